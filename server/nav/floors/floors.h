@@ -1,0 +1,22 @@
+// Turns a world's level ground into triangles on which a character's centre may stand.
+//
+// Pieces at one height are united, shrunk by the character's radius, and cleared of the static
+// objects that reach that floor. What is left is triangulated.
+#pragma once
+
+#include "shared/polygon.h"
+#include "world/world.h"
+
+// A constrained Delaunay triangulation of every floor. All zeros is an empty one.
+struct floor_triangles {
+    point3_array vertices;
+    // Three vertices a triangle, anticlockwise and with some area. Neighbours share the two
+    // vertices of their common edge; any other edge is a wall. Floors share no vertex.
+    index_array corners;
+};
+
+// A world with no room for the radius gives no triangles, which is no error.
+bool floors_triangulate(const struct world *world, int32_t radius_mm,
+                        struct floor_triangles *triangles, struct error *error);
+
+void floor_triangles_finish(struct floor_triangles *triangles);

@@ -1,0 +1,192 @@
+// The planner's front door: bake a world, keep its dynamic objects, and answer queries.
+//
+// Answers depend only on the world, the objects as they stand, and the request: never on the
+// order of earlier calls, on a cache or on a clock. One thread uses a `nav` at a time.
+#pragma once
+
+#include "world/world.h"
+
+// As a point's y: the topmost floor there.
+#define NAV_TOPMOST INT32_MAX
+#define NAV_NO_LINK UINT32_MAX
+#define NAV_UNLIMITED INT64_MAX
+
+enum {
+    // Object ids lie below this. The rest are for a request's own obstacles.
+    NAV_OBJECT_ID_LIMIT = 0x7FFF0000,
+    NAV_EXTRA_LIMIT = 0xFFFF,
+};
+
+struct nav;
+
+struct nav_options {
+    // Where bakes are kept between runs, or NULL for nowhere.
+    const char *cache_directory;
+    // How many threads a bake uses, or 0 for one a core. The result is the same.
+    int threads;
+    // Called now and then during a bake, on the caller's thread. May be NULL.
+    void (*progress)(void *context, const char *stage, int percent);
+    void *context;
+};
+
+// Starts with no radius baked and no dynamic object: the caller puts those. `world` and what
+// `options` points to must outlive the result. `options` may be NULL.
+struct nav *nav_create(const struct world *world, const struct nav_options *options);
+void nav_destroy(struct nav *nav);
+
+// Bakes for one radius, unless that is done already. Every call that names a radius needs this.
+bool nav_prepare(struct nav *nav, int32_t radius_mm, struct error *error);
+
+// Adds or moves a dynamic object and retains its shape. Ids index an array, so keep them dense.
+void nav_put(struct nav *nav, uint32_t id, const struct obstacle *obstacle);
+void nav_remove(struct nav *nav, uint32_t id);
+
+// A link is an edge of a static object's authored graph, numbered across the world. Returns
+// NAV_NO_LINK if the world's object at that index has no such edge.
+uint32_t nav_link(const struct nav *nav, size_t object, size_t edge);
+void nav_set_passable(struct nav *nav, uint32_t link, bool passable);
+
+// Who is asking, and what stands in that character's way alone.
+struct nav_walker {
+    int32_t radius_mm;
+    const struct obstacle *extra_obstacles;
+    size_t extra_obstacle_count;
+    const uint32_t *closed_links;
+    size_t closed_link_count;
+};
+
+struct nav_segment {
+    struct point3 from;
+    struct point3 to;
+};
+
+typedef ARRAY(struct nav_segment) nav_segments;
+
+// How a query went. All zeros is an empty one.
+struct nav_explanation {
+    // The shortest way if no dynamic object were there.
+    point3_array route;
+    // Where the route enters and leaves outlines.
+    point3_array crossings;
+    // The walkable edges of the merged outlines that the route met.
+    nav_segments merged;
+    // Outline edges that run into a wall, and links that were found closed.
+    nav_segments impassable;
+    // The route with the ways round spliced in, before tightening.
+    point3_array walk;
+};
+
+struct nav_request {
+    struct nav_walker walker;
+    struct point3 from;
+    struct point3 to;
+    // Find the true optimum, whatever it costs.
+    bool exact;
+    // Filled in if not NULL.
+    struct nav_explanation *explanation;
+};
+
+enum nav_status {
+    NAV_REACHED,
+    // The path ends at the reachable point nearest to the goal. A start that has no way out of an
+    // object gives this too, with one point.
+    NAV_PARTIAL,
+    // There is nowhere to stand near the start, and the path is empty.
+    NAV_NO_START,
+};
+
+// The stage that settled a query.
+enum nav_stage {
+    NAV_STAGE_ROUTE,
+    NAV_STAGE_DETOUR,
+    NAV_STAGE_SEARCH,
+};
+
+// All zeros is an empty path. Reuse one, and queries stop allocating.
+struct nav_path {
+    enum nav_status status;
+    enum nav_stage stage;
+    // No two neighbours are equal, so a path that goes nowhere has one point.
+    point3_array points;
+    // For each point, the link on which one arrives there, or NAV_NO_LINK.
+    ARRAY(uint32_t) links;
+    // The work done, in steps of very roughly a microsecond.
+    int64_t steps;
+};
+
+void nav_path_finish(struct nav_path *path);
+void nav_explanation_finish(struct nav_explanation *explanation);
+
+// Plans a path. Returns false, with only `path->steps` set, if that takes more than about
+// `budget_steps`: hand the request to a job then.
+bool nav_plan(struct nav *nav, const struct nav_request *request, int64_t budget_steps,
+              struct nav_path *path);
+
+// A query that runs a little at a time. It copies the request and sees the objects and links as
+// they stood when it was created, so its answer is what nav_plan would have given then. It holds
+// memory in proportion to the world, so keep few at once, and destroy them before their `nav`.
+struct nav_job;
+
+struct nav_job *nav_job_create(struct nav *nav, const struct nav_request *request);
+// Works for about `budget_steps`. Returns true once `path` holds the answer.
+bool nav_job_step(struct nav_job *job, int64_t budget_steps, struct nav_path *path);
+void nav_job_destroy(struct nav_job *job);
+
+// Finds the nearest point, within `range_mm` in plan, where the walker can stand. A free point
+// comes back unchanged, at its floor's height. From a point on the ground and under an object the
+// way there is a straight line that crosses no wall. Returns false if there is no such point.
+bool nav_nearest(struct nav *nav, const struct nav_walker *walker, struct point3 point,
+                 int32_t range_mm, struct point3 *nearest);
+
+enum nav_hit_kind {
+    NAV_HIT_NOTHING,
+    // A wall, a static object, or the end of the ground or of a link.
+    NAV_HIT_WALL,
+    NAV_HIT_OBJECT,
+    // The start is no place to stand.
+    NAV_HIT_NO_START,
+};
+
+struct nav_hit {
+    enum nav_hit_kind kind;
+    // The last point that the walker gets to. The straight way there is clear.
+    struct point3 at;
+    // The direction of the edge that was hit, at any length, with free ground on its left.
+    struct point2 along;
+    // The object's id, or NAV_OBJECT_ID_LIMIT plus the index of an extra obstacle.
+    uint32_t object;
+};
+
+// Walks straight from `from` towards `to` in plan, on the floor or the link that `from` is on.
+struct nav_hit nav_cast(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+                        struct point2 to);
+
+// Draws a point that the walker can reach from `from` and that lies within `range_mm` of it in
+// plan. One seed gives one point. Returns false if there is nowhere to stand near `from`.
+bool nav_random(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+                int32_t range_mm, uint64_t seed, struct point3 *point);
+
+// Facts about the bake for one radius.
+struct nav_report {
+    int64_t area_mm2;
+    // Parts that neither ground nor links join.
+    size_t islands;
+    size_t corners;
+    size_t cells;
+    size_t memory_bytes;
+    // False if the hub labels were too large, so that routes are searched for.
+    bool labelled;
+    bool from_cache;
+};
+
+struct nav_report nav_report(const struct nav *nav, int32_t radius_mm);
+
+// A triangle of walkable ground, anticlockwise. Edge i runs from corner i to the next.
+struct nav_cell {
+    struct point3 corners[3];
+    bool is_wall[3];
+    uint32_t island;
+};
+
+// `index` is below the report's `cells`.
+struct nav_cell nav_cell(const struct nav *nav, int32_t radius_mm, size_t index);

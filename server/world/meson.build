@@ -1,0 +1,11 @@
+world_lib = static_library(
+  'wend-world',
+  'world.c',
+  include_directories: server_include,
+  dependencies: shared_dep,
+)
+world_dep = declare_dependency(
+  link_with: world_lib,
+  include_directories: server_include,
+  dependencies: shared_dep,
+)

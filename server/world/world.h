@@ -1,0 +1,103 @@
+// A world's description, all in integers: its ground, models and objects.
+//
+// Loaders fill one in and validate it. The planner and the simulation only read it.
+#pragma once
+
+#include "shared/outline.h"
+
+enum {
+    WORLD_DEFAULT_RADIUS_MM = 400,
+    WORLD_DEFAULT_HEIGHT_MM = 1800,
+    WORLD_DEFAULT_BYPASS_WIDTH_MM = 2000,
+    // The longest object id or model name, in bytes of UTF-8.
+    WORLD_NAME_LIMIT = 255,
+};
+
+enum ground_kind {
+    GROUND_POLYGON,
+    GROUND_GRID,
+};
+
+// Cell (column c, row r) covers [c, c + 1] x [r, r + 1] cell sizes from the origin.
+struct world_grid {
+    int32_t columns;
+    int32_t rows;
+    int32_t cell_mm;
+    struct point2 origin;
+    // Row by row. 0 is blocked, and anything else is walkable.
+    uint8_t *cells;
+};
+
+// A level piece of ground. Pieces at one height are united into a floor.
+struct world_ground {
+    enum ground_kind kind;
+    int32_t y;
+    // A polygon's boundary and then its holes, each as polygon_normalise leaves it.
+    ARRAY(point2_array) rings;
+    struct world_grid grid;
+};
+
+// The sides of an edge on which one may step off it, as seen walking from `from` to `to`.
+enum bypass {
+    BYPASS_NONE = 0,
+    BYPASS_LEFT = 1,
+    BYPASS_RIGHT = 2,
+    BYPASS_BOTH = BYPASS_LEFT | BYPASS_RIGHT,
+};
+
+// A walkable edge of an authored graph. `from` and `to` are different nodes of its model.
+struct world_edge {
+    uint32_t from;
+    uint32_t to;
+    bool passable;
+    bool one_way;
+    enum bypass bypass;
+    int32_t bypass_width_mm;
+    // INT32_MAX admits everyone.
+    int32_t max_radius_mm;
+};
+
+struct world_model {
+    // NULL for a model that an object gives in place.
+    char *name;
+    // NULL for a model that is only a graph.
+    struct shape *shape;
+    point3_array nodes;
+    ARRAY(struct world_edge) edges;
+};
+
+struct world_object {
+    char *id;
+    // An index into the world's models.
+    size_t model;
+    struct point3 at;
+    int32_t yaw_mdeg;
+    // A dynamic object's model has a shape and no graph.
+    bool dynamic;
+    // The loop that a dynamic object follows, or empty.
+    point3_array patrol;
+    int32_t patrol_speed_mm_s;
+};
+
+struct world {
+    // Ascending, and never empty in a loaded world.
+    ARRAY(int32_t) radii_mm;
+    // The first radius that the file lists.
+    int32_t default_radius_mm;
+    int32_t height_mm;
+    ARRAY(struct world_ground) ground;
+    ARRAY(struct world_model) models;
+    ARRAY(struct world_object) objects;
+    point3_array spawns;
+};
+
+// An empty world with the default radius and height.
+struct world *world_create(void);
+void world_destroy(struct world *world);
+
+// An object in the pose that the world gives it. The shape is borrowed, and NULL if it has none.
+struct obstacle world_obstacle(const struct world *world, const struct world_object *object);
+
+// Where a node of an object's graph lies in the world.
+struct point3 world_node(const struct world *world, const struct world_object *object,
+                         uint32_t node);

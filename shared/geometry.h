@@ -1,0 +1,138 @@
+// Points in whole millimetres, and exact predicates on them.
+//
+// Y is up and the plan is X-Z. "Left" is a walker's left: heading +X, it is -Z. A polygon runs
+// anticlockwise as seen from above when its inside is on the left of every edge.
+//
+// Positions lie within COORDINATE_LIMIT_MM of the origin, and outlines reach only a little farther,
+// so the cross or dot product of two differences fits 64 bits and a product of two of those 128.
+#pragma once
+
+#include "shared/fixed.h"
+#include "shared/memory.h"
+
+#include <stdbool.h>
+
+enum {
+    COORDINATE_LIMIT_MM = 500 * 1000 * 1000
+};
+
+struct point2 {
+    int32_t x;
+    int32_t z;
+};
+
+struct point3 {
+    int32_t x;
+    int32_t y;
+    int32_t z;
+};
+
+// A rectangle in plan, its edges included.
+struct bounds {
+    struct point2 min;
+    struct point2 max;
+};
+
+typedef ARRAY(struct point2) point2_array;
+typedef ARRAY(struct point3) point3_array;
+
+static inline struct point2 plan_of(struct point3 point)
+{
+    return (struct point2){point.x, point.z};
+}
+
+static inline struct point3 at_height(struct point2 point, int32_t y)
+{
+    return (struct point3){point.x, y, point.z};
+}
+
+static inline bool point2_equal(struct point2 a, struct point2 b)
+{
+    return a.x == b.x && a.z == b.z;
+}
+
+static inline bool point3_equal(struct point3 a, struct point3 b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static inline struct point2 point2_add(struct point2 a, struct point2 b)
+{
+    return (struct point2){a.x + b.x, a.z + b.z};
+}
+
+static inline struct point2 point2_sub(struct point2 a, struct point2 b)
+{
+    return (struct point2){a.x - b.x, a.z - b.z};
+}
+
+// Positive when direction `b` points to the left of direction `a`.
+static inline int64_t cross(struct point2 a, struct point2 b)
+{
+    return (int64_t)a.z * b.x - (int64_t)a.x * b.z;
+}
+
+static inline int64_t dot(struct point2 a, struct point2 b)
+{
+    return (int64_t)a.x * b.x + (int64_t)a.z * b.z;
+}
+
+// Positive when `c` lies left of the line from `a` to `b`, and 0 on it. Twice the triangle's area.
+static inline int64_t turn(struct point2 a, struct point2 b, struct point2 c)
+{
+    return cross(point2_sub(b, a), point2_sub(c, a));
+}
+
+static inline int64_t distance_squared(struct point2 a, struct point2 b)
+{
+    struct point2 delta = point2_sub(b, a);
+    return dot(delta, delta);
+}
+
+static inline int64_t distance3_squared(struct point3 a, struct point3 b)
+{
+    int64_t rise = (int64_t)b.y - a.y;
+    return distance_squared(plan_of(a), plan_of(b)) + rise * rise;
+}
+
+static inline struct bounds bounds_of(struct point2 a, struct point2 b)
+{
+    return (struct bounds){
+        {a.x < b.x ? a.x : b.x, a.z < b.z ? a.z : b.z},
+        {a.x > b.x ? a.x : b.x, a.z > b.z ? a.z : b.z},
+    };
+}
+
+static inline struct bounds bounds_include(struct bounds bounds, struct point2 point)
+{
+    return (struct bounds){bounds_of(bounds.min, point).min, bounds_of(bounds.max, point).max};
+}
+
+static inline struct bounds bounds_around(struct point2 centre, int32_t reach_mm)
+{
+    struct point2 reach = {reach_mm, reach_mm};
+    return (struct bounds){point2_sub(centre, reach), point2_add(centre, reach)};
+}
+
+static inline bool bounds_meet(struct bounds a, struct bounds b)
+{
+    return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.z <= b.max.z && b.min.z <= a.max.z;
+}
+
+bool point_in_limits(struct point3 point);
+
+// The point `numerator / denominator` of the way from `a` to `b`, to the nearest millimetre.
+struct point2 point2_between(struct point2 a, struct point2 b, int64_t numerator,
+                             int64_t denominator);
+struct point3 point3_between(struct point3 a, struct point3 b, int64_t numerator,
+                             int64_t denominator);
+
+// Turns a point about the origin: x' = x cos + z sin, z' = z cos - x sin.
+struct point2 point2_rotate(struct point2 point, int32_t yaw_mdeg);
+
+// The point of a segment that is nearest to `point`, to the nearest millimetre.
+struct point2 segment_nearest(struct point2 a, struct point2 b, struct point2 point);
+struct point3 segment3_nearest(struct point3 a, struct point3 b, struct point3 point);
+
+// Do two segments share a point? Their ends count.
+bool segments_meet(struct point2 a, struct point2 b, struct point2 c, struct point2 d);

@@ -1,0 +1,51 @@
+// Allocation and growable arrays. Running out of memory aborts, so no caller checks for NULL:
+// sizes that come from outside are held to their limits before they get here.
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+// Returns `count` zeroed items. Release them with free().
+void *memory_alloc(size_t count, size_t item_size);
+void *memory_resize(void *items, size_t count, size_t item_size);
+void *memory_copy(const void *items, size_t count, size_t item_size);
+char *memory_copy_text(const char *text);
+
+// Makes room for at least `wanted` items and updates `capacity`.
+void *memory_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
+
+// A growable array. All zeros is an empty one. The macros evaluate `array` more than once.
+#define ARRAY(type)                                           \
+    struct {                                                  \
+        type *items; /* NOLINT(bugprone-macro-parentheses) */ \
+        size_t count;                                         \
+        size_t capacity;                                      \
+    }
+
+#define ARRAY_RESERVE(array, wanted)                                                            \
+    do {                                                                                        \
+        if ((wanted) > (array).capacity) {                                                      \
+            (array).items =                                                                     \
+                memory_grow((array).items, &(array).capacity, (wanted), sizeof *(array).items); \
+        }                                                                                       \
+    } while (0)
+
+// The value must not read the array's `count`.
+#define ARRAY_PUSH(array, ...)                        \
+    do {                                              \
+        ARRAY_RESERVE(array, (array).count + 1);      \
+        (array).items[(array).count] = (__VA_ARGS__); \
+        (array).count++;                              \
+    } while (0)
+
+#define ARRAY_LAST(array) ((array).items[(array).count - 1])
+
+#define ARRAY_FREE(array)     \
+    do {                      \
+        free((array).items);  \
+        (array).items = NULL; \
+        (array).count = 0;    \
+        (array).capacity = 0; \
+    } while (0)

@@ -1,0 +1,17 @@
+shared_lib = static_library(
+  'wend-shared',
+  'error.c',
+  'fixed.c',
+  'geometry.c',
+  'memory.c',
+  'outline.c',
+  'polygon.c',
+  'shape.c',
+  include_directories: root_include,
+  dependencies: math_dep,
+)
+shared_dep = declare_dependency(
+  link_with: shared_lib,
+  include_directories: root_include,
+  dependencies: math_dep,
+)

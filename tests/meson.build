@@ -1,0 +1,12 @@
+cmocka_dep = dependency('cmocka')
+
+subdir('support')
+subdir('shared')
+subdir('proto')
+subdir('load')
+subdir('nav')
+subdir('sim')
+subdir('client')
+subdir('net')
+subdir('cli')
+subdir('bench')

@@ -1,0 +1,1 @@
+test_dep = declare_dependency(dependencies: [cmocka_dep, shared_dep])
