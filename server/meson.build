@@ -6,3 +6,5 @@ subdir('nav')
 subdir('sim')
 subdir('net')
 subdir('cli')
+
+wend_exe = executable('wend', wend_sources, dependencies: wend_dependencies, install: true)

@@ -15,3 +15,5 @@ shared_dep = declare_dependency(
   include_directories: root_include,
   dependencies: math_dep,
 )
+
+subdir('cli')

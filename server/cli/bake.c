@@ -1,0 +1,66 @@
+#include "cli/bake.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    // A quick bake says nothing, and a slow one prints a line this often.
+    PROGRESS_INTERVAL_NS = 1000 * 1000 * 1000,
+};
+
+int64_t clock_now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 * 1000 * 1000 + now.tv_nsec;
+}
+
+static char *join(const char *head, const char *tail)
+{
+    size_t size = strlen(head) + strlen(tail) + 1;
+    char *joined = memory_alloc(size, 1);
+    snprintf(joined, size, "%s%s", head, tail);
+    return joined;
+}
+
+static char *find_cache_directory(void)
+{
+    const char *chosen = getenv("WEND_CACHE");
+    if (chosen) {
+        return chosen[0] && strcmp(chosen, "off") != 0 ? memory_copy_text(chosen) : NULL;
+    }
+    // The XDG specification has a relative path ignored.
+    const char *caches = getenv("XDG_CACHE_HOME");
+    if (caches && caches[0] == '/') {
+        return join(caches, "/wend");
+    }
+    const char *home = getenv("HOME");
+    return home && home[0] ? join(home, "/.cache/wend") : NULL;
+}
+
+static void show_progress(void *context, const char *stage, int percent)
+{
+    struct bake *bake = context;
+    int64_t now_ns = clock_now_ns();
+    if (now_ns - bake->quiet_since_ns >= PROGRESS_INTERVAL_NS) {
+        fprintf(stderr, "baking: %s, %d%%\n", stage, percent);
+        bake->quiet_since_ns = now_ns;
+    }
+}
+
+void bake_init(struct bake *bake)
+{
+    bake->cache_directory = find_cache_directory();
+    bake->quiet_since_ns = clock_now_ns();
+    bake->options = (struct nav_options){
+        .cache_directory = bake->cache_directory,
+        .progress = show_progress,
+        .context = bake,
+    };
+}
+
+void bake_finish(struct bake *bake)
+{
+    free(bake->cache_directory);
+}

@@ -1,0 +1,20 @@
+// How every subcommand bakes: with the user's cache, and with progress on standard error.
+#pragma once
+
+#include "nav/nav.h"
+
+struct bake {
+    // For nav_create. They point into this struct, so it must stay in place.
+    struct nav_options options;
+    char *cache_directory;
+    // Progress shows once this is a second past. Set it to now before a later bake.
+    int64_t quiet_since_ns;
+};
+
+// The cache is in $WEND_CACHE, else $XDG_CACHE_HOME/wend, else ~/.cache/wend. A WEND_CACHE of "off"
+// or "" turns it off.
+void bake_init(struct bake *bake);
+void bake_finish(struct bake *bake);
+
+// A steady clock.
+int64_t clock_now_ns(void);

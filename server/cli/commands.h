@@ -1,0 +1,7 @@
+// The subcommands of `wend`. Each takes its own name as `argv[0]` and returns the exit status.
+#pragma once
+
+int command_check(int argc, char **argv);
+int command_demo(int argc, char **argv);
+int command_path(int argc, char **argv);
+int command_serve(int argc, char **argv);

@@ -1,0 +1,66 @@
+#include "world/topmost.h"
+
+enum ring_side {
+    RING_OUTSIDE,
+    RING_ON,
+    RING_INSIDE,
+};
+
+static enum ring_side ring_side(const point2_array *ring, struct point2 point)
+{
+    bool inside = false;
+    struct point2 from = ARRAY_LAST(*ring);
+    for (size_t i = 0; i < ring->count; i++) {
+        struct point2 to = ring->items[i];
+        int64_t side = turn(from, to, point);
+        if (side == 0 && bounds_meet(bounds_of(from, to), bounds_of(point, point))) {
+            return RING_ON;
+        }
+        if ((from.z > point.z) != (to.z > point.z) && (side > 0) == (to.z > from.z)) {
+            inside = !inside;
+        }
+        from = to;
+    }
+    return inside ? RING_INSIDE : RING_OUTSIDE;
+}
+
+static bool covers(const struct world_ground *ground, struct point2 point)
+{
+    if (ground->kind == GROUND_GRID) {
+        return bounds_meet(world_ground_bounds(ground), bounds_of(point, point));
+    }
+    for (size_t i = 0; i < ground->rings.count; i++) {
+        if (ring_side(&ground->rings.items[i], point) == (i == 0 ? RING_OUTSIDE : RING_INSIDE)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool world_topmost(const struct world *world, struct point2 point, int32_t *y)
+{
+    bool found = false;
+    for (size_t i = 0; i < world->ground.count; i++) {
+        const struct world_ground *ground = &world->ground.items[i];
+        if ((!found || ground->y > *y) && covers(ground, point)) {
+            *y = ground->y;
+            found = true;
+        }
+    }
+    return found;
+}
+
+struct bounds world_ground_bounds(const struct world_ground *ground)
+{
+    if (ground->kind == GROUND_GRID) {
+        const struct world_grid *grid = &ground->grid;
+        struct point2 size = {grid->columns * grid->cell_mm, grid->rows * grid->cell_mm};
+        return bounds_of(grid->origin, point2_add(grid->origin, size));
+    }
+    const point2_array *boundary = &ground->rings.items[0];
+    struct bounds bounds = bounds_of(boundary->items[0], boundary->items[0]);
+    for (size_t i = 1; i < boundary->count; i++) {
+        bounds = bounds_include(bounds, boundary->items[i]);
+    }
+    return bounds;
+}

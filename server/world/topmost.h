@@ -1,0 +1,11 @@
+// The height that a position takes when it is given in plan alone.
+#pragma once
+
+#include "world/world.h"
+
+// Finds the highest piece of ground over a point. Edges count, and so do a grid's blocked cells.
+// Returns false, leaving `*y` alone, if there is none.
+bool world_topmost(const struct world *world, struct point2 point, int32_t *y);
+
+// The plan of a piece of ground lies within this.
+struct bounds world_ground_bounds(const struct world_ground *ground);

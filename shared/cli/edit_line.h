@@ -1,0 +1,40 @@
+// One line of the JSON Lines that change a world: `put`, `remove` or `edge`.
+#pragma once
+
+#include "shared/cli/object_fields.h"
+
+enum edit_line_kind {
+    EDIT_LINE_PUT,
+    EDIT_LINE_REMOVE,
+    EDIT_LINE_EDGE,
+};
+
+// The keys that make a line an edit.
+#define EDIT_LINE_KEYS "put", "remove", "edge", "cells"
+
+// All zeros is an empty one. Its texts are borrowed from the JSON document.
+struct edit_line {
+    enum edit_line_kind kind;
+    // The object that is put or removed, or that has the edge.
+    const char *id;
+
+    // A put gives a model's name, a shape or neither. What it leaves out keeps its value.
+    const char *model;
+    struct shape *shape;
+    bool has_at;
+    // Here and in a patrol, y may be POINT_TOPMOST.
+    struct point3 at;
+    bool has_yaw;
+    int32_t yaw_mdeg;
+    // `"patrol": null` has no points, and ends a patrol.
+    bool has_patrol;
+    point3_array patrol;
+    int32_t patrol_speed_mm_s;
+
+    int32_t edge_index;
+    bool passable;
+};
+
+// Call edit_line_finish afterwards, whether or not it succeeds.
+bool edit_line_read(struct field line, struct edit_line *edit);
+void edit_line_finish(struct edit_line *edit);

@@ -1,0 +1,96 @@
+#include "shared/cli/output.h"
+
+#include "shared/cli/options.h"
+
+#include <stdarg.h>
+
+enum {
+    // Every decimal of this many digits survives the trip through a double.
+    EXACT_DIGITS = 15,
+};
+
+json_t *output_milli(int64_t milli)
+{
+    return milli % 1000 == 0 ? json_integer(milli / 1000) : json_real(milli_to_number(milli));
+}
+
+json_t *output_number(double number)
+{
+    return output_milli(llround(number * 1000));
+}
+
+json_t *output_point(struct point3 point)
+{
+    json_t *array = json_array();
+    json_array_append_new(array, output_milli(point.x));
+    if (point.y != POINT_TOPMOST) {
+        json_array_append_new(array, output_milli(point.y));
+    }
+    json_array_append_new(array, output_milli(point.z));
+    return array;
+}
+
+json_t *output_points(const struct point3 *points, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(array, output_point(points[i]));
+    }
+    return array;
+}
+
+void output_line(json_t *value)
+{
+    json_dumpf(value, stdout, JSON_REAL_PRECISION(EXACT_DIGITS));
+    putchar('\n');
+    fflush(stdout);
+    json_decref(value);
+}
+
+struct point_text point_text(struct point3 point)
+{
+    struct point_text result;
+    double x = milli_to_number(point.x);
+    double z = milli_to_number(point.z);
+    if (point.y == POINT_TOPMOST) {
+        snprintf(result.text, sizeof result.text, "%.10g,%.10g", x, z);
+    } else {
+        snprintf(result.text, sizeof result.text, "%.10g,%.10g,%.10g", x, milli_to_number(point.y),
+                 z);
+    }
+    return result;
+}
+
+void output_plain(FILE *stream, const char *text)
+{
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        // UTF-8 spells the second block of control characters C2 80 to C2 9F.
+        bool wide_control = at[0] == 0xC2 && at[1] >= 0x80 && at[1] <= 0x9F;
+        if (wide_control) {
+            at++;
+        }
+        if (wide_control || *at < ' ' || *at == 0x7F) {
+            fprintf(stream, "\\u%04x", *at);
+        } else {
+            fputc(*at, stream);
+        }
+    }
+}
+
+void output_log(const char *command, const char *format, ...)
+{
+    char message[2 * ERROR_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "%s: ", command);
+    output_plain(stderr, message);
+    fputc('\n', stderr);
+}
+
+int output_failure(const char *command, const struct error *error)
+{
+    output_log(command, "%s", error->text);
+    return CLI_EXIT_ERROR;
+}

@@ -1,0 +1,36 @@
+// What the programs print: JSON Lines for other programs, and text and logs for people.
+#pragma once
+
+#include "shared/cli/units.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+// New JSON values, made to be handed to json_pack's "o". Thousandths print as a person would write
+// them: 7400 as 7.4, and 2000 as 2.
+json_t *output_milli(int64_t milli);
+// Rounds to the thousandth.
+json_t *output_number(double number);
+// [x, y, z] in metres, or [x, z] if y is POINT_TOPMOST.
+json_t *output_point(struct point3 point);
+json_t *output_points(const struct point3 *points, size_t count);
+
+// Prints one line on standard output, flushes it, and releases `value`.
+void output_line(json_t *value);
+
+struct point_text {
+    char text[64];
+};
+
+// "7.4,0,3.6", as the command line takes it.
+struct point_text point_text(struct point3 point);
+
+// Prints text from outside with its control characters spelled out, so that it can neither forge a
+// line nor drive the terminal.
+void output_plain(FILE *stream, const char *text);
+
+// Prints "command: message" as one plain line on standard error.
+void output_log(const char *command, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// Logs the error and returns the exit status for one.
+int output_failure(const char *command, const struct error *error);

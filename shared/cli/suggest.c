@@ -1,0 +1,85 @@
+#include "shared/cli/suggest.h"
+
+#include "shared/fixed.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    // Longer words are compared by their beginnings.
+    COMPARED_LENGTH = 48,
+    LISTED_WORD_LIMIT = 16,
+};
+
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+// How many insertions, deletions, changes and swaps of neighbours turn `a` into `b`.
+static int64_t count_slips(const char *a, const char *b)
+{
+    size_t a_length = strnlen(a, COMPARED_LENGTH);
+    size_t b_length = strnlen(b, COMPARED_LENGTH);
+    uint8_t slips[COMPARED_LENGTH + 1][COMPARED_LENGTH + 1] = {0};
+    for (size_t i = 0; i <= a_length; i++) {
+        for (size_t j = 0; j <= b_length; j++) {
+            int64_t best = (int64_t)(i + j);
+            if (i > 0 && j > 0) {
+                best = min_i64(slips[i - 1][j], slips[i][j - 1]) + 1;
+                best = min_i64(best, slips[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            }
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1])) {
+                best = min_i64(best, slips[i - 2][j - 2] + 1);
+            }
+            slips[i][j] = (uint8_t)best;
+        }
+    }
+    return slips[a_length][b_length];
+}
+
+const char *suggest_nearest(const char *word, const char *const *known)
+{
+    size_t letters = strlen(word + strspn(word, "-"));
+    const char *nearest = NULL;
+    int64_t fewest = INT64_MAX;
+    for (size_t i = 0; known[i]; i++) {
+        int64_t slips = count_slips(word, known[i]);
+        bool shortened = letters >= 3 && strncmp(word, known[i], strlen(word)) == 0;
+        bool close = slips <= min_i64(3, (int64_t)(letters + 1) / 3);
+        if ((close || shortened) && slips < fewest) {
+            nearest = known[i];
+            fewest = slips;
+        }
+    }
+    return nearest;
+}
+
+bool suggest_unknown(struct error *error, const char *kind, const char *word,
+                     const char *const *known)
+{
+    const char *nearest = suggest_nearest(word, known);
+    if (nearest) {
+        return error_set(error, "unknown %s \"%.300s\"; did you mean \"%s\"?", kind, word, nearest);
+    }
+    error_set(error, "unknown %s \"%.300s\"", kind, word);
+    for (size_t i = 0; known[i] && i <= LISTED_WORD_LIMIT; i++) {
+        struct error so_far = *error;
+        error_set(error, "%s%s%s", so_far.text, i == 0 ? "; expected one of: " : ", ",
+                  i < LISTED_WORD_LIMIT ? known[i] : "...");
+    }
+    return false;
+}
+
+bool suggest_find(const char *kind, const char *word, const char *const *known, int *index,
+                  struct error *error)
+{
+    for (int i = 0; known[i]; i++) {
+        if (strcmp(word, known[i]) == 0) {
+            *index = i;
+            return true;
+        }
+    }
+    return suggest_unknown(error, kind, word, known);
+}

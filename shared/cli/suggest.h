@@ -1,0 +1,16 @@
+// Errors for a word that is not one of the known ones, with a guess at what was meant.
+#pragma once
+
+#include "shared/error.h"
+
+// The known word that `word` is likeliest a slip for, or NULL if none is close. `known` ends with
+// NULL, here and below.
+const char *suggest_nearest(const char *word, const char *const *known);
+
+// Sets `unknown KIND "word"`, then the nearest known word or else a list of them. Returns false.
+bool suggest_unknown(struct error *error, const char *kind, const char *word,
+                     const char *const *known);
+
+// Finds `word` among the known ones, or fails as suggest_unknown does.
+bool suggest_find(const char *kind, const char *word, const char *const *known, int *index,
+                  struct error *error);

@@ -1,0 +1,27 @@
+// People write metres, seconds and degrees. The programs count thousandths of each.
+#pragma once
+
+#include "shared/error.h"
+#include "shared/geometry.h"
+
+// The y of a point that was written without one: the topmost floor there.
+#define POINT_TOPMOST INT32_MAX
+
+// Rounds to the nearest thousandth, which must lie from `min_milli` to `max_milli`.
+bool milli_from_number(double number, int32_t min_milli, int32_t max_milli, int32_t *milli,
+                       struct error *error);
+
+// For printing with "%.15g", which gives back the digits that a person would write.
+static inline double milli_to_number(int64_t milli)
+{
+    return (double)milli / 1000;
+}
+
+// Any finite angle, brought into one turn.
+int32_t yaw_from_degrees(double degrees);
+
+// Reads a finite decimal number that is the whole of `text`.
+bool number_parse(const char *text, double *number, struct error *error);
+
+// Reads "x,y,z" or "x,z" in metres. Brackets and spaces, as pasted from JSON, are allowed.
+bool point_parse(const char *text, struct point3 *point, struct error *error);
