@@ -1,9 +1,11 @@
 shared_lib = static_library(
   'wend-shared',
+  'contact.c',
   'error.c',
   'fixed.c',
   'geometry.c',
   'memory.c',
+  'motion.c',
   'outline.c',
   'polygon.c',
   'shape.c',

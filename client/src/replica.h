@@ -1,0 +1,119 @@
+// A client's copy of the world, with no I/O: packets and time go in, packets and events come out.
+//
+// It greets the server, keeps its clock in step, holds the objects and each character's paths, and
+// reports the coming collisions of the characters that it owns. Each frame:
+//
+//     replica_receive() for each packet that came
+//     replica_update()
+//     replica_send() for each command
+//     replica_next_packet() until it returns false, sending each reliably and in order
+//     replica_next_event() until it returns false
+//
+// `local_us` is the caller's own clock in microseconds, from any origin.
+#pragma once
+
+#include "proto/batch.h"
+#include "shared/contact.h"
+
+enum {
+    // With more unread events than this, the oldest are dropped.
+    REPLICA_EVENT_LIMIT = 1 << 18,
+    // A client looks this far ahead for collisions, plus a round trip.
+    REPLICA_LOOK_AHEAD_MS = 300,
+};
+
+struct replica;
+
+struct replica_options {
+    enum role role;
+    // Report no collisions, and leave them all to the server.
+    bool silent;
+    // How far in the past others' characters are drawn.
+    int32_t delay_ms;
+};
+
+// The first packet holds `hello`.
+struct replica *replica_create(struct replica_options options);
+void replica_destroy(struct replica *replica);
+
+// Applies a packet from the server. Fails if it is malformed: close the connection then.
+bool replica_receive(struct replica *replica, struct bytes packet, int64_t local_us,
+                     struct error *error);
+
+// Advances the clock, pings when that is due, looks ahead for collisions and notices arrivals.
+void replica_update(struct replica *replica, int64_t local_us);
+
+// Queues a request under a fresh number, which it returns. The number is never 0.
+uint32_t replica_send(struct replica *replica, struct message message);
+
+// Takes the next packet for the server. It is valid until the next call of this function.
+bool replica_next_packet(struct replica *replica, struct bytes *packet);
+
+enum replica_event_kind {
+    // The server sent `message`, and it has been applied. `pong` raises no event, and neither
+    // does a path whose `seq` is not the character's highest so far.
+    REPLICA_RECEIVED,
+    // The replica sent `message`, a `collision`.
+    REPLICA_REPORTED,
+    // A character came to the end of its newest path, which `message` holds with only its last
+    // point. Paths that were over before this client saw the character raise none, and of the
+    // paths of one point only those that answer a `move` do.
+    REPLICA_ARRIVED,
+};
+
+struct replica_event {
+    enum replica_event_kind kind;
+    const struct message *message;
+};
+
+// Takes the oldest event. It is valid until the next call of this function.
+bool replica_next_event(struct replica *replica, struct replica_event *event);
+
+// The estimate of the server's time at the last update. Only a `clock` message sets it back.
+int64_t replica_time_ms(const struct replica *replica);
+int64_t replica_round_trip_us(const struct replica *replica);
+
+// Has the whole view arrived?
+bool replica_is_ready(const struct replica *replica);
+
+struct replica_path {
+    uint32_t seq;
+    enum path_reason reason;
+    enum path_status status;
+    bool teleport;
+    bool steps_out;
+    struct motion motion;
+};
+
+// What these two return is valid until the next packet or update.
+
+// The character's path with the highest `seq`, or NULL if there is none.
+const struct replica_path *replica_newest_path(const struct replica *replica, uint32_t character);
+
+// The path in force at a time, or NULL. Paths that were replaced over a second before the time at
+// which the character is drawn are forgotten, and the oldest that is left stands in for them.
+const struct replica_path *replica_path_at(const struct replica *replica, uint32_t character,
+                                           int64_t time_ms);
+
+// Finds an object by its id. `body` borrows from the replica, until the next packet.
+bool replica_body(const struct replica *replica, uint32_t object, struct contact_body *body);
+
+size_t replica_character_count(const struct replica *replica);
+size_t replica_object_count(const struct replica *replica);
+
+// Ids in ascending order. `index` is below the count.
+uint32_t replica_character_id(const struct replica *replica, size_t index);
+uint32_t replica_object_id(const struct replica *replica, size_t index);
+
+// How to draw something at the time of the last update, in metres. Unlike all of the above, this
+// is smoothed and in floating point.
+struct replica_pose {
+    double position[3];
+    double velocity[3];
+    // About +Y: 0 faces +Z, and 90 faces +X.
+    double yaw_degrees;
+};
+
+bool replica_character_pose(const struct replica *replica, uint32_t character,
+                            struct replica_pose *pose);
+bool replica_object_pose(const struct replica *replica, uint32_t object, struct replica_pose *pose);

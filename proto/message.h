@@ -1,0 +1,373 @@
+// Every message of the protocol, as plain data. docs/protocol.md gives their bytes.
+//
+// Lengths are millimetres and times are milliseconds of the server's clock. A message borrows its
+// texts and points. Texts are UTF-8 and end with a zero.
+//
+// A session: the client sends `hello`. The server answers `welcome`, then the view (each object,
+// each edge that differs from the world file, and each character with its paths), then `ready`.
+// After that it sends each change as it happens. A client need not wait for any of this.
+//
+// Every request gets one answer that carries its number: `error` if it is refused, and otherwise
+// `joined`, `point`, `hit` or `route` where those apply, or else `done`. The answer follows the
+// messages that show the request's effect. `done` is left out when the number is 0.
+#pragma once
+
+#include "shared/motion.h"
+#include "shared/shape.h"
+
+// As the y of a point that a client sends: the topmost floor there.
+#define PROTO_TOPMOST INT32_MAX
+
+enum {
+    PROTO_VERSION = 1,
+    PROTO_DEFAULT_PORT = 7450,
+    // Each batch is one reliable ENet packet on channel 0.
+    PROTO_CHANNEL_COUNT = 1,
+    // The largest batch that each side accepts, in bytes.
+    PROTO_CLIENT_BATCH_LIMIT = 64 * 1024,
+    PROTO_SERVER_BATCH_LIMIT = 32 * 1024 * 1024,
+    // The longest name of an object or a model, in bytes.
+    PROTO_NAME_LIMIT = 255,
+    // The most points of a patrol in a `put`.
+    PROTO_PATROL_LIMIT = 2048,
+    // The `rate` of a clock that keeps real time, and the highest.
+    PROTO_RATE_ONE = 1000,
+    PROTO_RATE_LIMIT = 1000 * PROTO_RATE_ONE,
+};
+
+// The numbers of every enum here are those on the wire.
+enum message_type {
+    // From a client.
+    MESSAGE_HELLO = 1,
+    MESSAGE_PING = 2,
+    MESSAGE_JOIN = 3,
+    MESSAGE_LEAVE = 4,
+    MESSAGE_MOVE = 5,
+    MESSAGE_STEER = 6,
+    MESSAGE_STOP = 7,
+    MESSAGE_SPEED = 8,
+    MESSAGE_TELEPORT = 9,
+    MESSAGE_FOLLOW = 10,
+    MESSAGE_COLLISION = 11,
+    MESSAGE_BUMP = 12,
+    MESSAGE_PUT = 13,
+    MESSAGE_REMOVE = 14,
+    MESSAGE_SET_EDGE = 15,
+    MESSAGE_FIND_NEAREST = 16,
+    MESSAGE_CAST = 17,
+    MESSAGE_FIND_RANDOM = 18,
+    MESSAGE_FIND_ROUTE = 19,
+
+    // From the server.
+    MESSAGE_WELCOME = 64,
+    MESSAGE_PONG = 65,
+    MESSAGE_CLOCK = 66,
+    // Forget the view: a fresh one follows, and then `ready`. Ownership stays. It has no fields.
+    MESSAGE_RESET = 67,
+    // The view is complete. It has no fields.
+    MESSAGE_READY = 68,
+    MESSAGE_CHARACTER = 69,
+    MESSAGE_CHARACTER_GONE = 70,
+    MESSAGE_PATH = 71,
+    MESSAGE_OBJECT = 72,
+    MESSAGE_OBJECT_GONE = 73,
+    MESSAGE_EDGE = 74,
+    // A request was carried out. It has only `request`.
+    MESSAGE_DONE = 75,
+    MESSAGE_ERROR = 76,
+    MESSAGE_JOINED = 77,
+    MESSAGE_POINT = 78,
+    MESSAGE_HIT = 79,
+    MESSAGE_ROUTE = 80,
+};
+
+enum role {
+    // Owns one character.
+    ROLE_PLAYER = 0,
+    // Only watches and asks.
+    ROLE_SPECTATOR = 1,
+    // Owns many characters and edits the world.
+    ROLE_HOST = 2,
+};
+
+// A newer server may send values beyond those of the next four enums.
+enum path_reason {
+    REASON_SPAWN = 0,
+    REASON_MOVE = 1,
+    REASON_STEER = 2,
+    REASON_COLLISION = 3,
+    REASON_BLOCKED = 4,
+    REASON_PUSHED = 5,
+    REASON_RESUMED = 6,
+    REASON_SPEED = 7,
+    REASON_FOLLOW = 8,
+    REASON_STOP = 9,
+    REASON_TELEPORT = 10,
+};
+
+enum path_status {
+    STATUS_REACHED = 0,
+    STATUS_PARTIAL = 1,
+    STATUS_NO_START = 2,
+};
+
+enum hit_kind {
+    HIT_NOTHING = 0,
+    HIT_WALL = 1,
+    HIT_OBJECT = 2,
+    HIT_NO_START = 3,
+};
+
+enum refusal {
+    // The message is malformed or out of turn, or a value in it makes no sense.
+    REFUSAL_INVALID = 1,
+    REFUSAL_VERSION = 2,
+    // The role does not allow it, or the character is someone else's.
+    REFUSAL_FORBIDDEN = 3,
+    // There is no such character, object, model or edge.
+    REFUSAL_NOT_FOUND = 4,
+    // There is nowhere to stand near the point.
+    REFUSAL_NO_START = 5,
+    // The server is full, or the request exceeds one of its limits.
+    REFUSAL_LIMIT = 6,
+};
+
+enum form_kind {
+    FORM_NONE = 0,
+    FORM_BOX = 1,
+    FORM_CYLINDER = 2,
+    FORM_OUTLINE = 3,
+};
+
+// A shape as it travels. form.h converts both ways.
+struct form {
+    enum form_kind kind;
+    // As in a shape: a box's sizes, or a cylinder's radius in x and z, and always the height in y.
+    struct point3 size_mm;
+    const struct point2 *outline;
+    size_t outline_count;
+};
+
+struct point_list {
+    const struct point3 *items;
+    size_t count;
+};
+
+struct message_hello {
+    // The newest that the client speaks. The server answers with the one to use, or refuses.
+    uint32_t version;
+    enum role role;
+};
+
+// `ping` uses only the stamp.
+struct message_ping {
+    // Whatever the client likes, from 0 up. `pong` returns it.
+    int64_t stamp;
+    // The server's time as it answers. Send the answer without delay.
+    int64_t time_ms;
+};
+
+// Creates a character that the sender owns. The answer is `joined`.
+struct message_join {
+    // Without a start, the server picks a spawn.
+    bool has_start;
+    struct point3 start;
+    // For both, 0 is the server's default.
+    int32_t radius_mm;
+    int32_t speed_mm_s;
+};
+
+// Every command for a character. `leave` and `stop` use only `character`.
+struct message_command {
+    uint32_t character;
+    // `move` and `teleport`.
+    struct point3 to;
+    // `steer`: the way to go in plan, at any length but 0.
+    struct point2 direction;
+    // `speed`: at least 1.
+    int32_t speed_mm_s;
+    // `follow`: whom, and how far to keep from its centre.
+    uint32_t target;
+    int32_t distance_mm;
+};
+
+// `collision` and `bump`. A stale report is no error: it changes nothing.
+struct message_report {
+    uint32_t character;
+    // The path on which the contact lies.
+    uint32_t seq;
+    int64_t time_ms;
+    // `collision`: the id of the object that the path will meet at that time.
+    uint32_t object;
+    // `bump`: the spot where the character touched something that only its client knows.
+    struct point3 at;
+};
+
+// Creates or changes a dynamic object. What is left out keeps its value.
+struct message_put {
+    const char *name;
+    // A model's name or NULL, and a shape in place or FORM_NONE. The server refuses both at once.
+    const char *model;
+    struct form form;
+    bool has_at;
+    struct point3 at;
+    bool has_yaw;
+    int32_t yaw_mdeg;
+    // A patrol with no points ends the object's patrol.
+    bool has_patrol;
+    struct point_list patrol;
+    // 0 if left out.
+    int32_t patrol_speed_mm_s;
+};
+
+struct message_remove {
+    const char *name;
+};
+
+// `set_edge` asks for it and `edge` announces it.
+struct message_edge {
+    // The static object whose graph has the edge.
+    const char *name;
+    uint32_t index;
+    bool passable;
+};
+
+// Every query. All see the dynamic objects where they stand when the server gets to the query.
+struct message_query {
+    // 0 is the server's default. Any other is rounded up, as for a character.
+    int32_t radius_mm;
+    struct point3 from;
+    // `cast`, which ignores its y, and `find_route`.
+    struct point3 to;
+    // `find_nearest` and `find_random`: how far from `from` the point may lie, in plan.
+    int32_t range_mm;
+    // `find_random`.
+    uint32_t seed;
+    // `find_route`: the true optimum, whatever it costs.
+    bool exact;
+};
+
+struct message_welcome {
+    uint32_t version;
+    // The role that the server grants.
+    enum role role;
+    int64_t time_ms;
+    // The height that every character needs.
+    int32_t headroom_mm;
+};
+
+// Sets the client's clock at once, backwards too. `welcome` implies one at PROTO_RATE_ONE.
+struct message_clock {
+    int64_t time_ms;
+    // Server milliseconds a real second. 0 is paused.
+    int32_t rate;
+};
+
+// `character` comes before the character's first path. `character_gone` and `joined` use only `id`.
+struct message_character {
+    // Never 0.
+    uint32_t id;
+    // The prepared radius that the server plans and tests contacts with.
+    int32_t radius_mm;
+};
+
+// From its start time on, a path replaces all of the character's paths with a lower `seq`. So a
+// late joiner gets the path in force and then any that are yet to start.
+struct message_path {
+    uint32_t character;
+    uint32_t seq;
+    enum path_reason reason;
+    enum path_status status;
+    // The character jumps to the first point, and must not be drawn sliding there.
+    bool teleport;
+    // The start was not free ground, and the first leg leads out (see contact.h).
+    bool steps_out;
+    // At least one point. A path of one point still tells the character's speed.
+    struct motion_plan motion;
+};
+
+// The whole state of a new or changed object, in force on arrival. `object_gone` uses only `id`.
+struct message_object {
+    // Any number that no other object has at the time, static ones included.
+    uint32_t id;
+    const char *name;
+    // A client tests for contacts with dynamic objects only.
+    bool dynamic;
+    // FORM_NONE for a static object that is only a graph.
+    struct form form;
+    struct point3 at;
+    int32_t yaw_mdeg;
+    // If it has points, it gives the object's position in place of `at`.
+    struct motion_plan patrol;
+};
+
+// With request 0 and before `welcome`, it refuses the connection, which the server then closes.
+struct message_error {
+    enum refusal code;
+    // The cause, for people.
+    const char *text;
+};
+
+// Answers `find_nearest` and `find_random`.
+struct message_point {
+    bool found;
+    struct point3 at;
+};
+
+// Answers `cast`.
+struct message_hit {
+    enum hit_kind kind;
+    // The last point that the walker gets to.
+    struct point3 at;
+    // The direction of the edge that was hit, at any length, with free ground on its left.
+    struct point2 along;
+    // For HIT_OBJECT, the object's id.
+    uint32_t object;
+};
+
+// Answers `find_route`.
+struct message_route {
+    enum path_status status;
+    // Empty for STATUS_NO_START.
+    struct point_list points;
+};
+
+struct message {
+    enum message_type type;
+    // The client's number for a request, and the same number on its answer. Every message from a
+    // client but `hello` and `ping` is a request.
+    uint32_t request;
+    union {
+        struct message_hello hello;
+        struct message_ping ping;
+        struct message_join join;
+        struct message_command command;
+        struct message_report report;
+        struct message_put put;
+        struct message_remove remove;
+        struct message_edge edge;
+        struct message_query query;
+        struct message_welcome welcome;
+        struct message_clock clock;
+        struct message_character character;
+        struct message_path path;
+        struct message_object object;
+        struct message_error error;
+        struct message_point point;
+        struct message_hit hit;
+        struct message_route route;
+    };
+};
+
+static inline bool message_is_from_client(enum message_type type)
+{
+    return type < MESSAGE_WELCOME;
+}
+
+// A copy that owns its texts and points, all in one block. Release it with free().
+struct message *message_copy(const struct message *message);
+
+// The names that the protocol's document and JSON output use. A value with none gives "unknown".
+const char *message_type_name(enum message_type type);
+const char *path_reason_name(enum path_reason reason);
+const char *path_status_name(enum path_status status);
