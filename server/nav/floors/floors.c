@@ -1,0 +1,189 @@
+#include "nav/floors/floors.h"
+
+#include "nav/floors/bands.h"
+#include "nav/floors/trace.h"
+#include "nav/floors/triangulate.h"
+
+struct piece {
+    const struct world_ground *ground;
+    struct bounds bounds;
+};
+
+struct builder {
+    const struct world *world;
+    int32_t radius_mm;
+    struct overlay overlay;
+    struct floor_triangles *triangles;
+    struct error *error;
+};
+
+static struct bounds ground_bounds(const struct world_ground *ground)
+{
+    if (ground->kind == GROUND_GRID) {
+        const struct world_grid *grid = &ground->grid;
+        struct point2 size = {grid->columns * grid->cell_mm, grid->rows * grid->cell_mm};
+        return bounds_of(grid->origin, point2_add(grid->origin, size));
+    }
+    const point2_array *boundary = &ground->rings.items[0];
+    struct bounds bounds = bounds_of(boundary->items[0], boundary->items[0]);
+    for (size_t i = 1; i < boundary->count; i++) {
+        bounds = bounds_include(bounds, boundary->items[i]);
+    }
+    return bounds;
+}
+
+// Holes are subtracted, so they may overlap each other and the boundary.
+static GEOSGeometry *ground_area(struct overlay *overlay, const struct world_ground *ground)
+{
+    if (ground->kind == GROUND_GRID) {
+        struct region region = {0};
+        trace_grid(&ground->grid, 0, &region);
+        GEOSGeometry *area = overlay_region(overlay, &region);
+        region_finish(&region);
+        return area;
+    }
+    const point2_array *rings = ground->rings.items;
+    area_array holes = {0};
+    for (size_t i = 1; i < ground->rings.count; i++) {
+        ARRAY_PUSH(holes, overlay_polygon(overlay, rings[i].items, rings[i].count));
+    }
+    return overlay_subtract(overlay, overlay_polygon(overlay, rings->items, rings->count), &holes);
+}
+
+// Adds the outlines of the static objects that may reach a floor's part within `bounds`.
+static void add_objects(struct builder *builder, int32_t y, struct bounds bounds, area_array *cuts)
+{
+    const struct world *world = builder->world;
+    int32_t margin_mm = builder->radius_mm + OUTLINE_SKIN_MM;
+    struct outline outline = {0};
+    for (size_t i = 0; i < world->objects.count; i++) {
+        struct obstacle obstacle = world_obstacle(world, &world->objects.items[i]);
+        if (world->objects.items[i].dynamic || !obstacle.shape ||
+            !obstacle_blocks_height(&obstacle, y, world->height_mm) ||
+            !bounds_meet(bounds, obstacle_bounds(&obstacle, margin_mm))) {
+            continue;
+        }
+        outline_build(&outline, &obstacle, margin_mm);
+        for (size_t j = 0; j < outline.pieces.count; j++) {
+            struct outline_piece piece = outline.pieces.items[j];
+            const struct point2 *points = outline.points.items + piece.first;
+            if (piece.count >= 3) {
+                ARRAY_PUSH(*cuts, overlay_polygon(&builder->overlay, points, piece.count));
+            }
+        }
+    }
+    outline_finish(&outline);
+}
+
+// Takes `cuts` and the static objects out of the region, and triangulates what is left.
+static bool finish_region(struct builder *builder, struct region *region, int32_t y,
+                          struct bounds bounds, area_array *cuts)
+{
+    struct overlay *overlay = &builder->overlay;
+    add_objects(builder, y, bounds, cuts);
+    if (cuts->count > 0) {
+        GEOSGeometry *rest = overlay_subtract(overlay, overlay_region(overlay, region), cuts);
+        if (!overlay_snap(overlay, rest, region, builder->error)) {
+            return false;
+        }
+    }
+    return triangulate_region(region, y, builder->triangles, builder->error);
+}
+
+static bool add_lone_grid(struct builder *builder, const struct piece *piece)
+{
+    struct region region = {0};
+    area_array cuts = {0};
+    trace_grid(&piece->ground->grid, builder->radius_mm, &region);
+    bool ok = finish_region(builder, &region, piece->ground->y, piece->bounds, &cuts);
+    region_finish(&region);
+    return ok;
+}
+
+// The union is rounded before it is shrunk. That closes the crack, which would otherwise become a
+// wall, where one piece's corner was rounded off another's oblique edge.
+static bool add_united(struct builder *builder, area_array *areas, int32_t y, struct bounds bounds)
+{
+    struct overlay *overlay = &builder->overlay;
+    struct region region = {0};
+    area_array cuts = {0};
+    bool ok = overlay_snap(overlay, overlay_unite(overlay, areas), &region, builder->error);
+    if (ok && builder->radius_mm > 0) {
+        bands_add(overlay, &region, builder->radius_mm, &cuts);
+    }
+    ok = ok && finish_region(builder, &region, y, bounds, &cuts);
+    region_finish(&region);
+    return ok;
+}
+
+static bool is_lone_grid(const struct piece *pieces, size_t count, size_t index)
+{
+    bool lone = pieces[index].ground->kind == GROUND_GRID;
+    for (size_t i = 0; i < count && lone; i++) {
+        lone = i == index || !bounds_meet(pieces[i].bounds, pieces[index].bounds);
+    }
+    return lone;
+}
+
+static bool add_floor(struct builder *builder, const struct piece *pieces, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (is_lone_grid(pieces, count, i) && !add_lone_grid(builder, &pieces[i])) {
+            return false;
+        }
+    }
+    area_array areas = {0};
+    struct bounds bounds = pieces->bounds;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_lone_grid(pieces, count, i)) {
+            ARRAY_PUSH(areas, ground_area(&builder->overlay, pieces[i].ground));
+            bounds = bounds_include(bounds, pieces[i].bounds.min);
+            bounds = bounds_include(bounds, pieces[i].bounds.max);
+        }
+    }
+    return areas.count == 0 || add_united(builder, &areas, pieces->ground->y, bounds);
+}
+
+// By height, and then in the world's order.
+static int compare_pieces(const void *left, const void *right)
+{
+    const struct world_ground *a = ((const struct piece *)left)->ground;
+    const struct world_ground *b = ((const struct piece *)right)->ground;
+    return sign_of(a->y != b->y ? (int64_t)a->y - b->y : a - b);
+}
+
+bool floors_triangulate(const struct world *world, int32_t radius_mm,
+                        struct floor_triangles *triangles, struct error *error)
+{
+    size_t count = world->ground.count;
+    struct piece *pieces = memory_alloc(count, sizeof *pieces);
+    for (size_t i = 0; i < count; i++) {
+        pieces[i] = (struct piece){&world->ground.items[i], ground_bounds(&world->ground.items[i])};
+    }
+    qsort(pieces, count, sizeof *pieces, compare_pieces);
+
+    *triangles = (struct floor_triangles){0};
+    struct builder builder = {
+        .world = world, .radius_mm = radius_mm, .triangles = triangles, .error = error};
+    overlay_init(&builder.overlay);
+    bool ok = true;
+    for (size_t first = 0, end = 0; ok && first < count; first = end) {
+        int32_t y = pieces[first].ground->y;
+        while (end < count && pieces[end].ground->y == y) {
+            end++;
+        }
+        if (!add_floor(&builder, pieces + first, end - first)) {
+            ok = error_prefix(error, "the floor at y = %.10g", y / 1e3);
+            floor_triangles_finish(triangles);
+        }
+    }
+    overlay_finish(&builder.overlay);
+    free(pieces);
+    return ok;
+}
+
+void floor_triangles_finish(struct floor_triangles *triangles)
+{
+    ARRAY_FREE(triangles->vertices);
+    ARRAY_FREE(triangles->corners);
+}

@@ -1,0 +1,165 @@
+// GEOS's x is our z, and its y our x. That way both mean the same by "anticlockwise".
+#include "nav/floors/overlay.h"
+
+static void note_failure(const char *message, void *context)
+{
+    struct overlay *overlay = context;
+    error_set(&overlay->failure, "%s", message);
+}
+
+void overlay_init(struct overlay *overlay)
+{
+    *overlay = (struct overlay){.geos = GEOS_init_r()};
+    GEOSContext_setErrorMessageHandler_r(overlay->geos, note_failure, overlay);
+}
+
+void overlay_finish(struct overlay *overlay)
+{
+    GEOS_finish_r(overlay->geos);
+}
+
+static void discard(struct overlay *overlay, GEOSGeometry *area)
+{
+    if (area) {
+        GEOSGeom_destroy_r(overlay->geos, area);
+    }
+}
+
+static GEOSGeometry *make_fine_ring(struct overlay *overlay, const struct fine_point *points,
+                                    size_t count)
+{
+    GEOSCoordSequence *sequence = GEOSCoordSeq_create_r(overlay->geos, (unsigned)count + 1, 2);
+    for (unsigned i = 0; i <= count; i++) {
+        struct fine_point point = points[i < count ? i : 0];
+        GEOSCoordSeq_setXY_r(overlay->geos, sequence, i, point.z, point.x);
+    }
+    return GEOSGeom_createLinearRing_r(overlay->geos, sequence);
+}
+
+static GEOSGeometry *make_ring(struct overlay *overlay, const struct point2 *points, size_t count)
+{
+    struct fine_point *fine = memory_alloc(count, sizeof *fine);
+    for (size_t i = 0; i < count; i++) {
+        fine[i] = (struct fine_point){points[i].x, points[i].z};
+    }
+    GEOSGeometry *ring = make_fine_ring(overlay, fine, count);
+    free(fine);
+    return ring;
+}
+
+GEOSGeometry *overlay_polygon(struct overlay *overlay, const struct point2 *points, size_t count)
+{
+    return GEOSGeom_createPolygon_r(overlay->geos, make_ring(overlay, points, count), NULL, 0);
+}
+
+GEOSGeometry *overlay_fine_polygon(struct overlay *overlay, const struct fine_point *points,
+                                   size_t count)
+{
+    return GEOSGeom_createPolygon_r(overlay->geos, make_fine_ring(overlay, points, count), NULL, 0);
+}
+
+static GEOSGeometry *collect(struct overlay *overlay, int type, area_array *areas)
+{
+    bool complete = true;
+    for (size_t i = 0; i < areas->count; i++) {
+        complete = complete && areas->items[i];
+    }
+    GEOSGeometry *collection = NULL;
+    if (complete) {
+        collection =
+            GEOSGeom_createCollection_r(overlay->geos, type, areas->items, (unsigned)areas->count);
+    } else {
+        for (size_t i = 0; i < areas->count; i++) {
+            discard(overlay, areas->items[i]);
+        }
+    }
+    ARRAY_FREE(*areas);
+    return collection;
+}
+
+GEOSGeometry *overlay_region(struct overlay *overlay, const struct region *region)
+{
+    area_array polygons = {0};
+    area_array rings = {0};
+    for (size_t i = 0; i < region->rings.count; i++) {
+        struct region_ring ring = region->rings.items[i];
+        ARRAY_PUSH(rings, make_ring(overlay, region->points.items + ring.first, ring.count));
+        if (i + 1 == region->rings.count || region->rings.items[i + 1].polygon != ring.polygon) {
+            ARRAY_PUSH(polygons,
+                       GEOSGeom_createPolygon_r(overlay->geos, rings.items[0], rings.items + 1,
+                                                (unsigned)rings.count - 1));
+            rings.count = 0;
+        }
+    }
+    ARRAY_FREE(rings);
+    return collect(overlay, GEOS_MULTIPOLYGON, &polygons);
+}
+
+GEOSGeometry *overlay_unite(struct overlay *overlay, area_array *areas)
+{
+    if (areas->count == 1) {
+        GEOSGeometry *only = areas->items[0];
+        ARRAY_FREE(*areas);
+        return only;
+    }
+    GEOSGeometry *all = collect(overlay, GEOS_GEOMETRYCOLLECTION, areas);
+    GEOSGeometry *united = all ? GEOSUnaryUnion_r(overlay->geos, all) : NULL;
+    discard(overlay, all);
+    return united;
+}
+
+GEOSGeometry *overlay_subtract(struct overlay *overlay, GEOSGeometry *area, area_array *cuts)
+{
+    if (cuts->count == 0) {
+        return area;
+    }
+    GEOSGeometry *cut = overlay_unite(overlay, cuts);
+    GEOSGeometry *rest = area && cut ? GEOSDifference_r(overlay->geos, area, cut) : NULL;
+    discard(overlay, cut);
+    discard(overlay, area);
+    return rest;
+}
+
+static void read_ring(struct overlay *overlay, const GEOSGeometry *ring, bool is_hole,
+                      uint32_t polygon, struct region *region)
+{
+    const GEOSCoordSequence *sequence = GEOSGeom_getCoordSeq_r(overlay->geos, ring);
+    unsigned size = 0;
+    char anticlockwise = 0;
+    GEOSCoordSeq_getSize_r(overlay->geos, sequence, &size);
+    GEOSCoordSeq_isCCW_r(overlay->geos, sequence, &anticlockwise);
+    bool backwards = (anticlockwise != 0) == is_hole;
+    // The last point repeats the first.
+    for (unsigned i = 0; i + 1 < size; i++) {
+        struct fine_point at = {0};
+        GEOSCoordSeq_getXY_r(overlay->geos, sequence, backwards ? size - 1 - i : i, &at.z, &at.x);
+        ARRAY_PUSH(region->points, (struct point2){(int32_t)lround(at.x), (int32_t)lround(at.z)});
+    }
+    region_close_ring(region, polygon);
+}
+
+bool overlay_snap(struct overlay *overlay, GEOSGeometry *area, struct region *region,
+                  struct error *error)
+{
+    GEOSContextHandle_t geos = overlay->geos;
+    region_finish(region);
+    GEOSGeometry *snapped = area ? GEOSGeom_setPrecision_r(geos, area, 1.0, 0) : NULL;
+    discard(overlay, area);
+    if (!snapped) {
+        return error_set(error, "GEOS could not combine its outlines: %s", overlay->failure.text);
+    }
+    int count = GEOSGetNumGeometries_r(geos, snapped);
+    for (int i = 0; i < count; i++) {
+        const GEOSGeometry *part = GEOSGetGeometryN_r(geos, snapped, i);
+        if (GEOSGeomTypeId_r(geos, part) != GEOS_POLYGON || GEOSisEmpty_r(geos, part)) {
+            continue;
+        }
+        read_ring(overlay, GEOSGetExteriorRing_r(geos, part), false, (uint32_t)i, region);
+        int holes = GEOSGetNumInteriorRings_r(geos, part);
+        for (int j = 0; j < holes; j++) {
+            read_ring(overlay, GEOSGetInteriorRingN_r(geos, part, j), true, (uint32_t)i, region);
+        }
+    }
+    discard(overlay, snapped);
+    return true;
+}
