@@ -132,12 +132,7 @@ bool field_integer(struct field field, int32_t min, int32_t max, int32_t *value)
         return field_mismatch(field, "a whole number");
     }
     double number = json_number_value(field.value);
-    if (number != floor(number) || number < min || number > max) {
-        return field_fail(field, "must be a whole number from %d to %d, not %.15g", min, max,
-                          number);
-    }
-    *value = (int32_t)number;
-    return true;
+    return integer_from_number(number, min, max, value, field.error) || field_blame(field);
 }
 
 bool field_milli(struct field field, int32_t min_milli, int32_t max_milli, int32_t *milli)

@@ -55,19 +55,11 @@ static void print_help(const struct cli_usage *usage)
 static bool store_number(const struct cli_option *option, const char *value, struct error *error)
 {
     int32_t max = option->max ? option->max : INT32_MAX;
+    if (option->integer) {
+        return integer_parse(value, option->min, max, option->integer, error);
+    }
     double number = 0;
-    if (!number_parse(value, &number, error)) {
-        return false;
-    }
-    if (option->milli) {
-        return milli_from_number(number, option->min, max, option->milli, error);
-    }
-    if (number != floor(number) || number < option->min || number > max) {
-        return error_set(error, "must be a whole number from %d to %d, not %s", option->min, max,
-                         value);
-    }
-    *option->integer = (int32_t)number;
-    return true;
+    return number_parse(value, &number, error) && milli_from_number(number, option->min, max, option->milli, error);
 }
 
 static bool store_value(const struct cli_option *option, const char *value, struct error *error)

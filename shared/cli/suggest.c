@@ -1,6 +1,7 @@
 #include "shared/cli/suggest.h"
 
 #include "shared/fixed.h"
+#include "shared/memory.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -69,6 +70,18 @@ bool suggest_unknown(struct error *error, const char *kind, const char *word,
         error_set(error, "%s%s%s", so_far.text, i == 0 ? "; expected one of: " : ", ",
                   i < LISTED_WORD_LIMIT ? known[i] : "...");
     }
+    return false;
+}
+
+bool suggest_unknown_key(struct error *error, const char *kind, const char *word, json_t *known)
+{
+    const char **keys = memory_alloc(json_object_size(known) + 1, sizeof *keys);
+    size_t count = 0;
+    for (void *at = json_object_iter(known); at; at = json_object_iter_next(known, at)) {
+        keys[count++] = json_object_iter_key(at);
+    }
+    suggest_unknown(error, kind, word, keys);
+    free(keys);
     return false;
 }
 

@@ -3,6 +3,8 @@
 
 #include "shared/error.h"
 
+#include <jansson.h>
+
 // The known word that `word` is likeliest a slip for, or NULL if none is close. `known` ends with
 // NULL, here and below.
 const char *suggest_nearest(const char *word, const char *const *known);
@@ -10,6 +12,9 @@ const char *suggest_nearest(const char *word, const char *const *known);
 // Sets `unknown KIND "word"`, then the nearest known word or else a list of them. Returns false.
 bool suggest_unknown(struct error *error, const char *kind, const char *word,
                      const char *const *known);
+
+// The same, where the known words are the keys of a JSON object.
+bool suggest_unknown_key(struct error *error, const char *kind, const char *word, json_t *known);
 
 // Finds `word` among the known ones, or fails as suggest_unknown does.
 bool suggest_find(const char *kind, const char *word, const char *const *known, int *index,

@@ -14,6 +14,15 @@ bool milli_from_number(double number, int32_t min_milli, int32_t max_milli, int3
     return true;
 }
 
+bool integer_from_number(double number, int32_t min, int32_t max, int32_t *value, struct error *error)
+{
+    if (number != floor(number) || number < min || number > max) {
+        return error_set(error, "must be a whole number from %d to %d, not %.15g", min, max, number);
+    }
+    *value = (int32_t)number;
+    return true;
+}
+
 int32_t yaw_from_degrees(double degrees)
 {
     int32_t yaw_mdeg = (int32_t)round(fmod(degrees, 360) * 1000);
@@ -38,6 +47,15 @@ bool number_parse(const char *text, double *number, struct error *error)
         return error_set(error, "expected a number such as 2 or 0.4, not \"%s\"", text);
     }
     return true;
+}
+
+bool integer_parse(const char *text, int32_t min, int32_t max, int32_t *value, struct error *error)
+{
+    double number = 0;
+    if (!number_parse(text, &number, error)) {
+        return error_set(error, "expected a whole number, not \"%s\"", text);
+    }
+    return integer_from_number(number, min, max, value, error);
 }
 
 // Returns how many numbers the text lists, or 0 if it is anything else.

@@ -11,6 +11,9 @@
 bool milli_from_number(double number, int32_t min_milli, int32_t max_milli, int32_t *milli,
                        struct error *error);
 
+bool integer_from_number(double number, int32_t min, int32_t max, int32_t *value,
+ struct error *error);
+
 // For printing with "%.15g", which gives back the digits that a person would write.
 static inline double milli_to_number(int64_t milli)
 {
@@ -22,6 +25,7 @@ int32_t yaw_from_degrees(double degrees);
 
 // Reads a finite decimal number that is the whole of `text`.
 bool number_parse(const char *text, double *number, struct error *error);
+bool integer_parse(const char *text, int32_t min, int32_t max, int32_t *value, struct error *error);
 
 // Reads "x,y,z" or "x,z" in metres. Brackets and spaces, as pasted from JSON, are allowed.
 bool point_parse(const char *text, struct point3 *point, struct error *error);

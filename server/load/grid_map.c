@@ -1,0 +1,142 @@
+#include "load/grid_map.h"
+
+#include "load/load_limits.h"
+#include "shared/cli/lines.h"
+#include "shared/cli/suggest.h"
+#include "shared/cli/units.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#define WALKABLE_CELLS ".GS"
+#define BLOCKED_CELLS "@OTW"
+
+enum header_key {
+    HEADER_TYPE,
+    HEADER_HEIGHT,
+    HEADER_WIDTH,
+    HEADER_MAP,
+};
+
+bool grid_map_recognise(const file_text *text)
+{
+    static const char opening[] = "type ";
+    size_t mark = text_mark_length(text->items, text->count);
+    return text->count - mark >= strlen(opening) &&
+           strncmp(text->items + mark, opening, strlen(opening)) == 0;
+}
+
+static char *trim(char *text)
+{
+    size_t length = strlen(text);
+    while (length > 0 && isblank((unsigned char)text[length - 1])) {
+        text[--length] = '\0';
+    }
+    return text + strspn(text, " \t");
+}
+
+static bool read_side(const char *key, const char *value, int32_t *side, struct error *error)
+{
+    if (*side != 0) {
+        return error_set(error, "the %s is given twice", key);
+    }
+    return integer_parse(value, 1, LOAD_GRID_SIDE_LIMIT, side, error) ||
+           error_prefix(error, "%s", key);
+}
+
+static bool read_header_line(char *line, struct world_grid *grid, int *key, struct error *error)
+{
+    static const char *const keys[] = {"type", "height", "width", "map", NULL};
+    char *value = line;
+    for (; *value && !isblank((unsigned char)*value); value++) {
+        *value = (char)tolower((unsigned char)*value);
+    }
+    if (*value) {
+        *value++ = '\0';
+    }
+    if (!suggest_find("Moving AI map header", line, keys, key, error)) {
+        return false;
+    }
+    if (*key == HEADER_HEIGHT || *key == HEADER_WIDTH) {
+        return read_side(line, trim(value), *key == HEADER_HEIGHT ? &grid->rows : &grid->columns,
+                         error);
+    }
+    if (*key == HEADER_MAP && (grid->rows == 0 || grid->columns == 0)) {
+        return error_set(error, "the header gives no %s", grid->rows == 0 ? "height" : "width");
+    }
+    if (*key == HEADER_MAP && (int64_t)grid->rows * grid->columns > LOAD_GRID_CELL_LIMIT) {
+        return error_set(error, "a map may have at most %d cells, not %d by %d",
+                         LOAD_GRID_CELL_LIMIT, grid->columns, grid->rows);
+    }
+    return true;
+}
+
+static bool read_header(struct lines *lines, struct world_grid *grid, struct error *error)
+{
+    int key = HEADER_TYPE;
+    while (key != HEADER_MAP) {
+        if (!lines_next_filled(lines, error)) {
+            return !lines->failed && error_set(error, "the header ends without the line \"map\"");
+        }
+        if (!read_header_line(trim(lines->text.items), grid, &key, error)) {
+            return error_prefix(error, "line %zu", lines->number);
+        }
+    }
+    return true;
+}
+
+static bool read_row(const char *row, size_t columns, uint8_t *cells, struct error *error)
+{
+    size_t known = strspn(row, WALKABLE_CELLS BLOCKED_CELLS);
+    unsigned char stray = (unsigned char)row[known];
+    if (stray != '\0') {
+        char shown[16];
+        snprintf(shown, sizeof shown, isprint(stray) ? "\"%c\"" : "byte 0x%02X", stray);
+        return error_set(error, "cell %zu is %s; expected one of %s (walkable) or %s (blocked)",
+                         known + 1, shown, WALKABLE_CELLS, BLOCKED_CELLS);
+    }
+    if (known != columns) {
+        return error_set(error, "the row has %zu cells, but the header's width is %zu", known,
+                         columns);
+    }
+    for (size_t i = 0; i < columns; i++) {
+        cells[i] = strchr(WALKABLE_CELLS, row[i]) != NULL;
+    }
+    return true;
+}
+
+static bool read_rows(struct lines *lines, struct world_grid *grid, struct error *error)
+{
+    size_t columns = (size_t)grid->columns;
+    size_t rows = (size_t)grid->rows;
+    grid->cells = memory_alloc(rows, columns);
+    size_t row = 0;
+    for (; lines_next_filled(lines, error); row++) {
+        if (row == rows) {
+            return error_set(error, "line %zu: more rows than the header's height of %zu",
+                             lines->number, rows);
+        }
+        if (!read_row(trim(lines->text.items), columns, grid->cells + row * columns, error)) {
+            return error_prefix(error, "line %zu", lines->number);
+        }
+    }
+    if (lines->failed) {
+        return false;
+    }
+    return row == rows ||
+           error_set(error, "line %zu: the map ends after %zu rows, but the header's height is %zu",
+                     lines->number, row, rows);
+}
+
+bool grid_map_read(const file_text *text, struct world_grid *grid, struct error *error)
+{
+    struct lines lines = {.stream = fmemopen(text->items, text->count, "r")};
+    if (!lines.stream) {
+        return error_set(error, "cannot read: %s", strerror(errno));
+    }
+    bool read = read_header(&lines, grid, error) && read_rows(&lines, grid, error);
+    fclose(lines.stream);
+    lines_finish(&lines);
+    return read;
+}

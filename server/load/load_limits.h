@@ -1,0 +1,19 @@
+// How much a world file may hold. docs/world-file.md lists these with the limits on shapes.
+#pragma once
+
+enum {
+    LOAD_FILE_LIMIT_BYTES = 128 << 20,
+    LOAD_RADIUS_COUNT_LIMIT = 16,
+    LOAD_HEIGHT_LIMIT_MM = 1000 * 1000,
+    // For each of the lists of ground, holes, models, objects and spawns.
+    LOAD_LIST_LIMIT = 1000 * 1000,
+    // Checking that a ring does not cross itself takes time quadratic in this.
+    LOAD_RING_POINT_LIMIT = 16384,
+    LOAD_GRID_SIDE_LIMIT = 65536,
+    // Over all the grids of a world.
+    LOAD_GRID_CELL_LIMIT = 8192 * 8192,
+    LOAD_CELL_SIZE_LIMIT_MM = 1000 * 1000,
+    // Nodes and edges together, over all the objects of a world.
+    LOAD_GRAPH_SIZE_LIMIT = 1000 * 1000,
+    LOAD_BYPASS_WIDTH_LIMIT_MM = 100 * 1000,
+};

@@ -1,0 +1,187 @@
+#include "load/load_limits.h"
+#include "load/sections.h"
+#include "shared/cli/object_fields.h"
+#include "shared/cli/suggest.h"
+
+#include <assert.h>
+#include <string.h>
+
+static_assert((int)FIELD_NAME_LIMIT == (int)WORLD_NAME_LIMIT, "a name that is read must fit");
+
+struct reader {
+    struct world *world;
+    // JSON objects that serve as hash tables, from a name to its index in the world.
+    json_t *model_indices;
+    json_t *object_indices;
+    size_t graph_size;
+};
+
+static bool has_form(struct field owner)
+{
+    static const char *const keys[] = {SHAPE_KEYS, "graph"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (json_object_get(owner.value, keys[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Adds the model that the shape and graph keys of `owner` describe.
+static bool add_model(struct field owner, const char *name, struct world *world)
+{
+    ARRAY_PUSH(world->models, (struct world_model){.name = name ? memory_copy_text(name) : NULL});
+    struct world_model *model = &ARRAY_LAST(world->models);
+    struct field graph = field_key(&owner, "graph");
+    if (!field_shape(owner, &model->shape) || (graph.value && !load_graph(graph, model))) {
+        return false;
+    }
+    return model->shape || graph.value ||
+           field_fail(owner, "needs %sa \"box\", \"cylinder\", \"outline\" or \"graph\"",
+                      name ? "" : "a \"model\", or ");
+}
+
+static bool read_models(struct field models, struct reader *reader)
+{
+    static const char *const keys[] = {SHAPE_KEYS, "graph", NULL};
+    if (!json_is_object(models.value)) {
+        return field_mismatch(models, "an object with a key for each model's name");
+    }
+    if (json_object_size(models.value) > LOAD_LIST_LIMIT) {
+        return field_fail(models, "may hold at most %d models", LOAD_LIST_LIMIT);
+    }
+    for (void *at = json_object_iter(models.value); at;
+         at = json_object_iter_next(models.value, at)) {
+        const char *name = json_object_iter_key(at);
+        struct field model = field_key(&models, name);
+        if (name[0] == '\0' || strlen(name) > WORLD_NAME_LIMIT) {
+            return field_fail(models, "a name must be 1 to %d bytes long, not %zu", WORLD_NAME_LIMIT,
+                              strlen(name));
+        }
+        json_t *index = json_integer((json_int_t)reader->world->models.count);
+        json_object_set_new(reader->model_indices, name, index);
+        if (!field_object(model, keys) || !add_model(model, name, reader->world)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_model_choice(struct field item, struct reader *reader, size_t *index)
+{
+    struct field model = field_key(&item, "model");
+    if (!model.value) {
+        *index = reader->world->models.count;
+        return add_model(item, NULL, reader->world);
+    }
+    const char *name = NULL;
+    if (!field_name(model, &name)) {
+        return false;
+    }
+    if (has_form(item)) {
+        return field_fail(item, "give a \"model\", or a shape or graph in place, not both");
+    }
+    json_t *found = json_object_get(reader->model_indices, name);
+    *index = (size_t)json_integer_value(found);
+    if (!found) {
+        suggest_unknown_key(model.error, "model", name, reader->model_indices);
+        return field_blame(model);
+    }
+    return true;
+}
+
+static bool read_id(struct field item, struct reader *reader, struct world_object *object)
+{
+    struct field id = field_key(&item, "id");
+    const char *name = NULL;
+    if (!field_name(id, &name)) {
+        return false;
+    }
+    json_t *earlier = json_object_get(reader->object_indices, name);
+    if (earlier) {
+        return field_fail(id, "\"%s\" is already the id of objects[%zu]", name,
+                          (size_t)json_integer_value(earlier));
+    }
+    json_object_set_new(reader->object_indices, name, json_integer((json_int_t)item.index));
+    object->id = memory_copy_text(name);
+    return true;
+}
+
+static bool read_motion(struct field item, const struct world *world, struct world_object *object)
+{
+    struct field dynamic = field_key(&item, "dynamic");
+    struct field patrol = field_key(&item, "patrol");
+    object->dynamic = patrol.value != NULL;
+    if (dynamic.value && !field_bool(dynamic, &object->dynamic)) {
+        return false;
+    }
+    if (patrol.value && !object->dynamic) {
+        return field_fail(dynamic, "an object that patrols is dynamic");
+    }
+    if (object->dynamic && world->models.items[object->model].nodes.count > 0) {
+        return field_fail(item, "an object with a graph cannot be dynamic or patrol");
+    }
+    return !patrol.value || (field_patrol(patrol, &object->patrol, &object->patrol_speed_mm_s) &&
+                             load_settle_points(field_key(&patrol, "points"), world, &object->patrol));
+}
+
+static bool read_pose(struct field item, const struct world *world, struct world_object *object)
+{
+    struct field at = field_key(&item, "at");
+    struct field yaw = field_key(&item, "yaw");
+    if (!at.value && object->patrol.count > 0) {
+        object->at = object->patrol.items[0];
+    } else if (!field_point(at, &object->at) || !load_settle_point(at, world, &object->at)) {
+        return false;
+    }
+    return !yaw.value || field_yaw(yaw, &object->yaw_mdeg);
+}
+
+static bool check_placed_graph(struct field item, struct reader *reader,
+                               const struct world_object *object)
+{
+    const struct world_model *model = &reader->world->models.items[object->model];
+    reader->graph_size += model->nodes.count + model->edges.count;
+    if (reader->graph_size > LOAD_GRAPH_SIZE_LIMIT) {
+        return field_fail(item, "a world's objects may have at most %d nodes and edges in all",
+                          LOAD_GRAPH_SIZE_LIMIT);
+    }
+    for (uint32_t i = 0; i < model->nodes.count; i++) {
+        if (!point_in_limits(world_node(reader->world, object, i))) {
+            return field_fail(item, "node %u of its graph lies over %d m from the world's origin", i,
+                              COORDINATE_LIMIT_MM / 1000);
+        }
+    }
+    return true;
+}
+
+static bool read_object(struct field item, struct reader *reader)
+{
+    static const char *const keys[] = {"id",  "model",   SHAPE_KEYS, "graph", "at",
+                                       "yaw", "dynamic", "patrol",   NULL};
+    struct world *world = reader->world;
+    ARRAY_PUSH(world->objects, (struct world_object){0});
+    struct world_object *object = &ARRAY_LAST(world->objects);
+    return field_object(item, keys) && read_id(item, reader, object) &&
+           read_model_choice(item, reader, &object->model) && read_motion(item, world, object) &&
+           read_pose(item, world, object) && check_placed_graph(item, reader, object);
+}
+
+bool load_objects(struct field root, struct world *world)
+{
+    struct reader reader = {
+        .world = world,
+        .model_indices = json_object(),
+        .object_indices = json_object(),
+    };
+    struct field models = field_key(&root, "models");
+    struct field objects = field_key(&root, "objects");
+    bool read = (!models.value || read_models(models, &reader)) &&
+                (!objects.value || field_array(objects, 0, LOAD_LIST_LIMIT));
+    for (size_t i = 0; read && i < json_array_size(objects.value); i++) {
+        read = read_object(field_item(&objects, i), &reader);
+    }
+    json_decref(reader.model_indices);
+    json_decref(reader.object_indices);
+    return read;
+}

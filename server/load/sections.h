@@ -1,0 +1,25 @@
+// The readers of a world file's sections.
+//
+// Each adds an item to the world before filling it in, so that world_destroy releases whatever was
+// read before an error.
+#pragma once
+
+#include "shared/cli/field.h"
+#include "world/world.h"
+
+enum {
+    LOAD_DEFAULT_CELL_MM = 1000,
+};
+
+// `path` is the world file's own.
+bool load_ground(struct field list, const char *path, struct world *world);
+
+// Reads "models" and "objects", once the ground is there.
+bool load_objects(struct field root, struct world *world);
+
+// Reads a model's "graph".
+bool load_graph(struct field graph, struct world_model *model);
+
+// Gives a point that was written as [x, z] the height of the topmost ground there.
+bool load_settle_point(struct field field, const struct world *world, struct point3 *point);
+bool load_settle_points(struct field list, const struct world *world, point3_array *points);
