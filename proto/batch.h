@@ -8,12 +8,16 @@ struct bytes {
     size_t size;
 };
 
+typedef ARRAY(uint8_t) byte_array;
+
 // A batch being written. All zeros is an empty one.
 struct batch {
     // Room for the array's header, and then the messages.
-    ARRAY(uint8_t) buffer;
+    byte_array buffer;
     // How many messages it holds.
     size_t count;
+    // Where waypoints are packed until their length is known.
+    byte_array scratch;
 };
 
 // Encodes a message. It checks nothing: see message_check.

@@ -1,0 +1,248 @@
+#include "proto/batch.h"
+
+#include "proto/scan.h"
+#include "proto/schema.h"
+#include "proto/waypoints.h"
+
+#include <assert.h>
+#include <msgpack.h>
+#include <string.h>
+
+enum {
+    // The longest header that an array can have.
+    HEADER_ROOM = 5
+};
+
+struct header {
+    uint8_t data[HEADER_ROOM];
+    size_t size;
+};
+
+static int append(void *context, const char *data, size_t size)
+{
+    byte_array *buffer = context;
+    if (size > 0) {
+        ARRAY_RESERVE(*buffer, buffer->count + size);
+        memcpy(buffer->items + buffer->count, data, size);
+        buffer->count += size;
+    }
+    return 0;
+}
+
+static void pack_point2(msgpack_packer *packer, struct point2 point)
+{
+    msgpack_pack_array(packer, 2);
+    msgpack_pack_int32(packer, point.x);
+    msgpack_pack_int32(packer, point.z);
+}
+
+static void pack_point3(msgpack_packer *packer, struct point3 point)
+{
+    if (point.y == PROTO_TOPMOST) {
+        pack_point2(packer, plan_of(point));
+        return;
+    }
+    msgpack_pack_array(packer, 3);
+    msgpack_pack_int32(packer, point.x);
+    msgpack_pack_int32(packer, point.y);
+    msgpack_pack_int32(packer, point.z);
+}
+
+static void pack_places(msgpack_packer *packer, const struct point_list *places)
+{
+    msgpack_pack_array(packer, places->count);
+    for (size_t i = 0; i < places->count; i++) {
+        pack_point3(packer, places->items[i]);
+    }
+}
+
+static void pack_form(msgpack_packer *packer, const struct form *form)
+{
+    msgpack_pack_array(packer, form->kind == FORM_BOX ? 4 : 3);
+    msgpack_pack_uint32(packer, form->kind);
+    if (form->kind == FORM_OUTLINE) {
+        msgpack_pack_array(packer, form->outline_count);
+        for (size_t i = 0; i < form->outline_count; i++) {
+            pack_point2(packer, form->outline[i]);
+        }
+    } else {
+        msgpack_pack_int32(packer, form->size_mm.x);
+    }
+    msgpack_pack_int32(packer, form->size_mm.y);
+    if (form->kind == FORM_BOX) {
+        msgpack_pack_int32(packer, form->size_mm.z);
+    }
+}
+
+static void pack_string(msgpack_packer *packer, enum slot_kind kind, const char *text)
+{
+    size_t length = text ? strlen(text) : 0;
+    if (kind == SLOT_TEXT) {
+        // A cause that was cut to fit a buffer may end in half a character.
+        length = scan_text(text, length);
+    }
+    msgpack_pack_str(packer, length);
+    msgpack_pack_str_body(packer, text, length);
+}
+
+static void pack_scratch(msgpack_packer *packer, byte_array *scratch)
+{
+    msgpack_pack_bin(packer, scratch->count);
+    msgpack_pack_bin_body(packer, scratch->items, scratch->count);
+    scratch->count = 0;
+}
+
+static uint32_t path_flags(const struct message_path *path)
+{
+    return (path->status & PATH_FLAGS_STATUS) | (path->teleport ? PATH_FLAG_TELEPORT : 0) |
+           (path->steps_out ? PATH_FLAG_STEPS_OUT : 0);
+}
+
+static bool is_nil(const struct message *message, const struct slot *slot)
+{
+    const void *value = slot_of(message, slot->offset);
+    if (slot->given_offset) {
+        return !*(const bool *)slot_of(message, slot->given_offset);
+    }
+    switch (slot->kind) {
+    case SLOT_NAME:
+        return *(const char *const *)value == NULL;
+    case SLOT_FORM:
+        return ((const struct form *)value)->kind == FORM_NONE;
+    case SLOT_MOTION:
+        return ((const struct motion_plan *)value)->count == 0;
+    default:
+        return false;
+    }
+}
+
+static void pack_slot(msgpack_packer *packer, enum slot_kind kind, const void *value,
+                      byte_array *scratch)
+{
+    switch (kind) {
+    case SLOT_BOOL:
+        (*(const bool *)value ? msgpack_pack_true : msgpack_pack_false)(packer);
+        break;
+    case SLOT_INT32:
+        msgpack_pack_int32(packer, *(const int32_t *)value);
+        break;
+    case SLOT_UINT32:
+        msgpack_pack_uint32(packer, *(const uint32_t *)value);
+        break;
+    case SLOT_INT64:
+        msgpack_pack_int64(packer, *(const int64_t *)value);
+        break;
+    case SLOT_NAME:
+    case SLOT_TEXT:
+        pack_string(packer, kind, *(const char *const *)value);
+        break;
+    case SLOT_POINT:
+    case SLOT_PLACE:
+        pack_point3(packer, *(const struct point3 *)value);
+        break;
+    case SLOT_DIRECTION:
+        pack_point2(packer, *(const struct point2 *)value);
+        break;
+    case SLOT_FORM:
+        pack_form(packer, value);
+        break;
+    case SLOT_PLACES:
+        pack_places(packer, value);
+        break;
+    case SLOT_WAYPOINTS:
+        waypoints_pack(scratch, *(const struct point_list *)value);
+        pack_scratch(packer, scratch);
+        break;
+    case SLOT_MOTION:
+        waypoints_pack_motion(scratch, *(const struct motion_plan *)value);
+        pack_scratch(packer, scratch);
+        break;
+    case SLOT_PATH_FLAGS:
+        msgpack_pack_uint32(packer, path_flags(value));
+        break;
+    }
+}
+
+static void keep_header_room(struct batch *batch)
+{
+    if (batch->buffer.count == 0) {
+        ARRAY_RESERVE(batch->buffer, HEADER_ROOM);
+        batch->buffer.count = HEADER_ROOM;
+    }
+}
+
+void batch_add(struct batch *batch, const struct message *message)
+{
+    const struct schema *schema = schema_of(message->type);
+    assert(schema);
+    keep_header_room(batch);
+    msgpack_packer packer = {&batch->buffer, append};
+    msgpack_pack_array(&packer, 1 + schema->count);
+    msgpack_pack_uint32(&packer, message->type);
+    for (size_t i = 0; i < schema->count; i++) {
+        const struct slot *slot = &schema->slots[i];
+        if (is_nil(message, slot)) {
+            msgpack_pack_nil(&packer);
+        } else {
+            pack_slot(&packer, slot->kind, slot_of(message, slot->offset), &batch->scratch);
+        }
+    }
+    batch->count++;
+}
+
+static size_t body_size(const struct batch *batch)
+{
+    return batch->count > 0 ? batch->buffer.count - HEADER_ROOM : 0;
+}
+
+void batch_append(struct batch *batch, const struct batch *other)
+{
+    if (other->count > 0) {
+        keep_header_room(batch);
+        append(&batch->buffer, (const char *)other->buffer.items + HEADER_ROOM, body_size(other));
+        batch->count += other->count;
+    }
+}
+
+static int keep_header(void *context, const char *data, size_t size)
+{
+    struct header *header = context;
+    memcpy(header->data + header->size, data, size);
+    header->size += size;
+    return 0;
+}
+
+static struct header header_of(const struct batch *batch)
+{
+    struct header header = {0};
+    msgpack_packer packer = {&header, keep_header};
+    msgpack_pack_array(&packer, batch->count);
+    return header;
+}
+
+size_t batch_size(const struct batch *batch)
+{
+    return header_of(batch).size + body_size(batch);
+}
+
+struct bytes batch_bytes(struct batch *batch)
+{
+    keep_header_room(batch);
+    struct header header = header_of(batch);
+    uint8_t *start = batch->buffer.items + HEADER_ROOM - header.size;
+    memcpy(start, header.data, header.size);
+    return (struct bytes){start, header.size + body_size(batch)};
+}
+
+void batch_clear(struct batch *batch)
+{
+    batch->buffer.count = 0;
+    batch->count = 0;
+}
+
+void batch_finish(struct batch *batch)
+{
+    ARRAY_FREE(batch->buffer);
+    ARRAY_FREE(batch->scratch);
+    batch->count = 0;
+}

@@ -1,0 +1,151 @@
+#include "proto/schema.h"
+
+#include "shared/outline.h"
+
+#include <assert.h>
+
+static_assert(sizeof(enum role) == sizeof(uint32_t), "enums are read and written as uint32_t");
+
+#define AT(member) .offset = offsetof(struct message, member)
+#define OPTIONAL .optional = true
+#define GIVEN(member) OPTIONAL, .given_offset = offsetof(struct message, member)
+#define INT32(low, high) SLOT_INT32, .min = (low), .max = (high)
+#define UINT32(low, high) SLOT_UINT32, .min = (low), .max = (high)
+#define NUMBER UINT32(0, UINT32_MAX)
+#define CHARACTER_ID UINT32(1, UINT32_MAX)
+// A value that a newer server may extend.
+#define CODE UINT32(0, INT32_MAX)
+#define TIME SLOT_INT64, .max = MOTION_TIME_LIMIT_MS
+#define STAMP SLOT_INT64, .max = INT64_MAX
+#define RADIUS INT32(0, RADIUS_LIMIT_MM)
+#define SPEED(low) INT32(low, MOTION_SPEED_LIMIT_MM_S)
+#define DISTANCE INT32(0, COORDINATE_LIMIT_MM)
+#define YAW INT32(-FULL_TURN_MDEG, FULL_TURN_MDEG)
+
+// clang-format off
+#define REQUEST {"request", NUMBER, AT(request)}
+#define COMMAND REQUEST, {"character", CHARACTER_ID, AT(command.character)}
+#define REPORT \
+    REQUEST, \
+    {"character", CHARACTER_ID, AT(report.character)}, \
+    {"seq", NUMBER, AT(report.seq)}, \
+    {"time", TIME, AT(report.time_ms)}
+#define QUERY \
+    REQUEST, \
+    {"radius", RADIUS, AT(query.radius_mm)}, \
+    {"from", SLOT_PLACE, AT(query.from)}
+#define EDGE \
+    {"name", SLOT_NAME, AT(edge.name)}, \
+    {"index", NUMBER, AT(edge.index)}, \
+    {"passable", SLOT_BOOL, AT(edge.passable)}
+
+#define SLOTS(...) ((const struct slot[]){__VA_ARGS__})
+#define SCHEMA(name, ...) {name, SLOTS(__VA_ARGS__), COUNT_OF(SLOTS(__VA_ARGS__))}
+
+static const struct schema SCHEMAS[] = {
+    [MESSAGE_HELLO] = SCHEMA("hello",
+        {"version", NUMBER, AT(hello.version)},
+        {"role", UINT32(ROLE_PLAYER, ROLE_HOST), AT(hello.role), OPTIONAL}),
+    [MESSAGE_PING] = SCHEMA("ping",
+        {"stamp", STAMP, AT(ping.stamp)}),
+    [MESSAGE_JOIN] = SCHEMA("join", REQUEST,
+        {"start", SLOT_PLACE, AT(join.start), GIVEN(join.has_start)},
+        {"radius", RADIUS, AT(join.radius_mm), OPTIONAL},
+        {"speed", SPEED(0), AT(join.speed_mm_s), OPTIONAL}),
+    [MESSAGE_LEAVE] = SCHEMA("leave", COMMAND),
+    [MESSAGE_MOVE] = SCHEMA("move", COMMAND,
+        {"to", SLOT_PLACE, AT(command.to)}),
+    [MESSAGE_STEER] = SCHEMA("steer", COMMAND,
+        {"direction", SLOT_DIRECTION, AT(command.direction), .min = 1}),
+    [MESSAGE_STOP] = SCHEMA("stop", COMMAND),
+    [MESSAGE_SPEED] = SCHEMA("speed", COMMAND,
+        {"speed", SPEED(1), AT(command.speed_mm_s)}),
+    [MESSAGE_TELEPORT] = SCHEMA("teleport", COMMAND,
+        {"to", SLOT_PLACE, AT(command.to)}),
+    [MESSAGE_FOLLOW] = SCHEMA("follow", COMMAND,
+        {"target", CHARACTER_ID, AT(command.target)},
+        {"distance", DISTANCE, AT(command.distance_mm)}),
+    [MESSAGE_COLLISION] = SCHEMA("collision", REPORT,
+        {"object", NUMBER, AT(report.object)}),
+    [MESSAGE_BUMP] = SCHEMA("bump", REPORT,
+        {"at", SLOT_POINT, AT(report.at)}),
+    [MESSAGE_PUT] = SCHEMA("put", REQUEST,
+        {"name", SLOT_NAME, AT(put.name)},
+        {"model", SLOT_NAME, AT(put.model), OPTIONAL},
+        {"form", SLOT_FORM, AT(put.form), OPTIONAL},
+        {"at", SLOT_PLACE, AT(put.at), GIVEN(put.has_at)},
+        {"yaw", YAW, AT(put.yaw_mdeg), GIVEN(put.has_yaw)},
+        {"patrol", SLOT_PLACES, AT(put.patrol), GIVEN(put.has_patrol)},
+        {"speed", SPEED(0), AT(put.patrol_speed_mm_s), OPTIONAL}),
+    [MESSAGE_REMOVE] = SCHEMA("remove", REQUEST,
+        {"name", SLOT_NAME, AT(remove.name)}),
+    [MESSAGE_SET_EDGE] = SCHEMA("set_edge", REQUEST, EDGE),
+    [MESSAGE_FIND_NEAREST] = SCHEMA("find_nearest", QUERY,
+        {"range", DISTANCE, AT(query.range_mm)}),
+    [MESSAGE_CAST] = SCHEMA("cast", QUERY,
+        {"to", SLOT_PLACE, AT(query.to)}),
+    [MESSAGE_FIND_RANDOM] = SCHEMA("find_random", QUERY,
+        {"range", DISTANCE, AT(query.range_mm)},
+        {"seed", NUMBER, AT(query.seed)}),
+    [MESSAGE_FIND_ROUTE] = SCHEMA("find_route", QUERY,
+        {"to", SLOT_PLACE, AT(query.to)},
+        {"exact", SLOT_BOOL, AT(query.exact), OPTIONAL}),
+
+    [MESSAGE_WELCOME] = SCHEMA("welcome",
+        {"version", NUMBER, AT(welcome.version)},
+        {"role", CODE, AT(welcome.role)},
+        {"time", TIME, AT(welcome.time_ms)},
+        {"headroom", DISTANCE, AT(welcome.headroom_mm)}),
+    [MESSAGE_PONG] = SCHEMA("pong",
+        {"stamp", STAMP, AT(ping.stamp)},
+        {"time", TIME, AT(ping.time_ms)}),
+    [MESSAGE_CLOCK] = SCHEMA("clock",
+        {"time", TIME, AT(clock.time_ms)},
+        {"rate", INT32(0, PROTO_RATE_LIMIT), AT(clock.rate)}),
+    [MESSAGE_RESET] = {"reset", NULL, 0},
+    [MESSAGE_READY] = {"ready", NULL, 0},
+    [MESSAGE_CHARACTER] = SCHEMA("character",
+        {"character", CHARACTER_ID, AT(character.id)},
+        {"radius", RADIUS, AT(character.radius_mm)}),
+    [MESSAGE_CHARACTER_GONE] = SCHEMA("character_gone",
+        {"character", CHARACTER_ID, AT(character.id)}),
+    [MESSAGE_PATH] = SCHEMA("path",
+        {"character", CHARACTER_ID, AT(path.character)},
+        {"seq", NUMBER, AT(path.seq)},
+        {"reason", CODE, AT(path.reason)},
+        {"flags", SLOT_PATH_FLAGS, AT(path), .max = UINT32_MAX},
+        {"motion", SLOT_MOTION, AT(path.motion)}),
+    [MESSAGE_OBJECT] = SCHEMA("object",
+        {"object", NUMBER, AT(object.id)},
+        {"name", SLOT_NAME, AT(object.name)},
+        {"dynamic", SLOT_BOOL, AT(object.dynamic)},
+        {"form", SLOT_FORM, AT(object.form), OPTIONAL},
+        {"at", SLOT_POINT, AT(object.at)},
+        {"yaw", YAW, AT(object.yaw_mdeg)},
+        {"patrol", SLOT_MOTION, AT(object.patrol), OPTIONAL}),
+    [MESSAGE_OBJECT_GONE] = SCHEMA("object_gone",
+        {"object", NUMBER, AT(object.id)}),
+    [MESSAGE_EDGE] = SCHEMA("edge", EDGE),
+    [MESSAGE_DONE] = SCHEMA("done", REQUEST),
+    [MESSAGE_ERROR] = SCHEMA("error", REQUEST,
+        {"code", CODE, AT(error.code)},
+        {"text", SLOT_TEXT, AT(error.text)}),
+    [MESSAGE_JOINED] = SCHEMA("joined", REQUEST,
+        {"character", CHARACTER_ID, AT(character.id)}),
+    [MESSAGE_POINT] = SCHEMA("point", REQUEST,
+        {"at", SLOT_POINT, AT(point.at), GIVEN(point.found)}),
+    [MESSAGE_HIT] = SCHEMA("hit", REQUEST,
+        {"kind", CODE, AT(hit.kind)},
+        {"at", SLOT_PLACE, AT(hit.at)},
+        {"along", SLOT_DIRECTION, AT(hit.along)},
+        {"object", NUMBER, AT(hit.object)}),
+    [MESSAGE_ROUTE] = SCHEMA("route", REQUEST,
+        {"status", CODE, AT(route.status)},
+        {"waypoints", SLOT_WAYPOINTS, AT(route.points)}),
+};
+// clang-format on
+
+const struct schema *schema_of(uint64_t type)
+{
+    return type < COUNT_OF(SCHEMAS) && SCHEMAS[type].name ? &SCHEMAS[type] : NULL;
+}
