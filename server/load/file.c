@@ -21,10 +21,9 @@ bool file_has_extension(const char *path, const char *extension)
 static bool check_kind(const char *path, struct error *error)
 {
     static const char *const unsupported[][2] = {
-        {".obj", "mesh"},  {".glb", "mesh"},  {".gltf", "mesh"}, {".fbx", "mesh"},
-        {".dae", "mesh"},  {".stl", "mesh"},  {".ply", "mesh"},  {".tmx", "Tiled"},
-        {".tmj", "Tiled"}, {".yaml", "ROS"},  {".yml", "ROS"},   {".pgm", "image"},
-        {".png", "image"},
+        {".obj", "mesh"}, {".glb", "mesh"},  {".gltf", "mesh"}, {".fbx", "mesh"},  {".dae", "mesh"},
+        {".stl", "mesh"}, {".ply", "mesh"},  {".tmx", "Tiled"}, {".tmj", "Tiled"}, {".yaml", "ROS"},
+        {".yml", "ROS"},  {".pgm", "image"}, {".png", "image"},
     };
     for (size_t i = 0; i < COUNT_OF(unsupported); i++) {
         if (file_has_extension(path, unsupported[i][0])) {

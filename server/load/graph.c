@@ -31,12 +31,13 @@ static bool read_marks(struct field item, struct world_edge *edge)
     struct field width = field_key(&item, "bypass_width");
     struct field max_radius = field_key(&item, "max_radius");
     int side = BYPASS_NONE;
-    bool read =
-        (!passable.value || field_bool(passable, &edge->passable)) &&
-        (!one_way.value || field_bool(one_way, &edge->one_way)) &&
-        (!bypass.value || field_choice(bypass, sides, &side)) &&
-        (!width.value || field_milli(width, 0, LOAD_BYPASS_WIDTH_LIMIT_MM, &edge->bypass_width_mm)) &&
-        (!max_radius.value || field_milli(max_radius, 0, COORDINATE_LIMIT_MM, &edge->max_radius_mm));
+    bool read = (!passable.value || field_bool(passable, &edge->passable)) &&
+                (!one_way.value || field_bool(one_way, &edge->one_way)) &&
+                (!bypass.value || field_choice(bypass, sides, &side)) &&
+                (!width.value ||
+                 field_milli(width, 0, LOAD_BYPASS_WIDTH_LIMIT_MM, &edge->bypass_width_mm)) &&
+                (!max_radius.value ||
+                 field_milli(max_radius, 0, COORDINATE_LIMIT_MM, &edge->max_radius_mm));
     edge->bypass = (enum bypass)side;
     return read;
 }
@@ -69,7 +70,8 @@ bool load_graph(struct field graph, struct world_model *model)
     }
     for (size_t i = 0; i < json_array_size(nodes.value); i++) {
         int32_t mm[3] = {0};
-        if (!field_coordinates(field_item(&nodes, i), "[x, y, z] from the object's \"at\"", 3, mm)) {
+        if (!field_coordinates(field_item(&nodes, i), "[x, y, z] from the object's \"at\"", 3,
+                               mm)) {
             return false;
         }
         ARRAY_PUSH(model->nodes, (struct point3){mm[0], mm[1], mm[2]});

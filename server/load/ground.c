@@ -104,7 +104,7 @@ static bool read_grid(struct field piece, const char *world_path, struct world_g
 
 static bool read_piece(struct field piece, const char *world_path, struct world_ground *ground)
 {
-    static const char *const any_keys[] = {"rect", "polygon", "holes", "y",     "grid", "cell",
+    static const char *const any_keys[] = {"rect",   "polygon", "holes", "y",     "grid", "cell",
                                            "origin", "costs",   "mesh",  "scale", NULL};
     static const char *const flat_keys[] = {"rect", "polygon", "holes", "y", NULL};
     static const char *const grid_keys[] = {"grid", "cell", "origin", "costs", NULL};

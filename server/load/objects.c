@@ -55,8 +55,8 @@ static bool read_models(struct field models, struct reader *reader)
         const char *name = json_object_iter_key(at);
         struct field model = field_key(&models, name);
         if (name[0] == '\0' || strlen(name) > WORLD_NAME_LIMIT) {
-            return field_fail(models, "a name must be 1 to %d bytes long, not %zu", WORLD_NAME_LIMIT,
-                              strlen(name));
+            return field_fail(models, "a name must be 1 to %d bytes long, not %zu",
+                              WORLD_NAME_LIMIT, strlen(name));
         }
         json_t *index = json_integer((json_int_t)reader->world->models.count);
         json_object_set_new(reader->model_indices, name, index);
@@ -121,8 +121,9 @@ static bool read_motion(struct field item, const struct world *world, struct wor
     if (object->dynamic && world->models.items[object->model].nodes.count > 0) {
         return field_fail(item, "an object with a graph cannot be dynamic or patrol");
     }
-    return !patrol.value || (field_patrol(patrol, &object->patrol, &object->patrol_speed_mm_s) &&
-                             load_settle_points(field_key(&patrol, "points"), world, &object->patrol));
+    return !patrol.value ||
+           (field_patrol(patrol, &object->patrol, &object->patrol_speed_mm_s) &&
+            load_settle_points(field_key(&patrol, "points"), world, &object->patrol));
 }
 
 static bool read_pose(struct field item, const struct world *world, struct world_object *object)
@@ -148,8 +149,8 @@ static bool check_placed_graph(struct field item, struct reader *reader,
     }
     for (uint32_t i = 0; i < model->nodes.count; i++) {
         if (!point_in_limits(world_node(reader->world, object, i))) {
-            return field_fail(item, "node %u of its graph lies over %d m from the world's origin", i,
-                              COORDINATE_LIMIT_MM / 1000);
+            return field_fail(item, "node %u of its graph lies over %d m from the world's origin",
+                              i, COORDINATE_LIMIT_MM / 1000);
         }
     }
     return true;

@@ -53,9 +53,9 @@ static bool read_numbers(char *const *fields, const struct world_grid *grid, int
         }
         if (i == FIELD_HEIGHT &&
             (numbers[FIELD_WIDTH] != grid->columns || numbers[FIELD_HEIGHT] != grid->rows)) {
-            return error_set(error,
-                             "the row is for a map %d wide and %d high, but this one is %d by %d",
-                             numbers[FIELD_WIDTH], numbers[FIELD_HEIGHT], grid->columns, grid->rows);
+            return error_set(
+                error, "the row is for a map %d wide and %d high, but this one is %d by %d",
+                numbers[FIELD_WIDTH], numbers[FIELD_HEIGHT], grid->columns, grid->rows);
         }
     }
     return true;
@@ -85,7 +85,8 @@ bool scenario_read_row(const char *line, const struct world_ground *ground, stru
                   "start x and y, goal x and y, length), not %zu",
                   fields.count);
     } else {
-        read = read_numbers(fields.items + fields.count - FIELD_COUNT, &ground->grid, numbers, error);
+        read =
+            read_numbers(fields.items + fields.count - FIELD_COUNT, &ground->grid, numbers, error);
     }
     if (read) {
         *from = cell_centre(ground, numbers[FIELD_START_X], numbers[FIELD_START_Y]);

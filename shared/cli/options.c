@@ -59,7 +59,8 @@ static bool store_number(const struct cli_option *option, const char *value, str
         return integer_parse(value, option->min, max, option->integer, error);
     }
     double number = 0;
-    return number_parse(value, &number, error) && milli_from_number(number, option->min, max, option->milli, error);
+    return number_parse(value, &number, error) &&
+           milli_from_number(number, option->min, max, option->milli, error);
 }
 
 static bool store_value(const struct cli_option *option, const char *value, struct error *error)

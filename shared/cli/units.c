@@ -14,10 +14,12 @@ bool milli_from_number(double number, int32_t min_milli, int32_t max_milli, int3
     return true;
 }
 
-bool integer_from_number(double number, int32_t min, int32_t max, int32_t *value, struct error *error)
+bool integer_from_number(double number, int32_t min, int32_t max, int32_t *value,
+                         struct error *error)
 {
     if (number != floor(number) || number < min || number > max) {
-        return error_set(error, "must be a whole number from %d to %d, not %.15g", min, max, number);
+        return error_set(error, "must be a whole number from %d to %d, not %.15g", min, max,
+                         number);
     }
     *value = (int32_t)number;
     return true;
