@@ -1,4 +1,12 @@
 cmocka_dep = dependency('cmocka')
+python = find_program('python3')
+
+# No test may touch the user's own bake cache, or leave compiled Python in the source tree.
+add_test_setup(
+  'default',
+  is_default: true,
+  env: {'WEND_CACHE': 'off', 'PYTHONDONTWRITEBYTECODE': '1'},
+)
 
 subdir('support')
 subdir('shared')
