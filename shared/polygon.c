@@ -76,21 +76,6 @@ bool polygon_normalise(struct point2 *points, size_t *count, struct error *error
     return true;
 }
 
-// Is `point` on or left of every edge of the run ring[first..last], closed by a diagonal?
-static bool run_covers(const struct point2 *points, const index_array *ring, size_t first,
-                       size_t last, struct point2 point)
-{
-    struct point2 from = points[ring->items[last % ring->count]];
-    for (size_t i = first; i <= last; i++) {
-        struct point2 to = points[ring->items[i % ring->count]];
-        if (turn(from, to, point) < 0) {
-            return false;
-        }
-        from = to;
-    }
-    return true;
-}
-
 // Can ring[first..last] be cut off as a convex piece, given that it could without its last point?
 static bool run_is_piece(const struct point2 *points, const index_array *ring, size_t first,
                          size_t last)
@@ -107,10 +92,9 @@ static bool run_is_piece(const struct point2 *points, const index_array *ring, s
     }
     for (size_t i = last + 1; i < first + count; i++) {
         struct point2 other = points[ring->items[i % count]];
-        if (turn(start, previous, other) <= 0 || last == first + 2) {
-            if (run_covers(points, ring, first, last, other)) {
-                return false;
-            }
+        if (turn(start, previous, other) >= 0 && turn(previous, end, other) >= 0 &&
+            turn(end, start, other) >= 0) {
+            return false;
         }
     }
     return true;

@@ -131,11 +131,12 @@ struct shape *shape_create_box(struct point3 size_mm, struct error *error)
     return create(SHAPE_BOX, size_mm, corners, COUNT_OF(corners), error);
 }
 
-// How far from the centre the corners of a regular polygon round a circle lie.
+// How far from the centre the corners of a regular polygon round a circle lie. It allows for the
+// rounding of their angles and then of their positions.
 static int32_t corner_distance(int32_t radius_mm, int32_t sides)
 {
-    int32_t cosine = fixed_cos(FULL_TURN_MDEG / 2 / sides);
-    return (int32_t)fixed_divide((int128)radius_mm * TRIG_ONE, cosine) + 1;
+    int32_t cosine = fixed_cos(FULL_TURN_MDEG / 2 / sides + 1);
+    return (int32_t)((int64_t)radius_mm * TRIG_ONE / cosine) + 2;
 }
 
 struct shape *shape_create_cylinder(int32_t radius_mm, int32_t height_mm, struct error *error)
