@@ -1,5 +1,6 @@
 world_lib = static_library(
   'wend-world',
+  'costs.c',
   'topmost.c',
   'world.c',
   include_directories: server_include,

@@ -16,6 +16,7 @@ static void finish_ground(struct world_ground *ground)
     }
     ARRAY_FREE(ground->rings);
     free(ground->grid.cells);
+    ARRAY_FREE(ground->grid.costs);
 }
 
 static void finish_model(struct world_model *model)

@@ -24,8 +24,11 @@ struct world_grid {
     int32_t rows;
     int32_t cell_mm;
     struct point2 origin;
-    // Row by row. 0 is blocked, and anything else is walkable.
+    // Each cell's kind, row by row. 0 is blocked, and anything else is walkable.
     uint8_t *cells;
+    // What a metre of each kind costs, in thousandths, from kind 1 on. While this is empty, every
+    // walkable cell costs 1. See costs.h.
+    ARRAY(int32_t) costs;
 };
 
 // A level piece of ground. Pieces at one height are united into a floor.
