@@ -12,6 +12,7 @@
 // `local_us` is the caller's own clock in microseconds, from any origin.
 #pragma once
 
+#include "client/src/drawing.h"
 #include "proto/batch.h"
 #include "shared/contact.h"
 
@@ -56,8 +57,8 @@ enum replica_event_kind {
     // The replica sent `message`, a `collision`.
     REPLICA_REPORTED,
     // A character came to the end of its newest path, which `message` holds with only its last
-    // point. Paths that were over before this client saw the character raise none, and of the
-    // paths of one point only those that answer a `move` do.
+    // point. Paths that were over before this client saw the character raise none. A path of
+    // one point does only if it ends a journey, as the answer to a `move` or a replan.
     REPLICA_ARRIVED,
 };
 
@@ -75,15 +76,6 @@ int64_t replica_round_trip_us(const struct replica *replica);
 
 // Has the whole view arrived?
 bool replica_is_ready(const struct replica *replica);
-
-struct replica_path {
-    uint32_t seq;
-    enum path_reason reason;
-    enum path_status status;
-    bool teleport;
-    bool steps_out;
-    struct motion motion;
-};
 
 // What these two return is valid until the next packet or update.
 
@@ -105,15 +97,14 @@ size_t replica_object_count(const struct replica *replica);
 uint32_t replica_character_id(const struct replica *replica, size_t index);
 uint32_t replica_object_id(const struct replica *replica, size_t index);
 
-// How to draw something at the time of the last update, in metres. Unlike all of the above, this
-// is smoothed and in floating point.
-struct replica_pose {
-    double position[3];
-    double velocity[3];
-    // About +Y: 0 faces +Z, and 90 faces +X.
-    double yaw_degrees;
-};
+// The message that last described an object, or NULL. It is valid until the next packet.
+const struct message_object *replica_object(const struct replica *replica, uint32_t object);
 
-bool replica_character_pose(const struct replica *replica, uint32_t character,
-                            struct replica_pose *pose);
-bool replica_object_pose(const struct replica *replica, uint32_t object, struct replica_pose *pose);
+// The character's prepared radius, or -1 if it is not in view.
+int32_t replica_radius_mm(const struct replica *replica, uint32_t character);
+bool replica_owns(const struct replica *replica, uint32_t character);
+
+// How to draw something at the time of the last update. Smoothing is worked out here, on demand,
+// so what nobody draws costs nothing.
+bool replica_character_pose(struct replica *replica, uint32_t character, struct pose *pose);
+bool replica_object_pose(struct replica *replica, uint32_t object, struct pose *pose);

@@ -1,0 +1,30 @@
+// One character's paths in the order in which they take effect: a little of its past, the path in
+// force, and any that are yet to start.
+#pragma once
+
+#include "proto/message.h"
+
+struct replica_path {
+    uint32_t seq;
+    enum path_reason reason;
+    enum path_status status;
+    bool teleport;
+    bool steps_out;
+    struct motion motion;
+    // It is a teleport, or it replaced one from the very start.
+    bool jumps;
+};
+
+// Both `seq` and the start time ascend. All zeros is an empty timeline.
+typedef ARRAY(struct replica_path) timeline;
+
+// The path's `seq` must be the highest so far.
+void timeline_add(timeline *paths, const struct message_path *path);
+
+// Drops the paths that had been replaced by a time.
+void timeline_forget(timeline *paths, int64_t time_ms);
+
+// The index of the path in force. Before them all, the oldest stands in.
+size_t timeline_index_at(const timeline *paths, int64_t time_ms);
+
+void timeline_finish(timeline *paths);

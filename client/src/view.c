@@ -1,0 +1,154 @@
+#include "client/src/view.h"
+
+#include "proto/form.h"
+
+enum {
+    // Replaced paths are kept this long after they were last drawn.
+    HISTORY_MS = 1000
+};
+
+struct view_character *view_put_character(struct view *view, struct message_character character)
+{
+    struct view_character *known = id_table_find(&view->characters, character.id);
+    if (!known) {
+        known = memory_alloc(1, sizeof *known);
+        known->id = character.id;
+        id_table_add(&view->characters, character.id, known);
+    }
+    known->radius_mm = character.radius_mm;
+    return known;
+}
+
+void view_remove_character(struct view *view, uint32_t id)
+{
+    struct view_character *character = id_table_remove(&view->characters, id);
+    if (character) {
+        timeline_finish(&character->paths);
+        free(character);
+    }
+}
+
+void view_add_path(struct view_character *character, const struct message_path *path,
+                   struct frame frame)
+{
+    struct drawing *drawing = &character->drawing;
+    timeline *paths = &character->paths;
+    int64_t drawn_ms = frame.server_us / US_PER_MS;
+    if (!drawing->started) {
+        timeline_add(paths, path);
+    } else {
+        struct pose before = drawing_of_character(drawing, paths, frame);
+        timeline_add(paths, path);
+        struct pose after = drawing_of_character(drawing, paths, frame);
+        if (ARRAY_LAST(*paths).jumps && timeline_index_at(paths, drawn_ms) == paths->count - 1) {
+            drawing_snap(drawing);
+        } else {
+            drawing_absorb(drawing, &before, &after);
+        }
+    }
+    timeline_forget(paths, drawn_ms - HISTORY_MS);
+}
+
+// Objects mostly move and keep their shape, which is costly to cut into pieces again.
+static bool find_shape(const struct view_object *known, const struct form *form,
+                       struct shape **shape, struct error *error)
+{
+    if (known && form_equal(&known->message->object.form, form)) {
+        *shape = shape_retain(known->shape);
+    } else if (form->kind != FORM_NONE) {
+        *shape = form_create_shape(form, error);
+        return *shape != NULL;
+    }
+    return true;
+}
+
+static void describe(struct view_object *object, const struct message *message, struct shape *shape)
+{
+    free(object->message);
+    object->message = message_copy(message);
+    shape_release(object->shape);
+    object->shape = shape;
+    if (message->object.patrol.count > 0) {
+        motion_set_patrol(&object->track, message->object.patrol);
+    } else {
+        struct motion_plan still = {.points = &message->object.at, .count = 1};
+        motion_set_path(&object->track, still);
+    }
+    struct bounds reach = bounds_around((struct point2){0, 0}, shape ? shape->reach_mm : 0);
+    object->territory.min = point2_add(object->track.bounds.min, reach.min);
+    object->territory.max = point2_add(object->track.bounds.max, reach.max);
+}
+
+bool view_put_object(struct view *view, const struct message *message, struct frame frame,
+                     struct error *error)
+{
+    struct view_object *object = id_table_find(&view->objects, message->object.id);
+    struct shape *shape = NULL;
+    if (!find_shape(object, &message->object.form, &shape, error)) {
+        return error_prefix(error, "object.form");
+    }
+    if (!object) {
+        object = memory_alloc(1, sizeof *object);
+        id_table_add(&view->objects, message->object.id, object);
+    }
+    object->revision = ++view->revisions;
+    if (!object->drawing.started) {
+        describe(object, message, shape);
+        return true;
+    }
+    struct pose before = view_draw_object(object, frame);
+    describe(object, message, shape);
+    struct pose after = view_draw_object(object, frame);
+    drawing_absorb(&object->drawing, &before, &after);
+    return true;
+}
+
+void view_remove_object(struct view *view, uint32_t id)
+{
+    struct view_object *object = id_table_remove(&view->objects, id);
+    if (object) {
+        free(object->message);
+        shape_release(object->shape);
+        motion_finish(&object->track);
+        free(object);
+    }
+}
+
+struct contact_body view_body(const struct view_object *object)
+{
+    const struct message_object *about = &object->message->object;
+    return (struct contact_body){
+        .obstacle = {.shape = object->shape, .at = about->at, .yaw_mdeg = about->yaw_mdeg},
+        .patrol = object->track.loops ? &object->track : NULL,
+    };
+}
+
+struct pose view_draw_object(struct view_object *object, struct frame frame)
+{
+    int32_t yaw_mdeg = object->message->object.yaw_mdeg;
+    return drawing_of_object(&object->drawing, &object->track, yaw_mdeg, frame);
+}
+
+void view_restart_drawing(struct view *view)
+{
+    for (size_t i = 0; i < view->characters.count; i++) {
+        struct view_character *character = view->characters.items[i].item;
+        character->drawing = (struct drawing){.wanted_yaw = character->drawing.wanted_yaw};
+    }
+    for (size_t i = 0; i < view->objects.count; i++) {
+        struct view_object *object = view->objects.items[i].item;
+        object->drawing = (struct drawing){0};
+    }
+}
+
+void view_clear(struct view *view)
+{
+    while (view->characters.count > 0) {
+        view_remove_character(view, ARRAY_LAST(view->characters).id);
+    }
+    while (view->objects.count > 0) {
+        view_remove_object(view, ARRAY_LAST(view->objects).id);
+    }
+    ARRAY_FREE(view->characters);
+    ARRAY_FREE(view->objects);
+}
