@@ -11,3 +11,32 @@ replica_lib = static_library(
   dependencies: [proto_dep, cglm_dep],
 )
 replica_dep = declare_dependency(link_with: replica_lib, dependencies: [proto_dep, cglm_dep])
+
+client_include = include_directories('include')
+client_lib = static_library(
+  'wend-client',
+  'src/client.c',
+  'src/commands.c',
+  'src/link.c',
+  'src/readout.c',
+  include_directories: client_include,
+  dependencies: [replica_dep, enet_dep],
+)
+client_dep = declare_dependency(link_with: client_lib, include_directories: client_include)
+
+bots_lib = static_library('wend-bots', 'bots/bots.c', dependencies: [client_dep, shared_dep])
+bots_dep = declare_dependency(link_with: bots_lib, dependencies: [client_dep, shared_dep])
+
+wend_client_exe = executable(
+  'wend-client',
+  'cli/bots.c',
+  'cli/edit.c',
+  'cli/main.c',
+  'cli/print.c',
+  'cli/session.c',
+  'cli/walk.c',
+  'cli/watch.c',
+  dependencies: [bots_dep, cli_dep, threads_dep],
+)
+
+stroll_exe = executable('stroll', 'examples/stroll.c', dependencies: client_dep)

@@ -9,6 +9,8 @@ enum {
     LOOK_INTERVAL_US = 20 * US_PER_MS,
     // A stall inflates the round trip for a while. Looking farther would only replan too early.
     LOOK_ROUND_TRIP_LIMIT_US = 1000 * US_PER_MS,
+    // How far two clients' clocks may differ on a usual network.
+    CLOCK_DOUBT_MS = 50,
 };
 
 struct replica {
@@ -21,6 +23,7 @@ struct replica {
     struct lookout lookout;
     // A set: it outlasts the view, so its items only point back here.
     id_table owned;
+    bool welcomed;
     bool ready;
     uint32_t last_request;
     uint64_t packets;
@@ -133,6 +136,19 @@ static bool receive_path(struct replica *replica, const struct message *message,
     return true;
 }
 
+static void remove_character(struct replica *replica, uint32_t id)
+{
+    // One who leaves on arriving is gone before this client's clock has got that far.
+    struct view_character *character = id_table_find(&replica->view.characters, id);
+    if (character && character->travelling &&
+        motion_end_ms(&ARRAY_LAST(character->paths).motion) <=
+            replica_time_ms(replica) + CLOCK_DOUBT_MS) {
+        announce_arrival(replica, character);
+    }
+    view_remove_character(&replica->view, id);
+    id_table_remove(&replica->owned, id);
+}
+
 // Applies any message but `path` and `pong`.
 static bool apply(struct replica *replica, const struct message *message, struct error *error)
 {
@@ -142,6 +158,7 @@ static bool apply(struct replica *replica, const struct message *message, struct
             return error_set(error, "the server speaks version %u of the protocol, not %d",
                              message->welcome.version, PROTO_VERSION);
         }
+        replica->welcomed = true;
         replica->lookout.headroom_mm = message->welcome.headroom_mm;
         server_clock_set(&replica->clock, message->welcome.time_ms, PROTO_RATE_ONE);
         break;
@@ -160,8 +177,7 @@ static bool apply(struct replica *replica, const struct message *message, struct
         view_put_character(&replica->view, message->character)->first_packet = replica->packets;
         break;
     case MESSAGE_CHARACTER_GONE:
-        view_remove_character(&replica->view, message->character.id);
-        id_table_remove(&replica->owned, message->character.id);
+        remove_character(replica, message->character.id);
         break;
     case MESSAGE_JOINED:
         if (!replica_owns(replica, message->character.id)) {
@@ -195,6 +211,9 @@ static bool receive(struct replica *replica, const struct message *message, stru
         return false;
     }
     event_queue_add(&replica->events, REPLICA_RECEIVED, message);
+    if (message->type == MESSAGE_ERROR && message->request == 0 && !replica->welcomed) {
+        return error_set(error, "the server refused the connection: %s", message->error.text);
+    }
     return true;
 }
 
@@ -298,6 +317,11 @@ int64_t replica_round_trip_us(const struct replica *replica)
     return replica->clock.round_trip_us;
 }
 
+bool replica_is_welcomed(const struct replica *replica)
+{
+    return replica->welcomed;
+}
+
 bool replica_is_ready(const struct replica *replica)
 {
     return replica->ready;
@@ -355,12 +379,6 @@ const struct message_object *replica_object(const struct replica *replica, uint3
 {
     const struct view_object *found = id_table_find(&replica->view.objects, object);
     return found ? &found->message->object : NULL;
-}
-
-int32_t replica_radius_mm(const struct replica *replica, uint32_t character)
-{
-    const struct view_character *found = id_table_find(&replica->view.characters, character);
-    return found ? found->radius_mm : -1;
 }
 
 bool replica_owns(const struct replica *replica, uint32_t character)

@@ -37,7 +37,8 @@ struct replica_options {
 struct replica *replica_create(struct replica_options options);
 void replica_destroy(struct replica *replica);
 
-// Applies a packet from the server. Fails if it is malformed: close the connection then.
+// Applies a packet from the server. Fails if it is malformed or refuses the client: close the
+// connection then.
 bool replica_receive(struct replica *replica, struct bytes packet, int64_t local_us,
                      struct error *error);
 
@@ -74,6 +75,7 @@ bool replica_next_event(struct replica *replica, struct replica_event *event);
 int64_t replica_time_ms(const struct replica *replica);
 int64_t replica_round_trip_us(const struct replica *replica);
 
+bool replica_is_welcomed(const struct replica *replica);
 // Has the whole view arrived?
 bool replica_is_ready(const struct replica *replica);
 
@@ -100,8 +102,6 @@ uint32_t replica_object_id(const struct replica *replica, size_t index);
 // The message that last described an object, or NULL. It is valid until the next packet.
 const struct message_object *replica_object(const struct replica *replica, uint32_t object);
 
-// The character's prepared radius, or -1 if it is not in view.
-int32_t replica_radius_mm(const struct replica *replica, uint32_t character);
 bool replica_owns(const struct replica *replica, uint32_t character);
 
 // How to draw something at the time of the last update. Smoothing is worked out here, on demand,

@@ -1,0 +1,197 @@
+#include "client/bots/bots.h"
+
+#include "client/monotonic.h"
+#include "shared/memory.h"
+#include "shared/random.h"
+
+#include <wend/client.h>
+
+enum {
+    DEFAULT_RANGE_MM = 60 * 1000,
+    DEFAULT_INTERVAL_MS = 5000,
+    // After arriving, or finding nowhere to go, a bot rests for about this long.
+    REST_MS = 400,
+    // So that thousands of handshakes do not overrun the server's socket.
+    STARTS_PER_UPDATE = 32,
+};
+
+struct bot {
+    // NULL once it has been dropped.
+    struct wend_client *client;
+    uint32_t character;
+    uint64_t random;
+    // The query or move that awaits its answer, or 0.
+    uint32_t request;
+    int64_t asked_us;
+    int64_t next_goal_us;
+    int64_t started_us;
+};
+
+struct bots {
+    struct bots_options options;
+    struct bot *items;
+    int32_t started;
+    struct bots_summary totals;
+    ARRAY(int64_t) replies_us;
+    // Of the bots that were dropped.
+    uint64_t past_bytes;
+    int64_t past_lifetimes_us;
+    struct error last_cause;
+};
+
+struct bots *bots_create(struct bots_options options, struct error *error)
+{
+    struct bots *bots = memory_alloc(1, sizeof *bots);
+    options.count = options.count > 0 ? options.count : 1;
+    options.range_mm = options.range_mm > 0 ? options.range_mm : DEFAULT_RANGE_MM;
+    options.interval_ms = options.interval_ms > 0 ? options.interval_ms : DEFAULT_INTERVAL_MS;
+    bots->items = memory_alloc((size_t)options.count, sizeof *bots->items);
+    bots->options = options;
+    struct wend_client_options connection = {.size = sizeof connection, .address = options.address};
+    struct wend_join_options join = {.size = sizeof join, .radius = options.radius_mm / 1e3};
+    for (int32_t i = 0; i < options.count; i++) {
+        struct bot *bot = &bots->items[i];
+        bot->client = wend_client_create(&connection);
+        bot->random = random_next(&options.seed);
+        if (wend_client_join(bot->client, &join) == 0) {
+            error_set(error, "%s", wend_client_error(bot->client));
+            bots_destroy(bots);
+            return NULL;
+        }
+    }
+    return bots;
+}
+
+void bots_destroy(struct bots *bots)
+{
+    if (bots) {
+        for (int32_t i = 0; i < bots->options.count; i++) {
+            wend_client_destroy(bots->items[i].client);
+        }
+        ARRAY_FREE(bots->replies_us);
+        free(bots->items);
+        free(bots);
+    }
+}
+
+// Half to one and a half times the span, so that the bots do not act in step.
+static void plan_next_goal(struct bot *bot, int32_t span_ms)
+{
+    int64_t span_us = (int64_t)span_ms * 1000;
+    bot->next_goal_us = monotonic_us() + random_between(&bot->random, span_us / 2, span_us * 3 / 2);
+}
+
+static void take_answer(struct bots *bots, struct bot *bot, const struct wend_event *event)
+{
+    bot->request = 0;
+    if (event->type == WEND_EVENT_POINT && event->found) {
+        bot->request = wend_client_move(bot->client, bot->character, event->at);
+        bot->asked_us = monotonic_us();
+        plan_next_goal(bot, bots->options.interval_ms);
+    } else if (event->type == WEND_EVENT_DONE) {
+        bots->totals.paths++;
+        ARRAY_PUSH(bots->replies_us, monotonic_us() - bot->asked_us);
+    } else {
+        plan_next_goal(bot, REST_MS);
+    }
+}
+
+// Returns false if the bot is out of the game.
+static bool take_event(struct bots *bots, struct bot *bot, const struct wend_event *event)
+{
+    bool is_own = event->character == bot->character;
+    if (event->type == WEND_EVENT_CLOSED ||
+        (event->type == WEND_EVENT_REFUSED && !bot->character)) {
+        return error_set(&bots->last_cause, "%s", event->text);
+    }
+    if (event->type == WEND_EVENT_JOINED) {
+        bot->character = event->character;
+        bots->totals.clients++;
+        plan_next_goal(bot, REST_MS);
+    } else if (event->request != 0 && event->request == bot->request) {
+        take_answer(bots, bot, event);
+    } else if (event->type == WEND_EVENT_ARRIVED && is_own) {
+        bots->totals.arrivals++;
+        plan_next_goal(bot, REST_MS);
+    } else if (event->type == WEND_EVENT_PATH && is_own) {
+        enum wend_reason reason = event->path->reason;
+        bots->totals.replans += reason == WEND_REASON_COLLISION || reason == WEND_REASON_BLOCKED;
+    }
+    return true;
+}
+
+static void drop(struct bots *bots, struct bot *bot)
+{
+    bots->totals.dropped++;
+    bots->past_bytes += wend_client_bytes_received(bot->client);
+    bots->past_lifetimes_us += monotonic_us() - bot->started_us;
+    wend_client_destroy(bot->client);
+    bot->client = NULL;
+}
+
+static void update(struct bots *bots, struct bot *bot)
+{
+    uint32_t request = bot->request;
+    wend_client_poll(bot->client);
+    const struct wend_event *event;
+    while ((event = wend_client_next_event(bot->client))) {
+        if (!take_event(bots, bot, event)) {
+            drop(bots, bot);
+            return;
+        }
+    }
+    struct wend_pose pose;
+    if (bot->request == 0 && monotonic_us() >= bot->next_goal_us &&
+        wend_client_sample(bot->client, bot->character, &pose)) {
+        bot->request = wend_client_find_random(
+            bot->client, pose.position, bots->options.radius_mm / 1e3, bots->options.range_mm / 1e3,
+            (uint32_t)random_next(&bot->random));
+    }
+    if (bot->request != 0 && bot->request != request) {
+        // Sends it now, so that the wait for the next update is not timed as the server's.
+        wend_client_poll(bot->client);
+    }
+}
+
+bool bots_update(struct bots *bots, struct error *error)
+{
+    for (int i = 0; i < STARTS_PER_UPDATE && bots->started < bots->options.count; i++) {
+        bots->items[bots->started++].started_us = monotonic_us();
+    }
+    for (int32_t i = 0; i < bots->started; i++) {
+        if (bots->items[i].client) {
+            update(bots, &bots->items[i]);
+        }
+    }
+    return bots->totals.dropped < bots->options.count ||
+           error_set(error, "%s", bots->last_cause.text);
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    int64_t left = *(const int64_t *)a;
+    int64_t right = *(const int64_t *)b;
+    return (left > right) - (left < right);
+}
+
+struct bots_summary bots_summarize(struct bots *bots)
+{
+    struct bots_summary summary = bots->totals;
+    size_t count = bots->replies_us.count;
+    if (count > 0) {
+        qsort(bots->replies_us.items, count, sizeof *bots->replies_us.items, compare_times);
+        summary.reply_p99_us = bots->replies_us.items[(count * 99 + 99) / 100 - 1];
+    }
+    uint64_t bytes = bots->past_bytes;
+    int64_t lifetimes_us = bots->past_lifetimes_us;
+    for (int32_t i = 0; i < bots->started; i++) {
+        if (bots->items[i].client) {
+            bytes += wend_client_bytes_received(bots->items[i].client);
+            lifetimes_us += monotonic_us() - bots->items[i].started_us;
+        }
+    }
+    if (lifetimes_us > 0) {
+        summary.bytes_in_per_client_s = (double)bytes * 1e6 / (double)lifetimes_us;
+    }
+    return summary;
+}

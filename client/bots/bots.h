@@ -1,0 +1,44 @@
+// Players that wander, each over a real connection of its own, for demonstrations and load. They
+// use the public library and nothing behind it.
+#pragma once
+
+#include "shared/error.h"
+
+#include <stdint.h>
+
+// Zero is the default for every number.
+struct bots_options {
+    const char *address;
+    int32_t count;
+    uint64_t seed;
+    // Each goal lies within this of the bot: 60 m.
+    int32_t range_mm;
+    // A bot picks a new goal on arriving, or after about this long: 5 s.
+    int32_t interval_ms;
+    int32_t radius_mm;
+};
+
+struct bots_summary {
+    // Bots that got a character, and those that were turned away or lost their connection.
+    int32_t clients;
+    int32_t dropped;
+    // Answers to their own moves, replans of their own paths, and arrivals.
+    int64_t paths;
+    int64_t replans;
+    int64_t arrivals;
+    // From sending a move to reading its answer.
+    int64_t reply_p99_us;
+    // UDP payload, with ENet's headers.
+    double bytes_in_per_client_s;
+};
+
+struct bots;
+
+// Returns NULL if a connection cannot even be started.
+struct bots *bots_create(struct bots_options options, struct error *error);
+void bots_destroy(struct bots *bots);
+
+// Never blocks. Call it every 10 to 20 ms. Fails, with the last one's cause, once no bot is left.
+bool bots_update(struct bots *bots, struct error *error);
+
+struct bots_summary bots_summarize(struct bots *bots);

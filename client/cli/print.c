@@ -1,0 +1,203 @@
+#include "client/cli/print.h"
+
+#include "shared/cli/output.h"
+
+#include <stdarg.h>
+
+enum {
+    // People get the ends of a longer path.
+    SHOWN_POINT_LIMIT = 8,
+    LINE_SIZE = 1024,
+};
+
+static struct point3 in_millimetres(struct wend_point point)
+{
+    return (struct point3){(int32_t)lround(point.x * 1000), (int32_t)lround(point.y * 1000),
+                           (int32_t)lround(point.z * 1000)};
+}
+
+static json_t *json_point(struct wend_point point)
+{
+    return output_point(in_millimetres(point));
+}
+
+static json_t *json_points(const struct wend_point *points, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(array, json_point(points[i]));
+    }
+    return array;
+}
+
+// Names come from other people, so the whole line is printed as plain text.
+__attribute__((format(printf, 1, 2))) static void say(const char *format, ...)
+{
+    char line[LINE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    output_plain(stdout, line);
+    putchar('\n');
+    fflush(stdout);
+}
+
+void print_joined(uint32_t character, bool json)
+{
+    if (json && character) {
+        output_line(json_pack("{ss sI}", "event", "joined", "character", (json_int_t)character));
+    } else if (json) {
+        output_line(json_pack("{ss}", "event", "joined"));
+    } else if (character) {
+        say("joined as character %u", character);
+    } else {
+        say("joined");
+    }
+}
+
+static void say_path(const struct wend_path *path)
+{
+    printf("character %u, path %u (%s%s%s) at %.3f s:", path->character, path->seq,
+           wend_reason_name(path->reason), path->status == WEND_STATUS_REACHED ? "" : ", ",
+           path->status == WEND_STATUS_REACHED ? "" : wend_status_name(path->status),
+           milli_to_number(path->start_ms));
+    for (size_t i = 0; i < path->point_count; i++) {
+        if (path->point_count > SHOWN_POINT_LIMIT && i == SHOWN_POINT_LIMIT - 2) {
+            printf(" -> (%zu more)", path->point_count - 1 - i);
+            i = path->point_count - 1;
+        }
+        printf("%s %s", i > 0 ? " ->" : "", point_text(in_millimetres(path->points[i])).text);
+    }
+    putchar('\n');
+    fflush(stdout);
+}
+
+void print_path(const struct wend_path *path, bool json)
+{
+    if (!json) {
+        say_path(path);
+        return;
+    }
+    output_line(json_pack(
+        "{ss sI sI ss sI so ss so}", "event", "path", "character", (json_int_t)path->character,
+        "seq", (json_int_t)path->seq, "reason", wend_reason_name(path->reason), "start_ms",
+        (json_int_t)path->start_ms, "speed", output_number(path->speed), "status",
+        wend_status_name(path->status), "points", json_points(path->points, path->point_count)));
+}
+
+// Spells the shape as a world file does.
+static void add_shape(json_t *line, const struct wend_shape *shape)
+{
+    if (shape->kind == WEND_SHAPE_BOX) {
+        json_object_set_new(line, "box", json_point(shape->size));
+    } else if (shape->kind == WEND_SHAPE_CYLINDER) {
+        json_object_set_new(line, "cylinder",
+                            json_pack("{so so}", "radius", output_number(shape->size.x), "height",
+                                      output_number(shape->size.y)));
+    } else if (shape->kind == WEND_SHAPE_OUTLINE) {
+        json_t *outline = json_points(shape->outline, shape->outline_count);
+        for (size_t i = 0; i < shape->outline_count; i++) {
+            json_array_remove(json_array_get(outline, i), 1);
+        }
+        json_object_set_new(line, "outline", outline);
+        json_object_set_new(line, "height", output_number(shape->size.y));
+    }
+}
+
+static json_t *json_object_event(const struct wend_object *object)
+{
+    json_t *line =
+        json_pack("{ss ss sb so so}", "event", "object", "id", object->name, "dynamic",
+                  object->dynamic, "at", json_point(object->at), "yaw", output_number(object->yaw));
+    add_shape(line, &object->shape);
+    if (object->patrol_count > 0) {
+        json_t *points = json_points(object->patrol, object->patrol_count);
+        json_t *speed = output_number(object->patrol_speed);
+        json_object_set_new(line, "patrol", json_pack("{so so}", "points", points, "speed", speed));
+    }
+    return line;
+}
+
+static json_t *json_event(const struct wend_event *event, const char *name)
+{
+    json_int_t character = event->character;
+    switch (event->type) {
+    case WEND_EVENT_ARRIVED:
+        return json_pack("{ss sI so}", "event", "arrived", "character", character, "at",
+                         json_point(event->at));
+    case WEND_EVENT_CHARACTER_GONE:
+        return json_pack("{ss sI}", "event", "left", "character", character);
+    case WEND_EVENT_COLLISION:
+        return json_pack("{ss sI ss sI}", "event", "reported", "character", character, "object",
+                         name, "time_ms", (json_int_t)event->time_ms);
+    case WEND_EVENT_OBJECT:
+        return json_object_event(event->object);
+    case WEND_EVENT_OBJECT_GONE:
+        return json_pack("{ss ss}", "event", "removed", "id", name);
+    case WEND_EVENT_EDGE:
+        return json_pack("{ss ss sI sb}", "event", "edge", "object", event->text, "index",
+                         (json_int_t)event->edge, "passable", event->passable);
+    case WEND_EVENT_CLOCK:
+        return json_pack("{ss sI so}", "event", "clock", "time_ms", (json_int_t)event->time_ms,
+                         "rate", output_number(event->rate));
+    case WEND_EVENT_RESET:
+        return json_pack("{ss}", "event", "reset");
+    default:
+        return NULL;
+    }
+}
+
+static void say_event(const struct wend_event *event, const char *name)
+{
+    switch (event->type) {
+    case WEND_EVENT_ARRIVED:
+        say("character %u arrived at %s%s", event->character,
+            point_text(in_millimetres(event->at)).text,
+            event->status == WEND_STATUS_REACHED ? "" : ", short of its goal");
+        break;
+    case WEND_EVENT_CHARACTER_GONE:
+        say("character %u left", event->character);
+        break;
+    case WEND_EVENT_COLLISION:
+        say("character %u reported that it would hit \"%s\" at %.3f s", event->character, name,
+            milli_to_number(event->time_ms));
+        break;
+    case WEND_EVENT_OBJECT:
+        say("object \"%s\" %s %s", event->object->name,
+            event->object->patrol_count > 0 ? "patrols from" : "is at",
+            point_text(in_millimetres(event->object->patrol_count > 0 ? event->object->patrol[0]
+                                                                      : event->object->at))
+                .text);
+        break;
+    case WEND_EVENT_OBJECT_GONE:
+        say("object \"%s\" was removed", name);
+        break;
+    case WEND_EVENT_EDGE:
+        say("edge %u of \"%s\" is %s", event->edge, event->text,
+            event->passable ? "open" : "closed");
+        break;
+    case WEND_EVENT_CLOCK:
+        say("the clock is at %.3f s, at rate %g", milli_to_number(event->time_ms), event->rate);
+        break;
+    case WEND_EVENT_RESET:
+        say("the view was reset");
+        break;
+    default:
+        break;
+    }
+}
+
+void print_event(const struct wend_event *event, const char *name, bool json)
+{
+    if (event->type == WEND_EVENT_PATH) {
+        print_path(event->path, json);
+    } else if (json) {
+        json_t *line = json_event(event, name);
+        if (line) {
+            output_line(line);
+        }
+    } else {
+        say_event(event, name);
+    }
+}

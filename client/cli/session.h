@@ -1,0 +1,41 @@
+// What the subcommands share: their common options, one connection, and ending on a signal.
+#pragma once
+
+#include "shared/cli/options.h"
+
+#include <wend/client.h>
+
+// Set `command` and zero the rest.
+struct session {
+    const char *command;
+    const char *address;
+    int32_t timeout_ms;
+    bool json;
+    struct wend_client *client;
+};
+
+// clang-format off
+#define ADDRESS_OPTION(target) \
+    {"HOST:PORT", .help = "the server; the port defaults to 7450", .text = (target), \
+     .required = true}
+#define JSON_OPTION(target) {"--json", .help = "print JSON Lines", .flag = (target)}
+#define SESSION_OPTIONS(session) \
+    {"--timeout", "S", "give up on a server that is silent this long (default 5)", \
+     .milli = &(session).timeout_ms, .min = 1}, \
+    JSON_OPTION(&(session).json)
+// clang-format on
+
+// The caller destroys `client`.
+void session_open(struct session *session, enum wend_role role);
+
+// The next event. If there is none, it waits a few milliseconds for one and may return NULL.
+const struct wend_event *session_next(struct session *session);
+
+// Logs a cause and returns the exit status for an error.
+int session_fail(const struct session *session, const char *cause);
+
+// From now on, SIGINT and SIGTERM only make `interrupted` true, so that the server gets a farewell.
+void catch_interrupts(void);
+bool interrupted(void);
+
+struct wend_point point_in_metres(struct point3 point);

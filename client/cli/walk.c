@@ -1,0 +1,169 @@
+// `wend-client walk`: one character, from joining to arrival.
+#include "client/cli/commands.h"
+#include "client/cli/print.h"
+#include "client/cli/session.h"
+#include "shared/cli/output.h"
+#include "shared/motion.h"
+#include "shared/outline.h"
+
+enum {
+    STILL_WALKING = -1
+};
+
+struct walk {
+    struct session session;
+    bool has_from;
+    struct point3 from;
+    struct point3 to;
+    int32_t radius_mm;
+    int32_t speed_mm_s;
+    int32_t wait_ms;
+
+    uint32_t character;
+    bool has_printed_path;
+    uint32_t printed_seq;
+    // The answer to the move has come, so an arrival is that of this walk.
+    bool set_off;
+    // While it is cut off: the server's time at which to give up. Otherwise 0.
+    int64_t give_up_ms;
+};
+
+// The spawn comes just before the answer to `join`, so either may be the first to name it.
+static void meet(struct walk *walk, uint32_t character)
+{
+    if (walk->character == 0) {
+        walk->character = character;
+        print_joined(character, walk->session.json);
+    }
+}
+
+static void take_path(struct walk *walk, const struct wend_path *path)
+{
+    meet(walk, path->character);
+    if (!walk->has_printed_path || path->seq > walk->printed_seq) {
+        print_path(path, walk->session.json);
+        walk->has_printed_path = true;
+        walk->printed_seq = path->seq;
+        walk->set_off = walk->set_off || path->reason == WEND_REASON_MOVE;
+        walk->give_up_ms = path->point_count > 1 ? 0 : walk->give_up_ms;
+    }
+}
+
+static int set_off(struct walk *walk, uint32_t character)
+{
+    struct wend_client *client = walk->session.client;
+    meet(walk, character);
+    const struct wend_path *spawn = wend_client_path(client, character);
+    if (spawn && !walk->has_printed_path) {
+        take_path(walk, spawn);
+    }
+    if (wend_client_move(client, character, point_in_metres(walk->to)) == 0) {
+        return session_fail(&walk->session, wend_client_error(client));
+    }
+    return STILL_WALKING;
+}
+
+static int arrive(struct walk *walk, const struct wend_event *event)
+{
+    print_event(event, NULL, walk->session.json);
+    if (event->status == WEND_STATUS_REACHED) {
+        return CLI_EXIT_OK;
+    }
+    if (walk->give_up_ms == 0) {
+        walk->give_up_ms = event->time_ms + walk->wait_ms;
+    }
+    return walk->wait_ms > 0 ? STILL_WALKING : CLI_EXIT_NEGATIVE;
+}
+
+static int take_event(struct walk *walk, const struct wend_event *event)
+{
+    struct wend_client *client = walk->session.client;
+    bool is_own = event->character == walk->character || wend_client_owns(client, event->character);
+    if (event->type == WEND_EVENT_CLOSED) {
+        return session_fail(&walk->session, event->text);
+    }
+    if (event->type == WEND_EVENT_REFUSED && event->request != 0) {
+        session_fail(&walk->session, event->text);
+        return event->refusal == WEND_REFUSAL_NO_START ? CLI_EXIT_NEGATIVE : CLI_EXIT_ERROR;
+    }
+    if (event->type == WEND_EVENT_JOINED) {
+        return set_off(walk, event->character);
+    }
+    if (event->type == WEND_EVENT_DONE) {
+        walk->set_off = true;
+    } else if (is_own && event->type == WEND_EVENT_PATH) {
+        take_path(walk, event->path);
+    } else if (is_own && event->type == WEND_EVENT_COLLISION) {
+        const struct wend_object *object = wend_client_object(client, event->object_id);
+        print_event(event, object ? object->name : "", walk->session.json);
+    } else if (is_own && event->type == WEND_EVENT_ARRIVED && walk->set_off) {
+        return arrive(walk, event);
+    } else if (is_own && event->type == WEND_EVENT_CHARACTER_GONE) {
+        return session_fail(&walk->session, "the server removed the character");
+    }
+    return STILL_WALKING;
+}
+
+static int run(struct walk *walk)
+{
+    struct wend_client *client = walk->session.client;
+    struct wend_point start = point_in_metres(walk->from);
+    struct wend_join_options join = {
+        .size = sizeof join,
+        .start = walk->has_from ? &start : NULL,
+        .radius = milli_to_number(walk->radius_mm),
+        .speed = milli_to_number(walk->speed_mm_s),
+    };
+    if (wend_client_join(client, &join) == 0) {
+        return session_fail(&walk->session, wend_client_error(client));
+    }
+    int status = STILL_WALKING;
+    while (status == STILL_WALKING) {
+        const struct wend_event *event = session_next(&walk->session);
+        bool gives_up = walk->give_up_ms > 0 && wend_client_time_ms(client) >= walk->give_up_ms;
+        if (event) {
+            status = take_event(walk, event);
+        } else if (interrupted() || gives_up) {
+            status = CLI_EXIT_NEGATIVE;
+        }
+    }
+    return status;
+}
+
+int command_walk(int argc, char **argv)
+{
+    struct walk walk = {.session.command = "wend-client walk"};
+    bool has_radius = false;
+    const struct cli_option options[] = {
+        ADDRESS_OPTION(&walk.session.address),
+        {"--from", "P", "the start, as x,y,z or x,z (default: one of the world's spawns)",
+         .point = &walk.from, .given = &walk.has_from},
+        {"--to", "P", "the goal", .point = &walk.to, .required = true},
+        {"--speed", "V", "in metres a second (default 4)", .milli = &walk.speed_mm_s, .min = 1,
+         .max = MOTION_SPEED_LIMIT_MM_S},
+        {"--radius", "R", "in metres, rounded up to one of the world's (default: its first)",
+         .milli = &walk.radius_mm, .max = RADIUS_LIMIT_MM, .given = &has_radius},
+        {"--wait", "S", "if cut off, wait this long for a way to open (default 0)",
+         .milli = &walk.wait_ms},
+        SESSION_OPTIONS(walk.session),
+    };
+    const struct cli_usage usage = {
+        walk.session.command,
+        "Joins, walks to the goal, reports collisions and prints each of its paths.\n"
+        "Exits with 0 at the goal, and with 1 if it cannot get there.\n\n"
+        "Example: wend-client walk 127.0.0.1:7450 --from 2,2 --to 18,18",
+        options, COUNT_OF(options)};
+    int status = 0;
+    if (!cli_parse(&usage, argc, argv, &status)) {
+        return status;
+    }
+    if (has_radius && walk.radius_mm == 0) {
+        // 0 would ask for the world's first radius, which need not be its smallest.
+        walk.radius_mm = 1;
+    }
+    catch_interrupts();
+    session_open(&walk.session, WEND_ROLE_PLAYER);
+    status = run(&walk);
+    wend_client_destroy(walk.session.client);
+    return status;
+}

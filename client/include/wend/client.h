@@ -1,0 +1,350 @@
+// The Wend client library: a connection to a server, made to sit in a game loop.
+//
+//     wend_client_poll()          once a frame; it never blocks
+//     wend_client_next_event()    until it returns NULL
+//     wend_client_move() ...      commands, sent by the next poll
+//     wend_client_sample()        where to draw each character
+//
+// Lengths are metres with Y up, speeds are metres a second, and angles are degrees about +Y. The
+// library has no global state and starts no thread. Use each client from one thread at a time.
+//
+// A struct that begins with `size` may gain fields. Zero it, set `size` to its sizeof, and fill in
+// what you need: zero always means the default. Structs that the library hands out may gain fields
+// at their end, and enums may gain values, so ignore the ones that you do not know.
+#ifndef WEND_CLIENT_H
+#define WEND_CLIENT_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// As the y of a point that you pass in: the topmost floor there.
+#define WEND_TOPMOST HUGE_VAL
+
+struct wend_point {
+    double x;
+    double y;
+    double z;
+};
+
+// Connecting
+
+enum wend_role {
+    // Owns one character.
+    WEND_ROLE_PLAYER = 0,
+    // Only watches and asks.
+    WEND_ROLE_SPECTATOR = 1,
+    // Owns many characters and edits the world.
+    WEND_ROLE_HOST = 2,
+};
+
+struct wend_client_options {
+    size_t size;
+    // "HOST:PORT", or "HOST" for port 7450. IPv4 only.
+    const char *address;
+    enum wend_role role;
+    // How long the server may stay silent. The default is 10,000.
+    int32_t timeout_ms;
+    // How far in the past others' characters are drawn. The default is 100; below 0 is none.
+    int32_t delay_ms;
+    // If not 0, report no collisions. The server then acts by itself, a little later.
+    int32_t silent;
+};
+
+enum wend_state {
+    // The view of the world is not complete yet. Commands are accepted all the same.
+    WEND_STATE_CONNECTING = 0,
+    WEND_STATE_READY = 1,
+    // For good. wend_client_error has the cause.
+    WEND_STATE_CLOSED = 2,
+};
+
+struct wend_client;
+
+// Starts to connect, and blocks only to look up a host's name. It never returns NULL: after a
+// failure the client is closed.
+struct wend_client *wend_client_create(const struct wend_client_options *options);
+
+// Disconnects at once, so commands that have had no answer may be lost. Accepts NULL.
+void wend_client_destroy(struct wend_client *client);
+
+// Receives, advances the clock, reports coming collisions and sends. Call it at least ten times a
+// second.
+enum wend_state wend_client_poll(struct wend_client *client);
+
+// For programs with no frame rate: sends, then sleeps until data comes, for at most `timeout_ms`
+// and never over 250 ms. Arrivals and collisions are noticed only by a poll, so keep it short.
+void wend_client_wait(struct wend_client *client, int32_t timeout_ms);
+
+// Why the client is closed, or else why the last command returned 0. Empty if neither happened.
+const char *wend_client_error(const struct wend_client *client);
+
+// The estimate of the server's time at the last poll. Only WEND_EVENT_CLOCK sets it back.
+int64_t wend_client_time_ms(const struct wend_client *client);
+double wend_client_round_trip_ms(const struct wend_client *client);
+
+// UDP payload, with ENet's headers.
+uint64_t wend_client_bytes_received(const struct wend_client *client);
+
+// The world
+
+enum wend_reason {
+    WEND_REASON_SPAWN = 0,
+    WEND_REASON_MOVE = 1,
+    WEND_REASON_STEER = 2,
+    // The owner reported a coming collision.
+    WEND_REASON_COLLISION = 3,
+    // The server acted first.
+    WEND_REASON_BLOCKED = 4,
+    WEND_REASON_PUSHED = 5,
+    WEND_REASON_RESUMED = 6,
+    WEND_REASON_SPEED = 7,
+    WEND_REASON_FOLLOW = 8,
+    WEND_REASON_STOP = 9,
+    WEND_REASON_TELEPORT = 10,
+};
+
+enum wend_status {
+    WEND_STATUS_REACHED = 0,
+    // The goal is blocked or cut off. The path ends at the nearest reachable point.
+    WEND_STATUS_PARTIAL = 1,
+    // There is no ground near the start.
+    WEND_STATUS_NO_START = 2,
+};
+
+// The lower-case names, as in JSON output, or "unknown".
+const char *wend_reason_name(enum wend_reason reason);
+const char *wend_status_name(enum wend_status status);
+
+struct wend_path {
+    uint32_t character;
+    // From its start time on, a path replaces those with a lower `seq`.
+    uint32_t seq;
+    enum wend_reason reason;
+    enum wend_status status;
+    int64_t start_ms;
+    double speed;
+    const struct wend_point *points;
+    size_t point_count;
+};
+
+enum wend_shape_kind {
+    WEND_SHAPE_NONE = 0,
+    WEND_SHAPE_BOX = 1,
+    WEND_SHAPE_CYLINDER = 2,
+    WEND_SHAPE_OUTLINE = 3,
+};
+
+// Its origin is at its base: in the middle, for a box or a cylinder.
+struct wend_shape {
+    enum wend_shape_kind kind;
+    // A box's sizes. A cylinder's radius is x. For every kind, y is the height.
+    struct wend_point size;
+    // A simple polygon, whose y is ignored.
+    const struct wend_point *outline;
+    size_t outline_count;
+};
+
+struct wend_object {
+    uint32_t id;
+    // Its "id" in the world file or the edit.
+    const char *name;
+    bool dynamic;
+    // WEND_SHAPE_NONE for an object that is only a graph.
+    struct wend_shape shape;
+    // Where it was put. For where a patrol has taken it, use wend_client_sample_object.
+    struct wend_point at;
+    double yaw;
+    const struct wend_point *patrol;
+    size_t patrol_count;
+    double patrol_speed;
+};
+
+struct wend_pose {
+    struct wend_point position;
+    struct wend_point velocity;
+    // From 0 up to 360. A character at 0 faces +Z, and at 90 faces +X.
+    double yaw;
+};
+
+// Where to draw something as of the last poll, with corrections and turns smoothed. Both return
+// false if it is not in view.
+bool wend_client_sample(struct wend_client *client, uint32_t character, struct wend_pose *pose);
+bool wend_client_sample_object(struct wend_client *client, uint32_t object, struct wend_pose *pose);
+
+// Both write up to `capacity` ids in ascending order, and return how many are in view.
+size_t wend_client_characters(const struct wend_client *client, uint32_t *ids, size_t capacity);
+size_t wend_client_objects(const struct wend_client *client, uint32_t *ids, size_t capacity);
+
+bool wend_client_owns(const struct wend_client *client, uint32_t character);
+
+// A character's newest path, and an object. Each is NULL if not in view, and is valid until the
+// next poll or the next call of either function.
+const struct wend_path *wend_client_path(struct wend_client *client, uint32_t character);
+const struct wend_object *wend_client_object(struct wend_client *client, uint32_t object);
+
+// Events
+
+// Each names the fields of struct wend_event that it sets. The others are zero.
+enum wend_event_type {
+    // The server has let the client in: `role`. The view follows, and then WEND_EVENT_READY.
+    WEND_EVENT_CONNECTED = 1,
+    WEND_EVENT_READY = 2,
+    // The last event: `text`.
+    WEND_EVENT_CLOSED = 3,
+    // The server set the clock: `time_ms`, and `rate`, where 1 is real time and 0 is paused.
+    WEND_EVENT_CLOCK = 4,
+    // Everything has left the view. A fresh one follows, and then WEND_EVENT_READY.
+    WEND_EVENT_RESET = 5,
+
+    // One came into view: `character`, `radius`.
+    WEND_EVENT_CHARACTER = 6,
+    // `character`.
+    WEND_EVENT_CHARACTER_GONE = 7,
+    // `character`, `seq`, `status`, `path`.
+    WEND_EVENT_PATH = 8,
+    // One came to the end of its path: `character`, `seq`, `status`, `at`, `time_ms`.
+    WEND_EVENT_ARRIVED = 9,
+    // This client reported a coming collision: `character`, `seq`, `object_id`, `time_ms`.
+    WEND_EVENT_COLLISION = 10,
+    // One is new or changed: `object_id`, `object`.
+    WEND_EVENT_OBJECT = 11,
+    // `object_id`.
+    WEND_EVENT_OBJECT_GONE = 12,
+    // An edge opened or closed: `text` (its object's name), `edge`, `passable`.
+    WEND_EVENT_EDGE = 13,
+
+    // The rest are answers, and set `request`.
+    WEND_EVENT_DONE = 14,
+    // `refusal`, `text`.
+    WEND_EVENT_REFUSED = 15,
+    // `character`.
+    WEND_EVENT_JOINED = 16,
+    // `found`, `at`.
+    WEND_EVENT_POINT = 17,
+    // `hit`, `at` (as far as one gets), `normal` (towards free ground), `object_id`.
+    WEND_EVENT_HIT = 18,
+    // `status`, and `path`, of which only the status and the points are set.
+    WEND_EVENT_ROUTE = 19,
+};
+
+enum wend_refusal {
+    WEND_REFUSAL_INVALID = 1,
+    WEND_REFUSAL_VERSION = 2,
+    WEND_REFUSAL_FORBIDDEN = 3,
+    WEND_REFUSAL_NOT_FOUND = 4,
+    WEND_REFUSAL_NO_START = 5,
+    WEND_REFUSAL_LIMIT = 6,
+};
+
+enum wend_hit {
+    WEND_HIT_NOTHING = 0,
+    WEND_HIT_WALL = 1,
+    WEND_HIT_OBJECT = 2,
+    WEND_HIT_NO_START = 3,
+};
+
+struct wend_event {
+    enum wend_event_type type;
+    uint32_t request;
+    uint32_t character;
+    uint32_t seq;
+    uint32_t object_id;
+    uint32_t edge;
+    enum wend_role role;
+    enum wend_status status;
+    enum wend_refusal refusal;
+    enum wend_hit hit;
+    bool found;
+    bool passable;
+    int64_t time_ms;
+    double rate;
+    double radius;
+    struct wend_point at;
+    struct wend_point normal;
+    const char *text;
+    const struct wend_path *path;
+    const struct wend_object *object;
+};
+
+// The oldest unread event, or NULL. It and all that it points to are valid until the next call of
+// this function. Beyond 262,144 unread events, the oldest are dropped.
+const struct wend_event *wend_client_next_event(struct wend_client *client);
+
+// Commands
+//
+// Each returns the number that its one answer will carry in `request`, or 0 if an argument is out
+// of range or the client is closed. The answer is WEND_EVENT_REFUSED, or the event named here, or
+// else WEND_EVENT_DONE. It comes after the events that show the command's effect.
+
+struct wend_join_options {
+    size_t size;
+    // NULL lets the server pick a spawn.
+    const struct wend_point *start;
+    // Rounded up to a size that the server has prepared.
+    double radius;
+    double speed;
+};
+
+// Creates a character that this client owns: WEND_EVENT_JOINED. `options` may be NULL.
+uint32_t wend_client_join(struct wend_client *client, const struct wend_join_options *options);
+uint32_t wend_client_leave(struct wend_client *client, uint32_t character);
+
+uint32_t wend_client_move(struct wend_client *client, uint32_t character, struct wend_point to);
+// Walks in a direction, sliding along what it meets, until the next command. (0, 0) stops.
+uint32_t wend_client_steer(struct wend_client *client, uint32_t character, double x, double z);
+uint32_t wend_client_stop(struct wend_client *client, uint32_t character);
+uint32_t wend_client_set_speed(struct wend_client *client, uint32_t character, double speed);
+uint32_t wend_client_teleport(struct wend_client *client, uint32_t character, struct wend_point to);
+// Keeps `distance` from another character's centre, until the next command.
+uint32_t wend_client_follow(struct wend_client *client, uint32_t character, uint32_t target,
+                            double distance);
+// Reports that the character has just touched something that only this client knows of, at `at`.
+uint32_t wend_client_bump(struct wend_client *client, uint32_t character, struct wend_point at);
+
+// What is left NULL keeps its value. A new object needs `at`, and a model or a shape.
+struct wend_put {
+    size_t size;
+    const char *name;
+    const char *model;
+    const struct wend_shape *shape;
+    const struct wend_point *at;
+    const double *yaw;
+    // With a count of 0, it ends the object's patrol.
+    const struct wend_point *patrol;
+    size_t patrol_count;
+    double patrol_speed;
+};
+
+// Creates or changes a dynamic object.
+uint32_t wend_client_put(struct wend_client *client, const struct wend_put *put);
+uint32_t wend_client_remove(struct wend_client *client, const char *name);
+// Opens or closes an edge of a static object's graph.
+uint32_t wend_client_set_edge(struct wend_client *client, const char *name, uint32_t edge,
+                              bool passable);
+
+// Queries. Each asks on behalf of a character of `radius`, where 0 is the server's default.
+
+// The nearest walkable point within `range`: WEND_EVENT_POINT.
+uint32_t wend_client_find_nearest(struct wend_client *client, struct wend_point from, double radius,
+                                  double range);
+// A reachable point within `range`, the same for the same seed and world: WEND_EVENT_POINT.
+uint32_t wend_client_find_random(struct wend_client *client, struct wend_point from, double radius,
+                                 double range, uint32_t seed);
+// Whether one can walk in a straight line, and what is hit first: WEND_EVENT_HIT.
+uint32_t wend_client_cast(struct wend_client *client, struct wend_point from, struct wend_point to,
+                          double radius);
+// A path that nobody walks: WEND_EVENT_ROUTE. `exact` asks for the optimum, whatever it costs.
+uint32_t wend_client_find_route(struct wend_client *client, struct wend_point from,
+                                struct wend_point to, double radius, bool exact);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

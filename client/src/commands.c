@@ -1,0 +1,220 @@
+// The public commands: from metres to messages. A request that the server could not even decode is
+// refused here, where the caller can still tell which call it was.
+#include "client/src/handle.h"
+
+enum {
+    // A steering direction is sent at this length.
+    DIRECTION_LENGTH = 1000 * 1000
+};
+
+// Thousandths. What does not fit, NaN included, becomes a value that no field accepts.
+static int32_t milli(double value)
+{
+    double rounded = round(value * 1000);
+    return fabs(rounded) < INT32_MAX ? (int32_t)rounded : INT32_MIN;
+}
+
+// A value that was given is never rounded to 0, which would ask for the default.
+static int32_t milli_or_default(double value)
+{
+    return value > 0 && milli(value) == 0 ? 1 : milli(value);
+}
+
+static struct point3 place(struct wend_point point)
+{
+    int32_t y = point.y == WEND_TOPMOST ? PROTO_TOPMOST : milli(point.y);
+    return (struct point3){milli(point.x), y, milli(point.z)};
+}
+
+static uint32_t submit(struct wend_client *client, struct message message)
+{
+    if (client->closed || !message_check(&message, &client->error)) {
+        return 0;
+    }
+    return replica_send(client->replica, message);
+}
+
+static uint32_t command(struct wend_client *client, enum message_type type,
+                        struct message_command fields)
+{
+    return submit(client, (struct message){.type = type, .command = fields});
+}
+
+uint32_t wend_client_join(struct wend_client *client, const struct wend_join_options *options)
+{
+    struct wend_join_options known = {0};
+    if (client->closed ||
+        (options && !sized_struct_read(&known, sizeof known, options, &client->error))) {
+        return 0;
+    }
+    struct message_join join = {
+        .has_start = known.start != NULL,
+        .start = known.start ? place(*known.start) : (struct point3){0, 0, 0},
+        .radius_mm = milli_or_default(known.radius),
+        .speed_mm_s = milli_or_default(known.speed),
+    };
+    return submit(client, (struct message){.type = MESSAGE_JOIN, .join = join});
+}
+
+uint32_t wend_client_leave(struct wend_client *client, uint32_t character)
+{
+    return command(client, MESSAGE_LEAVE, (struct message_command){.character = character});
+}
+
+uint32_t wend_client_move(struct wend_client *client, uint32_t character, struct wend_point to)
+{
+    return command(client, MESSAGE_MOVE,
+                   (struct message_command){.character = character, .to = place(to)});
+}
+
+uint32_t wend_client_steer(struct wend_client *client, uint32_t character, double x, double z)
+{
+    double length = hypot(x, z);
+    if (length == 0) {
+        return wend_client_stop(client, character);
+    }
+    double scale = DIRECTION_LENGTH / 1000.0;
+    struct point2 direction = {milli(x / length * scale), milli(z / length * scale)};
+    return command(client, MESSAGE_STEER,
+                   (struct message_command){.character = character, .direction = direction});
+}
+
+uint32_t wend_client_stop(struct wend_client *client, uint32_t character)
+{
+    return command(client, MESSAGE_STOP, (struct message_command){.character = character});
+}
+
+uint32_t wend_client_set_speed(struct wend_client *client, uint32_t character, double speed)
+{
+    return command(client, MESSAGE_SPEED,
+                   (struct message_command){.character = character, .speed_mm_s = milli(speed)});
+}
+
+uint32_t wend_client_teleport(struct wend_client *client, uint32_t character, struct wend_point to)
+{
+    return command(client, MESSAGE_TELEPORT,
+                   (struct message_command){.character = character, .to = place(to)});
+}
+
+uint32_t wend_client_follow(struct wend_client *client, uint32_t character, uint32_t target,
+                            double distance)
+{
+    struct message_command follow = {
+        .character = character,
+        .target = target,
+        .distance_mm = milli(distance),
+    };
+    return command(client, MESSAGE_FOLLOW, follow);
+}
+
+uint32_t wend_client_bump(struct wend_client *client, uint32_t character, struct wend_point at)
+{
+    int64_t now_ms = replica_time_ms(client->replica);
+    const struct replica_path *path = replica_path_at(client->replica, character, now_ms);
+    struct message_report report = {
+        .character = character,
+        .seq = path ? path->seq : 0,
+        .time_ms = now_ms,
+        .at = place(at),
+    };
+    if (path && report.at.y == PROTO_TOPMOST) {
+        report.at.y = motion_position(&path->motion, now_ms).y;
+    }
+    return submit(client, (struct message){.type = MESSAGE_BUMP, .report = report});
+}
+
+// The outline is the caller's to free.
+static struct form form_of(const struct wend_shape *shape, point2_array *outline)
+{
+    if (!shape) {
+        return (struct form){.kind = FORM_NONE};
+    }
+    if (shape->kind == WEND_SHAPE_OUTLINE && shape->outline) {
+        for (size_t i = 0; i < shape->outline_count && i <= SHAPE_POINT_LIMIT; i++) {
+            ARRAY_PUSH(*outline, plan_of(place(shape->outline[i])));
+        }
+    }
+    return (struct form){
+        .kind = (enum form_kind)shape->kind,
+        .size_mm = {milli(shape->size.x), milli(shape->size.y), milli(shape->size.z)},
+        .outline = outline->items,
+        .outline_count = outline->count,
+    };
+}
+
+uint32_t wend_client_put(struct wend_client *client, const struct wend_put *put)
+{
+    struct wend_put known;
+    if (client->closed || !sized_struct_read(&known, sizeof known, put, &client->error)) {
+        return 0;
+    }
+    point2_array outline = {0};
+    point3_array patrol = {0};
+    // One point over the limit is enough to be refused.
+    for (size_t i = 0; known.patrol && i < known.patrol_count && i <= PROTO_PATROL_LIMIT; i++) {
+        ARRAY_PUSH(patrol, place(known.patrol[i]));
+    }
+    struct message_put fields = {
+        .name = known.name,
+        .model = known.model,
+        .form = form_of(known.shape, &outline),
+        .has_at = known.at != NULL,
+        .at = known.at ? place(*known.at) : (struct point3){0, 0, 0},
+        .has_yaw = known.yaw != NULL,
+        .yaw_mdeg = known.yaw ? milli(fmod(*known.yaw, 360)) : 0,
+        .has_patrol = known.patrol != NULL,
+        .patrol = {patrol.items, patrol.count},
+        .patrol_speed_mm_s = milli_or_default(known.patrol_speed),
+    };
+    uint32_t request = submit(client, (struct message){.type = MESSAGE_PUT, .put = fields});
+    ARRAY_FREE(outline);
+    ARRAY_FREE(patrol);
+    return request;
+}
+
+uint32_t wend_client_remove(struct wend_client *client, const char *name)
+{
+    return submit(client, (struct message){.type = MESSAGE_REMOVE, .remove = {name}});
+}
+
+uint32_t wend_client_set_edge(struct wend_client *client, const char *name, uint32_t edge,
+                              bool passable)
+{
+    return submit(client,
+                  (struct message){.type = MESSAGE_SET_EDGE, .edge = {name, edge, passable}});
+}
+
+static uint32_t ask(struct wend_client *client, enum message_type type, struct wend_point from,
+                    double radius, struct message_query query)
+{
+    query.from = place(from);
+    query.radius_mm = milli_or_default(radius);
+    return submit(client, (struct message){.type = type, .query = query});
+}
+
+uint32_t wend_client_find_nearest(struct wend_client *client, struct wend_point from, double radius,
+                                  double range)
+{
+    return ask(client, MESSAGE_FIND_NEAREST, from, radius,
+               (struct message_query){.range_mm = milli(range)});
+}
+
+uint32_t wend_client_find_random(struct wend_client *client, struct wend_point from, double radius,
+                                 double range, uint32_t seed)
+{
+    return ask(client, MESSAGE_FIND_RANDOM, from, radius,
+               (struct message_query){.range_mm = milli(range), .seed = seed});
+}
+
+uint32_t wend_client_cast(struct wend_client *client, struct wend_point from, struct wend_point to,
+                          double radius)
+{
+    return ask(client, MESSAGE_CAST, from, radius, (struct message_query){.to = place(to)});
+}
+
+uint32_t wend_client_find_route(struct wend_client *client, struct wend_point from,
+                                struct wend_point to, double radius, bool exact)
+{
+    return ask(client, MESSAGE_FIND_ROUTE, from, radius,
+               (struct message_query){.to = place(to), .exact = exact});
+}

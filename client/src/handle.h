@@ -1,0 +1,37 @@
+// What lies behind the public `struct wend_client`: a replica, its link, and the copies in metres
+// that callers are lent.
+#pragma once
+
+#include "client/src/link.h"
+#include "client/src/replica.h"
+
+#include <wend/client.h>
+
+// Storage for one path or object that is handed out.
+struct exhibit {
+    struct wend_path path;
+    struct wend_object object;
+    ARRAY(struct wend_point) points;
+};
+
+struct wend_client {
+    struct replica *replica;
+    struct link link;
+    char *address;
+    int32_t timeout_ms;
+    // The time of the last poll, and how long the server has been silent.
+    int64_t polled_us;
+    int64_t silence_us;
+
+    bool closed;
+    bool close_announced;
+    struct error error;
+
+    struct wend_event event;
+    struct exhibit event_exhibit;
+    struct exhibit query_exhibit;
+};
+
+// Copies a caller's struct that begins with its size into this version's, zeroing what it lacks.
+// Fails if it sets a field that this version does not have.
+bool sized_struct_read(void *known, size_t known_size, const void *given, struct error *error);

@@ -1,0 +1,254 @@
+// What callers read: events, paths, objects and poses, from millimetres to metres. The public
+// enums have the numbers of the wire, so a cast converts them.
+#include "client/src/handle.h"
+
+static double from_milli(int64_t milli)
+{
+    return (double)milli / 1000;
+}
+
+static struct wend_point metres(struct point3 point)
+{
+    double y = point.y == PROTO_TOPMOST ? WEND_TOPMOST : from_milli(point.y);
+    return (struct wend_point){from_milli(point.x), y, from_milli(point.z)};
+}
+
+static void exhibit_points(struct exhibit *exhibit, struct motion_plan motion)
+{
+    exhibit->points.count = 0;
+    for (size_t i = 0; i < motion.count; i++) {
+        ARRAY_PUSH(exhibit->points, metres(motion.points[i]));
+    }
+}
+
+static const struct wend_path *exhibit_path(struct exhibit *exhibit,
+                                            const struct message_path *path)
+{
+    exhibit_points(exhibit, path->motion);
+    exhibit->path = (struct wend_path){
+        .character = path->character,
+        .seq = path->seq,
+        .reason = (enum wend_reason)path->reason,
+        .status = (enum wend_status)path->status,
+        .start_ms = path->motion.start_ms,
+        .speed = from_milli(path->motion.speed_mm_s),
+        .points = exhibit->points.items,
+        .point_count = path->motion.count,
+    };
+    return &exhibit->path;
+}
+
+static const struct wend_object *exhibit_object(struct exhibit *exhibit,
+                                                const struct message_object *object)
+{
+    const struct form *form = &object->form;
+    exhibit_points(exhibit, object->patrol);
+    for (size_t i = 0; i < form->outline_count; i++) {
+        ARRAY_PUSH(exhibit->points, metres(at_height(form->outline[i], 0)));
+    }
+    exhibit->object = (struct wend_object){
+        .id = object->id,
+        .name = object->name,
+        .dynamic = object->dynamic,
+        .shape.kind = (enum wend_shape_kind)form->kind,
+        .shape.size = metres(form->size_mm),
+        .shape.outline = form->outline_count ? exhibit->points.items + object->patrol.count : NULL,
+        .shape.outline_count = form->outline_count,
+        .at = metres(object->at),
+        .yaw = from_milli(object->yaw_mdeg),
+        .patrol = object->patrol.count ? exhibit->points.items : NULL,
+        .patrol_count = object->patrol.count,
+        .patrol_speed = from_milli(object->patrol.speed_mm_s),
+    };
+    return &exhibit->object;
+}
+
+static struct wend_event hit_event(const struct message_hit *hit)
+{
+    // Free ground is on the edge's left: heading +X, that is -Z.
+    double length = fmax(hypot(hit->along.x, hit->along.z), 1);
+    return (struct wend_event){
+        .type = WEND_EVENT_HIT,
+        .hit = (enum wend_hit)hit->kind,
+        .at = metres(hit->at),
+        .normal = {hit->along.z / length, 0, -hit->along.x / length},
+        .object_id = hit->object,
+    };
+}
+
+static struct wend_event path_event(enum wend_event_type type, struct exhibit *exhibit,
+                                    const struct message_path *path)
+{
+    return (struct wend_event){
+        .type = type,
+        .character = path->character,
+        .seq = path->seq,
+        .status = (enum wend_status)path->status,
+        .path = exhibit_path(exhibit, path),
+    };
+}
+
+static struct wend_event answer_event(struct exhibit *exhibit, const struct message *message)
+{
+    switch (message->type) {
+    case MESSAGE_ERROR:
+        return (struct wend_event){WEND_EVENT_REFUSED, .text = message->error.text,
+                                   .refusal = (enum wend_refusal)message->error.code};
+    case MESSAGE_JOINED:
+        return (struct wend_event){WEND_EVENT_JOINED, .character = message->character.id};
+    case MESSAGE_POINT:
+        return (struct wend_event){WEND_EVENT_POINT, .found = message->point.found,
+                                   .at = metres(message->point.at)};
+    case MESSAGE_HIT:
+        return hit_event(&message->hit);
+    case MESSAGE_ROUTE: {
+        const struct point_list *points = &message->route.points;
+        struct message_path route = {
+            .status = message->route.status,
+            .motion = {.points = points->items, .count = points->count},
+        };
+        return path_event(WEND_EVENT_ROUTE, exhibit, &route);
+    }
+    default:
+        return (struct wend_event){.type = WEND_EVENT_DONE};
+    }
+}
+
+static struct wend_event message_event(struct exhibit *exhibit, const struct message *message)
+{
+    switch (message->type) {
+    case MESSAGE_WELCOME:
+        return (struct wend_event){WEND_EVENT_CONNECTED,
+                                   .role = (enum wend_role)message->welcome.role};
+    case MESSAGE_READY:
+        return (struct wend_event){.type = WEND_EVENT_READY};
+    case MESSAGE_RESET:
+        return (struct wend_event){.type = WEND_EVENT_RESET};
+    case MESSAGE_CLOCK:
+        return (struct wend_event){WEND_EVENT_CLOCK, .time_ms = message->clock.time_ms,
+                                   .rate = (double)message->clock.rate / PROTO_RATE_ONE};
+    case MESSAGE_CHARACTER:
+        return (struct wend_event){WEND_EVENT_CHARACTER, .character = message->character.id,
+                                   .radius = from_milli(message->character.radius_mm)};
+    case MESSAGE_CHARACTER_GONE:
+        return (struct wend_event){WEND_EVENT_CHARACTER_GONE, .character = message->character.id};
+    case MESSAGE_PATH:
+        return path_event(WEND_EVENT_PATH, exhibit, &message->path);
+    case MESSAGE_COLLISION:
+        return (struct wend_event){WEND_EVENT_COLLISION, .character = message->report.character,
+                                   .seq = message->report.seq, .object_id = message->report.object,
+                                   .time_ms = message->report.time_ms};
+    case MESSAGE_OBJECT:
+        return (struct wend_event){WEND_EVENT_OBJECT, .object_id = message->object.id,
+                                   .object = exhibit_object(exhibit, &message->object)};
+    case MESSAGE_OBJECT_GONE:
+        return (struct wend_event){WEND_EVENT_OBJECT_GONE, .object_id = message->object.id};
+    case MESSAGE_EDGE:
+        return (struct wend_event){WEND_EVENT_EDGE, .text = message->edge.name,
+                                   .edge = message->edge.index, .passable = message->edge.passable};
+    default:
+        return answer_event(exhibit, message);
+    }
+}
+
+static struct wend_event arrival_event(const struct message_path *path)
+{
+    return (struct wend_event){
+        .type = WEND_EVENT_ARRIVED,
+        .character = path->character,
+        .seq = path->seq,
+        .status = (enum wend_status)path->status,
+        .at = metres(path->motion.points[0]),
+        .time_ms = path->motion.start_ms,
+    };
+}
+
+const struct wend_event *wend_client_next_event(struct wend_client *client)
+{
+    struct replica_event event;
+    if (replica_next_event(client->replica, &event)) {
+        client->event = event.kind == REPLICA_ARRIVED
+                            ? arrival_event(&event.message->path)
+                            : message_event(&client->event_exhibit, event.message);
+        client->event.request = event.message->request;
+        return &client->event;
+    }
+    if (client->closed && !client->close_announced) {
+        client->close_announced = true;
+        client->event = (struct wend_event){WEND_EVENT_CLOSED, .text = client->error.text};
+        return &client->event;
+    }
+    return NULL;
+}
+
+const struct wend_path *wend_client_path(struct wend_client *client, uint32_t character)
+{
+    const struct replica_path *newest = replica_newest_path(client->replica, character);
+    if (!newest) {
+        return NULL;
+    }
+    struct message_path path = {character, newest->seq, newest->reason, newest->status,
+                                .motion = motion_plan_of(&newest->motion)};
+    return exhibit_path(&client->query_exhibit, &path);
+}
+
+const struct wend_object *wend_client_object(struct wend_client *client, uint32_t object)
+{
+    const struct message_object *found = replica_object(client->replica, object);
+    return found ? exhibit_object(&client->query_exhibit, found) : NULL;
+}
+
+static bool give_pose(const struct pose *from, struct wend_pose *to)
+{
+    *to = (struct wend_pose){
+        .position = {from->position[0], from->position[1], from->position[2]},
+        .velocity = {from->velocity[0], from->velocity[1], from->velocity[2]},
+        .yaw = from->yaw_degrees,
+    };
+    return true;
+}
+
+bool wend_client_sample(struct wend_client *client, uint32_t character, struct wend_pose *pose)
+{
+    struct pose drawn;
+    return replica_character_pose(client->replica, character, &drawn) && give_pose(&drawn, pose);
+}
+
+bool wend_client_sample_object(struct wend_client *client, uint32_t object, struct wend_pose *pose)
+{
+    struct pose drawn;
+    return replica_object_pose(client->replica, object, &drawn) && give_pose(&drawn, pose);
+}
+
+size_t wend_client_characters(const struct wend_client *client, uint32_t *ids, size_t capacity)
+{
+    size_t count = replica_character_count(client->replica);
+    for (size_t i = 0; i < count && i < capacity; i++) {
+        ids[i] = replica_character_id(client->replica, i);
+    }
+    return count;
+}
+
+size_t wend_client_objects(const struct wend_client *client, uint32_t *ids, size_t capacity)
+{
+    size_t count = replica_object_count(client->replica);
+    for (size_t i = 0; i < count && i < capacity; i++) {
+        ids[i] = replica_object_id(client->replica, i);
+    }
+    return count;
+}
+
+bool wend_client_owns(const struct wend_client *client, uint32_t character)
+{
+    return replica_owns(client->replica, character);
+}
+
+const char *wend_reason_name(enum wend_reason reason)
+{
+    return path_reason_name((enum path_reason)reason);
+}
+
+const char *wend_status_name(enum wend_status status)
+{
+    return path_status_name((enum path_status)status);
+}
