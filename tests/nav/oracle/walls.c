@@ -2,6 +2,8 @@
 
 // How far to each side of an edge to look for ground.
 static const double PROBE_MM = 1e-3;
+// A little over, so that noise cannot round two copies of one point apart.
+static const double HALF_MM = 0.5 + NOISE_MM;
 
 static void add_ring(const point2_array *ring, line_array *edges)
 {
@@ -83,6 +85,22 @@ static void add_wall(line_array *walls, struct line wall)
     ARRAY_PUSH(*walls, wall);
 }
 
+// Walls end on whole millimetres. That can turn a short wall, and so swing the mitres at its ends
+// by more than the tolerance.
+static void round_walls(line_array *walls)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < walls->count; i++) {
+        struct line wall = walls->items[i];
+        wall.from = (struct vec){floor(wall.from.x + HALF_MM), floor(wall.from.z + HALF_MM)};
+        wall.to = (struct vec){floor(wall.to.x + HALF_MM), floor(wall.to.z + HALF_MM)};
+        if (line_length(wall) > 0) {
+            walls->items[kept++] = wall;
+        }
+    }
+    walls->count = kept;
+}
+
 void walls_find(const struct world *world, int32_t y, line_array *walls)
 {
     line_array edges = {0};
@@ -107,6 +125,7 @@ void walls_find(const struct world *world, int32_t y, line_array *walls)
             add_wall(walls, on_left ? part : reversed);
         }
     }
+    round_walls(walls);
     ARRAY_FREE(parts);
     ARRAY_FREE(edges);
 }
