@@ -1,6 +1,8 @@
 oracle_lib = static_library(
   'wend-oracle',
   'oracle/barrier.c',
+  'oracle/links.c',
+  'oracle/oracle.c',
   'oracle/plane.c',
   'oracle/storey.c',
   'oracle/walls.c',
@@ -17,3 +19,20 @@ test(
   suite: 'nav',
   timeout: 300,
 )
+test('oracle', executable('test_oracle', 'test_oracle.c', dependencies: oracle_dep), suite: 'nav')
+
+if is_variable('nav_dep')
+  trial_lib = static_library('wend-trial', 'judge.c', 'trial.c', dependencies: [oracle_dep, nav_dep])
+  # The history test counts allocations.
+  wrap_allocation = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']
+  foreach name : ['bake', 'history', 'paths', 'queries']
+    program = executable(
+      'test_' + name,
+      'test_@0@.c'.format(name),
+      link_with: trial_lib,
+      link_args: name == 'history' ? wrap_allocation : [],
+      dependencies: [oracle_dep, nav_dep],
+    )
+    test(name, program, suite: 'nav', timeout: 600)
+  endforeach
+endif

@@ -69,8 +69,10 @@ static void add_oblique_floor(struct scene *scene, int32_t storey)
 
 static void add_grid(struct scene *scene)
 {
-    struct world_grid grid = {GRID_SIDE, GRID_SIDE, SCENE_SIDE_MM / GRID_SIDE,
-                              plan_of(scene->origin), memory_alloc(GRID_SIDE, GRID_SIDE)};
+    struct world_grid grid = {
+        .columns = GRID_SIDE, .rows = GRID_SIDE, .origin = plan_of(scene->origin)};
+    grid.cell_mm = SCENE_SIDE_MM / GRID_SIDE;
+    grid.cells = memory_alloc(GRID_SIDE, GRID_SIDE);
     int32_t rarity = scene_draw(scene, 3, 10);
     for (size_t i = 0; i < GRID_SIDE * GRID_SIDE; i++) {
         grid.cells[i] = !scene_chance(scene, rarity);

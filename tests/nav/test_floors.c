@@ -1,12 +1,11 @@
-#include "load/load.h"
 #include "nav/floors/floors.h"
 #include "print.h"
+#include "quoted_world.h"
 #include "scene.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
 
 #include <glob.h>
-#include <string.h>
 
 struct side {
     uint32_t from;
@@ -177,19 +176,10 @@ static void triangles_cover_the_open_ground_and_no_more(void **state)
     assert_int_equal(faults, 0);
 }
 
-// The text is a world file with single quotes. A negative area is not checked.
+// A negative area is not checked.
 static void expect_floor(const char *text, int32_t radius_mm, size_t islands, double area_m2)
 {
-    char *json = memory_copy_text(text);
-    for (char *quote = strchr(json, '\''); quote; quote = strchr(quote, '\'')) {
-        *quote = '"';
-    }
-    struct error error;
-    struct world *world = load_world_text(json, strlen(json), "test.json", &error);
-    free(json);
-    if (!world) {
-        fail_msg("%s", error.text);
-    }
+    struct world *world = quoted_world(text);
     struct survey survey = survey_create(world, radius_mm);
     assert_int_equal(survey.islands, islands);
     if (area_m2 >= 0) {

@@ -56,6 +56,7 @@ static void add_mitre(struct barrier *barrier, struct line in, struct line out, 
     points[count++] = vec_step(in_side, line_direction(in), overrun_mm);
     points[count++] = in_side;
     add_patch(barrier, points, count);
+    ARRAY_LAST(barrier->patches).is_mitre = true;
 }
 
 // Where several edges start at one point, the next is the one that turns farthest left.

@@ -16,6 +16,8 @@ struct patch {
     struct line sides[PATCH_POINT_LIMIT];
     struct vec inward[PATCH_POINT_LIMIT];
     size_t count;
+    // A mitre's first corner is the barrier's own. A strip's first side is the barrier's edge.
+    bool is_mitre;
     struct vec min;
     struct vec max;
 };
