@@ -1,0 +1,29 @@
+bench_lib = static_library(
+  'wend-bench',
+  'level.c',
+  'main.c',
+  'workloads.c',
+  dependencies: load_dep,
+)
+if is_variable('nav_dep')
+  executable('bench_wend', 'engine_wend.c', link_whole: bench_lib, dependencies: [load_dep, nav_dep])
+endif
+
+# The peer is optional, so that the rest builds with no C++ compiler and no Recast.
+if add_languages('cpp', native: false, required: false)
+  cpp = meson.get_compiler('cpp')
+  if cpp.has_header('recastnavigation/Recast.h')
+    executable(
+      'bench_detour',
+      'detour_mesh.cpp',
+      'engine_detour.cpp',
+      link_whole: bench_lib,
+      dependencies: [
+        load_dep,
+        cpp.find_library('Recast'),
+        cpp.find_library('Detour'),
+        cpp.find_library('DetourTileCache'),
+      ],
+    )
+  endif
+endif

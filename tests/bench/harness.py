@@ -1,0 +1,99 @@
+"""What every section of the benchmark shares: running the programs, and printing tables."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Optional
+
+Figures = dict[str, Any]
+
+RUN_LIMIT_S = 300
+MISSING = "-"
+
+
+@dataclass
+class Bench:
+    """One run of the benchmark. A measurement is made once, however many sections use it."""
+
+    build: Path
+    maps: list[Path]
+    trips: int
+    scratch: Path
+    failures: list[str] = field(default_factory=list)
+    results: dict[tuple[str, ...], Optional[Figures]] = field(default_factory=dict)
+
+    def program(self, engine: str) -> Path:
+        return self.build / "tests" / "bench" / f"bench_{engine}"
+
+    def measure(
+        self, engine: str, workload: str, level: Path, **settings: object
+    ) -> Optional[Figures]:
+        """Returns a program's figures, or notes why there are none."""
+        words = [f"{name}={value}" for name, value in settings.items()]
+        command = (str(self.program(engine)), workload, str(level), f"trips={self.trips}", *words)
+        if command not in self.results:
+            shown = [word for word in words if not word.startswith("cache=")]
+            self.results[command] = self._run(
+                command, " ".join([engine, workload, level.stem, *shown])
+            )
+        return self.results[command]
+
+    def _run(self, command: tuple[str, ...], name: str) -> Optional[Figures]:
+        print(f"bench: {name}", file=sys.stderr, flush=True)
+        try:
+            done = subprocess.run(command, capture_output=True, text=True, timeout=RUN_LIMIT_S)
+        except subprocess.TimeoutExpired:
+            self.failures.append(f"{name}: not done after {RUN_LIMIT_S} s")
+            return None
+        if done.returncode != 0:
+            self.failures.append(f"{name}: {done.stderr.strip() or f'status {done.returncode}'}")
+            return None
+        figures: Figures = json.loads(done.stdout)
+        return figures
+
+    def bake(self, level: Path, radius: float = 0) -> Optional[Figures]:
+        """Wend's bake from nothing. It fills the cache for later runs."""
+        return self.measure("wend", "bake", level, radius=radius, cache=self.scratch)
+
+    def restart(self, level: Path, radius: float) -> Optional[Figures]:
+        """Wend's start from the cache that `bake` filled."""
+        return self.measure("wend", "static", level, radius=radius, cache=self.scratch)
+
+    def wend(self, workload: str, level: Path, **settings: object) -> Optional[Figures]:
+        if not self.bake(level):
+            return None
+        return self.measure("wend", workload, level, radius=0, cache=self.scratch, **settings)
+
+    def detour(self, workload: str, level: Path, **settings: object) -> Optional[Figures]:
+        return self.measure("detour", workload, level, **settings)
+
+
+def number(value: float) -> str:
+    """About three significant digits, and never an exponent."""
+    places = 0 if value >= 100 else 1 if value >= 10 else 2 if value >= 0.1 else 3
+    return f"{value:,.{places}f}"
+
+
+def megabytes(size: float) -> str:
+    return number(size / 1e6)
+
+
+def verdict(met: bool) -> str:
+    return "met" if met else "**missed**"
+
+
+def print_table(title: str, note: str, heads: list[str], rows: list[list[str]]) -> None:
+    """Prints Markdown that also lines up in a terminal. Short rows are filled with dashes."""
+    print(f"\n## {title}\n\n{note}\n")
+    if not rows:
+        print("None of the chosen maps suits this table.", flush=True)
+        return
+    lines = [heads] + [row + [MISSING] * (len(heads) - len(row)) for row in rows]
+    widths = [max(3, *(len(line[i]) for line in lines)) for i in range(len(heads))]
+    lines.insert(1, ["-" * widths[0]] + ["-" * (width - 1) + ":" for width in widths[1:]])
+    for line in lines:
+        cells = [line[0].ljust(widths[0])]
+        cells += [cell.rjust(width) for cell, width in zip(line[1:], widths[1:])]
+        print("| " + " | ".join(cells) + " |", flush=True)

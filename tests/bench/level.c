@@ -1,0 +1,145 @@
+#include "level.h"
+
+#include "load/load.h"
+#include "load/scenario.h"
+#include "shared/random.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const double CLIP_DEPTH_M = 0.01;
+static const double CLIP_STEP_M = 0.05;
+
+struct engine_point level_centre(const struct level *level, uint32_t cell)
+{
+    div_t place = div((int)cell, level->map.columns);
+    return (struct engine_point){place.rem + 0.5, place.quot + 0.5};
+}
+
+bool level_is_walkable(const struct level *level, double x, double z)
+{
+    const struct engine_map *map = &level->map;
+    return x >= 0 && z >= 0 && x < map->columns && z < map->rows &&
+           map->cells[(int32_t)z * map->columns + (int32_t)x];
+}
+
+bool level_clips(const struct level *level, struct engine_point from, struct engine_point to)
+{
+    int steps = (int)(hypot(to.x - from.x, to.z - from.z) / CLIP_STEP_M) + 1;
+    for (int i = 0; i <= steps; i++) {
+        double x = from.x + (to.x - from.x) * i / steps;
+        double z = from.z + (to.z - from.z) * i / steps;
+        if (!level_is_walkable(level, x - CLIP_DEPTH_M, z - CLIP_DEPTH_M) &&
+            !level_is_walkable(level, x + CLIP_DEPTH_M, z - CLIP_DEPTH_M) &&
+            !level_is_walkable(level, x - CLIP_DEPTH_M, z + CLIP_DEPTH_M) &&
+            !level_is_walkable(level, x + CLIP_DEPTH_M, z + CLIP_DEPTH_M)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void read_trips(struct level *level, FILE *scenario, size_t count)
+{
+    trip_array all = {0};
+    char line[1024];
+    while (fgets(line, sizeof line, scenario)) {
+        line[strcspn(line, "\r\n")] = '\0';
+        if (line[0] == '\0' || scenario_is_header(line)) {
+            continue;
+        }
+        struct point3 from;
+        struct point3 to;
+        struct error error;
+        if (!scenario_read_row(line, scenario_ground(level->world), &from, &to, &error)) {
+            bench_fail(error.text);
+        }
+        ARRAY_PUSH(all, (struct trip){{from.x / 1e3, from.z / 1e3}, {to.x / 1e3, to.z / 1e3}});
+    }
+    count = count < all.count ? count : all.count;
+    for (size_t i = 0; i < count; i++) {
+        ARRAY_PUSH(level->trips, all.items[i * all.count / count]);
+    }
+    ARRAY_FREE(all);
+}
+
+static index_array flood(const struct level *level, uint32_t first, bool *seen)
+{
+    static const int steps[][2] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}};
+    index_array part = {0};
+    seen[first] = true;
+    ARRAY_PUSH(part, first);
+    for (size_t i = 0; i < part.count; i++) {
+        struct engine_point at = level_centre(level, part.items[i]);
+        for (size_t j = 0; j < COUNT_OF(steps); j++) {
+            uint32_t next =
+                part.items[i] + (uint32_t)(steps[j][1] * level->map.columns + steps[j][0]);
+            if (level_is_walkable(level, at.x + steps[j][0], at.z + steps[j][1]) && !seen[next]) {
+                seen[next] = true;
+                ARRAY_PUSH(part, next);
+            }
+        }
+    }
+    return part;
+}
+
+static void draw_trips(struct level *level, size_t count)
+{
+    bool *seen = memory_alloc((size_t)level->map.columns * (size_t)level->map.rows, sizeof *seen);
+    index_array largest = {0};
+    for (size_t i = 0; i < level->walkable.count; i++) {
+        if (!seen[level->walkable.items[i]]) {
+            index_array part = flood(level, level->walkable.items[i], seen);
+            free(part.count > largest.count ? largest.items : part.items);
+            largest = part.count > largest.count ? part : largest;
+        }
+    }
+    uint64_t random = 1;
+    for (size_t i = 0; i < count && largest.count > 0; i++) {
+        uint32_t from = largest.items[random_next(&random) % largest.count];
+        uint32_t to = largest.items[random_next(&random) % largest.count];
+        ARRAY_PUSH(level->trips, (struct trip){level_centre(level, from), level_centre(level, to)});
+    }
+    ARRAY_FREE(largest);
+    free(seen);
+}
+
+struct level level_load(const char *path, size_t trip_count)
+{
+    struct error error;
+    struct level level = {.world = load_world(path, &error)};
+    if (!level.world) {
+        bench_fail(error.text);
+    }
+    const struct world_ground *ground = scenario_ground(level.world);
+    if (!ground) {
+        bench_fail("the map is not a grid");
+    }
+    level.map = (struct engine_map){level.world, ground->grid.cells, ground->grid.columns,
+                                    ground->grid.rows};
+    for (int32_t cell = 0; cell < level.map.columns * level.map.rows; cell++) {
+        if (level.map.cells[cell]) {
+            ARRAY_PUSH(level.walkable, (uint32_t)cell);
+        }
+    }
+    char scenario_path[4096];
+    snprintf(scenario_path, sizeof scenario_path, "%s.scen", path);
+    FILE *scenario = fopen(scenario_path, "r");
+    if (scenario) {
+        read_trips(&level, scenario, trip_count);
+        fclose(scenario);
+    } else {
+        draw_trips(&level, trip_count);
+    }
+    if (level.trips.count == 0) {
+        bench_fail("the map has nowhere to go");
+    }
+    return level;
+}
+
+void level_finish(struct level *level)
+{
+    world_destroy(level->world);
+    ARRAY_FREE(level->walkable);
+    ARRAY_FREE(level->trips);
+}

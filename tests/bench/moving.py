@@ -1,0 +1,108 @@
+"""The sections with boxes: moving them, querying among them, and goals that they cut off."""
+
+from pathlib import Path
+
+from harness import MISSING, Bench, Figures, number, print_table, verdict
+from still import excess_length
+
+MOVE_TARGET = 100
+QUERY_TARGET = 3
+SCALING_TARGET = 2
+CUT_OFF_TARGET = 10
+SCALING_MAP = "Paris_0_1024"
+# A thousand boxes would cover over a fifth of a smaller map.
+LEAST_CELLS = 20_000
+
+
+def roomy_maps(bench: Bench) -> list[Path]:
+    runs = {level: bench.bake(level) for level in bench.maps}
+    return [level for level, run in runs.items() if not run or run["walkable_cells"] >= LEAST_CELLS]
+
+
+def compare(ours: float, theirs: float, target: float) -> list[str]:
+    return [number(ours), number(theirs), number(theirs / ours), verdict(theirs / ours >= target)]
+
+
+def boxes_section(bench: Bench) -> None:
+    moves = []
+    queries = []
+    for level in roomy_maps(bench):
+        wend = bench.wend("boxes", level)
+        detour = bench.detour("boxes", level, tile=32)
+        moves.append([level.stem])
+        queries.append([level.stem])
+        if wend and detour:
+            ours, theirs = wend["queries"], detour["queries"]
+            moves[-1] += compare(wend["move_us"], detour["move_us"], MOVE_TARGET)
+            queries[-1] += compare(ours["mean_us"], theirs["mean_us"], QUERY_TARGET)
+            queries[-1] += [
+                f"{number(ours['median_us'])} / {number(theirs['median_us'])}",
+                f"{number(ours['p99_us'])} / {number(theirs['p99_us'])}",
+                f"{ours['reached']} / {theirs['reached']}",
+                excess_length(ours, theirs),
+            ]
+    print_table(
+        "Moving one of 1,000 boxes",
+        "Microseconds a move. In each of 10 rounds, 100 boxes of 2 m turn and step 0.5 m, and\n"
+        "then 30 queries run. Detour's tile cache has 16 m tiles, and takes moves in batches.",
+        ["Map", "Wend", "Detour", "Times", f"Target {MOVE_TARGET}"],
+        moves,
+    )
+    print_table(
+        "Queries among 1,000 moving boxes",
+        "Microseconds a query in those rounds, blocked goals included. Each is timed once, so\n"
+        "Wend pays here for all that its moves put off. Pairs are Wend / Detour.",
+        ["Map", "Wend", "Detour", "Times", f"Target {QUERY_TARGET}", "Median", "p99", "Reached"]
+        + ["Detour's length"],
+        queries,
+    )
+
+
+def scaling_section(bench: Bench) -> None:
+    rows = []
+    named = [level for level in bench.maps if level.stem == SCALING_MAP]
+    for level in named or roomy_maps(bench)[:1]:
+        few, many = (
+            bench.wend("boxes", level, boxes=boxes, rounds=100, moves=1000, queries=2)
+            for boxes in (1_000, 10_000)
+        )
+        rows.append([level.stem])
+        if few and many:
+            ratio = many["move_us"] / few["move_us"]
+            rows[-1] += [number(few["move_us"]), number(many["move_us"]), number(ratio)]
+            rows[-1] += [verdict(ratio <= SCALING_TARGET)]
+            rows[-1] += [number(run["queries"]["mean_us"]) for run in (few, many)]
+    print_table(
+        "Ten times the boxes",
+        "Wend's microseconds a move, over 100 rounds of 1,000 moves and 2 queries.",
+        ["Map", "1,000", "10,000", "Ratio", f"Target {SCALING_TARGET}"]
+        + ["Query, 1,000", "Query, 10,000"],
+        rows,
+    )
+
+
+def cut_off_cells(run: Figures, barrier: str) -> list[str]:
+    normal, cut = run[f"without_{barrier}"], run[barrier]
+    if cut["count"] == 0:
+        return [MISSING] * 4
+    ratio = cut["mean_us"] / normal["mean_us"]
+    result = verdict(ratio < CUT_OFF_TARGET)
+    if cut["reached"] > 0:
+        result = f"**{cut['reached']} got through**"
+    return [number(normal["mean_us"]), number(cut["mean_us"]), number(ratio), result]
+
+
+def cut_off_section(bench: Bench) -> None:
+    rows = []
+    for level in roomy_maps(bench):
+        rows.append([level.stem])
+        if run := bench.wend("cut-off", level, passes=2):
+            rows[-1] += cut_off_cells(run, "ring") + cut_off_cells(run, "wall")
+    target = f"Target {CUT_OFF_TARGET}"
+    print_table(
+        "Goals that are cut off",
+        "Wend's mean microseconds for the partial path, against the same trips with no box.\n"
+        "A new ring of 24 boxes goes round each goal. The wall crosses the middle of the map.",
+        ["Map", "Normal", "Ring", "Ratio", target, "Normal", "Wall", "Ratio", target],
+        rows,
+    )

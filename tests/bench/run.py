@@ -1,0 +1,108 @@
+"""Times Wend beside Recast/Detour and prints Markdown tables. See docs/benchmarks.md."""
+
+import argparse
+import os
+import platform
+import random
+import re
+import sys
+import tempfile
+from pathlib import Path
+from typing import Callable
+
+import moving
+import still
+from harness import Bench
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# A section is a function that prints its own tables.
+SECTIONS: dict[str, Callable[[Bench], None]] = {
+    "static": still.static_section,
+    "boxes": moving.boxes_section,
+    "scaling": moving.scaling_section,
+    "cut-off": moving.cut_off_section,
+    "bake": still.bake_section,
+}
+
+
+def write_town(folder: Path) -> Path:
+    """A map of random houses, for when there are no public maps to hand."""
+    side = 512
+    draw = random.Random(1)
+    rows = [bytearray(b"." * side) for _ in range(side)]
+    for _ in range(700):
+        width, depth = draw.randint(3, 16), draw.randint(3, 16)
+        x, z = draw.randrange(side - width), draw.randrange(side - depth)
+        for row in rows[z:z + depth]:
+            row[x:x + width] = b"@" * width
+    path = folder / "generated-town.map"
+    header = f"type octile\nheight {side}\nwidth {side}\nmap\n"
+    path.write_bytes(header.encode() + b"\n".join(rows) + b"\n")
+    return path
+
+
+def find_maps(wanted: list[str], scratch: Path) -> list[Path]:
+    data = Path(os.environ.get("WEND_DATA") or ROOT.parent / "shared" / "data")
+    known = sorted(data.glob("grid/*/*.map"))
+    if not wanted and not known:
+        print(f"bench: no maps in {data}/grid, so using a generated one", file=sys.stderr)
+        return [write_town(scratch)]
+    chosen = []
+    for name in wanted:
+        matches = [path for path in known if name.lower() in path.stem.lower()]
+        if Path(name).is_file():
+            matches = [Path(name)]
+        if not matches:
+            names = ", ".join(path.stem for path in known) or "none"
+            raise ValueError(f'"{name}" is no file and matches no map in {data}/grid ({names})')
+        chosen += matches
+    return list(dict.fromkeys(chosen)) or known
+
+
+def describe_machine() -> str:
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores"
+
+
+def names(text: str) -> list[str]:
+    return text.split(",")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("--sections", type=names, default=list(SECTIONS), metavar="A,B",
+                        help=f"any of {', '.join(SECTIONS)} (all)")
+    parser.add_argument("--maps", type=names, default=[], metavar="A,B",
+                        help=".map files, or parts of names in WEND_DATA/grid (all)")
+    parser.add_argument("--trips", type=int, default=300, help="scenario rows for each map (300)")
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
+    options = parser.parse_args()
+    for name in options.sections:
+        if name not in SECTIONS:
+            parser.error(f'no section "{name}"; there are {", ".join(SECTIONS)}')
+    if options.trips < 1:
+        parser.error("--trips must be at least 1")
+
+    with tempfile.TemporaryDirectory(prefix="wend-bench-") as scratch:
+        try:
+            maps = find_maps(options.maps, Path(scratch))
+        except ValueError as error:
+            parser.error(str(error))
+        bench = Bench(options.build, maps, options.trips, Path(scratch))
+        for engine in ("wend", "detour"):
+            if not bench.program(engine).exists():
+                parser.error(f"{bench.program(engine)} is not built; Detour's needs librecast-dev")
+        print(f"# Benchmark\n\n{describe_machine()}. Up to {bench.trips} trips on each map.")
+        for name in options.sections:
+            SECTIONS[name](bench)
+    if bench.failures:
+        print("\n## Runs that failed\n")
+        print("\n".join(f"- {failure}" for failure in bench.failures))
+    # That Recast cannot bake some map is a finding, not an error.
+    return 1 if any(failure.startswith("wend") for failure in bench.failures) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
