@@ -1,6 +1,10 @@
 // GEOS's x is our z, and its y our x. That way both mean the same by "anticlockwise".
 #include "nav/floors/overlay.h"
 
+enum {
+    TREE_NODE_SIZE = 10
+};
+
 static void note_failure(const char *message, void *context)
 {
     struct overlay *overlay = context;
@@ -95,7 +99,7 @@ GEOSGeometry *overlay_region(struct overlay *overlay, const struct region *regio
     return collect(overlay, GEOS_MULTIPOLYGON, &polygons);
 }
 
-GEOSGeometry *overlay_unite(struct overlay *overlay, area_array *areas)
+static GEOSGeometry *unite_at_once(struct overlay *overlay, area_array *areas)
 {
     if (areas->count == 1) {
         GEOSGeometry *only = areas->items[0];
@@ -106,6 +110,90 @@ GEOSGeometry *overlay_unite(struct overlay *overlay, area_array *areas)
     GEOSGeometry *united = all ? GEOSUnaryUnion_r(overlay->geos, all) : NULL;
     discard(overlay, all);
     return united;
+}
+
+// An area, in a set of those whose bounds are linked by overlaps.
+struct member {
+    GEOSGeometry *area;
+    // Leads to the set's first member.
+    struct member *parent;
+    // On the first member: the whole set's areas.
+    area_array cluster;
+};
+
+static struct member *first_of(struct member *member)
+{
+    while (member->parent != member) {
+        member->parent = member->parent->parent;
+        member = member->parent;
+    }
+    return member;
+}
+
+static void join_members(void *found, void *asking)
+{
+    struct member *a = first_of(found);
+    struct member *b = first_of(asking);
+    if (a < b) {
+        b->parent = a;
+    } else {
+        a->parent = b;
+    }
+}
+
+static struct member *find_clusters(struct overlay *overlay, const area_array *areas)
+{
+    struct member *members = memory_alloc(areas->count, sizeof *members);
+    GEOSSTRtree *tree = GEOSSTRtree_create_r(overlay->geos, TREE_NODE_SIZE);
+    for (size_t i = 0; i < areas->count; i++) {
+        members[i] = (struct member){.area = areas->items[i], .parent = &members[i]};
+        if (members[i].area) {
+            GEOSSTRtree_insert_r(overlay->geos, tree, members[i].area, &members[i]);
+        }
+    }
+    for (size_t i = 0; i < areas->count; i++) {
+        if (members[i].area) {
+            GEOSSTRtree_query_r(overlay->geos, tree, members[i].area, join_members, &members[i]);
+        }
+    }
+    GEOSSTRtree_destroy_r(overlay->geos, tree);
+    for (size_t i = 0; i < areas->count; i++) {
+        struct member *first = first_of(&members[i]);
+        ARRAY_PUSH(first->cluster, members[i].area);
+    }
+    return members;
+}
+
+static void take_polygons(struct overlay *overlay, GEOSGeometry *area, area_array *polygons)
+{
+    if (!area) {
+        ARRAY_PUSH(*polygons, NULL);
+        return;
+    }
+    for (int i = 0; i < GEOSGetNumGeometries_r(overlay->geos, area); i++) {
+        const GEOSGeometry *part = GEOSGetGeometryN_r(overlay->geos, area, i);
+        if (GEOSGeomTypeId_r(overlay->geos, part) == GEOS_POLYGON &&
+            !GEOSisEmpty_r(overlay->geos, part)) {
+            ARRAY_PUSH(*polygons, GEOSGeom_clone_r(overlay->geos, part));
+        }
+    }
+    discard(overlay, area);
+}
+
+// GEOS would overlay ever larger halves even where nothing touches, which is most of the time in a
+// world of scattered objects. So each cluster is united by itself.
+GEOSGeometry *overlay_unite(struct overlay *overlay, area_array *areas)
+{
+    struct member *members = find_clusters(overlay, areas);
+    area_array polygons = {0};
+    for (size_t i = 0; i < areas->count; i++) {
+        if (members[i].cluster.count > 0) {
+            take_polygons(overlay, unite_at_once(overlay, &members[i].cluster), &polygons);
+        }
+    }
+    free(members);
+    ARRAY_FREE(*areas);
+    return collect(overlay, GEOS_MULTIPOLYGON, &polygons);
 }
 
 GEOSGeometry *overlay_subtract(struct overlay *overlay, GEOSGeometry *area, area_array *cuts)
