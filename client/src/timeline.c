@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-void timeline_add(timeline *paths, const struct message_path *path)
+void timeline_add(timeline *paths, const struct message_path *path, int64_t drawn_ms)
 {
     struct replica_path added = {
         .seq = path->seq,
@@ -14,9 +14,9 @@ void timeline_add(timeline *paths, const struct message_path *path)
     };
     motion_set_path(&added.motion, path->motion);
     while (paths->count > 0 && ARRAY_LAST(*paths).motion.start_ms >= added.motion.start_ms) {
-        added.jumps = added.jumps || ARRAY_LAST(*paths).jumps;
-        motion_finish(&ARRAY_LAST(*paths).motion);
-        paths->count--;
+        struct replica_path *replaced = &paths->items[--paths->count];
+        added.jumps = added.jumps || (replaced->jumps && replaced->motion.start_ms > drawn_ms);
+        motion_finish(&replaced->motion);
     }
     ARRAY_PUSH(*paths, added);
 }

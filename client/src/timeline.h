@@ -11,15 +11,15 @@ struct replica_path {
     bool teleport;
     bool steps_out;
     struct motion motion;
-    // It is a teleport, or it replaced one from the very start.
+    // It is a teleport, or it replaced one that had yet to be drawn.
     bool jumps;
 };
 
 // Both `seq` and the start time ascend. All zeros is an empty timeline.
 typedef ARRAY(struct replica_path) timeline;
 
-// The path's `seq` must be the highest so far.
-void timeline_add(timeline *paths, const struct message_path *path);
+// The path's `seq` must be the highest so far. `drawn_ms` is how far they have been drawn.
+void timeline_add(timeline *paths, const struct message_path *path, int64_t drawn_ms);
 
 // Drops the paths that had been replaced by a time.
 void timeline_forget(timeline *paths, int64_t time_ms);

@@ -35,10 +35,10 @@ void view_add_path(struct view_character *character, const struct message_path *
     timeline *paths = &character->paths;
     int64_t drawn_ms = frame.server_us / US_PER_MS;
     if (!drawing->started) {
-        timeline_add(paths, path);
+        timeline_add(paths, path, drawn_ms);
     } else {
         struct pose before = drawing_of_character(drawing, paths, frame);
-        timeline_add(paths, path);
+        timeline_add(paths, path, drawn_ms);
         struct pose after = drawing_of_character(drawing, paths, frame);
         if (ARRAY_LAST(*paths).jumps && timeline_index_at(paths, drawn_ms) == paths->count - 1) {
             drawing_snap(drawing);

@@ -1,0 +1,11 @@
+foreach name : ['drawing', 'replica', 'server_clock']
+  sources = ['test_@0@.c'.format(name), 'stage.c']
+  test(name, executable('test_' + name, sources, dependencies: [test_dep, replica_dep]), suite: 'client')
+endforeach
+
+test(
+  'connection',
+  executable('test_connection', 'test_connection.c', dependencies: [test_dep, client_dep, proto_dep, enet_dep]),
+  suite: 'client',
+  timeout: 120,
+)

@@ -1,0 +1,260 @@
+// The public library over real sockets, against a bare ENet host that the test speaks for.
+#include "client/monotonic.h"
+#include "proto/batch.h"
+#include "tests/support/test.h"
+
+#include <enet/enet.h>
+#include <stdio.h>
+#include <string.h>
+#include <wend/client.h>
+
+enum {
+    PATIENCE_US = 30 * 1000 * 1000
+};
+
+struct line {
+    ENetHost *host;
+    ENetPeer *peer;
+    char address[32];
+    struct wend_client *client;
+    // The last message from the client, pings apart.
+    struct message *heard;
+};
+
+static void hear(struct line *line, const ENetPacket *packet)
+{
+    struct batch_reader *reader = batch_reader_create();
+    struct error error;
+    struct message message;
+    assert_true(
+        batch_reader_open(reader, (struct bytes){packet->data, packet->dataLength}, &error));
+    while (batch_reader_next(reader, &message, &error) == BATCH_MESSAGE) {
+        if (message.type != MESSAGE_PING) {
+            free(line->heard);
+            line->heard = message_copy(&message);
+        }
+    }
+    batch_reader_destroy(reader);
+}
+
+static void pump(struct line *line, int64_t since_us)
+{
+    assert_true(monotonic_us() - since_us < PATIENCE_US);
+    wend_client_poll(line->client);
+    ENetEvent event;
+    while (enet_host_service(line->host, &event, 1) > 0) {
+        line->peer = event.peer;
+        if (event.type == ENET_EVENT_TYPE_RECEIVE) {
+            hear(line, event.packet);
+            enet_packet_destroy(event.packet);
+        }
+    }
+}
+
+static const struct message *await_request(struct line *line, uint32_t request)
+{
+    for (int64_t since_us = monotonic_us(); !line->heard || line->heard->request != request;) {
+        pump(line, since_us);
+    }
+    return line->heard;
+}
+
+static const struct wend_event *await_event(struct line *line, enum wend_event_type type)
+{
+    for (int64_t since_us = monotonic_us();; pump(line, since_us)) {
+        for (const struct wend_event *event; (event = wend_client_next_event(line->client));) {
+            if (event->type == type) {
+                return event;
+            }
+        }
+    }
+}
+
+static void say(struct line *line, struct message message)
+{
+    struct batch batch = {0};
+    batch_add(&batch, &message);
+    struct bytes bytes = batch_bytes(&batch);
+    enet_peer_send(line->peer, 0,
+                   enet_packet_create(bytes.data, bytes.size, ENET_PACKET_FLAG_RELIABLE));
+    batch_finish(&batch);
+}
+
+static int set_up(void **state)
+{
+    struct line *line = memory_alloc(1, sizeof *line);
+    ENetAddress address = {0};
+    enet_address_set_host_ip(&address, "127.0.0.1");
+    line->host = enet_host_create(&address, 2, PROTO_CHANNEL_COUNT, 0, 0);
+    snprintf(line->address, sizeof line->address, "127.0.0.1:%u", line->host->address.port);
+    struct wend_client_options options = {sizeof options, line->address, .role = WEND_ROLE_HOST,
+                                          .timeout_ms = 60000};
+    line->client = wend_client_create(&options);
+    assert_int_equal(await_request(line, 0)->hello.role, ROLE_HOST);
+    *state = line;
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    struct line *line = *state;
+    wend_client_destroy(line->client);
+    enet_host_destroy(line->host);
+    free(line->heard);
+    free(line);
+    return 0;
+}
+
+static void commands_arrive_in_millimetres(void **state)
+{
+    struct line *line = *state;
+    struct wend_client *client = line->client;
+    struct wend_point spot = {1.2345, WEND_TOPMOST, -2};
+    struct point3 spot_mm = {1235, PROTO_TOPMOST, -2000};
+    struct wend_join_options join = {sizeof join, &spot, .radius = 0.0001};
+    const struct message *got = await_request(line, wend_client_join(client, &join));
+    assert_true(point3_equal(got->join.start, spot_mm) && got->join.radius_mm == 1);
+    got = await_request(line, wend_client_teleport(client, 7, spot));
+    assert_true(got->type == MESSAGE_TELEPORT && point3_equal(got->command.to, spot_mm));
+    got = await_request(line, wend_client_steer(client, 7, 3e-9, -4e-9));
+    assert_true(point2_equal(got->command.direction, (struct point2){600000, -800000}));
+    assert_int_equal(await_request(line, wend_client_steer(client, 7, 0, 0))->type, MESSAGE_STOP);
+    got = await_request(line, wend_client_follow(client, 7, 8, 2.5));
+    assert_true(got->command.target == 8 && got->command.distance_mm == 2500);
+    got = await_request(line, wend_client_find_random(client, spot, 0.4, 9, 77));
+    assert_true(got->query.radius_mm == 400 && got->query.range_mm == 9000);
+    assert_int_equal(got->query.seed, 77);
+
+    const struct wend_point wedge[] = {{0, 0, 0}, {0, 0, 1}, {1, 0, 0}};
+    struct wend_shape shape = {WEND_SHAPE_OUTLINE, {0, 2, 0}, wedge, 3};
+    double yaw = 735;
+    struct wend_put put = {sizeof put, "wedge", .shape = &shape, .yaw = &yaw, .patrol = wedge};
+    got = await_request(line, wend_client_put(client, &put));
+    assert_true(got->put.form.outline[2].x == 1000 && got->put.yaw_mdeg == 15000);
+    assert_true(!got->put.has_at && got->put.has_patrol && got->put.patrol.count == 0);
+}
+
+static void bad_arguments_are_refused_at_the_call(void **state)
+{
+    struct wend_client *client = ((struct line *)*state)->client;
+    assert_int_equal(wend_client_move(client, 7, (struct wend_point){0, NAN, 0}), 0);
+    assert_non_null(strstr(wend_client_error(client), "move.to"));
+    assert_int_equal(wend_client_move(client, 7, (struct wend_point){1e300, 0, 0}), 0);
+    assert_int_equal(wend_client_steer(client, 7, INFINITY, 1), 0);
+    assert_int_equal(wend_client_set_speed(client, 7, -1), 0);
+    assert_int_equal(wend_client_remove(client, NULL), 0);
+    assert_int_equal(wend_client_put(client, NULL), 0);
+    assert_int_equal(wend_client_put(client, &(struct wend_put){.name = "sizeless"}), 0);
+    assert_int_not_equal(wend_client_stop(client, 7), 0);
+}
+
+static void option_structs_may_be_older_or_newer(void **state)
+{
+    struct line *line = *state;
+    struct wend_join_options older = {offsetof(struct wend_join_options, speed), .speed = 9};
+    assert_int_equal(await_request(line, wend_client_join(line->client, &older))->join.speed_mm_s,
+                     0);
+    struct {
+        struct wend_join_options known;
+        int64_t added;
+    } newer = {{.size = sizeof newer}, 0};
+    assert_int_not_equal(wend_client_join(line->client, &newer.known), 0);
+    newer.added = 1;
+    assert_int_equal(wend_client_join(line->client, &newer.known), 0);
+}
+
+static void news_and_answers_come_out_in_metres(void **state)
+{
+    struct line *line = *state;
+    const struct point2 wedge[] = {{0, 0}, {0, 500}, {500, 0}};
+    const struct point3 rails[] = {{1000, 0, 0}, {9000, 0, 0}};
+    say(line, (struct message){MESSAGE_CLOCK, .clock = {1000, 0}});
+    say(line, (struct message){MESSAGE_OBJECT, .object = {3,
+                                                          "cart",
+                                                          true,
+                                                          {FORM_OUTLINE, {0, 90, 0}, wedge, 3},
+                                                          .patrol = {0, 2000, rails, 2}}});
+    const struct wend_object *cart = await_event(line, WEND_EVENT_OBJECT)->object;
+    assert_true(cart->shape.outline[2].x == 0.5 && cart->patrol[1].x == 9);
+    uint32_t id = 0;
+    struct wend_pose pose;
+    assert_int_equal(wend_client_objects(line->client, &id, 1), 1);
+    assert_string_equal(wend_client_object(line->client, id)->name, "cart");
+    assert_true(wend_client_sample_object(line->client, id, &pose) && pose.position.x == 3);
+    say(line, (struct message){MESSAGE_HIT, 4, .hit = {HIT_WALL, {1, 2, 3}, {50, 0}}});
+    const struct wend_event *hit = await_event(line, WEND_EVENT_HIT);
+    assert_true(hit->request == 4 && hit->hit == WEND_HIT_WALL && hit->normal.z == -1);
+}
+
+static void a_path_larger_than_many_datagrams_arrives_whole(void **state)
+{
+    struct line *line = *state;
+    static struct point3 points[100000];
+    for (int32_t i = 0; i < (int32_t)COUNT_OF(points); i++) {
+        points[i] = (struct point3){i * 1000, 0, i % 2 * 1000};
+    }
+    say(line, (struct message){MESSAGE_CHARACTER, .character = {7, 400}});
+    say(line, (struct message){MESSAGE_PATH, .path = {7, .motion = {0, 1, points, 100000}}});
+    const struct wend_path *path = await_event(line, WEND_EVENT_PATH)->path;
+    assert_int_equal(path->point_count, 100000);
+    assert_true(path->points[99999].x == 99999);
+    assert_true(wend_client_bytes_received(line->client) > 400000);
+}
+
+static void a_refusal_closes_the_client_with_its_cause(void **state)
+{
+    struct line *line = *state;
+    say(line, (struct message){MESSAGE_ERROR, .error = {REFUSAL_LIMIT, "it is full"}});
+    enet_peer_disconnect_later(line->peer, 0);
+    assert_int_equal(await_event(line, WEND_EVENT_REFUSED)->refusal, WEND_REFUSAL_LIMIT);
+    assert_non_null(strstr(await_event(line, WEND_EVENT_CLOSED)->text, "it is full"));
+    assert_null(wend_client_next_event(line->client));
+    assert_int_equal(wend_client_stop(line->client, 1), 0);
+    assert_int_equal(wend_client_poll(line->client), WEND_STATE_CLOSED);
+}
+
+static void a_farewell_and_a_silence_are_told_apart(void **state)
+{
+    struct line *line = *state;
+    enet_peer_disconnect(line->peer, 0);
+    assert_non_null(strstr(await_event(line, WEND_EVENT_CLOSED)->text, "closed the connection"));
+    struct wend_client_options options = {sizeof options, line->address, .timeout_ms = 50};
+    struct wend_client *ignored = wend_client_create(&options);
+    while (wend_client_poll(ignored) != WEND_STATE_CLOSED) {
+        wend_client_wait(ignored, 10);
+    }
+    assert_non_null(strstr(wend_client_error(ignored), "no server answered for 0.05 s"));
+    wend_client_destroy(ignored);
+}
+
+static void malformed_addresses_close_the_client_at_once(void **state)
+{
+    (void)state;
+    const char *const addresses[] = {
+        NULL,           "",          ":7450", "127.0.0.1:", "127.0.0.1:0", "127.0.0.1:65536",
+        "127.0.0.1:1x", "[::1]:7450"};
+    for (size_t i = 0; i < COUNT_OF(addresses); i++) {
+        struct wend_client_options options = {sizeof options, .address = addresses[i]};
+        struct wend_client *client = wend_client_create(&options);
+        assert_int_equal(wend_client_next_event(client)->type, WEND_EVENT_CLOSED);
+        assert_true(strlen(wend_client_error(client)) > 0);
+        wend_client_destroy(client);
+    }
+}
+
+#define LINE_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        LINE_TEST(commands_arrive_in_millimetres),
+        LINE_TEST(bad_arguments_are_refused_at_the_call),
+        LINE_TEST(option_structs_may_be_older_or_newer),
+        LINE_TEST(news_and_answers_come_out_in_metres),
+        LINE_TEST(a_path_larger_than_many_datagrams_arrives_whole),
+        LINE_TEST(a_refusal_closes_the_client_with_its_cause),
+        LINE_TEST(a_farewell_and_a_silence_are_told_apart),
+        LINE_TEST(malformed_addresses_close_the_client_at_once),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
