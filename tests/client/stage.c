@@ -50,7 +50,7 @@ struct message stage_path(uint32_t character, uint32_t seq, enum path_reason rea
 struct message stage_crate(struct point3 at)
 {
     struct form box = {FORM_BOX, .size_mm = {2000, 2000, 2000}};
-    return (struct message){MESSAGE_OBJECT, .object = {5, "crate", true, box, at}};
+    return (struct message){MESSAGE_OBJECT, .object = {5, "crate", true, box, .at = at}};
 }
 
 static void count_reports(struct stage *stage, struct bytes packet)

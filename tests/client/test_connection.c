@@ -181,7 +181,7 @@ static void news_and_answers_come_out_in_metres(void **state)
     assert_int_equal(wend_client_objects(line->client, &id, 1), 1);
     assert_string_equal(wend_client_object(line->client, id)->name, "cart");
     assert_true(wend_client_sample_object(line->client, id, &pose) && pose.position.x == 3);
-    say(line, (struct message){MESSAGE_HIT, 4, .hit = {HIT_WALL, {1, 2, 3}, {50, 0}}});
+    say(line, (struct message){MESSAGE_HIT, 4, .hit = {HIT_WALL, {1, 2, 3}, .along = {50, 0}}});
     const struct wend_event *hit = await_event(line, WEND_EVENT_HIT);
     assert_true(hit->request == 4 && hit->hit == WEND_HIT_WALL && hit->normal.z == -1);
 }

@@ -171,7 +171,7 @@ static void nonsense_from_the_server_is_an_error(void **state)
         stage_path(99, 1, REASON_MOVE, 0, EAST),
         {MESSAGE_WELCOME, .welcome = {.version = 2}},
         {MESSAGE_CLOCK, .clock = {-1, 0}},
-        {MESSAGE_STOP, .command = {1}},
+        {MESSAGE_STOP, .command = {.character = 1}},
     };
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         struct error error = {{0}};
@@ -187,7 +187,8 @@ static void many_commands_split_into_packets_that_the_server_takes(void **state)
     struct stage *stage = *state;
     uint32_t last = 0;
     for (int i = 0; i < 30000; i++) {
-        last = replica_send(stage->replica, (struct message){MESSAGE_STOP, .command = {MINE}});
+        last = replica_send(stage->replica,
+                            (struct message){MESSAGE_STOP, .command = {.character = MINE}});
     }
     struct batch_reader *reader = batch_reader_create();
     uint32_t seen = 0;

@@ -1,5 +1,6 @@
 #include "client/src/server_clock.h"
 #include "shared/random.h"
+#include "tests/support/seeds.h"
 #include "tests/support/test.h"
 
 enum {
@@ -63,7 +64,7 @@ static void a_steady_network_gives_the_time_to_the_millisecond(void **state)
 static void jitter_stalls_and_drift_cause_no_jump_and_little_error(void **state)
 {
     (void)state;
-    for (uint64_t seed = 0; seed < 20; seed++) {
+    for (uint64_t seed = seeds_first(); seed < seeds_end(20); seed++) {
         struct weather weather = {50000, 60000, seed % 2 ? 1000 : -1000, 2000000};
         int64_t worst_us = worst_error_us(weather, seed);
         if (worst_us > 40000) {

@@ -2,6 +2,7 @@
 #include "proto/scan.h"
 #include "shared/random.h"
 #include "tests/proto/samples.h"
+#include "tests/support/seeds.h"
 #include "tests/support/test.h"
 
 #include <msgpack.h>
@@ -198,9 +199,9 @@ static void values_beyond_their_limits_are_refused(void **state)
     memset(name, 'a', PROTO_NAME_LIMIT + 1);
     const struct message bad[] = {
         {MESSAGE_MOVE, .command = {1, .to = {COORDINATE_LIMIT_MM + 1, 0, 0}}},
-        {MESSAGE_MOVE, .command = {0}},
-        {MESSAGE_STEER, .command = {1}},
-        {MESSAGE_SPEED, .command = {1}},
+        {MESSAGE_MOVE, .command = {.character = 0}},
+        {MESSAGE_STEER, .command = {.character = 1}},
+        {MESSAGE_SPEED, .command = {.character = 1}},
         {MESSAGE_JOIN, .join = {.radius_mm = -1}},
         {MESSAGE_BUMP, .report = {1, .at = {0, PROTO_TOPMOST, 0}}},
         {MESSAGE_CLOCK, .clock = {MOTION_TIME_LIMIT_MS + 1, 0}},
@@ -213,7 +214,7 @@ static void values_beyond_their_limits_are_refused(void **state)
         {MESSAGE_PUT, .put = {"a", .form = {FORM_BOX, .size_mm = {1, 1, 0}}}},
         {MESSAGE_PUT, .put = {"a", .form = {FORM_OUTLINE, .size_mm = {0, 1, 0}}}},
         {MESSAGE_PUT, .put = {"a", .has_patrol = true, .patrol = {patrol, COUNT_OF(patrol)}}},
-        {MESSAGE_PATH, .path = {1}},
+        {MESSAGE_PATH, .path = {.character = 1}},
         {MESSAGE_PATH, .path = {1, .motion = {0, 0, patrol, 2}}},
         {MESSAGE_PATH, .path = {1, .motion = {-1, 1, patrol, 2}}},
         {.type = 63},
@@ -292,7 +293,7 @@ static void whatever_a_damaged_packet_yields_is_within_the_limits(void **state)
     struct batch batch = all_samples();
     struct bytes whole = batch_bytes(&batch);
     size_t refused = 0;
-    for (uint64_t seed = 0; seed < 3000; seed++) {
+    for (uint64_t seed = seeds_first(); seed < seeds_end(3000); seed++) {
         uint64_t random = seed;
         uint8_t *data = memory_copy(whole.data, whole.size, 1);
         for (uint64_t i = 0; i <= seed % 3; i++) {
@@ -307,7 +308,7 @@ static void whatever_a_damaged_packet_yields_is_within_the_limits(void **state)
         }
         free(data);
     }
-    assert_true(refused > 100);
+    assert_true(refused >= (seeds_end(3000) - seeds_first()) / 30);
     batch_finish(&batch);
 }
 

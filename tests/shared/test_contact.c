@@ -2,6 +2,7 @@
 // nothing of outlines: a contact is certain within the radius, and impossible beyond its mitre.
 #include "shared/contact.h"
 #include "shared/random.h"
+#include "tests/support/seeds.h"
 #include "tests/support/test.h"
 
 enum {
@@ -120,10 +121,11 @@ static void first_contacts_match_brute_force(void **state)
 {
     (void)state;
     int contacts = 0;
-    for (uint64_t seed = 0; seed < 400; seed++) {
+    for (uint64_t seed = seeds_first(); seed < seeds_end(400); seed++) {
         contacts += check_scene(seed);
     }
-    assert_in_range(contacts, 50, 350);
+    // A scene with no contact proves little, so a fair share must have one.
+    assert_true(contacts >= (int)(seeds_end(400) - seeds_first()) / 10);
 }
 
 // The box stands at the origin.

@@ -1,5 +1,6 @@
 #include "shared/motion.h"
 #include "shared/random.h"
+#include "tests/support/seeds.h"
 #include "tests/support/test.h"
 
 enum {
@@ -93,7 +94,7 @@ static void positions_match_a_walk_in_floating_point(void **state)
 {
     (void)state;
     struct motion motion = {0};
-    for (uint64_t seed = 0; seed < 400; seed++) {
+    for (uint64_t seed = seeds_first(); seed < seeds_end(400); seed++) {
         uint64_t random = seed;
         struct point3 points[MOST_POINTS];
         for (size_t i = 0; i < MOST_POINTS; i++) {
