@@ -7,10 +7,15 @@ enum {
     PING_INTERVAL_US = 1000 * US_PER_MS,
     // A sample's doubt grows by one part in this many of its age, for the drift between clocks.
     DRIFT_DIVISOR = 200,
-    // The estimate's pace differs from the server's by at most one part in this many.
-    SLEW_DIVISOR = 20,
-    // Farther off than this, it leaps forwards, or waits at half pace.
-    FAR_OFF_US = 250 * US_PER_MS,
+    // The pace changes by the error over this span, with the error held between the next two:
+    // so by 5% for a small one, and by half at most.
+    SLEW_SPAN_US = 1000 * US_PER_MS,
+    SMALL_ERROR_US = 50 * US_PER_MS,
+    LARGE_ERROR_US = 500 * US_PER_MS,
+    // Farther behind than this, the estimate leaps.
+    LEAP_US = 250 * US_PER_MS,
+    // A longer way is taken for a stall. Guessing too early a time is quickly mended, by a leap.
+    ONE_WAY_LIMIT_US = 400 * US_PER_MS,
     ROUND_TRIP_SMOOTHING = 4,
 };
 
@@ -21,6 +26,12 @@ int64_t server_clock_span_us(const struct server_clock *clock, int64_t local_spa
     // At the highest rate, this is the longest span that cannot overflow: 53 days.
     int64_t longest_us = INT64_MAX / 2 / PROTO_RATE_LIMIT;
     return min_i64(local_span_us, longest_us) * clock->rate / PROTO_RATE_ONE;
+}
+
+// How much the server's clock has moved on since it sent what has just come.
+static int64_t way_here_us(const struct server_clock *clock, int64_t round_trip_us)
+{
+    return server_clock_span_us(clock, min_i64(round_trip_us / 2, ONE_WAY_LIMIT_US));
 }
 
 static int64_t doubt_us(const struct server_clock *clock, const struct clock_sample *sample)
@@ -63,9 +74,12 @@ void server_clock_advance(struct server_clock *clock, int64_t local_us)
     int64_t step_us = server_clock_span_us(clock, local_us - clock->local_us);
     clock->local_us = local_us;
     int64_t off_us = lag_us(clock) - (clock->sample_count > 0 ? step_us : 0);
-    int64_t least_us = off_us < -FAR_OFF_US ? -step_us / 2 : -step_us / SLEW_DIVISOR;
-    int64_t most_us = off_us > FAR_OFF_US ? off_us : step_us / SLEW_DIVISOR;
-    move_on(clock, step_us + min_i64(max_i64(off_us, least_us), most_us));
+    int64_t error_us = min_i64(max_i64(llabs(off_us), SMALL_ERROR_US), LARGE_ERROR_US);
+    int64_t slew_us = fixed_divide((int128)step_us * error_us, SLEW_SPAN_US);
+    if (off_us <= LEAP_US) {
+        off_us = min_i64(max_i64(off_us, -slew_us), slew_us);
+    }
+    move_on(clock, step_us + off_us);
 }
 
 void server_clock_set(struct server_clock *clock, int64_t time_ms, int32_t rate)
@@ -73,7 +87,7 @@ void server_clock_set(struct server_clock *clock, int64_t time_ms, int32_t rate)
     clock->rate = rate;
     clock->server_us = time_ms * US_PER_MS;
     clock->sample_count = 0;
-    move_on(clock, server_clock_span_us(clock, clock->round_trip_us / 2));
+    move_on(clock, way_here_us(clock, clock->round_trip_us));
 }
 
 bool server_clock_take_ping(struct server_clock *clock, int64_t *stamp)
@@ -99,7 +113,7 @@ void server_clock_hear_pong(struct server_clock *clock, struct message_ping pong
         (round_trip_us - clock->round_trip_us) / (is_first ? 1 : ROUND_TRIP_SMOOTHING);
     clock->samples[clock->sample_count++ % CLOCK_SAMPLE_COUNT] = (struct clock_sample){
         .local_us = clock->local_us,
-        .server_us = pong.time_ms * US_PER_MS + server_clock_span_us(clock, round_trip_us / 2),
+        .server_us = pong.time_ms * US_PER_MS + way_here_us(clock, round_trip_us),
         .round_trip_us = round_trip_us,
     };
     if (is_first) {

@@ -90,6 +90,22 @@ static void a_clock_far_ahead_slows_down_and_never_turns_back(void **state)
     assert_int_equal(clock.server_us, 18000000);
 }
 
+static void a_stalled_first_ping_misleads_only_briefly(void **state)
+{
+    (void)state;
+    struct server_clock clock = {0};
+    server_clock_advance(&clock, 0);
+    server_clock_set(&clock, 0, PROTO_RATE_ONE);
+    server_clock_advance(&clock, 6000000);
+    server_clock_hear_pong(&clock, (struct message_ping){0, 6000});
+    assert_in_range(clock.server_us, 6000000, 6400000);
+    server_clock_hear_pong(&clock, (struct message_ping){6000000, 6000});
+    for (int64_t now_us = 6000000; now_us <= 10000000; now_us += FRAME_US) {
+        server_clock_advance(&clock, now_us);
+    }
+    assert_int_equal(clock.server_us, 10000000);
+}
+
 static void setting_the_clock_pauses_rewinds_and_hurries_it(void **state)
 {
     (void)state;
@@ -114,6 +130,7 @@ int main(void)
         cmocka_unit_test(a_steady_network_gives_the_time_to_the_millisecond),
         cmocka_unit_test(jitter_stalls_and_drift_cause_no_jump_and_little_error),
         cmocka_unit_test(a_clock_far_ahead_slows_down_and_never_turns_back),
+        cmocka_unit_test(a_stalled_first_ping_misleads_only_briefly),
         cmocka_unit_test(setting_the_clock_pauses_rewinds_and_hurries_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
