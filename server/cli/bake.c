@@ -1,5 +1,9 @@
 #include "cli/bake.h"
 
+#include "load/load.h"
+#include "shared/cli/output.h"
+#include "world/topmost.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -63,4 +67,28 @@ void bake_init(struct bake *bake)
 void bake_finish(struct bake *bake)
 {
     free(bake->cache_directory);
+}
+
+struct world *bake_load_world(const char *command, const char *path, struct error *error)
+{
+    struct world *world = load_world(path, error);
+    for (size_t i = 0; world && i < world->warnings.count; i++) {
+        output_log(command, "warning: %s", world->warnings.items[i]);
+    }
+    return world;
+}
+
+bool bake_check_walkable(const struct world *world, const struct nav *nav, int32_t radius_mm,
+                         struct error *error)
+{
+    if (nav_report(nav, radius_mm).area_mm2 > 0) {
+        return true;
+    }
+    struct bounds bounds = world_bounds(world);
+    struct point2 size = point2_sub(bounds.max, bounds.min);
+    return error_set(error,
+                     "no ground is walkable at radius %.15g m. The ground spans %.15g by %.15g m: "
+                     "if that is too small, correct its scale; if not, %s",
+                     milli_to_number(radius_mm), milli_to_number(size.x), milli_to_number(size.z),
+                     radius_mm > 0 ? "try a smaller radius" : "see what covers it");
 }

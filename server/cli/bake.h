@@ -1,4 +1,5 @@
-// How every subcommand bakes: with the user's cache, and with progress on standard error.
+// How every subcommand loads and bakes: with the user's cache, and with warnings and progress on
+// standard error.
 #pragma once
 
 #include "nav/nav.h"
@@ -15,6 +16,13 @@ struct bake {
 // or "" turns it off.
 void bake_init(struct bake *bake);
 void bake_finish(struct bake *bake);
+
+// Loads a world, and logs its warnings under the command's name. Returns NULL on an error.
+struct world *bake_load_world(const char *command, const char *path, struct error *error);
+
+// Fails, with the likely cause, if a prepared radius leaves no ground to walk on.
+bool bake_check_walkable(const struct world *world, const struct nav *nav, int32_t radius_mm,
+                         struct error *error);
 
 // A steady clock.
 int64_t clock_now_ns(void);

@@ -64,3 +64,13 @@ struct bounds world_ground_bounds(const struct world_ground *ground)
     }
     return bounds;
 }
+
+struct bounds world_bounds(const struct world *world)
+{
+    struct bounds bounds = world_ground_bounds(&world->ground.items[0]);
+    for (size_t i = 1; i < world->ground.count; i++) {
+        struct bounds piece = world_ground_bounds(&world->ground.items[i]);
+        bounds = bounds_include(bounds_include(bounds, piece.min), piece.max);
+    }
+    return bounds;
+}

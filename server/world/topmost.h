@@ -9,3 +9,6 @@ bool world_topmost(const struct world *world, struct point2 point, int32_t *y);
 
 // The plan of a piece of ground lies within this.
 struct bounds world_ground_bounds(const struct world_ground *ground);
+
+// The same for all of a world's ground.
+struct bounds world_bounds(const struct world *world);

@@ -42,6 +42,10 @@ void world_destroy(struct world *world)
         free(world->objects.items[i].id);
         ARRAY_FREE(world->objects.items[i].patrol);
     }
+    for (size_t i = 0; i < world->warnings.count; i++) {
+        free(world->warnings.items[i]);
+    }
+    ARRAY_FREE(world->warnings);
     ARRAY_FREE(world->radii_mm);
     ARRAY_FREE(world->ground);
     ARRAY_FREE(world->models);

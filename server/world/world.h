@@ -92,6 +92,8 @@ struct world {
     ARRAY(struct world_model) models;
     ARRAY(struct world_object) objects;
     point3_array spawns;
+    // What a loader took to be meant but its author should hear of. Each names its file.
+    ARRAY(char *) warnings;
 };
 
 // An empty world with the default radius and height.

@@ -1,0 +1,93 @@
+#include "cli/batch.h"
+
+#include "load/scenario.h"
+#include "shared/cli/lines.h"
+
+#include <string.h>
+
+#define QUERY_KEYS "from", "to", "radius"
+
+static bool run_query(struct field line, struct queries *queries)
+{
+    static const char *const keys[] = {QUERY_KEYS, NULL};
+    struct field radius = field_key(&line, "radius");
+    struct query query = {.radius_mm = queries->options.radius_mm};
+    return field_object(line, keys) && field_point(field_key(&line, "from"), &query.from) &&
+           field_point(field_key(&line, "to"), &query.to) &&
+           (!radius.value || field_milli(radius, 0, RADIUS_LIMIT_MM, &query.radius_mm)) &&
+           queries_ask(queries, query, line.error);
+}
+
+static bool run_edit(struct field line, struct queries *queries)
+{
+    struct edit_line edit;
+    bool done = edit_line_read(line, &edit) && queries_edit(queries, &edit, line.error);
+    edit_line_finish(&edit);
+    return done;
+}
+
+static bool run_document(struct field line, struct queries *queries)
+{
+    static const char *const keys[] = {QUERY_KEYS, EDIT_LINE_KEYS, NULL};
+    static const char *const edit_keys[] = {EDIT_LINE_KEYS};
+    if (!field_object(line, keys)) {
+        return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(edit_keys); i++) {
+        if (json_object_get(line.value, edit_keys[i])) {
+            return run_edit(line, queries);
+        }
+    }
+    return run_query(line, queries);
+}
+
+static bool run_json_line(const struct lines *lines, struct queries *queries, struct error *error)
+{
+    const char *text = lines->text.items;
+    if (text[strspn(text, " \t")] != '{') {
+        return error_set(error,
+                         "line %zu: expected a JSON object on each line, or a scenario that "
+                         "opens with \"version 1\"",
+                         lines->number);
+    }
+    json_t *document = field_parse(text, lines->text.count, lines->number, error);
+    if (!document) {
+        return false;
+    }
+    bool done = run_document(field_root(document, error), queries);
+    json_decref(document);
+    return done || error_prefix(error, "line %zu", lines->number);
+}
+
+static bool run_scenario_row(const char *row, struct queries *queries, struct error *error)
+{
+    const struct world_ground *ground = scenario_ground(queries->scene->world);
+    if (!ground) {
+        return error_set(error, "a scenario names the cells of a grid, and this world has no grid");
+    }
+    struct query query = {.radius_mm = queries->options.radius_mm};
+    // Scenarios that were joined end to end repeat their header.
+    return scenario_is_header(row) ||
+           (scenario_read_row(row, ground, &query.from, &query.to, error) &&
+            queries_ask(queries, query, error));
+}
+
+bool batch_run(FILE *stream, struct queries *queries, struct error *error)
+{
+    struct lines lines = {.stream = stream};
+    bool more = lines_next_filled(&lines, error);
+    bool is_scenario = more && scenario_is_header(lines.text.items);
+    bool fine = true;
+    while (more) {
+        if (is_scenario) {
+            fine = run_scenario_row(lines.text.items, queries, error) ||
+                   error_prefix(error, "line %zu", lines.number);
+        } else {
+            fine = run_json_line(&lines, queries, error);
+        }
+        // Nobody can read the answers once the output has failed. cli_main reports that.
+        more = fine && !ferror(stdout) && lines_next_filled(&lines, error);
+    }
+    lines_finish(&lines);
+    return fine && !lines.failed;
+}

@@ -1,0 +1,10 @@
+// The input of `wend path --batch`: JSON Lines of queries and edits, or a Moving AI scenario.
+#pragma once
+
+#include "cli/queries.h"
+
+#include <stdio.h>
+
+// Answers each line as it is read, and stops at the first that is wrong. The error gives its
+// number.
+bool batch_run(FILE *stream, struct queries *queries, struct error *error);

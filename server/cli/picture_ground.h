@@ -1,0 +1,8 @@
+// The ground in a picture: as the world gives it, and over that what the planner finds walkable.
+#pragma once
+
+#include "cli/scene.h"
+#include "cli/svg.h"
+
+// The radius must be prepared.
+void picture_draw_ground(struct svg *svg, const struct scene *scene, int32_t radius_mm);
