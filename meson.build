@@ -31,6 +31,9 @@ jansson_dep = dependency('jansson')
 msgpack_dep = dependency('msgpack-c', 'msgpack')
 uv_dep = dependency('libuv')
 
+# The readers are built so that they guide the fuzzer.
+fuzz_arguments = get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []
+
 root_include = include_directories('.')
 
 subdir('shared')

@@ -1,15 +1,67 @@
 #include "load/file.h"
 
 #include "load/load_limits.h"
+#include "shared/cli/field.h"
 #include "shared/cli/lines.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 enum {
     READ_SIZE = 1 << 16,
 };
+
+static bool refuse_size(struct error *error)
+{
+    return error_set(error, "a file may have at most %d MiB", LOAD_FILE_LIMIT_BYTES >> 20);
+}
+
+static bool read_stream(FILE *stream, file_text *text, struct error *error)
+{
+    struct stat status;
+    if (fstat(fileno(stream), &status) == 0 && status.st_size > LOAD_FILE_LIMIT_BYTES) {
+        return refuse_size(error);
+    }
+    size_t count = READ_SIZE;
+    while (count == READ_SIZE) {
+        ARRAY_RESERVE(*text, text->count + READ_SIZE);
+        count = fread(text->items + text->count, 1, READ_SIZE, stream);
+        text->count += count;
+        if (ferror(stream)) {
+            return error_set(error, "cannot read: %s", strerror(errno));
+        }
+        if (text->count > LOAD_FILE_LIMIT_BYTES) {
+            return refuse_size(error);
+        }
+    }
+    if (file_text_opens_with(text, "version https://git-lfs")) {
+        return error_set(error, "this is only Git LFS's pointer to the file; run \"git lfs pull\"");
+    }
+    return text->count > 0 || error_set(error, "the file is empty");
+}
+
+bool file_read(const char *path, file_text *text, struct error *error)
+{
+    FILE *stream = file_open(path, error);
+    if (!stream) {
+        return false;
+    }
+    bool read = read_stream(stream, text, error);
+    fclose(stream);
+    return read;
+}
+
+bool file_read_linked(const char *path, file_text *text, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {
+        return error_set(error, "is not an ordinary file");
+    }
+    return file_read(path, text, error);
+}
 
 bool file_has_extension(const char *path, const char *extension)
 {
@@ -17,59 +69,10 @@ bool file_has_extension(const char *path, const char *extension)
     return dot && strcasecmp(dot, extension) == 0;
 }
 
-// Names the level formats that people may bring, which would otherwise fail as broken JSON.
-static bool check_kind(const char *path, struct error *error)
+bool file_exists(const char *path)
 {
-    static const char *const unsupported[][2] = {
-        {".obj", "mesh"}, {".glb", "mesh"},  {".gltf", "mesh"}, {".fbx", "mesh"},  {".dae", "mesh"},
-        {".stl", "mesh"}, {".ply", "mesh"},  {".tmx", "Tiled"}, {".tmj", "Tiled"}, {".yaml", "ROS"},
-        {".yml", "ROS"},  {".pgm", "image"}, {".png", "image"},
-    };
-    for (size_t i = 0; i < COUNT_OF(unsupported); i++) {
-        if (file_has_extension(path, unsupported[i][0])) {
-            return error_set(error,
-                             "%s levels (%s) are not supported; Wend reads JSON world files and "
-                             "Moving AI .map files",
-                             unsupported[i][1], unsupported[i][0]);
-        }
-    }
-    if (file_has_extension(path, ".scen")) {
-        return error_set(error, "a scenario holds queries, not ground; give its .map file here, "
-                                "and the scenario to --batch");
-    }
-    return true;
-}
-
-static bool read_stream(FILE *stream, file_text *text, struct error *error)
-{
-    size_t count = READ_SIZE;
-    while (count == READ_SIZE) {
-        ARRAY_RESERVE(*text, text->count + READ_SIZE);
-        char *chunk = text->items + text->count;
-        count = fread(chunk, 1, READ_SIZE, stream);
-        text->count += count;
-        if (ferror(stream)) {
-            return error_set(error, "cannot read: %s", strerror(errno));
-        }
-        if (!text_check(chunk, count, error)) {
-            return false;
-        }
-        if (text->count > LOAD_FILE_LIMIT_BYTES) {
-            return error_set(error, "a file may have at most %d MiB", LOAD_FILE_LIMIT_BYTES >> 20);
-        }
-    }
-    return text->count > 0 || error_set(error, "the file is empty");
-}
-
-bool file_read(const char *path, file_text *text, struct error *error)
-{
-    FILE *stream = check_kind(path, error) ? file_open(path, error) : NULL;
-    if (!stream) {
-        return false;
-    }
-    bool read = read_stream(stream, text, error);
-    fclose(stream);
-    return read;
+    struct stat status;
+    return stat(path, &status) == 0;
 }
 
 char *file_resolve(const char *base, const char *path)
@@ -79,5 +82,33 @@ char *file_resolve(const char *base, const char *path)
     size_t size = (size_t)folder_length + strlen(path) + 1;
     char *resolved = memory_alloc(size, 1);
     snprintf(resolved, size, "%.*s%s", folder_length, base, path);
+    for (char *at = strchr(resolved + folder_length, '\\'); at; at = strchr(at, '\\')) {
+        *at = '/';
+    }
     return resolved;
+}
+
+size_t file_text_start(const file_text *text)
+{
+    size_t start = text_mark_length(text->items, text->count);
+    while (start < text->count && isspace((unsigned char)text->items[start])) {
+        start++;
+    }
+    return start;
+}
+
+bool file_text_opens_with(const file_text *text, const char *opening)
+{
+    size_t start = file_text_start(text);
+    return text->count - start >= strlen(opening) &&
+           strncasecmp(text->items + start, opening, strlen(opening)) == 0;
+}
+
+json_t *file_parse_json(const file_text *text, struct error *error)
+{
+    size_t mark = text_mark_length(text->items, text->count);
+    if (!text_check(text->items, text->count, error)) {
+        return NULL;
+    }
+    return field_parse(text->items + mark, text->count - mark, 1, error);
 }

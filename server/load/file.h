@@ -4,14 +4,28 @@
 #include "shared/error.h"
 #include "shared/memory.h"
 
+#include <jansson.h>
+
 typedef ARRAY(char) file_text;
 
-// Reads a whole text file of a supported kind. The error does not repeat the path. The caller frees
-// `text` whether or not it succeeds.
+// Both read a whole file, of any content. The error does not repeat the path. The caller frees
+// `text` whether or not they succeed.
 bool file_read(const char *path, file_text *text, struct error *error);
+// For a path that another file gave: it refuses a pipe or a device, which might never end.
+bool file_read_linked(const char *path, file_text *text, struct error *error);
 
 // Whatever its case. `extension` includes the dot.
 bool file_has_extension(const char *path, const char *extension);
+bool file_exists(const char *path);
 
-// Where `path` leads when it is written in the file `base`. The caller frees the result.
+// Where `path` leads when it is written in the file `base`. Backslashes, as Windows writes them,
+// count as slashes. The caller frees the result.
 char *file_resolve(const char *base, const char *path);
+
+// Where the text proper begins, after any byte-order mark and white space.
+size_t file_text_start(const file_text *text);
+// Does it begin so, in either case?
+bool file_text_opens_with(const file_text *text, const char *opening);
+
+// Returns NULL on an error, which gives the line and column.
+json_t *file_parse_json(const file_text *text, struct error *error);

@@ -19,14 +19,6 @@ enum header_key {
     HEADER_MAP,
 };
 
-bool grid_map_recognise(const file_text *text)
-{
-    static const char opening[] = "type ";
-    size_t mark = text_mark_length(text->items, text->count);
-    return text->count - mark >= strlen(opening) &&
-           strncmp(text->items + mark, opening, strlen(opening)) == 0;
-}
-
 static char *trim(char *text)
 {
     size_t length = strlen(text);
@@ -65,10 +57,6 @@ static bool read_header_line(char *line, struct world_grid *grid, int *key, stru
     if (*key == HEADER_MAP && (grid->rows == 0 || grid->columns == 0)) {
         return error_set(error, "the header gives no %s", grid->rows == 0 ? "height" : "width");
     }
-    if (*key == HEADER_MAP && (int64_t)grid->rows * grid->columns > LOAD_GRID_CELL_LIMIT) {
-        return error_set(error, "a map may have at most %d cells, not %d by %d",
-                         LOAD_GRID_CELL_LIMIT, grid->columns, grid->rows);
-    }
     return true;
 }
 
@@ -101,7 +89,7 @@ static bool read_row(const char *row, size_t columns, uint8_t *cells, struct err
                          columns);
     }
     for (size_t i = 0; i < columns; i++) {
-        cells[i] = strchr(WALKABLE_CELLS, row[i]) != NULL;
+        cells[i] = row[i] == '.' || strchr(WALKABLE_CELLS, row[i]) != NULL;
     }
     return true;
 }
@@ -110,7 +98,6 @@ static bool read_rows(struct lines *lines, struct world_grid *grid, struct error
 {
     size_t columns = (size_t)grid->columns;
     size_t rows = (size_t)grid->rows;
-    grid->cells = memory_alloc(rows, columns);
     size_t row = 0;
     for (; lines_next_filled(lines, error); row++) {
         if (row == rows) {
@@ -129,13 +116,31 @@ static bool read_rows(struct lines *lines, struct world_grid *grid, struct error
                      lines->number, row, rows);
 }
 
-bool grid_map_read(const file_text *text, struct world_grid *grid, struct error *error)
+static bool read_lines(struct lines *lines, const struct level *level)
 {
+    struct world_grid size = {0};
+    if (!read_header(lines, &size, level->error)) {
+        return false;
+    }
+    struct world_grid *grid =
+        level_add_grid(level, size.columns, size.rows, level->cell_mm, (struct point2){0});
+    return grid && read_rows(lines, grid, level->error) &&
+           (level_has_walkable_cell(grid) ||
+            error_set(level->error, "no cell is walkable; mark the ground with \".\""));
+}
+
+bool grid_map_read(const struct level *level)
+{
+    const file_text *text = level->text;
+    if (file_text_opens_with(text, "{") || file_text_opens_with(text, "//")) {
+        return error_set(level->error, "this is not a Moving AI map, which opens with \"type "
+                                       "octile\"; export a Quake-style map as a mesh");
+    }
     struct lines lines = {.stream = fmemopen(text->items, text->count, "r")};
     if (!lines.stream) {
-        return error_set(error, "cannot read: %s", strerror(errno));
+        return error_set(level->error, "cannot read: %s", strerror(errno));
     }
-    bool read = read_header(&lines, grid, error) && read_rows(&lines, grid, error);
+    bool read = read_lines(&lines, level);
     fclose(lines.stream);
     lines_finish(&lines);
     return read;

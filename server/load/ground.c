@@ -1,8 +1,10 @@
-#include "load/grid_map.h"
 #include "load/load_limits.h"
 #include "load/sections.h"
 #include "shared/polygon.h"
 #include "world/topmost.h"
+
+#define FLAT_KEYS "rect", "polygon", "holes", "y"
+#define GRID_KEYS "grid", "cell", "origin", "costs", "collision", "unknown"
 
 static bool read_level(struct field piece, struct world_ground *ground)
 {
@@ -56,64 +58,26 @@ static bool read_rect(struct field rect, struct world_ground *ground)
     return true;
 }
 
-static bool read_map_file(struct field name, const char *world_path, struct world_grid *grid)
+static bool read_flat_piece(struct field piece, struct world *world)
 {
-    const char *relative = NULL;
-    if (!field_text(name, &relative)) {
-        return false;
-    }
-    char *path = file_resolve(world_path, relative);
-    file_text text = {0};
-    bool read = file_read(path, &text, name.error) && grid_map_read(&text, grid, name.error);
-    if (!read) {
-        error_prefix(name.error, "%s", path);
-        field_blame(name);
-    }
-    ARRAY_FREE(text);
-    free(path);
-    return read;
+    static const char *const keys[] = {FLAT_KEYS, NULL};
+    struct field rect = field_key(&piece, "rect");
+    ARRAY_PUSH(world->ground, (struct world_ground){.kind = GROUND_POLYGON});
+    struct world_ground *ground = &ARRAY_LAST(world->ground);
+    return field_object(piece, keys) &&
+           (rect.value ? read_rect(rect, ground)
+                       : read_ring(field_key(&piece, "polygon"), ground)) &&
+           read_holes(piece, ground) && read_level(piece, ground);
 }
 
-static bool read_grid(struct field piece, const char *world_path, struct world_ground *ground)
+static bool read_piece(struct field piece, const char *world_path, struct world *world)
 {
-    struct world_grid *grid = &ground->grid;
-    struct field cell = field_key(&piece, "cell");
-    struct field origin_field = field_key(&piece, "origin");
-    struct point3 origin = {0};
-    ground->kind = GROUND_GRID;
-    grid->cell_mm = LOAD_DEFAULT_CELL_MM;
-    if ((cell.value && !field_milli(cell, 1, LOAD_CELL_SIZE_LIMIT_MM, &grid->cell_mm)) ||
-        (origin_field.value && !field_point(origin_field, &origin)) ||
-        !read_map_file(field_key(&piece, "grid"), world_path, grid)) {
-        return false;
-    }
-    // Any other length is rounded once, but this error would grow with every cell.
-    if (cell.value && fabs(json_number_value(cell.value) * 1000 - grid->cell_mm) > 1e-3) {
-        return field_fail(cell, "must be a whole number of millimetres, such as %.15g",
-                          milli_to_number(grid->cell_mm));
-    }
-    grid->origin = plan_of(origin);
-    ground->y = origin.y == POINT_TOPMOST ? 0 : origin.y;
-    if (origin.x + (int64_t)grid->columns * grid->cell_mm > COORDINATE_LIMIT_MM ||
-        origin.z + (int64_t)grid->rows * grid->cell_mm > COORDINATE_LIMIT_MM) {
-        return field_fail(piece, "the grid's far corner lies over %d m from the world's origin",
-                          COORDINATE_LIMIT_MM / 1000);
-    }
-    return true;
-}
-
-static bool read_piece(struct field piece, const char *world_path, struct world_ground *ground)
-{
-    static const char *const any_keys[] = {"rect",   "polygon", "holes", "y",     "grid", "cell",
-                                           "origin", "costs",   "mesh",  "scale", NULL};
-    static const char *const flat_keys[] = {"rect", "polygon", "holes", "y", NULL};
-    static const char *const grid_keys[] = {"grid", "cell", "origin", "costs", NULL};
+    static const char *const keys[] = {FLAT_KEYS, GRID_KEYS, "mesh", "scale", NULL};
     struct field rect = field_key(&piece, "rect");
     struct field polygon = field_key(&piece, "polygon");
     struct field grid = field_key(&piece, "grid");
     struct field mesh = field_key(&piece, "mesh");
-    struct field costs = field_key(&piece, "costs");
-    if (!field_object(piece, any_keys)) {
+    if (!field_object(piece, keys)) {
         return false;
     }
     if (mesh.value) {
@@ -122,17 +86,7 @@ static bool read_piece(struct field piece, const char *world_path, struct world_
     if ((rect.value != NULL) + (polygon.value != NULL) + (grid.value != NULL) != 1) {
         return field_fail(piece, "give exactly one of \"rect\", \"polygon\" and \"grid\"");
     }
-    if (!field_object(piece, grid.value ? grid_keys : flat_keys)) {
-        return false;
-    }
-    if (costs.value) {
-        return field_fail(costs, "terrain costs are not supported");
-    }
-    if (grid.value) {
-        return read_grid(piece, world_path, ground);
-    }
-    return (rect.value ? read_rect(rect, ground) : read_ring(polygon, ground)) &&
-           read_holes(piece, ground) && read_level(piece, ground);
+    return grid.value ? load_grid_piece(piece, world_path, world) : read_flat_piece(piece, world);
 }
 
 bool load_ground(struct field list, const char *path, struct world *world)
@@ -140,18 +94,15 @@ bool load_ground(struct field list, const char *path, struct world *world)
     if (!field_array(list, 1, LOAD_LIST_LIMIT)) {
         return false;
     }
-    int64_t cells = 0;
+    size_t files = 0;
     for (size_t i = 0; i < json_array_size(list.value); i++) {
         struct field piece = field_item(&list, i);
-        ARRAY_PUSH(world->ground, (struct world_ground){.kind = GROUND_POLYGON});
-        struct world_ground *ground = &ARRAY_LAST(world->ground);
-        if (!read_piece(piece, path, ground)) {
-            return false;
+        files += field_key(&piece, "grid").value != NULL;
+        if (files > LOAD_GRID_COUNT_LIMIT) {
+            return field_fail(piece, "a world may have at most %d grids", LOAD_GRID_COUNT_LIMIT);
         }
-        cells += (int64_t)ground->grid.columns * ground->grid.rows;
-        if (cells > LOAD_GRID_CELL_LIMIT) {
-            return field_fail(piece, "a world's grids may have at most %d cells in all",
-                              LOAD_GRID_CELL_LIMIT);
+        if (!read_piece(piece, path, world)) {
+            return false;
         }
     }
     return true;

@@ -1,9 +1,8 @@
 #include "load/load.h"
 
-#include "load/grid_map.h"
+#include "load/level.h"
 #include "load/load_limits.h"
 #include "load/sections.h"
-#include "shared/cli/lines.h"
 
 enum {
     WORLD_FILE_VERSION = 1,
@@ -55,6 +54,14 @@ static bool read_radii(struct field list, struct world *world)
     return true;
 }
 
+static bool read_spawns(struct field list, struct world *world)
+{
+    // They replace any that a level brought.
+    world->spawns.count = 0;
+    return field_points(list, 0, LOAD_LIST_LIMIT, &world->spawns) &&
+           load_settle_points(list, world, &world->spawns);
+}
+
 static bool read_root(struct field root, const char *path, struct world *world)
 {
     static const char *const keys[] = {"wend",   "radii",   "height", "ground",
@@ -62,58 +69,74 @@ static bool read_root(struct field root, const char *path, struct world *world)
     struct field radii = field_key(&root, "radii");
     struct field height = field_key(&root, "height");
     struct field spawns = field_key(&root, "spawns");
-    if (field_key(&root, "tilewidth").value) {
-        return field_fail(root, "Tiled levels are not supported");
-    }
     // The version comes first: a later format has keys that this one does not know.
     return read_version(field_key(&root, "wend")) && field_object(root, keys) &&
            (!radii.value || read_radii(radii, world)) &&
            (!height.value || field_milli(height, 1, LOAD_HEIGHT_LIMIT_MM, &world->height_mm)) &&
            load_ground(field_key(&root, "ground"), path, world) && load_objects(root, world) &&
-           (!spawns.value || (field_points(spawns, 0, LOAD_LIST_LIMIT, &world->spawns) &&
-                              load_settle_points(spawns, world, &world->spawns)));
+           (!spawns.value || read_spawns(spawns, world));
 }
 
-static bool read_json(const char *text, size_t length, const char *path, struct world *world,
-                      struct error *error)
+// `level` is the file itself, with a piece's defaults.
+static bool read_json(const struct level *level)
 {
-    size_t mark = text_mark_length(text, length);
-    json_t *document = field_parse(text + mark, length - mark, 1, error);
-    bool read = document && read_root(field_root(document, error), path, world);
+    json_t *document = file_parse_json(level->text, level->error);
+    if (json_object_get(document, "tilewidth") || json_object_get(document, "tiledversion")) {
+        json_decref(document);
+        return level_read(level, level_format_tiled());
+    }
+    bool read =
+        document && read_root(field_root(document, level->error), level->path, level->world);
     json_decref(document);
     return read;
 }
 
-static bool read_level(const file_text *text, const char *path, struct world *world,
-                       struct error *error)
+// Names the files that people may bring, which would otherwise fail as broken JSON.
+static bool check_kind(const char *path, struct error *error)
 {
-    if (!file_has_extension(path, ".map") && !grid_map_recognise(text)) {
-        return read_json(text->items, text->count, path, world, error);
+    static const char *const meshes[] = {".obj", ".glb", ".gltf", ".fbx", ".dae", ".stl", ".ply"};
+    for (size_t i = 0; i < COUNT_OF(meshes); i++) {
+        if (file_has_extension(path, meshes[i])) {
+            return error_set(error, "mesh levels (%s) are not supported", meshes[i]);
+        }
     }
-    struct world_ground ground = {.kind = GROUND_GRID, .grid.cell_mm = LOAD_DEFAULT_CELL_MM};
-    ARRAY_PUSH(world->ground, ground);
-    return grid_map_read(text, &ARRAY_LAST(world->ground).grid, error);
+    return !file_has_extension(path, ".scen") ||
+           error_set(error, "a scenario holds queries, not ground; give its .map file here, and "
+                            "the scenario to --batch");
 }
 
-static struct world *abandon(struct world *world, const char *path, struct error *error)
+static struct world *read_world(const file_text *text, const char *path, struct error *error)
 {
-    world_destroy(world);
+    const struct level level = {
+        .path = path,
+        .text = text,
+        .world = world_create(),
+        .error = error,
+        .cell_mm = LEVEL_DEFAULT_CELL_MM,
+    };
+    const struct level_format *format = level_format_of(path, text);
+    if (format ? level_read(&level, format) : check_kind(path, error) && read_json(&level)) {
+        return level.world;
+    }
+    world_destroy(level.world);
     error_prefix(error, "%s", path);
     return NULL;
 }
 
 struct world *load_world(const char *path, struct error *error)
 {
-    struct world *world = world_create();
     file_text text = {0};
-    bool read = file_read(path, &text, error) && read_level(&text, path, world, error);
+    bool read = file_read(path, &text, error) || error_prefix(error, "%s", path);
+    struct world *world = read ? read_world(&text, path, error) : NULL;
     ARRAY_FREE(text);
-    return read ? world : abandon(world, path, error);
+    return world;
 }
 
 struct world *load_world_text(const char *text, size_t length, const char *path,
                               struct error *error)
 {
-    struct world *world = world_create();
-    return read_json(text, length, path, world, error) ? world : abandon(world, path, error);
+    file_text copy = {memory_copy(text, length, 1), length, length};
+    struct world *world = read_world(&copy, path, error);
+    ARRAY_FREE(copy);
+    return world;
 }

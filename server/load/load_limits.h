@@ -12,6 +12,10 @@ enum {
     LOAD_GRID_SIDE_LIMIT = 65536,
     // Over all the grids of a world.
     LOAD_GRID_CELL_LIMIT = 8192 * 8192,
+    LOAD_GRID_COUNT_LIMIT = 4096,
+    LOAD_COLLISION_NAME_LIMIT = 64,
+    // Over all the outlines that one level file gives.
+    LOAD_LEVEL_POINT_LIMIT = 4 * 1000 * 1000,
     LOAD_CELL_SIZE_LIMIT_MM = 1000 * 1000,
     // Nodes and edges together, over all the objects of a world.
     LOAD_GRAPH_SIZE_LIMIT = 1000 * 1000,

@@ -1,12 +1,45 @@
-load_lib = static_library(
-  'wend-load',
+load_sources = files(
   'file.c',
   'graph.c',
   'grid_map.c',
+  'grid_piece.c',
   'ground.c',
+  'level.c',
   'load.c',
   'objects.c',
   'scenario.c',
-  dependencies: [cli_dep, world_dep],
+)
+load_dependencies = [cli_dep, world_dep]
+load_arguments = []
+
+png_dep = dependency('libpng', required: get_option('images'))
+has_images = png_dep.found()
+if has_images
+  load_sources += files(
+    'raster/image.c',
+    'raster/netpbm.c',
+    'raster/picture_map.c',
+    'raster/png_image.c',
+  )
+  load_dependencies += png_dep
+  load_arguments += '-DWEND_HAS_IMAGES'
+endif
+
+ros_option = get_option('ros').require(has_images, error_message: 'ROS maps need images')
+yaml_dep = dependency('yaml-0.1', required: ros_option)
+has_ros = yaml_dep.found()
+if has_ros
+  load_sources += files('raster/cell_rings.c', 'raster/ros_map.c', 'raster/yaml_mapping.c')
+  load_dependencies += yaml_dep
+  load_arguments += '-DWEND_HAS_ROS'
+endif
+
+has_tiled = false
+
+load_lib = static_library(
+  'wend-load',
+  load_sources,
+  c_args: load_arguments + fuzz_arguments,
+  dependencies: load_dependencies,
 )
 load_dep = declare_dependency(link_with: load_lib, dependencies: [cli_dep, world_dep])

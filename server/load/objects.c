@@ -10,7 +10,8 @@ static_assert((int)FIELD_NAME_LIMIT == (int)WORLD_NAME_LIMIT, "a name that is re
 
 struct reader {
     struct world *world;
-    // JSON objects that serve as hash tables, from a name to its index in the world.
+    // JSON objects that serve as hash tables, from a model's name to its index in the world, and
+    // from an id to its index in the file, or to null for an object that a level brought.
     json_t *model_indices;
     json_t *object_indices;
     size_t graph_size;
@@ -98,6 +99,9 @@ static bool read_id(struct field item, struct reader *reader, struct world_objec
         return false;
     }
     json_t *earlier = json_object_get(reader->object_indices, name);
+    if (json_is_null(earlier)) {
+        return field_fail(id, "\"%s\" is already the id of an object in a level", name);
+    }
     if (earlier) {
         return field_fail(id, "\"%s\" is already the id of objects[%zu]", name,
                           (size_t)json_integer_value(earlier));
@@ -175,6 +179,9 @@ bool load_objects(struct field root, struct world *world)
         .model_indices = json_object(),
         .object_indices = json_object(),
     };
+    for (size_t i = 0; i < world->objects.count; i++) {
+        json_object_set_new(reader.object_indices, world->objects.items[i].id, json_null());
+    }
     struct field models = field_key(&root, "models");
     struct field objects = field_key(&root, "objects");
     bool read = (!models.value || read_models(models, &reader)) &&

@@ -7,12 +7,10 @@
 #include "shared/cli/field.h"
 #include "world/world.h"
 
-enum {
-    LOAD_DEFAULT_CELL_MM = 1000,
-};
-
 // `path` is the world file's own.
 bool load_ground(struct field list, const char *path, struct world *world);
+// Reads a piece that has a "grid".
+bool load_grid_piece(struct field piece, const char *world_path, struct world *world);
 
 // Reads "models" and "objects", once the ground is there.
 bool load_objects(struct field root, struct world *world);

@@ -37,17 +37,29 @@ static bool covers(const struct world_ground *ground, struct point2 point)
     return true;
 }
 
-bool world_topmost(const struct world *world, struct point2 point, int32_t *y)
+static bool is_nearer(int32_t y, int32_t other_y, int32_t wanted_y)
+{
+    int64_t gap = llabs((int64_t)y - wanted_y);
+    int64_t other_gap = llabs((int64_t)other_y - wanted_y);
+    return gap < other_gap || (gap == other_gap && y < other_y);
+}
+
+bool world_floor_near(const struct world *world, struct point3 point, int32_t *y)
 {
     bool found = false;
     for (size_t i = 0; i < world->ground.count; i++) {
         const struct world_ground *ground = &world->ground.items[i];
-        if ((!found || ground->y > *y) && covers(ground, point)) {
+        if ((!found || is_nearer(ground->y, *y, point.y)) && covers(ground, plan_of(point))) {
             *y = ground->y;
             found = true;
         }
     }
     return found;
+}
+
+bool world_topmost(const struct world *world, struct point2 point, int32_t *y)
+{
+    return world_floor_near(world, at_height(point, INT32_MAX), y);
 }
 
 struct bounds world_ground_bounds(const struct world_ground *ground)

@@ -6,6 +6,8 @@
 // Finds the highest piece of ground over a point. Edges count, and so do a grid's blocked cells.
 // Returns false, leaving `*y` alone, if there is none.
 bool world_topmost(const struct world *world, struct point2 point, int32_t *y);
+// The same for the piece that is nearest to a point in height. A tie goes to the lower.
+bool world_floor_near(const struct world *world, struct point3 point, int32_t *y);
 
 // The plan of a piece of ground lies within this.
 struct bounds world_ground_bounds(const struct world_ground *ground);

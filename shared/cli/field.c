@@ -2,9 +2,12 @@
 
 #include "shared/cli/suggest.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+#define DECIMAL_COMMA_HINT "; write decimals with a point, as in 1.5"
 
 // Jansson says what it expected. This adds the usual reason why it found something else.
 static const char *syntax_hint(const char *message)
@@ -16,7 +19,15 @@ static const char *syntax_hint(const char *message)
         {"expected near '}'", "; JSON allows no comma after the last item"},
         {"unexpected token near ']'", "; JSON allows no comma after the last item"},
         {"unable to decode", "; save the file as UTF-8"},
+        {"near '\xE2\x80\x9C'", "; JSON strings take straight double quotes"},
+        {"invalid escape", "; write a path with forward slashes"},
+        {"near end of file", "; the text stops short, or a bracket is not closed"},
     };
+    static const char after_comma[] = "string or '}' expected near '";
+    const char *found = strstr(message, after_comma);
+    if (found && isdigit((unsigned char)found[strlen(after_comma)])) {
+        return DECIMAL_COMMA_HINT;
+    }
     for (size_t i = 0; i < COUNT_OF(hints); i++) {
         if (strstr(message, hints[i][0])) {
             return hints[i][1];
@@ -177,7 +188,12 @@ bool field_choice(struct field field, const char *const *choices, int *index)
 
 bool field_coordinates(struct field field, const char *form, size_t count, int32_t *mm)
 {
-    if (json_array_size(field.value) != count) {
+    size_t given = json_array_size(field.value);
+    if (given > count && given <= 2 * count && json_is_number(json_array_get(field.value, 0))) {
+        return field_fail(field, "expected %s, not a list of %zu%s", form, given,
+                          count > 2 ? DECIMAL_COMMA_HINT : "");
+    }
+    if (given != count) {
         return field_mismatch(field, form);
     }
     for (size_t i = 0; i < count; i++) {

@@ -8,6 +8,7 @@ cli_lib = static_library(
   'output.c',
   'suggest.c',
   'units.c',
+  c_args: fuzz_arguments,
   dependencies: [shared_dep, jansson_dep],
 )
 cli_dep = declare_dependency(link_with: cli_lib, dependencies: [shared_dep, jansson_dep])

@@ -46,7 +46,8 @@ bool number_parse(const char *text, double *number, struct error *error)
 {
     const char *rest = text;
     if (!take_number(&rest, number) || *rest != '\0') {
-        return error_set(error, "expected a number such as 2 or 0.4, not \"%s\"", text);
+        return error_set(error, "expected a number such as 2 or 0.4, not \"%.100s\"%s", text,
+                         *rest == ',' ? "; write decimals with a point" : "");
     }
     return true;
 }

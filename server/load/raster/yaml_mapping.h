@@ -1,0 +1,13 @@
+// The little YAML that a map's description needs: one mapping, of scalars and lists of scalars.
+#pragma once
+
+#include "load/file.h"
+
+enum {
+    YAML_FILE_LIMIT_BYTES = 1 << 20,
+    YAML_DEPTH_LIMIT = 32,
+};
+
+// Returns a JSON object whose scalars are all strings. A value of any other form becomes null.
+// Returns NULL on an error, which gives the line.
+json_t *yaml_mapping_read(const file_text *text, struct error *error);
