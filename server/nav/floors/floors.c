@@ -3,6 +3,7 @@
 #include "nav/floors/bands.h"
 #include "nav/floors/trace.h"
 #include "nav/floors/triangulate.h"
+#include "world/topmost.h"
 
 struct piece {
     const struct world_ground *ground;
@@ -16,21 +17,6 @@ struct builder {
     struct floor_triangles *triangles;
     struct error *error;
 };
-
-static struct bounds ground_bounds(const struct world_ground *ground)
-{
-    if (ground->kind == GROUND_GRID) {
-        const struct world_grid *grid = &ground->grid;
-        struct point2 size = {grid->columns * grid->cell_mm, grid->rows * grid->cell_mm};
-        return bounds_of(grid->origin, point2_add(grid->origin, size));
-    }
-    const point2_array *boundary = &ground->rings.items[0];
-    struct bounds bounds = bounds_of(boundary->items[0], boundary->items[0]);
-    for (size_t i = 1; i < boundary->count; i++) {
-        bounds = bounds_include(bounds, boundary->items[i]);
-    }
-    return bounds;
-}
 
 // Holes are subtracted, so they may overlap each other and the boundary.
 static GEOSGeometry *ground_area(struct overlay *overlay, const struct world_ground *ground)
@@ -158,7 +144,8 @@ bool floors_triangulate(const struct world *world, int32_t radius_mm,
     size_t count = world->ground.count;
     struct piece *pieces = memory_alloc(count, sizeof *pieces);
     for (size_t i = 0; i < count; i++) {
-        pieces[i] = (struct piece){&world->ground.items[i], ground_bounds(&world->ground.items[i])};
+        pieces[i] =
+            (struct piece){&world->ground.items[i], world_ground_bounds(&world->ground.items[i])};
     }
     qsort(pieces, count, sizeof *pieces, compare_pieces);
 
