@@ -2,7 +2,8 @@
 #include "shared/cli/options.h"
 
 static const struct cli_command commands[] = {
-    {NULL, NULL, NULL},
+    {"path", "Plan one path, or a batch, without a server", command_path},
+    {"check", "Validate a world, report on it and draw it", command_check},
 };
 
 int main(int argc, char **argv)
@@ -11,7 +12,7 @@ int main(int argc, char **argv)
         .name = "wend",
         .about = "An authoritative multiplayer path server.",
         .commands = commands,
-        .command_count = COUNT_OF(commands) - 1,
+        .command_count = COUNT_OF(commands),
     };
     return cli_main(&program, argc, argv);
 }

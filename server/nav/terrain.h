@@ -122,3 +122,22 @@ struct terrain {
     // Every floor is flat, so that a walk never changes height.
     bool level;
 };
+
+enum {
+    // Two heights at one point in plan are the same floor if they differ by no more than this.
+    SAME_FLOOR_MM = 100
+};
+
+static inline bool terrain_same_floor(const struct terrain *terrain, int32_t a_y, int32_t b_y)
+{
+    return llabs((int64_t)a_y - b_y) <= (terrain->level ? 0 : SAME_FLOOR_MM);
+}
+
+// Does a straight walk lead from one place to the other?
+static inline bool terrain_sees(struct terrain *terrain, struct place from, struct place to)
+{
+    struct point2 target = plan_of(to.at);
+    struct walk_end end = terrain->walk(terrain, from.cell, plan_of(from.at), target, FRACTION_ONE);
+    return !end.blocked &&
+           terrain_same_floor(terrain, terrain->height(terrain, end.cell, target), to.at.y);
+}

@@ -1,0 +1,133 @@
+#include "nav/corners/astar.h"
+
+struct astar {
+    struct router *router;
+    const struct graph *graph;
+    const struct landmark_row *rows;
+    struct landmark_goal landmark_goal;
+    struct point2 from;
+    struct point2 to;
+    bool ground_only;
+};
+
+static struct route_mark *mark_of(struct astar *astar, uint32_t node)
+{
+    struct route_mark *mark = &astar->router->marks[node];
+    if (mark->visit != astar->router->visit) {
+        int64_t estimate = cost_between(astar->graph->nodes.items[node].corner.at, astar->to);
+        if (astar->rows) {
+            estimate = max_i64(estimate, landmark_bound(&astar->landmark_goal, &astar->rows[node]));
+        }
+        *mark = (struct route_mark){
+            astar->router->visit, COST_INFINITE, estimate, COST_INFINITE, NO_NODE, NAV_NO_LINK,
+        };
+    }
+    return mark;
+}
+
+static void offer(struct astar *astar, uint32_t parent, struct graph_edge edge, int64_t cost)
+{
+    struct route_mark *mark = mark_of(astar, edge.to);
+    if (cost + edge.cost < mark->cost) {
+        mark->cost = cost + edge.cost;
+        mark->parent = parent;
+        mark->link = edge.link;
+        heap_push(&astar->router->heap,
+                  (struct heap_item){mark->cost + mark->estimate, edge.to, 0});
+    }
+}
+
+// From a corner, a shortest path only goes on by edges that bend round it.
+static void expand(struct astar *astar, uint32_t index, bool taut_only)
+{
+    const struct graph *graph = astar->graph;
+    const struct graph_node *node = &graph->nodes.items[index];
+    const struct route_mark *mark = &astar->router->marks[index];
+    struct point2 before =
+        mark->parent == NO_NODE ? astar->from : graph->nodes.items[mark->parent].corner.at;
+    struct point2 heading = point2_sub(node->corner.at, before);
+    bool is_bend = taut_only && index < graph->corner_count;
+    enum side solid = is_bend ? corner_side(&node->corner, heading) : SIDE_NONE;
+    uint32_t end = solid == SIDE_RIGHT ? node->split : node[1].first;
+    for (uint32_t i = solid == SIDE_LEFT ? node->split : node->first; i < end; i++) {
+        struct graph_edge edge = graph->edges.items[i];
+        struct point2 onward = point2_sub(graph->nodes.items[edge.to].corner.at, node->corner.at);
+        if (solid * cross(heading, onward) < 0) {
+            break;
+        }
+        if (edge.link == NAV_NO_LINK || !astar->ground_only) {
+            offer(astar, index, edge, mark->cost);
+        }
+    }
+}
+
+// Returns the last node of the best route, or NO_NODE.
+static uint32_t search(struct astar *astar, bool taut_only)
+{
+    struct router *router = astar->router;
+    router->visit++;
+    router->heap.count = 0;
+    for (size_t i = 0; i < router->goals.count; i++) {
+        mark_of(astar, router->goals.items[i].node)->finish_cost = router->goals.items[i].cost;
+    }
+    for (size_t i = 0; i < router->starts.count; i++) {
+        const struct terminal *start = &router->starts.items[i];
+        offer(astar, NO_NODE, (struct graph_edge){start->node, start->link, start->cost}, 0);
+    }
+    uint32_t last = NO_NODE;
+    int64_t best_cost = COST_INFINITE;
+    int64_t expanded = 0;
+    while (router->heap.count > 0 && router->heap.items[0].key < best_cost) {
+        struct heap_item item = heap_pop(&router->heap);
+        const struct route_mark *mark = &router->marks[item.node];
+        if (item.key > mark->cost + mark->estimate) {
+            continue;
+        }
+        if (mark->cost + mark->finish_cost < best_cost) {
+            best_cost = mark->cost + mark->finish_cost;
+            last = item.node;
+        }
+        expand(astar, item.node, taut_only);
+        expanded++;
+    }
+    router->steps += expanded / 4;
+    return last;
+}
+
+const struct terminal *astar_route(struct router *router, struct point2 from, struct point2 to,
+                                   bool ground_only, waypoint_array *route)
+{
+    const struct atlas *atlas = router->atlas;
+    struct astar astar = {
+        .router = router,
+        .graph = &atlas->graph,
+        .rows = atlas_is_labelled(atlas) ? NULL : atlas->landmarks.items,
+        .from = from,
+        .to = to,
+        .ground_only = ground_only,
+    };
+    if (!router->marks) {
+        router->marks = memory_alloc(atlas->graph.node_count, sizeof *router->marks);
+    }
+    landmark_goal_init(&astar.landmark_goal);
+    for (size_t i = 0; astar.rows && i < router->goals.count; i++) {
+        const struct terminal *goal = &router->goals.items[i];
+        landmark_goal_add(&astar.landmark_goal, &astar.rows[goal->node], goal->cost);
+    }
+    // Rounding can make the best way to a corner one that bends the wrong way by a hair.
+    uint32_t last = search(&astar, true);
+    last = last == NO_NODE ? search(&astar, false) : last;
+
+    size_t first = route->count;
+    for (uint32_t node = last; node != NO_NODE; node = router->marks[node].parent) {
+        struct place place = graph_place(&atlas->graph, node);
+        ARRAY_PUSH(*route, (struct waypoint){.place = place, .link = router->marks[node].link});
+    }
+    waypoints_reverse(route, first);
+    for (size_t i = 0; i < router->goals.count; i++) {
+        if (router->goals.items[i].node == last) {
+            return &router->goals.items[i];
+        }
+    }
+    return NULL;
+}

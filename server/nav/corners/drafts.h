@@ -1,0 +1,26 @@
+// Finds the entries of the hub labels, by pruned landmark labelling.
+//
+// Hubs take turns, best first. Each searches outwards and enters itself at the nodes that it
+// reaches, but stops wherever earlier hubs already give the distance. Hubs of one batch do not see
+// each other's entries, which costs a few spare ones and makes the result independent of threads.
+#pragma once
+
+#include "nav/corners/labels.h"
+
+struct draft_entry {
+    struct label_entry entry;
+    // Its `entry` counts in the next node's draft.
+    struct label_hop hop;
+};
+
+// A node's entries, by rank.
+struct draft {
+    struct draft_entry *items;
+    uint32_t count;
+    uint32_t capacity;
+};
+
+// `order` lists the nodes by rank, `ranks` is its inverse, and `drafts` has an empty one for each
+// node. Returns false if a limit is passed.
+bool drafts_fill(struct draft *drafts, const struct graph *graph, const uint32_t *order,
+                 const uint32_t *ranks, const struct workers *workers);

@@ -1,0 +1,249 @@
+#include "nav/corners/graph.h"
+
+#include <stdatomic.h>
+
+enum {
+    // Progress is reported after this many nodes.
+    NODES_PER_ROUND = 4096
+};
+
+struct builder {
+    struct graph *graph;
+    const struct graph_source *source;
+    // For each node, the lower nodes that it is joined to on the ground.
+    index_array *sights;
+    atomic_size_t edge_count;
+    size_t round_start;
+    struct sweep sweeps[WORKER_LIMIT];
+    // For each worker and node, 1 + the node that saw it last.
+    uint32_t *seen_by[WORKER_LIMIT];
+};
+
+struct ranked_edge {
+    struct graph_edge edge;
+    enum side solid;
+    struct point2 heading;
+};
+
+static void add_nodes(struct graph *graph, const struct graph_source *source)
+{
+    const struct ground *ground = source->ground;
+    graph->corner_count = ground->corners.count;
+    graph->node_count = graph->corner_count + source->links->nodes.count;
+    ARRAY_RESERVE(graph->nodes, graph->node_count + 1);
+    for (size_t i = 0; i < ground->corners.count; i++) {
+        const struct ground_vertex *vertex = &ground->vertices.items[ground->corners.items[i]];
+        struct graph_node node = {.corner = ground_corner(ground, vertex),
+                                  .y = vertex->y,
+                                  .cell = vertex->first_edge / 3};
+        ARRAY_PUSH(graph->nodes, node);
+    }
+    for (size_t i = 0; i < source->links->nodes.count; i++) {
+        struct place place = source->links->nodes.items[i].place;
+        struct graph_node node = {
+            .corner = {.at = plan_of(place.at)}, .y = place.at.y, .cell = place.cell};
+        ARRAY_PUSH(graph->nodes, node);
+    }
+    ARRAY_PUSH(graph->nodes, (struct graph_node){0});
+}
+
+static bool is_tangent(const struct graph *graph, size_t node, struct point2 heading)
+{
+    return node >= graph->corner_count ||
+           corner_side(&graph->nodes.items[node].corner, heading) != SIDE_NONE;
+}
+
+static void look_around(void *context, size_t worker, size_t index)
+{
+    struct builder *builder = context;
+    const struct graph *graph = builder->graph;
+    uint32_t node = (uint32_t)(builder->round_start + index);
+    struct place place = graph_place(graph, node);
+    if (place.cell == NO_CELL || builder->edge_count > GRAPH_EDGE_LIMIT) {
+        return;
+    }
+    // A copy, so that threads do not write to one cache line.
+    struct sweep sweep = builder->sweeps[worker];
+    bool is_entrance = node >= graph->corner_count;
+    sweep_run(&sweep, builder->source->ground, builder->source->portals,
+              (struct sweep_request){place, NO_CELL, is_entrance});
+    if (is_entrance) {
+        sweep_add_landings(&sweep, builder->source->entrances, plan_of(place.at));
+    }
+    for (size_t i = 0; i < sweep.nodes.count; i++) {
+        uint32_t other = sweep.nodes.items[i];
+        struct point2 heading = point2_sub(graph->nodes.items[other].corner.at, plan_of(place.at));
+        if (other < node && builder->seen_by[worker][other] != node + 1 &&
+            is_tangent(graph, node, heading) && is_tangent(graph, other, heading)) {
+            builder->seen_by[worker][other] = node + 1;
+            ARRAY_PUSH(builder->sights[node], other);
+        }
+    }
+    builder->edge_count += 2 * builder->sights[node].count;
+    builder->sweeps[worker] = sweep;
+}
+
+static void find_sights(struct builder *builder, const struct workers *workers)
+{
+    size_t count = builder->graph->node_count;
+    for (size_t i = 0; i < workers->count; i++) {
+        builder->seen_by[i] = memory_alloc(count, sizeof *builder->seen_by[i]);
+    }
+    for (size_t start = 0; start < count; start += NODES_PER_ROUND) {
+        workers_report(workers, "joining corners", start, count);
+        builder->round_start = start;
+        size_t size = count - start < NODES_PER_ROUND ? count - start : NODES_PER_ROUND;
+        workers_run(workers, size, look_around, builder);
+    }
+    for (size_t i = 0; i < workers->count; i++) {
+        free(builder->seen_by[i]);
+        sweep_finish(&builder->sweeps[i]);
+    }
+}
+
+// Counts the edge at both its ends, or once there is room, files it from the back.
+static void join(struct graph *graph, uint32_t a, uint32_t b, uint32_t link)
+{
+    struct graph_node *nodes = graph->nodes.items;
+    if (!graph->edges.items) {
+        nodes[a].first++;
+        nodes[b].first++;
+        return;
+    }
+    // No edge is free, and the ground wins a tie with a link.
+    int64_t cost = max_i64(1, cost_between(nodes[a].corner.at, nodes[b].corner.at));
+    cost += link != NAV_NO_LINK;
+    graph->edges.items[--nodes[a].first] = (struct graph_edge){b, link, cost};
+    graph->edges.items[--nodes[b].first] = (struct graph_edge){a, link, cost};
+}
+
+static void join_all(struct builder *builder)
+{
+    struct graph *graph = builder->graph;
+    const struct links *links = builder->source->links;
+    uint32_t base = (uint32_t)graph->corner_count;
+    for (uint32_t i = 0; i < links->items.count; i++) {
+        join(graph, base + links->items.items[i].from, base + links->items.items[i].to, i);
+    }
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        for (size_t i = 0; i < builder->sights[node].count; i++) {
+            join(graph, node, builder->sights[node].items[i], NAV_NO_LINK);
+        }
+    }
+}
+
+static int compare_edges(const void *left, const void *right)
+{
+    const struct ranked_edge *a = left;
+    const struct ranked_edge *b = right;
+    if (a->solid != b->solid) {
+        return a->solid - b->solid;
+    }
+    int order = a->solid * sign_of(cross(a->heading, b->heading));
+    return order != 0 ? order : sign_of((int64_t)a->edge.to - b->edge.to);
+}
+
+static void sort_edges(void *context, size_t worker, size_t index)
+{
+    (void)worker;
+    struct graph *graph = context;
+    struct graph_node *node = &graph->nodes.items[index];
+    struct graph_edge *edges = graph->edges.items + node->first;
+    size_t count = node[1].first - node->first;
+    node->split = node[1].first;
+    if (index >= graph->corner_count || count == 0) {
+        return;
+    }
+    struct ranked_edge *ranked = memory_alloc(count, sizeof *ranked);
+    for (size_t i = 0; i < count; i++) {
+        struct point2 to = graph->nodes.items[edges[i].to].corner.at;
+        struct point2 heading = point2_sub(to, node->corner.at);
+        ranked[i] = (struct ranked_edge){edges[i], corner_side(&node->corner, heading), heading};
+    }
+    qsort(ranked, count, sizeof *ranked, compare_edges);
+    for (size_t i = 0; i < count; i++) {
+        edges[i] = ranked[i].edge;
+        node->split -= ranked[i].solid == SIDE_LEFT;
+    }
+    free(ranked);
+}
+
+static void add_edges(struct builder *builder, const struct workers *workers)
+{
+    struct graph *graph = builder->graph;
+    join_all(builder);
+    for (size_t node = 1; node <= graph->node_count; node++) {
+        graph->nodes.items[node].first += graph->nodes.items[node - 1].first;
+    }
+    graph->edges.count = ARRAY_LAST(graph->nodes).first;
+    graph->edges.items = memory_alloc(graph->edges.count + 1, sizeof *graph->edges.items);
+    join_all(builder);
+    workers_run(workers, graph->node_count, sort_edges, graph);
+}
+
+bool graph_build(struct graph *graph, const struct graph_source *source,
+                 const struct workers *workers, struct error *error)
+{
+    *graph = (struct graph){0};
+    add_nodes(graph, source);
+    struct builder builder = {.graph = graph, .source = source};
+    builder.sights = memory_alloc(graph->node_count, sizeof *builder.sights);
+    find_sights(&builder, workers);
+    bool fits = builder.edge_count <= GRAPH_EDGE_LIMIT;
+    if (fits) {
+        add_edges(&builder, workers);
+    }
+    for (size_t i = 0; i < graph->node_count; i++) {
+        ARRAY_FREE(builder.sights[i]);
+    }
+    free(builder.sights);
+    return fits || error_set(error,
+                             "the level's %zu corners have more than %d lines of sight between "
+                             "them; make small scattered objects dynamic, which needs no bake",
+                             graph->corner_count, GRAPH_EDGE_LIMIT / 2);
+}
+
+void graph_finish(struct graph *graph)
+{
+    ARRAY_FREE(graph->nodes);
+    ARRAY_FREE(graph->edges);
+}
+
+void graph_tree_grow(struct graph_tree *tree, const struct graph *graph, uint32_t root)
+{
+    if (!tree->costs) {
+        tree->costs = memory_alloc(graph->node_count, sizeof *tree->costs);
+        tree->parents = memory_alloc(graph->node_count, sizeof *tree->parents);
+    }
+    for (size_t i = 0; i < graph->node_count; i++) {
+        tree->costs[i] = COST_INFINITE;
+    }
+    tree->order.count = 0;
+    tree->costs[root] = 0;
+    tree->parents[root] = NO_NODE;
+    heap_push(&tree->heap, (struct heap_item){0, root, 0});
+    while (tree->heap.count > 0) {
+        struct heap_item item = heap_pop(&tree->heap);
+        if (item.key > tree->costs[item.node]) {
+            continue;
+        }
+        ARRAY_PUSH(tree->order, item.node);
+        const struct graph_node *node = &graph->nodes.items[item.node];
+        for (uint32_t i = node->first; i < node[1].first; i++) {
+            struct graph_edge edge = graph->edges.items[i];
+            if (item.key + edge.cost < tree->costs[edge.to]) {
+                tree->costs[edge.to] = item.key + edge.cost;
+                tree->parents[edge.to] = item.node;
+                heap_push(&tree->heap, (struct heap_item){item.key + edge.cost, edge.to, 0});
+            }
+        }
+    }
+}
+
+void graph_tree_finish(struct graph_tree *tree)
+{
+    free(tree->costs);
+    free(tree->parents);
+    ARRAY_FREE(tree->order);
+    ARRAY_FREE(tree->heap);
+}

@@ -1,0 +1,75 @@
+// The corner graph: every straight leg that a shortest path through the fixed world can have.
+//
+// Its nodes are the ground's corners and then the nodes of the authored graphs. Two of them are
+// joined by a link, or by a line of sight that is tangent at each end that is a corner. One-way and
+// closed links count as open, so no path is ever shorter than the graph says.
+#pragma once
+
+#include "nav/ground/sweep.h"
+#include "nav/heap.h"
+#include "nav/links/links.h"
+#include "nav/workers.h"
+
+enum {
+    // Counting each direction. That many take half a gigabyte.
+    GRAPH_EDGE_LIMIT = 32 * 1000 * 1000
+};
+
+struct graph_node {
+    // Only `at` is set for a link's node.
+    struct corner corner;
+    int32_t y;
+    uint32_t cell;
+    // Edges that keep the solid on their right come first, and from `split` those that keep it on
+    // their left. In each run the sharpest turn round the corner is first. A link's node has them
+    // all in its first run.
+    uint32_t first;
+    uint32_t split;
+};
+
+struct graph_edge {
+    uint32_t to;
+    // NAV_NO_LINK on the ground.
+    uint32_t link;
+    int64_t cost;
+};
+
+struct graph {
+    size_t corner_count;
+    size_t node_count;
+    // One more than `node_count`, to end the last node's edges.
+    ARRAY(struct graph_node) nodes;
+    ARRAY(struct graph_edge) edges;
+};
+
+// What a graph is built from.
+struct graph_source {
+    const struct ground *ground;
+    const struct portals *portals;
+    const struct links *links;
+    const struct landings *entrances;
+};
+
+// Fails if there would be too many edges.
+bool graph_build(struct graph *graph, const struct graph_source *source,
+                 const struct workers *workers, struct error *error);
+void graph_finish(struct graph *graph);
+
+static inline struct place graph_place(const struct graph *graph, uint32_t node)
+{
+    const struct graph_node *item = &graph->nodes.items[node];
+    return (struct place){at_height(item->corner.at, item->y), item->cell};
+}
+
+// The shortest ways from one node. All zeros is an empty one.
+struct graph_tree {
+    // COST_INFINITE for a node that cannot be reached.
+    int64_t *costs;
+    uint32_t *parents;
+    // The nodes reached, nearest first.
+    index_array order;
+    min_heap heap;
+};
+
+void graph_tree_grow(struct graph_tree *tree, const struct graph *graph, uint32_t root);
+void graph_tree_finish(struct graph_tree *tree);

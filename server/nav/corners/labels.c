@@ -1,0 +1,116 @@
+#include "nav/corners/labels.h"
+
+#include "nav/corners/drafts.h"
+#include "nav/corners/hubs.h"
+
+// Moves a node's entries into place, grouped by first edge. Each draft entry's cost is then
+// overwritten with where the entry went, for those that lead to it.
+static void pack_node(struct labels *labels, const struct graph *graph, struct draft *draft,
+                      struct label_node *label)
+{
+    const struct graph_node *node = &graph->nodes.items[label - labels->nodes.items];
+    uint32_t degree = node[1].first - node->first;
+    uint32_t *cursors = memory_alloc(degree, sizeof *cursors);
+    for (uint32_t i = 0; i < draft->count; i++) {
+        cursors[draft->items[i].hop.edge]++;
+    }
+    uint32_t end = (uint32_t)labels->entries.count;
+    label->first_entry = end;
+    label->split_entry = end;
+    label->first_fan = (uint32_t)labels->fans.count;
+    label->split_fan = label->first_fan;
+    for (uint32_t edge = 0; edge < degree; edge++) {
+        uint32_t size = cursors[edge];
+        cursors[edge] = end;
+        end += size;
+        if (size > 0) {
+            struct point2 to =
+                graph->nodes.items[graph->edges.items[node->first + edge].to].corner.at;
+            ARRAY_PUSH(labels->fans, (struct label_fan){point2_sub(to, node->corner.at), end});
+        }
+        if (node->first + edge < node->split) {
+            label->split_entry = end;
+            label->split_fan = (uint32_t)labels->fans.count;
+        }
+    }
+    for (uint32_t i = 0; i < draft->count; i++) {
+        struct draft_entry *item = &draft->items[i];
+        uint32_t position = cursors[item->hop.edge]++;
+        labels->entries.items[position] = item->entry;
+        labels->hops.items[position] = item->hop;
+        item->entry.cost = position - label->first_entry;
+    }
+    labels->entries.count = end;
+    free(cursors);
+}
+
+static void renumber_hops(struct labels *labels, const struct graph *graph,
+                          const struct draft *drafts, size_t node)
+{
+    const struct label_node *label = &labels->nodes.items[node];
+    const struct graph_edge *edges = graph->edges.items + graph->nodes.items[node].first;
+    for (uint32_t i = label->first_entry; i < label[1].first_entry; i++) {
+        struct label_hop *hop = &labels->hops.items[i];
+        uint32_t next = edges[hop->edge].to;
+        if (labels->nodes.items[next].rank != labels->entries.items[i].hub) {
+            hop->entry = (uint16_t)drafts[next].items[hop->entry].entry.cost;
+        }
+    }
+}
+
+static void pack(struct labels *labels, const struct graph *graph, struct draft *drafts,
+                 const uint32_t *ranks)
+{
+    size_t count = graph->node_count;
+    size_t total = 0;
+    for (size_t node = 0; node < count; node++) {
+        total += drafts[node].count;
+    }
+    labels->nodes.count = count + 1;
+    labels->nodes.items = memory_alloc(count + 1, sizeof *labels->nodes.items);
+    labels->entries.items = memory_alloc(total, sizeof *labels->entries.items);
+    labels->hops.count = total;
+    labels->hops.items = memory_alloc(total, sizeof *labels->hops.items);
+    for (size_t node = 0; node < count; node++) {
+        labels->nodes.items[node].rank = ranks[node];
+        pack_node(labels, graph, &drafts[node], &labels->nodes.items[node]);
+    }
+    labels->nodes.items[count].first_entry = (uint32_t)total;
+    labels->nodes.items[count].first_fan = (uint32_t)labels->fans.count;
+    for (size_t node = 0; node < count; node++) {
+        renumber_hops(labels, graph, drafts, node);
+    }
+}
+
+void labels_build(struct labels *labels, const struct graph *graph, struct bounds bounds,
+                  const struct workers *workers)
+{
+    *labels = (struct labels){0};
+    size_t count = graph->node_count;
+    if (count > LABEL_NODE_LIMIT || cost_between(bounds.min, bounds.max) >= LABEL_COST_LIMIT) {
+        return;
+    }
+    uint32_t *order = hubs_order(graph, workers);
+    uint32_t *ranks = memory_alloc(count, sizeof *ranks);
+    for (uint32_t rank = 0; rank < count; rank++) {
+        ranks[order[rank]] = rank;
+    }
+    struct draft *drafts = memory_alloc(count, sizeof *drafts);
+    if (drafts_fill(drafts, graph, order, ranks, workers)) {
+        pack(labels, graph, drafts, ranks);
+    }
+    for (size_t node = 0; node < count; node++) {
+        free(drafts[node].items);
+    }
+    free(drafts);
+    free(ranks);
+    free(order);
+}
+
+void labels_finish(struct labels *labels)
+{
+    ARRAY_FREE(labels->nodes);
+    ARRAY_FREE(labels->fans);
+    ARRAY_FREE(labels->entries);
+    ARRAY_FREE(labels->hops);
+}

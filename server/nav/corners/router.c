@@ -1,0 +1,188 @@
+#include "nav/corners/router.h"
+
+#include "nav/corners/astar.h"
+#include "nav/corners/lookup.h"
+
+void router_init(struct router *router, struct atlas *atlas)
+{
+    *router = (struct router){.atlas = atlas};
+    if (atlas_is_labelled(atlas)) {
+        router->hub_table = memory_alloc(atlas->graph.node_count, sizeof *router->hub_table);
+    }
+}
+
+void router_finish(struct router *router)
+{
+    sweep_finish(&router->sweep);
+    ARRAY_FREE(router->starts);
+    ARRAY_FREE(router->goals);
+    free(router->hub_table);
+    free(router->marks);
+    ARRAY_FREE(router->heap);
+}
+
+static void find_link_ends(const struct atlas *atlas, const struct waypoint *spot,
+                           terminal_array *terminals)
+{
+    const struct link *link = &atlas->links.items.items[spot->link];
+    uint32_t ends[2] = {link->from, link->to};
+    for (int i = 0; i < 2; i++) {
+        struct terminal terminal = {
+            .node = (uint32_t)atlas->graph.corner_count + ends[i],
+            .link = spot->link,
+            .cost =
+                cost_between(waypoint_plan(spot), plan_of(atlas->links.nodes.items[ends[i]].at)),
+        };
+        ARRAY_PUSH(*terminals, terminal);
+    }
+}
+
+// Finds the entrances in sight of a spot, and the corners that can be passed at a tangent.
+static void find_terminals(struct router *router, const struct waypoint *spot,
+                           uint32_t towards_cell, terminal_array *terminals)
+{
+    const struct atlas *atlas = router->atlas;
+    struct sweep *sweep = &router->sweep;
+    struct point2 origin = waypoint_plan(spot);
+    terminals->count = 0;
+    if (spot->place.cell == NO_CELL) {
+        find_link_ends(atlas, spot, terminals);
+        return;
+    }
+    bool has_entrances = atlas->entrances.entries.count > 0;
+    sweep_run(sweep, &atlas->ground, &atlas->portals,
+              (struct sweep_request){spot->place, towards_cell, has_entrances});
+    sweep_add_landings(sweep, &atlas->entrances, origin);
+    for (size_t i = 0; i < sweep->nodes.count; i++) {
+        uint32_t node = sweep->nodes.items[i];
+        const struct corner *corner = &atlas->graph.nodes.items[node].corner;
+        struct point2 heading = point2_sub(corner->at, origin);
+        bool is_corner = node < atlas->graph.corner_count;
+        enum side solid = is_corner ? corner_side(corner, heading) : SIDE_NONE;
+        if (solid != SIDE_NONE || !is_corner) {
+            struct terminal terminal = {
+                .node = node,
+                .link = NAV_NO_LINK,
+                .cost = cost_between(origin, corner->at),
+                .heading = heading,
+                .solid = solid,
+            };
+            ARRAY_PUSH(*terminals, terminal);
+        }
+    }
+    router->steps += 2 + (int64_t)sweep->nodes.count / 16;
+}
+
+static bool is_direct(struct router *router, const struct waypoint *from, const struct waypoint *to)
+{
+    if (from->place.cell == NO_CELL || to->place.cell == NO_CELL) {
+        return from->place.cell == to->place.cell && from->link == to->link;
+    }
+    return terrain_sees(&router->atlas->ground.terrain, from->place, to->place);
+}
+
+static void allow_any_edge(terminal_array *terminals)
+{
+    for (size_t i = 0; i < terminals->count; i++) {
+        terminals->items[i].solid = SIDE_NONE;
+    }
+}
+
+static const struct terminal *look_up(struct router *router, waypoint_array *route)
+{
+    lookup_scatter(router);
+    const struct terminal *goal = lookup_route(router, route);
+    if (!goal) {
+        // Rounding can make a label's first edge one that bends the wrong way by a hair.
+        allow_any_edge(&router->starts);
+        allow_any_edge(&router->goals);
+        lookup_scatter(router);
+        goal = lookup_route(router, route);
+    }
+    return goal;
+}
+
+// Drops the corners that the route passes in a straight line, and notes how it bends at the rest.
+static void mark_bends(waypoint_array *route)
+{
+    struct waypoint *items = route->items;
+    size_t kept = 1;
+    for (size_t i = 1; i + 1 < route->count; i++) {
+        items[i].solid =
+            (enum side)sign_of(turn(waypoint_plan(&items[kept - 1]), waypoint_plan(&items[i]),
+                                    waypoint_plan(&items[i + 1])));
+        if (items[i].solid != SIDE_NONE || items[i].link != NAV_NO_LINK ||
+            items[i + 1].link != NAV_NO_LINK) {
+            items[kept++] = items[i];
+        }
+    }
+    items[kept] = ARRAY_LAST(*route);
+    route->count = kept + 1;
+}
+
+static bool find(struct router *router, const struct waypoint *from, const struct waypoint *to,
+                 bool ground_only, waypoint_array *route)
+{
+    struct waypoint last = *to;
+    route->count = 0;
+    ARRAY_PUSH(*route, *from);
+    router->steps++;
+    if (is_direct(router, from, to)) {
+        ARRAY_PUSH(*route, last);
+        return true;
+    }
+    find_terminals(router, from, to->place.cell, &router->starts);
+    find_terminals(router, to, from->place.cell, &router->goals);
+    const struct terminal *goal =
+        atlas_is_labelled(router->atlas) && !ground_only
+            ? look_up(router, route)
+            : astar_route(router, waypoint_plan(from), waypoint_plan(to), ground_only, route);
+    if (!goal) {
+        return false;
+    }
+    last.link = goal->link;
+    ARRAY_PUSH(*route, last);
+    mark_bends(route);
+    return true;
+}
+
+bool router_find(struct router *router, const struct waypoint *from, const struct waypoint *to,
+                 waypoint_array *route)
+{
+    return find(router, from, to, false, route);
+}
+
+bool router_find_on_ground(struct router *router, struct place from, struct place to,
+                           waypoint_array *route)
+{
+    struct waypoint start = waypoint_on_ground(from);
+    struct waypoint goal = waypoint_on_ground(to);
+    return find(router, &start, &goal, true, route);
+}
+
+void router_aim(struct router *router, const struct waypoint *goal)
+{
+    const struct atlas *atlas = router->atlas;
+    router->goal = waypoint_plan(goal);
+    find_terminals(router, goal, NO_CELL, &router->goals);
+    if (atlas_is_labelled(atlas)) {
+        lookup_scatter(router);
+        return;
+    }
+    landmark_goal_init(&router->landmark_goal);
+    for (size_t i = 0; i < router->goals.count; i++) {
+        const struct terminal *terminal = &router->goals.items[i];
+        landmark_goal_add(&router->landmark_goal, &atlas->landmarks.items[terminal->node],
+                          terminal->cost);
+    }
+}
+
+int64_t router_estimate(const struct router *router, uint32_t node)
+{
+    const struct atlas *atlas = router->atlas;
+    if (atlas_is_labelled(atlas)) {
+        return lookup_cost(router, node);
+    }
+    return max_i64(cost_between(atlas->graph.nodes.items[node].corner.at, router->goal),
+                   landmark_bound(&router->landmark_goal, &atlas->landmarks.items[node]));
+}

@@ -1,0 +1,67 @@
+// The route: the shortest way through the fixed world, with every link open.
+#pragma once
+
+#include "nav/corners/atlas.h"
+
+// A node that an end of the route is joined to by one straight leg.
+struct terminal {
+    uint32_t node;
+    uint32_t link;
+    int64_t cost;
+    // From the end towards the node.
+    struct point2 heading;
+    // Where a corner's solid lies on that heading. SIDE_NONE if any edge may follow.
+    enum side solid;
+    // The label entries that may follow.
+    uint32_t first_entry;
+    uint32_t end_entry;
+};
+
+typedef ARRAY(struct terminal) terminal_array;
+
+// What a search of the graph knows about a node.
+struct route_mark {
+    uint64_t visit;
+    int64_t cost;
+    int64_t estimate;
+    // The cost on to the goal if this is one of its terminals, or else COST_INFINITE.
+    int64_t finish_cost;
+    uint32_t parent;
+    uint32_t link;
+};
+
+// Working space for one route at a time.
+struct router {
+    struct atlas *atlas;
+    struct sweep sweep;
+    terminal_array starts;
+    terminal_array goals;
+    struct point2 goal;
+    // For each hub, its best way to the goal. See lookup.c.
+    uint64_t *hub_table;
+    uint64_t epoch;
+    struct landmark_goal landmark_goal;
+    struct route_mark *marks;
+    uint64_t visit;
+    min_heap heap;
+    int64_t steps;
+};
+
+void router_init(struct router *router, struct atlas *atlas);
+void router_finish(struct router *router);
+
+// Replaces `route` with the way between two spots, each on the ground or on a link. Returns false
+// if there is none.
+bool router_find(struct router *router, const struct waypoint *from, const struct waypoint *to,
+                 waypoint_array *route);
+
+// The same without links. It does not disturb an aim.
+bool router_find_on_ground(struct router *router, struct place from, struct place to,
+                           waypoint_array *route);
+
+// Sets the goal of router_estimate, until the next router_find.
+void router_aim(struct router *router, const struct waypoint *goal);
+
+// About the cost from a node to the goal. It may be too high at a corner that the best way leaves
+// by no tangent, and is COST_INFINITE if no tangent leads there at all.
+int64_t router_estimate(const struct router *router, uint32_t node);

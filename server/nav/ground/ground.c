@@ -1,0 +1,219 @@
+#include "nav/ground/ground.h"
+
+#include "nav/ground/locate.h"
+#include "nav/ground/walk.h"
+
+#include <string.h>
+
+// Pairs each edge with the one that runs the other way, through lists of the edges at each point.
+static void join_twins(struct ground *ground, const struct floor_triangles *triangles)
+{
+    const uint32_t *corners = triangles->corners.items;
+    uint32_t edge_count = (uint32_t)triangles->corners.count;
+    uint32_t *latest = memory_alloc(triangles->vertices.count, sizeof *latest);
+    uint32_t *earlier = memory_alloc(edge_count, sizeof *earlier);
+    memset(latest, 0xFF, triangles->vertices.count * sizeof *latest);
+    for (uint32_t edge = 0; edge < edge_count; edge++) {
+        struct point3 from = triangles->vertices.items[corners[edge]];
+        ground->edges[edge] = (struct ground_edge){plan_of(from), NO_NODE, NO_EDGE};
+        for (uint32_t other = latest[corners[edge_next(edge)]]; other != NO_EDGE;
+             other = earlier[other]) {
+            if (corners[edge_next(other)] == corners[edge] &&
+                ground->edges[other].twin == NO_EDGE) {
+                ground->edges[edge].twin = other;
+                ground->edges[other].twin = edge;
+                break;
+            }
+        }
+        earlier[edge] = latest[corners[edge]];
+        latest[corners[edge]] = edge;
+    }
+    free(latest);
+    free(earlier);
+}
+
+static void add_fan(struct ground *ground, uint32_t first_edge, int32_t y)
+{
+    uint32_t index = (uint32_t)ground->vertices.count;
+    struct ground_vertex vertex = {y, first_edge, NO_EDGE, NO_NODE};
+    uint32_t edge = first_edge;
+    do {
+        ground->edges[edge].vertex = index;
+        vertex.wall_in = edge_previous(edge);
+        edge = ground->edges[vertex.wall_in].twin;
+    } while (edge != NO_EDGE && edge != first_edge);
+
+    if (edge == first_edge) {
+        vertex.wall_in = NO_EDGE;
+    } else {
+        struct corner corner = ground_corner(ground, &vertex);
+        if (turn(corner.before, corner.at, corner.after) <= 0) {
+            vertex.corner = (uint32_t)ground->corners.count;
+            ARRAY_PUSH(ground->corners, index);
+        }
+    }
+    ARRAY_PUSH(ground->vertices, vertex);
+}
+
+static void split_fans(struct ground *ground, const struct floor_triangles *triangles)
+{
+    // Fans that start at a wall go first. What is left over then are whole rings of cells.
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t edge = 0; edge < triangles->corners.count; edge++) {
+            const struct ground_edge *item = &ground->edges[edge];
+            if (item->vertex == NO_NODE && (pass == 1 || item->twin == NO_EDGE)) {
+                add_fan(ground, edge, triangles->vertices.items[triangles->corners.items[edge]].y);
+            }
+        }
+    }
+}
+
+static void flood_part(struct ground *ground, uint32_t seed)
+{
+    uint32_t part = (uint32_t)ground->part_count++;
+    ground->parts[seed] = part;
+    ARRAY_PUSH(ground->pending, seed);
+    while (ground->pending.count > 0) {
+        const struct ground_edge *edges =
+            ground_cell(ground, ground->pending.items[--ground->pending.count]);
+        for (int i = 0; i < 3; i++) {
+            if (edges[i].twin != NO_EDGE && ground->parts[edges[i].twin / 3] != part) {
+                ground->parts[edges[i].twin / 3] = part;
+                ARRAY_PUSH(ground->pending, edges[i].twin / 3);
+            }
+        }
+    }
+}
+
+static void find_parts(struct ground *ground)
+{
+    ground->parts = memory_alloc(ground->cell_count, sizeof *ground->parts);
+    memset(ground->parts, 0xFF, ground->cell_count * sizeof *ground->parts);
+    for (uint32_t cell = 0; cell < ground->cell_count; cell++) {
+        if (ground->parts[cell] == UINT32_MAX) {
+            flood_part(ground, cell);
+        }
+    }
+}
+
+static void measure(struct ground *ground)
+{
+    struct terrain *terrain = &ground->terrain;
+    terrain->level = true;
+    ground->single_floor = true;
+    if (ground->cell_count > 0) {
+        terrain->bounds = bounds_of(ground->edges[0].from, ground->edges[0].from);
+    }
+    for (uint32_t edge = 0; edge < 3 * ground->cell_count; edge++) {
+        int32_t y = ground_origin(ground, edge)->y;
+        terrain->bounds = bounds_include(terrain->bounds, ground->edges[edge].from);
+        terrain->level = terrain->level && y == ground_origin(ground, edge_next(edge))->y;
+        ground->single_floor = ground->single_floor && y == ground_origin(ground, 0)->y;
+    }
+}
+
+int32_t ground_height(const struct ground *ground, uint32_t cell, struct point2 point)
+{
+    const struct ground_edge *edges = ground_cell(ground, cell);
+    if (ground->terrain.level) {
+        return ground->vertices.items[edges->vertex].y;
+    }
+    int128 sum = 0;
+    int128 total = 0;
+    for (int i = 0; i < 3; i++) {
+        // A point beside the cell takes a height from within it, however steep it is.
+        int64_t weight = max_i64(0, turn(edges[(i + 1) % 3].from, edges[(i + 2) % 3].from, point));
+        sum += (int128)weight * ground->vertices.items[edges[i].vertex].y;
+        total += weight;
+    }
+    return (int32_t)(sum / total);
+}
+
+static int32_t terrain_height(struct terrain *terrain, uint32_t cell, struct point2 point)
+{
+    return ground_height((struct ground *)terrain, cell, point);
+}
+
+static struct wall terrain_wall_beside(struct terrain *terrain, const struct wall *wall,
+                                       bool backwards)
+{
+    const struct ground *ground = (struct ground *)terrain;
+    return ground_wall(ground, backwards ? ground_origin(ground, wall->id)->wall_in
+                                         : ground_origin(ground, edge_next(wall->id))->first_edge);
+}
+
+void ground_init(struct ground *ground, const struct floor_triangles *triangles)
+{
+    *ground = (struct ground){
+        .terrain =
+            {
+                .locate = ground_locate,
+                .walk = ground_walk,
+                .height = terrain_height,
+                .corners_in = ground_corners_in,
+                .walls_near = ground_walls_near,
+                .wall_beside = terrain_wall_beside,
+            },
+        .cell_count = triangles->corners.count / 3,
+    };
+    ground->edges = memory_alloc(triangles->corners.count, sizeof *ground->edges);
+    ground->visits = memory_alloc(ground->cell_count, sizeof *ground->visits);
+    join_twins(ground, triangles);
+    split_fans(ground, triangles);
+    find_parts(ground);
+    measure(ground);
+    ground_build_tiles(ground);
+}
+
+void ground_finish(struct ground *ground)
+{
+    free(ground->edges);
+    ARRAY_FREE(ground->vertices);
+    ARRAY_FREE(ground->corners);
+    free(ground->parts);
+    free(ground->tiles.first);
+    free(ground->tiles.cells);
+    free(ground->visits);
+    ARRAY_FREE(ground->pending);
+}
+
+size_t ground_memory_bytes(const struct ground *ground)
+{
+    size_t tile_count = (size_t)ground->tiles.columns * (size_t)ground->tiles.rows;
+    size_t cell_bytes = 3 * sizeof *ground->edges + sizeof *ground->parts + sizeof *ground->visits;
+    return ground->cell_count * cell_bytes +
+           ground->vertices.count * sizeof *ground->vertices.items +
+           (ground->corners.count + tile_count + ground->tiles.first[tile_count]) *
+               sizeof(uint32_t);
+}
+
+int64_t ground_area_mm2(const struct ground *ground)
+{
+    int128 twice = 0;
+    for (uint32_t cell = 0; cell < ground->cell_count; cell++) {
+        const struct ground_edge *edges = ground_cell(ground, cell);
+        twice += turn(edges[0].from, edges[1].from, edges[2].from);
+    }
+    return twice / 2 > INT64_MAX ? INT64_MAX : (int64_t)(twice / 2);
+}
+
+void ground_cells_at(const struct ground *ground, struct place place, index_array *cells)
+{
+    struct point2 point = plan_of(place.at);
+    cells->count = 0;
+    ARRAY_PUSH(*cells, place.cell);
+    for (uint32_t edge = 3 * place.cell; edge < 3 * place.cell + 3; edge++) {
+        struct wall side = ground_wall(ground, edge);
+        if (point2_equal(side.from, point)) {
+            cells->count = 0;
+            for (uint32_t spoke = ground_origin(ground, edge)->first_edge; spoke != NO_EDGE;
+                 spoke = ground_fan_next(ground, spoke)) {
+                ARRAY_PUSH(*cells, spoke / 3);
+            }
+            return;
+        }
+        if (turn(side.from, side.to, point) == 0 && ground->edges[edge].twin != NO_EDGE) {
+            ARRAY_PUSH(*cells, ground->edges[edge].twin / 3);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+#include "nav/ground/locate.h"
+
+#include "nav/span.h"
+
+enum {
+    TILES_PER_CELL = 2
+};
+
+static int32_t column_of(const struct ground *ground, int64_t x)
+{
+    int64_t column = max_i64(0, x - ground->terrain.bounds.min.x) >> ground->tiles.shift;
+    return (int32_t)min_i64(column, ground->tiles.columns - 1);
+}
+
+static int32_t row_of(const struct ground *ground, int64_t z)
+{
+    int64_t row = max_i64(0, z - ground->terrain.bounds.min.z) >> ground->tiles.shift;
+    return (int32_t)min_i64(row, ground->tiles.rows - 1);
+}
+
+static size_t tile_index(const struct ground *ground, int32_t column, int32_t row)
+{
+    return (size_t)row * (size_t)ground->tiles.columns + (size_t)column;
+}
+
+// Counts the cell in each of its tiles, or once there is room, files it from the back.
+static void file_cell(struct ground *ground, uint32_t cell)
+{
+    struct ground_tiles *tiles = &ground->tiles;
+    const struct ground_edge *edges = ground_cell(ground, cell);
+    struct point2 points[3] = {edges[0].from, edges[1].from, edges[2].from};
+    struct bounds bounds = bounds_of_points(points, 3);
+    for (int32_t row = row_of(ground, bounds.min.z); row <= row_of(ground, bounds.max.z); row++) {
+        int64_t min_z = ground->terrain.bounds.min.z + ((int64_t)row << tiles->shift);
+        struct span span = span_of(points, 3, min_z, min_z + ((int64_t)1 << tiles->shift));
+        int32_t last = column_of(ground, span.high);
+        for (int32_t column = column_of(ground, span.low); column <= last; column++) {
+            uint32_t *first = &tiles->first[tile_index(ground, column, row)];
+            if (tiles->cells) {
+                tiles->cells[--*first] = cell;
+            } else {
+                ++*first;
+            }
+        }
+    }
+}
+
+void ground_build_tiles(struct ground *ground)
+{
+    struct ground_tiles *tiles = &ground->tiles;
+    struct point2 size = point2_sub(ground->terrain.bounds.max, ground->terrain.bounds.min);
+    size_t count = SIZE_MAX;
+    while (count > TILES_PER_CELL * ground->cell_count + 1) {
+        tiles->shift++;
+        tiles->columns = (size.x >> tiles->shift) + 1;
+        tiles->rows = (size.z >> tiles->shift) + 1;
+        count = (size_t)tiles->columns * (size_t)tiles->rows;
+    }
+    tiles->first = memory_alloc(count + 1, sizeof *tiles->first);
+    for (uint32_t cell = 0; cell < ground->cell_count; cell++) {
+        file_cell(ground, cell);
+    }
+    for (size_t tile = 1; tile <= count; tile++) {
+        tiles->first[tile] += tiles->first[tile - 1];
+    }
+    tiles->cells = memory_alloc(tiles->first[count] + (size_t)1, sizeof *tiles->cells);
+    for (uint32_t cell = 0; cell < ground->cell_count; cell++) {
+        file_cell(ground, cell);
+    }
+}
+
+// Of the cells that share a point on an edge or a vertex, just one stands for it.
+static bool stands_for(const struct ground *ground, uint32_t cell, struct point2 point)
+{
+    bool lowest = true;
+    for (uint32_t edge = 3 * cell; edge < 3 * cell + 3; edge++) {
+        struct wall side = ground_wall(ground, edge);
+        if (point2_equal(side.from, point)) {
+            return ground_origin(ground, edge)->first_edge == edge;
+        }
+        if (turn(side.from, side.to, point) == 0 && ground->edges[edge].twin < edge) {
+            lowest = false;
+        }
+    }
+    return lowest;
+}
+
+void ground_locate(struct terrain *terrain, struct point2 point, place_array *places)
+{
+    const struct ground *ground = (struct ground *)terrain;
+    const struct ground_tiles *tiles = &ground->tiles;
+    size_t tile = tile_index(ground, column_of(ground, point.x), row_of(ground, point.z));
+    for (uint32_t i = tiles->first[tile]; i < tiles->first[tile + 1]; i++) {
+        uint32_t cell = tiles->cells[i];
+        if (ground_cell_holds(ground, cell, point) && stands_for(ground, cell, point)) {
+            int32_t y = ground_height(ground, cell, point);
+            ARRAY_PUSH(*places, (struct place){at_height(point, y), cell});
+            if (ground->single_floor) {
+                return;
+            }
+        }
+    }
+}
+
+static void add_walls(struct ground *ground, uint32_t cell, struct bounds bounds, wall_array *walls)
+{
+    if (ground->visits[cell] == ground->visit) {
+        return;
+    }
+    ground->visits[cell] = ground->visit;
+    for (uint32_t edge = 3 * cell; edge < 3 * cell + 3; edge++) {
+        struct wall wall = ground_wall(ground, edge);
+        if (ground->edges[edge].twin == NO_EDGE &&
+            bounds_meet(bounds, bounds_of(wall.from, wall.to))) {
+            ARRAY_PUSH(*walls, wall);
+        }
+    }
+}
+
+void ground_walls_near(struct terrain *terrain, struct bounds bounds, wall_array *walls)
+{
+    struct ground *ground = (struct ground *)terrain;
+    const struct ground_tiles *tiles = &ground->tiles;
+    if (!bounds_meet(bounds, terrain->bounds)) {
+        return;
+    }
+    ground->visit++;
+    for (int32_t row = row_of(ground, bounds.min.z); row <= row_of(ground, bounds.max.z); row++) {
+        uint32_t first = tiles->first[tile_index(ground, column_of(ground, bounds.min.x), row)];
+        uint32_t end = tiles->first[tile_index(ground, column_of(ground, bounds.max.x), row) + 1];
+        for (uint32_t i = first; i < end; i++) {
+            add_walls(ground, tiles->cells[i], bounds, walls);
+        }
+    }
+}

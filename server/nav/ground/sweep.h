@@ -1,0 +1,64 @@
+// What can be seen from a place, found by pushing view cones across cells.
+//
+// A cone that enters a cell leaves by one of the other two edges, or is split by the vertex between
+// them, which is then in sight. A ray stops at the first wall vertex that it touches: what lies
+// straight behind is reached through that corner.
+#pragma once
+
+#include "nav/ground/portals.h"
+
+// The headings from `right` anticlockwise to `left`, less than half a turn.
+struct cone {
+    struct point2 right;
+    struct point2 left;
+    // The portal that it goes through.
+    uint32_t edge;
+    // The left ray is part of the cone. The right one never is.
+    bool left_included;
+};
+
+// All zeros is an empty one.
+struct sweep {
+    // The corners in sight, a few perhaps twice.
+    index_array nodes;
+    // The cells that hold the place.
+    index_array home_cells;
+    // If asked for, each cone as it entered a cell.
+    ARRAY(struct cone) cones;
+    ARRAY(struct cone) pending;
+};
+
+struct sweep_request {
+    struct place from;
+    // Dead ends that do not hold this cell are left out. NO_CELL leaves out none.
+    uint32_t towards_cell;
+    bool keep_cones;
+};
+
+void sweep_run(struct sweep *sweep, const struct ground *ground, const struct portals *portals,
+               struct sweep_request request);
+void sweep_finish(struct sweep *sweep);
+
+struct landing {
+    struct point2 at;
+    uint32_t node;
+    uint32_t cell;
+    // 1 + the index of the cell's entry before this one, or 0.
+    uint32_t earlier;
+};
+
+// Points that are no vertices, filed by the cells that hold them. All zeros is an empty set.
+struct landings {
+    // For each cell, 1 + the index of its latest entry, or 0.
+    uint32_t *latest;
+    ARRAY(struct landing) entries;
+    index_array cells;
+};
+
+void landings_add(struct landings *landings, const struct ground *ground, struct place place,
+                  uint32_t node);
+void landings_clear(struct landings *landings);
+void landings_finish(struct landings *landings);
+
+// Appends the nodes of the landings in sight to `sweep->nodes`. The sweep kept its cones.
+void sweep_add_landings(struct sweep *sweep, const struct landings *landings, struct point2 from);

@@ -1,0 +1,214 @@
+#include "nav/links/links.h"
+
+#include "nav/objects/nearest.h"
+
+enum {
+    // Nodes this near each other are one, which joins the graphs of objects that stand end to end.
+    JOIN_MM = 10,
+    // What rounding may put between a node and the ground that it was meant to touch.
+    ROUNDING_MM = 3,
+};
+
+// An end of a link, before equal ones are joined.
+struct link_end {
+    struct point3 at;
+    uint32_t link;
+    bool is_to;
+};
+
+typedef ARRAY(struct link_end) link_end_array;
+
+static void add_links(struct links *links, const struct world *world, int32_t radius_mm,
+                      link_end_array *ends)
+{
+    uint32_t number = 0;
+    for (uint32_t i = 0; i < world->objects.count; i++) {
+        const struct world_object *object = &world->objects.items[i];
+        const struct world_model *model = &world->models.items[object->model];
+        for (size_t j = 0; j < model->edges.count; j++, number++) {
+            const struct world_edge *edge = &model->edges.items[j];
+            if (radius_mm > edge->max_radius_mm) {
+                continue;
+            }
+            uint32_t index = (uint32_t)links->items.count;
+            ARRAY_PUSH(*ends,
+                       (struct link_end){world_node(world, object, edge->from), index, false});
+            ARRAY_PUSH(*ends, (struct link_end){world_node(world, object, edge->to), index, true});
+            struct link link = {
+                .number = number,
+                .object = i,
+                .bypass_width_mm = edge->bypass_width_mm,
+                .bypass = edge->bypass,
+                .one_way = edge->one_way,
+            };
+            ARRAY_PUSH(links->items, link);
+        }
+    }
+}
+
+static int compare_ends(const void *left, const void *right)
+{
+    const struct link_end *a = left;
+    const struct link_end *b = right;
+    if (a->at.x != b->at.x) {
+        return sign_of((int64_t)a->at.x - b->at.x);
+    }
+    return a->link != b->link ? sign_of((int64_t)a->link - b->link) : a->is_to - b->is_to;
+}
+
+// Nodes are added in the order of their x.
+static uint32_t node_at(struct links *links, struct point3 at)
+{
+    for (size_t i = links->nodes.count; i-- > 0 && at.x - links->nodes.items[i].at.x <= JOIN_MM;) {
+        if (distance3_squared(at, links->nodes.items[i].at) <= (int64_t)JOIN_MM * JOIN_MM) {
+            return (uint32_t)i;
+        }
+    }
+    ARRAY_PUSH(links->nodes, (struct link_node){at, {at, NO_CELL}});
+    return (uint32_t)links->nodes.count - 1;
+}
+
+static bool is_entrance_height(void *context, struct place place)
+{
+    const struct link_node *node = context;
+    return llabs((int64_t)place.at.y - node->at.y) <= ENTRANCE_HEIGHT_MM;
+}
+
+// A node on the very rim of the ground lies in the margin that a radius takes off it, and gets a
+// short link across that.
+static void join_to_ground(struct links *links, uint32_t index, bool is_tip, struct place place)
+{
+    struct link_node *node = &links->nodes.items[index];
+    if (distance_squared(plan_of(node->at), plan_of(place.at)) <=
+        (int64_t)ROUNDING_MM * ROUNDING_MM) {
+        node->place = place;
+        node->at = at_height(plan_of(place.at), is_tip ? place.at.y : node->at.y);
+        return;
+    }
+    struct link step = {
+        .from = index,
+        .to = (uint32_t)links->nodes.count,
+        .number = NAV_NO_LINK,
+        .object = UINT32_MAX,
+    };
+    ARRAY_PUSH(links->items, step);
+    ARRAY_PUSH(links->nodes, (struct link_node){place.at, place});
+}
+
+static void find_entrances(struct links *links, int32_t radius_mm, struct terrain *terrain)
+{
+    size_t count = links->nodes.count;
+    uint32_t *degrees = memory_alloc(count, sizeof *degrees);
+    for (size_t i = 0; i < links->items.count; i++) {
+        degrees[links->items.items[i].from]++;
+        degrees[links->items.items[i].to]++;
+    }
+    struct view view = {.terrain = terrain};
+    struct nearest nearest = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        struct nearest_request request = {
+            .point = links->nodes.items[i].at,
+            .range_mm = radius_mm + ROUNDING_MM,
+            .accepts = is_entrance_height,
+            .context = &links->nodes.items[i],
+        };
+        struct place place;
+        if (nearest_find(&nearest, &view, &request, &place)) {
+            join_to_ground(links, i, degrees[i] == 1, place);
+        }
+    }
+    nearest_finish(&nearest);
+    view_finish(&view);
+    free(degrees);
+}
+
+void links_init(struct links *links, const struct world *world, int32_t radius_mm,
+                struct terrain *terrain)
+{
+    *links = (struct links){0};
+    link_end_array ends = {0};
+    add_links(links, world, radius_mm, &ends);
+    if (ends.count == 0) {
+        return;
+    }
+    qsort(ends.items, ends.count, sizeof *ends.items, compare_ends);
+    for (size_t i = 0; i < ends.count; i++) {
+        struct link *link = &links->items.items[ends.items[i].link];
+        *(ends.items[i].is_to ? &link->to : &link->from) = node_at(links, ends.items[i].at);
+    }
+    ARRAY_FREE(ends);
+    find_entrances(links, radius_mm, terrain);
+}
+
+void links_finish(struct links *links)
+{
+    ARRAY_FREE(links->nodes);
+    ARRAY_FREE(links->items);
+}
+
+struct point3 link_foot(const struct links *links, const struct link *link, struct point3 point)
+{
+    struct leg leg = link_leg(links, link);
+    struct point2 heading = point2_sub(plan_of(leg.to), plan_of(leg.from));
+    int64_t whole = dot(heading, heading);
+    if (whole <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM) {
+        point.y = (int32_t)min_i64(point.y, COORDINATE_LIMIT_MM);
+        return segment3_nearest(leg.from, leg.to, point);
+    }
+    int64_t along = dot(heading, point2_sub(plan_of(point), plan_of(leg.from)));
+    return point3_between(leg.from, leg.to, max_i64(0, min_i64(along, whole)), whole);
+}
+
+bool link_strip_holds(const struct links *links, const struct link *link, struct point3 point)
+{
+    struct leg leg = link_leg(links, link);
+    struct point2 foot = plan_of(link_foot(links, link, point));
+    int64_t width_mm = link->bypass_width_mm + (int64_t)ROUNDING_MM;
+    int64_t side = turn(plan_of(leg.from), plan_of(leg.to), plan_of(point));
+    enum bypass needed = side > 0 ? BYPASS_LEFT : BYPASS_RIGHT;
+    return (side == 0 ? link->bypass != BYPASS_NONE : (link->bypass & needed) != 0) &&
+           distance_squared(foot, plan_of(point)) <= width_mm * width_mm;
+}
+
+bool link_runs_with(const struct links *links, const struct link *link, struct point3 from,
+                    struct point3 to)
+{
+    struct leg leg = link_leg(links, link);
+    struct point2 heading = point2_sub(plan_of(leg.to), plan_of(leg.from));
+    int64_t rise = ((int64_t)leg.to.y - leg.from.y) * ((int64_t)to.y - from.y);
+    bool is_upright = dot(heading, heading) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
+    return (is_upright ? rise : dot(heading, point2_sub(plan_of(to), plan_of(from)))) >= 0;
+}
+
+bool gates_admit(const struct gates *gates, const struct link *link)
+{
+    if (link->number == NAV_NO_LINK) {
+        return true;
+    }
+    for (size_t i = 0; i < gates->closed_count; i++) {
+        if (gates->closed[i] == link->number) {
+            return false;
+        }
+    }
+    return gates->passable[link->number];
+}
+
+static bool is_beside(struct point3 a, struct point3 b)
+{
+    return distance3_squared(a, b) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
+}
+
+bool gates_allow_leg(const struct gates *gates, const struct links *links, const struct link *link,
+                     const struct nav_segment *leg, bool is_first)
+{
+    struct leg whole = link_leg(links, link);
+    bool starts_at_end = is_beside(leg->from, whole.from) || is_beside(leg->from, whole.to);
+    bool ends_at_end = is_beside(leg->to, whole.from) || is_beside(leg->to, whole.to);
+    // Standing at a node is no use of the link that happens to have claimed the point.
+    if (starts_at_end && ends_at_end && is_beside(leg->from, leg->to) &&
+        !is_beside(whole.from, whole.to)) {
+        return true;
+    }
+    return (!link->one_way || link_runs_with(links, link, leg->from, leg->to)) &&
+           (gates_admit(gates, link) || (is_first && !starts_at_end));
+}

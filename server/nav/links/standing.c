@@ -1,0 +1,107 @@
+#include "nav/links/standing.h"
+
+enum {
+    // How far a stop may back off a shallow crossing to get a free point.
+    BACK_OFF_LIMIT_MM = 1024
+};
+
+bool standing_claim(const struct links *links, const struct gates *gates, struct point3 point,
+                    bool in_strips, struct waypoint *spot)
+{
+    int64_t best_mm = INT64_MAX;
+    for (uint32_t i = 0; i < links->items.count; i++) {
+        const struct link *link = &links->items.items[i];
+        struct leg leg = link_leg(links, link);
+        int32_t reach_mm = (in_strips ? link->bypass_width_mm : 0) + LINK_EPSILON_MM;
+        if (!bounds_meet(bounds_of(plan_of(leg.from), plan_of(leg.to)),
+                         bounds_around(plan_of(point), reach_mm))) {
+            continue;
+        }
+        struct point3 foot = link_foot(links, link, point);
+        int64_t aside_mm = fixed_sqrt(distance_squared(plan_of(foot), plan_of(point)));
+        if (aside_mm > LINK_EPSILON_MM && !(in_strips && link_strip_holds(links, link, point))) {
+            continue;
+        }
+        // At a node, an open link is preferred to a closed one.
+        int64_t away_mm = aside_mm + llabs((int64_t)foot.y - point.y) + !gates_admit(gates, link);
+        if (away_mm < best_mm) {
+            best_mm = away_mm;
+            *spot = waypoint_on_link(at_height(plan_of(point), foot.y), i);
+        }
+    }
+    return best_mm < INT64_MAX;
+}
+
+// Backs off from a crossing towards one end of the leg, until the way there misses the piece.
+static void add_stop(struct view *view, const struct piece *piece, struct point3 crossing,
+                     struct point3 end, point3_array *stops)
+{
+    int64_t length_mm = max_i64(1, fixed_sqrt(distance3_squared(crossing, end)));
+    for (int64_t step_mm = 0; step_mm <= BACK_OFF_LIMIT_MM; step_mm = max_i64(1, 2 * step_mm)) {
+        struct point3 stop = point3_between(crossing, end, min_i64(step_mm, length_mm), length_mm);
+        struct leg rest = {stop, end, FRACTION_ZERO, NO_CELL};
+        struct passage passage;
+        if (!view_passage(view, &rest, piece, &passage)) {
+            if (!view_cover(view, stop)) {
+                ARRAY_PUSH(*stops, stop);
+            }
+            return;
+        }
+    }
+}
+
+bool standing_stops(struct view *view, const struct leg *leg, piece_list *pieces,
+                    point3_array *stops)
+{
+    bool obstructed = false;
+    view_gather(view, (struct point2[2]){plan_of(leg->from), plan_of(leg->to)}, 2, pieces);
+    pieces_sort(pieces);
+    for (size_t i = 0; i < pieces->count; i++) {
+        const struct piece *piece = pieces->items[i];
+        struct passage passage;
+        if (!view_passage(view, leg, piece, &passage)) {
+            continue;
+        }
+        obstructed = true;
+        struct fraction in = passage.in;
+        struct fraction out = passage.out;
+        if (in.over >= 0) {
+            add_stop(view, piece, point3_between(leg->from, leg->to, in.over, in.under), leg->from,
+                     stops);
+        }
+        add_stop(view, piece, point3_between(leg->from, leg->to, out.over, out.under), leg->to,
+                 stops);
+    }
+    return obstructed;
+}
+
+bool standing_nearest(struct standing *standing, struct view *view, const struct leg *leg,
+                      struct point3 point, int64_t *best_squared, struct point3 *nearest)
+{
+    struct point3 foot = segment3_nearest(leg->from, leg->to, point);
+    if (distance3_squared(foot, point) >= *best_squared) {
+        return false;
+    }
+    standing->stops.count = 0;
+    if (view_cover(view, foot)) {
+        standing_stops(view, leg, &standing->pieces, &standing->stops);
+    } else {
+        ARRAY_PUSH(standing->stops, foot);
+    }
+    bool found = false;
+    for (size_t i = 0; i < standing->stops.count; i++) {
+        int64_t squared = distance3_squared(standing->stops.items[i], point);
+        if (squared < *best_squared) {
+            *best_squared = squared;
+            *nearest = standing->stops.items[i];
+            found = true;
+        }
+    }
+    return found;
+}
+
+void standing_finish(struct standing *standing)
+{
+    ARRAY_FREE(standing->pieces);
+    ARRAY_FREE(standing->stops);
+}

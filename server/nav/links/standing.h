@@ -1,0 +1,27 @@
+// Standing on a link: which one a point is on, and where objects leave room on it.
+#pragma once
+
+#include "nav/links/links.h"
+
+// Finds the link that a point is on, the nearest in height. With `in_strips`, a point beside a link
+// where its bypass allows counts too. The spot keeps the point's plan and takes the link's height.
+bool standing_claim(const struct links *links, const struct gates *gates, struct point3 point,
+                    bool in_strips, struct waypoint *spot);
+
+// Appends the free points of a leg that lie just before and just after each object on it. Returns
+// false if no object is on it. `pieces` is working space.
+bool standing_stops(struct view *view, const struct leg *leg, piece_list *pieces,
+                    point3_array *stops);
+
+// Working space. All zeros is an empty one.
+struct standing {
+    piece_list pieces;
+    point3_array stops;
+};
+
+void standing_finish(struct standing *standing);
+
+// Finds the free point of a leg that is nearest to `point`, if its squared distance is under
+// `*best_squared`, which is then lowered.
+bool standing_nearest(struct standing *standing, struct view *view, const struct leg *leg,
+                      struct point3 point, int64_t *best_squared, struct point3 *nearest);

@@ -1,0 +1,44 @@
+// The objects, grown for one radius, in a spatial hash.
+//
+// Each change makes a new version. A slow query holds the version that it started on, and until it
+// lets go, whatever it can see is kept beside its replacement. So nothing is ever copied for it.
+#pragma once
+
+#include "nav/objects/piece.h"
+
+struct hash_entry {
+    struct bounds bounds;
+    struct piece *piece;
+};
+
+typedef ARRAY(struct hash_entry) hash_bucket;
+
+// All zeros, but for the radius, is an empty hash.
+struct object_hash {
+    int32_t radius_mm;
+    uint64_t version;
+    // By object id.
+    ARRAY(struct body) bodies;
+    // Bodies that only held versions have.
+    ARRAY(struct body) retired;
+    ARRAY(uint64_t) holds;
+    hash_bucket *buckets;
+    // Pieces that would fill too many buckets.
+    hash_bucket large;
+    size_t piece_count;
+    uint64_t visit;
+};
+
+void object_hash_finish(struct object_hash *hash);
+
+void object_hash_put(struct object_hash *hash, uint32_t id, const struct obstacle *obstacle);
+void object_hash_remove(struct object_hash *hash, uint32_t id);
+
+// Returns the current version, which stays readable until it is released.
+uint64_t object_hash_hold(struct object_hash *hash);
+void object_hash_release(struct object_hash *hash, uint64_t version);
+
+// Appends, once each and in no set order, at least the pieces that meet a segment or a convex
+// polygon, and only those whose bounds meet its bounds.
+void object_hash_gather(struct object_hash *hash, uint64_t version, const struct point2 *points,
+                        size_t count, piece_list *pieces);

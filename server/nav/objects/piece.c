@@ -1,0 +1,68 @@
+#include "nav/objects/piece.h"
+
+void body_build(struct body *body, uint32_t object, const struct obstacle *obstacle,
+                int32_t radius_mm)
+{
+    outline_build(&body->outline, obstacle, radius_mm + OUTLINE_SKIN_MM);
+    body->pieces.count = 0;
+    for (uint32_t i = 0; i < body->outline.pieces.count; i++) {
+        const struct outline_piece *source = &body->outline.pieces.items[i];
+        struct piece piece = {
+            .points = body->outline.points.items + source->first,
+            .count = source->count,
+            .object = object,
+            .index = i,
+            .base_y = obstacle->at.y,
+            .top_y = obstacle->at.y + obstacle->shape->size_mm.y,
+            .bounds = source->bounds,
+            .died = UINT64_MAX,
+        };
+        if (piece.count >= 3) {
+            ARRAY_PUSH(body->pieces, piece);
+        }
+    }
+}
+
+void body_finish(struct body *body)
+{
+    outline_finish(&body->outline);
+    ARRAY_FREE(body->pieces);
+}
+
+// By insertion, because the lists are short and qsort may allocate.
+void pieces_sort(piece_list *pieces)
+{
+    for (size_t i = 1; i < pieces->count; i++) {
+        const struct piece *piece = pieces->items[i];
+        size_t hole = i;
+        for (; hole > 0 && piece_key(pieces->items[hole - 1]) > piece_key(piece); hole--) {
+            pieces->items[hole] = pieces->items[hole - 1];
+        }
+        pieces->items[hole] = piece;
+    }
+}
+
+bool piece_clip(const struct piece *piece, struct point2 from, struct point2 to,
+                struct passage *passage)
+{
+    *passage = (struct passage){.piece = piece, .in = {-1, 1}, .out = FRACTION_ONE};
+    for (uint32_t i = 0; i < piece->count; i++) {
+        struct point2 next = piece_point(piece, i + 1);
+        int64_t from_depth = turn(piece->points[i], next, from);
+        int64_t to_depth = turn(piece->points[i], next, to);
+        if (from_depth <= 0 && to_depth <= 0) {
+            return false;
+        }
+        if (from_depth <= 0) {
+            struct fraction at = {-from_depth, to_depth - from_depth};
+            if (fraction_less(passage->in, at)) {
+                passage->in = at;
+                passage->edge = i;
+            }
+        } else if (to_depth < 0) {
+            struct fraction at = {from_depth, from_depth - to_depth};
+            passage->out = fraction_less(at, passage->out) ? at : passage->out;
+        }
+    }
+    return fraction_less(passage->in, passage->out);
+}

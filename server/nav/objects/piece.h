@@ -1,0 +1,70 @@
+// A convex piece of an object's grown outline. Its inside is solid, and its boundary is not.
+#pragma once
+
+#include "nav/terrain.h"
+#include "shared/outline.h"
+
+struct piece {
+    // Anticlockwise.
+    const struct point2 *points;
+    uint32_t count;
+    uint32_t object;
+    // Its number within the object.
+    uint32_t index;
+    int32_t base_y;
+    int32_t top_y;
+    struct bounds bounds;
+    // The versions of the hash that have it, `died` excluded.
+    uint64_t born;
+    uint64_t died;
+    // The hash's own mark.
+    uint64_t visit;
+};
+
+typedef ARRAY(const struct piece *) piece_list;
+
+// An object's outline, and the pieces that point into it. All zeros is an empty one.
+struct body {
+    struct outline outline;
+    ARRAY(struct piece) pieces;
+};
+
+// Replaces the body with an obstacle grown for a radius. Its pieces are in every version.
+void body_build(struct body *body, uint32_t object, const struct obstacle *obstacle,
+                int32_t radius_mm);
+void body_finish(struct body *body);
+
+// Orders pieces in a way that does not depend on their history.
+static inline uint64_t piece_key(const struct piece *piece)
+{
+    return (uint64_t)piece->object << 32 | piece->index;
+}
+
+void pieces_sort(piece_list *pieces);
+
+// `index` may be up to a lap too large.
+static inline struct point2 piece_point(const struct piece *piece, uint32_t index)
+{
+    return piece->points[index < piece->count ? index : index - piece->count];
+}
+
+static inline struct corner piece_corner(const struct piece *piece, uint32_t index)
+{
+    return (struct corner){piece->points[index], piece_point(piece, index + 1),
+                           piece_point(piece, index + piece->count - 1)};
+}
+
+// The stretch of a line that is strictly inside a piece.
+struct passage {
+    const struct piece *piece;
+    // Negative if the line starts inside. Otherwise it enters across the edge that starts at
+    // `edge`.
+    struct fraction in;
+    uint32_t edge;
+    // At most 1.
+    struct fraction out;
+};
+
+// Returns false if the segment, its ends included, stays outside.
+bool piece_clip(const struct piece *piece, struct point2 from, struct point2 to,
+                struct passage *passage);

@@ -1,0 +1,63 @@
+#include "nav/objects/piece_set.h"
+
+#include "shared/random.h"
+
+#include <string.h>
+
+enum {
+    FIRST_SIZE = 256
+};
+
+static const struct piece **slot_for(const struct piece_set *set, const struct piece *piece)
+{
+    uint64_t seed = piece_key(piece);
+    size_t index = random_next(&seed) & (set->size - 1);
+    while (set->slots[index] && set->slots[index] != piece) {
+        index = (index + 1) & (set->size - 1);
+    }
+    return &set->slots[index];
+}
+
+static void grow(struct piece_set *set)
+{
+    struct piece_set old = *set;
+    set->size = old.size > 0 ? 2 * old.size : FIRST_SIZE;
+    set->slots = memory_alloc(set->size, sizeof(const struct piece *));
+    for (size_t i = 0; i < old.size; i++) {
+        if (old.slots[i]) {
+            *slot_for(set, old.slots[i]) = old.slots[i];
+        }
+    }
+    free(old.slots);
+}
+
+bool piece_set_has(const struct piece_set *set, const struct piece *piece)
+{
+    return set->count > 0 && *slot_for(set, piece);
+}
+
+bool piece_set_add(struct piece_set *set, const struct piece *piece)
+{
+    if (piece_set_has(set, piece)) {
+        return false;
+    }
+    if (2 * (set->count + 1) > set->size) {
+        grow(set);
+    }
+    *slot_for(set, piece) = piece;
+    set->count++;
+    return true;
+}
+
+void piece_set_clear(struct piece_set *set)
+{
+    if (set->count > 0) {
+        memset(set->slots, 0, set->size * sizeof(const struct piece *));
+    }
+    set->count = 0;
+}
+
+void piece_set_finish(struct piece_set *set)
+{
+    free(set->slots);
+}

@@ -1,0 +1,129 @@
+#include "nav/objects/tracer.h"
+
+static void set_edge(struct tracer *tracer, struct point2 from, struct point2 to)
+{
+    tracer->leg.from = at_height(from, tracer->leg.from.y);
+    tracer->leg.to = at_height(to, tracer->leg.from.y);
+    tracer->leg.start = FRACTION_ZERO;
+}
+
+static void take_piece_edge(struct tracer *tracer, const struct piece *piece, uint32_t edge)
+{
+    tracer->piece = piece;
+    tracer->edge = edge;
+    if (tracer->solid == SIDE_LEFT) {
+        set_edge(tracer, piece->points[edge], piece_point(piece, edge + 1));
+    } else {
+        set_edge(tracer, piece_point(piece, edge + 1), piece->points[edge]);
+    }
+}
+
+static void take_wall(struct tracer *tracer, struct wall wall)
+{
+    tracer->piece = NULL;
+    tracer->wall = wall;
+    tracer->leg.cell = wall.cell;
+    if (tracer->solid == SIDE_RIGHT) {
+        set_edge(tracer, wall.from, wall.to);
+    } else {
+        set_edge(tracer, wall.to, wall.from);
+    }
+}
+
+// The new edge is joined where a line crosses it.
+static void join_at_line(struct tracer *tracer, struct point2 from, struct point2 to)
+{
+    struct leg *leg = &tracer->leg;
+    leg->start = fraction_at_crossing(plan_of(leg->from), plan_of(leg->to), from, to);
+}
+
+// Adds the tracer's position to its trail.
+static void mark_turn(struct tracer *tracer, struct view *view, bool is_crossing)
+{
+    const struct leg *leg = &tracer->leg;
+    struct point2 from = plan_of(leg->from);
+    struct point2 point = is_crossing ? fraction_point(from, plan_of(leg->to), leg->start) : from;
+    int32_t y = view->terrain->height(view->terrain, leg->cell, point);
+    struct waypoint turning = waypoint_on_ground((struct place){at_height(point, y), leg->cell});
+    turning.rounded = is_crossing;
+    if (!is_crossing && tracer->solid * turn(tracer->stretch.from, from, plan_of(leg->to)) > 0) {
+        turning.solid = tracer->solid;
+    }
+    if (tracer->trail.count > 0) {
+        tracer->length += cost_between(waypoint_plan(&ARRAY_LAST(tracer->trail)), point);
+    }
+    ARRAY_PUSH(tracer->trail, turning);
+}
+
+void tracer_start(struct tracer *tracer, struct view *view, const struct leg *leg,
+                  const struct passage *entry, uint32_t cell)
+{
+    tracer->leg = *leg;
+    tracer->leg.cell = cell;
+    tracer->stuck = false;
+    tracer->stretch = (struct stretch){.start = FRACTION_ZERO, .end = FRACTION_ZERO};
+    tracer->trail.count = 0;
+    tracer->length = 0;
+    take_piece_edge(tracer, entry->piece, entry->edge);
+    join_at_line(tracer, plan_of(leg->from), plan_of(leg->to));
+    mark_turn(tracer, view, true);
+}
+
+static void turn_onto_wall(struct tracer *tracer, const struct walk_end *end)
+{
+    take_wall(tracer, tracer->solid == SIDE_RIGHT ? end->left : end->right);
+    bool at_vertex = !point2_equal(end->left.from, end->right.from);
+    if (!at_vertex) {
+        join_at_line(tracer, tracer->stretch.from, tracer->stretch.to);
+    }
+}
+
+static void turn_corner(struct tracer *tracer, struct terrain *terrain)
+{
+    const struct piece *piece = tracer->piece;
+    if (!piece) {
+        take_wall(tracer, terrain->wall_beside(terrain, &tracer->wall, tracer->solid == SIDE_LEFT));
+        return;
+    }
+    uint32_t next = tracer->edge + (tracer->solid == SIDE_LEFT ? 1 : piece->count - 1);
+    take_piece_edge(tracer, piece, next % piece->count);
+}
+
+void tracer_step(struct tracer *tracer, struct view *view)
+{
+    struct terrain *terrain = view->terrain;
+    struct leg *leg = &tracer->leg;
+    struct passage entry;
+    bool enters = view_first_passage(view, leg, &entry);
+    // On sloping ground a piece can come within reach above the tracer, which never entered it.
+    if (enters && fraction_less(entry.in, leg->start)) {
+        tracer->stuck = true;
+        return;
+    }
+    struct stretch *stretch = &tracer->stretch;
+    *stretch = (struct stretch){
+        .from = plan_of(leg->from),
+        .to = plan_of(leg->to),
+        .start = leg->start,
+        .end = enters ? entry.in : FRACTION_ONE,
+        .on_piece = tracer->piece != NULL,
+    };
+    struct walk_end end = {.cell = leg->cell};
+    if (stretch->on_piece) {
+        end = terrain->walk(terrain, leg->cell, stretch->from, stretch->to, stretch->end);
+    }
+    leg->cell = end.cell;
+    if (end.blocked) {
+        stretch->end = end.at;
+        stretch->hits_wall = true;
+        turn_onto_wall(tracer, &end);
+        tracer->stuck = !terrain->wall_beside;
+    } else if (enters) {
+        take_piece_edge(tracer, entry.piece, entry.edge);
+        join_at_line(tracer, stretch->from, stretch->to);
+    } else {
+        turn_corner(tracer, terrain);
+    }
+    mark_turn(tracer, view, end.blocked || enters);
+    view->ticks += 2;
+}

@@ -1,0 +1,45 @@
+// Walks along the boundary of the free ground, with one hand on the solid.
+//
+// Wherever the edge that it follows enters another piece or meets a wall, it turns onto that. So it
+// walks the merged outline of everything that touches, without that outline ever being built, and
+// nothing needs undoing when an object moves. Its position is an exact fraction of an edge.
+#pragma once
+
+#include "nav/objects/view.h"
+
+// A straight part of the boundary that the tracer has just walked.
+struct stretch {
+    // The whole edge, in the direction of the walk.
+    struct point2 from;
+    struct point2 to;
+    struct fraction start;
+    struct fraction end;
+    // The edge is an object's and not a wall.
+    bool on_piece;
+    // The object's edge runs on into a wall.
+    bool hits_wall;
+};
+
+// All zeros is an empty one.
+struct tracer {
+    enum side solid;
+    // The edge ahead: a piece's, or a wall if `piece` is NULL.
+    const struct piece *piece;
+    uint32_t edge;
+    struct wall wall;
+    // That edge in the direction of the walk, and how far along it the tracer is.
+    struct leg leg;
+    // It has met something that it cannot follow.
+    bool stuck;
+    struct stretch stretch;
+    // Where it started and each turn since.
+    waypoint_array trail;
+    int64_t length;
+};
+
+// Starts where a leg enters a piece. `cell` holds that point.
+void tracer_start(struct tracer *tracer, struct view *view, const struct leg *leg,
+                  const struct passage *entry, uint32_t cell);
+
+// Walks one stretch, perhaps of no length, and adds its end to the trail.
+void tracer_step(struct tracer *tracer, struct view *view);

@@ -1,0 +1,169 @@
+#include "nav/objects/view.h"
+
+#include "nav/span.h"
+#include "shared/polygon.h"
+
+enum {
+    SETTLE_LIMIT_MM = 512
+};
+
+void view_open(struct view *view, const struct nav_walker *walker)
+{
+    view->version = view->hash->version;
+    view->extra_count = walker ? walker->extra_obstacle_count : 0;
+    view->has_pieces = view->hash->piece_count > 0 || view->extra_count > 0;
+    view->ticks = 0;
+    for (uint32_t i = 0; i < view->extra_count; i++) {
+        if (i == view->extras.count) {
+            ARRAY_PUSH(view->extras, (struct body){0});
+        }
+        body_build(&view->extras.items[i], NAV_OBJECT_ID_LIMIT + i, &walker->extra_obstacles[i],
+                   view->hash->radius_mm);
+    }
+}
+
+void view_finish(struct view *view)
+{
+    for (size_t i = 0; i < view->extras.count; i++) {
+        body_finish(&view->extras.items[i]);
+    }
+    ARRAY_FREE(view->extras);
+    ARRAY_FREE(view->found);
+    ARRAY_FREE(view->places);
+}
+
+void view_gather(struct view *view, const struct point2 *points, size_t count, piece_list *pieces)
+{
+    pieces->count = 0;
+    if (!view->has_pieces) {
+        return;
+    }
+    object_hash_gather(view->hash, view->version, points, count, pieces);
+    for (size_t i = 0; i < view->extra_count; i++) {
+        const struct body *body = &view->extras.items[i];
+        for (size_t j = 0; j < body->pieces.count; j++) {
+            if (bounds_meet(body->pieces.items[j].bounds, bounds_of_points(points, count))) {
+                ARRAY_PUSH(*pieces, &body->pieces.items[j]);
+            }
+        }
+    }
+    view->ticks += 3;
+}
+
+void view_gather_bounds(struct view *view, struct bounds bounds, piece_list *pieces)
+{
+    struct point2 points[4] = {
+        bounds.min, {bounds.min.x, bounds.max.z}, bounds.max, {bounds.max.x, bounds.min.z}};
+    view_gather(view, points, COUNT_OF(points), pieces);
+}
+
+const struct piece *view_cover(struct view *view, struct point3 point)
+{
+    struct point2 spot = plan_of(point);
+    const struct piece *cover = NULL;
+    view_gather(view, &spot, 1, &view->found);
+    for (size_t i = 0; i < view->found.count; i++) {
+        const struct piece *piece = view->found.items[i];
+        if (view_reaches(view, piece, point.y, point.y) &&
+            convex_contains(piece->points, piece->count, spot) &&
+            (!cover || piece_key(piece) < piece_key(cover))) {
+            cover = piece;
+        }
+    }
+    return cover;
+}
+
+static int32_t height_at(struct view *view, const struct leg *leg, struct fraction at)
+{
+    struct terrain *terrain = view->terrain;
+    at = fraction_less(at, leg->start) ? leg->start : at;
+    if (leg->cell == NO_CELL) {
+        return point3_between(leg->from, leg->to, at.over, at.under).y;
+    }
+    struct point2 from = plan_of(leg->from);
+    struct point2 to = plan_of(leg->to);
+    struct walk_end end = terrain->walk(terrain, leg->cell, from, to, at);
+    return terrain->height(terrain, end.cell, fraction_point(from, to, end.blocked ? end.at : at));
+}
+
+bool view_passage(struct view *view, const struct leg *leg, const struct piece *piece,
+                  struct passage *passage)
+{
+    bool is_level = leg->cell == NO_CELL ? leg->from.y == leg->to.y : view->terrain->level;
+    if (piece->object + 1 == view->ignored ||
+        (is_level && !view_reaches(view, piece, leg->from.y, leg->from.y)) ||
+        !piece_clip(piece, plan_of(leg->from), plan_of(leg->to), passage) ||
+        !fraction_less(leg->start, passage->out)) {
+        return false;
+    }
+    if (is_level) {
+        return true;
+    }
+    int32_t in_y = height_at(view, leg, passage->in);
+    int32_t out_y = height_at(view, leg, passage->out);
+    return view_reaches(view, piece, (int32_t)min_i64(in_y, out_y), (int32_t)max_i64(in_y, out_y));
+}
+
+static bool begins_first(const struct passage *a, const struct passage *b)
+{
+    return fraction_less(a->in, b->in) ||
+           (!fraction_less(b->in, a->in) && piece_key(a->piece) < piece_key(b->piece));
+}
+
+bool view_first_passage(struct view *view, const struct leg *leg, struct passage *passage)
+{
+    struct point2 ends[2] = {plan_of(leg->from), plan_of(leg->to)};
+    view_gather(view, ends, 2, &view->found);
+    bool blocked = false;
+    for (size_t i = 0; i < view->found.count; i++) {
+        struct passage candidate;
+        if (view_passage(view, leg, view->found.items[i], &candidate) &&
+            (!blocked || begins_first(&candidate, passage))) {
+            *passage = candidate;
+            blocked = true;
+        }
+    }
+    return blocked;
+}
+
+bool view_sees(struct view *view, struct place from, struct place to)
+{
+    struct passage passage;
+    struct leg leg = leg_between(from, to.at);
+    view->ticks += 3;
+    return terrain_sees(view->terrain, from, to) && !view_first_passage(view, &leg, &passage);
+}
+
+static bool settle_at(struct view *view, struct point2 point, int32_t y, int32_t slope_mm,
+                      struct place *place)
+{
+    view->places.count = 0;
+    view->terrain->locate(view->terrain, point, &view->places);
+    view->ticks += 2;
+    int64_t slack_mm = view->terrain->level ? 0 : SAME_FLOOR_MM + slope_mm;
+    for (size_t i = 0; i < view->places.count; i++) {
+        *place = view->places.items[i];
+        if (llabs((int64_t)place->at.y - y) <= slack_mm && !view_cover(view, place->at)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool view_settle(struct view *view, struct point3 point, struct point2 along, struct place *place)
+{
+    static const struct point2 OFFSETS[] = {{0, 0}, {1, 0},  {-1, 0}, {0, 1},  {0, -1},
+                                            {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
+    struct point2 origin = plan_of(point);
+    int64_t length_mm = max_i64(1, fixed_sqrt(distance_squared(origin, along)));
+    for (int32_t step_mm = 0; step_mm <= min_i64(SETTLE_LIMIT_MM, length_mm);
+         step_mm = (int32_t)max_i64(2, 2 * (int64_t)step_mm)) {
+        struct point2 centre = point2_between(origin, along, step_mm, length_mm);
+        for (size_t i = 0; i < COUNT_OF(OFFSETS); i++) {
+            if (settle_at(view, point2_add(centre, OFFSETS[i]), point.y, step_mm, place)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}

@@ -1,0 +1,77 @@
+// The world as one query sees it: a terrain, a version of the hash, and the walker's own
+// obstacles.
+#pragma once
+
+#include "nav/objects/object_hash.h"
+#include "nav/waypoint.h"
+
+enum {
+    // Work is counted in this many ticks to one of a budget's steps.
+    TICKS_PER_STEP = 16
+};
+
+// Set `terrain`, `hash` and `headroom_mm`, and zero the rest. Until it is opened, a view has the
+// bare terrain, and needs no hash.
+struct view {
+    struct terrain *terrain;
+    struct object_hash *hash;
+    int32_t headroom_mm;
+    uint64_t version;
+    // The first `extra_count` are in use.
+    ARRAY(struct body) extras;
+    size_t extra_count;
+    bool has_pieces;
+    // 1 + the id of an object to look through, or 0.
+    uint32_t ignored;
+    int64_t ticks;
+    // Working space.
+    piece_list found;
+    place_array places;
+};
+
+// Takes the hash as it now stands. `walker` may be NULL.
+void view_open(struct view *view, const struct nav_walker *walker);
+void view_finish(struct view *view);
+
+// Replaces `pieces` with at least those, at any height, that meet a segment or a convex polygon.
+void view_gather(struct view *view, const struct point2 *points, size_t count, piece_list *pieces);
+void view_gather_bounds(struct view *view, struct bounds bounds, piece_list *pieces);
+
+// Does a piece reach a character whose feet are anywhere from `low_y` to `high_y`?
+static inline bool view_reaches(const struct view *view, const struct piece *piece, int32_t low_y,
+                                int32_t high_y)
+{
+    return piece->base_y < (int64_t)high_y + view->headroom_mm && piece->top_y > low_y;
+}
+
+// The first piece, by key, that has the point strictly inside it, or NULL.
+const struct piece *view_cover(struct view *view, struct point3 point);
+
+// A straight line, or the rest of one.
+struct leg {
+    struct point3 from;
+    struct point3 to;
+    // What comes before this is of no interest.
+    struct fraction start;
+    // On the ground, a cell that holds the point at `start`. Sloping ground then gives the heights.
+    uint32_t cell;
+};
+
+static inline struct leg leg_between(struct place from, struct point3 to)
+{
+    return (struct leg){from.at, to, FRACTION_ZERO, from.cell};
+}
+
+// Does the leg pass through the piece, at a height that it reaches?
+bool view_passage(struct view *view, const struct leg *leg, const struct piece *piece,
+                  struct passage *passage);
+
+// Finds the passage that begins first. Returns false if the leg is clear. Walls are not looked at.
+bool view_first_passage(struct view *view, const struct leg *leg, struct passage *passage);
+
+// Is the straight way between two places on the ground clear of walls and objects?
+bool view_sees(struct view *view, struct place from, struct place to);
+
+// Finds a free place for a point that should be one but was rounded: the nearest that is tried, on
+// a line towards `along`, which lets it out of a narrow wedge.
+bool view_settle(struct view *view, struct point3 point, struct point2 along, struct place *place);

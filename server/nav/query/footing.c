@@ -1,0 +1,227 @@
+#include "nav/query/footing.h"
+
+#include "world/topmost.h"
+
+enum {
+    // However small the object that covers it, a character looks this far for a way out.
+    STEP_OUT_RANGE_MM = 16 * 1000
+};
+
+// Which links and cells a search for the nearest spot may take.
+struct filter {
+    struct setting *setting;
+    uint32_t island;
+    // Only links of this object, and the steps from them to the ground.
+    uint32_t object;
+    struct place origin;
+};
+
+#define ANY UINT32_MAX
+
+static int64_t rise_between(int32_t a_y, int32_t b_y)
+{
+    return llabs((int64_t)a_y - b_y);
+}
+
+static void find_floor(struct setting *setting, struct point3 point, struct footing *footing)
+{
+    struct view *view = &setting->bare;
+    view->places.count = 0;
+    view->terrain->locate(view->terrain, plan_of(point), &view->places);
+    for (size_t i = 0; i < view->places.count; i++) {
+        struct place place = view->places.items[i];
+        if (!footing->has_floor ||
+            rise_between(place.at.y, point.y) < rise_between(footing->point.y, point.y)) {
+            *footing = (struct footing){place.at, true, true, waypoint_on_ground(place)};
+        }
+    }
+    if (footing->is_placed &&
+        (footing->point.y == point.y || setting->atlas->ground.single_floor)) {
+        return;
+    }
+    // A floor also claims the points in its margins and its static objects.
+    int32_t y = 0;
+    if (world_floor_near(setting->atlas->world, point, &y) &&
+        (!footing->has_floor ||
+         rise_between(y, point.y) < rise_between(footing->point.y, point.y))) {
+        *footing = (struct footing){.point = at_height(plan_of(point), y), .has_floor = true};
+    }
+}
+
+struct footing footing_find(struct setting *setting, struct point3 point, bool in_strips)
+{
+    struct footing footing = {.point = point};
+    find_floor(setting, point, &footing);
+    struct waypoint spot;
+    if ((footing.is_placed && (footing.point.y == point.y || point.y == NAV_TOPMOST)) ||
+        !standing_claim(&setting->atlas->links, &setting->gates, point, in_strips, &spot)) {
+        return footing;
+    }
+    // Walkable ground wins a tie. A floor that is blocked here gives way to a link near it.
+    int64_t floor_mm = rise_between(footing.point.y, point.y);
+    floor_mm += footing.is_placed ? 0 : setting->view.headroom_mm;
+    if (!footing.has_floor || rise_between(spot.place.at.y, point.y) < floor_mm) {
+        footing = (struct footing){spot.place.at, true, true, spot};
+    }
+    return footing;
+}
+
+static bool is_on_island(void *context, uint32_t cell)
+{
+    const struct filter *filter = context;
+    const struct atlas *atlas = filter->setting->atlas;
+    return atlas->islands[atlas->ground.parts[cell]] == filter->island;
+}
+
+static bool is_in_sight(void *context, struct place place)
+{
+    const struct filter *filter = context;
+    return terrain_sees(filter->setting->bare.terrain, filter->origin, place);
+}
+
+static bool is_on_own_floor(void *context, struct place place)
+{
+    const struct filter *filter = context;
+    int64_t run_mm = fixed_sqrt(distance_squared(plan_of(place.at), plan_of(filter->origin.at)));
+    return rise_between(place.at.y, filter->origin.at.y) <=
+           (filter->setting->bare.terrain->level ? 0 : ENTRANCE_HEIGHT_MM + run_mm);
+}
+
+// Replaces `spot` with a free one on an open link, if one is nearer than `*best_squared`.
+static void try_links(const struct filter *filter, struct view *view,
+                      const struct nearest_request *request, int64_t *best_squared,
+                      struct waypoint *spot)
+{
+    struct setting *setting = filter->setting;
+    const struct links *links = &setting->atlas->links;
+    for (uint32_t i = 0; i < links->items.count; i++) {
+        const struct link *link = &links->items.items[i];
+        bool is_own = link->object == filter->object;
+        if ((filter->island != ANY && atlas_link_island(setting->atlas, i) != filter->island) ||
+            (filter->object != ANY && !is_own && link->number != NAV_NO_LINK) ||
+            (!is_own && !gates_admit(&setting->gates, link))) {
+            continue;
+        }
+        struct leg leg = link_leg(links, link);
+        struct point3 point = request->point;
+        point.y = request->any_height ? link_foot(links, link, point).y : point.y;
+        int64_t squared = *best_squared;
+        struct point3 at;
+        if (standing_nearest(&setting->standing, view, &leg, point, &squared, &at) &&
+            distance_squared(plan_of(at), plan_of(point)) <=
+                request->range_mm * request->range_mm) {
+            *best_squared = squared;
+            *spot = waypoint_on_link(at, i);
+        }
+    }
+}
+
+// Returns the squared distance to the spot found, or INT64_MAX.
+static int64_t try_ground(struct setting *setting, struct view *view,
+                          const struct nearest_request *request, struct waypoint *spot)
+{
+    struct place place;
+    if (nearest_find(&setting->nearest, view, request, &place)) {
+        *spot = waypoint_on_ground(place);
+    }
+    return setting->nearest.best_squared;
+}
+
+static int64_t range_round(const struct piece *piece)
+{
+    int64_t across_mm = fixed_sqrt(distance_squared(piece->bounds.min, piece->bounds.max));
+    return max_i64(STEP_OUT_RANGE_MM, 2 * across_mm);
+}
+
+static int64_t start_range(struct setting *setting, const struct footing *footing)
+{
+    int64_t radius_mm = setting->atlas->radius_mm;
+    if (!footing->has_floor) {
+        return START_RANGE_MM + radius_mm;
+    }
+    const struct piece *cover = view_cover(&setting->statics, footing->point);
+    // A margin is widest at a mitre.
+    return cover ? range_round(cover) : START_RANGE_MM + radius_mm + radius_mm / 2;
+}
+
+// Finds the nearest walkable spot, objects aside, for a point that is on none.
+static bool step_onto_ground(struct setting *setting, const struct footing *footing,
+                             int64_t range_mm, struct waypoint *spot)
+{
+    struct filter filter = {setting, ANY, ANY, {footing->point, NO_CELL}};
+    struct nearest_request request = {
+        .point = footing->point,
+        .any_height = footing->point.y == NAV_TOPMOST,
+        .range_mm = range_mm < 0 ? start_range(setting, footing) : range_mm,
+        .accepts = footing->has_floor ? is_on_own_floor : NULL,
+        .context = &filter,
+    };
+    int64_t squared = try_ground(setting, &setting->bare, &request, spot);
+    if (squared == INT64_MAX && footing->has_floor) {
+        request.accepts = NULL;
+        squared = try_ground(setting, &setting->bare, &request, spot);
+    }
+    if (range_mm < 0 && !footing->has_floor) {
+        request.range_mm = START_RANGE_MM;
+    }
+    try_links(&filter, &setting->bare, &request, &squared, spot);
+    return squared < INT64_MAX;
+}
+
+static bool step_from_under(struct setting *setting, int64_t range_mm, struct waypoint *spot)
+{
+    struct filter filter = {setting, atlas_island(setting->atlas, spot), ANY, spot->place};
+    struct nearest_request request = {
+        .point = spot->place.at,
+        .range_mm = range_mm,
+        .may_hold = is_on_island,
+        .accepts = is_in_sight,
+        .context = &filter,
+    };
+    if (spot->place.cell == NO_CELL) {
+        int64_t squared = INT64_MAX;
+        filter.object = setting->atlas->links.items.items[spot->link].object;
+        try_links(&filter, &setting->view, &request, &squared, spot);
+        if (squared < INT64_MAX) {
+            return true;
+        }
+        request.accepts = NULL;
+    }
+    return try_ground(setting, &setting->view, &request, spot) < INT64_MAX;
+}
+
+enum step_out footing_step_out(struct setting *setting, const struct footing *footing,
+                               int64_t range_mm, struct waypoint *spot)
+{
+    *spot = footing->spot;
+    if (!footing->is_placed && !step_onto_ground(setting, footing, range_mm, spot)) {
+        return STEP_OUT_NO_GROUND;
+    }
+    const struct piece *cover = view_cover(&setting->view, spot->place.at);
+    if (!cover) {
+        return STEP_OUT_FREE;
+    }
+    bool is_out = step_from_under(setting, range_mm < 0 ? range_round(cover) : range_mm, spot);
+    return is_out ? STEP_OUT_FREE : STEP_OUT_PINNED;
+}
+
+struct waypoint footing_target(struct setting *setting, const struct footing *goal,
+                               const struct waypoint *start)
+{
+    struct filter filter = {setting, atlas_island(setting->atlas, start), ANY, start->place};
+    if (goal->is_placed && atlas_island(setting->atlas, &goal->spot) == filter.island &&
+        !view_cover(&setting->view, goal->point)) {
+        return goal->spot;
+    }
+    int64_t start_squared = distance3_squared(start->place.at, goal->point);
+    struct nearest_request request = {
+        .point = goal->point,
+        .range_mm = fixed_sqrt(start_squared) + 1,
+        .may_hold = is_on_island,
+        .context = &filter,
+    };
+    struct waypoint spot = *start;
+    int64_t squared = try_ground(setting, &setting->view, &request, &spot);
+    try_links(&filter, &setting->view, &request, &squared, &spot);
+    return squared < start_squared ? spot : *start;
+}

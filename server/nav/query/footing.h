@@ -1,0 +1,45 @@
+// From the points that a caller gives to spots where a character can stand.
+#pragma once
+
+#include "nav/query/setting.h"
+
+enum {
+    // A point this near to free ground counts as free. Outlines have a skin, and are rounded.
+    TOUCHING_MM = 3,
+    // How far a start may lie from the ground.
+    START_RANGE_MM = 2000,
+};
+
+// What a point stands on, whatever objects are there.
+struct footing {
+    // At the height of its floor or link, if it has one.
+    struct point3 point;
+    bool has_floor;
+    // It is on walkable ground or on a link, at `spot`.
+    bool is_placed;
+    struct waypoint spot;
+};
+
+// `in_strips` lets a point beside a link stand on it, as someone does who is passing an object.
+struct footing footing_find(struct setting *setting, struct point3 point, bool in_strips);
+
+enum step_out {
+    STEP_OUT_FREE,
+    // `spot` is under an object, with no way out.
+    STEP_OUT_PINNED,
+    STEP_OUT_NO_GROUND,
+};
+
+// Finds the nearest free spot that can be stepped to. `range_mm` limits the step in plan, and if it
+// is negative the limits for a start apply.
+enum step_out footing_step_out(struct setting *setting, const struct footing *footing,
+                               int64_t range_mm, struct waypoint *spot);
+
+// The free spot nearest to a goal, on the island of `start`. It is `start` if none is nearer.
+struct waypoint footing_target(struct setting *setting, const struct footing *goal,
+                               const struct waypoint *start);
+
+static inline bool points_touch(struct point3 a, struct point3 b)
+{
+    return distance3_squared(a, b) <= (int64_t)TOUCHING_MM * TOUCHING_MM;
+}

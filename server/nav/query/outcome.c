@@ -1,0 +1,96 @@
+#include "nav/query/outcome.h"
+
+struct point3 outcome_on_link(const struct links *links, const struct waypoint *waypoint,
+                              uint32_t link)
+{
+    uint32_t ends[2] = {links->items.items[link].from, links->items.items[link].to};
+    for (int i = 0; i < 2; i++) {
+        const struct link_node *node = &links->nodes.items[ends[i]];
+        if (point3_equal(node->place.at, waypoint->place.at)) {
+            return node->at;
+        }
+    }
+    return waypoint->place.at;
+}
+
+static void add_point(struct nav_path *path, struct point3 point, uint32_t link)
+{
+    if (path->points.count == 0 || !point3_equal(ARRAY_LAST(path->points), point)) {
+        ARRAY_PUSH(path->points, point);
+        ARRAY_PUSH(path->links, link);
+    }
+}
+
+static uint32_t link_number(const struct links *links, const struct waypoint *waypoint)
+{
+    return waypoint->link == NAV_NO_LINK ? NAV_NO_LINK : links->items.items[waypoint->link].number;
+}
+
+void outcome_write(const struct query *query, struct nav_path *path)
+{
+    const struct links *links = &query->setting.atlas->links;
+    const waypoint_array *best = &query->best;
+    path->points.count = 0;
+    path->links.count = 0;
+    path->stage = query->stage;
+    path->status = NAV_NO_START;
+    if (best->count == 0) {
+        return;
+    }
+    bool is_reached = !query->is_pinned && points_touch(query->target.place.at, query->to.point);
+    path->status = is_reached ? NAV_REACHED : NAV_PARTIAL;
+
+    // The caller gets its own start and goal back, in place of spots that they touch.
+    add_point(path, query->from.point, NAV_NO_LINK);
+    size_t first = points_touch(query->from.point, query->start.place.at) ? 1 : 0;
+    for (size_t i = first; i + is_reached < best->count; i++) {
+        const struct waypoint *waypoint = &best->items[i];
+        bool is_between_links = i > 0 && i + 1 < best->count && waypoint->link != NAV_NO_LINK &&
+                                waypoint[1].link != NAV_NO_LINK;
+        add_point(path,
+                  is_between_links ? outcome_on_link(links, waypoint, waypoint->link)
+                                   : waypoint->place.at,
+                  link_number(links, i > 0 ? waypoint : &query->start));
+    }
+    if (is_reached) {
+        add_point(path, query->to.point, link_number(links, &ARRAY_LAST(*best)));
+    }
+}
+
+void explanation_clear(struct nav_explanation *explanation)
+{
+    explanation->route.count = 0;
+    explanation->crossings.count = 0;
+    explanation->merged.count = 0;
+    explanation->impassable.count = 0;
+    explanation->walk.count = 0;
+}
+
+void explanation_set_ways(struct nav_explanation *explanation, const waypoint_array *route,
+                          const waypoint_array *walk)
+{
+    if (explanation->route.count > 0) {
+        return;
+    }
+    for (size_t i = 0; i < route->count; i++) {
+        ARRAY_PUSH(explanation->route, route->items[i].place.at);
+    }
+    for (size_t i = 0; i < walk->count; i++) {
+        ARRAY_PUSH(explanation->walk, walk->items[i].place.at);
+    }
+}
+
+void nav_path_finish(struct nav_path *path)
+{
+    ARRAY_FREE(path->points);
+    ARRAY_FREE(path->links);
+}
+
+void nav_explanation_finish(struct nav_explanation *explanation)
+{
+    ARRAY_FREE(explanation->route);
+    ARRAY_FREE(explanation->crossings);
+    ARRAY_FREE(explanation->merged);
+    ARRAY_FREE(explanation->impassable);
+    ARRAY_FREE(explanation->walk);
+}

@@ -1,0 +1,324 @@
+#include "nav/query/query.h"
+
+#include "nav/query/outcome.h"
+
+enum {
+    // A detour is good enough if it adds no more than this fraction to the route.
+    DETOUR_SLACK_DIVISOR = 20,
+    // A walk with this many turns more than its route is not worth tightening.
+    WALK_TURN_LIMIT = 400,
+    // Most searches end sooner than it would take to prove that their target can be reached.
+    UNPROVEN_SEARCH_STEPS = 300,
+};
+
+void query_init(struct query *query, struct atlas *atlas, struct object_hash *objects,
+                struct object_hash *statics)
+{
+    *query = (struct query){0};
+    setting_init(&query->setting, atlas, objects, statics);
+}
+
+void query_finish(struct query *query)
+{
+    setting_finish(&query->setting);
+    tightener_finish(&query->tightener);
+    search_finish(&query->search);
+    reach_finish(&query->reach);
+    ARRAY_FREE(query->best);
+    ARRAY_FREE(query->other);
+}
+
+void query_begin(struct query *query, const struct nav_request *request, const bool *passable)
+{
+    setting_open(&query->setting, &request->walker, passable);
+    query->request = *request;
+    query->phase = QUERY_ENDS;
+    query->stage = NAV_STAGE_ROUTE;
+    query->is_proven = false;
+    query->is_salvaged = false;
+    query->best.count = 0;
+    if (request->explanation) {
+        explanation_clear(request->explanation);
+    }
+}
+
+static void keep(struct query *query, const waypoint_array *path)
+{
+    query->best.count = 0;
+    for (size_t i = 0; i < path->count; i++) {
+        ARRAY_PUSH(query->best, path->items[i]);
+    }
+}
+
+static void stay_put(struct query *query)
+{
+    query->target = query->start;
+    query->best.count = 0;
+    ARRAY_PUSH(query->best, query->start);
+    query->phase = QUERY_DONE;
+}
+
+// Someone who is already as near to a blocked goal as one can get does not shuffle about.
+static void aim_at(struct query *query, struct waypoint target)
+{
+    struct point3 goal = query->to.point;
+    int64_t gain_mm = fixed_sqrt(distance3_squared(query->start.place.at, goal)) -
+                      fixed_sqrt(distance3_squared(target.place.at, goal));
+    query->target = target;
+    query->phase = QUERY_ROUTE;
+    if (point3_equal(target.place.at, query->start.place.at) ||
+        (!points_touch(target.place.at, goal) && gain_mm <= TOUCHING_MM)) {
+        stay_put(query);
+    }
+}
+
+static void find_ends(struct query *query)
+{
+    struct setting *setting = &query->setting;
+    query->from = footing_find(setting, query->request.from, true);
+    query->to = footing_find(setting, query->request.to, false);
+    enum step_out step = footing_step_out(setting, &query->from, -1, &query->start);
+    if (step == STEP_OUT_NO_GROUND) {
+        query->phase = QUERY_DONE;
+        return;
+    }
+    if (!query->from.has_floor) {
+        query->from.point.y = query->start.place.at.y;
+    }
+    if (query->to.point.y == NAV_TOPMOST) {
+        query->to.point.y = query->start.place.at.y;
+    }
+    query->is_pinned = step == STEP_OUT_PINNED;
+    if (query->is_pinned) {
+        query->start.place.at = query->from.point;
+        stay_put(query);
+        return;
+    }
+    aim_at(query, footing_target(setting, &query->to, &query->start));
+}
+
+// Is the link by which the route arrives at a waypoint open, and clear of objects?
+static bool is_link_free(struct query *query, const struct waypoint *to)
+{
+    struct setting *setting = &query->setting;
+    const struct links *links = &setting->atlas->links;
+    const struct waypoint *from = to - 1;
+    struct nav_segment segment = {outcome_on_link(links, from, to->link),
+                                  outcome_on_link(links, to, to->link)};
+    struct leg leg = {segment.from, segment.to, FRACTION_ZERO, NO_CELL};
+    struct passage passage;
+    bool is_free = gates_allow_leg(&setting->gates, links, &links->items.items[to->link], &segment,
+                                   from == setting->route.items) &&
+                   !view_first_passage(&setting->view, &leg, &passage);
+    if (!is_free && setting->detour.explanation) {
+        ARRAY_PUSH(setting->detour.explanation->impassable, segment);
+    }
+    return is_free;
+}
+
+// Takes each stretch of the route that is on the ground through the detour.
+static enum detour_result walk_route(struct query *query)
+{
+    struct setting *setting = &query->setting;
+    const waypoint_array *route = &setting->route;
+    enum detour_result worst = DETOUR_CLEAR;
+    setting->walk.count = 0;
+    ARRAY_PUSH(setting->walk, route->items[0]);
+    for (size_t first = 0, end = 1; end < route->count && worst <= DETOUR_FOUND; first = end - 1) {
+        enum detour_result result = DETOUR_CLEAR;
+        if (route->items[end].link != NAV_NO_LINK) {
+            result = is_link_free(query, &route->items[end]) ? DETOUR_CLEAR : DETOUR_UNSURE;
+            ARRAY_PUSH(setting->walk, route->items[end]);
+            end++;
+        } else {
+            while (end < route->count && route->items[end].link == NAV_NO_LINK) {
+                end++;
+            }
+            result = detour_run(&setting->detour, &setting->view, route->items + first, end - first,
+                                &setting->walk);
+        }
+        worst = result > worst ? result : worst;
+    }
+    return worst;
+}
+
+static void begin_search(struct query *query)
+{
+    struct setting *setting = &query->setting;
+    struct deck_request request = {
+        &setting->atlas->links, &setting->gates, &setting->view,
+        &setting->statics,      &query->start,   &query->target,
+    };
+    deck_build(&setting->deck, &request);
+    search_begin(&query->search, setting, &query->target, query->request.exact);
+    query->search_start_steps = setting_steps(setting);
+    query->stage = NAV_STAGE_SEARCH;
+    query->phase = QUERY_SEARCH;
+}
+
+// Returns true if the tightened walk is good enough to be the answer.
+static bool take_detour(struct query *query)
+{
+    struct setting *setting = &query->setting;
+    if (query->request.exact || setting->walk.count > setting->route.count + WALK_TURN_LIMIT ||
+        !tighten(&query->tightener, &setting->view, &setting->walk, &query->other)) {
+        return false;
+    }
+    keep(query, &query->other);
+    query->best_cost = waypoints_cost(&query->best);
+    int64_t route_cost = waypoints_cost(&setting->route);
+    return query->best_cost <= route_cost + route_cost / DETOUR_SLACK_DIVISOR;
+}
+
+static enum detour_result route_and_walk(struct query *query)
+{
+    struct setting *setting = &query->setting;
+    struct nav_explanation *explanation = query->request.explanation;
+    if (!router_find(&setting->router, &query->start, &query->target, &setting->route)) {
+        return DETOUR_UNSURE;
+    }
+    if (!setting->view.has_pieces && setting->atlas->links.items.count == 0 && !explanation) {
+        return DETOUR_CLEAR;
+    }
+    setting->detour.explanation = explanation;
+    enum detour_result result = walk_route(query);
+    setting->detour.explanation = NULL;
+    if (explanation) {
+        explanation_set_ways(explanation, &setting->route, &setting->walk);
+    }
+    return result;
+}
+
+static void run_route(struct query *query)
+{
+    struct setting *setting = &query->setting;
+    query->best.count = 0;
+    query->best_cost = COST_INFINITE;
+    query->phase = QUERY_DONE;
+    enum detour_result result = route_and_walk(query);
+    if (result == DETOUR_CLEAR) {
+        keep(query, &setting->route);
+        return;
+    }
+    query->stage = query->stage == NAV_STAGE_ROUTE ? NAV_STAGE_DETOUR : query->stage;
+    struct place nearest;
+    if (result == DETOUR_CUT_OFF && !query->is_proven && setting->atlas->links.items.count == 0 &&
+        setting->atlas->ground.terrain.level &&
+        detour_nearest(&setting->detour, &setting->view, plan_of(query->to.point), &nearest)) {
+        query->is_proven = true;
+        aim_at(query, waypoint_on_ground(nearest));
+        return;
+    }
+    query->is_proven = query->is_proven || result == DETOUR_FOUND;
+    if (result != DETOUR_FOUND || !take_detour(query)) {
+        begin_search(query);
+    }
+}
+
+static void begin_reach(struct query *query)
+{
+    reach_begin(&query->reach, &query->setting, &query->start, query->to.point);
+    query->phase = QUERY_REACH;
+}
+
+static bool is_searched(void *context, struct place place)
+{
+    return search_reaches(context, place);
+}
+
+static void begin_salvage(struct query *query)
+{
+    struct nearest_request request = {
+        .point = query->to.point,
+        .range_mm = fixed_sqrt(distance3_squared(query->start.place.at, query->to.point)) + 1,
+        .accepts = is_searched,
+        .context = &query->search,
+    };
+    nearest_begin(&query->setting.nearest, &request);
+    query->phase = QUERY_SALVAGE;
+}
+
+static void take_search(struct query *query)
+{
+    struct setting *setting = &query->setting;
+    search_read(&query->search, &setting->walk);
+    bool is_tight = tighten(&query->tightener, &setting->view, &setting->walk, &query->other);
+    const waypoint_array *found = is_tight ? &query->other : &setting->walk;
+    if (waypoints_cost(found) < query->best_cost) {
+        keep(query, found);
+    }
+    query->phase = QUERY_DONE;
+}
+
+static void run_search(struct query *query)
+{
+    struct setting *setting = &query->setting;
+    enum search_state state = search_step(&query->search, query->best_cost);
+    bool can_prove = !query->is_proven && setting->atlas->ground.terrain.level;
+    if (state == SEARCH_FOUND) {
+        take_search(query);
+    } else if (state == SEARCH_RUNNING) {
+        if (can_prove &&
+            setting_steps(setting) > query->search_start_steps + UNPROVEN_SEARCH_STEPS) {
+            begin_reach(query);
+        }
+    } else if (query->best.count > 0) {
+        query->phase = QUERY_DONE;
+    } else if (can_prove) {
+        begin_reach(query);
+    } else if (query->is_salvaged) {
+        stay_put(query);
+    } else {
+        begin_salvage(query);
+    }
+}
+
+static void run_reach(struct query *query)
+{
+    if (!reach_step(&query->reach)) {
+        return;
+    }
+    query->is_proven = true;
+    query->phase = QUERY_SEARCH;
+    if (!query->reach.has_goal) {
+        aim_at(query, query->reach.nearest);
+    }
+}
+
+static void run_salvage(struct query *query)
+{
+    struct setting *setting = &query->setting;
+    if (!nearest_step(&setting->nearest, &setting->view)) {
+        return;
+    }
+    int64_t squared = setting->nearest.best_squared;
+    struct waypoint best =
+        squared < INT64_MAX ? waypoint_on_ground(setting->nearest.best) : query->start;
+    for (uint32_t vertex = 0; vertex < setting->deck.vertices.count; vertex++) {
+        if (search_reached_vertex(&query->search, vertex)) {
+            deck_nearest(&setting->deck, vertex, query->to.point, &squared, &best);
+        }
+    }
+    query->is_proven = true;
+    query->is_salvaged = true;
+    aim_at(query, best);
+}
+
+bool query_run(struct query *query, int64_t budget_steps, struct nav_path *path)
+{
+    static void (*const PHASES[QUERY_DONE])(struct query *) = {
+        [QUERY_ENDS] = find_ends,  [QUERY_ROUTE] = run_route,     [QUERY_SEARCH] = run_search,
+        [QUERY_REACH] = run_reach, [QUERY_SALVAGE] = run_salvage,
+    };
+    int64_t first_step = setting_steps(&query->setting);
+    do {
+        if (query->phase != QUERY_DONE) {
+            PHASES[query->phase](query);
+        }
+        path->steps = setting_steps(&query->setting);
+    } while (query->phase != QUERY_DONE && path->steps - first_step <= budget_steps);
+    if (query->phase == QUERY_DONE) {
+        outcome_write(query, path);
+    }
+    return query->phase == QUERY_DONE;
+}

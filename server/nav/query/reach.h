@@ -1,0 +1,38 @@
+// Decides, for level floors joined by links, whether a goal can be reached, and if not, where the
+// nearest reachable point is.
+//
+// It floods the deck. Whenever it sets foot on a new region of free ground, the detour tells it
+// which other entrances are in that region, without any search.
+#pragma once
+
+#include "nav/query/setting.h"
+
+struct reach_mark {
+    bool reached;
+    // The region of ground that it is in has been dealt with.
+    bool surveyed;
+};
+
+// All zeros is an empty one.
+struct reach {
+    struct setting *setting;
+    struct point3 point;
+    // One for each vertex of the deck.
+    ARRAY(struct reach_mark) marks;
+    index_array pending;
+    // The first vertex reached in each region.
+    index_array regions;
+    // How many vertices are still to be tried against the latest region.
+    size_t untried;
+    // The answer: the deck's goal was reached, or else this spot is the nearest to the point.
+    bool has_goal;
+    struct waypoint nearest;
+    int64_t nearest_squared;
+};
+
+// Floods from the start of the setting's deck, which is at `start`.
+void reach_begin(struct reach *reach, struct setting *setting, const struct waypoint *start,
+                 struct point3 point);
+// Does a little of the work. Returns true once the answer is there.
+bool reach_step(struct reach *reach);
+void reach_finish(struct reach *reach);

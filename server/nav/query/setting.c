@@ -1,0 +1,42 @@
+#include "nav/query/setting.h"
+
+void setting_init(struct setting *setting, struct atlas *atlas, struct object_hash *objects,
+                  struct object_hash *statics)
+{
+    struct view bare = {.terrain = &atlas->ground.terrain, .headroom_mm = atlas->world->height_mm};
+    *setting = (struct setting){.atlas = atlas, .view = bare, .statics = bare, .bare = bare};
+    setting->view.hash = objects;
+    setting->statics.hash = statics;
+    view_open(&setting->statics, NULL);
+    router_init(&setting->router, atlas);
+}
+
+void setting_finish(struct setting *setting)
+{
+    view_finish(&setting->view);
+    view_finish(&setting->statics);
+    view_finish(&setting->bare);
+    router_finish(&setting->router);
+    detour_finish(&setting->detour);
+    nearest_finish(&setting->nearest);
+    standing_finish(&setting->standing);
+    deck_finish(&setting->deck);
+    ARRAY_FREE(setting->route);
+    ARRAY_FREE(setting->walk);
+}
+
+void setting_open(struct setting *setting, const struct nav_walker *walker, const bool *passable)
+{
+    setting->gates = (struct gates){passable, walker->closed_links, walker->closed_link_count};
+    view_open(&setting->view, walker);
+    setting->bare.ticks = 0;
+    setting->router.steps = 0;
+}
+
+enum detour_result setting_detour(struct setting *setting)
+{
+    setting->walk.count = 0;
+    ARRAY_PUSH(setting->walk, setting->route.items[0]);
+    return detour_run(&setting->detour, &setting->view, setting->route.items, setting->route.count,
+                      &setting->walk);
+}

@@ -1,0 +1,70 @@
+// A path while it is being planned, and the unit in which the planner measures it.
+#pragma once
+
+#include "nav/nav.h"
+#include "nav/terrain.h"
+
+enum {
+    // Fine enough that rounding seldom changes which of two ways is the shorter.
+    COST_PER_MM = 16,
+};
+
+// Small enough to add to.
+#define COST_INFINITE (INT64_MAX / 8)
+
+struct waypoint {
+    // The cell is NO_CELL off the ground.
+    struct place place;
+    // An index into the bake's links: the one by which one arrives, or NAV_NO_LINK on the ground.
+    uint32_t link;
+    // Where the solid lies that the path bends round here, if there is one.
+    enum side solid;
+    // A crossing, rounded to the millimetre and so perhaps inside something. It cannot be kept.
+    bool rounded;
+};
+
+typedef ARRAY(struct waypoint) waypoint_array;
+
+static inline struct waypoint waypoint_on_ground(struct place place)
+{
+    return (struct waypoint){.place = place, .link = NAV_NO_LINK};
+}
+
+static inline struct waypoint waypoint_on_link(struct point3 at, uint32_t link)
+{
+    return (struct waypoint){.place = {at, NO_CELL}, .link = link};
+}
+
+static inline struct point2 waypoint_plan(const struct waypoint *waypoint)
+{
+    return plan_of(waypoint->place.at);
+}
+
+// The distance in plan.
+static inline int64_t cost_between(struct point2 a, struct point2 b)
+{
+    int64_t squared = distance_squared(a, b);
+    if (squared > INT64_MAX / COST_PER_MM / COST_PER_MM) {
+        return fixed_sqrt(squared) * COST_PER_MM;
+    }
+    return fixed_sqrt(squared * COST_PER_MM * COST_PER_MM);
+}
+
+static inline int64_t waypoints_cost(const waypoint_array *path)
+{
+    int64_t cost = 0;
+    for (size_t i = 1; i < path->count; i++) {
+        cost += cost_between(waypoint_plan(&path->items[i - 1]), waypoint_plan(&path->items[i]));
+    }
+    return cost;
+}
+
+// Turns the waypoints from `first` on end for end. Each keeps its own fields.
+static inline void waypoints_reverse(waypoint_array *path, size_t first)
+{
+    for (size_t end = path->count; first + 1 < end; first++, end--) {
+        struct waypoint kept = path->items[first];
+        path->items[first] = path->items[end - 1];
+        path->items[end - 1] = kept;
+    }
+}
