@@ -85,6 +85,13 @@ static bool stands_for(const struct ground *ground, uint32_t cell, struct point2
     return lowest;
 }
 
+static bool is_vertex_of(const struct ground *ground, uint32_t cell, struct point2 point)
+{
+    const struct ground_edge *edges = ground_cell(ground, cell);
+    return point2_equal(edges[0].from, point) || point2_equal(edges[1].from, point) ||
+           point2_equal(edges[2].from, point);
+}
+
 void ground_locate(struct terrain *terrain, struct point2 point, place_array *places)
 {
     const struct ground *ground = (struct ground *)terrain;
@@ -95,7 +102,8 @@ void ground_locate(struct terrain *terrain, struct point2 point, place_array *pl
         if (ground_cell_holds(ground, cell, point) && stands_for(ground, cell, point)) {
             int32_t y = ground_height(ground, cell, point);
             ARRAY_PUSH(*places, (struct place){at_height(point, y), cell});
-            if (ground->single_floor) {
+            // Only at a vertex can one floor hold a point twice.
+            if (ground->single_floor && !is_vertex_of(ground, cell, point)) {
                 return;
             }
         }

@@ -142,15 +142,20 @@ static void advance(struct run *run, struct hand *hand)
     }
 }
 
+// Is a fraction of an edge the same point as another of that edge reversed?
+static bool mirrors(struct fraction a, struct fraction b)
+{
+    return (int128)a.over * b.under == (int128)(b.under - b.over) * a.under;
+}
+
 // Have both just walked the same stretch?
 static bool have_met(const struct tracer *a, const struct tracer *b)
 {
     const struct stretch *ours = &a->stretch;
     const struct stretch *theirs = &b->stretch;
-    struct fraction their_end = {theirs->end.under - theirs->end.over, theirs->end.under};
     return point2_equal(ours->from, theirs->to) && point2_equal(ours->to, theirs->from) &&
-           fraction_less(ours->start, ours->end) && !fraction_less(ours->start, their_end) &&
-           !fraction_less(their_end, ours->start);
+           fraction_less(ours->start, ours->end) && mirrors(ours->start, theirs->end) &&
+           mirrors(ours->end, theirs->start);
 }
 
 // The hand that should take the next step, or NULL if neither should.

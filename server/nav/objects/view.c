@@ -134,16 +134,37 @@ bool view_sees(struct view *view, struct place from, struct place to)
     return terrain_sees(view->terrain, from, to) && !view_first_passage(view, &leg, &passage);
 }
 
-static bool settle_at(struct view *view, struct point2 point, int32_t y, int32_t slope_mm,
-                      struct place *place)
+// Returns how many places a floor has at a point: more than one where its parts touch at a pinch.
+static int find_places(struct view *view, struct point3 point, int32_t slope_mm,
+                       struct place *place)
 {
     view->places.count = 0;
-    view->terrain->locate(view->terrain, point, &view->places);
+    view->terrain->locate(view->terrain, plan_of(point), &view->places);
     view->ticks += 2;
     int64_t slack_mm = view->terrain->level ? 0 : SAME_FLOOR_MM + slope_mm;
+    int count = 0;
     for (size_t i = 0; i < view->places.count; i++) {
-        *place = view->places.items[i];
-        if (llabs((int64_t)place->at.y - y) <= slack_mm && !view_cover(view, place->at)) {
+        if (llabs((int64_t)view->places.items[i].at.y - point.y) <= slack_mm) {
+            *place = view->places.items[i];
+            count++;
+        }
+    }
+    return count;
+}
+
+// A path never ends on a pinch, since the next one could then start from its other side.
+static bool settle_round(struct view *view, struct point3 centre, int32_t slope_mm,
+                         struct place *place)
+{
+    static const struct point2 OFFSETS[] = {{0, 0}, {1, 0},  {-1, 0}, {0, 1},  {0, -1},
+                                            {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
+    for (size_t i = 0; i < COUNT_OF(OFFSETS); i++) {
+        struct point3 point = at_height(point2_add(plan_of(centre), OFFSETS[i]), centre.y);
+        int count = find_places(view, point, slope_mm, place);
+        if (count > 1) {
+            return false;
+        }
+        if (count == 1 && !view_cover(view, place->at)) {
             return true;
         }
     }
@@ -152,17 +173,13 @@ static bool settle_at(struct view *view, struct point2 point, int32_t y, int32_t
 
 bool view_settle(struct view *view, struct point3 point, struct point2 along, struct place *place)
 {
-    static const struct point2 OFFSETS[] = {{0, 0}, {1, 0},  {-1, 0}, {0, 1},  {0, -1},
-                                            {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
     struct point2 origin = plan_of(point);
     int64_t length_mm = max_i64(1, fixed_sqrt(distance_squared(origin, along)));
     for (int32_t step_mm = 0; step_mm <= min_i64(SETTLE_LIMIT_MM, length_mm);
          step_mm = (int32_t)max_i64(2, 2 * (int64_t)step_mm)) {
         struct point2 centre = point2_between(origin, along, step_mm, length_mm);
-        for (size_t i = 0; i < COUNT_OF(OFFSETS); i++) {
-            if (settle_at(view, point2_add(centre, OFFSETS[i]), point.y, step_mm, place)) {
-                return true;
-            }
+        if (settle_round(view, at_height(centre, point.y), step_mm, place)) {
+            return true;
         }
     }
     return false;
