@@ -36,10 +36,13 @@ static const struct link *find_link(const struct trial *trial, uint32_t number)
     return NULL;
 }
 
+// Beside an end counts too, since an object on the end itself may be bypassed.
 static const struct link_end *end_at(const struct link *link, struct point3 point)
 {
     for (size_t i = 0; i < 2; i++) {
-        if (vec_distance(vec_of(link->ends[i].at), vec_of(point)) <= TOLERANCE_MM) {
+        struct vec offset = vec_between(vec_of(link->ends[i].at), vec_of(point));
+        if (fabs(vec_dot(offset, line_direction(link->line))) <= TOLERANCE_MM &&
+            link_strip_holds(link, vec_of(point))) {
             return &link->ends[i];
         }
     }

@@ -43,11 +43,25 @@ static bool is_legal_point(const struct trial *trial, struct point3 point)
     return legal;
 }
 
+// Off its own floor's ground, a point belongs to any link that passes over or under it.
+static bool may_belong_to_a_link(const struct oracle *oracle, struct place place)
+{
+    bool under_link = false;
+    for (size_t i = 0; i < oracle->links.count; i++) {
+        under_link = under_link || link_strip_holds(&oracle->links.items[i], vec_of(place.at));
+    }
+    return under_link && place.storey &&
+           barrier_clearance(place.storey->barriers.items, vec_of(place.at)) <= TOLERANCE_MM;
+}
+
 static void ask_nearest(struct trial *trial)
 {
     for (int i = 0; i < QUERIES; i++) {
         struct place place = trial_draw_goal(trial);
         int32_t range_mm = scene_draw(&trial->scene, 0, 6000);
+        if (may_belong_to_a_link(&trial->oracle, place)) {
+            continue;
+        }
         struct point3 found = place.at;
         note(trial, place.at, place.at);
         bool any = nav_nearest(trial->nav, &trial->walker, place.at, range_mm, &found);

@@ -38,6 +38,20 @@ static void print_replay(const struct trial *trial)
     fprintf(stderr, ",\"radius\":%g}\n", trial->walker.radius_mm / 1e3);
 }
 
+// A number after a point is the link on which it is reached.
+static void print_path(const char *name, const struct nav_path *path)
+{
+    fprintf(stderr, "  %s, status %d, stage %d:", name, path->status, path->stage);
+    for (size_t i = 0; i < path->points.count && i < path->links.count; i++) {
+        fputc(' ', stderr);
+        print_point(stderr, path->points.items[i]);
+        if (path->links.items[i] != NAV_NO_LINK) {
+            fprintf(stderr, "%u", path->links.items[i]);
+        }
+    }
+    fputc('\n', stderr);
+}
+
 // The process is lost anyway, so the report is worth the risk of printing from a handler.
 static void report_signal(int number)
 {
@@ -61,6 +75,8 @@ bool trial_fault(struct trial *trial, const char *format, ...)
     fputs(trial->request.exact ? " (--exact)\n" : "\n", stderr);
     if (fault_count++ < FAULTS_SHOWN_IN_FULL) {
         print_replay(trial);
+        print_path("path", &trial->path);
+        print_path("other path", &trial->other_path);
     }
     return false;
 }

@@ -42,6 +42,9 @@ link_array links_create(const struct world *world, const storey_array *storeys);
 double link_height(const struct link *link, double share);
 struct point3 link_point(const struct link *link, double share);
 
+// Is the point, in plan, on the link or as near beside it as `bypass` allows?
+bool link_strip_holds(const struct link *link, struct vec point);
+
 // The length of a sure way between two shares, or INFINITY if the oracle knows of none. It is the
 // shortest unless it passes an object.
 double link_travel(const struct link *link, const struct traffic *traffic, double from, double to);
