@@ -48,7 +48,8 @@ static int64_t worst_error_us(struct weather weather, uint64_t seed)
         }
         assert_true(clock.server_us >= before_us);
         if (now_us > 10000000) {
-            assert_in_range(clock.server_us - before_us, FRAME_US * 95 / 100, FRAME_US * 105 / 100);
+            // Two samples may be 40 ms off in opposite ways, which allows a slew of 8%.
+            assert_in_range(clock.server_us - before_us, FRAME_US * 92 / 100, FRAME_US * 108 / 100);
             worst_us = max_i64(worst_us, llabs(clock.server_us - true_time_us(&weather, now_us)));
         }
     }
