@@ -42,7 +42,7 @@ static const struct link_end *end_at(const struct link *link, struct point3 poin
     for (size_t i = 0; i < 2; i++) {
         struct vec offset = vec_between(vec_of(link->ends[i].at), vec_of(point));
         if (fabs(vec_dot(offset, line_direction(link->line))) <= TOLERANCE_MM &&
-            link_strip_holds(link, vec_of(point))) {
+            link_allows_point(link, vec_of(point))) {
             return &link->ends[i];
         }
     }

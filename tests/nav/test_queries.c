@@ -48,7 +48,7 @@ static bool may_belong_to_a_link(const struct oracle *oracle, struct place place
 {
     bool under_link = false;
     for (size_t i = 0; i < oracle->links.count; i++) {
-        under_link = under_link || link_strip_holds(&oracle->links.items[i], vec_of(place.at));
+        under_link = under_link || link_allows_point(&oracle->links.items[i], vec_of(place.at));
     }
     return under_link && place.storey &&
            barrier_clearance(place.storey->barriers.items, vec_of(place.at)) <= TOLERANCE_MM;

@@ -165,7 +165,7 @@ static bool meets_an_object(const struct link *link, const struct traffic *traff
     return meets;
 }
 
-bool link_strip_holds(const struct link *link, struct vec point)
+bool link_allows_point(const struct link *link, struct vec point)
 {
     enum bypass side = line_offset(link->line, point) > 0 ? BYPASS_LEFT : BYPASS_RIGHT;
     double width_mm = link->edge.bypass & side ? link->edge.bypass_width_mm : 0;
@@ -179,7 +179,7 @@ const char *link_find_fault(const struct link *link, const struct traffic *traff
         return "uses a link that is closed or too narrow";
     }
     struct line leg = {vec_of(from), vec_of(to)};
-    if (!link_strip_holds(link, leg.from) || !link_strip_holds(link, leg.to)) {
+    if (!link_allows_point(link, leg.from) || !link_strip_holds(link, leg.to)) {
         return "strays from its link farther than bypass allows";
     }
     if (fabs(link_height(link, line_nearest(link->line, leg.from)) - from.y) > height_doubt(link) ||

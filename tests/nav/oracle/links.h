@@ -43,7 +43,7 @@ double link_height(const struct link *link, double share);
 struct point3 link_point(const struct link *link, double share);
 
 // Is the point, in plan, on the link or as near beside it as `bypass` allows?
-bool link_strip_holds(const struct link *link, struct vec point);
+bool link_allows_point(const struct link *link, struct vec point);
 
 // The length of a sure way between two shares, or INFINITY if the oracle knows of none. It is the
 // shortest unless it passes an object.
