@@ -26,7 +26,9 @@ bool standing_claim(const struct links *links, const struct gates *gates, struct
         int64_t away_mm = aside_mm + llabs((int64_t)foot.y - point.y) + !gates_admit(gates, link);
         if (away_mm < best_mm) {
             best_mm = away_mm;
-            *spot = waypoint_on_link(at_height(plan_of(point), foot.y), i);
+            // A height that is right but for rounding stays, so that a path's end is a start.
+            bool is_level = llabs((int64_t)foot.y - point.y) <= LINK_EPSILON_MM;
+            *spot = waypoint_on_link(is_level ? point : at_height(plan_of(point), foot.y), i);
         }
     }
     return best_mm < INT64_MAX;

@@ -73,17 +73,26 @@ const struct piece *view_cover(struct view *view, struct point3 point)
     return cover;
 }
 
-static int32_t height_at(struct view *view, const struct leg *leg, struct fraction at)
+static int32_t ground_height_at(struct view *view, const struct leg *leg, struct fraction at)
 {
     struct terrain *terrain = view->terrain;
-    at = fraction_less(at, leg->start) ? leg->start : at;
-    if (leg->cell == NO_CELL) {
-        return point3_between(leg->from, leg->to, at.over, at.under).y;
-    }
     struct point2 from = plan_of(leg->from);
     struct point2 to = plan_of(leg->to);
+    at = fraction_less(at, leg->start) ? leg->start : at;
     struct walk_end end = terrain->walk(terrain, leg->cell, from, to, at);
     return terrain->height(terrain, end.cell, fraction_point(from, to, end.blocked ? end.at : at));
+}
+
+// Keeps the part of a passage where a leg that climbs or falls is within the piece's reach.
+static void clip_by_height(const struct view *view, const struct leg *leg, struct passage *passage)
+{
+    int64_t rise = (int64_t)leg->to.y - leg->from.y;
+    int64_t to_underside = (int64_t)passage->piece->base_y - view->headroom_mm - leg->from.y;
+    int64_t to_top = (int64_t)passage->piece->top_y - leg->from.y;
+    struct fraction in = {rise > 0 ? to_underside : -to_top, llabs(rise)};
+    struct fraction out = {rise > 0 ? to_top : -to_underside, llabs(rise)};
+    passage->in = fraction_less(passage->in, in) ? in : passage->in;
+    passage->out = fraction_less(out, passage->out) ? out : passage->out;
 }
 
 bool view_passage(struct view *view, const struct leg *leg, const struct piece *piece,
@@ -99,8 +108,12 @@ bool view_passage(struct view *view, const struct leg *leg, const struct piece *
     if (is_level) {
         return true;
     }
-    int32_t in_y = height_at(view, leg, passage->in);
-    int32_t out_y = height_at(view, leg, passage->out);
+    if (leg->cell == NO_CELL) {
+        clip_by_height(view, leg, passage);
+        return fraction_less(passage->in, passage->out) && fraction_less(leg->start, passage->out);
+    }
+    int32_t in_y = ground_height_at(view, leg, passage->in);
+    int32_t out_y = ground_height_at(view, leg, passage->out);
     return view_reaches(view, piece, (int32_t)min_i64(in_y, out_y), (int32_t)max_i64(in_y, out_y));
 }
 
