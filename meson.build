@@ -30,6 +30,7 @@ jansson_dep = dependency('jansson')
 # The package took its new name in version 6.
 msgpack_dep = dependency('msgpack-c', 'msgpack')
 uv_dep = dependency('libuv')
+websockets_dep = dependency('libwebsockets')
 
 # The readers are built so that they guide the fuzzer.
 fuzz_arguments = get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []

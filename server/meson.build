@@ -5,6 +5,7 @@ subdir('load')
 subdir('nav')
 subdir('sim')
 subdir('net')
+subdir('worlds')
 subdir('cli')
 
 wend_exe = executable('wend', wend_sources, dependencies: wend_dependencies, install: true)

@@ -2,6 +2,8 @@
 #include "shared/cli/options.h"
 
 static const struct cli_command commands[] = {
+    {"demo", "Serve a campus with bots, and show their replans", command_demo},
+    {"serve", "Serve a world to clients", command_serve},
     {"path", "Plan one path, or a batch, without a server", command_path},
     {"check", "Validate a world, report on it and draw it", command_check},
 };

@@ -1,0 +1,11 @@
+net_dependencies = [sim_dep, enet_dep, uv_dep, websockets_dep]
+net_lib = static_library(
+  'wend-net',
+  'http.c',
+  'hub.c',
+  'port.c',
+  'server.c',
+  'udp.c',
+  dependencies: net_dependencies,
+)
+net_dep = declare_dependency(link_with: net_lib, dependencies: net_dependencies)

@@ -1,0 +1,13 @@
+foreach name : ['hub', 'network', 'udp']
+  sources = ['test_@0@.c'.format(name)] + (name == 'network' ? ['network.c'] : [])
+  program = executable('test_' + name, sources, dependencies: [net_dep, replica_dep, rig_dep])
+  test(name, program, suite: 'net', timeout: 300)
+endforeach
+
+test(
+  'serve',
+  python,
+  args: [files('test_serve.py'), wend_exe, wend_client_exe],
+  suite: 'net',
+  timeout: 300,
+)

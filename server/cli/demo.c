@@ -1,0 +1,124 @@
+// `wend demo`: serves the bundled campus, with bots and a host that connect like any other client.
+#include "cli/commands.h"
+#include "cli/listen.h"
+#include "cli/stagehand.h"
+#include "client/bots/bots.h"
+#include "load/load.h"
+#include "shared/cli/output.h"
+#include "worlds/bundled.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char COMMAND[] = "wend demo";
+static const char CAMPUS[] = "campus.json";
+
+enum {
+    BOT_COUNT = 12,
+    BOT_INTERVAL_MS = 15 * 1000,
+    NS_PER_MS = 1000 * 1000,
+};
+
+struct demo {
+    struct bots *bots;
+    struct stagehand *stagehand;
+    int64_t began_ns;
+    // 0 runs until a signal comes.
+    int32_t duration_ms;
+    bool failed;
+    struct error error;
+};
+
+static int64_t elapsed_ms(const struct demo *demo)
+{
+    return (clock_now_ns() - demo->began_ns) / NS_PER_MS;
+}
+
+static bool update(void *context)
+{
+    struct demo *demo = context;
+    demo->failed =
+        !bots_update(demo->bots, &demo->error) || !stagehand_update(demo->stagehand, &demo->error);
+    return !demo->failed && (demo->duration_ms == 0 || elapsed_ms(demo) < demo->duration_ms);
+}
+
+static void print_summary(const struct demo *demo, bool json)
+{
+    struct bots_summary bots = bots_summarize(demo->bots);
+    struct stagehand_counts counts = stagehand_counts(demo->stagehand);
+    int64_t replans = counts.collision + counts.blocked + counts.pushed + counts.resumed;
+    if (json) {
+        output_line(json_pack(
+            "{s:s, s:i, s:i, s:I, s:I, s:o, s:o}", "event", "summary", "clients", bots.clients,
+            "dropped", bots.dropped, "paths", (json_int_t)bots.paths, "replans",
+            (json_int_t)replans, "reply_p99_ms", output_milli(bots.reply_p99_us),
+            "bytes_in_per_client_s", output_number(round(bots.bytes_in_per_client_s))));
+        return;
+    }
+    printf("\nIn %.1f s, %d clients (%d dropped) were given %" PRId64 " paths and arrived %" PRId64
+           " times.\n",
+           milli_to_number(elapsed_ms(demo)), bots.clients, bots.dropped, bots.paths,
+           bots.arrivals);
+    printf("%" PRId64 " edits and the carts caused %" PRId64 " replans: %" PRId64
+           " collision, %" PRId64 " blocked, %" PRId64 " pushed, %" PRId64 " resumed.\n",
+           counts.edits, replans, counts.collision, counts.blocked, counts.pushed, counts.resumed);
+    printf("99%% of moves were answered within %.1f ms, and a client received %.0f bytes a "
+           "second.\n",
+           milli_to_number(bots.reply_p99_us), bots.bytes_in_per_client_s);
+}
+
+static bool run(struct demo *demo, const struct listener *listener)
+{
+    char address[32];
+    bool everywhere = strcmp(listener->address, "0.0.0.0") == 0;
+    snprintf(address, sizeof address, "%s:%u", everywhere ? "127.0.0.1" : listener->address,
+             server_port(listener->server));
+    struct bots_options options = {address, BOT_COUNT, .interval_ms = BOT_INTERVAL_MS};
+    demo->bots = bots_create(options, &demo->error);
+    if (!demo->bots) {
+        return false;
+    }
+    if (!listener->json) {
+        printf("%d bots wander the campus. Join them, or press Ctrl-C to stop:\n"
+               "    wend-client walk %s --from 3,0,3 --to 92,0,30\n\n",
+               BOT_COUNT, address);
+    }
+    demo->stagehand = stagehand_create(address, listener->json);
+    demo->began_ns = clock_now_ns();
+    server_run(listener->server, update, demo);
+    if (!demo->failed) {
+        print_summary(demo, listener->json);
+    }
+    stagehand_destroy(demo->stagehand);
+    bots_destroy(demo->bots);
+    return !demo->failed;
+}
+
+int command_demo(int argc, char **argv)
+{
+    struct demo demo = {0};
+    struct cli_option options[1 + LISTEN_OPTION_COUNT] = {
+        {"--seconds", "S", "stop after this long", .milli = &demo.duration_ms, .min = 1},
+    };
+    struct listener listener;
+    listener_init(&listener, options + 1);
+    listener.any_port_will_do = true;
+    struct cli_usage usage = {
+        COMMAND, "Serves a campus with wandering bots and moving objects, and shows each replan.",
+        options, COUNT_OF(options)};
+    int status = CLI_EXIT_OK;
+    if (!cli_parse(&usage, argc, argv, &status)) {
+        return status;
+    }
+    struct world *world =
+        load_world_text((const char *)bundled_campus, bundled_campus_size, CAMPUS, &demo.error);
+    if (!world) {
+        return output_failure(COMMAND, &demo.error);
+    }
+    if (!listener_start(&listener, world, CAMPUS, &demo.error) || !run(&demo, &listener)) {
+        status = output_failure(COMMAND, &demo.error);
+    }
+    listener_finish(&listener);
+    world_destroy(world);
+    return status;
+}

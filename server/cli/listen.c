@@ -1,0 +1,111 @@
+#include "cli/listen.h"
+
+#include "net/port.h"
+#include "shared/cli/output.h"
+
+#include <netdb.h>
+#include <string.h>
+#include <uv.h>
+
+enum {
+    DEFAULT_HTTP_PORT = 7451,
+};
+
+void listener_init(struct listener *listener, struct cli_option *options)
+{
+    *listener = (struct listener){
+        .bind = "127.0.0.1",
+        .port = PROTO_DEFAULT_PORT,
+        .http_port = DEFAULT_HTTP_PORT,
+    };
+    const struct cli_option own[LISTEN_OPTION_COUNT] = {
+        {"--bind", "ADDRESS", "the IPv4 address to listen on (default 127.0.0.1)",
+         .text = &listener->bind},
+        {"--port", "N", "the UDP port; 0 picks a free one (default 7450)",
+         .integer = &listener->port, .max = UINT16_MAX, .given = &listener->port_given},
+        {"--http-port", "N", "the HTTP port; 0 picks a free one (default 7451, if it is free)",
+         .integer = &listener->http_port, .max = UINT16_MAX, .given = &listener->http_port_given},
+        {"--open", .help = "allow a --bind that lets in anyone, as a player or a spectator",
+         .flag = &listener->open},
+        {"--json", .help = "print JSON Lines", .flag = &listener->json},
+    };
+    memcpy(options, own, sizeof own);
+}
+
+static bool resolve(struct listener *listener, struct error *error)
+{
+    struct addrinfo hints = {.ai_family = AF_INET, .ai_socktype = SOCK_DGRAM};
+    struct addrinfo *found = NULL;
+    int failure = getaddrinfo(listener->bind, NULL, &hints, &found);
+    if (failure) {
+        return error_set(error, "--bind: \"%s\" is not an IPv4 address or host: %s", listener->bind,
+                         gai_strerror(failure));
+    }
+    uv_ip4_name((const struct sockaddr_in *)found->ai_addr, listener->address,
+                sizeof listener->address);
+    freeaddrinfo(found);
+    return listener->open || strncmp(listener->address, "127.", 4) == 0 ||
+           error_set(error, "--bind %s lets in other machines; add --open if you mean that",
+                     listener->address);
+}
+
+// A second server on one machine should not fail over a port that nobody asked for.
+static struct server_options choose_ports(const struct listener *listener)
+{
+    struct server_options options = {listener->address, (uint16_t)listener->port,
+                                     (uint16_t)listener->http_port};
+    struct error ignored;
+    if (listener->any_port_will_do && !listener->port_given &&
+        !port_is_free(options.address, options.port, SOCK_DGRAM, &ignored)) {
+        options.port = 0;
+    }
+    if (!listener->http_port_given &&
+        (options.port == 0 ||
+         !port_is_free(options.address, options.http_port, SOCK_STREAM, &ignored))) {
+        options.http_port = 0;
+    }
+    return options;
+}
+
+static void announce(const struct listener *listener)
+{
+    int port = server_port(listener->server);
+    int http = server_http_port(listener->server);
+    if (listener->json) {
+        output_line(
+            json_pack("{s:s, s:i, s:i}", "event", "ready", "port", port, "http_port", http));
+        return;
+    }
+    printf("Serving on %s:%d (UDP), with a health check at http://%s:%d/healthz\n",
+           listener->address, port, listener->address, http);
+    fflush(stdout);
+}
+
+bool listener_start(struct listener *listener, const struct world *world, const char *path,
+                    struct error *error)
+{
+    if (!resolve(listener, error)) {
+        return false;
+    }
+    bake_init(&listener->bake);
+    listener->nav = nav_create(world, &listener->bake.options);
+    int32_t smallest_mm = (int32_t)max_i64(world->radii_mm.items[0], SIM_SMALLEST_RADIUS_MM);
+    if (!nav_prepare(listener->nav, smallest_mm, error) ||
+        !bake_check_walkable(world, listener->nav, smallest_mm, error)) {
+        return error_prefix(error, "%s", path);
+    }
+    listener->server = server_create(world, listener->nav, choose_ports(listener), error);
+    if (listener->server) {
+        announce(listener);
+    }
+    return listener->server != NULL;
+}
+
+void listener_finish(struct listener *listener)
+{
+    server_destroy(listener->server);
+    if (listener->nav) {
+        nav_destroy(listener->nav);
+        bake_finish(&listener->bake);
+    }
+}

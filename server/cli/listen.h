@@ -1,0 +1,39 @@
+// What `wend serve` and `wend demo` share: the options that say where to listen, and a server that
+// is baked, bound and announced.
+#pragma once
+
+#include "cli/bake.h"
+#include "net/server.h"
+#include "shared/cli/options.h"
+
+enum {
+    LISTEN_OPTION_COUNT = 5,
+};
+
+struct listener {
+    const char *bind;
+    int32_t port;
+    int32_t http_port;
+    bool port_given;
+    bool http_port_given;
+    // If the default UDP port is taken, pick a free one.
+    bool any_port_will_do;
+    bool open;
+    bool json;
+
+    // `bind` in dotted form.
+    char address[16];
+    struct bake bake;
+    struct nav *nav;
+    struct server *server;
+};
+
+// Sets the defaults, and fills in LISTEN_OPTION_COUNT options.
+void listener_init(struct listener *listener, struct cli_option *options);
+
+// Starts the server and prints the first line. `world` must outlive it, and `path` names it.
+bool listener_start(struct listener *listener, const struct world *world, const char *path,
+                    struct error *error);
+
+// Call it whether or not the server started.
+void listener_finish(struct listener *listener);

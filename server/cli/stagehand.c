@@ -1,0 +1,214 @@
+#include "cli/stagehand.h"
+
+#include "shared/cli/output.h"
+
+#include <wend/client.h>
+
+enum {
+    CRATE_COUNT = 4,
+    CRATE_INTERVAL_MS = 1200,
+    DOOR_INTERVAL_MS = 7000,
+    BRIDGE_INTERVAL_MS = 11000,
+    BRIDGE_DECK_EDGE = 1,
+};
+
+// A crate lands this many metres along a fresh path, if the path goes on at least as far again.
+static const double DROP_DISTANCE = 5;
+
+struct stagehand {
+    struct wend_client *client;
+    bool json;
+    struct stagehand_counts counts;
+    int crates_dropped;
+    bool door_shut;
+    bool bridge_shut;
+    int64_t next_crate_ms;
+    int64_t next_door_ms;
+    int64_t next_bridge_ms;
+};
+
+struct stagehand *stagehand_create(const char *address, bool json)
+{
+    struct stagehand *stagehand = memory_alloc(1, sizeof *stagehand);
+    struct wend_client_options options = {sizeof options, address, .role = WEND_ROLE_HOST};
+    stagehand->client = wend_client_create(&options);
+    stagehand->json = json;
+    stagehand->next_door_ms = DOOR_INTERVAL_MS;
+    stagehand->next_bridge_ms = BRIDGE_INTERVAL_MS;
+    return stagehand;
+}
+
+void stagehand_destroy(struct stagehand *stagehand)
+{
+    if (stagehand) {
+        wend_client_destroy(stagehand->client);
+        free(stagehand);
+    }
+}
+
+struct stagehand_counts stagehand_counts(const struct stagehand *stagehand)
+{
+    return stagehand->counts;
+}
+
+static void print_time(const struct stagehand *stagehand)
+{
+    printf("%7.2f s  ", milli_to_number(wend_client_time_ms(stagehand->client)));
+}
+
+static void note_edit(struct stagehand *stagehand, const char *text)
+{
+    stagehand->counts.edits++;
+    if (!stagehand->json) {
+        print_time(stagehand);
+        puts(text);
+    }
+}
+
+static double distance(struct wend_point a, struct wend_point b)
+{
+    return hypot(b.x - a.x, b.z - a.z);
+}
+
+static double path_length(const struct wend_path *path)
+{
+    double length = 0;
+    for (size_t i = 1; i < path->point_count; i++) {
+        length += distance(path->points[i - 1], path->points[i]);
+    }
+    return length;
+}
+
+static struct wend_point point_along(const struct wend_path *path, double length)
+{
+    for (size_t i = 1; i < path->point_count; i++) {
+        struct wend_point a = path->points[i - 1];
+        struct wend_point b = path->points[i];
+        double leg = distance(a, b);
+        if (length < leg) {
+            double share = length / leg;
+            return (struct wend_point){a.x + (b.x - a.x) * share, 0, a.z + (b.z - a.z) * share};
+        }
+        length -= leg;
+    }
+    return path->points[path->point_count - 1];
+}
+
+static void drop_crate(struct stagehand *stagehand, const struct wend_path *path)
+{
+    int64_t now_ms = wend_client_time_ms(stagehand->client);
+    if (now_ms < stagehand->next_crate_ms || path_length(path) < 2 * DROP_DISTANCE) {
+        return;
+    }
+    stagehand->next_crate_ms = now_ms + CRATE_INTERVAL_MS;
+    char name[32];
+    char text[128];
+    snprintf(name, sizeof name, "crate-%d", stagehand->crates_dropped++ % CRATE_COUNT + 1);
+    struct wend_point at = point_along(path, DROP_DISTANCE);
+    wend_client_put(stagehand->client,
+                    &(struct wend_put){.size = sizeof(struct wend_put), .name = name, .at = &at});
+    snprintf(text, sizeof text, "%s lands in the way of character %u", name, path->character);
+    note_edit(stagehand, text);
+}
+
+static void work_door_and_bridge(struct stagehand *stagehand)
+{
+    int64_t now_ms = wend_client_time_ms(stagehand->client);
+    if (now_ms >= stagehand->next_door_ms) {
+        stagehand->next_door_ms = now_ms + DOOR_INTERVAL_MS;
+        stagehand->door_shut = !stagehand->door_shut;
+        struct wend_point at = stagehand->door_shut ? (struct wend_point){16, 0, 17}
+                                                    : (struct wend_point){17.5, 0, 18.5};
+        double yaw = stagehand->door_shut ? 0 : 90;
+        struct wend_put put = {sizeof put, "library-door", .at = &at, .yaw = &yaw};
+        wend_client_put(stagehand->client, &put);
+        note_edit(stagehand,
+                  stagehand->door_shut ? "the library's door shuts" : "the library's door opens");
+    }
+    if (now_ms >= stagehand->next_bridge_ms) {
+        stagehand->next_bridge_ms = now_ms + BRIDGE_INTERVAL_MS;
+        stagehand->bridge_shut = !stagehand->bridge_shut;
+        wend_client_set_edge(stagehand->client, "footbridge", BRIDGE_DECK_EDGE,
+                             !stagehand->bridge_shut);
+        note_edit(stagehand,
+                  stagehand->bridge_shut ? "the footbridge closes" : "the footbridge opens");
+    }
+}
+
+static void print_json(const struct wend_path *path)
+{
+    json_t *points = json_array();
+    for (size_t i = 0; i < path->point_count; i++) {
+        struct wend_point point = path->points[i];
+        json_array_append_new(points, json_pack("[o, o, o]", output_number(point.x),
+                                                output_number(point.y), output_number(point.z)));
+    }
+    output_line(json_pack("{s:s, s:I, s:I, s:s, s:I, s:o, s:s, s:o}", "event", "path", "character",
+                          (json_int_t)path->character, "seq", (json_int_t)path->seq, "reason",
+                          wend_reason_name(path->reason), "start_ms", (json_int_t)path->start_ms,
+                          "speed", output_number(path->speed), "status",
+                          wend_status_name(path->status), "points", points));
+}
+
+static void print_replan(const struct stagehand *stagehand, const struct wend_path *path)
+{
+    struct wend_point at = path->points[0];
+    print_time(stagehand);
+    printf("character %u replans at %.1f,%.1f (%s): ", path->character, at.x, at.z,
+           wend_reason_name(path->reason));
+    if (path->point_count == 1) {
+        puts("stands");
+    } else {
+        printf("%zu waypoints, %.1f m%s\n", path->point_count, path_length(path),
+               path->status == WEND_STATUS_REACHED ? "" : ", short of its goal");
+    }
+}
+
+// Returns NULL for a path that is no replan.
+static int64_t *counter_of(struct stagehand_counts *counts, enum wend_reason reason)
+{
+    switch (reason) {
+    case WEND_REASON_COLLISION:
+        return &counts->collision;
+    case WEND_REASON_BLOCKED:
+        return &counts->blocked;
+    case WEND_REASON_PUSHED:
+        return &counts->pushed;
+    case WEND_REASON_RESUMED:
+        return &counts->resumed;
+    default:
+        return NULL;
+    }
+}
+
+static void see_path(struct stagehand *stagehand, const struct wend_path *path)
+{
+    int64_t *counter = counter_of(&stagehand->counts, path->reason);
+    if (counter) {
+        (*counter)++;
+    }
+    if (stagehand->json) {
+        print_json(path);
+    } else if (counter) {
+        print_replan(stagehand, path);
+    }
+    if (path->reason == WEND_REASON_MOVE) {
+        drop_crate(stagehand, path);
+    }
+}
+
+bool stagehand_update(struct stagehand *stagehand, struct error *error)
+{
+    enum wend_state state = wend_client_poll(stagehand->client);
+    for (const struct wend_event *event; (event = wend_client_next_event(stagehand->client));) {
+        if (event->type == WEND_EVENT_PATH) {
+            see_path(stagehand, event->path);
+        } else if (event->type == WEND_EVENT_REFUSED || event->type == WEND_EVENT_CLOSED) {
+            return error_set(error, "the demo's host: %s", event->text);
+        }
+    }
+    if (state == WEND_STATE_READY) {
+        work_door_and_bridge(stagehand);
+    }
+    return (fflush(stdout) == 0 && !ferror(stdout)) || error_set(error, "cannot write the output");
+}

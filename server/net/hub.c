@@ -1,0 +1,291 @@
+#include "net/hub.h"
+
+#include "shared/polygon.h"
+
+enum {
+    // A batch that has grown to this goes out at once, to stay far below the protocol's limit.
+    BATCH_SPLIT_BYTES = 1 << 20,
+    // Work on hard plans is shared out in this many turns.
+    WORK_TURNS = 4,
+};
+
+enum session_state {
+    SESSION_FREE,
+    SESSION_AWAITING_HELLO,
+    SESSION_OPEN,
+};
+
+struct session {
+    enum session_state state;
+    struct hub_line line;
+    int64_t connected_ms;
+    struct batch batch;
+    // It is listed in `answered`.
+    bool has_answer;
+};
+
+struct hub {
+    struct hub_options options;
+    const struct world *world;
+    struct sim *sim;
+    ARRAY(struct session) sessions;
+    index_array free_peers;
+    index_array answered;
+    struct batch_reader *reader;
+    // The event in hand, encoded once for all who get it.
+    struct batch news;
+};
+
+static void flush(struct session *session)
+{
+    if (session->batch.count == 0) {
+        return;
+    }
+    session->line.send(session->line.context, batch_bytes(&session->batch));
+    // A view can be large, and is sent only once.
+    if (batch_size(&session->batch) > PROTO_CLIENT_BATCH_LIMIT) {
+        batch_finish(&session->batch);
+        session->batch = (struct batch){0};
+    } else {
+        batch_clear(&session->batch);
+    }
+}
+
+static void flush_if_large(struct session *session)
+{
+    if (batch_size(&session->batch) >= BATCH_SPLIT_BYTES) {
+        flush(session);
+    }
+}
+
+static void hurry(struct hub *hub, uint32_t peer)
+{
+    struct session *session = &hub->sessions.items[peer];
+    if (!session->has_answer) {
+        session->has_answer = true;
+        ARRAY_PUSH(hub->answered, peer);
+    }
+}
+
+static void answer(struct hub *hub, uint32_t peer, struct message message)
+{
+    batch_add(&hub->sessions.items[peer].batch, &message);
+    flush_if_large(&hub->sessions.items[peer]);
+    hurry(hub, peer);
+}
+
+static void route_event(void *context, const struct sim_event *event)
+{
+    struct hub *hub = context;
+    if (hub->options.observe) {
+        hub->options.observe(hub->options.context, event);
+    }
+    if (event->peer != SIM_EVERYONE) {
+        answer(hub, event->peer, *event->message);
+        return;
+    }
+    batch_clear(&hub->news);
+    batch_add(&hub->news, event->message);
+    for (size_t i = 0; i < hub->sessions.count; i++) {
+        struct session *session = &hub->sessions.items[i];
+        if (session->state == SESSION_OPEN) {
+            batch_append(&session->batch, &hub->news);
+            flush_if_large(session);
+        }
+    }
+}
+
+static int64_t ask_budget(void *context, uint64_t plan)
+{
+    const struct hub *hub = context;
+    return hub->options.budget(hub->options.context, plan);
+}
+
+struct hub *hub_create(const struct world *world, struct nav *nav, struct hub_options options,
+                       struct error *error)
+{
+    struct hub *hub = memory_alloc(1, sizeof *hub);
+    struct sim_options sim_options = {
+        .emit = route_event,
+        .budget = options.budget ? ask_budget : NULL,
+        .context = hub,
+    };
+    hub->options = options;
+    hub->world = world;
+    hub->reader = batch_reader_create();
+    hub->sim = sim_create(world, nav, sim_options, error);
+    if (!hub->sim) {
+        hub_destroy(hub);
+        return NULL;
+    }
+    return hub;
+}
+
+void hub_destroy(struct hub *hub)
+{
+    if (!hub) {
+        return;
+    }
+    for (size_t i = 0; i < hub->sessions.count; i++) {
+        batch_finish(&hub->sessions.items[i].batch);
+    }
+    sim_destroy(hub->sim);
+    ARRAY_FREE(hub->sessions);
+    ARRAY_FREE(hub->free_peers);
+    ARRAY_FREE(hub->answered);
+    batch_reader_destroy(hub->reader);
+    batch_finish(&hub->news);
+    free(hub);
+}
+
+const struct sim *hub_sim(const struct hub *hub)
+{
+    return hub->sim;
+}
+
+uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms)
+{
+    if (hub->free_peers.count == 0) {
+        ARRAY_PUSH(hub->free_peers, (uint32_t)hub->sessions.count);
+        ARRAY_PUSH(hub->sessions, (struct session){0});
+    }
+    uint32_t peer = hub->free_peers.items[--hub->free_peers.count];
+    struct session *session = &hub->sessions.items[peer];
+    session->state = SESSION_AWAITING_HELLO;
+    session->line = line;
+    session->connected_ms = now_ms;
+    return peer;
+}
+
+void hub_disconnect(struct hub *hub, uint32_t peer, int64_t now_ms)
+{
+    struct session *session = &hub->sessions.items[peer];
+    if (session->state == SESSION_OPEN) {
+        sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_EXIT, now_ms, .peer = peer});
+    }
+    session->state = SESSION_FREE;
+    batch_clear(&session->batch);
+    ARRAY_PUSH(hub->free_peers, peer);
+}
+
+static void turn_away(struct hub *hub, uint32_t peer, enum refusal code, const char *cause,
+                      int64_t now_ms)
+{
+    struct session *session = &hub->sessions.items[peer];
+    answer(hub, peer, (struct message){MESSAGE_ERROR, .error = {code, cause}});
+    flush(session);
+    hub_disconnect(hub, peer, now_ms);
+    session->line.close(session->line.context);
+}
+
+static struct sim_rights rights_of(enum role role, bool trusted)
+{
+    if (trusted) {
+        return (struct sim_rights){SIM_CHARACTER_LIMIT, MOTION_SPEED_LIMIT_MM_S, true, true};
+    }
+    return (struct sim_rights){
+        .character_limit = role == ROLE_PLAYER ? 1 : 0,
+        .top_speed_mm_s = MOTION_DEFAULT_SPEED_MM_S,
+    };
+}
+
+static void greet(struct hub *hub, uint32_t peer, const struct message *message, int64_t now_ms)
+{
+    struct session *session = &hub->sessions.items[peer];
+    if (message->type != MESSAGE_HELLO) {
+        turn_away(hub, peer, REFUSAL_INVALID, "the first message must be `hello`", now_ms);
+        return;
+    }
+    enum role role = message->hello.role;
+    if (message->hello.version < PROTO_VERSION) {
+        turn_away(hub, peer, REFUSAL_VERSION, "the client's protocol is too old", now_ms);
+        return;
+    }
+    if (role == ROLE_HOST && !session->line.trusted) {
+        turn_away(hub, peer, REFUSAL_FORBIDDEN,
+                  "only a client on the server's own machine may be a host", now_ms);
+        return;
+    }
+    // This brings the world up to date first, so that the view misses nothing and repeats nothing.
+    struct sim_input enter = {SIM_INPUT_ENTER, now_ms, peer,
+                              .rights = rights_of(role, session->line.trusted)};
+    sim_apply(hub->sim, &enter);
+    session->state = SESSION_OPEN;
+    struct message_welcome welcome = {PROTO_VERSION, role, now_ms, hub->world->height_mm};
+    answer(hub, peer, (struct message){MESSAGE_WELCOME, .welcome = welcome});
+    sim_show(hub->sim, peer);
+    answer(hub, peer, (struct message){.type = MESSAGE_READY});
+}
+
+static void handle(struct hub *hub, uint32_t peer, const struct message *message, int64_t now_ms)
+{
+    if (hub->sessions.items[peer].state == SESSION_AWAITING_HELLO) {
+        greet(hub, peer, message, now_ms);
+    } else if (message->type == MESSAGE_PING) {
+        answer(hub, peer, (struct message){MESSAGE_PONG, .ping = {message->ping.stamp, now_ms}});
+    } else {
+        hurry(hub, peer);
+        sim_apply(hub->sim,
+                  &(struct sim_input){SIM_INPUT_REQUEST, now_ms, peer, .message = message});
+    }
+}
+
+void hub_receive(struct hub *hub, uint32_t peer, struct bytes packet, int64_t now_ms)
+{
+    const struct session *session = &hub->sessions.items[peer];
+    struct error error;
+    if (!batch_reader_open(hub->reader, packet, &error)) {
+        turn_away(hub, peer, REFUSAL_INVALID, error.text, now_ms);
+        return;
+    }
+    while (session->state != SESSION_FREE) {
+        struct message message;
+        enum batch_result result = batch_reader_next(hub->reader, &message, &error);
+        if (result == BATCH_END) {
+            break;
+        }
+        if (result == BATCH_MESSAGE) {
+            handle(hub, peer, &message, now_ms);
+        } else if (session->state == SESSION_OPEN) {
+            answer(hub, peer,
+                   (struct message){MESSAGE_ERROR, message.request,
+                                    .error = {REFUSAL_INVALID, error.text}});
+        } else {
+            turn_away(hub, peer, REFUSAL_INVALID, error.text, now_ms);
+        }
+    }
+}
+
+void hub_work(struct hub *hub, int64_t budget_steps, int64_t now_ms)
+{
+    sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
+    for (int turn = 0; turn < WORK_TURNS; turn++) {
+        uint64_t plan = sim_work(hub->sim, budget_steps / WORK_TURNS + 1);
+        if (plan != 0) {
+            sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_SEARCHED, now_ms, .plan = plan});
+        }
+    }
+}
+
+void hub_answer(struct hub *hub)
+{
+    for (size_t i = 0; i < hub->answered.count; i++) {
+        struct session *session = &hub->sessions.items[hub->answered.items[i]];
+        session->has_answer = false;
+        flush(session);
+    }
+    hub->answered.count = 0;
+}
+
+void hub_tick(struct hub *hub, int64_t now_ms)
+{
+    sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
+    for (uint32_t peer = 0; peer < hub->sessions.count; peer++) {
+        struct session *session = &hub->sessions.items[peer];
+        if (session->state == SESSION_AWAITING_HELLO &&
+            now_ms - session->connected_ms > HUB_HELLO_TIMEOUT_MS) {
+            turn_away(hub, peer, REFUSAL_LIMIT, "no `hello` came in time", now_ms);
+        }
+        flush(session);
+    }
+}

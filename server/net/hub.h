@@ -1,0 +1,55 @@
+// The sessions round a simulation: packets in, packets out, with no socket and no clock.
+//
+// News for a peer gathers in one batch, which goes out at the tick. A batch that holds an answer to
+// the peer's own request goes out at the next hub_answer instead.
+#pragma once
+
+#include "proto/batch.h"
+#include "sim/sim.h"
+
+enum {
+    HUB_TICK_MS = 50,
+    HUB_HELLO_TIMEOUT_MS = 10 * 1000,
+};
+
+// How to reach one peer. Neither function may call back into the hub.
+struct hub_line {
+    // Sends reliably and in order. The bytes are valid during the call.
+    void (*send)(void *context, struct bytes packet);
+    // Ends the connection once all that was sent has arrived. The hub has forgotten the peer.
+    void (*close)(void *context);
+    void *context;
+    // It may do everything, whatever role it asks for. Others are players or spectators.
+    bool trusted;
+};
+
+struct hub_options {
+    // Sees each event of the simulation. May be NULL.
+    void (*observe)(void *context, const struct sim_event *event);
+    // As in sim_options. May be NULL.
+    int64_t (*budget)(void *context, uint64_t plan);
+    void *context;
+};
+
+struct hub;
+
+// See sim_create.
+struct hub *hub_create(const struct world *world, struct nav *nav, struct hub_options options,
+                       struct error *error);
+void hub_destroy(struct hub *hub);
+
+const struct sim *hub_sim(const struct hub *hub);
+
+// Returns the peer's number, which is used again after it has gone.
+uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms);
+void hub_disconnect(struct hub *hub, uint32_t peer, int64_t now_ms);
+void hub_receive(struct hub *hub, uint32_t peer, struct bytes packet, int64_t now_ms);
+
+// Advances the simulation, and works on hard plans for about `budget_steps`.
+void hub_work(struct hub *hub, int64_t budget_steps, int64_t now_ms);
+
+// Sends the batches that hold an answer.
+void hub_answer(struct hub *hub);
+
+// Advances the simulation and sends every batch that is not empty.
+void hub_tick(struct hub *hub, int64_t now_ms);

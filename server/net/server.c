@@ -1,0 +1,151 @@
+#include "net/server.h"
+
+#include "net/http.h"
+#include "net/udp.h"
+
+#include <assert.h>
+#include <signal.h>
+
+enum {
+    // Hard plans get about half of the time between two services.
+    WORK_STEPS = UDP_SERVICE_MS * 1000 / 2,
+    NS_PER_MS = 1000 * 1000,
+};
+
+static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
+
+struct server {
+    uv_loop_t loop;
+    struct hub *hub;
+    struct udp *udp;
+    struct http *http;
+    // The handles are set up only once all of the above are.
+    uv_poll_t readable;
+    uv_timer_t pulse;
+    uv_signal_t signals[COUNT_OF(STOP_SIGNALS)];
+    uint64_t epoch_ns;
+    int64_t next_tick_ms;
+    bool (*beside)(void *context);
+    void *context;
+};
+
+static int64_t time_ms(const struct server *server)
+{
+    return (int64_t)((uv_hrtime() - server->epoch_ns) / NS_PER_MS);
+}
+
+static void on_readable(uv_poll_t *handle, int status, int events)
+{
+    (void)events;
+    struct server *server = handle->data;
+    udp_service(server->udp, time_ms(server));
+    // libuv stops watching a socket that has reported an error.
+    if (status < 0) {
+        uv_poll_start(handle, UV_READABLE, on_readable);
+    }
+}
+
+static void on_pulse(uv_timer_t *handle)
+{
+    struct server *server = handle->data;
+    int64_t now_ms = time_ms(server);
+    hub_work(server->hub, WORK_STEPS, now_ms);
+    if (now_ms >= server->next_tick_ms) {
+        server->next_tick_ms = now_ms - now_ms % HUB_TICK_MS + HUB_TICK_MS;
+        udp_tend(server->udp, now_ms);
+        hub_tick(server->hub, now_ms);
+    }
+    hub_answer(server->hub);
+    udp_service(server->udp, time_ms(server));
+    if (server->beside && !server->beside(server->context)) {
+        uv_stop(&server->loop);
+    }
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    (void)number;
+    uv_stop(handle->loop);
+}
+
+static void start_handles(struct server *server)
+{
+    // A reader that hangs up must not end the server.
+    signal(SIGPIPE, SIG_IGN);
+    uv_poll_init_socket(&server->loop, &server->readable, udp_socket(server->udp));
+    server->readable.data = server;
+    uv_poll_start(&server->readable, UV_READABLE, on_readable);
+    uv_timer_init(&server->loop, &server->pulse);
+    server->pulse.data = server;
+    uv_timer_start(&server->pulse, on_pulse, UDP_SERVICE_MS, UDP_SERVICE_MS);
+    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
+        uv_signal_init(&server->loop, &server->signals[i]);
+        uv_signal_start(&server->signals[i], on_signal, STOP_SIGNALS[i]);
+    }
+}
+
+struct server *server_create(const struct world *world, struct nav *nav,
+                             struct server_options options, struct error *error)
+{
+    struct server *server = memory_alloc(1, sizeof *server);
+    int failure = uv_loop_init(&server->loop);
+    if (failure) {
+        error_set(error, "cannot start the event loop: %s", uv_strerror(failure));
+        free(server);
+        return NULL;
+    }
+    server->hub = hub_create(world, nav, (struct hub_options){0}, error);
+    if (server->hub) {
+        server->udp = udp_create(server->hub, options.address, options.port, error);
+    }
+    if (server->udp) {
+        server->http = http_create(&server->loop, options.address, options.http_port, error);
+    }
+    if (!server->http) {
+        server_destroy(server);
+        return NULL;
+    }
+    server->epoch_ns = uv_hrtime();
+    start_handles(server);
+    return server;
+}
+
+void server_destroy(struct server *server)
+{
+    if (!server) {
+        return;
+    }
+    if (server->http) {
+        hub_tick(server->hub, time_ms(server));
+        uv_close((uv_handle_t *)&server->readable, NULL);
+        uv_close((uv_handle_t *)&server->pulse, NULL);
+    }
+    udp_destroy(server->udp);
+    for (size_t i = 0; server->http && i < COUNT_OF(STOP_SIGNALS); i++) {
+        uv_close((uv_handle_t *)&server->signals[i], NULL);
+    }
+    http_destroy(server->http);
+    uv_run(&server->loop, UV_RUN_DEFAULT);
+    int busy = uv_loop_close(&server->loop);
+    assert(!busy);
+    (void)busy;
+    hub_destroy(server->hub);
+    free(server);
+}
+
+uint16_t server_port(const struct server *server)
+{
+    return udp_port(server->udp);
+}
+
+uint16_t server_http_port(const struct server *server)
+{
+    return http_port(server->http);
+}
+
+void server_run(struct server *server, bool (*beside)(void *context), void *context)
+{
+    server->beside = beside;
+    server->context = context;
+    uv_run(&server->loop, UV_RUN_DEFAULT);
+}

@@ -1,0 +1,27 @@
+// A running server: a hub with its sockets, its clock and its signals, on one libuv loop.
+#pragma once
+
+#include "net/hub.h"
+
+struct server_options {
+    // IPv4, in dotted form.
+    const char *address;
+    // For both, 0 picks a free one.
+    uint16_t port;
+    uint16_t http_port;
+};
+
+struct server;
+
+// Bakes and listens. `world` and `nav` are as for sim_create. Returns NULL on an error.
+struct server *server_create(const struct world *world, struct nav *nav,
+                             struct server_options options, struct error *error);
+// Disconnects every peer. Accepts NULL.
+void server_destroy(struct server *server);
+
+uint16_t server_port(const struct server *server);
+uint16_t server_http_port(const struct server *server);
+
+// Serves until SIGINT or SIGTERM, or until `beside` returns false. That may be NULL, and is called
+// every few milliseconds.
+void server_run(struct server *server, bool (*beside)(void *context), void *context);

@@ -1,0 +1,29 @@
+// The ENet transport: one UDP socket, whose peers are sessions of a hub.
+#pragma once
+
+#include "net/hub.h"
+
+enum {
+    // ENet retransmits only when it is serviced, so service it at least this often.
+    UDP_SERVICE_MS = 5,
+    // A peer is dropped if more than this waits for it for UDP_BACKLOG_MS on end.
+    UDP_BACKLOG_BYTES = 4 << 20,
+    UDP_BACKLOG_MS = 10 * 1000,
+};
+
+struct udp;
+
+// `address` is IPv4 in dotted form, and port 0 picks a free one. Returns NULL on an error.
+struct udp *udp_create(struct hub *hub, const char *address, uint16_t port, struct error *error);
+// Says goodbye to each peer, and waits a moment for that to arrive. The hub is not told.
+void udp_destroy(struct udp *udp);
+
+uint16_t udp_port(const struct udp *udp);
+// The descriptor to watch for reading.
+int udp_socket(const struct udp *udp);
+
+// Hands what has come to the hub, and sends the answers and whatever else is due. It never blocks.
+void udp_service(struct udp *udp, int64_t now_ms);
+
+// Drops peers that never finish connecting, or do not read. Call it once a tick.
+void udp_tend(struct udp *udp, int64_t now_ms);

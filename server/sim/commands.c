@@ -1,0 +1,231 @@
+// Joining, leaving, and the commands that set a character's intent.
+#include "sim/follow.h"
+#include "sim/guard.h"
+#include "sim/pilot.h"
+#include "sim/requests.h"
+#include "sim/tell.h"
+
+enum {
+    // A start must have ground within this distance.
+    START_RANGE_MM = 2000,
+    // How far a start that is inside something may be moved to get it out.
+    STEP_OUT_RANGE_MM = 100 * 1000,
+    SPAWN_ATTEMPTS = 16,
+};
+
+struct character *request_character(struct sim *sim, const struct sim_input *input, uint32_t id)
+{
+    struct character *character = roster_find(&sim->roster, id);
+    if (!character) {
+        refuse(sim, input, REFUSAL_NOT_FOUND, "there is no character %u", id);
+    } else if (character->owner != input->peer) {
+        refuse(sim, input, REFUSAL_FORBIDDEN, "character %u is someone else's", id);
+        character = NULL;
+    }
+    return character;
+}
+
+// Finds where a character stands that is put down at a point.
+static bool find_footing(struct sim *sim, int32_t radius_mm, struct point3 point,
+                         struct point3 *footing)
+{
+    route_reset(sim, NULL);
+    route_add_sweeps(sim, bounds_around(plan_of(point), STEP_OUT_RANGE_MM + 2 * radius_mm),
+                     sim->now_ms, sim->now_ms + 2 * SIM_GUARD_MS, NULL);
+    struct nav_request request = {route_walker(sim, radius_mm), .from = point, .to = point};
+    if (nav_nearest(sim->nav, &request.walker, point, START_RANGE_MM, footing)) {
+        return true;
+    }
+    // Only a plan tells a start deep inside an object from one that is off the ground.
+    return route_plan(sim, &request) && sim->scratch.path.status != NAV_NO_START &&
+           nav_nearest(sim->nav, &request.walker, point, STEP_OUT_RANGE_MM, footing);
+}
+
+static bool find_spawn(struct sim *sim, size_t radius_index, struct point3 *footing)
+{
+    for (uint64_t attempt = 0; attempt < SPAWN_ATTEMPTS; attempt++) {
+        struct point3 point;
+        uint64_t draw = sim->last_character + attempt;
+        if (spawns_pick(&sim->spawns.items[radius_index], draw, &point) &&
+            find_footing(sim, sim->radii_mm.items[radius_index], point, footing)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_speed(const struct sim *sim, const struct sim_input *input, int32_t speed_mm_s)
+{
+    int32_t top_mm_s = sim->peers.items[input->peer].rights.top_speed_mm_s;
+    return speed_mm_s <= top_mm_s ||
+           refuse(sim, input, REFUSAL_FORBIDDEN, "this connection's top speed is %d mm/s, not %d",
+                  top_mm_s, speed_mm_s);
+}
+
+static bool check_join(const struct sim *sim, const struct sim_input *input)
+{
+    const struct peer *peer = &sim->peers.items[input->peer];
+    if (peer->characters.count >= peer->rights.character_limit) {
+        return refuse(sim, input, REFUSAL_FORBIDDEN, "this connection may own %u character%s",
+                      peer->rights.character_limit, peer->rights.character_limit == 1 ? "" : "s");
+    }
+    if (input->message->join.has_start && !peer->rights.place) {
+        return refuse(sim, input, REFUSAL_FORBIDDEN, "only a host may choose where to start");
+    }
+    if (sim->roster.count >= SIM_CHARACTER_LIMIT || sim->last_character == UINT32_MAX) {
+        return refuse(sim, input, REFUSAL_LIMIT, "the world has no room for another character");
+    }
+    return check_speed(sim, input, input->message->join.speed_mm_s);
+}
+
+void request_join(struct sim *sim, const struct sim_input *input)
+{
+    const struct message_join *join = &input->message->join;
+    struct peer *peer = &sim->peers.items[input->peer];
+    size_t radius_index = 0;
+    if (!check_join(sim, input) || !sim_radius_index(sim, input, join->radius_mm, &radius_index)) {
+        return;
+    }
+    int32_t radius_mm = sim->radii_mm.items[radius_index];
+    struct departure departure = {REASON_SPAWN, .start.time_ms = sim->now_ms, .displaced = true};
+    if (join->has_start ? !find_footing(sim, radius_mm, join->start, &departure.start.at)
+                        : !find_spawn(sim, radius_index, &departure.start.at)) {
+        refuse(sim, input, REFUSAL_NO_START, "there is nowhere to stand within %d m of %s",
+               START_RANGE_MM / 1000, join->has_start ? "the start" : "a spawn");
+        return;
+    }
+    struct character *character = roster_add(&sim->roster, ++sim->last_character);
+    int64_t usual_mm_s = min_i64(MOTION_DEFAULT_SPEED_MM_S, peer->rights.top_speed_mm_s);
+    character->owner = input->peer;
+    character->radius_mm = radius_mm;
+    character->speed_mm_s = join->speed_mm_s ? join->speed_mm_s : (int32_t)max_i64(usual_mm_s, 1);
+    ARRAY_PUSH(peer->characters, character->id);
+    tell_character(sim, SIM_EVERYONE, character);
+    pilot_replan(sim, character, departure);
+    tell(sim, input->peer,
+         (struct message){MESSAGE_JOINED, input->message->request,
+                          .character = {character->id, radius_mm}});
+}
+
+// Drops whatever the character was doing: the newest command wins.
+static void clear_intent(struct sim *sim, struct character *character)
+{
+    pilot_abandon(sim, character);
+    follow_end(sim, character);
+    character->intent = INTENT_STAND;
+    character->wary_of = 0;
+    character->fruitless_plans = 0;
+}
+
+void request_dismiss(struct sim *sim, struct character *character)
+{
+    clear_intent(sim, character);
+    while (character->followers.count > 0) {
+        struct character *follower = roster_find(&sim->roster, character->followers.items[0]);
+        clear_intent(sim, follower);
+        pilot_replan(sim, follower, pilot_departure(follower, REASON_STOP, sim->now_ms));
+    }
+    if (character->awaits_opening) {
+        index_array_remove(&sim->awaiting, character->id);
+    }
+    tell(sim, SIM_EVERYONE,
+         (struct message){MESSAGE_CHARACTER_GONE, .character.id = character->id});
+    roster_remove(&sim->roster, character);
+}
+
+static bool teleport(struct sim *sim, const struct sim_input *input, struct character *character,
+                     struct departure *departure)
+{
+    if (!sim->peers.items[input->peer].rights.place) {
+        return refuse(sim, input, REFUSAL_FORBIDDEN, "only a host may teleport");
+    }
+    if (!find_footing(sim, character->radius_mm, input->message->command.to,
+                      &departure->start.at)) {
+        return refuse(sim, input, REFUSAL_NO_START,
+                      "there is nowhere to stand within %d m of that point", START_RANGE_MM / 1000);
+    }
+    clear_intent(sim, character);
+    character->pinned = false;
+    departure->displaced = true;
+    return true;
+}
+
+static bool follow(struct sim *sim, const struct sim_input *input, struct character *character)
+{
+    const struct message_command *command = &input->message->command;
+    struct character *target = roster_find(&sim->roster, command->target);
+    if (!target) {
+        return refuse(sim, input, REFUSAL_NOT_FOUND, "there is no character %u to follow",
+                      command->target);
+    }
+    if (target == character) {
+        return refuse(sim, input, REFUSAL_INVALID, "a character cannot follow itself");
+    }
+    clear_intent(sim, character);
+    follow_begin(character, target, command->distance_mm);
+    return true;
+}
+
+static bool change_speed(struct sim *sim, const struct sim_input *input,
+                         struct character *character)
+{
+    if (!check_speed(sim, input, input->message->command.speed_mm_s)) {
+        return false;
+    }
+    pilot_abandon(sim, character);
+    character->speed_mm_s = input->message->command.speed_mm_s;
+    return true;
+}
+
+// Changes the character's intent, and says how it departs. Returns false if that was refused.
+static bool obey(struct sim *sim, const struct sim_input *input, struct character *character,
+                 struct departure *departure)
+{
+    const struct message_command *command = &input->message->command;
+    switch (input->message->type) {
+    case MESSAGE_MOVE:
+        clear_intent(sim, character);
+        character->intent = INTENT_GO;
+        character->goal = command->to;
+        departure->reason = REASON_MOVE;
+        return true;
+    case MESSAGE_STEER:
+        clear_intent(sim, character);
+        character->intent = INTENT_STEER;
+        character->heading = command->direction;
+        departure->reason = REASON_STEER;
+        return true;
+    case MESSAGE_SPEED:
+        departure->reason = REASON_SPEED;
+        return change_speed(sim, input, character);
+    case MESSAGE_TELEPORT:
+        departure->reason = REASON_TELEPORT;
+        return teleport(sim, input, character, departure);
+    case MESSAGE_FOLLOW:
+        departure->reason = REASON_FOLLOW;
+        return follow(sim, input, character);
+    default:
+        clear_intent(sim, character);
+        return true;
+    }
+}
+
+void request_command(struct sim *sim, const struct sim_input *input)
+{
+    struct character *character = request_character(sim, input, input->message->command.character);
+    if (!character) {
+        return;
+    }
+    if (input->message->type == MESSAGE_LEAVE) {
+        index_array_remove(&sim->peers.items[input->peer].characters, character->id);
+        request_dismiss(sim, character);
+        tell_done(sim, input->peer, input->message->request);
+        return;
+    }
+    struct departure departure = pilot_departure(character, REASON_STOP, sim->now_ms);
+    departure.commanded = true;
+    if (obey(sim, input, character, &departure)) {
+        character->owed_request = input->message->request;
+        pilot_replan(sim, character, departure);
+    }
+}

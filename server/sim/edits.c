@@ -1,0 +1,245 @@
+// A host's changes to the world. A refused edit changes nothing.
+#include "proto/form.h"
+#include "sim/guard.h"
+#include "sim/pilot.h"
+#include "sim/requests.h"
+#include "sim/tell.h"
+#include "world/topmost.h"
+
+#include <string.h>
+
+// An object's next state, as a `put` is worked out. It holds a reference to the shape.
+struct draft {
+    struct obstacle obstacle;
+    struct motion_plan patrol;
+};
+
+static bool settle(const struct sim *sim, const struct sim_input *input, struct point3 *point)
+{
+    return point->y != PROTO_TOPMOST || world_topmost(sim->world, plan_of(*point), &point->y) ||
+           refuse(sim, input, REFUSAL_INVALID,
+                  "there is no ground at an [x, z] of \"%s\" to give it a height; write [x, y, z]",
+                  input->message->put.name);
+}
+
+static bool choose_model(const struct sim *sim, const struct sim_input *input, struct shape **shape)
+{
+    const char *name = input->message->put.model;
+    for (size_t i = 0; i < sim->world->models.count; i++) {
+        const struct world_model *model = &sim->world->models.items[i];
+        if (model->name && strcmp(model->name, name) == 0) {
+            if (model->nodes.count > 0 || !model->shape) {
+                return refuse(sim, input, REFUSAL_INVALID,
+                              "model \"%s\" has a graph, so it is for static objects only", name);
+            }
+            *shape = shape_retain(model->shape);
+            return true;
+        }
+    }
+    return refuse(sim, input, REFUSAL_NOT_FOUND, "there is no model \"%s\"", name);
+}
+
+static bool choose_shape(const struct sim *sim, const struct sim_input *input,
+                         const struct object *old, struct shape **shape)
+{
+    const struct message_put *put = &input->message->put;
+    if (put->model && put->form.kind != FORM_NONE) {
+        return refuse(sim, input, REFUSAL_INVALID, "give \"%s\" a model or a shape, not both",
+                      put->name);
+    }
+    if (put->model) {
+        return choose_model(sim, input, shape);
+    }
+    struct form old_form = form_of_shape(old ? old->obstacle.shape : NULL);
+    if (old && (put->form.kind == FORM_NONE || form_equal(&put->form, &old_form))) {
+        *shape = shape_retain(old->obstacle.shape);
+        return true;
+    }
+    if (put->form.kind == FORM_NONE) {
+        return refuse(sim, input, REFUSAL_INVALID, "\"%s\" is new, and needs a model or a shape",
+                      put->name);
+    }
+    struct error error;
+    *shape = form_create_shape(&put->form, &error);
+    return *shape || refuse(sim, input, REFUSAL_INVALID, "\"%s\": %s", put->name, error.text);
+}
+
+static bool choose_patrol(struct sim *sim, const struct sim_input *input, const struct object *old,
+                          struct motion_plan *patrol)
+{
+    const struct message_put *put = &input->message->put;
+    if (old) {
+        *patrol = motion_plan_of(&old->patrol);
+    }
+    if (!put->has_patrol) {
+        return true;
+    }
+    point3_array *points = &sim->scratch.points;
+    points->count = 0;
+    for (size_t i = 0; i < put->patrol.count; i++) {
+        ARRAY_PUSH(*points, put->patrol.items[i]);
+        if (!settle(sim, input, &ARRAY_LAST(*points))) {
+            return false;
+        }
+    }
+    int32_t speed_mm_s = put->patrol_speed_mm_s ? put->patrol_speed_mm_s : patrol->speed_mm_s;
+    *patrol = (struct motion_plan){sim->now_ms, speed_mm_s, points->items, points->count};
+    if (points->count > 0 && speed_mm_s == 0) {
+        return refuse(sim, input, REFUSAL_INVALID, "the patrol of \"%s\" needs a speed", put->name);
+    }
+    bool starts = points->count > 1 && !(old && object_patrols(old));
+    return !starts || sim->objects.patrols.count < SIM_PATROL_LIMIT ||
+           refuse(sim, input, REFUSAL_LIMIT, "at most %d objects may patrol", SIM_PATROL_LIMIT);
+}
+
+static bool choose_pose(const struct sim *sim, const struct sim_input *input,
+                        const struct object *old, struct draft *draft)
+{
+    const struct message_put *put = &input->message->put;
+    if (put->has_yaw || old) {
+        draft->obstacle.yaw_mdeg = put->has_yaw ? put->yaw_mdeg : old->obstacle.yaw_mdeg;
+    }
+    if (put->has_at) {
+        draft->obstacle.at = put->at;
+        return settle(sim, input, &draft->obstacle.at);
+    }
+    if (old) {
+        struct contact_body body = object_body(old);
+        draft->obstacle.at = contact_obstacle_at(&body, sim->now_ms).at;
+    } else if (draft->patrol.count > 0) {
+        draft->obstacle.at = draft->patrol.points[0];
+    } else {
+        return refuse(sim, input, REFUSAL_INVALID, "\"%s\" is new, and needs \"at\"", put->name);
+    }
+    return true;
+}
+
+static bool check_dynamic(const struct sim *sim, const struct sim_input *input,
+                          const struct object *object)
+{
+    return object->dynamic ||
+           refuse(sim, input, REFUSAL_INVALID, "\"%s\" is static, and cannot change", object->name);
+}
+
+static bool put_object(struct sim *sim, const struct sim_input *input)
+{
+    const char *name = input->message->put.name;
+    uint32_t id = objects_named(&sim->objects, name);
+    const struct object *old = objects_get(&sim->objects, id);
+    if (old && !check_dynamic(sim, input, old)) {
+        return false;
+    }
+    if (!old && sim->objects.by_name.count >= SIM_OBJECT_LIMIT) {
+        return refuse(sim, input, REFUSAL_LIMIT, "a world may hold at most %d objects",
+                      SIM_OBJECT_LIMIT);
+    }
+    struct draft draft = {0};
+    bool valid = choose_shape(sim, input, old, &draft.obstacle.shape) &&
+                 choose_patrol(sim, input, old, &draft.patrol) &&
+                 choose_pose(sim, input, old, &draft);
+    if (valid) {
+        if (old && !object_patrols(old)) {
+            guard_opening(sim);
+        }
+        id = old ? id : objects_add(&sim->objects, name);
+        objects_pose(&sim->objects, id, draft.obstacle, draft.patrol);
+        tell_object(sim, SIM_EVERYONE, id);
+        lookout_warn(sim, id);
+    }
+    shape_release(draft.obstacle.shape);
+    return valid;
+}
+
+// Returns 0, and refuses the request, if there is none.
+static uint32_t find_object(const struct sim *sim, const struct sim_input *input, const char *name)
+{
+    uint32_t id = objects_named(&sim->objects, name);
+    if (id == 0) {
+        refuse(sim, input, REFUSAL_NOT_FOUND, "there is no object \"%s\"", name);
+    }
+    return id;
+}
+
+static bool remove_object(struct sim *sim, const struct sim_input *input)
+{
+    uint32_t id = find_object(sim, input, input->message->remove.name);
+    if (id == 0 || !check_dynamic(sim, input, objects_get(&sim->objects, id))) {
+        return false;
+    }
+    objects_remove(&sim->objects, id);
+    tell(sim, SIM_EVERYONE, (struct message){MESSAGE_OBJECT_GONE, .object.id = id});
+    guard_opening(sim);
+    return true;
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    uint32_t a = (*(struct character *const *)left)->id;
+    uint32_t b = (*(struct character *const *)right)->id;
+    return (a > b) - (a < b);
+}
+
+// Replans everyone whose way leads over an edge that has just closed.
+static void turn_back(struct sim *sim, const struct world_object *source, uint32_t index,
+                      uint32_t link)
+{
+    const struct world_edge *edge = &sim->world->models.items[source->model].edges.items[index];
+    struct scratch *scratch = &sim->scratch;
+    tile_set_clear(&scratch->tiles);
+    tile_set_add_segment(&scratch->tiles, plan_of(world_node(sim->world, source, edge->from)),
+                         plan_of(world_node(sim->world, source, edge->to)), edge->bypass_width_mm);
+    character_list *near = &scratch->characters;
+    roster_near(&sim->roster, &scratch->tiles, near);
+    if (near->count > 1) {
+        qsort(near->items, near->count, sizeof *near->items, compare_ids);
+    }
+    for (size_t i = 0; i < near->count; i++) {
+        struct character *character = near->items[i];
+        // A steered walk does not know its links.
+        if (character->intent == INTENT_STEER ||
+            itinerary_uses_link(&character->walks, link, sim->now_ms)) {
+            pilot_replan(sim, character, pilot_departure(character, REASON_BLOCKED, sim->now_ms));
+        }
+    }
+}
+
+static bool set_edge(struct sim *sim, const struct sim_input *input)
+{
+    const struct message_edge *edge = &input->message->edge;
+    uint32_t id = find_object(sim, input, edge->name);
+    if (id == 0) {
+        return false;
+    }
+    struct object *object = objects_get(&sim->objects, id);
+    if (edge->index >= object->edges.count) {
+        return refuse(sim, input, REFUSAL_NOT_FOUND, "\"%s\" has no edge %u: it has %zu edges",
+                      edge->name, edge->index, object->edges.count);
+    }
+    if (object->edges.items[edge->index] == edge->passable) {
+        return true;
+    }
+    uint32_t link = nav_link(sim->nav, id - 1, edge->index);
+    object->edges.items[edge->index] = edge->passable;
+    nav_set_passable(sim->nav, link, edge->passable);
+    tell_edge(sim, SIM_EVERYONE, object, edge->index);
+    if (edge->passable) {
+        index_array_remove(&sim->closed_links, link);
+        guard_opening(sim);
+    } else {
+        ARRAY_PUSH(sim->closed_links, link);
+        turn_back(sim, &sim->world->objects.items[id - 1], edge->index, link);
+    }
+    return true;
+}
+
+bool request_edit(struct sim *sim, const struct sim_input *input)
+{
+    if (!sim->peers.items[input->peer].rights.edit) {
+        return refuse(sim, input, REFUSAL_FORBIDDEN, "only a host may edit the world");
+    }
+    if (input->message->type == MESSAGE_PUT) {
+        return put_object(sim, input);
+    }
+    return input->message->type == MESSAGE_REMOVE ? remove_object(sim, input)
+                                                  : set_edge(sim, input);
+}

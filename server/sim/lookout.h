@@ -1,0 +1,41 @@
+// When a character will touch an object, and when the server must act on that.
+#pragma once
+
+#include "sim/state.h"
+
+struct contact {
+    // NEVER_MS if there is none.
+    int64_t time_ms;
+    uint32_t object;
+};
+
+// The first contact of a walk with one object, from one time to another.
+int64_t lookout_object_ms(struct sim *sim, const struct character *character,
+                          const struct walk *walk, uint32_t object, int64_t from_ms,
+                          int64_t until_ms);
+
+// The same for all objects.
+struct contact lookout_walk(struct sim *sim, const struct character *character,
+                            const struct walk *walk, int64_t from_ms, int64_t until_ms);
+
+// The same for a character that stands at a point.
+struct contact lookout_standing(struct sim *sim, const struct character *character,
+                                struct point3 at, int64_t from_ms, int64_t until_ms);
+
+// Does the walk run into any object that is still?
+bool lookout_is_obstructed(struct sim *sim, const struct character *character,
+                           const struct walk *walk);
+
+struct outlook {
+    // The contact that needs acting on first, and when to act: now at the earliest.
+    struct contact contact;
+    int64_t act_ms;
+    // Patrols were followed only this far, so look again by then.
+    int64_t review_ms;
+};
+
+// What lies ahead of a character on its itinerary.
+struct outlook lookout_ahead(struct sim *sim, const struct character *character);
+
+// Brings forward the alarm of each character that a new or changed object may now be in the way of.
+void lookout_warn(struct sim *sim, uint32_t object);

@@ -1,0 +1,182 @@
+#include "sim/objects.h"
+
+#include <string.h>
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(((const struct object_name *)left)->name,
+                  ((const struct object_name *)right)->name);
+}
+
+// Where the name stands in `by_name`, or would stand.
+static size_t name_rank(const struct objects *objects, const char *name)
+{
+    size_t low = 0;
+    size_t high = objects->by_name.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(objects->by_name.items[middle].name, name) < 0) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static void add_from_world(struct objects *objects, const struct world *world,
+                           const struct world_object *source)
+{
+    uint32_t id = (uint32_t)objects->by_id.count;
+    struct object object = {.name = memory_copy_text(source->id), .dynamic = source->dynamic};
+    const struct world_model *model = &world->models.items[source->model];
+    for (size_t i = 0; i < model->edges.count; i++) {
+        ARRAY_PUSH(object.edges, model->edges.items[i].passable);
+    }
+    object.obstacle = world_obstacle(world, source);
+    shape_retain(object.obstacle.shape);
+    ARRAY_PUSH(objects->by_id, object);
+    ARRAY_PUSH(objects->by_name, (struct object_name){object.name, id});
+    if (object.dynamic) {
+        struct motion_plan patrol = {
+            .speed_mm_s = source->patrol_speed_mm_s,
+            .points = source->patrol.items,
+            .count = source->patrol.count,
+        };
+        objects_pose(objects, id, object.obstacle, patrol);
+    }
+}
+
+void objects_init(struct objects *objects, const struct world *world, struct nav *nav)
+{
+    objects->nav = nav;
+    ARRAY_PUSH(objects->by_id, (struct object){0});
+    for (size_t i = 0; i < world->objects.count; i++) {
+        add_from_world(objects, world, &world->objects.items[i]);
+    }
+    objects->lowest_free = (uint32_t)objects->by_id.count;
+    if (objects->by_name.count > 1) {
+        qsort(objects->by_name.items, objects->by_name.count, sizeof *objects->by_name.items,
+              compare_names);
+    }
+}
+
+static void finish_object(struct object *object)
+{
+    free(object->name);
+    shape_release(object->obstacle.shape);
+    motion_finish(&object->patrol);
+    ARRAY_FREE(object->edges);
+    *object = (struct object){0};
+}
+
+void objects_finish(struct objects *objects)
+{
+    for (size_t i = 0; i < objects->by_id.count; i++) {
+        finish_object(&objects->by_id.items[i]);
+    }
+    ARRAY_FREE(objects->by_id);
+    ARRAY_FREE(objects->by_name);
+    ARRAY_FREE(objects->patrols);
+    tile_index_finish(&objects->places);
+    ARRAY_FREE(objects->tiles.tiles);
+}
+
+struct object *objects_get(const struct objects *objects, uint32_t id)
+{
+    bool exists = id < objects->by_id.count && objects->by_id.items[id].name;
+    return exists ? &objects->by_id.items[id] : NULL;
+}
+
+uint32_t objects_named(const struct objects *objects, const char *name)
+{
+    size_t rank = name_rank(objects, name);
+    if (rank == objects->by_name.count || strcmp(objects->by_name.items[rank].name, name) != 0) {
+        return 0;
+    }
+    return objects->by_name.items[rank].id;
+}
+
+uint32_t objects_add(struct objects *objects, const char *name)
+{
+    while (objects_get(objects, objects->lowest_free)) {
+        objects->lowest_free++;
+    }
+    uint32_t id = objects->lowest_free;
+    if (id == objects->by_id.count) {
+        ARRAY_PUSH(objects->by_id, (struct object){0});
+    }
+    objects->by_id.items[id] = (struct object){.name = memory_copy_text(name), .dynamic = true};
+
+    size_t rank = name_rank(objects, name);
+    ARRAY_PUSH(objects->by_name, (struct object_name){0});
+    struct object_name *entry = &objects->by_name.items[rank];
+    memmove(entry + 1, entry, (objects->by_name.count - 1 - rank) * sizeof *entry);
+    *entry = (struct object_name){objects->by_id.items[id].name, id};
+    return id;
+}
+
+void objects_pose(struct objects *objects, uint32_t id, struct obstacle obstacle,
+                  struct motion_plan patrol)
+{
+    struct object *object = &objects->by_id.items[id];
+    bool patrolled = object_patrols(object);
+    if (patrol.count == 0 || patrol.points != object->patrol.points.items) {
+        motion_set_patrol(&object->patrol, patrol);
+    }
+    if (patrol.count == 1) {
+        obstacle.at = patrol.points[0];
+    }
+    shape_retain(obstacle.shape);
+    shape_release(object->obstacle.shape);
+    object->obstacle = obstacle;
+
+    if (!object_patrols(object)) {
+        nav_put(objects->nav, id, &object->obstacle);
+        if (patrolled) {
+            index_array_remove(&objects->patrols, id);
+        }
+    } else if (!patrolled) {
+        nav_remove(objects->nav, id);
+        ARRAY_PUSH(objects->patrols, id);
+    }
+    tile_set_clear(&objects->tiles);
+    tile_set_add_object(&objects->tiles, object);
+    tile_index_put(&objects->places, id, &objects->tiles);
+}
+
+void objects_remove(struct objects *objects, uint32_t id)
+{
+    struct object *object = &objects->by_id.items[id];
+    if (object_patrols(object)) {
+        index_array_remove(&objects->patrols, id);
+    } else {
+        nav_remove(objects->nav, id);
+    }
+    tile_index_remove(&objects->places, id);
+    size_t rank = name_rank(objects, object->name);
+    struct object_name *entry = &objects->by_name.items[rank];
+    objects->by_name.count--;
+    memmove(entry, entry + 1, (objects->by_name.count - rank) * sizeof *entry);
+    finish_object(object);
+    objects->lowest_free = (uint32_t)min_i64(objects->lowest_free, id);
+}
+
+struct contact_body object_body(const struct object *object)
+{
+    return (struct contact_body){object->obstacle, object_patrols(object) ? &object->patrol : NULL};
+}
+
+void tile_set_add_object(struct tile_set *set, const struct object *object)
+{
+    int32_t reach_mm = object->obstacle.shape->reach_mm + 2;
+    if (!object_patrols(object)) {
+        tile_set_add_bounds(set, bounds_around(plan_of(object->obstacle.at), reach_mm));
+        return;
+    }
+    const point3_array *points = &object->patrol.points;
+    for (size_t i = 0; i < points->count; i++) {
+        tile_set_add_segment(set, plan_of(points->items[i]),
+                             plan_of(points->items[(i + 1) % points->count]), reach_mm);
+    }
+}

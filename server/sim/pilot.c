@@ -1,0 +1,301 @@
+#include "sim/pilot.h"
+
+#include "sim/follow.h"
+#include "sim/guard.h"
+#include "sim/heading.h"
+#include "sim/tell.h"
+#include "sim/traffic.h"
+
+enum {
+    // One who is held up by a patrol looks for a way past it this often.
+    HELD_RETRY_MS = 500,
+    // A conflict that no plan avoids is walked towards, if it is at least this far off.
+    APPROACH_MS = 1000,
+    // A steered walk is extended this long before it ends, or halfway if that is later.
+    STEER_OVERLAP_MS = 1000,
+    // A new way is better only if it ends this much nearer to the goal.
+    LEAST_GAIN_MM = 50,
+    // A search whose answer runs into an object is repeated, but in a busy world not for ever.
+    SEARCH_REPEAT_LIMIT = 2,
+};
+
+struct departure pilot_departure(const struct character *character, enum path_reason reason,
+                                 int64_t start_ms)
+{
+    struct start start = {itinerary_position(&character->walks, start_ms), start_ms};
+    return (struct departure){.reason = reason, .start = start};
+}
+
+static bool is_at_rest(const struct character *character, int64_t time_ms)
+{
+    return itinerary_end_ms(&character->walks) <= time_ms;
+}
+
+// Tells everyone of a walk, unless it only says that one who stands goes on standing. Afterwards
+// the departure is that of whatever follows the walk.
+static void issue(struct sim *sim, struct character *character, struct walk *walk,
+                  enum path_reason reason, struct departure *departure)
+{
+    bool demanded = departure->displaced || (departure->commanded && reason == departure->reason);
+    if (!demanded && walk_stands(walk) && is_at_rest(character, walk->motion.start_ms)) {
+        return;
+    }
+    walk->seq = character->next_seq++;
+    walk->reason = reason;
+    walk->teleport = reason == REASON_TELEPORT;
+    itinerary_add(&character->walks, walk);
+    tell_walk(sim, SIM_EVERYONE, character, walk);
+    follow_notify(sim, character);
+    departure->displaced = false;
+    departure->start = (struct start){walk_end(walk), motion_end_ms(&walk->motion)};
+    if (reason == departure->reason) {
+        departure->reason = REASON_RESUMED;
+        departure->commanded = false;
+    }
+}
+
+// A command's reason is kept for the walk that carries the command out.
+static enum path_reason pause_reason(const struct character *character,
+                                     const struct departure *departure)
+{
+    enum path_reason reason = departure->reason;
+    bool own = departure->displaced || character->intent == INTENT_STAND ||
+               reason == REASON_COLLISION || reason == REASON_PUSHED;
+    return own ? reason : REASON_BLOCKED;
+}
+
+static void issue_pause(struct sim *sim, struct character *character, struct walk *walk,
+                        enum path_reason reason, struct departure *departure)
+{
+    walk->status = character->intent == INTENT_STAND ? STATUS_REACHED : STATUS_PARTIAL;
+    issue(sim, character, walk, reason, departure);
+}
+
+static void stand(struct sim *sim, struct character *character, enum path_reason reason,
+                  struct departure *departure)
+{
+    struct walk *pause = &sim->scratch.pause;
+    struct start start = departure->start;
+    walk_set(pause, (struct motion_plan){start.time_ms, character->speed_mm_s, &start.at, 1}, NULL);
+    issue_pause(sim, character, pause, reason, departure);
+}
+
+static void stand_safely(struct sim *sim, struct character *character, enum path_reason reason,
+                         struct departure *departure)
+{
+    if (traffic_step_aside(sim, character, departure->start, &sim->scratch.pause)) {
+        issue_pause(sim, character, &sim->scratch.pause, reason, departure);
+    } else {
+        stand(sim, character, reason, departure);
+    }
+}
+
+static void finish(struct sim *sim, struct character *character)
+{
+    if (character->search == 0) {
+        pilot_abandon(sim, character);
+    }
+    guard_watch(sim, character);
+}
+
+// Decides when the character plans next, now that `walk` is the last thing that it will do.
+static void plan_ahead(struct sim *sim, struct character *character, const struct walk *walk)
+{
+    character->cut_off = walk->status != STATUS_REACHED;
+    character->retry_ms = NEVER_MS;
+    if (character->intent == INTENT_FOLLOW) {
+        character->retry_ms = follow_retry_ms(sim, character);
+    } else if (character->intent == INTENT_STEER && !character->cut_off) {
+        int64_t end_ms = motion_end_ms(&walk->motion);
+        int64_t halfway_ms = (walk->motion.start_ms + end_ms) / 2;
+        character->retry_ms = max_i64(end_ms - STEER_OVERLAP_MS, halfway_ms + 1);
+    }
+    if (character->cut_off) {
+        guard_await_opening(sim, character);
+    }
+}
+
+static void take(struct sim *sim, struct character *character, struct walk *walk,
+                 struct departure *departure)
+{
+    if (walk->motion.start_ms > departure->start.time_ms) {
+        stand(sim, character, pause_reason(character, departure), departure);
+    }
+    issue(sim, character, walk, departure->reason, departure);
+    plan_ahead(sim, character, walk);
+}
+
+// Steps out of a patrol's way, and goes on from there if it can.
+static bool pass_from_refuge(struct sim *sim, struct character *character,
+                             struct departure *departure)
+{
+    struct scratch *scratch = &sim->scratch;
+    struct walk *aside = &scratch->pause;
+    if (!traffic_step_aside(sim, character, departure->start, aside)) {
+        return false;
+    }
+    struct start refuge = {walk_end(aside), motion_end_ms(&aside->motion)};
+    route_reset(sim, character);
+    if (!route_find(sim, character, refuge, false, &scratch->route) ||
+        !traffic_pass(sim, character, &scratch->route, &scratch->passage)) {
+        return false;
+    }
+    if (scratch->passage.motion.start_ms == refuge.time_ms) {
+        walk_prepend(&scratch->passage, departure->start.at, departure->start.time_ms);
+    } else {
+        issue_pause(sim, character, aside, pause_reason(character, departure), departure);
+    }
+    take(sim, character, &scratch->passage, departure);
+    return true;
+}
+
+static bool gets_farther(const struct character *character, const struct walk *route)
+{
+    struct point3 old = walk_end(&ARRAY_LAST(character->walks));
+    struct point3 fresh = walk_end(route);
+    if (character->intent == INTENT_STEER) {
+        struct point2 gain = point2_sub(plan_of(fresh), plan_of(old));
+        struct point2 least = heading_scale(character->heading, LEAST_GAIN_MM);
+        return dot(gain, least) > dot(least, least);
+    }
+    struct point3 goal = character->goal;
+    goal.y = goal.y == NAV_TOPMOST ? old.y : goal.y;
+    return route->status == STATUS_REACHED ||
+           fixed_sqrt(distance3_squared(fresh, goal)) + LEAST_GAIN_MM <
+               fixed_sqrt(distance3_squared(old, goal));
+}
+
+// Sets out on the route in `sim->scratch.route`, as the patrols allow.
+static void set_out(struct sim *sim, struct character *character, struct departure departure)
+{
+    struct scratch *scratch = &sim->scratch;
+    if (departure.only_if_better && !gets_farther(character, &scratch->route)) {
+        character->fruitless_plans++;
+        character->cut_off = true;
+        guard_await_opening(sim, character);
+        return;
+    }
+    character->fruitless_plans = 0;
+    struct contact conflict = traffic_conflict(sim, character, &scratch->route);
+    bool familiar = conflict.object == character->wary_of;
+    if (conflict.time_ms == NEVER_MS) {
+        take(sim, character, &scratch->route, &departure);
+        return;
+    }
+    character->wary_of = conflict.object;
+    if (traffic_pass(sim, character, &scratch->route, &scratch->passage)) {
+        take(sim, character, &scratch->passage, &departure);
+    } else if (!familiar && conflict.time_ms >= departure.start.time_ms + APPROACH_MS) {
+        take(sim, character, &scratch->route, &departure);
+    } else if (!pass_from_refuge(sim, character, &departure)) {
+        // Any other reason would tell clients that the character has come as far as it can.
+        bool answers = departure.commanded || departure.displaced;
+        stand_safely(sim, character, answers ? departure.reason : REASON_STOP, &departure);
+        character->retry_ms = max_i64(departure.start.time_ms, sim->now_ms + HELD_RETRY_MS);
+    }
+}
+
+// The character waits in a safe place while its plan is searched for.
+static void defer(struct sim *sim, struct character *character, struct departure departure,
+                  int repeats)
+{
+    if (departure.only_if_better && !is_at_rest(character, departure.start.time_ms)) {
+        // It is on its way to the nearest point, and can search from there.
+        character->cut_off = true;
+        character->retry_ms = itinerary_end_ms(&character->walks);
+        return;
+    }
+    if (!departure.only_if_better) {
+        stand_safely(sim, character, departure.displaced ? departure.reason : REASON_STOP,
+                     &departure);
+    }
+    character->search = ++sim->last_plan;
+    struct search_purpose purpose = {
+        .plan = character->search,
+        .peer = character->owner,
+        .character = character->id,
+        .only_if_better = departure.only_if_better,
+        .repeats = repeats,
+    };
+    character->search_reason = departure.reason;
+    character->opened_meanwhile = false;
+    guard_await_opening(sim, character);
+    route_reset(sim, character);
+    struct nav_request request = route_request(sim, character, departure.start.at);
+    searches_add(&sim->searches, purpose, &request);
+}
+
+static void plan(struct sim *sim, struct character *character, struct departure departure,
+                 int repeats)
+{
+    character->planned_ms = sim->now_ms;
+    character->retry_ms = NEVER_MS;
+    character->cut_off = false;
+    if (character->pinned || character->intent == INTENT_STAND) {
+        stand(sim, character, departure.reason, &departure);
+        return;
+    }
+    if (character->intent == INTENT_FOLLOW) {
+        follow_aim(sim, character, departure.start.time_ms);
+    }
+    route_reset(sim, character);
+    bool keep_side = departure.reason != REASON_MOVE && !departure.only_if_better;
+    if (route_find(sim, character, departure.start, keep_side, &sim->scratch.route)) {
+        set_out(sim, character, departure);
+    } else {
+        defer(sim, character, departure, repeats);
+    }
+}
+
+void pilot_replan(struct sim *sim, struct character *character, struct departure departure)
+{
+    searches_cancel(&sim->searches, character->search);
+    character->search = 0;
+    plan(sim, character, departure, 0);
+    finish(sim, character);
+}
+
+void pilot_make_way(struct sim *sim, struct character *character, struct departure departure)
+{
+    stand_safely(sim, character, departure.reason, &departure);
+    guard_watch(sim, character);
+}
+
+// Has an object or a closed link come into the way of a route since its search began?
+static bool is_overtaken(struct sim *sim, const struct character *character,
+                         const struct walk *route, int repeats)
+{
+    for (size_t i = 0; i < route->links.count; i++) {
+        if (index_array_contains(&sim->closed_links, route->links.items[i])) {
+            return true;
+        }
+    }
+    return repeats < SEARCH_REPEAT_LIMIT && lookout_is_obstructed(sim, character, route);
+}
+
+void pilot_searched(struct sim *sim, struct character *character, struct search_purpose purpose)
+{
+    character->search = 0;
+    int64_t start_ms = max_i64(sim->now_ms, itinerary_end_ms(&character->walks));
+    struct departure departure = pilot_departure(character, character->search_reason, start_ms);
+    departure.only_if_better = purpose.only_if_better;
+    departure.commanded = !purpose.only_if_better && character->intent == INTENT_GO;
+    route_adopt(sim, character, departure.start, &sim->scratch.route);
+    if (is_overtaken(sim, character, &sim->scratch.route, purpose.repeats)) {
+        plan(sim, character, departure, purpose.repeats + 1);
+    } else {
+        set_out(sim, character, departure);
+        if (character->cut_off && character->opened_meanwhile) {
+            character->retry_ms = min_i64(character->retry_ms, guard_reopen_ms(sim, character));
+        }
+    }
+    finish(sim, character);
+}
+
+void pilot_abandon(struct sim *sim, struct character *character)
+{
+    searches_cancel(&sim->searches, character->search);
+    character->search = 0;
+    tell_done(sim, character->owner, character->owed_request);
+    character->owed_request = 0;
+}

@@ -1,0 +1,25 @@
+// The requests that peers send. Each function checks one, carries it out and answers it.
+#pragma once
+
+#include "sim/state.h"
+
+// commands.c
+void request_join(struct sim *sim, const struct sim_input *input);
+// Any other command for a character.
+void request_command(struct sim *sim, const struct sim_input *input);
+// Returns NULL, and refuses the request, unless the character is the peer's own.
+struct character *request_character(struct sim *sim, const struct sim_input *input, uint32_t id);
+// Takes a character out of the world, but not off its owner's list.
+void request_dismiss(struct sim *sim, struct character *character);
+
+// reports.c: `collision` and `bump`.
+void request_report(struct sim *sim, const struct sim_input *input);
+
+// edits.c: `put`, `remove` and `set_edge`. Returns false if it was refused, and does not answer
+// otherwise, since characters have yet to react.
+bool request_edit(struct sim *sim, const struct sim_input *input);
+
+// queries.c
+void request_query(struct sim *sim, const struct sim_input *input);
+// Answers `find_route` with `sim->scratch.path`.
+void request_answer_route(struct sim *sim, uint32_t peer, uint32_t request);

@@ -1,0 +1,110 @@
+// The characters: what is known of each, and finding them by id and by place.
+#pragma once
+
+#include "sim/tiles.h"
+#include "sim/timers.h"
+#include "sim/walk.h"
+
+// What the owner last asked for.
+enum intent {
+    INTENT_STAND,
+    INTENT_GO,
+    INTENT_STEER,
+    INTENT_FOLLOW,
+};
+
+// Something that the owner's client ran into. It stands in this character's way alone.
+struct mark {
+    int64_t expires_ms;
+    // It is a small obstacle at `at`, and closes this link unless that is NAV_NO_LINK.
+    uint32_t link;
+    struct point3 at;
+};
+
+struct character {
+    uint32_t id;
+    uint32_t owner;
+    int32_t radius_mm;
+    int32_t speed_mm_s;
+    // Never empty once the character has been announced.
+    itinerary walks;
+    uint32_t next_seq;
+
+    enum intent intent;
+    // INTENT_GO's goal, or where INTENT_FOLLOW expects its target at `goal_ms`.
+    struct point3 goal;
+    int64_t goal_ms;
+    struct point2 heading;
+    uint32_t target;
+    int32_t distance_mm;
+    // Oldest first.
+    ARRAY(struct mark) marks;
+
+    bool pinned;
+    // Its last walk ends short of the goal, and it waits for a way to open.
+    bool cut_off;
+    // The patrol that last got in its way, or 0. It looks farther ahead for that one.
+    uint32_t wary_of;
+    // When it last planned, and how many plans since have found nothing better.
+    int64_t planned_ms;
+    int32_t fruitless_plans;
+    // When to look for contacts again, and when to plan again. Either may be NEVER_MS.
+    int64_t alarm_ms;
+    int64_t retry_ms;
+    // The plan that is being searched for, or 0, and the reason that its walk will have.
+    uint64_t search;
+    enum path_reason search_reason;
+    // A way may have opened since that search began.
+    bool opened_meanwhile;
+    // The request whose answer waits for that search, or 0.
+    uint32_t owed_request;
+
+    // The rest can be rebuilt from the above, and decides nothing.
+    uint32_t slot;
+    index_array followers;
+    bool awaits_opening;
+};
+
+typedef ARRAY(struct character *) character_list;
+
+struct roster_entry {
+    uint32_t id;
+    // NULL once it has left.
+    struct character *character;
+};
+
+// All zeros is an empty roster.
+struct roster {
+    size_t count;
+    // Ascending.
+    ARRAY(struct roster_entry) by_id;
+    // A slot is a character's item in `places` and `timers`. Free ones hold NULL.
+    character_list by_slot;
+    index_array free_slots;
+    // Each character lies on every tile that it covers or has yet to walk over.
+    struct tile_index places;
+    struct timers timers;
+    struct tile_set tiles;
+    index_array found;
+};
+
+// The id must be higher than any before it.
+struct character *roster_add(struct roster *roster, uint32_t id);
+void roster_remove(struct roster *roster, struct character *character);
+void roster_finish(struct roster *roster);
+
+// Returns NULL if there is none.
+struct character *roster_find(const struct roster *roster, uint32_t id);
+
+// Files the character under the ground that it covers from `time_ms` on.
+void roster_place(struct roster *roster, const struct character *character, int64_t time_ms);
+
+// Replaces `near` with the characters that are filed under the tiles, in no useful order.
+void roster_near(struct roster *roster, const struct tile_set *tiles, character_list *near);
+
+// Sets the character's timer to the earlier of its alarm and its retry.
+void roster_schedule(struct roster *roster, const struct character *character);
+
+// Adds the ground that a character of that radius covers on a walk, from one time to another.
+void tile_set_add_walk(struct tile_set *set, const struct walk *walk, int32_t radius_mm,
+                       int64_t from_ms, int64_t until_ms);

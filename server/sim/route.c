@@ -1,0 +1,141 @@
+#include "sim/route.h"
+
+#include "sim/follow.h"
+#include "sim/side.h"
+#include "sim/steer.h"
+
+enum {
+    DEFAULT_BUDGET_STEPS = 5000,
+    // A sweep is made of at most this many straight moves. Beyond that it cuts corners.
+    SWEEP_PIECE_LIMIT = 16,
+    // Leaves room among the planner's extra obstacles for a fence.
+    EXTRA_LIMIT = NAV_EXTRA_LIMIT - 1,
+};
+
+void route_reset(struct sim *sim, const struct character *character)
+{
+    struct scratch *scratch = &sim->scratch;
+    scratch->extras.count = 0;
+    scratch->closed_links.count = 0;
+    for (size_t i = 0; character && i < character->marks.count; i++) {
+        const struct mark *mark = &character->marks.items[i];
+        if (mark->expires_ms <= sim->now_ms) {
+            continue;
+        }
+        if (mark->link != NAV_NO_LINK) {
+            ARRAY_PUSH(scratch->closed_links, mark->link);
+        }
+        // One who is on a closed link may leave by either end, so this is needed there too.
+        ARRAY_PUSH(scratch->extras, (struct obstacle){sim->mark_shape, .at = mark->at});
+    }
+}
+
+void route_add_sweep(struct sim *sim, uint32_t object, int64_t from_ms, int64_t until_ms)
+{
+    struct contact_body body = object_body(objects_get(&sim->objects, object));
+    int64_t shortest_ms = (until_ms - from_ms) / SWEEP_PIECE_LIMIT + 1;
+    while (sim->scratch.extras.count < EXTRA_LIMIT) {
+        int64_t corner_ms = motion_leg_at(body.patrol, from_ms * US_PER_MS).end_us / US_PER_MS + 1;
+        int64_t to_ms = min_i64(max_i64(corner_ms, from_ms + shortest_ms), until_ms);
+        struct obstacle piece = contact_obstacle_at(&body, from_ms);
+        piece.sweep = point2_sub(plan_of(motion_position(body.patrol, to_ms)), plan_of(piece.at));
+        ARRAY_PUSH(sim->scratch.extras, piece);
+        if (to_ms == until_ms) {
+            break;
+        }
+        from_ms = to_ms;
+    }
+}
+
+void route_add_sweeps(struct sim *sim, struct bounds bounds, int64_t from_ms, int64_t until_ms,
+                      index_array *ids)
+{
+    struct scratch *scratch = &sim->scratch;
+    if (sim->objects.patrols.count == 0) {
+        return;
+    }
+    tile_set_clear(&scratch->tiles);
+    tile_set_add_bounds(&scratch->tiles, bounds);
+    tile_index_find(&sim->objects.places, &scratch->tiles, &scratch->objects);
+    for (size_t i = 0; i < scratch->objects.count; i++) {
+        uint32_t id = scratch->objects.items[i];
+        if (object_patrols(objects_get(&sim->objects, id))) {
+            route_add_sweep(sim, id, from_ms, until_ms);
+        }
+        while (ids && ids->count < scratch->extras.count) {
+            ARRAY_PUSH(*ids, id);
+        }
+    }
+}
+
+struct nav_walker route_walker(const struct sim *sim, int32_t radius_mm)
+{
+    return (struct nav_walker){
+        .radius_mm = radius_mm,
+        .extra_obstacles = sim->scratch.extras.items,
+        .extra_obstacle_count = sim->scratch.extras.count,
+        .closed_links = sim->scratch.closed_links.items,
+        .closed_link_count = sim->scratch.closed_links.count,
+    };
+}
+
+bool route_plan(struct sim *sim, const struct nav_request *request)
+{
+    const struct sim_options *options = &sim->options;
+    uint64_t plan = ++sim->last_plan;
+    int64_t steps =
+        options->budget ? options->budget(options->context, plan) : DEFAULT_BUDGET_STEPS;
+    if (steps > 0 && nav_plan(sim->nav, request, steps, &sim->scratch.path)) {
+        return true;
+    }
+    if (options->overran) {
+        options->overran(options->context, plan);
+    }
+    return false;
+}
+
+struct nav_request route_request(const struct sim *sim, const struct character *character,
+                                 struct point3 from)
+{
+    return (struct nav_request){
+        .walker = route_walker(sim, character->radius_mm),
+        .from = from,
+        .to = character->goal,
+    };
+}
+
+void route_adopt(struct sim *sim, const struct character *character, struct start start,
+                 struct walk *walk)
+{
+    const struct nav_path *path = &sim->scratch.path;
+    struct motion_plan plan = {start.time_ms, character->speed_mm_s, &start.at, 1};
+    walk->status = path->status == NAV_REACHED ? STATUS_REACHED : STATUS_PARTIAL;
+    if (path->points.count == 0) {
+        walk_set(walk, plan, NULL);
+        return;
+    }
+    plan.points = path->points.items;
+    plan.count = path->points.count;
+    walk_set(walk, plan, path->links.items);
+    if (character->intent == INTENT_FOLLOW) {
+        follow_fit(character, walk);
+    }
+}
+
+bool route_find(struct sim *sim, const struct character *character, struct start start,
+                bool keep_side, struct walk *walk)
+{
+    if (character->intent == INTENT_STEER) {
+        steer_walk(sim, character, start, walk);
+        return true;
+    }
+    struct nav_request request = route_request(sim, character, start.at);
+    if (!route_plan(sim, &request)) {
+        return false;
+    }
+    route_adopt(sim, character, start, walk);
+    if (keep_side && character->intent == INTENT_GO) {
+        side_keep(sim, character, start, walk);
+    }
+    return true;
+}

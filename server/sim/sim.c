@@ -1,0 +1,236 @@
+#include "sim/guard.h"
+#include "sim/pilot.h"
+#include "sim/requests.h"
+#include "sim/tell.h"
+
+#include <assert.h>
+
+enum {
+    MARK_RADIUS_MM = 250,
+    MARK_HEIGHT_MM = 500,
+    FENCE_WIDTH_MM = 10,
+};
+
+static bool prepare_radii(struct sim *sim, struct error *error)
+{
+    for (size_t i = 0; i < sim->world->radii_mm.count; i++) {
+        int32_t radius_mm = (int32_t)max_i64(sim->world->radii_mm.items[i], SIM_SMALLEST_RADIUS_MM);
+        if (!nav_prepare(sim->nav, radius_mm, error)) {
+            return false;
+        }
+        ARRAY_PUSH(sim->radii_mm, radius_mm);
+        ARRAY_PUSH(sim->spawns, (struct spawns){0});
+        spawns_init(&ARRAY_LAST(sim->spawns), sim->world, sim->nav, radius_mm);
+    }
+    return true;
+}
+
+struct sim *sim_create(const struct world *world, struct nav *nav, struct sim_options options,
+                       struct error *error)
+{
+    struct sim *sim = memory_alloc(1, sizeof *sim);
+    sim->world = world;
+    sim->nav = nav;
+    sim->options = options;
+    sim->now_ms = options.start_ms;
+    sim->searches.nav = nav;
+    if (!prepare_radii(sim, error)) {
+        sim_destroy(sim);
+        return NULL;
+    }
+    sim->mark_shape = shape_create_cylinder(MARK_RADIUS_MM, MARK_HEIGHT_MM, error);
+    sim->fence_shape =
+        shape_create_box((struct point3){FENCE_WIDTH_MM, MARK_HEIGHT_MM, FENCE_WIDTH_MM}, error);
+    assert(sim->mark_shape && sim->fence_shape);
+    objects_init(&sim->objects, world, nav);
+    return sim;
+}
+
+static void finish_scratch(struct scratch *scratch)
+{
+    ARRAY_FREE(scratch->tiles.tiles);
+    ARRAY_FREE(scratch->objects);
+    ARRAY_FREE(scratch->characters);
+    outline_finish(&scratch->outline);
+    nav_path_finish(&scratch->path);
+    ARRAY_FREE(scratch->points);
+    ARRAY_FREE(scratch->extras);
+    ARRAY_FREE(scratch->closed_links);
+    walk_finish(&scratch->route);
+    walk_finish(&scratch->passage);
+    walk_finish(&scratch->detour);
+    walk_finish(&scratch->same_side);
+    walk_finish(&scratch->pause);
+    walk_finish(&scratch->probe);
+}
+
+void sim_destroy(struct sim *sim)
+{
+    if (!sim) {
+        return;
+    }
+    for (size_t i = 0; i < sim->spawns.count; i++) {
+        spawns_finish(&sim->spawns.items[i]);
+    }
+    for (size_t i = 0; i < sim->peers.count; i++) {
+        ARRAY_FREE(sim->peers.items[i].characters);
+    }
+    ARRAY_FREE(sim->radii_mm);
+    ARRAY_FREE(sim->spawns);
+    ARRAY_FREE(sim->peers);
+    ARRAY_FREE(sim->closed_links);
+    ARRAY_FREE(sim->awaiting);
+    searches_finish(&sim->searches);
+    roster_finish(&sim->roster);
+    objects_finish(&sim->objects);
+    shape_release(sim->mark_shape);
+    shape_release(sim->fence_shape);
+    finish_scratch(&sim->scratch);
+    free(sim);
+}
+
+bool sim_radius_index(const struct sim *sim, const struct sim_input *input, int32_t radius_mm,
+                      size_t *index)
+{
+    int32_t wanted_mm = radius_mm != 0 ? radius_mm : sim->world->default_radius_mm;
+    for (*index = 0; *index < sim->radii_mm.count; (*index)++) {
+        if (sim->radii_mm.items[*index] >= wanted_mm) {
+            return true;
+        }
+    }
+    return refuse(sim, input, REFUSAL_LIMIT,
+                  "a radius of %d mm is over the largest of the world's \"radii\", %d mm",
+                  wanted_mm, ARRAY_LAST(sim->radii_mm));
+}
+
+static void advance(struct sim *sim, int64_t time_ms)
+{
+    while (sim_next_due_ms(sim) <= max_i64(time_ms, sim->now_ms)) {
+        struct timer timer = timers_first(&sim->roster.timers);
+        sim->now_ms = max_i64(sim->now_ms, timer.due_ms);
+        guard_wake(sim, sim->roster.by_slot.items[timer.item]);
+    }
+    sim->now_ms = max_i64(sim->now_ms, time_ms);
+}
+
+static void enter_peer(struct sim *sim, const struct sim_input *input)
+{
+    while (sim->peers.count <= input->peer) {
+        ARRAY_PUSH(sim->peers, (struct peer){0});
+    }
+    struct peer *peer = &sim->peers.items[input->peer];
+    assert(!peer->present);
+    peer->present = true;
+    peer->rights = input->rights;
+}
+
+static void exit_peer(struct sim *sim, uint32_t number)
+{
+    struct peer *peer = &sim->peers.items[number];
+    searches_cancel_peer(&sim->searches, number);
+    for (size_t i = 0; i < peer->characters.count; i++) {
+        struct character *character = roster_find(&sim->roster, peer->characters.items[i]);
+        character->search = 0;
+        character->owed_request = 0;
+    }
+    for (size_t i = 0; i < peer->characters.count; i++) {
+        request_dismiss(sim, roster_find(&sim->roster, peer->characters.items[i]));
+    }
+    ARRAY_FREE(peer->characters);
+    peer->present = false;
+}
+
+static void handle_request(struct sim *sim, const struct sim_input *input)
+{
+    switch (input->message->type) {
+    case MESSAGE_JOIN:
+        request_join(sim, input);
+        break;
+    case MESSAGE_LEAVE:
+    case MESSAGE_MOVE:
+    case MESSAGE_STEER:
+    case MESSAGE_STOP:
+    case MESSAGE_SPEED:
+    case MESSAGE_TELEPORT:
+    case MESSAGE_FOLLOW:
+        request_command(sim, input);
+        break;
+    case MESSAGE_COLLISION:
+    case MESSAGE_BUMP:
+        request_report(sim, input);
+        break;
+    case MESSAGE_PUT:
+    case MESSAGE_REMOVE:
+    case MESSAGE_SET_EDGE:
+        if (request_edit(sim, input)) {
+            advance(sim, sim->now_ms);
+            tell_done(sim, input->peer, input->message->request);
+        }
+        break;
+    case MESSAGE_FIND_NEAREST:
+    case MESSAGE_CAST:
+    case MESSAGE_FIND_RANDOM:
+    case MESSAGE_FIND_ROUTE:
+        request_query(sim, input);
+        break;
+    default:
+        refuse(sim, input, REFUSAL_INVALID, "`%s` is not a request",
+               message_type_name(input->message->type));
+    }
+}
+
+static void end_search(struct sim *sim, uint64_t plan)
+{
+    struct search_purpose purpose;
+    if (!searches_take(&sim->searches, plan, &purpose, &sim->scratch.path)) {
+        return;
+    }
+    if (purpose.character != 0) {
+        pilot_searched(sim, roster_find(&sim->roster, purpose.character), purpose);
+    } else {
+        request_answer_route(sim, purpose.peer, purpose.request);
+    }
+}
+
+void sim_apply(struct sim *sim, const struct sim_input *input)
+{
+    advance(sim, input->time_ms);
+    switch (input->kind) {
+    case SIM_INPUT_TIME:
+        return;
+    case SIM_INPUT_ENTER:
+        enter_peer(sim, input);
+        break;
+    case SIM_INPUT_EXIT:
+        exit_peer(sim, input->peer);
+        break;
+    case SIM_INPUT_REQUEST:
+        assert(input->peer < sim->peers.count && sim->peers.items[input->peer].present);
+        handle_request(sim, input);
+        break;
+    case SIM_INPUT_SEARCHED:
+        end_search(sim, input->plan);
+        break;
+    }
+    advance(sim, sim->now_ms);
+}
+
+uint64_t sim_work(struct sim *sim, int64_t budget_steps)
+{
+    return searches_work(&sim->searches, budget_steps);
+}
+
+int64_t sim_next_due_ms(const struct sim *sim)
+{
+    return timers_first(&sim->roster.timers).due_ms;
+}
+
+bool sim_sight(const struct sim *sim, uint32_t id, struct sim_sighting *sighting)
+{
+    const struct character *character = roster_find(&sim->roster, id);
+    if (character) {
+        *sighting = (struct sim_sighting){itinerary_position(&character->walks, sim->now_ms),
+                                          character->radius_mm, character->pinned};
+    }
+    return character != NULL;
+}

@@ -1,0 +1,112 @@
+// The authority over characters and objects: inputs in, messages out.
+//
+// The same inputs give the same events, bit for bit. It reads no clock, socket or random source.
+// What it does of its own accord happens at the exact millisecond at which that falls due, so the
+// events do not depend on how often time is passed in, and a journal need not hold SIM_INPUT_TIME.
+#pragma once
+
+#include "nav/nav.h"
+#include "proto/message.h"
+
+// As an event's peer: it is news for whoever sees its subject.
+#define SIM_EVERYONE UINT32_MAX
+
+enum {
+    // Contact tests forgive a few millimetres, so a smaller character could slip into things.
+    SIM_SMALLEST_RADIUS_MM = 10,
+    SIM_CHARACTER_LIMIT = 250 * 1000,
+    // An edit may not take the objects, or those of them that patrol, beyond these.
+    SIM_OBJECT_LIMIT = 1000 * 1000,
+    SIM_PATROL_LIMIT = 16384,
+    // A peer's `find_route` queries that are being searched for at once.
+    SIM_PEER_SEARCH_LIMIT = 64,
+    // With no report by this long before a contact, the server replans.
+    SIM_GUARD_MS = 100,
+    SIM_MARK_LIMIT = 8,
+    SIM_MARK_LIFE_MS = 30 * 1000,
+};
+
+// What a peer may do. All zeros may only watch and ask.
+struct sim_rights {
+    uint32_t character_limit;
+    int32_t top_speed_mm_s;
+    // Choose where a character starts, and teleport it.
+    bool place;
+    bool edit;
+};
+
+enum sim_input_kind {
+    SIM_INPUT_TIME,
+    // `peer` arrives with `rights`.
+    SIM_INPUT_ENTER,
+    // `peer` is gone, and its characters go with it.
+    SIM_INPUT_EXIT,
+    // `peer` sends `message`, a request that message_check accepts.
+    SIM_INPUT_REQUEST,
+    // The search for `plan` ends. Whatever is left of its work is done now.
+    SIM_INPUT_SEARCHED,
+};
+
+struct sim_input {
+    enum sim_input_kind kind;
+    // A time before that of the last input counts as that time.
+    int64_t time_ms;
+    // The caller numbers its peers. The numbers index an array, so keep them dense.
+    uint32_t peer;
+    struct sim_rights rights;
+    const struct message *message;
+    uint64_t plan;
+};
+
+struct sim_event {
+    int64_t time_ms;
+    // The peer that this answers, or SIM_EVERYONE.
+    uint32_t peer;
+    // Valid during the call.
+    const struct message *message;
+};
+
+// Plans are numbered from 1. Whether one fits its budget can depend on the planner's caches, and is
+// the only thing besides the inputs that shapes the events. So a journal records each `overran`,
+// and a replay gives those plans a budget of 0 and all others NAV_UNLIMITED.
+struct sim_options {
+    int64_t start_ms;
+    // None of these may call back into the simulation, except through its const functions.
+    void (*emit)(void *context, const struct sim_event *event);
+    // The steps that a plan may take at once. NULL gives each a few milliseconds' worth.
+    int64_t (*budget)(void *context, uint64_t plan);
+    // May be NULL.
+    void (*overran)(void *context, uint64_t plan);
+    void *context;
+};
+
+struct sim;
+
+// Bakes the world's radii and puts its dynamic objects in `nav`, which must have none. Both must
+// outlive the result. Returns NULL if a bake fails.
+struct sim *sim_create(const struct world *world, struct nav *nav, struct sim_options options,
+                       struct error *error);
+void sim_destroy(struct sim *sim);
+
+// Does all that falls due up to the input's time, and then applies the input.
+void sim_apply(struct sim *sim, const struct sim_input *input);
+
+// Works for about `budget_steps` on the plans that overran, and changes nothing that can be seen.
+// Returns a plan that is ready for SIM_INPUT_SEARCHED, or 0.
+uint64_t sim_work(struct sim *sim, int64_t budget_steps);
+
+// When the simulation next has something to do of its own accord, or INT64_MAX.
+int64_t sim_next_due_ms(const struct sim *sim);
+
+// Emits, for one peer, the messages that show the world as it stands.
+void sim_show(const struct sim *sim, uint32_t peer);
+
+struct sim_sighting {
+    struct point3 at;
+    int32_t radius_mm;
+    // It is inside an object, with nowhere to go.
+    bool pinned;
+};
+
+// Where a character is at the time of the last input. Returns false if there is none of that id.
+bool sim_sight(const struct sim *sim, uint32_t id, struct sim_sighting *sighting);

@@ -1,0 +1,67 @@
+// All that the simulation holds, for its own files to share.
+#pragma once
+
+#include "sim/objects.h"
+#include "sim/roster.h"
+#include "sim/searches.h"
+#include "sim/sim.h"
+#include "sim/spawns.h"
+
+struct peer {
+    bool present;
+    struct sim_rights rights;
+    // The ids of its characters, ascending.
+    index_array characters;
+};
+
+typedef ARRAY(struct obstacle) obstacle_list;
+
+// Working space. Nothing in it outlasts an input.
+struct scratch {
+    struct tile_set tiles;
+    index_array objects;
+    character_list characters;
+    struct outline outline;
+    struct nav_path path;
+    point3_array points;
+    // What the next plan must go round besides the planner's own objects.
+    obstacle_list extras;
+    index_array closed_links;
+    // A route that ignores patrols, one that clears them, and others being tried.
+    struct walk route;
+    struct walk passage;
+    struct walk detour;
+    struct walk same_side;
+    struct walk pause;
+    struct walk probe;
+};
+
+struct sim {
+    const struct world *world;
+    struct nav *nav;
+    struct sim_options options;
+    // The world's radii, none below SIM_SMALLEST_RADIUS_MM, and the spawns for each.
+    ARRAY(int32_t) radii_mm;
+    ARRAY(struct spawns) spawns;
+    struct shape *mark_shape;
+    struct shape *fence_shape;
+
+    int64_t now_ms;
+    uint32_t last_character;
+    uint64_t last_plan;
+    ARRAY(struct peer) peers;
+    struct roster roster;
+    struct objects objects;
+    // The links that edits have closed.
+    index_array closed_links;
+    struct searches searches;
+    // The ids of the characters whose `awaits_opening` is set.
+    index_array awaiting;
+
+    struct scratch scratch;
+};
+
+// The index of the smallest prepared radius that holds `radius_mm`, where 0 is the world's default.
+// Returns false, and refuses the request, if there is none.
+bool sim_radius_index(const struct sim *sim, const struct sim_input *input, int32_t radius_mm,
+                      size_t *index);

@@ -1,0 +1,132 @@
+#include "sim/steer.h"
+
+#include "sim/heading.h"
+
+enum {
+    STRETCH_SECONDS = 4,
+    SHORTEST_STRETCH_MM = 1000,
+    LONGEST_STRETCH_MM = 64 * 1000,
+    TURN_LIMIT = 32,
+    // A slide is checked this often for whether the wall has ended.
+    SLIDE_STEP_MM = 200,
+    // A slide aims this far off the wall, so that rounding never turns it into the wall.
+    SLIDE_GAP_MM = 3,
+    // A move shorter than this is no move, and a wall nearer than this is still the same wall.
+    TOUCH_MM = 10,
+    // A character that meets a wall within about 5 degrees of head on stops there.
+    UNIT = 1 << 14,
+    LEAST_SLIDE = UNIT * UNIT / 12,
+};
+
+struct steering {
+    struct nav *nav;
+    struct nav_walker walker;
+    struct point2 heading;
+    point3_array *points;
+    int64_t left_mm;
+};
+
+static int64_t plan_distance_mm(struct point3 a, struct point3 b)
+{
+    return fixed_sqrt(distance_squared(plan_of(a), plan_of(b)));
+}
+
+static struct nav_hit cast_ahead(const struct steering *steering, struct point3 from,
+                                 int64_t length_mm)
+{
+    struct point2 to = heading_step(plan_of(from), steering->heading, length_mm);
+    return nav_cast(steering->nav, &steering->walker, from, to);
+}
+
+// Returns false, and stays put, if the point is hardly anywhere else.
+static bool go_to(struct steering *steering, struct point3 point)
+{
+    int64_t length_mm = plan_distance_mm(ARRAY_LAST(*steering->points), point);
+    if (length_mm < TOUCH_MM) {
+        return false;
+    }
+    ARRAY_PUSH(*steering->points, point);
+    steering->left_mm -= length_mm;
+    return true;
+}
+
+static bool is_stopped(struct nav_hit hit)
+{
+    return hit.kind == NAV_HIT_WALL || hit.kind == NAV_HIT_OBJECT;
+}
+
+// Does the heading still lead into the wall, whose free side is `outward`?
+static bool still_against(const struct steering *steering, struct point3 at, struct point2 outward)
+{
+    struct nav_hit hit = cast_ahead(steering, at, SLIDE_STEP_MM);
+    int64_t gained = -dot(point2_sub(plan_of(hit.at), plan_of(at)), outward);
+    return is_stopped(hit) && gained < (int64_t)TOUCH_MM * UNIT;
+}
+
+// Slides until the wall ends or something else is met, and gives that as a hit.
+static struct nav_hit slide(const struct steering *steering, struct point2 wall)
+{
+    struct point3 from = ARRAY_LAST(*steering->points);
+    struct point2 outward = heading_scale(heading_left(wall), UNIT);
+    int64_t share = dot(heading_scale(wall, UNIT), heading_scale(steering->heading, UNIT));
+    struct nav_hit hit = {.kind = NAV_HIT_NO_START, .at = from};
+    if (llabs(share) < LEAST_SLIDE) {
+        return hit;
+    }
+    struct point2 beside = heading_step(plan_of(from), outward, SLIDE_GAP_MM);
+    int64_t length_mm = 0;
+    do {
+        length_mm += SLIDE_STEP_MM;
+        struct point2 to = heading_step(beside, wall, sign_of(share) * length_mm);
+        hit = nav_cast(steering->nav, &steering->walker, from, to);
+    } while (hit.kind == NAV_HIT_NOTHING && length_mm < steering->left_mm &&
+             still_against(steering, hit.at, outward));
+    return hit;
+}
+
+// Returns false if the character comes to a stop.
+static bool steer(struct steering *steering)
+{
+    struct nav_hit hit = {.kind = NAV_HIT_NOTHING};
+    int stalls = 0;
+    for (int turns = 0; turns < TURN_LIMIT && steering->left_mm >= TOUCH_MM; turns++) {
+        if (is_stopped(hit)) {
+            hit = slide(steering, hit.along);
+        } else {
+            hit = cast_ahead(steering, ARRAY_LAST(*steering->points), steering->left_mm);
+        }
+        if (hit.kind == NAV_HIT_NO_START) {
+            return false;
+        }
+        // In a corner, the heading and both walls each lead nowhere.
+        stalls = go_to(steering, hit.at) ? 0 : stalls + 1;
+        if (stalls == 3) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void steer_walk(struct sim *sim, const struct character *character, struct start start,
+                struct walk *walk)
+{
+    int64_t stretch_mm = (int64_t)character->speed_mm_s * STRETCH_SECONDS;
+    struct steering steering = {
+        .nav = sim->nav,
+        .walker = route_walker(sim, character->radius_mm),
+        .heading = character->heading,
+        .points = &sim->scratch.points,
+        .left_mm = min_i64(max_i64(stretch_mm, SHORTEST_STRETCH_MM), LONGEST_STRETCH_MM),
+    };
+    steering.points->count = 0;
+    ARRAY_PUSH(*steering.points, start.at);
+    // A position along a path is rounded, and may lie a millimetre inside the margin.
+    struct point3 free_point;
+    if (nav_nearest(sim->nav, &steering.walker, start.at, TOUCH_MM, &free_point)) {
+        steering.points->items[0] = free_point;
+    }
+    walk->status = steer(&steering) ? STATUS_REACHED : STATUS_PARTIAL;
+    struct motion_plan plan = {start.time_ms, character->speed_mm_s, steering.points->items,
+                               steering.points->count};
+    walk_set(walk, plan, NULL);
+}

@@ -1,0 +1,21 @@
+// The messages that the simulation emits. `peer` may be SIM_EVERYONE.
+#pragma once
+
+#include "sim/state.h"
+
+void tell(const struct sim *sim, uint32_t peer, struct message message);
+
+void tell_character(const struct sim *sim, uint32_t peer, const struct character *character);
+void tell_walk(const struct sim *sim, uint32_t peer, const struct character *character,
+               const struct walk *walk);
+void tell_object(const struct sim *sim, uint32_t peer, uint32_t id);
+void tell_edge(const struct sim *sim, uint32_t peer, const struct object *object, uint32_t index);
+
+// Says nothing if the request's number is 0.
+void tell_done(const struct sim *sim, uint32_t peer, uint32_t request);
+
+// Answers a request with an error. Returns false, for a failing function to pass on.
+bool refuse(const struct sim *sim, const struct sim_input *input, enum refusal code,
+            const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+enum path_status status_of(enum nav_status status);

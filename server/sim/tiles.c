@@ -1,0 +1,144 @@
+#include "sim/tiles.h"
+
+#include <string.h>
+
+void index_array_remove(index_array *array, uint32_t value)
+{
+    for (size_t i = 0; i < array->count; i++) {
+        if (array->items[i] == value) {
+            array->count--;
+            memmove(array->items + i, array->items + i + 1, (array->count - i) * sizeof value);
+            return;
+        }
+    }
+}
+
+bool index_array_contains(const index_array *array, uint32_t value)
+{
+    for (size_t i = 0; i < array->count; i++) {
+        if (array->items[i] == value) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void tile_set_clear(struct tile_set *set)
+{
+    for (size_t i = 0; i < set->tiles.count; i++) {
+        set->members[set->tiles.items[i] / 64] = 0;
+    }
+    set->tiles.count = 0;
+}
+
+// Counts from the lowest coordinate there is, so that no tile number is negative.
+static uint32_t tile_of(int32_t coordinate)
+{
+    return (uint32_t)(((int64_t)coordinate - INT32_MIN) >> TILE_BITS);
+}
+
+static uint32_t tiles_spanned(int32_t low, int32_t high)
+{
+    return (uint32_t)min_i64(tile_of(high) - tile_of(low) + 1, TILES_ACROSS);
+}
+
+void tile_set_add_bounds(struct tile_set *set, struct bounds bounds)
+{
+    uint32_t columns = tiles_spanned(bounds.min.x, bounds.max.x);
+    uint32_t rows = tiles_spanned(bounds.min.z, bounds.max.z);
+    for (uint32_t i = 0; i < rows; i++) {
+        uint32_t row = (tile_of(bounds.min.z) + i) % TILES_ACROSS;
+        for (uint32_t j = 0; j < columns; j++) {
+            uint32_t tile = row * TILES_ACROSS + (tile_of(bounds.min.x) + j) % TILES_ACROSS;
+            uint64_t bit = (uint64_t)1 << (tile % 64);
+            if (!(set->members[tile / 64] & bit)) {
+                set->members[tile / 64] |= bit;
+                ARRAY_PUSH(set->tiles, tile);
+            }
+        }
+    }
+}
+
+void tile_set_add_segment(struct tile_set *set, struct point2 from, struct point2 to,
+                          int32_t margin_mm)
+{
+    int64_t piece_mm = max_i64(TILE_MM, margin_mm);
+    int64_t pieces = fixed_sqrt(distance_squared(from, to)) / piece_mm + 1;
+    // The ends of the pieces are rounded.
+    struct point2 margin = {margin_mm + 1, margin_mm + 1};
+    struct point2 start = from;
+    for (int64_t i = 1; i <= pieces && set->tiles.count < TILE_COUNT; i++) {
+        struct point2 end = point2_between(from, to, i, pieces);
+        struct bounds piece = bounds_of(start, end);
+        piece.min = point2_sub(piece.min, margin);
+        piece.max = point2_add(piece.max, margin);
+        tile_set_add_bounds(set, piece);
+        start = end;
+    }
+}
+
+void tile_index_remove(struct tile_index *index, uint32_t item)
+{
+    if (item >= index->tiles_of_item.count) {
+        return;
+    }
+    index_array *tiles = &index->tiles_of_item.items[item];
+    for (size_t i = 0; i < tiles->count; i++) {
+        index_array_remove(&index->items_on_tile[tiles->items[i]], item);
+    }
+    tiles->count = 0;
+}
+
+void tile_index_put(struct tile_index *index, uint32_t item, const struct tile_set *set)
+{
+    tile_index_remove(index, item);
+    while (index->tiles_of_item.count <= item) {
+        ARRAY_PUSH(index->tiles_of_item, (index_array){0});
+        ARRAY_PUSH(index->found, false);
+    }
+    for (size_t i = 0; i < set->tiles.count; i++) {
+        uint32_t tile = set->tiles.items[i];
+        ARRAY_PUSH(index->tiles_of_item.items[item], tile);
+        ARRAY_PUSH(index->items_on_tile[tile], item);
+    }
+}
+
+static int compare_items(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+void tile_index_find(struct tile_index *index, const struct tile_set *set, index_array *items)
+{
+    items->count = 0;
+    for (size_t i = 0; i < set->tiles.count; i++) {
+        const index_array *here = &index->items_on_tile[set->tiles.items[i]];
+        for (size_t j = 0; j < here->count; j++) {
+            uint32_t item = here->items[j];
+            if (!index->found.items[item]) {
+                index->found.items[item] = true;
+                ARRAY_PUSH(*items, item);
+            }
+        }
+    }
+    for (size_t i = 0; i < items->count; i++) {
+        index->found.items[items->items[i]] = false;
+    }
+    if (items->count > 1) {
+        qsort(items->items, items->count, sizeof *items->items, compare_items);
+    }
+}
+
+void tile_index_finish(struct tile_index *index)
+{
+    for (size_t i = 0; i < TILE_COUNT; i++) {
+        ARRAY_FREE(index->items_on_tile[i]);
+    }
+    for (size_t i = 0; i < index->tiles_of_item.count; i++) {
+        ARRAY_FREE(index->tiles_of_item.items[i]);
+    }
+    ARRAY_FREE(index->tiles_of_item);
+    ARRAY_FREE(index->found);
+}

@@ -1,0 +1,44 @@
+// Finds what lies near what. Items are filed under the square tiles that they touch.
+//
+// The tiles wrap round after TILES_ACROSS, so the table has one size for any world and a huge item
+// costs no more than the whole table. Places that are far apart may share a tile: an answer holds
+// every item that is near, and perhaps others.
+#pragma once
+
+#include "shared/polygon.h"
+
+enum {
+    TILE_BITS = 14,
+    TILE_MM = 1 << TILE_BITS,
+    TILES_ACROSS = 128,
+    TILE_COUNT = TILES_ACROSS * TILES_ACROSS,
+};
+
+// A set of tiles. All zeros is an empty one.
+struct tile_set {
+    index_array tiles;
+    uint64_t members[TILE_COUNT / 64];
+};
+
+void tile_set_clear(struct tile_set *set);
+void tile_set_add_bounds(struct tile_set *set, struct bounds bounds);
+// Adds all that lies within `margin_mm` of the segment.
+void tile_set_add_segment(struct tile_set *set, struct point2 from, struct point2 to,
+                          int32_t margin_mm);
+
+// Items are small, dense numbers. All zeros is an empty index.
+struct tile_index {
+    index_array items_on_tile[TILE_COUNT];
+    index_arrays tiles_of_item;
+    ARRAY(bool) found;
+};
+
+void tile_index_put(struct tile_index *index, uint32_t item, const struct tile_set *set);
+void tile_index_remove(struct tile_index *index, uint32_t item);
+// Replaces `items` with those that touch the set, in ascending order.
+void tile_index_find(struct tile_index *index, const struct tile_set *set, index_array *items);
+void tile_index_finish(struct tile_index *index);
+
+// Removes one occurrence of `value`, if there is one, and keeps the order of the rest.
+void index_array_remove(index_array *array, uint32_t value);
+bool index_array_contains(const index_array *array, uint32_t value);

@@ -1,0 +1,231 @@
+#include "sim/traffic.h"
+
+#include "sim/heading.h"
+
+enum {
+    // How far ahead a plan looks for patrols, and for the one that was last in the way.
+    NEAR_MS = 2500,
+    WARY_MS = 10 * 1000,
+    // A walk must leave its character this long to stand at its end.
+    SETTLE_MS = 600,
+    // A detour goes round what a patrol sweeps from this long before a contact to this long after.
+    SWEEP_BEFORE_MS = 1000,
+    SWEEP_AFTER_MS = 1500,
+    DETOUR_ROUNDS = 3,
+    WAIT_STEP_MS = 200,
+    LONGEST_WAIT_MS = 12 * 1000,
+    // Stopping looks worse than walking and costs a message, so a wait must save this much.
+    WAIT_PENALTY_MS = 500,
+    REFUGE_DIRECTIONS = 16,
+    REFUGE_CLEARANCE_MM = 100,
+    // A refuge that is safe for this long is as good as any.
+    REFUGE_SAFE_MS = 60 * 1000,
+    PUSH_RANGE_MM = 50 * 1000,
+};
+
+// How far off refuges are tried, in quarters of a patrol's half width.
+static const int REFUGE_QUARTERS[] = {1, 2, 4, 6, 10, 20, 60};
+
+// How long the ground that a character is pushed to must stay free: the longer the better.
+static const int PUSH_CLEAR_MS[] = {1500, 300};
+
+struct contact traffic_conflict(struct sim *sim, const struct character *character,
+                                const struct walk *walk)
+{
+    int64_t start_ms = walk->motion.start_ms;
+    int64_t settled_ms = motion_end_ms(&walk->motion) + SETTLE_MS;
+    struct contact contact =
+        lookout_walk(sim, character, walk, start_ms, min_i64(start_ms + NEAR_MS, settled_ms));
+    const struct object *feared = objects_get(&sim->objects, character->wary_of);
+    if (contact.time_ms == NEVER_MS && feared && object_patrols(feared)) {
+        contact.object = character->wary_of;
+        contact.time_ms = lookout_object_ms(sim, character, walk, contact.object, start_ms,
+                                            min_i64(start_ms + WARY_MS, settled_ms));
+    }
+    return contact;
+}
+
+static bool find_detour(struct sim *sim, const struct character *character,
+                        const struct walk *route, struct contact contact, struct walk *detour)
+{
+    struct start start = {route->motion.points.items[0], route->motion.start_ms};
+    route_reset(sim, character);
+    for (int round = 0; round < DETOUR_ROUNDS; round++) {
+        if (!object_patrols(objects_get(&sim->objects, contact.object))) {
+            return false;
+        }
+        route_add_sweep(sim, contact.object,
+                        max_i64(start.time_ms, contact.time_ms - SWEEP_BEFORE_MS),
+                        contact.time_ms + SWEEP_AFTER_MS);
+        if (!route_find(sim, character, start, false, detour)) {
+            return false;
+        }
+        bool as_good = route->status == STATUS_REACHED
+                           ? detour->status == STATUS_REACHED
+                           : point3_equal(walk_end(detour), walk_end(route));
+        if (!as_good) {
+            return false;
+        }
+        contact = traffic_conflict(sim, character, detour);
+        if (contact.time_ms == NEVER_MS) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Delays the walk by as little as clears it, and by no more than `longest_ms`.
+static bool find_wait(struct sim *sim, const struct character *character, int64_t longest_ms,
+                      struct walk *walk)
+{
+    int64_t from_ms = walk->motion.start_ms;
+    int64_t last_ms = from_ms + longest_ms;
+    struct contact run_over =
+        lookout_standing(sim, character, walk->motion.points.items[0], from_ms, last_ms);
+    last_ms = min_i64(last_ms, run_over.time_ms - 1);
+    for (int64_t go_ms = from_ms + WAIT_STEP_MS; go_ms <= last_ms; go_ms += WAIT_STEP_MS) {
+        walk->motion.start_ms = go_ms;
+        if (traffic_conflict(sim, character, walk).time_ms == NEVER_MS) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool traffic_pass(struct sim *sim, const struct character *character, const struct walk *route,
+                  struct walk *passage)
+{
+    walk_copy(passage, route);
+    struct contact contact = traffic_conflict(sim, character, route);
+    if (contact.time_ms == NEVER_MS) {
+        return true;
+    }
+    struct walk *detour = &sim->scratch.detour;
+    if (!find_detour(sim, character, route, contact, detour)) {
+        return find_wait(sim, character, LONGEST_WAIT_MS, passage);
+    }
+    int64_t lost_ms = motion_end_ms(&detour->motion) - motion_end_ms(&route->motion);
+    if (!find_wait(sim, character, min_i64(lost_ms - WAIT_PENALTY_MS, LONGEST_WAIT_MS), passage)) {
+        walk_copy(passage, detour);
+    }
+    return true;
+}
+
+// The way that a patrol is going at a time.
+static struct point2 bearing_of(const struct object *object, int64_t time_ms)
+{
+    struct motion_leg leg = motion_leg_at(&object->patrol, time_ms * US_PER_MS);
+    struct point2 bearing = point2_sub(plan_of(leg.to), plan_of(leg.from));
+    return bearing.x != 0 || bearing.z != 0 ? bearing : (struct point2){1, 0};
+}
+
+// How far one can walk in each direction. The first is the patrol's own, which leads along a
+// corridor that it fills.
+static void cast_rays(struct sim *sim, const struct character *character, struct point3 from,
+                      struct point2 bearing, int64_t length_mm, struct point3 *ends)
+{
+    route_reset(sim, character);
+    struct nav_walker walker = route_walker(sim, character->radius_mm);
+    struct point3 free_point = from;
+    if (!nav_nearest(sim->nav, &walker, from, CONTACT_SLACK_MM, &free_point)) {
+        free_point = from;
+    }
+    struct point2 first = heading_scale(bearing, COORDINATE_LIMIT_MM);
+    for (int i = 0; i < REFUGE_DIRECTIONS; i++) {
+        struct point2 heading = point2_rotate(first, i * (FULL_TURN_MDEG / REFUGE_DIRECTIONS));
+        struct nav_hit hit = nav_cast(sim->nav, &walker, free_point,
+                                      heading_step(plan_of(from), heading, length_mm));
+        ends[i] = hit.kind == NAV_HIT_NO_START ? from : hit.at;
+    }
+}
+
+struct refuge {
+    struct point3 at;
+    // When the character would be run over, on the way or there.
+    int64_t safe_until_ms;
+    // How far that leaves it from where it wants to be, squared.
+    int64_t remoteness;
+};
+
+static void set_straight(struct walk *walk, const struct character *character, struct start start,
+                         struct point3 to)
+{
+    struct point3 points[] = {start.at, to};
+    walk_set(walk, (struct motion_plan){start.time_ms, character->speed_mm_s, points, 2}, NULL);
+}
+
+static void try_refuge(struct sim *sim, const struct character *character, struct start start,
+                       struct point3 at, struct walk *walk, struct refuge *best)
+{
+    if (point2_equal(plan_of(at), plan_of(start.at))) {
+        return;
+    }
+    set_straight(walk, character, start, at);
+    int64_t enough_ms = start.time_ms + REFUGE_SAFE_MS;
+    struct contact contact = lookout_walk(sim, character, walk, start.time_ms, enough_ms);
+    bool has_goal = character->intent == INTENT_GO || character->intent == INTENT_FOLLOW;
+    struct refuge refuge = {
+        .at = at,
+        .safe_until_ms = contact.time_ms,
+        .remoteness = distance_squared(plan_of(at), plan_of(has_goal ? character->goal : start.at)),
+    };
+    if (refuge.safe_until_ms > best->safe_until_ms ||
+        (refuge.safe_until_ms == best->safe_until_ms && refuge.remoteness < best->remoteness)) {
+        *best = refuge;
+    }
+}
+
+bool traffic_step_aside(struct sim *sim, const struct character *character, struct start start,
+                        struct walk *walk)
+{
+    struct contact threat =
+        lookout_standing(sim, character, start.at, start.time_ms, start.time_ms + WARY_MS);
+    const struct object *object = objects_get(&sim->objects, threat.object);
+    if (!object || !object_patrols(object)) {
+        return false;
+    }
+    int64_t half_width_mm =
+        (int64_t)object->obstacle.shape->reach_mm + character->radius_mm + REFUGE_CLEARANCE_MM;
+    struct point3 ends[REFUGE_DIRECTIONS];
+    cast_rays(sim, character, start.at, bearing_of(object, threat.time_ms),
+              half_width_mm * REFUGE_QUARTERS[COUNT_OF(REFUGE_QUARTERS) - 1] / 4, ends);
+    // A move must gain something, or one who is cornered would never stop shuffling.
+    struct refuge best = {start.at, threat.time_ms + SETTLE_MS, 0};
+    for (size_t i = 0; i < COUNT_OF(REFUGE_QUARTERS) && best.safe_until_ms != NEVER_MS; i++) {
+        int64_t wanted_mm = half_width_mm * REFUGE_QUARTERS[i] / 4;
+        for (int j = 0; j < REFUGE_DIRECTIONS; j++) {
+            int64_t free_mm = fixed_sqrt(distance_squared(plan_of(start.at), plan_of(ends[j])));
+            struct point3 at = free_mm <= wanted_mm
+                                   ? ends[j]
+                                   : point3_between(start.at, ends[j], wanted_mm, free_mm);
+            try_refuge(sim, character, start, at, walk, &best);
+        }
+    }
+    set_straight(walk, character, start, best.at);
+    return !point3_equal(best.at, start.at);
+}
+
+bool traffic_free_ground(struct sim *sim, const struct character *character, struct point3 from,
+                         struct point3 *free_point)
+{
+    struct contact on_top = lookout_standing(sim, character, from, sim->now_ms, sim->now_ms + 1);
+    const struct object *object = objects_get(&sim->objects, on_top.object);
+    int32_t range_mm =
+        PUSH_RANGE_MM + 2 * character->radius_mm + (object ? object->obstacle.shape->reach_mm : 0);
+    struct bounds near = bounds_around(plan_of(from), range_mm + 2 * character->radius_mm);
+    for (size_t i = 0; i < COUNT_OF(PUSH_CLEAR_MS); i++) {
+        route_reset(sim, NULL);
+        // A crate that lands on someone moves them no farther than it must.
+        if (i == 0 && !(object && object_patrols(object))) {
+            continue;
+        }
+        route_add_sweeps(sim, near, sim->now_ms, sim->now_ms + PUSH_CLEAR_MS[i], NULL);
+        struct nav_walker walker = route_walker(sim, character->radius_mm);
+        if (nav_nearest(sim->nav, &walker, from, range_mm, free_point) &&
+            lookout_standing(sim, character, *free_point, sim->now_ms, sim->now_ms + SIM_GUARD_MS)
+                    .time_ms == NEVER_MS) {
+            return true;
+        }
+    }
+    return false;
+}

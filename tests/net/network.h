@@ -1,0 +1,51 @@
+// A simulated network between a hub and real replicas. Packets are the protocol's own bytes, and
+// arrive reliably and in order, as over ENet, but late.
+#pragma once
+
+#include "client/src/replica.h"
+#include "net/hub.h"
+
+struct parcel {
+    int64_t due_ms;
+    uint8_t *data;
+    size_t size;
+};
+
+// One direction of a connection.
+struct pipe {
+    ARRAY(struct parcel) parcels;
+    size_t delivered;
+    int64_t delay_ms;
+    int64_t stalled_until_ms;
+};
+
+struct station {
+    struct network *network;
+    struct replica *replica;
+    uint32_t peer;
+    struct pipe up;
+    struct pipe down;
+    // Its clock starts anywhere, and gains this many microseconds a second.
+    int64_t clock_offset_us;
+    int64_t clock_drift;
+    bool closed;
+};
+
+struct network {
+    struct hub *hub;
+    int64_t now_ms;
+    uint64_t random;
+    // While set, packets suffer jitter and connections stall.
+    bool faulty;
+    ARRAY(struct station *) stations;
+};
+
+// The connection's delay is from 50 to 300 ms each way.
+struct station *network_join(struct network *network, struct replica_options options, bool trusted);
+void network_drop(struct station *station);
+
+// Moves time on, delivers what is due, and runs the hub and each replica.
+void network_step(struct network *network, int64_t step_ms);
+
+// Destroys the stations and the hub.
+void network_finish(struct network *network);

@@ -1,0 +1,16 @@
+// Random requests for the bundled campus, to keep a simulation busy.
+#pragma once
+
+#include "proto/message.h"
+
+struct world *campus_load(void);
+
+// A random point of the campus's plan, which may be inside something.
+struct point3 crowd_point(uint64_t *random);
+
+// A command for one character. Others have ids up to `last_character`.
+struct message crowd_command(uint64_t *random, uint32_t character, uint32_t last_character);
+
+// An edit that moves, adds or removes something near a point. `points` has room for a patrol of
+// two.
+struct message crowd_edit(uint64_t *random, struct point3 near, struct point3 *points);

@@ -1,0 +1,186 @@
+#include "tests/sim/rig.h"
+
+#include "load/load.h"
+#include "proto/batch.h"
+#include "shared/contact.h"
+
+#include <string.h>
+
+enum {
+    STEP_MS = 5,
+    WORK_STEPS = 1000,
+    CONTACT_HORIZON_MS = 60 * 1000,
+};
+
+struct world *world_of(const char *json)
+{
+    char *text = memory_copy_text(json);
+    for (char *quote = strchr(text, '\''); quote; quote = strchr(quote, '\'')) {
+        *quote = '"';
+    }
+    struct error error;
+    struct world *world = load_world_text(text, strlen(text), "test.json", &error);
+    free(text);
+    if (!world) {
+        fail_msg("%s", error.text);
+    }
+    return world;
+}
+
+static void emit(void *context, const struct sim_event *event)
+{
+    witness_see(&((struct rig *)context)->witness, event);
+}
+
+static int64_t budget(void *context, uint64_t plan)
+{
+    (void)plan;
+    return ((struct rig *)context)->budget_steps;
+}
+
+struct rig *rig_create(const char *json)
+{
+    struct rig *rig = memory_alloc(1, sizeof *rig);
+    struct error error;
+    rig->world = world_of(json);
+    rig->witness.world = rig->world;
+    rig->budget_steps = NAV_UNLIMITED;
+    rig->nav = nav_create(rig->world, NULL);
+    struct sim_options options = {.emit = emit, .budget = budget, .context = rig};
+    rig->sim = sim_create(rig->world, rig->nav, options, &error);
+    assert_non_null(rig->sim);
+    rig_enter(rig, HOST, (struct sim_rights){1000, MOTION_SPEED_LIMIT_MM_S, true, true});
+    sim_show(rig->sim, HOST);
+    return rig;
+}
+
+void rig_destroy(struct rig *rig)
+{
+    sim_destroy(rig->sim);
+    nav_destroy(rig->nav);
+    witness_finish(&rig->witness);
+    world_destroy(rig->world);
+    free(rig);
+}
+
+void rig_run(struct rig *rig, int64_t duration_ms)
+{
+    int64_t end_ms = rig->now_ms + duration_ms;
+    while (rig->now_ms < end_ms) {
+        rig->now_ms = min_i64(rig->now_ms + STEP_MS, end_ms);
+        sim_apply(rig->sim, &(struct sim_input){SIM_INPUT_TIME, .time_ms = rig->now_ms});
+        uint64_t plan = rig->searches_held ? 0 : sim_work(rig->sim, WORK_STEPS);
+        if (plan != 0) {
+            sim_apply(rig->sim, &(struct sim_input){SIM_INPUT_SEARCHED, rig->now_ms, .plan = plan});
+        }
+        witness_check(&rig->witness, rig->sim, rig->now_ms);
+    }
+}
+
+void rig_enter(struct rig *rig, uint32_t peer, struct sim_rights rights)
+{
+    sim_apply(rig->sim, &(struct sim_input){SIM_INPUT_ENTER, rig->now_ms, peer, .rights = rights});
+}
+
+const struct message *rig_answer(const struct rig *rig, uint32_t request)
+{
+    const struct message *answer = NULL;
+    for (size_t i = 0; i < rig->witness.events.count; i++) {
+        if (rig->witness.events.items[i].message->request == request) {
+            assert_null(answer);
+            answer = rig->witness.events.items[i].message;
+        }
+    }
+    return answer;
+}
+
+const struct message *rig_ask(struct rig *rig, uint32_t peer, struct message request)
+{
+    struct error error;
+    request.request = ++rig->last_request;
+    if (!message_check(&request, &error)) {
+        fail_msg("%s", error.text);
+    }
+    sim_apply(rig->sim,
+              &(struct sim_input){SIM_INPUT_REQUEST, rig->now_ms, peer, .message = &request});
+    witness_check(&rig->witness, rig->sim, rig->now_ms);
+    return rig_answer(rig, request.request);
+}
+
+void rig_do(struct rig *rig, struct message request)
+{
+    const struct message *answer = rig_ask(rig, HOST, request);
+    if (answer && answer->type == MESSAGE_ERROR) {
+        fail_msg("%s", answer->error.text);
+    }
+    assert_true(answer || rig->budget_steps != NAV_UNLIMITED);
+}
+
+uint32_t rig_join(struct rig *rig, struct point3 at)
+{
+    rig_do(rig, (struct message){MESSAGE_JOIN, .join = {true, .start = at}});
+    return rig_answer(rig, rig->last_request)->character.id;
+}
+
+void rig_move(struct rig *rig, uint32_t character, struct point3 to)
+{
+    rig_do(rig, (struct message){MESSAGE_MOVE, .command = {character, .to = to}});
+}
+
+uint32_t rig_box(struct rig *rig, const char *name, struct point3 centre, double width,
+                 double depth)
+{
+    struct message_put put = {.name = name, .has_at = true, .at = centre};
+    put.form = (struct form){FORM_BOX, .size_mm = at_height(plan_of(at(width, depth)), 2000)};
+    size_t first = rig->witness.events.count;
+    rig_do(rig, (struct message){MESSAGE_PUT, .put = put});
+    return rig->witness.events.items[first].message->object.id;
+}
+
+void rig_remove(struct rig *rig, const char *name)
+{
+    rig_do(rig, (struct message){MESSAGE_REMOVE, .remove = {name}});
+}
+
+int64_t rig_contact_ms(const struct rig *rig, uint32_t character, uint32_t object)
+{
+    struct motion path = {0};
+    struct outline scratch = {0};
+    motion_set_path(&path, rig_path(rig, character)->motion);
+    const struct witnessed_object *seen = &rig->witness.objects.items[object];
+    struct contact_body body = {seen->obstacle, &seen->patrol};
+    struct contact_walker walker = {
+        .path = &path,
+        .radius_mm = rig->witness.characters.items[character].radius_mm,
+        .headroom_mm = rig->world->height_mm,
+    };
+    int64_t from_ms = max_i64(rig->now_ms, path.start_ms);
+    int64_t time_ms =
+        contact_first_ms(&scratch, &walker, &body, from_ms, from_ms + CONTACT_HORIZON_MS);
+    motion_finish(&path);
+    outline_finish(&scratch);
+    return time_ms;
+}
+
+void rig_report(struct rig *rig, uint32_t character, uint32_t seq, uint32_t object, int64_t time_ms)
+{
+    rig_do(rig, (struct message){MESSAGE_COLLISION,
+                                 .report = {character, seq, time_ms, .object = object}});
+}
+
+struct point3 rig_where(const struct rig *rig, uint32_t character)
+{
+    return witness_position(&rig->witness, character, rig->now_ms);
+}
+
+const struct message_path *rig_path(const struct rig *rig, uint32_t character)
+{
+    return witness_newest(&rig->witness, character);
+}
+
+void assert_refused(const struct message *answer, enum refusal code)
+{
+    assert_non_null(answer);
+    assert_int_equal(answer->type, MESSAGE_ERROR);
+    assert_int_equal(answer->error.code, code);
+}

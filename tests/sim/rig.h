@@ -1,0 +1,65 @@
+// A simulation with a witness, a fake clock and one host, for tests to drive.
+#pragma once
+
+#include "tests/sim/witness.h"
+#include "tests/support/test.h"
+
+enum {
+    // The peer that every rig starts with. It may do everything.
+    HOST = 0,
+};
+
+struct rig {
+    struct world *world;
+    struct nav *nav;
+    struct sim *sim;
+    struct witness witness;
+    int64_t now_ms;
+    uint32_t last_request;
+    // The steps that each plan may take at once: unlimited at first.
+    int64_t budget_steps;
+    // While set, no search makes progress.
+    bool searches_held;
+};
+
+// The world is JSON, with ' for each double quote.
+struct world *world_of(const char *json);
+
+struct rig *rig_create(const char *json);
+void rig_destroy(struct rig *rig);
+
+// Lets time pass, with the witness checking every few milliseconds.
+void rig_run(struct rig *rig, int64_t duration_ms);
+
+void rig_enter(struct rig *rig, uint32_t peer, struct sim_rights rights);
+
+// Sends a request and returns its answer, or NULL if none has come yet.
+const struct message *rig_ask(struct rig *rig, uint32_t peer, struct message request);
+const struct message *rig_answer(const struct rig *rig, uint32_t request);
+
+// The rest are the host's, and must succeed.
+void rig_do(struct rig *rig, struct message request);
+uint32_t rig_join(struct rig *rig, struct point3 at);
+void rig_move(struct rig *rig, uint32_t character, struct point3 to);
+// Puts a box 2 m high, and returns its id.
+uint32_t rig_box(struct rig *rig, const char *name, struct point3 at, double width, double depth);
+void rig_remove(struct rig *rig, const char *name);
+
+// When the newest path first meets an object, as a client would find it.
+int64_t rig_contact_ms(const struct rig *rig, uint32_t character, uint32_t object);
+void rig_report(struct rig *rig, uint32_t character, uint32_t seq, uint32_t object,
+                int64_t time_ms);
+
+struct point3 rig_where(const struct rig *rig, uint32_t character);
+const struct message_path *rig_path(const struct rig *rig, uint32_t character);
+
+// A point at height 0, from metres.
+static inline struct point3 at(double x, double z)
+{
+    return (struct point3){(int32_t)lround(x * 1000), 0, (int32_t)lround(z * 1000)};
+}
+
+#define assert_near(actual, expected, within_mm) \
+    assert_in_range(lround(plan_distance(actual, expected)), 0, within_mm)
+
+void assert_refused(const struct message *answer, enum refusal code);

@@ -1,0 +1,180 @@
+// Meeting objects that patrol.
+#include "shared/random.h"
+#include "tests/sim/rig.h"
+#include "tests/sim/worlds.h"
+#include "tests/support/seeds.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_REPLANS = 3,
+    // `spawn` and `move`.
+    OWN_PATHS = 2,
+};
+
+static uint32_t put_cart(struct rig *rig, struct point3 from, struct point3 to, int32_t speed_mm_s,
+                         int32_t yaw_mdeg)
+{
+    struct point3 points[] = {from, to};
+    struct message_put put = {
+        .name = "cart",
+        .form = {FORM_BOX, .size_mm = {2000, 1000, 1200}},
+        .has_yaw = true,
+        .yaw_mdeg = yaw_mdeg,
+        .has_patrol = true,
+        .patrol = {points, COUNT_OF(points)},
+        .patrol_speed_mm_s = speed_mm_s,
+    };
+    size_t first = rig->witness.events.count;
+    rig_do(rig, (struct message){MESSAGE_PUT, .put = put});
+    return rig->witness.events.items[first].message->object.id;
+}
+
+// Runs for a time, reporting each contact with the cart 300 ms ahead unless silent.
+static void run_reporting(struct rig *rig, uint32_t walker, uint32_t cart, bool silent,
+                          int64_t duration_ms)
+{
+    for (int64_t end_ms = rig->now_ms + duration_ms; rig->now_ms < end_ms; rig_run(rig, 50)) {
+        int64_t contact_ms = silent ? INT64_MAX : rig_contact_ms(rig, walker, cart);
+        if (contact_ms <= rig->now_ms + 300) {
+            rig_report(rig, walker, rig_path(rig, walker)->seq, cart, contact_ms);
+        }
+    }
+}
+
+// A cart from any direction is timed to reach the middle of the field as the walker does.
+static void meet_cart(uint64_t seed)
+{
+    uint64_t random = seed;
+    struct rig *rig = rig_create("{'ground': [{'rect': [-40, -40, 40, 40]}]}");
+    int32_t speed_mm_s = (int32_t)random_between(&random, 300, 7000);
+    int32_t bearing_mdeg = (int32_t)random_between(&random, 0, 23) * 15000;
+    int32_t lead_mm = speed_mm_s * 5 + (int32_t)random_between(&random, -900, 900);
+    struct point2 from = point2_rotate((struct point2){-lead_mm, 0}, bearing_mdeg);
+    struct point2 to = point2_rotate((struct point2){500 * 1000, 0}, bearing_mdeg);
+    uint32_t walker = rig_join(rig, at(-20, 0));
+    rig_move(rig, walker, at(20, 0));
+    uint32_t cart = put_cart(rig, at_height(from, 0), at_height(to, 0), speed_mm_s,
+                             (int32_t)random_between(&random, 0, 7) * 22500);
+    bool started_clear = witness_reason_count(&rig->witness, walker, REASON_PUSHED) == 0;
+    bool arrived = false;
+    while (!arrived && rig->now_ms < 25000) {
+        run_reporting(rig, walker, cart, seed % 2 == 0, 50);
+        arrived = plan_distance(rig_where(rig, walker), at(20, 0)) < 250;
+    }
+    size_t replans = witness_path_count(&rig->witness, walker) - OWN_PATHS;
+    size_t pushes = witness_reason_count(&rig->witness, walker, REASON_PUSHED);
+    if (!arrived || replans > MOST_REPLANS || (started_clear && pushes > 0)) {
+        fail_msg("seed %" PRIu64 ": %zu replans, %zu pushes, arrived %d", seed, replans, pushes,
+                 arrived);
+    }
+    rig_destroy(rig);
+}
+
+static void meeting_a_cart_costs_at_most_three_replans(void **state)
+{
+    (void)state;
+    for (uint64_t seed = seeds_first(); seed < seeds_end(150); seed++) {
+        meet_cart(seed);
+    }
+}
+
+static void walker_waits_for_a_cart_to_clear_the_doorway(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create(ROOMS);
+    uint32_t walker = rig_join(rig, at(2, 10));
+    rig_move(rig, walker, at(38, 10));
+    put_cart(rig, at(20, 7), at(20, 400), 700, 0);
+    rig_run(rig, 16000);
+    assert_int_equal(witness_reason_count(&rig->witness, walker, REASON_BLOCKED), 1);
+    assert_int_equal(witness_reason_count(&rig->witness, walker, REASON_RESUMED), 1);
+    assert_int_equal(witness_path_count(&rig->witness, walker), OWN_PATHS + 2);
+    assert_near(rig_where(rig, walker), at(38, 10), 0);
+    rig_destroy(rig);
+}
+
+static void walker_backs_out_of_a_corridor_that_a_cart_fills(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create("{'ground': [{'rect': [0, 0, 15, 20]}, {'rect': [15, 9, 30, 11]},"
+                                 " {'rect': [30, 0, 45, 20]}]}");
+    uint32_t walker = rig_join(rig, at(2, 10));
+    rig_move(rig, walker, at(40, 4));
+    put_cart(rig, at(30, 10), at(-500, 10), 1500, 0);
+    rig_run(rig, 30000);
+    assert_int_equal(witness_reason_count(&rig->witness, walker, REASON_PUSHED), 0);
+    assert_in_range(witness_path_count(&rig->witness, walker), OWN_PATHS + 1,
+                    OWN_PATHS + MOST_REPLANS);
+    assert_near(rig_where(rig, walker), at(40, 4), 0);
+    rig_destroy(rig);
+}
+
+static void bystander_steps_out_of_the_lane_once(void **state)
+{
+    (void)state;
+    for (int32_t speed_mm_s = 500; speed_mm_s < 20000; speed_mm_s *= 2) {
+        struct rig *rig = rig_create(FIELD);
+        uint32_t bystander = rig_join(rig, at(20, 10.1));
+        put_cart(rig, at(4, 10), at(36, 10), speed_mm_s, 0);
+        rig_run(rig, 100 * 1000);
+        assert_int_equal(witness_path_count(&rig->witness, bystander), 2);
+        assert_int_equal(rig_path(rig, bystander)->reason, REASON_PUSHED);
+        assert_near(rig_path(rig, bystander)->motion.points[0], at(20, 10.1), 0);
+        assert_true(sim_next_due_ms(rig->sim) == INT64_MAX);
+        rig_destroy(rig);
+    }
+}
+
+static void being_cornered_by_a_cart_does_not_cost_a_replan_a_tick(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create("{'ground': [{'rect': [0, 9, 12, 11]}]}");
+    uint32_t victim = rig_join(rig, at(8, 10));
+    put_cart(rig, at(1, 10), at(11, 10), 2000, 0);
+    rig_run(rig, 60 * 1000);
+    // The cart makes twelve passes.
+    assert_in_range(witness_path_count(&rig->witness, victim), 2, 12 * MOST_REPLANS);
+    rig_destroy(rig);
+}
+
+static void long_walk_meets_a_cart_beyond_the_first_look_ahead(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create("{'ground': [{'rect': [0, 0, 400, 20]}]}");
+    uint32_t walker = rig_join(rig, at(2, 10));
+    put_cart(rig, at(390, 10), at(100, 10), 1000, 0);
+    rig_move(rig, walker, at(398, 10));
+    rig_run(rig, 105 * 1000);
+    assert_int_equal(witness_reason_count(&rig->witness, walker, REASON_BLOCKED), 1);
+    assert_near(rig_where(rig, walker), at(398, 10), 0);
+    rig_destroy(rig);
+}
+
+static void cart_whose_patrol_ends_stays_where_it_is_and_is_planned_round(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create(FIELD);
+    uint32_t cart = put_cart(rig, at(20, 2), at(20, 18), 2000, 0);
+    rig_run(rig, 4000);
+    rig_do(rig, (struct message){MESSAGE_PUT, .put = {.name = "cart", .has_patrol = true}});
+    assert_near(rig->witness.objects.items[cart].obstacle.at, at(20, 10), 0);
+    uint32_t walker = rig_join(rig, at(2, 10));
+    rig_move(rig, walker, at(38, 10));
+    assert_int_equal(rig_path(rig, walker)->motion.count, 4);
+    rig_destroy(rig);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(meeting_a_cart_costs_at_most_three_replans),
+        cmocka_unit_test(walker_waits_for_a_cart_to_clear_the_doorway),
+        cmocka_unit_test(walker_backs_out_of_a_corridor_that_a_cart_fills),
+        cmocka_unit_test(bystander_steps_out_of_the_lane_once),
+        cmocka_unit_test(being_cornered_by_a_cart_does_not_cost_a_replan_a_tick),
+        cmocka_unit_test(long_walk_meets_a_cart_beyond_the_first_look_ahead),
+        cmocka_unit_test(cart_whose_patrol_ends_stays_where_it_is_and_is_planned_round),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,199 @@
+#include "tests/sim/witness.h"
+
+#include "proto/batch.h"
+#include "proto/form.h"
+#include "shared/contact.h"
+#include "tests/support/test.h"
+
+#include <inttypes.h>
+
+// The contact test's slack, and the rounding of an outline and of two positions.
+static const double FORGIVEN_MM = CONTACT_SLACK_MM + 3;
+
+double plan_distance(struct point3 a, struct point3 b)
+{
+    return vec_distance(vec_of(a), vec_of(b));
+}
+
+static void see_object(struct witness *witness, const struct message *message)
+{
+    const struct message_object *shown = &message->object;
+    while (witness->objects.count <= shown->id) {
+        ARRAY_PUSH(witness->objects, (struct witnessed_object){0});
+    }
+    struct witnessed_object *object = &witness->objects.items[shown->id];
+    shape_release(object->obstacle.shape);
+    object->obstacle.shape = NULL;
+    if (message->type == MESSAGE_OBJECT && shown->dynamic) {
+        struct error error;
+        object->obstacle = (struct obstacle){form_create_shape(&shown->form, &error), shown->at,
+                                             .yaw_mdeg = shown->yaw_mdeg};
+        assert_non_null(object->obstacle.shape);
+        motion_set_patrol(&object->patrol, shown->patrol);
+    }
+}
+
+static const storey_array *storeys_for(struct witness *witness, int32_t radius_mm)
+{
+    for (size_t i = 0; i < witness->walls.count; i++) {
+        if (witness->walls.items[i].radius_mm == radius_mm) {
+            return &witness->walls.items[i].storeys;
+        }
+    }
+    storey_array storeys = storeys_create(witness->world, &(obstacle_array){0}, radius_mm);
+    ARRAY_PUSH(witness->walls, (struct witnessed_walls){radius_mm, storeys});
+    return &ARRAY_LAST(witness->walls).storeys;
+}
+
+// The worlds of these tests keep their links above the floor.
+static void check_walls(struct witness *witness, const struct message_path *path, int32_t radius_mm)
+{
+    const struct storey *storey = &storeys_for(witness, radius_mm)->items[0];
+    for (size_t i = 0; i < path->motion.count; i++) {
+        struct point3 from = path->motion.points[i > 0 ? i - 1 : 0];
+        struct point3 to = path->motion.points[i];
+        if (from.y == storey->y && to.y == storey->y &&
+            !storey_is_legal(storey, (struct line){vec_of(from), vec_of(to)})) {
+            fail_msg("path %u of character %u (%s) cuts a wall from %d,%d to %d,%d", path->seq,
+                     path->character, path_reason_name(path->reason), from.x, from.z, to.x, to.z);
+        }
+    }
+}
+
+static void see_path(struct witness *witness, const struct message_path *path, int64_t now_ms)
+{
+    struct witnessed_character *character = &witness->characters.items[path->character];
+    assert_int_equal(path->seq, character->paths.count + 1);
+    assert_true(path->motion.start_ms >= now_ms);
+    assert_int_equal(path->teleport, path->reason == REASON_TELEPORT);
+    bool may_jump = path->reason == REASON_SPAWN || path->reason == REASON_PUSHED ||
+                    path->teleport || witness->allows_going_back;
+    if (!may_jump) {
+        struct point3 was = witness_position(witness, path->character, path->motion.start_ms);
+        if (plan_distance(was, path->motion.points[0]) > FORGIVEN_MM) {
+            fail_msg("path %u of character %u (%s) starts %.0f mm from where it is", path->seq,
+                     path->character, path_reason_name(path->reason),
+                     plan_distance(was, path->motion.points[0]));
+        }
+    }
+    check_walls(witness, path, character->radius_mm);
+    ARRAY_PUSH(character->paths, path);
+}
+
+void witness_see(void *context, const struct sim_event *event)
+{
+    struct witness *witness = context;
+    struct error error;
+    if (!message_check(event->message, &error)) {
+        fail_msg("no client would accept this: %s", error.text);
+    }
+    struct message *message = message_copy(event->message);
+    ARRAY_PUSH(witness->events, (struct witnessed){event->time_ms, event->peer, message});
+    if (message->type == MESSAGE_OBJECT || message->type == MESSAGE_OBJECT_GONE) {
+        see_object(witness, message);
+    } else if (event->peer != SIM_EVERYONE) {
+        return;
+    } else if (message->type == MESSAGE_PATH) {
+        see_path(witness, &message->path, event->time_ms);
+    } else if (message->type == MESSAGE_CHARACTER || message->type == MESSAGE_CHARACTER_GONE) {
+        while (witness->characters.count <= message->character.id) {
+            ARRAY_PUSH(witness->characters, (struct witnessed_character){0});
+        }
+        witness->characters.items[message->character.id].radius_mm = message->character.radius_mm;
+    }
+}
+
+void witness_finish(struct witness *witness)
+{
+    for (size_t i = 0; i < witness->events.count; i++) {
+        free(witness->events.items[i].message);
+    }
+    for (size_t i = 0; i < witness->objects.count; i++) {
+        shape_release(witness->objects.items[i].obstacle.shape);
+        motion_finish(&witness->objects.items[i].patrol);
+    }
+    for (size_t i = 0; i < witness->characters.count; i++) {
+        ARRAY_FREE(witness->characters.items[i].paths);
+    }
+    for (size_t i = 0; i < witness->walls.count; i++) {
+        storeys_finish(&witness->walls.items[i].storeys);
+    }
+    ARRAY_FREE(witness->events);
+    ARRAY_FREE(witness->objects);
+    ARRAY_FREE(witness->characters);
+    ARRAY_FREE(witness->walls);
+}
+
+// How far a point is from an object's own outline: negative inside, and infinite if far off.
+static double clearance_mm(const struct witness *witness, const struct witnessed_object *object,
+                           struct sim_sighting sighting, int64_t now_ms)
+{
+    struct obstacle obstacle = object->obstacle;
+    if (object->patrol.points.count > 0) {
+        obstacle.at = motion_position(&object->patrol, now_ms);
+    }
+    if (plan_distance(obstacle.at, sighting.at) > obstacle.shape->reach_mm + sighting.radius_mm ||
+        !obstacle_reaches(&obstacle, witness->world, sighting.at.y, sighting.at.y)) {
+        return INFINITY;
+    }
+    struct barrier barrier = barrier_of_obstacle(&obstacle, sighting.radius_mm);
+    double clearance = barrier_clearance(&barrier, vec_of(sighting.at));
+    barrier_finish(&barrier);
+    return clearance;
+}
+
+void witness_check(struct witness *witness, const struct sim *sim, int64_t now_ms)
+{
+    for (uint32_t id = 1; id < witness->characters.count; id++) {
+        struct sim_sighting sighting;
+        bool present = sim_sight(sim, id, &sighting);
+        assert_int_equal(present, witness->characters.items[id].radius_mm > 0);
+        if (!present) {
+            continue;
+        }
+        assert_true(point3_equal(sighting.at, witness_position(witness, id, now_ms)));
+        witness->pinned_checks += sighting.pinned;
+        for (size_t i = 0; i < witness->objects.count && !sighting.pinned; i++) {
+            const struct witnessed_object *object = &witness->objects.items[i];
+            if (object->obstacle.shape && clearance_mm(witness, object, sighting, now_ms) <
+                                              sighting.radius_mm - FORGIVEN_MM) {
+                fail_msg("at %" PRId64 " ms, character %u at %d,%d is inside object %zu", now_ms,
+                         id, sighting.at.x, sighting.at.z, i);
+            }
+        }
+    }
+}
+
+struct point3 witness_position(const struct witness *witness, uint32_t character, int64_t time_ms)
+{
+    const struct witnessed_character *seen = &witness->characters.items[character];
+    size_t index = seen->paths.count - 1;
+    while (index > 0 && seen->paths.items[index]->motion.start_ms > time_ms) {
+        index--;
+    }
+    struct motion motion = {0};
+    motion_set_path(&motion, seen->paths.items[index]->motion);
+    struct point3 position = motion_position(&motion, time_ms);
+    motion_finish(&motion);
+    return position;
+}
+
+const struct message_path *witness_newest(const struct witness *witness, uint32_t character)
+{
+    return ARRAY_LAST(witness->characters.items[character].paths);
+}
+
+size_t witness_path_count(const struct witness *witness, uint32_t character)
+{
+    return witness->characters.items[character].paths.count;
+}
+
+size_t witness_reason_count(const struct witness *witness, uint32_t character,
+                            enum path_reason reason)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < witness_path_count(witness, character); i++) {
+        count += witness->characters.items[character].paths.items[i]->reason == reason;
+    }
+    return count;
+}
