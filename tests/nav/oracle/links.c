@@ -179,7 +179,7 @@ const char *link_find_fault(const struct link *link, const struct traffic *traff
         return "uses a link that is closed or too narrow";
     }
     struct line leg = {vec_of(from), vec_of(to)};
-    if (!link_allows_point(link, leg.from) || !link_strip_holds(link, leg.to)) {
+    if (!link_allows_point(link, leg.from) || !link_allows_point(link, leg.to)) {
         return "strays from its link farther than bypass allows";
     }
     if (fabs(link_height(link, line_nearest(link->line, leg.from)) - from.y) > height_doubt(link) ||
