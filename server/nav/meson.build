@@ -1,4 +1,5 @@
 subdir('floors')
+subdir('zones')
 
 nav_sources = files(
   'corners/astar.c',

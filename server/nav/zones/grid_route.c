@@ -1,0 +1,98 @@
+#include "nav/zones/grid_route.h"
+
+#include "nav/zones/fill.h"
+#include "nav/zones/line_cost.h"
+#include "nav/zones/sight.h"
+
+#include <assert.h>
+
+void grid_route_finish(struct grid_route *route)
+{
+    ARRAY_FREE(route->points);
+    ARRAY_FREE(route->way);
+    ARRAY_FREE(route->trace);
+    wave_finish(&route->wave);
+    smoother_finish(&route->smoother);
+}
+
+void grid_route_begin(struct grid_route *route, const struct lattice *lattice, struct point2 from,
+                      struct point2 to)
+{
+    route->lattice = *lattice;
+    route->from = from;
+    route->to = to;
+    route->way.count = 0;
+    route->smoother.lattice = &route->lattice;
+}
+
+static struct cell node_at(const struct grid_route *route, struct point2 point)
+{
+    struct cell node = {0};
+    bool is_free = lattice_locate(&route->lattice, point, &node);
+    assert(is_free);
+    (void)is_free;
+    return node;
+}
+
+// A way of one node is no way at all: its two ends see each other.
+static void place_way(struct grid_route *route)
+{
+    route->points.count = 0;
+    ARRAY_PUSH(route->points, route->from);
+    for (size_t i = 0; route->way.count > 1 && i < route->way.count; i++) {
+        ARRAY_PUSH(route->points, lattice_point(&route->lattice, route->way.items[i]));
+    }
+    ARRAY_PUSH(route->points, route->to);
+}
+
+// Nothing beats a clear line over the cheapest ground.
+static bool line_is_best(const struct grid_route *route)
+{
+    const struct lattice *lattice = &route->lattice;
+    return lattice_sees(lattice, route->from, route->to) &&
+           line_cost(lattice, route->from, route->to) <=
+               line_cost_at(route->from, route->to, lattice->prices->cheapest);
+}
+
+void grid_route_by_zones(struct grid_route *route, struct router *router)
+{
+    if (line_is_best(route)) {
+        router->top_level = -1;
+        place_way(route);
+        path_drop_straight(&route->points);
+        return;
+    }
+    router_find(router, &route->lattice, node_at(route, route->from), node_at(route, route->to),
+                &route->way);
+    place_way(route);
+    smooth_path(&route->smoother, &route->points);
+}
+
+void grid_route_start_wave(struct grid_route *route, bool diagonals, bool guided)
+{
+    const struct prices *prices = route->lattice.prices;
+    struct wave_plan plan = {
+        .map = route->lattice.nodes,
+        .prices = prices,
+        .diagonals = diagonals,
+        .cheapest = prices->cheapest,
+        .source = node_at(route, route->from),
+        .has_target = true,
+        .target = node_at(route, route->to),
+        .guide = guided ? prices->cheapest : 0,
+    };
+    wave_start(&route->wave, &plan);
+}
+
+void grid_route_read_wave(struct grid_route *route, bool smoothed)
+{
+    route->trace.count = 0;
+    wave_backtrace(&route->wave, route->wave.plan.target, &route->trace);
+    way_append_trace(&route->way, route->trace.items, route->trace.count);
+    place_way(route);
+    if (smoothed) {
+        smooth_path(&route->smoother, &route->points);
+    } else {
+        path_drop_straight(&route->points);
+    }
+}

@@ -1,0 +1,102 @@
+#include "nav/zones/queue.h"
+
+void queue_reset(struct queue *queue, int64_t width)
+{
+    for (size_t word = 0; word < COUNT_OF(queue->filled); word++) {
+        for (uint64_t bits = queue->filled[word]; bits != 0; bits &= bits - 1) {
+            queue->heads[word * QUEUE_WORD_BITS + (size_t)__builtin_ctzll(bits)] = 0;
+        }
+        queue->filled[word] = 0;
+    }
+    queue->width_bits = QUEUE_WORD_BITS - 1 - __builtin_clzll((uint64_t)width | 1);
+    queue->bucket = 0;
+    queue->spare = 0;
+    queue->far.count = 0;
+    ARRAY_RESERVE(queue->blocks, 1);
+    queue->blocks.count = 1;
+    queue->blocks.items[0].count = QUEUE_BLOCK_SIZE;
+}
+
+void queue_finish(struct queue *queue)
+{
+    ARRAY_FREE(queue->blocks);
+    ARRAY_FREE(queue->far);
+}
+
+void queue_add_block(struct queue *queue, size_t slot)
+{
+    uint32_t index = queue->spare;
+    if (index == 0) {
+        ARRAY_RESERVE(queue->blocks, queue->blocks.count + 1);
+        index = (uint32_t)queue->blocks.count++;
+    } else {
+        queue->spare = queue->blocks.items[index].next;
+    }
+    queue->blocks.items[index].count = 0;
+    queue->blocks.items[index].next = queue->heads[slot];
+    queue->heads[slot] = index;
+    queue->filled[slot / QUEUE_WORD_BITS] |= (uint64_t)1 << slot % QUEUE_WORD_BITS;
+}
+
+void queue_push_far(struct queue *queue, int64_t bucket, struct queue_item item)
+{
+    ARRAY_RESERVE(queue->far, queue->far.count + 1);
+    struct queue_far_item *heap = queue->far.items;
+    size_t at = queue->far.count++;
+    for (; at > 0 && heap[(at - 1) / 2].bucket > bucket; at = (at - 1) / 2) {
+        heap[at] = heap[(at - 1) / 2];
+    }
+    heap[at] = (struct queue_far_item){bucket, item};
+}
+
+static struct queue_far_item pop_far(struct queue *queue)
+{
+    struct queue_far_item *heap = queue->far.items;
+    struct queue_far_item first = heap[0];
+    size_t count = --queue->far.count;
+    size_t at = 0;
+    for (size_t child = 1; child < count; child = 2 * at + 1) {
+        child += child + 1 < count && heap[child + 1].bucket < heap[child].bucket;
+        if (heap[count].bucket <= heap[child].bucket) {
+            break;
+        }
+        heap[at] = heap[child];
+        at = child;
+    }
+    heap[at] = heap[count];
+    return first;
+}
+
+// How many buckets lie before the next filled one in the ring, or at least the ring's size.
+static size_t empty_run(const struct queue *queue, size_t slot)
+{
+    size_t run = 0;
+    while (run < QUEUE_RING_SIZE) {
+        size_t at = (slot + run) % QUEUE_RING_SIZE;
+        uint64_t bits = queue->filled[at / QUEUE_WORD_BITS] >> at % QUEUE_WORD_BITS;
+        if (bits != 0) {
+            return run + (size_t)__builtin_ctzll(bits);
+        }
+        run += QUEUE_WORD_BITS - at % QUEUE_WORD_BITS;
+    }
+    return run;
+}
+
+bool queue_advance(struct queue *queue)
+{
+    size_t slot = (size_t)queue->bucket % QUEUE_RING_SIZE;
+    queue->filled[slot / QUEUE_WORD_BITS] &= ~((uint64_t)1 << slot % QUEUE_WORD_BITS);
+    size_t run = empty_run(queue, slot);
+    if (run < QUEUE_RING_SIZE) {
+        queue->bucket += (int64_t)run;
+    } else if (queue->far.count > 0) {
+        queue->bucket = queue->far.items[0].bucket;
+    } else {
+        return false;
+    }
+    while (queue->far.count > 0 && queue->far.items[0].bucket - queue->bucket < QUEUE_RING_SIZE) {
+        struct queue_far_item far = pop_far(queue);
+        queue_push(queue, far.bucket << queue->width_bits, far.item);
+    }
+    return true;
+}

@@ -1,0 +1,42 @@
+// Plans a way over the zones: town by town, and only then street by street.
+//
+// Start and goal are joined to the exits of their zones, level by level, up to the level at which
+// they are a few zones apart. A search there gives a coarse route. Each level below then searches
+// again inside the zones of the route above, free to cross their borders anywhere, which undoes
+// most of the error that comes from having few portals. The cells are filled in the same way.
+#pragma once
+
+#include "nav/zones/lattice.h"
+#include "nav/zones/portal_search.h"
+#include "nav/zones/window.h"
+
+// One end of a query.
+struct route_end {
+    struct cell cell;
+    struct portal_reach reach[LEVEL_LIMIT];
+};
+
+struct router {
+    const struct hierarchy *hierarchy;
+    struct window window;
+    struct portal_search search;
+    struct route_end start;
+    struct route_end goal;
+    // After a query: the level of its first route, or -1 if it needed none, and where each level's
+    // route leaves each zone.
+    int top_level;
+    exit_array exits[LEVEL_LIMIT];
+    // The weight of the way that stays in one zone of level 0, if there is one.
+    int64_t direct;
+    cell_array trace;
+    // Nodes and cells spread from, over all queries.
+    int64_t work;
+};
+
+void router_init(struct router *router, const struct hierarchy *hierarchy);
+void router_finish(struct router *router);
+
+// Both nodes are on one island. Replaces `way` with nodes from one to the other, each in sight of
+// the next.
+void router_find(struct router *router, const struct lattice *lattice, struct cell from,
+                 struct cell to, cell_array *way);

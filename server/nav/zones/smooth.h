@@ -1,0 +1,22 @@
+// Straightens a path wherever a straight line is clear and no dearer than what it replaces.
+#pragma once
+
+#include "nav/zones/lattice.h"
+
+struct smoother {
+    const struct lattice *lattice;
+    // If not NULL, a line must pass this test too.
+    bool (*is_clear)(void *context, struct point2 from, struct point2 to);
+    void *context;
+    // The cost of the path up to each point.
+    ARRAY(int64_t) costs;
+    point2_array spare;
+};
+
+// Each point is in sight of the next, before and after. The ends stay.
+void smooth_path(struct smoother *smoother, point2_array *points);
+
+// Drops repeated points, and those that lie on the straight line between their neighbours.
+void path_drop_straight(point2_array *points);
+
+void smoother_finish(struct smoother *smoother);

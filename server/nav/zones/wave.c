@@ -1,0 +1,198 @@
+#include "nav/zones/wave.h"
+
+#include <assert.h>
+#include <string.h>
+
+enum {
+    STRAIGHT_MOVE_COUNT = 4,
+    MOVE_COUNT = 8,
+    // A guided wave's keys rise by less than a step, so it needs finer buckets.
+    GUIDED_BUCKETS_PER_STEP = 4,
+};
+
+static const struct cell MOVES[] = {{1, 0}, {0, 1},  {-1, 0},  {0, -1},
+                                    {1, 1}, {-1, 1}, {-1, -1}, {1, -1}};
+
+static void raise_summit(struct wave *wave, size_t cell_count)
+{
+    if (cell_count > wave->capacity) {
+        free(wave->heights);
+        wave->heights = memory_alloc(cell_count, sizeof *wave->heights);
+        wave->capacity = cell_count;
+        wave->summit = 0;
+    }
+    uint64_t rise = (uint64_t)cell_count * STEP_DIAGONAL * 2 * (uint64_t)wave->plan.prices->dearest;
+    if (wave->summit > INT64_MAX - rise) {
+        memset(wave->heights, 0, wave->capacity * sizeof *wave->heights);
+        wave->summit = 0;
+    }
+    wave->sea_level = wave->summit;
+    wave->summit += rise;
+}
+
+void wave_start(struct wave *wave, const struct wave_plan *plan)
+{
+    wave->plan = *plan;
+    wave->cells_spread = 0;
+    raise_summit(wave, cell_index_limit(plan->map));
+    int64_t least_step = (int64_t)plan->cheapest * 2 * STEP_STRAIGHT;
+    queue_reset(&wave->front, plan->guide ? least_step / GUIDED_BUCKETS_PER_STEP : least_step);
+    size_t source = cell_index(plan->map, plan->source);
+    wave->heights[source] = wave->summit;
+    queue_push(&wave->front, 0, (struct queue_item){(uint32_t)source, (uint32_t)wave->summit});
+}
+
+void wave_finish(struct wave *wave)
+{
+    free(wave->heights);
+    queue_finish(&wave->front);
+}
+
+// The cell that the wave is spreading from. `guided` and `diagonals` are constants at each call of
+// spread(), so each of its four forms is compiled without the others' work.
+struct crest {
+    bool guided;
+    bool diagonals;
+    const uint8_t *kinds;
+    const int32_t *prices;
+    uint64_t *heights;
+    int32_t stride;
+    size_t index;
+    struct cell cell;
+    uint64_t height;
+    int64_t price;
+};
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+static ALWAYS_INLINE int64_t key_of(const struct wave *wave, const struct crest *crest,
+                                    struct cell cell, uint64_t height)
+{
+    int64_t label = (int64_t)(wave->summit - height);
+    if (!crest->guided) {
+        return label;
+    }
+    return label + wave->plan.guide * cell_distance(cell, wave->plan.target, crest->diagonals);
+}
+
+// Returns whether the neighbour is open.
+static ALWAYS_INLINE bool offer(struct wave *wave, const struct crest *crest, int across, int down)
+{
+    size_t index = crest->index + (size_t)((ptrdiff_t)down * crest->stride + across);
+    uint8_t kind = crest->kinds[index];
+    if (kind == 0) {
+        return false;
+    }
+    int64_t length = across != 0 && down != 0 ? STEP_DIAGONAL : STEP_STRAIGHT;
+    uint64_t height = crest->height - (uint64_t)(length * (crest->price + crest->prices[kind]));
+    if (height > crest->heights[index]) {
+        crest->heights[index] = height;
+        struct cell cell = cell_add(crest->cell, (struct cell){across, down});
+        queue_push(&wave->front, key_of(wave, crest, cell, height),
+                   (struct queue_item){(uint32_t)index, (uint32_t)height});
+    }
+    return true;
+}
+
+static ALWAYS_INLINE void offer_neighbours(struct wave *wave, const struct crest *crest)
+{
+    bool east = offer(wave, crest, 1, 0);
+    bool west = offer(wave, crest, -1, 0);
+    bool south = offer(wave, crest, 0, 1);
+    bool north = offer(wave, crest, 0, -1);
+    if (!crest->diagonals) {
+        return;
+    }
+    if (south && east) {
+        offer(wave, crest, 1, 1);
+    }
+    if (south && west) {
+        offer(wave, crest, -1, 1);
+    }
+    if (north && east) {
+        offer(wave, crest, 1, -1);
+    }
+    if (north && west) {
+        offer(wave, crest, -1, -1);
+    }
+}
+
+static ALWAYS_INLINE bool spread(struct wave *wave, int64_t budget, bool guided, bool diagonals)
+{
+    const struct wave_plan *plan = &wave->plan;
+    struct crest crest = {
+        .guided = guided,
+        .diagonals = diagonals,
+        .kinds = plan->map->kinds,
+        .prices = plan->prices->of,
+        .heights = wave->heights,
+        .stride = plan->map->stride,
+    };
+    // Index 0 is on the rim, which no wave reaches.
+    size_t target = plan->has_target ? cell_index(plan->map, plan->target) : 0;
+    int64_t count = 0;
+    struct queue_item item;
+    while (count < budget && queue_pop(&wave->front, &item)) {
+        crest.index = item.node;
+        crest.height = crest.heights[item.node];
+        if ((uint32_t)crest.height != item.stamp) {
+            continue;
+        }
+        if (guided) {
+            crest.cell.column = (int32_t)(item.node % (uint32_t)crest.stride) - 1;
+            crest.cell.row = (int32_t)(item.node / (uint32_t)crest.stride) - 1;
+        }
+        int64_t best = (int64_t)(wave->summit - crest.heights[target]);
+        if (best <= key_of(wave, &crest, crest.cell, crest.height)) {
+            if (best <= queue_floor(&wave->front)) {
+                break;
+            }
+            continue;
+        }
+        crest.price = crest.prices[crest.kinds[item.node]];
+        offer_neighbours(wave, &crest);
+        count++;
+    }
+    wave->cells_spread += count;
+    return count < budget;
+}
+
+bool wave_spread(struct wave *wave, int64_t cell_budget)
+{
+    if (wave->plan.guide) {
+        return wave->plan.diagonals ? spread(wave, cell_budget, true, true)
+                                    : spread(wave, cell_budget, true, false);
+    }
+    return wave->plan.diagonals ? spread(wave, cell_budget, false, true)
+                                : spread(wave, cell_budget, false, false);
+}
+
+// Could the wave have come to `cell` from its neighbour at `move`? That neighbour's label may have
+// fallen since, if the wave stopped early.
+static bool came_by(const struct wave *wave, struct cell cell, struct cell move)
+{
+    const struct cell_map *map = wave->plan.map;
+    const int32_t *prices = wave->plan.prices->of;
+    struct cell before = cell_add(cell, move);
+    int64_t length = move.column != 0 && move.row != 0 ? STEP_DIAGONAL : STEP_STRAIGHT;
+    int64_t weight = length * (prices[cell_kind(map, cell)] + prices[cell_kind(map, before)]);
+    return wave_label(wave, before) <= wave_label(wave, cell) - weight &&
+           cell_kind(map, (struct cell){before.column, cell.row}) != 0 &&
+           cell_kind(map, (struct cell){cell.column, before.row}) != 0;
+}
+
+// Keeps its direction for as long as it can, which makes for few turns.
+void wave_backtrace(const struct wave *wave, struct cell from, cell_array *cells)
+{
+    size_t move_count = wave->plan.diagonals ? MOVE_COUNT : STRAIGHT_MOVE_COUNT;
+    size_t move = 0;
+    ARRAY_PUSH(*cells, from);
+    while (!cell_equal(from, wave->plan.source)) {
+        for (size_t tried = 1; !came_by(wave, from, MOVES[move]); tried++) {
+            assert(tried < move_count);
+            move = (move + 1) & (move_count - 1);
+        }
+        from = cell_add(from, MOVES[move]);
+        ARRAY_PUSH(*cells, from);
+    }
+}

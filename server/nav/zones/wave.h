@@ -1,0 +1,57 @@
+// Lee's wave: label the source 0, spread rising labels, and read the way back along falling ones.
+//
+// A step weighs its length times the mean cost of its two cells, which is what the straight line
+// between their centres costs. A diagonal step needs both cells beside it open. With a guide the
+// wave leans towards its target, and is then A*.
+#pragma once
+
+#include "nav/zones/cells.h"
+#include "nav/zones/queue.h"
+
+#define WAVE_UNREACHED INT64_MAX
+
+struct wave_plan {
+    const struct cell_map *map;
+    const struct prices *prices;
+    bool diagonals;
+    // No open cell of the map costs less.
+    int32_t cheapest;
+    struct cell source;
+    // Without a target the wave runs until it dies out.
+    bool has_target;
+    struct cell target;
+    // The cost at which the rest of the way is estimated, or 0 for a plain wave. The way found is
+    // the cheapest as long as this does not exceed `cheapest`.
+    int32_t guide;
+};
+
+// All zeros is ready for wave_start. Reuse one, and waves stop allocating.
+struct wave {
+    struct wave_plan plan;
+    // A cell's label is `summit` minus its height. Each wave starts from a summit so far above the
+    // last that old heights read as unreached, and so nothing needs clearing.
+    uint64_t *heights;
+    size_t capacity;
+    uint64_t summit;
+    uint64_t sea_level;
+    struct queue front;
+    int64_t cells_spread;
+};
+
+// The source is open. What the plan points to must outlast the wave's use.
+void wave_start(struct wave *wave, const struct wave_plan *plan);
+
+// Spreads from about `cell_budget` more cells. Returns true once the target's label is final or
+// the wave has died out.
+bool wave_spread(struct wave *wave, int64_t cell_budget);
+
+void wave_finish(struct wave *wave);
+
+static inline int64_t wave_label(const struct wave *wave, struct cell cell)
+{
+    uint64_t height = wave->heights[cell_index(wave->plan.map, cell)];
+    return height > wave->sea_level ? (int64_t)(wave->summit - height) : WAVE_UNREACHED;
+}
+
+// Appends the cells from a labelled one back to the source, both included.
+void wave_backtrace(const struct wave *wave, struct cell from, cell_array *cells);
