@@ -125,12 +125,22 @@ static inline struct cell_rect cell_rect_coarsen(struct cell_rect rect, int bits
                               cell_coarsen(cell_add(rect.end, round_up), bits)};
 }
 
-static inline struct cell_rect cell_rect_clip(struct cell_rect rect, int32_t columns, int32_t rows)
+static inline struct cell_rect cell_rect_overlap(struct cell_rect a, struct cell_rect b)
 {
     return (struct cell_rect){
-        {(int32_t)max_i64(rect.min.column, 0), (int32_t)max_i64(rect.min.row, 0)},
-        {(int32_t)min_i64(rect.end.column, columns), (int32_t)min_i64(rect.end.row, rows)},
+        {(int32_t)max_i64(a.min.column, b.min.column), (int32_t)max_i64(a.min.row, b.min.row)},
+        {(int32_t)min_i64(a.end.column, b.end.column), (int32_t)min_i64(a.end.row, b.end.row)},
     };
+}
+
+static inline struct cell_rect cell_rect_clip(struct cell_rect rect, int32_t columns, int32_t rows)
+{
+    return cell_rect_overlap(rect, (struct cell_rect){{0, 0}, {columns, rows}});
+}
+
+static inline bool cell_rect_is_empty(struct cell_rect rect)
+{
+    return rect.min.column >= rect.end.column || rect.min.row >= rect.end.row;
 }
 
 // By one cell on each side.

@@ -82,10 +82,7 @@ bool lattice_locate(const struct lattice *lattice, struct point2 point, struct c
     struct cell first = *node;
     struct cell last = {(at.x + excess - 1) / cell, (at.z + excess - 1) / cell};
     *node = (struct cell){(at.x + excess / 2) / cell, (at.z + excess / 2) / cell};
-    return cell_is_open(lattice->nodes, first.column, first.row) &&
-           cell_is_open(lattice->nodes, last.column, first.row) &&
-           cell_is_open(lattice->nodes, first.column, last.row) &&
-           cell_is_open(lattice->nodes, last.column, last.row);
+    return lattice_block_is_open(lattice, first, last);
 }
 
 // Which of the three bridges from a node to its neighbours are free.

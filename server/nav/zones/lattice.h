@@ -52,6 +52,16 @@ static inline int64_t floor_divide(int64_t value, int64_t divisor)
 // The nodes, on the map or off it, whose forbidden squares hold or touch a rectangle's points.
 struct cell_rect lattice_nodes_near(const struct lattice *lattice, struct bounds bounds);
 
+// Are all the nodes open in a block of one or two each way?
+static inline bool lattice_block_is_open(const struct lattice *lattice, struct cell first,
+                                         struct cell last)
+{
+    return cell_is_open(lattice->nodes, first.column, first.row) &&
+           cell_is_open(lattice->nodes, last.column, first.row) &&
+           cell_is_open(lattice->nodes, first.column, last.row) &&
+           cell_is_open(lattice->nodes, last.column, last.row);
+}
+
 // Finds the nearest open node, which is in sight of the point. Returns false if the character
 // cannot stand there.
 bool lattice_locate(const struct lattice *lattice, struct point2 point, struct cell *node);

@@ -75,6 +75,11 @@ static ALWAYS_INLINE int64_t key_of(const struct wave *wave, const struct crest 
     return label + wave->plan.guide * cell_distance(cell, wave->plan.target, crest->diagonals);
 }
 
+static ALWAYS_INLINE bool is_allowed(const struct wave *wave, struct cell from, struct cell to)
+{
+    return !wave->plan.allows || wave->plan.allows(wave->plan.context, from, to);
+}
+
 // Returns whether the neighbour is open.
 static ALWAYS_INLINE bool offer(struct wave *wave, const struct crest *crest, int across, int down)
 {
@@ -85,9 +90,9 @@ static ALWAYS_INLINE bool offer(struct wave *wave, const struct crest *crest, in
     }
     int64_t length = across != 0 && down != 0 ? STEP_DIAGONAL : STEP_STRAIGHT;
     uint64_t height = crest->height - (uint64_t)(length * (crest->price + crest->prices[kind]));
-    if (height > crest->heights[index]) {
+    struct cell cell = cell_add(crest->cell, (struct cell){across, down});
+    if (height > crest->heights[index] && (!crest->guided || is_allowed(wave, crest->cell, cell))) {
         crest->heights[index] = height;
-        struct cell cell = cell_add(crest->cell, (struct cell){across, down});
         queue_push(&wave->front, key_of(wave, crest, cell, height),
                    (struct queue_item){(uint32_t)index, (uint32_t)height});
     }
@@ -178,7 +183,7 @@ static bool came_by(const struct wave *wave, struct cell cell, struct cell move)
     int64_t weight = length * (prices[cell_kind(map, cell)] + prices[cell_kind(map, before)]);
     return wave_label(wave, before) <= wave_label(wave, cell) - weight &&
            cell_kind(map, (struct cell){before.column, cell.row}) != 0 &&
-           cell_kind(map, (struct cell){cell.column, before.row}) != 0;
+           cell_kind(map, (struct cell){cell.column, before.row}) != 0 && is_allowed(wave, before, cell);
 }
 
 // Keeps its direction for as long as it can, which makes for few turns.

@@ -23,6 +23,9 @@ struct wave_plan {
     // The cost at which the rest of the way is estimated, or 0 for a plain wave. The way found is
     // the cheapest as long as this does not exceed `cheapest`.
     int32_t guide;
+    // If not NULL, each step of a guided wave must pass this test too.
+    bool (*allows)(void *context, struct cell from, struct cell to);
+    void *context;
 };
 
 // All zeros is ready for wave_start. Reuse one, and waves stop allocating.

@@ -1,0 +1,275 @@
+#include "nav/zones/grid_terrain.h"
+
+#include "nav/zones/line_cost.h"
+#include "nav/zones/sight.h"
+#include "nav/zones/tiles.h"
+
+static const struct lattice *lattice_of(const struct terrain *terrain)
+{
+    return &((const struct grid_terrain *)terrain)->lattice;
+}
+
+static int32_t height(struct terrain *terrain, uint32_t cell, struct point2 point)
+{
+    (void)cell;
+    (void)point;
+    return ((const struct grid_terrain *)terrain)->y;
+}
+
+static void locate(struct terrain *terrain, struct point2 point, place_array *places)
+{
+    struct cell tile;
+    if (tile_locate(lattice_of(terrain), point, &tile)) {
+        uint32_t cell = tile_number(lattice_of(terrain), tile);
+        ARRAY_PUSH(*places, (struct place){at_height(point, height(terrain, cell, point)), cell});
+    }
+}
+
+struct walker {
+    const struct lattice *lattice;
+    struct point2 from;
+    struct point2 to;
+    struct cell tile;
+};
+
+// When the line leaves a range on one axis. A line that stays in it gives more than 1.
+static struct fraction leaving(int32_t from, int32_t to, int32_t min, int32_t max)
+{
+    if (from == to) {
+        return (struct fraction){INT32_MAX, 1};
+    }
+    return from < to ? (struct fraction){(int64_t)max - from, (int64_t)to - from}
+                     : (struct fraction){(int64_t)from - min, (int64_t)from - to};
+}
+
+// For a line that runs along an edge of its tile, the step across that edge. Otherwise no step.
+static struct cell across_seam(const struct walker *walker, struct bounds box)
+{
+    struct point2 at = walker->from;
+    if (at.x == walker->to.x) {
+        return (struct cell){(at.x == box.max.x) - (at.x == box.min.x), 0};
+    }
+    if (at.z == walker->to.z) {
+        return (struct cell){0, (at.z == box.max.z) - (at.z == box.min.z)};
+    }
+    return (struct cell){0, 0};
+}
+
+// Moves by way of one tile to another, if both are free.
+static bool move_via(struct walker *walker, struct cell first, struct cell second)
+{
+    struct cell via = cell_add(walker->tile, first);
+    struct cell next = cell_add(via, second);
+    bool is_free = tile_is_free(walker->lattice, via) && tile_is_free(walker->lattice, next);
+    walker->tile = is_free ? next : walker->tile;
+    return is_free;
+}
+
+// Steps to the next tile, straight or across a corner. If it cannot, `wall` is what stops it.
+static bool move_on(struct walker *walker, struct bounds box, struct cell step,
+                    struct tile_edge *wall)
+{
+    struct cell none = {0, 0};
+    struct cell across = {step.column, 0};
+    struct cell down = {0, step.row};
+    if (step.column == 0 || step.row == 0) {
+        *wall = tile_edge_facing(walker->tile, step);
+        return move_via(walker, step, none) || move_via(walker, across_seam(walker, box), step);
+    }
+    struct cell beside = cell_add(walker->tile, across);
+    *wall = tile_is_free(walker->lattice, beside) ? tile_edge_facing(beside, down)
+                                                  : tile_edge_facing(walker->tile, across);
+    return move_via(walker, across, down) || move_via(walker, down, across);
+}
+
+static struct walk_end stop_at(const struct walker *walker, struct fraction at,
+                               struct tile_edge edge)
+{
+    const struct lattice *lattice = walker->lattice;
+    struct wall wall = tile_wall(lattice, edge);
+    struct walk_end end = {tile_number(lattice, walker->tile), true, at, wall, wall};
+    if (turn(walker->from, walker->to, wall.from) == 0) {
+        end.right = tile_wall(lattice, tile_wall_beside(lattice, edge, true));
+    } else if (turn(walker->from, walker->to, wall.to) == 0) {
+        end.left = tile_wall(lattice, tile_wall_beside(lattice, edge, false));
+    }
+    return end;
+}
+
+static struct walk_end walk(struct terrain *terrain, uint32_t cell, struct point2 from,
+                            struct point2 to, struct fraction limit)
+{
+    const struct lattice *lattice = lattice_of(terrain);
+    struct walker walker = {lattice, from, to, tile_numbered(lattice, cell)};
+    // Most lines are clear, and this way of finding that out skips open ground.
+    if (limit.over == limit.under && lattice_sees(lattice, from, to)) {
+        tile_locate(lattice, to, &walker.tile);
+        return (struct walk_end){.cell = tile_number(lattice, walker.tile)};
+    }
+    for (;;) {
+        struct bounds box = tile_bounds(lattice, walker.tile);
+        struct fraction x = leaving(from.x, to.x, box.min.x, box.max.x);
+        struct fraction z = leaving(from.z, to.z, box.min.z, box.max.z);
+        struct cell step = {fraction_less(z, x) ? 0 : sign_of((int64_t)to.x - from.x),
+                            fraction_less(x, z) ? 0 : sign_of((int64_t)to.z - from.z)};
+        struct fraction at = fraction_less(x, z) ? x : z;
+        struct tile_edge wall;
+        if (!fraction_less(at, limit)) {
+            return (struct walk_end){.cell = tile_number(lattice, walker.tile)};
+        }
+        if (!move_on(&walker, box, step, &wall)) {
+            return stop_at(&walker, at, wall);
+        }
+    }
+}
+
+// A search for the walls, or else the corners, in a rectangle.
+struct survey {
+    const struct lattice *lattice;
+    struct cell_rect nodes;
+    wall_array *walls;
+    corner_array *corners;
+    // With `corners`.
+    const struct point2 *triangle;
+};
+
+static void survey_tile(const struct survey *survey, struct cell tile)
+{
+    const struct lattice *lattice = survey->lattice;
+    for (struct tile_edge edge = {tile, 0}; edge.heading < HEADING_COUNT; edge.heading++) {
+        if (!tile_edge_is_wall(lattice, edge)) {
+            continue;
+        }
+        struct wall wall = tile_wall(lattice, edge);
+        if (survey->walls) {
+            ARRAY_PUSH(*survey->walls, wall);
+            continue;
+        }
+        struct point2 after = tile_wall(lattice, tile_wall_beside(lattice, edge, false)).to;
+        if (turn(wall.from, wall.to, after) < 0) {
+            ARRAY_PUSH(*survey->corners, (struct corner){wall.to, wall.from, after});
+        }
+    }
+}
+
+static bool is_beside_wall(const struct cell_map *nodes, struct cell node)
+{
+    const uint8_t *middle = nodes->kinds + cell_index(nodes, node);
+    for (const uint8_t *row = middle - nodes->stride; row <= middle + nodes->stride;
+         row += nodes->stride) {
+        if (row[-1] == 0 || row[0] == 0 || row[1] == 0) {
+            return *middle != 0;
+        }
+    }
+    return false;
+}
+
+static void survey_node(const struct survey *survey, struct cell node)
+{
+    int bits = tile_bits(survey->lattice);
+    for (int32_t down = 0; down <= bits; down++) {
+        for (int32_t across = 0; across <= bits; across++) {
+            struct cell tile = cell_add(cell_refine(node, bits), (struct cell){across, down});
+            if (tile_is_free(survey->lattice, tile)) {
+                survey_tile(survey, tile);
+            }
+        }
+    }
+}
+
+static bool misses_triangle(const struct survey *survey, struct cell_rect nodes)
+{
+    int bits = tile_bits(survey->lattice);
+    struct point2 min = tile_bounds(survey->lattice, cell_refine(nodes.min, bits)).min;
+    struct point2 max = tile_bounds(survey->lattice, cell_refine(nodes.end, bits)).min;
+    for (int i = 0; survey->triangle && i < 3; i++) {
+        struct point2 a = survey->triangle[i];
+        struct point2 b = survey->triangle[(i + 1) % 3];
+        struct point2 leftmost = {b.z > a.z ? max.x : min.x, b.x > a.x ? min.z : max.z};
+        if (turn(a, b, leftmost) < 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void survey_zone(const struct survey *survey, struct cell place)
+{
+    const struct cell_map *nodes = survey->lattice->nodes;
+    struct cell first = cell_refine(place, ZONE_SIDE_BITS);
+    struct cell_rect rect = {first, cell_add(first, (struct cell){ZONE_SIDE, ZONE_SIDE})};
+    rect = cell_rect_overlap(rect, survey->nodes);
+    if (misses_triangle(survey, rect)) {
+        return;
+    }
+    bool plain = cell_map_plain(nodes, place) != 0;
+    for (struct cell node = rect.min; node.row < rect.end.row; node.row++) {
+        // A plain zone can have walls only round its rim.
+        bool rim_only = plain && node.row > rect.min.row && node.row + 1 < rect.end.row;
+        int32_t step = rim_only ? (int32_t)max_i64(1, rect.end.column - rect.min.column - 1) : 1;
+        for (node.column = rect.min.column; node.column < rect.end.column; node.column += step) {
+            if (is_beside_wall(nodes, node)) {
+                survey_node(survey, node);
+            }
+        }
+    }
+}
+
+static void survey_bounds(struct survey *survey, struct bounds bounds)
+{
+    const struct cell_map *nodes = survey->lattice->nodes;
+    survey->nodes =
+        cell_rect_clip(lattice_nodes_near(survey->lattice, bounds), nodes->columns, nodes->rows);
+    if (cell_rect_is_empty(survey->nodes)) {
+        return;
+    }
+    struct cell_rect zones = cell_rect_coarsen(survey->nodes, ZONE_SIDE_BITS);
+    for (struct cell place = zones.min; place.row < zones.end.row; place.row++) {
+        for (place.column = zones.min.column; place.column < zones.end.column; place.column++) {
+            survey_zone(survey, place);
+        }
+    }
+}
+
+static void walls_near(struct terrain *terrain, struct bounds bounds, wall_array *walls)
+{
+    survey_bounds(&(struct survey){.lattice = lattice_of(terrain), .walls = walls}, bounds);
+}
+
+static void corners_in(struct terrain *terrain, uint32_t cell, const struct point2 triangle[3],
+                       corner_array *corners)
+{
+    (void)cell;
+    struct survey survey = {.lattice = lattice_of(terrain), .corners = corners, .triangle = triangle};
+    survey_bounds(&survey, bounds_include(bounds_of(triangle[0], triangle[1]), triangle[2]));
+}
+
+static struct wall wall_beside(struct terrain *terrain, const struct wall *wall, bool backwards)
+{
+    const struct lattice *lattice = lattice_of(terrain);
+    struct tile_edge edge = {tile_numbered(lattice, wall->cell), (int)wall->id};
+    return tile_wall(lattice, tile_wall_beside(lattice, edge, backwards));
+}
+
+static int64_t cost(struct terrain *terrain, struct point2 from, struct point2 to)
+{
+    return line_cost(lattice_of(terrain), from, to);
+}
+
+struct grid_terrain grid_terrain_of(const struct lattice *lattice, int32_t y)
+{
+    struct point2 size = {lattice->cells->columns * lattice->cell_mm,
+                          lattice->cells->rows * lattice->cell_mm};
+    struct terrain terrain = {
+        .locate = locate,
+        .walk = walk,
+        .height = height,
+        .corners_in = corners_in,
+        .walls_near = walls_near,
+        .wall_beside = wall_beside,
+        .cost = cost,
+        .bounds = {lattice->grid_origin, point2_add(lattice->grid_origin, size)},
+        .level = true,
+    };
+    return (struct grid_terrain){terrain, *lattice, y};
+}
