@@ -32,7 +32,7 @@ void way_append_trace(cell_array *way, const struct cell *trace, size_t count)
     }
 }
 
-static struct cell leg_start(const struct router *router, size_t leg)
+static struct cell leg_start(const struct zone_router *router, size_t leg)
 {
     if (leg == 0) {
         return router->start.cell;
@@ -40,24 +40,24 @@ static struct cell leg_start(const struct router *router, size_t leg)
     return portal_beyond(router->exits[0].items[leg - 1].portal);
 }
 
-static struct cell leg_end(const struct router *router, size_t leg)
+static struct cell leg_end(const struct zone_router *router, size_t leg)
 {
     const exit_array *exits = &router->exits[0];
     return leg < exits->count ? portal_cell(exits->items[leg].portal) : router->goal.cell;
 }
 
-static struct cell leg_place(const struct router *router, size_t leg)
+static struct cell leg_place(const struct zone_router *router, size_t leg)
 {
     return cell_coarsen(leg_end(router, leg), ZONE_SIDE_BITS);
 }
 
-static const struct zone *leg_zone(const struct router *router, size_t leg)
+static const struct zone *leg_zone(const struct zone_router *router, size_t leg)
 {
     return level_zone(&router->hierarchy->levels[0], leg_place(router, leg));
 }
 
 // Between its two cells, and without the half steps to the borders.
-static int64_t leg_weight(const struct router *router, size_t leg)
+static int64_t leg_weight(const struct zone_router *router, size_t leg)
 {
     const struct route_exit *exits = router->exits[0].items;
     return exits[leg].weight - exits[leg - 1].weight -
@@ -65,7 +65,8 @@ static int64_t leg_weight(const struct router *router, size_t leg)
            half_step(router->hierarchy, leg_end(router, leg));
 }
 
-static bool leg_is_straight(const struct router *router, const struct lattice *lattice, size_t leg)
+static bool leg_is_straight(const struct zone_router *router, const struct lattice *lattice,
+                            size_t leg)
 {
     if (cell_map_plain(lattice->nodes, leg_place(router, leg)) != 0) {
         return true;
@@ -86,8 +87,8 @@ static bool leg_is_straight(const struct router *router, const struct lattice *l
 }
 
 // Takes as many of the legs from `first` up to `end` as fit a frame. Returns where they end.
-static size_t frame_legs(const struct router *router, size_t first, size_t end, int32_t side_limit,
-                         struct cell_rect *frame)
+static size_t frame_legs(const struct zone_router *router, size_t first, size_t end,
+                         int32_t side_limit, struct cell_rect *frame)
 {
     struct cell place = leg_place(router, first);
     *frame = cell_rect_include((struct cell_rect){place, place}, place);
@@ -103,14 +104,14 @@ static size_t frame_legs(const struct router *router, size_t first, size_t end, 
     return leg;
 }
 
-static void open_zone(struct router *router, struct cell place, int32_t *cheapest)
+static void open_zone(struct zone_router *router, struct cell place, int32_t *cheapest)
 {
     const struct zone *zone = level_zone(&router->hierarchy->levels[0], place);
     window_open(&router->window, place);
     *cheapest = (int32_t)min_i64(*cheapest, zone->cheapest);
 }
 
-static void trace_in_window(struct router *router, struct cell from, struct cell to,
+static void trace_in_window(struct zone_router *router, struct cell from, struct cell to,
                             int32_t cheapest)
 {
     window_seek(&router->window, from, to, cheapest);
@@ -132,7 +133,7 @@ static size_t overlap_of(const cell_array *trace)
     return count;
 }
 
-static void search_legs(struct router *router, size_t first, size_t end, cell_array *way)
+static void search_legs(struct zone_router *router, size_t first, size_t end, cell_array *way)
 {
     if (first == end) {
         return;
@@ -155,7 +156,7 @@ static void search_legs(struct router *router, size_t first, size_t end, cell_ar
 
 // On a short trip one badly placed portal is a large share of the way. So such a trip is searched
 // whole, in its zones and all those round them.
-static bool search_short_trip(struct router *router, size_t leg_count, cell_array *way)
+static bool search_short_trip(struct zone_router *router, size_t leg_count, cell_array *way)
 {
     const struct level *leaves = &router->hierarchy->levels[0];
     struct cell_rect frame;
@@ -175,7 +176,7 @@ static bool search_short_trip(struct router *router, size_t leg_count, cell_arra
     return true;
 }
 
-void fill_way(struct router *router, const struct lattice *lattice, cell_array *way)
+void fill_way(struct zone_router *router, const struct lattice *lattice, cell_array *way)
 {
     size_t leg_count = router->exits[0].count + 1;
     size_t unfilled = 0;

@@ -1,10 +1,10 @@
 // The last stage of a route: the way through each zone of level 0.
 #pragma once
 
-#include "nav/zones/router.h"
+#include "nav/zones/zone_router.h"
 
 // Replaces `way` with nodes that follow the router's exits from its start to its goal.
-void fill_way(struct router *router, const struct lattice *lattice, cell_array *way);
+void fill_way(struct zone_router *router, const struct lattice *lattice, cell_array *way);
 
 // Appends cells that were traced backwards, leaving out most of each straight run.
 void way_append_trace(cell_array *way, const struct cell *trace, size_t count);

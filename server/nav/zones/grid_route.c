@@ -54,7 +54,7 @@ static bool line_is_best(const struct grid_route *route)
                line_cost_at(route->from, route->to, lattice->prices->cheapest);
 }
 
-void grid_route_by_zones(struct grid_route *route, struct router *router)
+void grid_route_by_zones(struct grid_route *route, struct zone_router *router)
 {
     if (line_is_best(route)) {
         router->top_level = -1;
@@ -62,8 +62,8 @@ void grid_route_by_zones(struct grid_route *route, struct router *router)
         path_drop_straight(&route->points);
         return;
     }
-    router_find(router, &route->lattice, node_at(route, route->from), node_at(route, route->to),
-                &route->way);
+    zone_router_find(router, &route->lattice, node_at(route, route->from),
+                     node_at(route, route->to), &route->way);
     place_way(route);
     smooth_path(&route->smoother, &route->points);
 }

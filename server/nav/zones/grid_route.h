@@ -24,7 +24,7 @@ void grid_route_begin(struct grid_route *route, const struct lattice *lattice, s
                       struct point2 to);
 
 // Finds a smoothed route.
-void grid_route_by_zones(struct grid_route *route, struct router *router);
+void grid_route_by_zones(struct grid_route *route, struct zone_router *router);
 
 // Starts the route's wave, which finds the cheapest way from node to node. Spread it with
 // wave_spread, and then read it.

@@ -240,7 +240,8 @@ static void corners_in(struct terrain *terrain, uint32_t cell, const struct poin
                        corner_array *corners)
 {
     (void)cell;
-    struct survey survey = {.lattice = lattice_of(terrain), .corners = corners, .triangle = triangle};
+    struct survey survey = {
+        .lattice = lattice_of(terrain), .corners = corners, .triangle = triangle};
     survey_bounds(&survey, bounds_include(bounds_of(triangle[0], triangle[1]), triangle[2]));
 }
 

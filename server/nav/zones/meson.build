@@ -14,7 +14,6 @@ zones_lib = static_library(
   'portal_search.c',
   'portals.c',
   'queue.c',
-  'router.c',
   'sight.c',
   'smooth.c',
   'tiles.c',
@@ -23,6 +22,7 @@ zones_lib = static_library(
   'zone.c',
   'zone_grid.c',
   'zone_maker.c',
+  'zone_router.c',
   dependencies: world_dep,
 )
 zones_dep = declare_dependency(link_with: zones_lib, dependencies: world_dep)

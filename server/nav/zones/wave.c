@@ -183,7 +183,8 @@ static bool came_by(const struct wave *wave, struct cell cell, struct cell move)
     int64_t weight = length * (prices[cell_kind(map, cell)] + prices[cell_kind(map, before)]);
     return wave_label(wave, before) <= wave_label(wave, cell) - weight &&
            cell_kind(map, (struct cell){before.column, cell.row}) != 0 &&
-           cell_kind(map, (struct cell){cell.column, before.row}) != 0 && is_allowed(wave, before, cell);
+           cell_kind(map, (struct cell){cell.column, before.row}) != 0 &&
+           is_allowed(wave, before, cell);
 }
 
 // Keeps its direction for as long as it can, which makes for few turns.

@@ -17,7 +17,7 @@ void zone_grid_destroy(struct zone_grid *grid)
     }
     for (size_t i = 0; i < grid->layers.count; i++) {
         struct zone_layer *layer = grid->layers.items[i];
-        router_finish(&layer->router);
+        zone_router_finish(&layer->router);
         hierarchy_finish(&layer->hierarchy);
         cell_map_finish(&layer->eroded);
         free(layer);
@@ -52,7 +52,7 @@ void zone_grid_prepare(struct zone_grid *grid, int32_t radius_mm, struct bake_pr
         nodes = &layer->eroded;
     }
     hierarchy_init(&layer->hierarchy, nodes, &grid->prices, grid->diagonals, progress);
-    router_init(&layer->router, &layer->hierarchy);
+    zone_router_init(&layer->router, &layer->hierarchy);
     ARRAY_PUSH(grid->layers, layer);
 }
 

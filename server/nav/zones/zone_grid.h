@@ -2,7 +2,7 @@
 #pragma once
 
 #include "nav/zones/hierarchy.h"
-#include "nav/zones/router.h"
+#include "nav/zones/zone_router.h"
 
 // What all radii with one span share.
 struct zone_layer {
@@ -10,7 +10,7 @@ struct zone_layer {
     // Unused at span 1, where the nodes are the grid's own cells.
     struct cell_map eroded;
     struct hierarchy hierarchy;
-    struct router router;
+    struct zone_router router;
 };
 
 struct zone_grid {

@@ -1,4 +1,4 @@
-#include "nav/zones/router.h"
+#include "nav/zones/zone_router.h"
 
 #include "nav/zones/fill.h"
 
@@ -10,14 +10,14 @@ enum {
     CORRIDOR_SLACK_PERCENT = 102,
 };
 
-void router_init(struct router *router, const struct hierarchy *hierarchy)
+void zone_router_init(struct zone_router *router, const struct hierarchy *hierarchy)
 {
-    *router = (struct router){.hierarchy = hierarchy};
+    *router = (struct zone_router){.hierarchy = hierarchy};
     window_init(&router->window, hierarchy->map, hierarchy->prices, hierarchy->diagonals);
     portal_search_init(&router->search, hierarchy);
 }
 
-void router_finish(struct router *router)
+void zone_router_finish(struct zone_router *router)
 {
     window_finish(&router->window);
     portal_search_finish(&router->search);
@@ -30,7 +30,7 @@ void router_finish(struct router *router)
 }
 
 // Returns the weight of the way to `other` inside the zone, or PORTAL_UNREACHED.
-static int64_t join_leaf(struct router *router, struct route_end *end, struct cell other)
+static int64_t join_leaf(struct zone_router *router, struct route_end *end, struct cell other)
 {
     const struct hierarchy *hierarchy = router->hierarchy;
     struct portal_reach *reach = &end->reach[0];
@@ -57,7 +57,7 @@ static int64_t join_leaf(struct router *router, struct route_end *end, struct ce
     return plain ? 0 : min_i64(window_label(&router->window, other), PORTAL_UNREACHED);
 }
 
-static void join_branch(struct router *router, struct route_end *end, int level)
+static void join_branch(struct zone_router *router, struct route_end *end, int level)
 {
     struct portal_reach *reach = &end->reach[level];
     reach->place = cell_coarsen(end->reach[level - 1].place, LEVEL_BITS);
@@ -73,7 +73,7 @@ static void join_branch(struct router *router, struct route_end *end, int level)
 }
 
 // The search has begun. A route that it does not find lies within the zone of start and goal.
-static bool search_level(struct router *router, int32_t guide, int64_t expansion_limit)
+static bool search_level(struct zone_router *router, int32_t guide, int64_t expansion_limit)
 {
     struct portal_search *search = &router->search;
     int level = search->level;
@@ -89,7 +89,7 @@ static bool search_level(struct router *router, int32_t guide, int64_t expansion
 
 // Ends that are close may still have a long way between them. Then the search is cut short, and
 // tried again a level higher.
-static bool search_freely(struct router *router, int level)
+static bool search_freely(struct zone_router *router, int level)
 {
     const struct hierarchy *hierarchy = router->hierarchy;
     struct cell apart = cell_sub(router->goal.reach[level].place, router->start.reach[level].place);
@@ -138,7 +138,7 @@ static uint32_t children_near_leg(const struct hierarchy *hierarchy, int level,
     return children;
 }
 
-static void search_corridor(struct router *router, int level)
+static void search_corridor(struct zone_router *router, int level)
 {
     const struct level *above = &router->hierarchy->levels[level + 1];
     const exit_array *exits = &router->exits[level + 1];
@@ -159,8 +159,8 @@ static void search_corridor(struct router *router, int level)
     search_level(router, cheapest, INT64_MAX);
 }
 
-void router_find(struct router *router, const struct lattice *lattice, struct cell from,
-                 struct cell to, cell_array *way)
+void zone_router_find(struct zone_router *router, const struct lattice *lattice, struct cell from,
+                      struct cell to, cell_array *way)
 {
     router->start.cell = from;
     router->goal.cell = to;

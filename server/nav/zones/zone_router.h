@@ -16,7 +16,7 @@ struct route_end {
     struct portal_reach reach[LEVEL_LIMIT];
 };
 
-struct router {
+struct zone_router {
     const struct hierarchy *hierarchy;
     struct window window;
     struct portal_search search;
@@ -33,10 +33,10 @@ struct router {
     int64_t work;
 };
 
-void router_init(struct router *router, const struct hierarchy *hierarchy);
-void router_finish(struct router *router);
+void zone_router_init(struct zone_router *router, const struct hierarchy *hierarchy);
+void zone_router_finish(struct zone_router *router);
 
 // Both nodes are on one island. Replaces `way` with nodes from one to the other, each in sight of
 // the next.
-void router_find(struct router *router, const struct lattice *lattice, struct cell from,
-                 struct cell to, cell_array *way);
+void zone_router_find(struct zone_router *router, const struct lattice *lattice, struct cell from,
+                      struct cell to, cell_array *way);
