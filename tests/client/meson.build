@@ -9,3 +9,11 @@ test(
   suite: 'client',
   timeout: 120,
 )
+
+test(
+  'programs',
+  python,
+  args: [files('test_programs.py'), wend_exe, wend_client_exe, stroll_exe],
+  suite: 'client',
+  timeout: 180,
+)
