@@ -26,7 +26,7 @@ threads_dep = dependency('threads')
 cglm_dep = dependency('cglm')
 enet_dep = dependency('libenet')
 geos_dep = dependency('geos')
-jansson_dep = dependency('jansson')
+jansson_dep = dependency('jansson', version: '>=2.14')
 # The package took its new name in version 6.
 msgpack_dep = dependency('msgpack-c', 'msgpack')
 uv_dep = dependency('libuv')

@@ -178,7 +178,8 @@ typedef ARRAY(struct label) label_array;
 static void add_label(label_array *labels, const struct svg *svg, struct obstacle obstacle,
                       const char *id)
 {
-    if (is_shown(svg, &obstacle, 0)) {
+    // The ids that a loader makes up say nothing.
+    if (is_shown(svg, &obstacle, 0) && id[0] != '#') {
         const point2_array *outline = &obstacle.shape->outline;
         struct bounds own = bounds_around(outline->items[0], 0);
         for (size_t i = 1; i < outline->count; i++) {

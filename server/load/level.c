@@ -77,13 +77,21 @@ bool level_read(const struct level *level, const struct level_format *format)
     return format->read(level);
 }
 
-bool level_check_size(const struct level *level, int64_t columns, int64_t rows)
+bool level_check_grid(int64_t columns, int64_t rows, struct error *error)
 {
     if (columns > LOAD_GRID_SIDE_LIMIT || rows > LOAD_GRID_SIDE_LIMIT ||
         columns * rows > LOAD_GRID_CELL_LIMIT) {
         return error_set(
-            level->error, "a grid may have at most %d cells, and %d along a side, not %lld by %lld",
+            error, "a grid may have at most %d cells, and %d along a side, not %lld by %lld",
             LOAD_GRID_CELL_LIMIT, LOAD_GRID_SIDE_LIMIT, (long long)columns, (long long)rows);
+    }
+    return true;
+}
+
+bool level_check_size(const struct level *level, int64_t columns, int64_t rows)
+{
+    if (!level_check_grid(columns, rows, level->error)) {
+        return false;
     }
     int64_t cells = columns * rows;
     for (size_t i = 0; i < level->world->ground.count; i++) {

@@ -47,7 +47,9 @@ bool level_read(const struct level *level, const struct level_format *format);
 
 // For the readers.
 
-// Fails if a grid of this size would take the world past its limit.
+// Fails if a grid of this size is too large.
+bool level_check_grid(int64_t columns, int64_t rows, struct error *error);
+// Also fails if it would take the world past that limit.
 bool level_check_size(const struct level *level, int64_t columns, int64_t rows);
 
 // Adds a grid with every cell blocked, whose first cell lies `offset` from the piece's origin.

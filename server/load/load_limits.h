@@ -13,6 +13,9 @@ enum {
     // Over all the grids of a world.
     LOAD_GRID_CELL_LIMIT = 8192 * 8192,
     LOAD_GRID_COUNT_LIMIT = 4096,
+    // For a Tiled map: over all its layers, and its tilesets and templates together.
+    LOAD_TILE_LIMIT = 1 << 28,
+    LOAD_LINKED_FILE_LIMIT = 4096,
     LOAD_COLLISION_NAME_LIMIT = 64,
     // Over all the outlines that one level file gives.
     LOAD_LEVEL_POINT_LIMIT = 4 * 1000 * 1000,

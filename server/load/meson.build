@@ -34,7 +34,32 @@ if has_ros
   load_arguments += '-DWEND_HAS_ROS'
 endif
 
-has_tiled = false
+tiled_dependencies = [
+  dependency('libxml-2.0', required: get_option('tiled')),
+  dependency('libzstd', required: get_option('tiled')),
+  dependency('zlib', required: get_option('tiled')),
+]
+has_tiled = true
+foreach needed : tiled_dependencies
+  has_tiled = has_tiled and needed.found()
+endforeach
+if has_tiled
+  load_sources += files(
+    'tiled/builder.c',
+    'tiled/document.c',
+    'tiled/figure.c',
+    'tiled/gids.c',
+    'tiled/marks.c',
+    'tiled/object_layer.c',
+    'tiled/solids.c',
+    'tiled/tile_layer.c',
+    'tiled/tiled.c',
+    'tiled/tilesets.c',
+    'tiled/xml.c',
+  )
+  load_dependencies += tiled_dependencies
+  load_arguments += '-DWEND_HAS_TILED'
+endif
 
 load_lib = static_library(
   'wend-load',

@@ -1,0 +1,42 @@
+// A Tiled map, tileset or template as a JSON tree, whichever way it was saved.
+//
+// XML is brought into the layout of Tiled's JSON format, but its values stay strings. So the
+// getters here take either form, and everything else reads just one kind of document.
+#pragma once
+
+#include "load/file.h"
+
+#include <stdint.h>
+
+enum {
+    // Of XML elements, and of groups of layers.
+    TILED_DEPTH_LIMIT = 64,
+};
+
+// Both return NULL on an error. Only document_load names the file in it.
+json_t *document_parse(const file_text *text, struct error *error);
+json_t *document_load(const char *path, struct error *error);
+// For document_parse.
+json_t *document_from_xml(const file_text *text, struct error *error);
+
+// "" if the key is absent or holds no string.
+const char *node_text(const json_t *node, const char *key);
+// Tiled has called this both "type" and "class". A layer's "type" is its kind, so ask for "class".
+const char *node_class(const json_t *node);
+bool node_flag(const json_t *node, const char *key);
+
+// Each leaves `*value` alone if the key is absent.
+bool node_number(const json_t *node, const char *key, double *value, struct error *error);
+bool node_integer(const json_t *node, const char *key, int64_t min, int64_t max, int64_t *value,
+                  struct error *error);
+// Fails if the key holds anything but a list.
+bool node_check_list(const json_t *node, const char *key, struct error *error);
+
+// A custom property's value, or NULL. The name's case does not matter.
+const json_t *node_property(const json_t *node, const char *name);
+
+bool value_is_true(const json_t *value);
+bool value_number(const json_t *value, double *number, struct error *error);
+
+// Puts a node's place in front of the error: `object 7 "gate" (line 12)`. Returns false.
+bool node_blame(const json_t *node, const char *kind, struct error *error);

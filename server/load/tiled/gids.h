@@ -1,0 +1,19 @@
+// The tiles of a layer, in each of Tiled's encodings: a list, CSV, or base64 that is plain or
+// compressed by zlib, gzip or zstd.
+#pragma once
+
+#include "load/tiled/document.h"
+
+// A gid names a tile among all the map's tilesets, and its top bits flip it. 0 is no tile.
+#define GID_FLIP_X 0x80000000U
+#define GID_FLIP_Y 0x40000000U
+// x and y are swapped, before the other flips.
+#define GID_FLIP_DIAGONAL 0x20000000U
+#define GID_TILE_MASK 0x0FFFFFFFU
+
+// Reads exactly `count` gids. Nothing is decompressed beyond that.
+bool gids_decode(const json_t *layer, const json_t *data, uint32_t *gids, size_t count,
+                 struct error *error);
+
+// Some exporters write a flipped gid as a negative number, and this takes those too.
+bool gid_from_value(const json_t *value, uint32_t *gid, struct error *error);

@@ -1,0 +1,234 @@
+#include "load/tiled/solids.h"
+
+#include "load/load_limits.h"
+#include "shared/cli/units.h"
+#include "shared/polygon.h"
+
+#include <string.h>
+
+enum {
+    // Low enough to leave a floor above it alone.
+    SOLID_HEIGHT_MM = 1000,
+    LINE_HALF_WIDTH_MM = 5,
+};
+
+static bool to_world(const struct builder *builder, struct spot spot, struct point2 *point)
+{
+    const struct level *level = builder->level;
+    double x = round(spot.x / builder->cell.x * level->cell_mm) + level->origin.x;
+    double z = round(spot.y / builder->cell.y * level->cell_mm) + level->origin.z;
+    if (!(fabs(x) <= COORDINATE_LIMIT_MM && fabs(z) <= COORDINATE_LIMIT_MM)) {
+        return error_set(level->error, "it lies over %d m from the world's origin",
+                         COORDINATE_LIMIT_MM / 1000);
+    }
+    *point = (struct point2){(int32_t)x, (int32_t)z};
+    return true;
+}
+
+// Appends the figure's points.
+static bool take_points(struct builder *builder, const struct figure *figure, point2_array *points)
+{
+    builder->point_count += figure->spots.count;
+    if (builder->point_count > LOAD_LEVEL_POINT_LIMIT) {
+        return error_set(builder->level->error, "a map's shapes may have at most %d points in all",
+                         LOAD_LEVEL_POINT_LIMIT);
+    }
+    for (size_t i = 0; i < figure->spots.count; i++) {
+        struct point2 point = {0};
+        if (!to_world(builder, figure->spots.items[i], &point)) {
+            return false;
+        }
+        ARRAY_PUSH(*points, point);
+    }
+    return true;
+}
+
+// Appends the corners of a thin wall, which runs a little past its ends to close the joints.
+static void thicken(struct point2 from, struct point2 to, point2_array *corners)
+{
+    struct point2 step = point2_equal(from, to) ? (struct point2){1, 0} : point2_sub(to, from);
+    double scale = LINE_HALF_WIDTH_MM / hypot(step.x, step.z);
+    struct point2 along = {(int32_t)lround(step.x * scale), (int32_t)lround(step.z * scale)};
+    struct point2 side = {along.z, -along.x};
+    ARRAY_PUSH(*corners, point2_add(point2_sub(from, along), side));
+    ARRAY_PUSH(*corners, point2_sub(point2_sub(from, along), side));
+    ARRAY_PUSH(*corners, point2_sub(point2_add(to, along), side));
+    ARRAY_PUSH(*corners, point2_add(point2_add(to, along), side));
+}
+
+static bool has_area(const point2_array *points)
+{
+    size_t other = 1;
+    for (size_t i = 1; i < points->count; i++) {
+        if (point2_equal(points->items[0], points->items[other])) {
+            other = i;
+        } else if (turn(points->items[0], points->items[other], points->items[i]) != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool find_model(struct builder *builder, const point2_array *outline, size_t *model)
+{
+    struct world *world = builder->level->world;
+    const char *key = (const char *)outline->items;
+    size_t key_size = outline->count * sizeof *outline->items;
+    json_t *known = json_object_getn(builder->model_indices, key, key_size);
+    *model = known ? (size_t)json_integer_value(known) : world->models.count;
+    if (known) {
+        return true;
+    }
+    struct shape *shape = shape_create_outline(outline->items, outline->count, SOLID_HEIGHT_MM,
+                                               builder->level->error);
+    if (!shape) {
+        return false;
+    }
+    ARRAY_PUSH(world->models, (struct world_model){.shape = shape});
+    json_object_setn_new_nocheck(builder->model_indices, key, key_size,
+                                 json_integer((json_int_t)*model));
+    return true;
+}
+
+static struct point2 middle_of(const point2_array *points)
+{
+    struct bounds bounds = bounds_around(points->items[0], 0);
+    for (size_t i = 1; i < points->count; i++) {
+        bounds = bounds_include(bounds, points->items[i]);
+    }
+    return point2_between(bounds.min, bounds.max, 1, 2);
+}
+
+// Takes an outline in the world into the frame of an object at its middle, which is returned.
+static struct point2 centre_outline(const point2_array *outline, int32_t yaw_mdeg)
+{
+    struct point2 pivot = middle_of(outline);
+    for (size_t i = 0; i < outline->count; i++) {
+        outline->items[i] = point2_rotate(point2_sub(outline->items[i], pivot), -yaw_mdeg);
+    }
+    struct point2 middle = middle_of(outline);
+    for (size_t i = 0; i < outline->count; i++) {
+        outline->items[i] = point2_sub(outline->items[i], middle);
+    }
+    return point2_add(pivot, point2_rotate(middle, yaw_mdeg));
+}
+
+static char *free_id(struct builder *builder, const char *wanted)
+{
+    char id[WORLD_NAME_LIMIT + 1];
+    snprintf(id, sizeof id, "%s", wanted);
+    for (size_t number = builder->level->world->objects.count + 1;
+         id[0] == '\0' || json_object_get(builder->ids, id); number++) {
+        snprintf(id, sizeof id, "%s#%zu", wanted, number);
+    }
+    json_object_set_new_nocheck(builder->ids, id, json_null());
+    return memory_copy_text(id);
+}
+
+// `id` is "" for a static object.
+static bool add_object(struct builder *builder, point2_array *outline, int32_t yaw_mdeg,
+                       const char *id)
+{
+    const struct level *level = builder->level;
+    if (level->world->objects.count >= LOAD_LIST_LIMIT) {
+        return error_set(level->error, "a world may have at most %d objects", LOAD_LIST_LIMIT);
+    }
+    // Checked in place, so that an error gives points that can be found on the map.
+    if (!polygon_normalise(outline->items, &outline->count, level->error)) {
+        return false;
+    }
+    struct world_object object = {.yaw_mdeg = yaw_mdeg, .dynamic = id[0] != '\0'};
+    object.at = at_height(centre_outline(outline, yaw_mdeg), level->origin.y);
+    if (!point_in_limits(object.at)) {
+        return error_set(level->error, "it lies too far from the world's origin");
+    }
+    if (!find_model(builder, outline, &object.model)) {
+        return false;
+    }
+    object.id = free_id(builder, id);
+    ARRAY_PUSH(level->world->objects, object);
+    builder->has_solid = builder->has_solid || !object.dynamic;
+    return true;
+}
+
+static bool add_walls(struct builder *builder, const point2_array *points)
+{
+    point2_array wall = {0};
+    bool added = true;
+    for (size_t i = 1; added && i < points->count; i++) {
+        wall.count = 0;
+        thicken(points->items[i - 1], points->items[i], &wall);
+        added = add_object(builder, &wall, 0, "");
+    }
+    ARRAY_FREE(wall);
+    return added;
+}
+
+bool solids_add_static(struct builder *builder, const figure_array *figures)
+{
+    point2_array points = {0};
+    bool added = true;
+    for (size_t i = 0; added && i < figures->count; i++) {
+        points.count = 0;
+        added = take_points(builder, &figures->items[i], &points);
+        if (added && figures->items[i].kind == FIGURE_AREA && has_area(&points)) {
+            added = add_object(builder, &points, 0, "");
+        } else if (added) {
+            added = add_walls(builder, &points);
+        }
+    }
+    ARRAY_FREE(points);
+    return added;
+}
+
+static void replace_with_hull(point2_array *points)
+{
+    if (!has_area(points)) {
+        point2_array thick = {0};
+        for (size_t i = 1; i < points->count; i++) {
+            thicken(points->items[i - 1], points->items[i], &thick);
+        }
+        ARRAY_FREE(*points);
+        *points = thick;
+    }
+    point2_array hull = {0};
+    ARRAY_RESERVE(hull, points->count + 1);
+    hull.count = polygon_hull(points->items, points->count, hull.items);
+    ARRAY_FREE(*points);
+    *points = hull;
+}
+
+bool solids_add_dynamic(struct builder *builder, const figure_array *figures, double rotation,
+                        const char *id)
+{
+    point2_array points = {0};
+    bool added = true;
+    for (size_t i = 0; added && i < figures->count; i++) {
+        added = take_points(builder, &figures->items[i], &points);
+    }
+    if (added && points.count < 2) {
+        added = error_set(builder->level->error,
+                          "a dynamic object needs a size; draw it as a shape, not a point");
+    } else if (added) {
+        if (figures->count > 1 || figures->items[0].kind != FIGURE_AREA || !has_area(&points)) {
+            replace_with_hull(&points);
+        }
+        added = add_object(builder, &points, yaw_from_degrees(-rotation), id);
+    }
+    ARRAY_FREE(points);
+    return added;
+}
+
+bool solids_add_spawn(struct builder *builder, struct spot spot)
+{
+    const struct level *level = builder->level;
+    struct point2 point = {0};
+    if (level->world->spawns.count >= LOAD_LIST_LIMIT) {
+        return error_set(level->error, "a world may have at most %d spawns", LOAD_LIST_LIMIT);
+    }
+    if (!to_world(builder, spot, &point)) {
+        return false;
+    }
+    ARRAY_PUSH(level->world->spawns, at_height(point, level->origin.y));
+    return true;
+}

@@ -1,0 +1,183 @@
+#include "load/load_limits.h"
+#include "load/tiled/gids.h"
+#include "load/tiled/layers.h"
+#include "load/tiled/solids.h"
+
+#include <string.h>
+
+enum {
+    // In cells from the map's origin, for a chunk and for a layer's offset.
+    PLACE_LIMIT = 1 << 28,
+};
+
+// A rectangle of tiles: a whole layer, or a piece of an infinite one.
+struct chunk {
+    // With the whole cells of the layer's offset.
+    struct point2 first;
+    int32_t columns;
+    int32_t rows;
+    uint32_t *gids;
+};
+
+static size_t chunk_count(const struct layer *layer)
+{
+    const json_t *chunks = json_object_get(layer->node, "chunks");
+    if (chunks) {
+        return json_array_size(chunks);
+    }
+    // An infinite layer with nothing on it has no chunk, and so only blank text or none.
+    const char *text = node_text(layer->node, "data");
+    return !layer->is_infinite || json_is_array(json_object_get(layer->node, "data")) ||
+           text[strspn(text, " \t\r\n")] != '\0';
+}
+
+static bool read_chunk(const struct level *level, const struct layer *layer, size_t index,
+                       struct spot cell, struct chunk *chunk, int64_t *tile_count)
+{
+    struct error *error = level->error;
+    const json_t *chunks = json_object_get(layer->node, "chunks");
+    const json_t *node = chunks ? json_array_get(chunks, index) : layer->node;
+    struct spot shift = {round(layer->offset.x / cell.x), round(layer->offset.y / cell.y)};
+    int64_t x = 0;
+    int64_t y = 0;
+    int64_t columns = 0;
+    int64_t rows = 0;
+    bool read = node_integer(node, "x", -PLACE_LIMIT, PLACE_LIMIT, &x, error) &&
+                node_integer(node, "y", -PLACE_LIMIT, PLACE_LIMIT, &y, error) &&
+                node_integer(node, "width", 1, INT32_MAX, &columns, error) &&
+                node_integer(node, "height", 1, INT32_MAX, &rows, error) &&
+                (columns * rows > 0 || error_set(error, "it needs a width and a height")) &&
+                (fmax(fabs(shift.x), fabs(shift.y)) <= PLACE_LIMIT ||
+                 error_set(error, "its offset is too large")) &&
+                level_check_grid(columns, rows, error);
+    if (read && (*tile_count += columns * rows) > LOAD_TILE_LIMIT) {
+        read = error_set(error, "a map's layers may have at most %d tiles in all", LOAD_TILE_LIMIT);
+    }
+    if (read) {
+        chunk->first =
+            (struct point2){(int32_t)x + (int32_t)shift.x, (int32_t)y + (int32_t)shift.y};
+        chunk->columns = (int32_t)columns;
+        chunk->rows = (int32_t)rows;
+        chunk->gids = memory_alloc((size_t)(columns * rows), sizeof *chunk->gids);
+        read = gids_decode(layer->node, json_object_get(node, "data"), chunk->gids,
+                           (size_t)(columns * rows), error);
+    }
+    return read || (chunks && node_blame(node, "chunk", error));
+}
+
+static struct point2 cell_of(const struct chunk *chunk, int32_t index)
+{
+    return point2_add(chunk->first,
+                      (struct point2){index % chunk->columns, index / chunk->columns});
+}
+
+static void measure_chunk(const struct chunk *chunk, point2_array *painted)
+{
+    struct bounds box = {0};
+    bool has_tile = false;
+    for (int32_t i = 0; i < chunk->columns * chunk->rows; i++) {
+        if ((chunk->gids[i] & GID_TILE_MASK) != 0) {
+            struct point2 cell = cell_of(chunk, i);
+            box = has_tile ? bounds_include(box, cell) : bounds_of(cell, cell);
+            has_tile = true;
+        }
+    }
+    if (has_tile) {
+        ARRAY_PUSH(*painted, box.min);
+        ARRAY_PUSH(*painted, box.max);
+    }
+}
+
+bool tile_layer_measure(const struct level *level, const struct layer *layer, struct spot cell,
+                        point2_array *painted, int64_t *tile_count)
+{
+    bool read = node_check_list(layer->node, "chunks", level->error);
+    for (size_t i = 0; read && i < chunk_count(layer); i++) {
+        struct chunk chunk = {0};
+        read = read_chunk(level, layer, i, cell, &chunk, tile_count);
+        if (read) {
+            measure_chunk(&chunk, painted);
+        }
+        free(chunk.gids);
+    }
+    return read;
+}
+
+// A tile stands on the lower left corner of its cell, so a large one reaches up and to the right.
+static struct transform place_tile(const struct builder *builder, const struct tileset *tileset,
+                                   const struct tile *tile, uint32_t gid)
+{
+    struct spot size = tile->size;
+    struct transform placed = tile_flip(gid, &size);
+    if (tileset->fits_grid && size.x > 0 && size.y > 0) {
+        struct spot cell = builder->cell;
+        placed = transform_then(placed, transform_scale(cell.x / size.x, cell.y / size.y));
+        size = cell;
+    }
+    return transform_then(
+        placed, transform_shift(tileset->offset.x, builder->cell.y - size.y + tileset->offset.y));
+}
+
+static bool add_solid_tile(struct builder *builder, const struct tileset *tileset,
+                           const struct tile *tile, uint32_t gid, struct spot corner)
+{
+    figure_array figures = {0};
+    if (tile->figures.count > 0) {
+        figures_copy(&figures, &tile->figures, place_tile(builder, tileset, tile, gid));
+    } else {
+        figure_add_box(&figures, builder->cell);
+    }
+    figures_move(&figures, transform_shift(corner.x, corner.y));
+    bool added = builder_add_solid(builder, &figures);
+    figures_finish(&figures);
+    return added;
+}
+
+static bool add_tile(struct builder *builder, const struct library *library,
+                     const struct layer *layer, uint32_t gid, struct point2 cell)
+{
+    const struct tileset *tileset = NULL;
+    const struct tile *tile = tile_find(&library->uses, gid, &tileset);
+    struct marks marks = marks_inherit(layer->marks, tile->marks);
+    // A layer that is said not to collide is scenery, whatever its tiles are.
+    bool is_solid = marks.solid == VERDICT_YES && layer->marks.solid != VERDICT_NO;
+    if (marks.cost != COST_UNSET && !builder_price_cell(builder, cell, marks.cost)) {
+        return false;
+    }
+    if (!is_solid && !marks.spawn) {
+        return true;
+    }
+    struct spot size = builder->cell;
+    struct spot slip = {layer->offset.x - round(layer->offset.x / size.x) * size.x,
+                        layer->offset.y - round(layer->offset.y / size.y) * size.y};
+    struct spot corner = {cell.x * size.x + slip.x, cell.z * size.y + slip.y};
+    if (!is_solid) {
+        return solids_add_spawn(builder,
+                                (struct spot){corner.x + size.x / 2, corner.y + size.y / 2});
+    }
+    if (tile->figures.count == 0 && slip.x == 0 && slip.y == 0) {
+        builder_block_cell(builder, cell);
+        return true;
+    }
+    return add_solid_tile(builder, tileset, tile, gid, corner);
+}
+
+bool tile_layer_build(struct builder *builder, const struct library *library,
+                      const struct layer *layer, int64_t *tile_count)
+{
+    struct error *error = builder->level->error;
+    bool read = node_check_list(layer->node, "chunks", error);
+    for (size_t i = 0; read && i < chunk_count(layer); i++) {
+        struct chunk chunk = {0};
+        read = read_chunk(builder->level, layer, i, builder->cell, &chunk, tile_count);
+        for (int32_t j = 0; read && j < chunk.columns * chunk.rows; j++) {
+            if ((chunk.gids[j] & GID_TILE_MASK) != 0) {
+                struct point2 cell = cell_of(&chunk, j);
+                read = add_tile(builder, library, layer, chunk.gids[j], cell) ||
+                       error_prefix(error, "the tile at %d, %d", cell.x, cell.z);
+            }
+        }
+        free(chunk.gids);
+    }
+    return read;
+}

@@ -1,0 +1,311 @@
+#include "load/tiled/tilesets.h"
+
+#include "load/load_limits.h"
+#include "load/tiled/gids.h"
+
+#include <string.h>
+
+static struct error *error_of(const struct library *library)
+{
+    return library->marker->level->error;
+}
+
+static bool read_shape(const struct library *library, const json_t *object, struct tile *tile)
+{
+    struct error *error = error_of(library);
+    figure_array own = {0};
+    struct transform pose;
+    bool read = figure_read_pose(object, &pose, error) &&
+                figure_read(object, library->mm_per_pixel, &own, error);
+    if (read && own.items[0].kind != FIGURE_POINT) {
+        figures_copy(&tile->figures, &own, pose);
+    }
+    figures_finish(&own);
+    return read || node_blame(object, "object", error);
+}
+
+// In a collection of images each tile has its own size, or that of a part of its image.
+static bool read_size(const json_t *node, struct spot *size, struct error *error)
+{
+    const json_t *image = json_object_get(node, "image");
+    return node_number(image, "width", &size->x, error) &&
+           node_number(image, "height", &size->y, error) &&
+           node_number(node, "imagewidth", &size->x, error) &&
+           node_number(node, "imageheight", &size->y, error) &&
+           node_number(node, "width", &size->x, error) &&
+           node_number(node, "height", &size->y, error);
+}
+
+static bool read_tile(const struct library *library, const json_t *node, bool takes_shapes,
+                      struct tileset *tileset)
+{
+    struct error *error = error_of(library);
+    const json_t *group = json_object_get(node, "objectgroup");
+    const json_t *objects = json_object_get(group, "objects");
+    ARRAY_PUSH(tileset->tiles, (struct tile){.size = tileset->plain.size});
+    struct tile *tile = &ARRAY_LAST(tileset->tiles);
+    int64_t id = 0;
+    struct marks own;
+    if (!node_integer(node, "id", 0, GID_TILE_MASK, &id, error) ||
+        !marks_read(library->marker, node, MARKED_TILE, &own) ||
+        !read_size(node, &tile->size, error) || !node_check_list(group, "objects", error)) {
+        return false;
+    }
+    tile->id = (uint32_t)id;
+    tile->marks = marks_inherit(tileset->plain.marks, own);
+    for (size_t i = 0; i < json_array_size(objects); i++) {
+        if (!read_shape(library, json_array_get(objects, i), tile)) {
+            return false;
+        }
+    }
+    if (takes_shapes && tile->figures.count > 0 && tile->marks.solid == VERDICT_NONE) {
+        tile->marks.solid = VERDICT_YES;
+    }
+    return true;
+}
+
+// Before Tiled 1.2, JSON kept tiles under their ids, and their properties apart from them.
+static json_t *list_tiles(const json_t *node)
+{
+    json_t *tiles = json_object_get(node, "tiles");
+    json_t *properties = json_object_get(node, "tileproperties");
+    if (!json_is_object(tiles) && !json_is_object(properties)) {
+        return tiles ? json_incref(tiles) : json_array();
+    }
+    json_t *ids = json_object();
+    json_object_update(ids, tiles);
+    json_object_update(ids, properties);
+    json_t *list = json_array();
+    for (void *at = json_object_iter(ids); at; at = json_object_iter_next(ids, at)) {
+        const char *id = json_object_iter_key(at);
+        json_t *tile =
+            json_pack("{sssO*}", "id", id, "properties", json_object_get(properties, id));
+        json_object_update_missing(tile, json_object_get(tiles, id));
+        json_array_append_new(list, tile);
+    }
+    json_decref(ids);
+    return list;
+}
+
+static int compare_tiles(const void *a, const void *b)
+{
+    return sign_of((int64_t)((const struct tile *)a)->id - ((const struct tile *)b)->id);
+}
+
+static bool read_tiles(const struct library *library, const json_t *node, struct tileset *tileset)
+{
+    struct error *error = error_of(library);
+    bool takes_shapes = marks_take_tile_shapes(library->marker, node);
+    json_t *tiles = list_tiles(node);
+    bool read = json_is_array(tiles) || error_set(error, "tiles: expected a list");
+    for (size_t i = 0; read && i < json_array_size(tiles); i++) {
+        const json_t *tile = json_array_get(tiles, i);
+        read = read_tile(library, tile, takes_shapes, tileset) || node_blame(tile, "tile", error);
+    }
+    json_decref(tiles);
+    if (tileset->tiles.count > 1) {
+        qsort(tileset->tiles.items, tileset->tiles.count, sizeof(struct tile), compare_tiles);
+    }
+    for (size_t i = 1; read && i < tileset->tiles.count; i++) {
+        uint32_t id = tileset->tiles.items[i].id;
+        read =
+            id != tileset->tiles.items[i - 1].id || error_set(error, "tile %u is given twice", id);
+    }
+    return read;
+}
+
+static struct spot anchor_of(const char *alignment)
+{
+    if (alignment[0] == '\0' || strcmp(alignment, "unspecified") == 0) {
+        return (struct spot){0, 1};
+    }
+    struct spot anchor = {0.5, 0.5};
+    anchor.x += (strstr(alignment, "right") ? 0.5 : 0) - (strstr(alignment, "left") ? 0.5 : 0);
+    anchor.y += (strstr(alignment, "bottom") ? 0.5 : 0) - (strstr(alignment, "top") ? 0.5 : 0);
+    return anchor;
+}
+
+static const struct tileset *add_tileset(struct library *library, const json_t *node)
+{
+    struct error *error = error_of(library);
+    const json_t *offset = json_object_get(node, "tileoffset");
+    struct tileset *tileset = memory_alloc(1, sizeof *tileset);
+    ARRAY_PUSH(library->tilesets, tileset);
+    tileset->anchor = anchor_of(node_text(node, "objectalignment"));
+    tileset->fits_grid = strcmp(node_text(node, "tilerendersize"), "grid") == 0;
+    bool read = node_number(node, "tilewidth", &tileset->plain.size.x, error) &&
+                node_number(node, "tileheight", &tileset->plain.size.y, error) &&
+                node_number(offset, "x", &tileset->offset.x, error) &&
+                node_number(offset, "y", &tileset->offset.y, error) &&
+                marks_read(library->marker, node, MARKED_TILESET, &tileset->plain.marks) &&
+                read_tiles(library, node, tileset);
+    return read || node_blame(node, "tileset", error) ? tileset : NULL;
+}
+
+// Returns NULL on an error.
+static json_t *load_linked(const struct library *library, const char *path, const char *kind,
+                           const char *needed_key)
+{
+    struct error *error = error_of(library);
+    if (library->tilesets.count + library->templates.count >= LOAD_LINKED_FILE_LIMIT) {
+        error_set(error, "a map may use at most %d tilesets and templates", LOAD_LINKED_FILE_LIMIT);
+        return NULL;
+    }
+    if (!file_exists(path)) {
+        error_set(error,
+                  "the %s %s is missing, and it may say what is solid; put it there, or "
+                  "export the map with its %ss embedded",
+                  kind, path, kind);
+        return NULL;
+    }
+    json_t *document = document_load(path, error);
+    if (document &&
+        (!json_object_get(document, needed_key) || json_object_get(document, "orientation"))) {
+        error_set(error, "%s is not a %s", path, kind);
+        json_decref(document);
+        return NULL;
+    }
+    return document;
+}
+
+static const struct tileset *linked_tileset(struct library *library, const char *path)
+{
+    json_t *index = json_object_get(library->tileset_indices, path);
+    if (index) {
+        return library->tilesets.items[json_integer_value(index)];
+    }
+    json_t *document = load_linked(library, path, "tileset", "tilewidth");
+    if (!document) {
+        return NULL;
+    }
+    json_object_set_new_nocheck(library->tileset_indices, path,
+                                json_integer((json_int_t)library->tilesets.count));
+    const struct tileset *tileset = add_tileset(library, document);
+    if (!tileset) {
+        error_prefix(error_of(library), "%s", path);
+    }
+    json_decref(document);
+    return tileset;
+}
+
+// `base` is the file that holds the node.
+static bool add_use(struct library *library, const json_t *node, const char *base,
+                    tileset_uses *uses)
+{
+    int64_t first_gid = 1;
+    int64_t lowest = uses->count > 0 ? ARRAY_LAST(*uses).first_gid : 1;
+    if (!node_integer(node, "firstgid", lowest, GID_TILE_MASK, &first_gid, error_of(library))) {
+        return node_blame(node, "tileset", error_of(library));
+    }
+    const char *source = node_text(node, "source");
+    char *path = file_resolve(base, source);
+    const struct tileset *tileset =
+        source[0] ? linked_tileset(library, path) : add_tileset(library, node);
+    free(path);
+    ARRAY_PUSH(*uses, (struct tileset_use){(uint32_t)max_i64(first_gid, lowest), tileset});
+    return tileset != NULL;
+}
+
+bool library_read(struct library *library, const json_t *map)
+{
+    library->tileset_indices = json_object();
+    library->template_indices = json_object();
+    const json_t *list = json_object_get(map, "tilesets");
+    bool read = node_check_list(map, "tilesets", error_of(library));
+    for (size_t i = 0; read && i < json_array_size(list); i++) {
+        read =
+            add_use(library, json_array_get(list, i), library->marker->level->path, &library->uses);
+    }
+    return read;
+}
+
+static const struct template *add_template(struct library *library, const char *path)
+{
+    json_t *document = load_linked(library, path, "template", "object");
+    if (!document) {
+        return NULL;
+    }
+    struct template *template = memory_alloc(1, sizeof *template);
+    json_object_set_new_nocheck(library->template_indices, path,
+                                json_integer((json_int_t)library->templates.count));
+    ARRAY_PUSH(library->templates, template);
+    template->object = json_incref(json_object_get(document, "object"));
+    const json_t *tileset = json_object_get(document, "tileset");
+    bool read = !tileset || add_use(library, tileset, path, &template->uses) ||
+                error_prefix(error_of(library), "%s", path);
+    json_decref(document);
+    return read ? template : NULL;
+}
+
+const struct template *library_template(struct library *library, const char *source)
+{
+    char *path = file_resolve(library->marker->level->path, source);
+    json_t *index = json_object_get(library->template_indices, path);
+    const struct template *template =
+        index ? library->templates.items[json_integer_value(index)] : add_template(library, path);
+    free(path);
+    return template;
+}
+
+void library_finish(struct library *library)
+{
+    for (size_t i = 0; i < library->tilesets.count; i++) {
+        struct tileset *tileset = library->tilesets.items[i];
+        for (size_t j = 0; j < tileset->tiles.count; j++) {
+            figures_finish(&tileset->tiles.items[j].figures);
+        }
+        ARRAY_FREE(tileset->tiles);
+        free(tileset);
+    }
+    for (size_t i = 0; i < library->templates.count; i++) {
+        json_decref(library->templates.items[i]->object);
+        ARRAY_FREE(library->templates.items[i]->uses);
+        free(library->templates.items[i]);
+    }
+    ARRAY_FREE(library->uses);
+    ARRAY_FREE(library->tilesets);
+    ARRAY_FREE(library->templates);
+    json_decref(library->tileset_indices);
+    json_decref(library->template_indices);
+}
+
+const struct tile *tile_find(const tileset_uses *uses, uint32_t gid, const struct tileset **tileset)
+{
+    static const struct tileset none = {.plain.marks.cost = COST_UNSET, .anchor = {0, 1}};
+    gid &= GID_TILE_MASK;
+    size_t low = 0;
+    size_t high = uses->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (uses->items[middle].first_gid <= gid) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    const struct tileset *found = low > 0 ? uses->items[low - 1].tileset : &none;
+    *tileset = found;
+    if (low == 0 || found->tiles.count == 0) {
+        return &found->plain;
+    }
+    const struct tile key = {.id = gid - uses->items[low - 1].first_gid};
+    const struct tile *tile =
+        bsearch(&key, found->tiles.items, found->tiles.count, sizeof key, compare_tiles);
+    return tile ? tile : &found->plain;
+}
+
+struct transform tile_flip(uint32_t gid, struct spot *size)
+{
+    struct transform flip = transform_scale(1, 1);
+    if (gid & GID_FLIP_DIAGONAL) {
+        flip = (struct transform){.xy = 1, .yx = 1};
+        *size = (struct spot){size->y, size->x};
+    }
+    if (gid & GID_FLIP_X) {
+        flip = transform_then(flip, (struct transform){.xx = -1, .yy = 1, .shift.x = size->x});
+    }
+    if (gid & GID_FLIP_Y) {
+        flip = transform_then(flip, (struct transform){.xx = 1, .yy = -1, .shift.y = size->y});
+    }
+    return flip;
+}

@@ -1,0 +1,67 @@
+// What a map draws on: its tilesets and its templates, each file read once.
+#pragma once
+
+#include "load/tiled/figure.h"
+#include "load/tiled/marks.h"
+
+struct tile {
+    uint32_t id;
+    // With what its tileset gives every tile.
+    struct marks marks;
+    struct spot size;
+    // Its collision shapes, in its own pixels.
+    figure_array figures;
+};
+
+struct tileset {
+    // Stands for each tile that the set says nothing about.
+    struct tile plain;
+    // By rising id.
+    ARRAY(struct tile) tiles;
+    // Where its tiles are drawn, from where they are put.
+    struct spot offset;
+    // The point of a tile object that its x and y give, from 0 to 1 across and down.
+    struct spot anchor;
+    // Its tiles are drawn at the size of the map's.
+    bool fits_grid;
+};
+
+struct tileset_use {
+    uint32_t first_gid;
+    const struct tileset *tileset;
+};
+
+typedef ARRAY(struct tileset_use) tileset_uses;
+
+struct template
+{
+    json_t *object;
+    // Its gid counts in these, not in the map's.
+    tileset_uses uses;
+};
+
+// Set `marker` and `mm_per_pixel`, and zero the rest.
+struct library {
+    struct marker *marker;
+    double mm_per_pixel;
+    // The map's, by rising first gid.
+    tileset_uses uses;
+    ARRAY(struct tileset *) tilesets;
+    ARRAY(struct template *) templates;
+    // JSON objects that serve as hash tables, from a path to an index in the two arrays above.
+    json_t *tileset_indices;
+    json_t *template_indices;
+};
+
+bool library_read(struct library *library, const json_t *map);
+void library_finish(struct library *library);
+
+// `source` is as the map gives it. Returns NULL on an error.
+const struct template *library_template(struct library *library, const char *source);
+
+// Never NULL: a gid that no tileset covers is a plain tile.
+const struct tile *tile_find(const tileset_uses *uses, uint32_t gid,
+                             const struct tileset **tileset);
+
+// Applies a gid's flips to a tile's pixels. `*size` becomes that of the flipped tile.
+struct transform tile_flip(uint32_t gid, struct spot *size);
