@@ -1,0 +1,18 @@
+describe_exe = executable('describe', 'describe.c', dependencies: load_dep)
+
+load_tests = ['world_file', 'grid_map']
+load_tests += has_images ? ['images'] : []
+load_tests += has_ros ? ['ros_map'] : []
+load_tests += has_tiled ? ['tiled_files', 'tiled_marks', 'tiled_shapes'] : []
+load_tests += has_ros and has_tiled ? ['public_levels'] : []
+foreach name : load_tests
+  test(
+    name,
+    python,
+    args: files('test_@0@.py'.format(name)),
+    env: {'PYTHONPATH': python_path, 'WEND_PROGRAM': describe_exe.full_path()},
+    depends: describe_exe,
+    suite: 'load',
+    timeout: 120,
+  )
+endforeach

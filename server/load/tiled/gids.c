@@ -1,6 +1,7 @@
 #include "load/tiled/gids.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 #define ZLIB_CONST
 #include <zlib.h>
