@@ -18,3 +18,6 @@ subdir('client')
 subdir('net')
 subdir('cli')
 subdir('bench')
+subdir('fuzz')
+
+test('includes', python, args: files('test_includes.py'))
