@@ -22,8 +22,10 @@ bool standing_claim(const struct links *links, const struct gates *gates, struct
         if (aside_mm > LINK_EPSILON_MM && !(in_strips && link_strip_holds(links, link, point))) {
             continue;
         }
-        // At a node, an open link is preferred to a closed one.
-        int64_t away_mm = aside_mm + llabs((int64_t)foot.y - point.y) + !gates_admit(gates, link);
+        // Where strips overlap, the height tells which one a character is in. At a node, an open
+        // link is preferred to a closed one.
+        int64_t away_mm = min_i64(aside_mm, LINK_EPSILON_MM) + llabs((int64_t)foot.y - point.y) +
+                          !gates_admit(gates, link);
         if (away_mm < best_mm) {
             best_mm = away_mm;
             // A height that is right but for rounding stays, so that a path's end is a start.

@@ -48,24 +48,6 @@ static void find_floor(struct setting *setting, struct point3 point, struct foot
     }
 }
 
-struct footing footing_find(struct setting *setting, struct point3 point, bool in_strips)
-{
-    struct footing footing = {.point = point};
-    find_floor(setting, point, &footing);
-    struct waypoint spot;
-    if ((footing.is_placed && (footing.point.y == point.y || point.y == NAV_TOPMOST)) ||
-        !standing_claim(&setting->atlas->links, &setting->gates, point, in_strips, &spot)) {
-        return footing;
-    }
-    // Walkable ground wins a tie. A floor that is blocked here gives way to a link near it.
-    int64_t floor_mm = rise_between(footing.point.y, point.y);
-    floor_mm += footing.is_placed ? 0 : setting->view.headroom_mm;
-    if (!footing.has_floor || rise_between(spot.place.at.y, point.y) < floor_mm) {
-        footing = (struct footing){spot.place.at, true, true, spot};
-    }
-    return footing;
-}
-
 static bool is_on_island(void *context, uint32_t cell)
 {
     const struct filter *filter = context;
@@ -127,6 +109,43 @@ static int64_t try_ground(struct setting *setting, struct view *view,
     return setting->nearest.best_squared;
 }
 
+// How much nearer in height a floor must be than a link, to keep a point that both claim. A floor
+// that is blocked gives way to a link's own line, as water does to a bridge, but not to its strip:
+// someone who is passing an object is at the link's height already.
+static int64_t floor_handicap(struct setting *setting, const struct footing *footing,
+                              const struct waypoint *on_link)
+{
+    const struct links *links = &setting->atlas->links;
+    struct nearest_request touching = {.point = footing->point, .range_mm = TOUCHING_MM};
+    struct waypoint ground;
+    if (footing->is_placed ||
+        try_ground(setting, &setting->bare, &touching, &ground) <= TOUCHING_MM * TOUCHING_MM) {
+        return 0;
+    }
+    struct point3 foot = link_foot(links, &links->items.items[on_link->link], on_link->place.at);
+    bool on_line = distance_squared(plan_of(foot), waypoint_plan(on_link)) <=
+                   (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
+    return on_line ? setting->view.headroom_mm : LINK_EPSILON_MM;
+}
+
+struct footing footing_find(struct setting *setting, struct point3 point, bool in_strips)
+{
+    struct footing footing = {.point = point};
+    find_floor(setting, point, &footing);
+    struct waypoint spot;
+    if ((footing.is_placed && (footing.point.y == point.y || point.y == NAV_TOPMOST)) ||
+        !standing_claim(&setting->atlas->links, &setting->gates, point, in_strips, &spot)) {
+        return footing;
+    }
+    // Walkable ground wins a tie.
+    if (!footing.has_floor ||
+        rise_between(spot.place.at.y, point.y) <
+            rise_between(footing.point.y, point.y) + floor_handicap(setting, &footing, &spot)) {
+        footing = (struct footing){spot.place.at, true, true, spot};
+    }
+    return footing;
+}
+
 static int64_t range_round(const struct piece *piece)
 {
     int64_t across_mm = fixed_sqrt(distance_squared(piece->bounds.min, piece->bounds.max));
@@ -144,9 +163,9 @@ static int64_t start_range(struct setting *setting, const struct footing *footin
     return cover ? range_round(cover) : START_RANGE_MM + radius_mm + radius_mm / 2;
 }
 
-// Finds the nearest walkable spot, objects aside, for a point that is on none.
-static bool step_onto_ground(struct setting *setting, const struct footing *footing,
-                             int64_t range_mm, struct waypoint *spot)
+// Finds the nearest spot that is free in `view`, for a point that is on no ground.
+static bool step_onto_ground(struct setting *setting, struct view *view,
+                             const struct footing *footing, int64_t range_mm, struct waypoint *spot)
 {
     struct filter filter = {setting, ANY, ANY, {footing->point, NO_CELL}};
     struct nearest_request request = {
@@ -156,15 +175,15 @@ static bool step_onto_ground(struct setting *setting, const struct footing *foot
         .accepts = footing->has_floor ? is_on_own_floor : NULL,
         .context = &filter,
     };
-    int64_t squared = try_ground(setting, &setting->bare, &request, spot);
+    int64_t squared = try_ground(setting, view, &request, spot);
     if (squared == INT64_MAX && footing->has_floor) {
         request.accepts = NULL;
-        squared = try_ground(setting, &setting->bare, &request, spot);
+        squared = try_ground(setting, view, &request, spot);
     }
     if (range_mm < 0 && !footing->has_floor) {
         request.range_mm = START_RANGE_MM;
     }
-    try_links(&filter, &setting->bare, &request, &squared, spot);
+    try_links(&filter, view, &request, &squared, spot);
     return squared < INT64_MAX;
 }
 
@@ -194,12 +213,19 @@ enum step_out footing_step_out(struct setting *setting, const struct footing *fo
                                int64_t range_mm, struct waypoint *spot)
 {
     *spot = footing->spot;
-    if (!footing->is_placed && !step_onto_ground(setting, footing, range_mm, spot)) {
+    if (!footing->is_placed &&
+        !step_onto_ground(setting, &setting->bare, footing, range_mm, spot)) {
         return STEP_OUT_NO_GROUND;
     }
     const struct piece *cover = view_cover(&setting->view, spot->place.at);
     if (!cover) {
         return STEP_OUT_FREE;
+    }
+    // A start goes by way of the nearest ground, which keeps it on its own side of a wall. One who
+    // only asks for a free point, and is not on the ground to begin with, has no side.
+    if (range_mm >= 0 && !points_touch(footing->point, spot->place.at)) {
+        bool found = step_onto_ground(setting, &setting->view, footing, range_mm, spot);
+        return found ? STEP_OUT_FREE : STEP_OUT_NO_GROUND;
     }
     bool is_out = step_from_under(setting, range_mm < 0 ? range_round(cover) : range_mm, spot);
     return is_out ? STEP_OUT_FREE : STEP_OUT_PINNED;
