@@ -36,42 +36,36 @@ static const struct link *find_link(const struct trial *trial, uint32_t number)
     return NULL;
 }
 
-// Beside an end counts too, since an object on the end itself may be bypassed.
-static const struct link_end *end_at(const struct link *link, struct point3 point)
+// An object on a node is passed like any other, so then the node's place is taken by the whole of
+// the strip that is at its height.
+static const struct link_end *end_at(const struct oracle *oracle, const struct link *link,
+                                     struct point3 point)
 {
     for (size_t i = 0; i < 2; i++) {
-        struct vec offset = vec_between(vec_of(link->ends[i].at), vec_of(point));
-        if (fabs(vec_dot(offset, line_direction(link->line))) <= TOLERANCE_MM &&
-            link_allows_point(link, vec_of(point))) {
-            return &link->ends[i];
+        const struct link_end *end = &link->ends[i];
+        if (vec_distance(vec_of(end->at), vec_of(point)) <= TOLERANCE_MM ||
+            (abs(end->at.y - point.y) <= link->slack_mm + TOLERANCE_MM &&
+             link_allows_point(link, vec_of(point)) &&
+             link_end_is_covered(end, &oracle->traffic))) {
+            return end;
         }
     }
     return NULL;
 }
 
 // NULL stands for the ground.
-static bool may_change(const struct link *from, const struct link *to, struct point3 point)
+static bool may_change(const struct oracle *oracle, const struct link *from, const struct link *to,
+                       struct point3 point)
 {
     if (from == to) {
         return true;
     }
-    const struct link_end *end = end_at(from ? from : to, point);
+    const struct link_end *end = end_at(oracle, from ? from : to, point);
     if (!end || !from || !to) {
         return end && end->storey;
     }
-    const struct link_end *other = end_at(to, point);
+    const struct link_end *other = end_at(oracle, to, point);
     return other && (other->node == end->node || (end->storey && end->storey == other->storey));
-}
-
-static bool is_on_floor(const struct oracle *oracle, const struct storey *storey,
-                        struct point3 point)
-{
-    bool on_floor = point.y == storey->y;
-    for (size_t i = 0; i < oracle->links.count && !on_floor; i++) {
-        const struct link_end *end = end_at(&oracle->links.items[i], point);
-        on_floor = end && end->storey == storey && end->at.y == point.y;
-    }
-    return on_floor;
 }
 
 static const char *find_leg_fault(const struct trial *trial, const struct link *link,
@@ -85,7 +79,7 @@ static const char *find_leg_fault(const struct trial *trial, const struct link *
         return link_find_fault(link, &oracle->traffic, from, to);
     }
     const struct storey *storey = oracle_storey(oracle, from.y);
-    if (!storey || !is_on_floor(oracle, storey, from) || !is_on_floor(oracle, storey, to)) {
+    if (!storey || from.y != storey->y || to.y != storey->y) {
         return "is on neither a floor nor a link";
     }
     struct line line = {vec_of(from), vec_of(to)};
@@ -106,7 +100,7 @@ bool judge_legs(struct trial *trial, const struct nav_path *path, size_t first,
         struct point3 from = path->points.items[i - 1];
         const struct link *next = find_link(trial, path->links.items[i]);
         const char *fault = find_leg_fault(trial, next, from, path->points.items[i]);
-        if (!fault && !may_change(link, next, from)) {
+        if (!fault && !may_change(&trial->oracle, link, next, from)) {
             fault = "gets on or off a link where there is no way to";
         }
         if (fault) {

@@ -75,7 +75,7 @@ static void it_passes_a_crate_on_a_link_only_where_allowed(void **state)
     const struct link *link = oracle.links.items;
     const struct traffic *traffic = &oracle.traffic;
     struct point3 start = link->ends[0].at;
-    expect_near(link_travel(link, traffic, 0, 1), 13000);
+    expect_near(link_travel(link, traffic, 0, 1), 12000 + 8024);
     assert_null(link_find_fault(link, traffic, start, (struct point3){14000, 0, 9500}));
     assert_non_null(link_find_fault(link, traffic, start, (struct point3){14000, 0, 11500}));
     assert_non_null(link_find_fault(link, traffic, start, link->ends[1].at));

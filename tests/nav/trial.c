@@ -241,18 +241,16 @@ struct place trial_draw_goal(struct trial *trial)
     for (;;) {
         place = draw_on_storey(trial);
         struct vec at = vec_of(place.at);
-        if (barrier_clearance(place.storey->barriers.items, at) > TOLERANCE_MM) {
-            return place;
-        }
+        bool on_ground = barrier_clearance(place.storey->barriers.items, at) > TOLERANCE_MM;
         bool in_doubt = false;
-        for (size_t i = 0; i < trial->oracle.storeys.count; i++) {
+        for (size_t i = 0; !on_ground && i < trial->oracle.storeys.count; i++) {
             const struct storey *storey = &trial->oracle.storeys.items[i];
             in_doubt |= storey != place.storey &&
                         barrier_clearance(storey->barriers.items, at) > -TOLERANCE_MM;
         }
         for (size_t i = 0; i < trial->oracle.links.count; i++) {
             const struct link *link = &trial->oracle.links.items[i];
-            in_doubt |= line_distance(link->line, at) <= TOLERANCE_MM;
+            in_doubt |= line_distance(link->line, at) <= LINK_SNAP_MM;
         }
         if (!in_doubt) {
             return place;

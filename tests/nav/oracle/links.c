@@ -68,7 +68,7 @@ static bool may_reach(const struct link *link, const struct traffic *traffic,
     return obstacle_reaches(obstacle, traffic->world, low, high);
 }
 
-// What it adds to go round three sides of a rectangle that holds the barrier's margin.
+// A bypass leaves the link at the margin and follows that, so it adds less than the perimeter.
 static double bypass_cost(const struct link *link, const struct barrier *barrier, double from,
                           double to)
 {
@@ -87,12 +87,33 @@ static double bypass_cost(const struct link *link, const struct barrier *barrier
     }
     double aside_mm = fmin(link->edge.bypass & BYPASS_LEFT ? left_mm : INFINITY,
                            link->edge.bypass & BYPASS_RIGHT ? right_mm : INFINITY);
-    return aside_mm <= link->edge.bypass_width_mm ? 2 * aside_mm : INFINITY;
+    double perimeter_mm = 8 * (barrier->radius_mm + TOLERANCE_MM);
+    for (size_t i = 0; i < barrier->edges.count; i++) {
+        perimeter_mm += line_length(barrier->edges.items[i]);
+    }
+    return aside_mm <= link->edge.bypass_width_mm ? perimeter_mm : INFINITY;
 }
 
 static bool admits(const struct link *link, const struct traffic *traffic)
 {
     return link->edge.passable && traffic->radius_mm <= link->edge.max_radius_mm;
+}
+
+static bool is_near(const struct link *link, const struct traffic *traffic,
+                    const struct obstacle *obstacle, double from, double to)
+{
+    if (!may_reach(link, traffic, obstacle, from, to)) {
+        return false;
+    }
+    struct line part = {line_at(link->line, from), line_at(link->line, to)};
+    int32_t reach_mm = link->edge.bypass_width_mm + 3 * (traffic->radius_mm + LINK_SNAP_MM) / 2;
+    if (line_distance(part, vec_of(obstacle->at)) > obstacle->shape->reach_mm + reach_mm) {
+        return false;
+    }
+    struct barrier barrier = barrier_of_obstacle(obstacle, reach_mm);
+    bool near = !barrier_is_legal(&barrier, part);
+    barrier_finish(&barrier);
+    return near;
 }
 
 double link_travel(const struct link *link, const struct traffic *traffic, double from, double to)
@@ -105,11 +126,7 @@ double link_travel(const struct link *link, const struct traffic *traffic, doubl
     size_t nearby = 0;
     for (size_t i = 0; i < traffic->obstacles->count; i++) {
         const struct obstacle *obstacle = &traffic->obstacles->items[i];
-        if (!may_reach(link, traffic, obstacle, from, to)) {
-            continue;
-        }
-        double reach_mm = obstacle->shape->reach_mm + 1.5 * (traffic->radius_mm + TOLERANCE_MM);
-        if (line_distance(part, vec_of(obstacle->at)) > reach_mm + link->edge.bypass_width_mm) {
+        if (!is_near(link, traffic, obstacle, from, to)) {
             continue;
         }
         nearby++;
@@ -123,7 +140,11 @@ double link_travel(const struct link *link, const struct traffic *traffic, doubl
         }
         barrier_finish(&barrier);
     }
-    // The rectangle is sure to be clear only if no other object is about.
+    for (size_t i = 0; i < traffic->world->objects.count; i++) {
+        struct obstacle fixed = world_obstacle(traffic->world, &traffic->world->objects.items[i]);
+        nearby += is_near(link, traffic, &fixed, from, to);
+    }
+    // The way round is sure to be clear only if no other object is about.
     return extra_mm > 0 && nearby > 1 ? INFINITY : line_length(part) + extra_mm;
 }
 
@@ -172,6 +193,36 @@ bool link_allows_point(const struct link *link, struct vec point)
     return line_distance(link->line, point) <= width_mm + TOLERANCE_MM;
 }
 
+bool link_end_is_covered(const struct link_end *end, const struct traffic *traffic)
+{
+    bool covered = false;
+    double floor_y = end->storey ? end->storey->y : end->at.y;
+    for (size_t i = 0; i < traffic->obstacles->count && !covered; i++) {
+        const struct obstacle *obstacle = &traffic->obstacles->items[i];
+        if (obstacle_reaches(obstacle, traffic->world, fmin(floor_y, end->at.y),
+                             fmax(floor_y, end->at.y))) {
+            struct barrier barrier = barrier_of_obstacle(obstacle, traffic->radius_mm);
+            covered = !barrier_is_open(&barrier, spot(vec_of(end->at)));
+            barrier_finish(&barrier);
+        }
+    }
+    return covered;
+}
+
+// The way round an object on a node keeps that node's height.
+static bool is_at_height(const struct link *link, const struct traffic *traffic,
+                         struct point3 point)
+{
+    double doubt_mm = height_doubt(link);
+    bool fits =
+        fabs(link_height(link, line_nearest(link->line, vec_of(point))) - point.y) <= doubt_mm;
+    for (size_t i = 0; i < 2 && !fits; i++) {
+        fits = abs(link->ends[i].at.y - point.y) <= doubt_mm &&
+               link_end_is_covered(&link->ends[i], traffic);
+    }
+    return fits;
+}
+
 const char *link_find_fault(const struct link *link, const struct traffic *traffic,
                             struct point3 from, struct point3 to)
 {
@@ -182,8 +233,7 @@ const char *link_find_fault(const struct link *link, const struct traffic *traff
     if (!link_allows_point(link, leg.from) || !link_allows_point(link, leg.to)) {
         return "strays from its link farther than bypass allows";
     }
-    if (fabs(link_height(link, line_nearest(link->line, leg.from)) - from.y) > height_doubt(link) ||
-        fabs(link_height(link, line_nearest(link->line, leg.to)) - to.y) > height_doubt(link)) {
+    if (!is_at_height(link, traffic, from) || !is_at_height(link, traffic, to)) {
         return "is not at its link's height";
     }
     // The way round an object may double back, so only a leg on the edge itself is judged.

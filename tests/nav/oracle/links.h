@@ -5,7 +5,9 @@
 
 enum {
     // A node this near a floor in height is an entrance to it.
-    ENTRANCE_MM = 500
+    ENTRANCE_MM = 500,
+    // A point this near a link in plan may be taken to stand on it.
+    LINK_SNAP_MM = 23,
 };
 
 struct link_end {
@@ -44,6 +46,9 @@ struct point3 link_point(const struct link *link, double share);
 
 // Is the point, in plan, on the link or as near beside it as `bypass` allows?
 bool link_allows_point(const struct link *link, struct vec point);
+
+// Is a dynamic object on one of the link's ends, or nearly so?
+bool link_end_is_covered(const struct link_end *end, const struct traffic *traffic);
 
 // The length of a sure way between two shares, or INFINITY if the oracle knows of none. It is the
 // shortest unless it passes an object.
