@@ -89,24 +89,30 @@ static bool fail_for_silence(struct wend_client *client)
                      client->timeout_ms / 1e3);
 }
 
+static bool fail_for_loss(struct wend_client *client)
+{
+    // ENet's own timeout looks just like a farewell.
+    bool was_silent = client->silence_us / US_PER_MS > client->timeout_ms * (int64_t)9 / 10;
+    if (was_silent || !client->link.connected) {
+        return fail_for_silence(client);
+    }
+    const char *cause = replica_last_words(client->replica);
+    return error_set(&client->error, "the server closed the connection%s%s", *cause ? ": " : "",
+                     cause);
+}
+
 static bool take_news(struct wend_client *client)
 {
     struct bytes packet;
     enum link_news news;
     while ((news = link_next(&client->link, &packet)) == LINK_PACKET) {
         client->silence_us = 0;
-        if (!replica_receive(client->replica, packet, client->polled_us, &client->error)) {
+        // Timed after the read: an earlier time would make a pong seem both quick and ahead.
+        if (!replica_receive(client->replica, packet, monotonic_us(), &client->error)) {
             return false;
         }
     }
-    if (news == LINK_LOST) {
-        // ENet's own timeout looks just like a farewell.
-        bool was_silent = client->silence_us / US_PER_MS > client->timeout_ms * (int64_t)9 / 10;
-        return was_silent || !client->link.connected
-                   ? fail_for_silence(client)
-                   : error_set(&client->error, "the server closed the connection");
-    }
-    return true;
+    return news != LINK_LOST || fail_for_loss(client);
 }
 
 static bool receive(struct wend_client *client)
@@ -155,7 +161,7 @@ static bool exchange(struct wend_client *client)
     }
     // A ping that waited for the handshake would count that wait in its round trip.
     if (client->link.connected) {
-        replica_update(client->replica, local_us);
+        replica_update(client->replica, monotonic_us());
     }
     return send_queued(client);
 }

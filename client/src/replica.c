@@ -9,8 +9,8 @@ enum {
     LOOK_INTERVAL_US = 20 * US_PER_MS,
     // A stall inflates the round trip for a while. Looking farther would only replan too early.
     LOOK_ROUND_TRIP_LIMIT_US = 1000 * US_PER_MS,
-    // How far two clients' clocks may differ on a usual network.
-    CLOCK_DOUBT_MS = 50,
+    // How far two clients' clocks may differ on a usual network, or a busy machine.
+    CLOCK_DOUBT_MS = 150,
 };
 
 struct replica {
@@ -25,6 +25,7 @@ struct replica {
     id_table owned;
     bool welcomed;
     bool ready;
+    struct error last_words;
     uint32_t last_request;
     uint64_t packets;
     int64_t next_look_us;
@@ -200,6 +201,11 @@ static bool receive(struct replica *replica, const struct message *message, stru
     if (message_is_from_client(message->type)) {
         return error_set(error, "%s is a client's message", message_type_name(message->type));
     }
+    bool is_unasked_error = message->type == MESSAGE_ERROR && message->request == 0;
+    replica->last_words.text[0] = '\0';
+    if (is_unasked_error) {
+        error_set(&replica->last_words, "%s", message->error.text);
+    }
     if (message->type == MESSAGE_PONG) {
         server_clock_hear_pong(&replica->clock, message->ping);
         return true;
@@ -211,7 +217,7 @@ static bool receive(struct replica *replica, const struct message *message, stru
         return false;
     }
     event_queue_add(&replica->events, REPLICA_RECEIVED, message);
-    if (message->type == MESSAGE_ERROR && message->request == 0 && !replica->welcomed) {
+    if (is_unasked_error && !replica->welcomed) {
         return error_set(error, "the server refused the connection: %s", message->error.text);
     }
     return true;
@@ -315,6 +321,11 @@ int64_t replica_time_ms(const struct replica *replica)
 int64_t replica_round_trip_us(const struct replica *replica)
 {
     return replica->clock.round_trip_us;
+}
+
+const char *replica_last_words(const struct replica *replica)
+{
+    return replica->last_words.text;
 }
 
 bool replica_is_welcomed(const struct replica *replica)

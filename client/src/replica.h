@@ -75,6 +75,10 @@ bool replica_next_event(struct replica *replica, struct replica_event *event);
 int64_t replica_time_ms(const struct replica *replica);
 int64_t replica_round_trip_us(const struct replica *replica);
 
+// The text of the last message if it was an `error` that answers no request, and otherwise empty.
+// That is how a server says why it closes a connection.
+const char *replica_last_words(const struct replica *replica);
+
 bool replica_is_welcomed(const struct replica *replica);
 // Has the whole view arrived?
 bool replica_is_ready(const struct replica *replica);

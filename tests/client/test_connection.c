@@ -216,8 +216,10 @@ static void a_refusal_closes_the_client_with_its_cause(void **state)
 static void a_farewell_and_a_silence_are_told_apart(void **state)
 {
     struct line *line = *state;
-    enet_peer_disconnect(line->peer, 0);
-    assert_non_null(strstr(await_event(line, WEND_EVENT_CLOSED)->text, "closed the connection"));
+    say(line, (struct message){MESSAGE_WELCOME, .welcome = {.version = PROTO_VERSION}});
+    say(line, (struct message){MESSAGE_ERROR, .error = {REFUSAL_LIMIT, "too slow"}});
+    enet_peer_disconnect_later(line->peer, 0);
+    assert_non_null(strstr(await_event(line, WEND_EVENT_CLOSED)->text, "connection: too slow"));
     struct wend_client_options options = {sizeof options, line->address, .timeout_ms = 50};
     struct wend_client *ignored = wend_client_create(&options);
     while (wend_client_poll(ignored) != WEND_STATE_CLOSED) {
