@@ -195,9 +195,7 @@ static void turn_back(struct sim *sim, const struct world_object *source, uint32
     }
     for (size_t i = 0; i < near->count; i++) {
         struct character *character = near->items[i];
-        // A steered walk does not know its links.
-        if (character->intent == INTENT_STEER ||
-            itinerary_uses_link(&character->walks, link, sim->now_ms)) {
+        if (itinerary_uses_link(&character->walks, link, sim->now_ms)) {
             pilot_replan(sim, character, pilot_departure(character, REASON_BLOCKED, sim->now_ms));
         }
     }

@@ -13,6 +13,17 @@ enum {
     REOPEN_DOUBLINGS = 3,
 };
 
+// A plan has just failed to avoid a contact. Things may look better closer to it, so there are a
+// few more attempts, and then a push as it comes.
+static int64_t next_attempt_ms(int64_t now_ms, int64_t contact_ms)
+{
+    int64_t left_ms = contact_ms - now_ms;
+    if (left_ms > 2 * SETTLE_MS) {
+        return now_ms + left_ms / 2;
+    }
+    return left_ms > SIM_GUARD_MS ? contact_ms - SIM_GUARD_MS : max_i64(contact_ms, now_ms + 1);
+}
+
 void guard_watch(struct sim *sim, struct character *character)
 {
     int64_t now_ms = sim->now_ms;
@@ -24,9 +35,7 @@ void guard_watch(struct sim *sim, struct character *character)
         struct outlook outlook = lookout_ahead(sim, character);
         character->alarm_ms = min_i64(outlook.act_ms, outlook.review_ms);
         if (outlook.act_ms <= now_ms) {
-            // All that could be done has been. Try again soon, and push when the contact comes.
-            character->alarm_ms =
-                max_i64(min_i64(outlook.contact.time_ms, now_ms + SIM_GUARD_MS), now_ms + 1);
+            character->alarm_ms = next_attempt_ms(now_ms, outlook.first_ms);
         }
         int64_t end_ms = itinerary_end_ms(&character->walks);
         if (end_ms > now_ms) {

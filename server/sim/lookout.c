@@ -3,11 +3,9 @@
 enum {
     // A walker is tested against patrols this far ahead at a time.
     PATROL_HORIZON_MS = 15 * 1000,
-    LONGEST_GUARD_MS = 3000,
-    MS_PER_SECOND = 1000,
 };
 
-static const struct outlook CLEAR = {{NEVER_MS, 0}, NEVER_MS, NEVER_MS};
+static const struct outlook CLEAR = {{NEVER_MS, 0}, NEVER_MS, NEVER_MS, NEVER_MS};
 
 int64_t lookout_object_ms(struct sim *sim, const struct character *character,
                           const struct walk *walk, uint32_t object, int64_t from_ms,
@@ -71,17 +69,27 @@ struct contact lookout_standing(struct sim *sim, const struct character *charact
     return lookout_walk(sim, character, stand, from_ms, until_ms);
 }
 
-// A character can leave a slow patrol's way at the last moment, by backing off at 45 degrees. To
-// clear a faster one it needs the time to walk out of its lane.
-static int64_t guard_ms(const struct character *character, const struct object *object)
+// A character can leave a slow patrol's way at the last moment, by backing off at 45 degrees. A
+// faster one must still be far enough off for it to walk out of the lane. For one that is only
+// just catching up from behind, that is long before the contact.
+static int64_t act_time_ms(const struct sim *sim, const struct character *character,
+                           const struct object *object, int64_t contact_ms)
 {
-    if (!object_patrols(object) ||
-        (int64_t)object->patrol.speed_mm_s * 3 <= (int64_t)character->speed_mm_s * 2) {
-        return SIM_GUARD_MS;
+    int64_t act_ms = contact_ms - SIM_GUARD_MS;
+    int64_t speed_mm_s = object->patrol.speed_mm_s;
+    if (!object_patrols(object) || speed_mm_s * 3 <= (int64_t)character->speed_mm_s * 2) {
+        return max_i64(act_ms, sim->now_ms);
     }
     int64_t width_mm = object->obstacle.shape->reach_mm + 2 * (int64_t)character->radius_mm;
-    return min_i64(SIM_GUARD_MS + width_mm * MS_PER_SECOND / character->speed_mm_s,
-                   LONGEST_GUARD_MS);
+    int64_t room_mm = width_mm + width_mm * speed_mm_s / character->speed_mm_s;
+    int64_t earliest_ms = max_i64(contact_ms - LONGEST_GUARD_MS, sim->now_ms);
+    while (act_ms > earliest_ms &&
+           fixed_sqrt(distance_squared(plan_of(itinerary_position(&character->walks, act_ms)),
+                                       plan_of(motion_position(&object->patrol, act_ms)))) <
+               room_mm) {
+        act_ms -= SIM_GUARD_MS;
+    }
+    return max_i64(act_ms, earliest_ms);
 }
 
 static void consider(struct sim *sim, const struct character *character, uint32_t id,
@@ -104,7 +112,11 @@ static void consider(struct sim *sim, const struct character *character, uint32_
     if (time_ms == NEVER_MS) {
         return;
     }
-    int64_t act_ms = max_i64(time_ms - guard_ms(character, object), sim->now_ms);
+    int64_t act_ms = act_time_ms(sim, character, object, time_ms);
+    if (time_ms > itinerary_end_ms(walks) + SETTLE_MS) {
+        act_ms = max_i64(act_ms, itinerary_end_ms(walks));
+    }
+    outlook->first_ms = min_i64(outlook->first_ms, time_ms);
     if (act_ms < outlook->act_ms ||
         (act_ms == outlook->act_ms && time_ms < outlook->contact.time_ms)) {
         outlook->contact = (struct contact){time_ms, id};

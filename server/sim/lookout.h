@@ -3,6 +3,14 @@
 
 #include "sim/state.h"
 
+enum {
+    // The server acts at most this long before a contact.
+    LONGEST_GUARD_MS = 3000,
+    // A walk must leave its character this long to stand at its end. A contact after that is no
+    // fault of the walk's, and is acted on only once it is over.
+    SETTLE_MS = 600,
+};
+
 struct contact {
     // NEVER_MS if there is none.
     int64_t time_ms;
@@ -32,6 +40,8 @@ struct outlook {
     int64_t act_ms;
     // Patrols were followed only this far, so look again by then.
     int64_t review_ms;
+    // The earliest contact with anything.
+    int64_t first_ms;
 };
 
 // What lies ahead of a character on its itinerary.

@@ -9,7 +9,7 @@
 enum {
     // One who is held up by a patrol looks for a way past it this often.
     HELD_RETRY_MS = 500,
-    // A conflict that no plan avoids is walked towards, if it is at least this far off.
+    // A command walks towards a conflict that no plan avoids, if it is at least this far off.
     APPROACH_MS = 1000,
     // A steered walk is extended this long before it ends, or halfway if that is later.
     STEER_OVERLAP_MS = 1000,
@@ -177,7 +177,6 @@ static void set_out(struct sim *sim, struct character *character, struct departu
     }
     character->fruitless_plans = 0;
     struct contact conflict = traffic_conflict(sim, character, &scratch->route);
-    bool familiar = conflict.object == character->wary_of;
     if (conflict.time_ms == NEVER_MS) {
         take(sim, character, &scratch->route, &departure);
         return;
@@ -185,7 +184,7 @@ static void set_out(struct sim *sim, struct character *character, struct departu
     character->wary_of = conflict.object;
     if (traffic_pass(sim, character, &scratch->route, &scratch->passage)) {
         take(sim, character, &scratch->passage, &departure);
-    } else if (!familiar && conflict.time_ms >= departure.start.time_ms + APPROACH_MS) {
+    } else if (departure.commanded && conflict.time_ms >= departure.start.time_ms + APPROACH_MS) {
         take(sim, character, &scratch->route, &departure);
     } else if (!pass_from_refuge(sim, character, &departure)) {
         // Any other reason would tell clients that the character has come as far as it can.

@@ -107,6 +107,51 @@ static bool steer(struct steering *steering)
     return true;
 }
 
+// Does the planner's path between the ends of a clear, straight leg keep to that leg?
+static bool plan_leg(struct sim *sim, struct nav_request request)
+{
+    const struct nav_path *path = &sim->scratch.path;
+    if (!route_plan(sim, &request) || path->status != NAV_REACHED) {
+        return false;
+    }
+    for (size_t i = 0; i < path->points.count; i++) {
+        struct point2 point = plan_of(path->points.items[i]);
+        struct point2 on_leg = segment_nearest(plan_of(request.from), plan_of(request.to), point);
+        if (distance_squared(point, on_leg) > SLIDE_GAP_MM * SLIDE_GAP_MM) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Makes a walk of the corners in `sim->scratch.points`. Only a plan gives the waypoints that follow
+// uneven ground between them, and the links that they lie on.
+static void drape(struct sim *sim, const struct character *character, int64_t start_ms,
+                  struct walk *walk)
+{
+    const point3_array *corners = &sim->scratch.points;
+    const struct nav_path *leg = &sim->scratch.path;
+    point3_array points = {0};
+    index_array links = {0};
+    for (size_t i = 0; i < corners->count; i++) {
+        struct nav_request request = {route_walker(sim, character->radius_mm),
+                                      .from = corners->items[i > 0 ? i - 1 : 0],
+                                      .to = corners->items[i]};
+        bool planned = i > 0 && plan_leg(sim, request);
+        for (size_t j = 1; planned && j + 1 < leg->points.count; j++) {
+            ARRAY_PUSH(points, leg->points.items[j]);
+            ARRAY_PUSH(links, leg->links.items[j]);
+        }
+        ARRAY_PUSH(points, request.to);
+        ARRAY_PUSH(links, planned ? ARRAY_LAST(leg->links) : NAV_NO_LINK);
+    }
+    walk_set(walk,
+             (struct motion_plan){start_ms, character->speed_mm_s, points.items, points.count},
+             links.items);
+    ARRAY_FREE(points);
+    ARRAY_FREE(links);
+}
+
 void steer_walk(struct sim *sim, const struct character *character, struct start start,
                 struct walk *walk)
 {
@@ -126,7 +171,5 @@ void steer_walk(struct sim *sim, const struct character *character, struct start
         steering.points->items[0] = free_point;
     }
     walk->status = steer(&steering) ? STATUS_REACHED : STATUS_PARTIAL;
-    struct motion_plan plan = {start.time_ms, character->speed_mm_s, steering.points->items,
-                               steering.points->count};
-    walk_set(walk, plan, NULL);
+    drape(sim, character, start.time_ms, walk);
 }

@@ -3,11 +3,10 @@
 #include "sim/heading.h"
 
 enum {
-    // How far ahead a plan looks for patrols, and for the one that was last in the way.
-    NEAR_MS = 2500,
+    // How far ahead a plan looks for patrols, and for the one that was last in the way. A fresh
+    // walk must never be due for a replan already.
+    NEAR_MS = LONGEST_GUARD_MS + 300,
     WARY_MS = 10 * 1000,
-    // A walk must leave its character this long to stand at its end.
-    SETTLE_MS = 600,
     // A detour goes round what a patrol sweeps from this long before a contact to this long after.
     SWEEP_BEFORE_MS = 1000,
     SWEEP_AFTER_MS = 1500,
@@ -119,6 +118,15 @@ static struct point2 bearing_of(const struct object *object, int64_t time_ms)
     return bearing.x != 0 || bearing.z != 0 ? bearing : (struct point2){1, 0};
 }
 
+// Settles a point that was found by rounding or by guessing its height.
+static struct point3 on_the_floor(struct sim *sim, const struct character *character,
+                                  struct point3 point)
+{
+    struct nav_walker walker = route_walker(sim, character->radius_mm);
+    struct point3 settled;
+    return nav_nearest(sim->nav, &walker, point, CONTACT_SLACK_MM, &settled) ? settled : point;
+}
+
 // How far one can walk in each direction. The first is the patrol's own, which leads along a
 // corridor that it fills.
 static void cast_rays(struct sim *sim, const struct character *character, struct point3 from,
@@ -126,10 +134,7 @@ static void cast_rays(struct sim *sim, const struct character *character, struct
 {
     route_reset(sim, character);
     struct nav_walker walker = route_walker(sim, character->radius_mm);
-    struct point3 free_point = from;
-    if (!nav_nearest(sim->nav, &walker, from, CONTACT_SLACK_MM, &free_point)) {
-        free_point = from;
-    }
+    struct point3 free_point = on_the_floor(sim, character, from);
     struct point2 first = heading_scale(bearing, COORDINATE_LIMIT_MM);
     for (int i = 0; i < REFUGE_DIRECTIONS; i++) {
         struct point2 heading = point2_rotate(first, i * (FULL_TURN_MDEG / REFUGE_DIRECTIONS));
@@ -201,8 +206,11 @@ bool traffic_step_aside(struct sim *sim, const struct character *character, stru
             try_refuge(sim, character, start, at, walk, &best);
         }
     }
-    set_straight(walk, character, start, best.at);
-    return !point3_equal(best.at, start.at);
+    if (point3_equal(best.at, start.at)) {
+        return false;
+    }
+    set_straight(walk, character, start, on_the_floor(sim, character, best.at));
+    return true;
 }
 
 bool traffic_free_ground(struct sim *sim, const struct character *character, struct point3 from,

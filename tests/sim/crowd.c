@@ -5,6 +5,8 @@
 #include "tests/support/test.h"
 #include "worlds/bundled.h"
 
+const char *const CROWD_NAMES[] = {"crate-1", "crate-2", "crate-3", "a", "b", "c", "d", "e"};
+
 struct world *campus_load(void)
 {
     struct error error;
@@ -50,9 +52,8 @@ struct message crowd_command(uint64_t *random, uint32_t character, uint32_t last
 
 struct message crowd_edit(uint64_t *random, struct point3 near, struct point3 *points)
 {
-    static const char *const names[] = {"crate-1", "crate-2", "crate-3", "a", "b", "c", "d", "e"};
     static const char *const models[] = {"crate", "cart", "door", "tree", "fountain"};
-    const char *name = names[draw(random, 0, COUNT_OF(names) - 1)];
+    const char *name = CROWD_NAMES[draw(random, 0, CROWD_NAME_COUNT - 1)];
     int32_t kind = draw(random, 0, 9);
     if (kind == 0) {
         return (struct message){MESSAGE_REMOVE, .remove = {name}};

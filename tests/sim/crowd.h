@@ -3,6 +3,13 @@
 
 #include "proto/message.h"
 
+enum {
+    CROWD_NAME_COUNT = 8
+};
+
+// The objects that edits touch.
+extern const char *const CROWD_NAMES[CROWD_NAME_COUNT];
+
 struct world *campus_load(void);
 
 // A random point of the campus's plan, which may be inside something.

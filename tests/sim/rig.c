@@ -40,9 +40,14 @@ static int64_t budget(void *context, uint64_t plan)
 
 struct rig *rig_create(const char *json)
 {
+    return rig_adopt(world_of(json));
+}
+
+struct rig *rig_adopt(struct world *world)
+{
     struct rig *rig = memory_alloc(1, sizeof *rig);
     struct error error;
-    rig->world = world_of(json);
+    rig->world = world;
     rig->witness.world = rig->world;
     rig->budget_steps = NAV_UNLIMITED;
     rig->nav = nav_create(rig->world, NULL);

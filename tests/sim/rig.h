@@ -26,6 +26,8 @@ struct rig {
 struct world *world_of(const char *json);
 
 struct rig *rig_create(const char *json);
+// The rig destroys the world.
+struct rig *rig_adopt(struct world *world);
 void rig_destroy(struct rig *rig);
 
 // Lets time pass, with the witness checking every few milliseconds.

@@ -10,6 +10,9 @@ enum {
     MOST_REPLANS = 3,
     // `spawn` and `move`.
     OWN_PATHS = 2,
+    // In a dead end that a cart shuttles along.
+    PASSES = 4,
+    MOST_PATHS_A_PASS = 8,
 };
 
 static uint32_t put_cart(struct rig *rig, struct point3 from, struct point3 to, int32_t speed_mm_s,
@@ -65,6 +68,8 @@ static void meet_cart(uint64_t seed)
     size_t replans = witness_path_count(&rig->witness, walker) - OWN_PATHS;
     size_t pushes = witness_reason_count(&rig->witness, walker, REASON_PUSHED);
     if (!arrived || replans > MOST_REPLANS || (started_clear && pushes > 0)) {
+        witness_print_paths(&rig->witness, walker);
+        print_message("cart: %d mm/s at %d mdeg\n", speed_mm_s, bearing_mdeg);
         fail_msg("seed %" PRIu64 ": %zu replans, %zu pushes, arrived %d", seed, replans, pushes,
                  arrived);
     }
@@ -129,13 +134,22 @@ static void bystander_steps_out_of_the_lane_once(void **state)
 static void being_cornered_by_a_cart_does_not_cost_a_replan_a_tick(void **state)
 {
     (void)state;
-    struct rig *rig = rig_create("{'ground': [{'rect': [0, 9, 12, 11]}]}");
-    uint32_t victim = rig_join(rig, at(8, 10));
-    put_cart(rig, at(1, 10), at(11, 10), 2000, 0);
-    rig_run(rig, 60 * 1000);
-    // The cart makes twelve passes.
-    assert_in_range(witness_path_count(&rig->witness, victim), 2, 12 * MOST_REPLANS);
-    rig_destroy(rig);
+    for (int32_t speed_mm_s = 500; speed_mm_s <= 8000; speed_mm_s *= 2) {
+        for (int has_goal = 0; has_goal <= 1; has_goal++) {
+            struct rig *rig = rig_create("{'ground': [{'rect': [0, 9, 22, 11]}]}");
+            uint32_t victim = rig_join(rig, at(8, 10));
+            put_cart(rig, at(1, 10), at(21, 10), speed_mm_s, 0);
+            if (has_goal) {
+                rig_move(rig, victim, at(50, 10));
+            }
+            rig_run(rig, (int64_t)PASSES * 20 * 1000 * 1000 / speed_mm_s);
+            if (witness_path_count(&rig->witness, victim) > PASSES * MOST_PATHS_A_PASS) {
+                witness_print_paths(&rig->witness, victim);
+                fail_msg("too many paths at %d mm/s", speed_mm_s);
+            }
+            rig_destroy(rig);
+        }
+    }
 }
 
 static void long_walk_meets_a_cart_beyond_the_first_look_ahead(void **state)

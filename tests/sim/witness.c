@@ -10,6 +10,11 @@
 // The contact test's slack, and the rounding of an outline and of two positions.
 static const double FORGIVEN_MM = CONTACT_SLACK_MM + 3;
 
+enum {
+    RATE_WINDOW_MS = 1000,
+    RATE_LIMIT = 7,
+};
+
 double plan_distance(struct point3 a, struct point3 b)
 {
     return vec_distance(vec_of(a), vec_of(b));
@@ -60,6 +65,23 @@ static void check_walls(struct witness *witness, const struct message_path *path
     }
 }
 
+// Unless the world changes or someone asks, a character gets only a few paths a second.
+static void check_rate(const struct witness *witness, uint32_t character, int64_t now_ms)
+{
+    int count = 0;
+    for (size_t i = witness->events.count; i-- > 0;) {
+        const struct witnessed *event = &witness->events.items[i];
+        const struct message *message = event->message;
+        if (event->time_ms <= now_ms - RATE_WINDOW_MS || message->type != MESSAGE_PATH) {
+            break;
+        }
+        if (message->path.character == character && ++count > RATE_LIMIT) {
+            witness_print_paths(witness, character);
+            fail_msg("character %u has had over %d paths in a second", character, RATE_LIMIT);
+        }
+    }
+}
+
 static void see_path(struct witness *witness, const struct message_path *path, int64_t now_ms)
 {
     struct witnessed_character *character = &witness->characters.items[path->character];
@@ -78,6 +100,7 @@ static void see_path(struct witness *witness, const struct message_path *path, i
     }
     check_walls(witness, path, character->radius_mm);
     ARRAY_PUSH(character->paths, path);
+    check_rate(witness, path->character, now_ms);
 }
 
 void witness_see(void *context, const struct sim_event *event)
@@ -196,4 +219,17 @@ size_t witness_reason_count(const struct witness *witness, uint32_t character,
         count += witness->characters.items[character].paths.items[i]->reason == reason;
     }
     return count;
+}
+
+void witness_print_paths(const struct witness *witness, uint32_t character)
+{
+    for (size_t i = 0; i < witness_path_count(witness, character); i++) {
+        const struct message_path *path = witness->characters.items[character].paths.items[i];
+        print_message("%u %s %s from %" PRId64 " ms:", path->seq, path_reason_name(path->reason),
+                      path_status_name(path->status), path->motion.start_ms);
+        for (size_t j = 0; j < path->motion.count; j++) {
+            print_message(" %d,%d", path->motion.points[j].x, path->motion.points[j].z);
+        }
+        print_message("\n");
+    }
 }

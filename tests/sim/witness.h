@@ -55,4 +55,7 @@ size_t witness_path_count(const struct witness *witness, uint32_t character);
 size_t witness_reason_count(const struct witness *witness, uint32_t character,
                             enum path_reason reason);
 
+// To explain a failure.
+void witness_print_paths(const struct witness *witness, uint32_t character);
+
 double plan_distance(struct point3 a, struct point3 b);
