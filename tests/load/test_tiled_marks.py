@@ -99,6 +99,11 @@ class Marks(LoaderTest):
             layer("start", [0, 1]))
         self.assertEqual(world["spawns"], [[0.5, 0, 2.5], [2, 0, 1.5], [3, 0, 0], [1.5, 0, 0.5]])
 
+    def test_a_spawn_area_with_a_wall_in_its_middle_takes_a_free_cell(self):
+        world = self.read(objects("a", thing(type="spawn", width=30, height=10)),
+                          layer("collision", [1, 1]))
+        self.assertEqual(world["spawns"], [[2.5, 0, 0.5]])
+
     def test_the_world_files_spawns_replace_the_maps(self):
         self.write("a.tmx", tiled_map(layer("start", [1])))
         world = self.load("w.json", {"ground": [{"grid": "a.tmx"}], "spawns": [[2, 2]]})

@@ -33,10 +33,38 @@ bool builder_init(struct builder *builder, const struct level *level, struct spo
     return true;
 }
 
+static void free_spawn(const struct builder *builder, const struct spawn_area *area)
+{
+    const struct world_grid *grid = builder->grid;
+    struct point3 *spawn = &builder->level->world->spawns.items[area->spawn];
+    struct point2 min = point2_sub(area->cells.min, builder->first_cell);
+    struct point2 max = point2_sub(area->cells.max, builder->first_cell);
+    struct point2 nearest = plan_of(*spawn);
+    int64_t least = INT64_MAX;
+    for (int32_t row = min.z; row <= max.z; row++) {
+        for (int32_t column = min.x; column <= max.x; column++) {
+            struct point2 centre = {grid->origin.x + column * grid->cell_mm + grid->cell_mm / 2,
+                                    grid->origin.z + row * grid->cell_mm + grid->cell_mm / 2};
+            int64_t gap = distance_squared(centre, plan_of(*spawn));
+            if (!builder->blocked[row * grid->columns + column] && gap < least) {
+                nearest = centre;
+                least = gap;
+            }
+        }
+    }
+    if (!bounds_meet(bounds_around(nearest, grid->cell_mm / 2),
+                     bounds_around(plan_of(*spawn), 0))) {
+        *spawn = at_height(nearest, spawn->y);
+    }
+}
+
 bool builder_settle(struct builder *builder)
 {
     struct world_grid *grid = builder->grid;
     size_t count = (size_t)grid->columns * (size_t)grid->rows;
+    for (size_t i = 0; i < builder->spawn_areas.count; i++) {
+        free_spawn(builder, &builder->spawn_areas.items[i]);
+    }
     uint8_t plain = 0;
     for (size_t i = 0; i < count; i++) {
         if (builder->blocked[i]) {
@@ -56,6 +84,7 @@ bool builder_settle(struct builder *builder)
 void builder_finish(struct builder *builder)
 {
     free(builder->blocked);
+    ARRAY_FREE(builder->spawn_areas);
     json_decref(builder->model_indices);
     json_decref(builder->ids);
 }
@@ -143,6 +172,17 @@ bool builder_add_solid(struct builder *builder, const figure_array *figures)
         }
     }
     return true;
+}
+
+bool builder_add_spawn(struct builder *builder, const figure_array *figures)
+{
+    struct spot min;
+    struct spot max;
+    figures_extent(figures, &min, &max);
+    struct spawn_area area = {builder->level->world->spawns.count, cells_under(builder, figures)};
+    ARRAY_PUSH(builder->spawn_areas, area);
+    return count_visits(builder, area.cells, 1) &&
+           solids_add_spawn(builder, (struct spot){(min.x + max.x) / 2, (min.y + max.y) / 2});
 }
 
 static bool figure_covers(const struct figure *figure, struct spot spot)

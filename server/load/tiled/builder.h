@@ -7,6 +7,12 @@
 #include "load/level.h"
 #include "load/tiled/figure.h"
 
+// A spawn that stands for an area, and the map's cells in that area.
+struct spawn_area {
+    size_t spawn;
+    struct bounds cells;
+};
+
 struct builder {
     const struct level *level;
     // The size of a cell in pixels, and the grid's first cell among the map's.
@@ -19,6 +25,7 @@ struct builder {
     // that are taken.
     json_t *model_indices;
     json_t *ids;
+    ARRAY(struct spawn_area) spawn_areas;
     size_t point_count;
     // Cells that solids and costs have visited, which bounds the time that a map can take.
     int64_t visit_count;
@@ -40,5 +47,7 @@ void builder_block_cell(struct builder *builder, struct point2 cell);
 bool builder_price_cell(struct builder *builder, struct point2 cell, int32_t cost);
 
 bool builder_add_solid(struct builder *builder, const figure_array *figures);
+// In the figures' middle or, if that ends up blocked, in the nearest free cell of their extent.
+bool builder_add_spawn(struct builder *builder, const figure_array *figures);
 // Prices the cells whose centres the figures cover.
 bool builder_add_cost(struct builder *builder, const figure_array *figures, int32_t cost);

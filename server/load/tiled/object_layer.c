@@ -160,11 +160,7 @@ static bool add_figures(struct builder *builder, const struct object *object,
     if (object->marks.solid == VERDICT_YES && !is_point) {
         return builder_add_solid(builder, figures);
     }
-    struct spot min;
-    struct spot max;
-    figures_extent(figures, &min, &max);
-    struct spot middle = {(min.x + max.x) / 2, (min.y + max.y) / 2};
-    return (!object->marks.spawn || solids_add_spawn(builder, middle)) &&
+    return (!object->marks.spawn || builder_add_spawn(builder, figures)) &&
            (object->marks.cost == COST_UNSET ||
             builder_add_cost(builder, figures, object->marks.cost));
 }

@@ -172,6 +172,7 @@ static bool guess_solids(struct map *map, struct builder *builder, size_t spawn_
                map->marker.guessed_layer, cure);
     // The second pass adds the spawns again.
     map->level->world->spawns.count = spawn_count;
+    builder->spawn_areas.count = 0;
     map->marker.guesses = true;
     builder->skips_dynamic = true;
     return list_layers(map) && build_layers(map, builder);
