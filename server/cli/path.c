@@ -110,7 +110,7 @@ static bool run_single(const struct path_arguments *given, struct queries *queri
     }
     const struct scene *scene = queries->scene;
     struct error reason;
-    if (queries->path.status == NAV_NO_START &&
+    if (queries->path.status != NAV_REACHED &&
         !bake_check_walkable(scene->world, scene->nav, query.radius_mm, &reason)) {
         output_log(command, "%s: %s", given->world_path, reason.text);
     }

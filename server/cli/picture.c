@@ -1,7 +1,6 @@
 #include "cli/picture.h"
 
 #include "cli/picture_ground.h"
-#include "world/topmost.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -30,7 +29,7 @@ static int32_t longer_side(struct bounds bounds)
 
 static struct bounds whole_world(const struct world *world)
 {
-    struct bounds bounds = world_bounds(world);
+    struct bounds bounds = picture_ground_bounds(world);
     for (size_t i = 0; i < world->objects.count; i++) {
         const struct world_object *object = &world->objects.items[i];
         for (uint32_t node = 0; node < world->models.items[object->model].nodes.count; node++) {
@@ -68,15 +67,20 @@ static bool is_shown(const struct svg *svg, const struct obstacle *obstacle, int
     return obstacle->shape && bounds_meet(svg->view, obstacle_bounds(obstacle, margin_mm));
 }
 
+static struct point2 corner_of(const struct obstacle *obstacle, size_t index)
+{
+    struct point2 offset = point2_rotate(obstacle->shape->outline.items[index], obstacle->yaw_mdeg);
+    return point2_add(plan_of(obstacle->at), offset);
+}
+
 static void draw_shape(struct svg *svg, const struct obstacle *obstacle)
 {
     if (!is_shown(svg, obstacle, 0)) {
         return;
     }
-    const point2_array *outline = &obstacle->shape->outline;
-    for (size_t i = 0; i < outline->count; i++) {
-        struct point2 offset = point2_rotate(outline->items[i], obstacle->yaw_mdeg);
-        (i == 0 ? svg_move : svg_line)(svg, point2_add(plan_of(obstacle->at), offset));
+    svg_move(svg, corner_of(obstacle, 0));
+    for (size_t i = 1; i < obstacle->shape->outline.count; i++) {
+        svg_line(svg, corner_of(obstacle, i));
     }
     svg_close(svg);
 }
@@ -169,7 +173,7 @@ static void draw_graphs(struct svg *svg, const struct scene *scene)
 }
 
 struct label {
-    struct point2 at;
+    struct bounds thing;
     const char *text;
 };
 
@@ -180,14 +184,11 @@ static void add_label(label_array *labels, const struct svg *svg, struct obstacl
 {
     // The ids that a loader makes up say nothing.
     if (is_shown(svg, &obstacle, 0) && id[0] != '#') {
-        const point2_array *outline = &obstacle.shape->outline;
-        struct bounds own = bounds_around(outline->items[0], 0);
-        for (size_t i = 1; i < outline->count; i++) {
-            own = bounds_include(own, outline->items[i]);
+        struct bounds thing = bounds_around(corner_of(&obstacle, 0), 0);
+        for (size_t i = 1; i < obstacle.shape->outline.count; i++) {
+            thing = bounds_include(thing, corner_of(&obstacle, i));
         }
-        struct point2 middle = point2_between(own.min, own.max, 1, 2);
-        struct point2 offset = point2_rotate(middle, obstacle.yaw_mdeg);
-        ARRAY_PUSH(*labels, (struct label){point2_add(plan_of(obstacle.at), offset), id});
+        ARRAY_PUSH(*labels, (struct label){thing, id});
     }
 }
 
@@ -205,7 +206,7 @@ static void draw_labels(struct svg *svg, const struct scene *scene)
         add_label(&labels, svg, scene->objects.items[i].obstacle, scene->objects.items[i].id);
     }
     for (size_t i = 0; i < labels.count && labels.count <= LABEL_LIMIT; i++) {
-        svg_label(svg, labels.items[i].at, labels.items[i].text);
+        svg_label(svg, labels.items[i].thing, labels.items[i].text);
     }
     ARRAY_FREE(labels);
 }

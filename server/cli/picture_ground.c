@@ -2,6 +2,8 @@
 // cells share cancel, and the rest join into outlines: a small file, and no seams.
 #include "cli/picture_ground.h"
 
+#include "world/topmost.h"
+
 enum {
     BAND_COUNT = 16,
     // Ground that rises less than this all over is drawn as one band.
@@ -27,6 +29,34 @@ struct survey {
     int32_t highest_mm;
     uint32_t largest_island;
 };
+
+static struct bounds open_bounds(const struct world_ground *ground)
+{
+    const struct world_grid *grid = &ground->grid;
+    struct bounds bounds = world_ground_bounds(ground);
+    bool is_first = true;
+    for (int32_t i = 0; ground->kind == GROUND_GRID && i < grid->columns * grid->rows; i++) {
+        if (grid->cells[i] != 0) {
+            struct point2 min = {grid->origin.x + i % grid->columns * grid->cell_mm,
+                                 grid->origin.z + i / grid->columns * grid->cell_mm};
+            struct point2 max = {min.x + grid->cell_mm, min.z + grid->cell_mm};
+            bounds =
+                is_first ? bounds_of(min, max) : bounds_include(bounds_include(bounds, min), max);
+            is_first = false;
+        }
+    }
+    return bounds;
+}
+
+struct bounds picture_ground_bounds(const struct world *world)
+{
+    struct bounds bounds = open_bounds(&world->ground.items[0]);
+    for (size_t i = 1; i < world->ground.count; i++) {
+        struct bounds piece = open_bounds(&world->ground.items[i]);
+        bounds = bounds_include(bounds_include(bounds, piece.min), piece.max);
+    }
+    return bounds;
+}
 
 static void draw_given_grid(struct svg *svg, const struct world_grid *grid)
 {

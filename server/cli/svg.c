@@ -15,6 +15,8 @@ enum {
     KEY_COLUMNS = 5,
     KEY_ROW_HEIGHT = 22,
     ARROW_SIZE = 6,
+    LETTER_WIDTH = 6,
+    LABEL_HEIGHT = 14,
 };
 
 enum mark {
@@ -36,16 +38,15 @@ struct ink_style {
     double dot_radius;
 };
 
-static const char solid_colour[] = "#c3c9d1";
-
 // The colours also differ in lightness or in dashes, for those who tell few hues apart.
 static const struct ink_style inks[INK_COUNT] = {
     [INK_GROUND] = {"ground", "walkable", MARK_AREA, .fill = "#ffffff"},
     [INK_UPPER_GROUND] = {"upper", "higher ground", MARK_AREA, .fill = "#86c5e0"},
     [INK_ISLAND] = {"island", "smaller island", MARK_AREA, .fill = "#fbe9a6"},
     [INK_MARGIN] = {"margin", "too near a wall", MARK_AREA, .fill = "#e4e8ed"},
+    [INK_VOID] = {"void", "wall or no ground", MARK_AREA, .fill = "#b8c0ca"},
     [INK_WALL] = {"wall", NULL, MARK_LINE, NULL, "#6b7684", .width = 0.7},
-    [INK_STATIC] = {"static", "static object", MARK_AREA, "#8d97a5", "#4a5462", .width = 0.8},
+    [INK_STATIC] = {"static", "static object", MARK_AREA, "#8590a0", "#4a5462", .width = 0.8},
     [INK_DYNAMIC] = {"dynamic", "dynamic object", MARK_AREA, "#f0b273", "#a55d12", .width = 0.8},
     [INK_DYNAMIC_MARGIN] = {"dynamic-margin", NULL, MARK_AREA, .fill = "#fbe6cf"},
     [INK_PATROL] = {"patrol", "patrol", MARK_LINE, NULL, "#a55d12", 1.2, .dashes = "2 4"},
@@ -57,7 +58,7 @@ static const struct ink_style inks[INK_COUNT] = {
     [INK_MERGED] = {"merged", "merged outline", MARK_LINE, NULL, "#c2700f", .width = 2},
     [INK_IMPASSABLE] = {"impassable", "impassable edge", MARK_LINE, NULL, "#d92d20", 3,
                         .dashes = "4 6"},
-    [INK_WALK] = {"walk", "walk before tightening", MARK_LINE, NULL, "#7fd6c2", .width = 7},
+    [INK_WALK] = {"walk", "outline walk", MARK_LINE, NULL, "#7fd6c2", .width = 7},
     [INK_PATH] = {"path", "path", MARK_LINE, NULL, "#1560d4", .width = 2.6},
     [INK_THIN_PATH] = {"path", "path", MARK_LINE, NULL, "#1560d4", .width = 0.8},
     [INK_WAYPOINT] = {"waypoint", NULL, MARK_DOT, "#1560d4", .dot_radius = 3},
@@ -92,6 +93,7 @@ void svg_init(struct svg *svg, struct bounds content)
     *svg = (struct svg){.view = {point2_sub(content.min, border), point2_add(content.max, border)}};
     svg->pixels_per_mm = fmin(PLAN_WIDTH / (size.x + 2.0 * border_mm),
                               PLAN_HEIGHT_LIMIT / (size.z + 2.0 * border_mm));
+    svg->used[INK_VOID] = true;
     svg->body = open_memstream(&svg->body_text, &svg->body_size);
     if (!svg->body) {
         abort();
@@ -223,11 +225,13 @@ static void write_text(FILE *stream, const char *text)
     }
 }
 
-void svg_label(struct svg *svg, struct point2 at, const char *text)
+void svg_label(struct svg *svg, struct bounds thing, const char *text)
 {
-    struct pixel pixel = pixel_of(svg, at);
-    fprintf(svg->body, "<text x=\"%.10g\" y=\"%.10g\" font-size=\"11\" text-anchor=\"middle\">",
-            pixel.x, pixel.y + 4);
+    struct pixel min = pixel_of(svg, thing.min);
+    struct pixel max = pixel_of(svg, thing.max);
+    bool fits = max.x - min.x > (double)strlen(text) * LETTER_WIDTH && max.y - min.y > LABEL_HEIGHT;
+    fprintf(svg->body, "<text x=\"%.1f\" y=\"%.1f\" font-size=\"11\" text-anchor=\"middle\">",
+            (min.x + max.x) / 2, fits ? (min.y + max.y) / 2 + 4 : max.y + LABEL_HEIGHT);
     write_text(svg->body, text);
     fputs("</text>\n", svg->body);
 }
@@ -320,7 +324,7 @@ static void write_sheet(FILE *stream, const struct svg *svg, const char *title, 
     fprintf(stream,
             "</text>\n<svg x=\"%d\" y=\"%d\" width=\"%g\" height=\"%g\">\n"
             "<rect width=\"%g\" height=\"%g\" fill=\"%s\"/>\n",
-            PLAN_LEFT, PLAN_TOP, size.x, size.y, size.x, size.y, solid_colour);
+            PLAN_LEFT, PLAN_TOP, size.x, size.y, size.x, size.y, inks[INK_VOID].fill);
     fwrite(svg->body_text, 1, svg->body_size, stream);
     fputs("</svg>\n", stream);
     write_ruler(stream, svg, true);

@@ -15,6 +15,8 @@ enum ink {
     INK_UPPER_GROUND,
     INK_ISLAND,
     INK_MARGIN,
+    // The background.
+    INK_VOID,
     INK_WALL,
     INK_STATIC,
     INK_DYNAMIC,
@@ -70,5 +72,5 @@ void svg_dot(struct svg *svg, struct point2 at);
 // An arrowhead in the middle of a segment.
 void svg_arrow(struct svg *svg, struct point2 from, struct point2 to);
 
-// Centred on a point. Call it between elements. The text may be anything.
-void svg_label(struct svg *svg, struct point2 at, const char *text);
+// On a thing if it fits, or else under it. Call it between elements. The text may be anything.
+void svg_label(struct svg *svg, struct bounds thing, const char *text);

@@ -1,0 +1,67 @@
+"""The Moving AI benchmarks in WEND_DATA, against their shortest any-angle lengths.
+
+Each scenario is sampled. WEND_ALL_ROWS=1 runs every row.
+"""
+
+import os
+import unittest
+
+from programs import ProgramTest, public_data
+from walls import find_fault, read_map
+
+DATA = public_data()
+SAMPLE_SIZE = 60
+SMALL_MAP_BYTES = 256_000
+
+
+class WallCheck(unittest.TestCase):
+    def test_it_allows_touching_and_catches_each_kind_of_fault(self):
+        rows = ["..@.", ".@..", ".@@.", "...."]
+        for plan, fault in [
+            ([(0.5, 0.5), (1, 3), (3, 3), (3.5, 0.5)], None),
+            ([(0.5, 0.5), (1.001, 3)], "enters"),
+            ([(0.5, 2), (2.5, 2)], "enters"),
+            ([(0.5, 0.5), (-0.001, 1)], "enters"),
+            ([(1.5, 0.5), (2.5, 1.5)], "slips"),
+            ([(1, 1), (2, 1), (2, 2)], "slips"),
+        ]:
+            found = find_fault(rows, [[x, 0, z] for x, z in plan])
+            self.assertTrue(fault in (found or "") if fault else found is None, (plan, found))
+
+
+class Scenarios(ProgramTest):
+    def test_each_path_is_shortest_and_clips_no_wall(self):
+        maps = [path.with_suffix("") for path in sorted(DATA.glob("grid/*/*.scen"))]
+        if os.environ.get("WEND_SANITIZER", "none") != "none":
+            maps = [path for path in maps if path.stat().st_size < SMALL_MAP_BYTES]
+        self.assertTrue(maps)
+        for path in maps:
+            with self.subTest(path.name):
+                self.check_map(path)
+
+    def check_map(self, path):
+        scenario = path.with_suffix(".map.scen").read_text()
+        header, *rows = filter(str.strip, scenario.splitlines())
+        lengths = list(map(float, path.with_suffix(".map.euclid").read_text().split()))
+        self.assertEqual(len(rows), len(lengths))
+        stride = 1 if os.environ.get("WEND_ALL_ROWS") else max(1, len(rows) // SAMPLE_SIZE)
+        chosen = [i for i, length in enumerate(lengths) if i % stride == 0 or length < 0]
+        answers = self.json_lines("path", path, "--batch", "-", "--radius", 0, "--json",
+                                  stdin="\n".join([header, *(rows[i] for i in chosen)]))
+        self.assertEqual(len(answers), len(chosen))
+        cells = read_map(path)
+        for i, answer in zip(chosen, answers):
+            self.check_row(cells, rows[i], lengths[i], answer)
+        print(f"{path.name}: {len(chosen)} of {len(rows)} rows")
+
+    def check_row(self, cells, row, length, answer):
+        from_x, from_z, to_x, to_z = (int(word) + 0.5 for word in row.split()[-5:-1])
+        self.assertEqual(answer["status"], "partial" if length < 0 else "reached", row)
+        self.assertEqual(answer["points"][0], [from_x, 0, from_z], row)
+        self.assertIsNone(find_fault(cells, answer["points"]), row)
+        if length >= 0:
+            self.assertEqual(answer["points"][-1], [to_x, 0, to_z], row)
+            self.assertAlmostEqual(answer["length"], length, delta=0.01 + length * 2e-4, msg=row)
+
+
+unittest.main()
