@@ -139,6 +139,7 @@ class Refusals(LoaderTest):
             ("<svg/>", "not from Tiled"),
             ("hello", "not from Tiled"),
             (tiled_map("<layer>\n"), "line 4", "mismatch"),
+            ("\n\n" + tiled_map("<layer>\n"), "line 6", "mismatch"),
             (tiled_map(layer("collision", GIDS))[:-30], "line"),
             (tiled_map().encode() + b"\xff", "line"),
             (tiled_map(tilewidth=0), "tilewidth"),

@@ -63,6 +63,7 @@ struct frame {
 
 struct converter {
     xmlParserCtxtPtr parser;
+    int skipped_lines;
     json_t *root;
     struct frame frames[TILED_DEPTH_LIMIT];
     size_t depth;
@@ -81,10 +82,15 @@ struct attribute {
     const xmlChar *value_end;
 };
 
+static int line_number(const struct converter *converter)
+{
+    return converter->skipped_lines + xmlSAX2GetLineNumber(converter->parser);
+}
+
 static void fail(struct converter *converter, const char *cause)
 {
     if (!converter->failed) {
-        error_set(converter->error, "line %d: %s", xmlSAX2GetLineNumber(converter->parser), cause);
+        error_set(converter->error, "line %d: %s", line_number(converter), cause);
     }
     converter->failed = true;
 }
@@ -200,7 +206,7 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix,
                      const xmlChar *space, int space_count, const xmlChar **spaces, int count,
                      int default_count, const xmlChar **fields)
 {
-    (void)prefix, (void)space, (void)space_count, (void)spaces, (void)default_count;
+    (void)prefix, (void)space, (void)space_count, (void)spaces;
     struct converter *converter = context;
     if (converter->depth == TILED_DEPTH_LIMIT) {
         fail(converter, "the elements are nested too deeply");
@@ -209,8 +215,9 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix,
         xmlStopParser(converter->parser);
         return;
     }
-    json_t *node = attributes_of(fields, count);
-    json_object_set_new(node, "line", json_integer(xmlSAX2GetLineNumber(converter->parser)));
+    // Defaults from a DTD come last. Like entities, they could make a small file huge.
+    json_t *node = attributes_of(fields, count - default_count);
+    json_object_set_new(node, "line", json_integer(line_number(converter)));
     struct frame *frame = &converter->frames[converter->depth++];
     *frame = converter->depth == 1 ? open_root(converter, (const char *)name, node)
                                    : open_child(frame - 1, (const char *)name, node);
@@ -324,6 +331,9 @@ json_t *document_from_xml(const file_text *text, struct error *error)
         return NULL;
     }
     struct converter converter = {.error = error};
+    for (size_t i = 0; i < start; i++) {
+        converter.skipped_lines += text->items[i] == '\n';
+    }
     parse(&converter, text->items + start, text->count - start);
     ARRAY_FREE(converter.text);
     if (converter.failed) {
