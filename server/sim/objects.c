@@ -124,8 +124,8 @@ void objects_pose(struct objects *objects, uint32_t id, struct obstacle obstacle
     if (patrol.count == 0 || patrol.points != object->patrol.points.items) {
         motion_set_patrol(&object->patrol, patrol);
     }
-    if (patrol.count == 1) {
-        obstacle.at = patrol.points[0];
+    if (object->patrol.points.count == 1) {
+        obstacle.at = motion_position(&object->patrol, 0);
     }
     shape_retain(obstacle.shape);
     shape_release(object->obstacle.shape);

@@ -44,7 +44,8 @@ void rig_do(struct rig *rig, struct message request);
 uint32_t rig_join(struct rig *rig, struct point3 at);
 void rig_move(struct rig *rig, uint32_t character, struct point3 to);
 // Puts a box 2 m high, and returns its id.
-uint32_t rig_box(struct rig *rig, const char *name, struct point3 at, double width, double depth);
+uint32_t rig_box(struct rig *rig, const char *name, struct point3 centre, double width,
+                 double depth);
 void rig_remove(struct rig *rig, const char *name);
 
 // When the newest path first meets an object, as a client would find it.
@@ -61,7 +62,7 @@ static inline struct point3 at(double x, double z)
     return (struct point3){(int32_t)lround(x * 1000), 0, (int32_t)lround(z * 1000)};
 }
 
-#define assert_near(actual, expected, within_mm) \
+#define ASSERT_NEAR(actual, expected, within_mm) \
     assert_in_range(lround(plan_distance(actual, expected)), 0, within_mm)
 
 void assert_refused(const struct message *answer, enum refusal code);

@@ -39,7 +39,7 @@ static void report_brings_one_replan_however_often_it_is_repeated(void **state)
     assert_int_equal(path->seq, m.seq + 1);
     assert_int_equal(path->reason, REASON_COLLISION);
     assert_int_equal(path->motion.start_ms, m.contact_ms - 200);
-    assert_near(rig_where(m.rig, m.walker), at(38, 10), 0);
+    ASSERT_NEAR(rig_where(m.rig, m.walker), at(38, 10), 0);
     rig_destroy(m.rig);
 }
 
@@ -72,7 +72,7 @@ static void silent_client_is_replanned_100_ms_before_the_contact(void **state)
     assert_int_equal(rig_path(m.rig, m.walker)->reason, REASON_BLOCKED);
     rig_run(m.rig, 10000);
     assert_int_equal(rig_path(m.rig, m.walker)->seq, m.seq + 1);
-    assert_near(rig_where(m.rig, m.walker), at(38, 10), 0);
+    ASSERT_NEAR(rig_where(m.rig, m.walker), at(38, 10), 0);
     rig_destroy(m.rig);
 }
 
@@ -99,9 +99,9 @@ static void object_that_lands_on_a_walker_pushes_it_out_and_it_goes_on(void **st
     rig_run(rig, 2000);
     rig_box(rig, "crate", at(10, 10.5), 4, 2);
     assert_int_equal(rig_path(rig, walker)->reason, REASON_PUSHED);
-    assert_near(rig_where(rig, walker), at(10, 9.1), 5);
+    ASSERT_NEAR(rig_where(rig, walker), at(10, 9.1), 5);
     rig_run(rig, 8000);
-    assert_near(rig_where(rig, walker), at(38, 10), 0);
+    ASSERT_NEAR(rig_where(rig, walker), at(38, 10), 0);
     rig_destroy(rig);
 }
 
@@ -129,12 +129,12 @@ static void pinned_character_stands_still_until_it_is_free(void **state)
     struct sim_sighting sighting;
     assert_true(sim_sight(rig->sim, walker, &sighting));
     assert_true(sighting.pinned);
-    assert_near(sighting.at, at(2, 3), 0);
+    ASSERT_NEAR(sighting.at, at(2, 3), 0);
     assert_int_equal(witness_path_count(&rig->witness, walker), 3);
     rig_remove(rig, "lid");
     rig_run(rig, 1500);
     assert_int_equal(rig_path(rig, walker)->reason, REASON_RESUMED);
-    assert_near(rig_where(rig, walker), at(5, 3), 0);
+    ASSERT_NEAR(rig_where(rig, walker), at(5, 3), 0);
     rig_destroy(rig);
 }
 
@@ -147,7 +147,7 @@ static void cut_off_character_waits_quietly_and_goes_on_when_a_way_opens(void **
     rig_box(rig, "door", at(20, 10), 0.2, 3);
     rig_run(rig, 6000);
     assert_int_equal(rig_path(rig, walker)->status, STATUS_PARTIAL);
-    assert_near(rig_where(rig, walker), at(19.5, 10), 10);
+    ASSERT_NEAR(rig_where(rig, walker), at(19.5, 10), 10);
     size_t paths = witness_path_count(&rig->witness, walker);
     for (int i = 0; i < 20; i++) {
         rig_box(rig, "elsewhere", at(5 + i % 2, 3), 1, 1);
@@ -157,7 +157,7 @@ static void cut_off_character_waits_quietly_and_goes_on_when_a_way_opens(void **
     rig_box(rig, "door", at(30, 2), 0.2, 3);
     rig_run(rig, 8000);
     assert_int_equal(rig_path(rig, walker)->reason, REASON_RESUMED);
-    assert_near(rig_where(rig, walker), at(38, 10), 0);
+    ASSERT_NEAR(rig_where(rig, walker), at(38, 10), 0);
     rig_destroy(rig);
 }
 
@@ -176,7 +176,7 @@ static bool keeps_side(int side, double slid_to)
     assert_int_equal(path->reason, REASON_COLLISION);
     bool kept = sign_of(path->motion.points[1].z - 10000) == side;
     rig_run(rig, 8000);
-    assert_near(rig_where(rig, walker), at(28, 10), 0);
+    ASSERT_NEAR(rig_where(rig, walker), at(28, 10), 0);
     rig_destroy(rig);
     return kept;
 }
@@ -223,8 +223,8 @@ static void paths_react_to_edges_that_close_and_open(void **state)
     rig_run(rig, 8000);
     set_edge(rig, "near", true);
     rig_run(rig, 15000);
-    assert_near(rig_where(rig, walker), at(38, 5), 0);
-    assert_near(rig_where(rig, other), at(38, 15), 0);
+    ASSERT_NEAR(rig_where(rig, walker), at(38, 5), 0);
+    ASSERT_NEAR(rig_where(rig, other), at(38, 15), 0);
     rig_destroy(rig);
 }
 
@@ -248,7 +248,7 @@ static void bump_marks_the_spot_for_that_character_alone_and_for_a_time(void **s
     assert_refused(bump(rig, walker, at(30, 10), 200), REFUSAL_INVALID);
     bump(rig, walker, at(10.4, 10), 200);
     assert_int_equal(rig_path(rig, walker)->reason, REASON_COLLISION);
-    assert_near(rig_where(rig, walker), at(10, 10), 0);
+    ASSERT_NEAR(rig_where(rig, walker), at(10, 10), 0);
     assert_true(rig_path(rig, walker)->motion.count > 2);
     rig_move(rig, other, at(18, 10));
     assert_int_equal(rig_path(rig, other)->motion.count, 2);
@@ -296,7 +296,7 @@ static void bump_on_a_bridge_closes_it_for_that_character(void **state)
     rig_move(rig, other, at(38, 5));
     assert_true(crosses_at(rig_path(rig, other), 5000));
     rig_run(rig, 20000);
-    assert_near(rig_where(rig, walker), at(38, 5), 0);
+    ASSERT_NEAR(rig_where(rig, walker), at(38, 5), 0);
     rig_destroy(rig);
 }
 

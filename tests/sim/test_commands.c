@@ -56,7 +56,7 @@ static void start_steps_out_of_an_object_but_needs_ground(void **state)
     (void)state;
     struct rig *rig = rig_create(FIELD);
     rig_box(rig, "stage", at(20, 11), 16, 10);
-    assert_near(rig_where(rig, rig_join(rig, at(20, 10))), at(20, 5.6), 5);
+    ASSERT_NEAR(rig_where(rig, rig_join(rig, at(20, 10))), at(20, 5.6), 5);
     assert_refused(
         rig_ask(rig, HOST, (struct message){MESSAGE_JOIN, .join = {true, .start = at(50, 10)}}),
         REFUSAL_NO_START);
@@ -76,12 +76,12 @@ static void speed_stop_and_teleport_take_effect_at_once(void **state)
     rig_do(rig, (struct message){MESSAGE_STOP, .command.character = walker});
     assert_int_equal(rig_path(rig, walker)->reason, REASON_STOP);
     rig_run(rig, 1000);
-    assert_near(rig_where(rig, walker), at(7, 10), 0);
+    ASSERT_NEAR(rig_where(rig, walker), at(7, 10), 0);
     rig_move(rig, walker, at(38, 10));
     rig_do(rig, (struct message){MESSAGE_TELEPORT, .command = {walker, .to = at(30, 3)}});
     rig_run(rig, 1000);
     assert_true(rig_path(rig, walker)->teleport);
-    assert_near(rig_where(rig, walker), at(30, 3), 0);
+    ASSERT_NEAR(rig_where(rig, walker), at(30, 3), 0);
     rig_move(rig, walker, at(30, 3));
     assert_int_equal(rig_path(rig, walker)->reason, REASON_MOVE);
     rig_destroy(rig);
@@ -94,12 +94,12 @@ static void steering_goes_on_without_a_pause_until_the_next_command(void **state
     uint32_t walker = rig_join(rig, at(2, 10));
     steer(rig, walker, 1, 0);
     rig_run(rig, 30000);
-    assert_near(rig_where(rig, walker), at(122, 10), 50);
+    ASSERT_NEAR(rig_where(rig, walker), at(122, 10), 50);
     assert_in_range(witness_reason_count(&rig->witness, walker, REASON_STEER), 2, 10);
     rig_run(rig, 1500);
     rig_do(rig, (struct message){MESSAGE_STOP, .command.character = walker});
     rig_run(rig, 5000);
-    assert_near(rig_where(rig, walker), at(128, 10), 50);
+    ASSERT_NEAR(rig_where(rig, walker), at(128, 10), 50);
     rig_destroy(rig);
 }
 
@@ -111,7 +111,7 @@ static void steering_slides_along_a_wall_and_through_its_door_into_a_corner(void
     steer(rig, walker, 1, 1);
     assert_in_range(rig_path(rig, walker)->motion.count, 4, 7);
     rig_run(rig, 20000);
-    assert_near(rig_where(rig, walker), at(39.6, 19.6), 20);
+    ASSERT_NEAR(rig_where(rig, walker), at(39.6, 19.6), 20);
     assert_true(sim_next_due_ms(rig->sim) == INT64_MAX);
     rig_destroy(rig);
 }
@@ -125,7 +125,7 @@ static void steering_slides_along_oblique_walls_and_round_objects(void **state)
     uint32_t walker = rig_join(rig, at(2, 10));
     steer(rig, walker, 1, 0);
     rig_run(rig, 20000);
-    assert_near(rig_where(rig, walker), at(59.6, 17.3), 30);
+    ASSERT_NEAR(rig_where(rig, walker), at(59.6, 17.3), 30);
     rig_destroy(rig);
 }
 
@@ -137,10 +137,10 @@ static void steering_head_on_stops_and_resumes_when_the_object_goes(void **state
     steer(rig, walker, 1000, 0);
     rig_box(rig, "crate", at(10, 10), 2, 2);
     rig_run(rig, 5000);
-    assert_near(rig_where(rig, walker), at(8.6, 10), 15);
+    ASSERT_NEAR(rig_where(rig, walker), at(8.6, 10), 15);
     rig_remove(rig, "crate");
     rig_run(rig, 12000);
-    assert_near(rig_where(rig, walker), at(39.6, 10), 15);
+    ASSERT_NEAR(rig_where(rig, walker), at(39.6, 10), 15);
     rig_destroy(rig);
 }
 
@@ -174,7 +174,7 @@ static void two_who_follow_each_other_come_to_rest(void **state)
     follow(rig, one, two);
     follow(rig, two, one);
     rig_run(rig, 20000);
-    assert_near(rig_where(rig, one), rig_where(rig, two), 2100);
+    ASSERT_NEAR(rig_where(rig, one), rig_where(rig, two), 2100);
     assert_true(sim_next_due_ms(rig->sim) == INT64_MAX);
     rig_destroy(rig);
 }
@@ -189,7 +189,7 @@ static void follower_stops_when_its_target_leaves(void **state)
     rig_run(rig, 1000);
     rig_do(rig, (struct message){MESSAGE_LEAVE, .command.character = leader});
     rig_run(rig, 1000);
-    assert_near(rig_where(rig, follower), at(6, 10), 0);
+    ASSERT_NEAR(rig_where(rig, follower), at(6, 10), 0);
     struct message again = {MESSAGE_FOLLOW, .command = {follower, .target = leader}};
     assert_refused(rig_ask(rig, HOST, again), REFUSAL_NOT_FOUND);
     again.command.target = follower;

@@ -95,7 +95,7 @@ static void walker_waits_for_a_cart_to_clear_the_doorway(void **state)
     assert_int_equal(witness_reason_count(&rig->witness, walker, REASON_BLOCKED), 1);
     assert_int_equal(witness_reason_count(&rig->witness, walker, REASON_RESUMED), 1);
     assert_int_equal(witness_path_count(&rig->witness, walker), OWN_PATHS + 2);
-    assert_near(rig_where(rig, walker), at(38, 10), 0);
+    ASSERT_NEAR(rig_where(rig, walker), at(38, 10), 0);
     rig_destroy(rig);
 }
 
@@ -111,7 +111,7 @@ static void walker_backs_out_of_a_corridor_that_a_cart_fills(void **state)
     assert_int_equal(witness_reason_count(&rig->witness, walker, REASON_PUSHED), 0);
     assert_in_range(witness_path_count(&rig->witness, walker), OWN_PATHS + 1,
                     OWN_PATHS + MOST_REPLANS);
-    assert_near(rig_where(rig, walker), at(40, 4), 0);
+    ASSERT_NEAR(rig_where(rig, walker), at(40, 4), 0);
     rig_destroy(rig);
 }
 
@@ -125,7 +125,7 @@ static void bystander_steps_out_of_the_lane_once(void **state)
         rig_run(rig, 100 * 1000);
         assert_int_equal(witness_path_count(&rig->witness, bystander), 2);
         assert_int_equal(rig_path(rig, bystander)->reason, REASON_PUSHED);
-        assert_near(rig_path(rig, bystander)->motion.points[0], at(20, 10.1), 0);
+        ASSERT_NEAR(rig_path(rig, bystander)->motion.points[0], at(20, 10.1), 0);
         assert_true(sim_next_due_ms(rig->sim) == INT64_MAX);
         rig_destroy(rig);
     }
@@ -161,7 +161,7 @@ static void long_walk_meets_a_cart_beyond_the_first_look_ahead(void **state)
     rig_move(rig, walker, at(398, 10));
     rig_run(rig, 105 * 1000);
     assert_int_equal(witness_reason_count(&rig->witness, walker, REASON_BLOCKED), 1);
-    assert_near(rig_where(rig, walker), at(398, 10), 0);
+    ASSERT_NEAR(rig_where(rig, walker), at(398, 10), 0);
     rig_destroy(rig);
 }
 
@@ -172,7 +172,7 @@ static void cart_whose_patrol_ends_stays_where_it_is_and_is_planned_round(void *
     uint32_t cart = put_cart(rig, at(20, 2), at(20, 18), 2000, 0);
     rig_run(rig, 4000);
     rig_do(rig, (struct message){MESSAGE_PUT, .put = {.name = "cart", .has_patrol = true}});
-    assert_near(rig->witness.objects.items[cart].obstacle.at, at(20, 10), 0);
+    ASSERT_NEAR(rig->witness.objects.items[cart].obstacle.at, at(20, 10), 0);
     uint32_t walker = rig_join(rig, at(2, 10));
     rig_move(rig, walker, at(38, 10));
     assert_int_equal(rig_path(rig, walker)->motion.count, 4);

@@ -117,20 +117,20 @@ static void queries_see_a_patrol_where_it_stands(void **state)
     struct message_hit hit = rig_ask(rig, HOST, query)->hit;
     assert_int_equal(hit.kind, HIT_OBJECT);
     assert_int_equal(hit.object, 1);
-    assert_near(hit.at, at(18.6, 10), 5);
+    ASSERT_NEAR(hit.at, at(18.6, 10), 5);
 
     query.type = MESSAGE_FIND_ROUTE;
     assert_int_equal(rig_ask(rig, HOST, query)->route.points.count, 4);
 
     query =
         (struct message){MESSAGE_FIND_NEAREST, .query = {.from = at(20.5, 10), .range_mm = 3000}};
-    assert_near(rig_ask(rig, HOST, query)->point.at, at(21.4, 10), 5);
+    ASSERT_NEAR(rig_ask(rig, HOST, query)->point.at, at(21.4, 10), 5);
     query.query.range_mm = 500;
     assert_false(rig_ask(rig, HOST, query)->point.found);
 
     query = (struct message){MESSAGE_FIND_RANDOM, .query = {.from = at(9, 9), .range_mm = 3000}};
     struct point3 drawn = rig_ask(rig, HOST, query)->point.at;
-    assert_near(drawn, at(9, 9), 3000);
+    ASSERT_NEAR(drawn, at(9, 9), 3000);
     assert_true(point3_equal(rig_ask(rig, HOST, query)->point.at, drawn));
     query.query.seed++;
     assert_false(point3_equal(rig_ask(rig, HOST, query)->point.at, drawn));
@@ -153,12 +153,12 @@ static void hard_plan_halts_its_character_and_delays_nobody_else(void **state)
     rig_move(rig, quick, at(38, 18));
     rig_run(rig, 1000);
     assert_null(rig_answer(rig, request));
-    assert_near(rig_where(rig, slow), at(6, 2), 0);
+    ASSERT_NEAR(rig_where(rig, slow), at(6, 2), 0);
     rig->searches_held = false;
     rig_run(rig, 12000);
     assert_int_equal(rig_answer(rig, request)->type, MESSAGE_DONE);
     assert_int_equal(rig_path(rig, slow)->reason, REASON_MOVE);
-    assert_near(rig_where(rig, slow), at(38, 2), 0);
+    ASSERT_NEAR(rig_where(rig, slow), at(38, 2), 0);
     rig_destroy(rig);
 }
 
@@ -189,8 +189,8 @@ static void finished_search_is_checked_against_the_world_as_it_stands(void **sta
     assert_int_equal(witness_path_count(&rig->witness, over_bridge), 2);
     assert_int_equal(rig_path(rig, over_bridge)->motion.points[1].z, 15000);
     assert_int_equal(witness_path_count(&rig->witness, past_crate), 2);
-    assert_near(rig_where(rig, past_crate), at(38, 18), 0);
-    assert_near(rig_where(rig, to_crate), at(35, 2), 0);
+    ASSERT_NEAR(rig_where(rig, past_crate), at(38, 18), 0);
+    ASSERT_NEAR(rig_where(rig, to_crate), at(35, 2), 0);
     rig_destroy(rig);
 }
 
@@ -205,7 +205,7 @@ static void newer_command_ends_a_search_and_both_are_answered(void **state)
     rig_run(rig, 2000);
     assert_non_null(rig_answer(rig, rig->last_request - 1));
     assert_non_null(rig_answer(rig, rig->last_request));
-    assert_near(rig_where(rig, walker), at(2, 6), 0);
+    ASSERT_NEAR(rig_where(rig, walker), at(2, 6), 0);
     rig_destroy(rig);
 }
 
