@@ -21,7 +21,7 @@ BELOW = {
     "server/load": ["server/world", "shared/cli"],
     "server/nav": ["server/world"],
     "server/sim": ["server/nav", "proto"],
-    "server/net": ["server/sim"],
+    "server/net": ["server/sim", "shared/cli"],
     "server/worlds": [],
     "server/cli": ["server/net", "server/load", "server/worlds", "client/bots"],
 }

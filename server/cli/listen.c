@@ -1,6 +1,7 @@
 #include "cli/listen.h"
 
 #include "net/port.h"
+#include "net/web/pages.h"
 #include "shared/cli/output.h"
 
 #include <netdb.h>
@@ -27,6 +28,11 @@ void listener_init(struct listener *listener, struct cli_option *options)
          .integer = &listener->http_port, .max = UINT16_MAX, .given = &listener->http_port_given},
         {"--open", .help = "allow a --bind that lets in anyone, as a player or a spectator",
          .flag = &listener->open},
+        {"--allow-origin", "LIST",
+         "other sites whose pages may connect, as https://HOST[:PORT],...",
+         .text = &listener->gate.origins},
+        {"--allow-host", "LIST", "other names by which browsers may reach the HTTP port",
+         .text = &listener->gate.hosts},
         {"--json", .help = "print JSON Lines", .flag = &listener->json},
     };
     memcpy(options, own, sizeof own);
@@ -50,10 +56,16 @@ static bool resolve(struct listener *listener, struct error *error)
 }
 
 // A second server on one machine should not fail over a port that nobody asked for.
-static struct server_options choose_ports(const struct listener *listener)
+static struct server_options choose_options(const struct listener *listener, const char *path)
 {
-    struct server_options options = {listener->address, (uint16_t)listener->port,
-                                     (uint16_t)listener->http_port};
+    const char *slash = strrchr(path, '/');
+    struct server_options options = {
+        .address = listener->address,
+        .port = (uint16_t)listener->port,
+        .http_port = (uint16_t)listener->http_port,
+        .gate = listener->gate,
+        .name = slash ? slash + 1 : path,
+    };
     struct error ignored;
     if (listener->any_port_will_do && !listener->port_given &&
         !port_is_free(options.address, options.port, SOCK_DGRAM, &ignored)) {
@@ -76,15 +88,18 @@ static void announce(const struct listener *listener)
             json_pack("{s:s, s:i, s:i}", "event", "ready", "port", port, "http_port", http));
         return;
     }
-    printf("Serving on %s:%d (UDP), with a health check at http://%s:%d/healthz\n",
-           listener->address, port, listener->address, http);
+    const char *host = strcmp(listener->address, "0.0.0.0") == 0 ? "127.0.0.1" : listener->address;
+    printf("Serving on %s:%d (UDP) and ws://%s:%d/ws\n", listener->address, port, host, http);
+    if (pages_are_built()) {
+        printf("Open the viewer at http://%s:%d/\n", host, http);
+    }
     fflush(stdout);
 }
 
 bool listener_start(struct listener *listener, const struct world *world, const char *path,
                     struct error *error)
 {
-    if (!resolve(listener, error)) {
+    if (!resolve(listener, error) || !gate_check(&listener->gate, error)) {
         return false;
     }
     bake_init(&listener->bake);
@@ -94,7 +109,7 @@ bool listener_start(struct listener *listener, const struct world *world, const 
         !bake_check_walkable(world, listener->nav, smallest_mm, error)) {
         return error_prefix(error, "%s", path);
     }
-    listener->server = server_create(world, listener->nav, choose_ports(listener), error);
+    listener->server = server_create(world, listener->nav, choose_options(listener, path), error);
     if (listener->server) {
         announce(listener);
     }

@@ -7,7 +7,7 @@
 #include "shared/cli/options.h"
 
 enum {
-    LISTEN_OPTION_COUNT = 5,
+    LISTEN_OPTION_COUNT = 7,
 };
 
 struct listener {
@@ -19,6 +19,7 @@ struct listener {
     // If the default UDP port is taken, pick a free one.
     bool any_port_will_do;
     bool open;
+    struct gate gate;
     bool json;
 
     // `bind` in dotted form.

@@ -1,66 +1,227 @@
 #include "net/http.h"
 
 #include "net/port.h"
-#include "shared/memory.h"
+#include "net/web/headers.h"
+#include "net/web/reply.h"
+#include "net/web/websocket.h"
 
 #include <libwebsockets.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
-    RESPONSE_BYTES = 512,
     // libwebsockets would otherwise size its tables by the process's limit on open files.
     CONNECTION_LIMIT = 1024,
+    // Browsers send the cookies of every other program that has used the same host name.
+    HEADER_LIMIT_BYTES = 16 << 10,
+    // A WebSocket is pinged this often, and dropped after so long with no pong.
+    PING_S = 10,
+    SILENCE_S = 30,
 };
 
 struct http {
     uv_loop_t *loop;
+    struct http_options options;
+    ARRAY(struct http_route) routes;
     // libwebsockets clears this once it has freed the context.
     struct lws_context *context;
     struct lws_vhost *host;
+    bool stopping;
 };
 
-// Returns what the callback should: not 0 closes the connection.
-static int respond(struct lws *connection, unsigned status, const char *body)
+// What a connection holds. libwebsockets allocates and zeroes it.
+struct visit {
+    struct http_route route;
+    struct http_request request;
+    struct reply reply;
+    struct websocket socket;
+};
+
+static int64_t time_ms(const struct http *http)
 {
-    unsigned char buffer[LWS_PRE + RESPONSE_BYTES];
-    unsigned char *start = buffer + LWS_PRE;
-    unsigned char *next = start;
-    unsigned char *end = buffer + sizeof buffer;
-    size_t length = strlen(body);
-    if (lws_add_http_common_headers(connection, status, "text/plain", length, &next, end) ||
-        lws_finalize_write_http_header(connection, start, &next, end)) {
-        return 1;
+    return http->options.time_ms(http->options.context);
+}
+
+static const struct http_route *find_route(const struct http *http, const char *path)
+{
+    for (size_t i = 0; i < http->routes.count; i++) {
+        if (strcmp(http->routes.items[i].path, path) == 0) {
+            return &http->routes.items[i];
+        }
     }
-    memcpy(start, body, length + 1);
-    if (lws_hdr_total_length(connection, WSI_TOKEN_HEAD_URI) == 0 &&
-        lws_write(connection, start, length, LWS_WRITE_HTTP_FINAL) < 0) {
-        return 1;
+    return NULL;
+}
+
+static bool has_method(struct lws *connection, enum lws_token_indexes method)
+{
+    return lws_hdr_total_length(connection, method) > 0;
+}
+
+// Returns HTTP_OK, or the code and cause of a refusal.
+static enum http_code admit(const struct http *http, const struct http_route *route,
+                            struct lws *connection, struct error *cause)
+{
+    if (!route) {
+        error_set(cause, "not found");
+        return HTTP_NOT_FOUND;
     }
-    return lws_http_transaction_completed(connection);
+    error_set(cause, "only for callers on the server's own machine");
+    if (headers_judge(connection, &http->options.gate, cause) < route->needs) {
+        return HTTP_FORBIDDEN;
+    }
+    bool takes_body = route->body_limit > 0;
+    bool reads =
+        has_method(connection, WSI_TOKEN_GET_URI) || has_method(connection, WSI_TOKEN_HEAD_URI);
+    if (takes_body ? !has_method(connection, WSI_TOKEN_POST_URI) : !reads) {
+        error_set(cause, "use %s", takes_body ? "POST" : "GET");
+        return HTTP_WRONG_METHOD;
+    }
+    size_t length = headers_content_length(connection);
+    if (takes_body && length == 0) {
+        error_set(cause, "send a body, with its Content-Length");
+        return HTTP_LENGTH_REQUIRED;
+    }
+    if (length > route->body_limit) {
+        error_set(cause, "the body may have at most %zu bytes", route->body_limit);
+        return HTTP_TOO_LARGE;
+    }
+    return HTTP_OK;
+}
+
+static bool answer(struct visit *visit, struct lws *connection)
+{
+    visit->route.handle(visit->route.context, &visit->request, &visit->reply.response);
+    return reply_begin(&visit->reply, connection);
+}
+
+static bool begin_request(const struct http *http, struct visit *visit, struct lws *connection,
+                          const char *path)
+{
+    const struct http_route *route = find_route(http, path);
+    struct error cause;
+    enum http_code code = admit(http, route, connection, &cause);
+    if (code != HTTP_OK) {
+        http_reply_text(&visit->reply.response, code, cause.text);
+        reply_begin(&visit->reply, connection);
+        return false;
+    }
+    visit->route = *route;
+    headers_read_arguments(connection, &visit->request);
+    return route->body_limit > 0 || answer(visit, connection);
+}
+
+static bool add_to_body(struct visit *visit, const void *piece, size_t length)
+{
+    size_t size = visit->request.body.count + length;
+    if (length > 0 && size <= visit->route.body_limit) {
+        ARRAY_RESERVE(visit->request.body, size);
+        memcpy(visit->request.body.items + visit->request.body.count, piece, length);
+        visit->request.body.count = size;
+    }
+    return size <= visit->route.body_limit;
+}
+
+static bool admit_upgrade(const struct http *http, struct lws *connection, const char *protocol)
+{
+    struct reply reply = {0};
+    struct error cause;
+    char path[sizeof "/ws"] = "";
+    lws_hdr_copy(connection, path, sizeof path, WSI_TOKEN_GET_URI);
+    if (!http->options.hub || strcmp(path, "/ws") != 0 || strcasecmp(protocol, "websocket") != 0) {
+        http_reply_text(&reply.response, HTTP_NOT_FOUND, "there is no such upgrade here");
+    } else if (headers_judge(connection, &http->options.gate, &cause) == GATE_FOREIGN) {
+        http_reply_text(&reply.response, HTTP_FORBIDDEN, cause.text);
+    } else {
+        return true;
+    }
+    reply_begin(&reply, connection);
+    reply_finish(&reply);
+    return false;
+}
+
+static void open_socket(const struct http *http, struct visit *visit, struct lws *connection)
+{
+    struct error ignored;
+    bool trusted = headers_judge(connection, &http->options.gate, &ignored) == GATE_LOCAL;
+    websocket_open(&visit->socket, connection, http->options.hub, trusted, time_ms(http));
+}
+
+static void end_visit(const struct http *http, struct visit *visit)
+{
+    if (visit->socket.hub && !http->stopping) {
+        websocket_leave(&visit->socket, time_ms(http));
+    }
+    websocket_finish(&visit->socket);
+    http_request_finish(&visit->request);
+    reply_finish(&visit->reply);
+}
+
+// Returns false to close the connection.
+static bool serve(const struct http *http, struct visit *visit, struct lws *connection,
+                  enum lws_callback_reasons reason, struct bytes input)
+{
+    switch (reason) {
+    case LWS_CALLBACK_HTTP:
+        return begin_request(http, visit, connection, (const char *)input.data);
+    case LWS_CALLBACK_HTTP_BODY:
+        return add_to_body(visit, input.data, input.size);
+    case LWS_CALLBACK_HTTP_BODY_COMPLETION:
+        return visit->reply.begun || answer(visit, connection);
+    case LWS_CALLBACK_HTTP_WRITEABLE:
+        return reply_continue(&visit->reply, connection);
+    case LWS_CALLBACK_ESTABLISHED:
+        open_socket(http, visit, connection);
+        return true;
+    case LWS_CALLBACK_RECEIVE:
+        return http->stopping || websocket_receive(&visit->socket, input, time_ms(http));
+    case LWS_CALLBACK_SERVER_WRITEABLE:
+        return websocket_write(&visit->socket);
+    case LWS_CALLBACK_CLOSED:
+    case LWS_CALLBACK_CLOSED_HTTP:
+    case LWS_CALLBACK_HTTP_DROP_PROTOCOL:
+    case LWS_CALLBACK_WS_SERVER_DROP_PROTOCOL:
+        end_visit(http, visit);
+        return true;
+    default:
+        return true;
+    }
 }
 
 static int handle(struct lws *connection, enum lws_callback_reasons reason, void *session,
                   void *input, size_t length)
 {
-    if (reason == LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION) {
-        // No WebSocket is served.
-        return 1;
+    bool goes_on = true;
+    if (reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE) {
+        goes_on = admit_upgrade(lws_context_user(lws_get_context(connection)), connection, input);
+    } else if (session) {
+        goes_on = serve(lws_context_user(lws_get_context(connection)), session, connection, reason,
+                        (struct bytes){input, length});
     }
-    if (reason != LWS_CALLBACK_HTTP) {
-        return lws_callback_http_dummy(connection, reason, session, input, length);
-    }
-    if (strcmp(input, "/healthz") == 0) {
-        return respond(connection, HTTP_STATUS_OK, "ok\n");
-    }
-    return respond(connection, HTTP_STATUS_NOT_FOUND, "not found\n");
+    return goes_on ? 0 : -1;
 }
 
-static const struct lws_protocols PROTOCOLS[] = {{.name = "http", .callback = handle}, {0}};
+static void report_health(void *context, const struct http_request *request,
+                          struct http_response *response)
+{
+    (void)context;
+    (void)request;
+    http_reply_text(response, HTTP_OK, "ok");
+}
 
-struct http *http_create(uv_loop_t *loop, const char *address, uint16_t port, struct error *error)
+static const struct lws_protocols PROTOCOLS[] = {
+    {.name = "wend", .callback = handle, .per_session_data_size = sizeof(struct visit)},
+    {0},
+};
+
+static const lws_retry_bo_t IDLE_POLICY = {
+    .secs_since_valid_ping = PING_S,
+    .secs_since_valid_hangup = SILENCE_S,
+};
+
+struct http *http_create(uv_loop_t *loop, struct http_options options, struct error *error)
 {
     // libwebsockets does not say why it cannot listen.
-    if (!port_is_free(address, port, SOCK_STREAM, error)) {
+    if (!port_is_free(options.address, options.port, SOCK_STREAM, error)) {
         return NULL;
     }
     struct http *http = memory_alloc(1, sizeof *http);
@@ -72,14 +233,18 @@ struct http *http_create(uv_loop_t *loop, const char *address, uint16_t port, st
         .foreign_loops = loops,
         .pcontext = &http->context,
         .protocols = PROTOCOLS,
-        .iface = strcmp(address, "0.0.0.0") == 0 ? NULL : address,
-        .port = port,
+        .iface = strcmp(options.address, "0.0.0.0") == 0 ? NULL : options.address,
+        .port = options.port,
+        .user = http,
+        .max_http_header_data = HEADER_LIMIT_BYTES,
+        .retry_and_idle_policy = &IDLE_POLICY,
         .fd_limit_per_thread = CONNECTION_LIMIT,
         .uid = -1,
         .gid = -1,
     };
     lws_set_log_level(0, NULL);
     http->loop = loop;
+    http->options = options;
     http->context = lws_create_context(&info);
     if (!http->context) {
         error_set(error, "cannot start libwebsockets; is its libuv plug-in installed "
@@ -89,10 +254,11 @@ struct http *http_create(uv_loop_t *loop, const char *address, uint16_t port, st
     }
     http->host = lws_create_vhost(http->context, &info);
     if (!http->host) {
-        error_set(error, "cannot listen on %s:%u (HTTP)", address, port);
+        error_set(error, "cannot listen on %s:%u (HTTP)", options.address, options.port);
         http_destroy(http);
         return NULL;
     }
+    http_add_route(http, (struct http_route){"/healthz", report_health, .needs = GATE_FOREIGN});
     return http;
 }
 
@@ -101,13 +267,20 @@ void http_destroy(struct http *http)
     if (!http) {
         return;
     }
+    http->stopping = true;
     // The first call only begins to close the handles. The second frees the memory.
     lws_context_destroy(http->context);
     uv_run(http->loop, UV_RUN_DEFAULT);
     if (http->context) {
         lws_context_destroy(http->context);
     }
+    ARRAY_FREE(http->routes);
     free(http);
+}
+
+void http_add_route(struct http *http, struct http_route route)
+{
+    ARRAY_PUSH(http->routes, route);
 }
 
 uint16_t http_port(const struct http *http)

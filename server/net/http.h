@@ -1,16 +1,47 @@
-// The HTTP port, served by libwebsockets on the server's own loop. It answers /healthz.
+// The HTTP port, served by libwebsockets on the server's own loop: a table of routes, and the
+// WebSocket transport at /ws. Every request passes the gate (web/gate.h) first.
 #pragma once
 
-#include "shared/error.h"
+#include "net/hub.h"
+#include "net/web/exchange.h"
+#include "net/web/gate.h"
 
 #include <uv.h>
 
+struct http_route {
+    const char *path;
+    void (*handle)(void *context, const struct http_request *request,
+                   struct http_response *response);
+    void *context;
+    // It takes POST with a body of up to this size. With 0 it takes GET and HEAD.
+    size_t body_limit;
+    // The least that a caller must be. Probes come under any name, so theirs is GATE_FOREIGN.
+    enum gate_standing needs;
+};
+
+struct http_options {
+    // IPv4, in dotted form.
+    const char *address;
+    // 0 picks a free one.
+    uint16_t port;
+    struct gate gate;
+    // Where WebSocket peers go. With NULL, none is accepted.
+    struct hub *hub;
+    // The hub's clock.
+    int64_t (*time_ms)(void *context);
+    void *context;
+};
+
 struct http;
 
-// `address` is IPv4 in dotted form, and port 0 picks a free one. Returns NULL on an error.
-struct http *http_create(uv_loop_t *loop, const char *address, uint16_t port, struct error *error);
+// It starts with the route /healthz. Returns NULL on an error.
+struct http *http_create(uv_loop_t *loop, struct http_options options, struct error *error);
 
-// Runs the loop until its handles have closed, so close all other handles first. Accepts NULL.
+// Runs the loop until its handles have closed, so close all other handles first. The hub is not
+// told of the peers that this drops. Accepts NULL.
 void http_destroy(struct http *http);
+
+// What the route points to must outlive `http`.
+void http_add_route(struct http *http, struct http_route route);
 
 uint16_t http_port(const struct http *http);

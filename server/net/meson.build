@@ -1,4 +1,5 @@
-net_dependencies = [sim_dep, enet_dep, uv_dep, websockets_dep]
+net_dependencies = [sim_dep, cli_dep, enet_dep, uv_dep, websockets_dep]
+subdir('web')
 net_lib = static_library(
   'wend-net',
   'http.c',
@@ -6,6 +7,7 @@ net_lib = static_library(
   'port.c',
   'server.c',
   'udp.c',
+  web_sources,
   dependencies: net_dependencies,
 )
 net_dep = declare_dependency(link_with: net_lib, dependencies: net_dependencies)

@@ -2,6 +2,8 @@
 
 #include "net/http.h"
 #include "net/udp.h"
+#include "net/web/pages.h"
+#include "net/web/scenery.h"
 
 #include <assert.h>
 #include <signal.h>
@@ -19,6 +21,7 @@ struct server {
     struct hub *hub;
     struct udp *udp;
     struct http *http;
+    struct scenery scenery;
     // The handles are set up only once all of the above are.
     uv_poll_t readable;
     uv_timer_t pulse;
@@ -84,6 +87,29 @@ static void start_handles(struct server *server)
     }
 }
 
+static int64_t read_clock(void *context)
+{
+    return time_ms(context);
+}
+
+static void start_http(struct server *server, const struct server_options *options,
+                       struct error *error)
+{
+    struct http_options http_options = {
+        .address = options->address,
+        .port = options->http_port,
+        .gate = options->gate,
+        .hub = server->hub,
+        .time_ms = read_clock,
+        .context = server,
+    };
+    server->http = http_create(&server->loop, http_options, error);
+    if (server->http) {
+        pages_add_routes(server->http, PAGE_VIEWER);
+        scenery_add_routes(server->http, &server->scenery);
+    }
+}
+
 struct server *server_create(const struct world *world, struct nav *nav,
                              struct server_options options, struct error *error)
 {
@@ -99,7 +125,8 @@ struct server *server_create(const struct world *world, struct nav *nav,
         server->udp = udp_create(server->hub, options.address, options.port, error);
     }
     if (server->udp) {
-        server->http = http_create(&server->loop, options.address, options.http_port, error);
+        server->scenery = (struct scenery){options.name, world, nav, .serves_players = true};
+        start_http(server, &options, error);
     }
     if (!server->http) {
         server_destroy(server);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/hub.h"
+#include "net/web/gate.h"
 
 struct server_options {
     // IPv4, in dotted form.
@@ -9,6 +10,9 @@ struct server_options {
     // For both, 0 picks a free one.
     uint16_t port;
     uint16_t http_port;
+    struct gate gate;
+    // What the viewer calls the world. May be NULL.
+    const char *name;
 };
 
 struct server;

@@ -11,3 +11,4 @@ test(
   suite: 'net',
   timeout: 300,
 )
+test('http', python, args: [files('test_http.py'), wend_exe], suite: 'net', timeout: 300)

@@ -1,0 +1,47 @@
+// An HTTP request and its response, as a route sees them.
+#pragma once
+
+#include "proto/batch.h"
+#include "shared/error.h"
+
+#include <jansson.h>
+
+enum http_code {
+    HTTP_OK = 200,
+    HTTP_BAD_REQUEST = 400,
+    HTTP_FORBIDDEN = 403,
+    HTTP_NOT_FOUND = 404,
+    HTTP_WRONG_METHOD = 405,
+    HTTP_CONFLICT = 409,
+    HTTP_LENGTH_REQUIRED = 411,
+    HTTP_TOO_LARGE = 413,
+    HTTP_UNPROCESSABLE = 422,
+    HTTP_FAILED = 500,
+    HTTP_UNAVAILABLE = 503,
+};
+
+struct http_request {
+    // Each is "name=value", decoded.
+    ARRAY(char *) arguments;
+    ARRAY(char) body;
+};
+
+// All zeros is one that has not been given yet.
+struct http_response {
+    enum http_code code;
+    const char *type;
+    struct bytes body;
+    // Freed once the response has been sent. May be NULL.
+    void *owned;
+};
+
+// A value from the query string, or NULL.
+const char *http_argument(const struct http_request *request, const char *name);
+void http_request_finish(struct http_request *request);
+
+// A line of plain text.
+void http_reply_text(struct http_response *response, enum http_code code, const char *text);
+// Releases `value`.
+void http_reply_json(struct http_response *response, json_t *value);
+// Takes over `data`, which came from malloc.
+void http_reply_owned(struct http_response *response, const char *type, void *data, size_t size);

@@ -1,0 +1,72 @@
+#include "net/web/headers.h"
+
+#include <arpa/inet.h>
+#include <libwebsockets.h>
+#include <string.h>
+
+// Returns NULL for a header that is absent. The caller frees the result.
+static char *copy_header(struct lws *connection, enum lws_token_indexes token)
+{
+    int length = lws_hdr_total_length(connection, token);
+    if (length <= 0) {
+        return NULL;
+    }
+    char *text = memory_alloc((size_t)length + 2, 1);
+    lws_hdr_copy(connection, text, length + 2, token);
+    return text;
+}
+
+static bool is_forwarded(struct lws *connection)
+{
+    static const char forwarded[] = "forwarded:";
+    return lws_hdr_total_length(connection, WSI_TOKEN_X_FORWARDED_FOR) > 0 ||
+           lws_hdr_total_length(connection, WSI_TOKEN_HTTP_X_REAL_IP) > 0 ||
+           lws_hdr_total_length(connection, WSI_TOKEN_HTTP_VIA) > 0 ||
+           lws_hdr_custom_length(connection, forwarded, (int)strlen(forwarded)) > 0;
+}
+
+enum gate_standing headers_judge(struct lws *connection, const struct gate *gate,
+                                 struct error *refusal)
+{
+    // An end that cannot be read stays 0.0.0.0, which earns nothing.
+    struct sockaddr_in peer = {0};
+    struct sockaddr_in own = {0};
+    getpeername(lws_get_socket_fd(connection), (struct sockaddr *)&peer, &(socklen_t){sizeof peer});
+    getsockname(lws_get_socket_fd(connection), (struct sockaddr *)&own, &(socklen_t){sizeof own});
+    char peer_address[INET_ADDRSTRLEN];
+    char own_address[INET_ADDRSTRLEN];
+    char *host = copy_header(connection, WSI_TOKEN_HOST);
+    char *origin = copy_header(connection, WSI_TOKEN_ORIGIN);
+    struct gate_caller caller = {
+        .host = host,
+        .origin = origin,
+        .forwarded = is_forwarded(connection),
+        .peer_address = inet_ntop(AF_INET, &peer.sin_addr, peer_address, sizeof peer_address),
+        .own_address = inet_ntop(AF_INET, &own.sin_addr, own_address, sizeof own_address),
+    };
+    enum gate_standing standing = gate_judge(gate, &caller, refusal);
+    free(host);
+    free(origin);
+    return standing;
+}
+
+void headers_read_arguments(struct lws *connection, struct http_request *request)
+{
+    for (int i = 0;; i++) {
+        int length = lws_hdr_fragment_length(connection, WSI_TOKEN_HTTP_URI_ARGS, i);
+        if (length <= 0) {
+            return;
+        }
+        char *argument = memory_alloc((size_t)length + 1, 1);
+        lws_hdr_copy_fragment(connection, argument, length + 1, WSI_TOKEN_HTTP_URI_ARGS, i);
+        ARRAY_PUSH(request->arguments, argument);
+    }
+}
+
+size_t headers_content_length(struct lws *connection)
+{
+    char *text = copy_header(connection, WSI_TOKEN_HTTP_CONTENT_LENGTH);
+    size_t length = text ? (size_t)strtoull(text, NULL, 10) : 0;
+    free(text);
+    return length;
+}

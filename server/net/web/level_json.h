@@ -1,0 +1,12 @@
+// A world's description as the viewer reads it (client/web/viewer/src/level.ts), in metres.
+#pragma once
+
+#include "world/world.h"
+
+#include <jansson.h>
+
+// A grid comes without its cells.
+json_t *level_json(const struct world *world, const char *name);
+
+// How many of a grid's cells, along each axis, the viewer is given as one.
+int32_t level_grid_stride(const struct world_grid *grid);

@@ -1,0 +1,13 @@
+web_sources = [
+  files(
+    'exchange.c',
+    'gate.c',
+    'headers.c',
+    'level_json.c',
+    'pages.c',
+    'reply.c',
+    'scenery.c',
+    'websocket.c',
+  ),
+  files('no_page_files.c'),
+]

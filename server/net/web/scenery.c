@@ -1,0 +1,188 @@
+#include "net/web/scenery.h"
+
+#include "net/web/level_json.h"
+#include "shared/cli/output.h"
+
+enum {
+    // Roughly microseconds. A harder query is not worth a late tick.
+    EXPLAIN_BUDGET_STEPS = 20 * 1000,
+    CELL_LIMIT = 1000 * 1000,
+};
+
+static const char BINARY[] = "application/octet-stream";
+
+static void reply_level(void *context, const struct http_request *request,
+                        struct http_response *response)
+{
+    (void)request;
+    const struct scenery *scenery = context;
+    http_reply_json(response, level_json(scenery->world, scenery->name));
+}
+
+static const char *argument_or_empty(const struct http_request *request, const char *name)
+{
+    const char *text = http_argument(request, name);
+    return text ? text : "";
+}
+
+// A byte for each cell that is shown, row by row.
+static void reply_grid(const struct world_grid *grid, struct http_response *response)
+{
+    size_t stride = (size_t)level_grid_stride(grid);
+    size_t columns = ((size_t)grid->columns - 1) / stride + 1;
+    size_t rows = ((size_t)grid->rows - 1) / stride + 1;
+    uint8_t *cells = memory_alloc(columns, rows);
+    for (size_t row = 0; row < rows; row++) {
+        const uint8_t *source = grid->cells + row * stride * (size_t)grid->columns;
+        for (size_t column = 0; column < columns; column++) {
+            cells[row * columns + column] = source[column * stride];
+        }
+    }
+    http_reply_owned(response, BINARY, cells, columns * rows);
+}
+
+static void reply_ground(void *context, const struct http_request *request,
+                         struct http_response *response)
+{
+    const struct world *world = ((const struct scenery *)context)->world;
+    struct error error;
+    int32_t index = 0;
+    if (!integer_parse(argument_or_empty(request, "piece"), 0, (int32_t)world->ground.count - 1,
+                       &index, &error)) {
+        error_prefix(&error, "piece");
+        http_reply_text(response, HTTP_BAD_REQUEST, error.text);
+    } else if (world->ground.items[index].kind == GROUND_GRID) {
+        reply_grid(&world->ground.items[index].grid, response);
+    } else {
+        http_reply_text(response, HTTP_NOT_FOUND, "that piece is given whole in the level");
+    }
+}
+
+// Rounds up to one of the world's radii, so that no request can make a server bake.
+static bool read_radius(const struct scenery *scenery, const struct http_request *request,
+                        int32_t *radius_mm, struct error *error)
+{
+    const struct world *world = scenery->world;
+    int32_t smallest_mm = scenery->serves_players ? SIM_SMALLEST_RADIUS_MM : 0;
+    double radius = 0;
+    int32_t wanted_mm = 0;
+    if (!number_parse(argument_or_empty(request, "radius"), &radius, error) ||
+        !milli_from_number(radius, 0, RADIUS_LIMIT_MM, &wanted_mm, error)) {
+        return error_prefix(error, "radius");
+    }
+    for (size_t i = 0; i < world->radii_mm.count; i++) {
+        *radius_mm = (int32_t)max_i64(world->radii_mm.items[i], smallest_mm);
+        if (*radius_mm >= wanted_mm) {
+            return nav_prepare(scenery->nav, *radius_mm, error);
+        }
+    }
+    return error_set(error, "radius: the world has none so large");
+}
+
+static uint8_t *put_point(uint8_t *next, struct point3 point)
+{
+    const int32_t coordinates[] = {point.x, point.y, point.z};
+    for (size_t i = 0; i < COUNT_OF(coordinates); i++) {
+        for (unsigned shift = 0; shift < 32; shift += 8) {
+            *next++ = (uint8_t)((uint32_t)coordinates[i] >> shift);
+        }
+    }
+    return next;
+}
+
+// Three corners for each cell, as little-endian millimetres.
+static void reply_cells(void *context, const struct http_request *request,
+                        struct http_response *response)
+{
+    const struct scenery *scenery = context;
+    struct error error;
+    int32_t radius_mm = 0;
+    if (!read_radius(scenery, request, &radius_mm, &error)) {
+        http_reply_text(response, HTTP_BAD_REQUEST, error.text);
+        return;
+    }
+    size_t count = nav_report(scenery->nav, radius_mm).cells;
+    if (count > CELL_LIMIT) {
+        http_reply_text(response, HTTP_UNAVAILABLE, "the mesh has too many cells to show");
+        return;
+    }
+    uint8_t *data = memory_alloc(count, sizeof(struct point3[3]));
+    uint8_t *next = data;
+    for (size_t i = 0; i < count; i++) {
+        struct nav_cell cell = nav_cell(scenery->nav, radius_mm, i);
+        for (size_t corner = 0; corner < COUNT_OF(cell.corners); corner++) {
+            next = put_point(next, cell.corners[corner]);
+        }
+    }
+    http_reply_owned(response, BINARY, data, count * sizeof(struct point3[3]));
+}
+
+static json_t *points_json(const point3_array *points)
+{
+    return output_points(points->items, points->count);
+}
+
+// Both ends of each, in one list.
+static json_t *segments_json(const nav_segments *segments)
+{
+    json_t *ends = json_array();
+    for (size_t i = 0; i < segments->count; i++) {
+        json_array_append_new(ends, output_point(segments->items[i].from));
+        json_array_append_new(ends, output_point(segments->items[i].to));
+    }
+    return ends;
+}
+
+static json_t *explanation_json(const struct nav_path *path, const struct nav_explanation *why)
+{
+    static const char *const statuses[] = {
+        [NAV_REACHED] = "reached",
+        [NAV_PARTIAL] = "partial",
+        [NAV_NO_START] = "no_start",
+    };
+    return json_pack("{s:s, s:o, s:o, s:o, s:o}", "status", statuses[path->status], "points",
+                     points_json(&path->points), "route", points_json(&why->route), "merged",
+                     segments_json(&why->merged), "impassable", segments_json(&why->impassable));
+}
+
+static bool read_point(const struct http_request *request, const char *name, struct point3 *point,
+                       struct error *error)
+{
+    return point_parse(argument_or_empty(request, name), point, error) ||
+           error_prefix(error, "%s", name);
+}
+
+static void reply_explanation(void *context, const struct http_request *request,
+                              struct http_response *response)
+{
+    const struct scenery *scenery = context;
+    struct nav_explanation why = {0};
+    struct nav_request query = {.explanation = &why};
+    struct nav_path path = {0};
+    struct error error;
+    if (!read_point(request, "from", &query.from, &error) ||
+        !read_point(request, "to", &query.to, &error) ||
+        !read_radius(scenery, request, &query.walker.radius_mm, &error)) {
+        http_reply_text(response, HTTP_BAD_REQUEST, error.text);
+    } else if (nav_plan(scenery->nav, &query,
+                        scenery->serves_players ? EXPLAIN_BUDGET_STEPS : NAV_UNLIMITED, &path)) {
+        http_reply_json(response, explanation_json(&path, &why));
+    } else {
+        http_reply_text(response, HTTP_UNAVAILABLE, "that path takes too long to explain");
+    }
+    nav_path_finish(&path);
+    nav_explanation_finish(&why);
+}
+
+void scenery_add_routes(struct http *http, struct scenery *scenery)
+{
+    const struct http_route routes[] = {
+        {"/view/level", reply_level, scenery, .needs = GATE_ALLOWED},
+        {"/view/ground", reply_ground, scenery, .needs = GATE_ALLOWED},
+        {"/view/cells", reply_cells, scenery, .needs = GATE_LOCAL},
+        {"/view/explain", reply_explanation, scenery, .needs = GATE_LOCAL},
+    };
+    for (size_t i = 0; i < COUNT_OF(routes); i++) {
+        http_add_route(http, routes[i]);
+    }
+}

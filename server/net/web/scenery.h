@@ -1,0 +1,19 @@
+// The routes under /view/, which give the viewer what the protocol does not carry: the ground, the
+// models, the cell mesh and the planner's reasoning. Their formats are private to the viewer.
+#pragma once
+
+#include "nav/nav.h"
+#include "net/http.h"
+
+// Its owner may change it between requests.
+struct scenery {
+    // What the viewer calls the world.
+    const char *name;
+    const struct world *world;
+    struct nav *nav;
+    // Then radii below SIM_SMALLEST_RADIUS_MM are raised, and explanations are kept short.
+    bool serves_players;
+};
+
+// `scenery` must outlive `http`.
+void scenery_add_routes(struct http *http, struct scenery *scenery);

@@ -1,0 +1,154 @@
+#include "net/web/websocket.h"
+
+#include "net/udp.h"
+
+#include <libwebsockets.h>
+#include <string.h>
+
+enum {
+    // How long a peer that was turned away has to read the reason.
+    GOODBYE_S = 2,
+    MS_PER_S = 1000,
+};
+
+struct websocket_packet {
+    struct websocket_packet *next;
+    size_t size;
+    // LWS_PRE bytes for the frame's header, and then the batch.
+    unsigned char data[];
+};
+
+// A reader that stays behind gets as long as it would over ENet.
+static void watch_backlog(struct websocket *socket)
+{
+    bool behind = socket->queued_bytes > UDP_BACKLOG_BYTES;
+    if (socket->hub && behind != socket->behind) {
+        lws_set_timeout(socket->connection, behind ? PENDING_TIMEOUT_USER_OK : NO_PENDING_TIMEOUT,
+                        behind ? UDP_BACKLOG_MS / MS_PER_S : 0);
+    }
+    socket->behind = behind;
+}
+
+static void queue_packet(void *context, struct bytes bytes)
+{
+    struct websocket *socket = context;
+    struct websocket_packet *packet = memory_alloc(1, sizeof *packet + LWS_PRE + bytes.size);
+    packet->size = bytes.size;
+    memcpy(packet->data + LWS_PRE, bytes.data, bytes.size);
+    if (socket->first) {
+        socket->last->next = packet;
+    } else {
+        socket->first = packet;
+    }
+    socket->last = packet;
+    socket->queued_bytes += bytes.size;
+    watch_backlog(socket);
+    lws_callback_on_writable(socket->connection);
+}
+
+static void drop_first_packet(struct websocket *socket)
+{
+    struct websocket_packet *packet = socket->first;
+    socket->first = packet->next;
+    socket->queued_bytes -= packet->size;
+    free(packet);
+}
+
+static void close_when_sent(void *context)
+{
+    struct websocket *socket = context;
+    socket->hub = NULL;
+    lws_set_timeout(socket->connection, PENDING_TIMEOUT_USER_OK, GOODBYE_S);
+    lws_callback_on_writable(socket->connection);
+}
+
+void websocket_open(struct websocket *socket, struct lws *connection, struct hub *hub, bool trusted,
+                    int64_t now_ms)
+{
+    struct hub_line line = {
+        .send = queue_packet,
+        .close = close_when_sent,
+        .context = socket,
+        .trusted = trusted,
+    };
+    socket->connection = connection;
+    socket->hub = hub;
+    socket->peer = hub_connect(hub, line, now_ms);
+}
+
+static bool close_now(const struct websocket *socket, enum lws_close_status status,
+                      const char *cause)
+{
+    lws_close_reason(socket->connection, status, (unsigned char *)cause, strlen(cause));
+    return false;
+}
+
+bool websocket_receive(struct websocket *socket, struct bytes piece, int64_t now_ms)
+{
+    struct hub *hub = socket->hub;
+    if (!hub) {
+        return true;
+    }
+    if (!lws_frame_is_binary(socket->connection)) {
+        return close_now(socket, LWS_CLOSE_STATUS_UNACCEPTABLE_OPCODE, "a batch must be binary");
+    }
+    size_t size = socket->incoming.count + piece.size;
+    if (size + lws_remaining_packet_payload(socket->connection) > PROTO_CLIENT_BATCH_LIMIT) {
+        return close_now(socket, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, "a batch may have 64 KiB");
+    }
+    if (piece.size > 0) {
+        ARRAY_RESERVE(socket->incoming, size);
+        memcpy(socket->incoming.items + socket->incoming.count, piece.data, piece.size);
+        socket->incoming.count = size;
+    }
+    if (lws_is_final_fragment(socket->connection)) {
+        socket->incoming.count = 0;
+        hub_receive(hub, socket->peer, (struct bytes){socket->incoming.items, size}, now_ms);
+        hub_answer(hub);
+    }
+    return true;
+}
+
+// On libuv, libwebsockets 4.1 sends no close frame for a close that is asked for while writing.
+static bool say_goodbye(const struct websocket *socket)
+{
+    // A final frame of the kind "close", with two bytes: status 1008, a breach of policy.
+    static const unsigned char frame[] = {0x88, 2, 0x03, 0xF0};
+    unsigned char buffer[LWS_PRE + sizeof frame];
+    memcpy(buffer + LWS_PRE, frame, sizeof frame);
+    lws_write(socket->connection, buffer + LWS_PRE, sizeof frame, LWS_WRITE_HTTP);
+    return false;
+}
+
+bool websocket_write(struct websocket *socket)
+{
+    struct websocket_packet *packet = socket->first;
+    if (!packet) {
+        return socket->hub || say_goodbye(socket);
+    }
+    if (lws_write(socket->connection, packet->data + LWS_PRE, packet->size, LWS_WRITE_BINARY) < 0) {
+        return false;
+    }
+    drop_first_packet(socket);
+    watch_backlog(socket);
+    if (socket->first || !socket->hub) {
+        lws_callback_on_writable(socket->connection);
+    }
+    return true;
+}
+
+void websocket_leave(struct websocket *socket, int64_t now_ms)
+{
+    if (socket->hub) {
+        hub_disconnect(socket->hub, socket->peer, now_ms);
+        socket->hub = NULL;
+    }
+}
+
+void websocket_finish(struct websocket *socket)
+{
+    while (socket->first) {
+        drop_first_packet(socket);
+    }
+    ARRAY_FREE(socket->incoming);
+}

@@ -1,0 +1,33 @@
+// The WebSocket transport: a connection is a session of a hub, and a binary message is a batch.
+#pragma once
+
+#include "net/hub.h"
+
+struct lws;
+struct websocket_packet;
+
+// All zeros is a connection that is no WebSocket.
+struct websocket {
+    struct lws *connection;
+    // NULL once the hub has forgotten the peer. What is queued then goes out, and the line closes.
+    struct hub *hub;
+    uint32_t peer;
+    // The message that is arriving.
+    ARRAY(uint8_t) incoming;
+    struct websocket_packet *first;
+    struct websocket_packet *last;
+    size_t queued_bytes;
+    bool behind;
+};
+
+// `socket` must stay in place until websocket_finish.
+void websocket_open(struct websocket *socket, struct lws *connection, struct hub *hub, bool trusted,
+                    int64_t now_ms);
+
+// Takes a piece of a message. Both return false if the connection is to close now.
+bool websocket_receive(struct websocket *socket, struct bytes piece, int64_t now_ms);
+bool websocket_write(struct websocket *socket);
+
+// Tells the hub that the peer has gone, unless it knows.
+void websocket_leave(struct websocket *socket, int64_t now_ms);
+void websocket_finish(struct websocket *socket);

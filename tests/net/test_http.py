@@ -1,0 +1,219 @@
+"""The HTTP port of a real server: its gate, its routes and the WebSocket transport.
+
+Usage: test_http.py WEND [unittest's arguments]
+"""
+
+import json
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import unittest
+from http.client import HTTPConnection
+from pathlib import Path
+
+WEND = sys.argv.pop(1)
+TIMEOUT_S = 60
+WORLD = {
+    "ground": [{"rect": [0, 0, 30, 10]}, {"grid": "yard.map", "origin": [40, 0, 0]}],
+    "objects": [{"id": "crate", "box": [2, 1, 2], "at": [15, 0, 5], "dynamic": True}],
+}
+YARD = "type octile\nheight 2\nwidth 3\nmap\n..@\n...\n"
+
+CONTINUATION, TEXT, BINARY, CLOSE = 0, 1, 2, 8
+# Batches and parts of them, as in docs/protocol.md.
+HELLO_HOST = bytes.fromhex("91 93 01 01 02")
+HELLO_PLAYER = bytes.fromhex("91 93 01 01 00")
+JOIN = bytes.fromhex("91 92 03 01")
+WELCOME_HOST = bytes.fromhex("40 01 02")
+WELCOME_PLAYER = bytes.fromhex("40 01 00")
+JOINED = bytes.fromhex("93 4d 01 01")
+CHARACTER_GONE = bytes.fromhex("92 46 01")
+FORBIDDEN = bytes.fromhex("94 4c 00 03")
+
+
+class Socket:
+    """As much of a WebSocket client as it takes to send frames that a browser would not."""
+
+    def __init__(self, port, headers, path):
+        self.socket = socket.create_connection(("127.0.0.1", port), TIMEOUT_S)
+        self.stream = self.socket.makefile("rb")
+        headers = {"Host": f"127.0.0.1:{port}", "Upgrade": "websocket", "Connection": "Upgrade",
+                   "Sec-WebSocket-Key": "A" * 22 + "==", "Sec-WebSocket-Version": 13, **headers}
+        lines = [f"GET {path} HTTP/1.1", *(f"{name}: {text}" for name, text in headers.items())]
+        self.socket.sendall("\r\n".join([*lines, "", ""]).encode())
+        self.status = int(self.stream.readline().split()[1])
+        while self.stream.readline().strip():
+            pass
+
+    def close(self):
+        self.stream.close()
+        self.socket.close()
+
+    def send(self, payload, opcode=BINARY, final=True):
+        size = len(payload)
+        length = bytes([0x80 | size]) if size < 126 else b"\xfe" + struct.pack(">H", size)
+        self.socket.sendall(bytes([final << 7 | opcode]) + length + bytes(4) + payload)
+
+    def read_until(self, wanted, opcode=BINARY):
+        while True:
+            first, size = self.stream.read(2)
+            if size >= 126:
+                size = int.from_bytes(self.stream.read(2 if size == 126 else 8), "big")
+            payload = self.stream.read(size)
+            if first & 15 == opcode and wanted in payload:
+                return payload
+            assert first & 15 != CLOSE, f"closed with {payload!r}"
+
+    def close_code(self):
+        return int.from_bytes(self.read_until(b"", CLOSE)[:2], "big")
+
+
+class Http(unittest.TestCase):
+    def serve(self, *options):
+        directory = tempfile.TemporaryDirectory()
+        self.addCleanup(directory.cleanup)
+        world = Path(directory.name) / "room.json"
+        world.write_text(json.dumps(WORLD))
+        world.with_name("yard.map").write_text(YARD)
+        self.server = subprocess.Popen([WEND, "serve", world, "--port", "0", "--json", *options],
+                                       stdout=subprocess.PIPE)
+        self.addCleanup(self.stop)
+        self.port = json.loads(self.server.stdout.readline())["http_port"]
+
+    def stop(self):
+        self.server.terminate()
+        self.server.stdout.close()
+        self.assertEqual(self.server.wait(TIMEOUT_S), 0)
+
+    def request(self, path, method="GET", body=None, **headers):
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT_S)
+        self.addCleanup(connection.close)
+        connection.request(method, path, body, headers)
+        response = connection.getresponse()
+        return response.status, response.read()
+
+    def connect(self, path="/ws", **headers):
+        peer = Socket(self.port, headers, path)
+        self.addCleanup(peer.close)
+        return peer
+
+    def greet(self, hello=HELLO_HOST, **headers):
+        peer = self.connect(**headers)
+        self.assertEqual(peer.status, 101)
+        peer.send(hello)
+        return peer
+
+    def test_character_leaves_when_its_socket_closes(self):
+        self.serve()
+        watcher, player = self.greet(), self.greet(HELLO_PLAYER)
+        watcher.read_until(WELCOME_HOST)
+        player.send(JOIN)
+        player.read_until(JOINED)
+        watcher.read_until(bytes.fromhex("45 01 cd 01 90"))
+        player.send(struct.pack(">H", 1000), CLOSE)
+        watcher.read_until(CHARACTER_GONE)
+
+    def test_batch_may_come_in_fragments(self):
+        self.serve()
+        peer = self.connect()
+        peer.send(HELLO_HOST[:2], final=False)
+        peer.send(b"", CONTINUATION, final=False)
+        peer.send(HELLO_HOST[2:], CONTINUATION)
+        peer.read_until(WELCOME_HOST)
+
+    def test_bad_messages_close_the_socket_with_their_cause(self):
+        self.serve()
+        text, large, empty, garbled = (self.greet() for _ in range(4))
+        text.send(b"hello", TEXT)
+        self.assertEqual(text.close_code(), 1003)
+        large.send(bytes(65535), final=False)
+        large.send(bytes(2), CONTINUATION)
+        self.assertEqual(large.close_code(), 1009)
+        for peer, packet in (empty, b""), (garbled, b"\xc1"):
+            peer.send(packet)
+            peer.read_until(bytes.fromhex("94 4c 00 01"))
+            self.assertEqual(peer.close_code(), 1008)
+        self.greet().read_until(WELCOME_HOST)
+
+    def test_foreign_origins_and_hosts_are_refused(self):
+        self.serve()
+        rebound = f"game.example:{self.port}"
+        for headers in [{"Origin": "https://game.example"}, {"Origin": "null"},
+                        {"Origin": "http://127.0.0.1:1"}, {"Host": "127.0.0.1.example"},
+                        {"Origin": f"http://127.0.0.1:{self.port}.example"},
+                        {"Host": rebound, "Origin": f"http://{rebound}"}]:
+            with self.subTest(headers):
+                self.assertEqual(self.connect(**headers).status, 403)
+                status, body = self.request("/view/level", **headers)
+                self.assertEqual(status, 403)
+                self.assertIn(b"--allow-", body)
+                self.assertEqual(self.request("/healthz", **headers), (200, b"ok\n"))
+        for name in "127.0.0.1", "localhost":
+            host = f"{name}:{self.port}"
+            self.greet(Host=host, Origin=f"http://{host}").read_until(WELCOME_HOST)
+
+    def test_flags_allow_what_they_list_and_no_more(self):
+        self.serve("--allow-origin", "https://a.example,http://localhost:5173",
+                   "--allow-host", "game.example")
+        self.greet(Origin="http://localhost:5173").read_until(WELCOME_HOST)
+        self.assertEqual(self.request("/view/level", Host="Game.Example")[0], 200)
+        self.assertEqual(self.connect(Origin="http://a.example").status, 403)
+        self.assertEqual(self.connect(Host="a.example").status, 403)
+
+    def test_callers_through_a_local_proxy_are_not_local(self):
+        self.serve("--allow-host", "game.example")
+        for headers in [{"Host": "game.example"}, {"X-Forwarded-For": "someone"},
+                        {"Forwarded": "for=someone"}, {"X-Real-IP": "someone"}, {"Via": "1.1 x"}]:
+            with self.subTest(headers):
+                self.greet(**headers).read_until(FORBIDDEN)
+                self.greet(HELLO_PLAYER, **headers).read_until(WELCOME_PLAYER)
+                self.assertEqual(self.request("/view/cells?radius=0", **headers)[0], 403)
+
+    def test_flag_that_could_never_match_is_an_error(self):
+        for flag, value in [("--allow-origin", "a.example"), ("--allow-origin", "http://a/"),
+                            ("--allow-host", "a.example:80"), ("--allow-host", "a,")]:
+            result = subprocess.run([WEND, "demo", "--port", "0", "--seconds", "1", flag, value],
+                                    capture_output=True, text=True, timeout=TIMEOUT_S)
+            self.assertEqual(result.returncode, 2)
+            self.assertIn(flag, result.stderr)
+
+    def test_routes_describe_the_level_and_explain_a_path(self):
+        self.serve()
+        level = json.loads(self.request("/view/level")[1])
+        self.assertEqual(level["name"], "room.json")
+        self.assertEqual([piece["kind"] for piece in level["ground"]], ["polygon", "grid"])
+        cells = self.request("/view/ground?piece=1")[1]
+        self.assertEqual([cell != 0 for cell in cells], [True, True, False, True, True, True])
+        corners = set(struct.iter_unpack("<3i", self.request("/view/cells?radius=0.4")[1]))
+        self.assertIn((29600, 0, 9600), corners)
+        why = json.loads(self.request("/view/explain?from=2,5&to=28%2C5&radius=0.4")[1])
+        self.assertEqual(why["route"], [[2, 0, 5], [28, 0, 5]])
+        self.assertEqual(len(why["points"]), 4)
+        self.assertTrue(why["merged"])
+
+    def test_bad_requests_are_refused_with_their_cause(self):
+        self.serve()
+        for path, status, cause in [("/view/ground?piece=2", 400, b"piece"),
+                                    ("/view/ground", 400, b"piece"),
+                                    ("/view/cells?radius=9", 400, b"radius"),
+                                    ("/view/explain?from=1,1&to=nan,1&radius=0", 400, b"to"),
+                                    ("/../room.json", 404, b"not found")]:
+            answer = self.request(path)
+            self.assertEqual(answer[0], status, path)
+            self.assertIn(cause, answer[1])
+        self.assertEqual(self.request("/view/level", "POST", "x")[0], 405)
+        self.assertEqual(self.request("/view/level", "HEAD"), (200, b""))
+        self.assertEqual(self.connect("/other").status, 404)
+
+    def test_server_stops_cleanly_with_sockets_open(self):
+        self.serve()
+        self.connect()
+        peer = self.greet()
+        peer.send(JOIN)
+        peer.read_until(JOINED)
+        self.stop()
+
+
+unittest.main()
