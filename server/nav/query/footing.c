@@ -109,6 +109,23 @@ static int64_t try_ground(struct setting *setting, struct view *view,
     return setting->nearest.best_squared;
 }
 
+// Rounding can put someone who walks along a floor's rim just off it, over another floor.
+static void find_touched_floor(struct setting *setting, struct point3 point,
+                               struct footing *footing)
+{
+    if (point.y == NAV_TOPMOST ||
+        (footing->has_floor && rise_between(footing->point.y, point.y) <= ENTRANCE_HEIGHT_MM)) {
+        return;
+    }
+    struct nearest_request touching = {.point = point, .range_mm = TOUCHING_MM};
+    struct waypoint ground;
+    if (try_ground(setting, &setting->bare, &touching, &ground) <=
+        (int64_t)ENTRANCE_HEIGHT_MM * ENTRANCE_HEIGHT_MM) {
+        *footing = (struct footing){.point = at_height(plan_of(point), ground.place.at.y),
+                                    .has_floor = true};
+    }
+}
+
 // How much nearer in height a floor must be than a link, to keep a point that both claim. A floor
 // that is blocked gives way to a link's own line, as water does to a bridge, but not to its strip:
 // someone who is passing an object is at the link's height already.
@@ -132,6 +149,7 @@ struct footing footing_find(struct setting *setting, struct point3 point, bool i
 {
     struct footing footing = {.point = point};
     find_floor(setting, point, &footing);
+    find_touched_floor(setting, point, &footing);
     struct waypoint spot;
     if ((footing.is_placed && (footing.point.y == point.y || point.y == NAV_TOPMOST)) ||
         !standing_claim(&setting->atlas->links, &setting->gates, point, in_strips, &spot)) {
@@ -187,6 +205,21 @@ static bool step_onto_ground(struct setting *setting, struct view *view,
     return squared < INT64_MAX;
 }
 
+// Someone who is passing an object on a link may have been rounded to just inside it.
+static bool nudge_out(struct view *view, struct waypoint *spot)
+{
+    static const struct point2 NUDGES[] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
+                                           {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
+    for (size_t i = 0; i < COUNT_OF(NUDGES); i++) {
+        struct point3 at = at_height(point2_add(waypoint_plan(spot), NUDGES[i]), spot->place.at.y);
+        if (!view_cover(view, at)) {
+            spot->place.at = at;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool step_from_under(struct setting *setting, int64_t range_mm, struct waypoint *spot)
 {
     struct filter filter = {setting, atlas_island(setting->atlas, spot), ANY, spot->place};
@@ -198,6 +231,9 @@ static bool step_from_under(struct setting *setting, int64_t range_mm, struct wa
         .context = &filter,
     };
     if (spot->place.cell == NO_CELL) {
+        if (nudge_out(&setting->view, spot)) {
+            return true;
+        }
         int64_t squared = INT64_MAX;
         filter.object = setting->atlas->links.items.items[spot->link].object;
         try_links(&filter, &setting->view, &request, &squared, spot);
