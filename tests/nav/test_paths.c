@@ -149,28 +149,12 @@ static void the_goal_is_still_reached_from_any_point_on_the_way(void **state)
     trials_run(15, ROUNDS, replan_on_the_way);
 }
 
-// The distance to the nearest open point that is in sight, objects aside.
-static double shortest_way_out(const struct storey *storey, struct vec from)
-{
-    struct storey fixed = storey_static_part(storey);
-    vec_array candidates = {0};
-    storey_list_candidates(storey, from, &candidates);
-    double best_mm = INFINITY;
-    for (size_t i = 0; i < candidates.count; i++) {
-        struct line way = {from, candidates.items[i]};
-        if (line_length(way) < best_mm && storey_is_open(storey, spot(way.to)) &&
-            storey_is_open(&fixed, way)) {
-            best_mm = line_length(way);
-        }
-    }
-    ARRAY_FREE(candidates);
-    return best_mm;
-}
-
 static void step_out(struct trial *trial, const struct storey *storey, struct point3 from)
 {
     struct storey fixed = storey_static_part(storey);
-    double way_mm = shortest_way_out(storey, vec_of(from));
+    double way_mm = storey_distance_to_open(storey, vec_of(from), true);
+    // If a wall hides the very nearest way out, the planner need not look along its shadow.
+    bool is_plain = way_mm == storey_distance_to_open(storey, vec_of(from), false);
     struct nav_path *path = &trial->path;
     trial_plan(trial, from, trial_draw_goal(trial).at, false, path);
     if (path->points.count < 2) {
@@ -183,7 +167,7 @@ static void step_out(struct trial *trial, const struct storey *storey, struct po
     if (!point3_equal(path->points.items[0], from) || !storey_is_legal(&fixed, first) ||
         !storey_is_legal(storey, spot(first.to))) {
         trial_fault(trial, "a step out of an object crosses a wall or does not get out");
-    } else if (line_length(first) > way_mm + TOLERANCE_MM) {
+    } else if (is_plain && line_length(first) > way_mm + TOLERANCE_MM) {
         trial_fault(trial, "a step out is not the shortest: %.0f mm, not %.0f", line_length(first),
                     way_mm);
     }

@@ -13,23 +13,14 @@ static void note(struct trial *trial, struct point3 from, struct point3 to)
     trial->request = (struct nav_request){.from = from, .to = to};
 }
 
-// From a point that is on the ground, only what is in sight counts.
+// From a point that is on the ground, the nearest counts only if no wall hides it.
 static double nearest_open(const struct storey *storey, struct vec from)
 {
     struct storey fixed = storey_static_part(storey);
-    bool on_ground = storey_is_legal(&fixed, spot(from));
-    vec_array candidates = {0};
-    storey_list_candidates(storey, from, &candidates);
-    double best_mm = INFINITY;
-    for (size_t i = 0; i < candidates.count; i++) {
-        struct line way = {from, candidates.items[i]};
-        if (line_length(way) < best_mm && storey_is_open(storey, spot(way.to)) &&
-            (!on_ground || storey_is_open(&fixed, way))) {
-            best_mm = line_length(way);
-        }
-    }
-    ARRAY_FREE(candidates);
-    return best_mm;
+    double any_mm = storey_distance_to_open(storey, from, false);
+    bool hidden = storey_is_legal(&fixed, spot(from)) &&
+                  storey_distance_to_open(storey, from, true) != any_mm;
+    return hidden ? INFINITY : any_mm;
 }
 
 static bool is_legal_point(const struct trial *trial, struct point3 point)

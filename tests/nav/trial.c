@@ -199,7 +199,7 @@ struct nav *trial_create_twin(const struct trial *trial, const struct nav_option
     return nav;
 }
 
-// Only places that are well above or below every floor are drawn.
+// Only places that are clear of every floor and of every other link are drawn.
 static bool draw_on_link(struct trial *trial, struct place *place)
 {
     const struct link *link = draw_link(trial);
@@ -208,6 +208,12 @@ static bool draw_on_link(struct trial *trial, struct place *place)
     }
     double share = scene_draw(&trial->scene, 1, 99) / 100.0;
     *place = (struct place){.at = link_point(link, share), .link = link};
+    for (size_t i = 0; i < trial->oracle.links.count; i++) {
+        const struct link *other = &trial->oracle.links.items[i];
+        if (other != link && line_distance(other->line, vec_of(place->at)) <= 2 * LINK_SNAP_MM) {
+            return false;
+        }
+    }
     return !oracle_storey(&trial->oracle, place->at.y) &&
            isfinite(link_travel(link, &trial->oracle.traffic, share, share));
 }

@@ -110,3 +110,20 @@ void storey_list_candidates(const struct storey *storey, struct vec point, vec_a
     }
     ARRAY_FREE(sides);
 }
+
+double storey_distance_to_open(const struct storey *storey, struct vec from, bool in_sight)
+{
+    struct storey fixed = storey_static_part(storey);
+    vec_array candidates = {0};
+    storey_list_candidates(storey, from, &candidates);
+    double best_mm = INFINITY;
+    for (size_t i = 0; i < candidates.count; i++) {
+        struct line way = {from, candidates.items[i]};
+        if (line_length(way) < best_mm && storey_is_open(storey, spot(way.to)) &&
+            (!in_sight || storey_is_open(&fixed, way))) {
+            best_mm = line_length(way);
+        }
+    }
+    ARRAY_FREE(candidates);
+    return best_mm;
+}

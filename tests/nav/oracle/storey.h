@@ -30,6 +30,9 @@ bool storey_is_legal(const struct storey *storey, struct line line);
 // Lists every place where the open ground may be nearest to the point, and many where it is not.
 void storey_list_candidates(const struct storey *storey, struct vec point, vec_array *candidates);
 
+// The distance to the nearest open point. With `in_sight`, nothing static may be in between.
+double storey_distance_to_open(const struct storey *storey, struct vec from, bool in_sight);
+
 // Would a character whose feet are anywhere from `low` to `high` meet the obstacle?
 bool obstacle_reaches(const struct obstacle *obstacle, const struct world *world, double low,
                       double high);
