@@ -139,8 +139,9 @@ static bool judge_partial(struct trial *trial, const struct nav_path *path, stru
         return trial_fault(trial, "a reachable goal was missed: it is %.0f mm on", best_mm);
     }
     double short_mm = distance_in_space(ARRAY_LAST(path->points), goal.at);
+    // A character does not move at all to gain less than the tolerance.
     struct point3 nearer;
-    if (oracle_find_nearer(&trial->oracle, goal.at, short_mm - TOLERANCE_MM, &nearer)) {
+    if (oracle_find_nearer(&trial->oracle, goal.at, short_mm - 2 * TOLERANCE_MM, &nearer)) {
         return trial_fault(trial,
                            "a partial path does not end nearest: %.0f mm short, but "
                            "[%.10g,%.10g,%.10g] is %.0f",

@@ -1,5 +1,10 @@
 #include "nav/links/deck.h"
 
+enum {
+    // How far apart rounding can put a point of a line and its own foot, squared.
+    ROUNDED_SQUARED_MM2 = 2
+};
+
 // One link, while its legs are being laid.
 struct laying {
     struct deck *deck;
@@ -79,7 +84,9 @@ static void add_corner(struct laying *laying, const struct piece *piece, struct 
     struct leg line = link_leg(links, laying->link);
     struct point3 foot = link_foot(links, laying->link, at_height(point, line.from.y));
     struct point3 at = at_height(point, foot.y);
-    if (!link_strip_holds(links, laying->link, at) || !view_reaches(view, piece, at.y, at.y) ||
+    if (!link_strip_holds(links, laying->link, at) ||
+        !view_reaches(view, piece, (int32_t)min_i64(line.from.y, line.to.y),
+                      (int32_t)max_i64(line.from.y, line.to.y)) ||
         view_cover(view, at)) {
         return;
     }
@@ -143,6 +150,12 @@ static bool is_clear(const struct laying *laying, const struct nav_segment *segm
     return clear;
 }
 
+static bool is_off_line(const struct laying *laying, struct point3 point)
+{
+    struct point3 foot = link_foot(laying->request->links, laying->link, point);
+    return distance_squared(plan_of(foot), plan_of(point)) > ROUNDED_SQUARED_MM2;
+}
+
 // The line is left and rejoined only at a stop.
 static void join_members(struct laying *laying, struct deck_member a, struct deck_member b)
 {
@@ -159,6 +172,10 @@ static void join_members(struct laying *laying, struct deck_member a, struct dec
         // Getting round an object may take a step back even on a one-way link.
         bool by_stop = a.role == DECK_STOP || b.role == DECK_STOP;
         allowed = by_stop || (allowed && a.role == b.role);
+    }
+    if (is_first && b.role == DECK_CORNER && is_off_line(laying, leg.from)) {
+        // Someone who is on the way round already carries on, however near the line they still are.
+        allowed = true;
     }
     if (allowed && is_clear(laying, &leg, on_line)) {
         add_edge(deck, a.vertex, (struct deck_edge){b.vertex, laying->index, 0, on_line});

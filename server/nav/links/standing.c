@@ -36,22 +36,37 @@ bool standing_claim(const struct links *links, const struct gates *gates, struct
     return best_mm < INT64_MAX;
 }
 
-// Backs off from a crossing towards one end of the leg, until the way there misses the piece.
+// Backs off from a crossing towards one end of the leg, until the way there misses the piece: at
+// its own height or, with `in_plan`, at any.
 static void add_stop(struct view *view, const struct piece *piece, struct point3 crossing,
-                     struct point3 end, point3_array *stops)
+                     struct point3 end, bool in_plan, point3_array *stops)
 {
     int64_t length_mm = max_i64(1, fixed_sqrt(distance3_squared(crossing, end)));
     for (int64_t step_mm = 0; step_mm <= BACK_OFF_LIMIT_MM; step_mm = max_i64(1, 2 * step_mm)) {
         struct point3 stop = point3_between(crossing, end, min_i64(step_mm, length_mm), length_mm);
         struct leg rest = {stop, end, FRACTION_ZERO, NO_CELL};
         struct passage passage;
-        if (!view_passage(view, &rest, piece, &passage)) {
+        if (in_plan ? !piece_clip(piece, plan_of(stop), plan_of(end), &passage)
+                    : !view_passage(view, &rest, piece, &passage)) {
             if (!view_cover(view, stop)) {
                 ARRAY_PUSH(*stops, stop);
             }
             return;
         }
     }
+}
+
+static void add_stops(struct view *view, const struct leg *leg, const struct passage *passage,
+                      bool in_plan, point3_array *stops)
+{
+    struct fraction in = passage->in;
+    struct fraction out = passage->out;
+    if (in.over >= 0) {
+        add_stop(view, passage->piece, point3_between(leg->from, leg->to, in.over, in.under),
+                 leg->from, in_plan, stops);
+    }
+    add_stop(view, passage->piece, point3_between(leg->from, leg->to, out.over, out.under), leg->to,
+             in_plan, stops);
 }
 
 bool standing_stops(struct view *view, const struct leg *leg, piece_list *pieces,
@@ -67,14 +82,14 @@ bool standing_stops(struct view *view, const struct leg *leg, piece_list *pieces
             continue;
         }
         obstructed = true;
-        struct fraction in = passage.in;
-        struct fraction out = passage.out;
-        if (in.over >= 0) {
-            add_stop(view, piece, point3_between(leg->from, leg->to, in.over, in.under), leg->from,
-                     stops);
+        add_stops(view, leg, &passage, false, stops);
+        // A slope may come down onto the top of a piece, where there is no stepping round it.
+        struct passage whole;
+        if (leg->from.y != leg->to.y &&
+            piece_clip(piece, plan_of(leg->from), plan_of(leg->to), &whole) &&
+            (fraction_less(whole.in, passage.in) || fraction_less(passage.out, whole.out))) {
+            add_stops(view, leg, &whole, true, stops);
         }
-        add_stop(view, piece, point3_between(leg->from, leg->to, out.over, out.under), leg->to,
-                 stops);
     }
     return obstructed;
 }

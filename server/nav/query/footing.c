@@ -139,10 +139,14 @@ static int64_t floor_handicap(struct setting *setting, const struct footing *foo
         try_ground(setting, &setting->bare, &touching, &ground) <= TOUCHING_MM * TOUCHING_MM) {
         return 0;
     }
-    struct point3 foot = link_foot(links, &links->items.items[on_link->link], on_link->place.at);
+    const struct link *link = &links->items.items[on_link->link];
+    struct point3 foot = link_foot(links, link, on_link->place.at);
     bool on_line = distance_squared(plan_of(foot), waypoint_plan(on_link)) <=
                    (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
-    return on_line ? setting->view.headroom_mm : LINK_EPSILON_MM;
+    if (on_line) {
+        return setting->view.headroom_mm;
+    }
+    return gates_admit(&setting->gates, link) ? LINK_EPSILON_MM : 0;
 }
 
 struct footing footing_find(struct setting *setting, struct point3 point, bool in_strips)
