@@ -2,6 +2,7 @@ subdir('floors')
 subdir('zones')
 
 nav_sources = files(
+  'choice.c',
   'corners/astar.c',
   'corners/atlas.c',
   'corners/cache.c',
@@ -12,6 +13,7 @@ nav_sources = files(
   'corners/landmarks.c',
   'corners/lookup.c',
   'corners/router.c',
+  'grids.c',
   'ground/ground.c',
   'ground/locate.c',
   'ground/portals.c',
@@ -31,13 +33,16 @@ nav_sources = files(
   'objects/view.c',
   'query/outcome.c',
   'query/footing.c',
+  'query/on_grid.c',
   'query/probes.c',
   'query/query.c',
   'query/reach.c',
   'query/search.c',
   'query/setting.c',
   'workers.c',
+  'zones/explain.c',
+  'zones/stamped_search.c',
 )
-nav_dependencies = [floors_dep, threads_dep, dependency('libxxhash')]
+nav_dependencies = [floors_dep, zones_dep, threads_dep, dependency('libxxhash')]
 nav_lib = static_library('wend-nav', nav_sources, dependencies: nav_dependencies)
 nav_dep = declare_dependency(link_with: nav_lib, dependencies: nav_dependencies)

@@ -1,11 +1,14 @@
 #include "nav/nav.h"
 
+#include "nav/grids.h"
+#include "nav/query/on_grid.h"
 #include "nav/query/probes.h"
 
 #include <assert.h>
 
 // The world for characters of one radius.
 struct size {
+    // NULL on a grid that zones or the wave serve.
     struct atlas *atlas;
     struct object_hash objects;
     struct object_hash statics;
@@ -22,9 +25,15 @@ struct nav {
     index_array first_links;
     ARRAY(bool) passable;
     struct nav_path spare_path;
+    enum nav_planner planner;
+    held_grids grids;
+    // Added to an id in a size's `objects`. On a grid, the static objects come first there.
+    uint32_t first_dynamic;
+    ARRAY(struct nav_job *) jobs;
 };
 
 struct nav_job {
+    struct nav *nav;
     struct size *size;
     uint64_t version;
     bool *passable;
@@ -32,11 +41,22 @@ struct nav_job {
     struct query query;
 };
 
+static bool is_on_grid(const struct nav *nav)
+{
+    return nav->planner != NAV_PLANNER_CORNERS;
+}
+
 struct nav *nav_create(const struct world *world, const struct nav_options *options)
 {
     struct nav *nav = memory_alloc(1, sizeof *nav);
     nav->world = world;
     nav->options = options ? *options : nav->options;
+    struct nav_choice choice;
+    struct error refusal;
+    bool is_served = nav_choose(world, nav->options.planner, &choice, &refusal);
+    nav->planner = is_served ? choice.planner : NAV_PLANNER_CORNERS;
+    nav->first_dynamic = is_on_grid(nav) ? (uint32_t)world->objects.count : 0;
+    grids_init(&nav->grids, world, is_on_grid(nav), !nav->options.four_moves);
     ARRAY_PUSH(nav->first_links, 0);
     for (size_t i = 0; i < world->objects.count; i++) {
         const struct world_model *model = &world->models.items[world->objects.items[i].model];
@@ -48,11 +68,8 @@ struct nav *nav_create(const struct world *world, const struct nav_options *opti
     return nav;
 }
 
-void nav_destroy(struct nav *nav)
+void nav_forget_radii(struct nav *nav)
 {
-    if (!nav) {
-        return;
-    }
     for (size_t i = 0; i < nav->sizes.count; i++) {
         struct size *size = nav->sizes.items[i];
         query_finish(&size->query);
@@ -61,10 +78,21 @@ void nav_destroy(struct nav *nav)
         atlas_destroy(size->atlas);
         free(size);
     }
+    ARRAY_FREE(nav->sizes);
+    grids_forget_radii(&nav->grids);
+}
+
+void nav_destroy(struct nav *nav)
+{
+    if (!nav) {
+        return;
+    }
+    nav_forget_radii(nav);
+    grids_finish(&nav->grids);
     for (size_t i = 0; i < nav->obstacles.count; i++) {
         shape_release(nav->obstacles.items[i].shape);
     }
-    ARRAY_FREE(nav->sizes);
+    ARRAY_FREE(nav->jobs);
     ARRAY_FREE(nav->obstacles);
     ARRAY_FREE(nav->first_links);
     ARRAY_FREE(nav->passable);
@@ -75,7 +103,7 @@ void nav_destroy(struct nav *nav)
 static struct size *find_size(const struct nav *nav, int32_t radius_mm)
 {
     for (size_t i = 0; i < nav->sizes.count; i++) {
-        if (nav->sizes.items[i]->atlas->radius_mm == radius_mm) {
+        if (nav->sizes.items[i]->objects.radius_mm == radius_mm) {
             return nav->sizes.items[i];
         }
     }
@@ -89,13 +117,37 @@ static struct size *prepared_size(const struct nav *nav, int32_t radius_mm)
     return size;
 }
 
+static void init_query(const struct nav *nav, struct size *size, struct query *query)
+{
+    if (size->atlas) {
+        query_init(query, size->atlas, &size->objects, &size->statics);
+    } else {
+        on_grid_init(query, nav->world, nav->grids.items[0].grid, nav->planner, &size->objects,
+                     &size->statics);
+    }
+}
+
+static bool bake(struct nav *nav, int32_t radius_mm, struct atlas **atlas, struct error *error)
+{
+    struct nav_choice choice;
+    if (!nav_choose(nav->world, nav->options.planner, &choice, error)) {
+        return false;
+    }
+    if (is_on_grid(nav)) {
+        grids_prepare(&nav->grids, radius_mm, &nav->options);
+        return true;
+    }
+    *atlas = atlas_create(nav->world, radius_mm, &nav->options, error);
+    return *atlas != NULL;
+}
+
 bool nav_prepare(struct nav *nav, int32_t radius_mm, struct error *error)
 {
     if (find_size(nav, radius_mm)) {
         return true;
     }
-    struct atlas *atlas = atlas_create(nav->world, radius_mm, &nav->options, error);
-    if (!atlas) {
+    struct atlas *atlas = NULL;
+    if (!bake(nav, radius_mm, &atlas, error)) {
         return false;
     }
     struct size *size = memory_alloc(1, sizeof *size);
@@ -107,14 +159,17 @@ bool nav_prepare(struct nav *nav, int32_t radius_mm, struct error *error)
         struct obstacle obstacle = world_obstacle(nav->world, object);
         if (obstacle.shape && !object->dynamic) {
             object_hash_put(&size->statics, i, &obstacle);
+            if (is_on_grid(nav)) {
+                object_hash_put(&size->objects, i, &obstacle);
+            }
         }
     }
     for (uint32_t id = 0; id < nav->obstacles.count; id++) {
         if (nav->obstacles.items[id].shape) {
-            object_hash_put(&size->objects, id, &nav->obstacles.items[id]);
+            object_hash_put(&size->objects, nav->first_dynamic + id, &nav->obstacles.items[id]);
         }
     }
-    query_init(&size->query, atlas, &size->objects, &size->statics);
+    init_query(nav, size, &size->query);
     ARRAY_PUSH(nav->sizes, size);
     return true;
 }
@@ -129,7 +184,7 @@ void nav_put(struct nav *nav, uint32_t id, const struct obstacle *obstacle)
     shape_release(nav->obstacles.items[id].shape);
     nav->obstacles.items[id] = *obstacle;
     for (size_t i = 0; i < nav->sizes.count; i++) {
-        object_hash_put(&nav->sizes.items[i]->objects, id, obstacle);
+        object_hash_put(&nav->sizes.items[i]->objects, nav->first_dynamic + id, obstacle);
     }
 }
 
@@ -141,7 +196,7 @@ void nav_remove(struct nav *nav, uint32_t id)
     shape_release(nav->obstacles.items[id].shape);
     nav->obstacles.items[id].shape = NULL;
     for (size_t i = 0; i < nav->sizes.count; i++) {
-        object_hash_remove(&nav->sizes.items[i]->objects, id);
+        object_hash_remove(&nav->sizes.items[i]->objects, nav->first_dynamic + id);
     }
 }
 
@@ -158,6 +213,40 @@ void nav_set_passable(struct nav *nav, uint32_t link, bool passable)
     nav->passable.items[link] = passable;
 }
 
+bool nav_find_cells(const struct nav *nav, struct bounds *area, struct error *error)
+{
+    struct nav_choice choice;
+    if (is_on_grid(nav)) {
+        return grids_find_area(&nav->grids, area, error);
+    }
+    if (!nav_choose(nav->world, NAV_PLANNER_ZONES, &choice, error)) {
+        return error_prefix(error, "only the zone planner repaints cells");
+    }
+    return error_set(error, "the corner planner cannot repaint cells; use --planner zones");
+}
+
+bool nav_paint(struct nav *nav, struct bounds area, int32_t cost, struct error *error)
+{
+    if (!nav_find_cells(nav, &area, error)) {
+        return false;
+    }
+    // A job must answer for the cells as they stood when it was created.
+    for (size_t i = 0; i < nav->jobs.count; i++) {
+        nav_job_step(nav->jobs.items[i], NAV_UNLIMITED, &nav->spare_path);
+    }
+    return grids_paint(&nav->grids, area, cost, error);
+}
+
+int32_t nav_cell_cost(const struct nav *nav, int32_t column, int32_t row)
+{
+    return grids_cell_cost(&nav->grids, column, row);
+}
+
+int64_t nav_toll_mm(const struct nav *nav, const struct point3 *points, size_t count)
+{
+    return grids_toll_mm(&nav->grids, points, count);
+}
+
 bool nav_plan(struct nav *nav, const struct nav_request *request, int64_t budget_steps,
               struct nav_path *path)
 {
@@ -170,6 +259,8 @@ struct nav_job *nav_job_create(struct nav *nav, const struct nav_request *reques
 {
     struct size *size = prepared_size(nav, request->walker.radius_mm);
     struct nav_job *job = memory_alloc(1, sizeof *job);
+    ARRAY_PUSH(nav->jobs, job);
+    job->nav = nav;
     job->size = size;
     job->version = object_hash_hold(&size->objects);
     job->passable = memory_copy(nav->passable.items, nav->passable.count, sizeof *job->passable);
@@ -177,7 +268,7 @@ struct nav_job *nav_job_create(struct nav *nav, const struct nav_request *reques
                                     sizeof *job->closed_links);
     struct nav_request copy = *request;
     copy.walker.closed_links = job->closed_links;
-    query_init(&job->query, size->atlas, &size->objects, &size->statics);
+    init_query(nav, size, &job->query);
     query_begin(&job->query, &copy, job->passable);
     return job;
 }
@@ -192,6 +283,11 @@ void nav_job_destroy(struct nav_job *job)
     if (!job) {
         return;
     }
+    struct nav_job **slot = job->nav->jobs.items;
+    while (*slot != job) {
+        slot++;
+    }
+    *slot = job->nav->jobs.items[--job->nav->jobs.count];
     query_finish(&job->query);
     object_hash_release(&job->size->objects, job->version);
     free(job->passable);
@@ -215,7 +311,13 @@ bool nav_nearest(struct nav *nav, const struct nav_walker *walker, struct point3
 struct nav_hit nav_cast(struct nav *nav, const struct nav_walker *walker, struct point3 from,
                         struct point2 to)
 {
-    return probe_cast(open_setting(nav, walker), from, to);
+    struct nav_hit hit = probe_cast(open_setting(nav, walker), from, to);
+    if (hit.kind == NAV_HIT_OBJECT && hit.object < NAV_OBJECT_ID_LIMIT) {
+        bool is_static = hit.object < nav->first_dynamic;
+        hit.kind = is_static ? NAV_HIT_WALL : NAV_HIT_OBJECT;
+        hit.object = is_static ? 0 : hit.object - nav->first_dynamic;
+    }
+    return hit;
 }
 
 bool nav_random(struct nav *nav, const struct nav_walker *walker, struct point3 from,
@@ -229,6 +331,9 @@ bool nav_random(struct nav *nav, const struct nav_walker *walker, struct point3 
 struct nav_report nav_report(const struct nav *nav, int32_t radius_mm)
 {
     const struct atlas *atlas = prepared_size(nav, radius_mm)->atlas;
+    if (!atlas) {
+        return grids_report(&nav->grids, radius_mm);
+    }
     return (struct nav_report){
         .area_mm2 = ground_area_mm2(&atlas->ground),
         .islands = atlas->island_count,
@@ -238,6 +343,15 @@ struct nav_report nav_report(const struct nav *nav, int32_t radius_mm)
         .labelled = atlas_is_labelled(atlas),
         .from_cache = atlas->from_cache,
     };
+}
+
+size_t nav_memory_bytes(const struct nav *nav)
+{
+    size_t bytes = grids_memory_bytes(&nav->grids);
+    for (size_t i = 0; !is_on_grid(nav) && i < nav->sizes.count; i++) {
+        bytes += atlas_memory_bytes(nav->sizes.items[i]->atlas);
+    }
+    return bytes;
 }
 
 struct nav_cell nav_cell(const struct nav *nav, int32_t radius_mm, size_t index)

@@ -15,11 +15,41 @@ enum {
     // Object ids lie below this. The rest are for a request's own obstacles.
     NAV_OBJECT_ID_LIMIT = 0x7FFF0000,
     NAV_EXTRA_LIMIT = 0xFFFF,
+    // An explanation has the wave's labels only on a map of at most this many cells.
+    NAV_LABELLED_CELL_LIMIT = 64 * 64,
 };
 
 struct nav;
 
+enum nav_planner {
+    NAV_PLANNER_AUTO,
+    NAV_PLANNER_CORNERS,
+    // These two serve a world whose ground is one grid, and that has no authored graph.
+    NAV_PLANNER_ZONES,
+    NAV_PLANNER_WAVE,
+};
+
+// By planner, and ended by NULL.
+extern const char *const NAV_PLANNER_NAMES[];
+
+struct nav_choice {
+    // Never NAV_PLANNER_AUTO.
+    enum nav_planner planner;
+    // A clause that follows "since".
+    const char *reason;
+    // The world has terrain costs, and this planner does not steer by them.
+    bool ignores_costs;
+};
+
+// Fails if the planner that is wanted cannot serve the world.
+bool nav_choose(const struct world *world, enum nav_planner wanted, struct nav_choice *choice,
+                struct error *error);
+
 struct nav_options {
+    // If nav_choose would fail, so does nav_prepare.
+    enum nav_planner planner;
+    // Zones and the wave step in 4 directions and not 8.
+    bool four_moves;
     // Where bakes are kept between runs, or NULL for nowhere.
     const char *cache_directory;
     // How many threads a bake uses, or 0 for one a core. The result is the same.
@@ -37,6 +67,9 @@ void nav_destroy(struct nav *nav);
 // Bakes for one radius, unless that is done already. Every call that names a radius needs this.
 bool nav_prepare(struct nav *nav, int32_t radius_mm, struct error *error);
 
+// Frees every bake, and keeps all that was put, set or painted. No job may exist.
+void nav_forget_radii(struct nav *nav);
+
 // Adds or moves a dynamic object and retains its shape. Ids index an array, so keep them dense.
 void nav_put(struct nav *nav, uint32_t id, const struct obstacle *obstacle);
 void nav_remove(struct nav *nav, uint32_t id);
@@ -45,6 +78,20 @@ void nav_remove(struct nav *nav, uint32_t id);
 // NAV_NO_LINK if the world's object at that index has no such edge.
 uint32_t nav_link(const struct nav *nav, size_t object, size_t edge);
 void nav_set_passable(struct nav *nav, uint32_t link, bool passable);
+
+// Widens `area` to the cells that it covers some of, within the grid. Fails if there are none, or
+// if the corner planner serves the world.
+bool nav_find_cells(const struct nav *nav, struct bounds *area, struct error *error);
+
+// Gives those cells a cost in thousandths, from 0 (blocked) to COST_LIMIT. Also fails if the grid
+// would have too many different costs, and then changes nothing. Jobs first run to their ends.
+bool nav_paint(struct nav *nav, struct bounds area, int32_t cost, struct error *error);
+
+// A cell's cost as it now stands, in a world that zones or the wave serve.
+int32_t nav_cell_cost(const struct nav *nav, int32_t column, int32_t row);
+
+// By how much a path costs more than its length. It is negative on ground that costs less than 1.
+int64_t nav_toll_mm(const struct nav *nav, const struct point3 *points, size_t count);
 
 // Who is asking, and what stands in that character's way alone.
 struct nav_walker {
@@ -62,6 +109,18 @@ struct nav_segment {
 
 typedef ARRAY(struct nav_segment) nav_segments;
 
+struct nav_zone {
+    struct bounds bounds;
+    // 0 for the smallest.
+    int32_t level;
+};
+
+struct nav_label {
+    struct point3 at;
+    // In thousandths of a straight step over cells of cost 1.
+    int64_t number;
+};
+
 // How a query went. All zeros is an empty one.
 struct nav_explanation {
     // The shortest way if no dynamic object were there.
@@ -74,6 +133,11 @@ struct nav_explanation {
     nav_segments impassable;
     // The route with the ways round spliced in, before tightening.
     point3_array walk;
+    // From zones: those on the route at each level, highest first, and the highest level's route.
+    ARRAY(struct nav_zone) zones;
+    point3_array coarse;
+    // From the wave.
+    ARRAY(struct nav_label) wave;
 };
 
 struct nav_request {
@@ -177,9 +241,17 @@ struct nav_report {
     // False if the hub labels were too large, so that routes are searched for.
     bool labelled;
     bool from_cache;
+    // Zones and the wave have these in place of corners and cells. Their area and islands take no
+    // account of static objects.
+    size_t zones;
+    size_t levels;
+    size_t portals;
 };
 
 struct nav_report nav_report(const struct nav *nav, int32_t radius_mm);
+
+// For all the radii together.
+size_t nav_memory_bytes(const struct nav *nav);
 
 // A triangle of walkable ground, anticlockwise. Edge i runs from corner i to the next.
 struct nav_cell {

@@ -35,13 +35,12 @@ static void find_floor(struct setting *setting, struct point3 point, struct foot
             *footing = (struct footing){place.at, true, true, waypoint_on_ground(place)};
         }
     }
-    if (footing->is_placed &&
-        (footing->point.y == point.y || setting->atlas->ground.single_floor)) {
+    if (footing->is_placed && (footing->point.y == point.y || setting->land.single_floor)) {
         return;
     }
     // A floor also claims the points in its margins and its static objects.
     int32_t y = 0;
-    if (world_floor_near(setting->atlas->world, point, &y) &&
+    if (world_floor_near(setting->land.world, point, &y) &&
         (!footing->has_floor ||
          rise_between(y, point.y) < rise_between(footing->point.y, point.y))) {
         *footing = (struct footing){.point = at_height(plan_of(point), y), .has_floor = true};
@@ -51,14 +50,19 @@ static void find_floor(struct setting *setting, struct point3 point, struct foot
 static bool is_on_island(void *context, uint32_t cell)
 {
     const struct filter *filter = context;
-    const struct atlas *atlas = filter->setting->atlas;
-    return atlas->islands[atlas->ground.parts[cell]] == filter->island;
+    const struct land *land = &filter->setting->land;
+    return land->island_of(land->context, cell) == filter->island;
 }
 
 static bool is_in_sight(void *context, struct place place)
 {
     const struct filter *filter = context;
-    return terrain_sees(filter->setting->bare.terrain, filter->origin, place);
+    struct setting *setting = filter->setting;
+    // Static objects that are not baked into the ground are walls all the same.
+    if (!setting->atlas && !view_cover(&setting->statics, filter->origin.at)) {
+        return view_sees(&setting->statics, filter->origin, place);
+    }
+    return terrain_sees(setting->bare.terrain, filter->origin, place);
 }
 
 static bool is_on_own_floor(void *context, struct place place)
@@ -75,7 +79,7 @@ static void try_links(const struct filter *filter, struct view *view,
                       struct waypoint *spot)
 {
     struct setting *setting = filter->setting;
-    const struct links *links = &setting->atlas->links;
+    const struct links *links = setting->land.links;
     for (uint32_t i = 0; i < links->items.count; i++) {
         const struct link *link = &links->items.items[i];
         bool is_own = link->object == filter->object;
@@ -132,7 +136,7 @@ static void find_touched_floor(struct setting *setting, struct point3 point,
 static int64_t floor_handicap(struct setting *setting, const struct footing *footing,
                               const struct waypoint *on_link)
 {
-    const struct links *links = &setting->atlas->links;
+    const struct links *links = setting->land.links;
     struct nearest_request touching = {.point = footing->point, .range_mm = TOUCHING_MM};
     struct waypoint ground;
     if (footing->is_placed ||
@@ -156,7 +160,7 @@ struct footing footing_find(struct setting *setting, struct point3 point, bool i
     find_touched_floor(setting, point, &footing);
     struct waypoint spot;
     if ((footing.is_placed && (footing.point.y == point.y || point.y == NAV_TOPMOST)) ||
-        !standing_claim(&setting->atlas->links, &setting->gates, point, in_strips, &spot)) {
+        !standing_claim(setting->land.links, &setting->gates, point, in_strips, &spot)) {
         return footing;
     }
     // Walkable ground wins a tie.
@@ -176,7 +180,7 @@ static int64_t range_round(const struct piece *piece)
 
 static int64_t start_range(struct setting *setting, const struct footing *footing)
 {
-    int64_t radius_mm = setting->atlas->radius_mm;
+    int64_t radius_mm = setting->view.hash->radius_mm;
     if (!footing->has_floor) {
         return START_RANGE_MM + radius_mm;
     }
@@ -226,7 +230,7 @@ static bool nudge_out(struct view *view, struct waypoint *spot)
 
 static bool step_from_under(struct setting *setting, int64_t range_mm, struct waypoint *spot)
 {
-    struct filter filter = {setting, atlas_island(setting->atlas, spot), ANY, spot->place};
+    struct filter filter = {setting, setting_island(setting, spot), ANY, spot->place};
     struct nearest_request request = {
         .point = spot->place.at,
         .range_mm = range_mm,
@@ -239,7 +243,7 @@ static bool step_from_under(struct setting *setting, int64_t range_mm, struct wa
             return true;
         }
         int64_t squared = INT64_MAX;
-        filter.object = setting->atlas->links.items.items[spot->link].object;
+        filter.object = setting->land.links->items.items[spot->link].object;
         try_links(&filter, &setting->view, &request, &squared, spot);
         if (squared < INT64_MAX) {
             return true;
@@ -274,8 +278,8 @@ enum step_out footing_step_out(struct setting *setting, const struct footing *fo
 struct waypoint footing_target(struct setting *setting, const struct footing *goal,
                                const struct waypoint *start)
 {
-    struct filter filter = {setting, atlas_island(setting->atlas, start), ANY, start->place};
-    if (goal->is_placed && atlas_island(setting->atlas, &goal->spot) == filter.island &&
+    struct filter filter = {setting, setting_island(setting, start), ANY, start->place};
+    if (goal->is_placed && setting_island(setting, &goal->spot) == filter.island &&
         !view_cover(&setting->view, goal->point)) {
         return goal->spot;
     }

@@ -28,7 +28,7 @@ static uint32_t link_number(const struct links *links, const struct waypoint *wa
 
 void outcome_write(const struct query *query, struct nav_path *path)
 {
-    const struct links *links = &query->setting.atlas->links;
+    const struct links *links = query->setting.land.links;
     const waypoint_array *best = &query->best;
     path->points.count = 0;
     path->links.count = 0;
@@ -64,6 +64,9 @@ void explanation_clear(struct nav_explanation *explanation)
     explanation->merged.count = 0;
     explanation->impassable.count = 0;
     explanation->walk.count = 0;
+    explanation->zones.count = 0;
+    explanation->coarse.count = 0;
+    explanation->wave.count = 0;
 }
 
 void explanation_set_ways(struct nav_explanation *explanation, const waypoint_array *route,
@@ -93,4 +96,7 @@ void nav_explanation_finish(struct nav_explanation *explanation)
     ARRAY_FREE(explanation->merged);
     ARRAY_FREE(explanation->impassable);
     ARRAY_FREE(explanation->walk);
+    ARRAY_FREE(explanation->zones);
+    ARRAY_FREE(explanation->coarse);
+    ARRAY_FREE(explanation->wave);
 }

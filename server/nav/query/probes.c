@@ -91,7 +91,7 @@ static struct nav_hit cast_on_ground(struct view *view, struct place from, struc
 static struct nav_hit cast_on_link(struct setting *setting, const struct waypoint *spot,
                                    struct point2 to)
 {
-    const struct links *links = &setting->atlas->links;
+    const struct links *links = setting->land.links;
     const struct link *link = &links->items.items[spot->link];
     struct leg line = link_leg(links, link);
     struct point2 heading = point2_sub(plan_of(line.to), plan_of(line.from));
@@ -123,7 +123,7 @@ static void pick_link(struct setting *setting, struct point2 to, struct waypoint
     if (length_mm <= LINK_EPSILON_MM) {
         return;
     }
-    const struct links *links = &setting->atlas->links;
+    const struct links *links = setting->land.links;
     struct point2 ahead = point2_between(from, to, 2 * (int64_t)LINK_EPSILON_MM, length_mm);
     struct waypoint next;
     if (standing_claim(links, &setting->gates, at_height(ahead, spot->place.at.y), false, &next) &&
@@ -187,7 +187,7 @@ bool probe_random(struct query *query, const struct random_request *request, str
         int64_t range_mm = request->range_mm >> (draw / RANDOM_DRAWS_PER_RANGE);
         struct waypoint spot = waypoint_on_ground(start.place);
         if (!draw_place(&setting->view, plan_of(request->from), range_mm, &state, &spot.place) ||
-            atlas_island(setting->atlas, &spot) != atlas_island(setting->atlas, &start)) {
+            setting_island(setting, &spot) != setting_island(setting, &start)) {
             continue;
         }
         struct nav_request plan = {

@@ -1,10 +1,9 @@
 #include "nav/query/query.h"
 
+#include "nav/query/on_grid.h"
 #include "nav/query/outcome.h"
 
 enum {
-    // A detour is good enough if it adds no more than this fraction to the route.
-    DETOUR_SLACK_DIVISOR = 20,
     // A walk with this many turns more than its route is not worth tightening.
     WALK_TURN_LIMIT = 400,
     // Most searches end sooner than it would take to prove that their target can be reached.
@@ -21,6 +20,7 @@ void query_init(struct query *query, struct atlas *atlas, struct object_hash *ob
 void query_finish(struct query *query)
 {
     setting_finish(&query->setting);
+    on_grid_destroy(query->on_grid);
     tightener_finish(&query->tightener);
     search_finish(&query->search);
     reach_finish(&query->reach);
@@ -42,7 +42,7 @@ void query_begin(struct query *query, const struct nav_request *request, const b
     }
 }
 
-static void keep(struct query *query, const waypoint_array *path)
+void query_keep(struct query *query, const waypoint_array *path)
 {
     query->best.count = 0;
     for (size_t i = 0; i < path->count; i++) {
@@ -59,7 +59,7 @@ static void stay_put(struct query *query)
 }
 
 // Someone who is already as near to a blocked goal as one can get does not shuffle about.
-static void aim_at(struct query *query, struct waypoint target)
+void query_aim_at(struct query *query, struct waypoint target)
 {
     struct point3 goal = query->to.point;
     int64_t gain_mm = fixed_sqrt(distance3_squared(query->start.place.at, goal)) -
@@ -94,7 +94,8 @@ static void find_ends(struct query *query)
         stay_put(query);
         return;
     }
-    aim_at(query, footing_target(setting, &query->to, &query->start));
+    query_aim_at(query, query->on_grid ? on_grid_target(query)
+                                       : footing_target(setting, &query->to, &query->start));
 }
 
 // Is the link by which the route arrives at a waypoint open, and clear of objects?
@@ -164,7 +165,7 @@ static bool take_detour(struct query *query)
         !tighten(&query->tightener, &setting->view, &setting->walk, &query->other)) {
         return false;
     }
-    keep(query, &query->other);
+    query_keep(query, &query->other);
     query->best_cost = waypoints_cost(&query->best);
     int64_t route_cost = waypoints_cost(&setting->route);
     return query->best_cost <= route_cost + route_cost / DETOUR_SLACK_DIVISOR;
@@ -197,7 +198,7 @@ static void run_route(struct query *query)
     query->phase = QUERY_DONE;
     enum detour_result result = route_and_walk(query);
     if (result == DETOUR_CLEAR) {
-        keep(query, &setting->route);
+        query_keep(query, &setting->route);
         return;
     }
     query->stage = query->stage == NAV_STAGE_ROUTE ? NAV_STAGE_DETOUR : query->stage;
@@ -206,7 +207,7 @@ static void run_route(struct query *query)
         setting->atlas->ground.terrain.level &&
         detour_nearest(&setting->detour, &setting->view, plan_of(query->to.point), &nearest)) {
         query->is_proven = true;
-        aim_at(query, waypoint_on_ground(nearest));
+        query_aim_at(query, waypoint_on_ground(nearest));
         return;
     }
     query->is_proven = query->is_proven || result == DETOUR_FOUND;
@@ -245,7 +246,7 @@ static void take_search(struct query *query)
     bool is_tight = tighten(&query->tightener, &setting->view, &setting->walk, &query->other);
     const waypoint_array *found = is_tight ? &query->other : &setting->walk;
     if (waypoints_cost(found) < query->best_cost) {
-        keep(query, found);
+        query_keep(query, found);
     }
     query->phase = QUERY_DONE;
 }
@@ -281,7 +282,7 @@ static void run_reach(struct query *query)
     query->is_proven = true;
     query->phase = QUERY_SEARCH;
     if (!query->reach.has_goal) {
-        aim_at(query, query->reach.nearest);
+        query_aim_at(query, query->reach.nearest);
     }
 }
 
@@ -301,7 +302,7 @@ static void run_salvage(struct query *query)
     }
     query->is_proven = true;
     query->is_salvaged = true;
-    aim_at(query, best);
+    query_aim_at(query, best);
 }
 
 bool query_run(struct query *query, int64_t budget_steps, struct nav_path *path)
@@ -312,7 +313,9 @@ bool query_run(struct query *query, int64_t budget_steps, struct nav_path *path)
     };
     int64_t first_step = setting_steps(&query->setting);
     do {
-        if (query->phase != QUERY_DONE) {
+        if (query->on_grid && (query->phase == QUERY_ROUTE || query->phase == QUERY_SEARCH)) {
+            on_grid_step(query);
+        } else if (query->phase != QUERY_DONE) {
             PHASES[query->phase](query);
         }
         path->steps = setting_steps(&query->setting);

@@ -14,6 +14,11 @@
 #include "nav/query/reach.h"
 #include "nav/query/search.h"
 
+enum {
+    // A detour is good enough if it adds no more than this fraction to the route.
+    DETOUR_SLACK_DIVISOR = 20,
+};
+
 enum query_phase {
     QUERY_ENDS,
     QUERY_ROUTE,
@@ -25,6 +30,8 @@ enum query_phase {
 
 struct query {
     struct setting setting;
+    // Not NULL if zones or the wave serve the query.
+    struct on_grid *on_grid;
     struct tightener tightener;
     struct search search;
     struct reach reach;
@@ -56,3 +63,7 @@ void query_begin(struct query *query, const struct nav_request *request, const b
 
 // Works for about `budget_steps`. Returns true once `path` holds the answer.
 bool query_run(struct query *query, int64_t budget_steps, struct nav_path *path);
+
+// For the stages: makes a path the best so far, and starts on the route to a new target.
+void query_keep(struct query *query, const waypoint_array *path);
+void query_aim_at(struct query *query, struct waypoint target);

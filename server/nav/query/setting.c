@@ -1,13 +1,34 @@
 #include "nav/query/setting.h"
 
-void setting_init(struct setting *setting, struct atlas *atlas, struct object_hash *objects,
-                  struct object_hash *statics)
+void setting_init_land(struct setting *setting, const struct land *land,
+                       struct object_hash *objects, struct object_hash *statics)
 {
-    struct view bare = {.terrain = &atlas->ground.terrain, .headroom_mm = atlas->world->height_mm};
-    *setting = (struct setting){.atlas = atlas, .view = bare, .statics = bare, .bare = bare};
+    struct view bare = {.terrain = land->terrain, .headroom_mm = land->world->height_mm};
+    *setting = (struct setting){.land = *land, .view = bare, .statics = bare, .bare = bare};
     setting->view.hash = objects;
     setting->statics.hash = statics;
     view_open(&setting->statics, NULL);
+}
+
+static uint32_t island_in_atlas(const void *context, uint32_t cell)
+{
+    const struct atlas *atlas = context;
+    return atlas->islands[atlas->ground.parts[cell]];
+}
+
+void setting_init(struct setting *setting, struct atlas *atlas, struct object_hash *objects,
+                  struct object_hash *statics)
+{
+    struct land land = {
+        .world = atlas->world,
+        .terrain = &atlas->ground.terrain,
+        .links = &atlas->links,
+        .single_floor = atlas->ground.single_floor,
+        .island_of = island_in_atlas,
+        .context = atlas,
+    };
+    setting_init_land(setting, &land, objects, statics);
+    setting->atlas = atlas;
     router_init(&setting->router, atlas);
 }
 

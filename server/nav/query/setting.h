@@ -6,7 +6,19 @@
 #include "nav/objects/detour.h"
 #include "nav/objects/nearest.h"
 
+// What never moves, as the stages that every planner shares see it.
+struct land {
+    const struct world *world;
+    struct terrain *terrain;
+    const struct links *links;
+    bool single_floor;
+    uint32_t (*island_of)(const void *context, uint32_t cell);
+    const void *context;
+};
+
 struct setting {
+    struct land land;
+    // NULL on a grid that zones or the wave serve. Static objects are then in `view` too.
     struct atlas *atlas;
     struct gates gates;
     // The ground with the dynamic objects, with the static ones, and with none.
@@ -24,10 +36,20 @@ struct setting {
 
 void setting_init(struct setting *setting, struct atlas *atlas, struct object_hash *objects,
                   struct object_hash *statics);
+void setting_init_land(struct setting *setting, const struct land *land,
+                       struct object_hash *objects, struct object_hash *statics);
 void setting_finish(struct setting *setting);
 
 // Takes the objects as they now stand. `passable` and the walker's closed links are borrowed.
 void setting_open(struct setting *setting, const struct nav_walker *walker, const bool *passable);
+
+// `spot` is on the ground or on a link.
+static inline uint32_t setting_island(const struct setting *setting, const struct waypoint *spot)
+{
+    return spot->place.cell == NO_CELL
+               ? atlas_link_island(setting->atlas, spot->link)
+               : setting->land.island_of(setting->land.context, spot->place.cell);
+}
 
 // The work done since it was opened.
 static inline int64_t setting_steps(const struct setting *setting)

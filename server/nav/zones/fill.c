@@ -115,7 +115,7 @@ static void trace_in_window(struct zone_router *router, struct cell from, struct
                             int32_t cheapest)
 {
     window_seek(&router->window, from, to, cheapest);
-    router->work += router->window.wave.cells_spread;
+    router->cells_spread += router->window.wave.cells_spread;
     router->trace.count = 0;
     window_backtrace(&router->window, to, &router->trace);
 }

@@ -6,6 +6,11 @@
 
 #include <assert.h>
 
+enum {
+    WORK_PER_PORTAL = 2,
+    WORK_PER_POINT = 6,
+};
+
 void grid_route_finish(struct grid_route *route)
 {
     ARRAY_FREE(route->points);
@@ -23,6 +28,7 @@ void grid_route_begin(struct grid_route *route, const struct lattice *lattice, s
     route->to = to;
     route->way.count = 0;
     route->smoother.lattice = &route->lattice;
+    route->smoother.is_clear = NULL;
 }
 
 static struct cell node_at(const struct grid_route *route, struct point2 point)
@@ -34,12 +40,14 @@ static struct cell node_at(const struct grid_route *route, struct point2 point)
     return node;
 }
 
-// A way of one node is no way at all: its two ends see each other.
+// Ends that share a node need not go by way of it, if they see each other.
 static void place_way(struct grid_route *route)
 {
+    bool is_direct =
+        route->way.count == 1 && smoother_sees(&route->smoother, route->from, route->to);
     route->points.count = 0;
     ARRAY_PUSH(route->points, route->from);
-    for (size_t i = 0; route->way.count > 1 && i < route->way.count; i++) {
+    for (size_t i = 0; !is_direct && i < route->way.count; i++) {
         ARRAY_PUSH(route->points, lattice_point(&route->lattice, route->way.items[i]));
     }
     ARRAY_PUSH(route->points, route->to);
@@ -54,24 +62,30 @@ static bool line_is_best(const struct grid_route *route)
                line_cost_at(route->from, route->to, lattice->prices->cheapest);
 }
 
-void grid_route_by_zones(struct grid_route *route, struct zone_router *router)
+void grid_route_find_way(struct grid_route *route, struct zone_router *router)
 {
-    if (line_is_best(route)) {
-        router->top_level = -1;
-        place_way(route);
-        path_drop_straight(&route->points);
-        return;
-    }
     zone_router_find(router, &route->lattice, node_at(route, route->from),
                      node_at(route, route->to), &route->way);
-    place_way(route);
-    smooth_path(&route->smoother, &route->points);
 }
 
-void grid_route_start_wave(struct grid_route *route, bool diagonals, bool guided)
+int64_t grid_route_by_zones(struct grid_route *route, struct zone_router *router)
+{
+    router->cells_spread = 0;
+    router->search.expansions = 0;
+    if (!line_is_best(route)) {
+        grid_route_find_way(route, router);
+    }
+    place_way(route);
+    int64_t point_count = (int64_t)route->points.count;
+    smooth_path(&route->smoother, &route->points);
+    return router->cells_spread + router->search.expansions * WORK_PER_PORTAL +
+           point_count * WORK_PER_POINT;
+}
+
+struct wave_plan grid_route_plan(const struct grid_route *route, bool diagonals, bool guided)
 {
     const struct prices *prices = route->lattice.prices;
-    struct wave_plan plan = {
+    return (struct wave_plan){
         .map = route->lattice.nodes,
         .prices = prices,
         .diagonals = diagonals,
@@ -81,13 +95,13 @@ void grid_route_start_wave(struct grid_route *route, bool diagonals, bool guided
         .target = node_at(route, route->to),
         .guide = guided ? prices->cheapest : 0,
     };
-    wave_start(&route->wave, &plan);
 }
 
-void grid_route_read_wave(struct grid_route *route, bool smoothed)
+void grid_route_read_wave(struct grid_route *route, struct cell last, bool smoothed)
 {
     route->trace.count = 0;
-    wave_backtrace(&route->wave, route->wave.plan.target, &route->trace);
+    route->way.count = 0;
+    wave_backtrace(&route->wave, last, &route->trace);
     way_append_trace(&route->way, route->trace.items, route->trace.count);
     place_way(route);
     if (smoothed) {

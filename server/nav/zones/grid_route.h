@@ -23,10 +23,14 @@ void grid_route_finish(struct grid_route *route);
 void grid_route_begin(struct grid_route *route, const struct lattice *lattice, struct point2 from,
                       struct point2 to);
 
-// Finds a smoothed route.
-void grid_route_by_zones(struct grid_route *route, struct zone_router *router);
+// Finds a smoothed route. Returns the work done, where spreading a wave from one cell is 1.
+int64_t grid_route_by_zones(struct grid_route *route, struct zone_router *router);
 
-// Starts the route's wave, which finds the cheapest way from node to node. Spread it with
-// wave_spread, and then read it.
-void grid_route_start_wave(struct grid_route *route, bool diagonals, bool guided);
-void grid_route_read_wave(struct grid_route *route, bool smoothed);
+// Only runs the router, which then holds the routes of its levels.
+void grid_route_find_way(struct grid_route *route, struct zone_router *router);
+
+// The plan for the route's wave, which finds the cheapest way from node to node.
+struct wave_plan grid_route_plan(const struct grid_route *route, bool diagonals, bool guided);
+
+// Reads the route from the wave, by way of a node that it has labelled.
+void grid_route_read_wave(struct grid_route *route, struct cell last, bool smoothed);

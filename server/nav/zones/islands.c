@@ -1,5 +1,10 @@
 #include "nav/zones/islands.h"
 
+enum {
+    PART_BITS_PER_SIDE = 5,
+    LEVEL_SHIFT = 29,
+};
+
 static struct island island_of_part(const struct hierarchy *hierarchy, struct island part)
 {
     const struct zone *zone = level_zone(&hierarchy->levels[part.level], part.place);
@@ -33,6 +38,15 @@ struct island island_of(const struct hierarchy *hierarchy, struct cell cell)
     struct leaf_set open = leaf_open_cells(hierarchy->map, place);
     struct leaf_set piece = leaf_flood(&open, cell);
     return island_of_piece(hierarchy, place, &piece);
+}
+
+// A zone has fewer parts than 32 times its side, and its level takes the top three bits.
+uint32_t island_number(const struct hierarchy *hierarchy, struct island island)
+{
+    const struct level *level = &hierarchy->levels[island.level];
+    uint32_t first = (uint32_t)level_index(level, island.place)
+                     << (level->bits + PART_BITS_PER_SIDE);
+    return (uint32_t)island.level << LEVEL_SHIFT | (first + island.number);
 }
 
 bool island_meets_zone(const struct hierarchy *hierarchy, struct island island, int level,

@@ -22,6 +22,9 @@ static inline bool island_equal(struct island a, struct island b)
     return a.level == b.level && cell_equal(a.place, b.place) && a.number == b.number;
 }
 
+// A number below UINT32_MAX that no other island has.
+uint32_t island_number(const struct hierarchy *hierarchy, struct island island);
+
 // False only if the zone holds no cell of the island.
 bool island_meets_zone(const struct hierarchy *hierarchy, struct island island, int level,
                        struct cell place);

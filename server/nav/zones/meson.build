@@ -17,6 +17,7 @@ zones_lib = static_library(
   'sight.c',
   'smooth.c',
   'tiles.c',
+  'toll.c',
   'wave.c',
   'window.c',
   'zone.c',

@@ -107,7 +107,7 @@ static uint32_t add_visit(struct portal_search *search, struct cell place)
 static inline void push(struct portal_search *search, struct zone_visit visit, uint32_t exit,
                         int64_t weight)
 {
-    struct portal portal = visit.zone->portals[exit];
+    struct zone_portal portal = visit.zone->portals[exit];
     if (visit.open_sides >> portal.side & 1) {
         int64_t rest = search->guide * cell_distance(portal_cell(portal), search->goal_cell,
                                                      search->hierarchy->diagonals);
@@ -159,19 +159,19 @@ static inline void cross_zone(struct portal_search *search, struct zone_visit vi
     }
 }
 
-static struct cell place_of(const struct portal_search *search, struct portal portal)
+static struct cell place_of(const struct portal_search *search, struct zone_portal portal)
 {
     return cell_coarsen(portal_cell(portal), search->hierarchy->levels[search->level].bits);
 }
 
-void portal_search_enter(struct portal_search *search, struct portal portal)
+void portal_search_enter(struct portal_search *search, struct zone_portal portal)
 {
     uint32_t index = add_visit(search, place_of(search, portal));
     struct zone_visit visit = search->visits.items[index];
     cross_zone(search, visit, zone_find_portal(visit.zone, portal), 0, NO_NODE);
 }
 
-static inline struct portal portal_of(const struct portal_search *search, uint32_t node)
+static inline struct zone_portal portal_of(const struct portal_search *search, uint32_t node)
 {
     const struct zone_visit *visit = &search->visits.items[search->labels.items[node].visit];
     return visit->zone->portals[node - visit->first_label];
@@ -180,7 +180,7 @@ static inline struct portal portal_of(const struct portal_search *search, uint32
 static inline void expand(struct portal_search *search, uint32_t node)
 {
     struct portal_label label = search->labels.items[node];
-    struct portal exit = portal_of(search, node);
+    struct zone_portal exit = portal_of(search, node);
     struct cell place = cell_add(search->visits.items[label.visit].place, side_step(exit.side));
     uint32_t index = find_visit(search, place);
     if (index == NO_NODE) {
@@ -207,7 +207,7 @@ bool portal_search_run(struct portal_search *search, int64_t expansion_limit)
     return true;
 }
 
-int64_t portal_search_weight(const struct portal_search *search, struct portal portal)
+int64_t portal_search_weight(const struct portal_search *search, struct zone_portal portal)
 {
     uint32_t index = find_visit(search, place_of(search, portal));
     if (index == NO_NODE) {

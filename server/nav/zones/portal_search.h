@@ -80,16 +80,16 @@ void portal_search_aim(struct portal_search *search, const struct portal_reach *
 
 // Either seeds the search: from a cell, or from just outside a portal.
 void portal_search_leave(struct portal_search *search, const struct portal_reach *start);
-void portal_search_enter(struct portal_search *search, struct portal portal);
+void portal_search_enter(struct portal_search *search, struct zone_portal portal);
 
 // Returns false if the search was not over after that many expansions.
 bool portal_search_run(struct portal_search *search, int64_t expansion_limit);
 
 // The portal may be one of a higher level, here and in portal_search_enter.
-int64_t portal_search_weight(const struct portal_search *search, struct portal portal);
+int64_t portal_search_weight(const struct portal_search *search, struct zone_portal portal);
 
 struct route_exit {
-    struct portal portal;
+    struct zone_portal portal;
     // Of the whole way there.
     int64_t weight;
 };

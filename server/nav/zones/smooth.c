@@ -31,7 +31,7 @@ static bool costs_vary(const struct smoother *smoother)
     return smoother->lattice->prices->cheapest != smoother->lattice->prices->dearest;
 }
 
-static bool is_clear(const struct smoother *smoother, struct point2 from, struct point2 to)
+bool smoother_sees(const struct smoother *smoother, struct point2 from, struct point2 to)
 {
     return lattice_sees(smoother->lattice, from, to) &&
            (!smoother->is_clear || smoother->is_clear(smoother->context, from, to));
@@ -40,7 +40,7 @@ static bool is_clear(const struct smoother *smoother, struct point2 from, struct
 static bool can_skip(const struct smoother *smoother, const struct point2 *points, size_t from,
                      size_t to)
 {
-    return is_clear(smoother, points[from], points[to]) &&
+    return smoother_sees(smoother, points[from], points[to]) &&
            (!costs_vary(smoother) || line_cost(smoother->lattice, points[from], points[to]) <=
                                          smoother->costs.items[to] - smoother->costs.items[from]);
 }
@@ -114,7 +114,7 @@ static struct point2 slide_bend(const struct smoother *smoother, struct point2 b
     while (good + 1 < bad) {
         int64_t stop = bad == stops ? min_i64(4 * good + 1, (good + bad) / 2) : (good + bad) / 2;
         struct point2 moved = point2_between(bend, ahead, stop, stops);
-        bool better = is_clear(smoother, behind, moved);
+        bool better = smoother_sees(smoother, behind, moved);
         if (better && costs_vary(smoother)) {
             cost = cost < 0 ? bend_cost(smoother, behind, bend, ahead) : cost;
             int64_t moved_cost = bend_cost(smoother, behind, moved, ahead);
@@ -126,7 +126,7 @@ static struct point2 slide_bend(const struct smoother *smoother, struct point2 b
         best = better ? moved : best;
     }
     // Rounding has moved the rest of the leg a little.
-    return good > 0 && is_clear(smoother, best, ahead) ? best : bend;
+    return good > 0 && smoother_sees(smoother, best, ahead) ? best : bend;
 }
 
 static void slide_bends(const struct smoother *smoother, point2_array *points)

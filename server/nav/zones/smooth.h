@@ -13,6 +13,8 @@ struct smoother {
     point2_array spare;
 };
 
+bool smoother_sees(const struct smoother *smoother, struct point2 from, struct point2 to);
+
 // Each point is in sight of the next, before and after. The ends stay.
 void smooth_path(struct smoother *smoother, point2_array *points);
 

@@ -46,6 +46,7 @@ void wave_finish(struct wave *wave)
 {
     free(wave->heights);
     queue_finish(&wave->front);
+    *wave = (struct wave){0};
 }
 
 // The cell that the wave is spreading from. `guided` and `diagonals` are constants at each call of

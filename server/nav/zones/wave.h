@@ -48,6 +48,7 @@ void wave_start(struct wave *wave, const struct wave_plan *plan);
 // the wave has died out.
 bool wave_spread(struct wave *wave, int64_t cell_budget);
 
+// Leaves all zeros.
 void wave_finish(struct wave *wave);
 
 static inline int64_t wave_label(const struct wave *wave, struct cell cell)

@@ -12,7 +12,7 @@ uint16_t weight_pack(int64_t weight)
 
 static size_t bytes_for(size_t portal_count, size_t part_count, size_t weight_count)
 {
-    return sizeof(struct zone) + portal_count * (sizeof(struct portal) + sizeof(uint16_t)) +
+    return sizeof(struct zone) + portal_count * (sizeof(struct zone_portal) + sizeof(uint16_t)) +
            part_count * sizeof(struct part) + weight_count * sizeof(uint16_t);
 }
 
@@ -58,7 +58,7 @@ struct zone *zone_create(const portal_drafts *drafts, uint32_t part_count)
             struct part *part = &zone_parts(zone)[draft->group];
             uint16_t number = part->first_portal + part->portal_count++;
             zone_by_side(zone)[next] = number;
-            zone->portals[number] = (struct portal){
+            zone->portals[number] = (struct zone_portal){
                 .column = (uint16_t)draft->cell.column,
                 .row = (uint16_t)draft->cell.row,
                 .part = (uint16_t)draft->group,
@@ -71,13 +71,13 @@ struct zone *zone_create(const portal_drafts *drafts, uint32_t part_count)
 }
 
 // Along a side one coordinate is fixed and the other rises, so their sum orders the portals.
-uint32_t zone_find_portal(const struct zone *zone, struct portal portal)
+uint32_t zone_find_portal(const struct zone *zone, struct zone_portal portal)
 {
     uint32_t low = 0;
     uint32_t high = zone_side_count(zone, portal.side) - 1;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        struct portal found = zone->portals[zone_portal_at(zone, portal.side, middle)];
+        struct zone_portal found = zone->portals[zone_portal_at(zone, portal.side, middle)];
         if (found.column + found.row < portal.column + portal.row) {
             low = middle + 1;
         } else {

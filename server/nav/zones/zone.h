@@ -31,7 +31,7 @@ enum compass {
     COMPASS_COUNT,
 };
 
-struct portal {
+struct zone_portal {
     // The cell inside the zone.
     uint16_t column;
     uint16_t row;
@@ -62,7 +62,7 @@ struct zone {
     // Over the open cells.
     int32_t cheapest;
     int32_t dearest;
-    struct portal portals[];
+    struct zone_portal portals[];
 };
 
 struct level {
@@ -134,7 +134,7 @@ static inline uint16_t *zone_weights(const struct zone *zone, uint32_t portal)
     return zone_by_side(zone) + zone->portal_count + part->first_weight + row * part->portal_count;
 }
 
-static inline struct cell portal_cell(struct portal portal)
+static inline struct cell portal_cell(struct zone_portal portal)
 {
     return (struct cell){portal.column, portal.row};
 }
@@ -151,7 +151,7 @@ static inline struct cell side_step(enum compass side)
 }
 
 // The cell of the portal's twin.
-static inline struct cell portal_beyond(struct portal portal)
+static inline struct cell portal_beyond(struct zone_portal portal)
 {
     return cell_add(portal_cell(portal), side_step(portal.side));
 }
@@ -182,7 +182,7 @@ struct zone *zone_create(const portal_drafts *drafts, uint32_t part_count);
 size_t zone_bytes(const struct zone *zone);
 
 // The number that a portal of an enclosing zone has in this one, which holds its cell.
-uint32_t zone_find_portal(const struct zone *zone, struct portal portal);
+uint32_t zone_find_portal(const struct zone *zone, struct zone_portal portal);
 
 // The weight of the way between two portals, or INT64_MAX if they are in different parts.
 int64_t zone_weight(const struct zone *zone, uint32_t from, uint32_t to);

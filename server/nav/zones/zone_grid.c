@@ -10,11 +10,8 @@ struct zone_grid *zone_grid_create(const struct world_grid *source, bool diagona
     return grid;
 }
 
-void zone_grid_destroy(struct zone_grid *grid)
+void zone_grid_forget_radii(struct zone_grid *grid)
 {
-    if (!grid) {
-        return;
-    }
     for (size_t i = 0; i < grid->layers.count; i++) {
         struct zone_layer *layer = grid->layers.items[i];
         zone_router_finish(&layer->router);
@@ -23,6 +20,14 @@ void zone_grid_destroy(struct zone_grid *grid)
         free(layer);
     }
     ARRAY_FREE(grid->layers);
+}
+
+void zone_grid_destroy(struct zone_grid *grid)
+{
+    if (!grid) {
+        return;
+    }
+    zone_grid_forget_radii(grid);
     cell_map_finish(&grid->cells);
     free(grid);
 }

@@ -28,6 +28,7 @@ void zone_grid_destroy(struct zone_grid *grid);
 
 // Bakes for a radius, unless one of the same span has been baked.
 void zone_grid_prepare(struct zone_grid *grid, int32_t radius_mm, struct bake_progress progress);
+void zone_grid_forget_radii(struct zone_grid *grid);
 
 // NULL until the radius is prepared.
 struct zone_layer *zone_grid_layer(const struct zone_grid *grid, int32_t radius_mm);

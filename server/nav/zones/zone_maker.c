@@ -154,7 +154,7 @@ static void join_siblings(struct zone_maker *maker, const struct family *family,
 {
     const struct zone *zone = level_zone(family->below, child);
     for (uint32_t i = 0; i < zone->portal_count; i++) {
-        struct portal portal = zone->portals[i];
+        struct zone_portal portal = zone->portals[i];
         struct cell beyond = cell_add(child, side_step(portal.side));
         if (cell_equal(cell_coarsen(beyond, LEVEL_BITS), cell_coarsen(child, LEVEL_BITS))) {
             const struct zone *sibling = level_zone(family->below, beyond);
@@ -235,7 +235,7 @@ bool zone_portals_are_stale(struct zone_maker *maker, int level, struct cell pla
         return true;
     }
     for (size_t i = 0; i < drafts->count; i++) {
-        struct portal portal = zone->portals[zone_by_side(zone)[i]];
+        struct zone_portal portal = zone->portals[zone_by_side(zone)[i]];
         if (portal.side != drafts->items[i].side ||
             !cell_equal(portal_cell(portal), drafts->items[i].cell)) {
             return true;

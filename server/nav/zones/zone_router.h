@@ -22,15 +22,14 @@ struct zone_router {
     struct portal_search search;
     struct route_end start;
     struct route_end goal;
-    // After a query: the level of its first route, or -1 if it needed none, and where each level's
-    // route leaves each zone.
+    // After a query: the level of its first route, and where each level's route leaves each zone.
     int top_level;
     exit_array exits[LEVEL_LIMIT];
     // The weight of the way that stays in one zone of level 0, if there is one.
     int64_t direct;
     cell_array trace;
-    // Nodes and cells spread from, over all queries.
-    int64_t work;
+    // By the windows, since this was last set.
+    int64_t cells_spread;
 };
 
 void zone_router_init(struct zone_router *router, const struct hierarchy *hierarchy);

@@ -1,0 +1,115 @@
+#include "nav/grids.h"
+
+#include "nav/zones/line_cost.h"
+#include "nav/zones/toll.h"
+
+void grids_init(held_grids *grids, const struct world *world, bool all, bool diagonals)
+{
+    for (size_t i = 0; i < world->ground.count; i++) {
+        const struct world_ground *ground = &world->ground.items[i];
+        if (ground->kind == GROUND_GRID && (all || grid_has_costs(&ground->grid))) {
+            ARRAY_PUSH(*grids,
+                       (struct held_grid){ground, zone_grid_create(&ground->grid, diagonals)});
+        }
+    }
+}
+
+void grids_finish(held_grids *grids)
+{
+    for (size_t i = 0; i < grids->count; i++) {
+        zone_grid_destroy(grids->items[i].grid);
+    }
+    ARRAY_FREE(*grids);
+}
+
+int64_t grids_toll_mm(const held_grids *grids, const struct point3 *points, size_t count)
+{
+    int64_t toll = 0;
+    for (size_t i = 0; i < grids->count; i++) {
+        toll += toll_on_grid(grids->items[i].grid, grids->items[i].ground->y, points, count);
+    }
+    return fixed_divide(toll, 1 << LINE_COST_BITS);
+}
+
+void grids_prepare(held_grids *grids, int32_t radius_mm, const struct nav_options *options)
+{
+    struct bake_progress progress = {options->progress, options->context};
+    zone_grid_prepare(grids->items[0].grid, radius_mm, progress);
+}
+
+// The cells of the grid that share some area with a rectangle.
+static struct cell_rect cells_under(const struct zone_grid *grid, struct bounds area)
+{
+    struct point2 min = point2_sub(area.min, grid->origin);
+    struct point2 max = point2_sub(area.max, grid->origin);
+    struct cell_rect rect = {
+        {(int32_t)floor_divide(min.x, grid->cell_mm), (int32_t)floor_divide(min.z, grid->cell_mm)},
+        {(int32_t)-floor_divide(-max.x, grid->cell_mm),
+         (int32_t)-floor_divide(-max.z, grid->cell_mm)},
+    };
+    return cell_rect_clip(rect, grid->cells.columns, grid->cells.rows);
+}
+
+static struct point2 corner_of(const struct zone_grid *grid, struct cell cell)
+{
+    return point2_add(grid->origin,
+                      (struct point2){cell.column * grid->cell_mm, cell.row * grid->cell_mm});
+}
+
+bool grids_find_area(const held_grids *grids, struct bounds *area, struct error *error)
+{
+    const struct zone_grid *grid = grids->items[0].grid;
+    struct cell_rect rect = cells_under(grid, *area);
+    if (area->min.x >= area->max.x || area->min.z >= area->max.z) {
+        return error_set(error, "the rectangle has no area");
+    }
+    if (cell_rect_is_empty(rect)) {
+        return error_set(error, "the rectangle lies off the grid");
+    }
+    *area = (struct bounds){corner_of(grid, rect.min), corner_of(grid, rect.end)};
+    return true;
+}
+
+bool grids_paint(held_grids *grids, struct bounds area, int32_t cost, struct error *error)
+{
+    struct zone_grid *grid = grids->items[0].grid;
+    return zone_grid_paint(grid, cells_under(grid, area), cost, error);
+}
+
+int32_t grids_cell_cost(const held_grids *grids, int32_t column, int32_t row)
+{
+    const struct zone_grid *grid = grids->items[0].grid;
+    return grid->prices.of[cell_kind(&grid->cells, (struct cell){column, row})];
+}
+
+struct nav_report grids_report(const held_grids *grids, int32_t radius_mm)
+{
+    const struct zone_grid *grid = grids->items[0].grid;
+    const struct hierarchy *hierarchy = &zone_grid_layer(grid, radius_mm)->hierarchy;
+    struct hierarchy_totals totals = hierarchy_totals(hierarchy);
+    struct lattice lattice = zone_grid_lattice(grid, radius_mm);
+    return (struct nav_report){
+        .area_mm2 = lattice_area_mm2(&lattice),
+        .islands = totals.islands,
+        .zones = totals.zones,
+        .levels = (size_t)hierarchy->level_count,
+        .portals = totals.portals,
+        .memory_bytes = zone_grid_bytes(grid),
+    };
+}
+
+size_t grids_memory_bytes(const held_grids *grids)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < grids->count; i++) {
+        bytes += zone_grid_bytes(grids->items[i].grid);
+    }
+    return bytes;
+}
+
+void grids_forget_radii(held_grids *grids)
+{
+    for (size_t i = 0; i < grids->count; i++) {
+        zone_grid_forget_radii(grids->items[i].grid);
+    }
+}
