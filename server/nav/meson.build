@@ -41,6 +41,7 @@ nav_sources = files(
   'query/setting.c',
   'workers.c',
   'zones/explain.c',
+  'zones/mend.c',
   'zones/stamped_search.c',
 )
 nav_dependencies = [floors_dep, zones_dep, threads_dep, dependency('libxxhash')]

@@ -119,7 +119,7 @@ static bool judge_reached(struct trial *trial, const struct nav_path *path, stru
     }
     double best_mm = oracle_distance(&trial->oracle, goal);
     double length_mm = path_plan_length(path);
-    if (exact && length_mm > best_mm + TOLERANCE_MM) {
+    if (exact && trial->scene.kind != SCENE_COSTS && length_mm > best_mm + TOLERANCE_MM) {
         return trial_fault(trial, "a path is not the shortest: %.0f mm, not %.0f", length_mm,
                            best_mm);
     }

@@ -13,7 +13,8 @@ enum {
 
 const char *scene_kind_name(enum scene_kind kind)
 {
-    static const char *const names[] = {"open", "oblique", "grid", "lattice", "stacked", "bridges"};
+    static const char *const names[] = {"open",    "oblique", "grid", "lattice",
+                                        "stacked", "bridges", "costs"};
     return names[kind];
 }
 
@@ -84,6 +85,25 @@ static void add_grid(struct scene *scene)
     }
 }
 
+// Some use only the first of their costs, and some have more than one zone.
+static void add_costed_grid(struct scene *scene)
+{
+    bool is_fine = scene_chance(scene, 2);
+    int32_t side = is_fine ? 2 * GRID_SIDE : GRID_SIDE;
+    struct world_grid grid = {side, side, SCENE_SIDE_MM / side, plan_of(scene->origin), NULL, {0}};
+    grid.cells = memory_alloc((size_t)side, (size_t)side);
+    ARRAY_PUSH(grid.costs, 1000);
+    ARRAY_PUSH(grid.costs, 500);
+    ARRAY_PUSH(grid.costs, 4000);
+    int32_t kinds = scene_draw(scene, 1, 3);
+    int32_t rarity = is_fine ? scene_draw(scene, 12, 30) : scene_draw(scene, 3, 10);
+    for (int32_t i = 0; i < side * side; i++) {
+        grid.cells[i] = scene_chance(scene, rarity) ? 0 : (uint8_t)scene_draw(scene, 1, kinds);
+    }
+    struct world_ground piece = {.kind = GROUND_GRID, .y = scene->origin.y, .grid = grid};
+    ARRAY_PUSH(scene->world->ground, piece);
+}
+
 static void add_lattice_floor(struct scene *scene)
 {
     for (int32_t pieces = scene_draw(scene, 2, 5); pieces > 0; pieces--) {
@@ -102,6 +122,9 @@ static void add_ground(struct scene *scene)
         break;
     case SCENE_GRID:
         add_grid(scene);
+        break;
+    case SCENE_COSTS:
+        add_costed_grid(scene);
         break;
     case SCENE_LATTICE:
         add_lattice_floor(scene);
@@ -206,7 +229,7 @@ static void add_graphs(struct scene *scene)
 
 struct scene scene_create(enum scene_kind kind, uint64_t seed)
 {
-    struct scene scene = {.kind = kind, .seed = seed, .random = seed * SCENE_KIND_COUNT + kind};
+    struct scene scene = {.kind = kind, .seed = seed, .random = seed * SCENE_COSTS + kind};
     scene.world = world_create();
     if (scene_chance(&scene, 4)) {
         scene.origin = (struct point3){FAR_AWAY_MM, -7000, -FAR_AWAY_MM};

@@ -22,6 +22,8 @@ enum scene_kind {
     SCENE_STACKED,
     // Islands joined by bridges.
     SCENE_BRIDGES,
+    // A grid with terrain costs, which zones serve. Its paths are cheap, and need not be short.
+    SCENE_COSTS,
     SCENE_KIND_COUNT,
 };
 

@@ -51,6 +51,8 @@ static void ask_both_ways(struct trial *trial, struct place start, struct place 
     }
     if (path->status != best->status) {
         trial_fault(trial, "the exact path has another status than the default one");
+    } else if (trial->scene.kind == SCENE_COSTS) {
+        return;
     } else if (path->status == NAV_REACHED &&
                path_plan_length(best) > path_plan_length(path) + TOLERANCE_MM) {
         trial_fault(trial, "the exact path is longer than the default one: %.0f mm, not %.0f",
@@ -135,7 +137,8 @@ static void replan_on_the_way(struct trial *trial)
             if (rest->status != NAV_REACHED) {
                 trial_fault(trial, "the goal is lost from a point on the way, on %s: status %d",
                             on_ground ? "the ground" : "a link", rest->status);
-            } else if (on_ground && path_plan_length(rest) > expected_mm + 2 * TOLERANCE_MM) {
+            } else if (on_ground && trial->scene.kind != SCENE_COSTS &&
+                       path_plan_length(rest) > expected_mm + 2 * TOLERANCE_MM) {
                 trial_fault(trial, "the rest of a path grew: %.0f mm, not %.0f",
                             path_plan_length(rest), expected_mm);
             }

@@ -281,26 +281,52 @@ enum detour_result detour_run(struct detour *detour, struct view *view,
     return result;
 }
 
-bool detour_nearest(const struct detour *detour, struct view *view, struct point2 point,
-                    struct place *place)
+// Returns the squared distance of the nearest foot on the trails that is farther than `beyond`.
+static int64_t find_foot(const struct detour *detour, struct point2 point, int64_t beyond,
+                         struct point3 *nearest, struct point2 *along)
 {
     int64_t best = INT64_MAX;
-    struct point3 nearest = {0};
-    struct point2 along = {0};
     for (int hand = 0; hand < 2; hand++) {
         const waypoint_array *trail = &detour->tracers[hand].trail;
         for (size_t i = 1; i < trail->count; i++) {
             struct point2 a = waypoint_plan(&trail->items[i - 1]);
             struct point2 b = waypoint_plan(&trail->items[i]);
             struct point2 foot = segment_nearest(a, b, point);
-            if (!point2_equal(a, b) && distance_squared(foot, point) < best) {
-                best = distance_squared(foot, point);
-                nearest = at_height(foot, trail->items[i].place.at.y);
-                along = distance_squared(foot, a) > distance_squared(foot, b) ? a : b;
+            int64_t squared = distance_squared(foot, point);
+            if (!point2_equal(a, b) && squared < best && squared > beyond) {
+                best = squared;
+                *nearest = at_height(foot, trail->items[i].place.at.y);
+                *along = distance_squared(foot, a) > distance_squared(foot, b) ? a : b;
             }
         }
     }
-    return best < INT64_MAX && view_settle(view, nearest, along, place);
+    return best;
+}
+
+// A foot at a pinch belongs to no floor, and must not settle on the pinch's far side.
+static bool settle_foot(struct view *view, struct point3 foot, struct point2 along,
+                        struct place *place)
+{
+    view->places.count = 0;
+    view->terrain->locate(view->terrain, plan_of(foot), &view->places);
+    if (view->places.count == 0) {
+        int64_t length_mm = max_i64(1, fixed_sqrt(distance_squared(plan_of(foot), along)));
+        foot = at_height(point2_between(plan_of(foot), along, 1, length_mm), foot.y);
+    }
+    return view_settle(view, foot, along, place);
+}
+
+// The tip of a thin wedge may hold no whole millimetre. Then the next nearest foot will do.
+bool detour_nearest(const struct detour *detour, struct view *view, struct point2 point,
+                    struct place *place)
+{
+    struct point3 nearest = {0};
+    struct point2 along = {0};
+    int64_t squared = -1;
+    do {
+        squared = find_foot(detour, point, squared, &nearest, &along);
+    } while (squared < INT64_MAX && !settle_foot(view, nearest, along, place));
+    return squared < INT64_MAX;
 }
 
 void detour_finish(struct detour *detour)

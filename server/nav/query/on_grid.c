@@ -5,6 +5,7 @@
 #include "nav/zones/explain.h"
 #include "nav/zones/grid_terrain.h"
 #include "nav/zones/line_cost.h"
+#include "nav/zones/mend.h"
 #include "nav/zones/stamped_search.h"
 #include "nav/zones/tiles.h"
 
@@ -129,24 +130,13 @@ static int64_t cost_of(const struct query *query, const waypoint_array *path)
     return cost;
 }
 
-// Moves the walk's rounded crossings out of what they fell into, and smooths it. Unlike tightening,
-// that does not drag the path off a road.
 static bool smooth_walk(struct query *query, waypoint_array *path)
 {
     struct on_grid *on_grid = query->on_grid;
     struct view *view = &query->setting.view;
-    const waypoint_array *walk = &query->setting.walk;
     point2_array *points = &on_grid->route.points;
-    struct place last = walk->items[0].place;
-    points->count = 0;
-    for (size_t i = 0; i < walk->count; i++) {
-        struct place place;
-        if (!view_settle(view, walk->items[i].place.at, plan_of(last.at), &place) ||
-            !view_sees(view, last, place)) {
-            return false;
-        }
-        ARRAY_PUSH(*points, plan_of(place.at));
-        last = place;
+    if (!mend_walk(view, &query->setting.walk, points)) {
+        return false;
     }
     on_grid->search = (struct stamped_search){.view = view, .y = on_grid->terrain.y};
     on_grid->route.smoother.is_clear = stamped_line_is_clear;
@@ -212,7 +202,8 @@ static void follow_route(struct query *query)
     query->stage = NAV_STAGE_DETOUR;
     struct place nearest;
     if (result == DETOUR_CUT_OFF && !query->is_proven &&
-        detour_nearest(&setting->detour, &setting->view, plan_of(query->to.point), &nearest)) {
+        detour_nearest(&setting->detour, &setting->view, plan_of(query->to.point), &nearest) &&
+        setting_island(setting, &query->start) == island_number_at(query->on_grid, nearest.cell)) {
         query->is_proven = true;
         query_aim_at(query, waypoint_on_ground(nearest));
     } else if (result != DETOUR_FOUND || !take_detour(query)) {
