@@ -13,6 +13,7 @@ nav_sources = files(
   'corners/landmarks.c',
   'corners/lookup.c',
   'corners/router.c',
+  'corners/wedges.c',
   'grids.c',
   'ground/ground.c',
   'ground/locate.c',

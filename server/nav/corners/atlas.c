@@ -72,7 +72,9 @@ static bool build_graph(struct atlas *atlas, const struct workers *workers, stru
         bounds = bounds_include(bounds, plan_of(atlas->links.nodes.items[i].at));
     }
     labels_build(&atlas->labels, &atlas->graph, bounds, workers);
-    if (!atlas_is_labelled(atlas)) {
+    if (atlas_is_labelled(atlas)) {
+        wedges_build(&atlas->wedges, &source, &atlas->graph, &atlas->labels, workers);
+    } else {
         landmarks_build(&atlas->landmarks, &atlas->graph, workers);
     }
     return true;
@@ -123,6 +125,7 @@ void atlas_destroy(struct atlas *atlas)
     graph_finish(&atlas->graph);
     labels_finish(&atlas->labels);
     ARRAY_FREE(atlas->landmarks);
+    wedges_finish(&atlas->wedges);
     free(atlas->islands);
     free(atlas);
 }
@@ -137,5 +140,6 @@ size_t atlas_memory_bytes(const struct atlas *atlas)
            BYTES_OF(atlas->links.nodes) + BYTES_OF(atlas->links.items) +
            BYTES_OF(atlas->graph.nodes) + BYTES_OF(atlas->graph.edges) + BYTES_OF(labels->nodes) +
            BYTES_OF(labels->fans) + BYTES_OF(labels->entries) + BYTES_OF(labels->hops) +
-           BYTES_OF(atlas->landmarks);
+           BYTES_OF(atlas->landmarks) + BYTES_OF(atlas->wedges.first) +
+           BYTES_OF(atlas->wedges.shapes) + BYTES_OF(atlas->wedges.targets);
 }

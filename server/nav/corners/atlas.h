@@ -1,8 +1,8 @@
 // Everything that the corner planner bakes for one radius. It never changes afterwards.
 #pragma once
 
-#include "nav/corners/labels.h"
 #include "nav/corners/landmarks.h"
+#include "nav/corners/wedges.h"
 
 struct atlas {
     const struct world *world;
@@ -16,6 +16,8 @@ struct atlas {
     // Just one of these two is filled.
     struct labels labels;
     landmark_table landmarks;
+    // Only with labels, and not always then.
+    struct wedges wedges;
     // The island of each part of the ground, and after those of each link node.
     uint32_t *islands;
     size_t island_count;

@@ -11,7 +11,7 @@
 #include <xxhash.h>
 
 // Raise the number with any change to what is stored or to how it is computed.
-static const char FORMAT[] = "wend bake 1, " WEND_VERSION;
+static const char FORMAT[] = "wend bake 4, " WEND_VERSION;
 static const char PREFIX[] = "bake-";
 
 // A file is its arrays, each as a count and the items, and then the checksum of the key and those.
@@ -103,6 +103,9 @@ static void read_atlas(struct stream *stream, struct atlas *atlas)
     READ_ARRAY(stream, atlas->labels.entries);
     READ_ARRAY(stream, atlas->labels.hops);
     READ_ARRAY(stream, atlas->landmarks);
+    READ_ARRAY(stream, atlas->wedges.first);
+    READ_ARRAY(stream, atlas->wedges.shapes);
+    READ_ARRAY(stream, atlas->wedges.targets);
     uint64_t expected = stream->checksum;
     uint64_t found = 0;
     read_bytes(stream, &found, sizeof found);
@@ -120,6 +123,9 @@ static void write_atlas(struct stream *stream, const struct atlas *atlas)
     WRITE_ARRAY(stream, atlas->labels.entries);
     WRITE_ARRAY(stream, atlas->labels.hops);
     WRITE_ARRAY(stream, atlas->landmarks);
+    WRITE_ARRAY(stream, atlas->wedges.first);
+    WRITE_ARRAY(stream, atlas->wedges.shapes);
+    WRITE_ARRAY(stream, atlas->wedges.targets);
     uint64_t checksum = stream->checksum;
     write_bytes(stream, &checksum, sizeof checksum);
 }
@@ -145,6 +151,7 @@ bool cache_load(struct atlas *atlas, const char *directory)
         graph_finish(&atlas->graph);
         labels_finish(&atlas->labels);
         ARRAY_FREE(atlas->landmarks);
+        wedges_finish(&atlas->wedges);
     }
     return stream.ok;
 }

@@ -131,7 +131,7 @@ static bool enter_finds(struct drafter *drafter, uint32_t rank, const find_array
         }
         uint32_t next = drafter->drafts[finds->items[find.parent].node].count - 1;
         draft->items[draft->count++] =
-            (struct draft_entry){{rank, find.cost}, {(uint16_t)find.edge, (uint16_t)next}};
+            (struct draft_entry){{rank, find.cost}, (uint16_t)find.edge, (uint16_t)next};
     }
     drafter->entry_count += finds->count;
     return finds->count > 0 && drafter->entry_count <= LABEL_ENTRY_LIMIT;

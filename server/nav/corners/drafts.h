@@ -9,8 +9,10 @@
 
 struct draft_entry {
     struct label_entry entry;
-    // Its `entry` counts in the next node's draft.
-    struct label_hop hop;
+    // The first edge towards the hub, among the node's own.
+    uint16_t edge;
+    // The same hub in the draft of the node that the edge leads to, unless that is the hub.
+    uint16_t next;
 };
 
 // A node's entries, by rank.

@@ -7,6 +7,9 @@
 enum {
     TREE_LIMIT = 256,
     TREES_PER_ROUND = 16,
+    // The order is fitted to the sample. On large maps, other nodes need at least this many times
+    // as many hubs as its roots do.
+    SAMPLE_BIAS = 3,
     // The trees of a large graph are fewer, so that together they have about this many nodes.
     TREE_NODE_BUDGET = 4 * 1000 * 1000,
 };
@@ -96,7 +99,7 @@ static void take_sample(struct sample *sample, const struct workers *workers)
 static void strike_out(struct sample *sample, struct slot *slots, uint32_t top)
 {
     uint32_t paths = slots[top].paths;
-    for (uint32_t i = slots[top].parent; paths > 0 && i != NO_NODE; i = slots[i].parent) {
+    for (uint32_t i = slots[top].parent; i != NO_NODE; i = slots[i].parent) {
         slots[i].paths -= paths;
         sample->scores[slots[i].node] -= paths;
     }
@@ -118,7 +121,7 @@ static int64_t key_of(const struct sample *sample, uint32_t node)
     return -(sample->scores[node] << 24 | degree << 8 | scatter);
 }
 
-uint32_t *hubs_order(const struct graph *graph, const struct workers *workers)
+uint32_t *hubs_order(const struct graph *graph, const struct workers *workers, size_t *forecast)
 {
     size_t count = graph->node_count;
     int64_t affordable = TREE_NODE_BUDGET / max_i64(1, (int64_t)count);
@@ -128,6 +131,7 @@ uint32_t *hubs_order(const struct graph *graph, const struct workers *workers)
     };
     take_sample(&sample, workers);
 
+    size_t hubs_met = 0;
     min_heap heap = {0};
     for (uint32_t node = 0; node < count; node++) {
         heap_push(&heap, (struct heap_item){key_of(&sample, node), node, 0});
@@ -143,11 +147,14 @@ uint32_t *hubs_order(const struct graph *graph, const struct workers *workers)
         order[rank++] = item.node;
         for (size_t tree = 0; tree < sample.tree_count && sample.scores[item.node] > 0; tree++) {
             uint32_t position = sample.positions[tree * count + item.node];
-            if (position != NO_NODE) {
-                strike_out(&sample, sample.slots + tree * count, position);
+            struct slot *slots = sample.slots + tree * count;
+            if (position != NO_NODE && slots[position].paths > 0) {
+                strike_out(&sample, slots, position);
+                hubs_met++;
             }
         }
     }
+    *forecast = sample.tree_count > 0 ? SAMPLE_BIAS * hubs_met * count / sample.tree_count : 0;
     ARRAY_FREE(heap);
     free(sample.slots);
     free(sample.positions);

@@ -6,5 +6,6 @@
 
 #include "nav/corners/graph.h"
 
-// Returns every node once. Release the result with free().
-uint32_t *hubs_order(const struct graph *graph, const struct workers *workers);
+// Returns every node once. Release the result with free(). `forecast` is about how many label
+// entries that order will take.
+uint32_t *hubs_order(const struct graph *graph, const struct workers *workers, size_t *forecast);

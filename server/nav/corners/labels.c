@@ -12,7 +12,7 @@ static void pack_node(struct labels *labels, const struct graph *graph, struct d
     uint32_t degree = node[1].first - node->first;
     uint32_t *cursors = memory_alloc(degree, sizeof *cursors);
     for (uint32_t i = 0; i < draft->count; i++) {
-        cursors[draft->items[i].hop.edge]++;
+        cursors[draft->items[i].edge]++;
     }
     uint32_t end = (uint32_t)labels->entries.count;
     label->first_entry = end;
@@ -35,26 +35,25 @@ static void pack_node(struct labels *labels, const struct graph *graph, struct d
     }
     for (uint32_t i = 0; i < draft->count; i++) {
         struct draft_entry *item = &draft->items[i];
-        uint32_t position = cursors[item->hop.edge]++;
+        uint32_t position = cursors[item->edge]++;
         labels->entries.items[position] = item->entry;
-        labels->hops.items[position] = item->hop;
-        item->entry.cost = position - label->first_entry;
+        item->entry.cost = position;
     }
     labels->entries.count = end;
     free(cursors);
 }
 
-static void renumber_hops(struct labels *labels, const struct graph *graph,
-                          const struct draft *drafts, size_t node)
+static void add_hops(struct labels *labels, const struct graph *graph, const struct draft *drafts,
+                     size_t node)
 {
-    const struct label_node *label = &labels->nodes.items[node];
     const struct graph_edge *edges = graph->edges.items + graph->nodes.items[node].first;
-    for (uint32_t i = label->first_entry; i < label[1].first_entry; i++) {
-        struct label_hop *hop = &labels->hops.items[i];
-        uint32_t next = edges[hop->edge].to;
-        if (labels->nodes.items[next].rank != labels->entries.items[i].hub) {
-            hop->entry = (uint16_t)drafts[next].items[hop->entry].entry.cost;
+    for (uint32_t i = 0; i < drafts[node].count; i++) {
+        const struct draft_entry *item = &drafts[node].items[i];
+        struct label_hop hop = {edges[item->edge].to, LABEL_ARRIVED};
+        if (labels->nodes.items[hop.node].rank != item->entry.hub) {
+            hop.entry = drafts[hop.node].items[item->next].entry.cost;
         }
+        labels->hops.items[item->entry.cost] = hop;
     }
 }
 
@@ -78,7 +77,7 @@ static void pack(struct labels *labels, const struct graph *graph, struct draft 
     labels->nodes.items[count].first_entry = (uint32_t)total;
     labels->nodes.items[count].first_fan = (uint32_t)labels->fans.count;
     for (size_t node = 0; node < count; node++) {
-        renumber_hops(labels, graph, drafts, node);
+        add_hops(labels, graph, drafts, node);
     }
 }
 
@@ -90,13 +89,14 @@ void labels_build(struct labels *labels, const struct graph *graph, struct bound
     if (count > LABEL_NODE_LIMIT || cost_between(bounds.min, bounds.max) >= LABEL_COST_LIMIT) {
         return;
     }
-    uint32_t *order = hubs_order(graph, workers);
+    size_t forecast = 0;
+    uint32_t *order = hubs_order(graph, workers, &forecast);
     uint32_t *ranks = memory_alloc(count, sizeof *ranks);
     for (uint32_t rank = 0; rank < count; rank++) {
         ranks[order[rank]] = rank;
     }
     struct draft *drafts = memory_alloc(count, sizeof *drafts);
-    if (drafts_fill(drafts, graph, order, ranks, workers)) {
+    if (forecast <= LABEL_ENTRY_LIMIT && drafts_fill(drafts, graph, order, ranks, workers)) {
         pack(labels, graph, drafts, ranks);
     }
     for (size_t node = 0; node < count; node++) {
@@ -113,4 +113,22 @@ void labels_finish(struct labels *labels)
     ARRAY_FREE(labels->fans);
     ARRAY_FREE(labels->entries);
     ARRAY_FREE(labels->hops);
+}
+
+struct label_range labels_select(const struct labels *labels, uint32_t node, struct point2 heading,
+                                 enum side solid)
+{
+    const struct label_node *label = &labels->nodes.items[node];
+    if (solid == SIDE_NONE) {
+        return labels_all(labels, node);
+    }
+    bool is_left = solid == SIDE_LEFT;
+    uint32_t first = is_left ? label->split_entry : label->first_entry;
+    struct label_range range = {label->rank, first, first};
+    uint32_t end_fan = is_left ? label[1].first_fan : label->split_fan;
+    for (uint32_t i = is_left ? label->split_fan : label->first_fan;
+         i < end_fan && solid * cross(heading, labels->fans.items[i].heading) >= 0; i++) {
+        range.end = labels->fans.items[i].end;
+    }
+    return range;
 }

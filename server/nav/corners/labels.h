@@ -8,9 +8,11 @@
 
 #include "nav/corners/graph.h"
 
+#define LABEL_ARRIVED UINT32_MAX
+
 enum {
     // Past any of these, a graph gets no labels.
-    LABEL_ENTRY_LIMIT = 7 * 1000 * 1000,
+    LABEL_ENTRY_LIMIT = 5 * 1000 * 1000,
     LABEL_NODE_LIMIT = 1 << 19,
     LABEL_COST_LIMIT = 1 << 30,
 };
@@ -23,10 +25,9 @@ struct label_entry {
 
 // The first step towards an entry's hub.
 struct label_hop {
-    // Among the node's edges.
-    uint16_t edge;
-    // The same hub among the next node's entries, unless that node is the hub.
-    uint16_t entry;
+    uint32_t node;
+    // That node's entry for the same hub, or LABEL_ARRIVED if it is the hub.
+    uint32_t entry;
 };
 
 // The entries that share their first edge.
@@ -57,3 +58,22 @@ struct labels {
 void labels_build(struct labels *labels, const struct graph *graph, struct bounds bounds,
                   const struct workers *workers);
 void labels_finish(struct labels *labels);
+
+// Some of a node's hubs: itself, and a run of its entries.
+struct label_range {
+    uint32_t rank;
+    uint32_t first;
+    uint32_t end;
+};
+
+static inline struct label_range labels_all(const struct labels *labels, uint32_t node)
+{
+    const struct label_node *label = &labels->nodes.items[node];
+    return (struct label_range){label->rank, label->first_entry, label[1].first_entry};
+}
+
+// The hubs that a path can go on to if it comes up to a corner with this heading and the solid on
+// this side: those whose first edge bends round the corner or goes straight on. SIDE_NONE gives
+// all.
+struct label_range labels_select(const struct labels *labels, uint32_t node, struct point2 heading,
+                                 enum side solid);

@@ -30,26 +30,6 @@ static void begin_epoch(struct router *router)
     router->epoch--;
 }
 
-// Keeps the entries whose first edge bends round the terminal's corner, or goes straight on.
-static void select_entries(const struct labels *labels, struct terminal *terminal)
-{
-    const struct label_node *label = &labels->nodes.items[terminal->node];
-    bool is_left = terminal->solid == SIDE_LEFT;
-    terminal->first_entry = is_left ? label->split_entry : label->first_entry;
-    if (terminal->solid == SIDE_NONE) {
-        terminal->end_entry = label[1].first_entry;
-        return;
-    }
-    const struct label_fan *fan =
-        labels->fans.items + (is_left ? label->split_fan : label->first_fan);
-    const struct label_fan *end =
-        labels->fans.items + (is_left ? label[1].first_fan : label->split_fan);
-    terminal->end_entry = terminal->first_entry;
-    for (; fan < end && terminal->solid * cross(terminal->heading, fan->heading) >= 0; fan++) {
-        terminal->end_entry = fan->end;
-    }
-}
-
 void lookup_scatter(struct router *router)
 {
     const struct labels *labels = &router->atlas->labels;
@@ -57,23 +37,20 @@ void lookup_scatter(struct router *router)
     uint64_t *table = router->hub_table;
     begin_epoch(router);
     for (size_t i = 0; i < router->goals.count; i++) {
-        struct terminal *goal = &router->goals.items[i];
-        select_entries(labels, goal);
+        const struct terminal *goal = &router->goals.items[i];
         uint64_t base = router->epoch << EPOCH_SHIFT | shifted(goal->cost) | i;
-        uint32_t rank = labels->nodes.items[goal->node].rank;
-        table[rank] = lower(table[rank], base);
-        for (uint32_t j = goal->first_entry, end = goal->end_entry; j < end; j++) {
+        table[goal->range.rank] = lower(table[goal->range.rank], base);
+        for (uint32_t j = goal->range.first, end = goal->range.end; j < end; j++) {
             table[entries[j].hub] = lower(table[entries[j].hub], base + shifted(entries[j].cost));
         }
     }
 }
 
-static uint64_t best_word(const struct router *router, uint32_t node, uint32_t first, uint32_t end)
+static uint64_t best_word(const struct router *router, struct label_range range)
 {
-    const struct labels *labels = &router->atlas->labels;
-    const struct label_entry *entries = labels->entries.items;
-    uint64_t best = router->hub_table[labels->nodes.items[node].rank];
-    for (uint32_t i = first; i < end; i++) {
+    const struct label_entry *entries = router->atlas->labels.entries.items;
+    uint64_t best = router->hub_table[range.rank];
+    for (uint32_t i = range.first; i < range.end; i++) {
         best = lower(best, router->hub_table[entries[i].hub] + shifted(entries[i].cost));
     }
     return best;
@@ -81,8 +58,8 @@ static uint64_t best_word(const struct router *router, uint32_t node, uint32_t f
 
 int64_t lookup_cost(const struct router *router, uint32_t node)
 {
-    const struct label_node *label = &router->atlas->labels.nodes.items[node];
-    uint64_t word = best_word(router, node, label->first_entry, label[1].first_entry);
+    const struct labels *labels = &router->atlas->labels;
+    uint64_t word = best_word(router, labels_all(labels, node));
     return word >> EPOCH_SHIFT == router->epoch ? (int64_t)(uint32_t)(word >> TERMINAL_BITS)
                                                 : COST_INFINITE;
 }
@@ -92,13 +69,28 @@ static uint32_t winning_hub(const struct router *router, const struct terminal *
                             uint64_t word)
 {
     const struct labels *labels = &router->atlas->labels;
-    for (uint32_t i = start->first_entry; i < start->end_entry; i++) {
+    for (uint32_t i = start->range.first; i < start->range.end; i++) {
         struct label_entry entry = labels->entries.items[i];
         if (router->hub_table[entry.hub] + shifted(entry.cost) == word) {
             return entry.hub;
         }
     }
-    return labels->nodes.items[start->node].rank;
+    return start->range.rank;
+}
+
+// The link of the cheapest edge between two nodes, if that is one.
+static uint32_t link_between(const struct graph *graph, uint32_t from, uint32_t to)
+{
+    struct graph_edge best = {to, NAV_NO_LINK, COST_INFINITE};
+    if (from < graph->corner_count || to < graph->corner_count) {
+        return NAV_NO_LINK;
+    }
+    for (uint32_t i = graph->nodes.items[from].first; i < graph->nodes.items[from + 1].first; i++) {
+        if (graph->edges.items[i].to == to && graph->edges.items[i].cost < best.cost) {
+            best = graph->edges.items[i];
+        }
+    }
+    return best.link;
 }
 
 // Appends the nodes from a terminal to one of its hubs, each with the link that leads to it.
@@ -106,22 +98,22 @@ static void follow_hops(const struct atlas *atlas, const struct terminal *termin
                         waypoint_array *route)
 {
     const struct labels *labels = &atlas->labels;
-    const struct graph *graph = &atlas->graph;
-    uint32_t node = terminal->node;
-    uint32_t entry = terminal->first_entry;
-    while (entry < terminal->end_entry && labels->entries.items[entry].hub != hub) {
-        entry++;
+    struct label_hop hop = {terminal->node, LABEL_ARRIVED};
+    if (hub != terminal->range.rank) {
+        hop.entry = terminal->range.first;
+        while (labels->entries.items[hop.entry].hub != hub) {
+            hop.entry++;
+        }
     }
-    ARRAY_PUSH(*route,
-               (struct waypoint){.place = graph_place(graph, node), .link = terminal->link});
-    while (labels->nodes.items[node].rank != hub) {
-        struct label_hop hop = labels->hops.items[entry];
-        const struct graph_edge *edge =
-            &graph->edges.items[graph->nodes.items[node].first + hop.edge];
-        node = edge->to;
-        entry = labels->nodes.items[node].first_entry + hop.entry;
+    uint32_t link = terminal->link;
+    for (;;) {
         ARRAY_PUSH(*route,
-                   (struct waypoint){.place = graph_place(graph, node), .link = edge->link});
+                   (struct waypoint){.place = graph_place(&atlas->graph, hop.node), .link = link});
+        if (hop.entry == LABEL_ARRIVED) {
+            return;
+        }
+        link = link_between(&atlas->graph, hop.node, labels->hops.items[hop.entry].node);
+        hop = labels->hops.items[hop.entry];
     }
 }
 
@@ -130,11 +122,8 @@ const struct terminal *lookup_route(struct router *router, waypoint_array *route
     const struct terminal *start = NULL;
     uint64_t best = (router->epoch + 1) << EPOCH_SHIFT;
     for (size_t i = 0; i < router->starts.count; i++) {
-        struct terminal *terminal = &router->starts.items[i];
-        select_entries(&router->atlas->labels, terminal);
-        uint64_t word =
-            shifted(terminal->cost) +
-            best_word(router, terminal->node, terminal->first_entry, terminal->end_entry);
+        const struct terminal *terminal = &router->starts.items[i];
+        uint64_t word = shifted(terminal->cost) + best_word(router, terminal->range);
         if (word < best) {
             best = word;
             start = terminal;

@@ -14,11 +14,22 @@ void router_init(struct router *router, struct atlas *atlas)
 void router_finish(struct router *router)
 {
     sweep_finish(&router->sweep);
+    ARRAY_FREE(router->wedges);
     ARRAY_FREE(router->starts);
     ARRAY_FREE(router->goals);
     free(router->hub_table);
     free(router->marks);
     ARRAY_FREE(router->heap);
+}
+
+static void add_terminal(const struct atlas *atlas, struct terminal terminal, struct point2 heading,
+                         enum side solid, terminal_array *terminals)
+{
+    terminal.cost = cost_between((struct point2){0, 0}, heading);
+    if (atlas_is_labelled(atlas)) {
+        terminal.range = labels_select(&atlas->labels, terminal.node, heading, solid);
+    }
+    ARRAY_PUSH(*terminals, terminal);
 }
 
 static void find_link_ends(const struct atlas *atlas, const struct waypoint *spot,
@@ -27,14 +38,48 @@ static void find_link_ends(const struct atlas *atlas, const struct waypoint *spo
     const struct link *link = &atlas->links.items.items[spot->link];
     uint32_t ends[2] = {link->from, link->to};
     for (int i = 0; i < 2; i++) {
-        struct terminal terminal = {
-            .node = (uint32_t)atlas->graph.corner_count + ends[i],
-            .link = spot->link,
-            .cost =
-                cost_between(waypoint_plan(spot), plan_of(atlas->links.nodes.items[ends[i]].at)),
-        };
-        ARRAY_PUSH(*terminals, terminal);
+        struct terminal terminal = {.node = (uint32_t)atlas->graph.corner_count + ends[i],
+                                    .link = spot->link};
+        struct point2 end = plan_of(atlas->links.nodes.items[ends[i]].at);
+        add_terminal(atlas, terminal, point2_sub(end, waypoint_plan(spot)), SIDE_NONE, terminals);
     }
+}
+
+static void find_in_wedges(struct router *router, struct place place, terminal_array *terminals)
+{
+    const struct wedges *wedges = &router->atlas->wedges;
+    wedges_find(wedges, place, &router->wedges);
+    ARRAY_RESERVE(*terminals, router->wedges.count);
+    terminals->count = router->wedges.count;
+    for (size_t i = 0; i < router->wedges.count; i++) {
+        uint32_t index = router->wedges.items[i];
+        const struct wedge_target *target = &wedges->targets.items[index];
+        int64_t cost = cost_between(plan_of(place.at), wedges->shapes.items[index].apex);
+        terminals->items[i] = (struct terminal){target->node, NAV_NO_LINK, cost, target->range};
+    }
+    router->steps += 1 + (int64_t)terminals->count / 32;
+}
+
+static void find_by_sweep(struct router *router, struct place place, uint32_t towards_cell,
+                          terminal_array *terminals)
+{
+    const struct atlas *atlas = router->atlas;
+    struct sweep *sweep = &router->sweep;
+    bool has_entrances = atlas->entrances.entries.count > 0;
+    sweep_run(sweep, &atlas->ground, &atlas->portals,
+              (struct sweep_request){place, towards_cell, has_entrances});
+    sweep_add_landings(sweep, &atlas->entrances, plan_of(place.at));
+    for (size_t i = 0; i < sweep->nodes.count; i++) {
+        struct terminal terminal = {.node = sweep->nodes.items[i], .link = NAV_NO_LINK};
+        const struct corner *corner = &atlas->graph.nodes.items[terminal.node].corner;
+        struct point2 heading = point2_sub(corner->at, plan_of(place.at));
+        bool is_corner = terminal.node < atlas->graph.corner_count;
+        enum side solid = is_corner ? corner_side(corner, heading) : SIDE_NONE;
+        if (solid != SIDE_NONE || !is_corner) {
+            add_terminal(atlas, terminal, heading, solid, terminals);
+        }
+    }
+    router->steps += 2 + (int64_t)sweep->nodes.count / 16;
 }
 
 // Finds the entrances in sight of a spot, and the corners that can be passed at a tangent.
@@ -42,35 +87,15 @@ static void find_terminals(struct router *router, const struct waypoint *spot,
                            uint32_t towards_cell, terminal_array *terminals)
 {
     const struct atlas *atlas = router->atlas;
-    struct sweep *sweep = &router->sweep;
-    struct point2 origin = waypoint_plan(spot);
     terminals->count = 0;
     if (spot->place.cell == NO_CELL) {
         find_link_ends(atlas, spot, terminals);
-        return;
+    } else if (atlas->wedges.first.count > 0 &&
+               !ground_cell_has_vertex(&atlas->ground, spot->place.cell, waypoint_plan(spot))) {
+        find_in_wedges(router, spot->place, terminals);
+    } else {
+        find_by_sweep(router, spot->place, towards_cell, terminals);
     }
-    bool has_entrances = atlas->entrances.entries.count > 0;
-    sweep_run(sweep, &atlas->ground, &atlas->portals,
-              (struct sweep_request){spot->place, towards_cell, has_entrances});
-    sweep_add_landings(sweep, &atlas->entrances, origin);
-    for (size_t i = 0; i < sweep->nodes.count; i++) {
-        uint32_t node = sweep->nodes.items[i];
-        const struct corner *corner = &atlas->graph.nodes.items[node].corner;
-        struct point2 heading = point2_sub(corner->at, origin);
-        bool is_corner = node < atlas->graph.corner_count;
-        enum side solid = is_corner ? corner_side(corner, heading) : SIDE_NONE;
-        if (solid != SIDE_NONE || !is_corner) {
-            struct terminal terminal = {
-                .node = node,
-                .link = NAV_NO_LINK,
-                .cost = cost_between(origin, corner->at),
-                .heading = heading,
-                .solid = solid,
-            };
-            ARRAY_PUSH(*terminals, terminal);
-        }
-    }
-    router->steps += 2 + (int64_t)sweep->nodes.count / 16;
 }
 
 static bool is_direct(struct router *router, const struct waypoint *from, const struct waypoint *to)
@@ -81,10 +106,10 @@ static bool is_direct(struct router *router, const struct waypoint *from, const 
     return terrain_sees(&router->atlas->ground.terrain, from->place, to->place);
 }
 
-static void allow_any_edge(terminal_array *terminals)
+static void allow_any_edge(const struct labels *labels, terminal_array *terminals)
 {
     for (size_t i = 0; i < terminals->count; i++) {
-        terminals->items[i].solid = SIDE_NONE;
+        terminals->items[i].range = labels_all(labels, terminals->items[i].node);
     }
 }
 
@@ -94,8 +119,8 @@ static const struct terminal *look_up(struct router *router, waypoint_array *rou
     const struct terminal *goal = lookup_route(router, route);
     if (!goal) {
         // Rounding can make a label's first edge one that bends the wrong way by a hair.
-        allow_any_edge(&router->starts);
-        allow_any_edge(&router->goals);
+        allow_any_edge(&router->atlas->labels, &router->starts);
+        allow_any_edge(&router->atlas->labels, &router->goals);
         lookup_scatter(router);
         goal = lookup_route(router, route);
     }

@@ -8,13 +8,8 @@ struct terminal {
     uint32_t node;
     uint32_t link;
     int64_t cost;
-    // From the end towards the node.
-    struct point2 heading;
-    // Where a corner's solid lies on that heading. SIDE_NONE if any edge may follow.
-    enum side solid;
-    // The label entries that may follow.
-    uint32_t first_entry;
-    uint32_t end_entry;
+    // The hubs that may follow, if there are labels.
+    struct label_range range;
 };
 
 typedef ARRAY(struct terminal) terminal_array;
@@ -34,6 +29,7 @@ struct route_mark {
 struct router {
     struct atlas *atlas;
     struct sweep sweep;
+    index_array wedges;
     terminal_array starts;
     terminal_array goals;
     struct point2 goal;

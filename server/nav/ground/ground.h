@@ -113,6 +113,14 @@ static inline bool ground_cell_holds(const struct ground *ground, uint32_t cell,
            turn(edges[2].from, edges[0].from, point) >= 0;
 }
 
+static inline bool ground_cell_has_vertex(const struct ground *ground, uint32_t cell,
+                                          struct point2 point)
+{
+    const struct ground_edge *edges = ground_cell(ground, cell);
+    return point2_equal(edges[0].from, point) || point2_equal(edges[1].from, point) ||
+           point2_equal(edges[2].from, point);
+}
+
 // Replaces `cells` with those that hold the place: one, two on an edge, or a vertex's whole fan.
 void ground_cells_at(const struct ground *ground, struct place place, index_array *cells);
 

@@ -85,13 +85,6 @@ static bool stands_for(const struct ground *ground, uint32_t cell, struct point2
     return lowest;
 }
 
-static bool is_vertex_of(const struct ground *ground, uint32_t cell, struct point2 point)
-{
-    const struct ground_edge *edges = ground_cell(ground, cell);
-    return point2_equal(edges[0].from, point) || point2_equal(edges[1].from, point) ||
-           point2_equal(edges[2].from, point);
-}
-
 void ground_locate(struct terrain *terrain, struct point2 point, place_array *places)
 {
     const struct ground *ground = (struct ground *)terrain;
@@ -103,7 +96,7 @@ void ground_locate(struct terrain *terrain, struct point2 point, place_array *pl
             int32_t y = ground_height(ground, cell, point);
             ARRAY_PUSH(*places, (struct place){at_height(point, y), cell});
             // Only at a vertex can one floor hold a point twice.
-            if (ground->single_floor && !is_vertex_of(ground, cell, point)) {
+            if (ground->single_floor && !ground_cell_has_vertex(ground, cell, point)) {
                 return;
             }
         }
