@@ -91,6 +91,20 @@ static void draw_given_polygon(struct svg *svg, const struct world_ground *groun
     }
 }
 
+static void draw_given_mesh(struct svg *svg, const struct world_mesh *mesh)
+{
+    const struct mesh_surface *surface = mesh->surfaces.items;
+    for (size_t i = 0; i < surface->patches.count; i++) {
+        const struct mesh_patch *patch = &surface->patches.items[i];
+        const struct mesh_side *sides = &surface->sides.items[patch->first_side];
+        svg_move(svg, sides->from);
+        for (size_t j = 1; j < patch->side_count; j++) {
+            svg_line(svg, sides[j].from);
+        }
+        svg_close(svg);
+    }
+}
+
 // What stays in sight of this is the strip that the radius takes away.
 static void draw_given_ground(struct svg *svg, const struct world *world)
 {
@@ -101,6 +115,8 @@ static void draw_given_ground(struct svg *svg, const struct world *world)
             draw_given_grid(svg, &ground->grid);
         } else if (ground->kind == GROUND_POLYGON) {
             draw_given_polygon(svg, ground);
+        } else {
+            draw_given_mesh(svg, ground->mesh);
         }
     }
     svg_end(svg);

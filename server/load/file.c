@@ -69,6 +69,18 @@ bool file_has_extension(const char *path, const char *extension)
     return dot && strcasecmp(dot, extension) == 0;
 }
 
+bool file_is_mesh(const char *path)
+{
+    static const char *const extensions[] = {".obj", ".glb",   ".gltf", ".fbx",  ".dae",
+                                             ".stl", ".blend", ".ply",  ".tscn", ".3ds"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        if (file_has_extension(path, extensions[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool file_exists(const char *path)
 {
     struct stat status;

@@ -16,6 +16,8 @@ bool file_read_linked(const char *path, file_text *text, struct error *error);
 
 // Whatever its case. `extension` includes the dot.
 bool file_has_extension(const char *path, const char *extension);
+// Is it named as a 3D file, whether or not Wend reads that format?
+bool file_is_mesh(const char *path);
 bool file_exists(const char *path);
 
 // Where `path` leads when it is written in the file `base`. Backslashes, as Windows writes them,

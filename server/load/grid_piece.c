@@ -88,6 +88,9 @@ static bool read_file(struct field piece, struct level *level, file_text *text)
     if (!file_read_linked(level->path, text, piece.error)) {
         return blame_file(name, level->path);
     }
+    if (file_is_mesh(level->path)) {
+        return field_fail(name, "this is a 3D file; name it with \"mesh\", not \"grid\"");
+    }
     const struct level_format *format = level_format_of(level->path, text);
     if (!format && file_text_opens_with(text, "{")) {
         format = level_format_tiled();

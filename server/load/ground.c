@@ -1,4 +1,5 @@
 #include "load/load_limits.h"
+#include "load/mesh/mesh_file.h"
 #include "load/sections.h"
 #include "shared/polygon.h"
 #include "world/topmost.h"
@@ -72,7 +73,7 @@ static bool read_flat_piece(struct field piece, struct world *world)
 
 static bool read_piece(struct field piece, const char *world_path, struct world *world)
 {
-    static const char *const keys[] = {FLAT_KEYS, GRID_KEYS, "mesh", "scale", NULL};
+    static const char *const keys[] = {FLAT_KEYS, GRID_KEYS, MESH_PIECE_KEYS, NULL};
     struct field rect = field_key(&piece, "rect");
     struct field polygon = field_key(&piece, "polygon");
     struct field grid = field_key(&piece, "grid");
@@ -80,11 +81,14 @@ static bool read_piece(struct field piece, const char *world_path, struct world 
     if (!field_object(piece, keys)) {
         return false;
     }
-    if (mesh.value) {
-        return field_fail(mesh, "mesh ground is not supported; give a rect, polygon or grid");
+    if ((rect.value != NULL) + (polygon.value != NULL) + (grid.value != NULL) +
+            (mesh.value != NULL) !=
+        1) {
+        return field_fail(piece,
+                          "give exactly one of \"rect\", \"polygon\", \"grid\" and \"mesh\"");
     }
-    if ((rect.value != NULL) + (polygon.value != NULL) + (grid.value != NULL) != 1) {
-        return field_fail(piece, "give exactly one of \"rect\", \"polygon\" and \"grid\"");
+    if (mesh.value) {
+        return mesh_read_piece(piece, world_path, world);
     }
     return grid.value ? load_grid_piece(piece, world_path, world) : read_flat_piece(piece, world);
 }
@@ -97,9 +101,10 @@ bool load_ground(struct field list, const char *path, struct world *world)
     size_t files = 0;
     for (size_t i = 0; i < json_array_size(list.value); i++) {
         struct field piece = field_item(&list, i);
-        files += field_key(&piece, "grid").value != NULL;
+        files += field_key(&piece, "grid").value || field_key(&piece, "mesh").value;
         if (files > LOAD_GRID_COUNT_LIMIT) {
-            return field_fail(piece, "a world may have at most %d grids", LOAD_GRID_COUNT_LIMIT);
+            return field_fail(piece, "a world may have at most %d grids and meshes",
+                              LOAD_GRID_COUNT_LIMIT);
         }
         if (!read_piece(piece, path, world)) {
             return false;

@@ -2,6 +2,7 @@
 
 #include "load/level.h"
 #include "load/load_limits.h"
+#include "load/mesh/mesh_file.h"
 #include "load/sections.h"
 
 enum {
@@ -73,8 +74,8 @@ static bool read_root(struct field root, const char *path, struct world *world)
     return read_version(field_key(&root, "wend")) && field_object(root, keys) &&
            (!radii.value || read_radii(radii, world)) &&
            (!height.value || field_milli(height, 1, LOAD_HEIGHT_LIMIT_MM, &world->height_mm)) &&
-           load_ground(field_key(&root, "ground"), path, world) && load_objects(root, world) &&
-           (!spawns.value || read_spawns(spawns, world));
+           load_ground(field_key(&root, "ground"), path, world) &&
+           load_objects(root, path, world) && (!spawns.value || read_spawns(spawns, world));
 }
 
 // `level` is the file itself, with a piece's defaults.
@@ -91,18 +92,22 @@ static bool read_json(const struct level *level)
     return read;
 }
 
-// Names the files that people may bring, which would otherwise fail as broken JSON.
+// Names a file that people may bring, which would otherwise fail as broken JSON.
 static bool check_kind(const char *path, struct error *error)
 {
-    static const char *const meshes[] = {".obj", ".glb", ".gltf", ".fbx", ".dae", ".stl", ".ply"};
-    for (size_t i = 0; i < COUNT_OF(meshes); i++) {
-        if (file_has_extension(path, meshes[i])) {
-            return error_set(error, "mesh levels (%s) are not supported", meshes[i]);
-        }
-    }
     return !file_has_extension(path, ".scen") ||
            error_set(error, "a scenario holds queries, not ground; give its .map file here, and "
                             "the scenario to --batch");
+}
+
+static bool read_any(const struct level *level)
+{
+    if (file_is_mesh(level->path)) {
+        return mesh_read_level(level);
+    }
+    const struct level_format *format = level_format_of(level->path, level->text);
+    return format ? level_read(level, format)
+                  : check_kind(level->path, level->error) && read_json(level);
 }
 
 static struct world *read_world(const file_text *text, const char *path, struct error *error)
@@ -114,8 +119,7 @@ static struct world *read_world(const file_text *text, const char *path, struct 
         .error = error,
         .cell_mm = LEVEL_DEFAULT_CELL_MM,
     };
-    const struct level_format *format = level_format_of(path, text);
-    if (format ? level_read(&level, format) : check_kind(path, error) && read_json(&level)) {
+    if (read_any(&level)) {
         return level.world;
     }
     world_destroy(level.world);

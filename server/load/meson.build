@@ -61,6 +61,37 @@ if has_tiled
   load_arguments += '-DWEND_HAS_TILED'
 endif
 
+assimp_dep = dependency('assimp', required: get_option('meshes'))
+has_meshes = assimp_dep.found() and add_languages('cpp', native: false, required: get_option('meshes'))
+if has_meshes
+  # Debian's Recast comes with no pkg-config file.
+  recast_dep = meson.get_compiler('cpp').find_library(
+    'Recast',
+    has_headers: 'recastnavigation/Recast.h',
+    required: get_option('meshes'),
+  )
+  has_meshes = recast_dep.found()
+endif
+if has_meshes
+  load_sources += files(
+    'mesh/facets.c',
+    'mesh/footprint.c',
+    'mesh/gltf.c',
+    'mesh/gltf_buffers.c',
+    'mesh/gltf_geometry.c',
+    'mesh/hints.c',
+    'mesh/mesh_file.c',
+    'mesh/obj.c',
+    'mesh/patches.c',
+    'mesh/recast.cpp',
+    'mesh/soup.c',
+    'mesh/survey.c',
+  )
+  load_dependencies += [assimp_dep, geos_dep, recast_dep]
+else
+  load_sources += files('mesh/absent.c')
+endif
+
 load_lib = static_library(
   'wend-load',
   load_sources,

@@ -1,4 +1,5 @@
 #include "load/load_limits.h"
+#include "load/mesh/mesh_file.h"
 #include "load/sections.h"
 #include "shared/cli/object_fields.h"
 #include "shared/cli/suggest.h"
@@ -9,6 +10,7 @@
 static_assert((int)FIELD_NAME_LIMIT == (int)WORLD_NAME_LIMIT, "a name that is read must fit");
 
 struct reader {
+    const char *path;
     struct world *world;
     // JSON objects that serve as hash tables, from a model's name to its index in the world, and
     // from an id to its index in the file, or to null for an object that a level brought.
@@ -19,7 +21,7 @@ struct reader {
 
 static bool has_form(struct field owner)
 {
-    static const char *const keys[] = {SHAPE_KEYS, "graph"};
+    static const char *const keys[] = {SHAPE_KEYS, MESH_MODEL_KEYS, "graph"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (json_object_get(owner.value, keys[i])) {
             return true;
@@ -28,23 +30,39 @@ static bool has_form(struct field owner)
     return false;
 }
 
-// Adds the model that the shape and graph keys of `owner` describe.
-static bool add_model(struct field owner, const char *name, struct world *world)
+static bool read_shape(struct field owner, const struct reader *reader, struct shape **shape)
 {
+    static const char *const mesh_keys[] = {MESH_MODEL_KEYS};
+    static const char *const shape_keys[] = {SHAPE_KEYS};
+    bool has_mesh = field_key(&owner, "mesh").value != NULL;
+    for (size_t i = 0; i < (has_mesh ? COUNT_OF(shape_keys) : COUNT_OF(mesh_keys)); i++) {
+        struct field other = field_key(&owner, has_mesh ? shape_keys[i] : mesh_keys[i]);
+        if (other.value && strcmp(other.key, "mesh") != 0) {
+            return field_fail(other, "%s with \"mesh\"", has_mesh ? "does not go" : "goes only");
+        }
+    }
+    return has_mesh ? mesh_read_shape(owner, reader->path, reader->world, shape)
+                    : field_shape(owner, shape);
+}
+
+// Adds the model that the shape and graph keys of `owner` describe.
+static bool add_model(struct field owner, const char *name, const struct reader *reader)
+{
+    struct world *world = reader->world;
     ARRAY_PUSH(world->models, (struct world_model){.name = name ? memory_copy_text(name) : NULL});
     struct world_model *model = &ARRAY_LAST(world->models);
     struct field graph = field_key(&owner, "graph");
-    if (!field_shape(owner, &model->shape) || (graph.value && !load_graph(graph, model))) {
+    if (!read_shape(owner, reader, &model->shape) || (graph.value && !load_graph(graph, model))) {
         return false;
     }
     return model->shape || graph.value ||
-           field_fail(owner, "needs %sa \"box\", \"cylinder\", \"outline\" or \"graph\"",
+           field_fail(owner, "needs %sa \"box\", \"cylinder\", \"outline\", \"mesh\" or \"graph\"",
                       name ? "" : "a \"model\", or ");
 }
 
 static bool read_models(struct field models, struct reader *reader)
 {
-    static const char *const keys[] = {SHAPE_KEYS, "graph", NULL};
+    static const char *const keys[] = {SHAPE_KEYS, MESH_MODEL_KEYS, "graph", NULL};
     if (!json_is_object(models.value)) {
         return field_mismatch(models, "an object with a key for each model's name");
     }
@@ -61,7 +79,7 @@ static bool read_models(struct field models, struct reader *reader)
         }
         json_t *index = json_integer((json_int_t)reader->world->models.count);
         json_object_set_new(reader->model_indices, name, index);
-        if (!field_object(model, keys) || !add_model(model, name, reader->world)) {
+        if (!field_object(model, keys) || !add_model(model, name, reader)) {
             return false;
         }
     }
@@ -73,7 +91,7 @@ static bool read_model_choice(struct field item, struct reader *reader, size_t *
     struct field model = field_key(&item, "model");
     if (!model.value) {
         *index = reader->world->models.count;
-        return add_model(item, NULL, reader->world);
+        return add_model(item, NULL, reader);
     }
     const char *name = NULL;
     if (!field_name(model, &name)) {
@@ -162,8 +180,8 @@ static bool check_placed_graph(struct field item, struct reader *reader,
 
 static bool read_object(struct field item, struct reader *reader)
 {
-    static const char *const keys[] = {"id",  "model",   SHAPE_KEYS, "graph", "at",
-                                       "yaw", "dynamic", "patrol",   NULL};
+    static const char *const keys[] = {"id", "model", SHAPE_KEYS, MESH_MODEL_KEYS, "graph",
+                                       "at", "yaw",   "dynamic",  "patrol",        NULL};
     struct world *world = reader->world;
     ARRAY_PUSH(world->objects, (struct world_object){0});
     struct world_object *object = &ARRAY_LAST(world->objects);
@@ -172,9 +190,10 @@ static bool read_object(struct field item, struct reader *reader)
            read_pose(item, world, object) && check_placed_graph(item, reader, object);
 }
 
-bool load_objects(struct field root, struct world *world)
+bool load_objects(struct field root, const char *path, struct world *world)
 {
     struct reader reader = {
+        .path = path,
         .world = world,
         .model_indices = json_object(),
         .object_indices = json_object(),

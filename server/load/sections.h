@@ -13,7 +13,7 @@ bool load_ground(struct field list, const char *path, struct world *world);
 bool load_grid_piece(struct field piece, const char *world_path, struct world *world);
 
 // Reads "models" and "objects", once the ground is there.
-bool load_objects(struct field root, struct world *world);
+bool load_objects(struct field root, const char *path, struct world *world);
 
 // Reads a model's "graph".
 bool load_graph(struct field graph, struct world_model *model);

@@ -14,6 +14,8 @@ nav_sources = files(
   'corners/lookup.c',
   'corners/router.c',
   'corners/wedges.c',
+  'drape/drape.c',
+  'drape/profile.c',
   'grids.c',
   'ground/ground.c',
   'ground/locate.c',

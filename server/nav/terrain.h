@@ -121,16 +121,14 @@ struct terrain {
     struct bounds bounds;
     // Every floor is flat, so that a walk never changes height.
     bool level;
-};
-
-enum {
-    // Two heights at one point in plan are the same floor if they differ by no more than this.
-    SAME_FLOOR_MM = 100
+    // Two heights at one point in plan are the same floor if they differ by no more than this. It
+    // is 0 on level ground.
+    int32_t same_floor_mm;
 };
 
 static inline bool terrain_same_floor(const struct terrain *terrain, int32_t a_y, int32_t b_y)
 {
-    return llabs((int64_t)a_y - b_y) <= (terrain->level ? 0 : SAME_FLOOR_MM);
+    return llabs((int64_t)a_y - b_y) <= terrain->same_floor_mm;
 }
 
 // Does a straight walk lead from one place to the other?

@@ -1,6 +1,8 @@
 world_lib = static_library(
   'wend-world',
+  'box_tree.c',
   'costs.c',
+  'mesh.c',
   'topmost.c',
   'world.c',
   include_directories: server_include,

@@ -26,7 +26,7 @@ static enum ring_side ring_side(const point2_array *ring, struct point2 point)
 
 static bool covers(const struct world_ground *ground, struct point2 point)
 {
-    if (ground->kind == GROUND_GRID) {
+    if (ground->kind != GROUND_POLYGON) {
         return bounds_meet(world_ground_bounds(ground), bounds_of(point, point));
     }
     for (size_t i = 0; i < ground->rings.count; i++) {
@@ -49,8 +49,12 @@ bool world_floor_near(const struct world *world, struct point3 point, int32_t *y
     bool found = false;
     for (size_t i = 0; i < world->ground.count; i++) {
         const struct world_ground *ground = &world->ground.items[i];
-        if ((!found || is_nearer(ground->y, *y, point.y)) && covers(ground, plan_of(point))) {
-            *y = ground->y;
+        int32_t floor_y = ground->y;
+        if (ground->kind == GROUND_MESH && !mesh_floor_near(ground->mesh, point, &floor_y)) {
+            continue;
+        }
+        if ((!found || is_nearer(floor_y, *y, point.y)) && covers(ground, plan_of(point))) {
+            *y = floor_y;
             found = true;
         }
     }
@@ -68,6 +72,9 @@ struct bounds world_ground_bounds(const struct world_ground *ground)
         const struct world_grid *grid = &ground->grid;
         struct point2 size = {grid->columns * grid->cell_mm, grid->rows * grid->cell_mm};
         return bounds_of(grid->origin, point2_add(grid->origin, size));
+    }
+    if (ground->kind == GROUND_MESH) {
+        return ground->mesh->bounds;
     }
     const point2_array *boundary = &ground->rings.items[0];
     struct bounds bounds = bounds_of(boundary->items[0], boundary->items[0]);

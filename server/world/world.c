@@ -15,6 +15,7 @@ static void finish_ground(struct world_ground *ground)
         ARRAY_FREE(ground->rings.items[i]);
     }
     ARRAY_FREE(ground->rings);
+    mesh_destroy(ground->mesh);
     free(ground->grid.cells);
     ARRAY_FREE(ground->grid.costs);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "shared/outline.h"
+#include "world/mesh.h"
 
 enum {
     WORLD_DEFAULT_RADIUS_MM = 400,
@@ -16,6 +17,7 @@ enum {
 enum ground_kind {
     GROUND_POLYGON,
     GROUND_GRID,
+    GROUND_MESH,
 };
 
 // Cell (column c, row r) covers [c, c + 1] x [r, r + 1] cell sizes from the origin.
@@ -31,13 +33,15 @@ struct world_grid {
     ARRAY(int32_t) costs;
 };
 
-// A level piece of ground. Pieces at one height are united into a floor.
+// A piece of ground. Polygons and grids are level, and those at one height are united into a floor.
+// A mesh stands by itself, and its `y` is that of its lowest point.
 struct world_ground {
     enum ground_kind kind;
     int32_t y;
     // A polygon's boundary and then its holes, each as polygon_normalise leaves it.
     ARRAY(point2_array) rings;
     struct world_grid grid;
+    struct world_mesh *mesh;
 };
 
 // The sides of an edge on which one may step off it, as seen walking from `from` to `to`.

@@ -50,7 +50,8 @@ bool field_shape(struct field object, struct shape **shape)
     struct field mesh = field_key(&object, "mesh");
     *shape = NULL;
     if (mesh.value) {
-        return field_fail(mesh, "mesh shapes are not supported; give a box, cylinder or outline");
+        return field_fail(mesh, "only a world file can name a mesh; make it a model there, and "
+                                "give that \"model\" here");
     }
     if ((box.value != NULL) + (cylinder.value != NULL) + (outline.value != NULL) > 1) {
         return field_fail(object, "give only one of \"box\", \"cylinder\" and \"outline\"");

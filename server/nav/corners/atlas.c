@@ -94,6 +94,8 @@ struct atlas *atlas_create(const struct world *world, int32_t radius_mm,
     atlas->radius_mm = radius_mm;
     ground_init(&atlas->ground, &triangles);
     floor_triangles_finish(&triangles);
+    // A mesh's floors lie at least the headroom apart.
+    atlas->ground.terrain.same_floor_mm = atlas->ground.terrain.level ? 0 : world->height_mm / 2;
     links_init(&atlas->links, world, radius_mm, &atlas->ground.terrain);
     find_islands(atlas);
     open_entrances(atlas);

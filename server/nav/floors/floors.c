@@ -1,6 +1,7 @@
 #include "nav/floors/floors.h"
 
 #include "nav/floors/bands.h"
+#include "nav/floors/mesh_floor.h"
 #include "nav/floors/trace.h"
 #include "nav/floors/triangulate.h"
 #include "world/topmost.h"
@@ -130,6 +131,20 @@ static bool add_floor(struct builder *builder, const struct piece *pieces, size_
     return areas.count == 0 || add_united(builder, &areas, pieces->ground->y, bounds);
 }
 
+static bool add_meshes(struct builder *builder)
+{
+    const struct world *world = builder->world;
+    for (size_t i = 0; i < world->ground.count; i++) {
+        const struct world_mesh *mesh = world->ground.items[i].mesh;
+        if (mesh && !mesh_floor_add(&builder->overlay, world, mesh, builder->radius_mm,
+                                    builder->triangles, builder->error)) {
+            floor_triangles_finish(builder->triangles);
+            return error_prefix(builder->error, "mesh ground");
+        }
+    }
+    return true;
+}
+
 // By height, and then in the world's order.
 static int compare_pieces(const void *left, const void *right)
 {
@@ -141,11 +156,13 @@ static int compare_pieces(const void *left, const void *right)
 bool floors_triangulate(const struct world *world, int32_t radius_mm,
                         struct floor_triangles *triangles, struct error *error)
 {
-    size_t count = world->ground.count;
-    struct piece *pieces = memory_alloc(count, sizeof *pieces);
-    for (size_t i = 0; i < count; i++) {
-        pieces[i] =
-            (struct piece){&world->ground.items[i], world_ground_bounds(&world->ground.items[i])};
+    size_t count = 0;
+    struct piece *pieces = memory_alloc(world->ground.count, sizeof *pieces);
+    for (size_t i = 0; i < world->ground.count; i++) {
+        const struct world_ground *ground = &world->ground.items[i];
+        if (ground->kind != GROUND_MESH) {
+            pieces[count++] = (struct piece){ground, world_ground_bounds(ground)};
+        }
     }
     qsort(pieces, count, sizeof *pieces, compare_pieces);
 
@@ -164,6 +181,7 @@ bool floors_triangulate(const struct world *world, int32_t radius_mm,
             floor_triangles_finish(triangles);
         }
     }
+    ok = ok && add_meshes(&builder);
     overlay_finish(&builder.overlay);
     free(pieces);
     return ok;
@@ -173,4 +191,5 @@ void floor_triangles_finish(struct floor_triangles *triangles)
 {
     ARRAY_FREE(triangles->vertices);
     ARRAY_FREE(triangles->corners);
+    ARRAY_FREE(triangles->reliefs);
 }

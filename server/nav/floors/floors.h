@@ -1,7 +1,7 @@
-// Turns a world's level ground into triangles on which a character's centre may stand.
+// Turns a world's ground into triangles on which a character's centre may stand.
 //
 // Pieces at one height are united, shrunk by the character's radius, and cleared of the static
-// objects that reach that floor. What is left is triangulated.
+// objects that reach that floor. What is left is triangulated. For meshes, see mesh_floor.h.
 #pragma once
 
 #include "shared/polygon.h"
@@ -13,6 +13,8 @@ struct floor_triangles {
     // Three vertices a triangle, anticlockwise and with some area. Neighbours share the two
     // vertices of their common edge; any other edge is a wall. Floors share no vertex.
     index_array corners;
+    // With mesh ground, what gives the heights within each triangle. Otherwise empty.
+    ARRAY(struct relief) reliefs;
 };
 
 // A world with no room for the radius gives no triangles, which is no error.

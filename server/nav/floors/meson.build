@@ -3,6 +3,8 @@ floors_lib = static_library(
   'bands.c',
   'delaunay.c',
   'floors.c',
+  'mesh_cuts.c',
+  'mesh_floor.c',
   'overlay.c',
   'region.c',
   'trace.c',

@@ -99,34 +99,22 @@ static void find_parts(struct ground *ground)
 static void measure(struct ground *ground)
 {
     struct terrain *terrain = &ground->terrain;
-    terrain->level = true;
-    ground->single_floor = true;
+    terrain->level = !ground->reliefs;
+    ground->single_floor = terrain->level;
     if (ground->cell_count > 0) {
         terrain->bounds = bounds_of(ground->edges[0].from, ground->edges[0].from);
     }
     for (uint32_t edge = 0; edge < 3 * ground->cell_count; edge++) {
         int32_t y = ground_origin(ground, edge)->y;
         terrain->bounds = bounds_include(terrain->bounds, ground->edges[edge].from);
-        terrain->level = terrain->level && y == ground_origin(ground, edge_next(edge))->y;
         ground->single_floor = ground->single_floor && y == ground_origin(ground, 0)->y;
     }
 }
 
 int32_t ground_height(const struct ground *ground, uint32_t cell, struct point2 point)
 {
-    const struct ground_edge *edges = ground_cell(ground, cell);
-    if (ground->terrain.level) {
-        return ground->vertices.items[edges->vertex].y;
-    }
-    int128 sum = 0;
-    int128 total = 0;
-    for (int i = 0; i < 3; i++) {
-        // A point beside the cell takes a height from within it, however steep it is.
-        int64_t weight = max_i64(0, turn(edges[(i + 1) % 3].from, edges[(i + 2) % 3].from, point));
-        sum += (int128)weight * ground->vertices.items[edges[i].vertex].y;
-        total += weight;
-    }
-    return (int32_t)(sum / total);
+    return ground->reliefs ? relief_height(&ground->reliefs[cell], point)
+                           : ground_origin(ground, 3 * cell)->y;
 }
 
 static int32_t terrain_height(struct terrain *terrain, uint32_t cell, struct point2 point)
@@ -158,6 +146,10 @@ void ground_init(struct ground *ground, const struct floor_triangles *triangles)
     };
     ground->edges = memory_alloc(triangles->corners.count, sizeof *ground->edges);
     ground->visits = memory_alloc(ground->cell_count, sizeof *ground->visits);
+    if (triangles->reliefs.count > 0) {
+        ground->reliefs =
+            memory_copy(triangles->reliefs.items, ground->cell_count, sizeof *ground->reliefs);
+    }
     join_twins(ground, triangles);
     split_fans(ground, triangles);
     find_parts(ground);
@@ -170,6 +162,7 @@ void ground_finish(struct ground *ground)
     free(ground->edges);
     ARRAY_FREE(ground->vertices);
     ARRAY_FREE(ground->corners);
+    free(ground->reliefs);
     free(ground->parts);
     free(ground->tiles.first);
     free(ground->tiles.cells);
@@ -181,6 +174,7 @@ size_t ground_memory_bytes(const struct ground *ground)
 {
     size_t tile_count = (size_t)ground->tiles.columns * (size_t)ground->tiles.rows;
     size_t cell_bytes = 3 * sizeof *ground->edges + sizeof *ground->parts + sizeof *ground->visits;
+    cell_bytes += ground->reliefs ? sizeof *ground->reliefs : 0;
     return ground->cell_count * cell_bytes +
            ground->vertices.count * sizeof *ground->vertices.items +
            (ground->corners.count + tile_count + ground->tiles.first[tile_count]) *

@@ -44,6 +44,8 @@ struct ground {
     ARRAY(struct ground_vertex) vertices;
     // The vertices whose fan spans at least half a turn.
     index_array corners;
+    // With mesh ground, what gives each cell its heights. Otherwise NULL, and all cells are level.
+    struct relief *reliefs;
     // For each cell, which connected part of the ground it is in.
     uint32_t *parts;
     size_t part_count;

@@ -56,10 +56,10 @@ static uint32_t cell_towards(const struct ground *ground, const struct ground_ve
     return NO_CELL;
 }
 
-struct walk_end ground_walk(struct terrain *terrain, uint32_t cell, struct point2 from,
-                            struct point2 to, struct fraction limit)
+// `exits` may be NULL.
+static inline struct walk_end walk(const struct ground *ground, uint32_t cell, struct point2 from,
+                                   struct point2 to, struct fraction limit, cell_exits *exits)
 {
-    const struct ground *ground = (struct ground *)terrain;
     struct point2 heading = point2_sub(to, from);
     if (point2_equal(from, to)) {
         return (struct walk_end){.cell = cell};
@@ -71,6 +71,9 @@ struct walk_end ground_walk(struct terrain *terrain, uint32_t cell, struct point
                                  ? (struct fraction){dot(heading, point2_sub(side.from, from)),
                                                      dot(heading, heading)}
                                  : fraction_at_crossing(from, to, side.from, side.to);
+        if (exits) {
+            ARRAY_PUSH(*exits, (struct cell_exit){side.cell, at});
+        }
         if (!fraction_less(at, limit)) {
             return (struct walk_end){.cell = side.cell};
         }
@@ -89,6 +92,19 @@ struct walk_end ground_walk(struct terrain *terrain, uint32_t cell, struct point
             exit = next_exit(ground, ground->edges[exit.edge].twin, from, heading);
         }
     }
+}
+
+struct walk_end ground_walk(struct terrain *terrain, uint32_t cell, struct point2 from,
+                            struct point2 to, struct fraction limit)
+{
+    return walk((struct ground *)terrain, cell, from, to, limit, NULL);
+}
+
+void ground_walk_cells(const struct ground *ground, uint32_t cell, struct point2 from,
+                       struct point2 to, cell_exits *exits)
+{
+    exits->count = 0;
+    walk(ground, cell, from, to, FRACTION_ONE, exits);
 }
 
 // One bit for each edge of the triangle that has the point strictly outside it.

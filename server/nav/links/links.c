@@ -95,7 +95,39 @@ static void join_to_ground(struct links *links, uint32_t index, bool is_tip, str
     ARRAY_PUSH(links->nodes, (struct link_node){place.at, place});
 }
 
-static void find_entrances(struct links *links, int32_t radius_mm, struct terrain *terrain)
+static bool is_in_static_object(const struct world *world, struct point3 point)
+{
+    struct bounds spot = bounds_of(plan_of(point), plan_of(point));
+    struct outline outline = {0};
+    bool is_inside = false;
+    for (size_t i = 0; i < world->objects.count && !is_inside; i++) {
+        struct obstacle obstacle = world_obstacle(world, &world->objects.items[i]);
+        if (!world->objects.items[i].dynamic && obstacle.shape &&
+            bounds_meet(spot, obstacle_bounds(&obstacle, OUTLINE_SKIN_MM)) &&
+            obstacle_blocks_height(&obstacle, point.y, world->height_mm)) {
+            outline_build(&outline, &obstacle, OUTLINE_SKIN_MM);
+            is_inside = outline_contains(&outline, plan_of(point));
+        }
+    }
+    outline_finish(&outline);
+    return is_inside;
+}
+
+// How much wider than the radius the margin may be, for a node that stands on a mesh's floor.
+static int32_t fringe_at(const struct world *world, struct point3 at)
+{
+    for (size_t i = 0; i < world->ground.count; i++) {
+        const struct world_mesh *mesh = world->ground.items[i].mesh;
+        int32_t y = 0;
+        if (mesh && mesh_floor_near(mesh, at, &y) && abs(y - at.y) <= ENTRANCE_HEIGHT_MM) {
+            return is_in_static_object(world, at) ? 0 : mesh_fringe_mm(mesh);
+        }
+    }
+    return 0;
+}
+
+static void find_entrances(struct links *links, const struct world *world, int32_t radius_mm,
+                           struct terrain *terrain)
 {
     size_t count = links->nodes.count;
     uint32_t *degrees = memory_alloc(count, sizeof *degrees);
@@ -108,7 +140,7 @@ static void find_entrances(struct links *links, int32_t radius_mm, struct terrai
     for (uint32_t i = 0; i < count; i++) {
         struct nearest_request request = {
             .point = links->nodes.items[i].at,
-            .range_mm = radius_mm + ROUNDING_MM,
+            .range_mm = radius_mm + ROUNDING_MM + fringe_at(world, links->nodes.items[i].at),
             .accepts = is_entrance_height,
             .context = &links->nodes.items[i],
         };
@@ -137,7 +169,7 @@ void links_init(struct links *links, const struct world *world, int32_t radius_m
         *(ends.items[i].is_to ? &link->to : &link->from) = node_at(links, ends.items[i].at);
     }
     ARRAY_FREE(ends);
-    find_entrances(links, radius_mm, terrain);
+    find_entrances(links, world, radius_mm, terrain);
 }
 
 void links_finish(struct links *links)

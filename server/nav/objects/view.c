@@ -154,7 +154,7 @@ static int find_places(struct view *view, struct point3 point, int32_t slope_mm,
     view->places.count = 0;
     view->terrain->locate(view->terrain, plan_of(point), &view->places);
     view->ticks += 2;
-    int64_t slack_mm = view->terrain->level ? 0 : SAME_FLOOR_MM + slope_mm;
+    int64_t slack_mm = view->terrain->level ? 0 : view->terrain->same_floor_mm + slope_mm;
     int count = 0;
     for (size_t i = 0; i < view->places.count; i++) {
         if (llabs((int64_t)view->places.items[i].at.y - point.y) <= slack_mm) {

@@ -35,14 +35,16 @@ static void find_floor(struct setting *setting, struct point3 point, struct foot
             *footing = (struct footing){place.at, true, true, waypoint_on_ground(place)};
         }
     }
-    if (footing->is_placed && (footing->point.y == point.y || setting->land.single_floor)) {
+    if (footing->is_placed && (terrain_same_floor(view->terrain, footing->point.y, point.y) ||
+                               setting->land.single_floor)) {
         return;
     }
     // A floor also claims the points in its margins and its static objects.
     int32_t y = 0;
     if (world_floor_near(setting->land.world, point, &y) &&
         (!footing->has_floor ||
-         rise_between(y, point.y) < rise_between(footing->point.y, point.y))) {
+         (rise_between(y, point.y) < rise_between(footing->point.y, point.y) &&
+          !terrain_same_floor(view->terrain, y, footing->point.y)))) {
         *footing = (struct footing){.point = at_height(plan_of(point), y), .has_floor = true};
     }
 }

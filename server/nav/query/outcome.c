@@ -26,7 +26,20 @@ static uint32_t link_number(const struct links *links, const struct waypoint *wa
     return waypoint->link == NAV_NO_LINK ? NAV_NO_LINK : links->items.items[waypoint->link].number;
 }
 
-void outcome_write(const struct query *query, struct nav_path *path)
+// Adds the points that follow the ground on the way to a waypoint of the best path.
+static void add_draped(struct query *query, size_t index, struct nav_path *path)
+{
+    const struct waypoint *to = &query->best.items[index];
+    if (query->setting.land.terrain->level || index == 0 || to->link != NAV_NO_LINK) {
+        return;
+    }
+    drape_leg(&query->drape, &query->setting.atlas->ground, to[-1].place, to->place.at);
+    for (size_t i = 0; i < query->drape.points.count; i++) {
+        add_point(path, query->drape.points.items[i], NAV_NO_LINK);
+    }
+}
+
+void outcome_write(struct query *query, struct nav_path *path)
 {
     const struct links *links = query->setting.land.links;
     const waypoint_array *best = &query->best;
@@ -47,12 +60,14 @@ void outcome_write(const struct query *query, struct nav_path *path)
         const struct waypoint *waypoint = &best->items[i];
         bool is_between_links = i > 0 && i + 1 < best->count && waypoint->link != NAV_NO_LINK &&
                                 waypoint[1].link != NAV_NO_LINK;
+        add_draped(query, i, path);
         add_point(path,
                   is_between_links ? outcome_on_link(links, waypoint, waypoint->link)
                                    : waypoint->place.at,
                   link_number(links, i > 0 ? waypoint : &query->start));
     }
     if (is_reached) {
+        add_draped(query, best->count - 1, path);
         add_point(path, query->to.point, link_number(links, &ARRAY_LAST(*best)));
     }
 }

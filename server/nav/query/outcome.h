@@ -3,7 +3,7 @@
 
 #include "nav/query/query.h"
 
-void outcome_write(const struct query *query, struct nav_path *path);
+void outcome_write(struct query *query, struct nav_path *path);
 
 // Where a waypoint lies on a link that it is on. An entrance has one height on the ground and may
 // have another on its links.

@@ -24,6 +24,7 @@ void query_finish(struct query *query)
     tightener_finish(&query->tightener);
     search_finish(&query->search);
     reach_finish(&query->reach);
+    drape_finish(&query->drape);
     ARRAY_FREE(query->best);
     ARRAY_FREE(query->other);
 }

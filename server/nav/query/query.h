@@ -9,6 +9,7 @@
 // target.
 #pragma once
 
+#include "nav/drape/drape.h"
 #include "nav/objects/tighten.h"
 #include "nav/query/footing.h"
 #include "nav/query/reach.h"
@@ -35,6 +36,7 @@ struct query {
     struct tightener tightener;
     struct search search;
     struct reach reach;
+    struct drape drape;
     struct nav_request request;
     enum query_phase phase;
     enum nav_stage stage;

@@ -1,0 +1,20 @@
+// A glTF file's binary side: the GLB container, and buffers wherever they are kept.
+#pragma once
+
+#include "load/file.h"
+#include "shared/cli/field.h"
+
+struct gltf_file {
+    const char *path;
+    // Both point into the file's text. `binary` is empty unless a GLB file has that chunk.
+    file_text json;
+    file_text binary;
+    // The bytes that its buffers have come to so far.
+    size_t buffer_bytes;
+};
+
+bool gltf_file_open(struct gltf_file *file, const char *path, const file_text *text,
+                    struct error *error);
+
+// Makes a buffer hold its own bytes, as a data URI, and checks that it has as many as it claims.
+bool gltf_embed_buffer(struct gltf_file *file, struct field buffer);

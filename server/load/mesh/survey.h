@@ -1,0 +1,27 @@
+// Finds where one can walk on a level's triangles, and makes mesh ground of that.
+#pragma once
+
+#include "load/mesh/soup.h"
+#include "world/world.h"
+
+enum {
+    // A level's area in voxels: 1.2 km square at the default size.
+    SURVEY_COLUMN_LIMIT = 4096 * 4096,
+    // Recast numbers positions in 16 bits.
+    SURVEY_SIDE_LIMIT = 32000,
+};
+
+struct survey_settings {
+    int32_t cell_mm;
+    int32_t cell_height_mm;
+    int32_t slope_mdeg;
+    int32_t climb_mm;
+};
+
+// As in Recast's demo.
+#define SURVEY_DEFAULTS ((struct survey_settings){300, 200, 45000, 900})
+
+// Takes the headroom and the radii from `world`. Returns NULL, with the cause, if the level is too
+// large or has nowhere to stand.
+struct world_mesh *survey_level(const struct soup *soup, const struct survey_settings *settings,
+                                const struct world *world, struct error *error);

@@ -1,0 +1,118 @@
+#include "nav/drape/drape.h"
+
+enum {
+    // The points of a step stand this far from its edge, so that no leg is upright and each point
+    // is plainly on one tread.
+    TREAD_MM = 10,
+};
+
+static bool is_same_patch(const struct relief *a, const struct relief *b)
+{
+    return a->facets.entries == b->facets.entries && a->y == b->y;
+}
+
+static void take_profile(struct drape *drape, const struct ground *ground, struct place from,
+                         struct point3 to)
+{
+    struct profile *profile = &drape->profile;
+    ground_walk_cells(ground, from.cell, plan_of(from.at), plan_of(to), &drape->exits);
+    profile_begin(profile, from.at, plan_of(to));
+    int32_t start_mm = 0;
+    for (size_t i = 0; i < drape->exits.count; i++) {
+        const struct cell_exit *exit = &drape->exits.items[i];
+        const struct relief *relief = &ground->reliefs[exit->cell];
+        int32_t end_mm = profile->length_mm;
+        if (i + 1 < drape->exits.count) {
+            if (is_same_patch(relief, &ground->reliefs[exit[1].cell])) {
+                continue;
+            }
+            end_mm = (int32_t)((int128)exit->at.over * end_mm / exit->at.under);
+        }
+        profile_add(profile, relief, start_mm, end_mm);
+        start_mm = end_mm;
+    }
+    ARRAY_PUSH(profile->samples, (struct sample){profile->length_mm, to.y});
+}
+
+// Moves the samples on either side of a step apart.
+static void widen_steps(struct profile *profile)
+{
+    struct sample *samples = profile->samples.items;
+    size_t last = profile->samples.count - 1;
+    for (size_t i = 0; i < last; i++) {
+        int32_t edge_mm = samples[i].along_mm;
+        if (samples[i + 1].along_mm != edge_mm) {
+            continue;
+        }
+        if (i > 0) {
+            samples[i].along_mm -=
+                (int32_t)min_i64(TREAD_MM, (edge_mm - samples[i - 1].along_mm) / 2);
+        }
+        if (i + 1 < last) {
+            samples[i + 1].along_mm +=
+                (int32_t)min_i64(TREAD_MM, (samples[i + 2].along_mm - edge_mm) / 2);
+        }
+    }
+}
+
+// The sample that lies farthest in height from the line between two others, or `first` if all are
+// within the tolerance.
+static uint32_t find_worst(const struct sample *samples, uint32_t first, uint32_t last,
+                           int32_t tolerance_mm)
+{
+    int64_t run = samples[last].along_mm - samples[first].along_mm;
+    int64_t rise = (int64_t)samples[last].y - samples[first].y;
+    int64_t worst_gap = tolerance_mm * run;
+    uint32_t worst = first;
+    for (uint32_t i = first + 1; i < last; i++) {
+        int64_t gap = llabs(((int64_t)samples[i].y - samples[first].y) * run -
+                            (samples[i].along_mm - samples[first].along_mm) * rise);
+        if (gap > worst_gap) {
+            worst_gap = gap;
+            worst = i;
+        }
+    }
+    return worst;
+}
+
+static void pick_points(struct drape *drape, struct point2 from, struct point2 to,
+                        int32_t tolerance_mm)
+{
+    const struct sample *samples = drape->profile.samples.items;
+    int32_t length_mm = drape->profile.length_mm;
+    uint32_t first = 0;
+    ARRAY_PUSH(drape->pending, (uint32_t)drape->profile.samples.count - 1);
+    while (drape->pending.count > 0) {
+        uint32_t worst = find_worst(samples, first, ARRAY_LAST(drape->pending), tolerance_mm);
+        if (worst != first) {
+            ARRAY_PUSH(drape->pending, worst);
+            continue;
+        }
+        first = drape->pending.items[--drape->pending.count];
+        if (samples[first].along_mm > 0 && samples[first].along_mm < length_mm) {
+            struct point2 at = point2_between(from, to, samples[first].along_mm, length_mm);
+            ARRAY_PUSH(drape->points, at_height(at, samples[first].y));
+        }
+    }
+}
+
+void drape_leg(struct drape *drape, const struct ground *ground, struct place from,
+               struct point3 to)
+{
+    drape->points.count = 0;
+    const struct world_mesh *mesh = ground->reliefs ? ground->reliefs[from.cell].mesh : NULL;
+    if (!mesh || point2_equal(plan_of(from.at), plan_of(to))) {
+        return;
+    }
+    take_profile(drape, ground, from, to);
+    widen_steps(&drape->profile);
+    pick_points(drape, plan_of(from.at), plan_of(to), mesh_tolerance_mm(mesh));
+}
+
+void drape_finish(struct drape *drape)
+{
+    ARRAY_FREE(drape->points);
+    ARRAY_FREE(drape->exits);
+    profile_finish(&drape->profile);
+    ARRAY_FREE(drape->pending);
+}

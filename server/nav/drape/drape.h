@@ -1,0 +1,24 @@
+// The planner's last stage: the waypoints that make a straight leg follow the ground's height.
+//
+// The leg is split where the ground lies farthest above or below it, and so is each part, until
+// all are within a tolerance. So a ramp costs a point at each end, and a flight of stairs the same.
+#pragma once
+
+#include "nav/drape/profile.h"
+#include "nav/ground/walk.h"
+
+// All zeros is an empty one.
+struct drape {
+    // The answer, in order.
+    point3_array points;
+    // Working space.
+    cell_exits exits;
+    struct profile profile;
+    index_array pending;
+};
+
+// Finds the points to put between two that see each other.
+void drape_leg(struct drape *drape, const struct ground *ground, struct place from,
+               struct point3 to);
+
+void drape_finish(struct drape *drape);

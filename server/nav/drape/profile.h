@@ -1,0 +1,41 @@
+// The ground's height along a straight line: a cut through the level's own triangles.
+#pragma once
+
+#include "world/mesh.h"
+
+// Its height at `along_mm` from the line's start. A step gives two samples at one distance.
+struct sample {
+    int32_t along_mm;
+    int32_t y;
+};
+
+// The stretch of the line that lies over one triangle.
+struct chord {
+    int32_t from_mm;
+    int32_t to_mm;
+    int32_t from_y;
+    // Its rise in a millimetre, as a fixed-point number.
+    int64_t slope;
+};
+
+// All zeros is an empty one.
+struct profile {
+    struct point2 from;
+    // A unit vector, in fixed point.
+    struct point2 heading;
+    int32_t length_mm;
+    // In order. The ground is straight between them.
+    ARRAY(struct sample) samples;
+    // Working space.
+    ARRAY(struct chord) chords;
+};
+
+// Starts anew, with one sample. The ends differ in plan.
+void profile_begin(struct profile *profile, struct point3 from, struct point2 to);
+
+// Adds the next stretch of the line, which lies on one patch.
+void profile_add(struct profile *profile, const struct relief *relief, int32_t from_mm,
+                 int32_t to_mm);
+void profile_add_sample(struct profile *profile, int32_t along_mm, int32_t y);
+
+void profile_finish(struct profile *profile);
