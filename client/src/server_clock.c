@@ -76,7 +76,9 @@ void server_clock_advance(struct server_clock *clock, int64_t local_us)
     int64_t off_us = lag_us(clock) - (clock->sample_count > 0 ? step_us : 0);
     int64_t error_us = min_i64(max_i64(llabs(off_us), SMALL_ERROR_US), LARGE_ERROR_US);
     int64_t slew_us = fixed_divide((int128)step_us * error_us, SLEW_SPAN_US);
-    if (off_us <= LEAP_US) {
+    int64_t leap_us = clock->catching_up ? 0 : LEAP_US;
+    clock->catching_up = false;
+    if (off_us <= leap_us) {
         off_us = min_i64(max_i64(off_us, -slew_us), slew_us);
     }
     move_on(clock, step_us + off_us);
@@ -116,8 +118,5 @@ void server_clock_hear_pong(struct server_clock *clock, struct message_ping pong
         .server_us = pong.time_ms * US_PER_MS + way_here_us(clock, round_trip_us),
         .round_trip_us = round_trip_us,
     };
-    if (is_first) {
-        // The time in `welcome` was late by the whole way here.
-        move_on(clock, max_i64(lag_us(clock), 0));
-    }
+    clock->catching_up = clock->catching_up || is_first;
 }

@@ -26,6 +26,9 @@ struct server_clock {
     // Smoothed. 0 until the first pong.
     int64_t round_trip_us;
 
+    // The time in `welcome` was late by the whole way here, so the first pong allows any leap. That
+    // waits for the next advance: a pong that was held up comes with quicker ones behind it.
+    bool catching_up;
     bool started;
     // Stamps count from here, since local time may be negative.
     int64_t origin_us;

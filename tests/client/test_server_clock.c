@@ -107,6 +107,19 @@ static void a_stalled_first_ping_misleads_only_briefly(void **state)
     assert_int_equal(clock.server_us, 10000000);
 }
 
+static void pongs_that_come_together_are_judged_by_the_quickest(void **state)
+{
+    (void)state;
+    struct server_clock clock = {0};
+    server_clock_advance(&clock, 0);
+    server_clock_advance(&clock, 500000);
+    server_clock_set(&clock, 500, PROTO_RATE_ONE);
+    server_clock_hear_pong(&clock, (struct message_ping){0, 500});
+    server_clock_hear_pong(&clock, (struct message_ping){400000, 500});
+    server_clock_advance(&clock, 510000);
+    assert_int_equal(clock.server_us, 560000);
+}
+
 static void setting_the_clock_pauses_rewinds_and_hurries_it(void **state)
 {
     (void)state;
@@ -132,6 +145,7 @@ int main(void)
         cmocka_unit_test(jitter_stalls_and_drift_cause_no_jump_and_little_error),
         cmocka_unit_test(a_clock_far_ahead_slows_down_and_never_turns_back),
         cmocka_unit_test(a_stalled_first_ping_misleads_only_briefly),
+        cmocka_unit_test(pongs_that_come_together_are_judged_by_the_quickest),
         cmocka_unit_test(setting_the_clock_pauses_rewinds_and_hurries_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
