@@ -124,7 +124,7 @@ static void find_touched_floor(struct setting *setting, struct point3 point,
         return;
     }
     struct nearest_request touching = {.point = point, .range_mm = TOUCHING_MM};
-    struct waypoint ground;
+    struct waypoint ground = {0};
     if (try_ground(setting, &setting->bare, &touching, &ground) <=
         (int64_t)ENTRANCE_HEIGHT_MM * ENTRANCE_HEIGHT_MM) {
         *footing = (struct footing){.point = at_height(plan_of(point), ground.place.at.y),
@@ -140,7 +140,7 @@ static int64_t floor_handicap(struct setting *setting, const struct footing *foo
 {
     const struct links *links = setting->land.links;
     struct nearest_request touching = {.point = footing->point, .range_mm = TOUCHING_MM};
-    struct waypoint ground;
+    struct waypoint ground = {0};
     if (footing->is_placed ||
         try_ground(setting, &setting->bare, &touching, &ground) <= TOUCHING_MM * TOUCHING_MM) {
         return 0;
@@ -218,10 +218,10 @@ static bool step_onto_ground(struct setting *setting, struct view *view,
 // Someone who is passing an object on a link may have been rounded to just inside it.
 static bool nudge_out(struct view *view, struct waypoint *spot)
 {
-    static const struct point2 NUDGES[] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
+    static const struct point2 nudges[] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
                                            {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
-    for (size_t i = 0; i < COUNT_OF(NUDGES); i++) {
-        struct point3 at = at_height(point2_add(waypoint_plan(spot), NUDGES[i]), spot->place.at.y);
+    for (size_t i = 0; i < COUNT_OF(nudges); i++) {
+        struct point3 at = at_height(point2_add(waypoint_plan(spot), nudges[i]), spot->place.at.y);
         if (!view_cover(view, at)) {
             spot->place.at = at;
             return true;
