@@ -55,6 +55,22 @@ struct wall {
 
 typedef ARRAY(struct wall) wall_array;
 
+enum {
+    WALL_RUN_LEVELS = 5
+};
+
+// Walls that follow one another.
+struct wall_run {
+    struct wall first;
+    struct wall last;
+    uint32_t count;
+    // For the terrain's own use.
+    bool is_broken;
+    struct bounds bounds;
+    // In the planner's unit of cost.
+    int64_t length;
+};
+
 // Where a straight walk ended.
 struct walk_end {
     // A cell that holds the end.
@@ -115,6 +131,10 @@ struct terrain {
     // The wall that starts where this one ends, or with `backwards` ends where it starts. If this
     // is NULL, a walk round an object ends at a wall, and cannot prove a goal cut off.
     struct wall (*wall_beside)(struct terrain *terrain, const struct wall *wall, bool backwards);
+    // The run that starts with this wall, or with `backwards` ends with it, or NULL. A higher level
+    // has longer runs, and a wall that has no run at one level has none above it. May be NULL.
+    const struct wall_run *(*wall_run)(struct terrain *terrain, const struct wall *wall,
+                                       bool backwards, int level);
     // What a straight leg costs, in any unit. NULL if that is its length.
     int64_t (*cost)(struct terrain *terrain, struct point2 from, struct point2 to);
     // All the ground lies within this.

@@ -1,6 +1,7 @@
 #include "nav/ground/ground.h"
 
 #include "nav/ground/locate.h"
+#include "nav/ground/runs.h"
 #include "nav/ground/walk.h"
 
 #include <string.h>
@@ -141,6 +142,7 @@ void ground_init(struct ground *ground, const struct floor_triangles *triangles)
                 .corners_in = ground_corners_in,
                 .walls_near = ground_walls_near,
                 .wall_beside = terrain_wall_beside,
+                .wall_run = ground_wall_run,
             },
         .cell_count = triangles->corners.count / 3,
     };
@@ -155,6 +157,7 @@ void ground_init(struct ground *ground, const struct floor_triangles *triangles)
     find_parts(ground);
     measure(ground);
     ground_build_tiles(ground);
+    ground_build_runs(ground);
 }
 
 void ground_finish(struct ground *ground)
@@ -166,6 +169,10 @@ void ground_finish(struct ground *ground)
     free(ground->parts);
     free(ground->tiles.first);
     free(ground->tiles.cells);
+    free(ground->wall_numbers);
+    for (int level = 0; level < WALL_RUN_LEVELS; level++) {
+        free(ground->runs[level]);
+    }
     free(ground->visits);
     ARRAY_FREE(ground->pending);
 }
@@ -175,8 +182,10 @@ size_t ground_memory_bytes(const struct ground *ground)
     size_t tile_count = (size_t)ground->tiles.columns * (size_t)ground->tiles.rows;
     size_t cell_bytes = 3 * sizeof *ground->edges + sizeof *ground->parts + sizeof *ground->visits;
     cell_bytes += ground->reliefs ? sizeof *ground->reliefs : 0;
+    // The levels of runs together have a third as many as there are walls.
+    size_t vertex_bytes = sizeof *ground->vertices.items + sizeof *ground->wall_numbers + sizeof(struct wall_run) / 3;
     return ground->cell_count * cell_bytes +
-           ground->vertices.count * sizeof *ground->vertices.items +
+           ground->vertices.count * vertex_bytes +
            (ground->corners.count + tile_count + ground->tiles.first[tile_count]) *
                sizeof(uint32_t);
 }

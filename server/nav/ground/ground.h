@@ -52,6 +52,9 @@ struct ground {
     // All the ground is at one height.
     bool single_floor;
     struct ground_tiles tiles;
+    // For each vertex, the number of the wall that leaves it. See runs.h.
+    uint32_t *wall_numbers;
+    struct wall_run *runs[WALL_RUN_LEVELS];
     // Working space of the terrain's functions.
     uint64_t *visits;
     uint64_t visit;

@@ -1,5 +1,7 @@
 #include "nav/objects/detour.h"
 
+#include "nav/objects/boundary.h"
+
 enum {
     // Once one tracer is through, the other may walk this many times as far.
     PATIENCE = 2,
@@ -183,7 +185,10 @@ static bool trace(struct run *run, struct hand hands[2])
     int limit = terrain->level && terrain->wall_beside ? STRETCH_LIMIT : UNSURE_STRETCH_LIMIT;
     struct hand *hand = next_hand(hands);
     for (int stretches = 0; hand && stretches < limit; stretches++) {
-        advance(run, hand);
+        const struct hand *other = hand == &hands[0] ? &hands[1] : &hands[0];
+        if (!tracer_leap(hand->tracer, run->view, other->tracer)) {
+            advance(run, hand);
+        }
         if (hand->progress == PROGRESS_ROUND || have_met(hands[0].tracer, hands[1].tracer)) {
             return true;
         }
@@ -250,9 +255,7 @@ static enum detour_result go_round(struct run *run, const struct leg *leg,
     if (!hand) {
         return went_all_round && terrain->level ? DETOUR_CUT_OFF : DETOUR_UNSURE;
     }
-    for (size_t i = 0; i < hand->tracer->trail.count; i++) {
-        ARRAY_PUSH(*run->walk, hand->tracer->trail.items[i]);
-    }
+    tracer_unfold(hand->tracer, terrain, run->walk);
     run->position = hand->exit;
     if (explanation) {
         ARRAY_PUSH(explanation->crossings, place_at(run, run->position).at);
@@ -281,57 +284,15 @@ enum detour_result detour_run(struct detour *detour, struct view *view,
     return result;
 }
 
-// Returns the squared distance of the nearest foot on the trails that is farther than `beyond`.
-static int64_t find_foot(const struct detour *detour, struct point2 point, int64_t beyond,
-                         struct point3 *nearest, struct point2 *along)
-{
-    int64_t best = INT64_MAX;
-    for (int hand = 0; hand < 2; hand++) {
-        const waypoint_array *trail = &detour->tracers[hand].trail;
-        for (size_t i = 1; i < trail->count; i++) {
-            struct point2 a = waypoint_plan(&trail->items[i - 1]);
-            struct point2 b = waypoint_plan(&trail->items[i]);
-            struct point2 foot = segment_nearest(a, b, point);
-            int64_t squared = distance_squared(foot, point);
-            if (!point2_equal(a, b) && squared < best && squared > beyond) {
-                best = squared;
-                *nearest = at_height(foot, trail->items[i].place.at.y);
-                *along = distance_squared(foot, a) > distance_squared(foot, b) ? a : b;
-            }
-        }
-    }
-    return best;
-}
-
-// A foot at a pinch belongs to no floor, and must not settle on the pinch's far side.
-static bool settle_foot(struct view *view, struct point3 foot, struct point2 along,
-                        struct place *place)
-{
-    view->places.count = 0;
-    view->terrain->locate(view->terrain, plan_of(foot), &view->places);
-    if (view->places.count == 0) {
-        int64_t length_mm = max_i64(1, fixed_sqrt(distance_squared(plan_of(foot), along)));
-        foot = at_height(point2_between(plan_of(foot), along, 1, length_mm), foot.y);
-    }
-    return view_settle(view, foot, along, place);
-}
-
-// The tip of a thin wedge may hold no whole millimetre. Then the next nearest foot will do.
 bool detour_nearest(const struct detour *detour, struct view *view, struct point2 point,
                     struct place *place)
 {
-    struct point3 nearest = {0};
-    struct point2 along = {0};
-    int64_t squared = -1;
-    do {
-        squared = find_foot(detour, point, squared, &nearest, &along);
-    } while (squared < INT64_MAX && !settle_foot(view, nearest, along, place));
-    return squared < INT64_MAX;
+    return boundary_nearest(detour->tracers, view, point, place);
 }
 
 void detour_finish(struct detour *detour)
 {
-    ARRAY_FREE(detour->tracers[0].trail);
-    ARRAY_FREE(detour->tracers[1].trail);
+    tracer_finish(&detour->tracers[0]);
+    tracer_finish(&detour->tracers[1]);
     ARRAY_FREE(detour->hull);
 }

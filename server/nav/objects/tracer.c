@@ -63,6 +63,7 @@ void tracer_start(struct tracer *tracer, struct view *view, const struct leg *le
     tracer->stuck = false;
     tracer->stretch = (struct stretch){.start = FRACTION_ZERO, .end = FRACTION_ZERO};
     tracer->trail.count = 0;
+    tracer->leaps.count = 0;
     tracer->length = 0;
     take_piece_edge(tracer, entry->piece, entry->edge);
     join_at_line(tracer, plan_of(leg->from), plan_of(leg->to));
@@ -126,4 +127,85 @@ void tracer_step(struct tracer *tracer, struct view *view)
     }
     mark_turn(tracer, view, end.blocked || enters);
     view->ticks += 2;
+}
+
+// The longest run that may be leapt, or NULL.
+static const struct wall_run *find_run(const struct tracer *tracer, struct view *view,
+                                       const struct tracer *other)
+{
+    struct terrain *terrain = view->terrain;
+    struct bounds ahead = bounds_of(plan_of(other->leg.from), plan_of(other->leg.to));
+    const struct wall_run *best = NULL;
+    for (int level = 0; level < WALL_RUN_LEVELS; level++) {
+        const struct wall_run *run =
+            terrain->wall_run(terrain, &tracer->wall, tracer->solid == SIDE_LEFT, level);
+        if (!run || bounds_meet(run->bounds, ahead)) {
+            break;
+        }
+        view_gather_bounds(view, run->bounds, &view->found);
+        if (view->found.count > 0) {
+            break;
+        }
+        best = run;
+    }
+    return best;
+}
+
+bool tracer_leap(struct tracer *tracer, struct view *view, const struct tracer *other)
+{
+    if (tracer->piece || tracer->leg.start.over != 0 || !view->terrain->wall_run) {
+        return false;
+    }
+    const struct wall_run *run = find_run(tracer, view, other);
+    if (!run) {
+        return false;
+    }
+    int64_t length = tracer->length + run->length;
+    ARRAY_PUSH(tracer->leaps, (struct leap){run, tracer->trail.count});
+    take_wall(tracer, tracer->solid == SIDE_RIGHT ? run->last : run->first);
+    tracer->stretch = (struct stretch){
+        .from = plan_of(tracer->leg.from),
+        .to = plan_of(tracer->leg.to),
+        .start = FRACTION_ZERO,
+        .end = FRACTION_ONE,
+    };
+    turn_corner(tracer, view->terrain);
+    mark_turn(tracer, view, false);
+    tracer->length = length;
+    return true;
+}
+
+static void unfold_run(const struct wall_run *run, enum side solid, struct terrain *terrain,
+                       waypoint_array *walk)
+{
+    bool backwards = solid == SIDE_LEFT;
+    struct wall wall = backwards ? run->last : run->first;
+    for (uint32_t i = 1; i < run->count; i++) {
+        struct wall next = terrain->wall_beside(terrain, &wall, backwards);
+        struct point2 at = backwards ? next.to : next.from;
+        struct place place = {at_height(at, terrain->height(terrain, next.cell, at)), next.cell};
+        struct waypoint turning = waypoint_on_ground(place);
+        if (solid * cross(point2_sub(wall.to, wall.from), point2_sub(next.to, next.from)) > 0) {
+            turning.solid = solid;
+        }
+        ARRAY_PUSH(*walk, turning);
+        wall = next;
+    }
+}
+
+void tracer_unfold(const struct tracer *tracer, struct terrain *terrain, waypoint_array *walk)
+{
+    size_t leap = 0;
+    for (size_t i = 0; i < tracer->trail.count; i++) {
+        if (leap < tracer->leaps.count && tracer->leaps.items[leap].landing == i) {
+            unfold_run(tracer->leaps.items[leap++].run, tracer->solid, terrain, walk);
+        }
+        ARRAY_PUSH(*walk, tracer->trail.items[i]);
+    }
+}
+
+void tracer_finish(struct tracer *tracer)
+{
+    ARRAY_FREE(tracer->trail);
+    ARRAY_FREE(tracer->leaps);
 }

@@ -20,6 +20,13 @@ struct stretch {
     bool hits_wall;
 };
 
+// A run of walls that the tracer has passed in one step.
+struct leap {
+    const struct wall_run *run;
+    // The index in the trail of the turn after it.
+    size_t landing;
+};
+
 // All zeros is an empty one.
 struct tracer {
     enum side solid;
@@ -32,8 +39,9 @@ struct tracer {
     // It has met something that it cannot follow.
     bool stuck;
     struct stretch stretch;
-    // Where it started and each turn since.
+    // Where it started and each turn since, but for those within its leaps.
     waypoint_array trail;
+    ARRAY(struct leap) leaps;
     int64_t length;
 };
 
@@ -43,3 +51,12 @@ void tracer_start(struct tracer *tracer, struct view *view, const struct leg *le
 
 // Walks one stretch, perhaps of no length, and adds its end to the trail.
 void tracer_step(struct tracer *tracer, struct view *view);
+
+// Passes a whole run of walls instead, if one starts here that is near no object, nor near the
+// other tracer, which it must not miss. Returns false if there is none.
+bool tracer_leap(struct tracer *tracer, struct view *view, const struct tracer *other);
+
+// Appends the trail with every turn in it.
+void tracer_unfold(const struct tracer *tracer, struct terrain *terrain, waypoint_array *walk);
+
+void tracer_finish(struct tracer *tracer);

@@ -1,0 +1,61 @@
+#include "nav/ground/runs.h"
+
+#include "nav/waypoint.h"
+
+// Walls are numbered loop by loop. A run is an aligned block of numbers that lies within one loop.
+static uint32_t run_index(uint32_t number, int level)
+{
+    return number >> (2 * (level + 1));
+}
+
+static void add_wall(struct ground *ground, struct wall wall, uint32_t number)
+{
+    ground->wall_numbers[ground->edges[wall.id].vertex] = number;
+    for (int level = 0; level < WALL_RUN_LEVELS; level++) {
+        struct wall_run *run = &ground->runs[level][run_index(number, level)];
+        if (run->count == 0) {
+            *run = (struct wall_run){.first = wall, .bounds = bounds_of(wall.from, wall.from)};
+        } else if (ground_origin(ground, wall.id)->wall_in != run->last.id) {
+            run->is_broken = true;
+        }
+        run->last = wall;
+        run->count++;
+        run->bounds = bounds_include(run->bounds, wall.to);
+        run->length += cost_between(wall.from, wall.to);
+    }
+}
+
+void ground_build_runs(struct ground *ground)
+{
+    uint32_t vertex_count = (uint32_t)ground->vertices.count;
+    bool *numbered = memory_alloc(vertex_count, sizeof *numbered);
+    ground->wall_numbers = memory_alloc(vertex_count, sizeof *ground->wall_numbers);
+    for (int level = 0; level < WALL_RUN_LEVELS; level++) {
+        ground->runs[level] =
+            memory_alloc(run_index(vertex_count, level) + (size_t)1, sizeof(struct wall_run));
+    }
+    uint32_t number = 0;
+    for (uint32_t first = 0; first < vertex_count; first++) {
+        uint32_t vertex = first;
+        while (!numbered[vertex] && ground->vertices.items[vertex].wall_in != NO_EDGE) {
+            uint32_t edge = ground->vertices.items[vertex].first_edge;
+            numbered[vertex] = true;
+            add_wall(ground, ground_wall(ground, edge), number++);
+            vertex = ground->edges[edge_next(edge)].vertex;
+        }
+    }
+    free(numbered);
+}
+
+const struct wall_run *ground_wall_run(struct terrain *terrain, const struct wall *wall,
+                                       bool backwards, int level)
+{
+    const struct ground *ground = (struct ground *)terrain;
+    uint32_t number = ground->wall_numbers[ground->edges[wall->id].vertex];
+    // Most walls start no run, which their number tells without a look at the runs.
+    if (run_index(number + backwards, level) << (2 * (level + 1)) != number + backwards) {
+        return NULL;
+    }
+    const struct wall_run *run = &ground->runs[level][run_index(number, level)];
+    return run->is_broken ? NULL : run;
+}
