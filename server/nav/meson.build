@@ -29,6 +29,7 @@ nav_sources = files(
   'nav.c',
   'objects/boundary.c',
   'objects/detour.c',
+  'objects/meeting.c',
   'objects/nearest.c',
   'objects/piece.c',
   'objects/piece_set.c',

@@ -22,13 +22,13 @@ static struct search_mark *mark_of(struct search *search, uint32_t node)
 }
 
 // NULL for a vertex of the deck.
-static const struct corner *corner_of(const struct search *search, uint32_t node)
+static inline const struct corner *corner_of(const struct search *search, uint32_t node)
 {
     if (node < graph_of(search)->corner_count) {
         return &graph_of(search)->nodes.items[node].corner;
     }
     return node < search->first_corner ? NULL
-                                       : &search->corners.items[node - search->first_corner].corner;
+                                       : &search->meeting.corners.items[node - search->first_corner].corner;
 }
 
 static const struct deck_vertex *vertex_of(const struct search *search, uint32_t node)
@@ -36,18 +36,19 @@ static const struct deck_vertex *vertex_of(const struct search *search, uint32_t
     return &search->setting->deck.vertices.items[node - graph_of(search)->corner_count];
 }
 
-static struct place place_of(const struct search *search, uint32_t node)
+static inline struct place place_of(const struct search *search, uint32_t node)
 {
     if (node < graph_of(search)->corner_count) {
         return graph_place(graph_of(search), node);
     }
     return node < search->first_corner ? vertex_of(search, node)->node.place
-                                       : search->corners.items[node - search->first_corner].place;
+                                       : search->meeting.corners.items[node - search->first_corner].place;
 }
 
-static struct point2 point_of(const struct search *search, uint32_t node)
+static inline struct point2 point_of(const struct search *search, uint32_t node)
 {
-    return plan_of(place_of(search, node).at);
+    const struct corner *corner = corner_of(search, node);
+    return corner ? corner->at : plan_of(vertex_of(search, node)->node.at);
 }
 
 static int64_t straight_cost(const struct search *search, uint32_t node)
@@ -184,37 +185,15 @@ static void reserve_marks(struct search *search, size_t count)
     }
 }
 
-static void add_corner(struct search *search, struct corner corner, struct place place)
-{
-    // A corner under a piece that is not met yet stays, to lead the search on to that piece.
-    const struct piece *cover = view_cover(&search->setting->view, place.at);
-    if (cover && piece_set_has(&search->met, cover)) {
-        return;
-    }
-    uint32_t node = search->first_corner + (uint32_t)search->corners.count;
-    ARRAY_PUSH(search->corners, (struct search_corner){corner, place});
-    reserve_marks(search, node + (size_t)1);
-    join_by_sight(search, node);
-}
-
+// Adds the corners of the pieces that a blocked leg brings into the search.
 static void meet(struct search *search, const struct piece *piece)
 {
-    struct view *view = &search->setting->view;
-    if (!piece_set_add(&search->met, piece)) {
-        return;
-    }
-    // On a slope, the way round a piece may turn at a corner that is out of its reach.
-    int64_t across_mm = fixed_sqrt(distance_squared(piece->bounds.min, piece->bounds.max));
-    int32_t slope_mm = view->terrain->level ? 0 : (int32_t)across_mm;
-    for (uint32_t i = 0; i < piece->count; i++) {
-        search->places.count = 0;
-        view->terrain->locate(view->terrain, piece->points[i], &search->places);
-        for (size_t j = 0; j < search->places.count; j++) {
-            struct place place = search->places.items[j];
-            if (view_reaches(view, piece, place.at.y - slope_mm, place.at.y + slope_mm)) {
-                add_corner(search, piece_corner(piece, i), place);
-            }
-        }
+    struct meeting *meeting = &search->meeting;
+    size_t first = meeting->corners.count;
+    meeting_add(meeting, &search->setting->view, piece);
+    reserve_marks(search, search->first_corner + meeting->corners.count);
+    for (size_t i = first; i < meeting->corners.count; i++) {
+        join_by_sight(search, search->first_corner + (uint32_t)i);
     }
 }
 
@@ -273,12 +252,11 @@ static void restart(struct search *search)
     const struct graph *graph = graph_of(search);
     uint32_t start = (uint32_t)graph->corner_count + search->setting->deck.start;
     search->visit++;
-    search->corners.count = 0;
     search->sights.count = 0;
     search->offers.count = 0;
     search->heap.count = 0;
     landings_clear(&search->landings);
-    piece_set_clear(&search->met);
+    meeting_clear(&search->meeting);
     reserve_marks(search, search->first_corner);
     // The goal goes first, since the others take their estimates from it, and the start last.
     for (uint32_t node = search->goal; node <= search->first_corner; node++) {
@@ -388,12 +366,10 @@ bool search_reaches(struct search *search, struct place place)
 void search_finish(struct search *search)
 {
     ARRAY_FREE(search->marks);
-    ARRAY_FREE(search->corners);
     ARRAY_FREE(search->sights);
     ARRAY_FREE(search->offers);
     ARRAY_FREE(search->heap);
     sweep_finish(&search->sweep);
     landings_finish(&search->landings);
-    piece_set_finish(&search->met);
-    ARRAY_FREE(search->places);
+    meeting_finish(&search->meeting);
 }

@@ -6,7 +6,7 @@
 // miss no goal, and unweighted it finds the optimum.
 #pragma once
 
-#include "nav/objects/piece_set.h"
+#include "nav/objects/meeting.h"
 #include "nav/query/setting.h"
 
 // What the search knows about a node. Past the graph's corners come the deck's vertices, and then
@@ -37,11 +37,6 @@ struct search_offer {
     uint32_t link;
 };
 
-struct search_corner {
-    struct corner corner;
-    struct place place;
-};
-
 // All zeros is an empty one.
 struct search {
     struct setting *setting;
@@ -52,14 +47,12 @@ struct search {
     uint32_t goal;
     uint64_t visit;
     ARRAY(struct search_mark) marks;
-    ARRAY(struct search_corner) corners;
     ARRAY(struct search_sight) sights;
     ARRAY(struct search_offer) offers;
     min_heap heap;
     struct sweep sweep;
     struct landings landings;
-    struct piece_set met;
-    place_array places;
+    struct meeting meeting;
 };
 
 enum search_state {
