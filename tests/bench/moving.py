@@ -81,28 +81,37 @@ def scaling_section(bench: Bench) -> None:
     )
 
 
-def cut_off_cells(run: Figures, barrier: str) -> list[str]:
+def cut_off_cells(run: Figures, barrier: str, among_boxes: Figures) -> list[str]:
     normal, cut = run[f"without_{barrier}"], run[barrier]
     if cut["count"] == 0:
-        return [MISSING] * 4
-    ratio = cut["mean_us"] / normal["mean_us"]
-    result = verdict(ratio < CUT_OFF_TARGET)
+        return [MISSING]
+    cells = [number(cut["mean_us"])]
+    for other in (normal, among_boxes):
+        ratio = cut["mean_us"] / other["mean_us"]
+        cells += [number(other["mean_us"]), number(ratio), verdict(ratio < CUT_OFF_TARGET)]
     if cut["reached"] > 0:
-        result = f"**{cut['reached']} got through**"
-    return [number(normal["mean_us"]), number(cut["mean_us"]), number(ratio), result]
+        cells[0] = f"**{cut['reached']} got through**"
+    return cells
 
 
 def cut_off_section(bench: Bench) -> None:
-    rows = []
+    barriers = {
+        "ring": "A new ring of 24 boxes goes round each goal.",
+        "wall": "The wall crosses the middle of the map.",
+    }
+    rows: dict[str, list[list[str]]] = {barrier: [] for barrier in barriers}
     for level in roomy_maps(bench):
-        rows.append([level.stem])
-        if run := bench.wend("cut-off", level, passes=2):
-            rows[-1] += cut_off_cells(run, "ring") + cut_off_cells(run, "wall")
+        run = bench.wend("cut-off", level, passes=2)
+        boxes = bench.wend("boxes", level)
+        for barrier in barriers:
+            cells = cut_off_cells(run, barrier, boxes["queries"]) if run and boxes else []
+            rows[barrier].append([level.stem] + cells)
     target = f"Target {CUT_OFF_TARGET}"
-    print_table(
-        "Goals that are cut off",
-        "Wend's mean microseconds for the partial path, against the same trips with no box.\n"
-        "A new ring of 24 boxes goes round each goal. The wall crosses the middle of the map.",
-        ["Map", "Normal", "Ring", "Ratio", target, "Normal", "Wall", "Ratio", target],
-        rows,
-    )
+    for barrier, note in barriers.items():
+        print_table(
+            f"Goals that a {barrier} of boxes cuts off",
+            "Wend's mean microseconds for the partial path, against two normal queries: the\n"
+            f"same trips with no box, and trips among 1,000 boxes. {note}",
+            ["Map", "Cut off", "No box", "Ratio", target, "Among boxes", "Ratio", target],
+            rows[barrier],
+        )

@@ -183,9 +183,9 @@ size_t ground_memory_bytes(const struct ground *ground)
     size_t cell_bytes = 3 * sizeof *ground->edges + sizeof *ground->parts + sizeof *ground->visits;
     cell_bytes += ground->reliefs ? sizeof *ground->reliefs : 0;
     // The levels of runs together have a third as many as there are walls.
-    size_t vertex_bytes = sizeof *ground->vertices.items + sizeof *ground->wall_numbers + sizeof(struct wall_run) / 3;
-    return ground->cell_count * cell_bytes +
-           ground->vertices.count * vertex_bytes +
+    size_t vertex_bytes =
+        sizeof *ground->vertices.items + sizeof *ground->wall_numbers + sizeof(struct wall_run) / 3;
+    return ground->cell_count * cell_bytes + ground->vertices.count * vertex_bytes +
            (ground->corners.count + tile_count + ground->tiles.first[tile_count]) *
                sizeof(uint32_t);
 }

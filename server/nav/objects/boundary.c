@@ -82,6 +82,7 @@ bool boundary_nearest(const struct tracer tracers[2], struct view *view, struct 
         try_trail(&foot, &tracers[1]);
         try_leaps(&foot, &tracers[0], view->terrain);
         try_leaps(&foot, &tracers[1], view->terrain);
-    } while (foot.best < INT64_MAX && !settle(view, &foot, tracers->trail.items->place.at.y, place));
+    } while (foot.best < INT64_MAX &&
+             !settle(view, &foot, tracers->trail.items->place.at.y, place));
     return foot.best < INT64_MAX;
 }

@@ -27,8 +27,9 @@ static inline const struct corner *corner_of(const struct search *search, uint32
     if (node < graph_of(search)->corner_count) {
         return &graph_of(search)->nodes.items[node].corner;
     }
-    return node < search->first_corner ? NULL
-                                       : &search->meeting.corners.items[node - search->first_corner].corner;
+    return node < search->first_corner
+               ? NULL
+               : &search->meeting.corners.items[node - search->first_corner].corner;
 }
 
 static const struct deck_vertex *vertex_of(const struct search *search, uint32_t node)
@@ -41,8 +42,9 @@ static inline struct place place_of(const struct search *search, uint32_t node)
     if (node < graph_of(search)->corner_count) {
         return graph_place(graph_of(search), node);
     }
-    return node < search->first_corner ? vertex_of(search, node)->node.place
-                                       : search->meeting.corners.items[node - search->first_corner].place;
+    return node < search->first_corner
+               ? vertex_of(search, node)->node.place
+               : search->meeting.corners.items[node - search->first_corner].place;
 }
 
 static inline struct point2 point_of(const struct search *search, uint32_t node)
