@@ -1,5 +1,6 @@
 #include "cli/listen.h"
 
+#include "net/log.h"
 #include "net/port.h"
 #include "net/web/pages.h"
 #include "shared/cli/output.h"
@@ -18,6 +19,7 @@ void listener_init(struct listener *listener, struct cli_option *options)
         .bind = "127.0.0.1",
         .port = PROTO_DEFAULT_PORT,
         .http_port = DEFAULT_HTTP_PORT,
+        .log_level = LOG_WARN,
     };
     const struct cli_option own[LISTEN_OPTION_COUNT] = {
         {"--bind", "ADDRESS", "the IPv4 address to listen on (default 127.0.0.1)",
@@ -33,6 +35,9 @@ void listener_init(struct listener *listener, struct cli_option *options)
          .text = &listener->gate.origins},
         {"--allow-host", "LIST", "other names by which browsers may reach the HTTP port",
          .text = &listener->gate.hosts},
+        {"--log-level", "LEVEL", "off, error, warn, info or debug (default warn)",
+         .choice = &listener->log_level, .choices = LOG_LEVEL_NAMES},
+        {"--log-json", .help = "write the log as JSON Lines", .flag = &listener->log_json},
         {"--json", .help = "print JSON Lines", .flag = &listener->json},
     };
     memcpy(options, own, sizeof own);
@@ -83,6 +88,8 @@ static void announce(const struct listener *listener)
 {
     int port = server_port(listener->server);
     int http = server_http_port(listener->server);
+    log_write(LOG_INFO, "listening on %s, UDP port %d and HTTP port %d", listener->address, port,
+              http);
     if (listener->json) {
         output_line(
             json_pack("{s:s, s:i, s:i}", "event", "ready", "port", port, "http_port", http));
@@ -99,6 +106,7 @@ static void announce(const struct listener *listener)
 bool listener_start(struct listener *listener, const struct world *world, const char *path,
                     struct error *error)
 {
+    log_configure((enum log_level)listener->log_level, listener->log_json);
     if (!resolve(listener, error) || !gate_check(&listener->gate, error)) {
         return false;
     }

@@ -7,7 +7,7 @@
 #include "shared/cli/options.h"
 
 enum {
-    LISTEN_OPTION_COUNT = 7,
+    LISTEN_OPTION_COUNT = 9,
 };
 
 struct listener {
@@ -21,6 +21,8 @@ struct listener {
     bool open;
     struct gate gate;
     bool json;
+    int log_level;
+    bool log_json;
 
     // `bind` in dotted form.
     char address[16];

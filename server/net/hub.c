@@ -1,5 +1,6 @@
 #include "net/hub.h"
 
+#include "net/log.h"
 #include "shared/polygon.h"
 
 enum {
@@ -34,13 +35,16 @@ struct hub {
     struct batch_reader *reader;
     // The event in hand, encoded once for all who get it.
     struct batch news;
+    struct metrics metrics;
 };
 
-static void flush(struct session *session)
+static void flush(struct hub *hub, struct session *session)
 {
     if (session->batch.count == 0) {
         return;
     }
+    hub->metrics.batches_sent++;
+    hub->metrics.bytes_sent += batch_size(&session->batch);
     session->line.send(session->line.context, batch_bytes(&session->batch));
     // A view can be large, and is sent only once.
     if (batch_size(&session->batch) > PROTO_CLIENT_BATCH_LIMIT) {
@@ -51,10 +55,10 @@ static void flush(struct session *session)
     }
 }
 
-static void flush_if_large(struct session *session)
+static void flush_if_large(struct hub *hub, struct session *session)
 {
     if (batch_size(&session->batch) >= BATCH_SPLIT_BYTES) {
-        flush(session);
+        flush(hub, session);
     }
 }
 
@@ -69,8 +73,12 @@ static void hurry(struct hub *hub, uint32_t peer)
 
 static void answer(struct hub *hub, uint32_t peer, struct message message)
 {
+    if (message.type == MESSAGE_ERROR) {
+        metrics_count(&hub->metrics, &message);
+        log_write(LOG_DEBUG, "peer %u is refused: %s", peer, message.error.text);
+    }
     batch_add(&hub->sessions.items[peer].batch, &message);
-    flush_if_large(&hub->sessions.items[peer]);
+    flush_if_large(hub, &hub->sessions.items[peer]);
     hurry(hub, peer);
 }
 
@@ -84,13 +92,14 @@ static void route_event(void *context, const struct sim_event *event)
         answer(hub, event->peer, *event->message);
         return;
     }
+    metrics_count(&hub->metrics, event->message);
     batch_clear(&hub->news);
     batch_add(&hub->news, event->message);
     for (size_t i = 0; i < hub->sessions.count; i++) {
         struct session *session = &hub->sessions.items[i];
         if (session->state == SESSION_OPEN) {
             batch_append(&session->batch, &hub->news);
-            flush_if_large(session);
+            flush_if_large(hub, session);
         }
     }
 }
@@ -101,6 +110,11 @@ static int64_t ask_budget(void *context, uint64_t plan)
     return hub->options.budget(hub->options.context, plan);
 }
 
+static void time_plan(void *context, enum sim_plan_mark mark)
+{
+    metrics_time_plan(hub_metrics(context), mark);
+}
+
 struct hub *hub_create(const struct world *world, struct nav *nav, struct hub_options options,
                        struct error *error)
 {
@@ -108,6 +122,7 @@ struct hub *hub_create(const struct world *world, struct nav *nav, struct hub_op
     struct sim_options sim_options = {
         .emit = route_event,
         .budget = options.budget ? ask_budget : NULL,
+        .timing = time_plan,
         .context = hub,
     };
     hub->options = options;
@@ -143,6 +158,11 @@ const struct sim *hub_sim(const struct hub *hub)
     return hub->sim;
 }
 
+struct metrics *hub_metrics(struct hub *hub)
+{
+    return &hub->metrics;
+}
+
 uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms)
 {
     if (hub->free_peers.count == 0) {
@@ -154,6 +174,8 @@ uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms)
     session->state = SESSION_AWAITING_HELLO;
     session->line = line;
     session->connected_ms = now_ms;
+    hub->metrics.connects++;
+    log_write(LOG_DEBUG, "peer %u has connected", peer);
     return peer;
 }
 
@@ -163,6 +185,8 @@ void hub_disconnect(struct hub *hub, uint32_t peer, int64_t now_ms)
     if (session->state == SESSION_OPEN) {
         sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_EXIT, now_ms, .peer = peer});
     }
+    hub->metrics.disconnects++;
+    log_write(LOG_DEBUG, "peer %u is gone", peer);
     session->state = SESSION_FREE;
     batch_clear(&session->batch);
     ARRAY_PUSH(hub->free_peers, peer);
@@ -172,8 +196,9 @@ static void turn_away(struct hub *hub, uint32_t peer, enum refusal code, const c
                       int64_t now_ms)
 {
     struct session *session = &hub->sessions.items[peer];
+    log_write(LOG_WARN, "peer %u is turned away: %s", peer, cause);
     answer(hub, peer, (struct message){MESSAGE_ERROR, .error = {code, cause}});
-    flush(session);
+    flush(hub, session);
     hub_disconnect(hub, peer, now_ms);
     session->line.close(session->line.context);
 }
@@ -234,6 +259,8 @@ void hub_receive(struct hub *hub, uint32_t peer, struct bytes packet, int64_t no
 {
     const struct session *session = &hub->sessions.items[peer];
     struct error error;
+    hub->metrics.batches_received++;
+    hub->metrics.bytes_received += packet.size;
     if (!batch_reader_open(hub->reader, packet, &error)) {
         turn_away(hub, peer, REFUSAL_INVALID, error.text, now_ms);
         return;
@@ -272,7 +299,7 @@ void hub_answer(struct hub *hub)
     for (size_t i = 0; i < hub->answered.count; i++) {
         struct session *session = &hub->sessions.items[hub->answered.items[i]];
         session->has_answer = false;
-        flush(session);
+        flush(hub, session);
     }
     hub->answered.count = 0;
 }
@@ -286,6 +313,6 @@ void hub_tick(struct hub *hub, int64_t now_ms)
             now_ms - session->connected_ms > HUB_HELLO_TIMEOUT_MS) {
             turn_away(hub, peer, REFUSAL_LIMIT, "no `hello` came in time", now_ms);
         }
-        flush(session);
+        flush(hub, session);
     }
 }

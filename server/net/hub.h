@@ -4,6 +4,7 @@
 // the peer's own request goes out at the next hub_answer instead.
 #pragma once
 
+#include "net/metrics.h"
 #include "proto/batch.h"
 #include "sim/sim.h"
 
@@ -39,6 +40,8 @@ struct hub *hub_create(const struct world *world, struct nav *nav, struct hub_op
 void hub_destroy(struct hub *hub);
 
 const struct sim *hub_sim(const struct hub *hub);
+// Transports and the loop add their own counts.
+struct metrics *hub_metrics(struct hub *hub);
 
 // Returns the peer's number, which is used again after it has gone.
 uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms);

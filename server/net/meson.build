@@ -4,6 +4,8 @@ net_lib = static_library(
   'wend-net',
   'http.c',
   'hub.c',
+  'log.c',
+  'metrics.c',
   'port.c',
   'server.c',
   'udp.c',

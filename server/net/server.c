@@ -1,6 +1,7 @@
 #include "net/server.h"
 
 #include "net/http.h"
+#include "net/log.h"
 #include "net/udp.h"
 #include "net/web/pages.h"
 #include "net/web/scenery.h"
@@ -11,6 +12,7 @@
 enum {
     // Hard plans get about half of the time between two services.
     WORK_STEPS = UDP_SERVICE_MS * 1000 / 2,
+    STALL_MS = 1000,
     NS_PER_MS = 1000 * 1000,
 };
 
@@ -28,6 +30,8 @@ struct server {
     uv_signal_t signals[COUNT_OF(STOP_SIGNALS)];
     uint64_t epoch_ns;
     int64_t next_tick_ms;
+    // How long the loop had worked when the last tick began.
+    uint64_t busy_ns;
     bool (*beside)(void *context);
     void *context;
 };
@@ -48,12 +52,25 @@ static void on_readable(uv_poll_t *handle, int status, int events)
     }
 }
 
+// A tick's time is all that the loop did since the last one, whatever that was for.
+static void time_tick(struct server *server, int64_t now_ms)
+{
+    uint64_t busy_ns = uv_hrtime() - server->epoch_ns - uv_metrics_idle_time(&server->loop);
+    uint64_t tick_ns = busy_ns - server->busy_ns;
+    server->busy_ns = busy_ns;
+    histogram_add(&hub_metrics(server->hub)->ticks, tick_ns);
+    if (now_ms - server->next_tick_ms >= STALL_MS) {
+        log_write(LOG_WARN, "a tick is %lld ms late", (long long)(now_ms - server->next_tick_ms));
+    }
+}
+
 static void on_pulse(uv_timer_t *handle)
 {
     struct server *server = handle->data;
     int64_t now_ms = time_ms(server);
     hub_work(server->hub, WORK_STEPS, now_ms);
     if (now_ms >= server->next_tick_ms) {
+        time_tick(server, now_ms);
         server->next_tick_ms = now_ms - now_ms % HUB_TICK_MS + HUB_TICK_MS;
         udp_tend(server->udp, now_ms);
         hub_tick(server->hub, now_ms);
@@ -67,7 +84,7 @@ static void on_pulse(uv_timer_t *handle)
 
 static void on_signal(uv_signal_t *handle, int number)
 {
-    (void)number;
+    log_write(LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
     uv_stop(handle->loop);
 }
 
@@ -75,6 +92,7 @@ static void start_handles(struct server *server)
 {
     // A reader that hangs up must not end the server.
     signal(SIGPIPE, SIG_IGN);
+    uv_loop_configure(&server->loop, UV_METRICS_IDLE_TIME);
     uv_poll_init_socket(&server->loop, &server->readable, udp_socket(server->udp));
     server->readable.data = server;
     uv_poll_start(&server->readable, UV_READABLE, on_readable);
@@ -92,6 +110,13 @@ static int64_t read_clock(void *context)
     return time_ms(context);
 }
 
+static void report_metrics(void *context, const struct http_request *request,
+                           struct http_response *response)
+{
+    (void)request;
+    metrics_reply(hub_metrics(context), hub_sim(context), response);
+}
+
 static void start_http(struct server *server, const struct server_options *options,
                        struct error *error)
 {
@@ -105,6 +130,8 @@ static void start_http(struct server *server, const struct server_options *optio
     };
     server->http = http_create(&server->loop, http_options, error);
     if (server->http) {
+        http_add_route(server->http, (struct http_route){"/metrics", report_metrics, server->hub,
+                                                         .needs = GATE_FOREIGN});
         pages_add_routes(server->http, PAGE_VIEWER);
         scenery_add_routes(server->http, &server->scenery);
     }

@@ -178,6 +178,19 @@ static void dispatch(struct udp *udp, const ENetEvent *event, int64_t now_ms)
     }
 }
 
+// ENet's own counts have 32 bits.
+static void take_counts(ENetHost *host, struct metrics *metrics)
+{
+    metrics->udp_sent += host->totalSentPackets;
+    metrics->udp_received += host->totalReceivedPackets;
+    metrics->udp_bytes_sent += host->totalSentData;
+    metrics->udp_bytes_received += host->totalReceivedData;
+    host->totalSentPackets = 0;
+    host->totalReceivedPackets = 0;
+    host->totalSentData = 0;
+    host->totalReceivedData = 0;
+}
+
 // Each service scans every peer slot, so calling it once an event, as is usual, collapses with
 // thousands of peers. This reads a whole round of datagrams and then drains their events.
 void udp_service(struct udp *udp, int64_t now_ms)
@@ -202,6 +215,7 @@ void udp_service(struct udp *udp, int64_t now_ms)
         hub_answer(udp->hub);
         enet_host_flush(host);
     }
+    take_counts(host, hub_metrics(udp->hub));
 }
 
 void udp_tend(struct udp *udp, int64_t now_ms)

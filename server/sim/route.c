@@ -79,15 +79,25 @@ struct nav_walker route_walker(const struct sim *sim, int32_t radius_mm)
     };
 }
 
+static void mark_time(const struct sim *sim, enum sim_plan_mark mark)
+{
+    if (sim->options.timing) {
+        sim->options.timing(sim->options.context, mark);
+    }
+}
+
 bool route_plan(struct sim *sim, const struct nav_request *request)
 {
     const struct sim_options *options = &sim->options;
     uint64_t plan = ++sim->last_plan;
     int64_t steps =
         options->budget ? options->budget(options->context, plan) : DEFAULT_BUDGET_STEPS;
+    mark_time(sim, SIM_PLAN_BEGINS);
     if (steps > 0 && nav_plan(sim->nav, request, steps, &sim->scratch.path)) {
+        mark_time(sim, (enum sim_plan_mark)sim->scratch.path.stage);
         return true;
     }
+    mark_time(sim, SIM_PLAN_OVERRAN);
     if (options->overran) {
         options->overran(options->context, plan);
     }

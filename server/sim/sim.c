@@ -225,6 +225,15 @@ int64_t sim_next_due_ms(const struct sim *sim)
     return timers_first(&sim->roster.timers).due_ms;
 }
 
+struct sim_census sim_census(const struct sim *sim)
+{
+    return (struct sim_census){
+        .characters = sim->roster.count,
+        .objects = sim->objects.by_name.count,
+        .searches = sim->searches.running.count + sim->searches.queued.count,
+    };
+}
+
 bool sim_sight(const struct sim *sim, uint32_t id, struct sim_sighting *sighting)
 {
     const struct character *character = roster_find(&sim->roster, id);

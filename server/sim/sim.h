@@ -66,6 +66,15 @@ struct sim_event {
     const struct message *message;
 };
 
+// How a plan ended: by the planner's stage that settled it, or by going on as a search.
+enum sim_plan_mark {
+    SIM_PLAN_ROUTED = NAV_STAGE_ROUTE,
+    SIM_PLAN_DETOURED = NAV_STAGE_DETOUR,
+    SIM_PLAN_SEARCHED = NAV_STAGE_SEARCH,
+    SIM_PLAN_OVERRAN,
+    SIM_PLAN_BEGINS,
+};
+
 // Plans are numbered from 1. Whether one fits its budget can depend on the planner's caches, and is
 // the only thing besides the inputs that shapes the events. So a journal records each `overran`,
 // and a replay gives those plans a budget of 0 and all others NAV_UNLIMITED.
@@ -77,6 +86,8 @@ struct sim_options {
     int64_t (*budget)(void *context, uint64_t plan);
     // May be NULL.
     void (*overran)(void *context, uint64_t plan);
+    // Called before and after each plan, for those who have a clock. May be NULL.
+    void (*timing)(void *context, enum sim_plan_mark mark);
     void *context;
 };
 
@@ -100,6 +111,14 @@ int64_t sim_next_due_ms(const struct sim *sim);
 
 // Emits, for one peer, the messages that show the world as it stands.
 void sim_show(const struct sim *sim, uint32_t peer);
+
+struct sim_census {
+    size_t characters;
+    size_t objects;
+    size_t searches;
+};
+
+struct sim_census sim_census(const struct sim *sim);
 
 struct sim_sighting {
     struct point3 at;

@@ -1,0 +1,114 @@
+#include "net/log.h"
+
+#include "proto/scan.h"
+
+#include <jansson.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    // Even when escaped, a line fits the 4,096 bytes that a pipe with any room takes at once.
+    TEXT_SIZE = 512,
+    STAMP_SIZE = 64,
+    NS_PER_MS = 1000 * 1000,
+};
+
+const char *const LOG_LEVEL_NAMES[] = {"off", "error", "warn", "info", "debug", NULL};
+
+static struct {
+    enum log_level level;
+    bool json;
+    time_t second;
+    int lines_this_second[LOG_DEBUG + 1];
+    long long left_out;
+} journal;
+
+void log_configure(enum log_level level, bool json)
+{
+    journal.level = level;
+    journal.json = json;
+}
+
+static bool has_room(enum log_level level, time_t second)
+{
+    if (second != journal.second) {
+        journal.second = second;
+        memset(journal.lines_this_second, 0, sizeof journal.lines_this_second);
+    }
+    struct pollfd out = {.fd = STDERR_FILENO, .events = POLLOUT};
+    return journal.lines_this_second[level]++ < LOG_LINES_PER_S && poll(&out, 1, 0) > 0;
+}
+
+static void write_stamp(char *stamp, struct timespec now)
+{
+    struct tm parts;
+    gmtime_r(&now.tv_sec, &parts);
+    size_t length = strftime(stamp, STAMP_SIZE, "%Y-%m-%dT%H:%M:%S", &parts);
+    snprintf(stamp + length, STAMP_SIZE - length, ".%03dZ", (int)(now.tv_nsec / NS_PER_MS));
+}
+
+// Replaces what is not UTF-8, and the control characters, which could forge a line or drive a
+// terminal.
+static void make_printable(char *text)
+{
+    size_t length = strlen(text);
+    for (size_t i = scan_text(text, length); i < length; i += scan_text(text + i, length - i)) {
+        text[i] = '?';
+    }
+    for (unsigned char *at = (unsigned char *)text; *at; at++) {
+        if (at[0] == 0xC2 && at[1] < 0xA0) {
+            memset(at, '?', 2);
+        } else if (*at < ' ' || *at == 0x7F) {
+            *at = '?';
+        }
+    }
+}
+
+static void print_json(const char *stamp, enum log_level level, const char *text)
+{
+    json_t *entry =
+        json_pack("{ss ss ss}", "time", stamp, "level", LOG_LEVEL_NAMES[level], "message", text);
+    if (journal.left_out > 0) {
+        json_object_set_new(entry, "left_out", json_integer(journal.left_out));
+    }
+    char *line = json_dumps(entry, JSON_COMPACT);
+    if (line) {
+        fprintf(stderr, "%s\n", line);
+    }
+    free(line);
+    json_decref(entry);
+}
+
+void log_write(enum log_level level, const char *format, ...)
+{
+    if (level > journal.level) {
+        return;
+    }
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    if (!has_room(level, now.tv_sec)) {
+        journal.left_out++;
+        return;
+    }
+    char text[TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    make_printable(text);
+    char stamp[STAMP_SIZE];
+    write_stamp(stamp, now);
+    if (journal.json) {
+        print_json(stamp, level, text);
+    } else if (journal.left_out > 0) {
+        fprintf(stderr, "%s %-5s %s (%lld earlier entries left out)\n", stamp,
+                LOG_LEVEL_NAMES[level], text, journal.left_out);
+    } else {
+        fprintf(stderr, "%s %-5s %s\n", stamp, LOG_LEVEL_NAMES[level], text);
+    }
+    journal.left_out = 0;
+}
