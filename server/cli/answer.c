@@ -2,6 +2,8 @@
 
 #include "shared/cli/output.h"
 
+#include <string.h>
+
 static int64_t length_mm(const point3_array *points)
 {
     double length = 0;
@@ -36,6 +38,13 @@ const char *answer_stage_name(enum nav_stage stage)
     return names[stage];
 }
 
+struct label_text answer_label_text(struct nav_label label)
+{
+    struct label_text shown;
+    snprintf(shown.text, sizeof shown.text, "%.15g", round((double)label.number / 100) / 10);
+    return shown;
+}
+
 static json_t *points_json(const point3_array *points)
 {
     return output_points(points->items, points->count);
@@ -51,12 +60,43 @@ static json_t *segments_json(const nav_segments *segments)
     return array;
 }
 
-void answer_print_json(const struct nav_path *path, const struct nav_explanation *explanation)
+static void explain_grid(json_t *explain, const struct nav_explanation *explanation)
 {
+    if (explanation->zones.count > 0) {
+        json_t *zones = json_array();
+        for (size_t i = 0; i < explanation->zones.count; i++) {
+            struct nav_zone zone = explanation->zones.items[i];
+            json_array_append_new(
+                zones, json_pack("{s:i,s:[oooo]}", "level", zone.level, "rect",
+                                 output_milli(zone.bounds.min.x), output_milli(zone.bounds.min.z),
+                                 output_milli(zone.bounds.max.x), output_milli(zone.bounds.max.z)));
+        }
+        json_object_set_new(explain, "zones", zones);
+        json_object_set_new(explain, "coarse", points_json(&explanation->coarse));
+    }
+    if (explanation->wave.count > 0) {
+        json_t *wave = json_array();
+        for (size_t i = 0; i < explanation->wave.count; i++) {
+            struct nav_label label = explanation->wave.items[i];
+            json_array_append_new(wave, json_pack("{s:o,s:o}", "at", output_point(label.at),
+                                                  "number", output_milli(label.number)));
+        }
+        json_object_set_new(explain, "wave", wave);
+    }
+}
+
+void answer_print_json(const struct answer *answer)
+{
+    const struct nav_path *path = answer->path;
+    const struct nav_explanation *explanation = answer->explanation;
     json_t *line = json_object();
     json_object_set_new(line, "status", json_string(answer_status_name(path->status)));
     json_object_set_new(line, "length", output_milli(answer_length_mm(path)));
+    json_object_set_new(line, "cost", output_milli(answer->cost_mm));
     json_object_set_new(line, "points", points_json(&path->points));
+    if (answer->steering) {
+        json_object_set_new(line, "drive", steering_json(answer->steering, &path->points));
+    }
     if (explanation) {
         json_t *explain = json_object();
         json_object_set_new(explain, "stage", json_string(answer_stage_name(path->stage)));
@@ -65,6 +105,7 @@ void answer_print_json(const struct nav_path *path, const struct nav_explanation
         json_object_set_new(explain, "merged", segments_json(&explanation->merged));
         json_object_set_new(explain, "impassable", segments_json(&explanation->impassable));
         json_object_set_new(explain, "walk", points_json(&explanation->walk));
+        explain_grid(explain, explanation);
         json_object_set_new(line, "explain", explain);
     }
     output_line(line);
@@ -86,9 +127,37 @@ static void print_line(const char *name, const point3_array *points)
     }
 }
 
+// The labels come row by row. Where the wave has not been, a cell is left blank.
+static void print_wave(const struct nav_explanation *explanation)
+{
+    const struct nav_label *labels = explanation->wave.items;
+    int32_t west = INT32_MAX;
+    int width = 0;
+    for (size_t i = 0; i < explanation->wave.count; i++) {
+        west = (int32_t)min_i64(west, labels[i].at.x);
+        width = (int)max_i64(width, 1 + (int64_t)strlen(answer_label_text(labels[i]).text));
+    }
+    int printed = 0;
+    for (size_t i = 0; i < explanation->wave.count; i++) {
+        if (i == 0 || labels[i].at.z != labels[i - 1].at.z) {
+            printf("%s\n   ", i == 0 ? "  wave:" : "");
+            printed = 0;
+        }
+        int end = ((labels[i].at.x - west) / explanation->cell_mm + 1) * width;
+        printed += printf("%*s", end - printed, answer_label_text(labels[i]).text);
+    }
+    printf("%s", explanation->wave.count > 0 ? "\n" : "");
+}
+
 static void print_explanation(enum nav_stage stage, const struct nav_explanation *explanation)
 {
     printf("settled by the %s\n", answer_stage_name(stage));
+    print_wave(explanation);
+    if (explanation->zones.count > 0) {
+        printf("  zones on the way: %zu, from level %d down\n", explanation->zones.count,
+               explanation->zones.items[0].level);
+    }
+    print_line("coarse route", &explanation->coarse);
     print_line("route", &explanation->route);
     if (explanation->crossings.count > 0) {
         printf("  crossings:");
@@ -101,20 +170,27 @@ static void print_explanation(enum nav_stage stage, const struct nav_explanation
     print_line("walk before tightening", &explanation->walk);
 }
 
-void answer_print_text(const struct nav_path *path, const struct nav_explanation *explanation,
-                       bool one_line)
+void answer_print_text(const struct answer *answer, bool one_line)
 {
+    const struct nav_path *path = answer->path;
     printf("%s: ", answer_status_name(path->status));
     if (path->status == NAV_NO_START) {
         printf("there is nowhere to stand within 2 m of the start\n");
     } else {
-        printf("%.15g m%s", milli_to_number(answer_length_mm(path)),
+        printf("%.15g m", milli_to_number(answer_length_mm(path)));
+        if (answer->cost_mm != answer_length_mm(path)) {
+            printf(", cost %.15g", milli_to_number(answer->cost_mm));
+        }
+        printf("%s",
                path->status == NAV_PARTIAL ? ", to the nearest point that can be reached" : "");
         printf("%s", one_line ? ":" : "");
         print_points(&path->points, one_line ? " " : "\n  ");
     }
-    if (explanation) {
-        print_explanation(path->stage, explanation);
+    if (answer->steering) {
+        steering_print(answer->steering, &path->points);
+    }
+    if (answer->explanation) {
+        print_explanation(path->stage, answer->explanation);
     }
     fflush(stdout);
 }

@@ -78,6 +78,21 @@ struct world *bake_load_world(const char *command, const char *path, struct erro
     return world;
 }
 
+bool bake_choose(const char *command, const char *path, const struct world *world,
+                 enum nav_planner wanted, struct nav_choice *choice, struct error *error)
+{
+    if (!nav_choose(world, wanted, choice, error)) {
+        return error_prefix(error, "%s", path);
+    }
+    if (choice->ignores_costs) {
+        output_log(command,
+                   "warning: %s: paths will ignore the terrain costs: the corner planner serves "
+                   "this world, since %s",
+                   path, choice->reason);
+    }
+    return true;
+}
+
 bool bake_check_walkable(const struct world *world, const struct nav *nav, int32_t radius_mm,
                          struct error *error)
 {

@@ -16,6 +16,7 @@ struct check_arguments {
     const char *world_path;
     const char *svg_path;
     int32_t radius_mm;
+    int planner;
     bool has_radius;
     bool json;
 };
@@ -50,7 +51,11 @@ static void print_json(const struct scene *scene, const struct nav_report *repor
     json_object_set_new(line, "area", output_number(area_m2(report)));
     json_object_set_new(line, "islands", json_integer((json_int_t)report->islands));
     json_object_set_new(line, "corners", json_integer((json_int_t)report->corners));
-    json_object_set_new(line, "planner", json_string("corners"));
+    json_object_set_new(line, "planner", json_string(NAV_PLANNER_NAMES[scene->choice.planner]));
+    json_object_set_new(line, "reason", json_string(scene->choice.reason));
+    if (report->zones > 0) {
+        json_object_set_new(line, "zones", json_integer((json_int_t)report->zones));
+    }
     json_object_set_new(line, "bake_ms", output_milli(scene->bake_ns / 1000));
     json_object_set_new(line, "memory_bytes", json_integer((json_int_t)report->memory_bytes));
     output_line(line);
@@ -63,12 +68,19 @@ static void print_text(const struct scene *scene, const struct nav_report *repor
     printf("walkable area  %.1f m2 at radius %.15g m\n", area_m2(report),
            milli_to_number(radius_mm));
     printf("islands        %zu\n", report->islands);
-    printf("corners        %zu\n", report->corners);
+    if (report->zones > 0) {
+        printf("zones          %zu in %zu levels, with %zu portals at the lowest\n", report->zones,
+               report->levels, report->portals);
+    } else {
+        printf("corners        %zu, %s\n", report->corners,
+               report->labelled ? "with hub labels"
+                                : "searched, since hub labels would be too large");
+    }
     printf("objects        %zu static, %zu dynamic\n", world->objects.count - scene->objects.count,
            scene->objects.count);
     printf("spawns         %zu\n", world->spawns.count);
-    printf("planner        corners, %s\n",
-           report->labelled ? "with hub labels" : "searching, since hub labels would be too large");
+    printf("planner        %s, since %s\n", NAV_PLANNER_NAMES[scene->choice.planner],
+           scene->choice.reason);
     printf("bake           %.1f ms%s\n", (double)scene->bake_ns / 1e6,
            report->from_cache ? ", from the cache" : "");
     printf("memory         %.2f MB\n", (double)report->memory_bytes / 1e6);
@@ -118,6 +130,7 @@ int command_check(int argc, char **argv)
         {"WORLD", .help = "a world file or a level", .text = &given.world_path, .required = true},
         {"--radius", "R", "the character's, in metres (default: the world's first)",
          .milli = &given.radius_mm, .max = RADIUS_LIMIT_MM, .given = &given.has_radius},
+        BAKE_PLANNER_OPTION(&given.planner),
         {"--svg", "FILE", "draw the world", .text = &given.svg_path},
         {"--json", .help = "print a line of JSON", .flag = &given.json},
     };
@@ -136,7 +149,8 @@ int command_check(int argc, char **argv)
         return cli_misuse(command, "--svg names a file that is being read");
     }
     struct error error;
-    struct scene *scene = scene_open(command, given.world_path, &error);
+    struct scene *scene =
+        scene_open(command, given.world_path, (enum nav_planner)given.planner, false, &error);
     if (scene && !given.has_radius) {
         given.radius_mm = scene->world->default_radius_mm;
     }

@@ -8,11 +8,13 @@ wend_sources = files(
   'main.c',
   'path.c',
   'picture.c',
+  'picture_grid.c',
   'picture_ground.c',
   'queries.c',
   'scene.c',
   'serve.c',
   'stagehand.c',
+  'steering.c',
   'svg.c',
 )
 wend_dependencies = [cli_dep, load_dep, nav_dep, net_dep, worlds_dep, bots_dep]

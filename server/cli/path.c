@@ -9,12 +9,20 @@
 
 static const char command[] = "wend path";
 
+enum moves {
+    MOVES_EIGHT,
+    MOVES_FOUR,
+};
+
 struct path_arguments {
     const char *world_path;
     const char *batch_path;
     const char *svg_path;
     struct query query;
     struct query_options options;
+    int planner;
+    // An index into the choices of --moves.
+    int moves;
     bool has_from;
     bool has_to;
     bool has_radius;
@@ -35,6 +43,9 @@ static const char *find_conflict(const struct path_arguments *given)
     if (given->options.summary && given->options.explain) {
         return "--summary prints only totals, so it leaves nothing for --explain";
     }
+    if (given->options.summary && given->options.steering.wanted) {
+        return "--summary prints only totals, so it leaves nothing for --drive";
+    }
     if (picture_would_overwrite(given->svg_path, given->world_path) ||
         picture_would_overwrite(given->svg_path, given->batch_path)) {
         return "--svg names a file that is being read";
@@ -44,7 +55,9 @@ static const char *find_conflict(const struct path_arguments *given)
 
 static bool parse(int argc, char **argv, struct path_arguments *given, int *status)
 {
+    static const char *const moves[] = {[MOVES_EIGHT] = "8", [MOVES_FOUR] = "4", NULL};
     struct query_options *chosen = &given->options;
+    struct steering *steering = &chosen->steering;
     const struct cli_option options[] = {
         {"WORLD", .help = "a world file or a level", .text = &given->world_path, .required = true},
         {"--from", "P", "the start, as x,y,z in metres, or x,z for the topmost floor",
@@ -54,8 +67,17 @@ static bool parse(int argc, char **argv, struct path_arguments *given, int *stat
          .text = &given->batch_path, .given = &chosen->batch},
         {"--radius", "R", "the character's, in metres (default: the world's first)",
          .milli = &chosen->radius_mm, .max = RADIUS_LIMIT_MM, .given = &given->has_radius},
+        BAKE_PLANNER_OPTION(&given->planner),
+        {"--moves", "N", "in how many directions zones and the wave step: 8 (the default) or 4",
+         .choice = &given->moves, .choices = moves},
         {"--exact", .help = "find the true optimum, whatever it costs", .flag = &chosen->exact},
         {"--explain", .help = "show how the path was found", .flag = &chosen->explain},
+        {"--drive", .help = "add the turns and advances of a robot", .flag = &steering->wanted},
+        {"--heading", "DEGREES", "the robot's at the start: 0 (the default) faces +X, and 90 -Z",
+         .text = &steering->heading_text},
+        {"--wheel-base", "M", "the distance between its wheels, for their rotations",
+         .text = &steering->wheel_base_text},
+        {"--wheel-radius", "M", "its wheels' radius", .text = &steering->wheel_radius_text},
         {"--summary", .help = "print only a batch's totals", .flag = &chosen->summary},
         {"--svg", "FILE", "draw the world and the path", .text = &given->svg_path,
          .given = &chosen->draw},
@@ -71,7 +93,8 @@ static bool parse(int argc, char **argv, struct path_arguments *given, int *stat
     if (!cli_parse(&usage, argc, argv, status)) {
         return false;
     }
-    const char *conflict = find_conflict(given);
+    struct error error;
+    const char *conflict = steering_read(steering, &error) ? find_conflict(given) : error.text;
     if (conflict) {
         *status = cli_misuse(command, conflict);
     }
@@ -125,9 +148,15 @@ int command_path(int argc, char **argv)
         return status;
     }
     struct error error;
-    struct scene *scene = scene_open(command, given.world_path, &error);
+    struct scene *scene = scene_open(command, given.world_path, (enum nav_planner)given.planner,
+                                     given.moves == MOVES_FOUR, &error);
     if (!scene) {
         return output_failure(command, &error);
+    }
+    if (given.moves == MOVES_FOUR && scene->choice.planner == NAV_PLANNER_CORNERS) {
+        scene_destroy(scene);
+        return cli_misuse(command, "the corner planner moves at any angle; for --moves 4, use "
+                                   "--planner zones or --planner wave");
     }
     struct queries queries = {.scene = scene, .options = given.options};
     if (!given.has_radius) {

@@ -1,5 +1,6 @@
 #include "cli/picture.h"
 
+#include "cli/picture_grid.h"
 #include "cli/picture_ground.h"
 
 #include <string.h>
@@ -269,7 +270,11 @@ bool picture_write(const struct picture *picture, const char *path, struct error
     const struct scene *scene = picture->scene;
     struct svg svg;
     svg_init(&svg, choose_view(picture));
-    picture_draw_ground(&svg, scene, picture->radius_mm);
+    if (scene->choice.planner == NAV_PLANNER_CORNERS) {
+        picture_draw_ground(&svg, scene, picture->radius_mm);
+    } else {
+        picture_draw_cells(&svg, scene);
+    }
     draw_dynamic_margins(&svg, scene, picture->radius_mm);
     draw_static_objects(&svg, scene->world);
     draw_dynamic_objects(&svg, scene);
@@ -278,9 +283,13 @@ bool picture_write(const struct picture *picture, const char *path, struct error
         draw_dots(&svg, INK_SPAWN, &scene->world->spawns);
     }
     if (picture->explanation) {
+        picture_draw_zones(&svg, scene, picture->explanation);
         draw_explanation(&svg, picture->explanation);
     }
     draw_paths(&svg, picture);
+    if (picture->explanation) {
+        picture_draw_wave(&svg, picture->explanation);
+    }
     draw_labels(&svg, scene);
 
     const char *slash = strrchr(picture->title, '/');

@@ -38,7 +38,16 @@ bool queries_ask(struct queries *queries, struct query query, struct error *erro
     nav_plan(queries->scene->nav, &request, NAV_UNLIMITED, &queries->path);
     int64_t took_ns = clock_now_ns() - started_ns;
 
+    const point3_array *points = &queries->path.points;
+    const struct answer answer = {
+        .path = &queries->path,
+        .cost_mm = answer_length_mm(&queries->path) +
+                   nav_toll_mm(queries->scene->nav, points->items, points->count),
+        .explanation = request.explanation,
+        .steering = options->steering.wanted ? &options->steering : NULL,
+    };
     queries->count++;
+    queries->total_cost_mm += answer.cost_mm;
     queries->reached += queries->path.status == NAV_REACHED;
     queries->total_length_mm += answer_length_mm(&queries->path);
     queries->last_radius_mm = query.radius_mm;
@@ -48,9 +57,9 @@ bool queries_ask(struct queries *queries, struct query query, struct error *erro
     if (options->summary) {
         ARRAY_PUSH(queries->times_ns, took_ns);
     } else if (options->json) {
-        answer_print_json(&queries->path, request.explanation);
+        answer_print_json(&answer);
     } else {
-        answer_print_text(&queries->path, request.explanation, options->batch);
+        answer_print_text(&answer, options->batch);
     }
     return true;
 }
@@ -98,11 +107,12 @@ void queries_print_summary(struct queries *queries)
     int64_t p99_ns = p99_query_ns(queries);
     int64_t edit_ns = queries->edit_ns / max_i64((int64_t)queries->edits, 1);
     int64_t bake_us = queries->scene->bake_ns / 1000;
-    size_t memory_bytes = scene_memory_bytes(queries->scene);
+    size_t memory_bytes = nav_memory_bytes(queries->scene->nav);
     if (!queries->options.json) {
         printf("queries       %zu, of which %zu reached the goal\n", queries->count,
                queries->reached);
         printf("total length  %.15g m\n", milli_to_number(queries->total_length_mm));
+        printf("total cost    %.15g\n", milli_to_number(queries->total_cost_mm));
         printf("query time    %.1f us on average, 99%% within %.1f us\n", milli_to_number(mean_ns),
                milli_to_number(p99_ns));
         printf("edits         %zu, %.2f us on average\n", queries->edits, milli_to_number(edit_ns));
@@ -114,6 +124,7 @@ void queries_print_summary(struct queries *queries)
     json_object_set_new(line, "queries", json_integer((json_int_t)queries->count));
     json_object_set_new(line, "reached", json_integer((json_int_t)queries->reached));
     json_object_set_new(line, "total_length", output_milli(queries->total_length_mm));
+    json_object_set_new(line, "total_cost", output_milli(queries->total_cost_mm));
     json_object_set_new(line, "mean_us", output_milli(mean_ns));
     json_object_set_new(line, "p99_us", output_milli(p99_ns));
     json_object_set_new(line, "edits", json_integer((json_int_t)queries->edits));

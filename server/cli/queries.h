@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/picture.h"
+#include "cli/steering.h"
 
 struct query {
     struct point3 from;
@@ -18,6 +19,7 @@ struct query_options {
     bool batch;
     bool summary;
     bool draw;
+    struct steering steering;
 };
 
 // Set `scene` and `options`, and zero the rest.
@@ -32,6 +34,7 @@ struct queries {
     size_t count;
     size_t reached;
     int64_t total_length_mm;
+    int64_t total_cost_mm;
     // Kept only for a summary.
     ARRAY(int64_t) times_ns;
     size_t edits;

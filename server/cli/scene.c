@@ -82,16 +82,24 @@ static void index_world(struct scene *scene)
     }
 }
 
-struct scene *scene_open(const char *command, const char *path, struct error *error)
+struct scene *scene_open(const char *command, const char *path, enum nav_planner planner,
+                         bool four_moves, struct error *error)
 {
     struct world *world = bake_load_world(command, path, error);
-    if (!world) {
+    struct nav_choice choice;
+    if (!world || !bake_choose(command, path, world, planner, &choice, error)) {
+        world_destroy(world);
         return NULL;
     }
     struct scene *scene = memory_alloc(1, sizeof *scene);
     scene->world = world;
+    scene->choice = choice;
     bake_init(&scene->bake);
+    scene->bake.options.planner = choice.planner;
+    scene->bake.options.four_moves = four_moves;
+    int64_t started_ns = clock_now_ns();
     scene->nav = nav_create(world, &scene->bake.options);
+    scene->bake_ns = clock_now_ns() - started_ns;
     scene->dynamic_indices = json_object();
     scene->static_indices = json_object();
     scene->model_indices = json_object();
@@ -120,23 +128,6 @@ void scene_destroy(struct scene *scene)
     free(scene);
 }
 
-static void drop_bakes(struct scene *scene)
-{
-    nav_destroy(scene->nav);
-    scene->nav = nav_create(scene->world, &scene->bake.options);
-    scene->radii_mm.count = 0;
-    for (uint32_t slot = 0; slot < scene->objects.count; slot++) {
-        if (scene->objects.items[slot].id) {
-            nav_put(scene->nav, slot, &scene->objects.items[slot].obstacle);
-        }
-    }
-    for (uint32_t link = 0; link < scene->link_changes.count; link++) {
-        if (scene->link_changes.items[link] != LINK_UNCHANGED) {
-            nav_set_passable(scene->nav, link, scene->link_changes.items[link] == LINK_OPENED);
-        }
-    }
-}
-
 bool scene_prepare(struct scene *scene, int32_t radius_mm, struct error *error)
 {
     for (size_t i = 0; i < scene->radii_mm.count; i++) {
@@ -145,7 +136,8 @@ bool scene_prepare(struct scene *scene, int32_t radius_mm, struct error *error)
         }
     }
     if (scene->radii_mm.count == HELD_RADIUS_LIMIT) {
-        drop_bakes(scene);
+        nav_forget_radii(scene->nav);
+        scene->radii_mm.count = 0;
     }
     int64_t started_ns = clock_now_ns();
     scene->bake.quiet_since_ns = started_ns;
@@ -269,6 +261,9 @@ bool scene_edit(struct scene *scene, const struct edit_line *edit, struct error 
     if (edit->kind == EDIT_LINE_REMOVE) {
         return take_away(scene, edit->id, error) || error_prefix(error, "remove");
     }
+    if (edit->kind == EDIT_LINE_CELLS) {
+        return nav_paint(scene->nav, edit->area, edit->cost, error) || error_prefix(error, "cells");
+    }
     return set_edge(scene, edit, error) || error_prefix(error, "edge");
 }
 
@@ -279,13 +274,4 @@ bool scene_edge_passable(const struct scene *scene, size_t object, size_t edge)
         return scene->link_changes.items[link] == LINK_OPENED;
     }
     return model_of(scene, object)->edges.items[edge].passable;
-}
-
-size_t scene_memory_bytes(const struct scene *scene)
-{
-    size_t bytes = 0;
-    for (size_t i = 0; i < scene->radii_mm.count; i++) {
-        bytes += nav_report(scene->nav, scene->radii_mm.items[i]).memory_bytes;
-    }
-    return bytes;
 }

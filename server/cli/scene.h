@@ -23,6 +23,7 @@ enum link_change {
 struct scene {
     struct world *world;
     struct nav *nav;
+    struct nav_choice choice;
     struct bake bake;
     // The time spent baking, or reading bakes from the cache.
     int64_t bake_ns;
@@ -41,10 +42,11 @@ struct scene {
 };
 
 // Loads a world and logs its warnings under the command's name. Returns NULL on an error.
-struct scene *scene_open(const char *command, const char *path, struct error *error);
+struct scene *scene_open(const char *command, const char *path, enum nav_planner planner,
+                         bool four_moves, struct error *error);
 void scene_destroy(struct scene *scene);
 
-// Call this before each use of `nav` with a radius: it may replace `nav`.
+// Call this before each use of `nav` with a radius: it may drop the other radii.
 bool scene_prepare(struct scene *scene, int32_t radius_mm, struct error *error);
 
 // An edit that fails changes nothing.
@@ -52,6 +54,3 @@ bool scene_edit(struct scene *scene, const struct edit_line *edit, struct error 
 
 // Is an edge of the world's object at that index open, after the edits so far?
 bool scene_edge_passable(const struct scene *scene, size_t object, size_t edge);
-
-// What the bakes that are held take up.
-size_t scene_memory_bytes(const struct scene *scene);

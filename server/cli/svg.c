@@ -42,6 +42,8 @@ struct ink_style {
 static const struct ink_style inks[INK_COUNT] = {
     [INK_GROUND] = {"ground", "walkable", MARK_AREA, .fill = "#ffffff"},
     [INK_UPPER_GROUND] = {"upper", "higher ground", MARK_AREA, .fill = "#86c5e0"},
+    [INK_CHEAP_GROUND] = {"cheap", "costs less than 1", MARK_AREA, .fill = "#f2c200"},
+    [INK_DEAR_GROUND] = {"dear", "costs more than 1", MARK_AREA, .fill = "#4d9a6a"},
     [INK_ISLAND] = {"island", "smaller island", MARK_AREA, .fill = "#fbe9a6"},
     [INK_MARGIN] = {"margin", "too near a wall", MARK_AREA, .fill = "#e4e8ed"},
     [INK_VOID] = {"void", "wall or no ground", MARK_AREA, .fill = "#b8c0ca"},
@@ -53,6 +55,11 @@ static const struct ink_style inks[INK_COUNT] = {
     [INK_LINK] = {"edge", "authored edge", MARK_LINE, NULL, "#9b6fd0", .width = 4.5},
     [INK_LINK_NODE] = {"node", NULL, MARK_DOT, "#ffffff", "#9b6fd0", 2, .dot_radius = 4.5},
     [INK_SPAWN] = {"spawn", "spawn", MARK_DOT, "#22a06b", "#ffffff", 1.2, .dot_radius = 4.5},
+    [INK_ZONE_BORDER] = {"zone-border", "zone border", MARK_LINE, NULL, "#cdb8e8", .width = 0.6},
+    [INK_ZONE] = {"zone", "zone on the way", MARK_LINE, NULL, "#9b6fd0", .width = 1.3},
+    [INK_COARSE_ROUTE] = {"coarse", "coarse route", MARK_LINE, NULL, "#c2367a", 1.8,
+                          .dashes = "3 4"},
+    [INK_PORTAL] = {"portal", "portal", MARK_DOT, "#c2367a", "#ffffff", 1, .dot_radius = 4},
     [INK_ROUTE] = {"route", "route", MARK_LINE, NULL, "#39424e", 1.4, .dashes = "7 5"},
     [INK_CROSSING] = {"crossing", "crossing", MARK_DOT, "#ffffff", "#1c2430", 1.6, .dot_radius = 4},
     [INK_MERGED] = {"merged", "merged outline", MARK_LINE, NULL, "#c2700f", .width = 2},
@@ -234,6 +241,17 @@ void svg_label(struct svg *svg, struct bounds thing, const char *text)
             (min.x + max.x) / 2, fits ? (min.y + max.y) / 2 + 4 : max.y + LABEL_HEIGHT);
     write_text(svg->body, text);
     fputs("</text>\n", svg->body);
+}
+
+void svg_number(struct svg *svg, struct point2 centre, int32_t side_mm, const char *digits)
+{
+    struct pixel at = pixel_of(svg, centre);
+    double size =
+        fmin(LABEL_HEIGHT, side_mm * svg->pixels_per_mm * 1.5 / fmax(3, (double)strlen(digits)));
+    fprintf(svg->body,
+            "<text class=\"number\" x=\"%.1f\" y=\"%.1f\" font-size=\"%.1f\" "
+            "text-anchor=\"middle\">%s</text>\n",
+            at.x, at.y + size / 3, size, digits);
 }
 
 // The smallest of 1, 2, 5, 10, 20... millimetres that leaves room for the numbers.

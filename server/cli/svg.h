@@ -13,6 +13,8 @@
 enum ink {
     INK_GROUND,
     INK_UPPER_GROUND,
+    INK_CHEAP_GROUND,
+    INK_DEAR_GROUND,
     INK_ISLAND,
     INK_MARGIN,
     // The background.
@@ -25,6 +27,10 @@ enum ink {
     INK_LINK,
     INK_LINK_NODE,
     INK_SPAWN,
+    INK_ZONE_BORDER,
+    INK_ZONE,
+    INK_COARSE_ROUTE,
+    INK_PORTAL,
     INK_ROUTE,
     INK_CROSSING,
     INK_MERGED,
@@ -60,7 +66,7 @@ bool svg_save(struct svg *svg, const char *title, const char *caption, const cha
 // One element is any number of lines and dots between these two. Areas fill by the non-zero rule.
 void svg_begin(struct svg *svg, enum ink ink);
 void svg_end(struct svg *svg);
-// Ends an area in a shade of its own: from 0, the lowest ground, to 100, the highest.
+// Ends an area in a shade of its own: from 0, the palest, to 100.
 void svg_end_shaded(struct svg *svg, int percent);
 
 void svg_move(struct svg *svg, struct point2 to);
@@ -74,3 +80,5 @@ void svg_arrow(struct svg *svg, struct point2 from, struct point2 to);
 
 // On a thing if it fits, or else under it. Call it between elements. The text may be anything.
 void svg_label(struct svg *svg, struct bounds thing, const char *text);
+// Digits in the middle of a square, at a size that fits it.
+void svg_number(struct svg *svg, struct point2 centre, int32_t side_mm, const char *digits);

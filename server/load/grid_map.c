@@ -4,9 +4,11 @@
 #include "shared/cli/lines.h"
 #include "shared/cli/suggest.h"
 #include "shared/cli/units.h"
+#include "world/costs.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 
 #define WALKABLE_CELLS ".GS"
@@ -74,14 +76,47 @@ static bool read_header(struct lines *lines, struct world_grid *grid, struct err
     return true;
 }
 
-static bool read_row(const char *row, size_t columns, uint8_t *cells, struct error *error)
+// What each character stands for.
+struct legend {
+    bool known[UCHAR_MAX + 1];
+    uint8_t kinds[UCHAR_MAX + 1];
+};
+
+static bool define(struct legend *legend, struct world_grid *grid, struct letter_cost priced,
+                   struct error *error)
 {
-    size_t known = strspn(row, WALKABLE_CELLS BLOCKED_CELLS);
+    unsigned char letter = (unsigned char)priced.letter;
+    legend->known[letter] = true;
+    return grid_kind(grid, priced.cost, &legend->kinds[letter], error);
+}
+
+static bool make_legend(struct legend *legend, struct world_grid *grid, const struct level *level)
+{
+    bool fine = true;
+    for (const char *letter = WALKABLE_CELLS BLOCKED_CELLS; *letter; letter++) {
+        struct letter_cost usual = {*letter, strchr(WALKABLE_CELLS, *letter) ? COST_PLAIN : 0};
+        fine = fine && define(legend, grid, usual, level->error);
+    }
+    for (size_t i = 0; i < level->costs.count; i++) {
+        fine = fine && define(legend, grid, level->costs.items[i], level->error);
+    }
+    return fine;
+}
+
+static bool read_row(const char *row, size_t columns, const struct legend *legend, uint8_t *cells,
+                     struct error *error)
+{
+    size_t known = 0;
+    while (legend->known[(unsigned char)row[known]]) {
+        known++;
+    }
     unsigned char stray = (unsigned char)row[known];
     if (stray != '\0') {
         char shown[16];
         snprintf(shown, sizeof shown, isprint(stray) ? "\"%c\"" : "byte 0x%02X", stray);
-        return error_set(error, "cell %zu is %s; expected one of %s (walkable) or %s (blocked)",
+        return error_set(error,
+                         "cell %zu is %s; expected one of %s (walkable) or %s (blocked), or a key "
+                         "of the world file's \"costs\"",
                          known + 1, shown, WALKABLE_CELLS, BLOCKED_CELLS);
     }
     if (known != columns) {
@@ -89,12 +124,13 @@ static bool read_row(const char *row, size_t columns, uint8_t *cells, struct err
                          columns);
     }
     for (size_t i = 0; i < columns; i++) {
-        cells[i] = row[i] == '.' || strchr(WALKABLE_CELLS, row[i]) != NULL;
+        cells[i] = legend->kinds[(unsigned char)row[i]];
     }
     return true;
 }
 
-static bool read_rows(struct lines *lines, struct world_grid *grid, struct error *error)
+static bool read_rows(struct lines *lines, const struct legend *legend, struct world_grid *grid,
+                      struct error *error)
 {
     size_t columns = (size_t)grid->columns;
     size_t rows = (size_t)grid->rows;
@@ -104,7 +140,8 @@ static bool read_rows(struct lines *lines, struct world_grid *grid, struct error
             return error_set(error, "line %zu: more rows than the header's height of %zu",
                              lines->number, rows);
         }
-        if (!read_row(trim(lines->text.items), columns, grid->cells + row * columns, error)) {
+        if (!read_row(trim(lines->text.items), columns, legend, grid->cells + row * columns,
+                      error)) {
             return error_prefix(error, "line %zu", lines->number);
         }
     }
@@ -124,7 +161,9 @@ static bool read_lines(struct lines *lines, const struct level *level)
     }
     struct world_grid *grid =
         level_add_grid(level, size.columns, size.rows, level->cell_mm, (struct point2){0});
-    return grid && read_rows(lines, grid, level->error) &&
+    struct legend legend = {0};
+    return grid && make_legend(&legend, grid, level) &&
+           read_rows(lines, &legend, grid, level->error) &&
            (level_has_walkable_cell(grid) ||
             error_set(level->error, "no cell is walkable; mark the ground with \".\""));
 }

@@ -41,6 +41,27 @@ static bool read_collision(struct field collision, struct level *level)
     return true;
 }
 
+static bool read_costs(struct field costs, struct level *level)
+{
+    if (!json_is_object(costs.value)) {
+        return field_mismatch(costs, "an object such as {\"S\": 3}");
+    }
+    for (void *at = json_object_iter(costs.value); at;
+         at = json_object_iter_next(costs.value, at)) {
+        const char *key = json_object_iter_key(at);
+        struct field entry = field_key(&costs, key);
+        struct letter_cost priced = {.letter = key[0]};
+        if (key[0] <= ' ' || key[0] > '~' || key[1] != '\0') {
+            return field_fail(entry, "a key is the one character that marks a kind of cell");
+        }
+        if (!field_cost(entry, &priced.cost)) {
+            return false;
+        }
+        ARRAY_PUSH(level->costs, priced);
+    }
+    return true;
+}
+
 static bool check_keys(struct field piece, const struct level_format *format)
 {
     for (void *at = json_object_iter(piece.value); at;
@@ -68,7 +89,7 @@ static bool read_options(struct field piece, struct level *level)
                 (!origin.value || field_point(origin, &level->origin)) &&
                 (!unknown.value || read_unknown(unknown, &level->unknown_is_free)) &&
                 (!collision.value || read_collision(collision, level)) &&
-                (!costs.value || field_fail(costs, "terrain costs are not supported"));
+                (!costs.value || read_costs(costs, level));
     level->has_unknown = unknown.value != NULL;
     if (level->origin.y == POINT_TOPMOST) {
         level->origin.y = 0;
@@ -121,6 +142,7 @@ bool load_grid_piece(struct field piece, const char *world_path, struct world *w
     };
     bool read = read_file(piece, &level, &text);
     ARRAY_FREE(level.collision_names);
+    ARRAY_FREE(level.costs);
     ARRAY_FREE(text);
     free(path);
     return read;

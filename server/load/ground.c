@@ -42,20 +42,15 @@ static bool read_holes(struct field piece, struct world_ground *ground)
 
 static bool read_rect(struct field rect, struct world_ground *ground)
 {
-    static const char form[] = "[min x, min z, max x, max z]";
-    int32_t mm[4] = {0};
-    if (!field_coordinates(rect, form, COUNT_OF(mm), mm)) {
+    struct bounds bounds;
+    if (!field_rect(rect, &bounds)) {
         return false;
     }
-    if (mm[0] >= mm[2] || mm[1] >= mm[3]) {
-        return field_fail(rect, "max %s must be greater than min %s in %s",
-                          mm[0] >= mm[2] ? "x" : "z", mm[0] >= mm[2] ? "x" : "z", form);
-    }
     point2_array *ring = add_ring(ground);
-    ARRAY_PUSH(*ring, (struct point2){mm[0], mm[1]});
-    ARRAY_PUSH(*ring, (struct point2){mm[0], mm[3]});
-    ARRAY_PUSH(*ring, (struct point2){mm[2], mm[3]});
-    ARRAY_PUSH(*ring, (struct point2){mm[2], mm[1]});
+    ARRAY_PUSH(*ring, bounds.min);
+    ARRAY_PUSH(*ring, (struct point2){bounds.min.x, bounds.max.z});
+    ARRAY_PUSH(*ring, bounds.max);
+    ARRAY_PUSH(*ring, (struct point2){bounds.max.x, bounds.min.z});
     return true;
 }
 

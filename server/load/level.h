@@ -10,6 +10,12 @@ enum {
     LEVEL_DEFAULT_CELL_MM = 1000,
 };
 
+// The cost of the cells that a Moving AI map marks with one letter.
+struct letter_cost {
+    char letter;
+    int32_t cost;
+};
+
 struct level {
     const char *path;
     // Borrowed.
@@ -24,6 +30,7 @@ struct level {
     bool unknown_is_free;
     bool has_collision_names;
     ARRAY(const char *) collision_names;
+    ARRAY(struct letter_cost) costs;
 };
 
 struct level_format {

@@ -136,8 +136,9 @@ struct nav_explanation {
     // From zones: those on the route at each level, highest first, and the highest level's route.
     ARRAY(struct nav_zone) zones;
     point3_array coarse;
-    // From the wave.
+    // From the wave: its labels, row by row, and how far apart they stand.
     ARRAY(struct nav_label) wave;
+    int32_t cell_mm;
 };
 
 struct nav_request {

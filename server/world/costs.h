@@ -1,11 +1,10 @@
 // Terrain costs: what a metre costs on each kind of grid cell, in thousandths.
 #pragma once
 
+#include "shared/cost.h"
 #include "world/world.h"
 
 enum {
-    COST_PLAIN = 1000,
-    COST_LIMIT = 1000 * COST_PLAIN,
     // How many different costs one grid can have. Kind 0 is for blocked cells.
     COST_KIND_LIMIT = 255,
 };

@@ -47,6 +47,14 @@ static bool read_edge(struct field edge, struct edit_line *edit)
            field_bool(field_key(&edge, "passable"), &edit->passable);
 }
 
+static bool read_cells(struct field cells, struct edit_line *edit)
+{
+    static const char *const keys[] = {"rect", "cost", NULL};
+    edit->kind = EDIT_LINE_CELLS;
+    return field_object(cells, keys) && field_rect(field_key(&cells, "rect"), &edit->area) &&
+           field_cost(field_key(&cells, "cost"), &edit->cost);
+}
+
 bool edit_line_read(struct field line, struct edit_line *edit)
 {
     static const char *const keys[] = {EDIT_LINE_KEYS, NULL};
@@ -55,7 +63,8 @@ bool edit_line_read(struct field line, struct edit_line *edit)
         return false;
     }
     if (json_object_size(line.value) != 1) {
-        return field_fail(line, "an edit has exactly one of \"put\", \"remove\" and \"edge\"");
+        return field_fail(line,
+                          "an edit has exactly one of \"put\", \"remove\", \"edge\" and \"cells\"");
     }
     struct field put = field_key(&line, "put");
     struct field edge = field_key(&line, "edge");
@@ -67,7 +76,7 @@ bool edit_line_read(struct field line, struct edit_line *edit)
         return read_edge(edge, edit);
     }
     if (cells.value) {
-        return field_fail(cells, "repainting cells is not supported; put a box there instead");
+        return read_cells(cells, edit);
     }
     edit->kind = EDIT_LINE_REMOVE;
     return field_name(field_key(&line, "remove"), &edit->id);

@@ -1,4 +1,4 @@
-// One line of the JSON Lines that change a world: `put`, `remove` or `edge`.
+// One line of the JSON Lines that change a world: `put`, `remove`, `edge` or `cells`.
 #pragma once
 
 #include "shared/cli/object_fields.h"
@@ -7,6 +7,7 @@ enum edit_line_kind {
     EDIT_LINE_PUT,
     EDIT_LINE_REMOVE,
     EDIT_LINE_EDGE,
+    EDIT_LINE_CELLS,
 };
 
 // The keys that make a line an edit.
@@ -33,6 +34,10 @@ struct edit_line {
 
     int32_t edge_index;
     bool passable;
+
+    struct bounds area;
+    // In thousandths, where 0 blocks.
+    int32_t cost;
 };
 
 // Call edit_line_finish afterwards, whether or not it succeeds.

@@ -1,6 +1,7 @@
 #include "shared/cli/field.h"
 
 #include "shared/cli/suggest.h"
+#include "shared/cost.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -203,6 +204,26 @@ bool field_coordinates(struct field field, const char *form, size_t count, int32
         }
     }
     return true;
+}
+
+bool field_rect(struct field field, struct bounds *bounds)
+{
+    static const char form[] = "[min x, min z, max x, max z]";
+    int32_t mm[4] = {0};
+    if (!field_coordinates(field, form, COUNT_OF(mm), mm)) {
+        return false;
+    }
+    *bounds = (struct bounds){{mm[0], mm[1]}, {mm[2], mm[3]}};
+    const char *axis = mm[0] >= mm[2] ? "x" : "z";
+    return (mm[0] < mm[2] && mm[1] < mm[3]) ||
+           field_fail(field, "max %s must be greater than min %s in %s", axis, axis, form);
+}
+
+bool field_cost(struct field field, int32_t *cost)
+{
+    return field_milli(field, 0, COST_LIMIT, cost) &&
+           (*cost > 0 || json_number_value(field.value) == 0 ||
+            field_fail(field, "must be at least 0.001, or 0 to block"));
 }
 
 bool field_point(struct field field, struct point3 *point)

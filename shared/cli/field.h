@@ -56,6 +56,10 @@ bool field_choice(struct field field, const char *const *choices, int *index);
 
 // An array of exactly `count` coordinates. `form` shows them to the reader: "[x, z]".
 bool field_coordinates(struct field field, const char *form, size_t count, int32_t *mm);
+// [min x, min z, max x, max z], with some area.
+bool field_rect(struct field field, struct bounds *bounds);
+// A terrain cost in thousandths, where 0 blocks.
+bool field_cost(struct field field, int32_t *cost);
 // [x, y, z], or [x, z], whose y is POINT_TOPMOST.
 bool field_point(struct field field, struct point3 *point);
 // Each appends to the array, even if it then fails.

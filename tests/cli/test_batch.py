@@ -57,8 +57,9 @@ class Batch(ProgramTest):
     def test_the_summary_totals_the_answers(self):
         lines = [ACROSS, OVER, RAISE, OVER]
         (summary,) = self.answers(lines, "--summary")
-        self.assertEqual(list(summary), ["queries", "reached", "total_length", "mean_us", "p99_us",
-                                         "edits", "edit_mean_us", "bake_ms", "memory_bytes"])
+        self.assertEqual(list(summary), ["queries", "reached", "total_length", "total_cost",
+                                         "mean_us", "p99_us", "edits", "edit_mean_us",
+                                         "bake_ms", "memory_bytes"])
         self.assertEqual((summary["queries"], summary["reached"], summary["edits"]), (3, 2, 1))
         total = sum(answer["length"] for answer in self.answers(lines))
         self.assertAlmostEqual(summary["total_length"], total)

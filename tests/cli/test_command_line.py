@@ -23,7 +23,7 @@ class CommandLine(ProgramTest):
         result = self.run_program("path", "w.json", "--from=2.1,2", "--to", "[5.1, 0, 6]", "--json")
         self.assertEqual(
             result.stdout,
-            '{"status": "reached", "length": 5, "points": [[2.1, 0, 2], [5.1, 0, 6]]}\n')
+            '{"status": "reached", "length": 5, "cost": 5, "points": [[2.1, 0, 2], [5.1, 0, 6]]}\n')
         self.assertEqual(result.stderr, "")
 
     def test_text_is_the_default(self):
@@ -37,7 +37,7 @@ class CommandLine(ProgramTest):
 
     def test_a_start_off_the_ground_is_a_negative_answer(self):
         self.assertEqual(self.ask("90,0,90", "5,0,5", status=1),
-                         {"status": "no_start", "length": 0, "points": []})
+                         {"status": "no_start", "length": 0, "cost": 0, "points": []})
 
     def test_a_radius_that_fits_nowhere_is_explained(self):
         result = self.run_program(*QUERY, "--radius", 50, status=1)

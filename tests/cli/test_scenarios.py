@@ -1,4 +1,4 @@
-"""The Moving AI benchmarks in WEND_DATA, against their shortest any-angle lengths.
+"""The Moving AI benchmarks in WEND_DATA, against their any-angle and 8-direction optima.
 
 Each scenario is sampled. WEND_ALL_ROWS=1 runs every row.
 """
@@ -29,30 +29,53 @@ class WallCheck(unittest.TestCase):
             self.assertTrue(fault in (found or "") if fault else found is None, (plan, found))
 
 
-class Scenarios(ProgramTest):
-    def test_each_path_is_shortest_and_clips_no_wall(self):
-        maps = [path.with_suffix("") for path in sorted(DATA.glob("grid/*/*.scen"))]
-        if os.environ.get("WEND_SANITIZER", "none") != "none":
-            maps = [path for path in maps if path.stat().st_size < SMALL_MAP_BYTES]
-        self.assertTrue(maps)
-        for path in maps:
-            with self.subTest(path.name):
-                self.check_map(path)
+def scenario_maps():
+    return [path.with_suffix("") for path in sorted(DATA.glob("grid/*/*.scen"))]
 
-    def check_map(self, path):
+
+class Scenarios(ProgramTest):
+    def ask(self, path, *options):
+        """Returns a sample of the rows, each with its any-angle length and its answer."""
         scenario = path.with_suffix(".map.scen").read_text()
         header, *rows = filter(str.strip, scenario.splitlines())
         lengths = list(map(float, path.with_suffix(".map.euclid").read_text().split()))
         self.assertEqual(len(rows), len(lengths))
         stride = 1 if os.environ.get("WEND_ALL_ROWS") else max(1, len(rows) // SAMPLE_SIZE)
         chosen = [i for i, length in enumerate(lengths) if i % stride == 0 or length < 0]
-        answers = self.json_lines("path", path, "--batch", "-", "--radius", 0, "--json",
+        answers = self.json_lines("path", path, "--batch", "-", "--radius", 0, "--json", *options,
                                   stdin="\n".join([header, *(rows[i] for i in chosen)]))
         self.assertEqual(len(answers), len(chosen))
         cells = read_map(path)
         for i, answer in zip(chosen, answers):
             self.check_row(cells, rows[i], lengths[i], answer)
-        print(f"{path.name}: {len(chosen)} of {len(rows)} rows")
+        print(f"{path.name}: {len(chosen)} of {len(rows)} rows", *options)
+        return [(rows[i], lengths[i], answer) for i, answer in zip(chosen, answers)
+                if lengths[i] >= 0]
+
+    def test_each_path_is_shortest_and_clips_no_wall(self):
+        maps = scenario_maps()
+        if os.environ.get("WEND_SANITIZER", "none") != "none":
+            maps = [path for path in maps if path.stat().st_size < SMALL_MAP_BYTES]
+        self.assertTrue(maps)
+        for path in maps:
+            for row, length, answer in self.ask(path):
+                self.assertAlmostEqual(answer["length"], length, delta=0.01 + length * 2e-4,
+                                       msg=row)
+
+    def test_exact_cell_paths_have_the_published_length(self):
+        self.assertTrue(scenario_maps())
+        for path in scenario_maps():
+            for planner in ["zones", "wave"]:
+                for row, _, answer in self.ask(path, "--planner", planner, "--exact"):
+                    # Some scenarios give only two decimals.
+                    self.assertAlmostEqual(answer["length"], float(row.split()[-1]), delta=0.0056,
+                                           msg=row)
+
+    def test_zone_paths_are_on_average_no_longer_than_the_published_ones(self):
+        for path in scenario_maps():
+            results = self.ask(path, "--planner", "zones")
+            self.assertLessEqual(sum(answer["length"] for _, _, answer in results),
+                                 sum(float(row.split()[-1]) for row, _, _ in results), path.name)
 
     def check_row(self, cells, row, length, answer):
         from_x, from_z, to_x, to_z = (int(word) + 0.5 for word in row.split()[-5:-1])
@@ -61,7 +84,6 @@ class Scenarios(ProgramTest):
         self.assertIsNone(find_fault(cells, answer["points"]), row)
         if length >= 0:
             self.assertEqual(answer["points"][-1], [to_x, 0, to_z], row)
-            self.assertAlmostEqual(answer["length"], length, delta=0.01 + length * 2e-4, msg=row)
 
 
 unittest.main()

@@ -16,3 +16,7 @@ BANKS = {
 }
 
 ROOM = "type octile\nheight 3\nwidth 4\nmap\n..@.\n..@.\n....\n"
+
+
+def grid_map(rows: list[str]) -> str:
+    return f"type octile\nheight {len(rows)}\nwidth {len(rows[0])}\nmap\n" + "\n".join(rows) + "\n"

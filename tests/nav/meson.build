@@ -36,3 +36,5 @@ if is_variable('nav_dep')
     test(name, program, suite: 'nav', timeout: 600)
   endforeach
 endif
+
+subdir('zones')

@@ -42,6 +42,7 @@ void explain_wave(struct nav_explanation *explanation, const struct grid_route *
     if ((int64_t)nodes->columns * nodes->rows > NAV_LABELLED_CELL_LIMIT) {
         return;
     }
+    explanation->cell_mm = route->lattice.cell_mm;
     // Labels above the target's were not final when the wave stopped.
     int64_t last = wave_label(&route->wave, route->wave.plan.target);
     for (struct cell node = {0, 0}; node.row < nodes->rows; node.row++) {
