@@ -9,8 +9,8 @@ from programs import ProgramTest
 
 CASES = json.loads(Path(__file__).with_name("paths.json").read_text())
 END_TOLERANCE = 0.02
-# The planner takes a detour that is within 5% of its route, and searches with a weight of 1.1.
-DEFAULT_SLACK = 1.1
+# A default path is within 5% of the shortest.
+DEFAULT_SLACK = 1.05
 
 
 class Cases(ProgramTest):

@@ -43,7 +43,8 @@ static void add_joint(struct laying *laying, struct point3 at, uint32_t node)
 {
     struct deck *deck = laying->deck;
     struct view *view = laying->request->view;
-    uint32_t vertex = add_member(deck, at, DECK_CORNER);
+    bool is_first = node == laying->link->from;
+    uint32_t vertex = add_member(deck, at, is_first ? DECK_FIRST_JOINT : DECK_LAST_JOINT);
     ARRAY_PUSH(deck->joints, (struct deck_joint){vertex, laying->index, node});
     if (deck->vertices.items[node].node.place.cell == NO_CELL) {
         return;
@@ -156,7 +157,20 @@ static bool is_off_line(const struct laying *laying, struct point3 point)
     return distance_squared(plan_of(foot), plan_of(point)) > ROUNDED_SQUARED_MM2;
 }
 
-// The line is left and rejoined only at a stop.
+static bool is_corner(enum deck_role role)
+{
+    return role == DECK_CORNER || role == DECK_FIRST_JOINT || role == DECK_LAST_JOINT;
+}
+
+// The line is left and rejoined only at a stop. Getting round an object may take a step back even
+// on a one-way link, but never in by its last joints or out by its first.
+static bool may_go_round(const struct laying *laying, enum deck_role from, enum deck_role to)
+{
+    bool is_backwards = from != to && (from == DECK_LAST_JOINT || to == DECK_FIRST_JOINT);
+    return (from == DECK_STOP || is_corner(from)) && (to == DECK_STOP || is_corner(to)) &&
+           !(laying->link->one_way && is_backwards);
+}
+
 static void join_members(struct laying *laying, struct deck_member a, struct deck_member b)
 {
     const struct deck_request *request = laying->request;
@@ -168,14 +182,11 @@ static void join_members(struct laying *laying, struct deck_member a, struct dec
     if (b.vertex == deck->start || a.vertex == b.vertex) {
         return;
     }
-    if (a.role != DECK_ASTRAY && !on_line) {
-        // Getting round an object may take a step back even on a one-way link.
-        bool by_stop = a.role == DECK_STOP || b.role == DECK_STOP;
-        allowed = by_stop || (allowed && a.role == b.role);
-    }
-    if (is_first && b.role == DECK_CORNER && is_off_line(laying, leg.from)) {
+    if (is_first && is_corner(b.role) && is_off_line(laying, leg.from)) {
         // Someone who is on the way round already carries on, however near the line they still are.
-        allowed = true;
+        allowed = may_go_round(laying, DECK_CORNER, b.role);
+    } else if (a.role != DECK_ASTRAY && !on_line) {
+        allowed = may_go_round(laying, a.role, b.role);
     }
     if (allowed && is_clear(laying, &leg, on_line)) {
         add_edge(deck, a.vertex, (struct deck_edge){b.vertex, laying->index, 0, on_line});

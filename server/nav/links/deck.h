@@ -34,6 +34,9 @@ enum deck_role {
     DECK_ON_LINE,
     DECK_STOP,
     DECK_CORNER,
+    // Corners by which the way comes from the link before, or goes on to the one after.
+    DECK_FIRST_JOINT,
+    DECK_LAST_JOINT,
     // A start in the strip.
     DECK_ASTRAY,
 };

@@ -132,6 +132,21 @@ static void find_touched_floor(struct setting *setting, struct point3 point,
     }
 }
 
+// Someone who is passing an object on a link may have been rounded to just inside it.
+static bool nudge_out(struct view *view, struct waypoint *spot)
+{
+    static const struct point2 nudges[] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
+                                           {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
+    for (size_t i = 0; i < COUNT_OF(nudges); i++) {
+        struct point3 at = at_height(point2_add(waypoint_plan(spot), nudges[i]), spot->place.at.y);
+        if (!view_cover(view, at)) {
+            spot->place.at = at;
+            return true;
+        }
+    }
+    return false;
+}
+
 // How much nearer in height a floor must be than a link, to keep a point that both claim. A floor
 // that is blocked gives way to a link's own line, as water does to a bridge, but not to its strip:
 // someone who is passing an object is at the link's height already.
@@ -152,7 +167,10 @@ static int64_t floor_handicap(struct setting *setting, const struct footing *foo
     if (on_line) {
         return setting->view.headroom_mm;
     }
-    return gates_admit(&setting->gates, link) ? LINK_EPSILON_MM : 0;
+    struct waypoint nudged = *on_link;
+    bool is_free =
+        !view_cover(&setting->view, nudged.place.at) || nudge_out(&setting->view, &nudged);
+    return is_free && gates_admit(&setting->gates, link) ? LINK_EPSILON_MM : 0;
 }
 
 struct footing footing_find(struct setting *setting, struct point3 point, bool in_strips)
@@ -213,21 +231,6 @@ static bool step_onto_ground(struct setting *setting, struct view *view,
     }
     try_links(&filter, view, &request, &squared, spot);
     return squared < INT64_MAX;
-}
-
-// Someone who is passing an object on a link may have been rounded to just inside it.
-static bool nudge_out(struct view *view, struct waypoint *spot)
-{
-    static const struct point2 nudges[] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
-                                           {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
-    for (size_t i = 0; i < COUNT_OF(nudges); i++) {
-        struct point3 at = at_height(point2_add(waypoint_plan(spot), nudges[i]), spot->place.at.y);
-        if (!view_cover(view, at)) {
-            spot->place.at = at;
-            return true;
-        }
-    }
-    return false;
 }
 
 static bool step_from_under(struct setting *setting, int64_t range_mm, struct waypoint *spot)
