@@ -29,6 +29,7 @@ geos_dep = dependency('geos')
 jansson_dep = dependency('jansson', version: '>=2.14')
 # The package took its new name in version 6.
 msgpack_dep = dependency('msgpack-c', 'msgpack')
+sodium_dep = dependency('libsodium')
 uv_dep = dependency('libuv')
 websockets_dep = dependency('libwebsockets')
 

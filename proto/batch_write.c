@@ -107,6 +107,8 @@ static bool is_nil(const struct message *message, const struct slot *slot)
     switch (slot->kind) {
     case SLOT_NAME:
         return *(const char *const *)value == NULL;
+    case SLOT_TEXT:
+        return slot->optional && *(const char *const *)value == NULL;
     case SLOT_FORM:
         return ((const struct form *)value)->kind == FORM_NONE;
     case SLOT_MOTION:

@@ -1,13 +1,16 @@
+proto_dependencies = [shared_dep, msgpack_dep, sodium_dep]
 proto_lib = static_library(
   'wend-proto',
   'batch_read.c',
   'batch_write.c',
+  'cipher.c',
   'decode.c',
   'form.c',
   'message.c',
   'scan.c',
   'schema.c',
   'waypoints.c',
-  dependencies: [shared_dep, msgpack_dep],
+  c_args: fuzz_arguments,
+  dependencies: proto_dependencies,
 )
-proto_dep = declare_dependency(link_with: proto_lib, dependencies: [shared_dep, msgpack_dep])
+proto_dep = declare_dependency(link_with: proto_lib, dependencies: proto_dependencies)

@@ -35,6 +35,9 @@ enum {
     PROTO_RATE_LIMIT = 1000 * PROTO_RATE_ONE,
 };
 
+// The data of ENet's disconnect, for a client that reads too slowly to be told in a message.
+#define PROTO_DISCONNECT_BEHIND 1
+
 // The numbers of every enum here are those on the wire.
 enum message_type {
     // From a client.
@@ -130,6 +133,8 @@ enum refusal {
     REFUSAL_NO_START = 5,
     // The server is full, or the request exceeds one of its limits.
     REFUSAL_LIMIT = 6,
+    // The token is missing, forged or expired, or the connection's encryption is missing or broken.
+    REFUSAL_UNAUTHENTICATED = 7,
 };
 
 enum form_kind {
@@ -157,6 +162,9 @@ struct message_hello {
     // The newest that the client speaks. The server answers with the one to use, or refuses.
     uint32_t version;
     enum role role;
+    // Each may be NULL. The ticket is that of an earlier `welcome`, whose session is to go on.
+    const char *token;
+    const char *ticket;
 };
 
 // `ping` uses only the stamp.
@@ -254,6 +262,8 @@ struct message_welcome {
     int64_t time_ms;
     // The height that every character needs.
     int32_t headroom_mm;
+    // What resumes this session after a drop, or NULL. It is the one in `hello` if that worked.
+    const char *ticket;
 };
 
 // Sets the client's clock at once, backwards too. `welcome` implies one at PROTO_RATE_ONE.

@@ -38,7 +38,7 @@ struct replica *replica_create(struct replica_options options)
     struct replica *replica = memory_alloc(1, sizeof *replica);
     replica->options = options;
     replica->reader = batch_reader_create();
-    struct message hello = {.type = MESSAGE_HELLO, .hello = {PROTO_VERSION, options.role}};
+    struct message hello = {.type = MESSAGE_HELLO, .hello = {PROTO_VERSION, .role = options.role}};
     outbox_add(&replica->outbox, &hello);
     return replica;
 }

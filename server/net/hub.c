@@ -206,7 +206,8 @@ static void turn_away(struct hub *hub, uint32_t peer, enum refusal code, const c
 static struct sim_rights rights_of(enum role role, bool trusted)
 {
     if (trusted) {
-        return (struct sim_rights){SIM_CHARACTER_LIMIT, MOTION_SPEED_LIMIT_MM_S, true, true};
+        return (struct sim_rights){SIM_CHARACTER_LIMIT, MOTION_SPEED_LIMIT_MM_S, .place = true,
+                                   .edit = true};
     }
     return (struct sim_rights){
         .character_limit = role == ROLE_PLAYER ? 1 : 0,
@@ -236,7 +237,8 @@ static void greet(struct hub *hub, uint32_t peer, const struct message *message,
                               .rights = rights_of(role, session->line.trusted)};
     sim_apply(hub->sim, &enter);
     session->state = SESSION_OPEN;
-    struct message_welcome welcome = {PROTO_VERSION, role, now_ms, hub->world->height_mm};
+    struct message_welcome welcome = {PROTO_VERSION, role, now_ms,
+                                      .headroom_mm = hub->world->height_mm};
     answer(hub, peer, (struct message){MESSAGE_WELCOME, .welcome = welcome});
     sim_show(hub->sim, peer);
     answer(hub, peer, (struct message){.type = MESSAGE_READY});

@@ -1,4 +1,5 @@
-net_dependencies = [sim_dep, cli_dep, enet_dep, uv_dep, websockets_dep]
+subdir('access')
+net_dependencies = [access_dep, enet_dep, uv_dep, websockets_dep]
 subdir('web')
 net_lib = static_library(
   'wend-net',

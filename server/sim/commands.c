@@ -72,10 +72,28 @@ static bool check_join(const struct sim *sim, const struct sim_input *input)
     if (input->message->join.has_start && !peer->rights.place) {
         return refuse(sim, input, REFUSAL_FORBIDDEN, "only a host may choose where to start");
     }
+    int32_t radius_mm = input->message->join.radius_mm;
+    if (radius_mm != 0 && peer->rights.radius_mm != 0 && radius_mm != peer->rights.radius_mm) {
+        return refuse(sim, input, REFUSAL_FORBIDDEN, "this connection's radius is %d mm, not %d",
+                      peer->rights.radius_mm, radius_mm);
+    }
     if (sim->roster.count >= SIM_CHARACTER_LIMIT || sim->last_character == UINT32_MAX) {
         return refuse(sim, input, REFUSAL_LIMIT, "the world has no room for another character");
     }
     return check_speed(sim, input, input->message->join.speed_mm_s);
+}
+
+// A player who starts the game again finds the character that it left behind.
+static bool rejoin(const struct sim *sim, const struct sim_input *input)
+{
+    const struct peer *peer = &sim->peers.items[input->peer];
+    if (peer->rights.identity[0] == '\0' || peer->characters.count == 0) {
+        return false;
+    }
+    tell(sim, input->peer,
+         (struct message){MESSAGE_JOINED, input->message->request,
+                          .character.id = peer->characters.items[0]});
+    return true;
 }
 
 void request_join(struct sim *sim, const struct sim_input *input)
@@ -83,7 +101,9 @@ void request_join(struct sim *sim, const struct sim_input *input)
     const struct message_join *join = &input->message->join;
     struct peer *peer = &sim->peers.items[input->peer];
     size_t radius_index = 0;
-    if (!check_join(sim, input) || !sim_radius_index(sim, input, join->radius_mm, &radius_index)) {
+    int32_t wanted_mm = join->radius_mm != 0 ? join->radius_mm : peer->rights.radius_mm;
+    if (rejoin(sim, input) || !check_join(sim, input) ||
+        !sim_radius_index(sim, input, wanted_mm, &radius_index)) {
         return;
     }
     int32_t radius_mm = sim->radii_mm.items[radius_index];

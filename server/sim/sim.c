@@ -234,6 +234,12 @@ struct sim_census sim_census(const struct sim *sim)
     };
 }
 
+const uint32_t *sim_owned(const struct sim *sim, uint32_t peer, size_t *count)
+{
+    *count = sim->peers.items[peer].characters.count;
+    return sim->peers.items[peer].characters.items;
+}
+
 bool sim_sight(const struct sim *sim, uint32_t id, struct sim_sighting *sighting)
 {
     const struct character *character = roster_find(&sim->roster, id);

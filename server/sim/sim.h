@@ -22,6 +22,8 @@ enum {
     SIM_PEER_SEARCH_LIMIT = 64,
     // With no report by this long before a contact, the server replans.
     SIM_GUARD_MS = 100,
+    // In bytes.
+    SIM_IDENTITY_LIMIT = 255,
     SIM_MARK_LIMIT = 8,
     SIM_MARK_LIFE_MS = 30 * 1000,
 };
@@ -33,6 +35,10 @@ struct sim_rights {
     // Choose where a character starts, and teleport it.
     bool place;
     bool edit;
+    // If not 0, the only radius that its characters may have.
+    int32_t radius_mm;
+    // Who a player is, or empty. No two peers that are present have the same.
+    char identity[SIM_IDENTITY_LIMIT + 1];
 };
 
 enum sim_input_kind {
@@ -119,6 +125,9 @@ struct sim_census {
 };
 
 struct sim_census sim_census(const struct sim *sim);
+
+// The ids of a present peer's characters, valid until the next input.
+const uint32_t *sim_owned(const struct sim *sim, uint32_t peer, size_t *count);
 
 struct sim_sighting {
     struct point3 at;

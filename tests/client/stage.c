@@ -12,7 +12,8 @@ int stage_set_up(void **state)
     struct stage *stage = memory_alloc(1, sizeof *stage);
     stage->replica = replica_create((struct replica_options){.delay_ms = DELAY_MS});
     stage->now_ms = START_MS;
-    stage_tell(stage, (struct message){MESSAGE_WELCOME, .welcome = {1, 0, START_MS, 1800}});
+    stage_tell(stage,
+               (struct message){MESSAGE_WELCOME, .welcome = {1, 0, START_MS, .headroom_mm = 1800}});
     spawn(stage, THEIRS);
     stage_tell(stage, (struct message){.type = MESSAGE_READY});
     spawn(stage, MINE);

@@ -46,3 +46,34 @@ if get_option('fuzz')
     timeout: 120,
   )
 endif
+
+foreach name : ['messages', 'tokens', 'waypoints']
+  target_lib = static_library(
+    'wend-fuzz-' + name,
+    name + '.c',
+    c_args: fuzz_arguments,
+    dependencies: access_dep,
+    build_by_default: false,
+  )
+  if get_option('fuzz')
+    test(
+      name,
+      executable(
+        'fuzz_' + name,
+        link_whole: target_lib,
+        link_args: '-fsanitize=fuzzer',
+        dependencies: access_dep,
+      ),
+      args: [
+        '-seed=1',
+        '-runs=40000',
+        '-max_len=4096',
+        '-verbosity=0',
+        '-artifact_prefix=' + meson.current_build_dir() + '/',
+        '-seed_inputs=' + meson.current_source_dir() / 'wire_seeds' / name / 'seed',
+      ],
+      suite: 'fuzz',
+      timeout: 120,
+    )
+  endif
+endforeach

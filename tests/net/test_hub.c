@@ -77,7 +77,7 @@ static void say(struct hub *hub, const struct inbox *inbox, struct message messa
 static void greet(struct hub *hub, struct inbox *inbox, enum role role, bool trusted)
 {
     dial(hub, inbox, trusted);
-    say(hub, inbox, (struct message){MESSAGE_HELLO, .hello = {PROTO_VERSION, role}});
+    say(hub, inbox, (struct message){MESSAGE_HELLO, .hello = {PROTO_VERSION, .role = role}});
 }
 
 static void owner_is_answered_at_once_and_others_in_one_batch_a_tick(void **state)

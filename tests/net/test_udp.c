@@ -89,7 +89,8 @@ static void send_batch(ENetPeer *peer, struct batch *batch)
 static void say_hello(ENetPeer *peer, int joins)
 {
     struct batch batch = {0};
-    batch_add(&batch, &(struct message){MESSAGE_HELLO, .hello = {PROTO_VERSION, ROLE_HOST}});
+    batch_add(&batch,
+              &(struct message){MESSAGE_HELLO, .hello = {PROTO_VERSION, .role = ROLE_HOST}});
     for (int i = 0; i < joins; i++) {
         batch_add(&batch, &(struct message){.type = MESSAGE_JOIN});
     }

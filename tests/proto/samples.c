@@ -5,7 +5,7 @@ static const struct point3 LOOP[] = {{4000, 0, 15000}, {16000, 0, 15000}};
 static const struct point2 WEDGE[] = {{0, 0}, {0, 100}, {100, 0}};
 
 const struct message SAMPLES[] = {
-    {MESSAGE_HELLO, .hello = {1, ROLE_HOST}},
+    {MESSAGE_HELLO, .hello = {1, ROLE_HOST, "a.b.c", "f0"}},
     {MESSAGE_PING, .ping = {.stamp = 1000}},
     {MESSAGE_JOIN, 1, .join = {true, {1000, 0, 1000}, 400, 4000}},
     {MESSAGE_LEAVE, 2, .command = {.character = 7}},
@@ -34,7 +34,7 @@ const struct message SAMPLES[] = {
     {MESSAGE_CAST, 14, .query = {400, {1, 2, 3}, .to = {4, 5, 6}}},
     {MESSAGE_FIND_RANDOM, 15, .query = {400, {1, 2, 3}, .range_mm = 5000, .seed = 42}},
     {MESSAGE_FIND_ROUTE, 16, .query = {400, {1, 2, 3}, .to = {4, 5, 6}, .exact = true}},
-    {MESSAGE_WELCOME, .welcome = {1, ROLE_HOST, 5000, 1800}},
+    {MESSAGE_WELCOME, .welcome = {1, ROLE_HOST, 5000, 1800, "f0"}},
     {MESSAGE_PONG, .ping = {1000, 5020}},
     {MESSAGE_CLOCK, .clock = {60000, 500}},
     {.type = MESSAGE_RESET},

@@ -54,7 +54,8 @@ struct rig *rig_adopt(struct world *world)
     struct sim_options options = {.emit = emit, .budget = budget, .context = rig};
     rig->sim = sim_create(rig->world, rig->nav, options, &error);
     assert_non_null(rig->sim);
-    rig_enter(rig, HOST, (struct sim_rights){1000, MOTION_SPEED_LIMIT_MM_S, true, true});
+    rig_enter(rig, HOST,
+              (struct sim_rights){1000, MOTION_SPEED_LIMIT_MM_S, .place = true, .edit = true});
     sim_show(rig->sim, HOST);
     return rig;
 }

@@ -87,7 +87,7 @@ static void request(struct run *run, int64_t now_ms, struct message message)
 
 static void play(struct run *run)
 {
-    struct sim_rights all = {CHARACTERS, MOTION_SPEED_LIMIT_MM_S, true, true};
+    struct sim_rights all = {CHARACTERS, MOTION_SPEED_LIMIT_MM_S, .place = true, .edit = true};
     record(run, (struct sim_input){SIM_INPUT_ENTER, 0, HOST, .rights = all});
     for (int i = 0; i < CHARACTERS; i++) {
         request(run, 0, (struct message){MESSAGE_JOIN, .join.radius_mm = i % 4 ? 400 : 1000});

@@ -1,0 +1,44 @@
+// Join tokens: JSON Web Tokens (RFC 7519) signed with HS256. docs/security.md lists the claims.
+#pragma once
+
+#include "net/access/key.h"
+#include "sim/sim.h"
+
+enum {
+    TOKEN_LIMIT_BYTES = 8192,
+    // How far ahead of the server's clock an issuer's may be, for `nbf`.
+    TOKEN_CLOCK_LEEWAY_S = 60,
+};
+
+// What a token may grant beyond its role. A host has them all.
+enum token_grant {
+    GRANT_PLACE = 1 << 0,
+    GRANT_EDIT = 1 << 1,
+    GRANT_SEE_ALL = 1 << 2,
+};
+
+struct token {
+    enum role role;
+    // Empty for nobody in particular.
+    char identity[SIM_IDENTITY_LIMIT + 1];
+    // For both, 0 leaves it to the role.
+    int32_t radius_mm;
+    int32_t top_speed_mm_s;
+    unsigned grants;
+    // Seconds since 1970.
+    int64_t expires_s;
+};
+
+// In the order of enum role, and ending with NULL.
+extern const char *const ROLE_NAMES[];
+
+// The grant of that name, or 0.
+unsigned token_grant_named(const char *name);
+
+// Checks the signature before it parses anything. `error` never quotes the token.
+bool token_read(const struct key *key, const char *text, int64_t now_s, struct token *token,
+                struct error *error);
+
+// The caller frees the result of both. The identity must be UTF-8.
+char *token_write(const struct key *key, const struct token *token);
+char *token_sign(const struct key *key, struct bytes header, struct bytes claims);

@@ -1,0 +1,39 @@
+// Fuzzes the token reader. As it stands, no input may pass, since the fuzzer lacks the key. It is
+// then signed, with its first line as the header and the rest as the claims, to reach the parsing.
+#include "net/access/token.h"
+#include "tests/fuzz/target.h"
+
+enum {
+    NOW_S = 1000 * 1000 * 1000
+};
+
+static void require_round_trip(const struct key *key, const struct token *token)
+{
+    require(token->role <= ROLE_HOST && token->expires_s > NOW_S);
+    char *text = token_write(key, token);
+    struct token again;
+    struct error error;
+    require(token_read(key, text, NOW_S, &again, &error));
+    require(again.role == token->role && strcmp(again.identity, token->identity) == 0 &&
+            again.radius_mm == token->radius_mm && again.top_speed_mm_s == token->top_speed_mm_s &&
+            again.grants == token->grants && again.expires_s == token->expires_s);
+    free(text);
+}
+
+int fuzz_input(const uint8_t *data, size_t size)
+{
+    static const struct key key = {"a secret for the fuzzer's tokens", .size = KEY_SHORTEST_BYTES};
+    struct token token;
+    struct error error;
+    char *text = memory_alloc(size + 1, 1);
+    memcpy(text, data, size);
+    require(!token_read(&key, text, NOW_S, &token, &error));
+    size_t line = strcspn(text, "\n");
+    free(text);
+    text = token_sign(&key, (struct bytes){data, line}, (struct bytes){data + line, size - line});
+    if (token_read(&key, text, NOW_S, &token, &error)) {
+        require_round_trip(&key, &token);
+    }
+    free(text);
+    return 0;
+}
