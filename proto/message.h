@@ -60,6 +60,7 @@ enum message_type {
     MESSAGE_CAST = 17,
     MESSAGE_FIND_RANDOM = 18,
     MESSAGE_FIND_ROUTE = 19,
+    MESSAGE_PAINT = 20,
 
     // From the server.
     MESSAGE_WELCOME = 64,
@@ -82,6 +83,7 @@ enum message_type {
     MESSAGE_POINT = 78,
     MESSAGE_HIT = 79,
     MESSAGE_ROUTE = 80,
+    MESSAGE_CELLS = 81,
 };
 
 enum role {
@@ -240,6 +242,13 @@ struct message_edge {
     bool passable;
 };
 
+// `paint` asks for it, and `cells` announces it with the area widened to whole cells of the grid.
+struct message_cells {
+    struct bounds area;
+    // In thousandths, where 0 blocks.
+    int32_t cost;
+};
+
 // Every query. All see the dynamic objects where they stand when the server gets to the query.
 struct message_query {
     // 0 is the server's default. Any other is rounded up, as for a character.
@@ -356,6 +365,7 @@ struct message {
         struct message_put put;
         struct message_remove remove;
         struct message_edge edge;
+        struct message_cells cells;
         struct message_query query;
         struct message_welcome welcome;
         struct message_clock clock;

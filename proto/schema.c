@@ -1,5 +1,6 @@
 #include "proto/schema.h"
 
+#include "shared/cost.h"
 #include "shared/outline.h"
 
 #include <assert.h>
@@ -20,6 +21,7 @@ static_assert(sizeof(enum role) == sizeof(uint32_t), "enums are read and written
 #define RADIUS INT32(0, RADIUS_LIMIT_MM)
 #define SPEED(low) INT32(low, MOTION_SPEED_LIMIT_MM_S)
 #define DISTANCE INT32(0, COORDINATE_LIMIT_MM)
+#define COORDINATE INT32(-COORDINATE_LIMIT_MM, COORDINATE_LIMIT_MM)
 #define YAW INT32(-FULL_TURN_MDEG, FULL_TURN_MDEG)
 
 // clang-format off
@@ -38,6 +40,12 @@ static_assert(sizeof(enum role) == sizeof(uint32_t), "enums are read and written
     {"name", SLOT_NAME, AT(edge.name)}, \
     {"index", NUMBER, AT(edge.index)}, \
     {"passable", SLOT_BOOL, AT(edge.passable)}
+#define CELLS \
+    {"min_x", COORDINATE, AT(cells.area.min.x)}, \
+    {"min_z", COORDINATE, AT(cells.area.min.z)}, \
+    {"max_x", COORDINATE, AT(cells.area.max.x)}, \
+    {"max_z", COORDINATE, AT(cells.area.max.z)}, \
+    {"cost", INT32(0, COST_LIMIT), AT(cells.cost)}
 
 #define SLOTS(...) ((const struct slot[]){__VA_ARGS__})
 #define SCHEMA(name, ...) {name, SLOTS(__VA_ARGS__), COUNT_OF(SLOTS(__VA_ARGS__))}
@@ -82,6 +90,7 @@ static const struct schema SCHEMAS[] = {
     [MESSAGE_REMOVE] = SCHEMA("remove", REQUEST,
         {"name", SLOT_NAME, AT(remove.name)}),
     [MESSAGE_SET_EDGE] = SCHEMA("set_edge", REQUEST, EDGE),
+    [MESSAGE_PAINT] = SCHEMA("paint", REQUEST, CELLS),
     [MESSAGE_FIND_NEAREST] = SCHEMA("find_nearest", QUERY,
         {"range", DISTANCE, AT(query.range_mm)}),
     [MESSAGE_CAST] = SCHEMA("cast", QUERY,
@@ -129,6 +138,7 @@ static const struct schema SCHEMAS[] = {
     [MESSAGE_OBJECT_GONE] = SCHEMA("object_gone",
         {"object", NUMBER, AT(object.id)}),
     [MESSAGE_EDGE] = SCHEMA("edge", EDGE),
+    [MESSAGE_CELLS] = SCHEMA("cells", CELLS),
     [MESSAGE_DONE] = SCHEMA("done", REQUEST),
     [MESSAGE_ERROR] = SCHEMA("error", REQUEST,
         {"code", CODE, AT(error.code)},

@@ -89,6 +89,11 @@ static uint32_t send_edit(struct wend_client *client, const struct edit_line *ed
     if (edit->kind == EDIT_LINE_REMOVE) {
         return wend_client_remove(client, edit->id);
     }
+    if (edit->kind == EDIT_LINE_CELLS) {
+        return wend_client_paint(client, point_in_metres(at_height(edit->area.min, 0)),
+                                 point_in_metres(at_height(edit->area.max, 0)),
+                                 milli_to_number(edit->cost));
+    }
     return wend_client_set_edge(client, edit->id, (uint32_t)edit->edge_index, edit->passable);
 }
 
@@ -119,11 +124,15 @@ static bool apply(struct session *session, const struct edit_line *edit, struct 
     return await(session, WEND_EVENT_DONE, request, error);
 }
 
+// A repaint has no id.
 static void print_applied(const struct session *session, size_t line, const char *id)
 {
     if (session->json) {
         output_line(
-            json_pack("{ss sI ss}", "event", "applied", "line", (json_int_t)line, "id", id));
+            json_pack("{ss sI ss*}", "event", "applied", "line", (json_int_t)line, "id", id));
+    } else if (!id) {
+        printf("line %zu: applied\n", line);
+        fflush(stdout);
     } else {
         printf("line %zu: applied to \"", line);
         output_plain(stdout, id);

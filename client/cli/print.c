@@ -138,6 +138,10 @@ static json_t *json_event(const struct wend_event *event, const char *name)
     case WEND_EVENT_EDGE:
         return json_pack("{ss ss sI sb}", "event", "edge", "object", event->text, "index",
                          (json_int_t)event->edge, "passable", event->passable);
+    case WEND_EVENT_CELLS:
+        return json_pack("{ss s[oooo] so}", "event", "cells", "rect", output_number(event->at.x),
+                         output_number(event->at.z), output_number(event->far_corner.x),
+                         output_number(event->far_corner.z), "cost", output_number(event->cost));
     case WEND_EVENT_CLOCK:
         return json_pack("{ss sI so}", "event", "clock", "time_ms", (json_int_t)event->time_ms,
                          "rate", output_number(event->rate));
@@ -176,6 +180,11 @@ static void say_event(const struct wend_event *event, const char *name)
     case WEND_EVENT_EDGE:
         say("edge %u of \"%s\" is %s", event->edge, event->text,
             event->passable ? "open" : "closed");
+        break;
+    case WEND_EVENT_CELLS:
+        say("the cells from %.15g,%.15g to %.15g,%.15g now cost %g%s", event->at.x, event->at.z,
+            event->far_corner.x, event->far_corner.z, event->cost,
+            event->cost == 0 ? " (blocked)" : "");
         break;
     case WEND_EVENT_CLOCK:
         say("the clock is at %.3f s, at rate %g", milli_to_number(event->time_ms), event->rate);

@@ -92,6 +92,16 @@ static bool admit_edge(struct watch *watch, const char *name)
     return known;
 }
 
+static bool admit_cells(const struct watch *watch, const struct wend_event *event)
+{
+    struct wend_point nearest = {
+        fmax(event->at.x, fmin(milli_to_number(watch->at.x), event->far_corner.x)),
+        0,
+        fmax(event->at.z, fmin(milli_to_number(watch->at.z), event->far_corner.z)),
+    };
+    return is_near(watch, &nearest, 1, false);
+}
+
 static bool admit(struct watch *watch, const struct wend_event *event)
 {
     switch (event->type) {
@@ -103,6 +113,8 @@ static bool admit(struct watch *watch, const struct wend_event *event)
         return json_object_get(watch->characters, id_text(event->character).text) != NULL;
     case WEND_EVENT_OBJECT:
         return admit_object(watch, event->object);
+    case WEND_EVENT_CELLS:
+        return admit_cells(watch, event);
     case WEND_EVENT_EDGE:
         return admit_edge(watch, event->text);
     default:

@@ -184,6 +184,14 @@ uint32_t wend_client_set_edge(struct wend_client *client, const char *name, uint
                   (struct message){.type = MESSAGE_SET_EDGE, .edge = {name, edge, passable}});
 }
 
+uint32_t wend_client_paint(struct wend_client *client, struct wend_point min, struct wend_point max,
+                           double cost)
+{
+    struct message_cells cells = {{plan_of(place(min)), plan_of(place(max))},
+                                  milli_or_default(cost)};
+    return submit(client, (struct message){.type = MESSAGE_PAINT, .cells = cells});
+}
+
 static uint32_t ask(struct wend_client *client, enum message_type type, struct wend_point from,
                     double radius, struct message_query query)
 {

@@ -146,6 +146,11 @@ static struct wend_event message_event(struct exhibit *exhibit, const struct mes
     case MESSAGE_EDGE:
         return (struct wend_event){WEND_EVENT_EDGE, .text = message->edge.name,
                                    .edge = message->edge.index, .passable = message->edge.passable};
+    case MESSAGE_CELLS:
+        return (struct wend_event){WEND_EVENT_CELLS,
+                                   .at = metres(at_height(message->cells.area.min, 0)),
+                                   .far_corner = metres(at_height(message->cells.area.max, 0)),
+                                   .cost = from_milli(message->cells.cost)};
     default:
         return answer_event(exhibit, message);
     }

@@ -110,7 +110,13 @@ bool listener_start(struct listener *listener, const struct world *world, const 
     if (!resolve(listener, error) || !gate_check(&listener->gate, error)) {
         return false;
     }
+    struct nav_choice choice;
+    if (!bake_choose("wend serve", path, world, (enum nav_planner)listener->planner, &choice,
+                     error)) {
+        return false;
+    }
     bake_init(&listener->bake);
+    listener->bake.options.planner = choice.planner;
     listener->nav = nav_create(world, &listener->bake.options);
     int32_t smallest_mm = (int32_t)max_i64(world->radii_mm.items[0], SIM_SMALLEST_RADIUS_MM);
     if (!nav_prepare(listener->nav, smallest_mm, error) ||

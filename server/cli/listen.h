@@ -20,6 +20,8 @@ struct listener {
     bool any_port_will_do;
     bool open;
     struct gate gate;
+    // An `enum nav_planner`.
+    int planner;
     bool json;
     int log_level;
     bool log_json;

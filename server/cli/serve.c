@@ -7,15 +7,12 @@ static const char COMMAND[] = "wend serve";
 
 int command_serve(int argc, char **argv)
 {
-    static const char *const planners[] = {"auto", "corners", NULL};
     const char *world_path = NULL;
-    int planner = 0;
+    struct listener listener;
     struct cli_option options[2 + LISTEN_OPTION_COUNT] = {
         {"WORLD", .help = "a world file, or a level file", .text = &world_path, .required = true},
-        {"--planner", "NAME", "auto or corners (default auto)", .choice = &planner,
-         .choices = planners},
+        BAKE_PLANNER_OPTION(&listener.planner),
     };
-    struct listener listener;
     listener_init(&listener, options + 2);
     struct cli_usage usage = {COMMAND, "Serves a world to clients, until SIGINT or SIGTERM.",
                               options, COUNT_OF(options)};

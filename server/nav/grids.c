@@ -1,6 +1,7 @@
 #include "nav/grids.h"
 
 #include "nav/zones/line_cost.h"
+#include "nav/zones/mainland.h"
 #include "nav/zones/toll.h"
 
 void grids_init(held_grids *grids, const struct world *world, bool all, bool diagonals)
@@ -80,6 +81,14 @@ int32_t grids_cell_cost(const held_grids *grids, int32_t column, int32_t row)
 {
     const struct zone_grid *grid = grids->items[0].grid;
     return grid->prices.of[cell_kind(&grid->cells, (struct cell){column, row})];
+}
+
+bool grids_draw(const held_grids *grids, int32_t radius_mm, uint64_t seed, struct point3 *point)
+{
+    struct point2 drawn = {0};
+    bool found = mainland_draw(grids->items[0].grid, radius_mm, seed, &drawn);
+    *point = at_height(drawn, grids->items[0].ground->y);
+    return found;
 }
 
 struct nav_report grids_report(const held_grids *grids, int32_t radius_mm)

@@ -23,6 +23,7 @@ void grids_prepare(held_grids *grids, int32_t radius_mm, const struct nav_option
 bool grids_find_area(const held_grids *grids, struct bounds *area, struct error *error);
 bool grids_paint(held_grids *grids, struct bounds area, int32_t cost, struct error *error);
 int32_t grids_cell_cost(const held_grids *grids, int32_t column, int32_t row);
+bool grids_draw(const held_grids *grids, int32_t radius_mm, uint64_t seed, struct point3 *point);
 struct nav_report grids_report(const held_grids *grids, int32_t radius_mm);
 size_t grids_memory_bytes(const held_grids *grids);
 void grids_forget_radii(held_grids *grids);

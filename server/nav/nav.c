@@ -242,6 +242,11 @@ int32_t nav_cell_cost(const struct nav *nav, int32_t column, int32_t row)
     return grids_cell_cost(&nav->grids, column, row);
 }
 
+bool nav_draw_on_grid(const struct nav *nav, int32_t radius_mm, uint64_t seed, struct point3 *point)
+{
+    return is_on_grid(nav) && grids_draw(&nav->grids, radius_mm, seed, point);
+}
+
 int64_t nav_toll_mm(const struct nav *nav, const struct point3 *points, size_t count)
 {
     return grids_toll_mm(&nav->grids, points, count);

@@ -90,6 +90,11 @@ bool nav_paint(struct nav *nav, struct bounds area, int32_t cost, struct error *
 // A cell's cost as it now stands, in a world that zones or the wave serve.
 int32_t nav_cell_cost(const struct nav *nav, int32_t column, int32_t row);
 
+// Draws a point on what seems the largest island of such a world, whatever objects are there.
+// Returns false for any other world, and if no ground is free.
+bool nav_draw_on_grid(const struct nav *nav, int32_t radius_mm, uint64_t seed,
+                      struct point3 *point);
+
 // By how much a path costs more than its length. It is negative on ground that costs less than 1.
 int64_t nav_toll_mm(const struct nav *nav, const struct point3 *points, size_t count);
 

@@ -172,13 +172,6 @@ static bool remove_object(struct sim *sim, const struct sim_input *input)
     return true;
 }
 
-static int compare_ids(const void *left, const void *right)
-{
-    uint32_t a = (*(struct character *const *)left)->id;
-    uint32_t b = (*(struct character *const *)right)->id;
-    return (a > b) - (a < b);
-}
-
 // Replans everyone whose way leads over an edge that has just closed.
 static void turn_back(struct sim *sim, const struct world_object *source, uint32_t index,
                       uint32_t link)
@@ -189,10 +182,7 @@ static void turn_back(struct sim *sim, const struct world_object *source, uint32
     tile_set_add_segment(&scratch->tiles, plan_of(world_node(sim->world, source, edge->from)),
                          plan_of(world_node(sim->world, source, edge->to)), edge->bypass_width_mm);
     character_list *near = &scratch->characters;
-    roster_near(&sim->roster, &scratch->tiles, near);
-    if (near->count > 1) {
-        qsort(near->items, near->count, sizeof *near->items, compare_ids);
-    }
+    roster_near_in_order(&sim->roster, &scratch->tiles, near);
     for (size_t i = 0; i < near->count; i++) {
         struct character *character = near->items[i];
         if (itinerary_uses_link(&character->walks, link, sim->now_ms)) {
@@ -234,6 +224,9 @@ bool request_edit(struct sim *sim, const struct sim_input *input)
 {
     if (!sim->peers.items[input->peer].rights.edit) {
         return refuse(sim, input, REFUSAL_FORBIDDEN, "only a host may edit the world");
+    }
+    if (input->message->type == MESSAGE_PAINT) {
+        return paints_apply(sim, input);
     }
     if (input->message->type == MESSAGE_PUT) {
         return put_object(sim, input);

@@ -45,13 +45,13 @@ void guard_watch(struct sim *sim, struct character *character)
     roster_schedule(&sim->roster, character);
 }
 
-// Moves a character that is inside an object to free ground, or pins it where it is.
-static void push(struct sim *sim, struct character *character)
+void guard_push(struct sim *sim, struct character *character, int32_t reach_mm)
 {
     struct departure departure = pilot_departure(character, REASON_PUSHED, sim->now_ms);
     struct point3 free_point;
     bool was_pinned = character->pinned;
-    character->pinned = !traffic_free_ground(sim, character, departure.start.at, &free_point);
+    character->pinned =
+        !traffic_free_ground(sim, character, departure.start.at, reach_mm, &free_point);
     if (character->pinned && was_pinned) {
         guard_watch(sim, character);
         return;
@@ -121,7 +121,7 @@ void guard_wake(struct sim *sim, struct character *character)
     struct outlook outlook = lookout_ahead(sim, character);
     if (character->pinned || outlook.contact.time_ms <= sim->now_ms) {
         character->retry_ms = NEVER_MS;
-        push(sim, character);
+        guard_push(sim, character, 0);
     } else if (character->retry_ms <= sim->now_ms && outlook.act_ms > sim->now_ms) {
         retry(sim, character);
     } else if (outlook.act_ms <= sim->now_ms) {

@@ -10,6 +10,10 @@ void guard_watch(struct sim *sim, struct character *character);
 // Acts on the character's timer.
 void guard_wake(struct sim *sim, struct character *character);
 
+// Moves a character that is inside an object or a wall to free ground, or pins it where it is. It
+// looks `reach_mm` farther than an object there would make it.
+void guard_push(struct sim *sim, struct character *character, int32_t reach_mm);
+
 // Avoids a contact that is coming. `reported` says that the owner's client saw it first.
 void guard_avoid(struct sim *sim, struct character *character, struct contact contact,
                  bool reported);

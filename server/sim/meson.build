@@ -6,6 +6,7 @@ sim_lib = static_library(
   'guard.c',
   'lookout.c',
   'objects.c',
+  'paints.c',
   'pilot.c',
   'queries.c',
   'reports.c',

@@ -217,6 +217,7 @@ static void defer(struct sim *sim, struct character *character, struct departure
         .repeats = repeats,
     };
     character->search_reason = departure.reason;
+    character->search_paint = sim->paints.last_number;
     character->opened_meanwhile = false;
     guard_await_opening(sim, character);
     route_reset(sim, character);
@@ -260,7 +261,7 @@ void pilot_make_way(struct sim *sim, struct character *character, struct departu
     guard_watch(sim, character);
 }
 
-// Has an object or a closed link come into the way of a route since its search began?
+// Has an object, a repaint or a closed link come into the way of a route since its search began?
 static bool is_overtaken(struct sim *sim, const struct character *character,
                          const struct walk *route, int repeats)
 {
@@ -269,7 +270,8 @@ static bool is_overtaken(struct sim *sim, const struct character *character,
             return true;
         }
     }
-    return repeats < SEARCH_REPEAT_LIMIT && lookout_is_obstructed(sim, character, route);
+    return paints_meet_walk(&sim->paints, character->search_paint, route, character->radius_mm) ||
+           (repeats < SEARCH_REPEAT_LIMIT && lookout_is_obstructed(sim, character, route));
 }
 
 void pilot_searched(struct sim *sim, struct character *character, struct search_purpose purpose)

@@ -15,8 +15,8 @@ void request_dismiss(struct sim *sim, struct character *character);
 // reports.c: `collision` and `bump`.
 void request_report(struct sim *sim, const struct sim_input *input);
 
-// edits.c: `put`, `remove` and `set_edge`. Returns false if it was refused, and does not answer
-// otherwise, since characters have yet to react.
+// edits.c: `put`, `remove`, `set_edge` and `paint`. Returns false if it was refused, and does not
+// answer otherwise, since characters have yet to react.
 bool request_edit(struct sim *sim, const struct sim_input *input);
 
 // queries.c

@@ -127,6 +127,21 @@ void roster_near(struct roster *roster, const struct tile_set *tiles, character_
     }
 }
 
+static int compare_ids(const void *left, const void *right)
+{
+    uint32_t a = (*(struct character *const *)left)->id;
+    uint32_t b = (*(struct character *const *)right)->id;
+    return (a > b) - (a < b);
+}
+
+void roster_near_in_order(struct roster *roster, const struct tile_set *tiles, character_list *near)
+{
+    roster_near(roster, tiles, near);
+    if (near->count > 1) {
+        qsort(near->items, near->count, sizeof *near->items, compare_ids);
+    }
+}
+
 void roster_schedule(struct roster *roster, const struct character *character)
 {
     int64_t due_ms = min_i64(character->alarm_ms, character->retry_ms);

@@ -54,6 +54,8 @@ struct character {
     // The plan that is being searched for, or 0, and the reason that its walk will have.
     uint64_t search;
     enum path_reason search_reason;
+    // The number of the last repaint before that search began.
+    uint64_t search_paint;
     // A way may have opened since that search began.
     bool opened_meanwhile;
     // The request whose answer waits for that search, or 0.
@@ -101,6 +103,9 @@ void roster_place(struct roster *roster, const struct character *character, int6
 
 // Replaces `near` with the characters that are filed under the tiles, in no useful order.
 void roster_near(struct roster *roster, const struct tile_set *tiles, character_list *near);
+// The same, by id.
+void roster_near_in_order(struct roster *roster, const struct tile_set *tiles,
+                          character_list *near);
 
 // Sets the character's timer to the earlier of its alarm and its retry.
 void roster_schedule(struct roster *roster, const struct character *character);

@@ -79,6 +79,7 @@ void sim_destroy(struct sim *sim)
     ARRAY_FREE(sim->spawns);
     ARRAY_FREE(sim->peers);
     ARRAY_FREE(sim->closed_links);
+    ARRAY_FREE(sim->paints.list);
     ARRAY_FREE(sim->awaiting);
     searches_finish(&sim->searches);
     roster_finish(&sim->roster);
@@ -162,6 +163,7 @@ static void handle_request(struct sim *sim, const struct sim_input *input)
     case MESSAGE_PUT:
     case MESSAGE_REMOVE:
     case MESSAGE_SET_EDGE:
+    case MESSAGE_PAINT:
         if (request_edit(sim, input)) {
             advance(sim, sim->now_ms);
             tell_done(sim, input->peer, input->message->request);

@@ -18,6 +18,8 @@ enum {
     // An edit may not take the objects, or those of them that patrol, beyond these.
     SIM_OBJECT_LIMIT = 1000 * 1000,
     SIM_PATROL_LIMIT = 16384,
+    // Repaints that no later one has covered. A late joiner is sent them all.
+    SIM_PAINT_LIMIT = 200 * 1000,
     // A peer's `find_route` queries that are being searched for at once.
     SIM_PEER_SEARCH_LIMIT = 64,
     // With no report by this long before a contact, the server replans.

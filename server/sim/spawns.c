@@ -80,7 +80,7 @@ bool spawns_pick(const struct spawns *spawns, uint64_t draw, struct point3 *poin
         return true;
     }
     if (spawns->cells.count == 0) {
-        return false;
+        return nav_draw_on_grid(spawns->nav, spawns->radius_mm, draw, point);
     }
     int64_t area = random_between(&draw, 1, ARRAY_LAST(spawns->cells).area_so_far);
     struct nav_cell cell = nav_cell(spawns->nav, spawns->radius_mm, cell_holding(spawns, area));

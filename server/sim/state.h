@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/objects.h"
+#include "sim/paints.h"
 #include "sim/roster.h"
 #include "sim/searches.h"
 #include "sim/sim.h"
@@ -54,6 +55,7 @@ struct sim {
     struct objects objects;
     // The links that edits have closed.
     index_array closed_links;
+    struct paints paints;
     struct searches searches;
     // The ids of the characters whose `awaits_opening` is set.
     index_array awaiting;

@@ -103,6 +103,7 @@ static void show_character(const struct sim *sim, uint32_t peer, const struct ch
 
 void sim_show(const struct sim *sim, uint32_t peer)
 {
+    paints_show(sim, peer);
     for (uint32_t id = 1; id < sim->objects.by_id.count; id++) {
         if (objects_get(&sim->objects, id)) {
             tell_object(sim, peer, id);

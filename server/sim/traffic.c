@@ -214,12 +214,12 @@ bool traffic_step_aside(struct sim *sim, const struct character *character, stru
 }
 
 bool traffic_free_ground(struct sim *sim, const struct character *character, struct point3 from,
-                         struct point3 *free_point)
+                         int32_t reach_mm, struct point3 *free_point)
 {
     struct contact on_top = lookout_standing(sim, character, from, sim->now_ms, sim->now_ms + 1);
     const struct object *object = objects_get(&sim->objects, on_top.object);
-    int32_t range_mm =
-        PUSH_RANGE_MM + 2 * character->radius_mm + (object ? object->obstacle.shape->reach_mm : 0);
+    int32_t range_mm = PUSH_RANGE_MM + reach_mm + 2 * character->radius_mm +
+                       (object ? object->obstacle.shape->reach_mm : 0);
     struct bounds near = bounds_around(plan_of(from), range_mm + 2 * character->radius_mm);
     for (size_t i = 0; i < COUNT_OF(PUSH_CLEAR_MS); i++) {
         route_reset(sim, NULL);

@@ -23,4 +23,4 @@ bool traffic_step_aside(struct sim *sim, const struct character *character, stru
 
 // Finds the nearest place that is free of objects, and will be for a moment.
 bool traffic_free_ground(struct sim *sim, const struct character *character, struct point3 from,
-                         struct point3 *free_point);
+                         int32_t reach_mm, struct point3 *free_point);

@@ -84,8 +84,8 @@ class Choice(GridTest):
 
     def test_a_planner_that_cannot_serve_says_what_can(self):
         banks = self.write("banks.json", BANKS)
-        self.assert_mentions(self.run_program("check", banks, "--planner", "zones", status=2).stderr,
-                             "banks.json", "not a single grid", "--planner corners")
+        result = self.run_program("check", banks, "--planner", "zones", status=2)
+        self.assert_mentions(result.stderr, "banks.json", "not a single grid", "--planner corners")
         result = self.run_program("path", self.world(MARSH), *ACROSS, "--moves", 4, status=2)
         self.assertIn("--planner zones", result.stderr)
 

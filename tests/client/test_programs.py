@@ -44,9 +44,13 @@ class Programs(unittest.TestCase):
         return process
 
     def setUp(self):
-        world = Path(self.enterContext(tempfile.TemporaryDirectory())) / "world.json"
-        world.write_text(json.dumps(WORLD))
-        self.server = self.spawn(WEND, "serve", world, "--port", "0", "--http-port", "0", "--json")
+        self.serve("world.json", json.dumps(WORLD))
+
+    def serve(self, name, text, *options):
+        world = Path(self.enterContext(tempfile.TemporaryDirectory())) / name
+        world.write_text(text)
+        self.server = self.spawn(WEND, "serve", world, "--port", "0", "--http-port", "0", "--json",
+                                 *options)
         self.address = f"127.0.0.1:{read_until(self.server, 'ready')[-1]['port']}"
 
     def start(self, command, options=""):
@@ -79,6 +83,25 @@ class Programs(unittest.TestCase):
         self.assertEqual(read_until(watcher, "left")[-4:-1], walked[1:])
         watcher.send_signal(signal.SIGINT)
         self.finish(watcher, 0)
+
+    def test_a_repaint_reaches_clients_and_turns_a_walker_aside(self):
+        field = "type octile\nheight 9\nwidth 40\nmap\n" + ("." * 40 + "\n") * 9
+        wall = {"cells": {"rect": [30.2, -5, 30.8, 6], "cost": 0}}
+        shown = {"event": "cells", "rect": [30, 0, 31, 6], "cost": 0}
+        self.serve("field.map", field)
+        self.edit(wall, status=2)
+        self.assertIn("--planner zones", self.log)
+
+        self.serve("field.map", field, "--planner", "zones")
+        watcher = self.watch()
+        walker = self.start("walk", "--from 1,1 --to 38,1 --speed 8")
+        read_until(watcher, "path", reason="move")
+        self.edit({"cells": {"rect": [30, 2, 31, 3], "cost": 2.5}}, wall)
+        seen = read_until(watcher, "path", reason="blocked")
+        self.assertEqual(of_kind(seen, "cells")[-1], shown)
+        self.assertGreaterEqual(max(z for _, _, z in seen[-1]["points"]), 6.4)
+        self.assertEqual(read_until(self.watch(), "cells")[-1], shown)
+        self.assertEqual(self.finish(walker, 0)[-1]["at"], [38, 0, 1])
 
     def test_a_walk_to_its_own_start_ends(self):
         self.assertEqual(self.finish(self.start("walk", "--to 2,2"), 0)[-1]["at"], [2, 0, 2])

@@ -231,6 +231,9 @@ enum wend_event_type {
     WEND_EVENT_HIT = 18,
     // `status`, and `path`, of which only the status and the points are set.
     WEND_EVENT_ROUTE = 19,
+
+    // No answer, but news: the cells from `at` to `far_corner`, in plan, now have `cost`.
+    WEND_EVENT_CELLS = 20,
 };
 
 enum wend_refusal {
@@ -270,6 +273,8 @@ struct wend_event {
     const char *text;
     const struct wend_path *path;
     const struct wend_object *object;
+    struct wend_point far_corner;
+    double cost;
 };
 
 // The oldest unread event, or NULL. It and all that it points to are valid until the next call of
@@ -327,6 +332,10 @@ uint32_t wend_client_remove(struct wend_client *client, const char *name);
 // Opens or closes an edge of a static object's graph.
 uint32_t wend_client_set_edge(struct wend_client *client, const char *name, uint32_t edge,
                               bool passable);
+// Gives a cost, from 0 (blocked) to 1000, to each cell that the rectangle in plan covers some of.
+// The zone planner must serve the world.
+uint32_t wend_client_paint(struct wend_client *client, struct wend_point min, struct wend_point max,
+                           double cost);
 
 // Queries. Each asks on behalf of a character of `radius`, where 0 is the server's default.
 

@@ -11,6 +11,7 @@ zones_lib = static_library(
   'lattice.c',
   'leaf.c',
   'line_cost.c',
+  'mainland.c',
   'portal_search.c',
   'portals.c',
   'queue.c',
