@@ -3,13 +3,6 @@
 
 #include "proto/message.h"
 
-struct bytes {
-    const uint8_t *data;
-    size_t size;
-};
-
-typedef ARRAY(uint8_t) byte_array;
-
 // A batch being written. All zeros is an empty one.
 struct batch {
     // Room for the array's header, and then the messages.

@@ -85,10 +85,15 @@ static void pack_string(msgpack_packer *packer, enum slot_kind kind, const char 
     msgpack_pack_str_body(packer, text, length);
 }
 
+static void pack_bytes(msgpack_packer *packer, struct bytes bytes)
+{
+    msgpack_pack_bin(packer, bytes.size);
+    msgpack_pack_bin_body(packer, bytes.data, bytes.size);
+}
+
 static void pack_scratch(msgpack_packer *packer, byte_array *scratch)
 {
-    msgpack_pack_bin(packer, scratch->count);
-    msgpack_pack_bin_body(packer, scratch->items, scratch->count);
+    pack_bytes(packer, bytes_of(scratch));
     scratch->count = 0;
 }
 
@@ -105,6 +110,10 @@ static bool is_nil(const struct message *message, const struct slot *slot)
         return !*(const bool *)slot_of(message, slot->given_offset);
     }
     switch (slot->kind) {
+    case SLOT_BOOL:
+        return slot->rare && !*(const bool *)value;
+    case SLOT_DATA:
+        return slot->rare && ((const struct bytes *)value)->size == 0;
     case SLOT_NAME:
         return *(const char *const *)value == NULL;
     case SLOT_TEXT:
@@ -137,6 +146,9 @@ static void pack_slot(msgpack_packer *packer, enum slot_kind kind, const void *v
     case SLOT_NAME:
     case SLOT_TEXT:
         pack_string(packer, kind, *(const char *const *)value);
+        break;
+    case SLOT_DATA:
+        pack_bytes(packer, *(const struct bytes *)value);
         break;
     case SLOT_POINT:
     case SLOT_PLACE:
@@ -179,9 +191,14 @@ void batch_add(struct batch *batch, const struct message *message)
     assert(schema);
     keep_header_room(batch);
     msgpack_packer packer = {&batch->buffer, append};
-    msgpack_pack_array(&packer, 1 + schema->count);
+    size_t count = schema->count;
+    while (count > 0 && schema->slots[count - 1].rare &&
+           is_nil(message, &schema->slots[count - 1])) {
+        count--;
+    }
+    msgpack_pack_array(&packer, 1 + count);
     msgpack_pack_uint32(&packer, message->type);
-    for (size_t i = 0; i < schema->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const struct slot *slot = &schema->slots[i];
         if (is_nil(message, slot)) {
             msgpack_pack_nil(&packer);

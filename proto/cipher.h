@@ -55,8 +55,3 @@ bool cipher_is_ready(const struct cipher *cipher);
 void cipher_encrypt(struct cipher *cipher, struct bytes batch, byte_array *packet);
 bool cipher_decrypt(struct cipher *cipher, struct bytes packet, byte_array *batch,
                     struct error *error);
-
-static inline struct bytes bytes_of(const byte_array *array)
-{
-    return (struct bytes){array->items, array->count};
-}

@@ -165,6 +165,13 @@ static bool decode_bytes(const msgpack_object *value, struct bytes *bytes, struc
     return true;
 }
 
+static bool decode_data(const msgpack_object *value, struct bytes *data, struct error *error)
+{
+    return decode_bytes(value, data, error) &&
+           (data->size <= PROTO_DATA_LIMIT ||
+            error_set(error, "may have %d bytes, not %zu", PROTO_DATA_LIMIT, data->size));
+}
+
 static bool decode_string(struct decode_space *space, const msgpack_object *value,
                           enum slot_kind kind, const char **text, struct error *error)
 {
@@ -247,6 +254,8 @@ bool decode_slot(struct decode_space *space, const struct slot *slot, const msgp
     case SLOT_NAME:
     case SLOT_TEXT:
         return decode_string(space, value, slot->kind, field, error);
+    case SLOT_DATA:
+        return decode_data(value, field, error);
     case SLOT_POINT:
     case SLOT_PLACE:
         return decode_point3(value, slot->kind, field, error);

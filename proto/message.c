@@ -27,6 +27,9 @@ static void keep_slot(struct block *block, enum slot_kind kind, void *field)
     if (kind == SLOT_NAME || kind == SLOT_TEXT) {
         const char **text = field;
         *text = keep(block, *text, *text ? strlen(*text) + 1 : 0);
+    } else if (kind == SLOT_DATA) {
+        struct bytes *bytes = field;
+        bytes->data = keep(block, bytes->data, bytes->size);
     } else if (kind == SLOT_FORM) {
         struct form *form = field;
         size_t count = form->kind == FORM_OUTLINE ? form->outline_count : 0;

@@ -12,6 +12,7 @@
 // messages that show the request's effect. `done` is left out when the number is 0.
 #pragma once
 
+#include "proto/bytes.h"
 #include "shared/motion.h"
 #include "shared/shape.h"
 
@@ -28,6 +29,8 @@ enum {
     PROTO_SERVER_BATCH_LIMIT = 32 * 1024 * 1024,
     // The longest name of an object or a model, in bytes.
     PROTO_NAME_LIMIT = 255,
+    // The most bytes of a game's own on a character or an object.
+    PROTO_DATA_LIMIT = 1024,
     // The most points of a patrol in a `put`.
     PROTO_PATROL_LIMIT = 2048,
     // The `rate` of a clock that keeps real time, and the highest.
@@ -61,6 +64,8 @@ enum message_type {
     MESSAGE_FIND_RANDOM = 18,
     MESSAGE_FIND_ROUTE = 19,
     MESSAGE_PAINT = 20,
+    MESSAGE_VIEW = 21,
+    MESSAGE_SET_DATA = 22,
 
     // From the server.
     MESSAGE_WELCOME = 64,
@@ -185,6 +190,7 @@ struct message_join {
     // For both, 0 is the server's default.
     int32_t radius_mm;
     int32_t speed_mm_s;
+    struct bytes data;
 };
 
 // Every command for a character. `leave` and `stop` use only `character`.
@@ -199,6 +205,8 @@ struct message_command {
     // `follow`: whom, and how far to keep from its centre.
     uint32_t target;
     int32_t distance_mm;
+    // `set_data`.
+    struct bytes data;
 };
 
 // `collision` and `bump`. A stale report is no error: it changes nothing.
@@ -228,6 +236,8 @@ struct message_put {
     struct point_list patrol;
     // 0 if left out.
     int32_t patrol_speed_mm_s;
+    bool has_data;
+    struct bytes data;
 };
 
 struct message_remove {
@@ -264,6 +274,16 @@ struct message_query {
     bool exact;
 };
 
+// Replaces what the sender looks at.
+struct message_view {
+    // 0 is the server's default.
+    int32_t range_mm;
+    // It sees round this point, as well as round its characters.
+    bool has_at;
+    struct point3 at;
+    bool everything;
+};
+
 struct message_welcome {
     uint32_t version;
     // The role that the server grants.
@@ -282,12 +302,16 @@ struct message_clock {
     int32_t rate;
 };
 
-// `character` comes before the character's first path. `character_gone` and `joined` use only `id`.
+// `character` comes before the character's first path, and again when its data changes. `joined`
+// uses only `id`.
 struct message_character {
     // Never 0.
     uint32_t id;
     // The prepared radius that the server plans and tests contacts with.
     int32_t radius_mm;
+    struct bytes data;
+    // `character_gone`: it is still in the world.
+    bool out_of_view;
 };
 
 // From its start time on, a path replaces all of the character's paths with a lower `seq`. So a
@@ -305,7 +329,7 @@ struct message_path {
     struct motion_plan motion;
 };
 
-// The whole state of a new or changed object, in force on arrival. `object_gone` uses only `id`.
+// The whole state of a new or changed object, in force on arrival.
 struct message_object {
     // Any number that no other object has at the time, static ones included.
     uint32_t id;
@@ -318,6 +342,9 @@ struct message_object {
     int32_t yaw_mdeg;
     // If it has points, it gives the object's position in place of `at`.
     struct motion_plan patrol;
+    struct bytes data;
+    // `object_gone`, which uses only this and `id`: it is still in the world.
+    bool out_of_view;
 };
 
 // With request 0 and before `welcome`, it refuses the connection, which the server then closes.
@@ -367,6 +394,7 @@ struct message {
         struct message_edge edge;
         struct message_cells cells;
         struct message_query query;
+        struct message_view view;
         struct message_welcome welcome;
         struct message_clock clock;
         struct message_character character;

@@ -10,6 +10,7 @@ static_assert(sizeof(enum role) == sizeof(uint32_t), "enums are read and written
 #define AT(member) .offset = offsetof(struct message, member)
 #define OPTIONAL .optional = true
 #define GIVEN(member) OPTIONAL, .given_offset = offsetof(struct message, member)
+#define RARE OPTIONAL, .rare = true
 #define INT32(low, high) SLOT_INT32, .min = (low), .max = (high)
 #define UINT32(low, high) SLOT_UINT32, .min = (low), .max = (high)
 #define NUMBER UINT32(0, UINT32_MAX)
@@ -61,7 +62,8 @@ static const struct schema SCHEMAS[] = {
     [MESSAGE_JOIN] = SCHEMA("join", REQUEST,
         {"start", SLOT_PLACE, AT(join.start), GIVEN(join.has_start)},
         {"radius", RADIUS, AT(join.radius_mm), OPTIONAL},
-        {"speed", SPEED(0), AT(join.speed_mm_s), OPTIONAL}),
+        {"speed", SPEED(0), AT(join.speed_mm_s), OPTIONAL},
+        {"data", SLOT_DATA, AT(join.data), RARE}),
     [MESSAGE_LEAVE] = SCHEMA("leave", COMMAND),
     [MESSAGE_MOVE] = SCHEMA("move", COMMAND,
         {"to", SLOT_PLACE, AT(command.to)}),
@@ -86,7 +88,8 @@ static const struct schema SCHEMAS[] = {
         {"at", SLOT_PLACE, AT(put.at), GIVEN(put.has_at)},
         {"yaw", YAW, AT(put.yaw_mdeg), GIVEN(put.has_yaw)},
         {"patrol", SLOT_PLACES, AT(put.patrol), GIVEN(put.has_patrol)},
-        {"speed", SPEED(0), AT(put.patrol_speed_mm_s), OPTIONAL}),
+        {"speed", SPEED(0), AT(put.patrol_speed_mm_s), OPTIONAL},
+        {"data", SLOT_DATA, AT(put.data), GIVEN(put.has_data), .rare = true}),
     [MESSAGE_REMOVE] = SCHEMA("remove", REQUEST,
         {"name", SLOT_NAME, AT(remove.name)}),
     [MESSAGE_SET_EDGE] = SCHEMA("set_edge", REQUEST, EDGE),
@@ -101,6 +104,12 @@ static const struct schema SCHEMAS[] = {
     [MESSAGE_FIND_ROUTE] = SCHEMA("find_route", QUERY,
         {"to", SLOT_PLACE, AT(query.to)},
         {"exact", SLOT_BOOL, AT(query.exact), OPTIONAL}),
+    [MESSAGE_VIEW] = SCHEMA("view", REQUEST,
+        {"range", DISTANCE, AT(view.range_mm), OPTIONAL},
+        {"at", SLOT_PLACE, AT(view.at), GIVEN(view.has_at)},
+        {"everything", SLOT_BOOL, AT(view.everything), RARE}),
+    [MESSAGE_SET_DATA] = SCHEMA("set_data", COMMAND,
+        {"data", SLOT_DATA, AT(command.data)}),
 
     [MESSAGE_WELCOME] = SCHEMA("welcome",
         {"version", NUMBER, AT(welcome.version)},
@@ -118,9 +127,11 @@ static const struct schema SCHEMAS[] = {
     [MESSAGE_READY] = {"ready", NULL, 0},
     [MESSAGE_CHARACTER] = SCHEMA("character",
         {"character", CHARACTER_ID, AT(character.id)},
-        {"radius", RADIUS, AT(character.radius_mm)}),
+        {"radius", RADIUS, AT(character.radius_mm)},
+        {"data", SLOT_DATA, AT(character.data), RARE}),
     [MESSAGE_CHARACTER_GONE] = SCHEMA("character_gone",
-        {"character", CHARACTER_ID, AT(character.id)}),
+        {"character", CHARACTER_ID, AT(character.id)},
+        {"out_of_view", SLOT_BOOL, AT(character.out_of_view), RARE}),
     [MESSAGE_PATH] = SCHEMA("path",
         {"character", CHARACTER_ID, AT(path.character)},
         {"seq", NUMBER, AT(path.seq)},
@@ -134,9 +145,11 @@ static const struct schema SCHEMAS[] = {
         {"form", SLOT_FORM, AT(object.form), OPTIONAL},
         {"at", SLOT_POINT, AT(object.at)},
         {"yaw", YAW, AT(object.yaw_mdeg)},
-        {"patrol", SLOT_MOTION, AT(object.patrol), OPTIONAL}),
+        {"patrol", SLOT_MOTION, AT(object.patrol), OPTIONAL},
+        {"data", SLOT_DATA, AT(object.data), RARE}),
     [MESSAGE_OBJECT_GONE] = SCHEMA("object_gone",
-        {"object", NUMBER, AT(object.id)}),
+        {"object", NUMBER, AT(object.id)},
+        {"out_of_view", SLOT_BOOL, AT(object.out_of_view), RARE}),
     [MESSAGE_EDGE] = SCHEMA("edge", EDGE),
     [MESSAGE_CELLS] = SCHEMA("cells", CELLS),
     [MESSAGE_DONE] = SCHEMA("done", REQUEST),

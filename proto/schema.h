@@ -15,6 +15,8 @@ enum slot_kind {
     // const char *. A name has 1 to PROTO_NAME_LIMIT bytes.
     SLOT_NAME,
     SLOT_TEXT,
+    // struct bytes, of up to PROTO_DATA_LIMIT.
+    SLOT_DATA,
     // struct point3. The y of a place may be PROTO_TOPMOST.
     SLOT_POINT,
     SLOT_PLACE,
@@ -46,6 +48,8 @@ struct slot {
     int64_t max;
     // It may be nil, or missing at the message's end, and then stays zero.
     bool optional;
+    // It is the last, and is not written at all when it is false or empty.
+    bool rare;
     // If not 0, the offset of a bool that says whether an optional field is there.
     size_t given_offset;
 };

@@ -127,14 +127,16 @@ static json_t *json_event(const struct wend_event *event, const char *name)
         return json_pack("{ss sI so}", "event", "arrived", "character", character, "at",
                          json_point(event->at));
     case WEND_EVENT_CHARACTER_GONE:
-        return json_pack("{ss sI}", "event", "left", "character", character);
+        return json_pack("{ss sI}", "event", event->out_of_view ? "out_of_view" : "left",
+                         "character", character);
     case WEND_EVENT_COLLISION:
         return json_pack("{ss sI ss sI}", "event", "reported", "character", character, "object",
                          name, "time_ms", (json_int_t)event->time_ms);
     case WEND_EVENT_OBJECT:
         return json_object_event(event->object);
     case WEND_EVENT_OBJECT_GONE:
-        return json_pack("{ss ss}", "event", "removed", "id", name);
+        return json_pack("{ss ss}", "event", event->out_of_view ? "out_of_view" : "removed", "id",
+                         name);
     case WEND_EVENT_EDGE:
         return json_pack("{ss ss sI sb}", "event", "edge", "object", event->text, "index",
                          (json_int_t)event->edge, "passable", event->passable);
@@ -161,7 +163,7 @@ static void say_event(const struct wend_event *event, const char *name)
             event->status == WEND_STATUS_REACHED ? "" : ", short of its goal");
         break;
     case WEND_EVENT_CHARACTER_GONE:
-        say("character %u left", event->character);
+        say("character %u %s", event->character, event->out_of_view ? "is out of view" : "left");
         break;
     case WEND_EVENT_COLLISION:
         say("character %u reported that it would hit \"%s\" at %.3f s", event->character, name,
@@ -175,7 +177,7 @@ static void say_event(const struct wend_event *event, const char *name)
                 .text);
         break;
     case WEND_EVENT_OBJECT_GONE:
-        say("object \"%s\" was removed", name);
+        say("object \"%s\" %s", name, event->out_of_view ? "is out of view" : "was removed");
         break;
     case WEND_EVENT_EDGE:
         say("edge %u of \"%s\" is %s", event->edge, event->text,

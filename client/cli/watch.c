@@ -5,10 +5,8 @@
 #include "client/monotonic.h"
 #include "shared/cli/output.h"
 
-#include <string.h>
-
 enum {
-    DEFAULT_RANGE_MM = 40 * 1000,
+    USUAL_RANGE_MM = 40 * 1000,
     ID_TEXT_SIZE = 16,
 };
 
@@ -38,88 +36,39 @@ static struct id_text id_text(uint32_t id)
     return key;
 }
 
-static struct point2 plan_mm(struct wend_point point)
-{
-    return (struct point2){(int32_t)lround(point.x * 1000), (int32_t)lround(point.z * 1000)};
-}
-
-// Does a line through the points, perhaps closed, come within range in plan?
-static bool is_near(const struct watch *watch, const struct wend_point *points, size_t count,
-                    bool loops)
-{
-    struct point2 centre = plan_of(watch->at);
-    bool near = !watch->has_at;
-    for (size_t i = 0; i < count && !near; i++) {
-        size_t next = i + 1 < count ? i + 1 : (loops ? 0 : i);
-        struct point2 nearest = segment_nearest(plan_mm(points[i]), plan_mm(points[next]), centre);
-        near = distance_squared(nearest, centre) <= (int64_t)watch->range_mm * watch->range_mm;
-    }
-    return near;
-}
-
+// A character that comes back into view brings a path that may have been printed.
 static bool admit_path(struct watch *watch, const struct wend_path *path)
 {
     struct id_text key = id_text(path->character);
     json_t *printed = json_object_get(watch->characters, key.text);
-    if ((printed && json_integer_value(printed) >= path->seq) ||
-        !is_near(watch, path->points, path->point_count, false)) {
+    if (printed && json_integer_value(printed) >= path->seq) {
         return false;
     }
     json_object_set_new(watch->characters, key.text, json_integer(path->seq));
     return true;
 }
 
-// An object that was printed is printed once more as it moves out of range.
-static bool admit_object(struct watch *watch, const struct wend_object *object)
-{
-    struct id_text key = id_text(object->id);
-    bool near = object->patrol_count > 0
-                    ? is_near(watch, object->patrol, object->patrol_count, true)
-                    : is_near(watch, &object->at, 1, false);
-    if (near) {
-        json_object_set_new(watch->objects, key.text, json_string(object->name));
-    }
-    return near || json_object_del(watch->objects, key.text) == 0;
-}
-
-static bool admit_edge(struct watch *watch, const char *name)
-{
-    bool known = !watch->has_at;
-    for (void *entry = json_object_iter(watch->objects); entry && !known;
-         entry = json_object_iter_next(watch->objects, entry)) {
-        known = strcmp(json_string_value(json_object_iter_value(entry)), name) == 0;
-    }
-    return known;
-}
-
+// The server sends every repaint, since it is part of the ground.
 static bool admit_cells(const struct watch *watch, const struct wend_event *event)
 {
-    struct wend_point nearest = {
-        fmax(event->at.x, fmin(milli_to_number(watch->at.x), event->far_corner.x)),
-        0,
-        fmax(event->at.z, fmin(milli_to_number(watch->at.z), event->far_corner.z)),
-    };
-    return is_near(watch, &nearest, 1, false);
+    double x = milli_to_number(watch->at.x);
+    double z = milli_to_number(watch->at.z);
+    double gap = hypot(x - fmin(fmax(x, event->at.x), event->far_corner.x),
+                       z - fmin(fmax(z, event->at.z), event->far_corner.z));
+    return !watch->has_at ||
+           gap <= milli_to_number(watch->range_mm ? watch->range_mm : USUAL_RANGE_MM);
 }
 
 static bool admit(struct watch *watch, const struct wend_event *event)
 {
-    switch (event->type) {
-    case WEND_EVENT_PATH:
-        return admit_path(watch, event->path);
-    case WEND_EVENT_ARRIVED:
-        return is_near(watch, &event->at, 1, false);
-    case WEND_EVENT_CHARACTER_GONE:
-        return json_object_get(watch->characters, id_text(event->character).text) != NULL;
-    case WEND_EVENT_OBJECT:
-        return admit_object(watch, event->object);
-    case WEND_EVENT_CELLS:
+    if (event->type == WEND_EVENT_CELLS) {
         return admit_cells(watch, event);
-    case WEND_EVENT_EDGE:
-        return admit_edge(watch, event->text);
-    default:
-        return true;
     }
+    if (event->type == WEND_EVENT_OBJECT) {
+        json_object_set_new(watch->objects, id_text(event->object_id).text,
+                            json_string(event->object->name));
+    }
+    return event->type != WEND_EVENT_PATH || admit_path(watch, event->path);
 }
 
 static void take_event(struct watch *watch, const struct wend_event *event)
@@ -127,6 +76,9 @@ static void take_event(struct watch *watch, const struct wend_event *event)
     if (event->type == WEND_EVENT_CONNECTED) {
         watch->joined_us = monotonic_us();
         print_joined(0, watch->session.json);
+    } else if (event->type == WEND_EVENT_REFUSED) {
+        output_log(watch->session.command, "%s, so this watches round a spawn; try --at",
+                   event->text);
     } else if (event->type == WEND_EVENT_OBJECT_GONE) {
         struct id_text key = id_text(event->object_id);
         const char *name = json_string_value(json_object_get(watch->objects, key.text));
@@ -136,6 +88,16 @@ static void take_event(struct watch *watch, const struct wend_event *event)
         }
     } else if (admit(watch, event)) {
         print_event(event, NULL, watch->session.json);
+    }
+}
+
+static void ask_for_view(const struct watch *watch)
+{
+    if (watch->has_at) {
+        struct wend_point at = {watch->at.x / 1e3, WEND_TOPMOST, watch->at.z / 1e3};
+        wend_client_view(watch->session.client, &at, watch->range_mm / 1e3);
+    } else {
+        wend_client_view_everything(watch->session.client);
     }
 }
 
@@ -155,7 +117,8 @@ static int run(struct watch *watch)
         over = over || is_over(watch);
         event =
             over ? wend_client_next_event(watch->session.client) : session_next(&watch->session);
-        if (event && event->type == WEND_EVENT_CLOSED) {
+        if (event && (event->type == WEND_EVENT_CLOSED ||
+                      (event->type == WEND_EVENT_REFUSED && watch->has_at))) {
             return session_fail(&watch->session, event->text);
         }
         if (event) {
@@ -167,14 +130,14 @@ static int run(struct watch *watch)
 
 int command_watch(int argc, char **argv)
 {
-    struct watch watch = {.session.command = "wend-client watch", .range_mm = DEFAULT_RANGE_MM};
+    struct watch watch = {.session.command = "wend-client watch"};
     bool has_range = false;
     const struct cli_option options[] = {
         ADDRESS_OPTION(&watch.session.address),
         {"--at", "P", "print only what comes near this point, x,y,z or x,z", .point = &watch.at,
          .given = &watch.has_at},
-        {"--range", "R", "how near, in metres (default 40)", .milli = &watch.range_mm,
-         .max = COORDINATE_LIMIT_MM, .given = &has_range},
+        {"--range", "R", "how near, in metres (default: the server's, usually 40)",
+         .milli = &watch.range_mm, .min = 1, .max = COORDINATE_LIMIT_MM, .given = &has_range},
         {"--seconds", "S", "end after this long (default: on Ctrl-C)", .milli = &watch.duration_ms,
          .min = 1},
         SESSION_OPTIONS(watch.session),
@@ -195,6 +158,7 @@ int command_watch(int argc, char **argv)
     watch.characters = json_object();
     watch.objects = json_object();
     session_open(&watch.session, WEND_ROLE_SPECTATOR);
+    ask_for_view(&watch);
     status = run(&watch);
     wend_client_destroy(watch.session.client);
     json_decref(watch.characters);

@@ -26,6 +26,11 @@ static struct point3 place(struct wend_point point)
     return (struct point3){milli(point.x), y, milli(point.z)};
 }
 
+static struct bytes data_of(struct wend_data data)
+{
+    return (struct bytes){data.bytes, data.bytes ? data.size : 0};
+}
+
 static uint32_t submit(struct wend_client *client, struct message message)
 {
     if (client->closed || !message_check(&message, &client->error)) {
@@ -52,6 +57,7 @@ uint32_t wend_client_join(struct wend_client *client, const struct wend_join_opt
         .start = known.start ? place(*known.start) : (struct point3){0, 0, 0},
         .radius_mm = milli_or_default(known.radius),
         .speed_mm_s = milli_or_default(known.speed),
+        .data = data_of(known.data),
     };
     return submit(client, (struct message){.type = MESSAGE_JOIN, .join = join});
 }
@@ -59,6 +65,27 @@ uint32_t wend_client_join(struct wend_client *client, const struct wend_join_opt
 uint32_t wend_client_leave(struct wend_client *client, uint32_t character)
 {
     return command(client, MESSAGE_LEAVE, (struct message_command){.character = character});
+}
+
+uint32_t wend_client_set_data(struct wend_client *client, uint32_t character, struct wend_data data)
+{
+    return command(client, MESSAGE_SET_DATA,
+                   (struct message_command){.character = character, .data = data_of(data)});
+}
+
+uint32_t wend_client_view(struct wend_client *client, const struct wend_point *at, double range)
+{
+    struct message_view view = {
+        .range_mm = milli_or_default(range),
+        .has_at = at != NULL,
+        .at = at ? place(*at) : (struct point3){0, 0, 0},
+    };
+    return submit(client, (struct message){.type = MESSAGE_VIEW, .view = view});
+}
+
+uint32_t wend_client_view_everything(struct wend_client *client)
+{
+    return submit(client, (struct message){.type = MESSAGE_VIEW, .view.everything = true});
 }
 
 uint32_t wend_client_move(struct wend_client *client, uint32_t character, struct wend_point to)
@@ -165,6 +192,8 @@ uint32_t wend_client_put(struct wend_client *client, const struct wend_put *put)
         .has_patrol = known.patrol != NULL,
         .patrol = {patrol.items, patrol.count},
         .patrol_speed_mm_s = milli_or_default(known.patrol_speed),
+        .has_data = known.data != NULL,
+        .data = known.data ? data_of(*known.data) : (struct bytes){NULL, 0},
     };
     uint32_t request = submit(client, (struct message){.type = MESSAGE_PUT, .put = fields});
     ARRAY_FREE(outline);

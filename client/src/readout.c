@@ -13,6 +13,11 @@ static struct wend_point metres(struct point3 point)
     return (struct wend_point){from_milli(point.x), y, from_milli(point.z)};
 }
 
+static struct wend_data data_of(struct bytes bytes)
+{
+    return (struct wend_data){bytes.data, bytes.size};
+}
+
 static void exhibit_points(struct exhibit *exhibit, struct motion_plan motion)
 {
     exhibit->points.count = 0;
@@ -59,6 +64,7 @@ static const struct wend_object *exhibit_object(struct exhibit *exhibit,
         .patrol = object->patrol.count ? exhibit->points.items : NULL,
         .patrol_count = object->patrol.count,
         .patrol_speed = from_milli(object->patrol.speed_mm_s),
+        .data = data_of(object->data),
     };
     return &exhibit->object;
 }
@@ -129,9 +135,11 @@ static struct wend_event message_event(struct exhibit *exhibit, const struct mes
                                    .rate = (double)message->clock.rate / PROTO_RATE_ONE};
     case MESSAGE_CHARACTER:
         return (struct wend_event){WEND_EVENT_CHARACTER, .character = message->character.id,
-                                   .radius = from_milli(message->character.radius_mm)};
+                                   .radius = from_milli(message->character.radius_mm),
+                                   .data = data_of(message->character.data)};
     case MESSAGE_CHARACTER_GONE:
-        return (struct wend_event){WEND_EVENT_CHARACTER_GONE, .character = message->character.id};
+        return (struct wend_event){WEND_EVENT_CHARACTER_GONE, .character = message->character.id,
+                                   .out_of_view = message->character.out_of_view};
     case MESSAGE_PATH:
         return path_event(WEND_EVENT_PATH, exhibit, &message->path);
     case MESSAGE_COLLISION:
@@ -142,7 +150,8 @@ static struct wend_event message_event(struct exhibit *exhibit, const struct mes
         return (struct wend_event){WEND_EVENT_OBJECT, .object_id = message->object.id,
                                    .object = exhibit_object(exhibit, &message->object)};
     case MESSAGE_OBJECT_GONE:
-        return (struct wend_event){WEND_EVENT_OBJECT_GONE, .object_id = message->object.id};
+        return (struct wend_event){WEND_EVENT_OBJECT_GONE, .object_id = message->object.id,
+                                   .out_of_view = message->object.out_of_view};
     case MESSAGE_EDGE:
         return (struct wend_event){WEND_EVENT_EDGE, .text = message->edge.name,
                                    .edge = message->edge.index, .passable = message->edge.passable};
@@ -201,6 +210,11 @@ const struct wend_object *wend_client_object(struct wend_client *client, uint32_
 {
     const struct message_object *found = replica_object(client->replica, object);
     return found ? exhibit_object(&client->query_exhibit, found) : NULL;
+}
+
+struct wend_data wend_client_data(const struct wend_client *client, uint32_t character)
+{
+    return data_of(replica_character_data(client->replica, character));
 }
 
 static bool give_pose(const struct pose *from, struct wend_pose *to)

@@ -175,7 +175,7 @@ static bool apply(struct replica *replica, const struct message *message, struct
         replica->ready = true;
         break;
     case MESSAGE_CHARACTER:
-        view_put_character(&replica->view, message->character)->first_packet = replica->packets;
+        view_put_character(&replica->view, message->character, replica->packets);
         break;
     case MESSAGE_CHARACTER_GONE:
         remove_character(replica, message->character.id);
@@ -390,6 +390,12 @@ const struct message_object *replica_object(const struct replica *replica, uint3
 {
     const struct view_object *found = id_table_find(&replica->view.objects, object);
     return found ? &found->message->object : NULL;
+}
+
+struct bytes replica_character_data(const struct replica *replica, uint32_t character)
+{
+    const struct view_character *found = id_table_find(&replica->view.characters, character);
+    return found ? bytes_of(&found->data) : (struct bytes){NULL, 0};
 }
 
 bool replica_owns(const struct replica *replica, uint32_t character)

@@ -106,6 +106,9 @@ uint32_t replica_object_id(const struct replica *replica, size_t index);
 // The message that last described an object, or NULL. It is valid until the next packet.
 const struct message_object *replica_object(const struct replica *replica, uint32_t object);
 
+// Empty if it is not in view. It is valid until the next packet.
+struct bytes replica_character_data(const struct replica *replica, uint32_t character);
+
 bool replica_owns(const struct replica *replica, uint32_t character);
 
 // How to draw something at the time of the last update. Smoothing is worked out here, on demand,

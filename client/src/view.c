@@ -7,16 +7,17 @@ enum {
     HISTORY_MS = 1000
 };
 
-struct view_character *view_put_character(struct view *view, struct message_character character)
+void view_put_character(struct view *view, struct message_character character, uint64_t packet)
 {
     struct view_character *known = id_table_find(&view->characters, character.id);
     if (!known) {
         known = memory_alloc(1, sizeof *known);
         known->id = character.id;
+        known->first_packet = packet;
         id_table_add(&view->characters, character.id, known);
     }
     known->radius_mm = character.radius_mm;
-    return known;
+    byte_array_set(&known->data, character.data);
 }
 
 void view_remove_character(struct view *view, uint32_t id)
@@ -24,6 +25,7 @@ void view_remove_character(struct view *view, uint32_t id)
     struct view_character *character = id_table_remove(&view->characters, id);
     if (character) {
         timeline_finish(&character->paths);
+        ARRAY_FREE(character->data);
         free(character);
     }
 }

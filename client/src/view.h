@@ -8,6 +8,7 @@
 struct view_character {
     uint32_t id;
     int32_t radius_mm;
+    byte_array data;
     timeline paths;
     struct drawing drawing;
     // Its newest path ends in an arrival that has not been announced.
@@ -39,8 +40,8 @@ struct view {
     uint64_t revisions;
 };
 
-// Adds the character unless it is there already.
-struct view_character *view_put_character(struct view *view, struct message_character character);
+// Adds the character, or updates one that is there already.
+void view_put_character(struct view *view, struct message_character character, uint64_t packet);
 void view_remove_character(struct view *view, uint32_t id);
 
 // Adds a path with a higher `seq`, and blends over the difference that it makes to `frame`.

@@ -11,6 +11,8 @@
 
 enum {
     DEFAULT_HTTP_PORT = 7451,
+    MS_PER_S = 1000,
+    TICK_RATE_LIMIT_HZ = 100,
 };
 
 void listener_init(struct listener *listener, struct cli_option *options)
@@ -19,6 +21,7 @@ void listener_init(struct listener *listener, struct cli_option *options)
         .bind = "127.0.0.1",
         .port = PROTO_DEFAULT_PORT,
         .http_port = DEFAULT_HTTP_PORT,
+        .tick_rate_hz = MS_PER_S / HUB_TICK_MS,
         .log_level = LOG_WARN,
     };
     const struct cli_option own[LISTEN_OPTION_COUNT] = {
@@ -35,6 +38,11 @@ void listener_init(struct listener *listener, struct cli_option *options)
          .text = &listener->gate.origins},
         {"--allow-host", "LIST", "other names by which browsers may reach the HTTP port",
          .text = &listener->gate.hosts},
+        {"--view-range", "R", "how far a client sees, in metres (default 40)",
+         .milli = &listener->view_range_mm, .min = 1, .max = COORDINATE_LIMIT_MM},
+        {"--tick-rate", "HZ", "batches of news a second for each client, at most (default 20)",
+         .integer = &listener->tick_rate_hz, .min = MS_PER_S / INTEREST_REVIEW_MS,
+         .max = TICK_RATE_LIMIT_HZ},
         {"--log-level", "LEVEL", "off, error, warn, info or debug (default warn)",
          .choice = &listener->log_level, .choices = LOG_LEVEL_NAMES},
         {"--log-json", .help = "write the log as JSON Lines", .flag = &listener->log_json},
@@ -69,6 +77,8 @@ static struct server_options choose_options(const struct listener *listener, con
         .port = (uint16_t)listener->port,
         .http_port = (uint16_t)listener->http_port,
         .gate = listener->gate,
+        .tick_ms = MS_PER_S / listener->tick_rate_hz,
+        .view_range_mm = listener->view_range_mm,
         .name = slash ? slash + 1 : path,
     };
     struct error ignored;

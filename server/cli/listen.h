@@ -7,7 +7,7 @@
 #include "shared/cli/options.h"
 
 enum {
-    LISTEN_OPTION_COUNT = 9,
+    LISTEN_OPTION_COUNT = 11,
 };
 
 struct listener {
@@ -22,6 +22,8 @@ struct listener {
     struct gate gate;
     // An `enum nav_planner`.
     int planner;
+    int32_t tick_rate_hz;
+    int32_t view_range_mm;
     bool json;
     int log_level;
     bool log_json;

@@ -33,8 +33,8 @@ struct hub {
     index_array free_peers;
     index_array answered;
     struct batch_reader *reader;
-    // The event in hand, encoded once for all who get it.
-    struct batch news;
+    struct interest *interest;
+    int64_t ticked_ms;
     struct metrics metrics;
 };
 
@@ -93,15 +93,14 @@ static void route_event(void *context, const struct sim_event *event)
         return;
     }
     metrics_count(&hub->metrics, event->message);
-    batch_clear(&hub->news);
-    batch_add(&hub->news, event->message);
-    for (size_t i = 0; i < hub->sessions.count; i++) {
-        struct session *session = &hub->sessions.items[i];
-        if (session->state == SESSION_OPEN) {
-            batch_append(&session->batch, &hub->news);
-            flush_if_large(hub, session);
-        }
-    }
+    interest_route(hub->interest, event->message);
+}
+
+static void deliver(void *context, uint32_t peer, const struct batch *news)
+{
+    struct hub *hub = context;
+    batch_append(&hub->sessions.items[peer].batch, news);
+    flush_if_large(hub, &hub->sessions.items[peer]);
 }
 
 static int64_t ask_budget(void *context, uint64_t plan)
@@ -126,6 +125,7 @@ struct hub *hub_create(const struct world *world, struct nav *nav, struct hub_op
         .context = hub,
     };
     hub->options = options;
+    hub->options.tick_ms = options.tick_ms > 0 ? options.tick_ms : HUB_TICK_MS;
     hub->world = world;
     hub->reader = batch_reader_create();
     hub->sim = sim_create(world, nav, sim_options, error);
@@ -133,6 +133,8 @@ struct hub *hub_create(const struct world *world, struct nav *nav, struct hub_op
         hub_destroy(hub);
         return NULL;
     }
+    hub->interest =
+        interest_create(hub->sim, (struct interest_options){options.view_range_mm, deliver, hub});
     return hub;
 }
 
@@ -144,12 +146,12 @@ void hub_destroy(struct hub *hub)
     for (size_t i = 0; i < hub->sessions.count; i++) {
         batch_finish(&hub->sessions.items[i].batch);
     }
+    interest_destroy(hub->interest);
     sim_destroy(hub->sim);
     ARRAY_FREE(hub->sessions);
     ARRAY_FREE(hub->free_peers);
     ARRAY_FREE(hub->answered);
     batch_reader_destroy(hub->reader);
-    batch_finish(&hub->news);
     free(hub);
 }
 
@@ -161,6 +163,11 @@ const struct sim *hub_sim(const struct hub *hub)
 struct metrics *hub_metrics(struct hub *hub)
 {
     return &hub->metrics;
+}
+
+const struct interest *hub_interest(const struct hub *hub)
+{
+    return hub->interest;
 }
 
 uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms)
@@ -183,6 +190,7 @@ void hub_disconnect(struct hub *hub, uint32_t peer, int64_t now_ms)
 {
     struct session *session = &hub->sessions.items[peer];
     if (session->state == SESSION_OPEN) {
+        interest_exit(hub->interest, peer);
         sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_EXIT, now_ms, .peer = peer});
     }
     hub->metrics.disconnects++;
@@ -240,8 +248,23 @@ static void greet(struct hub *hub, uint32_t peer, const struct message *message,
     struct message_welcome welcome = {PROTO_VERSION, role, now_ms,
                                       .headroom_mm = hub->world->height_mm};
     answer(hub, peer, (struct message){MESSAGE_WELCOME, .welcome = welcome});
-    sim_show(hub->sim, peer);
-    answer(hub, peer, (struct message){.type = MESSAGE_READY});
+    struct interest_rights sight = {session->line.trusted, role == ROLE_SPECTATOR};
+    interest_enter(hub->interest, peer, sight, sight.sees_all && role != ROLE_PLAYER);
+}
+
+static void change_view(struct hub *hub, uint32_t peer, const struct message *message,
+                        int64_t now_ms)
+{
+    struct error error;
+    sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
+    hurry(hub, peer);
+    if (!interest_aim(hub->interest, peer, &message->view, &error)) {
+        answer(hub, peer,
+               (struct message){MESSAGE_ERROR, message->request,
+                                .error = {REFUSAL_FORBIDDEN, error.text}});
+    } else if (message->request != 0) {
+        answer(hub, peer, (struct message){.type = MESSAGE_DONE, .request = message->request});
+    }
 }
 
 static void handle(struct hub *hub, uint32_t peer, const struct message *message, int64_t now_ms)
@@ -250,8 +273,11 @@ static void handle(struct hub *hub, uint32_t peer, const struct message *message
         greet(hub, peer, message, now_ms);
     } else if (message->type == MESSAGE_PING) {
         answer(hub, peer, (struct message){MESSAGE_PONG, .ping = {message->ping.stamp, now_ms}});
+    } else if (message->type == MESSAGE_VIEW) {
+        change_view(hub, peer, message, now_ms);
     } else {
         hurry(hub, peer);
+        interest_show_once(hub->interest, peer);
         sim_apply(hub->sim,
                   &(struct sim_input){SIM_INPUT_REQUEST, now_ms, peer, .message = message});
     }
@@ -283,6 +309,10 @@ void hub_receive(struct hub *hub, uint32_t peer, struct bytes packet, int64_t no
             turn_away(hub, peer, REFUSAL_INVALID, error.text, now_ms);
         }
     }
+    // The first view waits this long, in case a `view` comes with the `hello`.
+    if (session->state == SESSION_OPEN) {
+        interest_show_once(hub->interest, peer);
+    }
 }
 
 void hub_work(struct hub *hub, int64_t budget_steps, int64_t now_ms)
@@ -306,15 +336,35 @@ void hub_answer(struct hub *hub)
     hub->answered.count = 0;
 }
 
+static void tick_peer(struct hub *hub, uint32_t peer, int64_t now_ms)
+{
+    struct session *session = &hub->sessions.items[peer];
+    if (session->state == SESSION_AWAITING_HELLO &&
+        now_ms - session->connected_ms > HUB_HELLO_TIMEOUT_MS) {
+        turn_away(hub, peer, REFUSAL_LIMIT, "no `hello` came in time", now_ms);
+    }
+    interest_review(hub->interest, peer);
+    flush(hub, session);
+}
+
 void hub_tick(struct hub *hub, int64_t now_ms)
 {
     sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
-    for (uint32_t peer = 0; peer < hub->sessions.count; peer++) {
-        struct session *session = &hub->sessions.items[peer];
-        if (session->state == SESSION_AWAITING_HELLO &&
-            now_ms - session->connected_ms > HUB_HELLO_TIMEOUT_MS) {
-            turn_away(hub, peer, REFUSAL_LIMIT, "no `hello` came in time", now_ms);
+    interest_track(hub->interest);
+    uint32_t tick_ms = (uint32_t)hub->options.tick_ms;
+    int64_t time_ms = max_i64(hub->ticked_ms, now_ms - tick_ms);
+    hub->ticked_ms = now_ms;
+    while (time_ms++ < now_ms) {
+        for (uint32_t peer = (uint32_t)(time_ms % tick_ms); peer < hub->sessions.count;
+             peer += tick_ms) {
+            tick_peer(hub, peer, now_ms);
         }
-        flush(hub, session);
+    }
+}
+
+void hub_flush(struct hub *hub)
+{
+    for (size_t i = 0; i < hub->sessions.count; i++) {
+        flush(hub, &hub->sessions.items[i]);
     }
 }

@@ -6,7 +6,7 @@
 
 #include "net/metrics.h"
 #include "proto/batch.h"
-#include "sim/sim.h"
+#include "sim/interest.h"
 
 enum {
     HUB_TICK_MS = 50,
@@ -30,6 +30,9 @@ struct hub_options {
     // As in sim_options. May be NULL.
     int64_t (*budget)(void *context, uint64_t plan);
     void *context;
+    // For both, 0 is the default.
+    int32_t tick_ms;
+    int32_t view_range_mm;
 };
 
 struct hub;
@@ -42,6 +45,7 @@ void hub_destroy(struct hub *hub);
 const struct sim *hub_sim(const struct hub *hub);
 // Transports and the loop add their own counts.
 struct metrics *hub_metrics(struct hub *hub);
+const struct interest *hub_interest(const struct hub *hub);
 
 // Returns the peer's number, which is used again after it has gone.
 uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms);
@@ -54,5 +58,9 @@ void hub_work(struct hub *hub, int64_t budget_steps, int64_t now_ms);
 // Sends the batches that hold an answer.
 void hub_answer(struct hub *hub);
 
-// Advances the simulation and sends every batch that is not empty.
+// Advances the simulation, and sends the batches of the peers whose tick has come. Each peer's tick
+// has its own phase, so a caller who comes several times a tick gets an even flow of packets.
 void hub_tick(struct hub *hub, int64_t now_ms);
+
+// Sends every batch that is not empty.
+void hub_flush(struct hub *hub);

@@ -21,9 +21,13 @@ static const char *const STAGE_NAMES[] = {
 };
 
 static const char *const REFUSAL_NAMES[] = {
-    [REFUSAL_INVALID] = "invalid",     [REFUSAL_VERSION] = "version",
-    [REFUSAL_FORBIDDEN] = "forbidden", [REFUSAL_NOT_FOUND] = "not_found",
-    [REFUSAL_NO_START] = "no_start",   [REFUSAL_LIMIT] = "limit",
+    [REFUSAL_INVALID] = "invalid",
+    [REFUSAL_VERSION] = "version",
+    [REFUSAL_FORBIDDEN] = "forbidden",
+    [REFUSAL_NOT_FOUND] = "not_found",
+    [REFUSAL_NO_START] = "no_start",
+    [REFUSAL_LIMIT] = "limit",
+    [REFUSAL_UNAUTHENTICATED] = "unauthenticated",
 };
 
 void histogram_add(struct histogram *histogram, uint64_t duration_ns)
@@ -155,7 +159,7 @@ static void print_process(FILE *page)
 }
 
 void metrics_reply(const struct metrics *metrics, const struct sim *sim,
-                   struct http_response *response)
+                   const struct interest *interest, struct http_response *response)
 {
     char *text = NULL;
     size_t size = 0;
@@ -164,6 +168,8 @@ void metrics_reply(const struct metrics *metrics, const struct sim *sim,
         abort();
     }
     print_world(page, metrics, sim);
+    print_gauge(page, "wend_sights", "Characters and objects in view, summed over limited views.",
+                interest_sight_count(interest));
     print_network(page, metrics);
     print_process(page);
     fclose(page);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "net/web/exchange.h"
-#include "sim/sim.h"
+#include "sim/interest.h"
 
 enum {
     HISTOGRAM_BOUND_COUNT = 14,
@@ -23,7 +23,7 @@ struct metrics {
     struct histogram plans[SIM_PLAN_BEGINS];
     uint64_t plan_began_ns;
     uint64_t paths[REASON_TELEPORT + 1];
-    uint64_t refusals[REFUSAL_LIMIT + 1];
+    uint64_t refusals[REFUSAL_UNAUTHENTICATED + 1];
     uint64_t connects;
     uint64_t disconnects;
     // Batches, over any transport.
@@ -44,4 +44,4 @@ void metrics_count(struct metrics *metrics, const struct message *message);
 void metrics_time_plan(struct metrics *metrics, enum sim_plan_mark mark);
 
 void metrics_reply(const struct metrics *metrics, const struct sim *sim,
-                   struct http_response *response);
+                   const struct interest *interest, struct http_response *response);

@@ -29,6 +29,7 @@ struct server {
     uv_timer_t pulse;
     uv_signal_t signals[COUNT_OF(STOP_SIGNALS)];
     uint64_t epoch_ns;
+    int32_t tick_ms;
     int64_t next_tick_ms;
     // How long the loop had worked when the last tick began.
     uint64_t busy_ns;
@@ -71,10 +72,10 @@ static void on_pulse(uv_timer_t *handle)
     hub_work(server->hub, WORK_STEPS, now_ms);
     if (now_ms >= server->next_tick_ms) {
         time_tick(server, now_ms);
-        server->next_tick_ms = now_ms - now_ms % HUB_TICK_MS + HUB_TICK_MS;
+        server->next_tick_ms = now_ms - now_ms % server->tick_ms + server->tick_ms;
         udp_tend(server->udp, now_ms);
-        hub_tick(server->hub, now_ms);
     }
+    hub_tick(server->hub, now_ms);
     hub_answer(server->hub);
     udp_service(server->udp, time_ms(server));
     if (server->beside && !server->beside(server->context)) {
@@ -114,7 +115,7 @@ static void report_metrics(void *context, const struct http_request *request,
                            struct http_response *response)
 {
     (void)request;
-    metrics_reply(hub_metrics(context), hub_sim(context), response);
+    metrics_reply(hub_metrics(context), hub_sim(context), hub_interest(context), response);
 }
 
 static void start_http(struct server *server, const struct server_options *options,
@@ -147,7 +148,12 @@ struct server *server_create(const struct world *world, struct nav *nav,
         free(server);
         return NULL;
     }
-    server->hub = hub_create(world, nav, (struct hub_options){0}, error);
+    server->tick_ms = options.tick_ms > 0 ? options.tick_ms : HUB_TICK_MS;
+    struct hub_options hub_options = {
+        .tick_ms = server->tick_ms,
+        .view_range_mm = options.view_range_mm,
+    };
+    server->hub = hub_create(world, nav, hub_options, error);
     if (server->hub) {
         server->udp = udp_create(server->hub, options.address, options.port, error);
     }
@@ -170,7 +176,7 @@ void server_destroy(struct server *server)
         return;
     }
     if (server->http) {
-        hub_tick(server->hub, time_ms(server));
+        hub_flush(server->hub);
         uv_close((uv_handle_t *)&server->readable, NULL);
         uv_close((uv_handle_t *)&server->pulse, NULL);
     }

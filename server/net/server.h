@@ -11,6 +11,9 @@ struct server_options {
     uint16_t port;
     uint16_t http_port;
     struct gate gate;
+    // As in hub_options.
+    int32_t tick_ms;
+    int32_t view_range_mm;
     // What the viewer calls the world. May be NULL.
     const char *name;
 };

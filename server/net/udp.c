@@ -202,11 +202,14 @@ void udp_service(struct udp *udp, int64_t now_ms)
         enet_uint32 received = host->totalReceivedPackets;
         // No bandwidth is limited, so a join or a leave need not be announced to every peer.
         host->recalculateBandwidthLimits = 0;
-        // An oversize datagram makes it fail, with the rest still to be read.
-        bool failed = enet_host_service(host, NULL, 0) < 0;
-        has_more = failed || host->totalReceivedPackets - received >= DATAGRAMS_PER_SERVICE;
+        // Given an event to fill, it stops reading at a new connection. With none it would read on,
+        // and drop that peer's `hello` as too early, to be resent half a second later.
         ENetEvent event;
-        while (enet_host_check_events(host, &event) > 0) {
+        int result = enet_host_service(host, &event, 0);
+        // An oversize datagram makes it fail, also with the rest still to be read.
+        bool cut_short = result < 0 || (result > 0 && event.type != ENET_EVENT_TYPE_RECEIVE);
+        has_more = cut_short || host->totalReceivedPackets - received >= DATAGRAMS_PER_SERVICE;
+        for (bool got = result > 0; got || enet_host_check_events(host, &event) > 0; got = false) {
             dispatch(udp, &event, now_ms);
             has_events = true;
         }

@@ -119,12 +119,13 @@ void request_join(struct sim *sim, const struct sim_input *input)
     character->owner = input->peer;
     character->radius_mm = radius_mm;
     character->speed_mm_s = join->speed_mm_s ? join->speed_mm_s : (int32_t)max_i64(usual_mm_s, 1);
+    byte_array_set(&character->data, join->data);
     ARRAY_PUSH(peer->characters, character->id);
     tell_character(sim, SIM_EVERYONE, character);
     pilot_replan(sim, character, departure);
     tell(sim, input->peer,
          (struct message){MESSAGE_JOINED, input->message->request,
-                          .character = {character->id, radius_mm}});
+                          .character = {character->id, .radius_mm = radius_mm}});
 }
 
 // Drops whatever the character was doing: the newest command wins.
@@ -239,6 +240,12 @@ void request_command(struct sim *sim, const struct sim_input *input)
     if (input->message->type == MESSAGE_LEAVE) {
         index_array_remove(&sim->peers.items[input->peer].characters, character->id);
         request_dismiss(sim, character);
+        tell_done(sim, input->peer, input->message->request);
+        return;
+    }
+    if (input->message->type == MESSAGE_SET_DATA) {
+        byte_array_set(&character->data, input->message->command.data);
+        tell_character(sim, SIM_EVERYONE, character);
         tell_done(sim, input->peer, input->message->request);
         return;
     }

@@ -143,6 +143,9 @@ static bool put_object(struct sim *sim, const struct sim_input *input)
         }
         id = old ? id : objects_add(&sim->objects, name);
         objects_pose(&sim->objects, id, draft.obstacle, draft.patrol);
+        if (input->message->put.has_data) {
+            byte_array_set(&objects_get(&sim->objects, id)->data, input->message->put.data);
+        }
         tell_object(sim, SIM_EVERYONE, id);
         lookout_warn(sim, id);
     }

@@ -4,6 +4,7 @@ sim_lib = static_library(
   'edits.c',
   'follow.c',
   'guard.c',
+  'interest.c',
   'lookout.c',
   'objects.c',
   'paints.c',
@@ -14,6 +15,7 @@ sim_lib = static_library(
   'route.c',
   'searches.c',
   'side.c',
+  'sights.c',
   'sim.c',
   'spawns.c',
   'steer.c',
@@ -21,6 +23,7 @@ sim_lib = static_library(
   'tiles.c',
   'timers.c',
   'traffic.c',
+  'vision.c',
   'walk.c',
   dependencies: [nav_dep, proto_dep],
 )

@@ -67,6 +67,7 @@ static void finish_object(struct object *object)
     shape_release(object->obstacle.shape);
     motion_finish(&object->patrol);
     ARRAY_FREE(object->edges);
+    ARRAY_FREE(object->data);
     *object = (struct object){0};
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "nav/nav.h"
+#include "proto/bytes.h"
 #include "shared/contact.h"
 #include "sim/tiles.h"
 
@@ -18,6 +19,8 @@ struct object {
     struct motion patrol;
     // For a static object, whether each edge of its graph is passable now.
     ARRAY(bool) edges;
+    // The game's own, for whoever sees it.
+    byte_array data;
 };
 
 struct object_name {

@@ -45,6 +45,7 @@ static void destroy_character(struct character *character)
 {
     if (character) {
         itinerary_finish(&character->walks);
+        ARRAY_FREE(character->data);
         ARRAY_FREE(character->marks);
         ARRAY_FREE(character->followers);
         free(character);

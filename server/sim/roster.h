@@ -26,6 +26,8 @@ struct character {
     uint32_t owner;
     int32_t radius_mm;
     int32_t speed_mm_s;
+    // The game's own, for whoever sees it.
+    byte_array data;
     // Never empty once the character has been announced.
     itinerary walks;
     uint32_t next_seq;

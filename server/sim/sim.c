@@ -154,6 +154,7 @@ static void handle_request(struct sim *sim, const struct sim_input *input)
     case MESSAGE_SPEED:
     case MESSAGE_TELEPORT:
     case MESSAGE_FOLLOW:
+    case MESSAGE_SET_DATA:
         request_command(sim, input);
         break;
     case MESSAGE_COLLISION:

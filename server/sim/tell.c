@@ -5,20 +5,28 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void tell(const struct sim *sim, uint32_t peer, struct message message)
+static struct audience audience_of(const struct sim *sim, uint32_t peer)
 {
-    struct sim_event event = {sim->now_ms, peer, &message};
-    sim->options.emit(sim->options.context, &event);
+    return (struct audience){sim->options.emit, sim->options.context, peer};
 }
 
-void tell_character(const struct sim *sim, uint32_t peer, const struct character *character)
+static void say(const struct sim *sim, struct audience audience, struct message message)
 {
-    struct message_character shown = {character->id, character->radius_mm};
-    tell(sim, peer, (struct message){MESSAGE_CHARACTER, .character = shown});
+    struct sim_event event = {sim->now_ms, audience.peer, &message};
+    audience.emit(audience.context, &event);
 }
 
-void tell_walk(const struct sim *sim, uint32_t peer, const struct character *character,
-               const struct walk *walk)
+static struct message about_character(const struct character *character)
+{
+    struct message_character shown = {
+        .id = character->id,
+        .radius_mm = character->radius_mm,
+        .data = bytes_of(&character->data),
+    };
+    return (struct message){MESSAGE_CHARACTER, .character = shown};
+}
+
+static struct message about_walk(const struct character *character, const struct walk *walk)
 {
     struct message_path path = {
         .character = character->id,
@@ -28,10 +36,10 @@ void tell_walk(const struct sim *sim, uint32_t peer, const struct character *cha
         .teleport = walk->teleport,
         .motion = motion_plan_of(&walk->motion),
     };
-    tell(sim, peer, (struct message){MESSAGE_PATH, .path = path});
+    return (struct message){MESSAGE_PATH, .path = path};
 }
 
-void tell_object(const struct sim *sim, uint32_t peer, uint32_t id)
+static struct message about_object(const struct sim *sim, uint32_t id)
 {
     const struct object *object = objects_get(&sim->objects, id);
     struct message_object shown = {
@@ -42,14 +50,41 @@ void tell_object(const struct sim *sim, uint32_t peer, uint32_t id)
         .at = object->obstacle.at,
         .yaw_mdeg = object->obstacle.yaw_mdeg,
         .patrol = motion_plan_of(&object->patrol),
+        .data = bytes_of(&object->data),
     };
-    tell(sim, peer, (struct message){MESSAGE_OBJECT, .object = shown});
+    return (struct message){MESSAGE_OBJECT, .object = shown};
+}
+
+static struct message about_edge(const struct object *object, uint32_t index)
+{
+    struct message_edge edge = {object->name, index, object->edges.items[index]};
+    return (struct message){MESSAGE_EDGE, .edge = edge};
+}
+
+void tell(const struct sim *sim, uint32_t peer, struct message message)
+{
+    say(sim, audience_of(sim, peer), message);
+}
+
+void tell_character(const struct sim *sim, uint32_t peer, const struct character *character)
+{
+    tell(sim, peer, about_character(character));
+}
+
+void tell_walk(const struct sim *sim, uint32_t peer, const struct character *character,
+               const struct walk *walk)
+{
+    tell(sim, peer, about_walk(character, walk));
+}
+
+void tell_object(const struct sim *sim, uint32_t peer, uint32_t id)
+{
+    tell(sim, peer, about_object(sim, id));
 }
 
 void tell_edge(const struct sim *sim, uint32_t peer, const struct object *object, uint32_t index)
 {
-    struct message_edge edge = {object->name, index, object->edges.items[index]};
-    tell(sim, peer, (struct message){MESSAGE_EDGE, .edge = edge});
+    tell(sim, peer, about_edge(object, index));
 }
 
 void tell_done(const struct sim *sim, uint32_t peer, uint32_t request)
@@ -80,23 +115,25 @@ enum path_status status_of(enum nav_status status)
     return status == NAV_REACHED ? STATUS_REACHED : STATUS_PARTIAL;
 }
 
-static void show_changed_edges(const struct sim *sim, uint32_t peer, uint32_t id)
+void show_object(const struct sim *sim, struct audience audience, uint32_t id)
 {
+    say(sim, audience, about_object(sim, id));
     const struct object *object = objects_get(&sim->objects, id);
     for (uint32_t i = 0; i < object->edges.count; i++) {
         size_t model = sim->world->objects.items[id - 1].model;
         if (object->edges.items[i] != sim->world->models.items[model].edges.items[i].passable) {
-            tell_edge(sim, peer, object, i);
+            say(sim, audience, about_edge(object, i));
         }
     }
 }
 
-static void show_character(const struct sim *sim, uint32_t peer, const struct character *character)
+void show_character(const struct sim *sim, struct audience audience,
+                    const struct character *character)
 {
-    tell_character(sim, peer, character);
+    say(sim, audience, about_character(character));
     for (size_t i = 0; i < character->walks.count; i++) {
         if (itinerary_until_ms(&character->walks, i) > sim->now_ms) {
-            tell_walk(sim, peer, character, &character->walks.items[i]);
+            say(sim, audience, about_walk(character, &character->walks.items[i]));
         }
     }
 }
@@ -106,13 +143,12 @@ void sim_show(const struct sim *sim, uint32_t peer)
     paints_show(sim, peer);
     for (uint32_t id = 1; id < sim->objects.by_id.count; id++) {
         if (objects_get(&sim->objects, id)) {
-            tell_object(sim, peer, id);
-            show_changed_edges(sim, peer, id);
+            show_object(sim, audience_of(sim, peer), id);
         }
     }
     for (size_t i = 0; i < sim->roster.by_id.count; i++) {
         if (sim->roster.by_id.items[i].character) {
-            show_character(sim, peer, sim->roster.by_id.items[i].character);
+            show_character(sim, audience_of(sim, peer), sim->roster.by_id.items[i].character);
         }
     }
 }

@@ -11,6 +11,18 @@ void tell_walk(const struct sim *sim, uint32_t peer, const struct character *cha
 void tell_object(const struct sim *sim, uint32_t peer, uint32_t id);
 void tell_edge(const struct sim *sim, uint32_t peer, const struct object *object, uint32_t index);
 
+// Where the messages go that show something as it stands.
+struct audience {
+    void (*emit)(void *context, const struct sim_event *event);
+    void *context;
+    uint32_t peer;
+};
+
+// A character with the path in force and those yet to start, and an object with its changed edges.
+void show_character(const struct sim *sim, struct audience audience,
+                    const struct character *character);
+void show_object(const struct sim *sim, struct audience audience, uint32_t id);
+
 // Says nothing if the request's number is 0.
 void tell_done(const struct sim *sim, uint32_t peer, uint32_t request);
 

@@ -37,6 +37,12 @@ static uint32_t tile_of(int32_t coordinate)
     return (uint32_t)(((int64_t)coordinate - INT32_MIN) >> TILE_BITS);
 }
 
+bool tiles_are_equal(struct bounds a, struct bounds b)
+{
+    return tile_of(a.min.x) == tile_of(b.min.x) && tile_of(a.min.z) == tile_of(b.min.z) &&
+           tile_of(a.max.x) == tile_of(b.max.x) && tile_of(a.max.z) == tile_of(b.max.z);
+}
+
 static uint32_t tiles_spanned(int32_t low, int32_t high)
 {
     return (uint32_t)min_i64(tile_of(high) - tile_of(low) + 1, TILES_ACROSS);

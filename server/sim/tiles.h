@@ -14,6 +14,9 @@ enum {
     TILE_COUNT = TILES_ACROSS * TILES_ACROSS,
 };
 
+// Do both touch just the same tiles?
+bool tiles_are_equal(struct bounds a, struct bounds b);
+
 // A set of tiles. All zeros is an empty one.
 struct tile_set {
     index_array tiles;

@@ -86,7 +86,7 @@ static void owner_is_answered_at_once_and_others_in_one_batch_a_tick(void **stat
     struct inbox owner;
     struct inbox watcher;
     greet(hub, &owner, ROLE_PLAYER, false);
-    greet(hub, &watcher, ROLE_SPECTATOR, false);
+    greet(hub, &watcher, ROLE_SPECTATOR, true);
     say(hub, &owner, (struct message){.type = MESSAGE_JOIN, .request = 1});
     for (int i = 0; i < 5; i++) {
         say(hub, &owner, (struct message){MESSAGE_MOVE, .command = {1, .to = at(2, 2 + i)}});
@@ -108,7 +108,7 @@ static void late_joiner_gets_objects_changed_edges_and_paths_in_progress(void **
     say(hub, &host, (struct message){.type = MESSAGE_JOIN});
     say(hub, &host, (struct message){MESSAGE_MOVE, .command = {1, .to = at(2, 2)}});
     say(hub, &host, (struct message){MESSAGE_SET_EDGE, .edge = {"far", 1, false}});
-    greet(hub, &late, ROLE_SPECTATOR, false);
+    greet(hub, &late, ROLE_SPECTATOR, true);
     hub_tick(hub, HUB_TICK_MS);
     assert_int_equal(late.packets, 1);
     assert_int_equal(late.counts[MESSAGE_OBJECT], 2);

@@ -42,8 +42,8 @@ static void start(struct trial *trial, const struct world *world, uint64_t seed)
     struct error error;
     *trial = (struct trial){.network = {.random = seed, .faulty = true}, .witness.world = world};
     trial->nav = nav_create(world, NULL);
-    trial->network.hub =
-        hub_create(world, trial->nav, (struct hub_options){observe, budget, trial}, &error);
+    trial->network.hub = hub_create(
+        world, trial->nav, (struct hub_options){observe, budget, .context = trial}, &error);
     assert_non_null(trial->network.hub);
 }
 
@@ -96,6 +96,7 @@ static void add_player(struct trial *trial, bool silent, struct message_join joi
 {
     struct replica_options options = {.role = ROLE_PLAYER, .silent = silent};
     struct station *station = network_join(&trial->network, options, true);
+    replica_send(station->replica, (struct message){MESSAGE_VIEW, .view.everything = true});
     replica_send(station->replica, (struct message){MESSAGE_JOIN, .join = join});
 }
 
@@ -198,7 +199,7 @@ static void peers_end_with_the_servers_paths_and_nobody_enters_an_object(void **
             step(&trial);
         }
         trial.network.faulty = false;
-        network_join(&trial.network, (struct replica_options){.role = ROLE_SPECTATOR}, false);
+        network_join(&trial.network, (struct replica_options){.role = ROLE_SPECTATOR}, true);
         run_for(&trial, HEALING_MS);
         run_until_quiet(&trial);
         for (size_t i = 0; i < trial.network.stations.count; i++) {

@@ -54,8 +54,8 @@ static void start(struct run *run, const struct world *world)
     struct error error;
     run->witness.world = world;
     run->nav = nav_create(world, NULL);
-    run->sim =
-        sim_create(world, run->nav, (struct sim_options){0, emit, budget, overran, run}, &error);
+    run->sim = sim_create(world, run->nav,
+                          (struct sim_options){0, emit, budget, overran, .context = run}, &error);
     assert_non_null(run->sim);
     sim_show(run->sim, HOST);
 }

@@ -32,6 +32,12 @@ struct wend_point {
     double z;
 };
 
+// Up to 1,024 bytes of the game's own, such as a name, that reach whoever sees their bearer.
+struct wend_data {
+    const void *bytes;
+    size_t size;
+};
+
 // Connecting
 
 enum wend_role {
@@ -163,6 +169,7 @@ struct wend_object {
     const struct wend_point *patrol;
     size_t patrol_count;
     double patrol_speed;
+    struct wend_data data;
 };
 
 struct wend_pose {
@@ -188,6 +195,9 @@ bool wend_client_owns(const struct wend_client *client, uint32_t character);
 const struct wend_path *wend_client_path(struct wend_client *client, uint32_t character);
 const struct wend_object *wend_client_object(struct wend_client *client, uint32_t object);
 
+// Empty if it has none or is not in view. It is valid until the next poll.
+struct wend_data wend_client_data(const struct wend_client *client, uint32_t character);
+
 // Events
 
 // Each names the fields of struct wend_event that it sets. The others are zero.
@@ -202,9 +212,9 @@ enum wend_event_type {
     // Everything has left the view. A fresh one follows, and then WEND_EVENT_READY.
     WEND_EVENT_RESET = 5,
 
-    // One came into view: `character`, `radius`.
+    // One came into view, or its data changed: `character`, `radius`, `data`.
     WEND_EVENT_CHARACTER = 6,
-    // `character`.
+    // `character`, and `out_of_view` if it is still in the world.
     WEND_EVENT_CHARACTER_GONE = 7,
     // `character`, `seq`, `status`, `path`.
     WEND_EVENT_PATH = 8,
@@ -214,7 +224,7 @@ enum wend_event_type {
     WEND_EVENT_COLLISION = 10,
     // One is new or changed: `object_id`, `object`.
     WEND_EVENT_OBJECT = 11,
-    // `object_id`.
+    // `object_id`, and `out_of_view` if it is still in the world.
     WEND_EVENT_OBJECT_GONE = 12,
     // An edge opened or closed: `text` (its object's name), `edge`, `passable`.
     WEND_EVENT_EDGE = 13,
@@ -275,6 +285,8 @@ struct wend_event {
     const struct wend_object *object;
     struct wend_point far_corner;
     double cost;
+    struct wend_data data;
+    bool out_of_view;
 };
 
 // The oldest unread event, or NULL. It and all that it points to are valid until the next call of
@@ -294,11 +306,21 @@ struct wend_join_options {
     // Rounded up to a size that the server has prepared.
     double radius;
     double speed;
+    struct wend_data data;
 };
 
 // Creates a character that this client owns: WEND_EVENT_JOINED. `options` may be NULL.
 uint32_t wend_client_join(struct wend_client *client, const struct wend_join_options *options);
 uint32_t wend_client_leave(struct wend_client *client, uint32_t character);
+uint32_t wend_client_set_data(struct wend_client *client, uint32_t character,
+                              struct wend_data data);
+
+// Sees for `range` (0 is the server's default) round its own characters, and round `at` unless that
+// is NULL. A player may only shorten its range. Call it before the first poll to shape the first
+// view.
+uint32_t wend_client_view(struct wend_client *client, const struct wend_point *at, double range);
+// Sees the whole world, as a host does at first.
+uint32_t wend_client_view_everything(struct wend_client *client);
 
 uint32_t wend_client_move(struct wend_client *client, uint32_t character, struct wend_point to);
 // Walks in a direction, sliding along what it meets, until the next command. (0, 0) stops.
@@ -324,6 +346,7 @@ struct wend_put {
     const struct wend_point *patrol;
     size_t patrol_count;
     double patrol_speed;
+    const struct wend_data *data;
 };
 
 // Creates or changes a dynamic object.
