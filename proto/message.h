@@ -66,6 +66,10 @@ enum message_type {
     MESSAGE_PAINT = 20,
     MESSAGE_VIEW = 21,
     MESSAGE_SET_DATA = 22,
+    // These three control a recording that is being played.
+    MESSAGE_PLAY = 32,
+    MESSAGE_SEEK = 33,
+    MESSAGE_SKIP = 34,
 
     // From the server.
     MESSAGE_WELCOME = 64,
@@ -89,6 +93,8 @@ enum message_type {
     MESSAGE_HIT = 79,
     MESSAGE_ROUTE = 80,
     MESSAGE_CELLS = 81,
+    MESSAGE_TIMELINE = 92,
+    MESSAGE_MARK = 93,
 };
 
 enum role {
@@ -142,6 +148,8 @@ enum refusal {
     REFUSAL_LIMIT = 6,
     // The token is missing, forged or expired, or the connection's encryption is missing or broken.
     REFUSAL_UNAUTHENTICATED = 7,
+    // The server could not write an edit to its disk.
+    REFUSAL_NOT_STORED = 8,
 };
 
 enum form_kind {
@@ -296,6 +304,7 @@ struct message_welcome {
 };
 
 // Sets the client's clock at once, backwards too. `welcome` implies one at PROTO_RATE_ONE.
+// `play` uses only the rate, and `seek` and `mark` only the time.
 struct message_clock {
     int64_t time_ms;
     // Server milliseconds a real second. 0 is paused.
@@ -378,6 +387,17 @@ struct message_route {
     struct point_list points;
 };
 
+// `timeline` gives the span of a recording that is being played.
+struct message_timeline {
+    int64_t start_ms;
+    int64_t end_ms;
+};
+
+// `skip` goes to just before the next collision, or the last one.
+struct message_skip {
+    bool back;
+};
+
 struct message {
     enum message_type type;
     // The client's number for a request, and the same number on its answer. Every message from a
@@ -404,6 +424,8 @@ struct message {
         struct message_point point;
         struct message_hit hit;
         struct message_route route;
+        struct message_timeline timeline;
+        struct message_skip skip;
     };
 };
 

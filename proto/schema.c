@@ -110,6 +110,12 @@ static const struct schema SCHEMAS[] = {
         {"everything", SLOT_BOOL, AT(view.everything), RARE}),
     [MESSAGE_SET_DATA] = SCHEMA("set_data", COMMAND,
         {"data", SLOT_DATA, AT(command.data)}),
+    [MESSAGE_PLAY] = SCHEMA("play", REQUEST,
+        {"rate", INT32(0, PROTO_RATE_LIMIT), AT(clock.rate)}),
+    [MESSAGE_SEEK] = SCHEMA("seek", REQUEST,
+        {"time", TIME, AT(clock.time_ms)}),
+    [MESSAGE_SKIP] = SCHEMA("skip", REQUEST,
+        {"back", SLOT_BOOL, AT(skip.back), OPTIONAL}),
 
     [MESSAGE_WELCOME] = SCHEMA("welcome",
         {"version", NUMBER, AT(welcome.version)},
@@ -168,6 +174,11 @@ static const struct schema SCHEMAS[] = {
     [MESSAGE_ROUTE] = SCHEMA("route", REQUEST,
         {"status", CODE, AT(route.status)},
         {"waypoints", SLOT_WAYPOINTS, AT(route.points)}),
+    [MESSAGE_TIMELINE] = SCHEMA("timeline",
+        {"start", TIME, AT(timeline.start_ms)},
+        {"end", TIME, AT(timeline.end_ms)}),
+    [MESSAGE_MARK] = SCHEMA("mark",
+        {"time", TIME, AT(clock.time_ms)}),
 };
 // clang-format on
 

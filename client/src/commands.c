@@ -255,3 +255,18 @@ uint32_t wend_client_find_route(struct wend_client *client, struct wend_point fr
     return ask(client, MESSAGE_FIND_ROUTE, from, radius,
                (struct message_query){.to = place(to), .exact = exact});
 }
+
+uint32_t wend_client_play(struct wend_client *client, double rate)
+{
+    return submit(client, (struct message){MESSAGE_PLAY, .clock.rate = milli_or_default(rate)});
+}
+
+uint32_t wend_client_seek(struct wend_client *client, int64_t time_ms)
+{
+    return submit(client, (struct message){MESSAGE_SEEK, .clock.time_ms = time_ms});
+}
+
+uint32_t wend_client_skip(struct wend_client *client, bool back)
+{
+    return submit(client, (struct message){MESSAGE_SKIP, .skip.back = back});
+}

@@ -133,6 +133,11 @@ static struct wend_event message_event(struct exhibit *exhibit, const struct mes
     case MESSAGE_CLOCK:
         return (struct wend_event){WEND_EVENT_CLOCK, .time_ms = message->clock.time_ms,
                                    .rate = (double)message->clock.rate / PROTO_RATE_ONE};
+    case MESSAGE_TIMELINE:
+        return (struct wend_event){WEND_EVENT_TIMELINE, .time_ms = message->timeline.start_ms,
+                                   .end_ms = message->timeline.end_ms};
+    case MESSAGE_MARK:
+        return (struct wend_event){WEND_EVENT_MARK, .time_ms = message->clock.time_ms};
     case MESSAGE_CHARACTER:
         return (struct wend_event){WEND_EVENT_CHARACTER, .character = message->character.id,
                                    .radius = from_milli(message->character.radius_mm),

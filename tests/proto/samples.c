@@ -37,6 +37,9 @@ const struct message SAMPLES[] = {
     {MESSAGE_FIND_ROUTE, 16, .query = {400, {1, 2, 3}, .to = {4, 5, 6}, .exact = true}},
     {MESSAGE_VIEW, 17, .view = {20000, true, .at = {1, 2, 3}}},
     {MESSAGE_SET_DATA, 18, .command = {7, .data = {(const uint8_t *)"Ada", 3}}},
+    {MESSAGE_PLAY, 17, .clock.rate = 2000},
+    {MESSAGE_SEEK, 18, .clock.time_ms = 60000},
+    {MESSAGE_SKIP, 19, .skip.back = true},
     {MESSAGE_WELCOME, .welcome = {1, ROLE_HOST, 5000, 1800, "f0"}},
     {MESSAGE_PONG, .ping = {1000, 5020}},
     {MESSAGE_CLOCK, .clock = {60000, 500}},
@@ -62,6 +65,8 @@ const struct message SAMPLES[] = {
     {MESSAGE_POINT, 13, .point = {true, {1, 0, 3}}},
     {MESSAGE_HIT, 14, .hit = {HIT_OBJECT, {2, 0, 4}, {0, -1}, 3}},
     {MESSAGE_ROUTE, 16, .route = {STATUS_PARTIAL, {WALK, 2}}},
+    {MESSAGE_TIMELINE, .timeline = {0, 60000}},
+    {MESSAGE_MARK, .clock.time_ms = 5600},
 };
 
 const size_t SAMPLE_COUNT = COUNT_OF(SAMPLES);

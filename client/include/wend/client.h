@@ -228,6 +228,10 @@ enum wend_event_type {
     WEND_EVENT_OBJECT_GONE = 12,
     // An edge opened or closed: `text` (its object's name), `edge`, `passable`.
     WEND_EVENT_EDGE = 13,
+    // The server plays a recording, from `time_ms` to `end_ms`.
+    WEND_EVENT_TIMELINE = 32,
+    // That recording has a collision at `time_ms`.
+    WEND_EVENT_MARK = 33,
 
     // The rest are answers, and set `request`.
     WEND_EVENT_DONE = 14,
@@ -253,6 +257,7 @@ enum wend_refusal {
     WEND_REFUSAL_NOT_FOUND = 4,
     WEND_REFUSAL_NO_START = 5,
     WEND_REFUSAL_LIMIT = 6,
+    WEND_REFUSAL_NOT_STORED = 8,
 };
 
 enum wend_hit {
@@ -287,6 +292,7 @@ struct wend_event {
     double cost;
     struct wend_data data;
     bool out_of_view;
+    int64_t end_ms;
 };
 
 // The oldest unread event, or NULL. It and all that it points to are valid until the next call of
@@ -374,6 +380,14 @@ uint32_t wend_client_cast(struct wend_client *client, struct wend_point from, st
 // A path that nobody walks: WEND_EVENT_ROUTE. `exact` asks for the optimum, whatever it costs.
 uint32_t wend_client_find_route(struct wend_client *client, struct wend_point from,
                                 struct wend_point to, double radius, bool exact);
+
+// Controls for a server that plays a recording. They act for all of its clients.
+
+// Plays at a rate of up to 1,000, where 1 is real time and 0 is paused.
+uint32_t wend_client_play(struct wend_client *client, double rate);
+uint32_t wend_client_seek(struct wend_client *client, int64_t time_ms);
+// Goes to just before the next collision, or the one before.
+uint32_t wend_client_skip(struct wend_client *client, bool back);
 
 #ifdef __cplusplus
 }
