@@ -53,10 +53,15 @@ static size_t keep_borrowed(struct message *message, void *memory)
     return block.size;
 }
 
-struct message *message_copy(const struct message *message)
+size_t message_copy_size(const struct message *message)
 {
     struct message measured = *message;
-    struct message *copy = memory_resize(NULL, keep_borrowed(&measured, NULL), 1);
+    return keep_borrowed(&measured, NULL);
+}
+
+struct message *message_copy(const struct message *message)
+{
+    struct message *copy = memory_resize(NULL, message_copy_size(message), 1);
     *copy = *message;
     keep_borrowed(copy, copy);
     return copy;

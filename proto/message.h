@@ -436,6 +436,7 @@ static inline bool message_is_from_client(enum message_type type)
 
 // A copy that owns its texts and points, all in one block. Release it with free().
 struct message *message_copy(const struct message *message);
+size_t message_copy_size(const struct message *message);
 
 // The names that the protocol's document and JSON output use. A value with none gives "unknown".
 const char *message_type_name(enum message_type type);

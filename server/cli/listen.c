@@ -63,8 +63,10 @@ static bool resolve(struct listener *listener, struct error *error)
     uv_ip4_name((const struct sockaddr_in *)found->ai_addr, listener->address,
                 sizeof listener->address);
     freeaddrinfo(found);
-    return listener->open || strncmp(listener->address, "127.", 4) == 0 ||
-           error_set(error, "--bind %s lets in other machines; add --open if you mean that",
+    return listener->open || listener->policy.key || strncmp(listener->address, "127.", 4) == 0 ||
+           error_set(error,
+                     "--bind %s lets in other machines; add --key to ask them for "
+                     "tokens, or --open to let anyone in",
                      listener->address);
 }
 
@@ -77,6 +79,7 @@ static struct server_options choose_options(const struct listener *listener, con
         .port = (uint16_t)listener->port,
         .http_port = (uint16_t)listener->http_port,
         .gate = listener->gate,
+        .policy = listener->policy,
         .tick_ms = MS_PER_S / listener->tick_rate_hz,
         .view_range_mm = listener->view_range_mm,
         .name = slash ? slash + 1 : path,

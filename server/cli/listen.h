@@ -20,6 +20,7 @@ struct listener {
     bool any_port_will_do;
     bool open;
     struct gate gate;
+    struct policy policy;
     // An `enum nav_planner`.
     int planner;
     int32_t tick_rate_hz;

@@ -6,6 +6,8 @@ static const struct cli_command commands[] = {
     {"serve", "Serve a world to clients", command_serve},
     {"path", "Plan one path, or a batch, without a server", command_path},
     {"check", "Validate a world, report on it and draw it", command_check},
+    {"key", "Make a server's key", command_key},
+    {"token", "Issue a token for joining a server", command_token},
 };
 
 int main(int argc, char **argv)

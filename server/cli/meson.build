@@ -1,9 +1,11 @@
 wend_sources = files(
+  'access.c',
   'answer.c',
   'bake.c',
   'batch.c',
   'check.c',
   'demo.c',
+  'key.c',
   'listen.c',
   'main.c',
   'path.c',
@@ -16,5 +18,6 @@ wend_sources = files(
   'stagehand.c',
   'steering.c',
   'svg.c',
+  'token.c',
 )
 wend_dependencies = [cli_dep, load_dep, nav_dep, net_dep, worlds_dep, bots_dep]

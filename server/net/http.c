@@ -176,6 +176,9 @@ static bool serve(const struct http *http, struct visit *visit, struct lws *conn
         return http->stopping || websocket_receive(&visit->socket, input, time_ms(http));
     case LWS_CALLBACK_SERVER_WRITEABLE:
         return websocket_write(&visit->socket);
+    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
+        visit->socket.for_good = true;
+        return true;
     case LWS_CALLBACK_CLOSED:
     case LWS_CALLBACK_CLOSED_HTTP:
     case LWS_CALLBACK_HTTP_DROP_PROTOCOL:

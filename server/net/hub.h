@@ -4,6 +4,7 @@
 // the peer's own request goes out at the next hub_answer instead.
 #pragma once
 
+#include "net/access/policy.h"
 #include "net/metrics.h"
 #include "proto/batch.h"
 #include "sim/interest.h"
@@ -11,7 +12,15 @@
 enum {
     HUB_TICK_MS = 50,
     HUB_HELLO_TIMEOUT_MS = 10 * 1000,
+    // What any peer but a host may send.
+    HUB_MESSAGES_PER_S = 250,
+    HUB_MESSAGE_BURST = 1000,
+    HUB_BYTES_PER_S = 128 << 10,
+    // The processor time that a peer's requests may take on end.
+    HUB_WORK_BURST_US = 25 * 1000,
 };
+
+#define HUB_OVERSIZE_CAUSE "a batch may have 64 KiB"
 
 // How to reach one peer. Neither function may call back into the hub.
 struct hub_line {
@@ -20,8 +29,12 @@ struct hub_line {
     // Ends the connection once all that was sent has arrived. The hub has forgotten the peer.
     void (*close)(void *context);
     void *context;
-    // It may do everything, whatever role it asks for. Others are players or spectators.
+    // Unless the server has a key, it may do everything, whatever role it asks for.
     bool trusted;
+    // IPv4, in the machine's own byte order. 0, like loopback, is under no limit for an address.
+    uint32_t address;
+    // Its encryption is left to a proxy on this machine.
+    bool sheltered;
 };
 
 struct hub_options {
@@ -33,6 +46,11 @@ struct hub_options {
     // For both, 0 is the default.
     int32_t tick_ms;
     int32_t view_range_mm;
+    struct policy policy;
+    // Seconds since 1970. A policy with a key needs it.
+    int64_t (*unix_s)(void);
+    // The processor time of this thread. If NULL, requests never wait for their share of it.
+    int64_t (*cpu_us)(void);
 };
 
 struct hub;
@@ -43,14 +61,20 @@ struct hub *hub_create(const struct world *world, struct nav *nav, struct hub_op
 void hub_destroy(struct hub *hub);
 
 const struct sim *hub_sim(const struct hub *hub);
+const struct policy *hub_policy(const struct hub *hub);
 // Transports and the loop add their own counts.
 struct metrics *hub_metrics(struct hub *hub);
 const struct interest *hub_interest(const struct hub *hub);
 
-// Returns the peer's number, which is used again after it has gone.
+// Returns the connection's number, which is used again after it has gone.
 uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms);
-void hub_disconnect(struct hub *hub, uint32_t peer, int64_t now_ms);
-void hub_receive(struct hub *hub, uint32_t peer, struct bytes packet, int64_t now_ms);
+void hub_receive(struct hub *hub, uint32_t caller, struct bytes packet, int64_t now_ms);
+
+// A connection ends in one of three ways. The client leaves, and its characters with it. It is
+// lost, and they wait for the grace period. Or it is told a cause, its line is closed, and they go.
+void hub_disconnect(struct hub *hub, uint32_t caller, int64_t now_ms);
+void hub_drop(struct hub *hub, uint32_t caller, int64_t now_ms);
+void hub_turn_away(struct hub *hub, uint32_t caller, struct message_error cause, int64_t now_ms);
 
 // Advances the simulation, and works on hard plans for about `budget_steps`.
 void hub_work(struct hub *hub, int64_t budget_steps, int64_t now_ms);

@@ -3,12 +3,17 @@ net_dependencies = [access_dep, enet_dep, uv_dep, websockets_dep]
 subdir('web')
 net_lib = static_library(
   'wend-net',
+  'backlog.c',
+  'callers.c',
   'http.c',
   'hub.c',
   'log.c',
   'metrics.c',
+  'pace.c',
   'port.c',
+  'screen.c',
   'server.c',
+  'sessions.c',
   'udp.c',
   web_sources,
   dependencies: net_dependencies,

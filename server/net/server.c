@@ -8,6 +8,7 @@
 
 #include <assert.h>
 #include <signal.h>
+#include <time.h>
 
 enum {
     // Hard plans get about half of the time between two services.
@@ -40,6 +41,18 @@ struct server {
 static int64_t time_ms(const struct server *server)
 {
     return (int64_t)((uv_hrtime() - server->epoch_ns) / NS_PER_MS);
+}
+
+static int64_t unix_s(void)
+{
+    return time(NULL);
+}
+
+static int64_t cpu_us(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (int64_t)time.tv_sec * 1000 * 1000 + time.tv_nsec / 1000;
 }
 
 static void on_readable(uv_poll_t *handle, int status, int events)
@@ -152,6 +165,9 @@ struct server *server_create(const struct world *world, struct nav *nav,
     struct hub_options hub_options = {
         .tick_ms = server->tick_ms,
         .view_range_mm = options.view_range_mm,
+        .policy = options.policy,
+        .unix_s = unix_s,
+        .cpu_us = cpu_us,
     };
     server->hub = hub_create(world, nav, hub_options, error);
     if (server->hub) {

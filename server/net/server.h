@@ -11,6 +11,7 @@ struct server_options {
     uint16_t port;
     uint16_t http_port;
     struct gate gate;
+    struct policy policy;
     // As in hub_options.
     int32_t tick_ms;
     int32_t view_range_mm;

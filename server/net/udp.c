@@ -1,6 +1,9 @@
 #include "net/udp.h"
 
-#include <enet/enet.h>
+#include "net/backlog.h"
+#include "net/log.h"
+#include "net/screen.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -11,59 +14,121 @@ enum {
     // The default of 256 KiB overflows with the acknowledgements of one tick to thousands of peers.
     SOCKET_BUFFER_BYTES = 4 << 20,
     WAITING_DATA_BYTES = 16 * PROTO_CLIENT_BATCH_LIMIT,
-    // A connection that is never completed would hold its slot for half a minute.
-    HALF_OPEN_TIMEOUT_MS = 3000,
     GOODBYE_MS = 500,
-    LOOPBACK_NETWORK = 127,
+    // ENet ignores a connect beyond its own limit for an address. These get to hear the cause.
+    SPARE_SLOTS_PER_ADDRESS = 8,
+    // Packets that come before their turn wait in ENet, and empty ones count towards no limit.
+    EARLY_PACKET_LIMIT = 8192,
+};
+
+// What the screen has seen of one connection.
+struct conduct {
+    enet_uint32 connect_id;
+    // ENet raises the same event for a farewell and for a timeout.
+    bool said_goodbye;
+    struct message_error offence;
 };
 
 // The server's side of one ENet peer.
 struct connection {
+    struct udp *udp;
     ENetPeer *enet;
     // Whether the hub has it, and under what number.
     bool joined;
-    uint32_t peer;
-    // ENet's queues have no bound, and no count of their own.
-    size_t queued_bytes;
+    uint32_t caller;
+    struct conduct conduct;
+    struct backlog backlog;
     int64_t caught_up_ms;
+    // It is listed in `backlogged`.
+    bool is_listed;
+    // Who had the slot at the last tick, and since when it has been unsettled.
+    enet_uint32 tended_id;
+    int64_t settled_ms;
 };
 
 struct udp {
     struct hub *hub;
     ENetHost *host;
+    // No slot was free at the last tick.
+    bool crowded;
+    ARRAY(struct connection *) backlogged;
     struct connection connections[ENET_PROTOCOL_MAXIMUM_PEER_ID];
 };
-
-static void count_delivered(ENetPacket *packet)
-{
-    struct connection *connection = packet->userData;
-    connection->queued_bytes -= packet->dataLength;
-}
 
 static void send_packet(void *context, struct bytes bytes)
 {
     struct connection *connection = context;
-    ENetHost *host = connection->enet->host;
-    ENetPacket *packet = enet_packet_create(bytes.data, bytes.size, ENET_PACKET_FLAG_RELIABLE);
-    if (!packet) {
-        abort();
+    backlog_send(&connection->backlog, connection->enet, bytes);
+    if (connection->backlog.held.count > 0 && !connection->is_listed) {
+        connection->is_listed = true;
+        ARRAY_PUSH(connection->udp->backlogged, connection);
     }
-    packet->userData = connection;
-    packet->freeCallback = count_delivered;
-    connection->queued_bytes += bytes.size;
-    // ENet has one limit for both directions.
-    host->maximumPacketSize = PROTO_SERVER_BATCH_LIMIT;
-    if (enet_peer_send(connection->enet, 0, packet) != 0) {
-        enet_packet_destroy(packet);
+}
+
+static void feed_backlogs(struct udp *udp)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < udp->backlogged.count; i++) {
+        struct connection *connection = udp->backlogged.items[i];
+        backlog_feed(&connection->backlog, connection->enet, BACKLOG_FED_BYTES);
+        connection->is_listed = connection->backlog.held.count > 0;
+        if (connection->is_listed) {
+            udp->backlogged.items[kept++] = connection;
+        }
     }
-    host->maximumPacketSize = PROTO_CLIENT_BATCH_LIMIT;
+    udp->backlogged.count = kept;
 }
 
 static void close_connection(void *context)
 {
     struct connection *connection = context;
     connection->joined = false;
+    backlog_feed(&connection->backlog, connection->enet, UDP_BACKLOG_BYTES);
+    backlog_clear(&connection->backlog);
     enet_peer_disconnect_later(connection->enet, 0);
+}
+
+static bool is_from(const ENetPeer *enet, const struct screening *screening)
+{
+    const ENetAddress *sender = &enet->host->receivedAddress;
+    return enet->state != ENET_PEER_STATE_DISCONNECTED && sender->host == enet->address.host &&
+           sender->port == enet->address.port && screening->session == enet->incomingSessionID;
+}
+
+static int intercept(ENetHost *host, ENetEvent *event)
+{
+    (void)event;
+    struct udp *udp = host->peers[0].data;
+    struct screening screening = screen_datagram(host->receivedData, host->receivedDataLength);
+    if (screening.offence.text) {
+        host->receivedDataLength = screening.sound_size;
+    }
+    if (screening.connects) {
+        host->duplicatePeers =
+            address_is_loopback(ENET_NET_TO_HOST_32(host->receivedAddress.host))
+                ? host->peerCount
+                : (size_t)hub_policy(udp->hub)->address_limit + SPARE_SLOTS_PER_ADDRESS;
+    }
+    if (screening.slot < host->peerCount && is_from(&host->peers[screening.slot], &screening)) {
+        struct conduct *conduct = &udp->connections[screening.slot].conduct;
+        if (conduct->connect_id != host->peers[screening.slot].connectID) {
+            *conduct = (struct conduct){.connect_id = host->peers[screening.slot].connectID};
+        }
+        conduct->said_goodbye = conduct->said_goodbye || screening.disconnects;
+        conduct->offence = conduct->offence.text ? conduct->offence : screening.offence;
+    }
+    return 0;
+}
+
+static void enlarge_buffer(ENetSocket socket, ENetSocketOption option, int name, const char *cap)
+{
+    int size = 0;
+    enet_socket_set_option(socket, option, SOCKET_BUFFER_BYTES);
+    getsockopt(socket, SOL_SOCKET, name, &size, &(socklen_t){sizeof size});
+    if (size < SOCKET_BUFFER_BYTES) {
+        log_write(LOG_INFO, "a socket buffer has %d bytes; for thousands of clients, set %s to %d",
+                  size, cap, SOCKET_BUFFER_BYTES);
+    }
 }
 
 struct udp *udp_create(struct hub *hub, const char *address, uint16_t port, struct error *error)
@@ -79,14 +144,17 @@ struct udp *udp_create(struct hub *hub, const char *address, uint16_t port, stru
         error_set(error, "cannot listen on %s:%u (UDP): %s", address, port, strerror(errno));
         return NULL;
     }
-    host->maximumPacketSize = PROTO_CLIENT_BATCH_LIMIT;
+    host->intercept = intercept;
+    host->maximumPacketSize = SCREEN_PACKET_LIMIT;
     host->maximumWaitingData = WAITING_DATA_BYTES;
-    enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
-    enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
+    enlarge_buffer(host->socket, ENET_SOCKOPT_RCVBUF, SO_RCVBUF, "net.core.rmem_max");
+    enlarge_buffer(host->socket, ENET_SOCKOPT_SNDBUF, SO_SNDBUF, "net.core.wmem_max");
     struct udp *udp = memory_alloc(1, sizeof *udp);
     udp->hub = hub;
     udp->host = host;
+    host->peers[0].data = udp;
     for (size_t i = 0; i < host->peerCount; i++) {
+        udp->connections[i].udp = udp;
         udp->connections[i].enet = &host->peers[i];
     }
     return udp;
@@ -108,7 +176,7 @@ void udp_destroy(struct udp *udp)
         return;
     }
     for (size_t i = 0; i < udp->host->peerCount; i++) {
-        enet_peer_disconnect_later(&udp->host->peers[i], 0);
+        close_connection(&udp->connections[i]);
     }
     enet_uint32 began_ms = enet_time_get();
     while (has_peers(udp->host) && enet_time_get() - began_ms < GOODBYE_MS) {
@@ -123,6 +191,7 @@ void udp_destroy(struct udp *udp)
     }
     enet_host_destroy(udp->host);
     enet_deinitialize();
+    ARRAY_FREE(udp->backlogged);
     free(udp);
 }
 
@@ -138,26 +207,30 @@ int udp_socket(const struct udp *udp)
 
 static void leave(struct udp *udp, struct connection *connection, int64_t now_ms)
 {
-    if (connection->joined) {
-        hub_disconnect(udp->hub, connection->peer, now_ms);
-        connection->joined = false;
+    if (connection->joined && connection->conduct.said_goodbye) {
+        hub_disconnect(udp->hub, connection->caller, now_ms);
+    } else if (connection->joined) {
+        hub_drop(udp->hub, connection->caller, now_ms);
     }
+    connection->joined = false;
+    backlog_clear(&connection->backlog);
 }
 
 static void arrive(struct udp *udp, struct connection *connection, int64_t now_ms)
 {
     ENetPeer *enet = connection->enet;
+    uint32_t address = ENET_NET_TO_HOST_32(enet->address.host);
     struct hub_line line = {
         .send = send_packet,
         .close = close_connection,
         .context = connection,
-        .trusted = ENET_NET_TO_HOST_32(enet->address.host) >> 24 == LOOPBACK_NETWORK,
+        .trusted = address_is_loopback(address),
+        .address = address,
     };
-    // Back to the usual timeouts. And a busy server must not be taken for a congested network.
-    enet_peer_timeout(enet, 0, 0, 0);
+    // A busy server must not be taken for a congested network.
     enet->packetThrottleDeceleration = 0;
     leave(udp, connection, now_ms);
-    connection->peer = hub_connect(udp->hub, line, now_ms);
+    connection->caller = hub_connect(udp->hub, line, now_ms);
     connection->joined = true;
     connection->caught_up_ms = now_ms;
 }
@@ -172,7 +245,7 @@ static void dispatch(struct udp *udp, const ENetEvent *event, int64_t now_ms)
     } else if (event->type == ENET_EVENT_TYPE_RECEIVE) {
         if (connection->joined) {
             struct bytes packet = {event->packet->data, event->packet->dataLength};
-            hub_receive(udp->hub, connection->peer, packet, now_ms);
+            hub_receive(udp->hub, connection->caller, packet, now_ms);
         }
         enet_packet_destroy(event->packet);
     }
@@ -214,6 +287,7 @@ void udp_service(struct udp *udp, int64_t now_ms)
             has_events = true;
         }
     }
+    feed_backlogs(udp);
     if (has_events) {
         hub_answer(udp->hub);
         enet_host_flush(host);
@@ -221,18 +295,44 @@ void udp_service(struct udp *udp, int64_t now_ms)
     take_counts(host, hub_metrics(udp->hub));
 }
 
+static void tend_joined(struct udp *udp, struct connection *connection, int64_t now_ms)
+{
+    ENetPeer *enet = connection->enet;
+    if (enet->channels &&
+        enet_list_size(&enet->channels[0].incomingReliableCommands) > EARLY_PACKET_LIMIT) {
+        connection->conduct.offence =
+            (struct message_error){REFUSAL_LIMIT, "too many packets came before their turn"};
+    }
+    if (connection->conduct.offence.text) {
+        hub_turn_away(udp->hub, connection->caller, connection->conduct.offence, now_ms);
+    } else if (connection->backlog.bytes <= UDP_BACKLOG_BYTES) {
+        connection->caught_up_ms = now_ms;
+    } else if (now_ms - connection->caught_up_ms > UDP_BACKLOG_MS) {
+        log_write(LOG_WARN, "connection %u is dropped: it reads too slowly", connection->caller);
+        leave(udp, connection, now_ms);
+        enet_peer_disconnect_now(enet, PROTO_DISCONNECT_BEHIND);
+    }
+}
+
+// A slot is unsettled until its handshake is complete, and from its farewell on. Left to ENet, a
+// peer could keep one so for half a minute, or for ever, and raise no event.
 void udp_tend(struct udp *udp, int64_t now_ms)
 {
+    int64_t patience_ms = udp->crowded ? UDP_CROWDED_UNSETTLED_MS : UDP_UNSETTLED_MS;
+    udp->crowded = true;
     for (size_t i = 0; i < udp->host->peerCount; i++) {
         struct connection *connection = &udp->connections[i];
-        if (connection->enet->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
-            enet_peer_timeout(connection->enet, 0, HALF_OPEN_TIMEOUT_MS, HALF_OPEN_TIMEOUT_MS);
+        ENetPeer *enet = connection->enet;
+        bool is_free = enet->state == ENET_PEER_STATE_DISCONNECTED;
+        udp->crowded = udp->crowded && !is_free;
+        if (is_free || connection->joined || connection->tended_id != enet->connectID) {
+            connection->tended_id = enet->connectID;
+            connection->settled_ms = now_ms;
         }
-        if (connection->queued_bytes <= UDP_BACKLOG_BYTES) {
-            connection->caught_up_ms = now_ms;
-        } else if (now_ms - connection->caught_up_ms > UDP_BACKLOG_MS) {
-            leave(udp, connection, now_ms);
-            enet_peer_disconnect_now(connection->enet, 0);
+        if (connection->joined) {
+            tend_joined(udp, connection, now_ms);
+        } else if (now_ms - connection->settled_ms > patience_ms) {
+            enet_peer_disconnect_now(enet, 0);
         }
     }
 }

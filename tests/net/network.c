@@ -51,7 +51,7 @@ struct station *network_join(struct network *network, struct replica_options opt
     station->down.delay_ms = random_between(&network->random, 50, 300);
     station->clock_offset_us = random_between(&network->random, 0, (int64_t)1 << 44);
     station->clock_drift = random_between(&network->random, -2000, 2000);
-    struct hub_line line = {send_down, close_station, station, trusted};
+    struct hub_line line = {send_down, close_station, station, .trusted = trusted};
     station->peer = hub_connect(network->hub, line, network->now_ms);
     ARRAY_PUSH(network->stations, station);
     return station;

@@ -129,7 +129,7 @@ class Http(unittest.TestCase):
         text.send(b"hello", TEXT)
         self.assertEqual(text.close_code(), 1003)
         large.send(bytes(65535), final=False)
-        large.send(bytes(2), CONTINUATION)
+        large.send(bytes(100), CONTINUATION)
         self.assertEqual(large.close_code(), 1009)
         for peer, packet in (empty, b""), (garbled, b"\xc1"):
             peer.send(packet)

@@ -62,7 +62,8 @@ static void hang_up(void *context)
 static void dial(struct hub *hub, struct inbox *inbox, bool trusted)
 {
     *inbox = (struct inbox){0};
-    inbox->peer = hub_connect(hub, (struct hub_line){receive, hang_up, inbox, trusted}, 0);
+    inbox->peer =
+        hub_connect(hub, (struct hub_line){receive, hang_up, inbox, .trusted = trusted}, 0);
 }
 
 static void say(struct hub *hub, const struct inbox *inbox, struct message message)

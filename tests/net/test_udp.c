@@ -158,15 +158,18 @@ static void peer_that_does_not_read_is_dropped(void **state)
     struct batch batch = {0};
     char name[PROTO_NAME_LIMIT + 1];
     snprintf(name, sizeof name, "%0*d", PROTO_NAME_LIMIT, 0);
-    for (int i = 0; i < UDP_BACKLOG_BYTES / PROTO_NAME_LIMIT; i++) {
+    while (batch_size(&batch) < PROTO_CLIENT_BATCH_LIMIT / 2) {
         batch_add(&batch, &(struct message){MESSAGE_REMOVE, .remove = {name}});
     }
-    hub_receive(bench->hub, 0, batch_bytes(&batch), 0);
-    hub_answer(bench->hub);
+    for (size_t sent = 0; sent < UDP_BACKLOG_BYTES; sent += batch_size(&batch)) {
+        hub_receive(bench->hub, 0, batch_bytes(&batch), 0);
+        hub_answer(bench->hub);
+    }
     batch_finish(&batch);
     udp_tend(bench->udp, UDP_BACKLOG_MS);
     assert_int_equal(bench->departures, 0);
     udp_tend(bench->udp, UDP_BACKLOG_MS + 1);
+    hub_tick(bench->hub, UDP_BACKLOG_MS + 1 + POLICY_GRACE_MS);
     assert_int_equal(bench->departures, 1);
 }
 

@@ -1,6 +1,7 @@
 access_lib = static_library(
   'wend-access',
   'key.c',
+  'policy.c',
   'token.c',
   c_args: fuzz_arguments,
   dependencies: [sim_dep, cli_dep],

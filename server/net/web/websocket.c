@@ -1,5 +1,6 @@
 #include "net/web/websocket.h"
 
+#include "net/screen.h"
 #include "net/udp.h"
 
 #include <libwebsockets.h>
@@ -65,20 +66,25 @@ static void close_when_sent(void *context)
 void websocket_open(struct websocket *socket, struct lws *connection, struct hub *hub, bool trusted,
                     int64_t now_ms)
 {
+    struct sockaddr_in peer = {0};
+    getpeername(lws_get_socket_fd(connection), (struct sockaddr *)&peer, &(socklen_t){sizeof peer});
+    uint32_t address = ntohl(peer.sin_addr.s_addr);
     struct hub_line line = {
         .send = queue_packet,
         .close = close_when_sent,
         .context = socket,
         .trusted = trusted,
+        .address = address,
+        .sheltered = address_is_loopback(address),
     };
     socket->connection = connection;
     socket->hub = hub;
     socket->peer = hub_connect(hub, line, now_ms);
 }
 
-static bool close_now(const struct websocket *socket, enum lws_close_status status,
-                      const char *cause)
+static bool close_now(struct websocket *socket, enum lws_close_status status, const char *cause)
 {
+    socket->for_good = true;
     lws_close_reason(socket->connection, status, (unsigned char *)cause, strlen(cause));
     return false;
 }
@@ -93,8 +99,8 @@ bool websocket_receive(struct websocket *socket, struct bytes piece, int64_t now
         return close_now(socket, LWS_CLOSE_STATUS_UNACCEPTABLE_OPCODE, "a batch must be binary");
     }
     size_t size = socket->incoming.count + piece.size;
-    if (size + lws_remaining_packet_payload(socket->connection) > PROTO_CLIENT_BATCH_LIMIT) {
-        return close_now(socket, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, "a batch may have 64 KiB");
+    if (size + lws_remaining_packet_payload(socket->connection) > SCREEN_PACKET_LIMIT) {
+        return close_now(socket, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, HUB_OVERSIZE_CAUSE);
     }
     if (piece.size > 0) {
         ARRAY_RESERVE(socket->incoming, size);
@@ -139,10 +145,12 @@ bool websocket_write(struct websocket *socket)
 
 void websocket_leave(struct websocket *socket, int64_t now_ms)
 {
-    if (socket->hub) {
+    if (socket->hub && socket->for_good) {
         hub_disconnect(socket->hub, socket->peer, now_ms);
-        socket->hub = NULL;
+    } else if (socket->hub) {
+        hub_drop(socket->hub, socket->peer, now_ms);
     }
+    socket->hub = NULL;
 }
 
 void websocket_finish(struct websocket *socket)

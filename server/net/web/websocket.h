@@ -18,6 +18,8 @@ struct websocket {
     struct websocket_packet *last;
     size_t queued_bytes;
     bool behind;
+    // One side has chosen to close it, so no session waits for it.
+    bool for_good;
 };
 
 // `socket` must stay in place until websocket_finish.

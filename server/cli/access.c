@@ -1,0 +1,33 @@
+#include "cli/access.h"
+
+#include <string.h>
+
+void access_init(struct access *access, struct cli_option *options)
+{
+    *access = (struct access){.grace_ms = POLICY_GRACE_MS};
+    struct policy *policy = &access->policy;
+    const struct cli_option own[ACCESS_OPTION_COUNT] = {
+        {"--key", "FILE", "let in only clients with a token of this key, on any --bind",
+         .text = &access->key_path},
+        {"--require-encryption", .help = "refuse clients that do not encrypt; needs --key",
+         .flag = &policy->require_encryption},
+        {"--max-clients", "N", "the most clients at once (default 4064)",
+         .integer = &policy->peer_limit, .min = 1, .max = POLICY_PEER_LIMIT},
+        {"--max-per-address", "N", "the most from one address but loopback (default 64)",
+         .integer = &policy->address_limit, .min = 1, .max = POLICY_PEER_LIMIT},
+        {"--grace", "S", "how long a dropped client's characters wait for it (default 30)",
+         .milli = &access->grace_ms},
+    };
+    memcpy(options, own, sizeof own);
+}
+
+bool access_load(struct access *access, struct error *error)
+{
+    access->policy.grace_ms = access->grace_ms > 0 ? access->grace_ms : -1;
+    if (!access->key_path) {
+        return !access->policy.require_encryption ||
+               error_set(error, "--require-encryption needs --key");
+    }
+    access->policy.key = &access->key;
+    return key_load(&access->key, access->key_path, error);
+}

@@ -1,0 +1,22 @@
+// The options that say who may join a server, and how many.
+#pragma once
+
+#include "net/access/policy.h"
+#include "shared/cli/options.h"
+
+enum {
+    ACCESS_OPTION_COUNT = 5,
+};
+
+struct access {
+    const char *key_path;
+    int32_t grace_ms;
+    struct key key;
+    struct policy policy;
+};
+
+// Sets the defaults, and fills in ACCESS_OPTION_COUNT options.
+void access_init(struct access *access, struct cli_option *options);
+
+// Reads the key and completes `policy`, which points into `access`.
+bool access_load(struct access *access, struct error *error);

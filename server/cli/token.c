@@ -1,0 +1,94 @@
+// `wend token`: issues a join token, as a game's backend would.
+#include "net/access/token.h"
+
+#include "cli/commands.h"
+#include "proto/scan.h"
+#include "shared/cli/options.h"
+#include "shared/cli/output.h"
+
+#include <string.h>
+#include <time.h>
+
+enum {
+    DEFAULT_LIFE_S = 3600
+};
+
+static const char COMMAND[] = "wend token";
+
+static bool set_identity(struct token *token, const char *identity, struct error *error)
+{
+    size_t length = strlen(identity);
+    if (length == 0 || length > SIM_IDENTITY_LIMIT || scan_text(identity, length) != length) {
+        return error_set(error, "--id must be 1 to %d bytes of UTF-8", SIM_IDENTITY_LIMIT);
+    }
+    memcpy(token->identity, identity, length + 1);
+    return true;
+}
+
+static bool set_grants(struct token *token, const char *list, struct error *error)
+{
+    char *names = memory_copy_text(list);
+    char *rest = NULL;
+    char *name = strtok_r(names, ", ", &rest);
+    while (name && token_grant_named(name) != 0) {
+        token->grants |= token_grant_named(name);
+        name = strtok_r(NULL, ", ", &rest);
+    }
+    bool ok = !name || error_set(error, "--may takes place, edit and see_all, not \"%s\"", name);
+    free(names);
+    return ok;
+}
+
+static void print_token(const struct key *key, const struct token *token, bool json)
+{
+    char *text = token_write(key, token);
+    if (json) {
+        output_line(
+            json_pack("{s:s, s:I}", "token", text, "expires", (json_int_t)token->expires_s));
+    } else {
+        puts(text);
+    }
+    free(text);
+}
+
+int command_token(int argc, char **argv)
+{
+    const char *path = NULL;
+    const char *identity = NULL;
+    const char *grants = "";
+    int role = ROLE_PLAYER;
+    int32_t life_s = DEFAULT_LIFE_S;
+    bool json = false;
+    struct token token = {0};
+    struct cli_option options[] = {
+        {"--key", "FILE", "the server's key", .text = &path, .required = true},
+        {"--role", "NAME", "player, spectator or host (default player)", .choice = &role,
+         .choices = ROLE_NAMES},
+        {"--id", "NAME", "who the player is (default: nobody in particular)", .text = &identity},
+        {"--radius", "R", "its character's radius, in metres (default: its own choice)",
+         .milli = &token.radius_mm, .min = 1, .max = RADIUS_LIMIT_MM},
+        {"--speed", "V", "its top speed, in metres a second (default 4; any for a host)",
+         .milli = &token.top_speed_mm_s, .min = 1, .max = MOTION_SPEED_LIMIT_MM_S},
+        {"--may", "LIST", "rights beyond the role's: place,edit,see_all", .text = &grants},
+        {"--seconds", "S", "how long it can be used to join (default 3600)", .integer = &life_s,
+         .min = 1},
+        {"--json", .help = "print JSON Lines", .flag = &json},
+    };
+    struct cli_usage usage = {COMMAND,
+                              "Prints a token that lets a client join a server with a key.",
+                              options, COUNT_OF(options)};
+    int status = CLI_EXIT_OK;
+    if (!cli_parse(&usage, argc, argv, &status)) {
+        return status;
+    }
+    struct key key;
+    struct error error;
+    if ((identity && !set_identity(&token, identity, &error)) ||
+        !set_grants(&token, grants, &error) || !key_load(&key, path, &error)) {
+        return output_failure(COMMAND, &error);
+    }
+    token.role = (enum role)role;
+    token.expires_s = time(NULL) + life_s;
+    print_token(&key, &token, json);
+    return CLI_EXIT_OK;
+}

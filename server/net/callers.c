@@ -1,0 +1,168 @@
+// A connection's side of the hub: its coming and going, its encryption and its packets.
+#include "net/hub_state.h"
+#include "net/log.h"
+
+uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms)
+{
+    if (hub->free_callers.count == 0) {
+        ARRAY_PUSH(hub->free_callers, (uint32_t)hub->callers.count);
+        ARRAY_PUSH(hub->callers, (struct caller){0});
+    }
+    uint32_t number = hub->free_callers.items[--hub->free_callers.count];
+    hub->callers.items[number] = (struct caller){true, line, .connected_ms = now_ms};
+    hub->metrics.connects++;
+    log_write(LOG_DEBUG, "connection %u has opened", number);
+    return number;
+}
+
+static void forget(struct hub *hub, uint32_t number, bool dropped, int64_t now_ms)
+{
+    struct caller *caller = &hub->callers.items[number];
+    if (caller->has_session) {
+        session_release(hub, caller->peer, dropped, now_ms);
+    }
+    cipher_destroy(caller->cipher);
+    *caller = (struct caller){0};
+    ARRAY_PUSH(hub->free_callers, number);
+    hub->metrics.disconnects++;
+    log_write(LOG_DEBUG, "connection %u %s", number, dropped ? "was lost" : "has closed");
+}
+
+void hub_disconnect(struct hub *hub, uint32_t caller, int64_t now_ms)
+{
+    forget(hub, caller, false, now_ms);
+}
+
+void hub_drop(struct hub *hub, uint32_t caller, int64_t now_ms)
+{
+    forget(hub, caller, true, now_ms);
+}
+
+void caller_send(struct hub *hub, uint32_t number, struct bytes batch)
+{
+    const struct caller *caller = &hub->callers.items[number];
+    hub->metrics.batches_sent++;
+    hub->metrics.bytes_sent += batch.size;
+    if (caller->cipher) {
+        cipher_encrypt(caller->cipher, batch, &hub->encrypted);
+        batch = bytes_of(&hub->encrypted);
+    }
+    caller->line.send(caller->line.context, batch);
+}
+
+void hub_turn_away(struct hub *hub, uint32_t caller, struct message_error cause, int64_t now_ms)
+{
+    struct caller leaver = hub->callers.items[caller];
+    uint32_t address = leaver.line.address;
+    log_write(LOG_WARN, "connection %u from %u.%u.%u.%u is turned away: %s", caller, address >> 24,
+              address >> 16 & UINT8_MAX, address >> 8 & UINT8_MAX, address & UINT8_MAX, cause.text);
+    if (leaver.has_session) {
+        hub_send_batch(hub, &hub->sessions.items[leaver.peer]);
+    }
+    struct message message = {MESSAGE_ERROR, .error = cause};
+    struct batch batch = {0};
+    metrics_count(&hub->metrics, &message);
+    batch_add(&batch, &message);
+    caller_send(hub, caller, batch_bytes(&batch));
+    batch_finish(&batch);
+    hub_disconnect(hub, caller, now_ms);
+    leaver.line.close(leaver.line.context);
+}
+
+// The next three return 0, or a refusal that ends the connection, with its cause in `error`.
+
+static enum refusal answer_offer(struct hub *hub, struct caller *caller, struct bytes offer,
+                                 struct error *error)
+{
+    const struct key *key = hub->options.policy.key;
+    if (!key) {
+        error_set(error, "this server has no key, so it cannot encrypt");
+        return REFUSAL_UNAUTHENTICATED;
+    }
+    caller->cipher = cipher_answer(&key->pair, offer, &hub->encrypted, error);
+    if (!caller->cipher) {
+        return REFUSAL_UNAUTHENTICATED;
+    }
+    caller->line.send(caller->line.context, bytes_of(&hub->encrypted));
+    return 0;
+}
+
+static enum refusal refuse_flood(struct error *error)
+{
+    error_set(error, "the client floods the server: it may send %d messages and %d KiB a second",
+              HUB_MESSAGES_PER_S, HUB_BYTES_PER_S / 1024);
+    return REFUSAL_LIMIT;
+}
+
+static enum refusal read_batch(struct hub *hub, uint32_t number, struct bytes batch,
+                               struct error *error, int64_t now_ms)
+{
+    const struct caller *caller = &hub->callers.items[number];
+    if (batch.size > PROTO_CLIENT_BATCH_LIMIT) {
+        error_set(error, "%s", HUB_OVERSIZE_CAUSE);
+        return REFUSAL_LIMIT;
+    }
+    if (!batch_reader_open(hub->reader, batch, error)) {
+        return REFUSAL_INVALID;
+    }
+    while (caller->present) {
+        struct message message;
+        enum batch_result result = batch_reader_next(hub->reader, &message, error);
+        if (result == BATCH_END) {
+            break;
+        }
+        const char *fault = result == BATCH_INVALID ? error->text : NULL;
+        if (caller->has_session) {
+            if (!pace_message(hub, caller->peer, &message, fault, now_ms)) {
+                return refuse_flood(error);
+            }
+        } else if (fault) {
+            return REFUSAL_INVALID;
+        } else if (message.type == MESSAGE_HELLO) {
+            session_greet(hub, number, &message.hello, now_ms);
+        } else {
+            error_set(error, "the first message must be `hello`");
+            return REFUSAL_INVALID;
+        }
+    }
+    // The first view waits this long, in case a `view` comes with the `hello`.
+    if (caller->has_session) {
+        interest_show_once(hub->interest, caller->peer);
+    }
+    return 0;
+}
+
+void hub_receive(struct hub *hub, uint32_t caller, struct bytes packet, int64_t now_ms)
+{
+    struct caller *sender = &hub->callers.items[caller];
+    struct error error;
+    enum refusal code = REFUSAL_UNAUTHENTICATED;
+    hub->metrics.batches_received++;
+    hub->metrics.bytes_received += packet.size;
+    if (!pace_packet(hub, sender, packet.size, now_ms)) {
+        code = refuse_flood(&error);
+    } else if (sender->cipher) {
+        if (cipher_decrypt(sender->cipher, packet, &hub->decrypted, &error)) {
+            code = read_batch(hub, caller, bytes_of(&hub->decrypted), &error, now_ms);
+        }
+    } else if (!sender->has_session && cipher_is_handshake(packet)) {
+        code = answer_offer(hub, sender, packet, &error);
+    } else {
+        code = read_batch(hub, caller, packet, &error, now_ms);
+    }
+    if (code != 0) {
+        hub_turn_away(hub, caller, (struct message_error){code, error.text}, now_ms);
+    }
+}
+
+void callers_tend(struct hub *hub, int64_t now_ms)
+{
+    for (uint32_t number = 0; number < hub->callers.count; number++) {
+        const struct caller *caller = &hub->callers.items[number];
+        if (caller->present && !caller->has_session &&
+            now_ms - caller->connected_ms > HUB_HELLO_TIMEOUT_MS) {
+            struct message_error cause = {REFUSAL_LIMIT, "no `hello` came in time"};
+            hub_turn_away(hub, number, cause, now_ms);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+// All that a hub holds, for its own files to share.
+//
+// A caller is one connection. Its `hello` gets it a session, which is a peer of the simulation and
+// may outlive it: the session of a dropped caller is held for a while, for another to resume.
+#pragma once
+
+#include "net/access/allowance.h"
+#include "net/hub.h"
+#include "shared/polygon.h"
+
+enum {
+    TICKET_RANDOM_BYTES = 16,
+    // Addresses share this many allowances for new sessions.
+    GREETING_BUCKET_BITS = 12,
+};
+
+struct caller {
+    bool present;
+    struct hub_line line;
+    int64_t connected_ms;
+    // NULL unless it is encrypted.
+    struct cipher *cipher;
+    struct allowance bytes;
+    bool has_session;
+    uint32_t peer;
+};
+
+enum session_state {
+    SESSION_FREE,
+    SESSION_OPEN,
+    // It has no caller, and gets no news.
+    SESSION_HELD,
+};
+
+// What a session has used, and the requests that wait for its turn.
+struct pace {
+    struct allowance messages;
+    struct allowance excess;
+    struct allowance work_us;
+    ARRAY(struct message *) waiting;
+    size_t first_waiting;
+    size_t waiting_bytes;
+};
+
+struct session {
+    enum session_state state;
+    struct batch batch;
+    // It is listed in `answered`.
+    bool has_answer;
+    uint32_t caller;
+    uint32_t address;
+    bool encrypted;
+    int64_t held_until_ms;
+    char ticket[2 * TICKET_RANDOM_BYTES + 1];
+    struct pace pace;
+    struct pass pass;
+};
+
+struct hub {
+    struct hub_options options;
+    const struct world *world;
+    struct sim *sim;
+    ARRAY(struct caller) callers;
+    index_array free_callers;
+    ARRAY(struct session) sessions;
+    index_array free_peers;
+    index_array answered;
+    // The peers with waiting requests, whose turn it is, and the time that all of those have taken.
+    index_array behind;
+    size_t turn;
+    struct allowance catch_up_us;
+    struct allowance greetings[1 << GREETING_BUCKET_BITS];
+    struct batch_reader *reader;
+    byte_array decrypted;
+    byte_array encrypted;
+    struct interest *interest;
+    int64_t ticked_ms;
+    struct metrics metrics;
+};
+
+// hub.c
+
+// Adds a message to the peer's batch, which then goes out at the next hub_answer.
+void hub_reply(struct hub *hub, uint32_t peer, struct message message);
+void hub_send_batch(struct hub *hub, struct session *session);
+void hub_request(struct hub *hub, uint32_t peer, const struct message *request, int64_t now_ms);
+
+// callers.c
+
+void caller_send(struct hub *hub, uint32_t number, struct bytes batch);
+// Turns away those that are late with `hello`.
+void callers_tend(struct hub *hub, int64_t now_ms);
+
+// sessions.c
+
+// Gives the caller a session, or turns it away.
+void session_greet(struct hub *hub, uint32_t number, const struct message_hello *hello,
+                   int64_t now_ms);
+// Parts the session from its caller, and holds it if it has `dropped`. Otherwise it ends.
+void session_release(struct hub *hub, uint32_t peer, bool dropped, int64_t now_ms);
+// Ends those whose grace period is over.
+void sessions_tend(struct hub *hub, int64_t now_ms);
+
+// pace.c
+
+// Both return false if the caller floods the server, and must go.
+bool pace_packet(struct hub *hub, struct caller *caller, size_t size, int64_t now_ms);
+// `fault` is why the message is invalid, or NULL.
+bool pace_message(struct hub *hub, uint32_t peer, const struct message *message, const char *fault,
+                  int64_t now_ms);
+// Carries out some of the waiting requests.
+void pace_catch_up(struct hub *hub, int64_t now_ms);
+// Forgets the peer's waiting requests.
+void pace_discard(struct hub *hub, uint32_t peer);

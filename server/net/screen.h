@@ -1,0 +1,24 @@
+// Reads each datagram before ENet does, for what ENet itself would let a client get away with.
+#pragma once
+
+#include "proto/cipher.h"
+
+enum {
+    SCREEN_PACKET_LIMIT = PROTO_CLIENT_BATCH_LIMIT + CIPHER_OVERHEAD_BYTES,
+    // ENet's own default.
+    SCREEN_MTU = 1400,
+};
+
+struct screening {
+    // The slot that the datagram claims to be for, and the session within it.
+    uint16_t slot;
+    uint8_t session;
+    bool connects;
+    bool disconnects;
+    // If it has a text, ENet must see only the first `sound_size` bytes, and the sender must go.
+    struct message_error offence;
+    size_t sound_size;
+};
+
+// Lowers the MTU that a connect asks for to SCREEN_MTU, in place.
+struct screening screen_datagram(uint8_t *data, size_t size);
