@@ -8,6 +8,7 @@ bench_lib = static_library(
 if is_variable('nav_dep')
   executable('bench_wend', 'engine_wend.c', link_whole: bench_lib, dependencies: [load_dep, nav_dep])
 endif
+executable('bench_zones', 'zones_main.c', dependencies: [load_dep, trips_dep])
 
 # The peer is optional, so that the rest builds with no C++ compiler and no Recast.
 if add_languages('cpp', native: false, required: false)

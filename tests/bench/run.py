@@ -12,6 +12,7 @@ from typing import Callable
 
 import moving
 import still
+import zones
 from harness import Bench
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -23,6 +24,8 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "scaling": moving.scaling_section,
     "cut-off": moving.cut_off_section,
     "bake": still.bake_section,
+    "zones": zones.methods_section,
+    "huge": zones.growth_section,
 }
 
 
@@ -101,7 +104,7 @@ def main() -> int:
         print("\n## Runs that failed\n")
         print("\n".join(f"- {failure}" for failure in bench.failures))
     # That Recast cannot bake some map is a finding, not an error.
-    return 1 if any(failure.startswith("wend") for failure in bench.failures) else 0
+    return 1 if any(failure.startswith(("wend", "zones")) for failure in bench.failures) else 0
 
 
 if __name__ == "__main__":
