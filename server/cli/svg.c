@@ -250,8 +250,9 @@ void svg_number(struct svg *svg, struct point2 centre, int32_t side_mm, const ch
         fmin(LABEL_HEIGHT, side_mm * svg->pixels_per_mm * 1.5 / fmax(3, (double)strlen(digits)));
     fprintf(svg->body,
             "<text class=\"number\" x=\"%.1f\" y=\"%.1f\" font-size=\"%.1f\" "
-            "text-anchor=\"middle\">%s</text>\n",
-            at.x, at.y + size / 3, size, digits);
+            "text-anchor=\"middle\" stroke=\"#ffffff\" stroke-width=\"%.1f\" "
+            "paint-order=\"stroke\">%s</text>\n",
+            at.x, at.y + size / 3, size, size / 4, digits);
 }
 
 // The smallest of 1, 2, 5, 10, 20... millimetres that leaves room for the numbers.
