@@ -5,6 +5,7 @@ replica_lib = static_library(
   'src/lookout.c',
   'src/queues.c',
   'src/replica.c',
+  'src/resume.c',
   'src/server_clock.c',
   'src/timeline.c',
   'src/view.c',

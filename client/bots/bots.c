@@ -47,7 +47,12 @@ struct bots *bots_create(struct bots_options options, struct error *error)
     options.interval_ms = options.interval_ms > 0 ? options.interval_ms : DEFAULT_INTERVAL_MS;
     bots->items = memory_alloc((size_t)options.count, sizeof *bots->items);
     bots->options = options;
-    struct wend_client_options connection = {.size = sizeof connection, .address = options.address};
+    struct wend_client_options connection = {
+        .size = sizeof connection,
+        .address = options.address,
+        .token = options.token,
+        .server_key = options.server_key,
+    };
     struct wend_join_options join = {.size = sizeof join, .radius = options.radius_mm / 1e3};
     for (int32_t i = 0; i < options.count; i++) {
         struct bot *bot = &bots->items[i];
@@ -100,7 +105,7 @@ static void take_answer(struct bots *bots, struct bot *bot, const struct wend_ev
 static bool take_event(struct bots *bots, struct bot *bot, const struct wend_event *event)
 {
     bool is_own = event->character == bot->character;
-    if (event->type == WEND_EVENT_CLOSED ||
+    if (event->type == WEND_EVENT_CLOSED || event->type == WEND_EVENT_RECONNECTING ||
         (event->type == WEND_EVENT_REFUSED && !bot->character)) {
         return error_set(&bots->last_cause, "%s", event->text);
     }

@@ -16,6 +16,9 @@ struct bots_options {
     // A bot picks a new goal on arriving, or after about this long: 5 s.
     int32_t interval_ms;
     int32_t radius_mm;
+    // As in wend_client_options. Each may be NULL.
+    const char *token;
+    const char *server_key;
 };
 
 struct bots_summary {

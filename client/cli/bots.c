@@ -83,6 +83,7 @@ int command_bots(int argc, char **argv)
         {"--radius", "R", "of each bot, in metres (default: the world's first)",
          .milli = &bots.radius_mm, .min = 1, .max = RADIUS_LIMIT_MM},
         {"--seed", "N", "picks other goals (default 0)", .integer = &seed},
+        KEY_OPTIONS(bots),
         JSON_OPTION(&json),
     };
     const struct cli_usage usage = {

@@ -18,6 +18,8 @@ void session_open(struct session *session, enum wend_role role)
         .size = sizeof options,
         .address = session->address,
         .role = role,
+        .token = session->token,
+        .server_key = session->server_key,
         .timeout_ms = session->timeout_ms ? session->timeout_ms : DEFAULT_TIMEOUT_MS,
         // Nothing is drawn, so events need not wait for a picture.
         .delay_ms = -1,

@@ -9,6 +9,8 @@
 struct session {
     const char *command;
     const char *address;
+    const char *token;
+    const char *server_key;
     int32_t timeout_ms;
     bool json;
     struct wend_client *client;
@@ -19,7 +21,12 @@ struct session {
     {"HOST:PORT", .help = "the server; the port defaults to 7450", .text = (target), \
      .required = true}
 #define JSON_OPTION(target) {"--json", .help = "print JSON Lines", .flag = (target)}
+#define KEY_OPTIONS(holder) \
+    {"--token", "TOKEN", "the join token, for a server with a key", .text = &(holder).token}, \
+    {"--server-key", "HEX", "encrypt, with the public key that `wend key` printed", \
+     .text = &(holder).server_key}
 #define SESSION_OPTIONS(session) \
+    KEY_OPTIONS(session), \
     {"--timeout", "S", "give up on a server that is silent this long (default 5)", \
      .milli = &(session).timeout_ms, .min = 1}, \
     JSON_OPTION(&(session).json)

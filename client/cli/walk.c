@@ -82,6 +82,9 @@ static int take_event(struct walk *walk, const struct wend_event *event)
     if (event->type == WEND_EVENT_CLOSED) {
         return session_fail(&walk->session, event->text);
     }
+    if (event->refusal == WEND_REFUSAL_LOST && walk->character != 0) {
+        return set_off(walk, walk->character);
+    }
     if (event->type == WEND_EVENT_REFUSED && event->request != 0) {
         session_fail(&walk->session, event->text);
         return event->refusal == WEND_REFUSAL_NO_START ? CLI_EXIT_NEGATIVE : CLI_EXIT_ERROR;

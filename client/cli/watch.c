@@ -73,7 +73,7 @@ static bool admit(struct watch *watch, const struct wend_event *event)
 
 static void take_event(struct watch *watch, const struct wend_event *event)
 {
-    if (event->type == WEND_EVENT_CONNECTED) {
+    if (event->type == WEND_EVENT_CONNECTED && watch->joined_us == 0) {
         watch->joined_us = monotonic_us();
         print_joined(0, watch->session.json);
     } else if (event->type == WEND_EVENT_REFUSED) {

@@ -5,7 +5,12 @@
 #include <string.h>
 
 enum {
-    DEFAULT_TIMEOUT_MS = 10 * 1000,
+    FIRST_TIMEOUT_MS = 10 * 1000,
+    // As long as a server holds a session, unless it is told otherwise.
+    SESSION_TIMEOUT_MS = 30 * 1000,
+    // Pongs come every second, so this much silence is a drop.
+    REDIAL_MS = 5000,
+    TOKEN_LIMIT_BYTES = 8192,
     DEFAULT_DELAY_MS = 100,
     // Bounds the work of one poll, however fast datagrams come.
     SERVICE_ROUND_LIMIT = 16,
@@ -47,6 +52,9 @@ static bool check_options(const struct wend_client_options *options, struct erro
     if ((unsigned)options->role > WEND_ROLE_HOST) {
         return error_set(error, "there is no role %d", (int)options->role);
     }
+    if (options->token && strlen(options->token) > TOKEN_LIMIT_BYTES) {
+        return error_set(error, "a token may have %d bytes", TOKEN_LIMIT_BYTES);
+    }
     return options->timeout_ms >= 0 || error_set(error, "the timeout is negative");
 }
 
@@ -60,11 +68,14 @@ struct wend_client *wend_client_create(const struct wend_client_options *options
         .role = (enum role)known.role,
         .silent = known.silent != 0,
         .delay_ms = known.delay_ms == 0 ? DEFAULT_DELAY_MS : (int32_t)max_i64(known.delay_ms, 0),
+        .token = known.token,
     });
     client->address = ok ? memory_copy_text(known.address) : NULL;
-    client->timeout_ms = known.timeout_ms ? known.timeout_ms : DEFAULT_TIMEOUT_MS;
+    client->timeout_ms = known.timeout_ms;
     client->polled_us = monotonic_us();
-    if (!ok || !link_open(&client->link, known.address, client->timeout_ms, &client->error)) {
+    int32_t longest_ms = known.timeout_ms ? known.timeout_ms : SESSION_TIMEOUT_MS;
+    if (!ok ||
+        !link_open(&client->link, known.address, known.server_key, longest_ms, &client->error)) {
         close_client(client);
     }
     return client;
@@ -82,17 +93,26 @@ void wend_client_destroy(struct wend_client *client)
     }
 }
 
+static int64_t timeout_ms_of(const struct wend_client *client)
+{
+    if (client->timeout_ms != 0) {
+        return client->timeout_ms;
+    }
+    return replica_can_resume(client->replica) ? SESSION_TIMEOUT_MS : FIRST_TIMEOUT_MS;
+}
+
 static bool fail_for_silence(struct wend_client *client)
 {
+    bool was_there = client->link.connected || replica_can_resume(client->replica);
     return error_set(&client->error, "%s for %.10g s",
-                     client->link.connected ? "the server has been silent" : "no server answered",
-                     client->timeout_ms / 1e3);
+                     was_there ? "the server has been silent" : "no server answered",
+                     (double)timeout_ms_of(client) / 1e3);
 }
 
 static bool fail_for_loss(struct wend_client *client)
 {
     // ENet's own timeout looks just like a farewell.
-    bool was_silent = client->silence_us / US_PER_MS > client->timeout_ms * (int64_t)9 / 10;
+    bool was_silent = client->silence_us / US_PER_MS > timeout_ms_of(client) * 9 / 10;
     if (was_silent || !client->link.connected) {
         return fail_for_silence(client);
     }
@@ -101,18 +121,50 @@ static bool fail_for_loss(struct wend_client *client)
                      cause);
 }
 
+static bool redial(struct wend_client *client)
+{
+    // Commands that were given while there was no connection have not gone out, so they can wait.
+    if (client->link.connected) {
+        replica_reconnect(client->replica);
+    }
+    client->dialled_us = client->silence_us;
+    return link_redial(&client->link, &client->error);
+}
+
+static void note_life(struct wend_client *client)
+{
+    client->silence_us = 0;
+    client->dialled_us = 0;
+}
+
+static bool bear_silence(struct wend_client *client)
+{
+    int64_t timeout_ms = timeout_ms_of(client);
+    if (client->silence_us / US_PER_MS >= timeout_ms) {
+        return fail_for_silence(client);
+    }
+    int64_t waited_ms = (client->silence_us - client->dialled_us) / US_PER_MS;
+    return !replica_can_resume(client->replica) || waited_ms < min_i64(timeout_ms / 2, REDIAL_MS) ||
+           redial(client);
+}
+
 static bool take_news(struct wend_client *client)
 {
     struct bytes packet;
     enum link_news news;
-    while ((news = link_next(&client->link, &packet)) == LINK_PACKET) {
-        client->silence_us = 0;
+    while ((news = link_next(&client->link, &packet, &client->error)) == LINK_PACKET) {
+        note_life(client);
         // Timed after the read: an earlier time would make a pong seem both quick and ahead.
         if (!replica_receive(client->replica, packet, monotonic_us(), &client->error)) {
             return false;
         }
     }
-    return news != LINK_LOST || fail_for_loss(client);
+    if (news == LINK_BEHIND) {
+        return replica_can_resume(client->replica)
+                   ? redial(client)
+                   : error_set(&client->error, "the server dropped it for reading too slowly");
+    }
+    return news == LINK_NOTHING || (news == LINK_LOST && fail_for_loss(client));
 }
 
 static bool receive(struct wend_client *client)
@@ -123,13 +175,13 @@ static bool receive(struct wend_client *client)
         more = link_service(&client->link);
         if (client->link.bytes_received > before && replica_is_welcomed(client->replica)) {
             // A large packet may take long to come whole.
-            client->silence_us = 0;
+            note_life(client);
         }
         if (!take_news(client)) {
             return false;
         }
     }
-    return client->silence_us / US_PER_MS < client->timeout_ms || fail_for_silence(client);
+    return bear_silence(client);
 }
 
 static bool send_queued(struct wend_client *client)
@@ -162,6 +214,8 @@ static bool exchange(struct wend_client *client)
     // A ping that waited for the handshake would count that wait in its round trip.
     if (client->link.connected) {
         replica_update(client->replica, monotonic_us());
+    } else {
+        replica_idle(client->replica, monotonic_us());
     }
     return send_queued(client);
 }

@@ -18,10 +18,13 @@ struct wend_client {
     struct replica *replica;
     struct link link;
     char *address;
+    // 0 for the defaults.
     int32_t timeout_ms;
-    // The time of the last poll, and how long the server has been silent.
+    // The time of the last poll, how long the server has been silent, and how much of that silence
+    // came before the link was last dialled.
     int64_t polled_us;
     int64_t silence_us;
+    int64_t dialled_us;
 
     bool closed;
     bool close_announced;

@@ -40,35 +40,42 @@ static bool resolve(const char *text, ENetAddress *address, struct error *error)
     return true;
 }
 
-static bool start(struct link *link, const char *text, int32_t timeout_ms, struct error *error)
+// Replaces the link's host, unless it fails.
+static bool dial(struct link *link, struct error *error)
 {
-    ENetAddress address = {0};
-    if (!resolve(text, &address, error)) {
-        return false;
-    }
-    link->host = enet_host_create(NULL, 1, PROTO_CHANNEL_COUNT, 0, 0);
-    if (!link->host) {
+    ENetHost *host = enet_host_create(NULL, 1, PROTO_CHANNEL_COUNT, 0, 0);
+    if (!host) {
         return error_set(error, "cannot open a socket: %s", strerror(errno));
     }
-    link->host->maximumPacketSize = PROTO_SERVER_BATCH_LIMIT;
-    link->host->maximumWaitingData = 2 * PROTO_SERVER_BATCH_LIMIT;
-    link->peer = enet_host_connect(link->host, &address, PROTO_CHANNEL_COUNT, 0);
-    if (!link->peer) {
-        enet_host_destroy(link->host);
-        link->host = NULL;
+    host->maximumPacketSize = PROTO_SERVER_BATCH_LIMIT + CIPHER_OVERHEAD_BYTES;
+    host->maximumWaitingData = 2 * PROTO_SERVER_BATCH_LIMIT;
+    ENetPeer *peer = enet_host_connect(host, &link->address, PROTO_CHANNEL_COUNT, 0);
+    if (!peer) {
+        enet_host_destroy(host);
         return error_set(error, "out of memory");
     }
-    enet_peer_timeout(link->peer, 0, (enet_uint32)timeout_ms, (enet_uint32)timeout_ms);
+    enet_peer_timeout(peer, 0, (enet_uint32)link->timeout_ms, (enet_uint32)link->timeout_ms);
+    if (link->host) {
+        enet_host_destroy(link->host);
+    }
+    link->host = host;
+    link->peer = peer;
     return true;
 }
 
-bool link_open(struct link *link, const char *address, int32_t timeout_ms, struct error *error)
+bool link_open(struct link *link, const char *address, const char *server_key, int32_t timeout_ms,
+               struct error *error)
 {
+    link->timeout_ms = timeout_ms;
+    link->encrypts = server_key != NULL;
+    if (server_key && !cipher_parse_key(server_key, link->server_key, error)) {
+        return false;
+    }
     // The system counts these calls, so each link makes its own pair.
     if (enet_initialize() != 0) {
         return error_set(error, "cannot start networking");
     }
-    if (!start(link, address, timeout_ms, error)) {
+    if (!resolve(address, &link->address, error) || !dial(link, error)) {
         enet_deinitialize();
         return false;
     }
@@ -83,6 +90,14 @@ static void take_back(struct link *link)
     }
 }
 
+bool link_redial(struct link *link, struct error *error)
+{
+    cipher_destroy(link->cipher);
+    link->cipher = NULL;
+    link->connected = false;
+    return dial(link, error);
+}
+
 void link_close(struct link *link)
 {
     if (link->host) {
@@ -90,6 +105,9 @@ void link_close(struct link *link)
         enet_peer_disconnect_now(link->peer, 0);
         enet_host_destroy(link->host);
         enet_deinitialize();
+        cipher_destroy(link->cipher);
+        ARRAY_FREE(link->incoming);
+        ARRAY_FREE(link->outgoing);
         *link = (struct link){.bytes_received = link->bytes_received};
     }
 }
@@ -106,25 +124,7 @@ bool link_service(struct link *link)
     return host->totalReceivedPackets >= DATAGRAMS_PER_SERVICE;
 }
 
-enum link_news link_next(struct link *link, struct bytes *packet)
-{
-    take_back(link);
-    ENetEvent event;
-    while (enet_host_check_events(link->host, &event) > 0) {
-        if (event.type == ENET_EVENT_TYPE_DISCONNECT) {
-            return LINK_LOST;
-        }
-        if (event.type == ENET_EVENT_TYPE_RECEIVE) {
-            link->lent = event.packet;
-            *packet = (struct bytes){event.packet->data, event.packet->dataLength};
-            return LINK_PACKET;
-        }
-        link->connected = true;
-    }
-    return LINK_NOTHING;
-}
-
-bool link_send(struct link *link, struct bytes packet)
+static bool send_as_is(struct link *link, struct bytes packet)
 {
     ENetPacket *copy = enet_packet_create(packet.data, packet.size, ENET_PACKET_FLAG_RELIABLE);
     if (copy && enet_peer_send(link->peer, 0, copy) != 0) {
@@ -132,6 +132,61 @@ bool link_send(struct link *link, struct bytes packet)
         return false;
     }
     return copy != NULL;
+}
+
+static void begin(struct link *link)
+{
+    link->connected = !link->encrypts;
+    if (link->encrypts) {
+        link->cipher = cipher_offer(&link->outgoing);
+        send_as_is(link, bytes_of(&link->outgoing));
+        link_flush(link);
+    }
+}
+
+// Nothing that comes in the clear is believed, or anyone on the way could turn encryption off.
+static enum link_news decrypt(struct link *link, struct bytes *packet, struct error *error)
+{
+    if (link->connected) {
+        bool ok = cipher_decrypt(link->cipher, *packet, &link->incoming, error);
+        *packet = bytes_of(&link->incoming);
+        return ok ? LINK_PACKET : LINK_BROKEN;
+    }
+    if (!link->cipher || !cipher_is_handshake(*packet)) {
+        error_set(error, "the server declined to encrypt; was it started with --key?");
+        return LINK_BROKEN;
+    }
+    link->connected = cipher_accept(link->cipher, link->server_key, *packet, error);
+    return link->connected ? LINK_NOTHING : LINK_BROKEN;
+}
+
+enum link_news link_next(struct link *link, struct bytes *packet, struct error *error)
+{
+    enum link_news news = LINK_NOTHING;
+    ENetEvent event;
+    take_back(link);
+    while (news == LINK_NOTHING && enet_host_check_events(link->host, &event) > 0) {
+        take_back(link);
+        if (event.type == ENET_EVENT_TYPE_DISCONNECT) {
+            news = event.data == PROTO_DISCONNECT_BEHIND ? LINK_BEHIND : LINK_LOST;
+        } else if (event.type == ENET_EVENT_TYPE_RECEIVE) {
+            link->lent = event.packet;
+            *packet = (struct bytes){event.packet->data, event.packet->dataLength};
+            news = link->encrypts ? decrypt(link, packet, error) : LINK_PACKET;
+        } else {
+            begin(link);
+        }
+    }
+    return news;
+}
+
+bool link_send(struct link *link, struct bytes packet)
+{
+    if (link->encrypts) {
+        cipher_encrypt(link->cipher, packet, &link->outgoing);
+        packet = bytes_of(&link->outgoing);
+    }
+    return send_as_is(link, packet);
 }
 
 void link_flush(struct link *link)

@@ -1,7 +1,7 @@
 // One ENet connection that carries whole packets, reliably and in order.
 #pragma once
 
-#include "proto/batch.h"
+#include "proto/cipher.h"
 
 #include <enet/enet.h>
 
@@ -9,7 +9,15 @@
 struct link {
     ENetHost *host;
     ENetPeer *peer;
+    ENetAddress address;
+    int32_t timeout_ms;
+    // Both handshakes are over: ENet's, and the cipher's if it encrypts.
     bool connected;
+    bool encrypts;
+    uint8_t server_key[CIPHER_KEY_BYTES];
+    struct cipher *cipher;
+    byte_array incoming;
+    byte_array outgoing;
     // The packet that was last handed out.
     ENetPacket *lent;
     uint64_t bytes_received;
@@ -20,18 +28,25 @@ enum link_news {
     LINK_PACKET,
     // The server closed it, or stayed silent for too long.
     LINK_LOST,
+    // The server dropped it for reading too slowly.
+    LINK_BEHIND,
+    // Its encryption failed.
+    LINK_BROKEN,
 };
 
-// Starts to connect to "HOST:PORT" or "HOST".
-bool link_open(struct link *link, const char *address, int32_t timeout_ms, struct error *error);
+// Starts to connect to "HOST:PORT" or "HOST". With a `server_key` in hexadecimal, it encrypts.
+bool link_open(struct link *link, const char *address, const char *server_key, int32_t timeout_ms,
+               struct error *error);
+// Connects again from a new socket. It says no farewell, which would end the session.
+bool link_redial(struct link *link, struct error *error);
 void link_close(struct link *link);
 
 // Reads a batch of datagrams from the socket, and resends what is due. Returns true if more may be
 // waiting. Take all the news before calling it again: a disconnection discards what is unread.
 bool link_service(struct link *link);
 
-// The packet is valid until the next call.
-enum link_news link_next(struct link *link, struct bytes *packet);
+// The packet is valid until the next call. `error` is set for LINK_BROKEN.
+enum link_news link_next(struct link *link, struct bytes *packet, struct error *error);
 
 // Both need `connected`.
 bool link_send(struct link *link, struct bytes packet);

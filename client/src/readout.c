@@ -189,6 +189,10 @@ const struct wend_event *wend_client_next_event(struct wend_client *client)
         client->event = event.kind == REPLICA_ARRIVED
                             ? arrival_event(&event.message->path)
                             : message_event(&client->event_exhibit, event.message);
+        if (event.kind == REPLICA_DROPPED) {
+            client->event =
+                (struct wend_event){WEND_EVENT_RECONNECTING, .text = "the connection dropped"};
+        }
         client->event.request = event.message->request;
         return &client->event;
     }

@@ -2,6 +2,7 @@
 
 #include "client/src/lookout.h"
 #include "client/src/queues.h"
+#include "client/src/resume.h"
 #include "client/src/server_clock.h"
 
 enum {
@@ -23,6 +24,7 @@ struct replica {
     struct lookout lookout;
     // A set: it outlasts the view, so its items only point back here.
     id_table owned;
+    struct resume resume;
     bool welcomed;
     bool ready;
     struct error last_words;
@@ -38,8 +40,9 @@ struct replica *replica_create(struct replica_options options)
     struct replica *replica = memory_alloc(1, sizeof *replica);
     replica->options = options;
     replica->reader = batch_reader_create();
-    struct message hello = {.type = MESSAGE_HELLO, .hello = {PROTO_VERSION, .role = options.role}};
-    outbox_add(&replica->outbox, &hello);
+    replica->resume.role = options.role;
+    replica->resume.token = options.token ? memory_copy_text(options.token) : NULL;
+    resume_greet(&replica->resume, &replica->outbox);
     return replica;
 }
 
@@ -51,6 +54,7 @@ void replica_destroy(struct replica *replica)
         event_queue_finish(&replica->events);
         view_clear(&replica->view);
         lookout_finish(&replica->lookout);
+        resume_finish(&replica->resume);
         ARRAY_FREE(replica->owned);
         free(replica);
     }
@@ -116,8 +120,10 @@ static void add_path(struct replica *replica, struct view_character *character,
     }
     view_add_path(character, path, frame_of(replica, character->id));
     int64_t end_ms = motion_end_ms(&ARRAY_LAST(character->paths).motion);
-    bool just_met = !replica->ready || character->first_packet == replica->packets;
-    character->travelling = ends_in_arrival(path, character->travelling) &&
+    // An arrival during an outage is still owed to the character's owner.
+    bool is_owed = id_table_find(&replica->resume.travellers, character->id) != NULL;
+    bool just_met = !is_owed && (!replica->ready || character->first_packet == replica->packets);
+    character->travelling = ends_in_arrival(path, character->travelling || is_owed) &&
                             !(just_met && end_ms <= replica_time_ms(replica));
     replica->next_arrival_ms = min_i64(replica->next_arrival_ms, end_ms);
 }
@@ -150,6 +156,27 @@ static void remove_character(struct replica *replica, uint32_t id)
     id_table_remove(&replica->owned, id);
 }
 
+static void take_welcome(struct replica *replica, const struct message_welcome *welcome)
+{
+    bool is_first = !replica_can_resume(replica);
+    bool goes_on = resume_welcome(&replica->resume, welcome->ticket, &replica->view,
+                                  &replica->owned, &replica->events);
+    replica->welcomed = true;
+    replica->lookout.headroom_mm = welcome->headroom_mm;
+    if (!goes_on || replica->clock.rate != PROTO_RATE_ONE) {
+        server_clock_set(&replica->clock, welcome->time_ms, PROTO_RATE_ONE);
+        struct message clock = {MESSAGE_CLOCK, .clock = {welcome->time_ms, PROTO_RATE_ONE}};
+        if (!is_first) {
+            event_queue_add(&replica->events, REPLICA_RECEIVED, &clock);
+        }
+    }
+    if (!is_first) {
+        view_clear(&replica->view);
+        event_queue_add(&replica->events, REPLICA_RECEIVED,
+                        &(struct message){.type = MESSAGE_RESET});
+    }
+}
+
 // Applies any message but `path` and `pong`.
 static bool apply(struct replica *replica, const struct message *message, struct error *error)
 {
@@ -159,9 +186,7 @@ static bool apply(struct replica *replica, const struct message *message, struct
             return error_set(error, "the server speaks version %u of the protocol, not %d",
                              message->welcome.version, PROTO_VERSION);
         }
-        replica->welcomed = true;
-        replica->lookout.headroom_mm = message->welcome.headroom_mm;
-        server_clock_set(&replica->clock, message->welcome.time_ms, PROTO_RATE_ONE);
+        take_welcome(replica, &message->welcome);
         break;
     case MESSAGE_CLOCK:
         server_clock_set(&replica->clock, message->clock.time_ms, message->clock.rate);
@@ -173,6 +198,7 @@ static bool apply(struct replica *replica, const struct message *message, struct
         break;
     case MESSAGE_READY:
         replica->ready = true;
+        resume_ready(&replica->resume, &replica->owned, &replica->events);
         break;
     case MESSAGE_CHARACTER:
         view_put_character(&replica->view, message->character, replica->packets);
@@ -216,7 +242,13 @@ static bool receive(struct replica *replica, const struct message *message, stru
     if (!apply(replica, message, error)) {
         return false;
     }
-    event_queue_add(&replica->events, REPLICA_RECEIVED, message);
+    bool is_old_news = message->request != 0
+                           ? !resume_note_answer(&replica->resume, message->request)
+                           : message->type == MESSAGE_JOINED &&
+                                 id_table_find(&replica->resume.former, message->character.id);
+    if (!is_old_news) {
+        event_queue_add(&replica->events, REPLICA_RECEIVED, message);
+    }
     if (is_unasked_error && !replica->welcomed) {
         return error_set(error, "the server refused the connection: %s", message->error.text);
     }
@@ -295,10 +327,32 @@ void replica_update(struct replica *replica, int64_t local_us)
     }
 }
 
+void replica_idle(struct replica *replica, int64_t local_us)
+{
+    server_clock_advance(&replica->clock, local_us);
+}
+
+bool replica_can_resume(const struct replica *replica)
+{
+    return replica->resume.ticket != NULL;
+}
+
+void replica_reconnect(struct replica *replica)
+{
+    if (replica->welcomed) {
+        event_queue_add(&replica->events, REPLICA_DROPPED, &(struct message){0});
+    }
+    replica->welcomed = false;
+    replica->ready = false;
+    resume_give_up(&replica->resume, &replica->events);
+    resume_greet(&replica->resume, &replica->outbox);
+}
+
 uint32_t replica_send(struct replica *replica, struct message message)
 {
     replica->last_request = replica->last_request % UINT32_MAX + 1;
     message.request = replica->last_request;
+    resume_note_request(&replica->resume, &message);
     outbox_add(&replica->outbox, &message);
     return message.request;
 }

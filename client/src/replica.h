@@ -31,6 +31,8 @@ struct replica_options {
     bool silent;
     // How far in the past others' characters are drawn.
     int32_t delay_ms;
+    // May be NULL. It is copied.
+    const char *token;
 };
 
 // The first packet holds `hello`.
@@ -44,6 +46,16 @@ bool replica_receive(struct replica *replica, struct bytes packet, int64_t local
 
 // Advances the clock, pings when that is due, looks ahead for collisions and notices arrivals.
 void replica_update(struct replica *replica, int64_t local_us);
+
+// Advances only the clock, while there is no connection.
+void replica_idle(struct replica *replica, int64_t local_us);
+
+// Has the server given it a ticket?
+bool replica_can_resume(const struct replica *replica);
+
+// Begins again for a new connection: the next packet holds `hello`, and requests that have no
+// answer are refused as lost. The old view stays until the server's `welcome`.
+void replica_reconnect(struct replica *replica);
 
 // Queues a request under a fresh number, which it returns. The number is never 0.
 uint32_t replica_send(struct replica *replica, struct message message);
@@ -61,6 +73,8 @@ enum replica_event_kind {
     // point. Paths that were over before this client saw the character raise none. A path of
     // one point does only if it ends a journey, as the answer to a `move` or a replan.
     REPLICA_ARRIVED,
+    // replica_reconnect ended a connection that had been welcomed. `message` is empty.
+    REPLICA_DROPPED,
 };
 
 struct replica_event {

@@ -54,16 +54,22 @@ struct wend_client_options {
     // "HOST:PORT", or "HOST" for port 7450. IPv4 only.
     const char *address;
     enum wend_role role;
-    // How long the server may stay silent. The default is 10,000.
+    // How long the server may stay silent before the client closes. The default is 10,000 until
+    // the server has let it in, and 30,000 after. It reconnects after half of this, or 5,000.
     int32_t timeout_ms;
     // How far in the past others' characters are drawn. The default is 100; below 0 is none.
     int32_t delay_ms;
     // If not 0, report no collisions. The server then acts by itself, a little later.
     int32_t silent;
+    // For a server with a key: the join token, which fixes the role.
+    const char *token;
+    // The server's public key, as `wend key` prints it. With it, the connection is encrypted.
+    const char *server_key;
 };
 
 enum wend_state {
-    // The view of the world is not complete yet. Commands are accepted all the same.
+    // The view of the world is not complete, at first or after a drop. Commands are accepted all
+    // the same.
     WEND_STATE_CONNECTING = 0,
     WEND_STATE_READY = 1,
     // For good. wend_client_error has the cause.
@@ -248,6 +254,9 @@ enum wend_event_type {
 
     // No answer, but news: the cells from `at` to `far_corner`, in plan, now have `cost`.
     WEND_EVENT_CELLS = 20,
+    // The connection dropped: `text`. The old view stays until WEND_EVENT_RESET and _CONNECTED.
+    // Each character of the client's that the server did not keep raises WEND_EVENT_CHARACTER_GONE.
+    WEND_EVENT_RECONNECTING = 21,
 };
 
 enum wend_refusal {
@@ -257,7 +266,10 @@ enum wend_refusal {
     WEND_REFUSAL_NOT_FOUND = 4,
     WEND_REFUSAL_NO_START = 5,
     WEND_REFUSAL_LIMIT = 6,
+    WEND_REFUSAL_UNAUTHENTICATED = 7,
     WEND_REFUSAL_NOT_STORED = 8,
+    // The connection dropped before the answer came. The request may have been carried out.
+    WEND_REFUSAL_LOST = 1000,
 };
 
 enum wend_hit {

@@ -1,0 +1,121 @@
+#include "client/src/resume.h"
+
+#include <string.h>
+
+void resume_finish(struct resume *resume)
+{
+    free(resume->token);
+    free(resume->ticket);
+    ARRAY_FREE(resume->requests);
+    ARRAY_FREE(resume->former);
+    ARRAY_FREE(resume->travellers);
+}
+
+void resume_greet(const struct resume *resume, struct outbox *outbox)
+{
+    outbox_finish(outbox);
+    *outbox = (struct outbox){0};
+    struct message_hello hello = {PROTO_VERSION, resume->role, resume->token, resume->ticket};
+    outbox_add(outbox, &(struct message){MESSAGE_HELLO, .hello = hello});
+    if (resume->view.type == MESSAGE_VIEW) {
+        outbox_add(outbox, &resume->view);
+    }
+}
+
+void resume_note_request(struct resume *resume, const struct message *request)
+{
+    if (request->type == MESSAGE_VIEW) {
+        resume->view = (struct message){MESSAGE_VIEW, .view = request->view};
+    }
+    // The numbers have come round.
+    if (request->request <= resume->given_up) {
+        resume->given_up = 0;
+    }
+    ARRAY_PUSH(resume->requests, (struct open_request){request->request, false});
+}
+
+static void forget_answered(struct resume *resume)
+{
+    while (resume->first_request < resume->requests.count &&
+           resume->requests.items[resume->first_request].answered) {
+        resume->first_request++;
+    }
+    size_t left = resume->requests.count - resume->first_request;
+    if (left < resume->first_request) {
+        memmove(resume->requests.items, resume->requests.items + resume->first_request,
+                left * sizeof *resume->requests.items);
+        resume->requests.count = left;
+        resume->first_request = 0;
+    }
+}
+
+bool resume_note_answer(struct resume *resume, uint32_t request)
+{
+    if (resume->first_request < resume->requests.count) {
+        // No request has the number 0, so there are UINT32_MAX of them to a round.
+        uint64_t oldest = resume->requests.items[resume->first_request].number;
+        uint64_t index = resume->first_request + (request + (UINT32_MAX - oldest)) % UINT32_MAX;
+        if (index < resume->requests.count) {
+            resume->requests.items[index].answered = true;
+            forget_answered(resume);
+        }
+    }
+    return request > resume->given_up;
+}
+
+void resume_give_up(struct resume *resume, struct event_queue *events)
+{
+    struct message_error lost = {(enum refusal)RESUME_REFUSAL_LOST,
+                                 "the connection dropped before the answer came"};
+    for (size_t i = resume->first_request; i < resume->requests.count; i++) {
+        struct open_request request = resume->requests.items[i];
+        resume->given_up = request.number;
+        if (!request.answered) {
+            event_queue_add(events, REPLICA_RECEIVED,
+                            &(struct message){MESSAGE_ERROR, request.number, .error = lost});
+        }
+    }
+    resume->requests.count = 0;
+    resume->first_request = 0;
+}
+
+static void remember(id_table *set, uint32_t id)
+{
+    if (!id_table_find(set, id)) {
+        id_table_add(set, id, set);
+    }
+}
+
+bool resume_welcome(struct resume *resume, const char *ticket, const struct view *view,
+                    id_table *owned, struct event_queue *events)
+{
+    bool goes_on = ticket && resume->ticket && strcmp(ticket, resume->ticket) == 0;
+    free(resume->ticket);
+    resume->ticket = ticket ? memory_copy_text(ticket) : NULL;
+    for (size_t i = 0; i < owned->count; i++) {
+        uint32_t id = owned->items[i].id;
+        const struct view_character *character = id_table_find(&view->characters, id);
+        remember(&resume->former, id);
+        if (character && character->travelling) {
+            remember(&resume->travellers, id);
+        }
+    }
+    owned->count = 0;
+    if (!goes_on) {
+        resume_ready(resume, owned, events);
+    }
+    return goes_on;
+}
+
+void resume_ready(struct resume *resume, const id_table *owned, struct event_queue *events)
+{
+    for (size_t i = 0; i < resume->former.count; i++) {
+        uint32_t id = resume->former.items[i].id;
+        if (!id_table_find(owned, id)) {
+            event_queue_add(events, REPLICA_RECEIVED,
+                            &(struct message){MESSAGE_CHARACTER_GONE, .character.id = id});
+        }
+    }
+    resume->former.count = 0;
+    resume->travellers.count = 0;
+}
