@@ -1,10 +1,11 @@
 #include "client/bots/bots.h"
 
 #include "client/monotonic.h"
+#include "client/src/handle.h"
 #include "shared/memory.h"
 #include "shared/random.h"
 
-#include <wend/client.h>
+#include <poll.h>
 
 enum {
     DEFAULT_RANGE_MM = 60 * 1000,
@@ -12,7 +13,9 @@ enum {
     // After arriving, or finding nowhere to go, a bot rests for about this long.
     REST_MS = 400,
     // So that thousands of handshakes do not overrun the server's socket.
-    STARTS_PER_UPDATE = 32,
+    STARTS_PER_UPDATE = 16,
+    // A bot for which nothing has come is still polled this often.
+    IDLE_POLL_US = 100 * 1000,
 };
 
 struct bot {
@@ -25,11 +28,14 @@ struct bot {
     int64_t asked_us;
     int64_t next_goal_us;
     int64_t started_us;
+    int64_t next_poll_us;
 };
 
 struct bots {
     struct bots_options options;
     struct bot *items;
+    // One for each bot.
+    struct pollfd *sockets;
     int32_t started;
     struct bots_summary totals;
     ARRAY(int64_t) replies_us;
@@ -46,6 +52,7 @@ struct bots *bots_create(struct bots_options options, struct error *error)
     options.range_mm = options.range_mm > 0 ? options.range_mm : DEFAULT_RANGE_MM;
     options.interval_ms = options.interval_ms > 0 ? options.interval_ms : DEFAULT_INTERVAL_MS;
     bots->items = memory_alloc((size_t)options.count, sizeof *bots->items);
+    bots->sockets = memory_alloc((size_t)options.count, sizeof *bots->sockets);
     bots->options = options;
     struct wend_client_options connection = {
         .size = sizeof connection,
@@ -75,6 +82,7 @@ void bots_destroy(struct bots *bots)
         }
         ARRAY_FREE(bots->replies_us);
         free(bots->items);
+        free(bots->sockets);
         free(bots);
     }
 }
@@ -158,14 +166,27 @@ static void update(struct bots *bots, struct bot *bot)
     }
 }
 
+static struct pollfd socket_of(const struct bot *bot)
+{
+    const ENetHost *host = bot->client ? bot->client->link.host : NULL;
+    return (struct pollfd){.fd = host ? host->socket : -1, .events = POLLIN};
+}
+
+// Most bots have nothing to read, and one system call tells which.
 bool bots_update(struct bots *bots, struct error *error)
 {
     for (int i = 0; i < STARTS_PER_UPDATE && bots->started < bots->options.count; i++) {
+        bots->sockets[bots->started] = socket_of(&bots->items[bots->started]);
         bots->items[bots->started++].started_us = monotonic_us();
     }
+    bool failed = poll(bots->sockets, (nfds_t)bots->started, 0) < 0;
+    int64_t now_us = monotonic_us();
     for (int32_t i = 0; i < bots->started; i++) {
-        if (bots->items[i].client) {
-            update(bots, &bots->items[i]);
+        struct bot *bot = &bots->items[i];
+        if (bot->client && (failed || bots->sockets[i].revents || now_us >= bot->next_poll_us)) {
+            update(bots, bot);
+            bots->sockets[i] = socket_of(bot);
+            bot->next_poll_us = now_us + IDLE_POLL_US;
         }
     }
     return bots->totals.dropped < bots->options.count ||

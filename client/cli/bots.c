@@ -52,8 +52,12 @@ static int run(const char *command, struct bots_options options, int32_t duratio
     int64_t end_us = monotonic_us() + (int64_t)duration_ms * 1000;
     bool alive = true;
     while (alive && !interrupted() && monotonic_us() < end_us) {
+        int64_t began_us = monotonic_us();
         alive = bots_update(bots, &error);
-        monotonic_sleep_ms(UPDATE_INTERVAL_MS);
+        int64_t spent_ms = (monotonic_us() - began_us) / 1000;
+        if (spent_ms < UPDATE_INTERVAL_MS) {
+            monotonic_sleep_ms((int32_t)(UPDATE_INTERVAL_MS - spent_ms));
+        }
     }
     struct bots_summary summary = bots_summarize(bots);
     bots_destroy(bots);

@@ -13,6 +13,9 @@
 enum {
     // Hard plans get about half of the time between two services.
     WORK_STEPS = UDP_SERVICE_MS * 1000 / 2,
+    // Each service scans all of ENet's slots. With this many peers, doing that whenever a datagram
+    // comes would fill the core, so they wait for the next pulse.
+    CROWD_PEERS = 128,
     STALL_MS = 1000,
     NS_PER_MS = 1000 * 1000,
 };
@@ -66,6 +69,16 @@ static void on_readable(uv_poll_t *handle, int status, int events)
     }
 }
 
+static void watch_socket_unless_crowded(struct server *server)
+{
+    const struct metrics *metrics = hub_metrics(server->hub);
+    if (metrics->connects - metrics->disconnects >= CROWD_PEERS) {
+        uv_poll_stop(&server->readable);
+    } else if (!uv_is_active((uv_handle_t *)&server->readable)) {
+        uv_poll_start(&server->readable, UV_READABLE, on_readable);
+    }
+}
+
 // A tick's time is all that the loop did since the last one, whatever that was for.
 static void time_tick(struct server *server, int64_t now_ms)
 {
@@ -91,6 +104,7 @@ static void on_pulse(uv_timer_t *handle)
     hub_tick(server->hub, now_ms);
     hub_answer(server->hub);
     udp_service(server->udp, time_ms(server));
+    watch_socket_unless_crowded(server);
     if (server->beside && !server->beside(server->context)) {
         uv_stop(&server->loop);
     }

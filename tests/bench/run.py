@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Callable
 
 import moving
+import serving
 import still
 import zones
 from harness import Bench
@@ -26,6 +27,9 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "bake": still.bake_section,
     "zones": zones.methods_section,
     "huge": zones.growth_section,
+    "clients": serving.clients_section,
+    "growth": serving.growth_section,
+    "herd": serving.herd_section,
 }
 
 
