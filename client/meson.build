@@ -1,5 +1,6 @@
 replica_lib = static_library(
   'wend-replica',
+  'src/agenda.c',
   'src/drawing.c',
   'src/id_table.c',
   'src/lookout.c',

@@ -13,9 +13,11 @@ enum {
     // After arriving, or finding nowhere to go, a bot rests for about this long.
     REST_MS = 400,
     // So that thousands of handshakes do not overrun the server's socket.
-    STARTS_PER_UPDATE = 16,
+    START_INTERVAL_US = 500,
+    STARTS_PER_UPDATE = 128,
     // A bot for which nothing has come is still polled this often.
     IDLE_POLL_US = 100 * 1000,
+    TURNS_PER_UPDATE = 768,
 };
 
 struct bot {
@@ -37,6 +39,8 @@ struct bots {
     // One for each bot.
     struct pollfd *sockets;
     int32_t started;
+    int32_t next_turn;
+    int64_t first_update_us;
     struct bots_summary totals;
     ARRAY(int64_t) replies_us;
     // Of the bots that were dropped.
@@ -172,22 +176,45 @@ static struct pollfd socket_of(const struct bot *bot)
     return (struct pollfd){.fd = host ? host->socket : -1, .events = POLLIN};
 }
 
-// Most bots have nothing to read, and one system call tells which.
-bool bots_update(struct bots *bots, struct error *error)
+static void start_due(struct bots *bots)
 {
-    for (int i = 0; i < STARTS_PER_UPDATE && bots->started < bots->options.count; i++) {
+    if (bots->started == 0) {
+        bots->first_update_us = monotonic_us();
+    }
+    int64_t due = 1 + (monotonic_us() - bots->first_update_us) / START_INTERVAL_US;
+    due = min_i64(min_i64(due, bots->started + STARTS_PER_UPDATE), bots->options.count);
+    while (bots->started < due) {
         bots->sockets[bots->started] = socket_of(&bots->items[bots->started]);
         bots->items[bots->started++].started_us = monotonic_us();
     }
+}
+
+// Most bots have nothing to read, and one system call tells which. When that is more than this
+// process can keep up with, they take turns, but one that awaits an answer never waits for its
+// turn.
+bool bots_update(struct bots *bots, struct error *error)
+{
+    start_due(bots);
     bool failed = poll(bots->sockets, (nfds_t)bots->started, 0) < 0;
     int64_t now_us = monotonic_us();
-    for (int32_t i = 0; i < bots->started; i++) {
+    int32_t first = bots->next_turn;
+    int32_t turns = 0;
+    for (int32_t step = 0; step < bots->started; step++) {
+        int32_t i = (first + step) % bots->started;
         struct bot *bot = &bots->items[i];
-        if (bot->client && (failed || bots->sockets[i].revents || now_us >= bot->next_poll_us)) {
-            update(bots, bot);
-            bots->sockets[i] = socket_of(bot);
-            bot->next_poll_us = now_us + IDLE_POLL_US;
+        bool has_data = failed || bots->sockets[i].revents;
+        if (!bot->client || !(has_data || now_us >= bot->next_poll_us)) {
+            continue;
         }
+        if (turns < TURNS_PER_UPDATE) {
+            turns++;
+            bots->next_turn = i + 1;
+        } else if (!has_data || bot->request == 0) {
+            continue;
+        }
+        update(bots, bot);
+        bots->sockets[i] = socket_of(bot);
+        bot->next_poll_us = now_us + IDLE_POLL_US;
     }
     return bots->totals.dropped < bots->options.count ||
            error_set(error, "%s", bots->last_cause.text);

@@ -41,7 +41,7 @@ struct bots;
 struct bots *bots_create(struct bots_options options, struct error *error);
 void bots_destroy(struct bots *bots);
 
-// Never blocks. Call it every 10 to 20 ms. Fails, with the last one's cause, once no bot is left.
+// Never blocks. Call it every 5 to 20 ms. Fails, with the last one's cause, once no bot is left.
 bool bots_update(struct bots *bots, struct error *error);
 
 struct bots_summary bots_summarize(struct bots *bots);

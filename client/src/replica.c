@@ -1,5 +1,6 @@
 #include "client/src/replica.h"
 
+#include "client/src/agenda.h"
 #include "client/src/lookout.h"
 #include "client/src/queues.h"
 #include "client/src/resume.h"
@@ -12,6 +13,8 @@ enum {
     LOOK_ROUND_TRIP_LIMIT_US = 1000 * US_PER_MS,
     // How far two clients' clocks may differ on a usual network, or a busy machine.
     CLOCK_DOUBT_MS = 150,
+    // With more reminders than this for each character, the stale ones are cleared out.
+    REMINDERS_PER_CHARACTER = 8,
 };
 
 struct replica {
@@ -31,8 +34,7 @@ struct replica {
     uint32_t last_request;
     uint64_t packets;
     int64_t next_look_us;
-    // No arrival is due before this.
-    int64_t next_arrival_ms;
+    agenda arrivals;
 };
 
 struct replica *replica_create(struct replica_options options)
@@ -55,6 +57,7 @@ void replica_destroy(struct replica *replica)
         view_clear(&replica->view);
         lookout_finish(&replica->lookout);
         resume_finish(&replica->resume);
+        ARRAY_FREE(replica->arrivals);
         ARRAY_FREE(replica->owned);
         free(replica);
     }
@@ -107,6 +110,32 @@ static bool ends_in_arrival(const struct message_path *path, bool was_travelling
     }
 }
 
+// When it is drawn at the end of its newest path.
+static int64_t arrival_ms_of(const struct replica *replica, const struct view_character *character)
+{
+    return motion_end_ms(&ARRAY_LAST(character->paths).motion) +
+           delay_ms_of(replica, character->id);
+}
+
+static void expect_arrival(struct replica *replica, const struct view_character *character)
+{
+    if (character && character->travelling) {
+        agenda_add(&replica->arrivals,
+                   (struct reminder){arrival_ms_of(replica, character), character->id});
+    }
+}
+
+static void tidy_arrivals(struct replica *replica)
+{
+    const id_table *characters = &replica->view.characters;
+    if (replica->arrivals.count > REMINDERS_PER_CHARACTER * characters->count) {
+        replica->arrivals.count = 0;
+        for (size_t i = 0; i < characters->count; i++) {
+            expect_arrival(replica, characters->items[i].item);
+        }
+    }
+}
+
 static void add_path(struct replica *replica, struct view_character *character,
                      const struct message_path *path)
 {
@@ -125,7 +154,8 @@ static void add_path(struct replica *replica, struct view_character *character,
     bool just_met = !is_owed && (!replica->ready || character->first_packet == replica->packets);
     character->travelling = ends_in_arrival(path, character->travelling || is_owed) &&
                             !(just_met && end_ms <= replica_time_ms(replica));
-    replica->next_arrival_ms = min_i64(replica->next_arrival_ms, end_ms);
+    expect_arrival(replica, character);
+    tidy_arrivals(replica);
 }
 
 static bool receive_path(struct replica *replica, const struct message *message,
@@ -209,6 +239,8 @@ static bool apply(struct replica *replica, const struct message *message, struct
     case MESSAGE_JOINED:
         if (!replica_owns(replica, message->character.id)) {
             id_table_add(&replica->owned, message->character.id, replica);
+            expect_arrival(replica,
+                           id_table_find(&replica->view.characters, message->character.id));
         }
         break;
     case MESSAGE_OBJECT:
@@ -296,18 +328,12 @@ static void look_ahead(struct replica *replica)
 
 static void notice_arrivals(struct replica *replica)
 {
-    replica->next_arrival_ms = INT64_MAX;
-    for (size_t i = 0; i < replica->view.characters.count; i++) {
-        struct view_character *character = replica->view.characters.items[i].item;
-        if (!character->travelling) {
-            continue;
-        }
-        int64_t due_ms = motion_end_ms(&ARRAY_LAST(character->paths).motion) +
-                         delay_ms_of(replica, character->id);
-        if (due_ms <= replica_time_ms(replica)) {
+    uint32_t id = 0;
+    while (agenda_take(&replica->arrivals, replica_time_ms(replica), &id)) {
+        struct view_character *character = id_table_find(&replica->view.characters, id);
+        if (character && character->travelling &&
+            arrival_ms_of(replica, character) <= replica_time_ms(replica)) {
             announce_arrival(replica, character);
-        } else {
-            replica->next_arrival_ms = min_i64(replica->next_arrival_ms, due_ms);
         }
     }
 }
@@ -322,7 +348,7 @@ void replica_update(struct replica *replica, int64_t local_us)
     if (replica->ready && !replica->options.silent && local_us >= replica->next_look_us) {
         look_ahead(replica);
     }
-    if (replica->ready && replica_time_ms(replica) >= replica->next_arrival_ms) {
+    if (replica->ready) {
         notice_arrivals(replica);
     }
 }
