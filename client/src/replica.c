@@ -94,22 +94,6 @@ static void announce_arrival(struct replica *replica, struct view_character *cha
     event_queue_add(&replica->events, REPLICA_ARRIVED, &message);
 }
 
-static bool ends_in_arrival(const struct message_path *path, bool was_travelling)
-{
-    switch (path->reason) {
-    case REASON_MOVE:
-    case REASON_COLLISION:
-    case REASON_BLOCKED:
-    case REASON_RESUMED:
-        return true;
-    case REASON_PUSHED:
-    case REASON_SPEED:
-        return path->motion.count > 1 || was_travelling;
-    default:
-        return path->motion.count > 1;
-    }
-}
-
 // When it is drawn at the end of its newest path.
 static int64_t arrival_ms_of(const struct replica *replica, const struct view_character *character)
 {

@@ -24,11 +24,12 @@ class RunFailed(Exception):
 
 
 @contextmanager
-def running(*command: object, **environment: str) -> Iterator[Process]:
+def running(*command: object, output: int = subprocess.PIPE, cache: object = "off"
+            ) -> Iterator[Process]:
     """A program that does not outlive the block."""
     words = [str(word) for word in command]
-    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
-                          env={**os.environ, **environment}) as process:
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=output, text=True,
+                          env={**os.environ, "WEND_CACHE": str(cache)}) as process:
         try:
             yield process
         finally:
@@ -78,9 +79,15 @@ class Server:
 @contextmanager
 def serve(build: Path, world: Path, scratch: Path) -> Iterator[Server]:
     command = [build / "server" / "wend", "serve", world, "--port", 0, "--http-port", 0, "--json"]
-    with running(*command, WEND_CACHE=str(scratch)) as process:
+    with running(*command, cache=scratch) as process:
         ready = read_line(process)
         yield Server(process, f"127.0.0.1:{ready['port']}", ready["http_port"])
+
+
+def warm_cache(build: Path, world: Path, scratch: Path) -> None:
+    """So that the memory measured is that of serving, and not what a bake left behind."""
+    with serve(build, world, scratch):
+        pass
 
 
 def bots_command(build: Path, server: Server, count: int, seconds: float) -> list[object]:

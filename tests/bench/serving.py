@@ -35,17 +35,11 @@ def choose(bench: Bench, name: str) -> Path:
     return next((level for level in bench.maps if level.stem == name), bench.maps[0])
 
 
-def warm_cache(build: Path, world: Path, scratch: Path) -> None:
-    """So that the memory measured is that of serving, and not what a bake left behind."""
-    with live.serve(build, world, scratch):
-        pass
-
-
 @functools.cache
 def crowd(build: Path, scratch: Path, level: Path, clients: int) -> Figures:
     print(f"bench: {clients} clients on {level.stem}", file=sys.stderr, flush=True)
     world = live.write_world(scratch / "crowd.json", level, CARTS * clients // CLIENTS)
-    warm_cache(build, world, scratch)
+    live.warm_cache(build, world, scratch)
     with live.serve(build, world, scratch) as server:
         idle_rates, idle = server.observe(1)
         seconds = SETTLE_S + MEASURE_S + 1
@@ -152,7 +146,7 @@ def growth_section(bench: Bench) -> None:
 def herd_section(bench: Bench) -> None:
     level = choose(bench, "Paris_0_1024")
     print(f"bench: {HERD} characters on {level.stem}", file=sys.stderr, flush=True)
-    warm_cache(bench.build, level, bench.scratch)
+    live.warm_cache(bench.build, level, bench.scratch)
     with live.serve(bench.build, level, bench.scratch) as server:
         seconds = SETTLE_S + MEASURE_S + 1
         with live.running(bench.program("herd"), server.address, HERD, seconds) as host:

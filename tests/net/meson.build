@@ -12,3 +12,17 @@ test(
   timeout: 300,
 )
 test('http', python, args: [files('test_http.py'), wend_exe], suite: 'net', timeout: 300)
+
+test(
+  'interest',
+  executable('test_interest', 'test_interest.c', 'network.c', dependencies: [net_dep, replica_dep, rig_dep]),
+  suite: 'net',
+  timeout: 300,
+)
+test(
+  'operations',
+  python,
+  args: [files('test_operations.py'), wend_exe, wend_client_exe],
+  suite: 'net',
+  timeout: 300,
+)
