@@ -21,20 +21,18 @@ test(
 )
 test('oracle', executable('test_oracle', 'test_oracle.c', dependencies: oracle_dep), suite: 'nav')
 
-if is_variable('nav_dep')
-  trial_lib = static_library('wend-trial', 'judge.c', 'trial.c', dependencies: [oracle_dep, nav_dep])
-  # The history test counts allocations.
-  wrap_allocation = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']
-  foreach name : ['bake', 'history', 'paths', 'queries']
-    program = executable(
-      'test_' + name,
-      'test_@0@.c'.format(name),
-      link_with: trial_lib,
-      link_args: name == 'history' ? wrap_allocation : [],
-      dependencies: [oracle_dep, nav_dep],
-    )
-    test(name, program, suite: 'nav', timeout: 600)
-  endforeach
-endif
+trial_lib = static_library('wend-trial', 'judge.c', 'trial.c', dependencies: [oracle_dep, nav_dep])
+# The history test counts allocations.
+wrap_allocation = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']
+foreach name : ['bake', 'history', 'paths', 'queries']
+  program = executable(
+    'test_' + name,
+    'test_@0@.c'.format(name),
+    link_with: trial_lib,
+    link_args: name == 'history' ? wrap_allocation : [],
+    dependencies: [oracle_dep, nav_dep],
+  )
+  test(name, program, suite: 'nav', timeout: 600)
+endforeach
 
 subdir('zones')
