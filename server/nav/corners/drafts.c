@@ -134,7 +134,7 @@ static bool enter_finds(struct drafter *drafter, uint32_t rank, const find_array
             (struct draft_entry){{rank, find.cost}, (uint16_t)find.edge, (uint16_t)next};
     }
     drafter->entry_count += finds->count;
-    return finds->count > 0 && drafter->entry_count <= LABEL_ENTRY_LIMIT;
+    return finds->count > 0 && drafter->entry_count <= labels_entry_limit(drafter->graph);
 }
 
 static uint32_t *create_costs(size_t count)

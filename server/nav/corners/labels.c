@@ -96,7 +96,8 @@ void labels_build(struct labels *labels, const struct graph *graph, struct bound
         ranks[order[rank]] = rank;
     }
     struct draft *drafts = memory_alloc(count, sizeof *drafts);
-    if (forecast <= LABEL_ENTRY_LIMIT && drafts_fill(drafts, graph, order, ranks, workers)) {
+    if (forecast <= labels_entry_limit(graph) &&
+        drafts_fill(drafts, graph, order, ranks, workers)) {
         pack(labels, graph, drafts, ranks);
     }
     for (size_t node = 0; node < count; node++) {

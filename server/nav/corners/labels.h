@@ -13,9 +13,16 @@
 enum {
     // Past any of these, a graph gets no labels.
     LABEL_ENTRY_LIMIT = 5 * 1000 * 1000,
+    // Labels longer than this on average are slow to bake and no quicker than a search.
+    LABEL_MEAN_LIMIT = 300,
     LABEL_NODE_LIMIT = 1 << 19,
     LABEL_COST_LIMIT = 1 << 30,
 };
+
+static inline size_t labels_entry_limit(const struct graph *graph)
+{
+    return (size_t)min_i64(LABEL_ENTRY_LIMIT, LABEL_MEAN_LIMIT * (int64_t)graph->node_count);
+}
 
 struct label_entry {
     // The hub's rank.

@@ -43,7 +43,7 @@ static bool is_all_hidden(struct view *view, const struct piece *piece, int32_t 
 static void add_corner(struct meeting *meeting, struct view *view, struct met_corner corner)
 {
     const struct piece *hider = find_hider(view, corner.place.at);
-    if (hider && piece_set_has(&meeting->pieces, hider)) {
+    if (hider && piece_set_find(&meeting->pieces, hider)) {
         return;
     }
     if (hider && is_all_hidden(view, hider, corner.place.at.y)) {
@@ -77,8 +77,34 @@ void meeting_add(struct meeting *meeting, struct view *view, const struct piece 
         ARRAY_PUSH(meeting->pending, piece);
     }
     while (meeting->pending.count > 0) {
-        add_corners(meeting, view, meeting->pending.items[--meeting->pending.count]);
+        const struct piece *next = meeting->pending.items[--meeting->pending.count];
+        uint32_t first = (uint32_t)meeting->corners.count;
+        add_corners(meeting, view, next);
+        *piece_set_find(&meeting->pieces, next) =
+            (struct piece_slot){next, first, (uint32_t)meeting->corners.count};
     }
+}
+
+void meeting_corners_of(const struct meeting *meeting, const struct piece *piece,
+                        index_array *corners)
+{
+    const struct piece_slot *slot = piece_set_find(&meeting->pieces, piece);
+    for (uint32_t i = slot ? slot->first : 0; slot && i < slot->end; i++) {
+        ARRAY_PUSH(*corners, i);
+    }
+}
+
+void meeting_corners_near(struct meeting *meeting, struct view *view, struct point2 point,
+                          int32_t reach_mm, index_array *corners)
+{
+    piece_list *pieces = &meeting->pending;
+    view_gather_bounds(view, bounds_around(point, reach_mm), pieces);
+    pieces_sort(pieces);
+    for (size_t i = 0; i < pieces->count; i++) {
+        meeting_corners_of(meeting, pieces->items[i], corners);
+    }
+    view->ticks += (int64_t)pieces->count;
+    pieces->count = 0;
 }
 
 void meeting_clear(struct meeting *meeting)

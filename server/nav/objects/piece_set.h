@@ -1,17 +1,24 @@
-// A set of pieces, for a query's own use.
+// A set of pieces, each with a run of numbers, for a query's own use.
 #pragma once
 
 #include "nav/objects/piece.h"
 
+struct piece_slot {
+    const struct piece *piece;
+    uint32_t first;
+    uint32_t end;
+};
+
 // All zeros is an empty one.
 struct piece_set {
     // An open hash table, at most half full, whose size is a power of two.
-    const struct piece **slots;
+    struct piece_slot *slots;
     size_t size;
     size_t count;
 };
 
-bool piece_set_has(const struct piece_set *set, const struct piece *piece);
+// NULL if it is not there. The slot moves when a piece is added.
+struct piece_slot *piece_set_find(const struct piece_set *set, const struct piece *piece);
 // Returns false if it was there already.
 bool piece_set_add(struct piece_set *set, const struct piece *piece);
 void piece_set_clear(struct piece_set *set);

@@ -123,20 +123,26 @@ static bool begins_first(const struct passage *a, const struct passage *b)
            (!fraction_less(b->in, a->in) && piece_key(a->piece) < piece_key(b->piece));
 }
 
-bool view_first_passage(struct view *view, const struct leg *leg, struct passage *passage)
+bool view_first_of(struct view *view, const struct leg *leg, const piece_list *pieces,
+                   struct passage *passage)
 {
-    struct point2 ends[2] = {plan_of(leg->from), plan_of(leg->to)};
-    view_gather(view, ends, 2, &view->found);
     bool blocked = false;
-    for (size_t i = 0; i < view->found.count; i++) {
+    for (size_t i = 0; i < pieces->count; i++) {
         struct passage candidate;
-        if (view_passage(view, leg, view->found.items[i], &candidate) &&
+        if (view_passage(view, leg, pieces->items[i], &candidate) &&
             (!blocked || begins_first(&candidate, passage))) {
             *passage = candidate;
             blocked = true;
         }
     }
     return blocked;
+}
+
+bool view_first_passage(struct view *view, const struct leg *leg, struct passage *passage)
+{
+    struct point2 ends[2] = {plan_of(leg->from), plan_of(leg->to)};
+    view_gather(view, ends, 2, &view->found);
+    return view_first_of(view, leg, &view->found, passage);
 }
 
 bool view_sees(struct view *view, struct place from, struct place to)

@@ -69,6 +69,10 @@ bool view_passage(struct view *view, const struct leg *leg, const struct piece *
 // Finds the passage that begins first. Returns false if the leg is clear. Walls are not looked at.
 bool view_first_passage(struct view *view, const struct leg *leg, struct passage *passage);
 
+// The same among some pieces only.
+bool view_first_of(struct view *view, const struct leg *leg, const piece_list *pieces,
+                   struct passage *passage);
+
 // Is the straight way between two places on the ground clear of walls and objects?
 bool view_sees(struct view *view, struct place from, struct place to);
 

@@ -41,8 +41,9 @@ struct search_offer {
 struct search {
     struct setting *setting;
     bool exact;
-    // Only legs that bend round a corner follow it. That is quicker, but may miss the goal.
-    bool taut_only;
+    // The first pass is quicker, but may miss the goal. Only legs that bend round a corner follow
+    // it, and in a crowd of objects a corner is joined only to those near it or in its way.
+    bool is_hasty;
     uint32_t first_corner;
     uint32_t goal;
     uint64_t visit;
@@ -53,6 +54,7 @@ struct search {
     struct sweep sweep;
     struct landings landings;
     struct meeting meeting;
+    index_array nearby;
 };
 
 enum search_state {

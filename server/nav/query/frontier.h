@@ -1,0 +1,78 @@
+// The search's nodes, and the legs that it puts on its heap when it closes one.
+#pragma once
+
+#include "nav/query/search.h"
+
+enum {
+    // Joining every pair of object corners takes quadratic time, so past this many they are a
+    // crowd.
+    CROWD_CORNERS = 96,
+    CROWD_REACH_MM = 6000,
+};
+
+static inline const struct graph *graph_of(const struct search *search)
+{
+    return &search->setting->atlas->graph;
+}
+
+static inline struct search_mark *mark_of(struct search *search, uint32_t node)
+{
+    struct search_mark *mark = &search->marks.items[node];
+    if (mark->visit != search->visit) {
+        *mark = (struct search_mark){.visit = search->visit, .estimate = -1};
+    }
+    return mark;
+}
+
+// NULL for a vertex of the deck.
+static inline const struct corner *corner_of(const struct search *search, uint32_t node)
+{
+    if (node < graph_of(search)->corner_count) {
+        return &graph_of(search)->nodes.items[node].corner;
+    }
+    return node < search->first_corner
+               ? NULL
+               : &search->meeting.corners.items[node - search->first_corner].corner;
+}
+
+static inline const struct deck_vertex *vertex_of(const struct search *search, uint32_t node)
+{
+    return &search->setting->deck.vertices.items[node - graph_of(search)->corner_count];
+}
+
+static inline struct place place_of(const struct search *search, uint32_t node)
+{
+    if (node < graph_of(search)->corner_count) {
+        return graph_place(graph_of(search), node);
+    }
+    return node < search->first_corner
+               ? vertex_of(search, node)->node.place
+               : search->meeting.corners.items[node - search->first_corner].place;
+}
+
+static inline struct point2 point_of(const struct search *search, uint32_t node)
+{
+    const struct corner *corner = corner_of(search, node);
+    return corner ? corner->at : plan_of(vertex_of(search, node)->node.at);
+}
+
+static inline int64_t straight_cost(const struct search *search, uint32_t node)
+{
+    return cost_between(point_of(search, node), search->setting->router.goal);
+}
+
+static inline bool is_in_crowd(const struct search *search, uint32_t node)
+{
+    return search->is_hasty && node >= search->first_corner + CROWD_CORNERS;
+}
+
+// Makes room for that many nodes.
+void frontier_reserve(struct search *search, size_t count);
+
+// `ceiling` is the estimate by way of a neighbour, which caps one that is too high.
+int64_t frontier_estimate(struct search *search, uint32_t node, int64_t ceiling);
+
+// `from` is closed.
+void frontier_offer_sight(struct search *search, uint32_t from, struct search_sight sight);
+
+void frontier_close(struct search *search, uint32_t node, struct search_offer way);

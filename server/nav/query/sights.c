@@ -1,0 +1,126 @@
+#include "nav/query/sights.h"
+
+static void add_sight(struct search *search, uint32_t from, uint32_t to, int64_t cost)
+{
+    struct search_mark *mark = mark_of(search, from);
+    ARRAY_PUSH(search->sights, (struct search_sight){to, mark->latest_sight, cost});
+    mark->latest_sight = (uint32_t)search->sights.count;
+    if (mark->closed) {
+        frontier_offer_sight(search, from, ARRAY_LAST(search->sights));
+    }
+}
+
+static bool is_tangent(const struct search *search, uint32_t node, struct point2 heading)
+{
+    const struct corner *corner = corner_of(search, node);
+    return !corner || corner_side(corner, heading) != SIDE_NONE;
+}
+
+void sights_look(struct search *search, struct place place)
+{
+    const struct atlas *atlas = search->setting->atlas;
+    struct sweep *sweep = &search->sweep;
+    sweep_run(sweep, &atlas->ground, &atlas->portals, (struct sweep_request){place, NO_CELL, true});
+    sweep_add_landings(sweep, &atlas->entrances, plan_of(place.at));
+    sweep_add_landings(sweep, &search->landings, plan_of(place.at));
+    search->setting->view.ticks += 8 + (int64_t)(sweep->cones.count / 4 + sweep->nodes.count / 2);
+}
+
+// The cost from a new node to the goal through the fixed world, by the nodes that it sees.
+static int64_t estimate_by_sight(struct search *search, uint32_t node)
+{
+    struct point2 point = point_of(search, node);
+    int64_t best = COST_INFINITE;
+    for (size_t i = search->sweep.nodes.count; i-- > 0;) {
+        uint32_t other = search->sweep.nodes.items[i];
+        if (other == search->goal) {
+            return straight_cost(search, node);
+        }
+        if (other < graph_of(search)->node_count &&
+            is_tangent(search, other, point2_sub(point_of(search, other), point))) {
+            int64_t cost = cost_between(point, point_of(search, other));
+            if (cost + straight_cost(search, other) < best) {
+                best = min_i64(best, cost + frontier_estimate(search, other, COST_INFINITE));
+            }
+        }
+    }
+    return best;
+}
+
+static bool are_tangent(const struct search *search, uint32_t a, uint32_t b)
+{
+    struct point2 heading = point2_sub(point_of(search, b), point_of(search, a));
+    return is_tangent(search, a, heading) && is_tangent(search, b, heading);
+}
+
+static void join(struct search *search, uint32_t a, uint32_t b)
+{
+    int64_t cost = cost_between(point_of(search, a), point_of(search, b));
+    add_sight(search, a, b, cost);
+    add_sight(search, b, a, cost);
+}
+
+static bool are_joined(struct search *search, uint32_t a, uint32_t b)
+{
+    uint32_t next = mark_of(search, a)->latest_sight;
+    while (next != 0 && search->sights.items[next - 1].to != b) {
+        next = search->sights.items[next - 1].earlier;
+    }
+    return next != 0;
+}
+
+// Joins a node to those of the `nearby` corners that are in the crowd, come before `end`, and are
+// in its sight. No sweep finds them.
+static void join_nearby(struct search *search, uint32_t node, uint32_t end)
+{
+    struct terrain *terrain = search->setting->view.terrain;
+    for (size_t i = 0; i < search->nearby.count; i++) {
+        uint32_t other = search->first_corner + search->nearby.items[i];
+        if (other < end && other != node && is_in_crowd(search, other) &&
+            are_tangent(search, node, other) && !are_joined(search, node, other) &&
+            terrain_sees(terrain, place_of(search, node), place_of(search, other))) {
+            join(search, node, other);
+        }
+    }
+    search->nearby.count = 0;
+}
+
+void sights_join(struct search *search, uint32_t node)
+{
+    struct place place = place_of(search, node);
+    sights_look(search, place);
+    if (!search->exact && node != search->goal) {
+        mark_of(search, node)->estimate = estimate_by_sight(search, node);
+    }
+    for (size_t i = 0; i < search->sweep.nodes.count; i++) {
+        uint32_t other = search->sweep.nodes.items[i];
+        if (node == search->goal) {
+            mark_of(search, other)->estimate = straight_cost(search, other);
+        }
+        if (are_tangent(search, node, other)) {
+            join(search, node, other);
+        }
+    }
+    if (is_in_crowd(search, node)) {
+        meeting_corners_near(&search->meeting, &search->setting->view, plan_of(place.at),
+                             CROWD_REACH_MM, &search->nearby);
+        join_nearby(search, node, node);
+    } else {
+        landings_add(&search->landings, &search->setting->atlas->ground, place, node);
+    }
+}
+
+void sights_meet(struct search *search, uint32_t from, const struct piece *piece)
+{
+    struct meeting *meeting = &search->meeting;
+    size_t first = meeting->corners.count;
+    meeting_add(meeting, &search->setting->view, piece);
+    frontier_reserve(search, search->first_corner + meeting->corners.count);
+    for (size_t i = first; i < meeting->corners.count; i++) {
+        sights_join(search, search->first_corner + (uint32_t)i);
+    }
+    if (is_in_crowd(search, from)) {
+        meeting_corners_of(meeting, piece, &search->nearby);
+        join_nearby(search, from, NO_NODE);
+    }
+}
