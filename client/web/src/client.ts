@@ -1,0 +1,303 @@
+// A connection to a server, made to sit in a game loop: `poll` once a frame, and then `sample`.
+import { Session } from './session.ts';
+import { WendError } from './types.ts';
+import type {
+  Events,
+  Hit,
+  Options,
+  Path,
+  Place,
+  Point,
+  Pose,
+  Put,
+  Recording,
+  Role,
+  State,
+  Status,
+  WorldObject,
+} from './types.ts';
+import { packPlace, packShape, SENT, STATUSES, toMilli, toPoint } from './wire.ts';
+import type { Fields } from './wire.ts';
+
+const HIT_KINDS: Hit['kind'][] = ['nothing', 'wall', 'object', 'no_start'];
+/** A direction travels as whole numbers, at about this length. */
+const DIRECTION_SCALE = 1e6;
+
+function readPoint(fields: Fields): Point | undefined {
+  return fields.present() ? toPoint(fields.millimetres()) : undefined;
+}
+
+function readHit(fields: Fields): Hit {
+  const [kind, at, along] = [fields.name(HIT_KINDS), toPoint(fields.millimetres()), fields.array()];
+  const [x, z] = [along.integer(), along.integer()];
+  const length = Math.hypot(x, z) || 1;
+  const normal = { x: z / length, y: 0, z: (0 - x) / length };
+  return { kind, at, normal, object: kind === 'object' ? fields.integer() : undefined };
+}
+
+/**
+ * Each command resolves after the events that show its effect, or rejects with a `WendError`. A
+ * `radius` is rounded up to a size that the server has prepared, and 0 is its default.
+ */
+export class Client {
+  readonly #session: Session;
+  readonly #events = new EventTarget();
+
+  /** Starts to connect. Commands are accepted at once. */
+  constructor(options: Options) {
+    this.#session = new Session(options, (type, detail) => {
+      this.#events.dispatchEvent(Object.assign(new Event(type), { detail }));
+    });
+  }
+
+  get state(): State {
+    return this.#session.state;
+  }
+
+  /** The role that the server granted, once it has. */
+  get role(): Role | undefined {
+    return this.#session.role;
+  }
+
+  /** Why the client is closed. */
+  get error(): WendError | undefined {
+    return this.#session.error;
+  }
+
+  /** The estimate of the server's time at the last poll. Only a `clock` event sets it back. */
+  get timeMs(): number {
+    return this.#session.replica.clock.serverMs;
+  }
+
+  /** The pace of the server's clock: 1 is real time and 0 is paused. */
+  get rate(): number {
+    return this.#session.replica.clock.rate;
+  }
+
+  /** Set by the time of `ready`, if the server plays a recording. */
+  get recording(): Recording | undefined {
+    return this.#session.replica.recording;
+  }
+
+  get roundTripMs(): number {
+    return this.#session.replica.clock.roundTripMs;
+  }
+
+  get bytesReceived(): number {
+    return this.#session.bytesReceived;
+  }
+
+  /** Returns a function that removes the handler. */
+  on<Type extends keyof Events>(type: Type, handler: (event: Events[Type]) => void): () => void {
+    const listener = (event: Event) => handler((event as CustomEvent<Events[Type]>).detail);
+    this.#events.addEventListener(type, listener);
+    return () => this.#events.removeEventListener(type, listener);
+  }
+
+  /** Brings the clock up to now, so that a frame's samples are all of this instant. */
+  poll(): State {
+    this.#session.advance();
+    return this.state;
+  }
+
+  /** Commands that have had no answer are rejected. */
+  close(): void {
+    this.#session.close(new WendError('the client was closed'));
+  }
+
+  /** The ids of those in view. */
+  characters(): number[] {
+    return [...this.#session.replica.characters.keys()];
+  }
+
+  objects(): WorldObject[] {
+    return Array.from(this.#session.replica.things.values(), ({ object }) => object);
+  }
+
+  object(id: number): WorldObject | undefined {
+    return this.#session.replica.things.get(id)?.object;
+  }
+
+  owns(character: number): boolean {
+    return this.#session.replica.owned.has(character);
+  }
+
+  radius(character: number): number | undefined {
+    const found = this.#session.replica.characters.get(character);
+    return found && found.radiusMm / 1000;
+  }
+
+  data(character: number): Uint8Array | undefined {
+    return this.#session.replica.characters.get(character)?.data;
+  }
+
+  /** The newest path, or the one in force at a time that is not long past. */
+  path(character: number, timeMs = Infinity): Path | undefined {
+    return this.#session.replica.walkAt(character, timeMs)?.path;
+  }
+
+  /** Where the server has the character at a time that is not long past, to the millimetre. */
+  position(character: number, timeMs = this.timeMs): Point | undefined {
+    const walk = this.#session.replica.walkAt(character, timeMs);
+    return walk && toPoint(walk.motion.position(Math.floor(timeMs)));
+  }
+
+  /** Where to draw a character, with corrections and turns smoothed. */
+  sample(character: number): Pose | undefined {
+    return this.#session.replica.characterPose(character);
+  }
+
+  sampleObject(id: number): Pose | undefined {
+    return this.#session.replica.objectPose(id);
+  }
+
+  /** Creates a character that this client owns, and returns its id. */
+  async join(
+    options: { start?: Place; radius?: number; speed?: number; data?: Uint8Array } = {},
+  ): Promise<number> {
+    const { start, radius = 0, speed = 0, data } = options;
+    const values = [start && packPlace(start), toMilli(radius), toMilli(speed), data];
+    return this.#session.request(SENT.join, values, (fields) => fields.integer());
+  }
+
+  async leave(character: number): Promise<void> {
+    return this.#command(SENT.leave, character);
+  }
+
+  async setData(character: number, data: Uint8Array): Promise<void> {
+    return this.#command(SENT.setData, character, data);
+  }
+
+  /** Sees for `range` round its own characters, and round `at`. A player may only shorten it. */
+  async view({ at, range = 0 }: { at?: Place; range?: number }): Promise<void> {
+    return this.#command(SENT.view, toMilli(range), at && packPlace(at));
+  }
+
+  /** Sees the whole world, as a host does at first. */
+  async viewEverything(): Promise<void> {
+    return this.#command(SENT.view, undefined, undefined, true);
+  }
+
+  async move(character: number, to: Place): Promise<void> {
+    return this.#command(SENT.move, character, packPlace(to));
+  }
+
+  /** Walks in a direction, sliding along what it meets, until the next command. (0, 0) stops. */
+  async steer(character: number, x: number, z: number): Promise<void> {
+    const length = Math.hypot(x, z);
+    if (length === 0) {
+      return this.stop(character);
+    }
+    const direction = [x, z].map((part) => toMilli(((part / length) * DIRECTION_SCALE) / 1000));
+    return this.#command(SENT.steer, character, direction);
+  }
+
+  async stop(character: number): Promise<void> {
+    return this.#command(SENT.stop, character);
+  }
+
+  async setSpeed(character: number, speed: number): Promise<void> {
+    return this.#command(SENT.speed, character, toMilli(speed));
+  }
+
+  async teleport(character: number, to: Place): Promise<void> {
+    return this.#command(SENT.teleport, character, packPlace(to));
+  }
+
+  /** Keeps `distance` from another character's centre, until the next command. */
+  async follow(character: number, target: number, distance: number): Promise<void> {
+    return this.#command(SENT.follow, character, target, toMilli(distance));
+  }
+
+  /** Reports that the character has just touched something that only this client knows of. */
+  async bump(character: number, at: Point): Promise<void> {
+    const seq = this.path(character, this.timeMs)?.seq ?? 0;
+    return this.#command(SENT.bump, character, seq, Math.floor(this.timeMs), packPlace(at));
+  }
+
+  /** Creates or changes a dynamic object. */
+  async put({ name, model, shape, at, yaw, patrol, data }: Put): Promise<void> {
+    const pose = [at && packPlace(at), yaw === undefined ? undefined : toMilli(yaw % 360)];
+    const loop =
+      patrol === null ? [[]] : patrol && [patrol.points.map(packPlace), toMilli(patrol.speed)];
+    return this.#command(
+      SENT.put,
+      name,
+      model,
+      shape && packShape(shape),
+      ...pose,
+      loop?.[0],
+      loop?.[1],
+      data,
+    );
+  }
+
+  async remove(name: string): Promise<void> {
+    return this.#command(SENT.remove, name);
+  }
+
+  /** Opens or closes an edge of a static object's graph. */
+  async setEdge(name: string, index: number, passable: boolean): Promise<void> {
+    return this.#command(SENT.setEdge, name, index, passable);
+  }
+
+  /** Gives a cost, from 0 (blocked) to 1000, to each cell that the rectangle covers some of. */
+  async paint(min: Place, max: Place, cost: number): Promise<void> {
+    return this.#command(SENT.paint, ...[min.x, min.z, max.x, max.z, cost].map(toMilli));
+  }
+
+  /** Sets the pace of a replay, for everyone: 1 is real time, and 0 pauses. */
+  async play(rate: number): Promise<void> {
+    return this.#command(SENT.play, toMilli(rate));
+  }
+
+  async seek(timeMs: number): Promise<void> {
+    return this.#command(SENT.seek, toMilli(timeMs / 1000));
+  }
+
+  /** Takes a replay to just before the next collision, or the one before. */
+  async skip(back = false): Promise<void> {
+    return this.#command(SENT.skip, back);
+  }
+
+  /** The nearest walkable point within `range`, if there is one. */
+  async findNearest(from: Place, range: number, radius = 0): Promise<Point | undefined> {
+    const values = [toMilli(radius), packPlace(from), toMilli(range)];
+    return this.#session.request(SENT.findNearest, values, readPoint);
+  }
+
+  /** A reachable point within `range`, the same for the same seed and world. */
+  async findRandom(
+    from: Place,
+    range: number,
+    seed: number,
+    radius = 0,
+  ): Promise<Point | undefined> {
+    const values = [toMilli(radius), packPlace(from), toMilli(range), seed];
+    return this.#session.request(SENT.findRandom, values, readPoint);
+  }
+
+  /** Whether one can walk in a straight line, and what is hit first. */
+  async cast(from: Place, to: Place, radius = 0): Promise<Hit> {
+    const values = [toMilli(radius), packPlace(from), packPlace(to)];
+    return this.#session.request(SENT.cast, values, readHit);
+  }
+
+  /** A path that nobody walks. `exact` asks for the optimum, whatever it costs. */
+  async findRoute(
+    from: Place,
+    to: Place,
+    radius = 0,
+    exact = false,
+  ): Promise<{ status: Status; points: Point[] }> {
+    const values = [toMilli(radius), packPlace(from), packPlace(to), exact];
+    return this.#session.request(SENT.findRoute, values, (fields) => ({
+      status: fields.name(STATUSES),
+      points: fields.waypoints().map(toPoint),
+    }));
+  }
+
+  #command(type: number, ...values: unknown[]): Promise<void> {
+    return this.#session.request(type, values, () => undefined);
+  }
+}

@@ -1,0 +1,110 @@
+// Where something is at a given time, in whole millimetres: the twin of shared/motion.c.
+
+export type Millimetres = [x: number, y: number, z: number];
+
+const SHORTEST_PATROL_LEG_US = 1000;
+
+/** A stretch of linear motion, in microseconds from the motion's start. A wait has equal ends. */
+export interface Leg {
+  from: Millimetres;
+  to: Millimetres;
+  startUs: number;
+  endUs: number;
+  /** The index of `to`: 0 before the start, and the count of points after a path's end. */
+  next: number;
+}
+
+/** Rounded up. A double cannot hold the square of a leg of over 95 km. */
+function lengthOf(from: Millimetres, to: Millimetres): number {
+  const squared = to.reduce((sum, end, axis) => sum + BigInt(end - from[axis]) ** 2n, 0n);
+  let root = BigInt(Math.floor(Math.sqrt(Number(squared))));
+  while (root * root < squared) {
+    root++;
+  }
+  return Number(root);
+}
+
+/** `span * part / whole` to the nearest whole number, halves upwards. */
+function share(span: number, part: number, whole: number): number {
+  const over = 2n * BigInt(span) * BigInt(part) + BigInt(whole);
+  const under = 2n * BigInt(whole);
+  return Number(over / under - (over % under < 0n ? 1n : 0n));
+}
+
+export class Motion {
+  readonly startMs: number;
+  /** Millimetres a second. */
+  readonly speed: number;
+  readonly points: Millimetres[];
+  private readonly loops: boolean;
+  /** When each point is reached. A patrol has one more: its period. */
+  private readonly offsetsUs = [0];
+
+  constructor(startMs: number, speed: number, points: Millimetres[], loops = false) {
+    this.startMs = startMs;
+    this.speed = speed;
+    this.points = points;
+    this.loops = loops;
+    for (let i = 0; i < points.length - (loops ? 0 : 1); i++) {
+      const length = lengthOf(points[i], points[(i + 1) % points.length]);
+      const shortestUs = loops ? SHORTEST_PATROL_LEG_US : 0;
+      const durationUs = length && Math.max(Math.ceil((length * 1e6) / speed), shortestUs);
+      this.offsetsUs.push(this.offsetsUs[i] + durationUs);
+    }
+  }
+
+  get endMs(): number {
+    return this.arrivalMs(this.points.length - 1);
+  }
+
+  /** The first whole millisecond at which a path has reached the point at `index`. */
+  arrivalMs(index: number): number {
+    return this.startMs + Math.ceil(this.offsetsUs[index] / 1000);
+  }
+
+  legAt(elapsedUs: number): Leg {
+    const { points, offsetsUs } = this;
+    const wholeUs = offsetsUs[offsetsUs.length - 1];
+    if (elapsedUs < 0) {
+      return { from: points[0], to: points[0], startUs: elapsedUs, endUs: 0, next: 0 };
+    }
+    if (elapsedUs >= wholeUs && !(this.loops && wholeUs > 0)) {
+      const last = points[points.length - 1];
+      return { from: last, to: last, startUs: wholeUs, endUs: Infinity, next: points.length };
+    }
+    const lapUs = elapsedUs % wholeUs;
+    let [low, high] = [1, offsetsUs.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      [low, high] = offsetsUs[middle] > lapUs ? [low, middle] : [middle + 1, high];
+    }
+    const lapStartUs = Math.round(elapsedUs - lapUs);
+    const next = low % points.length;
+    const [startUs, endUs] = [lapStartUs + offsetsUs[low - 1], lapStartUs + offsetsUs[low]];
+    return { from: points[low - 1], to: points[next], startUs, endUs, next };
+  }
+
+  /** At a whole millisecond, exactly as the server has it. */
+  position(timeMs: number): Millimetres {
+    const elapsedUs = (timeMs - this.startMs) * 1000;
+    const { from, to, startUs, endUs } = this.legAt(elapsedUs);
+    const along = (axis: number) =>
+      from[axis] + share(to[axis] - from[axis], elapsedUs - startUs, endUs - startUs);
+    return from === to ? from : [along(0), along(1), along(2)];
+  }
+
+  /** Unrounded, with its velocity in millimetres a millisecond, and when that next changes. */
+  state(timeMs: number): { at: Millimetres; velocity: Millimetres; untilMs: number; next: number } {
+    const elapsedUs = (timeMs - this.startMs) * 1000;
+    const { from, to, startUs, endUs, next } = this.legAt(elapsedUs);
+    const rate = (axis: number) => ((to[axis] - from[axis]) * 1000) / (endUs - startUs);
+    const velocity: Millimetres = [rate(0), rate(1), rate(2)];
+    const along = (axis: number) => from[axis] + (velocity[axis] * (elapsedUs - startUs)) / 1000;
+    return {
+      at: [along(0), along(1), along(2)],
+      velocity,
+      untilMs: this.startMs + endUs / 1000,
+      next,
+    };
+  }
+}

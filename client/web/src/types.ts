@@ -1,0 +1,165 @@
+// What a game sees. Lengths are metres with Y up, and angles are degrees about +Y.
+
+export interface Point {
+  x: number;
+  y: number;
+  z: number;
+}
+
+/** With no `y`, the topmost floor there. */
+export interface Place {
+  x: number;
+  y?: number;
+  z: number;
+}
+
+export type Role = 'player' | 'spectator' | 'host';
+export type State = 'connecting' | 'ready' | 'reconnecting' | 'closed';
+export type Status = 'reached' | 'partial' | 'no_start' | 'unknown';
+export type Reason =
+  | 'spawn'
+  | 'move'
+  | 'steer'
+  | 'collision'
+  | 'blocked'
+  | 'pushed'
+  | 'resumed'
+  | 'speed'
+  | 'follow'
+  | 'stop'
+  | 'teleport'
+  | 'unknown';
+export type Refusal =
+  'invalid' | 'version' | 'forbidden' | 'not_found' | 'no_start' | 'limit' | 'token' | 'unknown';
+
+export interface Path {
+  character: number;
+  /** From its start time on, a path replaces those with a lower `seq`. */
+  seq: number;
+  reason: Reason;
+  status: Status;
+  startMs: number;
+  speed: number;
+  points: Point[];
+}
+
+/** Its origin is at its base: in the middle, for a box or a cylinder. */
+export type Shape =
+  | { kind: 'box'; size: Point }
+  | { kind: 'cylinder'; radius: number; height: number }
+  | { kind: 'outline'; outline: { x: number; z: number }[]; height: number };
+
+export interface WorldObject {
+  id: number;
+  /** Its "id" in the world file or the edit. */
+  name: string;
+  dynamic: boolean;
+  /** An object that is only a graph has none. */
+  shape?: Shape;
+  /** Where it was put. `sampleObject` tells where a patrol has taken it. */
+  at: Point;
+  yaw: number;
+  patrol?: { points: Point[]; speed: number };
+  /** Up to 1,024 bytes of the game's own. */
+  data: Uint8Array;
+}
+
+export interface Pose {
+  position: Point;
+  velocity: Point;
+  /** From 0 up to 360. A character at 0 faces +Z, and at 90 faces +X. */
+  yaw: number;
+}
+
+/** What is left out keeps its value. A new object needs `at`, and a model or a shape. */
+export interface Put {
+  name: string;
+  model?: string;
+  shape?: Shape;
+  at?: Place;
+  yaw?: number;
+  /** `null` ends the object's patrol. */
+  patrol?: { points: Place[]; speed: number } | null;
+  data?: Uint8Array;
+}
+
+export interface Hit {
+  kind: 'nothing' | 'wall' | 'object' | 'no_start' | 'unknown';
+  /** As far as one gets. */
+  at: Point;
+  /** Towards free ground, or zero if nothing was hit. */
+  normal: Point;
+  object?: number;
+}
+
+/** What a server that replays is playing. */
+export interface Recording {
+  startMs: number;
+  endMs: number;
+  /** When collisions happened, ascending. */
+  marksMs: number[];
+}
+
+export interface Events {
+  /** The server has let the client in. The view follows, and then `ready`. */
+  connected: { role: Role; resumed: boolean };
+  /** The connection broke, and the client is trying to get its session back. */
+  reconnecting: WendError;
+  ready: undefined;
+  /** The last event. */
+  closed: WendError;
+  /** The server set the clock. A `rate` of 1 is real time, and 0 is paused. */
+  clock: { timeMs: number; rate: number };
+  /** Everything has left the view. A fresh one follows, and then `ready`. */
+  reset: undefined;
+  /** One came into view, or its data changed. */
+  character: { character: number; radius: number; data: Uint8Array };
+  /** With `outOfView`, it is still in the world. */
+  characterGone: { character: number; outOfView: boolean };
+  path: Path;
+  arrived: { character: number; seq: number; status: Status; at: Point; timeMs: number };
+  /** This client reported a coming collision. */
+  collision: { character: number; seq: number; object: number; timeMs: number };
+  object: WorldObject;
+  objectGone: { object: WorldObject; outOfView: boolean };
+  edge: { name: string; index: number; passable: boolean };
+  /** The cells of a grid were repainted. A cost of 0 blocks. */
+  cells: { min: Place; max: Place; cost: number };
+}
+
+/** As much of a WebSocket as the client uses. */
+export interface Socket {
+  binaryType: string;
+  send(data: Uint8Array): void;
+  close(): void;
+  addEventListener(type: 'open' | 'close' | 'error', listener: () => void): void;
+  addEventListener(type: 'message', listener: (event: { data: unknown }) => void): void;
+}
+
+export interface Options {
+  /** "ws://HOST:7451/ws" */
+  url: string;
+  /** The default is 'player'. */
+  role?: Role;
+  /** For a server that has a key. */
+  token?: string;
+  /** How long the server may stay silent. The default is 10,000. */
+  timeoutMs?: number;
+  /** How far in the past others' characters are drawn. The default is 100. */
+  delayMs?: number;
+  /** Report no collisions. The server then acts by itself, a little later. */
+  silent?: boolean;
+  /** For where there is no global one, as in Node before 22. */
+  WebSocket?: new (url: string) => Socket;
+}
+
+export class WendError extends Error {
+  override name = 'WendError';
+  /** Set if the server said no, and not if the connection failed. */
+  readonly refusal: Refusal | undefined;
+
+  constructor(message: string, refusal?: Refusal) {
+    super(message);
+    this.refusal = refusal;
+  }
+}

@@ -1,0 +1,291 @@
+// The protocol's bytes and values (docs/protocol.md), to and from what a game sees.
+import { decode, encode } from '@msgpack/msgpack';
+import { Motion } from './motion.ts';
+import type { Millimetres } from './motion.ts';
+import { WendError } from './types.ts';
+import type { Place, Point, Reason, Refusal, Role, Shape, Status } from './types.ts';
+
+export const VERSION = 1;
+export const BATCH_LIMIT = 64 * 1024;
+const VARINT_LIMIT = 8;
+
+export const SENT = {
+  hello: 1,
+  ping: 2,
+  join: 3,
+  leave: 4,
+  move: 5,
+  steer: 6,
+  stop: 7,
+  speed: 8,
+  teleport: 9,
+  follow: 10,
+  collision: 11,
+  bump: 12,
+  put: 13,
+  remove: 14,
+  setEdge: 15,
+  findNearest: 16,
+  cast: 17,
+  findRandom: 18,
+  findRoute: 19,
+  paint: 20,
+  view: 21,
+  setData: 22,
+  play: 32,
+  seek: 33,
+  skip: 34,
+} as const;
+
+export const RECEIVED = {
+  welcome: 64,
+  pong: 65,
+  clock: 66,
+  reset: 67,
+  ready: 68,
+  character: 69,
+  characterGone: 70,
+  path: 71,
+  object: 72,
+  objectGone: 73,
+  edge: 74,
+  done: 75,
+  error: 76,
+  joined: 77,
+  point: 78,
+  hit: 79,
+  route: 80,
+  cells: 81,
+  timeline: 92,
+  mark: 93,
+} as const;
+
+export const ROLES: Role[] = ['player', 'spectator', 'host'];
+export const STATUSES: Status[] = ['reached', 'partial', 'no_start'];
+export const REASONS: Reason[] = [
+  'spawn',
+  'move',
+  'steer',
+  'collision',
+  'blocked',
+  'pushed',
+  'resumed',
+  'speed',
+  'follow',
+  'stop',
+  'teleport',
+];
+export const REFUSALS: Refusal[] = [
+  'unknown',
+  'invalid',
+  'version',
+  'forbidden',
+  'not_found',
+  'no_start',
+  'limit',
+  'token',
+];
+
+export function toMilli(value: number): number {
+  if (!Number.isFinite(value)) {
+    throw new WendError(`${value} is not a finite number`, 'invalid');
+  }
+  return Math.round(value * 1000);
+}
+
+export function toPoint([x, y, z]: Millimetres): Point {
+  return { x: x / 1000, y: y / 1000, z: z / 1000 };
+}
+
+export function packPlace({ x, y, z }: Place): number[] {
+  return (y === undefined ? [x, z] : [x, y, z]).map(toMilli);
+}
+
+export function packShape(shape: Shape): unknown[] {
+  switch (shape.kind) {
+    case 'box':
+      return [1, ...packPlace(shape.size)];
+    case 'cylinder':
+      return [2, toMilli(shape.radius), toMilli(shape.height)];
+    case 'outline':
+      return [3, shape.outline.map(({ x, z }) => packPlace({ x, z })), toMilli(shape.height)];
+  }
+}
+
+export function packMessage(message: unknown[]): Uint8Array {
+  let count = message.length;
+  while (message[count - 1] === undefined) {
+    count--;
+  }
+  return encode(message.slice(0, count));
+}
+
+/** Joins up to 65,535 packed messages. */
+export function packBatch(messages: Uint8Array[]): Uint8Array {
+  const count = messages.length;
+  const header = count < 16 ? [0x90 | count] : [0xdc, count >> 8, count & 0xff];
+  const batch = new Uint8Array(messages.reduce((size, { length }) => size + length, header.length));
+  let offset = 0;
+  for (const part of [header, ...messages]) {
+    batch.set(part, offset);
+    offset += part.length;
+  }
+  return batch;
+}
+
+function malformed(cause: string): never {
+  throw new WendError(`the server sent ${cause}`);
+}
+
+class Varints {
+  private readonly bytes: Uint8Array;
+  private offset = 0;
+
+  constructor(bytes: Uint8Array) {
+    this.bytes = bytes;
+  }
+
+  next(): number {
+    let value = 0;
+    for (let i = 0; i < VARINT_LIMIT && this.offset < this.bytes.length; i++) {
+      const byte = this.bytes[this.offset++];
+      value += (byte & 0x7f) * 128 ** i;
+      if (byte < 0x80) {
+        return value;
+      }
+    }
+    return malformed('waypoints that are cut short');
+  }
+
+  signed(zigzag = this.next()): number {
+    return zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2;
+  }
+
+  waypoints(): Millimetres[] {
+    const points: Millimetres[] = [];
+    if (this.offset < this.bytes.length) {
+      points.push([this.signed(), this.signed(), this.signed()]);
+    }
+    while (this.offset < this.bytes.length) {
+      const [x, y, z] = points[points.length - 1];
+      const head = this.next();
+      const dx = this.signed(Math.floor(head / 2));
+      const dy = head % 2 === 1 ? this.signed() : 0;
+      points.push([x + dx, y + dy, z + this.signed()]);
+    }
+    return points;
+  }
+}
+
+/** Reads an array's values in turn, and throws at one of the wrong kind. */
+export class Fields {
+  private readonly values: unknown[];
+  private index = 0;
+
+  constructor(values: unknown) {
+    this.values = Array.isArray(values) ? values : malformed('a value that should be an array');
+  }
+
+  /** Skips a field that is nil or left out, and then returns false. */
+  present(): boolean {
+    const there = (this.values[this.index] ?? undefined) !== undefined;
+    this.index += there ? 0 : 1;
+    return there;
+  }
+
+  integer(): number {
+    const value = this.values[this.index++];
+    return Number.isInteger(value) ? (value as number) : malformed('a number that is not whole');
+  }
+
+  /** The next integer, which stays to be read. */
+  peek(): number {
+    const value = this.integer();
+    this.index--;
+    return value;
+  }
+
+  /** Metres from millimetres, or degrees from their thousandths. */
+  milli(): number {
+    return this.integer() / 1000;
+  }
+
+  name<Name>(names: Name[]): Name | 'unknown' {
+    return names[this.integer()] ?? 'unknown';
+  }
+
+  flag(): boolean {
+    const value = this.values[this.index++];
+    return typeof value === 'boolean' ? value : malformed('a value that should be true or false');
+  }
+
+  bytes(): Uint8Array {
+    const value = this.values[this.index++];
+    return value instanceof Uint8Array ? value : malformed('a value that should be bytes');
+  }
+
+  /** A game's own bytes. They are copied, so that they do not keep the whole packet alive. */
+  data(): Uint8Array {
+    return this.present() ? this.bytes().slice() : new Uint8Array();
+  }
+
+  text(): string {
+    return new TextDecoder('utf-8', { ignoreBOM: true }).decode(this.bytes());
+  }
+
+  array(): Fields {
+    return new Fields(this.values[this.index++]);
+  }
+
+  /** The rest, each of which is an array. */
+  arrays(): Fields[] {
+    return this.values.slice(this.index).map((value) => new Fields(value));
+  }
+
+  millimetres(): Millimetres {
+    const point = this.array();
+    return [point.integer(), point.integer(), point.integer()];
+  }
+
+  waypoints(): Millimetres[] {
+    return new Varints(this.bytes()).waypoints();
+  }
+
+  motion(loops: boolean): Motion {
+    const varints = new Varints(this.bytes());
+    const [startMs, speed, points] = [varints.next(), varints.next(), varints.waypoints()];
+    if (points.length === 0 || (points.length > 1 && speed === 0)) {
+      malformed('a motion with no point or no speed');
+    }
+    return new Motion(startMs, speed, points, loops);
+  }
+
+  /** A kind that a later server brings counts as no shape. */
+  shape(): Shape | undefined {
+    const form = this.array();
+    switch (form.integer()) {
+      case 1:
+        return { kind: 'box', size: { x: form.milli(), y: form.milli(), z: form.milli() } };
+      case 2:
+        return { kind: 'cylinder', radius: form.milli(), height: form.milli() };
+      case 3: {
+        const corners = form.array().arrays();
+        const outline = corners.map((corner) => ({ x: corner.milli(), z: corner.milli() }));
+        return { kind: 'outline', outline, height: form.milli() };
+      }
+      default:
+        return undefined;
+    }
+  }
+}
+
+export function unpackBatch(packet: Uint8Array): Fields[] {
+  let batch: unknown;
+  try {
+    // No count can honestly exceed the packet's size. Text and bytes may stand for each other.
+    batch = decode(packet, { maxArrayLength: packet.length, rawStrings: true });
+  } catch {
+    malformed('a packet that is not MessagePack');
+  }
+  return new Fields(batch).arrays();
+}
