@@ -14,13 +14,16 @@ static const char COMMAND[] = "wend demo";
 static const char CAMPUS[] = "campus.json";
 
 enum {
-    BOT_COUNT = 12,
+    SMALL_BOT_COUNT = 12,
+    LARGE_BOT_COUNT = 4,
+    LARGE_RADIUS_MM = 1000,
     BOT_INTERVAL_MS = 15 * 1000,
     NS_PER_MS = 1000 * 1000,
 };
 
 struct demo {
-    struct bots *bots;
+    struct bots *small_bots;
+    struct bots *large_bots;
     struct stagehand *stagehand;
     int64_t began_ns;
     // 0 runs until a signal comes.
@@ -37,14 +40,32 @@ static int64_t elapsed_ms(const struct demo *demo)
 static bool update(void *context)
 {
     struct demo *demo = context;
-    demo->failed =
-        !bots_update(demo->bots, &demo->error) || !stagehand_update(demo->stagehand, &demo->error);
+    demo->failed = !bots_update(demo->small_bots, &demo->error) ||
+                   !bots_update(demo->large_bots, &demo->error) ||
+                   !stagehand_update(demo->stagehand, &demo->error);
     return !demo->failed && (demo->duration_ms == 0 || elapsed_ms(demo) < demo->duration_ms);
+}
+
+static struct bots_summary summarize_bots(const struct demo *demo)
+{
+    struct bots_summary small = bots_summarize(demo->small_bots);
+    struct bots_summary large = bots_summarize(demo->large_bots);
+    double bytes_in_s =
+        small.bytes_in_per_client_s * small.clients + large.bytes_in_per_client_s * large.clients;
+    return (struct bots_summary){
+        .clients = small.clients + large.clients,
+        .dropped = small.dropped + large.dropped,
+        .paths = small.paths + large.paths,
+        .arrivals = small.arrivals + large.arrivals,
+        // What holds for 99% of each group holds for 99% of both.
+        .reply_p99_us = max_i64(small.reply_p99_us, large.reply_p99_us),
+        .bytes_in_per_client_s = bytes_in_s / (double)max_i64(small.clients + large.clients, 1),
+    };
 }
 
 static void print_summary(const struct demo *demo, bool json)
 {
-    struct bots_summary bots = bots_summarize(demo->bots);
+    struct bots_summary bots = summarize_bots(demo);
     struct stagehand_counts counts = stagehand_counts(demo->stagehand);
     int64_t replans = counts.collision + counts.blocked + counts.pushed + counts.resumed;
     if (json) {
@@ -73,15 +94,20 @@ static bool run(struct demo *demo, const struct listener *listener)
     bool everywhere = strcmp(listener->address, "0.0.0.0") == 0;
     snprintf(address, sizeof address, "%s:%u", everywhere ? "127.0.0.1" : listener->address,
              server_port(listener->server));
-    struct bots_options options = {address, BOT_COUNT, .interval_ms = BOT_INTERVAL_MS};
-    demo->bots = bots_create(options, &demo->error);
-    if (!demo->bots) {
+    struct bots_options options = {address, SMALL_BOT_COUNT, .interval_ms = BOT_INTERVAL_MS};
+    demo->small_bots = bots_create(options, &demo->error);
+    options.count = LARGE_BOT_COUNT;
+    options.radius_mm = LARGE_RADIUS_MM;
+    options.seed = 1;
+    demo->large_bots = demo->small_bots ? bots_create(options, &demo->error) : NULL;
+    if (!demo->large_bots) {
+        bots_destroy(demo->small_bots);
         return false;
     }
     if (!listener->json) {
         printf("%d bots wander the campus. Join them, or press Ctrl-C to stop:\n"
                "    wend-client walk %s --from 3,0,3 --to 92,0,30\n\n",
-               BOT_COUNT, address);
+               SMALL_BOT_COUNT + LARGE_BOT_COUNT, address);
     }
     demo->stagehand = stagehand_create(address, listener->json);
     demo->began_ns = clock_now_ns();
@@ -90,7 +116,8 @@ static bool run(struct demo *demo, const struct listener *listener)
         print_summary(demo, listener->json);
     }
     stagehand_destroy(demo->stagehand);
-    bots_destroy(demo->bots);
+    bots_destroy(demo->small_bots);
+    bots_destroy(demo->large_bots);
     return !demo->failed;
 }
 

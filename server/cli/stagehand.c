@@ -10,7 +10,18 @@ enum {
     DOOR_INTERVAL_MS = 7000,
     BRIDGE_INTERVAL_MS = 11000,
     BRIDGE_DECK_EDGE = 1,
+    // The crate by the road bridge is pushed a step at a time, and rests at each end.
+    PUSH_STEP_COUNT = 20,
+    PUSH_STEP_MS = 120,
+    PUSH_REST_MS = 9000,
 };
+
+static const struct wend_point BRIDGE_CRATE_HOME = {47, 0, 46};
+static const double PUSH_STEP_METRES = 0.5;
+// The road bridge's west ramp, as campus.json has it.
+static const double RAMP_FOOT_X = 50;
+static const double RAMP_SLOPE = 0.1;
+static const double DECK_Y = 0.3;
 
 // A crate lands this many metres along a fresh path, if the path goes on at least as far again.
 static const double DROP_DISTANCE = 5;
@@ -22,6 +33,8 @@ struct stagehand {
     int crates_dropped;
     bool door_shut;
     bool bridge_shut;
+    int pushes;
+    int64_t next_push_ms;
     int64_t next_crate_ms;
     int64_t next_door_ms;
     int64_t next_bridge_ms;
@@ -33,6 +46,7 @@ struct stagehand *stagehand_create(const char *address, bool json)
     struct wend_client_options options = {sizeof options, address, .role = WEND_ROLE_HOST};
     stagehand->client = wend_client_create(&options);
     stagehand->json = json;
+    stagehand->next_push_ms = PUSH_REST_MS / 2;
     stagehand->next_door_ms = DOOR_INTERVAL_MS;
     stagehand->next_bridge_ms = BRIDGE_INTERVAL_MS;
     return stagehand;
@@ -87,11 +101,40 @@ static struct wend_point point_along(const struct wend_path *path, double length
         double leg = distance(a, b);
         if (length < leg) {
             double share = length / leg;
-            return (struct wend_point){a.x + (b.x - a.x) * share, 0, a.z + (b.z - a.z) * share};
+            return (struct wend_point){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share,
+                                       a.z + (b.z - a.z) * share};
         }
         length -= leg;
     }
     return path->points[path->point_count - 1];
+}
+
+// It names the model each time, since someone in the viewer may have removed the object.
+static void put(struct stagehand *stagehand, const char *name, const char *model,
+                struct wend_point at, const double *yaw)
+{
+    struct wend_put edit = {sizeof edit, name, model, .at = &at, .yaw = yaw};
+    wend_client_put(stagehand->client, &edit);
+}
+
+static void push_crate(struct stagehand *stagehand)
+{
+    int64_t now_ms = wend_client_time_ms(stagehand->client);
+    if (now_ms < stagehand->next_push_ms) {
+        return;
+    }
+    stagehand->pushes = (stagehand->pushes + 1) % (2 * PUSH_STEP_COUNT);
+    int steps = PUSH_STEP_COUNT - abs(stagehand->pushes - PUSH_STEP_COUNT);
+    struct wend_point at = BRIDGE_CRATE_HOME;
+    at.x += steps * PUSH_STEP_METRES;
+    at.y = fmin(fmax((at.x - RAMP_FOOT_X) * RAMP_SLOPE, 0), DECK_Y);
+    put(stagehand, "bridge-crate", "crate", at, NULL);
+    bool rests = steps % PUSH_STEP_COUNT == 0;
+    stagehand->next_push_ms = now_ms + (rests ? PUSH_REST_MS : PUSH_STEP_MS);
+    if (rests) {
+        note_edit(stagehand, steps > 0 ? "a crate is pushed onto the road bridge"
+                                       : "the crate is pulled off the road bridge");
+    }
 }
 
 static void drop_crate(struct stagehand *stagehand, const struct wend_path *path)
@@ -104,9 +147,7 @@ static void drop_crate(struct stagehand *stagehand, const struct wend_path *path
     char name[32];
     char text[128];
     snprintf(name, sizeof name, "crate-%d", stagehand->crates_dropped++ % CRATE_COUNT + 1);
-    struct wend_point at = point_along(path, DROP_DISTANCE);
-    wend_client_put(stagehand->client,
-                    &(struct wend_put){.size = sizeof(struct wend_put), .name = name, .at = &at});
+    put(stagehand, name, "crate", point_along(path, DROP_DISTANCE), NULL);
     snprintf(text, sizeof text, "%s lands in the way of character %u", name, path->character);
     note_edit(stagehand, text);
 }
@@ -120,8 +161,7 @@ static void work_door_and_bridge(struct stagehand *stagehand)
         struct wend_point at = stagehand->door_shut ? (struct wend_point){16, 0, 17}
                                                     : (struct wend_point){17.5, 0, 18.5};
         double yaw = stagehand->door_shut ? 0 : 90;
-        struct wend_put put = {sizeof put, "library-door", .at = &at, .yaw = &yaw};
-        wend_client_put(stagehand->client, &put);
+        put(stagehand, "library-door", "door", at, &yaw);
         note_edit(stagehand,
                   stagehand->door_shut ? "the library's door shuts" : "the library's door opens");
     }
@@ -209,6 +249,7 @@ bool stagehand_update(struct stagehand *stagehand, struct error *error)
     }
     if (state == WEND_STATE_READY) {
         work_door_and_bridge(stagehand);
+        push_crate(stagehand);
     }
     return (fflush(stdout) == 0 && !ferror(stdout)) || error_set(error, "cannot write the output");
 }

@@ -151,7 +151,7 @@ class Serve(unittest.TestCase):
         self.assertEqual(result.returncode, 0, result.stderr)
         events = [json.loads(line) for line in result.stdout.splitlines()]
         self.assertEqual(events[0]["event"], "ready")
-        self.assertEqual((events[-1]["clients"], events[-1]["dropped"]), (12, 0))
+        self.assertEqual((events[-1]["clients"], events[-1]["dropped"]), (16, 0))
         reasons = {"collision", "blocked", "pushed", "resumed"}
         replans = [path for path in paths_of(events) if path["reason"] in reasons]
         self.assertGreater(len(replans), 0)
