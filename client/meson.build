@@ -42,3 +42,5 @@ wend_client_exe = executable(
 )
 
 stroll_exe = executable('stroll', 'examples/stroll.c', dependencies: client_dep)
+
+subdir('web')

@@ -17,6 +17,7 @@ subdir('sim')
 subdir('client')
 subdir('net')
 subdir('cli')
+subdir('web')
 subdir('bench')
 subdir('fuzz')
 

@@ -8,6 +8,7 @@ static const struct cli_command commands[] = {
     {"check", "Validate a world, report on it and draw it", command_check},
     {"key", "Make a server's key", command_key},
     {"token", "Issue a token for joining a server", command_token},
+    {"edit", "Edit a world's objects and graphs in a browser", command_edit},
 };
 
 int main(int argc, char **argv)

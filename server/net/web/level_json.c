@@ -42,6 +42,9 @@ static json_t *ground_json(const struct world_ground *ground)
     if (ground->kind == GROUND_GRID) {
         return grid_json(ground);
     }
+    if (ground->kind == GROUND_MESH) {
+        return json_pack("{s:s}", "kind", "mesh");
+    }
     json_t *rings = json_array();
     for (size_t i = 0; i < ground->rings.count; i++) {
         json_array_append_new(rings, ring_json(&ground->rings.items[i]));

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-// A grid comes without its cells.
+// A grid comes without its cells, and a mesh without its triangles.
 json_t *level_json(const struct world *world, const char *name);
 
 // How many of a grid's cells, along each axis, the viewer is given as one.

@@ -9,5 +9,5 @@ web_sources = [
     'scenery.c',
     'websocket.c',
   ),
-  files('no_page_files.c'),
+  has_viewer ? page_files : files('no_page_files.c'),
 ]

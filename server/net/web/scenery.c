@@ -1,12 +1,14 @@
 #include "net/web/scenery.h"
 
+#include "nav/zones/cells.h"
 #include "net/web/level_json.h"
 #include "shared/cli/output.h"
 
 enum {
     // Roughly microseconds. A harder query is not worth a late tick.
     EXPLAIN_BUDGET_STEPS = 20 * 1000,
-    CELL_LIMIT = 1000 * 1000,
+    TRIANGLE_LIMIT = 1000 * 1000,
+    TRIANGLE_BYTES = 3 * 3 * 4,
 };
 
 static const char BINARY[] = "application/octet-stream";
@@ -16,7 +18,12 @@ static void reply_level(void *context, const struct http_request *request,
 {
     (void)request;
     const struct scenery *scenery = context;
-    http_reply_json(response, level_json(scenery->world, scenery->name));
+    json_t *level = level_json(scenery->world, scenery->name);
+    // The editor bakes nothing before it has to, and draws no zones.
+    int32_t radius_mm = (int32_t)max_i64(scenery->world->radii_mm.items[0], SIM_SMALLEST_RADIUS_MM);
+    bool has_zones = scenery->serves_players && nav_report(scenery->nav, radius_mm).zones > 0;
+    json_object_set_new(level, "zone", json_integer(has_zones ? ZONE_SIDE : 0));
+    http_reply_json(response, level);
 }
 
 static const char *argument_or_empty(const struct http_request *request, const char *name)
@@ -41,6 +48,34 @@ static void reply_grid(const struct world_grid *grid, struct http_response *resp
     http_reply_owned(response, BINARY, cells, columns * rows);
 }
 
+// Three corners, as little-endian millimetres.
+static uint8_t *put_triangle(uint8_t *next, const struct point3 corners[3])
+{
+    for (size_t corner = 0; corner < 3; corner++) {
+        const int32_t coordinates[] = {corners[corner].x, corners[corner].y, corners[corner].z};
+        for (size_t i = 0; i < COUNT_OF(coordinates); i++) {
+            for (unsigned shift = 0; shift < 32; shift += 8) {
+                *next++ = (uint8_t)((uint32_t)coordinates[i] >> shift);
+            }
+        }
+    }
+    return next;
+}
+
+// Of a mesh that is too large, the floors come first.
+static void reply_mesh(const struct world_mesh *mesh, struct http_response *response)
+{
+    size_t floors = mesh->triangles.count;
+    size_t count = (size_t)min_i64((int64_t)(floors + mesh->walls.count), TRIANGLE_LIMIT);
+    uint8_t *data = memory_alloc(count, TRIANGLE_BYTES);
+    uint8_t *next = data;
+    for (size_t i = 0; i < count; i++) {
+        next = put_triangle(next, i < floors ? mesh->triangles.items[i].corners
+                                             : mesh->walls.items[i - floors].corners);
+    }
+    http_reply_owned(response, BINARY, data, count * TRIANGLE_BYTES);
+}
+
 static void reply_ground(void *context, const struct http_request *request,
                          struct http_response *response)
 {
@@ -53,6 +88,8 @@ static void reply_ground(void *context, const struct http_request *request,
         http_reply_text(response, HTTP_BAD_REQUEST, error.text);
     } else if (world->ground.items[index].kind == GROUND_GRID) {
         reply_grid(&world->ground.items[index].grid, response);
+    } else if (world->ground.items[index].kind == GROUND_MESH) {
+        reply_mesh(world->ground.items[index].mesh, response);
     } else {
         http_reply_text(response, HTTP_NOT_FOUND, "that piece is given whole in the level");
     }
@@ -79,18 +116,6 @@ static bool read_radius(const struct scenery *scenery, const struct http_request
     return error_set(error, "radius: the world has none so large");
 }
 
-static uint8_t *put_point(uint8_t *next, struct point3 point)
-{
-    const int32_t coordinates[] = {point.x, point.y, point.z};
-    for (size_t i = 0; i < COUNT_OF(coordinates); i++) {
-        for (unsigned shift = 0; shift < 32; shift += 8) {
-            *next++ = (uint8_t)((uint32_t)coordinates[i] >> shift);
-        }
-    }
-    return next;
-}
-
-// Three corners for each cell, as little-endian millimetres.
 static void reply_cells(void *context, const struct http_request *request,
                         struct http_response *response)
 {
@@ -102,19 +127,17 @@ static void reply_cells(void *context, const struct http_request *request,
         return;
     }
     size_t count = nav_report(scenery->nav, radius_mm).cells;
-    if (count > CELL_LIMIT) {
+    if (count > TRIANGLE_LIMIT) {
         http_reply_text(response, HTTP_UNAVAILABLE, "the mesh has too many cells to show");
         return;
     }
-    uint8_t *data = memory_alloc(count, sizeof(struct point3[3]));
+    uint8_t *data = memory_alloc(count, TRIANGLE_BYTES);
     uint8_t *next = data;
     for (size_t i = 0; i < count; i++) {
         struct nav_cell cell = nav_cell(scenery->nav, radius_mm, i);
-        for (size_t corner = 0; corner < COUNT_OF(cell.corners); corner++) {
-            next = put_point(next, cell.corners[corner]);
-        }
+        next = put_triangle(next, cell.corners);
     }
-    http_reply_owned(response, BINARY, data, count * sizeof(struct point3[3]));
+    http_reply_owned(response, BINARY, data, count * TRIANGLE_BYTES);
 }
 
 static json_t *points_json(const point3_array *points)

@@ -1,0 +1,95 @@
+// Changes one value in a JSON text, and leaves every other byte as its author wrote it.
+import { findNodeAtLocation, parseTree } from 'jsonc-parser';
+import type { Node } from 'jsonc-parser';
+
+export type Path = (string | number)[];
+
+const LINE_LIMIT = 100;
+const INDENT = '  ';
+
+/** A space stands in for a byte-order mark, so that offsets stay right. */
+function withoutMark(text: string): string {
+  return text.replace(/^\uFEFF/, ' ');
+}
+
+function nodeAt(text: string, path: Path): Node | undefined {
+  const root = parseTree(withoutMark(text));
+  return root && findNodeAtLocation(root, [...path]);
+}
+
+function endOf({ offset, length }: Node): number {
+  return offset + length;
+}
+
+function newlineOf(text: string): string {
+  return text.includes('\r\n') ? '\r\n' : '\n';
+}
+
+/** The line break and indentation with which the line that holds `offset` begins. */
+function marginAt(text: string, offset: number): string {
+  const line = text.slice(text.lastIndexOf('\n', offset) + 1, offset);
+  return newlineOf(text) + (/^[ \t]*/.exec(line)?.[0] ?? '');
+}
+
+/** On one line if it fits, as a person would write it. */
+function print(value: unknown, margin: string, broken = false): string {
+  if (typeof value !== 'object' || value === null) {
+    return JSON.stringify(value);
+  }
+  const [open, close] = Array.isArray(value) ? '[]' : '{}';
+  const items = Object.entries(value).map(([key, item]) => {
+    return (Array.isArray(value) ? '' : `${JSON.stringify(key)}: `) + print(item, margin + INDENT);
+  });
+  const line = `${open}${items.join(', ')}${close}`;
+  const inner = margin + INDENT;
+  return !broken && margin.length + line.length <= LINE_LIMIT
+    ? line
+    : `${open}${inner}${items.join(`,${inner}`)}${margin}${close}`;
+}
+
+function splice(text: string, from: number, to: number, inserted: string): string {
+  return text.slice(0, from) + inserted + text.slice(to);
+}
+
+export function valueAt(text: string, path: Path): unknown {
+  const node = nodeAt(text, path);
+  return node && JSON.parse(text.slice(node.offset, endOf(node)));
+}
+
+/** An index of -1 appends. Parents that are missing are made. */
+export function withValue(text: string, path: Path, value: unknown): string {
+  const key = path[path.length - 1];
+  const node = nodeAt(text, path);
+  if (node) {
+    // The world's own lists have an item on each line.
+    const printed = print(value, marginAt(text, node.offset), path.length === 1 && value !== null);
+    return splice(text, node.offset, endOf(node), printed);
+  }
+  const parent = nodeAt(text, path.slice(0, -1));
+  const last = parent?.children?.at(-1);
+  if (!parent || !last) {
+    return withValue(text, path.slice(0, -1), typeof key === 'number' ? [value] : { [key]: value });
+  }
+  const hasOwnLine = text.lastIndexOf('\n', last.offset) > parent.offset;
+  const margin = marginAt(text, last.offset);
+  const label = typeof key === 'number' ? '' : `${JSON.stringify(key)}: `;
+  const item = `,${hasOwnLine ? margin : ' '}${label}${print(value, margin, path.length === 1)}`;
+  return splice(text, endOf(last), endOf(last), item);
+}
+
+export function withoutValue(text: string, path: Path): string {
+  const value = nodeAt(text, path);
+  const item = value?.parent?.type === 'property' ? value.parent : value;
+  const siblings = item?.parent?.children;
+  if (!item?.parent || !siblings) {
+    return text;
+  }
+  const index = siblings.indexOf(item);
+  if (index + 1 < siblings.length) {
+    return splice(text, item.offset, siblings[index + 1].offset, '');
+  }
+  if (index > 0) {
+    return splice(text, endOf(siblings[index - 1]), endOf(item), '');
+  }
+  return splice(text, item.parent.offset + 1, endOf(item.parent) - 1, '');
+}

@@ -1,0 +1,145 @@
+// What the server tells of its world beside the protocol (server/net/web/scenery.c), in metres.
+
+export type Triple = [x: number, y: number, z: number];
+export type Pair = [x: number, z: number];
+
+export interface Point {
+  x: number;
+  y: number;
+  z: number;
+}
+
+export interface PolygonGround {
+  kind: 'polygon';
+  y: number;
+  /** The boundary, and then the holes. */
+  rings: Pair[][];
+}
+
+export interface GridGround {
+  kind: 'grid';
+  origin: Triple;
+  columns: number;
+  rows: number;
+  cell: number;
+  /** `data` has one cell in this many along each axis. */
+  stride: number;
+  /** By kind, from kind 1 on. */
+  costs: number[];
+  /** Each cell's kind, where 0 is blocked. */
+  data: ArrayBuffer;
+}
+
+export interface MeshGround {
+  kind: 'mesh';
+  /** See `readTriangles`. */
+  data: ArrayBuffer;
+}
+
+export type Ground = PolygonGround | GridGround | MeshGround;
+
+export interface Form {
+  kind: 'box' | 'cylinder' | 'outline';
+  /** A cylinder has its radius in x and z. For every kind, y is the height. */
+  size: Triple;
+  outline: Pair[];
+}
+
+export interface Edge {
+  from: number;
+  to: number;
+  passable: boolean;
+  one_way: boolean;
+  bypass: 'none' | 'left' | 'right' | 'both';
+  bypass_width: number;
+  max_radius: number | null;
+}
+
+export interface Model {
+  name: string | null;
+  shape: Form | null;
+  nodes: Triple[];
+  edges: Edge[];
+}
+
+export interface Placement {
+  id: string;
+  model: number;
+  at: Triple;
+  yaw: number;
+  dynamic: boolean;
+}
+
+export interface Level {
+  name: string | null;
+  radius: number;
+  radii: number[];
+  /** The side of the smallest zones in cells, or 0 if the zone planner does not serve it. */
+  zone: number;
+  height: number;
+  ground: Ground[];
+  models: Model[];
+  objects: Placement[];
+}
+
+export interface Explanation {
+  status: 'reached' | 'partial' | 'no_start';
+  points: Triple[];
+  /** The way if no dynamic object were there. */
+  route: Triple[];
+  /** Both ends of each edge. */
+  merged: Triple[];
+  impassable: Triple[];
+}
+
+/** The server answered, and the answer was no. */
+export class Refusal extends Error {
+  readonly status: number;
+
+  constructor(status: number, cause: string) {
+    super(cause);
+    this.status = status;
+  }
+}
+
+/** Addresses are relative, so that a proxy may serve the pages under any path. */
+export async function request(address: string, options?: RequestInit): Promise<Response> {
+  const response = await fetch(address, options).catch(() => {
+    throw new Error('The server does not answer.');
+  });
+  if (!response.ok) {
+    throw new Refusal(response.status, (await response.text()).trim());
+  }
+  return response;
+}
+
+/** Grids and meshes come without their `data`, which `fetchGroundData` adds. */
+export async function fetchLevel(): Promise<Level> {
+  return (await (await request('view/level')).json()) as Level;
+}
+
+export async function fetchGroundData(level: Level): Promise<void> {
+  for (const [index, piece] of level.ground.entries()) {
+    if (piece.kind !== 'polygon') {
+      piece.data = await (await request(`view/ground?piece=${index}`)).arrayBuffer();
+    }
+  }
+}
+
+/** Turns three corners a triangle, in little-endian millimetres, into metres. */
+export function readTriangles(data: ArrayBuffer): Float32Array {
+  const view = new DataView(data);
+  return Float32Array.from({ length: data.byteLength / 4 }, (_, i) => {
+    return view.getInt32(i * 4, true) / 1000;
+  });
+}
+
+export async function fetchCells(radius: number): Promise<Float32Array> {
+  return readTriangles(await (await request(`view/cells?radius=${radius}`)).arrayBuffer());
+}
+
+export async function fetchExplanation(from: Point, to: Point, radius: number) {
+  const text = (point: Point) => [point.x, point.y, point.z].map((n) => n.toFixed(3)).join();
+  const address = `view/explain?from=${text(from)}&to=${text(to)}&radius=${radius}`;
+  return (await (await request(address)).json()) as Explanation;
+}

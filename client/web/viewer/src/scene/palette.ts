@@ -1,0 +1,51 @@
+// Every colour in the scene. The panels' own are in pages/style.css.
+import { Color } from 'three';
+
+export const PALETTE = {
+  sky: new Color('#111722'),
+  gap: new Color('#1b5e86'),
+  ground: new Color('#4b5b6b'),
+  upperGround: new Color('#6f8297'),
+  bank: new Color('#2c3642'),
+  wall: new Color('#b9c3cf'),
+  plant: new Color('#5fae7c'),
+  water: new Color('#62b4dc'),
+  dynamic: new Color('#e8a551'),
+  patrol: new Color('#e07856'),
+  deck: new Color('#c9ab82'),
+  rail: new Color('#8a7355'),
+  closed: new Color('#ff5468'),
+  character: new Color('#f2f5f9'),
+  largeCharacter: new Color('#a99bff'),
+  own: new Color('#41e8b2'),
+  visor: new Color('#1a2230'),
+  selection: new Color('#ffffff'),
+  graph: new Color('#ffe08a'),
+  merged: new Color('#7dff8a'),
+  route: new Color('#aab6c5'),
+  cells: new Color('#7fd4ff'),
+  zones: new Color('#d9a8ff'),
+  cheap: new Color('#4fb89a'),
+  costly: new Color('#c9703a'),
+};
+
+/** Reasons that mean much the same to a reader share a colour. */
+export const REASON_GROUPS = [
+  { label: 'move', reasons: ['move', 'steer', 'speed'], color: new Color('#58c4ff') },
+  { label: 'collision', reasons: ['collision'], color: new Color('#ff9d3c') },
+  { label: 'blocked', reasons: ['blocked', 'pushed'], color: new Color('#ff5c8a') },
+  { label: 'resumed', reasons: ['resumed'], color: new Color('#9be564') },
+  { label: 'follow', reasons: ['follow'], color: new Color('#c39bff') },
+];
+
+export function reasonColor(reason: string): Color {
+  return REASON_GROUPS.find((group) => group.reasons.includes(reason))?.color ?? PALETTE.route;
+}
+
+/** A world file has no colours, so a few words in a static object's id stand in for them. */
+export function staticColor(id: string): Color {
+  if (/\b(tree|hedge|bush)/i.test(id)) {
+    return PALETTE.plant;
+  }
+  return /\b(fountain|pool|water)/i.test(id) ? PALETTE.water : PALETTE.wall;
+}

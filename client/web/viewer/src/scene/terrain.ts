@@ -1,0 +1,150 @@
+// The ground of a level: slabs for polygons, grids with their walls, and meshes as they came.
+import * as THREE from 'three';
+import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
+import { readTriangles } from '../level.ts';
+import type { GridGround, Ground, MeshGround, PolygonGround } from '../level.ts';
+import { gridFloor, gridTexture, gridWalls } from './grid.ts';
+import { PALETTE } from './palette.ts';
+import { prism } from './solids.ts';
+
+const BANK_DEPTH = 1.4;
+const FLOOR_DEPTH = 0.3;
+const WATER_DEPTH = 0.7;
+
+/** Rules level faces every metre and every ten, and darkens the sides. */
+const RULED = `
+  #include <color_fragment>
+  float levelness = abs(normalize(cross(dFdx(place), dFdy(place))).y);
+  float ink = rule(place.xz) * 0.12 + rule(place.xz / 10.0) * 0.22;
+  diffuseColor.rgb *= mix(sideShade, 1.0 + ink, smoothstep(0.55, 0.75, levelness));
+`;
+const RULE = `
+  varying vec3 place;
+  float rule(vec2 at) {
+    vec2 pixel = max(fwidth(at), 1e-6);
+    vec2 away = abs(fract(at - 0.5) - 0.5) / pixel;
+    float crowded = smoothstep(0.08, 0.3, max(pixel.x, pixel.y));
+    return (1.0 - min(min(away.x, away.y), 1.0)) * (1.0 - crowded);
+  }
+`;
+
+function groundMaterial(parameters: THREE.MeshLambertMaterialParameters, sideShade = 0.55) {
+  const material = new THREE.MeshLambertMaterial(parameters);
+  material.defines = { sideShade: sideShade.toFixed(2) };
+  material.onBeforeCompile = (shader) => {
+    shader.vertexShader = `varying vec3 place;\n${shader.vertexShader}`.replace(
+      '#include <begin_vertex>',
+      '$&\nplace = position;',
+    );
+    shader.fragmentShader =
+      RULE + shader.fragmentShader.replace('#include <color_fragment>', RULED);
+  };
+  return material;
+}
+
+type Surface = THREE.Mesh<THREE.BufferGeometry, THREE.MeshLambertMaterial>;
+
+export class Terrain extends THREE.Group {
+  /** What a pointer can land on. */
+  readonly surfaces: Surface[] = [];
+  readonly bounds = new THREE.Box3();
+  /** Some ground may lie above other ground. */
+  readonly hasStoreys: boolean;
+  private readonly grids = new Map<Surface, GridGround>();
+
+  constructor(ground: Ground[]) {
+    super();
+    const polygons = ground.filter((piece) => piece.kind === 'polygon');
+    const grids = ground.filter((piece) => piece.kind === 'grid');
+    const meshes = ground.filter((piece) => piece.kind === 'mesh');
+    const heights = new Set([
+      ...polygons.map(({ y }) => y),
+      ...grids.map(({ origin }) => origin[1]),
+    ]);
+    const lowest = [...heights].reduce((a, b) => Math.min(a, b), Infinity);
+    this.hasStoreys = heights.size > 1 || meshes.length > 0;
+    this.addSlabs(
+      polygons.filter(({ y }) => y === lowest),
+      BANK_DEPTH,
+      PALETTE.ground,
+    );
+    this.addWater(lowest);
+    this.addSlabs(
+      polygons.filter(({ y }) => y > lowest),
+      FLOOR_DEPTH,
+      PALETTE.upperGround,
+    );
+    for (const grid of grids) {
+      this.grids.set(this.addSurface(gridFloor(grid), groundMaterial({})), grid);
+      this.add(gridWalls(grid));
+    }
+    for (const mesh of meshes) {
+      this.addMesh(mesh);
+    }
+  }
+
+  showCosts(shown: boolean): void {
+    for (const [{ material }, grid] of this.grids) {
+      material.map?.dispose();
+      material.map = gridTexture(grid, shown);
+    }
+  }
+
+  release(): void {
+    this.removeFromParent();
+    this.traverse((part) => {
+      if (part instanceof THREE.InstancedMesh) {
+        part.dispose();
+      } else if (part instanceof THREE.Mesh) {
+        const { geometry, material } = part as Surface;
+        geometry.dispose();
+        material.map?.dispose();
+        material.dispose();
+      }
+    });
+  }
+
+  private addSurface(geometry: THREE.BufferGeometry, material: THREE.MeshLambertMaterial): Surface {
+    const surface = new THREE.Mesh(geometry, material);
+    surface.receiveShadow = true;
+    this.surfaces.push(surface);
+    this.bounds.expandByObject(surface);
+    this.add(surface);
+    return surface;
+  }
+
+  private addSlabs(pieces: PolygonGround[], depth: number, color: THREE.Color): void {
+    if (pieces.length > 0) {
+      const slabs = pieces.map(({ rings, y }) => prism(rings, depth).translate(0, y - depth, 0));
+      this.addSurface(mergeGeometries(slabs), groundMaterial({ color })).castShadow = true;
+    }
+  }
+
+  /** Fills the gaps in the lowest floor, so that they read as places where nobody walks. */
+  private addWater(floor: number): void {
+    if (this.bounds.isEmpty()) {
+      return;
+    }
+    const size = this.bounds.getSize(new THREE.Vector3());
+    const geometry = new THREE.BoxGeometry(size.x - 0.2, BANK_DEPTH - WATER_DEPTH, size.z - 0.2);
+    const water = new THREE.Mesh(geometry, new THREE.MeshLambertMaterial({ color: PALETTE.gap }));
+    this.bounds.getCenter(water.position).setY(floor - (BANK_DEPTH + WATER_DEPTH) / 2);
+    water.receiveShadow = true;
+    this.add(water);
+  }
+
+  /** Faces have one side, so a closed level is seen into from above. Height tints them. */
+  private addMesh(mesh: MeshGround): void {
+    const corners = new THREE.BufferAttribute(readTriangles(mesh.data), 3);
+    const geometry = new THREE.BufferGeometry().setAttribute('position', corners);
+    const { min, max } = new THREE.Box3().setFromBufferAttribute(corners);
+    const colors = new Float32Array(corners.count * 3);
+    const color = new THREE.Color();
+    for (let i = 0; i < corners.count; i++) {
+      const share = (corners.getY(i) - min.y) / Math.max(max.y - min.y, 5);
+      color.lerpColors(PALETTE.ground, PALETTE.wall, share * 0.6).toArray(colors, i * 3);
+    }
+    geometry.setAttribute('color', new THREE.BufferAttribute(colors, 3)).computeVertexNormals();
+    this.addSurface(geometry, groundMaterial({ vertexColors: true }, 1.5));
+  }
+}

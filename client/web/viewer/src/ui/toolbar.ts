@@ -1,0 +1,49 @@
+// A row of tools, of which one is in hand. The digit keys choose too.
+import { button, byId, isTyping, setText } from './dom.ts';
+
+export class Toolbar<Name extends string> {
+  current: Name;
+  onChange: () => void = () => undefined;
+  private readonly hints: Record<Name, string>;
+  private readonly buttons = new Map<Name, HTMLButtonElement>();
+
+  /** Each tool's name, with a line on how to use it. */
+  constructor(hints: Record<Name, string>) {
+    const names = Object.keys(hints) as Name[];
+    this.hints = hints;
+    this.current = names[0];
+    for (const [index, name] of names.entries()) {
+      this.buttons.set(
+        name,
+        button(name, () => this.choose(name), String(index + 1)),
+      );
+    }
+    byId('tools').prepend(...this.buttons.values());
+    addEventListener('keydown', (event) => {
+      const name = names[Number(event.key) - 1] as Name | undefined;
+      if (name && !isTyping(event) && !event.ctrlKey && !event.metaKey && !event.altKey) {
+        this.buttons.get(name)?.click();
+      }
+    });
+    this.choose(this.current);
+  }
+
+  choose(name: Name): void {
+    this.current = name;
+    for (const [other, control] of this.buttons) {
+      control.ariaPressed = String(other === name);
+    }
+    setText(byId('hint'), this.hints[name]);
+    this.onChange();
+  }
+
+  allow(name: Name, allowed: boolean): void {
+    const control = this.buttons.get(name);
+    if (control) {
+      control.disabled = !allowed;
+    }
+    if (!allowed && name === this.current) {
+      this.choose([...this.buttons.keys()][0]);
+    }
+  }
+}

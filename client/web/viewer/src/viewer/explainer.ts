@@ -1,0 +1,58 @@
+// Asks the planner how it got round things, for the characters that most lately had to.
+import type { Client } from 'wend-client';
+import { fetchExplanation, Refusal } from '../level.ts';
+import type { Explanation } from '../level.ts';
+
+/** Each question costs the server a query, so there are few at a time, and not often. */
+const SUBJECT_LIMIT = 6;
+const INTERVAL_MS = 150;
+
+export class Explainer {
+  /** By character. */
+  readonly answers = new Map<number, Explanation>();
+  private subjects: number[] = [];
+  private readonly askedAbout = new Map<number, string>();
+  private nextMs = 0;
+
+  notice(character: number): void {
+    const others = this.subjects.filter((id) => id !== character);
+    this.subjects = [character, ...others].slice(0, SUBJECT_LIMIT);
+  }
+
+  /** `revision` changes with the objects. `chosen` is always explained. */
+  update(client: Client, revision: number, chosen: number | undefined): void {
+    const wanted = chosen === undefined ? this.subjects : [chosen, ...this.subjects];
+    for (const id of this.askedAbout.keys()) {
+      if (!wanted.includes(id) || !client.path(id)) {
+        this.askedAbout.delete(id);
+        this.answers.delete(id);
+      }
+    }
+    for (const id of wanted) {
+      const question = `${client.path(id)?.seq} ${revision}`;
+      if (performance.now() >= this.nextMs && this.askedAbout.get(id) !== question) {
+        this.askedAbout.set(id, question);
+        void this.ask(client, id);
+      }
+    }
+  }
+
+  private async ask(client: Client, id: number): Promise<void> {
+    const [from, to] = [client.position(id), client.path(id)?.points.at(-1)];
+    // In a replay the planner does not hold the objects as they were.
+    if (!from || !to || client.recording) {
+      return;
+    }
+    this.nextMs = Infinity;
+    try {
+      this.answers.set(id, await fetchExplanation(from, to, client.radius(id) ?? 0));
+    } catch (error) {
+      this.answers.delete(id);
+      if (error instanceof Refusal && error.status === 403) {
+        // Only callers on the server's machine are answered, so there is no use in asking again.
+        return;
+      }
+    }
+    this.nextMs = performance.now() + INTERVAL_MS;
+  }
+}

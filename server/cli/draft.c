@@ -1,0 +1,206 @@
+#include "cli/draft.h"
+
+#include "cli/replace_file.h"
+#include "load/file.h"
+#include "load/load.h"
+#include "load/load_limits.h"
+#include "net/web/scenery.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <xxhash.h>
+
+static const char NEW_WORLD[] = "{\n"
+                                "  \"wend\": 1,\n"
+                                "  \"ground\": [\n"
+                                "    {\"rect\": [0, 0, 40, 40]}\n"
+                                "  ]\n"
+                                "}\n";
+
+struct draft {
+    const char *path;
+    // The text that was tried last, and what it describes.
+    file_text text;
+    struct world *world;
+    struct scenery scenery;
+};
+
+// Names a state of the file, so that a save can tell that another program has written it since.
+struct revision {
+    char text[17];
+};
+
+static struct revision revision_of(const file_text *text)
+{
+    struct revision revision;
+    snprintf(revision.text, sizeof revision.text, "%016" PRIx64,
+             (uint64_t)XXH3_64bits(text->items, text->count));
+    return revision;
+}
+
+static file_text copy_text(const char *text, size_t length)
+{
+    return (file_text){memory_copy(text, length, 1), length, length};
+}
+
+static bool read_saved(const char *path, file_text *text, struct error *error)
+{
+    if (!file_exists(path)) {
+        *text = copy_text(NEW_WORLD, strlen(NEW_WORLD));
+        return true;
+    }
+    return file_read_linked(path, text, error) || error_prefix(error, "%s", path);
+}
+
+// A level loads like a world, but has no place for models and objects.
+static bool check_is_world_file(const char *path, const file_text *text, struct error *error)
+{
+    json_t *document = file_parse_json(text, error);
+    bool has_ground = json_object_get(document, "ground") != NULL;
+    json_decref(document);
+    return has_ground || error_set(error,
+                                   "%s is a level, which the editor does not change; name it in "
+                                   "the \"ground\" of a world file, and edit that",
+                                   path);
+}
+
+static void forget_world(struct draft *draft)
+{
+    if (draft->world) {
+        nav_destroy(draft->scenery.nav);
+        world_destroy(draft->world);
+    }
+    ARRAY_FREE(draft->text);
+}
+
+// A text that fails changes nothing.
+static bool try_text(struct draft *draft, const file_text *text, struct error *error)
+{
+    if (draft->world && text->count == draft->text.count &&
+        memcmp(text->items, draft->text.items, text->count) == 0) {
+        return true;
+    }
+    struct world *world = load_world_text(text->items, text->count, draft->path, error);
+    if (!world || !check_is_world_file(draft->path, text, error)) {
+        world_destroy(world);
+        return false;
+    }
+    forget_world(draft);
+    draft->text = copy_text(text->items, text->count);
+    draft->world = world;
+    draft->scenery.world = world;
+    // It bakes only when a path is asked for. Drafts are kept out of the cache on disk.
+    draft->scenery.nav = nav_create(world, NULL);
+    for (uint32_t i = 0; i < world->objects.count; i++) {
+        if (world->objects.items[i].dynamic) {
+            struct obstacle obstacle = world_obstacle(world, &world->objects.items[i]);
+            nav_put(draft->scenery.nav, i, &obstacle);
+        }
+    }
+    return true;
+}
+
+struct draft *draft_open(const char *path, struct error *error)
+{
+    if (!file_exists(path) && !file_has_extension(path, ".json")) {
+        error_set(error, "%s: there is no such file, and a new world's name ends in .json", path);
+        return NULL;
+    }
+    const char *slash = strrchr(path, '/');
+    struct draft *draft = memory_alloc(1, sizeof *draft);
+    draft->path = path;
+    draft->scenery.name = slash ? slash + 1 : path;
+    file_text text = {0};
+    bool opened = read_saved(path, &text, error) && try_text(draft, &text, error) &&
+                  replace_file_check(path, error);
+    ARRAY_FREE(text);
+    if (!opened) {
+        draft_destroy(draft);
+        return NULL;
+    }
+    return draft;
+}
+
+void draft_destroy(struct draft *draft)
+{
+    if (draft) {
+        forget_world(draft);
+        free(draft);
+    }
+}
+
+static void reply_file(void *context, const struct http_request *request,
+                       struct http_response *response)
+{
+    (void)request;
+    struct draft *draft = context;
+    file_text text = {0};
+    struct error error;
+    if (read_saved(draft->path, &text, &error) && try_text(draft, &text, &error)) {
+        http_reply_json(response, json_pack("{s:s%, s:s}", "text", text.items, text.count,
+                                            "revision", revision_of(&text).text));
+    } else {
+        http_reply_text(response, HTTP_UNPROCESSABLE, error.text);
+    }
+    ARRAY_FREE(text);
+}
+
+static file_text body_of(const struct http_request *request)
+{
+    return (file_text){request->body.items, request->body.count, request->body.count};
+}
+
+static void reply_try(void *context, const struct http_request *request,
+                      struct http_response *response)
+{
+    file_text text = body_of(request);
+    struct error error;
+    if (try_text(context, &text, &error)) {
+        http_reply_text(response, HTTP_OK, "valid");
+    } else {
+        http_reply_text(response, HTTP_UNPROCESSABLE, error.text);
+    }
+}
+
+static bool is_saved_as(const char *path, const char *revision)
+{
+    file_text saved = {0};
+    struct error ignored;
+    bool same = revision && read_saved(path, &saved, &ignored) &&
+                strcmp(revision_of(&saved).text, revision) == 0;
+    ARRAY_FREE(saved);
+    return same;
+}
+
+static void reply_save(void *context, const struct http_request *request,
+                       struct http_response *response)
+{
+    struct draft *draft = context;
+    file_text text = body_of(request);
+    struct error error;
+    // A level that the text names may have changed since it was tried.
+    draft->text.count = 0;
+    if (!try_text(draft, &text, &error)) {
+        http_reply_text(response, HTTP_UNPROCESSABLE, error.text);
+    } else if (!http_argument(request, "overwrite") &&
+               !is_saved_as(draft->path, http_argument(request, "revision"))) {
+        http_reply_text(response, HTTP_CONFLICT, "the file has changed since this page read it");
+    } else if (!replace_file(draft->path, text.items, text.count, &error)) {
+        http_reply_text(response, HTTP_FAILED, error.text);
+    } else {
+        http_reply_json(response, json_pack("{s:s}", "revision", revision_of(&text).text));
+    }
+}
+
+void draft_add_routes(struct draft *draft, struct http *http)
+{
+    const struct http_route routes[] = {
+        {"/edit/file", reply_file, draft, 0, GATE_LOCAL},
+        {"/edit/try", reply_try, draft, LOAD_FILE_LIMIT_BYTES, GATE_LOCAL},
+        {"/edit/save", reply_save, draft, LOAD_FILE_LIMIT_BYTES, GATE_LOCAL},
+    };
+    for (size_t i = 0; i < COUNT_OF(routes); i++) {
+        http_add_route(http, routes[i]);
+    }
+    scenery_add_routes(http, &draft->scenery);
+}

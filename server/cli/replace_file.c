@@ -1,0 +1,108 @@
+#include "cli/replace_file.h"
+
+#include "shared/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <uv.h>
+
+static const char SPARE_SUFFIX[] = ".XXXXXX";
+
+// Returns a descriptor, or -1.
+static int open_folder_of(const char *path)
+{
+    char *copy = memory_copy_text(path);
+    int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY);
+    free(copy);
+    return folder;
+}
+
+bool replace_file_check(const char *path, struct error *error)
+{
+    int folder = open_folder_of(path);
+    if (folder < 0) {
+        return error_set(error, "%s: cannot open its folder: %s", path, strerror(errno));
+    }
+    close(folder);
+    return true;
+}
+
+// The caller frees the result.
+static char *follow_links(const char *path)
+{
+    uv_fs_t request;
+    bool found = uv_fs_realpath(NULL, &request, path, NULL) == 0;
+    char *target = memory_copy_text(found ? request.ptr : path);
+    uv_fs_req_cleanup(&request);
+    return target;
+}
+
+static bool copy_permissions(const char *path, int file)
+{
+    struct stat old;
+    if (stat(path, &old) != 0) {
+        mode_t mask = umask(0);
+        umask(mask);
+        return fchmod(file, 0666 & ~mask) == 0;
+    }
+    // Only root may give a file away, so for anyone else it may become theirs.
+    return (fchown(file, old.st_uid, old.st_gid) == 0 || errno == EPERM) &&
+           fchmod(file, old.st_mode & 0777) == 0;
+}
+
+static bool write_all(int file, const char *text, size_t length)
+{
+    while (length > 0) {
+        ssize_t written = write(file, text, length);
+        if (written < 0) {
+            return false;
+        }
+        text += written;
+        length -= (size_t)written;
+    }
+    return fsync(file) == 0;
+}
+
+// Returns 0, or the errno of what failed.
+static int write_and_rename(const char *target, char *spare, const char *text, size_t length)
+{
+    if (access(target, W_OK) != 0 && errno != ENOENT) {
+        return errno;
+    }
+    int file = mkstemp(spare);
+    if (file < 0) {
+        return errno;
+    }
+    bool done = copy_permissions(target, file) && write_all(file, text, length) &&
+                rename(spare, target) == 0;
+    int failure = done ? 0 : errno;
+    close(file);
+    if (!done) {
+        unlink(spare);
+        return failure;
+    }
+    // The new name is on disk only once its folder is.
+    int folder = open_folder_of(target);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+    return 0;
+}
+
+bool replace_file(const char *path, const char *text, size_t length, struct error *error)
+{
+    char *target = follow_links(path);
+    size_t size = strlen(target) + sizeof SPARE_SUFFIX;
+    char *spare = memory_alloc(size, 1);
+    snprintf(spare, size, "%s%s", target, SPARE_SUFFIX);
+    int failure = write_and_rename(target, spare, text, length);
+    free(spare);
+    free(target);
+    return failure == 0 || error_set(error, "cannot write %s: %s", path, strerror(failure));
+}

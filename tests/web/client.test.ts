@@ -1,0 +1,103 @@
+// The TypeScript client against a real server.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { connect as dial, createServer } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
+import { test } from 'node:test';
+import type { TestContext } from 'node:test';
+import { Client } from 'wend-client';
+import type { Events, Options } from 'wend-client';
+import { WebSocket } from 'ws';
+import { eventually, listen, Program, worldFile } from './programs.ts';
+
+const ROOM = { ground: [{ rect: [0, 0, 30, 10] }] };
+const CRATE = { kind: 'box', size: { x: 2, y: 1, z: 2 } } as const;
+
+function connect(context: TestContext, options: Options) {
+  const client = new Client({ ...options, WebSocket });
+  context.after(() => client.close());
+  return client;
+}
+
+function record<Type extends keyof Events>(client: Client, type: Type): Events[Type][] {
+  const events: Events[Type][] = [];
+  client.on(type, (event) => events.push(event));
+  return events;
+}
+
+test('a walker reports a crate, and an ENet client sees the same replan', async (context) => {
+  const server = await listen(context, 'serve', worldFile(context, ROOM));
+  const watcher = new Program(context, 'WEND_CLIENT', 'watch', server.udp);
+  await watcher.line();
+  const [walker, host] = [connect(context, server), connect(context, { ...server, role: 'host' })];
+  const [paths, arrivals] = [record(walker, 'path'), record(walker, 'arrived')];
+  const id = await walker.join({ start: { x: 2, z: 5 }, speed: 8 });
+  await walker.move(id, { x: 28, z: 5 });
+  await host.put({ name: 'crate', shape: CRATE, at: { x: 18, z: 5 } });
+  const arrival = await eventually(() => arrivals.at(0));
+  assert.deepEqual(arrival.at, { x: 28, y: 0, z: 5 });
+  assert.deepEqual(
+    paths.map(({ reason }) => reason),
+    ['spawn', 'move', 'collision'],
+  );
+  const seen = await watcher.line(({ reason }) => reason === 'collision');
+  assert.deepEqual(
+    seen.points,
+    paths[2].points.map(({ x, y, z }) => [x, y, z]),
+  );
+});
+
+test('queries are answered, and refusals carry their cause', async (context) => {
+  const server = await listen(context, 'serve', worldFile(context, ROOM));
+  const client = connect(context, { ...server, role: 'host' });
+  const [start, goal] = [
+    { x: 2, z: 5 },
+    { x: 28, z: 5 },
+  ];
+  await client.put({ name: 'crate', shape: CRATE, at: { x: 15, z: 5 }, data: Uint8Array.of(7) });
+  assert.deepEqual(client.objects()[0].data, Uint8Array.of(7));
+  const hit = await client.cast(start, goal);
+  assert.deepEqual(
+    [hit.kind, hit.normal, hit.object],
+    ['object', { x: -1, y: 0, z: 0 }, client.objects()[0].id],
+  );
+  assert.equal((await client.findRoute(start, goal)).points.length, 4);
+  assert.deepEqual(await client.findNearest(start, 1), { ...start, y: 0 });
+  assert.equal(await client.findNearest({ x: -50, y: 0, z: 0 }, 1), undefined);
+  await assert.rejects(client.remove('ghost'), { refusal: 'not_found', message: /ghost/ });
+  await assert.rejects(client.move(1, { x: NaN, z: 0 }), { refusal: 'invalid' });
+
+  // More than one batch can hold.
+  const data = new Uint8Array(1000);
+  const ids = await Promise.all(Array.from({ length: 150 }, () => client.join({ data })));
+  assert.equal(new Set(ids).size, 150);
+  await client.steer(ids[0], 0.001, 0);
+  assert.equal(client.path(ids[0])?.reason, 'steer');
+});
+
+test('a client whose line breaks gets its character back', async (context) => {
+  const server = await listen(context, 'serve', worldFile(context, ROOM));
+  const lines: Socket[] = [];
+  const relay = createServer((near) => {
+    const far = dial(server.httpPort, '127.0.0.1');
+    lines.push(...[near, far].map((line) => line.on('error', () => undefined)));
+    near.pipe(far).pipe(near);
+  });
+  await once(relay.listen(0, '127.0.0.1'), 'listening');
+  context.after(() => relay.close());
+  const client = connect(context, {
+    url: `ws://127.0.0.1:${(relay.address() as AddressInfo).port}/ws`,
+  });
+  const greetings = record(client, 'connected');
+  const id = await client.join({ start: { x: 2, z: 5 } });
+  lines.forEach((line) => line.destroy());
+  await eventually(() => greetings.length === 2 && client.state === 'ready');
+  assert.ok(greetings[1].resumed && client.owns(id));
+  await client.move(id, { x: 9, z: 5 });
+});
+
+test('a server that is not there closes the client', async (context) => {
+  const server = await listen(context, 'serve', worldFile(context, ROOM));
+  await server.program.stop();
+  await assert.rejects(connect(context, server).join(), /cannot connect to ws:/);
+});

@@ -1,0 +1,26 @@
+if not has_viewer
+  subdir_done()
+endif
+
+vectors_exe = executable('vectors', 'vectors.c', dependencies: proto_dep)
+web_folder = meson.project_source_root() / 'client/web'
+web_environment = {
+  'WEND': wend_exe.full_path(),
+  'WEND_CLIENT': wend_client_exe.full_path(),
+  'WEND_VECTORS': vectors_exe.full_path(),
+  'WEND_PROTOCOL': meson.project_source_root() / 'docs/protocol.md',
+}
+
+foreach name : ['client', 'edit-server', 'edits', 'pages', 'protocol', 'vectors']
+  test(
+    name,
+    node,
+    args: files(web_folder / 'run-test.js', name + '.test.ts'),
+    env: web_environment,
+    depends: [wend_exe, wend_client_exe, vectors_exe],
+    suite: 'web',
+    # Chromium draws in software, on every core.
+    is_parallel: name != 'pages',
+    timeout: 400,
+  )
+endforeach

@@ -1,0 +1,173 @@
+// The viewer and the editor in a real browser, against real servers and ENet clients.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { after, test } from 'node:test';
+import type { Page } from 'playwright-core';
+import { assertNear, clickAt, closeBrowser, drag, drawn, openWorld, pointAt } from './browser.ts';
+import { listen, Program, worldFile } from './programs.ts';
+
+const MARKUP = '<img src=x onerror=document.title=1>';
+const ROOM = {
+  ground: [{ rect: [0, 0, 40, 20] }],
+  models: { crate: { box: [2, 1, 2] }, [MARKUP]: { box: [3, 1, 3] } },
+  objects: [{ id: MARKUP, model: MARKUP, at: [12, 0, 16], dynamic: true }],
+  spawns: [[2, 0, 10]],
+};
+const RIVER = `{
+  "radii":  [0.40],
+  "ground": [{"rect": [0, 0, 16, 20]},   {"rect": [24, 0, 40, 20]}],
+  "models": {"hut": {"cylinder": {"radius": 2, "height": 1}}},
+  "objects": [
+    {"id": "${MARKUP}", "model": "hut", "at": [6, 0, 15]},
+    {"id": "twin", "model": "hut", "at": [30, 0, 17]}
+  ]
+}
+`;
+
+after(closeBrowser);
+
+/** The newest path of the first character that a tab knows, once it has that reason. */
+async function pathIn(page: Page, reason: string): Promise<number[][]> {
+  const found = await page.waitForFunction(
+    (wanted) => {
+      const path = wend.client.path(wend.client.characters()[0]);
+      return path?.reason === wanted && path.points.map(({ x, y, z }) => [x, y, z]);
+    },
+    reason,
+    { polling: 50 },
+  );
+  return (await found.jsonValue()) as number[][];
+}
+
+async function assertNoMarkup(page: Page): Promise<void> {
+  assert.equal(await page.locator('img[src=x]').count(), 0);
+  assert.match(await page.title(), /Wend/);
+}
+
+test('a click walks, and a dropped crate bends the path for every peer', async (context) => {
+  const server = await listen(context, 'serve', worldFile(context, ROOM));
+  const watcher = new Program(context, 'WEND_CLIENT', 'watch', server.udp);
+  await watcher.line();
+  const [first, second] = [
+    await openWorld(context, server.page),
+    await openWorld(context, server.page),
+  ];
+  await clickAt(first, [30, 0, 10]);
+  assertNear((await watcher.line(({ reason }) => reason === 'move')).points.at(-1), [30, 0, 10]);
+
+  // It starts again slowly, so that the crate lands ahead of it however busy the machine is.
+  await first.getByRole('button', { name: 'Drop' }).click();
+  await first.evaluate(async () => {
+    const [id] = wend.client.characters();
+    await wend.client.setSpeed(id, 1);
+    await wend.client.teleport(id, { x: 2, z: 10 });
+    await wend.client.move(id, { x: 30, z: 10 });
+  });
+  await clickAt(first, [12, 0, 10]);
+  const replan = await watcher.line(({ reason }) => reason === 'collision' || reason === 'blocked');
+  assert.deepEqual(await pathIn(second, replan.reason), replan.points);
+  assert.ok(replan.points.some(([, , z]) => Math.abs(z - 10) > 1));
+  await second.locator('#figures div', { hasText: /^Peers3$/ }).waitFor();
+});
+
+test('a host drags, turns and removes an object whose id is markup', async (context) => {
+  const server = await listen(context, 'serve', worldFile(context, ROOM));
+  const page = await openWorld(context, server.page);
+  for (const layer of ['Object graphs', 'Cell mesh']) {
+    await page.getByLabel(layer).check();
+  }
+  await pointAt(page, [12, 1, 16]);
+  assert.equal(await page.locator('#tooltip').textContent(), MARKUP);
+  await drag(page, [12, 1, 16], [20, 1, 16]);
+  await page.keyboard.press('r');
+  await page.waitForFunction(() => wend.client.objects()[0].yaw === 15);
+  const { x, z } = await page.evaluate(() => wend.client.objects()[0].at);
+  assertNear([x, z], [20, 16]);
+  assert.equal(await page.locator('#inspector h3').textContent(), MARKUP);
+  await assertNoMarkup(page);
+  await page.keyboard.press('Delete');
+  await page.waitForFunction(() => wend.client.objects().length === 0);
+
+  await server.program.stop();
+  await page.locator('#status[data-state=reconnecting]').waitFor();
+  await listen(context, 'serve', worldFile(context, RIVER), '--http-port', String(server.httpPort));
+  await page.locator('#status[data-state=ready]').waitFor();
+  assert.equal(await page.evaluate(() => wend.client.objects().length), 2);
+});
+
+test('a bridge is drawn, tried, undone, redone, saved and walked', async (context) => {
+  const path = worldFile(context, RIVER);
+  const page = await openWorld(context, (await listen(context, 'edit', path)).page);
+  const verdict = (text: string) => page.locator('#verdict', { hasText: text }).waitFor();
+  await page.keyboard.press('4');
+  await clickAt(page, [10, 0, 6]);
+  await clickAt(page, [28, 0, 12]);
+  await verdict('Cut off');
+  await page.keyboard.press('3');
+  await clickAt(page, [14, 0, 12]);
+  await clickAt(page, [20, 0, 12]);
+  await page.getByText('bridge-1: the only copy').waitFor();
+  await clickAt(page, [25, 0, 12]);
+  await verdict('Reached');
+  await page.keyboard.press('Control+z');
+  await verdict('Cut off');
+  await page.keyboard.press('Control+y');
+  await verdict('Reached');
+
+  await page.keyboard.press('1');
+  await clickAt(page, [17, 0, 12]);
+  await page.getByLabel('Passable').uncheck();
+  await verdict('Cut off');
+  await page.getByLabel('Passable').check();
+  await verdict('Reached');
+  await page.getByLabel('One way').check();
+  await page.getByLabel('Bypass').selectOption('left');
+  await page.getByRole('button', { name: 'Save' }).click();
+  await page.getByText('Saved.', { exact: true }).waitFor();
+  const saved = readFileSync(path, 'utf8');
+  assert.ok(saved.startsWith(RIVER.slice(0, RIVER.indexOf('"models"'))));
+  assert.match(saved, /{"from": 0, "to": 1, "one_way": true, "bypass": "left"}/);
+
+  const server = await listen(context, 'serve', path);
+  const walker = new Program(
+    context,
+    'WEND_CLIENT',
+    'walk',
+    server.udp,
+    '--from',
+    '10,6',
+    '--to',
+    '28,12',
+    '--speed',
+    '50',
+  );
+  await walker.line(({ event }) => event === 'arrived');
+  assertNear((await walker.line(({ reason }) => reason === 'move')).points.at(-1), [28, 0, 12]);
+});
+
+test('an outline starts from the bounding box, and every copy follows it', async (context) => {
+  const path = worldFile(context, RIVER);
+  const page = await openWorld(context, (await listen(context, 'edit', path)).page);
+  await clickAt(page, [6, 1, 15]);
+  assert.equal(await page.getByLabel('Id').inputValue(), MARKUP);
+  await page.getByRole('button', { name: 'Outline from bounding box' }).click();
+  await page.getByLabel('Radius', { exact: true }).waitFor({ state: 'detached' });
+  await drawn(page);
+  // This one would make the outline cross itself.
+  await drag(page, [8, 1, 17], [6, 1, 11]);
+  await page.locator('.toast.error', { hasText: 'outline' }).waitFor();
+  await drag(page, [8, 1, 17], [11, 1, 18]);
+  await page.keyboard.press('Control+s');
+  await page.getByText('Saved.', { exact: true }).waitFor();
+  const { models } = JSON.parse(readFileSync(path, 'utf8')) as {
+    models: { hut: { outline: number[][] } };
+  };
+  assert.deepEqual(Object.keys(models.hut), ['outline', 'height']);
+  assertNear(
+    models.hut.outline.find(([x]) => x > 3),
+    [5, 3],
+  );
+  await pointAt(page, [33.5, 1, 19]);
+  assert.equal(await page.locator('#tooltip').textContent(), 'twin');
+  await assertNoMarkup(page);
+});

@@ -1,0 +1,212 @@
+// The client against a socket that the test plays, with the example bytes of docs/protocol.md. The C
+// encoder is held to the same bytes.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import type { TestContext } from 'node:test';
+import { Client } from 'wend-client';
+import type { Events, Point } from 'wend-client';
+import { Clock } from '../../client/web/src/clock.ts';
+import { Drawing } from '../../client/web/src/drawing.ts';
+import { Motion } from '../../client/web/src/motion.ts';
+import { packBatch, packMessage, RECEIVED, SENT } from '../../client/web/src/wire.ts';
+import { given } from './programs.ts';
+
+const rows = readFileSync(given('WEND_PROTOCOL'), 'utf8').matchAll(
+  /^\| (\w+) \| `\[.*\]` \| `([0-9a-f ]+)` \|$/gm,
+);
+const EXAMPLES = new Map(
+  Array.from(rows, ([, name, hex]) => [name, Buffer.from(hex.replaceAll(' ', ''), 'hex')]),
+);
+
+const mm = (x: number, y: number, z: number): Point => ({ x: x / 1000, y: y / 1000, z: z / 1000 });
+
+function example(name: string): Buffer {
+  const bytes = EXAMPLES.get(name);
+  assert.ok(bytes, `the document has no example of ${name}`);
+  return Buffer.from(bytes);
+}
+
+function connect(context: TestContext) {
+  const sent: Buffer[] = [];
+  const listeners = new Map<string, (event: { data: unknown }) => void>();
+  class PlayedSocket {
+    binaryType = '';
+    send = (data: Uint8Array) => void sent.push(Buffer.from(data));
+    close = () => undefined;
+    addEventListener = (type: string, listener: (event: { data: unknown }) => void) =>
+      void listeners.set(type, listener);
+  }
+  const client = new Client({ url: '', WebSocket: PlayedSocket });
+  context.after(() => client.close());
+  listeners.get('open')?.({ data: undefined });
+  const receive = (packet: Uint8Array) =>
+    listeners.get('message')?.({ data: Uint8Array.from(packet).buffer });
+  const hear = (...messages: (string | unknown[])[]) =>
+    receive(
+      packBatch(
+        messages.map((message) =>
+          typeof message === 'string' ? example(message) : packMessage(message),
+        ),
+      ),
+    );
+  return { client, sent, receive, hear };
+}
+
+test('the client knows every message that the document shows', () => {
+  const known = [...Object.values(SENT), ...Object.values(RECEIVED)].sort();
+  assert.deepEqual(known, Array.from(EXAMPLES.values(), (bytes) => bytes[1]).sort());
+});
+
+test('commands have the bytes of the examples', async (context) => {
+  const { client, sent } = connect(context);
+  const [a, b] = [mm(1, 2, 3), mm(4, 5, 6)];
+  const patrol = { points: [mm(4000, 0, 15000), mm(16000, 0, 15000)], speed: 1.5 };
+  const commands: Record<string, () => Promise<unknown>> = {
+    join: () => client.join({ start: mm(1000, 0, 1000), radius: 0.4, speed: 4 }),
+    leave: () => client.leave(7),
+    move: () => client.move(7, { x: 18, z: -0.5 }),
+    stop: () => client.stop(7),
+    speed: () => client.setSpeed(7, 1.5),
+    teleport: () => client.teleport(7, mm(100, 3000, 100)),
+    follow: () => client.follow(7, 9, 2),
+    put: () =>
+      client.put({
+        name: 'box',
+        shape: { kind: 'box', size: mm(2000, 1000, 500) },
+        at: mm(80, 0, 50),
+        yaw: 15,
+        patrol,
+      }),
+    remove: () => client.remove('box'),
+    set_edge: () => client.setEdge('bridge', 1, false),
+    find_nearest: () => client.findNearest(a, 5, 0.4),
+    cast: () => client.cast(a, b, 0.4),
+    find_random: () => client.findRandom(a, 5, 42, 0.4),
+    find_route: () => client.findRoute(a, b, 0.4, true),
+    paint: () => client.paint(mm(-5, 0, 0), mm(90, 0, 100), 0),
+    view: () => client.view({ at: a, range: 20 }),
+    set_data: () => client.setData(7, Buffer.from('Ada')),
+  };
+  for (const [index, [name, command]] of Object.entries(commands).entries()) {
+    command().catch(() => undefined);
+    await Promise.resolve();
+    const expected = example(name);
+    // The request's number is the client's to choose.
+    expected[2] = index + 1;
+    assert.deepEqual(sent.at(-1)?.subarray(1), expected, name);
+  }
+});
+
+test('the examples of news become the world that they describe', (context) => {
+  const { client, hear } = connect(context);
+  const events: unknown[] = [];
+  for (const type of ['edge', 'cells', 'clock'] as (keyof Events)[]) {
+    client.on(type, (event) => events.push(event));
+  }
+  hear('welcome', 'character', 'path', 'object', 'edge', 'cells', 'clock', 'ready');
+  assert.deepEqual([client.state, client.role, client.radius(7)], ['ready', 'host', 0.4]);
+  const points = [mm(1000, 0, 1000), mm(7400, 0, 3600), mm(7000, 250, 3600)];
+  assert.deepEqual(client.path(7), {
+    character: 7,
+    seq: 2,
+    reason: 'collision',
+    status: 'partial',
+    startMs: 5210,
+    speed: 4,
+    points,
+  });
+  assert.deepEqual(client.position(7, 7000), mm(7186, 133, 3600));
+  const outline = [
+    { x: 0, z: 0 },
+    { x: 0, z: 0.1 },
+    { x: 0.1, z: 0 },
+  ];
+  assert.deepEqual(client.object(3)?.shape, { kind: 'outline', outline, height: 0.09 });
+  assert.deepEqual(events, [
+    { name: 'bridge', index: 1, passable: true },
+    { min: { x: 0, z: 0 }, max: { x: 0.1, z: 0.1 }, cost: 2.5 },
+    { timeMs: 60000, rate: 0.5 },
+  ]);
+  hear('character_gone', 'object_gone');
+  assert.deepEqual([client.characters(), client.objects()], [[], []]);
+});
+
+test('what a later server may add is skipped', (context) => {
+  const { client, hear } = connect(context);
+  const still = Uint8Array.of(0, 0, 2, 4, 6);
+  hear(
+    'welcome',
+    [200, 'news'],
+    [69, 7, 400, null, 'more'],
+    [71, 7, 1, 99, 7 | 64, still, {}],
+    'ready',
+  );
+  assert.deepEqual([client.path(7)?.reason, client.path(7)?.status], ['unknown', 'unknown']);
+  assert.deepEqual(client.sample(7)?.position, mm(1, 2, 3));
+});
+
+test('a broken packet closes the client and rejects what was asked', async (context) => {
+  const broken = [
+    '',
+    'c1',
+    'dd04000000',
+    '9101',
+    '9191c0',
+    '909090',
+    '91964707010000c40180',
+    '919345cb7ff800000000000001',
+  ];
+  for (const hex of broken) {
+    const { client, receive, hear } = connect(context);
+    hear('welcome');
+    const asked = client.stop(7);
+    receive(Buffer.from(hex, 'hex'));
+    await assert.rejects(asked, /the server sent/, hex);
+    assert.equal(client.state, 'closed');
+  }
+});
+
+test('a late correction is blended in, and turns nobody round', () => {
+  const drawing = new Drawing();
+  const first = new Motion(0, 4000, [
+    [0, 0, 0],
+    [20000, 0, 0],
+  ]);
+  const corrected = new Motion(1000, 4000, [
+    [3000, 0, 0],
+    [20000, 0, 0],
+  ]);
+  let x = 0;
+  for (let timeMs = 16; timeMs < 3000; timeMs += 16) {
+    const { position } = drawing.pose(
+      timeMs < 1200 ? first : corrected,
+      { serverMs: timeMs, localMs: timeMs },
+      false,
+    );
+    assert.ok(
+      position.x > x && position.x - x < 0.065,
+      `a step of ${position.x - x} m at ${timeMs}`,
+    );
+    x = position.x;
+  }
+  assert.ok(Math.abs(x - corrected.position(2992)[0] / 1000) < 0.001);
+  const far = new Motion(3000, 0, [[12000, 0, 0]]);
+  assert.equal(drawing.pose(far, { serverMs: 3008, localMs: 3008 }, true).position.x, 12);
+});
+
+test('a clock that is ahead slews to the server and never goes back', () => {
+  const clock = new Clock();
+  clock.set(5300, 1);
+  for (let localMs = 10; localMs <= 20_000; localMs += 10) {
+    const before = clock.serverMs;
+    clock.advance(localMs);
+    if (localMs % 1000 === 0) {
+      // Two pongs in three are held up on their way back.
+      const backMs = localMs % 3000 === 0 ? 20 : 300;
+      clock.hearPong(localMs - backMs - 20, 5000 + localMs - backMs);
+    }
+    assert.ok(clock.serverMs > before);
+  }
+  assert.ok(Math.abs(clock.serverMs - 25_000) < 1, String(clock.serverMs));
+});

@@ -1,0 +1,72 @@
+// Holds the TypeScript client to the C code: both read the same bytes, and give the same positions.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { test } from 'node:test';
+import { firstContact } from '../../client/web/src/contact.ts';
+import { Replica } from '../../client/web/src/replica.ts';
+import { unpackBatch } from '../../client/web/src/wire.ts';
+import { given } from './programs.ts';
+
+/** By how much the server lets a report's time differ from its own. */
+const FORGIVEN_MS = 50;
+
+interface Scene {
+  seed: number;
+  packet: string;
+  samples: [timeMs: number, walker: number[], object: number[]][];
+  endMs: number;
+  untilMs: number;
+  contactMs: number;
+}
+
+const output = execFileSync(given('WEND_VECTORS'), { encoding: 'utf8', maxBuffer: 1 << 30 });
+const scenes = output
+  .trim()
+  .split('\n')
+  .map((line) => JSON.parse(line) as Scene);
+
+function read(scene: Scene) {
+  const replica = new Replica(() => undefined, 0);
+  for (const fields of unpackBatch(Buffer.from(scene.packet, 'hex'))) {
+    replica.apply(fields.integer(), fields);
+  }
+  const [character, thing] = [replica.characters.get(1), replica.things.get(1)];
+  assert.ok(character && thing?.object.shape);
+  const walker = {
+    path: character.walks[0].motion,
+    stepsOut: false,
+    radiusMm: character.radiusMm,
+    headroomMm: 1800,
+  };
+  return { walker, body: { shape: thing.object.shape, yaw: thing.object.yaw, track: thing.track } };
+}
+
+test('paths and patrols give the same millimetres as in C', () => {
+  assert.ok(scenes.length > 0);
+  for (const scene of scenes) {
+    const { walker, body } = read(scene);
+    assert.equal(walker.path.endMs, scene.endMs, `seed ${scene.seed}`);
+    for (const [timeMs, ...expected] of scene.samples) {
+      const actual = [walker.path.position(timeMs), body.track.position(timeMs)];
+      assert.deepEqual(actual, expected, `seed ${scene.seed} at ${timeMs}`);
+    }
+  }
+});
+
+test('contacts are found when the server finds them, but for the odd graze', (context) => {
+  const differing: number[] = [];
+  let contacts = 0;
+  for (const scene of scenes) {
+    const { walker, body } = read(scene);
+    const found = firstContact(walker, body, walker.path.startMs, scene.untilMs);
+    const expected = scene.contactMs < 0 ? Infinity : scene.contactMs;
+    if (found < Infinity || expected < Infinity) {
+      contacts++;
+      assert.ok(found >= expected - FORGIVEN_MS, `seed ${scene.seed}: too early`);
+      differing.push(...(found - expected > FORGIVEN_MS ? [scene.seed] : []));
+    }
+  }
+  context.diagnostic(`${differing.length} of ${contacts} contacts differ`);
+  assert.ok(contacts > scenes.length / 10);
+  assert.ok(differing.length <= contacts / 50, `seeds ${differing.join()} of ${contacts}`);
+});
