@@ -17,3 +17,11 @@ test(
   suite: 'client',
   timeout: 180,
 )
+
+test(
+  'python_example',
+  python,
+  args: [files('test_python_example.py', '../../client/examples/walk.py'), wend_exe, wend_client_exe],
+  suite: 'client',
+  timeout: 300,
+)
