@@ -1,5 +1,7 @@
 #include "client/src/link.h"
 
+#include "shared/resend.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -115,6 +117,7 @@ void link_close(struct link *link)
 bool link_service(struct link *link)
 {
     ENetHost *host = link->host;
+    resend_promptly(link->peer);
     host->totalReceivedData = 0;
     host->totalReceivedPackets = 0;
     // An oversize datagram makes this fail, and so may a passing fault of the network. Neither is

@@ -3,6 +3,7 @@
 #include "net/log.h"
 
 enum {
+    KEPT_BATCH_BYTES = 1024,
     // A batch that has grown to this goes out at once, to stay far below the protocol's limit.
     BATCH_SPLIT_BYTES = 1 << 20,
     // Work on hard plans is shared out in this many turns.
@@ -15,8 +16,8 @@ void hub_send_batch(struct hub *hub, struct session *session)
         return;
     }
     caller_send(hub, session->caller, batch_bytes(&session->batch));
-    // A view can be large, and is sent only once.
-    if (batch_size(&session->batch) > PROTO_CLIENT_BATCH_LIMIT) {
+    // A view is large and comes once, and thousands of peers must not each keep room for one.
+    if (batch_size(&session->batch) > KEPT_BATCH_BYTES) {
         batch_finish(&session->batch);
         session->batch = (struct batch){0};
     } else {

@@ -3,6 +3,7 @@
 #include "net/backlog.h"
 #include "net/log.h"
 #include "net/screen.h"
+#include "shared/resend.h"
 
 #include <errno.h>
 #include <string.h>
@@ -15,6 +16,8 @@ enum {
     SOCKET_BUFFER_BYTES = 4 << 20,
     WAITING_DATA_BYTES = 16 * PROTO_CLIENT_BATCH_LIMIT,
     GOODBYE_MS = 500,
+    // A peer that acknowledges nothing for this long is lost, or after half of it on a quick line.
+    SILENCE_MS = 10 * 1000,
     // ENet ignores a connect beyond its own limit for an address. These get to hear the cause.
     SPARE_SLOTS_PER_ADDRESS = 8,
     // Packets that come before their turn wait in ENet, and empty ones count towards no limit.
@@ -229,6 +232,7 @@ static void arrive(struct udp *udp, struct connection *connection, int64_t now_m
     };
     // A busy server must not be taken for a congested network.
     enet->packetThrottleDeceleration = 0;
+    enet_peer_timeout(enet, 0, SILENCE_MS / 2, SILENCE_MS);
     leave(udp, connection, now_ms);
     connection->caller = hub_connect(udp->hub, line, now_ms);
     connection->joined = true;
@@ -325,6 +329,7 @@ void udp_tend(struct udp *udp, int64_t now_ms)
         ENetPeer *enet = connection->enet;
         bool is_free = enet->state == ENET_PEER_STATE_DISCONNECTED;
         udp->crowded = udp->crowded && !is_free;
+        resend_promptly(enet);
         if (is_free || connection->joined || connection->tended_id != enet->connectID) {
             connection->tended_id = enet->connectID;
             connection->settled_ms = now_ms;
