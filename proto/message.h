@@ -336,6 +336,8 @@ struct message_path {
     bool steps_out;
     // At least one point. A path of one point still tells the character's speed.
     struct motion_plan motion;
+    // It is a wait or a retreat. The character will go on by itself, so its end is no arrival.
+    bool interim;
 };
 
 // The whole state of a new or changed object, in force on arrival.

@@ -35,6 +35,9 @@ bool agenda_take(agenda *heap, int64_t now_ms, uint32_t *character)
 
 bool ends_in_arrival(const struct message_path *path, bool was_travelling)
 {
+    if (path->interim) {
+        return false;
+    }
     switch (path->reason) {
     case REASON_MOVE:
     case REASON_COLLISION:

@@ -37,6 +37,8 @@ static void issue(struct sim *sim, struct character *character, struct walk *wal
                   enum path_reason reason, struct departure *departure)
 {
     bool demanded = departure->displaced || (departure->commanded && reason == departure->reason);
+    // After a wait, to go on standing for good is news.
+    demanded = demanded || (!walk->interim && ARRAY_LAST(character->walks).interim);
     if (!demanded && walk_stands(walk) && is_at_rest(character, walk->motion.start_ms)) {
         return;
     }
@@ -68,6 +70,7 @@ static void issue_pause(struct sim *sim, struct character *character, struct wal
                         enum path_reason reason, struct departure *departure)
 {
     walk->status = character->intent == INTENT_STAND ? STATUS_REACHED : STATUS_PARTIAL;
+    walk->interim = character->intent != INTENT_STAND && !character->pinned && !character->cut_off;
     issue(sim, character, walk, reason, departure);
 }
 
@@ -84,6 +87,8 @@ static void stand_safely(struct sim *sim, struct character *character, enum path
                          struct departure *departure)
 {
     if (traffic_step_aside(sim, character, departure->start, &sim->scratch.pause)) {
+        // A stop is always one point.
+        reason = reason == REASON_STOP ? REASON_BLOCKED : reason;
         issue_pause(sim, character, &sim->scratch.pause, reason, departure);
     } else {
         stand(sim, character, reason, departure);
@@ -121,6 +126,7 @@ static void take(struct sim *sim, struct character *character, struct walk *walk
     if (walk->motion.start_ms > departure->start.time_ms) {
         stand(sim, character, pause_reason(character, departure), departure);
     }
+    walk->interim = false;
     issue(sim, character, walk, departure->reason, departure);
     plan_ahead(sim, character, walk);
 }
@@ -187,7 +193,6 @@ static void set_out(struct sim *sim, struct character *character, struct departu
     } else if (departure.commanded && conflict.time_ms >= departure.start.time_ms + APPROACH_MS) {
         take(sim, character, &scratch->route, &departure);
     } else if (!pass_from_refuge(sim, character, &departure)) {
-        // Any other reason would tell clients that the character has come as far as it can.
         bool answers = departure.commanded || departure.displaced;
         stand_safely(sim, character, answers ? departure.reason : REASON_STOP, &departure);
         character->retry_ms = max_i64(departure.start.time_ms, sim->now_ms + HELD_RETRY_MS);

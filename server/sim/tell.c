@@ -34,6 +34,7 @@ static struct message about_walk(const struct character *character, const struct
         .reason = walk->reason,
         .status = walk->status,
         .teleport = walk->teleport,
+        .interim = walk->interim,
         .motion = motion_plan_of(&walk->motion),
     };
     return (struct message){MESSAGE_PATH, .path = path};

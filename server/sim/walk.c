@@ -17,6 +17,7 @@ void walk_copy(struct walk *walk, const struct walk *other)
     walk->reason = other->reason;
     walk->status = other->status;
     walk->teleport = other->teleport;
+    walk->interim = other->interim;
     walk_set(walk, motion_plan_of(&other->motion), other->links.items);
 }
 

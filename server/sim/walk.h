@@ -11,6 +11,8 @@ struct walk {
     enum path_reason reason;
     enum path_status status;
     bool teleport;
+    // A wait or a retreat, after which the character goes on by itself.
+    bool interim;
     struct motion motion;
     // For each point, the link on which one arrives there, or NAV_NO_LINK.
     index_array links;

@@ -114,6 +114,20 @@ static void arrivals_come_once_as_each_is_drawn_arriving(void **state)
     assert_int_equal(stage->arrivals, 2);
 }
 
+static void the_end_of_a_retreat_is_no_arrival(void **state)
+{
+    struct stage *stage = *state;
+    struct message retreat = stage_path(MINE, 1, REASON_BLOCKED, START_MS, EAST);
+    retreat.path.interim = true;
+    stage_tell(stage, retreat);
+    stage_run(stage, 6000);
+    stage_tell(stage, stage_path(MINE, 2, REASON_RESUMED, stage->now_ms, EAST));
+    stage_run(stage, 1000);
+    assert_int_equal(stage->arrivals, 0);
+    stage_run(stage, 5000);
+    assert_int_equal(stage->arrivals, 1);
+}
+
 static void one_who_leaves_or_goes_on_at_once_has_still_arrived(void **state)
 {
     struct stage *stage = *state;
@@ -229,6 +243,7 @@ int main(void)
         STAGE_TEST(a_patrol_is_met_where_it_will_be),
         STAGE_TEST(static_objects_other_floors_and_replaced_stretches_raise_no_report),
         STAGE_TEST(arrivals_come_once_as_each_is_drawn_arriving),
+        STAGE_TEST(the_end_of_a_retreat_is_no_arrival),
         STAGE_TEST(one_who_leaves_or_goes_on_at_once_has_still_arrived),
         STAGE_TEST(a_wait_is_no_arrival_but_a_move_to_here_is),
         STAGE_TEST(a_reset_forgets_the_view_and_keeps_ownership),

@@ -9,7 +9,7 @@ static size_t expect_round_trip(struct motion_plan plan)
 {
     struct message sent = {
         MESSAGE_PATH,
-        .path = {127, 127, REASON_TELEPORT, STATUS_PARTIAL, true, true, plan},
+        .path = {127, 127, REASON_TELEPORT, STATUS_PARTIAL, true, true, plan, true},
     };
     struct batch batch = {0};
     batch_add(&batch, &sent);

@@ -179,12 +179,37 @@ static void cart_whose_patrol_ends_stays_where_it_is_and_is_planned_round(void *
     rig_destroy(rig);
 }
 
+static void no_wait_or_retreat_on_a_bridge_looks_like_an_arrival(void **state)
+{
+    (void)state;
+    size_t retreats = 0;
+    for (int delay_ms = 0; delay_ms < 20000; delay_ms += 1000) {
+        struct rig *rig = rig_create(RIVER);
+        put_cart(rig, at(30, 5), at(10, 5), 2000, 0);
+        rig_do(rig, (struct message){MESSAGE_SET_EDGE, .edge = {"far", 1, false}});
+        rig_run(rig, delay_ms);
+        uint32_t walker = rig_join(rig, at(11, 9));
+        rig_do(rig, (struct message){MESSAGE_SPEED, .command = {walker, .speed_mm_s = 2000}});
+        rig_move(rig, walker, at(35, 5));
+        rig_run(rig, 60 * 1000);
+        for (size_t i = 0; i < witness_path_count(&rig->witness, walker); i++) {
+            const struct message_path *path = rig->witness.characters.items[walker].paths.items[i];
+            assert_int_equal(path->interim, path->status == STATUS_PARTIAL);
+            retreats += path->interim && path->motion.count > 1;
+        }
+        ASSERT_NEAR(rig_where(rig, walker), at(35, 5), 0);
+        rig_destroy(rig);
+    }
+    assert_true(retreats > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(meeting_a_cart_costs_at_most_three_replans),
         cmocka_unit_test(walker_waits_for_a_cart_to_clear_the_doorway),
         cmocka_unit_test(walker_backs_out_of_a_corridor_that_a_cart_fills),
+        cmocka_unit_test(no_wait_or_retreat_on_a_bridge_looks_like_an_arrival),
         cmocka_unit_test(bystander_steps_out_of_the_lane_once),
         cmocka_unit_test(being_cornered_by_a_cart_does_not_cost_a_replan_a_tick),
         cmocka_unit_test(long_walk_meets_a_cart_beyond_the_first_look_ahead),

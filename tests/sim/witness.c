@@ -88,6 +88,7 @@ static void see_path(struct witness *witness, const struct message_path *path, i
     assert_int_equal(path->seq, character->paths.count + 1);
     assert_true(path->motion.start_ms >= now_ms);
     assert_int_equal(path->teleport, path->reason == REASON_TELEPORT);
+    assert_true(path->reason != REASON_STOP || path->motion.count == 1);
     bool may_jump = path->reason == REASON_SPAWN || path->reason == REASON_PUSHED ||
                     path->teleport || witness->allows_going_back;
     if (!may_jump) {
