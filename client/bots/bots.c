@@ -1,11 +1,12 @@
 #include "client/bots/bots.h"
 
 #include "client/monotonic.h"
-#include "client/src/handle.h"
+#include "shared/fixed.h"
 #include "shared/memory.h"
 #include "shared/random.h"
 
 #include <poll.h>
+#include <wend/client.h>
 
 enum {
     DEFAULT_RANGE_MM = 60 * 1000,
@@ -172,8 +173,7 @@ static void update(struct bots *bots, struct bot *bot)
 
 static struct pollfd socket_of(const struct bot *bot)
 {
-    const ENetHost *host = bot->client ? bot->client->link.host : NULL;
-    return (struct pollfd){.fd = host ? host->socket : -1, .events = POLLIN};
+    return (struct pollfd){.fd = bot->client ? wend_client_socket(bot->client) : -1, .events = POLLIN};
 }
 
 static void start_due(struct bots *bots)

@@ -1,5 +1,5 @@
 // Players that wander, each over a real connection of its own, for demonstrations and load. They
-// use the public library, and look behind it only for its socket.
+// use the public library and nothing behind it.
 #pragma once
 
 #include "shared/error.h"

@@ -107,7 +107,8 @@ def write_map(path: Path, rows: list[str]) -> Path:
 
 def largest_island(rows: list[str]) -> set[tuple[int, int]]:
     """Its cells, as (x, z). A world with no spawns spreads its characters over them."""
-    unseen = {(x, z) for z, row in enumerate(rows) for x, cell in enumerate(row) if cell in WALKABLE}
+    unseen = {(x, z) for z, row in enumerate(rows)
+              for x, cell in enumerate(row) if cell in WALKABLE}
     largest: list[tuple[int, int]] = []
     while len(unseen) > len(largest):
         island = [unseen.pop()]

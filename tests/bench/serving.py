@@ -5,7 +5,7 @@ import math
 import sys
 import time
 from pathlib import Path
-from typing import Callable
+from typing import Any, Callable
 
 import live
 from harness import Bench, Figures, megabytes, number, print_table, verdict
@@ -93,8 +93,8 @@ def clients_section(bench: Bench) -> None:
         ["Streamed positions over that traffic", number(saving), "at least 15",
          verdict(saving >= 15)],
     ]
-    note = (f"{CLIENTS:,} bots and {CARTS} patrolling carts on {level.stem}. Each second the server "
-            f"issued {number(total(rates, 'wend_paths_total'))} paths, sent "
+    note = (f"{CLIENTS:,} bots and {CARTS} patrolling carts on {level.stem}. Each second the "
+            f"server issued {number(total(rates, 'wend_paths_total'))} paths, sent "
             f"{number(rates['wend_sent_batches_total'])} packets and read "
             f"{number(rates['wend_received_batches_total'])}. Bare ENet sent "
             f"{number(bare['sent_per_s'])} and read {number(bare['received_per_s'])}.")
@@ -102,7 +102,7 @@ def clients_section(bench: Bench) -> None:
 
 
 def tenth_of(level: Path, path: Path) -> Path:
-    """The square from the map's middle whose largest island is nearest to a tenth of the whole's."""
+    """The square from the map's middle that has nearest to a tenth of its largest island."""
     rows = live.read_rows(level)
     wanted = len(live.largest_island(rows)) / 10
 
@@ -123,7 +123,7 @@ def growth_section(bench: Bench) -> None:
     part = tenth_of(level, bench.scratch / f"tenth-of-{level.stem}.map")
     few = crowd(bench.build, bench.scratch, part, CLIENTS // 10)
     many = crowd(bench.build, bench.scratch, level, CLIENTS)
-    measures: dict[str, Callable[[Figures], float]] = {
+    measures: dict[str, Callable[[Figures], Any]] = {
         "CPU, µs a second": lambda run: run["rates"][CPU] * 1e6,
         "CPU beyond an idle server's": lambda run: run["added_cores"] * 1e6,
         "Memory, kB": lambda run: run["last"][MEMORY] / 1e3,

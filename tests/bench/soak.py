@@ -47,7 +47,7 @@ def run_round(build: Path, server: live.Server, edits: str, number: int) -> None
             seed = number * WAVES + wave
             waves.append(stack.enter_context(live.running(*command, "--seed", seed)))
             time.sleep(0.5)
-        editor = stack.enter_context(live.running(client, "edit", server.address))
+        editor = stack.enter_context(live.running(client, "edit", server.address, "--timeout", 30))
         editor.communicate(edits)
         # Some vanish without a farewell, and are left for the server to time out.
         waves.pop().kill()

@@ -114,7 +114,8 @@ class Operations(unittest.TestCase):
 
     def test_metrics_count_what_happened(self):
         self.serve()
-        walker = self.client("walk", self.address, "--from", "2,2", "--to", "30,2", "--speed", "0.1")
+        walker = self.client("walk", self.address, "--from", "2,2", "--to", "30,2",
+                             "--speed", "0.1")
         read_until(walker, reason="move")
         self.assertEqual(self.edit({"remove": "ghost"}), 2)
         samples = self.metrics()

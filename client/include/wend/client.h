@@ -93,6 +93,10 @@ enum wend_state wend_client_poll(struct wend_client *client);
 // and never over 250 ms. Arrivals and collisions are noticed only by a poll, so keep it short.
 void wend_client_wait(struct wend_client *client, int32_t timeout_ms);
 
+// For programs with an event loop: a descriptor that is readable when a poll has something to read,
+// or -1 once closed. Any poll may change it. Only watch it, and still poll ten times a second.
+int wend_client_socket(const struct wend_client *client);
+
 // Why the client is closed, or else why the last command returned 0. Empty if neither happened.
 const char *wend_client_error(const struct wend_client *client);
 
