@@ -173,7 +173,8 @@ static void update(struct bots *bots, struct bot *bot)
 
 static struct pollfd socket_of(const struct bot *bot)
 {
-    return (struct pollfd){.fd = bot->client ? wend_client_socket(bot->client) : -1, .events = POLLIN};
+    return (struct pollfd){.fd = bot->client ? wend_client_socket(bot->client) : -1,
+                           .events = POLLIN};
 }
 
 static void start_due(struct bots *bots)

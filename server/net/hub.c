@@ -228,9 +228,17 @@ void hub_tick(struct hub *hub, int64_t now_ms)
         for (uint32_t peer = (uint32_t)(time_ms % tick_ms); peer < hub->sessions.count;
              peer += tick_ms) {
             interest_review(hub->interest, peer);
-            hub_send_batch(hub, &hub->sessions.items[peer]);
+            if ((time_ms / tick_ms + peer / tick_ms) % (hub->skipped_ticks + 1) == 0) {
+                hub_send_batch(hub, &hub->sessions.items[peer]);
+            }
         }
     }
+}
+
+void hub_skip_ticks(struct hub *hub, uint32_t count)
+{
+    hub->skipped_ticks = count;
+    hub->metrics.skipped_ticks = count;
 }
 
 void hub_flush(struct hub *hub)

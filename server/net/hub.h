@@ -86,5 +86,8 @@ void hub_answer(struct hub *hub);
 // has its own phase, so a caller who comes several times a tick gets an even flow of packets.
 void hub_tick(struct hub *hub, int64_t now_ms);
 
+// From now on, that many of each peer's ticks pass between two that send news.
+void hub_skip_ticks(struct hub *hub, uint32_t count);
+
 // Sends every batch that is not empty.
 void hub_flush(struct hub *hub);

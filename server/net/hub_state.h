@@ -75,6 +75,7 @@ struct hub {
     byte_array encrypted;
     struct interest *interest;
     int64_t ticked_ms;
+    uint32_t skipped_ticks;
     struct metrics metrics;
 };
 

@@ -5,6 +5,7 @@ net_lib = static_library(
   'wend-net',
   'backlog.c',
   'callers.c',
+  'ease.c',
   'http.c',
   'hub.c',
   'log.c',

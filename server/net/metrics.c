@@ -126,6 +126,8 @@ static void print_network(FILE *page, const struct metrics *metrics)
         fprintf(page, "wend_refusals_total{code=\"%s\"} %" PRIu64 "\n", REFUSAL_NAMES[i],
                 metrics->refusals[i]);
     }
+    print_gauge(page, "wend_news_skipped_ticks", "Ticks skipped between two batches, under load.",
+                metrics->skipped_ticks);
     print_counter(page, "wend_sent_batches_total", "Batches sent.", metrics->batches_sent);
     print_counter(page, "wend_received_batches_total", "Batches read.", metrics->batches_received);
     print_counter(page, "wend_sent_bytes_total", "Bytes of batches sent.", metrics->bytes_sent);

@@ -20,6 +20,7 @@ void histogram_add(struct histogram *histogram, uint64_t duration_ns);
 // All zeros is a fresh one.
 struct metrics {
     struct histogram ticks;
+    uint32_t skipped_ticks;
     struct histogram plans[SIM_PLAN_BEGINS];
     uint64_t plan_began_ns;
     uint64_t paths[REASON_TELEPORT + 1];

@@ -1,5 +1,6 @@
 #include "net/server.h"
 
+#include "net/ease.h"
 #include "net/http.h"
 #include "net/log.h"
 #include "net/udp.h"
@@ -37,6 +38,7 @@ struct server {
     int64_t next_tick_ms;
     // How long the loop had worked when the last tick began.
     uint64_t busy_ns;
+    struct ease ease;
     bool (*beside)(void *context);
     void *context;
 };
@@ -69,10 +71,15 @@ static void on_readable(uv_poll_t *handle, int status, int events)
     }
 }
 
-static void watch_socket_unless_crowded(struct server *server)
+static bool is_crowded(const struct server *server)
 {
     const struct metrics *metrics = hub_metrics(server->hub);
-    if (metrics->connects - metrics->disconnects >= CROWD_PEERS) {
+    return metrics->connects - metrics->disconnects >= CROWD_PEERS;
+}
+
+static void watch_socket_unless_crowded(struct server *server)
+{
+    if (is_crowded(server)) {
         uv_poll_stop(&server->readable);
     } else if (!uv_is_active((uv_handle_t *)&server->readable)) {
         uv_poll_start(&server->readable, UV_READABLE, on_readable);
@@ -86,6 +93,8 @@ static void time_tick(struct server *server, int64_t now_ms)
     uint64_t tick_ns = busy_ns - server->busy_ns;
     server->busy_ns = busy_ns;
     histogram_add(&hub_metrics(server->hub)->ticks, tick_ns);
+    ease_update(&server->ease, is_crowded(server) ? tick_ns : 0, now_ms);
+    hub_skip_ticks(server->hub, server->ease.skipped_ticks);
     if (now_ms - server->next_tick_ms >= STALL_MS) {
         log_write(LOG_WARN, "a tick is %lld ms late", (long long)(now_ms - server->next_tick_ms));
     }

@@ -85,6 +85,7 @@ def clients_section(bench: Bench) -> None:
         ["Clients dropped or kept out", str(lost), "0", verdict(lost == 0)],
         ["Server's share of one core", percent(rates[CPU]), "under 90%", verdict(rates[CPU] < 0.9)],
         ["99% of moves answered within, ms", number(reply_ms), "100", verdict(reply_ms <= 100)],
+        ["Ticks skipped between batches", f"{run['last']['wend_news_skipped_ticks']:.0f}"],
         ["Peak memory, MB", megabytes(run["peak"]), "under 200", verdict(run["peak"] < 200e6)],
         ["Bare ENet's share of one core", percent(bare["cores"])],
         ["Server's CPU over bare ENet's", number(ratio), "at most 2", verdict(ratio <= 2)],

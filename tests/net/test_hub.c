@@ -1,4 +1,5 @@
 // Sessions: greeting, refusing, and when batches go out.
+#include "net/ease.h"
 #include "net/hub.h"
 #include "tests/sim/rig.h"
 #include "tests/sim/worlds.h"
@@ -100,6 +101,36 @@ static void owner_is_answered_at_once_and_others_in_one_batch_a_tick(void **stat
     assert_int_equal(watcher.counts[MESSAGE_PATH], 6);
 }
 
+static void busy_server_sends_news_less_often_until_it_recovers(void **state)
+{
+    static const int loads_percent[] = {70, 95, 95, 95, 60, 30, 30};
+    static const int packets_in_six_ticks[] = {6, 3, 2, 2, 2, 3, 6};
+    struct hub *hub = ((struct bench *)*state)->hub;
+    struct inbox owner;
+    struct inbox watcher;
+    greet(hub, &owner, ROLE_PLAYER, true);
+    greet(hub, &watcher, ROLE_SPECTATOR, true);
+    say(hub, &owner, (struct message){.type = MESSAGE_JOIN});
+    struct ease ease = {0};
+    int64_t now_ms = 0;
+    for (size_t i = 0; i < COUNT_OF(loads_percent); i++) {
+        uint64_t busy_ns = (uint64_t)loads_percent[i] * EASE_SPAN_MS * 10 * 1000;
+        ease_update(&ease, busy_ns, ease.since_ms + EASE_SPAN_MS);
+        hub_skip_ticks(hub, ease.skipped_ticks);
+        owner.packets = 0;
+        watcher.packets = 0;
+        for (int tick = 0; tick < 6; tick++) {
+            say(hub, &owner, (struct message){MESSAGE_STOP, .command.character = 1});
+            now_ms += HUB_TICK_MS;
+            hub_tick(hub, now_ms);
+        }
+        assert_int_equal(owner.packets, 6);
+        assert_int_equal(watcher.packets, packets_in_six_ticks[i]);
+    }
+    hub_flush(hub);
+    assert_int_equal(watcher.counts[MESSAGE_PATH], owner.counts[MESSAGE_PATH]);
+}
+
 static void late_joiner_gets_objects_changed_edges_and_paths_in_progress(void **state)
 {
     struct hub *hub = ((struct bench *)*state)->hub;
@@ -173,6 +204,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         HUB_TEST(owner_is_answered_at_once_and_others_in_one_batch_a_tick),
+        HUB_TEST(busy_server_sends_news_less_often_until_it_recovers),
         HUB_TEST(late_joiner_gets_objects_changed_edges_and_paths_in_progress),
         HUB_TEST(remote_peer_is_no_host_and_keeps_to_its_role),
         HUB_TEST(session_must_begin_with_a_timely_hello),

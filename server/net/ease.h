@@ -1,0 +1,28 @@
+// Keeps a crowded server off the limit of its core, by sending news less often than every tick.
+//
+// Most of such a server's time goes on datagrams, whatever they hold. So fewer, fuller batches free
+// the time that answers need, and cost clients only slightly later news of others.
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    // The load is judged over spans of this length.
+    EASE_SPAN_MS = 500,
+    // Busier than the first, it skips one more tick, and idler than the second, one fewer. They are
+    // far apart, so that it settles.
+    EASE_BUSY_PERCENT = 80,
+    EASE_IDLE_PERCENT = 50,
+    EASE_SKIP_LIMIT = 2,
+};
+
+// All zeros skips nothing.
+struct ease {
+    // The ticks that pass between two of a peer's batches.
+    uint32_t skipped_ticks;
+    int64_t since_ms;
+    uint64_t busy_ns;
+};
+
+// Notes that the loop was busy for that long since the last call.
+void ease_update(struct ease *ease, uint64_t busy_ns, int64_t now_ms);
