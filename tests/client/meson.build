@@ -1,4 +1,4 @@
-foreach name : ['drawing', 'replica', 'server_clock']
+foreach name : ['drawing', 'replica', 'resume', 'server_clock']
   sources = ['test_@0@.c'.format(name), 'stage.c']
   test(name, executable('test_' + name, sources, dependencies: [test_dep, replica_dep]), suite: 'client')
 endforeach

@@ -26,3 +26,25 @@ test(
   suite: 'net',
   timeout: 300,
 )
+
+test('sessions', executable('test_sessions', 'test_sessions.c', dependencies: [net_dep, rig_dep]), suite: 'net')
+test(
+  'enet_guards',
+  executable(
+    'test_enet_guards',
+    'test_enet_guards.c',
+    link_args: '-Wl,--wrap=enet_host_create',
+    dependencies: [net_dep, rig_dep],
+  ),
+  suite: 'net',
+  timeout: 300,
+)
+
+# Debian's modules are for Debian's own Python, which may not be the first on the path.
+test(
+  'security',
+  find_program('/usr/bin/python3', 'python3'),
+  args: [files('test_security.py'), wend_exe, wend_client_exe],
+  suite: 'net',
+  timeout: 300,
+)

@@ -1,0 +1,359 @@
+"""A real server with a key refuses each kind of bad client, while a normal one plays on.
+
+Usage: test_security.py WEND WEND_CLIENT [unittest's arguments]
+"""
+
+import base64
+import hmac
+import json
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import unittest
+from pathlib import Path
+
+import enet
+import jwt
+import peers
+from peers import (CHARACTER, CLOSED, DONE, ERROR, FORBIDDEN, GONE, HELLO, HOST, JOIN, JOINED,
+                   LIMIT, MOVE, PATIENCE_S, PLAYER, PUT, SPECTATOR, SPEED, STOP, TELEPORT,
+                   UNAUTHENTICATED, WELCOME, Peer)
+
+WEND, CLIENT = sys.argv.pop(1), sys.argv.pop(1)
+ROOM = {"radii": [0.4, 1], "ground": [{"rect": [0, 0, 30, 10]}], "spawns": [[2, 0, 2]]}
+CRATE = ["crate", None, [1, 500, 500, 500], [28000, 0, 8000]]
+
+
+def run(*command):
+    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S)
+
+
+def base64url(data):
+    return base64.urlsafe_b64encode(data).decode().rstrip("=")
+
+
+class Bystander(threading.Thread):
+    """Walks to and fro, and ends if any move is not carried out."""
+
+    def __init__(self, peer):
+        super().__init__(daemon=True)
+        self.peer = peer
+        self.character = peer.ask(JOIN)[2]
+        self.moves = 0
+        self.stopping = False
+        self.start()
+
+    def run(self):
+        while not self.stopping:
+            goal = [2000 + self.moves % 2 * 9000, 2000]
+            assert self.peer.ask(MOVE, self.character, goal)[0] == DONE
+            self.moves += 1
+            time.sleep(0.02)
+
+    def plays_on(self):
+        wanted = self.moves + 2
+        while self.is_alive() and self.moves < wanted:
+            time.sleep(0.01)
+        self.stopping = True
+        self.join()
+        return self.moves >= wanted
+
+
+class Keyed(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.room = Path(folder.name) / "room.json"
+        self.room.write_text(json.dumps(ROOM))
+        self.key = self.room.with_name("key")
+        self.public_key = run(WEND, "key", self.key).stdout.strip()
+        self.secret = self.key.read_text().strip()
+
+    def token(self, **claims):
+        return jwt.encode({"exp": int(time.time()) + 600, **claims}, self.secret, "HS256")
+
+    def start_server(self, *options):
+        server = subprocess.Popen([WEND, "serve", self.room, "--port", "0", "--json",
+                                   "--log-level", "off", *options], stdout=subprocess.PIPE)
+        self.addCleanup(self.stop_server, server)
+        self.port = json.loads(server.stdout.readline())["port"]
+        self.address = f"127.0.0.1:{self.port}"
+
+    def stop_server(self, server):
+        server.terminate()
+        server.communicate(timeout=PATIENCE_S)
+        self.assertEqual(server.returncode, 0)
+
+    def serve(self, *options):
+        self.start_server("--key", self.key, *options)
+        self.bystander = Bystander(self.enter(encrypted=True))
+        self.addCleanup(lambda: self.assertTrue(self.bystander.plays_on()))
+
+    def connect(self, encrypted=False):
+        return Peer(self.port, bytes.fromhex(self.public_key) if encrypted else None)
+
+    def enter(self, asked=PLAYER, encrypted=False, **claims):
+        peer = self.connect(encrypted)
+        self.assertEqual(peer.hello(self.token(**claims), asked)[0], WELCOME)
+        return peer
+
+    def assert_error(self, message, code, cause):
+        self.assertEqual((message[0], message[2]), (ERROR, code), message)
+        self.assertIn(cause, message[3])
+
+    def assert_turned_away(self, token, cause, code=UNAUTHENTICATED, role=PLAYER):
+        peer = self.connect()
+        self.assert_error(peer.hello(token, role), code, cause)
+        peer.read(CLOSED)
+
+
+class Tokens(Keyed):
+    def test_forged_tokens_are_refused(self):
+        self.serve()
+        claims = {"exp": int(time.time()) + 600, "role": "host"}
+        header, _, signature = self.token().split(".")
+        raised = base64url(json.dumps(claims).encode())
+        for forged in [jwt.encode(claims, "x" * 43, "HS256"), jwt.encode(claims, None, "none"),
+                       jwt.encode(claims, self.public_key, "HS256"), self.token()[:-1],
+                       jwt.encode(claims, self.secret, "HS512"), f"{header}.{raised}.{signature}"]:
+            self.assert_turned_away(forged, "not signed")
+        signed = base64url(b'{"alg":"none"}') + "." + raised
+        signature = base64url(hmac.digest(self.secret.encode(), signed.encode(), "sha256"))
+        self.assert_turned_away(f"{signed}.{signature}", "must be HS256")
+        self.assert_turned_away(None, "needs a token")
+        self.assert_turned_away("letmein", "not a JWT")
+
+    def test_expired_and_unsound_tokens_are_refused(self):
+        self.serve()
+        now = int(time.time())
+        for cause, claims in [
+            ("expired", {"exp": now - 1}), ("exp", {"exp": None}), ("exp", {"exp": now * 1000}),
+            ("not valid yet", {"nbf": now + 600}), ("aud", {"aud": "shop"}), ("sub", {"sub": 7}),
+            ("sub", {"sub": "x" * 256}), ("role", {"role": "admin"}), ("speed", {"speed": "9"}),
+            ("radius", {"radius": -1}), ("may", {"may": "edit"}), ("8192", {"x": "x" * 9000}),
+        ]:
+            self.assert_turned_away(self.token(**claims), cause)
+        self.enter(aud=["shop", "wend"], nbf=now + 5, iss="me", may=["fly"], radius=None)
+
+    def test_token_fixes_the_role(self):
+        self.serve()
+        self.assert_turned_away(self.token(), "player's", FORBIDDEN, HOST)
+        self.assert_turned_away(self.token(role="spectator"), "spectator's", FORBIDDEN, HOST)
+        self.assert_error(self.enter(role="spectator").ask(JOIN), FORBIDDEN, "0 characters")
+        player = self.enter()
+        self.assert_error(player.ask(JOIN, [5000, 5000]), FORBIDDEN, "where to start")
+        character = player.ask(JOIN)[2]
+        self.assert_error(player.ask(JOIN), FORBIDDEN, "1 character")
+        self.assert_error(player.ask(TELEPORT, character, [5000, 5000]), FORBIDDEN, "teleport")
+        self.assert_error(player.ask(SPEED, character, 4001), FORBIDDEN, "top speed")
+        self.assert_error(player.ask(PUT, *CRATE), FORBIDDEN, "edit")
+        self.assertEqual(self.enter(HOST, role="host").ask(PUT, *CRATE)[0], DONE)
+        self.assertEqual(self.enter(HOST, may=["edit"]).ask(PUT, *CRATE)[0], DONE)
+        self.assertEqual(self.enter(may=["place"]).ask(JOIN, [5000, 5000])[0], JOINED)
+
+    def test_token_fixes_radius_speed_and_identity(self):
+        self.serve()
+        player = self.enter(sub="é", radius=1, speed=6)
+        self.assert_error(player.ask(JOIN, None, 400), FORBIDDEN, "radius is 1000")
+        character = player.ask(JOIN)[2]
+        self.assert_error(player.ask(SPEED, character, 6001), FORBIDDEN, "top speed is 6000")
+        watcher = self.enter(SPECTATOR, sub="é")
+        while (shown := watcher.read(CHARACTER))[1] != character:
+            pass
+        self.assertEqual(shown[2], 1000)
+        self.assertEqual(player.ask(SPEED, character, 6000)[0], DONE)
+        self.assertEqual(self.enter(sub="é", radius=1, speed=6).ask(JOIN)[2], character)
+        self.assert_error(player.last_words(), FORBIDDEN, "another connection")
+
+    def test_nobody_commands_anothers_character(self):
+        self.serve()
+        theirs = self.bystander.character
+        for peer in [self.enter(), self.enter(HOST, role="host")]:
+            for kind, *fields in [[4], [MOVE, [0, 0]], [6, [1, 0]], [STOP], [SPEED, 1],
+                                  [TELEPORT, [0, 0]], [10, theirs, 0], [11, 0, 0, 1],
+                                  [12, 0, 0, [0, 0, 0]], [22, b"x"]]:
+                self.assert_error(peer.ask(kind, theirs, *fields), FORBIDDEN, "someone else's")
+
+
+class Encryption(Keyed):
+    def test_tampered_repeated_and_short_packets_end_the_connection(self):
+        self.serve()
+        for spoil in [lambda packet: [packet[:-1] + bytes([packet[-1] ^ 1])],
+                      lambda packet: [packet, packet], lambda packet: [packet[:5]]]:
+            peer = self.enter(encrypted=True)
+            for packet in spoil(peer.pack([JOIN, 1])):
+                peer.send_packet(packet)
+            self.assert_error(peer.last_words(), UNAUTHENTICATED, "encrypted packet")
+
+    def test_recorded_session_cannot_be_played_again(self):
+        self.serve()
+        first = self.connect(encrypted=True)
+        hello = first.pack([HELLO, 1, PLAYER, self.token()])
+        first.send_packet(hello)
+        first.read(WELCOME)
+        again = self.connect()
+        again.send_packet(peers.HANDSHAKE + first.cipher.public)
+        again.cipher = first.cipher
+        again.cipher.accept(again.next_event().packet.data, bytes.fromhex(self.public_key))
+        again.send_packet(hello)
+        self.assert_error(again.last_words(), UNAUTHENTICATED, "changed")
+
+    def test_unsound_offers_are_refused(self):
+        self.serve()
+        for offer in [b"\xc1", b"\xc1\x02" + bytes(range(32)), peers.HANDSHAKE + bytes(32)]:
+            peer = self.connect()
+            peer.send_packet(offer)
+            self.assert_error(peer.last_words(), UNAUTHENTICATED, "offer")
+
+    def test_encryption_can_be_required(self):
+        self.serve("--require-encryption")
+        self.assert_turned_away(self.token(), "must be encrypted")
+
+    def test_encrypted_session_is_not_resumed_in_the_clear(self):
+        self.serve()
+        ticket = self.connect(encrypted=True).hello(self.token())[5]
+        self.assert_error(self.connect().hello(None, ticket=ticket), UNAUTHENTICATED, "encrypted")
+        self.assertEqual(self.connect(encrypted=True).hello(None, ticket=ticket)[5], ticket)
+
+
+class Limits(Keyed):
+    def test_flood_is_turned_away(self):
+        self.serve()
+        peer = self.enter()
+        character = peer.ask(JOIN)[2]
+        for _ in range(5):
+            peer.send(*[[MOVE, 9, character, [9000, 9000]]] * 4000)
+        self.assert_error(peer.last_words(), LIMIT, "floods")
+
+    def test_batch_may_have_its_limit_and_no_more(self):
+        self.serve()
+        for encrypted in [False, True]:
+            peer = self.enter(encrypted=encrypted)
+            # A message of an unknown type, whose batch has six bytes besides.
+            peer.send([63, bytes(65536 - 6)])
+            self.assertEqual(peer.ask(JOIN)[0], JOINED)
+            peer.send([63, bytes(65536 - 5)])
+            self.assert_error(peer.last_words(), LIMIT, "64 KiB")
+
+    def test_count_that_would_allocate_gigabytes_is_refused(self):
+        self.serve()
+        peer = self.connect()
+        peer.send_packet(bytes.fromhex("dd 04 00 00 00"))
+        self.assertEqual(peer.last_words()[2], 1)
+
+    def test_stalled_reader_is_dropped(self):
+        self.serve("--grace", "0")
+        stalled = self.enter()
+        character = stalled.ask(JOIN)[2]
+        host = self.enter(HOST, role="host")
+        own = host.ask(JOIN)[2]
+        # The bystander reads these 5 MB too.
+        for round_number in range(100):
+            host.send(*[[22, 0, own, bytes([round_number, i]) * 500] for i in range(50)])
+            time.sleep(0.005)
+            host.host.flush()
+        self.assertEqual(host.read(GONE)[1], character)
+
+    def test_half_open_connects_do_not_keep_a_client_out(self):
+        self.serve()
+        host = enet.Host(enet.Address(b"127.0.0.1", 0), 100, 1, 0, 0)
+        for _ in range(45):
+            wave = [host.connect(enet.Address(b"127.0.0.1", self.port), 1) for _ in range(100)]
+            host.flush()
+            for peer in wave:
+                peer.reset()
+            time.sleep(0.01)
+        self.assertEqual(self.enter().ask(JOIN)[0], JOINED)
+
+    def test_full_server_says_so(self):
+        self.serve("--max-clients", "1")
+        result = run(CLIENT, "watch", self.address, "--token", self.token())
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("the server is full", result.stderr)
+
+
+class Programs(Keyed):
+    def relay(self):
+        relay = peers.Relay(self.port)
+        self.addCleanup(relay.close)
+        return relay
+
+    def start_walk(self, address, *options):
+        walker = subprocess.Popen([CLIENT, "walk", address, "--json", "--token", self.token(),
+                                   "--server-key", self.public_key, *options], text=True,
+                                  stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.addCleanup(walker.communicate)
+        self.addCleanup(walker.kill)
+        while json.loads(walker.stdout.readline()).get("reason") != "move":
+            pass
+        return walker
+
+    def assert_fails(self, cause, *command):
+        result = run(*command)
+        self.assertEqual(result.returncode, 2, result.stderr)
+        self.assertIn(cause, result.stderr)
+
+    def test_key_is_private_and_never_written_over(self):
+        self.assertEqual(self.key.stat().st_mode & 0o777, 0o600)
+        self.assert_fails("exists", WEND, "key", self.key)
+        self.key.write_bytes(b"\xef\xbb\xbf" + self.secret.encode() + b" \r\n\r\n")
+        self.assertEqual(run(WEND, "key", "--public", self.key).stdout.strip(), self.public_key)
+
+    def test_unsound_keys_and_options_are_named(self):
+        serve = [WEND, "serve", self.room, "--port", "0"]
+        self.assert_fails("one line", *serve, "--key", self.room)
+        self.assert_fails("needs --key", *serve, "--require-encryption")
+        self.assert_fails("fly", WEND, "token", "--key", self.key, "--may", "edit,fly")
+        self.key.write_text("secret")
+        self.assert_fails("32 to 1024", *serve, "--key", self.key)
+
+    def test_issued_token_is_a_standard_one(self):
+        options = "--role host --id é --radius 0.4 --speed 6.5 --may edit,see_all --seconds 60"
+        token = run(WEND, "token", "--key", self.key, *options.split()).stdout.strip()
+        claims = jwt.decode(token, self.secret, ["HS256"])
+        self.assertAlmostEqual(claims.pop("exp"), time.time() + 60, delta=30)
+        self.assertEqual(claims, {"role": "host", "sub": "é", "radius": 0.4, "speed": 6.5,
+                                  "may": ["edit", "see_all"]})
+
+    def test_only_encryption_hides_the_token(self):
+        self.serve()
+        token = run(WEND, "token", "--key", self.key).stdout.strip()
+        for options in [[], ["--server-key", self.public_key]]:
+            relay = self.relay()
+            result = run(CLIENT, "walk", relay.address, "--to", "3,2", "--token", token, *options)
+            self.assertEqual(result.returncode, 0, result.stderr)
+            self.assertEqual(token.encode() in relay.seen, not options)
+
+    def test_client_refuses_a_server_that_lacks_the_key(self):
+        other = run(WEND, "key", self.key.with_name("other")).stdout.strip()
+        self.start_server()
+        self.assert_fails("declined to encrypt", CLIENT, "watch", self.address,
+                          "--server-key", other)
+        self.serve()
+        self.assert_fails("does not hold the key", CLIENT, "watch", self.address,
+                          "--server-key", other)
+        self.assert_fails("64 hexadecimal", CLIENT, "watch", self.address, "--server-key", "ab")
+
+    def test_client_refuses_tampered_ciphertext(self):
+        self.serve()
+        relay = self.relay()
+        walker = self.start_walk(relay.address, "--to", "29,9", "--speed", "0.1")
+        relay.tampers = True
+        self.assertEqual(walker.wait(PATIENCE_S), 2)
+        self.assertIn("changed on its way", walker.stderr.read())
+
+    def test_walker_resumes_by_itself_after_its_connection_is_cut(self):
+        self.serve()
+        relay = self.relay()
+        walker = self.start_walk(relay.address, "--to", "29,2", "--timeout", "8")
+        relay.cut.update(relay.backs)
+        events = [json.loads(line) for line in walker.stdout]
+        self.assertEqual(walker.wait(PATIENCE_S), 0, walker.stderr.read())
+        self.assertEqual([event["event"] for event in events], ["arrived"])
+        self.assertGreater(len(relay.backs), 1)
+
+
+if __name__ == "__main__":
+    unittest.main()

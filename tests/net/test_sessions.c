@@ -1,0 +1,365 @@
+// Sessions under a clock that the test turns: grace and resuming, and the limits on each client.
+#include "net/hub.h"
+#include "tests/sim/rig.h"
+#include "tests/sim/worlds.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    NOW_S = 1000 * 1000,
+    PEER_LIMIT = 6,
+    ADDRESS_LIMIT = 2,
+    // These are only numbers to the hub, which has no socket.
+    FAR = 10 << 24 | 1,
+    FARTHER = 10 << 24 | 2,
+    LOOPBACK = 127 << 24 | 1,
+};
+
+static struct {
+    struct world *world;
+    struct nav *nav;
+    struct hub *hub;
+    struct key key;
+    int64_t now_ms;
+    int64_t unix_s;
+    // Each reading of the processor's clock moves it on by the cost of a request.
+    int64_t cpu_us;
+    int64_t cost_us;
+    int departures;
+} bench;
+
+// One connection, and what it has been sent.
+struct guest {
+    uint32_t caller;
+    int counts[MESSAGE_ROUTE + 1];
+    uint32_t last_done;
+    uint32_t character;
+    char ticket[PROTO_NAME_LIMIT + 1];
+    struct error cause;
+    bool closed;
+};
+
+static void observe(void *context, const struct sim_event *event)
+{
+    (void)context;
+    bench.departures += event->message->type == MESSAGE_CHARACTER_GONE;
+}
+
+static int64_t unix_s(void)
+{
+    return bench.unix_s;
+}
+
+static int64_t cpu_us(void)
+{
+    return bench.cpu_us += bench.cost_us;
+}
+
+static int set_up(void **state)
+{
+    (void)state;
+    static const uint8_t secret[] = "the-secret-of-the-sessions-tests";
+    struct error error;
+    memset(&bench, 0, sizeof bench);
+    assert_true(key_parse(&bench.key, (struct bytes){secret, sizeof secret - 1}, &error));
+    bench.unix_s = NOW_S;
+    bench.world = world_of(FIELD);
+    bench.nav = nav_create(bench.world, NULL);
+    struct hub_options options = {
+        observe,
+        .policy = {&bench.key, .peer_limit = PEER_LIMIT, .address_limit = ADDRESS_LIMIT},
+        .unix_s = unix_s,
+        .cpu_us = cpu_us,
+    };
+    bench.hub = hub_create(bench.world, bench.nav, options, &error);
+    return bench.hub == NULL;
+}
+
+static int tear_down(void **state)
+{
+    (void)state;
+    hub_destroy(bench.hub);
+    nav_destroy(bench.nav);
+    world_destroy(bench.world);
+    return 0;
+}
+
+static void note(struct guest *guest, const struct message *message)
+{
+    guest->counts[message->type]++;
+    if (message->type == MESSAGE_ERROR) {
+        error_set(&guest->cause, "%s", message->error.text);
+    } else if (message->type == MESSAGE_WELCOME) {
+        snprintf(guest->ticket, sizeof guest->ticket, "%s", message->welcome.ticket);
+    } else if (message->type == MESSAGE_JOINED) {
+        guest->character = message->character.id;
+    } else if (message->type == MESSAGE_DONE) {
+        assert_true(message->request > guest->last_done);
+        guest->last_done = message->request;
+    }
+}
+
+static void receive(void *context, struct bytes packet)
+{
+    struct batch_reader *reader = batch_reader_create();
+    struct message message;
+    struct error error;
+    assert_true(batch_reader_open(reader, packet, &error));
+    while (batch_reader_next(reader, &message, &error) == BATCH_MESSAGE) {
+        note(context, &message);
+    }
+    batch_reader_destroy(reader);
+}
+
+static void hang_up(void *context)
+{
+    ((struct guest *)context)->closed = true;
+}
+
+// Sends one batch of `count` copies, numbered upwards.
+static void say(const struct guest *guest, struct message message, int count)
+{
+    struct batch batch = {0};
+    for (int i = 0; i < count; i++, message.request++) {
+        batch_add(&batch, &message);
+    }
+    hub_receive(bench.hub, guest->caller, batch_bytes(&batch), bench.now_ms);
+    hub_answer(bench.hub);
+    batch_finish(&batch);
+}
+
+static void send_stops(const struct guest *guest, uint32_t first, int count)
+{
+    say(guest, (struct message){MESSAGE_STOP, first, .command.character = guest->character}, count);
+}
+
+static void greet(struct guest *guest, uint32_t address, struct token token, const char *ticket)
+{
+    *guest = (struct guest){0};
+    struct hub_line line = {receive, hang_up, guest, .address = address};
+    guest->caller = hub_connect(bench.hub, line, bench.now_ms);
+    token.expires_s = NOW_S + 1;
+    char *text = token_write(&bench.key, &token);
+    say(guest, (struct message){MESSAGE_HELLO, .hello = {1, token.role, text, ticket}}, 1);
+    free(text);
+}
+
+static void join(struct guest *guest, uint32_t address, struct token token)
+{
+    greet(guest, address, token, NULL);
+    assert_false(guest->closed);
+    say(guest, (struct message){.type = MESSAGE_JOIN, .request = 1}, 1);
+    assert_int_not_equal(guest->character, 0);
+}
+
+static void pass_time(int64_t span_ms)
+{
+    for (int64_t end_ms = bench.now_ms + span_ms; bench.now_ms < end_ms;) {
+        bench.now_ms += 5;
+        hub_work(bench.hub, 1000, bench.now_ms);
+        hub_tick(bench.hub, bench.now_ms);
+        hub_answer(bench.hub);
+    }
+}
+
+static void expect_turned_away(const struct guest *guest, const char *cause)
+{
+    assert_true(guest->closed);
+    assert_non_null(strstr(guest->cause.text, cause));
+}
+
+static const struct token PLAYER = {0};
+static const struct token ALICE = {.identity = "alice"};
+static const struct token GAME = {.role = ROLE_HOST};
+
+static void dropped_character_waits_for_the_grace_period_and_no_longer(void **state)
+{
+    (void)state;
+    struct guest dropped;
+    struct guest late;
+    join(&dropped, FAR, PLAYER);
+    hub_drop(bench.hub, dropped.caller, bench.now_ms);
+    pass_time(POLICY_GRACE_MS - HUB_TICK_MS);
+    assert_int_equal(bench.departures, 0);
+    pass_time(HUB_TICK_MS);
+    assert_int_equal(bench.departures, 1);
+    greet(&late, FAR, PLAYER, dropped.ticket);
+    assert_string_not_equal(late.ticket, dropped.ticket);
+    assert_int_equal(late.character, 0);
+}
+
+static void ticket_resumes_from_another_address_after_the_token_expired(void **state)
+{
+    (void)state;
+    struct guest dropped;
+    struct guest back;
+    join(&dropped, FAR, PLAYER);
+    hub_drop(bench.hub, dropped.caller, bench.now_ms);
+    bench.unix_s += 2;
+    greet(&back, FARTHER, PLAYER, "00000000000000000000000000000000");
+    expect_turned_away(&back, "expired");
+    greet(&back, FARTHER, PLAYER, dropped.ticket);
+    assert_string_equal(back.ticket, dropped.ticket);
+    assert_int_equal(back.character, dropped.character);
+    assert_int_equal(back.counts[MESSAGE_PATH], 1);
+    assert_int_equal(back.counts[MESSAGE_READY], 1);
+    pass_time(2 * POLICY_GRACE_MS);
+    send_stops(&back, 2, 1);
+    assert_int_equal(back.last_done, 2);
+}
+
+static void same_identity_takes_the_character_over_unless_its_rights_differ(void **state)
+{
+    (void)state;
+    struct guest first;
+    struct guest second;
+    struct guest third;
+    join(&first, FAR, ALICE);
+    join(&second, FARTHER, ALICE);
+    expect_turned_away(&first, "another connection");
+    assert_int_equal(second.character, first.character);
+    assert_string_not_equal(second.ticket, first.ticket);
+    assert_int_equal(bench.departures, 0);
+    join(&third, FAR, (struct token){.identity = "alice", .top_speed_mm_s = 1000});
+    assert_true(second.closed);
+    assert_int_equal(bench.departures, 1);
+}
+
+static void address_and_server_fill_up_but_a_held_session_keeps_its_place(void **state)
+{
+    (void)state;
+    struct guest guests[PEER_LIMIT];
+    struct guest extra;
+    for (int i = 0; i < PEER_LIMIT; i++) {
+        join(&guests[i], i < ADDRESS_LIMIT ? FAR : LOOPBACK, PLAYER);
+        if (i == ADDRESS_LIMIT) {
+            greet(&extra, FAR, PLAYER, NULL);
+            expect_turned_away(&extra, "2 clients from one address");
+        }
+    }
+    hub_drop(bench.hub, guests[0].caller, bench.now_ms);
+    greet(&extra, FARTHER, PLAYER, NULL);
+    expect_turned_away(&extra, "the server is full");
+    greet(&extra, FAR, PLAYER, guests[0].ticket);
+    assert_int_equal(extra.character, guests[0].character);
+}
+
+static void address_that_keeps_coming_and_going_must_wait(void **state)
+{
+    (void)state;
+    struct guest guest;
+    for (int i = 0; i < 4 * ADDRESS_LIMIT; i++) {
+        join(&guest, FAR, PLAYER);
+        hub_disconnect(bench.hub, guest.caller, bench.now_ms);
+    }
+    greet(&guest, FAR, PLAYER, NULL);
+    expect_turned_away(&guest, "too often");
+    struct guest other;
+    join(&other, FARTHER, PLAYER);
+    pass_time(1000);
+    join(&guest, FAR, PLAYER);
+}
+
+static void messages_beyond_the_rate_are_refused_and_a_flood_is_turned_away(void **state)
+{
+    (void)state;
+    struct guest guest;
+    join(&guest, FAR, PLAYER);
+    // A command each frame, at 240 frames a second.
+    for (uint32_t step = 0; step < 400; step++) {
+        pass_time(25);
+        send_stops(&guest, 1 + 6 * step, 6);
+    }
+    assert_int_equal(guest.counts[MESSAGE_ERROR], 0);
+    pass_time(1000);
+    send_stops(&guest, 10000, HUB_MESSAGE_BURST + 7);
+    assert_int_equal(guest.counts[MESSAGE_ERROR], 7);
+    assert_false(guest.closed);
+    send_stops(&guest, 20000, 3 * HUB_MESSAGE_BURST);
+    expect_turned_away(&guest, "floods");
+    assert_int_equal(bench.departures, 1);
+}
+
+static void empty_batches_are_a_flood_too_even_before_hello(void **state)
+{
+    (void)state;
+    struct guest guest = {0};
+    guest.caller =
+        hub_connect(bench.hub, (struct hub_line){receive, hang_up, .context = &guest}, 0);
+    for (int i = 0; i < 3 * HUB_MESSAGE_BURST && !guest.closed; i++) {
+        hub_receive(bench.hub, guest.caller, (struct bytes){(const uint8_t *)"\x90", 1}, 0);
+    }
+    expect_turned_away(&guest, "floods");
+}
+
+static void costly_requests_wait_in_order_while_others_are_answered_at_once(void **state)
+{
+    (void)state;
+    struct guest greedy;
+    struct guest modest;
+    join(&greedy, FAR, PLAYER);
+    join(&modest, FAR, PLAYER);
+    bench.cost_us = 5000;
+    send_stops(&greedy, 1, 100);
+    assert_int_equal(greedy.last_done, HUB_WORK_BURST_US / bench.cost_us);
+    send_stops(&modest, 1, 1);
+    assert_int_equal(modest.last_done, 1);
+    // A twentieth of the time.
+    pass_time(1000);
+    assert_in_range(greedy.last_done, 14, 16);
+    pass_time(9000);
+    assert_int_equal(greedy.counts[MESSAGE_DONE], 100);
+}
+
+static void queue_for_planning_time_has_an_end_and_goes_with_its_client(void **state)
+{
+    (void)state;
+    struct guest greedy;
+    join(&greedy, FAR, PLAYER);
+    bench.cost_us = 1000 * 1000;
+    for (uint32_t second = 0; second < 20; second++) {
+        send_stops(&greedy, 1 + second * HUB_MESSAGES_PER_S, HUB_MESSAGES_PER_S);
+        pass_time(1000);
+    }
+    assert_non_null(strstr(greedy.cause.text, "planning time"));
+    hub_disconnect(bench.hub, greedy.caller, bench.now_ms);
+    struct guest next;
+    join(&next, FAR, PLAYER);
+    pass_time(1000);
+    assert_int_equal(next.counts[MESSAGE_DONE] + next.counts[MESSAGE_ERROR], 0);
+}
+
+static void host_has_no_rate_but_leaves_the_others_a_share(void **state)
+{
+    (void)state;
+    struct guest host;
+    join(&host, FAR, GAME);
+    bench.cost_us = 100;
+    for (uint32_t i = 0; i < 10; i++) {
+        send_stops(&host, 1 + i * 2000, 2000);
+    }
+    pass_time(1000);
+    assert_in_range(host.last_done, 8000, 8300);
+    pass_time(2000);
+    assert_int_equal(host.counts[MESSAGE_DONE], 20000);
+}
+
+#define SESSION_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SESSION_TEST(dropped_character_waits_for_the_grace_period_and_no_longer),
+        SESSION_TEST(ticket_resumes_from_another_address_after_the_token_expired),
+        SESSION_TEST(same_identity_takes_the_character_over_unless_its_rights_differ),
+        SESSION_TEST(address_and_server_fill_up_but_a_held_session_keeps_its_place),
+        SESSION_TEST(address_that_keeps_coming_and_going_must_wait),
+        SESSION_TEST(messages_beyond_the_rate_are_refused_and_a_flood_is_turned_away),
+        SESSION_TEST(empty_batches_are_a_flood_too_even_before_hello),
+        SESSION_TEST(costly_requests_wait_in_order_while_others_are_answered_at_once),
+        SESSION_TEST(queue_for_planning_time_has_an_end_and_goes_with_its_client),
+        SESSION_TEST(host_has_no_rate_but_leaves_the_others_a_share),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
