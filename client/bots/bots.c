@@ -14,7 +14,7 @@ enum {
     // After arriving, or finding nowhere to go, a bot rests for about this long.
     REST_MS = 400,
     // So that thousands of handshakes do not overrun the server's socket.
-    START_INTERVAL_US = 500,
+    START_INTERVAL_US = 1000,
     STARTS_PER_UPDATE = 128,
     // A bot for which nothing has come is still polled this often.
     IDLE_POLL_US = 100 * 1000,

@@ -47,7 +47,8 @@ def crowd(build: Path, scratch: Path, level: Path, clients: int) -> Figures:
             time.sleep(SETTLE_S)
             rates, last = server.observe(MEASURE_S)
             summary = live.read_line(bots)
-        return {**summary, "rates": rates, "last": last, "peak": server.peak_bytes(),
+        lost = max(summary["dropped"], clients - summary["clients"])
+        return {**summary, "lost": lost, "rates": rates, "last": last, "peak": server.peak_bytes(),
                 "added_cores": rates[CPU] - idle_rates[CPU],
                 "added_bytes": last[MEMORY] - idle[MEMORY]}
 
@@ -76,7 +77,7 @@ def clients_section(bench: Bench) -> None:
     run = crowd(bench.build, bench.scratch, level, CLIENTS)
     rates, reply_ms = run["rates"], run["reply_p99_ms"]
     bare = bare_enet(bench, rates)
-    lost = max(run["dropped"], CLIENTS - run["clients"])
+    lost = run["lost"]
     ratio = rates[CPU] / bare["cores"]
     traffic = run["bytes_in_per_client_s"]
     in_view = run["last"]["wend_sights"] / max(run["last"]["wend_peers"], 1)
@@ -94,6 +95,9 @@ def clients_section(bench: Bench) -> None:
         ["Streamed positions over that traffic", number(saving), "at least 15",
          verdict(saving >= 15)],
     ]
+    if lost:
+        # The rest was measured under less than the full load, and proves nothing.
+        rows[1:] = [row[:3] for row in rows[1:]]
     note = (f"{CLIENTS:,} bots and {CARTS} patrolling carts on {level.stem}. Each second the "
             f"server issued {number(total(rates, 'wend_paths_total'))} paths, sent "
             f"{number(rates['wend_sent_batches_total'])} packets and read "
@@ -134,11 +138,12 @@ def growth_section(bench: Bench) -> None:
     for name, measure in measures.items():
         small, large = (measure(run) / max(run["clients"], 1) for run in (few, many))
         rows.append([name, number(small), number(large), number(large / small),
-                     verdict(large <= 1.5 * small)])
+                     verdict(large <= 1.5 * small and not few["lost"] and not many["lost"])])
+    rows.append(["Clients lost", str(few["lost"]), str(many["lost"])])
     rows.append(["In view", *(number(run["last"]["wend_sights"] / max(run["clients"], 1))
                               for run in (few, many))])
     note = (f"For each client, on a tenth of {level.stem} and on all of it, with carts in "
-            "proportion. Target: a ratio of at most 1.5.")
+            "proportion. Target: a ratio of at most 1.5, with no client lost.")
     heads = ["", f"{CLIENTS // 10:,} clients", f"{CLIENTS:,} clients", "Ratio", ""]
     print_table("Growth at equal density", note, heads, rows)
 
