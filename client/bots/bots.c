@@ -231,6 +231,7 @@ static int compare_times(const void *a, const void *b)
 struct bots_summary bots_summarize(struct bots *bots)
 {
     struct bots_summary summary = bots->totals;
+    summary.cause = bots->last_cause;
     size_t count = bots->replies_us.count;
     if (count > 0) {
         qsort(bots->replies_us.items, count, sizeof *bots->replies_us.items, compare_times);

@@ -25,6 +25,8 @@ struct bots_summary {
     // Bots that got a character, and those that were turned away or lost their connection.
     int32_t clients;
     int32_t dropped;
+    // Why the last of those was.
+    struct error cause;
     // Answers to their own moves, replans of their own paths, and arrivals.
     int64_t paths;
     int64_t replans;

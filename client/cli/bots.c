@@ -68,6 +68,9 @@ static int run(const char *command, struct bots_options options, int32_t duratio
     if (!alive) {
         return output_failure(command, &error);
     }
+    if (summary.dropped > 0) {
+        output_log(command, "the last bot that was dropped: %s", summary.cause.text);
+    }
     return summary.dropped > 0 ? CLI_EXIT_NEGATIVE : CLI_EXIT_OK;
 }
 

@@ -298,7 +298,11 @@ static void stir(struct trial *trial)
         return;
     }
     struct message message = crowd_command(random, log->own, (uint32_t)count - 1);
-    log->target = message.type == MESSAGE_FOLLOW ? message.command.target : log->target;
+    struct sim_sighting sighting;
+    if (message.type == MESSAGE_FOLLOW && message.command.target != log->own &&
+        sim_sight(hub_sim(trial->network.hub), message.command.target, &sighting)) {
+        log->target = message.command.target;
+    }
     replica_send(replica_of(trial, station), message);
     struct point3 points[2];
     replica_send(replica_of(trial, 0), crowd_edit(random, crowd_point(random), points));
