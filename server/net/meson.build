@@ -15,6 +15,7 @@ net_lib = static_library(
   'screen.c',
   'server.c',
   'sessions.c',
+  'succession.c',
   'udp.c',
   web_sources,
   dependencies: net_dependencies,

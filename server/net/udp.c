@@ -3,6 +3,7 @@
 #include "net/backlog.h"
 #include "net/log.h"
 #include "net/screen.h"
+#include "net/succession.h"
 #include "shared/resend.h"
 
 #include <errno.h>
@@ -107,6 +108,7 @@ static int intercept(ENetHost *host, ENetEvent *event)
         host->receivedDataLength = screening.sound_size;
     }
     if (screening.connects) {
+        succession_prepare(host);
         host->duplicatePeers =
             address_is_loopback(ENET_NET_TO_HOST_32(host->receivedAddress.host))
                 ? host->peerCount

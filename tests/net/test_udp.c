@@ -118,6 +118,28 @@ static void more_peers_than_one_service_reads_are_all_greeted(void **state)
     assert_int_equal(bench->disconnected, 0);
 }
 
+static void new_client_on_a_dead_ones_port_gets_none_of_its_packets(void **state)
+{
+    struct bench *bench = *state;
+    ENetPeer *dead = dial(bench);
+    say_hello(dead, 0);
+    enet_host_flush(bench->clients);
+    while (hub_metrics(bench->hub)->batches_sent == 0) {
+        udp_service(bench->udp, 0);
+    }
+    // As a new process would have it. The server goes on resending its `welcome`.
+    enet_peer_reset(dead);
+    dead->incomingSessionID = UINT8_MAX;
+    dead->outgoingSessionID = UINT8_MAX;
+    assert_ptr_equal(dial(bench), dead);
+    for (enet_uint32 began_ms = enet_time_get(); enet_time_get() - began_ms < 1500;) {
+        udp_service(bench->udp, 0);
+        ENetEvent event;
+        assert_int_equal(enet_host_service(bench->clients, &event, 2), 0);
+    }
+    assert_int_equal(bench->packets, 0);
+}
+
 static void oversize_datagram_stops_nothing(void **state)
 {
     struct bench *bench = *state;
@@ -179,6 +201,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         UDP_TEST(more_peers_than_one_service_reads_are_all_greeted),
+        UDP_TEST(new_client_on_a_dead_ones_port_gets_none_of_its_packets),
         UDP_TEST(oversize_datagram_stops_nothing),
         UDP_TEST(server_may_send_more_than_a_client_may),
         UDP_TEST(refused_peer_hears_why_before_it_is_disconnected),
