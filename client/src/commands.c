@@ -1,5 +1,6 @@
 // The public commands: from metres to messages. A request that the server could not even decode is
 // refused here, where the caller can still tell which call it was.
+#include "client/src/arguments.h"
 #include "client/src/handle.h"
 
 enum {
@@ -33,7 +34,7 @@ static struct bytes data_of(struct wend_data data)
 
 static uint32_t submit(struct wend_client *client, struct message message)
 {
-    if (client->closed || !message_check(&message, &client->error)) {
+    if (client->closed || !arguments_check(&message, &client->error)) {
         return 0;
     }
     return replica_send(client->replica, message);

@@ -134,15 +134,36 @@ static void commands_arrive_in_millimetres(void **state)
     assert_true(!got->put.has_at && got->put.has_patrol && got->put.patrol.count == 0);
 }
 
+static void assert_fault(struct wend_client *client, uint32_t request, const char *cause)
+{
+    assert_int_equal(request, 0);
+    if (!strstr(wend_client_error(client), cause)) {
+        fail_msg("%s", wend_client_error(client));
+    }
+}
+
 static void bad_arguments_are_refused_at_the_call(void **state)
 {
     struct wend_client *client = ((struct line *)*state)->client;
-    assert_int_equal(wend_client_move(client, 7, (struct wend_point){0, NAN, 0}), 0);
-    assert_non_null(strstr(wend_client_error(client), "move.to"));
-    assert_int_equal(wend_client_move(client, 7, (struct wend_point){1e300, 0, 0}), 0);
-    assert_int_equal(wend_client_steer(client, 7, INFINITY, 1), 0);
-    assert_int_equal(wend_client_set_speed(client, 7, -1), 0);
-    assert_int_equal(wend_client_remove(client, NULL), 0);
+    const struct wend_point far = {1e300, 0, 0};
+    const struct wend_point near = {0, 0, 0};
+    assert_fault(client, wend_client_move(client, 7, (struct wend_point){0, NAN, 0}),
+                 "wend_client_move: each coordinate of to must be from -500000 to 500000 m");
+    assert_fault(client, wend_client_cast(client, far, near, 0), "coordinate of from");
+    assert_fault(client, wend_client_steer(client, 7, INFINITY, 1), "x and z must be finite");
+    assert_fault(client, wend_client_set_speed(client, 7, 0),
+                 "wend_client_set_speed: speed must be from 0.001 to 1000 m/s");
+    assert_fault(client, wend_client_stop(client, 0), "character must be from 1 to");
+    assert_fault(client, wend_client_paint(client, near, far, 1), "max.x must be from -500000");
+    assert_fault(client, wend_client_remove(client, NULL), "wend_client_remove: name: is missing");
+    struct wend_shape flat = {WEND_SHAPE_BOX, .size = {1, 1, 0}};
+    struct wend_put put = {sizeof put, "crate", .shape = &flat};
+    assert_fault(client, wend_client_put(client, &put),
+                 "wend_client_put: shape.size.z must be from 0.001 to 5000 m");
+    flat.kind = WEND_SHAPE_OUTLINE;
+    assert_fault(client, wend_client_put(client, &put), "shape.outline must have 3 to");
+    put = (struct wend_put){sizeof put, "cart", .patrol_speed = -1};
+    assert_fault(client, wend_client_put(client, &put), "patrol_speed must be from 0 to 1000 m/s");
     assert_int_equal(wend_client_put(client, NULL), 0);
     assert_int_equal(wend_client_put(client, &(struct wend_put){.name = "sizeless"}), 0);
     assert_int_not_equal(wend_client_stop(client, 7), 0);

@@ -345,7 +345,8 @@ uint32_t wend_client_view(struct wend_client *client, const struct wend_point *a
 uint32_t wend_client_view_everything(struct wend_client *client);
 
 uint32_t wend_client_move(struct wend_client *client, uint32_t character, struct wend_point to);
-// Walks in a direction, sliding along what it meets, until the next command. (0, 0) stops.
+// Walks in a direction until the next command, sliding along what it meets and taking the bridges,
+// stairs and passages that lead that way. (0, 0) stops.
 uint32_t wend_client_steer(struct wend_client *client, uint32_t character, double x, double z);
 uint32_t wend_client_stop(struct wend_client *client, uint32_t character);
 uint32_t wend_client_set_speed(struct wend_client *client, uint32_t character, double speed);
@@ -384,13 +385,15 @@ uint32_t wend_client_paint(struct wend_client *client, struct wend_point min, st
 
 // Queries. Each asks on behalf of a character of `radius`, where 0 is the server's default.
 
-// The nearest walkable point within `range`: WEND_EVENT_POINT.
+// The nearest walkable point within `range` in plan: WEND_EVENT_POINT.
 uint32_t wend_client_find_nearest(struct wend_client *client, struct wend_point from, double radius,
                                   double range);
-// A reachable point within `range`, the same for the same seed and world: WEND_EVENT_POINT.
+// A reachable point on the ground or on an edge, within `range` in plan, and the same for the same
+// seed and world: WEND_EVENT_POINT.
 uint32_t wend_client_find_random(struct wend_client *client, struct wend_point from, double radius,
                                  double range, uint32_t seed);
-// Whether one can walk in a straight line, and what is hit first: WEND_EVENT_HIT.
+// Whether one can walk in a straight line, and what is hit first: WEND_EVENT_HIT. The line is
+// straight in plan, and may run along open edges. The height of `to` is ignored.
 uint32_t wend_client_cast(struct wend_client *client, struct wend_point from, struct wend_point to,
                           double radius);
 // A path that nobody walks: WEND_EVENT_ROUTE. `exact` asks for the optimum, whatever it costs.

@@ -1,0 +1,166 @@
+#include "client/src/arguments.h"
+
+#include "proto/batch.h"
+#include "proto/schema.h"
+#include "shared/shape.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// A field of the protocol whose parameter has another name, or has a unit.
+struct term {
+    const char *field;
+    const char *parameter;
+    const char *unit;
+};
+
+static const struct term TERMS[] = {
+    {"radius", "radius", " m"}, {"range", "range", " m"},   {"distance", "distance", " m"},
+    {"speed", "speed", " m/s"}, {"yaw", "yaw", " degrees"}, {"min_x", "min.x", " m"},
+    {"min_z", "min.z", " m"},   {"max_x", "max.x", " m"},   {"max_z", "max.z", " m"},
+    {"time", "time_ms", ""},
+};
+
+static struct term term_of(enum message_type type, const char *field)
+{
+    if (type == MESSAGE_PUT && strcmp(field, "speed") == 0) {
+        return (struct term){field, "patrol_speed", " m/s"};
+    }
+    for (size_t i = 0; i < COUNT_OF(TERMS); i++) {
+        if (strcmp(TERMS[i].field, field) == 0) {
+            return TERMS[i];
+        }
+    }
+    return (struct term){field, field, ""};
+}
+
+static bool check_milli(struct term term, int32_t value, int64_t min, int64_t max,
+                        struct error *error)
+{
+    return (value >= min && value <= max) ||
+           error_set(error, "%s must be from %.15g to %.15g%s", term.parameter, (double)min / 1000,
+                     (double)max / 1000, term.unit);
+}
+
+static bool check_whole(struct term term, int64_t value, const struct slot *slot,
+                        struct error *error)
+{
+    return (value >= slot->min && value <= slot->max) ||
+           error_set(error, "%s must be from %" PRId64 " to %" PRId64, term.parameter, slot->min,
+                     slot->max);
+}
+
+static bool is_within(struct point3 point, int32_t limit_mm)
+{
+    return llabs(point.x) <= limit_mm && llabs(point.z) <= limit_mm &&
+           (llabs(point.y) <= limit_mm || point.y == PROTO_TOPMOST);
+}
+
+static bool check_point(const char *name, struct point3 point, struct error *error)
+{
+    return is_within(point, COORDINATE_LIMIT_MM) ||
+           error_set(error, "each coordinate of %s must be from -%d to %d m", name,
+                     COORDINATE_LIMIT_MM / 1000, COORDINATE_LIMIT_MM / 1000);
+}
+
+static bool check_patrol(const struct point_list *patrol, struct error *error)
+{
+    if (patrol->count > PROTO_PATROL_LIMIT) {
+        return error_set(error, "patrol_count must be at most %d", PROTO_PATROL_LIMIT);
+    }
+    for (size_t i = 0; i < patrol->count; i++) {
+        if (!check_point("the point", patrol->items[i], error)) {
+            return error_prefix(error, "patrol[%zu]", i);
+        }
+    }
+    return true;
+}
+
+static bool check_size(const char *name, int32_t size_mm, struct error *error)
+{
+    struct term term = {.parameter = name, .unit = " m"};
+    return check_milli(term, size_mm, 1, SHAPE_EXTENT_LIMIT_MM, error);
+}
+
+static bool check_outline(const struct form *form, struct error *error)
+{
+    if (form->outline_count < 3 || form->outline_count > SHAPE_POINT_LIMIT) {
+        return error_set(error, "shape.outline must have 3 to %d points", SHAPE_POINT_LIMIT);
+    }
+    for (size_t i = 0; i < form->outline_count; i++) {
+        if (!is_within(at_height(form->outline[i], 0), SHAPE_EXTENT_LIMIT_MM)) {
+            return error_set(error,
+                             "each coordinate of shape.outline[%zu] must be from -%d to %d m", i,
+                             SHAPE_EXTENT_LIMIT_MM / 1000, SHAPE_EXTENT_LIMIT_MM / 1000);
+        }
+    }
+    return true;
+}
+
+static bool check_shape(const struct form *form, struct error *error)
+{
+    switch (form->kind) {
+    case FORM_NONE:
+        return true;
+    case FORM_BOX:
+    case FORM_CYLINDER:
+        return check_size("shape.size.x", form->size_mm.x, error) &&
+               check_size("shape.size.y", form->size_mm.y, error) &&
+               (form->kind == FORM_CYLINDER || check_size("shape.size.z", form->size_mm.z, error));
+    case FORM_OUTLINE:
+        return check_size("shape.size.y", form->size_mm.y, error) && check_outline(form, error);
+    default:
+        return error_set(error, "shape.kind must be a box, a cylinder or an outline");
+    }
+}
+
+static bool check_slot(const struct message *message, const struct slot *slot, struct error *error)
+{
+    const void *value = slot_of(message, slot->offset);
+    struct term term = term_of(message->type, slot->name);
+    switch (slot->kind) {
+    case SLOT_INT32:
+        return check_milli(term, *(const int32_t *)value, slot->min, slot->max, error);
+    case SLOT_UINT32:
+        return check_whole(term, *(const uint32_t *)value, slot, error);
+    case SLOT_INT64:
+        return check_whole(term, *(const int64_t *)value, slot, error);
+    case SLOT_POINT:
+    case SLOT_PLACE:
+        return check_point(term.parameter, *(const struct point3 *)value, error);
+    case SLOT_DIRECTION:
+        return is_within(at_height(*(const struct point2 *)value, 0), INT32_MAX) ||
+               error_set(error, "x and z must be finite");
+    case SLOT_FORM:
+        return check_shape(value, error);
+    case SLOT_PLACES:
+        return check_patrol(value, error);
+    default:
+        return true;
+    }
+}
+
+// What is left, such as names and data, has no unit and is called the same on the wire.
+static bool check_rest(const struct message *message, struct error *error)
+{
+    struct error cause;
+    if (message_check(message, &cause)) {
+        return true;
+    }
+    const char *type = message_type_name(message->type);
+    size_t length = strlen(type);
+    bool names_type = strncmp(cause.text, type, length) == 0 && cause.text[length] == '.';
+    return error_set(error, "%s", cause.text + (names_type ? length + 1 : 0));
+}
+
+bool arguments_check(const struct message *message, struct error *error)
+{
+    const struct schema *schema = schema_of(message->type);
+    bool ok = true;
+    for (size_t i = 0; ok && i < schema->count; i++) {
+        ok = check_slot(message, &schema->slots[i], error);
+    }
+    return (ok && check_rest(message, error)) ||
+           error_prefix(error, "wend_client_%s",
+                        message->type == MESSAGE_SPEED ? "set_speed" : schema->name);
+}
