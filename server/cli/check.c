@@ -1,5 +1,6 @@
 // `wend check`: validates a world, bakes it, and reports on it.
 #include "cli/commands.h"
+#include "cli/graph_warnings.h"
 #include "cli/picture.h"
 #include "shared/cli/options.h"
 #include "shared/cli/output.h"
@@ -115,6 +116,7 @@ static bool check(struct scene *scene, const struct check_arguments *given, stru
         return error_prefix(error, "%s", given->world_path);
     }
     warn_of_spawns(scene, given);
+    warn_of_graphs(command, given->world_path, scene, given->radius_mm);
     if (given->json) {
         print_json(scene, &report);
     } else {

@@ -5,6 +5,7 @@ wend_sources = files(
   'batch.c',
   'check.c',
   'demo.c',
+  'graph_warnings.c',
   'key.c',
   'draft.c',
   'edit.c',

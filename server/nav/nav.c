@@ -1,8 +1,11 @@
 #include "nav/nav.h"
 
 #include "nav/grids.h"
+#include "nav/links/audit.h"
+#include "nav/query/cast.h"
 #include "nav/query/on_grid.h"
 #include "nav/query/probes.h"
+#include "nav/query/riding.h"
 
 #include <assert.h>
 
@@ -313,16 +316,38 @@ bool nav_nearest(struct nav *nav, const struct nav_walker *walker, struct point3
     return probe_nearest(open_setting(nav, walker), point, range_mm, nearest);
 }
 
-struct nav_hit nav_cast(struct nav *nav, const struct nav_walker *walker, struct point3 from,
-                        struct point2 to)
+static struct nav_hit with_callers_id(const struct nav *nav, struct nav_hit hit)
 {
-    struct nav_hit hit = probe_cast(open_setting(nav, walker), from, to);
     if (hit.kind == NAV_HIT_OBJECT && hit.object < NAV_OBJECT_ID_LIMIT) {
         bool is_static = hit.object < nav->first_dynamic;
         hit.kind = is_static ? NAV_HIT_WALL : NAV_HIT_OBJECT;
         hit.object = is_static ? 0 : hit.object - nav->first_dynamic;
     }
     return hit;
+}
+
+struct nav_hit nav_cast(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+                        struct point2 to)
+{
+    return with_callers_id(nav, cast_line(open_setting(nav, walker), from, to));
+}
+
+struct nav_hit nav_cast_leg(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+                            struct point2 to)
+{
+    return with_callers_id(nav, cast_leg(open_setting(nav, walker), from, to));
+}
+
+struct nav_ride nav_ride(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+                         struct point2 heading, int64_t length_mm)
+{
+    return riding_next(open_setting(nav, walker), from, heading, length_mm);
+}
+
+bool nav_find_entrance(struct nav *nav, const struct nav_walker *walker,
+                       const struct nav_approach *approach, struct nav_segment *turn_off)
+{
+    return riding_find_entrance(open_setting(nav, walker), approach, turn_off);
 }
 
 bool nav_random(struct nav *nav, const struct nav_walker *walker, struct point3 from,
@@ -348,6 +373,14 @@ struct nav_report nav_report(const struct nav *nav, int32_t radius_mm)
         .labelled = atlas_is_labelled(atlas),
         .from_cache = atlas->from_cache,
     };
+}
+
+void nav_audit(struct nav *nav, int32_t radius_mm, nav_doubts *doubts)
+{
+    struct size *size = prepared_size(nav, radius_mm);
+    if (size->atlas) {
+        audit_graphs(size->atlas, &size->statics, doubts);
+    }
 }
 
 size_t nav_memory_bytes(const struct nav *nav)

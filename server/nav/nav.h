@@ -15,6 +15,8 @@ enum {
     // Object ids lie below this. The rest are for a request's own obstacles.
     NAV_OBJECT_ID_LIMIT = 0x7FFF0000,
     NAV_EXTRA_LIMIT = 0xFFFF,
+    // A node of a graph that is this near in height to the ground is an entrance.
+    NAV_ENTRANCE_HEIGHT_MM = 500,
     // An explanation has the wave's labels only on a map of at most this many cells.
     NAV_LABELLED_CELL_LIMIT = 64 * 64,
 };
@@ -227,9 +229,44 @@ struct nav_hit {
     uint32_t object;
 };
 
-// Walks straight from `from` towards `to` in plan, on the floor or the link that `from` is on.
+// Walks straight from `from` towards `to` in plan, over the ground and the open links that lie
+// along that line. Where there is a choice, it takes the way that gets farthest.
 struct nav_hit nav_cast(struct nav *nav, const struct nav_walker *walker, struct point3 from,
                         struct point2 to);
+
+// The same, but only on the floor or the link that `from` is on.
+struct nav_hit nav_cast_leg(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+                            struct point2 to);
+
+enum nav_ride_kind {
+    // The walker is on the ground, and no link there suits its heading.
+    NAV_RIDE_NONE,
+    NAV_RIDE_ONWARD,
+    // It is on a link, and can go no farther.
+    NAV_RIDE_STUCK,
+};
+
+struct nav_ride {
+    enum nav_ride_kind kind;
+    struct point3 to;
+    uint32_t link;
+};
+
+// The next straight leg, of about `length_mm` at most, along the open link at `from` that is best
+// aligned with a heading, or down from a link's end to the ground. The heading is 1 m to 1 km long.
+struct nav_ride nav_ride(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+                         struct point2 heading, int64_t length_mm);
+
+// A clear, straight leg on the ground, walked by one who wants to go along `heading`.
+struct nav_approach {
+    struct nav_segment leg;
+    struct point2 heading;
+    bool ends_at_wall;
+};
+
+// Finds the first place near the leg from which nav_ride leads on, and the way there from the leg.
+bool nav_find_entrance(struct nav *nav, const struct nav_walker *walker,
+                       const struct nav_approach *approach, struct nav_segment *turn_off);
 
 // Draws a point that the walker can reach from `from` and that lies within `range_mm` of it in
 // plan. One seed gives one point. Returns false if there is nowhere to stand near `from`.
@@ -255,6 +292,26 @@ struct nav_report {
 };
 
 struct nav_report nav_report(const struct nav *nav, int32_t radius_mm);
+
+enum nav_doubt_kind {
+    // No way leads from the ground onto the object's graph, even by way of other graphs.
+    NAV_DOUBT_NO_ENTRANCE,
+    // The line of its `edge` goes through the static object `other`.
+    NAV_DOUBT_CROSSING,
+};
+
+// Objects are given by their index in the world.
+struct nav_doubt {
+    enum nav_doubt_kind kind;
+    uint32_t object;
+    uint32_t edge;
+    uint32_t other;
+};
+
+typedef ARRAY(struct nav_doubt) nav_doubts;
+
+// Appends what looks like a mistake in the authored graphs.
+void nav_audit(struct nav *nav, int32_t radius_mm, nav_doubts *doubts);
 
 // For all the radii together.
 size_t nav_memory_bytes(const struct nav *nav);

@@ -18,11 +18,19 @@ enum {
     LEAST_SLIDE = UNIT * UNIT / 12,
 };
 
+// A corner of the way, and how one arrives there.
+struct bend {
+    struct point3 at;
+    bool by_ground;
+    uint32_t link;
+};
+
 struct steering {
     struct nav *nav;
     struct nav_walker walker;
     struct point2 heading;
-    point3_array *points;
+    // The first is the start.
+    ARRAY(struct bend) bends;
     int64_t left_mm;
 };
 
@@ -35,18 +43,44 @@ static struct nav_hit cast_ahead(const struct steering *steering, struct point3 
                                  int64_t length_mm)
 {
     struct point2 to = heading_step(plan_of(from), steering->heading, length_mm);
-    return nav_cast(steering->nav, &steering->walker, from, to);
+    return nav_cast_leg(steering->nav, &steering->walker, from, to);
+}
+
+static struct point3 position(const struct steering *steering)
+{
+    return ARRAY_LAST(steering->bends).at;
+}
+
+static void add_bend(struct steering *steering, struct bend bend)
+{
+    if (!point3_equal(position(steering), bend.at)) {
+        steering->left_mm -= plan_distance_mm(position(steering), bend.at);
+        ARRAY_PUSH(steering->bends, bend);
+    }
 }
 
 // Returns false, and stays put, if the point is hardly anywhere else.
 static bool go_to(struct steering *steering, struct point3 point)
 {
-    int64_t length_mm = plan_distance_mm(ARRAY_LAST(*steering->points), point);
-    if (length_mm < TOUCH_MM) {
+    if (plan_distance_mm(position(steering), point) < TOUCH_MM) {
         return false;
     }
-    ARRAY_PUSH(*steering->points, point);
-    steering->left_mm -= length_mm;
+    add_bend(steering, (struct bend){point, true, NAV_NO_LINK});
+    return true;
+}
+
+// Turns off the way to a hit if that passes an entrance, and returns true.
+static bool enter(struct steering *steering, struct nav_hit hit)
+{
+    struct nav_approach approach = {{position(steering), hit.at},
+                                    heading_scale(steering->heading, UNIT),
+                                    hit.kind == NAV_HIT_WALL};
+    struct nav_segment turn_off;
+    if (!nav_find_entrance(steering->nav, &steering->walker, &approach, &turn_off)) {
+        return false;
+    }
+    go_to(steering, turn_off.from);
+    add_bend(steering, (struct bend){turn_off.to, true, NAV_NO_LINK});
     return true;
 }
 
@@ -66,7 +100,7 @@ static bool still_against(const struct steering *steering, struct point3 at, str
 // Slides until the wall ends or something else is met, and gives that as a hit.
 static struct nav_hit slide(const struct steering *steering, struct point2 wall)
 {
-    struct point3 from = ARRAY_LAST(*steering->points);
+    struct point3 from = position(steering);
     struct point2 outward = heading_scale(heading_left(wall), UNIT);
     int64_t share = dot(heading_scale(wall, UNIT), heading_scale(steering->heading, UNIT));
     struct nav_hit hit = {.kind = NAV_HIT_NO_START, .at = from};
@@ -78,7 +112,7 @@ static struct nav_hit slide(const struct steering *steering, struct point2 wall)
     do {
         length_mm += SLIDE_STEP_MM;
         struct point2 to = heading_step(beside, wall, sign_of(share) * length_mm);
-        hit = nav_cast(steering->nav, &steering->walker, from, to);
+        hit = nav_cast_leg(steering->nav, &steering->walker, from, to);
     } while (hit.kind == NAV_HIT_NOTHING && length_mm < steering->left_mm &&
              still_against(steering, hit.at, outward));
     return hit;
@@ -90,13 +124,24 @@ static bool steer(struct steering *steering)
     struct nav_hit hit = {.kind = NAV_HIT_NOTHING};
     int stalls = 0;
     for (int turns = 0; turns < TURN_LIMIT && steering->left_mm >= TOUCH_MM; turns++) {
-        if (is_stopped(hit)) {
-            hit = slide(steering, hit.along);
-        } else {
-            hit = cast_ahead(steering, ARRAY_LAST(*steering->points), steering->left_mm);
+        struct nav_ride ride = nav_ride(steering->nav, &steering->walker, position(steering),
+                                        heading_scale(steering->heading, UNIT), steering->left_mm);
+        if (ride.kind == NAV_RIDE_STUCK) {
+            return false;
         }
+        if (ride.kind == NAV_RIDE_ONWARD) {
+            add_bend(steering, (struct bend){ride.to, false, ride.link});
+            hit.kind = NAV_HIT_NOTHING;
+            continue;
+        }
+        hit = is_stopped(hit) ? slide(steering, hit.along)
+                              : cast_ahead(steering, position(steering), steering->left_mm);
         if (hit.kind == NAV_HIT_NO_START) {
             return false;
+        }
+        if (enter(steering, hit)) {
+            hit.kind = NAV_HIT_NOTHING;
+            continue;
         }
         // In a corner, the heading and both walls each lead nowhere.
         stalls = go_to(steering, hit.at) ? 0 : stalls + 1;
@@ -124,26 +169,25 @@ static bool plan_leg(struct sim *sim, struct nav_request request)
     return true;
 }
 
-// Makes a walk of the corners in `sim->scratch.points`. Only a plan gives the waypoints that follow
-// uneven ground between them, and the links that they lie on.
-static void drape(struct sim *sim, const struct character *character, int64_t start_ms,
-                  struct walk *walk)
+// Makes a walk of the bends. Only a plan gives the waypoints that follow uneven ground between
+// them.
+static void drape(struct sim *sim, const struct character *character,
+                  const struct steering *steering, int64_t start_ms, struct walk *walk)
 {
-    const point3_array *corners = &sim->scratch.points;
+    const struct bend *bends = steering->bends.items;
     const struct nav_path *leg = &sim->scratch.path;
     point3_array points = {0};
     index_array links = {0};
-    for (size_t i = 0; i < corners->count; i++) {
+    for (size_t i = 0; i < steering->bends.count; i++) {
         struct nav_request request = {route_walker(sim, character->radius_mm),
-                                      .from = corners->items[i > 0 ? i - 1 : 0],
-                                      .to = corners->items[i]};
-        bool planned = i > 0 && plan_leg(sim, request);
+                                      .from = bends[i > 0 ? i - 1 : 0].at, .to = bends[i].at};
+        bool planned = bends[i].by_ground && plan_leg(sim, request);
         for (size_t j = 1; planned && j + 1 < leg->points.count; j++) {
             ARRAY_PUSH(points, leg->points.items[j]);
             ARRAY_PUSH(links, leg->links.items[j]);
         }
         ARRAY_PUSH(points, request.to);
-        ARRAY_PUSH(links, planned ? ARRAY_LAST(leg->links) : NAV_NO_LINK);
+        ARRAY_PUSH(links, planned ? ARRAY_LAST(leg->links) : bends[i].link);
     }
     walk_set(walk,
              (struct motion_plan){start_ms, character->speed_mm_s, points.items, points.count},
@@ -160,16 +204,15 @@ void steer_walk(struct sim *sim, const struct character *character, struct start
         .nav = sim->nav,
         .walker = route_walker(sim, character->radius_mm),
         .heading = character->heading,
-        .points = &sim->scratch.points,
         .left_mm = min_i64(max_i64(stretch_mm, SHORTEST_STRETCH_MM), LONGEST_STRETCH_MM),
     };
-    steering.points->count = 0;
-    ARRAY_PUSH(*steering.points, start.at);
+    ARRAY_PUSH(steering.bends, (struct bend){start.at, false, NAV_NO_LINK});
     // A position along a path is rounded, and may lie a millimetre inside the margin.
     struct point3 free_point;
     if (nav_nearest(sim->nav, &steering.walker, start.at, TOUCH_MM, &free_point)) {
-        steering.points->items[0] = free_point;
+        steering.bends.items[0].at = free_point;
     }
     walk->status = steer(&steering) ? STATUS_REACHED : STATUS_PARTIAL;
-    drape(sim, character, start.time_ms, walk);
+    drape(sim, character, &steering, start.time_ms, walk);
+    ARRAY_FREE(steering.bends);
 }

@@ -1,4 +1,5 @@
-// Steering: a straight way along a heading, which slides along whatever it meets.
+// Steering: a straight way along a heading, which slides along whatever it meets, and takes the
+// authored edges that lead that way.
 #pragma once
 
 #include "sim/route.h"

@@ -138,8 +138,8 @@ static void cast_rays(struct sim *sim, const struct character *character, struct
     struct point2 first = heading_scale(bearing, COORDINATE_LIMIT_MM);
     for (int i = 0; i < REFUGE_DIRECTIONS; i++) {
         struct point2 heading = point2_rotate(first, i * (FULL_TURN_MDEG / REFUGE_DIRECTIONS));
-        struct nav_hit hit = nav_cast(sim->nav, &walker, free_point,
-                                      heading_step(plan_of(from), heading, length_mm));
+        struct nav_hit hit = nav_cast_leg(sim->nav, &walker, free_point,
+                                          heading_step(plan_of(from), heading, length_mm));
         ends[i] = hit.kind == NAV_HIT_NO_START ? from : hit.at;
     }
 }

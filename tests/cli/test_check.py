@@ -38,6 +38,36 @@ class Check(ProgramTest):
         self.assertEqual(result.stderr.count("warning"), 1)
         self.assertIn("25,0,1", result.stderr)
 
+    def warnings(self, *objects):
+        world = self.write("w.json", {**BANKS, "objects": objects})
+        return self.run_program("check", world, "--json").stderr.splitlines()
+
+    def test_a_graph_with_no_entrance_gets_a_warning_with_the_cure(self):
+        bridge = BANKS["objects"][0]
+        for change, cure in [({"at": [25, 0.7, 10]}, "0.7 m above"), ({"yaw": 90}, '"yaw"')]:
+            (warning,) = self.warnings({**bridge, **change})
+            self.assert_mentions(warning, '"bridge" has no entrance', cure)
+        huts = [{"id": f"hut{x}", "box": [1, 1, 2], "at": [x, 0, 10]} for x in (19, 31)]
+        self.assertIn("cannot stand by node 0", self.warnings(bridge, *huts)[0])
+
+    def test_a_graph_that_is_entered_through_another_gets_none(self):
+        def span(name, *nodes):
+            graph = {"nodes": nodes, "edges": [{"from": 0, "to": 1}]}
+            return {"id": name, "at": [0, 0, 10], "graph": graph}
+
+        pier = span("pier", [22, 1, 0], [27, 1, 0])
+        self.assertEqual(len(self.warnings(pier)), 1)
+        self.assertEqual(self.warnings(pier, span("ramp", [19, 0, 0], [22, 1, 0])), [])
+
+    def test_an_edge_through_a_static_object_gets_a_warning_but_not_one_that_touches(self):
+        bridge = BANKS["objects"][0]
+        rock = {"id": "rock", "box": [2, 2, 2], "at": [25, -1, 10]}
+        (warning,) = self.warnings(bridge, rock)
+        self.assert_mentions(warning, 'edge 0 of "bridge" goes through "rock"', "dynamic")
+        for at in [[25, -2, 10], [25, 0.5, 10], [25, -1, 11], [32, -1, 10]]:
+            self.assertEqual(self.warnings(bridge, {**rock, "at": at}), [])
+        self.assertEqual(self.warnings(bridge, {**rock, "dynamic": True}), [])
+
 
 class Cache(ProgramTest):
     def setUp(self):

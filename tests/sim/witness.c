@@ -50,15 +50,36 @@ static const storey_array *storeys_for(struct witness *witness, int32_t radius_m
     return &ARRAY_LAST(witness->walls).storeys;
 }
 
-// The worlds of these tests keep their links above the floor.
+// Is a leg along an authored edge at its height, or on the step to it across the ground's margin?
+static bool keeps_to_an_edge(const struct world *world, struct line leg, int32_t y,
+                             int32_t radius_mm)
+{
+    for (size_t i = 0; i < world->objects.count; i++) {
+        const struct world_object *object = &world->objects.items[i];
+        const struct world_model *model = &world->models.items[object->model];
+        for (size_t j = 0; j < model->edges.count; j++) {
+            struct point3 from = world_node(world, object, model->edges.items[j].from);
+            struct point3 to = world_node(world, object, model->edges.items[j].to);
+            struct line edge = {vec_of(from), vec_of(to)};
+            if ((from.y == y || to.y == y) &&
+                fmax(line_distance(edge, leg.from), line_distance(edge, leg.to)) <=
+                    radius_mm + FORGIVEN_MM) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void check_walls(struct witness *witness, const struct message_path *path, int32_t radius_mm)
 {
     const struct storey *storey = &storeys_for(witness, radius_mm)->items[0];
     for (size_t i = 0; i < path->motion.count; i++) {
         struct point3 from = path->motion.points[i > 0 ? i - 1 : 0];
         struct point3 to = path->motion.points[i];
-        if (from.y == storey->y && to.y == storey->y &&
-            !storey_is_legal(storey, (struct line){vec_of(from), vec_of(to)})) {
+        struct line leg = {vec_of(from), vec_of(to)};
+        if (from.y == storey->y && to.y == storey->y && !storey_is_legal(storey, leg) &&
+            !keeps_to_an_edge(witness->world, leg, storey->y, radius_mm)) {
             fail_msg("path %u of character %u (%s) cuts a wall from %d,%d to %d,%d", path->seq,
                      path->character, path_reason_name(path->reason), from.x, from.z, to.x, to.z);
         }

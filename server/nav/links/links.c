@@ -225,20 +225,16 @@ bool gates_admit(const struct gates *gates, const struct link *link)
     return gates->passable[link->number];
 }
 
-static bool is_beside(struct point3 a, struct point3 b)
-{
-    return distance3_squared(a, b) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
-}
-
 bool gates_allow_leg(const struct gates *gates, const struct links *links, const struct link *link,
                      const struct nav_segment *leg, bool is_first)
 {
     struct leg whole = link_leg(links, link);
-    bool starts_at_end = is_beside(leg->from, whole.from) || is_beside(leg->from, whole.to);
-    bool ends_at_end = is_beside(leg->to, whole.from) || is_beside(leg->to, whole.to);
+    bool starts_at_end =
+        link_points_meet(leg->from, whole.from) || link_points_meet(leg->from, whole.to);
+    bool ends_at_end = link_points_meet(leg->to, whole.from) || link_points_meet(leg->to, whole.to);
     // Standing at a node is no use of the link that happens to have claimed the point.
-    if (starts_at_end && ends_at_end && is_beside(leg->from, leg->to) &&
-        !is_beside(whole.from, whole.to)) {
+    if (starts_at_end && ends_at_end && link_points_meet(leg->from, leg->to) &&
+        !link_points_meet(whole.from, whole.to)) {
         return true;
     }
     return (!link->one_way || link_runs_with(links, link, leg->from, leg->to)) &&

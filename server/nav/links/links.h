@@ -4,8 +4,7 @@
 #include "nav/objects/view.h"
 
 enum {
-    // A node this near in height to the ground is an entrance.
-    ENTRANCE_HEIGHT_MM = 500,
+    ENTRANCE_HEIGHT_MM = NAV_ENTRANCE_HEIGHT_MM,
     // A point this near in plan to a link stands on it.
     LINK_EPSILON_MM = 20,
 };
@@ -43,6 +42,35 @@ static inline struct leg link_leg(const struct links *links, const struct link *
                         FRACTION_ZERO, NO_CELL};
 }
 
+// A link in one of its two directions.
+struct link_way {
+    const struct link *link;
+    uint32_t index;
+    bool is_backwards;
+    const struct link_node *from;
+    const struct link_node *to;
+};
+
+static inline size_t link_way_count(const struct links *links)
+{
+    return 2 * links->items.count;
+}
+
+static inline struct link_way link_way_of(const struct links *links, size_t number)
+{
+    const struct link *link = &links->items.items[number / 2];
+    const struct link_node *ends[] = {&links->nodes.items[link->from],
+                                      &links->nodes.items[link->to]};
+    size_t first = number % 2;
+    return (struct link_way){link, (uint32_t)(number / 2), first == 1, ends[first],
+                             ends[1 - first]};
+}
+
+static inline bool link_points_meet(struct point3 a, struct point3 b)
+{
+    return distance3_squared(a, b) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
+}
+
 // The point of a link that is nearest in plan, or for an upright one in 3D.
 struct point3 link_foot(const struct links *links, const struct link *link, struct point3 point);
 
@@ -62,6 +90,11 @@ struct gates {
 };
 
 bool gates_admit(const struct gates *gates, const struct link *link);
+
+static inline bool gates_admit_way(const struct gates *gates, const struct link_way *way)
+{
+    return gates_admit(gates, way->link) && !(way->link->one_way && way->is_backwards);
+}
 
 // May the walker take this leg along a link, if no object is on it? Someone who starts in the
 // middle of a closed link may still walk off it.

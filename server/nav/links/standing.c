@@ -36,6 +36,23 @@ bool standing_claim(const struct links *links, const struct gates *gates, struct
     return best_mm < INT64_MAX;
 }
 
+bool standing_is_beside(const struct links *links, struct point3 point, int64_t aside_mm,
+                        int64_t away_mm)
+{
+    for (size_t i = 0; i < links->items.count; i++) {
+        const struct link *link = &links->items.items[i];
+        struct leg leg = link_leg(links, link);
+        int64_t squared = distance_squared(plan_of(link_foot(links, link, point)), plan_of(point));
+        if (squared > (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM &&
+            squared <= aside_mm * aside_mm &&
+            distance3_squared(segment3_nearest(leg.from, leg.to, point), point) <
+                away_mm * away_mm) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Backs off from a crossing towards one end of the leg, until the way there misses the piece: at
 // its own height or, with `in_plan`, at any.
 static void add_stop(struct view *view, const struct piece *piece, struct point3 crossing,

@@ -8,6 +8,10 @@
 bool standing_claim(const struct links *links, const struct gates *gates, struct point3 point,
                     bool in_strips, struct waypoint *spot);
 
+// Is the point off a link's line, but within `aside_mm` of it in plan and under `away_mm` in 3D?
+bool standing_is_beside(const struct links *links, struct point3 point, int64_t aside_mm,
+                        int64_t away_mm);
+
 // Appends the free points of a leg that lie just before and just after each object on it. Returns
 // false if no object is on it. `pieces` is working space.
 bool standing_stops(struct view *view, const struct leg *leg, piece_list *pieces,

@@ -32,7 +32,7 @@ static void find_floor(struct setting *setting, struct point3 point, struct foot
         struct place place = view->places.items[i];
         if (!footing->has_floor ||
             rise_between(place.at.y, point.y) < rise_between(footing->point.y, point.y)) {
-            *footing = (struct footing){place.at, true, true, waypoint_on_ground(place)};
+            *footing = (struct footing){place.at, true, true, .spot = waypoint_on_ground(place)};
         }
     }
     if (footing->is_placed && (terrain_same_floor(view->terrain, footing->point.y, point.y) ||
@@ -175,19 +175,24 @@ static int64_t floor_handicap(struct setting *setting, const struct footing *foo
 
 struct footing footing_find(struct setting *setting, struct point3 point, bool in_strips)
 {
+    const struct links *links = setting->land.links;
     struct footing footing = {.point = point};
     find_floor(setting, point, &footing);
     find_touched_floor(setting, point, &footing);
-    struct waypoint spot;
-    if ((footing.is_placed && (footing.point.y == point.y || point.y == NAV_TOPMOST)) ||
-        !standing_claim(setting->land.links, &setting->gates, point, in_strips, &spot)) {
+    if (footing.is_placed && (footing.point.y == point.y || point.y == NAV_TOPMOST)) {
         return footing;
     }
+    int64_t drop_mm = rise_between(footing.point.y, point.y);
+    struct waypoint spot;
     // Walkable ground wins a tie.
-    if (!footing.has_floor ||
-        rise_between(spot.place.at.y, point.y) <
-            rise_between(footing.point.y, point.y) + floor_handicap(setting, &footing, &spot)) {
-        footing = (struct footing){spot.place.at, true, true, spot};
+    if (standing_claim(links, &setting->gates, point, in_strips, &spot) &&
+        (!footing.has_floor || rise_between(spot.place.at.y, point.y) <
+                                   drop_mm + floor_handicap(setting, &footing, &spot))) {
+        return (struct footing){spot.place.at, true, true, .spot = spot};
+    }
+    if (point.y != NAV_TOPMOST && drop_mm > ENTRANCE_HEIGHT_MM &&
+        standing_is_beside(links, point, BESIDE_LINK_MM, drop_mm)) {
+        return (struct footing){.point = point, .is_beside_link = true};
     }
     return footing;
 }

@@ -8,6 +8,8 @@ enum {
     TOUCHING_MM = 3,
     // How far a start may lie from the ground.
     START_RANGE_MM = 2000,
+    // How far in plan a point that is well off the floor may lie from a link that it is meant for.
+    BESIDE_LINK_MM = 1000,
 };
 
 // What a point stands on, whatever objects are there.
@@ -18,6 +20,8 @@ struct footing {
     // It is on walkable ground or on a link, at `spot`.
     bool is_placed;
     struct waypoint spot;
+    // It is in the air by a link, which is nearer than the floor that it would else belong to.
+    bool is_beside_link;
 };
 
 // `in_strips` lets a point beside a link stand on it, as someone does who is passing an object.

@@ -6,7 +6,6 @@
 // The setting is open.
 bool probe_nearest(struct setting *setting, struct point3 point, int32_t range_mm,
                    struct point3 *nearest);
-struct nav_hit probe_cast(struct setting *setting, struct point3 from, struct point2 to);
 
 struct random_request {
     const struct nav_walker *walker;

@@ -44,6 +44,7 @@ void setting_finish(struct setting *setting)
     deck_finish(&setting->deck);
     ARRAY_FREE(setting->route);
     ARRAY_FREE(setting->walk);
+    ARRAY_FREE(setting->cast_nodes);
 }
 
 void setting_open(struct setting *setting, const struct nav_walker *walker, const bool *passable)

@@ -16,6 +16,14 @@ struct land {
     const void *context;
 };
 
+// A node that a cast has got to. If it came by the ground, the ground beyond has been tried.
+struct cast_node {
+    const struct link_node *node;
+    bool by_ground;
+};
+
+typedef ARRAY(struct cast_node) cast_node_array;
+
 struct setting {
     struct land land;
     // NULL on a grid that zones or the wave serve. Static objects are then in `view` too.
@@ -32,6 +40,7 @@ struct setting {
     struct deck deck;
     waypoint_array route;
     waypoint_array walk;
+    cast_node_array cast_nodes;
 };
 
 void setting_init(struct setting *setting, struct atlas *atlas, struct object_hash *objects,

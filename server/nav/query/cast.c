@@ -1,0 +1,336 @@
+#include "nav/query/cast.h"
+
+static bool is_way_clear(struct view *view, struct place from, struct point3 *to)
+{
+    struct terrain *terrain = view->terrain;
+    if (from.cell != NO_CELL) {
+        struct point2 point = plan_of(*to);
+        struct walk_end end =
+            terrain->walk(terrain, from.cell, plan_of(from.at), point, FRACTION_ONE);
+        if (end.blocked) {
+            return false;
+        }
+        to->y = terrain->height(terrain, end.cell, point);
+    }
+    struct leg leg = leg_between(from, *to);
+    struct passage passage;
+    return !view_first_passage(view, &leg, &passage);
+}
+
+// The exact point of a hit is rounded, and backed off until the way to it is clear.
+static struct point3 last_free_point(struct view *view, struct place from, struct point3 hit)
+{
+    int64_t length_mm = fixed_sqrt(distance_squared(plan_of(from.at), plan_of(hit)));
+    for (int64_t back_mm = 0; back_mm < length_mm; back_mm += 1 + back_mm / 2) {
+        struct point3 point = point3_between(hit, from.at, back_mm, length_mm);
+        if (is_way_clear(view, from, &point)) {
+            return point;
+        }
+    }
+    return from.at;
+}
+
+// Cuts the hit short at the first object on the way to `limit`.
+static void cut_at_object(struct view *view, struct place from, struct point3 to,
+                          struct fraction limit, struct nav_hit *hit)
+{
+    struct leg leg = leg_between(from, to);
+    struct passage passage;
+    if (view_first_passage(view, &leg, &passage) && fraction_less(passage.in, limit)) {
+        const struct piece *piece = passage.piece;
+        limit = passage.in.over < 0 ? FRACTION_ZERO : passage.in;
+        hit->kind = NAV_HIT_OBJECT;
+        hit->object = piece->object;
+        hit->along = point2_sub(piece->points[passage.edge], piece_point(piece, passage.edge + 1));
+    }
+    hit->at = last_free_point(view, from, point3_between(from.at, to, limit.over, limit.under));
+}
+
+static struct nav_hit cast_on_ground(struct view *view, struct place from, struct point2 to)
+{
+    struct terrain *terrain = view->terrain;
+    struct nav_hit hit = {.kind = NAV_HIT_NOTHING};
+    struct walk_end end = terrain->walk(terrain, from.cell, plan_of(from.at), to, FRACTION_ONE);
+    if (end.blocked) {
+        // At a vertex, the wall that one would slide along.
+        struct point2 left = point2_sub(end.left.to, end.left.from);
+        bool goes_left = dot(left, point2_sub(to, plan_of(from.at))) > 0;
+        hit.kind = NAV_HIT_WALL;
+        hit.along = goes_left ? left : point2_sub(end.right.to, end.right.from);
+    }
+    cut_at_object(view, from, at_height(to, from.at.y), end.blocked ? end.at : FRACTION_ONE, &hit);
+    return hit;
+}
+
+// One keeps to a link's line, so any other heading hits its side at once.
+static struct nav_hit cast_on_link(struct setting *setting, const struct waypoint *spot,
+                                   struct point2 to)
+{
+    const struct links *links = setting->land.links;
+    const struct link *link = &links->items.items[spot->link];
+    struct leg line = link_leg(links, link);
+    struct point2 heading = point2_sub(plan_of(line.to), plan_of(line.from));
+    struct nav_segment leg = {spot->place.at, link_foot(links, link, at_height(to, line.to.y))};
+    struct nav_hit hit = {.kind = NAV_HIT_WALL, .at = leg.from, .along = heading};
+    int64_t aside = turn(plan_of(line.from), plan_of(line.to), to);
+    if (llabs(aside) > LINK_EPSILON_MM * fixed_sqrt(dot(heading, heading))) {
+        hit.along = aside < 0 ? heading : (struct point2){-heading.x, -heading.z};
+        return hit;
+    }
+    int sign = link_runs_with(links, link, leg.from, at_height(to, leg.from.y)) ? 1 : -1;
+    hit.along = (struct point2){sign * heading.z, -sign * heading.x};
+    if (!gates_allow_leg(&setting->gates, links, link, &leg, true)) {
+        return hit;
+    }
+    if (distance_squared(plan_of(leg.to), to) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM) {
+        hit.kind = NAV_HIT_NOTHING;
+        leg.to = at_height(to, leg.to.y);
+    }
+    cut_at_object(&setting->view, spot->place, leg.to, FRACTION_ONE, &hit);
+    return hit;
+}
+
+// Several links meet at a node, so the point just ahead picks the one to follow.
+static void pick_link(struct setting *setting, struct point2 to, struct waypoint *spot)
+{
+    struct point2 from = waypoint_plan(spot);
+    int64_t length_mm = fixed_sqrt(distance_squared(from, to));
+    if (length_mm <= LINK_EPSILON_MM) {
+        return;
+    }
+    const struct links *links = setting->land.links;
+    struct point2 ahead = point2_between(from, to, 2 * (int64_t)LINK_EPSILON_MM, length_mm);
+    struct waypoint next;
+    if (standing_claim(links, &setting->gates, at_height(ahead, spot->place.at.y), false, &next) &&
+        distance3_squared(link_foot(links, &links->items.items[next.link], spot->place.at),
+                          spot->place.at) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM) {
+        spot->link = next.link;
+    }
+}
+
+bool cast_find_start(struct setting *setting, struct point3 from, struct waypoint *spot)
+{
+    struct footing footing = footing_find(setting, from, true);
+    int64_t range_mm = footing.is_beside_link ? BESIDE_LINK_MM : TOUCHING_MM;
+    if (footing_step_out(setting, &footing, range_mm, spot) != STEP_OUT_FREE) {
+        spot->place.at = footing.point;
+        return false;
+    }
+    return true;
+}
+
+struct nav_hit cast_through_air(struct view *view, struct point3 from, struct point3 to)
+{
+    struct nav_hit hit = {.kind = NAV_HIT_NOTHING};
+    cut_at_object(view, (struct place){from, NO_CELL}, to, FRACTION_ONE, &hit);
+    return hit;
+}
+
+static struct nav_hit cast_from(struct setting *setting, struct waypoint spot, struct point2 to)
+{
+    if (spot.place.cell == NO_CELL) {
+        pick_link(setting, to, &spot);
+        return cast_on_link(setting, &spot, to);
+    }
+    return cast_on_ground(&setting->view, spot.place, to);
+}
+
+struct nav_hit cast_leg(struct setting *setting, struct point3 from, struct point2 to)
+{
+    struct waypoint spot;
+    if (!cast_find_start(setting, from, &spot)) {
+        return (struct nav_hit){.kind = NAV_HIT_NO_START, .at = spot.place.at};
+    }
+    return cast_from(setting, spot, to);
+}
+
+// A line may be walkable in several ways at once, as over stairs and under them. So each node on
+// it that can be got to is tried, once, and the way that gets farthest is the answer.
+struct line {
+    struct setting *setting;
+    struct point2 from;
+    struct point2 to;
+    int64_t length_mm;
+    struct nav_hit best;
+};
+
+static int64_t along_mm(const struct line *line, struct point3 point)
+{
+    struct point2 heading = point2_sub(line->to, line->from);
+    return fixed_divide(dot(heading, point2_sub(plan_of(point), line->from)), line->length_mm);
+}
+
+static bool is_on_line(const struct line *line, struct point3 point)
+{
+    return llabs(turn(line->from, line->to, plan_of(point))) <= LINK_EPSILON_MM * line->length_mm;
+}
+
+static void offer(struct line *line, struct nav_hit hit)
+{
+    if (line->best.kind != NAV_HIT_NOTHING &&
+        (hit.kind == NAV_HIT_NOTHING || along_mm(line, hit.at) > along_mm(line, line->best.at))) {
+        line->best = hit;
+    }
+}
+
+static void reach_node(struct line *line, const struct link_node *node, bool by_ground)
+{
+    cast_node_array *reached = &line->setting->cast_nodes;
+    for (size_t i = 0; i < reached->count; i++) {
+        if (reached->items[i].node == node) {
+            return;
+        }
+    }
+    ARRAY_PUSH(*reached, (struct cast_node){node, by_ground});
+}
+
+// Can one who has come from `from` to `end` on the ground get to a node in the margin beyond?
+static bool crosses_margin(struct line *line, struct place from, struct point3 end,
+                           const struct link_way *step)
+{
+    struct view *view = &line->setting->view;
+    struct terrain *terrain = view->terrain;
+    // The margin is up to twice as wide for a line that crosses it at a slant.
+    int64_t margin_mm = fixed_sqrt(distance3_squared(step->from->at, step->to->at));
+    if (fixed_sqrt(distance3_squared(end, step->to->at)) > 2 * margin_mm + LINK_EPSILON_MM) {
+        return false;
+    }
+    struct walk_end walked =
+        terrain->walk(terrain, from.cell, plan_of(from.at), plan_of(end), FRACTION_ONE);
+    return view_sees(view, (struct place){end, walked.cell}, step->from->place) &&
+           cast_through_air(view, end, step->to->at).kind == NAV_HIT_NOTHING;
+}
+
+// Goes along the ground, and notes the entrances that the line runs over.
+static void follow_ground(struct line *line, struct place from)
+{
+    struct setting *setting = line->setting;
+    const struct links *links = setting->land.links;
+    struct nav_hit hit = cast_on_ground(&setting->view, from, line->to);
+    offer(line, hit);
+    for (size_t i = 0; hit.kind != NAV_HIT_NOTHING && i < link_way_count(links); i++) {
+        struct link_way way = link_way_of(links, i);
+        const struct link_node *node = way.to;
+        int64_t node_mm = along_mm(line, node->at);
+        if (!is_on_line(line, node->at) || node_mm < along_mm(line, from.at) - LINK_EPSILON_MM) {
+            continue;
+        }
+        if (node->place.cell != NO_CELL
+                ? node_mm <= along_mm(line, hit.at) + LINK_EPSILON_MM &&
+                      view_sees(&setting->view, from, node->place)
+                : way.link->number == NAV_NO_LINK && crosses_margin(line, from, hit.at, &way)) {
+            reach_node(line, node, true);
+        }
+    }
+}
+
+// Goes on along the ground from where the line comes out of the margin that a node lies in.
+static void leave_margin(struct line *line, const struct link_way *step)
+{
+    struct view *view = &line->setting->view;
+    struct point3 node = step->from->at;
+    struct place landing = step->to->place;
+    int64_t squared = distance_squared(plan_of(node), plan_of(landing.at));
+    int64_t gain_mm = along_mm(line, landing.at) - along_mm(line, node);
+    if (gain_mm <= 0 || 4 * gain_mm * gain_mm < squared) {
+        return;
+    }
+    int64_t out_mm = along_mm(line, node) + squared / gain_mm + LINK_EPSILON_MM;
+    struct point2 out =
+        point2_between(line->from, line->to, min_i64(out_mm, line->length_mm), line->length_mm);
+    struct nav_hit hit = cast_on_ground(view, landing, out);
+    if (hit.kind == NAV_HIT_NOTHING &&
+        cast_through_air(view, node, hit.at).kind == NAV_HIT_NOTHING) {
+        struct terrain *terrain = view->terrain;
+        struct walk_end end =
+            terrain->walk(terrain, landing.cell, plan_of(landing.at), out, FRACTION_ONE);
+        follow_ground(line, (struct place){hit.at, end.cell});
+    }
+}
+
+// Goes along a link from a point of it, if it keeps to the line.
+static void follow_way(struct line *line, struct point3 from, const struct link_way *way)
+{
+    int64_t end_mm = along_mm(line, way->to->at);
+    if (end_mm <= along_mm(line, from) ||
+        end_mm - along_mm(line, way->from->at) <= LINK_EPSILON_MM) {
+        return;
+    }
+    const struct links *links = line->setting->land.links;
+    struct point3 goal = link_foot(links, way->link, at_height(line->to, from.y));
+    bool is_last = link_points_meet(goal, at_height(line->to, goal.y));
+    if (!is_last && (end_mm > line->length_mm || !is_on_line(line, way->to->at))) {
+        return;
+    }
+    struct nav_hit hit = cast_through_air(&line->setting->view, from,
+                                          is_last ? at_height(line->to, goal.y) : way->to->at);
+    if (hit.kind == NAV_HIT_NOTHING && !is_last) {
+        struct point2 heading = point2_sub(line->to, line->from);
+        hit.kind = NAV_HIT_WALL;
+        hit.along = (struct point2){heading.z, -heading.x};
+        reach_node(line, way->to, false);
+    }
+    offer(line, hit);
+}
+
+static void leave_node(struct line *line, struct cast_node reached)
+{
+    const struct link_node *node = reached.node;
+    const struct links *links = line->setting->land.links;
+    if (!reached.by_ground && node->place.cell != NO_CELL &&
+        !view_cover(&line->setting->view, node->place.at)) {
+        follow_ground(line, node->place);
+    }
+    for (size_t i = 0; i < link_way_count(links); i++) {
+        struct link_way way = link_way_of(links, i);
+        if (way.from != node || !gates_admit_way(&line->setting->gates, &way)) {
+            continue;
+        }
+        follow_way(line, node->at, &way);
+        if (!reached.by_ground && way.link->number == NAV_NO_LINK && !way.is_backwards) {
+            leave_margin(line, &way);
+        }
+    }
+}
+
+// The start may be at a node, or along a link, even one that lies on its floor.
+static void leave_start(struct line *line, const struct waypoint *spot)
+{
+    const struct links *links = line->setting->land.links;
+    struct point3 at = spot->place.at;
+    if (spot->place.cell != NO_CELL) {
+        follow_ground(line, spot->place);
+    }
+    for (size_t i = 0; i < link_way_count(links); i++) {
+        struct link_way way = link_way_of(links, i);
+        bool is_own = spot->link == way.index && !(way.link->one_way && way.is_backwards);
+        if (link_points_meet(way.from->at, at)) {
+            reach_node(line, way.from, spot->place.cell != NO_CELL);
+        } else if (link_points_meet(link_foot(links, way.link, at), at) &&
+                   (is_own || gates_admit_way(&line->setting->gates, &way))) {
+            follow_way(line, at, &way);
+        }
+    }
+}
+
+struct nav_hit cast_line(struct setting *setting, struct point3 from, struct point2 to)
+{
+    struct waypoint spot;
+    if (!cast_find_start(setting, from, &spot)) {
+        return (struct nav_hit){.kind = NAV_HIT_NO_START, .at = spot.place.at};
+    }
+    const struct links *links = setting->land.links;
+    struct point2 start = waypoint_plan(&spot);
+    struct line line = {setting, start, to, fixed_sqrt(distance_squared(start, to)),
+                        cast_from(setting, spot, to)};
+    if (line.best.kind == NAV_HIT_NOTHING || links->items.count == 0 || line.length_mm == 0) {
+        return line.best;
+    }
+    cast_node_array *reached = &setting->cast_nodes;
+    reached->count = 0;
+    leave_start(&line, &spot);
+    for (size_t i = 0; i < reached->count && line.best.kind != NAV_HIT_NOTHING; i++) {
+        leave_node(&line, reached->items[i]);
+    }
+    return line.best;
+}

@@ -1,0 +1,16 @@
+// Straight lines in plan: along one floor or link, and from one to the next.
+#pragma once
+
+#include "nav/query/footing.h"
+
+// The setting is open, for all of these.
+
+// Finds where one who is at `from` stands. If nowhere, that is only given its floor's height.
+bool cast_find_start(struct setting *setting, struct point3 from, struct waypoint *spot);
+
+// As nav_cast_leg and nav_cast.
+struct nav_hit cast_leg(struct setting *setting, struct point3 from, struct point2 to);
+struct nav_hit cast_line(struct setting *setting, struct point3 from, struct point2 to);
+
+// Goes straight in 3D, whatever the ground does, and stops at the first object.
+struct nav_hit cast_through_air(struct view *view, struct point3 from, struct point3 to);

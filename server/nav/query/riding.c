@@ -1,0 +1,248 @@
+// Every leg gains ground along the heading, so a walk never goes round in a circle. Nothing is
+// remembered between legs, so the same heading gives the same way from any point of it.
+#include "nav/query/riding.h"
+
+#include "nav/query/cast.h"
+
+enum {
+    // Alignment is the cosine of the angle to the heading, in these parts.
+    ALIGNED = 1 << 14,
+    // From the ground a link is taken within 45 degrees, and from another link within 85.
+    ALIGNED_TO_ENTER = ALIGNED * 7 / 10,
+    ALIGNED_TO_GO_ON = ALIGNED / 12,
+    // An entrance draws in those who pass within this and their radius.
+    ENTRANCE_REACH_MM = 500,
+    // An object nearer than this leaves no way.
+    LEAST_RIDE_MM = 10,
+};
+
+struct rider {
+    struct setting *setting;
+    struct waypoint spot;
+    struct point2 heading;
+    int64_t length_mm;
+};
+
+static int64_t plan_length_mm(struct point3 a, struct point3 b)
+{
+    return fixed_sqrt(distance_squared(plan_of(a), plan_of(b)));
+}
+
+static int64_t alignment_of(const struct link_way *way, struct point2 heading)
+{
+    int64_t length_mm = plan_length_mm(way->from->at, way->to->at);
+    if (length_mm <= LINK_EPSILON_MM) {
+        return 0;
+    }
+    int64_t share = dot(point2_sub(plan_of(way->to->at), plan_of(way->from->at)), heading);
+    return fixed_divide((int128)share * ALIGNED, length_mm * fixed_sqrt(dot(heading, heading)));
+}
+
+static bool is_at_node(const struct link_node *node, struct point3 point)
+{
+    return link_points_meet(node->at, point) || link_points_meet(node->place.at, point);
+}
+
+// The entrance that a point is at, or NULL.
+static const struct link_node *entrance_at(const struct links *links, struct point3 point)
+{
+    for (size_t i = 0; i < links->nodes.count; i++) {
+        const struct link_node *node = &links->nodes.items[i];
+        if (node->place.cell != NO_CELL && is_at_node(node, point)) {
+            return node;
+        }
+    }
+    return NULL;
+}
+
+// Is the rider at the start of the way or along it, and allowed to go on?
+static bool may_take(const struct rider *rider, const struct link_way *way)
+{
+    const struct links *links = rider->setting->land.links;
+    const struct gates *gates = &rider->setting->gates;
+    struct point3 at = rider->spot.place.at;
+    if (is_at_node(way->to, at) || (way->link->one_way && way->is_backwards)) {
+        return false;
+    }
+    if (is_at_node(way->from, at)) {
+        return gates_admit(gates, way->link);
+    }
+    return rider->spot.link == way->index ||
+           (gates_admit(gates, way->link) && link_points_meet(link_foot(links, way->link, at), at));
+}
+
+// The step across a margin is square to the rim, so it is the link beyond that must be aligned.
+static int64_t alignment_beyond(const struct rider *rider, const struct link_way *step)
+{
+    const struct links *links = rider->setting->land.links;
+    int64_t best = 0;
+    for (size_t i = 0; i < link_way_count(links); i++) {
+        struct link_way way = link_way_of(links, i);
+        if (way.from == step->to && way.link != step->link &&
+            gates_admit_way(&rider->setting->gates, &way)) {
+            best = max_i64(best, alignment_of(&way, rider->heading));
+        }
+    }
+    return best;
+}
+
+static struct point3 ride_along(const struct rider *rider, const struct link_way *way)
+{
+    struct point3 from = rider->spot.place.at;
+    struct point3 to = way->to->at;
+    int64_t length_mm = plan_length_mm(from, to);
+    int64_t wanted_mm = max_i64(rider->length_mm, 2 * (int64_t)LINK_EPSILON_MM);
+    if (length_mm > wanted_mm) {
+        to = point3_between(from, to, wanted_mm, length_mm);
+    }
+    return cast_through_air(&rider->setting->view, from, to).at;
+}
+
+static bool find_ride(const struct rider *rider, bool is_grounded, struct nav_ride *ride)
+{
+    const struct links *links = rider->setting->land.links;
+    int64_t least = is_grounded ? ALIGNED_TO_ENTER : ALIGNED_TO_GO_ON;
+    int64_t best = least;
+    for (size_t i = 0; i < link_way_count(links); i++) {
+        struct link_way way = link_way_of(links, i);
+        if (!may_take(rider, &way)) {
+            continue;
+        }
+        int64_t alignment = alignment_of(&way, rider->heading);
+        if (is_grounded && way.link->number == NAV_NO_LINK && alignment > ALIGNED_TO_GO_ON) {
+            alignment = alignment_beyond(rider, &way);
+        }
+        if (alignment <= best) {
+            continue;
+        }
+        struct point3 to = ride_along(rider, &way);
+        if (plan_length_mm(rider->spot.place.at, to) >= LEAST_RIDE_MM) {
+            best = alignment;
+            *ride = (struct nav_ride){NAV_RIDE_ONWARD, to, way.link->number};
+        }
+    }
+    return best > least;
+}
+
+struct nav_ride riding_next(struct setting *setting, struct point3 from, struct point2 heading,
+                            int64_t length_mm)
+{
+    const struct links *links = setting->land.links;
+    struct rider rider = {setting, .heading = heading, .length_mm = length_mm};
+    struct nav_ride ride = {NAV_RIDE_NONE, from, NAV_NO_LINK};
+    if (links->items.count == 0 || !cast_find_start(setting, from, &rider.spot)) {
+        return ride;
+    }
+    const struct link_node *entrance = entrance_at(links, rider.spot.place.at);
+    bool is_on_ground = rider.spot.place.cell != NO_CELL;
+    if (find_ride(&rider, is_on_ground || entrance, &ride) || is_on_ground) {
+        return ride;
+    }
+    if (entrance && !view_cover(&setting->view, entrance->place.at)) {
+        return (struct nav_ride){NAV_RIDE_ONWARD, entrance->place.at, NAV_NO_LINK};
+    }
+    ride.kind = NAV_RIDE_STUCK;
+    return ride;
+}
+
+// The place on the ground that a straight walk gets to, if nothing is in its way.
+static bool walk_to(struct view *view, struct place from, struct point2 to, struct place *place)
+{
+    struct terrain *terrain = view->terrain;
+    struct walk_end end = terrain->walk(terrain, from.cell, plan_of(from.at), to, FRACTION_ONE);
+    if (end.blocked) {
+        return false;
+    }
+    *place = (struct place){at_height(to, terrain->height(terrain, end.cell, to)), end.cell};
+    return view_sees(view, from, *place);
+}
+
+// The choice among the places at which links can be joined from one leg on the ground.
+struct boarding {
+    struct setting *setting;
+    const struct nav_approach *approach;
+    struct place from;
+    int64_t reach_mm;
+    int64_t best_squared;
+    struct nav_segment best;
+};
+
+static void try_place(struct boarding *boarding, struct point3 at)
+{
+    const struct nav_approach *approach = boarding->approach;
+    struct view *view = &boarding->setting->view;
+    struct point2 from = plan_of(boarding->from.at);
+    struct point2 abeam = segment_nearest(from, plan_of(approach->leg.to), plan_of(at));
+    int64_t aside_mm = fixed_sqrt(distance_squared(abeam, plan_of(at)));
+    int64_t squared = distance_squared(from, plan_of(at));
+    if (aside_mm > boarding->reach_mm || squared >= boarding->best_squared) {
+        return;
+    }
+    // Turning off early makes a gentle bend of it.
+    int64_t ahead_mm = fixed_sqrt(distance_squared(from, abeam));
+    struct place bend = boarding->from;
+    if (aside_mm > LINK_EPSILON_MM && ahead_mm > 2 * aside_mm &&
+        !walk_to(view, boarding->from, point2_between(abeam, from, 2 * aside_mm, ahead_mm),
+                 &bend)) {
+        return;
+    }
+    struct place place;
+    if (!walk_to(view, bend, plan_of(at), &place) ||
+        llabs((int64_t)place.at.y - at.y) > LINK_EPSILON_MM) {
+        return;
+    }
+    struct rider rider = {boarding->setting, waypoint_on_ground(place), approach->heading, 0};
+    struct nav_ride ride;
+    if (find_ride(&rider, true, &ride)) {
+        boarding->best_squared = squared;
+        boarding->best = (struct nav_segment){bend.at, place.at};
+    }
+}
+
+// A link that lies on the floor can be joined anywhere, which spares one who has passed its
+// entrance from standing at the bank beside it. The place lies a little back from the bank.
+static void try_side(struct boarding *boarding, const struct link_way *way)
+{
+    const struct links *links = boarding->setting->land.links;
+    struct point3 end = boarding->approach->leg.to;
+    if (alignment_of(way, boarding->approach->heading) <= ALIGNED_TO_ENTER) {
+        return;
+    }
+    struct point3 foot = link_foot(links, way->link, end);
+    int64_t behind_mm = plan_length_mm(way->from->at, foot);
+    int64_t back_mm = plan_length_mm(foot, end) / 2;
+    if (behind_mm > back_mm) {
+        try_place(boarding, point3_between(foot, way->from->at, back_mm, behind_mm));
+    }
+}
+
+bool riding_find_entrance(struct setting *setting, const struct nav_approach *approach,
+                          struct nav_segment *turn_off)
+{
+    const struct links *links = setting->land.links;
+    struct waypoint spot;
+    if (links->items.count == 0 || !cast_find_start(setting, approach->leg.from, &spot) ||
+        spot.place.cell == NO_CELL) {
+        return false;
+    }
+    int64_t reach_mm = ENTRANCE_REACH_MM + (int64_t)setting->view.hash->radius_mm;
+    struct boarding boarding = {setting, approach, spot.place, reach_mm, .best_squared = INT64_MAX};
+    struct point2 from = waypoint_plan(&spot);
+    struct point2 course = point2_sub(plan_of(approach->leg.to), from);
+    for (size_t i = 0; i < links->nodes.count; i++) {
+        struct place place = links->nodes.items[i].place;
+        struct point2 offset = point2_sub(plan_of(place.at), from);
+        bool is_ahead = dot(offset, approach->heading) >= 0 || dot(offset, course) > 0;
+        if (place.cell != NO_CELL && is_ahead) {
+            try_place(&boarding, place.at);
+        }
+    }
+    if (approach->ends_at_wall && boarding.best_squared == INT64_MAX) {
+        for (size_t i = 0; i < link_way_count(links); i++) {
+            struct link_way way = link_way_of(links, i);
+            try_side(&boarding, &way);
+        }
+    }
+    *turn_off = boarding.best;
+    return boarding.best_squared < INT64_MAX;
+}
