@@ -164,7 +164,7 @@ static void a_reset_forgets_the_view_and_keeps_ownership(void **state)
     assert_int_equal(replica_character_count(stage->replica), 0);
     assert_int_equal(replica_object_count(stage->replica), 0);
     stage_tell(stage, (struct message){MESSAGE_CLOCK, .clock = {6000, 0}});
-    stage_tell(stage, (struct message){MESSAGE_CHARACTER, .character = {MINE, 400}});
+    stage_tell(stage, (struct message){MESSAGE_CHARACTER, .character = {MINE, .radius_mm = 400}});
     stage_tell(stage, stage_path(MINE, 0, REASON_MOVE, 0, EAST));
     stage_tell(stage, (struct message){.type = MESSAGE_READY});
     stage_run(stage, 500);
