@@ -195,9 +195,9 @@ static void reply_save(void *context, const struct http_request *request,
 void draft_add_routes(struct draft *draft, struct http *http)
 {
     const struct http_route routes[] = {
-        {"/edit/file", reply_file, draft, 0, GATE_LOCAL},
-        {"/edit/try", reply_try, draft, LOAD_FILE_LIMIT_BYTES, GATE_LOCAL},
-        {"/edit/save", reply_save, draft, LOAD_FILE_LIMIT_BYTES, GATE_LOCAL},
+        {"/edit/file", reply_file, draft, 0, .needs = GATE_LOCAL},
+        {"/edit/try", reply_try, draft, LOAD_FILE_LIMIT_BYTES, .needs = GATE_LOCAL},
+        {"/edit/save", reply_save, draft, LOAD_FILE_LIMIT_BYTES, .needs = GATE_LOCAL},
     };
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
         http_add_route(http, routes[i]);

@@ -69,6 +69,10 @@ static enum http_code admit(const struct http *http, const struct http_route *ro
     if (headers_judge(connection, &http->options.gate, cause) < route->needs) {
         return HTTP_FORBIDDEN;
     }
+    const struct key *key = http->options.hub ? hub_policy(http->options.hub)->key : NULL;
+    if (route->needs_token && key && !headers_check_token(connection, key, cause)) {
+        return HTTP_UNAUTHENTICATED;
+    }
     bool takes_body = route->body_limit > 0;
     bool reads =
         has_method(connection, WSI_TOKEN_GET_URI) || has_method(connection, WSI_TOKEN_HEAD_URI);

@@ -17,6 +17,8 @@ struct http_route {
     size_t body_limit;
     // The least that a caller must be. Probes come under any name, so theirs is GATE_FOREIGN.
     enum gate_standing needs;
+    // On a server with a key, it is only for the bearer of a token.
+    bool needs_token;
 };
 
 struct http_options {

@@ -224,6 +224,7 @@ void server_destroy(struct server *server)
         uv_close((uv_handle_t *)&server->signals[i], NULL);
     }
     http_destroy(server->http);
+    scenery_finish(&server->scenery);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     int busy = uv_loop_close(&server->loop);
     assert(!busy);

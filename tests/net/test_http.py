@@ -193,6 +193,18 @@ class Http(unittest.TestCase):
         self.assertEqual(len(why["points"]), 4)
         self.assertTrue(why["merged"])
 
+    def test_level_of_a_server_with_a_key_needs_a_token(self):
+        directory = tempfile.TemporaryDirectory()
+        self.addCleanup(directory.cleanup)
+        key = Path(directory.name) / "key"
+        subprocess.run([WEND, "key", key], check=True, capture_output=True)
+        token = subprocess.check_output([WEND, "token", "--key", key], text=True).strip()
+        self.serve("--key", key)
+        for path in ["level", "ground?piece=1", "cells?radius=0",
+                     "explain?from=1,1&to=2,2&radius=0"] * 2:
+            for text, status in ("", 401), (f"Bearer x{token}", 401), (f"Bearer {token}", 200):
+                self.assertEqual(self.request(f"/view/{path}", Authorization=text)[0], status)
+
     def test_bad_requests_are_refused_with_their_cause(self):
         self.serve()
         for path, status, cause in [("/view/ground?piece=2", 400, b"piece"),

@@ -1,10 +1,20 @@
 // The viewer and the editor in a real browser, against real servers and ENet clients.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import type { Page } from 'playwright-core';
-import { assertNear, clickAt, closeBrowser, drag, drawn, openWorld, pointAt } from './browser.ts';
-import { listen, Program, worldFile } from './programs.ts';
+import {
+  assertNear,
+  clickAt,
+  closeBrowser,
+  drag,
+  drawn,
+  openTab,
+  openWorld,
+  pointAt,
+} from './browser.ts';
+import { given, listen, Program, worldFile } from './programs.ts';
 
 const MARKUP = '<img src=x onerror=document.title=1>';
 const ROOM = {
@@ -93,6 +103,22 @@ test('a host drags, turns and removes an object whose id is markup', async (cont
   await listen(context, 'serve', worldFile(context, RIVER), '--http-port', String(server.httpPort));
   await page.locator('#status[data-state=ready]').waitFor();
   assert.equal(await page.evaluate(() => wend.client.objects().length), 2);
+});
+
+test('a server with a key refuses the page until it is given a token', async (context) => {
+  const world = worldFile(context, ROOM);
+  const key = `${world}.key`;
+  execFileSync(given('WEND'), ['key', key], { stdio: 'ignore' });
+  const token = execFileSync(given('WEND'), ['token', '--key', key], { encoding: 'utf8' });
+  const page = await openTab(context, (await listen(context, 'serve', world, '--key', key)).page);
+  await page.getByText('this server needs a token').waitFor();
+  await page.getByLabel('Token').fill(token.trim());
+  await page.getByRole('button', { name: 'Join' }).click();
+  await page.getByText('Connected as player').waitFor();
+  assert.ok(await page.getByRole('button', { name: 'Drop' }).isDisabled());
+  await drawn(page);
+  await clickAt(page, [30, 0, 10]);
+  assertNear((await pathIn(page, 'move')).at(-1), [30, 0, 10]);
 });
 
 test('a bridge is drawn, tried, undone, redone, saved and walked', async (context) => {

@@ -58,7 +58,7 @@ export class Drawing {
     this.wantedYaw = yaw ?? headingOf(motion, state.next) ?? this.wantedYaw;
     const turn = this.wantedYaw - this.yaw;
     this.yaw = this.wantedYaw - (turn - 360 * Math.round(turn / 360)) * (1 - share);
-    this.last = { ...frame, motion };
+    this.last = { serverMs: frame.serverMs, localMs: frame.localMs, motion };
     for (const axis of AXES) {
       position[axis] += this.gap[axis];
     }

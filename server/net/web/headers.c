@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <libwebsockets.h>
 #include <string.h>
+#include <time.h>
 
 // Returns NULL for a header that is absent. The caller frees the result.
 static char *copy_header(struct lws *connection, enum lws_token_indexes token)
@@ -48,6 +49,18 @@ enum gate_standing headers_judge(struct lws *connection, const struct gate *gate
     free(host);
     free(origin);
     return standing;
+}
+
+bool headers_check_token(struct lws *connection, const struct key *key, struct error *error)
+{
+    static const char scheme[] = "Bearer ";
+    char *text = copy_header(connection, WSI_TOKEN_HTTP_AUTHORIZATION);
+    struct token token;
+    bool valid = text && strncmp(text, scheme, strlen(scheme)) == 0
+                     ? token_read(key, text + strlen(scheme), time(NULL), &token, error)
+                     : error_set(error, "this server needs a token");
+    free(text);
+    return valid;
 }
 
 void headers_read_arguments(struct lws *connection, struct http_request *request)

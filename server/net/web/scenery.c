@@ -13,11 +13,8 @@ enum {
 
 static const char BINARY[] = "application/octet-stream";
 
-static void reply_level(void *context, const struct http_request *request,
-                        struct http_response *response)
+static void write_level(const struct scenery *scenery, struct http_response *response)
 {
-    (void)request;
-    const struct scenery *scenery = context;
     json_t *level = level_json(scenery->world, scenery->name);
     // The editor bakes nothing before it has to, and draws no zones.
     int32_t radius_mm = (int32_t)max_i64(scenery->world->radii_mm.items[0], SIM_SMALLEST_RADIUS_MM);
@@ -76,22 +73,57 @@ static void reply_mesh(const struct world_mesh *mesh, struct http_response *resp
     http_reply_owned(response, BINARY, data, count * TRIANGLE_BYTES);
 }
 
+// Part 0 is the level, and the pieces of its ground follow.
+static void write_part(const struct scenery *scenery, size_t part, struct http_response *response)
+{
+    const struct world_ground *ground = part > 0 ? &scenery->world->ground.items[part - 1] : NULL;
+    if (!ground) {
+        write_level(scenery, response);
+    } else if (ground->kind == GROUND_GRID) {
+        reply_grid(&ground->grid, response);
+    } else if (ground->kind == GROUND_MESH) {
+        reply_mesh(ground->mesh, response);
+    } else {
+        http_reply_text(response, HTTP_NOT_FOUND, "that piece is given whole in the level");
+    }
+}
+
+static void reply_part(struct scenery *scenery, size_t part, struct http_response *response)
+{
+    if (!scenery->serves_players) {
+        write_part(scenery, part, response);
+        return;
+    }
+    while (scenery->kept.count <= part) {
+        ARRAY_PUSH(scenery->kept, (struct http_response){0});
+    }
+    struct http_response *kept = &scenery->kept.items[part];
+    if (!kept->type) {
+        write_part(scenery, part, kept);
+    }
+    *response = *kept;
+    response->owned = NULL;
+}
+
+static void reply_level(void *context, const struct http_request *request,
+                        struct http_response *response)
+{
+    (void)request;
+    reply_part(context, 0, response);
+}
+
 static void reply_ground(void *context, const struct http_request *request,
                          struct http_response *response)
 {
-    const struct world *world = ((const struct scenery *)context)->world;
-    struct error error;
+    struct scenery *scenery = context;
+    int32_t last = (int32_t)scenery->world->ground.count - 1;
     int32_t index = 0;
-    if (!integer_parse(argument_or_empty(request, "piece"), 0, (int32_t)world->ground.count - 1,
-                       &index, &error)) {
+    struct error error;
+    if (integer_parse(argument_or_empty(request, "piece"), 0, last, &index, &error)) {
+        reply_part(scenery, (size_t)index + 1, response);
+    } else {
         error_prefix(&error, "piece");
         http_reply_text(response, HTTP_BAD_REQUEST, error.text);
-    } else if (world->ground.items[index].kind == GROUND_GRID) {
-        reply_grid(&world->ground.items[index].grid, response);
-    } else if (world->ground.items[index].kind == GROUND_MESH) {
-        reply_mesh(world->ground.items[index].mesh, response);
-    } else {
-        http_reply_text(response, HTTP_NOT_FOUND, "that piece is given whole in the level");
     }
 }
 
@@ -200,12 +232,20 @@ static void reply_explanation(void *context, const struct http_request *request,
 void scenery_add_routes(struct http *http, struct scenery *scenery)
 {
     const struct http_route routes[] = {
-        {"/view/level", reply_level, scenery, .needs = GATE_ALLOWED},
-        {"/view/ground", reply_ground, scenery, .needs = GATE_ALLOWED},
-        {"/view/cells", reply_cells, scenery, .needs = GATE_LOCAL},
-        {"/view/explain", reply_explanation, scenery, .needs = GATE_LOCAL},
+        {"/view/level", reply_level, scenery, .needs = GATE_ALLOWED, .needs_token = true},
+        {"/view/ground", reply_ground, scenery, .needs = GATE_ALLOWED, .needs_token = true},
+        {"/view/cells", reply_cells, scenery, .needs = GATE_LOCAL, .needs_token = true},
+        {"/view/explain", reply_explanation, scenery, .needs = GATE_LOCAL, .needs_token = true},
     };
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
         http_add_route(http, routes[i]);
     }
+}
+
+void scenery_finish(struct scenery *scenery)
+{
+    for (size_t i = 0; i < scenery->kept.count; i++) {
+        free(scenery->kept.items[i].owned);
+    }
+    ARRAY_FREE(scenery->kept);
 }

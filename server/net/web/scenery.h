@@ -5,7 +5,7 @@
 #include "nav/nav.h"
 #include "net/http.h"
 
-// Its owner may change it between requests.
+// Unless it serves players, its owner may change it between requests.
 struct scenery {
     // What the viewer calls the world.
     const char *name;
@@ -13,7 +13,12 @@ struct scenery {
     struct nav *nav;
     // Then radii below SIM_SMALLEST_RADIUS_MM are raised, and explanations are kept short.
     bool serves_players;
+    // Then anyone may ask for the level, so it and each piece of ground are written only once.
+    ARRAY(struct http_response) kept;
 };
 
 // `scenery` must outlive `http`.
 void scenery_add_routes(struct http *http, struct scenery *scenery);
+
+// Call it after http_destroy.
+void scenery_finish(struct scenery *scenery);

@@ -1,4 +1,5 @@
 // What the server tells of its world beside the protocol (server/net/web/scenery.c), in metres.
+import { setting } from './ui/dom.ts';
 
 export type Triple = [x: number, y: number, z: number];
 export type Pair = [x: number, z: number];
@@ -104,7 +105,9 @@ export class Refusal extends Error {
 
 /** Addresses are relative, so that a proxy may serve the pages under any path. */
 export async function request(address: string, options?: RequestInit): Promise<Response> {
-  const response = await fetch(address, options).catch(() => {
+  const token = setting('token');
+  const headers = token ? { Authorization: `Bearer ${token}` } : undefined;
+  const response = await fetch(address, { ...options, headers }).catch(() => {
     throw new Error('The server does not answer.');
   });
   if (!response.ok) {

@@ -71,8 +71,8 @@ class Editor {
     stage.scene.add(lines);
     stage.run(() => {
       lines.empty();
-      bench.drawMarks(lines);
       tools.drawMarks(lines);
+      bench.drawMarks(lines);
     });
     // For the tests.
     Object.assign(window, { wend: { stage } });

@@ -209,7 +209,6 @@ export class Tools implements Gestures {
   private drag(show: (pointer: PointerEvent) => void, commit: () => edits.Edit): Drag {
     return {
       move: (pointer) => {
-        tooltip(pointer, undefined);
         show(pointer);
         this.bench.redraw();
       },

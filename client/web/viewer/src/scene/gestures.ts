@@ -1,4 +1,5 @@
 // Tells clicks and drags of things from the drags that turn the camera.
+import { tooltip } from '../ui/dom.ts';
 import type { Stage } from './stage.ts';
 
 const CLICK_SLACK_PX = 4;
@@ -38,6 +39,9 @@ export function listenForGestures({ canvas, controls }: Stage, gestures: Gesture
   };
   // Capturing, to come before the camera's own listener.
   canvas.addEventListener('pointerdown', begin, { capture: true });
+  for (const type of ['pointerdown', 'pointerleave', 'wheel'] as const) {
+    canvas.addEventListener(type, (event) => tooltip(event, undefined), { passive: true });
+  }
   canvas.addEventListener('pointerup', release);
   canvas.addEventListener('pointercancel', release);
   canvas.addEventListener('pointermove', (event) => {

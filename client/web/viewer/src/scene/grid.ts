@@ -49,9 +49,11 @@ export function gridWalls(grid: GridGround): Pool<Block> {
       at,
       yaw: 0,
       scale: [columns * side, height, rows * side],
-      color: PALETTE.wall,
+      color: PALETTE.blocked,
     });
   }
+  // Boxes that touch would streak each other with shadow along their seams.
+  walls.traverse((part) => (part.receiveShadow = false));
   return walls;
 }
 
@@ -63,7 +65,7 @@ function costColor(cost: number): THREE.Color {
 export function gridTexture(grid: GridGround, showsCosts: boolean): THREE.DataTexture {
   const inks = Array.from({ length: 256 }, (_, kind) => {
     const cost = (showsCosts ? grid.costs.at(kind - 1) : undefined) ?? 1;
-    const hex = (kind === 0 ? PALETTE.wall : costColor(cost)).getHex();
+    const hex = (kind === 0 ? PALETTE.blocked : costColor(cost)).getHex();
     return new Uint32Array(Uint8Array.of(hex >> 16, hex >> 8, hex, 255).buffer)[0];
   });
   const texels = new Uint32Array(new Uint8Array(grid.data)).map((kind) => inks[kind]);

@@ -8,6 +8,7 @@ export const PALETTE = {
   upperGround: new Color('#6f8297'),
   bank: new Color('#2c3642'),
   wall: new Color('#b9c3cf'),
+  blocked: new Color('#8494a8'),
   plant: new Color('#5fae7c'),
   water: new Color('#62b4dc'),
   dynamic: new Color('#e8a551'),

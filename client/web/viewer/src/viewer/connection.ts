@@ -41,8 +41,12 @@ export function stayConnected(adopt: (client: Client) => void): void {
   const connect = (rank: number) => {
     const client = new Client({ url, role: ROLES[rank], token: setting('token') ?? undefined });
     client.on('reconnecting', showLoss);
+    // A player's token that may edit is let in as a host, but only to watch. Playing is more use.
+    const isDemoted = () => rank === 0 && client.role === 'spectator';
+    client.on('ready', () => isDemoted() && client.close());
     client.on('closed', (error) => {
-      if (error.refusal === 'forbidden' && !client.role && rank + 1 < ROLES.length) {
+      const isForbidden = error.refusal === 'forbidden' && !client.role;
+      if ((isForbidden || isDemoted()) && rank + 1 < ROLES.length) {
         connect(rank + 1);
       } else if (error.refusal) {
         showRefusal(error);

@@ -59,9 +59,9 @@ export class Crowd extends THREE.Group {
         radius > level.radii[0] + SMALLEST_DRAWN_RADIUS
           ? PALETTE.largeCharacter
           : PALETTE.character;
-      const copy = { at: pose.position, yaw: pose.yaw, scale };
-      this.bodies.put(id, { ...copy, color: client.owns(id) ? PALETTE.own : size });
-      this.visors.put(id, { ...copy, color: PALETTE.visor });
+      const { position: at, yaw } = pose;
+      this.bodies.put(id, { at, yaw, scale, color: client.owns(id) ? PALETTE.own : size });
+      this.visors.put(id, { at, yaw, scale, color: PALETTE.visor });
       this.positions.set(id, pose.position);
     }
   }

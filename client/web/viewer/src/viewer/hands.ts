@@ -179,7 +179,6 @@ export class Hands {
         if (this.selection !== name) {
           this.select(name);
         }
-        tooltip(pointer, undefined);
         if (!unsent) {
           setTimeout(send, DRAG_INTERVAL_MS);
         }
