@@ -20,7 +20,7 @@ WELCOME, PONG, PATH, OBJECT, OBJECT_GONE, DONE, ERROR, JOINED = 64, 65, 71, 72, 
 CHARACTER = 69
 REASONS = ["spawn", "move", "steer", "collision", "blocked", "pushed", "resumed"]
 BOX = 1
-STEPS_OUT = 16
+STEPS_OUT, INTERIM = 16, 32
 LOOK_AHEAD_MS = 300
 STEP_MS = 10
 SLACK_MM = 4
@@ -139,6 +139,11 @@ class Walker:
         elif kind == ERROR:
             sys.exit(f"refused: {fields[2]}")
 
+    def has_arrived(self) -> bool:
+        if not self.under_way or not self.path or self.path.flags & INTERIM:
+            return False
+        return self.now_ms() >= self.path.times_ms[-1]
+
     def look_ahead(self, path: Path) -> None:
         first = 1 if path.flags & STEPS_OUT and len(path.points) > 1 else 0
         from_ms = max(self.now_ms(), path.times_ms[first])
@@ -160,7 +165,7 @@ def main(address: str, *places: str) -> None:
     if host.service(5000).type != enet.EVENT_TYPE_CONNECT:
         sys.exit(f"no answer from {address}")
     walker = Walker(peer, start, goal)
-    while not (walker.under_way and walker.path and walker.now_ms() >= walker.path.times_ms[-1]):
+    while not walker.has_arrived():
         event = host.service(STEP_MS)
         if event.type == enet.EVENT_TYPE_DISCONNECT:
             sys.exit("the server closed the connection")
@@ -169,7 +174,7 @@ def main(address: str, *places: str) -> None:
                 walker.receive(kind, fields)
         if walker.path:
             walker.look_ahead(walker.path)
-    print("stopped short" if walker.path.flags & 7 else "arrived")
+    print("stopped short" if walker.path and walker.path.flags & 7 else "arrived")
     peer.disconnect_now()
 
 

@@ -44,7 +44,9 @@ export async function closeBrowser(): Promise<void> {
 /** The test fails if the page throws, or asks anything of another host. */
 export async function openTab(context: TestContext, address: string): Promise<Page> {
   browser ??= chromium.launch({ executablePath, args: SWITCHES });
-  const page = await (await browser).newPage({ viewport: { width: 900, height: 600 } });
+  const page = await (
+    await browser
+  ).newPage({ viewport: { width: 900, height: 600 }, deviceScaleFactor: 0.5 });
   const faults: string[] = [];
   page.setDefaultTimeout(PATIENCE_MS);
   page.on('pageerror', (error) => faults.push(String(error)));

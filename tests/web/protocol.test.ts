@@ -10,7 +10,7 @@ import { Clock } from '../../client/web/src/clock.ts';
 import { Drawing } from '../../client/web/src/drawing.ts';
 import { Motion } from '../../client/web/src/motion.ts';
 import { packBatch, packMessage, RECEIVED, SENT } from '../../client/web/src/wire.ts';
-import { given } from './programs.ts';
+import { eventually, given } from './programs.ts';
 
 const rows = readFileSync(given('WEND_PROTOCOL'), 'utf8').matchAll(
   /^\| (\w+) \| `\[.*\]` \| `([0-9a-f ]+)` \|$/gm,
@@ -144,6 +144,24 @@ test('what a later server may add is skipped', (context) => {
   );
   assert.deepEqual([client.path(7)?.reason, client.path(7)?.status], ['unknown', 'unknown']);
   assert.deepEqual(client.sample(7)?.position, mm(1, 2, 3));
+});
+
+test('the end of a wait is no arrival', async (context) => {
+  const { client, hear } = connect(context);
+  const arrivals: number[] = [];
+  client.on('arrived', ({ character }) => arrivals.push(character));
+  const standing = (id: number, seq: number, reason: number, flags: number) => [
+    71,
+    id,
+    seq,
+    reason,
+    flags,
+    Uint8Array.of(seq, 0, 2, 4, 6),
+  ];
+  hear('welcome', [69, 7, 400], standing(7, 1, 0, 0), [69, 8, 400], standing(8, 1, 0, 0), 'ready');
+  hear(standing(7, 2, 4, 1 | 32), standing(8, 2, 4, 1));
+  await eventually(() => arrivals.at(0));
+  assert.deepEqual(arrivals, [8]);
 });
 
 test('a broken packet closes the client and rejects what was asked', async (context) => {

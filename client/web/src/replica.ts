@@ -12,7 +12,7 @@ const LOOK_AHEAD_MS = 300;
 const LOOK_ROUND_TRIP_LIMIT_MS = 1000;
 /** How far two clients' clocks may differ. */
 const CLOCK_DOUBT_MS = 150;
-const FLAGS = { status: 7, jumps: 8, stepsOut: 16 };
+const FLAGS = { status: 7, jumps: 8, stepsOut: 16, interim: 32 };
 
 export type Emit = <Type extends keyof Events>(type: Type, event: Events[Type]) => void;
 
@@ -269,7 +269,8 @@ export class Replica {
     character.walks = live.filter((walk) => walk.motion.startMs < startMs);
     character.walks.push({ path, motion, jumps, stepsOut: (flags & FLAGS.stepsOut) !== 0 });
     const overOnSight = !newest && motion.endMs <= this.clock.serverMs;
-    character.travelling = endsInArrival(path, character.travelling) && !overOnSight;
+    const isInterim = (flags & FLAGS.interim) !== 0;
+    character.travelling = endsInArrival(path, character.travelling) && !overOnSight && !isInterim;
     this.emit('path', path);
   }
 
