@@ -29,7 +29,7 @@ const RIVER = `{
   "models": {"hut": {"cylinder": {"radius": 2, "height": 1}}},
   "objects": [
     {"id": "${MARKUP}", "model": "hut", "at": [6, 0, 15]},
-    {"id": "twin", "model": "hut", "at": [30, 0, 17]}
+    {"id": "twin", "model": "hut", "at": [4, 0, 3]}
   ]
 }
 `;
@@ -193,7 +193,7 @@ test('an outline starts from the bounding box, and every copy follows it', async
     models.hut.outline.find(([x]) => x > 3),
     [5, 3],
   );
-  await pointAt(page, [33.5, 1, 19]);
+  await pointAt(page, [7.5, 1, 5]);
   assert.equal(await page.locator('#tooltip').textContent(), 'twin');
   await assertNoMarkup(page);
 });

@@ -54,6 +54,7 @@ export class Overlays {
   constructor(mirror: Mirror) {
     this.mirror = mirror;
     this.cells.position.y = 0.06;
+    this.bold.renderOrder = 1;
     mirror.scenery.stage.scene.add(this.bold, this.fine, this.staticGraphs, this.zones, this.cells);
   }
 
