@@ -30,8 +30,10 @@ jansson_dep = dependency('jansson', version: '>=2.14')
 # The package took its new name in version 6.
 msgpack_dep = dependency('msgpack-c', 'msgpack')
 sodium_dep = dependency('libsodium')
+sqlite_dep = dependency('sqlite3')
 uv_dep = dependency('libuv')
 websockets_dep = dependency('libwebsockets')
+zstd_dep = dependency('libzstd')
 
 # The readers are built so that they guide the fuzzer.
 fuzz_arguments = get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []

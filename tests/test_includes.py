@@ -21,9 +21,10 @@ BELOW = {
     "server/load": ["server/world", "shared/cli"],
     "server/nav": ["server/world"],
     "server/sim": ["server/nav", "proto"],
+    "server/store": ["server/sim"],
     "server/net": ["server/sim", "shared/cli"],
     "server/worlds": [],
-    "server/cli": ["server/net", "server/load", "server/worlds", "client/bots"],
+    "server/cli": ["server/net", "server/store", "server/load", "server/worlds", "client/bots"],
 }
 SEARCH_FOLDERS = [ROOT, ROOT / "server", ROOT / "client/include"]
 

@@ -96,30 +96,47 @@ static bool rejoin(const struct sim *sim, const struct sim_input *input)
     return true;
 }
 
+// One who has been away comes back to where it was, unless it chooses a start.
+static bool find_start(struct sim *sim, const struct message_join *join,
+                       const struct absentee *absentee, size_t radius_index, struct point3 *start)
+{
+    int32_t radius_mm = sim->radii_mm.items[radius_index];
+    if (join->has_start) {
+        return find_footing(sim, radius_mm, join->start, start);
+    }
+    return (absentee && find_footing(sim, radius_mm, absentee->at, start)) ||
+           find_spawn(sim, radius_index, start);
+}
+
 void request_join(struct sim *sim, const struct sim_input *input)
 {
     const struct message_join *join = &input->message->join;
     struct peer *peer = &sim->peers.items[input->peer];
     size_t radius_index = 0;
     int32_t wanted_mm = join->radius_mm != 0 ? join->radius_mm : peer->rights.radius_mm;
+    const struct absentee *absentee = absentees_find(&sim->absentees, peer->rights.identity);
+    if (absentee && wanted_mm == 0) {
+        wanted_mm = absentee->radius_mm;
+    }
     if (rejoin(sim, input) || !check_join(sim, input) ||
         !sim_radius_index(sim, input, wanted_mm, &radius_index)) {
         return;
     }
     int32_t radius_mm = sim->radii_mm.items[radius_index];
     struct departure departure = {REASON_SPAWN, .start.time_ms = sim->now_ms, .displaced = true};
-    if (join->has_start ? !find_footing(sim, radius_mm, join->start, &departure.start.at)
-                        : !find_spawn(sim, radius_index, &departure.start.at)) {
+    if (!find_start(sim, join, absentee, radius_index, &departure.start.at)) {
         refuse(sim, input, REFUSAL_NO_START, "there is nowhere to stand within %d m of %s",
                START_RANGE_MM / 1000, join->has_start ? "the start" : "a spawn");
         return;
     }
-    struct character *character = roster_add(&sim->roster, ++sim->last_character);
+    struct character *character = absentee ? absentees_recall(sim, peer->rights.identity) : roster_add(&sim->roster, ++sim->last_character);
     int64_t usual_mm_s = min_i64(MOTION_DEFAULT_SPEED_MM_S, peer->rights.top_speed_mm_s);
     character->owner = input->peer;
     character->radius_mm = radius_mm;
     character->speed_mm_s = join->speed_mm_s ? join->speed_mm_s : (int32_t)max_i64(usual_mm_s, 1);
-    byte_array_set(&character->data, join->data);
+    if (join->data.size > 0) {
+        byte_array_set(&character->data, join->data);
+    }
     ARRAY_PUSH(peer->characters, character->id);
     tell_character(sim, SIM_EVERYONE, character);
     pilot_replan(sim, character, departure);

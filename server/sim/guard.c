@@ -1,6 +1,7 @@
 #include "sim/guard.h"
 
 #include "sim/pilot.h"
+#include "sim/tell.h"
 #include "sim/traffic.h"
 
 enum {
@@ -72,6 +73,7 @@ void guard_avoid(struct sim *sim, struct character *character, struct contact co
     int64_t end_ms = itinerary_end_ms(&character->walks);
     bool patrols = object_patrols(objects_get(&sim->objects, contact.object));
     bool staying = character->intent == INTENT_STAND || (character->cut_off && end_ms <= start_ms);
+    tell_meeting(sim, character, contact.object, contact.time_ms);
     if (patrols && staying && character->search == 0) {
         enum path_reason reason = reported ? REASON_COLLISION : REASON_PUSHED;
         pilot_make_way(sim, character, pilot_departure(character, reason, start_ms));
@@ -120,6 +122,9 @@ void guard_wake(struct sim *sim, struct character *character)
     }
     struct outlook outlook = lookout_ahead(sim, character);
     if (character->pinned || outlook.contact.time_ms <= sim->now_ms) {
+        if (!character->pinned) {
+            tell_meeting(sim, character, outlook.contact.object, sim->now_ms);
+        }
         character->retry_ms = NEVER_MS;
         guard_push(sim, character, 0);
     } else if (character->retry_ms <= sim->now_ms && outlook.act_ms > sim->now_ms) {

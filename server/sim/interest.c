@@ -122,6 +122,24 @@ void interest_show_once(struct interest *interest, uint32_t peer)
     }
 }
 
+void interest_restart(struct interest *interest)
+{
+    for (uint32_t peer = 0; peer < interest->viewers.count; peer++) {
+        viewer_forget(interest, peer);
+        interest->viewers.items[peer].review_ms = 0;
+    }
+    for (uint32_t subject = 0; subject < interest->subjects.count; subject++) {
+        subject_drop(interest, subject);
+    }
+    interest->filed = false;
+    for (uint32_t peer = 0; peer < interest->viewers.count; peer++) {
+        if (interest->viewers.items[peer].shown) {
+            viewer_tell(interest, peer, (struct message){.type = MESSAGE_RESET});
+            interest_show(interest, peer);
+        }
+    }
+}
+
 static bool check_view(const struct interest *interest, struct interest_rights rights,
                        const struct message_view *view, struct error *error)
 {

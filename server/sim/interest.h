@@ -50,6 +50,10 @@ void interest_show(struct interest *interest, uint32_t peer);
 // The same, unless the peer has been shown its view already.
 void interest_show_once(struct interest *interest, uint32_t peer);
 
+// Starts afresh after the simulation's whole state has been replaced. Each peer that has been shown
+// its view gets `reset` and the new one.
+void interest_restart(struct interest *interest);
+
 // Changes what a peer looks at, and sends it the difference. Fails if that is beyond its rights.
 bool interest_aim(struct interest *interest, uint32_t peer, const struct message_view *view,
                   struct error *error);

@@ -1,5 +1,7 @@
 #include "sim/objects.h"
 
+#include "sim/sim.h"
+
 #include <string.h>
 
 static int compare_names(const void *left, const void *right)
@@ -61,7 +63,7 @@ void objects_init(struct objects *objects, const struct world *world, struct nav
     }
 }
 
-static void finish_object(struct object *object)
+void object_finish(struct object *object)
 {
     free(object->name);
     shape_release(object->obstacle.shape);
@@ -74,7 +76,7 @@ static void finish_object(struct object *object)
 void objects_finish(struct objects *objects)
 {
     for (size_t i = 0; i < objects->by_id.count; i++) {
-        finish_object(&objects->by_id.items[i]);
+        object_finish(&objects->by_id.items[i]);
     }
     ARRAY_FREE(objects->by_id);
     ARRAY_FREE(objects->by_name);
@@ -98,13 +100,12 @@ uint32_t objects_named(const struct objects *objects, const char *name)
     return objects->by_name.items[rank].id;
 }
 
-uint32_t objects_add(struct objects *objects, const char *name)
+bool objects_add_as(struct objects *objects, const char *name, uint32_t id)
 {
-    while (objects_get(objects, objects->lowest_free)) {
-        objects->lowest_free++;
+    if (id == 0 || id > objects->by_id.count + SIM_OBJECT_LIMIT || objects_get(objects, id)) {
+        return false;
     }
-    uint32_t id = objects->lowest_free;
-    if (id == objects->by_id.count) {
+    while (id >= objects->by_id.count) {
         ARRAY_PUSH(objects->by_id, (struct object){0});
     }
     objects->by_id.items[id] = (struct object){.name = memory_copy_text(name), .dynamic = true};
@@ -114,7 +115,25 @@ uint32_t objects_add(struct objects *objects, const char *name)
     struct object_name *entry = &objects->by_name.items[rank];
     memmove(entry + 1, entry, (objects->by_name.count - 1 - rank) * sizeof *entry);
     *entry = (struct object_name){objects->by_id.items[id].name, id};
-    return id;
+    return true;
+}
+
+uint32_t objects_add(struct objects *objects, const char *name)
+{
+    while (objects_get(objects, objects->lowest_free)) {
+        objects->lowest_free++;
+    }
+    objects_add_as(objects, name, objects->lowest_free);
+    return objects->lowest_free;
+}
+
+static void tell_planner(struct objects *objects, uint32_t id, const struct obstacle *obstacle)
+{
+    if (objects->nav && obstacle) {
+        nav_put(objects->nav, id, obstacle);
+    } else if (objects->nav) {
+        nav_remove(objects->nav, id);
+    }
 }
 
 void objects_pose(struct objects *objects, uint32_t id, struct obstacle obstacle,
@@ -133,12 +152,12 @@ void objects_pose(struct objects *objects, uint32_t id, struct obstacle obstacle
     object->obstacle = obstacle;
 
     if (!object_patrols(object)) {
-        nav_put(objects->nav, id, &object->obstacle);
+        tell_planner(objects, id, &object->obstacle);
         if (patrolled) {
             index_array_remove(&objects->patrols, id);
         }
     } else if (!patrolled) {
-        nav_remove(objects->nav, id);
+        tell_planner(objects, id, NULL);
         ARRAY_PUSH(objects->patrols, id);
     }
     tile_set_clear(&objects->tiles);
@@ -152,15 +171,25 @@ void objects_remove(struct objects *objects, uint32_t id)
     if (object_patrols(object)) {
         index_array_remove(&objects->patrols, id);
     } else {
-        nav_remove(objects->nav, id);
+        tell_planner(objects, id, NULL);
     }
     tile_index_remove(&objects->places, id);
     size_t rank = name_rank(objects, object->name);
     struct object_name *entry = &objects->by_name.items[rank];
     objects->by_name.count--;
     memmove(entry, entry + 1, (objects->by_name.count - rank) * sizeof *entry);
-    finish_object(object);
+    object_finish(object);
     objects->lowest_free = (uint32_t)min_i64(objects->lowest_free, id);
+}
+
+void objects_remove_dynamic(struct objects *objects)
+{
+    for (size_t rank = objects->by_name.count; rank-- > 0;) {
+        uint32_t id = objects->by_name.items[rank].id;
+        if (objects->by_id.items[id].dynamic) {
+            objects_remove(objects, id);
+        }
+    }
 }
 
 struct contact_body object_body(const struct object *object)

@@ -29,6 +29,7 @@ struct object_name {
 };
 
 struct objects {
+    // May be NULL.
     struct nav *nav;
     // The world's object at index i has id i + 1. Id 0 is never used.
     ARRAY(struct object) by_id;
@@ -54,10 +55,15 @@ uint32_t objects_named(const struct objects *objects, const char *name);
 
 // Adds a dynamic object under the lowest free id. Follow it with objects_pose.
 uint32_t objects_add(struct objects *objects, const char *name);
+// The same under a given id. Returns false if that is taken, or out of range.
+bool objects_add_as(struct objects *objects, const char *name, uint32_t id);
 // Sets all of a dynamic object's state. `patrol` may borrow the object's own points.
 void objects_pose(struct objects *objects, uint32_t id, struct obstacle obstacle,
                   struct motion_plan patrol);
 void objects_remove(struct objects *objects, uint32_t id);
+void objects_remove_dynamic(struct objects *objects);
+
+void object_finish(struct object *object);
 
 static inline bool object_patrols(const struct object *object)
 {

@@ -83,7 +83,7 @@ static size_t count_uncovered(const struct paints *paints, struct bounds area)
     return count;
 }
 
-static void record(struct paints *paints, struct message_cells cells)
+void paints_record(struct paints *paints, struct message_cells cells)
 {
     size_t kept = 0;
     for (size_t i = 0; i < paints->list.count; i++) {
@@ -112,7 +112,7 @@ bool paints_apply(struct sim *sim, const struct sim_input *input)
     if (!nav_paint(sim->nav, cells.area, cells.cost, &error)) {
         return refuse(sim, input, REFUSAL_LIMIT, "%s", error.text);
     }
-    record(&sim->paints, cells);
+    paints_record(&sim->paints, cells);
     tell(sim, SIM_EVERYONE, (struct message){MESSAGE_CELLS, .cells = cells});
     if (cells.cost > 0) {
         guard_opening(sim);

@@ -22,6 +22,9 @@ struct paints {
 // `paint`. Returns false if it was refused.
 bool paints_apply(struct sim *sim, const struct sim_input *input);
 
+// Only notes a repaint.
+void paints_record(struct paints *paints, struct message_cells cells);
+
 void paints_show(const struct sim *sim, uint32_t peer);
 
 // Does a character of that radius meet, on this walk, cells that were painted after that number?

@@ -98,6 +98,7 @@ static bool check_bump(struct sim *sim, const struct sim_input *input, struct ch
                       "the spot is over %d m from where character %u is at that time",
                       BUMP_REACH_MM / 1000, character->id);
     }
+    tell_meeting(sim, character, 0, report->time_ms);
     add_mark(character, mark_for(sim, character, walk, report));
     struct departure departure = pilot_departure(character, REASON_COLLISION, sim->now_ms);
     if (character->intent == INTENT_STAND && !point3_equal(at, departure.start.at) &&

@@ -1,5 +1,7 @@
 #include "sim/roster.h"
 
+#include <string.h>
+
 static int compare_entries(const void *left, const void *right)
 {
     uint32_t a = ((const struct roster_entry *)left)->id;
@@ -22,6 +24,20 @@ struct character *roster_find(const struct roster *roster, uint32_t id)
     return entry ? entry->character : NULL;
 }
 
+static struct roster_entry *make_entry(struct roster *roster, uint32_t id)
+{
+    size_t rank = roster->by_id.count;
+    while (rank > 0 && roster->by_id.items[rank - 1].id >= id) {
+        rank--;
+    }
+    if (rank == roster->by_id.count || roster->by_id.items[rank].id != id) {
+        ARRAY_PUSH(roster->by_id, (struct roster_entry){0});
+        struct roster_entry *entry = &roster->by_id.items[rank];
+        memmove(entry + 1, entry, (roster->by_id.count - 1 - rank) * sizeof *entry);
+    }
+    return &roster->by_id.items[rank];
+}
+
 struct character *roster_add(struct roster *roster, uint32_t id)
 {
     struct character *character = memory_alloc(1, sizeof *character);
@@ -36,7 +52,7 @@ struct character *roster_add(struct roster *roster, uint32_t id)
         ARRAY_PUSH(roster->by_slot, NULL);
     }
     roster->by_slot.items[character->slot] = character;
-    ARRAY_PUSH(roster->by_id, (struct roster_entry){id, character});
+    *make_entry(roster, id) = (struct roster_entry){id, character};
     roster->count++;
     return character;
 }

@@ -92,7 +92,7 @@ struct roster {
     index_array found;
 };
 
-// The id must be higher than any before it.
+// No character may have that id. It is quickest with one that is higher than any before it.
 struct character *roster_add(struct roster *roster, uint32_t id);
 void roster_remove(struct roster *roster, struct character *character);
 void roster_finish(struct roster *roster);

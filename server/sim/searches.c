@@ -127,6 +127,28 @@ void searches_finish(struct searches *searches)
     finish_list(&searches->queued);
 }
 
+struct nav_request searches_request(const struct searches *searches, size_t index,
+                                    struct search_purpose *purpose)
+{
+    size_t running = searches->running.count;
+    const struct search *search =
+        index < running ? searches->running.items[index] : searches->queued.items[index - running];
+    *purpose = search->purpose;
+    return search->request;
+}
+
+void searches_restart(struct searches *searches)
+{
+    struct searches old = *searches;
+    *searches = (struct searches){.nav = old.nav};
+    for (size_t i = 0; i < old.running.count + old.queued.count; i++) {
+        struct search_purpose purpose;
+        struct nav_request request = searches_request(&old, i, &purpose);
+        searches_add(searches, purpose, &request);
+    }
+    searches_finish(&old);
+}
+
 static size_t count_queries(const search_list *list, uint32_t peer)
 {
     size_t count = 0;

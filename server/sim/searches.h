@@ -44,6 +44,14 @@ void searches_cancel(struct searches *searches, uint64_t plan);
 void searches_cancel_peer(struct searches *searches, uint32_t peer);
 void searches_finish(struct searches *searches);
 
+// Begins each search anew, in the world as it now stands. That leaves them just as adding each of
+// searches_request's to an empty set would.
+void searches_restart(struct searches *searches);
+
+// Counts the running ones first. The result borrows from the search.
+struct nav_request searches_request(const struct searches *searches, size_t index,
+                                    struct search_purpose *purpose);
+
 size_t searches_query_count(const struct searches *searches, uint32_t peer);
 
 // Returns a plan whose answer is ready, or 0.

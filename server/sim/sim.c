@@ -9,6 +9,8 @@ enum {
     MARK_RADIUS_MM = 250,
     MARK_HEIGHT_MM = 500,
     FENCE_WIDTH_MM = 10,
+    // Far more than any server admits.
+    PEER_NUMBER_LIMIT = 1 << 20,
 };
 
 static bool prepare_radii(struct sim *sim, struct error *error)
@@ -83,6 +85,7 @@ void sim_destroy(struct sim *sim)
     ARRAY_FREE(sim->awaiting);
     searches_finish(&sim->searches);
     roster_finish(&sim->roster);
+    absentees_finish(&sim->absentees);
     objects_finish(&sim->objects);
     shape_release(sim->mark_shape);
     shape_release(sim->fence_shape);
@@ -128,6 +131,7 @@ static void enter_peer(struct sim *sim, const struct sim_input *input)
 static void exit_peer(struct sim *sim, uint32_t number)
 {
     struct peer *peer = &sim->peers.items[number];
+    absentees_keep(sim, number);
     searches_cancel_peer(&sim->searches, number);
     for (size_t i = 0; i < peer->characters.count; i++) {
         struct character *character = roster_find(&sim->roster, peer->characters.items[i]);
@@ -216,6 +220,48 @@ void sim_apply(struct sim *sim, const struct sim_input *input)
         break;
     }
     advance(sim, sim->now_ms);
+}
+
+bool sim_has_peer(const struct sim *sim, uint32_t peer)
+{
+    return peer < sim->peers.count && sim->peers.items[peer].present;
+}
+
+bool sim_has_radius(const struct sim *sim, int32_t radius_mm)
+{
+    bool found = false;
+    for (size_t i = 0; i < sim->radii_mm.count; i++) {
+        found = found || sim->radii_mm.items[i] == radius_mm;
+    }
+    return found;
+}
+
+bool sim_fits(const struct sim *sim, const struct sim_input *input)
+{
+    if (input->kind == SIM_INPUT_ENTER) {
+        return input->peer < PEER_NUMBER_LIMIT && !sim_has_peer(sim, input->peer);
+    }
+    return input->kind == SIM_INPUT_TIME || input->kind == SIM_INPUT_SEARCHED ||
+           sim_has_peer(sim, input->peer);
+}
+
+bool sim_is_edit(const struct sim *sim, const struct sim_input *input)
+{
+    if (input->kind != SIM_INPUT_REQUEST || !sim->peers.items[input->peer].rights.edit) {
+        return false;
+    }
+    enum message_type type = input->message->type;
+    return type == MESSAGE_PUT || type == MESSAGE_REMOVE || type == MESSAGE_SET_EDGE ||
+           type == MESSAGE_PAINT;
+}
+
+uint32_t sim_vacant_peer(const struct sim *sim)
+{
+    uint32_t peer = 0;
+    while (sim_has_peer(sim, peer)) {
+        peer++;
+    }
+    return peer;
 }
 
 uint64_t sim_work(struct sim *sim, int64_t budget_steps)

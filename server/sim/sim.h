@@ -83,6 +83,16 @@ enum sim_plan_mark {
     SIM_PLAN_BEGINS,
 };
 
+// A character is about to run into something, or is inside it. A new path follows, if one helps.
+struct sim_meeting {
+    uint32_t character;
+    // 0 for something that only its client knows of.
+    uint32_t object;
+    // When they touch, and where the character is then.
+    int64_t time_ms;
+    struct point3 at;
+};
+
 // Plans are numbered from 1. Whether one fits its budget can depend on the planner's caches, and is
 // the only thing besides the inputs that shapes the events. So a journal records each `overran`,
 // and a replay gives those plans a budget of 0 and all others NAV_UNLIMITED.
@@ -97,6 +107,8 @@ struct sim_options {
     // Called before and after each plan, for those who have a clock. May be NULL.
     void (*timing)(void *context, enum sim_plan_mark mark);
     void *context;
+    // May be NULL. `now_ms` is when the simulation acts on it.
+    void (*meets)(void *context, int64_t now_ms, const struct sim_meeting *meeting);
 };
 
 struct sim;
@@ -109,6 +121,16 @@ void sim_destroy(struct sim *sim);
 
 // Does all that falls due up to the input's time, and then applies the input.
 void sim_apply(struct sim *sim, const struct sim_input *input);
+
+// Is the input's peer present, or for SIM_INPUT_ENTER absent? sim_apply asserts that, so ask first
+// of an input that comes from a file.
+bool sim_fits(const struct sim *sim, const struct sim_input *input);
+
+// Is it a request to change the world, from a peer that may?
+bool sim_is_edit(const struct sim *sim, const struct sim_input *input);
+
+// The lowest number that no peer has.
+uint32_t sim_vacant_peer(const struct sim *sim);
 
 // Works for about `budget_steps` on the plans that overran, and changes nothing that can be seen.
 // Returns a plan that is ready for SIM_INPUT_SEARCHED, or 0.

@@ -1,6 +1,7 @@
 // All that the simulation holds, for its own files to share.
 #pragma once
 
+#include "sim/absentees.h"
 #include "sim/objects.h"
 #include "sim/paints.h"
 #include "sim/roster.h"
@@ -39,6 +40,7 @@ struct scratch {
 
 struct sim {
     const struct world *world;
+    // NULL in a mirror.
     struct nav *nav;
     struct sim_options options;
     // The world's radii, none below SIM_SMALLEST_RADIUS_MM, and the spawns for each.
@@ -52,6 +54,7 @@ struct sim {
     uint64_t last_plan;
     ARRAY(struct peer) peers;
     struct roster roster;
+    struct absentees absentees;
     struct objects objects;
     // The links that edits have closed.
     index_array closed_links;
@@ -67,3 +70,7 @@ struct sim {
 // Returns false, and refuses the request, if there is none.
 bool sim_radius_index(const struct sim *sim, const struct sim_input *input, int32_t radius_mm,
                       size_t *index);
+
+bool sim_has_peer(const struct sim *sim, uint32_t peer);
+// Is it one of the prepared radii?
+bool sim_has_radius(const struct sim *sim, int32_t radius_mm);

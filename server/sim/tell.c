@@ -88,6 +88,16 @@ void tell_edge(const struct sim *sim, uint32_t peer, const struct object *object
     tell(sim, peer, about_edge(object, index));
 }
 
+void tell_meeting(const struct sim *sim, const struct character *character, uint32_t object,
+                  int64_t time_ms)
+{
+    if (sim->options.meets) {
+        struct sim_meeting meeting = {character->id, object, time_ms,
+                                      itinerary_position(&character->walks, time_ms)};
+        sim->options.meets(sim->options.context, sim->now_ms, &meeting);
+    }
+}
+
 void tell_done(const struct sim *sim, uint32_t peer, uint32_t request)
 {
     if (request != 0) {

@@ -23,6 +23,10 @@ void show_character(const struct sim *sim, struct audience audience,
                     const struct character *character);
 void show_object(const struct sim *sim, struct audience audience, uint32_t id);
 
+// Tells whoever keeps a record. `object` may be 0.
+void tell_meeting(const struct sim *sim, const struct character *character, uint32_t object,
+                  int64_t time_ms);
+
 // Says nothing if the request's number is 0.
 void tell_done(const struct sim *sim, uint32_t peer, uint32_t request);
 

@@ -1,0 +1,24 @@
+// What a world keeps from one run of its server to the next: the edits, and the characters of
+// players with an identity. The level may differ between the two.
+#pragma once
+
+#include "sim/sim.h"
+
+struct heritage_options {
+    // The last run may have told of ids and paths that it never stored.
+    bool crashed;
+    // Hears of each edit that the level has no place for, which is then left out. If NULL, such an
+    // edit is an error.
+    void (*leave_out)(void *context, const char *cause);
+    void *context;
+};
+
+// `sim` has just been created. `last` is a mirror of the last run's end, or NULL if there was none.
+// It can only be destroyed afterwards.
+bool heritage_pass(struct sim *sim, struct sim *last, struct heritage_options options,
+                   struct error *error);
+
+// Appends the requests that would take back an edit which is about to be applied. Release each with
+// free().
+typedef ARRAY(struct message *) message_list;
+void heritage_prepare_undo(const struct sim *sim, const struct message *edit, message_list *undo);

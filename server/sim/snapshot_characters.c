@@ -1,0 +1,164 @@
+// The characters in a snapshot, and those of players who are away.
+#include "sim/snapshot.h"
+#include "sim/state.h"
+
+#include <string.h>
+
+static void code_walk(struct codec *codec, struct walk *walk)
+{
+    size_t opened = codec_open(codec);
+    codec_u32(codec, &walk->seq);
+    walk->reason = (enum path_reason)codec_number(codec, walk->reason, 0, INT32_MAX);
+    walk->status = (enum path_status)codec_number(codec, walk->status, 0, INT32_MAX);
+    codec_bool(codec, &walk->teleport);
+    codec_motion(codec, &walk->motion, false);
+    codec_indices(codec, &walk->links);
+    codec_require(codec, walk->links.count > 0 && walk->links.count == walk->motion.points.count);
+    codec_close(codec, opened);
+}
+
+static void code_mark(struct codec *codec, struct mark *mark)
+{
+    size_t opened = codec_open(codec);
+    codec_time(codec, &mark->expires_ms);
+    codec_u32(codec, &mark->link);
+    codec_point3(codec, &mark->at);
+    codec_close(codec, opened);
+}
+
+// A time that may be NEVER_MS.
+static void code_due(struct codec *codec, int64_t *due_ms)
+{
+    int64_t coded = codec_number(codec, *due_ms == NEVER_MS ? -1 : *due_ms, -1, INT64_MAX);
+    *due_ms = coded < 0 ? NEVER_MS : coded;
+}
+
+static void code_intent(struct codec *codec, struct character *character)
+{
+    character->intent = (enum intent)codec_number(codec, character->intent, 0, INTENT_FOLLOW);
+    codec_point3(codec, &character->goal);
+    code_due(codec, &character->goal_ms);
+    codec_i32(codec, &character->heading.x, -INT32_MAX, INT32_MAX);
+    codec_i32(codec, &character->heading.z, -INT32_MAX, INT32_MAX);
+    codec_u32(codec, &character->target);
+    codec_i32(codec, &character->distance_mm, 0, COORDINATE_LIMIT_MM);
+    CODEC_ARRAY(codec, character->marks);
+    for (size_t i = 0; i < character->marks.count; i++) {
+        code_mark(codec, &character->marks.items[i]);
+    }
+}
+
+// All but its id.
+static void code_character(struct codec *codec, struct character *character)
+{
+    codec_u32(codec, &character->owner);
+    codec_i32(codec, &character->radius_mm, 0, RADIUS_LIMIT_MM);
+    codec_i32(codec, &character->speed_mm_s, 1, MOTION_SPEED_LIMIT_MM_S);
+    codec_blob(codec, &character->data);
+    CODEC_ARRAY(codec, character->walks);
+    for (size_t i = 0; i < character->walks.count; i++) {
+        code_walk(codec, &character->walks.items[i]);
+    }
+    codec_u32(codec, &character->next_seq);
+    code_intent(codec, character);
+    codec_bool(codec, &character->pinned);
+    codec_bool(codec, &character->cut_off);
+    codec_u32(codec, &character->wary_of);
+    codec_time(codec, &character->planned_ms);
+    codec_i32(codec, &character->fruitless_plans, 0, INT32_MAX);
+    code_due(codec, &character->alarm_ms);
+    code_due(codec, &character->retry_ms);
+    codec_u64(codec, &character->search);
+    character->search_reason =
+        (enum path_reason)codec_number(codec, character->search_reason, 0, INT32_MAX);
+    codec_u64(codec, &character->search_paint);
+    codec_bool(codec, &character->opened_meanwhile);
+    codec_u32(codec, &character->owed_request);
+    codec_indices(codec, &character->followers);
+    codec_bool(codec, &character->awaits_opening);
+}
+
+// A mirror knows only the owners that have an identity, and sets no timer.
+static void enrol(struct sim *sim, struct character *character)
+{
+    struct peer *owner = &sim->peers.items[character->owner];
+    if (!sim->nav && owner->rights.identity[0] == '\0') {
+        character->owner = SIM_EVERYONE;
+        return;
+    }
+    ARRAY_PUSH(owner->characters, character->id);
+    if (sim->nav) {
+        roster_place(&sim->roster, character, sim->now_ms);
+        roster_schedule(&sim->roster, character);
+    }
+    if (sim->nav && character->awaits_opening) {
+        ARRAY_PUSH(sim->awaiting, character->id);
+    }
+}
+
+static void read_character(struct codec *codec, struct sim *sim)
+{
+    uint32_t id = 0;
+    size_t opened = codec_open(codec);
+    codec_u32(codec, &id);
+    if (codec_require(codec, id > 0 && id <= sim->last_character && !roster_find(&sim->roster, id))) {
+        struct character *character = roster_add(&sim->roster, id);
+        code_character(codec, character);
+        if (codec_require(codec, character->walks.count > 0 && sim_has_peer(sim, character->owner) &&
+                                     (!sim->nav || sim_has_radius(sim, character->radius_mm)))) {
+            enrol(sim, character);
+        }
+    }
+    codec_close(codec, opened);
+}
+
+static bool followers_agree(const struct roster *roster, const struct character *character)
+{
+    for (size_t i = 0; i < character->followers.count; i++) {
+        const struct character *follower = roster_find(roster, character->followers.items[i]);
+        if (!follower || follower->intent != INTENT_FOLLOW || follower->target != character->id) {
+            return false;
+        }
+    }
+    return character->intent != INTENT_FOLLOW || roster_find(roster, character->target);
+}
+
+void snapshot_code_characters(struct codec *codec, struct sim *sim)
+{
+    size_t count = codec_count(codec, sim->roster.count);
+    for (size_t i = 0; codec_reads(codec) && i < count && !codec->failed; i++) {
+        read_character(codec, sim);
+    }
+    for (size_t i = 0; i < sim->roster.by_id.count; i++) {
+        struct character *character = sim->roster.by_id.items[i].character;
+        if (character && codec_reads(codec)) {
+            codec_require(codec, followers_agree(&sim->roster, character));
+        } else if (character) {
+            size_t opened = codec_open(codec);
+            codec_u32(codec, &character->id);
+            code_character(codec, character);
+            codec_close(codec, opened);
+        }
+    }
+}
+
+void snapshot_code_absentees(struct codec *codec, struct sim *sim)
+{
+    codec_bool(codec, &sim->absentees.kept);
+    CODEC_ARRAY(codec, sim->absentees.list);
+    for (size_t i = 0; i < sim->absentees.list.count && !codec->failed; i++) {
+        struct absentee *absentee = &sim->absentees.list.items[i];
+        size_t opened = codec_open(codec);
+        codec_text(codec, &absentee->identity);
+        codec_u32(codec, &absentee->id);
+        codec_u32(codec, &absentee->next_seq);
+        codec_i32(codec, &absentee->radius_mm, 0, RADIUS_LIMIT_MM);
+        codec_point3(codec, &absentee->at);
+        codec_time(codec, &absentee->left_ms);
+        codec_blob(codec, &absentee->data);
+        codec_close(codec, opened);
+        codec_require(codec, absentee->identity && absentee->id > 0 &&
+                                 !roster_find(&sim->roster, absentee->id) &&
+                                 (i == 0 || strcmp(absentee[-1].identity, absentee->identity) < 0));
+    }
+}

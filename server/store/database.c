@@ -1,0 +1,240 @@
+#include "store/database.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    // "Wend"
+    APPLICATION_ID = 0x57656E64,
+    BUSY_MS = 2000,
+    BLOB_LIMIT_BYTES = 1 << 30,
+    SQL_SIZE = 128,
+};
+
+// Entry i takes the format from version i to the next. A reader cannot migrate a file, so each
+// must leave what older versions wrote readable as it is.
+static const char *const MIGRATIONS[] = {
+    "CREATE TABLE levels (id INTEGER PRIMARY KEY, name TEXT NOT NULL, data BLOB NOT NULL);"
+    "CREATE TABLE journal (id INTEGER PRIMARY KEY, kind INTEGER NOT NULL,"
+    " time_ms INTEGER NOT NULL, level INTEGER REFERENCES levels, data BLOB NOT NULL);"
+    "CREATE INDEX checkpoints ON journal (time_ms) WHERE kind <> 0;"
+    "CREATE TABLE collisions (time_ms INTEGER PRIMARY KEY);",
+};
+
+static const int64_t FORMAT_VERSION = COUNT_OF(MIGRATIONS);
+
+bool database_fail(struct database *database, struct error *error)
+{
+    const char *cause = sqlite3_errmsg(database->sqlite);
+    int system_error = sqlite3_system_errno(database->sqlite);
+    switch (sqlite3_errcode(database->sqlite) & UINT8_MAX) {
+    case SQLITE_NOTADB:
+        return error_set(error, "it is not a Wend recording, or its beginning is damaged");
+    case SQLITE_CORRUPT:
+    case SQLITE_ERROR:
+        return error_set(error, "the file is damaged: %s", cause);
+    case SQLITE_IOERR:
+    case SQLITE_CANTOPEN:
+        return system_error ? error_set(error, "%s (%s)", cause, strerror(system_error))
+                            : error_set(error, "%s", cause);
+    default:
+        return error_set(error, "%s", cause);
+    }
+}
+
+bool database_run(struct database *database, const char *sql, struct error *error)
+{
+    return sqlite3_exec(database->sqlite, sql, NULL, NULL, NULL) == SQLITE_OK ||
+           database_fail(database, error);
+}
+
+sqlite3_stmt *database_prepare(struct database *database, const char *sql, struct error *error)
+{
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v2(database->sqlite, sql, -1, &statement, NULL) != SQLITE_OK) {
+        database_fail(database, error);
+    }
+    return statement;
+}
+
+bool database_ask(struct database *database, const char *sql, int64_t parameter, int64_t *result,
+                  struct error *error)
+{
+    sqlite3_stmt *statement = database_prepare(database, sql, error);
+    *result = -1;
+    if (!statement) {
+        return false;
+    }
+    if (sqlite3_bind_parameter_count(statement) > 0) {
+        sqlite3_bind_int64(statement, 1, parameter);
+    }
+    int status = sqlite3_step(statement);
+    if (status == SQLITE_ROW && sqlite3_column_type(statement, 0) != SQLITE_NULL) {
+        *result = sqlite3_column_int64(statement, 0);
+    }
+    bool done = status == SQLITE_ROW || status == SQLITE_DONE || database_fail(database, error);
+    sqlite3_finalize(statement);
+    return done;
+}
+
+static bool check_format(struct database *database, struct error *error)
+{
+    int64_t application = 0;
+    int64_t version = 0;
+    int64_t tables = 0;
+    if (!database_ask(database, "PRAGMA application_id", 0, &application, error) ||
+        !database_ask(database, "PRAGMA user_version", 0, &version, error) ||
+        !database_ask(database, "SELECT count(*) FROM sqlite_master", 0, &tables, error)) {
+        return false;
+    }
+    database->is_new = application == 0 && version == 0 && tables == 0;
+    if (!database->is_new && (application != APPLICATION_ID || version < 1)) {
+        return error_set(error, "it is an SQLite file, but not a Wend recording");
+    }
+    return version <= FORMAT_VERSION ||
+           error_set(error,
+                     "its format is version %lld, from a newer release; Wend " WEND_VERSION
+                     " reads up to version %lld",
+                     (long long)version, (long long)FORMAT_VERSION);
+}
+
+static bool open_sqlite(struct database *database, const char *path, int flags, struct error *error)
+{
+    // SQLite gives names such as ":memory:" and "file:..." a meaning of their own.
+    char *plain = sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path);
+    int status = sqlite3_open_v2(plain, &database->sqlite, flags, NULL);
+    sqlite3_free(plain);
+    if (status != SQLITE_OK) {
+        return database_fail(database, error);
+    }
+    // A recording may come from anyone.
+    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_busy_timeout(database->sqlite, BUSY_MS);
+    return check_format(database, error);
+}
+
+static bool check_regular(const char *path, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return error_set(error, "%s", strerror(errno));
+    }
+    return S_ISREG(status.st_mode) || error_set(error, "it is not an ordinary file");
+}
+
+bool database_open_to_read(struct database *database, const char *path, struct error *error)
+{
+    *database = (struct database){.lock = -1};
+    return check_regular(path, error) && open_sqlite(database, path, SQLITE_OPEN_READONLY, error) &&
+           (!database->is_new || error_set(error, "it is empty, and holds no recording"));
+}
+
+bool database_open_to_write(struct database *database, const char *path, struct error *error)
+{
+    // Going over a limit on a file's size is then a failed write like any other.
+    signal(SIGXFSZ, SIG_IGN);
+    *database = (struct database){.lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0644)};
+    if (database->lock < 0) {
+        return error_set(error, "%s", strerror(errno));
+    }
+    // SQLite's own locks come and go with each transaction. This one ends only with the process.
+    if (flock(database->lock, LOCK_EX | LOCK_NB) != 0) {
+        return errno == EWOULDBLOCK ? error_set(error, "it is in use by another server")
+                                    : error_set(error, "cannot lock it: %s", strerror(errno));
+    }
+    return check_regular(path, error) && open_sqlite(database, path, SQLITE_OPEN_READWRITE, error);
+}
+
+bool database_begin_first(struct database *database, struct error *error)
+{
+    int64_t version = 0;
+    if ((database->is_new && !database_run(database, "PRAGMA auto_vacuum = INCREMENTAL", error)) ||
+        !database_run(database,
+                      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                      "PRAGMA journal_size_limit = 8388608; BEGIN IMMEDIATE",
+                      error) ||
+        !database_ask(database, "PRAGMA user_version", 0, &version, error)) {
+        return false;
+    }
+    database->is_logged = true;
+    for (; version >= 0 && version < FORMAT_VERSION; version++) {
+        char stamp[SQL_SIZE];
+        snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+                 APPLICATION_ID, (int)version + 1);
+        if (!database_run(database, MIGRATIONS[version], error) ||
+            !database_run(database, stamp, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void database_close(struct database *database)
+{
+    // That leaves one file, which can be read where nothing can be written. It fails, harmlessly,
+    // while someone is reading.
+    if (database->is_logged) {
+        sqlite3_busy_timeout(database->sqlite, 0);
+        sqlite3_exec(database->sqlite, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+    }
+    sqlite3_close(database->sqlite);
+    // Closing any descriptor of the file would drop SQLite's locks, so this comes last.
+    if (database->lock >= 0) {
+        close(database->lock);
+    }
+    ZSTD_freeCCtx(database->packer);
+    ZSTD_freeDCtx(database->unpacker);
+    ARRAY_FREE(database->packed);
+}
+
+bool database_bind_blob(struct database *database, sqlite3_stmt *statement, int parameter,
+                        struct bytes data, struct error *error)
+{
+    if (data.size > BLOB_LIMIT_BYTES) {
+        return error_set(error, "a level or a checkpoint may have at most 1 GiB");
+    }
+    if (!database->packer) {
+        database->packer = ZSTD_createCCtx();
+        ZSTD_CCtx_setParameter(database->packer, ZSTD_c_compressionLevel, 1);
+        ZSTD_CCtx_setParameter(database->packer, ZSTD_c_checksumFlag, 1);
+    }
+    byte_array *packed = &database->packed;
+    ARRAY_RESERVE(*packed, ZSTD_compressBound(data.size));
+    size_t size =
+        ZSTD_compress2(database->packer, packed->items, packed->capacity, data.data, data.size);
+    if (ZSTD_isError(size)) {
+        return error_set(error, "cannot compress: %s", ZSTD_getErrorName(size));
+    }
+    return sqlite3_bind_blob64(statement, parameter, packed->items, size, SQLITE_STATIC) ==
+               SQLITE_OK ||
+           database_fail(database, error);
+}
+
+bool database_read_blob(struct database *database, sqlite3_stmt *statement, int column,
+                        byte_array *data)
+{
+    const void *packed = sqlite3_column_blob(statement, column);
+    size_t packed_size = (size_t)sqlite3_column_bytes(statement, column);
+    unsigned long long size = packed ? ZSTD_getFrameContentSize(packed, packed_size) : 0;
+    data->count = 0;
+    if (size == 0 || size > BLOB_LIMIT_BYTES) {
+        return false;
+    }
+    if (!database->unpacker) {
+        database->unpacker = ZSTD_createDCtx();
+    }
+    ARRAY_RESERVE(*data, size);
+    if (ZSTD_decompressDCtx(database->unpacker, data->items, size, packed, packed_size) != size) {
+        return false;
+    }
+    data->count = size;
+    return true;
+}

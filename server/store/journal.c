@@ -1,0 +1,116 @@
+#include "store/journal.h"
+
+#include "sim/snapshot.h"
+
+static const enum record_kind INPUT_RECORDS[] = {
+    [SIM_INPUT_TIME] = RECORD_TIME,         [SIM_INPUT_ENTER] = RECORD_ENTER,
+    [SIM_INPUT_EXIT] = RECORD_EXIT,         [SIM_INPUT_REQUEST] = RECORD_REQUEST,
+    [SIM_INPUT_SEARCHED] = RECORD_SEARCHED,
+};
+
+static void code_fields(struct codec *codec, struct record *record)
+{
+    switch (record->kind) {
+    case RECORD_ENTER:
+        codec_u32(codec, &record->peer);
+        snapshot_code_rights(codec, &record->rights);
+        break;
+    case RECORD_EXIT:
+        codec_u32(codec, &record->peer);
+        break;
+    case RECORD_REQUEST:
+    case RECORD_EVENT:
+        codec_u32(codec, &record->peer);
+        record->packet = codec_bytes(codec, record->packet);
+        break;
+    case RECORD_SEARCHED:
+    case RECORD_OVERRAN:
+        codec_u64(codec, &record->plan);
+        break;
+    case RECORD_MEETING:
+        codec_u32(codec, &record->meeting.character);
+        codec_u32(codec, &record->meeting.object);
+        codec_time(codec, &record->meeting.time_ms);
+        codec_point3(codec, &record->meeting.at);
+        break;
+    default:
+        break;
+    }
+}
+
+// A record's time is stored as the step from the one before it.
+static void code_record(struct journal *journal, struct record *record)
+{
+    struct codec *codec = &journal->codec;
+    size_t opened = codec_open(codec);
+    record->kind = (enum record_kind)codec_number(codec, record->kind, 0, INT32_MAX);
+    journal->time_ms += codec_number(codec, max_i64(record->time_ms - journal->time_ms, 0), 0,
+                                     MOTION_TIME_LIMIT_MS - journal->time_ms);
+    record->time_ms = journal->time_ms;
+    code_fields(codec, record);
+    codec_close(codec, opened);
+}
+
+void journal_write(struct journal *journal, struct record *record)
+{
+    code_record(journal, record);
+}
+
+bool journal_read(struct journal *journal, struct record *record)
+{
+    if (journal->codec.at == journal->codec.end || journal->codec.failed) {
+        return false;
+    }
+    *record = (struct record){0};
+    code_record(journal, record);
+    return !journal->codec.failed;
+}
+
+struct bytes journal_packet(struct batch *batch, const struct message *message)
+{
+    struct message stored = *message;
+    if (stored.type == MESSAGE_ERROR) {
+        stored.error.text = "";
+    }
+    batch_clear(batch);
+    batch_add(batch, &stored);
+    return batch_bytes(batch);
+}
+
+void journal_write_input(struct journal *journal, const struct sim_input *input)
+{
+    struct record record = {INPUT_RECORDS[input->kind], input->time_ms, input->peer, input->plan,
+                            .rights = input->rights};
+    if (input->kind == SIM_INPUT_REQUEST) {
+        record.packet = journal_packet(&journal->batch, input->message);
+    }
+    code_record(journal, &record);
+}
+
+void journal_write_event(struct journal *journal, const struct sim_event *event)
+{
+    struct record record = {RECORD_EVENT, event->time_ms, event->peer,
+                            .packet = journal_packet(&journal->batch, event->message)};
+    code_record(journal, &record);
+}
+
+enum batch_result record_message(const struct record *record, struct batch_reader *reader,
+                                 struct message *message)
+{
+    struct error error;
+    return batch_reader_open(reader, record->packet, &error)
+               ? batch_reader_next(reader, message, &error)
+               : BATCH_INVALID;
+}
+
+bool record_input(const struct record *record, struct sim_input *input)
+{
+    for (size_t kind = 0; kind < COUNT_OF(INPUT_RECORDS); kind++) {
+        if (INPUT_RECORDS[kind] == record->kind) {
+            *input = (struct sim_input){(enum sim_input_kind)kind, record->time_ms, record->peer,
+                                        .rights = record->rights, .plan = record->plan};
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,59 @@
+// The records of a journal entry: the simulation's inputs and what each caused, in order.
+#pragma once
+
+#include "proto/batch.h"
+#include "sim/codec.h"
+#include "sim/sim.h"
+
+// These numbers are stored. A reader skips a kind that it does not know.
+enum record_kind {
+    // All that fell due up to its time has been recorded. Each entry ends with one.
+    RECORD_TIME = 0,
+    RECORD_ENTER = 1,
+    RECORD_EXIT = 2,
+    RECORD_REQUEST = 3,
+    RECORD_SEARCHED = 4,
+    RECORD_OVERRAN = 5,
+    RECORD_EVENT = 6,
+    RECORD_MEETING = 7,
+    // The server stopped in good order.
+    RECORD_STOP = 8,
+};
+
+struct record {
+    enum record_kind kind;
+    int64_t time_ms;
+    uint32_t peer;
+    uint64_t plan;
+    // A request or an event, as a batch of that one message.
+    struct bytes packet;
+    struct sim_meeting meeting;
+    struct sim_rights rights;
+};
+
+// Set `codec`, and zero the rest.
+struct journal {
+    struct codec codec;
+    // That of the last record.
+    int64_t time_ms;
+    struct batch batch;
+};
+
+void journal_write(struct journal *journal, struct record *record);
+// Each takes its time from its argument.
+void journal_write_input(struct journal *journal, const struct sim_input *input);
+void journal_write_event(struct journal *journal, const struct sim_event *event);
+
+// An event's packet as it is stored: an error has no text, since that may change between releases.
+// It is valid until the batch next changes.
+struct bytes journal_packet(struct batch *batch, const struct message *message);
+
+// Returns false at the end, and if the codec has failed.
+bool journal_read(struct journal *journal, struct record *record);
+
+// Decodes a record's packet. BATCH_END means a type of message that this release does not know.
+enum batch_result record_message(const struct record *record, struct batch_reader *reader,
+                                 struct message *message);
+
+// Returns false if the record is no input. The caller sets the `message` of a request.
+bool record_input(const struct record *record, struct sim_input *input);

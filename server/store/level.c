@@ -1,0 +1,145 @@
+#include "store/level.h"
+
+#include "world/costs.h"
+
+static void code_coordinate(struct codec *codec, int32_t *value)
+{
+    codec_i32(codec, value, -2 * COORDINATE_LIMIT_MM, 2 * COORDINATE_LIMIT_MM);
+}
+
+static void code_grid(struct codec *codec, struct world_grid *grid)
+{
+    codec_i32(codec, &grid->columns, 1, INT32_MAX);
+    codec_i32(codec, &grid->rows, 1, INT32_MAX);
+    codec_i32(codec, &grid->cell_mm, 1, COORDINATE_LIMIT_MM);
+    codec_point2(codec, &grid->origin);
+    size_t count = (size_t)grid->columns * (size_t)grid->rows;
+    struct bytes cells = codec_bytes(codec, (struct bytes){grid->cells, count});
+    int64_t side_mm = max_i64(grid->columns, grid->rows) * grid->cell_mm;
+    if (codec_require(codec, cells.size == count && side_mm <= 2 * (int64_t)COORDINATE_LIMIT_MM) &&
+        codec_reads(codec)) {
+        grid->cells = memory_copy(cells.data, count, 1);
+    }
+    CODEC_ARRAY(codec, grid->costs);
+    for (size_t i = 0; i < grid->costs.count; i++) {
+        codec_i32(codec, &grid->costs.items[i], 0, COST_LIMIT);
+    }
+    codec_require(codec, grid->costs.count <= COST_KIND_LIMIT);
+    for (size_t i = 0; i < cells.size && grid->costs.count > 0; i++) {
+        codec_require(codec, cells.data[i] <= grid->costs.count);
+    }
+}
+
+static void code_ground(struct codec *codec, struct world_ground *ground)
+{
+    size_t opened = codec_open(codec);
+    ground->kind = (enum ground_kind)codec_number(codec, ground->kind, GROUND_POLYGON, GROUND_MESH);
+    code_coordinate(codec, &ground->y);
+    if (ground->kind == GROUND_GRID) {
+        code_grid(codec, &ground->grid);
+    } else if (ground->kind == GROUND_MESH) {
+        ground->mesh = ground->mesh ? ground->mesh : memory_alloc(1, sizeof *ground->mesh);
+        level_code_mesh(codec, ground->mesh);
+    } else {
+        CODEC_ARRAY(codec, ground->rings);
+        codec_require(codec, ground->rings.count > 0);
+        for (size_t i = 0; i < ground->rings.count; i++) {
+            codec_points2(codec, &ground->rings.items[i]);
+            codec_require(codec, ground->rings.items[i].count >= 3);
+        }
+    }
+    codec_close(codec, opened);
+}
+
+static void code_edge(struct codec *codec, struct world_edge *edge, size_t node_count)
+{
+    size_t opened = codec_open(codec);
+    codec_index(codec, &edge->from, node_count);
+    codec_index(codec, &edge->to, node_count);
+    codec_bool(codec, &edge->passable);
+    codec_bool(codec, &edge->one_way);
+    edge->bypass = (enum bypass)codec_number(codec, edge->bypass, BYPASS_NONE, BYPASS_BOTH);
+    codec_i32(codec, &edge->bypass_width_mm, 0, COORDINATE_LIMIT_MM);
+    codec_i32(codec, &edge->max_radius_mm, 0, INT32_MAX);
+    codec_close(codec, opened);
+}
+
+static void code_model(struct codec *codec, struct world_model *model)
+{
+    size_t opened = codec_open(codec);
+    codec_text(codec, &model->name);
+    codec_shape(codec, &model->shape);
+    codec_points3(codec, &model->nodes);
+    CODEC_ARRAY(codec, model->edges);
+    for (size_t i = 0; i < model->edges.count; i++) {
+        code_edge(codec, &model->edges.items[i], model->nodes.count);
+    }
+    codec_close(codec, opened);
+}
+
+static void code_object(struct codec *codec, const struct world *world, struct world_object *object)
+{
+    size_t opened = codec_open(codec);
+    codec_text(codec, &object->id);
+    object->model =
+        (size_t)codec_number(codec, (int64_t)object->model, 0, (int64_t)world->models.count - 1);
+    code_coordinate(codec, &object->at.x);
+    code_coordinate(codec, &object->at.y);
+    code_coordinate(codec, &object->at.z);
+    codec_i32(codec, &object->yaw_mdeg, -FULL_TURN_MDEG, FULL_TURN_MDEG);
+    codec_bool(codec, &object->dynamic);
+    codec_points3(codec, &object->patrol);
+    codec_i32(codec, &object->patrol_speed_mm_s, object->patrol.count > 1, MOTION_SPEED_LIMIT_MM_S);
+    codec_close(codec, opened);
+    if (codec_require(codec, object->id != NULL) && object->dynamic) {
+        const struct world_model *model = &world->models.items[object->model];
+        codec_require(codec, model->shape && model->edges.count == 0);
+    }
+}
+
+static void code_world(struct codec *codec, struct world *world)
+{
+    CODEC_ARRAY(codec, world->radii_mm);
+    codec_require(codec, world->radii_mm.count > 0);
+    for (size_t i = 0; i < world->radii_mm.count; i++) {
+        codec_i32(codec, &world->radii_mm.items[i], 0, RADIUS_LIMIT_MM);
+    }
+    codec_i32(codec, &world->default_radius_mm, 0, RADIUS_LIMIT_MM);
+    codec_i32(codec, &world->height_mm, 0, COORDINATE_LIMIT_MM);
+    CODEC_ARRAY(codec, world->ground);
+    for (size_t i = 0; i < world->ground.count; i++) {
+        code_ground(codec, &world->ground.items[i]);
+    }
+    CODEC_ARRAY(codec, world->models);
+    for (size_t i = 0; i < world->models.count; i++) {
+        code_model(codec, &world->models.items[i]);
+    }
+    CODEC_ARRAY(codec, world->objects);
+    for (size_t i = 0; i < world->objects.count; i++) {
+        code_object(codec, world, &world->objects.items[i]);
+    }
+    CODEC_ARRAY(codec, world->spawns);
+    for (size_t i = 0; i < world->spawns.count; i++) {
+        codec_point3(codec, &world->spawns.items[i]);
+    }
+}
+
+bool level_write(const struct world *world, byte_array *out)
+{
+    struct codec codec = codec_writer(out);
+    // A writer leaves each field as it is.
+    code_world(&codec, (struct world *)world);
+    return !codec.failed;
+}
+
+struct world *level_read(struct bytes bytes)
+{
+    struct codec codec = codec_reader(bytes);
+    struct world *world = memory_alloc(1, sizeof *world);
+    code_world(&codec, world);
+    if (codec.failed) {
+        world_destroy(world);
+        return NULL;
+    }
+    return world;
+}

@@ -1,0 +1,117 @@
+#include "store/playback.h"
+
+#include "sim/mirror.h"
+
+static bool restore(struct playback *playback, struct error *error)
+{
+    if (playback->entry.kind == ENTRY_RECORDS ||
+        !checkpoint_read_heading(&playback->entry, &playback->heading)) {
+        return recording_damaged(playback->entry_id, error);
+    }
+    if (!recording_level(playback->recording, playback->entry.level, &playback->level, error)) {
+        return false;
+    }
+    sim_destroy(playback->mirror);
+    playback->mirror = mirror_create(playback->level.world, (struct sim_options){0});
+    playback->stopped = false;
+    return checkpoint_restore(&playback->entry, playback->mirror) ||
+           recording_damaged(playback->entry_id, error);
+}
+
+bool playback_seek(struct playback *playback, int64_t time_ms, struct error *error)
+{
+    if (!playback->reader) {
+        playback->reader = batch_reader_create();
+    }
+    playback->holds_record = false;
+    playback->journal = (struct journal){0};
+    return recording_find_checkpoint(playback->recording, time_ms, &playback->entry_id, error) &&
+           recording_read(playback->recording, playback->entry_id, &playback->entry, error) &&
+           restore(playback, error) &&
+           playback_run(playback, time_ms, (struct playback_listener){0}, error);
+}
+
+static bool follow(struct playback *playback, struct playback_listener listener)
+{
+    const struct record *record = &playback->record;
+    struct message message;
+    enum batch_result result = BATCH_END;
+    if (record->kind == RECORD_EVENT) {
+        result = record_message(record, playback->reader, &message);
+    }
+    if (listener.hear) {
+        listener.hear(listener.context, record, result == BATCH_MESSAGE ? &message : NULL);
+    }
+    if (record->kind != RECORD_TIME) {
+        playback->stopped = record->kind == RECORD_STOP;
+    }
+    struct sim_input input;
+    if (record->kind == RECORD_ENTER || record->kind == RECORD_EXIT) {
+        return record_input(record, &input) && mirror_follow_peer(playback->mirror, &input);
+    }
+    if (result != BATCH_MESSAGE) {
+        return result == BATCH_END;
+    }
+    return mirror_follow(playback->mirror,
+                         &(struct sim_event){record->time_ms, record->peer, &message});
+}
+
+// Holds the next record, unless there is none. A start is held as a record of its time.
+static bool read_on(struct playback *playback, struct error *error)
+{
+    struct entry *entry = &playback->entry;
+    while (!journal_read(&playback->journal, &playback->record)) {
+        if (playback->journal.codec.failed ||
+            (entry->kind == ENTRY_RECORDS && playback->journal.time_ms != entry->time_ms)) {
+            return recording_damaged(playback->entry_id, error);
+        }
+        if (playback->entry_id >= playback->recording->last_entry) {
+            return true;
+        }
+        playback->journal = (struct journal){0};
+        if (!recording_read(playback->recording, ++playback->entry_id, entry, error)) {
+            return false;
+        }
+        if (entry->kind == ENTRY_RECORDS) {
+            playback->journal.codec = codec_reader(bytes_of(&entry->data));
+        } else if (entry->kind == ENTRY_START) {
+            playback->record = (struct record){RECORD_TIME, .time_ms = entry->time_ms};
+            break;
+        }
+    }
+    playback->holds_record = true;
+    return true;
+}
+
+bool playback_run(struct playback *playback, int64_t until_ms, struct playback_listener listener,
+                  struct error *error)
+{
+    while (playback->holds_record || read_on(playback, error)) {
+        if (!playback->holds_record || playback->record.time_ms > until_ms) {
+            int64_t reached_ms = min_i64(until_ms, playback->recording->end_ms);
+            sim_apply(playback->mirror, &(struct sim_input){SIM_INPUT_TIME, .time_ms = reached_ms});
+            return true;
+        }
+        playback->holds_record = false;
+        if (playback->entry.kind == ENTRY_RECORDS) {
+            if (!follow(playback, listener)) {
+                return recording_damaged(playback->entry_id, error);
+            }
+        } else if (!restore(playback, error)) {
+            return false;
+        } else if (listener.restarted) {
+            listener.restarted(listener.context);
+        }
+    }
+    return false;
+}
+
+void playback_finish(struct playback *playback)
+{
+    sim_destroy(playback->mirror);
+    ARRAY_FREE(playback->entry.data);
+    if (playback->reader) {
+        batch_reader_destroy(playback->reader);
+    }
+    *playback = (struct playback){0};
+}

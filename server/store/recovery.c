@@ -1,0 +1,113 @@
+#include "store/recovery.h"
+
+#include "sim/heritage.h"
+#include "store/level.h"
+
+#include <string.h>
+
+enum {
+    // Reading all of a larger file would hold up the start, so only what the start needs is checked.
+    CHECK_LIMIT_BYTES = 128 << 20,
+    // Clients may have seen a little more time pass than was stored.
+    RESTART_PAUSE_MS = 1000,
+};
+
+static bool check_unless_large(struct recording *recording, struct error *error)
+{
+    int64_t pages = 0;
+    int64_t page_bytes = 0;
+    return database_ask(recording->database, "PRAGMA page_count", 0, &pages, error) &&
+           database_ask(recording->database, "PRAGMA page_size", 0, &page_bytes, error) &&
+           (pages * page_bytes > CHECK_LIMIT_BYTES || recording_check(recording, error));
+}
+
+// The stored level is written anew, so that fields which came after its release do not count.
+static bool is_same_level(const struct world *stored, const byte_array *served)
+{
+    byte_array bytes = {0};
+    bool same = level_write(stored, &bytes) && bytes.count == served->count &&
+                memcmp(bytes.items, served->items, bytes.count) == 0;
+    ARRAY_FREE(bytes);
+    return same;
+}
+
+bool recovery_init(struct recovery *recovery, struct database *database, const struct world *world,
+                   const struct recorder_options *options, struct error *error)
+{
+    *recovery = (struct recovery){.playback.recording = &recovery->recording};
+    if (!level_write(world, &recovery->new_level)) {
+        return error_set(error, "the level is beyond what can be stored");
+    }
+    if (database->is_new) {
+        return true;
+    }
+    if (!recording_init(&recovery->recording, database, error) ||
+        !check_unless_large(&recovery->recording, error) ||
+        !playback_seek(&recovery->playback, recovery->recording.end_ms, error)) {
+        return false;
+    }
+    if (is_same_level(recovery->playback.level.world, &recovery->new_level)) {
+        ARRAY_FREE(recovery->new_level);
+        return true;
+    }
+    return options->takes_new_level ||
+           error_set(error,
+                     "the world has changed: %s differs from the level that is stored here, which "
+                     "came from %s. Add --new-level to keep the edits and the players on the new "
+                     "level, or give another --db",
+                     options->level_name, recovery->playback.level.name);
+}
+
+void recovery_finish(struct recovery *recovery)
+{
+    playback_finish(&recovery->playback);
+    recording_finish(&recovery->recording);
+    ARRAY_FREE(recovery->new_level);
+}
+
+int64_t recovery_start_ms(const struct recovery *recovery)
+{
+    return recovery->playback.mirror ? recovery->recording.end_ms + RESTART_PAUSE_MS : 0;
+}
+
+static bool store_level(struct database *database, const char *name, struct bytes data,
+                        int64_t *level, struct error *error)
+{
+    sqlite3_stmt *insert =
+        database_prepare(database, "INSERT INTO levels (name, data) VALUES (?, ?)", error);
+    if (!insert) {
+        return false;
+    }
+    sqlite3_bind_text(insert, 1, name, -1, SQLITE_STATIC);
+    bool stored = database_bind_blob(database, insert, 2, data, error) &&
+                  (sqlite3_step(insert) == SQLITE_DONE || database_fail(database, error));
+    *level = sqlite3_last_insert_rowid(database->sqlite);
+    sqlite3_finalize(insert);
+    return stored;
+}
+
+static void warn_of_loss(void *context, const char *cause)
+{
+    const struct recorder_options *options = context;
+    struct error warning;
+    error_set(&warning, "an edit does not fit the new level, and is left out: %s", cause);
+    options->warn(warning.text);
+}
+
+bool recovery_resume(struct recovery *recovery, struct database *database, struct sim *sim,
+                     const struct recorder_options *options, int64_t *level, struct error *error)
+{
+    struct heritage_options heritage = {
+        .crashed = !recovery->playback.stopped,
+        .leave_out = options->takes_new_level ? warn_of_loss : NULL,
+        .context = (void *)options,
+    };
+    if (!heritage_pass(sim, recovery->playback.mirror, heritage, error)) {
+        return error_prefix(error, "an edit that was made under --planner %s cannot be kept",
+                            NAV_PLANNER_NAMES[recovery->playback.heading.planner]);
+    }
+    *level = recovery->playback.level.id;
+    return database_begin_first(database, error) &&
+           (recovery->new_level.count == 0 ||
+            store_level(database, options->level_name, bytes_of(&recovery->new_level), level, error));
+}

@@ -1,0 +1,252 @@
+#include "store/verify.h"
+
+#include "sim/snapshot.h"
+
+#include <string.h>
+
+struct verifier {
+    struct recording *recording;
+    struct nav_options options;
+    struct verdict *verdict;
+    struct nav *nav;
+    struct sim *sim;
+
+    struct entry entry;
+    // The plans of this entry that overran, in order, and how many of them have been made.
+    ARRAY(uint64_t) overruns;
+    size_t overruns_made;
+    // Where the entry's next event is looked for, and how many have been found.
+    struct journal expected;
+    uint64_t events_found;
+    // The request that was applied last.
+    struct record request;
+    byte_array request_packet;
+
+    struct batch_reader *input_reader;
+    struct batch_reader *event_reader;
+    struct batch simulated;
+    struct batch recorded;
+};
+
+static struct message *copy_message(struct verifier *verifier, const struct record *record)
+{
+    struct message message;
+    bool known = record && record_message(record, verifier->event_reader, &message) == BATCH_MESSAGE;
+    return known ? message_copy(&message) : NULL;
+}
+
+static void differ(struct verifier *verifier, const struct record *recorded,
+                   const struct sim_event *simulated)
+{
+    struct verdict *verdict = verifier->verdict;
+    verdict->differs = true;
+    verdict->time_ms =
+        min_i64(recorded ? recorded->time_ms : INT64_MAX, simulated ? simulated->time_ms : INT64_MAX);
+    // The one that comes later is no counterpart of the other.
+    if (recorded && recorded->time_ms == verdict->time_ms) {
+        verdict->recorded = copy_message(verifier, recorded);
+    }
+    if (simulated && simulated->time_ms == verdict->time_ms) {
+        verdict->simulated = message_copy(simulated->message);
+    }
+    verdict->request = copy_message(verifier, &verifier->request);
+    verdict->request_ms = verifier->request.time_ms;
+}
+
+static bool find_event(struct verifier *verifier, struct record *record)
+{
+    while (journal_read(&verifier->expected, record)) {
+        if (record->kind == RECORD_EVENT) {
+            verifier->events_found++;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool same_bytes(struct bytes a, struct bytes b)
+{
+    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
+}
+
+// An older release may have written the same message in fewer fields.
+static bool same_message(struct verifier *verifier, const struct record *recorded,
+                         const struct message *simulated)
+{
+    struct bytes packet = journal_packet(&verifier->simulated, simulated);
+    struct message message;
+    return same_bytes(packet, recorded->packet) ||
+           (record_message(recorded, verifier->event_reader, &message) == BATCH_MESSAGE &&
+            same_bytes(packet, journal_packet(&verifier->recorded, &message)));
+}
+
+static void compare_event(void *context, const struct sim_event *event)
+{
+    struct verifier *verifier = context;
+    struct record recorded;
+    if (verifier->verdict->differs) {
+        return;
+    }
+    if (!find_event(verifier, &recorded)) {
+        differ(verifier, NULL, event);
+    } else if (recorded.time_ms != event->time_ms || recorded.peer != event->peer ||
+               !same_message(verifier, &recorded, event->message)) {
+        differ(verifier, &recorded, event);
+    } else {
+        verifier->verdict->events++;
+    }
+}
+
+static int64_t grant_budget(void *context, uint64_t plan)
+{
+    struct verifier *verifier = context;
+    if (verifier->overruns_made < verifier->overruns.count &&
+        verifier->overruns.items[verifier->overruns_made] == plan) {
+        verifier->overruns_made++;
+        return 0;
+    }
+    return NAV_UNLIMITED;
+}
+
+static void stop(struct verifier *verifier)
+{
+    sim_destroy(verifier->sim);
+    if (verifier->nav) {
+        nav_destroy(verifier->nav);
+    }
+    verifier->sim = NULL;
+    verifier->nav = NULL;
+}
+
+static bool start(struct verifier *verifier, int64_t id, struct error *error)
+{
+    struct checkpoint_heading heading;
+    struct recorded_level level;
+    stop(verifier);
+    if (verifier->entry.kind == ENTRY_RECORDS ||
+        !checkpoint_read_heading(&verifier->entry, &heading)) {
+        return recording_damaged(id, error);
+    }
+    if (!recording_level(verifier->recording, heading.level, &level, error)) {
+        return false;
+    }
+    memcpy(verifier->verdict->release, heading.release, sizeof heading.release);
+    verifier->request = (struct record){0};
+    verifier->options.planner = heading.planner;
+    verifier->nav = nav_create(level.world, &verifier->options);
+    struct sim_options options = {.emit = compare_event, .budget = grant_budget, .context = verifier};
+    verifier->sim = sim_create(level.world, verifier->nav, options, error);
+    return verifier->sim &&
+           (checkpoint_restore(&verifier->entry, verifier->sim) || recording_damaged(id, error));
+}
+
+static void gather_overruns(struct verifier *verifier, struct journal journal)
+{
+    struct record record;
+    verifier->overruns.count = 0;
+    verifier->overruns_made = 0;
+    while (journal_read(&journal, &record)) {
+        if (record.kind == RECORD_OVERRAN) {
+            ARRAY_PUSH(verifier->overruns, record.plan);
+        }
+    }
+}
+
+// `events_before` is how many events the entry has before this input.
+static bool run_input(struct verifier *verifier, const struct record *record,
+                      struct sim_input input, uint64_t events_before)
+{
+    struct record missing;
+    struct message message;
+    sim_apply(verifier->sim, &(struct sim_input){SIM_INPUT_TIME, .time_ms = input.time_ms});
+    if (!verifier->verdict->differs && verifier->events_found < events_before &&
+        find_event(verifier, &missing)) {
+        differ(verifier, &missing, NULL);
+    }
+    if (verifier->verdict->differs || input.kind == SIM_INPUT_TIME) {
+        return true;
+    }
+    if (input.kind == SIM_INPUT_REQUEST) {
+        if (record_message(record, verifier->input_reader, &message) != BATCH_MESSAGE) {
+            return false;
+        }
+        input.message = &message;
+        byte_array_set(&verifier->request_packet, record->packet);
+        verifier->request = *record;
+        verifier->request.packet = bytes_of(&verifier->request_packet);
+    }
+    if (!sim_fits(verifier->sim, &input)) {
+        return false;
+    }
+    verifier->verdict->inputs++;
+    sim_apply(verifier->sim, &input);
+    return true;
+}
+
+static bool run_records(struct verifier *verifier)
+{
+    struct journal journal = {.codec = codec_reader(bytes_of(&verifier->entry.data))};
+    gather_overruns(verifier, journal);
+    verifier->expected = journal;
+    verifier->events_found = 0;
+    uint64_t events = 0;
+    struct record record;
+    while (!verifier->verdict->differs && journal_read(&journal, &record)) {
+        struct sim_input input;
+        events += record.kind == RECORD_EVENT;
+        if (record_input(&record, &input) && !run_input(verifier, &record, input, events)) {
+            return false;
+        }
+    }
+    return verifier->verdict->differs ||
+           (!journal.codec.failed && journal.time_ms == verifier->entry.time_ms);
+}
+
+static bool run_entry(struct verifier *verifier, int64_t id, struct error *error)
+{
+    if (!recording_read(verifier->recording, id, &verifier->entry, error)) {
+        return false;
+    }
+    if (!verifier->sim) {
+        verifier->verdict->from_ms = verifier->entry.time_ms;
+    }
+    if (!verifier->sim || verifier->entry.kind == ENTRY_START) {
+        return start(verifier, id, error);
+    }
+    if (verifier->entry.kind == ENTRY_CHECKPOINT) {
+        snapshot_settle(verifier->sim);
+        return true;
+    }
+    return run_records(verifier) || recording_damaged(id, error);
+}
+
+bool verify(struct recording *recording, int64_t from_ms, int64_t until_ms,
+            struct nav_options options, struct verdict *verdict, struct error *error)
+{
+    struct verifier verifier = {recording, options, verdict, .input_reader = batch_reader_create(),
+                                .event_reader = batch_reader_create()};
+    *verdict = (struct verdict){0};
+    int64_t id = 0;
+    bool running = recording_find_checkpoint(recording, from_ms - 1, &id, error);
+    for (; running && !verdict->differs && id <= recording->last_entry &&
+           verifier.entry.time_ms <= until_ms;
+         id++) {
+        running = run_entry(&verifier, id, error);
+    }
+    stop(&verifier);
+    ARRAY_FREE(verifier.entry.data);
+    ARRAY_FREE(verifier.overruns);
+    ARRAY_FREE(verifier.request_packet);
+    batch_reader_destroy(verifier.input_reader);
+    batch_reader_destroy(verifier.event_reader);
+    batch_finish(&verifier.simulated);
+    batch_finish(&verifier.recorded);
+    return running;
+}
+
+void verdict_finish(struct verdict *verdict)
+{
+    free(verdict->recorded);
+    free(verdict->simulated);
+    free(verdict->request);
+}

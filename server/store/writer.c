@@ -1,0 +1,233 @@
+#include "store/writer.h"
+
+#include "shared/geometry.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+
+enum {
+    WAITING_LIMIT_BYTES = 256 << 20,
+};
+
+struct parcel {
+    uint64_t number;
+    struct entry entry;
+    time_array collisions;
+};
+
+typedef ARRAY(struct parcel) parcel_list;
+
+struct writer {
+    struct database *database;
+    int64_t keep_ms;
+    sqlite3_stmt *add_entry;
+    sqlite3_stmt *add_collision;
+    pthread_t thread;
+
+    // It guards all below.
+    pthread_mutex_t mutex;
+    pthread_cond_t wake;
+    parcel_list waiting;
+    size_t waiting_bytes;
+    uint64_t last_number;
+    bool closing;
+    struct writer_status status;
+    struct error failure;
+};
+
+static bool step(struct writer *writer, sqlite3_stmt *statement, struct error *error)
+{
+    bool done = sqlite3_step(statement) == SQLITE_DONE || database_fail(writer->database, error);
+    sqlite3_reset(statement);
+    return done;
+}
+
+// What stays begins with a checkpoint, and reaches back at least as far as was asked.
+static bool trim(struct writer *writer, int64_t now_ms, struct error *error)
+{
+    static const char *const deletions[] = {
+        "DELETE FROM collisions WHERE time_ms < (SELECT time_ms FROM journal WHERE id = ?)",
+        "DELETE FROM levels WHERE id < (SELECT level FROM journal WHERE id = ?)",
+        "DELETE FROM journal WHERE id < ?",
+    };
+    int64_t first = 0;
+    int64_t nothing = 0;
+    bool done = database_ask(writer->database,
+                             "SELECT id FROM journal WHERE kind <> 0 AND time_ms <= ?"
+                             " ORDER BY time_ms DESC, id DESC LIMIT 1",
+                             now_ms - writer->keep_ms, &first, error);
+    for (size_t i = 0; done && i < COUNT_OF(deletions); i++) {
+        done = database_ask(writer->database, deletions[i], first, &nothing, error);
+    }
+    return done && database_run(writer->database, "PRAGMA incremental_vacuum", error);
+}
+
+static bool insert(struct writer *writer, const struct parcel *parcel, struct error *error)
+{
+    const struct entry *entry = &parcel->entry;
+    if (entry->data.count == 0) {
+        return error_set(error, "there is more to store than the disk can take");
+    }
+    sqlite3_bind_int64(writer->add_entry, 1, entry->kind);
+    sqlite3_bind_int64(writer->add_entry, 2, entry->time_ms);
+    sqlite3_bind_int64(writer->add_entry, 3, entry->level);
+    bool done =
+        database_bind_blob(writer->database, writer->add_entry, 4, bytes_of(&entry->data), error) &&
+        step(writer, writer->add_entry, error);
+    for (size_t i = 0; done && i < parcel->collisions.count; i++) {
+        sqlite3_bind_int64(writer->add_collision, 1, parcel->collisions.items[i]);
+        done = step(writer, writer->add_collision, error);
+    }
+    return done && (entry->kind == ENTRY_RECORDS || writer->keep_ms <= 0 ||
+                    trim(writer, entry->time_ms, error));
+}
+
+static bool commit(struct writer *writer, const struct parcel *parcels, size_t count,
+                   struct error *error)
+{
+    bool done = database_run(writer->database, "BEGIN IMMEDIATE", error);
+    for (size_t i = 0; done && i < count; i++) {
+        done = insert(writer, &parcels[i], error);
+    }
+    done = done && database_run(writer->database, "COMMIT", error);
+    if (!done) {
+        sqlite3_exec(writer->database->sqlite, "ROLLBACK", NULL, NULL, NULL);
+    }
+    return done;
+}
+
+static void write_parcels(struct writer *writer, const parcel_list *parcels,
+                          struct writer_status *status, struct error *failure)
+{
+    size_t first = 0;
+    while (status->lost > status->stored && first < parcels->count &&
+           parcels->items[first].entry.kind != ENTRY_START) {
+        status->lost = parcels->items[first++].number;
+    }
+    if (first == parcels->count) {
+        return;
+    }
+    bool done = commit(writer, parcels->items + first, parcels->count - first, failure);
+    if (!done) {
+        // The log repeats pages, so folding it into the file can free enough room.
+        sqlite3_exec(writer->database->sqlite, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, NULL, NULL);
+        done = commit(writer, parcels->items + first, parcels->count - first, failure);
+    }
+    *(done ? &status->stored : &status->lost) = ARRAY_LAST(*parcels).number;
+}
+
+static void *run(void *context)
+{
+    struct writer *writer = context;
+    struct writer_status status = {0};
+    struct error failure = {0};
+    pthread_mutex_lock(&writer->mutex);
+    while (writer->waiting.count > 0 || !writer->closing) {
+        if (writer->waiting.count == 0) {
+            pthread_cond_wait(&writer->wake, &writer->mutex);
+            continue;
+        }
+        parcel_list parcels = writer->waiting;
+        writer->waiting = (parcel_list){0};
+        writer->waiting_bytes = 0;
+        pthread_mutex_unlock(&writer->mutex);
+        write_parcels(writer, &parcels, &status, &failure);
+        for (size_t i = 0; i < parcels.count; i++) {
+            ARRAY_FREE(parcels.items[i].entry.data);
+            ARRAY_FREE(parcels.items[i].collisions);
+        }
+        ARRAY_FREE(parcels);
+        pthread_mutex_lock(&writer->mutex);
+        writer->status = status;
+        writer->failure = failure;
+    }
+    pthread_mutex_unlock(&writer->mutex);
+    return NULL;
+}
+
+// Signals are the event loop's business.
+static bool start_thread(struct writer *writer, struct error *error)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int failure = pthread_create(&writer->thread, NULL, run, writer);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure == 0 || error_set(error, "cannot start a thread: %s", strerror(failure));
+}
+
+static void release(struct writer *writer)
+{
+    sqlite3_finalize(writer->add_entry);
+    sqlite3_finalize(writer->add_collision);
+    pthread_mutex_destroy(&writer->mutex);
+    pthread_cond_destroy(&writer->wake);
+    free(writer);
+}
+
+struct writer *writer_create(struct database *database, const struct entry *first, int64_t keep_ms,
+                             struct error *error)
+{
+    struct writer *writer = memory_alloc(1, sizeof *writer);
+    writer->database = database;
+    writer->keep_ms = keep_ms;
+    pthread_mutex_init(&writer->mutex, NULL);
+    pthread_cond_init(&writer->wake, NULL);
+    writer->add_entry = database_prepare(
+        database, "INSERT INTO journal (kind, time_ms, level, data) VALUES (?, ?, nullif(?, 0), ?)",
+        error);
+    writer->add_collision =
+        database_prepare(database, "INSERT OR IGNORE INTO collisions (time_ms) VALUES (?)", error);
+    if (!writer->add_entry || !writer->add_collision ||
+        !insert(writer, &(struct parcel){.entry = *first}, error) ||
+        !database_run(database, "COMMIT", error) || !start_thread(writer, error)) {
+        release(writer);
+        return NULL;
+    }
+    return writer;
+}
+
+bool writer_destroy(struct writer *writer, struct error *error)
+{
+    pthread_mutex_lock(&writer->mutex);
+    writer->closing = true;
+    pthread_cond_signal(&writer->wake);
+    pthread_mutex_unlock(&writer->mutex);
+    pthread_join(writer->thread, NULL);
+    bool stored = writer->status.stored >= writer->status.lost;
+    *error = writer->failure;
+    release(writer);
+    return stored;
+}
+
+uint64_t writer_add(struct writer *writer, struct entry entry, time_array collisions)
+{
+    pthread_mutex_lock(&writer->mutex);
+    if (writer->waiting_bytes > WAITING_LIMIT_BYTES) {
+        ARRAY_FREE(entry.data);
+    }
+    uint64_t number = ++writer->last_number;
+    writer->waiting_bytes += entry.data.count;
+    ARRAY_PUSH(writer->waiting, (struct parcel){number, entry, collisions});
+    pthread_mutex_unlock(&writer->mutex);
+    pthread_cond_signal(&writer->wake);
+    return number;
+}
+
+struct writer_status writer_status(struct writer *writer)
+{
+    pthread_mutex_lock(&writer->mutex);
+    struct writer_status status = writer->status;
+    pthread_mutex_unlock(&writer->mutex);
+    return status;
+}
+
+struct error writer_failure(struct writer *writer)
+{
+    pthread_mutex_lock(&writer->mutex);
+    struct error failure = writer->failure;
+    pthread_mutex_unlock(&writer->mutex);
+    return failure;
+}
