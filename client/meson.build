@@ -41,6 +41,8 @@ wend_client_exe = executable(
   'cli/edit.c',
   'cli/main.c',
   'cli/print.c',
+  'cli/record.c',
+  'cli/replay.c',
   'cli/session.c',
   'cli/walk.c',
   'cli/watch.c',

@@ -6,6 +6,7 @@ static const struct cli_command commands[] = {
     {"watch", "Print what happens in the world", command_watch},
     {"edit", "Put, move and remove objects, from JSON Lines", command_edit},
     {"bots", "Run many players that wander, and sum up how they fared", command_bots},
+    {"replay", "Pause, speed up or seek a recording that a server plays", command_replay},
 };
 
 int main(int argc, char **argv)

@@ -73,17 +73,22 @@ static void say_path(const struct wend_path *path)
     fflush(stdout);
 }
 
+json_t *json_path(const struct wend_path *path)
+{
+    return json_pack("{ss sI sI ss sI so ss so}", "event", "path", "character",
+                     (json_int_t)path->character, "seq", (json_int_t)path->seq, "reason",
+                     wend_reason_name(path->reason), "start_ms", (json_int_t)path->start_ms,
+                     "speed", output_number(path->speed), "status", wend_status_name(path->status),
+                     "points", json_points(path->points, path->point_count));
+}
+
 void print_path(const struct wend_path *path, bool json)
 {
-    if (!json) {
+    if (json) {
+        output_line(json_path(path));
+    } else {
         say_path(path);
-        return;
     }
-    output_line(json_pack(
-        "{ss sI sI ss sI so ss so}", "event", "path", "character", (json_int_t)path->character,
-        "seq", (json_int_t)path->seq, "reason", wend_reason_name(path->reason), "start_ms",
-        (json_int_t)path->start_ms, "speed", output_number(path->speed), "status",
-        wend_status_name(path->status), "points", json_points(path->points, path->point_count)));
 }
 
 // Spells the shape as a world file does.
@@ -147,6 +152,9 @@ static json_t *json_event(const struct wend_event *event, const char *name)
     case WEND_EVENT_CLOCK:
         return json_pack("{ss sI so}", "event", "clock", "time_ms", (json_int_t)event->time_ms,
                          "rate", output_number(event->rate));
+    case WEND_EVENT_TIMELINE:
+        return json_pack("{ss sI sI}", "event", "timeline", "start_ms", (json_int_t)event->time_ms,
+                         "end_ms", (json_int_t)event->end_ms);
     case WEND_EVENT_RESET:
         return json_pack("{ss}", "event", "reset");
     default:
@@ -190,6 +198,10 @@ static void say_event(const struct wend_event *event, const char *name)
         break;
     case WEND_EVENT_CLOCK:
         say("the clock is at %.3f s, at rate %g", milli_to_number(event->time_ms), event->rate);
+        break;
+    case WEND_EVENT_TIMELINE:
+        say("this is a recording, from %.3f s to %.3f s", milli_to_number(event->time_ms),
+            milli_to_number(event->end_ms));
         break;
     case WEND_EVENT_RESET:
         say("the view was reset");

@@ -1,6 +1,7 @@
 // `wend-client watch`: prints the world's events, all of them or those near a point.
 #include "client/cli/commands.h"
 #include "client/cli/print.h"
+#include "client/cli/record.h"
 #include "client/cli/session.h"
 #include "client/monotonic.h"
 #include "shared/cli/output.h"
@@ -16,6 +17,7 @@ struct watch {
     struct point3 at;
     int32_t range_mm;
     int32_t duration_ms;
+    struct record record;
 
     // When it was let in, or 0.
     int64_t joined_us;
@@ -23,6 +25,10 @@ struct watch {
     // the name of each object that was printed.
     json_t *characters;
     json_t *objects;
+    // The latest start of a path that was printed.
+    int64_t printed_ms;
+    // The server plays a recording, and has set its clock to a time before that.
+    bool rewound;
 };
 
 struct id_text {
@@ -45,6 +51,7 @@ static bool admit_path(struct watch *watch, const struct wend_path *path)
         return false;
     }
     json_object_set_new(watch->characters, key.text, json_integer(path->seq));
+    watch->printed_ms = max_i64(watch->printed_ms, path->start_ms);
     return true;
 }
 
@@ -63,6 +70,14 @@ static bool admit(struct watch *watch, const struct wend_event *event)
 {
     if (event->type == WEND_EVENT_CELLS) {
         return admit_cells(watch, event);
+    }
+    if (event->type == WEND_EVENT_CLOCK) {
+        watch->rewound = event->time_ms < watch->printed_ms;
+    }
+    if (event->type == WEND_EVENT_RESET && watch->rewound) {
+        json_object_clear(watch->characters);
+        watch->printed_ms = 0;
+        watch->rewound = false;
     }
     if (event->type == WEND_EVENT_OBJECT) {
         json_object_set_new(watch->objects, id_text(event->object_id).text,
@@ -103,7 +118,7 @@ static void ask_for_view(const struct watch *watch)
 
 static bool is_over(const struct watch *watch)
 {
-    return interrupted() || ferror(stdout) ||
+    return interrupted() || ferror(stdout) || watch->record.failure != 0 ||
            (watch->duration_ms > 0 && watch->joined_us > 0 &&
             (monotonic_us() - watch->joined_us) / 1000 >= watch->duration_ms);
 }
@@ -122,6 +137,7 @@ static int run(struct watch *watch)
             return session_fail(&watch->session, event->text);
         }
         if (event) {
+            record_event(&watch->record, watch->session.client, event);
             take_event(watch, event);
         }
     }
@@ -140,6 +156,8 @@ int command_watch(int argc, char **argv)
          .milli = &watch.range_mm, .min = 1, .max = COORDINATE_LIMIT_MM, .given = &has_range},
         {"--seconds", "S", "end after this long (default: on Ctrl-C)", .milli = &watch.duration_ms,
          .min = 1},
+        {"--record", "FILE", "keep the paths that came, for `wend replay --compare`",
+         .text = &watch.record.path},
         SESSION_OPTIONS(watch.session),
     };
     const struct cli_usage usage = {
@@ -154,12 +172,20 @@ int command_watch(int argc, char **argv)
     if (has_range && !watch.has_at) {
         return cli_misuse(usage.name, "--range needs --at");
     }
+    struct error error;
+    watch.record.sees_everything = !watch.has_at;
+    if (!record_open(&watch.record, &error)) {
+        return output_failure(usage.name, &error);
+    }
     catch_interrupts();
     watch.characters = json_object();
     watch.objects = json_object();
     session_open(&watch.session, WEND_ROLE_SPECTATOR);
     ask_for_view(&watch);
     status = run(&watch);
+    if (!record_close(&watch.record, watch.session.client, status == CLI_EXIT_OK, &error)) {
+        status = output_failure(usage.name, &error);
+    }
     wend_client_destroy(watch.session.client);
     json_decref(watch.characters);
     json_decref(watch.objects);

@@ -80,6 +80,7 @@ static struct server_options choose_options(const struct listener *listener, con
         .http_port = (uint16_t)listener->http_port,
         .gate = listener->gate,
         .policy = listener->policy,
+        .driver = listener->driver,
         .tick_ms = MS_PER_S / listener->tick_rate_hz,
         .view_range_mm = listener->view_range_mm,
         .name = slash ? slash + 1 : path,

@@ -21,6 +21,7 @@ struct listener {
     bool open;
     struct gate gate;
     struct policy policy;
+    struct sim_driver driver;
     // An `enum nav_planner`.
     int planner;
     int32_t tick_rate_hz;

@@ -4,6 +4,7 @@
 static const struct cli_command commands[] = {
     {"demo", "Serve a campus with bots, and show their replans", command_demo},
     {"serve", "Serve a world to clients", command_serve},
+    {"replay", "List, check or play what a server has recorded", command_replay},
     {"path", "Plan one path, or a batch, without a server", command_path},
     {"check", "Validate a world, report on it and draw it", command_check},
     {"key", "Make a server's key", command_key},

@@ -17,11 +17,19 @@ wend_sources = files(
   'picture_ground.c',
   'queries.c',
   'replace_file.c',
+  'replay.c',
+  'replay_compare.c',
+  'replay_list.c',
+  'replay_peer.c',
+  'replay_picture.c',
+  'replay_print.c',
+  'replay_verify.c',
   'scene.c',
+  'storage.c',
   'serve.c',
   'stagehand.c',
   'steering.c',
   'svg.c',
   'token.c',
 )
-wend_dependencies = [cli_dep, load_dep, nav_dep, net_dep, worlds_dep, bots_dep]
+wend_dependencies = [cli_dep, load_dep, nav_dep, net_dep, store_dep, worlds_dep, bots_dep]

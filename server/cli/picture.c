@@ -52,6 +52,7 @@ static struct bounds choose_view(const struct picture *picture)
         close = bounds_include(close, plan_of(picture->paths[i].to));
         close = include_points(close, &picture->paths[i].points);
     }
+    close = include_points(close, &picture->old_path);
     if (picture->explanation) {
         close = include_points(close, &picture->explanation->route);
         close = include_points(close, &picture->explanation->walk);
@@ -286,7 +287,13 @@ bool picture_write(const struct picture *picture, const char *path, struct error
         picture_draw_zones(&svg, scene, picture->explanation);
         draw_explanation(&svg, picture->explanation);
     }
+    draw_line(&svg, INK_OLD_PATH, &picture->old_path);
     draw_paths(&svg, picture);
+    if (picture->contact) {
+        svg_begin(&svg, INK_CONTACT);
+        svg_dot(&svg, plan_of(*picture->contact));
+        svg_end(&svg);
+    }
     if (picture->explanation) {
         picture_draw_wave(&svg, picture->explanation);
     }

@@ -23,6 +23,9 @@ struct picture {
     size_t path_count;
     // May be NULL.
     const struct nav_explanation *explanation;
+    // For a collision, the path that was given up and where it would have met something.
+    point3_array old_path;
+    const struct point3 *contact;
 };
 
 bool picture_write(const struct picture *picture, const char *path, struct error *error);

@@ -91,6 +91,11 @@ struct scene *scene_open(const char *command, const char *path, enum nav_planner
         world_destroy(world);
         return NULL;
     }
+    return scene_create(world, choice, four_moves);
+}
+
+struct scene *scene_create(struct world *world, struct nav_choice choice, bool four_moves)
+{
     struct scene *scene = memory_alloc(1, sizeof *scene);
     scene->world = world;
     scene->choice = choice;

@@ -44,6 +44,8 @@ struct scene {
 // Loads a world and logs its warnings under the command's name. Returns NULL on an error.
 struct scene *scene_open(const char *command, const char *path, enum nav_planner planner,
                          bool four_moves, struct error *error);
+// The scene destroys the world.
+struct scene *scene_create(struct world *world, struct nav_choice choice, bool four_moves);
 void scene_destroy(struct scene *scene);
 
 // Call this before each use of `nav` with a radius: it may drop the other radii.

@@ -2,6 +2,7 @@
 #include "cli/access.h"
 #include "cli/commands.h"
 #include "cli/listen.h"
+#include "cli/storage.h"
 #include "shared/cli/output.h"
 
 static const char COMMAND[] = "wend serve";
@@ -10,11 +11,14 @@ int command_serve(int argc, char **argv)
 {
     const char *world_path = NULL;
     struct listener listener;
-    struct cli_option options[2 + LISTEN_OPTION_COUNT + ACCESS_OPTION_COUNT] = {
+    struct cli_option options[2 + STORAGE_OPTION_COUNT + LISTEN_OPTION_COUNT +
+                              ACCESS_OPTION_COUNT] = {
         {"WORLD", .help = "a world file, or a level file", .text = &world_path, .required = true},
         BAKE_PLANNER_OPTION(&listener.planner),
     };
-    listener_init(&listener, options + 2);
+    struct storage storage;
+    storage_init(&storage, options + 2);
+    listener_init(&listener, options + 2 + STORAGE_OPTION_COUNT);
     struct access access;
     access_init(&access, options + COUNT_OF(options) - ACCESS_OPTION_COUNT);
     struct cli_usage usage = {COMMAND, "Serves a world to clients, until SIGINT or SIGTERM.",
@@ -24,6 +28,9 @@ int command_serve(int argc, char **argv)
         return status;
     }
     struct error error;
+    if (!storage_check(&storage, &error)) {
+        return cli_misuse(COMMAND, error.text);
+    }
     if (!access_load(&access, &error)) {
         return output_failure(COMMAND, &error);
     }
@@ -32,12 +39,16 @@ int command_serve(int argc, char **argv)
     if (!world) {
         return output_failure(COMMAND, &error);
     }
-    if (listener_start(&listener, world, world_path, &error)) {
+    if (storage_open(&storage, &listener, world, world_path, &error) &&
+        listener_start(&listener, world, world_path, &error)) {
         server_run(listener.server, NULL, NULL);
     } else {
         status = output_failure(COMMAND, &error);
     }
     listener_finish(&listener);
+    if (!recorder_destroy(storage.recorder, &error)) {
+        status = output_failure(COMMAND, &error);
+    }
     world_destroy(world);
     return status;
 }

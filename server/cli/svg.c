@@ -66,11 +66,13 @@ static const struct ink_style inks[INK_COUNT] = {
     [INK_IMPASSABLE] = {"impassable", "impassable edge", MARK_LINE, NULL, "#d92d20", 3,
                         .dashes = "4 6"},
     [INK_WALK] = {"walk", "outline walk", MARK_LINE, NULL, "#7fd6c2", .width = 7},
+    [INK_OLD_PATH] = {"before", "path before", MARK_LINE, NULL, "#39424e", 1.8, .dashes = "7 5"},
     [INK_PATH] = {"path", "path", MARK_LINE, NULL, "#1560d4", .width = 2.6},
     [INK_THIN_PATH] = {"path", "path", MARK_LINE, NULL, "#1560d4", .width = 0.8},
     [INK_WAYPOINT] = {"waypoint", NULL, MARK_DOT, "#1560d4", .dot_radius = 3},
     [INK_START] = {"start", "start", MARK_DOT, "#1560d4", "#ffffff", 1.5, .dot_radius = 6},
     [INK_GOAL] = {"goal", "goal", MARK_DOT, "#ffffff", "#1560d4", 3, .dot_radius = 5},
+    [INK_CONTACT] = {"contact", "contact", MARK_DOT, "#d92d20", "#ffffff", 1.5, .dot_radius = 6},
 };
 
 struct pixel {

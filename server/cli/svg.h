@@ -36,11 +36,13 @@ enum ink {
     INK_MERGED,
     INK_IMPASSABLE,
     INK_WALK,
+    INK_OLD_PATH,
     INK_PATH,
     INK_THIN_PATH,
     INK_WAYPOINT,
     INK_START,
     INK_GOAL,
+    INK_CONTACT,
     INK_COUNT,
 };
 

@@ -65,8 +65,27 @@ static void route_event(void *context, const struct sim_event *event)
         hub_reply(hub, event->peer, *event->message);
         return;
     }
+    if (event->message->type == MESSAGE_RESET) {
+        interest_restart(hub->interest);
+        return;
+    }
     metrics_count(&hub->metrics, event->message);
     interest_route(hub->interest, event->message);
+}
+
+void hub_apply(struct hub *hub, const struct sim_input *input)
+{
+    if (hub->options.driver.apply) {
+        hub->options.driver.apply(hub->options.driver.context, input);
+    } else {
+        sim_apply(hub->sim, input);
+    }
+}
+
+int64_t hub_world_time_ms(const struct hub *hub, int64_t now_ms)
+{
+    const struct sim_driver *driver = &hub->options.driver;
+    return driver->time_ms ? driver->time_ms(driver->context, now_ms) : now_ms;
 }
 
 static void deliver(void *context, uint32_t peer, const struct batch *news)
@@ -109,7 +128,9 @@ struct hub *hub_create(const struct world *world, struct nav *nav, struct hub_op
     hub->options.tick_ms = options.tick_ms > 0 ? options.tick_ms : HUB_TICK_MS;
     hub->world = world;
     hub->reader = batch_reader_create();
-    hub->sim = sim_create(world, nav, sim_options, error);
+    hub->sim = options.driver.create
+                   ? options.driver.create(options.driver.context, world, nav, sim_options, error)
+                   : sim_create(world, nav, sim_options, error);
     if (!hub->sim) {
         hub_destroy(hub);
         return NULL;
@@ -169,7 +190,7 @@ static void change_view(struct hub *hub, uint32_t peer, const struct message *me
                         int64_t now_ms)
 {
     struct error error;
-    sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
+    hub_apply(hub, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
     hurry(hub, peer);
     if (!interest_aim(hub->interest, peer, &message->view, &error)) {
         hub_reply(hub, peer,
@@ -188,17 +209,17 @@ void hub_request(struct hub *hub, uint32_t peer, const struct message *request, 
     }
     hurry(hub, peer);
     interest_show_once(hub->interest, peer);
-    sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_REQUEST, now_ms, peer, .message = request});
+    hub_apply(hub, &(struct sim_input){SIM_INPUT_REQUEST, now_ms, peer, .message = request});
 }
 
 void hub_work(struct hub *hub, int64_t budget_steps, int64_t now_ms)
 {
-    sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
+    hub_apply(hub, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
     pace_catch_up(hub, now_ms);
     for (int turn = 0; turn < WORK_TURNS; turn++) {
         uint64_t plan = sim_work(hub->sim, budget_steps / WORK_TURNS + 1);
         if (plan != 0) {
-            sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_SEARCHED, now_ms, .plan = plan});
+            hub_apply(hub, &(struct sim_input){SIM_INPUT_SEARCHED, now_ms, .plan = plan});
         }
     }
 }
@@ -215,7 +236,7 @@ void hub_answer(struct hub *hub)
 
 void hub_tick(struct hub *hub, int64_t now_ms)
 {
-    sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
+    hub_apply(hub, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
     interest_track(hub->interest);
     if (now_ms / HUB_TICK_MS != hub->ticked_ms / HUB_TICK_MS) {
         callers_tend(hub, now_ms);

@@ -7,6 +7,7 @@
 #include "net/access/policy.h"
 #include "net/metrics.h"
 #include "proto/batch.h"
+#include "sim/driver.h"
 #include "sim/interest.h"
 
 enum {
@@ -51,6 +52,8 @@ struct hub_options {
     int64_t (*unix_s)(void);
     // The processor time of this thread. If NULL, requests never wait for their share of it.
     int64_t (*cpu_us)(void);
+    // All zeros for none.
+    struct sim_driver driver;
 };
 
 struct hub;

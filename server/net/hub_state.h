@@ -81,6 +81,11 @@ struct hub {
 
 // hub.c
 
+// Every input goes through this, with its time by the hub's clock.
+void hub_apply(struct hub *hub, const struct sim_input *input);
+// The time that peers are told.
+int64_t hub_world_time_ms(const struct hub *hub, int64_t now_ms);
+
 // Adds a message to the peer's batch, which then goes out at the next hub_answer.
 void hub_reply(struct hub *hub, uint32_t peer, struct message message);
 void hub_send_batch(struct hub *hub, struct session *session);

@@ -47,7 +47,7 @@ static int64_t carry_out(struct hub *hub, uint32_t peer, const struct message *r
 {
     int64_t (*cpu_us)(void) = hub->options.cpu_us;
     // What falls due by now is nobody's request.
-    sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
+    hub_apply(hub, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
     int64_t began_us = cpu_us ? cpu_us() : 0;
     hub_request(hub, peer, request, now_ms);
     int64_t took_us = cpu_us ? cpu_us() - began_us : 0;
@@ -94,7 +94,8 @@ bool pace_message(struct hub *hub, uint32_t peer, const struct message *message,
     if (fault) {
         refuse(hub, peer, message->request, REFUSAL_INVALID, fault);
     } else if (message->type == MESSAGE_PING) {
-        hub_reply(hub, peer, (struct message){MESSAGE_PONG, .ping = {message->ping.stamp, now_ms}});
+        struct message_ping pong = {message->ping.stamp, hub_world_time_ms(hub, now_ms)};
+        hub_reply(hub, peer, (struct message){MESSAGE_PONG, .ping = pong});
     } else {
         take_request(hub, peer, message, now_ms);
     }

@@ -191,6 +191,7 @@ struct server *server_create(const struct world *world, struct nav *nav,
         .policy = options.policy,
         .unix_s = unix_s,
         .cpu_us = cpu_us,
+        .driver = options.driver,
     };
     server->hub = hub_create(world, nav, hub_options, error);
     if (server->hub) {

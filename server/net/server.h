@@ -15,6 +15,7 @@ struct server_options {
     // As in hub_options.
     int32_t tick_ms;
     int32_t view_range_mm;
+    struct sim_driver driver;
     // What the viewer calls the world. May be NULL.
     const char *name;
 };

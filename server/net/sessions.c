@@ -81,7 +81,7 @@ static uint32_t begin_session(struct hub *hub, const struct pass *pass, int64_t 
     session->state = SESSION_HELD;
     session->pass = *pass;
     session->pace = (struct pace){0};
-    sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_ENTER, now_ms, peer, .rights = pass->rights});
+    hub_apply(hub, &(struct sim_input){SIM_INPUT_ENTER, now_ms, peer, .rights = pass->rights});
     begin_watching(hub, peer, pass);
     return peer;
 }
@@ -89,7 +89,7 @@ static uint32_t begin_session(struct hub *hub, const struct pass *pass, int64_t 
 static void end_session(struct hub *hub, uint32_t peer, int64_t now_ms)
 {
     interest_exit(hub->interest, peer);
-    sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_EXIT, now_ms, .peer = peer});
+    hub_apply(hub, &(struct sim_input){SIM_INPUT_EXIT, now_ms, .peer = peer});
     hub->sessions.items[peer].state = SESSION_FREE;
     ARRAY_PUSH(hub->free_peers, peer);
 }
@@ -141,7 +141,7 @@ static bool is_private(const struct caller *caller)
 static void seat(struct hub *hub, uint32_t number, uint32_t peer, bool resumes, int64_t now_ms)
 {
     // The world comes up to date first, so that the view misses nothing and repeats nothing.
-    sim_apply(hub->sim, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
+    hub_apply(hub, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
     struct caller *caller = &hub->callers.items[number];
     struct session *session = &hub->sessions.items[peer];
     caller->has_session = true;
@@ -155,9 +155,13 @@ static void seat(struct hub *hub, uint32_t number, uint32_t peer, bool resumes, 
         sodium_bin2hex(session->ticket, sizeof session->ticket, drawn, sizeof drawn);
         session->address = caller->line.address;
     }
-    struct message_welcome welcome = {PROTO_VERSION, session->pass.role, now_ms,
-                                      hub->world->height_mm, .ticket = session->ticket};
+    struct message_welcome welcome = {PROTO_VERSION, session->pass.role,
+                                      hub_world_time_ms(hub, now_ms), hub->world->height_mm,
+                                      .ticket = session->ticket};
     hub_reply(hub, peer, (struct message){MESSAGE_WELCOME, .welcome = welcome});
+    if (hub->options.driver.greet) {
+        hub->options.driver.greet(hub->options.driver.context, peer);
+    }
     size_t count = 0;
     const uint32_t *owned = sim_owned(hub->sim, peer, &count);
     for (size_t i = 0; resumes && i < count; i++) {

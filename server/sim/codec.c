@@ -126,7 +126,8 @@ void codec_i32(struct codec *codec, int32_t *value, int32_t min, int32_t max)
 void codec_u32(struct codec *codec, uint32_t *value)
 {
     // UINT32_MAX often means none, and goes as -1.
-    *value = (uint32_t)codec_number(codec, *value == UINT32_MAX ? -1 : (int64_t)*value, -1, UINT32_MAX);
+    *value =
+        (uint32_t)codec_number(codec, *value == UINT32_MAX ? -1 : (int64_t)*value, -1, UINT32_MAX);
 }
 
 void codec_index(struct codec *codec, uint32_t *value, size_t count)

@@ -28,7 +28,8 @@ static inline struct codec codec_writer(byte_array *out)
 
 static inline struct codec codec_reader(struct bytes bytes)
 {
-    return (struct codec){.at = bytes.data, .end = bytes.size ? bytes.data + bytes.size : bytes.data};
+    return (struct codec){.at = bytes.data,
+                          .end = bytes.size ? bytes.data + bytes.size : bytes.data};
 }
 
 static inline bool codec_reads(const struct codec *codec)
@@ -76,11 +77,11 @@ void codec_shape(struct codec *codec, struct shape **shape);
 void codec_motion(struct codec *codec, struct motion *motion, bool loops);
 
 // Codes an array's count. A reader then has that many zeroed items to fill in.
-#define CODEC_ARRAY(codec, array)                                                \
-    do {                                                                         \
-        (array).count = codec_count(codec, (array).count);                       \
-        if (codec_reads(codec) && (array).count > 0) {                           \
-            (array).items = memory_alloc((array).count, sizeof *(array).items);  \
-            (array).capacity = (array).count;                                    \
-        }                                                                        \
+#define CODEC_ARRAY(codec, array)                                               \
+    do {                                                                        \
+        (array).count = codec_count(codec, (array).count);                      \
+        if (codec_reads(codec) && (array).count > 0) {                          \
+            (array).items = memory_alloc((array).count, sizeof *(array).items); \
+            (array).capacity = (array).count;                                   \
+        }                                                                       \
     } while (0)

@@ -129,7 +129,8 @@ void request_join(struct sim *sim, const struct sim_input *input)
                START_RANGE_MM / 1000, join->has_start ? "the start" : "a spawn");
         return;
     }
-    struct character *character = absentee ? absentees_recall(sim, peer->rights.identity) : roster_add(&sim->roster, ++sim->last_character);
+    struct character *character = absentee ? absentees_recall(sim, peer->rights.identity)
+                                           : roster_add(&sim->roster, ++sim->last_character);
     int64_t usual_mm_s = min_i64(MOTION_DEFAULT_SPEED_MM_S, peer->rights.top_speed_mm_s);
     character->owner = input->peer;
     character->radius_mm = radius_mm;

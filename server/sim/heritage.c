@@ -76,7 +76,8 @@ static void pass_removals(struct sim *sim, const struct sim *last)
 
 static uint32_t skip_ahead(uint32_t number, bool crashed)
 {
-    return crashed && number > 0 ? (uint32_t)min_i64((int64_t)number + CRASH_MARGIN, UINT32_MAX) : number;
+    return crashed && number > 0 ? (uint32_t)min_i64((int64_t)number + CRASH_MARGIN, UINT32_MAX)
+                                 : number;
 }
 
 static void pass_characters(struct sim *sim, struct sim *last, bool crashed)
@@ -149,13 +150,15 @@ static void undo_paint(const struct sim *sim, struct bounds area, message_list *
         return;
     }
     const struct world_grid *grid = &sim->world->ground.items[0].grid;
-    for (int32_t z = area.min.z; z < area.max.z && undo->count < UNDO_RUN_LIMIT; z += grid->cell_mm) {
+    for (int32_t z = area.min.z; z < area.max.z && undo->count < UNDO_RUN_LIMIT;
+         z += grid->cell_mm) {
         struct message *run = NULL;
         for (int32_t x = area.min.x; x < area.max.x; x += grid->cell_mm) {
             int32_t cost = nav_cell_cost(sim->nav, (x - grid->origin.x) / grid->cell_mm,
                                          (z - grid->origin.z) / grid->cell_mm);
             if (!run || run->cells.cost != cost) {
-                run = message_copy(&(struct message){MESSAGE_PAINT, .cells = {{.min = {x, z}}, cost}});
+                run = message_copy(
+                    &(struct message){MESSAGE_PAINT, .cells = {{.min = {x, z}}, cost}});
                 ARRAY_PUSH(*undo, run);
             }
             run->cells.area.max = (struct point2){x + grid->cell_mm, z + grid->cell_mm};

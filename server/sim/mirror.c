@@ -103,7 +103,8 @@ static bool follow_object(struct sim *mirror, const struct message_object *shown
 {
     struct objects *objects = &mirror->objects;
     struct error error;
-    if (objects_named(objects, shown->name) == 0 && !objects_add_as(objects, shown->name, shown->id)) {
+    if (objects_named(objects, shown->name) == 0 &&
+        !objects_add_as(objects, shown->name, shown->id)) {
         return false;
     }
     return objects_named(objects, shown->name) == shown->id &&

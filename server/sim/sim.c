@@ -289,6 +289,23 @@ const uint32_t *sim_owned(const struct sim *sim, uint32_t peer, size_t *count)
     return sim->peers.items[peer].characters.items;
 }
 
+uint32_t sim_path_at(const struct sim *sim, uint32_t id, int64_t time_ms, struct motion *motion)
+{
+    const struct character *character = roster_find(&sim->roster, id);
+    if (!character || character->walks.count == 0) {
+        return 0;
+    }
+    const struct walk *walk = itinerary_at(&character->walks, time_ms);
+    motion_set_path(motion, motion_plan_of(&walk->motion));
+    return walk->seq;
+}
+
+const char *sim_object_name(const struct sim *sim, uint32_t id)
+{
+    const struct object *object = objects_get(&sim->objects, id);
+    return object ? object->name : NULL;
+}
+
 bool sim_sight(const struct sim *sim, uint32_t id, struct sim_sighting *sighting)
 {
     const struct character *character = roster_find(&sim->roster, id);

@@ -153,6 +153,13 @@ struct sim_census sim_census(const struct sim *sim);
 // The ids of a present peer's characters, valid until the next input.
 const uint32_t *sim_owned(const struct sim *sim, uint32_t peer, size_t *count);
 
+// Copies the path that a character is on at a time from the last input on, and gives its `seq`.
+// Returns 0 if there is none.
+uint32_t sim_path_at(const struct sim *sim, uint32_t id, int64_t time_ms, struct motion *motion);
+
+// Returns NULL if there is no object of that id.
+const char *sim_object_name(const struct sim *sim, uint32_t id);
+
 struct sim_sighting {
     struct point3 at;
     int32_t radius_mm;

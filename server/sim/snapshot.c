@@ -73,8 +73,9 @@ static void read_object(struct codec *codec, struct objects *objects)
     uint32_t id = 0;
     struct object read = {0};
     code_object(codec, &id, &read);
-    if (!codec->failed && codec_require(codec, read.name && objects_named(objects, read.name) == 0 &&
-                                                   objects_add_as(objects, read.name, id))) {
+    if (!codec->failed &&
+        codec_require(codec, read.name && objects_named(objects, read.name) == 0 &&
+                                 objects_add_as(objects, read.name, id))) {
         objects_pose(objects, id, read.obstacle, motion_plan_of(&read.patrol));
         byte_array_set(&objects_get(objects, id)->data, bytes_of(&read.data));
     }
@@ -106,7 +107,8 @@ static void code_edges(struct codec *codec, struct sim *sim)
     for (uint32_t id = 1; id <= sim->world->objects.count; id++) {
         const struct object *object = objects_get(&sim->objects, id);
         for (uint32_t i = 0; object && i < object->edges.count; i++) {
-            struct message message = {MESSAGE_EDGE, .edge = {object->name, i, object->edges.items[i]}};
+            struct message message = {MESSAGE_EDGE,
+                                      .edge = {object->name, i, object->edges.items[i]}};
             struct error error;
             codec_bool(codec, &message.edge.passable);
             if (codec_reads(codec) && message.edge.passable != object->edges.items[i]) {

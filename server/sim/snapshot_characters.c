@@ -101,10 +101,12 @@ static void read_character(struct codec *codec, struct sim *sim)
     uint32_t id = 0;
     size_t opened = codec_open(codec);
     codec_u32(codec, &id);
-    if (codec_require(codec, id > 0 && id <= sim->last_character && !roster_find(&sim->roster, id))) {
+    if (codec_require(codec,
+                      id > 0 && id <= sim->last_character && !roster_find(&sim->roster, id))) {
         struct character *character = roster_add(&sim->roster, id);
         code_character(codec, character);
-        if (codec_require(codec, character->walks.count > 0 && sim_has_peer(sim, character->owner) &&
+        if (codec_require(codec, character->walks.count > 0 &&
+                                     sim_has_peer(sim, character->owner) &&
                                      (!sim->nav || sim_has_radius(sim, character->radius_mm)))) {
             enrol(sim, character);
         }

@@ -53,7 +53,8 @@ bool database_begin_first(struct database *database, struct error *error);
 bool database_run(struct database *database, const char *sql, struct error *error);
 // Returns NULL on an error.
 sqlite3_stmt *database_prepare(struct database *database, const char *sql, struct error *error);
-// Runs a statement with one parameter or none. `result` is its first value, or -1 for no row or NULL.
+// Runs a statement with one parameter or none. `result` is its first value, or -1 for no row or
+// NULL.
 bool database_ask(struct database *database, const char *sql, int64_t parameter, int64_t *result,
                   struct error *error);
 // Sets the cause of SQLite's last failure, and returns false.

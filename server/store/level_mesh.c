@@ -28,7 +28,8 @@ static void code_patch(struct codec *codec, struct mesh_surface *surface, struct
     codec_index(codec, &patch->facet_count, surface->facets.count - patch->first_facet + 1);
     codec_i32(codec, &patch->y, -2 * COORDINATE_LIMIT_MM, 2 * COORDINATE_LIMIT_MM);
     codec_close(codec, opened);
-    if (codec_require(codec, patch->side_count > 0) && codec_reads(codec) && patch->facet_count > 0) {
+    if (codec_require(codec, patch->side_count > 0) && codec_reads(codec) &&
+        patch->facet_count > 0) {
         box_tree_build(surface->facets.items + patch->first_facet, patch->facet_count);
     }
 }

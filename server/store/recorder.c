@@ -112,7 +112,8 @@ static void note_overrun(void *context, uint64_t plan)
 static void note_meeting(void *context, int64_t now_ms, const struct sim_meeting *meeting)
 {
     struct recorder *recorder = context;
-    journal_write(&recorder->journal, &(struct record){RECORD_MEETING, now_ms, .meeting = *meeting});
+    journal_write(&recorder->journal,
+                  &(struct record){RECORD_MEETING, now_ms, .meeting = *meeting});
     ARRAY_PUSH(recorder->collisions, now_ms);
 }
 
@@ -385,7 +386,8 @@ bool recorder_destroy(struct recorder *recorder, struct error *error)
     }
     bool written = true;
     if (recorder->writer) {
-        journal_write(&recorder->journal, &(struct record){RECORD_STOP, .time_ms = recorder->now_ms});
+        journal_write(&recorder->journal,
+                      &(struct record){RECORD_STOP, .time_ms = recorder->now_ms});
         cut(recorder);
         written = writer_destroy(recorder->writer, error) ||
                   error_prefix(error, "%s lacks the end of this run", recorder->options.path);

@@ -29,10 +29,11 @@ static bool read_row(struct recording *recording, int64_t id, struct entry *entr
     entry->time_ms = sqlite3_column_int64(query, 1);
     entry->level = sqlite3_column_int64(query, 2);
     struct checkpoint_heading heading;
-    bool sound = kind >= ENTRY_RECORDS && kind <= ENTRY_START && entry->time_ms >= 0 &&
-                 entry->time_ms <= MOTION_TIME_LIMIT_MS &&
-                 database_read_blob(recording->database, query, 3, &entry->data) &&
-                 (kind == ENTRY_RECORDS ? entry->level == 0 : checkpoint_read_heading(entry, &heading));
+    bool sound =
+        kind >= ENTRY_RECORDS && kind <= ENTRY_START && entry->time_ms >= 0 &&
+        entry->time_ms <= MOTION_TIME_LIMIT_MS &&
+        database_read_blob(recording->database, query, 3, &entry->data) &&
+        (kind == ENTRY_RECORDS ? entry->level == 0 : checkpoint_read_heading(entry, &heading));
     return sound || recording_damaged(id, error);
 }
 

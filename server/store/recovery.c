@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    // Reading all of a larger file would hold up the start, so only what the start needs is checked.
+    // Reading all of a larger file would hold up the start, so only what the start needs is
+    // checked.
     CHECK_LIMIT_BYTES = 128 << 20,
     // Clients may have seen a little more time pass than was stored.
     RESTART_PAUSE_MS = 1000,
@@ -109,5 +110,6 @@ bool recovery_resume(struct recovery *recovery, struct database *database, struc
     *level = recovery->playback.level.id;
     return database_begin_first(database, error) &&
            (recovery->new_level.count == 0 ||
-            store_level(database, options->level_name, bytes_of(&recovery->new_level), level, error));
+            store_level(database, options->level_name, bytes_of(&recovery->new_level), level,
+                        error));
 }

@@ -43,7 +43,8 @@ struct screening {
 static int64_t world_time_ms(void *context, int64_t now_ms)
 {
     const struct screening *screening = context;
-    int64_t passed_ms = max_i64(now_ms - screening->anchored_ms, 0) * screening->rate / PROTO_RATE_ONE;
+    int64_t passed_ms =
+        max_i64(now_ms - screening->anchored_ms, 0) * screening->rate / PROTO_RATE_ONE;
     return min_i64(screening->anchor_ms + passed_ms, screening->playback.recording->end_ms);
 }
 
@@ -82,7 +83,8 @@ static void show_event(void *context, const struct record *record, const struct 
 {
     struct screening *screening = context;
     if (message && record->peer == SIM_EVERYONE) {
-        mirror_follow(screening->stage, &(struct sim_event){record->time_ms, SIM_EVERYONE, message});
+        mirror_follow(screening->stage,
+                      &(struct sim_event){record->time_ms, SIM_EVERYONE, message});
     }
 }
 
@@ -151,8 +153,8 @@ static bool skip(struct screening *screening, bool back, struct message_error *r
             return seek(screening, time_ms, refusal);
         }
     }
-    *refusal = (struct message_error){
-        REFUSAL_NOT_FOUND, back ? "there is no earlier collision" : "there is no later collision"};
+    *refusal = (struct message_error){REFUSAL_NOT_FOUND, back ? "there is no earlier collision"
+                                                              : "there is no later collision"};
     return false;
 }
 

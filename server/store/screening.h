@@ -7,7 +7,8 @@
 
 struct screening_options {
     int64_t from_ms;
-    // As in the `clock` message. Unless it is 0, playing starts a moment after the first peer comes.
+    // As in the `clock` message. Unless it is 0, playing starts a moment after the first peer
+    // comes.
     int32_t rate;
     // Tells the operator.
     void (*warn)(const char *text);

@@ -31,7 +31,8 @@ struct verifier {
 static struct message *copy_message(struct verifier *verifier, const struct record *record)
 {
     struct message message;
-    bool known = record && record_message(record, verifier->event_reader, &message) == BATCH_MESSAGE;
+    bool known =
+        record && record_message(record, verifier->event_reader, &message) == BATCH_MESSAGE;
     return known ? message_copy(&message) : NULL;
 }
 
@@ -40,8 +41,8 @@ static void differ(struct verifier *verifier, const struct record *recorded,
 {
     struct verdict *verdict = verifier->verdict;
     verdict->differs = true;
-    verdict->time_ms =
-        min_i64(recorded ? recorded->time_ms : INT64_MAX, simulated ? simulated->time_ms : INT64_MAX);
+    verdict->time_ms = min_i64(recorded ? recorded->time_ms : INT64_MAX,
+                               simulated ? simulated->time_ms : INT64_MAX);
     // The one that comes later is no counterpart of the other.
     if (recorded && recorded->time_ms == verdict->time_ms) {
         verdict->recorded = copy_message(verifier, recorded);
@@ -134,7 +135,8 @@ static bool start(struct verifier *verifier, int64_t id, struct error *error)
     verifier->request = (struct record){0};
     verifier->options.planner = heading.planner;
     verifier->nav = nav_create(level.world, &verifier->options);
-    struct sim_options options = {.emit = compare_event, .budget = grant_budget, .context = verifier};
+    struct sim_options options = {
+        .emit = compare_event, .budget = grant_budget, .context = verifier};
     verifier->sim = sim_create(level.world, verifier->nav, options, error);
     return verifier->sim &&
            (checkpoint_restore(&verifier->entry, verifier->sim) || recording_damaged(id, error));

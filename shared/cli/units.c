@@ -1,5 +1,7 @@
 #include "shared/cli/units.h"
 
+#include "shared/motion.h"
+
 #include <string.h>
 
 bool milli_from_number(double number, int32_t min_milli, int32_t max_milli, int32_t *milli,
@@ -95,4 +97,24 @@ bool point_parse(const char *text, struct point3 *point, struct error *error)
     }
     *point = (struct point3){mm[0], count == 3 ? mm[1] : POINT_TOPMOST, mm[count - 1]};
     return true;
+}
+
+bool duration_parse(const char *text, int64_t *duration_ms, struct error *error)
+{
+    static const struct {
+        const char *name;
+        double ms;
+    } units[] = {{"", 1e3}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}};
+    const char *unit = text;
+    double number = 0;
+    bool taken = take_number(&unit, &number);
+    for (size_t i = 0; taken && i < COUNT_OF(units); i++) {
+        double rounded = round(number * units[i].ms);
+        if (strcmp(unit, units[i].name) == 0 && number >= 0 &&
+            rounded <= (double)MOTION_TIME_LIMIT_MS) {
+            *duration_ms = (int64_t)rounded;
+            return true;
+        }
+    }
+    return error_set(error, "expected a time such as 90, 90s, 15m, 12h or 7d, not \"%s\"", text);
 }

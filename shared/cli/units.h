@@ -27,5 +27,8 @@ int32_t yaw_from_degrees(double degrees);
 bool number_parse(const char *text, double *number, struct error *error);
 bool integer_parse(const char *text, int32_t min, int32_t max, int32_t *value, struct error *error);
 
+// Reads a length of time from 0 up: seconds, or a number that ends in s, m, h or d.
+bool duration_parse(const char *text, int64_t *duration_ms, struct error *error);
+
 // Reads "x,y,z" or "x,z" in metres. Brackets and spaces, as pasted from JSON, are allowed.
 bool point_parse(const char *text, struct point3 *point, struct error *error);

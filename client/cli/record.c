@@ -1,0 +1,83 @@
+#include "client/cli/record.h"
+
+#include "client/cli/print.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+    // How far this clock may be behind the server's, and how long news may take, in real time.
+    CLOCK_DOUBT_MS = 250,
+    DELAY_MS = 1000,
+};
+
+static void write_line(struct record *record, json_t *line)
+{
+    bool written = json_dumpf(line, record->file, JSON_COMPACT | JSON_REAL_PRECISION(15)) == 0 &&
+                   fputc('\n', record->file) != EOF && fflush(record->file) == 0;
+    if (!written && record->failure == 0) {
+        record->failure = errno ? errno : EIO;
+    }
+    json_decref(line);
+}
+
+static void write_time(struct record *record, const char *event, const struct wend_client *client,
+                       double real_offset_ms)
+{
+    json_int_t time_ms =
+        wend_client_time_ms(client) + llround(real_offset_ms * fmax(record->rate, 1));
+    write_line(record, json_pack("{ss sI}", "event", event, "time_ms", time_ms > 0 ? time_ms : 0));
+}
+
+bool record_open(struct record *record, struct error *error)
+{
+    if (!record->path) {
+        return true;
+    }
+    record->file = fopen(record->path, "w");
+    return record->file || error_set(error, "%s: %s", record->path, strerror(errno));
+}
+
+void record_event(struct record *record, const struct wend_client *client,
+                  const struct wend_event *event)
+{
+    if (!record->file) {
+        return;
+    }
+    if (event->type == WEND_EVENT_PATH) {
+        write_line(record, json_path(event->path));
+    } else if (event->type == WEND_EVENT_CHARACTER_GONE) {
+        write_line(record,
+                   json_pack("{ss sI}", "event", event->out_of_view ? "out_of_view" : "left",
+                             "character", (json_int_t)event->character));
+    } else if (event->type == WEND_EVENT_CONNECTED) {
+        record->connected = true;
+        write_line(record, json_pack("{ss}", "event", "joined"));
+    } else if (event->type == WEND_EVENT_RESET || event->type == WEND_EVENT_RECONNECTING) {
+        record->connected = record->connected && event->type == WEND_EVENT_RESET;
+        write_line(record, json_pack("{ss}", "event", "reset"));
+    } else if (event->type == WEND_EVENT_READY && record->sees_everything) {
+        write_time(record, "everything", client, CLOCK_DOUBT_MS);
+    } else if (event->type == WEND_EVENT_REFUSED) {
+        record->sees_everything = false;
+        write_line(record, json_pack("{ss}", "event", "reset"));
+    } else if (event->type == WEND_EVENT_CLOCK) {
+        record->rate = event->rate;
+    }
+}
+
+bool record_close(struct record *record, const struct wend_client *client, bool in_order,
+                  struct error *error)
+{
+    if (!record->file) {
+        return true;
+    }
+    if (in_order && record->connected) {
+        write_time(record, "end", client, -DELAY_MS - wend_client_round_trip_ms(client));
+    }
+    if (fclose(record->file) != 0 && record->failure == 0) {
+        record->failure = errno;
+    }
+    return record->failure == 0 ||
+           error_set(error, "%s: %s", record->path, strerror(record->failure));
+}

@@ -1,0 +1,213 @@
+// `wend replay`: lists, checks, compares or plays what `wend serve --db` has recorded.
+#include "cli/replay.h"
+
+#include "cli/access.h"
+#include "cli/commands.h"
+#include "cli/listen.h"
+#include "cli/picture.h"
+#include "net/log.h"
+#include "shared/cli/suggest.h"
+#include "store/screening.h"
+
+#include <string.h>
+
+enum {
+    OWN_OPTION_COUNT = 11,
+};
+
+struct arguments {
+    const char *from;
+    const char *until;
+    int32_t character;
+    const char *reasons;
+    bool verify;
+    bool serve;
+    bool paused;
+    // As the rate of a clock, or 0.
+    int32_t speed;
+    const char *first_peer;
+    ARRAY(char *) peers;
+    struct listener listener;
+    struct access access;
+};
+
+// Moves the files that follow --compare into `peers`, but for one that the option then takes.
+static int gather_peers(struct arguments *arguments, int argc, char **argv)
+{
+    int kept = 1;
+    bool gathering = false;
+    for (int i = 1; i < argc; i++) {
+        bool is_first = strcmp(argv[kept - 1], "--compare") == 0;
+        gathering = is_first || (gathering && strncmp(argv[i], "--", 2) != 0);
+        if (gathering && !is_first) {
+            ARRAY_PUSH(arguments->peers, argv[i]);
+        } else {
+            gathering = gathering || strncmp(argv[i], "--compare=", strlen("--compare=")) == 0;
+            argv[kept++] = argv[i];
+        }
+    }
+    return kept;
+}
+
+static bool parse_reasons(const char *text, uint32_t *reasons, struct error *error)
+{
+    const char *names[REASON_TELEPORT + 2] = {0};
+    for (int reason = 0; reason <= REASON_TELEPORT; reason++) {
+        names[reason] = path_reason_name((enum path_reason)reason);
+    }
+    do {
+        char *name = memory_copy_text(text);
+        name[strcspn(name, ",")] = '\0';
+        text += strlen(name);
+        int reason = 0;
+        while (names[reason] && strcmp(names[reason], name) != 0) {
+            reason++;
+        }
+        bool known = names[reason] || suggest_unknown(error, "reason", name, names);
+        free(name);
+        if (!known) {
+            return error_prefix(error, "--reason");
+        }
+        *reasons |= 1U << reason;
+    } while (*text++ == ',');
+    return true;
+}
+
+static bool check_combination(const struct arguments *arguments, const struct replay *replay,
+                              struct error *error)
+{
+    int modes = arguments->verify + arguments->serve + (arguments->first_peer != NULL);
+    if (modes > 1) {
+        return error_set(error, "give only one of --verify, --serve and --compare");
+    }
+    if (modes > 0 && (arguments->character || arguments->reasons || replay->svg_path)) {
+        return error_set(error, "--character, --reason and --svg are only for listing");
+    }
+    if (!arguments->serve && (arguments->paused || arguments->speed)) {
+        return error_set(error, "--paused and --speed need --serve");
+    }
+    if (arguments->paused && arguments->speed) {
+        return error_set(error, "give --paused or --speed, not both");
+    }
+    if (arguments->first_peer ? arguments->from || arguments->until
+                              : arguments->serve && arguments->until) {
+        return error_set(error, "--compare takes neither --from nor --to, and --serve no --to");
+    }
+    return !picture_would_overwrite(replay->svg_path, replay->path) ||
+           error_set(error, "--svg would overwrite the recording");
+}
+
+static bool settle(const struct arguments *arguments, struct replay *replay, struct error *error)
+{
+    replay->json = arguments->listener.json;
+    replay->character = (uint32_t)arguments->character;
+    if (arguments->from && !duration_parse(arguments->from, &replay->from_ms, error)) {
+        return error_prefix(error, "--from");
+    }
+    if (arguments->until && !duration_parse(arguments->until, &replay->until_ms, error)) {
+        return error_prefix(error, "--to");
+    }
+    if (replay->from_ms > replay->until_ms) {
+        return error_set(error, "--from is later than --to");
+    }
+    return check_combination(arguments, replay, error) &&
+           (!arguments->reasons || parse_reasons(arguments->reasons, &replay->reasons, error));
+}
+
+static void warn(const char *text)
+{
+    log_write(LOG_ERROR, "%s", text);
+}
+
+static int serve(struct replay *replay, struct arguments *arguments)
+{
+    struct error error;
+    if (!access_load(&arguments->access, &error)) {
+        return output_failure(REPLAY_COMMAND, &error);
+    }
+    int32_t rate = arguments->speed ? arguments->speed : PROTO_RATE_ONE;
+    struct screening_options options = {replay->from_ms, arguments->paused ? 0 : rate, warn};
+    struct screening *screening = screening_create(&replay->recording, options, &error);
+    if (!screening) {
+        return replay_fail(replay, &error);
+    }
+    const struct playback *playback = screening_playback(screening);
+    struct listener *listener = &arguments->listener;
+    listener->policy = arguments->access.policy;
+    listener->planner = playback->heading.planner;
+    listener->driver = screening_driver(screening);
+    int status = CLI_EXIT_OK;
+    if (listener_start(listener, playback->level.world, playback->level.name, &error)) {
+        server_run(listener->server, NULL, NULL);
+    } else {
+        status = output_failure(REPLAY_COMMAND, &error);
+    }
+    listener_finish(listener);
+    screening_destroy(screening);
+    return status;
+}
+
+static int run(struct replay *replay, struct arguments *arguments)
+{
+    struct database database;
+    struct error error;
+    int status = CLI_EXIT_OK;
+    if (!settle(arguments, replay, &error)) {
+        return cli_misuse(REPLAY_COMMAND, error.text);
+    }
+    if (!database_open_to_read(&database, replay->path, &error) ||
+        !recording_init(&replay->recording, &database, &error)) {
+        status = replay_fail(replay, &error);
+    } else if (arguments->serve) {
+        status = serve(replay, arguments);
+    } else if (arguments->first_peer) {
+        arguments->peers.items[0] = (char *)arguments->first_peer;
+        status = replay_compare(replay, arguments->peers.items, arguments->peers.count);
+    } else {
+        status = arguments->verify ? replay_verify(replay) : replay_list(replay);
+    }
+    recording_finish(&replay->recording);
+    database_close(&database);
+    return status;
+}
+
+int command_replay(int argc, char **argv)
+{
+    struct replay replay = {.until_ms = MOTION_TIME_LIMIT_MS};
+    struct arguments arguments = {0};
+    struct cli_option options[OWN_OPTION_COUNT + LISTEN_OPTION_COUNT + ACCESS_OPTION_COUNT] = {
+        {"DB", .help = "a file of `wend serve --db`", .text = &replay.path, .required = true},
+        {"--from", "TIME", "begin here, in seconds of the world's clock or as 15m or 2h",
+         .text = &arguments.from},
+        {"--to", "TIME", "end here", .text = &arguments.until},
+        {"--character", "ID", "list only this character's paths", .integer = &arguments.character,
+         .min = 1},
+        {"--reason", "LIST", "list only paths for these reasons, such as collision,blocked",
+         .text = &arguments.reasons},
+        {"--svg", "FILE", "draw the first collision that is listed, or else the paths",
+         .text = &replay.svg_path},
+        {"--verify", .help = "simulate it again, and report the first event that differs",
+         .flag = &arguments.verify},
+        {"--compare", "FILE...", "check files of `wend-client watch --record` against it",
+         .text = &arguments.first_peer},
+        {"--serve", .help = "play it to live clients; the options below are for that",
+         .flag = &arguments.serve},
+        {"--speed", "X", "play at X times real time (default 1)", .milli = &arguments.speed,
+         .min = 1, .max = PROTO_RATE_LIMIT},
+        {"--paused", .help = "wait until a client says to play", .flag = &arguments.paused},
+    };
+    listener_init(&arguments.listener, options + OWN_OPTION_COUNT);
+    access_init(&arguments.access, options + OWN_OPTION_COUNT + LISTEN_OPTION_COUNT);
+    struct cli_usage usage = {REPLAY_COMMAND,
+                              "Lists the paths and replans that a server has recorded.\n\n"
+                              "Example: wend replay town.db --reason collision --svg crash.svg",
+                              options, COUNT_OF(options)};
+    // The first place is for the option's own value.
+    ARRAY_PUSH(arguments.peers, NULL);
+    int status = CLI_EXIT_OK;
+    if (cli_parse(&usage, gather_peers(&arguments, argc, argv), argv, &status)) {
+        status = run(&replay, &arguments);
+    }
+    ARRAY_FREE(arguments.peers);
+    return status;
+}
