@@ -20,9 +20,13 @@ struct peer_reader {
 
 static bool read_whole(struct field field, int64_t max, int64_t *value)
 {
-    *value = json_integer_value(field.value);
-    return (json_is_integer(field.value) && *value >= 0 && *value <= max) ||
-           field_fail(field, "expected a whole number from 0 to %lld", (long long)max);
+    double number = json_number_value(field.value);
+    if (!json_is_number(field.value) || number != floor(number) || number < 0 ||
+        number > (double)max) {
+        return field_fail(field, "expected a whole number from 0 to %lld", (long long)max);
+    }
+    *value = (int64_t)number;
+    return true;
 }
 
 static bool read_u32(struct field field, uint32_t *value)

@@ -146,6 +146,7 @@ static bool follow_path(struct sim *mirror, const struct message_path *path)
     walk->reason = path->reason;
     walk->status = path->status;
     walk->teleport = path->teleport;
+    walk->interim = path->interim;
     itinerary_add(&character->walks, walk);
     itinerary_forget(&character->walks, mirror->now_ms);
     character->next_seq = path->seq + 1;

@@ -11,6 +11,7 @@ static void code_walk(struct codec *codec, struct walk *walk)
     walk->reason = (enum path_reason)codec_number(codec, walk->reason, 0, INT32_MAX);
     walk->status = (enum path_status)codec_number(codec, walk->status, 0, INT32_MAX);
     codec_bool(codec, &walk->teleport);
+    codec_bool(codec, &walk->interim);
     codec_motion(codec, &walk->motion, false);
     codec_indices(codec, &walk->links);
     codec_require(codec, walk->links.count > 0 && walk->links.count == walk->motion.points.count);

@@ -124,7 +124,7 @@ static void code_world(struct codec *codec, struct world *world)
     }
 }
 
-bool level_write(const struct world *world, byte_array *out)
+bool level_encode(const struct world *world, byte_array *out)
 {
     struct codec codec = codec_writer(out);
     // A writer leaves each field as it is.
@@ -132,7 +132,7 @@ bool level_write(const struct world *world, byte_array *out)
     return !codec.failed;
 }
 
-struct world *level_read(struct bytes bytes)
+struct world *level_decode(struct bytes bytes)
 {
     struct codec codec = codec_reader(bytes);
     struct world *world = memory_alloc(1, sizeof *world);

@@ -5,9 +5,9 @@
 #include "world/world.h"
 
 // Appends. Equal worlds give equal bytes. Returns false if the world exceeds what can be stored.
-bool level_write(const struct world *world, byte_array *out);
+bool level_encode(const struct world *world, byte_array *out);
 // Returns NULL if the bytes are no level.
-struct world *level_read(struct bytes bytes);
+struct world *level_decode(struct bytes bytes);
 
 // A part of that.
 void level_code_mesh(struct codec *codec, struct world_mesh *mesh);

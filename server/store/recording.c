@@ -111,7 +111,7 @@ static bool read_level(struct database *database, sqlite3_stmt *query, struct re
     }
     byte_array data = {0};
     if (status == SQLITE_ROW && database_read_blob(database, query, 1, &data)) {
-        level->world = level_read(bytes_of(&data));
+        level->world = level_decode(bytes_of(&data));
     }
     ARRAY_FREE(data);
     if (!level->world) {

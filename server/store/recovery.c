@@ -26,7 +26,7 @@ static bool check_unless_large(struct recording *recording, struct error *error)
 static bool is_same_level(const struct world *stored, const byte_array *served)
 {
     byte_array bytes = {0};
-    bool same = level_write(stored, &bytes) && bytes.count == served->count &&
+    bool same = level_encode(stored, &bytes) && bytes.count == served->count &&
                 memcmp(bytes.items, served->items, bytes.count) == 0;
     ARRAY_FREE(bytes);
     return same;
@@ -36,7 +36,7 @@ bool recovery_init(struct recovery *recovery, struct database *database, const s
                    const struct recorder_options *options, struct error *error)
 {
     *recovery = (struct recovery){.playback.recording = &recovery->recording};
-    if (!level_write(world, &recovery->new_level)) {
+    if (!level_encode(world, &recovery->new_level)) {
         return error_set(error, "the level is beyond what can be stored");
     }
     if (database->is_new) {

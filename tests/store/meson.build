@@ -1,0 +1,24 @@
+script_lib = static_library('wend-script', 'script.c', dependencies: rig_dep)
+script_dependencies = [rig_dep, store_dep]
+
+foreach name : ['codec', 'snapshot']
+  program = executable(
+    'test_' + name,
+    'test_@0@.c'.format(name),
+    link_with: script_lib,
+    dependencies: script_dependencies,
+  )
+  test(name, program, suite: 'store', timeout: 300)
+endforeach
+
+foreach name : ['durability', 'files', 'replay']
+  test(
+    'store_' + name,
+    python,
+    args: files('test_@0@.py'.format(name)),
+    env: {'WEND_PROGRAM': wend_exe.full_path(), 'WEND_CLIENT': wend_client_exe.full_path()},
+    depends: [wend_exe, wend_client_exe],
+    suite: 'store',
+    timeout: 600,
+  )
+endforeach

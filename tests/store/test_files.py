@@ -1,0 +1,114 @@
+"""Which files a server takes up or refuses, and that each holds its whole level."""
+
+import subprocess
+import unittest
+
+from servers import ROOM, StoreTest, put
+
+RAMP = ("v 0 0 0\nv 0 0 8\nv 8 0 8\nv 8 0 0\nv 16 2 8\nv 16 2 0\nv 24 2 8\nv 24 2 0\n"
+        "f 1 2 3 4\nf 4 3 5 6\nf 6 5 7 8\n")
+
+
+class Files(StoreTest):
+    def record(self):
+        self.serve()
+        self.edit(put("crate", 5, 5))
+        self.stop()
+
+    def assert_refused(self, *parts):
+        before = (self.folder / "w.db").read_bytes()
+        self.refuse_to_serve("w.db", *parts)
+        self.assert_mentions(self.run_program("replay", "w.db", "--verify", status=2).stderr,
+                             "w.db", *parts)
+        self.assertEqual((self.folder / "w.db").read_bytes(), before)
+
+    def test_second_server_is_refused_and_a_reader_is_not(self):
+        self.serve()
+        self.edit(put("crate", 5, 5))
+        self.refuse_to_serve("w.db", "in use by another server")
+        self.assert_verifies()
+        self.assertEqual(list(self.objects()), ["crate"])
+
+    def test_newer_format_is_refused(self):
+        self.record()
+        self.sql("PRAGMA user_version = 2")
+        self.assert_refused("version 2", "newer release")
+
+    def test_other_files_are_refused_and_left_alone(self):
+        self.write("world.json", ROOM)
+        self.sql("CREATE TABLE accounts (name)")
+        self.assert_refused("not a Wend recording")
+        self.write("w.db", ROOM)
+        self.assert_refused("not a Wend recording")
+        self.refuse_to_serve("No such file", db="missing/w.db")
+        self.assertIn("No such file", self.run_program("replay", "none.db", status=2).stderr)
+        self.assertFalse((self.folder / "none.db").exists())
+
+    def test_damage_is_found(self):
+        self.record()
+        sound = (self.folder / "w.db").read_bytes()
+        for table in ("levels", "journal"):
+            for row, data in self.sql(f"SELECT id, data FROM {table}"):
+                flipped = data[:-6] + bytes([data[-6] ^ 4]) + data[-5:]
+                self.sql(f"UPDATE {table} SET data = ? WHERE id = ?", flipped, row)
+                self.assert_refused("damaged")
+                self.write("w.db", sound)
+        for statement in ("DELETE FROM journal WHERE id = 2", "DELETE FROM journal",
+                          "UPDATE journal SET time_ms = time_ms + 1", "DROP TABLE levels"):
+            self.sql(statement)
+            self.assert_refused("damaged")
+            self.write("w.db", sound)
+        for data in (sound[:len(sound) // 2], sound[:8192] + b"\xa5" * (len(sound) - 8192)):
+            self.write("w.db", data)
+            self.assert_refused("damaged")
+
+    def test_changed_world_is_refused_until_the_flag_carries_the_edits_over(self):
+        def box(name, x, dynamic=True):
+            return {"id": name, "box": [1, 1, 1], "at": [x, 0, 20], "dynamic": dynamic}
+
+        self.serve(world={**ROOM, "objects": [box("untouched", 1), box("moved", 3), box("gone", 5)]})
+        self.edit(put("moved", 7, 7), {"remove": "gone"}, put("new", 9, 9), put("clash", 11, 11))
+        self.stop()
+        changed = {"ground": [{"rect": [0, 0, 50, 30]}],
+                   "objects": [box("added", 30), box("untouched", 32), box("moved", 34),
+                               box("gone", 36), box("clash", 38, dynamic=False)]}
+        self.write("world.json", changed)
+        self.refuse_to_serve("has changed", "--new-level")
+        for options in (["--new-level"], []):
+            self.serve(*options, world=changed, stderr=subprocess.PIPE)
+            self.assertEqual({name: event["at"][0] for name, event in self.objects().items()},
+                             {"added": 30, "untouched": 32, "moved": 7, "new": 9, "clash": 38})
+            self.stop()
+            self.assertEqual('"clash"' in self.server.stderr.read(), bool(options))
+        self.assert_verifies()
+
+    def test_mesh_level_replays_without_its_files(self):
+        self.write("ramp.obj", RAMP)
+        check = subprocess.run([self.program, "check", "ramp.obj"], cwd=self.folder,
+                               env=self.environment, capture_output=True, text=True)
+        if "built without" in check.stderr:
+            self.skipTest("this build reads no meshes")
+        for _ in range(2):
+            self.serve(world="ramp.obj")
+            self.run_client("walk", "--from", "2,4", "--to", "22,5", "--speed", 40)
+            self.stop()
+        (self.folder / "ramp.obj").unlink()
+        self.assert_verifies()
+
+    def test_options_that_make_no_sense_are_refused(self):
+        self.record()
+        for arguments, cause in [
+            (["serve", "world.json", "--keep", "1h"], "needs --db"),
+            (["serve", "world.json", "--db", "w.db", "--keep", "soon"], "7d"),
+            (["serve", "world.json", "--db", "w.db", "--keep", "0"], "above 0"),
+            (["replay", "w.db", "--reason", "move,colision"], "collision"),
+            (["replay", "w.db", "--verify", "--serve"], "only one"),
+            (["replay", "w.db", "--from", "2m", "--to", "90"], "later"),
+            (["replay", "w.db", "--svg", "./w.db"], "overwrite"),
+            (["replay", "w.db", "--compare"], "needs a value"),
+        ]:
+            self.assertIn(cause, self.run_program(*arguments, status=2).stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

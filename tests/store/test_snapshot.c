@@ -1,0 +1,206 @@
+// A restored simulation goes on exactly as the original does, and a mirror shows what it shows.
+#include "proto/batch.h"
+#include "shared/random.h"
+#include "sim/mirror.h"
+#include "sim/snapshot.h"
+#include "sim/state.h"
+#include "store/level.h"
+#include "tests/store/script.h"
+#include "tests/support/seeds.h"
+#include "tests/support/test.h"
+
+#include <inttypes.h>
+
+enum {
+    ROUNDS = 6,
+    ROUND_INPUTS = 120,
+};
+
+static byte_array snapshot_of(struct sim *sim)
+{
+    byte_array bytes = {0};
+    struct codec codec = codec_writer(&bytes);
+    snapshot_settle(sim);
+    snapshot_code(&codec, sim);
+    assert_false(codec.failed);
+    return bytes;
+}
+
+static bool restore(struct sim *sim, const byte_array *snapshot)
+{
+    struct codec codec = codec_reader(bytes_of(snapshot));
+    snapshot_code(&codec, sim);
+    return !codec.failed;
+}
+
+static void assert_same_bytes(byte_array a, byte_array b)
+{
+    assert_int_equal(a.count, b.count);
+    assert_memory_equal(a.items, b.items, a.count);
+    ARRAY_FREE(a);
+    ARRAY_FREE(b);
+}
+
+static void gather(void *context, const struct sim_event *event)
+{
+    batch_add(context, event->message);
+}
+
+// With the players who are away.
+static byte_array view_of(struct sim *sim)
+{
+    struct batch batch = {0};
+    byte_array view = {0};
+    mirror_show(sim, gather, &batch);
+    byte_array_set(&view, batch_bytes(&batch));
+    batch_finish(&batch);
+    struct codec codec = codec_writer(&view);
+    snapshot_code_absentees(&codec, sim);
+    return view;
+}
+
+// The twin has only the stored level and the snapshot. Returns how many searches that held.
+static size_t play_round(struct stage stored, struct actor *original, struct script *script)
+{
+    struct actor twin;
+    byte_array snapshot = snapshot_of(original->sim);
+    size_t searches = sim_census(original->sim).searches;
+    actor_init(&twin, stored, NULL);
+    twin.mirror = mirror_create(stored.world, (struct sim_options){0});
+    assert_true(restore(twin.sim, &snapshot));
+    assert_true(restore(twin.mirror, &snapshot));
+    ARRAY_FREE(snapshot);
+    twin.hash = original->hash;
+    for (int i = 0; i < ROUND_INPUTS; i++) {
+        struct sim_input input = script_next(script, original);
+        actor_apply(original, &input);
+        actor_apply(&twin, &input);
+        assert_int_equal(twin.hash, original->hash);
+    }
+    assert_same_bytes(view_of(twin.mirror), view_of(original->sim));
+    assert_same_bytes(snapshot_of(twin.sim), snapshot_of(original->sim));
+    actor_finish(&twin);
+    return searches;
+}
+
+static void check_twins(struct world *world, enum nav_planner planner)
+{
+    byte_array level = {0};
+    assert_true(level_encode(world, &level));
+    struct world *stored = level_decode(bytes_of(&level));
+    assert_non_null(stored);
+    size_t searches = 0;
+    for (uint64_t seed = seeds_first(); seed < seeds_end(3); seed++) {
+        print_message("seed %" PRIu64 "\n", seed);
+        struct actor original;
+        struct script script = {.random = seed};
+        actor_init(&original, (struct stage){world, planner}, NULL);
+        for (int round = 0; round < ROUNDS; round++) {
+            searches += play_round((struct stage){stored, planner}, &original, &script);
+        }
+        assert_true(original.events > ROUNDS * ROUND_INPUTS);
+        actor_finish(&original);
+    }
+    assert_true(searches > 0);
+    ARRAY_FREE(level);
+    world_destroy(stored);
+    world_destroy(world);
+}
+
+static void restored_simulation_goes_on_as_the_original_among_corners(void **state)
+{
+    (void)state;
+    check_twins(yard_create(), NAV_PLANNER_CORNERS);
+}
+
+static void restored_simulation_goes_on_as_the_original_on_a_repainted_grid(void **state)
+{
+    (void)state;
+    check_twins(field_create(), NAV_PLANNER_ZONES);
+}
+
+// A checksum stops accidents. This is for a file that was made to mislead.
+static void altered_snapshot_is_refused_or_can_be_shown(void **state)
+{
+    (void)state;
+    struct world *world = yard_create();
+    struct actor actor;
+    struct script script = {.random = seeds_first()};
+    actor_init(&actor, (struct stage){world, NAV_PLANNER_CORNERS}, NULL);
+    for (int i = 0; i < 2 * ROUND_INPUTS; i++) {
+        struct sim_input input = script_next(&script, &actor);
+        actor_apply(&actor, &input);
+    }
+    byte_array snapshot = snapshot_of(actor.sim);
+    int refused = 0;
+    for (int i = 0; i < 300; i++) {
+        uint8_t *byte =
+            &snapshot.items[random_between(&script.random, 0, (int64_t)snapshot.count - 1)];
+        uint8_t kept = *byte;
+        *byte = (uint8_t)random_between(&script.random, 0, UINT8_MAX);
+        struct sim *mirror = mirror_create(world, (struct sim_options){0});
+        if (restore(mirror, &snapshot)) {
+            free(view_of(mirror).items);
+        } else {
+            refused++;
+        }
+        sim_destroy(mirror);
+        *byte = kept;
+    }
+    assert_true(refused > 0);
+    ARRAY_FREE(snapshot);
+    actor_finish(&actor);
+    world_destroy(world);
+}
+
+// If this fails, a struct has gained a field. Unless that decides nothing, append it to its record
+// in server/sim/snapshot*.c or server/store/level*.c. Then put the new size here.
+static void no_stored_struct_has_grown_unnoticed(void **state)
+{
+    (void)state;
+    if (sizeof(void *) != 8) {
+        skip();
+    }
+    const size_t sizes[][2] = {
+        {sizeof(struct character), 248},
+        {sizeof(struct walk), 120},
+        {sizeof(struct mark), 24},
+        {sizeof(struct object), 176},
+        {sizeof(struct peer), 304},
+        {sizeof(struct paint), 32},
+        {sizeof(struct absentee), 64},
+        {sizeof(struct search_purpose), 32},
+        {sizeof(struct nav_request), 80},
+        {sizeof(struct sim) - sizeof(struct scratch) - sizeof(struct roster) -
+             sizeof(struct objects) - sizeof(struct sim_options),
+         304},
+        {sizeof(struct world), 152},
+        {sizeof(struct world_ground), 96},
+        {sizeof(struct world_model), 64},
+        {sizeof(struct world_edge), 24},
+        {sizeof(struct world_object), 72},
+        {sizeof(struct world_mesh), 152},
+        {sizeof(struct mesh_surface), 80},
+        {sizeof(struct mesh_patch), 20},
+        {sizeof(struct mesh_side), 16},
+    };
+    size_t grown = 0;
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        if (sizes[i][0] != sizes[i][1]) {
+            print_message("row %zu now has %zu bytes\n", i, sizes[i][0]);
+            grown++;
+        }
+    }
+    assert_int_equal(grown, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(restored_simulation_goes_on_as_the_original_among_corners),
+        cmocka_unit_test(restored_simulation_goes_on_as_the_original_on_a_repainted_grid),
+        cmocka_unit_test(altered_snapshot_is_refused_or_can_be_shown),
+        cmocka_unit_test(no_stored_struct_has_grown_unnoticed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
