@@ -214,7 +214,7 @@ static void a_path_larger_than_many_datagrams_arrives_whole(void **state)
     for (int32_t i = 0; i < (int32_t)COUNT_OF(points); i++) {
         points[i] = (struct point3){i * 1000, 0, i % 2 * 1000};
     }
-    say(line, (struct message){MESSAGE_CHARACTER, .character = {7, 400}});
+    say(line, (struct message){MESSAGE_CHARACTER, .character = {7, .radius_mm = 400}});
     say(line, (struct message){MESSAGE_PATH, .path = {7, .motion = {0, 1, points, 100000}}});
     const struct wend_path *path = await_event(line, WEND_EVENT_PATH)->path;
     assert_int_equal(path->point_count, 100000);
