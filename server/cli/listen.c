@@ -65,8 +65,8 @@ static bool resolve(struct listener *listener, struct error *error)
     freeaddrinfo(found);
     return listener->open || listener->policy.key || strncmp(listener->address, "127.", 4) == 0 ||
            error_set(error,
-                     "--bind %s lets in other machines; add --key to ask them for "
-                     "tokens, or --open to let anyone in",
+                     "--bind %s lets in other machines; use `wend serve --key` to ask them for "
+                     "tokens, or add --open to let anyone in",
                      listener->address);
 }
 

@@ -250,6 +250,20 @@ static void a_farewell_and_a_silence_are_told_apart(void **state)
     wend_client_destroy(ignored);
 }
 
+static void a_client_that_was_dropped_as_slow_comes_back_with_its_ticket(void **state)
+{
+    struct line *line = *state;
+    say(line, (struct message){MESSAGE_WELCOME, .welcome = {PROTO_VERSION, .ticket = "again"}});
+    uint32_t request = wend_client_stop(line->client, 1);
+    await_request(line, request);
+    enet_peer_disconnect_later(line->peer, PROTO_DISCONNECT_BEHIND);
+    await_event(line, WEND_EVENT_RECONNECTING);
+    const struct wend_event *lost = await_event(line, WEND_EVENT_REFUSED);
+    assert_int_equal(lost->request, request);
+    assert_int_equal(lost->refusal, WEND_REFUSAL_LOST);
+    assert_string_equal(await_request(line, 0)->hello.ticket, "again");
+}
+
 static void malformed_addresses_close_the_client_at_once(void **state)
 {
     (void)state;
@@ -277,6 +291,7 @@ int main(void)
         LINE_TEST(a_path_larger_than_many_datagrams_arrives_whole),
         LINE_TEST(a_refusal_closes_the_client_with_its_cause),
         LINE_TEST(a_farewell_and_a_silence_are_told_apart),
+        LINE_TEST(a_client_that_was_dropped_as_slow_comes_back_with_its_ticket),
         LINE_TEST(malformed_addresses_close_the_client_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@ Usage: test_http.py WEND [unittest's arguments]
 """
 
 import json
+import re
 import socket
 import struct
 import subprocess
@@ -122,6 +123,23 @@ class Http(unittest.TestCase):
         peer.send(b"", CONTINUATION, final=False)
         peer.send(HELLO_HOST[2:], CONTINUATION)
         peer.read_until(WELCOME_HOST)
+
+    def test_socket_needs_a_token_too_and_resumes_after_it_breaks(self):
+        directory = tempfile.TemporaryDirectory()
+        self.addCleanup(directory.cleanup)
+        key = Path(directory.name) / "key"
+        subprocess.check_output([WEND, "key", key])
+        token = subprocess.check_output([WEND, "token", "--key", key]).strip()
+        self.serve("--key", key, "--require-encryption")
+        self.greet().read_until(b"this server needs a token")
+        hello = bytes.fromhex("91 95 01 01 00 d9") + bytes([len(token)]) + token
+        player = self.greet(hello + b"\xc0")
+        welcome = player.read_until(WELCOME_PLAYER)
+        ticket = re.search(rb"\xd9\x20[0-9a-f]{32}", welcome)[0]
+        player.send(JOIN)
+        player.read_until(JOINED)
+        player.close()
+        self.assertIn(ticket, self.greet(hello + ticket).read_until(bytes.fromhex("93 4d 00 01")))
 
     def test_bad_messages_close_the_socket_with_their_cause(self):
         self.serve()
