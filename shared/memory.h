@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -41,6 +42,18 @@ void *memory_grow(void *items, size_t *capacity, size_t wanted, size_t item_size
     } while (0)
 
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])
+
+// For an array used as a queue, whose items before the index `first` have been taken. Removes those
+// once they are the greater part, which keeps taking cheap.
+#define ARRAY_DROP_TAKEN(array, first)                      \
+    do {                                                    \
+        if ((first) > (array).count / 2) {                  \
+            (array).count -= (first);                       \
+            memmove((array).items, (array).items + (first), \
+                    (array).count * sizeof *(array).items); \
+            (first) = 0;                                    \
+        }                                                   \
+    } while (0)
 
 #define ARRAY_FREE(array)     \
     do {                      \

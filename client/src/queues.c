@@ -1,7 +1,5 @@
 #include "client/src/queues.h"
 
-#include <string.h>
-
 void outbox_add(struct outbox *outbox, const struct message *message)
 {
     batch_clear(&outbox->scratch);
@@ -47,12 +45,7 @@ void event_queue_add(struct event_queue *queue, enum replica_event_kind kind,
     if (queue->events.count - queue->first == REPLICA_EVENT_LIMIT) {
         free(queue->events.items[queue->first++].message);
     }
-    if (queue->first > queue->events.count / 2) {
-        queue->events.count -= queue->first;
-        memmove(queue->events.items, queue->events.items + queue->first,
-                queue->events.count * sizeof *queue->events.items);
-        queue->first = 0;
-    }
+    ARRAY_DROP_TAKEN(queue->events, queue->first);
     ARRAY_PUSH(queue->events, (struct queued_event){kind, message_copy(message)});
 }
 

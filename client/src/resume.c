@@ -40,13 +40,7 @@ static void forget_answered(struct resume *resume)
            resume->requests.items[resume->first_request].answered) {
         resume->first_request++;
     }
-    size_t left = resume->requests.count - resume->first_request;
-    if (left < resume->first_request) {
-        memmove(resume->requests.items, resume->requests.items + resume->first_request,
-                left * sizeof *resume->requests.items);
-        resume->requests.count = left;
-        resume->first_request = 0;
-    }
+    ARRAY_DROP_TAKEN(resume->requests, resume->first_request);
 }
 
 bool resume_note_answer(struct resume *resume, uint32_t request)

@@ -1,7 +1,5 @@
 #include "net/backlog.h"
 
-#include <string.h>
-
 static size_t cost_of(const ENetPacket *packet)
 {
     return packet->dataLength + BACKLOG_PACKET_BYTES;
@@ -47,13 +45,7 @@ void backlog_feed(struct backlog *backlog, ENetPeer *peer, size_t limit_bytes)
     while (backlog->first_held < backlog->held.count && backlog->fed_bytes < limit_bytes) {
         hand_over(backlog, peer, backlog->held.items[backlog->first_held++]);
     }
-    size_t left = backlog->held.count - backlog->first_held;
-    if (left < backlog->first_held) {
-        memmove(backlog->held.items, backlog->held.items + backlog->first_held,
-                left * sizeof *backlog->held.items);
-        backlog->held.count = left;
-        backlog->first_held = 0;
-    }
+    ARRAY_DROP_TAKEN(backlog->held, backlog->first_held);
 }
 
 void backlog_clear(struct backlog *backlog)

@@ -7,8 +7,6 @@
 #include "net/hub_state.h"
 #include "sim/tiles.h"
 
-#include <string.h>
-
 enum {
     // An empty packet is work too.
     SMALLEST_PACKET_BYTES = 128,
@@ -124,15 +122,10 @@ static void serve_oldest(struct hub *hub, uint32_t peer, int64_t now_ms)
     pace->waiting_bytes -= message_copy_size(request);
     allowance_spend(&hub->catch_up_us, carry_out(hub, peer, request, now_ms));
     free(request);
-    size_t left = pace->waiting.count - pace->first_waiting;
-    if (left == 0) {
+    if (pace->first_waiting == pace->waiting.count) {
         pace_discard(hub, peer);
-    } else if (left < pace->first_waiting) {
-        memmove(pace->waiting.items, pace->waiting.items + pace->first_waiting,
-                left * sizeof *pace->waiting.items);
-        pace->waiting.count = left;
-        pace->first_waiting = 0;
     }
+    ARRAY_DROP_TAKEN(pace->waiting, pace->first_waiting);
 }
 
 void pace_catch_up(struct hub *hub, int64_t now_ms)
