@@ -172,6 +172,10 @@ static void expect_turned_away(const char *cause)
 {
     run_until(&bench.disconnected, bench.disconnected + 1);
     assert_non_null(strstr(bench.cause.text, cause));
+    // On the same port, a repeat of the server's farewell would end the next connection too.
+    ENetHost *fresh = real_host_create(&(ENetAddress){bench.address.host, 0}, 1, 1, 0, 0);
+    enet_host_destroy(bench.clients);
+    bench.clients = fresh;
 }
 
 static void socket_buffers_are_as_large_as_the_system_allows(void **state)
