@@ -31,3 +31,12 @@ if add_languages('cpp', native: false, required: false)
     )
   endif
 endif
+
+if has_meshes
+  bench_mesh_exe = executable(
+    'bench_mesh',
+    'mesh_detour.cpp',
+    'mesh_main.c',
+    dependencies: [load_dep, nav_dep, recast_dep, meson.get_compiler('cpp').find_library('Detour')],
+  )
+endif

@@ -1,0 +1,31 @@
+// Detour on a 3D level, baked as Recast's demo bakes it, with Wend's default height and radius.
+#pragma once
+
+#include "engine.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct peer;
+
+// In metres.
+struct peer_point {
+    float at[3];
+};
+
+// Three corners a triangle.
+struct peer *peer_create(const struct peer_point *corners, size_t corner_count);
+void peer_destroy(struct peer *peer);
+
+// The same points in the same order on every run.
+struct peer_point peer_random_point(struct peer *peer);
+
+// Returns how many waypoints there are, or 0 if they do not reach the goal. They hold until the
+// next query.
+size_t peer_query(struct peer *peer, struct peer_point from, struct peer_point to,
+                  const struct peer_point **waypoints);
+
+#ifdef __cplusplus
+}
+#endif
