@@ -74,6 +74,7 @@ if has_meshes
 endif
 if has_meshes
   load_sources += files(
+    'mesh/cover.c',
     'mesh/facets.c',
     'mesh/footprint.c',
     'mesh/gltf.c',
@@ -84,6 +85,7 @@ if has_meshes
     'mesh/obj.c',
     'mesh/patches.c',
     'mesh/recast.cpp',
+    'mesh/sheets.c',
     'mesh/soup.c',
     'mesh/survey.c',
   )

@@ -28,56 +28,80 @@ struct box_run {
     size_t count;
 };
 
+static inline struct box_run box_tree_of(const box_array *tree)
+{
+    return (struct box_run){tree->items, tree->count};
+}
+
 struct box_search {
     struct bounds area;
-    // Only rectangles that meet this line count. With no heading, all do.
-    struct point2 through;
-    struct point2 heading;
+    // The run in hand, which may be empty, and those put off.
+    struct box_run run;
     size_t depth;
     struct box_run pending[BOX_TREE_DEPTH_LIMIT];
 };
+
+// A line, in the form that is quickest to hold against rectangles.
+struct box_line {
+    int64_t x_weight;
+    int64_t z_weight;
+    int64_t twice_offset;
+};
+
+static inline struct box_line box_line_of(struct point2 through, struct point2 heading)
+{
+    return (struct box_line){heading.z, -heading.x, 2 * cross(heading, through)};
+}
 
 static inline void box_search_begin(struct box_search *search, struct box_run tree,
                                     struct bounds area)
 {
     search->area = area;
-    search->through = area.min;
-    search->heading = (struct point2){0, 0};
-    search->depth = tree.count > 0;
-    search->pending[0] = tree;
+    search->run = tree;
+    search->depth = 0;
 }
 
-static inline bool box_search_meets(const struct box_search *search, struct bounds box)
+static inline bool box_meets(struct bounds area, const struct box_line *line, struct bounds box)
 {
-    if (!bounds_meet(search->area, box)) {
-        return false;
+    // The signs are gathered, since a branch for each would seldom be foreseen.
+    int64_t gaps = (area.max.x - box.min.x) | (box.max.x - area.min.x) | (area.max.z - box.min.z) |
+                   (box.max.z - area.min.z);
+    if (line) {
+        int64_t twice_aside = line->x_weight * (box.min.x + box.max.x) +
+                              line->z_weight * (box.min.z + box.max.z) - line->twice_offset;
+        gaps |= llabs(line->x_weight) * (box.max.x - box.min.x) +
+                llabs(line->z_weight) * (box.max.z - box.min.z) - llabs(twice_aside);
     }
-    struct point2 heading = search->heading;
-    struct point2 size = point2_sub(box.max, box.min);
-    int64_t twice_aside = cross(heading, point2_sub(box.min, search->through)) +
-                          cross(heading, point2_sub(box.max, search->through));
-    return llabs(twice_aside) <= llabs(heading.z) * size.x + llabs(heading.x) * size.z;
+    return gaps >= 0;
 }
 
-// Returns NULL once there are no more.
-static inline const struct box_entry *box_search_next(struct box_search *search)
+// The next entry that meets the area, and also the line unless that is NULL. Returns NULL once there
+// are no more.
+__attribute__((always_inline)) static inline const struct box_entry *
+box_search_along(struct box_search *search, const struct box_line *line)
 {
-    while (search->depth > 0) {
-        struct box_run run = search->pending[--search->depth];
+    struct box_run run = search->run;
+    while (run.count > 0 || search->depth > 0) {
+        run = run.count > 0 ? run : search->pending[--search->depth];
         size_t middle = run.count / 2;
         const struct box_entry *root = &run.entries[middle];
-        if (!box_search_meets(search, root->subtree)) {
+        if (!box_meets(search->area, line, root->subtree)) {
+            run.count = 0;
             continue;
         }
-        if (run.count > middle + 1) {
-            search->pending[search->depth++] = (struct box_run){root + 1, run.count - middle - 1};
-        }
-        if (middle > 0) {
-            search->pending[search->depth++] = (struct box_run){run.entries, middle};
-        }
-        if (middle == 0 || box_search_meets(search, root->bounds)) {
+        search->pending[search->depth] = (struct box_run){root + 1, run.count - middle - 1};
+        search->depth += run.count > middle + 1;
+        run.count = middle;
+        if (middle == 0 || box_meets(search->area, line, root->bounds)) {
+            search->run = run;
             return root;
         }
     }
+    search->run = run;
     return NULL;
+}
+
+static inline const struct box_entry *box_search_next(struct box_search *search)
+{
+    return box_search_along(search, NULL);
 }

@@ -13,6 +13,7 @@ void mesh_destroy(struct world_mesh *mesh)
     ARRAY_FREE(mesh->surfaces);
     ARRAY_FREE(mesh->triangles);
     ARRAY_FREE(mesh->triangle_tree);
+    ARRAY_FREE(mesh->twins);
     ARRAY_FREE(mesh->walls);
     ARRAY_FREE(mesh->patch_tree);
     free(mesh);
@@ -125,22 +126,27 @@ static int32_t nearest_facet_height(const struct relief *relief, struct point2 p
     return y;
 }
 
-int32_t relief_height(const struct relief *relief, struct point2 point)
+uint32_t relief_triangle(const struct relief *relief, struct point2 point, int32_t *y)
 {
-    if (relief->facets.count == 0) {
-        return relief->y;
-    }
-    int32_t highest = INT32_MIN;
+    uint32_t highest = MESH_WALL;
     struct box_search search;
     box_search_begin(&search, relief->facets, (struct bounds){point, point});
     for (const struct box_entry *facet; (facet = box_search_next(&search));) {
-        int32_t y = 0;
-        if (triangle_height(&relief->mesh->triangles.items[facet->item], point, &y) &&
-            y > highest) {
-            highest = y;
+        int32_t here = 0;
+        if (triangle_height(&relief->mesh->triangles.items[facet->item], point, &here) &&
+            (highest == MESH_WALL || here > *y)) {
+            highest = facet->item;
+            *y = here;
         }
     }
-    return highest > INT32_MIN ? highest : nearest_facet_height(relief, point);
+    return highest;
+}
+
+int32_t relief_height(const struct relief *relief, struct point2 point)
+{
+    int32_t y = relief->y;
+    bool is_found = relief->facets.count == 0 || relief_triangle(relief, point, &y) != MESH_WALL;
+    return is_found ? y : nearest_facet_height(relief, point);
 }
 
 static struct point2 patch_nearest(const struct mesh_surface *surface,
@@ -169,7 +175,7 @@ static bool is_floor(const struct world_mesh *mesh, struct point3 point)
     const struct mesh_surface *surface = mesh->surfaces.items;
     int64_t fringe_mm = mesh_fringe_mm(mesh);
     struct box_search search;
-    box_search_begin(&search, (struct box_run){mesh->patch_tree.items, mesh->patch_tree.count},
+    box_search_begin(&search, box_tree_of(&mesh->patch_tree),
                      bounds_around(plan_of(point), (int32_t)fringe_mm));
     for (const struct box_entry *entry; (entry = box_search_next(&search));) {
         const struct mesh_patch *patch = &surface->patches.items[entry->item];
@@ -190,7 +196,7 @@ bool mesh_floor_near(const struct world_mesh *mesh, struct point3 point, int32_t
     int64_t best_gap = INT64_MAX;
     struct box_search search;
     box_search_begin(&search,
-                     (struct box_run){mesh->triangle_tree.items, mesh->triangle_tree.count},
+                     box_tree_of(&mesh->triangle_tree),
                      (struct bounds){spot, spot});
     for (const struct box_entry *entry; (entry = box_search_next(&search));) {
         int32_t here = 0;

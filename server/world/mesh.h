@@ -54,10 +54,14 @@ struct world_mesh {
     int32_t cell_height_mm;
     int32_t climb_mm;
     struct bounds bounds;
-    // The level's triangles that face up, and a tree of them.
+    // The level's triangles that can be ground, and a tree of them.
     ARRAY(struct mesh_triangle) triangles;
     box_array triangle_tree;
-    // The rest of its triangles: walls and ceilings. They are only for drawing.
+    // For side j of triangle i, at 3i + j, the same side of its neighbour, or MESH_WALL. Only
+    // triangles with nothing to step onto above them have any, so one who crosses stays on top.
+    index_array twins;
+    // The rest of its triangles, which are steep, face down or are buried. They are only for
+    // drawing.
     ARRAY(struct mesh_triangle) walls;
     // By rising erosion, from none.
     ARRAY(struct mesh_surface) surfaces;
@@ -106,6 +110,9 @@ struct relief {
 struct relief mesh_relief(const struct world_mesh *mesh, const struct mesh_surface *surface,
                           const struct mesh_patch *patch);
 
+// The highest of the triangles that are ground at a point, and its height. Returns MESH_WALL, and
+// leaves `*y` alone, if there is none.
+uint32_t relief_triangle(const struct relief *relief, struct point2 point, int32_t *y);
 // Where no facet covers the point, the nearest one gives the height.
 int32_t relief_height(const struct relief *relief, struct point2 point);
 

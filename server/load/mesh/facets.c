@@ -204,7 +204,7 @@ void facets_find(const struct world_mesh *mesh, const struct voxels *voxels,
                  const index_array *regions, struct mesh_surface *surface)
 {
     struct site site = {.mesh = mesh, .voxels = voxels, .surface = surface};
-    struct box_run triangles = {mesh->triangle_tree.items, mesh->triangle_tree.count};
+    struct box_run triangles = box_tree_of(&mesh->triangle_tree);
     for (size_t i = 0; i < surface->patches.count; i++) {
         struct mesh_patch *patch = &surface->patches.items[i];
         patch->first_facet = (uint32_t)surface->facets.count;

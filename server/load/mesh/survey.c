@@ -3,11 +3,9 @@
 #include "load/mesh/facets.h"
 #include "load/mesh/hints.h"
 #include "load/mesh/patches.h"
+#include "load/mesh/sheets.h"
 
 enum {
-    // Steeper faces are never ground, unless the slope allows them. Gentler ones may be the side of
-    // a bump that one steps over.
-    STEEPEST_BUMP_MDEG = 70000,
     // As in Recast's demo: a floor is at least this many voxels square, and walls are split at this
     // many.
     LEAST_FLOOR_SIDE = 8,
@@ -83,31 +81,6 @@ static struct recast *voxelise(const struct soup *soup, const struct survey_sett
     return recast;
 }
 
-static void keep_triangles(struct world_mesh *mesh, const struct soup *soup, int32_t slope_mdeg)
-{
-    double least_cosine =
-        (double)fixed_cos((int32_t)max_i64(slope_mdeg, STEEPEST_BUMP_MDEG)) / TRIG_ONE;
-    for (size_t i = 0; i < soup->corners.count; i += 3) {
-        const struct point3 *corners = &soup->corners.items[i];
-        struct point2 plan[] = {plan_of(corners[0]), plan_of(corners[1]), plan_of(corners[2])};
-        struct mesh_triangle triangle = {{corners[0], corners[1], corners[2]}};
-        double normal[3];
-        soup_normal(corners, normal);
-        if (turn(plan[0], plan[1], plan[2]) > 0 &&
-            normal[1] >= least_cosine * hypot(normal[1], hypot(normal[0], normal[2]))) {
-            struct box_entry entry = {
-                .bounds = bounds_include(bounds_of(plan[0], plan[1]), plan[2]),
-                .item = (uint32_t)mesh->triangles.count,
-            };
-            ARRAY_PUSH(mesh->triangle_tree, entry);
-            ARRAY_PUSH(mesh->triangles, triangle);
-        } else {
-            ARRAY_PUSH(mesh->walls, triangle);
-        }
-    }
-    box_tree_build(mesh->triangle_tree.items, mesh->triangle_tree.count);
-}
-
 // An outline that strays by 0.71 voxels can swallow a pillar or wall of one voxel. Erosion thickens
 // those, and then allows the error of Recast's demo.
 static struct recast_outline outline_for(int erosion)
@@ -167,7 +140,7 @@ struct world_mesh *survey_level(const struct soup *soup, const struct survey_set
     mesh->cell_height_mm = settings->cell_height_mm;
     mesh->climb_mm = settings->climb_mm;
     mesh->bounds = bounds_of(plan_of(soup->min), plan_of(soup->max));
-    keep_triangles(mesh, soup, settings->slope_mdeg);
+    sheets_make(mesh, soup, settings->slope_mdeg, world->height_mm);
     bool ok = add_surfaces(mesh, &voxels, world, error) &&
               (mesh->surfaces.items[0].patches.count > 0 || hint_no_ground(soup, error));
     recast_destroy(voxels.recast);

@@ -11,13 +11,12 @@ static bool is_same_patch(const struct relief *a, const struct relief *b)
     return a->facets.entries == b->facets.entries && a->y == b->y;
 }
 
-static void take_profile(struct drape *drape, const struct ground *ground, struct place from,
-                         struct point3 to)
+// Adds the rest of the leg to the profile, a patch at a time.
+static void search_patches(struct drape *drape, const struct ground *ground, struct place from,
+                         struct point3 to, int32_t start_mm)
 {
     struct profile *profile = &drape->profile;
     ground_walk_cells(ground, from.cell, plan_of(from.at), plan_of(to), &drape->exits);
-    profile_begin(profile, from.at, plan_of(to));
-    int32_t start_mm = 0;
     for (size_t i = 0; i < drape->exits.count; i++) {
         const struct cell_exit *exit = &drape->exits.items[i];
         const struct relief *relief = &ground->reliefs[exit->cell];
@@ -29,7 +28,21 @@ static void take_profile(struct drape *drape, const struct ground *ground, struc
             end_mm = (int32_t)((int128)exit->at.over * end_mm / exit->at.under);
         }
         profile_add(profile, relief, start_mm, end_mm);
-        start_mm = end_mm;
+        start_mm = (int32_t)max_i64(start_mm, end_mm);
+    }
+}
+
+static void take_profile(struct drape *drape, const struct ground *ground, struct place from,
+                         struct point3 to)
+{
+    struct profile *profile = &drape->profile;
+    const struct relief *relief = &ground->reliefs[from.cell];
+    profile_begin(profile, from.at, plan_of(to));
+    int32_t y = 0;
+    uint32_t triangle = relief_triangle(relief, plan_of(from.at), &y);
+    int32_t reached_mm = triangle == MESH_WALL ? 0 : profile_follow(profile, relief->mesh, triangle);
+    if (reached_mm < profile->length_mm) {
+        search_patches(drape, ground, from, to, reached_mm);
     }
     ARRAY_PUSH(profile->samples, (struct sample){profile->length_mm, to.y});
 }
@@ -75,8 +88,7 @@ static uint32_t find_worst(const struct sample *samples, uint32_t first, uint32_
     return worst;
 }
 
-static void pick_points(struct drape *drape, struct point2 from, struct point2 to,
-                        int32_t tolerance_mm)
+static void pick_points(struct drape *drape, int32_t tolerance_mm)
 {
     const struct sample *samples = drape->profile.samples.items;
     int32_t length_mm = drape->profile.length_mm;
@@ -90,7 +102,7 @@ static void pick_points(struct drape *drape, struct point2 from, struct point2 t
         }
         first = drape->pending.items[--drape->pending.count];
         if (samples[first].along_mm > 0 && samples[first].along_mm < length_mm) {
-            struct point2 at = point2_between(from, to, samples[first].along_mm, length_mm);
+            struct point2 at = profile_point(&drape->profile, samples[first].along_mm);
             ARRAY_PUSH(drape->points, at_height(at, samples[first].y));
         }
     }
@@ -106,7 +118,7 @@ void drape_leg(struct drape *drape, const struct ground *ground, struct place fr
     }
     take_profile(drape, ground, from, to);
     widen_steps(&drape->profile);
-    pick_points(drape, plan_of(from.at), plan_of(to), mesh_tolerance_mm(mesh));
+    pick_points(drape, mesh_tolerance_mm(mesh));
 }
 
 void drape_finish(struct drape *drape)

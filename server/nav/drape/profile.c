@@ -9,10 +9,11 @@ enum {
     BLUR_MM = 2,
 };
 
-// Where the line crosses the side of a triangle.
-struct crossing {
+// A point, by how far it lies along the line and to its left.
+struct mark {
     int64_t along;
-    int32_t y;
+    int64_t aside;
+    int64_t y;
 };
 
 void profile_begin(struct profile *profile, struct point3 from, struct point2 to)
@@ -28,7 +29,7 @@ void profile_begin(struct profile *profile, struct point3 from, struct point2 to
     ARRAY_PUSH(profile->samples, (struct sample){0, from.y});
 }
 
-void profile_add_sample(struct profile *profile, int32_t along_mm, int32_t y)
+static inline void add_sample(struct profile *profile, int32_t along_mm, int32_t y)
 {
     struct sample *last = &ARRAY_LAST(profile->samples);
     if (last->along_mm == along_mm && abs(last->y - y) <= 2 * BLUR_MM) {
@@ -41,11 +42,12 @@ void profile_add_sample(struct profile *profile, int32_t along_mm, int32_t y)
     ARRAY_PUSH(profile->samples, (struct sample){along_mm, y});
 }
 
-static struct point2 point_at(const struct profile *profile, int64_t along_mm)
+struct point2 profile_point(const struct profile *profile, int32_t along_mm)
 {
+    const int64_t half = 1 << (HEADING_BITS - 1);
     return (struct point2){
-        profile->from.x + (int32_t)(profile->heading.x * along_mm >> HEADING_BITS),
-        profile->from.z + (int32_t)(profile->heading.z * along_mm >> HEADING_BITS),
+        profile->from.x + (int32_t)(((int64_t)profile->heading.x * along_mm + half) >> HEADING_BITS),
+        profile->from.z + (int32_t)(((int64_t)profile->heading.z * along_mm + half) >> HEADING_BITS),
     };
 }
 
@@ -54,45 +56,95 @@ static int32_t chord_height(const struct chord *chord, int32_t along_mm)
     return chord->from_y + (int32_t)(chord->slope * (along_mm - chord->from_mm) >> SLOPE_BITS);
 }
 
-// Finds where the line enters and leaves a triangle. Returns false if it misses, or only touches.
+static inline struct mark mark_of(const struct profile *profile, struct point3 point)
+{
+    struct point2 offset = point2_sub(plan_of(point), profile->from);
+    return (struct mark){dot(profile->heading, offset) >> (HEADING_BITS - FINE_BITS),
+                         cross(profile->heading, offset) >> (HEADING_BITS - FINE_BITS), point.y};
+}
+
+// Where the line crosses a side. Both triangles that have the side get the same answer.
+static inline struct sample crossing_of(struct mark left, struct mark right)
+{
+    int64_t share = (left.aside << HEADING_BITS) / (left.aside - right.aside);
+    return (struct sample){
+        (int32_t)((left.along + ((right.along - left.along) * share >> HEADING_BITS)) >> FINE_BITS),
+        (int32_t)(left.y + ((right.y - left.y) * share >> HEADING_BITS)),
+    };
+}
+
+// A triangle as the line passes through it. It leaves by the side from `right` to `left`.
+struct passing {
+    struct mark right;
+    struct mark left;
+    struct mark apex;
+    int side;
+};
+
+// A corner on the line counts as being on its left, unless none is on its right. Returns false if
+// the line misses.
+static inline bool find_passing(const struct profile *profile, const struct point3 corners[3],
+                                struct passing *passing)
+{
+    // By which corners are on the left, one bit each.
+    static const int8_t sides[] = {-1, 2, 0, 2, 1, 1, 0, -1};
+    struct mark marks[] = {mark_of(profile, corners[0]), mark_of(profile, corners[1]),
+                           mark_of(profile, corners[2])};
+    int64_t least = (marks[0].aside | marks[1].aside | marks[2].aside) >= 0;
+    int side = (int)sides[(marks[0].aside >= least) | (marks[1].aside >= least) << 1 |
+                          (marks[2].aside >= least) << 2];
+    if (side < 0) {
+        return false;
+    }
+    *passing = (struct passing){marks[side], marks[(side + 1) % 3], marks[(side + 2) % 3], side};
+    return true;
+}
+
+// Returns false if the line misses the triangle, or only touches it.
 static bool cut_triangle(const struct profile *profile, const struct point3 corners[3],
                          struct chord *chord)
 {
-    int64_t asides[3];
-    int64_t alongs[3];
-    for (int i = 0; i < 3; i++) {
-        struct point2 offset = point2_sub(plan_of(corners[i]), profile->from);
-        asides[i] = cross(profile->heading, offset) >> (HEADING_BITS - FINE_BITS);
-        alongs[i] = dot(profile->heading, offset) >> (HEADING_BITS - FINE_BITS);
-    }
-    struct crossing in = {.along = INT64_MAX};
-    struct crossing out = {.along = INT64_MIN};
-    for (int i = 0; i < 3; i++) {
-        int next = (i + 1) % 3;
-        struct crossing crossing = {alongs[i], corners[i].y};
-        if (asides[i] * asides[next] < 0) {
-            // From left to right, so that both triangles at a side get the same answer.
-            int left = asides[i] > 0 ? i : next;
-            int right = i + next - left;
-            int64_t share = (asides[left] << HEADING_BITS) / (asides[left] - asides[right]);
-            crossing.along =
-                alongs[left] + ((alongs[right] - alongs[left]) * share >> HEADING_BITS);
-            crossing.y = corners[left].y +
-                         (int32_t)((corners[right].y - corners[left].y) * share >> HEADING_BITS);
-        } else if (asides[i] != 0) {
-            continue;
-        }
-        in = crossing.along < in.along ? crossing : in;
-        out = crossing.along > out.along ? crossing : out;
-    }
-    if (in.along >> FINE_BITS >= out.along >> FINE_BITS) {
+    struct passing passing;
+    if (!find_passing(profile, corners, &passing)) {
         return false;
     }
-    chord->from_mm = (int32_t)(in.along >> FINE_BITS);
-    chord->to_mm = (int32_t)(out.along >> FINE_BITS);
-    chord->from_y = in.y;
-    chord->slope = ((int64_t)out.y - in.y) * (1 << SLOPE_BITS) / (chord->to_mm - chord->from_mm);
-    return true;
+    bool is_left = passing.apex.aside > 0 || (passing.apex.aside == 0 && passing.right.aside < 0);
+    struct sample in = crossing_of(is_left ? passing.apex : passing.left,
+                                   is_left ? passing.right : passing.apex);
+    struct sample out = crossing_of(passing.left, passing.right);
+    *chord = (struct chord){in.along_mm, out.along_mm, in.y, 0};
+    if (in.along_mm < out.along_mm && in.y != out.y) {
+        chord->slope = ((int64_t)out.y - in.y) * (1 << SLOPE_BITS) / (out.along_mm - in.along_mm);
+    }
+    return in.along_mm < out.along_mm;
+}
+
+int32_t profile_follow(struct profile *profile, const struct world_mesh *mesh, uint32_t triangle)
+{
+    const uint32_t *twins = mesh->twins.items;
+    struct passing passing;
+    if (!find_passing(profile, mesh->triangles.items[triangle].corners, &passing)) {
+        return 0;
+    }
+    struct mark ends[] = {passing.right, passing.left};
+    int32_t reached_mm = 0;
+    for (uint32_t side = twins[3 * triangle + (uint32_t)passing.side]; side != MESH_WALL;) {
+        struct sample sample = crossing_of(ends[1], ends[0]);
+        if (sample.along_mm >= profile->length_mm) {
+            return profile->length_mm;
+        }
+        if (sample.along_mm > reached_mm) {
+            ARRAY_PUSH(profile->samples, sample);
+            reached_mm = sample.along_mm;
+        }
+        uint32_t first = side - side % 3;
+        uint32_t apex = (side + 2) % 3;
+        struct mark mark = mark_of(profile, mesh->triangles.items[side / 3].corners[apex]);
+        bool is_left = mark.aside > 0 || (mark.aside == 0 && ends[0].aside < 0);
+        ends[is_left] = mark;
+        side = twins[first + (side + 2 - is_left) % 3];
+    }
+    return reached_mm;
 }
 
 static void trim(struct chord *chord, int64_t from_mm, int64_t to_mm)
@@ -104,7 +156,7 @@ static void trim(struct chord *chord, int64_t from_mm, int64_t to_mm)
 }
 
 // Keeps the part whose one coordinate, counted from the line's start, lies from `low` to `high`.
-static void trim_to_range(struct chord *chord, int64_t heading, int64_t low, int64_t high)
+static inline void trim_to_range(struct chord *chord, int64_t heading, int64_t low, int64_t high)
 {
     int64_t first = (low - BLUR_MM) * (1 << HEADING_BITS);
     int64_t last = (high + BLUR_MM) * (1 << HEADING_BITS);
@@ -118,15 +170,14 @@ static void trim_to_range(struct chord *chord, int64_t heading, int64_t low, int
 static void find_chords(struct profile *profile, const struct relief *relief, int32_t from_mm,
                         int32_t to_mm)
 {
-    struct point2 first = point_at(profile, from_mm);
-    struct point2 last = point_at(profile, to_mm);
+    struct point2 first = profile_point(profile, from_mm);
+    struct point2 last = profile_point(profile, to_mm);
     struct bounds area = bounds_of(first, last);
     struct box_search search;
     box_search_begin(&search, relief->facets, area);
-    search.through = profile->from;
-    search.heading = profile->heading;
+    struct box_line line = box_line_of(profile->from, profile->heading);
     profile->chords.count = 0;
-    for (const struct box_entry *facet; (facet = box_search_next(&search));) {
+    for (const struct box_entry *facet; (facet = box_search_along(&search, &line));) {
         struct chord chord;
         if (!cut_triangle(profile, relief->mesh->triangles.items[facet->item].corners, &chord)) {
             continue;
@@ -176,8 +227,8 @@ static int32_t follow_top(struct profile *profile, const struct chord *chords, s
                 min_i64(end_mm, at_mm + 1 + (below << SLOPE_BITS) / (chords[i].slope - top->slope));
         }
     }
-    profile_add_sample(profile, at_mm, y);
-    profile_add_sample(profile, (int32_t)end_mm, chord_height(top, (int32_t)end_mm));
+    add_sample(profile, at_mm, y);
+    add_sample(profile, (int32_t)end_mm, chord_height(top, (int32_t)end_mm));
     return (int32_t)end_mm;
 }
 
@@ -210,8 +261,8 @@ void profile_add(struct profile *profile, const struct relief *relief, int32_t f
         return;
     }
     if (relief->facets.count == 0) {
-        profile_add_sample(profile, from_mm, relief->y);
-        profile_add_sample(profile, to_mm, relief->y);
+        add_sample(profile, from_mm, relief->y);
+        add_sample(profile, to_mm, relief->y);
         return;
     }
     find_chords(profile, relief, from_mm, to_mm);
