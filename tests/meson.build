@@ -20,6 +20,7 @@ subdir('store')
 subdir('cli')
 subdir('web')
 subdir('bench')
+subdir('mesh')
 subdir('fuzz')
 
 test('includes', python, args: files('test_includes.py'))

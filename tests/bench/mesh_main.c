@@ -122,12 +122,12 @@ static void ask_wend(struct contest *contest, struct trip trip)
     nav_plan(contest->nav, &request, NAV_UNLIMITED, &contest->path);
 }
 
-// Detour's own heights are rough, so the ends need only be on its floor.
-static bool is_at(struct point3 point, struct peer_point end)
+// Detour's own heights can be a metre off, so an end stands for the ground nearest to it.
+static bool is_at(const struct soup *soup, struct point3 point, struct peer_point end)
 {
     struct point3 wanted = in_millimetres(end);
-    return hypot(point.x - wanted.x, point.z - wanted.z) <= NEAR_GOAL_MM &&
-           abs(point.y - wanted.y) <= CLIMB_MM;
+    return hypot(hypot(point.x - wanted.x, point.z - wanted.z),
+                 point.y - ground_near(soup, wanted)) <= NEAR_GOAL_MM;
 }
 
 // Only the pairs that both connect are inspected, so that the lengths compare.
@@ -141,8 +141,8 @@ static void add_trip(struct contest *contest, struct trip trip)
     ARRAY_PUSH(contest->trips, trip);
     ask_wend(contest, trip);
     const point3_array *points = &contest->path.points;
-    if (points->count > 0 && is_at(points->items[0], trip.from) &&
-        is_at(ARRAY_LAST(*points), trip.to)) {
+    if (points->count > 0 && is_at(&contest->soup, points->items[0], trip.from) &&
+        is_at(&contest->soup, ARRAY_LAST(*points), trip.to)) {
         contest->peer_path.count = 0;
         for (size_t i = 0; i < count; i++) {
             ARRAY_PUSH(contest->peer_path, in_millimetres(waypoints[i]));

@@ -53,7 +53,8 @@ struct point2 profile_point(const struct profile *profile, int32_t along_mm)
 
 static int32_t chord_height(const struct chord *chord, int32_t along_mm)
 {
-    return chord->from_y + (int32_t)(chord->slope * (along_mm - chord->from_mm) >> SLOPE_BITS);
+    int64_t rise = chord->slope * (along_mm - chord->from_mm);
+    return chord->from_y + (int32_t)((rise + (1 << (SLOPE_BITS - 1))) >> SLOPE_BITS);
 }
 
 static inline struct mark mark_of(const struct profile *profile, struct point3 point)

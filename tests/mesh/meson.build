@@ -1,0 +1,22 @@
+if not has_meshes
+  subdir_done()
+endif
+
+probes_exe = executable('test_probes', 'test_probes.c', dependencies: [load_dep, nav_dep, test_dep])
+test('probes', probes_exe, suite: 'mesh')
+
+foreach name : ['files', 'public', 'walks']
+  test(
+    name,
+    python,
+    args: files('test_@0@.py'.format(name)),
+    env: {
+      'PYTHONPATH': python_path,
+      'WEND_PROGRAM': wend_exe.full_path(),
+      'WEND_PEER': bench_mesh_exe.full_path(),
+    },
+    depends: [wend_exe, bench_mesh_exe],
+    suite: 'mesh',
+    timeout: 600,
+  )
+endforeach
