@@ -75,8 +75,8 @@ static inline bool box_meets(struct bounds area, const struct box_line *line, st
     return gaps >= 0;
 }
 
-// The next entry that meets the area, and also the line unless that is NULL. Returns NULL once there
-// are no more.
+// The next entry that meets the area, and also the line unless that is NULL. Returns NULL once
+// there are no more.
 __attribute__((always_inline)) static inline const struct box_entry *
 box_search_along(struct box_search *search, const struct box_line *line)
 {

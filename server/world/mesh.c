@@ -195,9 +195,7 @@ bool mesh_floor_near(const struct world_mesh *mesh, struct point3 point, int32_t
     struct point2 spot = plan_of(point);
     int64_t best_gap = INT64_MAX;
     struct box_search search;
-    box_search_begin(&search,
-                     box_tree_of(&mesh->triangle_tree),
-                     (struct bounds){spot, spot});
+    box_search_begin(&search, box_tree_of(&mesh->triangle_tree), (struct bounds){spot, spot});
     for (const struct box_entry *entry; (entry = box_search_next(&search));) {
         int32_t here = 0;
         if (!triangle_height(&mesh->triangles.items[entry->item], spot, &here)) {

@@ -35,7 +35,8 @@ struct peer {
     peer_point waypoints[SEARCH_NODES]{};
 };
 
-static void voxelise(rcContext *context, const float *points, int count, rcCompactHeightfield &field)
+static void voxelise(rcContext *context, const float *points, int count,
+                     rcCompactHeightfield &field)
 {
     float low[3];
     float high[3];

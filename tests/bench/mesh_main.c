@@ -7,6 +7,7 @@
 #include "nav/nav.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 enum {
@@ -195,7 +196,8 @@ static void start_peer(struct contest *contest, const char *path)
     struct peer_point *points = memory_alloc(corners->count, sizeof *points);
     for (size_t i = 0; i < corners->count; i++) {
         struct point3 at = corners->items[i];
-        points[i] = (struct peer_point){{(float)(at.x / 1e3), (float)(at.y / 1e3), (float)(at.z / 1e3)}};
+        points[i] =
+            (struct peer_point){{(float)(at.x / 1e3), (float)(at.y / 1e3), (float)(at.z / 1e3)}};
     }
     contest->peer = peer_create(points, corners->count);
     free(points);
@@ -214,20 +216,22 @@ static void finish(struct contest *contest)
 
 int main(int argc, char **argv)
 {
-    size_t wanted = argc == 3 ? strtoul(argv[2], NULL, 10) : 0;
+    bool is_well_formed = argc == 4 && strcmp(argv[1], "static") == 0 &&
+                          strncmp(argv[3], "trips=", strlen("trips=")) == 0;
+    size_t wanted = is_well_formed ? strtoul(argv[3] + strlen("trips="), NULL, 10) : 0;
     if (wanted == 0) {
-        bench_fail("usage: bench_mesh LEVEL TRIPS");
+        bench_fail("usage: bench_mesh static LEVEL trips=N");
     }
     struct contest contest = {0};
     struct error error;
     double start_us = now_us();
-    struct world *world = load_world(argv[1], &error);
+    struct world *world = load_world(argv[2], &error);
     contest.nav = world ? nav_create(world, NULL) : NULL;
     if (!world || !nav_prepare(contest.nav, WORLD_DEFAULT_RADIUS_MM, &error)) {
         bench_fail(error.text);
     }
     double middle_us = now_us();
-    start_peer(&contest, argv[1]);
+    start_peer(&contest, argv[2]);
     double end_us = now_us();
     for (size_t draws = 0; contest.trips.count < wanted && draws < DRAW_LIMIT * wanted; draws++) {
         struct trip trip = {.from = peer_random_point(contest.peer)};

@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
+import levels
 import moving
 import serving
 import still
@@ -25,6 +26,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "scaling": moving.scaling_section,
     "cut-off": moving.cut_off_section,
     "bake": still.bake_section,
+    "mesh": levels.mesh_section,
     "zones": zones.methods_section,
     "huge": zones.growth_section,
     "clients": serving.clients_section,

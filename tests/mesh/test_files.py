@@ -168,7 +168,7 @@ class Refusals(FileTest):
                             '"up": "z"')
         self.assert_warned("side.obj", obj(moved(tower() + quad(0, -90, 42, 0, 0),
                                                  lambda x, y, z: (x, -z, y))), '"up": "z"')
-        self.assert_warned("giant.obj", obj(box(0, 0, 50, 50, 0, 200)), "metres")
+        self.assert_warned("giant.obj", obj(box(0, 0, 50, 50, 0, 100)), "metres")
 
     def test_wrong_keys(self):
         self.write("a.obj", FLOOR + "f 1 2 3 4\n")

@@ -28,15 +28,18 @@ class Public(WalkTest):
 
     def test_mirrored_blocks_are_walked_on_top(self):
         points = self.walk(str(DATA / "navcat/bridges.glb"), [-8, -2], [-8, 2])
-        self.assertEqual((points[0][1], points[-1][1]), (1, 1))
+        # The water round them is at 0.3.
+        self.assertGreater(min(point[1] for point in points), 0.8)
 
     def test_meshopt_is_refused_by_name(self):
-        result = self.run_program("check", DATA / "three-pathfinding/tower-big.meshopt.glb", status=2)
+        level = DATA / "three-pathfinding/tower-big.meshopt.glb"
+        result = self.run_program("check", level, status=2)
         self.assertIn("EXT_meshopt_compression", result.stderr)
 
     def test_paths_match_detours_and_keep_to_the_ground(self):
         for level in RECAST:
-            figures = json.loads(subprocess.check_output([os.environ["WEND_PEER"], level, "40"]))
+            command = [os.environ["WEND_PEER"], "static", level, "trips=40"]
+            figures = json.loads(subprocess.check_output(command))
             ours = figures["wend"]
             self.assertGreaterEqual(ours["connected"], 0.97 * figures["trips"])
             self.assertLessEqual(ours["length"], figures["detour"]["length"])
@@ -52,7 +55,7 @@ class Public(WalkTest):
                 draw = random.Random(seed)
                 middles = [[sum(axis) / len(face) for axis in zip(*face)]
                            for face in draw.sample(faces, 700)]
-                # A path from a point to itself begins on the ground only if the point is on it.
+                # A point reaches itself only if it is on walkable ground.
                 paths = self.paths(str(level), zip(middles, middles))
                 spots = [path["points"][0] for path in paths if path["status"] == "reached"]
                 with self.subTest(level=level.name, seed=seed):

@@ -59,7 +59,8 @@ class Heights(Tower):
         self.assertEqual([point[1] for point in points], [0, 0, 3, 3])
 
     def test_ends_take_the_exact_height_of_the_nearest_floor(self):
-        for given, height in ([7.5, 2.6, 10], 2), ([20, 1.9, 10], 0), ([20, 2.1, 10], 4), ([20, 10], 4):
+        cases = ([7.5, 2.6, 10], 2), ([20, 1.9, 10], 0), ([20, 2.1, 10], 4), ([20, 10], 4)
+        for given, height in cases:
             self.assertEqual(self.walk("tower.obj", given, [2, 0, 2])[0][1], height)
             self.assertEqual(self.walk("tower.obj", [2, 0, 2], given)[-1][1], height)
 
@@ -99,8 +100,8 @@ class Floors(Tower):
 
     def test_slope_climb_and_height_can_be_set(self):
         trip = [2, 0, 2], [20, 4, 10]
-        for settings, status in ({"slope": 20}, "reached"), ({"slope": 20, "climb": 0.1}, "partial"):
-            world = {"ground": [{**TOWER, **settings}]}
+        for climb, status in (0.9, "reached"), (0.1, "partial"):
+            world = {"ground": [{**TOWER, "slope": 20, "climb": climb}]}
             self.assertEqual(self.path(world, *trip)["status"], status)
         self.assertEqual(len(self.walk({"height": 3.3, "ground": [TOWER]}, *UNDER_DECK)), 2)
         self.assertGreater(len(self.walk({"height": 3.9, "ground": [TOWER]}, *UNDER_DECK)), 2)
@@ -142,7 +143,8 @@ class Objects(Tower):
 
     def test_object_placed_in_plan_stands_on_the_topmost_floor(self):
         world = {"ground": [TOWER], "objects": [{**CRATE, "at": [21, 10.5]}]}
-        self.assertEqual([len(self.walk(world, *trip)) for trip in (ALONG_DECK, UNDER_DECK)], [4, 2])
+        self.assertEqual(len(self.walk(world, *ALONG_DECK)), 4)
+        self.assertEqual(len(self.walk(world, *UNDER_DECK)), 2)
 
     def test_goal_behind_dynamic_walls_gives_the_nearest_point_and_then_stays(self):
         walls = [{"id": f"wall-{x}", "box": [1, 2, 10], "at": [x, 4, 10.5], "dynamic": True}

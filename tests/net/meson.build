@@ -8,6 +8,7 @@ test(
   'serve',
   python,
   args: [files('test_serve.py'), wend_exe, wend_client_exe],
+  env: {'PYTHONPATH': python_path, 'WEND_MESHES': has_meshes.to_string()},
   suite: 'net',
   timeout: 300,
 )

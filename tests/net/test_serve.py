@@ -15,6 +15,8 @@ import unittest
 from http.client import HTTPConnection
 from pathlib import Path
 
+import meshes
+
 WEND, CLIENT = sys.argv[1:3]
 TIMEOUT_S = 100
 ROOM = {"ground": [{"rect": [0, 0, 30, 10]}]}
@@ -100,6 +102,35 @@ class Serve(unittest.TestCase):
     def test_walker_and_watchers_agree_about_a_crate_in_berlin(self):
         berlin = Path(os.environ["WEND_DATA"]) / "grid/street/Berlin_0_512.map"
         self.check_crate_in_the_way(berlin, "10.5,0,10.5", "40.5,0,20.5")
+
+    @unittest.skipIf(os.environ.get("WEND_MESHES") == "false", "this build reads no meshes")
+    def test_one_rounds_a_crate_upstairs_while_another_walks_beneath_it(self):
+        level = self.room.with_name("tower.obj")
+        level.write_text(meshes.obj(meshes.tower()))
+        self.serve(level)
+        watcher = self.watch()
+        climber = self.start(CLIENT, "walk", self.address, "--from", "1.5,0,10.5",
+                             "--to", "28,4,10.5", "--speed", "5")
+        climbed = read_until(climber, lambda event: event.get("reason") == "move")
+        crate = {"id": "crate", "box": [2, 1, 2], "at": [21, 4, 10.5]}
+        edit = run(CLIENT, "edit", self.address, input=json.dumps({"put": crate}))
+        self.assertEqual(edit.returncode, 0, edit.stderr)
+        below = self.start(CLIENT, "walk", self.address, "--from", "21,0,2", "--to", "21,0,19")
+        climbed += read_until(climber, lambda event: event["event"] == "arrived")
+        passed = read_until(below, lambda event: event["event"] == "arrived")
+
+        self.assertEqual([path["points"] for path in paths_of(passed)[1:]],
+                         [[[21, 0, 2], [21, 0, 19]]])
+        _, straight, detour = paths_of(climbed)
+        self.assertEqual(straight["points"],
+                         [[1.5, 0, 10.5], [3, 0, 10.5], [12, 4, 10.5], [28, 4, 10.5]])
+        self.assertEqual((detour["reason"], climbed[-1]["at"]), ("collision", [28, 4, 10.5]))
+        ground = meshes.Ground(meshes.tower())
+        for x, y, z in meshes.samples(detour["points"]):
+            self.assertGreaterEqual(max(abs(x - 21), abs(z - 10.5)), 1.39)
+            self.assertAlmostEqual(y, max(ground.heights(x, z)), delta=0.26)
+        seen = read_until(watcher, lambda event: event.get("reason") == "collision")
+        self.assertEqual(seen[-1], detour)
 
     def test_signal_disconnects_clients_and_exits_cleanly(self):
         for number in signal.SIGINT, signal.SIGTERM:

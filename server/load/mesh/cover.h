@@ -11,7 +11,7 @@ enum cover {
     COVER_ALL,
 };
 
-// `entry` is in the mesh's tree of triangles. Those that `is_gone` marks cover nothing, and nor does
-// what lies more than `reach_mm` above.
+// `entry` is in the mesh's tree of triangles. Those that `is_gone` marks cover nothing, and nor
+// does what lies more than `reach_mm` above.
 enum cover cover_of(const struct world_mesh *mesh, const struct box_entry *entry,
                     const bool *is_gone, int32_t reach_mm);

@@ -13,7 +13,7 @@ static bool is_same_patch(const struct relief *a, const struct relief *b)
 
 // Adds the rest of the leg to the profile, a patch at a time.
 static void search_patches(struct drape *drape, const struct ground *ground, struct place from,
-                         struct point3 to, int32_t start_mm)
+                           struct point3 to, int32_t start_mm)
 {
     struct profile *profile = &drape->profile;
     ground_walk_cells(ground, from.cell, plan_of(from.at), plan_of(to), &drape->exits);
@@ -40,7 +40,8 @@ static void take_profile(struct drape *drape, const struct ground *ground, struc
     profile_begin(profile, from.at, plan_of(to));
     int32_t y = 0;
     uint32_t triangle = relief_triangle(relief, plan_of(from.at), &y);
-    int32_t reached_mm = triangle == MESH_WALL ? 0 : profile_follow(profile, relief->mesh, triangle);
+    int32_t reached_mm =
+        triangle == MESH_WALL ? 0 : profile_follow(profile, relief->mesh, triangle);
     if (reached_mm < profile->length_mm) {
         search_patches(drape, ground, from, to, reached_mm);
     }

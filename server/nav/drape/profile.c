@@ -46,8 +46,10 @@ struct point2 profile_point(const struct profile *profile, int32_t along_mm)
 {
     const int64_t half = 1 << (HEADING_BITS - 1);
     return (struct point2){
-        profile->from.x + (int32_t)(((int64_t)profile->heading.x * along_mm + half) >> HEADING_BITS),
-        profile->from.z + (int32_t)(((int64_t)profile->heading.z * along_mm + half) >> HEADING_BITS),
+        profile->from.x +
+            (int32_t)(((int64_t)profile->heading.x * along_mm + half) >> HEADING_BITS),
+        profile->from.z +
+            (int32_t)(((int64_t)profile->heading.z * along_mm + half) >> HEADING_BITS),
     };
 }
 
@@ -110,8 +112,8 @@ static bool cut_triangle(const struct profile *profile, const struct point3 corn
         return false;
     }
     bool is_left = passing.apex.aside > 0 || (passing.apex.aside == 0 && passing.right.aside < 0);
-    struct sample in = crossing_of(is_left ? passing.apex : passing.left,
-                                   is_left ? passing.right : passing.apex);
+    struct sample in =
+        crossing_of(is_left ? passing.apex : passing.left, is_left ? passing.right : passing.apex);
     struct sample out = crossing_of(passing.left, passing.right);
     *chord = (struct chord){in.along_mm, out.along_mm, in.y, 0};
     if (in.along_mm < out.along_mm && in.y != out.y) {

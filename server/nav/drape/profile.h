@@ -33,8 +33,8 @@ struct profile {
 // Starts anew, with one sample. The ends differ in plan.
 void profile_begin(struct profile *profile, struct point3 from, struct point2 to);
 
-// Follows the mesh's twins from the triangle that is the ground at the line's start, and returns how
-// far that led.
+// Follows the mesh's twins from the triangle that is the ground at the line's start, and returns
+// how far that led.
 int32_t profile_follow(struct profile *profile, const struct world_mesh *mesh, uint32_t triangle);
 
 // Adds the next stretch of the line, which lies on one patch.

@@ -101,8 +101,7 @@ static void cut_objects(struct cutter *cutter, const struct world *world, int32_
         if (!world->objects.items[i].dynamic && obstacle.shape &&
             bounds_meet(cutter->mesh->bounds, obstacle_bounds(&obstacle, margin_mm))) {
             outline_build(&outline, &obstacle, margin_mm);
-            cut_outline(cutter, box_tree_of(&patches), &obstacle, &outline,
-                        world->height_mm);
+            cut_outline(cutter, box_tree_of(&patches), &obstacle, &outline, world->height_mm);
         }
     }
     outline_finish(&outline);
