@@ -19,6 +19,17 @@ static void code_leaves(struct codec *codec, box_array *leaves, size_t item_coun
     }
 }
 
+static void code_twins(struct codec *codec, struct world_mesh *mesh)
+{
+    CODEC_ARRAY(codec, mesh->twins);
+    codec_require(codec, mesh->twins.count == 3 * mesh->triangles.count);
+    for (size_t i = 0; i < mesh->twins.count; i++) {
+        uint32_t *twin = &mesh->twins.items[i];
+        codec_u32(codec, twin);
+        codec_require(codec, *twin == MESH_WALL || *twin < mesh->twins.count);
+    }
+}
+
 static void code_patch(struct codec *codec, struct mesh_surface *surface, struct mesh_patch *patch)
 {
     size_t opened = codec_open(codec);
@@ -64,6 +75,7 @@ void level_code_mesh(struct codec *codec, struct world_mesh *mesh)
     CODEC_ARRAY(codec, mesh->triangles);
     code_triangles(codec, mesh->triangles.items, mesh->triangles.count);
     code_leaves(codec, &mesh->triangle_tree, mesh->triangles.count);
+    code_twins(codec, mesh);
     CODEC_ARRAY(codec, mesh->walls);
     code_triangles(codec, mesh->walls.items, mesh->walls.count);
     CODEC_ARRAY(codec, mesh->surfaces);

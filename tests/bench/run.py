@@ -110,7 +110,8 @@ def main() -> int:
         print("\n## Runs that failed\n")
         print("\n".join(f"- {failure}" for failure in bench.failures))
     # That Recast cannot bake some map is a finding, not an error.
-    return 1 if any(failure.startswith(("wend", "zones")) for failure in bench.failures) else 0
+    ours = ("wend", "zones", "mesh")
+    return 1 if any(failure.startswith(ours) for failure in bench.failures) else 0
 
 
 if __name__ == "__main__":
