@@ -86,7 +86,7 @@ class Files(StoreTest):
         self.write("ramp.obj", RAMP)
         check = subprocess.run([self.program, "check", "ramp.obj"], cwd=self.folder,
                                env=self.environment, capture_output=True, text=True)
-        if "built without" in check.stderr:
+        if "cannot read meshes" in check.stderr:
             self.skipTest("this build reads no meshes")
         for _ in range(2):
             self.serve(world="ramp.obj")
