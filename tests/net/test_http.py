@@ -3,6 +3,7 @@
 Usage: test_http.py WEND [unittest's arguments]
 """
 
+import contextlib
 import json
 import re
 import socket
@@ -236,6 +237,34 @@ class Http(unittest.TestCase):
         self.assertEqual(self.request("/view/level", "POST", "x")[0], 405)
         self.assertEqual(self.request("/view/level", "HEAD"), (200, b""))
         self.assertEqual(self.connect("/other").status, 404)
+
+    def test_odd_requests_get_an_answer_or_a_close_and_harm_nothing(self):
+        self.serve()
+        get = "GET /view/level HTTP/1.1\r\nHost: localhost\r\n"
+        upgrade = ("GET /ws HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\n"
+                   "Sec-WebSocket-Version: 13\r\nUpgrade: ")
+        for text, successes in [
+            (f"{get}\r\n{get}\r\n", 1),
+            (f"{get}Content-Length: 0\r\n\r\n", 1),
+            (f"{get}Content-Length: 99999999999999999999999\r\n\r\nx", 0),
+            (f"{get}Content-Length: -1\r\n\r\n", 0),
+            (f"{get}Cookie: {'x' * 20000}\r\n\r\n", 0),
+            (f"{get}Host: game.example\r\n\r\n", 0),
+            (f"{get}Origin: http://localhost\r\nOrigin: null\r\n\r\n", 0),
+            ("GET /view/level HTTP/1.0\r\n\r\n", 0),
+            ("POST /view/level HTTP/1.1\r\nHost: localhost\r\n\r\n", 0),
+            (f"{upgrade}h2c\r\nHTTP2-Settings: AAMAAABk\r\n\r\n", 0),
+            (f"{upgrade}websocket\r\n\r\n", 0),
+        ]:
+            with self.subTest(text[:120]), \
+                    socket.create_connection(("127.0.0.1", self.port), TIMEOUT_S) as line:
+                line.sendall(text.encode())
+                answer = b""
+                with contextlib.suppress(ConnectionResetError):
+                    while piece := line.recv(65536):
+                        answer += piece
+                self.assertEqual(answer.count(b" 200 OK"), successes, answer[:300])
+        self.greet().read_until(WELCOME_HOST)
 
     def test_server_stops_cleanly_with_sockets_open(self):
         self.serve()
