@@ -4,6 +4,9 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import type { Page } from 'playwright-core';
+import { Client } from 'wend-client';
+import type { Events } from 'wend-client';
+import { WebSocket } from 'ws';
 import {
   assertNear,
   clickAt,
@@ -196,4 +199,46 @@ test('an outline starts from the bounding box, and every copy follows it', async
   await pointAt(page, [7.5, 1, 5]);
   assert.equal(await page.locator('#tooltip').textContent(), 'twin');
   await assertNoMarkup(page);
+});
+
+test('scrubbing a replay takes every peer to that moment', async (context) => {
+  const world = worldFile(context, ROOM);
+  const live = await listen(context, 'serve', world, '--db', `${world}.db`);
+  const host = new Client({ url: live.url, role: 'host', WebSocket });
+  context.after(() => host.close());
+  const arrived = new Promise<Events['arrived']>((resolve) => host.on('arrived', resolve));
+  const id = await host.join({ speed: 10 });
+  await Promise.all([
+    host.move(id, { x: 38, z: 10 }),
+    host.put({ name: 'crate', model: 'crate', at: { x: 28, z: 10 } }),
+  ]);
+  const { timeMs: endMs } = await arrived;
+  const replan = host.path(id);
+  assert.ok(replan && replan.points.length > 2);
+  await host.stop(id);
+  await live.program.stop();
+
+  const replay = await listen(context, 'replay', `${world}.db`, '--serve', '--paused');
+  const watcher = new Program(context, 'WEND_CLIENT', 'watch', replay.udp);
+  await watcher.line();
+  const page = await openWorld(context, replay.page);
+  assert.equal(await page.locator('.track i').count(), 1);
+  const scrub = async (timeMs: number) => {
+    await page.getByLabel('Time').fill(String(timeMs));
+    await page.waitForFunction(
+      (wanted) => wend.client.state === 'ready' && wend.client.timeMs === wanted,
+      timeMs,
+    );
+  };
+  await scrub(endMs - 100);
+  const points = replan.points.map(({ x, y, z }) => [x, y, z]);
+  assert.deepEqual(await pathIn(page, replan.reason), points);
+  assert.deepEqual((await watcher.line(({ seq }) => seq === replan.seq)).points, points);
+  await scrub(replan.startMs - 1000);
+  assert.equal((await pathIn(page, 'move')).length, 2);
+  await page.getByLabel('Speed').selectOption('4×');
+  await page.getByRole('button', { name: 'Play' }).click();
+  await page.waitForFunction((end) => wend.client.rate === 0 && wend.client.timeMs >= end, endMs);
+  await page.getByLabel('Previous collision').click();
+  await page.waitForFunction((start) => wend.client.timeMs < start, replan.startMs);
 });
