@@ -52,6 +52,12 @@ static bool read_radii(struct field list, struct world *world)
         }
         add_radius(world, radius_mm);
     }
+    double second = json_number_value(json_array_get(list.value, 1));
+    if (world->default_radius_mm == 0 && second > 1 && second == floor(second)) {
+        ARRAY_PUSH(world->warnings,
+                   memory_copy_text("radii: the first is 0; if a decimal comma split one number in "
+                                    "two, write it with a point, as in 0.4"));
+    }
     return true;
 }
 

@@ -75,6 +75,18 @@ class Marks(LoaderTest):
         self.assertIn('"Walls"', world["warnings"][0])
         self.assertEqual(self.first_row(layer("Walls", [1]), layer("collision", [0, 1])), ".#..")
 
+    def test_walls_that_are_passed_over_get_a_warning(self):
+        world = self.read(layer("Walls", [1]), layer("collision", [0, 1]))
+        self.assert_mentions(world["warnings"][0], '"Walls"', "not marked as solid")
+
+    def test_a_tile_past_the_end_of_its_tileset_gets_one_warning(self):
+        solid = layer("collision", [1])
+        world = self.read(tileset(tilecount=4), solid, layer("ground", [4, 5, 99]))
+        self.assertEqual(len(world["warnings"]), 1)
+        self.assert_mentions(world["warnings"][0], "1, 0", "number 5")
+        collection = tileset(element("tile", id=98), tilecount=1)
+        self.assertEqual(self.read(collection, solid, layer("ground", [99]))["warnings"], [])
+
     def test_dynamic_objects_take_their_names_as_ids(self):
         world = self.read(
             objects("a", thing(properties(dynamic="true"), id=1, name="T\u00fcr &amp; Tor", **CELL),

@@ -53,6 +53,11 @@ class Contents(LoaderTest):
         world = self.load("w.json", TOWN)
         self.assertEqual((world["default_radius"], world["radii"]), (1, [0.4, 1]))
 
+    def test_radii_that_look_like_a_decimal_comma_get_a_warning(self):
+        world = self.load("w.json", {"radii": [0, 4], "ground": FLOOR})
+        self.assertIn("comma", world["warnings"][0])
+        self.assertEqual(self.load("w.json", {"radii": [0, 0.4], "ground": FLOOR})["warnings"], [])
+
     def test_yaw_turns_x_towards_minus_z(self):
         crate, _, stairs, _ = self.load("w.json", TOWN)["objects"]
         self.assertCountEqual(crate["outline"], [[13, 14], [17, 14], [17, 16], [13, 16]])

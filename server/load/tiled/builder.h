@@ -31,6 +31,8 @@ struct builder {
     int64_t visit_count;
     // Has a cell been blocked, or a static object added?
     bool has_solid;
+    // A tile that no tileset has gets one warning.
+    bool has_stray_tile;
     // For a second pass over the layers, which finds the dynamic objects there already.
     bool skips_dynamic;
 };

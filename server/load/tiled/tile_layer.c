@@ -139,6 +139,13 @@ static bool add_tile(struct builder *builder, const struct library *library,
     const struct tileset *tileset = NULL;
     const struct tile *tile = tile_find(&library->uses, gid, &tileset);
     struct marks marks = marks_inherit(layer->marks, tile->marks);
+    if (!builder->has_stray_tile && tile_is_stray(&library->uses, gid)) {
+        builder->has_stray_tile = true;
+        level_warn(builder->level,
+                   "the tile at %d, %d is number %u, which is past the end of its tileset, so it "
+                   "has no marks of its own; has the tileset changed?",
+                   cell.x, cell.z, gid & GID_TILE_MASK);
+    }
     // A layer that is said not to collide is scenery, whatever its tiles are.
     bool is_solid = marks.solid == VERDICT_YES && layer->marks.solid != VERDICT_NO;
     if (marks.cost != COST_UNSET && !builder_price_cell(builder, cell, marks.cost)) {

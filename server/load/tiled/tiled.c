@@ -189,6 +189,12 @@ static bool build(struct map *map, struct bounds cells)
                  (builder.has_solid || level->has_collision_names ||
                   guess_solids(map, &builder, spawn_count)) &&
                  builder_settle(&builder);
+    if (built && map->marker.guessed_layer && !map->marker.guesses) {
+        level_warn(level,
+                   "layer \"%.100s\" is not marked as solid, so only its marked tiles and objects "
+                   "are. Give it a property \"collides\" if all of it is",
+                   map->marker.guessed_layer);
+    }
     builder_finish(&builder);
     return built;
 }

@@ -135,6 +135,7 @@ static const struct tileset *add_tileset(struct library *library, const json_t *
     tileset->fits_grid = strcmp(node_text(node, "tilerendersize"), "grid") == 0;
     bool read = node_number(node, "tilewidth", &tileset->plain.size.x, error) &&
                 node_number(node, "tileheight", &tileset->plain.size.y, error) &&
+                node_integer(node, "tilecount", 0, INT32_MAX, &tileset->tile_count, error) &&
                 node_number(offset, "x", &tileset->offset.x, error) &&
                 node_number(offset, "y", &tileset->offset.y, error) &&
                 marks_read(library->marker, node, MARKED_TILESET, &tileset->plain.marks) &&
@@ -292,6 +293,21 @@ const struct tile *tile_find(const tileset_uses *uses, uint32_t gid, const struc
     const struct tile *tile =
         bsearch(&key, found->tiles.items, found->tiles.count, sizeof key, compare_tiles);
     return tile ? tile : &found->plain;
+}
+
+bool tile_is_stray(const tileset_uses *uses, uint32_t gid)
+{
+    const struct tileset *tileset = NULL;
+    const struct tile *tile = tile_find(uses, gid, &tileset);
+    // A collection of images may have gaps in its ids, but it lists every tile.
+    if (tile != &tileset->plain || tileset->tile_count == 0) {
+        return false;
+    }
+    size_t index = uses->count - 1;
+    while (uses->items[index].first_gid > (gid & GID_TILE_MASK)) {
+        index--;
+    }
+    return (gid & GID_TILE_MASK) - uses->items[index].first_gid >= tileset->tile_count;
 }
 
 struct transform tile_flip(uint32_t gid, struct spot *size)

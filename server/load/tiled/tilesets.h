@@ -16,6 +16,8 @@ struct tile {
 struct tileset {
     // Stands for each tile that the set says nothing about.
     struct tile plain;
+    // How many tiles it says that it has, or 0.
+    int64_t tile_count;
     // By rising id.
     ARRAY(struct tile) tiles;
     // Where its tiles are drawn, from where they are put.
@@ -62,6 +64,9 @@ const struct template *library_template(struct library *library, const char *sou
 // Never NULL: a gid that no tileset covers is a plain tile.
 const struct tile *tile_find(const tileset_uses *uses, uint32_t gid,
                              const struct tileset **tileset);
+
+// Does the gid lie past the end of its tileset?
+bool tile_is_stray(const tileset_uses *uses, uint32_t gid);
 
 // Applies a gid's flips to a tile's pixels. `*size` becomes that of the flipped tile.
 struct transform tile_flip(uint32_t gid, struct spot *size);
