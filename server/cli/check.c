@@ -69,6 +69,9 @@ static void print_text(const struct scene *scene, const struct nav_report *repor
     printf("walkable area  %.1f m2 at radius %.15g m\n", area_m2(report),
            milli_to_number(radius_mm));
     printf("islands        %zu\n", report->islands);
+    if (report->zones > 0 && world->objects.count > scene->objects.count) {
+        printf("               (this planner leaves static objects out of both)\n");
+    }
     if (report->zones > 0) {
         printf("zones          %zu in %zu levels, with %zu portals at the lowest\n", report->zones,
                report->levels, report->portals);

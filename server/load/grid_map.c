@@ -153,6 +153,18 @@ static bool read_rows(struct lines *lines, const struct legend *legend, struct w
                      lines->number, row, rows);
 }
 
+// A key that marks no cell is most likely a slip, such as "s" for "S".
+static void warn_of_idle_costs(const struct level *level, size_t first_row)
+{
+    const file_text *text = level->text;
+    for (size_t i = 0; i < level->costs.count; i++) {
+        char letter = level->costs.items[i].letter;
+        if (!memchr(text->items + first_row, letter, text->count - first_row)) {
+            level_warn(level, "\"costs\" prices \"%c\", but no cell is marked with it", letter);
+        }
+    }
+}
+
 static bool read_lines(struct lines *lines, const struct level *level)
 {
     struct world_grid size = {0};
@@ -161,6 +173,7 @@ static bool read_lines(struct lines *lines, const struct level *level)
     }
     struct world_grid *grid =
         level_add_grid(level, size.columns, size.rows, level->cell_mm, (struct point2){0});
+    warn_of_idle_costs(level, (size_t)max_i64(ftell(lines->stream), 0));
     struct legend legend = {0};
     return grid && make_legend(&legend, grid, level) &&
            read_rows(lines, &legend, grid, level->error) &&

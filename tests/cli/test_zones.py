@@ -42,6 +42,11 @@ class Costs(GridTest):
         self.assertIn("reached: 6 m, cost 16\n", result.stdout)
         self.assertIn("ignore the terrain costs", result.stderr)
 
+    def test_a_cost_for_a_letter_that_marks_no_cell_gets_a_warning(self):
+        message = self.run_program("check", self.world(MARSH, costs={"S": 2, "t": 3})).stderr
+        self.assertIn('prices "t", but no cell', message)
+        self.assertNotIn('"S"', message)
+
     def test_a_wrong_cost_is_refused_by_name(self):
         for costs, *parts in [
             ([3], "costs", "an object"),
