@@ -3,7 +3,7 @@
 static void spawn(struct stage *stage, uint32_t id)
 {
     static const struct point3 origin[2];
-    stage_tell(stage, (struct message){MESSAGE_CHARACTER, .character = {id, 400}});
+    stage_tell(stage, (struct message){MESSAGE_CHARACTER, .character = {id, .radius_mm = 400}});
     stage_tell(stage, stage_path(id, 0, REASON_SPAWN, 0, origin));
 }
 
