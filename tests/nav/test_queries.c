@@ -153,7 +153,7 @@ static void ask_casts(struct trial *trial)
 static void a_cast_stops_at_the_first_thing_in_its_way(void **state)
 {
     (void)state;
-    trials_run(12, ROUNDS, ask_casts);
+    trials_run(20, ROUNDS, ask_casts);
 }
 
 static size_t draws;

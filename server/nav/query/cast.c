@@ -17,14 +17,20 @@ static bool is_way_clear(struct view *view, struct place from, struct point3 *to
     return !view_first_passage(view, &leg, &passage);
 }
 
-// The exact point of a hit is rounded, and backed off until the way to it is clear.
+// The exact point of a hit is rounded, and backed off until the way to it is clear. A line that
+// grazed a corner earlier may clip it once rounded, so the millimetres on either side are tried
+// too.
 static struct point3 last_free_point(struct view *view, struct place from, struct point3 hit)
 {
+    static const struct point2 nudges[] = {{0, 0}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}};
     int64_t length_mm = fixed_sqrt(distance_squared(plan_of(from.at), plan_of(hit)));
     for (int64_t back_mm = 0; back_mm < length_mm; back_mm += 1 + back_mm / 2) {
-        struct point3 point = point3_between(hit, from.at, back_mm, length_mm);
-        if (is_way_clear(view, from, &point)) {
-            return point;
+        struct point3 centre = point3_between(hit, from.at, back_mm, length_mm);
+        for (size_t i = 0; i < COUNT_OF(nudges); i++) {
+            struct point3 point = at_height(point2_add(plan_of(centre), nudges[i]), centre.y);
+            if (is_way_clear(view, from, &point)) {
+                return point;
+            }
         }
     }
     return from.at;
