@@ -2,7 +2,7 @@
 fuzz_lib = static_library(
   'wend-fuzz',
   'readers.c',
-  c_args: fuzz_arguments,
+  c_args: fuzz_arguments + (has_meshes ? ['-DWEND_HAS_MESHES'] : []),
   dependencies: load_dep,
   build_by_default: false,
 )
@@ -18,6 +18,9 @@ if get_option('fuzz')
   fuzz_seeds = [
     'chunks.tmx',
     'edits.jsonl',
+    'floor.glb',
+    'floor.gltf',
+    'floor.obj',
     'old.json',
     'room.map',
     'room.pbm',

@@ -1,6 +1,7 @@
 // libFuzzer's entry to every reader of files. It runs in seeds/, where an input finds the tilesets,
 // templates and images that it names.
 #include "load/load.h"
+#include "load/mesh/soup.h"
 #include "load/scenario.h"
 #include "shared/cli/edit_line.h"
 #include "shared/cli/lines.h"
@@ -94,6 +95,21 @@ static void read_as_batch(const char *text, size_t size)
     free(copy);
 }
 
+#ifdef WEND_HAS_MESHES
+// It stops short of Recast, which takes seconds over a level that has grown large.
+static void read_as_mesh(const char *text, size_t size)
+{
+    struct error error = {""};
+    file_text copy = {memory_copy(text, size, 1), size, size};
+    struct soup_request request = {text[0] == '#' ? "input.obj" : "input.glb", &copy, .scale = 1};
+    struct soup soup = {0};
+    bool read = soup_read(&request, &soup, &error);
+    assert(read ? point_in_limits(soup.min) && point_in_limits(soup.max) : error.text[0] != '\0');
+    ARRAY_FREE(soup.corners);
+    ARRAY_FREE(copy);
+}
+#endif
+
 int fuzz_input(const uint8_t *data, size_t size)
 {
     const char *text = (const char *)data;
@@ -103,5 +119,10 @@ int fuzz_input(const uint8_t *data, size_t size)
     if (size > 2 && (text[0] == 'v' || (text[0] == '{' && text[1] == '"'))) {
         read_as_batch(text, size);
     }
+#ifdef WEND_HAS_MESHES
+    if (size > 2 && (text[0] == '#' || text[0] == 'g' || (text[0] == '{' && text[2] == 'a'))) {
+        read_as_mesh(text, size);
+    }
+#endif
     return 0;
 }

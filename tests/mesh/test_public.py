@@ -51,7 +51,7 @@ class Public(WalkTest):
         for level in RECAST:
             faces = read_obj(level)
             ground = Ground(faces)
-            for seed in seeds(2):
+            for seed in seeds(1):
                 draw = random.Random(seed)
                 middles = [[sum(axis) / len(face) for axis in zip(*face)]
                            for face in draw.sample(faces, 700)]

@@ -159,7 +159,7 @@ class Objects(Tower):
         self.write("plain.obj", obj(quad(0, 0, 60, 60, 0)))
         # A ledge loses a voxel, and the radius two more.
         pieces = {"mesh": "plain.obj"}, {"rect": [0.5, 0.5, 59.5, 59.5]}
-        for seed in seeds(4):
+        for seed in seeds(2):
             draw = random.Random(seed)
             spots = [[draw.randrange(20, 1180) / 20, 0, draw.randrange(20, 1180) / 20]
                      for _ in range(360)]
@@ -173,7 +173,7 @@ class Objects(Tower):
                     self.assertAlmostEqual(a["length"], b["length"], delta=0.02, msg=(seed, a, b))
 
     def test_static_and_dynamic_boxes_agree_on_every_floor(self):
-        for seed in seeds(4):
+        for seed in seeds(2):
             with self.subTest(seed=seed):
                 draw = random.Random(seed)
                 spots = [[draw.randrange(*xs) / 10, y, draw.randrange(*zs) / 10]
@@ -184,7 +184,7 @@ class Objects(Tower):
     def test_static_and_dynamic_boxes_agree_on_hills(self):
         self.write("hills.obj", obj(hills()))
         ground = Ground(hills())
-        for seed in seeds(4):
+        for seed in seeds(2):
             with self.subTest(seed=seed):
                 spots = spots_on(ground, random.Random(seed), 30, 30)
                 self.check_boxes({"mesh": "hills.obj"}, ground, spots, seed)

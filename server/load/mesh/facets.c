@@ -2,6 +2,8 @@
 
 #include "load/mesh/soup.h"
 
+#include <assert.h>
+
 enum {
     // How many columns a polygon may stray from its region.
     STRAY_LIMIT = 3,
@@ -129,6 +131,7 @@ static void find_windows(struct site *site)
 
 static struct window window_at(const struct site *site, struct point2 column)
 {
+    assert(site->windows.items);
     struct point2 offset = point2_sub(column, site->columns.min);
     size_t width = (size_t)site->columns.max.x - (size_t)site->columns.min.x + 1;
     return site->windows.items[(size_t)offset.z * width + (size_t)offset.x];
