@@ -62,13 +62,14 @@ static void add_to_stint(struct peer_reader *reader, const struct message_path *
     char key[ID_TEXT_SIZE];
     snprintf(key, sizeof key, "%u", path->character);
     json_t *index = json_object_get(reader->in_view, key);
-    struct stint *stint = index ? &peer->stints.items[json_integer_value(index)] : NULL;
-    if (!stint || peer->paths.items[ARRAY_LAST(stint->paths)].path.seq >= path->seq) {
-        json_object_set_new(reader->in_view, key, json_integer((json_int_t)peer->stints.count));
+    size_t place = index ? (size_t)json_integer_value(index) : SIZE_MAX;
+    if (place >= peer->stints.count ||
+        peer->paths.items[ARRAY_LAST(peer->stints.items[place].paths)].path.seq >= path->seq) {
+        place = peer->stints.count;
+        json_object_set_new(reader->in_view, key, json_integer((json_int_t)place));
         ARRAY_PUSH(peer->stints, (struct stint){path->character, .until_ms = -1});
-        stint = &ARRAY_LAST(peer->stints);
     }
-    ARRAY_PUSH(stint->paths, (uint32_t)peer->paths.count);
+    ARRAY_PUSH(peer->stints.items[place].paths, (uint32_t)peer->paths.count);
 }
 
 static bool read_path(struct peer_reader *reader, const struct field *line)

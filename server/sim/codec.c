@@ -105,7 +105,7 @@ struct bytes codec_bytes(struct codec *codec, struct bytes bytes)
     if (codec_reads(codec)) {
         bytes.data = codec->at;
         codec->at += bytes.size;
-    } else if (bytes.size > 0) {
+    } else if (bytes.data && bytes.size > 0) {
         ARRAY_RESERVE(*codec->out, codec->out->count + bytes.size);
         memcpy(codec->out->items + codec->out->count, bytes.data, bytes.size);
         codec->out->count += bytes.size;
@@ -157,7 +157,7 @@ static struct bytes code_characters(struct codec *codec, const char *text)
 {
     struct bytes bytes =
         codec_bytes(codec, (struct bytes){(const uint8_t *)text, text ? strlen(text) : 0});
-    codec_require(codec, bytes.size == 0 || !memchr(bytes.data, '\0', bytes.size));
+    codec_require(codec, !bytes.data || !memchr(bytes.data, '\0', bytes.size));
     return bytes;
 }
 

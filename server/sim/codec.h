@@ -80,7 +80,7 @@ void codec_motion(struct codec *codec, struct motion *motion, bool loops);
 #define CODEC_ARRAY(codec, array)                                               \
     do {                                                                        \
         (array).count = codec_count(codec, (array).count);                      \
-        if (codec_reads(codec) && (array).count > 0) {                          \
+        if (!(array).items && (array).count > 0) {                              \
             (array).items = memory_alloc((array).count, sizeof *(array).items); \
             (array).capacity = (array).count;                                   \
         }                                                                       \

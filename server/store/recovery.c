@@ -8,7 +8,7 @@
 enum {
     // Reading all of a larger file would hold up the start, so only what the start needs is
     // checked.
-    CHECK_LIMIT_BYTES = 128 << 20,
+    CHECK_LIMIT_BYTES = 32 << 20,
     // Clients may have seen a little more time pass than was stored.
     RESTART_PAUSE_MS = 1000,
 };

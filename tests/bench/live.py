@@ -77,9 +77,9 @@ class Server:
 
 
 @contextmanager
-def serve(build: Path, world: Path, scratch: Path) -> Iterator[Server]:
+def serve(build: Path, world: Path, scratch: Path, *options: object) -> Iterator[Server]:
     command = [build / "server" / "wend", "serve", world, "--port", 0, "--http-port", 0, "--json"]
-    with running(*command, cache=scratch) as process:
+    with running(*command, *options, cache=scratch) as process:
         ready = read_line(process)
         yield Server(process, f"127.0.0.1:{ready['port']}", ready["http_port"])
 

@@ -14,6 +14,7 @@ import levels
 import moving
 import serving
 import still
+import storing
 import zones
 from harness import Bench
 
@@ -32,6 +33,8 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "clients": serving.clients_section,
     "growth": serving.growth_section,
     "herd": serving.herd_section,
+    "recording": storing.recording_section,
+    "hour": storing.hour_section,
 }
 
 

@@ -8,16 +8,18 @@ import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+from typing import Any, Callable, Iterable
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 from programs import ProgramTest  # noqa: E402
 
 CLIENT = os.path.abspath(os.environ["WEND_CLIENT"])
 TIMEOUT_S = 100
+Event = dict[str, Any]
 ROOM = {"ground": [{"rect": [0, 0, 40, 30]}], "spawns": [[2, 0, 2]]}
 
 
-def read_until(process, wanted):
+def read_until(process: Any, wanted: Callable[[Event], bool]) -> list[Event]:
     """The events that a process prints, up to the first that is wanted."""
     events = []
     for line in process.stdout:
@@ -27,16 +29,16 @@ def read_until(process, wanted):
     raise AssertionError(f"{process.args} ended after {events}")
 
 
-def of_kind(events, kind):
+def of_kind(events: list[Event], kind: str) -> list[Event]:
     return [event for event in events if event["event"] == kind]
 
 
-def put(name, x, z, **fields):
+def put(name: str, x: float, z: float, **fields: Any) -> Event:
     return {"put": {"id": name, "box": [2, 1, 2], "at": [x, 0, z], **fields}}
 
 
 class StoreTest(ProgramTest):
-    def start(self, *command, **options):
+    def start(self, *command: Any, **options: Any) -> Any:
         process = subprocess.Popen(
             [*map(str, command), "--json"], stdout=subprocess.PIPE, text=True, cwd=self.folder,
             env=self.environment, **options)
@@ -44,23 +46,23 @@ class StoreTest(ProgramTest):
         self.addCleanup(process.kill)
         return process
 
-    def listen(self, *arguments, **options):
+    def listen(self, *arguments: Any, **options: Any) -> None:
         self.server = self.start(self.program, *arguments, "--port", 0, "--http-port", 0, **options)
         ready = read_until(self.server, lambda event: True)[0]
         self.assertEqual(list(ready), ["event", "port", "http_port"])
         self.address = f"127.0.0.1:{ready['port']}"
 
-    def serve(self, *arguments, world=None, db="w.db", **options):
+    def serve(self, *arguments: Any, world: Any = None, db: str = "w.db", **options: Any) -> None:
         if not isinstance(world, str):
             world = self.write("world.json", world or ROOM)
         self.listen("serve", world, "--db", db, *arguments, **options)
 
-    def refuse_to_serve(self, *parts, world="world.json", db="w.db", options=()):
-        result = self.run_program("serve", world, "--db", db, "--port", 0, "--http-port", 0,
+    def refuse_to_serve(self, *parts: str, db: str = "w.db", options: Iterable[str] = ()) -> None:
+        result = self.run_program("serve", "world.json", "--db", db, "--port", 0, "--http-port", 0,
                                   *options, status=2)
         self.assert_mentions(result.stderr, *parts)
 
-    def stop(self, process=None, status=0):
+    def stop(self, process: Any = None, status: int = 0) -> list[Event]:
         """Returns what it had yet to print."""
         process = process or self.server
         process.send_signal(signal.SIGTERM)
@@ -68,14 +70,15 @@ class StoreTest(ProgramTest):
         self.assertEqual(process.wait(TIMEOUT_S), status)
         return rest
 
-    def crash(self):
+    def crash(self) -> None:
         self.server.kill()
         self.server.wait()
 
-    def client(self, command, *arguments, **options):
+    def client(self, command: str, *arguments: Any, **options: Any) -> Any:
         return self.start(CLIENT, command, self.address, *arguments, **options)
 
-    def run_client(self, command, *arguments, status=0, stdin=""):
+    def run_client(self, command: str, *arguments: Any, status: int = 0, stdin: str = ""
+                   ) -> list[Event]:
         result = subprocess.run(
             [CLIENT, command, self.address, *map(str, arguments), "--json"], input=stdin,
             cwd=self.folder, capture_output=True, text=True, timeout=TIMEOUT_S)
@@ -83,15 +86,15 @@ class StoreTest(ProgramTest):
         self.errors = result.stderr
         return [json.loads(line) for line in result.stdout.splitlines()]
 
-    def edit(self, *edits, status=0):
+    def edit(self, *edits: Event, status: int = 0) -> list[Event]:
         return self.run_client("edit", stdin="\n".join(map(json.dumps, edits)), status=status)
 
-    def watch(self, *arguments):
+    def watch(self, *arguments: Any) -> Any:
         watcher = self.client("watch", "--seconds", TIMEOUT_S, *arguments)
         self.assertEqual(read_until(watcher, lambda event: True), [{"event": "joined"}])
         return watcher
 
-    def view(self):
+    def view(self) -> list[Event]:
         """What a newcomer is shown. An edit marks the end of it, so the server must take one."""
         watcher = self.watch()
         self.edit(put("end of the view", 900, 900), {"remove": "end of the view"})
@@ -99,14 +102,14 @@ class StoreTest(ProgramTest):
         self.stop(watcher)
         return events
 
-    def objects(self):
+    def objects(self) -> dict[str, Event]:
         return {event["id"]: event for event in of_kind(self.view(), "object")}
 
-    def sql(self, statement, *parameters, db="w.db"):
+    def sql(self, statement: str, *parameters: Any, db: str = "w.db") -> list[Any]:
         with closing(sqlite3.connect(self.folder / db)) as database, database:
             return database.execute(statement, parameters).fetchall()
 
-    def assert_verifies(self, *arguments, db="w.db"):
+    def assert_verifies(self, *arguments: Any, db: str = "w.db") -> None:
         verdict, = self.json_lines("replay", db, "--verify", "--json", *arguments)
         self.assertTrue(verdict["match"])
         self.assertGreater(verdict["events"], 0)

@@ -66,7 +66,8 @@ class Files(StoreTest):
         def box(name, x, dynamic=True):
             return {"id": name, "box": [1, 1, 1], "at": [x, 0, 20], "dynamic": dynamic}
 
-        self.serve(world={**ROOM, "objects": [box("untouched", 1), box("moved", 3), box("gone", 5)]})
+        given = [box("untouched", 1), box("moved", 3), box("gone", 5)]
+        self.serve(world={**ROOM, "objects": given})
         self.edit(put("moved", 7, 7), {"remove": "gone"}, put("new", 9, 9), put("clash", 11, 11))
         self.stop()
         changed = {"ground": [{"rect": [0, 0, 50, 30]}],

@@ -125,14 +125,16 @@ class Replay(StoreTest):
         split_s = max(path["start_ms"] for path in self.paths if path["reason"] == "move") / 1000
         early = of_kind(self.listed("--to", split_s), "path")
         self.assertEqual(len(early), 6)
-        self.assertEqual(early + of_kind(self.listed("--from", split_s + 0.001), "path"), self.paths)
+        late = of_kind(self.listed("--from", split_s + 0.001), "path")
+        self.assertEqual(early + late, self.paths)
 
     def test_collision_shows_who_met_what_and_both_paths(self):
         collisions = of_kind(self.listed(), "collision")
         self.assertCountEqual([collision["object"] for collision in collisions],
                               [NAME.format(number, z) for number in (1, 2) for z in LANES])
         first = collisions[0]
-        _, move, replan, _ = (path for path in self.paths if path["character"] == first["character"])
+        _, move, replan, _ = (path for path in self.paths
+                              if path["character"] == first["character"])
         self.assertEqual(first["before"], {"seq": 2, "points": move["points"]})
         self.assertEqual(first["after"], {"seq": 3, "points": replan["points"]})
         self.assertAlmostEqual(first["at"][0], 26 - 1 - 0.4, delta=0.02)
@@ -154,7 +156,8 @@ class Replay(StoreTest):
         ground = {"polygon": [[0, 0], [70, 0], [70, 30], [0, 30]], "holes": [pillar]}
         self.serve(world={**ROOM, "ground": [ground]}, db="other.db")
         self.stop()
-        self.sql("UPDATE levels SET data = ?", *self.sql("SELECT data FROM levels", db="other.db")[0])
+        (level,), = self.sql("SELECT data FROM levels", db="other.db")
+        self.sql("UPDATE levels SET data = ?", level)
         verdict, = self.json_lines("replay", "w.db", "--verify", "--json", status=1)
         move = next(path for path in self.paths if path["points"] == [[2, 0, 15], [68, 0, 15]])
         self.assertEqual(verdict["recorded"], move)

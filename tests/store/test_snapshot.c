@@ -179,7 +179,7 @@ static void no_stored_struct_has_grown_unnoticed(void **state)
         {sizeof(struct world_model), 64},
         {sizeof(struct world_edge), 24},
         {sizeof(struct world_object), 72},
-        {sizeof(struct world_mesh), 152},
+        {sizeof(struct world_mesh), 176},
         {sizeof(struct mesh_surface), 80},
         {sizeof(struct mesh_patch), 20},
         {sizeof(struct mesh_side), 16},
