@@ -1,12 +1,13 @@
 // The viewer and the editor in a real browser, against real servers and ENet clients.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import type { Page } from 'playwright-core';
 import { Client } from 'wend-client';
 import type { Events } from 'wend-client';
 import { WebSocket } from 'ws';
+import { valueAt } from '../../client/web/viewer/src/editor/json-text.ts';
 import {
   assertNear,
   clickAt,
@@ -151,11 +152,14 @@ test('a bridge is drawn, tried, undone, redone, saved and walked', async (contex
   await verdict('Reached');
   await page.getByLabel('One way').check();
   await page.getByLabel('Bypass').selectOption('left');
+  await page.getByLabel('Bypass width').first().waitFor();
+  await drag(page, [20, 0, 12], [20, 0, 14]);
   await page.getByRole('button', { name: 'Save' }).click();
   await page.getByText('Saved.', { exact: true }).waitFor();
   const saved = readFileSync(path, 'utf8');
   assert.ok(saved.startsWith(RIVER.slice(0, RIVER.indexOf('"models"'))));
   assert.match(saved, /{"from": 0, "to": 1, "one_way": true, "bypass": "left"}/);
+  assertNear(valueAt(saved, ['models', 'bridge-1', 'graph', 'nodes', 1]) as number[], [6, 0, 2]);
 
   const server = await listen(context, 'serve', path);
   const walker = new Program(
@@ -199,6 +203,17 @@ test('an outline starts from the bounding box, and every copy follows it', async
   await pointAt(page, [7.5, 1, 5]);
   assert.equal(await page.locator('#tooltip').textContent(), 'twin');
   await assertNoMarkup(page);
+
+  await page.keyboard.press('2');
+  await clickAt(page, [12, 0, 9]);
+  await page.getByText('box-1: the only copy').waitFor();
+  await page.keyboard.press('1');
+  await drag(page, [12, 2, 9], [14, 2, 6]);
+  appendFileSync(path, '\n');
+  await page.keyboard.press('Control+s');
+  await page.getByRole('button', { name: 'Overwrite it' }).click();
+  await page.getByText('No unsaved changes').waitFor();
+  assertNear(valueAt(readFileSync(path, 'utf8'), ['objects', 2, 'at']) as number[], [14, 0, 6]);
 });
 
 test('scrubbing a replay takes every peer to that moment', async (context) => {
