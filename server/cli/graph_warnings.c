@@ -55,9 +55,33 @@ static void describe(const struct world *world, const struct nav_doubt *doubt, s
               doubt->edge, object->id, world->objects.items[doubt->other].id);
 }
 
+// A mesh is never united with another piece, so in a world with no graph nothing joins them.
+static void warn_of_loose_mesh(const char *command, const char *path, const struct world *world)
+{
+    for (size_t i = 0; i < world->models.count; i++) {
+        if (world->models.items[i].edges.count > 0) {
+            return;
+        }
+    }
+    const struct world_ground *pieces = world->ground.items;
+    for (size_t i = 0; i < world->ground.count; i++) {
+        for (size_t j = 0; pieces[i].kind == GROUND_MESH && j < world->ground.count; j++) {
+            if (i != j &&
+                bounds_meet(world_ground_bounds(&pieces[i]), world_ground_bounds(&pieces[j]))) {
+                output_log(command,
+                           "warning: %s: a mesh meets another piece of ground, but only a graph "
+                           "can join them; add one, or export both as one mesh",
+                           path);
+                return;
+            }
+        }
+    }
+}
+
 void warn_of_graphs(const char *command, const char *path, const struct scene *scene,
                     int32_t radius_mm)
 {
+    warn_of_loose_mesh(command, path, scene->world);
     nav_doubts doubts = {0};
     nav_audit(scene->nav, radius_mm, &doubts);
     for (size_t i = 0; i < doubts.count && i < LISTED_LIMIT; i++) {

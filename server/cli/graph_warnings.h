@@ -1,4 +1,4 @@
-// Warns of authored graphs that load, but are unlikely to do what their author meant.
+// Warns of authored graphs that are unlikely to do what their author meant, or are missing.
 #pragma once
 
 #include "cli/scene.h"

@@ -203,7 +203,7 @@ bool mesh_floor_near(const struct world_mesh *mesh, struct point3 point, int32_t
         }
         int64_t gap = llabs((int64_t)here - point.y);
         if ((gap < best_gap || (gap == best_gap && here < *y)) &&
-            is_floor(mesh, at_height(spot, here))) {
+            (gap <= mesh->climb_mm || is_floor(mesh, at_height(spot, here)))) {
             best_gap = gap;
             *y = here;
         }

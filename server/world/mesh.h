@@ -117,5 +117,6 @@ uint32_t relief_triangle(const struct relief *relief, struct point2 point, int32
 int32_t relief_height(const struct relief *relief, struct point2 point);
 
 // Finds the floor over or under a point that is nearest to it in height. A floor reaches as far as
-// the level's triangles do, a little beyond what is walkable. A tie goes to the lower.
+// the level's triangles do, a little beyond what is walkable. A point that is within a step of a
+// triangle belongs to it even where no one can stand, as under a low roof. A tie goes to the lower.
 bool mesh_floor_near(const struct world_mesh *mesh, struct point3 point, int32_t *y);

@@ -35,6 +35,25 @@ class Tower(WalkTest):
         self.write("tower.obj", obj(tower()))
 
 
+class LowRoofs(WalkTest):
+    def storeys(self, roof):
+        return self.write("low.obj", obj(quad(0, 0, 20, 20, 0) + quad(0, 0, 20, 20, 6) + roof))
+
+    def test_a_point_under_a_low_roof_keeps_to_its_storey(self):
+        level = self.storeys([face[::-1] for face in quad(8, 8, 12, 12, 1)])
+        self.assertEqual(self.path(level, [2, 6, 2], [10, 0, 9.5])["status"], "partial")
+        self.assertEqual({y for _, y, _ in self.walk(level, [10, 0, 9.5], [2, 0, 2])}, {0})
+
+    def test_a_start_with_no_room_on_its_storey_is_no_start(self):
+        level = self.storeys([face[::-1] for face in quad(4, 4, 16, 16, 1)])
+        self.assertEqual(self.path(level, [10, 0, 10], [2, 6, 2])["status"], "no_start")
+
+    def test_a_mesh_that_meets_another_piece_gets_a_warning(self):
+        world = self.write("w.json", {"ground": [{"mesh": self.storeys([])},
+                                                 {"rect": [-10, 0, 1, 20]}]})
+        self.assertIn("only a graph", self.run_program("check", world).stderr)
+
+
 class Heights(Tower):
     def test_ramp_costs_a_point_at_each_end(self):
         points = self.walk("tower.obj", [1.5, 0, 10], [20, 4, 10])

@@ -75,6 +75,13 @@ static bool is_on_own_floor(void *context, struct place place)
            (filter->setting->bare.terrain->level ? 0 : ENTRANCE_HEIGHT_MM + run_mm);
 }
 
+// Someone whose own floor has no room nearby may take another, but not a whole storey away.
+static bool is_within_a_jump(void *context, struct place place)
+{
+    const struct filter *filter = context;
+    return rise_between(place.at.y, filter->origin.at.y) <= START_RANGE_MM;
+}
+
 // Replaces `spot` with a free one on an open link, if one is nearer than `*best_squared`.
 static void try_links(const struct filter *filter, struct view *view,
                       const struct nearest_request *request, int64_t *best_squared,
@@ -228,7 +235,7 @@ static bool step_onto_ground(struct setting *setting, struct view *view,
     };
     int64_t squared = try_ground(setting, view, &request, spot);
     if (squared == INT64_MAX && footing->has_floor) {
-        request.accepts = NULL;
+        request.accepts = is_within_a_jump;
         squared = try_ground(setting, view, &request, spot);
     }
     if (range_mm < 0 && !footing->has_floor) {
