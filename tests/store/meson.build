@@ -11,6 +11,15 @@ foreach name : ['codec', 'snapshot']
   test(name, program, suite: 'store', timeout: 300)
 endforeach
 
+golden_exe = executable(
+  'test_golden',
+  'test_golden.c',
+  link_with: script_lib,
+  dependencies: script_dependencies,
+)
+test('golden', golden_exe, args: files('golden.txt'), suite: 'store', timeout: 300)
+run_target('remake-golden', command: [golden_exe, files('golden.txt'), '--remake'])
+
 foreach name : ['durability', 'files', 'replay']
   test(
     'store_' + name,

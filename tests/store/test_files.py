@@ -1,10 +1,14 @@
 """Which files a server takes up or refuses, and that each holds its whole level."""
 
+import json
+import shutil
 import subprocess
 import unittest
+from pathlib import Path
 
-from servers import ROOM, StoreTest, put
+from servers import ROOM, StoreTest, of_kind, put, read_until
 
+FIXTURE = Path(__file__).resolve().parent / "version-1"
 RAMP = ("v 0 0 0\nv 0 0 8\nv 8 0 8\nv 8 0 0\nv 16 2 8\nv 16 2 0\nv 24 2 8\nv 24 2 0\n"
         "f 1 2 3 4\nf 4 3 5 6\nf 6 5 7 8\n")
 
@@ -109,6 +113,27 @@ class Files(StoreTest):
             (["replay", "w.db", "--compare"], "needs a value"),
         ]:
             self.assertIn(cause, self.run_program(*arguments, status=2).stderr)
+
+    def test_version_1_lists_plays_and_serves_on(self):
+        """Never make these files anew: they stand for what users have stored."""
+        for name in ("w.db", "seen.jsonl"):
+            shutil.copy(FIXTURE / name, self.folder)
+        listed = [json.loads(line) for line in (FIXTURE / "listed.jsonl").read_text().splitlines()]
+        self.assertEqual(self.json_lines("replay", "w.db", "--json"), listed)
+        self.run_program("replay", "w.db", "--compare", "seen.jsonl")
+        # A later planner may choose otherwise, but must be able to say so.
+        verified = subprocess.run([self.program, "replay", "w.db", "--verify", "--json"],
+                                  cwd=self.folder, env=self.environment, capture_output=True)
+        verdict = json.loads(verified.stdout)
+        self.assertTrue(verdict["match"] or verdict["explanation"])
+
+        self.listen("replay", "w.db", "--serve", "--speed", 20)
+        paths = of_kind(listed, "path")
+        self.assertEqual(of_kind(read_until(self.watch(), paths[-1].__eq__), "path"), paths)
+        self.stop()
+
+        self.serve("--new-level", world=ROOM)
+        self.assertEqual(self.objects()["crate"]["at"], [16, 0, 10])
 
 
 if __name__ == "__main__":
