@@ -140,9 +140,8 @@ int replay_verify(struct replay *replay)
     struct verdict verdict = {0};
     struct error error;
     bake_init(&bake);
-    bool is_whole = replay->from_ms == 0 && replay->until_ms == MOTION_TIME_LIMIT_MS;
     int status = CLI_EXIT_OK;
-    if ((is_whole && !recording_check(&replay->recording, &error)) ||
+    if (!recording_check(&replay->recording, &error) ||
         !verify(&replay->recording, replay->from_ms, replay->until_ms, bake.options, &verdict,
                 &error)) {
         status = replay_fail(replay, &error);

@@ -150,7 +150,12 @@ bool database_open_to_write(struct database *database, const char *path, struct 
         return errno == EWOULDBLOCK ? error_set(error, "it is in use by another server")
                                     : error_set(error, "cannot lock it: %s", strerror(errno));
     }
-    return check_regular(path, error) && open_sqlite(database, path, SQLITE_OPEN_READWRITE, error);
+    if (!check_regular(path, error) || !open_sqlite(database, path, SQLITE_OPEN_READWRITE, error)) {
+        return false;
+    }
+    // Until the file has been accepted, its log may be another's, and must not be folded into it.
+    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    return true;
 }
 
 bool database_begin_first(struct database *database, struct error *error)
@@ -165,6 +170,7 @@ bool database_begin_first(struct database *database, struct error *error)
         return false;
     }
     database->is_logged = true;
+    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     for (; version >= 0 && version < FORMAT_VERSION; version++) {
         char stamp[SQL_SIZE];
         snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",

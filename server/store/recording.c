@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+enum {
+    // What recording_check_briefly looks at, so that its time does not grow with the file.
+    BRIEF_ROW_LIMIT = 2000,
+    BRIEF_COLLISION_LIMIT = 500 * 1000,
+};
+
 bool recording_damaged(int64_t id, struct error *error)
 {
     return error_set(error, "the file is damaged: entry %lld of its journal cannot be read",
@@ -162,9 +168,9 @@ bool recording_collisions(struct recording *recording, time_array *times, struct
     return read;
 }
 
-static bool check_pages(struct database *database, struct error *error)
+static bool check_pages(struct database *database, const char *pragma, struct error *error)
 {
-    sqlite3_stmt *query = database_prepare(database, "PRAGMA quick_check(1)", error);
+    sqlite3_stmt *query = database_prepare(database, pragma, error);
     bool sound = query && (sqlite3_step(query) == SQLITE_ROW || database_fail(database, error));
     const char *finding = sound ? (const char *)sqlite3_column_text(query, 0) : NULL;
     if (finding && strcmp(finding, "ok") != 0) {
@@ -175,10 +181,48 @@ static bool check_pages(struct database *database, struct error *error)
     return sound;
 }
 
+// SQLite's own check of this index would read the whole journal.
+static bool check_newest_checkpoints(struct database *database, struct error *error)
+{
+    static const char *const searches[] = {
+        "SELECT 1 FROM (SELECT id, time_ms FROM journal INDEXED BY checkpoints WHERE kind <> 0"
+        " ORDER BY time_ms DESC LIMIT ?) AS listed WHERE NOT EXISTS (SELECT 1 FROM journal"
+        " NOT INDEXED WHERE id = listed.id AND time_ms = listed.time_ms AND kind <> 0)",
+        "SELECT 1 FROM (SELECT id, kind, time_ms FROM journal ORDER BY id DESC LIMIT ?) AS stored"
+        " WHERE stored.kind <> 0 AND NOT EXISTS (SELECT 1 FROM journal INDEXED BY checkpoints"
+        " WHERE kind <> 0 AND time_ms = stored.time_ms AND id = stored.id)",
+    };
+    for (size_t i = 0; i < COUNT_OF(searches); i++) {
+        int64_t found = 0;
+        if (!database_ask(database, searches[i], BRIEF_ROW_LIMIT, &found, error)) {
+            return false;
+        }
+        if (found > 0) {
+            return error_set(error, "the file is damaged: index checkpoints does not match the "
+                                    "journal");
+        }
+    }
+    return true;
+}
+
+bool recording_check_briefly(struct recording *recording, struct error *error)
+{
+    struct database *database = recording->database;
+    int64_t collisions = 0;
+    // The list of free pages is checked along with the schema.
+    return check_pages(database, "PRAGMA integrity_check(sqlite_master)", error) &&
+           check_pages(database, "PRAGMA integrity_check(levels)", error) &&
+           database_ask(database, "SELECT count(*) FROM (SELECT 1 FROM collisions LIMIT ?)",
+                        BRIEF_COLLISION_LIMIT, &collisions, error) &&
+           (collisions == BRIEF_COLLISION_LIMIT ||
+            check_pages(database, "PRAGMA integrity_check(collisions)", error)) &&
+           check_newest_checkpoints(database, error);
+}
+
 bool recording_check(struct recording *recording, struct error *error)
 {
     struct entry entry = {0};
-    bool sound = check_pages(recording->database, error);
+    bool sound = check_pages(recording->database, "PRAGMA integrity_check(1)", error);
     for (int64_t id = recording->first_entry; sound && id <= recording->last_entry; id++) {
         sound = recording_read(recording, id, &entry, error);
     }

@@ -47,6 +47,8 @@ bool recording_collisions(struct recording *recording, time_array *times, struct
 
 // Reads the whole file, and fails at the first sign of damage.
 bool recording_check(struct recording *recording, struct error *error);
+// Checks only the small tables, and the newest part of the journal against its index.
+bool recording_check_briefly(struct recording *recording, struct error *error);
 
 // Says that an entry makes no sense, and returns false.
 bool recording_damaged(int64_t id, struct error *error);

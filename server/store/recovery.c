@@ -6,20 +6,20 @@
 #include <string.h>
 
 enum {
-    // Reading all of a larger file would hold up the start, so only what the start needs is
-    // checked.
+    // Reading all of a larger file would hold up the start, so it is checked briefly.
     CHECK_LIMIT_BYTES = 32 << 20,
     // Clients may have seen a little more time pass than was stored.
     RESTART_PAUSE_MS = 1000,
 };
 
-static bool check_unless_large(struct recording *recording, struct error *error)
+static bool check_file(struct recording *recording, struct error *error)
 {
     int64_t pages = 0;
     int64_t page_bytes = 0;
     return database_ask(recording->database, "PRAGMA page_count", 0, &pages, error) &&
            database_ask(recording->database, "PRAGMA page_size", 0, &page_bytes, error) &&
-           (pages * page_bytes > CHECK_LIMIT_BYTES || recording_check(recording, error));
+           (pages * page_bytes > CHECK_LIMIT_BYTES ? recording_check_briefly(recording, error)
+                                                   : recording_check(recording, error));
 }
 
 // The stored level is written anew, so that fields which came after its release do not count.
@@ -43,7 +43,7 @@ bool recovery_init(struct recovery *recovery, struct database *database, const s
         return true;
     }
     if (!recording_init(&recovery->recording, database, error) ||
-        !check_unless_large(&recovery->recording, error) ||
+        !check_file(&recovery->recording, error) ||
         !playback_seek(&recovery->playback, recovery->recording.end_ms, error)) {
         return false;
     }

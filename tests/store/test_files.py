@@ -66,6 +66,43 @@ class Files(StoreTest):
             self.write("w.db", data)
             self.assert_refused("damaged")
 
+    def index_page(self):
+        (page,), = self.sql("SELECT rootpage FROM sqlite_master WHERE name = 'checkpoints'")
+        (size,), = self.sql("PRAGMA page_size")
+        return slice((page - 1) * size, page * size)
+
+    def test_index_from_another_moment_is_found_in_small_and_large_files(self):
+        for padding in (0, 33 << 20):
+            self.record()
+            self.sql("CREATE TABLE padding AS SELECT zeroblob(?)", padding)
+            page = self.index_page()
+            older = (self.folder / "w.db").read_bytes()
+            self.record()
+            newer = (self.folder / "w.db").read_bytes()
+            for rows, index in ((older, newer), (newer, older)):
+                self.write("w.db", rows[:page.start] + index[page] + rows[page.stop:])
+                self.assert_refused("damaged", "index checkpoints")
+                self.run_program("replay", "w.db", "--verify", "--from", 0.001, status=2)
+            self.sql("REINDEX")
+            self.record()
+            self.assert_verifies()
+            (self.folder / "w.db").unlink()
+
+    def test_backup_beside_a_stale_log_is_refused_and_left_alone(self):
+        self.record()
+        backup = (self.folder / "w.db").read_bytes()
+        self.record()
+        self.serve()
+        self.sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.edit(put("later", 9, 9))
+        self.crash()
+        self.write("w.db", backup)
+        self.assert_refused("damaged")
+        for name in ("w.db-wal", "w.db-shm"):
+            (self.folder / name).unlink()
+        self.serve()
+        self.assertEqual(list(self.objects()), ["crate"])
+
     def test_changed_world_is_refused_until_the_flag_carries_the_edits_over(self):
         def box(name, x, dynamic=True):
             return {"id": name, "box": [1, 1, 1], "at": [x, 0, 20], "dynamic": dynamic}
