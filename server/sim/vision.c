@@ -41,12 +41,11 @@ bool vision_is_eye(const struct interest *interest, const struct character *char
 static bool is_within(const struct eyes *eyes, const struct spot *spot, int64_t range_mm)
 {
     int64_t limit_mm = range_mm + spot->reach_mm;
+    size_t seeing = 0;
     for (size_t i = 0; i < eyes->count; i++) {
-        if (distance_squared(eyes->at[i], spot->at) <= limit_mm * limit_mm) {
-            return true;
-        }
+        seeing += distance_squared(eyes->at[i], spot->at) <= limit_mm * limit_mm;
     }
-    return false;
+    return seeing > 0;
 }
 
 // Does the peer own the subject, or a character that follows it?
@@ -99,7 +98,10 @@ void vision_review(struct interest *interest, uint32_t peer)
         const index_array *here = &interest->places.items_on_tile[interest->tiles.tiles.items[i]];
         for (size_t j = 0; j < here->count; j++) {
             struct spot *spot = &interest->spots.items[here->items[j]];
-            if (spot->pass != pass && is_within(&eyes, spot, viewer->range_mm)) {
+            // Each half is a toss-up but the whole is rare, so one branch is much quicker than two.
+            unsigned is_unseen = spot->pass != pass;
+            unsigned is_near = is_within(&eyes, spot, viewer->range_mm);
+            if (is_unseen & is_near) {
                 spot->pass = pass;
                 sight_begin(interest, peer, here->items[j]);
             }
