@@ -319,8 +319,9 @@ struct message_character {
     // The prepared radius that the server plans and tests contacts with.
     int32_t radius_mm;
     struct bytes data;
-    // `character_gone`: it is still in the world.
+    // `character_gone`: it is still in the world, and left the view at this time.
     bool out_of_view;
+    int64_t time_ms;
 };
 
 // From its start time on, a path replaces all of the character's paths with a lower `seq`. So a

@@ -49,7 +49,7 @@ struct slot {
     int64_t max;
     // It may be nil, or missing at the message's end, and then stays zero.
     bool optional;
-    // It is the last, and is not written at all when it is false or empty.
+    // It is among the last, which are not written at all while they are false, empty or 0.
     bool rare;
     // If not 0, the offset of a bool that says whether an optional field is there.
     size_t given_offset;

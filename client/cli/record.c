@@ -29,6 +29,16 @@ static void write_time(struct record *record, const char *event, const struct we
     write_line(record, json_pack("{ss sI}", "event", event, "time_ms", time_ms > 0 ? time_ms : 0));
 }
 
+static void write_departure(struct record *record, const struct wend_event *event)
+{
+    json_t *line = json_pack("{ss sI}", "event", event->out_of_view ? "out_of_view" : "left",
+                             "character", (json_int_t)event->character);
+    if (event->out_of_view) {
+        json_object_set_new(line, "time_ms", json_integer(event->time_ms));
+    }
+    write_line(record, line);
+}
+
 bool record_open(struct record *record, struct error *error)
 {
     if (!record->path) {
@@ -47,9 +57,7 @@ void record_event(struct record *record, const struct wend_client *client,
     if (event->type == WEND_EVENT_PATH) {
         write_line(record, json_path(event->path));
     } else if (event->type == WEND_EVENT_CHARACTER_GONE) {
-        write_line(record,
-                   json_pack("{ss sI}", "event", event->out_of_view ? "out_of_view" : "left",
-                             "character", (json_int_t)event->character));
+        write_departure(record, event);
     } else if (event->type == WEND_EVENT_CONNECTED) {
         record->connected = true;
         write_line(record, json_pack("{ss}", "event", "joined"));

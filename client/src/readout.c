@@ -144,7 +144,8 @@ static struct wend_event message_event(struct exhibit *exhibit, const struct mes
                                    .data = data_of(message->character.data)};
     case MESSAGE_CHARACTER_GONE:
         return (struct wend_event){WEND_EVENT_CHARACTER_GONE, .character = message->character.id,
-                                   .out_of_view = message->character.out_of_view};
+                                   .out_of_view = message->character.out_of_view,
+                                   .time_ms = message->character.time_ms};
     case MESSAGE_PATH:
         return path_event(WEND_EVENT_PATH, exhibit, &message->path);
     case MESSAGE_COLLISION:

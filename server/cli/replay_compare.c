@@ -92,6 +92,25 @@ static bool check_stint(struct peer *peer, struct stint *stint, int64_t time_ms,
     return false;
 }
 
+// A peer that heard of a character's going knew it, and so was owed its path of that moment.
+static void note_for_empty_stints(struct peer_file *file, int64_t time_ms,
+                                  const struct message *sent, bool seen)
+{
+    uint32_t character = sent->path.character;
+    size_t first = peer_file_find(file, character);
+    for (size_t i = first; i < file->stints.count && file->stints.items[i].character == character;
+         i++) {
+        struct stint *stint = &file->stints.items[i];
+        // `left` has no time, and a player's character may leave more than once.
+        bool in_time = stint->to_its_leaving ? i == first : time_ms <= stint->until_ms;
+        if (stint->paths.count == 0 && in_time) {
+            free(stint->missed);
+            stint->missed = seen ? NULL : message_copy(sent);
+            stint->missed_ms = time_ms;
+        }
+    }
+}
+
 static void check_news(struct peer *peer, int64_t time_ms, const struct message *sent)
 {
     struct peer_file *file = &peer->file;
@@ -105,6 +124,9 @@ static void check_news(struct peer *peer, int64_t time_ms, const struct message 
         } else {
             file->stints.items[i].current = false;
         }
+    }
+    if (is_path) {
+        note_for_empty_stints(file, time_ms, sent, seen);
     }
     if (is_path && !seen && time_ms >= file->everything_from_ms &&
         time_ms <= file->everything_until_ms) {
@@ -144,6 +166,12 @@ static void check_start(void *context)
 
 static void check_leftovers(struct peer *peer, const struct recording *recording)
 {
+    for (size_t i = 0; i < peer->file.stints.count; i++) {
+        const struct stint *stint = &peer->file.stints.items[i];
+        if (stint->missed) {
+            part(peer, stint->missed_ms, stint->missed, NULL);
+        }
+    }
     for (size_t i = 0; i < peer->file.paths.count; i++) {
         const struct seen_path *seen = &peer->file.paths.items[i];
         int64_t start_ms = seen->path.motion.start_ms;

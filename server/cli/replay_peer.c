@@ -95,16 +95,24 @@ static bool read_path(struct peer_reader *reader, const struct field *line)
 static bool read_departure(struct peer_reader *reader, const struct field *line, bool left)
 {
     uint32_t character = 0;
-    if (!read_u32(field_key(line, "character"), &character)) {
+    int64_t time_ms = 0;
+    struct field time = field_key(line, "time_ms");
+    if (!read_u32(field_key(line, "character"), &character) ||
+        (time.value && !read_whole(time, MOTION_TIME_LIMIT_MS, &time_ms))) {
         return false;
     }
     char key[ID_TEXT_SIZE];
     snprintf(key, sizeof key, "%u", character);
     json_t *index = json_object_get(reader->in_view, key);
-    if (index) {
-        reader->peer->stints.items[json_integer_value(index)].to_its_leaving = left;
-        json_object_del(reader->in_view, key);
+    if (!index) {
+        ARRAY_PUSH(reader->peer->stints, (struct stint){.character = character});
     }
+    struct stint *stint = index ? &reader->peer->stints.items[json_integer_value(index)]
+                                : &ARRAY_LAST(reader->peer->stints);
+    stint->to_its_leaving = left;
+    // A path of that very millisecond may have been sent afterwards.
+    stint->until_ms = time_ms - 1;
+    json_object_del(reader->in_view, key);
     return true;
 }
 
@@ -167,12 +175,17 @@ static bool read_lines(struct peer_reader *reader, struct error *error)
            (any || error_set(error, "it is empty; `wend-client watch --record` makes such a file"));
 }
 
+static int64_t first_path(const struct stint *stint)
+{
+    return stint->paths.count > 0 ? (int64_t)stint->paths.items[0] : UINT32_MAX;
+}
+
 static int compare_stints(const void *left, const void *right)
 {
     const struct stint *a = left;
     const struct stint *b = right;
     int64_t order = (int64_t)a->character - b->character;
-    return sign_of(order != 0 ? order : (int64_t)a->paths.items[0] - b->paths.items[0]);
+    return sign_of(order != 0 ? order : first_path(a) - first_path(b));
 }
 
 bool peer_file_read(struct peer_file *peer, const char *path, struct error *error)
@@ -200,6 +213,7 @@ void peer_file_finish(struct peer_file *peer)
     }
     for (size_t i = 0; i < peer->stints.count; i++) {
         ARRAY_FREE(peer->stints.items[i].paths);
+        free(peer->stints.items[i].missed);
     }
     ARRAY_FREE(peer->paths);
     ARRAY_FREE(peer->stints);

@@ -15,13 +15,17 @@ struct seen_path {
 // A stretch for which one character stayed in view.
 struct stint {
     uint32_t character;
-    // Its paths, as indices into the peer's. Their `seq` rises.
+    // Its paths, as indices into the peer's. Their `seq` rises. There are none if only its end is
+    // in the file.
     index_array paths;
     // It lasted until the character left the world, or else at least until a time, which may be -1.
     bool to_its_leaving;
     int64_t until_ms;
     // For the comparison: the recording has come to the stint's first path, and not to its leaving.
     bool current;
+    // For one without paths: the last that was sent in time, unless the peer has it. It is owned.
+    struct message *missed;
+    int64_t missed_ms;
 };
 
 struct peer_file {

@@ -171,7 +171,8 @@ void sight_end(struct interest *interest, uint32_t peer, size_t index)
     if (character) {
         viewer_tell(interest, peer,
                     (struct message){MESSAGE_CHARACTER_GONE,
-                                     .character = {character->id, .out_of_view = true}});
+                                     .character = {character->id, .out_of_view = true,
+                                                   .time_ms = interest->sim->now_ms}});
     } else {
         viewer_tell(
             interest, peer,

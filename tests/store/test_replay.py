@@ -196,6 +196,25 @@ class Replay(StoreTest):
             self.run_program("replay", "w.db", "--compare", "bad.jsonl", status=2).stderr,
             "bad.jsonl", "line 2", "character")
 
+    def test_ranged_peer_is_owed_each_path_until_the_character_goes_out_of_view(self):
+        self.serve(world={"ground": [{"rect": [0, 0, 200, 30]}]}, db="far.db")
+        near = self.watch("--at", "2,2", "--range", 12, "--record", "near.jsonl")
+        walker = self.client("walk", "--from", "2,2", "--to", "190,2", "--speed", 40)
+        read_until(near, lambda event: event["event"] == "out_of_view")
+        self.edit(put("crate", 180, 2))
+        self.assertEqual(walker.wait(TIMEOUT_S), 0)
+        self.stop(near)
+        self.stop()
+        lines = [json.loads(line) for line in (self.folder / "near.jsonl").read_text().splitlines()]
+        spawn, move = of_kind(lines, "path")
+        self.assertGreater(len(of_kind(self.json_lines("replay", "far.db", "--json"), "path")), 2)
+        self.run_program("replay", "far.db", "--compare", "near.jsonl")
+        for lost in ([move], [spawn, move]):
+            self.write("odd.jsonl", "".join(json.dumps(line) + "\n" for line in lines
+                                            if line not in lost))
+            odd, = self.json_lines("replay", "far.db", "--compare", "odd.jsonl", "--json", status=1)
+            self.assertEqual((odd["sent"], odd["got"]), (move, None))
+
     def test_peers_with_a_short_view_or_who_come_late_are_owed_no_more(self):
         self.serve(world={"ground": ROOM["ground"]}, db="bots.db")
         near = self.watch("--at", "30,20", "--range", 6, "--record", "near.jsonl")

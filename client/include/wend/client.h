@@ -224,7 +224,7 @@ enum wend_event_type {
 
     // One came into view, or its data changed: `character`, `radius`, `data`.
     WEND_EVENT_CHARACTER = 6,
-    // `character`, and `out_of_view` if it is still in the world.
+    // `character`. If it is still in the world, `out_of_view` and the `time_ms` of that.
     WEND_EVENT_CHARACTER_GONE = 7,
     // `character`, `seq`, `status`, `path`.
     WEND_EVENT_PATH = 8,
