@@ -210,9 +210,14 @@ static int handle(struct lws *connection, enum lws_callback_reasons reason, void
 static void report_health(void *context, const struct http_request *request,
                           struct http_response *response)
 {
-    (void)context;
     (void)request;
-    http_reply_text(response, HTTP_OK, "ok");
+    const struct http_options *options = context;
+    struct error error;
+    if (options->is_healthy && !options->is_healthy(options->context, &error)) {
+        http_reply_text(response, HTTP_UNAVAILABLE, error.text);
+    } else {
+        http_reply_text(response, HTTP_OK, "ok");
+    }
 }
 
 static const struct lws_protocols PROTOCOLS[] = {
@@ -265,7 +270,8 @@ struct http *http_create(uv_loop_t *loop, struct http_options options, struct er
         http_destroy(http);
         return NULL;
     }
-    http_add_route(http, (struct http_route){"/healthz", report_health, .needs = GATE_FOREIGN});
+    http_add_route(http, (struct http_route){"/healthz", report_health, &http->options,
+                                             .needs = GATE_FOREIGN});
     return http;
 }
 

@@ -32,6 +32,8 @@ struct http_options {
     // The hub's clock.
     int64_t (*time_ms)(void *context);
     void *context;
+    // Sets the cause and returns false if /healthz is to fail. May be NULL.
+    bool (*is_healthy)(void *context, struct error *error);
 };
 
 struct http;

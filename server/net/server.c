@@ -29,6 +29,7 @@ struct server {
     struct udp *udp;
     struct http *http;
     struct scenery scenery;
+    struct sim_driver driver;
     // The handles are set up only once all of the above are.
     uv_poll_t readable;
     uv_timer_t pulse;
@@ -147,6 +148,13 @@ static int64_t read_clock(void *context)
     return time_ms(context);
 }
 
+static bool is_healthy(void *context, struct error *error)
+{
+    const struct sim_driver *driver = &((struct server *)context)->driver;
+    const char *cause = driver->trouble ? driver->trouble(driver->context) : NULL;
+    return !cause || error_set(error, "the server cannot store edits: %s", cause);
+}
+
 static void report_metrics(void *context, const struct http_request *request,
                            struct http_response *response)
 {
@@ -164,6 +172,7 @@ static void start_http(struct server *server, const struct server_options *optio
         .hub = server->hub,
         .time_ms = read_clock,
         .context = server,
+        .is_healthy = is_healthy,
     };
     server->http = http_create(&server->loop, http_options, error);
     if (server->http) {
@@ -184,6 +193,7 @@ struct server *server_create(const struct world *world, struct nav *nav,
         free(server);
         return NULL;
     }
+    server->driver = options.driver;
     server->tick_ms = options.tick_ms > 0 ? options.tick_ms : HUB_TICK_MS;
     struct hub_options hub_options = {
         .tick_ms = server->tick_ms,

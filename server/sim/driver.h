@@ -15,4 +15,6 @@ struct sim_driver {
     // Emits what a peer must hear between `welcome` and its view. May be NULL.
     void (*greet)(void *context, uint32_t peer);
     void *context;
+    // Why edits cannot be stored, or NULL while they can. May be NULL.
+    const char *(*trouble)(void *context);
 };

@@ -183,11 +183,28 @@ bool database_begin_first(struct database *database, struct error *error)
     return true;
 }
 
+static bool has_moved(struct database *database)
+{
+    int moved = 0;
+    sqlite3_file_control(database->sqlite, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved != 0;
+}
+
+bool database_check_in_place(struct database *database, struct error *error)
+{
+    if (has_moved(database)) {
+        return error_set(error, "the file has been deleted, moved or replaced");
+    }
+    const char *log = sqlite3_filename_wal(sqlite3_db_filename(database->sqlite, "main"));
+    return access(log, F_OK) == 0 ||
+           error_set(error, "the file's -wal has been deleted or moved; restart the server");
+}
+
 void database_close(struct database *database)
 {
     // That leaves one file, which can be read where nothing can be written. It fails, harmlessly,
-    // while someone is reading.
-    if (database->is_logged) {
+    // while someone is reading. If the file has moved, the log by that name may be another's.
+    if (database->is_logged && !has_moved(database)) {
         sqlite3_busy_timeout(database->sqlite, 0);
         sqlite3_exec(database->sqlite, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
     }

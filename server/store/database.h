@@ -50,6 +50,9 @@ void database_close(struct database *database);
 // Makes commits durable, begins a transaction, and in that brings the schema up to date.
 bool database_begin_first(struct database *database, struct error *error);
 
+// Fails if the file or its log is no longer where a restart would look for it.
+bool database_check_in_place(struct database *database, struct error *error);
+
 bool database_run(struct database *database, const char *sql, struct error *error);
 // Returns NULL on an error.
 sqlite3_stmt *database_prepare(struct database *database, const char *sql, struct error *error);

@@ -356,9 +356,16 @@ static struct sim *create(void *context, const struct world *world, struct nav *
     return recorder->sim;
 }
 
+static const char *trouble(void *context)
+{
+    const struct recorder *recorder = context;
+    return recorder->failing ? recorder->failure.text : NULL;
+}
+
 struct sim_driver recorder_driver(struct recorder *recorder)
 {
-    return (struct sim_driver){create, apply, world_time_ms, .context = recorder};
+    return (struct sim_driver){create, apply, world_time_ms, .context = recorder,
+                               .trouble = trouble};
 }
 
 struct recorder *recorder_create(const struct world *world, struct recorder_options options,

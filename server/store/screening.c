@@ -246,7 +246,7 @@ static struct sim *create(void *context, const struct world *world, struct nav *
 
 struct sim_driver screening_driver(struct screening *screening)
 {
-    return (struct sim_driver){create, apply, world_time_ms, greet, screening};
+    return (struct sim_driver){create, apply, world_time_ms, greet, .context = screening};
 }
 
 struct screening *screening_create(struct recording *recording, struct screening_options options,

@@ -86,7 +86,8 @@ static bool insert(struct writer *writer, const struct parcel *parcel, struct er
 static bool commit(struct writer *writer, const struct parcel *parcels, size_t count,
                    struct error *error)
 {
-    bool done = database_run(writer->database, "BEGIN IMMEDIATE", error);
+    bool done = database_check_in_place(writer->database, error) &&
+                database_run(writer->database, "BEGIN IMMEDIATE", error);
     for (size_t i = 0; done && i < count; i++) {
         done = insert(writer, &parcels[i], error);
     }

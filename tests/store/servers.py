@@ -51,6 +51,7 @@ class StoreTest(ProgramTest):
         ready = read_until(self.server, lambda event: True)[0]
         self.assertEqual(list(ready), ["event", "port", "http_port"])
         self.address = f"127.0.0.1:{ready['port']}"
+        self.http_port = ready["http_port"]
 
     def serve(self, *arguments: Any, world: Any = None, db: str = "w.db", **options: Any) -> None:
         if not isinstance(world, str):

@@ -12,6 +12,8 @@ import subprocess
 import threading
 import time
 import unittest
+from contextlib import closing
+from http.client import HTTPConnection
 
 from servers import ROOM, StoreTest, of_kind, put, read_until
 
@@ -134,6 +136,32 @@ class Durability(StoreTest):
                 self.assert_verifies(db=planner)
         self.refuse_to_serve("--planner zones", db="zones", options=["--planner", "corners"])
 
+    def health(self):
+        with closing(HTTPConnection("127.0.0.1", self.http_port)) as connection:
+            connection.request("GET", "/healthz")
+            response = connection.getresponse()
+            return response.status, response.read().decode()
+
+    def test_file_that_is_gone_takes_no_edits_and_fails_the_health_check(self):
+        self.serve(stderr=subprocess.PIPE)
+        self.edit(put("stored", 5, 5))
+        for name in ("w.db", "w.db-wal"):
+            (self.folder / name).rename(self.folder / "away")
+            self.edit(put("refused", 9, 9), status=2)
+            self.assertIn("deleted", self.errors)
+            status, text = self.health()
+            self.assertEqual(status, 503)
+            self.assert_mentions(text, "cannot store edits", "deleted")
+            self.assertIn("edits are refused", self.server.stderr.readline())
+            (self.folder / "away").rename(self.folder / name)
+            self.assertIn("written again", self.server.stderr.readline())
+            self.assertEqual(self.health(), (200, "ok\n"))
+        self.assertEqual(list(self.objects()), ["stored"])
+        self.assert_verifies()
+        (self.folder / "w.db").unlink()
+        self.edit(put("refused", 9, 9), status=2)
+        self.stop(status=2)
+
     def limit_files(self, size):
         resource.prlimit(self.server.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
@@ -147,6 +175,7 @@ class Durability(StoreTest):
             self.edit(put("stored", 9, 9), status=2)
             self.assertIn("cannot store edits", self.errors)
         self.assertIn("edits are refused", self.server.stderr.readline())
+        self.assertEqual(self.health()[0], 503)
         self.run_client("walk", "--from", "20,20", "--to", "21,20")
         shown = of_kind(read_until(watcher, lambda event: event["event"] == "path"), "object")
         self.assertEqual(shown[-1]["at"], [5, 0, 5])
