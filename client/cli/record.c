@@ -1,6 +1,7 @@
 #include "client/cli/record.h"
 
 #include "client/cli/print.h"
+#include "shared/cli/lines.h"
 
 #include <errno.h>
 #include <string.h>
@@ -43,6 +44,12 @@ bool record_open(struct record *record, struct error *error)
 {
     if (!record->path) {
         return true;
+    }
+    if (file_is_database(record->path)) {
+        return error_set(error,
+                         "%s is a database, which --record would overwrite; give a file of "
+                         "its own, such as peer.jsonl",
+                         record->path);
     }
     record->file = fopen(record->path, "w");
     return record->file || error_set(error, "%s: %s", record->path, strerror(errno));

@@ -24,6 +24,8 @@ struct peer {
     struct parting parting;
     // Its paths from before or after the recording.
     size_t unchecked;
+    // All of them are, so it has not been shown to agree or to differ.
+    bool outside;
 };
 
 struct comparison {
@@ -185,17 +187,21 @@ static void check_leftovers(struct peer *peer, const struct recording *recording
             part(peer, start_ms, NULL, seen);
         }
     }
-    // A file that lies wholly outside the recording has not been shown to agree with it.
-    if (peer->unchecked > 0 && peer->unchecked == peer->file.paths.count) {
-        const struct seen_path *first = peer->file.paths.items;
-        part(peer, first->path.motion.start_ms, NULL, first);
-    }
+    peer->outside =
+        !peer->parting.found && peer->unchecked > 0 && peer->unchecked == peer->file.paths.count;
 }
 
-static void say_peer(const struct peer *peer)
+static void say_peer(const struct peer *peer, const struct recording *recording)
 {
     const struct parting *parting = &peer->parting;
     output_plain(stdout, peer->path);
+    if (peer->outside) {
+        printf(": lies outside the recording, which runs from %.3f s to %.3f s; its first path "
+               "starts at %.3f s\n",
+               milli_to_number(recording->start_ms), milli_to_number(recording->end_ms),
+               milli_to_number(peer->file.paths.items[0].path.motion.start_ms));
+        return;
+    }
     if (!parting->found) {
         printf(": all %zu paths match", peer->file.paths.count - peer->unchecked);
         if (peer->unchecked > 0) {
@@ -221,13 +227,18 @@ static void say_peer(const struct peer *peer)
     }
 }
 
-static json_t *peer_json(const struct peer *peer)
+static json_t *peer_json(const struct peer *peer, const struct recording *recording)
 {
     const struct parting *parting = &peer->parting;
     json_t *line =
         json_pack("{ss so? sb sI sI}", "event", "compared", "file", json_string(peer->path),
-                  "match", !parting->found, "paths", (json_int_t)peer->file.paths.count,
-                  "unchecked", (json_int_t)peer->unchecked);
+                  "match", !parting->found && !peer->outside, "paths",
+                  (json_int_t)peer->file.paths.count, "unchecked", (json_int_t)peer->unchecked);
+    if (peer->outside) {
+        json_object_set_new(line, "outside",
+                            json_pack("{sI sI}", "start_ms", (json_int_t)recording->start_ms,
+                                      "end_ms", (json_int_t)recording->end_ms));
+    }
     if (parting->found) {
         json_object_set_new(line, "time_ms", json_integer(parting->time_ms));
         json_object_set_new(line, "line",
@@ -245,8 +256,13 @@ static int compare(struct replay *replay, struct comparison *comparison)
 {
     struct error error;
     for (size_t i = 0; i < comparison->count; i++) {
-        if (!peer_file_read(&comparison->peers[i].file, comparison->peers[i].path, &error)) {
+        struct peer *peer = &comparison->peers[i];
+        if (!peer_file_read(&peer->file, peer->path, &error)) {
             return output_failure(REPLAY_COMMAND, &error);
+        }
+        if (peer->file.cut_line > 0) {
+            output_log(REPLAY_COMMAND, "%s: line %zu is cut off, and is left out", peer->path,
+                       peer->file.cut_line);
         }
     }
     if (!playback_seek(&comparison->playback, -1, &error)) {
@@ -262,11 +278,11 @@ static int compare(struct replay *replay, struct comparison *comparison)
         struct peer *peer = &comparison->peers[i];
         check_leftovers(peer, &replay->recording);
         if (replay->json) {
-            output_line(peer_json(peer));
+            output_line(peer_json(peer, &replay->recording));
         } else {
-            say_peer(peer);
+            say_peer(peer, &replay->recording);
         }
-        status = peer->parting.found ? CLI_EXIT_NEGATIVE : status;
+        status = peer->parting.found || peer->outside ? CLI_EXIT_NEGATIVE : status;
     }
     return status;
 }

@@ -162,6 +162,11 @@ static bool read_lines(struct peer_reader *reader, struct error *error)
     while (lines_next_filled(&reader->lines, error)) {
         json_t *value = field_parse(reader->lines.text.items, reader->lines.text.count,
                                     reader->lines.number, error);
+        // A peer that is killed, or whose disk fills, may stop within a line.
+        if (!value && any && feof(reader->lines.stream)) {
+            reader->peer->cut_line = reader->lines.number;
+            break;
+        }
         struct field line = field_root(value, error);
         bool read = value && (read_event(reader, &line) ||
                               error_prefix(error, "line %zu", reader->lines.number));

@@ -35,6 +35,8 @@ struct peer_file {
     // It saw the whole world from one time to another. The span is empty if that is not known.
     int64_t everything_from_ms;
     int64_t everything_until_ms;
+    // The number of a last line that was cut off and is left out, or 0.
+    size_t cut_line;
 };
 
 // Call peer_file_finish whether or not it succeeds.

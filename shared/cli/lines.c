@@ -18,6 +18,21 @@ FILE *file_open(const char *path, struct error *error)
     return stream;
 }
 
+bool file_is_database(const char *path)
+{
+    static const char magic[] = "SQLite format 3";
+    struct stat status;
+    FILE *stream = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    if (!stream) {
+        return false;
+    }
+    char start[sizeof magic];
+    bool matches =
+        fread(start, sizeof start, 1, stream) == 1 && memcmp(start, magic, sizeof magic) == 0;
+    fclose(stream);
+    return matches;
+}
+
 size_t text_mark_length(const char *text, size_t length)
 {
     return length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;

@@ -196,6 +196,35 @@ class Replay(StoreTest):
             self.run_program("replay", "w.db", "--compare", "bad.jsonl", status=2).stderr,
             "bad.jsonl", "line 2", "character")
 
+    def test_compare_leaves_out_only_a_last_line_that_is_cut_off(self):
+        text = (self.folder / PEERS[0]).read_text()[:-9]
+        self.write("cut.jsonl", text)
+        result = self.run_program("replay", "w.db", "--compare", "cut.jsonl")
+        self.assertIn(f"all {len(self.paths)} paths match", result.stdout)
+        self.assertIn(f"line {len(text.splitlines())} is cut off", result.stderr)
+        self.write("cut.jsonl", text + '\n{"event":"reset"}\n')
+        self.run_program("replay", "w.db", "--compare", "cut.jsonl", status=2)
+
+    def test_file_from_trimmed_history_is_no_desync(self):
+        self.serve(world={**ROOM, "ground": [{"rect": [0, 0, 70, 30]}]})
+        self.stop()
+        self.sql("DELETE FROM journal WHERE id < (SELECT max(id) FROM journal WHERE kind = 2)")
+        (start, end), = self.sql("SELECT min(time_ms), max(time_ms) FROM journal")
+        arguments = "replay", "w.db", "--compare", PEERS[0]
+        self.assert_mentions(self.run_program(*arguments, status=1).stdout, "outside the recording",
+                             f"{start / 1000:.3f} s to {end / 1000:.3f} s")
+        line, = self.json_lines(*arguments, "--json", status=1)
+        self.assertEqual(line["outside"], {"start_ms": start, "end_ms": end})
+        self.assertNotIn("got", line)
+
+    def test_record_does_not_overwrite_a_database(self):
+        before = (self.folder / "w.db").read_bytes()
+        self.serve(db="other.db")
+        self.run_client("watch", "--seconds", 0.1, "--record", "w.db", status=2)
+        self.assertIn("is a database", self.errors)
+        self.assertEqual((self.folder / "w.db").read_bytes(), before)
+        self.run_client("watch", "--seconds", 0.1, "--record", PEERS[0])
+
     def test_ranged_peer_is_owed_each_path_until_the_character_goes_out_of_view(self):
         self.serve(world={"ground": [{"rect": [0, 0, 200, 30]}]}, db="far.db")
         near = self.watch("--at", "2,2", "--range", 12, "--record", "near.jsonl")
