@@ -26,6 +26,8 @@ struct walk {
     bool set_off;
     // While it is cut off: the server's time at which to give up. Otherwise 0.
     int64_t give_up_ms;
+    // From losing the connection until the new view is whole.
+    bool reconnecting;
 };
 
 // The spawn comes just before the answer to `join`, so either may be the first to name it.
@@ -75,6 +77,16 @@ static int arrive(struct walk *walk, const struct wend_event *event)
     return walk->wait_ms > 0 ? STILL_WALKING : CLI_EXIT_NEGATIVE;
 }
 
+static int lose_character(struct walk *walk)
+{
+    return session_fail(
+        &walk->session,
+        walk->reconnecting
+            ? "the server restarted, or was out of reach for too long. If it has --db and "
+              "the token has an identity, the character is kept: walk again to go on"
+            : "the server removed the character");
+}
+
 static int take_event(struct walk *walk, const struct wend_event *event)
 {
     struct wend_client *client = walk->session.client;
@@ -94,6 +106,8 @@ static int take_event(struct walk *walk, const struct wend_event *event)
     }
     if (event->type == WEND_EVENT_DONE) {
         walk->set_off = true;
+    } else if (event->type == WEND_EVENT_RECONNECTING || event->type == WEND_EVENT_READY) {
+        walk->reconnecting = event->type == WEND_EVENT_RECONNECTING;
     } else if (is_own && event->type == WEND_EVENT_PATH) {
         take_path(walk, event->path);
     } else if (is_own && event->type == WEND_EVENT_COLLISION) {
@@ -102,7 +116,7 @@ static int take_event(struct walk *walk, const struct wend_event *event)
     } else if (is_own && event->type == WEND_EVENT_ARRIVED && walk->set_off) {
         return arrive(walk, event);
     } else if (is_own && event->type == WEND_EVENT_CHARACTER_GONE) {
-        return session_fail(&walk->session, "the server removed the character");
+        return lose_character(walk);
     }
     return STILL_WALKING;
 }

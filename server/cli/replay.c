@@ -13,6 +13,7 @@
 
 enum {
     OWN_OPTION_COUNT = 11,
+    SERVER_OPTION_COUNT = LISTEN_OPTION_COUNT + ACCESS_OPTION_COUNT,
 };
 
 struct arguments {
@@ -29,6 +30,9 @@ struct arguments {
     ARRAY(char *) peers;
     struct listener listener;
     struct access access;
+    // The options of those two, each with a `given`.
+    const struct cli_option *server_options;
+    bool given[SERVER_OPTION_COUNT];
 };
 
 // Moves the files that follow --compare into `peers`, but for one that the option then takes.
@@ -85,6 +89,12 @@ static bool check_combination(const struct arguments *arguments, const struct re
     }
     if (!arguments->serve && (arguments->paused || arguments->speed)) {
         return error_set(error, "--paused and --speed need --serve");
+    }
+    for (size_t i = 0; !arguments->serve && i < SERVER_OPTION_COUNT; i++) {
+        const struct cli_option *option = &arguments->server_options[i];
+        if (*option->given && option->flag != &arguments->listener.json) {
+            return error_set(error, "%s needs --serve", option->name);
+        }
     }
     if (arguments->paused && arguments->speed) {
         return error_set(error, "give --paused or --speed, not both");
@@ -147,6 +157,26 @@ static int serve(struct replay *replay, struct arguments *arguments)
     return status;
 }
 
+static bool check_span(const struct replay *replay, struct error *error)
+{
+    const struct recording *recording = &replay->recording;
+    bool is_late = replay->from_ms > recording->end_ms;
+    return (!is_late && replay->until_ms >= recording->start_ms) ||
+           error_set(error, "%s the recording, which runs from %.3f s to %.3f s",
+                     is_late ? "--from is past the end of" : "--to is before the start of",
+                     milli_to_number(recording->start_ms), milli_to_number(recording->end_ms));
+}
+
+static void init_server_options(struct arguments *arguments, struct cli_option *options)
+{
+    listener_init(&arguments->listener, options);
+    access_init(&arguments->access, options + LISTEN_OPTION_COUNT);
+    for (size_t i = 0; i < SERVER_OPTION_COUNT; i++) {
+        options[i].given = options[i].given ? options[i].given : &arguments->given[i];
+    }
+    arguments->server_options = options;
+}
+
 static int run(struct replay *replay, struct arguments *arguments)
 {
     struct database database;
@@ -156,7 +186,8 @@ static int run(struct replay *replay, struct arguments *arguments)
         return cli_misuse(REPLAY_COMMAND, error.text);
     }
     if (!database_open_to_read(&database, replay->path, &error) ||
-        !recording_init(&replay->recording, &database, &error)) {
+        !recording_init(&replay->recording, &database, &error) ||
+        ((arguments->serve || arguments->verify) && !check_span(replay, &error))) {
         status = replay_fail(replay, &error);
     } else if (arguments->serve) {
         status = serve(replay, arguments);
@@ -175,7 +206,7 @@ int command_replay(int argc, char **argv)
 {
     struct replay replay = {.until_ms = MOTION_TIME_LIMIT_MS};
     struct arguments arguments = {0};
-    struct cli_option options[OWN_OPTION_COUNT + LISTEN_OPTION_COUNT + ACCESS_OPTION_COUNT] = {
+    struct cli_option options[OWN_OPTION_COUNT + SERVER_OPTION_COUNT] = {
         {"DB", .help = "a file of `wend serve --db`", .text = &replay.path, .required = true},
         {"--from", "TIME", "begin here, in seconds of the world's clock or as 15m or 2h",
          .text = &arguments.from},
@@ -196,8 +227,7 @@ int command_replay(int argc, char **argv)
          .min = 1, .max = PROTO_RATE_LIMIT},
         {"--paused", .help = "wait until a client says to play", .flag = &arguments.paused},
     };
-    listener_init(&arguments.listener, options + OWN_OPTION_COUNT);
-    access_init(&arguments.access, options + OWN_OPTION_COUNT + LISTEN_OPTION_COUNT);
+    init_server_options(&arguments, options + OWN_OPTION_COUNT);
     struct cli_usage usage = {REPLAY_COMMAND,
                               "Lists the paths and replans that a server has recorded.\n\n"
                               "Example: wend replay town.db --reason collision --svg crash.svg",

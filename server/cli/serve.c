@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/listen.h"
 #include "cli/storage.h"
+#include "shared/cli/lines.h"
 #include "shared/cli/output.h"
 
 static const char COMMAND[] = "wend serve";
@@ -30,6 +31,13 @@ int command_serve(int argc, char **argv)
     struct error error;
     if (!storage_check(&storage, &error)) {
         return cli_misuse(COMMAND, error.text);
+    }
+    if (file_is_database(world_path)) {
+        error_set(&error,
+                  "%s is a database, not a world. Go on from it with `wend serve WORLD --db FILE`, "
+                  "or play it with `wend replay FILE --serve`",
+                  world_path);
+        return output_failure(COMMAND, &error);
     }
     if (!access_load(&access, &error)) {
         return output_failure(COMMAND, &error);

@@ -20,6 +20,9 @@ struct passing {
     struct heritage_options options;
     struct error *error;
     bool failed;
+    // There may be thousands, so they are reported together, with the cause of the first.
+    size_t lost_repaints;
+    struct error repaint_cause;
 };
 
 static bool is_same_object(const struct object *a, const struct object *b)
@@ -56,10 +59,12 @@ static void pass_event(void *context, const struct sim_event *event)
     if (passing->failed || mirror_impose(passing->sim, message, passing->error)) {
         return;
     }
-    if (passing->options.leave_out) {
-        passing->options.leave_out(passing->options.context, passing->error->text);
-    } else {
+    if (!passing->options.leave_out) {
         passing->failed = true;
+    } else if (message->type != MESSAGE_CELLS) {
+        passing->options.leave_out(passing->options.context, 1, passing->error->text);
+    } else if (passing->lost_repaints++ == 0) {
+        passing->repaint_cause = *passing->error;
     }
 }
 
@@ -105,6 +110,9 @@ bool heritage_pass(struct sim *sim, struct sim *last, struct heritage_options op
         mirror_show(last, pass_event, &passing);
         pass_characters(sim, last, options.crashed);
         sim_destroy(passing.unedited);
+    }
+    if (options.leave_out && passing.lost_repaints > 0) {
+        options.leave_out(options.context, passing.lost_repaints, passing.repaint_cause.text);
     }
     sim->absentees.kept = true;
     return !passing.failed;

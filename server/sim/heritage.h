@@ -7,9 +7,9 @@
 struct heritage_options {
     // The last run may have told of ids and paths that it never stored.
     bool crashed;
-    // Hears of each edit that the level has no place for, which is then left out. If NULL, such an
-    // edit is an error.
-    void (*leave_out)(void *context, const char *cause);
+    // Hears of the edits that the level has no place for, which are then left out: of all repaints
+    // at once, and of others one by one. If NULL, such an edit is an error.
+    void (*leave_out)(void *context, size_t count, const char *cause);
     void *context;
 };
 

@@ -87,11 +87,16 @@ static bool store_level(struct database *database, const char *name, struct byte
     return stored;
 }
 
-static void warn_of_loss(void *context, const char *cause)
+static void warn_of_loss(void *context, size_t count, const char *cause)
 {
     const struct recorder_options *options = context;
     struct error warning;
-    error_set(&warning, "an edit does not fit the new level, and is left out: %s", cause);
+    if (count == 1) {
+        error_set(&warning, "an edit does not fit the new level, and is left out: %s", cause);
+    } else {
+        error_set(&warning, "%zu edits do not fit the new level, and are left out; the first is %s",
+                  count, cause);
+    }
     options->warn(warning.text);
 }
 

@@ -109,6 +109,18 @@ class Durability(StoreTest):
         self.assert_verifies()
         self.assertEqual(sorted(path.name for path in self.folder.glob("w.db*")), ["w.db"])
 
+    def test_walk_that_spans_a_restart_says_that_the_character_is_kept(self):
+        self.run_program("key", "server.key")
+        token = self.run_program("token", "--key", "server.key", "--id", "alice").stdout.strip()
+        self.serve("--key", "server.key")
+        walker = self.client("walk", "--token", token, "--to", "38,2", "--speed", 1,
+                             stderr=subprocess.PIPE)
+        read_until(walker, lambda event: event.get("reason") == "move")
+        self.crash()
+        self.start(self.program, "serve", "world.json", "--db", "w.db", "--key", "server.key",
+                   "--port", self.address.split(":")[1], "--http-port", 0)
+        self.assert_mentions(walker.stderr.read(), "restarted", "is kept")
+
     def test_every_kind_of_edit_survives(self):
         bridge = {"id": "bridge", "at": [9, 0, 9],
                   "graph": {"nodes": [[0, 0, 0], [3, 0, 0]], "edges": [{"from": 0, "to": 1}]}}

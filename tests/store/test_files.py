@@ -124,6 +124,17 @@ class Files(StoreTest):
             self.assertEqual('"clash"' in self.server.stderr.read(), bool(options))
         self.assert_verifies()
 
+    def test_repaints_that_are_left_out_share_one_warning(self):
+        self.write("open.map", "type octile\nheight 9\nwidth 9\nmap\n" + ("." * 9 + "\n") * 9)
+        world = {"ground": [{"grid": "open.map"}]}
+        self.serve("--planner", "zones", world=world)
+        self.edit(*({"cells": {"rect": [x, 1, x + 1, 2], "cost": 0}} for x in (1, 3, 5)))
+        self.stop()
+        self.serve("--planner", "corners", "--new-level", world=world, stderr=subprocess.PIPE)
+        self.stop()
+        warning, = (line for line in self.server.stderr if "left out" in line)
+        self.assert_mentions(warning, "3 edits", "repaint")
+
     def test_mesh_level_replays_without_its_files(self):
         self.write("ramp.obj", RAMP)
         check = subprocess.run([self.program, "check", "ramp.obj"], cwd=self.folder,
@@ -148,6 +159,11 @@ class Files(StoreTest):
             (["replay", "w.db", "--from", "2m", "--to", "90"], "later"),
             (["replay", "w.db", "--svg", "./w.db"], "overwrite"),
             (["replay", "w.db", "--compare"], "needs a value"),
+            (["replay", "w.db", "--verify", "--from", "1h"], "past the end"),
+            (["replay", "w.db", "--serve", "--port", "0", "--from", "1h"], "runs from 0.000 s"),
+            (["replay", "w.db", "--port", "0"], "--port needs --serve"),
+            (["replay", "w.db", "--verify", "--tick-rate", "10"], "--tick-rate needs --serve"),
+            (["serve", "w.db", "--port", "0"], "wend replay"),
         ]:
             self.assertIn(cause, self.run_program(*arguments, status=2).stderr)
 
