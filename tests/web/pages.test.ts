@@ -53,6 +53,12 @@ async function pathIn(page: Page, reason: string): Promise<number[][]> {
   return (await found.jsonValue()) as number[][];
 }
 
+function movesOffered(page: Page): Promise<string[]> {
+  return page
+    .locator('#controls dd:not([hidden])', { hasText: /steer|teleport/ })
+    .allTextContents();
+}
+
 async function assertNoMarkup(page: Page): Promise<void> {
   assert.equal(await page.locator('img[src=x]').count(), 0);
   assert.match(await page.title(), /Wend/);
@@ -117,9 +123,11 @@ test('a server with a key refuses the page until it is given a token', async (co
   const page = await openTab(context, (await listen(context, 'serve', world, '--key', key)).page);
   await page.getByText('this server needs a token').waitFor();
   await page.getByLabel('Token').fill(token.trim());
-  await page.getByRole('button', { name: 'Join' }).click();
+  await page.keyboard.press('Enter');
   await page.getByText('Connected as player').waitFor();
   assert.ok(await page.getByRole('button', { name: 'Drop' }).isDisabled());
+  assert.equal(await page.locator('#hint').textContent(), 'Click the ground to walk there.');
+  assert.deepEqual(await movesOffered(page), ['steer']);
   await drawn(page);
   await clickAt(page, [30, 0, 10]);
   assertNear((await pathIn(page, 'move')).at(-1), [30, 0, 10]);
@@ -133,6 +141,7 @@ test('a bridge is drawn, tried, undone, redone, saved and walked', async (contex
   await clickAt(page, [10, 0, 6]);
   await clickAt(page, [28, 0, 12]);
   await verdict('Cut off');
+  assert.equal(await page.locator('#verdict.reached').count(), 0);
   await page.keyboard.press('3');
   await clickAt(page, [14, 0, 12]);
   await clickAt(page, [20, 0, 12]);
@@ -256,4 +265,7 @@ test('scrubbing a replay takes every peer to that moment', async (context) => {
   await page.waitForFunction((end) => wend.client.rate === 0 && wend.client.timeMs >= end, endMs);
   await page.getByLabel('Previous collision').click();
   await page.waitForFunction((start) => wend.client.timeMs < start, replan.startMs);
+  await page.keyboard.press('Space');
+  await page.waitForFunction((end) => wend.client.timeMs >= end, endMs);
+  assert.deepEqual(await movesOffered(page), []);
 });

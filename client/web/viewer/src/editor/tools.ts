@@ -74,6 +74,7 @@ export class Tools implements Gestures {
     if (ends === this.ends) {
       this.path = path;
       setText(byId('verdict'), path ? verdict(path) : '');
+      byId('verdict').classList.toggle('reached', path?.status === 'reached');
     }
   }
 

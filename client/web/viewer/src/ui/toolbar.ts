@@ -37,6 +37,11 @@ export class Toolbar<Name extends string> {
     this.onChange();
   }
 
+  setHint(name: Name, hint: string): void {
+    this.hints[name] = hint;
+    setText(byId('hint'), this.hints[this.current]);
+  }
+
   allow(name: Name, allowed: boolean): void {
     const control = this.buttons.get(name);
     if (control) {

@@ -21,6 +21,7 @@ function tokenForm(): HTMLElement {
     location.hash = `token=${encodeURIComponent(input.value.trim())}`;
     location.reload();
   };
+  input.addEventListener('keydown', ({ key }) => key === 'Enter' && use());
   return element('div', { className: 'row' }, input, button('Join', use));
 }
 

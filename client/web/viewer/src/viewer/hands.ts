@@ -13,6 +13,9 @@ import type { Player } from './player.ts';
 
 const TURN_DEGREES = 15;
 const DRAG_INTERVAL_MS = 50;
+const WALK_HINT = 'Click the ground to walk there.';
+const DRAG_HINT = 'Drag a crate into someone’s way.';
+const WATCH_HINT = 'Click a character to select it.';
 
 /** An object's name, or a character's id. */
 type Selection = string | number | undefined;
@@ -23,7 +26,7 @@ export class Hands {
   private readonly mirror: Mirror;
   private readonly player: Player;
   private readonly tools = new Toolbar({
-    Walk: 'Click the ground to walk there. Drag a crate into someone’s way.',
+    Walk: WALK_HINT,
     Drop: 'Click to drop an object, on the ground or on a bridge.',
     Gate: 'Click a bridge or a stair to close it, and again to open it.',
   });
@@ -54,6 +57,20 @@ export class Hands {
   show(level: Level): void {
     this.tools.allow('Drop', this.edits);
     this.tools.allow('Gate', this.edits && level.models.some(({ edges }) => edges.length > 0));
+    this.showHints();
+  }
+
+  /** Offers only what this connection can do. */
+  private showHints(): void {
+    const { role, recording } = this.mirror.client ?? {};
+    const plays = !recording && role !== 'spectator';
+    const hint = plays ? WALK_HINT : WATCH_HINT;
+    this.tools.setHint('Walk', this.edits ? `${hint} ${DRAG_HINT}` : hint);
+    for (const [control, offered] of Object.entries({ steer: plays, teleport: this.edits })) {
+      for (const cell of byId('controls').querySelectorAll<HTMLElement>(`.${control}`)) {
+        cell.hidden = !offered;
+      }
+    }
   }
 
   update(lines: Lines, seconds: number): void {

@@ -47,12 +47,11 @@ export class Timeline {
     const skips = [skip('‹', 'Previous collision', true), skip('›', 'Next collision', false)];
     byId('timeline').append(this.playButton, ...skips, track, this.time, this.speeds);
     addEventListener('keydown', (event) => {
-      if (
-        event.key === ' ' &&
-        this.shown &&
-        !isTyping(event) &&
-        !(event.target instanceof HTMLButtonElement)
-      ) {
+      if (event.key === ' ' && this.shown && !isTyping(event)) {
+        // A button keeps the focus after a click, and Space would press it again.
+        if (event.target instanceof HTMLButtonElement) {
+          event.preventDefault();
+        }
         this.toggle();
       }
     });
