@@ -6,7 +6,7 @@ import type { AddressInfo, Socket } from 'node:net';
 import { test } from 'node:test';
 import type { TestContext } from 'node:test';
 import { Client } from 'wend-client';
-import type { Events, Options } from 'wend-client';
+import type { Events, Options, Place } from 'wend-client';
 import { WebSocket } from 'ws';
 import { eventually, listen, Program, worldFile } from './programs.ts';
 
@@ -65,7 +65,16 @@ test('queries are answered, and refusals carry their cause', async (context) => 
   assert.deepEqual(await client.findNearest(start, 1), { ...start, y: 0 });
   assert.equal(await client.findNearest({ x: -50, y: 0, z: 0 }, 1), undefined);
   await assert.rejects(client.remove('ghost'), { refusal: 'not_found', message: /ghost/ });
-  await assert.rejects(client.move(1, { x: NaN, z: 0 }), { refusal: 'invalid' });
+  const mistakes: [unknown, RegExp][] = [
+    [{ x: NaN, z: 0 }, /^to\.x .* not NaN$/],
+    [{ x: 5, y: 5 }, /^to\.z .* not undefined$/],
+    [[5, 0, 5], /^to .* not an array$/],
+    [undefined, /^to .* not undefined$/],
+  ];
+  for (const [to, message] of mistakes) {
+    await assert.rejects(client.move(1, to as Place), { refusal: undefined, message });
+  }
+  await client.view();
 
   // More than one batch can hold.
   const data = new Uint8Array(1000);

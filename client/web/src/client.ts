@@ -16,7 +16,16 @@ import type {
   Status,
   WorldObject,
 } from './types.ts';
-import { packPlace, packShape, SENT, STATUSES, toMilli, toPoint } from './wire.ts';
+import {
+  finite,
+  packFlat,
+  packPlace,
+  packShape,
+  SENT,
+  STATUSES,
+  toMilli,
+  toPoint,
+} from './wire.ts';
 import type { Fields } from './wire.ts';
 
 const HIT_KINDS: Hit['kind'][] = ['nothing', 'wall', 'object', 'no_start'];
@@ -156,7 +165,12 @@ export class Client {
     options: { start?: Place; radius?: number; speed?: number; data?: Uint8Array } = {},
   ): Promise<number> {
     const { start, radius = 0, speed = 0, data } = options;
-    const values = [start && packPlace(start), toMilli(radius), toMilli(speed), data];
+    const values = [
+      start && packPlace(start, 'start'),
+      toMilli(radius, 'radius'),
+      toMilli(speed, 'speed'),
+      data,
+    ];
     return this.#session.request(SENT.join, values, (fields) => fields.integer());
   }
 
@@ -169,8 +183,8 @@ export class Client {
   }
 
   /** Sees for `range` round its own characters, and round `at`. A player may only shorten it. */
-  async view({ at, range = 0 }: { at?: Place; range?: number }): Promise<void> {
-    return this.#command(SENT.view, toMilli(range), at && packPlace(at));
+  async view({ at, range = 0 }: { at?: Place; range?: number } = {}): Promise<void> {
+    return this.#command(SENT.view, toMilli(range, 'range'), at && packPlace(at, 'at'));
   }
 
   /** Sees the whole world, as a host does at first. */
@@ -179,16 +193,16 @@ export class Client {
   }
 
   async move(character: number, to: Place): Promise<void> {
-    return this.#command(SENT.move, character, packPlace(to));
+    return this.#command(SENT.move, character, packPlace(to, 'to'));
   }
 
   /** Walks in a direction, sliding along what it meets, until the next command. (0, 0) stops. */
   async steer(character: number, x: number, z: number): Promise<void> {
-    const length = Math.hypot(x, z);
+    const length = Math.hypot(finite(x, 'x'), finite(z, 'z'));
     if (length === 0) {
       return this.stop(character);
     }
-    const direction = [x, z].map((part) => toMilli(((part / length) * DIRECTION_SCALE) / 1000));
+    const direction = [x, z].map((part) => Math.round((part / length) * DIRECTION_SCALE));
     return this.#command(SENT.steer, character, direction);
   }
 
@@ -197,29 +211,32 @@ export class Client {
   }
 
   async setSpeed(character: number, speed: number): Promise<void> {
-    return this.#command(SENT.speed, character, toMilli(speed));
+    return this.#command(SENT.speed, character, toMilli(speed, 'speed'));
   }
 
   async teleport(character: number, to: Place): Promise<void> {
-    return this.#command(SENT.teleport, character, packPlace(to));
+    return this.#command(SENT.teleport, character, packPlace(to, 'to'));
   }
 
   /** Keeps `distance` from another character's centre, until the next command. */
   async follow(character: number, target: number, distance: number): Promise<void> {
-    return this.#command(SENT.follow, character, target, toMilli(distance));
+    return this.#command(SENT.follow, character, target, toMilli(distance, 'distance'));
   }
 
   /** Reports that the character has just touched something that only this client knows of. */
   async bump(character: number, at: Point): Promise<void> {
     const seq = this.path(character, this.timeMs)?.seq ?? 0;
-    return this.#command(SENT.bump, character, seq, Math.floor(this.timeMs), packPlace(at));
+    return this.#command(SENT.bump, character, seq, Math.floor(this.timeMs), packPlace(at, 'at'));
   }
 
   /** Creates or changes a dynamic object. */
   async put({ name, model, shape, at, yaw, patrol, data }: Put): Promise<void> {
-    const pose = [at && packPlace(at), yaw === undefined ? undefined : toMilli(yaw % 360)];
-    const loop =
-      patrol === null ? [[]] : patrol && [patrol.points.map(packPlace), toMilli(patrol.speed)];
+    const pose = [
+      at && packPlace(at, 'at'),
+      yaw === undefined ? undefined : toMilli(finite(yaw, 'yaw') % 360, 'yaw'),
+    ];
+    const points = patrol?.points.map((point, i) => packPlace(point, `patrol.points[${i}]`));
+    const loop = patrol === null ? [[]] : patrol && [points, toMilli(patrol.speed, 'patrol.speed')];
     return this.#command(
       SENT.put,
       name,
@@ -243,16 +260,17 @@ export class Client {
 
   /** Gives a cost, from 0 (blocked) to 1000, to each cell that the rectangle covers some of. */
   async paint(min: Place, max: Place, cost: number): Promise<void> {
-    return this.#command(SENT.paint, ...[min.x, min.z, max.x, max.z, cost].map(toMilli));
+    const corners = [...packFlat(min, 'min'), ...packFlat(max, 'max')];
+    return this.#command(SENT.paint, ...corners, toMilli(cost, 'cost'));
   }
 
   /** Sets the pace of a replay, for everyone: 1 is real time, and 0 pauses. */
   async play(rate: number): Promise<void> {
-    return this.#command(SENT.play, toMilli(rate));
+    return this.#command(SENT.play, toMilli(rate, 'rate'));
   }
 
   async seek(timeMs: number): Promise<void> {
-    return this.#command(SENT.seek, toMilli(timeMs / 1000));
+    return this.#command(SENT.seek, Math.round(finite(timeMs, 'timeMs')));
   }
 
   /** Takes a replay to just before the next collision, or the one before. */
@@ -262,7 +280,7 @@ export class Client {
 
   /** The nearest walkable point within `range`, if there is one. */
   async findNearest(from: Place, range: number, radius = 0): Promise<Point | undefined> {
-    const values = [toMilli(radius), packPlace(from), toMilli(range)];
+    const values = [toMilli(radius, 'radius'), packPlace(from, 'from'), toMilli(range, 'range')];
     return this.#session.request(SENT.findNearest, values, readPoint);
   }
 
@@ -273,13 +291,18 @@ export class Client {
     seed: number,
     radius = 0,
   ): Promise<Point | undefined> {
-    const values = [toMilli(radius), packPlace(from), toMilli(range), seed];
+    const values = [
+      toMilli(radius, 'radius'),
+      packPlace(from, 'from'),
+      toMilli(range, 'range'),
+      seed,
+    ];
     return this.#session.request(SENT.findRandom, values, readPoint);
   }
 
   /** Whether one can walk in a straight line, and what is hit first. */
   async cast(from: Place, to: Place, radius = 0): Promise<Hit> {
-    const values = [toMilli(radius), packPlace(from), packPlace(to)];
+    const values = [toMilli(radius, 'radius'), packPlace(from, 'from'), packPlace(to, 'to')];
     return this.#session.request(SENT.cast, values, readHit);
   }
 
@@ -290,7 +313,7 @@ export class Client {
     radius = 0,
     exact = false,
   ): Promise<{ status: Status; points: Point[] }> {
-    const values = [toMilli(radius), packPlace(from), packPlace(to), exact];
+    const values = [toMilli(radius, 'radius'), packPlace(from, 'from'), packPlace(to, 'to'), exact];
     return this.#session.request(SENT.findRoute, values, (fields) => ({
       status: fields.name(STATUSES),
       points: fields.waypoints().map(toPoint),

@@ -48,7 +48,7 @@ export class Link {
   send(message: unknown[]): void {
     const packed = packMessage(message);
     if (packed.length > CONTENT_LIMIT) {
-      throw new WendError('a message may have 64 KiB', 'limit');
+      throw new WendError('a message may have 64 KiB');
     }
     if (this.waiting.push(packed) === 1) {
       queueMicrotask(() => this.flush());

@@ -155,7 +155,7 @@ export interface Options {
 
 export class WendError extends Error {
   override name = 'WendError';
-  /** Set if the server said no, and not if the connection failed. */
+  /** Set if the server said no, and not for a failed connection or a malformed argument. */
   readonly refusal: Refusal | undefined;
 
   constructor(message: string, refusal?: Refusal) {

@@ -86,29 +86,53 @@ export const REFUSALS: Refusal[] = [
   'token',
 ];
 
-export function toMilli(value: number): number {
+/** `name` is what the caller knows the value as. */
+export function finite(value: number, name: string): number {
   if (!Number.isFinite(value)) {
-    throw new WendError(`${value} is not a finite number`, 'invalid');
+    const shown = typeof value === 'string' ? JSON.stringify(value) : String(value);
+    throw new WendError(`${name} must be a finite number, not ${shown}`);
   }
-  return Math.round(value * 1000);
+  return value;
+}
+
+export function toMilli(value: number, name: string): number {
+  return Math.round(finite(value, name) * 1000);
 }
 
 export function toPoint([x, y, z]: Millimetres): Point {
   return { x: x / 1000, y: y / 1000, z: z / 1000 };
 }
 
-export function packPlace({ x, y, z }: Place): number[] {
-  return (y === undefined ? [x, z] : [x, y, z]).map(toMilli);
+function checkPlace(place: unknown, name: string): void {
+  if (typeof place !== 'object' || place === null || Array.isArray(place)) {
+    const shown = Array.isArray(place) ? 'an array' : String(place);
+    throw new WendError(`${name} must be an object such as { x: 5, z: 5 }, not ${shown}`);
+  }
+}
+
+/** Leaves out the height. */
+export function packFlat(place: Place, name: string): number[] {
+  checkPlace(place, name);
+  return [toMilli(place.x, `${name}.x`), toMilli(place.z, `${name}.z`)];
+}
+
+export function packPlace(place: Place, name: string): number[] {
+  const [x, z] = packFlat(place, name);
+  return place.y === undefined ? [x, z] : [x, toMilli(place.y, `${name}.y`), z];
 }
 
 export function packShape(shape: Shape): unknown[] {
   switch (shape.kind) {
     case 'box':
-      return [1, ...packPlace(shape.size)];
+      return [1, ...packPlace(shape.size, 'shape.size')];
     case 'cylinder':
-      return [2, toMilli(shape.radius), toMilli(shape.height)];
-    case 'outline':
-      return [3, shape.outline.map(({ x, z }) => packPlace({ x, z })), toMilli(shape.height)];
+      return [2, toMilli(shape.radius, 'shape.radius'), toMilli(shape.height, 'shape.height')];
+    case 'outline': {
+      const corners = shape.outline.map((corner, i) => packFlat(corner, `shape.outline[${i}]`));
+      return [3, corners, toMilli(shape.height, 'shape.height')];
+    }
+    default:
+      throw new WendError("shape.kind must be 'box', 'cylinder' or 'outline'");
   }
 }
 
