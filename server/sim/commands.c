@@ -57,14 +57,17 @@ static bool find_spawn(struct sim *sim, size_t radius_index, struct point3 *foot
 static bool check_speed(const struct sim *sim, const struct sim_input *input, int32_t speed_mm_s)
 {
     int32_t top_mm_s = sim->peers.items[input->peer].rights.top_speed_mm_s;
-    return speed_mm_s <= top_mm_s ||
-           refuse(sim, input, REFUSAL_FORBIDDEN, "this connection's top speed is %d mm/s, not %d",
-                  top_mm_s, speed_mm_s);
+    return speed_mm_s <= top_mm_s || refuse(sim, input, REFUSAL_FORBIDDEN,
+                                            "this connection's top speed is %.10g m/s, not %.10g",
+                                            top_mm_s / 1000.0, speed_mm_s / 1000.0);
 }
 
 static bool check_join(const struct sim *sim, const struct sim_input *input)
 {
     const struct peer *peer = &sim->peers.items[input->peer];
+    if (peer->rights.character_limit == 0) {
+        return refuse(sim, input, REFUSAL_FORBIDDEN, "a spectator may not own a character");
+    }
     if (peer->characters.count >= peer->rights.character_limit) {
         return refuse(sim, input, REFUSAL_FORBIDDEN, "this connection may own %u character%s",
                       peer->rights.character_limit, peer->rights.character_limit == 1 ? "" : "s");
@@ -74,8 +77,9 @@ static bool check_join(const struct sim *sim, const struct sim_input *input)
     }
     int32_t radius_mm = input->message->join.radius_mm;
     if (radius_mm != 0 && peer->rights.radius_mm != 0 && radius_mm != peer->rights.radius_mm) {
-        return refuse(sim, input, REFUSAL_FORBIDDEN, "this connection's radius is %d mm, not %d",
-                      peer->rights.radius_mm, radius_mm);
+        return refuse(sim, input, REFUSAL_FORBIDDEN,
+                      "this connection's radius is %.10g m, not %.10g",
+                      peer->rights.radius_mm / 1000.0, radius_mm / 1000.0);
     }
     if (sim->roster.count >= SIM_CHARACTER_LIMIT || sim->last_character == UINT32_MAX) {
         return refuse(sim, input, REFUSAL_LIMIT, "the world has no room for another character");

@@ -150,8 +150,8 @@ static bool check_view(const struct interest *interest, struct interest_rights r
         return error_set(error, "only a host may see everything");
     }
     if (view->range_mm > interest->options.range_mm) {
-        return error_set(error, "this connection may see for %d mm, not %d",
-                         interest->options.range_mm, view->range_mm);
+        return error_set(error, "this connection may see for %.10g m, not %.10g",
+                         interest->options.range_mm / 1000.0, view->range_mm / 1000.0);
     }
     return !view->has_at || rights.roams || error_set(error, "a player sees only round itself");
 }

@@ -103,8 +103,8 @@ bool sim_radius_index(const struct sim *sim, const struct sim_input *input, int3
         }
     }
     return refuse(sim, input, REFUSAL_LIMIT,
-                  "a radius of %d mm is over the largest of the world's \"radii\", %d mm",
-                  wanted_mm, ARRAY_LAST(sim->radii_mm));
+                  "a radius of %.10g m is over the largest of the world's \"radii\", %.10g m",
+                  wanted_mm / 1000.0, ARRAY_LAST(sim->radii_mm) / 1000.0);
 }
 
 static void advance(struct sim *sim, int64_t time_ms)

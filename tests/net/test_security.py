@@ -129,7 +129,8 @@ class Tokens(Keyed):
         self.serve()
         now = int(time.time())
         for cause, claims in [
-            ("expired", {"exp": now - 1}), ("exp", {"exp": None}), ("exp", {"exp": now * 1000}),
+            ("expired", {"exp": now - 1}), ("needs an", {"exp": None}),
+            ("not milliseconds", {"exp": now * 1000}),
             ("not valid yet", {"nbf": now + 600}), ("aud", {"aud": "shop"}), ("sub", {"sub": 7}),
             ("sub", {"sub": "x" * 256}), ("role", {"role": "admin"}), ("speed", {"speed": "9"}),
             ("radius", {"radius": -1}), ("may", {"may": "edit"}), ("8192", {"x": "x" * 9000}),
@@ -141,7 +142,7 @@ class Tokens(Keyed):
         self.serve()
         self.assert_turned_away(self.token(), "player's", FORBIDDEN, HOST)
         self.assert_turned_away(self.token(role="spectator"), "spectator's", FORBIDDEN, HOST)
-        self.assert_error(self.enter(role="spectator").ask(JOIN), FORBIDDEN, "0 characters")
+        self.assert_error(self.enter(role="spectator").ask(JOIN), FORBIDDEN, "a spectator")
         player = self.enter()
         self.assert_error(player.ask(JOIN, [5000, 5000]), FORBIDDEN, "where to start")
         character = player.ask(JOIN)[2]
@@ -156,9 +157,9 @@ class Tokens(Keyed):
     def test_token_fixes_radius_speed_and_identity(self):
         self.serve()
         player = self.enter(sub="é", radius=1, speed=6)
-        self.assert_error(player.ask(JOIN, None, 400), FORBIDDEN, "radius is 1000")
+        self.assert_error(player.ask(JOIN, None, 400), FORBIDDEN, "radius is 1 m, not 0.4")
         character = player.ask(JOIN)[2]
-        self.assert_error(player.ask(SPEED, character, 6001), FORBIDDEN, "top speed is 6000")
+        self.assert_error(player.ask(SPEED, character, 6001), FORBIDDEN, "is 6 m/s, not 6.001")
         watcher = self.enter(SPECTATOR, sub="é")
         while (shown := watcher.read(CHARACTER))[1] != character:
             pass

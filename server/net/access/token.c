@@ -90,8 +90,11 @@ static bool read_times(const json_t *claims, int64_t now_s, struct token *token,
     static const double latest_s = 1e11;
     const json_t *expiry = claim(claims, "exp");
     const json_t *start = claim(claims, "nbf");
-    if (!json_is_number(expiry) || fabs(json_number_value(expiry)) > latest_s) {
+    if (!json_is_number(expiry)) {
         return error_set(error, "the token needs an \"exp\", in seconds since 1970");
+    }
+    if (fabs(json_number_value(expiry)) > latest_s) {
+        return error_set(error, "the token's \"exp\" must be seconds since 1970, not milliseconds");
     }
     token->expires_s = (int64_t)ceil(json_number_value(expiry));
     if (token->expires_s <= now_s) {
