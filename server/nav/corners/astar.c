@@ -32,6 +32,7 @@ static void offer(struct astar *astar, uint32_t parent, struct graph_edge edge, 
         mark->cost = cost + edge.cost;
         mark->parent = parent;
         mark->link = edge.link;
+        __builtin_prefetch(astar->graph->edges.items + astar->graph->nodes.items[edge.to].first);
         heap_push(&astar->router->heap,
                   (struct heap_item){mark->cost + mark->estimate, edge.to, 0});
     }
@@ -49,7 +50,15 @@ static void expand(struct astar *astar, uint32_t index, bool taut_only)
     bool is_bend = taut_only && index < graph->corner_count;
     enum side solid = is_bend ? corner_side(&node->corner, heading) : SIDE_NONE;
     uint32_t end = solid == SIDE_RIGHT ? node->split : node[1].first;
-    for (uint32_t i = solid == SIDE_LEFT ? node->split : node->first; i < end; i++) {
+    uint32_t first = solid == SIDE_LEFT ? node->split : node->first;
+    // The search waits mostly for memory, so all that the edges need is asked for at once.
+    for (uint32_t i = first; i < end; i++) {
+        uint32_t to = graph->edges.items[i].to;
+        __builtin_prefetch(&graph->nodes.items[to]);
+        __builtin_prefetch(&astar->router->marks[to]);
+        __builtin_prefetch(astar->rows ? &astar->rows[to] : NULL);
+    }
+    for (uint32_t i = first; i < end; i++) {
         struct graph_edge edge = graph->edges.items[i];
         struct point2 onward = point2_sub(graph->nodes.items[edge.to].corner.at, node->corner.at);
         if (solid * cross(heading, onward) < 0) {
