@@ -41,11 +41,12 @@ bool vision_is_eye(const struct interest *interest, const struct character *char
 static bool is_within(const struct eyes *eyes, const struct spot *spot, int64_t range_mm)
 {
     int64_t limit_mm = range_mm + spot->reach_mm;
-    size_t seeing = 0;
     for (size_t i = 0; i < eyes->count; i++) {
-        seeing += distance_squared(eyes->at[i], spot->at) <= limit_mm * limit_mm;
+        if (distance_squared(eyes->at[i], spot->at) <= limit_mm * limit_mm) {
+            return true;
+        }
     }
-    return seeing > 0;
+    return false;
 }
 
 // Does the peer own the subject, or a character that follows it?
@@ -98,10 +99,7 @@ void vision_review(struct interest *interest, uint32_t peer)
         const index_array *here = &interest->places.items_on_tile[interest->tiles.tiles.items[i]];
         for (size_t j = 0; j < here->count; j++) {
             struct spot *spot = &interest->spots.items[here->items[j]];
-            // Each half is a toss-up but the whole is rare, so one branch is much quicker than two.
-            unsigned is_unseen = spot->pass != pass;
-            unsigned is_near = is_within(&eyes, spot, viewer->range_mm);
-            if (is_unseen & is_near) {
+            if (spot->pass != pass && is_within(&eyes, spot, viewer->range_mm)) {
                 spot->pass = pass;
                 sight_begin(interest, peer, here->items[j]);
             }
