@@ -97,10 +97,13 @@ void object_hash_remove(struct object_hash *hash, uint32_t id)
 
 void object_hash_put(struct object_hash *hash, uint32_t id, const struct obstacle *obstacle)
 {
-    object_hash_remove(hash, id);
     if (!hash->buckets) {
         hash->buckets = memory_alloc(BUCKET_COUNT, sizeof *hash->buckets);
     }
+    // In a large world a move mostly waits for memory. An object seldom goes far, so this is the
+    // bucket that it leaves as well.
+    __builtin_prefetch(bucket_at(hash, tile_of(obstacle->at.x), tile_of(obstacle->at.z))->items);
+    object_hash_remove(hash, id);
     while (hash->bodies.count <= id) {
         ARRAY_PUSH(hash->bodies, (struct body){0});
     }

@@ -3,6 +3,12 @@
 void body_build(struct body *body, uint32_t object, const struct obstacle *obstacle,
                 int32_t radius_mm)
 {
+    // Most bodies have one piece. Spare room would only spread a large world over more cache.
+    size_t count = obstacle->shape->pieces.count;
+    if (count > body->pieces.capacity) {
+        body->pieces.items = memory_resize(body->pieces.items, count, sizeof *body->pieces.items);
+        body->pieces.capacity = count;
+    }
     outline_build(&body->outline, obstacle, radius_mm + OUTLINE_SKIN_MM);
     body->pieces.count = 0;
     for (uint32_t i = 0; i < body->outline.pieces.count; i++) {
