@@ -1,4 +1,4 @@
-"""Hundreds of overlapping boxes, where the search takes its shortcuts and --exact takes none."""
+"""The search among objects, where the default takes shortcuts and --exact takes none."""
 
 import json
 import random
@@ -30,6 +30,18 @@ class Clutter(ProgramTest):
             self.assertEqual(ours["points"][-1], best["points"][-1])
             self.assertTrue(best["length"] - 0.01 <= ours["length"] <= best["length"] * 1.05,
                             (ours["length"], best["length"]))
+
+    def test_exact_reopens_a_corner_that_an_object_makes_useful(self):
+        ground = [[0, 0, 18, 2], [0, 2, 6, 4], [0, 4, 4, 6], [6, 4, 24, 6], [0, 6, 8, 8],
+                  [2, 8, 22, 10], [2, 10, 6, 12], [8, 10, 12, 12], [0, 12, 8, 14],
+                  [10, 12, 16, 14], [0, 14, 24, 18]]
+        crate = {"id": "crate", "box": [1, 1, 1.588], "at": [6.497, 0, 14.385], "dynamic": True}
+        fence = {"id": "fence", "box": [13.832, 1, 0.188], "at": [1.149, 0, 10.225]}
+        world = self.write("w.json", {"ground": [{"rect": rect} for rect in ground],
+                                      "objects": [crate, fence]})
+        [path] = self.json_lines("path", world, "--from", "1.25,14.5", "--to", "3.495,1.558",
+                                 "--radius", 0, "--exact", "--json")
+        self.assertAlmostEqual(path["length"], 23.873, delta=0.005)
 
 
 unittest.main()

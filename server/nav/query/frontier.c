@@ -28,10 +28,10 @@ int64_t frontier_estimate(struct search *search, uint32_t node, int64_t ceiling)
 
 static void offer(struct search *search, uint32_t from, uint32_t to, int64_t cost, uint32_t link)
 {
-    if (mark_of(search, to)->closed) {
+    const struct search_mark *parent = &search->marks.items[from];
+    if (is_settled(search, to, parent->cost + cost)) {
         return;
     }
-    const struct search_mark *parent = &search->marks.items[from];
     int64_t estimate =
         frontier_estimate(search, to, min_i64(parent->estimate + cost, COST_INFINITE));
     int64_t key = parent->cost + cost + estimate + (search->exact ? 0 : estimate / WEIGHT_DIVISOR);

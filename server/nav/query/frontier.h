@@ -66,6 +66,15 @@ static inline bool is_in_crowd(const struct search *search, uint32_t node)
     return search->is_hasty && node >= search->first_corner + CROWD_CORNERS;
 }
 
+// Is there no more to gain by getting to a node at this cost? A corner may be closed by a
+// roundabout way before the object is met that makes a shorter one tangent to it, so an exact
+// search reopens.
+static inline bool is_settled(struct search *search, uint32_t node, int64_t cost)
+{
+    const struct search_mark *mark = mark_of(search, node);
+    return mark->closed && (!search->exact || cost >= mark->cost);
+}
+
 // Makes room for that many nodes.
 void frontier_reserve(struct search *search, size_t count);
 

@@ -79,7 +79,7 @@ enum search_state search_step(struct search *search, int64_t known_cost)
     if (item.key > known_cost && known_cost < COST_INFINITE) {
         return SEARCH_OUTDONE;
     }
-    if (search->marks.items[item.node].closed) {
+    if (is_settled(search, item.node, way.cost)) {
         return SEARCH_RUNNING;
     }
     const struct piece *blocker =
