@@ -55,6 +55,12 @@ class Edges(ProgramTest):
         self.assertEqual(max(z for _, _, z in answer["points"]), 10)
         self.assertAlmostEqual(min(z for _, _, z in answer["points"]), 9.1, delta=0.005)
 
+    def test_a_start_in_a_static_object_beside_an_edge_steps_out(self):
+        rock = {"id": "rock", "box": [1, 1, 1], "at": [8, 0, 8.5]}
+        [answer] = self.ask([span("a", [6, 21], bypass="left"), rock],
+                            trip([8, 0, 8.4], [8, 0, 8.4]))
+        self.assertEqual(answer["status"], "partial")
+
     def test_a_one_way_bypass_may_step_back_round_a_bulge(self):
         barrel = {"put": {"id": "b", "cylinder": {"radius": 0.6, "height": 1}, "at": [15, 0, 10.8]}}
         bridge = span("a", [9, 21], bypass="right", one_way=True)

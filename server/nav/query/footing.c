@@ -174,6 +174,11 @@ static int64_t floor_handicap(struct setting *setting, const struct footing *foo
     if (on_line) {
         return setting->view.headroom_mm;
     }
+    // No way round an object goes through a static one, unless that is the link's own.
+    const struct piece *wall = view_cover(&setting->statics, on_link->place.at);
+    if (wall && wall->object != link->object) {
+        return 0;
+    }
     struct waypoint nudged = *on_link;
     bool is_free =
         !view_cover(&setting->view, nudged.place.at) || nudge_out(&setting->view, &nudged);
