@@ -14,7 +14,7 @@ replica_lib = static_library(
 )
 replica_dep = declare_dependency(link_with: replica_lib, dependencies: [proto_dep, cglm_dep])
 
-client_include = include_directories('include')
+client_include = include_directories('include', '../shared/include')
 # One archive holds it all, for games that meson does not build. Unless it is to be installed,
 # meson makes it a thin one, which cannot be copied.
 client_lib = static_library(

@@ -9,6 +9,7 @@ shared_lib = static_library(
   'outline.c',
   'polygon.c',
   'shape.c',
+  'sized.c',
   include_directories: root_include,
   dependencies: math_dep,
 )

@@ -4,6 +4,7 @@
 
 #include "client/src/link.h"
 #include "client/src/replica.h"
+#include "shared/sized.h"
 
 #include <wend/client.h>
 
@@ -34,7 +35,3 @@ struct wend_client {
     struct exhibit event_exhibit;
     struct exhibit query_exhibit;
 };
-
-// Copies a caller's struct that begins with its size into this version's, zeroing what it lacks.
-// Fails if it sets a field that this version does not have.
-bool sized_struct_read(void *known, size_t known_size, const void *given, struct error *error);

@@ -17,6 +17,7 @@ class Linking(unittest.TestCase):
     def test_the_header_and_one_archive_are_enough(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         shutil.copytree(ROOT / "client/include", folder / "client/include")
+        shutil.copytree(ROOT / "shared/include", folder / "shared/include")
         shutil.copy(ROOT / "client/examples/stroll.c", folder / "game.c")
         (folder / "build/client").mkdir(parents=True)
         shutil.copy(ARCHIVE, folder / "build/client")

@@ -14,23 +14,14 @@
 #ifndef WEND_CLIENT_H
 #define WEND_CLIENT_H
 
-#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <wend/types.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-// As the y of a point that you pass in: the topmost floor there.
-#define WEND_TOPMOST HUGE_VAL
-
-struct wend_point {
-    double x;
-    double y;
-    double z;
-};
 
 // Up to 1,024 bytes of the game's own, such as a name, that reach whoever sees their bearer.
 struct wend_data {
@@ -125,14 +116,6 @@ enum wend_reason {
     WEND_REASON_TELEPORT = 10,
 };
 
-enum wend_status {
-    WEND_STATUS_REACHED = 0,
-    // The goal is blocked or cut off. The path ends at the nearest reachable point.
-    WEND_STATUS_PARTIAL = 1,
-    // There is no ground near the start.
-    WEND_STATUS_NO_START = 2,
-};
-
 // The lower-case names, as in JSON output, or "unknown".
 const char *wend_reason_name(enum wend_reason reason);
 const char *wend_status_name(enum wend_status status);
@@ -147,23 +130,6 @@ struct wend_path {
     double speed;
     const struct wend_point *points;
     size_t point_count;
-};
-
-enum wend_shape_kind {
-    WEND_SHAPE_NONE = 0,
-    WEND_SHAPE_BOX = 1,
-    WEND_SHAPE_CYLINDER = 2,
-    WEND_SHAPE_OUTLINE = 3,
-};
-
-// Its origin is at its base: in the middle, for a box or a cylinder.
-struct wend_shape {
-    enum wend_shape_kind kind;
-    // A box's sizes. A cylinder's radius is x. For every kind, y is the height.
-    struct wend_point size;
-    // A simple polygon, whose y is ignored.
-    const struct wend_point *outline;
-    size_t outline_count;
 };
 
 struct wend_object {
