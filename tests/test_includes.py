@@ -11,7 +11,8 @@ BELOW = {
     "shared": [],
     "shared/cli": ["shared"],
     "proto": ["shared"],
-    "client/include": [],
+    "shared/include": [],
+    "client/include": ["shared/include"],
     "client/monotonic.h": [],
     "client/src": ["client/include", "client/monotonic.h", "proto"],
     "client/bots": ["client/include", "client/monotonic.h", "shared"],
@@ -20,13 +21,15 @@ BELOW = {
     "server/world": ["shared"],
     "server/load": ["server/world", "shared/cli"],
     "server/nav": ["server/world"],
+    "server/scene": ["server/nav", "shared/cli"],
     "server/sim": ["server/nav", "proto"],
     "server/store": ["server/sim"],
     "server/net": ["server/sim", "shared/cli"],
     "server/worlds": [],
-    "server/cli": ["server/net", "server/store", "server/load", "server/worlds", "client/bots"],
+    "server/cli": ["server/net", "server/store", "server/load", "server/scene", "server/worlds",
+                   "client/bots"],
 }
-SEARCH_FOLDERS = [ROOT, ROOT / "server", ROOT / "client/include"]
+SEARCH_FOLDERS = [ROOT, ROOT / "server", ROOT / "client/include", ROOT / "shared/include"]
 
 
 def part_of(path):

@@ -6,19 +6,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
-
-enum {
-    // A quick bake says nothing, and a slow one prints a line this often.
-    PROGRESS_INTERVAL_NS = 1000 * 1000 * 1000,
-};
-
-int64_t clock_now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 * 1000 * 1000 + now.tv_nsec;
-}
 
 static char *join(const char *head, const char *tail)
 {
@@ -43,30 +30,27 @@ static char *find_cache_directory(void)
     return home && home[0] ? join(home, "/.cache/wend") : NULL;
 }
 
-static void show_progress(void *context, const char *stage, int percent)
+static void show_progress(const char *stage, int percent)
 {
-    struct bake *bake = context;
-    int64_t now_ns = clock_now_ns();
-    if (now_ns - bake->quiet_since_ns >= PROGRESS_INTERVAL_NS) {
-        fprintf(stderr, "baking: %s, %d%%\n", stage, percent);
-        bake->quiet_since_ns = now_ns;
-    }
+    fprintf(stderr, "baking: %s, %d%%\n", stage, percent);
 }
 
 void bake_init(struct bake *bake)
 {
-    bake->cache_directory = find_cache_directory();
-    bake->quiet_since_ns = clock_now_ns();
-    bake->options = (struct nav_options){
-        .cache_directory = bake->cache_directory,
-        .progress = show_progress,
-        .context = bake,
-    };
+    char *cache_directory = find_cache_directory();
+    bake_init_quiet(bake, cache_directory);
+    bake->report = show_progress;
+    free(cache_directory);
 }
 
-void bake_finish(struct bake *bake)
+struct scene *bake_create_scene(struct world *world, struct nav_choice choice, bool four_moves)
 {
-    free(bake->cache_directory);
+    char *cache_directory = find_cache_directory();
+    const struct scene_options options = {choice, four_moves, .cache_directory = cache_directory};
+    struct scene *scene = scene_create(world, &options);
+    scene->bake.report = show_progress;
+    free(cache_directory);
+    return scene;
 }
 
 struct world *bake_load_world(const char *command, const char *path, struct error *error)
@@ -91,6 +75,18 @@ bool bake_choose(const char *command, const char *path, const struct world *worl
                    path, choice->reason);
     }
     return true;
+}
+
+struct scene *bake_open_scene(const char *command, const char *path, enum nav_planner planner,
+                              bool four_moves, struct error *error)
+{
+    struct world *world = bake_load_world(command, path, error);
+    struct nav_choice choice;
+    if (!world || !bake_choose(command, path, world, planner, &choice, error)) {
+        world_destroy(world);
+        return NULL;
+    }
+    return bake_create_scene(world, choice, four_moves);
 }
 
 bool bake_check_walkable(const struct world *world, const struct nav *nav, int32_t radius_mm,

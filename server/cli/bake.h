@@ -2,20 +2,14 @@
 // standard error.
 #pragma once
 
-#include "nav/nav.h"
-
-struct bake {
-    // For nav_create. They point into this struct, so it must stay in place.
-    struct nav_options options;
-    char *cache_directory;
-    // Progress shows once this is a second past. Set it to now before a later bake.
-    int64_t quiet_since_ns;
-};
+#include "scene/scene.h"
 
 // The cache is in $WEND_CACHE, else $XDG_CACHE_HOME/wend, else ~/.cache/wend. A WEND_CACHE of "off"
 // or "" turns it off.
 void bake_init(struct bake *bake);
-void bake_finish(struct bake *bake);
+
+// The scene destroys the world.
+struct scene *bake_create_scene(struct world *world, struct nav_choice choice, bool four_moves);
 
 // Loads a world, and logs its warnings under the command's name. Returns NULL on an error.
 struct world *bake_load_world(const char *command, const char *path, struct error *error);
@@ -31,9 +25,10 @@ struct world *bake_load_world(const char *command, const char *path, struct erro
 bool bake_choose(const char *command, const char *path, const struct world *world,
                  enum nav_planner wanted, struct nav_choice *choice, struct error *error);
 
+// Loads a world, settles its planner and makes a scene of it. Returns NULL on an error.
+struct scene *bake_open_scene(const char *command, const char *path, enum nav_planner planner,
+                              bool four_moves, struct error *error);
+
 // Fails, with the likely cause, if a prepared radius leaves no ground to walk on.
 bool bake_check_walkable(const struct world *world, const struct nav *nav, int32_t radius_mm,
                          struct error *error);
-
-// A steady clock.
-int64_t clock_now_ns(void);

@@ -1,4 +1,5 @@
 // `wend check`: validates a world, bakes it, and reports on it.
+#include "cli/bake.h"
 #include "cli/commands.h"
 #include "cli/graph_warnings.h"
 #include "cli/picture.h"
@@ -155,7 +156,7 @@ int command_check(int argc, char **argv)
     }
     struct error error;
     struct scene *scene =
-        scene_open(command, given.world_path, (enum nav_planner)given.planner, false, &error);
+        bake_open_scene(command, given.world_path, (enum nav_planner)given.planner, false, &error);
     if (scene && !given.has_radius) {
         given.radius_mm = scene->world->default_radius_mm;
     }

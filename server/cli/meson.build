@@ -24,7 +24,6 @@ wend_sources = files(
   'replay_picture.c',
   'replay_print.c',
   'replay_verify.c',
-  'scene.c',
   'storage.c',
   'serve.c',
   'stagehand.c',
@@ -32,4 +31,4 @@ wend_sources = files(
   'svg.c',
   'token.c',
 )
-wend_dependencies = [cli_dep, load_dep, nav_dep, net_dep, store_dep, worlds_dep, bots_dep]
+wend_dependencies = [cli_dep, load_dep, scene_dep, net_dep, store_dep, worlds_dep, bots_dep]

@@ -1,4 +1,5 @@
 // `wend path`: plans without a server.
+#include "cli/bake.h"
 #include "cli/batch.h"
 #include "cli/commands.h"
 #include "shared/cli/lines.h"
@@ -148,8 +149,9 @@ int command_path(int argc, char **argv)
         return status;
     }
     struct error error;
-    struct scene *scene = scene_open(command, given.world_path, (enum nav_planner)given.planner,
-                                     given.moves == MOVES_FOUR, &error);
+    struct scene *scene =
+        bake_open_scene(command, given.world_path, (enum nav_planner)given.planner,
+                        given.moves == MOVES_FOUR, &error);
     if (!scene) {
         return output_failure(command, &error);
     }

@@ -1,7 +1,7 @@
 // What --svg draws: a scene from above, with paths and how one was found.
 #pragma once
 
-#include "cli/scene.h"
+#include "scene/scene.h"
 
 struct picture_path {
     // As they were asked for.

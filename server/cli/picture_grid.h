@@ -1,8 +1,8 @@
 // What a picture shows of a grid that zones or the wave serve.
 #pragma once
 
-#include "cli/scene.h"
 #include "cli/svg.h"
+#include "scene/scene.h"
 
 // The cells as they now stand, shaded by their costs.
 void picture_draw_cells(struct svg *svg, const struct scene *scene);

@@ -1,8 +1,8 @@
 // The ground in a picture: as the world gives it, and over that what the planner finds walkable.
 #pragma once
 
-#include "cli/scene.h"
 #include "cli/svg.h"
+#include "scene/scene.h"
 
 // Leaves out the blocked border of a grid, which is most of a robot's map.
 struct bounds picture_ground_bounds(const struct world *world);

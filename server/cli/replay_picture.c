@@ -1,4 +1,5 @@
 // `wend replay --svg`: recorded paths, on the world as it stood.
+#include "cli/bake.h"
 #include "cli/picture.h"
 #include "cli/replay.h"
 #include "proto/form.h"
@@ -95,7 +96,7 @@ bool replay_draw(const struct replay_picture *picture, const char *svg_path, str
                                          motion->points[motion->count - 1],
                                          {(struct point3 *)motion->points, .count = motion->count}};
     }
-    struct scene *scene = scene_create(playback->level.world, choice, false);
+    struct scene *scene = bake_create_scene(playback->level.world, choice, false);
     struct picture sheet = {scene,
                             radius_of(picture),
                             playback->level.name,

@@ -1,4 +1,4 @@
-#include "cli/scene.h"
+#include "scene/scene.h"
 
 #include "shared/cli/suggest.h"
 #include "world/topmost.h"
@@ -82,26 +82,15 @@ static void index_world(struct scene *scene)
     }
 }
 
-struct scene *scene_open(const char *command, const char *path, enum nav_planner planner,
-                         bool four_moves, struct error *error)
-{
-    struct world *world = bake_load_world(command, path, error);
-    struct nav_choice choice;
-    if (!world || !bake_choose(command, path, world, planner, &choice, error)) {
-        world_destroy(world);
-        return NULL;
-    }
-    return scene_create(world, choice, four_moves);
-}
-
-struct scene *scene_create(struct world *world, struct nav_choice choice, bool four_moves)
+struct scene *scene_create(struct world *world, const struct scene_options *options)
 {
     struct scene *scene = memory_alloc(1, sizeof *scene);
     scene->world = world;
-    scene->choice = choice;
-    bake_init(&scene->bake);
-    scene->bake.options.planner = choice.planner;
-    scene->bake.options.four_moves = four_moves;
+    scene->choice = options->choice;
+    bake_init_quiet(&scene->bake, options->cache_directory);
+    scene->bake.options.planner = options->choice.planner;
+    scene->bake.options.four_moves = options->four_moves;
+    scene->bake.options.threads = options->threads;
     int64_t started_ns = clock_now_ns();
     scene->nav = nav_create(world, &scene->bake.options);
     scene->bake_ns = clock_now_ns() - started_ns;

@@ -1,10 +1,11 @@
-// A world with its planner and no server: what `wend path` and `wend check` work on.
+// A world with its planner and no server: what `wend path`, `wend check` and the planner's
+// library work on.
 //
 // It keeps the dynamic objects by their ids, takes edits, and bakes each radius when first asked.
 // Time does not pass here, so a patrolling object stands at its `at`.
 #pragma once
 
-#include "cli/bake.h"
+#include "scene/bake.h"
 #include "shared/cli/edit_line.h"
 
 struct scene_object {
@@ -41,11 +42,16 @@ struct scene {
     json_t *model_indices;
 };
 
-// Loads a world and logs its warnings under the command's name. Returns NULL on an error.
-struct scene *scene_open(const char *command, const char *path, enum nav_planner planner,
-                         bool four_moves, struct error *error);
+struct scene_options {
+    struct nav_choice choice;
+    // These are as in struct nav_options.
+    bool four_moves;
+    int threads;
+    const char *cache_directory;
+};
+
 // The scene destroys the world.
-struct scene *scene_create(struct world *world, struct nav_choice choice, bool four_moves);
+struct scene *scene_create(struct world *world, const struct scene_options *options);
 void scene_destroy(struct scene *scene);
 
 // Call this before each use of `nav` with a radius: it may drop the other radii.
