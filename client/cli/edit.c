@@ -192,9 +192,8 @@ int command_edit(int argc, char **argv)
         editor.session.command,
         "Applies edits from standard input, one JSON object a line, and waits until the server\n"
         "has acknowledged each. It stops at the first that fails.\n\n"
-        "Example:\n"
-        "  echo '{\"put\": {\"id\": \"crate\", \"box\": [2, 1, 2], \"at\": [8, 0, 5]}}' |\n"
-        "    wend-client edit 127.0.0.1:7450",
+        "Example: echo '{\"put\": {\"id\": \"box\", \"box\": [2, 1, 2], \"at\": [8, 5]}}' | "
+        "wend-client edit localhost",
         options, COUNT_OF(options)};
     int status = 0;
     if (!cli_parse(&usage, argc, argv, &status)) {

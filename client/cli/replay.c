@@ -6,7 +6,7 @@
 
 enum {
     // In thousandths.
-    SPEED_LIMIT = 1000 * 1000,
+    RATE_LIMIT = 1000 * 1000,
 };
 
 struct remote {
@@ -14,7 +14,7 @@ struct remote {
     bool pause;
     bool play;
     // In thousandths, or 0.
-    int32_t speed;
+    int32_t rate;
     const char *seek;
     int64_t seek_ms;
     bool next;
@@ -65,8 +65,8 @@ static int run(struct remote *remote)
     if (status == CLI_EXIT_OK && (remote->next || remote->previous)) {
         status = await(remote, wend_client_skip(client, remote->previous));
     }
-    if (status == CLI_EXIT_OK && (remote->play || remote->speed > 0)) {
-        double rate = remote->speed > 0 ? milli_to_number(remote->speed) : 1;
+    if (status == CLI_EXIT_OK && (remote->play || remote->rate > 0)) {
+        double rate = remote->rate > 0 ? milli_to_number(remote->rate) : 1;
         status = await(remote, wend_client_play(client, rate));
     }
     if (status == CLI_EXIT_OK) {
@@ -83,8 +83,8 @@ int command_replay(int argc, char **argv)
         ADDRESS_OPTION(&remote.session.address),
         {"--pause", .help = "stop the clock", .flag = &remote.pause},
         {"--play", .help = "play in real time", .flag = &remote.play},
-        {"--speed", "X", "play at X times real time, up to 1000", .milli = &remote.speed, .min = 1,
-         .max = SPEED_LIMIT},
+        {"--rate", "X", "play at X times real time, up to 1000", .milli = &remote.rate, .min = 1,
+         .max = RATE_LIMIT},
         {"--seek", "TIME", "go to a time, in seconds or as 15m or 2h", .text = &remote.seek},
         {"--next", .help = "go to just before the next collision", .flag = &remote.next},
         {"--previous", .help = "go to just before the last one", .flag = &remote.previous},
@@ -94,7 +94,7 @@ int command_replay(int argc, char **argv)
         remote.session.command,
         "Controls `wend replay --serve` for all of its clients, and prints where it then "
         "stands.\n\n"
-        "Example: wend-client replay 127.0.0.1:7450 --next --speed 0.25",
+        "Example: wend-client replay 127.0.0.1:7450 --next --rate 0.25",
         options, COUNT_OF(options)};
     int status = 0;
     if (!cli_parse(&usage, argc, argv, &status)) {
@@ -105,8 +105,8 @@ int command_replay(int argc, char **argv)
         error_prefix(&error, "--seek");
         return cli_misuse(usage.name, error.text);
     }
-    if (remote.pause && (remote.play || remote.speed > 0)) {
-        return cli_misuse(usage.name, "--pause goes with neither --play nor --speed");
+    if (remote.pause && (remote.play || remote.rate > 0)) {
+        return cli_misuse(usage.name, "--pause goes with neither --play nor --rate");
     }
     if (remote.next && remote.previous) {
         return cli_misuse(usage.name, "give --next or --previous, not both");

@@ -92,8 +92,8 @@ static void take_event(struct watch *watch, const struct wend_event *event)
         watch->joined_us = monotonic_us();
         print_joined(0, watch->session.json);
     } else if (event->type == WEND_EVENT_REFUSED) {
-        output_log(watch->session.command, "%s, so this watches round a spawn; try --at",
-                   event->text);
+        output_warn(watch->session.command, "%s, so this watches round a spawn; try --at",
+                    event->text);
     } else if (event->type == WEND_EVENT_OBJECT_GONE) {
         struct id_text key = id_text(event->object_id);
         const char *name = json_string_value(json_object_get(watch->objects, key.text));

@@ -1,5 +1,9 @@
 #include "cli/access.h"
 
+#include "proto/cipher.h"
+#include "shared/cli/output.h"
+
+#include <ctype.h>
 #include <string.h>
 
 void access_init(struct access *access, struct cli_option *options)
@@ -21,6 +25,30 @@ void access_init(struct access *access, struct cli_option *options)
     memcpy(options, own, sizeof own);
 }
 
+// A secret from another tool may look the same, so this is no error.
+static bool looks_public(const struct key *key)
+{
+    size_t digits = 0;
+    while (digits < key->size && isxdigit(key->secret[digits])) {
+        digits++;
+    }
+    return digits == key->size && digits == 2 * (size_t)CIPHER_KEY_BYTES;
+}
+
+bool access_read_key(struct key *key, const char *path, struct error *error)
+{
+    if (!key_load(key, path, error)) {
+        return false;
+    }
+    if (looks_public(key)) {
+        output_warn("wend",
+                    "%s looks like the public key that `wend key` prints, but is used as the "
+                    "secret. If it is the public key, give the file that `wend key` wrote instead",
+                    path);
+    }
+    return true;
+}
+
 bool access_load(struct access *access, struct error *error)
 {
     access->policy.grace_ms = access->grace_ms > 0 ? access->grace_ms : -1;
@@ -29,5 +57,5 @@ bool access_load(struct access *access, struct error *error)
                error_set(error, "--require-encryption needs --key");
     }
     access->policy.key = &access->key;
-    return key_load(&access->key, access->key_path, error);
+    return access_read_key(&access->key, access->key_path, error);
 }

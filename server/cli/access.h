@@ -20,3 +20,6 @@ void access_init(struct access *access, struct cli_option *options);
 
 // Reads the key and completes `policy`, which points into `access`.
 bool access_load(struct access *access, struct error *error);
+
+// key_load, with a warning if the file seems to hold the public key instead of the secret.
+bool access_read_key(struct key *key, const char *path, struct error *error);

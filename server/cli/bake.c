@@ -32,7 +32,7 @@ static char *find_cache_directory(void)
 
 static void show_progress(const char *stage, int percent)
 {
-    fprintf(stderr, "baking: %s, %d%%\n", stage, percent);
+    output_progress("wend", "baking: %s, %d%%", stage, percent);
 }
 
 void bake_init(struct bake *bake)
@@ -57,7 +57,7 @@ struct world *bake_load_world(const char *command, const char *path, struct erro
 {
     struct world *world = load_world(path, error);
     for (size_t i = 0; world && i < world->warnings.count; i++) {
-        output_log(command, "warning: %s", world->warnings.items[i]);
+        output_warn(command, "%s", world->warnings.items[i]);
     }
     return world;
 }
@@ -69,10 +69,10 @@ bool bake_choose(const char *command, const char *path, const struct world *worl
         return error_prefix(error, "%s", path);
     }
     if (choice->ignores_costs) {
-        output_log(command,
-                   "warning: %s: paths will ignore the terrain costs: the corner planner serves "
-                   "this world, since %s",
-                   path, choice->reason);
+        output_warn(command,
+                    "%s: paths will ignore the terrain costs: the corner planner serves "
+                    "this world, since %s",
+                    path, choice->reason);
     }
     return true;
 }

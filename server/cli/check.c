@@ -32,13 +32,14 @@ static void warn_of_spawns(const struct scene *scene, const struct check_argumen
         struct point3 nearest;
         if (!nav_nearest(scene->nav, &walker, spawns->items[i], SPAWN_RANGE_MM, &nearest) &&
             stranded++ < LISTED_SPAWN_LIMIT) {
-            output_log(command, "warning: %s: the spawn at %s is over %d m from walkable ground",
-                       given->world_path, point_text(spawns->items[i]).text, SPAWN_RANGE_MM / 1000);
+            output_warn(command, "%s: the spawn at %s is over %d m from walkable ground",
+                        given->world_path, point_text(spawns->items[i]).text,
+                        SPAWN_RANGE_MM / 1000);
         }
     }
     if (stranded > LISTED_SPAWN_LIMIT) {
-        output_log(command, "warning: %s: so are %zu more", given->world_path,
-                   stranded - LISTED_SPAWN_LIMIT);
+        output_warn(command, "%s: so are %zu more", given->world_path,
+                    stranded - LISTED_SPAWN_LIMIT);
     }
 }
 

@@ -131,10 +131,12 @@ int command_demo(int argc, char **argv)
     listener_init(&listener, options + 1);
     listener.any_port_will_do = true;
     struct cli_usage usage = {
-        COMMAND, "Serves a campus with wandering bots and moving objects, and shows each replan.",
+        COMMAND,
+        "Serves a campus with wandering bots and moving objects, and shows each replan.\n\n"
+        "Example: wend demo --seconds 30",
         options, COUNT_OF(options)};
     int status = CLI_EXIT_OK;
-    if (!cli_parse(&usage, argc, argv, &status)) {
+    if (!listener_parse(&usage, argc, argv, &status)) {
         return status;
     }
     struct world *world =

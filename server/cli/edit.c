@@ -78,8 +78,10 @@ int command_edit(int argc, char **argv)
          .max = UINT16_MAX, .given = &port_given},
         {"--json", .help = "print JSON Lines", .flag = &json},
     };
-    struct cli_usage usage = {COMMAND, "Edits a world's objects and graphs in a browser.", options,
-                              COUNT_OF(options)};
+    struct cli_usage usage = {COMMAND,
+                              "Edits a world's objects and graphs in a browser.\n\n"
+                              "Example: wend edit town.json",
+                              options, COUNT_OF(options)};
     int status = CLI_EXIT_OK;
     if (!cli_parse(&usage, argc, argv, &status)) {
         return status;

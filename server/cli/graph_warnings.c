@@ -68,10 +68,10 @@ static void warn_of_loose_mesh(const char *command, const char *path, const stru
         for (size_t j = 0; pieces[i].kind == GROUND_MESH && j < world->ground.count; j++) {
             if (i != j &&
                 bounds_meet(world_ground_bounds(&pieces[i]), world_ground_bounds(&pieces[j]))) {
-                output_log(command,
-                           "warning: %s: a mesh meets another piece of ground, but only a graph "
-                           "can join them; add one, or export both as one mesh",
-                           path);
+                output_warn(command,
+                            "%s: a mesh meets another piece of ground, but only a graph "
+                            "can join them; add one, or export both as one mesh",
+                            path);
                 return;
             }
         }
@@ -87,11 +87,10 @@ void warn_of_graphs(const char *command, const char *path, const struct scene *s
     for (size_t i = 0; i < doubts.count && i < LISTED_LIMIT; i++) {
         struct error text;
         describe(scene->world, &doubts.items[i], &text);
-        output_log(command, "warning: %s: %s", path, text.text);
+        output_warn(command, "%s: %s", path, text.text);
     }
     if (doubts.count > LISTED_LIMIT) {
-        output_log(command, "warning: %s: and %zu more about graphs", path,
-                   doubts.count - LISTED_LIMIT);
+        output_warn(command, "%s: and %zu more about graphs", path, doubts.count - LISTED_LIMIT);
     }
     ARRAY_FREE(doubts);
 }

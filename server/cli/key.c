@@ -1,6 +1,7 @@
 // `wend key`: makes a server's key, or shows the public half of one.
 #include "net/access/key.h"
 
+#include "cli/access.h"
 #include "cli/commands.h"
 #include "shared/cli/options.h"
 #include "shared/cli/output.h"
@@ -20,7 +21,8 @@ int command_key(int argc, char **argv)
     struct cli_usage usage = {
         COMMAND,
         "Makes a key for `wend serve --key` and `wend token`, and prints the\n"
-        "public key with which clients encrypt.",
+        "public key with which clients encrypt.\n\n"
+        "Example: wend key server.key",
         options, COUNT_OF(options)};
     int status = CLI_EXIT_OK;
     if (!cli_parse(&usage, argc, argv, &status)) {
@@ -28,7 +30,7 @@ int command_key(int argc, char **argv)
     }
     struct key key;
     struct error error;
-    if (!(exists ? key_load : key_generate)(&key, path, &error)) {
+    if (!(exists ? access_read_key : key_generate)(&key, path, &error)) {
         return output_failure(COMMAND, &error);
     }
     struct key_text public_key = key_public_text(&key);

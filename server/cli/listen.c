@@ -51,6 +51,26 @@ void listener_init(struct listener *listener, struct cli_option *options)
     memcpy(options, own, sizeof own);
 }
 
+static void log_as_json(enum output_level level, const char *message)
+{
+    static const enum log_level levels[] = {
+        [OUTPUT_ERROR] = LOG_ERROR,
+        [OUTPUT_WARNING] = LOG_WARN,
+        [OUTPUT_PROGRESS] = LOG_INFO,
+    };
+    log_write_outright(levels[level], message);
+}
+
+bool listener_parse(const struct cli_usage *usage, int argc, char **argv, int *status)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+        if (strcmp(argv[i], "--log-json") == 0) {
+            output_divert(log_as_json);
+        }
+    }
+    return cli_parse(usage, argc, argv, status);
+}
+
 static bool resolve(struct listener *listener, struct error *error)
 {
     struct addrinfo hints = {.ai_family = AF_INET, .ai_socktype = SOCK_DGRAM};

@@ -40,6 +40,10 @@ struct listener {
 // Sets the defaults, and fills in LISTEN_OPTION_COUNT options.
 void listener_init(struct listener *listener, struct cli_option *options);
 
+// cli_parse for a command with those options. Under --log-json, all that the command then says on
+// standard error is JSON, mistakes in the command line included.
+bool listener_parse(const struct cli_usage *usage, int argc, char **argv, int *status);
+
 // Starts the server and prints the first line. `world` must outlive it, and `path` names it.
 bool listener_start(struct listener *listener, const struct world *world, const char *path,
                     struct error *error);

@@ -25,7 +25,7 @@ struct arguments {
     bool serve;
     bool paused;
     // As the rate of a clock, or 0.
-    int32_t speed;
+    int32_t rate;
     const char *first_peer;
     ARRAY(char *) peers;
     struct listener listener;
@@ -87,8 +87,8 @@ static bool check_combination(const struct arguments *arguments, const struct re
     if (modes > 0 && (arguments->character || arguments->reasons || replay->svg_path)) {
         return error_set(error, "--character, --reason and --svg are only for listing");
     }
-    if (!arguments->serve && (arguments->paused || arguments->speed)) {
-        return error_set(error, "--paused and --speed need --serve");
+    if (!arguments->serve && (arguments->paused || arguments->rate)) {
+        return error_set(error, "--paused and --rate need --serve");
     }
     for (size_t i = 0; !arguments->serve && i < SERVER_OPTION_COUNT; i++) {
         const struct cli_option *option = &arguments->server_options[i];
@@ -96,8 +96,8 @@ static bool check_combination(const struct arguments *arguments, const struct re
             return error_set(error, "%s needs --serve", option->name);
         }
     }
-    if (arguments->paused && arguments->speed) {
-        return error_set(error, "give --paused or --speed, not both");
+    if (arguments->paused && arguments->rate) {
+        return error_set(error, "give --paused or --rate, not both");
     }
     if (arguments->first_peer ? arguments->from || arguments->until
                               : arguments->serve && arguments->until) {
@@ -135,7 +135,7 @@ static int serve(struct replay *replay, struct arguments *arguments)
     if (!access_load(&arguments->access, &error)) {
         return output_failure(REPLAY_COMMAND, &error);
     }
-    int32_t rate = arguments->speed ? arguments->speed : PROTO_RATE_ONE;
+    int32_t rate = arguments->rate ? arguments->rate : PROTO_RATE_ONE;
     struct screening_options options = {replay->from_ms, arguments->paused ? 0 : rate, warn};
     struct screening *screening = screening_create(&replay->recording, options, &error);
     if (!screening) {
@@ -223,8 +223,8 @@ int command_replay(int argc, char **argv)
          .text = &arguments.first_peer},
         {"--serve", .help = "play it to live clients; the options below are for that",
          .flag = &arguments.serve},
-        {"--speed", "X", "play at X times real time (default 1)", .milli = &arguments.speed,
-         .min = 1, .max = PROTO_RATE_LIMIT},
+        {"--rate", "X", "play at X times real time (default 1)", .milli = &arguments.rate, .min = 1,
+         .max = PROTO_RATE_LIMIT},
         {"--paused", .help = "wait until a client says to play", .flag = &arguments.paused},
     };
     init_server_options(&arguments, options + OWN_OPTION_COUNT);
@@ -235,7 +235,7 @@ int command_replay(int argc, char **argv)
     // The first place is for the option's own value.
     ARRAY_PUSH(arguments.peers, NULL);
     int status = CLI_EXIT_OK;
-    if (cli_parse(&usage, gather_peers(&arguments, argc, argv), argv, &status)) {
+    if (listener_parse(&usage, gather_peers(&arguments, argc, argv), argv, &status)) {
         status = run(&replay, &arguments);
     }
     ARRAY_FREE(arguments.peers);

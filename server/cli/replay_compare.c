@@ -261,8 +261,8 @@ static int compare(struct replay *replay, struct comparison *comparison)
             return output_failure(REPLAY_COMMAND, &error);
         }
         if (peer->file.cut_line > 0) {
-            output_log(REPLAY_COMMAND, "%s: line %zu is cut off, and is left out", peer->path,
-                       peer->file.cut_line);
+            output_warn(REPLAY_COMMAND, "%s: line %zu is cut off, and is left out", peer->path,
+                        peer->file.cut_line);
         }
     }
     if (!playback_seek(&comparison->playback, -1, &error)) {

@@ -22,10 +22,12 @@ int command_serve(int argc, char **argv)
     listener_init(&listener, options + 2 + STORAGE_OPTION_COUNT);
     struct access access;
     access_init(&access, options + COUNT_OF(options) - ACCESS_OPTION_COUNT);
-    struct cli_usage usage = {COMMAND, "Serves a world to clients, until SIGINT or SIGTERM.",
+    struct cli_usage usage = {COMMAND,
+                              "Serves a world to clients, until SIGINT or SIGTERM.\n\n"
+                              "Example: wend serve town.json --db town.db",
                               options, COUNT_OF(options)};
     int status = CLI_EXIT_OK;
-    if (!cli_parse(&usage, argc, argv, &status)) {
+    if (!listener_parse(&usage, argc, argv, &status)) {
         return status;
     }
     struct error error;

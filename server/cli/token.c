@@ -1,6 +1,7 @@
 // `wend token`: issues a join token, as a game's backend would.
 #include "net/access/token.h"
 
+#include "cli/access.h"
 #include "cli/commands.h"
 #include "proto/scan.h"
 #include "shared/cli/options.h"
@@ -44,7 +45,7 @@ static void print_token(const struct key *key, const struct token *token, bool j
     char *text = token_write(key, token);
     if (json) {
         output_line(
-            json_pack("{s:s, s:I}", "token", text, "expires", (json_int_t)token->expires_s));
+            json_pack("{s:s, s:I}", "token", text, "expires_s", (json_int_t)token->expires_s));
     } else {
         puts(text);
     }
@@ -61,7 +62,8 @@ int command_token(int argc, char **argv)
     bool json = false;
     struct token token = {0};
     struct cli_option options[] = {
-        {"--key", "FILE", "the server's key", .text = &path, .required = true},
+        {"--key", "FILE", "the server's secret, as `wend key` wrote it", .text = &path,
+         .required = true},
         {"--role", "NAME", "player, spectator or host (default player)", .choice = &role,
          .choices = ROLE_NAMES},
         {"--id", "NAME", "who the player is (default: nobody in particular)", .text = &identity},
@@ -75,7 +77,8 @@ int command_token(int argc, char **argv)
         {"--json", .help = "print JSON Lines", .flag = &json},
     };
     struct cli_usage usage = {COMMAND,
-                              "Prints a token that lets a client join a server with a key.",
+                              "Prints a token that lets a client join a server with a key.\n\n"
+                              "Example: wend token --key server.key --id alice --seconds 60",
                               options, COUNT_OF(options)};
     int status = CLI_EXIT_OK;
     if (!cli_parse(&usage, argc, argv, &status)) {
@@ -84,7 +87,7 @@ int command_token(int argc, char **argv)
     struct key key;
     struct error error;
     if ((identity && !set_identity(&token, identity, &error)) ||
-        !set_grants(&token, grants, &error) || !key_load(&key, path, &error)) {
+        !set_grants(&token, grants, &error) || !access_read_key(&key, path, &error)) {
         return output_failure(COMMAND, &error);
     }
     token.role = (enum role)role;

@@ -2,6 +2,21 @@
 #include "net/hub_state.h"
 #include "net/log.h"
 
+#include <stdio.h>
+
+struct caller_name hub_name_caller(const struct hub *hub, uint32_t number)
+{
+    const struct caller *caller = &hub->callers.items[number];
+    const char *identity =
+        caller->was_seated ? hub->sessions.items[caller->peer].pass.rights.identity : "";
+    uint32_t address = caller->line.address;
+    struct caller_name name;
+    snprintf(name.text, sizeof name.text, "connection %u from %u.%u.%u.%u%s%s%s", number,
+             address >> 24, address >> 16 & UINT8_MAX, address >> 8 & UINT8_MAX,
+             address & UINT8_MAX, *identity ? " (\"" : "", identity, *identity ? "\")" : "");
+    return name;
+}
+
 uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms)
 {
     if (hub->free_callers.count == 0) {
@@ -11,13 +26,15 @@ uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms)
     uint32_t number = hub->free_callers.items[--hub->free_callers.count];
     hub->callers.items[number] = (struct caller){true, line, .connected_ms = now_ms};
     hub->metrics.connects++;
-    log_write(LOG_DEBUG, "connection %u has opened", number);
+    log_write(LOG_DEBUG, "%s has opened", hub_name_caller(hub, number).text);
     return number;
 }
 
 static void forget(struct hub *hub, uint32_t number, bool dropped, int64_t now_ms)
 {
     struct caller *caller = &hub->callers.items[number];
+    log_write(LOG_DEBUG, "%s %s", hub_name_caller(hub, number).text,
+              dropped ? "was lost" : "has closed");
     if (caller->has_session) {
         session_release(hub, caller->peer, dropped, now_ms);
     }
@@ -25,7 +42,6 @@ static void forget(struct hub *hub, uint32_t number, bool dropped, int64_t now_m
     *caller = (struct caller){0};
     ARRAY_PUSH(hub->free_callers, number);
     hub->metrics.disconnects++;
-    log_write(LOG_DEBUG, "connection %u %s", number, dropped ? "was lost" : "has closed");
 }
 
 void hub_disconnect(struct hub *hub, uint32_t caller, int64_t now_ms)
@@ -53,9 +69,7 @@ void caller_send(struct hub *hub, uint32_t number, struct bytes batch)
 void hub_turn_away(struct hub *hub, uint32_t caller, struct message_error cause, int64_t now_ms)
 {
     struct caller leaver = hub->callers.items[caller];
-    uint32_t address = leaver.line.address;
-    log_write(LOG_WARN, "connection %u from %u.%u.%u.%u is turned away: %s", caller, address >> 24,
-              address >> 16 & UINT8_MAX, address >> 8 & UINT8_MAX, address & UINT8_MAX, cause.text);
+    log_write(LOG_WARN, "%s is turned away: %s", hub_name_caller(hub, caller).text, cause.text);
     if (leaver.has_session) {
         hub_send_batch(hub, &hub->sessions.items[leaver.peer]);
     }

@@ -48,7 +48,8 @@ void hub_reply(struct hub *hub, uint32_t peer, struct message message)
     }
     if (message.type == MESSAGE_ERROR) {
         metrics_count(&hub->metrics, &message);
-        log_write(LOG_DEBUG, "peer %u is refused: %s", peer, message.error.text);
+        log_write(LOG_DEBUG, "%s is refused: %s",
+                  hub_name_caller(hub, hub->sessions.items[peer].caller).text, message.error.text);
     }
     batch_add(&hub->sessions.items[peer].batch, &message);
     flush_if_large(hub, &hub->sessions.items[peer]);

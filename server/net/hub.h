@@ -73,6 +73,13 @@ const struct interest *hub_interest(const struct hub *hub);
 uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms);
 void hub_receive(struct hub *hub, uint32_t caller, struct bytes packet, int64_t now_ms);
 
+struct caller_name {
+    char text[sizeof "connection 4294967295 from 255.255.255.255 (\"\")" + SIM_IDENTITY_LIMIT];
+};
+
+// For the log: its number, its address, and the identity in its token once that is known.
+struct caller_name hub_name_caller(const struct hub *hub, uint32_t number);
+
 // A connection ends in one of three ways. The client leaves, and its characters with it. It is
 // lost, and they wait for the grace period. Or it is told a cause, its line is closed, and they go.
 void hub_disconnect(struct hub *hub, uint32_t caller, int64_t now_ms);

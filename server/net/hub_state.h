@@ -21,6 +21,8 @@ struct caller {
     // NULL unless it is encrypted.
     struct cipher *cipher;
     struct allowance bytes;
+    // It has had `peer`'s session, even if another caller has taken that since.
+    bool was_seated;
     bool has_session;
     uint32_t peer;
 };

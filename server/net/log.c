@@ -1,6 +1,7 @@
 #include "net/log.h"
 
 #include "proto/scan.h"
+#include "shared/memory.h"
 
 #include <jansson.h>
 #include <poll.h>
@@ -111,4 +112,17 @@ void log_write(enum log_level level, const char *format, ...)
         fprintf(stderr, "%s %-5s %s\n", stamp, LOG_LEVEL_NAMES[level], text);
     }
     journal.left_out = 0;
+}
+
+void log_write_outright(enum log_level level, const char *text)
+{
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    char stamp[STAMP_SIZE];
+    write_stamp(stamp, now);
+    char *printable = memory_copy_text(text);
+    make_printable(printable);
+    print_json(stamp, level, printable);
+    journal.left_out = 0;
+    free(printable);
 }

@@ -27,3 +27,7 @@ void log_configure(enum log_level level, bool json);
 
 // The text may hold anything that a user sent: it stays on its line.
 void log_write(enum log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// Writes an entry as JSON whatever the level, and may wait for standard error. It is for what is
+// said before the loop starts or after it ends.
+void log_write_outright(enum log_level level, const char *text);

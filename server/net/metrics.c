@@ -28,6 +28,7 @@ static const char *const REFUSAL_NAMES[] = {
     [REFUSAL_NO_START] = "no_start",
     [REFUSAL_LIMIT] = "limit",
     [REFUSAL_UNAUTHENTICATED] = "unauthenticated",
+    [REFUSAL_NOT_STORED] = "not_stored",
 };
 
 void histogram_add(struct histogram *histogram, uint64_t duration_ns)

@@ -1,5 +1,6 @@
 // A session's life: who gets one, how it is held after a drop and resumed, and when it ends.
 #include "net/hub_state.h"
+#include "net/log.h"
 
 #include <string.h>
 
@@ -144,8 +145,11 @@ static void seat(struct hub *hub, uint32_t number, uint32_t peer, bool resumes, 
     hub_apply(hub, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
     struct caller *caller = &hub->callers.items[number];
     struct session *session = &hub->sessions.items[peer];
+    caller->was_seated = true;
     caller->has_session = true;
     caller->peer = peer;
+    log_write(LOG_DEBUG, "%s has %s as a %s", hub_name_caller(hub, number).text,
+              resumes ? "resumed" : "entered", ROLE_NAMES[session->pass.role]);
     session->state = SESSION_OPEN;
     session->caller = number;
     session->encrypted = caller->cipher != NULL;

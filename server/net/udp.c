@@ -314,7 +314,8 @@ static void tend_joined(struct udp *udp, struct connection *connection, int64_t 
     } else if (connection->backlog.bytes <= UDP_BACKLOG_BYTES) {
         connection->caught_up_ms = now_ms;
     } else if (now_ms - connection->caught_up_ms > UDP_BACKLOG_MS) {
-        log_write(LOG_WARN, "connection %u is dropped: it reads too slowly", connection->caller);
+        log_write(LOG_WARN, "%s is dropped: it reads too slowly",
+                  hub_name_caller(udp->hub, connection->caller).text);
         leave(udp, connection, now_ms);
         enet_peer_disconnect_now(enet, PROTO_DISCONNECT_BEHIND);
     }

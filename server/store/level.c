@@ -2,6 +2,8 @@
 
 #include "world/costs.h"
 
+#include <string.h>
+
 static void code_coordinate(struct codec *codec, int32_t *value)
 {
     codec_i32(codec, value, -2 * COORDINATE_LIMIT_MM, 2 * COORDINATE_LIMIT_MM);
@@ -142,4 +144,112 @@ struct world *level_decode(struct bytes bytes)
         return NULL;
     }
     return world;
+}
+
+// Writes one item of a world.
+typedef void code_part(struct codec *codec, struct world *world, size_t index);
+
+static void ground_part(struct codec *codec, struct world *world, size_t index)
+{
+    code_ground(codec, &world->ground.items[index]);
+}
+
+// An object is the same if its model is, wherever that stands in the list.
+static void object_part(struct codec *codec, struct world *world, size_t index)
+{
+    struct world_object object = world->objects.items[index];
+    code_model(codec, &world->models.items[object.model]);
+    object.model = 0;
+    object.dynamic = false;
+    code_object(codec, world, &object);
+    codec_bool(codec, &world->objects.items[index].dynamic);
+}
+
+static bool part_differs(code_part *code, const struct world *before, const struct world *after,
+                         size_t index)
+{
+    byte_array old_bytes = {0};
+    byte_array new_bytes = {0};
+    struct codec old_writer = codec_writer(&old_bytes);
+    struct codec new_writer = codec_writer(&new_bytes);
+    code(&old_writer, (struct world *)before, index);
+    code(&new_writer, (struct world *)after, index);
+    bool differs = old_bytes.count != new_bytes.count ||
+                   memcmp(old_bytes.items, new_bytes.items, old_bytes.count) != 0;
+    ARRAY_FREE(old_bytes);
+    ARRAY_FREE(new_bytes);
+    return differs;
+}
+
+// The next three return false, with the difference in `change`, if there is one.
+
+static bool match_ground(const struct world *before, const struct world *after,
+                         struct error *change)
+{
+    if (before->ground.count != after->ground.count) {
+        return error_set(change, "the number of pieces of ground was %zu and is %zu",
+                         before->ground.count, after->ground.count);
+    }
+    for (size_t i = 0; i < after->ground.count; i++) {
+        if (part_differs(ground_part, before, after, i)) {
+            return error_set(change, "piece %zu of the ground differs", i + 1);
+        }
+    }
+    return true;
+}
+
+static bool has_object(const struct world *world, const char *id)
+{
+    for (size_t i = 0; i < world->objects.count; i++) {
+        if (strcmp(world->objects.items[i].id, id) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool match_objects(const struct world *before, const struct world *after,
+                          struct error *change)
+{
+    for (size_t i = 0; i < before->objects.count || i < after->objects.count; i++) {
+        const char *old_id = i < before->objects.count ? before->objects.items[i].id : NULL;
+        const char *new_id = i < after->objects.count ? after->objects.items[i].id : NULL;
+        if (old_id && new_id && strcmp(old_id, new_id) == 0) {
+            if (part_differs(object_part, before, after, i)) {
+                return error_set(change, "the object \"%s\" or its model differs", new_id);
+            }
+        } else if (new_id && !has_object(before, new_id)) {
+            return error_set(change, "the object \"%s\" is new", new_id);
+        } else if (old_id && !has_object(after, old_id)) {
+            return error_set(change, "the object \"%s\" is gone", old_id);
+        } else {
+            return error_set(change, "the objects are in another order");
+        }
+    }
+    return true;
+}
+
+#define ITEMS_DIFFER(a, b)     \
+    ((a).count != (b).count || \
+     ((a).count > 0 && memcmp((a).items, (b).items, (a).count * sizeof *(a).items) != 0))
+
+static bool match_settings(const struct world *before, const struct world *after,
+                           struct error *change)
+{
+    if (ITEMS_DIFFER(before->radii_mm, after->radii_mm) ||
+        before->default_radius_mm != after->default_radius_mm) {
+        return error_set(change, "the radii differ");
+    }
+    if (before->height_mm != after->height_mm) {
+        return error_set(change, "the height differs");
+    }
+    return !ITEMS_DIFFER(before->spawns, after->spawns) || error_set(change, "the spawns differ");
+}
+
+void level_name_change(const struct world *before, const struct world *after, struct error *change)
+{
+    if (match_ground(before, after, change) && match_objects(before, after, change) &&
+        match_settings(before, after, change)) {
+        error_set(change, "the list of models differs");
+    }
 }

@@ -51,12 +51,15 @@ bool recovery_init(struct recovery *recovery, struct database *database, const s
         ARRAY_FREE(recovery->new_level);
         return true;
     }
+    struct error change;
+    level_name_change(recovery->playback.level.world, world, &change);
     return options->takes_new_level ||
-           error_set(error,
-                     "the world has changed: %s differs from the level that is stored here, which "
-                     "came from %s. Add --new-level to keep the edits and the players on the new "
-                     "level, or give another --db",
-                     options->level_name, recovery->playback.level.name);
+           error_set(
+               error,
+               "the world has changed, first in this: %s. The level that is stored here came "
+               "from %s. Add --new-level to keep the edits and the players on the level of %s, "
+               "or give another --db",
+               change.text, recovery->playback.level.name, options->level_name);
 }
 
 void recovery_finish(struct recovery *recovery)

@@ -201,7 +201,9 @@ bool cli_parse(const struct cli_usage *usage, int argc, char **argv, int *status
 int cli_misuse(const char *command, const char *cause)
 {
     output_log(command, "%s", cause);
-    fprintf(stderr, "See \"%s --help\".\n", command);
+    if (!output_is_diverted()) {
+        fprintf(stderr, "See \"%s --help\".\n", command);
+    }
     return CLI_EXIT_ERROR;
 }
 
@@ -237,6 +239,12 @@ static int dispatch(const struct cli_program *program, int argc, char **argv)
         printf("%s %s\n", program->name, WEND_VERSION);
         return CLI_EXIT_OK;
     }
+    if (argv[1][0] == '-' && !asks_for_help(argv[1])) {
+        static const char *const known[] = {"--help", "--version", NULL};
+        struct error error;
+        suggest_unknown(&error, "option", argv[1], known);
+        return cli_misuse(program->name, error.text);
+    }
     if (!asks_for_help(argv[1]) && strcmp(argv[1], "help") != 0) {
         return run_command(program, argc - 1, argv + 1);
     }
@@ -250,6 +258,8 @@ static int dispatch(const struct cli_program *program, int argc, char **argv)
 
 int cli_main(const struct cli_program *program, int argc, char **argv)
 {
+    // Whole lines, since several programs may share a terminal or a log.
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     int status = dispatch(program, argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         output_log(program->name, "cannot write to standard output");

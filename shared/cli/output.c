@@ -9,6 +9,8 @@ enum {
     EXACT_DIGITS = 15,
 };
 
+static void (*diversion)(enum output_level level, const char *message);
+
 json_t *output_milli(int64_t milli)
 {
     return milli % 1000 == 0 ? json_integer(milli / 1000) : json_real(milli_to_number(milli));
@@ -77,16 +79,52 @@ void output_plain(FILE *stream, const char *text)
     }
 }
 
-void output_log(const char *command, const char *format, ...)
+void output_divert(void (*take)(enum output_level level, const char *message))
+{
+    diversion = take;
+}
+
+bool output_is_diverted(void)
+{
+    return diversion != NULL;
+}
+
+__attribute__((format(printf, 3, 0))) static void
+report(enum output_level level, const char *command, const char *format, va_list arguments)
 {
     char message[2 * ERROR_TEXT_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "%s: ", command);
+    if (diversion) {
+        diversion(level, message);
+        return;
+    }
+    fprintf(stderr, "%s: %s", command, level == OUTPUT_WARNING ? "warning: " : "");
     output_plain(stderr, message);
     fputc('\n', stderr);
+}
+
+void output_log(const char *command, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(OUTPUT_ERROR, command, format, arguments);
+    va_end(arguments);
+}
+
+void output_warn(const char *command, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(OUTPUT_WARNING, command, format, arguments);
+    va_end(arguments);
+}
+
+void output_progress(const char *command, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(OUTPUT_PROGRESS, command, format, arguments);
+    va_end(arguments);
 }
 
 int output_failure(const char *command, const struct error *error)

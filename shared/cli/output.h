@@ -29,8 +29,23 @@ struct point_text point_text(struct point3 point);
 // line nor drive the terminal.
 void output_plain(FILE *stream, const char *text);
 
-// Prints "command: message" as one plain line on standard error.
+enum output_level {
+    OUTPUT_ERROR,
+    OUTPUT_WARNING,
+    OUTPUT_PROGRESS,
+};
+
+// Each prints "command: message" as one plain line on standard error. A warning says that it is
+// one.
 void output_log(const char *command, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void output_warn(const char *command, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void output_progress(const char *command, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+// Gives those messages to `take` from now on, for a program whose log has a form of its own.
+void output_divert(void (*take)(enum output_level level, const char *message));
+bool output_is_diverted(void);
 
 // Logs the error and returns the exit status for one.
 int output_failure(const char *command, const struct error *error);

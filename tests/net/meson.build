@@ -7,8 +7,9 @@ endforeach
 test(
   'serve',
   python,
-  args: [files('test_serve.py'), wend_exe, wend_client_exe],
-  env: {'PYTHONPATH': python_path, 'WEND_MESHES': has_meshes.to_string()},
+  args: files('test_serve.py'),
+  env: server_environment + {'WEND_MESHES': has_meshes.to_string()},
+  depends: [wend_exe, wend_client_exe],
   suite: 'net',
   timeout: 300,
 )

@@ -1,7 +1,4 @@
-"""`wend serve` and `wend demo` as users run them, with real clients over loopback.
-
-Usage: test_serve.py WEND WEND_CLIENT [unittest's arguments]
-"""
+"""`wend serve` and `wend demo` as users run them, with real clients over loopback."""
 
 import json
 import math
@@ -10,30 +7,18 @@ import signal
 import socket
 import subprocess
 import sys
-import tempfile
 import unittest
 from http.client import HTTPConnection
 from pathlib import Path
 
 import meshes
+from running import TIMEOUT_S, ServerTest, of_kind, read_until
 
-WEND, CLIENT = sys.argv[1:3]
-TIMEOUT_S = 100
 ROOM = {"ground": [{"rect": [0, 0, 30, 10]}]}
 
 
-def read_until(process, wanted):
-    """The events that a process prints, up to the first that is wanted."""
-    events = []
-    for line in process.stdout:
-        events.append(json.loads(line))
-        if wanted(events[-1]):
-            return events
-    raise AssertionError(f"{process.args} ended after {events}")
-
-
 def paths_of(events):
-    return [event for event in events if event["event"] == "path"]
+    return of_kind(events, "path")
 
 
 def point_along(points, distance):
@@ -45,44 +30,22 @@ def point_along(points, distance):
     raise AssertionError("the path is too short")
 
 
-def run(*command, **options):
-    return subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_S, **options)
-
-
-class Serve(unittest.TestCase):
+class Serve(ServerTest):
     def setUp(self):
-        directory = tempfile.TemporaryDirectory()
-        self.addCleanup(directory.cleanup)
-        self.room = Path(directory.name) / "room.json"
-        self.room.write_text(json.dumps(ROOM))
+        super().setUp()
+        self.room = self.folder / self.write("room.json", ROOM)
 
-    def start(self, *command):
-        process = subprocess.Popen([*command, "--json"], stdout=subprocess.PIPE, text=True)
-        self.addCleanup(process.communicate)
-        self.addCleanup(process.kill)
-        return process
-
-    def serve(self, world):
-        server = self.start(WEND, "serve", world, "--port", "0", "--http-port", "0")
-        self.ready = json.loads(server.stdout.readline())
-        self.assertEqual(list(self.ready), ["event", "port", "http_port"])
-        self.address = f"127.0.0.1:{self.ready['port']}"
-        return server
-
-    def watch(self):
-        watcher = self.start(CLIENT, "watch", self.address, "--seconds", str(TIMEOUT_S))
-        self.assertEqual(json.loads(watcher.stdout.readline()), {"event": "joined"})
-        return watcher
+    def serve(self, world, *arguments, **options):
+        self.listen("serve", world, *arguments, **options)
+        return self.server
 
     def check_crate_in_the_way(self, world, start, goal):
         server = self.serve(world)
         watchers = [self.watch(), self.watch()]
-        walker = self.start(CLIENT, "walk", self.address, "--from", start, "--to", goal,
-                            "--speed", "6")
+        walker = self.client("walk", "--from", start, "--to", goal, "--speed", "6")
         events = read_until(walker, lambda event: event.get("reason") == "move")
         crate = {"id": "crate", "box": [2, 1, 2], "at": point_along(events[-1]["points"], 19)}
-        edit = run(CLIENT, "edit", self.address, input=json.dumps({"put": crate}))
-        self.assertEqual(edit.returncode, 0, edit.stderr)
+        self.edit({"put": crate})
 
         events += read_until(walker, lambda event: event["event"] == "arrived")
         self.assertEqual(walker.wait(TIMEOUT_S), 0)
@@ -109,13 +72,11 @@ class Serve(unittest.TestCase):
         level.write_text(meshes.obj(meshes.tower()))
         self.serve(level)
         watcher = self.watch()
-        climber = self.start(CLIENT, "walk", self.address, "--from", "1.5,0,10.5",
-                             "--to", "28,4,10.5", "--speed", "5")
+        climber = self.client("walk", "--from", "1.5,0,10.5", "--to", "28,4,10.5", "--speed", "5")
         climbed = read_until(climber, lambda event: event.get("reason") == "move")
         crate = {"id": "crate", "box": [2, 1, 2], "at": [21, 4, 10.5]}
-        edit = run(CLIENT, "edit", self.address, input=json.dumps({"put": crate}))
-        self.assertEqual(edit.returncode, 0, edit.stderr)
-        below = self.start(CLIENT, "walk", self.address, "--from", "21,0,2", "--to", "21,0,19")
+        self.edit({"put": crate})
+        below = self.client("walk", "--from", "21,0,2", "--to", "21,0,19")
         climbed += read_until(climber, lambda event: event["event"] == "arrived")
         passed = read_until(below, lambda event: event["event"] == "arrived")
 
@@ -136,7 +97,7 @@ class Serve(unittest.TestCase):
         for number in signal.SIGINT, signal.SIGTERM:
             server = self.serve(self.room)
             watcher = self.watch()
-            with socket.create_connection(("127.0.0.1", self.ready["http_port"])):
+            with socket.create_connection(("127.0.0.1", self.http_port)):
                 server.send_signal(number)
                 self.assertEqual(server.wait(TIMEOUT_S), 0)
             # A client that is not told takes at least five seconds to notice.
@@ -144,7 +105,7 @@ class Serve(unittest.TestCase):
 
     def test_health_check(self):
         self.serve(self.room)
-        connection = HTTPConnection("127.0.0.1", self.ready["http_port"], timeout=TIMEOUT_S)
+        connection = HTTPConnection("127.0.0.1", self.http_port, timeout=TIMEOUT_S)
         self.addCleanup(connection.close)
         for path, status, body in ("/healthz", 200, b"ok\n"), ("/other", 404, b"not found\n"):
             connection.request("GET", path)
@@ -155,32 +116,67 @@ class Serve(unittest.TestCase):
     def test_listens_on_loopback_only(self):
         self.serve(self.room)
         loopback = int.from_bytes(socket.inet_aton("127.0.0.1"), sys.byteorder)
-        for table, key in ("udp", "port"), ("tcp", "http_port"):
-            self.assertIn(f"{loopback:08X}:{self.ready[key]:04X}",
-                          Path("/proc/net", table).read_text())
+        for table, port in ("udp", self.port), ("tcp", self.http_port):
+            self.assertIn(f"{loopback:08X}:{port:04X}", Path("/proc/net", table).read_text())
+
+    def assert_refused(self, cause, *arguments):
+        result = self.run_program("serve", self.room, *arguments, status=2)
+        self.assertEqual(result.stdout, "")
+        self.assertIn(cause, result.stderr)
 
     def test_other_address_needs_open(self):
-        result = run(WEND, "serve", self.room, "--port", "0", "--bind", "0.0.0.0")
-        self.assertEqual(result.returncode, 2)
-        self.assertIn("--open", result.stderr)
+        self.assert_refused("--open", "--port", 0, "--bind", "0.0.0.0")
 
     def test_port_in_use_is_named(self):
         self.serve(self.room)
-        for udp, http in (self.ready["port"], 0), (0, self.ready["http_port"]):
-            result = run(WEND, "serve", self.room, "--port", str(udp), "--http-port", str(http))
-            self.assertEqual((result.returncode, result.stdout), (2, ""))
-            self.assertIn(f"cannot listen on 127.0.0.1:{udp or http}", result.stderr)
+        for udp, http in (self.port, 0), (0, self.http_port):
+            self.assert_refused(f"cannot listen on 127.0.0.1:{udp or http}",
+                                "--port", udp, "--http-port", http)
 
     def test_world_with_nowhere_to_stand_is_refused(self):
-        self.room.write_text(json.dumps({"ground": [{"rect": [0, 0, 0.5, 0.5]}]}))
-        result = run(WEND, "serve", self.room, "--port", "0")
-        self.assertEqual((result.returncode, result.stdout), (2, ""))
-        self.assertIn("room.json", result.stderr)
+        self.write("room.json", {"ground": [{"rect": [0, 0, 0.5, 0.5]}]})
+        self.assert_refused("room.json", "--port", 0)
+
+    def test_a_json_log_has_what_goes_wrong_before_the_server_listens(self):
+        self.write("public.key", self.run_program("key", "secret.key").stdout)
+        for arguments, levels, words in [
+            (["serve", "gone\n.json"], ["error"], "gone?.json"),
+            (["serve", "gone.json", "--log-level", "off"], ["error"], "gone.json"),
+            (["serve", self.room, "--prot", 0], ["error"], 'did you mean "--port"'),
+            (["serve", self.room, "--keep", "1h"], ["error"], "needs --db"),
+            (["serve", "gone.json", "--key", "public.key"], ["warn", "error"], "public key"),
+            (["demo", "--port", 0, "--allow-origin", "?"], ["error"], "--allow-origin"),
+            (["replay", "gone.db", "--serve"], ["error"], "gone.db"),
+        ]:
+            with self.subTest(arguments):
+                log = self.run_program(*arguments, "--log-json", status=2).stderr
+                entries = [json.loads(line) for line in log.splitlines()]
+                self.assertEqual([entry["level"] for entry in entries], levels)
+                self.assertEqual(list(entries[0]), ["time", "level", "message"])
+                self.assertIn(words, entries[0]["message"])
+
+    def test_a_public_key_in_place_of_the_secret_gets_a_warning(self):
+        self.write("public.key", self.run_program("key", "secret.key").stdout)
+        for command in ("token", "--key"), ("key", "--public"):
+            self.assertEqual(self.run_program(*command, "secret.key").stderr, "")
+            self.assertIn("warning: public.key looks like the public key",
+                          self.run_program(*command, "public.key").stderr)
+
+    def test_the_log_names_a_client_by_its_identity(self):
+        self.run_program("key", "secret.key")
+        token = self.run_program("token", "--key", "secret.key", "--id", "al\nice").stdout.strip()
+        self.serve(self.room, "--key", "secret.key", "--log-level", "debug", stderr=subprocess.PIPE)
+        self.run_client("walk", "--token", token, "--to", "1,1", "--speed", 9, status=2)
+        for _ in range(2):
+            walker = self.client("walk", "--token", token, "--to", "29,9", "--speed", 0.01)
+            read_until(walker, lambda event: event.get("reason") == "move")
+        self.stop()
+        log = self.server.stderr.read()
+        for news in "has entered as a player", "is turned away", "is refused", "has closed":
+            self.assertIn(f' from 127.0.0.1 ("al?ice") {news}', log)
 
     def test_demo_shows_replans_and_ends_with_a_summary(self):
-        result = run(WEND, "demo", "--port", "0", "--seconds", "5", "--json")
-        self.assertEqual(result.returncode, 0, result.stderr)
-        events = [json.loads(line) for line in result.stdout.splitlines()]
+        events = self.json_lines("demo", "--port", 0, "--seconds", 5, "--json")
         self.assertEqual(events[0]["event"], "ready")
         self.assertEqual((events[-1]["clients"], events[-1]["dropped"]), (16, 0))
         reasons = {"collision", "blocked", "pushed", "resumed"}
@@ -190,4 +186,4 @@ class Serve(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main(argv=sys.argv[:1] + sys.argv[3:], verbosity=2)
+    unittest.main(verbosity=2)

@@ -25,7 +25,7 @@ foreach name : ['durability', 'files', 'replay']
     'store_' + name,
     python,
     args: files('test_@0@.py'.format(name)),
-    env: {'WEND_PROGRAM': wend_exe.full_path(), 'WEND_CLIENT': wend_client_exe.full_path()},
+    env: server_environment,
     depends: [wend_exe, wend_client_exe],
     suite: 'store',
     timeout: 600,

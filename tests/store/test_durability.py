@@ -15,7 +15,8 @@ import unittest
 from contextlib import closing
 from http.client import HTTPConnection
 
-from servers import ROOM, StoreTest, of_kind, put, read_until
+from running import of_kind, put, read_until
+from servers import ROOM, StoreTest
 
 NAMES = 12
 

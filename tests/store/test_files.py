@@ -6,7 +6,8 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from servers import ROOM, StoreTest, of_kind, put, read_until
+from running import of_kind, put, read_until
+from servers import ROOM, StoreTest
 
 FIXTURE = Path(__file__).resolve().parent / "version-1"
 RAMP = ("v 0 0 0\nv 0 0 8\nv 8 0 8\nv 8 0 0\nv 16 2 8\nv 16 2 0\nv 24 2 8\nv 24 2 0\n"
@@ -103,6 +104,30 @@ class Files(StoreTest):
         self.serve()
         self.assertEqual(list(self.objects()), ["crate"])
 
+    def test_refusal_of_a_changed_world_names_the_difference(self):
+        a, b, c = ({"id": name, "box": [1, 1, 1], "at": [x, 0, 20]} for x, name in enumerate("abc"))
+        world = {**ROOM, "objects": [a, b]}
+        self.serve(world=world)
+        self.stop()
+        for change, words in [
+            ({"ground": [{"rect": [0, 0, 41, 30]}]}, "piece 1 of the ground differs"),
+            ({"ground": ROOM["ground"] * 2}, "was 1 and is 2"),
+            ({"objects": [a, c, b]}, '"c" is new'),
+            ({"objects": [b]}, '"a" is gone'),
+            ({"objects": [a]}, '"b" is gone'),
+            ({"objects": [b, a]}, "another order"),
+            ({"objects": [a, {**b, "yaw": 1}]}, '"b" or its model differs'),
+            ({"objects": [a, {**b, "dynamic": True}]}, '"b" or its model differs'),
+            ({"objects": [{**a, "box": [1, 2, 1]}, b]}, '"a" or its model differs'),
+            ({"models": {"unused": {"box": [1, 1, 1]}}}, "list of models"),
+            ({"radii": [0.5]}, "radii"),
+            ({"height": 2}, "height"),
+            ({"spawns": []}, "spawns"),
+        ]:
+            with self.subTest(change):
+                self.write("world.json", {**world, **change})
+                self.refuse_to_serve("has changed", words)
+
     def test_changed_world_is_refused_until_the_flag_carries_the_edits_over(self):
         def box(name, x, dynamic=True):
             return {"id": name, "box": [1, 1, 1], "at": [x, 0, 20], "dynamic": dynamic}
@@ -180,7 +205,7 @@ class Files(StoreTest):
         verdict = json.loads(verified.stdout)
         self.assertTrue(verdict["match"] or verdict["explanation"])
 
-        self.listen("replay", "w.db", "--serve", "--speed", 20)
+        self.listen("replay", "w.db", "--serve", "--rate", 20)
         paths = of_kind(listed, "path")
         self.assertEqual(of_kind(read_until(self.watch(), paths[-1].__eq__), "path"), paths)
         self.stop()

@@ -8,7 +8,8 @@ import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from servers import ROOM, TIMEOUT_S, StoreTest, of_kind, put, read_until
+from running import TIMEOUT_S, of_kind, put, read_until
+from servers import ROOM, StoreTest
 
 LANES = [5, 15, 25]
 NAME = "<b>crate</b> {} {}"
@@ -65,7 +66,7 @@ class Replay(StoreTest):
         self.assertGreaterEqual([path["reason"] for path in self.paths].count("collision"), 3)
         self.listen("replay", "w.db", "--serve", "--paused")
         watchers = [self.watch("--record", f"again-{name}") for name in PEERS]
-        self.control("--speed", 8)
+        self.control("--rate", 8)
         for watcher in watchers:
             read_until(watcher, lambda event: event.get("rate") == 8)
         again = [of_kind(read_until(watcher, is_paused), "path") for watcher in watchers]
@@ -76,7 +77,7 @@ class Replay(StoreTest):
         self.run_program("replay", "w.db", "--compare", *(f"again-{name}" for name in PEERS))
 
     def test_playing_starts_by_itself_and_takes_no_command(self):
-        self.listen("replay", "w.db", "--serve", "--speed", 50)
+        self.listen("replay", "w.db", "--serve", "--rate", 50)
         events = read_until(self.watch(), self.paths[-1].__eq__)
         self.assertEqual(of_kind(events, "path"), self.paths)
         self.edit(put("crate", 1, 1), status=2)
