@@ -19,6 +19,24 @@ const LICENCES = ['three/LICENSE', '@msgpack/msgpack/LICENSE', 'jsonc-parser/LIC
 const [output, depfile] = argv.slice(2);
 const here = fileURLToPath(new URL('.', import.meta.url));
 
+const frame = resolve(here, 'frame.html');
+
+/** A page's file holds a template for each comment of the frame that it fills in. */
+function readPage(path) {
+  if (extname(path) !== '.html') {
+    return readFileSync(path);
+  }
+  const templates = readFileSync(path, 'utf8').matchAll(
+    /<template id="(\w+)"\s*>(.*?)<\/template\s*>/gs,
+  );
+  const parts = new Map(Array.from(templates, ([, name, html]) => [name, html]));
+  const page = readFileSync(frame, 'utf8').replace(
+    /<!-- (\w+) -->/g,
+    (_, name) => parts.get(name) ?? '',
+  );
+  return new TextEncoder().encode(page);
+}
+
 const bundle = await build({
   absWorkingDir: here,
   entryPoints: { viewer: 'src/viewer/main.ts', editor: 'src/editor/main.ts' },
@@ -37,7 +55,7 @@ const licences = LICENCES.map(
 );
 const files = [
   ...bundle.outputFiles.map(({ path, contents }) => [basename(path), contents]),
-  ...pages.map((path) => [basename(path), readFileSync(path)]),
+  ...pages.map((path) => [basename(path), readPage(path)]),
   ['licences.txt', new TextEncoder().encode(licences.join('\n\n'))],
 ];
 
@@ -54,6 +72,7 @@ writeFileSync(output, ['#include "net/web/page_files.h"', ...arrays, ...table, '
 const inputs = [
   ...Object.keys(bundle.metafile.inputs).map((path) => resolve(here, path)),
   ...pages,
+  frame,
 ];
 writeFileSync(
   depfile,

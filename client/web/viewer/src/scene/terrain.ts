@@ -3,6 +3,7 @@ import * as THREE from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import { readTriangles } from '../level.ts';
 import type { GridGround, Ground, MeshGround, PolygonGround } from '../level.ts';
+import { findGaps } from './gaps.ts';
 import { gridFloor, gridTexture, gridWalls } from './grid.ts';
 import { PALETTE } from './palette.ts';
 import { prism } from './solids.ts';
@@ -63,12 +64,9 @@ export class Terrain extends THREE.Group {
     ]);
     const lowest = [...heights].reduce((a, b) => Math.min(a, b), Infinity);
     this.hasStoreys = heights.size > 1 || meshes.length > 0;
-    this.addSlabs(
-      polygons.filter(({ y }) => y === lowest),
-      BANK_DEPTH,
-      PALETTE.ground,
-    );
-    this.addWater(lowest);
+    const banks = polygons.filter(({ y }) => y === lowest);
+    this.addSlabs(banks, BANK_DEPTH, PALETTE.ground);
+    this.addWater(banks, lowest);
     this.addSlabs(
       polygons.filter(({ y }) => y > lowest),
       FLOOR_DEPTH,
@@ -121,14 +119,24 @@ export class Terrain extends THREE.Group {
   }
 
   /** Fills the gaps in the lowest floor, so that they read as places where nobody walks. */
-  private addWater(floor: number): void {
-    if (this.bounds.isEmpty()) {
-      return;
-    }
-    const size = this.bounds.getSize(new THREE.Vector3());
-    const geometry = new THREE.BoxGeometry(size.x - 0.2, BANK_DEPTH - WATER_DEPTH, size.z - 0.2);
+  private addWater(banks: PolygonGround[], floor: number): void {
+    const [top, bottom] = [floor - WATER_DEPTH, floor - BANK_DEPTH];
+    const faces = findGaps(banks.map(({ rings }) => rings)).flatMap((gap) => {
+      const at = (corner: number, y: number) => [gap[corner][0], y, gap[corner][1]];
+      const side = (i: number, j = (i + 1) % 4) => [
+        at(j, top),
+        at(i, top),
+        at(i, bottom),
+        at(j, bottom),
+      ];
+      return [gap.map((_, i) => at(i, top)), ...gap.map((_, i) => side(i))];
+    });
+    const corners = faces.flatMap(([a, b, c, d]) => [...a, ...b, ...c, ...a, ...c, ...d]);
+    const geometry = new THREE.BufferGeometry();
+    geometry
+      .setAttribute('position', new THREE.Float32BufferAttribute(corners, 3))
+      .computeVertexNormals();
     const water = new THREE.Mesh(geometry, new THREE.MeshLambertMaterial({ color: PALETTE.gap }));
-    this.bounds.getCenter(water.position).setY(floor - (BANK_DEPTH + WATER_DEPTH) / 2);
     water.receiveShadow = true;
     this.add(water);
   }
