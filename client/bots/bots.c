@@ -162,8 +162,8 @@ static void update(struct bots *bots, struct bot *bot)
     if (bot->request == 0 && monotonic_us() >= bot->next_goal_us &&
         wend_client_sample(bot->client, bot->character, &pose)) {
         bot->request = wend_client_find_random(
-            bot->client, pose.position, bots->options.radius_mm / 1e3, bots->options.range_mm / 1e3,
-            (uint32_t)random_next(&bot->random));
+            bot->client, pose.position, bots->options.range_mm / 1e3,
+            (uint32_t)random_next(&bot->random), bots->options.radius_mm / 1e3);
     }
     if (bot->request != 0 && bot->request != request) {
         // Sends it now, so that the wait for the next update is not timed as the server's.

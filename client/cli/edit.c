@@ -9,6 +9,7 @@
 #include "shared/cli/output.h"
 
 #include <pthread.h>
+#include <string.h>
 
 enum {
     KEEP_ALIVE_MS = 20
@@ -65,6 +66,7 @@ static uint32_t send_put(struct wend_client *client, const struct edit_line *edi
     }
     struct wend_point at = point_in_metres(edit->at);
     double yaw = milli_to_number(edit->yaw_mdeg);
+    struct wend_data data = {edit->data, edit->data ? strlen(edit->data) : 0};
     struct wend_put put = {
         .size = sizeof put,
         .name = edit->id,
@@ -75,6 +77,7 @@ static uint32_t send_put(struct wend_client *client, const struct edit_line *edi
         .patrol = edit->has_patrol ? patrol : NULL,
         .patrol_count = edit->patrol.count,
         .patrol_speed = milli_to_number(edit->patrol_speed_mm_s),
+        .data = edit->data ? &data : NULL,
     };
     uint32_t request = wend_client_put(client, &put);
     free(patrol);

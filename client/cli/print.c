@@ -56,6 +56,15 @@ void print_joined(uint32_t character, bool json)
     }
 }
 
+void print_connection(bool is_back, bool json)
+{
+    if (json) {
+        output_line(json_pack("{ss}", "event", is_back ? "reconnected" : "reconnecting"));
+    } else {
+        say("%s", is_back ? "reconnected" : "the connection dropped; reconnecting");
+    }
+}
+
 static void say_path(const struct wend_path *path)
 {
     printf("character %u, path %u (%s%s%s) at %.3f s:", path->character, path->seq,
@@ -121,6 +130,10 @@ static json_t *json_object_event(const struct wend_object *object)
         json_t *speed = output_number(object->patrol_speed);
         json_object_set_new(line, "patrol", json_pack("{so so}", "points", points, "speed", speed));
     }
+    // Bytes that are not UTF-8 make no string, and are left out.
+    if (object->data.size > 0) {
+        json_object_set_new(line, "data", json_stringn(object->data.bytes, object->data.size));
+    }
     return line;
 }
 
@@ -135,7 +148,7 @@ static json_t *json_event(const struct wend_event *event, const char *name)
         return json_pack("{ss sI}", "event", event->out_of_view ? "out_of_view" : "left",
                          "character", character);
     case WEND_EVENT_COLLISION:
-        return json_pack("{ss sI ss sI}", "event", "reported", "character", character, "object",
+        return json_pack("{ss sI ss sI}", "event", "collision", "character", character, "object",
                          name, "time_ms", (json_int_t)event->time_ms);
     case WEND_EVENT_OBJECT:
         return json_object_event(event->object);
@@ -143,12 +156,12 @@ static json_t *json_event(const struct wend_event *event, const char *name)
         return json_pack("{ss ss}", "event", event->out_of_view ? "out_of_view" : "removed", "id",
                          name);
     case WEND_EVENT_EDGE:
-        return json_pack("{ss ss sI sb}", "event", "edge", "object", event->text, "index",
-                         (json_int_t)event->edge, "passable", event->passable);
+        return json_pack("{ss ss sI sb}", "event", "edge", "object", event->name, "index",
+                         (json_int_t)event->index, "passable", event->passable);
     case WEND_EVENT_CELLS:
-        return json_pack("{ss s[oooo] so}", "event", "cells", "rect", output_number(event->at.x),
-                         output_number(event->at.z), output_number(event->far_corner.x),
-                         output_number(event->far_corner.z), "cost", output_number(event->cost));
+        return json_pack("{ss s[oooo] so}", "event", "cells", "rect", output_number(event->min.x),
+                         output_number(event->min.z), output_number(event->max.x),
+                         output_number(event->max.z), "cost", output_number(event->cost));
     case WEND_EVENT_CLOCK:
         return json_pack("{ss sI so}", "event", "clock", "time_ms", (json_int_t)event->time_ms,
                          "rate", output_number(event->rate));
@@ -188,13 +201,12 @@ static void say_event(const struct wend_event *event, const char *name)
         say("object \"%s\" %s", name, event->out_of_view ? "is out of view" : "was removed");
         break;
     case WEND_EVENT_EDGE:
-        say("edge %u of \"%s\" is %s", event->edge, event->text,
+        say("edge %u of \"%s\" is %s", event->index, event->name,
             event->passable ? "open" : "closed");
         break;
     case WEND_EVENT_CELLS:
-        say("the cells from %.15g,%.15g to %.15g,%.15g now cost %g%s", event->at.x, event->at.z,
-            event->far_corner.x, event->far_corner.z, event->cost,
-            event->cost == 0 ? " (blocked)" : "");
+        say("the cells from %.15g,%.15g to %.15g,%.15g now cost %g%s", event->min.x, event->min.z,
+            event->max.x, event->max.z, event->cost, event->cost == 0 ? " (blocked)" : "");
         break;
     case WEND_EVENT_CLOCK:
         say("the clock is at %.3f s, at rate %g", milli_to_number(event->time_ms), event->rate);

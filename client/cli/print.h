@@ -6,6 +6,7 @@
 
 // `character` is 0 for a client that only watches.
 void print_joined(uint32_t character, bool json);
+void print_connection(bool is_back, bool json);
 void print_path(const struct wend_path *path, bool json);
 json_t *json_path(const struct wend_path *path);
 

@@ -1,5 +1,6 @@
 #include "client/cli/session.h"
 
+#include "client/cli/print.h"
 #include "shared/cli/output.h"
 
 #include <signal.h>
@@ -36,6 +37,17 @@ const struct wend_event *session_next(struct session *session)
     wend_client_wait(session->client, WAIT_MS);
     wend_client_poll(session->client);
     return wend_client_next_event(session->client);
+}
+
+void session_tell_of_drop(struct session *session, const struct wend_event *event)
+{
+    if (!session->reconnecting && event->type == WEND_EVENT_RECONNECTING) {
+        session->reconnecting = true;
+        print_connection(false, session->json);
+    } else if (session->reconnecting && event->type == WEND_EVENT_READY) {
+        session->reconnecting = false;
+        print_connection(true, session->json);
+    }
 }
 
 int session_fail(const struct session *session, const char *cause)

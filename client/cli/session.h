@@ -14,6 +14,8 @@ struct session {
     int32_t timeout_ms;
     bool json;
     struct wend_client *client;
+    // From losing the connection until the new view is whole.
+    bool reconnecting;
 };
 
 // clang-format off
@@ -37,6 +39,9 @@ void session_open(struct session *session, enum wend_role role);
 
 // The next event. If there is none, it waits a few milliseconds for one and may return NULL.
 const struct wend_event *session_next(struct session *session);
+
+// Prints the event if it begins or ends a reconnection.
+void session_tell_of_drop(struct session *session, const struct wend_event *event);
 
 // Logs a cause and returns the exit status for an error.
 int session_fail(const struct session *session, const char *cause);

@@ -20,14 +20,13 @@ struct walk {
     int32_t wait_ms;
 
     uint32_t character;
+    uint32_t move_request;
     bool has_printed_path;
     uint32_t printed_seq;
     // The answer to the move has come, so an arrival is that of this walk.
     bool set_off;
     // While it is cut off: the server's time at which to give up. Otherwise 0.
     int64_t give_up_ms;
-    // From losing the connection until the new view is whole.
-    bool reconnecting;
 };
 
 // The spawn comes just before the answer to `join`, so either may be the first to name it.
@@ -59,7 +58,13 @@ static int set_off(struct walk *walk, uint32_t character)
     if (spawn && !walk->has_printed_path) {
         take_path(walk, spawn);
     }
-    if (wend_client_move(client, character, point_in_metres(walk->to)) == 0) {
+    // A character that the server has kept for this identity comes with the speed that it had.
+    double speed = milli_to_number(walk->speed_mm_s);
+    if (spawn && speed > 0 && spawn->speed != speed) {
+        wend_client_set_speed(client, character, speed);
+    }
+    walk->move_request = wend_client_move(client, character, point_in_metres(walk->to));
+    if (walk->move_request == 0) {
         return session_fail(&walk->session, wend_client_error(client));
     }
     return STILL_WALKING;
@@ -81,7 +86,7 @@ static int lose_character(struct walk *walk)
 {
     return session_fail(
         &walk->session,
-        walk->reconnecting
+        walk->session.reconnecting
             ? "the server restarted, or was out of reach for too long. If it has --db and "
               "the token has an identity, the character is kept: walk again to go on"
             : "the server removed the character");
@@ -91,6 +96,7 @@ static int take_event(struct walk *walk, const struct wend_event *event)
 {
     struct wend_client *client = walk->session.client;
     bool is_own = event->character == walk->character || wend_client_owns(client, event->character);
+    session_tell_of_drop(&walk->session, event);
     if (event->type == WEND_EVENT_CLOSED) {
         return session_fail(&walk->session, event->text);
     }
@@ -104,10 +110,8 @@ static int take_event(struct walk *walk, const struct wend_event *event)
     if (event->type == WEND_EVENT_JOINED) {
         return set_off(walk, event->character);
     }
-    if (event->type == WEND_EVENT_DONE) {
+    if (event->type == WEND_EVENT_DONE && event->request == walk->move_request) {
         walk->set_off = true;
-    } else if (event->type == WEND_EVENT_RECONNECTING || event->type == WEND_EVENT_READY) {
-        walk->reconnecting = event->type == WEND_EVENT_RECONNECTING;
     } else if (is_own && event->type == WEND_EVENT_PATH) {
         take_path(walk, event->path);
     } else if (is_own && event->type == WEND_EVENT_COLLISION) {

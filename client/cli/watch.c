@@ -60,8 +60,8 @@ static bool admit_cells(const struct watch *watch, const struct wend_event *even
 {
     double x = milli_to_number(watch->at.x);
     double z = milli_to_number(watch->at.z);
-    double gap = hypot(x - fmin(fmax(x, event->at.x), event->far_corner.x),
-                       z - fmin(fmax(z, event->at.z), event->far_corner.z));
+    double gap = hypot(x - fmin(fmax(x, event->min.x), event->max.x),
+                       z - fmin(fmax(z, event->min.z), event->max.z));
     return !watch->has_at ||
            gap <= milli_to_number(watch->range_mm ? watch->range_mm : USUAL_RANGE_MM);
 }
@@ -88,6 +88,7 @@ static bool admit(struct watch *watch, const struct wend_event *event)
 
 static void take_event(struct watch *watch, const struct wend_event *event)
 {
+    session_tell_of_drop(&watch->session, event);
     if (event->type == WEND_EVENT_CONNECTED && watch->joined_us == 0) {
         watch->joined_us = monotonic_us();
         print_joined(0, watch->session.json);

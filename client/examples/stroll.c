@@ -16,7 +16,7 @@ static enum outcome handle(struct wend_client *client, const struct wend_event *
     if (event->type == WEND_EVENT_JOINED && wend_client_sample(client, event->character, &pose)) {
         *me = event->character;
         // A point for the default radius, within 5 m, by seed 1.
-        wend_client_find_random(client, pose.position, 0, 5, 1);
+        wend_client_find_random(client, pose.position, 5, 1, 0);
     } else if (event->type == WEND_EVENT_POINT && event->found) {
         wend_client_move(client, *me, event->at);
     } else if (event->type == WEND_EVENT_ARRIVED && event->character == *me) {

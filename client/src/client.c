@@ -50,7 +50,7 @@ struct wend_client *wend_client_create(const struct wend_client_options *options
               check_options(&known, &client->error);
     client->replica = replica_create((struct replica_options){
         .role = (enum role)known.role,
-        .silent = known.silent != 0,
+        .silent = known.silent,
         .delay_ms = known.delay_ms == 0 ? DEFAULT_DELAY_MS : (int32_t)max_i64(known.delay_ms, 0),
         .token = known.token,
     });

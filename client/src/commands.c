@@ -207,11 +207,11 @@ uint32_t wend_client_remove(struct wend_client *client, const char *name)
     return submit(client, (struct message){.type = MESSAGE_REMOVE, .remove = {name}});
 }
 
-uint32_t wend_client_set_edge(struct wend_client *client, const char *name, uint32_t edge,
+uint32_t wend_client_set_edge(struct wend_client *client, const char *name, uint32_t index,
                               bool passable)
 {
     return submit(client,
-                  (struct message){.type = MESSAGE_SET_EDGE, .edge = {name, edge, passable}});
+                  (struct message){.type = MESSAGE_SET_EDGE, .edge = {name, index, passable}});
 }
 
 uint32_t wend_client_paint(struct wend_client *client, struct wend_point min, struct wend_point max,
@@ -230,15 +230,15 @@ static uint32_t ask(struct wend_client *client, enum message_type type, struct w
     return submit(client, (struct message){.type = type, .query = query});
 }
 
-uint32_t wend_client_find_nearest(struct wend_client *client, struct wend_point from, double radius,
-                                  double range)
+uint32_t wend_client_find_nearest(struct wend_client *client, struct wend_point from, double range,
+                                  double radius)
 {
     return ask(client, MESSAGE_FIND_NEAREST, from, radius,
                (struct message_query){.range_mm = milli(range)});
 }
 
-uint32_t wend_client_find_random(struct wend_client *client, struct wend_point from, double radius,
-                                 double range, uint32_t seed)
+uint32_t wend_client_find_random(struct wend_client *client, struct wend_point from, double range,
+                                 uint32_t seed, double radius)
 {
     return ask(client, MESSAGE_FIND_RANDOM, from, radius,
                (struct message_query){.range_mm = milli(range), .seed = seed});

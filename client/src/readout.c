@@ -2,6 +2,25 @@
 // enums have the numbers of the wire, so a cast converts them.
 #include "client/src/handle.h"
 
+#include <assert.h>
+
+#define SAME(name) ((int)WEND_##name == (int)(name))
+static_assert(SAME(ROLE_PLAYER) && SAME(ROLE_SPECTATOR) && SAME(ROLE_HOST),
+              "the role numbers are the wire's");
+static_assert(SAME(STATUS_REACHED) && SAME(STATUS_PARTIAL) && SAME(STATUS_NO_START),
+              "the status numbers are the wire's");
+static_assert(SAME(REASON_SPAWN) && SAME(REASON_MOVE) && SAME(REASON_STEER) &&
+                  SAME(REASON_COLLISION) && SAME(REASON_BLOCKED) && SAME(REASON_PUSHED) &&
+                  SAME(REASON_RESUMED) && SAME(REASON_SPEED) && SAME(REASON_FOLLOW) &&
+                  SAME(REASON_STOP) && SAME(REASON_TELEPORT),
+              "the reason numbers are the wire's");
+static_assert(SAME(REFUSAL_INVALID) && SAME(REFUSAL_VERSION) && SAME(REFUSAL_FORBIDDEN) &&
+                  SAME(REFUSAL_NOT_FOUND) && SAME(REFUSAL_NO_START) && SAME(REFUSAL_LIMIT) &&
+                  SAME(REFUSAL_UNAUTHENTICATED) && SAME(REFUSAL_NOT_STORED),
+              "the refusal numbers are the wire's");
+static_assert(SAME(HIT_NOTHING) && SAME(HIT_WALL) && SAME(HIT_OBJECT) && SAME(HIT_NO_START),
+              "the hit numbers are the wire's");
+
 static double from_milli(int64_t milli)
 {
     return (double)milli / 1000;
@@ -31,6 +50,7 @@ static const struct wend_path *exhibit_path(struct exhibit *exhibit,
 {
     exhibit_points(exhibit, path->motion);
     exhibit->path = (struct wend_path){
+        .size = sizeof exhibit->path,
         .character = path->character,
         .seq = path->seq,
         .reason = (enum wend_reason)path->reason,
@@ -52,6 +72,7 @@ static const struct wend_object *exhibit_object(struct exhibit *exhibit,
         ARRAY_PUSH(exhibit->points, metres(at_height(form->outline[i], 0)));
     }
     exhibit->object = (struct wend_object){
+        .size = sizeof exhibit->object,
         .id = object->id,
         .name = object->name,
         .dynamic = object->dynamic,
@@ -98,12 +119,14 @@ static struct wend_event answer_event(struct exhibit *exhibit, const struct mess
 {
     switch (message->type) {
     case MESSAGE_ERROR:
-        return (struct wend_event){WEND_EVENT_REFUSED, .text = message->error.text,
+        return (struct wend_event){.type = WEND_EVENT_REFUSED,
+                                   .text = message->error.text,
                                    .refusal = (enum wend_refusal)message->error.code};
     case MESSAGE_JOINED:
-        return (struct wend_event){WEND_EVENT_JOINED, .character = message->character.id};
+        return (struct wend_event){.type = WEND_EVENT_JOINED, .character = message->character.id};
     case MESSAGE_POINT:
-        return (struct wend_event){WEND_EVENT_POINT, .found = message->point.found,
+        return (struct wend_event){.type = WEND_EVENT_POINT,
+                                   .found = message->point.found,
                                    .at = metres(message->point.at)};
     case MESSAGE_HIT:
         return hit_event(&message->hit);
@@ -124,47 +147,57 @@ static struct wend_event message_event(struct exhibit *exhibit, const struct mes
 {
     switch (message->type) {
     case MESSAGE_WELCOME:
-        return (struct wend_event){WEND_EVENT_CONNECTED,
+        return (struct wend_event){.type = WEND_EVENT_CONNECTED,
                                    .role = (enum wend_role)message->welcome.role};
     case MESSAGE_READY:
         return (struct wend_event){.type = WEND_EVENT_READY};
     case MESSAGE_RESET:
         return (struct wend_event){.type = WEND_EVENT_RESET};
     case MESSAGE_CLOCK:
-        return (struct wend_event){WEND_EVENT_CLOCK, .time_ms = message->clock.time_ms,
+        return (struct wend_event){.type = WEND_EVENT_CLOCK,
+                                   .time_ms = message->clock.time_ms,
                                    .rate = (double)message->clock.rate / PROTO_RATE_ONE};
     case MESSAGE_TIMELINE:
-        return (struct wend_event){WEND_EVENT_TIMELINE, .time_ms = message->timeline.start_ms,
+        return (struct wend_event){.type = WEND_EVENT_TIMELINE,
+                                   .time_ms = message->timeline.start_ms,
                                    .end_ms = message->timeline.end_ms};
     case MESSAGE_MARK:
-        return (struct wend_event){WEND_EVENT_MARK, .time_ms = message->clock.time_ms};
+        return (struct wend_event){.type = WEND_EVENT_MARK, .time_ms = message->clock.time_ms};
     case MESSAGE_CHARACTER:
-        return (struct wend_event){WEND_EVENT_CHARACTER, .character = message->character.id,
+        return (struct wend_event){.type = WEND_EVENT_CHARACTER,
+                                   .character = message->character.id,
                                    .radius = from_milli(message->character.radius_mm),
                                    .data = data_of(message->character.data)};
     case MESSAGE_CHARACTER_GONE:
-        return (struct wend_event){WEND_EVENT_CHARACTER_GONE, .character = message->character.id,
+        return (struct wend_event){.type = WEND_EVENT_CHARACTER_GONE,
+                                   .character = message->character.id,
                                    .out_of_view = message->character.out_of_view,
                                    .time_ms = message->character.time_ms};
     case MESSAGE_PATH:
         return path_event(WEND_EVENT_PATH, exhibit, &message->path);
     case MESSAGE_COLLISION:
-        return (struct wend_event){WEND_EVENT_COLLISION, .character = message->report.character,
-                                   .seq = message->report.seq, .object_id = message->report.object,
+        return (struct wend_event){.type = WEND_EVENT_COLLISION,
+                                   .character = message->report.character,
+                                   .seq = message->report.seq,
+                                   .object_id = message->report.object,
                                    .time_ms = message->report.time_ms};
     case MESSAGE_OBJECT:
-        return (struct wend_event){WEND_EVENT_OBJECT, .object_id = message->object.id,
+        return (struct wend_event){.type = WEND_EVENT_OBJECT,
+                                   .object_id = message->object.id,
                                    .object = exhibit_object(exhibit, &message->object)};
     case MESSAGE_OBJECT_GONE:
-        return (struct wend_event){WEND_EVENT_OBJECT_GONE, .object_id = message->object.id,
+        return (struct wend_event){.type = WEND_EVENT_OBJECT_GONE,
+                                   .object_id = message->object.id,
                                    .out_of_view = message->object.out_of_view};
     case MESSAGE_EDGE:
-        return (struct wend_event){WEND_EVENT_EDGE, .text = message->edge.name,
-                                   .edge = message->edge.index, .passable = message->edge.passable};
+        return (struct wend_event){.type = WEND_EVENT_EDGE,
+                                   .name = message->edge.name,
+                                   .index = message->edge.index,
+                                   .passable = message->edge.passable};
     case MESSAGE_CELLS:
-        return (struct wend_event){WEND_EVENT_CELLS,
-                                   .at = metres(at_height(message->cells.area.min, 0)),
-                                   .far_corner = metres(at_height(message->cells.area.max, 0)),
+        return (struct wend_event){.type = WEND_EVENT_CELLS,
+                                   .min = metres(at_height(message->cells.area.min, 0)),
+                                   .max = metres(at_height(message->cells.area.max, 0)),
                                    .cost = from_milli(message->cells.cost)};
     default:
         return answer_event(exhibit, message);
@@ -183,26 +216,33 @@ static struct wend_event arrival_event(const struct message_path *path)
     };
 }
 
+static struct wend_event event_of(struct exhibit *exhibit, struct replica_event event)
+{
+    switch (event.kind) {
+    case REPLICA_ARRIVED:
+        return arrival_event(&event.message->path);
+    case REPLICA_DROPPED:
+        return (struct wend_event){.type = WEND_EVENT_RECONNECTING,
+                                   .text = "the connection dropped"};
+    default:
+        return message_event(exhibit, event.message);
+    }
+}
+
 const struct wend_event *wend_client_next_event(struct wend_client *client)
 {
     struct replica_event event;
     if (replica_next_event(client->replica, &event)) {
-        client->event = event.kind == REPLICA_ARRIVED
-                            ? arrival_event(&event.message->path)
-                            : message_event(&client->event_exhibit, event.message);
-        if (event.kind == REPLICA_DROPPED) {
-            client->event =
-                (struct wend_event){WEND_EVENT_RECONNECTING, .text = "the connection dropped"};
-        }
+        client->event = event_of(&client->event_exhibit, event);
         client->event.request = event.message->request;
-        return &client->event;
-    }
-    if (client->closed && !client->close_announced) {
+    } else if (client->closed && !client->close_announced) {
         client->close_announced = true;
-        client->event = (struct wend_event){WEND_EVENT_CLOSED, .text = client->error.text};
-        return &client->event;
+        client->event = (struct wend_event){.type = WEND_EVENT_CLOSED, .text = client->error.text};
+    } else {
+        return NULL;
     }
-    return NULL;
+    client->event.size = sizeof client->event;
+    return &client->event;
 }
 
 const struct wend_path *wend_client_path(struct wend_client *client, uint32_t character)

@@ -1,5 +1,7 @@
 #include "shared/cli/edit_line.h"
 
+#include <string.h>
+
 static bool read_pose(struct field put, struct edit_line *edit)
 {
     struct field at = field_key(&put, "at");
@@ -14,10 +16,17 @@ static bool read_pose(struct field put, struct edit_line *edit)
             field_patrol(patrol, &edit->patrol, &edit->patrol_speed_mm_s));
 }
 
+static bool read_data(struct field data, struct edit_line *edit)
+{
+    return !data.value || (field_text(data, &edit->data) &&
+                           (strlen(edit->data) <= EDIT_LINE_DATA_LIMIT ||
+                            field_fail(data, "may have %d bytes", EDIT_LINE_DATA_LIMIT)));
+}
+
 static bool read_put(struct field put, struct edit_line *edit)
 {
-    static const char *const keys[] = {"id",      "model",  SHAPE_KEYS, "at", "yaw",
-                                       "dynamic", "patrol", "graph",    NULL};
+    static const char *const keys[] = {"id",      "model",  SHAPE_KEYS, "at",   "yaw",
+                                       "dynamic", "patrol", "graph",    "data", NULL};
     struct field model = field_key(&put, "model");
     struct field dynamic = field_key(&put, "dynamic");
     struct field graph = field_key(&put, "graph");
@@ -35,7 +44,7 @@ static bool read_put(struct field put, struct edit_line *edit)
     if (graph.value) {
         return field_fail(graph, "is for static objects, which belong in the world file");
     }
-    return read_pose(put, edit);
+    return read_pose(put, edit) && read_data(field_key(&put, "data"), edit);
 }
 
 static bool read_edge(struct field edge, struct edit_line *edit)

@@ -3,6 +3,11 @@
 
 #include "shared/cli/object_fields.h"
 
+enum {
+    // In bytes, as on the wire.
+    EDIT_LINE_DATA_LIMIT = 1024
+};
+
 enum edit_line_kind {
     EDIT_LINE_PUT,
     EDIT_LINE_REMOVE,
@@ -31,6 +36,8 @@ struct edit_line {
     bool has_patrol;
     point3_array patrol;
     int32_t patrol_speed_mm_s;
+    // The game's own text, or NULL.
+    const char *data;
 
     int32_t edge_index;
     bool passable;

@@ -70,8 +70,8 @@ static bool wander(struct herd *herd, int64_t duration_us)
             uint32_t character = herd->characters.items[herd->goals % count];
             struct wend_pose pose;
             if (wend_client_sample(herd->client, character, &pose)) {
-                uint32_t request = wend_client_find_random(herd->client, pose.position, 0, RANGE_M,
-                                                           (uint32_t)random_next(&herd->random));
+                uint32_t request = wend_client_find_random(herd->client, pose.position, RANGE_M,
+                                                           (uint32_t)random_next(&herd->random), 0);
                 herd->askers[request % RING_SIZE] = character;
             }
         }
@@ -92,7 +92,7 @@ int main(int argc, char **argv)
         .size = sizeof options,
         .address = argv[1],
         .role = WEND_ROLE_HOST,
-        .silent = 1,
+        .silent = true,
     };
     struct herd herd = {wend_client_create(&options),
                         .askers = memory_alloc(RING_SIZE, sizeof *herd.askers)};

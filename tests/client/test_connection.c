@@ -63,6 +63,9 @@ static const struct wend_event *await_event(struct line *line, enum wend_event_t
 {
     for (int64_t since_us = monotonic_us();; pump(line, since_us)) {
         for (const struct wend_event *event; (event = wend_client_next_event(line->client));) {
+            assert_int_equal(event->size, sizeof *event);
+            assert_true(!event->path || event->path->size == sizeof *event->path);
+            assert_true(!event->object || event->object->size == sizeof *event->object);
             if (event->type == type) {
                 return event;
             }
@@ -121,7 +124,7 @@ static void commands_arrive_in_millimetres(void **state)
     assert_int_equal(await_request(line, wend_client_steer(client, 7, 0, 0))->type, MESSAGE_STOP);
     got = await_request(line, wend_client_follow(client, 7, 8, 2.5));
     assert_true(got->command.target == 8 && got->command.distance_mm == 2500);
-    got = await_request(line, wend_client_find_random(client, spot, 0.4, 9, 77));
+    got = await_request(line, wend_client_find_random(client, spot, 9, 77, 0.4));
     assert_true(got->query.radius_mm == 400 && got->query.range_mm == 9000);
     assert_int_equal(got->query.seed, 77);
 
@@ -169,19 +172,75 @@ static void bad_arguments_are_refused_at_the_call(void **state)
     assert_int_not_equal(wend_client_stop(client, 7), 0);
 }
 
-static void option_structs_may_be_older_or_newer(void **state)
+// Exactly that much on the heap, so that a sanitizer sees any read beyond it.
+static void *resized(const void *given, size_t given_size, size_t size)
+{
+    size_t *copy = memory_alloc(size, 1);
+    memcpy(copy, given, given_size < size ? given_size : size);
+    *copy = size;
+    return copy;
+}
+
+static void fields_that_an_older_struct_lacks_are_defaults(void **state)
 {
     struct line *line = *state;
-    struct wend_join_options older = {offsetof(struct wend_join_options, speed), .speed = 9};
-    assert_int_equal(await_request(line, wend_client_join(line->client, &older))->join.speed_mm_s,
-                     0);
-    struct {
-        struct wend_join_options known;
-        int64_t added;
-    } newer = {{.size = sizeof newer}, 0};
-    assert_int_not_equal(wend_client_join(line->client, &newer.known), 0);
-    newer.added = 1;
-    assert_int_equal(wend_client_join(line->client, &newer.known), 0);
+    struct wend_join_options join = {.radius = 1, .speed = 9};
+    void *older = resized(&join, sizeof join, offsetof(struct wend_join_options, speed));
+    const struct message *got = await_request(line, wend_client_join(line->client, older));
+    assert_true(got->join.radius_mm == 1000 && got->join.speed_mm_s == 0);
+    free(older);
+
+    struct wend_put put = {.name = "crate", .model = "box"};
+    older = resized(&put, sizeof put, offsetof(struct wend_put, model));
+    got = await_request(line, wend_client_put(line->client, older));
+    assert_string_equal(got->put.name, "crate");
+    assert_null(got->put.model);
+    free(older);
+
+    struct wend_client_options options = {.address = line->address, .role = WEND_ROLE_HOST};
+    older = resized(&options, sizeof options, offsetof(struct wend_client_options, role));
+    wend_client_destroy(line->client);
+    line->client = wend_client_create(older);
+    assert_int_equal(await_request(line, 0)->hello.role, ROLE_PLAYER);
+    free(older);
+}
+
+static void a_newer_struct_is_refused_only_if_it_sets_a_new_field(void **state)
+{
+    struct line *line = *state;
+    struct wend_client_options options = {.address = line->address};
+    struct wend_join_options join = {0};
+    struct wend_put put = {.name = "crate"};
+    const size_t size = 256;
+    char *newer[] = {resized(&options, sizeof options, size), resized(&join, sizeof join, size),
+                     resized(&put, sizeof put, size)};
+    for (int is_set = 0; is_set <= 1; is_set++) {
+        for (size_t i = 0; i < COUNT_OF(newer); i++) {
+            newer[i][size - 1] = (char)is_set;
+        }
+        struct wend_client *client = wend_client_create((void *)newer[0]);
+        assert_int_equal(strstr(wend_client_error(client), "too old") != NULL, is_set);
+        wend_client_destroy(client);
+        assert_int_equal(wend_client_join(line->client, (void *)newer[1]) == 0, is_set);
+        assert_int_equal(wend_client_put(line->client, (void *)newer[2]) == 0, is_set);
+    }
+    for (size_t i = 0; i < COUNT_OF(newer); i++) {
+        free(newer[i]);
+    }
+}
+
+// A field that is added must not fall into what an older caller left unset.
+#define ENDS_WITH(type, field) (offsetof(type, field) + sizeof(((type *)0)->field) == sizeof(type))
+
+static void structs_that_grow_end_with_no_padding(void **state)
+{
+    (void)state;
+    assert_true(ENDS_WITH(struct wend_client_options, server_key));
+    assert_true(ENDS_WITH(struct wend_join_options, data));
+    assert_true(offsetof(struct wend_put, data) + sizeof(void *) == sizeof(struct wend_put));
+    assert_true(ENDS_WITH(struct wend_path, point_count));
+    assert_true(ENDS_WITH(struct wend_object, data));
+    assert_true(ENDS_WITH(struct wend_event, data));
 }
 
 static void news_and_answers_come_out_in_metres(void **state)
@@ -286,7 +345,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         LINE_TEST(commands_arrive_in_millimetres),
         LINE_TEST(bad_arguments_are_refused_at_the_call),
-        LINE_TEST(option_structs_may_be_older_or_newer),
+        LINE_TEST(fields_that_an_older_struct_lacks_are_defaults),
+        LINE_TEST(a_newer_struct_is_refused_only_if_it_sets_a_new_field),
+        cmocka_unit_test(structs_that_grow_end_with_no_padding),
         LINE_TEST(news_and_answers_come_out_in_metres),
         LINE_TEST(a_path_larger_than_many_datagrams_arrives_whole),
         LINE_TEST(a_refusal_closes_the_client_with_its_cause),

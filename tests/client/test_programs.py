@@ -134,6 +134,18 @@ class Programs(unittest.TestCase):
         for put, event in zip(puts, of_kind(seen, "object")[1:], strict=True):
             self.assertEqual(event, {"event": "object", "dynamic": True, "yaw": 0, **put})
 
+    def test_an_objects_data_is_set_kept_and_cleared(self):
+        watcher = self.watch()
+        read_until(watcher, "object", id="well")
+        crate = {"id": "c", "model": "crate", "at": [5, 0, 5]}
+        self.edit(*({"put": {**crate, **fields}}
+                    for fields in ({"data": "é" * 512}, {"yaw": 1}, {"data": ""})))
+        seen = [read_until(watcher, "object", id="c")[-1].get("data") for _ in range(3)]
+        self.assertEqual(seen, ["é" * 512, "é" * 512, None])
+        for data, cause in ("é" * 512 + "!", "may have 1024 bytes"), ({}, "expected a string"):
+            self.edit({"put": {**crate, "data": data}}, status=2)
+            self.assertIn(f"line 1: put.data: {cause}", self.log)
+
     def test_a_range_hides_what_is_far_away(self):
         watcher = self.watch("--at 5,5 --range 3")
         self.finish(self.start("walk", "--from 20,5 --to 22,5 --speed 50"), 0)

@@ -352,7 +352,8 @@ class Programs(Keyed):
         relay.cut.update(relay.backs)
         events = [json.loads(line) for line in walker.stdout]
         self.assertEqual(walker.wait(PATIENCE_S), 0, walker.stderr.read())
-        self.assertEqual([event["event"] for event in events], ["arrived"])
+        self.assertEqual([event["event"] for event in events],
+                         ["reconnecting", "reconnected", "arrived"])
         self.assertGreater(len(relay.backs), 1)
 
 

@@ -175,6 +175,17 @@ class Serve(ServerTest):
         for news in "has entered as a player", "is turned away", "is refused", "has closed":
             self.assertIn(f' from 127.0.0.1 ("al?ice") {news}', log)
 
+    def test_a_character_that_is_taken_over_walks_at_the_new_speed(self):
+        self.run_program("key", "secret.key")
+        token = self.run_program("token", "--key", "secret.key", "--id", "al").stdout.strip()
+        self.serve(self.room, "--key", "secret.key")
+        for goal, speed in ("29,9", 0.01), ("1,1", 3):
+            walker = self.client("walk", "--token", token, "--to", goal, "--speed", speed)
+            read_until(walker, lambda event: event["event"] == "joined")
+            path = read_until(walker, lambda event: event.get("reason") == "move"
+                              and event["points"][-1][0] == int(goal.split(",")[0]))[-1]
+            self.assertEqual(path["speed"], speed)
+
     def test_demo_shows_replans_and_ends_with_a_summary(self):
         events = self.json_lines("demo", "--port", 0, "--seconds", 5, "--json")
         self.assertEqual(events[0]["event"], "ready")

@@ -8,9 +8,14 @@
 // Lengths are metres with Y up, speeds are metres a second, and angles are degrees about +Y. The
 // library has no global state and starts no thread. Use each client from one thread at a time.
 //
-// A struct that begins with `size` may gain fields. Zero it, set `size` to its sizeof, and fill in
-// what you need: zero always means the default. Structs that the library hands out may gain fields
-// at their end, and enums may gain values, so ignore the ones that you do not know.
+// A struct that begins with `size` may gain fields at its end, and the others never change.
+//
+//   - To pass one in, zero it, set `size` to its sizeof, and fill in what you need. Zero always
+//     means the default. A library that is too old for a field refuses the struct if that is set.
+//   - One that is handed out has the library's sizeof in `size`. A program that may meet an older
+//     library must not read a field whose offsetof is not below that.
+//
+// Enums may gain values, so ignore the ones that you do not know.
 #ifndef WEND_CLIENT_H
 #define WEND_CLIENT_H
 
@@ -50,8 +55,8 @@ struct wend_client_options {
     int32_t timeout_ms;
     // How far in the past others' characters are drawn. The default is 100; below 0 is none.
     int32_t delay_ms;
-    // If not 0, report no collisions. The server then acts by itself, a little later.
-    int32_t silent;
+    // Report no collisions. The server then acts by itself, a little later.
+    bool silent;
     // For a server with a key: the join token, which fixes the role.
     const char *token;
     // The server's public key, as `wend key` prints it. With it, the connection is encrypted.
@@ -121,6 +126,7 @@ const char *wend_reason_name(enum wend_reason reason);
 const char *wend_status_name(enum wend_status status);
 
 struct wend_path {
+    size_t size;
     uint32_t character;
     // From its start time on, a path replaces those with a lower `seq`.
     uint32_t seq;
@@ -133,6 +139,7 @@ struct wend_path {
 };
 
 struct wend_object {
+    size_t size;
     uint32_t id;
     // Its "id" in the world file or the edit.
     const char *name;
@@ -187,46 +194,45 @@ enum wend_event_type {
     WEND_EVENT_CLOCK = 4,
     // Everything has left the view. A fresh one follows, and then WEND_EVENT_READY.
     WEND_EVENT_RESET = 5,
-
-    // One came into view, or its data changed: `character`, `radius`, `data`.
-    WEND_EVENT_CHARACTER = 6,
-    // `character`. If it is still in the world, `out_of_view` and the `time_ms` of that.
-    WEND_EVENT_CHARACTER_GONE = 7,
-    // `character`, `seq`, `status`, `path`.
-    WEND_EVENT_PATH = 8,
-    // One came to the end of its path: `character`, `seq`, `status`, `at`, `time_ms`.
-    WEND_EVENT_ARRIVED = 9,
-    // This client reported a coming collision: `character`, `seq`, `object_id`, `time_ms`.
-    WEND_EVENT_COLLISION = 10,
-    // One is new or changed: `object_id`, `object`.
-    WEND_EVENT_OBJECT = 11,
-    // `object_id`, and `out_of_view` if it is still in the world.
-    WEND_EVENT_OBJECT_GONE = 12,
-    // An edge opened or closed: `text` (its object's name), `edge`, `passable`.
-    WEND_EVENT_EDGE = 13,
-    // The server plays a recording, from `time_ms` to `end_ms`.
-    WEND_EVENT_TIMELINE = 32,
-    // That recording has a collision at `time_ms`.
-    WEND_EVENT_MARK = 33,
-
-    // The rest are answers, and set `request`.
-    WEND_EVENT_DONE = 14,
-    // `refusal`, `text`.
-    WEND_EVENT_REFUSED = 15,
-    // `character`.
-    WEND_EVENT_JOINED = 16,
-    // `found`, `at`.
-    WEND_EVENT_POINT = 17,
-    // `hit`, `at` (as far as one gets), `normal` (towards free ground), `object_id`.
-    WEND_EVENT_HIT = 18,
-    // `status`, and `path`, of which only the status and the points are set.
-    WEND_EVENT_ROUTE = 19,
-
-    // No answer, but news: the cells from `at` to `far_corner`, in plan, now have `cost`.
-    WEND_EVENT_CELLS = 20,
     // The connection dropped: `text`. The old view stays until WEND_EVENT_RESET and _CONNECTED.
     // Each character of the client's that the server did not keep raises WEND_EVENT_CHARACTER_GONE.
-    WEND_EVENT_RECONNECTING = 21,
+    WEND_EVENT_RECONNECTING = 6,
+
+    // One came into view, or its data changed: `character`, `radius`, `data`.
+    WEND_EVENT_CHARACTER = 7,
+    // `character`. If it is still in the world, `out_of_view` and the `time_ms` of that.
+    WEND_EVENT_CHARACTER_GONE = 8,
+    // `character`, `seq`, `status`, `path`.
+    WEND_EVENT_PATH = 9,
+    // One came to the end of its path: `character`, `seq`, `status`, `at`, `time_ms`.
+    WEND_EVENT_ARRIVED = 10,
+    // This client reported a coming collision: `character`, `seq`, `object_id`, `time_ms`.
+    WEND_EVENT_COLLISION = 11,
+    // One is new or changed: `object_id`, `object`.
+    WEND_EVENT_OBJECT = 12,
+    // `object_id`, and `out_of_view` if it is still in the world.
+    WEND_EVENT_OBJECT_GONE = 13,
+    // An edge opened or closed: its object's `name`, `index`, `passable`.
+    WEND_EVENT_EDGE = 14,
+    // The cells from `min` to `max`, in plan, now have `cost`.
+    WEND_EVENT_CELLS = 15,
+    // The server plays a recording, from `time_ms` to `end_ms`.
+    WEND_EVENT_TIMELINE = 16,
+    // That recording has a collision at `time_ms`.
+    WEND_EVENT_MARK = 17,
+
+    // These are answers, and set `request`.
+    WEND_EVENT_DONE = 64,
+    // `refusal`, `text`.
+    WEND_EVENT_REFUSED = 65,
+    // `character`.
+    WEND_EVENT_JOINED = 66,
+    // `found`, `at`.
+    WEND_EVENT_POINT = 67,
+    // `hit`, `at` (as far as one gets), `normal` (towards free ground), `object_id`.
+    WEND_EVENT_HIT = 68,
+    // `status`, and `path`, of which only the status and the points are set.
+    WEND_EVENT_ROUTE = 69,
 };
 
 enum wend_refusal {
@@ -250,31 +256,34 @@ enum wend_hit {
 };
 
 struct wend_event {
+    size_t size;
     enum wend_event_type type;
     uint32_t request;
     uint32_t character;
     uint32_t seq;
     uint32_t object_id;
-    uint32_t edge;
+    uint32_t index;
     enum wend_role role;
     enum wend_status status;
     enum wend_refusal refusal;
     enum wend_hit hit;
     bool found;
     bool passable;
+    bool out_of_view;
     int64_t time_ms;
+    int64_t end_ms;
     double rate;
     double radius;
+    double cost;
     struct wend_point at;
     struct wend_point normal;
+    struct wend_point min;
+    struct wend_point max;
     const char *text;
+    const char *name;
     const struct wend_path *path;
     const struct wend_object *object;
-    struct wend_point far_corner;
-    double cost;
     struct wend_data data;
-    bool out_of_view;
-    int64_t end_ms;
 };
 
 // The oldest unread event, or NULL. It and all that it points to are valid until the next call of
@@ -342,7 +351,7 @@ struct wend_put {
 uint32_t wend_client_put(struct wend_client *client, const struct wend_put *put);
 uint32_t wend_client_remove(struct wend_client *client, const char *name);
 // Opens or closes an edge of a static object's graph.
-uint32_t wend_client_set_edge(struct wend_client *client, const char *name, uint32_t edge,
+uint32_t wend_client_set_edge(struct wend_client *client, const char *name, uint32_t index,
                               bool passable);
 // Gives a cost, from 0 (blocked) to 1000, to each cell that the rectangle in plan covers some of.
 // The zone planner must serve the world.
@@ -352,12 +361,12 @@ uint32_t wend_client_paint(struct wend_client *client, struct wend_point min, st
 // Queries. Each asks on behalf of a character of `radius`, where 0 is the server's default.
 
 // The nearest walkable point within `range` in plan: WEND_EVENT_POINT.
-uint32_t wend_client_find_nearest(struct wend_client *client, struct wend_point from, double radius,
-                                  double range);
+uint32_t wend_client_find_nearest(struct wend_client *client, struct wend_point from, double range,
+                                  double radius);
 // A reachable point on the ground or on an edge, within `range` in plan, and the same for the same
 // seed and world: WEND_EVENT_POINT.
-uint32_t wend_client_find_random(struct wend_client *client, struct wend_point from, double radius,
-                                 double range, uint32_t seed);
+uint32_t wend_client_find_random(struct wend_client *client, struct wend_point from, double range,
+                                 uint32_t seed, double radius);
 // Whether one can walk in a straight line, and what is hit first: WEND_EVENT_HIT. The line is
 // straight in plan, and may run along open edges. The height of `to` is ignored.
 uint32_t wend_client_cast(struct wend_client *client, struct wend_point from, struct wend_point to,
