@@ -40,6 +40,9 @@ enum {
 
 // The data of ENet's disconnect, for a client that reads too slowly to be told in a message.
 #define PROTO_DISCONNECT_BEHIND 1
+// The data of ENet's disconnect, and a WebSocket's close code, from a client that follows `handoff`.
+#define PROTO_DISCONNECT_MOVING 2
+#define PROTO_CLOSE_MOVING 4002
 
 // The numbers of every enum here are those on the wire.
 enum message_type {
@@ -93,6 +96,8 @@ enum message_type {
     MESSAGE_HIT = 79,
     MESSAGE_ROUTE = 80,
     MESSAGE_CELLS = 81,
+    MESSAGE_HANDOFF = 82,
+    MESSAGE_NODE = 83,
     MESSAGE_TIMELINE = 92,
     MESSAGE_MARK = 93,
 };
@@ -150,6 +155,8 @@ enum refusal {
     REFUSAL_UNAUTHENTICATED = 7,
     // The server could not write an edit to its disk.
     REFUSAL_NOT_STORED = 8,
+    // A node of a cluster cannot do it safely just now. It may work later, or on another node.
+    REFUSAL_UNAVAILABLE = 9,
 };
 
 enum form_kind {
@@ -390,6 +397,19 @@ struct message_route {
     struct point_list points;
 };
 
+// `handoff` sends a client to another node of a cluster. `node` names one to turn to if this one
+// fails, and uses only the address.
+struct message_node {
+    const char *host;
+    int32_t port;
+    // For a WebSocket.
+    const char *url;
+    // Resumes the session there, once.
+    const char *ticket;
+    // The one that has crossed over, or 0 if the client is only being sent to the right node.
+    uint32_t character;
+};
+
 // `timeline` gives the span of a recording that is being played.
 struct message_timeline {
     int64_t start_ms;
@@ -427,6 +447,7 @@ struct message {
         struct message_point point;
         struct message_hit hit;
         struct message_route route;
+        struct message_node node;
         struct message_timeline timeline;
         struct message_skip skip;
     };

@@ -41,6 +41,10 @@ static_assert(sizeof(enum role) == sizeof(uint32_t), "enums are read and written
     {"name", SLOT_NAME, AT(edge.name)}, \
     {"index", NUMBER, AT(edge.index)}, \
     {"passable", SLOT_BOOL, AT(edge.passable)}
+#define NODE \
+    {"host", SLOT_NAME, AT(node.host)}, \
+    {"port", INT32(1, UINT16_MAX), AT(node.port)}, \
+    {"url", SLOT_NAME, AT(node.url)}
 #define CELLS \
     {"min_x", COORDINATE, AT(cells.area.min.x)}, \
     {"min_z", COORDINATE, AT(cells.area.min.z)}, \
@@ -175,6 +179,10 @@ static const struct schema SCHEMAS[] = {
     [MESSAGE_ROUTE] = SCHEMA("route", REQUEST,
         {"status", CODE, AT(route.status)},
         {"waypoints", SLOT_WAYPOINTS, AT(route.points)}),
+    [MESSAGE_HANDOFF] = SCHEMA("handoff", NODE,
+        {"ticket", SLOT_NAME, AT(node.ticket)},
+        {"character", NUMBER, AT(node.character), RARE}),
+    [MESSAGE_NODE] = SCHEMA("node", NODE),
     [MESSAGE_TIMELINE] = SCHEMA("timeline",
         {"start", TIME, AT(timeline.start_ms)},
         {"end", TIME, AT(timeline.end_ms)}),

@@ -29,6 +29,7 @@ static const char *const REFUSAL_NAMES[] = {
     [REFUSAL_LIMIT] = "limit",
     [REFUSAL_UNAUTHENTICATED] = "unauthenticated",
     [REFUSAL_NOT_STORED] = "not_stored",
+    [REFUSAL_UNAVAILABLE] = "unavailable",
 };
 
 void histogram_add(struct histogram *histogram, uint64_t duration_ns)

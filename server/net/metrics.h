@@ -24,7 +24,7 @@ struct metrics {
     struct histogram plans[SIM_PLAN_BEGINS];
     uint64_t plan_began_ns;
     uint64_t paths[REASON_TELEPORT + 1];
-    uint64_t refusals[REFUSAL_NOT_STORED + 1];
+    uint64_t refusals[REFUSAL_UNAVAILABLE + 1];
     uint64_t connects;
     uint64_t disconnects;
     // Batches, over any transport.

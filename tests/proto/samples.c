@@ -65,6 +65,8 @@ const struct message SAMPLES[] = {
     {MESSAGE_POINT, 13, .point = {true, {1, 0, 3}}},
     {MESSAGE_HIT, 14, .hit = {HIT_OBJECT, {2, 0, 4}, {0, -1}, 3}},
     {MESSAGE_ROUTE, 16, .route = {STATUS_PARTIAL, {WALK, 2}}},
+    {MESSAGE_HANDOFF, .node = {"b", 7460, "ws://b/ws", "e1", 7}},
+    {MESSAGE_NODE, .node = {.host = "b", .port = 7460, .url = "ws://b/ws"}},
     {MESSAGE_TIMELINE, .timeline = {0, 60000}},
     {MESSAGE_MARK, .clock.time_ms = 5600},
 };
