@@ -17,31 +17,53 @@ add_project_arguments(
     '-Wmissing-prototypes',
     '-Wvla',
     '-fno-math-errno',
+    # Or position-independent code may inline no function that is not static.
+    '-fno-semantic-interposition',
   ),
   language: 'c',
 )
 
+has_programs = get_option('programs')
+has_planner = has_programs or get_option('planner')
+
 math_dep = cc.find_library('m', required: false)
-threads_dep = dependency('threads')
 cglm_dep = dependency('cglm')
 enet_dep = dependency('libenet')
-geos_dep = dependency('geos')
-jansson_dep = dependency('jansson', version: '>=2.14')
 # The package took its new name in version 6.
 msgpack_dep = dependency('msgpack-c', 'msgpack')
 sodium_dep = dependency('libsodium')
-sqlite_dep = dependency('sqlite3')
-uv_dep = dependency('libuv')
-websockets_dep = dependency('libwebsockets')
-zstd_dep = dependency('libzstd')
+if has_planner
+  threads_dep = dependency('threads')
+  geos_dep = dependency('geos')
+  jansson_dep = dependency('jansson', version: '>=2.14')
+endif
+if has_programs
+  sqlite_dep = dependency('sqlite3')
+  uv_dep = dependency('libuv')
+  websockets_dep = dependency('libwebsockets')
+  zstd_dep = dependency('libzstd')
+endif
 
 # The readers are built so that they guide the fuzzer.
 fuzz_arguments = get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []
 
 root_include = include_directories('.')
 
+# What each installed library is made of. shared/packaging makes them.
+public_libraries = {}
+
 subdir('shared')
 subdir('proto')
 subdir('client')
-subdir('server')
-subdir('tests')
+if has_planner
+  subdir('server')
+endif
+subdir('shared/packaging')
+
+tests_option = get_option('tests').disable_auto_if(meson.is_subproject())
+if has_programs
+  cmocka_dep = dependency('cmocka', required: tests_option)
+  if cmocka_dep.found()
+    subdir('tests')
+  endif
+endif

@@ -15,10 +15,8 @@ replica_lib = static_library(
 replica_dep = declare_dependency(link_with: replica_lib, dependencies: [proto_dep, cglm_dep])
 
 client_include = include_directories('include', '../shared/include')
-# One archive holds it all, for games that meson does not build. Unless it is to be installed,
-# meson makes it a thin one, which cannot be copied.
 client_lib = static_library(
-  'wend-client',
+  'wend-client-front',
   'src/arguments.c',
   'src/client.c',
   'src/commands.c',
@@ -26,11 +24,24 @@ client_lib = static_library(
   'src/readout.c',
   include_directories: client_include,
   dependencies: [replica_dep, enet_dep],
-  link_whole: [replica_lib, proto_lib, shared_lib],
-  install: true,
 )
 install_headers('include/wend/client.h', subdir: 'wend')
 client_dep = declare_dependency(link_with: client_lib, include_directories: client_include)
+
+public_libraries += {
+  'wend-client': {
+    'description': 'The client library for the Wend path server',
+    'include': client_include,
+    'front': client_lib,
+    'parts': [replica_lib, proto_lib, shared_lib],
+    # Of cglm, only inline functions are used.
+    'needs': [enet_dep, math_dep, msgpack_dep, sodium_dep],
+  },
+}
+
+if not has_programs
+  subdir_done()
+endif
 
 bots_lib = static_library('wend-bots', 'bots/bots.c', dependencies: [client_dep, shared_dep])
 bots_dep = declare_dependency(link_with: bots_lib, dependencies: [client_dep, shared_dep])
@@ -47,6 +58,7 @@ wend_client_exe = executable(
   'cli/walk.c',
   'cli/watch.c',
   dependencies: [bots_dep, cli_dep, threads_dep],
+  install: true,
 )
 
 stroll_exe = executable('stroll', 'examples/stroll.c', dependencies: client_dep)

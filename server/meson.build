@@ -4,6 +4,12 @@ subdir('world')
 subdir('load')
 subdir('nav')
 subdir('scene')
+subdir('embed')
+
+if not has_programs
+  subdir_done()
+endif
+
 subdir('sim')
 subdir('store')
 subdir('net')

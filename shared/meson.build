@@ -19,4 +19,6 @@ shared_dep = declare_dependency(
   dependencies: math_dep,
 )
 
-subdir('cli')
+if has_planner
+  subdir('cli')
+endif

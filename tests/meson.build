@@ -1,4 +1,3 @@
-cmocka_dep = dependency('cmocka')
 python = find_program('python3')
 
 # No test may touch the user's own bake cache, or leave compiled Python in the source tree.
@@ -13,6 +12,8 @@ subdir('shared')
 subdir('proto')
 subdir('load')
 subdir('nav')
+subdir('abi')
+subdir('embed')
 subdir('sim')
 subdir('client')
 subdir('net')

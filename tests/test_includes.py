@@ -22,6 +22,9 @@ BELOW = {
     "server/load": ["server/world", "shared/cli"],
     "server/nav": ["server/world"],
     "server/scene": ["server/nav", "shared/cli"],
+    "server/embed/include": ["shared/include"],
+    "server/embed/examples": ["server/embed/include"],
+    "server/embed": ["server/embed/include", "server/scene", "server/load"],
     "server/sim": ["server/nav", "proto"],
     "server/store": ["server/sim"],
     "server/net": ["server/sim", "shared/cli"],
@@ -29,7 +32,7 @@ BELOW = {
     "server/cli": ["server/net", "server/store", "server/load", "server/scene", "server/worlds",
                    "client/bots"],
 }
-SEARCH_FOLDERS = [ROOT, ROOT / "server", ROOT / "client/include", ROOT / "shared/include"]
+SEARCH_FOLDERS = [ROOT, ROOT / "server", *(ROOT / part for part in BELOW if part.endswith("/include"))]
 
 
 def part_of(path):

@@ -1,21 +1,13 @@
 #include "cli/answer.h"
 
+#include "scene/scene.h"
 #include "shared/cli/output.h"
 
 #include <string.h>
 
-static int64_t length_mm(const point3_array *points)
-{
-    double length = 0;
-    for (size_t i = 1; i < points->count; i++) {
-        length += sqrt((double)distance3_squared(points->items[i - 1], points->items[i]));
-    }
-    return llround(length);
-}
-
 int64_t answer_length_mm(const struct nav_path *path)
 {
-    return length_mm(&path->points);
+    return scene_length_mm(&path->points);
 }
 
 const char *answer_status_name(enum nav_status status)
@@ -122,7 +114,7 @@ static void print_points(const point3_array *points, const char *before_each)
 static void print_line(const char *name, const point3_array *points)
 {
     if (points->count > 0) {
-        printf("  %s, %.15g m:", name, milli_to_number(length_mm(points)));
+        printf("  %s, %.15g m:", name, milli_to_number(scene_length_mm(points)));
         print_points(points, " ");
     }
 }

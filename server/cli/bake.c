@@ -68,11 +68,9 @@ bool bake_choose(const char *command, const char *path, const struct world *worl
     if (!nav_choose(world, wanted, choice, error)) {
         return error_prefix(error, "%s", path);
     }
-    if (choice->ignores_costs) {
-        output_warn(command,
-                    "%s: paths will ignore the terrain costs: the corner planner serves "
-                    "this world, since %s",
-                    path, choice->reason);
+    struct error warning;
+    if (!bake_heeds_costs(path, *choice, &warning)) {
+        output_log(command, "warning: %s", warning.text);
     }
     return true;
 }

@@ -9,7 +9,7 @@ load_sources = files(
   'objects.c',
   'scenario.c',
 )
-load_dependencies = [cli_dep, world_dep]
+format_dependencies = []
 load_arguments = []
 
 png_dep = dependency('libpng', required: get_option('images'))
@@ -21,7 +21,7 @@ if has_images
     'raster/picture_map.c',
     'raster/png_image.c',
   )
-  load_dependencies += png_dep
+  format_dependencies += png_dep
   load_arguments += '-DWEND_HAS_IMAGES'
 endif
 
@@ -30,7 +30,7 @@ yaml_dep = dependency('yaml-0.1', required: ros_option)
 has_ros = yaml_dep.found()
 if has_ros
   load_sources += files('raster/cell_rings.c', 'raster/ros_map.c', 'raster/yaml_mapping.c')
-  load_dependencies += yaml_dep
+  format_dependencies += yaml_dep
   load_arguments += '-DWEND_HAS_ROS'
 endif
 
@@ -57,7 +57,7 @@ if has_tiled
     'tiled/tilesets.c',
     'tiled/xml.c',
   )
-  load_dependencies += tiled_dependencies
+  format_dependencies += tiled_dependencies
   load_arguments += '-DWEND_HAS_TILED'
 endif
 
@@ -89,7 +89,11 @@ if has_meshes
     'mesh/soup.c',
     'mesh/survey.c',
   )
-  load_dependencies += [assimp_dep, geos_dep, recast_dep]
+  # A C program that links the planner's static library must be told of this.
+  cpp_library_dep = cc.find_library(
+    meson.get_compiler('cpp').get_define('_LIBCPP_VERSION', prefix: '#include <cstddef>') == '' ? 'stdc++' : 'c++',
+  )
+  format_dependencies += [assimp_dep, geos_dep, recast_dep, cpp_library_dep]
 else
   load_sources += files('mesh/absent.c')
 endif
@@ -98,6 +102,8 @@ load_lib = static_library(
   'wend-load',
   load_sources,
   c_args: load_arguments + fuzz_arguments,
-  dependencies: load_dependencies,
+  dependencies: [cli_dep, world_dep, format_dependencies],
 )
 load_dep = declare_dependency(link_with: load_lib, dependencies: [cli_dep, world_dep])
+
+summary({'images': has_images, 'meshes': has_meshes, 'ros': has_ros, 'tiled': has_tiled}, bool_yn: true)

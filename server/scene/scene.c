@@ -269,3 +269,12 @@ bool scene_edge_passable(const struct scene *scene, size_t object, size_t edge)
     }
     return model_of(scene, object)->edges.items[edge].passable;
 }
+
+int64_t scene_length_mm(const point3_array *points)
+{
+    double length = 0;
+    for (size_t i = 1; i < points->count; i++) {
+        length += sqrt((double)distance3_squared(points->items[i - 1], points->items[i]));
+    }
+    return llround(length);
+}

@@ -25,14 +25,3 @@ test(
   suite: 'client',
   timeout: 300,
 )
-
-# What is built for the fuzzer links only with the fuzzer.
-if not get_option('fuzz')
-  test(
-    'linking',
-    python,
-    args: [files('test_linking.py'), client_lib, msgpack_dep.name(), get_option('b_sanitize'), cc.cmd_array()],
-    suite: 'client',
-    timeout: 120,
-  )
-endif

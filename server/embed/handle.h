@@ -1,0 +1,25 @@
+// What lies behind the public `struct wend_nav`: a scene, and the path in metres that callers are
+// lent.
+#pragma once
+
+#include "scene/scene.h"
+
+#include <wend/nav.h>
+
+struct wend_nav {
+    // NULL if the world could not be loaded.
+    struct scene *scene;
+    struct error error;
+    struct nav_path planned;
+    struct wend_nav_path path;
+    ARRAY(struct wend_point) points;
+};
+
+// Every public call that can fail begins here. Without a world it fails, and the cause stays.
+static inline bool handle_begin(struct wend_nav *nav)
+{
+    if (nav->scene) {
+        nav->error.text[0] = '\0';
+    }
+    return nav->scene != NULL;
+}

@@ -1,0 +1,106 @@
+# What is installed besides the programs and the headers.
+install_headers('../include/wend/types.h', subdir: 'wend')
+
+# Raise it only for a change that breaks programs built earlier. See docs/development.md.
+abi_version = '0'
+
+# A public library is one object in which only the names that begin with wend_ are global. Both its
+# static and its shared form are made from that, so neither can clash with a game's own names, or
+# with the other library's copy of shared/.
+join_command = [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@']
+is_apple = host_machine.system() == 'darwin'
+if is_apple
+  join_command += ['-Wl,-exported_symbol,_wend_*', '-Wl,-force_load', '@INPUT@']
+else
+  objcopy = find_program('objcopy')
+  join_command += [
+    # Or a game's copy of an inline C++ function could displace ours, whose name is gone.
+    cc.get_supported_link_arguments('-Wl,--force-group-allocation'),
+    # objcopy cannot see into link-time optimisation's own format.
+    cc.get_id() == 'gcc' ? '-flinker-output=nolto-rel' : [],
+    get_option('b_lto') ? '-flto' : [],
+  ]
+endif
+
+public_files = []
+foreach name, library : public_libraries
+  archives = [library['front'], library['parts']]
+  if is_apple
+    object = custom_target(input: archives, output: name + '.o', command: join_command)
+  else
+    joined = custom_target(
+      input: archives,
+      output: name + '-joined.o',
+      command: [
+        join_command,
+        ['-Wl,--whole-archive', '@INPUT0@', '-Wl,--no-whole-archive'],
+        ['-Wl,--start-group', '@INPUT@', '-Wl,--end-group'],
+      ],
+    )
+    object = custom_target(
+      input: joined,
+      output: name + '.o',
+      command: [objcopy, '--wildcard', '--keep-global-symbol=wend_*', '@INPUT@', '@OUTPUT@'],
+    )
+  endif
+
+  common = {'dependencies': library['needs'], 'link_language': 'c', 'install': true}
+  static_form = static_library(name, object, kwargs: common)
+  shared_form = shared_library(
+    name,
+    object,
+    version: meson.project_version(),
+    soversion: abi_version,
+    kwargs: common,
+  )
+  public_files += [static_form, shared_form]
+
+  static_dep = declare_dependency(link_with: static_form, include_directories: library['include'])
+  shared_form_dep = declare_dependency(link_with: shared_form, include_directories: library['include'])
+  wants_static = get_option('default_library') == 'static'
+  # The first override also answers those who ask for neither form.
+  foreach static : [wants_static, not wants_static]
+    meson.override_dependency(name, static ? static_dep : shared_form_dep, static: static)
+  endforeach
+  set_variable(name.underscorify() + '_dep', wants_static ? static_dep : shared_form_dep)
+
+  import('pkgconfig').generate(
+    shared_form,
+    description: library['description'],
+    libraries_private: library['needs'],
+  )
+endforeach
+
+if not has_programs
+  subdir_done()
+endif
+
+install_subdir('../../docs', install_dir: get_option('datadir') / 'doc/wend', strip_directory: true)
+
+configure_file(
+  input: 'wend.service.in',
+  output: 'wend.service',
+  configuration: {'bindir': get_option('prefix') / get_option('bindir')},
+  install_dir: 'lib/systemd/system',
+)
+
+# The manuals and completions come from each program's --help, so the program must run here.
+if meson.is_cross_build()
+  message('a cross build has no man pages or completions; those of a native build will do')
+  subdir_done()
+endif
+
+shell_folders = [
+  get_option('datadir') / 'bash-completion/completions',
+  get_option('datadir') / 'zsh/site-functions',
+  get_option('datadir') / 'fish/vendor_completions.d',
+]
+foreach name, program : {'wend': wend_exe, 'wend-client': wend_client_exe}
+  custom_target(
+    output: [name + '.1', name + '.bash', '_' + name, name + '.fish'],
+    command: [find_program('python3'), '-B', files('manual.py'), '@OUTPUT@', program],
+    depend_files: files('completion.py', 'help_text.py'),
+    install: true,
+    install_dir: [get_option('mandir') / 'man1'] + shell_folders,
+  )
+endforeach
