@@ -2,6 +2,30 @@
 #pragma once
 
 #include <stdint.h>
+
+#ifdef _WIN32
+
+// It brings in windows.h, which must not come before it.
+#include <winsock2.h>
+
+static inline int64_t monotonic_us(void)
+{
+    LARGE_INTEGER ticks;
+    LARGE_INTEGER rate;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&rate);
+    // Whole seconds first, or the product would overflow within weeks.
+    return ticks.QuadPart / rate.QuadPart * 1000 * 1000 +
+           ticks.QuadPart % rate.QuadPart * 1000 * 1000 / rate.QuadPart;
+}
+
+static inline void monotonic_sleep_ms(int32_t span_ms)
+{
+    Sleep((DWORD)span_ms);
+}
+
+#else
+
 #include <time.h>
 
 static inline int64_t monotonic_us(void)
@@ -16,3 +40,5 @@ static inline void monotonic_sleep_ms(int32_t span_ms)
     struct timespec span = {span_ms / 1000, span_ms % 1000 * 1000L * 1000};
     nanosleep(&span, NULL);
 }
+
+#endif

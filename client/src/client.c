@@ -229,7 +229,7 @@ void wend_client_wait(struct wend_client *client, int32_t timeout_ms)
 
 int wend_client_socket(const struct wend_client *client)
 {
-    return client->link.host ? client->link.host->socket : -1;
+    return client->link.host ? (int)client->link.host->socket : -1;
 }
 
 const char *wend_client_error(const struct wend_client *client)
