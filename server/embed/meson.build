@@ -20,6 +20,6 @@ public_libraries += {
     'include': embed_include,
     'front': embed_lib,
     'parts': [scene_lib, load_lib, nav_lib, floors_lib, zones_lib, world_lib, cli_lib, shared_lib],
-    'needs': [geos_dep, jansson_dep, math_dep, threads_dep, dependency('libxxhash'), format_dependencies],
+    'needs': [geos_dep, jansson_dep, math_dep, threads_dep, dependency('libxxhash')] + format_dependencies,
   },
 }

@@ -36,16 +36,6 @@ move_to_debian_places() {
     mv "$root/usr/lib/systemd" "$root/lib"
 }
 
-# pkg-config wants each package in Requires.private to be there even for a shared link. Naming their
-# libraries instead keeps other projects' headers off a server.
-flatten_pkg_config() {
-    local file flags
-    for file in "$root"/usr/lib/*/pkgconfig/*.pc; do
-        flags=$(pkg-config --libs "$(sed -n 's/^Requires.private: //p' "$file")")
-        sed -i -e '/^Requires.private:/d' -e "s|^Libs.private: |&$flags|" "$file"
-    done
-}
-
 shrink() {
     strip --remove-section=.comment --strip-unneeded "$root"/usr/bin/* "${shared_libraries[@]}"
     strip --remove-section=.comment --strip-debug -D "${static_libraries[@]}"
@@ -76,7 +66,6 @@ add_control_files() {
 }
 
 move_to_debian_places
-flatten_pkg_config
 shrink
 add_papers
 add_control_files

@@ -22,6 +22,7 @@ else
   ]
 endif
 
+pkg_config = find_program('pkg-config', 'pkgconf', native: true, required: false)
 public_files = []
 foreach name, library : public_libraries
   archives = [library['front'], library['parts']]
@@ -64,10 +65,23 @@ foreach name, library : public_libraries
   endforeach
   set_variable(name.underscorify() + '_dep', wants_static ? static_dep : shared_form_dep)
 
+  # As Requires.private, these packages would be needed even for a shared link. A static one would
+  # also want their own private libraries, some of which Debian does not install with them.
+  private_libraries = []
+  foreach needed : library['needs']
+    if needed.type_name() == 'pkgconfig' and pkg_config.found()
+      file = needed.get_variable(pkgconfig: 'pcfiledir') / needed.name() + '.pc'
+      flags = run_command(pkg_config, '--libs', file, check: false)
+      private_libraries += flags.returncode() == 0 ? flags.stdout().split() : needed
+    else
+      private_libraries += needed
+    endif
+  endforeach
   import('pkgconfig').generate(
-    shared_form,
+    name: name,
     description: library['description'],
-    libraries_private: library['needs'],
+    libraries: ['-L${libdir}', '-l' + name],
+    libraries_private: private_libraries,
   )
 endforeach
 
