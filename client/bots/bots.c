@@ -26,13 +26,20 @@ struct bot {
     struct wend_client *client;
     uint32_t character;
     uint64_t random;
-    // The query or move that awaits its answer, or 0.
+    // The join, query or move that awaits its answer, or 0.
     uint32_t request;
     int64_t asked_us;
     int64_t next_goal_us;
     int64_t started_us;
     int64_t next_poll_us;
+    // When the hand-off that is under way was first seen, or 0, and whether it follows a crossing.
+    int64_t handoff_us;
+    bool has_crossed;
+    // From losing its connection until the new view is whole.
+    bool reconnecting;
 };
+
+typedef ARRAY(int64_t) time_array;
 
 struct bots {
     struct bots_options options;
@@ -43,12 +50,20 @@ struct bots {
     int32_t next_turn;
     int64_t first_update_us;
     struct bots_summary totals;
-    ARRAY(int64_t) replies_us;
+    time_array replies_us;
+    time_array handoffs_us;
     // Of the bots that were dropped.
     uint64_t past_bytes;
     int64_t past_lifetimes_us;
     struct error last_cause;
 };
+
+static uint32_t join(const struct bots *bots, const struct bot *bot)
+{
+    struct wend_join_options options = {.size = sizeof options,
+                                        .radius = bots->options.radius_mm / 1e3};
+    return wend_client_join(bot->client, &options);
+}
 
 struct bots *bots_create(struct bots_options options, struct error *error)
 {
@@ -65,12 +80,12 @@ struct bots *bots_create(struct bots_options options, struct error *error)
         .token = options.token,
         .server_key = options.server_key,
     };
-    struct wend_join_options join = {.size = sizeof join, .radius = options.radius_mm / 1e3};
     for (int32_t i = 0; i < options.count; i++) {
         struct bot *bot = &bots->items[i];
         bot->client = wend_client_create(&connection);
         bot->random = random_next(&options.seed);
-        if (wend_client_join(bot->client, &join) == 0) {
+        bot->request = join(bots, bot);
+        if (bot->request == 0) {
             error_set(error, "%s", wend_client_error(bot->client));
             bots_destroy(bots);
             return NULL;
@@ -86,6 +101,7 @@ void bots_destroy(struct bots *bots)
             wend_client_destroy(bots->items[i].client);
         }
         ARRAY_FREE(bots->replies_us);
+        ARRAY_FREE(bots->handoffs_us);
         free(bots->items);
         free(bots->sockets);
         free(bots);
@@ -114,17 +130,33 @@ static void take_answer(struct bots *bots, struct bot *bot, const struct wend_ev
     }
 }
 
+static bool is_fatal(const struct bot *bot, const struct wend_event *event)
+{
+    bool may_pass =
+        event->refusal == WEND_REFUSAL_UNAVAILABLE || event->refusal == WEND_REFUSAL_LOST;
+    return event->type == WEND_EVENT_CLOSED ||
+           (event->type == WEND_EVENT_CHARACTER_GONE && event->character == bot->character) ||
+           (event->type == WEND_EVENT_REFUSED && !bot->character && !may_pass);
+}
+
 // Returns false if the bot is out of the game.
 static bool take_event(struct bots *bots, struct bot *bot, const struct wend_event *event)
 {
     bool is_own = event->character == bot->character;
-    if (event->type == WEND_EVENT_CLOSED || event->type == WEND_EVENT_RECONNECTING ||
-        (event->type == WEND_EVENT_REFUSED && !bot->character)) {
-        return error_set(&bots->last_cause, "%s", event->text);
+    if (is_fatal(bot, event)) {
+        return error_set(&bots->last_cause, "%s",
+                         event->text ? event->text : "the server did not keep its character");
     }
-    if (event->type == WEND_EVENT_JOINED) {
+    if (event->type == WEND_EVENT_RECONNECTING || event->type == WEND_EVENT_READY) {
+        bot->reconnecting = event->type == WEND_EVENT_RECONNECTING;
+        bots->totals.reconnections += bot->reconnecting;
+    } else if (event->type == WEND_EVENT_HANDOFF) {
+        bot->has_crossed = true;
+        bots->totals.handoffs++;
+    } else if (event->type == WEND_EVENT_JOINED) {
+        bots->totals.clients += bot->character == 0;
         bot->character = event->character;
-        bots->totals.clients++;
+        bot->request = 0;
         plan_next_goal(bot, REST_MS);
     } else if (event->request != 0 && event->request == bot->request) {
         take_answer(bots, bot, event);
@@ -147,6 +179,33 @@ static void drop(struct bots *bots, struct bot *bot)
     bot->client = NULL;
 }
 
+static void time_handoff(struct bots *bots, struct bot *bot)
+{
+    if (wend_client_in_handoff(bot->client)) {
+        bot->handoff_us = bot->handoff_us ? bot->handoff_us : monotonic_us();
+        return;
+    }
+    if (bot->handoff_us != 0 && bot->has_crossed) {
+        ARRAY_PUSH(bots->handoffs_us, monotonic_us() - bot->handoff_us);
+    }
+    bot->handoff_us = 0;
+    bot->has_crossed = false;
+}
+
+static uint32_t ask_next(const struct bots *bots, struct bot *bot)
+{
+    struct wend_pose pose;
+    if (bot->character == 0) {
+        return join(bots, bot);
+    }
+    if (!wend_client_sample(bot->client, bot->character, &pose)) {
+        return 0;
+    }
+    return wend_client_find_random(bot->client, pose.position, bots->options.range_mm / 1e3,
+                                   (uint32_t)random_next(&bot->random),
+                                   bots->options.radius_mm / 1e3);
+}
+
 static void update(struct bots *bots, struct bot *bot)
 {
     uint32_t request = bot->request;
@@ -158,12 +217,9 @@ static void update(struct bots *bots, struct bot *bot)
             return;
         }
     }
-    struct wend_pose pose;
-    if (bot->request == 0 && monotonic_us() >= bot->next_goal_us &&
-        wend_client_sample(bot->client, bot->character, &pose)) {
-        bot->request = wend_client_find_random(
-            bot->client, pose.position, bots->options.range_mm / 1e3,
-            (uint32_t)random_next(&bot->random), bots->options.radius_mm / 1e3);
+    time_handoff(bots, bot);
+    if (bot->request == 0 && !bot->reconnecting && monotonic_us() >= bot->next_goal_us) {
+        bot->request = ask_next(bots, bot);
     }
     if (bot->request != 0 && bot->request != request) {
         // Sends it now, so that the wait for the next update is not timed as the server's.
@@ -191,8 +247,8 @@ static void start_due(struct bots *bots)
 }
 
 // Most bots have nothing to read, and one system call tells which. When that is more than this
-// process can keep up with, they take turns, but one that awaits an answer never waits for its
-// turn.
+// process can keep up with, they take turns, but one that awaits an answer or a new node never
+// waits for its turn.
 bool bots_update(struct bots *bots, struct error *error)
 {
     start_due(bots);
@@ -210,7 +266,8 @@ bool bots_update(struct bots *bots, struct error *error)
         if (turns < TURNS_PER_UPDATE) {
             turns++;
             bots->next_turn = i + 1;
-        } else if (!has_data || bot->request == 0) {
+        } else if (!has_data || bot->character == 0 ||
+                   (bot->request == 0 && bot->handoff_us == 0)) {
             continue;
         }
         update(bots, bot);
@@ -221,6 +278,16 @@ bool bots_update(struct bots *bots, struct error *error)
            error_set(error, "%s", bots->last_cause.text);
 }
 
+bool bots_in_handoff(const struct bots *bots)
+{
+    for (int32_t i = 0; i < bots->started; i++) {
+        if (bots->items[i].client && bots->items[i].handoff_us != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static int compare_times(const void *a, const void *b)
 {
     int64_t left = *(const int64_t *)a;
@@ -228,18 +295,30 @@ static int compare_times(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+// 0 if there are none.
+static int64_t percentile(time_array *times, size_t percent)
+{
+    if (times->count == 0) {
+        return 0;
+    }
+    qsort(times->items, times->count, sizeof *times->items, compare_times);
+    return times->items[(times->count * percent + 99) / 100 - 1];
+}
+
 struct bots_summary bots_summarize(struct bots *bots)
 {
     struct bots_summary summary = bots->totals;
     summary.cause = bots->last_cause;
-    size_t count = bots->replies_us.count;
-    if (count > 0) {
-        qsort(bots->replies_us.items, count, sizeof *bots->replies_us.items, compare_times);
-        summary.reply_p99_us = bots->replies_us.items[(count * 99 + 99) / 100 - 1];
-    }
+    summary.reply_p99_us = percentile(&bots->replies_us, 99);
+    summary.handoff_p50_us = percentile(&bots->handoffs_us, 50);
+    summary.handoff_p99_us = percentile(&bots->handoffs_us, 99);
     uint64_t bytes = bots->past_bytes;
     int64_t lifetimes_us = bots->past_lifetimes_us;
     for (int32_t i = 0; i < bots->started; i++) {
+        if (bots->items[i].client && bots->items[i].reconnecting) {
+            summary.dropped++;
+            error_set(&summary.cause, "it lost its connection, and had not got back by the end");
+        }
         if (bots->items[i].client) {
             bytes += wend_client_bytes_received(bots->items[i].client);
             lifetimes_us += monotonic_us() - bots->items[i].started_us;

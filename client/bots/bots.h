@@ -22,7 +22,8 @@ struct bots_options {
 };
 
 struct bots_summary {
-    // Bots that got a character, and those that were turned away or lost their connection.
+    // Bots that got a character, and those that were turned away, lost their character or are still
+    // without a connection.
     int32_t clients;
     int32_t dropped;
     // Why the last of those was.
@@ -31,6 +32,12 @@ struct bots_summary {
     int64_t paths;
     int64_t replans;
     int64_t arrivals;
+    // Connections that dropped, and borders that were crossed.
+    int64_t reconnections;
+    int64_t handoffs;
+    // From reading `handoff` to having the new node's whole view.
+    int64_t handoff_p50_us;
+    int64_t handoff_p99_us;
     // From sending a move to reading its answer.
     int64_t reply_p99_us;
     // UDP payload, with ENet's headers.
@@ -45,5 +52,8 @@ void bots_destroy(struct bots *bots);
 
 // Never blocks. Call it every 5 to 20 ms. Fails, with the last one's cause, once no bot is left.
 bool bots_update(struct bots *bots, struct error *error);
+
+// Is any on its way to another node? See wend_client_in_handoff.
+bool bots_in_handoff(const struct bots *bots);
 
 struct bots_summary bots_summarize(struct bots *bots);

@@ -13,6 +13,8 @@ enum {
     // More than one server can hold, so that a full one can be tried too.
     COUNT_LIMIT = 20000,
     UPDATE_INTERVAL_MS = 5,
+    // A bot can say farewell only to a node, so the end waits this long for hand-offs.
+    OVERTIME_US = 2000 * 1000,
 };
 
 // Each bot has a socket, and the usual soft limit is 1,024 descriptors.
@@ -28,18 +30,33 @@ static void allow_many_sockets(void)
 static void print_summary(const struct bots_summary *summary, bool json)
 {
     if (json) {
-        output_line(json_pack("{ss si si sI so so}", "event", "summary", "clients",
-                              summary->clients, "dropped", summary->dropped, "paths",
-                              (json_int_t)summary->paths, "reply_p99_ms",
-                              output_milli(summary->reply_p99_us), "bytes_in_per_client_s",
-                              output_number(round(summary->bytes_in_per_client_s))));
+        output_line(json_pack(
+            "{ss si si sI so so sI sI so so}", "event", "summary", "clients", summary->clients,
+            "dropped", summary->dropped, "paths", (json_int_t)summary->paths, "reply_p99_ms",
+            output_milli(summary->reply_p99_us), "bytes_in_per_client_s",
+            output_number(round(summary->bytes_in_per_client_s)), "reconnections",
+            (json_int_t)summary->reconnections, "handoffs", (json_int_t)summary->handoffs,
+            "handoff_p50_ms", output_milli(summary->handoff_p50_us), "handoff_p99_ms",
+            output_milli(summary->handoff_p99_us)));
         return;
     }
-    printf("clients   %d joined, %d dropped\n", summary->clients, summary->dropped);
+    printf("clients   %d joined, %d dropped, %" PRId64 " reconnections\n", summary->clients,
+           summary->dropped, summary->reconnections);
     printf("paths     %" PRId64 ", with %" PRId64 " replans and %" PRId64 " arrivals\n",
            summary->paths, summary->replans, summary->arrivals);
     printf("replies   99%% within %.1f ms\n", milli_to_number(summary->reply_p99_us));
     printf("received  %.0f bytes a second for each client\n", summary->bytes_in_per_client_s);
+    if (summary->handoffs > 0) {
+        printf("hand-offs %" PRId64 ", half within %.1f ms and 99%% within %.1f ms\n",
+               summary->handoffs, milli_to_number(summary->handoff_p50_us),
+               milli_to_number(summary->handoff_p99_us));
+    }
+}
+
+static bool is_over(const struct bots *bots, int64_t end_us)
+{
+    int64_t late_us = monotonic_us() - end_us;
+    return late_us >= OVERTIME_US || (late_us >= 0 && !bots_in_handoff(bots));
 }
 
 static int run(const char *command, struct bots_options options, int32_t duration_ms, bool json)
@@ -51,8 +68,9 @@ static int run(const char *command, struct bots_options options, int32_t duratio
     }
     int64_t end_us = monotonic_us() + (int64_t)duration_ms * 1000;
     bool alive = true;
-    while (alive && !interrupted() && monotonic_us() < end_us) {
+    while (alive && !is_over(bots, end_us)) {
         int64_t began_us = monotonic_us();
+        end_us = interrupted() ? min_i64(end_us, began_us) : end_us;
         alive = bots_update(bots, &error);
         int64_t spent_ms = (monotonic_us() - began_us) / 1000;
         if (spent_ms < UPDATE_INTERVAL_MS) {

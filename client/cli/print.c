@@ -168,6 +168,9 @@ static json_t *json_event(const struct wend_event *event, const char *name)
     case WEND_EVENT_TIMELINE:
         return json_pack("{ss sI sI}", "event", "timeline", "start_ms", (json_int_t)event->time_ms,
                          "end_ms", (json_int_t)event->end_ms);
+    case WEND_EVENT_HANDOFF:
+        return json_pack("{ss sI si}", "event", "handoff", "character", character, "port",
+                         event->port);
     case WEND_EVENT_RESET:
         return json_pack("{ss}", "event", "reset");
     default:
@@ -214,6 +217,9 @@ static void say_event(const struct wend_event *event, const char *name)
     case WEND_EVENT_TIMELINE:
         say("this is a recording, from %.3f s to %.3f s", milli_to_number(event->time_ms),
             milli_to_number(event->end_ms));
+        break;
+    case WEND_EVENT_HANDOFF:
+        say("character %u was handed to %s:%u", event->character, event->host, event->port);
         break;
     case WEND_EVENT_RESET:
         say("the view was reset");

@@ -22,6 +22,7 @@ void session_open(struct session *session, enum wend_role role)
         .token = session->token,
         .server_key = session->server_key,
         .timeout_ms = session->timeout_ms ? session->timeout_ms : DEFAULT_TIMEOUT_MS,
+        .cluster_timeout_ms = session->timeout_ms ? 0 : SESSION_CLUSTER_TIMEOUT_MS,
         // Nothing is drawn, so events need not wait for a picture.
         .delay_ms = -1,
     };

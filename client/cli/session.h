@@ -5,6 +5,11 @@
 
 #include <wend/client.h>
 
+enum {
+    // Unless --timeout is given.
+    SESSION_CLUSTER_TIMEOUT_MS = 30 * 1000
+};
+
 // Set `command` and zero the rest.
 struct session {
     const char *command;
@@ -29,7 +34,7 @@ struct session {
      .text = &(holder).server_key}
 #define SESSION_OPTIONS(session) \
     KEY_OPTIONS(session), \
-    {"--timeout", "S", "give up on a server that is silent this long (default 5)", \
+    {"--timeout", "S", "give up on a server that is silent this long (default 5; 30 in a cluster)", \
      .milli = &(session).timeout_ms, .min = 1}, \
     JSON_OPTION(&(session).json)
 // clang-format on

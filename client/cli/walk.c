@@ -2,12 +2,14 @@
 #include "client/cli/commands.h"
 #include "client/cli/print.h"
 #include "client/cli/session.h"
+#include "client/monotonic.h"
 #include "shared/cli/output.h"
 #include "shared/motion.h"
 #include "shared/outline.h"
 
 enum {
-    STILL_WALKING = -1
+    STILL_WALKING = -1,
+    RETRY_US = 250 * 1000,
 };
 
 struct walk {
@@ -27,6 +29,11 @@ struct walk {
     bool set_off;
     // While it is cut off: the server's time at which to give up. Otherwise 0.
     int64_t give_up_ms;
+    // An arrival that waits to be printed until no hand-off is under way, or of type 0.
+    struct wend_event arrival;
+    // After a refusal that may pass: when to ask again, and when the first such came. Otherwise 0.
+    int64_t retry_us;
+    int64_t refused_us;
 };
 
 // The spawn comes just before the answer to `join`, so either may be the first to name it.
@@ -45,6 +52,7 @@ static void take_path(struct walk *walk, const struct wend_path *path)
         print_path(path, walk->session.json);
         walk->has_printed_path = true;
         walk->printed_seq = path->seq;
+        walk->arrival.type = path->point_count > 1 ? 0 : walk->arrival.type;
         walk->set_off = walk->set_off || path->reason == WEND_REASON_MOVE;
         walk->give_up_ms = path->point_count > 1 ? 0 : walk->give_up_ms;
     }
@@ -54,6 +62,7 @@ static int set_off(struct walk *walk, uint32_t character)
 {
     struct wend_client *client = walk->session.client;
     meet(walk, character);
+    walk->retry_us = 0;
     const struct wend_path *spawn = wend_client_path(client, character);
     if (spawn && !walk->has_printed_path) {
         take_path(walk, spawn);
@@ -70,14 +79,46 @@ static int set_off(struct walk *walk, uint32_t character)
     return STILL_WALKING;
 }
 
-static int arrive(struct walk *walk, const struct wend_event *event)
+static int join(struct walk *walk)
 {
-    print_event(event, NULL, walk->session.json);
-    if (event->status == WEND_STATUS_REACHED) {
+    struct wend_point start = point_in_metres(walk->from);
+    struct wend_join_options options = {
+        .size = sizeof options,
+        .start = walk->has_from ? &start : NULL,
+        .radius = milli_to_number(walk->radius_mm),
+        .speed = milli_to_number(walk->speed_mm_s),
+    };
+    if (wend_client_join(walk->session.client, &options) == 0) {
+        return session_fail(&walk->session, wend_client_error(walk->session.client));
+    }
+    return STILL_WALKING;
+}
+
+static int take_refusal(struct walk *walk, const struct wend_event *event)
+{
+    int64_t now_us = monotonic_us();
+    int64_t patience_ms =
+        walk->session.timeout_ms ? walk->session.timeout_ms : SESSION_CLUSTER_TIMEOUT_MS;
+    walk->refused_us = walk->refused_us ? walk->refused_us : now_us;
+    if (event->refusal == WEND_REFUSAL_LOST || (event->refusal == WEND_REFUSAL_UNAVAILABLE &&
+                                                (now_us - walk->refused_us) / 1000 < patience_ms)) {
+        walk->retry_us = now_us + RETRY_US;
+        return STILL_WALKING;
+    }
+    session_fail(&walk->session, event->text);
+    return event->refusal == WEND_REFUSAL_NO_START ? CLI_EXIT_NEGATIVE : CLI_EXIT_ERROR;
+}
+
+static int arrive(struct walk *walk)
+{
+    const struct wend_event arrival = walk->arrival;
+    walk->arrival.type = 0;
+    print_event(&arrival, NULL, walk->session.json);
+    if (arrival.status == WEND_STATUS_REACHED) {
         return CLI_EXIT_OK;
     }
     if (walk->give_up_ms == 0) {
-        walk->give_up_ms = event->time_ms + walk->wait_ms;
+        walk->give_up_ms = arrival.time_ms + walk->wait_ms;
     }
     return walk->wait_ms > 0 ? STILL_WALKING : CLI_EXIT_NEGATIVE;
 }
@@ -100,12 +141,8 @@ static int take_event(struct walk *walk, const struct wend_event *event)
     if (event->type == WEND_EVENT_CLOSED) {
         return session_fail(&walk->session, event->text);
     }
-    if (event->refusal == WEND_REFUSAL_LOST && walk->character != 0) {
-        return set_off(walk, walk->character);
-    }
     if (event->type == WEND_EVENT_REFUSED && event->request != 0) {
-        session_fail(&walk->session, event->text);
-        return event->refusal == WEND_REFUSAL_NO_START ? CLI_EXIT_NEGATIVE : CLI_EXIT_ERROR;
+        return take_refusal(walk, event);
     }
     if (event->type == WEND_EVENT_JOINED) {
         return set_off(walk, event->character);
@@ -118,34 +155,42 @@ static int take_event(struct walk *walk, const struct wend_event *event)
         const struct wend_object *object = wend_client_object(client, event->object_id);
         print_event(event, object ? object->name : "", walk->session.json);
     } else if (is_own && event->type == WEND_EVENT_ARRIVED && walk->set_off) {
-        return arrive(walk, event);
+        walk->arrival = *event;
+    } else if (event->type == WEND_EVENT_HANDOFF) {
+        print_event(event, NULL, walk->session.json);
     } else if (is_own && event->type == WEND_EVENT_CHARACTER_GONE) {
         return lose_character(walk);
     }
     return STILL_WALKING;
 }
 
+// Acts on what is due, once all events have been read and no hand-off is under way.
+static int take_turn(struct walk *walk)
+{
+    int64_t time_ms = wend_client_time_ms(walk->session.client);
+    if (walk->arrival.type == WEND_EVENT_ARRIVED) {
+        return arrive(walk);
+    }
+    if (interrupted() || (walk->give_up_ms > 0 && time_ms >= walk->give_up_ms)) {
+        return CLI_EXIT_NEGATIVE;
+    }
+    // A join that was lost may have been carried out, which shows once the session has resumed.
+    if (walk->retry_us == 0 || monotonic_us() < walk->retry_us || walk->session.reconnecting) {
+        return STILL_WALKING;
+    }
+    walk->retry_us = 0;
+    return walk->character != 0 ? set_off(walk, walk->character) : join(walk);
+}
+
 static int run(struct walk *walk)
 {
-    struct wend_client *client = walk->session.client;
-    struct wend_point start = point_in_metres(walk->from);
-    struct wend_join_options join = {
-        .size = sizeof join,
-        .start = walk->has_from ? &start : NULL,
-        .radius = milli_to_number(walk->radius_mm),
-        .speed = milli_to_number(walk->speed_mm_s),
-    };
-    if (wend_client_join(client, &join) == 0) {
-        return session_fail(&walk->session, wend_client_error(client));
-    }
-    int status = STILL_WALKING;
+    int status = join(walk);
     while (status == STILL_WALKING) {
         const struct wend_event *event = session_next(&walk->session);
-        bool gives_up = walk->give_up_ms > 0 && wend_client_time_ms(client) >= walk->give_up_ms;
         if (event) {
             status = take_event(walk, event);
-        } else if (interrupted() || gives_up) {
-            status = CLI_EXIT_NEGATIVE;
+        } else if (!wend_client_in_handoff(walk->session.client)) {
+            status = take_turn(walk);
         }
     }
     return status;

@@ -5,11 +5,6 @@
 #include <string.h>
 
 enum {
-    FIRST_TIMEOUT_MS = 10 * 1000,
-    // As long as a server holds a session, unless it is told otherwise.
-    SESSION_TIMEOUT_MS = 30 * 1000,
-    // Pongs come every second, so this much silence is a drop.
-    REDIAL_MS = 5000,
     TOKEN_LIMIT_BYTES = 8192,
     DEFAULT_DELAY_MS = 100,
     // Bounds the work of one poll, however fast datagrams come.
@@ -21,8 +16,9 @@ enum {
 // The cause is in `client->error`.
 static void close_client(struct wend_client *client)
 {
-    if (client->address) {
-        error_prefix(&client->error, "%s", client->address);
+    struct course_address here = client->course.here;
+    if (here.host) {
+        error_prefix(&client->error, "%s:%u", here.host, here.port);
     }
     link_close(&client->link);
     client->closed = true;
@@ -39,7 +35,8 @@ static bool check_options(const struct wend_client_options *options, struct erro
     if (options->token && strlen(options->token) > TOKEN_LIMIT_BYTES) {
         return error_set(error, "a token may have %d bytes", TOKEN_LIMIT_BYTES);
     }
-    return options->timeout_ms >= 0 || error_set(error, "the timeout is negative");
+    return (options->timeout_ms >= 0 && options->cluster_timeout_ms >= 0) ||
+           error_set(error, "a timeout is negative");
 }
 
 struct wend_client *wend_client_create(const struct wend_client_options *options)
@@ -54,12 +51,14 @@ struct wend_client *wend_client_create(const struct wend_client_options *options
         .delay_ms = known.delay_ms == 0 ? DEFAULT_DELAY_MS : (int32_t)max_i64(known.delay_ms, 0),
         .token = known.token,
     });
-    client->address = ok ? memory_copy_text(known.address) : NULL;
-    client->timeout_ms = known.timeout_ms;
+    client->course = (struct course){
+        .replica = client->replica,
+        .link = &client->link,
+        .timeout_ms = known.timeout_ms,
+        .cluster_timeout_ms = known.cluster_timeout_ms,
+    };
     client->polled_us = monotonic_us();
-    int32_t longest_ms = known.timeout_ms ? known.timeout_ms : SESSION_TIMEOUT_MS;
-    if (!ok ||
-        !link_open(&client->link, known.address, known.server_key, longest_ms, &client->error)) {
+    if (!ok || !course_start(&client->course, known.address, known.server_key, &client->error)) {
         close_client(client);
     }
     return client;
@@ -72,83 +71,29 @@ void wend_client_destroy(struct wend_client *client)
         replica_destroy(client->replica);
         ARRAY_FREE(client->event_exhibit.points);
         ARRAY_FREE(client->query_exhibit.points);
-        free(client->address);
+        course_finish(&client->course);
         free(client);
     }
-}
-
-static int64_t timeout_ms_of(const struct wend_client *client)
-{
-    if (client->timeout_ms != 0) {
-        return client->timeout_ms;
-    }
-    return replica_can_resume(client->replica) ? SESSION_TIMEOUT_MS : FIRST_TIMEOUT_MS;
-}
-
-static bool fail_for_silence(struct wend_client *client)
-{
-    bool was_there = client->link.connected || replica_can_resume(client->replica);
-    return error_set(&client->error, "%s for %.10g s",
-                     was_there ? "the server has been silent" : "no server answered",
-                     (double)timeout_ms_of(client) / 1e3);
-}
-
-static bool fail_for_loss(struct wend_client *client)
-{
-    // ENet's own timeout looks just like a farewell.
-    bool was_silent = client->silence_us / US_PER_MS > timeout_ms_of(client) * 9 / 10;
-    if (was_silent || !client->link.connected) {
-        return fail_for_silence(client);
-    }
-    const char *cause = replica_last_words(client->replica);
-    return error_set(&client->error, "the server closed the connection%s%s", *cause ? ": " : "",
-                     cause);
-}
-
-static bool redial(struct wend_client *client)
-{
-    // Commands that were given while there was no connection have not gone out, so they can wait.
-    if (client->link.connected) {
-        replica_reconnect(client->replica);
-    }
-    client->dialled_us = client->silence_us;
-    return link_redial(&client->link, &client->error);
-}
-
-static void note_life(struct wend_client *client)
-{
-    client->silence_us = 0;
-    client->dialled_us = 0;
-}
-
-static bool bear_silence(struct wend_client *client)
-{
-    int64_t timeout_ms = timeout_ms_of(client);
-    if (client->silence_us / US_PER_MS >= timeout_ms) {
-        return fail_for_silence(client);
-    }
-    int64_t waited_ms = (client->silence_us - client->dialled_us) / US_PER_MS;
-    return !replica_can_resume(client->replica) || waited_ms < min_i64(timeout_ms / 2, REDIAL_MS) ||
-           redial(client);
 }
 
 static bool take_news(struct wend_client *client)
 {
     struct bytes packet;
+    struct error error;
     enum link_news news;
-    while ((news = link_next(&client->link, &packet, &client->error)) == LINK_PACKET) {
-        note_life(client);
+    while ((news = link_next(&client->link, &packet, &error)) == LINK_PACKET) {
         // Timed after the read: an earlier time would make a pong seem both quick and ahead.
-        if (!replica_receive(client->replica, packet, monotonic_us(), &client->error)) {
-            return false;
+        if (!replica_receive(client->replica, packet, monotonic_us(), &error)) {
+            news = LINK_BROKEN;
+            break;
         }
+        course_note_life(&client->course);
     }
-    if (news == LINK_BEHIND) {
-        return replica_can_resume(client->replica)
-                   ? redial(client)
-                   : error_set(&client->error, "the server dropped it for reading too slowly");
+    if (news == LINK_NOTHING || course_take_fault(&client->course, news, &error)) {
+        return true;
     }
-    return news == LINK_NOTHING || (news == LINK_LOST && fail_for_loss(client));
+    client->error = error;
+    return false;
 }
 
 static bool receive(struct wend_client *client)
@@ -157,15 +102,15 @@ static bool receive(struct wend_client *client)
     for (int round = 0; more && round < SERVICE_ROUND_LIMIT; round++) {
         uint64_t before = client->link.bytes_received;
         more = link_service(&client->link);
-        if (client->link.bytes_received > before && replica_is_welcomed(client->replica)) {
+        if (client->link.bytes_received > before) {
             // A large packet may take long to come whole.
-            note_life(client);
+            course_note_life(&client->course);
         }
         if (!take_news(client)) {
             return false;
         }
     }
-    return bear_silence(client);
+    return true;
 }
 
 static bool send_queued(struct wend_client *client)
@@ -190,7 +135,7 @@ static bool send_queued(struct wend_client *client)
 static bool exchange(struct wend_client *client)
 {
     int64_t local_us = monotonic_us();
-    client->silence_us += min_i64(local_us - client->polled_us, POLL_GAP_LIMIT_US);
+    client->course.silence_us += min_i64(local_us - client->polled_us, POLL_GAP_LIMIT_US);
     client->polled_us = local_us;
     if (!receive(client)) {
         return false;
@@ -201,7 +146,7 @@ static bool exchange(struct wend_client *client)
     } else {
         replica_idle(client->replica, monotonic_us());
     }
-    return send_queued(client);
+    return send_queued(client) && course_steer(&client->course, &client->error);
 }
 
 enum wend_state wend_client_poll(struct wend_client *client)
@@ -230,6 +175,11 @@ void wend_client_wait(struct wend_client *client, int32_t timeout_ms)
 int wend_client_socket(const struct wend_client *client)
 {
     return client->link.host ? (int)client->link.host->socket : -1;
+}
+
+bool wend_client_in_handoff(const struct wend_client *client)
+{
+    return !client->closed && replica_stage(client->replica) != REPLICA_SETTLED;
 }
 
 const char *wend_client_error(const struct wend_client *client)

@@ -2,8 +2,7 @@
 // that callers are lent.
 #pragma once
 
-#include "client/src/link.h"
-#include "client/src/replica.h"
+#include "client/src/course.h"
 #include "shared/sized.h"
 
 #include <wend/client.h>
@@ -18,14 +17,8 @@ struct exhibit {
 struct wend_client {
     struct replica *replica;
     struct link link;
-    char *address;
-    // 0 for the defaults.
-    int32_t timeout_ms;
-    // The time of the last poll, how long the server has been silent, and how much of that silence
-    // came before the link was last dialled.
+    struct course course;
     int64_t polled_us;
-    int64_t silence_us;
-    int64_t dialled_us;
 
     bool closed;
     bool close_announced;

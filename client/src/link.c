@@ -22,7 +22,7 @@ static bool parse_port(const char *text, enet_uint16 *port, struct error *error)
     return true;
 }
 
-static bool resolve(const char *text, ENetAddress *address, struct error *error)
+bool link_parse_address(const char *text, char **host, uint16_t *port, struct error *error)
 {
     const char *colon = strchr(text, ':');
     size_t length = colon ? (size_t)(colon - text) : strlen(text);
@@ -30,20 +30,31 @@ static bool resolve(const char *text, ENetAddress *address, struct error *error)
         (colon && strchr(colon + 1, ':'))) {
         return error_set(error, "expected HOST:PORT, with a name or an IPv4 address as the host");
     }
-    address->port = PROTO_DEFAULT_PORT;
-    if (colon && !parse_port(colon + 1, &address->port, error)) {
+    *port = PROTO_DEFAULT_PORT;
+    if (colon && !parse_port(colon + 1, port, error)) {
         return false;
     }
-    char name[HOST_NAME_SIZE] = {0};
-    memcpy(name, text, length);
-    if (enet_address_set_host_ip(address, name) != 0 && enet_address_set_host(address, name) != 0) {
-        return error_set(error, "cannot find the host");
-    }
+    *host = memory_copy_text(text);
+    (*host)[length] = '\0';
     return true;
 }
 
+bool link_look_up(const char *host, uint32_t *ip, struct error *error)
+{
+    // The system counts these calls, so each user makes its own pair.
+    if (enet_initialize() != 0) {
+        return error_set(error, "cannot start networking");
+    }
+    ENetAddress address = {0};
+    bool found =
+        enet_address_set_host_ip(&address, host) == 0 || enet_address_set_host(&address, host) == 0;
+    enet_deinitialize();
+    *ip = address.host;
+    return found || error_set(error, "cannot find the host");
+}
+
 // Replaces the link's host, unless it fails.
-static bool dial(struct link *link, struct error *error)
+static bool dial(struct link *link, ENetAddress address, struct error *error)
 {
     ENetHost *host = enet_host_create(NULL, 1, PROTO_CHANNEL_COUNT, 0, 0);
     if (!host) {
@@ -51,7 +62,7 @@ static bool dial(struct link *link, struct error *error)
     }
     host->maximumPacketSize = PROTO_SERVER_BATCH_LIMIT + CIPHER_OVERHEAD_BYTES;
     host->maximumWaitingData = 2 * PROTO_SERVER_BATCH_LIMIT;
-    ENetPeer *peer = enet_host_connect(host, &link->address, PROTO_CHANNEL_COUNT, 0);
+    ENetPeer *peer = enet_host_connect(host, &address, PROTO_CHANNEL_COUNT, 0);
     if (!peer) {
         enet_host_destroy(host);
         return error_set(error, "out of memory");
@@ -65,7 +76,7 @@ static bool dial(struct link *link, struct error *error)
     return true;
 }
 
-bool link_open(struct link *link, const char *address, const char *server_key, int32_t timeout_ms,
+bool link_open(struct link *link, ENetAddress address, const char *server_key, int32_t timeout_ms,
                struct error *error)
 {
     link->timeout_ms = timeout_ms;
@@ -73,11 +84,10 @@ bool link_open(struct link *link, const char *address, const char *server_key, i
     if (server_key && !cipher_parse_key(server_key, link->server_key, error)) {
         return false;
     }
-    // The system counts these calls, so each link makes its own pair.
     if (enet_initialize() != 0) {
         return error_set(error, "cannot start networking");
     }
-    if (!resolve(address, &link->address, error) || !dial(link, error)) {
+    if (!dial(link, address, error)) {
         enet_deinitialize();
         return false;
     }
@@ -92,12 +102,28 @@ static void take_back(struct link *link)
     }
 }
 
-bool link_redial(struct link *link, struct error *error)
+void link_abandon(struct link *link)
 {
+    enet_peer_reset(link->peer);
     cipher_destroy(link->cipher);
     link->cipher = NULL;
     link->connected = false;
-    return dial(link, error);
+}
+
+void link_hang_up(struct link *link, uint32_t data)
+{
+    enet_peer_disconnect_now(link->peer, data);
+    link_abandon(link);
+}
+
+bool link_redial(struct link *link, ENetAddress address, struct error *error)
+{
+    link_abandon(link);
+    if (!dial(link, address, error)) {
+        return false;
+    }
+    link_flush(link);
+    return true;
 }
 
 void link_close(struct link *link)

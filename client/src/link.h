@@ -9,7 +9,6 @@
 struct link {
     ENetHost *host;
     ENetPeer *peer;
-    ENetAddress address;
     int32_t timeout_ms;
     // Both handshakes are over: ENet's, and the cipher's if it encrypts.
     bool connected;
@@ -34,11 +33,19 @@ enum link_news {
     LINK_BROKEN,
 };
 
-// Starts to connect to "HOST:PORT" or "HOST". With a `server_key` in hexadecimal, it encrypts.
-bool link_open(struct link *link, const char *address, const char *server_key, int32_t timeout_ms,
+// Splits "HOST:PORT" or "HOST". The caller frees `host`.
+bool link_parse_address(const char *text, char **host, uint16_t *port, struct error *error);
+// Blocks unless `host` is an IPv4 address.
+bool link_look_up(const char *host, uint32_t *ip, struct error *error);
+
+// Starts to connect. With a `server_key` in hexadecimal, it encrypts.
+bool link_open(struct link *link, ENetAddress address, const char *server_key, int32_t timeout_ms,
                struct error *error);
 // Connects again from a new socket. It says no farewell, which would end the session.
-bool link_redial(struct link *link, struct error *error);
+bool link_redial(struct link *link, ENetAddress address, struct error *error);
+// Both end the connection and keep the socket. The first tells the server, with ENet's `data`.
+void link_hang_up(struct link *link, uint32_t data);
+void link_abandon(struct link *link);
 void link_close(struct link *link);
 
 // Reads a batch of datagrams from the socket, and resends what is due. Returns true if more may be
@@ -48,7 +55,7 @@ bool link_service(struct link *link);
 // The packet is valid until the next call. `error` is set for LINK_BROKEN.
 enum link_news link_next(struct link *link, struct bytes *packet, struct error *error);
 
-// Both need `connected`.
+// It needs `connected`.
 bool link_send(struct link *link, struct bytes packet);
 void link_flush(struct link *link);
 

@@ -16,7 +16,8 @@ static_assert(SAME(REASON_SPAWN) && SAME(REASON_MOVE) && SAME(REASON_STEER) &&
               "the reason numbers are the wire's");
 static_assert(SAME(REFUSAL_INVALID) && SAME(REFUSAL_VERSION) && SAME(REFUSAL_FORBIDDEN) &&
                   SAME(REFUSAL_NOT_FOUND) && SAME(REFUSAL_NO_START) && SAME(REFUSAL_LIMIT) &&
-                  SAME(REFUSAL_UNAUTHENTICATED) && SAME(REFUSAL_NOT_STORED),
+                  SAME(REFUSAL_UNAUTHENTICATED) && SAME(REFUSAL_NOT_STORED) &&
+                  SAME(REFUSAL_UNAVAILABLE),
               "the refusal numbers are the wire's");
 static_assert(SAME(HIT_NOTHING) && SAME(HIT_WALL) && SAME(HIT_OBJECT) && SAME(HIT_NO_START),
               "the hit numbers are the wire's");
@@ -157,6 +158,11 @@ static struct wend_event message_event(struct exhibit *exhibit, const struct mes
         return (struct wend_event){.type = WEND_EVENT_CLOCK,
                                    .time_ms = message->clock.time_ms,
                                    .rate = (double)message->clock.rate / PROTO_RATE_ONE};
+    case MESSAGE_HANDOFF:
+        return (struct wend_event){.type = WEND_EVENT_HANDOFF,
+                                   .character = message->node.character,
+                                   .host = message->node.host,
+                                   .port = (uint16_t)message->node.port};
     case MESSAGE_TIMELINE:
         return (struct wend_event){.type = WEND_EVENT_TIMELINE,
                                    .time_ms = message->timeline.start_ms,

@@ -13,6 +13,7 @@
 #pragma once
 
 #include "client/src/drawing.h"
+#include "client/src/nodes.h"
 #include "proto/batch.h"
 #include "shared/contact.h"
 
@@ -47,7 +48,7 @@ bool replica_receive(struct replica *replica, struct bytes packet, int64_t local
 // Advances the clock, pings when that is due, looks ahead for collisions and notices arrivals.
 void replica_update(struct replica *replica, int64_t local_us);
 
-// Advances only the clock, while there is no connection.
+// Only advances the clock and notices arrivals, while there is no connection.
 void replica_idle(struct replica *replica, int64_t local_us);
 
 // Has the server given it a ticket?
@@ -57,7 +58,35 @@ bool replica_can_resume(const struct replica *replica);
 // answer are refused as lost. The old view stays until the server's `welcome`.
 void replica_reconnect(struct replica *replica);
 
-// Queues a request under a fresh number, which it returns. The number is never 0.
+// Has the server just refused it in a way that another node, or a later try, may not?
+bool replica_may_try_elsewhere(const struct replica *replica);
+
+// Those that `node` and `handoff` have named. The caller adds the first.
+struct nodes *replica_nodes(struct replica *replica);
+
+// How far a hand-off to another node has got. The replica stays ready throughout.
+enum replica_stage {
+    REPLICA_SETTLED,
+    // `handoff` has come, and the answers that are due have not.
+    REPLICA_LEAVING,
+    // It awaits the `welcome` of the new node, or of the last one after the new one has failed.
+    REPLICA_DIALLING,
+    REPLICA_RETURNING,
+    // It awaits the rest of the fresh view.
+    REPLICA_ARRIVING,
+};
+
+enum replica_stage replica_stage(const struct replica *replica);
+
+// Is it leaving, with nothing more to wait for?
+bool replica_may_leave(const struct replica *replica);
+// Both begin again for a new connection. The first is for a replica that is leaving, and returns
+// where to connect. The second is for one that is dialling, and must go back to the last node.
+struct node *replica_leave(struct replica *replica);
+void replica_turn_back(struct replica *replica);
+
+// Queues a request under a fresh number, which it returns. The number is never 0. Between two
+// connections, it is held until the `welcome`.
 uint32_t replica_send(struct replica *replica, struct message message);
 
 // Takes the next packet for the server. It is valid until the next call of this function.
@@ -65,7 +94,8 @@ bool replica_next_packet(struct replica *replica, struct bytes *packet);
 
 enum replica_event_kind {
     // The server sent `message`, and it has been applied. `pong` raises no event, and neither
-    // does a path whose `seq` is not the character's highest so far.
+    // does a path whose `seq` is not the character's highest so far. `handoff` raises one only once
+    // it has been followed, and only if it has a character.
     REPLICA_RECEIVED,
     // The replica sent `message`, a `collision`.
     REPLICA_REPORTED,

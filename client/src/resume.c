@@ -11,11 +11,12 @@ void resume_finish(struct resume *resume)
     ARRAY_FREE(resume->travellers);
 }
 
-void resume_greet(const struct resume *resume, struct outbox *outbox)
+void resume_greet(const struct resume *resume, const char *ticket, struct outbox *outbox)
 {
     outbox_finish(outbox);
     *outbox = (struct outbox){0};
-    struct message_hello hello = {PROTO_VERSION, resume->role, resume->token, resume->ticket};
+    struct message_hello hello = {PROTO_VERSION, resume->role, resume->token,
+                                  ticket ? ticket : resume->ticket};
     outbox_add(outbox, &(struct message){MESSAGE_HELLO, .hello = hello});
     if (resume->view.type == MESSAGE_VIEW) {
         outbox_add(outbox, &resume->view);
@@ -45,7 +46,7 @@ static void forget_answered(struct resume *resume)
 
 bool resume_note_answer(struct resume *resume, uint32_t request)
 {
-    if (resume->first_request < resume->requests.count) {
+    if (resume_awaits_answers(resume)) {
         // No request has the number 0, so there are UINT32_MAX of them to a round.
         uint64_t oldest = resume->requests.items[resume->first_request].number;
         uint64_t index = resume->first_request + (request + (UINT32_MAX - oldest)) % UINT32_MAX;
@@ -55,6 +56,11 @@ bool resume_note_answer(struct resume *resume, uint32_t request)
         }
     }
     return request > resume->given_up;
+}
+
+bool resume_awaits_answers(const struct resume *resume)
+{
+    return resume->first_request < resume->requests.count;
 }
 
 void resume_give_up(struct resume *resume, struct event_queue *events)
@@ -80,10 +86,15 @@ static void remember(id_table *set, uint32_t id)
     }
 }
 
+bool resume_goes_on(const struct resume *resume, const char *ticket)
+{
+    return ticket && resume->ticket && strcmp(ticket, resume->ticket) == 0;
+}
+
 bool resume_welcome(struct resume *resume, const char *ticket, const struct view *view,
                     id_table *owned, struct event_queue *events)
 {
-    bool goes_on = ticket && resume->ticket && strcmp(ticket, resume->ticket) == 0;
+    bool goes_on = resume_goes_on(resume, ticket);
     free(resume->ticket);
     resume->ticket = ticket ? memory_copy_text(ticket) : NULL;
     for (size_t i = 0; i < owned->count; i++) {

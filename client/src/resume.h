@@ -32,14 +32,19 @@ struct resume {
 
 void resume_finish(struct resume *resume);
 
-// Empties the outbox, and puts in what a connection begins with.
-void resume_greet(const struct resume *resume, struct outbox *outbox);
+// Empties the outbox, and puts in what a connection begins with. `ticket` is a hand-off's, or NULL
+// for the session's own.
+void resume_greet(const struct resume *resume, const char *ticket, struct outbox *outbox);
 
 void resume_note_request(struct resume *resume, const struct message *request);
 // Returns false for the answer to a request that was given up.
 bool resume_note_answer(struct resume *resume, uint32_t request);
+bool resume_awaits_answers(const struct resume *resume);
 // Raises a refusal for each request that has no answer.
 void resume_give_up(struct resume *resume, struct event_queue *events);
+
+// Does a `welcome` with this ticket go on with the session?
+bool resume_goes_on(const struct resume *resume, const char *ticket);
 
 // Takes a `welcome`, and empties `owned`. Returns true if the session goes on: the server then says
 // again what it owns. Otherwise each of those characters is announced as gone.

@@ -18,6 +18,8 @@ struct view_character {
     // The last collision that was reported for it.
     uint32_t reported_seq;
     uint64_t reported_revision;
+    // See merge.h.
+    bool stale;
 };
 
 struct view_object {
@@ -31,6 +33,7 @@ struct view_object {
     // Differs for each object and each change to one. Never 0.
     uint64_t revision;
     struct drawing drawing;
+    bool stale;
 };
 
 // All zeros is an empty view.

@@ -47,7 +47,7 @@ def crowd(build: Path, scratch: Path, level: Path, clients: int) -> Figures:
             time.sleep(SETTLE_S)
             rates, last = server.observe(MEASURE_S)
             summary = live.read_line(bots)
-        lost = max(summary["dropped"], clients - summary["clients"])
+        lost = max(summary["dropped"] + summary["reconnections"], clients - summary["clients"])
         return {**summary, "lost": lost, "rates": rates, "last": last, "peak": server.peak_bytes(),
                 "added_cores": rates[CPU] - idle_rates[CPU],
                 "added_bytes": last[MEMORY] - idle[MEMORY]}

@@ -3,12 +3,11 @@ foreach name : ['drawing', 'replica', 'resume', 'server_clock']
   test(name, executable('test_' + name, sources, dependencies: [test_dep, replica_dep]), suite: 'client')
 endforeach
 
-test(
-  'connection',
-  executable('test_connection', 'test_connection.c', dependencies: [test_dep, client_dep, proto_dep, enet_dep]),
-  suite: 'client',
-  timeout: 120,
-)
+foreach name : ['connection', 'handoff']
+  sources = ['test_@0@.c'.format(name), 'line.c']
+  program = executable('test_' + name, sources, dependencies: [test_dep, client_dep, proto_dep, enet_dep])
+  test(name, program, suite: 'client', timeout: 120)
+endforeach
 
 test(
   'programs',

@@ -1,95 +1,11 @@
 // The public library over real sockets, against a bare ENet host that the test speaks for.
-#include "client/monotonic.h"
-#include "proto/batch.h"
-#include "tests/support/test.h"
+#include "tests/client/line.h"
 
-#include <enet/enet.h>
-#include <stdio.h>
 #include <string.h>
-#include <wend/client.h>
-
-enum {
-    PATIENCE_US = 30 * 1000 * 1000
-};
-
-struct line {
-    ENetHost *host;
-    ENetPeer *peer;
-    char address[32];
-    struct wend_client *client;
-    // The last message from the client, pings apart.
-    struct message *heard;
-};
-
-static void hear(struct line *line, const ENetPacket *packet)
-{
-    struct batch_reader *reader = batch_reader_create();
-    struct error error;
-    struct message message;
-    assert_true(
-        batch_reader_open(reader, (struct bytes){packet->data, packet->dataLength}, &error));
-    while (batch_reader_next(reader, &message, &error) == BATCH_MESSAGE) {
-        if (message.type != MESSAGE_PING) {
-            free(line->heard);
-            line->heard = message_copy(&message);
-        }
-    }
-    batch_reader_destroy(reader);
-}
-
-static void pump(struct line *line, int64_t since_us)
-{
-    assert_true(monotonic_us() - since_us < PATIENCE_US);
-    wend_client_poll(line->client);
-    ENetEvent event;
-    while (enet_host_service(line->host, &event, 1) > 0) {
-        line->peer = event.peer;
-        if (event.type == ENET_EVENT_TYPE_RECEIVE) {
-            hear(line, event.packet);
-            enet_packet_destroy(event.packet);
-        }
-    }
-}
-
-static const struct message *await_request(struct line *line, uint32_t request)
-{
-    for (int64_t since_us = monotonic_us(); !line->heard || line->heard->request != request;) {
-        pump(line, since_us);
-    }
-    return line->heard;
-}
-
-static const struct wend_event *await_event(struct line *line, enum wend_event_type type)
-{
-    for (int64_t since_us = monotonic_us();; pump(line, since_us)) {
-        for (const struct wend_event *event; (event = wend_client_next_event(line->client));) {
-            assert_int_equal(event->size, sizeof *event);
-            assert_true(!event->path || event->path->size == sizeof *event->path);
-            assert_true(!event->object || event->object->size == sizeof *event->object);
-            if (event->type == type) {
-                return event;
-            }
-        }
-    }
-}
-
-static void say(struct line *line, struct message message)
-{
-    struct batch batch = {0};
-    batch_add(&batch, &message);
-    struct bytes bytes = batch_bytes(&batch);
-    enet_peer_send(line->peer, 0,
-                   enet_packet_create(bytes.data, bytes.size, ENET_PACKET_FLAG_RELIABLE));
-    batch_finish(&batch);
-}
 
 static int set_up(void **state)
 {
-    struct line *line = memory_alloc(1, sizeof *line);
-    ENetAddress address = {0};
-    enet_address_set_host_ip(&address, "127.0.0.1");
-    line->host = enet_host_create(&address, 2, PROTO_CHANNEL_COUNT, 0, 0);
-    snprintf(line->address, sizeof line->address, "127.0.0.1:%u", line->host->address.port);
+    struct line *line = line_create(NULL);
     struct wend_client_options options = {sizeof options, line->address, .role = WEND_ROLE_HOST,
                                           .timeout_ms = 60000};
     line->client = wend_client_create(&options);
@@ -102,9 +18,7 @@ static int tear_down(void **state)
 {
     struct line *line = *state;
     wend_client_destroy(line->client);
-    enet_host_destroy(line->host);
-    free(line->heard);
-    free(line);
+    line_destroy(line);
     return 0;
 }
 

@@ -1,6 +1,6 @@
 // The Wend client library: a connection to a server, made to sit in a game loop.
 //
-//     wend_client_poll()          once a frame; it never blocks
+//     wend_client_poll()          once a frame
 //     wend_client_next_event()    until it returns NULL
 //     wend_client_move() ...      commands, sent by the next poll
 //     wend_client_sample()        where to draw each character
@@ -53,6 +53,9 @@ struct wend_client_options {
     // How long the server may stay silent before the client closes. The default is 10,000 until
     // the server has let it in, and 30,000 after. It reconnects after half of this, or 5,000.
     int32_t timeout_ms;
+    // Takes the place of that once the client knows of other nodes, which may need ten seconds to
+    // take over from one that has failed. The default is no change.
+    int32_t cluster_timeout_ms;
     // How far in the past others' characters are drawn. The default is 100; below 0 is none.
     int32_t delay_ms;
     // Report no collisions. The server then acts by itself, a little later.
@@ -82,7 +85,7 @@ struct wend_client *wend_client_create(const struct wend_client_options *options
 void wend_client_destroy(struct wend_client *client);
 
 // Receives, advances the clock, reports coming collisions and sends. Call it at least ten times a
-// second.
+// second. It blocks only to look up a name that a node of a cluster goes by, once for each.
 enum wend_state wend_client_poll(struct wend_client *client);
 
 // For programs with no frame rate: sends, then sleeps until data comes, for at most `timeout_ms`
@@ -92,6 +95,10 @@ void wend_client_wait(struct wend_client *client, int32_t timeout_ms);
 // For programs with an event loop: a descriptor that is readable when a poll has something to read,
 // or -1 once closed. Any poll may change it. Only watch it, and still poll ten times a second.
 int wend_client_socket(const struct wend_client *client);
+
+// Is it on its way to another node of a cluster? Nothing need wait for that, but a client that is
+// destroyed meanwhile leaves its characters in the world for the server's grace period.
+bool wend_client_in_handoff(const struct wend_client *client);
 
 // Why the client is closed, or else why the last command returned 0. Empty if neither happened.
 const char *wend_client_error(const struct wend_client *client);
@@ -220,6 +227,8 @@ enum wend_event_type {
     WEND_EVENT_TIMELINE = 16,
     // That recording has a collision at `time_ms`.
     WEND_EVENT_MARK = 17,
+    // The client has followed its `character` to another node of a cluster: `host`, `port`.
+    WEND_EVENT_HANDOFF = 18,
 
     // These are answers, and set `request`.
     WEND_EVENT_DONE = 64,
@@ -244,6 +253,8 @@ enum wend_refusal {
     WEND_REFUSAL_LIMIT = 6,
     WEND_REFUSAL_UNAUTHENTICATED = 7,
     WEND_REFUSAL_NOT_STORED = 8,
+    // A node of a cluster cannot do it safely just now. Try again a little later.
+    WEND_REFUSAL_UNAVAILABLE = 9,
     // The connection dropped before the answer came. The request may have been carried out.
     WEND_REFUSAL_LOST = 1000,
 };
@@ -267,6 +278,7 @@ struct wend_event {
     enum wend_status status;
     enum wend_refusal refusal;
     enum wend_hit hit;
+    uint16_t port;
     bool found;
     bool passable;
     bool out_of_view;
@@ -281,6 +293,7 @@ struct wend_event {
     struct wend_point max;
     const char *text;
     const char *name;
+    const char *host;
     const struct wend_path *path;
     const struct wend_object *object;
     struct wend_data data;
