@@ -22,6 +22,7 @@ subdir('cli')
 subdir('web')
 subdir('bench')
 subdir('mesh')
+subdir('install')
 subdir('fuzz')
 
 test('includes', python, args: files('test_includes.py'))

@@ -1,4 +1,4 @@
-"""Reads a program's commands and options from its own --help, so that they are written only once."""
+"""Reads a program's commands and options from its own --help, so that they are written once."""
 
 import re
 import subprocess

@@ -62,7 +62,7 @@ static void a_locale_with_a_decimal_comma_changes_no_number_and_is_left_as_it_wa
     struct wend_nav *nav = open_nav(options_for("w.obj", FLOOR));
     const struct wend_nav_path *path =
         wend_nav_find_route(nav, on_ground(1, 1), on_ground(2, 2), 0, false);
-    assert_metres(path->points[0].y, 0.5);
+    ASSERT_METRES(path->points[0].y, 0.5);
     assert_string_equal(localeconv()->decimal_point, ",");
     wend_nav_destroy(nav);
     setlocale(LC_NUMERIC, "C");

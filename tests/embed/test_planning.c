@@ -21,7 +21,7 @@ static void a_path_is_in_metres_and_ends_at_the_floors_height(void **state)
     assert_int_equal(path->status, WEND_STATUS_REACHED);
     assert_int_equal(path->point_count, 2);
     assert_memory_equal(path->points, expected, sizeof expected);
-    assert_metres(path->length, 5);
+    ASSERT_METRES(path->length, 5);
 
     path = wend_nav_find_route(nav, on_ground(50, 50), on_ground(1, 1), 0, false);
     assert_int_equal(path->status, WEND_STATUS_NO_START);
@@ -34,7 +34,7 @@ static void assert_stops_at(struct wend_nav *nav, double radius, double x)
     const struct wend_nav_path *path =
         wend_nav_find_route(nav, MIDDLE, on_ground(-1, 10), radius, false);
     assert_int_equal(path->status, WEND_STATUS_PARTIAL);
-    assert_metres(path->points[path->point_count - 1].x, x);
+    ASSERT_METRES(path->points[path->point_count - 1].x, x);
 }
 
 static void each_radius_keeps_its_own_distance_from_the_edge(void **state)
@@ -56,15 +56,15 @@ static void an_object_is_put_turned_and_removed(void **state)
     (void)state;
     struct wend_nav *nav = open_nav(options_for("w.json", FIELD));
     put(nav, (struct wend_nav_object){.name = "a", .model = "wall", .at = &MIDDLE});
-    assert_metres(across(nav), 5 + 2 + 5);
+    ASSERT_METRES(across(nav), 5 + 2 + 5);
     const double yaw = -270;
     put(nav, (struct wend_nav_object){.name = "a", .yaw = &yaw});
-    assert_metres(across(nav), 2 * hypot(2, 1) + 6);
+    ASSERT_METRES(across(nav), 2 * hypot(2, 1) + 6);
     assert_true(wend_nav_remove(nav, "a"));
-    assert_metres(across(nav), 10);
+    ASSERT_METRES(across(nav), 10);
     // The world's own dynamic object keeps its shape.
     put(nav, (struct wend_nav_object){.name = "cart", .at = &MIDDLE});
-    assert_metres(across(nav), 5 + 2 + 5);
+    ASSERT_METRES(across(nav), 5 + 2 + 5);
     wend_nav_destroy(nav);
 }
 
@@ -74,12 +74,12 @@ static void each_kind_of_shape_blocks_what_it_covers(void **state)
     struct wend_nav *nav = open_nav(options_for("w.json", FIELD));
     struct wend_shape shape = {WEND_SHAPE_BOX, .size = {2, 1, 6}};
     put(nav, (struct wend_nav_object){.name = "a", .shape = &shape, .at = &MIDDLE});
-    assert_metres(across(nav), 5 + 2 + 5);
+    ASSERT_METRES(across(nav), 5 + 2 + 5);
 
     const struct wend_point triangle[] = {{0, NAN, 2}, {-1, 0, -4}, {1, 0, -4}};
     shape = (struct wend_shape){WEND_SHAPE_OUTLINE, {.y = 1}, triangle, 3};
     put(nav, (struct wend_nav_object){.name = "a", .shape = &shape});
-    assert_metres(across(nav), 2 * hypot(5, 2));
+    ASSERT_METRES(across(nav), 2 * hypot(5, 2));
 
     // Two tangents and an arc. The outline is a polygon round the circle, so a little longer.
     shape = (struct wend_shape){WEND_SHAPE_CYLINDER, .size = {.x = 3, .y = 1}};
@@ -94,10 +94,10 @@ static void a_closed_edge_cuts_the_way(void **state)
     (void)state;
     struct wend_nav *nav = open_nav(options_for("w.json", FIELD));
     assert_true(wend_nav_set_edge(nav, "bridge", 1, false));
-    assert_metres(shortest(nav, MIDDLE, on_ground(35, 10)), -1);
+    ASSERT_METRES(shortest(nav, MIDDLE, on_ground(35, 10)), -1);
     assert_true(wend_nav_set_edge(nav, "bridge", 1, true));
     // The length counts the climb.
-    assert_metres(shortest(nav, MIDDLE, on_ground(35, 10)), 9 + 10 + 10 + 4);
+    ASSERT_METRES(shortest(nav, MIDDLE, on_ground(35, 10)), 9 + 10 + 10 + 4);
     wend_nav_destroy(nav);
 }
 
@@ -110,11 +110,11 @@ static void painted_cells_are_walked_round_in_4_or_8_directions(void **state)
         struct wend_nav *nav = open_nav(options);
         struct wend_point from = on_ground(0.5, 0.5);
         struct wend_point to = on_ground(4.5, 0.5);
-        assert_metres(shortest(nav, from, to), 4);
+        ASSERT_METRES(shortest(nav, from, to), 4);
         assert_true(wend_nav_paint(nav, on_ground(2, 0), on_ground(3, 1), 0));
-        assert_metres(shortest(nav, from, to), options.moves == 4 ? 6 : 2 + 2 * sqrt(2));
+        ASSERT_METRES(shortest(nav, from, to), options.moves == 4 ? 6 : 2 + 2 * sqrt(2));
         assert_true(wend_nav_paint(nav, on_ground(2, 0), on_ground(3, 1), 1.5));
-        assert_metres(shortest(nav, from, to), 4);
+        ASSERT_METRES(shortest(nav, from, to), 4);
         wend_nav_destroy(nav);
     }
 }

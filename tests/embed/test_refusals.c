@@ -62,7 +62,7 @@ static void options_may_come_from_an_older_or_a_newer_header(void **state)
     } newer = {options_for("w.json", FIELD), 0};
     newer.options.size = sizeof newer;
     struct wend_nav *nav = wend_nav_create(&newer.options);
-    assert_metres(across(nav), 10);
+    ASSERT_METRES(across(nav), 10);
     wend_nav_destroy(nav);
     newer.later = 1;
     assert_unopened(&newer.options, "too old");
@@ -83,7 +83,7 @@ static void a_bad_query_names_its_argument(void **state)
     assert_refused(nav, wend_nav_find_route(nav, MIDDLE, below, 0, false), "to.y");
     assert_refused(nav, wend_nav_find_route(nav, MIDDLE, MIDDLE, -1, false), "radius");
     assert_refused(nav, wend_nav_bake(nav, 101), "radius: must be from 0 to 100");
-    assert_metres(across(nav), 10);
+    ASSERT_METRES(across(nav), 10);
     assert_string_equal(wend_nav_error(nav), "");
     wend_nav_destroy(nav);
 }
@@ -126,7 +126,7 @@ static void a_bad_put_changes_nothing(void **state)
         object.size = sizeof object;
         object.at = &MIDDLE;
         assert_refused(nav, wend_nav_put(nav, &object), cases[i].cause);
-        assert_metres(across(nav), 10);
+        ASSERT_METRES(across(nav), 10);
     }
     assert_refused(nav, wend_nav_put(nav, NULL), "sizeof");
     wend_nav_destroy(nav);

@@ -52,4 +52,4 @@ static inline double across(struct wend_nav *nav)
     return shortest(nav, on_ground(5, 10), on_ground(15, 10));
 }
 
-#define assert_metres(found, expected) assert_float_equal(found, expected, 0.005)
+#define ASSERT_METRES(found, expected) assert_float_equal(found, expected, 0.005)
