@@ -78,7 +78,7 @@ def zsh(program: Program) -> str:
     ]
     for name, command in program.commands.items():
         specs = [zsh_option(row) for row in options_of(command)]
-        specs += ["'*:file:_files'" if command.takes_file else "'*: : '"]
+        specs += ["'*:file:_files'" if command.takes_file else "'*: :()'"]
         lines.append(f"{name}) _arguments " + " \\\n    ".join(specs) + " ;;")
     return "\n".join([*lines, "esac\n"])
 

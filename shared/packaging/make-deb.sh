@@ -26,8 +26,8 @@ wend ($version) unstable; urgency=medium
  -- $maintainer  $(date -R ${SOURCE_DATE_EPOCH:+-d "@$SOURCE_DATE_EPOCH"})
 END
 
-mapfile -t shared_libraries < <(find "$root" -type f -name '*.so.*')
-mapfile -t static_libraries < <(find "$root" -type f -name '*.a')
+shared_libraries=("$root"/usr/lib/*/*.so."$version")
+static_libraries=("$root"/usr/lib/*/*.a)
 
 # Debian looks for these elsewhere than other systems do.
 move_to_debian_places() {

@@ -10,7 +10,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 list_files() {
     if [[ -e .git ]] && command -v git >/dev/null; then
         # A file that is deleted, but not yet in a commit, is still listed.
-        comm -z -23 <(git ls-files -z | sort -z) <(git ls-files -z --deleted | sort -z)
+        { git ls-files -z && git ls-files -z --deleted; } | sort -z | uniq -z --unique
     else
         # This is an unpacked tarball. Leave out what .gitignore would.
         find . \( -path './build*' -o -path ./client/web/dist -o -name .git -o -name node_modules \
