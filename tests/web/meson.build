@@ -11,7 +11,7 @@ web_environment = {
   'WEND_PROTOCOL': meson.project_source_root() / 'docs/protocol.md',
 }
 
-foreach name : ['client', 'edit-server', 'edits', 'gaps', 'pages', 'protocol', 'vectors']
+foreach name : ['client', 'edit-server', 'edits', 'gaps', 'handoff', 'pages', 'protocol', 'vectors']
   test(
     name,
     node,

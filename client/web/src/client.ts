@@ -36,12 +36,12 @@ function readPoint(fields: Fields): Point | undefined {
   return fields.present() ? toPoint(fields.millimetres()) : undefined;
 }
 
-function readHit(fields: Fields): Hit {
+function readHit(fields: Fields, idOf: (number: number) => number): Hit {
   const [kind, at, along] = [fields.name(HIT_KINDS), toPoint(fields.millimetres()), fields.array()];
   const [x, z] = [along.integer(), along.integer()];
   const length = Math.hypot(x, z) || 1;
   const normal = { x: z / length, y: 0, z: (0 - x) / length };
-  return { kind, at, normal, object: kind === 'object' ? fields.integer() : undefined };
+  return { kind, at, normal, object: kind === 'object' ? idOf(fields.integer()) : undefined };
 }
 
 /**
@@ -71,6 +71,11 @@ export class Client {
   /** Why the client is closed. */
   get error(): WendError | undefined {
     return this.#session.error;
+  }
+
+  /** Is it on its way to another node? Closed meanwhile, it leaves its characters for the grace period. */
+  get inHandoff(): boolean {
+    return this.#session.inHandoff;
   }
 
   /** The estimate of the server's time at the last poll. Only a `clock` event sets it back. */
@@ -303,7 +308,9 @@ export class Client {
   /** Whether one can walk in a straight line, and what is hit first. */
   async cast(from: Place, to: Place, radius = 0): Promise<Hit> {
     const values = [toMilli(radius, 'radius'), packPlace(from, 'from'), packPlace(to, 'to')];
-    return this.#session.request(SENT.cast, values, readHit);
+    const { replica } = this.#session;
+    const idOf = (number: number) => replica.merge.idOf(number, replica.things);
+    return this.#session.request(SENT.cast, values, (fields) => readHit(fields, idOf));
   }
 
   /** A path that nobody walks. `exact` asks for the optimum, whatever it costs. */

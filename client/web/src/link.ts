@@ -6,6 +6,15 @@ import { BATCH_LIMIT, packBatch, packMessage } from './wire.ts';
 /** Leaves room for the batch's own header. */
 const CONTENT_LIMIT = BATCH_LIMIT - 3;
 
+/** Packs a message for `Link.send`. */
+export function pack(message: unknown[]): Uint8Array {
+  const packed = packMessage(message);
+  if (packed.length > CONTENT_LIMIT) {
+    throw new WendError('a message may have 64 KiB');
+  }
+  return packed;
+}
+
 export interface LinkEvents {
   receive(packet: Uint8Array): void;
   lose(error: WendError): void;
@@ -16,16 +25,18 @@ export class Link {
   private waiting: Uint8Array[] = [];
   private state: 'opening' | 'open' | 'closed' = 'opening';
 
-  constructor(options: Options, events: LinkEvents) {
+  constructor(url: string, options: Options, events: LinkEvents) {
     const Transport: Options['WebSocket'] = options.WebSocket ?? globalThis.WebSocket;
     if (!Transport) {
       throw new WendError('there is no global WebSocket here, so pass one in the options');
     }
-    this.socket = new Transport(options.url);
+    this.socket = new Transport(url);
     this.socket.binaryType = 'arraybuffer';
     this.socket.addEventListener('open', () => {
-      this.state = 'open';
-      this.flush();
+      if (this.state === 'opening') {
+        this.state = 'open';
+        this.flush();
+      }
     });
     this.socket.addEventListener('message', ({ data }) => {
       if (this.state === 'open' && data instanceof ArrayBuffer) {
@@ -34,8 +45,7 @@ export class Link {
     });
     const lose = () => {
       // A browser does not say why, so a refused Origin looks like a server that is down.
-      const cause =
-        this.state === 'open' ? 'the connection was lost' : `cannot connect to ${options.url}`;
+      const cause = this.state === 'open' ? 'the connection was lost' : `cannot connect to ${url}`;
       if (this.state !== 'closed') {
         this.close();
         events.lose(new WendError(cause));
@@ -45,20 +55,19 @@ export class Link {
     this.socket.addEventListener('close', lose);
   }
 
-  send(message: unknown[]): void {
-    const packed = packMessage(message);
-    if (packed.length > CONTENT_LIMIT) {
-      throw new WendError('a message may have 64 KiB');
-    }
+  send(packed: Uint8Array): void {
     if (this.waiting.push(packed) === 1) {
       queueMicrotask(() => this.flush());
     }
   }
 
-  close(): void {
+  close(code?: number): void {
+    if (this.state === 'closed') {
+      return;
+    }
     this.flush();
     this.state = 'closed';
-    this.socket.close();
+    this.socket.close(code);
   }
 
   private flush(): void {

@@ -2,6 +2,7 @@
 import { Clock } from './clock.ts';
 import { firstContact } from './contact.ts';
 import { Drawing } from './drawing.ts';
+import { isSame, Merge } from './merge.ts';
 import { Motion } from './motion.ts';
 import type { Events, Path, Pose, Recording, WorldObject } from './types.ts';
 import { REASONS, RECEIVED, STATUSES, toPoint } from './wire.ts';
@@ -61,6 +62,10 @@ export class Replica {
   readonly owned = new Set<number>();
   headroomMm = 0;
   recording: Recording | undefined;
+  merge = new Merge();
+  /** From a new `welcome` to `ready`: those that were owned, and those of them that were on their way. */
+  private readonly unconfirmed = new Set<number>();
+  private readonly travellers = new Set<number>();
   private readonly emit: Emit;
   private readonly delayMs: number;
 
@@ -85,16 +90,20 @@ export class Replica {
       case RECEIVED.object:
         return this.putObject(fields);
       case RECEIVED.objectGone:
-        return this.removeObject(fields.integer(), fields.present() && fields.flag());
+        return this.removeObject(
+          this.merge.dismiss(fields.integer()),
+          fields.present() && fields.flag(),
+        );
       case RECEIVED.edge:
-        return this.emit('edge', {
+        return this.setEdge({
           name: fields.text(),
           index: fields.integer(),
           passable: fields.flag(),
         });
       case RECEIVED.cells: {
         const [min, max] = [0, 1].map(() => ({ x: fields.milli(), z: fields.milli() }));
-        return this.emit('cells', { min, max, cost: fields.milli() });
+        const paint = { min, max, cost: fields.milli() };
+        return this.merge.isNewPaint(paint) ? this.emit('cells', paint) : undefined;
       }
       case RECEIVED.timeline:
         this.recording = { startMs: fields.integer(), endMs: fields.integer(), marksMs: [] };
@@ -107,7 +116,49 @@ export class Replica {
   reset(): void {
     this.characters.clear();
     this.things.clear();
+    this.merge = new Merge();
     this.emit('reset', undefined);
+  }
+
+  own(id: number): void {
+    this.owned.add(id);
+    this.unconfirmed.delete(id);
+  }
+
+  /** After a drop. The server goes on to say which characters are still this client's. */
+  startOver(resumed: boolean): void {
+    for (const id of this.owned) {
+      this.unconfirmed.add(id);
+      if (this.characters.get(id)?.travelling) {
+        this.travellers.add(id);
+      }
+    }
+    this.owned.clear();
+    if (!resumed) {
+      this.disownUnconfirmed();
+    }
+    this.reset();
+  }
+
+  /** After a hand-off. */
+  beginMerge(): void {
+    this.owned.forEach((id) => this.unconfirmed.add(id));
+    // A report that the last node has not acted on must be made again.
+    this.characters.forEach((character) => (character.reported = undefined));
+    this.merge.begin(
+      this.characters.keys(),
+      Array.from(this.things.values(), ({ object }) => object),
+    );
+  }
+
+  /** The view is whole, so what it has not brought is gone. */
+  complete(): void {
+    const { merge } = this;
+    this.disownUnconfirmed();
+    merge.staleCharacters.forEach((id) => this.removeCharacter(id, true));
+    merge.staleObjects.forEach((id) => this.removeObject(id, true));
+    merge.restoredEdges().forEach((edge) => this.setEdge(edge));
+    merge.end();
   }
 
   walkAt(id: number, timeMs: number): Walk | undefined {
@@ -156,6 +207,24 @@ export class Replica {
     });
   }
 
+  private disownUnconfirmed(): void {
+    for (const id of this.unconfirmed) {
+      this.owned.delete(id);
+      if (this.merge.staleCharacters.delete(id)) {
+        this.characters.delete(id);
+      }
+      this.emit('characterGone', { character: id, outOfView: false });
+    }
+    this.unconfirmed.clear();
+    this.travellers.clear();
+  }
+
+  private setEdge(edge: Events['edge']): void {
+    if (this.merge.isNewEdge(edge)) {
+      this.emit('edge', edge);
+    }
+  }
+
   private drawnMs(id: number): number {
     const delayMs = this.owned.has(id) ? 0 : this.delayMs;
     return Math.max(this.clock.serverMs - delayMs, 0);
@@ -202,8 +271,15 @@ export class Replica {
   }
 
   private addCharacter(id: number, radiusMm: number, data: Uint8Array): void {
-    const fresh = { walks: [], drawing: new Drawing(), travelling: false };
-    this.characters.set(id, { ...(this.characters.get(id) ?? fresh), radiusMm, data });
+    const known = this.characters.get(id);
+    if (
+      this.merge.staleCharacters.delete(id) &&
+      isSame([known?.radiusMm, known?.data], [radiusMm, data])
+    ) {
+      return;
+    }
+    const fresh = { walks: [], drawing: new Drawing(), travelling: this.travellers.has(id) };
+    this.characters.set(id, { ...(known ?? fresh), radiusMm, data });
     this.emit('character', { character: id, radius: radiusMm / 1000, data });
   }
 
@@ -215,6 +291,8 @@ export class Replica {
     }
     this.characters.delete(id);
     this.owned.delete(id);
+    this.unconfirmed.delete(id);
+    this.merge.staleCharacters.delete(id);
     this.emit('characterGone', { character: id, outOfView });
   }
 
@@ -268,28 +346,38 @@ export class Replica {
     const jumps = (flags & FLAGS.jumps) !== 0 || unseenJump;
     character.walks = live.filter((walk) => walk.motion.startMs < startMs);
     character.walks.push({ path, motion, jumps, stepsOut: (flags & FLAGS.stepsOut) !== 0 });
-    const overOnSight = !newest && motion.endMs <= this.clock.serverMs;
+    // An arrival during an outage is still owed to the character's owner.
+    const overOnSight = !newest && !this.travellers.has(id) && motion.endMs <= this.clock.serverMs;
     const isInterim = (flags & FLAGS.interim) !== 0;
     character.travelling = endsInArrival(path, character.travelling) && !overOnSight && !isInterim;
     this.emit('path', path);
   }
 
   private putObject(fields: Fields): void {
-    const [id, name, dynamic] = [fields.integer(), fields.text(), fields.flag()];
+    const [number, name, dynamic] = [fields.integer(), fields.text(), fields.flag()];
+    const isStale = this.merge.staleObjects.has(name);
+    const id = this.merge.admit(number, name, this.things);
     const shape = fields.present() ? fields.shape() : undefined;
     const [at, yaw] = [fields.millimetres(), fields.milli()];
     const loop = fields.present() ? fields.motion(true) : undefined;
     const patrol = loop && { points: loop.points.map(toPoint), speed: loop.speed / 1000 };
     const object = { id, name, dynamic, shape, at: toPoint(at), yaw, patrol, data: fields.data() };
-    const drawing = this.things.get(id)?.drawing ?? new Drawing();
-    this.things.set(id, { object, track: loop ?? new Motion(0, 0, [at]), drawing });
-    this.emit('object', object);
+    const known = this.things.get(id);
+    this.things.set(id, {
+      object,
+      track: loop ?? new Motion(0, 0, [at]),
+      drawing: known?.drawing ?? new Drawing(),
+    });
+    if (!isStale || !isSame(known?.object, object)) {
+      this.emit('object', object);
+    }
   }
 
-  private removeObject(id: number, outOfView: boolean): void {
-    const thing = this.things.get(id);
-    this.things.delete(id);
+  private removeObject(id: number | undefined, outOfView: boolean): void {
+    const thing = id === undefined ? undefined : this.things.get(id);
     if (thing) {
+      this.things.delete(thing.object.id);
+      this.merge.forgetEdges(thing.object.name);
       this.emit('objectGone', { object: thing.object, outOfView });
     }
   }

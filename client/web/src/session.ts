@@ -1,7 +1,10 @@
-// A connection's life: the greeting, the clock's pings, requests and their answers, and the end.
-import { Link } from './link.ts';
+// A session: the greeting, the clock's pings, requests and their answers, and the end.
+import { Course } from './course.ts';
+import type { Order } from './course.ts';
+import { pack } from './link.ts';
 import { Replica } from './replica.ts';
 import type { Emit } from './replica.ts';
+import { Requests } from './requests.ts';
 import { WendError } from './types.ts';
 import type { Options, Role, State } from './types.ts';
 import { RECEIVED, REFUSALS, ROLES, SENT, unpackBatch, VERSION } from './wire.ts';
@@ -11,15 +14,18 @@ const UPKEEP_MS = 25;
 const EARLY_PINGS = 5;
 const EARLY_PING_INTERVAL_MS = 100;
 const PING_INTERVAL_MS = 1000;
-const DEFAULT_TIMEOUT_MS = 10_000;
 const DEFAULT_DELAY_MS = 100;
-const REDIAL_INTERVAL_MS = 1000;
-/** As long as a server keeps a dropped session. */
-const REDIAL_LIMIT_MS = 30_000;
 
-interface Request {
-  answer(fields: Fields): void;
-  reject(error: WendError): void;
+function readNode(fields: Fields) {
+  return { host: fields.text(), port: fields.integer(), url: fields.text() };
+}
+
+function readOrder(fields: Fields): Order {
+  return {
+    ...readNode(fields),
+    ticket: fields.text(),
+    character: fields.present() ? fields.integer() : 0,
+  };
 }
 
 export class Session {
@@ -30,28 +36,33 @@ export class Session {
   bytesReceived = 0;
   private readonly options: Options;
   private readonly emit: Emit;
-  private link: Link;
+  private readonly course: Course;
   private readonly timer: ReturnType<typeof setInterval>;
-  private readonly requests = new Map<number, Request>();
-  /** Names the session to the server, if that can resume one. */
-  private ticket: string | undefined;
-  private greeted = false;
-  private droppedMs = 0;
-  private redialMs = Infinity;
-  private lastRequest = 0;
+  private readonly requests = new Requests();
+  /** The fields of the last `view` that was granted. */
+  private view: unknown[] | undefined;
   private pings = 0;
   private nextPingMs = 0;
-  /** Counted in turns of the timer, since a page in the background may be frozen for minutes. */
-  private silentMs = 0;
-  /** An error that answered no request, if nothing has come since: the cause of a close. */
-  private lastWords: WendError | undefined;
 
   constructor(options: Options, emit: Emit) {
     this.options = options;
     this.emit = emit;
     this.replica = new Replica(emit, Math.max(options.delayMs ?? DEFAULT_DELAY_MS, 0));
-    this.link = this.dial();
+    this.course = new Course(options, {
+      greeting: (ticket) => this.greeting(ticket),
+      receive: (packet) => this.receive(packet),
+      hungUp: () =>
+        this.requests.rejectSent(
+          new WendError('the connection dropped before the answer came', 'lost'),
+        ),
+      dropped: (error) => this.noteDrop(error),
+      close: (error) => this.close(error),
+    });
     this.timer = setInterval(() => this.keepUp(), UPKEEP_MS);
+  }
+
+  get inHandoff(): boolean {
+    return this.state !== 'closed' && this.course.stage !== 'settled';
   }
 
   advance(): void {
@@ -61,12 +72,15 @@ export class Session {
   /** `read` makes the result from the answer's fields. */
   request<Result>(type: number, values: unknown[], read: (fields: Fields) => Result) {
     return new Promise<Result>((resolve, reject) => {
-      if (this.error ?? this.state === 'reconnecting') {
-        throw this.error ?? new WendError('the client is reconnecting');
+      if (this.error) {
+        throw this.error;
       }
-      this.lastRequest = (this.lastRequest % 0xffffffff) + 1;
-      this.link.send([type, this.lastRequest, ...values]);
-      this.requests.set(this.lastRequest, { answer: (fields) => resolve(read(fields)), reject });
+      const answer = (fields: Fields) => {
+        this.view = type === SENT.view ? values : this.view;
+        resolve(read(fields));
+      };
+      this.requests.add(type, values, { answer, reject });
+      this.sendRequests();
     });
   }
 
@@ -77,43 +91,26 @@ export class Session {
     this.state = 'closed';
     this.error = error;
     clearInterval(this.timer);
-    this.hangUp(error);
+    this.course.end();
+    this.requests.rejectAll(error);
     this.emit('closed', error);
   }
 
-  private dial(): Link {
+  private greeting(ticket: string | undefined): Uint8Array[] {
     const { role = 'player', token } = this.options;
-    const link = new Link(this.options, {
-      receive: (packet) => this.receive(packet),
-      lose: (error) => this.lose(error),
-    });
-    link.send([SENT.hello, VERSION, ROLES.indexOf(role), token, this.ticket]);
-    this.redialMs = Infinity;
-    this.silentMs = 0;
-    return link;
+    const hello = pack([SENT.hello, VERSION, ROLES.indexOf(role), token, ticket]);
+    return this.view ? [hello, pack([SENT.view, 0, ...this.view])] : [hello];
   }
 
-  private hangUp(error: WendError): void {
-    this.link.close();
-    this.greeted = false;
-    for (const request of this.requests.values()) {
-      request.reject(error);
+  private sendRequests(): void {
+    if (this.course.takesRequests) {
+      this.requests.release((packed) => this.course.send(packed));
     }
-    this.requests.clear();
   }
 
-  private lose(error: WendError): void {
-    const nowMs = performance.now();
-    const isNews = this.state !== 'reconnecting';
-    this.droppedMs = isNews ? nowMs : this.droppedMs;
-    if (this.lastWords || !this.ticket || nowMs - this.droppedMs > REDIAL_LIMIT_MS) {
-      return this.close(this.lastWords ?? error);
-    }
-    this.state = 'reconnecting';
-    this.redialMs = nowMs + (isNews ? 0 : REDIAL_INTERVAL_MS);
-    this.silentMs = 0;
-    this.hangUp(error);
-    if (isNews) {
+  private noteDrop(error: WendError): void {
+    if (this.state !== 'reconnecting') {
+      this.state = 'reconnecting';
       this.emit('reconnecting', error);
     }
   }
@@ -121,42 +118,37 @@ export class Session {
   private keepUp(): void {
     this.advance();
     const { localMs } = this.replica.clock;
-    this.silentMs += UPKEEP_MS;
-    if (this.silentMs > (this.options.timeoutMs ?? DEFAULT_TIMEOUT_MS)) {
-      return this.lose(new WendError('the server does not answer'));
-    }
-    if (localMs >= this.redialMs) {
-      this.link = this.dial();
-    }
-    if (this.greeted && localMs >= this.nextPingMs) {
+    this.course.keepUp(UPKEEP_MS);
+    if (this.course.welcomed && localMs >= this.nextPingMs) {
       this.nextPingMs =
         localMs + (++this.pings < EARLY_PINGS ? EARLY_PING_INTERVAL_MS : PING_INTERVAL_MS);
-      this.link.send([SENT.ping, Math.floor(localMs * 1000)]);
+      this.course.send(pack([SENT.ping, Math.floor(localMs * 1000)]));
     }
     if (this.state === 'ready') {
-      for (const report of this.options.silent ? [] : this.replica.lookAhead()) {
-        this.link.send([
-          SENT.collision,
-          0,
-          report.character,
-          report.seq,
-          report.timeMs,
-          report.object,
-        ]);
-        this.emit('collision', report);
-      }
+      this.reportCollisions();
       this.replica.noticeArrivals();
+    }
+  }
+
+  private reportCollisions(): void {
+    const { merge } = this.replica;
+    if (this.options.silent || !this.course.welcomed || merge.active) {
+      return;
+    }
+    for (const report of this.replica.lookAhead()) {
+      const { character, seq, timeMs, object } = report;
+      this.course.send(pack([SENT.collision, 0, character, seq, timeMs, merge.numberOf(object)]));
+      this.emit('collision', report);
     }
   }
 
   private receive(packet: Uint8Array): void {
     this.advance();
-    this.silentMs = 0;
     this.bytesReceived += packet.length;
     try {
       for (const fields of unpackBatch(packet)) {
         if (this.state !== 'closed') {
-          this.lastWords = undefined;
+          this.course.lastWords = undefined;
           this.apply(fields.integer(), fields);
         }
       }
@@ -164,7 +156,12 @@ export class Session {
       if (!(error instanceof WendError)) {
         throw error;
       }
-      this.close(error);
+      return this.course.fail(error);
+    }
+    // Not before now, since a `handoff` may follow `welcome` at once.
+    this.sendRequests();
+    if (!this.requests.awaitsAnswers) {
+      this.course.followOrder();
     }
   }
 
@@ -175,26 +172,21 @@ export class Session {
       case RECEIVED.pong:
         return this.replica.clock.hearPong(fields.milli(), fields.integer());
       case RECEIVED.ready:
-        this.state = 'ready';
-        return this.emit('ready', undefined);
+        return this.becomeReady();
       case RECEIVED.reset:
-        this.state = 'connecting';
-        return this.replica.apply(type, fields);
+        return this.reset();
+      case RECEIVED.handoff:
+        return this.course.hearOrder(readOrder(fields));
+      case RECEIVED.node:
+        return this.course.hearNode(readNode(fields).url);
       case RECEIVED.error:
         return this.refuse(fields);
       case RECEIVED.done:
       case RECEIVED.joined:
       case RECEIVED.point:
       case RECEIVED.hit:
-      case RECEIVED.route: {
-        const number = fields.integer();
-        if (type === RECEIVED.joined) {
-          this.replica.owned.add(fields.peek());
-        }
-        this.requests.get(number)?.answer(fields);
-        this.requests.delete(number);
-        return;
-      }
+      case RECEIVED.route:
+        return this.answer(type, fields);
       default:
         return this.replica.apply(type, fields);
     }
@@ -205,30 +197,62 @@ export class Session {
     if (version !== VERSION) {
       throw new WendError(`the server speaks version ${version} of the protocol`, 'version');
     }
-    this.role = ROLES[fields.integer()] ?? 'spectator';
-    this.replica.clock.set(fields.integer(), 1);
-    this.replica.headroomMm = fields.integer();
-    const ticket = fields.present() ? fields.text() : undefined;
-    const resumed = ticket !== undefined && ticket === this.ticket;
-    this.ticket = ticket;
-    this.greeted = true;
-    if (this.state === 'reconnecting') {
-      // The server goes on to say which characters are still this client's.
-      this.state = 'connecting';
-      this.replica.owned.clear();
-      this.replica.reset();
+    const role = ROLES[fields.integer()] ?? 'spectator';
+    const [timeMs, headroomMm] = [fields.integer(), fields.integer()];
+    const { resumed, followed } = this.course.hearWelcome(
+      fields.present() ? fields.text() : undefined,
+    );
+    this.role = role;
+    this.replica.headroomMm = headroomMm;
+    if (this.course.stage === 'arriving') {
+      this.replica.beginMerge();
+      if (followed?.character) {
+        const { character, host, port, url } = followed;
+        this.emit('handoff', { character, host, port, url });
+      }
+    } else if (this.state !== 'closed') {
+      this.replica.clock.set(timeMs, 1);
+      if (this.state === 'reconnecting') {
+        this.state = 'connecting';
+        this.replica.startOver(resumed);
+      }
+      this.emit('connected', { role, resumed });
     }
-    this.emit('connected', { role: this.role, resumed });
+  }
+
+  private becomeReady(): void {
+    const isNews = this.state !== 'ready';
+    this.state = 'ready';
+    this.course.settle();
+    this.replica.complete();
+    if (isNews) {
+      this.emit('ready', undefined);
+    }
+  }
+
+  private reset(): void {
+    if (this.replica.merge.active) {
+      return this.replica.beginMerge();
+    }
+    this.state = 'connecting';
+    this.replica.reset();
+  }
+
+  private answer(type: number, fields: Fields): void {
+    const number = fields.integer();
+    if (type === RECEIVED.joined) {
+      this.replica.own(fields.peek());
+    }
+    this.requests.answer(number, fields);
   }
 
   private refuse(fields: Fields): void {
     const [number, refusal] = [fields.integer(), fields.name(REFUSALS)];
     const error = new WendError(fields.text(), refusal);
-    if (number === 0 && !this.greeted) {
+    if (number === 0 && !this.course.welcomed) {
       throw error;
     }
-    this.lastWords = number === 0 ? error : undefined;
-    this.requests.get(number)?.reject(error);
-    this.requests.delete(number);
+    this.course.lastWords = number === 0 ? error : undefined;
+    this.requests.refuse(number, error);
   }
 }

@@ -30,7 +30,19 @@ export type Reason =
   | 'teleport'
   | 'unknown';
 export type Refusal =
-  'invalid' | 'version' | 'forbidden' | 'not_found' | 'no_start' | 'limit' | 'token' | 'unknown';
+  | 'invalid'
+  | 'version'
+  | 'forbidden'
+  | 'not_found'
+  | 'no_start'
+  | 'limit'
+  | 'unauthenticated'
+  | 'not_stored'
+  /** A node of a cluster cannot do it safely just now. Try again a little later. */
+  | 'unavailable'
+  /** The connection dropped before the answer came. The request may have been carried out. */
+  | 'lost'
+  | 'unknown';
 
 export interface Path {
   character: number;
@@ -106,6 +118,8 @@ export interface Events {
   /** The connection broke, and the client is trying to get its session back. */
   reconnecting: WendError;
   ready: undefined;
+  /** The client has followed its character to another node of a cluster. */
+  handoff: { character: number; host: string; port: number; url: string };
   /** The last event. */
   closed: WendError;
   /** The server set the clock. A `rate` of 1 is real time, and 0 is paused. */
@@ -114,7 +128,7 @@ export interface Events {
   reset: undefined;
   /** One came into view, or its data changed. */
   character: { character: number; radius: number; data: Uint8Array };
-  /** With `outOfView`, it is still in the world. */
+  /** With `outOfView`, it is still in the world. It also comes for one of the client's own that the server did not keep through a drop. */
   characterGone: { character: number; outOfView: boolean };
   path: Path;
   arrived: { character: number; seq: number; status: Status; at: Point; timeMs: number };
@@ -131,7 +145,7 @@ export interface Events {
 export interface Socket {
   binaryType: string;
   send(data: Uint8Array): void;
-  close(): void;
+  close(code?: number): void;
   addEventListener(type: 'open' | 'close' | 'error', listener: () => void): void;
   addEventListener(type: 'message', listener: (event: { data: unknown }) => void): void;
 }
@@ -149,13 +163,15 @@ export interface Options {
   delayMs?: number;
   /** Report no collisions. The server then acts by itself, a little later. */
   silent?: boolean;
+  /** In a cluster, keep to this node, which then passes commands on. */
+  stay?: boolean;
   /** For where there is no global one, as in Node before 22. */
   WebSocket?: new (url: string) => Socket;
 }
 
 export class WendError extends Error {
   override name = 'WendError';
-  /** Set if the server said no, and not for a failed connection or a malformed argument. */
+  /** Set if the server said no or its answer was lost, and not for a failed connection or a malformed argument. */
   readonly refusal: Refusal | undefined;
 
   constructor(message: string, refusal?: Refusal) {

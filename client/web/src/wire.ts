@@ -7,6 +7,8 @@ import type { Place, Point, Reason, Refusal, Role, Shape, Status } from './types
 
 export const VERSION = 1;
 export const BATCH_LIMIT = 64 * 1024;
+/** The WebSocket close code that keeps the session. */
+export const CLOSE_MOVING = 4002;
 const VARINT_LIMIT = 8;
 
 export const SENT = {
@@ -56,6 +58,8 @@ export const RECEIVED = {
   hit: 79,
   route: 80,
   cells: 81,
+  handoff: 82,
+  node: 83,
   timeline: 92,
   mark: 93,
 } as const;
@@ -83,7 +87,9 @@ export const REFUSALS: Refusal[] = [
   'not_found',
   'no_start',
   'limit',
-  'token',
+  'unauthenticated',
+  'not_stored',
+  'unavailable',
 ];
 
 /** `name` is what the caller knows the value as. */

@@ -27,7 +27,8 @@ function tokenForm(): HTMLElement {
 
 function showRefusal({ message, refusal }: WendError): void {
   showStatus('refused', 'Refused');
-  const action = refusal === 'token' ? tokenForm() : button('Try again', () => location.reload());
+  const action =
+    refusal === 'unauthenticated' ? tokenForm() : button('Try again', () => location.reload());
   curtain('The server refused the connection', message, action);
 }
 
@@ -40,7 +41,13 @@ function showLoss({ message }: WendError): void {
 export function stayConnected(adopt: (client: Client) => void): void {
   const url = new URL('ws', location.href.replace(/^http/, 'ws')).href;
   const connect = (rank: number) => {
-    const client = new Client({ url, role: ROLES[rank], token: setting('token') ?? undefined });
+    // The page may talk only to its own origin.
+    const client = new Client({
+      url,
+      role: ROLES[rank],
+      token: setting('token') ?? undefined,
+      stay: true,
+    });
     client.on('reconnecting', showLoss);
     // A player's token that may edit is let in as a host, but only to watch. Playing is more use.
     const isDemoted = () => rank === 0 && client.role === 'spectator';
@@ -49,7 +56,7 @@ export function stayConnected(adopt: (client: Client) => void): void {
       const isForbidden = error.refusal === 'forbidden' && !client.role;
       if ((isForbidden || isDemoted()) && rank + 1 < ROLES.length) {
         connect(rank + 1);
-      } else if (error.refusal) {
+      } else if (error.refusal && error.refusal !== 'unavailable') {
         showRefusal(error);
       } else {
         showLoss(error);

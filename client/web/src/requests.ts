@@ -1,0 +1,52 @@
+// The requests that have no answer yet: those that were sent, and those that wait for a connection.
+import { pack } from './link.ts';
+import type { WendError } from './types.ts';
+import type { Fields } from './wire.ts';
+
+export interface Request {
+  answer(fields: Fields): void;
+  reject(error: WendError): void;
+}
+
+export class Requests {
+  private readonly sent = new Map<number, Request>();
+  private readonly held: { number: number; packed: Uint8Array; request: Request }[] = [];
+  private last = 0;
+
+  get awaitsAnswers(): boolean {
+    return this.sent.size > 0;
+  }
+
+  add(type: number, values: unknown[], request: Request): void {
+    this.last = (this.last % 0xffffffff) + 1;
+    this.held.push({ number: this.last, packed: pack([type, this.last, ...values]), request });
+  }
+
+  release(send: (packed: Uint8Array) => void): void {
+    for (const { number, packed, request } of this.held.splice(0)) {
+      this.sent.set(number, request);
+      send(packed);
+    }
+  }
+
+  /** An answer that cannot be read throws, and its request is rejected when the client closes. */
+  answer(number: number, fields: Fields): void {
+    this.sent.get(number)?.answer(fields);
+    this.sent.delete(number);
+  }
+
+  refuse(number: number, error: WendError): void {
+    this.sent.get(number)?.reject(error);
+    this.sent.delete(number);
+  }
+
+  rejectSent(error: WendError): void {
+    this.sent.forEach((request) => request.reject(error));
+    this.sent.clear();
+  }
+
+  rejectAll(error: WendError): void {
+    this.rejectSent(error);
+    this.held.splice(0).forEach(({ request }) => request.reject(error));
+  }
+}

@@ -1,0 +1,338 @@
+// The client among three WebSocket servers that the test speaks for. It begins at the first, and
+// owns character 7.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
+import { test } from 'node:test';
+import type { TestContext } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client } from 'wend-client';
+import type { Events, Options } from 'wend-client';
+import { WebSocket, WebSocketServer } from 'ws';
+import { packBatch, packMessage, RECEIVED, SENT, unpackBatch } from '../../client/web/src/wire.ts';
+import type { Fields } from '../../client/web/src/wire.ts';
+import { eventually } from './programs.ts';
+
+type Message = unknown[];
+
+const MINE = 7;
+const READY = [RECEIVED.ready];
+const OWNED = [RECEIVED.joined, 0, MINE];
+/** From time 0 and the origin, along X at 4 m/s: for 400 m, or for 2 m. */
+const STROLL = Uint8Array.of(0, 0xa0, 0x1f, 0, 0, 0, 0x80, 0xd4, 0x61, 0);
+const STEP = Uint8Array.of(0, 0xa0, 0x1f, 0, 0, 0, 0xc0, 0x3e, 0);
+const END_COST = 999;
+
+const welcome = (ticket = 'own') => [RECEIVED.welcome, 1, 0, 0, 1800, ticket];
+const character = (id: number) => [RECEIVED.character, id, 400];
+const path = (id: number, seq: number, motion = STROLL) => [RECEIVED.path, id, seq, 1, 0, motion];
+const object = (number: number, name: string, x = 0, z = 9000) => [
+  RECEIVED.object,
+  number,
+  name,
+  true,
+  [1, 1000, 1000, 1000],
+  [x, 0, z],
+  0,
+];
+const edge = (index: number) => [RECEIVED.edge, 'bridge', index, false];
+const paint = (cost: number) => [RECEIVED.cells, 0, 0, 1000, 1000, cost * 1000];
+const refusal = (code: number) => [RECEIVED.error, 0, code, 'no'];
+const OWN_VIEW = [OWNED, character(MINE), path(MINE, 1), READY];
+const RESUMED = ['reconnecting', 'reset', 'connected', 'character 7', 'path 7', 'ready'];
+
+class Node {
+  readonly server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
+  readonly heard: [number, Fields][] = [];
+  socket: WebSocket | undefined;
+  closeCode: number | undefined;
+
+  constructor() {
+    this.server.on('connection', (socket) => {
+      this.socket = socket;
+      socket.on('close', (code) => (this.closeCode = code));
+      socket.on('message', (packet: Buffer) =>
+        this.heard.push(
+          ...unpackBatch(packet).map((fields): [number, Fields] => [fields.integer(), fields]),
+        ),
+      );
+    });
+  }
+
+  get address(): [string, number, string] {
+    const { port } = this.server.address() as AddressInfo;
+    return ['there', port, `ws://127.0.0.1:${port}/ws`];
+  }
+
+  handoff(id = MINE): Message {
+    return [RECEIVED.handoff, ...this.address, 'once', id];
+  }
+
+  say(...messages: Message[]): void {
+    this.socket?.send(packBatch(messages.map(packMessage)));
+  }
+
+  async hear(type: number): Promise<Fields> {
+    await eventually(() => this.heard.some(([heard]) => heard === type));
+    return this.heard.splice(
+      this.heard.findIndex(([heard]) => heard === type),
+      1,
+    )[0][1];
+  }
+
+  async greeted(ticket?: string): Promise<void> {
+    const hello = await this.hear(SENT.hello);
+    const fields = [
+      hello.integer(),
+      hello.integer(),
+      hello.text(),
+      hello.present() ? hello.text() : undefined,
+    ];
+    assert.deepEqual(fields, [1, 0, 'a.b.c', ticket]);
+  }
+
+  async grant(type: number): Promise<void> {
+    this.say([RECEIVED.done, (await this.hear(type)).integer()]);
+  }
+}
+
+function listen(client: Client): string[] {
+  const events: string[] = [];
+  const on = <Type extends keyof Events>(
+    type: Type,
+    detail: (event: Events[Type]) => unknown[] = () => [],
+  ) => client.on(type, (event) => events.push([type, ...detail(event)].join(' ')));
+  for (const type of ['connected', 'reconnecting', 'ready', 'closed', 'clock', 'reset'] as const) {
+    on(type);
+  }
+  for (const type of ['character', 'path', 'arrived', 'handoff'] as const) {
+    on(type, (event) => [event.character]);
+  }
+  on('characterGone', (event) => [event.character, event.outOfView]);
+  on('object', ({ id }) => [id]);
+  on('objectGone', (event) => [event.object.id, event.outOfView]);
+  on('collision', (event) => [event.object]);
+  on('edge', ({ index, passable }) => [index, passable]);
+  on('cells', ({ cost }) => [cost]);
+  return events;
+}
+
+async function begin(context: TestContext, options: Partial<Options> = {}) {
+  const [a, b, c] = [new Node(), new Node(), new Node()];
+  await Promise.all([a, b, c].map(({ server }) => once(server, 'listening')));
+  const client = new Client({ url: a.address[2], token: 'a.b.c', WebSocket, ...options });
+  context.after(() => [client, a.server, b.server, c.server].forEach((part) => part.close()));
+  const events = listen(client);
+  /** The events since it was last called, once all that the node has said has been read. */
+  const news = async (node: Node) => {
+    node.say(paint(END_COST));
+    await eventually(() => events.includes(`cells ${END_COST}`));
+    return events.splice(0).filter((event) => event !== `cells ${END_COST}`);
+  };
+  await a.greeted();
+  a.say(welcome(), ...OWN_VIEW);
+  await news(a);
+  return { a, b, c, client, news };
+}
+
+test('the game hears of nothing but the hand-off', async (context) => {
+  const { a, b, client, news } = await begin(context);
+  await Promise.all([client.view({ range: 9 }), a.grant(SENT.view)]);
+  const handed = new Promise((resolve) => client.on('handoff', resolve));
+  a.say(b.handoff());
+  await b.greeted('once');
+  const view = await b.hear(SENT.view);
+  assert.deepEqual(
+    [view.integer(), view.integer(), await eventually(() => a.closeCode)],
+    [0, 9000, 4002],
+  );
+  const stopped = client.stop(MINE);
+  await sleep(300);
+  assert.deepEqual([client.poll(), client.inHandoff, b.heard], ['ready', true, []]);
+  const beforeMs = client.timeMs;
+  b.say(welcome(), ...OWN_VIEW);
+  await Promise.all([stopped, b.grant(SENT.stop)]);
+  const [host, port, url] = b.address;
+  assert.deepEqual(await handed, { character: MINE, host, port, url });
+  assert.deepEqual(await news(b), ['handoff 7']);
+  assert.ok(client.timeMs >= beforeMs && client.owns(MINE) && !client.inHandoff);
+});
+
+test('the fresh view raises only what differs', async (context) => {
+  const { a, b, news } = await begin(context);
+  a.say(
+    paint(2),
+    object(1, 'same'),
+    object(2, 'moved'),
+    object(3, 'lost'),
+    edge(1),
+    edge(2),
+    character(8),
+    path(8, 1),
+  );
+  await news(a);
+  a.say(b.handoff(0));
+  await b.greeted('once');
+  b.say(
+    welcome(),
+    OWNED,
+    paint(2),
+    paint(3),
+    object(2, 'same'),
+    object(9, 'moved', 5),
+    object(4, 'new'),
+    edge(1),
+    edge(3),
+  );
+  b.say(character(MINE), path(MINE, 1), path(MINE, 2), character(9), READY);
+  assert.deepEqual(await news(b), [
+    'cells 3',
+    'object 2',
+    'object 4',
+    'edge 3 false',
+    'path 7',
+    'character 9',
+    'characterGone 8 true',
+    'objectGone 3 true',
+    'edge 2 true',
+  ]);
+});
+
+test('objects keep the ids that the game knows', async (context) => {
+  const { a, b, client, news } = await begin(context);
+  a.say(object(1, 'crate'), b.handoff(0));
+  await b.greeted('once');
+  b.say(welcome(), object(1, 'other'), object(2, 'crate'), ...OWN_VIEW);
+  const hit = client.cast({ x: 0, z: 0 }, { x: 0, z: 9 });
+  b.say([RECEIVED.hit, (await b.hear(SENT.cast)).integer(), 2, [0, 0, 0], [1, 0], 2]);
+  assert.equal((await hit).object, 1);
+  b.say(object(2, 'crate', Math.round(client.timeMs * 4) + 6000, 0));
+  const report = await b.hear(SENT.collision);
+  assert.equal(Array.from({ length: 5 }, () => report.integer())[4], 2);
+  b.say([RECEIVED.objectGone, 2]);
+  assert.deepEqual(await news(b), [
+    'object 1',
+    `object ${2 ** 30}`,
+    'object 1',
+    'collision 1',
+    'objectGone 1 false',
+  ]);
+});
+
+test('an arrival during the switch comes once', async (context) => {
+  const { a, b, news } = await begin(context);
+  a.say(path(MINE, 2, STEP), b.handoff());
+  await b.greeted('once');
+  await sleep(600);
+  b.say(welcome(), OWNED, character(MINE), path(MINE, 2, STEP), READY);
+  await sleep(100);
+  assert.deepEqual(await news(b), ['path 7', 'arrived 7', 'handoff 7']);
+});
+
+test('it waits for answers, and follows the later hand-off', async (context) => {
+  const { a, b, c, client, news } = await begin(context);
+  const stopped = client.stop(MINE);
+  a.say(b.handoff());
+  await news(a);
+  a.say(c.handoff());
+  await Promise.all([stopped, a.grant(SENT.stop), c.greeted('once')]);
+  assert.equal(b.socket, undefined);
+});
+
+test('an unanswered request is lost, and a held one goes on to the last node', async (context) => {
+  const { a, b, c, client, news } = await begin(context);
+  const lost = assert.rejects(client.stop(MINE), { refusal: 'lost' });
+  a.say(b.handoff());
+  await Promise.all([lost, b.greeted('once')]);
+  const held = client.leave(MINE);
+  b.say(welcome(), c.handoff(0));
+  await c.greeted('once');
+  c.say(welcome(), READY);
+  await Promise.all([held, c.grant(SENT.leave)]);
+  assert.deepEqual(await news(c), ['handoff 7', 'characterGone 7 false']);
+});
+
+test('it turns back from a node that refuses, forgets, is silent or has no address', async (context) => {
+  for (const answers of [[refusal(3)], [welcome('another')], [], undefined]) {
+    const { a, b, client, news } = await begin(context);
+    const order = answers ? b.handoff() : [RECEIVED.handoff, 'x', 1, 'no url', 'once', MINE];
+    a.say(order);
+    if (answers) {
+      await b.greeted('once');
+      b.say(...answers);
+    }
+    await a.greeted('own');
+    a.say(welcome(), ...OWN_VIEW, order);
+    await Promise.all([client.stop(MINE), a.grant(SENT.stop)]);
+    assert.deepEqual([await news(a), client.inHandoff], [[], false]);
+  }
+});
+
+test('a session that is lost on the way is a drop', async (context) => {
+  const { a, b, news } = await begin(context);
+  a.say(b.handoff());
+  await b.greeted('once');
+  b.say(refusal(9));
+  await a.greeted('own');
+  a.say(welcome('another'), READY);
+  assert.deepEqual(await news(a), [
+    'reconnecting',
+    'characterGone 7 false',
+    'reset',
+    'connected',
+    'ready',
+  ]);
+});
+
+test('after a silence it tries each node in turn', async (context) => {
+  const { a, b, c, client, news } = await begin(context);
+  a.say([RECEIVED.node, ...c.address], [RECEIVED.node, ...b.address]);
+  await b.greeted('own');
+  const stopped = client.stop(MINE);
+  b.say(refusal(6));
+  await c.greeted('own');
+  c.say(refusal(9));
+  await a.greeted('own');
+  await b.greeted('own');
+  b.say(welcome(), ...OWN_VIEW);
+  await Promise.all([stopped, b.grant(SENT.stop)]);
+  assert.deepEqual(await news(b), RESUMED);
+});
+
+test('a node that closes as unavailable is left, and an arrival meanwhile is told', async (context) => {
+  const { a, b, news } = await begin(context);
+  a.say([RECEIVED.node, ...b.address], refusal(9));
+  a.socket?.close();
+  await b.greeted('own');
+  b.say(
+    [RECEIVED.welcome, 1, 0, 9000, 1800, 'own'],
+    OWNED,
+    character(MINE),
+    path(MINE, 2, STEP),
+    READY,
+  );
+  await sleep(100);
+  assert.deepEqual(await news(b), [...RESUMED, 'arrived 7']);
+});
+
+test('a client that stays, or began with TLS, does not go', async (context) => {
+  class Proxied extends WebSocket {
+    constructor(url: string) {
+      super(url.replace('wss:', 'ws:'));
+    }
+  }
+  const { a, b, client, news } = await begin(context, { stay: true });
+  a.say([RECEIVED.node, ...b.address], b.handoff());
+  assert.deepEqual([await news(a), client.inHandoff], [[], false]);
+
+  const secure = new Client({
+    url: b.address[2].replace('ws:', 'wss:'),
+    token: 'a.b.c',
+    WebSocket: Proxied,
+  });
+  context.after(() => secure.close());
+  await b.greeted();
+  b.say(welcome(), a.handoff(), READY);
+  await eventually(() => secure.state === 'ready');
+  assert.ok(!secure.inHandoff);
+});
