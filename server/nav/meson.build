@@ -8,6 +8,7 @@ nav_sources = files(
   'corners/cache.c',
   'corners/drafts.c',
   'corners/graph.c',
+  'corners/horizons.c',
   'corners/hubs.c',
   'corners/labels.c',
   'corners/landmarks.c',

@@ -49,21 +49,17 @@ static void expand(struct astar *astar, uint32_t index, bool taut_only)
     struct point2 heading = point2_sub(node->corner.at, before);
     bool is_bend = taut_only && index < graph->corner_count;
     enum side solid = is_bend ? corner_side(&node->corner, heading) : SIDE_NONE;
-    uint32_t end = solid == SIDE_RIGHT ? node->split : node[1].first;
-    uint32_t first = solid == SIDE_LEFT ? node->split : node->first;
+    struct edge_run side = graph_side_edges(graph, index, solid);
     // The search waits mostly for memory, so all that the edges need is asked for at once.
-    for (uint32_t i = first; i < end; i++) {
+    for (uint32_t i = side.first; i < side.end; i++) {
         uint32_t to = graph->edges.items[i].to;
         __builtin_prefetch(&graph->nodes.items[to]);
         __builtin_prefetch(&astar->router->marks[to]);
         __builtin_prefetch(astar->rows ? &astar->rows[to] : NULL);
     }
-    for (uint32_t i = first; i < end; i++) {
+    struct edge_run taut = graph_taut_edges(graph, index, heading, solid);
+    for (uint32_t i = taut.first; i < taut.end; i++) {
         struct graph_edge edge = graph->edges.items[i];
-        struct point2 onward = point2_sub(graph->nodes.items[edge.to].corner.at, node->corner.at);
-        if (solid * cross(heading, onward) < 0) {
-            break;
-        }
         if (edge.link == NAV_NO_LINK || !astar->ground_only) {
             offer(astar, index, edge, mark->cost);
         }

@@ -61,6 +61,37 @@ static inline struct place graph_place(const struct graph *graph, uint32_t node)
     return (struct place){at_height(item->corner.at, item->y), item->cell};
 }
 
+// The edges from `first` up to `end`.
+struct edge_run {
+    uint32_t first;
+    uint32_t end;
+};
+
+// The edges that leave a node with the solid on this side. SIDE_NONE gives all.
+static inline struct edge_run graph_side_edges(const struct graph *graph, uint32_t node,
+                                               enum side solid)
+{
+    const struct graph_node *item = &graph->nodes.items[node];
+    return (struct edge_run){solid == SIDE_LEFT ? item->split : item->first,
+                             solid == SIDE_RIGHT ? item->split : item[1].first};
+}
+
+// Those of them by which a shortest path can go on if it comes up with this heading: the ones that
+// bend round the corner or go straight on.
+static inline struct edge_run graph_taut_edges(const struct graph *graph, uint32_t node,
+                                               struct point2 heading, enum side solid)
+{
+    struct edge_run run = graph_side_edges(graph, node, solid);
+    struct point2 at = graph->nodes.items[node].corner.at;
+    for (uint32_t i = run.first; solid != SIDE_NONE && i < run.end; i++) {
+        struct point2 to = graph->nodes.items[graph->edges.items[i].to].corner.at;
+        if (solid * cross(heading, point2_sub(to, at)) < 0) {
+            run.end = i;
+        }
+    }
+    return run;
+}
+
 // The shortest ways from one node. All zeros is an empty one.
 struct graph_tree {
     // COST_INFINITE for a node that cannot be reached.

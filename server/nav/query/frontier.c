@@ -67,16 +67,11 @@ void frontier_offer_sight(struct search *search, uint32_t from, struct search_si
 static void offer_baked_edges(struct search *search, uint32_t index)
 {
     const struct graph *graph = graph_of(search);
-    const struct graph_node *node = &graph->nodes.items[index];
     struct point2 heading;
     enum side solid = bend_at(search, index, &heading);
-    uint32_t end = solid == SIDE_RIGHT ? node->split : node[1].first;
-    for (uint32_t i = solid == SIDE_LEFT ? node->split : node->first; i < end; i++) {
+    struct edge_run taut = graph_taut_edges(graph, index, heading, solid);
+    for (uint32_t i = taut.first; i < taut.end; i++) {
         struct graph_edge edge = graph->edges.items[i];
-        struct point2 onward = point2_sub(graph->nodes.items[edge.to].corner.at, node->corner.at);
-        if (solid * cross(heading, onward) < 0) {
-            break;
-        }
         if (edge.link == NAV_NO_LINK) {
             offer(search, index, edge.to, edge.cost, NAV_NO_LINK);
         }

@@ -1,0 +1,129 @@
+#include "nav/corners/horizons.h"
+
+// The ways on from a corner by the edges from `first` up to `end`, all on one side.
+struct slot {
+    size_t index;
+    uint32_t node;
+    struct edge_run edges;
+};
+
+// A slot whose horizon waits for those of two others.
+struct task {
+    struct slot slot;
+    int32_t shadow_mm;
+};
+
+struct closing {
+    struct horizons *horizons;
+    bool *begun;
+    ARRAY(struct task) tasks;
+};
+
+static size_t slot_count(const struct graph *graph)
+{
+    return graph->edges.count + 2 * graph->node_count;
+}
+
+static struct slot slot_of(uint32_t node, enum side solid, struct edge_run edges)
+{
+    return (struct slot){edges.end + 2 * (size_t)node + (solid == SIDE_LEFT), node, edges};
+}
+
+static struct slot find_slot(const struct graph *graph, struct approach approach)
+{
+    return slot_of(approach.node, approach.solid,
+                   graph_taut_edges(graph, approach.node, approach.heading, approach.solid));
+}
+
+void horizons_init(struct horizons *horizons, const struct graph *graph)
+{
+    horizons->graph = graph;
+    horizons->lengths_mm = memory_alloc(slot_count(graph), sizeof *horizons->lengths_mm);
+}
+
+void horizons_finish(struct horizons *horizons)
+{
+    free(horizons->lengths_mm);
+}
+
+static int32_t clamped(int64_t length_mm)
+{
+    return (int32_t)min_i64(length_mm, HORIZON_OPEN);
+}
+
+void horizons_add_shadow(struct horizons *horizons, struct approach approach, int64_t depth_mm)
+{
+    int32_t *length_mm = &horizons->lengths_mm[find_slot(horizons->graph, approach).index];
+    *length_mm = clamped(max_i64(*length_mm, depth_mm));
+}
+
+// Returns false if the slot has been begun before. It stays open until it is done, so whatever
+// leads back to it in the meantime, and so lies on a loop, is open for good.
+static bool begin(struct closing *closing, struct slot slot)
+{
+    if (closing->begun[slot.index]) {
+        return false;
+    }
+    closing->begun[slot.index] = true;
+    int32_t *length_mm = &closing->horizons->lengths_mm[slot.index];
+    ARRAY_PUSH(closing->tasks, (struct task){slot, *length_mm});
+    *length_mm = HORIZON_OPEN;
+    return true;
+}
+
+// A slot has the ways of the one with an edge fewer, and those that follow its last edge.
+static void work_on_last(struct closing *closing)
+{
+    const struct graph *graph = closing->horizons->graph;
+    int32_t *lengths_mm = closing->horizons->lengths_mm;
+    struct task task = ARRAY_LAST(closing->tasks);
+    struct slot slot = task.slot;
+    int64_t length_mm = task.shadow_mm;
+    if (slot.edges.end > slot.edges.first) {
+        struct slot fewer = {slot.index - 1, slot.node, {slot.edges.first, slot.edges.end - 1}};
+        if (begin(closing, fewer)) {
+            return;
+        }
+        struct graph_edge edge = graph->edges.items[fewer.edges.end];
+        int64_t beyond_mm = HORIZON_OPEN;
+        if (edge.to < graph->corner_count && lengths_mm[fewer.index] < HORIZON_OPEN) {
+            const struct corner *corner = &graph->nodes.items[edge.to].corner;
+            struct point2 heading = point2_sub(corner->at, graph->nodes.items[slot.node].corner.at);
+            struct slot next =
+                find_slot(graph, (struct approach){edge.to, heading, corner_side(corner, heading)});
+            if (begin(closing, next)) {
+                return;
+            }
+            beyond_mm = edge.cost / COST_PER_MM + 1 + lengths_mm[next.index];
+        }
+        length_mm = max_i64(length_mm, max_i64(lengths_mm[fewer.index], beyond_mm));
+    }
+    lengths_mm[slot.index] = clamped(length_mm);
+    closing->tasks.count--;
+}
+
+void horizons_close(struct horizons *horizons)
+{
+    const struct graph *graph = horizons->graph;
+    struct closing closing = {horizons, memory_alloc(slot_count(graph), sizeof(bool)), {0}};
+    for (uint32_t node = 0; node < graph->corner_count; node++) {
+        begin(&closing, slot_of(node, SIDE_RIGHT, graph_side_edges(graph, node, SIDE_RIGHT)));
+        while (closing.tasks.count > 0) {
+            work_on_last(&closing);
+        }
+        begin(&closing, slot_of(node, SIDE_LEFT, graph_side_edges(graph, node, SIDE_LEFT)));
+        while (closing.tasks.count > 0) {
+            work_on_last(&closing);
+        }
+    }
+    ARRAY_FREE(closing.tasks);
+    free(closing.begun);
+}
+
+int32_t horizons_find(const struct horizons *horizons, struct approach approach)
+{
+    if (approach.solid == SIDE_NONE) {
+        return HORIZON_OPEN;
+    }
+    return horizons->lengths_mm[find_slot(horizons->graph, approach).index];
+}
