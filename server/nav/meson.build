@@ -14,6 +14,7 @@ nav_sources = files(
   'corners/landmarks.c',
   'corners/lookup.c',
   'corners/router.c',
+  'corners/trails.c',
   'corners/wedges.c',
   'drape/drape.c',
   'drape/profile.c',

@@ -11,7 +11,7 @@
 #include <xxhash.h>
 
 // Raise the number with any change to what is stored or to how it is computed.
-static const char FORMAT[] = "wend bake 5, " WEND_VERSION;
+static const char FORMAT[] = "wend bake 6, " WEND_VERSION;
 static const char PREFIX[] = "bake-";
 
 // A file is its arrays, each as a count and the items, and then the checksum of the key and those.
@@ -101,11 +101,12 @@ static void read_atlas(struct stream *stream, struct atlas *atlas)
     READ_ARRAY(stream, atlas->labels.nodes);
     READ_ARRAY(stream, atlas->labels.fans);
     READ_ARRAY(stream, atlas->labels.entries);
-    READ_ARRAY(stream, atlas->labels.hops);
+    READ_ARRAY(stream, atlas->labels.trailheads);
+    READ_ARRAY(stream, atlas->labels.trails);
     READ_ARRAY(stream, atlas->landmarks);
     READ_ARRAY(stream, atlas->wedges.first);
-    READ_ARRAY(stream, atlas->wedges.shapes);
-    READ_ARRAY(stream, atlas->wedges.targets);
+    READ_ARRAY(stream, atlas->wedges.items);
+    read_bytes(stream, &atlas->wedges.least_trip_mm, sizeof atlas->wedges.least_trip_mm);
     uint64_t expected = stream->checksum;
     uint64_t found = 0;
     read_bytes(stream, &found, sizeof found);
@@ -121,11 +122,12 @@ static void write_atlas(struct stream *stream, const struct atlas *atlas)
     WRITE_ARRAY(stream, atlas->labels.nodes);
     WRITE_ARRAY(stream, atlas->labels.fans);
     WRITE_ARRAY(stream, atlas->labels.entries);
-    WRITE_ARRAY(stream, atlas->labels.hops);
+    WRITE_ARRAY(stream, atlas->labels.trailheads);
+    WRITE_ARRAY(stream, atlas->labels.trails);
     WRITE_ARRAY(stream, atlas->landmarks);
     WRITE_ARRAY(stream, atlas->wedges.first);
-    WRITE_ARRAY(stream, atlas->wedges.shapes);
-    WRITE_ARRAY(stream, atlas->wedges.targets);
+    WRITE_ARRAY(stream, atlas->wedges.items);
+    write_bytes(stream, &atlas->wedges.least_trip_mm, sizeof atlas->wedges.least_trip_mm);
     uint64_t checksum = stream->checksum;
     write_bytes(stream, &checksum, sizeof checksum);
 }

@@ -32,6 +32,8 @@ struct drafter {
     const uint32_t *order;
     const uint32_t *ranks;
     struct draft *drafts;
+    index_array *trails;
+    ARRAY(struct trail_step) steps;
     size_t entry_count;
     size_t batch_start;
     // The first find is the hub itself. None at all means that a cost passed the limit.
@@ -118,20 +120,21 @@ static void probe(void *context, size_t worker, size_t index)
 
 static bool enter_finds(struct drafter *drafter, uint32_t rank, const find_array *finds)
 {
+    drafter->steps.count = 0;
+    for (size_t i = 0; i < finds->count; i++) {
+        ARRAY_PUSH(drafter->steps, (struct trail_step){finds->items[i].node, finds->items[i].parent, 0});
+    }
+    trails_add(drafter->trails, drafter->steps.items, finds->count);
     for (size_t i = 1; i < finds->count; i++) {
         struct find find = finds->items[i];
         struct draft *draft = &drafter->drafts[find.node];
-        if (find.edge > UINT16_MAX || draft->count == UINT16_MAX) {
-            return false;
-        }
         if (draft->count == draft->capacity) {
             // Slow growth, because the drafts are most of a bake's memory.
             draft->capacity += draft->capacity / 4 + 8;
             draft->items = memory_resize(draft->items, draft->capacity, sizeof *draft->items);
         }
-        uint32_t next = drafter->drafts[finds->items[find.parent].node].count - 1;
         draft->items[draft->count++] =
-            (struct draft_entry){{rank, find.cost}, (uint16_t)find.edge, (uint16_t)next};
+            (struct draft_entry){{rank, find.cost}, find.edge, drafter->steps.items[i].position};
     }
     drafter->entry_count += finds->count;
     return finds->count > 0 && drafter->entry_count <= labels_entry_limit(drafter->graph);
@@ -142,11 +145,11 @@ static uint32_t *create_costs(size_t count)
     return memset(memory_alloc(count, sizeof(uint32_t)), 0xFF, count * sizeof(uint32_t));
 }
 
-bool drafts_fill(struct draft *drafts, const struct graph *graph, const uint32_t *order,
+bool drafts_fill(struct draft *drafts, index_array *trails, const struct graph *graph, const uint32_t *order,
                  const uint32_t *ranks, const struct workers *workers)
 {
     size_t count = graph->node_count;
-    struct drafter drafter = {.graph = graph, .order = order, .ranks = ranks, .drafts = drafts};
+    struct drafter drafter = {.graph = graph, .order = order, .ranks = ranks, .drafts = drafts, .trails = trails};
     for (size_t i = 0; i < workers->count; i++) {
         drafter.probers[i].costs = create_costs(count);
         drafter.probers[i].hub_costs = create_costs(count);
@@ -163,6 +166,7 @@ bool drafts_fill(struct draft *drafts, const struct graph *graph, const uint32_t
         }
         drafter.batch_start += size;
     }
+    ARRAY_FREE(drafter.steps);
     for (size_t i = 0; i < BATCH_LIMIT; i++) {
         ARRAY_FREE(drafter.finds[i]);
     }

@@ -10,9 +10,8 @@
 struct draft_entry {
     struct label_entry entry;
     // The first edge towards the hub, among the node's own.
-    uint16_t edge;
-    // The same hub in the draft of the node that the edge leads to, unless that is the hub.
-    uint16_t next;
+    uint32_t edge;
+    uint32_t trailhead;
 };
 
 // A node's entries, by rank.
@@ -23,6 +22,6 @@ struct draft {
 };
 
 // `order` lists the nodes by rank, `ranks` is its inverse, and `drafts` has an empty one for each
-// node. Returns false if a limit is passed.
-bool drafts_fill(struct draft *drafts, const struct graph *graph, const uint32_t *order,
+// node. The ways to the hubs go into `trails`. Returns false if a limit is passed.
+bool drafts_fill(struct draft *drafts, index_array *trails, const struct graph *graph, const uint32_t *order,
                  const uint32_t *ranks, const struct workers *workers);

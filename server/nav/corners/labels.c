@@ -3,9 +3,8 @@
 #include "nav/corners/drafts.h"
 #include "nav/corners/hubs.h"
 
-// Moves a node's entries into place, grouped by first edge. Each draft entry's cost is then
-// overwritten with where the entry went, for those that lead to it.
-static void pack_node(struct labels *labels, const struct graph *graph, struct draft *draft,
+// Moves a node's entries into place, grouped by first edge.
+static void pack_node(struct labels *labels, const struct graph *graph, const struct draft *draft,
                       struct label_node *label)
 {
     const struct graph_node *node = &graph->nodes.items[label - labels->nodes.items];
@@ -34,30 +33,16 @@ static void pack_node(struct labels *labels, const struct graph *graph, struct d
         }
     }
     for (uint32_t i = 0; i < draft->count; i++) {
-        struct draft_entry *item = &draft->items[i];
+        const struct draft_entry *item = &draft->items[i];
         uint32_t position = cursors[item->edge]++;
         labels->entries.items[position] = item->entry;
-        item->entry.cost = position;
+        labels->trailheads.items[position] = item->trailhead;
     }
     labels->entries.count = end;
     free(cursors);
 }
 
-static void add_hops(struct labels *labels, const struct graph *graph, const struct draft *drafts,
-                     size_t node)
-{
-    const struct graph_edge *edges = graph->edges.items + graph->nodes.items[node].first;
-    for (uint32_t i = 0; i < drafts[node].count; i++) {
-        const struct draft_entry *item = &drafts[node].items[i];
-        struct label_hop hop = {edges[item->edge].to, LABEL_ARRIVED};
-        if (labels->nodes.items[hop.node].rank != item->entry.hub) {
-            hop.entry = drafts[hop.node].items[item->next].entry.cost;
-        }
-        labels->hops.items[item->entry.cost] = hop;
-    }
-}
-
-static void pack(struct labels *labels, const struct graph *graph, struct draft *drafts,
+static void pack(struct labels *labels, const struct graph *graph, const struct draft *drafts,
                  const uint32_t *ranks)
 {
     size_t count = graph->node_count;
@@ -68,17 +53,14 @@ static void pack(struct labels *labels, const struct graph *graph, struct draft 
     labels->nodes.count = count + 1;
     labels->nodes.items = memory_alloc(count + 1, sizeof *labels->nodes.items);
     labels->entries.items = memory_alloc(total, sizeof *labels->entries.items);
-    labels->hops.count = total;
-    labels->hops.items = memory_alloc(total, sizeof *labels->hops.items);
+    labels->trailheads.count = total;
+    labels->trailheads.items = memory_alloc(total, sizeof *labels->trailheads.items);
     for (size_t node = 0; node < count; node++) {
         labels->nodes.items[node].rank = ranks[node];
         pack_node(labels, graph, &drafts[node], &labels->nodes.items[node]);
     }
     labels->nodes.items[count].first_entry = (uint32_t)total;
     labels->nodes.items[count].first_fan = (uint32_t)labels->fans.count;
-    for (size_t node = 0; node < count; node++) {
-        add_hops(labels, graph, drafts, node);
-    }
 }
 
 void labels_build(struct labels *labels, const struct graph *graph, struct bounds bounds,
@@ -97,8 +79,10 @@ void labels_build(struct labels *labels, const struct graph *graph, struct bound
     }
     struct draft *drafts = memory_alloc(count, sizeof *drafts);
     if (forecast <= labels_entry_limit(graph) &&
-        drafts_fill(drafts, graph, order, ranks, workers)) {
+        drafts_fill(drafts, &labels->trails, graph, order, ranks, workers)) {
         pack(labels, graph, drafts, ranks);
+    } else {
+        ARRAY_FREE(labels->trails);
     }
     for (size_t node = 0; node < count; node++) {
         free(drafts[node].items);
@@ -113,7 +97,8 @@ void labels_finish(struct labels *labels)
     ARRAY_FREE(labels->nodes);
     ARRAY_FREE(labels->fans);
     ARRAY_FREE(labels->entries);
-    ARRAY_FREE(labels->hops);
+    ARRAY_FREE(labels->trailheads);
+    ARRAY_FREE(labels->trails);
 }
 
 struct label_range labels_select(const struct labels *labels, uint32_t node, struct point2 heading,

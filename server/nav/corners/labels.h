@@ -7,8 +7,7 @@
 #pragma once
 
 #include "nav/corners/graph.h"
-
-#define LABEL_ARRIVED UINT32_MAX
+#include "nav/corners/trails.h"
 
 enum {
     // Past any of these, a graph gets no labels.
@@ -28,13 +27,6 @@ struct label_entry {
     // The hub's rank.
     uint32_t hub;
     uint32_t cost;
-};
-
-// The first step towards an entry's hub.
-struct label_hop {
-    uint32_t node;
-    // That node's entry for the same hub, or LABEL_ARRIVED if it is the hub.
-    uint32_t entry;
 };
 
 // The entries that share their first edge.
@@ -58,7 +50,9 @@ struct labels {
     ARRAY(struct label_node) nodes;
     ARRAY(struct label_fan) fans;
     ARRAY(struct label_entry) entries;
-    ARRAY(struct label_hop) hops;
+    // For each entry, where its way to the hub starts in `trails`.
+    index_array trailheads;
+    index_array trails;
 };
 
 // Leaves `labels` empty if they would pass a limit. `bounds` holds every place to stand.

@@ -93,27 +93,41 @@ static uint32_t link_between(const struct graph *graph, uint32_t from, uint32_t 
     return best.link;
 }
 
-// Appends the nodes from a terminal to one of its hubs, each with the link that leads to it.
-static void follow_hops(const struct atlas *atlas, const struct terminal *terminal, uint32_t hub,
-                        waypoint_array *route)
+// Appends the nodes from a terminal to one of its hubs.
+static void read_way(const struct labels *labels, const struct terminal *terminal, uint32_t hub,
+                     index_array *nodes)
 {
-    const struct labels *labels = &atlas->labels;
-    struct label_hop hop = {terminal->node, LABEL_ARRIVED};
-    if (hub != terminal->range.rank) {
-        hop.entry = terminal->range.first;
-        while (labels->entries.items[hop.entry].hub != hub) {
-            hop.entry++;
-        }
+    if (hub == terminal->range.rank) {
+        ARRAY_PUSH(*nodes, terminal->node);
+        return;
     }
-    uint32_t link = terminal->link;
-    for (;;) {
-        ARRAY_PUSH(*route,
-                   (struct waypoint){.place = graph_place(&atlas->graph, hop.node), .link = link});
-        if (hop.entry == LABEL_ARRIVED) {
-            return;
-        }
-        link = link_between(&atlas->graph, hop.node, labels->hops.items[hop.entry].node);
-        hop = labels->hops.items[hop.entry];
+    uint32_t entry = terminal->range.first;
+    while (labels->entries.items[entry].hub != hub) {
+        entry++;
+    }
+    trails_read(&labels->trails, labels->trailheads.items[entry], nodes);
+}
+
+// The way from the goal's end is turned round, and the hub is not repeated.
+static void add_waypoints(struct router *router, const struct terminal *start,
+                          const struct terminal *goal, uint32_t hub, waypoint_array *route)
+{
+    const struct graph *graph = &router->atlas->graph;
+    router->nodes.count = 0;
+    read_way(&router->atlas->labels, start, hub, &router->nodes);
+    size_t half = router->nodes.count;
+    read_way(&router->atlas->labels, goal, hub, &router->nodes);
+    const uint32_t *nodes = router->nodes.items;
+    size_t count = router->nodes.count - 1;
+    ARRAY_RESERVE(*route, route->count + count);
+    struct waypoint *waypoints = route->items + route->count;
+    route->count += count;
+    uint32_t before = NO_NODE;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t node = nodes[i < half ? i : count - 1 - (i - half)];
+        uint32_t link = i == 0 ? start->link : link_between(graph, before, node);
+        waypoints[i] = (struct waypoint){.place = graph_place(graph, node), .link = link};
+        before = node;
     }
 }
 
@@ -134,16 +148,6 @@ const struct terminal *lookup_route(struct router *router, waypoint_array *route
     }
     const struct terminal *goal = &router->goals.items[best & ((1U << TERMINAL_BITS) - 1)];
     uint32_t hub = winning_hub(router, start, best - shifted(start->cost));
-    follow_hops(router->atlas, start, hub, route);
-
-    // The second half is found from the goal's end. Turned round, each node takes the link of the
-    // one that was after it, and the hub is not repeated.
-    size_t half = route->count;
-    follow_hops(router->atlas, goal, hub, route);
-    for (size_t i = half; i + 1 < route->count; i++) {
-        route->items[i].link = route->items[i + 1].link;
-    }
-    route->count--;
-    waypoints_reverse(route, half);
+    add_waypoints(router, start, goal, hub, route);
     return goal;
 }

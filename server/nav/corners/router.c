@@ -15,6 +15,7 @@ void router_finish(struct router *router)
 {
     sweep_finish(&router->sweep);
     ARRAY_FREE(router->wedges);
+    ARRAY_FREE(router->nodes);
     ARRAY_FREE(router->starts);
     ARRAY_FREE(router->goals);
     free(router->hub_table);
@@ -45,19 +46,22 @@ static void find_link_ends(const struct atlas *atlas, const struct waypoint *spo
     }
 }
 
-static void find_in_wedges(struct router *router, struct place place, terminal_array *terminals)
+static void find_in_wedges(struct router *router, struct place place, int64_t trip_mm,
+                           terminal_array *terminals)
 {
     const struct wedges *wedges = &router->atlas->wedges;
-    wedges_find(wedges, place, &router->wedges);
-    ARRAY_RESERVE(*terminals, router->wedges.count);
-    terminals->count = router->wedges.count;
-    for (size_t i = 0; i < router->wedges.count; i++) {
-        uint32_t index = router->wedges.items[i];
-        const struct wedge_target *target = &wedges->targets.items[index];
-        int64_t cost = cost_between(plan_of(place.at), wedges->shapes.items[index].apex);
-        terminals->items[i] = (struct terminal){target->node, NAV_NO_LINK, cost, target->range};
+    const struct label_entry *entries = router->atlas->labels.entries.items;
+    wedges_find(wedges, place, trip_mm, &router->wedges);
+    size_t count = router->wedges.count;
+    ARRAY_RESERVE(*terminals, count);
+    terminals->count = count;
+    for (size_t i = 0; i < count; i++) {
+        const struct wedge *wedge = &wedges->items.items[router->wedges.items[i]];
+        __builtin_prefetch(entries + wedge->range.first);
+        int64_t cost = cost_between(plan_of(place.at), wedge->cone.apex);
+        terminals->items[i] = (struct terminal){wedge->node, NAV_NO_LINK, cost, wedge->range};
     }
-    router->steps += 1 + (int64_t)terminals->count / 32;
+    router->steps += 1 + (int64_t)count / 32;
 }
 
 static void find_by_sweep(struct router *router, struct place place, uint32_t towards_cell,
@@ -82,19 +86,21 @@ static void find_by_sweep(struct router *router, struct place place, uint32_t to
     router->steps += 2 + (int64_t)sweep->nodes.count / 16;
 }
 
-// Finds the entrances in sight of a spot, and the corners that can be passed at a tangent.
+// Finds the entrances in sight of a spot, and the corners that can be passed at a tangent. Some that
+// cannot lead to `other`, the route's other end, are left out unless that is NULL.
 static void find_terminals(struct router *router, const struct waypoint *spot,
-                           uint32_t towards_cell, terminal_array *terminals)
+                           const struct waypoint *other, terminal_array *terminals)
 {
     const struct atlas *atlas = router->atlas;
+    int64_t trip_mm = other ? fixed_sqrt(distance_squared(waypoint_plan(spot), waypoint_plan(other))) : 0;
     terminals->count = 0;
     if (spot->place.cell == NO_CELL) {
         find_link_ends(atlas, spot, terminals);
-    } else if (atlas->wedges.first.count > 0 &&
+    } else if (wedges_serve(&atlas->wedges, trip_mm) &&
                !ground_cell_has_vertex(&atlas->ground, spot->place.cell, waypoint_plan(spot))) {
-        find_in_wedges(router, spot->place, terminals);
+        find_in_wedges(router, spot->place, trip_mm, terminals);
     } else {
-        find_by_sweep(router, spot->place, towards_cell, terminals);
+        find_by_sweep(router, spot->place, other ? other->place.cell : NO_CELL, terminals);
     }
 }
 
@@ -156,8 +162,8 @@ static bool find(struct router *router, const struct waypoint *from, const struc
         ARRAY_PUSH(*route, last);
         return true;
     }
-    find_terminals(router, from, to->place.cell, &router->starts);
-    find_terminals(router, to, from->place.cell, &router->goals);
+    find_terminals(router, from, to, &router->starts);
+    find_terminals(router, to, from, &router->goals);
     const struct terminal *goal =
         atlas_is_labelled(router->atlas) && !ground_only
             ? look_up(router, route)
@@ -189,7 +195,7 @@ void router_aim(struct router *router, const struct waypoint *goal)
 {
     const struct atlas *atlas = router->atlas;
     router->goal = waypoint_plan(goal);
-    find_terminals(router, goal, NO_CELL, &router->goals);
+    find_terminals(router, goal, NULL, &router->goals);
     if (atlas_is_labelled(atlas)) {
         lookup_scatter(router);
         return;

@@ -30,6 +30,7 @@ struct router {
     struct atlas *atlas;
     struct sweep sweep;
     index_array wedges;
+    index_array nodes;
     terminal_array starts;
     terminal_array goals;
     struct point2 goal;

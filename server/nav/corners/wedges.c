@@ -1,17 +1,30 @@
 #include "nav/corners/wedges.h"
 
+#include "nav/corners/horizons.h"
+
+#include <string.h>
+
 enum {
-    NODES_PER_REPORT = 4096
+    NODES_PER_REPORT = 4096,
+    // Trips are counted by the number of bits in their length.
+    TRIP_CLASSES = 32,
 };
 
+// The cones are too many to keep, so each pass over them sweeps anew.
 struct builder {
     struct wedges *wedges;
     const struct graph_source *source;
     const struct graph *graph;
     const struct labels *labels;
+    const struct workers *workers;
+    struct horizons horizons;
     struct sweep sweep;
+    // What this pass does with each cone. `solid` is for someone who comes out of it.
+    void (*take)(struct builder *builder, uint32_t cell, struct wedge_cone cone, enum side solid);
     uint32_t node;
+    // How many wedges the pass has counted, in all and by class.
     size_t count;
+    size_t class_counts[TRIP_CLASSES];
 };
 
 static struct point2 reversed(struct point2 heading)
@@ -19,72 +32,119 @@ static struct point2 reversed(struct point2 heading)
     return (struct point2){-heading.x, -heading.z};
 }
 
-// Counts the wedge in its cell, or once there is room, files it from the back. `solid` is for
-// someone who comes out of the wedge.
-static void add_wedge(struct builder *builder, uint32_t cell, struct wedge wedge, enum side solid)
+// How far from the apex the cell reaches.
+static int64_t depth_of(const struct builder *builder, uint32_t cell, struct point2 apex)
 {
-    struct wedges *wedges = builder->wedges;
-    if (!wedges->shapes.items) {
-        wedges->first.items[cell]++;
-        builder->count++;
-        return;
+    const struct ground_edge *edges = ground_cell(builder->source->ground, cell);
+    int64_t squared = 0;
+    for (int i = 0; i < 3; i++) {
+        squared = max_i64(squared, distance_squared(apex, edges[i].from));
     }
-    // Of all the ways in, the one along this ray leaves the most ways on.
-    struct point2 heading = reversed(solid == SIDE_LEFT ? wedge.right : wedge.left);
-    uint32_t index = --wedges->first.items[cell];
-    wedges->shapes.items[index] = wedge;
-    wedges->targets.items[index] = (struct wedge_target){
-        builder->node,
-        labels_select(builder->labels, builder->node, heading, solid),
-    };
+    return fixed_sqrt(squared) + 1;
 }
 
-// Both wedges are less than half a turn.
-static bool spans(struct wedge wedge, struct point2 heading)
+// Of a cone's rays, the one nearest to the solid. The way in along it leaves the most ways on, and
+// the way out along it is the sharpest turn.
+static struct point2 inner_ray(struct wedge_cone cone, enum side solid)
+{
+    return solid == SIDE_LEFT ? cone.right : cone.left;
+}
+
+static struct approach way_in(const struct builder *builder, struct wedge_cone cone, enum side solid)
+{
+    return (struct approach){builder->node, reversed(inner_ray(cone, solid)), solid};
+}
+
+static int32_t longest_trip(const struct builder *builder, uint32_t cell, struct wedge_cone cone,
+                            enum side solid)
+{
+    int64_t onward_mm = horizons_find(&builder->horizons, way_in(builder, cone, solid));
+    return (int32_t)min_i64(depth_of(builder, cell, cone.apex) + onward_mm, HORIZON_OPEN);
+}
+
+static void take_shadow(struct builder *builder, uint32_t cell, struct wedge_cone cone, enum side solid)
+{
+    builder->count++;
+    builder->wedges->first.items[cell]++;
+    if (solid != SIDE_NONE) {
+        struct approach approach = {builder->node, inner_ray(cone, solid), (enum side)-solid};
+        horizons_add_shadow(&builder->horizons, approach, depth_of(builder, cell, cone.apex));
+    }
+}
+
+static void take_class(struct builder *builder, uint32_t cell, struct wedge_cone cone, enum side solid)
+{
+    uint32_t trip_mm = (uint32_t)longest_trip(builder, cell, cone, solid);
+    builder->class_counts[TRIP_CLASSES - 1 - __builtin_clz(trip_mm)]++;
+}
+
+static void take_count(struct builder *builder, uint32_t cell, struct wedge_cone cone, enum side solid)
+{
+    if (longest_trip(builder, cell, cone, solid) >= builder->wedges->least_trip_mm) {
+        builder->count++;
+        builder->wedges->first.items[cell]++;
+    }
+}
+
+// Files a wedge in its cell, from the back.
+static void take_wedge(struct builder *builder, uint32_t cell, struct wedge_cone cone, enum side solid)
+{
+    struct wedges *wedges = builder->wedges;
+    int32_t trip_mm = longest_trip(builder, cell, cone, solid);
+    if (trip_mm >= wedges->least_trip_mm) {
+        struct label_range range = labels_select(builder->labels, builder->node,
+                                                 way_in(builder, cone, solid).heading, solid);
+        wedges->items.items[--wedges->first.items[cell]] =
+            (struct wedge){trip_mm, cone, builder->node, range};
+    }
+}
+
+// Both cones are less than half a turn.
+static bool spans(struct wedge_cone wedge, struct point2 heading)
 {
     return cross(wedge.right, heading) >= 0 && cross(heading, wedge.left) >= 0 &&
            (dot(wedge.right, heading) > 0 || cross(wedge.right, wedge.left) > 0);
 }
 
-static void add_overlap(struct builder *builder, uint32_t cell, struct wedge cone,
-                        struct wedge tangents, enum side solid)
+static void add_overlap(struct builder *builder, uint32_t cell, struct wedge_cone cone,
+                        struct wedge_cone tangents, enum side solid)
 {
     if (!spans(tangents, cone.right) && !spans(cone, tangents.right)) {
         return;
     }
-    struct wedge overlap = {
+    struct wedge_cone overlap = {
         cone.apex,
         spans(tangents, cone.right) ? cone.right : tangents.right,
         spans(tangents, cone.left) ? cone.left : tangents.left,
     };
-    add_wedge(builder, cell, overlap, solid);
+    builder->take(builder, cell, overlap, solid);
 }
 
-static void add_cone(struct builder *builder, uint32_t cell, struct wedge cone)
+static void add_cone(struct builder *builder, uint32_t cell, struct wedge_cone cone)
 {
     if (builder->node >= builder->graph->corner_count) {
-        add_wedge(builder, cell, cone, SIDE_NONE);
+        builder->take(builder, cell, cone, SIDE_NONE);
         return;
     }
     const struct corner *corner = &builder->graph->nodes.items[builder->node].corner;
     struct point2 after = point2_sub(corner->after, corner->at);
     struct point2 before = point2_sub(corner->before, corner->at);
-    add_overlap(builder, cell, cone, (struct wedge){cone.apex, after, reversed(before)}, SIDE_LEFT);
-    add_overlap(builder, cell, cone, (struct wedge){cone.apex, reversed(after), before},
+    add_overlap(builder, cell, cone, (struct wedge_cone){cone.apex, after, reversed(before)}, SIDE_LEFT);
+    add_overlap(builder, cell, cone, (struct wedge_cone){cone.apex, reversed(after), before},
                 SIDE_RIGHT);
 }
 
 // An entrance sees all of its own cells, which two zero headings say.
-static struct wedge home_cone(const struct builder *builder, uint32_t cell, struct point2 apex)
+static struct wedge_cone home_cone(const struct builder *builder, uint32_t cell, struct point2 apex)
 {
     const struct ground_edge *edges = ground_cell(builder->source->ground, cell);
     for (int i = 0; i < 3 && builder->node < builder->graph->corner_count; i++) {
         if (point2_equal(edges[i].from, apex)) {
-            return (struct wedge){apex, point2_sub(edges[(i + 1) % 3].from, apex),
+            return (struct wedge_cone){apex, point2_sub(edges[(i + 1) % 3].from, apex),
                                   point2_sub(edges[(i + 2) % 3].from, apex)};
         }
     }
-    return (struct wedge){.apex = apex};
+    return (struct wedge_cone){.apex = apex};
 }
 
 static void add_node(struct builder *builder, struct place place)
@@ -99,16 +159,19 @@ static void add_node(struct builder *builder, struct place place)
     }
     for (size_t i = 0; i < sweep->cones.count; i++) {
         const struct cone *cone = &sweep->cones.items[i];
-        add_cone(builder, cone->edge / 3, (struct wedge){apex, cone->right, cone->left});
+        add_cone(builder, cone->edge / 3, (struct wedge_cone){apex, cone->right, cone->left});
     }
 }
 
-static void add_nodes(struct builder *builder, const struct workers *workers, size_t pass)
+static void run_pass(struct builder *builder, const char *stage,
+                     void (*take)(struct builder *, uint32_t, struct wedge_cone, enum side))
 {
     size_t count = builder->graph->node_count;
-    for (uint32_t node = 0; node < count && builder->count <= WEDGE_LIMIT; node++) {
+    builder->take = take;
+    builder->count = 0;
+    for (uint32_t node = 0; node < count && builder->count <= WEDGE_WORK_LIMIT; node++) {
         if (node % NODES_PER_REPORT == 0) {
-            workers_report(workers, "noting what cells see", pass * count + node, 2 * count);
+            workers_report(builder->workers, stage, node, count);
         }
         struct place place = graph_place(builder->graph, node);
         builder->node = node;
@@ -118,50 +181,100 @@ static void add_nodes(struct builder *builder, const struct workers *workers, si
     }
 }
 
+// Gives up on short trips until the rest fit. If even the longest do not, none is left.
+static void leave_out_short_trips(struct builder *builder)
+{
+    struct wedges *wedges = builder->wedges;
+    size_t left = builder->count;
+    run_pass(builder, "weighing what cells see", take_class);
+    for (int i = 0; left > WEDGE_LIMIT; i++) {
+        left -= builder->class_counts[i];
+        wedges->least_trip_mm = (int64_t)2 << i;
+    }
+    memset(wedges->first.items, 0, wedges->first.count * sizeof *wedges->first.items);
+    run_pass(builder, "counting what cells see", take_count);
+}
+
+// Wedges that tie may go in any order, since they give the same terminal.
+static int compare_wedges(const void *left, const void *right)
+{
+    const struct wedge *a = left;
+    const struct wedge *b = right;
+    if (a->trip_mm != b->trip_mm) {
+        return a->trip_mm > b->trip_mm ? -1 : 1;
+    }
+    if (a->node != b->node) {
+        return a->node < b->node ? -1 : 1;
+    }
+    return a->range.first != b->range.first ? sign_of((int64_t)a->range.first - b->range.first)
+                                            : sign_of((int64_t)a->range.end - b->range.end);
+}
+
+static void sort_cell(void *context, size_t worker, size_t cell)
+{
+    (void)worker;
+    struct wedges *wedges = context;
+    const uint32_t *first = &wedges->first.items[cell];
+    qsort(wedges->items.items + first[0], first[1] - first[0], sizeof(struct wedge), compare_wedges);
+}
+
+static void fill(struct builder *builder)
+{
+    struct wedges *wedges = builder->wedges;
+    for (size_t cell = 1; cell < wedges->first.count; cell++) {
+        wedges->first.items[cell] += wedges->first.items[cell - 1];
+    }
+    wedges->items.count = builder->count;
+    wedges->items.items = memory_alloc(builder->count, sizeof *wedges->items.items);
+    run_pass(builder, "noting what cells see", take_wedge);
+    workers_run(builder->workers, wedges->first.count - 1, sort_cell, wedges);
+}
+
 void wedges_build(struct wedges *wedges, const struct graph_source *source,
                   const struct graph *graph, const struct labels *labels,
                   const struct workers *workers)
 {
-    size_t cell_count = source->ground->cell_count;
-    *wedges = (struct wedges){.first.count = cell_count + 1};
-    wedges->first.items = memory_alloc(cell_count + 1, sizeof *wedges->first.items);
-    struct builder builder = {.wedges = wedges, .source = source, .graph = graph, .labels = labels};
-    add_nodes(&builder, workers, 0);
-    if (builder.count > WEDGE_LIMIT) {
+    *wedges = (struct wedges){.first.count = source->ground->cell_count + 1};
+    wedges->first.items = memory_alloc(wedges->first.count, sizeof *wedges->first.items);
+    struct builder builder = {
+        .wedges = wedges, .source = source, .graph = graph, .labels = labels, .workers = workers};
+    horizons_init(&builder.horizons, graph);
+    run_pass(&builder, "measuring shadows", take_shadow);
+    if (builder.count > WEDGE_WORK_LIMIT) {
         wedges_finish(wedges);
     } else {
-        for (size_t cell = 1; cell <= cell_count; cell++) {
-            wedges->first.items[cell] += wedges->first.items[cell - 1];
+        horizons_close(&builder.horizons);
+        if (builder.count > WEDGE_LIMIT) {
+            leave_out_short_trips(&builder);
         }
-        wedges->shapes.count = builder.count;
-        wedges->shapes.items = memory_alloc(builder.count + 1, sizeof *wedges->shapes.items);
-        wedges->targets.count = builder.count;
-        wedges->targets.items = memory_alloc(builder.count + 1, sizeof *wedges->targets.items);
-        add_nodes(&builder, workers, 1);
+        fill(&builder);
     }
+    horizons_finish(&builder.horizons);
     sweep_finish(&builder.sweep);
 }
 
 void wedges_finish(struct wedges *wedges)
 {
     ARRAY_FREE(wedges->first);
-    ARRAY_FREE(wedges->shapes);
-    ARRAY_FREE(wedges->targets);
+    ARRAY_FREE(wedges->items);
+    wedges->least_trip_mm = 0;
 }
 
-void wedges_find(const struct wedges *wedges, struct place place, index_array *found)
+void wedges_find(const struct wedges *wedges, struct place place, int64_t trip_mm,
+                 index_array *found)
 {
+    const struct wedge *items = wedges->items.items;
     uint32_t first = wedges->first.items[place.cell];
     uint32_t end = wedges->first.items[place.cell + 1];
     ARRAY_RESERVE(*found, end - first);
     uint32_t *indices = found->items;
     size_t count = 0;
     // No branch: whether a wedge holds the point cannot be predicted.
-    for (uint32_t i = first; i < end; i++) {
-        const struct wedge *wedge = &wedges->shapes.items[i];
-        struct point2 heading = point2_sub(plan_of(place.at), wedge->apex);
+    for (uint32_t i = first; i < end && items[i].trip_mm >= trip_mm; i++) {
+        const struct wedge_cone *cone = &items[i].cone;
+        struct point2 heading = point2_sub(plan_of(place.at), cone->apex);
         indices[count] = i;
-        count += (cross(wedge->right, heading) | cross(heading, wedge->left)) >= 0;
+        count += (cross(cone->right, heading) | cross(heading, cone->left)) >= 0;
     }
     found->count = count;
 }

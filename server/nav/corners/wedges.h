@@ -2,25 +2,31 @@
 //
 // The points from which a corner is in sight at a tangent are those of the view cones from that
 // corner, cut down to its tangents. Each cell lists the cones that enter it, so finding the
-// terminals of a point takes two cross products a cone.
+// terminals of a point takes two cross products a cone. Those that can serve the longest trips are
+// first (see horizons.h), and a query stops at the first that falls short of its own.
 #pragma once
 
 #include "nav/corners/labels.h"
 
 enum {
-    // A level that needs more goes without. That many take 60 MB.
-    WEDGE_LIMIT = 1500 * 1000
+    // That many take 66 MB. A level with more keeps those for the longest trips.
+    WEDGE_LIMIT = 1500 * 1000,
+    // A level with this many goes without.
+    WEDGE_WORK_LIMIT = 4 * WEDGE_LIMIT,
 };
 
-// The headings from `right` to `left`, both included, as seen from a node at `apex`.
-struct wedge {
+// The headings from `right` to `left`, both included, as seen from `apex`.
+struct wedge_cone {
     struct point2 apex;
     struct point2 right;
     struct point2 left;
 };
 
-// The node, and the label entries that a taut path from anywhere in the wedge can go on to.
-struct wedge_target {
+struct wedge {
+    // No shortest path from the cell that first bends here is longer.
+    int32_t trip_mm;
+    struct wedge_cone cone;
+    // The node at the apex, and the hubs that a taut path from anywhere in the cone can go on to.
     uint32_t node;
     struct label_range range;
 };
@@ -29,8 +35,9 @@ struct wedge_target {
 struct wedges {
     // Cell c has the wedges from first[c] up to first[c + 1].
     index_array first;
-    ARRAY(struct wedge) shapes;
-    ARRAY(struct wedge_target) targets;
+    ARRAY(struct wedge) items;
+    // Wedges that only serve shorter trips were left out.
+    int64_t least_trip_mm;
 };
 
 void wedges_build(struct wedges *wedges, const struct graph_source *source,
@@ -38,5 +45,12 @@ void wedges_build(struct wedges *wedges, const struct graph_source *source,
                   const struct workers *workers);
 void wedges_finish(struct wedges *wedges);
 
-// Replaces `found` with the wedges that hold a place, which must not be a vertex of its cell.
-void wedges_find(const struct wedges *wedges, struct place place, index_array *found);
+static inline bool wedges_serve(const struct wedges *wedges, int64_t trip_mm)
+{
+    return wedges->first.count > 0 && trip_mm >= wedges->least_trip_mm;
+}
+
+// Replaces `found` with the wedges that hold a place and can serve a trip whose ends are this far
+// apart. The place must not be a vertex of its cell.
+void wedges_find(const struct wedges *wedges, struct place place, int64_t trip_mm,
+                 index_array *found);
