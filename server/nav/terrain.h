@@ -44,6 +44,25 @@ static inline struct point2 fraction_point(struct point2 a, struct point2 b, str
     return point2_between(a, b, at.over, at.under);
 }
 
+// The triangle is anticlockwise, and its edges count. One branch is much quicker here than three.
+static inline bool triangle_holds(struct point2 a, struct point2 b, struct point2 c,
+                                  struct point2 point)
+{
+    return (turn(a, b, point) | turn(b, c, point) | turn(c, a, point)) >= 0;
+}
+
+enum {
+    NUDGE_COUNT = 9
+};
+
+// The millimetres to try for a point that was rounded, nearest first. Number 0 is the point itself.
+static inline struct point3 point_nudged(struct point3 point, int number)
+{
+    static const struct point2 nudges[NUDGE_COUNT] = {{0, 0}, {1, 0},  {-1, 0}, {0, 1},  {0, -1},
+                                                      {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
+    return at_height(point2_add(plan_of(point), nudges[number]), point.y);
+}
+
 // A straight piece of the terrain's boundary, with the ground on its left.
 struct wall {
     struct point2 from;

@@ -1,5 +1,7 @@
 #include "nav/corners/astar.h"
 
+#include "nav/table.h"
+
 struct astar {
     struct router *router;
     const struct graph *graph;
@@ -112,7 +114,7 @@ const struct terminal *astar_route(struct router *router, struct point2 from, st
         .ground_only = ground_only,
     };
     if (!router->marks) {
-        router->marks = memory_alloc(atlas->graph.node_count, sizeof *router->marks);
+        router->marks = table_alloc(atlas->graph.node_count, sizeof *router->marks);
     }
     landmark_goal_init(&astar.landmark_goal);
     for (size_t i = 0; astar.rows && i < router->goals.count; i++) {

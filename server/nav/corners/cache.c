@@ -1,5 +1,7 @@
 #include "nav/corners/cache.h"
 
+#include "nav/table.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -72,7 +74,7 @@ static void *read_array(struct stream *stream, size_t *count, size_t item_size)
     read_bytes(stream, &stored_count, sizeof stored_count);
     stream->ok = stream->ok && stored_count <= stream->bytes_left / item_size;
     *count = stream->ok ? stored_count : 0;
-    void *items = memory_alloc(*count + 1, item_size);
+    void *items = table_alloc(*count + 1, item_size);
     read_bytes(stream, items, *count * item_size);
     return items;
 }

@@ -1,5 +1,7 @@
 #include "nav/corners/graph.h"
 
+#include "nav/table.h"
+
 #include <stdatomic.h>
 
 enum {
@@ -30,7 +32,8 @@ static void add_nodes(struct graph *graph, const struct graph_source *source)
     const struct ground *ground = source->ground;
     graph->corner_count = ground->corners.count;
     graph->node_count = graph->corner_count + source->links->nodes.count;
-    ARRAY_RESERVE(graph->nodes, graph->node_count + 1);
+    graph->nodes.capacity = graph->node_count + 1;
+    graph->nodes.items = table_alloc(graph->nodes.capacity, sizeof *graph->nodes.items);
     for (size_t i = 0; i < ground->corners.count; i++) {
         const struct ground_vertex *vertex = &ground->vertices.items[ground->corners.items[i]];
         struct graph_node node = {.corner = ground_corner(ground, vertex),
@@ -176,7 +179,7 @@ static void add_edges(struct builder *builder, const struct workers *workers)
         graph->nodes.items[node].first += graph->nodes.items[node - 1].first;
     }
     graph->edges.count = ARRAY_LAST(graph->nodes).first;
-    graph->edges.items = memory_alloc(graph->edges.count + 1, sizeof *graph->edges.items);
+    graph->edges.items = table_alloc(graph->edges.count + 1, sizeof *graph->edges.items);
     join_all(builder);
     workers_run(workers, graph->node_count, sort_edges, graph);
 }

@@ -1,5 +1,6 @@
 #include "nav/corners/labels.h"
 
+#include "nav/table.h"
 #include "nav/corners/drafts.h"
 #include "nav/corners/hubs.h"
 
@@ -52,9 +53,9 @@ static void pack(struct labels *labels, const struct graph *graph, const struct 
     }
     labels->nodes.count = count + 1;
     labels->nodes.items = memory_alloc(count + 1, sizeof *labels->nodes.items);
-    labels->entries.items = memory_alloc(total, sizeof *labels->entries.items);
+    labels->entries.items = table_alloc(total, sizeof *labels->entries.items);
     labels->trailheads.count = total;
-    labels->trailheads.items = memory_alloc(total, sizeof *labels->trailheads.items);
+    labels->trailheads.items = table_alloc(total, sizeof *labels->trailheads.items);
     for (size_t node = 0; node < count; node++) {
         labels->nodes.items[node].rank = ranks[node];
         pack_node(labels, graph, &drafts[node], &labels->nodes.items[node]);

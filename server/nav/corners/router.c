@@ -137,15 +137,17 @@ static const struct terminal *look_up(struct router *router, waypoint_array *rou
 static void mark_bends(waypoint_array *route)
 {
     struct waypoint *items = route->items;
+    struct point2 before = waypoint_plan(items);
     size_t kept = 1;
     for (size_t i = 1; i + 1 < route->count; i++) {
-        items[i].solid =
-            (enum side)sign_of(turn(waypoint_plan(&items[kept - 1]), waypoint_plan(&items[i]),
-                                    waypoint_plan(&items[i + 1])));
-        if (items[i].solid != SIDE_NONE || items[i].link != NAV_NO_LINK ||
-            items[i + 1].link != NAV_NO_LINK) {
-            items[kept++] = items[i];
-        }
+        struct point2 at = waypoint_plan(&items[i]);
+        enum side solid = (enum side)sign_of(turn(before, at, waypoint_plan(&items[i + 1])));
+        bool stays = (solid != SIDE_NONE) | (items[i].link != NAV_NO_LINK) | (items[i + 1].link != NAV_NO_LINK);
+        // No branch, since in a maze the corners that are passed straight cannot be predicted.
+        items[kept] = items[i];
+        items[kept].solid = solid;
+        kept += stays;
+        before = stays ? at : before;
     }
     items[kept] = ARRAY_LAST(*route);
     route->count = kept + 1;

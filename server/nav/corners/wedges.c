@@ -1,5 +1,6 @@
 #include "nav/corners/wedges.h"
 
+#include "nav/table.h"
 #include "nav/corners/horizons.h"
 
 #include <string.h>
@@ -225,7 +226,7 @@ static void fill(struct builder *builder)
         wedges->first.items[cell] += wedges->first.items[cell - 1];
     }
     wedges->items.count = builder->count;
-    wedges->items.items = memory_alloc(builder->count, sizeof *wedges->items.items);
+    wedges->items.items = table_alloc(builder->count, sizeof *wedges->items.items);
     run_pass(builder, "noting what cells see", take_wedge);
     workers_run(builder->workers, wedges->first.count - 1, sort_cell, wedges);
 }

@@ -1,5 +1,6 @@
 #include "nav/ground/ground.h"
 
+#include "nav/table.h"
 #include "nav/ground/locate.h"
 #include "nav/ground/runs.h"
 #include "nav/ground/walk.h"
@@ -114,8 +115,11 @@ static void measure(struct ground *ground)
 
 int32_t ground_height(const struct ground *ground, uint32_t cell, struct point2 point)
 {
-    return ground->reliefs ? relief_height(&ground->reliefs[cell], point)
-                           : ground_origin(ground, 3 * cell)->y;
+    if (ground->reliefs) {
+        return relief_height(&ground->reliefs[cell], point);
+    }
+    // On a single floor any vertex will do, and the first is seldom far from the processor.
+    return ground->single_floor ? ground->vertices.items->y : ground_origin(ground, 3 * cell)->y;
 }
 
 static int32_t terrain_height(struct terrain *terrain, uint32_t cell, struct point2 point)
@@ -146,7 +150,7 @@ void ground_init(struct ground *ground, const struct floor_triangles *triangles)
             },
         .cell_count = triangles->corners.count / 3,
     };
-    ground->edges = memory_alloc(triangles->corners.count, sizeof *ground->edges);
+    ground->edges = table_alloc(triangles->corners.count, sizeof *ground->edges);
     ground->visits = memory_alloc(ground->cell_count, sizeof *ground->visits);
     if (triangles->reliefs.count > 0) {
         ground->reliefs =

@@ -113,9 +113,7 @@ static inline bool ground_cell_holds(const struct ground *ground, uint32_t cell,
                                      struct point2 point)
 {
     const struct ground_edge *edges = ground_cell(ground, cell);
-    return turn(edges[0].from, edges[1].from, point) >= 0 &&
-           turn(edges[1].from, edges[2].from, point) >= 0 &&
-           turn(edges[2].from, edges[0].from, point) >= 0;
+    return triangle_holds(edges[0].from, edges[1].from, edges[2].from, point);
 }
 
 static inline bool ground_cell_has_vertex(const struct ground *ground, uint32_t cell,

@@ -1,9 +1,10 @@
 #include "nav/ground/locate.h"
 
+#include "nav/table.h"
 #include "nav/span.h"
 
 enum {
-    TILES_PER_CELL = 2
+    TILES_PER_CELL = 6
 };
 
 static int32_t column_of(const struct ground *ground, int64_t x)
@@ -45,6 +46,26 @@ static void file_cell(struct ground *ground, uint32_t cell)
     }
 }
 
+// The cell under a tile's middle is the likeliest to hold a point of it, so it is tried first.
+static void promote_middle(struct ground *ground, int32_t column, int32_t row)
+{
+    struct ground_tiles *tiles = &ground->tiles;
+    struct point2 min = ground->terrain.bounds.min;
+    struct point2 max = ground->terrain.bounds.max;
+    int64_t half_mm = (int64_t)1 << (tiles->shift - 1);
+    struct point2 middle = {(int32_t)min_i64(max.x, min.x + (2 * (int64_t)column + 1) * half_mm),
+                            (int32_t)min_i64(max.z, min.z + (2 * (int64_t)row + 1) * half_mm)};
+    const uint32_t *first = &tiles->first[tile_index(ground, column, row)];
+    for (uint32_t i = first[0]; i < first[1]; i++) {
+        uint32_t cell = tiles->cells[i];
+        if (ground_cell_holds(ground, cell, middle)) {
+            tiles->cells[i] = tiles->cells[first[0]];
+            tiles->cells[first[0]] = cell;
+            return;
+        }
+    }
+}
+
 void ground_build_tiles(struct ground *ground)
 {
     struct ground_tiles *tiles = &ground->tiles;
@@ -63,9 +84,14 @@ void ground_build_tiles(struct ground *ground)
     for (size_t tile = 1; tile <= count; tile++) {
         tiles->first[tile] += tiles->first[tile - 1];
     }
-    tiles->cells = memory_alloc(tiles->first[count] + (size_t)1, sizeof *tiles->cells);
+    tiles->cells = table_alloc(tiles->first[count] + (size_t)1, sizeof *tiles->cells);
     for (uint32_t cell = 0; cell < ground->cell_count; cell++) {
         file_cell(ground, cell);
+    }
+    for (int32_t row = 0; row < tiles->rows; row++) {
+        for (int32_t column = 0; column < tiles->columns; column++) {
+            promote_middle(ground, column, row);
+        }
     }
 }
 
@@ -90,6 +116,9 @@ void ground_locate(struct terrain *terrain, struct point2 point, place_array *pl
     const struct ground *ground = (struct ground *)terrain;
     const struct ground_tiles *tiles = &ground->tiles;
     size_t tile = tile_index(ground, column_of(ground, point.x), row_of(ground, point.z));
+    for (uint32_t i = tiles->first[tile]; i < tiles->first[tile + 1]; i++) {
+        __builtin_prefetch(ground_cell(ground, tiles->cells[i]));
+    }
     for (uint32_t i = tiles->first[tile]; i < tiles->first[tile + 1]; i++) {
         uint32_t cell = tiles->cells[i];
         if (ground_cell_holds(ground, cell, point) && stands_for(ground, cell, point)) {

@@ -1,5 +1,7 @@
 #include "nav/ground/portals.h"
 
+#include "nav/table.h"
+
 // Dead ends are found by peeling off cells that have a single neighbour left.
 struct peeling {
     // How many neighbours each cell has left. A peeled cell has none.
@@ -88,7 +90,7 @@ static void mark_dead_ends(struct portals *portals, const struct ground *ground,
 void portals_init(struct portals *portals, const struct ground *ground,
                   const index_array *through_cells)
 {
-    portals->items = memory_alloc(3 * ground->cell_count, sizeof *portals->items);
+    portals->items = table_alloc(3 * ground->cell_count, sizeof *portals->items);
     portals->ranks = memory_alloc(ground->cell_count, sizeof *portals->ranks);
     for (uint32_t edge = 0; edge < 3 * ground->cell_count; edge++) {
         uint32_t from_apex = edge_previous(edge);

@@ -71,9 +71,10 @@ static bool settle(struct view *view, const struct foot *foot, int32_t y, struct
 }
 
 // The tip of a thin wedge may hold no whole millimetre. Then the next nearest foot will do.
-bool boundary_nearest(const struct tracer tracers[2], struct view *view, struct point2 point,
+bool boundary_nearest(const struct detour *detour, struct view *view, struct point2 point,
                       struct place *place)
 {
+    const struct tracer *tracers = detour->tracers;
     struct foot foot = {.point = point, .best = -1};
     do {
         foot.beyond = foot.best;

@@ -1,8 +1,8 @@
-// The nearest point of a boundary that two tracers have walked all round.
+// The nearest point of the boundary that a detour has walked all round.
 #pragma once
 
-#include "nav/objects/tracer.h"
+#include "nav/objects/detour.h"
 
-// Finds the free place on the tracers' trails that is nearest to a point.
-bool boundary_nearest(const struct tracer tracers[2], struct view *view, struct point2 point,
+// After DETOUR_CUT_OFF, finds the reachable place that is nearest to a point beyond the boundary.
+bool boundary_nearest(const struct detour *detour, struct view *view, struct point2 point,
                       struct place *place);

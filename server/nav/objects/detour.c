@@ -1,7 +1,5 @@
 #include "nav/objects/detour.h"
 
-#include "nav/objects/boundary.h"
-
 enum {
     // Once one tracer is through, the other may walk this many times as far.
     PATIENCE = 2,
@@ -282,12 +280,6 @@ enum detour_result detour_run(struct detour *detour, struct view *view,
         }
     }
     return result;
-}
-
-bool detour_nearest(const struct detour *detour, struct view *view, struct point2 point,
-                    struct place *place)
-{
-    return boundary_nearest(detour->tracers, view, point, place);
 }
 
 void detour_finish(struct detour *detour)

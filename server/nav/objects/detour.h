@@ -30,7 +30,3 @@ void detour_finish(struct detour *detour);
 // and the ways round. Some of the new waypoints are rounded, so the walk needs tightening.
 enum detour_result detour_run(struct detour *detour, struct view *view,
                               const struct waypoint *route, size_t count, waypoint_array *walk);
-
-// After DETOUR_CUT_OFF, finds the reachable place that is nearest to a point beyond the boundary.
-bool detour_nearest(const struct detour *detour, struct view *view, struct point2 point,
-                    struct place *place);

@@ -29,13 +29,6 @@ static bool is_in_the_way(const struct bend *bend, const struct corner *corner)
            turn(corner->before, corner->at, corner->after) != 0;
 }
 
-// Its edges included. One branch is much quicker here than three.
-static bool triangle_holds(const struct point2 triangle[3], struct point2 point)
-{
-    return (turn(triangle[0], triangle[1], point) | turn(triangle[1], triangle[2], point) |
-            turn(triangle[2], triangle[0], point)) >= 0;
-}
-
 static void gather_corners(struct tightener *tightener, struct view *view, const struct bend *bend,
                            const struct place *places[3])
 {
@@ -51,7 +44,7 @@ static void gather_corners(struct tightener *tightener, struct view *view, const
         const struct piece *piece = tightener->pieces.items[i];
         if (view_reaches(view, piece, (int32_t)low_y, (int32_t)high_y)) {
             for (uint32_t j = 0; j < piece->count; j++) {
-                if (triangle_holds(triangle, piece->points[j])) {
+                if (triangle_holds(triangle[0], triangle[1], triangle[2], piece->points[j])) {
                     ARRAY_PUSH(*corners, piece_corner(piece, j));
                 }
             }

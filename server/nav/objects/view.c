@@ -175,11 +175,8 @@ static int find_places(struct view *view, struct point3 point, int32_t slope_mm,
 static bool settle_round(struct view *view, struct point3 centre, int32_t slope_mm,
                          struct place *place)
 {
-    static const struct point2 OFFSETS[] = {{0, 0}, {1, 0},  {-1, 0}, {0, 1},  {0, -1},
-                                            {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
-    for (size_t i = 0; i < COUNT_OF(OFFSETS); i++) {
-        struct point3 point = at_height(point2_add(plan_of(centre), OFFSETS[i]), centre.y);
-        int count = find_places(view, point, slope_mm, place);
+    for (int i = 0; i < NUDGE_COUNT; i++) {
+        int count = find_places(view, point_nudged(centre, i), slope_mm, place);
         if (count > 1) {
             return false;
         }

@@ -22,12 +22,11 @@ static bool is_way_clear(struct view *view, struct place from, struct point3 *to
 // too.
 static struct point3 last_free_point(struct view *view, struct place from, struct point3 hit)
 {
-    static const struct point2 nudges[] = {{0, 0}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}};
     int64_t length_mm = fixed_sqrt(distance_squared(plan_of(from.at), plan_of(hit)));
     for (int64_t back_mm = 0; back_mm < length_mm; back_mm += 1 + back_mm / 2) {
         struct point3 centre = point3_between(hit, from.at, back_mm, length_mm);
-        for (size_t i = 0; i < COUNT_OF(nudges); i++) {
-            struct point3 point = at_height(point2_add(plan_of(centre), nudges[i]), centre.y);
+        for (int i = 0; i < NUDGE_COUNT; i++) {
+            struct point3 point = point_nudged(centre, i);
             if (is_way_clear(view, from, &point)) {
                 return point;
             }

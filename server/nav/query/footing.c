@@ -142,10 +142,8 @@ static void find_touched_floor(struct setting *setting, struct point3 point,
 // Someone who is passing an object on a link may have been rounded to just inside it.
 static bool nudge_out(struct view *view, struct waypoint *spot)
 {
-    static const struct point2 nudges[] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
-                                           {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
-    for (size_t i = 0; i < COUNT_OF(nudges); i++) {
-        struct point3 at = at_height(point2_add(waypoint_plan(spot), nudges[i]), spot->place.at.y);
+    for (int i = 1; i < NUDGE_COUNT; i++) {
+        struct point3 at = point_nudged(spot->place.at, i);
         if (!view_cover(view, at)) {
             spot->place.at = at;
             return true;

@@ -1,5 +1,6 @@
 #include "nav/query/on_grid.h"
 
+#include "nav/objects/boundary.h"
 #include "nav/query/outcome.h"
 #include "nav/zones/closest.h"
 #include "nav/zones/explain.h"
@@ -202,7 +203,7 @@ static void follow_route(struct query *query)
     query->stage = NAV_STAGE_DETOUR;
     struct place nearest;
     if (result == DETOUR_CUT_OFF && !query->is_proven &&
-        detour_nearest(&setting->detour, &setting->view, plan_of(query->to.point), &nearest) &&
+        boundary_nearest(&setting->detour, &setting->view, plan_of(query->to.point), &nearest) &&
         setting_island(setting, &query->start) == island_number_at(query->on_grid, nearest.cell)) {
         query->is_proven = true;
         query_aim_at(query, waypoint_on_ground(nearest));

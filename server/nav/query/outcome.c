@@ -13,7 +13,7 @@ struct point3 outcome_on_link(const struct links *links, const struct waypoint *
     return waypoint->place.at;
 }
 
-static void add_point(struct nav_path *path, struct point3 point, uint32_t link)
+static inline void add_point(struct nav_path *path, struct point3 point, uint32_t link)
 {
     if (path->points.count == 0 || !point3_equal(ARRAY_LAST(path->points), point)) {
         ARRAY_PUSH(path->points, point);
@@ -30,12 +30,33 @@ static uint32_t link_number(const struct links *links, const struct waypoint *wa
 static void add_draped(struct query *query, size_t index, struct nav_path *path)
 {
     const struct waypoint *to = &query->best.items[index];
-    if (query->setting.land.terrain->level || index == 0 || to->link != NAV_NO_LINK) {
+    if (index == 0 || to->link != NAV_NO_LINK) {
         return;
     }
     drape_leg(&query->drape, &query->setting.atlas->ground, to[-1].place, to->place.at);
     for (size_t i = 0; i < query->drape.points.count; i++) {
         add_point(path, query->drape.points.items[i], NAV_NO_LINK);
+    }
+}
+
+// Adds the waypoints of the best path from `first` up to `end`.
+static void add_waypoints(struct query *query, size_t first, size_t end, struct nav_path *path)
+{
+    const struct links *links = query->setting.land.links;
+    const waypoint_array *best = &query->best;
+    bool is_level = query->setting.land.terrain->level;
+    for (size_t i = first; i < end; i++) {
+        const struct waypoint *waypoint = &best->items[i];
+        if (!is_level) {
+            add_draped(query, i, path);
+        }
+        if (i > 0 && waypoint->link == NAV_NO_LINK) {
+            add_point(path, waypoint->place.at, NAV_NO_LINK);
+        } else if (i > 0 && i + 1 < best->count && waypoint[1].link != NAV_NO_LINK) {
+            add_point(path, outcome_on_link(links, waypoint, waypoint->link), link_number(links, waypoint));
+        } else {
+            add_point(path, waypoint->place.at, link_number(links, i > 0 ? waypoint : &query->start));
+        }
     }
 }
 
@@ -56,18 +77,11 @@ void outcome_write(struct query *query, struct nav_path *path)
     // The caller gets its own start and goal back, in place of spots that they touch.
     add_point(path, query->from.point, NAV_NO_LINK);
     size_t first = points_touch(query->from.point, query->start.place.at) ? 1 : 0;
-    for (size_t i = first; i + is_reached < best->count; i++) {
-        const struct waypoint *waypoint = &best->items[i];
-        bool is_between_links = i > 0 && i + 1 < best->count && waypoint->link != NAV_NO_LINK &&
-                                waypoint[1].link != NAV_NO_LINK;
-        add_draped(query, i, path);
-        add_point(path,
-                  is_between_links ? outcome_on_link(links, waypoint, waypoint->link)
-                                   : waypoint->place.at,
-                  link_number(links, i > 0 ? waypoint : &query->start));
-    }
+    add_waypoints(query, first, best->count - is_reached, path);
     if (is_reached) {
-        add_draped(query, best->count - 1, path);
+        if (!query->setting.land.terrain->level) {
+            add_draped(query, best->count - 1, path);
+        }
         add_point(path, query->to.point, link_number(links, &ARRAY_LAST(*best)));
     }
 }

@@ -1,7 +1,10 @@
 #include "nav/query/query.h"
 
+#include "nav/objects/boundary.h"
 #include "nav/query/on_grid.h"
 #include "nav/query/outcome.h"
+
+#include <string.h>
 
 enum {
     // A walk with this many turns more than its route is not worth tightening.
@@ -45,10 +48,9 @@ void query_begin(struct query *query, const struct nav_request *request, const b
 
 void query_keep(struct query *query, const waypoint_array *path)
 {
-    query->best.count = 0;
-    for (size_t i = 0; i < path->count; i++) {
-        ARRAY_PUSH(query->best, path->items[i]);
-    }
+    ARRAY_RESERVE(query->best, path->count);
+    query->best.count = path->count;
+    memcpy(query->best.items, path->items, path->count * sizeof *path->items);
 }
 
 static void stay_put(struct query *query)
@@ -206,7 +208,7 @@ static void run_route(struct query *query)
     struct place nearest;
     if (result == DETOUR_CUT_OFF && !query->is_proven && setting->atlas->links.items.count == 0 &&
         setting->atlas->ground.terrain.level &&
-        detour_nearest(&setting->detour, &setting->view, plan_of(query->to.point), &nearest)) {
+        boundary_nearest(&setting->detour, &setting->view, plan_of(query->to.point), &nearest)) {
         query->is_proven = true;
         query_aim_at(query, waypoint_on_ground(nearest));
         return;

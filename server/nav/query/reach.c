@@ -1,5 +1,7 @@
 #include "nav/query/reach.h"
 
+#include "nav/objects/boundary.h"
+
 struct part_filter {
     const struct ground *ground;
     uint32_t part;
@@ -85,7 +87,7 @@ static void try_region(struct reach *reach, struct place from)
     if (!nearest_find(&setting->nearest, &setting->bare, &request, &place) ||
         setting->nearest.best_squared > reach->nearest_squared ||
         (try_ground(setting, from, place) == DETOUR_CUT_OFF &&
-         !detour_nearest(&setting->detour, &setting->view, plan_of(reach->point), &place))) {
+         !boundary_nearest(&setting->detour, &setting->view, plan_of(reach->point), &place))) {
         return;
     }
     if (distance3_squared(place.at, reach->point) <= reach->nearest_squared) {
