@@ -1,5 +1,7 @@
 #include "shared/fixed.h"
 
+#include <stdbool.h>
+
 enum {
     QUARTER_TURN_MDEG = FULL_TURN_MDEG / 4,
     HALF_TURN_MDEG = FULL_TURN_MDEG / 2,
@@ -17,7 +19,9 @@ int64_t fixed_divide(int128 numerator, int128 denominator)
         denominator = -denominator;
     }
     int128 shifted = numerator + denominator / 2;
-    int128 quotient = shifted / denominator;
+    // Dividing in 64 bits is several times quicker.
+    bool is_small = shifted == (int64_t)shifted && denominator == (int64_t)denominator;
+    int128 quotient = is_small ? (int64_t)shifted / (int64_t)denominator : shifted / denominator;
     if (quotient * denominator > shifted) {
         quotient--;
     }

@@ -70,6 +70,7 @@ struct wall {
     uint32_t cell;
     // For the terrain's own use.
     uint32_t id;
+    uint32_t number;
 };
 
 typedef ARRAY(struct wall) wall_array;

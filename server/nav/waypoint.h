@@ -21,6 +21,8 @@ struct waypoint {
     enum side solid;
     // A crossing, rounded to the millimetre and so perhaps inside something. It cannot be kept.
     bool rounded;
+    // The leg that arrives here is known to be clear of walls and objects.
+    bool is_checked;
 };
 
 typedef ARRAY(struct waypoint) waypoint_array;

@@ -109,6 +109,12 @@ static bool is_direct(struct router *router, const struct waypoint *from, const 
     if (from->place.cell == NO_CELL || to->place.cell == NO_CELL) {
         return from->place.cell == to->place.cell && from->link == to->link;
     }
+    const struct wedges *wedges = &router->atlas->wedges;
+    if (wedges->first.count > 0) {
+        // They arrive during the walk.
+        wedges_prefetch(wedges, from->place.cell);
+        wedges_prefetch(wedges, to->place.cell);
+    }
     return terrain_sees(&router->atlas->ground.terrain, from->place, to->place);
 }
 

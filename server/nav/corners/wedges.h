@@ -13,6 +13,8 @@ enum {
     WEDGE_LIMIT = 1500 * 1000,
     // A level with this many goes without.
     WEDGE_WORK_LIMIT = 4 * WEDGE_LIMIT,
+    WEDGE_PREFETCH_BYTES = 768,
+    CACHE_LINE_BYTES = 64,
 };
 
 // The headings from `right` to `left`, both included, as seen from `apex`.
@@ -48,6 +50,16 @@ void wedges_finish(struct wedges *wedges);
 static inline bool wedges_serve(const struct wedges *wedges, int64_t trip_mm)
 {
     return wedges->first.count > 0 && trip_mm >= wedges->least_trip_mm;
+}
+
+// Starts to load the wedges that wedges_find will read first.
+static inline void wedges_prefetch(const struct wedges *wedges, uint32_t cell)
+{
+    const char *bytes = (const char *)(wedges->items.items + wedges->first.items[cell]);
+    const char *end = (const char *)(wedges->items.items + wedges->items.count);
+    for (int i = 0; i < WEDGE_PREFETCH_BYTES && i < end - bytes; i += CACHE_LINE_BYTES) {
+        __builtin_prefetch(bytes + i);
+    }
 }
 
 // Replaces `found` with the wedges that hold a place and can serve a trip whose ends are this far

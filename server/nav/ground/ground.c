@@ -127,14 +127,6 @@ static int32_t terrain_height(struct terrain *terrain, uint32_t cell, struct poi
     return ground_height((struct ground *)terrain, cell, point);
 }
 
-static struct wall terrain_wall_beside(struct terrain *terrain, const struct wall *wall,
-                                       bool backwards)
-{
-    const struct ground *ground = (struct ground *)terrain;
-    return ground_wall(ground, backwards ? ground_origin(ground, wall->id)->wall_in
-                                         : ground_origin(ground, edge_next(wall->id))->first_edge);
-}
-
 void ground_init(struct ground *ground, const struct floor_triangles *triangles)
 {
     *ground = (struct ground){
@@ -145,7 +137,7 @@ void ground_init(struct ground *ground, const struct floor_triangles *triangles)
                 .height = terrain_height,
                 .corners_in = ground_corners_in,
                 .walls_near = ground_walls_near,
-                .wall_beside = terrain_wall_beside,
+                .wall_beside = ground_wall_beside,
                 .wall_run = ground_wall_run,
             },
         .cell_count = triangles->corners.count / 3,
@@ -174,6 +166,7 @@ void ground_finish(struct ground *ground)
     free(ground->tiles.first);
     free(ground->tiles.cells);
     free(ground->wall_numbers);
+    free(ground->walls);
     for (int level = 0; level < WALL_RUN_LEVELS; level++) {
         free(ground->runs[level]);
     }
@@ -188,7 +181,7 @@ size_t ground_memory_bytes(const struct ground *ground)
     cell_bytes += ground->reliefs ? sizeof *ground->reliefs : 0;
     // The levels of runs together have a third as many as there are walls.
     size_t vertex_bytes =
-        sizeof *ground->vertices.items + sizeof *ground->wall_numbers + sizeof(struct wall_run) / 3;
+        sizeof *ground->vertices.items + sizeof *ground->wall_numbers + sizeof *ground->walls + sizeof(struct wall_run) / 3;
     return ground->cell_count * cell_bytes + ground->vertices.count * vertex_bytes +
            (ground->corners.count + tile_count + ground->tiles.first[tile_count]) *
                sizeof(uint32_t);

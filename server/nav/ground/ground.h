@@ -27,6 +27,13 @@ struct ground_vertex {
     uint32_t corner;
 };
 
+// A wall, and the numbers of those on either side of it.
+struct numbered_wall {
+    struct wall wall;
+    uint32_t before;
+    uint32_t after;
+};
+
 // For each square of a grid over the ground, the cells that may touch it.
 struct ground_tiles {
     int shift;
@@ -54,6 +61,7 @@ struct ground {
     struct ground_tiles tiles;
     // For each vertex, the number of the wall that leaves it. See runs.h.
     uint32_t *wall_numbers;
+    struct numbered_wall *walls;
     struct wall_run *runs[WALL_RUN_LEVELS];
     // Working space of the terrain's functions.
     uint64_t *visits;
@@ -90,7 +98,7 @@ static inline const struct ground_vertex *ground_origin(const struct ground *gro
 static inline struct wall ground_wall(const struct ground *ground, uint32_t edge)
 {
     return (struct wall){ground->edges[edge].from, ground->edges[edge_next(edge)].from, edge / 3,
-                         edge};
+                         edge, 0};
 }
 
 // The next edge anticlockwise that leaves the same vertex, or NO_EDGE at the end of its fan.

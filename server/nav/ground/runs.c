@@ -1,5 +1,6 @@
 #include "nav/ground/runs.h"
 
+#include "nav/table.h"
 #include "nav/waypoint.h"
 
 // Walls are numbered loop by loop. A run is an aligned block of numbers that lies within one loop.
@@ -11,6 +12,8 @@ static uint32_t run_index(uint32_t number, int level)
 static void add_wall(struct ground *ground, struct wall wall, uint32_t number)
 {
     ground->wall_numbers[ground->edges[wall.id].vertex] = number;
+    wall.number = number + 1;
+    ground->walls[number] = (struct numbered_wall){wall, number - 1, number + 1};
     for (int level = 0; level < WALL_RUN_LEVELS; level++) {
         struct wall_run *run = &ground->runs[level][run_index(number, level)];
         if (run->count == 0) {
@@ -30,28 +33,47 @@ void ground_build_runs(struct ground *ground)
     uint32_t vertex_count = (uint32_t)ground->vertices.count;
     bool *numbered = memory_alloc(vertex_count, sizeof *numbered);
     ground->wall_numbers = memory_alloc(vertex_count, sizeof *ground->wall_numbers);
+    ground->walls = table_alloc(vertex_count, sizeof *ground->walls);
     for (int level = 0; level < WALL_RUN_LEVELS; level++) {
         ground->runs[level] =
-            memory_alloc(run_index(vertex_count, level) + (size_t)1, sizeof(struct wall_run));
+            table_alloc(run_index(vertex_count, level) + (size_t)1, sizeof(struct wall_run));
     }
     uint32_t number = 0;
     for (uint32_t first = 0; first < vertex_count; first++) {
         uint32_t vertex = first;
+        uint32_t loop = number;
         while (!numbered[vertex] && ground->vertices.items[vertex].wall_in != NO_EDGE) {
             uint32_t edge = ground->vertices.items[vertex].first_edge;
             numbered[vertex] = true;
             add_wall(ground, ground_wall(ground, edge), number++);
             vertex = ground->edges[edge_next(edge)].vertex;
         }
+        if (number > loop) {
+            ground->walls[loop].before = number - 1;
+            ground->walls[number - 1].after = loop;
+        }
     }
     free(numbered);
+}
+
+// A wall that comes from here carries 1 + its number, so a walk along them needs no look at the cells.
+static uint32_t number_of(const struct ground *ground, const struct wall *wall)
+{
+    return wall->number > 0 ? wall->number - 1 : ground->wall_numbers[ground->edges[wall->id].vertex];
+}
+
+struct wall ground_wall_beside(struct terrain *terrain, const struct wall *wall, bool backwards)
+{
+    const struct ground *ground = (struct ground *)terrain;
+    const struct numbered_wall *own = &ground->walls[number_of(ground, wall)];
+    return ground->walls[backwards ? own->before : own->after].wall;
 }
 
 const struct wall_run *ground_wall_run(struct terrain *terrain, const struct wall *wall,
                                        bool backwards, int level)
 {
     const struct ground *ground = (struct ground *)terrain;
-    uint32_t number = ground->wall_numbers[ground->edges[wall->id].vertex];
+    uint32_t number = number_of(ground, wall);
     // Most walls start no run, which their number tells without a look at the runs.
     if (run_index(number + backwards, level) << (2 * (level + 1)) != number + backwards) {
         return NULL;

@@ -6,6 +6,7 @@ enum {
     STRETCH_LIMIT = 1 << 20,
     // On ground where walking all round would prove nothing.
     UNSURE_STRETCH_LIMIT = 256,
+    LEGS_PER_BLOCK = 16,
 };
 
 // A point of the route: part of the way along the leg that leaves waypoint `leg`.
@@ -52,6 +53,17 @@ static struct place place_at(const struct run *run, struct position position)
                           position.cell};
 }
 
+static void bound_blocks(struct run *run)
+{
+    for (size_t first = 0; first + 1 < run->count; first += LEGS_PER_BLOCK) {
+        struct bounds bounds = bounds_of(route_point(run, first), route_point(run, first));
+        for (size_t i = first + 1; i <= first + LEGS_PER_BLOCK && i < run->count; i++) {
+            bounds = bounds_include(bounds, route_point(run, i));
+        }
+        ARRAY_PUSH(run->detour->blocks, bounds);
+    }
+}
+
 // Does a stretch cross a leg of the route? If so, `at` is where on the leg.
 static bool crosses(const struct stretch *stretch, struct point2 a, struct point2 b,
                     struct fraction *at)
@@ -90,7 +102,12 @@ static void check_stretch(struct run *run, struct hand *hand, uint32_t stretch_c
     struct tracer *tracer = hand->tracer;
     const struct stretch *stretch = &tracer->stretch;
     struct position entry = run->position;
+    struct bounds bounds = bounds_of(stretch->from, stretch->to);
     for (size_t leg = run->count - 1; leg-- > entry.leg;) {
+        if (!bounds_meet(bounds, run->detour->blocks.items[leg / LEGS_PER_BLOCK])) {
+            leg -= leg % LEGS_PER_BLOCK;
+            continue;
+        }
         struct point2 a = route_point(run, leg);
         struct point2 b = route_point(run, leg + 1);
         struct position touch = {.leg = leg};
@@ -195,8 +212,8 @@ static bool trace(struct run *run, struct hand hands[2])
     return false;
 }
 
-// About what the rest of the way costs with this hand: its trail's hull, and then the route.
-static int64_t estimate(struct run *run, const struct hand *hand)
+// About what the way to the end of a leg costs with this hand: its trail's hull, and then the route.
+static int64_t estimate(struct run *run, const struct hand *hand, size_t last_leg)
 {
     waypoint_array *hull = &run->detour->hull;
     const waypoint_array *trail = &hand->tracer->trail;
@@ -214,7 +231,7 @@ static int64_t estimate(struct run *run, const struct hand *hand)
         ARRAY_PUSH(*hull, *next);
     }
     int64_t cost = waypoints_cost(hull);
-    for (size_t i = hand->exit.leg + 2; i < run->count; i++) {
+    for (size_t i = hand->exit.leg + 2; i <= last_leg + 1; i++) {
         cost += cost_between(route_point(run, i - 1), route_point(run, i));
     }
     return cost;
@@ -228,7 +245,8 @@ static const struct hand *better_hand(struct run *run, const struct hand hands[2
     if (hands[1].progress != PROGRESS_THROUGH) {
         return &hands[0];
     }
-    return estimate(run, &hands[1]) < estimate(run, &hands[0]) ? &hands[1] : &hands[0];
+    size_t leg = hands[0].exit.leg > hands[1].exit.leg ? hands[0].exit.leg : hands[1].exit.leg;
+    return estimate(run, &hands[1], leg) < estimate(run, &hands[0], leg) ? &hands[1] : &hands[0];
 }
 
 static enum detour_result go_round(struct run *run, const struct leg *leg,
@@ -236,6 +254,9 @@ static enum detour_result go_round(struct run *run, const struct leg *leg,
 {
     struct terrain *terrain = run->view->terrain;
     struct nav_explanation *explanation = run->detour->explanation;
+    if (run->detour->blocks.count == 0) {
+        bound_blocks(run);
+    }
     run->position.at = entry->in;
     run->position.cell =
         terrain->walk(terrain, leg->cell, plan_of(leg->from), plan_of(leg->to), entry->in).cell;
@@ -266,12 +287,15 @@ enum detour_result detour_run(struct detour *detour, struct view *view,
 {
     struct run run = {detour, view, route, count, walk, {0, FRACTION_ZERO, route->place.cell}};
     enum detour_result result = DETOUR_CLEAR;
+    detour->blocks.count = 0;
     while (run.position.leg + 1 < count && result <= DETOUR_FOUND) {
         const struct waypoint *next = &route[run.position.leg + 1];
         struct leg leg = {next[-1].place.at, next->place.at, run.position.at, run.position.cell};
         struct passage entry;
         if (!view_first_passage(view, &leg, &entry)) {
+            bool is_whole_leg = !ARRAY_LAST(*walk).rounded;
             ARRAY_PUSH(*walk, *next);
+            ARRAY_LAST(*walk).is_checked = is_whole_leg;
             run.position = (struct position){run.position.leg + 1, FRACTION_ZERO, next->place.cell};
         } else if (fraction_less(entry.in, leg.start)) {
             result = DETOUR_UNSURE;
@@ -287,4 +311,5 @@ void detour_finish(struct detour *detour)
     tracer_finish(&detour->tracers[0]);
     tracer_finish(&detour->tracers[1]);
     ARRAY_FREE(detour->hull);
+    ARRAY_FREE(detour->blocks);
 }

@@ -20,6 +20,8 @@ enum detour_result {
 struct detour {
     struct tracer tracers[2];
     waypoint_array hull;
+    // Round each block of the route's legs, once an object is in the way.
+    ARRAY(struct bounds) blocks;
     // Added to if not NULL.
     struct nav_explanation *explanation;
 };

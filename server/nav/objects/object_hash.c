@@ -1,6 +1,7 @@
 #include "nav/objects/object_hash.h"
 
 #include "nav/span.h"
+#include "world/box_tree.h"
 
 // Tiles of 8.192 m wrap round a square of buckets, so places a kilometre apart may share one.
 enum {
@@ -10,14 +11,10 @@ enum {
     PIECE_TILE_LIMIT = 256,
 };
 
-struct gathering {
-    struct object_hash *hash;
-    uint64_t version;
+// What is looked for. `line` is a segment's, or all zeros, which meets everything.
+struct figure {
     struct bounds bounds;
-    // A segment's, or zero.
-    struct point2 from;
-    struct point2 heading;
-    piece_list *pieces;
+    struct box_line line;
 };
 
 static int64_t tile_of(int64_t coordinate)
@@ -154,54 +151,49 @@ void object_hash_finish(struct object_hash *hash)
     ARRAY_FREE(hash->large);
 }
 
-// Does the line pass to one side of the rectangle? Both sides of the test are doubled.
-static bool line_misses(const struct gathering *gathering, struct bounds bounds)
+// Here and below there is no branch on an entry, since it could not be predicted.
+static inline void gather_bucket(const hash_bucket *bucket, const struct figure *figure,
+                                 piece_list *pieces)
 {
-    struct point2 heading = gathering->heading;
-    struct point2 size = point2_sub(bounds.max, bounds.min);
-    int64_t offset = cross(heading, point2_sub(bounds.min, gathering->from)) +
-                     cross(heading, point2_sub(bounds.max, gathering->from));
-    return llabs(offset) > llabs(heading.x) * size.z + llabs(heading.z) * size.x;
-}
-
-static void gather_bucket(struct gathering *gathering, const hash_bucket *bucket)
-{
-    for (size_t i = 0; i < bucket->count; i++) {
+    size_t count = pieces->count;
+    ARRAY_RESERVE(*pieces, count + bucket->count);
+    const struct piece **items = pieces->items;
+    for (size_t i = 0, end = bucket->count; i < end; i++) {
         const struct hash_entry *entry = &bucket->items[i];
-        if (!bounds_meet(entry->bounds, gathering->bounds) ||
-            line_misses(gathering, entry->bounds)) {
-            continue;
-        }
-        struct piece *piece = entry->piece;
-        if (piece->visit != gathering->hash->visit && piece->born <= gathering->version &&
-            gathering->version < piece->died) {
-            piece->visit = gathering->hash->visit;
-            ARRAY_PUSH(*gathering->pieces, piece);
-        }
+        items[count] = entry->piece;
+        count += box_meets(figure->bounds, &figure->line, entry->bounds);
     }
+    pieces->count = count;
 }
 
-static void gather_row(struct gathering *gathering, int64_t row, struct span span)
+// Keeps each piece once, if the version has it.
+static void sift(struct object_hash *hash, uint64_t version, piece_list *pieces)
 {
-    int64_t last = min_i64(tile_of(span.high), tile_of(span.low) + SIDE_BUCKETS - 1);
-    for (int64_t column = tile_of(span.low); column <= last; column++) {
-        gather_bucket(gathering, bucket_at(gathering->hash, column, row));
+    uint64_t visit = ++hash->visit;
+    size_t kept = 0;
+    for (size_t i = 0, end = pieces->count; i < end; i++) {
+        // The hash owns its pieces.
+        struct piece *piece = (struct piece *)pieces->items[i];
+        pieces->items[kept] = piece;
+        kept += (piece->visit != visit) & (piece->born <= version) & (version < piece->died);
+        piece->visit = visit;
     }
+    pieces->count = kept;
 }
 
 void object_hash_gather(struct object_hash *hash, uint64_t version, const struct point2 *points,
                         size_t count, piece_list *pieces)
 {
+    pieces->count = 0;
     if (!hash->buckets) {
         return;
     }
     struct bounds bounds = bounds_of_points(points, count);
-    struct gathering gathering = {hash, version, bounds, points[0], {0, 0}, pieces};
+    struct figure figure = {.bounds = bounds};
     if (count == 2) {
-        gathering.heading = point2_sub(points[1], points[0]);
+        figure.line = box_line_of(points[0], point2_sub(points[1], points[0]));
     }
-    hash->visit++;
-    gather_bucket(&gathering, &hash->large);
+    gather_bucket(&hash->large, &figure, pieces);
     int64_t first = tile_of(bounds.min.z);
     int64_t last = tile_of(bounds.max.z);
     // Working out a row's span does not pay for a small figure, nor for one that wraps round.
@@ -209,8 +201,12 @@ void object_hash_gather(struct object_hash *hash, uint64_t version, const struct
                       tile_of(bounds.max.x) - tile_of(bounds.min.x) < 2;
     for (int64_t row = first; row <= min_i64(last, first + SIDE_BUCKETS - 1); row++) {
         int64_t min_z = row * (1 << TILE_SHIFT);
-        gather_row(&gathering, row,
-                   whole_rows ? (struct span){bounds.min.x, bounds.max.x}
-                              : span_of(points, count, min_z, min_z + (1 << TILE_SHIFT)));
+        struct span span = whole_rows ? (struct span){bounds.min.x, bounds.max.x}
+                                      : span_of(points, count, min_z, min_z + (1 << TILE_SHIFT));
+        int64_t end = min_i64(tile_of(span.high) + 1, tile_of(span.low) + SIDE_BUCKETS);
+        for (int64_t column = tile_of(span.low); column < end; column++) {
+            gather_bucket(bucket_at(hash, column, row), &figure, pieces);
+        }
     }
+    sift(hash, version, pieces);
 }

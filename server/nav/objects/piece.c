@@ -48,17 +48,40 @@ void pieces_sort(piece_list *pieces)
     }
 }
 
+// Does one of the piece's edges, or the segment's own line, keep the two apart? Most pieces that are
+// tried are missed, in a way that cannot be predicted, so this has no branch.
+static bool is_apart(const struct piece *piece, struct point2 from, struct point2 to)
+{
+    struct point2 heading = point2_sub(to, from);
+    struct point2 before = piece->points[piece->count - 1];
+    // Each gathers signs, and is negative once that has been seen.
+    int64_t beyond_edge = 0;
+    int64_t on_left = 0;
+    int64_t on_right = 0;
+    for (uint32_t i = 0; i < piece->count; i++) {
+        struct point2 point = piece->points[i];
+        struct point2 edge = point2_sub(point, before);
+        struct point2 offset = point2_sub(from, point);
+        int64_t from_depth = cross(edge, offset);
+        beyond_edge |= (from_depth - 1) & (from_depth + cross(edge, heading) - 1);
+        on_left |= cross(heading, offset);
+        on_right |= -cross(heading, offset);
+        before = point;
+    }
+    return (beyond_edge < 0) | (((on_left & on_right) >= 0) & !point2_equal(from, to));
+}
+
 bool piece_clip(const struct piece *piece, struct point2 from, struct point2 to,
                 struct passage *passage)
 {
+    if (is_apart(piece, from, to)) {
+        return false;
+    }
     *passage = (struct passage){.piece = piece, .in = {-1, 1}, .out = FRACTION_ONE};
     for (uint32_t i = 0; i < piece->count; i++) {
         struct point2 next = piece_point(piece, i + 1);
         int64_t from_depth = turn(piece->points[i], next, from);
         int64_t to_depth = turn(piece->points[i], next, to);
-        if (from_depth <= 0 && to_depth <= 0) {
-            return false;
-        }
         if (from_depth <= 0) {
             struct fraction at = {-from_depth, to_depth - from_depth};
             if (fraction_less(passage->in, at)) {

@@ -132,6 +132,7 @@ static bool ease_last(struct tightener *tightener, struct view *view, waypoint_a
     if (bend.inside != SIDE_NONE && bend.inside == last->solid) {
         return false;
     }
+    ARRAY_LAST(tightener->pending).is_checked = false;
     if (bend.inside != SIDE_NONE) {
         pull(tightener, view, &bend,
              (const struct place *[3]){&last[-1].place, &last->place, &next.place});
@@ -144,7 +145,7 @@ static bool is_clear(struct view *view, const waypoint_array *path)
 {
     for (size_t i = 1; i < path->count; i++) {
         const struct waypoint *to = &path->items[i];
-        if (to->rounded || (to->link == NAV_NO_LINK && !view_sees(view, to[-1].place, to->place))) {
+        if (to->rounded || (to->link == NAV_NO_LINK && !to->is_checked && !view_sees(view, to[-1].place, to->place))) {
             return false;
         }
     }

@@ -90,12 +90,26 @@ static void turn_corner(struct tracer *tracer, struct terrain *terrain)
     take_piece_edge(tracer, piece, next % piece->count);
 }
 
+// The piece whose edge the tracer follows is always near, and never in the way.
+static bool find_entry(const struct tracer *tracer, struct view *view, struct passage *entry)
+{
+    piece_list *found = &view->found;
+    view_gather(view, (struct point2[2]){plan_of(tracer->leg.from), plan_of(tracer->leg.to)}, 2, found);
+    size_t kept = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        found->items[kept] = found->items[i];
+        kept += found->items[i] != tracer->piece;
+    }
+    found->count = kept;
+    return view_first_of(view, &tracer->leg, found, entry);
+}
+
 void tracer_step(struct tracer *tracer, struct view *view)
 {
     struct terrain *terrain = view->terrain;
     struct leg *leg = &tracer->leg;
     struct passage entry;
-    bool enters = view_first_passage(view, leg, &entry);
+    bool enters = find_entry(tracer, view, &entry);
     // On sloping ground a piece can come within reach above the tracer, which never entered it.
     if (enters && fraction_less(entry.in, leg->start)) {
         tracer->stuck = true;
