@@ -8,6 +8,7 @@ enum {
     TILE_SHIFT = 13,
     SIDE_BUCKETS = 128,
     BUCKET_COUNT = SIDE_BUCKETS * SIDE_BUCKETS,
+    WORD_BITS = 64,
     PIECE_TILE_LIMIT = 256,
 };
 
@@ -22,10 +23,9 @@ static int64_t tile_of(int64_t coordinate)
     return coordinate >> TILE_SHIFT;
 }
 
-static hash_bucket *bucket_at(const struct object_hash *hash, int64_t column, int64_t row)
+static size_t bucket_index(int64_t column, int64_t row)
 {
-    return &hash->buckets[(row & (SIDE_BUCKETS - 1)) * SIDE_BUCKETS +
-                          (column & (SIDE_BUCKETS - 1))];
+    return (size_t)((row & (SIDE_BUCKETS - 1)) * SIDE_BUCKETS + (column & (SIDE_BUCKETS - 1)));
 }
 
 static void add_entry(hash_bucket *bucket, struct piece *piece)
@@ -55,7 +55,11 @@ static void for_each_bucket(struct object_hash *hash, struct body *body,
         }
         for (int64_t row = rows.low; row <= rows.high; row++) {
             for (int64_t column = columns.low; column <= columns.high; column++) {
-                change(bucket_at(hash, column, row), piece);
+                size_t index = bucket_index(column, row);
+                change(&hash->buckets[index], piece);
+                uint64_t *word = &hash->filled[index / WORD_BITS];
+                *word &= ~(UINT64_C(1) << index % WORD_BITS);
+                *word |= (uint64_t)(hash->buckets[index].count > 0) << index % WORD_BITS;
             }
         }
     }
@@ -96,10 +100,11 @@ void object_hash_put(struct object_hash *hash, uint32_t id, const struct obstacl
 {
     if (!hash->buckets) {
         hash->buckets = memory_alloc(BUCKET_COUNT, sizeof *hash->buckets);
+        hash->filled = memory_alloc(BUCKET_COUNT / WORD_BITS, sizeof *hash->filled);
     }
     // In a large world a move mostly waits for memory. An object seldom goes far, so this is the
     // bucket that it leaves as well.
-    __builtin_prefetch(bucket_at(hash, tile_of(obstacle->at.x), tile_of(obstacle->at.z))->items);
+    __builtin_prefetch(hash->buckets[bucket_index(tile_of(obstacle->at.x), tile_of(obstacle->at.z))].items);
     object_hash_remove(hash, id);
     while (hash->bodies.count <= id) {
         ARRAY_PUSH(hash->bodies, (struct body){0});
@@ -145,6 +150,7 @@ void object_hash_finish(struct object_hash *hash)
         free(hash->buckets[i].items);
     }
     free(hash->buckets);
+    free(hash->filled);
     ARRAY_FREE(hash->bodies);
     ARRAY_FREE(hash->retired);
     ARRAY_FREE(hash->holds);
@@ -164,6 +170,22 @@ static inline void gather_bucket(const hash_bucket *bucket, const struct figure 
         count += box_meets(figure->bounds, &figure->line, entry->bounds);
     }
     pieces->count = count;
+}
+
+static inline void gather_row(const struct object_hash *hash, int64_t row, struct span span,
+                       const struct figure *figure, piece_list *pieces)
+{
+    int64_t column = tile_of(span.low);
+    int64_t end = min_i64(tile_of(span.high) + 1, column + SIDE_BUCKETS);
+    while (column < end) {
+        size_t first = bucket_index(column, row);
+        int64_t width = min_i64(end - column, WORD_BITS - (int64_t)(first % WORD_BITS));
+        uint64_t bits = hash->filled[first / WORD_BITS] >> first % WORD_BITS;
+        for (bits &= UINT64_MAX >> (WORD_BITS - width); bits != 0; bits &= bits - 1) {
+            gather_bucket(&hash->buckets[first + (size_t)__builtin_ctzll(bits)], figure, pieces);
+        }
+        column += width;
+    }
 }
 
 // Keeps each piece once, if the version has it.
@@ -203,10 +225,7 @@ void object_hash_gather(struct object_hash *hash, uint64_t version, const struct
         int64_t min_z = row * (1 << TILE_SHIFT);
         struct span span = whole_rows ? (struct span){bounds.min.x, bounds.max.x}
                                       : span_of(points, count, min_z, min_z + (1 << TILE_SHIFT));
-        int64_t end = min_i64(tile_of(span.high) + 1, tile_of(span.low) + SIDE_BUCKETS);
-        for (int64_t column = tile_of(span.low); column < end; column++) {
-            gather_bucket(bucket_at(hash, column, row), &figure, pieces);
-        }
+        gather_row(hash, row, span, &figure, pieces);
     }
     sift(hash, version, pieces);
 }

@@ -23,6 +23,8 @@ struct object_hash {
     ARRAY(struct body) retired;
     ARRAY(uint64_t) holds;
     hash_bucket *buckets;
+    // A bit for each bucket that is not empty.
+    uint64_t *filled;
     // Pieces that would fill too many buckets.
     hash_bucket large;
     size_t piece_count;
