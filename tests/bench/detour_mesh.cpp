@@ -1,8 +1,5 @@
 #include "detour_mesh.h"
 
-#include <recastnavigation/DetourCommon.h>
-#include <recastnavigation/DetourNavMeshBuilder.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -79,24 +76,9 @@ void add_mesh_tile(detour_mesh &baked, int tile_x, int tile_z, rcCompactHeightfi
     if (polygons.npolys == 0) {
         return;
     }
-    std::fill_n(polygons.flags, polygons.npolys, 1);
-    dtNavMeshCreateParams params{};
-    params.verts = polygons.verts;
-    params.vertCount = polygons.nverts;
-    params.polys = polygons.polys;
-    params.polyCount = polygons.npolys;
-    params.nvp = polygons.nvp;
-    params.polyFlags = polygons.flags;
-    params.polyAreas = polygons.areas;
+    dtNavMeshCreateParams params = tile_settings(polygons, HEADROOM, CLIMB);
     params.tileX = tile_x;
     params.tileY = tile_z;
-    params.cs = baked.voxel_m;
-    params.ch = voxel_height_m;
-    params.walkableHeight = HEADROOM * voxel_height_m;
-    params.walkableClimb = CLIMB * voxel_height_m;
-    params.buildBvTree = true;
-    dtVcopy(params.bmin, polygons.bmin);
-    dtVcopy(params.bmax, polygons.bmax);
     unsigned char *data = nullptr;
     int size = 0;
     require(dtCreateNavMeshData(&params, &data, &size) &&

@@ -3,11 +3,14 @@
 
 #include "engine.h"
 
+#include <recastnavigation/DetourCommon.h>
 #include <recastnavigation/DetourNavMesh.h>
+#include <recastnavigation/DetourNavMeshBuilder.h>
 #include <recastnavigation/DetourTileCache.h>
 #include <recastnavigation/DetourTileCacheBuilder.h>
 #include <recastnavigation/Recast.h>
 
+#include <algorithm>
 #include <vector>
 
 inline void require(bool ok, const char *cause)
@@ -15,6 +18,28 @@ inline void require(bool ok, const char *cause)
     if (!ok) {
         bench_fail(cause);
     }
+}
+
+// The settings of a tile in which every polygon is walkable. Headroom and climb are in voxels.
+inline dtNavMeshCreateParams tile_settings(const rcPolyMesh &polygons, int headroom, int climb)
+{
+    std::fill_n(polygons.flags, polygons.npolys, 1);
+    dtNavMeshCreateParams params{};
+    params.verts = polygons.verts;
+    params.vertCount = polygons.nverts;
+    params.polys = polygons.polys;
+    params.polyCount = polygons.npolys;
+    params.nvp = polygons.nvp;
+    params.polyFlags = polygons.flags;
+    params.polyAreas = polygons.areas;
+    params.cs = polygons.cs;
+    params.ch = polygons.ch;
+    params.walkableHeight = float(headroom) * polygons.ch;
+    params.walkableClimb = float(climb) * polygons.ch;
+    params.buildBvTree = true;
+    dtVcopy(params.bmin, polygons.bmin);
+    dtVcopy(params.bmax, polygons.bmax);
+    return params;
 }
 
 // Recast reports a broken contour or triangulation only through its log.

@@ -2,8 +2,6 @@
 
 #include "detour_mesh.h"
 
-#include <recastnavigation/DetourCommon.h>
-#include <recastnavigation/DetourNavMeshBuilder.h>
 #include <recastnavigation/DetourNavMeshQuery.h>
 
 #include <numeric>
@@ -63,27 +61,12 @@ static void voxelise(rcContext *context, const float *points, int count,
 
 static void load_mesh(peer *peer, const rcPolyMesh &polygons, const rcPolyMeshDetail &detail)
 {
-    std::fill_n(polygons.flags, polygons.npolys, 1);
-    dtNavMeshCreateParams params{};
-    params.verts = polygons.verts;
-    params.vertCount = polygons.nverts;
-    params.polys = polygons.polys;
-    params.polyCount = polygons.npolys;
-    params.polyFlags = polygons.flags;
-    params.polyAreas = polygons.areas;
-    params.nvp = polygons.nvp;
+    dtNavMeshCreateParams params = tile_settings(polygons, HEADROOM, CLIMB);
     params.detailMeshes = detail.meshes;
     params.detailVerts = detail.verts;
     params.detailVertsCount = detail.nverts;
     params.detailTris = detail.tris;
     params.detailTriCount = detail.ntris;
-    params.cs = cell_m;
-    params.ch = cell_height_m;
-    params.walkableHeight = HEADROOM * cell_height_m;
-    params.walkableClimb = CLIMB * cell_height_m;
-    params.buildBvTree = true;
-    dtVcopy(params.bmin, polygons.bmin);
-    dtVcopy(params.bmax, polygons.bmax);
     unsigned char *data = nullptr;
     int size = 0;
     require(dtCreateNavMeshData(&params, &data, &size) &&
