@@ -12,6 +12,9 @@ Figures = dict[str, Any]
 RUN_LIMIT_S = 300
 MISSING = "-"
 
+# The Markdown of each table printed so far, by title.
+TABLES: dict[str, str] = {}
+
 
 @dataclass
 class Bench:
@@ -91,6 +94,8 @@ def print_table(title: str, note: str, heads: list[str], rows: list[list[str]]) 
         print("None of the chosen maps suits this table.", flush=True)
         return
     lines = [heads] + [row + [MISSING] * (len(heads) - len(row)) for row in rows]
+    rule = ["---"] + ["--:"] * (len(heads) - 1)
+    TABLES[title] = "\n".join(f"| {' | '.join(line)} |" for line in [heads, rule, *lines[1:]])
     widths = [max(3, *(len(line[i]) for line in lines)) for i in range(len(heads))]
     lines.insert(1, ["-" * widths[0]] + ["-" * (width - 1) + ":" for width in widths[1:]])
     for line in lines:

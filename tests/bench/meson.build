@@ -5,9 +5,7 @@ bench_lib = static_library(
   'workloads.c',
   dependencies: load_dep,
 )
-if is_variable('nav_dep')
-  executable('bench_wend', 'engine_wend.c', link_whole: bench_lib, dependencies: [load_dep, nav_dep])
-endif
+executable('bench_wend', 'engine_wend.c', link_whole: bench_lib, dependencies: [load_dep, nav_dep])
 executable('bench_zones', 'zones_main.c', dependencies: [load_dep, trips_dep])
 
 executable('bench_enet', 'bare_enet.c', dependencies: [enet_dep, shared_dep])
@@ -41,3 +39,5 @@ if has_meshes
     dependencies: [load_dep, nav_dep, recast_dep, meson.get_compiler('cpp').find_library('Detour')],
   )
 endif
+
+test('publish', python, args: files('test_publish.py'))

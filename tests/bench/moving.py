@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from harness import MISSING, Bench, Figures, number, print_table, verdict
-from still import excess_length
+from still import excess_length, query_ratios
 
 MOVE_TARGET = 100
 QUERY_TARGET = 3
 SCALING_TARGET = 2
 CUT_OFF_TARGET = 10
+CACHE_TILE_VOXELS = 32
 SCALING_MAP = "Paris_0_1024"
 # A thousand boxes would cover over a fifth of a smaller map.
 LEAST_CELLS = 20_000
@@ -23,12 +24,20 @@ def compare(ours: float, theirs: float, target: float) -> list[str]:
     return [number(ours), number(theirs), number(theirs / ours), verdict(theirs / ours >= target)]
 
 
+def speed_ups(bench: Bench) -> dict[str, float]:
+    """By map, how many times as fast as Detour's tile cache a query among boxes is."""
+    return query_ratios({
+        path.stem: (bench.wend("boxes", path), bench.detour("boxes", path, tile=CACHE_TILE_VOXELS))
+        for path in roomy_maps(bench)
+    })
+
+
 def boxes_section(bench: Bench) -> None:
     moves = []
     queries = []
     for level in roomy_maps(bench):
         wend = bench.wend("boxes", level)
-        detour = bench.detour("boxes", level, tile=32)
+        detour = bench.detour("boxes", level, tile=CACHE_TILE_VOXELS)
         moves.append([level.stem])
         queries.append([level.stem])
         if wend and detour:

@@ -12,11 +12,12 @@ from typing import Callable
 
 import levels
 import moving
+import publish
 import serving
 import still
 import storing
 import zones
-from harness import Bench
+from harness import TABLES, Bench
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -82,21 +83,29 @@ def names(text: str) -> list[str]:
     return text.split(",")
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("--sections", type=names, default=list(SECTIONS), metavar="A,B",
+def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    parser.add_argument("--sections", type=names, metavar="A,B",
                         help=f"any of {', '.join(SECTIONS)} (all)")
     parser.add_argument("--maps", type=names, default=[], metavar="A,B",
                         help=".map files, or parts of names in WEND_DATA/grid (all)")
     parser.add_argument("--trips", type=int, default=300, help="scenario rows for each map (300)")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
+    parser.add_argument("--publish", action="store_true",
+                        help="put the tables and the chart into docs/; the sections are then "
+                        f"{', '.join(publish.SECTIONS)} unless named")
     options = parser.parse_args()
+    options.sections = options.sections or list(publish.SECTIONS if options.publish else SECTIONS)
     for name in options.sections:
         if name not in SECTIONS:
             parser.error(f'no section "{name}"; there are {", ".join(SECTIONS)}')
     if options.trips < 1:
         parser.error("--trips must be at least 1")
+    return options
 
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    options = parse_options(parser)
     with tempfile.TemporaryDirectory(prefix="wend-bench-") as scratch:
         try:
             maps = find_maps(options.maps, Path(scratch))
@@ -106,15 +115,20 @@ def main() -> int:
         for engine in ("wend", "detour"):
             if not bench.program(engine).exists():
                 parser.error(f"{bench.program(engine)} is not built; Detour's needs librecast-dev")
-        print(f"# Benchmark\n\n{describe_machine()}. Up to {bench.trips} trips on each map.")
+        setting = f"{describe_machine()}. Up to {bench.trips} trips on each map."
+        print(f"# Benchmark\n\n{setting}")
         for name in options.sections:
             SECTIONS[name](bench)
+        # That Recast cannot bake some map is a finding, not an error.
+        failed = any(failure.startswith(("wend", "zones", "mesh")) for failure in bench.failures)
+        if options.publish and not failed:
+            publish.write_tables(ROOT / "docs", {**TABLES, "Machine": setting})
+            if {"static", "boxes"} <= set(options.sections):
+                publish.write_chart(ROOT / "docs", bench)
     if bench.failures:
         print("\n## Runs that failed\n")
         print("\n".join(f"- {failure}" for failure in bench.failures))
-    # That Recast cannot bake some map is a finding, not an error.
-    ours = ("wend", "zones", "mesh")
-    return 1 if any(failure.startswith(ours) for failure in bench.failures) else 0
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from typing import Optional
 
 from harness import MISSING, Bench, Figures, megabytes, number, print_table, verdict
 
-MEAN_TARGET = 10
+MEAN_TARGET = 25
 EACH_TARGET = 3
 LARGE_MAP_CORNERS = 500
 BAKE_LIMIT_MS = 10_000
@@ -61,6 +61,18 @@ def count_wrong(level: Path, queries: Figures) -> Optional[int]:
         return None
     pairs = zip(queries["lengths"], shortest)
     return sum(1 for found, best in pairs if abs(found - best) > 0.01 + 0.0002 * abs(best))
+
+
+def query_ratios(runs: dict[str, tuple[Optional[Figures], Optional[Figures]]]) -> dict[str, float]:
+    return {name: detour["queries"]["mean_us"] / wend["queries"]["mean_us"]
+            for name, (wend, detour) in runs.items() if wend and detour}
+
+
+def speed_ups(bench: Bench) -> dict[str, float]:
+    """By map, how many times as fast as Detour with exact walls a query is."""
+    runs = {path.stem: (bench.wend("static", path), exact_detour(bench, path))
+            for path in bench.maps}
+    return query_ratios(runs)
 
 
 def print_speeds(bench: Bench) -> None:
@@ -145,28 +157,28 @@ def static_section(bench: Bench) -> None:
     print_costs(bench)
 
 
+def bake_cells(bench: Bench, level: Path, radius: float) -> list[str]:
+    if not (run := bench.bake(level, radius)):
+        return [MISSING] * 4
+    restart = bench.restart(level, radius)
+    return [
+        number(run["bake_ms"] / 1e3),
+        megabytes(run["peak_bytes"]),
+        number(restart["bake_ms"] / 1e3) if restart else MISSING,
+        verdict(run["bake_ms"] < BAKE_LIMIT_MS and run["peak_bytes"] < BAKE_LIMIT_BYTES),
+    ]
+
+
 def bake_section(bench: Bench) -> None:
     rows = []
     for level in bench.maps:
-        for radius in (0, 0.4):
-            if not (run := bench.bake(level, radius)):
-                rows.append([level.stem, str(radius)])
-                continue
-            restart = bench.restart(level, radius)
-            rows.append([
-                level.stem,
-                str(radius),
-                "labels" if run["labelled"] else "search",
-                number(run["bake_ms"] / 1e3),
-                number(run["bake_cpu_ms"] / 1e3),
-                megabytes(run["peak_bytes"]),
-                number(restart["bake_ms"] / 1e3) if restart else MISSING,
-                verdict(run["bake_ms"] < BAKE_LIMIT_MS and run["peak_bytes"] < BAKE_LIMIT_BYTES),
-            ])
+        pairs = zip(bake_cells(bench, level, 0), bake_cells(bench, level, 0.4))
+        rows.append([level.stem] + [" / ".join(pair) for pair in pairs])
     print_table(
         "Bakes",
-        "On all cores, writing the cache included. Peak is the whole process's resident memory.\n"
-        "The target is under 10 s on the wall clock, which other programs can spoil, and 256 MB.",
-        ["Map", "Radius", "Routes by", "Seconds", "CPU seconds", "Peak MB", "From cache", "Target"],
+        "At radius 0 / 0.4, on all cores, writing the cache included. Peak is the whole process's\n"
+        "resident memory. The target is under 10 s on the wall clock, which other programs can\n"
+        "spoil, and 256 MB.",
+        ["Map", "Seconds", "Peak MB", "Seconds from the cache", "Target"],
         rows,
     )

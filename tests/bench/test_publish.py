@@ -1,0 +1,27 @@
+"""A run's tables and chart go into the manual."""
+
+import unittest
+from xml.etree import ElementTree
+
+import chart
+import publish
+
+
+class Publish(unittest.TestCase):
+    def test_only_the_tables_of_this_run_are_replaced(self):
+        page = "a\n<!-- bench: A -->\nold\n<!-- end -->\nb\n<!-- bench: B -->\nkept\n<!-- end -->\n"
+        filled = publish.fill_places(page, {"A": r"| \1 |"})
+        self.assertEqual(filled, page.replace("old\n", "\n| \\1 |\n\n"))
+        self.assertEqual(publish.fill_places(filled, {"A": r"| \1 |"}), filled)
+
+    def test_a_mark_lies_at_its_ratio_and_names_stay_text(self):
+        svg = ElementTree.fromstring(chart.draw([chart.Series("s", {"<a&b>": 10, "slow": 0.3})]))
+        labels = {node.text: node for node in svg.iterfind("{*}text")}
+        _, fast, slow = (float(node.attrib["cx"]) for node in svg.iterfind("{*}circle"))
+        self.assertIn("<a&b>", labels)
+        self.assertEqual(fast, float(labels["10×"].attrib["x"]))
+        self.assertLess(float(labels["0.1×"].attrib["x"]), slow)
+        self.assertLess(slow, float(labels["1×"].attrib["x"]))
+
+
+unittest.main()
