@@ -23,32 +23,6 @@ static int64_t rise_between(int32_t a_y, int32_t b_y)
     return llabs((int64_t)a_y - b_y);
 }
 
-static void find_floor(struct setting *setting, struct point3 point, struct footing *footing)
-{
-    struct view *view = &setting->bare;
-    view->places.count = 0;
-    view->terrain->locate(view->terrain, plan_of(point), &view->places);
-    for (size_t i = 0; i < view->places.count; i++) {
-        struct place place = view->places.items[i];
-        if (!footing->has_floor ||
-            rise_between(place.at.y, point.y) < rise_between(footing->point.y, point.y)) {
-            *footing = (struct footing){place.at, true, true, .spot = waypoint_on_ground(place)};
-        }
-    }
-    if (footing->is_placed && (terrain_same_floor(view->terrain, footing->point.y, point.y) ||
-                               setting->land.single_floor)) {
-        return;
-    }
-    // A floor also claims the points in its margins and its static objects.
-    int32_t y = 0;
-    if (world_floor_near(setting->land.world, point, &y) &&
-        (!footing->has_floor ||
-         (rise_between(y, point.y) < rise_between(footing->point.y, point.y) &&
-          !terrain_same_floor(view->terrain, y, footing->point.y)))) {
-        *footing = (struct footing){.point = at_height(plan_of(point), y), .has_floor = true};
-    }
-}
-
 static bool is_on_island(void *context, uint32_t cell)
 {
     const struct filter *filter = context;
@@ -122,23 +96,6 @@ static int64_t try_ground(struct setting *setting, struct view *view,
     return setting->nearest.best_squared;
 }
 
-// Rounding can put someone who walks along a floor's rim just off it, over another floor.
-static void find_touched_floor(struct setting *setting, struct point3 point,
-                               struct footing *footing)
-{
-    if (point.y == NAV_TOPMOST ||
-        (footing->has_floor && rise_between(footing->point.y, point.y) <= ENTRANCE_HEIGHT_MM)) {
-        return;
-    }
-    struct nearest_request touching = {.point = point, .range_mm = TOUCHING_MM};
-    struct waypoint ground = {0};
-    if (try_ground(setting, &setting->bare, &touching, &ground) <=
-        (int64_t)ENTRANCE_HEIGHT_MM * ENTRANCE_HEIGHT_MM) {
-        *footing = (struct footing){.point = at_height(plan_of(point), ground.place.at.y),
-                                    .has_floor = true};
-    }
-}
-
 // Someone who is passing an object on a link may have been rounded to just inside it.
 static bool nudge_out(struct view *view, struct waypoint *spot)
 {
@@ -150,6 +107,75 @@ static bool nudge_out(struct view *view, struct waypoint *spot)
         }
     }
     return false;
+}
+
+// Whatever a point might stand on claims it, and the claim that is nearest in height wins. Of equal
+// ones the earlier does, so walkable ground wins a tie.
+struct ranking {
+    struct point3 point;
+    struct footing best;
+    // INT64_MAX until there is a claim.
+    int64_t away_mm;
+};
+
+static inline void claim(struct ranking *ranking, struct footing footing, int64_t advantage_mm)
+{
+    int64_t away_mm = rise_between(footing.point.y, ranking->point.y) - advantage_mm;
+    if (away_mm < ranking->away_mm) {
+        ranking->best = footing;
+        ranking->away_mm = away_mm;
+    }
+}
+
+static struct footing footing_at(struct waypoint spot)
+{
+    return (struct footing){
+        .point = spot.place.at, .has_floor = true, .is_placed = true, .spot = spot};
+}
+
+static void claim_for_floor(struct ranking *ranking, int32_t y)
+{
+    claim(ranking,
+          (struct footing){.point = at_height(plan_of(ranking->point), y), .has_floor = true}, 0);
+}
+
+static void claim_for_ground(struct setting *setting, struct ranking *ranking)
+{
+    struct view *view = &setting->bare;
+    view->places.count = 0;
+    view->terrain->locate(view->terrain, plan_of(ranking->point), &view->places);
+    for (size_t i = 0; i < view->places.count; i++) {
+        claim(ranking, footing_at(waypoint_on_ground(view->places.items[i])), 0);
+    }
+}
+
+// A floor also claims the points in its margins and its static objects, but not from its own
+// ground.
+static void claim_for_margin(struct setting *setting, struct ranking *ranking)
+{
+    const struct terrain *terrain = setting->bare.terrain;
+    const struct footing *best = &ranking->best;
+    if (best->is_placed && (setting->land.single_floor ||
+                            terrain_same_floor(terrain, best->point.y, ranking->point.y))) {
+        return;
+    }
+    int32_t y = 0;
+    if (world_floor_near(setting->land.world, ranking->point, &y) &&
+        !(best->is_placed && terrain_same_floor(terrain, y, best->point.y))) {
+        claim_for_floor(ranking, y);
+    }
+}
+
+// Rounding can put someone who walks along a floor's rim just off it, over another floor.
+static void claim_for_rim(struct setting *setting, struct ranking *ranking)
+{
+    struct nearest_request touching = {.point = ranking->point, .range_mm = TOUCHING_MM};
+    struct waypoint ground = {0};
+    if (ranking->point.y != NAV_TOPMOST && ranking->away_mm > ENTRANCE_HEIGHT_MM &&
+        try_ground(setting, &setting->bare, &touching, &ground) <=
+            (int64_t)ENTRANCE_HEIGHT_MM * ENTRANCE_HEIGHT_MM) {
+        claim_for_floor(ranking, ground.place.at.y);
+    }
 }
 
 // How much nearer in height a floor must be than a link, to keep a point that both claim. A floor
@@ -186,25 +212,29 @@ static int64_t floor_handicap(struct setting *setting, const struct footing *foo
 struct footing footing_find(struct setting *setting, struct point3 point, bool in_strips)
 {
     const struct links *links = setting->land.links;
-    struct footing footing = {.point = point};
-    find_floor(setting, point, &footing);
-    find_touched_floor(setting, point, &footing);
-    if (footing.is_placed && (footing.point.y == point.y || point.y == NAV_TOPMOST)) {
-        return footing;
+    struct ranking ranking = {point, {.point = point}, INT64_MAX};
+    const struct footing *best = &ranking.best;
+    claim_for_ground(setting, &ranking);
+    if (ranking.away_mm == 0) {
+        return *best;
     }
-    int64_t drop_mm = rise_between(footing.point.y, point.y);
+    claim_for_margin(setting, &ranking);
+    claim_for_rim(setting, &ranking);
+    if (best->is_placed && point.y == NAV_TOPMOST) {
+        return *best;
+    }
     struct waypoint spot;
-    // Walkable ground wins a tie.
-    if (standing_claim(links, &setting->gates, point, in_strips, &spot) &&
-        (!footing.has_floor || rise_between(spot.place.at.y, point.y) <
-                                   drop_mm + floor_handicap(setting, &footing, &spot))) {
-        return (struct footing){spot.place.at, true, true, .spot = spot};
+    if (standing_claim(links, &setting->gates, point, in_strips, &spot)) {
+        claim(&ranking, footing_at(spot),
+              best->has_floor ? floor_handicap(setting, best, &spot) : 0);
     }
-    if (point.y != NAV_TOPMOST && drop_mm > ENTRANCE_HEIGHT_MM &&
-        standing_is_beside(links, point, BESIDE_LINK_MM, drop_mm)) {
+    bool is_on_link = best->is_placed && best->spot.place.cell == NO_CELL;
+    if (best->has_floor && !is_on_link && point.y != NAV_TOPMOST &&
+        ranking.away_mm > ENTRANCE_HEIGHT_MM &&
+        standing_is_beside(links, point, BESIDE_LINK_MM, ranking.away_mm)) {
         return (struct footing){.point = point, .is_beside_link = true};
     }
-    return footing;
+    return *best;
 }
 
 static int64_t range_round(const struct piece *piece)
