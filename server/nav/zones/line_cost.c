@@ -73,6 +73,31 @@ static int128 sum_cells(const struct line *line, int64_t time, int64_t end)
     return sum;
 }
 
+// The same inside the map, for a line that runs along no border between cells.
+static int128 sum_crossed_cells(const struct line *line, int64_t time, int64_t end)
+{
+    const struct cell_map *cells = line->lattice->cells;
+    const int32_t *prices = line->lattice->prices->of;
+    struct stride x = stride_at(line->x, line->lattice->cell_mm, time);
+    struct stride z = stride_at(line->z, line->lattice->cell_mm, time);
+    int64_t index = (int64_t)cell_index(cells, (struct cell){(int32_t)x.index, (int32_t)z.index});
+    int64_t row_step = (int64_t)line->z.direction * cells->stride;
+    int128 sum = 0;
+    while (time < end) {
+        int64_t until = min_i64(min_i64(x.next_time, z.next_time), end);
+        uint8_t kind = cells->kinds[index];
+        sum += (int128)(until - time) * (kind != 0 ? prices[kind] : COST_PLAIN);
+        time = until;
+        // All ones or all zeros. Which border comes next cannot be predicted.
+        int64_t crosses_x = -(int64_t)(x.next_time == time);
+        int64_t crosses_z = -(int64_t)(z.next_time == time);
+        index += (crosses_x & line->x.direction) + (crosses_z & row_step);
+        x.next_time += crosses_x & x.period;
+        z.next_time += crosses_z & z.period;
+    }
+    return sum;
+}
+
 static int128 sum_zones(const struct line *line, int64_t end)
 {
     const struct cell_map *cells = line->lattice->cells;
@@ -86,8 +111,13 @@ static int128 sum_zones(const struct line *line, int64_t end)
                       z.index < cells->zone_rows;
         uint8_t kind =
             inside ? cell_map_plain(cells, (struct cell){(int32_t)x.index, (int32_t)z.index}) : 0;
-        sum += kind != 0 ? (int128)(until - time) * line->lattice->prices->of[kind]
-                         : sum_cells(line, time, until);
+        if (kind != 0) {
+            sum += (int128)(until - time) * line->lattice->prices->of[kind];
+        } else if (inside && line->x.direction != 0 && line->z.direction != 0) {
+            sum += sum_crossed_cells(line, time, until);
+        } else {
+            sum += sum_cells(line, time, until);
+        }
         time = until;
         stride_pass(&x, line->x, time);
         stride_pass(&z, line->z, time);

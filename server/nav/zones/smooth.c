@@ -102,12 +102,14 @@ static int64_t bend_cost(const struct smoother *smoother, struct point2 before, 
 //     behind ---------- bend            behind ---.
 //            ######       \       =>         ######`-- bend
 //            ######      ahead               ######     ahead
+//
+// `*known_cost` is that of the bend's two legs, before and after, or negative if it is not known.
 static struct point2 slide_bend(const struct smoother *smoother, struct point2 behind,
-                                struct point2 bend, struct point2 ahead)
+                                struct point2 bend, struct point2 ahead, int64_t *known_cost)
 {
     struct point2 leg = point2_sub(ahead, bend);
     int64_t stops = max_i64(abs(leg.x), abs(leg.z)) / smoother->lattice->cell_mm + 1;
-    int64_t cost = -1;
+    int64_t cost = *known_cost;
     struct point2 best = bend;
     int64_t good = 0;
     int64_t bad = stops;
@@ -126,15 +128,20 @@ static struct point2 slide_bend(const struct smoother *smoother, struct point2 b
         best = better ? moved : best;
     }
     // Rounding has moved the rest of the leg a little.
-    return good > 0 && smoother_sees(smoother, best, ahead) ? best : bend;
+    if (good > 0 && !smoother_sees(smoother, best, ahead)) {
+        return bend;
+    }
+    *known_cost = cost;
+    return best;
 }
 
 static void slide_bends(const struct smoother *smoother, point2_array *points)
 {
     struct point2 *items = points->items;
     for (size_t i = 1; i + 1 < points->count; i++) {
-        items[i] = slide_bend(smoother, items[i - 1], items[i], items[i + 1]);
-        items[i] = slide_bend(smoother, items[i + 1], items[i], items[i - 1]);
+        int64_t cost = -1;
+        items[i] = slide_bend(smoother, items[i - 1], items[i], items[i + 1], &cost);
+        items[i] = slide_bend(smoother, items[i + 1], items[i], items[i - 1], &cost);
     }
 }
 
