@@ -52,7 +52,6 @@ nav_sources = files(
   'query/search.c',
   'query/setting.c',
   'query/sights.c',
-  'table.c',
   'workers.c',
   'zones/explain.c',
   'zones/mend.c',

@@ -3,6 +3,7 @@ world_lib = static_library(
   'box_tree.c',
   'costs.c',
   'mesh.c',
+  'table.c',
   'topmost.c',
   'world.c',
   include_directories: server_include,

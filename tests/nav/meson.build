@@ -24,7 +24,7 @@ test('oracle', executable('test_oracle', 'test_oracle.c', dependencies: oracle_d
 trial_lib = static_library('wend-trial', 'judge.c', 'trial.c', dependencies: [oracle_dep, nav_dep])
 # The history test counts allocations.
 wrap_allocation = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']
-foreach name : ['bake', 'history', 'paths', 'queries']
+foreach name : ['bake', 'history', 'paths', 'queries', 'wedges']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),

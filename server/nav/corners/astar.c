@@ -1,6 +1,6 @@
 #include "nav/corners/astar.h"
 
-#include "nav/table.h"
+#include "world/table.h"
 
 struct astar {
     struct router *router;

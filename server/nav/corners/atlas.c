@@ -73,7 +73,7 @@ static bool build_graph(struct atlas *atlas, const struct workers *workers, stru
     }
     labels_build(&atlas->labels, &atlas->graph, bounds, workers);
     if (atlas_is_labelled(atlas)) {
-        wedges_build(&atlas->wedges, &source, &atlas->graph, &atlas->labels, workers);
+        wedges_build(&atlas->wedges, &source, &atlas->graph, &atlas->labels, WEDGE_LIMIT, workers);
     } else {
         landmarks_build(&atlas->landmarks, &atlas->graph, workers);
     }
@@ -141,7 +141,7 @@ size_t atlas_memory_bytes(const struct atlas *atlas)
     return ground_memory_bytes(&atlas->ground) + atlas->ground.cell_count * cell_bytes +
            BYTES_OF(atlas->links.nodes) + BYTES_OF(atlas->links.items) +
            BYTES_OF(atlas->graph.nodes) + BYTES_OF(atlas->graph.edges) + BYTES_OF(labels->nodes) +
-           BYTES_OF(labels->fans) + BYTES_OF(labels->entries) + BYTES_OF(labels->trailheads) + BYTES_OF(labels->trails) +
-           BYTES_OF(atlas->landmarks) + BYTES_OF(atlas->wedges.first) +
+           BYTES_OF(labels->fans) + BYTES_OF(labels->entries) + BYTES_OF(labels->trailheads) +
+           BYTES_OF(labels->trails) + BYTES_OF(atlas->landmarks) + BYTES_OF(atlas->wedges.first) +
            BYTES_OF(atlas->wedges.items);
 }

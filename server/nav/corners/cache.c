@@ -1,6 +1,6 @@
 #include "nav/corners/cache.h"
 
-#include "nav/table.h"
+#include "world/table.h"
 
 #include <dirent.h>
 #include <fcntl.h>

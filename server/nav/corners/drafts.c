@@ -122,7 +122,8 @@ static bool enter_finds(struct drafter *drafter, uint32_t rank, const find_array
 {
     drafter->steps.count = 0;
     for (size_t i = 0; i < finds->count; i++) {
-        ARRAY_PUSH(drafter->steps, (struct trail_step){finds->items[i].node, finds->items[i].parent, 0});
+        ARRAY_PUSH(drafter->steps,
+                   (struct trail_step){finds->items[i].node, finds->items[i].parent, 0});
     }
     trails_add(drafter->trails, drafter->steps.items, finds->count);
     for (size_t i = 1; i < finds->count; i++) {
@@ -145,11 +146,12 @@ static uint32_t *create_costs(size_t count)
     return memset(memory_alloc(count, sizeof(uint32_t)), 0xFF, count * sizeof(uint32_t));
 }
 
-bool drafts_fill(struct draft *drafts, index_array *trails, const struct graph *graph, const uint32_t *order,
-                 const uint32_t *ranks, const struct workers *workers)
+bool drafts_fill(struct draft *drafts, index_array *trails, const struct graph *graph,
+                 const uint32_t *order, const uint32_t *ranks, const struct workers *workers)
 {
     size_t count = graph->node_count;
-    struct drafter drafter = {.graph = graph, .order = order, .ranks = ranks, .drafts = drafts, .trails = trails};
+    struct drafter drafter = {
+        .graph = graph, .order = order, .ranks = ranks, .drafts = drafts, .trails = trails};
     for (size_t i = 0; i < workers->count; i++) {
         drafter.probers[i].costs = create_costs(count);
         drafter.probers[i].hub_costs = create_costs(count);

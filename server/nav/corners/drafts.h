@@ -23,5 +23,5 @@ struct draft {
 
 // `order` lists the nodes by rank, `ranks` is its inverse, and `drafts` has an empty one for each
 // node. The ways to the hubs go into `trails`. Returns false if a limit is passed.
-bool drafts_fill(struct draft *drafts, index_array *trails, const struct graph *graph, const uint32_t *order,
-                 const uint32_t *ranks, const struct workers *workers);
+bool drafts_fill(struct draft *drafts, index_array *trails, const struct graph *graph,
+                 const uint32_t *order, const uint32_t *ranks, const struct workers *workers);

@@ -1,6 +1,6 @@
 #include "nav/corners/graph.h"
 
-#include "nav/table.h"
+#include "world/table.h"
 
 #include <stdatomic.h>
 

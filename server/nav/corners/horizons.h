@@ -1,8 +1,8 @@
 // How much farther a shortest path can run once it has come up to a corner.
 //
 // It has to bend round the corner, and then it either ends in the corner's shadow or goes on by a
-// taut edge. Most corners are steps and nooks in a wall, where both soon come to an end. A long trip
-// can leave all those out.
+// taut edge. Most corners are steps and nooks in a wall, where both soon come to an end. A long
+// trip can leave all those out.
 #pragma once
 
 #include "nav/corners/graph.h"

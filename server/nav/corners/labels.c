@@ -1,8 +1,8 @@
 #include "nav/corners/labels.h"
 
-#include "nav/table.h"
 #include "nav/corners/drafts.h"
 #include "nav/corners/hubs.h"
+#include "world/table.h"
 
 // Moves a node's entries into place, grouped by first edge.
 static void pack_node(struct labels *labels, const struct graph *graph, const struct draft *draft,

@@ -1,6 +1,6 @@
 #include "nav/corners/landmarks.h"
 
-#include "nav/table.h"
+#include "world/table.h"
 
 enum {
     // How many nodes are tried in looking for the main part of the graph.

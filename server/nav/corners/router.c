@@ -57,7 +57,7 @@ static void find_in_wedges(struct router *router, struct place place, int64_t tr
     terminals->count = count;
     for (size_t i = 0; i < count; i++) {
         const struct wedge *wedge = &wedges->items.items[router->wedges.items[i]];
-        __builtin_prefetch(entries + wedge->range.first);
+        table_prefetch(entries + wedge->range.first, 2 * (size_t)CACHE_LINE_BYTES);
         int64_t cost = cost_between(plan_of(place.at), wedge->cone.apex);
         terminals->items[i] = (struct terminal){wedge->node, NAV_NO_LINK, cost, wedge->range};
     }
@@ -86,13 +86,14 @@ static void find_by_sweep(struct router *router, struct place place, uint32_t to
     router->steps += 2 + (int64_t)sweep->nodes.count / 16;
 }
 
-// Finds the entrances in sight of a spot, and the corners that can be passed at a tangent. Some that
-// cannot lead to `other`, the route's other end, are left out unless that is NULL.
+// Finds the entrances in sight of a spot, and the corners that can be passed at a tangent. Some
+// that cannot lead to `other`, the route's other end, are left out unless that is NULL.
 static void find_terminals(struct router *router, const struct waypoint *spot,
                            const struct waypoint *other, terminal_array *terminals)
 {
     const struct atlas *atlas = router->atlas;
-    int64_t trip_mm = other ? fixed_sqrt(distance_squared(waypoint_plan(spot), waypoint_plan(other))) : 0;
+    int64_t trip_mm =
+        other ? fixed_sqrt(distance_squared(waypoint_plan(spot), waypoint_plan(other))) : 0;
     terminals->count = 0;
     if (spot->place.cell == NO_CELL) {
         find_link_ends(atlas, spot, terminals);
@@ -148,7 +149,8 @@ static void mark_bends(waypoint_array *route)
     for (size_t i = 1; i + 1 < route->count; i++) {
         struct point2 at = waypoint_plan(&items[i]);
         enum side solid = (enum side)sign_of(turn(before, at, waypoint_plan(&items[i + 1])));
-        bool stays = (solid != SIDE_NONE) | (items[i].link != NAV_NO_LINK) | (items[i + 1].link != NAV_NO_LINK);
+        bool stays = (solid != SIDE_NONE) | (items[i].link != NAV_NO_LINK) |
+                     (items[i + 1].link != NAV_NO_LINK);
         // No branch, since in a maze the corners that are passed straight cannot be predicted.
         items[kept] = items[i];
         items[kept].solid = solid;

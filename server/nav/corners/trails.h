@@ -1,8 +1,8 @@
 // The ways from all the nodes that list a hub to that hub, laid out to be read in order.
 //
 // Those ways form a tree. It is cut into chains, each of which goes on through the child with the
-// most nodes behind it. A chain is stored from its leaf upwards and ends in a jump to where it joins
-// another, so reading a way waits for memory a few times in all, and not once a node.
+// most nodes behind it. A chain is stored from its leaf upwards and ends in a jump to where it
+// joins another, so reading a way waits for memory a few times in all, and not once a node.
 #pragma once
 
 #include "shared/polygon.h"

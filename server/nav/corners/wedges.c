@@ -1,7 +1,7 @@
 #include "nav/corners/wedges.h"
 
-#include "nav/table.h"
 #include "nav/corners/horizons.h"
+#include "world/table.h"
 
 #include <string.h>
 
@@ -51,7 +51,8 @@ static struct point2 inner_ray(struct wedge_cone cone, enum side solid)
     return solid == SIDE_LEFT ? cone.right : cone.left;
 }
 
-static struct approach way_in(const struct builder *builder, struct wedge_cone cone, enum side solid)
+static struct approach way_in(const struct builder *builder, struct wedge_cone cone,
+                              enum side solid)
 {
     return (struct approach){builder->node, reversed(inner_ray(cone, solid)), solid};
 }
@@ -63,23 +64,26 @@ static int32_t longest_trip(const struct builder *builder, uint32_t cell, struct
     return (int32_t)min_i64(depth_of(builder, cell, cone.apex) + onward_mm, HORIZON_OPEN);
 }
 
-static void take_shadow(struct builder *builder, uint32_t cell, struct wedge_cone cone, enum side solid)
+static void take_shadow(struct builder *builder, uint32_t cell, struct wedge_cone cone,
+                        enum side solid)
 {
     builder->count++;
     builder->wedges->first.items[cell]++;
     if (solid != SIDE_NONE) {
-        struct approach approach = {builder->node, inner_ray(cone, solid), (enum side)-solid};
+        struct approach approach = {builder->node, inner_ray(cone, solid), (enum side) - solid};
         horizons_add_shadow(&builder->horizons, approach, depth_of(builder, cell, cone.apex));
     }
 }
 
-static void take_class(struct builder *builder, uint32_t cell, struct wedge_cone cone, enum side solid)
+static void take_class(struct builder *builder, uint32_t cell, struct wedge_cone cone,
+                       enum side solid)
 {
     uint32_t trip_mm = (uint32_t)longest_trip(builder, cell, cone, solid);
     builder->class_counts[TRIP_CLASSES - 1 - __builtin_clz(trip_mm)]++;
 }
 
-static void take_count(struct builder *builder, uint32_t cell, struct wedge_cone cone, enum side solid)
+static void take_count(struct builder *builder, uint32_t cell, struct wedge_cone cone,
+                       enum side solid)
 {
     if (longest_trip(builder, cell, cone, solid) >= builder->wedges->least_trip_mm) {
         builder->count++;
@@ -88,7 +92,8 @@ static void take_count(struct builder *builder, uint32_t cell, struct wedge_cone
 }
 
 // Files a wedge in its cell, from the back.
-static void take_wedge(struct builder *builder, uint32_t cell, struct wedge_cone cone, enum side solid)
+static void take_wedge(struct builder *builder, uint32_t cell, struct wedge_cone cone,
+                       enum side solid)
 {
     struct wedges *wedges = builder->wedges;
     int32_t trip_mm = longest_trip(builder, cell, cone, solid);
@@ -130,7 +135,8 @@ static void add_cone(struct builder *builder, uint32_t cell, struct wedge_cone c
     const struct corner *corner = &builder->graph->nodes.items[builder->node].corner;
     struct point2 after = point2_sub(corner->after, corner->at);
     struct point2 before = point2_sub(corner->before, corner->at);
-    add_overlap(builder, cell, cone, (struct wedge_cone){cone.apex, after, reversed(before)}, SIDE_LEFT);
+    add_overlap(builder, cell, cone, (struct wedge_cone){cone.apex, after, reversed(before)},
+                SIDE_LEFT);
     add_overlap(builder, cell, cone, (struct wedge_cone){cone.apex, reversed(after), before},
                 SIDE_RIGHT);
 }
@@ -142,7 +148,7 @@ static struct wedge_cone home_cone(const struct builder *builder, uint32_t cell,
     for (int i = 0; i < 3 && builder->node < builder->graph->corner_count; i++) {
         if (point2_equal(edges[i].from, apex)) {
             return (struct wedge_cone){apex, point2_sub(edges[(i + 1) % 3].from, apex),
-                                  point2_sub(edges[(i + 2) % 3].from, apex)};
+                                       point2_sub(edges[(i + 2) % 3].from, apex)};
         }
     }
     return (struct wedge_cone){.apex = apex};
@@ -183,12 +189,12 @@ static void run_pass(struct builder *builder, const char *stage,
 }
 
 // Gives up on short trips until the rest fit. If even the longest do not, none is left.
-static void leave_out_short_trips(struct builder *builder)
+static void leave_out_short_trips(struct builder *builder, size_t limit)
 {
     struct wedges *wedges = builder->wedges;
     size_t left = builder->count;
     run_pass(builder, "weighing what cells see", take_class);
-    for (int i = 0; left > WEDGE_LIMIT; i++) {
+    for (int i = 0; left > limit; i++) {
         left -= builder->class_counts[i];
         wedges->least_trip_mm = (int64_t)2 << i;
     }
@@ -216,7 +222,8 @@ static void sort_cell(void *context, size_t worker, size_t cell)
     (void)worker;
     struct wedges *wedges = context;
     const uint32_t *first = &wedges->first.items[cell];
-    qsort(wedges->items.items + first[0], first[1] - first[0], sizeof(struct wedge), compare_wedges);
+    qsort(wedges->items.items + first[0], first[1] - first[0], sizeof(struct wedge),
+          compare_wedges);
 }
 
 static void fill(struct builder *builder)
@@ -232,7 +239,7 @@ static void fill(struct builder *builder)
 }
 
 void wedges_build(struct wedges *wedges, const struct graph_source *source,
-                  const struct graph *graph, const struct labels *labels,
+                  const struct graph *graph, const struct labels *labels, size_t limit,
                   const struct workers *workers)
 {
     *wedges = (struct wedges){.first.count = source->ground->cell_count + 1};
@@ -245,8 +252,8 @@ void wedges_build(struct wedges *wedges, const struct graph_source *source,
         wedges_finish(wedges);
     } else {
         horizons_close(&builder.horizons);
-        if (builder.count > WEDGE_LIMIT) {
-            leave_out_short_trips(&builder);
+        if (builder.count > limit) {
+            leave_out_short_trips(&builder, limit);
         }
         fill(&builder);
     }

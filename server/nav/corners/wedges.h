@@ -7,6 +7,7 @@
 #pragma once
 
 #include "nav/corners/labels.h"
+#include "world/table.h"
 
 enum {
     // That many take 66 MB. A level with more keeps those for the longest trips.
@@ -14,7 +15,6 @@ enum {
     // A level with this many goes without.
     WEDGE_WORK_LIMIT = 4 * WEDGE_LIMIT,
     WEDGE_PREFETCH_BYTES = 768,
-    CACHE_LINE_BYTES = 64,
 };
 
 // The headings from `right` to `left`, both included, as seen from `apex`.
@@ -42,8 +42,9 @@ struct wedges {
     int64_t least_trip_mm;
 };
 
+// Keeps at most `limit` wedges.
 void wedges_build(struct wedges *wedges, const struct graph_source *source,
-                  const struct graph *graph, const struct labels *labels,
+                  const struct graph *graph, const struct labels *labels, size_t limit,
                   const struct workers *workers);
 void wedges_finish(struct wedges *wedges);
 
@@ -55,11 +56,7 @@ static inline bool wedges_serve(const struct wedges *wedges, int64_t trip_mm)
 // Starts to load the wedges that wedges_find will read first.
 static inline void wedges_prefetch(const struct wedges *wedges, uint32_t cell)
 {
-    const char *bytes = (const char *)(wedges->items.items + wedges->first.items[cell]);
-    const char *end = (const char *)(wedges->items.items + wedges->items.count);
-    for (int i = 0; i < WEDGE_PREFETCH_BYTES && i < end - bytes; i += CACHE_LINE_BYTES) {
-        __builtin_prefetch(bytes + i);
-    }
+    table_prefetch(wedges->items.items + wedges->first.items[cell], WEDGE_PREFETCH_BYTES);
 }
 
 // Replaces `found` with the wedges that hold a place and can serve a trip whose ends are this far

@@ -1,9 +1,9 @@
 #include "nav/ground/ground.h"
 
-#include "nav/table.h"
 #include "nav/ground/locate.h"
 #include "nav/ground/runs.h"
 #include "nav/ground/walk.h"
+#include "world/table.h"
 
 #include <string.h>
 
@@ -180,8 +180,8 @@ size_t ground_memory_bytes(const struct ground *ground)
     size_t cell_bytes = 3 * sizeof *ground->edges + sizeof *ground->parts + sizeof *ground->visits;
     cell_bytes += ground->reliefs ? sizeof *ground->reliefs : 0;
     // The levels of runs together have a third as many as there are walls.
-    size_t vertex_bytes =
-        sizeof *ground->vertices.items + sizeof *ground->wall_numbers + sizeof *ground->walls + sizeof(struct wall_run) / 3;
+    size_t vertex_bytes = sizeof *ground->vertices.items + sizeof *ground->wall_numbers +
+                          sizeof *ground->walls + sizeof(struct wall_run) / 3;
     return ground->cell_count * cell_bytes + ground->vertices.count * vertex_bytes +
            (ground->corners.count + tile_count + ground->tiles.first[tile_count]) *
                sizeof(uint32_t);

@@ -1,7 +1,7 @@
 #include "nav/ground/locate.h"
 
-#include "nav/table.h"
 #include "nav/span.h"
+#include "world/table.h"
 
 enum {
     TILES_PER_CELL = 6

@@ -1,6 +1,6 @@
 #include "nav/ground/portals.h"
 
-#include "nav/table.h"
+#include "world/table.h"
 
 // Dead ends are found by peeling off cells that have a single neighbour left.
 struct peeling {

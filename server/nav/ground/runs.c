@@ -1,7 +1,7 @@
 #include "nav/ground/runs.h"
 
-#include "nav/table.h"
 #include "nav/waypoint.h"
+#include "world/table.h"
 
 // Walls are numbered loop by loop. A run is an aligned block of numbers that lies within one loop.
 static uint32_t run_index(uint32_t number, int level)
@@ -56,10 +56,12 @@ void ground_build_runs(struct ground *ground)
     free(numbered);
 }
 
-// A wall that comes from here carries 1 + its number, so a walk along them needs no look at the cells.
+// A wall that comes from here carries 1 + its number, so a walk along them needs no look at the
+// cells.
 static uint32_t number_of(const struct ground *ground, const struct wall *wall)
 {
-    return wall->number > 0 ? wall->number - 1 : ground->wall_numbers[ground->edges[wall->id].vertex];
+    return wall->number > 0 ? wall->number - 1
+                            : ground->wall_numbers[ground->edges[wall->id].vertex];
 }
 
 struct wall ground_wall_beside(struct terrain *terrain, const struct wall *wall, bool backwards)

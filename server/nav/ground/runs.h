@@ -1,5 +1,5 @@
-// The walls in order, and in runs of 4, 16, 64 and so on, each with its bounds. A walk along a long wall can then
-// leap over the runs that no object is near.
+// The walls in order, and in runs of 4, 16, 64 and so on, each with its bounds. A walk along a long
+// wall can then leap over the runs that no object is near.
 #pragma once
 
 #include "nav/ground/ground.h"

@@ -212,7 +212,8 @@ static bool trace(struct run *run, struct hand hands[2])
     return false;
 }
 
-// About what the way to the end of a leg costs with this hand: its trail's hull, and then the route.
+// About what the way to the end of a leg costs with this hand: its trail's hull, and then the
+// route.
 static int64_t estimate(struct run *run, const struct hand *hand, size_t last_leg)
 {
     waypoint_array *hull = &run->detour->hull;

@@ -104,7 +104,8 @@ void object_hash_put(struct object_hash *hash, uint32_t id, const struct obstacl
     }
     // In a large world a move mostly waits for memory. An object seldom goes far, so this is the
     // bucket that it leaves as well.
-    __builtin_prefetch(hash->buckets[bucket_index(tile_of(obstacle->at.x), tile_of(obstacle->at.z))].items);
+    __builtin_prefetch(
+        hash->buckets[bucket_index(tile_of(obstacle->at.x), tile_of(obstacle->at.z))].items);
     object_hash_remove(hash, id);
     while (hash->bodies.count <= id) {
         ARRAY_PUSH(hash->bodies, (struct body){0});
@@ -173,7 +174,7 @@ static inline void gather_bucket(const hash_bucket *bucket, const struct figure 
 }
 
 static inline void gather_row(const struct object_hash *hash, int64_t row, struct span span,
-                       const struct figure *figure, piece_list *pieces)
+                              const struct figure *figure, piece_list *pieces)
 {
     int64_t column = tile_of(span.low);
     int64_t end = min_i64(tile_of(span.high) + 1, column + SIDE_BUCKETS);

@@ -48,8 +48,8 @@ void pieces_sort(piece_list *pieces)
     }
 }
 
-// Does one of the piece's edges, or the segment's own line, keep the two apart? Most pieces that are
-// tried are missed, in a way that cannot be predicted, so this has no branch.
+// Does one of the piece's edges, or the segment's own line, keep the two apart? Most pieces that
+// are tried are missed, in a way that cannot be predicted, so this has no branch.
 static bool is_apart(const struct piece *piece, struct point2 from, struct point2 to)
 {
     struct point2 heading = point2_sub(to, from);

@@ -145,7 +145,8 @@ static bool is_clear(struct view *view, const waypoint_array *path)
 {
     for (size_t i = 1; i < path->count; i++) {
         const struct waypoint *to = &path->items[i];
-        if (to->rounded || (to->link == NAV_NO_LINK && !to->is_checked && !view_sees(view, to[-1].place, to->place))) {
+        if (to->rounded || (to->link == NAV_NO_LINK && !to->is_checked &&
+                            !view_sees(view, to[-1].place, to->place))) {
             return false;
         }
     }

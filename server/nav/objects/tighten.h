@@ -23,7 +23,7 @@ struct tightener {
 
 void tightener_finish(struct tightener *tightener);
 
-// Replaces `path` with the tightened walk, and checks each of its new legs on the ground. Returns false
-// if one is blocked, which rounding in the walk can cause.
+// Replaces `path` with the tightened walk, and checks each of its new legs on the ground. Returns
+// false if one is blocked, which rounding in the walk can cause.
 bool tighten(struct tightener *tightener, struct view *view, const waypoint_array *walk,
              waypoint_array *path);

@@ -94,7 +94,8 @@ static void turn_corner(struct tracer *tracer, struct terrain *terrain)
 static bool find_entry(const struct tracer *tracer, struct view *view, struct passage *entry)
 {
     piece_list *found = &view->found;
-    view_gather(view, (struct point2[2]){plan_of(tracer->leg.from), plan_of(tracer->leg.to)}, 2, found);
+    view_gather(view, (struct point2[2]){plan_of(tracer->leg.from), plan_of(tracer->leg.to)}, 2,
+                found);
     size_t kept = 0;
     for (size_t i = 0; i < found->count; i++) {
         found->items[kept] = found->items[i];

@@ -53,9 +53,11 @@ static void add_waypoints(struct query *query, size_t first, size_t end, struct 
         if (i > 0 && waypoint->link == NAV_NO_LINK) {
             add_point(path, waypoint->place.at, NAV_NO_LINK);
         } else if (i > 0 && i + 1 < best->count && waypoint[1].link != NAV_NO_LINK) {
-            add_point(path, outcome_on_link(links, waypoint, waypoint->link), link_number(links, waypoint));
+            add_point(path, outcome_on_link(links, waypoint, waypoint->link),
+                      link_number(links, waypoint));
         } else {
-            add_point(path, waypoint->place.at, link_number(links, i > 0 ? waypoint : &query->start));
+            add_point(path, waypoint->place.at,
+                      link_number(links, i > 0 ? waypoint : &query->start));
         }
     }
 }

@@ -1,10 +1,13 @@
 #include "nav/zones/portal_search.h"
 
+#include "world/table.h"
+
 #define NO_NODE UINT32_MAX
 
 enum {
     // How many buckets a walk across a zone spans.
-    BUCKETS_PER_ZONE = 16
+    BUCKETS_PER_ZONE = 16,
+    ZONE_PREFETCH_BYTES = 512,
 };
 
 void portal_search_init(struct portal_search *search, const struct hierarchy *hierarchy)
@@ -91,6 +94,8 @@ static uint32_t add_visit(struct portal_search *search, struct cell place)
 {
     const struct level *level = &search->hierarchy->levels[search->level];
     const struct zone *zone = level_zone(level, place);
+    // A zone is seldom in the cache, and most of it is about to be read.
+    table_prefetch(zone, ZONE_PREFETCH_BYTES);
     uint32_t visit = (uint32_t)search->visits.count;
     size_t first = search->labels.count;
     search->visit_of[level_index(level, place)] = visit;

@@ -1,7 +1,7 @@
 // For madvise.
 #define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
-#include "nav/table.h"
+#include "world/table.h"
 
 #include "shared/memory.h"
 

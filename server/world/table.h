@@ -1,0 +1,22 @@
+// Memory for the large arrays of a bake, which queries read here and there.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    CACHE_LINE_BYTES = 64
+};
+
+// As memory_alloc, and freed with free(). Where the system has huge pages, a large table asks for
+// them, since a query otherwise spends much of its time on address translation.
+void *table_alloc(size_t count, size_t item_size);
+
+// Starts to load some bytes into the processor's cache. They may run past the end of the table.
+static inline void table_prefetch(const void *start, size_t bytes)
+{
+    for (size_t i = 0; i < bytes; i += CACHE_LINE_BYTES) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be formed past the end.
+        __builtin_prefetch((const void *)((uintptr_t)start + i));
+    }
+}

@@ -1,0 +1,151 @@
+// What each cell sees: leaving corners out of a long trip never makes its route longer.
+//
+// The oracle's worlds are too small for much to be left out, so these are caves with ragged walls,
+// and routes are held against those of a router that sweeps for its corners.
+#include "nav/corners/router.h"
+#include "shared/random.h"
+#include "tests/support/test.h"
+
+enum {
+    SIDE = 96,
+    CAVES = 4,
+    TRIPS = 3000,
+    // Two ways of one length may be rounded apart, a unit on each leg.
+    ROUNDING_COST = 2 * COST_PER_MM,
+};
+
+static struct world *dig_cave(uint64_t *random)
+{
+    struct world_grid grid = {.columns = SIDE, .rows = SIDE, .cell_mm = 1000};
+    grid.cells = memory_alloc(SIDE, SIDE);
+    int64_t x = SIDE / 2;
+    int64_t z = SIDE / 2;
+    for (int step = 0; step < 250; step++) {
+        int64_t radius = random_between(random, 2, 5);
+        x = max_i64(0, min_i64(SIDE - 1, x + random_between(random, -5, 5)));
+        z = max_i64(0, min_i64(SIDE - 1, z + random_between(random, -5, 5)));
+        for (int64_t i = 0; i < (int64_t)SIDE * SIDE; i++) {
+            int64_t across = i % SIDE - x;
+            int64_t down = i / SIDE - z;
+            grid.cells[i] |= across * across + down * down < radius * radius;
+        }
+    }
+    struct world *world = world_create();
+    ARRAY_PUSH(world->ground, (struct world_ground){.kind = GROUND_GRID, .grid = grid});
+    return world;
+}
+
+// On a lattice of half cells, so that ends often lie on walls and in line with corners.
+static struct waypoint draw_spot(struct terrain *terrain, uint64_t *random)
+{
+    place_array places = {0};
+    while (places.count == 0) {
+        struct point2 point = {500 * (int32_t)random_between(random, 0, 2 * (int64_t)SIDE),
+                               500 * (int32_t)random_between(random, 0, 2 * (int64_t)SIDE)};
+        terrain->locate(terrain, point, &places);
+    }
+    struct waypoint spot = waypoint_on_ground(places.items[0]);
+    ARRAY_FREE(places);
+    return spot;
+}
+
+static int64_t route_cost(struct router *router, const struct waypoint ends[2])
+{
+    waypoint_array route = {0};
+    int64_t cost = router_find(router, ends, ends + 1, &route) ? waypoints_cost(&route) : -1;
+    ARRAY_FREE(route);
+    return cost;
+}
+
+// Returns how many of the trips the wedges served.
+static int compare_with_sweeps(struct atlas *atlas, uint64_t seed)
+{
+    struct atlas bare = *atlas;
+    bare.wedges = (struct wedges){0};
+    struct router router;
+    struct router sweeper;
+    router_init(&router, atlas);
+    router_init(&sweeper, &bare);
+    uint64_t random = seed;
+    int served = 0;
+    for (int trip = 0; trip < TRIPS; trip++) {
+        struct waypoint ends[2] = {draw_spot(&atlas->ground.terrain, &random)};
+        ends[1] = draw_spot(&atlas->ground.terrain, &random);
+        if (llabs(route_cost(&router, ends) - route_cost(&sweeper, ends)) > ROUNDING_COST) {
+            fail_msg("cave %d, radius %d mm, trip %d", (int)seed, atlas->radius_mm, trip);
+        }
+        int64_t cost = cost_between(waypoint_plan(ends), waypoint_plan(ends + 1));
+        served += wedges_serve(&atlas->wedges, cost / COST_PER_MM);
+    }
+    router_finish(&router);
+    router_finish(&sweeper);
+    return served;
+}
+
+static void for_each_cave(void (*check)(struct atlas *atlas, uint64_t seed))
+{
+    for (uint64_t seed = 0; seed < CAVES; seed++) {
+        uint64_t random = seed;
+        struct world *world = dig_cave(&random);
+        struct error error;
+        struct atlas *atlas =
+            atlas_create(world, seed % 2 ? 300 : 0, &(struct nav_options){0}, &error);
+        assert_non_null(atlas);
+        check(atlas, seed);
+        atlas_destroy(atlas);
+        world_destroy(world);
+    }
+}
+
+static size_t count_short(const struct wedges *wedges, int32_t trip_mm)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < wedges->items.count; i++) {
+        count += wedges->items.items[i].trip_mm < trip_mm;
+    }
+    return count;
+}
+
+static void check_all_wedges(struct atlas *atlas, uint64_t seed)
+{
+    assert_true(count_short(&atlas->wedges, SIDE * 1000 / 3) > atlas->wedges.items.count / 10);
+    assert_int_equal(compare_with_sweeps(atlas, seed), TRIPS);
+}
+
+static void check_fewer_wedges(struct atlas *atlas, uint64_t seed)
+{
+    struct graph_source source = {&atlas->ground, &atlas->portals, &atlas->links,
+                                  &atlas->entrances};
+    struct nav_options options = {0};
+    struct workers workers = workers_for(&options);
+    size_t limit = atlas->wedges.items.count * 9 / 10;
+    wedges_finish(&atlas->wedges);
+    wedges_build(&atlas->wedges, &source, &atlas->graph, &atlas->labels, limit, &workers);
+    assert_in_range(atlas->wedges.items.count, 1, limit);
+    assert_in_range(compare_with_sweeps(atlas, seed), TRIPS / 4, TRIPS - 1);
+
+    wedges_finish(&atlas->wedges);
+    wedges_build(&atlas->wedges, &source, &atlas->graph, &atlas->labels, 0, &workers);
+    assert_int_equal(compare_with_sweeps(atlas, seed), 0);
+}
+
+static void routes_are_as_short_as_with_every_corner(void **state)
+{
+    (void)state;
+    for_each_cave(check_all_wedges);
+}
+
+static void a_level_with_too_many_wedges_keeps_those_for_long_trips(void **state)
+{
+    (void)state;
+    for_each_cave(check_fewer_wedges);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(routes_are_as_short_as_with_every_corner),
+        cmocka_unit_test(a_level_with_too_many_wedges_keeps_those_for_long_trips),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
