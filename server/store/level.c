@@ -211,22 +211,23 @@ static bool has_object(const struct world *world, const char *id)
 static bool match_objects(const struct world *before, const struct world *after,
                           struct error *change)
 {
-    for (size_t i = 0; i < before->objects.count || i < after->objects.count; i++) {
-        const char *old_id = i < before->objects.count ? before->objects.items[i].id : NULL;
-        const char *new_id = i < after->objects.count ? after->objects.items[i].id : NULL;
-        if (old_id && new_id && strcmp(old_id, new_id) == 0) {
-            if (part_differs(object_part, before, after, i)) {
-                return error_set(change, "the object \"%s\" or its model differs", new_id);
-            }
-        } else if (new_id && !has_object(before, new_id)) {
-            return error_set(change, "the object \"%s\" is new", new_id);
-        } else if (old_id && !has_object(after, old_id)) {
-            return error_set(change, "the object \"%s\" is gone", old_id);
-        } else {
-            return error_set(change, "the objects are in another order");
+    size_t i = 0;
+    for (; i < before->objects.count && i < after->objects.count; i++) {
+        const char *id = after->objects.items[i].id;
+        if (strcmp(before->objects.items[i].id, id) != 0) {
+            break;
+        }
+        if (part_differs(object_part, before, after, i)) {
+            return error_set(change, "the object \"%s\" or its model differs", id);
         }
     }
-    return true;
+    if (i < after->objects.count && !has_object(before, after->objects.items[i].id)) {
+        return error_set(change, "the object \"%s\" is new", after->objects.items[i].id);
+    }
+    if (i < before->objects.count && !has_object(after, before->objects.items[i].id)) {
+        return error_set(change, "the object \"%s\" is gone", before->objects.items[i].id);
+    }
+    return i == after->objects.count || error_set(change, "the objects are in another order");
 }
 
 #define ITEMS_DIFFER(a, b)     \

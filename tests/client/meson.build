@@ -24,3 +24,13 @@ test(
   suite: 'client',
   timeout: 300,
 )
+
+test(
+  'wanderers',
+  find_program('/usr/bin/python3', 'python3'),
+  args: files('test_wanderers.py'),
+  env: server_environment,
+  depends: wend_client_exe,
+  suite: 'client',
+  timeout: 180,
+)

@@ -65,7 +65,8 @@ static struct message refusal(enum refusal code)
 
 static struct message node(const struct line *line)
 {
-    return (struct message){MESSAGE_NODE, .node = {"127.0.0.1", line->host->address.port, "ws:"}};
+    return (struct message){MESSAGE_NODE,
+                            .node = {"127.0.0.1", line->host->address.port, .url = "ws:"}};
 }
 
 static struct message handoff(const struct line *line, uint32_t id)
