@@ -14,7 +14,7 @@ def options_of(command: Help) -> list[Row]:
 
 
 def bash_words(words: list[str]) -> str:
-    return f'mapfile -t COMPREPLY < <(compgen -W {quote(" ".join(words))} -- "$word")'
+    return f'COMPREPLY=($(compgen -W {quote(" ".join(words))} -- "$word"))'
 
 
 def bash(program: Program) -> str:
