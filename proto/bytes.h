@@ -3,6 +3,7 @@
 
 #include "shared/memory.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct bytes {
@@ -15,6 +16,11 @@ typedef ARRAY(uint8_t) byte_array;
 static inline struct bytes bytes_of(const byte_array *array)
 {
     return (struct bytes){array->items, array->count};
+}
+
+static inline bool bytes_equal(struct bytes a, struct bytes b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
 // Replaces the array with a copy that has no room to spare.

@@ -67,6 +67,16 @@ struct message *message_copy(const struct message *message)
     return copy;
 }
 
+uint32_t message_commanded_character(const struct message *message)
+{
+    if (message->type == MESSAGE_COLLISION || message->type == MESSAGE_BUMP) {
+        return message->report.character;
+    }
+    bool is_command = (message->type >= MESSAGE_LEAVE && message->type <= MESSAGE_FOLLOW) ||
+                      message->type == MESSAGE_SET_DATA;
+    return is_command ? message->command.character : 0;
+}
+
 const char *message_type_name(enum message_type type)
 {
     const struct schema *schema = schema_of(type);

@@ -40,7 +40,8 @@ enum {
 
 // The data of ENet's disconnect, for a client that reads too slowly to be told in a message.
 #define PROTO_DISCONNECT_BEHIND 1
-// The data of ENet's disconnect, and a WebSocket's close code, from a client that follows `handoff`.
+// The data of ENet's disconnect, and a WebSocket's close code, from a client that follows
+// `handoff`.
 #define PROTO_DISCONNECT_MOVING 2
 #define PROTO_CLOSE_MOVING 4002
 
@@ -457,6 +458,9 @@ static inline bool message_is_from_client(enum message_type type)
 {
     return type < MESSAGE_WELCOME;
 }
+
+// The character that a command or a report is for, or 0 if the message is neither.
+uint32_t message_commanded_character(const struct message *message);
 
 // A copy that owns its texts and points, all in one block. Release it with free().
 struct message *message_copy(const struct message *message);

@@ -114,6 +114,18 @@ static inline struct bounds bounds_around(struct point2 centre, int32_t reach_mm
     return (struct bounds){point2_sub(centre, reach), point2_add(centre, reach)};
 }
 
+static inline struct bounds bounds_grown(struct bounds bounds, int32_t margin_mm)
+{
+    return (struct bounds){bounds_around(bounds.min, margin_mm).min,
+                           bounds_around(bounds.max, margin_mm).max};
+}
+
+static inline bool bounds_cover(struct bounds outer, struct bounds inner)
+{
+    return outer.min.x <= inner.min.x && outer.min.z <= inner.min.z && outer.max.x >= inner.max.x &&
+           outer.max.z >= inner.max.z;
+}
+
 static inline bool bounds_meet(struct bounds a, struct bounds b)
 {
     return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.z <= b.max.z && b.min.z <= a.max.z;

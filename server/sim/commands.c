@@ -1,4 +1,5 @@
 // Joining, leaving, and the commands that set a character's intent.
+#include "sim/custody.h"
 #include "sim/follow.h"
 #include "sim/guard.h"
 #include "sim/pilot.h"
@@ -20,6 +21,9 @@ struct character *request_character(struct sim *sim, const struct sim_input *inp
         refuse(sim, input, REFUSAL_NOT_FOUND, "there is no character %u", id);
     } else if (character->owner != input->peer) {
         refuse(sim, input, REFUSAL_FORBIDDEN, "character %u is someone else's", id);
+        character = NULL;
+    } else if (character->shown) {
+        refuse(sim, input, REFUSAL_UNAVAILABLE, "another server holds character %u", id);
         character = NULL;
     }
     return character;
@@ -81,7 +85,7 @@ static bool check_join(const struct sim *sim, const struct sim_input *input)
                       "this connection's radius is %.10g m, not %.10g",
                       peer->rights.radius_mm / 1000.0, radius_mm / 1000.0);
     }
-    if (sim->roster.count >= SIM_CHARACTER_LIMIT || sim->last_character == UINT32_MAX) {
+    if (sim->roster.count >= SIM_CHARACTER_LIMIT || custody_ids_left(sim) == 0) {
         return refuse(sim, input, REFUSAL_LIMIT, "the world has no room for another character");
     }
     return check_speed(sim, input, input->message->join.speed_mm_s);
@@ -142,7 +146,7 @@ void request_join(struct sim *sim, const struct sim_input *input)
     if (join->data.size > 0) {
         byte_array_set(&character->data, join->data);
     }
-    ARRAY_PUSH(peer->characters, character->id);
+    index_array_insert(&peer->characters, character->id);
     tell_character(sim, SIM_EVERYONE, character);
     pilot_replan(sim, character, departure);
     tell(sim, input->peer,
@@ -160,7 +164,7 @@ static void clear_intent(struct sim *sim, struct character *character)
     character->fruitless_plans = 0;
 }
 
-void request_dismiss(struct sim *sim, struct character *character)
+void request_dismiss(struct sim *sim, struct character *character, bool out_of_view)
 {
     clear_intent(sim, character);
     while (character->followers.count > 0) {
@@ -171,8 +175,9 @@ void request_dismiss(struct sim *sim, struct character *character)
     if (character->awaits_opening) {
         index_array_remove(&sim->awaiting, character->id);
     }
-    tell(sim, SIM_EVERYONE,
-         (struct message){MESSAGE_CHARACTER_GONE, .character.id = character->id});
+    struct message_character gone = {character->id, .out_of_view = out_of_view,
+                                     .time_ms = out_of_view ? sim->now_ms : 0};
+    tell(sim, SIM_EVERYONE, (struct message){MESSAGE_CHARACTER_GONE, .character = gone});
     roster_remove(&sim->roster, character);
 }
 
@@ -261,7 +266,7 @@ void request_command(struct sim *sim, const struct sim_input *input)
     }
     if (input->message->type == MESSAGE_LEAVE) {
         index_array_remove(&sim->peers.items[input->peer].characters, character->id);
-        request_dismiss(sim, character);
+        request_dismiss(sim, character, false);
         tell_done(sim, input->peer, input->message->request);
         return;
     }

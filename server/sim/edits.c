@@ -12,6 +12,7 @@
 struct draft {
     struct obstacle obstacle;
     struct motion_plan patrol;
+    struct bytes data;
 };
 
 static bool settle(const struct sim *sim, const struct sim_input *input, struct point3 *point)
@@ -50,17 +51,13 @@ static bool choose_shape(const struct sim *sim, const struct sim_input *input,
     if (put->model) {
         return choose_model(sim, input, shape);
     }
-    struct form old_form = form_of_shape(old ? old->obstacle.shape : NULL);
-    if (old && (put->form.kind == FORM_NONE || form_equal(&put->form, &old_form))) {
-        *shape = shape_retain(old->obstacle.shape);
-        return true;
-    }
     if (put->form.kind == FORM_NONE) {
-        return refuse(sim, input, REFUSAL_INVALID, "\"%s\" is new, and needs a model or a shape",
-                      put->name);
+        *shape = old ? shape_retain(old->obstacle.shape) : NULL;
+        return old || refuse(sim, input, REFUSAL_INVALID,
+                             "\"%s\" is new, and needs a model or a shape", put->name);
     }
     struct error error;
-    *shape = form_create_shape(&put->form, &error);
+    *shape = object_shape_for(old, &put->form, &error);
     return *shape || refuse(sim, input, REFUSAL_INVALID, "\"%s\": %s", put->name, error.text);
 }
 
@@ -121,11 +118,11 @@ static bool check_dynamic(const struct sim *sim, const struct sim_input *input,
            refuse(sim, input, REFUSAL_INVALID, "\"%s\" is static, and cannot change", object->name);
 }
 
-static bool put_object(struct sim *sim, const struct sim_input *input)
+// Release the draft's shape whether or not this fails.
+static bool draft_put(struct sim *sim, const struct sim_input *input, struct draft *draft)
 {
-    const char *name = input->message->put.name;
-    uint32_t id = objects_named(&sim->objects, name);
-    const struct object *old = objects_get(&sim->objects, id);
+    const struct message_put *put = &input->message->put;
+    const struct object *old = objects_get(&sim->objects, objects_named(&sim->objects, put->name));
     if (old && !check_dynamic(sim, input, old)) {
         return false;
     }
@@ -133,21 +130,31 @@ static bool put_object(struct sim *sim, const struct sim_input *input)
         return refuse(sim, input, REFUSAL_LIMIT, "a world may hold at most %d objects",
                       SIM_OBJECT_LIMIT);
     }
+    draft->data = put->has_data || !old ? put->data : bytes_of(&old->data);
+    return choose_shape(sim, input, old, &draft->obstacle.shape) &&
+           choose_patrol(sim, input, old, &draft->patrol) && choose_pose(sim, input, old, draft);
+}
+
+static void commit_put(struct sim *sim, const char *name, const struct draft *draft)
+{
+    uint32_t id = objects_named(&sim->objects, name);
+    if (id == 0) {
+        id = objects_add(&sim->objects, name);
+    } else if (!object_patrols(objects_get(&sim->objects, id))) {
+        guard_opening(sim);
+    }
+    objects_pose(&sim->objects, id, draft->obstacle, draft->patrol);
+    byte_array_set(&objects_get(&sim->objects, id)->data, draft->data);
+    tell_object(sim, SIM_EVERYONE, id);
+    lookout_warn(sim, id);
+}
+
+static bool put_object(struct sim *sim, const struct sim_input *input)
+{
     struct draft draft = {0};
-    bool valid = choose_shape(sim, input, old, &draft.obstacle.shape) &&
-                 choose_patrol(sim, input, old, &draft.patrol) &&
-                 choose_pose(sim, input, old, &draft);
+    bool valid = draft_put(sim, input, &draft);
     if (valid) {
-        if (old && !object_patrols(old)) {
-            guard_opening(sim);
-        }
-        id = old ? id : objects_add(&sim->objects, name);
-        objects_pose(&sim->objects, id, draft.obstacle, draft.patrol);
-        if (input->message->put.has_data) {
-            byte_array_set(&objects_get(&sim->objects, id)->data, input->message->put.data);
-        }
-        tell_object(sim, SIM_EVERYONE, id);
-        lookout_warn(sim, id);
+        commit_put(sim, input->message->put.name, &draft);
     }
     shape_release(draft.obstacle.shape);
     return valid;
@@ -163,10 +170,31 @@ static uint32_t find_object(const struct sim *sim, const struct sim_input *input
     return id;
 }
 
-static bool remove_object(struct sim *sim, const struct sim_input *input)
+// The next two return the id of the request's object, or 0 if they have refused the request.
+
+static uint32_t check_remove(const struct sim *sim, const struct sim_input *input)
 {
     uint32_t id = find_object(sim, input, input->message->remove.name);
-    if (id == 0 || !check_dynamic(sim, input, objects_get(&sim->objects, id))) {
+    return id != 0 && check_dynamic(sim, input, objects_get(&sim->objects, id)) ? id : 0;
+}
+
+static uint32_t check_edge(const struct sim *sim, const struct sim_input *input)
+{
+    const struct message_edge *edge = &input->message->edge;
+    uint32_t id = find_object(sim, input, edge->name);
+    const struct object *object = objects_get(&sim->objects, id);
+    if (object && edge->index >= object->edges.count) {
+        refuse(sim, input, REFUSAL_NOT_FOUND, "\"%s\" has no edge %u: it has %zu edges", edge->name,
+               edge->index, object->edges.count);
+        return 0;
+    }
+    return id;
+}
+
+static bool remove_object(struct sim *sim, const struct sim_input *input)
+{
+    uint32_t id = check_remove(sim, input);
+    if (id == 0) {
         return false;
     }
     objects_remove(&sim->objects, id);
@@ -197,15 +225,11 @@ static void turn_back(struct sim *sim, const struct world_object *source, uint32
 static bool set_edge(struct sim *sim, const struct sim_input *input)
 {
     const struct message_edge *edge = &input->message->edge;
-    uint32_t id = find_object(sim, input, edge->name);
+    uint32_t id = check_edge(sim, input);
     if (id == 0) {
         return false;
     }
     struct object *object = objects_get(&sim->objects, id);
-    if (edge->index >= object->edges.count) {
-        return refuse(sim, input, REFUSAL_NOT_FOUND, "\"%s\" has no edge %u: it has %zu edges",
-                      edge->name, edge->index, object->edges.count);
-    }
     if (object->edges.items[edge->index] == edge->passable) {
         return true;
     }
@@ -223,17 +247,81 @@ static bool set_edge(struct sim *sim, const struct sim_input *input)
     return true;
 }
 
+static bool apply_edit(struct sim *sim, const struct sim_input *input)
+{
+    switch (input->message->type) {
+    case MESSAGE_PUT:
+        return put_object(sim, input);
+    case MESSAGE_REMOVE:
+        return remove_object(sim, input);
+    case MESSAGE_SET_EDGE:
+        return set_edge(sim, input);
+    default:
+        return input->message->type == MESSAGE_PAINT && paints_apply(sim, input);
+    }
+}
+
 bool request_edit(struct sim *sim, const struct sim_input *input)
 {
     if (!sim->peers.items[input->peer].rights.edit) {
         return refuse(sim, input, REFUSAL_FORBIDDEN, "only a host may edit the world");
     }
-    if (input->message->type == MESSAGE_PAINT) {
-        return paints_apply(sim, input);
+    return apply_edit(sim, input);
+}
+
+static struct message *draft_object(struct sim *sim, const struct sim_input *input)
+{
+    struct draft draft = {0};
+    struct message *result = NULL;
+    if (draft_put(sim, input, &draft)) {
+        struct message_object object = {
+            .name = input->message->put.name,
+            .dynamic = true,
+            .form = form_of_shape(draft.obstacle.shape),
+            .at = draft.obstacle.at,
+            .yaw_mdeg = draft.obstacle.yaw_mdeg,
+            .patrol = draft.patrol,
+            .data = draft.data,
+        };
+        result = message_copy(&(struct message){MESSAGE_OBJECT, .object = object});
     }
-    if (input->message->type == MESSAGE_PUT) {
-        return put_object(sim, input);
+    shape_release(draft.obstacle.shape);
+    return result;
+}
+
+struct message *sim_draft_edit(struct sim *sim, const struct sim_input *input)
+{
+    struct message edit = *input->message;
+    switch (edit.type) {
+    case MESSAGE_PUT:
+        return draft_object(sim, input);
+    case MESSAGE_REMOVE:
+        return check_remove(sim, input) != 0 ? message_copy(&edit) : NULL;
+    case MESSAGE_SET_EDGE:
+        return check_edge(sim, input) != 0 ? message_copy(&edit) : NULL;
+    default:
+        return paints_check(sim, input, &edit.cells) ? message_copy(&edit) : NULL;
     }
-    return input->message->type == MESSAGE_REMOVE ? remove_object(sim, input)
-                                                  : set_edge(sim, input);
+}
+
+void request_change(struct sim *sim, const struct sim_input *input)
+{
+    if (input->message->type != MESSAGE_OBJECT) {
+        apply_edit(sim, input);
+        return;
+    }
+    const struct message_object *shown = &input->message->object;
+    const struct object *old =
+        objects_get(&sim->objects, objects_named(&sim->objects, shown->name));
+    if (old && !old->dynamic) {
+        return;
+    }
+    struct error error;
+    struct draft draft = {
+        {.at = shown->at, .yaw_mdeg = shown->yaw_mdeg}, shown->patrol, shown->data};
+    draft.obstacle.shape = object_shape_for(old, &shown->form, &error);
+    if (draft.obstacle.shape) {
+        commit_put(sim, shown->name, &draft);
+        shape_release(draft.obstacle.shape);
+    }
 }

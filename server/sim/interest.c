@@ -311,6 +311,18 @@ void interest_review(struct interest *interest, uint32_t peer)
     }
 }
 
+bool interest_survey(const struct interest *interest,
+                     void (*visit)(void *context, struct bounds horizon), void *context)
+{
+    for (size_t i = 0; i < interest->viewers.count; i++) {
+        const struct viewer *viewer = &interest->viewers.items[i];
+        if (viewer->ranging && viewer->horizon.min.x <= viewer->horizon.max.x) {
+            visit(context, viewer->horizon);
+        }
+    }
+    return interest->overseers.count > 0;
+}
+
 size_t interest_sight_count(const struct interest *interest)
 {
     return interest->sight_count;

@@ -65,5 +65,9 @@ void interest_route(struct interest *interest, const struct message *message);
 void interest_track(struct interest *interest);
 void interest_review(struct interest *interest, uint32_t peer);
 
+// Passes on the ground that each limited view covers. Returns true if some peer sees everything.
+bool interest_survey(const struct interest *interest,
+                     void (*visit)(void *context, struct bounds horizon), void *context);
+
 // How many characters and objects are in view, summed over the peers that do not see everything.
 size_t interest_sight_count(const struct interest *interest);

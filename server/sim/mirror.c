@@ -1,6 +1,6 @@
 #include "sim/mirror.h"
 
-#include "proto/form.h"
+#include "sim/custody.h"
 #include "sim/tell.h"
 
 #include <string.h>
@@ -30,11 +30,8 @@ static bool pose_object(struct sim *sim, uint32_t id, const struct message_objec
                         struct error *error)
 {
     struct object *object = objects_get(&sim->objects, id);
-    struct form old_form = form_of_shape(object->obstacle.shape);
     struct obstacle obstacle = {.at = shown->at, .yaw_mdeg = shown->yaw_mdeg};
-    obstacle.shape = object->obstacle.shape && form_equal(&old_form, &shown->form)
-                         ? shape_retain(object->obstacle.shape)
-                         : form_create_shape(&shown->form, error);
+    obstacle.shape = object_shape_for(object, &shown->form, error);
     if (!obstacle.shape) {
         objects_remove(&sim->objects, id);
         return false;
@@ -127,7 +124,7 @@ static void follow_character(struct sim *mirror, const struct message_character 
     struct character *character = roster_find(&mirror->roster, shown->id);
     if (!character) {
         character = roster_add(&mirror->roster, shown->id);
-        character->owner = SIM_EVERYONE;
+        character->owner = SIM_NOBODY;
         mirror->last_character = (uint32_t)max_i64(mirror->last_character, shown->id);
     }
     character->radius_mm = shown->radius_mm;
@@ -140,16 +137,7 @@ static bool follow_path(struct sim *mirror, const struct message_path *path)
     if (!character) {
         return false;
     }
-    struct walk *walk = &mirror->scratch.route;
-    walk_set(walk, path->motion, NULL);
-    walk->seq = path->seq;
-    walk->reason = path->reason;
-    walk->status = path->status;
-    walk->teleport = path->teleport;
-    walk->interim = path->interim;
-    itinerary_add(&character->walks, walk);
-    itinerary_forget(&character->walks, mirror->now_ms);
-    character->next_seq = path->seq + 1;
+    custody_add_path(mirror, character, path);
     return true;
 }
 
@@ -184,7 +172,7 @@ static bool follow_joined(struct sim *mirror, uint32_t number, uint32_t id)
         return false;
     }
     struct peer *peer = &mirror->peers.items[number];
-    if (peer->rights.identity[0] != '\0' && character->owner == SIM_EVERYONE) {
+    if (peer->rights.identity[0] != '\0' && character->owner == SIM_NOBODY) {
         character->owner = number;
         ARRAY_PUSH(peer->characters, id);
         absentees_forget(&mirror->absentees, peer->rights.identity);
@@ -195,7 +183,7 @@ static bool follow_joined(struct sim *mirror, uint32_t number, uint32_t id)
 static void drop_character(struct sim *mirror, uint32_t id)
 {
     struct character *character = roster_find(&mirror->roster, id);
-    if (character->owner != SIM_EVERYONE) {
+    if (character->owner != SIM_NOBODY) {
         index_array_remove(&mirror->peers.items[character->owner].characters, id);
     }
     roster_remove(&mirror->roster, character);

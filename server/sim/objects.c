@@ -192,6 +192,14 @@ void objects_remove_dynamic(struct objects *objects)
     }
 }
 
+struct shape *object_shape_for(const struct object *object, const struct form *form,
+                               struct error *error)
+{
+    struct shape *own = object ? object->obstacle.shape : NULL;
+    struct form own_form = form_of_shape(own);
+    return own && form_equal(&own_form, form) ? shape_retain(own) : form_create_shape(form, error);
+}
+
 struct contact_body object_body(const struct object *object)
 {
     return (struct contact_body){object->obstacle, object_patrols(object) ? &object->patrol : NULL};

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "nav/nav.h"
-#include "proto/bytes.h"
+#include "proto/form.h"
 #include "shared/contact.h"
 #include "sim/tiles.h"
 
@@ -69,6 +69,11 @@ static inline bool object_patrols(const struct object *object)
 {
     return object->patrol.points.count > 1;
 }
+
+// A new reference to a shape of that form: the object's own if that has it. `object` may be NULL.
+// Returns NULL if the form makes no shape.
+struct shape *object_shape_for(const struct object *object, const struct form *form,
+                               struct error *error);
 
 struct contact_body object_body(const struct object *object);
 

@@ -4,18 +4,6 @@
 #include "sim/pilot.h"
 #include "sim/tell.h"
 
-static bool covers(struct bounds outer, struct bounds inner)
-{
-    return outer.min.x <= inner.min.x && outer.min.z <= inner.min.z && outer.max.x >= inner.max.x &&
-           outer.max.z >= inner.max.z;
-}
-
-static struct bounds grow(struct bounds bounds, int32_t margin_mm)
-{
-    return (struct bounds){bounds_around(bounds.min, margin_mm).min,
-                           bounds_around(bounds.max, margin_mm).max};
-}
-
 // A segment that meets a rectangle's bounds misses it only if all four corners lie to one side.
 static bool segment_meets(struct point2 a, struct point2 b, struct bounds box)
 {
@@ -43,7 +31,7 @@ bool paints_meet_walk(const struct paints *paints, uint64_t after_number, const 
 {
     for (size_t i = paints->list.count; i-- > 0 && paints->list.items[i].number > after_number;) {
         if (walk_meets(walk, walk->motion.start_ms,
-                       grow(paints->list.items[i].cells.area, radius_mm))) {
+                       bounds_grown(paints->list.items[i].cells.area, radius_mm))) {
             return true;
         }
     }
@@ -63,9 +51,9 @@ static bool has_yet_to_cross(const struct character *character, int64_t now_ms, 
 
 static void react(struct sim *sim, struct character *character, struct message_cells cells)
 {
-    struct bounds box = grow(cells.area, character->radius_mm);
+    struct bounds box = bounds_grown(cells.area, character->radius_mm);
     struct point2 at = plan_of(itinerary_position(&character->walks, sim->now_ms));
-    if (cells.cost == 0 && covers(grow(box, -1), bounds_of(at, at))) {
+    if (cells.cost == 0 && bounds_cover(bounds_grown(box, -1), bounds_of(at, at))) {
         struct point2 size = point2_sub(box.max, box.min);
         guard_push(sim, character, (int32_t)min_i64(size.x, size.z));
     } else if (has_yet_to_cross(character, sim->now_ms, box)) {
@@ -78,7 +66,7 @@ static size_t count_uncovered(const struct paints *paints, struct bounds area)
 {
     size_t count = 0;
     for (size_t i = 0; i < paints->list.count; i++) {
-        count += !covers(area, paints->list.items[i].cells.area);
+        count += !bounds_cover(area, paints->list.items[i].cells.area);
     }
     return count;
 }
@@ -87,7 +75,7 @@ void paints_record(struct paints *paints, struct message_cells cells)
 {
     size_t kept = 0;
     for (size_t i = 0; i < paints->list.count; i++) {
-        if (!covers(cells.area, paints->list.items[i].cells.area)) {
+        if (!bounds_cover(cells.area, paints->list.items[i].cells.area)) {
             paints->list.items[kept++] = paints->list.items[i];
         }
     }
@@ -96,18 +84,25 @@ void paints_record(struct paints *paints, struct message_cells cells)
     ARRAY_PUSH(paints->list, (struct paint){cells, paints->last_number});
 }
 
+bool paints_check(const struct sim *sim, const struct sim_input *input, struct message_cells *cells)
+{
+    struct error error;
+    if (!nav_find_cells(sim->nav, &cells->area, &error)) {
+        return refuse(sim, input, REFUSAL_INVALID, "%s", error.text);
+    }
+    return sim->paints.list.count < SIM_PAINT_LIMIT ||
+           count_uncovered(&sim->paints, cells->area) < SIM_PAINT_LIMIT ||
+           refuse(sim, input, REFUSAL_LIMIT,
+                  "at most %d repaints may show at once; cover some with a larger one",
+                  SIM_PAINT_LIMIT);
+}
+
 bool paints_apply(struct sim *sim, const struct sim_input *input)
 {
     struct message_cells cells = input->message->cells;
     struct error error;
-    if (!nav_find_cells(sim->nav, &cells.area, &error)) {
-        return refuse(sim, input, REFUSAL_INVALID, "%s", error.text);
-    }
-    if (sim->paints.list.count >= SIM_PAINT_LIMIT &&
-        count_uncovered(&sim->paints, cells.area) >= SIM_PAINT_LIMIT) {
-        return refuse(sim, input, REFUSAL_LIMIT,
-                      "at most %d repaints may show at once; cover some with a larger one",
-                      SIM_PAINT_LIMIT);
+    if (!paints_check(sim, input, &cells)) {
+        return false;
     }
     if (!nav_paint(sim->nav, cells.area, cells.cost, &error)) {
         return refuse(sim, input, REFUSAL_LIMIT, "%s", error.text);

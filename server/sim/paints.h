@@ -19,7 +19,9 @@ struct paints {
     uint64_t last_number;
 };
 
-// `paint`. Returns false if it was refused.
+// Both take a `paint`, and return false if it was refused. The first only widens it to whole cells.
+bool paints_check(const struct sim *sim, const struct sim_input *input,
+                  struct message_cells *cells);
 bool paints_apply(struct sim *sim, const struct sim_input *input);
 
 // Only notes a repaint.

@@ -26,9 +26,14 @@ struct character *roster_find(const struct roster *roster, uint32_t id)
 
 static struct roster_entry *make_entry(struct roster *roster, uint32_t id)
 {
-    size_t rank = roster->by_id.count;
-    while (rank > 0 && roster->by_id.items[rank - 1].id >= id) {
-        rank--;
+    size_t rank = 0;
+    for (size_t high = roster->by_id.count; rank < high;) {
+        size_t middle = rank + (high - rank) / 2;
+        if (roster->by_id.items[middle].id < id) {
+            rank = middle + 1;
+        } else {
+            high = middle;
+        }
     }
     if (rank == roster->by_id.count || roster->by_id.items[rank].id != id) {
         ARRAY_PUSH(roster->by_id, (struct roster_entry){0});
@@ -57,13 +62,18 @@ struct character *roster_add(struct roster *roster, uint32_t id)
     return character;
 }
 
+void character_finish(struct character *character)
+{
+    itinerary_finish(&character->walks);
+    ARRAY_FREE(character->data);
+    ARRAY_FREE(character->marks);
+    ARRAY_FREE(character->followers);
+}
+
 static void destroy_character(struct character *character)
 {
     if (character) {
-        itinerary_finish(&character->walks);
-        ARRAY_FREE(character->data);
-        ARRAY_FREE(character->marks);
-        ARRAY_FREE(character->followers);
+        character_finish(character);
         free(character);
     }
 }

@@ -23,6 +23,7 @@ struct mark {
 
 struct character {
     uint32_t id;
+    // A peer, or for one that is only shown perhaps SIM_NOBODY.
     uint32_t owner;
     int32_t radius_mm;
     int32_t speed_mm_s;
@@ -42,6 +43,8 @@ struct character {
     // Oldest first.
     ARRAY(struct mark) marks;
 
+    // Another simulation holds it. It has no intent, no timer and no place on the tiles.
+    bool shown;
     bool pinned;
     // Its last walk ends short of the goal, and it waits for a way to open.
     bool cut_off;
@@ -96,6 +99,8 @@ struct roster {
 struct character *roster_add(struct roster *roster, uint32_t id);
 void roster_remove(struct roster *roster, struct character *character);
 void roster_finish(struct roster *roster);
+// Frees what a character owns.
+void character_finish(struct character *character);
 
 // Returns NULL if there is none.
 struct character *roster_find(const struct roster *roster, uint32_t id);

@@ -64,6 +64,9 @@ static void finish_scratch(struct scratch *scratch)
     walk_finish(&scratch->same_side);
     walk_finish(&scratch->pause);
     walk_finish(&scratch->probe);
+    if (scratch->reader) {
+        batch_reader_destroy(scratch->reader);
+    }
 }
 
 void sim_destroy(struct sim *sim)
@@ -139,7 +142,12 @@ static void exit_peer(struct sim *sim, uint32_t number)
         character->owed_request = 0;
     }
     for (size_t i = 0; i < peer->characters.count; i++) {
-        request_dismiss(sim, roster_find(&sim->roster, peer->characters.items[i]));
+        struct character *character = roster_find(&sim->roster, peer->characters.items[i]);
+        if (character->shown) {
+            character->owner = SIM_NOBODY;
+        } else {
+            request_dismiss(sim, character, false);
+        }
     }
     ARRAY_FREE(peer->characters);
     peer->present = false;
@@ -218,6 +226,11 @@ void sim_apply(struct sim *sim, const struct sim_input *input)
     case SIM_INPUT_SEARCHED:
         end_search(sim, input->plan);
         break;
+    case SIM_INPUT_CHANGE:
+        request_change(sim, input);
+        break;
+    default:
+        request_custody(sim, input);
     }
     advance(sim, sim->now_ms);
 }
@@ -241,8 +254,9 @@ bool sim_fits(const struct sim *sim, const struct sim_input *input)
     if (input->kind == SIM_INPUT_ENTER) {
         return input->peer < PEER_NUMBER_LIMIT && !sim_has_peer(sim, input->peer);
     }
+    bool needs_peer = input->kind == SIM_INPUT_EXIT || input->kind == SIM_INPUT_REQUEST;
     return input->kind == SIM_INPUT_TIME || input->kind == SIM_INPUT_SEARCHED ||
-           sim_has_peer(sim, input->peer);
+           sim_has_peer(sim, input->peer) || (!needs_peer && input->peer == SIM_NOBODY);
 }
 
 bool sim_is_edit(const struct sim *sim, const struct sim_input *input)

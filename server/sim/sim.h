@@ -10,6 +10,8 @@
 
 // As an event's peer: it is news for whoever sees its subject.
 #define SIM_EVERYONE UINT32_MAX
+// As an owner, or an input's peer: none of this simulation's peers.
+#define SIM_NOBODY UINT32_MAX
 
 enum {
     // Contact tests forgive a few millimetres, so a smaller character could slip into things.
@@ -53,6 +55,30 @@ enum sim_input_kind {
     SIM_INPUT_REQUEST,
     // The search for `plan` ends. Whatever is left of its work is done now.
     SIM_INPUT_SEARCHED,
+
+    // The rest let several simulations share a world (custody.h). `peer` may be SIM_NOBODY.
+
+    // New characters take the `id_count` ids from `character` on, and then `join` is refused.
+    SIM_INPUT_IDS,
+    // `bytes` is a batch of news about `character`, which is only shown here and is `peer`'s.
+    SIM_INPUT_SHOW,
+    // `character` arrives as custody_export wrote it into `bytes`, and is `peer`'s.
+    SIM_INPUT_IMPORT,
+    // `character` is only shown from now on.
+    SIM_INPUT_RELEASE,
+    // `message` is from sim_draft_edit. `peer` hears if it fails, and nobody if it does not.
+    SIM_INPUT_CHANGE,
+};
+
+// What becomes of an imported character. These numbers are stored.
+enum sim_import {
+    SIM_IMPORT_SHOWN = 0,
+    // It goes on just as it was.
+    SIM_IMPORT_HELD = 1,
+    // It plans again, since the ground may have changed.
+    SIM_IMPORT_REPLANNED = 2,
+    // Later paths of it may have been lost, so it gets a new one whose `seq` leaps ahead.
+    SIM_IMPORT_RESCUED = 3,
 };
 
 struct sim_input {
@@ -64,6 +90,10 @@ struct sim_input {
     struct sim_rights rights;
     const struct message *message;
     uint64_t plan;
+    uint32_t character;
+    uint32_t id_count;
+    struct bytes bytes;
+    enum sim_import import;
 };
 
 struct sim_event {
@@ -128,6 +158,11 @@ bool sim_fits(const struct sim *sim, const struct sim_input *input);
 
 // Is it a request to change the world, from a peer that may?
 bool sim_is_edit(const struct sim *sim, const struct sim_input *input);
+
+// Works out what an edit would leave, and changes nothing: the whole `object` for a `put`, and
+// otherwise the request itself. Refuses the request and returns NULL if it is wrong. Release the
+// result with free().
+struct message *sim_draft_edit(struct sim *sim, const struct sim_input *input);
 
 // The lowest number that no peer has.
 uint32_t sim_vacant_peer(const struct sim *sim);

@@ -9,7 +9,7 @@ void snapshot_settle(struct sim *sim)
     searches_restart(&sim->searches);
     for (size_t i = 0; i < sim->roster.by_slot.count; i++) {
         struct character *character = sim->roster.by_slot.items[i];
-        if (character) {
+        if (character && !character->shown) {
             itinerary_forget(&character->walks, sim->now_ms);
             roster_place(&sim->roster, character, sim->now_ms);
         }
@@ -33,6 +33,7 @@ static void code_counters(struct codec *codec, struct sim *sim)
     codec_time(codec, &sim->now_ms);
     codec_u32(codec, &sim->last_character);
     codec_u64(codec, &sim->last_plan);
+    codec_u32(codec, &sim->final_character);
 }
 
 // Their characters come later.

@@ -15,7 +15,11 @@ void snapshot_settle(struct sim *sim);
 // the same world, which may be a mirror. After a failed reading it can only be destroyed.
 void snapshot_code(struct codec *codec, struct sim *sim);
 
+struct character;
+
 // Parts of that.
 void snapshot_code_rights(struct codec *codec, struct sim_rights *rights);
+// All but its id.
+void snapshot_code_character(struct codec *codec, struct character *character);
 void snapshot_code_characters(struct codec *codec, struct sim *sim);
 void snapshot_code_absentees(struct codec *codec, struct sim *sim);

@@ -49,8 +49,7 @@ static void code_intent(struct codec *codec, struct character *character)
     }
 }
 
-// All but its id.
-static void code_character(struct codec *codec, struct character *character)
+void snapshot_code_character(struct codec *codec, struct character *character)
 {
     codec_u32(codec, &character->owner);
     codec_i32(codec, &character->radius_mm, 0, RADIUS_LIMIT_MM);
@@ -77,24 +76,39 @@ static void code_character(struct codec *codec, struct character *character)
     codec_u32(codec, &character->owed_request);
     codec_indices(codec, &character->followers);
     codec_bool(codec, &character->awaits_opening);
+    codec_bool(codec, &character->shown);
 }
 
 // A mirror knows only the owners that have an identity, and sets no timer.
 static void enrol(struct sim *sim, struct character *character)
 {
+    if (character->owner == SIM_NOBODY) {
+        return;
+    }
     struct peer *owner = &sim->peers.items[character->owner];
     if (!sim->nav && owner->rights.identity[0] == '\0') {
-        character->owner = SIM_EVERYONE;
+        character->owner = SIM_NOBODY;
         return;
     }
     ARRAY_PUSH(owner->characters, character->id);
-    if (sim->nav) {
-        roster_place(&sim->roster, character, sim->now_ms);
-        roster_schedule(&sim->roster, character);
+    if (!sim->nav || character->shown) {
+        return;
     }
-    if (sim->nav && character->awaits_opening) {
+    roster_place(&sim->roster, character, sim->now_ms);
+    roster_schedule(&sim->roster, character);
+    if (character->awaits_opening) {
         ARRAY_PUSH(sim->awaiting, character->id);
     }
+}
+
+static bool fits(const struct sim *sim, const struct character *character)
+{
+    bool has_its_owner =
+        sim_has_peer(sim, character->owner) || (character->shown && character->owner == SIM_NOBODY);
+    // One that is imported may have any id, but only where ids come in blocks.
+    bool has_its_id = character->id <= sim->last_character || sim->final_character != 0;
+    return has_its_owner && has_its_id && character->walks.count > 0 &&
+           (!sim->nav || sim_has_radius(sim, character->radius_mm));
 }
 
 static void read_character(struct codec *codec, struct sim *sim)
@@ -102,13 +116,10 @@ static void read_character(struct codec *codec, struct sim *sim)
     uint32_t id = 0;
     size_t opened = codec_open(codec);
     codec_u32(codec, &id);
-    if (codec_require(codec,
-                      id > 0 && id <= sim->last_character && !roster_find(&sim->roster, id))) {
+    if (codec_require(codec, id > 0 && !roster_find(&sim->roster, id))) {
         struct character *character = roster_add(&sim->roster, id);
-        code_character(codec, character);
-        if (codec_require(codec, character->walks.count > 0 &&
-                                     sim_has_peer(sim, character->owner) &&
-                                     (!sim->nav || sim_has_radius(sim, character->radius_mm)))) {
+        snapshot_code_character(codec, character);
+        if (codec_require(codec, fits(sim, character))) {
             enrol(sim, character);
         }
     }
@@ -139,7 +150,7 @@ void snapshot_code_characters(struct codec *codec, struct sim *sim)
         } else if (character) {
             size_t opened = codec_open(codec);
             codec_u32(codec, &character->id);
-            code_character(codec, character);
+            snapshot_code_character(codec, character);
             codec_close(codec, opened);
         }
     }

@@ -1,6 +1,7 @@
 // All that the simulation holds, for its own files to share.
 #pragma once
 
+#include "proto/batch.h"
 #include "sim/absentees.h"
 #include "sim/objects.h"
 #include "sim/paints.h"
@@ -36,6 +37,8 @@ struct scratch {
     struct walk same_side;
     struct walk pause;
     struct walk probe;
+    // NULL until it is needed.
+    struct batch_reader *reader;
 };
 
 struct sim {
@@ -51,6 +54,8 @@ struct sim {
 
     int64_t now_ms;
     uint32_t last_character;
+    // Where the ids at its disposal end, or 0 if it has them all.
+    uint32_t final_character;
     uint64_t last_plan;
     ARRAY(struct peer) peers;
     struct roster roster;

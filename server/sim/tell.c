@@ -108,6 +108,9 @@ void tell_done(const struct sim *sim, uint32_t peer, uint32_t request)
 bool refuse(const struct sim *sim, const struct sim_input *input, enum refusal code,
             const char *format, ...)
 {
+    if (input->peer == SIM_NOBODY) {
+        return false;
+    }
     char text[ERROR_TEXT_SIZE];
     va_list arguments;
     va_start(arguments, format);

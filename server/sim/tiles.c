@@ -13,6 +13,16 @@ void index_array_remove(index_array *array, uint32_t value)
     }
 }
 
+void index_array_insert(index_array *array, uint32_t value)
+{
+    ARRAY_PUSH(*array, value);
+    size_t rank = array->count - 1;
+    for (; rank > 0 && array->items[rank - 1] > value; rank--) {
+        array->items[rank] = array->items[rank - 1];
+    }
+    array->items[rank] = value;
+}
+
 bool index_array_contains(const index_array *array, uint32_t value)
 {
     for (size_t i = 0; i < array->count; i++) {

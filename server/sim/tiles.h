@@ -44,4 +44,6 @@ void tile_index_finish(struct tile_index *index);
 
 // Removes one occurrence of `value`, if there is one, and keeps the order of the rest.
 void index_array_remove(index_array *array, uint32_t value);
+// For an array that is ascending.
+void index_array_insert(index_array *array, uint32_t value);
 bool index_array_contains(const index_array *array, uint32_t value);

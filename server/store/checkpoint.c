@@ -10,13 +10,16 @@ static void code_heading(struct codec *codec, struct checkpoint_heading *heading
     heading->planner =
         (enum nav_planner)codec_number(codec, heading->planner, NAV_PLANNER_AUTO, NAV_PLANNER_WAVE);
     codec_fixed_text(codec, heading->release, sizeof heading->release);
+    codec_time(codec, &heading->epoch_ms);
     codec_close(codec, opened);
 }
 
-bool checkpoint_write(struct entry *entry, struct sim *sim, enum nav_planner planner)
+bool checkpoint_write(struct entry *entry, struct sim *sim, enum nav_planner planner,
+                      int64_t epoch_ms)
 {
     struct codec codec = codec_writer(&entry->data);
-    struct checkpoint_heading heading = {entry->time_ms, entry->level, planner, WEND_VERSION};
+    struct checkpoint_heading heading = {entry->time_ms, entry->level, planner, WEND_VERSION,
+                                         epoch_ms};
     code_heading(&codec, &heading);
     snapshot_settle(sim);
     snapshot_code(&codec, sim);

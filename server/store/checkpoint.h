@@ -13,11 +13,14 @@ struct checkpoint_heading {
     int64_t level;
     enum nav_planner planner;
     char release[RELEASE_TEXT_SIZE];
+    // As in recorder_options.
+    int64_t epoch_ms;
 };
 
 // Settles the simulation, and fills in the entry's data from that and its other fields. Returns
 // false if the state exceeds what can be stored.
-bool checkpoint_write(struct entry *entry, struct sim *sim, enum nav_planner planner);
+bool checkpoint_write(struct entry *entry, struct sim *sim, enum nav_planner planner,
+                      int64_t epoch_ms);
 
 // Both return false if the entry is damaged.
 bool checkpoint_read_heading(const struct entry *entry, struct checkpoint_heading *heading);

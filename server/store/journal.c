@@ -5,7 +5,9 @@
 static const enum record_kind INPUT_RECORDS[] = {
     [SIM_INPUT_TIME] = RECORD_TIME,         [SIM_INPUT_ENTER] = RECORD_ENTER,
     [SIM_INPUT_EXIT] = RECORD_EXIT,         [SIM_INPUT_REQUEST] = RECORD_REQUEST,
-    [SIM_INPUT_SEARCHED] = RECORD_SEARCHED,
+    [SIM_INPUT_SEARCHED] = RECORD_SEARCHED, [SIM_INPUT_IDS] = RECORD_IDS,
+    [SIM_INPUT_SHOW] = RECORD_SHOW,         [SIM_INPUT_IMPORT] = RECORD_IMPORT,
+    [SIM_INPUT_RELEASE] = RECORD_RELEASE,   [SIM_INPUT_CHANGE] = RECORD_CHANGE,
 };
 
 static void code_fields(struct codec *codec, struct record *record)
@@ -19,6 +21,7 @@ static void code_fields(struct codec *codec, struct record *record)
         codec_u32(codec, &record->peer);
         break;
     case RECORD_REQUEST:
+    case RECORD_CHANGE:
     case RECORD_EVENT:
         codec_u32(codec, &record->peer);
         record->packet = codec_bytes(codec, record->packet);
@@ -26,6 +29,17 @@ static void code_fields(struct codec *codec, struct record *record)
     case RECORD_SEARCHED:
     case RECORD_OVERRAN:
         codec_u64(codec, &record->plan);
+        break;
+    case RECORD_IDS:
+    case RECORD_SHOW:
+    case RECORD_IMPORT:
+    case RECORD_RELEASE:
+        codec_u32(codec, &record->peer);
+        codec_u32(codec, &record->character);
+        codec_u32(codec, &record->id_count);
+        record->import =
+            (enum sim_import)codec_number(codec, record->import, 0, SIM_IMPORT_RESCUED);
+        record->packet = codec_bytes(codec, record->packet);
         break;
     case RECORD_MEETING:
         codec_u32(codec, &record->meeting.character);
@@ -79,9 +93,16 @@ struct bytes journal_packet(struct batch *batch, const struct message *message)
 
 void journal_write_input(struct journal *journal, const struct sim_input *input)
 {
-    struct record record = {INPUT_RECORDS[input->kind], input->time_ms, input->peer, input->plan,
-                            .rights = input->rights};
-    if (input->kind == SIM_INPUT_REQUEST) {
+    struct record record = {INPUT_RECORDS[input->kind],
+                            input->time_ms,
+                            input->peer,
+                            input->plan,
+                            .packet = input->bytes,
+                            .rights = input->rights,
+                            .character = input->character,
+                            .id_count = input->id_count,
+                            .import = input->import};
+    if (record_has_input_message(&record)) {
         record.packet = journal_packet(&journal->batch, input->message);
     }
     code_record(journal, &record);
@@ -107,8 +128,15 @@ bool record_input(const struct record *record, struct sim_input *input)
 {
     for (size_t kind = 0; kind < COUNT_OF(INPUT_RECORDS); kind++) {
         if (INPUT_RECORDS[kind] == record->kind) {
-            *input = (struct sim_input){(enum sim_input_kind)kind, record->time_ms, record->peer,
-                                        .rights = record->rights, .plan = record->plan};
+            *input = (struct sim_input){(enum sim_input_kind)kind,
+                                        record->time_ms,
+                                        record->peer,
+                                        .rights = record->rights,
+                                        .plan = record->plan,
+                                        .character = record->character,
+                                        .id_count = record->id_count,
+                                        .bytes = record->packet,
+                                        .import = record->import};
             return true;
         }
     }

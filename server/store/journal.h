@@ -18,6 +18,12 @@ enum record_kind {
     RECORD_MEETING = 7,
     // The server stopped in good order.
     RECORD_STOP = 8,
+    // What a node of a cluster had from the others.
+    RECORD_IDS = 9,
+    RECORD_SHOW = 10,
+    RECORD_IMPORT = 11,
+    RECORD_RELEASE = 12,
+    RECORD_CHANGE = 13,
 };
 
 struct record {
@@ -25,10 +31,13 @@ struct record {
     int64_t time_ms;
     uint32_t peer;
     uint64_t plan;
-    // A request or an event, as a batch of that one message.
+    // A request, a change or an event, as a batch of that one message. Or an input's bytes.
     struct bytes packet;
     struct sim_meeting meeting;
     struct sim_rights rights;
+    uint32_t character;
+    uint32_t id_count;
+    enum sim_import import;
 };
 
 // Set `codec`, and zero the rest.
@@ -55,5 +64,10 @@ bool journal_read(struct journal *journal, struct record *record);
 enum batch_result record_message(const struct record *record, struct batch_reader *reader,
                                  struct message *message);
 
-// Returns false if the record is no input. The caller sets the `message` of a request.
+static inline bool record_has_input_message(const struct record *record)
+{
+    return record->kind == RECORD_REQUEST || record->kind == RECORD_CHANGE;
+}
+
+// Returns false if the record is no input. The caller sets `message`, if it has one.
 bool record_input(const struct record *record, struct sim_input *input);

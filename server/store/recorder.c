@@ -133,7 +133,8 @@ static void cut(struct recorder *recorder)
 static struct entry make_checkpoint(struct recorder *recorder, enum entry_kind kind)
 {
     struct entry entry = {kind, recorder->now_ms, .level = recorder->level};
-    if (!checkpoint_write(&entry, recorder->sim, recorder->options.planner)) {
+    if (!checkpoint_write(&entry, recorder->sim, recorder->options.planner,
+                          recorder->options.epoch_ms)) {
         ARRAY_FREE(entry.data);
     }
     recorder->checkpoint_ms = recorder->now_ms;
@@ -172,10 +173,8 @@ static bool is_entry_due(const struct recorder *recorder, struct writer_status s
 
 static void refuse_edit(const struct recorder *recorder, uint32_t peer, uint32_t request)
 {
-    struct error text;
-    error_set(&text, "the server cannot store edits: %s", recorder->failure.text);
-    answer(recorder, peer,
-           (struct message){MESSAGE_ERROR, request, .error = {REFUSAL_NOT_STORED, text.text}});
+    struct message_error cause = {REFUSAL_NOT_STORED, recorder->failure.text};
+    answer(recorder, peer, (struct message){MESSAGE_ERROR, request, .error = cause});
 }
 
 static void release_undo(message_list *undo)
@@ -238,10 +237,13 @@ static void hear_from_writer(struct recorder *recorder, struct writer_status sta
     recorder->failing = failing;
     struct error warning;
     if (failing) {
-        recorder->failure = writer_failure(recorder->writer);
+        struct error cause = writer_failure(recorder->writer);
+        bool keeps_edits = recorder->options.epoch_ms == 0;
+        error_set(&recorder->failure, "the server cannot %s: %s",
+                  keeps_edits ? "store edits" : "record", cause.text);
         take_back_edits(recorder);
-        error_set(&warning, "cannot write %s, so edits are refused and nothing is recorded: %s",
-                  recorder->options.path, recorder->failure.text);
+        error_set(&warning, "cannot write %s, so %snothing is recorded: %s", recorder->options.path,
+                  keeps_edits ? "edits are refused and " : "", cause.text);
     } else {
         error_set(&warning, "%s is being written again", recorder->options.path);
     }
@@ -380,7 +382,7 @@ struct recorder *recorder_create(const struct world *world, struct recorder_opti
         recorder_destroy(recorder, error);
         return NULL;
     }
-    recorder->start_ms = recovery_start_ms(&recorder->recovery);
+    recorder->start_ms = recovery_start_ms(&recorder->recovery, &options);
     recorder->now_ms = recorder->start_ms;
     recorder->cut_ms = recorder->start_ms;
     return recorder;

@@ -17,6 +17,10 @@ struct recorder_options {
     int64_t keep_ms;
     // The world may differ from the one in the file.
     bool takes_new_level;
+    // For a node of a cluster: when its world began, in milliseconds since 1970, and that world's
+    // time. The file is then only a recording, and the world does not go on from it. Otherwise 0.
+    int64_t epoch_ms;
+    int64_t start_ms;
     // Tells the operator.
     void (*warn)(const char *text);
 };

@@ -47,6 +47,9 @@ bool recovery_init(struct recovery *recovery, struct database *database, const s
         !playback_seek(&recovery->playback, recovery->recording.end_ms, error)) {
         return false;
     }
+    if (options->epoch_ms != 0 && options->epoch_ms != recovery->playback.heading.epoch_ms) {
+        return error_set(error, "it holds a world other than this cluster's, so give another --db");
+    }
     if (is_same_level(recovery->playback.level.world, &recovery->new_level)) {
         ARRAY_FREE(recovery->new_level);
         return true;
@@ -69,8 +72,11 @@ void recovery_finish(struct recovery *recovery)
     ARRAY_FREE(recovery->new_level);
 }
 
-int64_t recovery_start_ms(const struct recovery *recovery)
+int64_t recovery_start_ms(const struct recovery *recovery, const struct recorder_options *options)
 {
+    if (options->epoch_ms != 0) {
+        return max_i64(options->start_ms, recovery->recording.end_ms);
+    }
     return recovery->playback.mirror ? recovery->recording.end_ms + RESTART_PAUSE_MS : 0;
 }
 
@@ -111,7 +117,7 @@ bool recovery_resume(struct recovery *recovery, struct database *database, struc
         .leave_out = options->takes_new_level ? warn_of_loss : NULL,
         .context = (void *)options,
     };
-    if (!heritage_pass(sim, recovery->playback.mirror, heritage, error)) {
+    if (options->epoch_ms == 0 && !heritage_pass(sim, recovery->playback.mirror, heritage, error)) {
         return error_prefix(error, "an edit that was made under --planner %s cannot be kept",
                             NAV_PLANNER_NAMES[recovery->playback.heading.planner]);
     }

@@ -19,7 +19,7 @@ bool recovery_init(struct recovery *recovery, struct database *database, const s
 void recovery_finish(struct recovery *recovery);
 
 // When the world's clock goes on.
-int64_t recovery_start_ms(const struct recovery *recovery);
+int64_t recovery_start_ms(const struct recovery *recovery, const struct recorder_options *options);
 
 // Passes the last run's state to a simulation that has just been created. Then it begins the first
 // transaction and stores the level there, giving its id.

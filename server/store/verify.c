@@ -65,20 +65,15 @@ static bool find_event(struct verifier *verifier, struct record *record)
     return false;
 }
 
-static bool same_bytes(struct bytes a, struct bytes b)
-{
-    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
-}
-
 // An older release may have written the same message in fewer fields.
 static bool same_message(struct verifier *verifier, const struct record *recorded,
                          const struct message *simulated)
 {
     struct bytes packet = journal_packet(&verifier->simulated, simulated);
     struct message message;
-    return same_bytes(packet, recorded->packet) ||
+    return bytes_equal(packet, recorded->packet) ||
            (record_message(recorded, verifier->event_reader, &message) == BATCH_MESSAGE &&
-            same_bytes(packet, journal_packet(&verifier->recorded, &message)));
+            bytes_equal(packet, journal_packet(&verifier->recorded, &message)));
 }
 
 static void compare_event(void *context, const struct sim_event *event)
@@ -168,7 +163,7 @@ static bool run_input(struct verifier *verifier, const struct record *record,
     if (verifier->verdict->differs || input.kind == SIM_INPUT_TIME) {
         return true;
     }
-    if (input.kind == SIM_INPUT_REQUEST) {
+    if (record_has_input_message(record)) {
         if (record_message(record, verifier->input_reader, &message) != BATCH_MESSAGE) {
             return false;
         }
