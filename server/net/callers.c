@@ -2,6 +2,11 @@
 #include "net/hub_state.h"
 #include "net/log.h"
 
+enum {
+    // What may wait for a registrar to answer the `hello`.
+    EARLY_MESSAGE_LIMIT = 32 * 1024,
+};
+
 #include <stdio.h>
 
 struct caller_name hub_name_caller(const struct hub *hub, uint32_t number)
@@ -30,28 +35,49 @@ uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms)
     return number;
 }
 
-static void forget(struct hub *hub, uint32_t number, bool dropped, int64_t now_ms)
+static void discard_early(struct caller *caller)
+{
+    for (size_t i = 0; i < caller->early.count; i++) {
+        free(caller->early.items[i]);
+    }
+    ARRAY_FREE(caller->early);
+}
+
+void caller_finish(struct caller *caller)
+{
+    cipher_destroy(caller->cipher);
+    discard_early(caller);
+    *caller = (struct caller){0};
+}
+
+static void forget(struct hub *hub, uint32_t number, const char *how, int32_t hold_ms,
+                   int64_t now_ms)
 {
     struct caller *caller = &hub->callers.items[number];
-    log_write(LOG_DEBUG, "%s %s", hub_name_caller(hub, number).text,
-              dropped ? "was lost" : "has closed");
+    log_write(LOG_DEBUG, "%s %s", hub_name_caller(hub, number).text, how);
     if (caller->has_session) {
-        session_release(hub, caller->peer, dropped, now_ms);
+        session_release(hub, caller->peer, hold_ms, now_ms);
     }
-    cipher_destroy(caller->cipher);
-    *caller = (struct caller){0};
+    caller_finish(caller);
     ARRAY_PUSH(hub->free_callers, number);
     hub->metrics.disconnects++;
 }
 
 void hub_disconnect(struct hub *hub, uint32_t caller, int64_t now_ms)
 {
-    forget(hub, caller, false, now_ms);
+    forget(hub, caller, "has closed", 0, now_ms);
 }
 
 void hub_drop(struct hub *hub, uint32_t caller, int64_t now_ms)
 {
-    forget(hub, caller, true, now_ms);
+    forget(hub, caller, "was lost", hub->options.policy.grace_ms, now_ms);
+}
+
+void hub_move(struct hub *hub, uint32_t caller, int64_t now_ms)
+{
+    int32_t least_ms = hub->options.driver.registrar ? HUB_MOVE_MS : 0;
+    forget(hub, caller, "has moved", (int32_t)max_i64(hub->options.policy.grace_ms, least_ms),
+           now_ms);
 }
 
 void caller_send(struct hub *hub, uint32_t number, struct bytes batch)
@@ -111,7 +137,7 @@ static enum refusal refuse_flood(struct error *error)
 static enum refusal read_batch(struct hub *hub, uint32_t number, struct bytes batch,
                                struct error *error, int64_t now_ms)
 {
-    const struct caller *caller = &hub->callers.items[number];
+    struct caller *caller = &hub->callers.items[number];
     if (batch.size > PROTO_CLIENT_BATCH_LIMIT) {
         error_set(error, "%s", HUB_OVERSIZE_CAUSE);
         return REFUSAL_LIMIT;
@@ -130,6 +156,12 @@ static enum refusal read_batch(struct hub *hub, uint32_t number, struct bytes ba
             if (!pace_message(hub, caller->peer, &message, fault, now_ms)) {
                 return refuse_flood(error);
             }
+        } else if (caller->greeting != 0) {
+            if (caller->early.count >= EARLY_MESSAGE_LIMIT) {
+                return refuse_flood(error);
+            }
+            struct message invalid = {MESSAGE_ERROR, message.request, .error.text = fault};
+            ARRAY_PUSH(caller->early, message_copy(fault ? &invalid : &message));
         } else if (fault) {
             return REFUSAL_INVALID;
         } else if (message.type == MESSAGE_HELLO) {
@@ -144,6 +176,23 @@ static enum refusal read_batch(struct hub *hub, uint32_t number, struct bytes ba
         interest_show_once(hub->interest, caller->peer);
     }
     return 0;
+}
+
+void caller_catch_up(struct hub *hub, uint32_t number, int64_t now_ms)
+{
+    struct caller *caller = &hub->callers.items[number];
+    for (size_t i = 0; i < caller->early.count; i++) {
+        const struct message *message = caller->early.items[i];
+        const char *fault = message->type == MESSAGE_ERROR ? message->error.text : NULL;
+        if (!pace_message(hub, caller->peer, message, fault, now_ms)) {
+            struct error error;
+            hub_turn_away(hub, number, (struct message_error){refuse_flood(&error), error.text},
+                          now_ms);
+            return;
+        }
+    }
+    discard_early(caller);
+    interest_show_once(hub->interest, caller->peer);
 }
 
 void hub_receive(struct hub *hub, uint32_t caller, struct bytes packet, int64_t now_ms)

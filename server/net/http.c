@@ -181,7 +181,7 @@ static bool serve(const struct http *http, struct visit *visit, struct lws *conn
     case LWS_CALLBACK_SERVER_WRITEABLE:
         return websocket_write(&visit->socket);
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-        visit->socket.for_good = true;
+        websocket_hear_close(&visit->socket, input);
         return true;
     case LWS_CALLBACK_CLOSED:
     case LWS_CALLBACK_CLOSED_HTTP:

@@ -151,7 +151,7 @@ void hub_destroy(struct hub *hub)
         pace_discard(hub, peer);
     }
     for (size_t i = 0; i < hub->callers.count; i++) {
-        cipher_destroy(hub->callers.items[i].cipher);
+        caller_finish(&hub->callers.items[i]);
     }
     interest_destroy(hub->interest);
     sim_destroy(hub->sim);

@@ -12,6 +12,8 @@
 
 enum {
     HUB_TICK_MS = 50,
+    // The least time for which a session waits while its client goes to another server.
+    HUB_MOVE_MS = 10 * 1000,
     HUB_HELLO_TIMEOUT_MS = 10 * 1000,
     // What any peer but a host may send.
     HUB_MESSAGES_PER_S = 250,
@@ -85,6 +87,12 @@ struct caller_name hub_name_caller(const struct hub *hub, uint32_t number);
 void hub_disconnect(struct hub *hub, uint32_t caller, int64_t now_ms);
 void hub_drop(struct hub *hub, uint32_t caller, int64_t now_ms);
 void hub_turn_away(struct hub *hub, uint32_t caller, struct message_error cause, int64_t now_ms);
+// As a drop, for a client that says that it will resume, as it does after a `handoff`.
+void hub_move(struct hub *hub, uint32_t caller, int64_t now_ms);
+
+// Both need a registrar. What it does to the hub through the lobby, it does within hub_tend.
+struct lobby hub_lobby(struct hub *hub);
+enum registrar_state hub_tend(struct hub *hub, int64_t now_ms);
 
 // Advances the simulation, and works on hard plans for about `budget_steps`.
 void hub_work(struct hub *hub, int64_t budget_steps, int64_t now_ms);

@@ -25,6 +25,9 @@ struct caller {
     bool was_seated;
     bool has_session;
     uint32_t peer;
+    // The number of the greeting that a registrar has yet to answer, or 0, and the packets since.
+    uint64_t greeting;
+    ARRAY(struct message *) early;
 };
 
 enum session_state {
@@ -32,6 +35,8 @@ enum session_state {
     SESSION_OPEN,
     // It has no caller, and gets no news.
     SESSION_HELD,
+    // It is the registrar's alone: its caller is at another server, or it is about to end.
+    SESSION_AWAY,
 };
 
 // What a session has used, and the requests that wait for its turn.
@@ -53,7 +58,7 @@ struct session {
     uint32_t address;
     bool encrypted;
     int64_t held_until_ms;
-    char ticket[2 * TICKET_RANDOM_BYTES + 1];
+    char ticket[TICKET_LIMIT_BYTES + 1];
     struct pace pace;
     struct pass pass;
 };
@@ -66,6 +71,10 @@ struct hub {
     index_array free_callers;
     ARRAY(struct session) sessions;
     index_array free_peers;
+    size_t away_count;
+    uint32_t last_greeting;
+    // The time of the hub_tend that is under way.
+    int64_t lobby_ms;
     index_array answered;
     // The peers with waiting requests, whose turn it is, and the time that all of those have taken.
     index_array behind;
@@ -96,6 +105,9 @@ void hub_request(struct hub *hub, uint32_t peer, const struct message *request, 
 // callers.c
 
 void caller_send(struct hub *hub, uint32_t number, struct bytes batch);
+// Reads the messages that came while the caller's greeting waited.
+void caller_catch_up(struct hub *hub, uint32_t number, int64_t now_ms);
+void caller_finish(struct caller *caller);
 // Turns away those that are late with `hello`.
 void callers_tend(struct hub *hub, int64_t now_ms);
 
@@ -104,10 +116,22 @@ void callers_tend(struct hub *hub, int64_t now_ms);
 // Gives the caller a session, or turns it away.
 void session_greet(struct hub *hub, uint32_t number, const struct message_hello *hello,
                    int64_t now_ms);
-// Parts the session from its caller, and holds it if it has `dropped`. Otherwise it ends.
-void session_release(struct hub *hub, uint32_t peer, bool dropped, int64_t now_ms);
+// Parts the session from its caller, and holds it for that long. With no time it ends.
+void session_release(struct hub *hub, uint32_t peer, int32_t hold_ms, int64_t now_ms);
 // Ends those whose grace period is over.
 void sessions_tend(struct hub *hub, int64_t now_ms);
+
+// The steps of a session's life, for a lobby to take in its own order. A new session is held.
+uint32_t session_begin(struct hub *hub, const struct pass *pass, int64_t now_ms);
+void session_end(struct hub *hub, uint32_t peer, int64_t now_ms);
+void session_set_state(struct hub *hub, uint32_t peer, enum session_state state);
+// Forgets what the session has seen and asked to see.
+void session_reset_view(struct hub *hub, uint32_t peer);
+// Parts it from its caller, if it has one, and holds it. Returns false if it had none.
+bool session_vacate(struct hub *hub, uint32_t peer);
+// Welcomes the caller, with the ticket that the session has.
+void session_seat(struct hub *hub, uint32_t number, uint32_t peer, bool resumes, int64_t now_ms);
+bool sessions_check_room(const struct hub *hub, uint32_t address, struct error *error);
 
 // pace.c
 

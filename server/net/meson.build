@@ -8,6 +8,7 @@ net_lib = static_library(
   'ease.c',
   'http.c',
   'hub.c',
+  'lobby.c',
   'log.c',
   'metrics.c',
   'pace.c',

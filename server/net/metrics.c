@@ -162,8 +162,15 @@ static void print_process(FILE *page)
     }
 }
 
+static void print_figure(void *page, struct figure figure)
+{
+    introduce(page, figure.name, strstr(figure.name, "_total") ? "counter" : "gauge", figure.help);
+    fprintf(page, "%s %.15g\n", figure.name, figure.value);
+}
+
 void metrics_reply(const struct metrics *metrics, const struct sim *sim,
-                   const struct interest *interest, struct http_response *response)
+                   const struct interest *interest, const struct sim_driver *driver,
+                   struct http_response *response)
 {
     char *text = NULL;
     size_t size = 0;
@@ -175,6 +182,9 @@ void metrics_reply(const struct metrics *metrics, const struct sim *sim,
     print_gauge(page, "wend_sights", "Characters and objects in view, summed over limited views.",
                 interest_sight_count(interest));
     print_network(page, metrics);
+    if (driver->registrar) {
+        driver->registrar->report(driver->context, print_figure, page);
+    }
     print_process(page);
     fclose(page);
     http_reply_owned(response, "text/plain; version=0.0.4; charset=utf-8", text, size);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "net/web/exchange.h"
+#include "sim/driver.h"
 #include "sim/interest.h"
 
 enum {
@@ -45,4 +46,5 @@ void metrics_count(struct metrics *metrics, const struct message *message);
 void metrics_time_plan(struct metrics *metrics, enum sim_plan_mark mark);
 
 void metrics_reply(const struct metrics *metrics, const struct sim *sim,
-                   const struct interest *interest, struct http_response *response);
+                   const struct interest *interest, const struct sim_driver *driver,
+                   struct http_response *response);

@@ -33,6 +33,7 @@ struct server {
     // The handles are set up only once all of the above are.
     uv_poll_t readable;
     uv_timer_t pulse;
+    uv_async_t woken;
     uv_signal_t signals[COUNT_OF(STOP_SIGNALS)];
     uint64_t epoch_ns;
     int32_t tick_ms;
@@ -40,6 +41,8 @@ struct server {
     // How long the loop had worked when the last tick began.
     uint64_t busy_ns;
     struct ease ease;
+    enum registrar_state state;
+    bool stopping;
     bool (*beside)(void *context);
     void *context;
 };
@@ -61,11 +64,24 @@ static int64_t cpu_us(void)
     return (int64_t)time.tv_sec * 1000 * 1000 + time.tv_nsec / 1000;
 }
 
+static void tend_registrar(struct server *server)
+{
+    if (!server->driver.registrar) {
+        return;
+    }
+    enum registrar_state state = hub_tend(server->hub, time_ms(server));
+    if (state != server->state) {
+        server->state = state;
+        uv_stop(&server->loop);
+    }
+}
+
 static void on_readable(uv_poll_t *handle, int status, int events)
 {
     (void)events;
     struct server *server = handle->data;
     udp_service(server->udp, time_ms(server));
+    tend_registrar(server);
     // libuv stops watching a socket that has reported an error.
     if (status < 0) {
         uv_poll_start(handle, UV_READABLE, on_readable);
@@ -76,6 +92,21 @@ static bool is_crowded(const struct server *server)
 {
     const struct metrics *metrics = hub_metrics(server->hub);
     return metrics->connects - metrics->disconnects >= CROWD_PEERS;
+}
+
+static void on_woken(uv_async_t *handle)
+{
+    struct server *server = handle->data;
+    tend_registrar(server);
+    if (!is_crowded(server)) {
+        hub_answer(server->hub);
+        udp_service(server->udp, time_ms(server));
+    }
+}
+
+static void wake(void *context)
+{
+    uv_async_send(&((struct server *)context)->woken);
 }
 
 static void watch_socket_unless_crowded(struct server *server)
@@ -114,6 +145,7 @@ static void on_pulse(uv_timer_t *handle)
     hub_tick(server->hub, now_ms);
     hub_answer(server->hub);
     udp_service(server->udp, time_ms(server));
+    tend_registrar(server);
     watch_socket_unless_crowded(server);
     if (server->beside && !server->beside(server->context)) {
         uv_stop(&server->loop);
@@ -123,7 +155,14 @@ static void on_pulse(uv_timer_t *handle)
 static void on_signal(uv_signal_t *handle, int number)
 {
     log_write(LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
-    uv_stop(handle->loop);
+    struct server *server = handle->data;
+    if (server->driver.registrar && !server->stopping) {
+        server->stopping = true;
+        server->driver.registrar->stop(server->driver.context);
+    } else {
+        server->state = REGISTRAR_ENDED;
+        uv_stop(handle->loop);
+    }
 }
 
 static void start_handles(struct server *server)
@@ -137,8 +176,11 @@ static void start_handles(struct server *server)
     uv_timer_init(&server->loop, &server->pulse);
     server->pulse.data = server;
     uv_timer_start(&server->pulse, on_pulse, UDP_SERVICE_MS, UDP_SERVICE_MS);
+    uv_async_init(&server->loop, &server->woken, on_woken);
+    server->woken.data = server;
     for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
         uv_signal_init(&server->loop, &server->signals[i]);
+        server->signals[i].data = server;
         uv_signal_start(&server->signals[i], on_signal, STOP_SIGNALS[i]);
     }
 }
@@ -152,14 +194,16 @@ static bool is_healthy(void *context, struct error *error)
 {
     const struct sim_driver *driver = &((struct server *)context)->driver;
     const char *cause = driver->trouble ? driver->trouble(driver->context) : NULL;
-    return !cause || error_set(error, "the server cannot store edits: %s", cause);
+    return !cause || error_set(error, "%s", cause);
 }
 
 static void report_metrics(void *context, const struct http_request *request,
                            struct http_response *response)
 {
     (void)request;
-    metrics_reply(hub_metrics(context), hub_sim(context), hub_interest(context), response);
+    const struct server *server = context;
+    struct hub *hub = server->hub;
+    metrics_reply(hub_metrics(hub), hub_sim(hub), hub_interest(hub), &server->driver, response);
 }
 
 static void start_http(struct server *server, const struct server_options *options,
@@ -176,7 +220,7 @@ static void start_http(struct server *server, const struct server_options *optio
     };
     server->http = http_create(&server->loop, http_options, error);
     if (server->http) {
-        http_add_route(server->http, (struct http_route){"/metrics", report_metrics, server->hub,
+        http_add_route(server->http, (struct http_route){"/metrics", report_metrics, server,
                                                          .needs = GATE_FOREIGN});
         pages_add_routes(server->http, PAGE_VIEWER);
         scenery_add_routes(server->http, &server->scenery);
@@ -217,6 +261,11 @@ struct server *server_create(const struct world *world, struct nav *nav,
     }
     server->epoch_ns = uv_hrtime();
     start_handles(server);
+    if (options.driver.registrar) {
+        struct premises premises = {options.address, server_port(server), server_http_port(server),
+                                    wake, server};
+        options.driver.registrar->open(options.driver.context, hub_lobby(server->hub), premises);
+    }
     return server;
 }
 
@@ -226,7 +275,11 @@ void server_destroy(struct server *server)
         return;
     }
     if (server->http) {
+        if (server->driver.registrar) {
+            server->driver.registrar->close(server->driver.context);
+        }
         hub_flush(server->hub);
+        uv_close((uv_handle_t *)&server->woken, NULL);
         uv_close((uv_handle_t *)&server->readable, NULL);
         uv_close((uv_handle_t *)&server->pulse, NULL);
     }
@@ -254,9 +307,19 @@ uint16_t server_http_port(const struct server *server)
     return http_port(server->http);
 }
 
+bool server_await_start(struct server *server)
+{
+    if (server->driver.registrar) {
+        uv_run(&server->loop, UV_RUN_DEFAULT);
+    }
+    return server->state != REGISTRAR_ENDED;
+}
+
 void server_run(struct server *server, bool (*beside)(void *context), void *context)
 {
     server->beside = beside;
     server->context = context;
-    uv_run(&server->loop, UV_RUN_DEFAULT);
+    if (server->state != REGISTRAR_ENDED) {
+        uv_run(&server->loop, UV_RUN_DEFAULT);
+    }
 }

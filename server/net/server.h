@@ -31,6 +31,10 @@ void server_destroy(struct server *server);
 uint16_t server_port(const struct server *server);
 uint16_t server_http_port(const struct server *server);
 
+// Runs until a registrar, if there is one, is ready. Returns false if that has ended instead.
+bool server_await_start(struct server *server);
+
 // Serves until SIGINT or SIGTERM, or until `beside` returns false. That may be NULL, and is called
-// every few milliseconds.
+// every few milliseconds. After a signal a registrar may hand over first, unless a second one
+// comes.
 void server_run(struct server *server, bool (*beside)(void *context), void *context);

@@ -33,21 +33,27 @@ static uint32_t find_by_identity(const struct hub *hub, const char *identity)
     return NO_PEER;
 }
 
+static bool is_here(const struct session *session)
+{
+    return session->state == SESSION_OPEN || session->state == SESSION_HELD;
+}
+
 static bool is_exempt(uint32_t address)
 {
     return address == 0 || address_is_loopback(address);
 }
 
-static bool check_room(const struct hub *hub, uint32_t address, struct error *error)
+bool sessions_check_room(const struct hub *hub, uint32_t address, struct error *error)
 {
     const struct policy *policy = &hub->options.policy;
-    if (hub->sessions.count - hub->free_peers.count >= (size_t)policy->peer_limit) {
+    if (hub->sessions.count - hub->free_peers.count - hub->away_count >=
+        (size_t)policy->peer_limit) {
         return error_set(error, "the server is full, with %d clients", policy->peer_limit);
     }
     int32_t count = 0;
     for (size_t i = 0; !is_exempt(address) && i < hub->sessions.count; i++) {
         const struct session *session = &hub->sessions.items[i];
-        count += session->state != SESSION_FREE && session->address == address;
+        count += is_here(session) && session->address == address;
     }
     return count < policy->address_limit ||
            error_set(error, "the server takes %d clients from one address", policy->address_limit);
@@ -65,13 +71,25 @@ static bool check_greeting_rate(struct hub *hub, uint32_t address, struct error 
            error_set(error, "clients from this address connect too often");
 }
 
-static void begin_watching(struct hub *hub, uint32_t peer, const struct pass *pass)
+void session_reset_view(struct hub *hub, uint32_t peer)
 {
+    const struct pass *pass = &hub->sessions.items[peer].pass;
     struct interest_rights sight = {pass->sees_all, pass->role == ROLE_SPECTATOR};
-    interest_enter(hub->interest, peer, sight, pass->sees_all && pass->role != ROLE_PLAYER);
+    interest_enter(hub->interest, peer, sight, pass_oversees(pass));
 }
 
-static uint32_t begin_session(struct hub *hub, const struct pass *pass, int64_t now_ms)
+void session_set_state(struct hub *hub, uint32_t peer, enum session_state state)
+{
+    struct session *session = &hub->sessions.items[peer];
+    hub->away_count -= session->state == SESSION_AWAY;
+    hub->away_count += state == SESSION_AWAY;
+    session->state = state;
+    if (!is_here(session)) {
+        interest_exit(hub->interest, peer);
+    }
+}
+
+uint32_t session_begin(struct hub *hub, const struct pass *pass, int64_t now_ms)
 {
     if (hub->free_peers.count == 0) {
         ARRAY_PUSH(hub->free_peers, (uint32_t)hub->sessions.count);
@@ -83,28 +101,48 @@ static uint32_t begin_session(struct hub *hub, const struct pass *pass, int64_t 
     session->pass = *pass;
     session->pace = (struct pace){0};
     hub_apply(hub, &(struct sim_input){SIM_INPUT_ENTER, now_ms, peer, .rights = pass->rights});
-    begin_watching(hub, peer, pass);
+    session_reset_view(hub, peer);
     return peer;
 }
 
-static void end_session(struct hub *hub, uint32_t peer, int64_t now_ms)
+void session_end(struct hub *hub, uint32_t peer, int64_t now_ms)
 {
-    interest_exit(hub->interest, peer);
+    session_set_state(hub, peer, SESSION_FREE);
     hub_apply(hub, &(struct sim_input){SIM_INPUT_EXIT, now_ms, .peer = peer});
-    hub->sessions.items[peer].state = SESSION_FREE;
     ARRAY_PUSH(hub->free_peers, peer);
 }
 
-void session_release(struct hub *hub, uint32_t peer, bool dropped, int64_t now_ms)
+// Only a registrar knows whether the client has resumed it elsewhere.
+static void give_up(struct hub *hub, uint32_t peer, int64_t now_ms)
+{
+    const struct sim_driver *driver = &hub->options.driver;
+    if (driver->registrar) {
+        session_set_state(hub, peer, SESSION_AWAY);
+        driver->registrar->leave(driver->context, peer);
+    } else {
+        session_end(hub, peer, now_ms);
+    }
+}
+
+bool session_vacate(struct hub *hub, uint32_t peer)
 {
     struct session *session = &hub->sessions.items[peer];
+    if (session->state != SESSION_OPEN) {
+        return false;
+    }
     hub->callers.items[session->caller].has_session = false;
+    session->state = SESSION_HELD;
     pace_discard(hub, peer);
     batch_clear(&session->batch);
-    session->state = SESSION_HELD;
-    session->held_until_ms = now_ms + hub->options.policy.grace_ms;
-    if (!dropped || session->held_until_ms <= now_ms) {
-        end_session(hub, peer, now_ms);
+    return true;
+}
+
+void session_release(struct hub *hub, uint32_t peer, int32_t hold_ms, int64_t now_ms)
+{
+    session_vacate(hub, peer);
+    hub->sessions.items[peer].held_until_ms = now_ms + hold_ms;
+    if (hold_ms <= 0) {
+        give_up(hub, peer, now_ms);
     }
 }
 
@@ -113,7 +151,7 @@ void sessions_tend(struct hub *hub, int64_t now_ms)
     for (uint32_t peer = 0; peer < hub->sessions.count; peer++) {
         const struct session *session = &hub->sessions.items[peer];
         if (session->state == SESSION_HELD && now_ms >= session->held_until_ms) {
-            end_session(hub, peer, now_ms);
+            give_up(hub, peer, now_ms);
         }
     }
 }
@@ -121,17 +159,10 @@ void sessions_tend(struct hub *hub, int64_t now_ms)
 // A client may notice a drop before the server does, so its old caller can still be there.
 static void unseat(struct hub *hub, uint32_t peer, int64_t now_ms)
 {
-    struct session *session = &hub->sessions.items[peer];
-    if (session->state != SESSION_OPEN) {
-        return;
+    if (session_vacate(hub, peer)) {
+        struct message_error cause = {REFUSAL_FORBIDDEN, SESSION_TAKEN_CAUSE};
+        hub_turn_away(hub, hub->sessions.items[peer].caller, cause, now_ms);
     }
-    hub->callers.items[session->caller].has_session = false;
-    session->state = SESSION_HELD;
-    pace_discard(hub, peer);
-    batch_clear(&session->batch);
-    struct message_error cause = {REFUSAL_FORBIDDEN,
-                                  "another connection has taken this one's place"};
-    hub_turn_away(hub, session->caller, cause, now_ms);
 }
 
 static bool is_private(const struct caller *caller)
@@ -139,7 +170,7 @@ static bool is_private(const struct caller *caller)
     return caller->cipher || caller->line.sheltered;
 }
 
-static void seat(struct hub *hub, uint32_t number, uint32_t peer, bool resumes, int64_t now_ms)
+void session_seat(struct hub *hub, uint32_t number, uint32_t peer, bool resumes, int64_t now_ms)
 {
     // The world comes up to date first, so that the view misses nothing and repeats nothing.
     hub_apply(hub, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
@@ -154,9 +185,6 @@ static void seat(struct hub *hub, uint32_t number, uint32_t peer, bool resumes, 
     session->caller = number;
     session->encrypted = caller->cipher != NULL;
     if (!resumes) {
-        uint8_t drawn[TICKET_RANDOM_BYTES];
-        randombytes_buf(drawn, sizeof drawn);
-        sodium_bin2hex(session->ticket, sizeof session->ticket, drawn, sizeof drawn);
         session->address = caller->line.address;
     }
     struct message_welcome welcome = {PROTO_VERSION, session->pass.role,
@@ -173,16 +201,36 @@ static void seat(struct hub *hub, uint32_t number, uint32_t peer, bool resumes, 
     }
 }
 
-// The next two return 0, or a refusal with its cause in `error`.
+// The next four return 0, or a refusal with its cause in `error`.
+
+static enum refusal ask_policy(const struct hub *hub, uint32_t number,
+                               const struct message_hello *hello, struct pass *pass,
+                               struct error *error)
+{
+    struct applicant applicant = {hello, hub->callers.items[number].line.trusted,
+                                  hub->options.unix_s ? hub->options.unix_s() : 0};
+    return policy_admit(&hub->options.policy, applicant, pass, error);
+}
+
+static enum refusal ask_registrar(struct hub *hub, uint32_t number,
+                                  const struct message_hello *hello, struct error *error)
+{
+    struct caller *caller = &hub->callers.items[number];
+    hub->last_greeting = hub->last_greeting % UINT32_MAX + 1;
+    caller->greeting = (uint64_t)hub->last_greeting << 32 | number;
+    struct error cause = {""};
+    struct greeting greeting = {caller->greeting, hello->ticket, caller->cipher != NULL,
+                                is_private(caller), .refusal.text = cause.text};
+    greeting.refusal.code = ask_policy(hub, number, hello, &greeting.pass, &cause);
+    return hub->options.driver.registrar->greet(hub->options.driver.context, &greeting, error);
+}
 
 static enum refusal admit(struct hub *hub, uint32_t number, const struct message_hello *hello,
                           struct error *error, int64_t now_ms)
 {
     struct hub_line line = hub->callers.items[number].line;
-    struct applicant applicant = {hello, line.trusted,
-                                  hub->options.unix_s ? hub->options.unix_s() : 0};
     struct pass pass;
-    enum refusal code = policy_admit(&hub->options.policy, applicant, &pass, error);
+    enum refusal code = ask_policy(hub, number, hello, &pass, error);
     if (code != 0) {
         return code;
     }
@@ -190,19 +238,21 @@ static enum refusal admit(struct hub *hub, uint32_t number, const struct message
     if (peer != NO_PEER) {
         unseat(hub, peer, now_ms);
         if (pass_equal(&pass, &hub->sessions.items[peer].pass)) {
-            interest_exit(hub->interest, peer);
-            begin_watching(hub, peer, &pass);
+            session_reset_view(hub, peer);
         } else {
             // Its character may be too large or too fast for the new token.
-            end_session(hub, peer, now_ms);
-            peer = begin_session(hub, &pass, now_ms);
+            session_end(hub, peer, now_ms);
+            peer = session_begin(hub, &pass, now_ms);
         }
-    } else if (check_room(hub, line.address, error)) {
-        peer = begin_session(hub, &pass, now_ms);
+    } else if (sessions_check_room(hub, line.address, error)) {
+        peer = session_begin(hub, &pass, now_ms);
     } else {
         return REFUSAL_LIMIT;
     }
-    seat(hub, number, peer, false, now_ms);
+    uint8_t drawn[TICKET_RANDOM_BYTES];
+    randombytes_buf(drawn, sizeof drawn);
+    sodium_bin2hex(hub->sessions.items[peer].ticket, TICKET_LIMIT_BYTES + 1, drawn, sizeof drawn);
+    session_seat(hub, number, peer, false, now_ms);
     return 0;
 }
 
@@ -217,17 +267,21 @@ static enum refusal greet(struct hub *hub, uint32_t number, const struct message
     if (!check_greeting_rate(hub, caller->line.address, error, now_ms)) {
         return REFUSAL_LIMIT;
     }
-    uint32_t peer = find_by_ticket(hub, hello->ticket);
+    bool is_shared = hub->options.driver.registrar != NULL;
+    uint32_t peer = is_shared ? NO_PEER : find_by_ticket(hub, hello->ticket);
     bool was_encrypted = peer != NO_PEER && hub->sessions.items[peer].encrypted;
     if ((hub->options.policy.require_encryption || was_encrypted) && !is_private(caller)) {
-        error_set(error, "the connection must be encrypted, with the server's public key");
+        error_set(error, "%s", SESSION_CLEAR_CAUSE);
         return REFUSAL_UNAUTHENTICATED;
+    }
+    if (is_shared) {
+        return ask_registrar(hub, number, hello, error);
     }
     if (peer == NO_PEER) {
         return admit(hub, number, hello, error, now_ms);
     }
     unseat(hub, peer, now_ms);
-    seat(hub, number, peer, true, now_ms);
+    session_seat(hub, number, peer, true, now_ms);
     interest_show(hub->interest, peer);
     return 0;
 }

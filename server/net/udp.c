@@ -210,9 +210,12 @@ int udp_socket(const struct udp *udp)
     return udp->host->socket;
 }
 
-static void leave(struct udp *udp, struct connection *connection, int64_t now_ms)
+// `data` is that of the client's disconnect, or 0.
+static void leave(struct udp *udp, struct connection *connection, uint32_t data, int64_t now_ms)
 {
-    if (connection->joined && connection->conduct.said_goodbye) {
+    if (connection->joined && data == PROTO_DISCONNECT_MOVING) {
+        hub_move(udp->hub, connection->caller, now_ms);
+    } else if (connection->joined && connection->conduct.said_goodbye) {
         hub_disconnect(udp->hub, connection->caller, now_ms);
     } else if (connection->joined) {
         hub_drop(udp->hub, connection->caller, now_ms);
@@ -235,7 +238,7 @@ static void arrive(struct udp *udp, struct connection *connection, int64_t now_m
     // A busy server must not be taken for a congested network.
     enet->packetThrottleDeceleration = 0;
     enet_peer_timeout(enet, 0, SILENCE_MS / 2, SILENCE_MS);
-    leave(udp, connection, now_ms);
+    leave(udp, connection, 0, now_ms);
     connection->caller = hub_connect(udp->hub, line, now_ms);
     connection->joined = true;
     connection->caught_up_ms = now_ms;
@@ -247,7 +250,7 @@ static void dispatch(struct udp *udp, const ENetEvent *event, int64_t now_ms)
     if (event->type == ENET_EVENT_TYPE_CONNECT) {
         arrive(udp, connection, now_ms);
     } else if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
-        leave(udp, connection, now_ms);
+        leave(udp, connection, event->data, now_ms);
     } else if (event->type == ENET_EVENT_TYPE_RECEIVE) {
         if (connection->joined) {
             struct bytes packet = {event->packet->data, event->packet->dataLength};
@@ -316,7 +319,7 @@ static void tend_joined(struct udp *udp, struct connection *connection, int64_t 
     } else if (now_ms - connection->caught_up_ms > UDP_BACKLOG_MS) {
         log_write(LOG_WARN, "%s is dropped: it reads too slowly",
                   hub_name_caller(udp->hub, connection->caller).text);
-        leave(udp, connection, now_ms);
+        leave(udp, connection, 0, now_ms);
         enet_peer_disconnect_now(enet, PROTO_DISCONNECT_BEHIND);
     }
 }

@@ -1,7 +1,8 @@
-// What may stand between a server and its simulation: a recorder, or the player of a recording.
+// What may stand between a server and its simulation: a recorder, the player of a recording, or
+// what shares the world with other servers.
 #pragma once
 
-#include "sim/sim.h"
+#include "sim/registrar.h"
 
 struct sim_driver {
     // In place of sim_create. The server destroys the result, and then calls nothing here.
@@ -15,6 +16,8 @@ struct sim_driver {
     // Emits what a peer must hear between `welcome` and its view. May be NULL.
     void (*greet)(void *context, uint32_t peer);
     void *context;
-    // Why edits cannot be stored, or NULL while they can. May be NULL.
+    // What is wrong, for /healthz, or NULL while nothing is. May be NULL.
     const char *(*trouble)(void *context);
+    // NULL if the server keeps its sessions to itself.
+    const struct registrar *registrar;
 };

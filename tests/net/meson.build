@@ -47,6 +47,7 @@ test(
   'security',
   find_program('/usr/bin/python3', 'python3'),
   args: [files('test_security.py'), wend_exe, wend_client_exe],
+  env: server_environment,
   suite: 'net',
   timeout: 300,
 )

@@ -69,14 +69,3 @@ enum refusal policy_admit(const struct policy *policy, struct applicant applican
     *pass = pass_of(&token);
     return 0;
 }
-
-bool pass_equal(const struct pass *one, const struct pass *other)
-{
-    const struct sim_rights *ones = &one->rights;
-    const struct sim_rights *others = &other->rights;
-    return one->role == other->role && one->sees_all == other->sees_all &&
-           ones->character_limit == others->character_limit &&
-           ones->top_speed_mm_s == others->top_speed_mm_s && ones->place == others->place &&
-           ones->edit == others->edit && ones->radius_mm == others->radius_mm &&
-           strcmp(ones->identity, others->identity) == 0;
-}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/access/token.h"
+#include "sim/pass.h"
 
 // All zeros is a server with no key and the usual limits.
 struct policy {
@@ -21,13 +22,6 @@ enum {
     POLICY_GRACE_MS = 30 * 1000,
 };
 
-// What a peer was let in as.
-struct pass {
-    enum role role;
-    struct sim_rights rights;
-    bool sees_all;
-};
-
 struct applicant {
     const struct message_hello *hello;
     // It comes from the server's own machine.
@@ -42,8 +36,6 @@ struct policy policy_complete(struct policy policy);
 // Returns 0 and fills in `pass`, or else the refusal's code, with its cause in `error`.
 enum refusal policy_admit(const struct policy *policy, struct applicant applicant,
                           struct pass *pass, struct error *error);
-
-bool pass_equal(const struct pass *one, const struct pass *other);
 
 // `address` is IPv4, in the machine's own byte order.
 static inline bool address_is_loopback(uint32_t address)

@@ -143,9 +143,18 @@ bool websocket_write(struct websocket *socket)
     return true;
 }
 
+void websocket_hear_close(struct websocket *socket, struct bytes payload)
+{
+    socket->for_good = true;
+    socket->moves =
+        payload.size >= 2 && (payload.data[0] << 8 | payload.data[1]) == PROTO_CLOSE_MOVING;
+}
+
 void websocket_leave(struct websocket *socket, int64_t now_ms)
 {
-    if (socket->hub && socket->for_good) {
+    if (socket->hub && socket->moves) {
+        hub_move(socket->hub, socket->peer, now_ms);
+    } else if (socket->hub && socket->for_good) {
         hub_disconnect(socket->hub, socket->peer, now_ms);
     } else if (socket->hub) {
         hub_drop(socket->hub, socket->peer, now_ms);

@@ -20,6 +20,8 @@ struct websocket {
     bool behind;
     // One side has chosen to close it, so no session waits for it.
     bool for_good;
+    // The client follows a `handoff`.
+    bool moves;
 };
 
 // `socket` must stay in place until websocket_finish.
@@ -29,6 +31,9 @@ void websocket_open(struct websocket *socket, struct lws *connection, struct hub
 // Takes a piece of a message. Both return false if the connection is to close now.
 bool websocket_receive(struct websocket *socket, struct bytes piece, int64_t now_ms);
 bool websocket_write(struct websocket *socket);
+
+// Takes what the client's close frame holds.
+void websocket_hear_close(struct websocket *socket, struct bytes payload);
 
 // Tells the hub that the peer has gone, unless it knows.
 void websocket_leave(struct websocket *socket, int64_t now_ms);

@@ -13,9 +13,11 @@ from nacl import bindings as sodium
 
 PATIENCE_S = 90
 HELLO, PING, JOIN, MOVE, STOP, SPEED, TELEPORT, PUT = 1, 2, 3, 5, 7, 8, 9, 13
+LEAVE, STEER, FOLLOW, COLLISION, REMOVE, CAST, VIEW, SET_DATA = 4, 6, 10, 11, 14, 17, 21, 22
+PATH, OBJECT, HIT, HANDOFF, NODE = 71, 72, 79, 82, 83
 WELCOME, READY, CHARACTER, GONE, DONE, ERROR, JOINED = 64, 68, 69, 70, 75, 76, 77
 PLAYER, SPECTATOR, HOST = range(3)
-FORBIDDEN, LIMIT, UNAUTHENTICATED = 3, 6, 7
+FORBIDDEN, NOT_FOUND, LIMIT, UNAUTHENTICATED, NOT_STORED, UNAVAILABLE = 3, 4, 6, 7, 8, 9
 # Stands in the inbox for the end of the connection.
 CLOSED = -1
 HANDSHAKE = b"\xc1\x01"
@@ -107,6 +109,10 @@ class Peer:
         while (answer := self.read(DONE, ERROR, JOINED))[1] != self.request:
             pass
         return answer
+
+    def close(self, data: int = 0) -> None:
+        self.peer.disconnect(data)
+        self.read(CLOSED)
 
     def last_words(self) -> list[Any]:
         """The last error before the server closes the connection."""

@@ -1,0 +1,88 @@
+// What a registrar may do to the hub's sessions.
+#include "net/hub_state.h"
+
+#include <stdio.h>
+
+// Returns false if the greeting's connection has gone.
+static bool find_caller(const struct hub *hub, uint64_t greeting, uint32_t *number)
+{
+    *number = (uint32_t)greeting;
+    return hub->callers.items[*number].greeting == greeting;
+}
+
+static uint32_t open_session(void *context, const struct pass *pass)
+{
+    struct hub *hub = context;
+    uint32_t peer = session_begin(hub, pass, hub->lobby_ms);
+    session_set_state(hub, peer, SESSION_AWAY);
+    return peer;
+}
+
+static void close_session(void *context, uint32_t peer)
+{
+    struct hub *hub = context;
+    session_end(hub, peer, hub->lobby_ms);
+}
+
+static void refuse(void *context, uint64_t greeting, struct message_error cause)
+{
+    struct hub *hub = context;
+    uint32_t number = 0;
+    if (find_caller(hub, greeting, &number)) {
+        hub_turn_away(hub, number, cause, hub->lobby_ms);
+    }
+}
+
+static void unseat(void *context, uint32_t peer, struct message_error cause)
+{
+    struct hub *hub = context;
+    struct session *session = &hub->sessions.items[peer];
+    if (session->state == SESSION_OPEN) {
+        hub_send_batch(hub, session);
+    }
+    bool was_connected = session_vacate(hub, peer);
+    session_set_state(hub, peer, SESSION_AWAY);
+    if (was_connected && cause.code != 0) {
+        hub_turn_away(hub, session->caller, cause, hub->lobby_ms);
+    } else if (was_connected) {
+        struct hub_line line = hub->callers.items[session->caller].line;
+        hub_disconnect(hub, session->caller, hub->lobby_ms);
+        line.close(line.context);
+    }
+}
+
+static void seat(void *context, uint64_t greeting, uint32_t peer, const char *ticket, bool resumes)
+{
+    struct hub *hub = context;
+    unseat(hub, peer, (struct message_error){REFUSAL_FORBIDDEN, SESSION_TAKEN_CAUSE});
+    uint32_t number = 0;
+    struct error error;
+    bool waits = find_caller(hub, greeting, &number);
+    uint32_t address = waits ? hub->callers.items[number].line.address : 0;
+    bool fits = sessions_check_room(hub, address, &error);
+    session_set_state(hub, peer, SESSION_HELD);
+    if (!waits || !fits) {
+        // Its client may try another node.
+        session_release(hub, peer, resumes ? HUB_MOVE_MS : 0, hub->lobby_ms);
+        refuse(hub, greeting, (struct message_error){REFUSAL_LIMIT, error.text});
+        return;
+    }
+    struct session *session = &hub->sessions.items[peer];
+    snprintf(session->ticket, sizeof session->ticket, "%s", ticket);
+    session->address = address;
+    hub->callers.items[number].greeting = 0;
+    session_reset_view(hub, peer);
+    session_seat(hub, number, peer, resumes, hub->lobby_ms);
+    caller_catch_up(hub, number, hub->lobby_ms);
+}
+
+struct lobby hub_lobby(struct hub *hub)
+{
+    return (struct lobby){open_session, close_session, seat, refuse, unseat, hub, hub->interest};
+}
+
+enum registrar_state hub_tend(struct hub *hub, int64_t now_ms)
+{
+    hub->lobby_ms = now_ms;
+    return hub->options.driver.registrar->tend(hub->options.driver.context);
+}
