@@ -13,6 +13,7 @@ endif
 subdir('sim')
 subdir('store')
 subdir('net')
+subdir('cluster')
 subdir('worlds')
 subdir('cli')
 

@@ -28,8 +28,9 @@ BELOW = {
     "server/sim": ["server/nav", "proto"],
     "server/store": ["server/sim"],
     "server/net": ["server/sim", "shared/cli"],
+    "server/cluster": ["server/sim"],
     "server/worlds": [],
-    "server/cli": ["server/net", "server/store", "server/load", "server/scene", "server/worlds",
+    "server/cli": ["server/net", "server/store", "server/cluster", "server/load", "server/scene", "server/worlds",
                    "client/bots"],
 }
 SEARCH_FOLDERS = [ROOT, ROOT / "server", *(ROOT / part for part in BELOW if part.endswith("/include"))]

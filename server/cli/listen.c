@@ -158,7 +158,7 @@ bool listener_start(struct listener *listener, const struct world *world, const 
         return error_prefix(error, "%s", path);
     }
     listener->server = server_create(world, listener->nav, choose_options(listener, path), error);
-    if (listener->server) {
+    if (listener->server && server_await_start(listener->server)) {
         announce(listener);
     }
     return listener->server != NULL;

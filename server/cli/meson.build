@@ -11,6 +11,7 @@ wend_sources = files(
   'edit.c',
   'listen.c',
   'main.c',
+  'node.c',
   'path.c',
   'picture.c',
   'picture_grid.c',
@@ -31,4 +32,4 @@ wend_sources = files(
   'svg.c',
   'token.c',
 )
-wend_dependencies = [cli_dep, load_dep, scene_dep, net_dep, store_dep, worlds_dep, bots_dep]
+wend_dependencies = [cli_dep, load_dep, scene_dep, net_dep, cluster_dep, store_dep, worlds_dep, bots_dep]

@@ -2,6 +2,7 @@
 #include "cli/access.h"
 #include "cli/commands.h"
 #include "cli/listen.h"
+#include "cli/node.h"
 #include "cli/storage.h"
 #include "shared/cli/lines.h"
 #include "shared/cli/output.h"
@@ -12,8 +13,8 @@ int command_serve(int argc, char **argv)
 {
     const char *world_path = NULL;
     struct listener listener;
-    struct cli_option options[2 + STORAGE_OPTION_COUNT + LISTEN_OPTION_COUNT +
-                              ACCESS_OPTION_COUNT] = {
+    struct cli_option options[2 + STORAGE_OPTION_COUNT + LISTEN_OPTION_COUNT + ACCESS_OPTION_COUNT +
+                              NODE_OPTION_COUNT] = {
         {"WORLD", .help = "a world file, or a level file", .text = &world_path, .required = true},
         BAKE_PLANNER_OPTION(&listener.planner),
     };
@@ -21,7 +22,9 @@ int command_serve(int argc, char **argv)
     storage_init(&storage, options + 2);
     listener_init(&listener, options + 2 + STORAGE_OPTION_COUNT);
     struct access access;
-    access_init(&access, options + COUNT_OF(options) - ACCESS_OPTION_COUNT);
+    access_init(&access, options + 2 + STORAGE_OPTION_COUNT + LISTEN_OPTION_COUNT);
+    struct node node;
+    node_init(&node, options + COUNT_OF(options) - NODE_OPTION_COUNT);
     struct cli_usage usage = {COMMAND,
                               "Serves a world to clients, until SIGINT or SIGTERM.\n\n"
                               "Example: wend serve town.json --db town.db",
@@ -31,7 +34,8 @@ int command_serve(int argc, char **argv)
         return status;
     }
     struct error error;
-    if (!storage_check(&storage, &error)) {
+    if (!storage_check(&storage, node.options.nats.urls != NULL, &error) ||
+        !node_check(&node, &listener, &error)) {
         return cli_misuse(COMMAND, error.text);
     }
     if (file_is_database(world_path)) {
@@ -49,13 +53,20 @@ int command_serve(int argc, char **argv)
     if (!world) {
         return output_failure(COMMAND, &error);
     }
-    if (storage_open(&storage, &listener, world, world_path, &error) &&
-        listener_start(&listener, world, world_path, &error)) {
+    bool opened = node_open(&node, &listener, &storage, world, &error) &&
+                  storage_open(&storage, &listener, world, world_path, &error);
+    if (opened && node.cluster) {
+        listener.driver = cluster_driver(node.cluster, listener.driver);
+    }
+    if (opened && listener_start(&listener, world, world_path, &error)) {
         server_run(listener.server, NULL, NULL);
     } else {
         status = output_failure(COMMAND, &error);
     }
     listener_finish(&listener);
+    if (!cluster_destroy(node.cluster, &error)) {
+        status = output_failure(COMMAND, &error);
+    }
     if (!recorder_destroy(storage.recorder, &error)) {
         status = output_failure(COMMAND, &error);
     }

@@ -18,17 +18,18 @@ void storage_init(struct storage *storage, struct cli_option *options)
         {"--keep", "DURATION", "trim history that is older, such as 90s, 12h or 7d (default: none)",
          .text = &storage->keep},
         {"--new-level",
-         .help = "if WORLD has changed, carry the file's edits and players over to it",
+         .help = "if WORLD has changed, carry the stored edits and players over to it",
          .flag = &storage->options.takes_new_level},
     };
     memcpy(options, own, sizeof own);
 }
 
-bool storage_check(struct storage *storage, struct error *error)
+bool storage_check(struct storage *storage, bool in_cluster, struct error *error)
 {
     struct recorder_options *options = &storage->options;
-    if (!options->path && (storage->keep || options->takes_new_level)) {
-        return error_set(error, "%s needs --db", storage->keep ? "--keep" : "--new-level");
+    if (!options->path && (storage->keep || (options->takes_new_level && !in_cluster))) {
+        return error_set(error, "%s",
+                         storage->keep ? "--keep needs --db" : "--new-level needs --db or --nats");
     }
     if (storage->keep && !duration_parse(storage->keep, &options->keep_ms, error)) {
         return error_prefix(error, "--keep");

@@ -19,7 +19,7 @@ struct storage {
 void storage_init(struct storage *storage, struct cli_option *options);
 
 // Fails on options that make no sense.
-bool storage_check(struct storage *storage, struct error *error);
+bool storage_check(struct storage *storage, bool in_cluster, struct error *error);
 
 // Opens the file, if there is to be one, and has the listener's server use it.
 bool storage_open(struct storage *storage, struct listener *listener, const struct world *world,

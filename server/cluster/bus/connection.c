@@ -1,0 +1,259 @@
+// The bus's life: connecting, the buckets and the threads.
+#include "cluster/bus/bus_state.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdio.h>
+
+enum {
+    CONNECT_MS = 2000,
+    RECONNECT_MS = 200,
+    // Three pings with no answer end a connection.
+    PING_MS = 1000,
+    PINGS_OUT = 3,
+    // A replicated bucket may need an election.
+    SETUP_CALL_MS = 10 * 1000,
+    CLOSE_MS = 3000,
+};
+
+bool bus_fail(natsStatus status, const char *doing, struct error *error)
+{
+    // The library's text begins with a place in its own source, in brackets.
+    natsStatus last = NATS_OK;
+    const char *detail = nats_GetLastError(&last);
+    const char *words = detail && last == status ? strstr(detail, "): ") : NULL;
+    return error_set(error, "cannot %s: %s", doing,
+                     words ? words + strlen("): ") : natsStatus_GetText(status));
+}
+
+static void on_connected(natsConnection *connection, void *context)
+{
+    (void)connection;
+    struct bus *bus = context;
+    bus->connected = true;
+    bus->rewatch = true;
+}
+
+static void on_disconnected(natsConnection *connection, void *context)
+{
+    (void)connection;
+    ((struct bus *)context)->connected = false;
+}
+
+// Whatever is lost is found missing elsewhere. With no handler, the library would print.
+static void on_fault(natsConnection *connection, natsSubscription *subscription, natsStatus status,
+                     void *context)
+{
+    (void)connection;
+    (void)subscription;
+    (void)status;
+    (void)context;
+}
+
+static void on_message(natsConnection *connection, natsSubscription *subscription, natsMsg *message,
+                       void *context)
+{
+    (void)connection;
+    (void)subscription;
+    bus_deliver(context, (struct parcel){PARCEL_MESSAGE, .message = message});
+}
+
+static void set_habits(natsOptions *settings, struct bus *bus)
+{
+    natsOptions_SetName(settings, "wend");
+    natsOptions_SetTimeout(settings, CONNECT_MS);
+    natsOptions_SetWriteDeadline(settings, CONNECT_MS);
+    natsOptions_SetMaxReconnect(settings, -1);
+    natsOptions_SetReconnectWait(settings, RECONNECT_MS);
+    natsOptions_SetReconnectJitter(settings, RECONNECT_MS / 2, RECONNECT_MS / 2);
+    natsOptions_SetPingInterval(settings, PING_MS);
+    natsOptions_SetMaxPingsOut(settings, PINGS_OUT);
+    natsOptions_SetSendAsap(settings, true);
+    natsOptions_SetFailRequestsOnDisconnect(settings, true);
+    natsOptions_SetMaxPendingMsgs(settings, 1 << 20);
+    natsOptions_SetReconnectedCB(settings, on_connected, bus);
+    natsOptions_SetDisconnectedCB(settings, on_disconnected, bus);
+    natsOptions_SetErrorHandler(settings, on_fault, bus);
+}
+
+static bool connect_to_nats(struct bus *bus, const struct nats_options *options,
+                            struct error *error)
+{
+    natsOptions *settings = NULL;
+    natsStatus status = natsOptions_Create(&settings);
+    if (status != NATS_OK) {
+        return bus_fail(status, "start the NATS library", error);
+    }
+    set_habits(settings, bus);
+    bool set = credentials_apply(settings, options, error);
+    status = set ? natsConnection_Connect(&bus->connection, settings) : NATS_OK;
+    natsOptions_Destroy(settings);
+    if (!set) {
+        return false;
+    }
+    // The library would quote a wrong URL, password and all.
+    if (status == NATS_INVALID_ARG || status == NATS_ADDRESS_MISSING) {
+        return error_set(error, "a URL of NATS looks like nats://HOST:PORT");
+    }
+    if (status == NATS_NO_SERVER || status == NATS_SYS_ERROR) {
+        return error_set(error, "cannot connect to NATS: no server answers there");
+    }
+    if (status != NATS_OK) {
+        return bus_fail(status, "connect to NATS", error);
+    }
+    bus->connected = true;
+    return natsConnection_GetMaxPayload(bus->connection) >= BUS_PAYLOAD_BYTES ||
+           error_set(error, "the NATS server's max_payload must be at least 1 MB, its default");
+}
+
+struct bus_subject bus_bucket_name(const struct bus *bus, enum bucket bucket)
+{
+    struct bus_subject name;
+    snprintf(name.text, sizeof name.text, "%s-%s", bus->name,
+             bucket == BUCKET_WORLD ? "world" : "live");
+    return name;
+}
+
+struct bus_subject bus_subject_for(const struct bus *bus, uint64_t address, const char *word)
+{
+    struct bus_subject subject;
+    snprintf(subject.text, sizeof subject.text, "wend.%s.%" PRIx64 ".%s", bus->name, address, word);
+    return subject;
+}
+
+static bool open_bucket(struct bus *bus, jsCtx *patient, enum bucket bucket, int32_t replicas,
+                        struct error *error)
+{
+    struct bus_subject name = bus_bucket_name(bus, bucket);
+    natsStatus status = js_KeyValue(&bus->buckets[bucket], patient, name.text);
+    if (status == NATS_NOT_FOUND) {
+        kvConfig config;
+        kvConfig_Init(&config);
+        config.Bucket = name.text;
+        config.History = 1;
+        config.Replicas = replicas;
+        config.TTL = bucket == BUCKET_LIVE ? (int64_t)BUS_LIVE_LIFE_MS * NS_PER_MS : 0;
+        status = js_CreateKeyValue(&bus->buckets[bucket], patient, &config);
+    }
+    if (status == NATS_NO_RESPONDERS) {
+        return error_set(error, "the NATS server has no JetStream; start it with -js");
+    }
+    return status == NATS_OK || bus_fail(status, "open a bucket in JetStream", error);
+}
+
+static bool open_buckets(struct bus *bus, int32_t replicas, struct error *error)
+{
+    jsOptions options;
+    jsOptions_Init(&options);
+    jsCtx *patient = NULL;
+    options.Wait = SETUP_CALL_MS;
+    natsStatus status = natsConnection_JetStream(&patient, bus->connection, &options);
+    options.Wait = BUS_CALL_MS / 2;
+    if (status == NATS_OK) {
+        status = natsConnection_JetStream(&bus->jetstream, bus->connection, &options);
+    }
+    if (status == NATS_OK) {
+        status =
+            natsConnection_Subscribe(&bus->inbox, bus->connection,
+                                     bus_subject_for(bus, bus->address, "*").text, on_message, bus);
+    }
+    bool opened = (status == NATS_OK || bus_fail(status, "subscribe in NATS", error)) &&
+                  open_bucket(bus, patient, BUCKET_WORLD, replicas, error) &&
+                  open_bucket(bus, patient, BUCKET_LIVE, replicas, error);
+    jsCtx_Destroy(patient);
+    return opened;
+}
+
+struct bus *bus_create(const struct nats_options *options, struct error *error)
+{
+    struct bus *bus = memory_alloc(1, sizeof *bus);
+    snprintf(bus->name, sizeof bus->name, "%s", options->name);
+    randombytes_buf(&bus->address, sizeof bus->address);
+    bus->address = bus->address >> 1 | 1;
+    pthread_mutex_init(&bus->lock, NULL);
+    pthread_cond_init(&bus->posted, NULL);
+    pthread_cond_init(&bus->asked, NULL);
+    if (!connect_to_nats(bus, options, error) || !open_buckets(bus, options->replicas, error)) {
+        bus_destroy(bus);
+        return NULL;
+    }
+    return bus;
+}
+
+void bus_destroy(struct bus *bus)
+{
+    if (!bus) {
+        return;
+    }
+    bus_stop(bus);
+    natsSubscription_Destroy(bus->inbox);
+    for (size_t i = 0; i < BUCKET_COUNT; i++) {
+        kvStore_Destroy(bus->buckets[i]);
+    }
+    jsCtx_Destroy(bus->jetstream);
+    natsConnection_Destroy(bus->connection);
+    parcels_finish(&bus->incoming);
+    parcels_finish(&bus->outgoing);
+    parcels_finish(&bus->polled);
+    ARRAY_FREE(bus->calls);
+    ARRAY_FREE(bus->decoded);
+    // Until the library's own threads have ended, they may still call back.
+    if (nats_CloseAndWait(CLOSE_MS) != NATS_TIMEOUT) {
+        pthread_cond_destroy(&bus->posted);
+        pthread_cond_destroy(&bus->asked);
+        pthread_mutex_destroy(&bus->lock);
+        free(bus);
+    }
+}
+
+void bus_start(struct bus *bus, struct bus_listener listener)
+{
+    static void *(*const runs[])(void *) = {bus_run_sender, bus_run_watch, bus_run_scans};
+    pthread_mutex_lock(&bus->lock);
+    bus->listener = listener;
+    bus->listening = true;
+    pthread_mutex_unlock(&bus->lock);
+    for (size_t i = 0; i < COUNT_OF(bus->threads); i++) {
+        if (pthread_create(&bus->threads[i], NULL, runs[i], bus) != 0) {
+            abort();
+        }
+    }
+    bus->started = true;
+}
+
+void bus_stop(struct bus *bus)
+{
+    pthread_mutex_lock(&bus->lock);
+    bus->stopping = true;
+    bus->listening = false;
+    pthread_cond_signal(&bus->posted);
+    pthread_cond_signal(&bus->asked);
+    pthread_mutex_unlock(&bus->lock);
+    for (size_t i = 0; bus->started && i < COUNT_OF(bus->threads); i++) {
+        pthread_join(bus->threads[i], NULL);
+    }
+    bus->started = false;
+}
+
+kvStore *bus_bucket(const struct bus *bus, enum bucket bucket)
+{
+    return bus->buckets[bucket];
+}
+
+bool bus_empty_live(struct bus *bus, struct error *error)
+{
+    char stream[2 * BUS_SUBJECT_SIZE];
+    snprintf(stream, sizeof stream, "KV_%s", bus_bucket_name(bus, BUCKET_LIVE).text);
+    natsStatus status = js_PurgeStream(bus->jetstream, stream, NULL, NULL);
+    return status == NATS_OK || bus_fail(status, "empty a bucket in JetStream", error);
+}
+
+uint64_t bus_address(const struct bus *bus)
+{
+    return bus->address;
+}
+
+bool bus_is_connected(const struct bus *bus)
+{
+    return bus->connected;
+}

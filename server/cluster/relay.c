@@ -1,0 +1,230 @@
+// Commands for characters that another node holds.
+#include "cluster/showing.h"
+#include "cluster/state.h"
+#include "shared/random.h"
+
+enum {
+    // A command waits this long for its character to have a holder, which outlasts a take-over.
+    PATIENCE_MS = 2 * LEASE_MS,
+    RECEIPT_MS = 2000,
+    // After a command has come back, unless there is news of its character before that.
+    RETRY_MS = 20,
+};
+
+// A request whose answer has to pass between two nodes.
+struct errand {
+    uint64_t session;
+    uint32_t request;
+    uint64_t node;
+};
+
+static const char LOST_CAUSE[] =
+    "the node that holds the character has not answered, and may or may not have carried this out";
+
+void relay_finish(struct relay *relay)
+{
+    table_finish(&relay->awaited, free);
+    table_finish(&relay->owed, free);
+}
+
+static uint64_t errand_key(uint64_t session, uint32_t request)
+{
+    uint64_t seed = session + request;
+    return random_next(&seed) | 1;
+}
+
+static void note_errand(struct table *errands, struct errand errand)
+{
+    if (errand.request != 0) {
+        free(table_put(errands, errand_key(errand.session, errand.request),
+                       memory_copy(&errand, 1, sizeof errand)));
+    }
+}
+
+// Returns the other node, or 0 if there is no such errand.
+static uint64_t end_errand(struct table *errands, uint64_t session, uint32_t request)
+{
+    struct errand *errand = table_remove(errands, errand_key(session, request));
+    uint64_t node = errand ? errand->node : 0;
+    free(errand);
+    return node;
+}
+
+static void send_command(struct cluster *cluster, struct ward *ward, struct fellow *holder)
+{
+    const struct message *request = queue_first(&ward->commands).request;
+    const char *object = request->type == MESSAGE_COLLISION
+                             ? sim_object_name(cluster->sim, request->report.object)
+                             : NULL;
+    if (request->type == MESSAGE_FOLLOW) {
+        showing_lend(cluster, holder, request->command.target);
+    }
+    ward->tag = ++cluster->relay.last_tag;
+    ward->relayed_ms = cluster->now_ms;
+    cluster->counts.relayed++;
+    note_errand(&cluster->relay.awaited,
+                (struct errand){ward->session, request->request, holder->id});
+    fellow_write(cluster, holder,
+                 (struct item){ITEM_REQUEST, ward->id, ward->tag, cluster_pack(cluster, request),
+                               .session = ward->session,
+                               .name = {(const uint8_t *)object, object ? strlen(object) : 0}});
+}
+
+// Returns true if the first command has been dealt with.
+static bool pursue_first(struct cluster *cluster, struct ward *ward, struct member *member)
+{
+    struct waiting first = queue_first(&ward->commands);
+    uint32_t request = first.request->request;
+    struct custody_sighting sighting;
+    struct fellow *holder = fellows_find(cluster, ward->holder);
+    if (ward->tag != 0) {
+        bool is_lost = cluster->now_ms - ward->relayed_ms >= RECEIPT_MS;
+        if (is_lost && end_errand(&cluster->relay.awaited, ward->session, request) != 0) {
+            cluster_refuse(cluster, member->peer, request, REFUSAL_UNAVAILABLE, LOST_CAUSE);
+        }
+        return is_lost;
+    }
+    if (ward->custody == CUSTODY_HELD || !custody_sight(cluster->sim, ward->id, &sighting)) {
+        relay_carry_out(cluster, member, first.request);
+        return true;
+    }
+    if (!leases_can_write(cluster) || cluster->now_ms - first.since_ms >= PATIENCE_MS) {
+        cluster_refuse(cluster, member->peer, request, REFUSAL_UNAVAILABLE,
+                       leases_can_write(cluster) ? "no node acts for this character" : UNFIT_CAUSE);
+        return true;
+    }
+    if (ward->custody == CUSTODY_ELSEWHERE && fellow_is_awake(cluster, holder) &&
+        cluster->now_ms - ward->relayed_ms >= RETRY_MS) {
+        send_command(cluster, ward, holder);
+    } else {
+        ward_hurry(cluster, ward);
+    }
+    return false;
+}
+
+void relay_commands(struct cluster *cluster, struct ward *ward)
+{
+    struct member *member =
+        queue_length(&ward->commands) > 0 ? members_find(cluster, ward->session) : NULL;
+    while (queue_length(&ward->commands) > 0 &&
+           (!member || !member->is_here || pursue_first(cluster, ward, member))) {
+        queue_drop_first(&ward->commands);
+        ward->tag = 0;
+    }
+}
+
+static void hear_request(struct cluster *cluster, struct fellow *fellow, const struct item *item)
+{
+    struct ward *ward = wards_find(cluster, item->character);
+    struct message *request = cluster_unpack(cluster, item->bytes);
+    bool takes = request && ward && ward->custody == CUSTODY_HELD &&
+                 ward->session == item->session && message_commanded_character(request) == ward->id;
+    fellow_write(cluster, fellow,
+                 (struct item){ITEM_RECEIPT, item->character, item->number, .yes = takes});
+    if (takes && request->type == MESSAGE_COLLISION) {
+        char name[PROTO_NAME_LIMIT + 1] = "";
+        if (item->name.size > 0 && item->name.size < sizeof name) {
+            memcpy(name, item->name.data, item->name.size);
+        }
+        request->report.object = custody_object_id(cluster->sim, name);
+    }
+    if (takes) {
+        ward->commander = fellow->id;
+        ward->commanded_ms = cluster->now_ms;
+        showing_review(cluster, ward);
+        note_errand(&cluster->relay.owed,
+                    (struct errand){item->session, request->request, fellow->id});
+        relay_carry_out(cluster, members_find(cluster, ward->session), request);
+    }
+    free(request);
+}
+
+static void hear_receipt(struct cluster *cluster, const struct item *item)
+{
+    struct ward *ward = wards_find(cluster, item->character);
+    if (!ward || ward->tag == 0 || ward->tag != item->number) {
+        return;
+    }
+    uint32_t request = queue_first(&ward->commands).request->request;
+    // One that has come back goes again, unless it has been given up already.
+    bool goes_again =
+        !item->yes && (request == 0 || end_errand(&cluster->relay.awaited, ward->session, request));
+    if (!goes_again) {
+        queue_drop_first(&ward->commands);
+    }
+    ward->tag = 0;
+    ward->relayed_ms = cluster->now_ms - (goes_again ? 0 : RETRY_MS);
+    ward_hurry(cluster, ward);
+}
+
+static void hear_answer(struct cluster *cluster, const struct item *item)
+{
+    struct message *answer = cluster_unpack(cluster, item->bytes);
+    const struct member *member = members_find(cluster, item->session);
+    if (answer && end_errand(&cluster->relay.awaited, item->session, answer->request) != 0 &&
+        member) {
+        cluster_tell(cluster, member->peer, *answer);
+    }
+    free(answer);
+}
+
+void relay_hear(struct cluster *cluster, struct fellow *fellow, const struct item *item)
+{
+    if (item->kind == ITEM_REQUEST) {
+        hear_request(cluster, fellow, item);
+    } else if (item->kind == ITEM_RECEIPT) {
+        hear_receipt(cluster, item);
+    } else {
+        hear_answer(cluster, item);
+    }
+}
+
+bool relay_answer(struct cluster *cluster, uint32_t peer, const struct message *answer)
+{
+    if (answer->type == MESSAGE_JOINED) {
+        struct ward *ward = wards_find(cluster, answer->character.id);
+        bool waits = ward->custody == CUSTODY_HELD && ward->revision == 0 && !ward->owes_joined;
+        if (waits) {
+            ward->owes_joined = true;
+            ward->join_request = answer->request;
+        }
+        return waits;
+    }
+    if (answer->type == MESSAGE_ERROR && cluster->changes.applying) {
+        cluster->changes.applying->refused = true;
+    }
+    const struct member *member = members_at(cluster, peer);
+    if (!member || answer->request == 0 || cluster->relay.owed.count == 0) {
+        return false;
+    }
+    uint64_t session = member->record.name.id;
+    uint64_t node = end_errand(&cluster->relay.owed, session, answer->request);
+    struct fellow *fellow = fellows_find(cluster, node);
+    if (fellow) {
+        fellow_write(
+            cluster, fellow,
+            (struct item){ITEM_ANSWER, .session = session, .bytes = cluster_pack(cluster, answer)});
+    }
+    return node != 0;
+}
+
+void relay_give_up(struct cluster *cluster, uint64_t node)
+{
+    struct table *awaited = &cluster->relay.awaited;
+    ARRAY(struct errand) lost = {0};
+    for (size_t i = 0; i < awaited->capacity; i++) {
+        const struct errand *errand = awaited->slots[i].value;
+        if (errand && errand->node == node) {
+            ARRAY_PUSH(lost, *errand);
+        }
+    }
+    for (size_t i = 0; i < lost.count; i++) {
+        const struct member *member = members_find(cluster, lost.items[i].session);
+        end_errand(awaited, lost.items[i].session, lost.items[i].request);
+        if (member) {
+            cluster_refuse(cluster, member->peer, lost.items[i].request, REFUSAL_UNAVAILABLE,
+                           LOST_CAUSE);
+        }
+    }
+    ARRAY_FREE(lost);
+}

@@ -1,0 +1,34 @@
+// Getting each request to where it can be carried out, and its answer back.
+//
+// A command for a character that is held elsewhere goes to its holder. The next one for that
+// character waits for the receipt, and one that finds the character gone comes back to be sent
+// again. So commands keep their order while a character changes hands.
+#pragma once
+
+#include "cluster/wards.h"
+
+struct relay {
+    // The requests whose answers are due from another node, and those that are owed to one.
+    struct table awaited;
+    struct table owed;
+    uint64_t last_tag;
+};
+
+struct member;
+
+void relay_finish(struct relay *relay);
+
+// Takes a request from a client of this node.
+void relay_request(struct cluster *cluster, struct member *member, const struct message *request);
+// Both go on with requests that have had to wait.
+void relay_requests(struct cluster *cluster, struct member *member);
+void relay_commands(struct cluster *cluster, struct ward *ward);
+
+// Passes a request to the simulation.
+void relay_carry_out(struct cluster *cluster, struct member *member, const struct message *request);
+// Takes an event for one peer. Returns false if it is simply for that peer's client.
+bool relay_answer(struct cluster *cluster, uint32_t peer, const struct message *answer);
+
+void relay_hear(struct cluster *cluster, struct fellow *fellow, const struct item *item);
+// No answer that is due from that node will come.
+void relay_give_up(struct cluster *cluster, uint64_t node);

@@ -1,0 +1,161 @@
+// Starting and stopping, and what /healthz says.
+#include "cluster/state.h"
+
+enum {
+    // A start fails if the bucket has been silent for this long.
+    START_SILENCE_MS = 10 * 1000,
+    // What keeps a node out may be the lease of one that has crashed, and about to expire.
+    ADMISSION_MS = 2 * LEASE_MS,
+    STOP_MS = 10 * 1000,
+    // Clients get this long to follow their `handoff`.
+    FOLLOW_MS = 2000,
+    LEAVE_MS = 1000,
+};
+
+static const char STOPPING_CAUSE[] = "this node is stopping";
+
+void cluster_enter_stage(struct cluster *cluster, enum stage stage)
+{
+    if (stage >= cluster->stage) {
+        cluster->stage = stage;
+        cluster->stage_ms = cluster->now_ms;
+    }
+}
+
+void cluster_fail(struct cluster *cluster, const struct error *cause)
+{
+    cluster->fault = *cause;
+    cluster_enter_stage(cluster, STAGE_LEAVING);
+}
+
+static bool check_admission(const struct cluster *cluster, struct error *error)
+{
+    size_t serving = 0;
+    for (size_t i = 0; i < NODE_LIMIT; i++) {
+        const struct node_lease *other = &cluster->fellows.slots[i].lease;
+        serving += other->serves;
+        if (other->serves && memcmp(&other->key, &cluster->options.key, sizeof other->key) != 0) {
+            return error_set(error, "the node at %s:%d has another --key, and all need the same",
+                             other->host, other->port);
+        }
+    }
+    return serving < NODE_LIMIT || error_set(error, "a cluster may have %d nodes", NODE_LIMIT);
+}
+
+// Having seen its own lease, it has seen every edit from before that.
+static void start(struct cluster *cluster)
+{
+    struct error error;
+    if (cluster->now_ms - cluster->world_heard_ms >= START_SILENCE_MS) {
+        error_set(&error, "JetStream does not answer. Check that NATS runs, and that it lets this "
+                          "user publish and subscribe");
+        cluster_fail(cluster, &error);
+    } else if (cluster->leases.fit && check_admission(cluster, &error)) {
+        cluster->has_served = true;
+        cluster_enter_stage(cluster, STAGE_SERVING);
+    } else if (cluster->leases.fit && cluster->now_ms - cluster->leases.steady_ms >= ADMISSION_MS) {
+        cluster_fail(cluster, &error);
+    }
+}
+
+static bool has_heir(const struct cluster *cluster)
+{
+    bool found = false;
+    for (size_t i = 0; i < NODE_LIMIT; i++) {
+        found = found || cluster->fellows.slots[i].lease.takes_regions;
+    }
+    return found;
+}
+
+// With nobody to hand over to, its own sessions end as those of a lone server do.
+static bool wind_up(struct cluster *cluster)
+{
+    for (uint32_t peer = 0; peer < cluster->members.by_peer.count; peer++) {
+        struct member *member = members_at(cluster, peer);
+        if (member && member->is_here) {
+            member_end(cluster, member);
+        }
+    }
+    return members_count_here(cluster) == 0 && wards_count(cluster, CUSTODY_ERASING) == 0;
+}
+
+static bool has_handed_over(struct cluster *cluster)
+{
+    bool is_empty = wards_count(cluster, CUSTODY_ELSEWHERE) == cluster->wards.list.count;
+    if (!is_empty || cluster->emptied_ms == 0) {
+        cluster->emptied_ms = is_empty ? cluster->now_ms : 0;
+    }
+    return is_empty && cluster->changes.open.count == 0 && cluster->members.arrivals.count == 0 &&
+           (members_count_here(cluster) == 0 || cluster->now_ms - cluster->emptied_ms >= FOLLOW_MS);
+}
+
+// Those that are left may resume at another node.
+static void unseat_all(struct cluster *cluster)
+{
+    for (uint32_t peer = 0; peer < cluster->members.by_peer.count; peer++) {
+        struct member *member = members_at(cluster, peer);
+        if (member && member->is_here) {
+            member_unseat(cluster, member,
+                          (struct message_error){REFUSAL_UNAVAILABLE, STOPPING_CAUSE});
+        }
+    }
+}
+
+static void stop(struct cluster *cluster)
+{
+    bool is_done = has_heir(cluster) ? has_handed_over(cluster) : wind_up(cluster);
+    if (!is_done && leases_can_write(cluster) && cluster->now_ms - cluster->stage_ms < STOP_MS) {
+        return;
+    }
+    if (!is_done) {
+        cluster_say(
+            cluster, CLUSTER_WARNING,
+            "this node stops before it has handed everything over; the others take the rest");
+    }
+    unseat_all(cluster);
+    cluster_enter_stage(cluster, STAGE_LEAVING);
+}
+
+static void note_trouble(struct cluster *cluster)
+{
+    struct error *trouble = &cluster->trouble;
+    if (cluster->stage != STAGE_SERVING) {
+        error_set(trouble, "%s",
+                  cluster->stage == STAGE_STARTING ? "this node is starting" : STOPPING_CAUSE);
+    } else if (!leases_can_write(cluster)) {
+        error_set(trouble, "%s",
+                  bus_is_connected(cluster->bus) ? "this node cannot renew its lease in NATS"
+                                                 : UNFIT_CAUSE);
+    } else if (cluster->leases.clock_is_off) {
+        error_set(trouble,
+                  "this machine's clock is %lld ms off the NATS server's, so it takes no region",
+                  llabs(shared_clock_offset_ms(&cluster->clock)));
+    } else {
+        trouble->text[0] = '\0';
+    }
+}
+
+static void note_connection(struct cluster *cluster)
+{
+    bool is_cut_off = !bus_is_connected(cluster->bus);
+    if (is_cut_off != cluster->is_cut_off) {
+        cluster->is_cut_off = is_cut_off;
+        cluster_say(cluster, CLUSTER_WARNING, "%s",
+                    is_cut_off ? UNFIT_CAUSE ", so it refuses edits and new clients"
+                               : "this node has reached NATS again");
+    }
+}
+
+void stages_tend(struct cluster *cluster)
+{
+    note_connection(cluster);
+    if (cluster->stage == STAGE_STARTING) {
+        start(cluster);
+    } else if (cluster->stage == STAGE_STOPPING) {
+        stop(cluster);
+    } else if (cluster->stage == STAGE_LEAVING &&
+               (cluster->is_cut_off || cluster->now_ms - cluster->stage_ms >= LEAVE_MS)) {
+        cluster_enter_stage(cluster, STAGE_ENDED);
+    }
+    note_trouble(cluster);
+}

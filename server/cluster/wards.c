@@ -1,0 +1,140 @@
+#include "cluster/showing.h"
+#include "cluster/state.h"
+
+static void ward_destroy(struct ward *ward)
+{
+    ARRAY_FREE(ward->record);
+    queue_clear(&ward->commands);
+    free(ward);
+}
+
+void wards_finish(struct wards *wards)
+{
+    for (size_t i = 0; i < wards->list.count; i++) {
+        ward_destroy(wards->list.items[i]);
+    }
+    table_finish(&wards->by_id, NULL);
+    ARRAY_FREE(wards->list);
+    rota_finish(&wards->rota);
+    ARRAY_FREE(wards->state);
+}
+
+struct ward *wards_find(const struct cluster *cluster, uint32_t id)
+{
+    return table_find(&cluster->wards.by_id, id);
+}
+
+struct ward *wards_get(struct cluster *cluster, uint32_t id)
+{
+    struct ward *ward = wards_find(cluster, id);
+    if (!ward) {
+        ward = memory_alloc(1, sizeof *ward);
+        ward->id = id;
+        ward->due_ms = cluster->now_ms + SHOWING_DOUBT_MS;
+        table_put(&cluster->wards.by_id, id, ward);
+        ARRAY_PUSH(cluster->wards.list, ward);
+    }
+    return ward;
+}
+
+void ward_hurry(struct cluster *cluster, struct ward *ward)
+{
+    if (!ward->is_urgent) {
+        ward->is_urgent = true;
+        ARRAY_PUSH(cluster->wards.rota.urgent, ward->id);
+    }
+}
+
+size_t wards_count(const struct cluster *cluster, enum custody custody)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < cluster->wards.list.count; i++) {
+        count += cluster->wards.list.items[i]->custody == custody;
+    }
+    return count;
+}
+
+static struct ward *note_join(struct cluster *cluster, uint32_t id)
+{
+    struct member *member = cluster->wards.acting;
+    struct ward *ward = wards_get(cluster, id);
+    ward->custody = CUSTODY_HELD;
+    ward->holder = cluster->leases.id;
+    ward->epoch = 1;
+    ward->session = member->record.name.id;
+    ward->due_ms = 0;
+    ward->is_new = true;
+    ward->session_version = member_change(cluster, member);
+    return ward;
+}
+
+void wards_observe(struct cluster *cluster, const struct message *message)
+{
+    bool is_gone = message->type == MESSAGE_CHARACTER_GONE;
+    if (message->type != MESSAGE_PATH && message->type != MESSAGE_CHARACTER && !is_gone) {
+        return;
+    }
+    uint32_t id = message->type == MESSAGE_PATH ? message->path.character : message->character.id;
+    struct ward *ward = wards_find(cluster, id);
+    ward = ward ? ward : note_join(cluster, id);
+    struct member *member = members_find(cluster, ward->session);
+    if (is_gone && member && member->is_here) {
+        member_change(cluster, member);
+    }
+    if (ward->custody != CUSTODY_HELD) {
+        return;
+    }
+    showing_pass_on(cluster, ward, message);
+    ward->changed = true;
+    if (is_gone) {
+        ward->custody = CUSTODY_ERASING;
+    }
+    ward_hurry(cluster, ward);
+}
+
+static void attend(struct cluster *cluster, struct ward *ward)
+{
+    relay_commands(cluster, ward);
+    if (ward->custody == CUSTODY_ELSEWHERE) {
+        showing_check(cluster, ward);
+        return;
+    }
+    if (ward->custody == CUSTODY_HELD) {
+        showing_review(cluster, ward);
+        ward_consider_offer(cluster, ward);
+    }
+    ward_keep_record(cluster, ward);
+}
+
+// One that is not shown is kept for a while, so that its epoch can tell late news from new.
+static bool is_spent(const struct cluster *cluster, const struct ward *ward)
+{
+    struct custody_sighting sighting;
+    return ward->custody == CUSTODY_ELSEWHERE && !ward->busy && !ward->is_sought &&
+           ward->due_ms != 0 && cluster->now_ms >= ward->due_ms &&
+           queue_length(&ward->commands) == 0 && !custody_sight(cluster->sim, ward->id, &sighting);
+}
+
+void wards_tend(struct cluster *cluster)
+{
+    struct wards *wards = &cluster->wards;
+    const index_array *urgent = rota_take_urgent(&wards->rota);
+    for (size_t i = 0; i < urgent->count; i++) {
+        struct ward *ward = wards_find(cluster, urgent->items[i]);
+        if (ward) {
+            ward->is_urgent = false;
+            attend(cluster, ward);
+        }
+    }
+    size_t turns = rota_turns(&wards->rota, wards->list.count, cluster->now_ms);
+    for (; turns > 0; turns--) {
+        size_t index = rota_next(&wards->rota, wards->list.count);
+        struct ward *ward = wards->list.items[index];
+        attend(cluster, ward);
+        if (is_spent(cluster, ward)) {
+            wards->list.items[index] = wards->list.items[--wards->list.count];
+            table_remove(&wards->by_id, ward->id);
+            ward_destroy(ward);
+        }
+    }
+}
