@@ -152,7 +152,8 @@ static void mark_bends(waypoint_array *route)
         bool stays = (solid != SIDE_NONE) | (items[i].link != NAV_NO_LINK) |
                      (items[i + 1].link != NAV_NO_LINK);
         // No branch, since in a maze the corners that are passed straight cannot be predicted.
-        items[kept] = items[i];
+        items[kept].place = items[i].place;
+        items[kept].link = items[i].link;
         items[kept].solid = solid;
         kept += stays;
         before = stays ? at : before;

@@ -139,16 +139,6 @@ static void claim_for_floor(struct ranking *ranking, int32_t y)
           (struct footing){.point = at_height(plan_of(ranking->point), y), .has_floor = true}, 0);
 }
 
-static void claim_for_ground(struct setting *setting, struct ranking *ranking)
-{
-    struct view *view = &setting->bare;
-    view->places.count = 0;
-    view->terrain->locate(view->terrain, plan_of(ranking->point), &view->places);
-    for (size_t i = 0; i < view->places.count; i++) {
-        claim(ranking, footing_at(waypoint_on_ground(view->places.items[i])), 0);
-    }
-}
-
 // A floor also claims the points in its margins and its static objects, but not from its own
 // ground.
 static void claim_for_margin(struct setting *setting, struct ranking *ranking)
@@ -212,11 +202,19 @@ static int64_t floor_handicap(struct setting *setting, const struct footing *foo
 struct footing footing_find(struct setting *setting, struct point3 point, bool in_strips)
 {
     const struct links *links = setting->land.links;
+    place_array *places = &setting->bare.places;
+    places->count = 0;
+    setting->bare.terrain->locate(setting->bare.terrain, plan_of(point), places);
+    // Most points lie right on the ground, and then nothing else has a chance.
+    for (size_t i = 0; i < places->count; i++) {
+        if (places->items[i].at.y == point.y) {
+            return footing_at(waypoint_on_ground(places->items[i]));
+        }
+    }
     struct ranking ranking = {point, {.point = point}, INT64_MAX};
     const struct footing *best = &ranking.best;
-    claim_for_ground(setting, &ranking);
-    if (ranking.away_mm == 0) {
-        return *best;
+    for (size_t i = 0; i < places->count; i++) {
+        claim(&ranking, footing_at(waypoint_on_ground(places->items[i])), 0);
     }
     claim_for_margin(setting, &ranking);
     claim_for_rim(setting, &ranking);
