@@ -13,7 +13,7 @@
 #include <xxhash.h>
 
 // Raise the number with any change to what is stored or to how it is computed.
-static const char FORMAT[] = "wend bake 6, " WEND_VERSION;
+static const char FORMAT[] = "wend bake 7, " WEND_VERSION;
 static const char PREFIX[] = "bake-";
 
 // A file is its arrays, each as a count and the items, and then the checksum of the key and those.

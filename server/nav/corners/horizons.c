@@ -10,7 +10,7 @@ struct slot {
 // A slot whose horizon waits for those of two others.
 struct task {
     struct slot slot;
-    int32_t shadow_mm;
+    struct bounds shadow;
 };
 
 struct closing {
@@ -35,26 +35,34 @@ static struct slot find_slot(const struct graph *graph, struct approach approach
                    graph_taut_edges(graph, approach.node, approach.heading, approach.solid));
 }
 
+static struct bounds united(struct bounds a, struct bounds b)
+{
+    return bounds_include(bounds_include(a, b.min), b.max);
+}
+
 void horizons_init(struct horizons *horizons, const struct graph *graph)
 {
     horizons->graph = graph;
-    horizons->lengths_mm = memory_alloc(slot_count(graph), sizeof *horizons->lengths_mm);
+    horizons->bounds = memory_alloc(slot_count(graph), sizeof *horizons->bounds);
+    for (uint32_t node = 0; node < graph->corner_count; node++) {
+        struct point2 at = graph->nodes.items[node].corner.at;
+        struct edge_run all = graph_side_edges(graph, node, SIDE_NONE);
+        size_t first = slot_of(node, SIDE_RIGHT, (struct edge_run){all.first, all.first}).index;
+        for (size_t i = first; i <= slot_of(node, SIDE_LEFT, all).index; i++) {
+            horizons->bounds[i] = bounds_of(at, at);
+        }
+    }
 }
 
 void horizons_finish(struct horizons *horizons)
 {
-    free(horizons->lengths_mm);
+    free(horizons->bounds);
 }
 
-static int32_t clamped(int64_t length_mm)
+void horizons_add_shadow(struct horizons *horizons, struct approach approach, struct bounds shadow)
 {
-    return (int32_t)min_i64(length_mm, HORIZON_OPEN);
-}
-
-void horizons_add_shadow(struct horizons *horizons, struct approach approach, int64_t depth_mm)
-{
-    int32_t *length_mm = &horizons->lengths_mm[find_slot(horizons->graph, approach).index];
-    *length_mm = clamped(max_i64(*length_mm, depth_mm));
+    struct bounds *bounds = &horizons->bounds[find_slot(horizons->graph, approach).index];
+    *bounds = united(*bounds, shadow);
 }
 
 // Returns false if the slot has been begun before. It stays open until it is done, so whatever
@@ -65,9 +73,9 @@ static bool begin(struct closing *closing, struct slot slot)
         return false;
     }
     closing->begun[slot.index] = true;
-    int32_t *length_mm = &closing->horizons->lengths_mm[slot.index];
-    ARRAY_PUSH(closing->tasks, (struct task){slot, *length_mm});
-    *length_mm = HORIZON_OPEN;
+    struct bounds *bounds = &closing->horizons->bounds[slot.index];
+    ARRAY_PUSH(closing->tasks, (struct task){slot, *bounds});
+    *bounds = HORIZON_OPEN;
     return true;
 }
 
@@ -75,18 +83,18 @@ static bool begin(struct closing *closing, struct slot slot)
 static void work_on_last(struct closing *closing)
 {
     const struct graph *graph = closing->horizons->graph;
-    int32_t *lengths_mm = closing->horizons->lengths_mm;
+    struct bounds *bounds = closing->horizons->bounds;
     struct task task = ARRAY_LAST(closing->tasks);
     struct slot slot = task.slot;
-    int64_t length_mm = task.shadow_mm;
+    struct bounds horizon = task.shadow;
     if (slot.edges.end > slot.edges.first) {
         struct slot fewer = {slot.index - 1, slot.node, {slot.edges.first, slot.edges.end - 1}};
         if (begin(closing, fewer)) {
             return;
         }
         struct graph_edge edge = graph->edges.items[fewer.edges.end];
-        int64_t beyond_mm = HORIZON_OPEN;
-        if (edge.to < graph->corner_count && lengths_mm[fewer.index] < HORIZON_OPEN) {
+        struct bounds beyond = HORIZON_OPEN;
+        if (edge.to < graph->corner_count && !horizon_is_open(bounds[fewer.index])) {
             const struct corner *corner = &graph->nodes.items[edge.to].corner;
             struct point2 heading = point2_sub(corner->at, graph->nodes.items[slot.node].corner.at);
             struct slot next =
@@ -94,11 +102,11 @@ static void work_on_last(struct closing *closing)
             if (begin(closing, next)) {
                 return;
             }
-            beyond_mm = edge.cost / COST_PER_MM + 1 + lengths_mm[next.index];
+            beyond = bounds[next.index];
         }
-        length_mm = max_i64(length_mm, max_i64(lengths_mm[fewer.index], beyond_mm));
+        horizon = united(horizon, united(bounds[fewer.index], beyond));
     }
-    lengths_mm[slot.index] = clamped(length_mm);
+    bounds[slot.index] = horizon;
     closing->tasks.count--;
 }
 
@@ -120,10 +128,10 @@ void horizons_close(struct horizons *horizons)
     free(closing.begun);
 }
 
-int32_t horizons_find(const struct horizons *horizons, struct approach approach)
+struct bounds horizons_find(const struct horizons *horizons, struct approach approach)
 {
     if (approach.solid == SIDE_NONE) {
         return HORIZON_OPEN;
     }
-    return horizons->lengths_mm[find_slot(horizons->graph, approach).index];
+    return horizons->bounds[find_slot(horizons->graph, approach).index];
 }

@@ -1,4 +1,4 @@
-// How much farther a shortest path can run once it has come up to a corner.
+// Where a shortest path can still end once it has come up to a corner.
 //
 // It has to bend round the corner, and then it either ends in the corner's shadow or goes on by a
 // taut edge. Most corners are steps and nooks in a wall, where both soon come to an end. A long
@@ -8,13 +8,13 @@
 #include "nav/corners/graph.h"
 
 // The horizon of a way that can go on round an island, or that comes to a link.
-#define HORIZON_OPEN INT32_MAX
+#define HORIZON_OPEN ((struct bounds){{INT32_MIN, INT32_MIN}, {INT32_MAX, INT32_MAX}})
 
 // A corner has a slot for each side and each number of edges that are taut on that side.
 struct horizons {
     const struct graph *graph;
-    // By slot, and never too low.
-    int32_t *lengths_mm;
+    // By slot, and never too small.
+    struct bounds *bounds;
 };
 
 // Someone comes up to a node with this heading, and the solid on this side.
@@ -27,11 +27,16 @@ struct approach {
 void horizons_init(struct horizons *horizons, const struct graph *graph);
 void horizons_finish(struct horizons *horizons);
 
-// Notes some ground, at most `depth_mm` away, that is in the shadow for this approach and for any
-// that leaves more ways on.
-void horizons_add_shadow(struct horizons *horizons, struct approach approach, int64_t depth_mm);
+// Notes some ground that is in the shadow for this approach, and so for any that leaves more ways
+// on.
+void horizons_add_shadow(struct horizons *horizons, struct approach approach, struct bounds shadow);
 
 // Follows the edges, once all the shadows are in.
 void horizons_close(struct horizons *horizons);
 
-int32_t horizons_find(const struct horizons *horizons, struct approach approach);
+struct bounds horizons_find(const struct horizons *horizons, struct approach approach);
+
+static inline bool horizon_is_open(struct bounds horizon)
+{
+    return horizon.max.x == INT32_MAX;
+}

@@ -33,15 +33,31 @@ static struct point2 reversed(struct point2 heading)
     return (struct point2){-heading.x, -heading.z};
 }
 
-// How far from the apex the cell reaches.
-static int64_t depth_of(const struct builder *builder, uint32_t cell, struct point2 apex)
+// Holds the part of a cell that is in a cone: its vertices there, and where the rays cross its
+// edges.
+static struct bounds bounds_in_cone(const struct builder *builder, uint32_t cell,
+                                    struct wedge_cone cone)
 {
-    const struct ground_edge *edges = ground_cell(builder->source->ground, cell);
-    int64_t squared = 0;
-    for (int i = 0; i < 3; i++) {
-        squared = max_i64(squared, distance_squared(apex, edges[i].from));
+    struct bounds bounds = {{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}};
+    for (uint32_t edge = 3 * cell; edge < 3 * cell + 3; edge++) {
+        struct wall side = ground_wall(builder->source->ground, edge);
+        struct point2 from = point2_sub(side.from, cone.apex);
+        struct point2 to = point2_sub(side.to, cone.apex);
+        if (cross(cone.right, from) >= 0 && cross(from, cone.left) >= 0) {
+            bounds = bounds_include(bounds, side.from);
+        }
+        for (int i = 0; i < 2; i++) {
+            struct point2 ray = i == 0 ? cone.right : cone.left;
+            int64_t before = cross(ray, from);
+            int64_t after = cross(ray, to);
+            if (sign_of(before) * sign_of(after) < 0) {
+                bounds = bounds_include(bounds,
+                                        point2_between(side.from, side.to, before, before - after));
+            }
+        }
     }
-    return fixed_sqrt(squared) + 1;
+    // The crossings were rounded.
+    return (struct bounds){bounds_around(bounds.min, 1).min, bounds_around(bounds.max, 1).max};
 }
 
 // Of a cone's rays, the one nearest to the solid. The way in along it leaves the most ways on, and
@@ -60,8 +76,15 @@ static struct approach way_in(const struct builder *builder, struct wedge_cone c
 static int32_t longest_trip(const struct builder *builder, uint32_t cell, struct wedge_cone cone,
                             enum side solid)
 {
-    int64_t onward_mm = horizons_find(&builder->horizons, way_in(builder, cone, solid));
-    return (int32_t)min_i64(depth_of(builder, cell, cone.apex) + onward_mm, HORIZON_OPEN);
+    struct bounds goals = horizons_find(&builder->horizons, way_in(builder, cone, solid));
+    if (horizon_is_open(goals)) {
+        return INT32_MAX;
+    }
+    struct bounds starts = bounds_in_cone(builder, cell, cone);
+    struct point2 ahead = point2_sub(goals.max, starts.min);
+    struct point2 back = point2_sub(starts.max, goals.min);
+    struct point2 span = bounds_of(ahead, back).max;
+    return (int32_t)min_i64(fixed_sqrt(dot(span, span)) + 1, INT32_MAX);
 }
 
 static void take_shadow(struct builder *builder, uint32_t cell, struct wedge_cone cone,
@@ -71,7 +94,7 @@ static void take_shadow(struct builder *builder, uint32_t cell, struct wedge_con
     builder->wedges->first.items[cell]++;
     if (solid != SIDE_NONE) {
         struct approach approach = {builder->node, inner_ray(cone, solid), (enum side) - solid};
-        horizons_add_shadow(&builder->horizons, approach, depth_of(builder, cell, cone.apex));
+        horizons_add_shadow(&builder->horizons, approach, bounds_in_cone(builder, cell, cone));
     }
 }
 
@@ -242,7 +265,12 @@ void wedges_build(struct wedges *wedges, const struct graph_source *source,
                   const struct graph *graph, const struct labels *labels, size_t limit,
                   const struct workers *workers)
 {
-    *wedges = (struct wedges){.first.count = source->ground->cell_count + 1};
+    *wedges = (struct wedges){0};
+    // There are more cones than edges.
+    if (graph->edges.count > WEDGE_WORK_LIMIT) {
+        return;
+    }
+    wedges->first.count = source->ground->cell_count + 1;
     wedges->first.items = memory_alloc(wedges->first.count, sizeof *wedges->first.items);
     struct builder builder = {
         .wedges = wedges, .source = source, .graph = graph, .labels = labels, .workers = workers};

@@ -25,7 +25,7 @@ struct wedge_cone {
 };
 
 struct wedge {
-    // No shortest path from the cell that first bends here is longer.
+    // No shortest path from the cell that first bends here has its ends farther apart.
     int32_t trip_mm;
     struct wedge_cone cone;
     // The node at the apex, and the hubs that a taut path from anywhere in the cone can go on to.
