@@ -112,6 +112,8 @@ static void asking_again_from_the_end_stays_put(void **state)
 {
     (void)state;
     trials_run(15, ROUNDS, ask_again_from_the_end);
+    // The goal is on a pinch.
+    trial_replay(SCENE_COSTS, 1245, ROUNDS, ask_again_from_the_end);
 }
 
 // A character that replans stands on its old path: at a corner, or rounded to just inside a wall.

@@ -78,6 +78,8 @@ static void the_nearest_point_is_free_and_none_is_nearer(void **state)
 {
     (void)state;
     trials_run(12, ROUNDS, ask_nearest);
+    // The point is in a static object, and a wall hides the nearest free one.
+    trial_replay(SCENE_COSTS, 1134, ROUNDS, ask_nearest);
 }
 
 // Is the hit where the line, a little farther on, is no longer open because of what the hit names?

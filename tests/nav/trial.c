@@ -345,3 +345,11 @@ void trials_run(uint64_t usual_seeds, int rounds, void (*round)(struct trial *tr
         fail_msg("%zu trials found a fault", fault_count);
     }
 }
+
+void trial_replay(enum scene_kind kind, uint64_t seed, int rounds,
+                  void (*round)(struct trial *trial))
+{
+    fault_count = 0;
+    run_trial(kind, seed, rounds, round);
+    assert_int_equal(fault_count, 0);
+}

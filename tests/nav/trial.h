@@ -33,6 +33,9 @@ struct trial {
 // For each seed and kind of scene, calls `round` several times with edits and a new radius in
 // between. Fails the test at the end if there was any fault.
 void trials_run(uint64_t usual_seeds, int rounds, void (*round)(struct trial *trial));
+// The same for one world that once showed a fault.
+void trial_replay(enum scene_kind kind, uint64_t seed, int rounds,
+                  void (*round)(struct trial *trial));
 
 // Reports the trial's first fault, and returns false.
 bool trial_fault(struct trial *trial, const char *format, ...)

@@ -314,8 +314,10 @@ enum step_out footing_step_out(struct setting *setting, const struct footing *fo
         return STEP_OUT_FREE;
     }
     // A start goes by way of the nearest ground, which keeps it on its own side of a wall. One who
-    // only asks for a free point, and is not on the ground to begin with, has no side.
-    if (range_mm >= 0 && !points_touch(footing->point, spot->place.at)) {
+    // only asks for a free point, and is not on the ground to begin with, has no side. A static
+    // object is no ground, even where it is not baked.
+    if (range_mm >= 0 && (!points_touch(footing->point, spot->place.at) ||
+                          (!setting->atlas && view_cover(&setting->statics, spot->place.at)))) {
         bool found = step_onto_ground(setting, &setting->view, footing, range_mm, spot);
         return found ? STEP_OUT_FREE : STEP_OUT_NO_GROUND;
     }

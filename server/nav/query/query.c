@@ -69,7 +69,10 @@ void query_aim_at(struct query *query, struct waypoint target)
                       fixed_sqrt(distance3_squared(target.place.at, goal));
     query->target = target;
     query->phase = QUERY_ROUTE;
-    if (point3_equal(target.place.at, query->start.place.at) ||
+    // On a pinch, one point may settle on one side as a start and on the other as a goal.
+    bool is_there =
+        point3_equal(query->from.point, goal) && points_touch(query->start.place.at, goal);
+    if (is_there || point3_equal(target.place.at, query->start.place.at) ||
         (!points_touch(target.place.at, goal) && gain_mm <= TOUCHING_MM)) {
         stay_put(query);
     }
