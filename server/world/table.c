@@ -1,5 +1,5 @@
 // For madvise.
-#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#define _DEFAULT_SOURCE // NOLINT: the C library chooses this name.
 
 #include "world/table.h"
 

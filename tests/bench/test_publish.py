@@ -8,13 +8,13 @@ import publish
 
 
 class Publish(unittest.TestCase):
-    def test_only_the_tables_of_this_run_are_replaced(self):
+    def test_only_the_tables_of_this_run_are_replaced(self) -> None:
         page = "a\n<!-- bench: A -->\nold\n<!-- end -->\nb\n<!-- bench: B -->\nkept\n<!-- end -->\n"
         filled = publish.fill_places(page, {"A": r"| \1 |"})
         self.assertEqual(filled, page.replace("old\n", "\n| \\1 |\n\n"))
         self.assertEqual(publish.fill_places(filled, {"A": r"| \1 |"}), filled)
 
-    def test_a_mark_lies_at_its_ratio_and_names_stay_text(self):
+    def test_a_mark_lies_at_its_ratio_and_names_stay_text(self) -> None:
         svg = ElementTree.fromstring(chart.draw([chart.Series("s", {"<a&b>": 10, "slow": 0.3})]))
         labels = {node.text: node for node in svg.iterfind("{*}text")}
         _, fast, slow = (float(node.attrib["cx"]) for node in svg.iterfind("{*}circle"))

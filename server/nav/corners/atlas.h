@@ -40,10 +40,3 @@ static inline uint32_t atlas_link_island(const struct atlas *atlas, uint32_t lin
 {
     return atlas->islands[atlas->ground.part_count + atlas->links.items.items[link].from];
 }
-
-// `spot` is on the ground or on a link.
-static inline uint32_t atlas_island(const struct atlas *atlas, const struct waypoint *spot)
-{
-    return spot->place.cell == NO_CELL ? atlas_link_island(atlas, spot->link)
-                                       : atlas->islands[atlas->ground.parts[spot->place.cell]];
-}

@@ -20,13 +20,6 @@ void cell_map_init(struct cell_map *map, int32_t columns, int32_t rows)
     map->plain = memory_alloc(zone_count(map), 1);
 }
 
-void cell_map_copy(struct cell_map *copy, const struct cell_map *map)
-{
-    *copy = *map;
-    copy->kinds = memory_copy(map->kinds, cell_index_limit(map), 1);
-    copy->plain = memory_copy(map->plain, zone_count(map), 1);
-}
-
 void cell_map_finish(struct cell_map *map)
 {
     free(map->kinds);

@@ -52,7 +52,6 @@ struct prices {
 
 // Every cell starts blocked.
 void cell_map_init(struct cell_map *map, int32_t columns, int32_t rows);
-void cell_map_copy(struct cell_map *copy, const struct cell_map *map);
 void cell_map_finish(struct cell_map *map);
 size_t cell_map_bytes(const struct cell_map *map);
 
