@@ -11,7 +11,8 @@ web_environment = {
   'WEND_PROTOCOL': meson.project_source_root() / 'docs/protocol.md',
 }
 
-foreach name : ['client', 'edit-server', 'edits', 'gaps', 'handoff', 'pages', 'protocol', 'vectors']
+web_tests = ['client', 'edit-server', 'edits', 'gaps', 'handoff', 'pages', 'protocol', 'vectors']
+foreach name : web_tests + (has_cluster ? ['cluster'] : [])
   test(
     name,
     node,

@@ -44,6 +44,7 @@ export async function eventually<Found>(find: () => Found | false | undefined): 
 export class Program {
   /** What it has printed under --json. */
   readonly lines: Line[] = [];
+  hasCrashed = false;
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly exit: Promise<unknown[]>;
 
@@ -59,6 +60,11 @@ export class Program {
 
   line(wanted: (line: Line) => boolean = () => true): Promise<Line> {
     return eventually(() => this.lines.find(wanted));
+  }
+
+  crash(): void {
+    this.hasCrashed = true;
+    this.child.kill('SIGKILL');
   }
 
   /** Returns its exit status. */
@@ -82,7 +88,7 @@ export async function listen(context: TestContext, ...words: string[]) {
   const ports = words[0] === 'edit' ? [] : ['--port', '0'];
   const httpPort = words.includes('--http-port') ? [] : ['--http-port', '0'];
   const program = new Program(context, 'WEND', ...words, ...ports, ...httpPort);
-  context.after(async () => assert.equal(await program.stop(), 0));
+  context.after(async () => assert.equal(await program.stop(), program.hasCrashed ? null : 0));
   const { port, http_port } = await program.line();
   const host = `127.0.0.1:${http_port}`;
   return {
