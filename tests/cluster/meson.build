@@ -2,5 +2,28 @@ if not has_cluster
   subdir_done()
 endif
 
+foreach name : ['regions', 'table']
+  program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [cluster_dep, test_dep])
+  test(name, program, suite: 'cluster')
+endforeach
+
 custody_log_exe = executable('custody_log', 'custody_log.c', dependencies: store_dep)
-cluster_environment = server_environment + {'WEND_CUSTODY_LOG': custody_log_exe.full_path()}
+clock_shim = shared_module('clock_shim', 'clock_shim.c', override_options: ['b_sanitize=none'])
+cluster_environment = server_environment + {
+  'WEND_CUSTODY_LOG': custody_log_exe.full_path(),
+  'WEND_CLOCK_SHIM': clock_shim.full_path(),
+}
+
+# These mostly wait, so they start first.
+foreach name : ['crowd', 'edits', 'failures', 'handoff', 'joining']
+  test(
+    'cluster_' + name,
+    find_program('/usr/bin/python3', 'python3'),
+    args: files('test_@0@.py'.format(name)),
+    env: cluster_environment,
+    depends: [wend_exe, wend_client_exe, custody_log_exe, clock_shim],
+    suite: 'cluster',
+    priority: 1,
+    timeout: 600,
+  )
+endforeach

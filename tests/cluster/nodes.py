@@ -13,8 +13,10 @@ import urllib.request
 from pathlib import Path
 from typing import Any, Callable, Optional
 
+from peers import ERROR, PLAYER, WELCOME, Peer
 from programs import MESON_SKIP
 from running import CLIENT, TIMEOUT_S, Event, ServerTest, of_kind, put, read_until
+from tap import Tap
 
 NATS = shutil.which("nats-server", path=os.environ["PATH"] + ":/usr/sbin") or ""
 if not NATS:
@@ -30,6 +32,10 @@ FIELD = {
     + [{"id": "cart", "box": [2, 1, 1], "at": [40, 0, 52], "dynamic": True,
         "patrol": {"points": [[40, 0, 52], [140, 0, 52]], "speed": 2}}],
 }
+
+
+def metres(x: float, z: float) -> list[int]:
+    return [round(x * 1000), round(z * 1000)]
 
 
 def await_true(condition: Callable[[], Any], what: str) -> Any:
@@ -122,6 +128,11 @@ class Watcher:
     def paths(self) -> dict[tuple[int, int], Event]:
         return {(event["character"], event["seq"]): event for event in self.events("path")}
 
+    def await_paths(self, reason: str = "move") -> list[Event]:
+        def find() -> list[Event]:
+            return [path for path in self.events("path") if path["reason"] == reason]
+        return list(await_true(find, f"a path for the reason {reason}"))
+
     def objects(self) -> dict[str, Event]:
         objects = {}
         for event in self.events():
@@ -153,10 +164,10 @@ class ClusterTest(ServerTest):
         return ["serve", world, "--nats", url or self.nats.url, "--port", 0, "--http-port", 0,
                 "--regions", f"{self.columns}x{self.rows}"]
 
-    def add_node(self, *arguments: Any, before: tuple[Any, ...] = (), **options: Any) -> Node:
+    def add_node(self, *arguments: Any, **options: Any) -> Node:
         name = f"node-{len(self.all_nodes)}"
         with open(self.folder / f"{name}.log", "w") as log:
-            process = self.start(*before, self.program, *self.serve_arguments(**options), "--db",
+            process = self.start(self.program, *self.serve_arguments(**options), "--db",
                                  f"{name}.db", "--log-level", "info", *arguments, stderr=log)
         node = Node(process, self.folder, name)
         self.nodes.append(node)
@@ -244,3 +255,20 @@ class ClusterTest(ServerTest):
             elif -int(change) in since:
                 spans.append((-int(change), (since.pop(-int(change)), int(time_ms))))
         return spans
+
+    def enter(self, node: Node, role: int = PLAYER, token: Optional[str] = None,
+              key: Optional[bytes] = None) -> tuple[Peer, str]:
+        """A client of the plainest kind, which follows no hand-off by itself, and its ticket."""
+        peer = Peer(node.port, key)
+        welcome = peer.hello(token, role)
+        self.assertEqual(welcome[0], WELCOME, welcome)
+        return peer, welcome[5]
+
+    def assert_error(self, message: list[Any], code: int, cause: str) -> None:
+        self.assertEqual((message[0], message[2]), (ERROR, code), message)
+        self.assertIn(cause, message[3])
+
+    def add_tapped_node(self, *arguments: Any) -> tuple[Node, Tap]:
+        tap = Tap(self.nats.port)
+        self.addCleanup(tap.close)
+        return self.add_node(*arguments, url=tap.url), tap

@@ -1,0 +1,53 @@
+"""Stands between one node and NATS, to lose its letters or cut it off."""
+
+import socket
+import threading
+
+
+class Tap:
+    def __init__(self, nats_port: int) -> None:
+        self.nats_port = nats_port
+        self.front = socket.create_server(("127.0.0.1", 0))
+        self.url = f"nats://127.0.0.1:{self.front.getsockname()[1]}"
+        # Letters from other nodes are lost. Or nothing at all passes, and nobody is told.
+        self.loses_letters = False
+        self.is_cut = False
+        self.lost = 0
+        self.sockets = [self.front]
+        threading.Thread(target=self.accept, daemon=True).start()
+
+    def accept(self) -> None:
+        try:
+            while True:
+                node = self.front.accept()[0]
+                nats = socket.create_connection(("127.0.0.1", self.nats_port))
+                self.sockets += [node, nats]
+                for ends in [(node, nats), (nats, node)]:
+                    ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    threading.Thread(target=self.carry, args=ends, daemon=True).start()
+        except OSError:
+            pass
+
+    def carry(self, source: socket.socket, target: socket.socket) -> None:
+        """A command is a line. One that has a payload ends with its size."""
+        try:
+            with source.makefile("rb") as stream:
+                while line := stream.readline():
+                    words = line.split()
+                    if words[0] in (b"PUB", b"HPUB", b"MSG", b"HMSG"):
+                        line += stream.read(int(words[-1]) + 2)
+                    if self.loses_letters and words[0] == b"MSG" and words[1].endswith(b".letter"):
+                        self.lost += 1
+                    elif not self.is_cut:
+                        target.sendall(line)
+            target.shutdown(socket.SHUT_RDWR)
+        except OSError:
+            pass
+
+    def close(self) -> None:
+        for each in self.sockets:
+            try:
+                each.shutdown(socket.SHUT_RDWR)
+            except OSError:
+                pass
+            each.close()

@@ -1,0 +1,233 @@
+"""Characters and their clients, as they go from node to node."""
+
+import time
+import unittest
+
+from nodes import ClusterTest, Watcher, await_true, metres
+from peers import (CLOSED, COLLISION, DONE, FOLLOW, FORBIDDEN, GONE, HANDOFF, HOST, JOIN, JOINED,
+                   LEAVE, MOVE, NODE, NOT_FOUND, OBJECT, PATH, PLAYER, READY, SET_DATA, SPECTATOR,
+                   STEER, TELEPORT, UNAUTHENTICATED, WELCOME, Peer)
+from running import of_kind, put, read_until
+
+MOVING = 2
+FAST = 30000
+
+
+class Players(ClusterTest):
+    def walk(self, node, start, goal):
+        return self.at(node).run_client("walk", "--from", start, "--to", goal, "--speed", 40)
+
+    def test_a_walk_across_two_borders_keeps_its_id_and_its_one_path(self):
+        west, middle, east = self.add_nodes(3)
+        events = self.walk(east, "50,4", "140,4")
+        character = events[0]["character"]
+        self.assertEqual(of_kind(events, "handoff"), [
+            {"event": "handoff", "character": character, "port": node.port}
+            for node in (middle, east)])
+        self.assertEqual([(path["seq"], path["reason"]) for path in of_kind(events, "path")],
+                         [(1, "spawn"), (2, "move")])
+        self.assertEqual(events[-1], {"event": "arrived", "character": character, "at": [140, 0, 4]})
+        self.assertEqual(self.stop_all_and_check_recordings(), 1)
+
+    def test_weaving_along_a_border_hands_nothing_over(self):
+        west, middle, _ = self.add_nodes(3)
+        peer, _ = self.enter(west)
+        character = peer.ask(JOIN, metres(59, 2), 0, FAST)[2]
+        for step in range(8):
+            peer.ask(MOVE, character, metres(61.5 - step % 2 * 3, 4 + 2 * step))
+            time.sleep(0.3)
+        self.assertEqual(middle.figure("wend_cluster_handed_in_total"), 0)
+        peer.ask(MOVE, character, metres(63, 20))
+        self.assertEqual(peer.read(HANDOFF)[2], middle.port)
+
+    def test_a_handoff_ticket_works_once(self):
+        west, middle, east = self.add_nodes(3)
+        peer, ticket = self.enter(west)
+        self.assertEqual({peer.read(NODE)[2], peer.read(NODE)[2]}, {middle.port, east.port})
+        character = peer.ask(JOIN, metres(170, 4))[2]
+        # It is only sent to the right node, so no character is named.
+        _, host, port, url, once = peer.read(HANDOFF)
+        self.assertEqual((host, port, url),
+                         ("127.0.0.1", east.port, f"ws://127.0.0.1:{east.http_port}/ws"))
+        peer.close(MOVING)
+        moved = Peer(port)
+        self.assertEqual(moved.hello(None, ticket=once)[5], ticket)
+        self.assertEqual(moved.read(JOINED), [JOINED, 0, character])
+        for node in (east, middle):
+            self.assert_error(Peer(node.port).hello(None, ticket=once), UNAUTHENTICATED, "used")
+        self.assertEqual(moved.ask(MOVE, character, metres(175, 4))[0], DONE)
+        forged = ticket[:-1] + ("0" if ticket[-1] != "0" else "1")
+        self.assertNotIn(Peer(middle.port).hello(None, ticket=forged)[5], (ticket, forged))
+
+    def test_a_client_that_stays_has_its_commands_passed_on(self):
+        west, _, east = self.add_nodes(3)
+        peer, _ = self.enter(west)
+        character = peer.ask(JOIN, metres(170, 4), 0, FAST)[2]
+        await_true(east.held, "the hand-off")
+        peer.inbox.clear()
+        peer.send([STEER, 50, character, [0, 1]], [MOVE, 51, character, metres(150, 4)])
+        answers = [peer.read(PATH, DONE) for _ in range(4)]
+        self.assertEqual([(message[0], message[3 if message[0] == PATH else 1]) for message in answers],
+                         [(PATH, 2), (DONE, 50), (PATH, 1), (DONE, 51)])
+        peer.close()
+        await_true(lambda: east.held() == 0, "its character to leave with it")
+
+    def test_an_identity_has_one_session_in_the_whole_cluster(self):
+        key = bytes.fromhex(self.json_lines("key", "k", "--json")[0]["public_key"])
+        west, middle, east = self.add_nodes(3, "--key", "k")
+
+        def token(*options):
+            return self.run_program("token", "--key", "k", "--id", "ada", *options).stdout.strip()
+        first, ticket = self.enter(west, token=token("--may", "place"), key=key)
+        character = first.ask(JOIN, metres(5, 5))[2]
+        self.assert_error(Peer(east.port).hello(None, ticket=ticket), UNAUTHENTICATED, "encrypted")
+        second, _ = self.enter(east, token=token("--may", "place"))
+        self.assert_error(first.last_words(), FORBIDDEN, "taken this one's place")
+        self.assertEqual(second.ask(JOIN)[2], character)
+        self.assertEqual(second.read(HANDOFF)[2], west.port)
+
+        # The old character may not suit another token.
+        watcher, _ = self.enter(middle, SPECTATOR, token("--may", "see_all"))
+        third, _ = self.enter(middle, token=token("--speed", 1))
+        self.assertEqual(watcher.read(GONE), [GONE, character])
+        self.assertNotEqual(third.ask(JOIN)[2], character)
+        second.read(CLOSED)
+        self.assert_error(Peer(west.port).hello(None), UNAUTHENTICATED, "needs a token")
+
+    def test_a_client_that_cannot_reach_the_next_node_plays_on_at_the_last(self):
+        west = self.add_node()
+        # The port is this test's own, and nothing answers on it.
+        silent = Peer(west.port).host
+        self.add_node("--advertise", f"127.0.0.1:{silent.address.port}")
+        self.await_shares()
+        events = self.at(west).run_client("walk", "--from", "110,4", "--to", "170,4", "--speed", 20)
+        self.assertEqual(events[-1]["at"], [170, 0, 4])
+        self.assertEqual(of_kind(events, "handoff"), [])
+        self.assertGreater(west.figure("wend_cluster_handed_out_total"), 0)
+
+
+class Hosts(ClusterTest):
+    def test_a_host_commands_its_characters_wherever_they_are(self):
+        west, middle, east = self.add_nodes(3)
+        watcher = Watcher(self, middle)
+        host, _ = self.enter(west, HOST)
+        # More than one block of ids.
+        host.send(*([JOIN, 1000 + i, metres(i % 180, 2 + i // 180), 0, FAST] for i in range(720)))
+        ids = dict(host.read(JOINED)[1:] for _ in range(720))
+        self.assertEqual(len(set(ids.values())), 720)
+        await_true(lambda: [node.held() for node in (west, middle, east)] == [240] * 3, "shares")
+
+        far = ids[1170]
+        self.assertEqual(host.ask(SET_DATA, far, b"far")[0], DONE)
+        self.assert_error(self.enter(east, HOST)[0].ask(LEAVE, far), FORBIDDEN, "someone else's")
+        self.assertEqual(host.ask(LEAVE, far)[0], DONE)
+        self.assert_error(host.ask(LEAVE, far), NOT_FOUND, "no character")
+
+        # Each jump changes its node, and the commands keep their order all the same.
+        jumper = ids[1000]
+        goals = [metres(10 + step % 3 * 60, 8 + step) for step in range(30)]
+        host.send(*([TELEPORT, 2000 + step, jumper, goal] for step, goal in enumerate(goals)))
+        self.assertEqual([host.read(DONE)[1] for _ in goals], list(range(2000, 2030)))
+        await_true(lambda: (jumper, 31) in watcher.paths(), "the last jump")
+        self.assertEqual([metres(*watcher.paths()[jumper, seq]["points"][0][::2])
+                          for seq in range(2, 32)], goals)
+        self.assertEqual(west.figure("wend_peers"), 1)
+        host.close()
+        await_true(lambda: len(watcher.events("left")) == 720, "all to leave with their host")
+
+    def test_a_follower_keeps_up_with_a_target_on_another_node(self):
+        west, middle, east = self.add_nodes(3)
+        watcher = Watcher(self, middle)
+        host, _ = self.enter(middle, HOST)
+        follower = host.ask(JOIN, metres(2, 4), 0, 2 * FAST)[2]
+        target = host.ask(JOIN, metres(175, 4), 0, FAST)[2]
+        await_true(lambda: west.held() == east.held() == 1, "both to be placed")
+
+        def await_it_at(x):
+            def is_there():
+                paths = [path for path in watcher.events("path") if path["character"] == follower]
+                return abs(abs(paths[-1]["points"][-1][0] - x) - 2) < 0.2
+            await_true(is_there, "the follower")
+        self.assertEqual(host.ask(FOLLOW, follower, target, 2000)[0], DONE)
+        await_it_at(175)
+        await_true(lambda: east.held() == 2, "it to cross")
+        host.ask(TELEPORT, target, metres(10, 4))
+        await_it_at(10)
+
+    def test_a_relayed_collision_report_names_the_same_object(self):
+        west = self.add_node()
+        self.at(west).edit(put("gone", 5, 58), put("kept", 9, 58), {"remove": "gone"})
+        # A node that joins now numbers the objects otherwise.
+        _, east = self.add_nodes(1)
+        walker, _ = self.enter(west, PLAYER)
+        character = walker.ask(JOIN, metres(150, 4), 0, 1000)[2]
+        await_true(east.held, "the hand-off")
+        walker.send([MOVE, 0, character, metres(160, 4)])
+        while (path := walker.read(PATH))[3] != 1:
+            pass
+        start_ms, = [event["start_ms"] for event in Watcher(self, east).await_paths()]
+        self.edit(put("kept", 153.9, 4))
+        while (crate := walker.read(OBJECT))[2] != "kept":
+            pass
+        self.assertEqual(walker.ask(COLLISION, character, path[2], start_ms + 2504, crate[1])[0], DONE)
+        self.assertEqual(Watcher(self, east).await_paths("collision")[0]["character"], character)
+
+
+class Views(ClusterTest):
+    columns = 2
+
+    def test_only_paths_near_a_border_reach_the_neighbour_until_someone_looks(self):
+        west, east = self.add_nodes(2)
+        self.at(west)
+        near = self.client("walk", "--from", "80,4", "--to", "80,50", "--speed", 0.1)
+        far = self.client("walk", "--from", "5,4", "--to", "5,50", "--speed", 0.1)
+        near_id, far_id = (read_until(each, lambda event: event.get("reason") == "move")[-1]["character"]
+                           for each in (near, far))
+        await_true(lambda: east.figure("wend_characters") == 1, "the near one")
+        across = Watcher(self, east, "--at", "100,4", "--range", 30)
+        self.assertEqual([path["character"] for path in across.await_paths()], [near_id])
+        self.assertEqual(east.figure("wend_characters"), 1)
+
+        yonder = Watcher(self, east, "--at", "5,4", "--range", 10)
+        self.assertEqual([path["character"] for path in yonder.await_paths()], [far_id])
+        yonder.process.terminate()
+        await_true(lambda: east.figure("wend_characters") == 1, "the far one to be dropped")
+
+        # One who sees everything has it all in its first view.
+        host = Peer(east.port)
+        self.assertEqual(host.hello(None, HOST)[0], WELCOME)
+        seen = set()
+        while (message := host.read(PATH, READY))[0] == PATH:
+            seen.add(message[1])
+        self.assertEqual(seen, {near_id, far_id})
+
+    def test_lost_news_is_noticed_and_mended(self):
+        west = self.add_node()
+        east, tap = self.add_tapped_node()
+        self.await_shares()
+        watcher = Watcher(self, east)
+        host, _ = self.enter(west, HOST)
+        stayer, leaver = (host.ask(JOIN, metres(x, 4))[2] for x in (10, 20))
+        await_true(lambda: len(watcher.paths()) == 2, "both")
+
+        tap.loses_letters = True
+        host.ask(MOVE, stayer, metres(10, 5))
+        host.ask(LEAVE, leaver)
+        newcomer = host.ask(JOIN, metres(30, 4))[2]
+        # An offer is lost too, so it is claimed back and offered again.
+        crosser = host.ask(JOIN, metres(150, 4))[2]
+        lost = tap.lost
+        await_true(lambda: tap.lost > lost + 1, "letters to be lost")
+        tap.loses_letters = False
+
+        await_true(lambda: watcher.events("left"), "the leaver to leave")
+        await_true(lambda: (west.held(), east.held()) == (2, 1), "the crosser to cross")
+        self.assertEqual(watcher.events("left"), [{"event": "left", "character": leaver}])
+        self.assertEqual(set(watcher.paths()),
+                         {(stayer, 1), (stayer, 2), (leaver, 1), (newcomer, 1), (crosser, 1)})
+        self.assertEqual(east.figure("wend_cluster_gaps_total"), 1)
+        self.assertEqual(self.stop_all_and_check_recordings(), 4)
+
+
+if __name__ == "__main__":
+    unittest.main()
