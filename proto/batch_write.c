@@ -112,6 +112,8 @@ static bool is_nil(const struct message *message, const struct slot *slot)
     switch (slot->kind) {
     case SLOT_BOOL:
         return slot->rare && !*(const bool *)value;
+    case SLOT_UINT32:
+        return slot->rare && *(const uint32_t *)value == 0;
     case SLOT_INT64:
         return slot->rare && *(const int64_t *)value == 0;
     case SLOT_DATA:

@@ -7,8 +7,9 @@
 #include <inttypes.h>
 
 enum {
-    // A character whose path changes more often has its record written only this often.
+    // A change is written at once. After a few in a row, the next wait for their turn.
     SAVE_MS = 200,
+    SAVE_BURST = 4,
 };
 
 static struct bus_key key_of(const struct ward *ward)
@@ -263,7 +264,8 @@ static bool is_save_due(const struct cluster *cluster, const struct ward *ward)
     if (ward->revision == 0) {
         return member_has_saved(members_find(cluster, ward->session), ward->session_version);
     }
-    return cluster->now_ms - ward->saved_ms >= (ward->changed ? SAVE_MS : REFRESH_MS);
+    return ward->changed ? cluster->now_ms >= ward->next_save_ms
+                         : cluster->now_ms - ward->saved_ms >= REFRESH_MS;
 }
 
 static void stop_oversize(struct cluster *cluster, const struct ward *ward)
@@ -284,6 +286,7 @@ static void save(struct cluster *cluster, struct ward *ward)
     ward->busy = true;
     ward->changed = false;
     ward->saved_ms = cluster->now_ms;
+    ward->next_save_ms = max_i64(ward->next_save_ms, cluster->now_ms - SAVE_BURST * SAVE_MS) + SAVE_MS;
     ward->claimant = cluster->leases.id;
     bus_write(cluster->bus, key_of(ward), bytes_of(&cluster->value), ward->revision,
               (struct bus_call){hear_saved, ward->id});

@@ -70,6 +70,16 @@ static void send_command(struct cluster *cluster, struct ward *ward, struct fell
                                .name = {(const uint8_t *)object, object ? strlen(object) : 0}});
 }
 
+// Has the first command wait to be sent again. Returns false if it has had an answer instead. One
+// whose receipt was lost is then carried out twice, but never after a later one.
+static bool take_back(struct cluster *cluster, struct ward *ward)
+{
+    uint32_t request = queue_first(&ward->commands).request->request;
+    ward->tag = 0;
+    ward_hurry(cluster, ward);
+    return request == 0 || end_errand(&cluster->relay.awaited, ward->session, request) != 0;
+}
+
 // Returns true if the first command has been dealt with.
 static bool pursue_first(struct cluster *cluster, struct ward *ward, struct member *member)
 {
@@ -78,11 +88,7 @@ static bool pursue_first(struct cluster *cluster, struct ward *ward, struct memb
     struct custody_sighting sighting;
     struct fellow *holder = fellows_find(cluster, ward->holder);
     if (ward->tag != 0) {
-        bool is_lost = cluster->now_ms - ward->relayed_ms >= RECEIPT_MS;
-        if (is_lost && end_errand(&cluster->relay.awaited, ward->session, request) != 0) {
-            cluster_refuse(cluster, member->peer, request, REFUSAL_UNAVAILABLE, LOST_CAUSE);
-        }
-        return is_lost;
+        return cluster->now_ms - ward->relayed_ms >= RECEIPT_MS && !take_back(cluster, ward);
     }
     if (ward->custody == CUSTODY_HELD || !custody_sight(cluster->sim, ward->id, &sighting)) {
         relay_carry_out(cluster, member, first.request);
@@ -145,10 +151,7 @@ static void hear_receipt(struct cluster *cluster, const struct item *item)
     if (!ward || ward->tag == 0 || ward->tag != item->number) {
         return;
     }
-    uint32_t request = queue_first(&ward->commands).request->request;
-    // One that has come back goes again, unless it has been given up already.
-    bool goes_again =
-        !item->yes && (request == 0 || end_errand(&cluster->relay.awaited, ward->session, request));
+    bool goes_again = !item->yes && take_back(cluster, ward);
     if (!goes_again) {
         queue_drop_first(&ward->commands);
     }

@@ -50,6 +50,7 @@ struct ward {
     // CUSTODY_HELD.
     bool changed;
     int64_t saved_ms;
+    int64_t next_save_ms;
     // It has just joined, so it goes to its region's node however near the border it is.
     bool is_new;
     // Its `join` has no answer until the record is written, which waits for this of its session.

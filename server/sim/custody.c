@@ -159,11 +159,23 @@ static void show(struct sim *sim, const struct sim_input *input, struct characte
     free(introduction);
 }
 
-// Takes the walks of the export, unless later ones have been shown already.
+// Later paths have been shown than the export knows of, so the last of them says where it is bound.
+static void catch_up(const struct character *character, struct character *export)
+{
+    const struct walk *last = &ARRAY_LAST(character->walks);
+    if (last->reason == REASON_MOVE && !last->interim) {
+        export->intent = INTENT_GO;
+        export->goal = walk_end(last);
+    } else if (!last->interim && (last->reason == REASON_STOP || last->teleport)) {
+        export->intent = INTENT_STAND;
+    }
+}
+
 static void take_walks(struct sim *sim, struct character *character, struct character *export)
 {
     uint32_t first_unseen = character->next_seq;
     if (character->walks.count > 0 && export->next_seq < first_unseen) {
+        catch_up(character, export);
         return;
     }
     itinerary_finish(&character->walks);

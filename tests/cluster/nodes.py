@@ -112,6 +112,7 @@ class Watcher:
     """A `watch` whose lines go to a file, so that it is never held up."""
 
     def __init__(self, test: "ClusterTest", node: Node, *arguments: Any) -> None:
+        self.node = node
         self.path = test.folder / f"watch-{len(list(test.folder.glob('watch-*')))}"
         with open(self.path, "w") as output:
             self.process = subprocess.Popen(
@@ -164,11 +165,11 @@ class ClusterTest(ServerTest):
         return ["serve", world, "--nats", url or self.nats.url, "--port", 0, "--http-port", 0,
                 "--regions", f"{self.columns}x{self.rows}"]
 
-    def add_node(self, *arguments: Any, **options: Any) -> Node:
+    def add_node(self, *arguments: Any, db: str = "", **options: Any) -> Node:
         name = f"node-{len(self.all_nodes)}"
         with open(self.folder / f"{name}.log", "w") as log:
             process = self.start(self.program, *self.serve_arguments(**options), "--db",
-                                 f"{name}.db", "--log-level", "info", *arguments, stderr=log)
+                                 db or f"{name}.db", "--log-level", "info", *arguments, stderr=log)
         node = Node(process, self.folder, name)
         self.nodes.append(node)
         self.all_nodes.append(node)

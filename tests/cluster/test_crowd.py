@@ -8,7 +8,7 @@ import unittest
 from collections import Counter
 
 from nodes import ClusterTest, Watcher, await_true
-from running import CLIENT, TIMEOUT_S, put
+from running import CLIENT, TIMEOUT_S, of_kind, put
 
 BOTS = 300
 
@@ -39,9 +39,9 @@ class Crowd(ClusterTest):
     columns, rows = 3, 2
 
     def start_crowd(self):
-        first, second, _ = self.add_nodes(3)
-        self.watchers = [Watcher(self, first), Watcher(self, second)]
-        self.bots = self.at(first).client("bots", "--count", BOTS, "--seconds", 500)
+        self.first, second, _ = self.add_nodes(3)
+        self.watchers = [Watcher(self, self.first), Watcher(self, second)]
+        self.bots = self.at(self.first).client("bots", "--count", BOTS, "--seconds", 500)
         self.await_all_held()
         self.crowd = {character for character, _ in self.watchers[0].paths()}
         self.assertEqual(len(self.crowd), BOTS)
@@ -82,7 +82,7 @@ class Crowd(ClusterTest):
         self.start_crowd()
         started = time.monotonic()
         self.assert_a_crate_replans_a_walker_elsewhere("crate")
-        time.sleep(60 - (time.monotonic() - started))
+        time.sleep(62 - (time.monotonic() - started))
         self.await_all_held()
         summary = self.end_crowd()
         self.assertGreater(summary["handoffs"], BOTS)
@@ -92,6 +92,12 @@ class Crowd(ClusterTest):
         for character, seq in self.watchers[0].paths():
             self.assertLessEqual(seq, seqs[character])
         self.assertEqual(self.stop_all_and_check_recordings(), BOTS + 1)
+        # That node showed everything. Its last checkpoint holds the others' characters.
+        db = self.first.db
+        listed = self.json_lines("replay", db, "--json")
+        self.assertCountEqual(of_kind(listed, "path"), self.watchers[0].paths().values())
+        verdict, = self.json_lines("replay", db, "--verify", "--from", 61, "--json")
+        self.assertTrue(verdict["match"])
 
     def check_after(self, failure):
         with self.subTest(failure):
@@ -102,8 +108,7 @@ class Crowd(ClusterTest):
 
     def test_nothing_is_lost_to_failures(self):
         self.start_crowd()
-        steady = [node for node in self.nodes
-                  if any(node.address in watcher.process.args for watcher in self.watchers)]
+        steady = [watcher.node for watcher in self.watchers]
         victim, = [node for node in self.nodes if node not in steady]
         editor = Editor(victim)
 

@@ -186,12 +186,12 @@ class Views(ClusterTest):
         await_true(lambda: east.figure("wend_characters") == 1, "the near one")
         across = Watcher(self, east, "--at", "100,4", "--range", 30)
         self.assertEqual([path["character"] for path in across.await_paths()], [near_id])
-        self.assertEqual(east.figure("wend_characters"), 1)
+        await_true(lambda: east.figure("wend_characters") == 1, "the far one to be dropped")
 
         yonder = Watcher(self, east, "--at", "5,4", "--range", 10)
         self.assertEqual([path["character"] for path in yonder.await_paths()], [far_id])
         yonder.process.terminate()
-        await_true(lambda: east.figure("wend_characters") == 1, "the far one to be dropped")
+        await_true(lambda: east.figure("wend_characters") == 1, "it to be dropped again")
 
         # One who sees everything has it all in its first view.
         host = Peer(east.port)

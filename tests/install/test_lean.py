@@ -32,6 +32,11 @@ class Lean(PackageTest):
             message = self.execute(self.wend, "check", ROOT / "tests/fuzz/seeds" / name, status=2)
             self.assertIn(f"-D{feature}=enabled", message)
 
+    def test_a_cluster_names_the_option(self):
+        message = self.execute(self.wend, "serve", ROOT / "docs/examples/yard.json", "--port", 0,
+                               "--nats", "nats://127.0.0.1:1", status=2)
+        self.assertIn("-Dcluster=enabled", message)
+
     def test_the_viewers_address_says_that_there_is_none(self):
         address = f"http://127.0.0.1:{self.serve(self.wend)['http_port']}/"
         with self.assertRaises(urllib.error.HTTPError) as refusal:
