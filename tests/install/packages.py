@@ -47,6 +47,18 @@ class PackageTest(unittest.TestCase):
         return cls.folder / f"wend-{VERSION}"
 
     @classmethod
+    def install(cls):
+        """Installs under the folder, where PATH and pkg-config then find it."""
+        cls.execute("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", cls.folder)
+        cls.prefix = cls.folder / "usr"
+        (libraries,) = [path.parent for path in cls.prefix.glob("lib*/**/pkgconfig")]
+        for path in libraries.glob("pkgconfig/*.pc"):
+            path.write_text(path.read_text().replace("prefix=/usr\n", f"prefix={cls.prefix}\n"))
+        cls.environment["PKG_CONFIG_PATH"] = str(libraries / "pkgconfig")
+        cls.environment["PATH"] = f"{cls.prefix}/bin:{cls.environment['PATH']}"
+        cls.libraries = str(libraries)
+
+    @classmethod
     def serve(cls, program):
         """Serves the yard until the class ends, and returns the `ready` event."""
         command = [program, "serve", YARD, "--port", "0", "--http-port", "0", "--json"]

@@ -14,14 +14,7 @@ class Installed(PackageTest):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.execute("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", cls.folder)
-        cls.prefix = cls.folder / "usr"
-        (libraries,) = [path.parent for path in cls.prefix.glob("lib*/**/pkgconfig")]
-        for path in libraries.glob("pkgconfig/*.pc"):
-            path.write_text(path.read_text().replace("prefix=/usr\n", f"prefix={cls.prefix}\n"))
-        cls.environment["PKG_CONFIG_PATH"] = str(libraries / "pkgconfig")
-        cls.environment["PATH"] = f"{cls.prefix}/bin:{cls.environment['PATH']}"
-        cls.libraries = str(libraries)
+        cls.install()
         cls.address = f"127.0.0.1:{cls.serve(cls.prefix / 'bin/wend')['port']}"
 
     def flags(self, *arguments):
