@@ -1,7 +1,7 @@
 # What is installed besides the programs and the headers.
 install_headers('../include/wend/types.h', subdir: 'wend')
 
-# Raise it only for a change that breaks programs built earlier. See docs/development.md.
+# Raise it only for a change that breaks programs built earlier. See CONTRIBUTING.md.
 abi_version = '0'
 
 # A public library is one object in which only the names that begin with wend_ are global. Both its
