@@ -21,11 +21,7 @@ struct header {
 static int append(void *context, const char *data, size_t size)
 {
     byte_array *buffer = context;
-    if (size > 0) {
-        ARRAY_RESERVE(*buffer, buffer->count + size);
-        memcpy(buffer->items + buffer->count, data, size);
-        buffer->count += size;
-    }
+    ARRAY_APPEND(*buffer, data, size);
     return 0;
 }
 

@@ -75,9 +75,8 @@ static void become_ready(struct cipher *cipher)
 
 static void write_packet(byte_array *packet, const void *data, size_t size)
 {
-    ARRAY_RESERVE(*packet, size);
-    memcpy(packet->items, data, size);
-    packet->count = size;
+    packet->count = 0;
+    ARRAY_APPEND(*packet, data, size);
 }
 
 static bool read_handshake(struct bytes packet, void *into, size_t size)

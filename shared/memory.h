@@ -41,6 +41,50 @@ void *memory_grow(void *items, size_t *capacity, size_t wanted, size_t item_size
         (array).count++;                              \
     } while (0)
 
+// Adds `length` items, which must not be the array's own.
+#define ARRAY_APPEND(array, source, length)                                                    \
+    do {                                                                                       \
+        if ((length) > 0) {                                                                    \
+            ARRAY_RESERVE(array, (array).count + (length));                                    \
+            memcpy((array).items + (array).count, (source), (length) * sizeof *(array).items); \
+            (array).count += (length);                                                         \
+        }                                                                                      \
+    } while (0)
+
+// Both keep the order of the other items.
+#define ARRAY_INSERT(array, index, ...)                               \
+    do {                                                              \
+        ARRAY_RESERVE(array, (array).count + 1);                      \
+        memmove((array).items + (index) + 1, (array).items + (index), \
+                ((array).count - (index)) * sizeof *(array).items);   \
+        (array).items[index] = (__VA_ARGS__);                         \
+        (array).count++;                                              \
+    } while (0)
+
+#define ARRAY_REMOVE(array, index)                                    \
+    do {                                                              \
+        (array).count--;                                              \
+        memmove((array).items + (index), (array).items + (index) + 1, \
+                ((array).count - (index)) * sizeof *(array).items);   \
+    } while (0)
+
+// A binary search. `comes_before` is an expression of the variable `index`, true of the first items
+// and false of the rest. Leaves `index` at the first of the rest, or at the count.
+#define ARRAY_BISECT(array, index, comes_before)                   \
+    do {                                                           \
+        size_t bisect_low = 0;                                     \
+        size_t bisect_high = (array).count;                        \
+        while (bisect_low < bisect_high) {                         \
+            (index) = bisect_low + (bisect_high - bisect_low) / 2; \
+            if (comes_before) {                                    \
+                bisect_low = (index) + 1;                          \
+            } else {                                               \
+                bisect_high = (index);                             \
+            }                                                      \
+        }                                                          \
+        (index) = bisect_low;                                      \
+    } while (0)
+
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])
 
 // For an array used as a queue, whose items before the index `first` have been taken. Removes those

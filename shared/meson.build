@@ -4,6 +4,7 @@ shared_lib = static_library(
   'error.c',
   'fixed.c',
   'geometry.c',
+  'indices.c',
   'memory.c',
   'motion.c',
   'outline.c',

@@ -3,9 +3,7 @@
 
 #include "shared/error.h"
 #include "shared/geometry.h"
-
-typedef ARRAY(uint32_t) index_array;
-typedef ARRAY(index_array) index_arrays;
+#include "shared/indices.h"
 
 // Drops repeated and collinear points and makes the ring run anticlockwise. Fails if it has no
 // area, or crosses or touches itself. Takes time quadratic in `*count` at worst.

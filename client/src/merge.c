@@ -66,9 +66,7 @@ static bool says_the_same(const struct message *a, const struct message *b)
     struct batch second = {0};
     batch_add(&first, a);
     batch_add(&second, b);
-    struct bytes bytes = batch_bytes(&first);
-    bool same = bytes.size == batch_size(&second) &&
-                memcmp(bytes.data, batch_bytes(&second).data, bytes.size) == 0;
+    bool same = bytes_equal(batch_bytes(&first), batch_bytes(&second));
     batch_finish(&first);
     batch_finish(&second);
     return same;
@@ -81,9 +79,8 @@ static bool sift_character(struct view *view, const struct message_character *fr
         return true;
     }
     known->stale = false;
-    return known->radius_mm != fresh->radius_mm || known->data.count != fresh->data.size ||
-           (fresh->data.size > 0 &&
-            memcmp(known->data.items, fresh->data.data, fresh->data.size) != 0);
+    return known->radius_mm != fresh->radius_mm ||
+           !bytes_equal(bytes_of(&known->data), fresh->data);
 }
 
 // The game's number for an object of the node's, or one that stands for nothing in view.

@@ -179,18 +179,10 @@ static struct drawn_edge *find_edge(const edge_array *edges, struct point2 from,
 {
     const struct drawn_edge key = {.from = from,
                                    .to = to ? *to : (struct point2){INT32_MIN, INT32_MIN}};
-    size_t low = 0;
-    size_t high = edges->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_edges(&edges->items[middle], &key) < 0) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    for (; low < edges->count; low++) {
-        struct drawn_edge *edge = &edges->items[low];
+    size_t rank = 0;
+    ARRAY_BISECT(*edges, rank, compare_edges(&edges->items[rank], &key) < 0);
+    for (; rank < edges->count; rank++) {
+        struct drawn_edge *edge = &edges->items[rank];
         if (!point2_equal(edge->from, from) || (to && !point2_equal(edge->to, *to))) {
             break;
         }

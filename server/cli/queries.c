@@ -7,9 +7,7 @@ static void keep_for_picture(struct queries *queries, struct query query)
 {
     const point3_array *points = &queries->path.points;
     struct picture_path kept = {.from = query.from, .to = query.to};
-    for (size_t i = 0; i < points->count; i++) {
-        ARRAY_PUSH(kept.points, points->items[i]);
-    }
+    ARRAY_APPEND(kept.points, points->items, points->count);
     ARRAY_PUSH(queries->drawn, kept);
 }
 

@@ -55,17 +55,9 @@ static bool is_same_path(const struct message_path *a, const struct message_path
 // Where a `seq` stands among the stint's paths, or would stand.
 static size_t rank_in(const struct peer_file *file, const struct stint *stint, uint32_t seq)
 {
-    size_t low = 0;
-    size_t high = stint->paths.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (file->paths.items[stint->paths.items[middle]].path.seq < seq) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    size_t rank = 0;
+    ARRAY_BISECT(stint->paths, rank, file->paths.items[stint->paths.items[rank]].path.seq < seq);
+    return rank;
 }
 
 // Returns whether the stint has the path.

@@ -226,15 +226,7 @@ void peer_file_finish(struct peer_file *peer)
 
 size_t peer_file_find(const struct peer_file *peer, uint32_t character)
 {
-    size_t low = 0;
-    size_t high = peer->stints.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (peer->stints.items[middle].character < character) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    size_t rank = 0;
+    ARRAY_BISECT(peer->stints, rank, peer->stints.items[rank].character < character);
+    return rank;
 }

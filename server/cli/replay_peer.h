@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/message.h"
-#include "shared/polygon.h"
+#include "shared/indices.h"
 
 struct seen_path {
     // It owns its points.

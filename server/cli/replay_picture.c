@@ -31,9 +31,7 @@ static void describe_object(const struct message_object *object, int64_t time_ms
         edit->at = motion_position(&patrol, time_ms);
         motion_finish(&patrol);
     }
-    for (size_t i = 0; i < object->patrol.count; i++) {
-        ARRAY_PUSH(edit->patrol, object->patrol.points[i]);
-    }
+    ARRAY_APPEND(edit->patrol, object->patrol.points, object->patrol.count);
 }
 
 static void stage_event(void *context, const struct sim_event *event)

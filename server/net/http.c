@@ -116,13 +116,11 @@ static bool begin_request(const struct http *http, struct visit *visit, struct l
 
 static bool add_to_body(struct visit *visit, const void *piece, size_t length)
 {
-    size_t size = visit->request.body.count + length;
-    if (length > 0 && size <= visit->route.body_limit) {
-        ARRAY_RESERVE(visit->request.body, size);
-        memcpy(visit->request.body.items + visit->request.body.count, piece, length);
-        visit->request.body.count = size;
+    if (visit->request.body.count + length > visit->route.body_limit) {
+        return false;
     }
-    return size <= visit->route.body_limit;
+    ARRAY_APPEND(visit->request.body, piece, length);
+    return true;
 }
 
 static bool admit_upgrade(const struct http *http, struct lws *connection, const char *protocol)

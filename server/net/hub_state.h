@@ -6,7 +6,7 @@
 
 #include "net/access/allowance.h"
 #include "net/hub.h"
-#include "shared/polygon.h"
+#include "shared/indices.h"
 
 enum {
     TICKET_RANDOM_BYTES = 16,

@@ -5,7 +5,6 @@
 // order, and all such sessions take turns in what the loop can spare. A host has no rate and a
 // large share.
 #include "net/hub_state.h"
-#include "sim/tiles.h"
 
 enum {
     // An empty packet is work too.

@@ -57,9 +57,7 @@ static void place(struct scene *scene, size_t slot, struct obstacle obstacle)
 static void set_patrol(struct scene_object *object, const point3_array *patrol)
 {
     object->patrol.count = 0;
-    for (size_t i = 0; i < patrol->count; i++) {
-        ARRAY_PUSH(object->patrol, patrol->items[i]);
-    }
+    ARRAY_APPEND(object->patrol, patrol->items, patrol->count);
 }
 
 static void index_world(struct scene *scene)

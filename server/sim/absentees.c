@@ -7,17 +7,9 @@
 // Where the identity stands in the list, or would stand.
 static size_t rank_of(const struct absentees *absentees, const char *identity)
 {
-    size_t low = 0;
-    size_t high = absentees->list.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (strcmp(absentees->list.items[middle].identity, identity) < 0) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    size_t rank = 0;
+    ARRAY_BISECT(absentees->list, rank, strcmp(absentees->list.items[rank].identity, identity) < 0);
+    return rank;
 }
 
 const struct absentee *absentees_find(const struct absentees *absentees, const char *identity)
@@ -33,8 +25,7 @@ static void forget_at(struct absentees *absentees, size_t rank)
     struct absentee *absentee = &absentees->list.items[rank];
     free(absentee->identity);
     ARRAY_FREE(absentee->data);
-    absentees->list.count--;
-    memmove(absentee, absentee + 1, (absentees->list.count - rank) * sizeof *absentee);
+    ARRAY_REMOVE(absentees->list, rank);
 }
 
 void absentees_forget(struct absentees *absentees, const char *identity)
@@ -67,11 +58,7 @@ void absentees_keep(struct sim *sim, uint32_t peer)
         forget_at(absentees, longest_away(absentees));
     }
     const struct character *character = roster_find(&sim->roster, owner->characters.items[0]);
-    size_t rank = rank_of(absentees, owner->rights.identity);
-    ARRAY_PUSH(absentees->list, (struct absentee){0});
-    struct absentee *absentee = &absentees->list.items[rank];
-    memmove(absentee + 1, absentee, (absentees->list.count - 1 - rank) * sizeof *absentee);
-    *absentee = (struct absentee){
+    struct absentee absentee = {
         .identity = memory_copy_text(owner->rights.identity),
         .id = character->id,
         .next_seq = character->next_seq,
@@ -79,7 +66,9 @@ void absentees_keep(struct sim *sim, uint32_t peer)
         .at = itinerary_position(&character->walks, sim->now_ms),
         .left_ms = sim->now_ms,
     };
-    byte_array_set(&absentee->data, bytes_of(&character->data));
+    byte_array_set(&absentee.data, bytes_of(&character->data));
+    size_t rank = rank_of(absentees, absentee.identity);
+    ARRAY_INSERT(absentees->list, rank, absentee);
 }
 
 struct character *absentees_recall(struct sim *sim, const char *identity)

@@ -105,10 +105,8 @@ struct bytes codec_bytes(struct codec *codec, struct bytes bytes)
     if (codec_reads(codec)) {
         bytes.data = codec->at;
         codec->at += bytes.size;
-    } else if (bytes.data && bytes.size > 0) {
-        ARRAY_RESERVE(*codec->out, codec->out->count + bytes.size);
-        memcpy(codec->out->items + codec->out->count, bytes.data, bytes.size);
-        codec->out->count += bytes.size;
+    } else if (bytes.data) {
+        ARRAY_APPEND(*codec->out, bytes.data, bytes.size);
     }
     return bytes;
 }

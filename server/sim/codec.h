@@ -7,8 +7,8 @@
 #pragma once
 
 #include "proto/bytes.h"
+#include "shared/indices.h"
 #include "shared/motion.h"
-#include "shared/polygon.h"
 #include "shared/shape.h"
 
 struct codec {

@@ -13,17 +13,9 @@ static int compare_names(const void *left, const void *right)
 // Where the name stands in `by_name`, or would stand.
 static size_t name_rank(const struct objects *objects, const char *name)
 {
-    size_t low = 0;
-    size_t high = objects->by_name.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (strcmp(objects->by_name.items[middle].name, name) < 0) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    size_t rank = 0;
+    ARRAY_BISECT(objects->by_name, rank, strcmp(objects->by_name.items[rank].name, name) < 0);
+    return rank;
 }
 
 static void add_from_world(struct objects *objects, const struct world *world,
@@ -111,10 +103,7 @@ bool objects_add_as(struct objects *objects, const char *name, uint32_t id)
     objects->by_id.items[id] = (struct object){.name = memory_copy_text(name), .dynamic = true};
 
     size_t rank = name_rank(objects, name);
-    ARRAY_PUSH(objects->by_name, (struct object_name){0});
-    struct object_name *entry = &objects->by_name.items[rank];
-    memmove(entry + 1, entry, (objects->by_name.count - 1 - rank) * sizeof *entry);
-    *entry = (struct object_name){objects->by_id.items[id].name, id};
+    ARRAY_INSERT(objects->by_name, rank, (struct object_name){objects->by_id.items[id].name, id});
     return true;
 }
 
@@ -175,9 +164,7 @@ void objects_remove(struct objects *objects, uint32_t id)
     }
     tile_index_remove(&objects->places, id);
     size_t rank = name_rank(objects, object->name);
-    struct object_name *entry = &objects->by_name.items[rank];
-    objects->by_name.count--;
-    memmove(entry, entry + 1, (objects->by_name.count - rank) * sizeof *entry);
+    ARRAY_REMOVE(objects->by_name, rank);
     object_finish(object);
     objects->lowest_free = (uint32_t)min_i64(objects->lowest_free, id);
 }

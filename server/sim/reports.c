@@ -54,9 +54,7 @@ static void check_collision(struct sim *sim, struct character *character, size_t
 static void add_mark(struct character *character, struct mark mark)
 {
     if (character->marks.count == SIM_MARK_LIMIT) {
-        character->marks.count--;
-        memmove(character->marks.items, character->marks.items + 1,
-                character->marks.count * sizeof mark);
+        ARRAY_REMOVE(character->marks, 0);
     }
     ARRAY_PUSH(character->marks, mark);
 }

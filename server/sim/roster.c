@@ -2,20 +2,19 @@
 
 #include <string.h>
 
-static int compare_entries(const void *left, const void *right)
+// Where the id stands in `by_id`, or would stand.
+static size_t rank_of(const struct roster *roster, uint32_t id)
 {
-    uint32_t a = ((const struct roster_entry *)left)->id;
-    uint32_t b = ((const struct roster_entry *)right)->id;
-    return (a > b) - (a < b);
+    size_t rank = 0;
+    ARRAY_BISECT(roster->by_id, rank, roster->by_id.items[rank].id < id);
+    return rank;
 }
 
 static struct roster_entry *find_entry(const struct roster *roster, uint32_t id)
 {
-    struct roster_entry key = {.id = id};
-    if (roster->by_id.count == 0) {
-        return NULL;
-    }
-    return bsearch(&key, roster->by_id.items, roster->by_id.count, sizeof key, compare_entries);
+    size_t rank = rank_of(roster, id);
+    bool found = rank < roster->by_id.count && roster->by_id.items[rank].id == id;
+    return found ? &roster->by_id.items[rank] : NULL;
 }
 
 struct character *roster_find(const struct roster *roster, uint32_t id)
@@ -24,21 +23,12 @@ struct character *roster_find(const struct roster *roster, uint32_t id)
     return entry ? entry->character : NULL;
 }
 
+// One who comes back may find the entry that it left.
 static struct roster_entry *make_entry(struct roster *roster, uint32_t id)
 {
-    size_t rank = 0;
-    for (size_t high = roster->by_id.count; rank < high;) {
-        size_t middle = rank + (high - rank) / 2;
-        if (roster->by_id.items[middle].id < id) {
-            rank = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    if (rank == roster->by_id.count || roster->by_id.items[rank].id != id) {
-        ARRAY_PUSH(roster->by_id, (struct roster_entry){0});
-        struct roster_entry *entry = &roster->by_id.items[rank];
-        memmove(entry + 1, entry, (roster->by_id.count - 1 - rank) * sizeof *entry);
+    size_t rank = rank_of(roster, id);
+    if (!find_entry(roster, id)) {
+        ARRAY_INSERT(roster->by_id, rank, (struct roster_entry){.id = id});
     }
     return &roster->by_id.items[rank];
 }
@@ -57,7 +47,7 @@ struct character *roster_add(struct roster *roster, uint32_t id)
         ARRAY_PUSH(roster->by_slot, NULL);
     }
     roster->by_slot.items[character->slot] = character;
-    *make_entry(roster, id) = (struct roster_entry){id, character};
+    make_entry(roster, id)->character = character;
     roster->count++;
     return character;
 }

@@ -30,8 +30,7 @@ static void destroy_search(struct search *search)
 static struct search *take_out(search_list *list, size_t index)
 {
     struct search *search = list->items[index];
-    list->count--;
-    memmove(list->items + index, list->items + index + 1, (list->count - index) * sizeof search);
+    ARRAY_REMOVE(*list, index);
     return search;
 }
 

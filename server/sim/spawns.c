@@ -59,17 +59,9 @@ void spawns_finish(struct spawns *spawns)
 
 static size_t cell_holding(const struct spawns *spawns, int64_t area)
 {
-    size_t low = 0;
-    size_t high = spawns->cells.count - 1;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (spawns->cells.items[middle].area_so_far < area) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return spawns->cells.items[low].cell;
+    size_t rank = 0;
+    ARRAY_BISECT(spawns->cells, rank, spawns->cells.items[rank].area_so_far < area);
+    return spawns->cells.items[rank].cell;
 }
 
 bool spawns_pick(const struct spawns *spawns, uint64_t draw, struct point3 *point)

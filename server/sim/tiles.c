@@ -2,37 +2,6 @@
 
 #include <string.h>
 
-void index_array_remove(index_array *array, uint32_t value)
-{
-    for (size_t i = 0; i < array->count; i++) {
-        if (array->items[i] == value) {
-            array->count--;
-            memmove(array->items + i, array->items + i + 1, (array->count - i) * sizeof value);
-            return;
-        }
-    }
-}
-
-void index_array_insert(index_array *array, uint32_t value)
-{
-    ARRAY_PUSH(*array, value);
-    size_t rank = array->count - 1;
-    for (; rank > 0 && array->items[rank - 1] > value; rank--) {
-        array->items[rank] = array->items[rank - 1];
-    }
-    array->items[rank] = value;
-}
-
-bool index_array_contains(const index_array *array, uint32_t value)
-{
-    for (size_t i = 0; i < array->count; i++) {
-        if (array->items[i] == value) {
-            return true;
-        }
-    }
-    return false;
-}
-
 void tile_set_clear(struct tile_set *set)
 {
     for (size_t i = 0; i < set->tiles.count; i++) {
@@ -119,13 +88,6 @@ void tile_index_put(struct tile_index *index, uint32_t item, const struct tile_s
     }
 }
 
-static int compare_items(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left;
-    uint32_t b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
 void tile_index_find(struct tile_index *index, const struct tile_set *set, index_array *items)
 {
     items->count = 0;
@@ -142,9 +104,7 @@ void tile_index_find(struct tile_index *index, const struct tile_set *set, index
     for (size_t i = 0; i < items->count; i++) {
         index->found.items[items->items[i]] = false;
     }
-    if (items->count > 1) {
-        qsort(items->items, items->count, sizeof *items->items, compare_items);
-    }
+    index_array_sort(items);
 }
 
 void tile_index_finish(struct tile_index *index)

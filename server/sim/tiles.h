@@ -5,7 +5,8 @@
 // every item that is near, and perhaps others.
 #pragma once
 
-#include "shared/polygon.h"
+#include "shared/geometry.h"
+#include "shared/indices.h"
 
 enum {
     TILE_BITS = 14,
@@ -41,9 +42,3 @@ void tile_index_remove(struct tile_index *index, uint32_t item);
 // Replaces `items` with those that touch the set, in ascending order.
 void tile_index_find(struct tile_index *index, const struct tile_set *set, index_array *items);
 void tile_index_finish(struct tile_index *index);
-
-// Removes one occurrence of `value`, if there is one, and keeps the order of the rest.
-void index_array_remove(index_array *array, uint32_t value);
-// For an array that is ascending.
-void index_array_insert(index_array *array, uint32_t value);
-bool index_array_contains(const index_array *array, uint32_t value);

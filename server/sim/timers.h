@@ -1,7 +1,7 @@
 // At most one timer an item, in a binary heap. Equal times fire in the order of their ranks.
 #pragma once
 
-#include "shared/polygon.h"
+#include "shared/indices.h"
 
 #define NEVER_MS INT64_MAX
 

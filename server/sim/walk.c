@@ -33,8 +33,7 @@ void walk_prepend(struct walk *walk, struct point3 from, int64_t start_ms)
     struct point3 *points = memory_alloc(plan.count + 1, sizeof *points);
     points[0] = from;
     memcpy(points + 1, plan.points, plan.count * sizeof *points);
-    ARRAY_PUSH(walk->links, NAV_NO_LINK);
-    memmove(walk->links.items + 1, walk->links.items, plan.count * sizeof *walk->links.items);
+    ARRAY_INSERT(walk->links, 0, NAV_NO_LINK);
     motion_set_path(&walk->motion,
                     (struct motion_plan){start_ms, plan.speed_mm_s, points, plan.count + 1});
     free(points);
@@ -103,8 +102,7 @@ void itinerary_forget(itinerary *walks, int64_t time_ms)
 {
     while (walks->count > 1 && walks->items[1].motion.start_ms <= time_ms) {
         walk_finish(&walks->items[0]);
-        walks->count--;
-        memmove(walks->items, walks->items + 1, walks->count * sizeof *walks->items);
+        ARRAY_REMOVE(*walks, 0);
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include "nav/nav.h"
 #include "proto/message.h"
-#include "shared/polygon.h"
+#include "shared/indices.h"
 
 // All zeros is an empty walk.
 struct walk {

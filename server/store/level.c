@@ -174,8 +174,7 @@ static bool part_differs(code_part *code, const struct world *before, const stru
     struct codec new_writer = codec_writer(&new_bytes);
     code(&old_writer, (struct world *)before, index);
     code(&new_writer, (struct world *)after, index);
-    bool differs = old_bytes.count != new_bytes.count ||
-                   memcmp(old_bytes.items, new_bytes.items, old_bytes.count) != 0;
+    bool differs = !bytes_equal(bytes_of(&old_bytes), bytes_of(&new_bytes));
     ARRAY_FREE(old_bytes);
     ARRAY_FREE(new_bytes);
     return differs;

@@ -26,8 +26,7 @@ static bool check_file(struct recording *recording, struct error *error)
 static bool is_same_level(const struct world *stored, const byte_array *served)
 {
     byte_array bytes = {0};
-    bool same = level_encode(stored, &bytes) && bytes.count == served->count &&
-                memcmp(bytes.items, served->items, bytes.count) == 0;
+    bool same = level_encode(stored, &bytes) && bytes_equal(bytes_of(&bytes), bytes_of(served));
     ARRAY_FREE(bytes);
     return same;
 }

@@ -1,7 +1,7 @@
 #include "store/screening.h"
 
+#include "shared/indices.h"
 #include "sim/mirror.h"
-#include "sim/tiles.h"
 
 enum {
     // Peers that are started together all see the beginning.

@@ -270,26 +270,25 @@ void library_finish(struct library *library)
     json_decref(library->template_indices);
 }
 
+// The last one that begins at or before the tile's number, or NULL.
+static const struct tileset_use *find_use(const tileset_uses *uses, uint32_t number)
+{
+    size_t after = 0;
+    ARRAY_BISECT(*uses, after, uses->items[after].first_gid <= number);
+    return after > 0 ? &uses->items[after - 1] : NULL;
+}
+
 const struct tile *tile_find(const tileset_uses *uses, uint32_t gid, const struct tileset **tileset)
 {
     static const struct tileset none = {.plain.marks.cost = COST_UNSET, .anchor = {0, 1}};
-    gid &= GID_TILE_MASK;
-    size_t low = 0;
-    size_t high = uses->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (uses->items[middle].first_gid <= gid) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    const struct tileset *found = low > 0 ? uses->items[low - 1].tileset : &none;
+    uint32_t number = gid & GID_TILE_MASK;
+    const struct tileset_use *use = find_use(uses, number);
+    const struct tileset *found = use ? use->tileset : &none;
     *tileset = found;
-    if (low == 0 || found->tiles.count == 0) {
+    if (!use || found->tiles.count == 0) {
         return &found->plain;
     }
-    const struct tile key = {.id = gid - uses->items[low - 1].first_gid};
+    const struct tile key = {.id = number - use->first_gid};
     const struct tile *tile =
         bsearch(&key, found->tiles.items, found->tiles.count, sizeof key, compare_tiles);
     return tile ? tile : &found->plain;
@@ -303,11 +302,8 @@ bool tile_is_stray(const tileset_uses *uses, uint32_t gid)
     if (tile != &tileset->plain || tileset->tile_count == 0) {
         return false;
     }
-    size_t index = uses->count - 1;
-    while (uses->items[index].first_gid > (gid & GID_TILE_MASK)) {
-        index--;
-    }
-    return (gid & GID_TILE_MASK) - uses->items[index].first_gid >= tileset->tile_count;
+    uint32_t number = gid & GID_TILE_MASK;
+    return number - find_use(uses, number)->first_gid >= tileset->tile_count;
 }
 
 struct transform tile_flip(uint32_t gid, struct spot *size)

@@ -235,9 +235,7 @@ static void on_text(void *context, const xmlChar *text, int length)
     struct converter *converter = context;
     if (converter->depth > 0 && length > 0 &&
         holds_tiles(&converter->frames[converter->depth - 1])) {
-        ARRAY_RESERVE(converter->text, converter->text.count + (size_t)length);
-        memcpy(converter->text.items + converter->text.count, text, (size_t)length);
-        converter->text.count += (size_t)length;
+        ARRAY_APPEND(converter->text, text, (size_t)length);
     }
 }
 

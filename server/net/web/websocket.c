@@ -102,11 +102,7 @@ bool websocket_receive(struct websocket *socket, struct bytes piece, int64_t now
     if (size + lws_remaining_packet_payload(socket->connection) > SCREEN_PACKET_LIMIT) {
         return close_now(socket, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, HUB_OVERSIZE_CAUSE);
     }
-    if (piece.size > 0) {
-        ARRAY_RESERVE(socket->incoming, size);
-        memcpy(socket->incoming.items + socket->incoming.count, piece.data, piece.size);
-        socket->incoming.count = size;
-    }
+    ARRAY_APPEND(socket->incoming, piece.data, piece.size);
     if (lws_is_final_fragment(socket->connection)) {
         socket->incoming.count = 0;
         hub_receive(hub, socket->peer, (struct bytes){socket->incoming.items, size}, now_ms);
