@@ -204,8 +204,7 @@ static struct search start_search(struct outline *scratch, const struct contact_
     search.near = obstacle_bounds(&search.centred, search.margin_mm);
     struct point2 at = plan_of(body->obstacle.at);
     struct bounds origins = patrols(body) ? body->patrol->bounds : bounds_of(at, at);
-    search.territory.min = point2_add(origins.min, search.near.min);
-    search.territory.max = point2_add(origins.max, search.near.max);
+    search.territory = bounds_swept(search.near, origins);
     return search;
 }
 
@@ -249,7 +248,7 @@ bool contact_overlaps(struct outline *scratch, const struct obstacle *obstacle, 
     int32_t margin_mm = margin_of(radius_mm);
     struct point2 plan = plan_of(point);
     if (!obstacle_blocks_height(obstacle, point.y, headroom_mm) ||
-        !bounds_meet(obstacle_bounds(obstacle, margin_mm), bounds_of(plan, plan))) {
+        !bounds_hold(obstacle_bounds(obstacle, margin_mm), plan)) {
         return false;
     }
     outline_build(scratch, obstacle, margin_mm);

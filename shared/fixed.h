@@ -22,6 +22,11 @@ static inline int64_t max_i64(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+static inline int64_t clamp_i64(int64_t value, int64_t low, int64_t high)
+{
+    return max_i64(low, min_i64(value, high));
+}
+
 static inline int sign_of(int64_t value)
 {
     return (value > 0) - (value < 0);

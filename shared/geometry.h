@@ -33,6 +33,9 @@ struct bounds {
     struct point2 max;
 };
 
+// It holds nothing, and becomes whatever is first included in it.
+#define BOUNDS_EMPTY ((struct bounds){{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}})
+
 typedef ARRAY(struct point2) point2_array;
 typedef ARRAY(struct point3) point3_array;
 
@@ -95,6 +98,17 @@ static inline int64_t distance3_squared(struct point3 a, struct point3 b)
     return distance_squared(plan_of(a), plan_of(b)) + rise * rise;
 }
 
+// Both round down. The first is in plan.
+static inline int64_t plan_distance_mm(struct point3 a, struct point3 b)
+{
+    return fixed_sqrt(distance_squared(plan_of(a), plan_of(b)));
+}
+
+static inline int64_t distance3_mm(struct point3 a, struct point3 b)
+{
+    return fixed_sqrt(distance3_squared(a, b));
+}
+
 static inline struct bounds bounds_of(struct point2 a, struct point2 b)
 {
     return (struct bounds){
@@ -106,6 +120,26 @@ static inline struct bounds bounds_of(struct point2 a, struct point2 b)
 static inline struct bounds bounds_include(struct bounds bounds, struct point2 point)
 {
     return (struct bounds){bounds_of(bounds.min, point).min, bounds_of(bounds.max, point).max};
+}
+
+static inline struct bounds bounds_of_points(const struct point2 *points, size_t count)
+{
+    struct bounds bounds = bounds_of(points[0], points[0]);
+    for (size_t i = 1; i < count; i++) {
+        bounds = bounds_include(bounds, points[i]);
+    }
+    return bounds;
+}
+
+static inline struct bounds bounds_union(struct bounds a, struct bounds b)
+{
+    return (struct bounds){bounds_of(a.min, b.min).min, bounds_of(a.max, b.max).max};
+}
+
+// What `shape`, which lies round the origin, covers as that moves over `origins`.
+static inline struct bounds bounds_swept(struct bounds shape, struct bounds origins)
+{
+    return (struct bounds){point2_add(origins.min, shape.min), point2_add(origins.max, shape.max)};
 }
 
 static inline struct bounds bounds_around(struct point2 centre, int32_t reach_mm)
@@ -124,6 +158,11 @@ static inline bool bounds_cover(struct bounds outer, struct bounds inner)
 {
     return outer.min.x <= inner.min.x && outer.min.z <= inner.min.z && outer.max.x >= inner.max.x &&
            outer.max.z >= inner.max.z;
+}
+
+static inline bool bounds_hold(struct bounds bounds, struct point2 point)
+{
+    return bounds_cover(bounds, (struct bounds){point, point});
 }
 
 static inline bool bounds_meet(struct bounds a, struct bounds b)

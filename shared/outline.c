@@ -48,10 +48,7 @@ static void add_hull(struct outline *outline, struct point2 *corners, size_t cou
         .first = (uint32_t)outline->points.count,
         .count = (uint32_t)polygon_hull(corners, count, hull),
     };
-    piece.bounds = bounds_of(hull[0], hull[0]);
-    for (size_t i = 1; i < piece.count; i++) {
-        piece.bounds = bounds_include(piece.bounds, hull[i]);
-    }
+    piece.bounds = bounds_of_points(hull, piece.count);
     outline->points.count += piece.count;
     ARRAY_PUSH(outline->pieces, piece);
 }
@@ -90,7 +87,7 @@ bool outline_contains(const struct outline *outline, struct point2 point)
 {
     for (size_t i = 0; i < outline->pieces.count; i++) {
         const struct outline_piece *piece = &outline->pieces.items[i];
-        if (bounds_meet(piece->bounds, bounds_of(point, point)) &&
+        if (bounds_hold(piece->bounds, point) &&
             convex_contains(outline->points.items + piece->first, piece->count, point)) {
             return true;
         }

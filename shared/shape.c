@@ -174,7 +174,7 @@ struct shape *shape_create_outline(const struct point2 *points, size_t count, in
     }
     struct bounds allowed = bounds_around((struct point2){0, 0}, SHAPE_EXTENT_LIMIT_MM);
     for (size_t i = 0; i < count; i++) {
-        if (!bounds_meet(allowed, bounds_of(points[i], points[i]))) {
+        if (!bounds_hold(allowed, points[i])) {
             error_set(error,
                       "point %zu of the outline is over %d m from the object's origin; give "
                       "points relative to \"at\"",

@@ -74,12 +74,12 @@ void server_clock_advance(struct server_clock *clock, int64_t local_us)
     int64_t step_us = server_clock_span_us(clock, local_us - clock->local_us);
     clock->local_us = local_us;
     int64_t off_us = lag_us(clock) - (clock->sample_count > 0 ? step_us : 0);
-    int64_t error_us = min_i64(max_i64(llabs(off_us), SMALL_ERROR_US), LARGE_ERROR_US);
+    int64_t error_us = clamp_i64(llabs(off_us), SMALL_ERROR_US, LARGE_ERROR_US);
     int64_t slew_us = fixed_divide((int128)step_us * error_us, SLEW_SPAN_US);
     int64_t leap_us = clock->catching_up ? 0 : LEAP_US;
     clock->catching_up = false;
     if (off_us <= leap_us) {
-        off_us = min_i64(max_i64(off_us, -slew_us), slew_us);
+        off_us = clamp_i64(off_us, -slew_us, slew_us);
     }
     move_on(clock, step_us + off_us);
 }

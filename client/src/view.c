@@ -77,8 +77,7 @@ static void describe(struct view_object *object, const struct message *message, 
         motion_set_path(&object->track, still);
     }
     struct bounds reach = bounds_around((struct point2){0, 0}, shape ? shape->reach_mm : 0);
-    object->territory.min = point2_add(object->track.bounds.min, reach.min);
-    object->territory.max = point2_add(object->track.bounds.max, reach.max);
+    object->territory = bounds_swept(reach, object->track.bounds);
 }
 
 bool view_put_object(struct view *view, const struct message *message, struct frame frame,

@@ -61,7 +61,7 @@ static struct bounds choose_view(const struct picture *picture)
     if (side_mm < longer_side(whole) / CLOSE_UP_RATIO && bounds_meet(close, whole)) {
         return bounds_around(point2_between(close.min, close.max, 1, 2), side_mm / 2);
     }
-    return bounds_include(bounds_include(whole, close.min), close.max);
+    return bounds_union(whole, close);
 }
 
 static bool is_shown(const struct svg *svg, const struct obstacle *obstacle, int32_t margin_mm)

@@ -53,7 +53,7 @@ struct bounds picture_ground_bounds(const struct world *world)
     struct bounds bounds = open_bounds(&world->ground.items[0]);
     for (size_t i = 1; i < world->ground.count; i++) {
         struct bounds piece = open_bounds(&world->ground.items[i]);
-        bounds = bounds_include(bounds_include(bounds, piece.min), piece.max);
+        bounds = bounds_union(bounds, piece);
     }
     return bounds;
 }

@@ -98,8 +98,7 @@ void svg_init(struct svg *svg, struct bounds content)
 {
     struct point2 size = point2_sub(content.max, content.min);
     int32_t border_mm = (int32_t)(max_i64(size.x, size.z) / 40 + 1);
-    struct point2 border = {border_mm, border_mm};
-    *svg = (struct svg){.view = {point2_sub(content.min, border), point2_add(content.max, border)}};
+    *svg = (struct svg){.view = bounds_grown(content, border_mm)};
     svg->pixels_per_mm = fmin(PLAN_WIDTH / (size.x + 2.0 * border_mm),
                               PLAN_HEIGHT_LIMIT / (size.z + 2.0 * border_mm));
     svg->used[INK_VOID] = true;

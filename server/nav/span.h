@@ -9,15 +9,6 @@ struct span {
     int64_t high;
 };
 
-static inline struct bounds bounds_of_points(const struct point2 *points, size_t count)
-{
-    struct bounds bounds = bounds_of(points[0], points[0]);
-    for (size_t i = 1; i < count; i++) {
-        bounds = bounds_include(bounds, points[i]);
-    }
-    return bounds;
-}
-
 static inline void span_include_edge(struct span *span, struct point2 a, struct point2 b,
                                      int64_t min_z, int64_t max_z)
 {

@@ -36,7 +36,7 @@ void follow_aim(struct sim *sim, struct character *character, int64_t start_ms)
 
 void follow_fit(const struct character *character, struct walk *walk)
 {
-    int64_t short_mm = fixed_sqrt(distance3_squared(walk_end(walk), character->goal));
+    int64_t short_mm = distance3_mm(walk_end(walk), character->goal);
     if (short_mm <= character->distance_mm) {
         walk->status = STATUS_REACHED;
         walk_shorten(walk, character->distance_mm - short_mm);

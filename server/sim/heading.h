@@ -30,7 +30,7 @@ static inline struct point2 heading_step(struct point2 from, struct point2 headi
 {
     struct point2 to = point2_add(from, heading_scale(heading, length_mm));
     return (struct point2){
-        (int32_t)max_i64(min_i64(to.x, COORDINATE_LIMIT_MM), -COORDINATE_LIMIT_MM),
-        (int32_t)max_i64(min_i64(to.z, COORDINATE_LIMIT_MM), -COORDINATE_LIMIT_MM),
+        (int32_t)clamp_i64(to.x, -COORDINATE_LIMIT_MM, COORDINATE_LIMIT_MM),
+        (int32_t)clamp_i64(to.z, -COORDINATE_LIMIT_MM, COORDINATE_LIMIT_MM),
     };
 }

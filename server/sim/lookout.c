@@ -84,9 +84,8 @@ static int64_t act_time_ms(const struct sim *sim, const struct character *charac
     int64_t room_mm = width_mm + width_mm * speed_mm_s / character->speed_mm_s;
     int64_t earliest_ms = max_i64(contact_ms - LONGEST_GUARD_MS, sim->now_ms);
     while (act_ms > earliest_ms &&
-           fixed_sqrt(distance_squared(plan_of(itinerary_position(&character->walks, act_ms)),
-                                       plan_of(motion_position(&object->patrol, act_ms)))) <
-               room_mm) {
+           plan_distance_mm(itinerary_position(&character->walks, act_ms),
+                            motion_position(&object->patrol, act_ms)) < room_mm) {
         act_ms -= SIM_GUARD_MS;
     }
     return max_i64(act_ms, earliest_ms);

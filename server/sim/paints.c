@@ -53,7 +53,7 @@ static void react(struct sim *sim, struct character *character, struct message_c
 {
     struct bounds box = bounds_grown(cells.area, character->radius_mm);
     struct point2 at = plan_of(itinerary_position(&character->walks, sim->now_ms));
-    if (cells.cost == 0 && bounds_cover(bounds_grown(box, -1), bounds_of(at, at))) {
+    if (cells.cost == 0 && bounds_hold(bounds_grown(box, -1), at)) {
         struct point2 size = point2_sub(box.max, box.min);
         guard_push(sim, character, (int32_t)min_i64(size.x, size.z));
     } else if (has_yet_to_cross(character, sim->now_ms, box)) {

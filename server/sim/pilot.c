@@ -167,8 +167,7 @@ static bool gets_farther(const struct character *character, const struct walk *r
     struct point3 goal = character->goal;
     goal.y = goal.y == NAV_TOPMOST ? old.y : goal.y;
     return route->status == STATUS_REACHED ||
-           fixed_sqrt(distance3_squared(fresh, goal)) + LEAST_GAIN_MM <
-               fixed_sqrt(distance3_squared(old, goal));
+           distance3_mm(fresh, goal) + LEAST_GAIN_MM < distance3_mm(old, goal);
 }
 
 // Sets out on the route in `sim->scratch.route`, as the patrols allow.

@@ -11,10 +11,8 @@ static const struct bounds EVERYWHERE = {
 static struct nav_walker walker_within(struct sim *sim, int32_t radius_mm, struct bounds bounds,
                                        index_array *patrols)
 {
-    struct point2 margin = {2 * radius_mm, 2 * radius_mm};
-    bounds = (struct bounds){point2_sub(bounds.min, margin), point2_add(bounds.max, margin)};
     route_reset(sim, NULL);
-    route_add_sweeps(sim, bounds, sim->now_ms, sim->now_ms, patrols);
+    route_add_sweeps(sim, bounds_grown(bounds, 2 * radius_mm), sim->now_ms, sim->now_ms, patrols);
     return route_walker(sim, radius_mm);
 }
 

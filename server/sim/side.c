@@ -118,7 +118,7 @@ void side_keep(struct sim *sim, const struct character *character, struct start 
     struct walk *kept = &sim->scratch.same_side;
     route_adopt(sim, character, start, kept);
     int64_t length_mm = walk_length_mm(walk);
-    int64_t allowance_mm = min_i64(max_i64(length_mm / 10, LEAST_SAVING_MM), MOST_SAVING_MM);
+    int64_t allowance_mm = clamp_i64(length_mm / 10, LEAST_SAVING_MM, MOST_SAVING_MM);
     if (kept->status == STATUS_REACHED && walk_length_mm(kept) <= length_mm + allowance_mm &&
         side_change(old, kept, start, plan_of(pivot)) == 0) {
         walk_copy(walk, kept);

@@ -15,7 +15,7 @@ const struct character *subject_character(const struct interest *interest, uint3
 // Holds both ends of a move.
 static struct spot spot_between(struct point3 from, struct point3 to)
 {
-    int64_t length_mm = fixed_sqrt(distance_squared(plan_of(from), plan_of(to)));
+    int64_t length_mm = plan_distance_mm(from, to);
     return (struct spot){point2_between(plan_of(from), plan_of(to), 1, 2),
                          .reach_mm = (int32_t)(length_mm / 2)};
 }

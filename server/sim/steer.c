@@ -34,11 +34,6 @@ struct steering {
     int64_t left_mm;
 };
 
-static int64_t plan_distance_mm(struct point3 a, struct point3 b)
-{
-    return fixed_sqrt(distance_squared(plan_of(a), plan_of(b)));
-}
-
 static struct nav_hit cast_ahead(const struct steering *steering, struct point3 from,
                                  int64_t length_mm)
 {
@@ -204,7 +199,7 @@ void steer_walk(struct sim *sim, const struct character *character, struct start
         .nav = sim->nav,
         .walker = route_walker(sim, character->radius_mm),
         .heading = character->heading,
-        .left_mm = min_i64(max_i64(stretch_mm, SHORTEST_STRETCH_MM), LONGEST_STRETCH_MM),
+        .left_mm = clamp_i64(stretch_mm, SHORTEST_STRETCH_MM, LONGEST_STRETCH_MM),
     };
     ARRAY_PUSH(steering.bends, (struct bend){start.at, false, NAV_NO_LINK});
     // A position along a path is rounded, and may lie a millimetre inside the margin.

@@ -49,15 +49,11 @@ void tile_set_add_segment(struct tile_set *set, struct point2 from, struct point
 {
     int64_t piece_mm = max_i64(TILE_MM, margin_mm);
     int64_t pieces = fixed_sqrt(distance_squared(from, to)) / piece_mm + 1;
-    // The ends of the pieces are rounded.
-    struct point2 margin = {margin_mm + 1, margin_mm + 1};
     struct point2 start = from;
     for (int64_t i = 1; i <= pieces && set->tiles.count < TILE_COUNT; i++) {
         struct point2 end = point2_between(from, to, i, pieces);
-        struct bounds piece = bounds_of(start, end);
-        piece.min = point2_sub(piece.min, margin);
-        piece.max = point2_add(piece.max, margin);
-        tile_set_add_bounds(set, piece);
+        // The ends of the pieces are rounded.
+        tile_set_add_bounds(set, bounds_grown(bounds_of(start, end), margin_mm + 1));
         start = end;
     }
 }

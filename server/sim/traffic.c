@@ -199,7 +199,7 @@ bool traffic_step_aside(struct sim *sim, const struct character *character, stru
     for (size_t i = 0; i < COUNT_OF(REFUGE_QUARTERS) && best.safe_until_ms != NEVER_MS; i++) {
         int64_t wanted_mm = half_width_mm * REFUGE_QUARTERS[i] / 4;
         for (int j = 0; j < REFUGE_DIRECTIONS; j++) {
-            int64_t free_mm = fixed_sqrt(distance_squared(plan_of(start.at), plan_of(ends[j])));
+            int64_t free_mm = plan_distance_mm(start.at, ends[j]);
             struct point3 at = free_mm <= wanted_mm
                                    ? ends[j]
                                    : point3_between(start.at, ends[j], wanted_mm, free_mm);

@@ -8,8 +8,6 @@ enum {
     PATROL_HORIZON_MS = 15 * 1000,
 };
 
-static const struct bounds NOWHERE = {{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}};
-
 struct eyes {
     struct point2 at[INTEREST_EYE_LIMIT + 1];
     size_t count;
@@ -89,11 +87,11 @@ void vision_review(struct interest *interest, uint32_t peer)
     end_far_sights(interest, peer, &eyes);
 
     tile_set_clear(&interest->tiles);
-    viewer->horizon = NOWHERE;
+    viewer->horizon = BOUNDS_EMPTY;
     for (size_t i = 0; i < eyes.count; i++) {
         struct bounds seen = bounds_around(eyes.at[i], viewer->range_mm);
         tile_set_add_bounds(&interest->tiles, seen);
-        viewer->horizon = bounds_include(bounds_include(viewer->horizon, seen.min), seen.max);
+        viewer->horizon = bounds_union(viewer->horizon, seen);
     }
     for (size_t i = 0; i < interest->tiles.tiles.count; i++) {
         const index_array *here = &interest->places.items_on_tile[interest->tiles.tiles.items[i]];

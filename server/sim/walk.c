@@ -55,7 +55,7 @@ void walk_shorten(struct walk *walk, int64_t cut_mm)
     struct point3 *points = memory_copy(plan.points, plan.count, sizeof *points);
     while (cut_mm > 0 && plan.count > 1) {
         struct point3 *last = &points[plan.count - 1];
-        int64_t leg_mm = fixed_sqrt(distance3_squared(last[-1], *last));
+        int64_t leg_mm = distance3_mm(last[-1], *last);
         if (leg_mm > cut_mm + 1) {
             *last = point3_between(*last, last[-1], cut_mm, leg_mm);
         } else {
@@ -74,7 +74,7 @@ int64_t walk_length_mm(const struct walk *walk)
     const point3_array *points = &walk->motion.points;
     int64_t length_mm = 0;
     for (size_t i = 1; i < points->count; i++) {
-        length_mm += fixed_sqrt(distance3_squared(points->items[i - 1], points->items[i]));
+        length_mm += distance3_mm(points->items[i - 1], points->items[i]);
     }
     return length_mm;
 }

@@ -160,8 +160,8 @@ bool recording_collisions(struct recording *recording, time_array *times, struct
     sqlite3_bind_int64(query, 2, recording->end_ms);
     int status = 0;
     while ((status = sqlite3_step(query)) == SQLITE_ROW) {
-        int64_t time_ms = min_i64(sqlite3_column_int64(query, 0), recording->end_ms);
-        ARRAY_PUSH(*times, max_i64(time_ms, recording->start_ms));
+        int64_t time_ms = sqlite3_column_int64(query, 0);
+        ARRAY_PUSH(*times, clamp_i64(time_ms, recording->start_ms, recording->end_ms));
     }
     bool read = status == SQLITE_DONE || database_fail(recording->database, error);
     sqlite3_finalize(query);

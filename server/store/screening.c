@@ -123,7 +123,7 @@ static void play_on(struct screening *screening)
 
 static int64_t within(const struct recording *recording, int64_t time_ms)
 {
-    return max_i64(min_i64(time_ms, recording->end_ms), recording->start_ms);
+    return clamp_i64(time_ms, recording->start_ms, recording->end_ms);
 }
 
 static bool seek(struct screening *screening, int64_t time_ms, struct message_error *refusal)

@@ -23,7 +23,7 @@ void box_tree_build(struct box_entry *entries, size_t count)
     }
     struct bounds all = entries->bounds;
     for (size_t i = 1; i < count; i++) {
-        all = bounds_include(bounds_include(all, entries[i].bounds.min), entries[i].bounds.max);
+        all = bounds_union(all, entries[i].bounds);
     }
     struct point2 size = point2_sub(all.max, all.min);
     qsort(entries, count, sizeof *entries, size.x > size.z ? compare_along_x : compare_along_z);

@@ -90,7 +90,7 @@ static struct point3 triangle_nearest(const struct mesh_triangle *triangle, stru
         struct point3 to = triangle->corners[(i + 1) % 3];
         struct point2 heading = point2_sub(plan_of(to), plan_of(from));
         int64_t whole = dot(heading, heading);
-        int64_t along = max_i64(0, min_i64(dot(heading, point2_sub(point, plan_of(from))), whole));
+        int64_t along = clamp_i64(dot(heading, point2_sub(point, plan_of(from))), 0, whole);
         struct point3 foot = point3_between(from, to, along, whole);
         if (i == 0 ||
             distance_squared(plan_of(foot), point) < distance_squared(plan_of(best), point)) {

@@ -13,7 +13,7 @@ static enum ring_side ring_side(const point2_array *ring, struct point2 point)
     for (size_t i = 0; i < ring->count; i++) {
         struct point2 to = ring->items[i];
         int64_t side = turn(from, to, point);
-        if (side == 0 && bounds_meet(bounds_of(from, to), bounds_of(point, point))) {
+        if (side == 0 && bounds_hold(bounds_of(from, to), point)) {
             return RING_ON;
         }
         if ((from.z > point.z) != (to.z > point.z) && (side > 0) == (to.z > from.z)) {
@@ -27,7 +27,7 @@ static enum ring_side ring_side(const point2_array *ring, struct point2 point)
 static bool covers(const struct world_ground *ground, struct point2 point)
 {
     if (ground->kind != GROUND_POLYGON) {
-        return bounds_meet(world_ground_bounds(ground), bounds_of(point, point));
+        return bounds_hold(world_ground_bounds(ground), point);
     }
     for (size_t i = 0; i < ground->rings.count; i++) {
         if (ring_side(&ground->rings.items[i], point) == (i == 0 ? RING_OUTSIDE : RING_INSIDE)) {
@@ -77,11 +77,7 @@ struct bounds world_ground_bounds(const struct world_ground *ground)
         return ground->mesh->bounds;
     }
     const point2_array *boundary = &ground->rings.items[0];
-    struct bounds bounds = bounds_of(boundary->items[0], boundary->items[0]);
-    for (size_t i = 1; i < boundary->count; i++) {
-        bounds = bounds_include(bounds, boundary->items[i]);
-    }
-    return bounds;
+    return bounds_of_points(boundary->items, boundary->count);
 }
 
 struct bounds world_bounds(const struct world *world)
@@ -89,7 +85,7 @@ struct bounds world_bounds(const struct world *world)
     struct bounds bounds = world_ground_bounds(&world->ground.items[0]);
     for (size_t i = 1; i < world->ground.count; i++) {
         struct bounds piece = world_ground_bounds(&world->ground.items[i]);
-        bounds = bounds_include(bounds_include(bounds, piece.min), piece.max);
+        bounds = bounds_union(bounds, piece);
     }
     return bounds;
 }

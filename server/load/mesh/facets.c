@@ -169,12 +169,12 @@ static void try_triangle(const struct site *site, const struct box_entry *entry,
     double normal[3];
     soup_normal(corners, normal);
     struct bounds columns = overlap_of(site->columns, columns_of(site, entry->bounds));
-    struct bounds used = {{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}};
+    struct bounds used = BOUNDS_EMPTY;
     for (struct point2 at = columns.min; at.z <= columns.max.z; at.z++) {
         for (at.x = columns.min.x; at.x <= columns.max.x; at.x++) {
             struct bounds square = square_of(site, at);
             if (meets_window(corners, normal, square, window_at(site, at))) {
-                used = bounds_include(bounds_include(used, square.min), square.max);
+                used = bounds_union(used, square);
             }
         }
     }

@@ -23,8 +23,8 @@ bool builder_init(struct builder *builder, const struct level *level, struct spo
     int64_t x_mm = (int64_t)first_cell.x * level->cell_mm;
     int64_t z_mm = (int64_t)first_cell.z * level->cell_mm;
     // Clamped to a value that is still refused as too far out.
-    struct point2 offset = {(int32_t)max_i64(INT32_MIN, min_i64(x_mm, INT32_MAX)),
-                            (int32_t)max_i64(INT32_MIN, min_i64(z_mm, INT32_MAX))};
+    struct point2 offset = {(int32_t)clamp_i64(x_mm, INT32_MIN, INT32_MAX),
+                            (int32_t)clamp_i64(z_mm, INT32_MIN, INT32_MAX)};
     builder->grid = level_add_grid(level, cell_count.x, cell_count.z, level->cell_mm, offset);
     if (!builder->grid) {
         return false;
@@ -52,8 +52,7 @@ static void free_spawn(const struct builder *builder, const struct spawn_area *a
             }
         }
     }
-    if (!bounds_meet(bounds_around(nearest, grid->cell_mm / 2),
-                     bounds_around(plan_of(*spawn), 0))) {
+    if (!bounds_hold(bounds_around(nearest, grid->cell_mm / 2), plan_of(*spawn))) {
         *spawn = at_height(nearest, spawn->y);
     }
 }

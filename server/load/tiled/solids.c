@@ -92,10 +92,7 @@ static bool find_model(struct builder *builder, const point2_array *outline, siz
 
 static struct point2 middle_of(const point2_array *points)
 {
-    struct bounds bounds = bounds_around(points->items[0], 0);
-    for (size_t i = 1; i < points->count; i++) {
-        bounds = bounds_include(bounds, points->items[i]);
-    }
+    struct bounds bounds = bounds_of_points(points->items, points->count);
     return point2_between(bounds.min, bounds.max, 1, 2);
 }
 

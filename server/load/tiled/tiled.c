@@ -131,9 +131,8 @@ static bool measure(const struct map *map, struct bounds *cells)
                    node_blame(layer->node, "layer", error);
         }
     }
-    for (size_t i = 0; i < painted.count; i++) {
-        struct point2 cell = painted.items[i];
-        *cells = i == 0 ? bounds_of(cell, cell) : bounds_include(*cells, cell);
+    if (painted.count > 0) {
+        *cells = bounds_of_points(painted.items, painted.count);
     }
     ARRAY_FREE(painted);
     return read && ((cells->max.x >= cells->min.x && cells->max.z >= cells->min.z) ||
