@@ -4,7 +4,7 @@ import re
 import shlex
 import shutil
 
-from packages import BUILD, DETOUR, ROOT, STROLL, YARD, PackageTest
+from packages import DETOUR, ROOT, STROLL, YARD, PackageTest
 
 COMPILERS = {"C": ["cc", "-std=c11"], "C++": ["c++", "-std=c++20", "-x", "c++"]}
 PROGRAMS = ["wend", "wend-client"]

@@ -32,10 +32,14 @@ def with_any_decimals(shown):
 
 
 def frames(lines):
-    """Each second's time and places by name, in which a game shows two characters."""
-    matches = [re.fullmatch(r"([\d.]+) s" + 2 * r" \| (\w+) at (.+?),(.+?)", line) for line in lines]
-    return {int(float(at)): (float(at), {rest[i]: tuple(map(float, rest[i + 1:i + 3])) for i in (0, 3)})
-            for at, *rest in (match.groups() for match in matches if match)}
+    """For each second in which a game shows two characters: the time, and their places by name."""
+    seconds = {}
+    for line in lines:
+        places = re.findall(r" \| (\w+) at ([\d.]+),([\d.]+)", line)
+        if len(places) == 2:
+            at = float(line.split()[0])
+            seconds[int(at)] = at, {name: (float(x), float(z)) for name, x, z in places}
+    return seconds
 
 
 class Terminal:
