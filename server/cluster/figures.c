@@ -25,6 +25,7 @@ void cluster_report(void *context, void (*print)(void *page, struct figure figur
         {"wend_cluster_gaps_total", "Gaps found in other nodes' news.", (double)counts->gaps},
         {"wend_cluster_news_bytes_total", "Bytes sent straight to other nodes.",
          (double)counts->letter_bytes},
+        {"wend_cluster_writes_total", "Writes to JetStream.", (double)traffic.writes},
         {"wend_cluster_sent_bytes_total", "Subjects and payloads sent to NATS.",
          (double)traffic.sent_bytes},
         {"wend_cluster_received_bytes_total", "Subjects and payloads read from NATS.",

@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
+import clustering
 import levels
 import moving
 import publish
@@ -34,6 +35,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "clients": serving.clients_section,
     "growth": serving.growth_section,
     "herd": serving.herd_section,
+    "cluster": clustering.cluster_section,
     "recording": storing.recording_section,
     "hour": storing.hour_section,
 }

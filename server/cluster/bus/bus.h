@@ -83,6 +83,7 @@ struct bus_listener {
 struct bus_traffic {
     uint64_t sent_bytes;
     uint64_t received_bytes;
+    uint64_t writes;
 };
 
 struct bus;

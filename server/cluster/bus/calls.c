@@ -42,6 +42,7 @@ static natsMsg *begin_write(struct bus *bus, const struct bus_key *key, struct b
                             uint64_t expected, struct bus_call call)
 {
     natsMsg *message = begin_call(bus, subject_of(bus, key).text, value, call);
+    bus->traffic.writes++;
     char revision[NUMBER_TEXT_SIZE];
     snprintf(revision, sizeof revision, "%" PRIu64, expected);
     if (natsMsgHeader_Set(message, "Nats-Expected-Last-Subject-Sequence", revision) != NATS_OK) {
