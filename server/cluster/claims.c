@@ -286,7 +286,8 @@ static void save(struct cluster *cluster, struct ward *ward)
     ward->busy = true;
     ward->changed = false;
     ward->saved_ms = cluster->now_ms;
-    ward->next_save_ms = max_i64(ward->next_save_ms, cluster->now_ms - SAVE_BURST * SAVE_MS) + SAVE_MS;
+    ward->next_save_ms =
+        max_i64(ward->next_save_ms, cluster->now_ms - SAVE_BURST * SAVE_MS) + SAVE_MS;
     ward->claimant = cluster->leases.id;
     bus_write(cluster->bus, key_of(ward), bytes_of(&cluster->value), ward->revision,
               (struct bus_call){hear_saved, ward->id});

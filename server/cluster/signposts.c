@@ -57,7 +57,7 @@ static struct ward *find_leader(const struct cluster *cluster, const struct memb
 
 static bool is_open(const struct cluster *cluster, const struct fellow *fellow)
 {
-    return fellow_is_awake(cluster, fellow) && fellow->lease.serves;
+    return fellow && fellow->lease.serves && fellow_is_awake(cluster, fellow);
 }
 
 static struct fellow *find_destination(struct cluster *cluster, const struct member *member,

@@ -149,17 +149,21 @@ def cluster_section(bench: Bench) -> None:
         "99% of moves answered within, ms": lambda run: number(run["reply_p99_ms"]),
         "Hand-offs of a character in a minute":
             lambda run: number(60 * each(run, "wend_cluster_handed_in_total")),
-        "Copies of a character shown by other nodes": lambda run: number(run["shown"] / run["count"]),
+        "Copies of a character shown by other nodes":
+            lambda run: number(run["shown"] / run["count"]),
         "Node to node, bytes/s for each character": lambda run: number(each(run, news)),
-        "The same while one client watches everything": lambda run: number(each(run, news, "watched")),
+        "The same while one client watches everything":
+            lambda run: number(each(run, news, "watched")),
         "All sent to NATS, bytes/s for each character":
             lambda run: number(each(run, "wend_cluster_sent_bytes_total")),
         "Writes to JetStream a second for each character":
             lambda run: number(each(run, "wend_cluster_writes_total")),
-        "Paths a second, with the copies": lambda run: number(total(run["rates"], "wend_paths_total")),
+        "Paths a second, with the copies":
+            lambda run: number(total(run["rates"], "wend_paths_total")),
         "The nodes' share of one core": lambda run: percent(run["rates"][CPU]),
         "NATS's share of one core": lambda run: percent(run["rates"]["nats_cpu"]),
-        "NATS's CPU for each character, µs a second": lambda run: number(1e6 * each(run, "nats_cpu")),
+        "NATS's CPU for each character, µs a second":
+            lambda run: number(1e6 * each(run, "nats_cpu")),
     }
     rows = [[name, *map(measure, runs)] for name, measure in measures.items()]
     note = f"{NODES} nodes with --regions {REGIONS} on {level.stem}, and one NATS server."

@@ -1,6 +1,4 @@
 // Preloaded into a node, it sets the time of day ahead by the milliseconds in WEND_CLOCK_FILE.
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -30,7 +28,8 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 {
     int result = (int)syscall(SYS_clock_gettime, clock, time);
     if (result == 0 && clock == CLOCK_REALTIME) {
-        long long ns = (long long)time->tv_sec * NS_PER_S + time->tv_nsec + read_offset_ms() * NS_PER_MS;
+        long long ns =
+            (long long)time->tv_sec * NS_PER_S + time->tv_nsec + read_offset_ms() * NS_PER_MS;
         *time = (struct timespec){ns / NS_PER_S, ns % NS_PER_S};
     }
     return result;

@@ -8,22 +8,29 @@ foreach name : ['regions', 'table']
 endforeach
 
 custody_log_exe = executable('custody_log', 'custody_log.c', dependencies: store_dep)
-clock_shim = shared_module('clock_shim', 'clock_shim.c', override_options: ['b_sanitize=none'])
+clock_shim = shared_module('clock_shim', 'clock_shim.c', c_args: '-D_DEFAULT_SOURCE', override_options: ['b_sanitize=none'])
 cluster_environment = server_environment + {
   'WEND_CUSTODY_LOG': custody_log_exe.full_path(),
   'WEND_CLOCK_SHIM': clock_shim.full_path(),
 }
 
-# These mostly wait, so they start first.
-foreach name : ['crowd', 'edits', 'failures', 'handoff', 'joining']
+python_tests = {
+  'calm': ['test_crowd.py', '-k', 'minute'],
+  'storm': ['test_crowd.py', '-k', 'failures'],
+  'edits': ['test_edits.py'],
+  'failures': ['test_failures.py'],
+  'handoff': ['test_handoff.py'],
+  'joining': ['test_joining.py'],
+}
+foreach name, arguments : python_tests
   test(
     'cluster_' + name,
     find_program('/usr/bin/python3', 'python3'),
-    args: files('test_@0@.py'.format(name)),
+    args: arguments,
+    workdir: meson.current_source_dir(),
     env: cluster_environment,
     depends: [wend_exe, wend_client_exe, custody_log_exe, clock_shim],
     suite: 'cluster',
-    priority: 1,
     timeout: 600,
   )
 endforeach

@@ -88,8 +88,9 @@ class Node:
 
     def get(self, route: str) -> tuple[int, str]:
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        url = f"http://127.0.0.1:{self.http_port}{route}"
         try:
-            with opener.open(f"http://127.0.0.1:{self.http_port}{route}", timeout=TIMEOUT_S) as page:
+            with opener.open(url, timeout=TIMEOUT_S) as page:
                 return page.status, page.read().decode()
         except urllib.error.HTTPError as error:
             return error.code, error.read().decode()

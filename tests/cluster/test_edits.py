@@ -34,11 +34,12 @@ class Edits(ClusterTest):
         for peer in (mover, turner):
             peer.host.flush()
         for peer in (mover, turner):
-            self.assertEqual([peer.read(DONE, ERROR) for _ in steps], [[DONE, step] for step in steps])
+            answers = [peer.read(DONE, ERROR) for _ in steps]
+            self.assertEqual(answers, [[DONE, step] for step in steps])
         for node in nodes:
             watcher = Watcher(self, node)
-            await_true(lambda: [watcher.objects().get("crate", {}).get(key) for key in ("at", "yaw")]
-                       == [[100, 0, 5], 100], "both edits")
+            await_true(lambda: {"at": [100, 0, 5], "yaw": 100}.items()
+                       <= watcher.objects().get("crate", {}).items(), "both edits")
 
     def test_a_wrong_edit_is_refused_and_a_query_sees_the_edit_before_it(self):
         self.run_program("key", "k")
@@ -51,7 +52,8 @@ class Edits(ClusterTest):
         self.assert_error(host.ask(PUT, "wall-20", None, BOX), 1, "static")
         self.assert_error(self.enter(node, SPECTATOR, token("spectator"))[0].ask(REMOVE, "cart"),
                           FORBIDDEN, "only a host")
-        host.send([PUT, 0, "crate", None, BOX, metres(10, 4)], [CAST, 9, 0, metres(2, 4), metres(18, 4)])
+        host.send([PUT, 0, "crate", None, BOX, metres(10, 4)],
+                  [CAST, 9, 0, metres(2, 4), metres(18, 4)])
         self.assertAlmostEqual(host.read(HIT)[3][0], 8600, delta=2)
 
     def test_the_world_outlasts_all_of_its_nodes_and_a_crash_of_nats(self):

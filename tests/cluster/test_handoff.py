@@ -26,7 +26,8 @@ class Players(ClusterTest):
             for node in (middle, east)])
         self.assertEqual([(path["seq"], path["reason"]) for path in of_kind(events, "path")],
                          [(1, "spawn"), (2, "move")])
-        self.assertEqual(events[-1], {"event": "arrived", "character": character, "at": [140, 0, 4]})
+        self.assertEqual(events[-1],
+                         {"event": "arrived", "character": character, "at": [140, 0, 4]})
         self.assertEqual(self.stop_all_and_check_recordings(), 1)
 
     def test_weaving_along_a_border_hands_nothing_over(self):
@@ -67,8 +68,10 @@ class Players(ClusterTest):
         peer.inbox.clear()
         peer.send([STEER, 50, character, [0, 1]], [MOVE, 51, character, metres(150, 4)])
         answers = [peer.read(PATH, DONE) for _ in range(4)]
-        self.assertEqual([(message[0], message[3 if message[0] == PATH else 1]) for message in answers],
-                         [(PATH, 2), (DONE, 50), (PATH, 1), (DONE, 51)])
+        self.assertEqual([message[0] for message in answers], [PATH, DONE] * 2)
+        # The reasons are `steer` and `move`.
+        self.assertEqual([path[3] for path in answers[::2]], [2, 1])
+        self.assertEqual([done[1] for done in answers[1::2]], [50, 51])
         peer.close()
         await_true(lambda: east.held() == 0, "its character to leave with it")
 
@@ -169,7 +172,8 @@ class Hosts(ClusterTest):
         self.edit(put("kept", 153.9, 4))
         while (crate := walker.read(OBJECT))[2] != "kept":
             pass
-        self.assertEqual(walker.ask(COLLISION, character, path[2], start_ms + 2504, crate[1])[0], DONE)
+        report = walker.ask(COLLISION, character, path[2], start_ms + 2504, crate[1])
+        self.assertEqual(report[0], DONE)
         self.assertEqual(Watcher(self, east).await_paths("collision")[0]["character"], character)
 
 
@@ -181,8 +185,7 @@ class Views(ClusterTest):
         self.at(west)
         near = self.client("walk", "--from", "80,4", "--to", "80,50", "--speed", 0.1)
         far = self.client("walk", "--from", "5,4", "--to", "5,50", "--speed", 0.1)
-        near_id, far_id = (read_until(each, lambda event: event.get("reason") == "move")[-1]["character"]
-                           for each in (near, far))
+        near_id, far_id = (read_until(each, bool)[0]["character"] for each in (near, far))
         await_true(lambda: east.figure("wend_characters") == 1, "the near one")
         across = Watcher(self, east, "--at", "100,4", "--range", 30)
         self.assertEqual([path["character"] for path in across.await_paths()], [near_id])

@@ -1,11 +1,12 @@
 """Which nodes a cluster takes in, and how they reach NATS."""
 
 import os
+import re
 import subprocess
 import unittest
 
 from nodes import FIELD, ClusterTest, Watcher, await_true
-from running import put
+from running import of_kind, put
 
 
 class Refusing(ClusterTest):
@@ -23,11 +24,15 @@ class Options(Refusing):
             ([*nats, "--regions", "2"], "such as 4x2"), ([*nats, "--regions", "0x1"], "such as"),
             ([*nats, "--regions", "2x1x1"], "such as"), ([*nats, "--regions", "17x16"], "256"),
             ([*nats, "--regions", "99999999999999999999x1"], "--regions"),
-            ([*nats, "--advertise", "a b"], "--advertise"), ([*nats, "--advertise", "a:0"], ":PORT"),
-            ([*nats, "--advertise-ws", "http://a"], "wss://"), ([*nats, "--cluster", "a.b"], "letters"),
+            ([*nats, "--advertise", "a b"], "--advertise"),
+            ([*nats, "--advertise", "a:0"], ":PORT"),
+            ([*nats, "--advertise-ws", "http://a"], "wss://"),
+            ([*nats, "--cluster", "a.b"], "letters"),
             ([*nats, "--bind", "0.0.0.0", "--open"], "needs --advertise"),
-            ([*nats, "--nats-cert", "c"], "go together"), ([*nats, "--nats-ca", "none"], "none: No such"),
-            ([*nats, "--nats-creds", "none"], "none: No such"), (["--nats", ","], "URLs"),
+            ([*nats, "--nats-cert", "c"], "go together"),
+            ([*nats, "--nats-ca", "none"], "none: No such"),
+            ([*nats, "--nats-creds", "none"], "none: No such"),
+            (["--nats", ","], "URLs"),
         ]:
             with self.subTest(options):
                 self.refuse(["serve", "world.json", "--port", 0, *options], cause)
@@ -38,6 +43,17 @@ class Options(Refusing):
         plain.kill()
         url = plain.url.replace("//", "//ada:sesame@")
         self.assertNotIn("sesame", self.refuse(self.serve_arguments(url=url), "no server answers"))
+
+
+class Metrics(ClusterTest):
+    def test_those_that_users_rely_on_keep_their_names_and_kinds(self):
+        page = self.add_node().get("/metrics")[1]
+        kinds = dict(re.findall(r"# TYPE wend_cluster_(\S+) (\S+)", page))
+        gauges = ["nodes", "regions", "held_characters", "clock_offset_seconds"]
+        counters = ["handed_out", "handed_in", "rescued", "relayed", "gaps", "news_bytes", "writes",
+                    "sent_bytes", "received_bytes"]
+        self.assertEqual(kinds, {**{name: "gauge" for name in gauges},
+                                 **{f"{name}_total": "counter" for name in counters}})
 
 
 class Agreement(Refusing):
@@ -109,12 +125,25 @@ class Credentials(Refusing):
         node = self.add_node(url=self.nats.url.replace("//", "//sesame@"))
         self.assertNotIn("sesame", node.log())
 
+    def test_the_documented_subjects_are_enough(self):
+        subjects = ["wend.wend.>", "$KV.wend-world.>", "$KV.wend-live.>", "$JS.>", "_INBOX.>"]
+        user = {"user": "ada", "password": "sesame",
+                "permissions": {"publish": subjects, "subscribe": subjects}}
+        settings = self.write("nats.conf", {"authorization": {"users": [user]}})
+        self.nats = self.start_nats("limited", "-js", "-c", self.folder / settings)
+        west, _ = self.add_nodes(2, "--nats-creds", self.write("ada", "ada:sesame"))
+        self.at(west).edit(put("crate", 5, 50))
+        events = self.run_client("walk", "--from", "110,4", "--to", "150,4", "--speed", 40)
+        self.assertEqual(len(of_kind(events, "handoff")), 1)
+        self.assertNotIn("Violation", (self.nats.folder / "nats.log").read_text())
+
     def test_both_ends_check_each_others_certificates(self):
         for name in ("ca", "stranger"):
             self.openssl("-subj", f"/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.pem")
-        for name, address in [("nats", "127.0.0.1"), ("node", "127.0.0.1"), ("astray", "127.0.0.9")]:
+        for name, host in [("nats", 1), ("node", 1), ("astray", 9)]:
             self.openssl("-subj", f"/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.pem",
-                         "-CA", "ca.pem", "-CAkey", "ca.key", "-addext", f"subjectAltName=IP:{address}")
+                         "-CA", "ca.pem", "-CAkey", "ca.key",
+                         "-addext", f"subjectAltName=IP:127.0.0.{host}")
 
         def serve_as(name):
             self.nats = self.start_nats(

@@ -26,7 +26,8 @@ static void every_point_lies_within_the_bounds_of_its_region(void **state)
         struct regions regions = random_regions(&random);
         for (int i = 0; i < 500; i++) {
             struct point2 point = {(int32_t)random_between(&random, -100000, 400000),
-                                   regions.bounds.min.z + (int32_t)random_between(&random, -9, 309)};
+                                   regions.bounds.min.z +
+                                       (int32_t)random_between(&random, -9, 309)};
             size_t region = regions_find(&regions, point);
             if (region >= regions_count(&regions) ||
                 !bounds_cover(regions_bounds(&regions, region), bounds_of(point, point))) {
