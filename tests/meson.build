@@ -28,3 +28,4 @@ subdir('install')
 subdir('fuzz')
 
 test('includes', python, args: files('test_includes.py'))
+test('links', python, args: files('test_links.py'))
