@@ -1,5 +1,7 @@
 #include "nav/objects/detour.h"
 
+#include "world/box_tree.h"
+
 enum {
     // Once one tracer is through, the other may walk this many times as far.
     PATIENCE = 2,
@@ -104,14 +106,14 @@ static void check_stretch(struct run *run, struct hand *hand, uint32_t stretch_c
     struct position entry = run->position;
     struct bounds bounds = bounds_of(stretch->from, stretch->to);
     for (size_t leg = run->count - 1; leg-- > entry.leg;) {
-        if (!bounds_meet(bounds, run->detour->blocks.items[leg / LEGS_PER_BLOCK])) {
+        if (!box_meets(bounds, NULL, run->detour->blocks.items[leg / LEGS_PER_BLOCK])) {
             leg -= leg % LEGS_PER_BLOCK;
             continue;
         }
         struct point2 a = route_point(run, leg);
         struct point2 b = route_point(run, leg + 1);
         struct position touch = {.leg = leg};
-        if (!crosses(stretch, a, b, &touch.at)) {
+        if (!box_meets(bounds, NULL, bounds_of(a, b)) || !crosses(stretch, a, b, &touch.at)) {
             continue;
         }
         if (leg == entry.leg && !fraction_less(entry.at, touch.at)) {

@@ -43,16 +43,17 @@ static void mark_turn(struct tracer *tracer, struct view *view, bool is_crossing
     const struct leg *leg = &tracer->leg;
     struct point2 from = plan_of(leg->from);
     struct point2 point = is_crossing ? fraction_point(from, plan_of(leg->to), leg->start) : from;
-    int32_t y = view->terrain->height(view->terrain, leg->cell, point);
-    struct waypoint turning = waypoint_on_ground((struct place){at_height(point, y), leg->cell});
-    turning.rounded = is_crossing;
-    if (!is_crossing && tracer->solid * turn(tracer->stretch.from, from, plan_of(leg->to)) > 0) {
-        turning.solid = tracer->solid;
-    }
+    struct terrain *terrain = view->terrain;
+    int32_t y = terrain->level ? leg->from.y : terrain->height(terrain, leg->cell, point);
+    bool bends =
+        !is_crossing && tracer->solid * turn(tracer->stretch.from, from, plan_of(leg->to)) > 0;
     if (tracer->trail.count > 0) {
         tracer->length += cost_between(waypoint_plan(&ARRAY_LAST(tracer->trail)), point);
     }
-    ARRAY_PUSH(tracer->trail, turning);
+    ARRAY_PUSH(tracer->trail, (struct waypoint){.place = {{point.x, y, point.z}, leg->cell},
+                                                .link = NAV_NO_LINK,
+                                                .solid = bends ? tracer->solid : SIDE_NONE,
+                                                .rounded = is_crossing});
 }
 
 void tracer_start(struct tracer *tracer, struct view *view, const struct leg *leg,

@@ -70,6 +70,12 @@ static void offer_baked_edges(struct search *search, uint32_t index)
     struct point2 heading;
     enum side solid = bend_at(search, index, &heading);
     struct edge_run taut = graph_taut_edges(graph, index, heading, solid);
+    const struct labels *labels = &search->setting->atlas->labels;
+    // Most of these are about to get their estimates, from labels that are seldom in the cache.
+    for (uint32_t i = taut.first; labels->nodes.count > 0 && i < taut.end; i++) {
+        struct label_range range = labels_all(labels, graph->edges.items[i].to);
+        table_prefetch(labels->entries.items + range.first, 4 * (size_t)CACHE_LINE_BYTES);
+    }
     for (uint32_t i = taut.first; i < taut.end; i++) {
         struct graph_edge edge = graph->edges.items[i];
         if (edge.link == NAV_NO_LINK) {
