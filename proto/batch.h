@@ -33,6 +33,7 @@ void batch_finish(struct batch *batch);
 struct batch_reader;
 
 struct batch_reader *batch_reader_create(void);
+// Accepts NULL.
 void batch_reader_destroy(struct batch_reader *reader);
 
 // Starts on a packet, which must stay in place while it is read. Fails unless it is exactly one

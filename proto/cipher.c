@@ -148,11 +148,6 @@ void cipher_destroy(struct cipher *cipher)
     }
 }
 
-bool cipher_is_ready(const struct cipher *cipher)
-{
-    return cipher->ready;
-}
-
 void cipher_encrypt(struct cipher *cipher, struct bytes batch, byte_array *packet)
 {
     assert(cipher->ready);

@@ -49,9 +49,8 @@ struct cipher *cipher_answer(const struct cipher_keys *server, struct bytes offe
 // Accepts NULL.
 void cipher_destroy(struct cipher *cipher);
 
-bool cipher_is_ready(const struct cipher *cipher);
-
-// Both need a cipher that is ready. Decryption fails if a packet was changed, left out or repeated.
+// Both need a cipher whose steps are done. Decryption fails if a packet was changed, left out or
+// repeated.
 void cipher_encrypt(struct cipher *cipher, struct bytes batch, byte_array *packet);
 bool cipher_decrypt(struct cipher *cipher, struct bytes packet, byte_array *batch,
                     struct error *error);

@@ -241,16 +241,3 @@ int64_t contact_first_ms(struct outline *scratch, const struct contact_walker *w
     }
     return CONTACT_NEVER;
 }
-
-bool contact_overlaps(struct outline *scratch, const struct obstacle *obstacle, struct point3 point,
-                      int32_t radius_mm, int32_t headroom_mm)
-{
-    int32_t margin_mm = margin_of(radius_mm);
-    struct point2 plan = plan_of(point);
-    if (!obstacle_blocks_height(obstacle, point.y, headroom_mm) ||
-        !bounds_hold(obstacle_bounds(obstacle, margin_mm), plan)) {
-        return false;
-    }
-    outline_build(scratch, obstacle, margin_mm);
-    return outline_contains(scratch, plan);
-}

@@ -45,7 +45,3 @@ struct obstacle contact_obstacle_at(const struct contact_body *body, int64_t tim
 // `scratch` is working space: reuse one, and the test stops allocating.
 int64_t contact_first_ms(struct outline *scratch, const struct contact_walker *walker,
                          const struct contact_body *body, int64_t from_ms, int64_t until_ms);
-
-// Is a character that stands at `point` in contact with the obstacle?
-bool contact_overlaps(struct outline *scratch, const struct obstacle *obstacle, struct point3 point,
-                      int32_t radius_mm, int32_t headroom_mm);

@@ -18,7 +18,8 @@ static size_t half_capacity(const struct obstacle *obstacle)
     return obstacle->shape->spokes.count * (is_swept(obstacle) ? 2 : 1) + 1;
 }
 
-void outline_reserve(struct outline *outline, const struct obstacle *obstacle)
+// Takes all the memory at once, so that pointers into it hold while the outline is built.
+static void outline_reserve(struct outline *outline, const struct obstacle *obstacle)
 {
     ARRAY_RESERVE(outline->points, 2 * half_capacity(obstacle));
     ARRAY_RESERVE(outline->pieces, obstacle->shape->pieces.count);

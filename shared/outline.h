@@ -35,9 +35,6 @@ struct outline {
     ARRAY(struct outline_piece) pieces;
 };
 
-// Takes the memory that building from `obstacle` will need, so that building allocates nothing.
-void outline_reserve(struct outline *outline, const struct obstacle *obstacle);
-
 // Replaces the outline. The margin is at least 1 mm.
 void outline_build(struct outline *outline, const struct obstacle *obstacle, int32_t margin_mm);
 

@@ -15,7 +15,6 @@
 #include "client/src/drawing.h"
 #include "client/src/nodes.h"
 #include "proto/batch.h"
-#include "shared/contact.h"
 
 enum {
     // With more unread events than this, the oldest are dropped.
@@ -136,9 +135,6 @@ const struct replica_path *replica_newest_path(const struct replica *replica, ui
 // which the character is drawn are forgotten, and the oldest that is left stands in for them.
 const struct replica_path *replica_path_at(const struct replica *replica, uint32_t character,
                                            int64_t time_ms);
-
-// Finds an object by its id. `body` borrows from the replica, until the next packet.
-bool replica_body(const struct replica *replica, uint32_t object, struct contact_body *body);
 
 size_t replica_character_count(const struct replica *replica);
 size_t replica_object_count(const struct replica *replica);

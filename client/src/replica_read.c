@@ -63,15 +63,6 @@ const struct replica_path *replica_path_at(const struct replica *replica, uint32
     return found ? &found->paths.items[timeline_index_at(&found->paths, time_ms)] : NULL;
 }
 
-bool replica_body(const struct replica *replica, uint32_t object, struct contact_body *body)
-{
-    const struct view_object *found = id_table_find(&replica->view.objects, object);
-    if (found) {
-        *body = view_body(found);
-    }
-    return found != NULL;
-}
-
 size_t replica_character_count(const struct replica *replica)
 {
     return replica->view.characters.count;

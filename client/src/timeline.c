@@ -8,7 +8,6 @@ void timeline_add(timeline *paths, const struct message_path *path, int64_t draw
         .seq = path->seq,
         .reason = path->reason,
         .status = path->status,
-        .teleport = path->teleport,
         .steps_out = path->steps_out,
         .jumps = path->teleport,
     };

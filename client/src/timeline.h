@@ -8,7 +8,6 @@ struct replica_path {
     uint32_t seq;
     enum path_reason reason;
     enum path_status status;
-    bool teleport;
     bool steps_out;
     struct motion motion;
     // It is a teleport, or it replaced one that had yet to be drawn.

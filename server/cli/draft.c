@@ -66,10 +66,8 @@ static bool check_is_world_file(const char *path, const file_text *text, struct 
 
 static void forget_world(struct draft *draft)
 {
-    if (draft->world) {
-        nav_destroy(draft->scenery.nav);
-        world_destroy(draft->world);
-    }
+    nav_destroy(draft->scenery.nav);
+    world_destroy(draft->world);
     ARRAY_FREE(draft->text);
 }
 

@@ -167,8 +167,6 @@ bool listener_start(struct listener *listener, const struct world *world, const 
 void listener_finish(struct listener *listener)
 {
     server_destroy(listener->server);
-    if (listener->nav) {
-        nav_destroy(listener->nav);
-        bake_finish(&listener->bake);
-    }
+    nav_destroy(listener->nav);
+    bake_finish(&listener->bake);
 }

@@ -87,7 +87,7 @@ bool replay_draw(const struct replay_picture *picture, const char *svg_path, str
     if (!nav_choose(playback->level.world, playback->heading.planner, &choice, error)) {
         return false;
     }
-    struct picture_path *paths = memory_alloc(picture->path_count + 1, sizeof *paths);
+    struct picture_path *paths = memory_alloc(picture->path_count, sizeof *paths);
     for (size_t i = 0; i < picture->path_count; i++) {
         const struct motion_plan *motion = &picture->paths[i].motion;
         paths[i] = (struct picture_path){motion->points[0],

@@ -5,15 +5,8 @@
 
 #include <string.h>
 
-struct sim *mirror_create(const struct world *world, struct sim_options options)
-{
-    struct sim *mirror = memory_alloc(1, sizeof *mirror);
-    mirror->options = options;
-    mirror_clear(mirror, world, options.start_ms);
-    return mirror;
-}
-
-void mirror_clear(struct sim *mirror, const struct world *world, int64_t time_ms)
+// Makes any simulation an empty mirror of a world, as that world's file has it. Peers stay.
+static void mirror_clear(struct sim *mirror, const struct world *world, int64_t time_ms)
 {
     roster_finish(&mirror->roster);
     objects_finish(&mirror->objects);
@@ -24,6 +17,14 @@ void mirror_clear(struct sim *mirror, const struct world *world, int64_t time_ms
     mirror->nav = NULL;
     mirror->now_ms = time_ms;
     objects_init(&mirror->objects, world, NULL);
+}
+
+struct sim *mirror_create(const struct world *world, struct sim_options options)
+{
+    struct sim *mirror = memory_alloc(1, sizeof *mirror);
+    mirror->options = options;
+    mirror_clear(mirror, world, options.start_ms);
+    return mirror;
 }
 
 static bool pose_object(struct sim *sim, uint32_t id, const struct message_object *shown,

@@ -7,9 +7,6 @@
 
 struct sim *mirror_create(const struct world *world, struct sim_options options);
 
-// Makes any simulation an empty mirror of a world, as that world's file has it. Peers stay.
-void mirror_clear(struct sim *mirror, const struct world *world, int64_t time_ms);
-
 // Makes a mirror hold what another shows, with no owners. Neither emits anything.
 void mirror_copy(struct sim *mirror, struct sim *other);
 

@@ -15,9 +15,7 @@ struct search {
 
 static void destroy_search(struct search *search)
 {
-    if (search->job) {
-        nav_job_destroy(search->job);
-    }
+    nav_job_destroy(search->job);
     for (size_t i = 0; i < search->request.walker.extra_obstacle_count; i++) {
         shape_release(search->obstacles[i].shape);
     }

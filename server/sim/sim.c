@@ -64,9 +64,7 @@ static void finish_scratch(struct scratch *scratch)
     walk_finish(&scratch->same_side);
     walk_finish(&scratch->pause);
     walk_finish(&scratch->probe);
-    if (scratch->reader) {
-        batch_reader_destroy(scratch->reader);
-    }
+    batch_reader_destroy(scratch->reader);
 }
 
 void sim_destroy(struct sim *sim)

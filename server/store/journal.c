@@ -65,9 +65,9 @@ static void code_record(struct journal *journal, struct record *record)
     codec_close(codec, opened);
 }
 
-void journal_write(struct journal *journal, struct record *record)
+void journal_write(struct journal *journal, struct record record)
 {
-    code_record(journal, record);
+    code_record(journal, &record);
 }
 
 bool journal_read(struct journal *journal, struct record *record)

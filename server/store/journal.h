@@ -48,7 +48,7 @@ struct journal {
     struct batch batch;
 };
 
-void journal_write(struct journal *journal, struct record *record);
+void journal_write(struct journal *journal, struct record record);
 // Each takes its time from its argument.
 void journal_write_input(struct journal *journal, const struct sim_input *input);
 void journal_write_event(struct journal *journal, const struct sim_event *event);

@@ -110,8 +110,6 @@ void playback_finish(struct playback *playback)
 {
     sim_destroy(playback->mirror);
     ARRAY_FREE(playback->entry.data);
-    if (playback->reader) {
-        batch_reader_destroy(playback->reader);
-    }
+    batch_reader_destroy(playback->reader);
     *playback = (struct playback){0};
 }

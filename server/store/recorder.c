@@ -106,20 +106,19 @@ static void time_plan(void *context, enum sim_plan_mark mark)
 static void note_overrun(void *context, uint64_t plan)
 {
     struct recorder *recorder = context;
-    journal_write(&recorder->journal, &(struct record){RECORD_OVERRAN, .plan = plan});
+    journal_write(&recorder->journal, (struct record){RECORD_OVERRAN, .plan = plan});
 }
 
 static void note_meeting(void *context, int64_t now_ms, const struct sim_meeting *meeting)
 {
     struct recorder *recorder = context;
-    journal_write(&recorder->journal,
-                  &(struct record){RECORD_MEETING, now_ms, .meeting = *meeting});
+    journal_write(&recorder->journal, (struct record){RECORD_MEETING, now_ms, .meeting = *meeting});
     ARRAY_PUSH(recorder->collisions, now_ms);
 }
 
 static void cut(struct recorder *recorder)
 {
-    journal_write(&recorder->journal, &(struct record){RECORD_TIME, .time_ms = recorder->now_ms});
+    journal_write(&recorder->journal, (struct record){RECORD_TIME, .time_ms = recorder->now_ms});
     struct entry entry = {ENTRY_RECORDS, recorder->now_ms, .data = recorder->records};
     recorder->bytes_since += entry.data.count;
     recorder->last_entry = writer_add(recorder->writer, entry, recorder->collisions);
@@ -396,7 +395,7 @@ bool recorder_destroy(struct recorder *recorder, struct error *error)
     bool written = true;
     if (recorder->writer) {
         journal_write(&recorder->journal,
-                      &(struct record){RECORD_STOP, .time_ms = recorder->now_ms});
+                      (struct record){RECORD_STOP, .time_ms = recorder->now_ms});
         cut(recorder);
         written = writer_destroy(recorder->writer, error) ||
                   error_prefix(error, "%s lacks the end of this run", recorder->options.path);

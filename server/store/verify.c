@@ -107,9 +107,7 @@ static int64_t grant_budget(void *context, uint64_t plan)
 static void stop(struct verifier *verifier)
 {
     sim_destroy(verifier->sim);
-    if (verifier->nav) {
-        nav_destroy(verifier->nav);
-    }
+    nav_destroy(verifier->nav);
     verifier->sim = NULL;
     verifier->nav = NULL;
 }

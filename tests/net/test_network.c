@@ -1,4 +1,5 @@
 // A server and its clients on a bad network: inject faults, heal, then require agreement.
+#include "shared/contact.h"
 #include "shared/random.h"
 #include "tests/net/network.h"
 #include "tests/sim/crowd.h"
@@ -136,12 +137,16 @@ static void check_objects(const struct trial *trial, const struct replica *repli
 {
     for (uint32_t id = 0; id < trial->witness.objects.count; id++) {
         const struct witnessed_object *object = &trial->witness.objects.items[id];
-        struct contact_body body;
         if (object->obstacle.shape) {
+            const struct message_object *seen = replica_object(replica, id);
+            assert_non_null(seen);
+            struct motion patrol = {0};
+            motion_set_patrol(&patrol, seen->patrol);
+            struct contact_body body = {{.at = seen->at}, &patrol};
             struct contact_body truth = {object->obstacle, &object->patrol};
-            assert_true(replica_body(replica, id, &body));
             assert_true(point3_equal(contact_obstacle_at(&body, trial->network.now_ms).at,
                                      contact_obstacle_at(&truth, trial->network.now_ms).at));
+            motion_finish(&patrol);
         }
     }
 }

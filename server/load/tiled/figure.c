@@ -22,10 +22,17 @@ struct transform transform_scale(double x, double y)
     return (struct transform){.xx = x, .yy = y};
 }
 
-struct transform transform_turn(double degrees)
+// Clockwise on the screen, as Tiled turns things.
+static struct transform transform_turn(double degrees)
 {
     double angle = fmod(degrees, 360) * HALF_TURN / 180;
     return (struct transform){cos(angle), -sin(angle), sin(angle), cos(angle), {0, 0}};
+}
+
+static struct spot transform_spot(struct transform transform, struct spot spot)
+{
+    return (struct spot){transform.xx * spot.x + transform.xy * spot.y + transform.shift.x,
+                         transform.yx * spot.x + transform.yy * spot.y + transform.shift.y};
 }
 
 struct transform transform_then(struct transform first, struct transform second)
@@ -37,12 +44,6 @@ struct transform transform_then(struct transform first, struct transform second)
         .yy = second.yx * first.xy + second.yy * first.yy,
         .shift = transform_spot(second, first.shift),
     };
-}
-
-struct spot transform_spot(struct transform transform, struct spot spot)
-{
-    return (struct spot){transform.xx * spot.x + transform.xy * spot.y + transform.shift.x,
-                         transform.yx * spot.x + transform.yy * spot.y + transform.shift.y};
 }
 
 bool figure_read_pose(const json_t *object, struct transform *pose, struct error *error)

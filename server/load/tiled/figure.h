@@ -34,11 +34,8 @@ typedef ARRAY(struct figure) figure_array;
 
 struct transform transform_shift(double x, double y);
 struct transform transform_scale(double x, double y);
-// Clockwise on the screen, as Tiled turns things.
-struct transform transform_turn(double degrees);
 // Does `first` and then `second`.
 struct transform transform_then(struct transform first, struct transform second);
-struct spot transform_spot(struct transform transform, struct spot spot);
 
 // An object's own x, y and rotation, which take its figure to its layer or tile.
 bool figure_read_pose(const json_t *object, struct transform *pose, struct error *error);
