@@ -67,6 +67,14 @@ struct message *message_copy(const struct message *message)
     return copy;
 }
 
+void message_list_finish(message_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->items[i]);
+    }
+    ARRAY_FREE(*list);
+}
+
 uint32_t message_commanded_character(const struct message *message)
 {
     if (message->type == MESSAGE_COLLISION || message->type == MESSAGE_BUMP) {

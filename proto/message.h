@@ -466,6 +466,10 @@ uint32_t message_commanded_character(const struct message *message);
 struct message *message_copy(const struct message *message);
 size_t message_copy_size(const struct message *message);
 
+// Copies, which the list owns. All zeros is an empty one, and so is one that has been finished.
+typedef ARRAY(struct message *) message_list;
+void message_list_finish(message_list *list);
+
 // The names that the protocol's document and JSON output use. A value with none gives "unknown".
 const char *message_type_name(enum message_type type);
 const char *path_reason_name(enum path_reason reason);

@@ -32,22 +32,3 @@ bool agenda_take(agenda *heap, int64_t now_ms, uint32_t *character)
     heap->items[hole] = last;
     return true;
 }
-
-bool ends_in_arrival(const struct message_path *path, bool was_travelling)
-{
-    if (path->interim) {
-        return false;
-    }
-    switch (path->reason) {
-    case REASON_MOVE:
-    case REASON_COLLISION:
-    case REASON_BLOCKED:
-    case REASON_RESUMED:
-        return true;
-    case REASON_PUSHED:
-    case REASON_SPEED:
-        return path->motion.count > 1 || was_travelling;
-    default:
-        return path->motion.count > 1;
-    }
-}

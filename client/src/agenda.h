@@ -2,7 +2,10 @@
 // An entry is only a reminder to look, so a change of plan leaves the old one in place.
 #pragma once
 
-#include "proto/message.h"
+#include "shared/memory.h"
+
+#include <stdbool.h>
+#include <stdint.h>
 
 struct reminder {
     int64_t due_ms;
@@ -15,6 +18,3 @@ void agenda_add(agenda *heap, struct reminder reminder);
 
 // Takes out the earliest, if that is due.
 bool agenda_take(agenda *heap, int64_t now_ms, uint32_t *character);
-
-// Is this path's end an arrival, to be announced?
-bool ends_in_arrival(const struct message_path *path, bool was_travelling);

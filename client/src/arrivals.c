@@ -8,6 +8,26 @@ enum {
     REMINDERS_PER_CHARACTER = 8,
 };
 
+// Is this path's end an arrival, to be announced?
+static bool ends_in_arrival(const struct message_path *path, bool was_travelling)
+{
+    if (path->interim) {
+        return false;
+    }
+    switch (path->reason) {
+    case REASON_MOVE:
+    case REASON_COLLISION:
+    case REASON_BLOCKED:
+    case REASON_RESUMED:
+        return true;
+    case REASON_PUSHED:
+    case REASON_SPEED:
+        return path->motion.count > 1 || was_travelling;
+    default:
+        return path->motion.count > 1;
+    }
+}
+
 static void announce_arrival(struct replica *replica, struct view_character *character)
 {
     const struct replica_path *path = &ARRAY_LAST(character->paths);

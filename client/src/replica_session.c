@@ -57,9 +57,8 @@ void replica_release_held(struct replica *replica)
     }
     for (size_t i = 0; i < replica->held.count; i++) {
         dispatch(replica, replica->held.items[i]);
-        free(replica->held.items[i]);
     }
-    replica->held.count = 0;
+    message_list_finish(&replica->held);
 }
 
 // `ticket` is NULL for the session's own.
@@ -280,10 +279,7 @@ struct nodes *replica_nodes(struct replica *replica)
 
 void replica_finish_session(struct replica *replica)
 {
-    for (size_t i = 0; i < replica->held.count; i++) {
-        free(replica->held.items[i]);
-    }
-    ARRAY_FREE(replica->held);
+    message_list_finish(&replica->held);
     free(replica->handoff.order);
     free(replica->handoff.failed);
     ARRAY_FREE(replica->handoff.unconfirmed);

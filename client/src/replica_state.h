@@ -35,7 +35,7 @@ struct replica {
     struct handoff handoff;
     struct nodes nodes;
     // Requests that wait for a node which will keep the session.
-    ARRAY(struct message *) held;
+    message_list held;
     bool welcomed;
     bool ready;
     struct error last_words;

@@ -2,12 +2,12 @@
 #include "net/hub_state.h"
 #include "net/log.h"
 
+#include <stdio.h>
+
 enum {
     // What may wait for a registrar to answer the `hello`.
     EARLY_MESSAGE_LIMIT = 32 * 1024,
 };
-
-#include <stdio.h>
 
 struct caller_name hub_name_caller(const struct hub *hub, uint32_t number)
 {
@@ -35,18 +35,10 @@ uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms)
     return number;
 }
 
-static void discard_early(struct caller *caller)
-{
-    for (size_t i = 0; i < caller->early.count; i++) {
-        free(caller->early.items[i]);
-    }
-    ARRAY_FREE(caller->early);
-}
-
 void caller_finish(struct caller *caller)
 {
     cipher_destroy(caller->cipher);
-    discard_early(caller);
+    message_list_finish(&caller->early);
     *caller = (struct caller){0};
 }
 
@@ -191,7 +183,7 @@ void caller_catch_up(struct hub *hub, uint32_t number, int64_t now_ms)
             return;
         }
     }
-    discard_early(caller);
+    message_list_finish(&caller->early);
     interest_show_once(hub->interest, caller->peer);
 }
 

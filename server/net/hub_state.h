@@ -25,9 +25,9 @@ struct caller {
     bool was_seated;
     bool has_session;
     uint32_t peer;
-    // The number of the greeting that a registrar has yet to answer, or 0, and the packets since.
+    // The number of the greeting that a registrar has yet to answer, or 0, and the messages since.
     uint64_t greeting;
-    ARRAY(struct message *) early;
+    message_list early;
 };
 
 enum session_state {

@@ -9,7 +9,7 @@ enum {
     SCREEN_MTU = 1400,
 };
 
-struct screening {
+struct findings {
     // The slot that the datagram claims to be for, and the session within it.
     uint16_t slot;
     uint8_t session;
@@ -21,4 +21,4 @@ struct screening {
 };
 
 // Lowers the MTU that a connect asks for to SCREEN_MTU, in place.
-struct screening screen_datagram(uint8_t *data, size_t size);
+struct findings screen_datagram(uint8_t *data, size_t size);

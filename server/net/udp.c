@@ -92,35 +92,35 @@ static void close_connection(void *context)
     enet_peer_disconnect_later(connection->enet, 0);
 }
 
-static bool is_from(const ENetPeer *enet, const struct screening *screening)
+static bool is_from(const ENetPeer *enet, const struct findings *findings)
 {
     const ENetAddress *sender = &enet->host->receivedAddress;
     return enet->state != ENET_PEER_STATE_DISCONNECTED && sender->host == enet->address.host &&
-           sender->port == enet->address.port && screening->session == enet->incomingSessionID;
+           sender->port == enet->address.port && findings->session == enet->incomingSessionID;
 }
 
 static int intercept(ENetHost *host, ENetEvent *event)
 {
     (void)event;
     struct udp *udp = host->peers[0].data;
-    struct screening screening = screen_datagram(host->receivedData, host->receivedDataLength);
-    if (screening.offence.text) {
-        host->receivedDataLength = screening.sound_size;
+    struct findings findings = screen_datagram(host->receivedData, host->receivedDataLength);
+    if (findings.offence.text) {
+        host->receivedDataLength = findings.sound_size;
     }
-    if (screening.connects) {
+    if (findings.connects) {
         succession_prepare(host);
         host->duplicatePeers =
             address_is_loopback(ENET_NET_TO_HOST_32(host->receivedAddress.host))
                 ? host->peerCount
                 : (size_t)hub_policy(udp->hub)->address_limit + SPARE_SLOTS_PER_ADDRESS;
     }
-    if (screening.slot < host->peerCount && is_from(&host->peers[screening.slot], &screening)) {
-        struct conduct *conduct = &udp->connections[screening.slot].conduct;
-        if (conduct->connect_id != host->peers[screening.slot].connectID) {
-            *conduct = (struct conduct){.connect_id = host->peers[screening.slot].connectID};
+    if (findings.slot < host->peerCount && is_from(&host->peers[findings.slot], &findings)) {
+        struct conduct *conduct = &udp->connections[findings.slot].conduct;
+        if (conduct->connect_id != host->peers[findings.slot].connectID) {
+            *conduct = (struct conduct){.connect_id = host->peers[findings.slot].connectID};
         }
-        conduct->said_goodbye = conduct->said_goodbye || screening.disconnects;
-        conduct->offence = conduct->offence.text ? conduct->offence : screening.offence;
+        conduct->said_goodbye = conduct->said_goodbye || findings.disconnects;
+        conduct->offence = conduct->offence.text ? conduct->offence : findings.offence;
     }
     return 0;
 }

@@ -1,4 +1,4 @@
-// The ENet transport: one UDP socket, whose peers are sessions of a hub.
+// The ENet transport: one UDP socket, whose peers are callers of a hub.
 #pragma once
 
 #include "net/hub.h"

@@ -33,7 +33,7 @@ bool custody_sight(const struct sim *sim, uint32_t id, struct custody_sighting *
 // Is it here, and not only shown?
 bool custody_holds(const struct sim *sim, uint32_t id);
 
-// Both need a character that exists, and append to their result.
+// These two need a character that exists, and append to their result.
 
 // The whole of a held character, for SIM_INPUT_IMPORT.
 void custody_export(const struct sim *sim, uint32_t id, byte_array *bytes);

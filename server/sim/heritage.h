@@ -18,7 +18,5 @@ struct heritage_options {
 bool heritage_pass(struct sim *sim, struct sim *last, struct heritage_options options,
                    struct error *error);
 
-// Appends the requests that would take back an edit which is about to be applied. Release each with
-// free().
-typedef ARRAY(struct message *) message_list;
+// Appends the requests that would take back an edit which is about to be applied.
 void heritage_prepare_undo(const struct sim *sim, const struct message *edit, message_list *undo);

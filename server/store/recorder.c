@@ -176,14 +176,6 @@ static void refuse_edit(const struct recorder *recorder, uint32_t peer, uint32_t
     answer(recorder, peer, (struct message){MESSAGE_ERROR, request, .error = cause});
 }
 
-static void release_undo(message_list *undo)
-{
-    for (size_t i = 0; i < undo->count; i++) {
-        free(undo->items[i]);
-    }
-    ARRAY_FREE(*undo);
-}
-
 // The journal is broken off by now, so it need not hear of the peer that does this.
 static void take_back_edits(struct recorder *recorder)
 {
@@ -201,7 +193,7 @@ static void take_back_edits(struct recorder *recorder)
         if (edit->request != 0) {
             refuse_edit(recorder, edit->peer, edit->request);
         }
-        release_undo(&edit->undo);
+        message_list_finish(&edit->undo);
     }
     recorder->editing = NULL;
     input.kind = SIM_INPUT_EXIT;
@@ -216,7 +208,7 @@ static void acknowledge_edits(struct recorder *recorder, uint64_t stored)
         if (edit->request != 0) {
             answer(recorder, edit->peer, (struct message){MESSAGE_DONE, .request = edit->request});
         }
-        release_undo(&edit->undo);
+        message_list_finish(&edit->undo);
     }
     if (count > 0) {
         recorder->edits.count -= count;
@@ -287,7 +279,7 @@ static void record_edit(struct recorder *recorder, const struct sim_input *input
     record(recorder, input);
     recorder->editing = NULL;
     if (recorder->refused) {
-        release_undo(&edit.undo);
+        message_list_finish(&edit.undo);
         return;
     }
     ARRAY_PUSH(recorder->edits, edit);
@@ -401,7 +393,7 @@ bool recorder_destroy(struct recorder *recorder, struct error *error)
                   error_prefix(error, "%s lacks the end of this run", recorder->options.path);
     }
     for (size_t i = 0; i < recorder->edits.count; i++) {
-        release_undo(&recorder->edits.items[i].undo);
+        message_list_finish(&recorder->edits.items[i].undo);
     }
     ARRAY_FREE(recorder->edits);
     batch_finish(&recorder->journal.batch);

@@ -12,7 +12,7 @@ struct verdict {
     // The rest is set only if an event differs.
     bool differs;
     int64_t time_ms;
-    // The event on each side, and the peer that it is for. Each is NULL if that side has none.
+    // The event on each side. Each is NULL if that side has none.
     struct message *recorded;
     struct message *simulated;
     // The last request before it, or NULL, and its time.

@@ -79,7 +79,7 @@ void websocket_open(struct websocket *socket, struct lws *connection, struct hub
     };
     socket->connection = connection;
     socket->hub = hub;
-    socket->peer = hub_connect(hub, line, now_ms);
+    socket->caller = hub_connect(hub, line, now_ms);
 }
 
 static bool close_now(struct websocket *socket, enum lws_close_status status, const char *cause)
@@ -105,7 +105,7 @@ bool websocket_receive(struct websocket *socket, struct bytes piece, int64_t now
     ARRAY_APPEND(socket->incoming, piece.data, piece.size);
     if (lws_is_final_fragment(socket->connection)) {
         socket->incoming.count = 0;
-        hub_receive(hub, socket->peer, (struct bytes){socket->incoming.items, size}, now_ms);
+        hub_receive(hub, socket->caller, (struct bytes){socket->incoming.items, size}, now_ms);
         hub_answer(hub);
     }
     return true;
@@ -149,11 +149,11 @@ void websocket_hear_close(struct websocket *socket, struct bytes payload)
 void websocket_leave(struct websocket *socket, int64_t now_ms)
 {
     if (socket->hub && socket->moves) {
-        hub_move(socket->hub, socket->peer, now_ms);
+        hub_move(socket->hub, socket->caller, now_ms);
     } else if (socket->hub && socket->for_good) {
-        hub_disconnect(socket->hub, socket->peer, now_ms);
+        hub_disconnect(socket->hub, socket->caller, now_ms);
     } else if (socket->hub) {
-        hub_drop(socket->hub, socket->peer, now_ms);
+        hub_drop(socket->hub, socket->caller, now_ms);
     }
     socket->hub = NULL;
 }

@@ -1,4 +1,4 @@
-// The WebSocket transport: a connection is a session of a hub, and a binary message is a batch.
+// The WebSocket transport: a connection is a caller of a hub, and a binary message is a batch.
 #pragma once
 
 #include "net/hub.h"
@@ -11,7 +11,7 @@ struct websocket {
     struct lws *connection;
     // NULL once the hub has forgotten the peer. What is queued then goes out, and the line closes.
     struct hub *hub;
-    uint32_t peer;
+    uint32_t caller;
     // The message that is arriving.
     ARRAY(uint8_t) incoming;
     struct websocket_packet *first;
