@@ -34,7 +34,7 @@ static void pack_point2(msgpack_packer *packer, struct point2 point)
 
 static void pack_point3(msgpack_packer *packer, struct point3 point)
 {
-    if (point.y == PROTO_TOPMOST) {
+    if (point.y == POINT_TOPMOST) {
         pack_point2(packer, plan_of(point));
         return;
     }

@@ -73,7 +73,7 @@ static bool decode_point3(const msgpack_object *value, enum slot_kind kind, stru
     }
     const msgpack_object *items = value->via.array.ptr;
     size_t count = value->via.array.size;
-    point->y = PROTO_TOPMOST;
+    point->y = POINT_TOPMOST;
     return decode_int32(&items[0], -limit, limit, &point->x, error) &&
            (count == 2 || decode_int32(&items[1], -limit, limit, &point->y, error)) &&
            decode_int32(&items[count - 1], -limit, limit, &point->z, error);

@@ -15,9 +15,7 @@
 #include "proto/bytes.h"
 #include "shared/motion.h"
 #include "shared/shape.h"
-
-// As the y of a point that a client sends: the topmost floor there.
-#define PROTO_TOPMOST INT32_MAX
+#include "shared/text_limits.h"
 
 enum {
     PROTO_VERSION = 1,
@@ -28,9 +26,9 @@ enum {
     PROTO_CLIENT_BATCH_LIMIT = 64 * 1024,
     PROTO_SERVER_BATCH_LIMIT = 32 * 1024 * 1024,
     // The longest name of an object or a model, in bytes.
-    PROTO_NAME_LIMIT = 255,
+    PROTO_NAME_LIMIT = NAME_LIMIT_BYTES,
     // The most bytes of a game's own on a character or an object.
-    PROTO_DATA_LIMIT = 1024,
+    PROTO_DATA_LIMIT = DATA_LIMIT_BYTES,
     // The most points of a patrol in a `put`.
     PROTO_PATROL_LIMIT = 2048,
     // The `rate` of a clock that keeps real time, and the highest.

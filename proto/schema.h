@@ -17,7 +17,7 @@ enum slot_kind {
     SLOT_TEXT,
     // struct bytes, of up to PROTO_DATA_LIMIT.
     SLOT_DATA,
-    // struct point3. The y of a place may be PROTO_TOPMOST.
+    // struct point3. The y of a place may be POINT_TOPMOST.
     SLOT_POINT,
     SLOT_PLACE,
     // struct point2. With a `min` of 1 it may not be zero.

@@ -16,6 +16,9 @@ enum {
     COORDINATE_LIMIT_MM = 500 * 1000 * 1000
 };
 
+// As the y of a point that is given in plan alone: the topmost floor there.
+#define POINT_TOPMOST INT32_MAX
+
 struct point2 {
     int32_t x;
     int32_t z;

@@ -3,7 +3,6 @@
 #include <assert.h>
 
 enum {
-    US_PER_SECOND = 1000 * 1000,
     // Bounds the legs that a patrol covers in a given time, and so the cost of a contact test.
     SHORTEST_PATROL_LEG_US = 1000,
 };
@@ -20,7 +19,7 @@ static int64_t leg_duration_us(const struct motion *motion, struct point3 from, 
     }
     assert(motion->speed_mm_s > 0);
     int64_t length_mm = fixed_sqrt(squared - 1) + 1;
-    int64_t duration_us = (length_mm * US_PER_SECOND + motion->speed_mm_s - 1) / motion->speed_mm_s;
+    int64_t duration_us = (length_mm * US_PER_S + motion->speed_mm_s - 1) / motion->speed_mm_s;
     return motion->loops ? max_i64(duration_us, SHORTEST_PATROL_LEG_US) : duration_us;
 }
 

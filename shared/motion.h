@@ -5,6 +5,7 @@
 #pragma once
 
 #include "shared/geometry.h"
+#include "shared/time_units.h"
 
 // Times are milliseconds since the world's epoch, from 0 to this (35,000 years).
 #define MOTION_TIME_LIMIT_MS ((int64_t)1 << 50)
@@ -14,7 +15,6 @@
 enum {
     MOTION_SPEED_LIMIT_MM_S = 1000 * 1000,
     MOTION_DEFAULT_SPEED_MM_S = 4000,
-    US_PER_MS = 1000,
 };
 
 // A motion as it is given and sent. It borrows its points.

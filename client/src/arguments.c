@@ -53,7 +53,7 @@ static bool check_whole(struct term term, int64_t value, const struct slot *slot
 static bool is_within(struct point3 point, int32_t limit_mm)
 {
     return llabs(point.x) <= limit_mm && llabs(point.z) <= limit_mm &&
-           (llabs(point.y) <= limit_mm || point.y == PROTO_TOPMOST);
+           (llabs(point.y) <= limit_mm || point.y == POINT_TOPMOST);
 }
 
 static bool check_point(const char *name, struct point3 point, struct error *error)

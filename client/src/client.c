@@ -5,7 +5,6 @@
 #include <string.h>
 
 enum {
-    TOKEN_LIMIT_BYTES = 8192,
     DEFAULT_DELAY_MS = 100,
     // Bounds the work of one poll, however fast datagrams come.
     SERVICE_ROUND_LIMIT = 16,

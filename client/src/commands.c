@@ -23,7 +23,7 @@ static int32_t milli_or_default(double value)
 
 static struct point3 place(struct wend_point point)
 {
-    int32_t y = point.y == WEND_TOPMOST ? PROTO_TOPMOST : milli(point.y);
+    int32_t y = point.y == WEND_TOPMOST ? POINT_TOPMOST : milli(point.y);
     return (struct point3){milli(point.x), y, milli(point.z)};
 }
 
@@ -145,7 +145,7 @@ uint32_t wend_client_bump(struct wend_client *client, uint32_t character, struct
         .time_ms = now_ms,
         .at = place(at),
     };
-    if (path && report.at.y == PROTO_TOPMOST) {
+    if (path && report.at.y == POINT_TOPMOST) {
         report.at.y = motion_position(&path->motion, now_ms).y;
     }
     return submit(client, (struct message){.type = MESSAGE_BUMP, .report = report});

@@ -4,7 +4,6 @@
 #include <cglm/vec3.h>
 
 static const double MM_PER_METRE = 1e3;
-static const double US_PER_SECOND = 1e6;
 // In this long, an offset or a turn shrinks to 1/e of itself.
 static const float FADE_SECONDS = 0.06F;
 // Less than this, in metres or radians, is gone.
@@ -33,8 +32,7 @@ static struct pose true_pose(const struct motion *motion, int64_t time_us)
     vec3 velocity = GLM_VEC3_ZERO_INIT;
     if (!point3_equal(leg.from, leg.to)) {
         metres_between(leg.from, leg.to, velocity);
-        glm_vec3_divs(velocity, (float)((double)(leg.end_us - leg.start_us) / US_PER_SECOND),
-                      velocity);
+        glm_vec3_divs(velocity, (float)((double)(leg.end_us - leg.start_us) / US_PER_S), velocity);
     }
     return (struct pose){
         .position = {at.x / MM_PER_METRE + step[0], at.y / MM_PER_METRE + step[1],
@@ -72,7 +70,7 @@ void drawing_absorb(struct drawing *drawing, const struct pose *before, const st
 
 static float seconds_between(int64_t from_us, int64_t to_us)
 {
-    return (float)((double)max_i64(to_us - from_us, 0) / US_PER_SECOND);
+    return (float)((double)max_i64(to_us - from_us, 0) / US_PER_S);
 }
 
 static void fade_offset(struct drawing *drawing, const struct pose *pose, float share,

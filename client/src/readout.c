@@ -29,7 +29,7 @@ static double from_milli(int64_t milli)
 
 static struct wend_point metres(struct point3 point)
 {
-    double y = point.y == PROTO_TOPMOST ? WEND_TOPMOST : from_milli(point.y);
+    double y = point.y == POINT_TOPMOST ? WEND_TOPMOST : from_milli(point.y);
     return (struct wend_point){from_milli(point.x), y, from_milli(point.z)};
 }
 

@@ -5,6 +5,7 @@
 #include "client/bots/bots.h"
 #include "load/load.h"
 #include "shared/cli/output.h"
+#include "shared/time_units.h"
 #include "worlds/bundled.h"
 
 #include <inttypes.h>
@@ -18,7 +19,6 @@ enum {
     LARGE_BOT_COUNT = 4,
     LARGE_RADIUS_MM = 1000,
     BOT_INTERVAL_MS = 15 * 1000,
-    NS_PER_MS = 1000 * 1000,
 };
 
 struct demo {

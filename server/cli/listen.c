@@ -4,6 +4,7 @@
 #include "net/port.h"
 #include "net/web/pages.h"
 #include "shared/cli/output.h"
+#include "shared/time_units.h"
 
 #include <netdb.h>
 #include <string.h>
@@ -11,7 +12,6 @@
 
 enum {
     DEFAULT_HTTP_PORT = 7451,
-    MS_PER_S = 1000,
     TICK_RATE_LIMIT_HZ = 100,
 };
 

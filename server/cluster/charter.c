@@ -1,9 +1,9 @@
 #include "cluster/state.h"
+#include "shared/time_units.h"
 
 enum {
     CLOCK_SAMPLES = 3,
     ATTEMPTS = 5,
-    NS_PER_MS = 1000 * 1000,
     LISTING_MS = 10 * 1000,
 };
 

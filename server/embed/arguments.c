@@ -37,8 +37,8 @@ bool argument_point(const char *name, struct wend_point given, struct point3 *po
 
 bool argument_name(const char *name, const char *text, struct error *error)
 {
-    return (text && text[0] != '\0' && strlen(text) <= WORLD_NAME_LIMIT) ||
-           error_set(error, "%s: must be 1 to %d bytes long", name, WORLD_NAME_LIMIT);
+    return (text && text[0] != '\0' && strlen(text) <= NAME_LIMIT_BYTES) ||
+           error_set(error, "%s: must be 1 to %d bytes long", name, NAME_LIMIT_BYTES);
 }
 
 static bool read_size(const char *name, double metres, int32_t *mm, struct error *error)

@@ -4,10 +4,7 @@
 #include "shared/cli/object_fields.h"
 #include "shared/cli/suggest.h"
 
-#include <assert.h>
 #include <string.h>
-
-static_assert((int)FIELD_NAME_LIMIT == (int)WORLD_NAME_LIMIT, "a name that is read must fit");
 
 struct reader {
     const char *path;
@@ -73,9 +70,9 @@ static bool read_models(struct field models, struct reader *reader)
          at = json_object_iter_next(models.value, at)) {
         const char *name = json_object_iter_key(at);
         struct field model = field_key(&models, name);
-        if (name[0] == '\0' || strlen(name) > WORLD_NAME_LIMIT) {
+        if (name[0] == '\0' || strlen(name) > NAME_LIMIT_BYTES) {
             return field_fail(models, "a name must be 1 to %d bytes long, not %zu",
-                              WORLD_NAME_LIMIT, strlen(name));
+                              NAME_LIMIT_BYTES, strlen(name));
         }
         json_t *index = json_integer((json_int_t)reader->world->models.count);
         json_object_set_new(reader->model_indices, name, index);

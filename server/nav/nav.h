@@ -6,8 +6,6 @@
 
 #include "world/world.h"
 
-// As a point's y: the topmost floor there.
-#define NAV_TOPMOST INT32_MAX
 #define NAV_NO_LINK UINT32_MAX
 #define NAV_UNLIMITED INT64_MAX
 

@@ -2,6 +2,7 @@
 
 #include "proto/scan.h"
 #include "shared/memory.h"
+#include "shared/time_units.h"
 
 #include <jansson.h>
 #include <poll.h>
@@ -15,7 +16,6 @@ enum {
     // Even when escaped, a line fits the 4,096 bytes that a pipe with any room takes at once.
     TEXT_SIZE = 512,
     STAMP_SIZE = 64,
-    NS_PER_MS = 1000 * 1000,
 };
 
 const char *const LOG_LEVEL_NAMES[] = {"off", "error", "warn", "info", "debug", NULL};

@@ -1,11 +1,12 @@
 #include "net/metrics.h"
 
+#include "shared/time_units.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <uv.h>
 
 enum {
-    NS_PER_US = 1000,
     LABELS_SIZE = 32,
 };
 

@@ -6,6 +6,7 @@
 #include "net/udp.h"
 #include "net/web/pages.h"
 #include "net/web/scenery.h"
+#include "shared/time_units.h"
 
 #include <assert.h>
 #include <signal.h>
@@ -18,7 +19,6 @@ enum {
     // comes would fill the core, so they wait for the next pulse.
     CROWD_PEERS = 128,
     STALL_MS = 1000,
-    NS_PER_MS = 1000 * 1000,
 };
 
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};

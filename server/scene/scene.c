@@ -3,10 +3,6 @@
 #include "shared/cli/suggest.h"
 #include "world/topmost.h"
 
-#include <assert.h>
-
-static_assert(POINT_TOPMOST == NAV_TOPMOST, "points go to the planner as they were read");
-
 enum {
     // A batch may name any number of radii. Past this many, the bakes are dropped and made anew.
     HELD_RADIUS_LIMIT = 32,

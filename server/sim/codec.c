@@ -8,8 +8,6 @@ enum {
     VARINT_LIMIT_BYTES = 10,
     VARINT_BITS = 7,
     VARINT_MORE = 0x80,
-    // Outlines and bounds reach a little beyond the coordinates that can be given.
-    PLAN_LIMIT_MM = 2 * COORDINATE_LIMIT_MM,
 };
 
 bool codec_require(struct codec *codec, bool condition)
@@ -177,17 +175,22 @@ void codec_fixed_text(struct codec *codec, char *text, size_t capacity)
     }
 }
 
+void codec_coordinate(struct codec *codec, int32_t *value)
+{
+    codec_i32(codec, value, -CODEC_COORDINATE_LIMIT_MM, CODEC_COORDINATE_LIMIT_MM);
+}
+
 void codec_point2(struct codec *codec, struct point2 *point)
 {
-    codec_i32(codec, &point->x, -PLAN_LIMIT_MM, PLAN_LIMIT_MM);
-    codec_i32(codec, &point->z, -PLAN_LIMIT_MM, PLAN_LIMIT_MM);
+    codec_coordinate(codec, &point->x);
+    codec_coordinate(codec, &point->z);
 }
 
 void codec_point3(struct codec *codec, struct point3 *point)
 {
-    codec_i32(codec, &point->x, -PLAN_LIMIT_MM, PLAN_LIMIT_MM);
-    codec_i32(codec, &point->y, -PLAN_LIMIT_MM, INT32_MAX);
-    codec_i32(codec, &point->z, -PLAN_LIMIT_MM, PLAN_LIMIT_MM);
+    codec_coordinate(codec, &point->x);
+    codec_i32(codec, &point->y, -CODEC_COORDINATE_LIMIT_MM, POINT_TOPMOST);
+    codec_coordinate(codec, &point->z);
 }
 
 void codec_bounds(struct codec *codec, struct bounds *bounds)
@@ -209,7 +212,7 @@ void codec_points3(struct codec *codec, point3_array *points)
     CODEC_ARRAY(codec, *points);
     for (size_t i = 0; i < points->count; i++) {
         codec_point3(codec, &points->items[i]);
-        codec_require(codec, points->items[i].y <= PLAN_LIMIT_MM);
+        codec_require(codec, points->items[i].y <= CODEC_COORDINATE_LIMIT_MM);
     }
 }
 

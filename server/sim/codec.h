@@ -11,6 +11,11 @@
 #include "shared/motion.h"
 #include "shared/shape.h"
 
+enum {
+    // Outlines and bounds reach a little beyond the coordinates that can be given.
+    CODEC_COORDINATE_LIMIT_MM = 2 * COORDINATE_LIMIT_MM,
+};
+
 struct codec {
     // Where a writer appends. NULL for a reader.
     byte_array *out;
@@ -65,6 +70,7 @@ void codec_blob(struct codec *codec, byte_array *blob);
 // An empty text is NULL.
 void codec_text(struct codec *codec, char **text);
 void codec_fixed_text(struct codec *codec, char *text, size_t capacity);
+void codec_coordinate(struct codec *codec, int32_t *value);
 void codec_point2(struct codec *codec, struct point2 *point);
 // Its y may be anything, such as the mark for the topmost floor.
 void codec_point3(struct codec *codec, struct point3 *point);

@@ -17,7 +17,7 @@ struct draft {
 
 static bool settle(const struct sim *sim, const struct sim_input *input, struct point3 *point)
 {
-    return point->y != PROTO_TOPMOST || world_topmost(sim->world, plan_of(*point), &point->y) ||
+    return point->y != POINT_TOPMOST || world_topmost(sim->world, plan_of(*point), &point->y) ||
            refuse(sim, input, REFUSAL_INVALID,
                   "there is no ground at an [x, z] of \"%s\" to give it a height; write [x, y, z]",
                   input->message->put.name);

@@ -1,5 +1,7 @@
 #include "sim/follow.h"
 
+#include "shared/time_units.h"
+
 enum {
     AIM_AHEAD_MS = 3000,
     // The next walk is sent this long before the last one runs out.
@@ -7,7 +9,6 @@ enum {
     SHORTEST_INTERVAL_MS = 400,
     // A follower does not shuffle to make up less than this.
     DEAD_BAND_MM = 100,
-    MS_PER_SECOND = 1000,
 };
 
 void follow_begin(struct character *character, struct character *target, int32_t distance_mm)
@@ -46,7 +47,7 @@ void follow_fit(const struct character *character, struct walk *walk)
     if (length_mm < DEAD_BAND_MM) {
         walk_shorten(walk, DEAD_BAND_MM * 2);
     } else if (duration_ms > 0) {
-        int64_t speed_mm_s = length_mm * MS_PER_SECOND / duration_ms + 1;
+        int64_t speed_mm_s = length_mm * MS_PER_S / duration_ms + 1;
         walk_set_speed(walk, (int32_t)min_i64(speed_mm_s, character->speed_mm_s));
     }
 }

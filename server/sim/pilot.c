@@ -165,7 +165,7 @@ static bool gets_farther(const struct character *character, const struct walk *r
         return dot(gain, least) > dot(least, least);
     }
     struct point3 goal = character->goal;
-    goal.y = goal.y == NAV_TOPMOST ? old.y : goal.y;
+    goal.y = goal.y == POINT_TOPMOST ? old.y : goal.y;
     return route->status == STATUS_REACHED ||
            distance3_mm(fresh, goal) + LEAST_GAIN_MM < distance3_mm(old, goal);
 }

@@ -55,7 +55,7 @@ static void code_obstacle(struct codec *codec, struct obstacle *obstacle)
     codec_point3(codec, &obstacle->at);
     codec_i32(codec, &obstacle->yaw_mdeg, -FULL_TURN_MDEG, FULL_TURN_MDEG);
     codec_point2(codec, &obstacle->sweep);
-    codec_require(codec, obstacle->shape && obstacle->at.y <= 2 * COORDINATE_LIMIT_MM);
+    codec_require(codec, obstacle->shape && obstacle->at.y <= CODEC_COORDINATE_LIMIT_MM);
 }
 
 static void code_object(struct codec *codec, uint32_t *id, struct object *object)

@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-static void code_coordinate(struct codec *codec, int32_t *value)
-{
-    codec_i32(codec, value, -2 * COORDINATE_LIMIT_MM, 2 * COORDINATE_LIMIT_MM);
-}
-
 static void code_grid(struct codec *codec, struct world_grid *grid)
 {
     codec_i32(codec, &grid->columns, 1, INT32_MAX);
@@ -18,7 +13,7 @@ static void code_grid(struct codec *codec, struct world_grid *grid)
     size_t count = (size_t)grid->columns * (size_t)grid->rows;
     struct bytes cells = codec_bytes(codec, (struct bytes){grid->cells, count});
     int64_t side_mm = max_i64(grid->columns, grid->rows) * grid->cell_mm;
-    if (codec_require(codec, cells.size == count && side_mm <= 2 * (int64_t)COORDINATE_LIMIT_MM) &&
+    if (codec_require(codec, cells.size == count && side_mm <= CODEC_COORDINATE_LIMIT_MM) &&
         codec_reads(codec)) {
         grid->cells = memory_copy(cells.data, count, 1);
     }
@@ -36,7 +31,7 @@ static void code_ground(struct codec *codec, struct world_ground *ground)
 {
     size_t opened = codec_open(codec);
     ground->kind = (enum ground_kind)codec_number(codec, ground->kind, GROUND_POLYGON, GROUND_MESH);
-    code_coordinate(codec, &ground->y);
+    codec_coordinate(codec, &ground->y);
     if (ground->kind == GROUND_GRID) {
         code_grid(codec, &ground->grid);
     } else if (ground->kind == GROUND_MESH) {
@@ -85,9 +80,9 @@ static void code_object(struct codec *codec, const struct world *world, struct w
     codec_text(codec, &object->id);
     object->model =
         (size_t)codec_number(codec, (int64_t)object->model, 0, (int64_t)world->models.count - 1);
-    code_coordinate(codec, &object->at.x);
-    code_coordinate(codec, &object->at.y);
-    code_coordinate(codec, &object->at.z);
+    codec_coordinate(codec, &object->at.x);
+    codec_coordinate(codec, &object->at.y);
+    codec_coordinate(codec, &object->at.z);
     codec_i32(codec, &object->yaw_mdeg, -FULL_TURN_MDEG, FULL_TURN_MDEG);
     codec_bool(codec, &object->dynamic);
     codec_points3(codec, &object->patrol);

@@ -37,7 +37,7 @@ static void code_patch(struct codec *codec, struct mesh_surface *surface, struct
     codec_index(codec, &patch->side_count, surface->sides.count - patch->first_side + 1);
     codec_index(codec, &patch->first_facet, surface->facets.count + 1);
     codec_index(codec, &patch->facet_count, surface->facets.count - patch->first_facet + 1);
-    codec_i32(codec, &patch->y, -2 * COORDINATE_LIMIT_MM, 2 * COORDINATE_LIMIT_MM);
+    codec_coordinate(codec, &patch->y);
     codec_close(codec, opened);
     if (codec_require(codec, patch->side_count > 0) && codec_reads(codec) &&
         patch->facet_count > 0) {

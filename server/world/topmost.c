@@ -63,7 +63,7 @@ bool world_floor_near(const struct world *world, struct point3 point, int32_t *y
 
 bool world_topmost(const struct world *world, struct point2 point, int32_t *y)
 {
-    return world_floor_near(world, at_height(point, INT32_MAX), y);
+    return world_floor_near(world, at_height(point, POINT_TOPMOST), y);
 }
 
 struct bounds world_ground_bounds(const struct world_ground *ground)

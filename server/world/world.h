@@ -4,14 +4,13 @@
 #pragma once
 
 #include "shared/outline.h"
+#include "shared/text_limits.h"
 #include "world/mesh.h"
 
 enum {
     WORLD_DEFAULT_RADIUS_MM = 400,
     WORLD_DEFAULT_HEIGHT_MM = 1800,
     WORLD_DEFAULT_BYPASS_WIDTH_MM = 2000,
-    // The longest object id or model name, in bytes of UTF-8.
-    WORLD_NAME_LIMIT = 255,
 };
 
 enum ground_kind {

@@ -19,8 +19,8 @@ static bool read_pose(struct field put, struct edit_line *edit)
 static bool read_data(struct field data, struct edit_line *edit)
 {
     return !data.value || (field_text(data, &edit->data) &&
-                           (strlen(edit->data) <= EDIT_LINE_DATA_LIMIT ||
-                            field_fail(data, "may have %d bytes", EDIT_LINE_DATA_LIMIT)));
+                           (strlen(edit->data) <= DATA_LIMIT_BYTES ||
+                            field_fail(data, "may have %d bytes", DATA_LIMIT_BYTES)));
 }
 
 static bool read_put(struct field put, struct edit_line *edit)

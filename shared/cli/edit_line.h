@@ -3,11 +3,6 @@
 
 #include "shared/cli/object_fields.h"
 
-enum {
-    // In bytes, as on the wire.
-    EDIT_LINE_DATA_LIMIT = 1024
-};
-
 enum edit_line_kind {
     EDIT_LINE_PUT,
     EDIT_LINE_REMOVE,

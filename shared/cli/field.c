@@ -176,8 +176,8 @@ bool field_name(struct field field, const char **name)
         return false;
     }
     size_t length = strlen(*name);
-    return (length > 0 && length <= FIELD_NAME_LIMIT) ||
-           field_fail(field, "must be 1 to %d bytes long, not %zu", FIELD_NAME_LIMIT, length);
+    return (length > 0 && length <= NAME_LIMIT_BYTES) ||
+           field_fail(field, "must be 1 to %d bytes long, not %zu", NAME_LIMIT_BYTES, length);
 }
 
 bool field_choice(struct field field, const char *const *choices, int *index)

@@ -5,13 +5,9 @@
 #pragma once
 
 #include "shared/cli/units.h"
+#include "shared/text_limits.h"
 
 #include <jansson.h>
-
-enum {
-    // The longest id or name, in bytes of UTF-8.
-    FIELD_NAME_LIMIT = 255,
-};
 
 struct field {
     // NULL if absent.
@@ -49,7 +45,7 @@ bool field_integer(struct field field, int32_t min, int32_t max, int32_t *value)
 // Thousandths of the number: millimetres from metres.
 bool field_milli(struct field field, int32_t min_milli, int32_t max_milli, int32_t *milli);
 bool field_yaw(struct field field, int32_t *yaw_mdeg);
-// The text is borrowed from the document. A name is not empty, and within FIELD_NAME_LIMIT.
+// The text is borrowed from the document. A name is not empty, and within NAME_LIMIT_BYTES.
 bool field_text(struct field field, const char **text);
 bool field_name(struct field field, const char **name);
 bool field_choice(struct field field, const char *const *choices, int *index);

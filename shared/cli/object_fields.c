@@ -1,5 +1,7 @@
 #include "shared/cli/object_fields.h"
 
+#include "shared/motion.h"
+
 static bool read_size(struct field field, int32_t *size_mm)
 {
     return field_milli(field, 1, SHAPE_EXTENT_LIMIT_MM, size_mm);
@@ -73,7 +75,7 @@ bool field_patrol(struct field patrol, point3_array *points, int32_t *speed_mm_s
     static const char *const keys[] = {"points", "speed", NULL};
     struct field list = field_key(&patrol, "points");
     if (!field_object(patrol, keys) || !field_points(list, 2, PATROL_POINT_LIMIT, points) ||
-        !field_milli(field_key(&patrol, "speed"), 1, PATROL_SPEED_LIMIT_MM_S, speed_mm_s)) {
+        !field_milli(field_key(&patrol, "speed"), 1, MOTION_SPEED_LIMIT_MM_S, speed_mm_s)) {
         return false;
     }
     for (size_t i = 1; i < points->count; i++) {

@@ -9,7 +9,6 @@
 
 enum {
     PATROL_POINT_LIMIT = 4096,
-    PATROL_SPEED_LIMIT_MM_S = 1000 * 1000,
 };
 
 // Reads the shape that an object's SHAPE_KEYS give. `*shape` is NULL if there is none.

@@ -4,9 +4,6 @@
 #include "shared/error.h"
 #include "shared/geometry.h"
 
-// The y of a point that was written without one: the topmost floor there.
-#define POINT_TOPMOST INT32_MAX
-
 // Rounds to the nearest thousandth, which must lie from `min_milli` to `max_milli`.
 bool milli_from_number(double number, int32_t min_milli, int32_t max_milli, int32_t *milli,
                        struct error *error);

@@ -2,6 +2,7 @@
 // with them. A child process plays the clients. Prints the server's share of a core, as JSON.
 #include "client/monotonic.h"
 #include "shared/memory.h"
+#include "shared/time_units.h"
 
 #include <enet/enet.h>
 #include <stdbool.h>
@@ -12,7 +13,6 @@
 
 enum {
     PULSE_US = 5000,
-    US_PER_S = 1000 * 1000,
     PEERS_PER_CLIENT_HOST = 100,
     DATAGRAMS_PER_SERVICE = 256,
     SOCKET_BUFFER_BYTES = 4 << 20,

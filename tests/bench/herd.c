@@ -3,13 +3,13 @@
 #include "client/monotonic.h"
 #include "shared/memory.h"
 #include "shared/random.h"
+#include "shared/time_units.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <wend/client.h>
 
 enum {
-    US_PER_S = 1000 * 1000,
     INTERVAL_S = 5,
     RANGE_M = 60,
     FRAME_MS = 10,

@@ -27,7 +27,7 @@ static void commands_arrive_in_millimetres(void **state)
     struct line *line = *state;
     struct wend_client *client = line->client;
     struct wend_point spot = {1.2345, WEND_TOPMOST, -2};
-    struct point3 spot_mm = {1235, PROTO_TOPMOST, -2000};
+    struct point3 spot_mm = {1235, POINT_TOPMOST, -2000};
     struct wend_join_options join = {sizeof join, &spot, .radius = 0.0001};
     const struct message *got = await_request(line, wend_client_join(client, &join));
     assert_true(point3_equal(got->join.start, spot_mm) && got->join.radius_mm == 1);

@@ -43,7 +43,7 @@ static void check_world(const struct world *world)
     for (size_t i = 0; i < world->objects.count; i++) {
         const struct world_object *object = &world->objects.items[i];
         assert(point_in_limits(object->at) && object->model < world->models.count);
-        assert(object->id[0] != '\0' && strlen(object->id) <= WORLD_NAME_LIMIT);
+        assert(object->id[0] != '\0' && strlen(object->id) <= NAME_LIMIT_BYTES);
         assert(!object->dynamic || world->models.items[object->model].shape);
     }
     for (size_t i = 0; i < world->spawns.count; i++) {

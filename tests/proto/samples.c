@@ -9,7 +9,7 @@ const struct message SAMPLES[] = {
     {MESSAGE_PING, .ping = {.stamp = 1000}},
     {MESSAGE_JOIN, 1, .join = {true, {1000, 0, 1000}, 400, .speed_mm_s = 4000}},
     {MESSAGE_LEAVE, 2, .command = {.character = 7}},
-    {MESSAGE_MOVE, 3, .command = {7, .to = {18000, PROTO_TOPMOST, -500}}},
+    {MESSAGE_MOVE, 3, .command = {7, .to = {18000, POINT_TOPMOST, -500}}},
     {MESSAGE_STEER, 4, .command = {7, .direction = {1, -1}}},
     {MESSAGE_STOP, 5, .command = {.character = 7}},
     {MESSAGE_SPEED, 6, .command = {7, .speed_mm_s = 1500}},

@@ -203,7 +203,7 @@ static void values_beyond_their_limits_are_refused(void **state)
         {MESSAGE_STEER, .command = {.character = 1}},
         {MESSAGE_SPEED, .command = {.character = 1}},
         {MESSAGE_JOIN, .join = {.radius_mm = -1}},
-        {MESSAGE_BUMP, .report = {1, .at = {0, PROTO_TOPMOST, 0}}},
+        {MESSAGE_BUMP, .report = {1, .at = {0, POINT_TOPMOST, 0}}},
         {MESSAGE_CLOCK, .clock = {MOTION_TIME_LIMIT_MS + 1, 0}},
         {MESSAGE_REMOVE, .remove = {NULL}},
         {MESSAGE_REMOVE, .remove = {""}},

@@ -124,7 +124,7 @@ static void a_straight_line_along_open_edges_is_walkable(void **state)
     for (size_t i = 0; i < COUNT_OF(worlds); i++) {
         struct rig *rig = rig_create(worlds[i]);
         for (int x = 2; x < 39; x++) {
-            struct message_query query = {.from = {20000, PROTO_TOPMOST, 5000}, .to = at(x, 5)};
+            struct message_query query = {.from = {20000, POINT_TOPMOST, 5000}, .to = at(x, 5)};
             struct message request = {MESSAGE_CAST, .query = query};
             struct point3 from = rig_ask(rig, HOST, request)->hit.at;
             assert_int_equal(from.x, x * 1000);

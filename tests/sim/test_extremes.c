@@ -22,7 +22,7 @@ static const int32_t LENGTHS[] = {0, 1, 3000, RADIUS_LIMIT_MM, FAR_MM, 2 * FAR_M
 static struct point3 any_point(uint64_t *random)
 {
     static const int32_t along[] = {-FAR_MM, 0, 5000, 5001, 14000, 20000, FAR_MM};
-    static const int32_t heights[] = {-FAR_MM, 0, 0, 0, 1000, FAR_MM, PROTO_TOPMOST};
+    static const int32_t heights[] = {-FAR_MM, 0, 0, 0, 1000, FAR_MM, POINT_TOPMOST};
     struct point3 point = {.x = PICK(random, along)};
     point.y = PICK(random, heights);
     point.z = PICK(random, along);

@@ -68,7 +68,7 @@ static void bad_edit_is_refused_and_changes_nothing(void **state)
         {MESSAGE_PUT, .put = {"new", .form = box}},
         {MESSAGE_PUT, .put = {"new", .form = crossed, .has_at = true}},
         {MESSAGE_PUT, .put = {"new", "bridge", .has_at = true}},
-        {MESSAGE_PUT, .put = {"new", .form = box, .has_at = true, .at = {-9, PROTO_TOPMOST, 0}}},
+        {MESSAGE_PUT, .put = {"new", .form = box, .has_at = true, .at = {-9, POINT_TOPMOST, 0}}},
         {MESSAGE_PUT, .put = {"new", .form = box, .has_patrol = true, .patrol = {loop, 2}}},
         {MESSAGE_PUT, .put = {"near", .has_at = true}},
         {MESSAGE_REMOVE, .remove = {"near"}},
@@ -95,7 +95,7 @@ static void put_keeps_what_it_leaves_out(void **state)
     struct rig *rig = rig_create(FIELD);
     uint32_t id = rig_box(rig, "crate", at(5, 5), 3, 1);
     rig_do(rig, (struct message){MESSAGE_PUT, .put = {"crate", .has_yaw = true, .yaw_mdeg = 30}});
-    struct message_put put = {"crate", .has_at = true, .at = {9000, PROTO_TOPMOST, 5000}};
+    struct message_put put = {"crate", .has_at = true, .at = {9000, POINT_TOPMOST, 5000}};
     rig_do(rig, (struct message){MESSAGE_PUT, .put = put});
     struct obstacle crate = rig->witness.objects.items[id].obstacle;
     assert_true(point3_equal(crate.at, at(9, 5)));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cluster/bus/bus.h"
+#include "shared/time_units.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -10,7 +11,6 @@ enum {
     BUS_SUBJECT_SIZE = 192,
     // How long the threads block before they look whether they should stop.
     BUS_NAP_MS = 100,
-    NS_PER_MS = 1000 * 1000,
 };
 
 // The last word of a letter's subject. A reply has its call's number there.

@@ -6,7 +6,7 @@
 
 enum {
     // Leaves room in an id for the numbers that make it unique.
-    NAME_LIMIT = WORLD_NAME_LIMIT - 40,
+    OWN_NAME_LIMIT_BYTES = NAME_LIMIT_BYTES - 40,
 };
 
 // An object with what its template and its tile give it.
@@ -140,10 +140,11 @@ static bool add_dynamic(struct builder *builder, const struct object *object,
         !node_integer(object->node, "id", 0, UINT32_MAX, &number, error)) {
         return false;
     }
-    if (strlen(name) > NAME_LIMIT) {
-        return error_set(error, "a dynamic object's name may have at most %d bytes", NAME_LIMIT);
+    if (strlen(name) > OWN_NAME_LIMIT_BYTES) {
+        return error_set(error, "a dynamic object's name may have at most %d bytes",
+                         OWN_NAME_LIMIT_BYTES);
     }
-    char id[WORLD_NAME_LIMIT + 1];
+    char id[NAME_LIMIT_BYTES + 1];
     snprintf(id, sizeof id, "%s-%lld", name[0] ? name : "object", (long long)number);
     bool is_unique = name[0] && json_integer_value(json_object_get(name_counts, name)) == 1;
     return solids_add_dynamic(builder, figures, rotation, is_unique ? name : id);

@@ -112,7 +112,7 @@ static struct point2 centre_outline(const point2_array *outline, int32_t yaw_mde
 
 static char *free_id(struct builder *builder, const char *wanted)
 {
-    char id[WORLD_NAME_LIMIT + 1];
+    char id[NAME_LIMIT_BYTES + 1];
     snprintf(id, sizeof id, "%s", wanted);
     for (size_t number = builder->level->world->objects.count + 1;
          id[0] == '\0' || json_object_get(builder->ids, id); number++) {

@@ -161,7 +161,7 @@ static void claim_for_rim(struct setting *setting, struct ranking *ranking)
 {
     struct nearest_request touching = {.point = ranking->point, .range_mm = TOUCHING_MM};
     struct waypoint ground = {0};
-    if (ranking->point.y != NAV_TOPMOST && ranking->away_mm > ENTRANCE_HEIGHT_MM &&
+    if (ranking->point.y != POINT_TOPMOST && ranking->away_mm > ENTRANCE_HEIGHT_MM &&
         try_ground(setting, &setting->bare, &touching, &ground) <=
             (int64_t)ENTRANCE_HEIGHT_MM * ENTRANCE_HEIGHT_MM) {
         claim_for_floor(ranking, ground.place.at.y);
@@ -218,7 +218,7 @@ struct footing footing_find(struct setting *setting, struct point3 point, bool i
     }
     claim_for_margin(setting, &ranking);
     claim_for_rim(setting, &ranking);
-    if (best->is_placed && point.y == NAV_TOPMOST) {
+    if (best->is_placed && point.y == POINT_TOPMOST) {
         return *best;
     }
     struct waypoint spot;
@@ -227,7 +227,7 @@ struct footing footing_find(struct setting *setting, struct point3 point, bool i
               best->has_floor ? floor_handicap(setting, best, &spot) : 0);
     }
     bool is_on_link = best->is_placed && best->spot.place.cell == NO_CELL;
-    if (best->has_floor && !is_on_link && point.y != NAV_TOPMOST &&
+    if (best->has_floor && !is_on_link && point.y != POINT_TOPMOST &&
         ranking.away_mm > ENTRANCE_HEIGHT_MM &&
         standing_is_beside(links, point, BESIDE_LINK_MM, ranking.away_mm)) {
         return (struct footing){.point = point, .is_beside_link = true};
@@ -259,7 +259,7 @@ static bool step_onto_ground(struct setting *setting, struct view *view,
     struct filter filter = {setting, ANY, ANY, {footing->point, NO_CELL}};
     struct nearest_request request = {
         .point = footing->point,
-        .any_height = footing->point.y == NAV_TOPMOST,
+        .any_height = footing->point.y == POINT_TOPMOST,
         .range_mm = range_mm < 0 ? start_range(setting, footing) : range_mm,
         .accepts = footing->has_floor ? is_on_own_floor : NULL,
         .context = &filter,

@@ -91,7 +91,7 @@ static void find_ends(struct query *query)
     if (!query->from.has_floor) {
         query->from.point.y = query->start.place.at.y;
     }
-    if (query->to.point.y == NAV_TOPMOST) {
+    if (query->to.point.y == POINT_TOPMOST) {
         query->to.point.y = query->start.place.at.y;
     }
     query->is_pinned = step == STEP_OUT_PINNED;

@@ -5,7 +5,6 @@
 #include "sim/sim.h"
 
 enum {
-    TOKEN_LIMIT_BYTES = 8192,
     // How far ahead of the server's clock an issuer's may be, for `nbf`.
     TOKEN_CLOCK_LEEWAY_S = 60,
 };

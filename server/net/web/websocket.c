@@ -2,6 +2,7 @@
 
 #include "net/screen.h"
 #include "net/udp.h"
+#include "shared/time_units.h"
 
 #include <libwebsockets.h>
 #include <string.h>
@@ -9,7 +10,6 @@
 enum {
     // How long a peer that was turned away has to read the reason.
     GOODBYE_S = 2,
-    MS_PER_S = 1000,
 };
 
 struct websocket_packet {
