@@ -11,6 +11,7 @@ shared_lib = static_library(
   'polygon.c',
   'shape.c',
   'sized.c',
+  'times.c',
   include_directories: root_include,
   dependencies: math_dep,
 )

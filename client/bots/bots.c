@@ -4,6 +4,7 @@
 #include "shared/fixed.h"
 #include "shared/memory.h"
 #include "shared/random.h"
+#include "shared/times.h"
 
 #include <poll.h>
 #include <wend/client.h>
@@ -38,8 +39,6 @@ struct bot {
     // From losing its connection until the new view is whole.
     bool reconnecting;
 };
-
-typedef ARRAY(int64_t) time_array;
 
 struct bots {
     struct bots_options options;
@@ -288,30 +287,13 @@ bool bots_in_handoff(const struct bots *bots)
     return false;
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    int64_t left = *(const int64_t *)a;
-    int64_t right = *(const int64_t *)b;
-    return (left > right) - (left < right);
-}
-
-// 0 if there are none.
-static int64_t percentile(time_array *times, size_t percent)
-{
-    if (times->count == 0) {
-        return 0;
-    }
-    qsort(times->items, times->count, sizeof *times->items, compare_times);
-    return times->items[(times->count * percent + 99) / 100 - 1];
-}
-
 struct bots_summary bots_summarize(struct bots *bots)
 {
     struct bots_summary summary = bots->totals;
     summary.cause = bots->last_cause;
-    summary.reply_p99_us = percentile(&bots->replies_us, 99);
-    summary.handoff_p50_us = percentile(&bots->handoffs_us, 50);
-    summary.handoff_p99_us = percentile(&bots->handoffs_us, 99);
+    summary.reply_p99_us = times_percentile(&bots->replies_us, 99);
+    summary.handoff_p50_us = times_percentile(&bots->handoffs_us, 50);
+    summary.handoff_p99_us = times_percentile(&bots->handoffs_us, 99);
     uint64_t bytes = bots->past_bytes;
     int64_t lifetimes_us = bots->past_lifetimes_us;
     for (int32_t i = 0; i < bots->started; i++) {

@@ -84,11 +84,15 @@ static void say_path(const struct wend_path *path)
 
 json_t *json_path(const struct wend_path *path)
 {
-    return json_pack("{ss sI sI ss sI so ss so}", "event", "path", "character",
-                     (json_int_t)path->character, "seq", (json_int_t)path->seq, "reason",
-                     wend_reason_name(path->reason), "start_ms", (json_int_t)path->start_ms,
-                     "speed", output_number(path->speed), "status", wend_status_name(path->status),
-                     "points", json_points(path->points, path->point_count));
+    return output_path_event((struct output_path){
+        .character = path->character,
+        .seq = path->seq,
+        .reason = wend_reason_name(path->reason),
+        .start_ms = path->start_ms,
+        .speed = path->speed,
+        .status = wend_status_name(path->status),
+        .points = json_points(path->points, path->point_count),
+    });
 }
 
 void print_path(const struct wend_path *path, bool json)

@@ -1,7 +1,7 @@
 #include "client/cli/record.h"
 
 #include "client/cli/print.h"
-#include "shared/cli/lines.h"
+#include "shared/cli/files.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,22 +2,18 @@
 
 #include "scene/scene.h"
 #include "shared/cli/output.h"
+#include "sim/sim.h"
 
 #include <string.h>
 
 int64_t answer_length_mm(const struct nav_path *path)
 {
-    return scene_length_mm(&path->points);
+    return scene_length_mm(path->points.items, path->points.count);
 }
 
 const char *answer_status_name(enum nav_status status)
 {
-    static const char *const names[] = {
-        [NAV_REACHED] = "reached",
-        [NAV_PARTIAL] = "partial",
-        [NAV_NO_START] = "no_start",
-    };
-    return names[status];
+    return path_status_name(sim_path_status(status));
 }
 
 const char *answer_stage_name(enum nav_stage stage)
@@ -114,7 +110,8 @@ static void print_points(const point3_array *points, const char *before_each)
 static void print_line(const char *name, const point3_array *points)
 {
     if (points->count > 0) {
-        printf("  %s, %.15g m:", name, milli_to_number(scene_length_mm(points)));
+        printf("  %s, %.15g m:", name,
+               milli_to_number(scene_length_mm(points->items, points->count)));
         print_points(points, " ");
     }
 }

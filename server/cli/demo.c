@@ -91,8 +91,7 @@ static void print_summary(const struct demo *demo, bool json)
 static bool run(struct demo *demo, const struct listener *listener)
 {
     char address[32];
-    bool everywhere = strcmp(listener->address, "0.0.0.0") == 0;
-    snprintf(address, sizeof address, "%s:%u", everywhere ? "127.0.0.1" : listener->address,
+    snprintf(address, sizeof address, "%s:%u", listener_local_host(listener),
              server_port(listener->server));
     struct bots_options options = {address, SMALL_BOT_COUNT, .interval_ms = BOT_INTERVAL_MS};
     demo->small_bots = bots_create(options, &demo->error);

@@ -5,6 +5,7 @@
 #include "load/load.h"
 #include "load/load_limits.h"
 #include "net/web/scenery.h"
+#include "shared/cli/files.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -104,10 +105,9 @@ struct draft *draft_open(const char *path, struct error *error)
         error_set(error, "%s: there is no such file, and a new world's name ends in .json", path);
         return NULL;
     }
-    const char *slash = strrchr(path, '/');
     struct draft *draft = memory_alloc(1, sizeof *draft);
     draft->path = path;
-    draft->scenery.name = slash ? slash + 1 : path;
+    draft->scenery.name = file_base_name(path);
     file_text text = {0};
     bool opened = read_saved(path, &text, error) && try_text(draft, &text, error) &&
                   replace_file_check(path, error);

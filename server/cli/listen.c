@@ -3,6 +3,7 @@
 #include "net/log.h"
 #include "net/port.h"
 #include "net/web/pages.h"
+#include "shared/cli/files.h"
 #include "shared/cli/output.h"
 #include "shared/time_units.h"
 
@@ -80,10 +81,11 @@ static bool resolve(struct listener *listener, struct error *error)
         return error_set(error, "--bind: \"%s\" is not an IPv4 address or host: %s", listener->bind,
                          gai_strerror(failure));
     }
-    uv_ip4_name((const struct sockaddr_in *)found->ai_addr, listener->address,
-                sizeof listener->address);
+    const struct sockaddr_in *bound = (const struct sockaddr_in *)found->ai_addr;
+    bool is_loopback = address_is_loopback(ntohl(bound->sin_addr.s_addr));
+    uv_ip4_name(bound, listener->address, sizeof listener->address);
     freeaddrinfo(found);
-    return listener->open || listener->policy.key || strncmp(listener->address, "127.", 4) == 0 ||
+    return listener->open || listener->policy.key || is_loopback ||
            error_set(error,
                      "--bind %s lets in other machines; use `wend serve --key` to ask them for "
                      "tokens, or add --open to let anyone in",
@@ -93,7 +95,6 @@ static bool resolve(struct listener *listener, struct error *error)
 // A second server on one machine should not fail over a port that nobody asked for.
 static struct server_options choose_options(const struct listener *listener, const char *path)
 {
-    const char *slash = strrchr(path, '/');
     struct server_options options = {
         .address = listener->address,
         .port = (uint16_t)listener->port,
@@ -103,7 +104,7 @@ static struct server_options choose_options(const struct listener *listener, con
         .driver = listener->driver,
         .tick_ms = MS_PER_S / listener->tick_rate_hz,
         .view_range_mm = listener->view_range_mm,
-        .name = slash ? slash + 1 : path,
+        .name = file_base_name(path),
     };
     struct error ignored;
     if (listener->any_port_will_do && !listener->port_given &&
@@ -118,6 +119,11 @@ static struct server_options choose_options(const struct listener *listener, con
     return options;
 }
 
+const char *listener_local_host(const struct listener *listener)
+{
+    return strcmp(listener->address, "0.0.0.0") == 0 ? "127.0.0.1" : listener->address;
+}
+
 static void announce(const struct listener *listener)
 {
     int port = server_port(listener->server);
@@ -129,7 +135,7 @@ static void announce(const struct listener *listener)
             json_pack("{s:s, s:i, s:i}", "event", "ready", "port", port, "http_port", http));
         return;
     }
-    const char *host = strcmp(listener->address, "0.0.0.0") == 0 ? "127.0.0.1" : listener->address;
+    const char *host = listener_local_host(listener);
     printf("Serving on %s:%d (UDP) and ws://%s:%d/ws\n", listener->address, port, host, http);
     if (pages_are_built()) {
         printf("Open the viewer at http://%s:%d/\n", host, http);
@@ -152,7 +158,7 @@ bool listener_start(struct listener *listener, const struct world *world, const 
     bake_init(&listener->bake);
     listener->bake.options.planner = choice.planner;
     listener->nav = nav_create(world, &listener->bake.options);
-    int32_t smallest_mm = (int32_t)max_i64(world->radii_mm.items[0], SIM_SMALLEST_RADIUS_MM);
+    int32_t smallest_mm = sim_usable_radius_mm(world->radii_mm.items[0]);
     if (!nav_prepare(listener->nav, smallest_mm, error) ||
         !bake_check_walkable(world, listener->nav, smallest_mm, error)) {
         return error_prefix(error, "%s", path);

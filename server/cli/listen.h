@@ -48,5 +48,7 @@ bool listener_parse(const struct cli_usage *usage, int argc, char **argv, int *s
 bool listener_start(struct listener *listener, const struct world *world, const char *path,
                     struct error *error);
 
+// Where a program on this machine reaches the server, once it has started.
+const char *listener_local_host(const struct listener *listener);
 // Call it whether or not the server started.
 void listener_finish(struct listener *listener);

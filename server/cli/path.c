@@ -2,7 +2,7 @@
 #include "cli/bake.h"
 #include "cli/batch.h"
 #include "cli/commands.h"
-#include "shared/cli/lines.h"
+#include "shared/cli/files.h"
 #include "shared/cli/options.h"
 #include "shared/cli/output.h"
 

@@ -2,6 +2,7 @@
 
 #include "cli/picture_grid.h"
 #include "cli/picture_ground.h"
+#include "shared/cli/files.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -299,11 +300,10 @@ bool picture_write(const struct picture *picture, const char *path, struct error
     }
     draw_labels(&svg, scene);
 
-    const char *slash = strrchr(picture->title, '/');
     char caption[512];
     snprintf(caption, sizeof caption, "%s (radius %.15g m)", picture->caption,
              milli_to_number(picture->radius_mm));
-    return svg_save(&svg, slash ? slash + 1 : picture->title, caption, path, error);
+    return svg_save(&svg, file_base_name(picture->title), caption, path, error);
 }
 
 bool picture_would_overwrite(const char *svg_path, const char *input_path)

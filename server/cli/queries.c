@@ -74,11 +74,6 @@ bool queries_edit(struct queries *queries, const struct edit_line *edit, struct 
     return true;
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return sign_of(*(const int64_t *)a - *(const int64_t *)b);
-}
-
 static int64_t mean_query_ns(const struct queries *queries)
 {
     int64_t total_ns = 0;
@@ -88,21 +83,10 @@ static int64_t mean_query_ns(const struct queries *queries)
     return total_ns / max_i64((int64_t)queries->times_ns.count, 1);
 }
 
-// The least time that 99% of the queries kept within.
-static int64_t p99_query_ns(struct queries *queries)
-{
-    size_t count = queries->times_ns.count;
-    if (count == 0) {
-        return 0;
-    }
-    qsort(queries->times_ns.items, count, sizeof *queries->times_ns.items, compare_times);
-    return queries->times_ns.items[(count * 99 + 99) / 100 - 1];
-}
-
 void queries_print_summary(struct queries *queries)
 {
     int64_t mean_ns = mean_query_ns(queries);
-    int64_t p99_ns = p99_query_ns(queries);
+    int64_t p99_ns = times_percentile(&queries->times_ns, 99);
     int64_t edit_ns = queries->edit_ns / max_i64((int64_t)queries->edits, 1);
     int64_t bake_us = queries->scene->bake_ns / 1000;
     size_t memory_bytes = nav_memory_bytes(queries->scene->nav);

@@ -3,6 +3,7 @@
 
 #include "cli/picture.h"
 #include "cli/steering.h"
+#include "shared/times.h"
 
 struct query {
     struct point3 from;
@@ -36,7 +37,7 @@ struct queries {
     int64_t total_length_mm;
     int64_t total_cost_mm;
     // Kept only for a summary.
-    ARRAY(int64_t) times_ns;
+    time_array times_ns;
     size_t edits;
     int64_t edit_ns;
     // Kept only for a picture: the queries since the last edit.

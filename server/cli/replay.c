@@ -64,10 +64,7 @@ static bool parse_reasons(const char *text, uint32_t *reasons, struct error *err
         name[strcspn(name, ",")] = '\0';
         text += strlen(name);
         int reason = 0;
-        while (names[reason] && strcmp(names[reason], name) != 0) {
-            reason++;
-        }
-        bool known = names[reason] || suggest_unknown(error, "reason", name, names);
+        bool known = suggest_find("reason", name, names, &reason, error);
         free(name);
         if (!known) {
             return error_prefix(error, "--reason");

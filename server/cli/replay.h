@@ -63,5 +63,3 @@ json_t *replay_path_json(const struct message_path *path);
 // Both print one line for people, after a heading.
 void replay_say_path(const char *heading, const struct message_path *path);
 void replay_say_points(const char *heading, const struct point3 *points, size_t count);
-
-double replay_length_m(const struct message_path *path);

@@ -1,6 +1,7 @@
 #include "cli/replay_peer.h"
 
 #include "shared/cli/field.h"
+#include "shared/cli/files.h"
 #include "shared/cli/lines.h"
 
 #include <string.h>

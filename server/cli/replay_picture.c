@@ -76,8 +76,7 @@ static int32_t radius_of(const struct replay_picture *picture)
         sim_sight(picture->playback->mirror, picture->collision->meeting.character, &sighting)) {
         return sighting.radius_mm;
     }
-    return (int32_t)max_i64(picture->playback->level.world->default_radius_mm,
-                            SIM_SMALLEST_RADIUS_MM);
+    return sim_usable_radius_mm(picture->playback->level.world->default_radius_mm);
 }
 
 bool replay_draw(const struct replay_picture *picture, const char *svg_path, struct error *error)

@@ -15,11 +15,15 @@ int replay_fail(const struct replay *replay, struct error *error)
 json_t *replay_path_json(const struct message_path *path)
 {
     const struct motion_plan *motion = &path->motion;
-    return json_pack(
-        "{ss sI sI ss sI so ss so}", "event", "path", "character", (json_int_t)path->character,
-        "seq", (json_int_t)path->seq, "reason", path_reason_name(path->reason), "start_ms",
-        (json_int_t)motion->start_ms, "speed", output_milli(motion->speed_mm_s), "status",
-        path_status_name(path->status), "points", output_points(motion->points, motion->count));
+    return output_path_event((struct output_path){
+        .character = path->character,
+        .seq = path->seq,
+        .reason = path_reason_name(path->reason),
+        .start_ms = motion->start_ms,
+        .speed = milli_to_number(motion->speed_mm_s),
+        .status = path_status_name(path->status),
+        .points = output_points(motion->points, motion->count),
+    });
 }
 
 void replay_say_points(const char *heading, const struct point3 *points, size_t count)
@@ -45,14 +49,4 @@ void replay_say_path(const char *heading, const struct message_path *path)
     printf(") at %.3f s, %.15g m/s", milli_to_number(path->motion.start_ms),
            milli_to_number(path->motion.speed_mm_s));
     replay_say_points(":", path->motion.points, path->motion.count);
-}
-
-double replay_length_m(const struct message_path *path)
-{
-    const struct point3 *points = path->motion.points;
-    double length_mm = 0;
-    for (size_t i = 1; i < path->motion.count; i++) {
-        length_mm += sqrt((double)distance3_squared(points[i - 1], points[i]));
-    }
-    return length_mm / 1000;
 }

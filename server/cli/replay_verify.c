@@ -19,13 +19,18 @@ static bool is_other_way(const struct verdict *verdict)
            point3_equal(a->motion.points[0], b->motion.points[0]);
 }
 
+static double length_m(const struct message_path *path)
+{
+    return milli_to_number(scene_length_mm(path->motion.points, path->motion.count));
+}
+
 static struct error explain(const struct verdict *verdict)
 {
     struct error what;
     if (is_other_way(verdict)) {
-        error_set(
-            &what, "The planner now chooses another way: %.3f m, where the recorded one is %.3f m.",
-            replay_length_m(&verdict->simulated->path), replay_length_m(&verdict->recorded->path));
+        error_set(&what,
+                  "The planner now chooses another way: %.3f m, where the recorded one is %.3f m.",
+                  length_m(&verdict->simulated->path), length_m(&verdict->recorded->path));
     } else if (verdict->recorded && verdict->simulated) {
         error_set(&what, "The same inputs now give another event.");
     } else {

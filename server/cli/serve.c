@@ -4,7 +4,7 @@
 #include "cli/listen.h"
 #include "cli/node.h"
 #include "cli/storage.h"
-#include "shared/cli/lines.h"
+#include "shared/cli/files.h"
 #include "shared/cli/output.h"
 
 static const char COMMAND[] = "wend serve";

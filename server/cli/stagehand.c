@@ -183,11 +183,15 @@ static void print_json(const struct wend_path *path)
         json_array_append_new(points, json_pack("[o, o, o]", output_number(point.x),
                                                 output_number(point.y), output_number(point.z)));
     }
-    output_line(json_pack("{s:s, s:I, s:I, s:s, s:I, s:o, s:s, s:o}", "event", "path", "character",
-                          (json_int_t)path->character, "seq", (json_int_t)path->seq, "reason",
-                          wend_reason_name(path->reason), "start_ms", (json_int_t)path->start_ms,
-                          "speed", output_number(path->speed), "status",
-                          wend_status_name(path->status), "points", points));
+    output_line(output_path_event((struct output_path){
+        .character = path->character,
+        .seq = path->seq,
+        .reason = wend_reason_name(path->reason),
+        .start_ms = path->start_ms,
+        .speed = path->speed,
+        .status = wend_status_name(path->status),
+        .points = points,
+    }));
 }
 
 static void print_replan(const struct stagehand *stagehand, const struct wend_path *path)

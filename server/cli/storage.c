@@ -1,6 +1,7 @@
 #include "cli/storage.h"
 
 #include "net/log.h"
+#include "shared/cli/files.h"
 
 #include <string.h>
 
@@ -48,8 +49,7 @@ bool storage_open(struct storage *storage, struct listener *listener, const stru
     if (!nav_choose(world, (enum nav_planner)listener->planner, &choice, error)) {
         return error_prefix(error, "%s", world_path);
     }
-    const char *slash = strrchr(world_path, '/');
-    storage->options.level_name = slash ? slash + 1 : world_path;
+    storage->options.level_name = file_base_name(world_path);
     storage->options.planner = choice.planner;
     storage->recorder = recorder_create(world, storage->options, error);
     if (storage->recorder) {

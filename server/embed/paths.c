@@ -38,7 +38,7 @@ static const struct wend_nav_path *lend_path(struct wend_nav *nav)
     nav->path = (struct wend_nav_path){
         .size = sizeof nav->path,
         .status = STATUSES[nav->planned.status],
-        .length = milli_to_number(scene_length_mm(points)),
+        .length = milli_to_number(scene_length_mm(points->items, points->count)),
         .points = nav->points.items,
         .point_count = nav->points.count,
     };

@@ -2,6 +2,7 @@
 
 #include "load/load_limits.h"
 #include "shared/cli/field.h"
+#include "shared/cli/files.h"
 #include "shared/cli/lines.h"
 
 #include <ctype.h>

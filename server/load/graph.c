@@ -18,13 +18,6 @@ static bool read_ends(struct field item, const point3_array *nodes, struct world
 
 static bool read_marks(struct field item, struct world_edge *edge)
 {
-    static const char *const sides[] = {
-        [BYPASS_NONE] = "none",
-        [BYPASS_LEFT] = "left",
-        [BYPASS_RIGHT] = "right",
-        [BYPASS_BOTH] = "both",
-        NULL,
-    };
     struct field passable = field_key(&item, "passable");
     struct field one_way = field_key(&item, "one_way");
     struct field bypass = field_key(&item, "bypass");
@@ -33,7 +26,7 @@ static bool read_marks(struct field item, struct world_edge *edge)
     int side = BYPASS_NONE;
     bool read = (!passable.value || field_bool(passable, &edge->passable)) &&
                 (!one_way.value || field_bool(one_way, &edge->one_way)) &&
-                (!bypass.value || field_choice(bypass, sides, &side)) &&
+                (!bypass.value || field_choice(bypass, BYPASS_NAMES, &side)) &&
                 (!width.value ||
                  field_milli(width, 0, LOAD_BYPASS_WIDTH_LIMIT_MM, &edge->bypass_width_mm)) &&
                 (!max_radius.value ||

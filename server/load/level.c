@@ -5,11 +5,10 @@
 #include "load/raster/picture_map.h"
 #include "load/raster/ros_map.h"
 #include "load/tiled/tiled.h"
+#include "shared/cli/suggest.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-
-#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 enum format_index {
     FORMAT_MOVING_AI,
@@ -19,24 +18,24 @@ enum format_index {
 };
 
 static const struct level_format formats[] = {
-    [FORMAT_MOVING_AI] = {"a Moving AI map", LIST(".map"), LIST("grid", "origin", "cell", "costs"),
-                          .read = grid_map_read},
-    [FORMAT_TILED] = {"a Tiled map", LIST(".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj"),
-                      LIST("grid", "origin", "cell", "collision"), .feature = "tiled",
+    [FORMAT_MOVING_AI] = {"a Moving AI map", WORDS(".map"),
+                          WORDS("grid", "origin", "cell", "costs"), .read = grid_map_read},
+    [FORMAT_TILED] = {"a Tiled map", WORDS(".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj"),
+                      WORDS("grid", "origin", "cell", "collision"), .feature = "tiled",
 #ifdef WEND_HAS_TILED
                       .read = tiled_read
 #endif
     },
-    [FORMAT_ROS] = {"a ROS map", LIST(".yaml", ".yml"), LIST("grid", "origin", "unknown"),
+    [FORMAT_ROS] = {"a ROS map", WORDS(".yaml", ".yml"), WORDS("grid", "origin", "unknown"),
                     .feature = "ros",
 #ifdef WEND_HAS_ROS
                     .read = ros_map_read
 #endif
     },
     [FORMAT_IMAGE] = {"an image",
-                      LIST(".png", ".pbm", ".pgm", ".ppm", ".pnm", ".bmp", ".gif", ".jpg", ".jpeg",
-                           ".tif", ".tiff", ".webp"),
-                      LIST("grid", "origin", "cell", "unknown"), .feature = "images",
+                      WORDS(".png", ".pbm", ".pgm", ".ppm", ".pnm", ".bmp", ".gif", ".jpg", ".jpeg",
+                            ".tif", ".tiff", ".webp"),
+                      WORDS("grid", "origin", "cell", "unknown"), .feature = "images",
 #ifdef WEND_HAS_IMAGES
                       .read = picture_map_read
 #endif

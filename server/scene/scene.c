@@ -264,11 +264,11 @@ bool scene_edge_passable(const struct scene *scene, size_t object, size_t edge)
     return model_of(scene, object)->edges.items[edge].passable;
 }
 
-int64_t scene_length_mm(const point3_array *points)
+int64_t scene_length_mm(const struct point3 *points, size_t count)
 {
     double length = 0;
-    for (size_t i = 1; i < points->count; i++) {
-        length += sqrt((double)distance3_squared(points->items[i - 1], points->items[i]));
+    for (size_t i = 1; i < count; i++) {
+        length += sqrt((double)distance3_squared(points[i - 1], points[i]));
     }
     return llround(length);
 }

@@ -64,4 +64,4 @@ bool scene_edit(struct scene *scene, const struct edit_line *edit, struct error 
 bool scene_edge_passable(const struct scene *scene, size_t object, size_t edge);
 
 // The length that is reported for a path: along its points, in three dimensions.
-int64_t scene_length_mm(const point3_array *points);
+int64_t scene_length_mm(const struct point3 *points, size_t count);

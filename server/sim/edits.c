@@ -122,7 +122,7 @@ static bool check_dynamic(const struct sim *sim, const struct sim_input *input,
 static bool draft_put(struct sim *sim, const struct sim_input *input, struct draft *draft)
 {
     const struct message_put *put = &input->message->put;
-    const struct object *old = objects_get(&sim->objects, objects_named(&sim->objects, put->name));
+    const struct object *old = objects_find(&sim->objects, put->name);
     if (old && !check_dynamic(sim, input, old)) {
         return false;
     }
@@ -204,9 +204,10 @@ static bool remove_object(struct sim *sim, const struct sim_input *input)
 }
 
 // Replans everyone whose way leads over an edge that has just closed.
-static void turn_back(struct sim *sim, const struct world_object *source, uint32_t index,
-                      uint32_t link)
+static void turn_back(struct sim *sim, uint32_t id, uint32_t index)
 {
+    uint32_t link = nav_link(sim->nav, id - 1, index);
+    const struct world_object *source = &sim->world->objects.items[id - 1];
     const struct world_edge *edge = &sim->world->models.items[source->model].edges.items[index];
     struct scratch *scratch = &sim->scratch;
     tile_set_clear(&scratch->tiles);
@@ -222,6 +223,25 @@ static void turn_back(struct sim *sim, const struct world_object *source, uint32
     }
 }
 
+bool sim_set_edge(struct sim *sim, uint32_t id, uint32_t index, bool passable)
+{
+    bool *state = &objects_get(&sim->objects, id)->edges.items[index];
+    if (*state == passable) {
+        return false;
+    }
+    *state = passable;
+    if (sim->nav) {
+        uint32_t link = nav_link(sim->nav, id - 1, index);
+        nav_set_passable(sim->nav, link, passable);
+        if (passable) {
+            index_array_remove(&sim->closed_links, link);
+        } else {
+            ARRAY_PUSH(sim->closed_links, link);
+        }
+    }
+    return true;
+}
+
 static bool set_edge(struct sim *sim, const struct sim_input *input)
 {
     const struct message_edge *edge = &input->message->edge;
@@ -229,20 +249,14 @@ static bool set_edge(struct sim *sim, const struct sim_input *input)
     if (id == 0) {
         return false;
     }
-    struct object *object = objects_get(&sim->objects, id);
-    if (object->edges.items[edge->index] == edge->passable) {
+    if (!sim_set_edge(sim, id, edge->index, edge->passable)) {
         return true;
     }
-    uint32_t link = nav_link(sim->nav, id - 1, edge->index);
-    object->edges.items[edge->index] = edge->passable;
-    nav_set_passable(sim->nav, link, edge->passable);
-    tell_edge(sim, SIM_EVERYONE, object, edge->index);
+    tell_edge(sim, SIM_EVERYONE, objects_get(&sim->objects, id), edge->index);
     if (edge->passable) {
-        index_array_remove(&sim->closed_links, link);
         guard_opening(sim);
     } else {
-        ARRAY_PUSH(sim->closed_links, link);
-        turn_back(sim, &sim->world->objects.items[id - 1], edge->index, link);
+        turn_back(sim, id, edge->index);
     }
     return true;
 }
@@ -311,8 +325,7 @@ void request_change(struct sim *sim, const struct sim_input *input)
         return;
     }
     const struct message_object *shown = &input->message->object;
-    const struct object *old =
-        objects_get(&sim->objects, objects_named(&sim->objects, shown->name));
+    const struct object *old = objects_find(&sim->objects, shown->name);
     if (old && !old->dynamic) {
         return;
     }

@@ -40,19 +40,16 @@ static bool is_same_object(const struct object *a, const struct object *b)
     return same;
 }
 
-static const struct object *object_named(const struct sim *sim, const char *name)
-{
-    return objects_get(&sim->objects, objects_named(&sim->objects, name));
-}
-
 // An object that no edit has touched is as the new level has it.
 static void pass_event(void *context, const struct sim_event *event)
 {
     struct passing *passing = context;
     const struct message *message = event->message;
     if (message->type == MESSAGE_OBJECT) {
-        const struct object *unedited = object_named(passing->unedited, message->object.name);
-        if (unedited && is_same_object(unedited, object_named(passing->last, unedited->name))) {
+        const struct object *unedited =
+            objects_find(&passing->unedited->objects, message->object.name);
+        if (unedited &&
+            is_same_object(unedited, objects_find(&passing->last->objects, unedited->name))) {
             return;
         }
     }
@@ -72,8 +69,8 @@ static void pass_removals(struct sim *sim, const struct sim *last)
 {
     for (size_t i = 0; i < last->world->objects.count; i++) {
         const char *name = last->world->objects.items[i].id;
-        const struct object *object = object_named(sim, name);
-        if (!object_named(last, name) && object && object->dynamic) {
+        const struct object *object = objects_find(&sim->objects, name);
+        if (!objects_find(&last->objects, name) && object && object->dynamic) {
             objects_remove(&sim->objects, objects_named(&sim->objects, name));
         }
     }
@@ -120,7 +117,7 @@ bool heritage_pass(struct sim *sim, struct sim *last, struct heritage_options op
 
 static void undo_object(const struct sim *sim, const char *name, message_list *undo)
 {
-    const struct object *object = object_named(sim, name);
+    const struct object *object = objects_find(&sim->objects, name);
     struct message message = {MESSAGE_REMOVE, .remove = {name}};
     if (object) {
         struct message_put put = {
@@ -143,7 +140,7 @@ static void undo_object(const struct sim *sim, const char *name, message_list *u
 
 static void undo_edge(const struct sim *sim, struct message_edge edge, message_list *undo)
 {
-    const struct object *object = object_named(sim, edge.name);
+    const struct object *object = objects_find(&sim->objects, edge.name);
     if (object && edge.index < object->edges.count) {
         edge.passable = object->edges.items[edge.index];
         ARRAY_PUSH(*undo, message_copy(&(struct message){MESSAGE_SET_EDGE, .edge = edge}));

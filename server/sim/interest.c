@@ -34,7 +34,7 @@ void interest_destroy(struct interest *interest)
     tile_index_finish(&interest->places);
     batch_finish(&interest->news);
     batch_finish(&interest->draft);
-    ARRAY_FREE(interest->tiles.tiles);
+    tile_set_finish(&interest->tiles);
     outline_finish(&interest->outline);
     free(interest);
 }

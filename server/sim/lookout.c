@@ -126,12 +126,8 @@ static void consider(struct sim *sim, const struct character *character, uint32_
 struct outlook lookout_ahead(struct sim *sim, const struct character *character)
 {
     struct scratch *scratch = &sim->scratch;
-    const itinerary *walks = &character->walks;
     tile_set_clear(&scratch->tiles);
-    for (size_t i = 0; i < walks->count; i++) {
-        tile_set_add_walk(&scratch->tiles, &walks->items[i], character->radius_mm, sim->now_ms,
-                          itinerary_until_ms(walks, i));
-    }
+    tile_set_add_itinerary(&scratch->tiles, &character->walks, character->radius_mm, sim->now_ms);
     tile_index_find(&sim->objects.places, &scratch->tiles, &scratch->objects);
     struct outlook outlook = CLEAR;
     for (size_t i = 0; i < scratch->objects.count; i++) {

@@ -59,16 +59,7 @@ static bool impose_edge(struct sim *sim, const struct message_edge *edge, struct
     if (!object || edge->index >= object->edges.count) {
         return error_set(error, "there is no edge %u of \"%s\"", edge->index, edge->name);
     }
-    bool changes = object->edges.items[edge->index] != edge->passable;
-    object->edges.items[edge->index] = edge->passable;
-    if (changes && sim->nav) {
-        uint32_t link = nav_link(sim->nav, id - 1, edge->index);
-        nav_set_passable(sim->nav, link, edge->passable);
-        index_array_remove(&sim->closed_links, link);
-        if (!edge->passable) {
-            ARRAY_PUSH(sim->closed_links, link);
-        }
-    }
+    sim_set_edge(sim, id, edge->index, edge->passable);
     return true;
 }
 

@@ -74,7 +74,7 @@ void objects_finish(struct objects *objects)
     ARRAY_FREE(objects->by_name);
     ARRAY_FREE(objects->patrols);
     tile_index_finish(&objects->places);
-    ARRAY_FREE(objects->tiles.tiles);
+    tile_set_finish(&objects->tiles);
 }
 
 struct object *objects_get(const struct objects *objects, uint32_t id)
@@ -90,6 +90,11 @@ uint32_t objects_named(const struct objects *objects, const char *name)
         return 0;
     }
     return objects->by_name.items[rank].id;
+}
+
+struct object *objects_find(const struct objects *objects, const char *name)
+{
+    return objects_get(objects, objects_named(objects, name));
 }
 
 bool objects_add_as(struct objects *objects, const char *name, uint32_t id)

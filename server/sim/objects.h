@@ -52,6 +52,8 @@ void objects_finish(struct objects *objects);
 struct object *objects_get(const struct objects *objects, uint32_t id);
 // Returns 0 if there is none.
 uint32_t objects_named(const struct objects *objects, const char *name);
+// As objects_get, by name.
+struct object *objects_find(const struct objects *objects, const char *name);
 
 // Adds a dynamic object under the lowest free id. Follow it with objects_pose.
 uint32_t objects_add(struct objects *objects, const char *name);

@@ -60,7 +60,7 @@ static void cast(struct sim *sim, const struct sim_input *input, int32_t radius_
 void request_answer_route(struct sim *sim, uint32_t peer, uint32_t request)
 {
     const struct nav_path *path = &sim->scratch.path;
-    struct message_route route = {status_of(path->status),
+    struct message_route route = {sim_path_status(path->status),
                                   {path->points.items, path->points.count}};
     tell(sim, peer, (struct message){MESSAGE_ROUTE, request, .route = route});
 }

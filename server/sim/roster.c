@@ -103,7 +103,7 @@ void roster_finish(struct roster *roster)
     ARRAY_FREE(roster->free_slots);
     tile_index_finish(&roster->places);
     timers_finish(&roster->timers);
-    ARRAY_FREE(roster->tiles.tiles);
+    tile_set_finish(&roster->tiles);
     ARRAY_FREE(roster->found);
 }
 
@@ -124,14 +124,18 @@ void tile_set_add_walk(struct tile_set *set, const struct walk *walk, int32_t ra
     tile_set_add_segment(set, from, plan_of(motion_position(motion, until_ms)), margin_mm);
 }
 
+void tile_set_add_itinerary(struct tile_set *set, const itinerary *walks, int32_t radius_mm,
+                            int64_t from_ms)
+{
+    for (size_t i = 0; i < walks->count; i++) {
+        tile_set_add_walk(set, &walks->items[i], radius_mm, from_ms, itinerary_until_ms(walks, i));
+    }
+}
+
 void roster_place(struct roster *roster, const struct character *character, int64_t time_ms)
 {
-    const itinerary *walks = &character->walks;
     tile_set_clear(&roster->tiles);
-    for (size_t i = 0; i < walks->count; i++) {
-        tile_set_add_walk(&roster->tiles, &walks->items[i], character->radius_mm, time_ms,
-                          itinerary_until_ms(walks, i));
-    }
+    tile_set_add_itinerary(&roster->tiles, &character->walks, character->radius_mm, time_ms);
     tile_index_put(&roster->places, character->slot, &roster->tiles);
 }
 

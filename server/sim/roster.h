@@ -120,3 +120,6 @@ void roster_schedule(struct roster *roster, const struct character *character);
 // Adds the ground that a character of that radius covers on a walk, from one time to another.
 void tile_set_add_walk(struct tile_set *set, const struct walk *walk, int32_t radius_mm,
                        int64_t from_ms, int64_t until_ms);
+// The same for all that it has yet to cover from a time on.
+void tile_set_add_itinerary(struct tile_set *set, const itinerary *walks, int32_t radius_mm,
+                            int64_t from_ms);

@@ -16,7 +16,7 @@ enum {
 static bool prepare_radii(struct sim *sim, struct error *error)
 {
     for (size_t i = 0; i < sim->world->radii_mm.count; i++) {
-        int32_t radius_mm = (int32_t)max_i64(sim->world->radii_mm.items[i], SIM_SMALLEST_RADIUS_MM);
+        int32_t radius_mm = sim_usable_radius_mm(sim->world->radii_mm.items[i]);
         if (!nav_prepare(sim->nav, radius_mm, error)) {
             return false;
         }
@@ -50,7 +50,7 @@ struct sim *sim_create(const struct world *world, struct nav *nav, struct sim_op
 
 static void finish_scratch(struct scratch *scratch)
 {
-    ARRAY_FREE(scratch->tiles.tiles);
+    tile_set_finish(&scratch->tiles);
     ARRAY_FREE(scratch->objects);
     ARRAY_FREE(scratch->characters);
     outline_finish(&scratch->outline);

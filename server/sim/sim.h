@@ -32,6 +32,21 @@ enum {
     SIM_MARK_LIFE_MS = 30 * 1000,
 };
 
+// The radius that a simulation prepares for one of the world's.
+static inline int32_t sim_usable_radius_mm(int32_t radius_mm)
+{
+    return (int32_t)max_i64(radius_mm, SIM_SMALLEST_RADIUS_MM);
+}
+
+// The protocol's word for the planner's.
+static inline enum path_status sim_path_status(enum nav_status status)
+{
+    if (status == NAV_NO_START) {
+        return STATUS_NO_START;
+    }
+    return status == NAV_REACHED ? STATUS_REACHED : STATUS_PARTIAL;
+}
+
 // What a peer may do. All zeros may only watch and ask.
 struct sim_rights {
     uint32_t character_limit;

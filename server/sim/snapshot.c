@@ -1,7 +1,6 @@
 #include "sim/snapshot.h"
 
 #include "shared/cost.h"
-#include "sim/mirror.h"
 #include "sim/state.h"
 
 void snapshot_settle(struct sim *sim)
@@ -108,12 +107,10 @@ static void code_edges(struct codec *codec, struct sim *sim)
     for (uint32_t id = 1; id <= sim->world->objects.count; id++) {
         const struct object *object = objects_get(&sim->objects, id);
         for (uint32_t i = 0; object && i < object->edges.count; i++) {
-            struct message message = {MESSAGE_EDGE,
-                                      .edge = {object->name, i, object->edges.items[i]}};
-            struct error error;
-            codec_bool(codec, &message.edge.passable);
-            if (codec_reads(codec) && message.edge.passable != object->edges.items[i]) {
-                codec_require(codec, mirror_impose(sim, &message, &error));
+            bool passable = object->edges.items[i];
+            codec_bool(codec, &passable);
+            if (codec_reads(codec)) {
+                sim_set_edge(sim, id, i, passable);
             }
         }
     }

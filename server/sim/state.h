@@ -76,6 +76,9 @@ struct sim {
 bool sim_radius_index(const struct sim *sim, const struct sim_input *input, int32_t radius_mm,
                       size_t *index);
 
+// Changes an edge of a static object, in the planner too if there is one. Nobody hears of it.
+// Returns false if it was so already.
+bool sim_set_edge(struct sim *sim, uint32_t id, uint32_t index, bool passable);
 bool sim_has_peer(const struct sim *sim, uint32_t peer);
 // Is it one of the prepared radii?
 bool sim_has_radius(const struct sim *sim, int32_t radius_mm);

@@ -121,14 +121,6 @@ bool refuse(const struct sim *sim, const struct sim_input *input, enum refusal c
     return false;
 }
 
-enum path_status status_of(enum nav_status status)
-{
-    if (status == NAV_NO_START) {
-        return STATUS_NO_START;
-    }
-    return status == NAV_REACHED ? STATUS_REACHED : STATUS_PARTIAL;
-}
-
 void show_object(const struct sim *sim, struct audience audience, uint32_t id)
 {
     say(sim, audience, about_object(sim, id));

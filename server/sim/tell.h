@@ -33,5 +33,3 @@ void tell_done(const struct sim *sim, uint32_t peer, uint32_t request);
 // Answers a request with an error. Returns false, for a failing function to pass on.
 bool refuse(const struct sim *sim, const struct sim_input *input, enum refusal code,
             const char *format, ...) __attribute__((format(printf, 4, 5)));
-
-enum path_status status_of(enum nav_status status);

@@ -10,6 +10,12 @@ void tile_set_clear(struct tile_set *set)
     set->tiles.count = 0;
 }
 
+void tile_set_finish(struct tile_set *set)
+{
+    tile_set_clear(set);
+    ARRAY_FREE(set->tiles);
+}
+
 // Counts from the lowest coordinate there is, so that no tile number is negative.
 static uint32_t tile_of(int32_t coordinate)
 {

@@ -25,6 +25,7 @@ struct tile_set {
 };
 
 void tile_set_clear(struct tile_set *set);
+void tile_set_finish(struct tile_set *set);
 void tile_set_add_bounds(struct tile_set *set, struct bounds bounds);
 // Adds all that lies within `margin_mm` of the segment.
 void tile_set_add_segment(struct tile_set *set, struct point2 from, struct point2 to,

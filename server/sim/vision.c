@@ -184,10 +184,8 @@ void vision_show_way(struct interest *interest, const struct character *characte
         hold_object(interest, character, character->wary_of);
     }
     tile_set_clear(&interest->tiles);
-    for (size_t i = 0; i < character->walks.count; i++) {
-        tile_set_add_walk(&interest->tiles, &character->walks.items[i], wide_radius_mm(character),
-                          sim->now_ms, itinerary_until_ms(&character->walks, i));
-    }
+    tile_set_add_itinerary(&interest->tiles, &character->walks, wide_radius_mm(character),
+                           sim->now_ms);
     interest->pass++;
     for (size_t i = 0; i < interest->tiles.tiles.count; i++) {
         const index_array *here =

@@ -83,6 +83,15 @@ bool database_ask(struct database *database, const char *sql, int64_t parameter,
     return done;
 }
 
+bool database_last_checkpoint(struct database *database, int64_t time_ms, int64_t *id,
+                              struct error *error)
+{
+    return database_ask(database,
+                        "SELECT id FROM journal WHERE kind <> 0 AND time_ms <= ?"
+                        " ORDER BY time_ms DESC, id DESC LIMIT 1",
+                        time_ms, id, error);
+}
+
 static bool check_format(struct database *database, struct error *error)
 {
     int64_t application = 0;

@@ -60,6 +60,9 @@ sqlite3_stmt *database_prepare(struct database *database, const char *sql, struc
 // NULL.
 bool database_ask(struct database *database, const char *sql, int64_t parameter, int64_t *result,
                   struct error *error);
+// The id of the last checkpoint at or before a time, or -1.
+bool database_last_checkpoint(struct database *database, int64_t time_ms, int64_t *id,
+                              struct error *error);
 // Sets the cause of SQLite's last failure, and returns false.
 bool database_fail(struct database *database, struct error *error);
 

@@ -99,10 +99,8 @@ void recording_finish(struct recording *recording)
 bool recording_find_checkpoint(struct recording *recording, int64_t time_ms, int64_t *id,
                                struct error *error)
 {
-    bool asked = database_ask(recording->database,
-                              "SELECT id FROM journal WHERE kind <> 0 AND time_ms <= ?"
-                              " ORDER BY time_ms DESC, id DESC LIMIT 1",
-                              min_i64(time_ms, recording->end_ms), id, error);
+    bool asked = database_last_checkpoint(recording->database, min_i64(time_ms, recording->end_ms),
+                                          id, error);
     *id = max_i64(*id, recording->first_entry);
     return asked;
 }

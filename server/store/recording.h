@@ -4,6 +4,7 @@
 // far as it went when it was opened. Errors here do not name the file.
 #pragma once
 
+#include "shared/times.h"
 #include "store/checkpoint.h"
 
 struct recorded_level {
@@ -23,8 +24,6 @@ struct recording {
     sqlite3_stmt *entry_query;
     ARRAY(struct recorded_level) levels;
 };
-
-typedef ARRAY(int64_t) time_array;
 
 // Call recording_finish whether or not it succeeds, and before closing the database.
 bool recording_init(struct recording *recording, struct database *database, struct error *error);

@@ -53,10 +53,7 @@ static bool trim(struct writer *writer, int64_t now_ms, struct error *error)
     };
     int64_t first = 0;
     int64_t nothing = 0;
-    bool done = database_ask(writer->database,
-                             "SELECT id FROM journal WHERE kind <> 0 AND time_ms <= ?"
-                             " ORDER BY time_ms DESC, id DESC LIMIT 1",
-                             now_ms - writer->keep_ms, &first, error);
+    bool done = database_last_checkpoint(writer->database, now_ms - writer->keep_ms, &first, error);
     for (size_t i = 0; done && i < COUNT_OF(deletions); i++) {
         done = database_ask(writer->database, deletions[i], first, &nothing, error);
     }

@@ -1,5 +1,13 @@
 #include "world/world.h"
 
+const char *const BYPASS_NAMES[] = {
+    [BYPASS_NONE] = "none",
+    [BYPASS_LEFT] = "left",
+    [BYPASS_RIGHT] = "right",
+    [BYPASS_BOTH] = "both",
+    NULL,
+};
+
 struct world *world_create(void)
 {
     struct world *world = memory_alloc(1, sizeof *world);

@@ -51,6 +51,9 @@ enum bypass {
     BYPASS_BOTH = BYPASS_LEFT | BYPASS_RIGHT,
 };
 
+// As a world file spells them, and ending with NULL.
+extern const char *const BYPASS_NAMES[];
+
 // A walkable edge of an authored graph. `from` and `to` are different nodes of its model.
 struct world_edge {
     uint32_t from;

@@ -31,11 +31,6 @@ bool lines_next_filled(struct lines *lines, struct error *error);
 // Leaves the stream open.
 void lines_finish(struct lines *lines);
 
-// Opens a file to read. Returns NULL with the cause, which does not repeat the path.
-FILE *file_open(const char *path, struct error *error);
-// Is it an ordinary file that begins as SQLite's do?
-bool file_is_database(const char *path);
-
 // The length of the UTF-8 byte-order mark that begins the text, or 0.
 size_t text_mark_length(const char *text, size_t length);
 // Fails, naming the likely cause, on text that holds a NUL.

@@ -2,6 +2,7 @@ cli_lib = static_library(
   'wend-cli',
   'edit_line.c',
   'field.c',
+  'files.c',
   'lines.c',
   'object_fields.c',
   'options.c',

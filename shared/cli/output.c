@@ -41,6 +41,14 @@ json_t *output_points(const struct point3 *points, size_t count)
     return array;
 }
 
+json_t *output_path_event(struct output_path path)
+{
+    return json_pack("{ss sI sI ss sI so ss so}", "event", "path", "character",
+                     (json_int_t)path.character, "seq", (json_int_t)path.seq, "reason", path.reason,
+                     "start_ms", (json_int_t)path.start_ms, "speed", output_number(path.speed),
+                     "status", path.status, "points", path.points);
+}
+
 void output_line(json_t *value)
 {
     json_dumpf(value, stdout, JSON_REAL_PRECISION(EXACT_DIGITS));

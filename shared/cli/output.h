@@ -15,6 +15,21 @@ json_t *output_number(double number);
 json_t *output_point(struct point3 point);
 json_t *output_points(const struct point3 *points, size_t count);
 
+// A character's path, as every command prints it and `wend replay --compare` reads it.
+struct output_path {
+    uint32_t character;
+    uint32_t seq;
+    const char *reason;
+    int64_t start_ms;
+    // In metres a second.
+    double speed;
+    const char *status;
+    // The line takes it over.
+    json_t *points;
+};
+
+json_t *output_path_event(struct output_path path);
+
 // Prints one line on standard output, flushes it, and releases `value`.
 void output_line(json_t *value);
 

@@ -5,6 +5,9 @@
 
 #include <jansson.h>
 
+// A list of words, in place, as the functions here take it.
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 // The known word that `word` is likeliest a slip for, or NULL if none is close. `known` ends with
 // NULL, here and below.
 const char *suggest_nearest(const char *word, const char *const *known);

@@ -3,6 +3,7 @@
 // Times are this thread's CPU time, so other programs on the machine matter little.
 #include "load/load.h"
 #include "load/scenario.h"
+#include "shared/cli/files.h"
 #include "shared/cli/lines.h"
 #include "shared/cli/units.h"
 #include "shared/random.h"

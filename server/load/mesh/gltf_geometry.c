@@ -1,10 +1,9 @@
 #include "load/mesh/gltf_geometry.h"
 
 #include "load/mesh/soup.h"
+#include "shared/cli/suggest.h"
 
 #include <string.h>
-
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 enum {
     COMPONENT_BYTE = 5121,
@@ -147,11 +146,11 @@ static bool check_primitive(struct gltf_document *document, struct field primiti
         return field_fail(primitive, "%d corners do not make whole triangles", count);
     }
     gltf_keep_only(primitive.value,
-                   KEYS("attributes", "indices", "mode", "material", "extensions"));
-    gltf_keep_only(material.value, KEYS("doubleSided"));
-    gltf_keep_only(attributes.value, KEYS("POSITION"));
-    gltf_keep_only(extensions.value, KEYS(GLTF_DRACO));
-    gltf_keep_only(json_object_get(draco.value, "attributes"), KEYS("POSITION"));
+                   WORDS("attributes", "indices", "mode", "material", "extensions"));
+    gltf_keep_only(material.value, WORDS("doubleSided"));
+    gltf_keep_only(attributes.value, WORDS("POSITION"));
+    gltf_keep_only(extensions.value, WORDS(GLTF_DRACO));
+    gltf_keep_only(json_object_get(draco.value, "attributes"), WORDS("POSITION"));
     *triangle_count += mode == MODE_TRIANGLES ? count / 3 : count - 2;
     return soup_check_size(*triangle_count, primitive.error);
 }

@@ -4,6 +4,7 @@
 #include "load/raster/image.h"
 #include "load/raster/yaml_mapping.h"
 #include "shared/cli/field.h"
+#include "shared/cli/files.h"
 #include "shared/cli/suggest.h"
 
 #include <string.h>
@@ -151,8 +152,7 @@ static bool read_description(const struct level *level, json_t *document, struct
 static char *find_image(const struct level *level, const char *written)
 {
     char *path = file_resolve(level->path, written);
-    const char *slash = strrchr(path, '/');
-    char *beside = file_resolve(level->path, slash ? slash + 1 : path);
+    char *beside = file_resolve(level->path, file_base_name(path));
     if (!file_exists(path) && file_exists(beside)) {
         level_warn(level, "there is no %s, so %s is read instead", path, beside);
         free(path);

@@ -12,7 +12,6 @@
 
 static_assert(LOAD_COLLISION_NAME_LIMIT <= 64, "each name has a bit");
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define COLLISION_WORDS "collision", "collisions", "collide", "collides", "collidable", "collider"
 
 static bool is_one_of(const char *text, size_t length, const char *const *words)

@@ -1,5 +1,7 @@
 #include "net/access/key.h"
 
+#include "shared/cli/lines.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -15,10 +17,8 @@ enum {
 
 static struct bytes trim(struct bytes text)
 {
-    static const uint8_t mark[] = {0xEF, 0xBB, 0xBF};
-    if (text.size >= sizeof mark && memcmp(text.data, mark, sizeof mark) == 0) {
-        text = (struct bytes){text.data + sizeof mark, text.size - sizeof mark};
-    }
+    size_t mark = text_mark_length((const char *)text.data, text.size);
+    text = (struct bytes){text.data + mark, text.size - mark};
     while (text.size > 0 && isspace(text.data[0])) {
         text = (struct bytes){text.data + 1, text.size - 1};
     }

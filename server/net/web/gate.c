@@ -1,5 +1,7 @@
 #include "net/web/gate.h"
 
+#include "net/access/policy.h"
+
 #include <arpa/inet.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +10,6 @@
 enum {
     // The longest domain name, with a scheme and a port.
     NAME_SIZE = 300,
-    LOOPBACK_NETWORK = 127,
 };
 
 // Copies the first item of a list. Returns the rest of it, or NULL after the last item.
@@ -66,7 +67,7 @@ static bool is_loopback(const char *name)
 {
     struct in_addr address;
     if (inet_pton(AF_INET, name, &address) == 1) {
-        return ntohl(address.s_addr) >> 24 == LOOPBACK_NETWORK;
+        return address_is_loopback(ntohl(address.s_addr));
     }
     return strcasecmp(name, "localhost") == 0 || strcmp(name, "[::1]") == 0;
 }

@@ -69,16 +69,10 @@ static json_t *shape_json(const struct shape *shape)
 
 static json_t *edge_json(const struct world_edge *edge)
 {
-    static const char *const sides[] = {
-        [BYPASS_NONE] = "none",
-        [BYPASS_LEFT] = "left",
-        [BYPASS_RIGHT] = "right",
-        [BYPASS_BOTH] = "both",
-    };
     bool admits_all = edge->max_radius_mm == INT32_MAX;
     return json_pack("{s:I, s:I, s:b, s:b, s:s, s:o, s:o}", "from", (json_int_t)edge->from, "to",
                      (json_int_t)edge->to, "passable", edge->passable, "one_way", edge->one_way,
-                     "bypass", sides[edge->bypass], "bypass_width",
+                     "bypass", BYPASS_NAMES[edge->bypass], "bypass_width",
                      output_milli(edge->bypass_width_mm), "max_radius",
                      admits_all ? json_null() : output_milli(edge->max_radius_mm));
 }

@@ -17,7 +17,7 @@ static void write_level(const struct scenery *scenery, struct http_response *res
 {
     json_t *level = level_json(scenery->world, scenery->name);
     // The editor bakes nothing before it has to, and draws no zones.
-    int32_t radius_mm = (int32_t)max_i64(scenery->world->radii_mm.items[0], SIM_SMALLEST_RADIUS_MM);
+    int32_t radius_mm = sim_usable_radius_mm(scenery->world->radii_mm.items[0]);
     bool has_zones = scenery->serves_players && nav_report(scenery->nav, radius_mm).zones > 0;
     json_object_set_new(level, "zone", json_integer(has_zones ? ZONE_SIDE : 0));
     http_reply_json(response, level);
@@ -132,7 +132,6 @@ static bool read_radius(const struct scenery *scenery, const struct http_request
                         int32_t *radius_mm, struct error *error)
 {
     const struct world *world = scenery->world;
-    int32_t smallest_mm = scenery->serves_players ? SIM_SMALLEST_RADIUS_MM : 0;
     double radius = 0;
     int32_t wanted_mm = 0;
     if (!number_parse(argument_or_empty(request, "radius"), &radius, error) ||
@@ -140,7 +139,8 @@ static bool read_radius(const struct scenery *scenery, const struct http_request
         return error_prefix(error, "radius");
     }
     for (size_t i = 0; i < world->radii_mm.count; i++) {
-        *radius_mm = (int32_t)max_i64(world->radii_mm.items[i], smallest_mm);
+        int32_t listed_mm = world->radii_mm.items[i];
+        *radius_mm = scenery->serves_players ? sim_usable_radius_mm(listed_mm) : listed_mm;
         if (*radius_mm >= wanted_mm) {
             return nav_prepare(scenery->nav, *radius_mm, error);
         }
@@ -190,12 +190,9 @@ static json_t *segments_json(const nav_segments *segments)
 
 static json_t *explanation_json(const struct nav_path *path, const struct nav_explanation *why)
 {
-    static const char *const statuses[] = {
-        [NAV_REACHED] = "reached",
-        [NAV_PARTIAL] = "partial",
-        [NAV_NO_START] = "no_start",
-    };
-    return json_pack("{s:s, s:o, s:o, s:o, s:o}", "status", statuses[path->status], "points",
+
+    return json_pack("{s:s, s:o, s:o, s:o, s:o}", "status",
+                     path_status_name(sim_path_status(path->status)), "points",
                      points_json(&path->points), "route", points_json(&why->route), "merged",
                      segments_json(&why->merged), "impassable", segments_json(&why->impassable));
 }
