@@ -6,26 +6,37 @@
 #include <string.h>
 
 enum {
-    NODES_PER_REPORT = 4096,
+    NODES_PER_ROUND = 1024,
     // Trips are counted by the number of bits in their length.
     TRIP_CLASSES = 32,
 };
 
-// The cones are too many to keep, so each pass over them sweeps anew.
+// One thread's share of a pass over the cones, which are too many to keep and are swept anew.
 struct builder {
-    struct wedges *wedges;
+    // Threads then never write to one cache line.
+    _Alignas(CACHE_LINE_BYTES) struct wedges *wedges;
     const struct graph_source *source;
     const struct graph *graph;
     const struct labels *labels;
-    const struct workers *workers;
-    struct horizons horizons;
+    // Each node has slots of its own in it.
+    struct horizons *horizons;
     struct sweep sweep;
     // What this pass does with each cone. `solid` is for someone who comes out of it.
     void (*take)(struct builder *builder, uint32_t cell, struct wedge_cone cone, enum side solid);
     uint32_t node;
-    // How many wedges the pass has counted, in all and by class.
+    // How many wedges it has counted, in all and by class.
     size_t count;
     size_t class_counts[TRIP_CLASSES];
+};
+
+struct crew {
+    struct builder builders[WORKER_LIMIT];
+    struct wedges *wedges;
+    const struct graph *graph;
+    const struct workers *workers;
+    size_t round_start;
+    // How many wedges the latest pass has counted.
+    size_t count;
 };
 
 static struct point2 reversed(struct point2 heading)
@@ -76,7 +87,7 @@ static struct approach way_in(const struct builder *builder, struct wedge_cone c
 static int32_t longest_trip(const struct builder *builder, uint32_t cell, struct wedge_cone cone,
                             enum side solid)
 {
-    struct bounds goals = horizons_find(&builder->horizons, way_in(builder, cone, solid));
+    struct bounds goals = horizons_find(builder->horizons, way_in(builder, cone, solid));
     if (horizon_is_open(goals)) {
         return INT32_MAX;
     }
@@ -87,14 +98,19 @@ static int32_t longest_trip(const struct builder *builder, uint32_t cell, struct
     return (int32_t)min_i64(fixed_sqrt(dot(span, span)) + 1, INT32_MAX);
 }
 
+static void count_in(struct builder *builder, uint32_t cell)
+{
+    builder->count++;
+    __atomic_add_fetch(&builder->wedges->first.items[cell], 1, __ATOMIC_RELAXED);
+}
+
 static void take_shadow(struct builder *builder, uint32_t cell, struct wedge_cone cone,
                         enum side solid)
 {
-    builder->count++;
-    builder->wedges->first.items[cell]++;
+    count_in(builder, cell);
     if (solid != SIDE_NONE) {
         struct approach approach = {builder->node, inner_ray(cone, solid), (enum side) - solid};
-        horizons_add_shadow(&builder->horizons, approach, bounds_in_cone(builder, cell, cone));
+        horizons_add_shadow(builder->horizons, approach, bounds_in_cone(builder, cell, cone));
     }
 }
 
@@ -109,8 +125,7 @@ static void take_count(struct builder *builder, uint32_t cell, struct wedge_cone
                        enum side solid)
 {
     if (longest_trip(builder, cell, cone, solid) >= builder->wedges->least_trip_mm) {
-        builder->count++;
-        builder->wedges->first.items[cell]++;
+        count_in(builder, cell);
     }
 }
 
@@ -123,8 +138,8 @@ static void take_wedge(struct builder *builder, uint32_t cell, struct wedge_cone
     if (trip_mm >= wedges->least_trip_mm) {
         struct label_range range = labels_select(builder->labels, builder->node,
                                                  way_in(builder, cone, solid).heading, solid);
-        wedges->items.items[--wedges->first.items[cell]] =
-            (struct wedge){trip_mm, cone, builder->node, range};
+        uint32_t index = __atomic_sub_fetch(&wedges->first.items[cell], 1, __ATOMIC_RELAXED);
+        wedges->items.items[index] = (struct wedge){trip_mm, cone, builder->node, range};
     }
 }
 
@@ -193,36 +208,52 @@ static void add_node(struct builder *builder, struct place place)
     }
 }
 
-static void run_pass(struct builder *builder, const char *stage,
+static void visit_node(void *context, size_t worker, size_t index)
+{
+    struct crew *crew = context;
+    struct builder *builder = &crew->builders[worker];
+    builder->node = (uint32_t)(crew->round_start + index);
+    struct place place = graph_place(builder->graph, builder->node);
+    if (place.cell != NO_CELL) {
+        add_node(builder, place);
+    }
+}
+
+static void run_pass(struct crew *crew, const char *stage,
                      void (*take)(struct builder *, uint32_t, struct wedge_cone, enum side))
 {
-    size_t count = builder->graph->node_count;
-    builder->take = take;
-    builder->count = 0;
-    for (uint32_t node = 0; node < count && builder->count <= WEDGE_WORK_LIMIT; node++) {
-        if (node % NODES_PER_REPORT == 0) {
-            workers_report(builder->workers, stage, node, count);
-        }
-        struct place place = graph_place(builder->graph, node);
-        builder->node = node;
-        if (place.cell != NO_CELL) {
-            add_node(builder, place);
+    size_t count = crew->graph->node_count;
+    for (size_t i = 0; i < crew->workers->count; i++) {
+        crew->builders[i].take = take;
+    }
+    crew->count = 0;
+    for (size_t start = 0; start < count && crew->count <= WEDGE_WORK_LIMIT;
+         start += NODES_PER_ROUND) {
+        workers_report(crew->workers, stage, start, count);
+        crew->round_start = start;
+        workers_run(crew->workers, (size_t)min_i64((int64_t)(count - start), NODES_PER_ROUND),
+                    visit_node, crew);
+        for (size_t i = 0; i < crew->workers->count; i++) {
+            crew->count += crew->builders[i].count;
+            crew->builders[i].count = 0;
         }
     }
 }
 
 // Gives up on short trips until the rest fit. If even the longest do not, none is left.
-static void leave_out_short_trips(struct builder *builder, size_t limit)
+static void leave_out_short_trips(struct crew *crew, size_t limit)
 {
-    struct wedges *wedges = builder->wedges;
-    size_t left = builder->count;
-    run_pass(builder, "weighing what cells see", take_class);
-    for (int i = 0; left > limit; i++) {
-        left -= builder->class_counts[i];
-        wedges->least_trip_mm = (int64_t)2 << i;
+    struct wedges *wedges = crew->wedges;
+    size_t left = crew->count;
+    run_pass(crew, "weighing what cells see", take_class);
+    for (int bits = 0; left > limit; bits++) {
+        for (size_t i = 0; i < crew->workers->count; i++) {
+            left -= crew->builders[i].class_counts[bits];
+        }
+        wedges->least_trip_mm = (int64_t)2 << bits;
     }
     memset(wedges->first.items, 0, wedges->first.count * sizeof *wedges->first.items);
-    run_pass(builder, "counting what cells see", take_count);
+    run_pass(crew, "counting what cells see", take_count);
 }
 
 // Wedges that tie may go in any order, since they give the same terminal.
@@ -249,16 +280,16 @@ static void sort_cell(void *context, size_t worker, size_t cell)
           compare_wedges);
 }
 
-static void fill(struct builder *builder)
+static void fill(struct crew *crew)
 {
-    struct wedges *wedges = builder->wedges;
+    struct wedges *wedges = crew->wedges;
     for (size_t cell = 1; cell < wedges->first.count; cell++) {
         wedges->first.items[cell] += wedges->first.items[cell - 1];
     }
-    wedges->items.count = builder->count;
-    wedges->items.items = table_alloc(builder->count, sizeof *wedges->items.items);
-    run_pass(builder, "noting what cells see", take_wedge);
-    workers_run(builder->workers, wedges->first.count - 1, sort_cell, wedges);
+    wedges->items.count = crew->count;
+    wedges->items.items = table_alloc(crew->count, sizeof *wedges->items.items);
+    run_pass(crew, "noting what cells see", take_wedge);
+    workers_run(crew->workers, wedges->first.count - 1, sort_cell, wedges);
 }
 
 void wedges_build(struct wedges *wedges, const struct graph_source *source,
@@ -272,21 +303,30 @@ void wedges_build(struct wedges *wedges, const struct graph_source *source,
     }
     wedges->first.count = source->ground->cell_count + 1;
     wedges->first.items = memory_alloc(wedges->first.count, sizeof *wedges->first.items);
-    struct builder builder = {
-        .wedges = wedges, .source = source, .graph = graph, .labels = labels, .workers = workers};
-    horizons_init(&builder.horizons, graph);
-    run_pass(&builder, "measuring shadows", take_shadow);
-    if (builder.count > WEDGE_WORK_LIMIT) {
+    struct horizons horizons;
+    horizons_init(&horizons, graph);
+    struct crew crew = {.wedges = wedges, .graph = graph, .workers = workers};
+    for (size_t i = 0; i < workers->count; i++) {
+        crew.builders[i] = (struct builder){.wedges = wedges,
+                                            .source = source,
+                                            .graph = graph,
+                                            .labels = labels,
+                                            .horizons = &horizons};
+    }
+    run_pass(&crew, "measuring shadows", take_shadow);
+    if (crew.count > WEDGE_WORK_LIMIT) {
         wedges_finish(wedges);
     } else {
-        horizons_close(&builder.horizons);
-        if (builder.count > limit) {
-            leave_out_short_trips(&builder, limit);
+        horizons_close(&horizons);
+        if (crew.count > limit) {
+            leave_out_short_trips(&crew, limit);
         }
-        fill(&builder);
+        fill(&crew);
     }
-    horizons_finish(&builder.horizons);
-    sweep_finish(&builder.sweep);
+    horizons_finish(&horizons);
+    for (size_t i = 0; i < workers->count; i++) {
+        sweep_finish(&crew.builders[i].sweep);
+    }
 }
 
 void wedges_finish(struct wedges *wedges)
