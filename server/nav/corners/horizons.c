@@ -35,11 +35,6 @@ static struct slot find_slot(const struct graph *graph, struct approach approach
                    graph_taut_edges(graph, approach.node, approach.heading, approach.solid));
 }
 
-static struct bounds united(struct bounds a, struct bounds b)
-{
-    return bounds_include(bounds_include(a, b.min), b.max);
-}
-
 void horizons_init(struct horizons *horizons, const struct graph *graph)
 {
     horizons->graph = graph;
@@ -62,7 +57,7 @@ void horizons_finish(struct horizons *horizons)
 void horizons_add_shadow(struct horizons *horizons, struct approach approach, struct bounds shadow)
 {
     struct bounds *bounds = &horizons->bounds[find_slot(horizons->graph, approach).index];
-    *bounds = united(*bounds, shadow);
+    *bounds = bounds_union(*bounds, shadow);
 }
 
 // Returns false if the slot has been begun before. It stays open until it is done, so whatever
@@ -104,7 +99,7 @@ static void work_on_last(struct closing *closing)
             }
             beyond = bounds[next.index];
         }
-        horizon = united(horizon, united(bounds[fewer.index], beyond));
+        horizon = bounds_union(horizon, bounds_union(bounds[fewer.index], beyond));
     }
     bounds[slot.index] = horizon;
     closing->tasks.count--;
