@@ -15,10 +15,10 @@ static int32_t milli(double value)
     return fabs(rounded) < INT32_MAX ? (int32_t)rounded : INT32_MIN;
 }
 
-// A value that was given is never rounded to 0, which would ask for the default.
-static int32_t milli_or_default(double value)
+// Where 0 has a meaning of its own (the default, blocked, paused), nothing else is rounded to it.
+static int32_t milli_not_zeroed(double value)
 {
-    return value > 0 && milli(value) == 0 ? 1 : milli(value);
+    return value != 0 && milli(value) == 0 ? (int32_t)copysign(1, value) : milli(value);
 }
 
 static struct point3 place(struct wend_point point)
@@ -56,8 +56,8 @@ uint32_t wend_client_join(struct wend_client *client, const struct wend_join_opt
     struct message_join join = {
         .has_start = known.start != NULL,
         .start = known.start ? place(*known.start) : (struct point3){0, 0, 0},
-        .radius_mm = milli_or_default(known.radius),
-        .speed_mm_s = milli_or_default(known.speed),
+        .radius_mm = milli_not_zeroed(known.radius),
+        .speed_mm_s = milli_not_zeroed(known.speed),
         .data = data_of(known.data),
     };
     return submit(client, (struct message){.type = MESSAGE_JOIN, .join = join});
@@ -77,7 +77,7 @@ uint32_t wend_client_set_data(struct wend_client *client, uint32_t character, st
 uint32_t wend_client_view(struct wend_client *client, const struct wend_point *at, double range)
 {
     struct message_view view = {
-        .range_mm = milli_or_default(range),
+        .range_mm = milli_not_zeroed(range),
         .has_at = at != NULL,
         .at = at ? place(*at) : (struct point3){0, 0, 0},
     };
@@ -192,7 +192,7 @@ uint32_t wend_client_put(struct wend_client *client, const struct wend_put *put)
         .yaw_mdeg = known.yaw ? milli(fmod(*known.yaw, 360)) : 0,
         .has_patrol = known.patrol != NULL,
         .patrol = {patrol.items, patrol.count},
-        .patrol_speed_mm_s = milli_or_default(known.patrol_speed),
+        .patrol_speed_mm_s = milli_not_zeroed(known.patrol_speed),
         .has_data = known.data != NULL,
         .data = known.data ? data_of(*known.data) : (struct bytes){NULL, 0},
     };
@@ -218,7 +218,7 @@ uint32_t wend_client_paint(struct wend_client *client, struct wend_point min, st
                            double cost)
 {
     struct message_cells cells = {{plan_of(place(min)), plan_of(place(max))},
-                                  milli_or_default(cost)};
+                                  milli_not_zeroed(cost)};
     return submit(client, (struct message){.type = MESSAGE_PAINT, .cells = cells});
 }
 
@@ -226,7 +226,7 @@ static uint32_t ask(struct wend_client *client, enum message_type type, struct w
                     double radius, struct message_query query)
 {
     query.from = place(from);
-    query.radius_mm = milli_or_default(radius);
+    query.radius_mm = milli_not_zeroed(radius);
     return submit(client, (struct message){.type = type, .query = query});
 }
 
@@ -259,7 +259,7 @@ uint32_t wend_client_find_route(struct wend_client *client, struct wend_point fr
 
 uint32_t wend_client_play(struct wend_client *client, double rate)
 {
-    return submit(client, (struct message){MESSAGE_PLAY, .clock.rate = milli_or_default(rate)});
+    return submit(client, (struct message){MESSAGE_PLAY, .clock.rate = milli_not_zeroed(rate)});
 }
 
 uint32_t wend_client_seek(struct wend_client *client, int64_t time_ms)

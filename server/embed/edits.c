@@ -1,7 +1,6 @@
 // The public edits. Each becomes the edit that a line of a batch would be.
 #include "embed/arguments.h"
 #include "embed/handle.h"
-#include "shared/cost.h"
 #include "shared/sized.h"
 
 static bool read_pose(const struct wend_nav_object *object, struct edit_line *edit,
@@ -67,14 +66,11 @@ bool wend_nav_paint(struct wend_nav *nav, struct wend_point min, struct wend_poi
     struct edit_line edit = {.kind = EDIT_LINE_CELLS};
     if (!handle_begin(nav) || !argument_plan("min", min, &edit.area.min, error) ||
         !argument_plan("max", max, &edit.area.max, error) ||
-        !argument_milli("cost", cost, 0, COST_LIMIT, &edit.cost, error)) {
+        !(cost_from_number(cost, &edit.cost, error) || error_prefix(error, "cost"))) {
         return false;
     }
     if (edit.area.min.x >= edit.area.max.x || edit.area.min.z >= edit.area.max.z) {
         return error_set(error, "max: must be greater than min in x and z");
-    }
-    if (edit.cost == 0 && cost != 0) {
-        return error_set(error, "cost: must be at least 0.001, or 0 to block");
     }
     return scene_edit(nav->scene, &edit, error);
 }

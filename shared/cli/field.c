@@ -1,7 +1,6 @@
 #include "shared/cli/field.h"
 
 #include "shared/cli/suggest.h"
-#include "shared/cost.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -221,9 +220,11 @@ bool field_rect(struct field field, struct bounds *bounds)
 
 bool field_cost(struct field field, int32_t *cost)
 {
-    return field_milli(field, 0, COST_LIMIT, cost) &&
-           (*cost > 0 || json_number_value(field.value) == 0 ||
-            field_fail(field, "must be at least 0.001, or 0 to block"));
+    if (!json_is_number(field.value)) {
+        return field_mismatch(field, "a number");
+    }
+    return cost_from_number(json_number_value(field.value), cost, field.error) ||
+           field_blame(field);
 }
 
 bool field_point(struct field field, struct point3 *point)

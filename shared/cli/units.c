@@ -1,5 +1,6 @@
 #include "shared/cli/units.h"
 
+#include "shared/cost.h"
 #include "shared/motion.h"
 
 #include <string.h>
@@ -25,6 +26,12 @@ bool integer_from_number(double number, int32_t min, int32_t max, int32_t *value
     }
     *value = (int32_t)number;
     return true;
+}
+
+bool cost_from_number(double number, int32_t *cost, struct error *error)
+{
+    return milli_from_number(number, 0, COST_LIMIT, cost, error) &&
+           (*cost > 0 || number == 0 || error_set(error, "must be at least 0.001, or 0 to block"));
 }
 
 int32_t yaw_from_degrees(double degrees)

@@ -11,6 +11,8 @@ bool milli_from_number(double number, int32_t min_milli, int32_t max_milli, int3
 bool integer_from_number(double number, int32_t min, int32_t max, int32_t *value,
                          struct error *error);
 
+// A terrain cost in thousandths. Only a true 0 blocks: one that would round to it is refused.
+bool cost_from_number(double number, int32_t *cost, struct error *error);
 // For printing with "%.15g", which gives back the digits that a person would write.
 static inline double milli_to_number(int64_t milli)
 {

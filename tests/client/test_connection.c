@@ -72,6 +72,7 @@ static void bad_arguments_are_refused_at_the_call(void **state)
                  "wend_client_set_speed: speed must be from 0.001 to 1000 m/s");
     assert_fault(client, wend_client_stop(client, 0), "character must be from 1 to");
     assert_fault(client, wend_client_paint(client, near, far, 1), "max.x must be from -500000");
+    assert_fault(client, wend_client_paint(client, near, near, -0.0004), "cost must be from 0");
     assert_fault(client, wend_client_remove(client, NULL), "wend_client_remove: name: is missing");
     struct wend_shape flat = {WEND_SHAPE_BOX, .size = {1, 1, 0}};
     struct wend_put put = {sizeof put, "crate", .shape = &flat};

@@ -137,6 +137,8 @@ class Marks(LoaderTest):
         for child, *parts in [
             (layer("road", [1], properties(cost="1,5")), '"road"', "cost", "with a point"),
             (layer("road", [1], properties(cost=-1)), "cost", "from 0"),
+            (layer("road", [1], properties(cost=0.0004)), "cost", "0 to block"),
+            (layer("road", [1], properties(cost=-0.0004)), "cost", "0 to block"),
             (objects("dynamic", thing("<point/>", id=5)), "object 5", "needs a size"),
         ]:
             self.assert_refused("a.tmx", tiled_map(child), *parts)

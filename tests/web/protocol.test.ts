@@ -98,6 +98,18 @@ test('commands have the bytes of the examples', async (context) => {
   }
 });
 
+test('a tiny cost does not block, and a tiny rate does not pause', async (context) => {
+  const { client, sent } = connect(context);
+  for (const command of [
+    () => client.paint(mm(0, 0, 0), mm(90, 0, 100), 0.0004),
+    () => client.play(0.0004),
+  ]) {
+    command().catch(() => undefined);
+    await Promise.resolve();
+    assert.equal(sent.at(-1)?.at(-1), 1);
+  }
+});
+
 test('the examples of news become the world that they describe', (context) => {
   const { client, hear } = connect(context);
   const events: unknown[] = [];

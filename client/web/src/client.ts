@@ -24,6 +24,7 @@ import {
   SENT,
   STATUSES,
   toMilli,
+  toMilliNotZeroed,
   toPoint,
 } from './wire.ts';
 import type { Fields } from './wire.ts';
@@ -172,8 +173,8 @@ export class Client {
     const { start, radius = 0, speed = 0, data } = options;
     const values = [
       start && packPlace(start, 'start'),
-      toMilli(radius, 'radius'),
-      toMilli(speed, 'speed'),
+      toMilliNotZeroed(radius, 'radius'),
+      toMilliNotZeroed(speed, 'speed'),
       data,
     ];
     return this.#session.request(SENT.join, values, (fields) => fields.integer());
@@ -189,7 +190,7 @@ export class Client {
 
   /** Sees for `range` round its own characters, and round `at`. A player may only shorten it. */
   async view({ at, range = 0 }: { at?: Place; range?: number } = {}): Promise<void> {
-    return this.#command(SENT.view, toMilli(range, 'range'), at && packPlace(at, 'at'));
+    return this.#command(SENT.view, toMilliNotZeroed(range, 'range'), at && packPlace(at, 'at'));
   }
 
   /** Sees the whole world, as a host does at first. */
@@ -241,7 +242,8 @@ export class Client {
       yaw === undefined ? undefined : toMilli(finite(yaw, 'yaw') % 360, 'yaw'),
     ];
     const points = patrol?.points.map((point, i) => packPlace(point, `patrol.points[${i}]`));
-    const loop = patrol === null ? [[]] : patrol && [points, toMilli(patrol.speed, 'patrol.speed')];
+    const loop =
+      patrol === null ? [[]] : patrol && [points, toMilliNotZeroed(patrol.speed, 'patrol.speed')];
     return this.#command(
       SENT.put,
       name,
@@ -266,12 +268,12 @@ export class Client {
   /** Gives a cost, from 0 (blocked) to 1000, to each cell that the rectangle covers some of. */
   async paint(min: Place, max: Place, cost: number): Promise<void> {
     const corners = [...packFlat(min, 'min'), ...packFlat(max, 'max')];
-    return this.#command(SENT.paint, ...corners, toMilli(cost, 'cost'));
+    return this.#command(SENT.paint, ...corners, toMilliNotZeroed(cost, 'cost'));
   }
 
   /** Sets the pace of a replay, for everyone: 1 is real time, and 0 pauses. */
   async play(rate: number): Promise<void> {
-    return this.#command(SENT.play, toMilli(rate, 'rate'));
+    return this.#command(SENT.play, toMilliNotZeroed(rate, 'rate'));
   }
 
   async seek(timeMs: number): Promise<void> {
@@ -285,7 +287,11 @@ export class Client {
 
   /** The nearest walkable point within `range`, if there is one. */
   async findNearest(from: Place, range: number, radius = 0): Promise<Point | undefined> {
-    const values = [toMilli(radius, 'radius'), packPlace(from, 'from'), toMilli(range, 'range')];
+    const values = [
+      toMilliNotZeroed(radius, 'radius'),
+      packPlace(from, 'from'),
+      toMilli(range, 'range'),
+    ];
     return this.#session.request(SENT.findNearest, values, readPoint);
   }
 
@@ -297,7 +303,7 @@ export class Client {
     radius = 0,
   ): Promise<Point | undefined> {
     const values = [
-      toMilli(radius, 'radius'),
+      toMilliNotZeroed(radius, 'radius'),
       packPlace(from, 'from'),
       toMilli(range, 'range'),
       seed,
@@ -307,7 +313,11 @@ export class Client {
 
   /** Whether one can walk in a straight line, and what is hit first. */
   async cast(from: Place, to: Place, radius = 0): Promise<Hit> {
-    const values = [toMilli(radius, 'radius'), packPlace(from, 'from'), packPlace(to, 'to')];
+    const values = [
+      toMilliNotZeroed(radius, 'radius'),
+      packPlace(from, 'from'),
+      packPlace(to, 'to'),
+    ];
     const { replica } = this.#session;
     const idOf = (number: number) => replica.merge.idOf(number, replica.things);
     return this.#session.request(SENT.cast, values, (fields) => readHit(fields, idOf));
@@ -320,7 +330,12 @@ export class Client {
     radius = 0,
     exact = false,
   ): Promise<{ status: Status; points: Point[] }> {
-    const values = [toMilli(radius, 'radius'), packPlace(from, 'from'), packPlace(to, 'to'), exact];
+    const values = [
+      toMilliNotZeroed(radius, 'radius'),
+      packPlace(from, 'from'),
+      packPlace(to, 'to'),
+      exact,
+    ];
     return this.#session.request(SENT.findRoute, values, (fields) => ({
       status: fields.name(STATUSES),
       points: fields.waypoints().map(toPoint),

@@ -105,6 +105,11 @@ export function toMilli(value: number, name: string): number {
   return Math.round(finite(value, name) * 1000);
 }
 
+/** Where 0 has a meaning of its own (the default, blocked, paused), nothing else is rounded to it. */
+export function toMilliNotZeroed(value: number, name: string): number {
+  return toMilli(value, name) || Math.sign(value);
+}
+
 export function toPoint([x, y, z]: Millimetres): Point {
   return { x: x / 1000, y: y / 1000, z: z / 1000 };
 }

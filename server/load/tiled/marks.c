@@ -3,7 +3,6 @@
 #include "load/load_limits.h"
 #include "shared/cli/suggest.h"
 #include "shared/cli/units.h"
-#include "world/costs.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -122,9 +121,7 @@ static bool read_cost(const json_t *node, int32_t *cost, struct error *error)
     if (!value) {
         return true;
     }
-    // Only a true 0 blocks: a cost that would round to it is refused.
-    return (value_number(value, &number, error) &&
-            milli_from_number(number, number > 0, COST_LIMIT, cost, error)) ||
+    return (value_number(value, &number, error) && cost_from_number(number, cost, error)) ||
            error_prefix(error, "cost");
 }
 
