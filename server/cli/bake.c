@@ -70,7 +70,7 @@ bool bake_choose(const char *command, const char *path, const struct world *worl
     }
     struct error warning;
     if (!bake_heeds_costs(path, *choice, &warning)) {
-        output_log(command, "warning: %s", warning.text);
+        output_warn(command, "%s", warning.text);
     }
     return true;
 }

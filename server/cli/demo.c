@@ -127,7 +127,7 @@ int command_demo(int argc, char **argv)
         {"--seconds", "S", "stop after this long", .milli = &demo.duration_ms, .min = 1},
     };
     struct listener listener;
-    listener_init(&listener, options + 1);
+    listener_init(&listener, COMMAND, options + 1);
     listener.any_port_will_do = true;
     struct cli_usage usage = {
         COMMAND,

@@ -16,9 +16,10 @@ enum {
     TICK_RATE_LIMIT_HZ = 100,
 };
 
-void listener_init(struct listener *listener, struct cli_option *options)
+void listener_init(struct listener *listener, const char *command, struct cli_option *options)
 {
     *listener = (struct listener){
+        .command = command,
         .bind = "127.0.0.1",
         .port = PROTO_DEFAULT_PORT,
         .http_port = DEFAULT_HTTP_PORT,
@@ -151,7 +152,7 @@ bool listener_start(struct listener *listener, const struct world *world, const 
         return false;
     }
     struct nav_choice choice;
-    if (!bake_choose("wend serve", path, world, (enum nav_planner)listener->planner, &choice,
+    if (!bake_choose(listener->command, path, world, (enum nav_planner)listener->planner, &choice,
                      error)) {
         return false;
     }

@@ -11,6 +11,8 @@ enum {
 };
 
 struct listener {
+    // What its warnings begin with.
+    const char *command;
     const char *bind;
     int32_t port;
     int32_t http_port;
@@ -38,7 +40,7 @@ struct listener {
 };
 
 // Sets the defaults, and fills in LISTEN_OPTION_COUNT options.
-void listener_init(struct listener *listener, struct cli_option *options);
+void listener_init(struct listener *listener, const char *command, struct cli_option *options);
 
 // cli_parse for a command with those options. Under --log-json, all that the command then says on
 // standard error is JSON, mistakes in the command line included.

@@ -166,7 +166,7 @@ static bool check_span(const struct replay *replay, struct error *error)
 
 static void init_server_options(struct arguments *arguments, struct cli_option *options)
 {
-    listener_init(&arguments->listener, options);
+    listener_init(&arguments->listener, REPLAY_COMMAND, options);
     access_init(&arguments->access, options + LISTEN_OPTION_COUNT);
     for (size_t i = 0; i < SERVER_OPTION_COUNT; i++) {
         options[i].given = options[i].given ? options[i].given : &arguments->given[i];

@@ -20,7 +20,7 @@ int command_serve(int argc, char **argv)
     };
     struct storage storage;
     storage_init(&storage, options + 2);
-    listener_init(&listener, options + 2 + STORAGE_OPTION_COUNT);
+    listener_init(&listener, COMMAND, options + 2 + STORAGE_OPTION_COUNT);
     struct access access;
     access_init(&access, options + 2 + STORAGE_OPTION_COUNT + LISTEN_OPTION_COUNT);
     struct node node;
