@@ -22,7 +22,7 @@ export interface Link {
   passable: boolean;
 }
 
-export function linksOf(level: Level): Link[] {
+function linksOf(level: Level): Link[] {
   return level.objects.flatMap((object) => {
     const { nodes, edges } = level.models[object.model];
     const pose = { at: pointOf(object.at), yaw: object.yaw };

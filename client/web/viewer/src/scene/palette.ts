@@ -6,7 +6,6 @@ export const PALETTE = {
   gap: new Color('#1b5e86'),
   ground: new Color('#4b5b6b'),
   upperGround: new Color('#6f8297'),
-  bank: new Color('#2c3642'),
   wall: new Color('#b9c3cf'),
   blocked: new Color('#8494a8'),
   plant: new Color('#5fae7c'),

@@ -3,7 +3,7 @@ import * as THREE from 'three';
 import { RADIANS } from '../geometry.ts';
 import type { Point, Triple } from '../level.ts';
 
-export const MATTE = new THREE.MeshLambertMaterial();
+const MATTE = new THREE.MeshLambertMaterial();
 /** Stands on its origin. */
 export const UNIT_BOX = new THREE.BoxGeometry().translate(0, 0.5, 0);
 
