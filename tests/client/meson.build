@@ -10,9 +10,11 @@ foreach name : ['connection', 'handoff']
 endforeach
 
 test(
-  'programs',
+  'cli',
   python,
-  args: [files('test_programs.py'), wend_exe, wend_client_exe, stroll_exe],
+  args: files('test_cli.py'),
+  env: server_environment + {'WEND_STROLL': stroll_exe.full_path()},
+  depends: [wend_exe, wend_client_exe, stroll_exe],
   suite: 'client',
   timeout: 180,
 )
@@ -20,7 +22,9 @@ test(
 test(
   'python_example',
   python,
-  args: [files('test_python_example.py', '../../client/examples/walk.py'), wend_exe, wend_client_exe],
+  args: files('test_python_example.py'),
+  env: server_environment,
+  depends: [wend_exe, wend_client_exe],
   suite: 'client',
   timeout: 300,
 )

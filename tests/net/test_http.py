@@ -1,22 +1,15 @@
-"""The HTTP port of a real server: its gate, its routes and the WebSocket transport.
-
-Usage: test_http.py WEND [unittest's arguments]
-"""
+"""The HTTP port of a real server: its gate, its routes and the WebSocket transport."""
 
 import contextlib
 import json
 import re
 import socket
 import struct
-import subprocess
-import sys
-import tempfile
 import unittest
 from http.client import HTTPConnection
-from pathlib import Path
 
-WEND = sys.argv.pop(1)
-TIMEOUT_S = 60
+from running import TIMEOUT_S, ServerTest
+
 WORLD = {
     "ground": [{"rect": [0, 0, 30, 10]}, {"grid": "yard.map", "origin": [40, 0, 0]}],
     "objects": [{"id": "crate", "box": [2, 1, 2], "at": [15, 0, 5], "dynamic": True}],
@@ -72,32 +65,25 @@ class Socket:
         return int.from_bytes(self.read_until(b"", CLOSE)[:2], "big")
 
 
-class Http(unittest.TestCase):
+class Http(ServerTest):
     def serve(self, *options):
-        directory = tempfile.TemporaryDirectory()
-        self.addCleanup(directory.cleanup)
-        world = Path(directory.name) / "room.json"
-        world.write_text(json.dumps(WORLD))
-        world.with_name("yard.map").write_text(YARD)
-        self.server = subprocess.Popen([WEND, "serve", world, "--port", "0", "--json", *options],
-                                       stdout=subprocess.PIPE)
-        self.addCleanup(self.stop)
-        self.port = json.loads(self.server.stdout.readline())["http_port"]
+        self.write("yard.map", YARD)
+        self.listen("serve", self.write("room.json", WORLD), *options)
+        self.addCleanup(self.stop, self.server)
 
-    def stop(self):
-        self.server.terminate()
-        self.server.stdout.close()
-        self.assertEqual(self.server.wait(TIMEOUT_S), 0)
+    def make_token(self):
+        self.run_program("key", "key")
+        return self.run_program("token", "--key", "key").stdout.strip()
 
     def request(self, path, method="GET", body=None, **headers):
-        connection = HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT_S)
+        connection = HTTPConnection("127.0.0.1", self.http_port, timeout=TIMEOUT_S)
         self.addCleanup(connection.close)
         connection.request(method, path, body, headers)
         response = connection.getresponse()
         return response.status, response.read()
 
     def connect(self, path="/ws", **headers):
-        peer = Socket(self.port, headers, path)
+        peer = Socket(self.http_port, headers, path)
         self.addCleanup(peer.close)
         return peer
 
@@ -126,12 +112,8 @@ class Http(unittest.TestCase):
         peer.read_until(WELCOME_HOST)
 
     def test_socket_needs_a_token_too_and_resumes_after_it_breaks(self):
-        directory = tempfile.TemporaryDirectory()
-        self.addCleanup(directory.cleanup)
-        key = Path(directory.name) / "key"
-        subprocess.check_output([WEND, "key", key])
-        token = subprocess.check_output([WEND, "token", "--key", key]).strip()
-        self.serve("--key", key, "--require-encryption")
+        token = self.make_token().encode()
+        self.serve("--key", "key", "--require-encryption")
         self.greet().read_until(b"this server needs a token")
         hello = bytes.fromhex("91 95 01 01 00 d9") + bytes([len(token)]) + token
         player = self.greet(hello + b"\xc0")
@@ -158,10 +140,10 @@ class Http(unittest.TestCase):
 
     def test_foreign_origins_and_hosts_are_refused(self):
         self.serve()
-        rebound = f"game.example:{self.port}"
+        rebound = f"game.example:{self.http_port}"
         for headers in [{"Origin": "https://game.example"}, {"Origin": "null"},
                         {"Origin": "http://127.0.0.1:1"}, {"Host": "127.0.0.1.example"},
-                        {"Origin": f"http://127.0.0.1:{self.port}.example"},
+                        {"Origin": f"http://127.0.0.1:{self.http_port}.example"},
                         {"Host": rebound, "Origin": f"http://{rebound}"}]:
             with self.subTest(headers):
                 self.assertEqual(self.connect(**headers).status, 403)
@@ -170,7 +152,7 @@ class Http(unittest.TestCase):
                 self.assertIn(b"--allow-", body)
                 self.assertEqual(self.request("/healthz", **headers), (200, b"ok\n"))
         for name in "127.0.0.1", "localhost":
-            host = f"{name}:{self.port}"
+            host = f"{name}:{self.http_port}"
             self.greet(Host=host, Origin=f"http://{host}").read_until(WELCOME_HOST)
 
     def test_flags_allow_what_they_list_and_no_more(self):
@@ -193,9 +175,7 @@ class Http(unittest.TestCase):
     def test_flag_that_could_never_match_is_an_error(self):
         for flag, value in [("--allow-origin", "a.example"), ("--allow-origin", "http://a/"),
                             ("--allow-host", "a.example:80"), ("--allow-host", "a,")]:
-            result = subprocess.run([WEND, "demo", "--port", "0", "--seconds", "1", flag, value],
-                                    capture_output=True, text=True, timeout=TIMEOUT_S)
-            self.assertEqual(result.returncode, 2)
+            result = self.run_program("demo", "--port", 0, "--seconds", 1, flag, value, status=2)
             self.assertIn(flag, result.stderr)
 
     def test_routes_describe_the_level_and_explain_a_path(self):
@@ -213,12 +193,8 @@ class Http(unittest.TestCase):
         self.assertTrue(why["merged"])
 
     def test_level_of_a_server_with_a_key_needs_a_token(self):
-        directory = tempfile.TemporaryDirectory()
-        self.addCleanup(directory.cleanup)
-        key = Path(directory.name) / "key"
-        subprocess.run([WEND, "key", key], check=True, capture_output=True)
-        token = subprocess.check_output([WEND, "token", "--key", key], text=True).strip()
-        self.serve("--key", key)
+        token = self.make_token()
+        self.serve("--key", "key")
         for path in ["level", "ground?piece=1", "cells?radius=0",
                      "explain?from=1,1&to=2,2&radius=0"] * 2:
             for text, status in ("", 401), (f"Bearer x{token}", 401), (f"Bearer {token}", 200):
@@ -257,7 +233,7 @@ class Http(unittest.TestCase):
             (f"{upgrade}websocket\r\n\r\n", 0),
         ]:
             with self.subTest(text[:120]), \
-                    socket.create_connection(("127.0.0.1", self.port), TIMEOUT_S) as line:
+                    socket.create_connection(("127.0.0.1", self.http_port), TIMEOUT_S) as line:
                 line.sendall(text.encode())
                 answer = b""
                 with contextlib.suppress(ConnectionResetError):

@@ -1,68 +1,36 @@
-"""A real server as an operator meets it: behind a bad network, and through its metrics and log.
-
-Usage: test_operations.py WEND WEND_CLIENT [unittest's arguments]
-"""
+"""A real server as an operator meets it: behind a bad network, and through its metrics and log."""
 
 import json
 import os
 import re
 import subprocess
 import sys
-import tempfile
 import unittest
 from http.client import HTTPConnection
-from pathlib import Path
 
 from relay import Relay
+from running import CLIENT, TIMEOUT_S, ServerTest, read_until
 
-WEND, CLIENT = sys.argv[1:3]
-TIMEOUT_S = 200
 HALL = {"ground": [{"rect": [0, 0, 60, 20]}], "objects": [
     {"id": "cart", "box": [2, 1, 1], "at": [40, 0, 1], "dynamic": True,
      "patrol": {"points": [[40, 0, 1], [40, 0, 19]], "speed": 1.5}}]}
 SAMPLE = re.compile(r'([a-z_]+)(\{[a-z]+="[^"]*"(,[a-z]+="[^"]*")*\})? ([0-9.]+)')
 
 
-def read_until(process, **fields):
-    events = []
-    for line in process.stdout:
-        events.append(json.loads(line))
-        if fields.items() <= events[-1].items():
-            return events
-    raise AssertionError(f"{process.args} ended after {events}")
-
-
 def paths_of(events):
     return {(event["character"], event["seq"]): event for event in events if "seq" in event}
 
 
-class Operations(unittest.TestCase):
-    def start(self, *command, **options):
-        process = subprocess.Popen([*command, "--json"], stdout=subprocess.PIPE, text=True,
-                                   **options)
-        self.addCleanup(process.communicate)
-        self.addCleanup(process.kill)
-        return process
-
+class Operations(ServerTest):
     def serve(self, *options, **popen_options):
-        directory = tempfile.TemporaryDirectory()
-        self.addCleanup(directory.cleanup)
-        world = Path(directory.name) / "hall.json"
-        world.write_text(json.dumps(HALL))
-        server = self.start(WEND, "serve", world, "--port", "0", *options, **popen_options)
-        self.ready = json.loads(server.stdout.readline())
-        self.address = f"127.0.0.1:{self.ready['port']}"
-        return server
+        self.listen("serve", self.write("hall.json", HALL), *options, **popen_options)
+        return self.server
 
-    def client(self, command, address, *options):
+    def patient(self, command, address, *options):
         return self.start(CLIENT, command, address, "--timeout", "60", *options)
 
-    def edit(self, *edits):
-        return subprocess.run([CLIENT, "edit", self.address], capture_output=True, text=True,
-                              input="\n".join(map(json.dumps, edits)), timeout=TIMEOUT_S).returncode
-
     def metrics(self):
-        connection = HTTPConnection("127.0.0.1", self.ready["http_port"], timeout=TIMEOUT_S)
+        connection = HTTPConnection("127.0.0.1", self.http_port, timeout=TIMEOUT_S)
         self.addCleanup(connection.close)
         connection.request("GET", "/metrics")
         response = connection.getresponse()
@@ -81,24 +49,24 @@ class Operations(unittest.TestCase):
         seed = int(os.environ.get("WEND_SEED", 1))
         print("seed", seed, file=sys.stderr)
         self.serve()
-        relay = Relay(self.ready["port"], loss=0.2, delay_s=0.2, seed=seed)
+        relay = Relay(self.port, loss=0.2, delay_s=0.2, seed=seed)
         self.addCleanup(relay.close)
-        direct = self.client("watch", self.address)
-        watchers = [self.client("watch", relay.address),
-                    self.client("watch", relay.address, "--at", "30,10", "--range", "35")]
+        direct = self.patient("watch", self.address)
+        watchers = [self.patient("watch", relay.address),
+                    self.patient("watch", relay.address, "--at", "30,10", "--range", "35")]
         for watcher in [direct, *watchers]:
             read_until(watcher, event="object")
-        walkers = [self.client("walk", relay.address, "--from", f"2,{z}", "--to", f"58,{z}",
-                               "--speed", "6") for z in (4, 10, 16)]
+        walkers = [self.patient("walk", relay.address, "--from", f"2,{z}", "--to", f"58,{z}",
+                                "--speed", "6") for z in (4, 10, 16)]
         truth = []
         for number in range(len(walkers)):
             truth += read_until(direct, reason="move")
             crate = {"id": f"crate-{number}", "box": [2, 1, 2],
                      "at": [25, 0, truth[-1]["points"][0][2]]}
-            self.assertEqual(self.edit({"put": crate}), 0)
+            self.edit({"put": crate})
         walked = [read_until(walker, event="arrived") for walker in walkers]
 
-        self.assertEqual(self.edit({"remove": "cart"}), 0)
+        self.edit({"remove": "cart"})
         sent = paths_of(truth + read_until(direct, event="removed"))
         for watcher in watchers:
             self.assertEqual(paths_of(read_until(watcher, event="removed")), sent)
@@ -114,10 +82,10 @@ class Operations(unittest.TestCase):
 
     def test_metrics_count_what_happened(self):
         self.serve()
-        walker = self.client("walk", self.address, "--from", "2,2", "--to", "30,2",
-                             "--speed", "0.1")
+        walker = self.patient("walk", self.address, "--from", "2,2", "--to", "30,2",
+                              "--speed", "0.1")
         read_until(walker, reason="move")
-        self.assertEqual(self.edit({"remove": "ghost"}), 2)
+        self.edit({"remove": "ghost"}, status=2)
         samples = self.metrics()
         expected = {
             "wend_characters": 1,
@@ -140,7 +108,7 @@ class Operations(unittest.TestCase):
 
     def logged(self, *options):
         server = self.serve(*options, stderr=subprocess.PIPE)
-        self.assertEqual(self.edit({"remove": 'é"\n\x1b[2J\x9bforged'}), 2)
+        self.edit({"remove": 'é"\n\x1b[2J\x9bforged'}, status=2)
         server.terminate()
         return server.communicate(timeout=TIMEOUT_S)[1].splitlines()
 
@@ -165,8 +133,7 @@ class Operations(unittest.TestCase):
                 pass
         os.set_blocking(writing, True)
         self.serve("--log-level", "debug", stderr=writing)
-        self.assertEqual(self.edit({"remove": "cart"}), 0)
+        self.edit({"remove": "cart"})
 
 
-if __name__ == "__main__":
-    unittest.main(argv=[sys.argv[0], *sys.argv[3:]])
+unittest.main()

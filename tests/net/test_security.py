@@ -1,18 +1,12 @@
-"""A real server with a key refuses each kind of bad client, while a normal one plays on.
-
-Usage: test_security.py WEND WEND_CLIENT [unittest's arguments]
-"""
+"""A real server with a key refuses each kind of bad client, while a normal one plays on."""
 
 import base64
 import hmac
 import json
 import subprocess
-import sys
-import tempfile
 import threading
 import time
 import unittest
-from pathlib import Path
 
 import enet
 import jwt
@@ -20,8 +14,8 @@ import peers
 from peers import (CHARACTER, CLOSED, DONE, ERROR, FORBIDDEN, GONE, HELLO, HOST, JOIN, JOINED,
                    LIMIT, MOVE, PATIENCE_S, PLAYER, PUT, SPECTATOR, SPEED, STOP, TELEPORT,
                    UNAUTHENTICATED, WELCOME, Peer)
+from running import CLIENT, ServerTest, read_until
 
-WEND, CLIENT = sys.argv.pop(1), sys.argv.pop(1)
 ROOM = {"radii": [0.4, 1], "ground": [{"rect": [0, 0, 30, 10]}], "spawns": [[2, 0, 2]]}
 CRATE = ["crate", None, [1, 500, 500, 500], [28000, 0, 8000]]
 
@@ -61,30 +55,20 @@ class Bystander(threading.Thread):
         return self.moves >= wanted
 
 
-class Keyed(unittest.TestCase):
+class Keyed(ServerTest):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.room = Path(folder.name) / "room.json"
-        self.room.write_text(json.dumps(ROOM))
-        self.key = self.room.with_name("key")
-        self.public_key = run(WEND, "key", self.key).stdout.strip()
+        super().setUp()
+        self.room = self.folder / self.write("room.json", ROOM)
+        self.key = self.folder / "key"
+        self.public_key = run(self.program, "key", self.key).stdout.strip()
         self.secret = self.key.read_text().strip()
 
     def token(self, **claims):
         return jwt.encode({"exp": int(time.time()) + 600, **claims}, self.secret, "HS256")
 
     def start_server(self, *options):
-        server = subprocess.Popen([WEND, "serve", self.room, "--port", "0", "--json",
-                                   "--log-level", "off", *options], stdout=subprocess.PIPE)
-        self.addCleanup(self.stop_server, server)
-        self.port = json.loads(server.stdout.readline())["port"]
-        self.address = f"127.0.0.1:{self.port}"
-
-    def stop_server(self, server):
-        server.terminate()
-        server.communicate(timeout=PATIENCE_S)
-        self.assertEqual(server.returncode, 0)
+        self.listen("serve", self.room, "--log-level", "off", *options)
+        self.addCleanup(self.stop, self.server)
 
     def serve(self, *options):
         self.start_server("--key", self.key, *options)
@@ -282,13 +266,9 @@ class Programs(Keyed):
         return relay
 
     def start_walk(self, address, *options):
-        walker = subprocess.Popen([CLIENT, "walk", address, "--json", "--token", self.token(),
-                                   "--server-key", self.public_key, *options], text=True,
-                                  stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-        self.addCleanup(walker.communicate)
-        self.addCleanup(walker.kill)
-        while json.loads(walker.stdout.readline()).get("reason") != "move":
-            pass
+        walker = self.start(CLIENT, "walk", address, "--token", self.token(), "--server-key",
+                            self.public_key, *options, stderr=subprocess.PIPE)
+        read_until(walker, reason="move")
         return walker
 
     def assert_fails(self, cause, *command):
@@ -298,21 +278,22 @@ class Programs(Keyed):
 
     def test_key_is_private_and_never_written_over(self):
         self.assertEqual(self.key.stat().st_mode & 0o777, 0o600)
-        self.assert_fails("exists", WEND, "key", self.key)
+        self.assert_fails("exists", self.program, "key", self.key)
         self.key.write_bytes(b"\xef\xbb\xbf" + self.secret.encode() + b" \r\n\r\n")
-        self.assertEqual(run(WEND, "key", "--public", self.key).stdout.strip(), self.public_key)
+        shown = self.run_program("key", "--public", self.key).stdout
+        self.assertEqual(shown.strip(), self.public_key)
 
     def test_unsound_keys_and_options_are_named(self):
-        serve = [WEND, "serve", self.room, "--port", "0"]
+        serve = [self.program, "serve", self.room, "--port", "0"]
         self.assert_fails("one line", *serve, "--key", self.room)
         self.assert_fails("needs --key", *serve, "--require-encryption")
-        self.assert_fails("fly", WEND, "token", "--key", self.key, "--may", "edit,fly")
+        self.assert_fails("fly", self.program, "token", "--key", self.key, "--may", "edit,fly")
         self.key.write_text("secret")
         self.assert_fails("32 to 1024", *serve, "--key", self.key)
 
     def test_issued_token_is_a_standard_one(self):
         options = "--role host --id é --radius 0.4 --speed 6.5 --may edit,see_all --seconds 60"
-        token = run(WEND, "token", "--key", self.key, *options.split()).stdout.strip()
+        token = run(self.program, "token", "--key", self.key, *options.split()).stdout.strip()
         claims = jwt.decode(token, self.secret, ["HS256"])
         self.assertAlmostEqual(claims.pop("exp"), time.time() + 60, delta=30)
         self.assertEqual(claims, {"role": "host", "sub": "é", "radius": 0.4, "speed": 6.5,
@@ -320,7 +301,7 @@ class Programs(Keyed):
 
     def test_only_encryption_hides_the_token(self):
         self.serve()
-        token = run(WEND, "token", "--key", self.key).stdout.strip()
+        token = run(self.program, "token", "--key", self.key).stdout.strip()
         for options in [[], ["--server-key", self.public_key]]:
             relay = self.relay()
             result = run(CLIENT, "walk", relay.address, "--to", "3,2", "--token", token, *options)
@@ -328,7 +309,7 @@ class Programs(Keyed):
             self.assertEqual(token.encode() in relay.seen, not options)
 
     def test_client_refuses_a_server_that_lacks_the_key(self):
-        other = run(WEND, "key", self.key.with_name("other")).stdout.strip()
+        other = run(self.program, "key", self.key.with_name("other")).stdout.strip()
         self.start_server()
         self.assert_fails("declined to encrypt", CLIENT, "watch", self.address,
                           "--server-key", other)

@@ -13,12 +13,13 @@ TIMEOUT_S = 100
 Event = dict[str, Any]
 
 
-def read_until(process: Any, wanted: Callable[[Event], bool]) -> list[Event]:
-    """The events that a process prints, up to the first that is wanted."""
+def read_until(process: Any, wanted: Callable[[Event], bool] = lambda event: True, **fields: Any
+               ) -> list[Event]:
+    """The events that a process prints, up to the first that is wanted and has those fields."""
     events = []
     for line in process.stdout:
         events.append(json.loads(line))
-        if wanted(events[-1]):
+        if fields.items() <= events[-1].items() and wanted(events[-1]):
             return events
     raise AssertionError(f"{process.args} ended after {events}")
 
@@ -32,17 +33,21 @@ def put(name: str, x: float, z: float, **fields: Any) -> Event:
 
 
 class ServerTest(ProgramTest):
-    def start(self, *command: Any, **options: Any) -> Any:
+    def spawn(self, *command: Any, **options: Any) -> Any:
+        """Starts a process, which is killed at the test's end if it still runs."""
         process = subprocess.Popen(
-            [*map(str, command), "--json"], stdout=subprocess.PIPE, text=True, cwd=self.folder,
+            [*map(str, command)], stdout=subprocess.PIPE, text=True, cwd=self.folder,
             env=self.environment, **options)
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process
 
+    def start(self, *command: Any, **options: Any) -> Any:
+        return self.spawn(*command, "--json", **options)
+
     def listen(self, *arguments: Any, **options: Any) -> None:
         self.server = self.start(self.program, *arguments, "--port", 0, "--http-port", 0, **options)
-        ready = read_until(self.server, lambda event: True)[0]
+        ready = read_until(self.server)[0]
         self.assertEqual(list(ready), ["event", "port", "http_port"])
         self.port = ready["port"]
         self.address = f"127.0.0.1:{self.port}"
@@ -77,5 +82,5 @@ class ServerTest(ProgramTest):
 
     def watch(self, *arguments: Any) -> Any:
         watcher = self.client("watch", "--seconds", TIMEOUT_S, *arguments)
-        self.assertEqual(read_until(watcher, lambda event: True), [{"event": "joined"}])
+        self.assertEqual(read_until(watcher), [{"event": "joined"}])
         return watcher
