@@ -23,7 +23,8 @@ subdir('cli')
 subdir('web')
 subdir('surface')
 subdir('bench')
-subdir('mesh')
+# It compares with a program from bench.
+subdir('load/mesh')
 subdir('install')
 subdir('fuzz')
 

@@ -4,7 +4,18 @@ cli_environment = {
   'WEND_PROGRAM': wend_exe.full_path(),
   'WEND_SANITIZER': get_option('b_sanitize'),
 }
-foreach name : ['batch', 'cases', 'check', 'clutter', 'command_line', 'edges', 'drive', 'pictures', 'scenarios', 'zones']
+foreach name : [
+  'batch',
+  'check',
+  'command_line',
+  'drive',
+  'edges',
+  'known_paths',
+  'object_search',
+  'pictures',
+  'scenarios',
+  'zones',
+]
   test(
     name,
     python,

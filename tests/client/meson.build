@@ -30,9 +30,9 @@ test(
 )
 
 test(
-  'wanderers',
+  'cli_handoff',
   find_program('/usr/bin/python3', 'python3'),
-  args: files('test_wanderers.py'),
+  args: files('test_cli_handoff.py'),
   env: server_environment,
   depends: wend_client_exe,
   suite: 'client',

@@ -13,7 +13,7 @@ rig_dep = declare_dependency(
   dependencies: rig_dependencies,
 )
 
-foreach name : ['campus', 'collisions', 'commands', 'custody', 'determinism', 'edges', 'extremes', 'patrols', 'repainting', 'requests']
+foreach name : ['campus', 'collisions', 'commands', 'custody', 'determinism', 'edges', 'patrols', 'repainting', 'request_limits', 'requests']
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: rig_dep)
   test(name, program, suite: 'sim', timeout: 300)
 endforeach

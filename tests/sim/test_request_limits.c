@@ -71,7 +71,7 @@ static struct message any_request(const struct rig *rig, uint64_t *random, struc
     return message;
 }
 
-static void extreme_requests_are_answered_and_break_no_rule(void **state)
+static void requests_at_the_limits_are_answered_and_break_no_rule(void **state)
 {
     (void)state;
     for (uint64_t seed = seeds_first(); seed < seeds_end(10); seed++) {
@@ -99,7 +99,7 @@ static void extreme_requests_are_answered_and_break_no_rule(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(extreme_requests_are_answered_and_break_no_rule),
+        cmocka_unit_test(requests_at_the_limits_are_answered_and_break_no_rule),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
