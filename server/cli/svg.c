@@ -1,83 +1,15 @@
 #include "cli/svg.h"
 
-#include <errno.h>
+#include "cli/svg_parts.h"
+
 #include <jansson.h>
 #include <string.h>
 
 // In pixels.
 enum {
-    PLAN_WIDTH = 840,
-    PLAN_HEIGHT_LIMIT = 840,
-    PLAN_LEFT = 56,
-    PLAN_TOP = 58,
-    SHEET_WIDTH = PLAN_LEFT + PLAN_WIDTH + 24,
-    TICK_SPACING = 60,
-    KEY_COLUMNS = 5,
-    KEY_ROW_HEIGHT = 22,
     ARROW_SIZE = 6,
     LETTER_WIDTH = 6,
     LABEL_HEIGHT = 14,
-};
-
-enum mark {
-    MARK_AREA,
-    MARK_LINE,
-    MARK_DOT,
-};
-
-struct ink_style {
-    // The element's class, for those who restyle a picture.
-    const char *name;
-    // NULL to stay out of the key.
-    const char *meaning;
-    enum mark mark;
-    const char *fill;
-    const char *stroke;
-    double width;
-    const char *dashes;
-    double dot_radius;
-};
-
-// The colours also differ in lightness or in dashes, for those who tell few hues apart.
-static const struct ink_style inks[INK_COUNT] = {
-    [INK_GROUND] = {"ground", "walkable", MARK_AREA, .fill = "#ffffff"},
-    [INK_UPPER_GROUND] = {"upper", "higher ground", MARK_AREA, .fill = "#86c5e0"},
-    [INK_CHEAP_GROUND] = {"cheap", "costs less than 1", MARK_AREA, .fill = "#f2c200"},
-    [INK_DEAR_GROUND] = {"dear", "costs more than 1", MARK_AREA, .fill = "#4d9a6a"},
-    [INK_ISLAND] = {"island", "smaller island", MARK_AREA, .fill = "#fbe9a6"},
-    [INK_MARGIN] = {"margin", "too near a wall", MARK_AREA, .fill = "#e4e8ed"},
-    [INK_VOID] = {"void", "wall or no ground", MARK_AREA, .fill = "#b8c0ca"},
-    [INK_WALL] = {"wall", NULL, MARK_LINE, NULL, "#6b7684", .width = 0.7},
-    [INK_STATIC] = {"static", "static object", MARK_AREA, "#8590a0", "#4a5462", .width = 0.8},
-    [INK_DYNAMIC] = {"dynamic", "dynamic object", MARK_AREA, "#f0b273", "#a55d12", .width = 0.8},
-    [INK_DYNAMIC_MARGIN] = {"dynamic-margin", NULL, MARK_AREA, .fill = "#fbe6cf"},
-    [INK_PATROL] = {"patrol", "patrol", MARK_LINE, NULL, "#a55d12", 1.2, .dashes = "2 4"},
-    [INK_LINK] = {"edge", "authored edge", MARK_LINE, NULL, "#9b6fd0", .width = 4.5},
-    [INK_LINK_NODE] = {"node", NULL, MARK_DOT, "#ffffff", "#9b6fd0", 2, .dot_radius = 4.5},
-    [INK_SPAWN] = {"spawn", "spawn", MARK_DOT, "#22a06b", "#ffffff", 1.2, .dot_radius = 4.5},
-    [INK_ZONE_BORDER] = {"zone-border", "zone border", MARK_LINE, NULL, "#cdb8e8", .width = 0.6},
-    [INK_ZONE] = {"zone", "zone on the way", MARK_LINE, NULL, "#9b6fd0", .width = 1.3},
-    [INK_COARSE_ROUTE] = {"coarse", "coarse route", MARK_LINE, NULL, "#c2367a", 1.8,
-                          .dashes = "3 4"},
-    [INK_PORTAL] = {"portal", "portal", MARK_DOT, "#c2367a", "#ffffff", 1, .dot_radius = 4},
-    [INK_ROUTE] = {"route", "route", MARK_LINE, NULL, "#39424e", 1.4, .dashes = "7 5"},
-    [INK_CROSSING] = {"crossing", "crossing", MARK_DOT, "#ffffff", "#1c2430", 1.6, .dot_radius = 4},
-    [INK_MERGED] = {"merged", "merged outline", MARK_LINE, NULL, "#c2700f", .width = 2},
-    [INK_IMPASSABLE] = {"impassable", "impassable edge", MARK_LINE, NULL, "#d92d20", 3,
-                        .dashes = "4 6"},
-    [INK_WALK] = {"walk", "outline walk", MARK_LINE, NULL, "#7fd6c2", .width = 7},
-    [INK_OLD_PATH] = {"before", "path before", MARK_LINE, NULL, "#39424e", 1.8, .dashes = "7 5"},
-    [INK_PATH] = {"path", "path", MARK_LINE, NULL, "#1560d4", .width = 2.6},
-    [INK_THIN_PATH] = {"path", "path", MARK_LINE, NULL, "#1560d4", .width = 0.8},
-    [INK_WAYPOINT] = {"waypoint", NULL, MARK_DOT, "#1560d4", .dot_radius = 3},
-    [INK_START] = {"start", "start", MARK_DOT, "#1560d4", "#ffffff", 1.5, .dot_radius = 6},
-    [INK_GOAL] = {"goal", "goal", MARK_DOT, "#ffffff", "#1560d4", 3, .dot_radius = 5},
-    [INK_CONTACT] = {"contact", "contact", MARK_DOT, "#d92d20", "#ffffff", 1.5, .dot_radius = 6},
-};
-
-struct pixel {
-    double x;
-    double y;
 };
 
 static double to_hundredths(double value)
@@ -86,9 +18,9 @@ static double to_hundredths(double value)
     return round(value * 100) / 100 + 0.0;
 }
 
-static struct pixel pixel_of(const struct svg *svg, struct point2 point)
+struct svg_pixel svg_pixel_of(const struct svg *svg, struct point2 point)
 {
-    return (struct pixel){
+    return (struct svg_pixel){
         to_hundredths(((double)point.x - svg->view.min.x) * svg->pixels_per_mm),
         to_hundredths(((double)point.z - svg->view.min.z) * svg->pixels_per_mm),
     };
@@ -114,31 +46,20 @@ void svg_begin(struct svg *svg, enum ink ink)
     svg->started = false;
 }
 
-static void step(struct svg *svg, char verb, struct pixel to)
+static void step(struct svg *svg, char verb, struct svg_pixel to)
 {
     if (!svg->started) {
-        fprintf(svg->body, "<path class=\"%s\" d=\"", inks[svg->ink].name);
+        fprintf(svg->body, "<path class=\"%s\" d=\"", INK_STYLES[svg->ink].name);
         svg->started = true;
         svg->used[svg->ink] = true;
     }
     fprintf(svg->body, "%c%.10g %.10g", verb, to.x, to.y);
 }
 
-static void write_style(FILE *stream, const struct ink_style *style)
-{
-    fprintf(stream, "\" fill=\"%s\"", style->fill ? style->fill : "none");
-    if (style->stroke) {
-        fprintf(stream, " stroke=\"%s\" stroke-width=\"%g\"", style->stroke, style->width);
-    }
-    if (style->dashes) {
-        fprintf(stream, " stroke-dasharray=\"%s\"", style->dashes);
-    }
-}
-
 void svg_end(struct svg *svg)
 {
     if (svg->started) {
-        write_style(svg->body, &inks[svg->ink]);
+        svg_write_style(svg->body, &INK_STYLES[svg->ink]);
         fputs("/>\n", svg->body);
     }
 }
@@ -149,7 +70,7 @@ void svg_end_shaded(struct svg *svg, int percent)
         return;
     }
     // From a tint of the ink's colour to the colour itself. Lower floors show through.
-    unsigned long full = strtoul(inks[svg->ink].fill + 1, NULL, 16);
+    unsigned long full = strtoul(INK_STYLES[svg->ink].fill + 1, NULL, 16);
     unsigned long strength = 25 + (unsigned long)percent * 3 / 4;
     fputs("\" fill=\"#", svg->body);
     for (int shift = 16; shift >= 0; shift -= 8) {
@@ -160,12 +81,12 @@ void svg_end_shaded(struct svg *svg, int percent)
 
 void svg_move(struct svg *svg, struct point2 to)
 {
-    step(svg, 'M', pixel_of(svg, to));
+    step(svg, 'M', svg_pixel_of(svg, to));
 }
 
 void svg_line(struct svg *svg, struct point2 to)
 {
-    step(svg, 'L', pixel_of(svg, to));
+    step(svg, 'L', svg_pixel_of(svg, to));
 }
 
 void svg_close(struct svg *svg)
@@ -176,7 +97,7 @@ void svg_close(struct svg *svg)
 void svg_ring(struct svg *svg, const struct point2 *points, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        step(svg, i == 0 ? 'M' : 'L', pixel_of(svg, points[i]));
+        step(svg, i == 0 ? 'M' : 'L', svg_pixel_of(svg, points[i]));
     }
     svg_close(svg);
 }
@@ -184,12 +105,11 @@ void svg_ring(struct svg *svg, const struct point2 *points, size_t count)
 void svg_polyline(struct svg *svg, const point3_array *points)
 {
     for (size_t i = 0; i < points->count; i++) {
-        step(svg, i == 0 ? 'M' : 'L', pixel_of(svg, plan_of(points->items[i])));
+        step(svg, i == 0 ? 'M' : 'L', svg_pixel_of(svg, plan_of(points->items[i])));
     }
 }
 
-// Draws round the point that was last moved to.
-static void write_circle(FILE *stream, double radius)
+void svg_write_circle(FILE *stream, double radius)
 {
     fprintf(stream, "m%g 0a%g %g 0 1 0 %g 0a%g %g 0 1 0 %g 0Z", -radius, radius, radius, 2 * radius,
             radius, radius, -2 * radius);
@@ -198,7 +118,7 @@ static void write_circle(FILE *stream, double radius)
 void svg_dot(struct svg *svg, struct point2 at)
 {
     svg_move(svg, at);
-    write_circle(svg->body, inks[svg->ink].dot_radius);
+    svg_write_circle(svg->body, INK_STYLES[svg->ink].dot_radius);
 }
 
 void svg_arrow(struct svg *svg, struct point2 from, struct point2 to)
@@ -215,7 +135,7 @@ void svg_arrow(struct svg *svg, struct point2 from, struct point2 to)
 }
 
 // XML can hold no control character and no stray byte, even as a reference.
-static void write_text(FILE *stream, const char *text)
+void svg_write_text(FILE *stream, const char *text)
 {
     json_t *as_json = json_string(text);
     bool is_utf8 = as_json != NULL;
@@ -235,18 +155,18 @@ static void write_text(FILE *stream, const char *text)
 
 void svg_label(struct svg *svg, struct bounds thing, const char *text)
 {
-    struct pixel min = pixel_of(svg, thing.min);
-    struct pixel max = pixel_of(svg, thing.max);
+    struct svg_pixel min = svg_pixel_of(svg, thing.min);
+    struct svg_pixel max = svg_pixel_of(svg, thing.max);
     bool fits = max.x - min.x > (double)strlen(text) * LETTER_WIDTH && max.y - min.y > LABEL_HEIGHT;
     fprintf(svg->body, "<text x=\"%.1f\" y=\"%.1f\" font-size=\"11\" text-anchor=\"middle\">",
             (min.x + max.x) / 2, fits ? (min.y + max.y) / 2 + 4 : max.y + LABEL_HEIGHT);
-    write_text(svg->body, text);
+    svg_write_text(svg->body, text);
     fputs("</text>\n", svg->body);
 }
 
 void svg_number(struct svg *svg, struct point2 centre, int32_t side_mm, const char *digits)
 {
-    struct pixel at = pixel_of(svg, centre);
+    struct svg_pixel at = svg_pixel_of(svg, centre);
     double size =
         fmin(LABEL_HEIGHT, side_mm * svg->pixels_per_mm * 1.5 / fmax(3, (double)strlen(digits)));
     fprintf(svg->body,
@@ -254,118 +174,4 @@ void svg_number(struct svg *svg, struct point2 centre, int32_t side_mm, const ch
             "text-anchor=\"middle\" stroke=\"#ffffff\" stroke-width=\"%.1f\" "
             "paint-order=\"stroke\">%s</text>\n",
             at.x, at.y + size / 3, size, size / 4, digits);
-}
-
-// The smallest of 1, 2, 5, 10, 20... millimetres that leaves room for the numbers.
-static int64_t tick_step_mm(const struct svg *svg)
-{
-    static const int64_t multiples[] = {1, 2, 5};
-    for (int64_t power = 1;; power *= 10) {
-        for (size_t i = 0; i < COUNT_OF(multiples); i++) {
-            if ((double)(power * multiples[i]) * svg->pixels_per_mm >= TICK_SPACING) {
-                return power * multiples[i];
-            }
-        }
-    }
-}
-
-static void write_ruler(FILE *stream, const struct svg *svg, bool along_x)
-{
-    const char *axis = along_x ? "x " : "z ";
-    int64_t step_mm = tick_step_mm(svg);
-    int64_t min_mm = along_x ? svg->view.min.x : svg->view.min.z;
-    int64_t max_mm = along_x ? svg->view.max.x : svg->view.max.z;
-    int64_t first_mm = min_mm / step_mm * step_mm;
-    first_mm += first_mm < min_mm ? step_mm : 0;
-    fprintf(stream, "<g font-size=\"11\" fill=\"#5b6572\" text-anchor=\"%s\">\n",
-            along_x ? "middle" : "end");
-    for (int64_t mm = first_mm; mm <= max_mm; mm += step_mm) {
-        double offset = (double)(mm - min_mm) * svg->pixels_per_mm;
-        double x = PLAN_LEFT + (along_x ? offset : 0);
-        double y = PLAN_TOP + (along_x ? 0 : offset);
-        fprintf(stream, "<path d=\"M%.1f %.1f%c-4\" stroke=\"#5b6572\"/>", x, y,
-                along_x ? 'v' : 'h');
-        fprintf(stream, "<text x=\"%.1f\" y=\"%.1f\">%s%.10g</text>\n", along_x ? x : x - 7,
-                along_x ? y - 8 : y + 4, mm == first_mm ? axis : "", (double)mm / 1000);
-    }
-    fputs("</g>\n", stream);
-}
-
-static void write_key_entry(FILE *stream, struct ink_style style, int x, int y)
-{
-    fputs("<path d=\"", stream);
-    if (style.mark == MARK_AREA) {
-        fprintf(stream, "M%d %dh22v12h-22Z", x, y - 6);
-        style.stroke = style.stroke ? style.stroke : inks[INK_WALL].stroke;
-        style.width = inks[INK_WALL].width;
-    } else if (style.mark == MARK_LINE) {
-        fprintf(stream, "M%d %dh20", x + 1, y);
-    } else {
-        fprintf(stream, "M%d %d", x + 11, y);
-        write_circle(stream, style.dot_radius);
-    }
-    write_style(stream, &style);
-    fprintf(stream, "/><text x=\"%d\" y=\"%d\">%s</text>\n", x + 30, y + 4, style.meaning);
-}
-
-// Returns where the key ends. With no stream it only measures.
-static int write_key(FILE *stream, const struct svg *svg, int top)
-{
-    int count = 0;
-    for (size_t i = 0; i < INK_COUNT; i++) {
-        if (!svg->used[i] || !inks[i].meaning) {
-            continue;
-        }
-        if (stream) {
-            write_key_entry(stream, inks[i],
-                            PLAN_LEFT + count % KEY_COLUMNS * (PLAN_WIDTH / KEY_COLUMNS),
-                            top + (count / KEY_COLUMNS + 1) * KEY_ROW_HEIGHT);
-        }
-        count++;
-    }
-    return top + ((count + KEY_COLUMNS - 1) / KEY_COLUMNS + 1) * KEY_ROW_HEIGHT;
-}
-
-static void write_sheet(FILE *stream, const struct svg *svg, const char *title, const char *caption)
-{
-    struct pixel size = pixel_of(svg, svg->view.max);
-    int plan_bottom = PLAN_TOP + (int)size.y;
-    int height = write_key(NULL, svg, plan_bottom);
-    fprintf(stream,
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
-            "viewBox=\"0 0 %d %d\" font-family=\"sans-serif\" font-size=\"12\" fill=\"#1c2430\" "
-            "stroke-linejoin=\"round\" stroke-linecap=\"round\">\n"
-            "<rect width=\"100%%\" height=\"100%%\" fill=\"#ffffff\"/>\n"
-            "<text x=\"%d\" y=\"24\" font-size=\"15\"><tspan font-weight=\"bold\">",
-            SHEET_WIDTH, height, SHEET_WIDTH, height, PLAN_LEFT);
-    write_text(stream, title);
-    fputs("</tspan>: ", stream);
-    write_text(stream, caption);
-    fprintf(stream,
-            "</text>\n<svg x=\"%d\" y=\"%d\" width=\"%g\" height=\"%g\">\n"
-            "<rect width=\"%g\" height=\"%g\" fill=\"%s\"/>\n",
-            PLAN_LEFT, PLAN_TOP, size.x, size.y, size.x, size.y, inks[INK_VOID].fill);
-    fwrite(svg->body_text, 1, svg->body_size, stream);
-    fputs("</svg>\n", stream);
-    write_ruler(stream, svg, true);
-    write_ruler(stream, svg, false);
-    write_key(stream, svg, plan_bottom);
-    fputs("</svg>\n", stream);
-}
-
-bool svg_save(struct svg *svg, const char *title, const char *caption, const char *path,
-              struct error *error)
-{
-    FILE *stream = fclose(svg->body) == 0 ? fopen(path, "w") : NULL;
-    bool saved = stream != NULL;
-    if (stream) {
-        write_sheet(stream, svg, title, caption);
-        saved = !ferror(stream);
-        saved = fclose(stream) == 0 && saved;
-    }
-    if (!saved) {
-        error_set(error, "%s: cannot write: %s", path, strerror(errno));
-    }
-    free(svg->body_text);
-    return saved;
 }

@@ -1,6 +1,7 @@
 store_dependencies = [sim_dep, sqlite_dep, threads_dep, zstd_dep]
 store_lib = static_library(
   'wend-store',
+  'cadence.c',
   'checkpoint.c',
   'database.c',
   'journal.c',

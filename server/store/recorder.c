@@ -1,25 +1,11 @@
 #include "store/recorder.h"
 
 #include "sim/heritage.h"
+#include "store/cadence.h"
 #include "store/recovery.h"
 #include "store/writer.h"
 
 #include <string.h>
-
-enum {
-    // An entry is cut this often while anything happens, which bounds what a crash can lose.
-    ENTRY_MS = 250,
-    IDLE_ENTRY_MS = 10 * 1000,
-    // An edit that awaits its answer has one cut sooner.
-    EDIT_ENTRY_MS = 10,
-    // A seek reads the journal from the checkpoint before it.
-    CHECKPOINT_MS = 60 * 1000,
-    SHORTEST_CHECKPOINT_MS = 500,
-    CHECKPOINT_BYTES = 8 << 20,
-    // A checkpoint makes searches begin again, so it waits for them this long.
-    SEARCH_PATIENCE_MS = 30 * 1000,
-    RETRY_MS = 2000,
-};
 
 // One that has been applied, and is not yet on disk.
 struct edit {
@@ -56,12 +42,8 @@ struct recorder {
     struct journal journal;
     time_array collisions;
     uint64_t last_entry;
-    int64_t cut_ms;
-
     uint64_t checkpoint_entry;
-    int64_t checkpoint_ms;
-    size_t checkpoint_bytes;
-    size_t bytes_since;
+    struct cadence cadence;
     // The last entry that is known to be lost, and why.
     uint64_t lost;
     bool failing;
@@ -120,12 +102,12 @@ static void cut(struct recorder *recorder)
 {
     journal_write(&recorder->journal, (struct record){RECORD_TIME, .time_ms = recorder->now_ms});
     struct entry entry = {ENTRY_RECORDS, recorder->now_ms, .data = recorder->records};
-    recorder->bytes_since += entry.data.count;
+    recorder->cadence.bytes_since += entry.data.count;
     recorder->last_entry = writer_add(recorder->writer, entry, recorder->collisions);
     recorder->records = (byte_array){0};
     recorder->collisions = (time_array){0};
     recorder->journal.time_ms = 0;
-    recorder->cut_ms = recorder->now_ms;
+    recorder->cadence.cut_ms = recorder->now_ms;
     recorder->answer_awaited = false;
 }
 
@@ -136,38 +118,10 @@ static struct entry make_checkpoint(struct recorder *recorder, enum entry_kind k
                           recorder->options.epoch_ms)) {
         ARRAY_FREE(entry.data);
     }
-    recorder->checkpoint_ms = recorder->now_ms;
-    recorder->checkpoint_bytes = entry.data.count;
-    recorder->bytes_since = 0;
+    recorder->cadence.checkpoint_ms = recorder->now_ms;
+    recorder->cadence.checkpoint_bytes = entry.data.count;
+    recorder->cadence.bytes_since = 0;
     return entry;
-}
-
-// Unless history is being trimmed, checkpoints take no more room than the journal does.
-static bool is_checkpoint_due(const struct recorder *recorder)
-{
-    int64_t keep_ms = recorder->options.keep_ms;
-    int64_t age_ms = recorder->now_ms - recorder->checkpoint_ms;
-    bool earned = recorder->bytes_since >= recorder->checkpoint_bytes;
-    bool due = earned && (age_ms >= CHECKPOINT_MS || recorder->bytes_since >= CHECKPOINT_BYTES);
-    if (recorder->failing) {
-        // One start at a time, or the second would look like a restart.
-        due = age_ms >= RETRY_MS && recorder->lost >= recorder->checkpoint_entry;
-    } else if (keep_ms > 0) {
-        due = due || age_ms >= max_i64(keep_ms / 4, SHORTEST_CHECKPOINT_MS);
-    }
-    return due && (sim_census(recorder->sim).searches == 0 ||
-                   age_ms >= SEARCH_PATIENCE_MS + (recorder->failing ? 0 : CHECKPOINT_MS));
-}
-
-static bool is_entry_due(const struct recorder *recorder, struct writer_status status)
-{
-    int64_t age_ms = recorder->now_ms - recorder->cut_ms;
-    if (recorder->answer_awaited && status.stored == recorder->last_entry) {
-        return age_ms >= EDIT_ENTRY_MS;
-    }
-    // Whoever walks has a timer for the end of its path.
-    bool eventful = recorder->records.count > 0 || sim_next_due_ms(recorder->sim) != INT64_MAX;
-    return age_ms >= (eventful ? ENTRY_MS : IDLE_ENTRY_MS);
 }
 
 static void refuse_edit(const struct recorder *recorder, uint32_t peer, uint32_t request)
@@ -239,6 +193,25 @@ static void hear_from_writer(struct recorder *recorder, struct writer_status sta
         error_set(&warning, "%s is being written again", recorder->options.path);
     }
     recorder->options.warn(warning.text);
+}
+
+static bool is_checkpoint_due(const struct recorder *recorder)
+{
+    if (!recorder->failing) {
+        return cadence_checkpoint_is_due(&recorder->cadence, recorder->sim, recorder->now_ms);
+    }
+    // One start at a time, or the second would look like a restart.
+    return recorder->lost >= recorder->checkpoint_entry &&
+           cadence_retry_is_due(&recorder->cadence, recorder->sim, recorder->now_ms);
+}
+
+static bool is_entry_due(const struct recorder *recorder, struct writer_status status)
+{
+    enum cadence_load load = recorder->records.count > 0 ? CADENCE_RECORDS : CADENCE_EMPTY;
+    if (recorder->answer_awaited && status.stored == recorder->last_entry) {
+        load = CADENCE_AWAITED_EDIT;
+    }
+    return cadence_entry_is_due(&recorder->cadence, recorder->sim, load, recorder->now_ms);
 }
 
 static void tend(struct recorder *recorder)
@@ -375,7 +348,7 @@ struct recorder *recorder_create(const struct world *world, struct recorder_opti
     }
     recorder->start_ms = recovery_start_ms(&recorder->recovery, &options);
     recorder->now_ms = recorder->start_ms;
-    recorder->cut_ms = recorder->start_ms;
+    recorder->cadence = (struct cadence){.keep_ms = options.keep_ms, .cut_ms = recorder->start_ms};
     return recorder;
 }
 

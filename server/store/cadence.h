@@ -1,0 +1,30 @@
+// When a recorder cuts an entry of the journal, and when it makes a checkpoint.
+#pragma once
+
+#include "sim/sim.h"
+
+struct cadence {
+    // As in recorder_options.
+    int64_t keep_ms;
+    // When the last entry was cut.
+    int64_t cut_ms;
+    // The last checkpoint's time and size, and the size of the entries since.
+    int64_t checkpoint_ms;
+    size_t checkpoint_bytes;
+    size_t bytes_since;
+};
+
+// What the entry in hand holds.
+enum cadence_load {
+    CADENCE_EMPTY,
+    CADENCE_RECORDS,
+    // An edit whose answer waits for it, while the disk has nothing else to do.
+    CADENCE_AWAITED_EDIT,
+};
+
+bool cadence_entry_is_due(const struct cadence *cadence, const struct sim *sim,
+                          enum cadence_load load, int64_t now_ms);
+bool cadence_checkpoint_is_due(const struct cadence *cadence, const struct sim *sim,
+                               int64_t now_ms);
+// The same for one that is to start the journal again, after a write has failed.
+bool cadence_retry_is_due(const struct cadence *cadence, const struct sim *sim, int64_t now_ms);
