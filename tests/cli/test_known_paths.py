@@ -13,7 +13,7 @@ END_TOLERANCE = 0.02
 DEFAULT_SLACK = 1.05
 
 
-class Cases(ProgramTest):
+class KnownPaths(ProgramTest):
     def check_all(self, options, slack):
         for case in CASES:
             with self.subTest(case["name"]):

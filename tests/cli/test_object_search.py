@@ -10,7 +10,7 @@ SIDE = 60
 SEED = 1
 
 
-class Clutter(ProgramTest):
+class ObjectSearch(ProgramTest):
     def test_default_paths_agree_with_exact_ones(self):
         draw = random.Random(SEED)
 

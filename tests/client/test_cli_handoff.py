@@ -59,7 +59,7 @@ class Node:
             event.peer.send(0, enet.Packet(msgpack.packb(batch), enet.PACKET_FLAG_RELIABLE))
 
 
-class Wanderers(ServerTest):
+class CliHandoff(ServerTest):
     def setUp(self):
         super().setUp()
         self.first, self.second = Node(), Node()
