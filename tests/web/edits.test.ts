@@ -83,3 +83,16 @@ test('graph edits keep the edges between the same places', () => {
   const passage = edits.addEdge('hut', [-3, 0, 0], [3, 0, 0])(WORLD);
   assert.equal(edits.removeEdge('hut', 0)(passage), WORLD);
 });
+
+test('an outline takes the place of a mesh with all its keys', () => {
+  const mesh = withValue(WORLD, ['models', 'hut'], { mesh: 'hut.obj', scale: 2, up: 'z' });
+  const outline: [number, number][] = [
+    [0, 0],
+    [1, 0],
+    [0, 1],
+  ];
+  assert.deepEqual(valueAt(edits.setOutline('hut', outline, 3)(mesh), ['models', 'hut']), {
+    outline,
+    height: 3,
+  });
+});

@@ -17,7 +17,7 @@ interface Entry {
   patrol?: { points: number[][] };
 }
 
-const SHAPE_KEYS = ['box', 'cylinder', 'outline', 'height', 'mesh', 'scale'];
+const SHAPE_KEYS = ['box', 'cylinder', 'outline', 'height', 'mesh', 'scale', 'up'];
 const EDGE_DEFAULTS: Partial<Edge> = {
   passable: true,
   one_way: false,
