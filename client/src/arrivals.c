@@ -31,7 +31,7 @@ static bool ends_in_arrival(const struct message_path *path, bool was_travelling
 static void announce_arrival(struct replica *replica, struct view_character *character)
 {
     const struct replica_path *path = &ARRAY_LAST(character->paths);
-    struct motion_plan end = {motion_end_ms(&path->motion), path->motion.speed_mm_s,
+    struct motion_plan end = {character->end_ms, path->motion.speed_mm_s,
                               &ARRAY_LAST(path->motion.points), 1};
     struct message message = {
         .type = MESSAGE_PATH,
@@ -44,8 +44,7 @@ static void announce_arrival(struct replica *replica, struct view_character *cha
 // When it is drawn at the end of its newest path.
 static int64_t arrival_ms_of(const struct replica *replica, const struct view_character *character)
 {
-    return motion_end_ms(&ARRAY_LAST(character->paths).motion) +
-           replica_delay_ms(replica, character->id);
+    return character->end_ms + replica_delay_ms(replica, character->id);
 }
 
 void arrivals_expect(struct replica *replica, const struct view_character *character)
@@ -73,18 +72,17 @@ void arrivals_add_path(struct replica *replica, struct view_character *character
     if (character->travelling) {
         // It may have set off again before it was drawn arriving. A mere wait is no arrival.
         const struct motion *last = &ARRAY_LAST(character->paths).motion;
-        if (last->points.count > 1 && motion_end_ms(last) <= path->motion.start_ms &&
+        if (last->points.count > 1 && character->end_ms <= path->motion.start_ms &&
             path->motion.start_ms <= replica_time_ms(replica)) {
             announce_arrival(replica, character);
         }
     }
     view_add_path(character, path, replica_frame_of(replica, character->id));
-    int64_t end_ms = motion_end_ms(&ARRAY_LAST(character->paths).motion);
     // An arrival during an outage is still owed to the character's owner.
     bool is_owed = id_table_find(&replica->resume.travellers, character->id) != NULL;
     bool just_met = !is_owed && (!replica->ready || character->first_packet == replica->packets);
     character->travelling = ends_in_arrival(path, character->travelling || is_owed) &&
-                            !(just_met && end_ms <= replica_time_ms(replica));
+                            !(just_met && character->end_ms <= replica_time_ms(replica));
     arrivals_expect(replica, character);
     tidy_arrivals(replica);
 }
@@ -94,8 +92,7 @@ void arrivals_remove_character(struct replica *replica, uint32_t id)
     // One who leaves on arriving is gone before this client's clock has got that far.
     struct view_character *character = id_table_find(&replica->view.characters, id);
     if (character && character->travelling &&
-        motion_end_ms(&ARRAY_LAST(character->paths).motion) <=
-            replica_time_ms(replica) + CLOCK_DOUBT_MS) {
+        character->end_ms <= replica_time_ms(replica) + CLOCK_DOUBT_MS) {
         announce_arrival(replica, character);
     }
     view_remove_character(&replica->view, id);

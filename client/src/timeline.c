@@ -2,35 +2,50 @@
 
 #include <string.h>
 
+static void grow(timeline *paths)
+{
+    if (paths->capacity == 0) {
+        paths->items = paths->usual;
+        paths->capacity = TIMELINE_USUAL_COUNT;
+        return;
+    }
+    struct replica_path *items = memory_alloc(2 * paths->capacity, sizeof *items);
+    memcpy(items, paths->items, paths->capacity * sizeof *items);
+    if (paths->items != paths->usual) {
+        free(paths->items);
+    }
+    paths->items = items;
+    paths->capacity *= 2;
+}
+
 void timeline_add(timeline *paths, const struct message_path *path, int64_t drawn_ms)
 {
-    struct replica_path added = {
-        .seq = path->seq,
-        .reason = path->reason,
-        .status = path->status,
-        .steps_out = path->steps_out,
-        .jumps = path->teleport,
-    };
-    motion_set_path(&added.motion, path->motion);
-    while (paths->count > 0 && ARRAY_LAST(*paths).motion.start_ms >= added.motion.start_ms) {
-        struct replica_path *replaced = &paths->items[--paths->count];
-        added.jumps = added.jumps || (replaced->jumps && replaced->motion.start_ms > drawn_ms);
-        motion_finish(&replaced->motion);
+    bool jumps = path->teleport;
+    while (paths->count > 0 && ARRAY_LAST(*paths).motion.start_ms >= path->motion.start_ms) {
+        const struct replica_path *replaced = &paths->items[--paths->count];
+        jumps = jumps || (replaced->jumps && replaced->motion.start_ms > drawn_ms);
     }
-    ARRAY_PUSH(*paths, added);
+    if (paths->count == paths->capacity) {
+        grow(paths);
+    }
+    struct replica_path *added = &paths->items[paths->count++];
+    added->seq = path->seq;
+    added->reason = path->reason;
+    added->status = path->status;
+    added->steps_out = path->steps_out;
+    added->jumps = jumps;
+    motion_set_path(&added->motion, path->motion);
 }
 
 void timeline_forget(timeline *paths, int64_t time_ms)
 {
     size_t first = timeline_index_at(paths, time_ms);
-    if (first == 0) {
-        return;
-    }
-    for (size_t i = 0; i < first; i++) {
-        motion_finish(&paths->items[i].motion);
-    }
     paths->count -= first;
-    memmove(paths->items, paths->items + first, paths->count * sizeof *paths->items);
+    for (size_t i = 0; first > 0 && i < paths->count; i++) {
+        struct replica_path dropped = paths->items[i];
+        paths->items[i] = paths->items[first + i];
+        paths->items[first + i] = dropped;
+    }
 }
 
 size_t timeline_index_at(const timeline *paths, int64_t time_ms)
@@ -44,8 +59,11 @@ size_t timeline_index_at(const timeline *paths, int64_t time_ms)
 
 void timeline_finish(timeline *paths)
 {
-    for (size_t i = 0; i < paths->count; i++) {
+    for (size_t i = 0; i < paths->capacity; i++) {
         motion_finish(&paths->items[i].motion);
     }
-    ARRAY_FREE(*paths);
+    if (paths->items != paths->usual) {
+        free(paths->items);
+    }
+    *paths = (timeline){0};
 }

@@ -9,13 +9,25 @@ struct replica_path {
     enum path_reason reason;
     enum path_status status;
     bool steps_out;
-    struct motion motion;
     // It is a teleport, or it replaced one that had yet to be drawn.
     bool jumps;
+    struct motion motion;
 };
 
-// Both `seq` and the start time ascend. All zeros is an empty timeline.
-typedef ARRAY(struct replica_path) timeline;
+enum {
+    // The path in force and the one before it.
+    TIMELINE_USUAL_COUNT = 2
+};
+
+// Both `seq` and the start time ascend. All zeros is an empty timeline, and any other must stay
+// where it is. Items from `count` on only keep the memory of dropped paths, for the next ones.
+typedef struct {
+    struct replica_path *items;
+    size_t count;
+    size_t capacity;
+    // The items, for as long as they fit.
+    struct replica_path usual[TIMELINE_USUAL_COUNT];
+} timeline;
 
 // The path's `seq` must be the highest so far. `drawn_ms` is how far they have been drawn.
 void timeline_add(timeline *paths, const struct message_path *path, int64_t drawn_ms);

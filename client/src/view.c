@@ -11,9 +11,8 @@ void view_put_character(struct view *view, struct message_character character, u
 {
     struct view_character *known = id_table_find(&view->characters, character.id);
     if (!known) {
-        known = memory_alloc(1, sizeof *known);
-        known->id = character.id;
-        known->first_packet = packet;
+        struct view_character fresh = {.id = character.id, .first_packet = packet};
+        known = memory_copy(&fresh, 1, sizeof fresh);
         id_table_add(&view->characters, character.id, known);
     }
     known->radius_mm = character.radius_mm;
@@ -36,19 +35,23 @@ void view_add_path(struct view_character *character, const struct message_path *
     struct drawing *drawing = &character->drawing;
     timeline *paths = &character->paths;
     int64_t drawn_ms = frame.server_us / US_PER_MS;
-    if (!drawing->started) {
-        timeline_add(paths, path, drawn_ms);
-    } else {
-        struct pose before = drawing_of_character(drawing, paths, frame);
-        timeline_add(paths, path, drawn_ms);
-        struct pose after = drawing_of_character(drawing, paths, frame);
-        if (ARRAY_LAST(*paths).jumps && timeline_index_at(paths, drawn_ms) == paths->count - 1) {
-            drawing_snap(drawing);
-        } else {
-            drawing_absorb(drawing, &before, &after);
-        }
+    struct pose before = {0};
+    if (drawing->started) {
+        before = drawing_of_character(drawing, paths, frame);
     }
     timeline_forget(paths, drawn_ms - HISTORY_MS);
+    timeline_add(paths, path, drawn_ms);
+    character->clear_way = (struct clear_way){0};
+    character->end_ms = motion_end_ms(&ARRAY_LAST(*paths).motion);
+    if (!drawing->started) {
+        return;
+    }
+    struct pose after = drawing_of_character(drawing, paths, frame);
+    if (ARRAY_LAST(*paths).jumps && timeline_index_at(paths, drawn_ms) == paths->count - 1) {
+        drawing_snap(drawing);
+    } else {
+        drawing_absorb(drawing, &before, &after);
+    }
 }
 
 // Objects mostly move and keep their shape, which is costly to cut into pieces again.

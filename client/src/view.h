@@ -5,16 +5,25 @@
 #include "client/src/id_table.h"
 #include "shared/contact.h"
 
+// A span in which a character's paths meet no object, while the view has had that many revisions.
+struct clear_way {
+    int64_t from_ms;
+    int64_t until_ms;
+    uint64_t revisions;
+};
+
 struct view_character {
     uint32_t id;
     int32_t radius_mm;
-    byte_array data;
-    timeline paths;
-    struct drawing drawing;
-    // Its newest path ends in an arrival that has not been announced.
+    // When its newest path ends, and whether that is an arrival that has not been announced.
+    int64_t end_ms;
     bool travelling;
     // The number of the packet that brought it into view.
     uint64_t first_packet;
+    struct clear_way clear_way;
+    timeline paths;
+    struct drawing drawing;
+    byte_array data;
     // The last collision that was reported for it.
     uint32_t reported_seq;
     uint64_t reported_revision;

@@ -27,6 +27,22 @@ static void a_higher_seq_takes_over_from_its_start_time(void **state)
     assert_int_equal(stage->paths, 3);
 }
 
+static void many_paths_wait_their_turns_and_old_ones_are_forgotten(void **state)
+{
+    struct stage *stage = *state;
+    for (uint32_t seq = 1; seq <= 20; seq++) {
+        const struct point3 ends[] = {{0, 0, 0}, {(int32_t)seq, 0, 0}};
+        stage_tell(stage, stage_path(MINE, seq, REASON_MOVE, START_MS + seq * 1000, ends));
+        stage_run(stage, seq == 10 ? 5500 : 0);
+    }
+    for (uint32_t second = 1; second <= 20; second++) {
+        const struct replica_path *path =
+            replica_path_at(stage->replica, MINE, START_MS + second * 1000);
+        assert_int_equal(path->seq, max_i64(second, 4));
+        assert_int_equal(ARRAY_LAST(path->motion.points).x, path->seq);
+    }
+}
+
 static void a_coming_collision_is_reported_once_and_300_ms_ahead(void **state)
 {
     struct stage *stage = *state;
@@ -68,6 +84,21 @@ static void an_object_that_moves_is_reported_again(void **state)
     stage_run(stage, 50);
     assert_int_equal(stage->reports, 2);
     assert_int_equal(stage->report.time_ms, START_MS + 150);
+}
+
+static void a_way_that_was_clear_is_looked_at_again_after_any_change(void **state)
+{
+    struct stage *stage = *state;
+    walk_east(stage, MINE);
+    stage_run(stage, 50);
+    stage_tell(stage, stage_crate((struct point3){2396, 0, 0}));
+    stage_run(stage, 0);
+    assert_int_equal(stage->reports, 1);
+    stage_tell(stage, stage_path(MINE, 2, REASON_STOP, stage->now_ms, HERE));
+    stage_run(stage, 50);
+    stage_tell(stage, stage_path(MINE, 3, REASON_MOVE, stage->now_ms, EAST));
+    stage_run(stage, 0);
+    assert_int_equal(stage->reports, 2);
 }
 
 static void a_patrol_is_met_where_it_will_be(void **state)
@@ -237,9 +268,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(a_higher_seq_takes_over_from_its_start_time),
+        STAGE_TEST(many_paths_wait_their_turns_and_old_ones_are_forgotten),
         STAGE_TEST(a_coming_collision_is_reported_once_and_300_ms_ahead),
         STAGE_TEST(a_slow_network_makes_it_look_farther),
         STAGE_TEST(an_object_that_moves_is_reported_again),
+        STAGE_TEST(a_way_that_was_clear_is_looked_at_again_after_any_change),
         STAGE_TEST(a_patrol_is_met_where_it_will_be),
         STAGE_TEST(static_objects_other_floors_and_replaced_stretches_raise_no_report),
         STAGE_TEST(arrivals_come_once_as_each_is_drawn_arriving),
