@@ -20,6 +20,10 @@ enum {
     // A bot for which nothing has come is still polled this often.
     IDLE_POLL_US = 100 * 1000,
     TURNS_PER_UPDATE = 768,
+    // While the others take their turns, those that await an answer are looked at this often.
+    ANSWER_POLL_US = 1000,
+    // However many of those there are, the others get this many times as long.
+    OTHERS_SHARE = 3,
 };
 
 struct bot {
@@ -38,6 +42,8 @@ struct bot {
     bool has_crossed;
     // From losing its connection until the new view is whole.
     bool reconnecting;
+    // It is listed in `expectant`.
+    bool is_listed;
 };
 
 struct bots {
@@ -45,6 +51,10 @@ struct bots {
     struct bot *items;
     // One for each bot.
     struct pollfd *sockets;
+    // Every bot that awaits an answer or a new node, and some that no longer do.
+    ARRAY(int32_t) expectant;
+    ARRAY(struct pollfd) expectant_sockets;
+    int64_t next_answers_us;
     int32_t started;
     int32_t next_turn;
     int64_t first_update_us;
@@ -101,6 +111,8 @@ void bots_destroy(struct bots *bots)
         }
         ARRAY_FREE(bots->replies_us);
         ARRAY_FREE(bots->handoffs_us);
+        ARRAY_FREE(bots->expectant);
+        ARRAY_FREE(bots->expectant_sockets);
         free(bots->items);
         free(bots->sockets);
         free(bots);
@@ -245,9 +257,60 @@ static void start_due(struct bots *bots)
     }
 }
 
+static bool is_expectant(const struct bot *bot)
+{
+    return bot->client && bot->character != 0 && (bot->request != 0 || bot->handoff_us != 0);
+}
+
+static void take_turn(struct bots *bots, int32_t index, int64_t now_us)
+{
+    struct bot *bot = &bots->items[index];
+    update(bots, bot);
+    bots->sockets[index] = socket_of(bot);
+    bot->next_poll_us = now_us + IDLE_POLL_US;
+    if (is_expectant(bot) && !bot->is_listed) {
+        bot->is_listed = true;
+        ARRAY_PUSH(bots->expectant, index);
+    }
+}
+
+// A real player has a machine of its own, and reads its answer without waiting for others' news.
+static void serve_expectant(struct bots *bots, int64_t now_us)
+{
+    bots->expectant_sockets.count = 0;
+    for (size_t i = 0; i < bots->expectant.count; i++) {
+        int32_t index = bots->expectant.items[i];
+        struct bot *bot = &bots->items[index];
+        bot->is_listed = is_expectant(bot);
+        if (bot->is_listed) {
+            bots->expectant.items[bots->expectant_sockets.count] = index;
+            ARRAY_PUSH(bots->expectant_sockets, bots->sockets[index]);
+        }
+    }
+    size_t count = bots->expectant.count = bots->expectant_sockets.count;
+    if (count == 0 || poll(bots->expectant_sockets.items, (nfds_t)count, 0) <= 0) {
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (bots->expectant_sockets.items[i].revents) {
+            take_turn(bots, bots->expectant.items[i], now_us);
+        }
+    }
+}
+
+static void serve_expectant_if_due(struct bots *bots)
+{
+    int64_t now_us = monotonic_us();
+    if (now_us >= bots->next_answers_us) {
+        serve_expectant(bots, now_us);
+        int64_t spent_us = monotonic_us() - now_us;
+        bots->next_answers_us =
+            now_us + spent_us + max_i64(ANSWER_POLL_US, OTHERS_SHARE * spent_us);
+    }
+}
+
 // Most bots have nothing to read, and one system call tells which. When that is more than this
-// process can keep up with, they take turns, but one that awaits an answer or a new node never
-// waits for its turn.
+// process can keep up with, they take turns.
 bool bots_update(struct bots *bots, struct error *error)
 {
     start_due(bots);
@@ -255,23 +318,16 @@ bool bots_update(struct bots *bots, struct error *error)
     int64_t now_us = monotonic_us();
     int32_t first = bots->next_turn;
     int32_t turns = 0;
-    for (int32_t step = 0; step < bots->started; step++) {
+    for (int32_t step = 0; step < bots->started && turns < TURNS_PER_UPDATE; step++) {
         int32_t i = (first + step) % bots->started;
-        struct bot *bot = &bots->items[i];
-        bool has_data = failed || bots->sockets[i].revents;
-        if (!bot->client || !(has_data || now_us >= bot->next_poll_us)) {
+        const struct bot *bot = &bots->items[i];
+        if (!bot->client || !(failed || bots->sockets[i].revents || now_us >= bot->next_poll_us)) {
             continue;
         }
-        if (turns < TURNS_PER_UPDATE) {
-            turns++;
-            bots->next_turn = i + 1;
-        } else if (!has_data || bot->character == 0 ||
-                   (bot->request == 0 && bot->handoff_us == 0)) {
-            continue;
-        }
-        update(bots, bot);
-        bots->sockets[i] = socket_of(bot);
-        bot->next_poll_us = now_us + IDLE_POLL_US;
+        take_turn(bots, i, now_us);
+        turns++;
+        bots->next_turn = i + 1;
+        serve_expectant_if_due(bots);
     }
     return bots->totals.dropped < bots->options.count ||
            error_set(error, "%s", bots->last_cause.text);
