@@ -116,14 +116,19 @@ struct motion_leg motion_leg_at(const struct motion *motion, int64_t time_us)
     };
 }
 
+struct point3 motion_leg_position(const struct motion_leg *leg, int64_t time_ms)
+{
+    if (point3_equal(leg->from, leg->to)) {
+        return leg->from;
+    }
+    return point3_between(leg->from, leg->to, time_ms * US_PER_MS - leg->start_us,
+                          leg->end_us - leg->start_us);
+}
+
 struct point3 motion_position(const struct motion *motion, int64_t time_ms)
 {
-    int64_t time_us = time_ms * US_PER_MS;
-    struct motion_leg leg = motion_leg_at(motion, time_us);
-    if (point3_equal(leg.from, leg.to)) {
-        return leg.from;
-    }
-    return point3_between(leg.from, leg.to, time_us - leg.start_us, leg.end_us - leg.start_us);
+    struct motion_leg leg = motion_leg_at(motion, time_ms * US_PER_MS);
+    return motion_leg_position(&leg, time_ms);
 }
 
 int64_t motion_arrival_ms(const struct motion *motion, size_t index)

@@ -67,6 +67,8 @@ struct point3 motion_position(const struct motion *motion, int64_t time_ms);
 
 // The leg or wait that holds an instant. Mind the unit.
 struct motion_leg motion_leg_at(const struct motion *motion, int64_t time_us);
+// The position at a time that the leg holds.
+struct point3 motion_leg_position(const struct motion_leg *leg, int64_t time_ms);
 
 // The first whole millisecond at which a path has reached the point at `index`.
 int64_t motion_arrival_ms(const struct motion *motion, size_t index);

@@ -288,11 +288,11 @@ void interest_track(struct interest *interest)
         size_t first = (size_t)(time_ms % INTEREST_REVIEW_MS);
         for (size_t i = first; i < sim->roster.by_slot.count; i += INTEREST_REVIEW_MS) {
             if (sim->roster.by_slot.items[i]) {
-                subject_file(interest, subject_of_character(sim->roster.by_slot.items[i]));
+                subject_follow(interest, subject_of_slot((uint32_t)i));
             }
         }
         for (size_t i = first; i < sim->objects.patrols.count; i += INTEREST_REVIEW_MS) {
-            subject_file(interest, subject_of_object(sim->objects.patrols.items[i]));
+            subject_follow(interest, subject_of_object(sim->objects.patrols.items[i]));
         }
     }
 }

@@ -20,10 +20,37 @@ static struct spot spot_between(struct point3 from, struct point3 to)
                          .reach_mm = (int32_t)(length_mm / 2)};
 }
 
-static struct spot spot_of_character(const struct sim *sim, const struct character *character)
+static bool leg_holds(const struct interest *interest, uint32_t subject, int64_t time_ms)
 {
-    return spot_between(itinerary_position(&character->walks, sim->now_ms),
-                        itinerary_position(&character->walks, sim->now_ms + SPOT_SPAN_MS));
+    return subject < interest->subjects.count &&
+           time_ms * US_PER_MS < interest->subjects.items[subject].leg_until_us;
+}
+
+struct point3 subject_position(const struct interest *interest, uint32_t subject, int64_t time_ms)
+{
+    return leg_holds(interest, subject, time_ms)
+               ? motion_leg_position(&interest->subjects.items[subject].leg, time_ms)
+               : itinerary_position(&subject_character(interest, subject)->walks, time_ms);
+}
+
+static void note_leg(struct subject *subject, const itinerary *walks, int64_t now_ms)
+{
+    const struct walk *walk = itinerary_at(walks, now_ms);
+    int64_t until_ms = itinerary_until_ms(walks, (size_t)(walk - walks->items));
+    subject->leg = motion_leg_at(&walk->motion, now_ms * US_PER_MS);
+    subject->leg_until_us =
+        min_i64(subject->leg.end_us, min_i64(until_ms, MOTION_TIME_LIMIT_MS) * US_PER_MS);
+}
+
+static struct spot spot_of_character(struct interest *interest, uint32_t subject)
+{
+    int64_t now_ms = interest->sim->now_ms;
+    if (!leg_holds(interest, subject, now_ms)) {
+        note_leg(&interest->subjects.items[subject], &subject_character(interest, subject)->walks,
+                 now_ms);
+    }
+    return spot_between(subject_position(interest, subject, now_ms),
+                        subject_position(interest, subject, now_ms + SPOT_SPAN_MS));
 }
 
 // A static object reaches as far as its graph does.
@@ -45,16 +72,21 @@ static struct spot spot_of_object(const struct sim *sim, uint32_t id)
     return spot;
 }
 
-bool subject_file(struct interest *interest, uint32_t subject)
+static void make_room(struct interest *interest, uint32_t subject)
 {
     while (interest->subjects.count <= subject) {
         ARRAY_PUSH(interest->subjects, (struct subject){0});
         ARRAY_PUSH(interest->spots, (struct spot){.reach_mm = -1});
     }
-    const struct character *character = subject_character(interest, subject);
+}
+
+void subject_follow(struct interest *interest, uint32_t subject)
+{
+    make_room(interest, subject);
     struct spot old = interest->spots.items[subject];
-    struct spot spot = character ? spot_of_character(interest->sim, character)
-                                 : spot_of_object(interest->sim, subject / 2);
+    struct spot spot = subject_character(interest, subject)
+                           ? spot_of_character(interest, subject)
+                           : spot_of_object(interest->sim, subject / 2);
     interest->spots.items[subject] = spot;
     struct bounds covered = bounds_around(spot.at, spot.reach_mm);
     if (old.reach_mm < 0 || !tiles_are_equal(bounds_around(old.at, old.reach_mm), covered)) {
@@ -62,7 +94,15 @@ bool subject_file(struct interest *interest, uint32_t subject)
         tile_set_add_bounds(&interest->tiles, covered);
         tile_index_put(&interest->places, subject, &interest->tiles);
     }
-    return old.reach_mm < 0;
+}
+
+bool subject_file(struct interest *interest, uint32_t subject)
+{
+    make_room(interest, subject);
+    bool is_new = interest->spots.items[subject].reach_mm < 0;
+    interest->subjects.items[subject].leg_until_us = 0;
+    subject_follow(interest, subject);
+    return is_new;
 }
 
 static void unlink_sight(struct interest *interest, uint32_t peer, size_t index)
@@ -95,6 +135,7 @@ void subject_drop(struct interest *interest, uint32_t subject)
     }
     ARRAY_FREE(gone->watchers);
     batch_finish(&gone->introduction);
+    gone->leg_until_us = 0;
     tile_index_remove(&interest->places, subject);
     interest->spots.items[subject].reach_mm = -1;
 }

@@ -24,6 +24,9 @@ struct subject {
     ARRAY(struct watcher) watchers;
     // The messages that bring it into view, encoded once. Empty until needed after each change.
     struct batch introduction;
+    // The leg that a character is on, which holds before that time. It saves reading its paths.
+    struct motion_leg leg;
+    int64_t leg_until_us;
 };
 
 // A circle round what a subject covers in the next moments. It is kept apart from the subject,
@@ -75,9 +78,14 @@ struct interest {
     struct outline outline;
 };
 
+static inline uint32_t subject_of_slot(uint32_t slot)
+{
+    return 2 * slot;
+}
+
 static inline uint32_t subject_of_character(const struct character *character)
 {
-    return 2 * character->slot;
+    return subject_of_slot(character->slot);
 }
 
 static inline uint32_t subject_of_object(uint32_t id)
@@ -93,8 +101,13 @@ static inline bool viewer_is_ranging(const struct interest *interest, uint32_t p
 // NULL if the subject is an object.
 const struct character *subject_character(const struct interest *interest, uint32_t subject);
 
-// Notes where a subject is now. Returns true if it was not filed before.
+// Where a character is, now or later.
+struct point3 subject_position(const struct interest *interest, uint32_t subject, int64_t time_ms);
+
+// Notes where a new or changed subject is now. Returns true if it was not filed before.
 bool subject_file(struct interest *interest, uint32_t subject);
+// The same for one that has only gone on its way.
+void subject_follow(struct interest *interest, uint32_t subject);
 // Ends all sights of it without a word, for one that is gone.
 void subject_drop(struct interest *interest, uint32_t subject);
 

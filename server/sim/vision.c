@@ -6,6 +6,7 @@ enum {
     // It stays in view for this long after the path has ended.
     LINGER_MS = 1000,
     PATROL_HORIZON_MS = 15 * 1000,
+    SIGHTS_PER_CACHE_LINE = 64 / sizeof(struct sight),
 };
 
 struct eyes {
@@ -22,7 +23,8 @@ static void find_eyes(const struct interest *interest, uint32_t peer, struct eye
     for (size_t i = 0; i < ids->count && i < INTEREST_EYE_LIMIT; i++) {
         const struct character *character = roster_find(&sim->roster, ids->items[i]);
         if (character && character->walks.count > 0) {
-            eyes->at[eyes->count++] = plan_of(itinerary_position(&character->walks, sim->now_ms));
+            eyes->at[eyes->count++] =
+                plan_of(subject_position(interest, subject_of_character(character), sim->now_ms));
         }
     }
     if (viewer->has_at) {
@@ -36,11 +38,17 @@ bool vision_is_eye(const struct interest *interest, const struct character *char
     return ids->count <= INTEREST_EYE_LIMIT || character->id < ids->items[INTEREST_EYE_LIMIT];
 }
 
-static bool is_within(const struct eyes *eyes, const struct spot *spot, int64_t range_mm)
+// Negative if the spot is out of range.
+static int64_t leeway(struct point2 eye, const struct spot *spot, int64_t range_mm)
 {
     int64_t limit_mm = range_mm + spot->reach_mm;
+    return limit_mm * limit_mm - distance_squared(eye, spot->at);
+}
+
+static bool is_within(const struct eyes *eyes, const struct spot *spot, int64_t range_mm)
+{
     for (size_t i = 0; i < eyes->count; i++) {
-        if (distance_squared(eyes->at[i], spot->at) <= limit_mm * limit_mm) {
+        if (leeway(eyes->at[i], spot, range_mm) >= 0) {
             return true;
         }
     }
@@ -78,30 +86,49 @@ static void end_far_sights(struct interest *interest, uint32_t peer, const struc
     }
 }
 
+// Begins a sight of all that is in range of one eye and not marked with the pass.
+static void look_round(struct interest *interest, uint32_t peer, struct point2 eye)
+{
+    struct viewer *viewer = &interest->viewers.items[peer];
+    int32_t range_mm = viewer->range_mm;
+    struct bounds seen = bounds_around(eye, range_mm);
+    viewer->horizon = bounds_union(viewer->horizon, seen);
+    tile_set_clear(&interest->tiles);
+    tile_set_add_bounds(&interest->tiles, seen);
+    const index_array *tiles = &interest->tiles.tiles;
+    for (size_t i = 0; i < tiles->count; i++) {
+        __builtin_prefetch(interest->places.items_on_tile[tiles->items[i]].items);
+    }
+    uint64_t pass = interest->pass;
+    struct spot *spots = interest->spots.items;
+    for (size_t i = 0; i < tiles->count; i++) {
+        index_array here = interest->places.items_on_tile[tiles->items[i]];
+        for (size_t j = 0; j < here.count; j++) {
+            struct spot *spot = &spots[here.items[j]];
+            // Each test alone is a toss-up, and both together nearly always fail. So they share a
+            // branch, which the processor then foresees.
+            if ((leeway(eye, spot, range_mm) | -(int64_t)(spot->pass == pass)) >= 0) {
+                spot->pass = pass;
+                sight_begin(interest, peer, here.items[j]);
+            }
+        }
+    }
+}
+
 void vision_review(struct interest *interest, uint32_t peer)
 {
     struct viewer *viewer = &interest->viewers.items[peer];
+    // They have left the cache since the last review, and can come while the eyes are found.
+    for (size_t i = 0; i < viewer->sights.count; i += SIGHTS_PER_CACHE_LINE) {
+        __builtin_prefetch(&viewer->sights.items[i]);
+    }
     struct eyes eyes;
     find_eyes(interest, peer, &eyes);
-    uint64_t pass = ++interest->pass;
+    interest->pass++;
     end_far_sights(interest, peer, &eyes);
-
-    tile_set_clear(&interest->tiles);
     viewer->horizon = BOUNDS_EMPTY;
     for (size_t i = 0; i < eyes.count; i++) {
-        struct bounds seen = bounds_around(eyes.at[i], viewer->range_mm);
-        tile_set_add_bounds(&interest->tiles, seen);
-        viewer->horizon = bounds_union(viewer->horizon, seen);
-    }
-    for (size_t i = 0; i < interest->tiles.tiles.count; i++) {
-        const index_array *here = &interest->places.items_on_tile[interest->tiles.tiles.items[i]];
-        for (size_t j = 0; j < here->count; j++) {
-            struct spot *spot = &interest->spots.items[here->items[j]];
-            if (spot->pass != pass && is_within(&eyes, spot, viewer->range_mm)) {
-                spot->pass = pass;
-                sight_begin(interest, peer, here->items[j]);
-            }
-        }
+        look_round(interest, peer, eyes.at[i]);
     }
 }
 
