@@ -23,6 +23,8 @@ enum {
     SPARE_SLOTS_PER_ADDRESS = 8,
     // Packets that come before their turn wait in ENet, and empty ones count towards no limit.
     EARLY_PACKET_LIMIT = 8192,
+    // They are counted whenever this much has come, which is at most 400 more.
+    EARLY_COUNT_BYTES = 2400,
 };
 
 // What the screen has seen of one connection.
@@ -30,6 +32,8 @@ struct conduct {
     enet_uint32 connect_id;
     // ENet raises the same event for a farewell and for a timeout.
     bool said_goodbye;
+    // Since the early packets were last counted.
+    size_t heard_bytes;
     struct message_error offence;
 };
 
@@ -103,6 +107,8 @@ static int intercept(ENetHost *host, ENetEvent *event)
 {
     (void)event;
     struct udp *udp = host->peers[0].data;
+    // See read_and_send.
+    host->peerCount = COUNT_OF(udp->connections);
     struct findings findings = screen_datagram(host->receivedData, host->receivedDataLength);
     if (findings.offence.text) {
         host->receivedDataLength = findings.sound_size;
@@ -119,6 +125,7 @@ static int intercept(ENetHost *host, ENetEvent *event)
         if (conduct->connect_id != host->peers[findings.slot].connectID) {
             *conduct = (struct conduct){.connect_id = host->peers[findings.slot].connectID};
         }
+        conduct->heard_bytes += host->receivedDataLength;
         conduct->said_goodbye = conduct->said_goodbye || findings.disconnects;
         conduct->offence = conduct->offence.text ? conduct->offence : findings.offence;
     }
@@ -273,6 +280,23 @@ static void take_counts(ENetHost *host, struct metrics *metrics)
     host->totalReceivedData = 0;
 }
 
+// A service sends, reads and sends again, and each sending scans every slot. The first is needless,
+// and resends packets whose acknowledgements lie unread. So the slots are hidden from ENet until
+// `intercept` sees a datagram.
+static int read_and_send(struct udp *udp, ENetEvent *event)
+{
+    ENetHost *host = udp->host;
+    if (host->bandwidthLimitedPeers > 0) {
+        // ENet reviews those before it reads.
+        return enet_host_service(host, event, 0);
+    }
+    host->peerCount = 0;
+    int result = enet_host_service(host, event, 0);
+    bool has_read = host->peerCount > 0;
+    host->peerCount = COUNT_OF(udp->connections);
+    return has_read || result != 0 ? result : enet_host_service(host, event, 0);
+}
+
 // Each service scans every peer slot, so calling it once an event, as is usual, collapses with
 // thousands of peers. This reads a whole round of datagrams and then drains their events.
 void udp_service(struct udp *udp, int64_t now_ms)
@@ -287,7 +311,9 @@ void udp_service(struct udp *udp, int64_t now_ms)
         // Given an event to fill, it stops reading at a new connection. With none it would read on,
         // and drop that peer's `hello` as too early, to be resent half a second later.
         ENetEvent event;
-        int result = enet_host_service(host, &event, 0);
+        // The last round sends first, in case all have been cut short before they could.
+        int result = round + 1 < SERVICE_ROUND_LIMIT ? read_and_send(udp, &event)
+                                                     : enet_host_service(host, &event, 0);
         // An oversize datagram makes it fail, also with the rest still to be read.
         bool cut_short = result < 0 || (result > 0 && event.type != ENET_EVENT_TYPE_RECEIVE);
         has_more = cut_short || host->totalReceivedPackets - received >= DATAGRAMS_PER_SERVICE;
@@ -304,13 +330,21 @@ void udp_service(struct udp *udp, int64_t now_ms)
     take_counts(host, hub_metrics(udp->hub));
 }
 
-static void tend_joined(struct udp *udp, struct connection *connection, int64_t now_ms)
+static void count_early_packets(struct connection *connection)
 {
     ENetPeer *enet = connection->enet;
+    connection->conduct.heard_bytes = 0;
     if (enet->channels &&
         enet_list_size(&enet->channels[0].incomingReliableCommands) > EARLY_PACKET_LIMIT) {
         connection->conduct.offence =
             (struct message_error){REFUSAL_LIMIT, "too many packets came before their turn"};
+    }
+}
+
+static void tend_joined(struct udp *udp, struct connection *connection, int64_t now_ms)
+{
+    if (connection->conduct.heard_bytes >= EARLY_COUNT_BYTES) {
+        count_early_packets(connection);
     }
     if (connection->conduct.offence.text) {
         hub_turn_away(udp->hub, connection->caller, connection->conduct.offence, now_ms);
@@ -320,7 +354,7 @@ static void tend_joined(struct udp *udp, struct connection *connection, int64_t 
         log_write(LOG_WARN, "%s is dropped: it reads too slowly",
                   hub_name_caller(udp->hub, connection->caller).text);
         leave(udp, connection, 0, now_ms);
-        enet_peer_disconnect_now(enet, PROTO_DISCONNECT_BEHIND);
+        enet_peer_disconnect_now(connection->enet, PROTO_DISCONNECT_BEHIND);
     }
 }
 

@@ -224,6 +224,46 @@ static void join_sends_nothing_to_the_other_peers(void **state)
     assert_int_equal(first->outgoingReliableSequenceNumber, commands);
 }
 
+// The server sends a packet, which is then overdue at once.
+static ENetPeer *send_overdue_packet(void)
+{
+    ENetPeer *peer = &bench.server->peers[0];
+    enet_peer_ping(peer);
+    enet_host_flush(bench.server);
+    ENetOutgoingCommand *sent = enet_list_back(&peer->sentReliableCommands);
+    sent->roundTripTimeout = 0;
+    peer->nextTimeout = sent->sentTime;
+    peer->packetsLost = 0;
+    return peer;
+}
+
+static void packet_whose_acknowledgement_lies_unread_is_not_resent(void **state)
+{
+    (void)state;
+    join();
+    const ENetPeer *peer = send_overdue_packet();
+    enet_host_service(bench.clients, NULL, 1);
+    udp_service(bench.udp, bench.now_ms);
+    assert_int_equal(peer->packetsLost, 0);
+}
+
+static void packet_is_resent_when_nothing_comes_or_only_oversize_datagrams(void **state)
+{
+    (void)state;
+    static uint8_t junk[ENET_PROTOCOL_MAXIMUM_MTU + 1];
+    ENetBuffer buffer = {.data = junk, .dataLength = sizeof junk};
+    join();
+    udp_service(bench.udp, bench.now_ms);
+    for (int count = 0; count <= 40; count += 40) {
+        const ENetPeer *peer = send_overdue_packet();
+        for (int i = 0; i < count; i++) {
+            enet_socket_send(bench.clients->socket, &bench.address, &buffer, 1);
+        }
+        udp_service(bench.udp, bench.now_ms);
+        assert_true(peer->packetsLost > 0);
+    }
+}
+
 static void oversize_or_unreliable_packet_is_answered_with_its_cause(void **state)
 {
     (void)state;
@@ -382,6 +422,8 @@ int main(void)
         GUARD_TEST(socket_buffers_are_as_large_as_the_system_allows),
         GUARD_TEST(client_dictates_neither_mtu_nor_channels_nor_throttle),
         GUARD_TEST(join_sends_nothing_to_the_other_peers),
+        GUARD_TEST(packet_whose_acknowledgement_lies_unread_is_not_resent),
+        GUARD_TEST(packet_is_resent_when_nothing_comes_or_only_oversize_datagrams),
         GUARD_TEST(oversize_or_unreliable_packet_is_answered_with_its_cause),
         GUARD_TEST(tiny_fragment_of_a_million_allocates_nothing),
         GUARD_TEST(empty_packets_cannot_pile_up_behind_one_that_never_comes),
