@@ -2,7 +2,6 @@
 #include "client/cli/commands.h"
 #include "client/cli/print.h"
 #include "client/cli/session.h"
-#include "shared/cli/output.h"
 
 enum {
     // In thousandths.

@@ -3,7 +3,6 @@
 #include "client/cli/print.h"
 #include "client/cli/session.h"
 #include "client/monotonic.h"
-#include "shared/cli/output.h"
 #include "shared/motion.h"
 #include "shared/outline.h"
 

@@ -9,7 +9,6 @@
 #include "worlds/bundled.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static const char COMMAND[] = "wend demo";
 static const char CAMPUS[] = "campus.json";

@@ -4,7 +4,6 @@
 #include "cli/picture_ground.h"
 #include "shared/cli/files.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 enum {

@@ -1,7 +1,6 @@
 // Joining, leaving, and the commands that set a character's intent.
 #include "sim/custody.h"
 #include "sim/follow.h"
-#include "sim/guard.h"
 #include "sim/pilot.h"
 #include "sim/requests.h"
 #include "sim/tell.h"

@@ -4,8 +4,6 @@
 #include "sim/mirror.h"
 #include "sim/state.h"
 
-#include <string.h>
-
 enum {
     // After a crash, ids and each `seq` skip this many, so that none is likely to be used twice.
     CRASH_MARGIN = 1000,

@@ -6,8 +6,6 @@
 #include "sim/requests.h"
 #include "sim/tell.h"
 
-#include <string.h>
-
 enum {
     // A report whose time is farther than this from the server's own is about an older pose.
     TIME_TOLERANCE_MS = 50,

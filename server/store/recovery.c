@@ -3,8 +3,6 @@
 #include "sim/heritage.h"
 #include "store/level.h"
 
-#include <string.h>
-
 enum {
     // Reading all of a larger file would hold up the start, so it is checked briefly.
     CHECK_LIMIT_BYTES = 32 << 20,

@@ -1,7 +1,6 @@
 #include "net/web/level_json.h"
 
 #include "shared/cli/output.h"
-#include "world/costs.h"
 
 enum {
     // The largest texture that every WebGL 2 device takes.
