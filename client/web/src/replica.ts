@@ -1,53 +1,20 @@
 // The client's copy of the world: messages in, events and poses out, with no socket and no timer.
 import { Clock } from './clock.ts';
-import { firstContact } from './contact.ts';
 import { Drawing } from './drawing.ts';
+import { newCollision } from './lookout.ts';
 import { isSame, Merge } from './merge.ts';
 import { Motion } from './motion.ts';
-import type { Events, Path, Pose, Recording, WorldObject } from './types.ts';
+import { indexAt } from './replica-state.ts';
+import type { Character, Thing, Walk } from './replica-state.ts';
+import type { Events, Path, Pose, Recording } from './types.ts';
 import { REASONS, RECEIVED, STATUSES, toPoint } from './wire.ts';
 import type { Fields } from './wire.ts';
 
-const LOOK_AHEAD_MS = 300;
-/** A stall inflates the round trip for a while. Looking farther would only replan too early. */
-const LOOK_ROUND_TRIP_LIMIT_MS = 1000;
 /** How far two clients' clocks may differ. */
 const CLOCK_DOUBT_MS = 150;
 const FLAGS = { status: 7, jumps: 8, stepsOut: 16, interim: 32 };
 
 export type Emit = <Type extends keyof Events>(type: Type, event: Events[Type]) => void;
-
-interface Walk {
-  path: Path;
-  motion: Motion;
-  jumps: boolean;
-  stepsOut: boolean;
-}
-
-interface Character {
-  radiusMm: number;
-  data: Uint8Array;
-  /** By start time: the one that is being drawn, and any after it. */
-  walks: Walk[];
-  drawing: Drawing;
-  /** Its newest path will end in an arrival. */
-  travelling: boolean;
-  reported?: { walk: Walk; thing: Thing };
-}
-
-interface Thing {
-  object: WorldObject;
-  track: Motion;
-  drawing: Drawing;
-}
-
-function indexAt(walks: Walk[], timeMs: number): number {
-  let index = Math.max(walks.length - 1, 0);
-  while (index > 0 && walks[index].motion.startMs > timeMs) {
-    index--;
-  }
-  return index;
-}
 
 function endsInArrival({ reason, points }: Path, wasTravelling: boolean): boolean {
   const seeksGoal = ['move', 'collision', 'blocked', 'resumed'].includes(reason);
@@ -186,24 +153,9 @@ export class Replica {
 
   /** Returns the coming collisions that have not been reported yet. */
   lookAhead(): Events['collision'][] {
-    const { serverMs, roundTripMs, rate } = this.clock;
-    const untilMs =
-      serverMs + (Math.min(roundTripMs, LOOK_ROUND_TRIP_LIMIT_MS) + LOOK_AHEAD_MS) * rate;
     return [...this.owned].flatMap((id) => {
       const character = this.characters.get(id);
-      const contact = character && this.firstContactOf(character, untilMs);
-      // For a contact that has begun, the server's answer is already on its way.
-      if (!contact || contact.timeMs <= serverMs) {
-        return [];
-      }
-      const { walk, thing, timeMs } = contact;
-      if (character.reported?.walk === walk && character.reported.thing === thing) {
-        return [];
-      }
-      character.reported = { walk, thing };
-      return [
-        { character: id, seq: walk.path.seq, object: thing.object.id, timeMs: Math.floor(timeMs) },
-      ];
+      return (character && newCollision(this, character)) ?? [];
     });
   }
 
@@ -228,38 +180,6 @@ export class Replica {
   private drawnMs(id: number): number {
     const delayMs = this.owned.has(id) ? 0 : this.delayMs;
     return Math.max(this.clock.serverMs - delayMs, 0);
-  }
-
-  private firstContactOf({ walks, radiusMm }: Character, untilMs: number) {
-    const nowMs = this.clock.serverMs;
-    for (let i = indexAt(walks, nowMs); i < walks.length; i++) {
-      const walk = walks[i];
-      const fromMs = Math.max(nowMs, walk.motion.startMs);
-      const toMs = Math.min(
-        untilMs,
-        walk.motion.endMs,
-        walks.at(i + 1)?.motion.startMs ?? Infinity,
-      );
-      const walker = {
-        path: walk.motion,
-        stepsOut: walk.stepsOut,
-        radiusMm,
-        headroomMm: this.headroomMm,
-      };
-      let first: { walk: Walk; thing: Thing; timeMs: number } | undefined;
-      for (const thing of fromMs < toMs ? this.things.values() : []) {
-        const { dynamic, shape, yaw } = thing.object;
-        const timeMs =
-          dynamic && shape
-            ? firstContact(walker, { shape, yaw, track: thing.track }, fromMs, toMs)
-            : Infinity;
-        first = timeMs < (first?.timeMs ?? Infinity) ? { walk, thing, timeMs } : first;
-      }
-      if (first) {
-        return first;
-      }
-    }
-    return undefined;
   }
 
   private setClock(timeMs: number, rate: number): void {
