@@ -19,6 +19,11 @@ from running import of_kind, put, read_until
 from servers import ROOM, StoreTest
 
 NAMES = 12
+OPEN_MAP = "type octile\nheight 30\nwidth 40\nmap\n" + ("." * 40 + "\n") * 30
+BRIDGE = {"id": "bridge", "at": [9, 0, 9],
+          "graph": {"nodes": [[0, 0, 0], [3, 0, 0]], "edges": [{"from": 0, "to": 1}]}}
+CLOSE_BRIDGE = {"edge": {"object": "bridge", "index": 0, "passable": False}}
+BLOCK_CELLS = {"cells": {"rect": [3, 4, 6, 8], "cost": 0}}
 
 
 def apply_edit(state, edit):
@@ -123,17 +128,13 @@ class Durability(StoreTest):
         self.assert_mentions(walker.stderr.read(), "restarted", "is kept")
 
     def test_every_kind_of_edit_survives(self):
-        bridge = {"id": "bridge", "at": [9, 0, 9],
-                  "graph": {"nodes": [[0, 0, 0], [3, 0, 0]], "edges": [{"from": 0, "to": 1}]}}
         given = [{"id": name, "box": [1, 1, 1], "at": [x, 0, 20], "dynamic": True}
                  for x, name in enumerate(["kept", "moved", "removed"])]
         patrol = {"points": [[5, 0, 25], [30, 0, 25]], "speed": 2}
-        self.write("open.map", "type octile\nheight 30\nwidth 40\nmap\n" + ("." * 40 + "\n") * 30)
+        self.write("open.map", OPEN_MAP)
         worlds = {
-            "corners": ({**ROOM, "objects": [*given, bridge]},
-                        {"edge": {"object": "bridge", "index": 0, "passable": False}}),
-            "zones": ({"ground": [{"grid": "open.map"}], "objects": given},
-                      {"cells": {"rect": [3, 4, 6, 8], "cost": 0}}),
+            "corners": ({**ROOM, "objects": [*given, BRIDGE]}, CLOSE_BRIDGE),
+            "zones": ({"ground": [{"grid": "open.map"}], "objects": given}, BLOCK_CELLS),
         }
         for planner, (world, edit) in worlds.items():
             with self.subTest(planner):
@@ -204,6 +205,35 @@ class Durability(StoreTest):
                          {"stored": [5, 0, 5], "later": [15, 0, 5]})
         self.stop()
         self.assert_verifies()
+
+    @unittest.skipUnless(hasattr(resource, "prlimit"), "it needs Linux's prlimit")
+    def test_failed_write_takes_back_an_edge_or_a_repaint(self):
+        self.write("open.map", OPEN_MAP)
+        cases = [
+            ("corners", {**ROOM, "objects": [BRIDGE]}, CLOSE_BRIDGE, "passable", True),
+            ("zones", {"ground": [{"grid": "open.map"}]}, BLOCK_CELLS, "cost", 1),
+        ]
+        for planner, world, edit, key, before in cases:
+            with self.subTest(planner):
+                self.serve("--planner", planner, world=world, db=planner, stderr=subprocess.PIPE)
+                watcher = self.watch()
+                self.limit_files(1)
+                self.edit(edit, status=2)
+                self.run_client("walk", "--from", "20,20", "--to", "21,20")
+                events = read_until(watcher, lambda event: event["event"] == "path")
+                self.assertEqual(of_kind(events, *edit)[-1][key], before)
+                self.stop(watcher)
+                self.stop(status=2)
+
+    def test_change_to_a_patrol_of_the_world_file_survives(self):
+        patrol = {"points": [[5, 0, 25], [30, 0, 25]], "speed": 2}
+        carts = [{"id": name, "box": [1, 1, 1], "patrol": patrol} for name in ("kept", "hurried")]
+        self.serve(world={**ROOM, "objects": carts})
+        self.edit({"put": {"id": "hurried", "patrol": {**patrol, "speed": 3}}})
+        before = self.objects()
+        self.crash()
+        self.serve(world={**ROOM, "objects": carts})
+        self.assertEqual(self.objects(), before)
 
     def test_keep_trims_history_and_not_the_world(self):
         self.serve("--keep", "1s")
