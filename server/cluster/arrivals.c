@@ -16,6 +16,8 @@ struct arrival {
     uint64_t number;
     bool encrypted;
     bool is_private;
+    // Why this node has no room for another session, or NULL.
+    char *crowding;
     enum refusal refusal;
     struct error cause;
     struct pass pass;
@@ -31,6 +33,10 @@ struct arrival {
     uint64_t last_home;
     uint64_t last_session;
 
+    // It has been refused, but its write may have worked, and the session must not be left astray.
+    bool is_in_doubt;
+    bool is_reading;
+
     // From the write on.
     bool is_written;
     int64_t written_ms;
@@ -43,6 +49,7 @@ static void arrival_destroy(void *value)
 {
     struct arrival *arrival = value;
     ARRAY_FREE(arrival->record.characters);
+    free(arrival->crowding);
     free(arrival);
 }
 
@@ -56,31 +63,68 @@ static void end_arrival(struct cluster *cluster, struct arrival *arrival)
     arrival_destroy(table_remove(&cluster->members.arrivals, arrival->number));
 }
 
+static void refuse(struct cluster *cluster, const struct arrival *arrival, enum refusal code,
+                   const char *cause)
+{
+    cluster->lobby.refuse(cluster->lobby.hub, arrival->number, (struct message_error){code, cause});
+}
+
 static void turn_away(struct cluster *cluster, struct arrival *arrival, enum refusal code,
                       const char *cause)
 {
-    cluster->lobby.refuse(cluster->lobby.hub, arrival->number, (struct message_error){code, cause});
+    refuse(cluster, arrival, code, cause);
     end_arrival(cluster, arrival);
+}
+
+static void note_written(struct cluster *cluster, struct arrival *arrival, uint64_t revision)
+{
+    arrival->is_in_doubt = false;
+    arrival->is_written = true;
+    arrival->written_ms = cluster->now_ms;
+    arrival->revision = revision;
 }
 
 static void hear_written(void *context, uint64_t number, const struct bus_reply *reply)
 {
     struct cluster *cluster = context;
     struct arrival *arrival = table_find(&cluster->members.arrivals, number);
-    if (reply->result == BUS_CONFLICT && ++arrival->attempts < ATTEMPT_LIMIT) {
+    if (reply->result == BUS_DONE) {
+        note_written(cluster, arrival, reply->revision);
+    } else if (reply->result == BUS_UNKNOWN) {
+        refuse(cluster, arrival, REFUSAL_UNAVAILABLE, UNFIT_CAUSE);
+        arrival->is_in_doubt = true;
+    } else if (++arrival->attempts < ATTEMPT_LIMIT) {
         begin(cluster, arrival);
-    } else if (reply->result != BUS_DONE) {
-        turn_away(cluster, arrival, REFUSAL_UNAVAILABLE, UNFIT_CAUSE);
     } else {
-        arrival->is_written = true;
-        arrival->written_ms = cluster->now_ms;
-        arrival->revision = reply->revision;
+        turn_away(cluster, arrival, REFUSAL_UNAVAILABLE, "others keep resuming this session");
+    }
+}
+
+// If the write has worked, the session is held here like any whose client has dropped.
+static void hear_verdict(void *context, uint64_t number, const struct bus_reply *reply)
+{
+    struct cluster *cluster = context;
+    struct arrival *arrival = table_find(&cluster->members.arrivals, number);
+    struct session_record record = {0};
+    struct codec codec = codec_reader(reply->value);
+    code_session(&codec, &record);
+    ARRAY_FREE(record.characters);
+    arrival->is_reading = false;
+    if (!codec.failed && secret_equal(&record.handoff, &arrival->record.handoff)) {
+        note_written(cluster, arrival, reply->revision);
+    } else if (reply->result != BUS_UNKNOWN) {
+        end_arrival(cluster, arrival);
     }
 }
 
 static void write_record(struct cluster *cluster, struct arrival *arrival, uint64_t replaces)
 {
     struct session_record *record = &arrival->record;
+    const struct member *last = members_find(cluster, arrival->last_session);
+    if (arrival->crowding && !(last && last->is_here)) {
+        turn_away(cluster, arrival, REFUSAL_LIMIT, arrival->crowding);
+        return;
+    }
     if (!arrival->resumes) {
         randombytes_buf(&record->ticket, sizeof record->ticket);
     }
@@ -186,7 +230,7 @@ enum refusal arrivals_greet(struct cluster *cluster, const struct greeting *gree
                             struct error *error)
 {
     struct arrival arrival = {greeting->number, greeting->encrypted, greeting->is_private,
-                              greeting->refusal.code, .pass = greeting->pass};
+                              .refusal = greeting->refusal.code, .pass = greeting->pass};
     arrival.has_ticket = ticket_read(greeting->ticket, &arrival.ticket);
     error_set(&arrival.cause, "%s", greeting->refusal.text);
     if (!arrival.has_ticket && arrival.refusal != 0) {
@@ -198,6 +242,7 @@ enum refusal arrivals_greet(struct cluster *cluster, const struct greeting *gree
         return REFUSAL_UNAVAILABLE;
     }
     struct arrival *kept = memory_copy(&arrival, 1, sizeof arrival);
+    kept->crowding = greeting->crowding ? memory_copy_text(greeting->crowding) : NULL;
     table_put(&cluster->members.arrivals, kept->number, kept);
     begin(cluster, kept);
     return 0;
@@ -237,8 +282,9 @@ static void tell_of_move(struct cluster *cluster, const struct arrival *arrival)
 
 static void make_home(struct cluster *cluster, struct member *member, const struct arrival *arrival)
 {
-    // One who comes back from a hand-off that failed is not sent there again at once.
-    if (!member->is_here || !arrival->resumes || arrival->ticket.is_single_use) {
+    // One who comes back from a hand-off that failed, or led back here, is not sent again at once.
+    if (!arrival->resumes ||
+        (arrival->ticket.is_single_use && arrival->last_home != cluster->leases.id)) {
         member->sent_to = 0;
     }
     member->record = arrival->record;
@@ -280,6 +326,12 @@ static void seat(struct cluster *cluster, struct arrival *arrival)
 
 static void pursue(struct cluster *cluster, struct arrival *arrival)
 {
+    if (arrival->is_in_doubt) {
+        arrival->is_reading = true;
+        bus_read(cluster->bus, key_for(BUCKET_LIVE, SESSION_PREFIX, arrival->record.name.key),
+                 (struct bus_call){hear_verdict, arrival->number});
+        return;
+    }
     int64_t waited_ms = cluster->now_ms - arrival->written_ms;
     if (pass_oversees(&arrival->record.name.pass) &&
         !fellows_have_served(cluster, wants_oversee(cluster)) && waited_ms < VIEW_PATIENCE_MS) {
@@ -288,22 +340,35 @@ static void pursue(struct cluster *cluster, struct arrival *arrival)
     if (has_its_characters(cluster, arrival)) {
         seat(cluster, arrival);
     } else if (waited_ms >= PATIENCE_MS) {
-        turn_away(cluster, arrival, REFUSAL_UNAVAILABLE, UNFIT_CAUSE);
+        refuse(cluster, arrival, REFUSAL_UNAVAILABLE, UNFIT_CAUSE);
     }
+}
+
+bool arrivals_await(const struct cluster *cluster, uint64_t key)
+{
+    const struct table *arrivals = &cluster->members.arrivals;
+    for (size_t i = 0; i < arrivals->capacity; i++) {
+        const struct arrival *arrival = arrivals->slots[i].value;
+        if (arrival && arrival->record.name.key == key) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void arrivals_tend(struct cluster *cluster)
 {
     const struct table *arrivals = &cluster->members.arrivals;
-    ARRAY(struct arrival *) written = {0};
+    ARRAY(struct arrival *) ready = {0};
     for (size_t i = 0; arrivals->count > 0 && i < arrivals->capacity; i++) {
         struct arrival *arrival = arrivals->slots[i].value;
-        if (arrival && arrival->is_written) {
-            ARRAY_PUSH(written, arrival);
+        if (arrival && (arrival->is_written || (arrival->is_in_doubt && !arrival->is_reading &&
+                                                leases_can_write(cluster)))) {
+            ARRAY_PUSH(ready, arrival);
         }
     }
-    for (size_t i = 0; i < written.count; i++) {
-        pursue(cluster, written.items[i]);
+    for (size_t i = 0; i < ready.count; i++) {
+        pursue(cluster, ready.items[i]);
     }
-    ARRAY_FREE(written);
+    ARRAY_FREE(ready);
 }

@@ -29,6 +29,8 @@ static uint64_t subject_of(struct cluster *cluster, const struct message *reques
     if (edit.type == MESSAGE_PAINT) {
         codec_number(&codec, MESSAGE_PAINT, 0, INT32_MAX);
         codec_bounds(&codec, &edit.cells.area);
+        // One that fails late must not have replaced another.
+        codec_i32(&codec, &edit.cells.cost, 0, INT32_MAX);
         return id_of_bytes(bytes_of(&cluster->value));
     }
     if (edit.type == MESSAGE_SET_EDGE) {
@@ -91,15 +93,39 @@ static bool write_change(struct cluster *cluster, uint32_t peer, struct change *
     return true;
 }
 
+// Either may have to be written again, and would then land on top of the other.
+static bool overlaps_own_repaint(const struct changes *changes, uint64_t session,
+                                 const struct message *request)
+{
+    for (size_t i = 0; request->type == MESSAGE_PAINT && i < changes->open.count; i++) {
+        const struct change *open = &changes->open.items[i];
+        if (open->session == session && open->request->type == MESSAGE_PAINT &&
+            bounds_meet(bounds_grown(open->request->cells.area, -1), request->cells.area)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool changes_begin(struct cluster *cluster, struct member *member, const struct message *request)
 {
     struct changes *changes = &cluster->changes;
-    uint64_t subject = subject_of(cluster, request);
-    if (changes->open.count >= OPEN_LIMIT || find_open(changes, subject)) {
+    if (changes->open.count >= OPEN_LIMIT) {
         return false;
     }
-    struct change change = {subject, member->record.name.id, message_copy(request),
+    // A repaint's key is that of its whole cells.
+    struct sim_input input = {SIM_INPUT_REQUEST, .peer = member->peer, .message = request};
+    struct message *own = request->type == MESSAGE_PAINT ? sim_draft_edit(cluster->sim, &input)
+                                                         : message_copy(request);
+    if (!own) {
+        return true;
+    }
+    struct change change = {subject_of(cluster, own), member->record.name.id, own,
                             .deadline_ms = cluster->now_ms + PATIENCE_MS};
+    if (find_open(changes, change.subject) || overlaps_own_repaint(changes, change.session, own)) {
+        change_finish(&change);
+        return false;
+    }
     if (write_change(cluster, member->peer, &change)) {
         ARRAY_PUSH(changes->open, change);
         member->open_edits++;
@@ -133,6 +159,10 @@ void changes_hear(struct cluster *cluster, uint64_t subject, const struct bus_en
     cluster_apply(cluster, (struct sim_input){SIM_INPUT_CHANGE, .message = message,
                                               .peer = member ? member->peer : SIM_NOBODY});
     changes->applying = NULL;
+    if (member && own->refused) {
+        bus_delete(cluster->bus, key_for(BUCKET_WORLD, EDIT_PREFIX, subject), entry->revision,
+                   (struct bus_call){0});
+    }
     free(message);
 }
 

@@ -1,7 +1,7 @@
 // Edits. Each is stored in the bucket first, and every node applies it when the watch brings it.
 //
-// A key stands for one object, one edge or one repainted rectangle, and holds its whole state. So
-// the bucket is as large as the world's edits are now, and a node that joins reads just that. The
+// A key stands for one object, one edge, or one cost for one rectangle, and holds the last word on
+// it. So an object that moves for ever takes one entry, and a node that joins reads just that. The
 // node that takes a request works out the new state from the last, and writes it by
 // compare-and-set. If another has been quicker, it works it out again.
 #pragma once

@@ -57,8 +57,7 @@ void ward_freeze(struct cluster *cluster, struct ward *ward)
     byte_array_set(&ward->record, bytes_of(&cluster->value));
     release(cluster, ward);
     ward->is_rescue = false;
-    ward->is_offered = false;
-    ward->due_ms = cluster->now_ms;
+    ward->claim_ms = cluster->now_ms;
 }
 
 void wards_freeze_all(struct cluster *cluster)
@@ -82,7 +81,7 @@ void ward_adopt(struct cluster *cluster, struct ward *ward, struct bytes record,
     ward->session = read.session.id;
     ward->revision = revision;
     ward->must_read = false;
-    ward->due_ms = cluster->now_ms;
+    ward->claim_ms = cluster->now_ms;
     ward->told = 0;
     ward->is_new = false;
     ward->is_sought = false;
@@ -110,12 +109,13 @@ void ward_yield(struct cluster *cluster, struct ward *ward)
                     ward->id);
         release(cluster, ward);
     }
-    cluster->counts.handed_out += ward->is_offered && ward->holder == cluster->leases.id;
+    answer_join(cluster, ward, ward->custody != CUSTODY_ERASING);
+    cluster->counts.handed_out += ward->is_offered_out;
     ARRAY_FREE(ward->record);
     ward->custody = CUSTODY_ELSEWHERE;
-    ward->is_offered = false;
+    ward_end_offer(cluster, ward);
     ward->must_read = false;
-    ward->due_ms = cluster->now_ms + SHOWING_DOUBT_MS;
+    ward->doubt_ms = cluster->now_ms + SHOWING_DOUBT_MS;
     ward->told = 0;
     ward->unsure = 0;
     ward_hurry(cluster, ward);
@@ -135,16 +135,16 @@ static void begin_holding(struct cluster *cluster, struct ward *ward)
 {
     struct character_record record = frozen_record(ward);
     struct member *member = members_get(cluster, &record.session);
-    bool is_own = ward->holder == cluster->leases.id;
-    cluster->counts.handed_in += ward->is_offered && !is_own;
+
+    cluster->counts.handed_in += ward->is_offered_in;
     cluster->counts.rescued += ward->is_rescue;
     ward->custody = CUSTODY_HELD;
     ward->holder = cluster->leases.id;
     ward->unsure |= ward->told;
     ward->told = 0;
     // An offer that came to nothing is not made again at once.
-    ward->due_ms = ward->is_offered && is_own ? cluster->now_ms + LEASE_MS / 2 : 0;
-    ward->is_offered = false;
+    ward->settled_ms = ward->is_offered_out ? cluster->now_ms + LEASE_MS / 2 : 0;
+    ward_end_offer(cluster, ward);
     ward->has_crossed = false;
     cluster_say(cluster, CLUSTER_DETAIL, "this node holds character %u, in epoch %" PRIu64,
                 ward->id, ward->epoch);
@@ -306,7 +306,7 @@ void ward_keep_record(struct cluster *cluster, struct ward *ward)
         ward->busy = true;
         bus_delete(cluster->bus, key_of(ward), ward->revision,
                    (struct bus_call){hear_erased, ward->id});
-    } else if (ward->custody == CUSTODY_FROZEN && cluster->now_ms >= ward->due_ms) {
+    } else if (ward->custody == CUSTODY_FROZEN && cluster->now_ms >= ward->claim_ms) {
         claim(cluster, ward);
     } else if (ward->custody == CUSTODY_HELD && is_save_due(cluster, ward)) {
         save(cluster, ward);

@@ -40,6 +40,11 @@ void cluster_say(const struct cluster *cluster, enum cluster_tone tone, const ch
     cluster->options.say(tone, text);
 }
 
+bool cluster_is_late(const struct cluster *cluster)
+{
+    return bus_clock_ms() - cluster->now_ms >= TURN_MS;
+}
+
 struct codec cluster_writer(struct cluster *cluster)
 {
     cluster->value.count = 0;
@@ -211,7 +216,7 @@ static enum registrar_state tend(void *context)
     struct cluster *cluster = context;
     advance(cluster);
     cluster->tending = true;
-    bus_poll(cluster->bus);
+    bus_poll(cluster->bus, bus_clock_ms() + TURN_MS / 2);
     stages_tend(cluster);
     ids_tend(cluster);
     leases_tend(cluster);

@@ -52,7 +52,7 @@ bool fellow_is_awake(const struct cluster *cluster, const struct fellow *fellow)
 }
 
 void fellows_update(struct cluster *cluster, uint64_t node, const struct node_lease *lease,
-                    uint64_t revision)
+                    const struct bus_entry *entry)
 {
     struct fellow *known = fellows_find(cluster, node);
     struct fellow *fellow = known ? known : slot_with(cluster, 0);
@@ -66,8 +66,8 @@ void fellows_update(struct cluster *cluster, uint64_t node, const struct node_le
     bool begins = lease->serves && !fellow->lease.serves;
     fellow->id = node;
     fellow->lease = *lease;
-    fellow->revision = revision;
-    fellow->renewed_ms = cluster->now_ms;
+    fellow->revision = entry->revision;
+    fellow->renewed_ms = max_i64(cluster->now_ms, entry->came_ms);
     if (begins) {
         cluster_say(cluster, CLUSTER_NEWS, "the node at %s:%d has joined", lease->host,
                     lease->port);
@@ -162,6 +162,15 @@ void fellows_write(struct cluster *cluster, struct item item)
     }
 }
 
+void fellows_post(struct cluster *cluster, fellow_set fellows)
+{
+    for (size_t i = 0; i < NODE_LIMIT; i++) {
+        if (fellows >> i & 1 && cluster->fellows.slots[i].items.count > 0) {
+            post(cluster, &cluster->fellows.slots[i]);
+        }
+    }
+}
+
 // A node that is not fit falls silent, so that nothing is offered to it.
 void fellows_flush(struct cluster *cluster)
 {
@@ -221,8 +230,10 @@ void fellows_read(struct cluster *cluster, struct bytes letter)
         heading.number <= fellow->received) {
         return;
     }
-    // Whatever came before the first letter that is read, this node has yet to be served.
-    if (fellow->received > 0 && heading.number > fellow->received + 1) {
+    if (fellow->received == 0 && heading.number > 1) {
+        // It wrote before this node knew of it, as is usual.
+        fellows_ask(cluster);
+    } else if (heading.number > fellow->received + 1) {
         cluster_say(cluster, CLUSTER_NEWS, "news from the node at %s:%d was lost, and is asked for",
                     fellow->lease.host, fellow->lease.port);
         cluster->counts.gaps++;

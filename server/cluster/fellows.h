@@ -44,7 +44,7 @@ struct cluster;
 void fellows_finish(struct fellows *fellows);
 
 void fellows_update(struct cluster *cluster, uint64_t node, const struct node_lease *lease,
-                    uint64_t revision);
+                    const struct bus_entry *entry);
 void fellows_remove(struct cluster *cluster, uint64_t node);
 // This node has a new id, so the others know nothing of it.
 void fellows_start_over(struct cluster *cluster);
@@ -57,7 +57,8 @@ bool fellow_is_awake(const struct cluster *cluster, const struct fellow *fellow)
 
 void fellow_write(struct cluster *cluster, struct fellow *fellow, struct item item);
 void fellows_write(struct cluster *cluster, struct item item);
-// Posts what has been written.
+// Both post what has been written: to some, or to all, with an empty letter where one is due.
+void fellows_post(struct cluster *cluster, fellow_set fellows);
 void fellows_flush(struct cluster *cluster);
 void fellows_read(struct cluster *cluster, struct bytes letter);
 

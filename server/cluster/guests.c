@@ -15,8 +15,8 @@ static void show(struct cluster *cluster, const struct ward *ward, struct bytes 
 
 static void doubt(const struct cluster *cluster, struct ward *ward)
 {
-    if (ward->due_ms == 0) {
-        ward->due_ms = cluster->now_ms + SHOWING_DOUBT_MS;
+    if (ward->doubt_ms == 0) {
+        ward->doubt_ms = cluster->now_ms + SHOWING_DOUBT_MS;
     }
 }
 
@@ -24,12 +24,14 @@ static void take_away(struct cluster *cluster, struct ward *ward, bool lives_on)
 {
     struct custody_sighting sighting;
     if (custody_sight(cluster->sim, ward->id, &sighting)) {
-        struct message gone = {MESSAGE_CHARACTER_GONE,
-                               .character = {ward->id, .out_of_view = lives_on}};
-        show(cluster, ward, cluster_pack(cluster, &gone));
+        struct batch news = {0};
+        batch_add(&news, &(struct message){MESSAGE_CHARACTER_GONE,
+                                           .character = {ward->id, .out_of_view = lives_on}});
+        show(cluster, ward, batch_bytes(&news));
+        batch_finish(&news);
     }
     ward->is_needed = false;
-    ward->due_ms = cluster->now_ms + SHOWING_DOUBT_MS;
+    ward->doubt_ms = cluster->now_ms + SHOWING_DOUBT_MS;
     ward_hurry(cluster, ward);
 }
 
@@ -86,7 +88,7 @@ void showing_hear(struct cluster *cluster, const struct fellow *fellow, const st
     if (item->kind == ITEM_NEWS) {
         show(cluster, ward, item->bytes);
         bool is_shown = sight(cluster, ward, &sighting);
-        ward->due_ms = is_shown && !is_lent ? 0 : cluster->now_ms + SHOWING_DOUBT_MS;
+        ward->doubt_ms = is_shown && !is_lent ? 0 : cluster->now_ms + SHOWING_DOUBT_MS;
         if (!is_shown && item->session == 0 &&
             fellows_have_served(cluster, cluster->fellows.asked)) {
             // Its holder takes it for introduced.
@@ -113,7 +115,7 @@ void showing_take_record(struct cluster *cluster, struct ward *ward, const struc
         ward->session = record.session.id;
         note_holder(cluster, ward, record.holder, record.epoch);
     }
-    ward->due_ms = cluster->now_ms + SHOWING_DOUBT_MS;
+    ward->doubt_ms = cluster->now_ms + SHOWING_DOUBT_MS;
     cluster_apply(cluster, (struct sim_input){SIM_INPUT_IMPORT, .peer = owner_of(cluster, ward),
                                               .character = ward->id, .bytes = record.state,
                                               .import = SIM_IMPORT_SHOWN});
@@ -128,7 +130,7 @@ static void hear_record(void *context, uint64_t id, const struct bus_reply *repl
     if (reply->result == BUS_UNKNOWN) {
         return;
     }
-    bool matters = ward->is_sought || (ward->due_ms != 0 && sight(cluster, ward, &sighting));
+    bool matters = ward->is_sought || (ward->doubt_ms != 0 && sight(cluster, ward, &sighting));
     ward->is_sought = false;
     if (ward->custody != CUSTODY_ELSEWHERE) {
         ward_hurry(cluster, ward);
@@ -147,7 +149,7 @@ void showing_check(struct cluster *cluster, struct ward *ward)
 {
     struct custody_sighting sighting;
     bool is_due =
-        sight(cluster, ward, &sighting) && ward->due_ms != 0 && cluster->now_ms >= ward->due_ms;
+        sight(cluster, ward, &sighting) && ward->doubt_ms != 0 && cluster->now_ms >= ward->doubt_ms;
     if (!(is_due || ward->is_sought) || ward->busy || !leases_can_write(cluster)) {
         return;
     }

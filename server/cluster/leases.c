@@ -134,7 +134,7 @@ void leases_hear(struct cluster *cluster, uint64_t node, const struct bus_entry 
     } else if (is_own) {
         hear_own(cluster, entry, &lease);
     } else {
-        fellows_update(cluster, node, &lease, entry->revision);
+        fellows_update(cluster, node, &lease, entry);
     }
 }
 

@@ -90,6 +90,7 @@ void member_unseat(struct cluster *cluster, struct member *member, struct messag
 {
     cluster->lobby.unseat(cluster->lobby.hub, member->peer, cause);
     queue_clear(&member->requests);
+    relay_forget(cluster, member->record.name.id, false);
     member->is_here = false;
     member->is_over = false;
     member->due_ms = cluster->now_ms + CHECK_MS;
@@ -109,6 +110,7 @@ static void close_member(struct cluster *cluster, struct member *member, struct 
 {
     member_unseat(cluster, member, cause);
     cluster->lobby.close(cluster->lobby.hub, member->peer);
+    relay_forget(cluster, member->record.name.id, true);
     cluster->members.by_peer.items[member->peer] = NULL;
     table_remove(&cluster->members.by_id, member->record.name.id);
     member_destroy(member);
@@ -177,8 +179,8 @@ static void note_home(struct cluster *cluster, struct member *member,
                       (struct message_error){REFUSAL_FORBIDDEN, SESSION_TAKEN_CAUSE});
     }
     if (member->is_here) {
-        // With another seating, a greeting here is about to say so.
-        member->must_read = !is_same_seating;
+        // Another seating is that of a greeting here, which is about to say so or has given up.
+        member->must_read = !is_same_seating && arrivals_await(cluster, record->name.key);
         member->due_ms = cluster->now_ms;
         return;
     }

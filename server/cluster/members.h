@@ -81,6 +81,8 @@ void members_check_soon(struct cluster *cluster, uint64_t id);
 
 enum refusal arrivals_greet(struct cluster *cluster, const struct greeting *greeting,
                             struct error *error);
+// Is a greeting being answered for the session with that number in its key?
+bool arrivals_await(const struct cluster *cluster, uint64_t key);
 void arrivals_tend(struct cluster *cluster);
 void arrivals_finish(struct members *members);
 

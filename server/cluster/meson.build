@@ -18,6 +18,7 @@ if has_cluster
     'claims.c',
     'clock.c',
     'cluster.c',
+    'errands.c',
     'fellows.c',
     'figures.c',
     'guests.c',

@@ -8,6 +8,8 @@ enum {
     HYSTERESIS_MM = 2000,
     // With no news of its claim by then, it is claimed back.
     OFFER_MS = 1000,
+    // So many can be claimed well within that.
+    OPEN_OFFER_LIMIT = OPEN_CALL_LIMIT / 4,
 };
 
 static struct fellow *find_heir(struct cluster *cluster, const struct ward *ward,
@@ -25,7 +27,7 @@ static struct fellow *find_heir(struct cluster *cluster, const struct ward *ward
 static void offer(struct cluster *cluster, struct ward *ward, struct fellow *heir)
 {
     // Its last news here goes out first, so that nobody hears from the heir before that.
-    fellows_flush(cluster);
+    fellows_post(cluster, ward->told & ~fellow_bit(cluster, heir));
     struct item item = {ITEM_OFFER, ward->id, ward->revision, .bytes = bytes_of(&ward->record)};
     fellow_write(cluster, heir, item);
     for (size_t i = 0; i < NODE_LIMIT; i++) {
@@ -35,14 +37,23 @@ static void offer(struct cluster *cluster, struct ward *ward, struct fellow *hei
         }
     }
     ward->unsure |= fellow_bit(cluster, heir);
-    ward->is_offered = true;
-    ward->due_ms = cluster->now_ms + OFFER_MS;
+    ward->is_offered_out = true;
+    cluster->wards.open_offers++;
+    ward->claim_ms = cluster->now_ms + OFFER_MS;
+}
+
+void ward_end_offer(struct cluster *cluster, struct ward *ward)
+{
+    cluster->wards.open_offers -= ward->is_offered_out;
+    ward->is_offered_out = false;
+    ward->is_offered_in = false;
 }
 
 void ward_consider_offer(struct cluster *cluster, struct ward *ward)
 {
     if (ward->busy || ward->must_read || ward->revision == 0 || ward->owes_joined ||
-        cluster->now_ms < ward->due_ms || !leases_can_write(cluster)) {
+        cluster->now_ms < ward->settled_ms || cluster->wards.open_offers >= OPEN_OFFER_LIMIT ||
+        !leases_can_write(cluster)) {
         return;
     }
     struct custody_sighting sighting;
@@ -80,7 +91,7 @@ static void take_offer(struct cluster *cluster, struct fellow *fellow, const str
     }
     ward_adopt(cluster, ward, item->bytes, item->number);
     ward->is_rescue = false;
-    ward->is_offered = true;
+    ward->is_offered_in = true;
     ward->unsure = fellow_bit(cluster, fellow);
     ward->commander = fellow->id;
     ward->commanded_ms = cluster->now_ms;

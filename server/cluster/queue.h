@@ -12,6 +12,7 @@ struct waiting {
 struct queue {
     ARRAY(struct waiting) list;
     size_t first;
+    size_t bytes;
 };
 
 static inline size_t queue_length(const struct queue *queue)

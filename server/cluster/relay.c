@@ -1,7 +1,6 @@
 // Commands for characters that another node holds.
 #include "cluster/showing.h"
 #include "cluster/state.h"
-#include "shared/random.h"
 
 enum {
     // A command waits this long for its character to have a holder, which outlasts a take-over.
@@ -9,13 +8,8 @@ enum {
     RECEIPT_MS = 2000,
     // After a command has come back, unless there is news of its character before that.
     RETRY_MS = 20,
-};
-
-// A request whose answer has to pass between two nodes.
-struct errand {
-    uint64_t session;
-    uint32_t request;
-    uint64_t node;
+    // More would only come back from a holder that has used up its turn.
+    UNDER_WAY_LIMIT = 256,
 };
 
 static const char LOST_CAUSE[] =
@@ -23,31 +17,15 @@ static const char LOST_CAUSE[] =
 
 void relay_finish(struct relay *relay)
 {
-    table_finish(&relay->awaited, free);
-    table_finish(&relay->owed, free);
+    errands_finish(&relay->awaited);
+    errands_finish(&relay->owed);
 }
 
-static uint64_t errand_key(uint64_t session, uint32_t request)
+static void set_tag(struct cluster *cluster, struct ward *ward, uint64_t tag)
 {
-    uint64_t seed = session + request;
-    return random_next(&seed) | 1;
-}
-
-static void note_errand(struct table *errands, struct errand errand)
-{
-    if (errand.request != 0) {
-        free(table_put(errands, errand_key(errand.session, errand.request),
-                       memory_copy(&errand, 1, sizeof errand)));
-    }
-}
-
-// Returns the other node, or 0 if there is no such errand.
-static uint64_t end_errand(struct table *errands, uint64_t session, uint32_t request)
-{
-    struct errand *errand = table_remove(errands, errand_key(session, request));
-    uint64_t node = errand ? errand->node : 0;
-    free(errand);
-    return node;
+    cluster->relay.under_way += tag != 0;
+    cluster->relay.under_way -= ward->tag != 0;
+    ward->tag = tag;
 }
 
 static void send_command(struct cluster *cluster, struct ward *ward, struct fellow *holder)
@@ -59,11 +37,10 @@ static void send_command(struct cluster *cluster, struct ward *ward, struct fell
     if (request->type == MESSAGE_FOLLOW) {
         showing_lend(cluster, holder, request->command.target);
     }
-    ward->tag = ++cluster->relay.last_tag;
+    set_tag(cluster, ward, ++cluster->relay.last_tag);
     ward->relayed_ms = cluster->now_ms;
     cluster->counts.relayed++;
-    note_errand(&cluster->relay.awaited,
-                (struct errand){ward->session, request->request, holder->id});
+    errands_note(&cluster->relay.awaited, ward->session, request->request, holder->id);
     fellow_write(cluster, holder,
                  (struct item){ITEM_REQUEST, ward->id, ward->tag, cluster_pack(cluster, request),
                                .session = ward->session,
@@ -75,9 +52,9 @@ static void send_command(struct cluster *cluster, struct ward *ward, struct fell
 static bool take_back(struct cluster *cluster, struct ward *ward)
 {
     uint32_t request = queue_first(&ward->commands).request->request;
-    ward->tag = 0;
+    set_tag(cluster, ward, 0);
     ward_hurry(cluster, ward);
-    return request == 0 || end_errand(&cluster->relay.awaited, ward->session, request) != 0;
+    return request == 0 || errands_end(&cluster->relay.awaited, ward->session, request) != 0;
 }
 
 // Returns true if the first command has been dealt with.
@@ -90,6 +67,10 @@ static bool pursue_first(struct cluster *cluster, struct ward *ward, struct memb
     if (ward->tag != 0) {
         return cluster->now_ms - ward->relayed_ms >= RECEIPT_MS && !take_back(cluster, ward);
     }
+    if (ward->custody == CUSTODY_HELD && cluster_is_late(cluster)) {
+        ward_hurry(cluster, ward);
+        return false;
+    }
     if (ward->custody == CUSTODY_HELD || !custody_sight(cluster->sim, ward->id, &sighting)) {
         relay_carry_out(cluster, member, first.request);
         return true;
@@ -100,7 +81,8 @@ static bool pursue_first(struct cluster *cluster, struct ward *ward, struct memb
         return true;
     }
     if (ward->custody == CUSTODY_ELSEWHERE && fellow_is_awake(cluster, holder) &&
-        cluster->now_ms - ward->relayed_ms >= RETRY_MS) {
+        cluster->now_ms - ward->relayed_ms >= RETRY_MS &&
+        cluster->relay.under_way < UNDER_WAY_LIMIT) {
         send_command(cluster, ward, holder);
     } else {
         ward_hurry(cluster, ward);
@@ -115,7 +97,7 @@ void relay_commands(struct cluster *cluster, struct ward *ward)
     while (queue_length(&ward->commands) > 0 &&
            (!member || !member->is_here || pursue_first(cluster, ward, member))) {
         queue_drop_first(&ward->commands);
-        ward->tag = 0;
+        set_tag(cluster, ward, 0);
     }
 }
 
@@ -123,7 +105,7 @@ static void hear_request(struct cluster *cluster, struct fellow *fellow, const s
 {
     struct ward *ward = wards_find(cluster, item->character);
     struct message *request = cluster_unpack(cluster, item->bytes);
-    bool takes = request && ward && ward->custody == CUSTODY_HELD &&
+    bool takes = !cluster_is_late(cluster) && request && ward && ward->custody == CUSTODY_HELD &&
                  ward->session == item->session && message_commanded_character(request) == ward->id;
     fellow_write(cluster, fellow,
                  (struct item){ITEM_RECEIPT, item->character, item->number, .yes = takes});
@@ -138,8 +120,7 @@ static void hear_request(struct cluster *cluster, struct fellow *fellow, const s
         ward->commander = fellow->id;
         ward->commanded_ms = cluster->now_ms;
         showing_review(cluster, ward);
-        note_errand(&cluster->relay.owed,
-                    (struct errand){item->session, request->request, fellow->id});
+        errands_note(&cluster->relay.owed, item->session, request->request, fellow->id);
         relay_carry_out(cluster, members_find(cluster, ward->session), request);
     }
     free(request);
@@ -155,7 +136,7 @@ static void hear_receipt(struct cluster *cluster, const struct item *item)
     if (!goes_again) {
         queue_drop_first(&ward->commands);
     }
-    ward->tag = 0;
+    set_tag(cluster, ward, 0);
     ward->relayed_ms = cluster->now_ms - (goes_again ? 0 : RETRY_MS);
     ward_hurry(cluster, ward);
 }
@@ -164,7 +145,7 @@ static void hear_answer(struct cluster *cluster, const struct item *item)
 {
     struct message *answer = cluster_unpack(cluster, item->bytes);
     const struct member *member = members_find(cluster, item->session);
-    if (answer && end_errand(&cluster->relay.awaited, item->session, answer->request) != 0 &&
+    if (answer && errands_end(&cluster->relay.awaited, item->session, answer->request) != 0 &&
         member) {
         cluster_tell(cluster, member->peer, *answer);
     }
@@ -197,11 +178,11 @@ bool relay_answer(struct cluster *cluster, uint32_t peer, const struct message *
         cluster->changes.applying->refused = true;
     }
     const struct member *member = members_at(cluster, peer);
-    if (!member || answer->request == 0 || cluster->relay.owed.count == 0) {
+    if (!member || answer->request == 0) {
         return false;
     }
     uint64_t session = member->record.name.id;
-    uint64_t node = end_errand(&cluster->relay.owed, session, answer->request);
+    uint64_t node = errands_end(&cluster->relay.owed, session, answer->request);
     struct fellow *fellow = fellows_find(cluster, node);
     if (fellow) {
         fellow_write(
@@ -211,22 +192,22 @@ bool relay_answer(struct cluster *cluster, uint32_t peer, const struct message *
     return node != 0;
 }
 
+void relay_forget(struct cluster *cluster, uint64_t session, bool is_closed)
+{
+    free(errands_take(&cluster->relay.awaited, session, 0).items);
+    if (is_closed) {
+        free(errands_take(&cluster->relay.owed, session, 0).items);
+    }
+}
+
 void relay_give_up(struct cluster *cluster, uint64_t node)
 {
-    struct table *awaited = &cluster->relay.awaited;
-    ARRAY(struct errand) lost = {0};
-    for (size_t i = 0; i < awaited->capacity; i++) {
-        const struct errand *errand = awaited->slots[i].value;
-        if (errand && errand->node == node) {
-            ARRAY_PUSH(lost, *errand);
-        }
-    }
+    errand_list lost = errands_take(&cluster->relay.awaited, 0, node);
     for (size_t i = 0; i < lost.count; i++) {
-        const struct member *member = members_find(cluster, lost.items[i].session);
-        end_errand(awaited, lost.items[i].session, lost.items[i].request);
-        if (member) {
-            cluster_refuse(cluster, member->peer, lost.items[i].request, REFUSAL_UNAVAILABLE,
-                           LOST_CAUSE);
+        const struct errand *errand = &lost.items[i];
+        const struct member *member = members_find(cluster, errand->session);
+        for (size_t j = 0; member && j < errand->count; j++) {
+            cluster_refuse(cluster, member->peer, errand->request, REFUSAL_UNAVAILABLE, LOST_CAUSE);
         }
     }
     ARRAY_FREE(lost);

@@ -5,13 +5,16 @@
 // again. So commands keep their order while a character changes hands.
 #pragma once
 
+#include "cluster/errands.h"
 #include "cluster/wards.h"
 
 struct relay {
     // The requests whose answers are due from another node, and those that are owed to one.
-    struct table awaited;
-    struct table owed;
+    struct errands awaited;
+    struct errands owed;
     uint64_t last_tag;
+    // How many commands await their receipts.
+    size_t under_way;
 };
 
 struct member;
@@ -30,5 +33,7 @@ void relay_carry_out(struct cluster *cluster, struct member *member, const struc
 bool relay_answer(struct cluster *cluster, uint32_t peer, const struct message *answer);
 
 void relay_hear(struct cluster *cluster, struct fellow *fellow, const struct item *item);
+// Nobody here awaits the session's answers. With `is_closed`, none will be given here either.
+void relay_forget(struct cluster *cluster, uint64_t session, bool is_closed);
 // No answer that is due from that node will come.
 void relay_give_up(struct cluster *cluster, uint64_t node);

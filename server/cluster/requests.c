@@ -2,10 +2,9 @@
 #include "cluster/state.h"
 
 enum {
-    // A session's requests that may wait for edits to be stored, and for one character.
-    WAITING_LIMIT = 256 * 1024,
+    // What may wait: of a session's requests, for its edits to be stored, and of one character's.
+    WAITING_BYTES = 64 << 20,
     COMMAND_LIMIT = 256,
-    REQUESTS_TURN_MS = 10,
 };
 
 void relay_carry_out(struct cluster *cluster, struct member *member, const struct message *request)
@@ -59,7 +58,7 @@ void relay_request(struct cluster *cluster, struct member *member, const struct 
     if (queue_length(&member->requests) == 0 && try_request(cluster, member, request)) {
         return;
     }
-    if (queue_length(&member->requests) >= WAITING_LIMIT) {
+    if (member->requests.bytes >= WAITING_BYTES) {
         cluster_refuse(cluster, member->peer, request->request, REFUSAL_LIMIT,
                        "too many of this connection's requests wait for its edits to be stored");
         return;
@@ -70,9 +69,7 @@ void relay_request(struct cluster *cluster, struct member *member, const struct 
 
 void relay_requests(struct cluster *cluster, struct member *member)
 {
-    // A long queue must not keep the node from renewing its lease.
-    int64_t until_ms = bus_clock_ms() + REQUESTS_TURN_MS;
-    while (queue_length(&member->requests) > 0 && bus_clock_ms() < until_ms &&
+    while (queue_length(&member->requests) > 0 && !cluster_is_late(cluster) &&
            try_request(cluster, member, queue_first(&member->requests).request)) {
         queue_drop_first(&member->requests);
     }

@@ -58,15 +58,6 @@ static void start(struct cluster *cluster)
     }
 }
 
-static bool has_heir(const struct cluster *cluster)
-{
-    bool found = false;
-    for (size_t i = 0; i < NODE_LIMIT; i++) {
-        found = found || cluster->fellows.slots[i].lease.takes_regions;
-    }
-    return found;
-}
-
 // With nobody to hand over to, its own sessions end as those of a lone server do.
 static bool wind_up(struct cluster *cluster)
 {
@@ -85,7 +76,7 @@ static bool has_handed_over(struct cluster *cluster)
     if (!is_empty || cluster->emptied_ms == 0) {
         cluster->emptied_ms = is_empty ? cluster->now_ms : 0;
     }
-    return is_empty && cluster->changes.open.count == 0 && cluster->members.arrivals.count == 0 &&
+    return is_empty && cluster->members.arrivals.count == 0 &&
            (members_count_here(cluster) == 0 || cluster->now_ms - cluster->emptied_ms >= FOLLOW_MS);
 }
 
@@ -101,9 +92,24 @@ static void unseat_all(struct cluster *cluster)
     }
 }
 
+// If the others all have the wrong time, the characters wait in their records.
+static bool is_ready_to_leave(struct cluster *cluster)
+{
+    bool has_heir = false;
+    bool has_company = false;
+    for (size_t i = 0; i < NODE_LIMIT; i++) {
+        has_heir = has_heir || cluster->fellows.slots[i].lease.takes_regions;
+        has_company = has_company || cluster->fellows.slots[i].lease.serves;
+    }
+    if (has_heir) {
+        return has_handed_over(cluster) && cluster->changes.open.count == 0;
+    }
+    return cluster->changes.open.count == 0 && (has_company || wind_up(cluster));
+}
+
 static void stop(struct cluster *cluster)
 {
-    bool is_done = has_heir(cluster) ? has_handed_over(cluster) : wind_up(cluster);
+    bool is_done = is_ready_to_leave(cluster);
     if (!is_done && leases_can_write(cluster) && cluster->now_ms - cluster->stage_ms < STOP_MS) {
         return;
     }

@@ -19,6 +19,8 @@ enum {
     REFRESH_MS = BUS_LIVE_LIFE_MS / 3,
     // Work that can wait does so while this many calls are open.
     OPEN_CALL_LIMIT = 1024,
+    // It also waits once a `tend` has taken this long, so that the lease is renewed in time.
+    TURN_MS = 20,
     // The most of a letter that one character may take.
     CHARACTER_LIMIT_BYTES = BUS_PAYLOAD_BYTES / 2,
 };
@@ -102,6 +104,9 @@ void cluster_refuse(struct cluster *cluster, uint32_t peer, uint32_t request, en
                     const char *cause);
 void cluster_say(const struct cluster *cluster, enum cluster_tone tone, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+// Has this `tend` used up its TURN_MS?
+bool cluster_is_late(const struct cluster *cluster);
 
 // A writer into `cluster->value`, which it empties first.
 struct codec cluster_writer(struct cluster *cluster);

@@ -16,7 +16,7 @@ void tenure_hear(struct cluster *cluster, uint64_t region, const struct bus_entr
     struct codec codec = codec_reader(entry->value);
     code_region_lease(&codec, &tenancy->lease);
     tenancy->revision = entry->revision;
-    tenancy->heard_ms = cluster->now_ms;
+    tenancy->heard_ms = max_i64(cluster->now_ms, entry->came_ms);
     tenancy->written_ms = cluster->now_ms - RETRY_MS;
     tenancy->yielded = tenancy->yielded && tenancy->lease.holder == cluster->leases.id;
 }

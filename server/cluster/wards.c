@@ -30,7 +30,7 @@ struct ward *wards_get(struct cluster *cluster, uint32_t id)
     if (!ward) {
         ward = memory_alloc(1, sizeof *ward);
         ward->id = id;
-        ward->due_ms = cluster->now_ms + SHOWING_DOUBT_MS;
+        ward->doubt_ms = cluster->now_ms + SHOWING_DOUBT_MS;
         table_put(&cluster->wards.by_id, id, ward);
         ARRAY_PUSH(cluster->wards.list, ward);
     }
@@ -62,7 +62,7 @@ static struct ward *note_join(struct cluster *cluster, uint32_t id)
     ward->holder = cluster->leases.id;
     ward->epoch = 1;
     ward->session = member->record.name.id;
-    ward->due_ms = 0;
+
     ward->is_new = true;
     ward->session_version = member_change(cluster, member);
     return ward;
@@ -111,7 +111,7 @@ static bool is_spent(const struct cluster *cluster, const struct ward *ward)
 {
     struct custody_sighting sighting;
     return ward->custody == CUSTODY_ELSEWHERE && !ward->busy && !ward->is_sought &&
-           ward->due_ms != 0 && cluster->now_ms >= ward->due_ms &&
+           ward->doubt_ms != 0 && cluster->now_ms >= ward->doubt_ms &&
            queue_length(&ward->commands) == 0 && !custody_sight(cluster->sim, ward->id, &sighting);
 }
 

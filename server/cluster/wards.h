@@ -15,7 +15,7 @@
 enum custody {
     // Another node holds it, and this one may show it.
     CUSTODY_ELSEWHERE,
-    // Nobody acts for it. This node has its state, and claims it at `due_ms`.
+    // Nobody acts for it. This node has its state, and claims it at `claim_ms`.
     CUSTODY_FROZEN,
     CUSTODY_HELD,
     // It has left the world, and its record has yet to go.
@@ -38,19 +38,23 @@ struct ward {
     bool busy;
     // The revision is in doubt, so the next call is a read.
     bool must_read;
-    // When to claim, to try again, or for one that is elsewhere to check on it. 0 is never.
-    int64_t due_ms;
 
-    // CUSTODY_FROZEN: the record that it will be claimed with.
+    // CUSTODY_ELSEWHERE: when to check on it, or to forget it if it is not shown. 0 is never.
+    int64_t doubt_ms;
+
+    // CUSTODY_FROZEN: the record that it will be claimed with, and when.
     byte_array record;
+    int64_t claim_ms;
     bool is_rescue;
-    // It has been offered from here, or to here.
-    bool is_offered;
+    bool is_offered_out;
+    bool is_offered_in;
 
     // CUSTODY_HELD.
     bool changed;
     int64_t saved_ms;
     int64_t next_save_ms;
+    // It is not offered before then.
+    int64_t settled_ms;
     // It has just joined, so it goes to its region's node however near the border it is.
     bool is_new;
     // Its `join` has no answer until the record is written, which waits for this of its session.
@@ -83,6 +87,8 @@ struct wards {
     ARRAY(struct ward *) list;
     // Its urgent ones are ids.
     struct rota rota;
+    // How many have `is_offered_out`.
+    size_t open_offers;
     // The session whose request the simulation is carrying out, or NULL.
     struct member *acting;
     byte_array state;
@@ -118,6 +124,8 @@ void ward_yield(struct cluster *cluster, struct ward *ward);
 
 // offers.c
 
+// Clears both `is_offered` flags.
+void ward_end_offer(struct cluster *cluster, struct ward *ward);
 // Offers a held character to the node whose region it has walked into, if it has.
 void ward_consider_offer(struct cluster *cluster, struct ward *ward);
 void wards_hear_offer(struct cluster *cluster, struct fellow *fellow, const struct item *item);

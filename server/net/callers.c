@@ -4,11 +4,6 @@
 
 #include <stdio.h>
 
-enum {
-    // What may wait for a registrar to answer the `hello`.
-    EARLY_MESSAGE_LIMIT = 32 * 1024,
-};
-
 struct caller_name hub_name_caller(const struct hub *hub, uint32_t number)
 {
     const struct caller *caller = &hub->callers.items[number];
@@ -149,11 +144,9 @@ static enum refusal read_batch(struct hub *hub, uint32_t number, struct bytes ba
                 return refuse_flood(error);
             }
         } else if (caller->greeting != 0) {
-            if (caller->early.count >= EARLY_MESSAGE_LIMIT) {
+            if (!pace_early_message(caller, &message, fault)) {
                 return refuse_flood(error);
             }
-            struct message invalid = {MESSAGE_ERROR, message.request, .error.text = fault};
-            ARRAY_PUSH(caller->early, message_copy(fault ? &invalid : &message));
         } else if (fault) {
             return REFUSAL_INVALID;
         } else if (message.type == MESSAGE_HELLO) {

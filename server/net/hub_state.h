@@ -28,6 +28,8 @@ struct caller {
     // The number of the greeting that a registrar has yet to answer, or 0, and the messages since.
     uint64_t greeting;
     message_list early;
+    size_t early_bytes;
+    bool asks_as_host;
 };
 
 enum session_state {
@@ -140,6 +142,8 @@ bool pace_packet(struct hub *hub, struct caller *caller, size_t size, int64_t no
 // `fault` is why the message is invalid, or NULL.
 bool pace_message(struct hub *hub, uint32_t peer, const struct message *message, const char *fault,
                   int64_t now_ms);
+// Keeps one that comes before the registrar has answered. It also returns false for a flood.
+bool pace_early_message(struct caller *caller, const struct message *message, const char *fault);
 // Carries out some of the waiting requests.
 void pace_catch_up(struct hub *hub, int64_t now_ms);
 // Forgets the peer's waiting requests.

@@ -63,7 +63,9 @@ static void seat(void *context, uint64_t greeting, uint32_t peer, const char *ti
     session_set_state(hub, peer, SESSION_HELD);
     if (!waits || !fits) {
         // Its client may try another node.
-        session_release(hub, peer, resumes ? HUB_MOVE_MS : 0, hub->lobby_ms);
+        size_t owned = 0;
+        sim_owned(hub->sim, peer, &owned);
+        session_release(hub, peer, resumes || owned > 0 ? HUB_MOVE_MS : 0, hub->lobby_ms);
         refuse(hub, greeting, (struct message_error){REFUSAL_LIMIT, error.text});
         return;
     }

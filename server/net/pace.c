@@ -27,7 +27,8 @@ static bool is_host(const struct session *session)
 
 bool pace_packet(struct hub *hub, struct caller *caller, size_t size, int64_t now_ms)
 {
-    return (caller->has_session && is_host(&hub->sessions.items[caller->peer])) ||
+    return (caller->has_session ? is_host(&hub->sessions.items[caller->peer])
+                                : caller->asks_as_host) ||
            allowance_take(&caller->bytes, BYTES, max_i64((int64_t)size, SMALLEST_PACKET_BYTES),
                           now_ms);
 }
@@ -97,6 +98,16 @@ bool pace_message(struct hub *hub, uint32_t peer, const struct message *message,
         take_request(hub, peer, message, now_ms);
     }
     return true;
+}
+
+// One that is invalid waits as the error that it will get.
+bool pace_early_message(struct caller *caller, const struct message *message, const char *fault)
+{
+    struct message invalid = {MESSAGE_ERROR, message->request, .error.text = fault};
+    const struct message *kept = fault ? &invalid : message;
+    ARRAY_PUSH(caller->early, message_copy(kept));
+    caller->early_bytes += message_copy_size(kept);
+    return caller->early_bytes <= (caller->asks_as_host ? HOST_WAITING_BYTES : WAITING_BYTES);
 }
 
 void pace_discard(struct hub *hub, uint32_t peer)

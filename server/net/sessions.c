@@ -222,6 +222,11 @@ static enum refusal ask_registrar(struct hub *hub, uint32_t number,
     struct greeting greeting = {caller->greeting, hello->ticket, caller->cipher != NULL,
                                 is_private(caller), .refusal.text = cause.text};
     greeting.refusal.code = ask_policy(hub, number, hello, &greeting.pass, &cause);
+    caller->asks_as_host = greeting.refusal.code == 0 && greeting.pass.role == ROLE_HOST;
+    struct error crowding;
+    if (!sessions_check_room(hub, caller->line.address, &crowding)) {
+        greeting.crowding = crowding.text;
+    }
     return hub->options.driver.registrar->greet(hub->options.driver.context, &greeting, error);
 }
 

@@ -33,8 +33,9 @@ static inline struct codec codec_writer(byte_array *out)
 
 static inline struct codec codec_reader(struct bytes bytes)
 {
-    return (struct codec){.at = bytes.data,
-                          .end = bytes.size ? bytes.data + bytes.size : bytes.data};
+    // Not even 0 may be added to NULL.
+    const uint8_t *start = bytes.size > 0 ? bytes.data : (const uint8_t *)"";
+    return (struct codec){.at = start, .end = start + bytes.size};
 }
 
 static inline bool codec_reads(const struct codec *codec)

@@ -22,6 +22,8 @@ struct greeting {
     bool encrypted;
     // It may resume a session that was encrypted.
     bool is_private;
+    // Why the server has no room for another session, or NULL if it has.
+    const char *crowding;
     // What it gets unless the ticket resumes a session: the pass, if the refusal's code is 0.
     struct message_error refusal;
     struct pass pass;

@@ -157,6 +157,11 @@ class ClusterTest(ServerTest):
         self.nodes: list[Node] = []
         self.all_nodes: list[Node] = []
 
+    def tearDown(self) -> None:
+        for node in self.all_nodes:
+            if re.search("Sanitizer|runtime error", node.log()):
+                self.fail(node.log())
+
     def start_nats(self, name: str, *options: Any) -> Nats:
         nats = Nats(self.folder / name, *options)
         self.addCleanup(nats.kill)
@@ -194,7 +199,6 @@ class ClusterTest(ServerTest):
     def stop_node(self, node: Node) -> None:
         self.nodes.remove(node)
         self.stop(node.process)
-        self.assertNotRegex(node.log(), "Sanitizer|runtime error")
 
     def kill_node(self, node: Node) -> None:
         self.nodes.remove(node)

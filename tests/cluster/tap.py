@@ -1,4 +1,4 @@
-"""Stands between one node and NATS, to lose its letters or cut it off."""
+"""Stands between one node and NATS, to lose what it is sent, or to cut it off."""
 
 import socket
 import threading
@@ -12,6 +12,9 @@ class Tap:
         # Letters from other nodes are lost. Or nothing at all passes, and nobody is told.
         self.loses_letters = False
         self.is_cut = False
+        # NATS's replies to reads and writes are lost, from the next write of a session on.
+        self.loses_replies_to_sessions = False
+        self.loses_replies = False
         self.lost = 0
         self.sockets = [self.front]
         threading.Thread(target=self.accept, daemon=True).start()
@@ -36,13 +39,20 @@ class Tap:
                     words = line.split()
                     if words[0] in (b"PUB", b"HPUB", b"MSG", b"HMSG"):
                         line += stream.read(int(words[-1]) + 2)
-                    if self.loses_letters and words[0] == b"MSG" and words[1].endswith(b".letter"):
+                    if words[0] == b"HPUB" and b".session." in words[1]:
+                        self.loses_replies = self.loses_replies_to_sessions
+                    if words[0] == b"MSG" and self.loses(words[1].decode()):
                         self.lost += 1
                     elif not self.is_cut:
                         target.sendall(line)
             target.shutdown(socket.SHUT_RDWR)
         except OSError:
             pass
+
+    def loses(self, subject: str) -> bool:
+        if subject.endswith(".letter"):
+            return self.loses_letters
+        return self.loses_replies and subject.startswith("wend.")
 
     def close(self) -> None:
         for each in self.sockets:

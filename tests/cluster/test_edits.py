@@ -6,7 +6,8 @@ import unittest
 from pathlib import Path
 
 from nodes import ClusterTest, Watcher, await_true, metres
-from peers import CAST, DONE, ERROR, FORBIDDEN, HIT, HOST, NOT_FOUND, PUT, REMOVE, SPECTATOR
+from peers import (CAST, DONE, ERROR, FORBIDDEN, HIT, HOST, LIMIT, NOT_FOUND, PAINT, PUT, REMOVE,
+                   SPECTATOR)
 from running import of_kind, put, read_until
 
 BOX = [1, 2000, 1000, 2000]
@@ -85,6 +86,24 @@ class Edits(ClusterTest):
         self.assertEqual([path["reason"] for path in of_kind(events, "path")], ["blocked"])
         self.edit({"cells": {"rect": [100, 100, 101, 101], "cost": 0}}, status=2)
         self.stop_all_and_check_recordings()
+
+    def test_a_repaint_that_is_refused_late_leaves_the_one_before_it(self):
+        self.write("meadow.map", MEADOW)
+        first = self.add_node("--planner", "zones", world="meadow.map")
+        host, _ = self.enter(first, HOST)
+
+        def paint(cell, cost):
+            x, z = cell % 60, cell // 60
+            return host.ask(PAINT, *metres(x, z), *metres(x + 1, z + 1), cost)
+        self.assertEqual([paint(cell, 5000)[0] for cell in (0, 1)], [DONE] * 2)
+        cell = 2
+        while paint(cell, 5000 + cell)[0] == DONE:
+            cell += 1
+        self.assert_error(paint(0, 9000), LIMIT, "different costs")
+        second = self.add_node("--planner", "zones", world="meadow.map")
+        views = [self.at(node).run_client("watch", "--seconds", 0.5) for node in (first, second)]
+        self.assertEqual(views[0], views[1])
+        self.assertEqual(len(of_kind(views[1], "cells")), cell)
 
     def test_what_the_first_release_stored_is_read_whole(self):
         """Never remake the fixture. It also pins the level's fingerprint, and the edits' keys."""

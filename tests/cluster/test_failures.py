@@ -3,8 +3,8 @@
 import unittest
 
 from nodes import ClusterTest, Watcher, await_true, metres
-from peers import (DONE, HANDOFF, HOST, JOIN, JOINED, MOVE, NODE, PUT, READY, UNAVAILABLE, WELCOME,
-                   Peer)
+from peers import (DONE, FORBIDDEN, HANDOFF, HOST, JOIN, JOINED, MOVE, NODE, PUT, READY,
+                   UNAVAILABLE, WELCOME, Peer)
 from running import TIMEOUT_S, of_kind, read_until
 
 CRATE = ["crate", None, [1, 500, 500, 500], metres(9, 9)]
@@ -67,6 +67,18 @@ class Failures(ClusterTest):
         self.assertEqual(host.ask(MOVE, character, metres(160, 4))[0], DONE)
         self.assertEqual(east.get("/healthz")[0], 200)
         self.assertEqual(self.stop_all_and_check_recordings(), 1)
+
+    def test_a_session_whose_move_was_never_confirmed_still_ends(self):
+        west = self.add_node()
+        east, tap = self.add_tapped_node()
+        self.await_shares()
+        peer, ticket = self.enter(west)
+        peer.ask(JOIN, metres(5, 5))
+        tap.loses_replies_to_sessions = True
+        self.assert_error(Peer(east.port).hello(None, ticket=ticket), UNAVAILABLE, "NATS")
+        tap.loses_replies_to_sessions = tap.loses_replies = False
+        self.assert_error(peer.last_words(), FORBIDDEN, "taken this one's place")
+        await_true(lambda: west.held() == 0, "its character to go")
 
     def test_a_node_that_stops_sends_on_its_hosts_and_watchers_too(self):
         west, east = self.add_nodes(2)

@@ -4,9 +4,9 @@ import time
 import unittest
 
 from nodes import ClusterTest, Watcher, await_true, metres
-from peers import (CLOSED, COLLISION, DONE, FOLLOW, FORBIDDEN, GONE, HANDOFF, HOST, JOIN, JOINED,
-                   LEAVE, MOVE, NODE, NOT_FOUND, OBJECT, PATH, PLAYER, READY, SET_DATA, SPECTATOR,
-                   STEER, TELEPORT, UNAUTHENTICATED, WELCOME, Peer)
+from peers import (CLOSED, COLLISION, DONE, ERROR, FOLLOW, FORBIDDEN, GONE, HANDOFF, HELLO, HOST,
+                   JOIN, JOINED, LEAVE, LIMIT, MOVE, NODE, NOT_FOUND, OBJECT, PATH, PLAYER, READY,
+                   SET_DATA, SPECTATOR, STEER, TELEPORT, UNAUTHENTICATED, WELCOME, Peer)
 from running import of_kind, put, read_until
 
 MOVING = 2
@@ -86,8 +86,8 @@ class Players(ClusterTest):
         self.assert_error(Peer(east.port).hello(None, ticket=ticket), UNAUTHENTICATED, "encrypted")
         second, _ = self.enter(east, token=token("--may", "place"))
         self.assert_error(first.last_words(), FORBIDDEN, "taken this one's place")
-        self.assertEqual(second.ask(JOIN)[2], character)
         self.assertEqual(second.read(HANDOFF)[2], west.port)
+        self.assertEqual(second.ask(JOIN)[2], character)
 
         # The old character may not suit another token.
         watcher, _ = self.enter(middle, SPECTATOR, token("--may", "see_all"))
@@ -108,8 +108,42 @@ class Players(ClusterTest):
         self.assertEqual(of_kind(events, "handoff"), [])
         self.assertGreater(west.figure("wend_cluster_handed_out_total"), 0)
 
+    def test_a_full_node_takes_nothing_from_a_session_that_it_refuses(self):
+        self.run_program("key", "k")
+        west = self.add_node("--key", "k")
+        _, east = self.add_nodes(1, "--key", "k", "--max-clients", 1)
+
+        def token(name):
+            issue = self.run_program("token", "--key", "k", "--id", name, "--may", "place")
+            return issue.stdout.strip()
+        self.enter(east, token=token("bob"))
+        peer, ticket = self.enter(west, token=token("ada"))
+        character = peer.ask(JOIN, metres(170, 4))[2]
+        once = peer.read(HANDOFF)[4]
+        self.assert_error(Peer(east.port).hello(token("ada"), ticket=once), LIMIT, "full")
+        self.assert_error(Peer(east.port).hello(token("ada")), LIMIT, "full")
+        self.assertEqual(peer.ask(MOVE, character, metres(160, 4))[0], DONE)
+
+        # Having turned back, it is not sent there again.
+        peer.close(MOVING)
+        peer = Peer(west.port)
+        self.assertEqual(peer.hello(None, ticket=ticket)[5], ticket)
+        peer.send([MOVE, 1, character, metres(150, 4)])
+        self.assertEqual(peer.read(HANDOFF, DONE), [DONE, 1])
+
 
 class Hosts(ClusterTest):
+    def test_a_host_need_not_wait_for_welcome_or_number_its_requests_apart(self):
+        west, _, east = self.add_nodes(3)
+        host = Peer(west.port)
+        host.send([HELLO, 1, HOST])
+        for _ in range(10):
+            host.send(*[[JOIN, 1, metres(170, 4), 0, 0, bytes(1000)]] * 50)
+        ids = [host.read(JOINED)[2] for _ in range(500)]
+        await_true(lambda: east.held() == 500, "the hand-offs")
+        host.send(*([MOVE, 2, each, metres(160, 4)] for each in ids))
+        self.assertEqual([host.read(DONE, ERROR) for _ in ids], [[DONE, 2]] * 500)
+
     def test_a_host_commands_its_characters_wherever_they_are(self):
         west, middle, east = self.add_nodes(3)
         watcher = Watcher(self, middle)

@@ -102,9 +102,10 @@ bool bus_fail(natsStatus status, const char *doing, struct error *error);
 void bus_start(struct bus *bus, struct bus_listener listener);
 // Nothing calls the listener afterwards.
 void bus_stop(struct bus *bus);
-void bus_poll(struct bus *bus);
+// What is left at that time of bus_clock_ms waits for the next call.
+void bus_poll(struct bus *bus, int64_t until_ms);
 
-// Milliseconds that never go back.
+// Milliseconds that never go back, and that go on while the machine is suspended.
 int64_t bus_clock_ms(void);
 // What other nodes post to. It is never 0, and fits in 63 bits.
 uint64_t bus_address(const struct bus *bus);

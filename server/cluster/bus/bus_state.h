@@ -71,6 +71,8 @@ struct bus {
 
     // The rest is the polling thread's own.
     parcel_list polled;
+    size_t first_polled;
+    int64_t polled_ms;
     // In the order of their numbers, of which `last_call` is the last.
     ARRAY(struct open_call) calls;
     size_t first_call;
@@ -111,7 +113,8 @@ void parcels_finish(parcel_list *parcels);
 // calls.c
 
 void calls_hear(struct bus *bus, uint64_t number, natsMsg *message);
-void calls_expire(struct bus *bus);
+// All replies that had come by that time have been heard.
+void calls_expire(struct bus *bus, int64_t now_ms);
 
 // watch.c
 

@@ -135,9 +135,8 @@ void calls_hear(struct bus *bus, uint64_t number, natsMsg *message)
     json_decref(json);
 }
 
-void calls_expire(struct bus *bus)
+void calls_expire(struct bus *bus, int64_t now_ms)
 {
-    int64_t now_ms = bus_clock_ms();
     for (; bus->first_call < bus->calls.count; bus->first_call++) {
         const struct open_call *open = &bus->calls.items[bus->first_call];
         if (open->call.hear && now_ms < open->deadline_ms) {

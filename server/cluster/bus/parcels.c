@@ -3,6 +3,10 @@
 
 #include <time.h>
 
+#ifndef CLOCK_BOOTTIME
+#define CLOCK_BOOTTIME CLOCK_MONOTONIC
+#endif
+
 enum {
     // More than this waits only while NATS takes nothing, and then it is lost anyway.
     OUTGOING_LIMIT = 64 * 1024,
@@ -11,7 +15,7 @@ enum {
 int64_t bus_clock_ms(void)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(CLOCK_BOOTTIME, &time);
     return (int64_t)time.tv_sec * 1000 + time.tv_nsec / NS_PER_MS;
 }
 
@@ -19,6 +23,7 @@ static void parcel_finish(struct parcel *parcel)
 {
     natsMsg_Destroy(parcel->message);
     kvEntry_Destroy(parcel->entry);
+    *parcel = (struct parcel){0};
 }
 
 void parcels_finish(parcel_list *parcels)
@@ -141,27 +146,39 @@ static void open_find(struct bus *bus, kvEntry *found)
     bus->listener.found(bus->listener.context, &entry);
 }
 
-void bus_poll(struct bus *bus)
+static void open_parcel(struct bus *bus, struct parcel *parcel)
 {
-    pthread_mutex_lock(&bus->lock);
-    swap(&bus->polled, &bus->incoming);
-    pthread_mutex_unlock(&bus->lock);
-    for (size_t i = 0; i < bus->polled.count; i++) {
-        struct parcel *parcel = &bus->polled.items[i];
-        bus->traffic.received_bytes += parcel->message ? size_of(parcel->message) : 0;
-        if (parcel->kind == PARCEL_MESSAGE) {
-            open_message(bus, parcel->message);
-        } else if (parcel->kind == PARCEL_CHANGE) {
-            open_change(bus, parcel);
-        } else if (parcel->kind == PARCEL_FOUND) {
-            open_find(bus, parcel->entry);
-        } else {
-            bus->listener.scanned(bus->listener.context, parcel->kind == PARCEL_WHOLE);
-        }
-        parcel_finish(parcel);
+    bus->traffic.received_bytes += parcel->message ? size_of(parcel->message) : 0;
+    if (parcel->kind == PARCEL_MESSAGE) {
+        open_message(bus, parcel->message);
+    } else if (parcel->kind == PARCEL_CHANGE) {
+        open_change(bus, parcel);
+    } else if (parcel->kind == PARCEL_FOUND) {
+        open_find(bus, parcel->entry);
+    } else {
+        bus->listener.scanned(bus->listener.context, parcel->kind == PARCEL_WHOLE);
     }
-    bus->polled.count = 0;
-    calls_expire(bus);
+    parcel_finish(parcel);
+}
+
+void bus_poll(struct bus *bus, int64_t until_ms)
+{
+    if (bus->first_polled == bus->polled.count) {
+        bus->first_polled = 0;
+        bus->polled.count = 0;
+        bus->polled_ms = bus_clock_ms();
+        pthread_mutex_lock(&bus->lock);
+        swap(&bus->polled, &bus->incoming);
+        pthread_mutex_unlock(&bus->lock);
+    }
+    while (bus->first_polled < bus->polled.count) {
+        open_parcel(bus, &bus->polled.items[bus->first_polled++]);
+        if (bus_clock_ms() >= until_ms) {
+            bus->listener.wake(bus->listener.waker);
+            return;
+        }
+    }
+    calls_expire(bus, bus->polled_ms);
 }
 
 struct bus_traffic bus_traffic(const struct bus *bus)
