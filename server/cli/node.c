@@ -126,9 +126,10 @@ bool node_check(struct node *node, const struct listener *listener, struct error
             return error_set(error, "%s needs --nats", node->table[i].name);
         }
     }
-    if (node->options.nats.urls && !node->advertise && strcmp(listener->bind, "0.0.0.0") == 0) {
-        return error_set(error,
-                         "--bind 0.0.0.0 needs --advertise, to tell clients where this node is");
+    const char *address = node->advertise ? node->advertise : listener->bind;
+    if (node->options.nats.urls && strncmp(address, "0.0.0.0", strlen("0.0.0.0")) == 0) {
+        return error_set(error, "no client can connect to 0.0.0.0, so this node needs --advertise "
+                                "with its own address");
     }
     return (!node->regions || read_regions(node, error)) &&
            (!node->advertise || read_advertise(node, error)) &&

@@ -287,6 +287,13 @@ static void make_home(struct cluster *cluster, struct member *member, const stru
         (arrival->ticket.is_single_use && arrival->last_home != cluster->leases.id)) {
         member->sent_to = 0;
     }
+    const struct fellow *missed = fellows_find(cluster, member->sent_to);
+    if (missed && member->is_here && missed->lease.serves) {
+        cluster_say(cluster, CLUSTER_WARNING,
+                    "a client has come back from a hand-off to %s:%d; is that node full, or its "
+                    "--advertise wrong?",
+                    missed->lease.host, missed->lease.port);
+    }
     member->record = arrival->record;
     member->record.characters = (index_array){0};
     member->revision = arrival->revision;

@@ -10,6 +10,8 @@ void cluster_report(void *context, void (*print)(void *page, struct figure figur
         {"wend_cluster_nodes", "Living nodes, with this one.", (double)cluster->fellows.count + 1},
         {"wend_cluster_regions", "Regions that this node holds.",
          (double)cluster->tenure.own_count},
+        {"wend_cluster_vacant_regions", "Regions that no node holds.",
+         (double)tenure_count_vacant(cluster)},
         {"wend_cluster_held_characters", "Characters that this node acts for.",
          (double)wards_count(cluster, CUSTODY_HELD)},
         {"wend_cluster_clock_offset_seconds", "How far this machine's clock is ahead of NATS's.",

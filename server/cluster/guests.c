@@ -44,6 +44,13 @@ static bool sight(struct cluster *cluster, struct ward *ward, struct custody_sig
     return is_shown;
 }
 
+static bool is_wanted(const struct cluster *cluster, const struct ward *ward,
+                      const struct custody_sighting *sighting)
+{
+    return ward->is_needed ||
+           wishes_cover(&cluster->wants.wishes, bounds_of(sighting->at, sighting->ahead));
+}
+
 void showing_bind(struct cluster *cluster, const struct ward *ward)
 {
     struct custody_sighting sighting;
@@ -94,7 +101,7 @@ void showing_hear(struct cluster *cluster, const struct fellow *fellow, const st
             // Its holder takes it for introduced.
             fellows_ask(cluster);
         }
-    } else if (item->yes && ward->is_needed) {
+    } else if (item->yes && was_shown && is_wanted(cluster, ward, &sighting)) {
         // Its holder has yet to hear that.
         doubt(cluster, ward);
     } else {
@@ -153,8 +160,7 @@ void showing_check(struct cluster *cluster, struct ward *ward)
     if (!(is_due || ward->is_sought) || ward->busy || !leases_can_write(cluster)) {
         return;
     }
-    if (!ward->is_sought && !ward->is_needed &&
-        !wishes_cover(&cluster->wants.wishes, bounds_of(sighting.at, sighting.ahead))) {
+    if (!ward->is_sought && !is_wanted(cluster, ward, &sighting)) {
         take_away(cluster, ward, true);
     } else if (bus_open_calls(cluster->bus) < OPEN_CALL_LIMIT) {
         ward->busy = true;

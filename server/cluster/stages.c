@@ -4,14 +4,16 @@
 enum {
     // A start fails if the bucket has been silent for this long.
     START_SILENCE_MS = 10 * 1000,
-    // What keeps a node out may be the lease of one that has crashed, and about to expire.
-    ADMISSION_MS = 2 * LEASE_MS,
+    // What keeps a node out may be the lease of one that has crashed. A living one writes by then.
+    ADMISSION_MS = 1000,
     STOP_MS = 10 * 1000,
     // Clients get this long to follow their `handoff`.
     FOLLOW_MS = 2000,
     LEAVE_MS = 1000,
 };
 
+static const char UNRENEWED_CAUSE[] =
+    "this node cannot renew its lease in NATS. If JetStream has lost its files, restart the node";
 static const char STOPPING_CAUSE[] = "this node is stopping";
 
 void cluster_enter_stage(struct cluster *cluster, enum stage stage)
@@ -28,16 +30,27 @@ void cluster_fail(struct cluster *cluster, const struct error *cause)
     cluster_enter_stage(cluster, STAGE_LEAVING);
 }
 
-static bool check_admission(const struct cluster *cluster, struct error *error)
+// Only the others that have written count, or with `doubts` all that have a lease.
+static bool check_admission(const struct cluster *cluster, bool doubts, struct error *error)
 {
+    const struct node_lease *own = &cluster->leases.own;
     size_t serving = 0;
     for (size_t i = 0; i < NODE_LIMIT; i++) {
-        const struct node_lease *other = &cluster->fellows.slots[i].lease;
-        serving += other->serves;
-        if (other->serves && memcmp(&other->key, &cluster->options.key, sizeof other->key) != 0) {
+        const struct fellow *fellow = &cluster->fellows.slots[i];
+        const struct node_lease *other = &fellow->lease;
+        if (!other->serves || (!doubts && fellow->received == 0)) {
+            continue;
+        }
+        if (memcmp(&other->key, &own->key, sizeof own->key) != 0) {
             return error_set(error, "the node at %s:%d has another --key, and all need the same",
                              other->host, other->port);
         }
+        if (other->port == own->port && strcmp(other->host, own->host) == 0) {
+            return error_set(error,
+                             "another node has the address %s:%d; give each its own --advertise",
+                             own->host, own->port);
+        }
+        serving++;
     }
     return serving < NODE_LIMIT || error_set(error, "a cluster may have %d nodes", NODE_LIMIT);
 }
@@ -50,11 +63,18 @@ static void start(struct cluster *cluster)
         error_set(&error, "JetStream does not answer. Check that NATS runs, and that it lets this "
                           "user publish and subscribe");
         cluster_fail(cluster, &error);
-    } else if (cluster->leases.fit && check_admission(cluster, &error)) {
+    } else if (!cluster->leases.fit) {
+        return;
+    } else if (!check_admission(cluster, false, &error)) {
+        cluster_fail(cluster, &error);
+    } else if (check_admission(cluster, true, &error) ||
+               cluster->now_ms - cluster->leases.steady_ms >= ADMISSION_MS) {
         cluster->has_served = true;
         cluster_enter_stage(cluster, STAGE_SERVING);
-    } else if (cluster->leases.fit && cluster->now_ms - cluster->leases.steady_ms >= ADMISSION_MS) {
-        cluster_fail(cluster, &error);
+        if (cluster->fellows.count >= regions_count(&cluster->regions)) {
+            cluster_say(cluster, CLUSTER_NEWS,
+                        "there are more nodes than --regions, so some stand by");
+        }
     }
 }
 
@@ -129,9 +149,7 @@ static void note_trouble(struct cluster *cluster)
         error_set(trouble, "%s",
                   cluster->stage == STAGE_STARTING ? "this node is starting" : STOPPING_CAUSE);
     } else if (!leases_can_write(cluster)) {
-        error_set(trouble, "%s",
-                  bus_is_connected(cluster->bus) ? "this node cannot renew its lease in NATS"
-                                                 : UNFIT_CAUSE);
+        error_set(trouble, "%s", bus_is_connected(cluster->bus) ? UNRENEWED_CAUSE : UNFIT_CAUSE);
     } else if (cluster->leases.clock_is_off) {
         error_set(trouble,
                   "this machine's clock is %lld ms off the NATS server's, so it takes no region",

@@ -119,6 +119,17 @@ void tenure_tend(struct cluster *cluster)
     note_holdings(cluster);
 }
 
+size_t tenure_count_vacant(const struct cluster *cluster)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < regions_count(&cluster->regions); i++) {
+        const struct tenancy *tenancy = &cluster->tenure.regions[i];
+        count +=
+            holder_of(cluster, tenancy) == 0 || cluster->now_ms - tenancy->heard_ms >= LEASE_MS;
+    }
+    return count;
+}
+
 const struct tenancy *tenure_at(const struct cluster *cluster, struct point2 point)
 {
     return &cluster->tenure.regions[regions_find(&cluster->regions, point)];

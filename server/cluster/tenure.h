@@ -29,6 +29,7 @@ struct cluster;
 void tenure_hear(struct cluster *cluster, uint64_t region, const struct bus_entry *entry);
 void tenure_tend(struct cluster *cluster);
 
+size_t tenure_count_vacant(const struct cluster *cluster);
 const struct tenancy *tenure_at(const struct cluster *cluster, struct point2 point);
 // Does this node hold a region within that distance, along both axes?
 bool tenure_is_near(const struct cluster *cluster, struct point2 point, int32_t reach_mm);

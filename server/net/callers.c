@@ -82,7 +82,9 @@ void caller_send(struct hub *hub, uint32_t number, struct bytes batch)
 void hub_turn_away(struct hub *hub, uint32_t caller, struct message_error cause, int64_t now_ms)
 {
     struct caller leaver = hub->callers.items[caller];
-    log_write(LOG_WARN, "%s is turned away: %s", hub_name_caller(hub, caller).text, cause.text);
+    // A node has said so once already.
+    enum log_level level = cause.code == REFUSAL_UNAVAILABLE ? LOG_DEBUG : LOG_WARN;
+    log_write(level, "%s is turned away: %s", hub_name_caller(hub, caller).text, cause.text);
     if (leaver.has_session) {
         hub_send_batch(hub, &hub->sessions.items[leaver.peer]);
     }

@@ -47,6 +47,11 @@ bool recovery_init(struct recovery *recovery, struct database *database, const s
     if (options->epoch_ms != 0 && options->epoch_ms != recovery->playback.heading.epoch_ms) {
         return error_set(error, "it holds a world other than this cluster's, so give another --db");
     }
+    if (options->epoch_ms == 0 && recovery->playback.heading.epoch_ms != 0 &&
+        !options->takes_new_level) {
+        return error_set(error, "it is the recording of a cluster's node. Add --nats, or "
+                                "--new-level to go on alone with its edits");
+    }
     if (is_same_level(recovery->playback.level.world, &recovery->new_level)) {
         ARRAY_FREE(recovery->new_level);
         return true;

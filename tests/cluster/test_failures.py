@@ -55,17 +55,20 @@ class Failures(ClusterTest):
         tap.is_cut = True
         await_true(lambda: east.get("/healthz")[0] == 503 and east.held() == 0, "it to let go")
         self.assertIn("NATS", east.get("/healthz")[1])
+        self.assertEqual(east.figure("wend_cluster_regions"), 0)
         self.assert_error(host.ask(PUT, *CRATE), UNAVAILABLE, "NATS")
         self.assert_error(host.ask(JOIN), UNAVAILABLE, "NATS")
         self.assert_error(host.ask(MOVE, character, metres(160, 4)), UNAVAILABLE, "NATS")
         self.assert_error(Peer(east.port).hello(None), UNAVAILABLE, "NATS")
         await_true(lambda: west.held() == 1, "a take-over")
+        await_true(lambda: east.figure("wend_cluster_vacant_regions") == 2, "all to seem vacant")
 
         tap.is_cut = False
         await_true(lambda: host.ask(PUT, *CRATE)[0] == DONE, "it to recover")
         self.await_shares()
         self.assertEqual(host.ask(MOVE, character, metres(160, 4))[0], DONE)
         self.assertEqual(east.get("/healthz")[0], 200)
+        await_true(lambda: east.figure("wend_cluster_vacant_regions") == 0, "no vacancy")
         self.assertEqual(self.stop_all_and_check_recordings(), 1)
 
     def test_a_session_whose_move_was_never_confirmed_still_ends(self):

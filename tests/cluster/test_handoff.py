@@ -107,6 +107,7 @@ class Players(ClusterTest):
         self.assertEqual(events[-1]["at"], [170, 0, 4])
         self.assertEqual(of_kind(events, "handoff"), [])
         self.assertGreater(west.figure("wend_cluster_handed_out_total"), 0)
+        self.assertIn("its --advertise wrong?", west.log())
 
     def test_a_full_node_takes_nothing_from_a_session_that_it_refuses(self):
         self.run_program("key", "k")

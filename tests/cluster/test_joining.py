@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import unittest
 
@@ -29,6 +30,7 @@ class Options(Refusing):
             ([*nats, "--advertise-ws", "http://a"], "wss://"),
             ([*nats, "--cluster", "a.b"], "letters"),
             ([*nats, "--bind", "0.0.0.0", "--open"], "needs --advertise"),
+            ([*nats, "--advertise", "0.0.0.0:7450"], "its own address"),
             ([*nats, "--nats-cert", "c"], "go together"),
             ([*nats, "--nats-ca", "none"], "none: No such"),
             ([*nats, "--nats-creds", "none"], "none: No such"),
@@ -49,7 +51,7 @@ class Metrics(ClusterTest):
     def test_those_that_users_rely_on_keep_their_names_and_kinds(self):
         page = self.add_node().get("/metrics")[1]
         kinds = dict(re.findall(r"# TYPE wend_cluster_(\S+) (\S+)", page))
-        gauges = ["nodes", "regions", "held_characters", "clock_offset_seconds"]
+        gauges = ["nodes", "regions", "vacant_regions", "held_characters", "clock_offset_seconds"]
         counters = ["handed_out", "handed_in", "rescued", "relayed", "gaps", "news_bytes", "writes",
                     "sent_bytes", "received_bytes"]
         self.assertEqual(kinds, {**{name: "gauge" for name in gauges},
@@ -73,10 +75,13 @@ class Agreement(Refusing):
         await_true(lambda: "crate" in watcher.objects(), "the edit")
         self.refuse(self.serve_arguments(), "level differs")
 
-    def test_another_key_is_refused(self):
+    def test_another_key_or_the_same_address_is_refused(self):
         self.run_program("key", "k")
         node = self.add_node()
         self.refuse([*self.serve_arguments(), "--key", "k"], node.address, "another --key")
+        self.refuse([*self.serve_arguments(), "--advertise", node.address], "its own --advertise")
+        self.kill_node(node)
+        self.add_node("--advertise", node.address, "--key", "k")
 
     def test_a_database_of_another_world_is_refused_and_its_own_goes_on(self):
         self.listen("serve", "world.json", "--db", "lone.db")
@@ -85,6 +90,10 @@ class Agreement(Refusing):
         node = self.add_node()
         self.at(node).edit(put("crate", 5, 5))
         self.stop_node(node)
+        self.refuse(["serve", "world.json", "--port", 0, "--db", node.db], "Add --nats")
+        shutil.copy(self.folder / node.db, self.folder / "alone.db")
+        self.listen("serve", "world.json", "--db", "alone.db", "--new-level")
+        self.edit({"remove": "crate"})
         self.at(self.add_node()).edit({"remove": "crate"})
         watcher = Watcher(self, self.add_node(db=node.db))
         await_true(lambda: "cart" in watcher.objects(), "a view")
