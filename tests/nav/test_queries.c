@@ -1,5 +1,6 @@
 // What games ask besides paths, against the oracle.
 #include "judge.h"
+#include "quoted_world.h"
 #include "tests/support/test.h"
 
 enum {
@@ -80,6 +81,46 @@ static void the_nearest_point_is_free_and_none_is_nearer(void **state)
     trials_run(12, ROUNDS, ask_nearest);
     // The point is in a static object, and a wall hides the nearest free one.
     trial_replay(SCENE_COSTS, 1134, ROUNDS, ask_nearest);
+    // The point is in a floor's margin, and 17 mm under the strip of a ramp.
+    trial_replay(SCENE_BRIDGES, 2002, ROUNDS, ask_nearest);
+}
+
+static void expect_nearest(struct nav *nav, struct point3 point, struct point3 expected)
+{
+    struct point3 found = {0};
+    assert_true(nav_nearest(nav, &(struct nav_walker){.radius_mm = 500}, point, 2000, &found));
+    if (!point3_equal(found, expected)) {
+        fail_msg("%d,%d,%d gave %d,%d,%d, not %d,%d,%d", point.x, point.y, point.z, found.x,
+                 found.y, found.z, expected.x, expected.y, expected.z);
+    }
+}
+
+// The floor's margin runs from x = 9.5 to 10, and the ramp climbs over it by 1 in 20.
+static void a_point_just_off_a_ramps_height_goes_to_the_ramp_or_the_floor(void **state)
+{
+    (void)state;
+    struct world *world =
+        quoted_world("{'ground':[{'polygon':[[0,0],[0,10],[10,10],[10,0]]}],"
+                     "'models':{'ramp':{'graph':{'nodes':[[9.4,0,5],[19.4,0.5,5]],"
+                     "'edges':[{'from':0,'to':1,'bypass':'both','bypass_width':2}]}}},"
+                     "'objects':[{'id':'ramp','model':'ramp','at':[0,0,0]}]}");
+    struct nav *nav = nav_create(world, &(struct nav_options){.threads = 1});
+    struct error error;
+    assert_true(nav_prepare(nav, 500, &error));
+    for (int32_t y = 6; y < 30; y++) {
+        int32_t x = 9400 + 20 * y;
+        // In the strip, whoever is on the floor steps out of its margin.
+        expect_nearest(nav, (struct point3){x, 0, 6000}, (struct point3){9500, 0, 6000});
+        // Whoever is at the ramp's height, but for rounding, is passing an object and stays.
+        expect_nearest(nav, (struct point3){x, y, 6000}, (struct point3){x, y, 6000});
+        expect_nearest(nav, (struct point3){x, y - 1, 6000}, (struct point3){x, y - 1, 6000});
+        // On the line, and in the strip where there is no floor, the ramp gives the height.
+        expect_nearest(nav, (struct point3){x, 0, 5000}, (struct point3){x, y, 5000});
+        expect_nearest(nav, (struct point3){15400, 300 + y, 6000},
+                       (struct point3){15400, 300, 6000});
+    }
+    nav_destroy(nav);
+    world_destroy(world);
 }
 
 // Is the hit where the line, a little farther on, is no longer open because of what the hit names?
@@ -197,6 +238,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_nearest_point_is_free_and_none_is_nearer),
+        cmocka_unit_test(a_point_just_off_a_ramps_height_goes_to_the_ramp_or_the_floor),
         cmocka_unit_test(a_cast_stops_at_the_first_thing_in_its_way),
         cmocka_unit_test(a_random_point_is_reachable_near_and_repeatable),
     };

@@ -2,8 +2,22 @@
 
 enum {
     // How far a stop may back off a shallow crossing to get a free point.
-    BACK_OFF_LIMIT_MM = 1024
+    BACK_OFF_LIMIT_MM = 1024,
+    // How far rounding moves a point of a path, in plan and in height.
+    ROUNDED_MM = 2,
 };
+
+// How far from a link's height rounding can put someone who walks it. On a slope, an error in plan
+// is one in height too. An upright link's foot is found in 3D, so it has no such error.
+static int64_t height_rounding(const struct leg *leg)
+{
+    int64_t run_squared = distance_squared(plan_of(leg->from), plan_of(leg->to));
+    if (run_squared <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM) {
+        return ROUNDED_MM;
+    }
+    int64_t rise_mm = llabs((int64_t)leg->to.y - leg->from.y);
+    return min_i64(ROUNDED_MM + ROUNDED_MM * rise_mm / fixed_sqrt(run_squared), LINK_EPSILON_MM);
+}
 
 bool standing_claim(const struct links *links, const struct gates *gates, struct point3 point,
                     bool in_strips, struct waypoint *spot)
@@ -29,7 +43,7 @@ bool standing_claim(const struct links *links, const struct gates *gates, struct
         if (away_mm < best_mm) {
             best_mm = away_mm;
             // A height that is right but for rounding stays, so that a path's end is a start.
-            bool is_level = llabs((int64_t)foot.y - point.y) <= LINK_EPSILON_MM;
+            bool is_level = llabs((int64_t)foot.y - point.y) <= height_rounding(&leg);
             *spot = waypoint_on_link(is_level ? point : at_height(plan_of(point), foot.y), i);
         }
     }

@@ -170,7 +170,7 @@ static void claim_for_rim(struct setting *setting, struct ranking *ranking)
 
 // How much nearer in height a floor must be than a link, to keep a point that both claim. A floor
 // that is blocked gives way to a link's own line, as water does to a bridge, but not to its strip:
-// someone who is passing an object is at the link's height already.
+// someone who is passing an object is at the link's height already, so the strip only wins a tie.
 static int64_t floor_handicap(struct setting *setting, const struct footing *footing,
                               const struct waypoint *on_link)
 {
@@ -196,7 +196,7 @@ static int64_t floor_handicap(struct setting *setting, const struct footing *foo
     struct waypoint nudged = *on_link;
     bool is_free =
         !view_cover(&setting->view, nudged.place.at) || nudge_out(&setting->view, &nudged);
-    return is_free && gates_admit(&setting->gates, link) ? LINK_EPSILON_MM : 0;
+    return is_free && gates_admit(&setting->gates, link) ? 1 : 0;
 }
 
 struct footing footing_find(struct setting *setting, struct point3 point, bool in_strips)
