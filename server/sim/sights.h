@@ -78,6 +78,15 @@ struct interest {
     struct outline outline;
 };
 
+// Starts to bring memory into the processor's cache.
+static inline void fetch_ahead(const void *memory, size_t size)
+{
+    const size_t line_bytes = 64;
+    for (size_t offset = 0; offset < size; offset += line_bytes) {
+        __builtin_prefetch((const char *)memory + offset);
+    }
+}
+
 static inline uint32_t subject_of_slot(uint32_t slot)
 {
     return 2 * slot;

@@ -6,7 +6,6 @@ enum {
     // It stays in view for this long after the path has ended.
     LINGER_MS = 1000,
     PATROL_HORIZON_MS = 15 * 1000,
-    SIGHTS_PER_CACHE_LINE = 64 / sizeof(struct sight),
 };
 
 struct eyes {
@@ -119,9 +118,7 @@ void vision_review(struct interest *interest, uint32_t peer)
 {
     struct viewer *viewer = &interest->viewers.items[peer];
     // They have left the cache since the last review, and can come while the eyes are found.
-    for (size_t i = 0; i < viewer->sights.count; i += SIGHTS_PER_CACHE_LINE) {
-        __builtin_prefetch(&viewer->sights.items[i]);
-    }
+    fetch_ahead(viewer->sights.items, viewer->sights.count * sizeof(struct sight));
     struct eyes eyes;
     find_eyes(interest, peer, &eyes);
     interest->pass++;
