@@ -19,6 +19,8 @@ enum {
     STARTS_PER_UPDATE = 128,
     // A bot for which nothing has come is still polled this often.
     IDLE_POLL_US = 100 * 1000,
+    // News is read about once a frame, and at most this many bots read theirs in one update.
+    FRAME_US = 15 * 1000,
     TURNS_PER_UPDATE = 768,
     // While the others take their turns, those that await an answer are looked at this often.
     ANSWER_POLL_US = 1000,
@@ -55,6 +57,7 @@ struct bots {
     ARRAY(int32_t) expectant;
     ARRAY(struct pollfd) expectant_sockets;
     int64_t next_answers_us;
+    int64_t next_round_us;
     int32_t started;
     int32_t next_turn;
     int64_t first_update_us;
@@ -311,9 +314,8 @@ static void serve_expectant_if_due(struct bots *bots)
 
 // Most bots have nothing to read, and one system call tells which. When that is more than this
 // process can keep up with, they take turns.
-bool bots_update(struct bots *bots, struct error *error)
+static void go_round(struct bots *bots)
 {
-    start_due(bots);
     bool failed = poll(bots->sockets, (nfds_t)bots->started, 0) < 0;
     int64_t now_us = monotonic_us();
     int32_t first = bots->next_turn;
@@ -328,6 +330,16 @@ bool bots_update(struct bots *bots, struct error *error)
         turns++;
         bots->next_turn = i + 1;
         serve_expectant_if_due(bots);
+    }
+    bots->next_round_us = turns < TURNS_PER_UPDATE ? now_us + FRAME_US : now_us;
+}
+
+bool bots_update(struct bots *bots, struct error *error)
+{
+    start_due(bots);
+    serve_expectant_if_due(bots);
+    if (monotonic_us() >= bots->next_round_us) {
+        go_round(bots);
     }
     return bots->totals.dropped < bots->options.count ||
            error_set(error, "%s", bots->last_cause.text);
