@@ -10,10 +10,21 @@
 #include <enet/enet.h>
 
 enum {
+    // The least that the first pause exceeds the round trip by.
+    RESEND_SLACK_MS = 40,
     RESEND_HANDSHAKE_MS = 250,
     // Or twice ENet's first pause, if that is longer.
     RESEND_LONGEST_MS = 1000,
 };
+
+// Call it before each packet is queued. A peer that polls once a frame may acknowledge that much
+// later than usual, which ENet would take for a loss on a quick and steady line.
+static inline void resend_allow_for_frames(ENetPeer *peer)
+{
+    if (peer->roundTripTimeVariance < RESEND_SLACK_MS / 4) {
+        peer->roundTripTimeVariance = RESEND_SLACK_MS / 4;
+    }
+}
 
 // Call it several times a second.
 static inline void resend_promptly(ENetPeer *peer)

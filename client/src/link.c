@@ -155,6 +155,7 @@ bool link_service(struct link *link)
 
 static bool send_as_is(struct link *link, struct bytes packet)
 {
+    resend_allow_for_frames(link->peer);
     ENetPacket *copy = enet_packet_create(packet.data, packet.size, ENET_PACKET_FLAG_RELIABLE);
     if (copy && enet_peer_send(link->peer, 0, copy) != 0) {
         enet_packet_destroy(copy);

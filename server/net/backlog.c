@@ -1,5 +1,7 @@
 #include "net/backlog.h"
 
+#include "shared/resend.h"
+
 static size_t cost_of(const ENetPacket *packet)
 {
     return packet->dataLength + BACKLOG_PACKET_BYTES;
@@ -17,6 +19,7 @@ static void hand_over(struct backlog *backlog, ENetPeer *peer, ENetPacket *packe
     packet->userData = backlog;
     packet->freeCallback = count_delivered;
     backlog->fed_bytes += cost_of(packet);
+    resend_allow_for_frames(peer);
     // ENet has one limit for both directions.
     size_t receiving_limit = peer->host->maximumPacketSize;
     peer->host->maximumPacketSize = packet->dataLength;

@@ -12,7 +12,7 @@
 enum {
     // One enet_host_service reads at most this many datagrams.
     DATAGRAMS_PER_SERVICE = 256,
-    SERVICE_ROUND_LIMIT = 32,
+    SERVICE_DATAGRAM_LIMIT = 32 * DATAGRAMS_PER_SERVICE,
     // The default of 256 KiB overflows with the acknowledgements of one tick to thousands of peers.
     SOCKET_BUFFER_BYTES = 4 << 20,
     WAITING_DATA_BYTES = 16 * PROTO_CLIENT_BATCH_LIMIT,
@@ -59,6 +59,10 @@ struct udp {
     ENetHost *host;
     // No slot was free at the last tick.
     bool crowded;
+    // udp_service is under way, at that time, and has queued answers since ENet last sent.
+    bool serving;
+    int64_t now_ms;
+    bool has_answers;
     ARRAY(struct connection *) backlogged;
     struct connection connections[ENET_PROTOCOL_MAXIMUM_PEER_ID];
 };
@@ -103,12 +107,9 @@ static bool is_from(const ENetPeer *enet, const struct findings *findings)
            sender->port == enet->address.port && findings->session == enet->incomingSessionID;
 }
 
-static int intercept(ENetHost *host, ENetEvent *event)
+static void screen_arrival(struct udp *udp)
 {
-    (void)event;
-    struct udp *udp = host->peers[0].data;
-    // See read_and_send.
-    host->peerCount = COUNT_OF(udp->connections);
+    ENetHost *host = udp->host;
     struct findings findings = screen_datagram(host->receivedData, host->receivedDataLength);
     if (findings.offence.text) {
         host->receivedDataLength = findings.sound_size;
@@ -129,7 +130,6 @@ static int intercept(ENetHost *host, ENetEvent *event)
         conduct->said_goodbye = conduct->said_goodbye || findings.disconnects;
         conduct->offence = conduct->offence.text ? conduct->offence : findings.offence;
     }
-    return 0;
 }
 
 static void enlarge_buffer(ENetSocket socket, ENetSocketOption option, int name, const char *cap)
@@ -142,6 +142,8 @@ static void enlarge_buffer(ENetSocket socket, ENetSocketOption option, int name,
                   size, cap, SOCKET_BUFFER_BYTES);
     }
 }
+
+static int intercept(ENetHost *host, ENetEvent *event);
 
 struct udp *udp_create(struct hub *hub, const char *address, uint16_t port, struct error *error)
 {
@@ -280,6 +282,30 @@ static void take_counts(ENetHost *host, struct metrics *metrics)
     host->totalReceivedData = 0;
 }
 
+static void dispatch_waiting(struct udp *udp)
+{
+    ENetEvent event;
+    while (enet_host_check_events(udp->host, &event) > 0) {
+        dispatch(udp, &event, udp->now_ms);
+    }
+}
+
+// ENet calls this before it takes in each datagram. Answering the one before now lets that answer
+// share a datagram with its acknowledgement, which ENet sends as soon as it has read them all.
+static int intercept(ENetHost *host, ENetEvent *event)
+{
+    (void)event;
+    struct udp *udp = host->peers[0].data;
+    // See read_and_send.
+    host->peerCount = COUNT_OF(udp->connections);
+    if (udp->serving) {
+        dispatch_waiting(udp);
+        hub_answer(udp->hub);
+    }
+    screen_arrival(udp);
+    return 0;
+}
+
 // A service sends, reads and sends again, and each sending scans every slot. The first is needless,
 // and resends packets whose acknowledgements lie unread. So the slots are hidden from ENet until
 // `intercept` sees a datagram.
@@ -298,36 +324,49 @@ static int read_and_send(struct udp *udp, ENetEvent *event)
 }
 
 // Each service scans every peer slot, so calling it once an event, as is usual, collapses with
-// thousands of peers. This reads a whole round of datagrams and then drains their events.
-void udp_service(struct udp *udp, int64_t now_ms)
+// thousands of peers. This reads a whole round of datagrams, and takes the effort of that from
+// `budget`. Returns true if more may be waiting.
+static bool serve_round(struct udp *udp, int *budget)
 {
     ENetHost *host = udp->host;
-    bool has_events = false;
-    bool has_more = true;
-    for (int round = 0; round < SERVICE_ROUND_LIMIT && has_more; round++) {
-        enet_uint32 received = host->totalReceivedPackets;
-        // No bandwidth is limited, so a join or a leave need not be announced to every peer.
-        host->recalculateBandwidthLimits = 0;
-        // Given an event to fill, it stops reading at a new connection. With none it would read on,
-        // and drop that peer's `hello` as too early, to be resent half a second later.
-        ENetEvent event;
-        // The last round sends first, in case all have been cut short before they could.
-        int result = round + 1 < SERVICE_ROUND_LIMIT ? read_and_send(udp, &event)
-                                                     : enet_host_service(host, &event, 0);
-        // An oversize datagram makes it fail, also with the rest still to be read.
-        bool cut_short = result < 0 || (result > 0 && event.type != ENET_EVENT_TYPE_RECEIVE);
-        has_more = cut_short || host->totalReceivedPackets - received >= DATAGRAMS_PER_SERVICE;
-        for (bool got = result > 0; got || enet_host_check_events(host, &event) > 0; got = false) {
-            dispatch(udp, &event, now_ms);
-            has_events = true;
-        }
-    }
-    feed_backlogs(udp);
-    if (has_events) {
+    enet_uint32 before = host->totalReceivedPackets;
+    // No bandwidth is limited, so a join or a leave need not be announced to every peer.
+    host->recalculateBandwidthLimits = 0;
+    // Given an event to fill, it stops reading at a new connection. With none it would read on,
+    // and drop that peer's `hello` as too early, to be resent half a second later.
+    ENetEvent event;
+    // The last rounds send first, in case all have been cut short before they could.
+    int result = *budget > DATAGRAMS_PER_SERVICE ? read_and_send(udp, &event)
+                                                 : enet_host_service(host, &event, 0);
+    int count = (int)(host->totalReceivedPackets - before);
+    bool connects = result > 0 && event.type == ENET_EVENT_TYPE_CONNECT;
+    *budget -= connects && *budget > DATAGRAMS_PER_SERVICE ? count + 1 : DATAGRAMS_PER_SERVICE;
+    udp->has_answers = result > 0;
+    if (result > 0) {
+        dispatch(udp, &event, udp->now_ms);
+        dispatch_waiting(udp);
         hub_answer(udp->hub);
-        enet_host_flush(host);
     }
-    take_counts(host, hub_metrics(udp->hub));
+    // An oversize datagram makes it fail, also with the rest still to be read.
+    bool cut_short = result < 0 || (result > 0 && event.type != ENET_EVENT_TYPE_RECEIVE);
+    return cut_short || count >= DATAGRAMS_PER_SERVICE;
+}
+
+void udp_service(struct udp *udp, int64_t now_ms)
+{
+    udp->serving = true;
+    udp->now_ms = now_ms;
+    int budget = SERVICE_DATAGRAM_LIMIT;
+    bool has_more = true;
+    while (has_more && budget > 0) {
+        has_more = serve_round(udp, &budget);
+    }
+    udp->serving = false;
+    feed_backlogs(udp);
+    if (udp->has_answers || has_more) {
+        enet_host_flush(udp->host);
+    }
+    take_counts(udp->host, hub_metrics(udp->hub));
 }
 
 static void count_early_packets(struct connection *connection)

@@ -3,6 +3,7 @@
 #include "net/backlog.h"
 #include "net/screen.h"
 #include "net/udp.h"
+#include "shared/resend.h"
 #include "tests/sim/rig.h"
 #include "tests/sim/worlds.h"
 
@@ -264,6 +265,35 @@ static void packet_is_resent_when_nothing_comes_or_only_oversize_datagrams(void 
     }
 }
 
+static void answer_shares_a_datagram_with_its_acknowledgement(void **state)
+{
+    (void)state;
+    ENetPeer *peers[] = {join(), join(), join()};
+    udp_service(bench.udp, bench.now_ms);
+    for (size_t i = 0; i < COUNT_OF(peers); i++) {
+        send_message(peers[i], (struct message){.type = MESSAGE_PING});
+    }
+    enet_host_flush(bench.clients);
+    struct metrics before = *hub_metrics(bench.hub);
+    udp_service(bench.udp, bench.now_ms);
+    assert_int_equal(hub_metrics(bench.hub)->batches_sent - before.batches_sent, 3);
+    // The last one read is answered only after ENet has sent.
+    assert_int_equal(hub_metrics(bench.hub)->udp_sent - before.udp_sent, 4);
+}
+
+static void first_resend_on_a_steady_line_allows_for_a_frame(void **state)
+{
+    (void)state;
+    send_message(join(), (struct message){.type = MESSAGE_PING});
+    enet_host_flush(bench.clients);
+    ENetPeer *peer = &bench.server->peers[0];
+    peer->roundTripTime = 1;
+    peer->roundTripTimeVariance = 0;
+    udp_service(bench.udp, bench.now_ms);
+    const ENetOutgoingCommand *pong = enet_list_back(&peer->sentReliableCommands);
+    assert_true(pong->roundTripTimeout > RESEND_SLACK_MS);
+}
+
 static void oversize_or_unreliable_packet_is_answered_with_its_cause(void **state)
 {
     (void)state;
@@ -422,6 +452,8 @@ int main(void)
         GUARD_TEST(socket_buffers_are_as_large_as_the_system_allows),
         GUARD_TEST(client_dictates_neither_mtu_nor_channels_nor_throttle),
         GUARD_TEST(join_sends_nothing_to_the_other_peers),
+        GUARD_TEST(answer_shares_a_datagram_with_its_acknowledgement),
+        GUARD_TEST(first_resend_on_a_steady_line_allows_for_a_frame),
         GUARD_TEST(packet_whose_acknowledgement_lies_unread_is_not_resent),
         GUARD_TEST(packet_is_resent_when_nothing_comes_or_only_oversize_datagrams),
         GUARD_TEST(oversize_or_unreliable_packet_is_answered_with_its_cause),
