@@ -25,8 +25,7 @@ static void say(enum cluster_tone tone, const char *text)
 
 void node_init(struct node *node, struct cli_option *options)
 {
-    *node = (struct node){.options = {.nats = {.name = "wend", .replicas = 1}, .say = say},
-                          .table = options};
+    *node = (struct node){.options = {.nats = {.name = "wend"}, .say = say}, .table = options};
     struct nats_options *nats = &node->options.nats;
     const struct cli_option own[NODE_OPTION_COUNT] = {
         {"--nats", "URL", "share the world with other nodes, through this NATS server or a list",
@@ -176,6 +175,8 @@ bool node_open(struct node *node, const struct listener *listener, struct storag
         listener->view_range_mm > 0 ? listener->view_range_mm : INTEREST_DEFAULT_RANGE_MM;
     options->grace_ms = policy_complete(listener->policy).grace_ms;
     if (describe_world(options, listener, world, error)) {
+        // A node may have something to say before the server starts.
+        log_configure((enum log_level)listener->log_level, listener->log_json);
         node->cluster = cluster_create(world, *options, error);
     }
     if (node->cluster) {

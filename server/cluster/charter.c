@@ -1,3 +1,4 @@
+#include "cluster/bus/setup.h"
 #include "cluster/state.h"
 #include "shared/time_units.h"
 
@@ -5,12 +6,17 @@ enum {
     CLOCK_SAMPLES = 3,
     ATTEMPTS = 5,
     LISTING_MS = 10 * 1000,
+    // For a JetStream that is electing a leader or making a bucket.
+    PATIENCE_S = 45,
+    RETRY_MS = 250,
+    // A shorter wait is not worth a line in the log.
+    QUIET_MS = 2000,
 };
 
 static const char CLOCK_KEY[] = "clock";
 
 // Nodes that start at once overwrite each other's stamp, but a later one is as good.
-static bool set_clock(struct cluster *cluster, struct error *error)
+static bool set_clock(struct cluster *cluster, struct setback *setback)
 {
     kvStore *bucket = bus_bucket(cluster->bus, BUCKET_LIVE);
     shared_clock_init(&cluster->clock);
@@ -20,7 +26,7 @@ static bool set_clock(struct cluster *cluster, struct error *error)
         kvEntry *entry = NULL;
         natsStatus status = kvStore_PutString(&revision, bucket, CLOCK_KEY, "now");
         if (status != NATS_OK) {
-            return bus_fail(status, "write to JetStream", error);
+            return setup_fail(setback, status, "write to JetStream");
         }
         if (kvStore_Get(&entry, bucket, CLOCK_KEY) == NATS_OK &&
             kvEntry_Revision(entry) >= revision) {
@@ -77,7 +83,7 @@ static bool read_charter(struct bytes value, struct charter *charter, struct err
     return !codec.failed || error_set(error, "the cluster's bucket holds no world of Wend's");
 }
 
-static bool check_none_runs(const struct cluster *cluster, struct error *error)
+static bool check_none_runs(const struct cluster *cluster, struct setback *setback)
 {
     kvWatchOptions options;
     kvWatchOptions_Init(&options);
@@ -97,23 +103,24 @@ static bool check_none_runs(const struct cluster *cluster, struct error *error)
     }
     kvWatcher_Destroy(watcher);
     if (status != NATS_OK) {
-        return bus_fail(status, "list the cluster's nodes", error);
+        return setup_fail(setback, status, "list the cluster's nodes");
     }
-    return !runs || error_set(error, "--new-level needs all other nodes to be stopped");
+    return !runs || error_set(setback->error, "--new-level needs all other nodes to be stopped");
 }
 
 // Sets the node's own charter. `revision` becomes that of the stored one, or 0 if there is none.
-static bool consult(struct cluster *cluster, uint64_t *revision, bool *agrees, struct error *error)
+static bool consult(struct cluster *cluster, uint64_t *revision, bool *agrees,
+                    struct setback *setback)
 {
     kvEntry *entry = NULL;
     natsStatus status = kvStore_Get(&entry, bus_bucket(cluster->bus, BUCKET_WORLD), CHARTER_KEY);
     if (status != NATS_OK) {
         cluster->charter = own_charter(cluster, NULL);
-        return status == NATS_NOT_FOUND || bus_fail(status, "read from JetStream", error);
+        return status == NATS_NOT_FOUND || setup_fail(setback, status, "read from JetStream");
     }
     struct charter stored;
     struct bytes value = {kvEntry_Value(entry), (size_t)kvEntry_ValueLen(entry)};
-    bool readable = read_charter(value, &stored, error);
+    bool readable = read_charter(value, &stored, setback->error);
     *revision = kvEntry_Revision(entry);
     kvEntry_Destroy(entry);
     if (!readable) {
@@ -123,26 +130,24 @@ static bool consult(struct cluster *cluster, uint64_t *revision, bool *agrees, s
     struct error difference;
     *agrees = check_agreement(&cluster->charter, &stored, &difference);
     if (*agrees || cluster->options.takes_new_level) {
-        return *agrees || (check_none_runs(cluster, error) && bus_empty_live(cluster->bus, error));
+        return *agrees ||
+               (check_none_runs(cluster, setback) && bus_empty_live(cluster->bus, setback->error));
     }
-    return error_set(error,
+    return error_set(setback->error,
                      "%s. To change that, stop every node and start one with --new-level. For "
                      "another world, give another --cluster",
                      difference.text);
 }
 
-bool charter_sign(struct cluster *cluster, struct error *error)
+static bool agree(struct cluster *cluster, struct setback *setback)
 {
-    if (!set_clock(cluster, error)) {
-        return false;
-    }
     kvStore *bucket = bus_bucket(cluster->bus, BUCKET_WORLD);
     natsStatus status = NATS_ERR;
     // A write fails if another node has got there first.
     for (int i = 0; i < ATTEMPTS && status != NATS_OK; i++) {
         uint64_t revision = 0;
         bool agrees = false;
-        if (!consult(cluster, &revision, &agrees, error) || agrees) {
+        if (!consult(cluster, &revision, &agrees, setback) || agrees) {
             return agrees;
         }
         struct codec codec = cluster_writer(cluster);
@@ -152,7 +157,80 @@ bool charter_sign(struct cluster *cluster, struct error *error)
         status = revision == 0 ? kvStore_Create(NULL, bucket, CHARTER_KEY, value, size)
                                : kvStore_Update(NULL, bucket, CHARTER_KEY, value, size, revision);
     }
-    return status == NATS_OK || bus_fail(status, "write to JetStream", error);
+    return status == NATS_OK || setup_fail(setback, status, "write to JetStream");
+}
+
+// It may be done again after a failure at any point.
+static bool try_to_sign(struct cluster *cluster, int32_t replicas[BUCKET_COUNT],
+                        struct setback *setback)
+{
+    int32_t wanted = cluster->options.nats.replicas > 0 ? cluster->options.nats.replicas : 1;
+    // The second bucket follows the first, which another node may have made.
+    return setup_open_bucket(cluster->bus, BUCKET_WORLD, wanted, &replicas[BUCKET_WORLD],
+                             setback) &&
+           setup_open_bucket(cluster->bus, BUCKET_LIVE, replicas[BUCKET_WORLD],
+                             &replicas[BUCKET_LIVE], setback) &&
+           set_clock(cluster, setback) && agree(cluster, setback);
+}
+
+// Before 2.10.19, a replica that restarts can lose count of the writes that were rejected. It then
+// numbers its entries differently from the others, and no node can avoid rejected writes. In 2.9,
+// at least up to 2.9.20, two writes that expect the same revision can also both succeed.
+static bool lets_replicas_drift(struct nats_release release)
+{
+    static const struct nats_release mended = {2, 10, 19};
+    if (release.major != mended.major) {
+        return release.major < mended.major;
+    }
+    return release.minor != mended.minor ? release.minor < mended.minor
+                                         : release.patch < mended.patch;
+}
+
+static void warn_of_replicas(const struct cluster *cluster, const int32_t replicas[BUCKET_COUNT])
+{
+    int32_t wanted = cluster->options.nats.replicas;
+    int32_t found = replicas[replicas[BUCKET_WORLD] != wanted ? BUCKET_WORLD : BUCKET_LIVE];
+    if (wanted > 0 && found != wanted) {
+        cluster_say(cluster, CLUSTER_WARNING,
+                    "--nats-replicas %d has no effect, as the cluster's buckets were made with %d",
+                    wanted, found);
+    }
+    struct nats_release release;
+    if ((replicas[BUCKET_WORLD] > 1 || replicas[BUCKET_LIVE] > 1) &&
+        setup_find_release(cluster->bus, &release) && lets_replicas_drift(release)) {
+        cluster_say(
+            cluster, CLUSTER_WARNING,
+            "replicated buckets are not safe on NATS %d.%d.%d: after a NATS server restarts, "
+            "the cluster can stop for good, and on 2.9 two nodes can both win one character. "
+            "Use NATS 2.10.27 or later, or buckets with one replica",
+            release.major, release.minor, release.patch);
+    }
+}
+
+bool charter_sign(struct cluster *cluster, struct error *error)
+{
+    int64_t began_ms = bus_clock_ms();
+    int32_t replicas[BUCKET_COUNT] = {0};
+    bool has_said = false;
+    struct setback setback = {.error = error};
+    while (!try_to_sign(cluster, replicas, &setback)) {
+        int64_t waited_ms = bus_clock_ms() - began_ms;
+        if (!setup_check_permissions(cluster->bus, error) || !setback.may_pass) {
+            return false;
+        }
+        if (waited_ms >= (int64_t)PATIENCE_S * MS_PER_S) {
+            return error_prefix(error, "JetStream was not ready within %d s", PATIENCE_S);
+        }
+        if (!has_said && waited_ms >= QUIET_MS) {
+            cluster_say(cluster, CLUSTER_WARNING, "waiting up to %d s for JetStream: %s",
+                        PATIENCE_S, error->text);
+            has_said = true;
+        }
+        setback.may_pass = false;
+        nats_Sleep(RETRY_MS);
+    }
+    warn_of_replicas(cluster, replicas);
+    return true;
 }
 
 void charter_hear(struct cluster *cluster, const struct bus_entry *entry)

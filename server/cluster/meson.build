@@ -12,6 +12,8 @@ if has_cluster
     'bus/connection.c',
     'bus/credentials.c',
     'bus/parcels.c',
+    'bus/release.c',
+    'bus/setup.c',
     'bus/watch.c',
     'changes.c',
     'charter.c',

@@ -1,5 +1,6 @@
-// The bus's life: connecting, the buckets and the threads.
+// The bus's life: connecting, and the threads.
 #include "cluster/bus/bus_state.h"
+#include "cluster/bus/setup.h"
 
 #include <inttypes.h>
 #include <sodium.h>
@@ -11,8 +12,6 @@ enum {
     // Three pings with no answer end a connection.
     PING_MS = 1000,
     PINGS_OUT = 3,
-    // A replicated bucket may need an election.
-    SETUP_CALL_MS = 10 * 1000,
     CLOSE_MS = 3000,
 };
 
@@ -76,6 +75,23 @@ static void set_habits(natsOptions *settings, struct bus *bus)
     natsOptions_SetErrorHandler(settings, on_fault, bus);
 }
 
+// A server that misses a certificate hangs up, or sends an alert of TLS that may not be read.
+static bool fail_to_connect(natsStatus status, const struct nats_options *options,
+                            struct error *error)
+{
+    struct error cause;
+    bus_fail(status, "connect to NATS", &cause);
+    bool hung_up = status == NATS_IO_ERROR || status == NATS_CONNECTION_CLOSED ||
+                   strstr(cause.text, "got ''") || strstr(cause.text, "alert");
+    if (!hung_up) {
+        return error_set(error, "%s", cause.text);
+    }
+    return error_set(error, "%s. The server hung up: %s", cause.text,
+                     options->certificate_path
+                         ? "it may not trust --nats-cert"
+                         : "if it asks for a certificate, give --nats-cert and --nats-key");
+}
+
 static bool connect_to_nats(struct bus *bus, const struct nats_options *options,
                             struct error *error)
 {
@@ -99,7 +115,7 @@ static bool connect_to_nats(struct bus *bus, const struct nats_options *options,
         return error_set(error, "cannot connect to NATS: no server answers there");
     }
     if (status != NATS_OK) {
-        return bus_fail(status, "connect to NATS", error);
+        return fail_to_connect(status, options, error);
     }
     bus->connected = true;
     return natsConnection_GetMaxPayload(bus->connection) >= BUS_PAYLOAD_BYTES ||
@@ -121,47 +137,18 @@ struct bus_subject bus_subject_for(const struct bus *bus, uint64_t address, cons
     return subject;
 }
 
-static bool open_bucket(struct bus *bus, jsCtx *patient, enum bucket bucket, int32_t replicas,
-                        struct error *error)
-{
-    struct bus_subject name = bus_bucket_name(bus, bucket);
-    natsStatus status = js_KeyValue(&bus->buckets[bucket], patient, name.text);
-    if (status == NATS_NOT_FOUND) {
-        kvConfig config;
-        kvConfig_Init(&config);
-        config.Bucket = name.text;
-        config.History = 1;
-        config.Replicas = replicas;
-        config.TTL = bucket == BUCKET_LIVE ? (int64_t)BUS_LIVE_LIFE_MS * NS_PER_MS : 0;
-        status = js_CreateKeyValue(&bus->buckets[bucket], patient, &config);
-    }
-    if (status == NATS_NO_RESPONDERS) {
-        return error_set(error, "the NATS server has no JetStream; start it with -js");
-    }
-    return status == NATS_OK || bus_fail(status, "open a bucket in JetStream", error);
-}
-
-static bool open_buckets(struct bus *bus, int32_t replicas, struct error *error)
+static bool subscribe(struct bus *bus, struct error *error)
 {
     jsOptions options;
     jsOptions_Init(&options);
-    jsCtx *patient = NULL;
-    options.Wait = SETUP_CALL_MS;
-    natsStatus status = natsConnection_JetStream(&patient, bus->connection, &options);
     options.Wait = BUS_CALL_MS / 2;
-    if (status == NATS_OK) {
-        status = natsConnection_JetStream(&bus->jetstream, bus->connection, &options);
-    }
+    natsStatus status = natsConnection_JetStream(&bus->jetstream, bus->connection, &options);
     if (status == NATS_OK) {
         status =
             natsConnection_Subscribe(&bus->inbox, bus->connection,
                                      bus_subject_for(bus, bus->address, "*").text, on_message, bus);
     }
-    bool opened = (status == NATS_OK || bus_fail(status, "subscribe in NATS", error)) &&
-                  open_bucket(bus, patient, BUCKET_WORLD, replicas, error) &&
-                  open_bucket(bus, patient, BUCKET_LIVE, replicas, error);
-    jsCtx_Destroy(patient);
-    return opened;
+    return status == NATS_OK || bus_fail(status, "subscribe in NATS", error);
 }
 
 struct bus *bus_create(const struct nats_options *options, struct error *error)
@@ -173,7 +160,8 @@ struct bus *bus_create(const struct nats_options *options, struct error *error)
     pthread_mutex_init(&bus->lock, NULL);
     pthread_cond_init(&bus->posted, NULL);
     pthread_cond_init(&bus->asked, NULL);
-    if (!connect_to_nats(bus, options, error) || !open_buckets(bus, options->replicas, error)) {
+    if (!connect_to_nats(bus, options, error) || !subscribe(bus, error) ||
+        !setup_try_subjects(bus, error)) {
         bus_destroy(bus);
         return NULL;
     }

@@ -1,0 +1,157 @@
+"""Starting against three NATS servers, or one that denies a node something."""
+
+import contextlib
+import json
+import re
+import socket
+import subprocess
+import time
+import unittest
+
+from nodes import ClusterTest, Node, Watcher, await_true
+from running import CLIENT, TIMEOUT_S, put
+from tap import Tap
+
+UNSAFE = "replicated buckets are not safe"
+# Far less than a node's patience with JetStream.
+PROMPT_S = 20
+
+
+class Disguise(Tap):
+    """Has NATS greet as another release."""
+
+    def __init__(self, nats_port, release):
+        self.release = release
+        super().__init__(nats_port)
+
+    def carry(self, source, target):
+        with contextlib.suppress(OSError):
+            if source.getpeername()[1] == self.nats_port:
+                with source.makefile("rb", buffering=0) as stream:
+                    facts = {**json.loads(stream.readline()[5:]), "version": self.release}
+                facts.pop("connect_urls", None)
+                target.sendall(f"INFO {json.dumps(facts)}\r\n".encode())
+        super().carry(source, target)
+
+
+class ThreeServers(ClusterTest):
+    def start_servers(self):
+        with contextlib.ExitStack() as stack:
+            free = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
+            routes = [f"nats://127.0.0.1:{each.getsockname()[1]}" for each in free]
+        self.servers = [
+            self.start_nats(f"s{i}", "-js", "-n", f"s{i}", "--cluster_name", "three",
+                            "--cluster", route, "--routes", ",".join(routes))
+            for i, route in enumerate(routes)]
+
+    def add_nodes_at_once(self):
+        arguments = self.serve_arguments(url=",".join(server.url for server in self.servers))
+        processes = {}
+        for name in ("first", "second", "third"):
+            with open(self.folder / f"{name}.log", "w") as log:
+                processes[name] = self.start(self.program, *arguments, "--nats-replicas", 3,
+                                             "--log-level", "info", stderr=log)
+        self.nodes = [Node(process, self.folder, name) for name, process in processes.items()]
+        self.all_nodes += self.nodes
+        self.await_shares()
+
+    def leader(self):
+        """Only the winner logs the election of a stream's leader."""
+        def last_won(server):
+            log = (server.folder / "nats.log").read_text()
+            return re.findall(r"\] (\S+ \S+) .*new stream leader for .*KV_wend-world", log)[-1:]
+        leader = max(self.servers, key=last_won)
+        self.assertTrue(last_won(leader))
+        return leader
+
+    def is_acknowledged(self, node, name):
+        return subprocess.run([CLIENT, "edit", node.address], input=json.dumps(put(name, 5, 50)),
+                              capture_output=True, text=True, timeout=TIMEOUT_S).returncode == 0
+
+    def test_nodes_start_together_and_keep_every_edit_when_the_leader_is_killed(self):
+        self.start_servers()
+        self.add_nodes_at_once()
+        self.assertNotIn("no effect", "".join(node.log() for node in self.nodes))
+        kept = {f"before-{i}" for i in range(9)}
+        for i, name in enumerate(kept):
+            self.at(self.nodes[i % 3]).edit(put(name, 5, 50))
+        self.leader().kill()
+        for i, node in enumerate(self.nodes):
+            await_true(lambda: self.is_acknowledged(node, f"after-{i}"), "an edit to be taken")
+            kept.add(f"after-{i}")
+        self.await_shares()
+        # A new node knows only what JetStream has kept.
+        self.add_node(url=",".join(server.url for server in self.servers))
+        for node in self.nodes:
+            watcher = Watcher(self, node)
+            await_true(lambda: kept <= set(watcher.objects()), "every edit")
+
+    def test_releases_whose_replicas_drift_are_warned_of(self):
+        self.start_servers()
+        self.add_node("--nats-replicas", 3, url=self.servers[0].url)
+        for release, is_old in [("2.9.25", True), ("2.10.18", True), ("2.10.19", False),
+                                ("2.11.0-RC.1", False), ("3.0.0", False)]:
+            disguise = Disguise(self.servers[0].port, release)
+            self.addCleanup(disguise.close)
+            log = self.add_node(url=disguise.url.replace("//", "//ada:sesame@")).log()
+            self.assertEqual(re.findall(rf"{UNSAFE} on NATS (\S+):", log), [release] * is_old)
+            self.assertNotIn("no effect", log)
+        log = self.add_node("--nats-replicas", 1, url=self.servers[0].url).log()
+        self.assert_mentions(log, "--nats-replicas 1 has no effect", "made with 3")
+
+
+class OneServer(ClusterTest):
+    def refuse(self, arguments, *parts):
+        began = time.monotonic()
+        message = self.run_program(*arguments, status=2).stderr
+        self.assertLess(time.monotonic() - began, PROMPT_S)
+        self.assert_mentions(message, *parts)
+        return message
+
+    def test_another_number_of_replicas_than_the_buckets_have_is_warned_of(self):
+        self.assertNotIn("replica", self.add_node().log())
+        log = self.add_node("--nats-replicas", 3).log()
+        self.assert_mentions(log, "--nats-replicas 3 has no effect", "made with 1")
+        self.assertNotIn(UNSAFE, log)
+
+    def test_what_no_wait_would_mend_is_named_at_once(self):
+        self.refuse([*self.serve_arguments(), "--nats-replicas", 3],
+                    "--nats-replicas 3", "non-clustered")
+        self.refuse(self.serve_arguments(url=self.start_nats("plain").url), "no JetStream")
+
+    def test_each_missing_permission_is_named_in_the_words_of_nats(self):
+        denials = [("subscribe", "wend.wend.>"), ("subscribe", "_INBOX.>"),
+                   ("publish", "wend.wend.>"), ("publish", "$KV.wend-live.>"),
+                   ("publish", "$KV.wend-world.>"), ("publish", "$JS.>")]
+        users = [{"user": f"u{i}", "password": "sesame", "permissions": {verb: {"deny": [subject]}}}
+                 for i, (verb, subject) in enumerate(denials)]
+        users.append({"user": "all", "password": "sesame"})
+        settings = self.write("nats.conf", {"authorization": {"users": users}})
+        url = self.start_nats("limited", "-js", "-c", self.folder / settings).url
+        # A node that joins has less to write than the first.
+        self.add_node(url=url.replace("//", "//all:sesame@"))
+        for i, (verb, subject) in enumerate(denials):
+            with self.subTest(f"{verb} {subject}"):
+                self.refuse(self.serve_arguments(url=url.replace("//", f"//u{i}:sesame@")),
+                            f"Permissions Violation for {verb[:3].title()}", subject[:-1])
+
+    def test_a_missing_or_untrusted_certificate_is_hinted_at(self):
+        for name in ("nats", "stranger"):
+            subprocess.run(
+                ["openssl", "req", "-x509", "-nodes", "-days", "2", "-newkey", "ec", "-pkeyopt",
+                 "ec_paramgen_curve:prime256v1", "-subj", f"/CN={name}", "-keyout", f"{name}.key",
+                 "-out", f"{name}.pem", "-addext", "subjectAltName=IP:127.0.0.1"],
+                cwd=self.folder, check=True, capture_output=True)
+        own = self.folder / "nats.pem"
+        self.nats = self.start_nats("tls", "-js", "--tlsverify", "--tlscacert", own,
+                                    "--tlscert", own, "--tlskey", self.folder / "nats.key")
+        trusting = [*self.serve_arguments(), "--nats-ca", own]
+        self.refuse(trusting, "give --nats-cert and --nats-key")
+        self.refuse([*trusting, "--nats-cert", "stranger.pem", "--nats-key", "stranger.key"],
+                    "may not trust --nats-cert")
+        doubting = [*self.serve_arguments(), "--nats-ca", "stranger.pem"]
+        self.assertNotIn("--nats-cert", self.refuse(doubting, "connect to NATS"))
+
+
+if __name__ == "__main__":
+    unittest.main()
