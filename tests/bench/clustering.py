@@ -2,7 +2,9 @@
 
 import json
 import os
+import random
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -21,6 +23,9 @@ CROWDS = (300, 1500)
 SETTLE_S = 8
 MEASURE_S = 20
 PATIENCE_S = 30
+PLAYERS = 100_000
+RECORD_BYTES = 170
+WINDOW = 1000
 HELD = "wend_cluster_held_characters"
 
 
@@ -135,6 +140,41 @@ def measure_changes(bench: Bench, world: Path) -> list[list[str]]:
     ]
 
 
+def measure_bucket(bench: Bench, world: Path) -> float:
+    """The compare-and-sets a second that the live bucket takes, once it has PLAYERS records."""
+    print("bench: the most that NATS takes", file=sys.stderr, flush=True)
+    revisions = [0] * PLAYERS
+    with cluster_of(bench, world, "bucket") as cluster, socket.create_connection(
+            ("127.0.0.1", int(cluster.url.rsplit(":", 1)[1])), PATIENCE_S) as nats:
+        nats.sendall(b'CONNECT {"verbose":false,"headers":true}\r\nSUB stored 1\r\n')
+        lines = nats.makefile("rb")
+
+        def write(keys: list[int]) -> None:
+            headers = [f"NATS/1.0\r\nNats-Expected-Last-Subject-Sequence: {revisions[key]}\r\n\r\n"
+                       for key in keys]
+            nats.sendall("".join(
+                f"HPUB $KV.wend-live.load.{key:x} stored {len(header)} {len(header) + RECORD_BYTES}"
+                f"\r\n{header}{'x' * RECORD_BYTES}\r\n" for key, header in zip(keys, headers)).encode())
+            for key in keys:
+                while not (line := lines.readline()).startswith(b"{"):
+                    if line.startswith(b"PING"):
+                        nats.sendall(b"PONG\r\n")
+                    elif not line:
+                        raise live.RunFailed("NATS has hung up")
+                revisions[key] = json.loads(line)["seq"]
+                if not revisions[key]:
+                    raise live.RunFailed(f"NATS has refused a write: {line!r}")
+
+        for first in range(0, PLAYERS, WINDOW):
+            write(list(range(first, first + WINDOW)))
+        draw = random.Random(1)
+        started, count = time.monotonic(), 0
+        while time.monotonic() - started < MEASURE_S:
+            write(draw.sample(range(PLAYERS), WINDOW))
+            count += WINDOW
+        return count / (time.monotonic() - started)
+
+
 @section
 def cluster_section(bench: Bench) -> None:
     level = choose(bench, "Berlin_0_512")
@@ -166,7 +206,8 @@ def cluster_section(bench: Bench) -> None:
             lambda run: number(1e6 * each(run, "nats_cpu")),
     }
     rows = [[name, *map(measure, runs)] for name, measure in measures.items()]
-    note = f"{NODES} nodes with --regions {REGIONS} on {level.stem}, and one NATS server."
+    note = (f"{NODES} nodes with --regions {REGIONS} on {level.stem}, and one NATS server. With "
+            f"{PLAYERS:,} records, that takes {number(measure_bucket(bench, world))} writes a second.")
     print_table("A cluster", note, ["", *(f"{count:,} bots" for count in CROWDS)], rows)
     print_table("Nodes that come and go", f"The same, with {CROWDS[0]} bots.",
                 ["", "Measured", "Target", ""], measure_changes(bench, world))
