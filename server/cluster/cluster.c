@@ -225,6 +225,7 @@ static enum registrar_state tend(void *context)
     changes_tend(cluster);
     arrivals_tend(cluster);
     members_tend(cluster);
+    relay_tend(cluster);
     wards_tend(cluster);
     wants_tend(cluster);
     fellows_flush(cluster);

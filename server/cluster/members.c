@@ -277,9 +277,8 @@ static void attend(struct cluster *cluster, struct member *member)
 void members_tend(struct cluster *cluster)
 {
     struct members *members = &cluster->members;
-    const index_array *urgent = rota_take_urgent(&members->rota);
-    for (size_t i = 0; i < urgent->count; i++) {
-        struct member *member = members_at(cluster, urgent->items[i]);
+    for (size_t left = rota_urgent_count(&members->rota); left > 0; left--) {
+        struct member *member = members_at(cluster, rota_take_urgent(&members->rota));
         if (member) {
             member->is_urgent = false;
             attend(cluster, member);

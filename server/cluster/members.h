@@ -35,9 +35,9 @@ struct member {
     // Since when its home has been dead, or 0.
     int64_t homeless_ms;
 
-    // The node that its client was last sent to, and before when it is not sent to that again.
+    // The node that its client was last sent to, and when.
     uint64_t sent_to;
-    int64_t resend_ms;
+    int64_t sent_ms;
     size_t open_edits;
     struct queue requests;
     bool is_urgent;

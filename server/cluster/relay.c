@@ -19,6 +19,7 @@ void relay_finish(struct relay *relay)
 {
     errands_finish(&relay->awaited);
     errands_finish(&relay->owed);
+    ARRAY_FREE(relay->line);
 }
 
 static void set_tag(struct cluster *cluster, struct ward *ward, uint64_t tag)
@@ -26,6 +27,14 @@ static void set_tag(struct cluster *cluster, struct ward *ward, uint64_t tag)
     cluster->relay.under_way += tag != 0;
     cluster->relay.under_way -= ward->tag != 0;
     ward->tag = tag;
+}
+
+static void line_up(struct cluster *cluster, struct ward *ward)
+{
+    if (!ward->is_in_line) {
+        ward->is_in_line = true;
+        ARRAY_PUSH(cluster->relay.line, ward->id);
+    }
 }
 
 static void send_command(struct cluster *cluster, struct ward *ward, struct fellow *holder)
@@ -68,7 +77,7 @@ static bool pursue_first(struct cluster *cluster, struct ward *ward, struct memb
         return cluster->now_ms - ward->relayed_ms >= RECEIPT_MS && !take_back(cluster, ward);
     }
     if (ward->custody == CUSTODY_HELD && cluster_is_late(cluster)) {
-        ward_hurry(cluster, ward);
+        line_up(cluster, ward);
         return false;
     }
     if (ward->custody == CUSTODY_HELD || !custody_sight(cluster->sim, ward->id, &sighting)) {
@@ -80,12 +89,15 @@ static bool pursue_first(struct cluster *cluster, struct ward *ward, struct memb
                        leases_can_write(cluster) ? "no node acts for this character" : UNFIT_CAUSE);
         return true;
     }
-    if (ward->custody == CUSTODY_ELSEWHERE && fellow_is_awake(cluster, holder) &&
-        cluster->now_ms - ward->relayed_ms >= RETRY_MS &&
+    // News of a holder, or the next review, has it looked at again.
+    if (ward->custody != CUSTODY_ELSEWHERE || !fellow_is_awake(cluster, holder)) {
+        return false;
+    }
+    if (cluster->now_ms - ward->relayed_ms >= RETRY_MS &&
         cluster->relay.under_way < UNDER_WAY_LIMIT) {
         send_command(cluster, ward, holder);
     } else {
-        ward_hurry(cluster, ward);
+        line_up(cluster, ward);
     }
     return false;
 }
@@ -99,6 +111,21 @@ void relay_commands(struct cluster *cluster, struct ward *ward)
         queue_drop_first(&ward->commands);
         set_tag(cluster, ward, 0);
     }
+}
+
+void relay_tend(struct cluster *cluster)
+{
+    struct relay *relay = &cluster->relay;
+    size_t end = relay->line.count;
+    while (relay->first_in_line < end && relay->under_way < UNDER_WAY_LIMIT &&
+           !cluster_is_late(cluster)) {
+        struct ward *ward = wards_find(cluster, relay->line.items[relay->first_in_line++]);
+        if (ward) {
+            ward->is_in_line = false;
+            relay_commands(cluster, ward);
+        }
+    }
+    ARRAY_DROP_TAKEN(relay->line, relay->first_in_line);
 }
 
 static void hear_request(struct cluster *cluster, struct fellow *fellow, const struct item *item)

@@ -15,6 +15,9 @@ struct relay {
     uint64_t last_tag;
     // How many commands await their receipts.
     size_t under_way;
+    // The ids of the characters whose next command waits only for its turn.
+    index_array line;
+    size_t first_in_line;
 };
 
 struct member;
@@ -26,6 +29,8 @@ void relay_request(struct cluster *cluster, struct member *member, const struct 
 // Both go on with requests that have had to wait.
 void relay_requests(struct cluster *cluster, struct member *member);
 void relay_commands(struct cluster *cluster, struct ward *ward);
+
+void relay_tend(struct cluster *cluster);
 
 // Passes a request to the simulation.
 void relay_carry_out(struct cluster *cluster, struct member *member, const struct message *request);

@@ -3,16 +3,13 @@
 void rota_finish(struct rota *rota)
 {
     ARRAY_FREE(rota->urgent);
-    ARRAY_FREE(rota->taken);
 }
 
-const index_array *rota_take_urgent(struct rota *rota)
+uint32_t rota_take_urgent(struct rota *rota)
 {
-    index_array spare = rota->taken;
-    rota->taken = rota->urgent;
-    rota->urgent = spare;
-    rota->urgent.count = 0;
-    return &rota->taken;
+    uint32_t item = rota->urgent.items[rota->first_urgent++];
+    ARRAY_DROP_TAKEN(rota->urgent, rota->first_urgent);
+    return item;
 }
 
 size_t rota_turns(struct rota *rota, size_t count, int64_t now_ms)

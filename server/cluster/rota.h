@@ -11,14 +11,20 @@ enum {
 struct rota {
     size_t next;
     int64_t turned_ms;
+    // A queue.
     index_array urgent;
-    index_array taken;
+    size_t first_urgent;
 };
 
 void rota_finish(struct rota *rota);
 
-// Empties `urgent`, and returns what it held. That is valid until the next call.
-const index_array *rota_take_urgent(struct rota *rota);
+static inline size_t rota_urgent_count(const struct rota *rota)
+{
+    return rota->urgent.count - rota->first_urgent;
+}
+
+// There must be one.
+uint32_t rota_take_urgent(struct rota *rota);
 
 // How many of `count` items have their turn now.
 size_t rota_turns(struct rota *rota, size_t count, int64_t now_ms);

@@ -80,12 +80,20 @@ static struct fellow *find_destination(struct cluster *cluster, const struct mem
     return NULL;
 }
 
+// A node that begins to stop tries once more.
+static bool was_sent_lately(const struct cluster *cluster, const struct member *member,
+                            const struct fellow *destination)
+{
+    return destination->id == member->sent_to && member->sent_ms >= cluster->stage_ms &&
+           cluster->now_ms - member->sent_ms < RESEND_MS;
+}
+
 void member_consider_handoff(struct cluster *cluster, struct member *member)
 {
     struct ward *leader = find_leader(cluster, member);
     struct fellow *destination = find_destination(cluster, member, leader);
     if (!destination || member->is_over || member->saved_version < member->version ||
-        (destination->id == member->sent_to && cluster->now_ms < member->resend_ms)) {
+        was_sent_lately(cluster, member, destination)) {
         return;
     }
     struct message_node handoff = address_of(destination);
@@ -97,6 +105,6 @@ void member_consider_handoff(struct cluster *cluster, struct member *member)
         leader->has_crossed = false;
     }
     member->sent_to = destination->id;
-    member->resend_ms = cluster->now_ms + RESEND_MS;
+    member->sent_ms = cluster->now_ms;
     cluster_tell(cluster, member->peer, (struct message){MESSAGE_HANDOFF, .node = handoff});
 }

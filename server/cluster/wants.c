@@ -22,18 +22,12 @@ void wishes_finish(struct wishes *wishes)
     wishes->everything = false;
 }
 
-static int compare_ids(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left;
-    uint32_t b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
 bool wishes_name(const struct wishes *wishes, uint32_t character)
 {
     const index_array *ids = &wishes->characters;
-    return ids->count > 0 &&
-           bsearch(&character, ids->items, ids->count, sizeof character, compare_ids);
+    size_t rank = 0;
+    ARRAY_BISECT(*ids, rank, ids->items[rank] < character);
+    return rank < ids->count && ids->items[rank] == character;
 }
 
 bool wishes_cover(const struct wishes *wishes, struct bounds ground)
@@ -99,9 +93,7 @@ static void want_characters(struct cluster *cluster, index_array *ids)
             ARRAY_PUSH(*ids, ward->id);
         }
     }
-    if (ids->count > 1) {
-        qsort(ids->items, ids->count, sizeof *ids->items, compare_ids);
-    }
+    index_array_sort(ids);
 }
 
 static void survey(struct cluster *cluster)

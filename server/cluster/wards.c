@@ -118,16 +118,19 @@ static bool is_spent(const struct cluster *cluster, const struct ward *ward)
 void wards_tend(struct cluster *cluster)
 {
     struct wards *wards = &cluster->wards;
-    const index_array *urgent = rota_take_urgent(&wards->rota);
-    for (size_t i = 0; i < urgent->count; i++) {
-        struct ward *ward = wards_find(cluster, urgent->items[i]);
+    // Each loop has a turn of its own, so that neither is starved.
+    int64_t until_ms = bus_clock_ms() + TURN_MS / 2;
+    for (size_t left = rota_urgent_count(&wards->rota); left > 0 && bus_clock_ms() < until_ms;
+         left--) {
+        struct ward *ward = wards_find(cluster, rota_take_urgent(&wards->rota));
         if (ward) {
             ward->is_urgent = false;
             attend(cluster, ward);
         }
     }
+    until_ms = bus_clock_ms() + TURN_MS / 2;
     size_t turns = rota_turns(&wards->rota, wards->list.count, cluster->now_ms);
-    for (; turns > 0; turns--) {
+    for (; turns > 0 && bus_clock_ms() < until_ms; turns--) {
         size_t index = rota_next(&wards->rota, wards->list.count);
         struct ward *ward = wards->list.items[index];
         attend(cluster, ward);

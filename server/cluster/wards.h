@@ -78,6 +78,7 @@ struct ward {
     struct queue commands;
     uint64_t tag;
     int64_t relayed_ms;
+    bool is_in_line;
 
     bool is_urgent;
 };

@@ -49,6 +49,7 @@ struct connection {
     int64_t caught_up_ms;
     // It is listed in `backlogged`.
     bool is_listed;
+    bool is_behind;
     // Who had the slot at the last tick, and since when it has been unsettled.
     enet_uint32 tended_id;
     int64_t settled_ms;
@@ -190,6 +191,9 @@ void udp_destroy(struct udp *udp)
         return;
     }
     for (size_t i = 0; i < udp->host->peerCount; i++) {
+        // One that has yet to read why it was turned away may be meant to resume elsewhere.
+        udp->connections[i].is_behind =
+            udp->host->peers[i].state == ENET_PEER_STATE_DISCONNECT_LATER;
         close_connection(&udp->connections[i]);
     }
     enet_uint32 began_ms = enet_time_get();
@@ -201,7 +205,8 @@ void udp_destroy(struct udp *udp)
         }
     }
     for (size_t i = 0; i < udp->host->peerCount; i++) {
-        enet_peer_disconnect_now(&udp->host->peers[i], 0);
+        enet_peer_disconnect_now(&udp->host->peers[i],
+                                 udp->connections[i].is_behind ? PROTO_DISCONNECT_BEHIND : 0);
     }
     enet_host_destroy(udp->host);
     enet_deinitialize();

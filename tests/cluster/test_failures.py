@@ -1,11 +1,12 @@
 """What one client sees when a node or NATS fails. test_crowd.py has the same under load."""
 
+import signal
 import unittest
 
 from nodes import ClusterTest, Watcher, await_true, metres
 from peers import (DONE, FORBIDDEN, HANDOFF, HOST, JOIN, JOINED, MOVE, NODE, PUT, READY,
                    UNAVAILABLE, WELCOME, Peer)
-from running import TIMEOUT_S, of_kind, read_until
+from running import TIMEOUT_S, of_kind, put, read_until
 
 CRATE = ["crate", None, [1, 500, 500, 500], metres(9, 9)]
 
@@ -101,6 +102,16 @@ class Failures(ClusterTest):
         self.assertEqual(host.ask(MOVE, character, metres(160, 4))[0], DONE)
         self.assertEqual(watcher.await_paths()[0]["seq"], 2)
         self.assertEqual(watcher.events("reconnecting") + watcher.events("left"), [])
+
+    def test_a_client_that_sleeps_through_the_stop_of_its_node_resumes_elsewhere(self):
+        west, east = self.add_nodes(2)
+        watcher = Watcher(self, east)
+        await_true(watcher.objects, "its view")
+        watcher.process.send_signal(signal.SIGSTOP)
+        self.stop_node(east)
+        watcher.process.send_signal(signal.SIGCONT)
+        self.at(west).edit(put("crate", 5, 5))
+        await_true(lambda: "crate" in watcher.objects(), "it to see the edit")
 
     def test_the_last_node_takes_its_characters_with_it(self):
         node = self.add_node()

@@ -184,7 +184,7 @@ class Hosts(ClusterTest):
         def await_it_at(x):
             def is_there():
                 paths = [path for path in watcher.events("path") if path["character"] == follower]
-                return abs(abs(paths[-1]["points"][-1][0] - x) - 2) < 0.2
+                return paths and abs(abs(paths[-1]["points"][-1][0] - x) - 2) < 0.2
             await_true(is_there, "the follower")
         self.assertEqual(host.ask(FOLLOW, follower, target, 2000)[0], DONE)
         await_it_at(175)
