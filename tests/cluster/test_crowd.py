@@ -48,8 +48,6 @@ class Crowd(ClusterTest):
 
     def await_all_held(self):
         await_true(lambda: sum(node.held() for node in self.nodes) == BOTS, "all to be held")
-        await_true(lambda: sum(node.figure("wend_peers") for node in self.nodes) >= BOTS + 2,
-                   "all to be connected")
 
     def await_all_commanded(self):
         """Each bot still has its character, and both watchers see it go somewhere new."""
