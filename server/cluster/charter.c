@@ -173,12 +173,12 @@ static bool try_to_sign(struct cluster *cluster, int32_t replicas[BUCKET_COUNT],
            set_clock(cluster, setback) && agree(cluster, setback);
 }
 
-// Before 2.10.19, a replica that restarts can lose count of the writes that were rejected. It then
-// numbers its entries differently from the others, and no node can avoid rejected writes. In 2.9,
-// at least up to 2.9.20, two writes that expect the same revision can also both succeed.
-static bool lets_replicas_drift(struct nats_release release)
+// In 2.9, two writes to a replicated bucket that expect the same revision can both succeed. Until
+// 2.10.19, a replica that restarts can also number its entries otherwise than the rest, after which
+// no compare-and-set works. That release mends it, but has a fault of its own there.
+static bool has_unsafe_replicas(struct nats_release release)
 {
-    static const struct nats_release mended = {2, 10, 19};
+    static const struct nats_release mended = {2, 10, 20};
     if (release.major != mended.major) {
         return release.major < mended.major;
     }
@@ -195,16 +195,17 @@ static void warn_of_replicas(const struct cluster *cluster, const int32_t replic
                     "--nats-replicas %d has no effect, as the cluster's buckets were made with %d",
                     wanted, found);
     }
+}
+
+static bool check_replicas(const struct cluster *cluster, int32_t replicas, struct error *error)
+{
     struct nats_release release;
-    if ((replicas[BUCKET_WORLD] > 1 || replicas[BUCKET_LIVE] > 1) &&
-        setup_find_release(cluster->bus, &release) && lets_replicas_drift(release)) {
-        cluster_say(
-            cluster, CLUSTER_WARNING,
-            "replicated buckets are not safe on NATS %d.%d.%d: after a NATS server restarts, "
-            "the cluster can stop for good, and on 2.9 two nodes can both win one character. "
-            "Use NATS 2.10.27 or later, or buckets with one replica",
-            release.major, release.minor, release.patch);
-    }
+    return replicas <= 1 || !setup_find_release(cluster->bus, &release) ||
+           !has_unsafe_replicas(release) ||
+           error_set(error,
+                     "replicated buckets are not safe on NATS %d.%d.%d: two nodes could hold one "
+                     "character. Use NATS 2.10.27 or later, or one replica",
+                     release.major, release.minor, release.patch);
 }
 
 bool charter_sign(struct cluster *cluster, struct error *error)
@@ -213,6 +214,9 @@ bool charter_sign(struct cluster *cluster, struct error *error)
     int32_t replicas[BUCKET_COUNT] = {0};
     bool has_said = false;
     struct setback setback = {.error = error};
+    if (!check_replicas(cluster, cluster->options.nats.replicas, error)) {
+        return false;
+    }
     while (!try_to_sign(cluster, replicas, &setback)) {
         int64_t waited_ms = bus_clock_ms() - began_ms;
         if (!setup_check_permissions(cluster->bus, error) || !setback.may_pass) {
@@ -230,7 +234,8 @@ bool charter_sign(struct cluster *cluster, struct error *error)
         nats_Sleep(RETRY_MS);
     }
     warn_of_replicas(cluster, replicas);
-    return true;
+    return check_replicas(cluster, (int32_t)max_i64(replicas[BUCKET_WORLD], replicas[BUCKET_LIVE]),
+                          error);
 }
 
 void charter_hear(struct cluster *cluster, const struct bus_entry *entry)

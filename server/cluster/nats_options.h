@@ -18,6 +18,6 @@ struct nats_options {
     const char *authority_path;
     const char *certificate_path;
     const char *key_path;
-    // For buckets that do not exist yet.
+    // For buckets that do not exist yet. 0 is one, and takes those that do as they are.
     int32_t replicas;
 };

@@ -154,7 +154,8 @@ def measure_bucket(bench: Bench, world: Path) -> float:
                        for key in keys]
             nats.sendall("".join(
                 f"HPUB $KV.wend-live.load.{key:x} stored {len(header)} {len(header) + RECORD_BYTES}"
-                f"\r\n{header}{'x' * RECORD_BYTES}\r\n" for key, header in zip(keys, headers)).encode())
+                f"\r\n{header}{'x' * RECORD_BYTES}\r\n"
+                for key, header in zip(keys, headers)).encode())
             for key in keys:
                 while not (line := lines.readline()).startswith(b"{"):
                     if line.startswith(b"PING"):
@@ -206,8 +207,9 @@ def cluster_section(bench: Bench) -> None:
             lambda run: number(1e6 * each(run, "nats_cpu")),
     }
     rows = [[name, *map(measure, runs)] for name, measure in measures.items()]
+    writes = number(measure_bucket(bench, world))
     note = (f"{NODES} nodes with --regions {REGIONS} on {level.stem}, and one NATS server. With "
-            f"{PLAYERS:,} records, that takes {number(measure_bucket(bench, world))} writes a second.")
+            f"{PLAYERS:,} records, that takes {writes} writes a second.")
     print_table("A cluster", note, ["", *(f"{count:,} bots" for count in CROWDS)], rows)
     print_table("Nodes that come and go", f"The same, with {CROWDS[0]} bots.",
                 ["", "Measured", "Target", ""], measure_changes(bench, world))

@@ -23,7 +23,11 @@ class Tap:
         try:
             while True:
                 node = self.front.accept()[0]
-                nats = socket.create_connection(("127.0.0.1", self.nats_port))
+                try:
+                    nats = socket.create_connection(("127.0.0.1", self.nats_port))
+                except ConnectionError:
+                    node.close()
+                    continue
                 self.sockets += [node, nats]
                 for ends in [(node, nats), (nats, node)]:
                     ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

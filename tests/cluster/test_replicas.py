@@ -5,7 +5,6 @@ import json
 import re
 import socket
 import subprocess
-import time
 import unittest
 
 from nodes import ClusterTest, Node, Watcher, await_true
@@ -13,8 +12,6 @@ from running import CLIENT, TIMEOUT_S, put
 from tap import Tap
 
 UNSAFE = "replicated buckets are not safe"
-# Far less than a node's patience with JetStream.
-PROMPT_S = 20
 
 
 class Disguise(Tap):
@@ -34,7 +31,21 @@ class Disguise(Tap):
         super().carry(source, target)
 
 
-class ThreeServers(ClusterTest):
+class Disguising(ClusterTest):
+    def disguise(self, server, release="2.10.27"):
+        """A node refuses replicas on Debian 12's NATS, whose faults these tests do not reach."""
+        disguise = Disguise(server.port, release)
+        self.addCleanup(disguise.close)
+        return disguise.url
+
+    def refuse(self, arguments, *parts):
+        message = self.run_program(*arguments, status=2).stderr
+        self.assertNotIn("not ready within", message)
+        self.assert_mentions(message, *parts)
+        return message
+
+
+class ThreeServers(Disguising):
     def start_servers(self):
         with contextlib.ExitStack() as stack:
             free = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
@@ -45,7 +56,7 @@ class ThreeServers(ClusterTest):
             for i, route in enumerate(routes)]
 
     def add_nodes_at_once(self):
-        arguments = self.serve_arguments(url=",".join(server.url for server in self.servers))
+        arguments = self.serve_arguments(url=",".join(map(self.disguise, self.servers)))
         processes = {}
         for name in ("first", "second", "third"):
             with open(self.folder / f"{name}.log", "w") as log:
@@ -75,47 +86,41 @@ class ThreeServers(ClusterTest):
         kept = {f"before-{i}" for i in range(9)}
         for i, name in enumerate(kept):
             self.at(self.nodes[i % 3]).edit(put(name, 5, 50))
-        self.leader().kill()
+        leader = self.leader()
+        leader.kill()
         for i, node in enumerate(self.nodes):
             await_true(lambda: self.is_acknowledged(node, f"after-{i}"), "an edit to be taken")
             kept.add(f"after-{i}")
         self.await_shares()
         # A new node knows only what JetStream has kept.
-        self.add_node(url=",".join(server.url for server in self.servers))
+        self.add_node(url=self.disguise([each for each in self.servers if each is not leader][0]))
         for node in self.nodes:
             watcher = Watcher(self, node)
             await_true(lambda: kept <= set(watcher.objects()), "every edit")
 
-    def test_releases_whose_replicas_drift_are_warned_of(self):
+    def test_replicas_are_refused_on_releases_whose_compare_and_set_is_faulty(self):
         self.start_servers()
-        self.add_node("--nats-replicas", 3, url=self.servers[0].url)
-        for release, is_old in [("2.9.25", True), ("2.10.18", True), ("2.10.19", False),
-                                ("2.11.0-RC.1", False), ("3.0.0", False)]:
-            disguise = Disguise(self.servers[0].port, release)
-            self.addCleanup(disguise.close)
-            log = self.add_node(url=disguise.url.replace("//", "//ada:sesame@")).log()
-            self.assertEqual(re.findall(rf"{UNSAFE} on NATS (\S+):", log), [release] * is_old)
+        old = self.serve_arguments(url=self.disguise(self.servers[0], "2.9.10"))
+        self.refuse([*old, "--nats-replicas", 3], f"{UNSAFE} on NATS 2.9.10")
+        self.add_node("--nats-replicas", 3, url=self.disguise(self.servers[0]))
+        for release in ["2.9.25", "2.10.19"]:
+            url = self.disguise(self.servers[0], release).replace("//", "//ada:sesame@")
+            self.refuse(self.serve_arguments(url=url), f"{UNSAFE} on NATS {release}")
+        for release in ["2.10.20", "2.11.0-RC.1", "3.0.0"]:
+            log = self.add_node(url=self.disguise(self.servers[0], release)).log()
             self.assertNotIn("no effect", log)
-        log = self.add_node("--nats-replicas", 1, url=self.servers[0].url).log()
+        log = self.add_node("--nats-replicas", 1, url=self.disguise(self.servers[0])).log()
         self.assert_mentions(log, "--nats-replicas 1 has no effect", "made with 3")
 
 
-class OneServer(ClusterTest):
-    def refuse(self, arguments, *parts):
-        began = time.monotonic()
-        message = self.run_program(*arguments, status=2).stderr
-        self.assertLess(time.monotonic() - began, PROMPT_S)
-        self.assert_mentions(message, *parts)
-        return message
-
+class OneServer(Disguising):
     def test_another_number_of_replicas_than_the_buckets_have_is_warned_of(self):
         self.assertNotIn("replica", self.add_node().log())
-        log = self.add_node("--nats-replicas", 3).log()
+        log = self.add_node("--nats-replicas", 3, url=self.disguise(self.nats)).log()
         self.assert_mentions(log, "--nats-replicas 3 has no effect", "made with 1")
-        self.assertNotIn(UNSAFE, log)
 
     def test_what_no_wait_would_mend_is_named_at_once(self):
-        self.refuse([*self.serve_arguments(), "--nats-replicas", 3],
+        self.refuse([*self.serve_arguments(url=self.disguise(self.nats)), "--nats-replicas", 3],
                     "--nats-replicas 3", "non-clustered")
         self.refuse(self.serve_arguments(url=self.start_nats("plain").url), "no JetStream")
 
