@@ -10,9 +10,10 @@ enum {
     // The load is judged over spans of this length.
     EASE_SPAN_MS = 500,
     // Busier than the first, it skips one more tick, and idler than the second, one fewer. They are
-    // far apart, so that it settles.
+    // far apart, so that it settles. The last step back doubles the batches, and needs more room.
     EASE_BUSY_PERCENT = 80,
-    EASE_IDLE_PERCENT = 50,
+    EASE_IDLE_PERCENT = 65,
+    EASE_LAST_IDLE_PERCENT = 50,
     EASE_SKIP_LIMIT = 2,
 };
 

@@ -103,8 +103,8 @@ static void owner_is_answered_at_once_and_others_in_one_batch_a_tick(void **stat
 
 static void busy_server_sends_news_less_often_until_it_recovers(void **state)
 {
-    static const int loads_percent[] = {70, 95, 95, 95, 60, 30, 30};
-    static const int packets_in_six_ticks[] = {6, 3, 2, 2, 2, 3, 6};
+    static const int loads_percent[] = {70, 95, 95, 95, 70, 60, 60, 30};
+    static const int packets_in_six_ticks[] = {6, 3, 2, 2, 2, 3, 3, 6};
     struct hub *hub = ((struct bench *)*state)->hub;
     struct inbox owner;
     struct inbox watcher;
