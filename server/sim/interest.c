@@ -279,22 +279,16 @@ void interest_route(struct interest *interest, const struct message *message)
     }
 }
 
-// In a crowd the next reviews read nearly every spot, in no order. Fetching them in order is
-// quicker.
-static void fetch_spots(const struct interest *interest)
-{
-    if (interest->sight_count > CROWD_SIGHTS_PER_SPOT * interest->spots.count) {
-        fetch_ahead(interest->spots.items, interest->spots.count * sizeof(struct spot));
-    }
-}
-
 // Whatever moves is looked up once in each INTEREST_REVIEW_MS, at a millisecond of its own.
 void interest_track(struct interest *interest)
 {
     const struct sim *sim = interest->sim;
     int64_t time_ms = max_i64(interest->tracked_ms, sim->now_ms - INTEREST_REVIEW_MS);
     interest->tracked_ms = sim->now_ms;
-    fetch_spots(interest);
+    // In a crowd the next reviews read nearly every spot, in no order, which is the slow way.
+    if (interest->sight_count > CROWD_SIGHTS_PER_SPOT * interest->spots.count) {
+        fetch_ahead(interest->spots.items, interest->spots.count * sizeof(struct spot));
+    }
     while (interest->filed && time_ms++ < sim->now_ms) {
         size_t first = (size_t)(time_ms % INTEREST_REVIEW_MS);
         for (size_t i = first; i < sim->roster.by_slot.count; i += INTEREST_REVIEW_MS) {
