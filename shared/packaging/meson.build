@@ -52,6 +52,8 @@ foreach name, library : public_libraries
     object,
     version: meson.project_version(),
     soversion: abi_version,
+    # For the pkg-config file in meson-uninstalled/.
+    include_directories: library['include'],
     kwargs: common,
   )
   public_files += [static_form, shared_form]
@@ -80,7 +82,7 @@ foreach name, library : public_libraries
   import('pkgconfig').generate(
     name: name,
     description: library['description'],
-    libraries: ['-L${libdir}', '-l' + name],
+    libraries: shared_form,
     libraries_private: private_libraries,
   )
 endforeach
