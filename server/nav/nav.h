@@ -13,6 +13,8 @@ enum {
     // Object ids lie below this. The rest are for a request's own obstacles.
     NAV_OBJECT_ID_LIMIT = 0x7FFF0000,
     NAV_EXTRA_LIMIT = 0xFFFF,
+    // How far a start may lie from the ground.
+    NAV_START_RANGE_MM = 2000,
     // A node of a graph that is this near in height to the ground is an entrance.
     NAV_ENTRANCE_HEIGHT_MM = 500,
     // An explanation has the wave's labels only on a map of at most this many cells.

@@ -6,8 +6,6 @@
 #include "sim/tell.h"
 
 enum {
-    // A start must have ground within this distance.
-    START_RANGE_MM = 2000,
     // How far a start that is inside something may be moved to get it out.
     STEP_OUT_RANGE_MM = 100 * 1000,
     SPAWN_ATTEMPTS = 16,
@@ -36,7 +34,7 @@ static bool find_footing(struct sim *sim, int32_t radius_mm, struct point3 point
     route_add_sweeps(sim, bounds_around(plan_of(point), STEP_OUT_RANGE_MM + 2 * radius_mm),
                      sim->now_ms, sim->now_ms + 2 * SIM_GUARD_MS, NULL);
     struct nav_request request = {route_walker(sim, radius_mm), .from = point, .to = point};
-    if (nav_nearest(sim->nav, &request.walker, point, START_RANGE_MM, footing)) {
+    if (nav_nearest(sim->nav, &request.walker, point, NAV_START_RANGE_MM, footing)) {
         return true;
     }
     // Only a plan tells a start deep inside an object from one that is off the ground.
@@ -133,7 +131,7 @@ void request_join(struct sim *sim, const struct sim_input *input)
     struct departure departure = {REASON_SPAWN, .start.time_ms = sim->now_ms, .displaced = true};
     if (!find_start(sim, join, absentee, radius_index, &departure.start.at)) {
         refuse(sim, input, REFUSAL_NO_START, "there is nowhere to stand within %d m of %s",
-               START_RANGE_MM / 1000, join->has_start ? "the start" : "a spawn");
+               NAV_START_RANGE_MM / 1000, join->has_start ? "the start" : "a spawn");
         return;
     }
     struct character *character = absentee ? absentees_recall(sim, peer->rights.identity)
@@ -189,7 +187,8 @@ static bool teleport(struct sim *sim, const struct sim_input *input, struct char
     if (!find_footing(sim, character->radius_mm, input->message->command.to,
                       &departure->start.at)) {
         return refuse(sim, input, REFUSAL_NO_START,
-                      "there is nowhere to stand within %d m of that point", START_RANGE_MM / 1000);
+                      "there is nowhere to stand within %d m of that point",
+                      NAV_START_RANGE_MM / 1000);
     }
     clear_intent(sim, character);
     character->pinned = false;

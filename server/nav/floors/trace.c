@@ -5,8 +5,6 @@
 // strips, the sides that end there pair off in order of x, and each pair is one step of a ring.
 #include "nav/floors/trace.h"
 
-#include "shared/polygon.h"
-
 struct span {
     int32_t low;
     int32_t high;

@@ -1,6 +1,5 @@
 #include "nav/objects/view.h"
 
-#include "nav/span.h"
 #include "shared/polygon.h"
 
 enum {

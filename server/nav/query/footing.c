@@ -53,7 +53,7 @@ static bool is_on_own_floor(void *context, struct place place)
 static bool is_within_a_jump(void *context, struct place place)
 {
     const struct filter *filter = context;
-    return rise_between(place.at.y, filter->origin.at.y) <= START_RANGE_MM;
+    return rise_between(place.at.y, filter->origin.at.y) <= NAV_START_RANGE_MM;
 }
 
 // Replaces `spot` with a free one on an open link, if one is nearer than `*best_squared`.
@@ -245,11 +245,11 @@ static int64_t start_range(struct setting *setting, const struct footing *footin
 {
     int64_t radius_mm = setting->view.hash->radius_mm;
     if (!footing->has_floor) {
-        return START_RANGE_MM + radius_mm;
+        return NAV_START_RANGE_MM + radius_mm;
     }
     const struct piece *cover = view_cover(&setting->statics, footing->point);
     // A margin is widest at a mitre.
-    return cover ? range_round(cover) : START_RANGE_MM + radius_mm + radius_mm / 2;
+    return cover ? range_round(cover) : NAV_START_RANGE_MM + radius_mm + radius_mm / 2;
 }
 
 // Finds the nearest spot that is free in `view`, for a point that is on no ground.
@@ -270,7 +270,7 @@ static bool step_onto_ground(struct setting *setting, struct view *view,
         squared = try_ground(setting, view, &request, spot);
     }
     if (range_mm < 0 && !footing->has_floor) {
-        request.range_mm = START_RANGE_MM;
+        request.range_mm = NAV_START_RANGE_MM;
     }
     try_links(&filter, view, &request, &squared, spot);
     return squared < INT64_MAX;

@@ -6,8 +6,6 @@
 enum {
     // A point this near to free ground counts as free. Outlines have a skin, and are rounded.
     TOUCHING_MM = 3,
-    // How far a start may lie from the ground.
-    START_RANGE_MM = 2000,
     // How far in plan a point that is well off the floor may lie from a link that it is meant for.
     BESIDE_LINK_MM = 1000,
 };

@@ -1,7 +1,10 @@
 #include "nav/zones/zone_grid.h"
 
+#include <assert.h>
+
 struct zone_grid *zone_grid_create(const struct world_grid *source, bool diagonals)
 {
+    assert(source->columns <= ZONES_SIDE_LIMIT && source->rows <= ZONES_SIDE_LIMIT);
     struct zone_grid *grid = memory_alloc(1, sizeof *grid);
     grid->origin = source->origin;
     grid->cell_mm = source->cell_mm;
