@@ -96,7 +96,7 @@ static void pack_scratch(msgpack_packer *packer, byte_array *scratch)
 static uint32_t path_flags(const struct message_path *path)
 {
     return (path->status & PATH_FLAGS_STATUS) | (path->teleport ? PATH_FLAG_TELEPORT : 0) |
-           (path->steps_out ? PATH_FLAG_STEPS_OUT : 0) | (path->interim ? PATH_FLAG_INTERIM : 0);
+           (path->interim ? PATH_FLAG_INTERIM : 0);
 }
 
 static bool is_nil(const struct message *message, const struct slot *slot)

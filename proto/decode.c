@@ -229,7 +229,6 @@ static bool decode_number(const msgpack_object *value, const struct slot *slot, 
         struct message_path *path = field;
         path->status = (enum path_status)(integer & PATH_FLAGS_STATUS);
         path->teleport = integer & PATH_FLAG_TELEPORT;
-        path->steps_out = integer & PATH_FLAG_STEPS_OUT;
         path->interim = integer & PATH_FLAG_INTERIM;
     }
     return true;

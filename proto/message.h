@@ -339,8 +339,6 @@ struct message_path {
     enum path_status status;
     // The character jumps to the first point, and must not be drawn sliding there.
     bool teleport;
-    // The start was not free ground, and the first leg leads out (see contact.h).
-    bool steps_out;
     // At least one point. A path of one point still tells the character's speed.
     struct motion_plan motion;
     // It is a wait or a retreat. The character will go on by itself, so its end is no arrival.

@@ -36,7 +36,6 @@ enum slot_kind {
 enum {
     PATH_FLAGS_STATUS = 7,
     PATH_FLAG_TELEPORT = 8,
-    PATH_FLAG_STEPS_OUT = 16,
     PATH_FLAG_INTERIM = 32,
 };
 

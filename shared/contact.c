@@ -227,9 +227,6 @@ int64_t contact_first_ms(struct outline *scratch, const struct contact_walker *w
     }
     int64_t time_us = min_i64(from_ms, MOTION_TIME_LIMIT_MS) * US_PER_MS;
     int64_t until_us = min_i64(until_ms, MOTION_TIME_LIMIT_MS) * US_PER_MS;
-    if (walker->steps_out && path->points.count > 1) {
-        time_us = max_i64(time_us, path->start_ms * US_PER_MS + path->offsets_us.items[1]);
-    }
     while (time_us <= until_us) {
         struct motion_leg walk = motion_leg_at(path, time_us);
         struct interval time = {time_us, min_i64(walk.end_us, until_us)};

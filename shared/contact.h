@@ -19,9 +19,6 @@ enum {
 struct contact_walker {
     // Not empty. The character waits at its first point before it, and at its last one after it.
     const struct motion *path;
-    // The first leg leads out of whatever the path starts in, perhaps through several objects, so
-    // nothing before the second point is a contact. It has no effect on a path of one point.
-    bool steps_out;
     int32_t radius_mm;
     int32_t headroom_mm;
 };

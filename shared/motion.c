@@ -131,13 +131,9 @@ struct point3 motion_position(const struct motion *motion, int64_t time_ms)
     return motion_leg_position(&leg, time_ms);
 }
 
-int64_t motion_arrival_ms(const struct motion *motion, size_t index)
-{
-    assert(index < motion->points.count);
-    return motion->start_ms + (motion->offsets_us.items[index] + US_PER_MS - 1) / US_PER_MS;
-}
-
 int64_t motion_end_ms(const struct motion *motion)
 {
-    return motion_arrival_ms(motion, motion->points.count - 1);
+    assert(motion->points.count > 0);
+    int64_t offset_us = motion->offsets_us.items[motion->points.count - 1];
+    return motion->start_ms + (offset_us + US_PER_MS - 1) / US_PER_MS;
 }

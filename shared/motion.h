@@ -70,8 +70,5 @@ struct motion_leg motion_leg_at(const struct motion *motion, int64_t time_us);
 // The position at a time that the leg holds.
 struct point3 motion_leg_position(const struct motion_leg *leg, int64_t time_ms);
 
-// The first whole millisecond at which a path has reached the point at `index`.
-int64_t motion_arrival_ms(const struct motion *motion, size_t index);
-
-// The same for a path's last point.
+// The first whole millisecond at which a path has reached its last point.
 int64_t motion_end_ms(const struct motion *motion);

@@ -20,7 +20,7 @@ WELCOME, PONG, PATH, OBJECT, OBJECT_GONE, DONE, ERROR, JOINED = 64, 65, 71, 72, 
 CHARACTER = 69
 REASONS = ["spawn", "move", "steer", "collision", "blocked", "pushed", "resumed"]
 BOX = 1
-STEPS_OUT, INTERIM = 16, 32
+INTERIM = 32
 LOOK_AHEAD_MS = 300
 STEP_MS = 10
 SLACK_MM = 4
@@ -145,8 +145,7 @@ class Walker:
         return self.now_ms() >= self.path.times_ms[-1]
 
     def look_ahead(self, path: Path) -> None:
-        first = 1 if path.flags & STEPS_OUT and len(path.points) > 1 else 0
-        from_ms = max(self.now_ms(), path.times_ms[first])
+        from_ms = max(self.now_ms(), path.times_ms[0])
         until_ms = min(self.now_ms() + self.round_trip_ms + LOOK_AHEAD_MS, path.times_ms[-1])
         for time_ms in range(round(from_ms), round(until_ms), STEP_MS):
             for box in self.boxes.values():

@@ -77,8 +77,7 @@ static struct sighting first_ahead(struct lookout *lookout, const struct view *v
         if (from_ms >= to_ms) {
             continue;
         }
-        struct contact_walker walker = {&path->motion, path->steps_out, character->radius_mm,
-                                        lookout->headroom_mm};
+        struct contact_walker walker = {&path->motion, character->radius_mm, lookout->headroom_mm};
         struct sighting first = first_on_path(lookout, view, &walker, from_ms, to_ms);
         if (first.object) {
             first.seq = path->seq;

@@ -32,7 +32,6 @@ void timeline_add(timeline *paths, const struct message_path *path, int64_t draw
     added->seq = path->seq;
     added->reason = path->reason;
     added->status = path->status;
-    added->steps_out = path->steps_out;
     added->jumps = jumps;
     motion_set_path(&added->motion, path->motion);
 }

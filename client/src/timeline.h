@@ -8,7 +8,6 @@ struct replica_path {
     uint32_t seq;
     enum path_reason reason;
     enum path_status status;
-    bool steps_out;
     // It is a teleport, or it replaced one that had yet to be drawn.
     bool jumps;
     struct motion motion;

@@ -9,7 +9,7 @@ static size_t expect_round_trip(struct motion_plan plan)
 {
     struct message sent = {
         MESSAGE_PATH,
-        .path = {127, 127, REASON_TELEPORT, STATUS_PARTIAL, true, true, plan, true},
+        .path = {127, 127, REASON_TELEPORT, STATUS_PARTIAL, true, plan, true},
     };
     struct batch batch = {0};
     batch_add(&batch, &sent);
@@ -19,7 +19,7 @@ static size_t expect_round_trip(struct motion_plan plan)
     struct message got;
     assert_true(batch_reader_open(reader, batch_bytes(&batch), &error));
     assert_int_equal(batch_reader_next(reader, &got, &error), BATCH_MESSAGE);
-    assert_true(got.path.teleport && got.path.steps_out && got.path.status == STATUS_PARTIAL);
+    assert_true(got.path.teleport && got.path.interim && got.path.status == STATUS_PARTIAL);
     assert_int_equal(got.path.motion.start_ms, plan.start_ms);
     assert_int_equal(got.path.motion.speed_mm_s, plan.speed_mm_s);
     assert_int_equal(got.path.motion.count, plan.count);

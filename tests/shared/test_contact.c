@@ -96,7 +96,7 @@ static bool check_scene(uint64_t seed)
     uint64_t random = seed;
     struct motion path = pick_motion(&random, false);
     struct motion patrol = pick_motion(&random, true);
-    struct contact_walker walker = {&path, false, pick(&random, 0, 600), HEADROOM_MM};
+    struct contact_walker walker = {&path, pick(&random, 0, 600), HEADROOM_MM};
     struct contact_body body = {.patrol = seed % 2 ? &patrol : NULL};
     body.obstacle.shape = pick_shape(&random);
     body.obstacle.at = pick_point(&random);
@@ -129,11 +129,11 @@ static void first_contacts_match_brute_force(void **state)
 }
 
 // The box stands at the origin.
-static int64_t first_with_box(struct point3 size_mm, struct motion_plan plan, bool steps_out)
+static int64_t first_with_box(struct point3 size_mm, struct motion_plan plan)
 {
     struct motion path = {0};
     motion_set_path(&path, plan);
-    struct contact_walker walker = {&path, steps_out, 400, HEADROOM_MM};
+    struct contact_walker walker = {&path, 400, HEADROOM_MM};
     struct contact_body body = {.obstacle.shape = shape_create_box(size_mm, &error)};
     int64_t first_ms = contact_first_ms(&scratch, &walker, &body, 0, CONTACT_NEVER);
     shape_release(body.obstacle.shape);
@@ -144,8 +144,8 @@ static int64_t first_with_box(struct point3 size_mm, struct motion_plan plan, bo
 static int64_t first_on_line(int32_t y, int32_t z)
 {
     const struct point3 line[] = {{-5000, y, z}, {5000, y, z}};
-    return first_with_box((struct point3){2000, 1000, 2000}, (struct motion_plan){0, 1000, line, 2},
-                          false);
+    return first_with_box((struct point3){2000, 1000, 2000},
+                          (struct motion_plan){0, 1000, line, 2});
 }
 
 static void grazing_the_margin_is_no_contact(void **state)
@@ -169,17 +169,7 @@ static void nothing_slips_through_between_two_milliseconds(void **state)
     (void)state;
     const struct point3 line[] = {{-10500, 0, 0}, {10500, 0, 0}};
     struct motion_plan dash = {0, MOTION_SPEED_LIMIT_MM_S, line, 2};
-    assert_int_equal(first_with_box((struct point3){1, 1000, 2000}, dash, false), 10);
-}
-
-static void the_leg_that_steps_out_is_excused_and_no_other(void **state)
-{
-    (void)state;
-    const struct point3 out_and_back[] = {{0, 0, 0}, {2000, 0, 0}, {0, 0, 0}};
-    struct point3 size_mm = {2000, 1000, 2000};
-    struct motion_plan plan = {0, 1000, out_and_back, 3};
-    assert_int_equal(first_with_box(size_mm, plan, false), 0);
-    assert_int_equal(first_with_box(size_mm, plan, true), 2600 + CONTACT_SLACK_MM);
+    assert_int_equal(first_with_box((struct point3){1, 1000, 2000}, dash), 10);
 }
 
 int main(void)
@@ -189,7 +179,6 @@ int main(void)
         cmocka_unit_test(grazing_the_margin_is_no_contact),
         cmocka_unit_test(walking_on_top_or_underneath_is_no_contact),
         cmocka_unit_test(nothing_slips_through_between_two_milliseconds),
-        cmocka_unit_test(the_leg_that_steps_out_is_excused_and_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

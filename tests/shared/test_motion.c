@@ -46,7 +46,6 @@ static void a_path_waits_walks_in_3d_and_stays_at_its_end(void **state)
     expect_at(&motion, 1500, (struct point3){1000, 0, 0});
     expect_at(&motion, 4250, (struct point3){4000, 1500, 2000});
     expect_at(&motion, MOTION_TIME_LIMIT_MS, CORNER[2]);
-    assert_int_equal(motion_arrival_ms(&motion, 1), 3000);
     assert_int_equal(motion_end_ms(&motion), 5500);
     motion_finish(&motion);
 }

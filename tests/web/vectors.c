@@ -114,7 +114,7 @@ static void print_scene(uint64_t seed, struct outline *scratch)
     struct motion_plan loop = draw_plan(&random, reach_mm, points);
     loop.count = loop.count > 2 ? loop.count : 0;
     motion_set_patrol(&patrol, loop);
-    struct contact_walker walker = {&path, false, draw(&random, 100, 1000), HEADROOM_MM};
+    struct contact_walker walker = {&path, draw(&random, 100, 1000), HEADROOM_MM};
     struct contact_body body = {{draw_shape(&random), .at = points[0]}, &patrol};
     body.obstacle.yaw_mdeg = draw(&random, 0, FULL_TURN_MDEG - 1);
     int64_t until_ms = path.start_ms + HORIZON_MS;

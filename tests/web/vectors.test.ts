@@ -34,7 +34,6 @@ function read(scene: Scene) {
   assert.ok(character && thing?.object.shape);
   const walker = {
     path: character.walks[0].motion,
-    stepsOut: false,
     radiusMm: character.radiusMm,
     headroomMm: 1800,
   };

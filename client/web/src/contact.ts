@@ -19,8 +19,6 @@ type Span = [from: number, to: number];
 
 export interface Walker {
   path: Motion;
-  /** The first leg leads out of something, and has no contacts. */
-  stepsOut: boolean;
   radiusMm: number;
   headroomMm: number;
 }
@@ -136,8 +134,7 @@ function mayMeet(walker: Walker, body: Body, fromMs: number, untilMs: number): b
 /** The time at which the character enters the margin, `fromMs` if it is in it, or Infinity. */
 export function firstContact(walker: Walker, body: Body, fromMs: number, untilMs: number): number {
   const { path } = walker;
-  let timeMs =
-    walker.stepsOut && path.points.length > 1 ? Math.max(fromMs, path.arrivalMs(1)) : fromMs;
+  let timeMs = fromMs;
   if (!mayMeet(walker, body, timeMs, untilMs)) {
     return Infinity;
   }

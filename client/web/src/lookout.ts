@@ -31,7 +31,7 @@ function nextContact(
     const walk = walks[i];
     const fromMs = Math.max(nowMs, walk.motion.startMs);
     const toMs = Math.min(untilMs, walk.motion.endMs, walks.at(i + 1)?.motion.startMs ?? Infinity);
-    const walker = { path: walk.motion, stepsOut: walk.stepsOut, radiusMm, headroomMm };
+    const walker = { path: walk.motion, radiusMm, headroomMm };
     let first: Contact | undefined;
     for (const thing of fromMs < toMs ? things.values() : []) {
       const { dynamic, shape, yaw } = thing.object;

@@ -53,13 +53,9 @@ export class Motion {
     }
   }
 
+  /** The first whole millisecond at which a path has reached its last point. */
   get endMs(): number {
-    return this.arrivalMs(this.points.length - 1);
-  }
-
-  /** The first whole millisecond at which a path has reached the point at `index`. */
-  arrivalMs(index: number): number {
-    return this.startMs + Math.ceil(this.offsetsUs[index] / 1000);
+    return this.startMs + Math.ceil(this.offsetsUs[this.points.length - 1] / 1000);
   }
 
   legAt(elapsedUs: number): Leg {

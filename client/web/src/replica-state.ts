@@ -7,7 +7,6 @@ export interface Walk {
   path: Path;
   motion: Motion;
   jumps: boolean;
-  stepsOut: boolean;
 }
 
 export interface Character {

@@ -12,7 +12,7 @@ import type { Fields } from './wire.ts';
 
 /** How far two clients' clocks may differ. */
 const CLOCK_DOUBT_MS = 150;
-const FLAGS = { status: 7, jumps: 8, stepsOut: 16, interim: 32 };
+const FLAGS = { status: 7, jumps: 8, interim: 32 };
 
 export type Emit = <Type extends keyof Events>(type: Type, event: Events[Type]) => void;
 
@@ -265,7 +265,7 @@ export class Replica {
     );
     const jumps = (flags & FLAGS.jumps) !== 0 || unseenJump;
     character.walks = live.filter((walk) => walk.motion.startMs < startMs);
-    character.walks.push({ path, motion, jumps, stepsOut: (flags & FLAGS.stepsOut) !== 0 });
+    character.walks.push({ path, motion, jumps });
     // An arrival during an outage is still owed to the character's owner.
     const overOnSight = !newest && !this.travellers.has(id) && motion.endMs <= this.clock.serverMs;
     const isInterim = (flags & FLAGS.interim) !== 0;
