@@ -37,10 +37,7 @@ class Bench:
         words = [f"{name}={value}" for name, value in settings.items()]
         command = (str(self.program(engine)), workload, str(level), f"trips={self.trips}", *words)
         if command not in self.results:
-            shown = [word for word in words if not word.startswith("cache=")]
-            self.results[command] = self._run(
-                command, " ".join([engine, workload, level.stem, *shown])
-            )
+            self.results[command] = self._run(command, describe(command))
         return self.results[command]
 
     def _run(self, command: tuple[str, ...], name: str) -> Optional[Figures]:
@@ -55,6 +52,19 @@ class Bench:
             return None
         figures: Figures = json.loads(done.stdout)
         return figures
+
+    def keep_medians(self, workload: str, turns: int) -> None:
+        """Repeats the workload's runs so far, in turn, and keeps each one's median by query time."""
+        runs = {command: [figures] for command, figures in self.results.items()
+                if figures and command[1] == workload}
+        for turn in range(2, turns + 1):
+            for command, taken in runs.items():
+                name = f"{describe(command)}, turn {turn}"
+                if figures := self._run(command, name):
+                    taken.append(figures)
+        for command, taken in runs.items():
+            taken.sort(key=lambda figures: figures["queries"]["mean_us"])
+            self.results[command] = taken[len(taken) // 2]
 
     def bake(self, level: Path, radius: float = 0) -> Optional[Figures]:
         """Wend's bake from nothing. It fills the cache for later runs."""
@@ -71,6 +81,13 @@ class Bench:
 
     def detour(self, workload: str, level: Path, **settings: object) -> Optional[Figures]:
         return self.measure("detour", workload, level, **settings)
+
+
+def describe(command: tuple[str, ...]) -> str:
+    """A run's name, which starts with its engine."""
+    program, workload, level, *words = command
+    shown = [word for word in words if not word.startswith(("cache=", "trips="))]
+    return " ".join([Path(program).name.removeprefix("bench_"), workload, Path(level).stem, *shown])
 
 
 def number(value: float) -> str:

@@ -9,6 +9,8 @@ from harness import MISSING, Bench, Figures, megabytes, number, print_table, ver
 MEAN_TARGET = 25
 EACH_TARGET = 3
 LARGE_MAP_CORNERS = 500
+# A run of Wend's can be over in 2 ms, so one slow moment of the machine would decide its figure.
+TURNS = 5
 BAKE_LIMIT_MS = 10_000
 BAKE_LIMIT_BYTES = 256e6
 # One tile has 16-bit indices. Above this many polygons Recast works for minutes and then fails.
@@ -152,6 +154,10 @@ def print_costs(bench: Bench) -> None:
 
 
 def static_section(bench: Bench) -> None:
+    for level in bench.maps:
+        bench.wend("static", level)
+        detour_columns(bench, level)
+    bench.keep_medians("static", TURNS)
     print_speeds(bench)
     print_quality(bench)
     print_costs(bench)
