@@ -130,6 +130,9 @@ class Watcher:
     def paths(self) -> dict[tuple[int, int], Event]:
         return {(event["character"], event["seq"]): event for event in self.events("path")}
 
+    def characters(self) -> set[int]:
+        return {character for character, _ in self.paths()}
+
     def await_paths(self, reason: str = "move") -> list[Event]:
         def find() -> list[Event]:
             return [path for path in self.events("path") if path["reason"] == reason]

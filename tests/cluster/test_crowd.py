@@ -43,8 +43,9 @@ class Crowd(ClusterTest):
         self.watchers = [Watcher(self, self.first), Watcher(self, second)]
         self.bots = self.at(self.first).client("bots", "--count", BOTS, "--seconds", 500)
         self.await_all_held()
-        self.crowd = {character for character, _ in self.watchers[0].paths()}
-        self.assertEqual(len(self.crowd), BOTS)
+        for watcher in self.watchers:
+            await_true(lambda: len(watcher.characters()) == BOTS, "all to be seen")
+        self.crowd = self.watchers[0].characters()
 
     def await_all_held(self):
         await_true(lambda: sum(node.held() for node in self.nodes) == BOTS, "all to be held")
