@@ -30,10 +30,11 @@ BELOW = {
     "server/net": ["server/sim", "shared/cli"],
     "server/cluster": ["server/sim"],
     "server/worlds": [],
-    "server/cli": ["server/net", "server/store", "server/cluster", "server/load", "server/scene", "server/worlds",
-                   "client/bots"],
+    "server/cli": ["server/net", "server/store", "server/cluster", "server/load", "server/scene",
+                   "server/worlds", "client/bots"],
 }
-SEARCH_FOLDERS = [ROOT, ROOT / "server", *(ROOT / part for part in BELOW if part.endswith("/include"))]
+SEARCH_FOLDERS = [ROOT, ROOT / "server"]
+SEARCH_FOLDERS += [ROOT / part for part in BELOW if part.endswith("/include")]
 
 
 def part_of(path):

@@ -116,9 +116,12 @@ static void show_message(struct sim *sim, const struct sim_input *input,
                          const struct message *message, const struct message *introduction)
 {
     struct character *character = roster_find(&sim->roster, input->character);
-    bool can_begin = introduction && message->type == MESSAGE_PATH && message->path.seq > 0 &&
-                     sim_has_radius(sim, introduction->character.radius_mm);
-    if (character ? message->type == MESSAGE_CHARACTER : can_begin) {
+    if (character && message->type == MESSAGE_CHARACTER) {
+        present(sim, input, character->radius_mm, message->character.data);
+    }
+    bool is_path = message->type == MESSAGE_PATH && message->path.seq > 0;
+    if (!character && is_path && introduction &&
+        sim_has_radius(sim, introduction->character.radius_mm)) {
         character =
             present(sim, input, introduction->character.radius_mm, introduction->character.data);
     }

@@ -54,7 +54,7 @@ class Bench:
         return figures
 
     def keep_medians(self, workload: str, turns: int) -> None:
-        """Repeats the workload's runs so far, in turn, and keeps each one's median by query time."""
+        """Repeats the workload's runs in turn, and keeps each one's median by query time."""
         runs = {command: [figures] for command, figures in self.results.items()
                 if figures and command[1] == workload}
         for turn in range(2, turns + 1):
@@ -63,7 +63,7 @@ class Bench:
                 if figures := self._run(command, name):
                     taken.append(figures)
         for command, taken in runs.items():
-            taken.sort(key=lambda figures: figures["queries"]["mean_us"])
+            taken.sort(key=lambda figures: float(figures["queries"]["mean_us"]))
             self.results[command] = taken[len(taken) // 2]
 
     def bake(self, level: Path, radius: float = 0) -> Optional[Figures]:

@@ -88,7 +88,7 @@ struct bus_traffic {
 
 struct bus;
 
-// Connects, after which setup.h opens the buckets. Returns NULL on an error, which holds no password.
+// Connects, and then setup.h opens the buckets. Returns NULL on an error, which holds no password.
 struct bus *bus_create(const struct nats_options *options, struct error *error);
 // Accepts NULL.
 void bus_destroy(struct bus *bus);
