@@ -52,6 +52,9 @@ endif
 bots_lib = static_library('wend-bots', 'bots/bots.c', dependencies: [client_dep, shared_dep])
 bots_dep = declare_dependency(link_with: bots_lib, dependencies: [client_dep, shared_dep])
 
+client_json_lib = static_library('wend-client-json', 'json/json.c', dependencies: [client_dep, cli_dep])
+client_json_dep = declare_dependency(link_with: client_json_lib, dependencies: [client_dep, cli_dep])
+
 wend_client_exe = executable(
   'wend-client',
   'cli/bots.c',
@@ -63,7 +66,7 @@ wend_client_exe = executable(
   'cli/session.c',
   'cli/walk.c',
   'cli/watch.c',
-  dependencies: [bots_dep, cli_dep, threads_dep],
+  dependencies: [bots_dep, cli_dep, client_json_dep, threads_dep],
   install: true,
 )
 

@@ -16,7 +16,8 @@ BELOW = {
     "client/monotonic.h": [],
     "client/src": ["client/include", "client/monotonic.h", "proto"],
     "client/bots": ["client/include", "client/monotonic.h", "shared"],
-    "client/cli": ["client/bots", "shared/cli"],
+    "client/json": ["client/include", "shared/cli"],
+    "client/cli": ["client/bots", "client/json"],
     "client/examples": ["client/include"],
     "server/world": ["shared"],
     "server/load": ["server/world", "shared/cli"],
@@ -31,7 +32,7 @@ BELOW = {
     "server/cluster": ["server/sim"],
     "server/worlds": [],
     "server/cli": ["server/net", "server/store", "server/cluster", "server/load", "server/scene",
-                   "server/worlds", "client/bots"],
+                   "server/worlds", "client/bots", "client/json"],
 }
 SEARCH_FOLDERS = [ROOT, ROOT / "server"]
 SEARCH_FOLDERS += [ROOT / part for part in BELOW if part.endswith("/include")]

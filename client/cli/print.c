@@ -1,5 +1,6 @@
 #include "client/cli/print.h"
 
+#include "client/json/json.h"
 #include "shared/cli/output.h"
 
 #include <stdarg.h>
@@ -9,26 +10,6 @@ enum {
     SHOWN_POINT_LIMIT = 8,
     LINE_SIZE = 1024,
 };
-
-static struct point3 in_millimetres(struct wend_point point)
-{
-    return (struct point3){(int32_t)lround(point.x * 1000), (int32_t)lround(point.y * 1000),
-                           (int32_t)lround(point.z * 1000)};
-}
-
-static json_t *json_point(struct wend_point point)
-{
-    return output_point(in_millimetres(point));
-}
-
-static json_t *json_points(const struct wend_point *points, size_t count)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++) {
-        json_array_append_new(array, json_point(points[i]));
-    }
-    return array;
-}
 
 // Names come from other people, so the whole line is printed as plain text.
 __attribute__((format(printf, 1, 2))) static void say(const char *format, ...)
@@ -80,19 +61,6 @@ static void say_path(const struct wend_path *path)
     }
     putchar('\n');
     fflush(stdout);
-}
-
-json_t *json_path(const struct wend_path *path)
-{
-    return output_path_event((struct output_path){
-        .character = path->character,
-        .seq = path->seq,
-        .reason = wend_reason_name(path->reason),
-        .start_ms = path->start_ms,
-        .speed = path->speed,
-        .status = wend_status_name(path->status),
-        .points = json_points(path->points, path->point_count),
-    });
 }
 
 void print_path(const struct wend_path *path, bool json)

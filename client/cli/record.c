@@ -1,6 +1,6 @@
 #include "client/cli/record.h"
 
-#include "client/cli/print.h"
+#include "client/json/json.h"
 #include "shared/cli/files.h"
 
 #include <errno.h>

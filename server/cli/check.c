@@ -97,7 +97,7 @@ static bool draw(const struct scene *scene, const struct nav_report *report,
 {
     char caption[128];
     snprintf(caption, sizeof caption, "%.1f m\u00B2 in %zu island%s", area_m2(report),
-             report->islands, report->islands == 1 ? "" : "s");
+             report->islands, plural(report->islands));
     const struct picture picture = {
         .scene = scene,
         .radius_mm = given->radius_mm,

@@ -76,12 +76,13 @@ static void print_summary(const struct demo *demo, bool json)
         return;
     }
     printf("\nIn %.1f s, %d clients (%d dropped) were given %" PRId64 " paths and arrived %" PRId64
-           " times.\n",
-           milli_to_number(elapsed_ms(demo)), bots.clients, bots.dropped, bots.paths,
-           bots.arrivals);
-    printf("%" PRId64 " edits and the carts caused %" PRId64 " replans: %" PRId64
+           " time%s.\n",
+           milli_to_number(elapsed_ms(demo)), bots.clients, bots.dropped, bots.paths, bots.arrivals,
+           plural((uint64_t)bots.arrivals));
+    printf("%" PRId64 " edit%s and the carts caused %" PRId64 " replan%s: %" PRId64
            " collision, %" PRId64 " blocked, %" PRId64 " pushed, %" PRId64 " resumed.\n",
-           counts.edits, replans, counts.collision, counts.blocked, counts.pushed, counts.resumed);
+           counts.edits, plural((uint64_t)counts.edits), replans, plural((uint64_t)replans),
+           counts.collision, counts.blocked, counts.pushed, counts.resumed);
     printf("99%% of moves were answered within %.1f ms, and a client received %.0f bytes a "
            "second.\n",
            milli_to_number(bots.reply_p99_us), bots.bytes_in_per_client_s);

@@ -34,4 +34,14 @@ wend_sources = files(
   'svg_sheet.c',
   'token.c',
 )
-wend_dependencies = [cli_dep, load_dep, scene_dep, net_dep, cluster_dep, store_dep, worlds_dep, bots_dep]
+wend_dependencies = [
+  cli_dep,
+  load_dep,
+  scene_dep,
+  net_dep,
+  cluster_dep,
+  store_dep,
+  worlds_dep,
+  bots_dep,
+  client_json_dep,
+]

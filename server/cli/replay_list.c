@@ -190,8 +190,8 @@ static void conclude(struct lister *lister)
     const struct replay *replay = lister->replay;
     if (!replay->json) {
         printf("Listed %llu path%s and %llu collision%s, of a recording from %.3f s to %.3f s.\n",
-               (unsigned long long)lister->paths, lister->paths == 1 ? "" : "s",
-               (unsigned long long)lister->collisions, lister->collisions == 1 ? "" : "s",
+               (unsigned long long)lister->paths, plural(lister->paths),
+               (unsigned long long)lister->collisions, plural(lister->collisions),
                milli_to_number(replay->recording.start_ms),
                milli_to_number(replay->recording.end_ms));
     }

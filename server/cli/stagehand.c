@@ -1,5 +1,6 @@
 #include "cli/stagehand.h"
 
+#include "client/json/json.h"
 #include "shared/cli/output.h"
 
 #include <wend/client.h>
@@ -175,25 +176,6 @@ static void work_door_and_bridge(struct stagehand *stagehand)
     }
 }
 
-static void print_json(const struct wend_path *path)
-{
-    json_t *points = json_array();
-    for (size_t i = 0; i < path->point_count; i++) {
-        struct wend_point point = path->points[i];
-        json_array_append_new(points, json_pack("[o, o, o]", output_number(point.x),
-                                                output_number(point.y), output_number(point.z)));
-    }
-    output_line(output_path_event((struct output_path){
-        .character = path->character,
-        .seq = path->seq,
-        .reason = wend_reason_name(path->reason),
-        .start_ms = path->start_ms,
-        .speed = path->speed,
-        .status = wend_status_name(path->status),
-        .points = points,
-    }));
-}
-
 static void print_replan(const struct stagehand *stagehand, const struct wend_path *path)
 {
     struct wend_point at = path->points[0];
@@ -232,7 +214,7 @@ static void see_path(struct stagehand *stagehand, const struct wend_path *path)
         (*counter)++;
     }
     if (stagehand->json) {
-        print_json(path);
+        output_line(json_path(path));
     } else if (counter) {
         print_replan(stagehand, path);
     }

@@ -40,6 +40,9 @@ struct point_text {
 // "7.4,0,3.6", as the command line takes it.
 struct point_text point_text(struct point3 point);
 
+// The ending of a regular noun after that count.
+const char *plural(uint64_t count);
+
 // Prints text from outside with its control characters spelled out, so that it can neither forge a
 // line nor drive the terminal.
 void output_plain(FILE *stream, const char *text);
