@@ -49,8 +49,13 @@ def layout_statements(code):
         for kind, name in fields:
             offset = f"offsetof(struct {struct}, {name})"
             yield f'printf("struct {struct}.{name} is {kind} at %zu\\n", {offset});'
-        # Only a struct that begins with its size may grow.
-        if fields[0] != ("size_t", "size"):
+        # Only a struct that begins with its size may grow, and each new field must change that.
+        if fields[0] == ("size_t", "size"):
+            last = fields[-1][1]
+            end = f"offsetof(struct {struct}, {last}) + sizeof((struct {struct}){{0}}.{last})"
+            fault = f"struct {struct} ends in padding, where a later field would go unnoticed"
+            yield f'_Static_assert({end} == sizeof(struct {struct}), "{fault}");'
+        else:
             yield f'printf("struct {struct} has %zu bytes\\n", sizeof(struct {struct}));'
 
 

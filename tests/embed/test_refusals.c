@@ -71,6 +71,9 @@ static void options_may_come_from_an_older_or_a_newer_header(void **state)
     older.size = offsetof(struct wend_nav_options, planner);
     older.moves = 6;
     wend_nav_destroy(open_nav(older));
+    // It would cut a pointer in half.
+    older.size = offsetof(struct wend_nav_options, path) + 4;
+    assert_unopened(&older, "its sizeof");
 }
 
 static void a_bad_query_names_its_argument(void **state)

@@ -47,13 +47,13 @@ struct wend_nav_options {
     // place from which the files that it refers to are found.
     const void *bytes;
     size_t byte_count;
-    // Where bakes are kept between runs. By default nothing is written.
-    const char *cache_directory;
     enum wend_planner planner;
     // In how many directions zones and the wave step: 4, or the default of 8.
     int32_t moves;
     // How many threads a bake uses, up to 1,024. The default is one a core.
     int32_t threads;
+    // Where bakes are kept between runs. By default nothing is written.
+    const char *cache_directory;
 };
 
 struct wend_nav;
