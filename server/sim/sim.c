@@ -186,6 +186,12 @@ static void handle_request(struct sim *sim, const struct sim_input *input)
     case MESSAGE_FIND_ROUTE:
         request_query(sim, input);
         break;
+    case MESSAGE_PLAY:
+    case MESSAGE_SEEK:
+    case MESSAGE_SKIP:
+        refuse(sim, input, REFUSAL_INVALID, "`%s` is for a recording, and this server is live",
+               message_type_name(input->message->type));
+        break;
     default:
         refuse(sim, input, REFUSAL_INVALID, "`%s` is not a request",
                message_type_name(input->message->type));

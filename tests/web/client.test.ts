@@ -6,7 +6,7 @@ import type { AddressInfo, Socket } from 'node:net';
 import { test } from 'node:test';
 import type { TestContext } from 'node:test';
 import { Client } from 'wend-client';
-import type { Events, Options, Place } from 'wend-client';
+import type { Events, Options, Place, Role, WendError } from 'wend-client';
 import { WebSocket } from 'ws';
 import { eventually, listen, Program, worldFile } from './programs.ts';
 
@@ -103,6 +103,50 @@ test('a client whose line breaks gets its character back', async (context) => {
   await eventually(() => greetings.length === 2 && client.state === 'ready');
   assert.ok(greetings[1].resumed && client.owns(id));
   await client.move(id, { x: 9, z: 5 });
+});
+
+test('each measure is taken up to the limit of the server, and named beyond it', async (context) => {
+  const server = await listen(context, 'serve', worldFile(context, ROOM));
+  const client = connect(context, { ...server, role: 'host' });
+  const at = { x: 2, z: 5 };
+  const id = await client.join({ start: at });
+  const box = (x: number) => ({ ...CRATE, size: { x, y: 1, z: 1 } });
+  const limits: [string, number, (value: number) => Promise<unknown>][] = [
+    ['speed', 1000, (speed) => client.setSpeed(id, speed)],
+    ['speed', 0.001, (speed) => client.setSpeed(id, speed)],
+    ['radius', 100, (radius) => client.findRoute(at, at, radius)],
+    ['to.x', 500_000, (x) => client.move(id, { x, z: 0 })],
+    ['range', 500_000, (range) => client.findNearest(at, range)],
+    ['cost', 1000, (cost) => client.paint(at, { x: 3, z: 6 }, cost)],
+    ['rate', 1000, (rate) => client.play(rate)],
+    ['shape.size.x', 5000, (x) => client.put({ name: 'wall', shape: box(x), at })],
+  ];
+  for (const [name, limit, call] of limits) {
+    // The server may have other objections, but it can read the message.
+    await call(limit).catch((error: WendError) => {
+      assert.ok(error.refusal, error.message);
+      assert.doesNotMatch(error.message, /expected a whole number/);
+    });
+    const beyond = limit < 1 ? 0 : limit + 0.001;
+    const message = new RegExp(`^${name} must be from .*${limit}.*, not ${beyond}$`);
+    await assert.rejects(call(beyond), { refusal: undefined, message });
+  }
+  await assert.rejects(client.play(1), /this server is live/);
+});
+
+test('a bad option is named', () => {
+  const url = 'ws://127.0.0.1:1/ws';
+  const mistakes = [
+    { url: '127.0.0.1:1/ws' },
+    { url: 'ws://127.0.0.1:1' },
+    { role: 'hots' as Role },
+    { timeoutMs: 0 },
+    { delayMs: NaN },
+  ];
+  for (const mistake of mistakes) {
+    const message = new RegExp(`^${Object.keys(mistake)[0]} must be`);
+    assert.throws(() => new Client({ url, ...mistake }), { name: 'WendError', message });
+  }
 });
 
 test('a server that is not there closes the client', async (context) => {

@@ -37,7 +37,7 @@ function connect(context: TestContext) {
     addEventListener = (type: string, listener: (event: { data: unknown }) => void) =>
       void listeners.set(type, listener);
   }
-  const client = new Client({ url: '', WebSocket: PlayedSocket });
+  const client = new Client({ url: 'ws://127.0.0.1:1/ws', WebSocket: PlayedSocket });
   context.after(() => client.close());
   listeners.get('open')?.({ data: undefined });
   const receive = (packet: Uint8Array) =>

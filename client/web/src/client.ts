@@ -1,4 +1,21 @@
 // A connection to a server, made to sit in a game loop: `poll` once a frame, and then `sample`.
+import {
+  checkOptions,
+  COST,
+  DISTANCE,
+  finite,
+  packFlat,
+  packPatrol,
+  packPlace,
+  packShape,
+  packYaw,
+  RADIUS,
+  RATE,
+  SPEED,
+  SPEED_OR_DEFAULT,
+  toMilli,
+  toMilliNotZeroed,
+} from './arguments.ts';
 import { Session } from './session.ts';
 import { WendError } from './types.ts';
 import type {
@@ -16,17 +33,7 @@ import type {
   Status,
   WorldObject,
 } from './types.ts';
-import {
-  finite,
-  packFlat,
-  packPlace,
-  packShape,
-  SENT,
-  STATUSES,
-  toMilli,
-  toMilliNotZeroed,
-  toPoint,
-} from './wire.ts';
+import { SENT, STATUSES, toPoint } from './wire.ts';
 import type { Fields } from './wire.ts';
 
 const HIT_KINDS: Hit['kind'][] = ['nothing', 'wall', 'object', 'no_start'];
@@ -53,8 +60,9 @@ export class Client {
   readonly #session: Session;
   readonly #events = new EventTarget();
 
-  /** Starts to connect. Commands are accepted at once. */
+  /** Starts to connect, or throws a `WendError` at a bad option. Commands are accepted at once. */
   constructor(options: Options) {
+    checkOptions(options);
     this.#session = new Session(options, (type, detail) => {
       this.#events.dispatchEvent(Object.assign(new Event(type), { detail }));
     });
@@ -173,8 +181,8 @@ export class Client {
     const { start, radius = 0, speed = 0, data } = options;
     const values = [
       start && packPlace(start, 'start'),
-      toMilliNotZeroed(radius, 'radius'),
-      toMilliNotZeroed(speed, 'speed'),
+      toMilliNotZeroed(radius, 'radius', RADIUS),
+      toMilliNotZeroed(speed, 'speed', SPEED_OR_DEFAULT),
       data,
     ];
     return this.#session.request(SENT.join, values, (fields) => fields.integer());
@@ -190,7 +198,11 @@ export class Client {
 
   /** Sees for `range` round its own characters, and round `at`. A player may only shorten it. */
   async view({ at, range = 0 }: { at?: Place; range?: number } = {}): Promise<void> {
-    return this.#command(SENT.view, toMilliNotZeroed(range, 'range'), at && packPlace(at, 'at'));
+    return this.#command(
+      SENT.view,
+      toMilliNotZeroed(range, 'range', DISTANCE),
+      at && packPlace(at, 'at'),
+    );
   }
 
   /** Sees the whole world, as a host does at first. */
@@ -217,7 +229,7 @@ export class Client {
   }
 
   async setSpeed(character: number, speed: number): Promise<void> {
-    return this.#command(SENT.speed, character, toMilli(speed, 'speed'));
+    return this.#command(SENT.speed, character, toMilli(speed, 'speed', SPEED));
   }
 
   async teleport(character: number, to: Place): Promise<void> {
@@ -226,7 +238,7 @@ export class Client {
 
   /** Keeps `distance` from another character's centre, until the next command. */
   async follow(character: number, target: number, distance: number): Promise<void> {
-    return this.#command(SENT.follow, character, target, toMilli(distance, 'distance'));
+    return this.#command(SENT.follow, character, target, toMilli(distance, 'distance', DISTANCE));
   }
 
   /** Reports that the character has just touched something that only this client knows of. */
@@ -237,13 +249,12 @@ export class Client {
 
   /** Creates or changes a dynamic object. */
   async put({ name, model, shape, at, yaw, patrol, data }: Put): Promise<void> {
-    const pose = [
-      at && packPlace(at, 'at'),
-      yaw === undefined ? undefined : toMilli(finite(yaw, 'yaw') % 360, 'yaw'),
-    ];
-    const points = patrol?.points.map((point, i) => packPlace(point, `patrol.points[${i}]`));
+    const pose = [at && packPlace(at, 'at'), yaw === undefined ? undefined : packYaw(yaw)];
+    const points = patrol && packPatrol(patrol.points);
     const loop =
-      patrol === null ? [[]] : patrol && [points, toMilliNotZeroed(patrol.speed, 'patrol.speed')];
+      patrol === null
+        ? [[]]
+        : patrol && [points, toMilliNotZeroed(patrol.speed, 'patrol.speed', SPEED_OR_DEFAULT)];
     return this.#command(
       SENT.put,
       name,
@@ -268,12 +279,12 @@ export class Client {
   /** Gives a cost, from 0 (blocked) to 1000, to each cell that the rectangle covers some of. */
   async paint(min: Place, max: Place, cost: number): Promise<void> {
     const corners = [...packFlat(min, 'min'), ...packFlat(max, 'max')];
-    return this.#command(SENT.paint, ...corners, toMilliNotZeroed(cost, 'cost'));
+    return this.#command(SENT.paint, ...corners, toMilliNotZeroed(cost, 'cost', COST));
   }
 
   /** Sets the pace of a replay, for everyone: 1 is real time, and 0 pauses. */
   async play(rate: number): Promise<void> {
-    return this.#command(SENT.play, toMilliNotZeroed(rate, 'rate'));
+    return this.#command(SENT.play, toMilliNotZeroed(rate, 'rate', RATE));
   }
 
   async seek(timeMs: number): Promise<void> {
@@ -288,9 +299,9 @@ export class Client {
   /** The nearest walkable point within `range`, if there is one. */
   async findNearest(from: Place, range: number, radius = 0): Promise<Point | undefined> {
     const values = [
-      toMilliNotZeroed(radius, 'radius'),
+      toMilliNotZeroed(radius, 'radius', RADIUS),
       packPlace(from, 'from'),
-      toMilli(range, 'range'),
+      toMilli(range, 'range', DISTANCE),
     ];
     return this.#session.request(SENT.findNearest, values, readPoint);
   }
@@ -303,9 +314,9 @@ export class Client {
     radius = 0,
   ): Promise<Point | undefined> {
     const values = [
-      toMilliNotZeroed(radius, 'radius'),
+      toMilliNotZeroed(radius, 'radius', RADIUS),
       packPlace(from, 'from'),
-      toMilli(range, 'range'),
+      toMilli(range, 'range', DISTANCE),
       seed,
     ];
     return this.#session.request(SENT.findRandom, values, readPoint);
@@ -314,7 +325,7 @@ export class Client {
   /** Whether one can walk in a straight line, and what is hit first. */
   async cast(from: Place, to: Place, radius = 0): Promise<Hit> {
     const values = [
-      toMilliNotZeroed(radius, 'radius'),
+      toMilliNotZeroed(radius, 'radius', RADIUS),
       packPlace(from, 'from'),
       packPlace(to, 'to'),
     ];
@@ -331,7 +342,7 @@ export class Client {
     exact = false,
   ): Promise<{ status: Status; points: Point[] }> {
     const values = [
-      toMilliNotZeroed(radius, 'radius'),
+      toMilliNotZeroed(radius, 'radius', RADIUS),
       packPlace(from, 'from'),
       packPlace(to, 'to'),
       exact,

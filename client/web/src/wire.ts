@@ -3,7 +3,7 @@ import { decode, encode } from '@msgpack/msgpack';
 import { Motion } from './motion.ts';
 import type { Millimetres } from './motion.ts';
 import { WendError } from './types.ts';
-import type { Place, Point, Reason, Refusal, Role, Shape, Status } from './types.ts';
+import type { Point, Reason, Refusal, Role, Shape, Status } from './types.ts';
 
 export const VERSION = 1;
 export const BATCH_LIMIT = 64 * 1024;
@@ -92,59 +92,8 @@ export const REFUSALS: Refusal[] = [
   'unavailable',
 ];
 
-/** `name` is what the caller knows the value as. */
-export function finite(value: number, name: string): number {
-  if (!Number.isFinite(value)) {
-    const shown = typeof value === 'string' ? JSON.stringify(value) : String(value);
-    throw new WendError(`${name} must be a finite number, not ${shown}`);
-  }
-  return value;
-}
-
-export function toMilli(value: number, name: string): number {
-  return Math.round(finite(value, name) * 1000);
-}
-
-/** Where 0 has a meaning of its own (the default, blocked, paused), nothing else is rounded to it. */
-export function toMilliNotZeroed(value: number, name: string): number {
-  return toMilli(value, name) || Math.sign(value);
-}
-
 export function toPoint([x, y, z]: Millimetres): Point {
   return { x: x / 1000, y: y / 1000, z: z / 1000 };
-}
-
-function checkPlace(place: unknown, name: string): void {
-  if (typeof place !== 'object' || place === null || Array.isArray(place)) {
-    const shown = Array.isArray(place) ? 'an array' : String(place);
-    throw new WendError(`${name} must be an object such as { x: 5, z: 5 }, not ${shown}`);
-  }
-}
-
-/** Leaves out the height. */
-export function packFlat(place: Place, name: string): number[] {
-  checkPlace(place, name);
-  return [toMilli(place.x, `${name}.x`), toMilli(place.z, `${name}.z`)];
-}
-
-export function packPlace(place: Place, name: string): number[] {
-  const [x, z] = packFlat(place, name);
-  return place.y === undefined ? [x, z] : [x, toMilli(place.y, `${name}.y`), z];
-}
-
-export function packShape(shape: Shape): unknown[] {
-  switch (shape.kind) {
-    case 'box':
-      return [1, ...packPlace(shape.size, 'shape.size')];
-    case 'cylinder':
-      return [2, toMilli(shape.radius, 'shape.radius'), toMilli(shape.height, 'shape.height')];
-    case 'outline': {
-      const corners = shape.outline.map((corner, i) => packFlat(corner, `shape.outline[${i}]`));
-      return [3, corners, toMilli(shape.height, 'shape.height')];
-    }
-    default:
-      throw new WendError("shape.kind must be 'box', 'cylinder' or 'outline'");
-  }
 }
 
 export function packMessage(message: unknown[]): Uint8Array {
