@@ -1,10 +1,12 @@
 """Each relative link in the docs leads to a file, and to a heading if it names one."""
 
+import os
 import re
 import unittest
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+# WEND_MANUAL names an installed copy.
+ROOT = Path(os.environ.get("WEND_MANUAL") or Path(__file__).parents[1]).resolve()
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 

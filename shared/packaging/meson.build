@@ -91,7 +91,23 @@ if not has_programs
   subdir_done()
 endif
 
-install_subdir('../../docs', install_dir: get_option('datadir') / 'doc/wend', strip_directory: true)
+# The manual keeps the layout of the source, with all that it links to.
+manual_folder = get_option('datadir') / 'doc/wend'
+foreach folder : ['docs', 'client/examples', 'server/embed/examples']
+  install_subdir('../..' / folder, install_dir: manual_folder / folder, strip_directory: true)
+endforeach
+foreach file : [
+  'CONTRIBUTING.md',
+  'LICENSE',
+  'README.md',
+  'client/include/wend/client.h',
+  'client/web/src/client.ts',
+  'client/web/src/types.ts',
+  'server/embed/include/wend/nav.h',
+  'tests/surface/wire.txt',
+]
+  install_data('../..' / file, install_dir: manual_folder, rename: file)
+endforeach
 
 configure_file(
   input: 'wend.service.in',

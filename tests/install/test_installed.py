@@ -84,6 +84,10 @@ class Installed(PackageTest):
                 section = re.search(rf"^   {name}\n((?: {{4}}.*\n|\n)*)", text, re.M)[1]
                 self.assertEqual(re.findall(r"^\n {7}(--[\w-]+)", section, re.M), options)
 
+    def test_the_links_of_the_installed_manual_resolve(self):
+        self.execute("env", f"WEND_MANUAL={self.prefix / 'share/doc/wend'}", "python3",
+                     ROOT / "tests/test_links.py")
+
     def test_bash_completes_commands_options_and_values(self):
         for program in PROGRAMS:
             commands = self.commands(program)
