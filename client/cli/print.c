@@ -114,8 +114,8 @@ static json_t *json_event(const struct wend_event *event, const char *name)
     json_int_t character = event->character;
     switch (event->type) {
     case WEND_EVENT_ARRIVED:
-        return json_pack("{ss sI so}", "event", "arrived", "character", character, "at",
-                         json_point(event->at));
+        return json_pack("{ss sI so ss}", "event", "arrived", "character", character, "at",
+                         json_point(event->at), "status", wend_status_name(event->status));
     case WEND_EVENT_CHARACTER_GONE:
         return json_pack("{ss sI}", "event", event->out_of_view ? "out_of_view" : "left",
                          "character", character);

@@ -25,7 +25,7 @@ class Failures(ClusterTest):
 
         events = read_until(walker, lambda event: event["event"] == "arrived")
         self.assertEqual(events[-1], {"event": "arrived", "character": move["character"],
-                                      "at": [170, 0, 4]})
+                                      "at": [170, 0, 4], "status": "reached"})
         rescue, = of_kind(events, "path")
         self.assertEqual((rescue["reason"], rescue["points"][-1]), ("resumed", [170, 0, 4]))
         walked = (rescue["start_ms"] - move["start_ms"]) / 1000 * 8

@@ -27,7 +27,8 @@ class Players(ClusterTest):
         self.assertEqual([(path["seq"], path["reason"]) for path in of_kind(events, "path")],
                          [(1, "spawn"), (2, "move")])
         self.assertEqual(events[-1],
-                         {"event": "arrived", "character": character, "at": [140, 0, 4]})
+                         {"event": "arrived", "character": character, "at": [140, 0, 4],
+                          "status": "reached"})
         self.assertEqual(self.stop_all_and_check_recordings(), 1)
 
     def test_weaving_along_a_border_hands_nothing_over(self):
