@@ -34,8 +34,10 @@ static bool check_options(const struct wend_client_options *options, struct erro
     if (options->token && strlen(options->token) > TOKEN_LIMIT_BYTES) {
         return error_set(error, "a token may have %d bytes", TOKEN_LIMIT_BYTES);
     }
-    return (options->timeout_ms >= 0 && options->cluster_timeout_ms >= 0) ||
-           error_set(error, "a timeout is negative");
+    if (options->timeout_ms < 0) {
+        return error_set(error, "timeout_ms is negative");
+    }
+    return options->cluster_timeout_ms >= 0 || error_set(error, "cluster_timeout_ms is negative");
 }
 
 struct wend_client *wend_client_create(const struct wend_client_options *options)

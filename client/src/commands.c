@@ -37,6 +37,7 @@ static uint32_t submit(struct wend_client *client, struct message message)
     if (client->closed || !arguments_check(&message, &client->error)) {
         return 0;
     }
+    client->error.text[0] = '\0';
     return replica_send(client->replica, message);
 }
 

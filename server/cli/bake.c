@@ -66,6 +66,10 @@ bool bake_choose(const char *command, const char *path, const struct world *worl
                  enum nav_planner wanted, struct nav_choice *choice, struct error *error)
 {
     if (!nav_choose(world, wanted, choice, error)) {
+        if (strstr(path, ".yaml")) {
+            output_log(command, "a ROS map is a grid only if it has no yaw and its resolution is "
+                                "whole millimetres");
+        }
         return error_prefix(error, "%s", path);
     }
     struct error warning;

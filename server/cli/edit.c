@@ -88,7 +88,8 @@ int command_edit(int argc, char **argv)
     }
     struct error error;
     if (!pages_are_built()) {
-        error_set(&error, "this wend was built without the viewer, of which the editor is part");
+        error_set(&error, "this wend was built without the viewer, of which the editor is part "
+                          "(-Dviewer=enabled)");
         return output_failure(COMMAND, &error);
     }
     if (!port_given && !port_is_free(ADDRESS, DEFAULT_PORT, SOCK_STREAM, &error)) {

@@ -6,6 +6,7 @@
 #include "proto/scan.h"
 #include "shared/cli/options.h"
 #include "shared/cli/output.h"
+#include "shared/cli/suggest.h"
 
 #include <string.h>
 #include <time.h>
@@ -35,9 +36,9 @@ static bool set_grants(struct token *token, const char *list, struct error *erro
         token->grants |= token_grant_named(name);
         name = strtok_r(NULL, ", ", &rest);
     }
-    bool ok = !name || error_set(error, "--may takes place, edit and see_all, not \"%s\"", name);
+    bool ok = !name || suggest_unknown(error, "right", name, GRANT_NAMES);
     free(names);
-    return ok;
+    return ok || error_prefix(error, "--may");
 }
 
 static void print_token(const struct key *key, const struct token *token, bool json)
@@ -87,7 +88,10 @@ int command_token(int argc, char **argv)
     struct key key;
     struct error error;
     if ((identity && !set_identity(&token, identity, &error)) ||
-        !set_grants(&token, grants, &error) || !access_read_key(&key, path, &error)) {
+        !set_grants(&token, grants, &error)) {
+        return cli_misuse(COMMAND, error.text);
+    }
+    if (!access_read_key(&key, path, &error)) {
         return output_failure(COMMAND, &error);
     }
     token.role = (enum role)role;

@@ -7,9 +7,6 @@ enum {
     LARGE_GRID_CELLS = 2048 * 2048
 };
 
-static const char ROS_HINT[] =
-    ". A ROS map is a grid only if it has no yaw and its resolution is whole millimetres";
-
 const char *const NAV_PLANNER_NAMES[] = {"auto", "corners", "zones", "wave", NULL};
 
 // Why zones and waves cannot serve the world, or NULL if they can.
@@ -63,9 +60,7 @@ bool nav_choose(const struct world *world, enum nav_planner wanted, struct nav_c
     bool is_corners = wanted == NAV_PLANNER_CORNERS;
     *choice = (struct nav_choice){wanted, "it was asked for", is_corners && has_costs(world)};
     return is_corners || !objection ||
-           error_set(
-               error, "--planner %s cannot serve this world, since %s; use --planner corners%s",
-               NAV_PLANNER_NAMES[wanted], objection,
-               world->ground.count > 0 && world->ground.items[0].kind == GROUND_POLYGON ? ROS_HINT
-                                                                                        : "");
+           error_set(error,
+                     "the planner \"%s\" cannot serve this world, since %s; choose \"corners\"",
+                     NAV_PLANNER_NAMES[wanted], objection);
 }

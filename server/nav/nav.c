@@ -225,7 +225,8 @@ bool nav_find_cells(const struct nav *nav, struct bounds *area, struct error *er
     if (!nav_choose(nav->world, NAV_PLANNER_ZONES, &choice, error)) {
         return error_prefix(error, "only the zone planner repaints cells");
     }
-    return error_set(error, "the corner planner cannot repaint cells; use --planner zones");
+    return error_set(error,
+                     "the corner planner cannot repaint cells; choose the planner \"zones\"");
 }
 
 bool nav_paint(struct nav *nav, struct bounds area, int32_t cost, struct error *error)

@@ -90,7 +90,8 @@ class Choice(GridTest):
     def test_a_planner_that_cannot_serve_says_what_can(self):
         banks = self.write("banks.json", BANKS)
         result = self.run_program("check", banks, "--planner", "zones", status=2)
-        self.assert_mentions(result.stderr, "banks.json", "not a single grid", "--planner corners")
+        self.assert_mentions(result.stderr, "banks.json", "not a single grid", 'choose "corners"')
+        self.assertNotIn("ROS", result.stderr)
         result = self.run_program("path", self.world(MARSH), *ACROSS, "--moves", 4, status=2)
         self.assertIn("--planner zones", result.stderr)
 
@@ -116,7 +117,7 @@ class Repainting(GridTest):
     def test_a_wrong_repaint_is_refused_with_its_line(self):
         room = self.write("room.map", ROOM)
         for planner, cells, *parts in [
-            ("corners", {"rect": [0, 0, 1, 1], "cost": 0}, "--planner zones"),
+            ("corners", {"rect": [0, 0, 1, 1], "cost": 0}, 'planner "zones"'),
             ("zones", {"rect": [4, 0, 5, 1], "cost": 0}, "off the grid"),
             ("zones", {"rect": [1, 0, 1, 1], "cost": 0}, "cells.rect", "greater"),
             ("zones", {"rect": [0, 0, 1, 1]}, "cost"),

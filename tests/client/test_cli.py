@@ -57,7 +57,7 @@ class Commands(ServerTest):
         shown = {"event": "cells", "rect": [30, 0, 31, 6], "cost": 0}
         self.serve("field.map", field)
         self.edit(wall, status=2)
-        self.assertIn("--planner zones", self.errors)
+        self.assertIn('planner "zones"', self.errors)
 
         self.serve("field.map", field, "--planner", "zones")
         watcher = self.watch()

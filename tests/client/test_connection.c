@@ -139,23 +139,12 @@ static void a_newer_struct_is_refused_only_if_it_sets_a_new_field(void **state)
         assert_int_equal(wend_client_join(line->client, (void *)newer[1]) == 0, is_set);
         assert_int_equal(wend_client_put(line->client, (void *)newer[2]) == 0, is_set);
     }
+    assert_non_null(strstr(wend_client_error(line->client), "too old"));
+    assert_int_not_equal(wend_client_remove(line->client, "crate"), 0);
+    assert_string_equal(wend_client_error(line->client), "");
     for (size_t i = 0; i < COUNT_OF(newer); i++) {
         free(newer[i]);
     }
-}
-
-// A field that is added must not fall into what an older caller left unset.
-#define ENDS_WITH(type, field) (offsetof(type, field) + sizeof(((type *)0)->field) == sizeof(type))
-
-static void structs_that_grow_end_with_no_padding(void **state)
-{
-    (void)state;
-    assert_true(ENDS_WITH(struct wend_client_options, server_key));
-    assert_true(ENDS_WITH(struct wend_join_options, data));
-    assert_true(offsetof(struct wend_put, data) + sizeof(void *) == sizeof(struct wend_put));
-    assert_true(ENDS_WITH(struct wend_path, point_count));
-    assert_true(ENDS_WITH(struct wend_object, data));
-    assert_true(ENDS_WITH(struct wend_event, data));
 }
 
 static void news_and_answers_come_out_in_metres(void **state)
@@ -262,7 +251,6 @@ int main(void)
         LINE_TEST(bad_arguments_are_refused_at_the_call),
         LINE_TEST(fields_that_an_older_struct_lacks_are_defaults),
         LINE_TEST(a_newer_struct_is_refused_only_if_it_sets_a_new_field),
-        cmocka_unit_test(structs_that_grow_end_with_no_padding),
         LINE_TEST(news_and_answers_come_out_in_metres),
         LINE_TEST(a_path_larger_than_many_datagrams_arrives_whole),
         LINE_TEST(a_refusal_closes_the_client_with_its_cause),

@@ -41,4 +41,4 @@ class Lean(PackageTest):
         address = f"http://127.0.0.1:{self.serve(self.wend)['http_port']}/"
         with self.assertRaises(urllib.error.HTTPError) as refusal:
             urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address, timeout=60)
-        self.assertIn(b"without the viewer", refusal.exception.read())
+        self.assertIn(b"-Dviewer=enabled", refusal.exception.read())

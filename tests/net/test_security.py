@@ -288,6 +288,8 @@ class Programs(Keyed):
         self.assert_fails("one line", *serve, "--key", self.room)
         self.assert_fails("needs --key", *serve, "--require-encryption")
         self.assert_fails("fly", self.program, "token", "--key", self.key, "--may", "edit,fly")
+        self.assert_fails('did you mean "edit"', self.program, "token", "--key", self.key,
+                          "--may", "edti")
         self.key.write_text("secret")
         self.assert_fails("32 to 1024", *serve, "--key", self.key)
 

@@ -12,12 +12,11 @@ enum {
 
 const char *const ROLE_NAMES[] = {"player", "spectator", "host", NULL};
 
-// In the order of their bits.
-static const char *const GRANT_NAMES[] = {"place", "edit", "see_all"};
+const char *const GRANT_NAMES[] = {"place", "edit", "see_all", NULL};
 
 unsigned token_grant_named(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(GRANT_NAMES); i++) {
+    for (size_t i = 0; GRANT_NAMES[i]; i++) {
         if (strcmp(name, GRANT_NAMES[i]) == 0) {
             return 1U << i;
         }
@@ -230,7 +229,7 @@ char *token_sign(const struct key *key, struct bytes header, struct bytes claims
 static json_t *claims_of(const struct token *token)
 {
     json_t *grants = NULL;
-    for (size_t i = 0; i < COUNT_OF(GRANT_NAMES); i++) {
+    for (size_t i = 0; GRANT_NAMES[i]; i++) {
         if (token->grants & 1U << i) {
             grants = grants ? grants : json_array();
             json_array_append_new(grants, json_string(GRANT_NAMES[i]));

@@ -31,6 +31,9 @@ struct token {
 // In the order of enum role, and ending with NULL.
 extern const char *const ROLE_NAMES[];
 
+// In the order of their bits, and ending with NULL.
+extern const char *const GRANT_NAMES[];
+
 // The grant of that name, or 0.
 unsigned token_grant_named(const char *name);
 

@@ -17,7 +17,8 @@ static void reply_file(void *context, const struct http_request *request,
     if (file) {
         *response = (struct http_response){HTTP_OK, file->type, {file->data, file->size}, NULL};
     } else {
-        http_reply_text(response, HTTP_NOT_FOUND, "this wend was built without the viewer");
+        http_reply_text(response, HTTP_NOT_FOUND,
+                        "this wend was built without the viewer (-Dviewer=enabled)");
     }
 }
 
