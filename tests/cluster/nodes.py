@@ -10,6 +10,7 @@ import sys
 import time
 import urllib.error
 import urllib.request
+from itertools import combinations
 from pathlib import Path
 from typing import Any, Callable, Optional
 
@@ -245,10 +246,11 @@ class ClusterTest(ServerTest):
             for character, span in self.custody_of(node):
                 spans.setdefault(character, []).append(span)
         for character, held in spans.items():
-            held.sort()
-            for (_, end), (start, _) in zip(held, held[1:]):
-                # Each node's time is rounded, and is good to a few milliseconds.
-                self.assertLessEqual(end, start + 5, f"character {character} had two nodes")
+            for one, other in combinations(held, 2):
+                # Each node's time is rounded, and is good to a few milliseconds. A character that
+                # is passed straight on is held for less, so the starts do not tell the order.
+                overlap_ms = min(one[1] - other[0], other[1] - one[0])
+                self.assertLessEqual(overlap_ms, 5, f"character {character}: {one} and {other}")
         return len(spans)
 
     def custody_of(self, node: Node) -> list[tuple[int, tuple[int, int]]]:
