@@ -1,5 +1,6 @@
 #include "cli/bake.h"
 
+#include "load/level.h"
 #include "load/load.h"
 #include "shared/cli/output.h"
 #include "world/topmost.h"
@@ -66,7 +67,7 @@ bool bake_choose(const char *command, const char *path, const struct world *worl
                  enum nav_planner wanted, struct nav_choice *choice, struct error *error)
 {
     if (!nav_choose(world, wanted, choice, error)) {
-        if (strstr(path, ".yaml")) {
+        if (level_is_ros_map(path)) {
             output_log(command, "a ROS map is a grid only if it has no yaw and its resolution is "
                                 "whole millimetres");
         }

@@ -42,13 +42,26 @@ static const struct level_format formats[] = {
     },
 };
 
+static bool is_named_as(const char *path, const struct level_format *format)
+{
+    for (const char *const *extension = format->extensions; *extension; extension++) {
+        if (file_has_extension(path, *extension)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool level_is_ros_map(const char *path)
+{
+    return is_named_as(path, &formats[FORMAT_ROS]);
+}
+
 const struct level_format *level_format_of(const char *path, const file_text *text)
 {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        for (const char *const *extension = formats[i].extensions; *extension; extension++) {
-            if (file_has_extension(path, *extension)) {
-                return &formats[i];
-            }
+        if (is_named_as(path, &formats[i])) {
+            return &formats[i];
         }
     }
     if (file_text_opens_with(text, "type ")) {

@@ -49,6 +49,7 @@ struct level_format {
 // may be a world file or a Tiled map, and for anything unknown.
 const struct level_format *level_format_of(const char *path, const file_text *text);
 const struct level_format *level_format_tiled(void);
+bool level_is_ros_map(const char *path);
 
 bool level_read(const struct level *level, const struct level_format *format);
 

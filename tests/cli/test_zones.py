@@ -95,6 +95,17 @@ class Choice(GridTest):
         result = self.run_program("path", self.world(MARSH), *ACROSS, "--moves", 4, status=2)
         self.assertIn("--planner zones", result.stderr)
 
+    def test_a_turned_ros_map_is_told_why_it_is_no_grid(self):
+        self.write("hall.pgm", "P2 2 2 255 254 254 254 254\n")
+        text = ("image: hall.pgm\nresolution: 1\norigin: [0, 0, 0.5]\nnegate: 0\n"
+                "occupied_thresh: 0.65\nfree_thresh: 0.196\n")
+        for name in ("hall.yaml", "hall.yml"):
+            result = self.run_program("check", self.write(name, text), "--planner", "zones",
+                                      status=2)
+            if "-Dros=enabled" in result.stderr:
+                self.skipTest("this build reads no ROS maps")
+            self.assert_mentions(result.stderr, "not a single grid", "no yaw")
+
 
 class Repainting(GridTest):
     def test_a_repaint_is_in_metres_and_changes_the_next_answer(self):
