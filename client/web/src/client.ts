@@ -250,11 +250,13 @@ export class Client {
   /** Creates or changes a dynamic object. */
   async put({ name, model, shape, at, yaw, patrol, data }: Put): Promise<void> {
     const pose = [at && packPlace(at, 'at'), yaw === undefined ? undefined : packYaw(yaw)];
-    const points = patrol && packPatrol(patrol.points);
     const loop =
       patrol === null
         ? [[]]
-        : patrol && [points, toMilliNotZeroed(patrol.speed, 'patrol.speed', SPEED_OR_DEFAULT)];
+        : patrol && [
+            packPatrol(patrol.points),
+            toMilliNotZeroed(patrol.speed, 'patrol.speed', SPEED_OR_DEFAULT),
+          ];
     return this.#command(
       SENT.put,
       name,
