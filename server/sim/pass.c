@@ -10,5 +10,7 @@ bool pass_equal(const struct pass *one, const struct pass *other)
            ones->character_limit == others->character_limit &&
            ones->top_speed_mm_s == others->top_speed_mm_s && ones->place == others->place &&
            ones->edit == others->edit && ones->radius_mm == others->radius_mm &&
+           ones->range_mm == others->range_mm &&
+           ones->at_least_default_radius == others->at_least_default_radius &&
            strcmp(ones->identity, others->identity) == 0;
 }

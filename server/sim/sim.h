@@ -58,6 +58,10 @@ struct sim_rights {
     int32_t radius_mm;
     // Who a player is, or empty. No two peers that are present have the same.
     char identity[SIM_IDENTITY_LIMIT + 1];
+    // If not 0, it may follow and query only this far from its characters.
+    int32_t range_mm;
+    // Its characters may be no smaller than the world's default radius.
+    bool at_least_default_radius;
 };
 
 enum sim_input_kind {

@@ -24,6 +24,8 @@ void snapshot_code_rights(struct codec *codec, struct sim_rights *rights)
     codec_bool(codec, &rights->edit);
     codec_i32(codec, &rights->radius_mm, 0, INT32_MAX);
     codec_fixed_text(codec, rights->identity, sizeof rights->identity);
+    codec_i32(codec, &rights->range_mm, 0, INT32_MAX);
+    codec_bool(codec, &rights->at_least_default_radius);
     codec_close(codec, opened);
 }
 

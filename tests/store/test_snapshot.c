@@ -166,7 +166,7 @@ static void no_stored_struct_has_grown_unnoticed(void **state)
         {sizeof(struct walk), 120},
         {sizeof(struct mark), 24},
         {sizeof(struct object), 176},
-        {sizeof(struct peer), 304},
+        {sizeof(struct peer), 312},
         {sizeof(struct paint), 32},
         {sizeof(struct absentee), 64},
         {sizeof(struct search_purpose), 32},
