@@ -39,6 +39,9 @@ struct bounds {
 // It holds nothing, and becomes whatever is first included in it.
 #define BOUNDS_EMPTY ((struct bounds){{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}})
 
+// It holds all that a world can, and may still be grown.
+#define BOUNDS_EVERYWHERE bounds_within((struct point2){0, 0}, INT32_MAX)
+
 typedef ARRAY(struct point2) point2_array;
 typedef ARRAY(struct point3) point3_array;
 
@@ -155,6 +158,31 @@ static inline struct bounds bounds_grown(struct bounds bounds, int32_t margin_mm
 {
     return (struct bounds){bounds_around(bounds.min, margin_mm).min,
                            bounds_around(bounds.max, margin_mm).max};
+}
+
+// The square round a centre, for a reach of any size. It stops outside all that a world can hold.
+static inline struct bounds bounds_within(struct point2 centre, int64_t reach_mm)
+{
+    int64_t limit_mm = COORDINATE_LIMIT_MM + (int64_t)COORDINATE_LIMIT_MM / 20;
+    return (struct bounds){
+        {(int32_t)max_i64(-limit_mm, centre.x - reach_mm),
+         (int32_t)max_i64(-limit_mm, centre.z - reach_mm)},
+        {(int32_t)min_i64(limit_mm, centre.x + reach_mm),
+         (int32_t)min_i64(limit_mm, centre.z + reach_mm)},
+    };
+}
+
+// The two must meet.
+static inline struct bounds bounds_overlap(struct bounds a, struct bounds b)
+{
+    return (struct bounds){bounds_of(a.min, b.min).max, bounds_of(a.max, b.max).min};
+}
+
+static inline int64_t bounds_distance_squared(struct bounds bounds, struct point2 point)
+{
+    struct point2 nearest = {(int32_t)max_i64(bounds.min.x, min_i64(point.x, bounds.max.x)),
+                             (int32_t)max_i64(bounds.min.z, min_i64(point.z, bounds.max.z))};
+    return distance_squared(nearest, point);
 }
 
 static inline bool bounds_cover(struct bounds outer, struct bounds inner)

@@ -2,6 +2,7 @@ subdir('floors')
 subdir('zones')
 
 nav_sources = files(
+  'budget.c',
   'choice.c',
   'corners/astar.c',
   'corners/atlas.c',
@@ -18,6 +19,7 @@ nav_sources = files(
   'corners/wedges.c',
   'drape/drape.c',
   'drape/profile.c',
+  'fiber.c',
   'grids.c',
   'ground/ground.c',
   'ground/locate.c',
@@ -41,6 +43,8 @@ nav_sources = files(
   'objects/tracer.c',
   'objects/view.c',
   'query/cast.c',
+  'query/exit.c',
+  'query/follow_ground.c',
   'query/outcome.c',
   'query/footing.c',
   'query/frontier.c',
@@ -57,6 +61,9 @@ nav_sources = files(
   'zones/mend.c',
   'zones/stamped_search.c',
 )
-nav_dependencies = [floors_dep, zones_dep, threads_dep, dependency('libxxhash')]
+# The C library has what fiber.c needs, unless it is musl.
+has_contexts = meson.get_compiler('c').has_function('makecontext')
+context_dep = has_contexts ? [] : [dependency('libucontext')]
+nav_dependencies = context_dep + [floors_dep, zones_dep, threads_dep, dependency('libxxhash')]
 nav_lib = static_library('wend-nav', nav_sources, dependencies: nav_dependencies)
 nav_dep = declare_dependency(link_with: nav_lib, dependencies: nav_dependencies)

@@ -3,8 +3,9 @@
 #include "nav/grids.h"
 #include "nav/links/audit.h"
 #include "nav/query/cast.h"
+#include "nav/query/follow_ground.h"
 #include "nav/query/on_grid.h"
-#include "nav/query/probes.h"
+#include "nav/query/outcome.h"
 #include "nav/query/riding.h"
 
 #include <assert.h>
@@ -35,6 +36,12 @@ struct nav {
     ARRAY(struct nav_job *) jobs;
 };
 
+// A query, and where its answer goes.
+struct task {
+    struct query *query;
+    struct nav_path *path;
+};
+
 struct nav_job {
     struct nav *nav;
     struct size *size;
@@ -42,6 +49,9 @@ struct nav_job {
     bool *passable;
     uint32_t *closed_links;
     struct query query;
+    struct nav_path path;
+    struct task task;
+    struct fiber *fiber;
 };
 
 static bool is_on_grid(const struct nav *nav)
@@ -256,12 +266,21 @@ int64_t nav_toll_mm(const struct nav *nav, const struct point3 *points, size_t c
     return grids_toll_mm(&nav->grids, points, count);
 }
 
+static void run_task(void *context)
+{
+    struct task *task = context;
+    query_answer(task->query, task->path);
+}
+
 bool nav_plan(struct nav *nav, const struct nav_request *request, int64_t budget_steps,
               struct nav_path *path)
 {
     struct query *query = &prepared_size(nav, request->walker.radius_mm)->query;
+    struct budget *budget = &query->setting.budget;
     query_begin(query, request, nav->passable.items);
-    return query_run(query, budget_steps, path);
+    bool is_done = budget_run(budget, budget_steps, run_task, &(struct task){query, path});
+    path->steps = budget_spent_steps(budget);
+    return is_done;
 }
 
 struct nav_job *nav_job_create(struct nav *nav, const struct nav_request *request)
@@ -279,12 +298,20 @@ struct nav_job *nav_job_create(struct nav *nav, const struct nav_request *reques
     copy.walker.closed_links = job->closed_links;
     init_query(nav, size, &job->query);
     query_begin(&job->query, &copy, job->passable);
+    job->task = (struct task){&job->query, &job->path};
+    job->fiber = fiber_create(run_task, &job->task);
     return job;
 }
 
 bool nav_job_step(struct nav_job *job, int64_t budget_steps, struct nav_path *path)
 {
-    return query_run(&job->query, budget_steps, path);
+    struct budget *budget = &job->query.setting.budget;
+    bool is_done = budget_resume(budget, budget_steps, job->fiber);
+    if (is_done) {
+        outcome_copy(&job->path, path);
+    }
+    path->steps = budget_spent_steps(budget);
+    return is_done;
 }
 
 void nav_job_destroy(struct nav_job *job)
@@ -297,7 +324,9 @@ void nav_job_destroy(struct nav_job *job)
         slot++;
     }
     *slot = job->nav->jobs.items[--job->nav->jobs.count];
+    fiber_destroy(job->fiber);
     query_finish(&job->query);
+    nav_path_finish(&job->path);
     object_hash_release(&job->size->objects, job->version);
     free(job->passable);
     free(job->closed_links);
@@ -311,10 +340,22 @@ static struct setting *open_setting(struct nav *nav, const struct nav_walker *wa
     return setting;
 }
 
+static bool find_point(struct nav *nav, const struct nav_request *request, struct point3 *point)
+{
+    nav_plan(nav, request, NAV_UNLIMITED, &nav->spare_path);
+    if (nav->spare_path.status != NAV_REACHED) {
+        return false;
+    }
+    *point = nav->spare_path.points.items[0];
+    return true;
+}
+
 bool nav_nearest(struct nav *nav, const struct nav_walker *walker, struct point3 point,
                  int32_t range_mm, struct point3 *nearest)
 {
-    return probe_nearest(open_setting(nav, walker), point, range_mm, nearest);
+    struct nav_request request = {
+        .walker = *walker, .from = point, .kind = NAV_FIND_NEAREST, .range_mm = range_mm};
+    return find_point(nav, &request, nearest);
 }
 
 static struct nav_hit with_callers_id(const struct nav *nav, struct nav_hit hit)
@@ -339,6 +380,15 @@ struct nav_hit nav_cast_leg(struct nav *nav, const struct nav_walker *walker, st
     return with_callers_id(nav, cast_leg(open_setting(nav, walker), from, to));
 }
 
+void nav_follow_ground(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+                       struct point3 to, point3_array *points)
+{
+    struct nav_walker unhindered = *walker;
+    unhindered.extra_obstacle_count = 0;
+    struct query *query = &prepared_size(nav, walker->radius_mm)->query;
+    follow_ground(open_setting(nav, &unhindered), &query->drape, from, to, points);
+}
+
 struct nav_ride nav_ride(struct nav *nav, const struct nav_walker *walker, struct point3 from,
                          struct point2 heading, int64_t length_mm)
 {
@@ -354,9 +404,14 @@ bool nav_find_entrance(struct nav *nav, const struct nav_walker *walker,
 bool nav_random(struct nav *nav, const struct nav_walker *walker, struct point3 from,
                 int32_t range_mm, uint64_t seed, struct point3 *point)
 {
-    struct random_request request = {walker, nav->passable.items, from, range_mm, seed};
-    struct query *query = &prepared_size(nav, walker->radius_mm)->query;
-    return probe_random(query, &request, &nav->spare_path, point);
+    struct nav_request request = {
+        .walker = *walker,
+        .from = from,
+        .kind = NAV_FIND_RANDOM,
+        .range_mm = range_mm,
+        .seed = seed,
+    };
+    return find_point(nav, &request, point);
 }
 
 struct nav_report nav_report(const struct nav *nav, int32_t radius_mm)

@@ -148,6 +148,22 @@ struct nav_explanation {
     int32_t cell_mm;
 };
 
+// All but a path are answered with a path of one point and NAV_REACHED, or with an empty one and
+// NAV_NO_START if there is no such point. They do not use the request's `to`.
+enum nav_request_kind {
+    NAV_FIND_PATH,
+    // What nav_nearest gives.
+    NAV_FIND_NEAREST,
+    // The nearest free point within the range to which a character at `from` can be pushed. A free
+    // start comes back unchanged. The straight line there keeps to the character's floor or link,
+    // and crosses no wall and no closed link. It enters an object's grown outline only if it starts
+    // in that, and the object's real shape only if it starts in that too. A covered start with no
+    // such point gives NAV_PARTIAL and the start alone. A path begins with the same step.
+    NAV_FIND_EXIT,
+    // What nav_random gives.
+    NAV_FIND_RANDOM,
+};
+
 struct nav_request {
     struct nav_walker walker;
     struct point3 from;
@@ -156,6 +172,11 @@ struct nav_request {
     bool exact;
     // Filled in if not NULL.
     struct nav_explanation *explanation;
+    enum nav_request_kind kind;
+    // How far in plan from `from` the answer may lie, for all but a path.
+    int32_t range_mm;
+    // For a random point.
+    uint64_t seed;
 };
 
 enum nav_status {
@@ -184,12 +205,15 @@ struct nav_path {
     ARRAY(uint32_t) links;
     // The work done, in steps of very roughly a microsecond.
     int64_t steps;
+    // With NAV_PARTIAL, no better answer comes of taking away the objects whose outlines, grown by
+    // the radius, lie wholly outside this rectangle. Otherwise it is empty.
+    struct bounds blockers;
 };
 
 void nav_path_finish(struct nav_path *path);
 void nav_explanation_finish(struct nav_explanation *explanation);
 
-// Plans a path. Returns false, with only `path->steps` set, if that takes more than about
+// Answers a request. Returns false, with only `path->steps` valid, if that takes more than about
 // `budget_steps`: hand the request to a job then.
 bool nav_plan(struct nav *nav, const struct nav_request *request, int64_t budget_steps,
               struct nav_path *path);
@@ -237,6 +261,12 @@ struct nav_hit nav_cast(struct nav *nav, const struct nav_walker *walker, struct
 // The same, but only on the floor or the link that `from` is on.
 struct nav_hit nav_cast_leg(struct nav *nav, const struct nav_walker *walker, struct point3 from,
                             struct point2 to);
+
+// Appends the waypoints after `from` that make a straight leg follow the ground or the link that it
+// is on. The last is `to`, at its true height. The leg is one that nav_cast_leg found clear, or a
+// part of one, and its ends may be rounded a few millimetres into a margin. Objects play no part.
+void nav_follow_ground(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+                       struct point3 to, point3_array *points);
 
 enum nav_ride_kind {
     // The walker is on the ground, and no link there suits its heading.

@@ -61,6 +61,12 @@ static inline int64_t waypoints_cost(const waypoint_array *path)
     return cost;
 }
 
+// Holds, in plan, all that is nearer to a goal than `point` is.
+static inline struct bounds bounds_nearer(struct point3 goal, struct point3 point)
+{
+    return bounds_within(plan_of(goal), distance3_mm(goal, point) + 1);
+}
+
 // Turns the waypoints from `first` on end for end. Each keeps its own fields.
 static inline void waypoints_reverse(waypoint_array *path, size_t first)
 {

@@ -17,7 +17,8 @@ double path_plan_length(const struct nav_path *path)
 bool paths_equal(const struct nav_path *a, const struct nav_path *b)
 {
     size_t count = a->points.count;
-    if (a->status != b->status || count != b->points.count) {
+    if (a->status != b->status || count != b->points.count ||
+        memcmp(&a->blockers, &b->blockers, sizeof a->blockers) != 0) {
         return false;
     }
     return count == 0 ||

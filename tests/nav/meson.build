@@ -21,10 +21,16 @@ test(
 )
 test('oracle', executable('test_oracle', 'test_oracle.c', dependencies: oracle_dep), suite: 'nav')
 
-trial_lib = static_library('wend-trial', 'judge.c', 'trial.c', dependencies: [oracle_dep, nav_dep])
+trial_lib = static_library(
+  'wend-trial',
+  'fixture.c',
+  'judge.c',
+  'trial.c',
+  dependencies: [oracle_dep, nav_dep],
+)
 # The history test counts allocations.
 wrap_allocation = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']
-foreach name : ['bake', 'history', 'paths', 'queries', 'wedges']
+foreach name : ['bake', 'blockers', 'exits', 'follow_ground', 'history', 'paths', 'queries', 'wedges']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),

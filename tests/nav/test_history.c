@@ -39,12 +39,19 @@ void *__wrap_realloc(void *items, size_t size)
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
-// Any two points will do, since the oracle is not asked.
+// Any two points and any kind of request will do, since the oracle is not asked.
 static void plan_any(struct trial *trial)
 {
     struct point3 from = scene_draw_point(&trial->scene);
     struct point3 to = scene_draw_point(&trial->scene);
     trial_plan(trial, from, to, scene_chance(&trial->scene, 4), &trial->path);
+    if (scene_chance(&trial->scene, 4)) {
+        trial->request.kind =
+            (enum nav_request_kind)scene_draw(&trial->scene, NAV_FIND_NEAREST, NAV_FIND_RANDOM);
+        trial->request.range_mm = scene_draw(&trial->scene, 0, SCENE_SIDE_MM);
+        trial->request.seed = (uint64_t)to.x;
+        assert_true(nav_plan(trial->nav, &trial->request, NAV_UNLIMITED, &trial->path));
+    }
 }
 
 static void expect_same(struct trial *trial, struct nav *nav, const struct nav_request *request,

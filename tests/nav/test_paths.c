@@ -6,8 +6,6 @@ enum {
     ROUNDS = 5,
     STARTS = 2,
     GOALS = 4,
-    // A start finds ground within this distance.
-    START_RANGE_MM = 2000,
 };
 
 static struct {
@@ -154,57 +152,12 @@ static void the_goal_is_still_reached_from_any_point_on_the_way(void **state)
     trials_run(15, ROUNDS, replan_on_the_way);
 }
 
-static void step_out(struct trial *trial, const struct storey *storey, struct point3 from)
-{
-    struct storey fixed = storey_static_part(storey);
-    double way_mm = storey_distance_to_open(storey, vec_of(from), true);
-    // If a wall hides the very nearest way out, the planner need not look along its shadow.
-    bool is_plain = way_mm == storey_distance_to_open(storey, vec_of(from), false);
-    struct nav_path *path = &trial->path;
-    trial_plan(trial, from, trial_draw_goal(trial).at, false, path);
-    if (path->points.count < 2) {
-        if (way_mm < START_RANGE_MM) {
-            trial_fault(trial, "a start under an object missed a way out: %.0f mm", way_mm);
-        }
-        return;
-    }
-    struct line first = {vec_of(path->points.items[0]), vec_of(path->points.items[1])};
-    if (!point3_equal(path->points.items[0], from) || !storey_is_legal(&fixed, first) ||
-        !storey_is_legal(storey, spot(first.to))) {
-        trial_fault(trial, "a step out of an object crosses a wall or does not get out");
-    } else if (is_plain && line_length(first) > way_mm + TOLERANCE_MM) {
-        trial_fault(trial, "a step out is not the shortest: %.0f mm, not %.0f", line_length(first),
-                    way_mm);
-    }
-    judge_legs(trial, path, 1, NULL);
-}
-
-static void start_under_objects(struct trial *trial)
-{
-    for (int i = 0; i < 12; i++) {
-        struct point3 from = scene_draw_point(&trial->scene);
-        const struct storey *storey = oracle_storey(&trial->oracle, from.y);
-        struct storey fixed = storey_static_part(storey);
-        if (storey_is_open(&fixed, spot(vec_of(from))) &&
-            !storey_is_legal(storey, spot(vec_of(from)))) {
-            step_out(trial, storey, from);
-        }
-    }
-}
-
-static void a_start_under_an_object_steps_out_by_the_shortest_way(void **state)
-{
-    (void)state;
-    trials_run(15, ROUNDS, start_under_objects);
-}
-
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_are_legal_complete_and_short),
         cmocka_unit_test(asking_again_from_the_end_stays_put),
         cmocka_unit_test(the_goal_is_still_reached_from_any_point_on_the_way),
-        cmocka_unit_test(a_start_under_an_object_steps_out_by_the_shortest_way),
     };
     cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
     return cmocka_run_group_tests(tests, NULL, NULL);

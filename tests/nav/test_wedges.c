@@ -64,8 +64,9 @@ static int compare_with_sweeps(struct atlas *atlas, uint64_t seed)
     bare.wedges = (struct wedges){0};
     struct router router;
     struct router sweeper;
-    router_init(&router, atlas);
-    router_init(&sweeper, &bare);
+    struct budget budget = BUDGET_UNLIMITED;
+    router_init(&router, atlas, &budget);
+    router_init(&sweeper, &bare, &budget);
     uint64_t random = seed;
     int served = 0;
     for (int trip = 0; trip < TRIPS; trip++) {

@@ -83,7 +83,6 @@ static uint32_t search(struct astar *astar, bool taut_only)
     }
     uint32_t last = NO_NODE;
     int64_t best_cost = COST_INFINITE;
-    int64_t expanded = 0;
     while (router->heap.count > 0 && router->heap.items[0].key < best_cost) {
         struct heap_item item = heap_pop(&router->heap);
         const struct route_mark *mark = &router->marks[item.node];
@@ -95,9 +94,8 @@ static uint32_t search(struct astar *astar, bool taut_only)
             last = item.node;
         }
         expand(astar, item.node, taut_only);
-        expanded++;
+        budget_spend(router->budget, TICKS_PER_STEP / 4);
     }
-    router->steps += expanded / 4;
     return last;
 }
 

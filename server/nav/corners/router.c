@@ -3,9 +3,9 @@
 #include "nav/corners/astar.h"
 #include "nav/corners/lookup.h"
 
-void router_init(struct router *router, struct atlas *atlas)
+void router_init(struct router *router, struct atlas *atlas, struct budget *budget)
 {
-    *router = (struct router){.atlas = atlas};
+    *router = (struct router){.atlas = atlas, .budget = budget};
     if (atlas_is_labelled(atlas)) {
         router->hub_table = memory_alloc(atlas->graph.node_count, sizeof *router->hub_table);
     }
@@ -61,7 +61,7 @@ static void find_in_wedges(struct router *router, struct place place, int64_t tr
         int64_t cost = cost_between(plan_of(place.at), wedge->cone.apex);
         terminals->items[i] = (struct terminal){wedge->node, NAV_NO_LINK, cost, wedge->range};
     }
-    router->steps += 1 + (int64_t)count / 32;
+    budget_spend(router->budget, TICKS_PER_STEP * (1 + (int64_t)count / 32));
 }
 
 static void find_by_sweep(struct router *router, struct place place, uint32_t towards_cell,
@@ -83,7 +83,7 @@ static void find_by_sweep(struct router *router, struct place place, uint32_t to
             add_terminal(atlas, terminal, heading, solid, terminals);
         }
     }
-    router->steps += 2 + (int64_t)sweep->nodes.count / 16;
+    budget_spend(router->budget, TICKS_PER_STEP * (2 + (int64_t)sweep->nodes.count / 16));
 }
 
 // Finds the entrances in sight of a spot, and the corners that can be passed at a tangent. Some
@@ -168,7 +168,7 @@ static bool find(struct router *router, const struct waypoint *from, const struc
     struct waypoint last = *to;
     route->count = 0;
     ARRAY_PUSH(*route, *from);
-    router->steps++;
+    budget_spend(router->budget, TICKS_PER_STEP);
     if (is_direct(router, from, to)) {
         ARRAY_PUSH(*route, last);
         return true;

@@ -41,10 +41,10 @@ struct router {
     struct route_mark *marks;
     uint64_t visit;
     min_heap heap;
-    int64_t steps;
+    struct budget *budget;
 };
 
-void router_init(struct router *router, struct atlas *atlas);
+void router_init(struct router *router, struct atlas *atlas, struct budget *budget);
 void router_finish(struct router *router);
 
 // Replaces `route` with the way between two spots, each on the ground or on a link. Returns false

@@ -94,6 +94,8 @@ void audit_graphs(struct atlas *atlas, struct object_hash *statics, nav_doubts *
     }
     // It is the line itself that counts, and not the character above it.
     struct view view = {.terrain = &atlas->ground.terrain, .hash = statics, .headroom_mm = 1};
+    struct budget budget = BUDGET_UNLIMITED;
+    view.budget = &budget;
     view_open(&view, NULL);
     for (uint32_t i = 0; i < world->objects.count; i++) {
         const struct world_model *model = &world->models.items[world->objects.items[i].model];

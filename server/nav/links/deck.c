@@ -143,12 +143,9 @@ static bool is_clear(const struct laying *laying, const struct nav_segment *segm
 {
     struct leg leg = {segment->from, segment->to, FRACTION_ZERO, NO_CELL};
     struct passage passage;
-    // The link's author has said how far from it one may step through its own object.
-    laying->request->statics->ignored = laying->link->object + 1;
-    bool clear = !view_first_passage(laying->request->view, &leg, &passage) &&
-                 (on_line || !view_first_passage(laying->request->statics, &leg, &passage));
-    laying->request->statics->ignored = 0;
-    return clear;
+    return !view_first_passage(laying->request->view, &leg, &passage) &&
+           (on_line ||
+            standing_strip_is_clear(laying->request->statics, laying->link, leg.from, leg.to));
 }
 
 static bool is_off_line(const struct laying *laying, struct point3 point)
@@ -193,6 +190,14 @@ static void join_members(struct laying *laying, struct deck_member a, struct dec
     }
 }
 
+// An entrance may lie lower on the ground than on its link, and be covered only there.
+static bool is_entrance_covered(const struct laying *laying, uint32_t index)
+{
+    const struct link_node *node = &laying->request->links->nodes.items[index];
+    return !point3_equal(node->at, node->place.at) &&
+           view_cover(laying->request->view, node->place.at);
+}
+
 static void lay_link(struct laying *laying)
 {
     const struct deck_request *request = laying->request;
@@ -210,6 +215,12 @@ static void lay_link(struct laying *laying)
     bool obstructed = standing_stops(request->view, &line, &standing->pieces, &standing->stops);
     for (size_t i = 0; i < standing->stops.count; i++) {
         add_member(deck, standing->stops.items[i], DECK_STOP);
+    }
+    if (obstructed || has_astray || is_entrance_covered(laying, laying->link->from) ||
+        is_entrance_covered(laying, laying->link->to)) {
+        struct bounds strip = bounds_grown(bounds_of(plan_of(line.from), plan_of(line.to)),
+                                           laying->link->bypass_width_mm + LINK_EPSILON_MM);
+        deck->blockers = bounds_union(deck->blockers, strip);
     }
     if ((obstructed || has_astray) && laying->link->bypass != BYPASS_NONE &&
         gates_admit(request->gates, laying->link)) {
@@ -241,6 +252,7 @@ void deck_build(struct deck *deck, const struct deck_request *request)
     deck->vertices.count = 0;
     deck->edges.count = 0;
     deck->joints.count = 0;
+    deck->blockers = BOUNDS_EMPTY;
     for (size_t i = 0; i < links->nodes.count; i++) {
         ARRAY_PUSH(deck->vertices, (struct deck_vertex){links->nodes.items[i], NO_DECK_EDGE});
     }

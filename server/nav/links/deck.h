@@ -59,6 +59,8 @@ struct deck {
     ARRAY(struct deck_edge) edges;
     uint32_t start;
     uint32_t goal;
+    // Round the links that have an object on them, with their strips.
+    struct bounds blockers;
     // Working space.
     ARRAY(struct deck_member) members;
     ARRAY(struct deck_joint) joints;

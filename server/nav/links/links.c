@@ -135,7 +135,8 @@ static void find_entrances(struct links *links, const struct world *world, int32
         degrees[links->items.items[i].from]++;
         degrees[links->items.items[i].to]++;
     }
-    struct view view = {.terrain = terrain};
+    struct budget budget = BUDGET_UNLIMITED;
+    struct view view = {.terrain = terrain, .budget = &budget};
     struct nearest nearest = {0};
     for (uint32_t i = 0; i < count; i++) {
         struct nearest_request request = {

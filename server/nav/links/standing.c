@@ -125,6 +125,21 @@ bool standing_stops(struct view *view, const struct leg *leg, piece_list *pieces
     return obstructed;
 }
 
+bool standing_strip_is_clear(struct view *statics, const struct link *link, struct point3 from,
+                             struct point3 to)
+{
+    struct leg leg = {from, to, FRACTION_ZERO, NO_CELL};
+    struct passage passage;
+    view_gather(statics, (struct point2[2]){plan_of(from), plan_of(to)}, 2, &statics->found);
+    for (size_t i = 0; i < statics->found.count; i++) {
+        const struct piece *piece = statics->found.items[i];
+        if (piece->object != link->object && view_passage(statics, &leg, piece, &passage)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool standing_nearest(struct standing *standing, struct view *view, const struct leg *leg,
                       struct point3 point, int64_t *best_squared, struct point3 *nearest)
 {

@@ -17,6 +17,11 @@ bool standing_is_beside(const struct links *links, struct point3 point, int64_t 
 bool standing_stops(struct view *view, const struct leg *leg, piece_list *pieces,
                     point3_array *stops);
 
+// Is a leg beside a link clear of static objects? The link's own object does not count, since its
+// author has said how far from the link one may step through it.
+bool standing_strip_is_clear(struct view *statics, const struct link *link, struct point3 from,
+                             struct point3 to);
+
 // Working space. All zeros is an empty one.
 struct standing {
     piece_list pieces;

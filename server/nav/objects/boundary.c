@@ -1,5 +1,12 @@
 #include "nav/objects/boundary.h"
 
+enum {
+    // The walls behind an object that only leans on them are fewer than this.
+    POCKET_WALL_LIMIT = 64,
+    // The turns of a trail are rounded by less than this.
+    TRAIL_ROUNDING_MM = 2,
+};
+
 // The nearest foot so far, among those farther than `beyond`. Distances are squared.
 struct foot {
     struct point2 point;
@@ -11,11 +18,7 @@ struct foot {
 
 static bool may_improve(const struct foot *foot, struct bounds bounds)
 {
-    struct point2 nearest = {
-        (int32_t)max_i64(bounds.min.x, min_i64(foot->point.x, bounds.max.x)),
-        (int32_t)max_i64(bounds.min.z, min_i64(foot->point.z, bounds.max.z)),
-    };
-    return distance_squared(nearest, foot->point) < foot->best;
+    return bounds_distance_squared(bounds, foot->point) < foot->best;
 }
 
 static void try_segment(struct foot *foot, struct point2 a, struct point2 b)
@@ -86,4 +89,70 @@ bool boundary_nearest(const struct detour *detour, struct view *view, struct poi
     } while (foot.best < INT64_MAX &&
              !settle(view, &foot, tracers->trail.items->place.at.y, place));
     return foot.best < INT64_MAX;
+}
+
+// Without an arc's objects, the boundary would follow the walls behind them. Finds the rectangle
+// round that pocket, or returns false if the walls do not soon lead to the arc's other end.
+static bool find_pocket(struct terrain *terrain, const struct object_arc *arc, bool backwards,
+                        struct bounds *pocket)
+{
+    if (arc->left.cell == NO_CELL || arc->reached.cell == NO_CELL) {
+        return false;
+    }
+    struct wall wall = arc->left;
+    struct point2 at = arc->from;
+    *pocket = arc->bounds;
+    for (int i = 0; i < POCKET_WALL_LIMIT; i++) {
+        struct point2 end = backwards ? wall.from : wall.to;
+        if (wall.cell == arc->reached.cell && wall.id == arc->reached.id &&
+            distance_squared(arc->to, end) <= distance_squared(at, end)) {
+            *pocket = bounds_grown(*pocket, TRAIL_ROUNDING_MM);
+            return true;
+        }
+        *pocket = bounds_include(*pocket, end);
+        at = end;
+        wall = terrain->wall_beside(terrain, &wall, backwards);
+    }
+    return false;
+}
+
+// Where two tracers met on an object, each has walked a part of one arc. This gives a tracer's last
+// arc the rest of it. If the other tracer walked the whole, the arc becomes empty.
+static struct object_arc completed_arc(const struct detour *detour, int side)
+{
+    struct object_arc arc = ARRAY_LAST(detour->tracers[side].arcs);
+    const struct object_arc *rest = &ARRAY_LAST(detour->tracers[1 - side].arcs);
+    if (!detour->have_met || arc.reached.cell != NO_CELL) {
+        return arc;
+    }
+    if (!detour->tracers[side].stretch.on_piece || rest->reached.cell != NO_CELL) {
+        arc.bounds = BOUNDS_EMPTY;
+        return arc;
+    }
+    arc.bounds = bounds_union(arc.bounds, rest->bounds);
+    arc.reached = rest->left;
+    arc.to = rest->from;
+    return arc;
+}
+
+// An object that only leans on a wall is part of the boundary too, but keeps nobody from anything
+// outside the pocket behind it.
+struct bounds boundary_blockers(const struct detour *detour, struct view *view, struct point2 start,
+                                struct bounds wanted)
+{
+    struct bounds blockers = detour->tracers[0].arcs.items[0].bounds;
+    for (int side = 0; side < 2; side++) {
+        const struct tracer *tracer = &detour->tracers[side];
+        for (size_t i = 0; i < tracer->arcs.count; i++) {
+            struct object_arc arc =
+                i + 1 < tracer->arcs.count ? tracer->arcs.items[i] : completed_arc(detour, side);
+            struct bounds pocket;
+            if (!find_pocket(view->terrain, &arc, tracer->solid == SIDE_LEFT, &pocket) ||
+                bounds_hold(pocket, start) || bounds_meet(pocket, wanted)) {
+                blockers = bounds_union(blockers, arc.bounds);
+            }
+            budget_spend_overhead(view->budget, POCKET_WALL_LIMIT / 8);
+        }
+    }
+    return bounds_grown(blockers, TRAIL_ROUNDING_MM);
 }

@@ -206,7 +206,8 @@ static bool trace(struct run *run, struct hand hands[2])
         if (!tracer_leap(hand->tracer, run->view, other->tracer)) {
             advance(run, hand);
         }
-        if (hand->progress == PROGRESS_ROUND || have_met(hands[0].tracer, hands[1].tracer)) {
+        run->detour->have_met = have_met(hands[0].tracer, hands[1].tracer);
+        if (hand->progress == PROGRESS_ROUND || run->detour->have_met) {
             return true;
         }
         hand = next_hand(hands);

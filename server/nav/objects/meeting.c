@@ -103,13 +103,14 @@ void meeting_corners_near(struct meeting *meeting, struct view *view, struct poi
     for (size_t i = 0; i < pieces->count; i++) {
         meeting_corners_of(meeting, pieces->items[i], corners);
     }
-    view->ticks += (int64_t)pieces->count;
+    budget_spend(view->budget, (int64_t)pieces->count);
     pieces->count = 0;
 }
 
 void meeting_clear(struct meeting *meeting)
 {
     meeting->corners.count = 0;
+    meeting->pending.count = 0;
     piece_set_clear(&meeting->pieces);
 }
 

@@ -1,11 +1,27 @@
 #include "nav/objects/nearest.h"
 
+#include "shared/polygon.h"
+
 enum {
     FIRST_REACH_MM = 1024,
     // Settling a candidate can bring it this much nearer.
     SETTLE_GAIN_MM = 2,
     // A circle this wide holds everything from anywhere.
     FULL_REACH_MM = 3 * COORDINATE_LIMIT_MM,
+};
+
+// What the note of an item on the heap says that it is.
+enum item_kind {
+    ITEM_PIECE,
+    ITEM_CANDIDATE,
+};
+
+// An edge of a piece, and the heights of the floors on which it may bound the free ground.
+struct piece_edge {
+    struct point2 from;
+    struct point2 to;
+    int32_t low_y;
+    int32_t high_y;
 };
 
 static int64_t squared_distance_to(const struct nearest *nearest, struct point3 point)
@@ -23,23 +39,28 @@ static bool is_in_range(const struct nearest *nearest, struct point2 point, int6
 static void offer(struct nearest *nearest, struct place place, struct point2 along)
 {
     const struct nearest_request *request = &nearest->request;
-    int64_t squared = squared_distance_to(nearest, place.at);
-    if (squared > nearest->inner_squared && squared <= nearest->outer_squared &&
-        (!request->may_hold || request->may_hold(request->context, place.cell))) {
+    if (!request->may_hold || request->may_hold(request->context, place.cell)) {
         heap_push(&nearest->heap,
-                  (struct heap_item){squared, (uint32_t)nearest->candidates.count, 0});
+                  (struct heap_item){squared_distance_to(nearest, place.at),
+                                     (uint32_t)nearest->candidates.count, ITEM_CANDIDATE});
         ARRAY_PUSH(nearest->candidates, (struct nearest_candidate){place.at, along});
     }
+}
+
+static void locate(struct nearest *nearest, struct view *view, struct point2 point)
+{
+    nearest->places.count = 0;
+    view->terrain->locate(view->terrain, point, &nearest->places);
+    budget_spend_overhead(view->budget, 1);
 }
 
 static void offer_on_each_floor(struct nearest *nearest, struct view *view, struct point2 point,
                                 struct point2 along)
 {
-    if (!is_in_range(nearest, point, nearest->reach_mm)) {
+    if (!is_in_range(nearest, point, nearest->request.range_mm + SETTLE_GAIN_MM)) {
         return;
     }
-    nearest->places.count = 0;
-    view->terrain->locate(view->terrain, point, &nearest->places);
+    locate(nearest, view, point);
     for (size_t i = 0; i < nearest->places.count; i++) {
         offer(nearest, nearest->places.items[i], along);
     }
@@ -57,90 +78,272 @@ static struct point2 farther_end(struct point2 a, struct point2 b, struct point2
     return distance_squared(point, a) > distance_squared(point, b) ? a : b;
 }
 
-static bool find_crossing(struct point2 a, struct point2 b, struct point2 c, struct point2 d,
-                          struct point2 *crossing)
+// Is a position along the edge in one of its uncovered parts?
+static bool is_uncovered(const struct nearest *nearest, struct fraction at)
 {
-    if (cross(point2_sub(b, a), point2_sub(d, c)) == 0 || !segments_meet(a, b, c, d)) {
-        return false;
+    for (size_t i = 0; i < nearest->parts.count; i++) {
+        struct edge_part part = nearest->parts.items[i];
+        if (!fraction_less(at, part.from) && !fraction_less(part.to, at)) {
+            return true;
+        }
     }
-    *crossing = fraction_point(a, b, fraction_at_crossing(a, b, c, d));
-    return true;
+    return false;
 }
 
-// A crossing settles along the edge from `a` to `b`, towards the end that is out of the other
-// solid.
-static void offer_edge(struct nearest *nearest, struct view *view, struct point2 a, struct point2 b)
+// Finds where a segment crosses an uncovered part of the edge.
+static bool find_crossing(const struct nearest *nearest, const struct piece_edge *edge,
+                          struct point2 c, struct point2 d, struct point2 *crossing)
 {
-    struct point2 foot = segment_nearest(a, b, plan_of(nearest->request.point));
-    struct point2 crossing;
-    if (!is_in_range(nearest, foot, nearest->reach_mm)) {
-        return;
+    if (cross(point2_sub(edge->to, edge->from), point2_sub(d, c)) == 0 ||
+        !segments_meet(edge->from, edge->to, c, d)) {
+        return false;
     }
-    offer_on_each_floor(nearest, view, foot, farther_end(a, b, foot));
-    view_gather(view, (struct point2[2]){a, b}, 2, &nearest->neighbours);
-    for (size_t i = 0; i < nearest->neighbours.count; i++) {
-        const struct piece *other = nearest->neighbours.items[i];
-        for (uint32_t j = 0; j < other->count; j++) {
-            struct point2 c = other->points[j];
-            struct point2 d = piece_point(other, j + 1);
-            if (find_crossing(a, b, c, d, &crossing)) {
-                offer_on_each_floor(nearest, view, crossing, turn(c, d, a) < turn(c, d, b) ? a : b);
+    struct fraction at = fraction_at_crossing(edge->from, edge->to, c, d);
+    *crossing = fraction_point(edge->from, edge->to, at);
+    return is_uncovered(nearest, at);
+}
+
+// Takes the heights from the floors at the edge's ends. With none there, they are all that the
+// piece reaches.
+static struct piece_edge edge_of(struct nearest *nearest, struct view *view,
+                                 const struct piece *piece, uint32_t index)
+{
+    struct piece_edge edge = {piece->points[index], piece_point(piece, index + 1), INT32_MAX,
+                              INT32_MIN};
+    for (int i = 0; i < 2; i++) {
+        locate(nearest, view, i == 0 ? edge.from : edge.to);
+        for (size_t j = 0; j < nearest->places.count; j++) {
+            int32_t y = nearest->places.items[j].at.y;
+            if (view_reaches(view, piece, y, y)) {
+                edge.low_y = (int32_t)min_i64(edge.low_y, y);
+                edge.high_y = (int32_t)max_i64(edge.high_y, y);
             }
         }
     }
-    nearest->walls.count = 0;
-    view->terrain->walls_near(view->terrain, bounds_of(a, b), &nearest->walls);
-    for (size_t i = 0; i < nearest->walls.count; i++) {
-        const struct wall *wall = &nearest->walls.items[i];
-        if (find_crossing(a, b, wall->from, wall->to, &crossing)) {
-            bool a_is_inland = turn(wall->from, wall->to, a) > turn(wall->from, wall->to, b);
-            offer_on_wall(nearest, view, wall, crossing, a_is_inland ? a : b);
+    if (edge.low_y > edge.high_y) {
+        edge.low_y = piece->base_y - view->headroom_mm + 1;
+        edge.high_y = piece->top_y - 1;
+    }
+    return edge;
+}
+
+static bool reaches_every_floor(const struct view *view, const struct piece *piece,
+                                const struct piece_edge *edge)
+{
+    return view_reaches(view, piece, edge->low_y, edge->low_y) &&
+           view_reaches(view, piece, edge->high_y, edge->high_y);
+}
+
+// Takes what lies strictly inside a passage out of the edge's parts.
+static void subtract_passage(struct nearest *nearest, const struct passage *passage,
+                             bool ends_inside)
+{
+    for (size_t i = nearest->parts.count; i-- > 0;) {
+        struct edge_part part = nearest->parts.items[i];
+        if (!fraction_less(passage->in, part.to) ||
+            (!ends_inside && !fraction_less(part.from, passage->out))) {
+            continue;
+        }
+        nearest->parts.items[i] = nearest->parts.items[--nearest->parts.count];
+        if (!fraction_less(passage->in, part.from)) {
+            ARRAY_PUSH(nearest->parts, (struct edge_part){part.from, passage->in});
+        }
+        if (!ends_inside && !fraction_less(part.to, passage->out)) {
+            ARRAY_PUSH(nearest->parts, (struct edge_part){passage->out, part.to});
         }
     }
 }
 
-static void offer_all(struct nearest *nearest, struct view *view, struct bounds bounds)
+// Leaves the parts of the edge that no neighbour covers. The neighbour that covers the last of them
+// moves to the front, since it is likely to cover the next edge too.
+static void find_uncovered_parts(struct nearest *nearest, struct view *view,
+                                 const struct piece_edge *edge)
+{
+    const struct piece **neighbours = nearest->neighbours.items;
+    struct bounds bounds = bounds_of(edge->from, edge->to);
+    nearest->parts.count = 0;
+    ARRAY_PUSH(nearest->parts, (struct edge_part){FRACTION_ZERO, FRACTION_ONE});
+    size_t tried = 0;
+    for (; tried < nearest->neighbours.count && nearest->parts.count > 0; tried++) {
+        const struct piece *other = neighbours[tried];
+        struct passage passage;
+        if (!bounds_meet(bounds, other->bounds) || !reaches_every_floor(view, other, edge)) {
+            continue;
+        }
+        budget_spend_overhead(view->budget, piece_ticks(other));
+        if (piece_clip(other, edge->from, edge->to, &passage)) {
+            bool ends_inside = !fraction_less(passage.out, FRACTION_ONE) &&
+                               convex_contains(other->points, other->count, edge->to);
+            subtract_passage(nearest, &passage, ends_inside);
+        }
+    }
+    if (nearest->parts.count == 0) {
+        const struct piece *last = neighbours[tried - 1];
+        memmove(neighbours + 1, neighbours, (tried - 1) * sizeof(const struct piece *));
+        neighbours[0] = last;
+    }
+    budget_spend_overhead(view->budget, 1 + (int64_t)tried / 16);
+}
+
+// The foot of the perpendicular, and each end of a part, which settles along that part.
+static void offer_parts(struct nearest *nearest, struct view *view, const struct piece_edge *edge)
 {
     struct point2 centre = plan_of(nearest->request.point);
-    offer_on_each_floor(nearest, view, centre, centre);
-    nearest->walls.count = 0;
-    view->terrain->walls_near(view->terrain, bounds, &nearest->walls);
-    view->ticks += (int64_t)nearest->walls.count;
+    struct point2 heading = point2_sub(edge->to, edge->from);
+    struct fraction at = {dot(heading, point2_sub(centre, edge->from)), dot(heading, heading)};
+    at.over = max_i64(0, min_i64(at.over, at.under));
+    if (is_uncovered(nearest, at)) {
+        struct point2 foot = fraction_point(edge->from, edge->to, at);
+        offer_on_each_floor(nearest, view, foot, farther_end(edge->from, edge->to, foot));
+    }
+    for (size_t i = 0; i < nearest->parts.count; i++) {
+        struct edge_part part = nearest->parts.items[i];
+        offer_on_each_floor(nearest, view, fraction_point(edge->from, edge->to, part.from),
+                            edge->to);
+        offer_on_each_floor(nearest, view, fraction_point(edge->from, edge->to, part.to),
+                            edge->from);
+    }
+}
+
+// A neighbour that reaches only some of the edge's floors covers nothing, but its crossings count.
+// A crossing settles along the edge, towards the end that is out of the other solid.
+static void offer_piece_crossings(struct nearest *nearest, struct view *view,
+                                  const struct piece_edge *edge)
+{
+    for (size_t i = 0; i < nearest->neighbours.count; i++) {
+        const struct piece *other = nearest->neighbours.items[i];
+        if (reaches_every_floor(view, other, edge) ||
+            !view_reaches(view, other, edge->low_y, edge->high_y)) {
+            continue;
+        }
+        budget_spend_overhead(view->budget, piece_ticks(other));
+        for (uint32_t j = 0; j < other->count; j++) {
+            struct point2 c = other->points[j];
+            struct point2 d = piece_point(other, j + 1);
+            struct point2 crossing;
+            if (find_crossing(nearest, edge, c, d, &crossing)) {
+                bool is_from_out = turn(c, d, edge->from) < turn(c, d, edge->to);
+                offer_on_each_floor(nearest, view, crossing, is_from_out ? edge->from : edge->to);
+            }
+        }
+    }
+}
+
+static void offer_wall_crossings(struct nearest *nearest, struct view *view,
+                                 const struct piece_edge *edge)
+{
+    view_gather_walls(view, bounds_of(edge->from, edge->to), &nearest->walls);
+    for (size_t i = 0; i < nearest->walls.count; i++) {
+        const struct wall *wall = &nearest->walls.items[i];
+        struct point2 crossing;
+        if (find_crossing(nearest, edge, wall->from, wall->to, &crossing)) {
+            bool is_from_inland =
+                turn(wall->from, wall->to, edge->from) > turn(wall->from, wall->to, edge->to);
+            offer_on_wall(nearest, view, wall, crossing, is_from_inland ? edge->from : edge->to);
+        }
+    }
+}
+
+// Rounding may leave the end of a shadow on its dark side, so points just beside it are offered.
+static void offer_shadows(struct nearest *nearest, struct view *view, const struct piece_edge *edge)
+{
+    const point2_array *corners = nearest->request.shadow_corners;
+    struct point2 centre = plan_of(nearest->request.point);
+    int64_t length_mm = max_i64(1, fixed_sqrt(distance_squared(edge->from, edge->to)));
+    for (size_t i = 0; corners && i < corners->count; i++) {
+        struct point2 corner = corners->items[i];
+        budget_spend_overhead(view->budget, i % 4 == 0);
+        if (sign_of(turn(centre, corner, edge->from)) == sign_of(turn(centre, corner, edge->to))) {
+            continue;
+        }
+        struct fraction at = fraction_at_crossing(edge->from, edge->to, centre, corner);
+        if (fraction_less(fraction_at_crossing(centre, corner, edge->from, edge->to),
+                          FRACTION_ONE) ||
+            !is_uncovered(nearest, at)) {
+            continue;
+        }
+        int64_t along_mm = fixed_divide((int128)at.over * length_mm, at.under);
+        for (int64_t side_mm = -SETTLE_GAIN_MM; side_mm <= SETTLE_GAIN_MM;
+             side_mm += SETTLE_GAIN_MM) {
+            struct point2 point =
+                point2_between(edge->from, edge->to, along_mm + side_mm, length_mm);
+            offer_on_each_floor(nearest, view, point, point);
+        }
+    }
+}
+
+static void offer_edges(struct nearest *nearest, struct view *view, const struct piece *piece)
+{
+    piece_list *neighbours = &nearest->neighbours;
+    view_gather_bounds(view, piece->bounds, neighbours);
+    size_t kept = 0;
+    for (size_t i = 0; i < neighbours->count; i++) {
+        neighbours->items[kept] = neighbours->items[i];
+        kept += neighbours->items[i] != piece;
+    }
+    neighbours->count = kept;
+    for (uint32_t i = 0; i < piece->count; i++) {
+        struct piece_edge edge = edge_of(nearest, view, piece, i);
+        find_uncovered_parts(nearest, view, &edge);
+        if (nearest->parts.count > 0) {
+            offer_parts(nearest, view, &edge);
+            offer_piece_crossings(nearest, view, &edge);
+            offer_wall_crossings(nearest, view, &edge);
+            offer_shadows(nearest, view, &edge);
+        }
+    }
+}
+
+// Queues the pieces that come within the circle, and not within `inner_squared`.
+static void queue_pieces(struct nearest *nearest, struct view *view, const piece_list *pieces,
+                         int64_t inner_squared)
+{
+    struct point2 centre = plan_of(nearest->request.point);
+    for (size_t i = 0; i < pieces->count; i++) {
+        int64_t squared = bounds_distance_squared(pieces->items[i]->bounds, centre);
+        if (squared > inner_squared && squared <= nearest->reach_mm * nearest->reach_mm) {
+            heap_push(&nearest->heap,
+                      (struct heap_item){squared, (uint32_t)nearest->pieces.count, ITEM_PIECE});
+            ARRAY_PUSH(nearest->pieces, pieces->items[i]);
+        }
+        budget_spend_overhead(view->budget, i % 2 == 0);
+    }
+}
+
+static void offer_walls(struct nearest *nearest, struct view *view, struct bounds bounds,
+                        int64_t inner_squared)
+{
+    struct point2 centre = plan_of(nearest->request.point);
+    view_gather_walls(view, bounds, &nearest->walls);
     for (size_t i = 0; i < nearest->walls.count; i++) {
         const struct wall *wall = &nearest->walls.items[i];
         struct point2 foot = segment_nearest(wall->from, wall->to, centre);
-        offer_on_wall(nearest, view, wall, foot, farther_end(wall->from, wall->to, foot));
-    }
-    view_gather_bounds(view, bounds, &nearest->pieces);
-    for (size_t i = 0; i < nearest->pieces.count; i++) {
-        const struct piece *piece = nearest->pieces.items[i];
-        for (uint32_t j = 0; j < piece->count; j++) {
-            offer_edge(nearest, view, piece->points[j], piece_point(piece, j + 1));
+        if (distance_squared(foot, centre) > inner_squared &&
+            is_in_range(nearest, foot, nearest->reach_mm)) {
+            offer_on_wall(nearest, view, wall, foot, farther_end(wall->from, wall->to, foot));
         }
+        budget_spend(view->budget, 1);
     }
+}
+
+// The last circle is a little wider than the range, for the candidates that settle into that.
+static int64_t last_reach_mm(const struct nearest *nearest)
+{
+    return nearest->request.range_mm + SETTLE_GAIN_MM;
 }
 
 static void widen(struct nearest *nearest, struct view *view)
 {
-    int64_t range_mm = nearest->request.range_mm;
-    int64_t reach_mm = min_i64(max_i64(FIRST_REACH_MM, 2 * nearest->reach_mm), range_mm);
+    int64_t inner_squared = nearest->reach_mm > 0 ? nearest->reach_mm * nearest->reach_mm : -1;
+    int64_t reach_mm =
+        min_i64(max_i64(FIRST_REACH_MM, 2 * nearest->reach_mm), last_reach_mm(nearest));
     nearest->reach_mm = reach_mm;
-    nearest->inner_squared = nearest->outer_squared;
-    // The last circle takes in floors at any height.
-    nearest->outer_squared = reach_mm == range_mm ? INT64_MAX : reach_mm * reach_mm;
-    nearest->candidates.count = 0;
-
-    struct point3 centre = nearest->request.point;
-    struct bounds ground = view->terrain->bounds;
-    struct bounds bounds = {
-        {(int32_t)max_i64(ground.min.x, centre.x - reach_mm),
-         (int32_t)max_i64(ground.min.z, centre.z - reach_mm)},
-        {(int32_t)min_i64(ground.max.x, centre.x + reach_mm),
-         (int32_t)min_i64(ground.max.z, centre.z + reach_mm)},
-    };
-    if (bounds.min.x <= bounds.max.x && bounds.min.z <= bounds.max.z) {
-        offer_all(nearest, view, bounds);
+    struct bounds bounds = bounds_within(plan_of(nearest->request.point), reach_mm);
+    if (bounds_meet(bounds, view->terrain->bounds)) {
+        offer_walls(nearest, view, bounds_overlap(bounds, view->terrain->bounds), inner_squared);
     }
+    view_gather_bounds(view, bounds, &nearest->neighbours);
+    queue_pieces(nearest, view, &nearest->neighbours, inner_squared);
 }
 
 // Equal distances go by position, so that the order of the candidates does not matter.
@@ -165,54 +368,72 @@ static void try_candidate(struct nearest *nearest, struct view *view,
         return;
     }
     int64_t squared = squared_distance_to(nearest, place.at);
-    if (beats_best(nearest, place.at, squared) &&
-        is_in_range(nearest, plan_of(place.at), request->range_mm) &&
-        (!request->may_hold || request->may_hold(request->context, place.cell)) &&
-        (!request->accepts || request->accepts(request->context, place))) {
-        nearest->best = place;
-        nearest->best_squared = squared;
+    if (!beats_best(nearest, place.at, squared) ||
+        !is_in_range(nearest, plan_of(place.at), request->range_mm) ||
+        (request->may_hold && !request->may_hold(request->context, place.cell))) {
+        return;
+    }
+    if (request->accepts && !request->accepts(request->context, place)) {
+        nearest->refused_squared = min_i64(nearest->refused_squared, squared);
+        return;
+    }
+    nearest->best = place;
+    nearest->best_squared = squared;
+}
+
+// Takes all the items of one key, so that their order on the heap does not matter.
+static void take_nearest_items(struct nearest *nearest, struct view *view)
+{
+    int64_t key = nearest->heap.items[0].key;
+    while (nearest->heap.count > 0 && nearest->heap.items[0].key <= key) {
+        struct heap_item item = heap_pop(&nearest->heap);
+        if (item.note == ITEM_PIECE) {
+            offer_edges(nearest, view, nearest->pieces.items[item.node]);
+        } else {
+            try_candidate(nearest, view, nearest->candidates.items[item.node]);
+        }
     }
 }
 
-void nearest_begin(struct nearest *nearest, const struct nearest_request *request)
+static void begin(struct nearest *nearest, struct view *view, const struct nearest_request *request)
 {
     nearest->request = *request;
     nearest->request.range_mm = min_i64(request->range_mm, FULL_REACH_MM);
     nearest->reach_mm = 0;
-    nearest->outer_squared = -1;
+    nearest->candidates.count = 0;
+    nearest->pieces.count = 0;
     nearest->heap.count = 0;
     nearest->best_squared = INT64_MAX;
-}
-
-bool nearest_step(struct nearest *nearest, struct view *view)
-{
-    bool has_candidates = nearest->heap.count > 0;
-    int64_t next_squared = has_candidates ? nearest->heap.items[0].key : nearest->outer_squared;
-    if (next_squared == INT64_MAX) {
-        return true;
-    }
-    if (nearest->best_squared < INT64_MAX &&
-        fixed_sqrt(next_squared) > fixed_sqrt(nearest->best_squared) + SETTLE_GAIN_MM) {
-        return true;
-    }
-    if (has_candidates) {
-        try_candidate(nearest, view, nearest->candidates.items[heap_pop(&nearest->heap).node]);
+    nearest->refused_squared = INT64_MAX;
+    if (request->pieces) {
+        nearest->reach_mm = last_reach_mm(nearest);
+        queue_pieces(nearest, view, request->pieces, -1);
     } else {
-        widen(nearest, view);
+        offer_on_each_floor(nearest, view, plan_of(request->point), plan_of(request->point));
     }
-    return false;
 }
 
 bool nearest_find(struct nearest *nearest, struct view *view, const struct nearest_request *request,
                   struct place *place)
 {
-    nearest_begin(nearest, request);
-    bool done = false;
-    while (!done) {
-        done = nearest_step(nearest, view);
+    begin(nearest, view, request);
+    for (;;) {
+        bool is_widest = nearest->reach_mm == last_reach_mm(nearest);
+        int64_t outer_squared = is_widest ? INT64_MAX : nearest->reach_mm * nearest->reach_mm;
+        int64_t top_squared = nearest->heap.count > 0 ? nearest->heap.items[0].key : INT64_MAX;
+        int64_t next_squared = min_i64(top_squared, outer_squared);
+        if (next_squared == INT64_MAX ||
+            (nearest->best_squared < INT64_MAX &&
+             fixed_sqrt(next_squared) > fixed_sqrt(nearest->best_squared) + SETTLE_GAIN_MM)) {
+            *place = nearest->best;
+            return nearest->best_squared < INT64_MAX;
+        }
+        if (top_squared <= outer_squared) {
+            take_nearest_items(nearest, view);
+        } else {
+            widen(nearest, view);
+        }
     }
-    *place = nearest->best;
-    return nearest->best_squared < INT64_MAX;
 }
 
 void nearest_finish(struct nearest *nearest)
@@ -222,5 +443,6 @@ void nearest_finish(struct nearest *nearest)
     ARRAY_FREE(nearest->walls);
     ARRAY_FREE(nearest->pieces);
     ARRAY_FREE(nearest->neighbours);
+    ARRAY_FREE(nearest->parts);
     ARRAY_FREE(nearest->places);
 }

@@ -1,7 +1,9 @@
 // The free place on the ground that is nearest to a point, among those that a caller accepts.
 //
 // It is straight above or below the point, at the foot of a perpendicular on a wall or an object's
-// edge, or where two of those cross. Such candidates are tried nearest first, in a growing circle.
+// edge, or where two of those cross. Walls and pieces are gathered in a growing circle and taken
+// nearest first. Only the parts of an edge that no other piece covers give candidates, so the
+// inside of a heap of objects gives none.
 #pragma once
 
 #include "nav/heap.h"
@@ -17,6 +19,10 @@ struct nearest_request {
     bool (*may_hold)(void *context, uint32_t cell);
     bool (*accepts)(void *context, struct place place);
     void *context;
+    // If not NULL, the place is known to lie on an edge of one of these pieces.
+    const piece_list *pieces;
+    // If not NULL, the places that lie behind these corners, as seen from the point, are tried too.
+    const point2_array *shadow_corners;
 };
 
 struct nearest_candidate {
@@ -25,30 +31,35 @@ struct nearest_candidate {
     struct point2 along;
 };
 
+// A part of an edge, its ends included.
+struct edge_part {
+    struct fraction from;
+    struct fraction to;
+};
+
 // All zeros is an empty one.
 struct nearest {
     struct nearest_request request;
-    // The candidates so far lie within this distance.
+    // All that lies within this distance in plan has been put on the heap.
     int64_t reach_mm;
-    int64_t inner_squared;
-    int64_t outer_squared;
+    // Each item of the heap is one of these.
     ARRAY(struct nearest_candidate) candidates;
-    min_heap heap;
-    wall_array walls;
     piece_list pieces;
+    min_heap heap;
+    // Working space.
+    wall_array walls;
     piece_list neighbours;
+    ARRAY(struct edge_part) parts;
     place_array places;
     // The answer, if `best_squared` is not INT64_MAX.
     struct place best;
     int64_t best_squared;
+    // The squared distance of the nearest free place that `accepts` refused, or INT64_MAX.
+    int64_t refused_squared;
 };
 
 void nearest_finish(struct nearest *nearest);
 
-void nearest_begin(struct nearest *nearest, const struct nearest_request *request);
-// Does a little of the work. Returns true once there is no more.
-bool nearest_step(struct nearest *nearest, struct view *view);
-
-// All at once. Returns false if there is no such place.
+// Returns false if there is no such place.
 bool nearest_find(struct nearest *nearest, struct view *view, const struct nearest_request *request,
                   struct place *place);

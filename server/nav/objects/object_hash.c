@@ -16,6 +16,8 @@ enum {
 struct figure {
     struct bounds bounds;
     struct box_line line;
+    // How many entries have been held against it.
+    size_t entry_count;
 };
 
 static int64_t tile_of(int64_t coordinate)
@@ -142,6 +144,18 @@ void object_hash_release(struct object_hash *hash, uint64_t version)
     }
 }
 
+const struct body *object_hash_body(const struct object_hash *hash, const struct piece *piece)
+{
+    if (piece->died == UINT64_MAX) {
+        return &hash->bodies.items[piece->object];
+    }
+    const struct body *body = hash->retired.items;
+    while (body->pieces.items->died != piece->died) {
+        body++;
+    }
+    return body;
+}
+
 void object_hash_finish(struct object_hash *hash)
 {
     for (size_t i = 0; i < hash->bodies.count; i++) {
@@ -159,7 +173,7 @@ void object_hash_finish(struct object_hash *hash)
 }
 
 // Here and below there is no branch on an entry, since it could not be predicted.
-static inline void gather_bucket(const hash_bucket *bucket, const struct figure *figure,
+static inline void gather_bucket(const hash_bucket *bucket, struct figure *figure,
                                  piece_list *pieces)
 {
     size_t count = pieces->count;
@@ -171,10 +185,11 @@ static inline void gather_bucket(const hash_bucket *bucket, const struct figure 
         count += box_meets(figure->bounds, &figure->line, entry->bounds);
     }
     pieces->count = count;
+    figure->entry_count += bucket->count;
 }
 
 static inline void gather_row(const struct object_hash *hash, int64_t row, struct span span,
-                              const struct figure *figure, piece_list *pieces)
+                              struct figure *figure, piece_list *pieces)
 {
     int64_t column = tile_of(span.low);
     int64_t end = min_i64(tile_of(span.high) + 1, column + SIDE_BUCKETS);
@@ -204,12 +219,12 @@ static void sift(struct object_hash *hash, uint64_t version, piece_list *pieces)
     pieces->count = kept;
 }
 
-void object_hash_gather(struct object_hash *hash, uint64_t version, const struct point2 *points,
-                        size_t count, piece_list *pieces)
+size_t object_hash_gather(struct object_hash *hash, uint64_t version, const struct point2 *points,
+                          size_t count, piece_list *pieces)
 {
     pieces->count = 0;
     if (!hash->buckets) {
-        return;
+        return 0;
     }
     struct bounds bounds = bounds_of_points(points, count);
     struct figure figure = {.bounds = bounds};
@@ -229,4 +244,5 @@ void object_hash_gather(struct object_hash *hash, uint64_t version, const struct
         gather_row(hash, row, span, &figure, pieces);
     }
     sift(hash, version, pieces);
+    return figure.entry_count;
 }

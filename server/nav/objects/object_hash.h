@@ -40,7 +40,10 @@ void object_hash_remove(struct object_hash *hash, uint32_t id);
 uint64_t object_hash_hold(struct object_hash *hash);
 void object_hash_release(struct object_hash *hash, uint64_t version);
 
+// The body that has a piece of the current version or of a held one.
+const struct body *object_hash_body(const struct object_hash *hash, const struct piece *piece);
+
 // Replaces `pieces` with, once each and in no set order, at least those that meet a segment or a
-// convex polygon, and only those whose bounds meet its bounds.
-void object_hash_gather(struct object_hash *hash, uint64_t version, const struct point2 *points,
-                        size_t count, piece_list *pieces);
+// convex polygon, and only those whose bounds meet its bounds. Returns how many entries it read.
+size_t object_hash_gather(struct object_hash *hash, uint64_t version, const struct point2 *points,
+                          size_t count, piece_list *pieces);

@@ -9,6 +9,11 @@ void body_build(struct body *body, uint32_t object, const struct obstacle *obsta
         body->pieces.items = memory_resize(body->pieces.items, count, sizeof *body->pieces.items);
         body->pieces.capacity = count;
     }
+    if (body->obstacle.shape != obstacle->shape) {
+        shape_retain(obstacle->shape);
+        shape_release(body->obstacle.shape);
+    }
+    body->obstacle = *obstacle;
     outline_build(&body->outline, obstacle, radius_mm + OUTLINE_SKIN_MM);
     body->pieces.count = 0;
     for (uint32_t i = 0; i < body->outline.pieces.count; i++) {
@@ -31,20 +36,28 @@ void body_build(struct body *body, uint32_t object, const struct obstacle *obsta
 
 void body_finish(struct body *body)
 {
+    shape_release(body->obstacle.shape);
     outline_finish(&body->outline);
     ARRAY_FREE(body->pieces);
 }
 
-// By insertion, because the lists are short and qsort may allocate.
+// Shell's sort, because most lists are short and qsort may allocate.
 void pieces_sort(piece_list *pieces)
 {
-    for (size_t i = 1; i < pieces->count; i++) {
-        const struct piece *piece = pieces->items[i];
-        size_t hole = i;
-        for (; hole > 0 && piece_key(pieces->items[hole - 1]) > piece_key(piece); hole--) {
-            pieces->items[hole] = pieces->items[hole - 1];
+    const struct piece **items = pieces->items;
+    size_t gap = 1;
+    while (gap < pieces->count / 9) {
+        gap = 3 * gap + 1;
+    }
+    for (; gap > 0; gap /= 3) {
+        for (size_t i = gap; i < pieces->count; i++) {
+            const struct piece *piece = items[i];
+            size_t hole = i;
+            for (; hole >= gap && piece_key(items[hole - gap]) > piece_key(piece); hole -= gap) {
+                items[hole] = items[hole - gap];
+            }
+            items[hole] = piece;
         }
-        pieces->items[hole] = piece;
     }
 }
 

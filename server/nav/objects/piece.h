@@ -25,6 +25,8 @@ typedef ARRAY(const struct piece *) piece_list;
 
 // An object's outline, and the pieces that point into it. All zeros is an empty one.
 struct body {
+    // The body holds a reference to the shape.
+    struct obstacle obstacle;
     struct outline outline;
     ARRAY(struct piece) pieces;
 };
@@ -41,6 +43,12 @@ static inline uint64_t piece_key(const struct piece *piece)
 }
 
 void pieces_sort(piece_list *pieces);
+
+// About what it costs to hold a line or a point against the piece, in a budget's ticks.
+static inline int64_t piece_ticks(const struct piece *piece)
+{
+    return 1 + piece->count / 16;
+}
 
 // `index` may be up to a lap too large.
 static inline struct point2 piece_point(const struct piece *piece, uint32_t index)

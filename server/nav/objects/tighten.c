@@ -57,7 +57,7 @@ static void gather_corners(struct tightener *tightener, struct view *view, const
         }
     }
     corners->count = kept;
-    view->ticks += 8;
+    budget_spend(view->budget, 8);
 }
 
 // The hull's corner before `from`, going back from the bend's end to its start.

@@ -56,6 +56,23 @@ static void mark_turn(struct tracer *tracer, struct view *view, bool is_crossing
                                                 .rounded = is_crossing});
 }
 
+static void begin_arc(struct tracer *tracer, struct wall left)
+{
+    struct point2 at = waypoint_plan(&ARRAY_LAST(tracer->trail));
+    ARRAY_PUSH(tracer->arcs,
+               (struct object_arc){bounds_of(at, at), left, {.cell = NO_CELL}, at, at});
+}
+
+static void extend_arc(struct tracer *tracer)
+{
+    struct object_arc *arc = &ARRAY_LAST(tracer->arcs);
+    arc->to = waypoint_plan(&ARRAY_LAST(tracer->trail));
+    arc->bounds = bounds_include(arc->bounds, arc->to);
+    if (!tracer->piece) {
+        arc->reached = tracer->wall;
+    }
+}
+
 void tracer_start(struct tracer *tracer, struct view *view, const struct leg *leg,
                   const struct passage *entry, uint32_t cell)
 {
@@ -66,9 +83,11 @@ void tracer_start(struct tracer *tracer, struct view *view, const struct leg *le
     tracer->trail.count = 0;
     tracer->leaps.count = 0;
     tracer->length = 0;
+    tracer->arcs.count = 0;
     take_piece_edge(tracer, entry->piece, entry->edge);
     join_at_line(tracer, plan_of(leg->from), plan_of(leg->to));
     mark_turn(tracer, view, true);
+    begin_arc(tracer, (struct wall){.cell = NO_CELL});
 }
 
 static void turn_onto_wall(struct tracer *tracer, const struct walk_end *end)
@@ -142,7 +161,12 @@ void tracer_step(struct tracer *tracer, struct view *view)
         turn_corner(tracer, terrain);
     }
     mark_turn(tracer, view, end.blocked || enters);
-    view->ticks += 2;
+    if (stretch->on_piece) {
+        extend_arc(tracer);
+    } else if (enters) {
+        begin_arc(tracer, tracer->wall);
+    }
+    budget_spend(view->budget, 2);
 }
 
 // The longest run that may be leapt, or NULL.
@@ -224,4 +248,5 @@ void tracer_finish(struct tracer *tracer)
 {
     ARRAY_FREE(tracer->trail);
     ARRAY_FREE(tracer->leaps);
+    ARRAY_FREE(tracer->arcs);
 }

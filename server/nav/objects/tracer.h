@@ -27,6 +27,17 @@ struct leap {
     size_t landing;
 };
 
+// A part of the boundary that runs along objects, from one wall to the next.
+struct object_arc {
+    struct bounds bounds;
+    // Each is in NO_CELL if there is none.
+    struct wall left;
+    struct wall reached;
+    // Where it leaves the one and reaches the other.
+    struct point2 from;
+    struct point2 to;
+};
+
 // All zeros is an empty one.
 struct tracer {
     enum side solid;
@@ -43,6 +54,8 @@ struct tracer {
     waypoint_array trail;
     ARRAY(struct leap) leaps;
     int64_t length;
+    // In order. Only the first has no `left`, and only the last may have no `reached`.
+    ARRAY(struct object_arc) arcs;
 };
 
 // Starts where a leg enters a piece. `cell` holds that point.

@@ -11,7 +11,6 @@ void view_open(struct view *view, const struct nav_walker *walker)
     view->version = view->hash->version;
     view->extra_count = walker ? walker->extra_obstacle_count : 0;
     view->has_pieces = view->hash->piece_count > 0 || view->extra_count > 0;
-    view->ticks = 0;
     for (uint32_t i = 0; i < view->extra_count; i++) {
         if (i == view->extras.count) {
             ARRAY_PUSH(view->extras, (struct body){0});
@@ -37,7 +36,7 @@ void view_gather(struct view *view, const struct point2 *points, size_t count, p
     if (!view->has_pieces) {
         return;
     }
-    object_hash_gather(view->hash, view->version, points, count, pieces);
+    size_t entry_count = object_hash_gather(view->hash, view->version, points, count, pieces);
     for (size_t i = 0; i < view->extra_count; i++) {
         const struct body *body = &view->extras.items[i];
         for (size_t j = 0; j < body->pieces.count; j++) {
@@ -46,7 +45,9 @@ void view_gather(struct view *view, const struct point2 *points, size_t count, p
             }
         }
     }
-    view->ticks += 3;
+    entry_count += view->extra_count;
+    budget_spend(view->budget, 3);
+    budget_spend_overhead(view->budget, (int64_t)(entry_count / 24 + pieces->count / 3));
 }
 
 void view_gather_bounds(struct view *view, struct bounds bounds, piece_list *pieces)
@@ -56,6 +57,39 @@ void view_gather_bounds(struct view *view, struct bounds bounds, piece_list *pie
     view_gather(view, points, COUNT_OF(points), pieces);
 }
 
+void view_gather_walls(struct view *view, struct bounds bounds, wall_array *walls)
+{
+    walls->count = 0;
+    view->terrain->walls_near(view->terrain, bounds, walls);
+    budget_spend_overhead(view->budget, 2 + (int64_t)walls->count);
+}
+
+struct body view_body_of(const struct view *view, const struct piece *piece)
+{
+    return piece->object < NAV_OBJECT_ID_LIMIT
+               ? *object_hash_body(view->hash, piece)
+               : view->extras.items[piece->object - NAV_OBJECT_ID_LIMIT];
+}
+
+static bool covers(const struct view *view, const struct piece *piece, struct point3 point)
+{
+    return view_reaches(view, piece, point.y, point.y) &&
+           convex_contains(piece->points, piece->count, plan_of(point));
+}
+
+void view_gather_covers(struct view *view, struct point3 point, piece_list *pieces)
+{
+    struct point2 spot = plan_of(point);
+    view_gather(view, &spot, 1, pieces);
+    size_t kept = 0;
+    for (size_t i = 0; i < pieces->count; i++) {
+        pieces->items[kept] = pieces->items[i];
+        kept += covers(view, pieces->items[i], point);
+    }
+    pieces->count = kept;
+    pieces_sort(pieces);
+}
+
 const struct piece *view_cover(struct view *view, struct point3 point)
 {
     struct point2 spot = plan_of(point);
@@ -63,9 +97,7 @@ const struct piece *view_cover(struct view *view, struct point3 point)
     view_gather(view, &spot, 1, &view->found);
     for (size_t i = 0; i < view->found.count; i++) {
         const struct piece *piece = view->found.items[i];
-        if (view_reaches(view, piece, point.y, point.y) &&
-            convex_contains(piece->points, piece->count, spot) &&
-            (!cover || piece_key(piece) < piece_key(cover))) {
+        if ((!cover || piece_key(piece) < piece_key(cover)) && covers(view, piece, point)) {
             cover = piece;
         }
     }
@@ -98,8 +130,7 @@ bool view_passage(struct view *view, const struct leg *leg, const struct piece *
                   struct passage *passage)
 {
     bool is_level = leg->cell == NO_CELL ? leg->from.y == leg->to.y : view->terrain->level;
-    if (piece->object + 1 == view->ignored ||
-        (is_level && !view_reaches(view, piece, leg->from.y, leg->from.y)) ||
+    if ((is_level && !view_reaches(view, piece, leg->from.y, leg->from.y)) ||
         !piece_clip(piece, plan_of(leg->from), plan_of(leg->to), passage) ||
         !fraction_less(leg->start, passage->out)) {
         return false;
@@ -148,7 +179,7 @@ bool view_sees(struct view *view, struct place from, struct place to)
 {
     struct passage passage;
     struct leg leg = leg_between(from, to.at);
-    view->ticks += 3;
+    budget_spend(view->budget, 3);
     return terrain_sees(view->terrain, from, to) && !view_first_passage(view, &leg, &passage);
 }
 
@@ -158,7 +189,7 @@ static int find_places(struct view *view, struct point3 point, int32_t slope_mm,
 {
     view->places.count = 0;
     view->terrain->locate(view->terrain, plan_of(point), &view->places);
-    view->ticks += 2;
+    budget_spend(view->budget, 2);
     int64_t slack_mm = view->terrain->level ? 0 : view->terrain->same_floor_mm + slope_mm;
     int count = 0;
     for (size_t i = 0; i < view->places.count; i++) {

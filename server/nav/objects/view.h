@@ -2,18 +2,15 @@
 // obstacles.
 #pragma once
 
+#include "nav/budget.h"
 #include "nav/objects/object_hash.h"
 #include "nav/waypoint.h"
 
-enum {
-    // Work is counted in this many ticks to one of a budget's steps.
-    TICKS_PER_STEP = 16
-};
-
-// Set `terrain`, `hash` and `headroom_mm`, and zero the rest. Until it is opened, a view has the
-// bare terrain, and needs no hash.
+// Set `terrain`, `budget`, `hash` and `headroom_mm`, and zero the rest. Until it is opened, a view
+// has the bare terrain, and needs no hash.
 struct view {
     struct terrain *terrain;
+    struct budget *budget;
     struct object_hash *hash;
     int32_t headroom_mm;
     uint64_t version;
@@ -21,9 +18,6 @@ struct view {
     ARRAY(struct body) extras;
     size_t extra_count;
     bool has_pieces;
-    // 1 + the id of an object to look through, or 0.
-    uint32_t ignored;
-    int64_t ticks;
     // Working space.
     piece_list found;
     place_array places;
@@ -37,12 +31,21 @@ void view_finish(struct view *view);
 void view_gather(struct view *view, const struct point2 *points, size_t count, piece_list *pieces);
 void view_gather_bounds(struct view *view, struct bounds bounds, piece_list *pieces);
 
+// Replaces `walls` with at least those, on any floor, that meet the rectangle.
+void view_gather_walls(struct view *view, struct bounds bounds, wall_array *walls);
+
+// A copy of the body that has the piece. What it points to lasts as long as the query.
+struct body view_body_of(const struct view *view, const struct piece *piece);
+
 // Does a piece reach a character whose feet are anywhere from `low_y` to `high_y`?
 static inline bool view_reaches(const struct view *view, const struct piece *piece, int32_t low_y,
                                 int32_t high_y)
 {
     return piece->base_y < (int64_t)high_y + view->headroom_mm && piece->top_y > low_y;
 }
+
+// Replaces `pieces` with those that have the point strictly inside them, in order of key.
+void view_gather_covers(struct view *view, struct point3 point, piece_list *pieces);
 
 // The first piece, by key, that has the point strictly inside it, or NULL.
 const struct piece *view_cover(struct view *view, struct point3 point);

@@ -95,8 +95,7 @@ static struct nav_hit cast_on_link(struct setting *setting, const struct waypoin
     return hit;
 }
 
-// Several links meet at a node, so the point just ahead picks the one to follow.
-static void pick_link(struct setting *setting, struct point2 to, struct waypoint *spot)
+void cast_pick_link(struct setting *setting, struct point2 to, struct waypoint *spot)
 {
     struct point2 from = waypoint_plan(spot);
     int64_t length_mm = fixed_sqrt(distance_squared(from, to));
@@ -117,7 +116,7 @@ bool cast_find_start(struct setting *setting, struct point3 from, struct waypoin
 {
     struct footing footing = footing_find(setting, from, true);
     int64_t range_mm = footing.is_beside_link ? BESIDE_LINK_MM : TOUCHING_MM;
-    if (footing_step_out(setting, &footing, range_mm, spot) != STEP_OUT_FREE) {
+    if (!footing_nearest(setting, &footing, range_mm, spot)) {
         spot->place.at = footing.point;
         return false;
     }
@@ -134,7 +133,7 @@ struct nav_hit cast_through_air(struct view *view, struct point3 from, struct po
 static struct nav_hit cast_from(struct setting *setting, struct waypoint spot, struct point2 to)
 {
     if (spot.place.cell == NO_CELL) {
-        pick_link(setting, to, &spot);
+        cast_pick_link(setting, to, &spot);
         return cast_on_link(setting, &spot, to);
     }
     return cast_on_ground(&setting->view, spot.place, to);
@@ -207,7 +206,7 @@ static bool crosses_margin(struct line *line, struct place from, struct point3 e
 }
 
 // Goes along the ground, and notes the entrances that the line runs over.
-static void follow_ground(struct line *line, struct place from)
+static void go_on_ground(struct line *line, struct place from)
 {
     struct setting *setting = line->setting;
     const struct links *links = setting->land.links;
@@ -249,7 +248,7 @@ static void leave_margin(struct line *line, const struct link_way *step)
         struct terrain *terrain = view->terrain;
         struct walk_end end =
             terrain->walk(terrain, landing.cell, plan_of(landing.at), out, FRACTION_ONE);
-        follow_ground(line, (struct place){hit.at, end.cell});
+        go_on_ground(line, (struct place){hit.at, end.cell});
     }
 }
 
@@ -284,7 +283,7 @@ static void leave_node(struct line *line, struct cast_node reached)
     const struct links *links = line->setting->land.links;
     if (!reached.by_ground && node->place.cell != NO_CELL &&
         !view_cover(&line->setting->view, node->place.at)) {
-        follow_ground(line, node->place);
+        go_on_ground(line, node->place);
     }
     for (size_t i = 0; i < link_way_count(links); i++) {
         struct link_way way = link_way_of(links, i);
@@ -304,7 +303,7 @@ static void leave_start(struct line *line, const struct waypoint *spot)
     const struct links *links = line->setting->land.links;
     struct point3 at = spot->place.at;
     if (spot->place.cell != NO_CELL) {
-        follow_ground(line, spot->place);
+        go_on_ground(line, spot->place);
     }
     for (size_t i = 0; i < link_way_count(links); i++) {
         struct link_way way = link_way_of(links, i);

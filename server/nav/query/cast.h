@@ -8,6 +8,9 @@
 // Finds where one who is at `from` stands. If nowhere, that is only given its floor's height.
 bool cast_find_start(struct setting *setting, struct point3 from, struct waypoint *spot);
 
+// Several links meet at a node, so the point just ahead of a spot picks the one to follow.
+void cast_pick_link(struct setting *setting, struct point2 to, struct waypoint *spot);
+
 // As nav_cast_leg and nav_cast.
 struct nav_hit cast_leg(struct setting *setting, struct point3 from, struct point2 to);
 struct nav_hit cast_line(struct setting *setting, struct point3 from, struct point2 to);

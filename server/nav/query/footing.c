@@ -301,28 +301,58 @@ static bool step_from_under(struct setting *setting, int64_t range_mm, struct wa
     return try_ground(setting, &setting->view, &request, spot) < INT64_MAX;
 }
 
+bool footing_place(struct setting *setting, const struct footing *footing, struct waypoint *spot)
+{
+    *spot = footing->spot;
+    return footing->is_placed || step_onto_ground(setting, &setting->bare, footing, -1, spot);
+}
+
 enum step_out footing_step_out(struct setting *setting, const struct footing *footing,
-                               int64_t range_mm, struct waypoint *spot)
+                               int64_t range_mm, struct waypoint *spot, struct bounds *blockers)
+{
+    if (!footing_place(setting, footing, spot)) {
+        return STEP_OUT_NO_GROUND;
+    }
+    struct point3 from = footing->point;
+    from.y = footing->has_floor ? from.y : spot->place.at.y;
+    bool is_there = points_touch(from, spot->place.at);
+    if (range_mm >= 0 && plan_distance_mm(from, spot->place.at) > range_mm) {
+        return STEP_OUT_NO_GROUND;
+    }
+    const struct piece *cover = view_cover(&setting->view, spot->place.at);
+    if (!cover && (is_there || !setting->view.has_pieces)) {
+        return STEP_OUT_FREE;
+    }
+    if (range_mm < 0) {
+        range_mm = plan_distance_mm(from, spot->place.at) +
+                   (cover ? range_round(cover) : STEP_OUT_RANGE_MM);
+    }
+    if (cover && is_there && spot->place.cell == NO_CELL && nudge_out(&setting->view, spot)) {
+        return STEP_OUT_FREE;
+    }
+    bool is_out = exit_find(setting, from, range_mm, spot);
+    *blockers = bounds_union(*blockers, setting->exit_search.blockers);
+    return is_out ? STEP_OUT_FREE : STEP_OUT_PINNED;
+}
+
+bool footing_nearest(struct setting *setting, const struct footing *footing, int64_t range_mm,
+                     struct waypoint *spot)
 {
     *spot = footing->spot;
     if (!footing->is_placed &&
         !step_onto_ground(setting, &setting->bare, footing, range_mm, spot)) {
-        return STEP_OUT_NO_GROUND;
+        return false;
     }
-    const struct piece *cover = view_cover(&setting->view, spot->place.at);
-    if (!cover) {
-        return STEP_OUT_FREE;
+    if (!view_cover(&setting->view, spot->place.at)) {
+        return true;
     }
-    // A start goes by way of the nearest ground, which keeps it on its own side of a wall. One who
-    // only asks for a free point, and is not on the ground to begin with, has no side. A static
-    // object is no ground, even where it is not baked.
-    if (range_mm >= 0 && (!points_touch(footing->point, spot->place.at) ||
-                          (!setting->atlas && view_cover(&setting->statics, spot->place.at)))) {
-        bool found = step_onto_ground(setting, &setting->view, footing, range_mm, spot);
-        return found ? STEP_OUT_FREE : STEP_OUT_NO_GROUND;
+    // A point that is not on the ground has no side of a wall to keep to. A static object is no
+    // ground, even where it is not baked.
+    if (!points_touch(footing->point, spot->place.at) ||
+        (!setting->atlas && view_cover(&setting->statics, spot->place.at))) {
+        return step_onto_ground(setting, &setting->view, footing, range_mm, spot);
     }
-    bool is_out = step_from_under(setting, range_mm < 0 ? range_round(cover) : range_mm, spot);
-    return is_out ? STEP_OUT_FREE : STEP_OUT_PINNED;
+    return step_from_under(setting, range_mm, spot);
 }
 
 struct waypoint footing_target(struct setting *setting, const struct footing *goal,

@@ -32,10 +32,19 @@ enum step_out {
     STEP_OUT_NO_GROUND,
 };
 
-// Finds the nearest free spot that can be stepped to. `range_mm` limits the step in plan, and if it
-// is negative the limits for a start apply.
+// Finds the free spot that a character can step to, as NAV_FIND_EXIT describes it. `range_mm`
+// limits the step in plan, and if it is negative the limits for a start apply. If objects had a
+// say, `blockers` grows to meet them.
 enum step_out footing_step_out(struct setting *setting, const struct footing *footing,
-                               int64_t range_mm, struct waypoint *spot);
+                               int64_t range_mm, struct waypoint *spot, struct bounds *blockers);
+
+// Finds the spot that a point would stand on if no dynamic object were there, within the range for
+// a start. Returns false if there is none.
+bool footing_place(struct setting *setting, const struct footing *footing, struct waypoint *spot);
+
+// Finds the nearest free spot within a range in plan, as nav_nearest describes it.
+bool footing_nearest(struct setting *setting, const struct footing *footing, int64_t range_mm,
+                     struct waypoint *spot);
 
 // The free spot nearest to a goal, on the island of `start`. It is `start` if none is nearer.
 struct waypoint footing_target(struct setting *setting, const struct footing *goal,

@@ -20,7 +20,7 @@ int64_t frontier_estimate(struct search *search, uint32_t node, int64_t ceiling)
         bool is_baked = node < graph_of(search)->node_count && !search->exact;
         mark->estimate = is_baked ? router_estimate(&search->setting->router, node)
                                   : straight_cost(search, node);
-        search->setting->view.ticks += 2;
+        budget_spend(search->setting->view.budget, 2);
     }
     mark->estimate = min_i64(mark->estimate, ceiling);
     return mark->estimate;
@@ -37,7 +37,7 @@ static void offer(struct search *search, uint32_t from, uint32_t to, int64_t cos
     int64_t key = parent->cost + cost + estimate + (search->exact ? 0 : estimate / WEIGHT_DIVISOR);
     heap_push(&search->heap, (struct heap_item){key, to, (uint32_t)search->offers.count});
     ARRAY_PUSH(search->offers, (struct search_offer){parent->cost + cost, from, link});
-    search->setting->view.ticks++;
+    budget_spend(search->setting->view.budget, 1);
 }
 
 // Where the solid lies that the way to a closed node has come up to, if later legs must bend there.

@@ -179,6 +179,7 @@ static void begin_search(struct query *query)
                              on_grid->terrain.y, on_grid->layer->hierarchy.diagonals)) {
         query->phase = QUERY_SEARCH;
     } else if (query->best.count == 0) {
+        query_cut_off(query, BOUNDS_EVERYWHERE);
         query_aim_at(query, query->start);
     }
 }
@@ -205,8 +206,7 @@ static void follow_route(struct query *query)
     if (result == DETOUR_CUT_OFF && !query->is_proven &&
         boundary_nearest(&setting->detour, &setting->view, plan_of(query->to.point), &nearest) &&
         setting_island(setting, &query->start) == island_number_at(query->on_grid, nearest.cell)) {
-        query->is_proven = true;
-        query_aim_at(query, waypoint_on_ground(nearest));
+        query_aim_at_boundary(query, nearest);
     } else if (result != DETOUR_FOUND || !take_detour(query)) {
         begin_search(query);
     }
@@ -218,7 +218,7 @@ static bool spread(struct query *query)
     struct wave *wave = &query->on_grid->route.wave;
     int64_t before = wave->cells_spread;
     bool is_over = wave_spread(wave, WAVE_SLICE_CELLS);
-    query->setting.view.ticks += wave->cells_spread - before;
+    budget_spend(query->setting.view.budget, wave->cells_spread - before);
     return is_over;
 }
 
@@ -242,7 +242,7 @@ static void route_by_zones(struct query *query)
     struct on_grid *on_grid = query->on_grid;
     struct zone_router *router = &on_grid->layer->router;
     begin_route(query);
-    query->setting.view.ticks += grid_route_by_zones(&on_grid->route, router);
+    budget_spend(query->setting.view.budget, grid_route_by_zones(&on_grid->route, router));
     if (fresh_explanation(query)) {
         grid_route_find_way(&on_grid->route, router);
         explain_zones(fresh_explanation(query), &on_grid->route, router, on_grid->terrain.y);
@@ -284,6 +284,9 @@ static void take_search(struct query *query)
         query_keep(query, &query->other);
         query->target = ARRAY_LAST(query->best);
         query->stage = NAV_STAGE_SEARCH;
+        if (!arrived) {
+            query_cut_off(query, BOUNDS_EVERYWHERE);
+        }
     }
 }
 

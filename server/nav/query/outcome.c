@@ -21,7 +21,7 @@ static inline void add_point(struct nav_path *path, struct point3 point, uint32_
     }
 }
 
-static uint32_t link_number(const struct links *links, const struct waypoint *waypoint)
+uint32_t outcome_link_number(const struct links *links, const struct waypoint *waypoint)
 {
     return waypoint->link == NAV_NO_LINK ? NAV_NO_LINK : links->items.items[waypoint->link].number;
 }
@@ -34,6 +34,7 @@ static void add_draped(struct query *query, size_t index, struct nav_path *path)
         return;
     }
     drape_leg(&query->drape, &query->setting.atlas->ground, to[-1].place, to->place.at);
+    budget_spend_overhead(&query->setting.budget, (int64_t)query->drape.profile.samples.count);
     for (size_t i = 0; i < query->drape.points.count; i++) {
         add_point(path, query->drape.points.items[i], NAV_NO_LINK);
     }
@@ -54,12 +55,27 @@ static void add_waypoints(struct query *query, size_t first, size_t end, struct 
             add_point(path, waypoint->place.at, NAV_NO_LINK);
         } else if (i > 0 && i + 1 < best->count && waypoint[1].link != NAV_NO_LINK) {
             add_point(path, outcome_on_link(links, waypoint, waypoint->link),
-                      link_number(links, waypoint));
+                      outcome_link_number(links, waypoint));
         } else {
             add_point(path, waypoint->place.at,
-                      link_number(links, i > 0 ? waypoint : &query->start));
+                      outcome_link_number(links, i > 0 ? waypoint : &query->start));
         }
     }
+}
+
+// Unless objects cut the start off, the path ends at the free spot of its island that is nearest to
+// the goal. Only an object that covers a nearer spot can then be in the way.
+static struct bounds blockers_of(const struct query *query)
+{
+    struct point3 end = ARRAY_LAST(query->best).place.at;
+    struct bounds blockers = bounds_include(query->start_blockers, plan_of(end));
+    if (query->is_pinned) {
+        return blockers;
+    }
+    if (query->is_cut_off) {
+        return bounds_union(blockers, query->enclosure);
+    }
+    return bounds_union(blockers, bounds_nearer(query->to.point, end));
 }
 
 void outcome_write(struct query *query, struct nav_path *path)
@@ -70,11 +86,15 @@ void outcome_write(struct query *query, struct nav_path *path)
     path->links.count = 0;
     path->stage = query->stage;
     path->status = NAV_NO_START;
+    path->blockers = BOUNDS_EMPTY;
     if (best->count == 0) {
         return;
     }
-    bool is_reached = !query->is_pinned && points_touch(query->target.place.at, query->to.point);
+    bool is_reached = query_is_reached(query);
     path->status = is_reached ? NAV_REACHED : NAV_PARTIAL;
+    if (!is_reached) {
+        path->blockers = blockers_of(query);
+    }
 
     // The caller gets its own start and goal back, in place of spots that they touch.
     add_point(path, query->from.point, NAV_NO_LINK);
@@ -84,8 +104,19 @@ void outcome_write(struct query *query, struct nav_path *path)
         if (!query->setting.land.terrain->level) {
             add_draped(query, best->count - 1, path);
         }
-        add_point(path, query->to.point, link_number(links, &ARRAY_LAST(*best)));
+        add_point(path, query->to.point, outcome_link_number(links, &ARRAY_LAST(*best)));
     }
+}
+
+void outcome_copy(const struct nav_path *source, struct nav_path *path)
+{
+    path->status = source->status;
+    path->stage = source->stage;
+    path->blockers = source->blockers;
+    path->points.count = 0;
+    path->links.count = 0;
+    ARRAY_APPEND(path->points, source->points.items, source->points.count);
+    ARRAY_APPEND(path->links, source->links.items, source->links.count);
 }
 
 void explanation_clear(struct nav_explanation *explanation)

@@ -4,11 +4,15 @@
 #include "nav/query/query.h"
 
 void outcome_write(struct query *query, struct nav_path *path);
+void outcome_copy(const struct nav_path *source, struct nav_path *path);
 
 // Where a waypoint lies on a link that it is on. An entrance has one height on the ground and may
 // have another on its links.
 struct point3 outcome_on_link(const struct links *links, const struct waypoint *waypoint,
                               uint32_t link);
+
+// The link that a waypoint is on, as nav_link numbers it, or NAV_NO_LINK.
+uint32_t outcome_link_number(const struct links *links, const struct waypoint *waypoint);
 
 void explanation_clear(struct nav_explanation *explanation);
 // Keeps the first route and walk that it is given: those to the goal, not to a later target.

@@ -1,5 +1,6 @@
 #include "nav/query/probes.h"
 
+#include "nav/query/outcome.h"
 #include "shared/random.h"
 
 enum {
@@ -13,18 +14,66 @@ enum {
     RANDOM_LINK_REACH_MM = 500,
 };
 
-bool probe_nearest(struct setting *setting, struct point3 point, int32_t range_mm,
-                   struct point3 *nearest)
+static void answer_nothing(struct nav_path *path)
 {
-    struct footing footing = footing_find(setting, point, true);
+    path->status = NAV_NO_START;
+    path->stage = NAV_STAGE_ROUTE;
+    path->blockers = BOUNDS_EMPTY;
+    path->points.count = 0;
+    path->links.count = 0;
+}
+
+static void answer(const struct query *query, struct point3 point, const struct waypoint *spot,
+                   struct nav_path *path)
+{
+    answer_nothing(path);
+    path->status = NAV_REACHED;
+    ARRAY_PUSH(path->points, point);
+    ARRAY_PUSH(path->links, outcome_link_number(query->setting.land.links, spot));
+}
+
+// A point that touches its free spot comes back unchanged, at its floor's height.
+static struct point3 settled_point(const struct footing *footing, const struct waypoint *spot)
+{
+    bool is_free = footing->has_floor && points_touch(footing->point, spot->place.at);
+    return is_free ? footing->point : spot->place.at;
+}
+
+static bool is_in_range(const struct nav_request *request, struct point3 point, int64_t range_mm)
+{
+    return distance_squared(plan_of(request->from), plan_of(point)) <= range_mm * range_mm;
+}
+
+void probe_nearest(struct query *query, struct nav_path *path)
+{
+    const struct nav_request *request = &query->request;
+    struct footing footing = footing_find(&query->setting, request->from, true);
     struct waypoint spot;
-    int64_t reach_mm = max_i64(range_mm, TOUCHING_MM);
-    if (footing_step_out(setting, &footing, reach_mm, &spot) != STEP_OUT_FREE) {
-        return false;
+    answer_nothing(path);
+    if (footing_nearest(&query->setting, &footing, max_i64(request->range_mm, TOUCHING_MM),
+                        &spot) &&
+        is_in_range(request, settled_point(&footing, &spot), request->range_mm)) {
+        answer(query, settled_point(&footing, &spot), &spot, path);
     }
-    bool is_free = footing.has_floor && points_touch(footing.point, spot.place.at);
-    *nearest = is_free ? footing.point : spot.place.at;
-    return distance_squared(plan_of(point), plan_of(*nearest)) <= (int64_t)range_mm * range_mm;
+}
+
+void probe_exit(struct query *query, struct nav_path *path)
+{
+    const struct nav_request *request = &query->request;
+    struct footing footing = footing_find(&query->setting, request->from, true);
+    struct waypoint spot;
+    struct bounds blockers = BOUNDS_EMPTY;
+    enum step_out step = footing_step_out(
+        &query->setting, &footing, max_i64(request->range_mm, TOUCHING_MM), &spot, &blockers);
+    answer_nothing(path);
+    if (step == STEP_OUT_FREE) {
+        answer(query, settled_point(&footing, &spot), &spot, path);
+    } else if (step == STEP_OUT_PINNED) {
+        int32_t y = footing.has_floor ? footing.point.y : spot.place.at.y;
+        answer(query, at_height(plan_of(request->from), y), &spot, path);
+        path->status = NAV_PARTIAL;
+        path->blockers = blockers;
+    }
 }
 
 // The rectangle that holds all that can be drawn.
@@ -84,35 +133,29 @@ static bool draw_spot(struct setting *setting, struct point2 centre, int64_t ran
            !view_cover(&setting->view, spot->place.at);
 }
 
-bool probe_random(struct query *query, const struct random_request *request, struct nav_path *path,
-                  struct point3 *point)
+void probe_random(struct query *query, struct nav_path *path)
 {
     struct setting *setting = &query->setting;
-    setting_open(setting, request->walker, request->passable);
-    struct footing footing = footing_find(setting, request->from, true);
-    struct waypoint start;
-    if (footing_step_out(setting, &footing, -1, &start) != STEP_OUT_FREE) {
-        return false;
+    const struct nav_request *request = &query->request;
+    if (!query_find_start(query) || query->is_pinned) {
+        answer_nothing(path);
+        return;
     }
+    struct waypoint start = query->start;
     uint64_t state = request->seed;
-    int64_t steps = 0;
-    for (int draw = 0; draw < RANDOM_DRAWS && steps < RANDOM_TOTAL_STEPS; draw++) {
+    int64_t last_step = setting_steps(setting) + RANDOM_TOTAL_STEPS;
+    for (int draw = 0; draw < RANDOM_DRAWS && setting_steps(setting) < last_step; draw++) {
         int64_t range_mm = request->range_mm >> (draw / RANDOM_DRAWS_PER_RANGE);
         struct waypoint spot = start;
-        if (!draw_spot(setting, plan_of(request->from), range_mm, &state, &spot) ||
-            setting_island(setting, &spot) != setting_island(setting, &start)) {
-            continue;
+        if (draw_spot(setting, plan_of(request->from), range_mm, &state, &spot) &&
+            setting_island(setting, &spot) == setting_island(setting, &start) &&
+            query_find_way(query, spot.place.at, RANDOM_PLAN_STEPS) && query_is_reached(query)) {
+            answer(query, query->to.point, &query->target, path);
+            return;
         }
-        struct nav_request plan = {
-            .walker = *request->walker, .from = request->from, .to = spot.place.at};
-        query_begin(query, &plan, request->passable);
-        if (query_run(query, RANDOM_PLAN_STEPS, path) && path->status == NAV_REACHED) {
-            *point = ARRAY_LAST(path->points);
-            return true;
-        }
-        steps += path->steps;
     }
-    *point = start.place.at;
-    int64_t range_mm = max_i64(request->range_mm, TOUCHING_MM);
-    return distance_squared(plan_of(request->from), plan_of(*point)) <= range_mm * range_mm;
+    answer_nothing(path);
+    if (is_in_range(request, start.place.at, max_i64(request->range_mm, TOUCHING_MM))) {
+        answer(query, start.place.at, &start, path);
+    }
 }

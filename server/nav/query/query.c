@@ -3,6 +3,7 @@
 #include "nav/objects/boundary.h"
 #include "nav/query/on_grid.h"
 #include "nav/query/outcome.h"
+#include "nav/query/probes.h"
 
 #include <string.h>
 
@@ -36,10 +37,8 @@ void query_begin(struct query *query, const struct nav_request *request, const b
 {
     setting_open(&query->setting, &request->walker, passable);
     query->request = *request;
-    query->phase = QUERY_ENDS;
+    query->request.exact = request->exact && request->kind == NAV_FIND_PATH;
     query->stage = NAV_STAGE_ROUTE;
-    query->is_proven = false;
-    query->is_salvaged = false;
     query->best.count = 0;
     if (request->explanation) {
         explanation_clear(request->explanation);
@@ -78,30 +77,20 @@ void query_aim_at(struct query *query, struct waypoint target)
     }
 }
 
-static void find_ends(struct query *query)
+void query_cut_off(struct query *query, struct bounds enclosure)
+{
+    query->enclosure = query->is_cut_off ? bounds_union(query->enclosure, enclosure) : enclosure;
+    query->is_cut_off = true;
+}
+
+void query_aim_at_boundary(struct query *query, struct place nearest)
 {
     struct setting *setting = &query->setting;
-    query->from = footing_find(setting, query->request.from, true);
-    query->to = footing_find(setting, query->request.to, false);
-    enum step_out step = footing_step_out(setting, &query->from, -1, &query->start);
-    if (step == STEP_OUT_NO_GROUND) {
-        query->phase = QUERY_DONE;
-        return;
-    }
-    if (!query->from.has_floor) {
-        query->from.point.y = query->start.place.at.y;
-    }
-    if (query->to.point.y == POINT_TOPMOST) {
-        query->to.point.y = query->start.place.at.y;
-    }
-    query->is_pinned = step == STEP_OUT_PINNED;
-    if (query->is_pinned) {
-        query->start.place.at = query->from.point;
-        stay_put(query);
-        return;
-    }
-    query_aim_at(query, query->on_grid ? on_grid_target(query)
-                                       : footing_target(setting, &query->to, &query->start));
+    struct bounds nearer = bounds_nearer(query->to.point, nearest.at);
+    query->is_proven = true;
+    query_cut_off(query, boundary_blockers(&setting->detour, &setting->view,
+                                           waypoint_plan(&query->start), nearer));
+    query_aim_at(query, waypoint_on_ground(nearest));
 }
 
 // Is the link by which the route arrives at a waypoint open, and clear of objects?
@@ -212,8 +201,7 @@ static void run_route(struct query *query)
     if (result == DETOUR_CUT_OFF && !query->is_proven && setting->atlas->links.items.count == 0 &&
         setting->atlas->ground.terrain.level &&
         boundary_nearest(&setting->detour, &setting->view, plan_of(query->to.point), &nearest)) {
-        query->is_proven = true;
-        query_aim_at(query, waypoint_on_ground(nearest));
+        query_aim_at_boundary(query, nearest);
         return;
     }
     query->is_proven = query->is_proven || result == DETOUR_FOUND;
@@ -222,10 +210,14 @@ static void run_route(struct query *query)
     }
 }
 
-static void begin_reach(struct query *query)
+static void run_reach(struct query *query)
 {
-    reach_begin(&query->reach, &query->setting, &query->start, query->to.point);
-    query->phase = QUERY_REACH;
+    reach_run(&query->reach, &query->setting, &query->start, query->to.point);
+    query->is_proven = true;
+    if (!query->reach.has_goal) {
+        query_cut_off(query, query->reach.blockers);
+        query_aim_at(query, query->reach.nearest);
+    }
 }
 
 static bool is_searched(void *context, struct place place)
@@ -233,16 +225,28 @@ static bool is_searched(void *context, struct place place)
     return search_reaches(context, place);
 }
 
-static void begin_salvage(struct query *query)
+static void run_salvage(struct query *query)
 {
+    struct setting *setting = &query->setting;
     struct nearest_request request = {
         .point = query->to.point,
         .range_mm = fixed_sqrt(distance3_squared(query->start.place.at, query->to.point)) + 1,
         .accepts = is_searched,
         .context = &query->search,
     };
-    nearest_begin(&query->setting.nearest, &request);
-    query->phase = QUERY_SALVAGE;
+    struct place place;
+    bool found = nearest_find(&setting->nearest, &setting->view, &request, &place);
+    int64_t squared = setting->nearest.best_squared;
+    struct waypoint best = found ? waypoint_on_ground(place) : query->start;
+    for (uint32_t vertex = 0; vertex < setting->deck.vertices.count; vertex++) {
+        if (search_reached_vertex(&query->search, vertex)) {
+            deck_nearest(&setting->deck, vertex, query->to.point, &squared, &best);
+        }
+    }
+    query->is_proven = true;
+    query->is_salvaged = true;
+    query_cut_off(query, BOUNDS_EVERYWHERE);
+    query_aim_at(query, best);
 }
 
 static void take_search(struct query *query)
@@ -267,67 +271,85 @@ static void run_search(struct query *query)
     } else if (state == SEARCH_RUNNING) {
         if (can_prove &&
             setting_steps(setting) > query->search_start_steps + UNPROVEN_SEARCH_STEPS) {
-            begin_reach(query);
+            run_reach(query);
         }
     } else if (query->best.count > 0) {
         query->phase = QUERY_DONE;
     } else if (can_prove) {
-        begin_reach(query);
+        run_reach(query);
     } else if (query->is_salvaged) {
         stay_put(query);
     } else {
-        begin_salvage(query);
+        run_salvage(query);
     }
 }
 
-static void run_reach(struct query *query)
-{
-    if (!reach_step(&query->reach)) {
-        return;
-    }
-    query->is_proven = true;
-    query->phase = QUERY_SEARCH;
-    if (!query->reach.has_goal) {
-        query_aim_at(query, query->reach.nearest);
-    }
-}
-
-static void run_salvage(struct query *query)
+bool query_find_start(struct query *query)
 {
     struct setting *setting = &query->setting;
-    if (!nearest_step(&setting->nearest, &setting->view)) {
-        return;
+    query->from = footing_find(setting, query->request.from, true);
+    query->start_blockers = BOUNDS_EMPTY;
+    enum step_out step =
+        footing_step_out(setting, &query->from, -1, &query->start, &query->start_blockers);
+    if (step == STEP_OUT_NO_GROUND) {
+        return false;
     }
-    int64_t squared = setting->nearest.best_squared;
-    struct waypoint best =
-        squared < INT64_MAX ? waypoint_on_ground(setting->nearest.best) : query->start;
-    for (uint32_t vertex = 0; vertex < setting->deck.vertices.count; vertex++) {
-        if (search_reached_vertex(&query->search, vertex)) {
-            deck_nearest(&setting->deck, vertex, query->to.point, &squared, &best);
-        }
+    if (!query->from.has_floor) {
+        query->from.point.y = query->start.place.at.y;
     }
-    query->is_proven = true;
-    query->is_salvaged = true;
-    query_aim_at(query, best);
+    query->is_pinned = step == STEP_OUT_PINNED;
+    if (query->is_pinned) {
+        query->start.place.at = query->from.point;
+    }
+    return true;
 }
 
-bool query_run(struct query *query, int64_t budget_steps, struct nav_path *path)
+bool query_find_way(struct query *query, struct point3 goal, int64_t limit_steps)
 {
-    static void (*const PHASES[QUERY_DONE])(struct query *) = {
-        [QUERY_ENDS] = find_ends,  [QUERY_ROUTE] = run_route,     [QUERY_SEARCH] = run_search,
-        [QUERY_REACH] = run_reach, [QUERY_SALVAGE] = run_salvage,
-    };
-    int64_t first_step = setting_steps(&query->setting);
-    do {
-        if (query->on_grid && (query->phase == QUERY_ROUTE || query->phase == QUERY_SEARCH)) {
+    struct setting *setting = &query->setting;
+    int64_t first_step = setting_steps(setting);
+    query->is_proven = false;
+    query->is_salvaged = false;
+    query->is_cut_off = false;
+    query->to = footing_find(setting, goal, false);
+    if (query->to.point.y == POINT_TOPMOST) {
+        query->to.point.y = query->start.place.at.y;
+    }
+    if (query->is_pinned) {
+        stay_put(query);
+        return true;
+    }
+    query_aim_at(query, query->on_grid ? on_grid_target(query)
+                                       : footing_target(setting, &query->to, &query->start));
+    while (query->phase != QUERY_DONE && setting_steps(setting) - first_step <= limit_steps) {
+        if (query->on_grid) {
             on_grid_step(query);
-        } else if (query->phase != QUERY_DONE) {
-            PHASES[query->phase](query);
+        } else if (query->phase == QUERY_ROUTE) {
+            run_route(query);
+        } else {
+            run_search(query);
         }
-        path->steps = setting_steps(&query->setting);
-    } while (query->phase != QUERY_DONE && path->steps - first_step <= budget_steps);
-    if (query->phase == QUERY_DONE) {
-        outcome_write(query, path);
     }
     return query->phase == QUERY_DONE;
+}
+
+void query_answer(struct query *query, struct nav_path *path)
+{
+    switch (query->request.kind) {
+    case NAV_FIND_PATH:
+        if (query_find_start(query)) {
+            query_find_way(query, query->request.to, NAV_UNLIMITED);
+        }
+        outcome_write(query, path);
+        break;
+    case NAV_FIND_NEAREST:
+        probe_nearest(query, path);
+        break;
+    case NAV_FIND_EXIT:
+        probe_exit(query, path);
+        break;
+    case NAV_FIND_RANDOM:
+        probe_random(query, path);
+        break;
+    }
 }

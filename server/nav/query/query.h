@@ -1,4 +1,4 @@
-// One path query, taken through its stages a little at a time.
+// One query. A path is taken through these stages, and may pause in any of them (see budget.h).
 //
 //     route -> detour -> tighten -> done, if within 5% of the route
 //                 |         '-----> search -> tighten -> done
@@ -21,11 +21,8 @@ enum {
 };
 
 enum query_phase {
-    QUERY_ENDS,
     QUERY_ROUTE,
     QUERY_SEARCH,
-    QUERY_REACH,
-    QUERY_SALVAGE,
     QUERY_DONE,
 };
 
@@ -46,6 +43,11 @@ struct query {
     struct waypoint start;
     struct waypoint target;
     bool is_pinned;
+    // Meets the objects that had a say in the step out from the start.
+    struct bounds start_blockers;
+    // Objects keep the start from the first target, and they all meet `enclosure`.
+    bool is_cut_off;
+    struct bounds enclosure;
     // The target is known to be reachable, or has been picked as such.
     bool is_proven;
     bool is_salvaged;
@@ -63,9 +65,26 @@ void query_finish(struct query *query);
 // `passable`, and the request's closed links and explanation, are borrowed until the query is done.
 void query_begin(struct query *query, const struct nav_request *request, const bool *passable);
 
-// Works for about `budget_steps`. Returns true once `path` holds the answer.
-bool query_run(struct query *query, int64_t budget_steps, struct nav_path *path);
+// Answers the request, whatever its kind, under the setting's budget.
+void query_answer(struct query *query, struct nav_path *path);
+
+// Finds the spot from which ways start. Returns false if there is no ground near.
+bool query_find_start(struct query *query);
+
+// Finds the best way from there towards a goal. Gives up, and returns false, at the first stage
+// that ends after `limit_steps`. That does not depend on the budget.
+bool query_find_way(struct query *query, struct point3 goal, int64_t limit_steps);
+
+static inline bool query_is_reached(const struct query *query)
+{
+    return !query->is_pinned && points_touch(query->target.place.at, query->to.point);
+}
+
+// For the stages: notes that objects which all meet `enclosure` cut the start off.
+void query_cut_off(struct query *query, struct bounds enclosure);
 
 // For the stages: makes a path the best so far, and starts on the route to a new target.
 void query_keep(struct query *query, const waypoint_array *path);
 void query_aim_at(struct query *query, struct waypoint target);
+// The same for the nearest place on a boundary that the detour has found to cut the start off.
+void query_aim_at_boundary(struct query *query, struct place nearest);

@@ -48,6 +48,15 @@ static enum detour_result try_ground(struct setting *setting, struct place from,
     return routed ? setting_detour(setting) : DETOUR_UNSURE;
 }
 
+// Notes the objects with which the detour has just cut `from` off from what is wanted.
+static void note_boundary(struct reach *reach, struct place from, struct bounds wanted)
+{
+    struct setting *setting = reach->setting;
+    reach->blockers =
+        bounds_union(reach->blockers,
+                     boundary_blockers(&setting->detour, &setting->view, plan_of(from.at), wanted));
+}
+
 // From the last vertex down, so that the goal comes before the links' nodes.
 static void try_vertex(struct reach *reach)
 {
@@ -56,9 +65,13 @@ static void try_vertex(struct reach *reach)
     uint32_t vertex = (uint32_t)--reach->untried;
     struct place from = place_of(reach, ARRAY_LAST(reach->regions));
     struct place to = place_of(reach, vertex);
-    if (to.cell != NO_CELL && !reach->marks.items[vertex].surveyed &&
-        parts[to.cell] == parts[from.cell] && !view_cover(&setting->view, to.at) &&
-        try_ground(setting, from, to) != DETOUR_CUT_OFF) {
+    if (to.cell == NO_CELL || reach->marks.items[vertex].surveyed ||
+        parts[to.cell] != parts[from.cell] || view_cover(&setting->view, to.at)) {
+        return;
+    }
+    if (try_ground(setting, from, to) == DETOUR_CUT_OFF) {
+        note_boundary(reach, from, bounds_around(plan_of(to.at), 0));
+    } else {
         reach->marks.items[vertex].surveyed = true;
         visit(reach, vertex);
     }
@@ -85,10 +98,16 @@ static void try_region(struct reach *reach, struct place from)
     };
     struct place place;
     if (!nearest_find(&setting->nearest, &setting->bare, &request, &place) ||
-        setting->nearest.best_squared > reach->nearest_squared ||
-        (try_ground(setting, from, place) == DETOUR_CUT_OFF &&
-         !boundary_nearest(&setting->detour, &setting->view, plan_of(reach->point), &place))) {
+        setting->nearest.best_squared > reach->nearest_squared) {
         return;
+    }
+    if (try_ground(setting, from, place) == DETOUR_CUT_OFF) {
+        bool found =
+            boundary_nearest(&setting->detour, &setting->view, plan_of(reach->point), &place);
+        note_boundary(reach, from, bounds_nearer(reach->point, found ? place.at : from.at));
+        if (!found) {
+            return;
+        }
     }
     if (distance3_squared(place.at, reach->point) <= reach->nearest_squared) {
         reach->nearest_squared = distance3_squared(place.at, reach->point);
@@ -96,8 +115,8 @@ static void try_region(struct reach *reach, struct place from)
     }
 }
 
-void reach_begin(struct reach *reach, struct setting *setting, const struct waypoint *start,
-                 struct point3 point)
+static void begin(struct reach *reach, struct setting *setting, const struct waypoint *start,
+                  struct point3 point)
 {
     reach->setting = setting;
     reach->point = point;
@@ -109,26 +128,28 @@ void reach_begin(struct reach *reach, struct setting *setting, const struct wayp
     reach->regions.count = 0;
     reach->untried = 0;
     reach->has_goal = false;
+    reach->blockers = setting->deck.blockers;
     reach->nearest = *start;
     reach->nearest_squared = distance3_squared(start->place.at, point);
     visit(reach, setting->deck.start);
 }
 
-bool reach_step(struct reach *reach)
+void reach_run(struct reach *reach, struct setting *setting, const struct waypoint *start,
+               struct point3 point)
 {
-    if (reach->has_goal) {
-        return true;
+    begin(reach, setting, start, point);
+    while (!reach->has_goal) {
+        if (reach->untried > 0) {
+            try_vertex(reach);
+        } else if (reach->pending.count > 0) {
+            leave(reach, reach->pending.items[--reach->pending.count]);
+        } else if (reach->regions.count > 0) {
+            try_region(reach, place_of(reach, reach->regions.items[--reach->regions.count]));
+        } else {
+            return;
+        }
+        budget_spend_overhead(&setting->budget, 1);
     }
-    if (reach->untried > 0) {
-        try_vertex(reach);
-    } else if (reach->pending.count > 0) {
-        leave(reach, reach->pending.items[--reach->pending.count]);
-    } else if (reach->regions.count > 0) {
-        try_region(reach, place_of(reach, reach->regions.items[--reach->regions.count]));
-    } else {
-        return true;
-    }
-    return false;
 }
 
 void reach_finish(struct reach *reach)

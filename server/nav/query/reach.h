@@ -28,11 +28,11 @@ struct reach {
     bool has_goal;
     struct waypoint nearest;
     int64_t nearest_squared;
+    // Meets every object that stopped the flood.
+    struct bounds blockers;
 };
 
 // Floods from the start of the setting's deck, which is at `start`.
-void reach_begin(struct reach *reach, struct setting *setting, const struct waypoint *start,
-                 struct point3 point);
-// Does a little of the work. Returns true once the answer is there.
-bool reach_step(struct reach *reach);
+void reach_run(struct reach *reach, struct setting *setting, const struct waypoint *start,
+               struct point3 point);
 void reach_finish(struct reach *reach);

@@ -75,7 +75,7 @@ enum search_state search_step(struct search *search, int64_t known_cost)
     }
     struct heap_item item = heap_pop(&search->heap);
     struct search_offer way = search->offers.items[item.note];
-    view->ticks++;
+    budget_spend(view->budget, 1);
     if (item.key > known_cost && known_cost < COST_INFINITE) {
         return SEARCH_OUTDONE;
     }

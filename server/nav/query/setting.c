@@ -3,7 +3,11 @@
 void setting_init_land(struct setting *setting, const struct land *land,
                        struct object_hash *objects, struct object_hash *statics)
 {
-    struct view bare = {.terrain = land->terrain, .headroom_mm = land->world->height_mm};
+    struct view bare = {
+        .terrain = land->terrain,
+        .budget = &setting->budget,
+        .headroom_mm = land->world->height_mm,
+    };
     *setting = (struct setting){.land = *land, .view = bare, .statics = bare, .bare = bare};
     setting->view.hash = objects;
     setting->statics.hash = statics;
@@ -29,7 +33,7 @@ void setting_init(struct setting *setting, struct atlas *atlas, struct object_ha
     };
     setting_init_land(setting, &land, objects, statics);
     setting->atlas = atlas;
-    router_init(&setting->router, atlas);
+    router_init(&setting->router, atlas, &setting->budget);
 }
 
 void setting_finish(struct setting *setting)
@@ -40,6 +44,7 @@ void setting_finish(struct setting *setting)
     router_finish(&setting->router);
     detour_finish(&setting->detour);
     nearest_finish(&setting->nearest);
+    exit_search_finish(&setting->exit_search);
     standing_finish(&setting->standing);
     deck_finish(&setting->deck);
     ARRAY_FREE(setting->route);
@@ -51,8 +56,8 @@ void setting_open(struct setting *setting, const struct nav_walker *walker, cons
 {
     setting->gates = (struct gates){passable, walker->closed_links, walker->closed_link_count};
     view_open(&setting->view, walker);
-    setting->bare.ticks = 0;
-    setting->router.steps = 0;
+    setting->budget = BUDGET_UNLIMITED;
+    setting->detour.explanation = NULL;
 }
 
 enum detour_result setting_detour(struct setting *setting)

@@ -5,6 +5,7 @@
 #include "nav/links/deck.h"
 #include "nav/objects/detour.h"
 #include "nav/objects/nearest.h"
+#include "nav/query/exit.h"
 
 // What never moves, as the stages that every planner shares see it.
 struct land {
@@ -29,6 +30,7 @@ struct setting {
     // NULL on a grid that zones or the wave serve. Static objects are then in `view` too.
     struct atlas *atlas;
     struct gates gates;
+    struct budget budget;
     // The ground with the dynamic objects, with the static ones, and with none.
     struct view view;
     struct view statics;
@@ -36,6 +38,7 @@ struct setting {
     struct router router;
     struct detour detour;
     struct nearest nearest;
+    struct exit_search exit_search;
     struct standing standing;
     struct deck deck;
     waypoint_array route;
@@ -60,10 +63,10 @@ static inline uint32_t setting_island(const struct setting *setting, const struc
                : setting->land.island_of(setting->land.context, spot->place.cell);
 }
 
-// The work done since it was opened.
+// The work done since it was opened, as far as it is the same every time.
 static inline int64_t setting_steps(const struct setting *setting)
 {
-    return (setting->view.ticks + setting->bare.ticks) / TICKS_PER_STEP + setting->router.steps;
+    return budget_repeatable_steps(&setting->budget);
 }
 
 // Walks round the objects on the setting's route, which is all on the ground.

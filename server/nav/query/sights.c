@@ -23,7 +23,8 @@ void sights_look(struct search *search, struct place place)
     sweep_run(sweep, &atlas->ground, &atlas->portals, (struct sweep_request){place, NO_CELL, true});
     sweep_add_landings(sweep, &atlas->entrances, plan_of(place.at));
     sweep_add_landings(sweep, &search->landings, plan_of(place.at));
-    search->setting->view.ticks += 8 + (int64_t)(sweep->cones.count / 4 + sweep->nodes.count / 2);
+    budget_spend(search->setting->view.budget,
+                 8 + (int64_t)(sweep->cones.count / 4 + sweep->nodes.count / 2));
 }
 
 // The cost from a new node to the goal through the fixed world, by the nodes that it sees.

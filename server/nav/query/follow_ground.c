@@ -1,0 +1,67 @@
+#include "nav/query/follow_ground.h"
+
+#include "nav/query/cast.h"
+
+enum {
+    // A rounded line strays no farther than this into a wall's margin.
+    GRAZE_MM = 2 * TOUCHING_MM,
+};
+
+static void add_leg(struct setting *setting, struct drape *drape, struct place from,
+                    struct point3 to, point3_array *points)
+{
+    drape_leg(drape, &setting->atlas->ground, from, to);
+    ARRAY_APPEND(*points, drape->points.items, drape->points.count);
+    ARRAY_PUSH(*points, to);
+}
+
+// Finds the corner by which a line that was rounded into a wall gets past it. Returns false if the
+// line ends along that wall.
+static bool find_grazed_corner(struct terrain *terrain, struct point2 from, struct point2 to,
+                               const struct walk_end *end, struct place *corner)
+{
+    struct point2 heading = point2_sub(to, from);
+    bool goes_left = dot(point2_sub(end->left.to, end->left.from), heading) > 0;
+    const struct wall *wall = goes_left ? &end->left : &end->right;
+    struct point2 at = goes_left ? wall->to : wall->from;
+    *corner = (struct place){at_height(at, terrain->height(terrain, wall->cell, at)), wall->cell};
+    return distance_squared(at, to) < distance_squared(from, to) &&
+           dot(point2_sub(to, at), heading) > 0 &&
+           distance_squared(segment_nearest(from, to, at), at) <= (int64_t)GRAZE_MM * GRAZE_MM;
+}
+
+static void follow_slopes(struct setting *setting, struct drape *drape, struct place from,
+                          struct point2 to, point3_array *points)
+{
+    struct terrain *terrain = setting->bare.terrain;
+    for (;;) {
+        struct walk_end end = terrain->walk(terrain, from.cell, plan_of(from.at), to, FRACTION_ONE);
+        struct place corner = {.cell = end.cell};
+        if (!end.blocked || !find_grazed_corner(terrain, plan_of(from.at), to, &end, &corner)) {
+            int32_t y = terrain->height(terrain, corner.cell, to);
+            add_leg(setting, drape, from, at_height(to, y), points);
+            return;
+        }
+        add_leg(setting, drape, from, corner.at, points);
+        from = corner;
+    }
+}
+
+void follow_ground(struct setting *setting, struct drape *drape, struct point3 from,
+                   struct point3 to, point3_array *points)
+{
+    struct footing footing = footing_find(setting, from, true);
+    struct waypoint spot;
+    if (!footing_place(setting, &footing, &spot)) {
+        ARRAY_PUSH(*points, to);
+    } else if (spot.place.cell == NO_CELL) {
+        const struct links *links = setting->land.links;
+        cast_pick_link(setting, plan_of(to), &spot);
+        struct point3 foot = link_foot(links, &links->items.items[spot.link], to);
+        ARRAY_PUSH(*points, at_height(plan_of(to), foot.y));
+    } else if (setting->bare.terrain->level) {
+        ARRAY_PUSH(*points, at_height(plan_of(to), spot.place.at.y));
+    } else {
+        follow_slopes(setting, drape, spot.place, plan_of(to), points);
+    }
+}

@@ -1,0 +1,72 @@
+#include "fixture.h"
+
+#include "tests/support/test.h"
+
+struct fixture fixture_create(struct world *world, enum nav_planner planner)
+{
+    struct nav *nav = nav_create(world, &(struct nav_options){.planner = planner, .threads = 1});
+    struct error error;
+    if (!nav_prepare(nav, FIXTURE_RADIUS_MM, &error)) {
+        fail_msg("%s", error.text);
+    }
+    return (struct fixture){.world = world, .nav = nav};
+}
+
+void fixture_finish(struct fixture *fixture)
+{
+    nav_path_finish(&fixture->path);
+    nav_destroy(fixture->nav);
+    world_destroy(fixture->world);
+}
+
+struct world *fixture_grid(int32_t columns, int32_t rows)
+{
+    struct world *world = world_create();
+    size_t count = (size_t)columns * (size_t)rows;
+    struct world_grid grid = {columns, rows, 1000, .cells = memory_alloc(count, 1)};
+    memset(grid.cells, 1, count);
+    ARRAY_PUSH(world->ground, (struct world_ground){.kind = GROUND_GRID, .grid = grid});
+    return world;
+}
+
+void fixture_block(struct world *world, struct point2 first, struct point2 last)
+{
+    struct world_grid *grid = &world->ground.items[0].grid;
+    for (int32_t row = first.z; row <= last.z; row++) {
+        memset(grid->cells + (size_t)row * (size_t)grid->columns + first.x, 0,
+               (size_t)(last.x - first.x) + 1);
+    }
+}
+
+uint32_t fixture_put(struct fixture *fixture, struct obstacle obstacle)
+{
+    assert_non_null(obstacle.shape);
+    nav_put(fixture->nav, fixture->object_count, &obstacle);
+    shape_release(obstacle.shape);
+    return fixture->object_count++;
+}
+
+uint32_t fixture_put_box(struct fixture *fixture, struct point2 at, struct point2 size_mm)
+{
+    struct error error;
+    struct shape *shape = shape_create_box(at_height(size_mm, 1000), &error);
+    return fixture_put(fixture, (struct obstacle){.shape = shape, .at = at_height(at, 0)});
+}
+
+struct nav_request fixture_request(enum nav_request_kind kind, struct point2 from, struct point2 to,
+                                   int32_t range_mm)
+{
+    return (struct nav_request){
+        .walker = {.radius_mm = FIXTURE_RADIUS_MM},
+        .from = at_height(from, 0),
+        .to = at_height(to, 0),
+        .kind = kind,
+        .range_mm = range_mm,
+    };
+}
+
+enum nav_status fixture_ask(struct fixture *fixture, struct nav_request request)
+{
+    assert_true(nav_plan(fixture->nav, &request, NAV_UNLIMITED, &fixture->path));
+    return fixture->path.status;
+}
