@@ -179,8 +179,9 @@ static bool check_pages(struct database *database, const char *pragma, struct er
     return sound;
 }
 
-// SQLite's own check of this index would read the whole journal.
-static bool check_newest_checkpoints(struct database *database, struct error *error)
+// Compares the index with that many of the journal's newest rows, or with all if that is negative.
+// SQLite's own check reads the whole journal, and in 3.46 it overlooks what an index has too much.
+static bool check_checkpoints(struct database *database, int64_t rows, struct error *error)
 {
     static const char *const searches[] = {
         "SELECT 1 FROM (SELECT id, time_ms FROM journal INDEXED BY checkpoints WHERE kind <> 0"
@@ -192,7 +193,7 @@ static bool check_newest_checkpoints(struct database *database, struct error *er
     };
     for (size_t i = 0; i < COUNT_OF(searches); i++) {
         int64_t found = 0;
-        if (!database_ask(database, searches[i], BRIEF_ROW_LIMIT, &found, error)) {
+        if (!database_ask(database, searches[i], rows, &found, error)) {
             return false;
         }
         if (found > 0) {
@@ -214,13 +215,14 @@ bool recording_check_briefly(struct recording *recording, struct error *error)
                         BRIEF_COLLISION_LIMIT, &collisions, error) &&
            (collisions == BRIEF_COLLISION_LIMIT ||
             check_pages(database, "PRAGMA integrity_check(collisions)", error)) &&
-           check_newest_checkpoints(database, error);
+           check_checkpoints(database, BRIEF_ROW_LIMIT, error);
 }
 
 bool recording_check(struct recording *recording, struct error *error)
 {
     struct entry entry = {0};
-    bool sound = check_pages(recording->database, "PRAGMA integrity_check(1)", error);
+    bool sound = check_pages(recording->database, "PRAGMA integrity_check(1)", error) &&
+                 check_checkpoints(recording->database, -1, error);
     for (int64_t id = recording->first_entry; sound && id <= recording->last_entry; id++) {
         sound = recording_read(recording, id, &entry, error);
     }
