@@ -258,7 +258,8 @@ struct sim_driver cluster_driver(struct cluster *cluster, struct sim_driver inne
                                                leave,      stop,        cluster_report};
     cluster->inner = inner;
     cluster->world_ms = inner.time_ms ? inner.time_ms(inner.context, 0) : 0;
-    return (struct sim_driver){create, apply, time_ms, greet_peer, cluster, trouble, &registrar};
+    return (struct sim_driver){
+        create, apply, time_ms, greet_peer, cluster, trouble, .registrar = &registrar};
 }
 
 struct cluster *cluster_create(const struct world *world, struct cluster_options options,

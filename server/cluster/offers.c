@@ -64,6 +64,11 @@ void ward_consider_offer(struct cluster *cluster, struct ward *ward)
     if (!heir) {
         return;
     }
+    // A command that the recorder has delayed would find the character gone.
+    if (cluster->inner.flush) {
+        cluster->inner.flush(cluster->inner.context, sighting.owner);
+        custody_sight(cluster->sim, ward->id, &sighting);
+    }
     showing_lend(cluster, heir, sighting.target);
     ward_freeze(cluster, ward);
     // A record that is too large is claimed back, and then stopped.

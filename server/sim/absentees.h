@@ -22,6 +22,9 @@ struct absentees {
 };
 
 struct sim;
+struct sim_input;
+
+void absentee_finish(struct absentee *absentee);
 
 // Remembers the character of a peer that is about to exit, if the peer has an identity.
 void absentees_keep(struct sim *sim, uint32_t peer);
@@ -35,3 +38,24 @@ void absentees_forget(struct absentees *absentees, const char *identity);
 struct character *absentees_recall(struct sim *sim, const char *identity);
 
 void absentees_finish(struct absentees *absentees);
+
+// How a request would alter what is stored of its sender.
+enum player_change {
+    PLAYER_UNCHANGED,
+    // The request is a `teleport`, or a `join` that brings no game data.
+    PLAYER_PLACED,
+    // The request is a `join` with the game data that the character has already.
+    PLAYER_JOINS_WITH_SAME_DATA,
+    PLAYER_JOINS_WITH_NEW_DATA,
+    PLAYER_SETS_DATA,
+    PLAYER_LEAVES,
+};
+
+enum player_change absentees_change_of(const struct sim *sim, const struct sim_input *request);
+
+// Copies what is stored of a present peer that has an identity. The id is 0 if there is nothing.
+struct absentee absentees_copy(const struct sim *sim, uint32_t peer);
+
+// Takes a change back, given the copy from before it, whether or not the player is still present.
+// After a `join` or a `leave`, the character is out of the world, and the next `join` finds it.
+void absentees_roll_back(struct sim *sim, enum player_change change, const struct absentee *before);

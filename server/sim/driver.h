@@ -20,4 +20,6 @@ struct sim_driver {
     const char *(*trouble)(void *context);
     // NULL if the server keeps its sessions to itself.
     const struct registrar *registrar;
+    // Carries out those of a peer's commands that the driver has delayed. May be NULL.
+    void (*flush)(void *context, uint32_t peer);
 };

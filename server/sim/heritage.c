@@ -179,3 +179,13 @@ void heritage_prepare_undo(const struct sim *sim, const struct message *edit, me
         undo_object(sim, edit->type == MESSAGE_PUT ? edit->put.name : edit->remove.name, undo);
     }
 }
+
+uint64_t heritage_plan_count(const struct sim *sim)
+{
+    return sim->last_plan;
+}
+
+void heritage_set_plan_count(struct sim *sim, uint64_t count)
+{
+    sim->last_plan = count;
+}

@@ -20,3 +20,8 @@ bool heritage_pass(struct sim *sim, struct sim *last, struct heritage_options op
 
 // Appends the requests that would take back an edit which is about to be applied.
 void heritage_prepare_undo(const struct sim *sim, const struct message *edit, message_list *undo);
+
+// A request that changes nothing may still have numbered some plans. If it is left out of a
+// journal, the count must be set back to what it was, since a replay goes by those numbers.
+uint64_t heritage_plan_count(const struct sim *sim);
+void heritage_set_plan_count(struct sim *sim, uint64_t count);

@@ -33,7 +33,12 @@ bool database_fail(struct database *database, struct error *error)
 {
     const char *cause = sqlite3_errmsg(database->sqlite);
     int system_error = sqlite3_system_errno(database->sqlite);
-    switch (sqlite3_errcode(database->sqlite) & UINT8_MAX) {
+    int code = sqlite3_errcode(database->sqlite) & UINT8_MAX;
+    // SQLite calls it an I/O error to go over a quota or a limit on a file's size.
+    database->is_full =
+        code == SQLITE_FULL || code == SQLITE_IOERR ||
+        (code == SQLITE_CANTOPEN && (system_error == ENOSPC || system_error == EDQUOT));
+    switch (code) {
     case SQLITE_NOTADB:
         return error_set(error, "it is not a Wend recording, or its beginning is damaged");
     case SQLITE_CORRUPT:
@@ -127,7 +132,11 @@ static bool open_sqlite(struct database *database, const char *path, int flags, 
     sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_busy_timeout(database->sqlite, BUSY_MS);
-    return check_format(database, error);
+    // Until the file has been accepted, its log may be another's, and must not be folded into it.
+    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    return (!database->is_exclusive ||
+            database_run(database, "PRAGMA locking_mode = EXCLUSIVE", error)) &&
+           check_format(database, error);
 }
 
 static bool check_regular(const char *path, struct error *error)
@@ -159,18 +168,46 @@ bool database_open_to_write(struct database *database, const char *path, struct 
         return errno == EWOULDBLOCK ? error_set(error, "it is in use by another server")
                                     : error_set(error, "cannot lock it: %s", strerror(errno));
     }
-    if (!check_regular(path, error) || !open_sqlite(database, path, SQLITE_OPEN_READWRITE, error)) {
+    if (!check_regular(path, error)) {
         return false;
     }
-    // Until the file has been accepted, its log may be another's, and must not be folded into it.
-    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    return true;
+    bool opened = open_sqlite(database, path, SQLITE_OPEN_READWRITE, error);
+    if (opened || !database->is_full) {
+        return opened;
+    }
+    // Reading a log takes an index in the -shm file. A sole reader keeps that index in memory.
+    sqlite3_close(database->sqlite);
+    database->is_exclusive = true;
+    return open_sqlite(database, path, SQLITE_OPEN_READWRITE, error);
+}
+
+static bool has_moved(struct database *database)
+{
+    int moved = 0;
+    sqlite3_file_control(database->sqlite, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved != 0;
+}
+
+static bool check_unmoved(struct database *database, struct error *error)
+{
+    return !has_moved(database) || error_set(error, "the file has been deleted, moved or replaced");
+}
+
+// SQLite lets others in again only after the log has been given up.
+static bool end_exclusion(struct database *database, struct error *error)
+{
+    database->is_exclusive =
+        database->is_exclusive &&
+        !database_run(database, "PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL",
+                      error);
+    return !database->is_exclusive;
 }
 
 bool database_begin_first(struct database *database, struct error *error)
 {
     int64_t version = 0;
-    if ((database->is_new && !database_run(database, "PRAGMA auto_vacuum = INCREMENTAL", error)) ||
+    if (!check_unmoved(database, error) || !end_exclusion(database, error) ||
+        (database->is_new && !database_run(database, "PRAGMA auto_vacuum = INCREMENTAL", error)) ||
         !database_run(database,
                       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                       "PRAGMA journal_size_limit = 8388608; BEGIN IMMEDIATE",
@@ -192,17 +229,10 @@ bool database_begin_first(struct database *database, struct error *error)
     return true;
 }
 
-static bool has_moved(struct database *database)
-{
-    int moved = 0;
-    sqlite3_file_control(database->sqlite, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
-    return moved != 0;
-}
-
 bool database_check_in_place(struct database *database, struct error *error)
 {
-    if (has_moved(database)) {
-        return error_set(error, "the file has been deleted, moved or replaced");
+    if (!check_unmoved(database, error)) {
+        return false;
     }
     const char *log = sqlite3_filename_wal(sqlite3_db_filename(database->sqlite, "main"));
     return access(log, F_OK) == 0 ||

@@ -35,6 +35,10 @@ struct database {
     // It has no tables yet.
     bool is_new;
     bool is_logged;
+    // The last failure may have come from a lack of room.
+    bool is_full;
+    // There was no room for the -shm file, so no other program can read the database for now.
+    bool is_exclusive;
     ZSTD_CCtx *packer;
     ZSTD_DCtx *unpacker;
     byte_array packed;
@@ -47,7 +51,8 @@ bool database_open_to_read(struct database *database, const char *path, struct e
 bool database_open_to_write(struct database *database, const char *path, struct error *error);
 void database_close(struct database *database);
 
-// Makes commits durable, begins a transaction, and in that brings the schema up to date.
+// Makes commits durable, begins a transaction, and in that brings the schema up to date. It may be
+// called again after a failure and a rollback.
 bool database_begin_first(struct database *database, struct error *error);
 
 // Fails if the file or its log is no longer where a restart would look for it.

@@ -1,19 +1,29 @@
 #include "store/recorder.h"
 
+#include "sim/custody.h"
 #include "sim/heritage.h"
 #include "store/cadence.h"
+#include "store/pending.h"
 #include "store/recovery.h"
+#include "store/throttle.h"
 #include "store/writer.h"
 
-#include <string.h>
+enum {
+    // An answer that waits has an entry cut early, and the row for that takes about this much.
+    ENTRY_OVERHEAD_BYTES = 64,
+};
 
-// One that has been applied, and is not yet on disk.
-struct edit {
-    uint64_t entry;
-    uint32_t peer;
-    // 0 if nobody awaits an answer.
-    uint32_t request;
-    message_list undo;
+// What has become of the request that is being applied.
+struct outcome {
+    const struct sim_input *request;
+    // If this is not NULL, it takes the answer, which waits for the disk.
+    struct pending_change *change;
+    bool is_answered;
+    bool is_refused;
+    // The request has caused something other than its own answer.
+    bool has_effect;
+    // The events for other clients and their characters take this much of the journal.
+    size_t others_bytes;
 };
 
 struct recorder {
@@ -30,11 +40,13 @@ struct recorder {
 
     // Events are journalled only while an input is applied. Others show one peer its view.
     bool applying;
-    // The edit that is being applied, and whether that was refused.
-    const struct sim_input *editing;
-    bool refused;
-    // Oldest first.
-    ARRAY(struct edit) edits;
+    bool rolls_back;
+    // A search is ending, and whoever asked for it pays for the result.
+    bool ends_search;
+    // Its `request` is NULL between requests.
+    struct outcome outcome;
+    struct throttle *throttle;
+    struct pending pending;
     bool answer_awaited;
 
     // The entry in hand.
@@ -50,27 +62,84 @@ struct recorder {
     struct error failure;
 };
 
-static void answer(const struct recorder *recorder, uint32_t peer, struct message message)
+static void send_to_client(void *context, uint32_t peer, const struct message *message)
 {
+    const struct recorder *recorder = context;
     recorder->server.emit(recorder->server.context,
-                          &(struct sim_event){recorder->now_ms, peer, &message});
+                          &(struct sim_event){recorder->now_ms, peer, message});
+}
+
+static void answer(void *context, uint32_t peer, struct message message)
+{
+    throttle_send(((struct recorder *)context)->throttle, peer, &message);
+}
+
+// The peer that an event is for, or whose character it is about, or else SIM_NOBODY.
+static uint32_t payer_of(const struct recorder *recorder, const struct sim_event *event)
+{
+    const struct message *message = event->message;
+    struct custody_sighting sighting = {.owner = event->peer};
+    if (message->type == MESSAGE_PATH) {
+        custody_sight(recorder->sim, message->path.character, &sighting);
+    } else if (message->type == MESSAGE_CHARACTER) {
+        custody_sight(recorder->sim, message->character.id, &sighting);
+    }
+    return sighting.owner;
+}
+
+static void record_event(struct recorder *recorder, const struct sim_event *event)
+{
+    const struct sim_input *request = recorder->outcome.request;
+    size_t bytes = recorder->records.count;
+    journal_write_event(&recorder->journal, event);
+    bytes = recorder->records.count - bytes;
+    if (recorder->ends_search) {
+        throttle_charge(recorder->throttle, payer_of(recorder, event),
+                        throttle_budget_for(event->message->type), bytes);
+    } else if (request && throttle_limits(recorder->throttle, request->peer) &&
+               payer_of(recorder, event) != request->peer) {
+        recorder->outcome.others_bytes += bytes;
+    }
+}
+
+// Returns true if the event is an answer that has to wait.
+static bool note_outcome(struct outcome *outcome, const struct sim_event *event)
+{
+    const struct message *message = event->message;
+    if (outcome->is_answered || event->peer != outcome->request->peer ||
+        message->request != outcome->request->message->request) {
+        outcome->has_effect = true;
+        return false;
+    }
+    outcome->is_answered = true;
+    outcome->is_refused = message->type == MESSAGE_ERROR;
+    if (!outcome->change || outcome->is_refused) {
+        return false;
+    }
+    outcome->change->has_answer = true;
+    outcome->change->answer = *message;
+    return true;
 }
 
 static void emit(void *context, const struct sim_event *event)
 {
     struct recorder *recorder = context;
-    const struct message *message = event->message;
     if (recorder->applying) {
-        journal_write_event(&recorder->journal, event);
+        record_event(recorder, event);
     }
-    const struct sim_input *edit = recorder->editing;
-    if (edit && event->peer == edit->peer && message->request == edit->message->request) {
-        recorder->refused = message->type == MESSAGE_ERROR;
-        if (message->type == MESSAGE_DONE || !recorder->applying) {
-            return;
-        }
+    if (recorder->outcome.request && note_outcome(&recorder->outcome, event)) {
+        return;
     }
-    recorder->server.emit(recorder->server.context, event);
+    // The edits that take others back have the number 0, and their sender is no client.
+    if (recorder->rolls_back && event->message->type == MESSAGE_ERROR &&
+        event->message->request == 0) {
+        return;
+    }
+    if (event->message->request != 0 && throttle_limits(recorder->throttle, event->peer)) {
+        throttle_send(recorder->throttle, event->peer, event->message);
+    } else {
+        recorder->server.emit(recorder->server.context, event);
+    }
 }
 
 static int64_t ask_budget(void *context, uint64_t plan)
@@ -88,6 +157,7 @@ static void time_plan(void *context, enum sim_plan_mark mark)
 static void note_overrun(void *context, uint64_t plan)
 {
     struct recorder *recorder = context;
+    recorder->outcome.has_effect = true;
     journal_write(&recorder->journal, (struct record){RECORD_OVERRAN, .plan = plan});
 }
 
@@ -95,6 +165,7 @@ static void note_meeting(void *context, int64_t now_ms, const struct sim_meeting
 {
     struct recorder *recorder = context;
     journal_write(&recorder->journal, (struct record){RECORD_MEETING, now_ms, .meeting = *meeting});
+    recorder->outcome.has_effect = true;
     ARRAY_PUSH(recorder->collisions, now_ms);
 }
 
@@ -124,56 +195,9 @@ static struct entry make_checkpoint(struct recorder *recorder, enum entry_kind k
     return entry;
 }
 
-static void refuse_edit(const struct recorder *recorder, uint32_t peer, uint32_t request)
-{
-    struct message_error cause = {REFUSAL_NOT_STORED, recorder->failure.text};
-    answer(recorder, peer, (struct message){MESSAGE_ERROR, request, .error = cause});
-}
-
-// The journal is broken off by now, so it need not hear of the peer that does this.
-static void take_back_edits(struct recorder *recorder)
-{
-    struct sim_input input = {SIM_INPUT_ENTER, recorder->now_ms, sim_vacant_peer(recorder->sim),
-                              .rights.edit = true};
-    sim_apply(recorder->sim, &input);
-    input.kind = SIM_INPUT_REQUEST;
-    recorder->editing = &input;
-    while (recorder->edits.count > 0) {
-        struct edit *edit = &recorder->edits.items[--recorder->edits.count];
-        for (size_t i = 0; i < edit->undo.count; i++) {
-            input.message = edit->undo.items[i];
-            sim_apply(recorder->sim, &input);
-        }
-        if (edit->request != 0) {
-            refuse_edit(recorder, edit->peer, edit->request);
-        }
-        message_list_finish(&edit->undo);
-    }
-    recorder->editing = NULL;
-    input.kind = SIM_INPUT_EXIT;
-    sim_apply(recorder->sim, &input);
-}
-
-static void acknowledge_edits(struct recorder *recorder, uint64_t stored)
-{
-    size_t count = 0;
-    for (; count < recorder->edits.count && recorder->edits.items[count].entry <= stored; count++) {
-        struct edit *edit = &recorder->edits.items[count];
-        if (edit->request != 0) {
-            answer(recorder, edit->peer, (struct message){MESSAGE_DONE, .request = edit->request});
-        }
-        message_list_finish(&edit->undo);
-    }
-    if (count > 0) {
-        recorder->edits.count -= count;
-        memmove(recorder->edits.items, recorder->edits.items + count,
-                recorder->edits.count * sizeof *recorder->edits.items);
-    }
-}
-
 static void hear_from_writer(struct recorder *recorder, struct writer_status status)
 {
-    acknowledge_edits(recorder, status.stored);
+    pending_acknowledge(&recorder->pending, status.stored);
     bool failing = status.lost > status.stored;
     recorder->lost = status.lost;
     if (failing == recorder->failing) {
@@ -186,7 +210,10 @@ static void hear_from_writer(struct recorder *recorder, struct writer_status sta
         bool keeps_edits = recorder->options.epoch_ms == 0;
         error_set(&recorder->failure, "the server cannot %s: %s",
                   keeps_edits ? "store edits" : "record", cause.text);
-        take_back_edits(recorder);
+        recorder->rolls_back = true;
+        pending_roll_back(&recorder->pending, recorder->sim, recorder->now_ms,
+                          recorder->failure.text);
+        recorder->rolls_back = false;
         error_set(&warning, "cannot write %s, so %snothing is recorded: %s", recorder->options.path,
                   keeps_edits ? "edits are refused and " : "", cause.text);
     } else {
@@ -239,24 +266,89 @@ static void record(struct recorder *recorder, const struct sim_input *input)
     recorder->applying = false;
 }
 
-static void record_edit(struct recorder *recorder, const struct sim_input *input)
+// A replay does not need a request that has changed nothing.
+static bool is_needless(const struct outcome *outcome)
 {
-    struct edit edit = {recorder->last_entry + 1, input->peer, .request = input->message->request};
-    if (recorder->failing) {
-        refuse_edit(recorder, edit.peer, edit.request);
-        return;
-    }
-    heritage_prepare_undo(recorder->sim, input->message, &edit.undo);
-    recorder->editing = input;
-    recorder->refused = false;
+    bool is_query = throttle_budget_for(outcome->request->message->type) == THROTTLE_QUERIES;
+    return !outcome->has_effect && outcome->is_answered && (outcome->is_refused || is_query);
+}
+
+// Applies and journals a request, and charges its sender. Returns false if it was refused.
+static bool record_request(struct recorder *recorder, const struct sim_input *input,
+                           struct pending_change *change)
+{
+    size_t bytes_before = recorder->records.count;
+    int64_t time_before_ms = recorder->journal.time_ms;
+    uint64_t plans_before = heritage_plan_count(recorder->sim);
+    recorder->outcome = (struct outcome){input, .change = change};
     record(recorder, input);
-    recorder->editing = NULL;
-    if (recorder->refused) {
-        message_list_finish(&edit.undo);
+    struct outcome outcome = recorder->outcome;
+    recorder->outcome.request = NULL;
+    if (throttle_limits(recorder->throttle, input->peer) && is_needless(&outcome)) {
+        recorder->records.count = bytes_before;
+        recorder->journal.time_ms = time_before_ms;
+        heritage_set_plan_count(recorder->sim, plans_before);
+    } else if (!sim_is_edit(recorder->sim, input)) {
+        size_t bytes = recorder->records.count - bytes_before - outcome.others_bytes;
+        throttle_charge(recorder->throttle, input->peer, throttle_budget_for(input->message->type),
+                        bytes + (change ? ENTRY_OVERHEAD_BYTES : 0));
+    }
+    return !outcome.is_refused;
+}
+
+// The request is an edit if it leaves the player unchanged.
+static void record_change(struct recorder *recorder, const struct sim_input *input,
+                          enum player_change player_change)
+{
+    struct pending_change change = {recorder->last_entry + 1, input->peer,
+                                    .player_change = player_change};
+    if (player_change == PLAYER_UNCHANGED) {
+        heritage_prepare_undo(recorder->sim, input->message, &change.undo);
+    } else {
+        change.player_before = absentees_copy(recorder->sim, input->peer);
+    }
+    if (!record_request(recorder, input, &change)) {
+        pending_change_finish(&change);
         return;
     }
-    ARRAY_PUSH(recorder->edits, edit);
-    recorder->answer_awaited = recorder->answer_awaited || edit.request != 0;
+    ARRAY_PUSH(recorder->pending.changes, change);
+    recorder->answer_awaited = recorder->answer_awaited || change.has_answer;
+}
+
+// While nothing can be stored, players still come and go, so long as no game data is at stake.
+static void carry_out(void *context, uint32_t peer, const struct message *request)
+{
+    struct recorder *recorder = context;
+    struct sim_input input = {SIM_INPUT_REQUEST, recorder->now_ms, peer, .message = request};
+    enum player_change change = absentees_change_of(recorder->sim, &input);
+    bool is_stored = change != PLAYER_UNCHANGED || sim_is_edit(recorder->sim, &input);
+    bool only_places = change == PLAYER_PLACED || change == PLAYER_JOINS_WITH_SAME_DATA;
+    if (!is_stored || (recorder->failing && only_places)) {
+        record_request(recorder, &input, NULL);
+    } else if (recorder->failing) {
+        struct message_error cause = {REFUSAL_NOT_STORED, recorder->failure.text};
+        answer(recorder, peer, (struct message){MESSAGE_ERROR, request->request, .error = cause});
+    } else {
+        record_change(recorder, &input, change);
+    }
+}
+
+static void record_enter(struct recorder *recorder, const struct sim_input *input)
+{
+    size_t bytes_before = recorder->records.count;
+    record(recorder, input);
+    throttle_enter(recorder->throttle, input->peer, &input->rights);
+    throttle_charge(recorder->throttle, input->peer, THROTTLE_DATA,
+                    recorder->records.count - bytes_before);
+}
+
+// Game data that a player sends just before it goes is stored like any other.
+static void record_exit(struct recorder *recorder, const struct sim_input *input)
+{
+    throttle_flush(recorder->throttle, input->peer);
+    pending_forget_peer(&recorder->pending, input->peer);
+    record(recorder, input);
+    throttle_exit(recorder->throttle, input->peer);
 }
 
 static int64_t world_time_ms(void *context, int64_t now_ms)
@@ -272,32 +364,51 @@ static void apply(void *context, const struct sim_input *given)
     recorder->now_ms = input.time_ms;
     // What falls due first is journalled first.
     record(recorder, &(struct sim_input){SIM_INPUT_TIME, .time_ms = input.time_ms});
-    for (size_t i = 0; input.kind == SIM_INPUT_EXIT && i < recorder->edits.count; i++) {
-        if (recorder->edits.items[i].peer == input.peer) {
-            recorder->edits.items[i].request = 0;
-        }
-    }
-    if (input.kind == SIM_INPUT_TIME) {
+    throttle_advance(recorder->throttle, input.time_ms);
+    switch (input.kind) {
+    case SIM_INPUT_TIME:
         tend(recorder);
-    } else if (sim_is_edit(recorder->sim, &input)) {
-        record_edit(recorder, &input);
-    } else {
+        break;
+    case SIM_INPUT_REQUEST:
+        throttle_request(recorder->throttle, input.peer, input.message);
+        break;
+    case SIM_INPUT_ENTER:
+        record_enter(recorder, &input);
+        break;
+    case SIM_INPUT_EXIT:
+        record_exit(recorder, &input);
+        break;
+    default:
+        recorder->ends_search = input.kind == SIM_INPUT_SEARCHED;
         record(recorder, &input);
+        recorder->ends_search = false;
     }
+}
+
+static void flush(void *context, uint32_t peer)
+{
+    throttle_flush(((struct recorder *)context)->throttle, peer);
 }
 
 static bool start(struct recorder *recorder, struct error *error)
 {
-    bool resumed = recovery_resume(&recorder->recovery, &recorder->database, recorder->sim,
-                                   &recorder->options, &recorder->level, error);
+    struct writer_options options = {.keep_ms = recorder->options.keep_ms};
+    recorder->throttle = throttle_create(
+        recorder->sim, (struct throttle_options){carry_out, send_to_client, recorder});
+    bool resumed = recovery_resume(&recorder->recovery, recorder->sim, &recorder->options,
+                                   &options.level, error);
     recovery_finish(&recorder->recovery);
     if (resumed) {
-        struct entry first = make_checkpoint(recorder, ENTRY_START);
-        recorder->writer =
-            writer_create(&recorder->database, &first, recorder->options.keep_ms, error);
-        ARRAY_FREE(first.data);
+        recorder->level = options.level.id;
+        recorder->last_entry = WRITER_FIRST_ENTRY;
+        recorder->writer = writer_create(&recorder->database,
+                                         make_checkpoint(recorder, ENTRY_START), options, error);
     }
-    return recorder->writer || error_prefix(error, "%s", recorder->options.path);
+    if (!recorder->writer) {
+        return error_prefix(error, "%s", recorder->options.path);
+    }
+    hear_from_writer(recorder, writer_status(recorder->writer));
+    return true;
 }
 
 static struct sim *create(void *context, const struct world *world, struct nav *nav,
@@ -330,8 +441,8 @@ static const char *trouble(void *context)
 
 struct sim_driver recorder_driver(struct recorder *recorder)
 {
-    return (struct sim_driver){create, apply, world_time_ms, .context = recorder,
-                               .trouble = trouble};
+    return (struct sim_driver){
+        create, apply, world_time_ms, .context = recorder, .trouble = trouble, .flush = flush};
 }
 
 struct recorder *recorder_create(const struct world *world, struct recorder_options options,
@@ -339,6 +450,7 @@ struct recorder *recorder_create(const struct world *world, struct recorder_opti
 {
     struct recorder *recorder = memory_alloc(1, sizeof *recorder);
     recorder->options = options;
+    recorder->pending = (struct pending){answer, .context = recorder};
     recorder->journal.codec = codec_writer(&recorder->records);
     if (!database_open_to_write(&recorder->database, options.path, error) ||
         !recovery_init(&recorder->recovery, &recorder->database, world, &options, error)) {
@@ -365,10 +477,8 @@ bool recorder_destroy(struct recorder *recorder, struct error *error)
         written = writer_destroy(recorder->writer, error) ||
                   error_prefix(error, "%s lacks the end of this run", recorder->options.path);
     }
-    for (size_t i = 0; i < recorder->edits.count; i++) {
-        message_list_finish(&recorder->edits.items[i].undo);
-    }
-    ARRAY_FREE(recorder->edits);
+    pending_finish(&recorder->pending);
+    throttle_destroy(recorder->throttle);
     batch_finish(&recorder->journal.batch);
     recovery_finish(&recorder->recovery);
     database_close(&recorder->database);

@@ -1,8 +1,9 @@
 // Keeps a running world in one file, which is both its saved state and its recording.
 //
-// It drives the server's simulation, and journals each input with what that caused. An edit takes
-// effect at once, but its `done` waits until the journal is on disk. If that fails, the edit is
-// taken back and refused, as are all others until a new checkpoint has been written.
+// It drives the server's simulation, and journals each input with what that caused. An edit, or a
+// change to a stored player, takes effect at once, but its answer waits until the journal is on
+// disk. If that fails, the change is taken back and refused, as are all others until a new
+// checkpoint has been written.
 #pragma once
 
 #include "sim/driver.h"

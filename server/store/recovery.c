@@ -41,6 +41,7 @@ bool recovery_init(struct recovery *recovery, struct database *database, const s
     }
     if (!recording_init(&recovery->recording, database, error) ||
         !check_file(&recovery->recording, error) ||
+        !database_ask(database, "SELECT max(id) FROM levels", 0, &recovery->last_level, error) ||
         !playback_seek(&recovery->playback, recovery->recording.end_ms, error)) {
         return false;
     }
@@ -82,22 +83,6 @@ int64_t recovery_start_ms(const struct recovery *recovery, const struct recorder
     return recovery->playback.mirror ? recovery->recording.end_ms + RESTART_PAUSE_MS : 0;
 }
 
-static bool store_level(struct database *database, const char *name, struct bytes data,
-                        int64_t *level, struct error *error)
-{
-    sqlite3_stmt *insert =
-        database_prepare(database, "INSERT INTO levels (name, data) VALUES (?, ?)", error);
-    if (!insert) {
-        return false;
-    }
-    sqlite3_bind_text(insert, 1, name, -1, SQLITE_STATIC);
-    bool stored = database_bind_blob(database, insert, 2, data, error) &&
-                  (sqlite3_step(insert) == SQLITE_DONE || database_fail(database, error));
-    *level = sqlite3_last_insert_rowid(database->sqlite);
-    sqlite3_finalize(insert);
-    return stored;
-}
-
 static void warn_of_loss(void *context, size_t count, const char *cause)
 {
     const struct recorder_options *options = context;
@@ -111,8 +96,9 @@ static void warn_of_loss(void *context, size_t count, const char *cause)
     options->warn(warning.text);
 }
 
-bool recovery_resume(struct recovery *recovery, struct database *database, struct sim *sim,
-                     const struct recorder_options *options, int64_t *level, struct error *error)
+bool recovery_resume(struct recovery *recovery, struct sim *sim,
+                     const struct recorder_options *options, struct writer_level *level,
+                     struct error *error)
 {
     struct heritage_options heritage = {
         .crashed = !recovery->playback.stopped,
@@ -123,9 +109,9 @@ bool recovery_resume(struct recovery *recovery, struct database *database, struc
         return error_prefix(error, "an edit that was made under --planner %s cannot be kept",
                             NAV_PLANNER_NAMES[recovery->playback.heading.planner]);
     }
-    *level = recovery->playback.level.id;
-    return database_begin_first(database, error) &&
-           (recovery->new_level.count == 0 ||
-            store_level(database, options->level_name, bytes_of(&recovery->new_level), level,
-                        error));
+    int64_t id =
+        recovery->new_level.count > 0 ? recovery->last_level + 1 : recovery->playback.level.id;
+    *level = (struct writer_level){id, options->level_name, recovery->new_level};
+    recovery->new_level = (byte_array){0};
+    return true;
 }

@@ -3,6 +3,7 @@
 
 #include "store/playback.h"
 #include "store/recorder.h"
+#include "store/writer.h"
 
 struct recovery {
     struct recording recording;
@@ -10,6 +11,8 @@ struct recovery {
     struct playback playback;
     // The level to be served, as it is stored. It is empty if the file has that level already.
     byte_array new_level;
+    // The highest id of a level in the file, or 0.
+    int64_t last_level;
 };
 
 // Fails if the file is damaged, or holds another level and the options do not allow for that. It
@@ -21,7 +24,8 @@ void recovery_finish(struct recovery *recovery);
 // When the world's clock goes on.
 int64_t recovery_start_ms(const struct recovery *recovery, const struct recorder_options *options);
 
-// Passes the last run's state to a simulation that has just been created. Then it begins the first
-// transaction and stores the level there, giving its id.
-bool recovery_resume(struct recovery *recovery, struct database *database, struct sim *sim,
-                     const struct recorder_options *options, int64_t *level, struct error *error);
+// Passes the last run's state to a simulation that has just been created, and says which level the
+// next run is on. The caller owns that level's data.
+bool recovery_resume(struct recovery *recovery, struct sim *sim,
+                     const struct recorder_options *options, struct writer_level *level,
+                     struct error *error);

@@ -20,7 +20,8 @@ typedef ARRAY(struct parcel) parcel_list;
 
 struct writer {
     struct database *database;
-    int64_t keep_ms;
+    struct writer_options options;
+    // Both statements are NULL until the first transaction has been committed.
     sqlite3_stmt *add_entry;
     sqlite3_stmt *add_collision;
     pthread_t thread;
@@ -53,7 +54,8 @@ static bool trim(struct writer *writer, int64_t now_ms, struct error *error)
     };
     int64_t first = 0;
     int64_t nothing = 0;
-    bool done = database_last_checkpoint(writer->database, now_ms - writer->keep_ms, &first, error);
+    bool done =
+        database_last_checkpoint(writer->database, now_ms - writer->options.keep_ms, &first, error);
     for (size_t i = 0; done && i < COUNT_OF(deletions); i++) {
         done = database_ask(writer->database, deletions[i], first, &nothing, error);
     }
@@ -76,23 +78,80 @@ static bool insert(struct writer *writer, const struct parcel *parcel, struct er
         sqlite3_bind_int64(writer->add_collision, 1, parcel->collisions.items[i]);
         done = step(writer, writer->add_collision, error);
     }
-    return done && (entry->kind == ENTRY_RECORDS || writer->keep_ms <= 0 ||
+    return done && (entry->kind == ENTRY_RECORDS || writer->options.keep_ms <= 0 ||
                     trim(writer, entry->time_ms, error));
+}
+
+static bool store_level(struct writer *writer, struct error *error)
+{
+    const struct writer_level *level = &writer->options.level;
+    sqlite3_stmt *statement = database_prepare(
+        writer->database, "INSERT INTO levels (id, name, data) VALUES (?, ?, ?)", error);
+    if (!statement) {
+        return false;
+    }
+    sqlite3_bind_int64(statement, 1, level->id);
+    sqlite3_bind_text(statement, 2, level->name, -1, SQLITE_STATIC);
+    bool stored =
+        database_bind_blob(writer->database, statement, 3, bytes_of(&level->data), error) &&
+        step(writer, statement, error);
+    sqlite3_finalize(statement);
+    return stored;
+}
+
+static bool begin_first(struct writer *writer, struct error *error)
+{
+    struct database *database = writer->database;
+    if (!database_begin_first(database, error)) {
+        return false;
+    }
+    writer->add_entry = database_prepare(
+        database, "INSERT INTO journal (kind, time_ms, level, data) VALUES (?, ?, nullif(?, 0), ?)",
+        error);
+    writer->add_collision =
+        database_prepare(database, "INSERT OR IGNORE INTO collisions (time_ms) VALUES (?)", error);
+    return writer->add_entry && writer->add_collision &&
+           (writer->options.level.data.count == 0 || store_level(writer, error));
+}
+
+static void finalize_statements(struct writer *writer)
+{
+    sqlite3_finalize(writer->add_entry);
+    sqlite3_finalize(writer->add_collision);
+    writer->add_entry = NULL;
+    writer->add_collision = NULL;
+}
+
+static bool try_commit(struct writer *writer, const struct parcel *parcels, size_t count,
+                       struct error *error)
+{
+    bool is_first = !writer->add_entry;
+    bool done = is_first ? begin_first(writer, error)
+                         : database_check_in_place(writer->database, error) &&
+                               database_run(writer->database, "BEGIN IMMEDIATE", error);
+    for (size_t i = 0; done && i < count; i++) {
+        done = insert(writer, &parcels[i], error);
+    }
+    if (done && database_run(writer->database, "COMMIT", error)) {
+        ARRAY_FREE(writer->options.level.data);
+        return true;
+    }
+    sqlite3_exec(writer->database->sqlite, "ROLLBACK", NULL, NULL, NULL);
+    if (is_first) {
+        finalize_statements(writer);
+    }
+    return false;
 }
 
 static bool commit(struct writer *writer, const struct parcel *parcels, size_t count,
                    struct error *error)
 {
-    bool done = database_check_in_place(writer->database, error) &&
-                database_run(writer->database, "BEGIN IMMEDIATE", error);
-    for (size_t i = 0; done && i < count; i++) {
-        done = insert(writer, &parcels[i], error);
+    if (try_commit(writer, parcels, count, error)) {
+        return true;
     }
-    done = done && database_run(writer->database, "COMMIT", error);
-    if (!done) {
-        sqlite3_exec(writer->database->sqlite, "ROLLBACK", NULL, NULL, NULL);
-    }
-    return done;
+    // The log repeats pages, so folding it into the file can free enough room.
+    sqlite3_exec(writer->database->sqlite, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, NULL, NULL);
+    return try_commit(writer, parcels, count, error);
 }
 
 static void write_parcels(struct writer *writer, const parcel_list *parcels,
@@ -107,20 +166,15 @@ static void write_parcels(struct writer *writer, const parcel_list *parcels,
         return;
     }
     bool done = commit(writer, parcels->items + first, parcels->count - first, failure);
-    if (!done) {
-        // The log repeats pages, so folding it into the file can free enough room.
-        sqlite3_exec(writer->database->sqlite, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, NULL, NULL);
-        done = commit(writer, parcels->items + first, parcels->count - first, failure);
-    }
     *(done ? &status->stored : &status->lost) = ARRAY_LAST(*parcels).number;
 }
 
 static void *run(void *context)
 {
     struct writer *writer = context;
-    struct writer_status status = {0};
-    struct error failure = {0};
     pthread_mutex_lock(&writer->mutex);
+    struct writer_status status = writer->status;
+    struct error failure = writer->failure;
     while (writer->waiting.count > 0 || !writer->closing) {
         if (writer->waiting.count == 0) {
             pthread_cond_wait(&writer->wake, &writer->mutex);
@@ -158,29 +212,27 @@ static bool start_thread(struct writer *writer, struct error *error)
 
 static void release(struct writer *writer)
 {
-    sqlite3_finalize(writer->add_entry);
-    sqlite3_finalize(writer->add_collision);
+    finalize_statements(writer);
+    ARRAY_FREE(writer->options.level.data);
     pthread_mutex_destroy(&writer->mutex);
     pthread_cond_destroy(&writer->wake);
     free(writer);
 }
 
-struct writer *writer_create(struct database *database, const struct entry *first, int64_t keep_ms,
-                             struct error *error)
+struct writer *writer_create(struct database *database, struct entry first,
+                             struct writer_options options, struct error *error)
 {
     struct writer *writer = memory_alloc(1, sizeof *writer);
     writer->database = database;
-    writer->keep_ms = keep_ms;
+    writer->options = options;
+    writer->last_number = WRITER_FIRST_ENTRY;
     pthread_mutex_init(&writer->mutex, NULL);
     pthread_cond_init(&writer->wake, NULL);
-    writer->add_entry = database_prepare(
-        database, "INSERT INTO journal (kind, time_ms, level, data) VALUES (?, ?, nullif(?, 0), ?)",
-        error);
-    writer->add_collision =
-        database_prepare(database, "INSERT OR IGNORE INTO collisions (time_ms) VALUES (?)", error);
-    if (!writer->add_entry || !writer->add_collision ||
-        !insert(writer, &(struct parcel){.entry = *first}, error) ||
-        !database_run(database, "COMMIT", error) || !start_thread(writer, error)) {
+    bool stored = commit(writer, &(struct parcel){.entry = first}, 1, &writer->failure);
+    ARRAY_FREE(first.data);
+    *(stored ? &writer->status.stored : &writer->status.lost) = WRITER_FIRST_ENTRY;
+    bool may_go_on = stored || database->is_full || error_set(error, "%s", writer->failure.text);
+    if (!may_go_on || !start_thread(writer, error)) {
         release(writer);
         return NULL;
     }

@@ -12,13 +12,31 @@ struct writer_status {
     uint64_t lost;
 };
 
+enum {
+    WRITER_FIRST_ENTRY = 1,
+};
+
+// The level that a run is on.
+struct writer_level {
+    int64_t id;
+    const char *name;
+    // The data is empty if the file has that level already.
+    byte_array data;
+};
+
+struct writer_options {
+    struct writer_level level;
+    // If this is above 0, each checkpoint trims the history that is older.
+    int64_t keep_ms;
+};
+
 struct writer;
 
-// Stores an entry in the transaction that is open, and commits. Then it starts the thread, which
-// has the database until writer_destroy. With a `keep_ms` above 0, each checkpoint trims the
-// history before that. Returns NULL on an error.
-struct writer *writer_create(struct database *database, const struct entry *first, int64_t keep_ms,
-                             struct error *error);
+// Takes the data of the entry and the level, and stores both. Then it starts the thread, which has
+// the database until writer_destroy. If the disk is full, the entry counts as lost, and the level
+// goes with the first ENTRY_START that is stored. Returns NULL on any other error.
+struct writer *writer_create(struct database *database, struct entry first,
+                             struct writer_options options, struct error *error);
 // Waits for all that was handed in. Returns false if the last of that was lost.
 bool writer_destroy(struct writer *writer, struct error *error);
 

@@ -104,5 +104,7 @@ class Installed(PackageTest):
         unit = (self.prefix / "lib/systemd/system/wend.service").read_text()
         program, *arguments = re.search(r"^ExecStart=(.*) \$\w+$", unit, re.M)[1].split()
         self.assertEqual(program, "/usr/bin/wend")
+        self.assertEqual(arguments[-2:], ["--keep", "${WEND_KEEP}"])
+        arguments[-1] = re.search(r"^Environment=.*WEND_KEEP=(\S+)", unit, re.M)[1]
         places = [re.sub("^/etc|^%S", str(self.folder), word) for word in arguments]
         self.assertIn("world.json: cannot open", self.execute("wend", *places, status=2))

@@ -20,10 +20,10 @@ golden_exe = executable(
 test('golden', golden_exe, args: files('golden.txt'), suite: 'store', timeout: 300)
 run_target('remake-golden', command: [golden_exe, files('golden.txt'), '--remake'])
 
-foreach name : ['durability', 'files', 'replay']
+foreach name : ['durability', 'files', 'full_disk', 'players', 'replay', 'throttle']
   test(
     'store_' + name,
-    python,
+    find_program('/usr/bin/python3', 'python3'),
     args: files('test_@0@.py'.format(name)),
     env: server_environment,
     depends: [wend_exe, wend_client_exe],

@@ -1,7 +1,9 @@
 """What the store's tests share: a server with a database, and ways to look into both."""
 
+import resource
 import sqlite3
 from contextlib import closing
+from http.client import HTTPConnection
 from typing import Any, Iterable
 
 from running import Event, ServerTest, of_kind, put, read_until
@@ -30,6 +32,15 @@ class StoreTest(ServerTest):
 
     def objects(self) -> dict[str, Event]:
         return {event["id"]: event for event in of_kind(self.view(), "object")}
+
+    def health(self) -> tuple[int, str]:
+        with closing(HTTPConnection("127.0.0.1", self.http_port)) as connection:
+            connection.request("GET", "/healthz")
+            response = connection.getresponse()
+            return response.status, response.read().decode()
+
+    def limit_files(self, size: int) -> None:
+        resource.prlimit(self.server.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
     def sql(self, statement: str, *parameters: Any, db: str = "w.db") -> list[Any]:
         with closing(sqlite3.connect(self.folder / db)) as database, database:

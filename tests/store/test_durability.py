@@ -12,8 +12,6 @@ import subprocess
 import threading
 import time
 import unittest
-from contextlib import closing
-from http.client import HTTPConnection
 
 from running import of_kind, put, read_until
 from servers import ROOM, StoreTest
@@ -150,12 +148,6 @@ class Durability(StoreTest):
                 self.assert_verifies(db=planner)
         self.refuse_to_serve("--planner zones", db="zones", options=["--planner", "corners"])
 
-    def health(self):
-        with closing(HTTPConnection("127.0.0.1", self.http_port)) as connection:
-            connection.request("GET", "/healthz")
-            response = connection.getresponse()
-            return response.status, response.read().decode()
-
     def test_file_that_is_gone_takes_no_edits_and_fails_the_health_check(self):
         self.serve(stderr=subprocess.PIPE)
         self.edit(put("stored", 5, 5))
@@ -175,9 +167,6 @@ class Durability(StoreTest):
         (self.folder / "w.db").unlink()
         self.edit(put("refused", 9, 9), status=2)
         self.stop(status=2)
-
-    def limit_files(self, size):
-        resource.prlimit(self.server.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
     @unittest.skipUnless(hasattr(resource, "prlimit"), "it needs Linux's prlimit")
     def test_failed_write_takes_the_edit_back_and_harms_nothing(self):

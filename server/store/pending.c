@@ -1,0 +1,89 @@
+#include "store/pending.h"
+
+void pending_change_finish(struct pending_change *change)
+{
+    message_list_finish(&change->undo);
+    absentee_finish(&change->player_before);
+}
+
+static void drop_oldest(struct pending *pending, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        pending_change_finish(&pending->changes.items[i]);
+    }
+    if (count > 0) {
+        pending->changes.count -= count;
+        memmove(pending->changes.items, pending->changes.items + count,
+                pending->changes.count * sizeof *pending->changes.items);
+    }
+}
+
+void pending_finish(struct pending *pending)
+{
+    drop_oldest(pending, pending->changes.count);
+    ARRAY_FREE(pending->changes);
+}
+
+void pending_forget_peer(struct pending *pending, uint32_t peer)
+{
+    for (size_t i = 0; i < pending->changes.count; i++) {
+        if (pending->changes.items[i].peer == peer) {
+            pending->changes.items[i].has_answer = false;
+        }
+    }
+}
+
+void pending_acknowledge(struct pending *pending, uint64_t stored)
+{
+    size_t count = 0;
+    for (; count < pending->changes.count && pending->changes.items[count].entry <= stored;
+         count++) {
+        const struct pending_change *change = &pending->changes.items[count];
+        if (change->has_answer) {
+            pending->answer(pending->context, change->peer, change->answer);
+        }
+    }
+    drop_oldest(pending, count);
+}
+
+// The edits are taken back by a peer that exists for just that purpose.
+static void undo_all(const struct pending *pending, struct sim *sim, int64_t now_ms)
+{
+    struct sim_input input = {SIM_INPUT_ENTER, now_ms, sim_vacant_peer(sim), .rights.edit = true};
+    sim_apply(sim, &input);
+    input.kind = SIM_INPUT_REQUEST;
+    for (size_t left = pending->changes.count; left > 0; left--) {
+        const struct pending_change *change = &pending->changes.items[left - 1];
+        for (size_t i = 0; i < change->undo.count; i++) {
+            input.message = change->undo.items[i];
+            sim_apply(sim, &input);
+        }
+        absentees_roll_back(sim, change->player_change, &change->player_before);
+    }
+    input.kind = SIM_INPUT_EXIT;
+    sim_apply(sim, &input);
+}
+
+// Characters walk on while nothing can be stored, so one that was merely placed stays so. It is
+// gone, however, if an earlier change of its player's has been taken back.
+static bool still_holds(const struct pending_change *change, const struct sim *sim)
+{
+    size_t owned = 0;
+    sim_owned(sim, change->peer, &owned);
+    return change->player_change == PLAYER_PLACED && owned > 0;
+}
+
+void pending_roll_back(struct pending *pending, struct sim *sim, int64_t now_ms, const char *cause)
+{
+    undo_all(pending, sim, now_ms);
+    for (size_t i = 0; i < pending->changes.count; i++) {
+        const struct pending_change *change = &pending->changes.items[i];
+        struct message refusal = {MESSAGE_ERROR, change->answer.request,
+                                  .error = {REFUSAL_NOT_STORED, cause}};
+        if (change->has_answer) {
+            pending->answer(pending->context, change->peer,
+                            still_holds(change, sim) ? change->answer : refusal);
+        }
+    }
+    drop_oldest(pending, pending->changes.count);
+}

@@ -1,0 +1,361 @@
+#include "store/throttle.h"
+
+#include "shared/indices.h"
+#include "shared/time_units.h"
+
+enum {
+    // A budget that has lain idle can spend this much time's worth at once.
+    BURST_MS = 8000,
+    // A `join` cannot wait, so it may go this far beyond the end of a budget.
+    OVERDRAFT_MS = 8000,
+    // A waiting command mostly goes out with its sender's next one, whose processor time the server
+    // measures. It goes out by itself, unmeasured, at most this often.
+    RELEASE_PAUSE_MS = 100,
+    // A waiting command answers for at most this many that it has replaced.
+    REPLACED_LIMIT = 16384,
+};
+
+static const int64_t BYTES_PER_S[THROTTLE_BUDGET_COUNT] = {
+    // This is enough to steer 60 times a second.
+    [THROTTLE_MOVEMENT] = 4096,
+    [THROTTLE_DATA] = 2048,
+    [THROTTLE_QUERIES] = 1024,
+};
+
+static const char SPENT_CAUSE[] = "this connection has used up its share of the server's recording";
+
+// All that a player has spent so far is paid off at these times.
+struct spending {
+    char identity[SIM_IDENTITY_LIMIT + 1];
+    int64_t paid_us[THROTTLE_BUDGET_COUNT];
+};
+
+struct command {
+    // The message is NULL once the command has been carried out.
+    struct message *message;
+    uint32_t request;
+    // These are the numbers of the requests that it has replaced.
+    index_array replaced;
+};
+
+struct account {
+    bool is_limited;
+    struct spending spending;
+    // No two waiting commands are of one kind, and the oldest comes first.
+    ARRAY(struct command) waiting;
+    // These commands have been carried out, and others share the answers that are yet to come.
+    ARRAY(struct command) unanswered;
+    // The last goal that was carried out was no `stop`.
+    bool is_under_way;
+    // No waiting command goes out by itself before this time.
+    int64_t release_ms;
+};
+
+struct throttle {
+    const struct sim *sim;
+    struct throttle_options options;
+    int64_t now_ms;
+    ARRAY(struct account) accounts;
+    // These peers have waiting commands.
+    index_array delayed;
+    // These players have left before all was paid off.
+    ARRAY(struct spending) departed;
+};
+
+struct throttle *throttle_create(const struct sim *sim, struct throttle_options options)
+{
+    struct throttle *throttle = memory_alloc(1, sizeof *throttle);
+    throttle->sim = sim;
+    throttle->options = options;
+    return throttle;
+}
+
+static void account_finish(struct account *account)
+{
+    for (size_t i = 0; i < account->waiting.count; i++) {
+        free(account->waiting.items[i].message);
+        ARRAY_FREE(account->waiting.items[i].replaced);
+    }
+    for (size_t i = 0; i < account->unanswered.count; i++) {
+        ARRAY_FREE(account->unanswered.items[i].replaced);
+    }
+    ARRAY_FREE(account->waiting);
+    ARRAY_FREE(account->unanswered);
+    *account = (struct account){0};
+}
+
+void throttle_destroy(struct throttle *throttle)
+{
+    if (!throttle) {
+        return;
+    }
+    for (size_t i = 0; i < throttle->accounts.count; i++) {
+        account_finish(&throttle->accounts.items[i]);
+    }
+    ARRAY_FREE(throttle->accounts);
+    ARRAY_FREE(throttle->delayed);
+    ARRAY_FREE(throttle->departed);
+    free(throttle);
+}
+
+bool throttle_limits(const struct throttle *throttle, uint32_t peer)
+{
+    return peer < throttle->accounts.count && throttle->accounts.items[peer].is_limited;
+}
+
+enum throttle_budget throttle_budget_for(enum message_type type)
+{
+    switch (type) {
+    case MESSAGE_JOIN:
+    case MESSAGE_LEAVE:
+    case MESSAGE_SET_DATA:
+        return THROTTLE_DATA;
+    case MESSAGE_FIND_NEAREST:
+    case MESSAGE_CAST:
+    case MESSAGE_FIND_RANDOM:
+    case MESSAGE_FIND_ROUTE:
+    case MESSAGE_POINT:
+    case MESSAGE_HIT:
+    case MESSAGE_ROUTE:
+        return THROTTLE_QUERIES;
+    default:
+        return THROTTLE_MOVEMENT;
+    }
+}
+
+void throttle_charge(struct throttle *throttle, uint32_t peer, enum throttle_budget budget,
+                     size_t bytes)
+{
+    if (throttle_limits(throttle, peer)) {
+        int64_t *paid_us = &throttle->accounts.items[peer].spending.paid_us[budget];
+        *paid_us = max_i64(*paid_us, throttle->now_ms * US_PER_MS) +
+                   (int64_t)bytes * US_PER_S / BYTES_PER_S[budget];
+    }
+}
+
+static bool is_paid_within(const struct throttle *throttle, const struct spending *spending,
+                           enum throttle_budget budget, int64_t span_ms)
+{
+    return spending->paid_us[budget] <= (throttle->now_ms + span_ms) * US_PER_MS;
+}
+
+static bool is_paid_off(const struct throttle *throttle, const struct spending *spending)
+{
+    bool paid = true;
+    for (enum throttle_budget budget = 0; budget < THROTTLE_BUDGET_COUNT; budget++) {
+        paid = paid && is_paid_within(throttle, spending, budget, 0);
+    }
+    return paid;
+}
+
+void throttle_enter(struct throttle *throttle, uint32_t peer, const struct sim_rights *rights)
+{
+    while (throttle->accounts.count <= peer) {
+        ARRAY_PUSH(throttle->accounts, (struct account){0});
+    }
+    struct account *account = &throttle->accounts.items[peer];
+    account->is_limited = rights->character_limit <= 1;
+    memcpy(account->spending.identity, rights->identity, sizeof rights->identity);
+    for (size_t i = throttle->departed.count; i > 0; i--) {
+        struct spending *left = &throttle->departed.items[i - 1];
+        bool is_own = strcmp(left->identity, rights->identity) == 0;
+        if (is_own) {
+            account->spending = *left;
+        }
+        if (is_own || is_paid_off(throttle, left)) {
+            *left = throttle->departed.items[--throttle->departed.count];
+        }
+    }
+}
+
+void throttle_exit(struct throttle *throttle, uint32_t peer)
+{
+    struct account *account = &throttle->accounts.items[peer];
+    if (account->spending.identity[0] != '\0' && !is_paid_off(throttle, &account->spending)) {
+        ARRAY_PUSH(throttle->departed, account->spending);
+    }
+    account_finish(account);
+}
+
+void throttle_send(struct throttle *throttle, uint32_t peer, const struct message *message)
+{
+    struct account *account =
+        throttle_limits(throttle, peer) ? &throttle->accounts.items[peer] : NULL;
+    for (size_t i = 0; account && i < account->unanswered.count; i++) {
+        struct command command = account->unanswered.items[i];
+        if (command.request != message->request) {
+            continue;
+        }
+        ARRAY_REMOVE(account->unanswered, i);
+        struct message shared = *message;
+        for (size_t j = 0; j < command.replaced.count; j++) {
+            shared.request = command.replaced.items[j];
+            throttle->options.send(throttle->options.context, peer, &shared);
+        }
+        ARRAY_FREE(command.replaced);
+        break;
+    }
+    throttle->options.send(throttle->options.context, peer, message);
+}
+
+// Each of these commands replaces the character's goal, so together they are one kind.
+static bool sets_goal(enum message_type type)
+{
+    return type == MESSAGE_MOVE || type == MESSAGE_STEER || type == MESSAGE_STOP ||
+           type == MESSAGE_FOLLOW;
+}
+
+static void carry_out_waiting(struct throttle *throttle, uint32_t peer, size_t index)
+{
+    struct account *account = &throttle->accounts.items[peer];
+    struct command command = account->waiting.items[index];
+    struct message *message = command.message;
+    ARRAY_REMOVE(account->waiting, index);
+    if (account->waiting.count == 0) {
+        index_array_remove(&throttle->delayed, peer);
+    }
+    if (sets_goal(message->type)) {
+        account->is_under_way = message->type != MESSAGE_STOP;
+    }
+    message->request = command.request;
+    command.message = NULL;
+    if (command.replaced.count > 0) {
+        ARRAY_PUSH(account->unanswered, command);
+    }
+    throttle->options.carry_out(throttle->options.context, peer, message);
+    free(message);
+}
+
+// Carries out a budget's waiting commands in their order, for as long as it lasts or else all.
+static void release(struct throttle *throttle, uint32_t peer, enum throttle_budget budget, bool all)
+{
+    const struct account *account = &throttle->accounts.items[peer];
+    size_t index = 0;
+    while (index < account->waiting.count &&
+           (all || is_paid_within(throttle, &account->spending, budget, BURST_MS))) {
+        if (throttle_budget_for(account->waiting.items[index].message->type) == budget) {
+            carry_out_waiting(throttle, peer, index);
+        } else {
+            index++;
+        }
+    }
+}
+
+void throttle_flush(struct throttle *throttle, uint32_t peer)
+{
+    if (throttle_limits(throttle, peer)) {
+        release(throttle, peer, THROTTLE_MOVEMENT, true);
+        release(throttle, peer, THROTTLE_DATA, true);
+    }
+}
+
+void throttle_advance(struct throttle *throttle, int64_t now_ms)
+{
+    if (now_ms == throttle->now_ms) {
+        return;
+    }
+    throttle->now_ms = now_ms;
+    // A peer leaves the list with its last command, so the list is read from its end.
+    for (size_t i = throttle->delayed.count; i > 0; i--) {
+        uint32_t peer = throttle->delayed.items[i - 1];
+        struct account *account = &throttle->accounts.items[peer];
+        size_t count = account->waiting.count;
+        if (now_ms >= account->release_ms) {
+            release(throttle, peer, THROTTLE_MOVEMENT, false);
+            release(throttle, peer, THROTTLE_DATA, false);
+        }
+        if (account->waiting.count < count) {
+            account->release_ms = now_ms + RELEASE_PAUSE_MS;
+        }
+    }
+}
+
+static size_t find_same_kind(const struct account *account, enum message_type type)
+{
+    size_t index = 0;
+    for (; index < account->waiting.count; index++) {
+        enum message_type other = account->waiting.items[index].message->type;
+        if (other == type || (sets_goal(other) && sets_goal(type))) {
+            break;
+        }
+    }
+    return index;
+}
+
+static void refuse(struct throttle *throttle, uint32_t peer, const struct message *request)
+{
+    struct message refusal = {MESSAGE_ERROR, request->request,
+                              .error = {REFUSAL_LIMIT, SPENT_CAUSE}};
+    throttle->options.send(throttle->options.context, peer, &refusal);
+}
+
+static void enqueue(struct throttle *throttle, uint32_t peer, const struct message *request)
+{
+    struct account *account = &throttle->accounts.items[peer];
+    struct command command = {0};
+    size_t index = find_same_kind(account, request->type);
+    if (index < account->waiting.count) {
+        command = account->waiting.items[index];
+        if (command.replaced.count >= REPLACED_LIMIT && request->type != MESSAGE_STOP) {
+            refuse(throttle, peer, request);
+            return;
+        }
+        free(command.message);
+        ARRAY_REMOVE(account->waiting, index);
+    } else if (account->waiting.count == 0) {
+        index_array_insert(&throttle->delayed, peer);
+    }
+    // A request with the number 0 gets no `done`, so it goes under the number that it replaces.
+    if (request->request != 0 && command.request != 0) {
+        ARRAY_PUSH(command.replaced, command.request);
+    }
+    command.request = request->request != 0 ? request->request : command.request;
+    command.message = message_copy(request);
+    ARRAY_PUSH(account->waiting, command);
+}
+
+// A character that overshoots is worse than one that turns late, so a `stop` does not wait.
+static void take_command(struct throttle *throttle, uint32_t peer, const struct message *request)
+{
+    struct account *account = &throttle->accounts.items[peer];
+    enum throttle_budget budget = throttle_budget_for(request->type);
+    bool is_urgent = request->type == MESSAGE_STOP && account->is_under_way;
+    enqueue(throttle, peer, request);
+    release(throttle, peer, budget, is_urgent);
+}
+
+static bool commands_own_character(const struct throttle *throttle, uint32_t peer,
+                                   const struct message *request)
+{
+    size_t count = 0;
+    const uint32_t *owned = sim_owned(throttle->sim, peer, &count);
+    return count > 0 && owned[0] == message_commanded_character(request);
+}
+
+static bool can_afford(const struct throttle *throttle, uint32_t peer, enum message_type type)
+{
+    const struct spending *spending = &throttle->accounts.items[peer].spending;
+    if (type == MESSAGE_JOIN) {
+        return is_paid_within(throttle, spending, THROTTLE_DATA, BURST_MS + OVERDRAFT_MS) &&
+               is_paid_within(throttle, spending, THROTTLE_MOVEMENT, BURST_MS + OVERDRAFT_MS);
+    }
+    return throttle_budget_for(type) != THROTTLE_QUERIES ||
+           is_paid_within(throttle, spending, THROTTLE_QUERIES, BURST_MS);
+}
+
+void throttle_request(struct throttle *throttle, uint32_t peer, const struct message *request)
+{
+    bool is_limited = throttle_limits(throttle, peer);
+    if (is_limited && commands_own_character(throttle, peer, request)) {
+        if (request->type != MESSAGE_LEAVE) {
+            take_command(throttle, peer, request);
+            return;
+        }
+        throttle_flush(throttle, peer);
+    }
+    if (is_limited && !can_afford(throttle, peer, request->type)) {
+        refuse(throttle, peer, request);
+    } else {
+        throttle->options.carry_out(throttle->options.context, peer, request);
+    }
+}
