@@ -10,6 +10,8 @@ enum {
     // A change is written at once. After a few in a row, the next wait for their turn.
     SAVE_MS = 200,
     SAVE_BURST = 4,
+    // A request whose effect is not in the record by then is refused.
+    SAVE_PATIENCE_MS = 5000,
 };
 
 static struct bus_key key_of(const struct ward *ward)
@@ -102,6 +104,36 @@ static void answer_join(struct cluster *cluster, struct ward *ward, bool has_joi
     ward->owes_joined = false;
 }
 
+// Answers that many of the oldest requests that wait for the record.
+static void answer_unsaved(struct cluster *cluster, struct ward *ward, size_t count, bool is_saved)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct message answer = {MESSAGE_DONE, .request = ward->unsaved.items[i].request};
+        if (!is_saved) {
+            answer.type = MESSAGE_ERROR;
+            answer.error = (struct message_error){
+                REFUSAL_NOT_STORED, "NATS has not confirmed the change, so it may be lost"};
+        }
+        relay_send_answer(cluster, ward->session, &answer);
+    }
+    if (count > 0) {
+        ward->unsaved.count -= count;
+        memmove(ward->unsaved.items, ward->unsaved.items + count,
+                ward->unsaved.count * sizeof *ward->unsaved.items);
+    }
+    ward->saving -= count < ward->saving ? count : ward->saving;
+}
+
+static void refuse_overdue(struct cluster *cluster, struct ward *ward)
+{
+    size_t count = 0;
+    while (count < ward->unsaved.count &&
+           cluster->now_ms - ward->unsaved.items[count].since_ms >= SAVE_PATIENCE_MS) {
+        count++;
+    }
+    answer_unsaved(cluster, ward, count, false);
+}
+
 void ward_yield(struct cluster *cluster, struct ward *ward)
 {
     if (ward->custody == CUSTODY_HELD) {
@@ -110,6 +142,10 @@ void ward_yield(struct cluster *cluster, struct ward *ward)
         release(cluster, ward);
     }
     answer_join(cluster, ward, ward->custody != CUSTODY_ERASING);
+    // While this node's lease holds, another can have claimed the character only as it was offered.
+    answer_unsaved(cluster, ward, ward->unsaved.count,
+                   ward->is_offered_out && cluster->leases.fit &&
+                       ward->claimant == cluster->leases.id);
     cluster->counts.handed_out += ward->is_offered_out;
     ARRAY_FREE(ward->record);
     ward->custody = CUSTODY_ELSEWHERE;
@@ -174,6 +210,7 @@ static struct ward *end_write(struct cluster *cluster, uint64_t id, const struct
     }
     ward->revision = reply->revision;
     answer_join(cluster, ward, ward->custody != CUSTODY_ERASING);
+    answer_unsaved(cluster, ward, ward->saving, true);
     return ward;
 }
 
@@ -235,6 +272,9 @@ static void hear_read(void *context, uint64_t id, const struct bus_reply *reply)
     }
     bool was_erased = ward->custody == CUSTODY_ERASING;
     answer_join(cluster, ward, !codec.failed && !was_erased);
+    if (was_erased && reply->result == BUS_ABSENT) {
+        answer_unsaved(cluster, ward, ward->unsaved.count, true);
+    }
     ward_yield(cluster, ward);
     if (!was_erased) {
         showing_take_record(cluster, ward, reply);
@@ -295,10 +335,12 @@ static void save(struct cluster *cluster, struct ward *ward)
 
 void ward_keep_record(struct cluster *cluster, struct ward *ward)
 {
+    refuse_overdue(cluster, ward);
     if (ward->busy || !leases_can_write(cluster) ||
         bus_open_calls(cluster->bus) >= OPEN_CALL_LIMIT) {
         return;
     }
+    ward->saving = ward->unsaved.count;
     if (ward->must_read) {
         ward->busy = true;
         bus_read(cluster->bus, key_of(ward), (struct bus_call){hear_read, ward->id});

@@ -19,6 +19,7 @@ void relay_finish(struct relay *relay)
 {
     errands_finish(&relay->awaited);
     errands_finish(&relay->owed);
+    errands_finish(&relay->to_save);
     ARRAY_FREE(relay->line);
 }
 
@@ -190,6 +191,44 @@ void relay_hear(struct cluster *cluster, struct fellow *fellow, const struct ite
     }
 }
 
+// Returns false if the answer is owed to no other node.
+static bool forward_answer(struct cluster *cluster, uint64_t session, const struct message *answer)
+{
+    uint64_t node = errands_end(&cluster->relay.owed, session, answer->request);
+    struct fellow *fellow = fellows_find(cluster, node);
+    if (fellow) {
+        fellow_write(
+            cluster, fellow,
+            (struct item){ITEM_ANSWER, .session = session, .bytes = cluster_pack(cluster, answer)});
+    }
+    return node != 0;
+}
+
+void relay_send_answer(struct cluster *cluster, uint64_t session, const struct message *answer)
+{
+    const struct member *member = members_find(cluster, session);
+    if (member && !forward_answer(cluster, session, answer)) {
+        cluster_tell(cluster, member->peer, *answer);
+    }
+}
+
+// Returns true if the answer has to wait for its character's record.
+static bool await_save(struct cluster *cluster, uint64_t session, const struct message *answer)
+{
+    uint64_t id = errands_end(&cluster->relay.to_save, session, answer->request);
+    if (id == 0 || answer->type != MESSAGE_DONE) {
+        return false;
+    }
+    struct ward *ward = wards_find(cluster, (uint32_t)id);
+    if (!ward || ward->custody == CUSTODY_ELSEWHERE) {
+        return false;
+    }
+    ARRAY_PUSH(ward->unsaved, (struct unsaved_request){answer->request, cluster->now_ms});
+    ward->changed = true;
+    ward_hurry(cluster, ward);
+    return true;
+}
+
 bool relay_answer(struct cluster *cluster, uint32_t peer, const struct message *answer)
 {
     if (answer->type == MESSAGE_JOINED) {
@@ -209,14 +248,7 @@ bool relay_answer(struct cluster *cluster, uint32_t peer, const struct message *
         return false;
     }
     uint64_t session = member->record.name.id;
-    uint64_t node = errands_end(&cluster->relay.owed, session, answer->request);
-    struct fellow *fellow = fellows_find(cluster, node);
-    if (fellow) {
-        fellow_write(
-            cluster, fellow,
-            (struct item){ITEM_ANSWER, .session = session, .bytes = cluster_pack(cluster, answer)});
-    }
-    return node != 0;
+    return await_save(cluster, session, answer) || forward_answer(cluster, session, answer);
 }
 
 void relay_forget(struct cluster *cluster, uint64_t session, bool is_closed)
@@ -224,6 +256,7 @@ void relay_forget(struct cluster *cluster, uint64_t session, bool is_closed)
     free(errands_take(&cluster->relay.awaited, session, 0).items);
     if (is_closed) {
         free(errands_take(&cluster->relay.owed, session, 0).items);
+        free(errands_take(&cluster->relay.to_save, session, 0).items);
     }
 }
 

@@ -12,6 +12,9 @@ struct relay {
     // The requests whose answers are due from another node, and those that are owed to one.
     struct errands awaited;
     struct errands owed;
+    // These requests change what a character's record keeps. Each has that character's id in the
+    // place of a node.
+    struct errands to_save;
     uint64_t last_tag;
     // How many commands await their receipts.
     size_t under_way;
@@ -36,6 +39,9 @@ void relay_tend(struct cluster *cluster);
 void relay_carry_out(struct cluster *cluster, struct member *member, const struct message *request);
 // Takes an event for one peer. Returns false if it is simply for that peer's client.
 bool relay_answer(struct cluster *cluster, uint32_t peer, const struct message *answer);
+
+// Sends an answer that has waited to the session's client, through its node if that is another.
+void relay_send_answer(struct cluster *cluster, uint64_t session, const struct message *answer);
 
 void relay_hear(struct cluster *cluster, struct fellow *fellow, const struct item *item);
 // Nobody here awaits the session's answers. With `is_closed`, none will be given here either.

@@ -9,6 +9,11 @@ enum {
 
 void relay_carry_out(struct cluster *cluster, struct member *member, const struct message *request)
 {
+    if (request->type == MESSAGE_SET_DATA || request->type == MESSAGE_LEAVE ||
+        request->type == MESSAGE_TELEPORT) {
+        errands_note(&cluster->relay.to_save, member->record.name.id, request->request,
+                     request->command.character);
+    }
     cluster->wards.acting = member;
     cluster_apply(cluster,
                   (struct sim_input){SIM_INPUT_REQUEST, .peer = member->peer, .message = request});

@@ -10,6 +10,12 @@ enum {
     // Clients get this long to follow their `handoff`.
     FOLLOW_MS = 2000,
     LEAVE_MS = 1000,
+    // An error of NATS that goes on is logged again after the first of these. Errors that take
+    // turns are logged no more often than the second allows.
+    SAME_FAULT_MS = 60 * 1000,
+    OTHER_FAULT_MS = 1000,
+    // An error explains the node's trouble for this long.
+    FAULT_LIFE_MS = 5000,
 };
 
 static const char UNRENEWED_CAUSE[] =
@@ -149,7 +155,10 @@ static void note_trouble(struct cluster *cluster)
         error_set(trouble, "%s",
                   cluster->stage == STAGE_STARTING ? "this node is starting" : STOPPING_CAUSE);
     } else if (!leases_can_write(cluster)) {
-        error_set(trouble, "%s", bus_is_connected(cluster->bus) ? UNRENEWED_CAUSE : UNFIT_CAUSE);
+        bool is_explained = cluster->nats_fault.text[0] != '\0' &&
+                            cluster->now_ms - cluster->nats_fault_ms < FAULT_LIFE_MS;
+        error_set(trouble, "%s%s%s", bus_is_connected(cluster->bus) ? UNRENEWED_CAUSE : UNFIT_CAUSE,
+                  is_explained ? ". " : "", is_explained ? cluster->nats_fault.text : "");
     } else if (cluster->leases.clock_is_off) {
         error_set(trouble,
                   "this machine's clock is %lld ms off the NATS server's, so it takes no region",
@@ -170,9 +179,26 @@ static void note_connection(struct cluster *cluster)
     }
 }
 
+static void note_nats_fault(struct cluster *cluster)
+{
+    struct error fault;
+    if (!bus_take_fault(cluster->bus, &fault)) {
+        return;
+    }
+    bool is_same = strcmp(fault.text, cluster->nats_fault.text) == 0;
+    cluster->nats_fault_ms = cluster->now_ms;
+    if (cluster->now_ms - cluster->nats_fault_logged_ms >=
+        (is_same ? SAME_FAULT_MS : OTHER_FAULT_MS)) {
+        cluster->nats_fault = fault;
+        cluster->nats_fault_logged_ms = cluster->now_ms;
+        cluster_say(cluster, CLUSTER_WARNING, "%s", fault.text);
+    }
+}
+
 void stages_tend(struct cluster *cluster)
 {
     note_connection(cluster);
+    note_nats_fault(cluster);
     if (cluster->stage == STAGE_STARTING) {
         start(cluster);
     } else if (cluster->stage == STAGE_STOPPING) {

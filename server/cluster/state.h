@@ -68,6 +68,11 @@ struct cluster {
     // Why it has ended, or empty if it was asked to.
     struct error fault;
     struct error trouble;
+    // This error of NATS was logged last. The times say when any last came, and when that was
+    // logged.
+    struct error nats_fault;
+    int64_t nats_fault_ms;
+    int64_t nats_fault_logged_ms;
     // Both stand still during `tend`.
     int64_t now_ms;
     int64_t world_ms;

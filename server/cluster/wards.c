@@ -4,6 +4,7 @@
 static void ward_destroy(struct ward *ward)
 {
     ARRAY_FREE(ward->record);
+    ARRAY_FREE(ward->unsaved);
     queue_clear(&ward->commands);
     free(ward);
 }

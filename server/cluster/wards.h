@@ -22,6 +22,12 @@ enum custody {
     CUSTODY_ERASING,
 };
 
+// A request whose `done` waits until the character's record shows its effect.
+struct unsaved_request {
+    uint32_t request;
+    int64_t since_ms;
+};
+
 struct ward {
     uint32_t id;
     enum custody custody;
@@ -38,6 +44,9 @@ struct ward {
     bool busy;
     // The revision is in doubt, so the next call is a read.
     bool must_read;
+    // The oldest request comes first. The write that is under way covers the first `saving`.
+    ARRAY(struct unsaved_request) unsaved;
+    size_t saving;
 
     // CUSTODY_ELSEWHERE: when to check on it, or to forget it if it is not shown. 0 is never.
     int64_t doubt_ms;

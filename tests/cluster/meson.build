@@ -21,6 +21,7 @@ python_tests = {
   'failures': ['test_failures.py'],
   'handoff': ['test_handoff.py'],
   'joining': ['test_joining.py'],
+  'nats': ['test_nats.py'],
   'replicas': ['test_replicas.py'],
 }
 foreach name, arguments : python_tests

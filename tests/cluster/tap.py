@@ -48,10 +48,13 @@ class Tap:
                     if words[0] == b"MSG" and self.loses(words[1].decode()):
                         self.lost += 1
                     elif not self.is_cut:
-                        target.sendall(line)
+                        target.sendall(self.rewrite(line))
             target.shutdown(socket.SHUT_RDWR)
         except OSError:
             pass
+
+    def rewrite(self, command: bytes) -> bytes:
+        return command
 
     def loses(self, subject: str) -> bool:
         if subject.endswith(".letter"):

@@ -89,6 +89,7 @@ struct bus_traffic {
 struct bus;
 
 // Connects, and then setup.h opens the buckets. Returns NULL on an error, which holds no password.
+// What the options point to must outlive the result.
 struct bus *bus_create(const struct nats_options *options, struct error *error);
 // Accepts NULL.
 void bus_destroy(struct bus *bus);
@@ -110,6 +111,8 @@ int64_t bus_clock_ms(void);
 // What other nodes post to. It is never 0, and fits in 63 bits.
 uint64_t bus_address(const struct bus *bus);
 bool bus_is_connected(const struct bus *bus);
+// Takes the newest error that NATS has given since the last call. Returns false if there is none.
+bool bus_take_fault(struct bus *bus, struct error *fault);
 size_t bus_open_calls(const struct bus *bus);
 struct bus_traffic bus_traffic(const struct bus *bus);
 

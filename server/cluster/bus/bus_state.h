@@ -49,14 +49,20 @@ struct open_call {
 struct bus {
     char name[CLUSTER_NAME_LIMIT + 1];
     uint64_t address;
+    struct nats_options options;
+    // The watch's thread replaces the next three when the library has given up on them. It holds
+    // this lock for writing then, and the other threads hold it for reading while they use them.
+    pthread_rwlock_t connection_lock;
     natsConnection *connection;
     jsCtx *jetstream;
-    kvStore *buckets[BUCKET_COUNT];
     natsSubscription *inbox;
+    // These handles belong to the first connection.
+    kvStore *buckets[BUCKET_COUNT];
     struct bus_listener listener;
     bool started;
     pthread_t threads[3];
     atomic_bool connected;
+    atomic_bool is_closed;
     atomic_bool stopping;
     atomic_bool rewatch;
 
@@ -68,6 +74,8 @@ struct bus {
     parcel_list outgoing;
     const char *scan_pattern;
     bool listening;
+    // The text is empty once it has been taken.
+    struct error fault;
 
     // The rest is the polling thread's own.
     parcel_list polled;
@@ -94,6 +102,13 @@ static inline struct bytes bus_data_of(const natsMsg *message)
     return (struct bytes){(const uint8_t *)natsMsg_GetData(message),
                           (size_t)natsMsg_GetDataLength(message)};
 }
+
+// connection.c
+
+// Keeps an error for bus_take_fault. Any thread may call it.
+void bus_note_fault(struct bus *bus, const struct error *fault);
+// Makes one attempt at a new connection, if the library has given up on the last.
+void bus_reopen(struct bus *bus);
 
 // credentials.c
 

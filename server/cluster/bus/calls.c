@@ -14,6 +14,9 @@ enum {
     NUMBER_TEXT_SIZE = 24,
     // While there is no connection, a call fails after this, which keeps retries from spinning.
     OFFLINE_CALL_MS = 100,
+    // Newer servers give this code in place of JSStreamWrongLastSequenceErr when the write that
+    // has won is still on its way to the replicas. The library has no name for it yet.
+    WRITE_IN_FLIGHT_CODE = 10164,
 };
 
 static struct bus_subject subject_of(const struct bus *bus, const struct bus_key *key)
@@ -27,8 +30,9 @@ static struct bus_subject subject_of(const struct bus *bus, const struct bus_key
 static natsMsg *begin_call(struct bus *bus, const char *subject, struct bytes data,
                            struct bus_call call)
 {
+    // No call has the number 0, so such a reply is read only for its error.
     if (!call.hear) {
-        return bus_compose(subject, NULL, data);
+        return bus_compose(subject, bus_subject_for(bus, bus->address, "0").text, data);
     }
     int64_t wait_ms = bus->connected ? BUS_CALL_MS : OFFLINE_CALL_MS;
     ARRAY_PUSH(bus->calls, (struct open_call){call, bus_clock_ms() + wait_ms});
@@ -102,9 +106,17 @@ static struct bus_reply read_reply(struct bus *bus, const json_t *json)
     const json_t *stored = json_object_get(json, "message");
     json_int_t code = json_integer_value(json_object_get(failure, "err_code"));
     json_int_t revision = json_integer_value(json_object_get(json, "seq"));
-    if (code == JSStreamWrongLastSequenceErr || code == JSNoMessageFoundErr) {
+    if (code == JSStreamWrongLastSequenceErr || code == WRITE_IN_FLIGHT_CODE ||
+        code == JSNoMessageFoundErr) {
         return (struct bus_reply){.result =
                                       code == JSNoMessageFoundErr ? BUS_ABSENT : BUS_CONFLICT};
+    }
+    if (failure) {
+        const char *words = json_string_value(json_object_get(failure, "description"));
+        struct error fault;
+        error_set(&fault, "JetStream refuses a request: %s (error %lld)",
+                  words ? words : "no cause given", (long long)code);
+        bus_note_fault(bus, &fault);
     }
     if (stored) {
         return read_stored(bus, stored);
@@ -125,13 +137,18 @@ static void end_call(struct bus *bus, size_t index, const struct bus_reply *repl
 
 void calls_hear(struct bus *bus, uint64_t number, natsMsg *message)
 {
-    if (number > bus->last_call || bus->last_call - number >= bus->calls.count) {
-        return;
+    if (natsMsg_IsNoResponders(message)) {
+        struct error fault;
+        error_set(&fault, "JetStream does not answer for the cluster's buckets. It may be electing "
+                          "a leader, or have shut down on a full disk");
+        bus_note_fault(bus, &fault);
     }
     struct bytes data = bus_data_of(message);
     json_t *json = data.size > 0 ? json_loadb((const char *)data.data, data.size, 0, NULL) : NULL;
     struct bus_reply reply = read_reply(bus, json);
-    end_call(bus, bus->calls.count - 1 - (size_t)(bus->last_call - number), &reply);
+    if (number <= bus->last_call && bus->last_call - number < bus->calls.count) {
+        end_call(bus, bus->calls.count - 1 - (size_t)(bus->last_call - number), &reply);
+    }
     json_decref(json);
 }
 

@@ -13,6 +13,8 @@ enum {
     PING_MS = 1000,
     PINGS_OUT = 3,
     CLOSE_MS = 3000,
+    // A server that has turned this node away is tried again after this.
+    REOPEN_MS = 1000,
 };
 
 bool bus_fail(natsStatus status, const char *doing, struct error *error)
@@ -37,6 +39,15 @@ static void on_disconnected(natsConnection *connection, void *context)
 {
     (void)connection;
     ((struct bus *)context)->connected = false;
+}
+
+// The library gives up for good when a server turns it away twice for the same cause.
+static void on_closed(natsConnection *connection, void *context)
+{
+    (void)connection;
+    struct bus *bus = context;
+    bus->connected = false;
+    bus->is_closed = true;
 }
 
 // Whatever is lost is found missing elsewhere. With no handler, the library would print.
@@ -72,6 +83,7 @@ static void set_habits(natsOptions *settings, struct bus *bus)
     natsOptions_SetMaxPendingMsgs(settings, 1 << 20);
     natsOptions_SetReconnectedCB(settings, on_connected, bus);
     natsOptions_SetDisconnectedCB(settings, on_disconnected, bus);
+    natsOptions_SetClosedCB(settings, on_closed, bus);
     natsOptions_SetErrorHandler(settings, on_fault, bus);
 }
 
@@ -117,7 +129,6 @@ static bool connect_to_nats(struct bus *bus, const struct nats_options *options,
     if (status != NATS_OK) {
         return fail_to_connect(status, options, error);
     }
-    bus->connected = true;
     return natsConnection_GetMaxPayload(bus->connection) >= BUS_PAYLOAD_BYTES ||
            error_set(error, "the NATS server's max_payload must be at least 1 MB, its default");
 }
@@ -151,17 +162,81 @@ static bool subscribe(struct bus *bus, struct error *error)
     return status == NATS_OK || bus_fail(status, "subscribe in NATS", error);
 }
 
+static bool open_connection(struct bus *bus, struct error *error)
+{
+    bus->is_closed = false;
+    bus->connected = connect_to_nats(bus, &bus->options, error) && subscribe(bus, error);
+    return bus->connected;
+}
+
+static void close_connection(struct bus *bus)
+{
+    natsSubscription_Destroy(bus->inbox);
+    jsCtx_Destroy(bus->jetstream);
+    natsConnection_Destroy(bus->connection);
+    bus->inbox = NULL;
+    bus->jetstream = NULL;
+    bus->connection = NULL;
+}
+
+void bus_note_fault(struct bus *bus, const struct error *fault)
+{
+    pthread_mutex_lock(&bus->lock);
+    bus->fault = *fault;
+    pthread_mutex_unlock(&bus->lock);
+}
+
+bool bus_take_fault(struct bus *bus, struct error *fault)
+{
+    pthread_mutex_lock(&bus->lock);
+    bool has_fault = bus->fault.text[0] != '\0';
+    if (has_fault) {
+        *fault = bus->fault;
+        bus->fault.text[0] = '\0';
+    }
+    pthread_mutex_unlock(&bus->lock);
+    return has_fault;
+}
+
+// The files of credentials and certificates are read anew, so they can be mended meanwhile.
+void bus_reopen(struct bus *bus)
+{
+    if (!bus->is_closed) {
+        return;
+    }
+    struct error fault;
+    const char *cause = NULL;
+    if (natsConnection_GetLastError(bus->connection, &cause) != NATS_OK && cause && *cause) {
+        error_set(&fault, "NATS has closed the connection: %s", cause);
+        bus_note_fault(bus, &fault);
+    }
+    pthread_rwlock_wrlock(&bus->connection_lock);
+    close_connection(bus);
+    pthread_rwlock_unlock(&bus->connection_lock);
+    // The pause also lets the old connection's last callbacks pass.
+    for (int64_t slept_ms = 0; slept_ms < REOPEN_MS && !bus->stopping; slept_ms += BUS_NAP_MS) {
+        nats_Sleep(BUS_NAP_MS);
+    }
+    pthread_rwlock_wrlock(&bus->connection_lock);
+    if (!bus->stopping && !open_connection(bus, &fault)) {
+        bus_note_fault(bus, &fault);
+        bus->is_closed = true;
+    }
+    pthread_rwlock_unlock(&bus->connection_lock);
+}
+
 struct bus *bus_create(const struct nats_options *options, struct error *error)
 {
     struct bus *bus = memory_alloc(1, sizeof *bus);
     snprintf(bus->name, sizeof bus->name, "%s", options->name);
     randombytes_buf(&bus->address, sizeof bus->address);
     bus->address = bus->address >> 1 | 1;
+    bus->options = *options;
+    pthread_rwlock_init(&bus->connection_lock, NULL);
     pthread_mutex_init(&bus->lock, NULL);
     pthread_cond_init(&bus->posted, NULL);
     pthread_cond_init(&bus->asked, NULL);
-    if (!connect_to_nats(bus, options, error) || !subscribe(bus, error) ||
-        !setup_try_subjects(bus, error)) {
+    if (!open_connection(bus, error) || !setup_try_subjects(bus, error)) {
         bus_destroy(bus);
         return NULL;
     }
@@ -174,12 +249,10 @@ void bus_destroy(struct bus *bus)
         return;
     }
     bus_stop(bus);
-    natsSubscription_Destroy(bus->inbox);
     for (size_t i = 0; i < BUCKET_COUNT; i++) {
         kvStore_Destroy(bus->buckets[i]);
     }
-    jsCtx_Destroy(bus->jetstream);
-    natsConnection_Destroy(bus->connection);
+    close_connection(bus);
     parcels_finish(&bus->incoming);
     parcels_finish(&bus->outgoing);
     parcels_finish(&bus->polled);
@@ -190,6 +263,7 @@ void bus_destroy(struct bus *bus)
         pthread_cond_destroy(&bus->posted);
         pthread_cond_destroy(&bus->asked);
         pthread_mutex_destroy(&bus->lock);
+        pthread_rwlock_destroy(&bus->connection_lock);
         free(bus);
     }
 }

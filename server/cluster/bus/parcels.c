@@ -102,12 +102,14 @@ void *bus_run_sender(void *context)
         }
         swap(&taken, &bus->outgoing);
         pthread_mutex_unlock(&bus->lock);
+        pthread_rwlock_rdlock(&bus->connection_lock);
         for (size_t i = 0; i < taken.count; i++) {
             if (natsConnection_Status(bus->connection) == NATS_CONN_STATUS_CONNECTED) {
                 natsConnection_PublishMsg(bus->connection, taken.items[i].message);
             }
             parcel_finish(&taken.items[i]);
         }
+        pthread_rwlock_unlock(&bus->connection_lock);
     } while (taken.count > 0);
     ARRAY_FREE(taken);
     return NULL;

@@ -71,6 +71,7 @@ void *bus_run_watch(void *context)
     struct bus *bus = context;
     uint64_t revision = 0;
     while (!bus->stopping) {
+        bus_reopen(bus);
         bus->rewatch = false;
         natsSubscription *subscription = bus->connected ? subscribe_after(bus, revision) : NULL;
         bool works = subscription != NULL;
@@ -96,7 +97,14 @@ static bool scan(struct bus *bus, const char *pattern)
     kvWatchOptions_Init(&options);
     options.IgnoreDeletes = true;
     kvWatcher *watcher = NULL;
-    natsStatus status = kvStore_Watch(&watcher, bus->buckets[BUCKET_LIVE], pattern, &options);
+    kvStore *bucket = NULL;
+    pthread_rwlock_rdlock(&bus->connection_lock);
+    natsStatus status =
+        js_KeyValue(&bucket, bus->jetstream, bus_bucket_name(bus, BUCKET_LIVE).text);
+    pthread_rwlock_unlock(&bus->connection_lock);
+    if (status == NATS_OK) {
+        status = kvStore_Watch(&watcher, bucket, pattern, &options);
+    }
     bool is_whole = false;
     int64_t heard_ms = bus_clock_ms();
     while ((status == NATS_OK || status == NATS_TIMEOUT) && watcher && !is_whole &&
@@ -111,6 +119,7 @@ static bool scan(struct bus *bus, const char *pattern)
         }
     }
     kvWatcher_Destroy(watcher);
+    kvStore_Destroy(bucket);
     return is_whole;
 }
 
