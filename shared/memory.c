@@ -1,16 +1,23 @@
 #include "shared/memory.h"
 
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
     SMALLEST_CAPACITY = 8
 };
 
+void memory_exhausted(void)
+{
+    fputs("wend: out of memory\n", stderr);
+    abort();
+}
+
 static void *or_abort(void *items)
 {
     if (!items) {
-        abort();
+        memory_exhausted();
     }
     return items;
 }
@@ -23,7 +30,7 @@ void *memory_alloc(size_t count, size_t item_size)
 void *memory_resize(void *items, size_t count, size_t item_size)
 {
     if (count > SIZE_MAX / item_size) {
-        abort();
+        memory_exhausted();
     }
     return or_abort(realloc(items, (count ? count : 1) * item_size));
 }

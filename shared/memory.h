@@ -1,5 +1,5 @@
-// Allocation and growable arrays. Running out of memory aborts, so no caller checks for NULL:
-// sizes that come from outside are held to their limits before they get here.
+// Allocation and growable arrays. Running out of memory says so and aborts, so no caller checks
+// for NULL: sizes that come from outside are held to their limits before they get here.
 #pragma once
 
 #include <stddef.h>
@@ -7,6 +7,9 @@
 #include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+// Says on the standard error that memory has run out, and aborts.
+_Noreturn void memory_exhausted(void);
 
 // Returns `count` zeroed items. Release them with free().
 void *memory_alloc(size_t count, size_t item_size);

@@ -117,11 +117,18 @@ bool file_text_opens_with(const file_text *text, const char *opening)
            strncasecmp(text->items + start, opening, strlen(opening)) == 0;
 }
 
-json_t *file_parse_json(const file_text *text, struct error *error)
+json_t *file_parse_json_within(const file_text *text, struct json_budget *budget,
+                               struct error *error)
 {
     size_t mark = text_mark_length(text->items, text->count);
-    if (!text_check(text->items, text->count, error)) {
+    if (!text_check(text->items, text->count, error) ||
+        !json_budget_spend_on(budget, text->items, text->count, error)) {
         return NULL;
     }
     return field_parse(text->items + mark, text->count - mark, 1, error);
+}
+
+json_t *file_parse_json(const file_text *text, struct error *error)
+{
+    return file_parse_json_within(text, &(struct json_budget){0}, error);
 }

@@ -1,6 +1,7 @@
 // Files as the loaders see them: their contents, their kinds, and paths from one to another.
 #pragma once
 
+#include "load/json_budget.h"
 #include "shared/error.h"
 #include "shared/memory.h"
 
@@ -29,5 +30,8 @@ size_t file_text_start(const file_text *text);
 // Does it begin so, in either case?
 bool file_text_opens_with(const file_text *text, const char *opening);
 
-// Returns NULL on an error, which gives the line and column.
+// Both return NULL on an error, which gives the line and column. The second has a budget of its
+// own.
+json_t *file_parse_json_within(const file_text *text, struct json_budget *budget,
+                               struct error *error);
 json_t *file_parse_json(const file_text *text, struct error *error);

@@ -116,6 +116,41 @@ static bool read_any(const struct level *level)
                   : check_kind(level->path, level->error) && read_json(level);
 }
 
+// The squares that an object may cover, as it stands or all along its patrol.
+static int64_t count_squares(const struct world_object *object, const struct shape *shape)
+{
+    int64_t across = 2 * (int64_t)shape->reach_mm / LOAD_SQUARE_MM + 1;
+    int64_t loop_mm = 0;
+    for (size_t i = 0; i < object->patrol.count; i++) {
+        struct point3 from = object->patrol.items[i];
+        struct point3 to = object->patrol.items[(i + 1) % object->patrol.count];
+        loop_mm += llabs((int64_t)to.x - from.x) + llabs((int64_t)to.z - from.z);
+    }
+    return across * (across + loop_mm / LOAD_SQUARE_MM);
+}
+
+// A copy of a model is one short line in a file, whatever it takes to keep.
+static bool check_objects(const struct world *world, struct error *error)
+{
+    size_t points = 0;
+    int64_t squares = 0;
+    for (size_t i = 0; i < world->objects.count; i++) {
+        const struct world_object *object = &world->objects.items[i];
+        const struct shape *shape = world->models.items[object->model].shape;
+        points += shape ? shape->outline.count : 0;
+        squares += shape && object->dynamic ? count_squares(object, shape) : 0;
+    }
+    if (points > LOAD_PLACED_POINT_LIMIT) {
+        return error_set(error, "its objects have %zu points in all, and the most is %d", points,
+                         LOAD_PLACED_POINT_LIMIT);
+    }
+    return squares <= LOAD_COVERED_SQUARE_LIMIT ||
+           error_set(error,
+                     "its dynamic objects and their patrols cover %lld squares of %d m in all, and "
+                     "the most is %d; make the large ones static",
+                     (long long)squares, LOAD_SQUARE_MM / 1000, LOAD_COVERED_SQUARE_LIMIT);
+}
+
 static struct world *read_world(const file_text *text, const char *path, struct error *error)
 {
     const struct level level = {
@@ -125,7 +160,7 @@ static struct world *read_world(const file_text *text, const char *path, struct 
         .error = error,
         .cell_mm = LEVEL_DEFAULT_CELL_MM,
     };
-    if (read_any(&level)) {
+    if (read_any(&level) && check_objects(level.world, error)) {
         return level.world;
     }
     world_destroy(level.world);

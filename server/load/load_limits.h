@@ -3,6 +3,8 @@
 
 enum {
     LOAD_FILE_LIMIT_BYTES = 128 << 20,
+    // For the JSON or XML of a file, with a Tiled map's tilesets and templates. See json_budget.h.
+    LOAD_PARSED_LIMIT_BYTES = 1 << 30,
     LOAD_RADIUS_COUNT_LIMIT = 16,
     LOAD_HEIGHT_LIMIT_MM = 1000 * 1000,
     // For each of the lists of ground, holes, models, objects and spawns.
@@ -19,6 +21,13 @@ enum {
     LOAD_COLLISION_NAME_LIMIT = 64,
     // Over all the outlines that one level file gives.
     LOAD_LEVEL_POINT_LIMIT = 4 * 1000 * 1000,
+    // Over the shapes of all the objects of a world, counting every copy.
+    LOAD_PLACED_POINT_LIMIT = 16 * 1000 * 1000,
+    // A server files each dynamic object under all the squares of this side that it may cover.
+    LOAD_SQUARE_MM = 16 * 1000,
+    LOAD_COVERED_SQUARE_LIMIT = 8 * 1000 * 1000,
+    // Over all the meshes that are a world's ground.
+    LOAD_GROUND_TRIANGLE_LIMIT = 8 * 1000 * 1000,
     LOAD_CELL_SIZE_LIMIT_MM = 1000 * 1000,
     // Nodes and edges together, over all the objects of a world.
     LOAD_GRAPH_SIZE_LIMIT = 1000 * 1000,

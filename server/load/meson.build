@@ -4,6 +4,7 @@ load_sources = files(
   'grid_map.c',
   'grid_piece.c',
   'ground.c',
+  'json_budget.c',
   'level.c',
   'load.c',
   'objects.c',

@@ -41,7 +41,10 @@ json_t *field_parse(const char *text, size_t length, size_t first_line, struct e
     json_error_t fault;
     size_t flags = JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL;
     json_t *value = json_loadb(text, length, flags, &fault);
-    if (!value) {
+    // Jansson gives no cause for most failed allocations.
+    if (!value && (fault.text[0] == '\0' || json_error_code(&fault) == json_error_out_of_memory)) {
+        error_set(error, "there is not enough memory to parse it");
+    } else if (!value) {
         size_t line = first_line + (size_t)max_i64(fault.line - 1, 0);
         error_set(error, "line %zu, column %d: %s%s", line, fault.column, fault.text,
                   syntax_hint(fault.text));

@@ -16,3 +16,16 @@ foreach name : load_tests
     timeout: 120,
   )
 endforeach
+
+features = has_images ? ['images'] : []
+features += has_tiled ? ['tiled'] : []
+features += has_meshes ? ['meshes'] : []
+test(
+  'load_costs',
+  python,
+  args: files('test_costs.py'),
+  env: server_environment + {'WEND_FEATURES': ' '.join(features)},
+  depends: wend_exe,
+  suite: 'load',
+  timeout: 300,
+)

@@ -4,14 +4,11 @@
 
 #include <string.h>
 
-enum {
-    NODE_LIMIT = 1000 * 1000
-};
-
 struct walk {
     struct gltf_document *document;
     // For each node.
     bool *is_seen;
+    int64_t node_count;
     int64_t triangle_count;
 };
 
@@ -90,7 +87,7 @@ static bool check_node(struct walk *walk, struct field node)
 
 static bool check_nodes(struct walk *walk, struct field list, int depth)
 {
-    if (list.value && !field_array(list, 0, NODE_LIMIT)) {
+    if (list.value && !field_array(list, 0, GLTF_PART_LIMIT)) {
         return false;
     }
     for (size_t i = 0; i < json_array_size(list.value); i++) {
@@ -103,6 +100,9 @@ static bool check_nodes(struct walk *walk, struct field list, int depth)
         }
         if (depth == GLTF_DEPTH_LIMIT) {
             return field_fail(node, "nodes may nest at most %d deep", GLTF_DEPTH_LIMIT);
+        }
+        if (++walk->node_count > GLTF_PART_LIMIT) {
+            return field_fail(node, "a scene may have at most %d nodes", GLTF_PART_LIMIT);
         }
         walk->is_seen[node.index] = true;
         if (!check_node(walk, node) ||
@@ -182,12 +182,14 @@ bool gltf_simplify(const char *path, const file_text *text, file_text *plain, st
     document.views = field_key(&root, "bufferViews");
     document.buffers = field_key(&root, "buffers");
     document.is_embedded = memory_alloc(json_array_size(document.buffers.value) + 1, sizeof(bool));
+    document.is_counted = memory_alloc(json_array_size(document.meshes.value) + 1, sizeof(bool));
     bool ok = check_version(root) && check_extensions(field_key(&root, "extensionsRequired")) &&
               check_scene(&document, root);
     if (ok) {
         write_plain(root.value, plain);
     }
     free(document.is_embedded);
+    free(document.is_counted);
     json_decref(root.value);
     return ok;
 }

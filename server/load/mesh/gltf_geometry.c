@@ -164,6 +164,19 @@ static bool is_solid(json_t *primitive)
            (!json_is_object(attributes) || json_object_get(attributes, "POSITION"));
 }
 
+// The primitive has been checked.
+static bool count_primitive(struct gltf_document *document, struct field primitive)
+{
+    json_t *number = json_object_get(json_object_get(primitive.value, "attributes"), "POSITION");
+    json_t *accessor = json_array_get(document->accessors.value, (size_t)json_number_value(number));
+    document->vertex_count += (int64_t)json_number_value(json_object_get(accessor, "count"));
+    document->primitive_count++;
+    return (document->primitive_count <= GLTF_PART_LIMIT &&
+            document->vertex_count <= GLTF_VERTEX_LIMIT) ||
+           field_fail(primitive, "a scene may have at most %d primitives, with %d vertices in all",
+                      GLTF_PART_LIMIT, GLTF_VERTEX_LIMIT);
+}
+
 bool gltf_check_mesh(struct gltf_document *document, struct field mesh, int64_t *triangle_count)
 {
     struct field primitives = field_key(&mesh, "primitives");
@@ -175,10 +188,12 @@ bool gltf_check_mesh(struct gltf_document *document, struct field mesh, int64_t 
     for (size_t i = 0; ok && i < json_array_size(primitives.value); i++) {
         struct field primitive = field_item(&primitives, i);
         if (is_solid(primitive.value)) {
-            ok = check_primitive(document, primitive, triangle_count);
+            ok = check_primitive(document, primitive, triangle_count) &&
+                 (document->is_counted[mesh.index] || count_primitive(document, primitive));
             json_array_append(solid, primitive.value);
         }
     }
+    document->is_counted[mesh.index] = true;
     json_object_clear(mesh.value);
     json_object_set_new(mesh.value, "primitives", solid);
     return ok;

@@ -5,6 +5,13 @@
 
 #define GLTF_DRACO "KHR_draco_mesh_compression"
 
+enum {
+    // This holds for nodes and for primitives, each of which takes Assimp about 2 KB.
+    GLTF_PART_LIMIT = 250 * 1000,
+    // Assimp gives each primitive its own copy of the vertices, though the file shares them.
+    GLTF_VERTEX_LIMIT = 48 * 1000 * 1000,
+};
+
 struct gltf_document {
     struct gltf_file file;
     // The root's lists.
@@ -16,6 +23,10 @@ struct gltf_document {
     struct field buffers;
     // For each buffer.
     bool *is_embedded;
+    // These totals count a mesh once, however many nodes show it. The flags are for each mesh.
+    bool *is_counted;
+    int64_t primitive_count;
+    int64_t vertex_count;
 };
 
 // Follows a number to the item of `list` that it names, which is an object.

@@ -1,5 +1,6 @@
 #include "load/mesh/mesh_file.h"
 
+#include "load/load_limits.h"
 #include "load/mesh/footprint.h"
 #include "load/mesh/hints.h"
 #include "load/mesh/survey.h"
@@ -34,10 +35,23 @@ static bool read_soup(const struct soup_request *request, struct soup *soup, str
     return soup_read(request, soup, error);
 }
 
+static bool check_total(const struct level *level, const struct soup *soup)
+{
+    size_t triangles = soup->corners.count / 3;
+    for (size_t i = 0; i < level->world->ground.count; i++) {
+        const struct world_mesh *mesh = level->world->ground.items[i].mesh;
+        triangles += mesh ? mesh->triangles.count + mesh->walls.count : 0;
+    }
+    return triangles <= LOAD_GROUND_TRIANGLE_LIMIT ||
+           error_set(level->error, "a world's ground may have at most %d triangles in all",
+                     LOAD_GROUND_TRIANGLE_LIMIT);
+}
+
 static bool add_ground(const struct level *level, const struct soup *soup,
                        const struct survey_settings *settings)
 {
-    struct world_mesh *mesh = survey_level(soup, settings, level->world, level->error);
+    struct world_mesh *mesh =
+        check_total(level, soup) ? survey_level(soup, settings, level->world, level->error) : NULL;
     if (!mesh) {
         return false;
     }

@@ -21,18 +21,36 @@ enum {
     MERGED_REGION_AREA = 20 * 20
 };
 
-void rasterise(rcContext *context, const recast_request &request, rcHeightfield &solid)
+// Recast puts each new pool of spans at the head of its list.
+size_t count_pools_before(const rcHeightfield &solid, const rcSpanPool *older)
+{
+    size_t count = 0;
+    for (const rcSpanPool *pool = solid.pools; pool != older; pool = pool->next) {
+        count++;
+    }
+    return count;
+}
+
+bool rasterise(rcContext *context, const recast_request &request, rcHeightfield &solid)
 {
     const int corners[] = {0, 1, 2};
+    size_t pools = 0;
     for (size_t i = 0; i < request.triangle_count; i++) {
         const float *points = request.corners + 9 * i;
+        const rcSpanPool *newest = solid.pools;
         unsigned char area = RC_NULL_AREA;
         rcMarkWalkableTriangles(context, request.slope_degrees, points, 3, corners, 1, &area);
-        rcRasterizeTriangle(context, points, points + 3, points + 6, area, solid, request.climb);
+        bool is_added = rcRasterizeTriangle(context, points, points + 3, points + 6, area, solid,
+                                            request.climb);
+        pools += count_pools_before(solid, newest);
+        if (!is_added || pools * RC_SPANS_PER_POOL > RECAST_SPAN_LIMIT) {
+            return false;
+        }
     }
     rcFilterLowHangingWalkableObstacles(context, request.climb, solid);
     rcFilterLedgeSpans(context, request.headroom, request.climb, solid);
     rcFilterWalkableLowHeightSpans(context, request.headroom, solid);
+    return rcGetHeightFieldSpanCount(context, solid) <= RECAST_FLOOR_SPAN_LIMIT;
 }
 
 } // namespace
@@ -49,9 +67,9 @@ recast *recast_create(const recast_request *request)
                              request->cell_m, request->cell_height_m)) {
         return nullptr;
     }
-    rasterise(&level->context, *request, solid);
     rcCompactHeightfield &field = level->field;
-    if (!rcBuildCompactHeightfield(&level->context, request->headroom, request->climb, solid,
+    if (!rasterise(&level->context, *request, solid) ||
+        !rcBuildCompactHeightfield(&level->context, request->headroom, request->climb, solid,
                                    field)) {
         return nullptr;
     }

@@ -15,6 +15,9 @@ enum {
     RECAST_HEIGHT_LIMIT = 8000,
     RECAST_EROSION_LIMIT = 127,
     RECAST_HEADROOM_LIMIT = 255,
+    // A span is a run of solid voxels in one column. Recast numbers those with a floor in 24 bits.
+    RECAST_FLOOR_SPAN_LIMIT = 1 << 24,
+    RECAST_SPAN_LIMIT = 3 * RECAST_FLOOR_SPAN_LIMIT,
 };
 
 struct recast_request {
@@ -34,7 +37,7 @@ struct recast_request {
 // A level's walkable voxels.
 struct recast;
 
-// Returns NULL if memory runs out.
+// Returns NULL if there are too many spans, or if memory runs out.
 struct recast *recast_create(const struct recast_request *request);
 void recast_destroy(struct recast *recast);
 

@@ -47,6 +47,25 @@ static bool size_request(const struct soup *soup, const struct survey_settings *
     return true;
 }
 
+// A triangle touches about as many columns as lie under it, and as lie along its extent in plan.
+static bool check_cover(const struct soup *soup, int32_t cell_mm, struct error *error)
+{
+    double columns = 0;
+    for (size_t i = 0; i < soup->corners.count; i += 3) {
+        const struct point3 *corners = &soup->corners.items[i];
+        struct point2 plan[] = {plan_of(corners[0]), plan_of(corners[1]), plan_of(corners[2])};
+        struct bounds bounds = bounds_of_points(plan, COUNT_OF(plan));
+        struct point2 size = point2_sub(bounds.max, bounds.min);
+        columns += (double)llabs(turn(plan[0], plan[1], plan[2])) / 2 / cell_mm / cell_mm +
+                   (double)(size.x + size.z) / cell_mm;
+    }
+    return columns <= SURVEY_COVER_LIMIT ||
+           error_set(error,
+                     "its triangles together lie over %.0f columns of voxels, and the most is %d; "
+                     "give the mesh a larger \"cell\" in a world file",
+                     columns, SURVEY_COVER_LIMIT);
+}
+
 static struct recast *voxelise(const struct soup *soup, const struct survey_settings *settings,
                                int32_t headroom_mm, struct error *error)
 {
@@ -63,7 +82,8 @@ static struct recast *voxelise(const struct soup *soup, const struct survey_sett
                   RECAST_HEADROOM_LIMIT);
         return NULL;
     }
-    if (!size_request(soup, settings, &request, error)) {
+    if (!size_request(soup, settings, &request, error) ||
+        !check_cover(soup, settings->cell_mm, error)) {
         return NULL;
     }
     float *corners = memory_alloc(soup->corners.count, 3 * sizeof *corners);
@@ -76,7 +96,10 @@ static struct recast *voxelise(const struct soup *soup, const struct survey_sett
     struct recast *recast = recast_create(&request);
     free(corners);
     if (!recast) {
-        error_set(error, "Recast ran out of memory; give the mesh a larger \"cell\"");
+        error_set(error,
+                  "it has over %d voxels to stand on or %d solid runs of them, or memory ran out; "
+                  "give the mesh a larger \"cell\"",
+                  RECAST_FLOOR_SPAN_LIMIT, RECAST_SPAN_LIMIT);
     }
     return recast;
 }

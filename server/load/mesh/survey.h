@@ -7,6 +7,8 @@
 enum {
     // A level's area in voxels: 1.2 km square at the default size.
     SURVEY_COLUMN_LIMIT = 4096 * 4096,
+    // This counts a column once for each triangle that lies over it.
+    SURVEY_COVER_LIMIT = 8 * SURVEY_COLUMN_LIMIT,
     // Recast numbers positions in 16 bits.
     SURVEY_SIDE_LIMIT = 32000,
 };

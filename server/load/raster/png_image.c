@@ -74,7 +74,7 @@ bool png_image_read(const struct level *level, const file_text *bytes, struct im
         png_create_read_struct(PNG_LIBPNG_VER_STRING, level->error, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     if (!info) {
-        abort();
+        memory_exhausted();
     }
     struct source source = {.bytes = bytes};
     png_set_read_fn(png, &source, take_bytes);

@@ -95,7 +95,7 @@ json_t *yaml_mapping_read(const file_text *text, struct error *error)
     }
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser)) {
-        abort();
+        memory_exhausted();
     }
     yaml_parser_set_input_string(&parser, (const unsigned char *)text->items, text->count);
     struct reader reader = {.mapping = json_object(), .error = error};

@@ -8,18 +8,19 @@
 // No map needs a larger number, and sums and products of these stay finite.
 static const double NUMBER_LIMIT = 1e12;
 
-json_t *document_parse(const file_text *text, struct error *error)
+json_t *document_parse(const file_text *text, struct json_budget *budget, struct error *error)
 {
     if (!file_text_opens_with(text, "{")) {
-        return document_from_xml(text, error);
+        return document_from_xml(text, budget, error);
     }
-    return file_parse_json(text, error);
+    return file_parse_json_within(text, budget, error);
 }
 
-json_t *document_load(const char *path, struct error *error)
+json_t *document_load(const char *path, struct json_budget *budget, struct error *error)
 {
     file_text text = {0};
-    json_t *document = file_read_linked(path, &text, error) ? document_parse(&text, error) : NULL;
+    json_t *document =
+        file_read_linked(path, &text, error) ? document_parse(&text, budget, error) : NULL;
     if (!document) {
         error_prefix(error, "%s", path);
     }

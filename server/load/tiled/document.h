@@ -14,10 +14,10 @@ enum {
 };
 
 // Both return NULL on an error. Only document_load names the file in it.
-json_t *document_parse(const file_text *text, struct error *error);
-json_t *document_load(const char *path, struct error *error);
+json_t *document_parse(const file_text *text, struct json_budget *budget, struct error *error);
+json_t *document_load(const char *path, struct json_budget *budget, struct error *error);
 // For document_parse.
-json_t *document_from_xml(const file_text *text, struct error *error);
+json_t *document_from_xml(const file_text *text, struct json_budget *budget, struct error *error);
 
 // "" if the key is absent or holds no string.
 const char *node_text(const json_t *node, const char *key);

@@ -100,7 +100,7 @@ static size_t expand_zlib(const byte_array *bytes, uint8_t *into, size_t size)
     stream.next_out = into;
     stream.avail_out = (uInt)size;
     if (inflateInit2(&stream, MAX_WBITS + ZLIB_EITHER_HEADER) != Z_OK) {
-        abort();
+        memory_exhausted();
     }
     bool ended = inflate(&stream, Z_FINISH) == Z_STREAM_END;
     inflateEnd(&stream);

@@ -214,10 +214,12 @@ static bool read_map(struct map *map)
 
 bool tiled_read(const struct level *level)
 {
-    json_t *document = document_parse(level->text, level->error);
+    struct json_budget budget = {0};
+    json_t *document = document_parse(level->text, &budget, level->error);
     struct map map = {
         .level = level,
         .root = document,
+        .library.budget = budget,
         .layer_names = json_object(),
         .name_counts = json_object(),
     };

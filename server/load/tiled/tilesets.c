@@ -144,7 +144,7 @@ static const struct tileset *add_tileset(struct library *library, const json_t *
 }
 
 // Returns NULL on an error.
-static json_t *load_linked(const struct library *library, const char *path, const char *kind,
+static json_t *load_linked(struct library *library, const char *path, const char *kind,
                            const char *needed_key)
 {
     struct error *error = error_of(library);
@@ -159,7 +159,7 @@ static json_t *load_linked(const struct library *library, const char *path, cons
                   kind, path, kind);
         return NULL;
     }
-    json_t *document = document_load(path, error);
+    json_t *document = document_load(path, &library->budget, error);
     if (document &&
         (!json_object_get(document, needed_key) || json_object_get(document, "orientation"))) {
         error_set(error, "%s is not a %s", path, kind);

@@ -46,6 +46,8 @@ struct template
 struct library {
     struct marker *marker;
     double mm_per_pixel;
+    // The map and all that it links to share this budget.
+    struct json_budget budget;
     // The map's, by rising first gid.
     tileset_uses uses;
     ARRAY(struct tileset *) tilesets;

@@ -69,6 +69,7 @@ struct converter {
     size_t depth;
     // The text of the data or chunk that is open.
     ARRAY(char) text;
+    struct json_budget *budget;
     struct error *error;
     bool failed;
 };
@@ -174,6 +175,36 @@ static json_t *apply(const struct rule *rule, json_t *parent, json_t *node)
     return NULL;
 }
 
+// What an element will take in the tree. Of a layer's <tile>, only the gid is kept.
+static size_t cost_of(const struct rule *rule, json_t *node)
+{
+    if (rule->action == ACTION_GID) {
+        return json_object_get(node, "gid") ? JSON_COST_STRING + strlen(node_text(node, "gid"))
+                                            : JSON_COST_NUMBER;
+    }
+    const size_t member_bytes = JSON_COST_KEY + JSON_COST_STRING;
+    size_t bytes = JSON_COST_OBJECT + JSON_COST_ARRAY;
+    for (void *at = json_object_iter(node); at; at = json_object_iter_next(node, at)) {
+        bytes += member_bytes + strlen(json_object_iter_key(at)) +
+                 json_string_length(json_object_iter_value(at));
+    }
+    const char *points = rule->action == ACTION_POINTS ? node_text(node, "points") : "";
+    for (const char *at = points; *at; at++) {
+        bool begins_point = *at != ' ' && (at == points || at[-1] == ' ');
+        bytes += begins_point ? JSON_COST_OBJECT + 2 * member_bytes : 0;
+    }
+    return bytes;
+}
+
+static bool spend(struct converter *converter, size_t bytes)
+{
+    struct error cause;
+    if (!json_budget_spend(converter->budget, bytes, &cause)) {
+        fail(converter, cause.text);
+    }
+    return !converter->failed;
+}
+
 static struct frame open_root(struct converter *converter, const char *element, json_t *node)
 {
     static const char *const kinds[] = {"map", "tileset", "template"};
@@ -188,10 +219,11 @@ static struct frame open_root(struct converter *converter, const char *element, 
     return (struct frame){0};
 }
 
-static struct frame open_child(const struct frame *parent, const char *element, json_t *node)
+static struct frame open_child(struct converter *converter, const struct frame *parent,
+                               const char *element, json_t *node)
 {
     const struct rule *rule = find_rule(parent->element, element);
-    if (!rule) {
+    if (!rule || !spend(converter, cost_of(rule, node))) {
         return (struct frame){0};
     }
     if (rule->type) {
@@ -220,7 +252,7 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix,
     json_object_set_new(node, "line", json_integer(line_number(converter)));
     struct frame *frame = &converter->frames[converter->depth++];
     *frame = converter->depth == 1 ? open_root(converter, (const char *)name, node)
-                                   : open_child(frame - 1, (const char *)name, node);
+                                   : open_child(converter, frame - 1, (const char *)name, node);
     json_decref(node);
 }
 
@@ -290,7 +322,7 @@ static void parse(struct converter *converter, const char *text, size_t length)
 {
     xmlParserCtxtPtr parser = xmlCreateMemoryParserCtxt(text, (int)length);
     if (!parser) {
-        abort();
+        memory_exhausted();
     }
     converter->parser = parser;
     // A layer's text may be longer than the parser otherwise allows.
@@ -317,7 +349,7 @@ static void parse(struct converter *converter, const char *text, size_t length)
     xmlFreeParserCtxt(parser);
 }
 
-json_t *document_from_xml(const file_text *text, struct error *error)
+json_t *document_from_xml(const file_text *text, struct json_budget *budget, struct error *error)
 {
     // XML allows nothing before its declaration, but editors and mail put blank lines there.
     size_t start = file_text_start(text);
@@ -328,9 +360,13 @@ json_t *document_from_xml(const file_text *text, struct error *error)
         error_set(error, "this is neither XML nor JSON, so it is not from Tiled");
         return NULL;
     }
-    struct converter converter = {.error = error};
+    struct converter converter = {.budget = budget, .error = error};
     for (size_t i = 0; i < start; i++) {
         converter.skipped_lines += text->items[i] == '\n';
+    }
+    // The layers' text and the root's attributes take no more than the file does.
+    if (!json_budget_spend(budget, text->count, error)) {
+        return NULL;
     }
     parse(&converter, text->items + start, text->count - start);
     ARRAY_FREE(converter.text);

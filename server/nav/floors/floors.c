@@ -1,6 +1,7 @@
 #include "nav/floors/floors.h"
 
 #include "nav/floors/bands.h"
+#include "nav/floors/complexity.h"
 #include "nav/floors/mesh_floor.h"
 #include "nav/floors/trace.h"
 #include "nav/floors/triangulate.h"
@@ -17,6 +18,10 @@ struct builder {
     struct overlay overlay;
     struct floor_triangles *triangles;
     struct error *error;
+    // This tree holds the static objects by the heights of the floors that they may reach, along X.
+    box_array heights;
+    // These are the indices of the objects that were found last, in the world's order.
+    index_array found;
 };
 
 // Holes are subtracted, so they may overlap each other and the boundary.
@@ -37,19 +42,46 @@ static GEOSGeometry *ground_area(struct overlay *overlay, const struct world_gro
     return overlay_subtract(overlay, overlay_polygon(overlay, rings->items, rings->count), &holes);
 }
 
-// Adds the outlines of the static objects that may reach a floor's part within `bounds`.
+static void index_heights(struct builder *builder)
+{
+    const struct world *world = builder->world;
+    for (uint32_t i = 0; i < world->objects.count; i++) {
+        struct obstacle obstacle = world_obstacle(world, &world->objects.items[i]);
+        if (!world->objects.items[i].dynamic && obstacle.shape) {
+            struct bounds span = {{obstacle.at.y - world->height_mm, 0},
+                                  {obstacle.at.y + obstacle.shape->size_mm.y, 0}};
+            ARRAY_PUSH(builder->heights, (struct box_entry){span, .item = i});
+        }
+    }
+    box_tree_build(builder->heights.items, builder->heights.count);
+}
+
+// Finds the static objects that may reach a floor's part within `bounds`.
+static void find_objects(struct builder *builder, int32_t y, struct bounds bounds)
+{
+    const struct world *world = builder->world;
+    struct box_search search;
+    builder->found.count = 0;
+    box_search_begin(&search, box_tree_of(&builder->heights), (struct bounds){{y, 0}, {y, 0}});
+    for (const struct box_entry *entry; (entry = box_search_next(&search));) {
+        struct obstacle obstacle = world_obstacle(world, &world->objects.items[entry->item]);
+        if (obstacle_blocks_height(&obstacle, y, world->height_mm) &&
+            bounds_meet(bounds, obstacle_bounds(&obstacle, builder->radius_mm + OUTLINE_SKIN_MM))) {
+            ARRAY_PUSH(builder->found, entry->item);
+        }
+    }
+    index_array_sort(&builder->found);
+}
+
 static void add_objects(struct builder *builder, int32_t y, struct bounds bounds, area_array *cuts)
 {
     const struct world *world = builder->world;
     int32_t margin_mm = builder->radius_mm + OUTLINE_SKIN_MM;
     struct outline outline = {0};
-    for (size_t i = 0; i < world->objects.count; i++) {
-        struct obstacle obstacle = world_obstacle(world, &world->objects.items[i]);
-        if (world->objects.items[i].dynamic || !obstacle.shape ||
-            !obstacle_blocks_height(&obstacle, y, world->height_mm) ||
-            !bounds_meet(bounds, obstacle_bounds(&obstacle, margin_mm))) {
-            continue;
-        }
+    find_objects(builder, y, bounds);
+    for (size_t i = 0; i < builder->found.count; i++) {
+        struct obstacle obstacle =
+            world_obstacle(world, &world->objects.items[builder->found.items[i]]);
         outline_build(&outline, &obstacle, margin_mm);
         for (size_t j = 0; j < outline.pieces.count; j++) {
             struct outline_piece piece = outline.pieces.items[j];
@@ -153,6 +185,67 @@ static int compare_pieces(const void *left, const void *right)
     return sign_of(a->y != b->y ? (int64_t)a->y - b->y : a - b);
 }
 
+// The pieces from `first` up to the result are at one height.
+static size_t end_of_floor(const struct piece *pieces, size_t count, size_t first)
+{
+    size_t end = first;
+    while (end < count && pieces[end].ground->y == pieces[first].ground->y) {
+        end++;
+    }
+    return end;
+}
+
+static bool count_floor(struct builder *builder, struct complexity *complexity,
+                        const struct piece *pieces, size_t count)
+{
+    const struct world *world = builder->world;
+    struct bounds bounds = pieces->bounds;
+    for (size_t i = 0; i < count; i++) {
+        complexity_add_ground(complexity, pieces[i].ground);
+        bounds = bounds_union(bounds, pieces[i].bounds);
+    }
+    find_objects(builder, pieces->ground->y, bounds);
+    for (size_t i = 0; i < builder->found.count; i++) {
+        struct obstacle obstacle =
+            world_obstacle(world, &world->objects.items[builder->found.items[i]]);
+        complexity_add_obstacle(complexity, &obstacle);
+    }
+    return complexity_end_floor(complexity, builder->error);
+}
+
+// Most sides of a mesh's patches come in pairs. All of its floors count as one.
+static bool count_mesh(struct builder *builder, struct complexity *complexity,
+                       const struct world_mesh *mesh)
+{
+    const struct world *world = builder->world;
+    complexity->corners += (int64_t)mesh_surface_for(mesh, builder->radius_mm)->sides.count / 2;
+    for (size_t i = 0; i < builder->heights.count; i++) {
+        struct obstacle obstacle =
+            world_obstacle(world, &world->objects.items[builder->heights.items[i].item]);
+        if (bounds_meet(mesh->bounds, obstacle_bounds(&obstacle, builder->radius_mm))) {
+            complexity_add_obstacle(complexity, &obstacle);
+        }
+    }
+    return complexity_end_floor(complexity, builder->error);
+}
+
+static bool check_complexity(struct builder *builder, const struct piece *pieces, size_t count)
+{
+    const struct world *world = builder->world;
+    struct complexity complexity = {0};
+    bool ok = true;
+    for (size_t first = 0, end = 0; ok && first < count; first = end) {
+        end = end_of_floor(pieces, count, first);
+        ok = count_floor(builder, &complexity, pieces + first, end - first);
+    }
+    for (size_t i = 0; ok && i < world->ground.count; i++) {
+        const struct world_mesh *mesh = world->ground.items[i].mesh;
+        ok = !mesh || count_mesh(builder, &complexity, mesh);
+    }
+    complexity_finish(&complexity);
+    return ok;
+}
+
 bool floors_triangulate(const struct world *world, int32_t radius_mm,
                         struct floor_triangles *triangles, struct error *error)
 {
@@ -170,12 +263,11 @@ bool floors_triangulate(const struct world *world, int32_t radius_mm,
     struct builder builder = {
         .world = world, .radius_mm = radius_mm, .triangles = triangles, .error = error};
     overlay_init(&builder.overlay);
-    bool ok = true;
+    index_heights(&builder);
+    bool ok = check_complexity(&builder, pieces, count);
     for (size_t first = 0, end = 0; ok && first < count; first = end) {
         int32_t y = pieces[first].ground->y;
-        while (end < count && pieces[end].ground->y == y) {
-            end++;
-        }
+        end = end_of_floor(pieces, count, first);
         if (!add_floor(&builder, pieces + first, end - first)) {
             ok = error_prefix(error, "the floor at y = %.10g", y / 1e3);
             floor_triangles_finish(triangles);
@@ -183,6 +275,8 @@ bool floors_triangulate(const struct world *world, int32_t radius_mm,
     }
     ok = ok && add_meshes(&builder);
     overlay_finish(&builder.overlay);
+    ARRAY_FREE(builder.heights);
+    ARRAY_FREE(builder.found);
     free(pieces);
     return ok;
 }

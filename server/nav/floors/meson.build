@@ -1,6 +1,7 @@
 floors_lib = static_library(
   'wend-floors',
   'bands.c',
+  'complexity.c',
   'delaunay.c',
   'floors.c',
   'mesh_cuts.c',
