@@ -6,7 +6,7 @@ import unittest
 from programs import LoaderTest, public_data
 
 DATA = public_data()
-REFUSED = {"isometric_staggered_grass_and_water.tmx": "only orthogonal"}
+NOT_ORTHOGONAL = re.compile(rb'orientation\W+(isometric|staggered|hexagonal)"')
 
 
 def blocked_cells(world):
@@ -23,8 +23,8 @@ class PublicLevels(LoaderTest):
         self.assertGreater(len(paths), 30)
         for path in paths:
             with self.subTest(path.name):
-                if path.name in REFUSED:
-                    self.assert_refused(str(path), None, REFUSED[path.name])
+                if NOT_ORTHOGONAL.search(path.read_bytes()):
+                    self.assert_refused(str(path), None, "only orthogonal")
                 else:
                     self.assertTrue(self.load(str(path))["ground"])
 
