@@ -9,6 +9,7 @@ proto_lib = static_library(
   'message.c',
   'scan.c',
   'schema.c',
+  'token_key.c',
   'waypoints.c',
   c_args: fuzz_arguments,
   dependencies: proto_dependencies,

@@ -19,6 +19,7 @@ struct bots_options {
     // As in wend_client_options. Each may be NULL.
     const char *token;
     const char *server_key;
+    bool allows_cleartext;
 };
 
 struct bots_summary {

@@ -21,6 +21,7 @@ void session_open(struct session *session, enum wend_role role)
         .role = role,
         .token = session->token,
         .server_key = session->server_key,
+        .flags = session->allows_cleartext ? WEND_CLIENT_ALLOW_CLEARTEXT : 0,
         .timeout_ms = session->timeout_ms ? session->timeout_ms : DEFAULT_TIMEOUT_MS,
         .cluster_timeout_ms = session->timeout_ms ? 0 : SESSION_CLUSTER_TIMEOUT_MS,
         // Nothing is drawn, so events need not wait for a picture.

@@ -16,6 +16,7 @@ struct session {
     const char *address;
     const char *token;
     const char *server_key;
+    bool allows_cleartext;
     int32_t timeout_ms;
     bool json;
     struct wend_client *client;
@@ -30,8 +31,10 @@ struct session {
 #define JSON_OPTION(target) {"--json", .help = "print JSON Lines", .flag = (target)}
 #define KEY_OPTIONS(holder) \
     {"--token", "TOKEN", "the join token, for a server with a key", .text = &(holder).token}, \
-    {"--server-key", "HEX", "encrypt, with the public key that `wend key` printed", \
-     .text = &(holder).server_key}
+    {"--server-key", "HEX", "encrypt with this public key (default: the token's)", \
+     .text = &(holder).server_key}, \
+    {"--allow-cleartext", .help = "with no public key, send the token to another machine anyway", \
+     .flag = &(holder).allows_cleartext}
 #define SESSION_OPTIONS(session) \
     KEY_OPTIONS(session), \
     {"--timeout", "S", "give up on a server that is silent this long (default 5; 30 in a cluster)", \

@@ -34,6 +34,9 @@ static bool check_options(const struct wend_client_options *options, struct erro
     if (options->token && strlen(options->token) > TOKEN_LIMIT_BYTES) {
         return error_set(error, "a token may have %d bytes", TOKEN_LIMIT_BYTES);
     }
+    if (options->flags & ~(uint64_t)WEND_CLIENT_ALLOW_CLEARTEXT) {
+        return error_set(error, "flags has a bit that this library does not know");
+    }
     if (options->timeout_ms < 0) {
         return error_set(error, "timeout_ms is negative");
     }
@@ -45,7 +48,9 @@ struct wend_client *wend_client_create(const struct wend_client_options *options
     struct wend_client *client = memory_alloc(1, sizeof *client);
     struct wend_client_options known;
     bool ok = sized_struct_read(&known, sizeof known, options, &client->error) &&
-              check_options(&known, &client->error);
+              check_options(&known, &client->error) &&
+              link_protect(&client->link, known.token, known.server_key,
+                           known.flags & WEND_CLIENT_ALLOW_CLEARTEXT, &client->error);
     client->replica = replica_create((struct replica_options){
         .role = (enum role)known.role,
         .silent = known.silent,
@@ -59,7 +64,7 @@ struct wend_client *wend_client_create(const struct wend_client_options *options
         .cluster_timeout_ms = known.cluster_timeout_ms,
     };
     client->polled_us = monotonic_us();
-    if (!ok || !course_start(&client->course, known.address, known.server_key, &client->error)) {
+    if (!ok || !course_start(&client->course, known.address, &client->error)) {
         close_client(client);
     }
     return client;

@@ -28,8 +28,7 @@ static int64_t timeout_ms_of(const struct course *course)
     return replica_can_resume(course->replica) ? SESSION_TIMEOUT_MS : FIRST_TIMEOUT_MS;
 }
 
-bool course_start(struct course *course, const char *address, const char *server_key,
-                  struct error *error)
+bool course_start(struct course *course, const char *address, struct error *error)
 {
     if (!link_parse_address(address, &course->here.host, &course->here.port, error)) {
         return error_prefix(error, "%s", address);
@@ -39,8 +38,8 @@ bool course_start(struct course *course, const char *address, const char *server
     int64_t longest_ms = max_i64(course->timeout_ms ? course->timeout_ms : SESSION_TIMEOUT_MS,
                                  course->cluster_timeout_ms);
     return link_look_up(node->host, &node->ip, error) &&
-           link_open(course->link, (ENetAddress){node->ip, node->port}, server_key,
-                     (int32_t)longest_ms, error);
+           link_check_destination(course->link, node->ip, error) &&
+           link_open(course->link, (ENetAddress){node->ip, node->port}, (int32_t)longest_ms, error);
 }
 
 void course_finish(struct course *course)
@@ -70,7 +69,8 @@ static bool dial(struct course *course, struct node *node, struct error *error)
     course->dialled_us = course->silence_us;
     nodes_note_try(replica_nodes(course->replica), node);
     struct error ignored;
-    course->try_failed = node->ip == 0 && !link_look_up(node->host, &node->ip, &ignored);
+    course->try_failed = (node->ip == 0 && !link_look_up(node->host, &node->ip, &ignored)) ||
+                         !link_check_destination(course->link, node->ip, &ignored);
     if (course->try_failed) {
         link_abandon(course->link);
         return true;

@@ -30,8 +30,7 @@ struct course {
 
 // Those that return bool return false when the client must close, with the cause in `error`.
 
-bool course_start(struct course *course, const char *address, const char *server_key,
-                  struct error *error);
+bool course_start(struct course *course, const char *address, struct error *error);
 void course_finish(struct course *course);
 
 // Something has come from the server.

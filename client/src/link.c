@@ -1,5 +1,7 @@
 #include "client/src/link.h"
 
+#include "proto/address.h"
+#include "proto/token_key.h"
 #include "shared/resend.h"
 
 #include <errno.h>
@@ -76,14 +78,37 @@ static bool dial(struct link *link, ENetAddress address, struct error *error)
     return true;
 }
 
-bool link_open(struct link *link, ENetAddress address, const char *server_key, int32_t timeout_ms,
-               struct error *error)
+bool link_protect(struct link *link, const char *token, const char *server_key,
+                  bool allows_cleartext, struct error *error)
+{
+    if (server_key) {
+        link->encrypts = true;
+        return cipher_parse_key(server_key, link->server_key, error);
+    }
+    if (!token || !*token) {
+        return true;
+    }
+    enum token_key_result result = token_key_read(token, link->server_key);
+    link->encrypts = result == TOKEN_KEY_FOUND;
+    link->loopback_only = !link->encrypts && !allows_cleartext;
+    return result != TOKEN_KEY_MALFORMED ||
+           error_set(error,
+                     "the token's \"%s\" must be the server's public key: %d hexadecimal digits",
+                     TOKEN_KEY_CLAIM, 2 * CIPHER_KEY_BYTES);
+}
+
+bool link_check_destination(const struct link *link, uint32_t ip, struct error *error)
+{
+    return !link->loopback_only || address_is_loopback(ENET_NET_TO_HOST_32(ip)) ||
+           error_set(error,
+                     "the token would travel unencrypted; put the server's public key in its "
+                     "\"%s\" claim, give that key to the client, or allow cleartext at both ends",
+                     TOKEN_KEY_CLAIM);
+}
+
+bool link_open(struct link *link, ENetAddress address, int32_t timeout_ms, struct error *error)
 {
     link->timeout_ms = timeout_ms;
-    link->encrypts = server_key != NULL;
-    if (server_key && !cipher_parse_key(server_key, link->server_key, error)) {
-        return false;
-    }
     if (enet_initialize() != 0) {
         return error_set(error, "cannot start networking");
     }

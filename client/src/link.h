@@ -13,6 +13,8 @@ struct link {
     // Both handshakes are over: ENet's, and the cipher's if it encrypts.
     bool connected;
     bool encrypts;
+    // The link carries a token unencrypted, so it may lead only to this machine.
+    bool loopback_only;
     uint8_t server_key[CIPHER_KEY_BYTES];
     struct cipher *cipher;
     byte_array incoming;
@@ -38,9 +40,15 @@ bool link_parse_address(const char *text, char **host, uint16_t *port, struct er
 // Blocks unless `host` is an IPv4 address.
 bool link_look_up(const char *host, uint32_t *ip, struct error *error);
 
-// Starts to connect. With a `server_key` in hexadecimal, it encrypts.
-bool link_open(struct link *link, ENetAddress address, const char *server_key, int32_t timeout_ms,
-               struct error *error);
+// Decides how a closed link is to protect the token. It encrypts if it is given a `server_key` in
+// hexadecimal, or else finds one in the token. Both may be NULL.
+bool link_protect(struct link *link, const char *token, const char *server_key,
+                  bool allows_cleartext, struct error *error);
+// Fails if the token would travel to that address in the clear, and must not.
+bool link_check_destination(const struct link *link, uint32_t ip, struct error *error);
+
+// Starts to connect.
+bool link_open(struct link *link, ENetAddress address, int32_t timeout_ms, struct error *error);
 // Connects again from a new socket. It says no farewell, which would end the session.
 bool link_redial(struct link *link, ENetAddress address, struct error *error);
 // Both end the connection and keep the socket. The first tells the server, with ENet's `data`.

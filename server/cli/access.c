@@ -13,6 +13,10 @@ void access_init(struct access *access, struct cli_option *options)
     const struct cli_option own[ACCESS_OPTION_COUNT] = {
         {"--key", "FILE", "let in only clients with a token of this key, on any --bind",
          .text = &access->key_path},
+        {"--guests", .help = "also let in players that have no token; needs --key",
+         .flag = &policy->admits_guests},
+        {"--allow-cleartext", .help = "accept tokens that other machines send unencrypted",
+         .flag = &policy->allows_cleartext},
         {"--require-encryption", .help = "refuse clients that do not encrypt; needs --key",
          .flag = &policy->require_encryption},
         {"--max-clients", "N", "the most clients at once (default 4064)",
@@ -49,12 +53,25 @@ bool access_read_key(struct key *key, const char *path, struct error *error)
     return true;
 }
 
+static bool check_keyless(const struct policy *policy, struct error *error)
+{
+    if (policy->admits_guests) {
+        return error_set(error, "--guests needs --key; a server with no key takes --open");
+    }
+    if (policy->allows_cleartext) {
+        return error_set(error, "--allow-cleartext needs --key");
+    }
+    return !policy->require_encryption || error_set(error, "--require-encryption needs --key");
+}
+
 bool access_load(struct access *access, struct error *error)
 {
     access->policy.grace_ms = access->grace_ms > 0 ? access->grace_ms : -1;
     if (!access->key_path) {
-        return !access->policy.require_encryption ||
-               error_set(error, "--require-encryption needs --key");
+        return check_keyless(&access->policy, error);
+    }
+    if (access->policy.require_encryption && access->policy.allows_cleartext) {
+        return error_set(error, "give --require-encryption or --allow-cleartext, not both");
     }
     access->policy.key = &access->key;
     return access_read_key(&access->key, access->key_path, error);

@@ -5,7 +5,7 @@
 #include "shared/cli/options.h"
 
 enum {
-    ACCESS_OPTION_COUNT = 5,
+    ACCESS_OPTION_COUNT = 7,
 };
 
 struct access {

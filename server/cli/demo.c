@@ -9,6 +9,7 @@
 #include "worlds/bundled.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 static const char COMMAND[] = "wend demo";
 static const char CAMPUS[] = "campus.json";
@@ -18,12 +19,15 @@ enum {
     LARGE_BOT_COUNT = 4,
     LARGE_RADIUS_MM = 1000,
     BOT_INTERVAL_MS = 15 * 1000,
+    HOST_TOKEN_LIFE_S = 3600,
 };
 
 struct demo {
     struct bots *small_bots;
     struct bots *large_bots;
     struct stagehand *stagehand;
+    // An open server has no host by address, so the demo's own gets in with a token of this key.
+    struct key key;
     int64_t began_ns;
     // 0 runs until a signal comes.
     int32_t duration_ms;
@@ -105,10 +109,13 @@ static bool run(struct demo *demo, const struct listener *listener)
     }
     if (!listener->json) {
         printf("%d bots wander the campus. Join them, or press Ctrl-C to stop:\n"
-               "    wend-client walk %s --from 3,0,3 --to 92,0,30\n\n",
-               SMALL_BOT_COUNT + LARGE_BOT_COUNT, address);
+               "    wend-client walk %s %s--to 92,0,30\n\n",
+               SMALL_BOT_COUNT + LARGE_BOT_COUNT, address, listener->open ? "" : "--from 3,0,3 ");
     }
-    demo->stagehand = stagehand_create(address, listener->json);
+    struct token host = {ROLE_HOST, .expires_s = time(NULL) + HOST_TOKEN_LIFE_S};
+    char *token = listener->open ? token_write(&demo->key, &host) : NULL;
+    demo->stagehand = stagehand_create(address, token, listener->json);
+    free(token);
     demo->began_ns = clock_now_ns();
     server_run(listener->server, update, demo);
     if (!demo->failed) {
@@ -137,6 +144,12 @@ int command_demo(int argc, char **argv)
     int status = CLI_EXIT_OK;
     if (!listener_parse(&usage, argc, argv, &status)) {
         return status;
+    }
+    if (listener.open) {
+        if (!key_draw(&demo.key, &demo.error)) {
+            return output_failure(COMMAND, &demo.error);
+        }
+        listener.policy = (struct policy){&demo.key, .admits_guests = true};
     }
     struct world *world =
         load_world_text((const char *)bundled_campus, bundled_campus_size, CAMPUS, &demo.error);

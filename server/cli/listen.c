@@ -33,8 +33,10 @@ void listener_init(struct listener *listener, const char *command, struct cli_op
          .integer = &listener->port, .max = UINT16_MAX, .given = &listener->port_given},
         {"--http-port", "N", "the HTTP port; 0 picks a free one (default 7451, if it is free)",
          .integer = &listener->http_port, .max = UINT16_MAX, .given = &listener->http_port_given},
-        {"--open", .help = "allow a --bind that lets in anyone, as a player or a spectator",
+        {"--open", .help = "let in anyone as a player, on any --bind, and nobody as a host",
          .flag = &listener->open},
+        {"--allow-spectators", .help = "let clients with no token spectate, and so look anywhere",
+         .flag = &listener->allows_spectators},
         {"--allow-origin", "LIST",
          "other sites whose pages may connect, as https://HOST[:PORT],...",
          .text = &listener->gate.origins},
@@ -73,6 +75,35 @@ bool listener_parse(const struct cli_usage *usage, int argc, char **argv, int *s
     return cli_parse(usage, argc, argv, status);
 }
 
+// A private server gives every right to whoever looks local, so nobody else may reach it.
+static bool is_private(const struct listener *listener)
+{
+    return !listener->open && !listener->policy.key;
+}
+
+// Adds the remedy to a cause that says how others would reach a private server.
+static bool refuse_public(struct error *error)
+{
+    struct error cause = *error;
+    return error_set(error,
+                     "%s; use `wend serve --key` to ask them for tokens, or add --open to let "
+                     "anyone in",
+                     cause.text);
+}
+
+static bool settle_access(struct listener *listener, struct error *error)
+{
+    struct policy *policy = &listener->policy;
+    policy->admits_guests = policy->admits_guests || (listener->open && !policy->key);
+    policy->guests_may_spectate = listener->allows_spectators;
+    if (listener->allows_spectators && !policy->admits_guests) {
+        return error_set(error, "--allow-spectators needs %s", policy->key ? "--guests" : "--open");
+    }
+    return gate_check(&listener->gate, error) &&
+           (!is_private(listener) || gate_check_private(&listener->gate, error) ||
+            refuse_public(error));
+}
+
 static bool resolve(struct listener *listener, struct error *error)
 {
     struct addrinfo hints = {.ai_family = AF_INET, .ai_socktype = SOCK_DGRAM};
@@ -86,11 +117,11 @@ static bool resolve(struct listener *listener, struct error *error)
     bool is_loopback = address_is_loopback(ntohl(bound->sin_addr.s_addr));
     uv_ip4_name(bound, listener->address, sizeof listener->address);
     freeaddrinfo(found);
-    return listener->open || listener->policy.key || is_loopback ||
-           error_set(error,
-                     "--bind %s lets in other machines; use `wend serve --key` to ask them for "
-                     "tokens, or add --open to let anyone in",
-                     listener->address);
+    if (is_loopback || !is_private(listener)) {
+        return true;
+    }
+    error_set(error, "--bind %s lets in other machines", listener->address);
+    return refuse_public(error);
 }
 
 // A second server on one machine should not fail over a port that nobody asked for.
@@ -148,7 +179,7 @@ bool listener_start(struct listener *listener, const struct world *world, const 
                     struct error *error)
 {
     log_configure((enum log_level)listener->log_level, listener->log_json);
-    if (!resolve(listener, error) || !gate_check(&listener->gate, error)) {
+    if (!resolve(listener, error) || !settle_access(listener, error)) {
         return false;
     }
     struct nav_choice choice;

@@ -7,7 +7,7 @@
 #include "shared/cli/options.h"
 
 enum {
-    LISTEN_OPTION_COUNT = 11,
+    LISTEN_OPTION_COUNT = 12,
 };
 
 struct listener {
@@ -21,6 +21,7 @@ struct listener {
     // If the default UDP port is taken, pick a free one.
     bool any_port_will_do;
     bool open;
+    bool allows_spectators;
     struct gate gate;
     struct policy policy;
     struct sim_driver driver;

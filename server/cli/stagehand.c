@@ -41,10 +41,11 @@ struct stagehand {
     int64_t next_bridge_ms;
 };
 
-struct stagehand *stagehand_create(const char *address, bool json)
+struct stagehand *stagehand_create(const char *address, const char *token, bool json)
 {
     struct stagehand *stagehand = memory_alloc(1, sizeof *stagehand);
-    struct wend_client_options options = {sizeof options, address, .role = WEND_ROLE_HOST};
+    struct wend_client_options options = {sizeof options, address, .role = WEND_ROLE_HOST,
+                                          .token = token};
     stagehand->client = wend_client_create(&options);
     stagehand->json = json;
     stagehand->next_push_ms = PUSH_REST_MS / 2;

@@ -17,7 +17,8 @@ struct stagehand_counts {
 
 struct stagehand;
 
-struct stagehand *stagehand_create(const char *address, bool json);
+// The token may be NULL.
+struct stagehand *stagehand_create(const char *address, const char *token, bool json);
 void stagehand_destroy(struct stagehand *stagehand);
 
 // Never blocks. Fails if the connection is lost or an edit is refused.

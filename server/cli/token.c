@@ -29,6 +29,10 @@ static bool set_identity(struct token *token, const char *identity, struct error
 
 static bool set_grants(struct token *token, const char *list, struct error *error)
 {
+    token->has_may = true;
+    if (strcmp(list, "none") == 0) {
+        return true;
+    }
     char *names = memory_copy_text(list);
     char *rest = NULL;
     char *name = strtok_r(names, ", ", &rest);
@@ -57,7 +61,7 @@ int command_token(int argc, char **argv)
 {
     const char *path = NULL;
     const char *identity = NULL;
-    const char *grants = "";
+    const char *grants = NULL;
     int role = ROLE_PLAYER;
     int32_t life_s = DEFAULT_LIFE_S;
     bool json = false;
@@ -68,11 +72,12 @@ int command_token(int argc, char **argv)
         {"--role", "NAME", "player, spectator or host (default player)", .choice = &role,
          .choices = ROLE_NAMES},
         {"--id", "NAME", "who the player is (default: nobody in particular)", .text = &identity},
-        {"--radius", "R", "its character's radius, in metres (default: its own choice)",
+        {"--radius", "R", "its character's radius, in metres (default: the world's or larger)",
          .milli = &token.radius_mm, .min = 1, .max = RADIUS_LIMIT_MM},
         {"--speed", "V", "its top speed, in metres a second (default 4; any for a host)",
          .milli = &token.top_speed_mm_s, .min = 1, .max = MOTION_SPEED_LIMIT_MM_S},
-        {"--may", "LIST", "rights beyond the role's: place,edit,see_all", .text = &grants},
+        {"--may", "LIST", "all of its rights: place,edit,see_all,spectate, or none",
+         .text = &grants},
         {"--seconds", "S", "how long it can be used to join (default 3600)", .integer = &life_s,
          .min = 1},
         {"--json", .help = "print JSON Lines", .flag = &json},
@@ -88,7 +93,7 @@ int command_token(int argc, char **argv)
     struct key key;
     struct error error;
     if ((identity && !set_identity(&token, identity, &error)) ||
-        !set_grants(&token, grants, &error)) {
+        (grants && !set_grants(&token, grants, &error))) {
         return cli_misuse(COMMAND, error.text);
     }
     if (!access_read_key(&key, path, &error)) {

@@ -95,6 +95,11 @@ static void code_session_name(struct codec *codec, struct session_name *name)
     name->pass.role = (enum role)codec_number(codec, name->pass.role, ROLE_PLAYER, ROLE_HOST);
     codec_bool(codec, &name->pass.sees_all);
     snapshot_code_rights(codec, &name->pass.rights);
+    // The field says that the pass differs from its role's default, so a record may lack it.
+    bool is_spectator = name->pass.role == ROLE_SPECTATOR;
+    bool differs = !codec_reads(codec) && name->pass.spectates != is_spectator;
+    codec_bool(codec, &differs);
+    name->pass.spectates = differs != is_spectator;
     codec_require(codec, name->id != 0);
     codec_close(codec, opened);
 }

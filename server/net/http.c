@@ -57,7 +57,22 @@ static bool has_method(struct lws *connection, enum lws_token_indexes method)
     return lws_hdr_total_length(connection, method) > 0;
 }
 
-// Returns HTTP_OK, or the code and cause of a refusal.
+// The next two return HTTP_OK, or the code and cause of a refusal.
+
+static enum http_code check_right(const struct http *http, enum http_right right,
+                                  struct lws *connection, bool is_local, struct error *cause)
+{
+    if (!http->options.hub || right == HTTP_FOR_ANYONE) {
+        return HTTP_OK;
+    }
+    struct pass pass;
+    if (!headers_admit(connection, hub_policy(http->options.hub), is_local, &pass, cause)) {
+        return HTTP_UNAUTHENTICATED;
+    }
+    error_set(cause, "only for clients that may see everything");
+    return right == HTTP_FOR_CLIENTS || pass.sees_all ? HTTP_OK : HTTP_FORBIDDEN;
+}
+
 static enum http_code admit(const struct http *http, const struct http_route *route,
                             struct lws *connection, struct error *cause)
 {
@@ -66,12 +81,14 @@ static enum http_code admit(const struct http *http, const struct http_route *ro
         return HTTP_NOT_FOUND;
     }
     error_set(cause, "only for callers on the server's own machine");
-    if (headers_judge(connection, &http->options.gate, cause) < route->needs) {
+    enum gate_standing standing = headers_judge(connection, &http->options.gate, cause);
+    if (standing < route->needs) {
         return HTTP_FORBIDDEN;
     }
-    const struct key *key = http->options.hub ? hub_policy(http->options.hub)->key : NULL;
-    if (route->needs_token && key && !headers_check_token(connection, key, cause)) {
-        return HTTP_UNAUTHENTICATED;
+    enum http_code code =
+        check_right(http, route->right, connection, standing == GATE_LOCAL, cause);
+    if (code != HTTP_OK) {
+        return code;
     }
     bool takes_body = route->body_limit > 0;
     bool reads =

@@ -8,6 +8,15 @@
 
 #include <uv.h>
 
+// Whom a route is for, on a port that belongs to a hub.
+enum http_right {
+    HTTP_FOR_ANYONE,
+    // Whoever the hub would let in.
+    HTTP_FOR_CLIENTS,
+    // Those of them who may see everything.
+    HTTP_FOR_SEE_ALL,
+};
+
 struct http_route {
     const char *path;
     void (*handle)(void *context, const struct http_request *request,
@@ -17,8 +26,7 @@ struct http_route {
     size_t body_limit;
     // The least that a caller must be. Probes come under any name, so theirs is GATE_FOREIGN.
     enum gate_standing needs;
-    // On a server with a key, it is only for the bearer of a token.
-    bool needs_token;
+    enum http_right right;
 };
 
 struct http_options {

@@ -127,6 +127,8 @@ struct hub *hub_create(const struct world *world, struct nav *nav, struct hub_op
     hub->options = options;
     hub->options.policy = policy_complete(options.policy);
     hub->options.tick_ms = options.tick_ms > 0 ? options.tick_ms : HUB_TICK_MS;
+    hub->options.view_range_mm =
+        options.view_range_mm > 0 ? options.view_range_mm : INTEREST_DEFAULT_RANGE_MM;
     hub->world = world;
     hub->reader = batch_reader_create();
     hub->sim = options.driver.create

@@ -32,7 +32,7 @@ struct hub_line {
     // Ends the connection once all that was sent has arrived. The hub has forgotten the peer.
     void (*close)(void *context);
     void *context;
-    // Unless the server has a key, it may do everything, whatever role it asks for.
+    // The peer is on this machine. On a development server it may do everything, in any role.
     bool trusted;
     // IPv4, in the machine's own byte order. 0, like loopback, is under no limit for an address.
     uint32_t address;

@@ -2,7 +2,6 @@
 
 #include "net/hub.h"
 
-#include <enet/enet.h>
 #include <string.h>
 
 enum {

@@ -3,10 +3,12 @@
 
 #include "proto/cipher.h"
 
+#include <enet/enet.h>
+
 enum {
     SCREEN_PACKET_LIMIT = PROTO_CLIENT_BATCH_LIMIT + CIPHER_OVERHEAD_BYTES,
-    // ENet's own default.
-    SCREEN_MTU = 1400,
+    // This is 1,400 up to ENet 1.3.17, and 1,392 from 1.3.18 on.
+    SCREEN_MTU = ENET_HOST_DEFAULT_MTU,
 };
 
 struct findings {

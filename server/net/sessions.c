@@ -74,7 +74,7 @@ static bool check_greeting_rate(struct hub *hub, uint32_t address, struct error 
 void session_reset_view(struct hub *hub, uint32_t peer)
 {
     const struct pass *pass = &hub->sessions.items[peer].pass;
-    struct interest_rights sight = {pass->sees_all, pass->role == ROLE_SPECTATOR};
+    struct interest_rights sight = {pass->sees_all, pass->spectates};
     interest_enter(hub->interest, peer, sight, pass_oversees(pass));
 }
 
@@ -100,7 +100,8 @@ uint32_t session_begin(struct hub *hub, const struct pass *pass, int64_t now_ms)
     session->state = SESSION_HELD;
     session->pass = *pass;
     session->pace = (struct pace){0};
-    hub_apply(hub, &(struct sim_input){SIM_INPUT_ENTER, now_ms, peer, .rights = pass->rights});
+    struct sim_rights rights = pass_rights(pass, hub->options.view_range_mm);
+    hub_apply(hub, &(struct sim_input){SIM_INPUT_ENTER, now_ms, peer, .rights = rights});
     session_reset_view(hub, peer);
     return peer;
 }
@@ -201,16 +202,20 @@ void session_seat(struct hub *hub, uint32_t number, uint32_t peer, bool resumes,
     }
 }
 
-// The next four return 0, or a refusal with its cause in `error`.
-
-static enum refusal ask_policy(const struct hub *hub, uint32_t number,
-                               const struct message_hello *hello, struct pass *pass,
-                               struct error *error)
+static struct applicant applicant_of(const struct hub *hub, uint32_t number,
+                                     const struct message_hello *hello)
 {
-    struct applicant applicant = {hello, hub->callers.items[number].line.trusted,
-                                  hub->options.unix_s ? hub->options.unix_s() : 0};
-    return policy_admit(&hub->options.policy, applicant, pass, error);
+    const struct caller *caller = &hub->callers.items[number];
+    return (struct applicant){
+        .role = hello->role,
+        .token = hello->token,
+        .local = caller->line.trusted,
+        .is_exposed = !is_private(caller) && !is_exempt(caller->line.address),
+        .now_s = hub->options.unix_s ? hub->options.unix_s() : 0,
+    };
 }
+
+// The next three return 0, or a refusal with its cause in `error`.
 
 static enum refusal ask_registrar(struct hub *hub, uint32_t number,
                                   const struct message_hello *hello, struct error *error)
@@ -221,7 +226,8 @@ static enum refusal ask_registrar(struct hub *hub, uint32_t number,
     struct error cause = {""};
     struct greeting greeting = {caller->greeting, hello->ticket, caller->cipher != NULL,
                                 is_private(caller), .refusal.text = cause.text};
-    greeting.refusal.code = ask_policy(hub, number, hello, &greeting.pass, &cause);
+    greeting.refusal.code = policy_admit(&hub->options.policy, applicant_of(hub, number, hello),
+                                         &greeting.pass, &cause);
     caller->asks_as_host = greeting.refusal.code == 0 && greeting.pass.role == ROLE_HOST;
     struct error crowding;
     if (!sessions_check_room(hub, caller->line.address, &crowding)) {
@@ -235,7 +241,8 @@ static enum refusal admit(struct hub *hub, uint32_t number, const struct message
 {
     struct hub_line line = hub->callers.items[number].line;
     struct pass pass;
-    enum refusal code = ask_policy(hub, number, hello, &pass, error);
+    enum refusal code =
+        policy_admit(&hub->options.policy, applicant_of(hub, number, hello), &pass, error);
     if (code != 0) {
         return code;
     }
@@ -277,6 +284,10 @@ static enum refusal greet(struct hub *hub, uint32_t number, const struct message
     bool was_encrypted = peer != NO_PEER && hub->sessions.items[peer].encrypted;
     if ((hub->options.policy.require_encryption || was_encrypted) && !is_private(caller)) {
         error_set(error, "%s", SESSION_CLEAR_CAUSE);
+        return REFUSAL_UNAUTHENTICATED;
+    }
+    // A ticket must not let in a client that sends its token in the clear beside it.
+    if (!policy_check_secrecy(&hub->options.policy, applicant_of(hub, number, hello), error)) {
         return REFUSAL_UNAUTHENTICATED;
     }
     if (is_shared) {

@@ -148,13 +148,14 @@ static bool check_view(const struct interest *interest, struct interest_rights r
         return true;
     }
     if (view->everything) {
-        return error_set(error, "only a host may see everything");
+        return error_set(error, "this connection lacks the right to see everything");
     }
     if (view->range_mm > interest->options.range_mm) {
         return error_set(error, "this connection may see for %.10g m, not %.10g",
                          interest->options.range_mm / 1000.0, view->range_mm / 1000.0);
     }
-    return !view->has_at || rights.roams || error_set(error, "a player sees only round itself");
+    return !view->has_at || rights.roams ||
+           error_set(error, "this connection may not spectate, and sees only round its characters");
 }
 
 bool interest_aim(struct interest *interest, uint32_t peer, const struct message_view *view,

@@ -2,8 +2,9 @@
 // subject, and tells each peer of what comes into its view and what leaves it.
 //
 // A peer sees everything, or else what lies within range of its eyes: its oldest characters, and a
-// point that it may choose. At any distance it also sees its own characters, those that they follow
-// and the objects along their paths. This only reads the simulation, and is no part of its state.
+// point that it may choose. It also sees its own characters, those that they follow, and the
+// objects along their paths as far as its rights let it look. This only reads the simulation, and
+// is no part of its state.
 #pragma once
 
 #include "proto/batch.h"

@@ -68,15 +68,34 @@ static bool is_bound(const struct interest *interest, uint32_t peer, uint32_t su
     return bound;
 }
 
+static bool is_confined(const struct viewer *viewer)
+{
+    return !viewer->rights.sees_all && !viewer->rights.roams;
+}
+
+static int64_t with_hysteresis_mm(int64_t range_mm)
+{
+    return range_mm + range_mm / INTEREST_HYSTERESIS_DIVISOR;
+}
+
+// Does the subject stay in view because it lay along a path?
+static bool is_held(const struct interest *interest, const struct viewer *viewer,
+                    const struct eyes *eyes, const struct sight *sight)
+{
+    return sight->held_until_ms > interest->sim->now_ms &&
+           (!is_confined(viewer) || is_within(eyes, &interest->spots.items[sight->subject],
+                                              with_hysteresis_mm(interest->options.range_mm)));
+}
+
 // Marks those that stay with the pass.
 static void end_far_sights(struct interest *interest, uint32_t peer, const struct eyes *eyes)
 {
     struct viewer *viewer = &interest->viewers.items[peer];
-    int64_t outer_mm = viewer->range_mm + viewer->range_mm / INTEREST_HYSTERESIS_DIVISOR;
+    int64_t outer_mm = with_hysteresis_mm(viewer->range_mm);
     for (size_t i = viewer->sights.count; i-- > 0;) {
         const struct sight *sight = &viewer->sights.items[i];
         struct spot *spot = &interest->spots.items[sight->subject];
-        if (is_within(eyes, spot, outer_mm) || sight->held_until_ms > interest->sim->now_ms ||
+        if (is_within(eyes, spot, outer_mm) || is_held(interest, viewer, eyes, sight) ||
             is_bound(interest, peer, sight->subject)) {
             spot->pass = interest->pass;
         } else {
@@ -126,6 +145,16 @@ void vision_review(struct interest *interest, uint32_t peer)
     viewer->horizon = BOUNDS_EMPTY;
     for (size_t i = 0; i < eyes.count; i++) {
         look_round(interest, peer, eyes.at[i]);
+    }
+    // An object along a path comes within the server's range before it comes within a shorter one.
+    if (is_confined(viewer) && viewer->range_mm < interest->options.range_mm) {
+        const index_array *ids = &interest->sim->peers.items[peer].characters;
+        for (size_t i = 0; i < ids->count && i < INTEREST_EYE_LIMIT; i++) {
+            const struct character *character = roster_find(&interest->sim->roster, ids->items[i]);
+            if (character && character->walks.count > 0) {
+                vision_show_way(interest, character);
+            }
+        }
     }
 }
 
@@ -181,8 +210,23 @@ static bool lies_along(struct interest *interest, const struct character *charac
     return false;
 }
 
+// A peer that is confined to its range could otherwise survey the world by starting long walks.
+static bool may_learn_of(const struct interest *interest, const struct character *character,
+                         uint32_t subject)
+{
+    if (!is_confined(&interest->viewers.items[character->owner])) {
+        return true;
+    }
+    struct point3 eye =
+        subject_position(interest, subject_of_character(character), interest->sim->now_ms);
+    return leeway(plan_of(eye), &interest->spots.items[subject], interest->options.range_mm) >= 0;
+}
+
 static void hold_object(struct interest *interest, const struct character *character, uint32_t id)
 {
+    if (!may_learn_of(interest, character, subject_of_object(id))) {
+        return;
+    }
     int64_t end_ms = max_i64(itinerary_end_ms(&character->walks), interest->sim->now_ms);
     sight_hold(interest, character->owner, subject_of_object(id), end_ms + LINGER_MS);
 }

@@ -10,6 +10,19 @@ foreach name : ['connection', 'handoff']
 endforeach
 
 test(
+  'cleartext',
+  executable(
+    'test_cleartext',
+    'test_cleartext.c',
+    'line.c',
+    link_args: '-Wl,--wrap=enet_host_connect',
+    dependencies: [test_dep, client_dep, proto_dep, enet_dep],
+  ),
+  suite: 'client',
+  timeout: 120,
+)
+
+test(
   'cli',
   python,
   args: files('test_cli.py'),

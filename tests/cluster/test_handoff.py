@@ -1,12 +1,16 @@
 """Characters and their clients, as they go from node to node."""
 
+import json
+import socket
 import time
 import unittest
+from pathlib import Path
 
 from nodes import ClusterTest, Watcher, await_true, metres
-from peers import (CLOSED, COLLISION, DONE, ERROR, FOLLOW, FORBIDDEN, GONE, HANDOFF, HELLO, HOST,
-                   JOIN, JOINED, LEAVE, LIMIT, MOVE, NODE, NOT_FOUND, OBJECT, PATH, PLAYER, READY,
-                   SET_DATA, SPECTATOR, STEER, TELEPORT, UNAUTHENTICATED, WELCOME, Peer)
+from peers import (CLOSED, COLLISION, DONE, ERROR, FOLLOW, FORBIDDEN, GONE, HANDOFF,
+                   HELLO, HOST, JOIN, JOINED, LEAVE, LIMIT, MOVE, NODE, NOT_FOUND, OBJECT, PATH,
+                   PLAYER, READY, SET_DATA, SPECTATOR, STEER, TELEPORT, UNAUTHENTICATED, VIEW,
+                   WELCOME, Peer)
 from running import of_kind, put, read_until
 
 MOVING = 2
@@ -75,6 +79,38 @@ class Players(ClusterTest):
         self.assertEqual([done[1] for done in answers[1::2]], [50, 51])
         peer.close()
         await_true(lambda: east.held() == 0, "its character to leave with it")
+
+    def test_a_session_keeps_to_its_rights_at_every_node(self):
+        self.run_program("key", "k")
+        west, east = self.add_nodes(2, "--key", "k")
+        for right, answer in ("edit", ERROR), ("edit,spectate", DONE):
+            token = self.run_program("token", "--key", "k", "--may", right).stdout.strip()
+            peer, ticket = self.enter(west, HOST, token)
+            peer.close(MOVING)
+            peer = Peer(east.port)
+            self.assertEqual(peer.hello(None, ticket=ticket)[5], ticket)
+            self.assertEqual(peer.ask(VIEW, 0, [5000, 0, 5000])[0], answer)
+
+    def test_sessions_that_the_first_release_stored_resume(self):
+        """Never remake the fixture. Its tickets are those of a cluster that no longer exists."""
+        stored = json.loads(Path(__file__).with_name("sessions-version-1.json").read_text())
+        self.run_program("key", "k")
+        node = self.add_node("--key", "k")
+        for role, answer in ("player", ERROR), ("spectator", DONE):
+            key, record, ticket = (stored[role][name] for name in ("key", "record", "ticket"))
+            with socket.create_connection(("127.0.0.1", self.nats.port)) as nats:
+                nats.sendall(f'CONNECT {{"verbose":false}}\r\nSUB stored 1\r\n'
+                             f'PUB $KV.wend-live.{key} stored {len(record) // 2}\r\n'.encode()
+                             + bytes.fromhex(record) + b"\r\n")
+                with nats.makefile("rb") as replies:
+                    next(line for line in replies if b'"seq"' in line)
+            peer = Peer(node.port)
+            self.assertEqual(peer.hello(None, ticket=ticket)[5], ticket)
+            self.assertEqual(peer.ask(VIEW, 0, [5000, 0, 5000])[0], answer)
+            if role == "player":
+                character = peer.ask(JOIN)[2]
+                token = self.run_program("token", "--key", "k", "--id", "ada").stdout.strip()
+                self.assertEqual(self.enter(node, token=token)[0].ask(JOIN)[2], character)
 
     def test_an_identity_has_one_session_in_the_whole_cluster(self):
         key = bytes.fromhex(self.json_lines("key", "k", "--json")[0]["public_key"])

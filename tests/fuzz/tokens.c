@@ -1,6 +1,7 @@
-// Fuzzes the token reader. As it stands, no input may pass, since the fuzzer lacks the key. It is
+// Fuzzes the token readers. As it stands, no input may pass, since the fuzzer lacks the key. It is
 // then signed, with its first line as the header and the rest as the claims, to reach the parsing.
 #include "net/access/token.h"
+#include "proto/token_key.h"
 #include "tests/fuzz/target.h"
 
 enum {
@@ -16,7 +17,11 @@ static void require_round_trip(const struct key *key, const struct token *token)
     require(token_read(key, text, NOW_S, &again, &error));
     require(again.role == token->role && strcmp(again.identity, token->identity) == 0 &&
             again.radius_mm == token->radius_mm && again.top_speed_mm_s == token->top_speed_mm_s &&
-            again.grants == token->grants && again.expires_s == token->expires_s);
+            again.has_may == token->has_may && again.grants == token->grants &&
+            again.expires_s == token->expires_s);
+    uint8_t public_key[CIPHER_KEY_BYTES];
+    require(token_key_read(text, public_key) == TOKEN_KEY_FOUND &&
+            memcmp(public_key, key->pair.public_key, sizeof public_key) == 0);
     free(text);
 }
 
@@ -31,6 +36,8 @@ int fuzz_input(const uint8_t *data, size_t size)
     size_t line = strcspn(text, "\n");
     free(text);
     text = token_sign(&key, (struct bytes){data, line}, (struct bytes){data + line, size - line});
+    uint8_t public_key[CIPHER_KEY_BYTES];
+    token_key_read(text, public_key);
     if (token_read(&key, text, NOW_S, &token, &error)) {
         require_round_trip(&key, &token);
     }

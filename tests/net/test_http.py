@@ -8,6 +8,7 @@ import struct
 import unittest
 from http.client import HTTPConnection
 
+from frames import CLOSE, CONTINUATION, TEXT, Socket
 from running import TIMEOUT_S, ServerTest
 
 WORLD = {
@@ -16,7 +17,6 @@ WORLD = {
 }
 YARD = "type octile\nheight 2\nwidth 3\nmap\n..@\n...\n"
 
-CONTINUATION, TEXT, BINARY, CLOSE = 0, 1, 2, 8
 # Batches and parts of them, as in docs/protocol.md.
 HELLO_HOST = bytes.fromhex("91 93 01 01 02")
 HELLO_PLAYER = bytes.fromhex("91 93 01 01 00")
@@ -28,52 +28,16 @@ CHARACTER_GONE = bytes.fromhex("92 46 01")
 FORBIDDEN = bytes.fromhex("94 4c 00 03")
 
 
-class Socket:
-    """As much of a WebSocket client as it takes to send frames that a browser would not."""
-
-    def __init__(self, port, headers, path):
-        self.socket = socket.create_connection(("127.0.0.1", port), TIMEOUT_S)
-        self.stream = self.socket.makefile("rb")
-        headers = {"Host": f"127.0.0.1:{port}", "Upgrade": "websocket", "Connection": "Upgrade",
-                   "Sec-WebSocket-Key": "A" * 22 + "==", "Sec-WebSocket-Version": 13, **headers}
-        lines = [f"GET {path} HTTP/1.1", *(f"{name}: {text}" for name, text in headers.items())]
-        self.socket.sendall("\r\n".join([*lines, "", ""]).encode())
-        self.status = int(self.stream.readline().split()[1])
-        while self.stream.readline().strip():
-            pass
-
-    def close(self):
-        self.stream.close()
-        self.socket.close()
-
-    def send(self, payload, opcode=BINARY, final=True):
-        size = len(payload)
-        length = bytes([0x80 | size]) if size < 126 else b"\xfe" + struct.pack(">H", size)
-        self.socket.sendall(bytes([final << 7 | opcode]) + length + bytes(4) + payload)
-
-    def read_until(self, wanted, opcode=BINARY):
-        while True:
-            first, size = self.stream.read(2)
-            if size >= 126:
-                size = int.from_bytes(self.stream.read(2 if size == 126 else 8), "big")
-            payload = self.stream.read(size)
-            if first & 15 == opcode and wanted in payload:
-                return payload
-            assert first & 15 != CLOSE, f"closed with {payload!r}"
-
-    def close_code(self):
-        return int.from_bytes(self.read_until(b"", CLOSE)[:2], "big")
-
-
 class Http(ServerTest):
     def serve(self, *options):
         self.write("yard.map", YARD)
         self.listen("serve", self.write("room.json", WORLD), *options)
         self.addCleanup(self.stop, self.server)
 
-    def make_token(self):
-        self.run_program("key", "key")
-        return self.run_program("token", "--key", "key").stdout.strip()
+    def make_token(self, *options):
+        if not (self.folder / "key").exists():
+            self.run_program("key", "key")
+        return self.run_program("token", "--key", "key", *options).stdout.strip()
 
     def request(self, path, method="GET", body=None, **headers):
         connection = HTTPConnection("127.0.0.1", self.http_port, timeout=TIMEOUT_S)
@@ -157,20 +121,38 @@ class Http(ServerTest):
 
     def test_flags_allow_what_they_list_and_no_more(self):
         self.serve("--allow-origin", "https://a.example,http://localhost:5173",
-                   "--allow-host", "game.example")
-        self.greet(Origin="http://localhost:5173").read_until(WELCOME_HOST)
+                   "--allow-host", "game.example", "--open")
+        self.greet(HELLO_PLAYER, Origin="http://localhost:5173").read_until(WELCOME_PLAYER)
         self.assertEqual(self.request("/view/level", Host="Game.Example")[0], 200)
         self.assertEqual(self.connect(Origin="http://a.example").status, 403)
         self.assertEqual(self.connect(Host="a.example").status, 403)
 
     def test_callers_through_a_local_proxy_are_not_local(self):
-        self.serve("--allow-host", "game.example")
-        for headers in [{"Host": "game.example"}, {"X-Forwarded-For": "someone"},
+        self.serve("--allow-host", "game.localhost")
+        for headers in [{"Host": "game.localhost"}, {"X-Forwarded-For": "someone"},
                         {"Forwarded": "for=someone"}, {"X-Real-IP": "someone"}, {"Via": "1.1 x"}]:
             with self.subTest(headers):
                 self.greet(**headers).read_until(FORBIDDEN)
                 self.greet(HELLO_PLAYER, **headers).read_until(WELCOME_PLAYER)
                 self.assertEqual(self.request("/view/cells?radius=0", **headers)[0], 403)
+
+    def test_public_site_or_name_needs_a_key_or_open(self):
+        self.write("yard.map", YARD)
+        serve = ["serve", self.write("room.json", WORLD), "--port", 0]
+        for flag, value in [("--allow-origin", "http://localhost:1,https://a.example"),
+                            ("--allow-origin", "*"), ("--allow-origin", "http://localhost.example"),
+                            ("--allow-host", "a.example"), ("--allow-host", "*")]:
+            result = self.run_program(*serve, flag, value, status=2)
+            self.assert_mentions(result.stderr, flag, value.split(",")[-1], "--key", "--open")
+        self.serve("--allow-origin", "http://localhost:5173,http://[::1]:1,http://127.0.0.2")
+        self.greet(Origin="http://localhost:5173").read_until(WELCOME_HOST)
+
+    def test_open_server_gives_loopback_no_more_than_anyone(self):
+        self.serve("--open")
+        self.greet().read_until(FORBIDDEN)
+        self.assertEqual(self.request("/view/level")[0], 200)
+        for path in "cells?radius=0", "explain?from=1,1&to=2,2&radius=0":
+            self.assertEqual(self.request(f"/view/{path}")[0], 403)
 
     def test_flag_that_could_never_match_is_an_error(self):
         for flag, value in [("--allow-origin", "a.example"), ("--allow-origin", "http://a/"),
@@ -193,12 +175,22 @@ class Http(ServerTest):
         self.assertTrue(why["merged"])
 
     def test_level_of_a_server_with_a_key_needs_a_token(self):
-        token = self.make_token()
+        token = self.make_token("--may", "see_all")
         self.serve("--key", "key")
         for path in ["level", "ground?piece=1", "cells?radius=0",
                      "explain?from=1,1&to=2,2&radius=0"] * 2:
             for text, status in ("", 401), (f"Bearer x{token}", 401), (f"Bearer {token}", 200):
                 self.assertEqual(self.request(f"/view/{path}", Authorization=text)[0], status)
+
+    def test_player_learns_of_no_dynamic_object_from_the_port(self):
+        token = self.make_token()
+        self.serve("--key", "key", "--guests")
+        for headers in {}, {"Authorization": f"Bearer {token}"}:
+            self.assertEqual(json.loads(self.request("/view/level", **headers)[1])["objects"], [])
+            for path, status in [("/view/explain?from=2,5&to=28,5&radius=0", 403),
+                                 ("/view/cells?radius=0", 403), ("/edit/file", 404)]:
+                self.assertEqual(self.request(path, **headers)[0], status, path)
+        self.assertEqual(self.request("/view/level", Authorization=f"Bearer x{token}")[0], 401)
 
     def test_bad_requests_are_refused_with_their_cause(self):
         self.serve()

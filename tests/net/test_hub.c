@@ -157,7 +157,9 @@ static void remote_peer_is_no_host_and_keeps_to_its_role(void **state)
     assert_true(inbox.closed);
     assert_int_equal(inbox.refusal, REFUSAL_FORBIDDEN);
     greet(hub, &inbox, ROLE_SPECTATOR, false);
-    say(hub, &inbox, (struct message){.type = MESSAGE_JOIN, .request = 1});
+    assert_true(inbox.closed);
+    greet(hub, &inbox, ROLE_PLAYER, false);
+    say(hub, &inbox, (struct message){MESSAGE_JOIN, 1, .join = {true, .start = at(2, 2)}});
     say(hub, &inbox, (struct message){MESSAGE_SET_EDGE, 2, .edge = {"far", 1, false}});
     assert_int_equal(inbox.counts[MESSAGE_ERROR], 2);
     assert_false(inbox.closed);

@@ -92,7 +92,7 @@ static struct trial *start(struct world *world, uint64_t seed)
 {
     struct trial *trial = memory_alloc(1, sizeof *trial);
     struct hub_options options = {witness_see, .context = &trial->witness,
-                                  .view_range_mm = RANGE_MM};
+                                  .view_range_mm = RANGE_MM, .policy.guests_may_spectate = true};
     struct error error;
     trial->world = world;
     trial->witness.world = world;

@@ -4,93 +4,21 @@ import base64
 import hmac
 import json
 import subprocess
-import threading
 import time
 import unittest
 
 import enet
 import jwt
 import peers
-from peers import (CHARACTER, CLOSED, DONE, ERROR, FORBIDDEN, GONE, HELLO, HOST, JOIN, JOINED,
+from keyed import CRATE, Keyed, run
+from peers import (CHARACTER, DONE, FORBIDDEN, GONE, HELLO, HOST, JOIN, JOINED,
                    LIMIT, MOVE, PATIENCE_S, PLAYER, PUT, SPECTATOR, SPEED, STOP, TELEPORT,
-                   UNAUTHENTICATED, WELCOME, Peer)
-from running import CLIENT, ServerTest, read_until
-
-ROOM = {"radii": [0.4, 1], "ground": [{"rect": [0, 0, 30, 10]}], "spawns": [[2, 0, 2]]}
-CRATE = ["crate", None, [1, 500, 500, 500], [28000, 0, 8000]]
-
-
-def run(*command):
-    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S)
+                   UNAUTHENTICATED, WELCOME)
+from running import CLIENT, read_until
 
 
 def base64url(data):
     return base64.urlsafe_b64encode(data).decode().rstrip("=")
-
-
-class Bystander(threading.Thread):
-    """Walks to and fro, and ends if any move is not carried out."""
-
-    def __init__(self, peer):
-        super().__init__(daemon=True)
-        self.peer = peer
-        self.character = peer.ask(JOIN)[2]
-        self.moves = 0
-        self.stopping = False
-        self.start()
-
-    def run(self):
-        while not self.stopping:
-            goal = [2000 + self.moves % 2 * 9000, 2000]
-            assert self.peer.ask(MOVE, self.character, goal)[0] == DONE
-            self.moves += 1
-            time.sleep(0.02)
-
-    def plays_on(self):
-        wanted = self.moves + 2
-        while self.is_alive() and self.moves < wanted:
-            time.sleep(0.01)
-        self.stopping = True
-        self.join()
-        return self.moves >= wanted
-
-
-class Keyed(ServerTest):
-    def setUp(self):
-        super().setUp()
-        self.room = self.folder / self.write("room.json", ROOM)
-        self.key = self.folder / "key"
-        self.public_key = run(self.program, "key", self.key).stdout.strip()
-        self.secret = self.key.read_text().strip()
-
-    def token(self, **claims):
-        return jwt.encode({"exp": int(time.time()) + 600, **claims}, self.secret, "HS256")
-
-    def start_server(self, *options):
-        self.listen("serve", self.room, "--log-level", "off", *options)
-        self.addCleanup(self.stop, self.server)
-
-    def serve(self, *options):
-        self.start_server("--key", self.key, *options)
-        self.bystander = Bystander(self.enter(encrypted=True))
-        self.addCleanup(lambda: self.assertTrue(self.bystander.plays_on()))
-
-    def connect(self, encrypted=False):
-        return Peer(self.port, bytes.fromhex(self.public_key) if encrypted else None)
-
-    def enter(self, asked=PLAYER, encrypted=False, **claims):
-        peer = self.connect(encrypted)
-        self.assertEqual(peer.hello(self.token(**claims), asked)[0], WELCOME)
-        return peer
-
-    def assert_error(self, message, code, cause):
-        self.assertEqual((message[0], message[2]), (ERROR, code), message)
-        self.assertIn(cause, message[3])
-
-    def assert_turned_away(self, token, cause, code=UNAUTHENTICATED, role=PLAYER):
-        peer = self.connect()
-        self.assert_error(peer.hello(token, role), code, cause)
-        peer.read(CLOSED)
 
 
 class Tokens(Keyed):
@@ -122,6 +50,13 @@ class Tokens(Keyed):
             self.assert_turned_away(self.token(**claims), cause)
         self.enter(aud=["shop", "wend"], nbf=now + 5, iss="me", may=["fly"], radius=None)
 
+    def test_another_systems_token_is_told_what_wend_expects(self):
+        self.serve()
+        self.assert_turned_away(self.token(role="authenticated"),
+                                'is "authenticated", but Wend expects "player", "spectator"')
+        self.assert_turned_away(self.token(aud=["shop", "é" * 99]), 'is ["shop","\\u00E9')
+        self.assert_turned_away(self.token(aud="shop"), 'is "shop", but Wend expects "wend"')
+
     def test_token_fixes_the_role(self):
         self.serve()
         self.assert_turned_away(self.token(), "player's", FORBIDDEN, HOST)
@@ -144,7 +79,7 @@ class Tokens(Keyed):
         self.assert_error(player.ask(JOIN, None, 400), FORBIDDEN, "radius is 1 m, not 0.4")
         character = player.ask(JOIN)[2]
         self.assert_error(player.ask(SPEED, character, 6001), FORBIDDEN, "is 6 m/s, not 6.001")
-        watcher = self.enter(SPECTATOR, sub="é")
+        watcher = self.enter(SPECTATOR, sub="é", may=["spectate"])
         while (shown := watcher.read(CHARACTER))[1] != character:
             pass
         self.assertEqual(shown[2], 1000)
@@ -254,7 +189,7 @@ class Limits(Keyed):
 
     def test_full_server_says_so(self):
         self.serve("--max-clients", "1")
-        result = run(CLIENT, "watch", self.address, "--token", self.token())
+        result = run(CLIENT, "watch", self.address, "--token", self.token(role="spectator"))
         self.assertEqual(result.returncode, 2)
         self.assertIn("the server is full", result.stderr)
 
@@ -286,7 +221,12 @@ class Programs(Keyed):
     def test_unsound_keys_and_options_are_named(self):
         serve = [self.program, "serve", self.room, "--port", "0"]
         self.assert_fails("one line", *serve, "--key", self.room)
-        self.assert_fails("needs --key", *serve, "--require-encryption")
+        for flag in "--require-encryption", "--guests", "--allow-cleartext":
+            self.assert_fails(f"{flag} needs --key", *serve, flag)
+        self.assert_fails("needs --open", *serve, "--allow-spectators")
+        self.assert_fails("needs --guests", *serve, "--key", self.key, "--allow-spectators")
+        self.assert_fails("not both", *serve, "--key", self.key, "--require-encryption",
+                          "--allow-cleartext")
         self.assert_fails("fly", self.program, "token", "--key", self.key, "--may", "edit,fly")
         self.assert_fails('did you mean "edit"', self.program, "token", "--key", self.key,
                           "--may", "edti")
@@ -299,16 +239,28 @@ class Programs(Keyed):
         claims = jwt.decode(token, self.secret, ["HS256"])
         self.assertAlmostEqual(claims.pop("exp"), time.time() + 60, delta=30)
         self.assertEqual(claims, {"role": "host", "sub": "é", "radius": 0.4, "speed": 6.5,
-                                  "may": ["edit", "see_all"]})
+                                  "may": ["edit", "see_all"], "server_key": self.public_key})
+        token = run(self.program, "token", "--key", self.key, "--may", "none").stdout.strip()
+        self.assertEqual(jwt.decode(token, self.secret, ["HS256"])["may"], [])
 
-    def test_only_encryption_hides_the_token(self):
+    def test_client_encrypts_with_the_key_in_its_token(self):
         self.serve()
-        token = run(self.program, "token", "--key", self.key).stdout.strip()
-        for options in [[], ["--server-key", self.public_key]]:
-            relay = self.relay()
-            result = run(CLIENT, "walk", relay.address, "--to", "3,2", "--token", token, *options)
-            self.assertEqual(result.returncode, 0, result.stderr)
-            self.assertEqual(token.encode() in relay.seen, not options)
+        issued = run(self.program, "token", "--key", self.key).stdout.strip()
+        decoy = {"server_key": "00" * 32}
+        for token, options, is_hidden in [
+            (issued, [], True), (self.token(), ["--server-key", self.public_key], True),
+            (self.token(sub='"server_key":', own=decoy, server_key=self.public_key), [], True),
+            (self.token(**decoy), ["--server-key", self.public_key], True),
+            (self.token(own=decoy, server_key=None), [], False),
+        ]:
+            for command in ["walk", "--to", "3,2"], ["bots", "--count", "1", "--seconds", "1"]:
+                relay = self.relay()
+                result = run(CLIENT, command[0], relay.address, *command[1:], "--token", token,
+                             *options)
+                self.assertEqual(result.returncode, 0, result.stderr)
+                self.assertEqual(token.encode() not in relay.seen, is_hidden)
+        self.assert_fails("server_key", CLIENT, "watch", self.address, "--token",
+                          self.token(server_key="ab"))
 
     def test_client_refuses_a_server_that_lacks_the_key(self):
         other = run(self.program, "key", self.key.with_name("other")).stdout.strip()

@@ -1,5 +1,6 @@
 // Sessions under a clock that the test turns: grace and resuming, and the limits on each client.
 #include "net/hub.h"
+#include "sim/state.h"
 #include "tests/sim/rig.h"
 #include "tests/sim/worlds.h"
 
@@ -27,6 +28,9 @@ static struct {
     int64_t cpu_us;
     int64_t cost_us;
     int departures;
+    // How many paths have had the reason `stop`, and when the last came.
+    int stops;
+    int64_t stopped_ms;
 } bench;
 
 // One connection, and what it has been sent.
@@ -38,12 +42,19 @@ struct guest {
     char ticket[PROTO_NAME_LIMIT + 1];
     struct error cause;
     bool closed;
+    size_t backlog_bytes;
+    int probes;
 };
 
 static void observe(void *context, const struct sim_event *event)
 {
     (void)context;
     bench.departures += event->message->type == MESSAGE_CHARACTER_GONE;
+    if (event->peer == SIM_EVERYONE && event->message->type == MESSAGE_PATH &&
+        event->message->path.reason == REASON_STOP) {
+        bench.stops++;
+        bench.stopped_ms = event->time_ms;
+    }
 }
 
 static int64_t unix_s(void)
@@ -56,9 +67,10 @@ static int64_t cpu_us(void)
     return bench.cpu_us += bench.cost_us;
 }
 
+// The state is the test's policy, or NULL for the usual one.
 static int set_up(void **state)
 {
-    (void)state;
+    const struct policy *policy = *state;
     static const uint8_t secret[] = "the-secret-of-the-sessions-tests";
     struct error error;
     memset(&bench, 0, sizeof bench);
@@ -72,6 +84,9 @@ static int set_up(void **state)
         .unix_s = unix_s,
         .cpu_us = cpu_us,
     };
+    if (policy) {
+        options.policy = *policy;
+    }
     bench.hub = hub_create(bench.world, bench.nav, options, &error);
     return bench.hub == NULL;
 }
@@ -134,15 +149,23 @@ static void send_stops(const struct guest *guest, uint32_t first, int count)
     say(guest, (struct message){MESSAGE_STOP, first, .command.character = guest->character}, count);
 }
 
-static void greet(struct guest *guest, uint32_t address, struct token token, const char *ticket)
+static void greet_over(struct guest *guest, uint32_t address, bool sheltered, struct token token,
+                       const char *ticket)
 {
     *guest = (struct guest){0};
-    struct hub_line line = {receive, hang_up, guest, .address = address};
+    struct hub_line line = {
+        receive, hang_up, guest, .address = address, .sheltered = sheltered,
+    };
     guest->caller = hub_connect(bench.hub, line, bench.now_ms);
     token.expires_s = NOW_S + 1;
     char *text = token_write(&bench.key, &token);
     say(guest, (struct message){MESSAGE_HELLO, .hello = {1, token.role, text, ticket}}, 1);
     free(text);
+}
+
+static void greet(struct guest *guest, uint32_t address, struct token token, const char *ticket)
+{
+    greet_over(guest, address, true, token, ticket);
 }
 
 static void join(struct guest *guest, uint32_t address, struct token token)
@@ -345,10 +368,57 @@ static void host_has_no_rate_but_leaves_the_others_a_share(void **state)
     assert_int_equal(host.counts[MESSAGE_DONE], 20000);
 }
 
+static void token_in_the_clear_is_refused_from_beyond_loopback(void **state)
+{
+    (void)state;
+    struct guest near;
+    struct guest far;
+    greet_over(&near, LOOPBACK, false, PLAYER, NULL);
+    assert_false(near.closed);
+    greet_over(&far, FAR, false, PLAYER, NULL);
+    expect_turned_away(&far, "--allow-cleartext");
+    greet_over(&far, FAR, false, PLAYER, near.ticket);
+    expect_turned_away(&far, "--allow-cleartext");
+    assert_false(near.closed);
+}
+
+static void token_in_the_clear_is_taken_where_the_server_allows_it(void **state)
+{
+    (void)state;
+    struct guest far;
+    greet_over(&far, FAR, false, PLAYER, NULL);
+    assert_int_equal(far.counts[MESSAGE_WELCOME], 1);
+}
+
+static void simulation_is_told_each_peers_range_and_least_radius(void **state)
+{
+    (void)state;
+    static const struct {
+        struct token token;
+        int32_t range_mm;
+        bool has_least_radius;
+    } cases[] = {
+        {{ROLE_PLAYER, .has_may = false}, INTEREST_DEFAULT_RANGE_MM, true},
+        {{ROLE_PLAYER, .radius_mm = 400}, INTEREST_DEFAULT_RANGE_MM, false},
+        {{ROLE_PLAYER, .has_may = true, .grants = GRANT_SEE_ALL}, 0, true},
+        {{ROLE_SPECTATOR, .has_may = false}, 0, false},
+        {{ROLE_HOST, .has_may = false}, 0, false},
+        {{ROLE_HOST, .has_may = true}, INTEREST_DEFAULT_RANGE_MM, false},
+    };
+    struct guest guests[COUNT_OF(cases)];
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        greet(&guests[i], LOOPBACK, cases[i].token, NULL);
+        const struct sim_rights *rights = &hub_sim(bench.hub)->peers.items[i].rights;
+        assert_int_equal(rights->range_mm, cases[i].range_mm);
+        assert_int_equal(rights->at_least_default_radius, cases[i].has_least_radius);
+    }
+}
+
 #define SESSION_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
 {
+    struct policy lenient = {&bench.key, .allows_cleartext = true};
     const struct CMUnitTest tests[] = {
         SESSION_TEST(dropped_character_waits_for_the_grace_period_and_no_longer),
         SESSION_TEST(ticket_resumes_from_another_address_after_the_token_expired),
@@ -360,6 +430,10 @@ int main(void)
         SESSION_TEST(costly_requests_wait_in_order_while_others_are_answered_at_once),
         SESSION_TEST(queue_for_planning_time_has_an_end_and_goes_with_its_client),
         SESSION_TEST(host_has_no_rate_but_leaves_the_others_a_share),
+        SESSION_TEST(token_in_the_clear_is_refused_from_beyond_loopback),
+        cmocka_unit_test_prestate_setup_teardown(
+            token_in_the_clear_is_taken_where_the_server_allows_it, set_up, tear_down, &lenient),
+        SESSION_TEST(simulation_is_told_each_peers_range_and_least_radius),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

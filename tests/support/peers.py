@@ -14,10 +14,13 @@ from nacl import bindings as sodium
 PATIENCE_S = 90
 HELLO, PING, JOIN, MOVE, STOP, SPEED, TELEPORT, PUT = 1, 2, 3, 5, 7, 8, 9, 13
 LEAVE, STEER, FOLLOW, COLLISION, REMOVE, CAST, PAINT, SET_DATA = 4, 6, 10, 11, 14, 17, 20, 22
+VIEW = 21
 PATH, OBJECT, HIT, HANDOFF, NODE = 71, 72, 79, 82, 83
 WELCOME, READY, CHARACTER, GONE, DONE, ERROR, JOINED = 64, 68, 69, 70, 75, 76, 77
 PLAYER, SPECTATOR, HOST = range(3)
 FORBIDDEN, NOT_FOUND, LIMIT, UNAUTHENTICATED, NOT_STORED, UNAVAILABLE = 3, 4, 6, 7, 8, 9
+# The reasons of paths.
+FOR_STEER, FOR_STOP = 2, 9
 # Stands in the inbox for the end of the connection.
 CLOSED = -1
 HANDSHAKE = b"\xc1\x01"
@@ -92,12 +95,30 @@ class Peer:
                 if message[0] in types:
                     return message
                 assert message[0] != CLOSED, "the server closed the connection"
-            event = self.next_event()
-            if event.type == enet.EVENT_TYPE_DISCONNECT:
-                self.inbox.append([CLOSED])
+            self.take(self.next_event())
+
+    def take(self, event: Any) -> None:
+        if event.type == enet.EVENT_TYPE_DISCONNECT:
+            self.inbox.append([CLOSED])
+        else:
+            data = event.packet.data
+            self.inbox += msgpack.unpackb(self.cipher.decrypt(data) if self.cipher else data)
+
+    def idle(self, seconds: float) -> list[list[Any]]:
+        """Lets ENet run, and sends no message. Takes all the messages that have come."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            if (event := self.host.service(0)).type == enet.EVENT_TYPE_NONE:
+                time.sleep(0.002)
             else:
-                data = event.packet.data
-                self.inbox += msgpack.unpackb(self.cipher.decrypt(data) if self.cipher else data)
+                self.take(event)
+        messages = list(self.inbox)
+        self.inbox.clear()
+        return messages
+
+    def await_path(self, character: int, reason: int) -> None:
+        while (path := self.read(PATH))[1] != character or path[3] != reason:
+            pass
 
     def hello(self, token: Any, role: int = PLAYER, ticket: Optional[str] = None) -> list[Any]:
         self.send([HELLO, 1, role, token, ticket])

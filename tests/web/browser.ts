@@ -22,6 +22,9 @@ const SWITCHES = [
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-quic',
+  // A page under this name is not local to the browser, though it comes over loopback.
+  '--host-resolver-rules=MAP game.test 127.0.0.1',
+  '--no-proxy-server',
 ];
 
 const executablePath =

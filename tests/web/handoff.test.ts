@@ -255,7 +255,9 @@ test('an unanswered request is lost, and a held one goes on to the last node', a
 test('it turns back from a node that refuses, forgets, is silent or has no address', async (context) => {
   for (const answers of [[refusal(3)], [welcome('another')], [], undefined]) {
     const { a, b, client, news } = await begin(context);
-    const order = answers ? b.handoff() : [RECEIVED.handoff, 'x', 1, 'no url', 'once', MINE];
+    // A WebSocket takes no address with a fragment.
+    const unusable = [RECEIVED.handoff, 'x', 1, `${b.address[2]}#x`, 'once', MINE];
+    const order = answers ? b.handoff() : unusable;
     a.say(order);
     if (answers) {
       await b.greeted('once');
@@ -335,4 +337,37 @@ test('a client that stays, or began with TLS, does not go', async (context) => {
   b.say(welcome(), a.handoff(), READY);
   await eventually(() => secure.state === 'ready');
   assert.ok(!secure.inHandoff);
+});
+
+test('a token goes over ws:// only to this machine, unless cleartext is allowed', async (context) => {
+  const { a, b } = await begin(context);
+  const dialled: string[] = [];
+  // Every address leads to the test's own node, so the far ones are only names.
+  class Diverted extends WebSocket {
+    constructor(url: string) {
+      super(b.address[2]);
+      dialled.push(url);
+    }
+  }
+  const open = (url: string, options?: Partial<Options>) => {
+    const client = new Client({ url, token: 'a.b.c', WebSocket: Diverted, ...options });
+    context.after(() => client.close());
+    return client;
+  };
+  for (const host of ['game.test', '127.0.0.1.test', '127.0.0.1:1@game.test', 'localhost.test']) {
+    assert.throws(() => open(`ws://${host}/ws`), /would travel unencrypted/);
+  }
+  assert.deepEqual(dialled, []);
+
+  const near = open('ws://localhost/ws');
+  await b.greeted();
+  b.say(welcome(), [RECEIVED.handoff, 'game.test', 1, 'ws://game.test/ws', 'once', MINE], READY);
+  await eventually(() => near.state === 'ready');
+  assert.ok(!near.inHandoff);
+  b.say(a.handoff());
+  await eventually(() => dialled.length === 2);
+
+  open('ws://game.test/ws', { allowCleartext: true });
+  open('ws://game.test/ws', { token: undefined });
+  assert.equal(dialled.length, 4);
 });

@@ -115,6 +115,20 @@ test('a host drags, turns and removes an object whose id is markup', async (cont
   assert.equal(await page.evaluate(() => wend.client.objects().length), 2);
 });
 
+test('a page from elsewhere sends no token over http://, unless it is told to', async (context) => {
+  const world = worldFile(context, ROOM);
+  const key = `${world}.key`;
+  execFileSync(given('WEND'), ['key', key], { stdio: 'ignore' });
+  const token = execFileSync(given('WEND'), ['token', '--key', key], { encoding: 'utf8' }).trim();
+  const server = await listen(context, 'serve', world, '--key', key, '--allow-host', 'game.test');
+  const address = `http://game.test:${server.httpPort}/#token=${token}`;
+  const page = await openTab(context, address);
+  await page.getByText('The token would travel unencrypted').waitFor();
+  assert.match(await (await fetch(`${server.page}metrics`)).text(), /^wend_connections_total 0$/m);
+  const allowed = await openTab(context, `${address}&cleartext=allow`);
+  await allowed.getByText('Connected as player').waitFor();
+});
+
 test('a server with a key refuses the page until it is given a token', async (context) => {
   const world = worldFile(context, ROOM);
   const key = `${world}.key`;
@@ -242,7 +256,14 @@ test('scrubbing a replay takes every peer to that moment', async (context) => {
   await host.stop(id);
   await live.program.stop();
 
-  const replay = await listen(context, 'replay', `${world}.db`, '--serve', '--paused');
+  const serve = ['replay', `${world}.db`, '--serve', '--paused'];
+  const open = await listen(context, ...serve, '--open', '--allow-spectators');
+  const guest = await openTab(context, open.page);
+  await guest.getByText('Watching a replay').waitFor();
+  await guest.waitForFunction(() => wend.client.role === 'spectator');
+  await guest.close();
+
+  const replay = await listen(context, ...serve);
   const watcher = new Program(context, 'WEND_CLIENT', 'watch', replay.udp);
   await watcher.line();
   const page = await openWorld(context, replay.page);

@@ -45,6 +45,12 @@ enum wend_role {
     WEND_ROLE_HOST = 2,
 };
 
+enum wend_client_flag {
+    // With no public key, send the token unencrypted even to a server on another machine. That
+    // server must have --allow-cleartext.
+    WEND_CLIENT_ALLOW_CLEARTEXT = 1,
+};
+
 struct wend_client_options {
     size_t size;
     // "HOST:PORT", or "HOST" for port 7450. IPv4 only.
@@ -60,10 +66,14 @@ struct wend_client_options {
     int32_t delay_ms;
     // Report no collisions. The server then acts by itself, a little later.
     bool silent;
-    // For a server with a key: the join token, which fixes the role.
+    // For a server with a key: the join token, which fixes the role. If it holds the server's
+    // public key, as those of `wend token` do, the connection is encrypted.
     const char *token;
-    // The server's public key, as `wend key` prints it. With it, the connection is encrypted.
+    // The server's public key, as `wend key` prints it. With it, the connection is encrypted,
+    // whatever the token holds.
     const char *server_key;
+    // Any of enum wend_client_flag.
+    uint64_t flags;
 };
 
 enum wend_state {

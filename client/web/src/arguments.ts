@@ -95,10 +95,34 @@ export function packShape(shape: Shape): unknown[] {
   }
 }
 
-export function checkOptions({ url, role, timeoutMs, delayMs }: Options): void {
+export function isSecure(url: string): boolean {
+  return /^(wss|https):/i.test(url);
+}
+
+/** The URL is parsed as a WebSocket would parse it, so a user name cannot pose as the host. */
+function isLoopback(url: string): boolean {
+  try {
+    return /^(127(\.\d+){3}|\[::1\]|(.+\.)?localhost)$/.test(new URL(url).hostname);
+  } catch {
+    return false;
+  }
+}
+
+/** Would the token cross a network unencrypted on its way to that address, without leave? */
+export function exposesToken({ token, allowCleartext }: Options, url: string): boolean {
+  return !!token && !allowCleartext && !isSecure(url) && !isLoopback(url);
+}
+
+export function checkOptions(options: Options): void {
+  const { url, role, timeoutMs, delayMs } = options;
   // A proxy may give the server another path.
   if (!/^wss?:\/\/[^/]+\/./i.test(url)) {
     refuse('url', 'such as "ws://HOST:7451/ws"', url);
+  }
+  if (exposesToken(options, url)) {
+    throw new WendError(
+      `the token would travel unencrypted to ${url}; use wss://, or allow cleartext at both ends`,
+    );
   }
   if (role !== undefined && !ROLES.includes(role)) {
     refuse('role', "'player', 'spectator' or 'host'", role);

@@ -1,6 +1,7 @@
 // Decides where a session is connected: when it gives up on a silent server, which node it tries
 // next, and when it follows a hand-off. Time is counted in turns of the session's timer, since a
 // page in the background may be frozen for minutes.
+import { exposesToken, isSecure } from './arguments.ts';
 import { Link } from './link.ts';
 import { Nodes } from './nodes.ts';
 import { WendError } from './types.ts';
@@ -154,10 +155,10 @@ export class Course {
     this.moveOn(error);
   }
 
-  /** The token must not leave TLS. */
+  /** The token and the ticket must not leave TLS, and the token must not leave this machine without it. */
   private mayGoTo(url: string): boolean {
-    const isSecure = (address: string) => /^(wss|https):/i.test(address);
-    return !this.options.stay && (isSecure(url) || !isSecure(this.options.url));
+    const leavesTls = isSecure(this.options.url) && !isSecure(url);
+    return !this.options.stay && !leavesTls && !exposesToken(this.options, url);
   }
 
   private mayTryElsewhere({ refusal }: WendError): boolean {

@@ -155,8 +155,10 @@ export interface Options {
   url: string;
   /** The default is 'player'. */
   role?: Role;
-  /** For a server that has a key. */
+  /** For a server that has a key. It is sent only over wss://, or to this machine. */
   token?: string;
+  /** Send the token over ws:// to another machine too. That server must have --allow-cleartext. */
+  allowCleartext?: boolean;
   /** How long the server may stay silent. The default is 10,000. */
   timeoutMs?: number;
   /** How far in the past others' characters are drawn. The default is 100. */

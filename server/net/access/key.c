@@ -78,7 +78,7 @@ bool key_load(struct key *key, const char *path, struct error *error)
     return ok || error_prefix(error, "%s", path);
 }
 
-bool key_generate(struct key *key, const char *path, struct error *error)
+bool key_draw(struct key *key, struct error *error)
 {
     if (sodium_init() < 0) {
         return error_set(error, "cannot start libsodium");
@@ -88,20 +88,28 @@ bool key_generate(struct key *key, const char *path, struct error *error)
     randombytes_buf(drawn, sizeof drawn);
     sodium_bin2base64(line, sizeof line, drawn, sizeof drawn,
                       sodium_base64_VARIANT_URLSAFE_NO_PADDING);
-    line[sizeof line - 1] = '\n';
+    return key_parse(key, (struct bytes){(const uint8_t *)line, sizeof line - 1}, error);
+}
+
+bool key_generate(struct key *key, const char *path, struct error *error)
+{
+    if (!key_draw(key, error)) {
+        return false;
+    }
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
     if (file < 0) {
         return error_set(error, "%s: %s", path,
                          errno == EEXIST ? "it exists, and a key is never written over"
                                          : strerror(errno));
     }
-    bool ok = write(file, line, sizeof line) == (ssize_t)sizeof line && fsync(file) == 0;
+    bool ok = write(file, key->secret, key->size) == (ssize_t)key->size &&
+              write(file, "\n", 1) == 1 && fsync(file) == 0;
     if (!ok) {
         error_set(error, "%s: cannot write the key: %s", path, strerror(errno));
         unlink(path);
     }
     close(file);
-    return ok && key_parse(key, (struct bytes){(const uint8_t *)line, sizeof line}, error);
+    return ok;
 }
 
 struct key_text key_public_text(const struct key *key)

@@ -10,62 +10,108 @@ struct policy policy_complete(struct policy policy)
     return policy;
 }
 
-static struct pass pass_of(const struct token *token)
+bool policy_check_secrecy(const struct policy *policy, struct applicant applicant,
+                          struct error *error)
 {
-    bool is_host = token->role == ROLE_HOST;
+    bool has_token = policy->key && applicant.token && *applicant.token;
+    return !has_token || !applicant.is_exposed || policy->allows_cleartext ||
+           error_set(error, "the token came unencrypted from another machine; encrypt with the "
+                            "server's public key or use wss://, or start the server with "
+                            "--allow-cleartext");
+}
+
+static unsigned grants_of(const struct token *token)
+{
+    static const unsigned defaults[] = {
+        [ROLE_PLAYER] = 0,
+        [ROLE_SPECTATOR] = GRANT_SPECTATE,
+        [ROLE_HOST] = GRANT_PLACE | GRANT_EDIT | GRANT_SEE_ALL,
+    };
+    return token->has_may ? token->grants : defaults[token->role];
+}
+
+static struct pass pass_of(const struct token *token, enum role role)
+{
+    unsigned grants = grants_of(token);
+    bool is_host = role == ROLE_HOST;
     int32_t usual_mm_s = is_host ? MOTION_SPEED_LIMIT_MM_S : MOTION_DEFAULT_SPEED_MM_S;
-    struct pass pass = {.role = token->role, .sees_all = is_host || token->grants & GRANT_SEE_ALL};
+    struct pass pass = {
+        .role = role,
+        .sees_all = grants & GRANT_SEE_ALL,
+        .spectates = role != ROLE_PLAYER && grants & GRANT_SPECTATE,
+    };
     pass.rights = (struct sim_rights){
         .character_limit = is_host ? SIM_CHARACTER_LIMIT : 0,
         .top_speed_mm_s = token->top_speed_mm_s ? token->top_speed_mm_s : usual_mm_s,
-        .place = is_host || token->grants & GRANT_PLACE,
-        .edit = is_host || token->grants & GRANT_EDIT,
+        .place = grants & GRANT_PLACE,
+        .edit = grants & GRANT_EDIT,
         .radius_mm = token->radius_mm,
     };
-    if (token->role == ROLE_PLAYER) {
+    if (role == ROLE_PLAYER) {
         pass.rights.character_limit = 1;
         memcpy(pass.rights.identity, token->identity, sizeof token->identity);
     }
     return pass;
 }
 
-static enum refusal admit_without_key(struct applicant applicant, struct pass *pass,
-                                      struct error *error)
+static enum refusal admit_without_token(const struct policy *policy, struct applicant applicant,
+                                        struct pass *pass, struct error *error)
 {
-    enum role role = applicant.hello->role;
-    if (role == ROLE_HOST && !applicant.local) {
-        error_set(error, "only a client on the server's own machine may be a host");
+    enum role role = applicant.role;
+    if (policy->key && !policy->admits_guests) {
+        error_set(error, "this server needs a token");
+        return REFUSAL_UNAUTHENTICATED;
+    }
+    // A proxy makes everyone look local, so an address counts only on a server that is not public.
+    if (applicant.local && !policy->admits_guests) {
+        *pass = pass_of(&(struct token){.role = ROLE_HOST}, ROLE_HOST);
+        pass->role = role;
+        return 0;
+    }
+    if (role == ROLE_HOST) {
+        error_set(error, "a host needs a token%s",
+                  policy->key ? "" : ", and this server has no --key to check one with");
         return REFUSAL_FORBIDDEN;
     }
-    *pass = pass_of(&(struct token){.role = applicant.local ? ROLE_HOST : role});
-    pass->role = role;
+    if (role == ROLE_SPECTATOR && !policy->guests_may_spectate) {
+        error_set(error, "a client with no token may spectate only on a server with "
+                         "--allow-spectators");
+        return REFUSAL_FORBIDDEN;
+    }
+    *pass = pass_of(&(struct token){.role = role}, role);
+    return 0;
+}
+
+static enum refusal admit_bearer(const struct token *token, enum role asked, struct pass *pass,
+                                 struct error *error)
+{
+    unsigned grants = grants_of(token);
+    // A program that only edits asks to be a host too.
+    if (asked == ROLE_HOST && token->role != ROLE_HOST && !(grants & GRANT_EDIT)) {
+        error_set(error, "the token is a %s's, not a host's", ROLE_NAMES[token->role]);
+        return REFUSAL_FORBIDDEN;
+    }
+    if (asked == ROLE_SPECTATOR && !(grants & (GRANT_SPECTATE | GRANT_SEE_ALL))) {
+        error_set(error, "the token is a %s's, and its \"may\" does not grant \"spectate\"",
+                  ROLE_NAMES[token->role]);
+        return REFUSAL_FORBIDDEN;
+    }
+    // A player's tool gets a session with no identity, which does not take the game's over.
+    bool is_tool = token->role == ROLE_PLAYER && asked != ROLE_PLAYER;
+    *pass = pass_of(token, is_tool ? ROLE_SPECTATOR : token->role);
     return 0;
 }
 
 enum refusal policy_admit(const struct policy *policy, struct applicant applicant,
                           struct pass *pass, struct error *error)
 {
-    const struct message_hello *hello = applicant.hello;
-    if (!policy->key) {
-        return admit_without_key(applicant, pass, error);
-    }
-    if (!hello->token || !*hello->token) {
-        error_set(error, "this server needs a token");
-        return REFUSAL_UNAUTHENTICATED;
+    if (!policy->key || !applicant.token || !*applicant.token) {
+        return admit_without_token(policy, applicant, pass, error);
     }
     struct token token;
-    if (!token_read(policy->key, hello->token, applicant.now_s, &token, error)) {
+    if (!policy_check_secrecy(policy, applicant, error) ||
+        !token_read(policy->key, applicant.token, applicant.now_s, &token, error)) {
         return REFUSAL_UNAUTHENTICATED;
     }
-    // A program that only edits asks to be a host too.
-    if (hello->role == ROLE_HOST && token.role != ROLE_HOST && !(token.grants & GRANT_EDIT)) {
-        error_set(error, "the token is a %s's, not a host's", ROLE_NAMES[token.role]);
-        return REFUSAL_FORBIDDEN;
-    }
-    // So a player's token can watch or edit beside the game, and not take its session over.
-    if (token.role == ROLE_PLAYER && hello->role != ROLE_PLAYER) {
-        token.role = ROLE_SPECTATOR;
-    }
-    *pass = pass_of(&token);
-    return 0;
+    return admit_bearer(&token, applicant.role, pass, error);
 }

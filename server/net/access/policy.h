@@ -2,13 +2,19 @@
 #pragma once
 
 #include "net/access/token.h"
+#include "proto/address.h"
 #include "sim/pass.h"
 
-// All zeros is a server with no key and the usual limits.
+// All zeros is a private development server with the usual limits.
 struct policy {
-    // With one, every peer needs a token. It must outlive the server.
+    // With a key, every peer but a guest needs a token. The key must outlive the server.
     const struct key *key;
+    // The server is public, and admits anyone as a guest: a player with no token.
+    bool admits_guests;
+    bool guests_may_spectate;
     bool require_encryption;
+    // The server accepts a token that has crossed a network unencrypted.
+    bool allows_cleartext;
     // For each, 0 is the default. A grace period below 0 is none.
     int32_t peer_limit;
     int32_t address_limit;
@@ -23,9 +29,13 @@ enum {
 };
 
 struct applicant {
-    const struct message_hello *hello;
-    // It comes from the server's own machine.
+    enum role role;
+    // NULL or empty if the applicant has none.
+    const char *token;
+    // It comes from the server's own machine, and through no proxy that the server can see.
     bool local;
+    // What it sends crosses a network unencrypted.
+    bool is_exposed;
     // Seconds since 1970.
     int64_t now_s;
 };
@@ -33,12 +43,11 @@ struct applicant {
 // Puts the defaults in place of zeros.
 struct policy policy_complete(struct policy policy);
 
+// Fails if the applicant's token has crossed a network unencrypted, and the server does not allow
+// that. policy_admit checks this too.
+bool policy_check_secrecy(const struct policy *policy, struct applicant applicant,
+                          struct error *error);
+
 // Returns 0 and fills in `pass`, or else the refusal's code, with its cause in `error`.
 enum refusal policy_admit(const struct policy *policy, struct applicant applicant,
                           struct pass *pass, struct error *error);
-
-// `address` is IPv4, in the machine's own byte order.
-static inline bool address_is_loopback(uint32_t address)
-{
-    return address >> 24 == 127;
-}

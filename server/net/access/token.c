@@ -1,5 +1,6 @@
 #include "net/access/token.h"
 
+#include "proto/token_key.h"
 #include "shared/cli/output.h"
 
 #include <math.h>
@@ -12,7 +13,7 @@ enum {
 
 const char *const ROLE_NAMES[] = {"player", "spectator", "host", NULL};
 
-const char *const GRANT_NAMES[] = {"place", "edit", "see_all", NULL};
+const char *const GRANT_NAMES[] = {"place", "edit", "see_all", "spectate", NULL};
 
 unsigned token_grant_named(const char *name)
 {
@@ -107,13 +108,27 @@ static bool read_times(const json_t *claims, int64_t now_s, struct token *token,
            error_set(error, "the token is not valid yet");
 }
 
+// Fails for a claim that another system has likely filled in for its own use.
+static bool refuse_foreign(const char *name, const json_t *value, const char *expected,
+                           struct error *error)
+{
+    char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_COMPACT);
+    error_set(error,
+              "the token's \"%s\" is %.60s, but Wend expects %s. If the token is another system's, "
+              "sign one for Wend",
+              name, text ? text : "unreadable", expected);
+    free(text);
+    return false;
+}
+
 static bool check_audience(const json_t *audience, struct error *error)
 {
     bool ours = !audience || is_text(audience, "wend");
     for (size_t i = 0; i < json_array_size(audience); i++) {
         ours = ours || is_text(json_array_get(audience, i), "wend");
     }
-    return ours || error_set(error, "the token's \"aud\" does not name \"wend\"");
+    return ours || refuse_foreign("aud", audience,
+                                  "\"wend\", an array that holds it, or no \"aud\"", error);
 }
 
 static bool read_role(const json_t *role, struct token *token, struct error *error)
@@ -124,7 +139,8 @@ static bool read_role(const json_t *role, struct token *token, struct error *err
             return true;
         }
     }
-    return !role || error_set(error, "the token's \"role\" must be player, spectator or host");
+    return !role || refuse_foreign("role", role,
+                                   "\"player\", \"spectator\", \"host\", or no \"role\"", error);
 }
 
 static bool read_identity(const json_t *subject, struct token *token, struct error *error)
@@ -158,6 +174,7 @@ static bool read_milli(const json_t *claims, const char *name, int32_t most, int
 static bool read_grants(const json_t *grants, struct token *token, struct error *error)
 {
     bool ok = !grants || json_is_array(grants);
+    token->has_may = grants != NULL;
     for (size_t i = 0; ok && i < json_array_size(grants); i++) {
         const char *name = json_string_value(json_array_get(grants, i));
         ok = name != NULL;
@@ -226,26 +243,26 @@ char *token_sign(const struct key *key, struct bytes header, struct bytes claims
     return text;
 }
 
-static json_t *claims_of(const struct token *token)
+static json_t *claims_of(const struct key *key, const struct token *token)
 {
-    json_t *grants = NULL;
+    json_t *grants = token->has_may ? json_array() : NULL;
     for (size_t i = 0; GRANT_NAMES[i]; i++) {
-        if (token->grants & 1U << i) {
-            grants = grants ? grants : json_array();
+        if (grants && token->grants & 1U << i) {
             json_array_append_new(grants, json_string(GRANT_NAMES[i]));
         }
     }
-    return json_pack(
-        "{s:I, s:s, s:s*, s:o*, s:o*, s:o*}", "exp", (json_int_t)token->expires_s, "role",
-        ROLE_NAMES[token->role], "sub", token->identity[0] ? token->identity : NULL, "radius",
-        token->radius_mm ? output_milli(token->radius_mm) : NULL, "speed",
-        token->top_speed_mm_s ? output_milli(token->top_speed_mm_s) : NULL, "may", grants);
+    return json_pack("{s:I, s:s, s:s*, s:o*, s:o*, s:o*, s:s}", "exp", (json_int_t)token->expires_s,
+                     "role", ROLE_NAMES[token->role], "sub",
+                     token->identity[0] ? token->identity : NULL, "radius",
+                     token->radius_mm ? output_milli(token->radius_mm) : NULL, "speed",
+                     token->top_speed_mm_s ? output_milli(token->top_speed_mm_s) : NULL, "may",
+                     grants, TOKEN_KEY_CLAIM, key_public_text(key).text);
 }
 
 char *token_write(const struct key *key, const struct token *token)
 {
     static const uint8_t header[] = "{\"alg\":\"HS256\",\"typ\":\"JWT\"}";
-    json_t *claims = claims_of(token);
+    json_t *claims = claims_of(key, token);
     char *json = json_dumps(claims, JSON_COMPACT | JSON_REAL_PRECISION(10));
     if (!json) {
         abort();

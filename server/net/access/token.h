@@ -9,11 +9,12 @@ enum {
     TOKEN_CLOCK_LEEWAY_S = 60,
 };
 
-// What a token may grant beyond its role. A host has them all.
+// The rights that a token can list in its `may`.
 enum token_grant {
     GRANT_PLACE = 1 << 0,
     GRANT_EDIT = 1 << 1,
     GRANT_SEE_ALL = 1 << 2,
+    GRANT_SPECTATE = 1 << 3,
 };
 
 struct token {
@@ -23,6 +24,8 @@ struct token {
     // For both, 0 leaves it to the role.
     int32_t radius_mm;
     int32_t top_speed_mm_s;
+    // With a `may`, the token has only `grants`. Without one, it has its role's.
+    bool has_may;
     unsigned grants;
     // Seconds since 1970.
     int64_t expires_s;
@@ -41,6 +44,7 @@ unsigned token_grant_named(const char *name);
 bool token_read(const struct key *key, const char *text, int64_t now_s, struct token *token,
                 struct error *error);
 
-// The caller frees the result of both. The identity must be UTF-8.
+// The caller frees the result of both. The identity must be UTF-8. token_write adds the public key,
+// with which a client encrypts.
 char *token_write(const struct key *key, const struct token *token);
 char *token_sign(const struct key *key, struct bytes header, struct bytes claims);

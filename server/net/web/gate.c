@@ -81,6 +81,33 @@ static void drop_port(const char *host, char name[NAME_SIZE])
     }
 }
 
+// Browsers resolve every name under .localhost to loopback themselves (RFC 6761).
+static bool is_on_this_machine(const char *host)
+{
+    char name[NAME_SIZE];
+    drop_port(host, name);
+    const char *last_label = strrchr(name, '.');
+    return is_loopback(name) || (last_label && strcasecmp(last_label, ".localhost") == 0);
+}
+
+bool gate_check_private(const struct gate *gate, struct error *error)
+{
+    char item[NAME_SIZE];
+    for (const char *list = gate->origins; list;) {
+        list = take_item(list, item);
+        if (!is_on_this_machine(authority_of(item))) {
+            return error_set(error, "--allow-origin %s lets in pages from other machines", item);
+        }
+    }
+    for (const char *list = gate->hosts; list;) {
+        list = take_item(list, item);
+        if (!is_on_this_machine(item)) {
+            return error_set(error, "--allow-host %s lets in other machines through a proxy", item);
+        }
+    }
+    return true;
+}
+
 enum gate_standing gate_judge(const struct gate *gate, const struct gate_caller *caller,
                               struct error *refusal)
 {

@@ -37,6 +37,9 @@ enum gate_standing {
 // Fails on an item that could never match.
 bool gate_check(const struct gate *gate, struct error *error);
 
+// Fails if an item names a site or a host beyond this machine, or is "*".
+bool gate_check_private(const struct gate *gate, struct error *error);
+
 // Sets `refusal` only for GATE_FOREIGN.
 enum gate_standing gate_judge(const struct gate *gate, const struct gate_caller *caller,
                               struct error *refusal);

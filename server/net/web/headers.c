@@ -26,13 +26,19 @@ static bool is_forwarded(struct lws *connection)
            lws_hdr_custom_length(connection, forwarded, (int)strlen(forwarded)) > 0;
 }
 
+// An address that cannot be read is given as the broadcast address, which earns nothing.
+uint32_t headers_peer_address(struct lws *connection)
+{
+    struct sockaddr_in peer = {.sin_addr.s_addr = INADDR_BROADCAST};
+    getpeername(lws_get_socket_fd(connection), (struct sockaddr *)&peer, &(socklen_t){sizeof peer});
+    return ntohl(peer.sin_addr.s_addr);
+}
+
 enum gate_standing headers_judge(struct lws *connection, const struct gate *gate,
                                  struct error *refusal)
 {
-    // An end that cannot be read stays 0.0.0.0, which earns nothing.
-    struct sockaddr_in peer = {0};
+    struct in_addr peer = {htonl(headers_peer_address(connection))};
     struct sockaddr_in own = {0};
-    getpeername(lws_get_socket_fd(connection), (struct sockaddr *)&peer, &(socklen_t){sizeof peer});
     getsockname(lws_get_socket_fd(connection), (struct sockaddr *)&own, &(socklen_t){sizeof own});
     char peer_address[INET_ADDRSTRLEN];
     char own_address[INET_ADDRSTRLEN];
@@ -42,7 +48,7 @@ enum gate_standing headers_judge(struct lws *connection, const struct gate *gate
         .host = host,
         .origin = origin,
         .forwarded = is_forwarded(connection),
-        .peer_address = inet_ntop(AF_INET, &peer.sin_addr, peer_address, sizeof peer_address),
+        .peer_address = inet_ntop(AF_INET, &peer, peer_address, sizeof peer_address),
         .own_address = inet_ntop(AF_INET, &own.sin_addr, own_address, sizeof own_address),
     };
     enum gate_standing standing = gate_judge(gate, &caller, refusal);
@@ -51,16 +57,21 @@ enum gate_standing headers_judge(struct lws *connection, const struct gate *gate
     return standing;
 }
 
-bool headers_check_token(struct lws *connection, const struct key *key, struct error *error)
+bool headers_admit(struct lws *connection, const struct policy *policy, bool is_local,
+                   struct pass *pass, struct error *error)
 {
     static const char scheme[] = "Bearer ";
     char *text = copy_header(connection, WSI_TOKEN_HTTP_AUTHORIZATION);
-    struct token token;
-    bool valid = text && strncmp(text, scheme, strlen(scheme)) == 0
-                     ? token_read(key, text + strlen(scheme), time(NULL), &token, error)
-                     : error_set(error, "this server needs a token");
+    struct applicant applicant = {
+        .role = ROLE_PLAYER,
+        .token = text && strncmp(text, scheme, strlen(scheme)) == 0 ? text + strlen(scheme) : NULL,
+        .local = is_local,
+        .is_exposed = !address_is_loopback(headers_peer_address(connection)),
+        .now_s = time(NULL),
+    };
+    bool is_admitted = policy_admit(policy, applicant, pass, error) == 0;
     free(text);
-    return valid;
+    return is_admitted;
 }
 
 void headers_read_arguments(struct lws *connection, struct http_request *request)

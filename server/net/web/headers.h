@@ -1,7 +1,7 @@
 // Reads what libwebsockets has parsed of a request.
 #pragma once
 
-#include "net/access/token.h"
+#include "net/access/policy.h"
 #include "net/web/exchange.h"
 #include "net/web/gate.h"
 
@@ -11,8 +11,12 @@ struct lws;
 enum gate_standing headers_judge(struct lws *connection, const struct gate *gate,
                                  struct error *refusal);
 
-// Fails unless the request has "Authorization: Bearer" with a token that is valid now.
-bool headers_check_token(struct lws *connection, const struct key *key, struct error *error);
+// Asks the policy what a player would get with the token in "Authorization: Bearer", or with none.
+bool headers_admit(struct lws *connection, const struct policy *policy, bool is_local,
+                   struct pass *pass, struct error *error);
+
+// The IPv4 address of the other end, in the machine's own byte order.
+uint32_t headers_peer_address(struct lws *connection);
 
 void headers_read_arguments(struct lws *connection, struct http_request *request);
 

@@ -94,7 +94,7 @@ static json_t *object_json(const struct world_object *object)
                      output_milli(object->yaw_mdeg), "dynamic", object->dynamic);
 }
 
-json_t *level_json(const struct world *world, const char *name)
+json_t *level_json(const struct world *world, const char *name, bool with_dynamic)
 {
     json_t *radii = json_array();
     json_t *ground = json_array();
@@ -110,7 +110,9 @@ json_t *level_json(const struct world *world, const char *name)
         json_array_append_new(models, model_json(&world->models.items[i]));
     }
     for (size_t i = 0; i < world->objects.count; i++) {
-        json_array_append_new(objects, object_json(&world->objects.items[i]));
+        if (with_dynamic || !world->objects.items[i].dynamic) {
+            json_array_append_new(objects, object_json(&world->objects.items[i]));
+        }
     }
     // A file's name need not be UTF-8, and is then left out.
     return json_pack("{s:o?, s:o, s:o, s:o, s:o, s:o, s:o}", "name", json_string(name), "radius",

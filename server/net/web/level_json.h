@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 // A grid comes without its cells, and a mesh without its triangles.
-json_t *level_json(const struct world *world, const char *name);
+json_t *level_json(const struct world *world, const char *name, bool with_dynamic);
 
 // How many of a grid's cells, along each axis, the viewer is given as one.
 int32_t level_grid_stride(const struct world_grid *grid);

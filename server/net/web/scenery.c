@@ -15,7 +15,8 @@ static const char BINARY[] = "application/octet-stream";
 
 static void write_level(const struct scenery *scenery, struct http_response *response)
 {
-    json_t *level = level_json(scenery->world, scenery->name);
+    // A player may learn of a dynamic object only through its view.
+    json_t *level = level_json(scenery->world, scenery->name, !scenery->serves_players);
     // The editor bakes nothing before it has to, and draws no zones.
     int32_t radius_mm = sim_usable_radius_mm(scenery->world->radii_mm.items[0]);
     bool has_zones = scenery->serves_players && nav_report(scenery->nav, radius_mm).zones > 0;
@@ -229,10 +230,11 @@ static void reply_explanation(void *context, const struct http_request *request,
 void scenery_add_routes(struct http *http, struct scenery *scenery)
 {
     const struct http_route routes[] = {
-        {"/view/level", reply_level, scenery, .needs = GATE_ALLOWED, .needs_token = true},
-        {"/view/ground", reply_ground, scenery, .needs = GATE_ALLOWED, .needs_token = true},
-        {"/view/cells", reply_cells, scenery, .needs = GATE_LOCAL, .needs_token = true},
-        {"/view/explain", reply_explanation, scenery, .needs = GATE_LOCAL, .needs_token = true},
+        {"/view/level", reply_level, scenery, .needs = GATE_ALLOWED, .right = HTTP_FOR_CLIENTS},
+        {"/view/ground", reply_ground, scenery, .needs = GATE_ALLOWED, .right = HTTP_FOR_CLIENTS},
+        {"/view/cells", reply_cells, scenery, .needs = GATE_LOCAL, .right = HTTP_FOR_SEE_ALL},
+        {"/view/explain", reply_explanation, scenery, .needs = GATE_LOCAL,
+         .right = HTTP_FOR_SEE_ALL},
     };
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
         http_add_route(http, routes[i]);

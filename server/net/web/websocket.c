@@ -2,6 +2,7 @@
 
 #include "net/screen.h"
 #include "net/udp.h"
+#include "net/web/headers.h"
 #include "shared/time_units.h"
 
 #include <libwebsockets.h>
@@ -66,9 +67,7 @@ static void close_when_sent(void *context)
 void websocket_open(struct websocket *socket, struct lws *connection, struct hub *hub, bool trusted,
                     int64_t now_ms)
 {
-    struct sockaddr_in peer = {0};
-    getpeername(lws_get_socket_fd(connection), (struct sockaddr *)&peer, &(socklen_t){sizeof peer});
-    uint32_t address = ntohl(peer.sin_addr.s_addr);
+    uint32_t address = headers_peer_address(connection);
     struct hub_line line = {
         .send = queue_packet,
         .close = close_when_sent,

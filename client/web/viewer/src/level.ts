@@ -1,5 +1,5 @@
 // What the server tells of its world beside the protocol (server/net/web/scenery.c), in metres.
-import { setting } from './ui/dom.ts';
+import { pageToken } from './token.ts';
 
 export type Triple = [x: number, y: number, z: number];
 export type Pair = [x: number, z: number];
@@ -105,7 +105,7 @@ export class Refusal extends Error {
 
 /** Addresses are relative, so that a proxy may serve the pages under any path. */
 export async function request(address: string, options?: RequestInit): Promise<Response> {
-  const token = setting('token');
+  const token = pageToken();
   const headers = token ? { Authorization: `Bearer ${token}` } : undefined;
   const response = await fetch(address, { ...options, headers }).catch(() => {
     throw new Error('The server does not answer.');

@@ -1,6 +1,7 @@
 // Keeps the page connected, with as many rights as the server will give, and says how that stands.
 import { Client } from 'wend-client';
 import type { Role, WendError } from 'wend-client';
+import { allowsCleartext, pageToken } from '../token.ts';
 import { button, byId, curtain, element, setting, setText } from '../ui/dom.ts';
 
 const RETRY_MS = 2000;
@@ -18,7 +19,8 @@ export function showStatus(
 function tokenForm(): HTMLElement {
   const input = element('input', { type: 'text', placeholder: 'Token', ariaLabel: 'Token' });
   const use = () => {
-    location.hash = `token=${encodeURIComponent(input.value.trim())}`;
+    const leave = allowsCleartext() ? '&cleartext=allow' : '';
+    location.hash = `token=${encodeURIComponent(input.value.trim())}${leave}`;
     location.reload();
   };
   input.addEventListener('keydown', ({ key }) => key === 'Enter' && use());
@@ -45,12 +47,15 @@ export function stayConnected(adopt: (client: Client) => void): void {
     const client = new Client({
       url,
       role: ROLES[rank],
-      token: setting('token') ?? undefined,
+      token: pageToken(),
+      allowCleartext: allowsCleartext(),
       stay: true,
     });
     client.on('reconnecting', showLoss);
     // A player's token that may edit is let in as a host, but only to watch. Playing is more use.
-    const isDemoted = () => rank === 0 && client.role === 'spectator';
+    // In a replay it is the other way round, since a player has no character to see round.
+    const isDemoted = () =>
+      client.recording ? client.role === 'player' : rank === 0 && client.role === 'spectator';
     client.on('ready', () => isDemoted() && client.close());
     client.on('closed', (error) => {
       const isForbidden = error.refusal === 'forbidden' && !client.role;

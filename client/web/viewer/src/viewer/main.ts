@@ -103,9 +103,11 @@ class Viewer {
       (this.hands.model = name === PLAIN_BOX ? undefined : name);
     const model = models.includes('crate') ? 'crate' : PLAIN_BOX;
     chooseModel(model);
-    const sizes = level.radii.map((radius) => `${radius} m`);
-    const resize = (size: string) => this.player.resize(parseFloat(size));
     const { role, recording } = this.mirror.client ?? {};
+    const sizes = level.radii
+      .filter((radius) => role === 'host' || radius >= level.radius)
+      .map((radius) => `${radius} m`);
+    const resize = (size: string) => this.player.resize(parseFloat(size));
     const plays = !recording && role !== 'spectator';
     const rows = [
       plays && sizes.length > 1 && row('Your radius', choice(sizes, `${level.radius} m`, resize)),
