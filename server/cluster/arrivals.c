@@ -131,6 +131,7 @@ static void write_record(struct cluster *cluster, struct arrival *arrival, uint6
     randombytes_buf(&record->handoff, sizeof record->handoff);
     record->home = cluster->leases.id;
     record->encrypted = arrival->encrypted;
+    record->is_silent = false;
     struct codec codec = cluster_writer(cluster);
     code_session(&codec, record);
     bus_write(cluster->bus, key_for(BUCKET_LIVE, SESSION_PREFIX, record->name.key),

@@ -146,6 +146,9 @@ static void hear_saved(void *context, uint64_t id, const struct bus_reply *reply
         member->revision = reply->revision;
         member->saved_version = member->writing_version;
         member->due_ms = cluster->now_ms + REFRESH_MS;
+        if (member->record.is_silent) {
+            fellows_write(cluster, (struct item){ITEM_CHECK, .session = id});
+        }
         size_t count = 0;
         const uint32_t *ids = sim_owned(cluster->sim, member->peer, &count);
         for (size_t i = count; i-- > 0 && wards_find(cluster, ids[i])->owes_joined;) {
@@ -170,6 +173,44 @@ static void hear_deleted(void *context, uint64_t id, const struct bus_reply *rep
     }
 }
 
+// A node that has failed can no longer say that its clients are silent.
+static bool is_node_silent(struct cluster *cluster, uint64_t node)
+{
+    const struct fellow *fellow = fellows_find(cluster, node);
+    return leases_is_dead(cluster, node) ||
+           (fellow && fellow->received > 0 &&
+            cluster->now_ms - fellow->received_ms >= SESSION_SILENCE_MS);
+}
+
+// A client that speaks again has its commands passed on before its record says so.
+static bool has_commanded_lately(const struct cluster *cluster, const struct member *member)
+{
+    size_t count = 0;
+    const uint32_t *ids = sim_owned(cluster->sim, member->peer, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (cluster->now_ms - wards_find(cluster, ids[i])->commanded_ms < SESSION_SILENCE_MS / 2) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Acts on what the record of a session that is not here says about its client.
+static void note_silence(struct cluster *cluster, struct member *member,
+                         const struct session_record *record)
+{
+    bool is_home_silent = is_node_silent(cluster, record->home);
+    member->watched_home = is_home_silent ? 0 : record->home;
+    if (!is_home_silent && !record->is_silent) {
+        return;
+    }
+    if (has_commanded_lately(cluster, member)) {
+        member->due_ms = cluster->now_ms + SESSION_SILENCE_MS / 2;
+    } else {
+        cluster->lobby.stop_steering(cluster->lobby.hub, member->peer);
+    }
+}
+
 static void note_home(struct cluster *cluster, struct member *member,
                       const struct session_record *record)
 {
@@ -185,6 +226,7 @@ static void note_home(struct cluster *cluster, struct member *member,
         return;
     }
     member->due_ms = cluster->now_ms + CHECK_MS;
+    note_silence(cluster, member, record);
     if (!leases_is_dead(cluster, record->home)) {
         member->homeless_ms = 0;
     } else if (member->homeless_ms == 0) {
@@ -255,8 +297,26 @@ static bool make_call(struct cluster *cluster, struct member *member)
     return true;
 }
 
+// The home tells the holders of a silent client's characters through the session's record. A holder
+// reads that record again when the home itself falls silent, since the client may have moved.
+static void watch_silence(struct cluster *cluster, struct member *member)
+{
+    if (member->is_here) {
+        bool is_silent = cluster->lobby.is_silent(cluster->lobby.hub, member->peer) &&
+                         (member->record.is_silent || count_characters(cluster, member, false) > 0);
+        if (is_silent != member->record.is_silent) {
+            member->record.is_silent = is_silent;
+            member_change(cluster, member);
+        }
+    } else if (member->watched_home != 0 && is_node_silent(cluster, member->watched_home)) {
+        member->watched_home = 0;
+        member->must_read = true;
+    }
+}
+
 static void attend(struct cluster *cluster, struct member *member)
 {
+    watch_silence(cluster, member);
     if (member->is_here) {
         relay_requests(cluster, member);
         member_consider_handoff(cluster, member);

@@ -34,6 +34,8 @@ struct member {
     int64_t due_ms;
     // Since when its home has been dead, or 0.
     int64_t homeless_ms;
+    // For one that is not here: the home that its record last named, if that was not silent, or 0.
+    uint64_t watched_home;
 
     // The node that its client was last sent to, and when.
     uint64_t sent_to;

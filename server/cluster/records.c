@@ -118,6 +118,7 @@ void code_session(struct codec *codec, struct session_record *record)
         last += codec_number(codec, record->characters.items[i] - last, 1, UINT32_MAX - last);
         record->characters.items[i] = (uint32_t)last;
     }
+    codec_bool(codec, &record->is_silent);
 }
 
 void code_character(struct codec *codec, struct character_record *record)

@@ -91,6 +91,8 @@ struct session_record {
     bool encrypted;
     // Ascending.
     index_array characters;
+    // The home has heard nothing from the client lately, so other nodes must stop its steering.
+    bool is_silent;
 };
 
 void code_session(struct codec *codec, struct session_record *record);

@@ -24,7 +24,8 @@ uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms)
         ARRAY_PUSH(hub->callers, (struct caller){0});
     }
     uint32_t number = hub->free_callers.items[--hub->free_callers.count];
-    hub->callers.items[number] = (struct caller){true, line, .connected_ms = now_ms};
+    hub->callers.items[number] =
+        (struct caller){true, line, .connected_ms = now_ms, .caught_up_ms = now_ms};
     hub->metrics.connects++;
     log_write(LOG_DEBUG, "%s has opened", hub_name_caller(hub, number).text);
     return number;
@@ -182,11 +183,24 @@ void caller_catch_up(struct hub *hub, uint32_t number, int64_t now_ms)
     interest_show_once(hub->interest, caller->peer);
 }
 
+void hub_hear(struct hub *hub, uint32_t caller)
+{
+    if (hub->callers.items[caller].has_session) {
+        liveness_hear(hub, hub->callers.items[caller].peer);
+    }
+}
+
+bool hub_is_greeted(const struct hub *hub, uint32_t caller)
+{
+    return hub->callers.items[caller].has_session || hub->callers.items[caller].greeting != 0;
+}
+
 void hub_receive(struct hub *hub, uint32_t caller, struct bytes packet, int64_t now_ms)
 {
     struct caller *sender = &hub->callers.items[caller];
     struct error error;
     enum refusal code = REFUSAL_UNAUTHENTICATED;
+    hub_hear(hub, caller);
     hub->metrics.batches_received++;
     hub->metrics.bytes_received += packet.size;
     if (!pace_packet(hub, sender, packet.size, now_ms)) {

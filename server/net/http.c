@@ -1,6 +1,7 @@
 #include "net/http.h"
 
-#include "net/port.h"
+#include "net/log.h"
+#include "net/web/connections.h"
 #include "net/web/headers.h"
 #include "net/web/reply.h"
 #include "net/web/websocket.h"
@@ -8,10 +9,15 @@
 #include <libwebsockets.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/resource.h>
 
 enum {
-    // libwebsockets would otherwise size its tables by the process's limit on open files.
-    CONNECTION_LIMIT = 1024,
+    // The port takes this many connections beyond the hub's limit on clients.
+    SPARE_CONNECTIONS = 1024,
+    // These are left for the rest of the process, and for connections that are closing.
+    RESERVED_DESCRIPTORS = 128,
+    // If descriptors are scarce, sessions leave this many connections to everything else.
+    LEAST_SPARE_CONNECTIONS = 32,
     // Browsers send the cookies of every other program that has used the same host name.
     HEADER_LIMIT_BYTES = 16 << 10,
     // A WebSocket is pinged this often, and dropped after so long with no pong.
@@ -25,7 +31,10 @@ struct http {
     ARRAY(struct http_route) routes;
     // libwebsockets clears this once it has freed the context.
     struct lws_context *context;
-    struct lws_vhost *host;
+    struct connections *connections;
+    size_t connection_limit;
+    // The WebSockets that have said `hello`.
+    size_t greeted_count;
     bool stopping;
 };
 
@@ -35,6 +44,8 @@ struct visit {
     struct http_request request;
     struct reply reply;
     struct websocket socket;
+    // It counts in `greeted_count`.
+    bool is_greeted;
 };
 
 static int64_t time_ms(const struct http *http)
@@ -140,8 +151,14 @@ static bool add_to_body(struct visit *visit, const void *piece, size_t length)
     return true;
 }
 
-static bool admit_upgrade(const struct http *http, struct lws *connection, const char *protocol)
+static bool admit_upgrade(const struct http *http, struct lws *connection, char *protocol)
 {
+    // A server may ignore an offer to upgrade (RFC 9110, 7.8). libwebsockets has no way to say so,
+    // but it serves the plain request if the header that it lends here names no protocol it knows.
+    if (strcasecmp(protocol, "h2c") == 0) {
+        protocol[0] = '-';
+        return true;
+    }
     struct reply reply = {0};
     struct error cause;
     char path[sizeof "/ws"] = "";
@@ -165,8 +182,34 @@ static void open_socket(const struct http *http, struct visit *visit, struct lws
     websocket_open(&visit->socket, connection, http->options.hub, trusted, time_ms(http));
 }
 
-static void end_visit(const struct http *http, struct visit *visit)
+// With few descriptors, the port fills up before the hub does, and must keep room for /healthz.
+static bool receive(struct http *http, struct visit *visit, struct bytes piece)
 {
+    struct websocket *socket = &visit->socket;
+    if (!visit->is_greeted && socket->hub &&
+        http->greeted_count + LEAST_SPARE_CONNECTIONS >= http->connection_limit) {
+        struct message_error cause = {REFUSAL_LIMIT,
+                                      "the server is full, since it may open no more files"};
+        hub_turn_away(socket->hub, socket->caller, cause, time_ms(http));
+    }
+    bool goes_on = websocket_receive(socket, piece, time_ms(http));
+    if (!visit->is_greeted && websocket_is_greeted(socket)) {
+        visit->is_greeted = true;
+        http->greeted_count++;
+    }
+    return goes_on;
+}
+
+static bool has_session(struct lws *connection)
+{
+    const struct visit *visit = lws_wsi_user(connection);
+    return visit && websocket_is_greeted(&visit->socket);
+}
+
+static void end_visit(struct http *http, struct visit *visit)
+{
+    http->greeted_count -= visit->is_greeted;
+    visit->is_greeted = false;
     if (visit->socket.hub && !http->stopping) {
         websocket_leave(&visit->socket, time_ms(http));
     }
@@ -176,7 +219,7 @@ static void end_visit(const struct http *http, struct visit *visit)
 }
 
 // Returns false to close the connection.
-static bool serve(const struct http *http, struct visit *visit, struct lws *connection,
+static bool serve(struct http *http, struct visit *visit, struct lws *connection,
                   enum lws_callback_reasons reason, struct bytes input)
 {
     switch (reason) {
@@ -192,7 +235,10 @@ static bool serve(const struct http *http, struct visit *visit, struct lws *conn
         open_socket(http, visit, connection);
         return true;
     case LWS_CALLBACK_RECEIVE:
-        return http->stopping || websocket_receive(&visit->socket, input, time_ms(http));
+        return http->stopping || receive(http, visit, input);
+    case LWS_CALLBACK_RECEIVE_PONG:
+        websocket_hear_pong(&visit->socket);
+        return true;
     case LWS_CALLBACK_SERVER_WRITEABLE:
         return websocket_write(&visit->socket);
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
@@ -209,15 +255,22 @@ static bool serve(const struct http *http, struct visit *visit, struct lws *conn
     }
 }
 
+static struct http *http_of(const struct lws *connection)
+{
+    return lws_context_user(lws_get_context(connection));
+}
+
 static int handle(struct lws *connection, enum lws_callback_reasons reason, void *session,
                   void *input, size_t length)
 {
     bool goes_on = true;
     if (reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE) {
-        goes_on = admit_upgrade(lws_context_user(lws_get_context(connection)), connection, input);
+        goes_on = admit_upgrade(http_of(connection), connection, input);
+    } else if (reason == LWS_CALLBACK_WSI_DESTROY) {
+        connections_forget(http_of(connection)->connections, connection);
     } else if (session) {
-        goes_on = serve(lws_context_user(lws_get_context(connection)), session, connection, reason,
-                        (struct bytes){input, length});
+        goes_on =
+            serve(http_of(connection), session, connection, reason, (struct bytes){input, length});
     }
     return goes_on ? 0 : -1;
 }
@@ -245,46 +298,99 @@ static const lws_retry_bo_t IDLE_POLICY = {
     .secs_since_valid_hangup = SILENCE_S,
 };
 
-struct http *http_create(uv_loop_t *loop, struct http_options options, struct error *error)
+// Returns how many connections the process's limit on open files leaves room for.
+static size_t count_connections(const struct http_options *options)
 {
-    // libwebsockets does not say why it cannot listen.
-    if (!port_is_free(options.address, options.port, SOCK_STREAM, error)) {
-        return NULL;
+    size_t clients = options->hub ? (size_t)hub_policy(options->hub)->peer_limit : 0;
+    size_t wanted = clients + SPARE_CONNECTIONS + RESERVED_DESCRIPTORS;
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_max >= wanted) {
+        return wanted - RESERVED_DESCRIPTORS;
     }
-    struct http *http = memory_alloc(1, sizeof *http);
-    void *loops[] = {loop};
+    size_t count = (size_t)max_i64((int64_t)files.rlim_max - RESERVED_DESCRIPTORS,
+                                   2 * LEAST_SPARE_CONNECTIONS);
+    if (count - LEAST_SPARE_CONNECTIONS < clients) {
+        log_write(
+            LOG_INFO,
+            "the hard limit on open files leaves room for %zu WebSocket clients; raise it to %zu",
+            count - LEAST_SPARE_CONNECTIONS, wanted);
+    }
+    return count;
+}
+
+// libwebsockets sizes its table of descriptors by the soft limit on open files, which may be too
+// low or in the millions. Given a size of its own, it would search the whole table for each event.
+static struct lws_context *create_context(const struct lws_context_creation_info *info,
+                                          size_t descriptors)
+{
+    struct rlimit before = {0};
+    getrlimit(RLIMIT_NOFILE, &before);
+    struct rlimit fitting = {descriptors < before.rlim_max ? descriptors : before.rlim_max,
+                             before.rlim_max};
+    setrlimit(RLIMIT_NOFILE, &fitting);
+    struct lws_context *context = lws_create_context(info);
+    if (before.rlim_cur > fitting.rlim_cur) {
+        setrlimit(RLIMIT_NOFILE, &before);
+    }
+    return context;
+}
+
+// Returns NULL on an error.
+static struct lws_vhost *start_library(struct http *http)
+{
+    void *loops[] = {http->loop};
     struct lws_context_creation_info info = {
         .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
-                   LWS_SERVER_OPTION_DISABLE_IPV6 | LWS_SERVER_OPTION_FAIL_UPON_UNABLE_TO_BIND |
-                   LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN,
+                   LWS_SERVER_OPTION_DISABLE_IPV6 | LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN,
         .foreign_loops = loops,
         .pcontext = &http->context,
         .protocols = PROTOCOLS,
-        .iface = strcmp(options.address, "0.0.0.0") == 0 ? NULL : options.address,
-        .port = options.port,
+        .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .user = http,
         .max_http_header_data = HEADER_LIMIT_BYTES,
         .retry_and_idle_policy = &IDLE_POLICY,
-        .fd_limit_per_thread = CONNECTION_LIMIT,
         .uid = -1,
         .gid = -1,
     };
     lws_set_log_level(0, NULL);
-    http->loop = loop;
-    http->options = options;
-    http->context = lws_create_context(&info);
-    if (!http->context) {
+    http->context = create_context(&info, http->connection_limit + RESERVED_DESCRIPTORS);
+    return http->context ? lws_create_vhost(http->context, &info) : NULL;
+}
+
+static void free_http(struct http *http)
+{
+    http->stopping = true;
+    // The first call only begins to close the handles. The second frees the memory.
+    if (http->context) {
+        lws_context_destroy(http->context);
+        uv_run(http->loop, UV_RUN_DEFAULT);
+    }
+    if (http->context) {
+        lws_context_destroy(http->context);
+    }
+    connections_destroy(http->connections);
+    ARRAY_FREE(http->routes);
+    free(http);
+}
+
+struct http *http_create(uv_loop_t *loop, struct http_options options, struct error *error)
+{
+    size_t limit = count_connections(&options);
+    struct connections *connections = connections_create(
+        (struct connections_options){options.address, options.port, limit, has_session}, error);
+    if (!connections) {
+        return NULL;
+    }
+    struct http *http = memory_alloc(1, sizeof *http);
+    *http = (struct http){loop, options, .connections = connections, .connection_limit = limit};
+    struct lws_vhost *host = start_library(http);
+    if (!host) {
         error_set(error, "cannot start libwebsockets; is its libuv plug-in installed "
                          "(libwebsockets-evlib-uv)?");
-        free(http);
+        free_http(http);
         return NULL;
     }
-    http->host = lws_create_vhost(http->context, &info);
-    if (!http->host) {
-        error_set(error, "cannot listen on %s:%u (HTTP)", options.address, options.port);
-        http_destroy(http);
-        return NULL;
-    }
+    connections_start(connections, loop, host);
     http_add_route(http, (struct http_route){"/healthz", report_health, &http->options,
                                              .needs = GATE_FOREIGN});
     return http;
@@ -292,18 +398,10 @@ struct http *http_create(uv_loop_t *loop, struct http_options options, struct er
 
 void http_destroy(struct http *http)
 {
-    if (!http) {
-        return;
+    if (http) {
+        connections_stop(http->connections);
+        free_http(http);
     }
-    http->stopping = true;
-    // The first call only begins to close the handles. The second frees the memory.
-    lws_context_destroy(http->context);
-    uv_run(http->loop, UV_RUN_DEFAULT);
-    if (http->context) {
-        lws_context_destroy(http->context);
-    }
-    ARRAY_FREE(http->routes);
-    free(http);
 }
 
 void http_add_route(struct http *http, struct http_route route)
@@ -313,5 +411,5 @@ void http_add_route(struct http *http, struct http_route route)
 
 uint16_t http_port(const struct http *http)
 {
-    return (uint16_t)lws_get_vhost_listen_port(http->host);
+    return connections_port(http->connections);
 }

@@ -163,6 +163,7 @@ void hub_destroy(struct hub *hub)
     ARRAY_FREE(hub->callers);
     ARRAY_FREE(hub->free_callers);
     ARRAY_FREE(hub->behind);
+    ARRAY_FREE(hub->stopping);
     ARRAY_FREE(hub->decrypted);
     ARRAY_FREE(hub->encrypted);
     batch_reader_destroy(hub->reader);
@@ -210,6 +211,9 @@ void hub_request(struct hub *hub, uint32_t peer, const struct message *request, 
         change_view(hub, peer, request, now_ms);
         return;
     }
+    if (request->type == MESSAGE_STEER) {
+        hub->sessions.items[peer].liveness.may_steer = true;
+    }
     hurry(hub, peer);
     interest_show_once(hub->interest, peer);
     hub_apply(hub, &(struct sim_input){SIM_INPUT_REQUEST, now_ms, peer, .message = request});
@@ -241,8 +245,10 @@ void hub_tick(struct hub *hub, int64_t now_ms)
 {
     hub_apply(hub, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
     interest_track(hub->interest);
+    liveness_tend(hub, now_ms);
     if (now_ms / HUB_TICK_MS != hub->ticked_ms / HUB_TICK_MS) {
         callers_tend(hub, now_ms);
+        slow_readers_drop(hub, now_ms);
         sessions_tend(hub, now_ms);
     }
     uint32_t tick_ms = (uint32_t)hub->options.tick_ms;

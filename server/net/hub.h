@@ -21,11 +21,21 @@ enum {
     HUB_BYTES_PER_S = 128 << 10,
     // The processor time that a peer's requests may take on end.
     HUB_WORK_BURST_US = 25 * 1000,
+    // A peer is behind while more than this waits for it, and is dropped after that long.
+    HUB_BACKLOG_BYTES = 4 << 20,
+    HUB_BACKLOG_MS = 10 * 1000,
+    // It is dropped at once if its backlog grows by this much while it is behind. The size at which
+    // it fell behind is not limited, since that may be the view of a whole large world.
+    HUB_BACKLOG_GROWTH_BYTES = 8 << 20,
+    HUB_HOST_BACKLOG_GROWTH_BYTES = 32 << 20,
+    // The most that large backlogs may hold together, not counting those of hosts.
+    HUB_LARGE_BACKLOG_BYTES = 1 << 20,
+    HUB_TOTAL_BACKLOG_BYTES = 256 << 20,
 };
 
 #define HUB_OVERSIZE_CAUSE "a batch may have 64 KiB"
 
-// How to reach one peer. Neither function may call back into the hub.
+// How to reach one peer. None of the functions may call back into the hub.
 struct hub_line {
     // Sends reliably and in order. The bytes are valid during the call.
     void (*send)(void *context, struct bytes packet);
@@ -38,6 +48,12 @@ struct hub_line {
     uint32_t address;
     // Its encryption is left to a proxy on this machine.
     bool sheltered;
+    // The memory that undelivered packets take. It may be NULL, and then so may `abort`.
+    size_t (*backlog_bytes)(void *context);
+    // Ends the connection at once and discards what waits. The hub has forgotten the peer.
+    void (*abort)(void *context);
+    // Asks the other end for a sign of life. NULL if the transport gets those by itself.
+    void (*probe)(void *context);
 };
 
 struct hub_options {
@@ -74,6 +90,11 @@ const struct interest *hub_interest(const struct hub *hub);
 // Returns the connection's number, which is used again after it has gone.
 uint32_t hub_connect(struct hub *hub, struct hub_line line, int64_t now_ms);
 void hub_receive(struct hub *hub, uint32_t caller, struct bytes packet, int64_t now_ms);
+
+// Notes a sign of life that is no whole batch, such as an acknowledgement or a pong.
+void hub_hear(struct hub *hub, uint32_t caller);
+// Has the connection got a session, or asked a registrar for one?
+bool hub_is_greeted(const struct hub *hub, uint32_t caller);
 
 struct caller_name {
     char text[sizeof "connection 4294967295 from 255.255.255.255 (\"\")" + SIM_IDENTITY_LIMIT];

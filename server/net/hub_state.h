@@ -30,6 +30,9 @@ struct caller {
     message_list early;
     size_t early_bytes;
     bool asks_as_host;
+    // When it was last not behind with reading, and its backlog as it then fell behind, or 0.
+    int64_t caught_up_ms;
+    size_t fell_behind_bytes;
 };
 
 enum session_state {
@@ -51,6 +54,19 @@ struct pace {
     size_t waiting_bytes;
 };
 
+// When a session's client was last heard from. The times are those of the hub's `listened_ms`.
+struct liveness {
+    int64_t heard_ms;
+    int64_t probed_ms;
+    // The client has steered, or has come with characters that may be steering.
+    bool may_steer;
+    // When its characters are next checked, if it is silent then.
+    int64_t check_ms;
+    // Its steering characters are being stopped, and those before this index have been checked.
+    bool is_stopping;
+    size_t next_character;
+};
+
 struct session {
     enum session_state state;
     struct batch batch;
@@ -62,6 +78,7 @@ struct session {
     int64_t held_until_ms;
     char ticket[TICKET_LIMIT_BYTES + 1];
     struct pace pace;
+    struct liveness liveness;
     struct pass pass;
 };
 
@@ -88,6 +105,10 @@ struct hub {
     byte_array encrypted;
     struct interest *interest;
     int64_t ticked_ms;
+    // A clock that leaves out the server's own stalls, during which it can hear nobody.
+    int64_t listened_ms;
+    // The peers whose steering characters are being stopped, and some for whom that is over.
+    index_array stopping;
     uint32_t skipped_ticks;
     struct metrics metrics;
 };
@@ -134,6 +155,22 @@ bool session_vacate(struct hub *hub, uint32_t peer);
 // Welcomes the caller, with the ticket that the session has.
 void session_seat(struct hub *hub, uint32_t number, uint32_t peer, bool resumes, int64_t now_ms);
 bool sessions_check_room(const struct hub *hub, uint32_t address, struct error *error);
+
+// slow_readers.c
+
+// Drops the callers for whom too much waits, or has waited for too long.
+void slow_readers_drop(struct hub *hub, int64_t now_ms);
+
+// liveness.c
+
+void liveness_hear(struct hub *hub, uint32_t peer);
+bool liveness_is_silent(const struct hub *hub, uint32_t peer);
+// Has the peer's steering characters stopped in the next calls of liveness_tend.
+void liveness_stop_steering(struct hub *hub, uint32_t peer);
+// Drops the work that liveness_stop_steering has begun. liveness_hear does so too.
+void liveness_cancel(struct hub *hub, uint32_t peer);
+// Call it before `ticked_ms` is advanced.
+void liveness_tend(struct hub *hub, int64_t now_ms);
 
 // pace.c
 

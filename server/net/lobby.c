@@ -61,6 +61,7 @@ static void seat(void *context, uint64_t greeting, uint32_t peer, const char *ti
     uint32_t address = waits ? hub->callers.items[number].line.address : 0;
     bool fits = sessions_check_room(hub, address, &error);
     session_set_state(hub, peer, SESSION_HELD);
+    liveness_hear(hub, peer);
     if (!waits || !fits) {
         // Its client may try another node.
         size_t owned = 0;
@@ -78,9 +79,20 @@ static void seat(void *context, uint64_t greeting, uint32_t peer, const char *ti
     caller_catch_up(hub, number, hub->lobby_ms);
 }
 
+static bool is_silent(const void *context, uint32_t peer)
+{
+    return liveness_is_silent(context, peer);
+}
+
+static void stop_steering(void *context, uint32_t peer)
+{
+    liveness_stop_steering(context, peer);
+}
+
 struct lobby hub_lobby(struct hub *hub)
 {
-    return (struct lobby){open_session, close_session, seat, refuse, unseat, hub, hub->interest};
+    return (struct lobby){open_session, close_session, seat, refuse,       unseat,
+                          is_silent,    stop_steering, hub,  hub->interest};
 }
 
 enum registrar_state hub_tend(struct hub *hub, int64_t now_ms)

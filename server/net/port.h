@@ -1,9 +1,12 @@
-// Finding out whether a port can be listened on.
+// Binding a port, and finding out whether one can be bound.
 #pragma once
 
 #include "shared/error.h"
 
 #include <stdint.h>
 
-// `type` is SOCK_DGRAM or SOCK_STREAM. If the port cannot be had, `error` says why.
+// For both, `address` is IPv4 in dotted form, and `type` is SOCK_STREAM or SOCK_DGRAM.
+
+// Returns the socket, or -1.
+int port_bind(const char *address, uint16_t port, int type, struct error *error);
 bool port_is_free(const char *address, uint16_t port, int type, struct error *error);

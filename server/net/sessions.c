@@ -63,10 +63,9 @@ bool sessions_check_room(const struct hub *hub, uint32_t address, struct error *
 static bool check_greeting_rate(struct hub *hub, uint32_t address, struct error *error,
                                 int64_t now_ms)
 {
-    static const uint32_t golden_ratio = 2654435769U;
     int64_t limit = hub->options.policy.address_limit;
     struct rate rate = {max_i64(limit / 4, 1), 4 * limit};
-    uint32_t bucket = address * golden_ratio >> (32 - GREETING_BUCKET_BITS);
+    uint32_t bucket = address_bucket(address, GREETING_BUCKET_BITS);
     return is_exempt(address) || allowance_take(&hub->greetings[bucket], rate, 1, now_ms) ||
            error_set(error, "clients from this address connect too often");
 }
@@ -100,6 +99,7 @@ uint32_t session_begin(struct hub *hub, const struct pass *pass, int64_t now_ms)
     session->state = SESSION_HELD;
     session->pass = *pass;
     session->pace = (struct pace){0};
+    session->liveness = (struct liveness){.heard_ms = hub->listened_ms};
     struct sim_rights rights = pass_rights(pass, hub->options.view_range_mm);
     hub_apply(hub, &(struct sim_input){SIM_INPUT_ENTER, now_ms, peer, .rights = rights});
     session_reset_view(hub, peer);
@@ -109,6 +109,7 @@ uint32_t session_begin(struct hub *hub, const struct pass *pass, int64_t now_ms)
 void session_end(struct hub *hub, uint32_t peer, int64_t now_ms)
 {
     session_set_state(hub, peer, SESSION_FREE);
+    liveness_cancel(hub, peer);
     hub_apply(hub, &(struct sim_input){SIM_INPUT_EXIT, now_ms, .peer = peer});
     ARRAY_PUSH(hub->free_peers, peer);
 }
@@ -197,6 +198,8 @@ void session_seat(struct hub *hub, uint32_t number, uint32_t peer, bool resumes,
     }
     size_t count = 0;
     const uint32_t *owned = sim_owned(hub->sim, peer, &count);
+    session->liveness.may_steer = count > 0;
+    liveness_hear(hub, peer);
     for (size_t i = 0; resumes && i < count; i++) {
         hub_reply(hub, peer, (struct message){MESSAGE_JOINED, .character.id = owned[i]});
     }

@@ -46,7 +46,7 @@ struct connection {
     uint32_t caller;
     struct conduct conduct;
     struct backlog backlog;
-    int64_t caught_up_ms;
+    int64_t joined_ms;
     // It is listed in `backlogged`.
     bool is_listed;
     bool is_behind;
@@ -96,9 +96,22 @@ static void close_connection(void *context)
 {
     struct connection *connection = context;
     connection->joined = false;
-    backlog_feed(&connection->backlog, connection->enet, UDP_BACKLOG_BYTES);
+    backlog_feed(&connection->backlog, connection->enet, HUB_BACKLOG_BYTES);
     backlog_clear(&connection->backlog);
     enet_peer_disconnect_later(connection->enet, 0);
+}
+
+static size_t measure_backlog(void *context)
+{
+    return ((const struct connection *)context)->backlog.bytes;
+}
+
+static void abort_connection(void *context)
+{
+    struct connection *connection = context;
+    connection->joined = false;
+    backlog_clear(&connection->backlog);
+    enet_peer_disconnect_now(connection->enet, PROTO_DISCONNECT_BEHIND);
 }
 
 static bool is_from(const ENetPeer *enet, const struct findings *findings)
@@ -123,7 +136,11 @@ static void screen_arrival(struct udp *udp)
                 : (size_t)hub_policy(udp->hub)->address_limit + SPARE_SLOTS_PER_ADDRESS;
     }
     if (findings.slot < host->peerCount && is_from(&host->peers[findings.slot], &findings)) {
-        struct conduct *conduct = &udp->connections[findings.slot].conduct;
+        struct connection *connection = &udp->connections[findings.slot];
+        struct conduct *conduct = &connection->conduct;
+        if (connection->joined) {
+            hub_hear(udp->hub, connection->caller);
+        }
         if (conduct->connect_id != host->peers[findings.slot].connectID) {
             *conduct = (struct conduct){.connect_id = host->peers[findings.slot].connectID};
         }
@@ -248,6 +265,8 @@ static void arrive(struct udp *udp, struct connection *connection, int64_t now_m
         .context = connection,
         .trusted = address_is_loopback(address),
         .address = address,
+        .backlog_bytes = measure_backlog,
+        .abort = abort_connection,
     };
     // A busy server must not be taken for a congested network.
     enet->packetThrottleDeceleration = 0;
@@ -255,7 +274,7 @@ static void arrive(struct udp *udp, struct connection *connection, int64_t now_m
     leave(udp, connection, 0, now_ms);
     connection->caller = hub_connect(udp->hub, line, now_ms);
     connection->joined = true;
-    connection->caught_up_ms = now_ms;
+    connection->joined_ms = now_ms;
 }
 
 static void dispatch(struct udp *udp, const ENetEvent *event, int64_t now_ms)
@@ -385,20 +404,18 @@ static void count_early_packets(struct connection *connection)
     }
 }
 
-static void tend_joined(struct udp *udp, struct connection *connection, int64_t now_ms)
+static void tend_joined(struct udp *udp, struct connection *connection, bool is_crowded,
+                        int64_t now_ms)
 {
     if (connection->conduct.heard_bytes >= EARLY_COUNT_BYTES) {
         count_early_packets(connection);
     }
     if (connection->conduct.offence.text) {
         hub_turn_away(udp->hub, connection->caller, connection->conduct.offence, now_ms);
-    } else if (connection->backlog.bytes <= UDP_BACKLOG_BYTES) {
-        connection->caught_up_ms = now_ms;
-    } else if (now_ms - connection->caught_up_ms > UDP_BACKLOG_MS) {
-        log_write(LOG_WARN, "%s is dropped: it reads too slowly",
-                  hub_name_caller(udp->hub, connection->caller).text);
-        leave(udp, connection, 0, now_ms);
-        enet_peer_disconnect_now(connection->enet, PROTO_DISCONNECT_BEHIND);
+    } else if (is_crowded && now_ms - connection->joined_ms > UDP_CROWDED_UNSETTLED_MS &&
+               !hub_is_greeted(udp->hub, connection->caller)) {
+        struct message_error cause = {REFUSAL_LIMIT, "no `hello` came, and others need the place"};
+        hub_turn_away(udp->hub, connection->caller, cause, now_ms);
     }
 }
 
@@ -406,7 +423,8 @@ static void tend_joined(struct udp *udp, struct connection *connection, int64_t 
 // peer could keep one so for half a minute, or for ever, and raise no event.
 void udp_tend(struct udp *udp, int64_t now_ms)
 {
-    int64_t patience_ms = udp->crowded ? UDP_CROWDED_UNSETTLED_MS : UDP_UNSETTLED_MS;
+    bool was_crowded = udp->crowded;
+    int64_t patience_ms = was_crowded ? UDP_CROWDED_UNSETTLED_MS : UDP_UNSETTLED_MS;
     udp->crowded = true;
     for (size_t i = 0; i < udp->host->peerCount; i++) {
         struct connection *connection = &udp->connections[i];
@@ -419,7 +437,7 @@ void udp_tend(struct udp *udp, int64_t now_ms)
             connection->settled_ms = now_ms;
         }
         if (connection->joined) {
-            tend_joined(udp, connection, now_ms);
+            tend_joined(udp, connection, was_crowded, now_ms);
         } else if (now_ms - connection->settled_ms > patience_ms) {
             enet_peer_disconnect_now(enet, 0);
         }

@@ -6,10 +6,8 @@
 enum {
     // ENet retransmits only when it is serviced, so service it at least this often.
     UDP_SERVICE_MS = 5,
-    // A peer is dropped if more than this waits for it for UDP_BACKLOG_MS on end.
-    UDP_BACKLOG_BYTES = 4 << 20,
-    UDP_BACKLOG_MS = 10 * 1000,
-    // The time for ENet's handshake or for a farewell, and the same while no slot is free.
+    // The time for ENet's handshake or for a farewell, and the same while no slot is free. The
+    // second is then also the time for `hello`.
     UDP_UNSETTLED_MS = 5000,
     UDP_CROWDED_UNSETTLED_MS = 1000,
 };
@@ -28,5 +26,5 @@ int udp_socket(const struct udp *udp);
 // Hands what has come to the hub, and sends the answers and whatever else is due. It never blocks.
 void udp_service(struct udp *udp, int64_t now_ms);
 
-// Drops peers that never finish connecting, misuse ENet or do not read. Call it once a tick.
+// Drops peers that never finish connecting, or misuse ENet. Call it once a tick.
 void udp_tend(struct udp *udp, int64_t now_ms);

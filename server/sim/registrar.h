@@ -10,6 +10,8 @@
 
 enum {
     TICKET_LIMIT_BYTES = 64,
+    // A steering character stops once its owner has been silent for this long.
+    SESSION_SILENCE_MS = 2000,
 };
 
 #define SESSION_TAKEN_CAUSE "another connection has taken this one's place"
@@ -40,6 +42,11 @@ struct lobby {
     // The session has no client here any more. One that is connected hears the cause, if its code
     // is not 0, and is disconnected.
     void (*unseat)(void *hub, uint32_t peer, struct message_error cause);
+    // Is the session's client here, or awaited here, and silent for SESSION_SILENCE_MS?
+    bool (*is_silent)(const void *hub, uint32_t peer);
+    // Stops the session's steering characters that this server holds. The server does so by itself
+    // for a silent client of its own.
+    void (*stop_steering)(void *hub, uint32_t peer);
     void *hub;
     const struct interest *interest;
 };

@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 from nodes import ClusterTest, Watcher, await_true, metres
-from peers import (CLOSED, COLLISION, DONE, ERROR, FOLLOW, FORBIDDEN, GONE, HANDOFF,
+from peers import (CLOSED, COLLISION, DONE, ERROR, FOLLOW, FOR_STEER, FORBIDDEN, GONE, HANDOFF,
                    HELLO, HOST, JOIN, JOINED, LEAVE, LIMIT, MOVE, NODE, NOT_FOUND, OBJECT, PATH,
                    PLAYER, READY, SET_DATA, SPECTATOR, STEER, TELEPORT, UNAUTHENTICATED, VIEW,
                    WELCOME, Peer)
@@ -79,6 +79,46 @@ class Players(ClusterTest):
         self.assertEqual([done[1] for done in answers[1::2]], [50, 51])
         peer.close()
         await_true(lambda: east.held() == 0, "its character to leave with it")
+
+    def steer_from_afar(self, home, holder):
+        """Returns a client of `home` that steers a character of `holder`, and that character."""
+        peer, _ = self.enter(home)
+        character = peer.ask(JOIN, metres(170, 4), 0, 500)[2]
+        await_true(holder.held, "the hand-off")
+        peer.ask(STEER, character, [0, 1])
+        return peer, character
+
+    def assert_steers_on(self, peer):
+        reasons = [message[3] for message in peer.idle(5) if message[0] == PATH]
+        self.assertEqual(set(reasons), {FOR_STEER})
+
+    def test_another_node_stops_the_character_of_a_silent_client(self):
+        west, _, east = self.add_nodes(3)
+        watcher = Watcher(self, east)
+        peer, character = self.steer_from_afar(west, east)
+        self.assert_steers_on(peer)
+        watcher.await_paths("stop")
+        peer.ask(STEER, character, [0, 1])
+        self.assert_steers_on(peer)
+        await_true(lambda: len(watcher.await_paths("stop")) == 2, "the second stop")
+        self.assertEqual(watcher.events("left"), [])
+        self.assertEqual(self.stop_all_and_check_recordings(), 1)
+
+    def test_a_character_stops_steering_when_its_clients_node_fails(self):
+        west, _, east = self.add_nodes(3)
+        watcher = Watcher(self, east)
+        self.assert_steers_on(self.steer_from_afar(west, east)[0])
+        self.kill_node(west)
+        watcher.await_paths("stop")
+        self.assertEqual(watcher.events("left"), [])
+
+    def test_a_rescued_character_stops_steering_if_its_client_stays_away(self):
+        west, _, east = self.add_nodes(3)
+        watcher = Watcher(self, west)
+        self.assert_steers_on(self.steer_from_afar(east, east)[0])
+        self.kill_node(east)
+        watcher.await_paths("stop")
+        self.assertEqual(watcher.events("left"), [])
 
     def test_a_session_keeps_to_its_rights_at_every_node(self):
         self.run_program("key", "k")

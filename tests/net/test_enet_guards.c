@@ -377,6 +377,29 @@ static void half_open_connects_lose_their_slots_sooner_when_none_is_free(void **
     assert_int_equal(count_slots(ENET_PEER_STATE_CONNECTED), 2);
 }
 
+static void connections_with_no_hello_lose_their_slots_when_none_is_free(void **state)
+{
+    (void)state;
+    join();
+    while (bench.connected < SLOTS) {
+        int end = (int)min_i64(bench.connected + WAVE, SLOTS);
+        for (int i = bench.connected; i < end; i++) {
+            enet_peer_ping_interval(enet_host_connect(bench.clients, &bench.address, 1, 0), 60000);
+        }
+        run_until(&bench.connected, end);
+    }
+    for (int round = 0; count_slots(ENET_PEER_STATE_CONNECTED) < SLOTS; round++) {
+        assert_true(round < ROUND_LIMIT);
+        enet_host_service(bench.clients, NULL, 1);
+        serve();
+    }
+    bench.now_ms += UDP_CROWDED_UNSETTLED_MS + 1;
+    run_until(&bench.disconnected, WAVE);
+    assert_non_null(strstr(bench.cause.text, "others need the place"));
+    join();
+    assert_int_equal(bench.departures, 0);
+}
+
 // Only the hook is called, so nothing is sent to the address.
 static size_t slots_for(const char *address)
 {
@@ -422,15 +445,15 @@ static void stalled_reader_leaves_little_in_enet_and_hears_why_it_is_dropped(voi
     ENetPeer *peer = join();
     struct batch ping = {0};
     batch_add(&ping, &(struct message){.type = MESSAGE_PING});
-    for (int i = 0; i < UDP_BACKLOG_BYTES / BACKLOG_PACKET_BYTES; i++) {
+    for (int i = 0; i < HUB_BACKLOG_BYTES / BACKLOG_PACKET_BYTES; i++) {
         hub_receive(bench.hub, 0, batch_bytes(&ping), 0);
         hub_answer(bench.hub);
     }
     batch_finish(&ping);
     enet_uint16 given = bench.server->peers[0].channels[0].outgoingReliableSequenceNumber;
     assert_true(given <= BACKLOG_FED_BYTES / BACKLOG_PACKET_BYTES);
-    bench.now_ms += UDP_BACKLOG_MS + 1;
-    udp_tend(bench.udp, bench.now_ms);
+    bench.now_ms += HUB_BACKLOG_MS + 1;
+    hub_tick(bench.hub, bench.now_ms);
     run_until(&bench.disconnected, 1);
     assert_int_equal(bench.farewell, PROTO_DISCONNECT_BEHIND);
     assert_int_equal(peer->state, ENET_PEER_STATE_DISCONNECTED);
@@ -451,6 +474,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GUARD_TEST(socket_buffers_are_as_large_as_the_system_allows),
         GUARD_TEST(client_dictates_neither_mtu_nor_channels_nor_throttle),
+        GUARD_TEST(connections_with_no_hello_lose_their_slots_when_none_is_free),
         GUARD_TEST(join_sends_nothing_to_the_other_peers),
         GUARD_TEST(answer_shares_a_datagram_with_its_acknowledgement),
         GUARD_TEST(first_resend_on_a_steady_line_allows_for_a_frame),

@@ -154,6 +154,15 @@ class Http(ServerTest):
         for path in "cells?radius=0", "explain?from=1,1&to=2,2&radius=0":
             self.assertEqual(self.request(f"/view/{path}")[0], 403)
 
+    def test_offer_of_http_2_is_ignored(self):
+        self.serve()
+        offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c",
+                 "HTTP2-Settings": "AAMAAABkAAQCAAAAAAIAAAAA"}
+        self.assertEqual(self.request("/healthz", **offer), (200, b"ok\n"))
+        self.assertIn(b"wend_", self.request("/metrics", **offer)[1])
+        self.assertEqual(self.request("/view/level", **offer), self.request("/view/level"))
+        self.assertEqual(self.request("/view/level", Host="a.example", **offer)[0], 403)
+
     def test_flag_that_could_never_match_is_an_error(self):
         for flag, value in [("--allow-origin", "a.example"), ("--allow-origin", "http://a/"),
                             ("--allow-host", "a.example:80"), ("--allow-host", "a,")]:

@@ -132,6 +132,16 @@ static void hang_up(void *context)
     ((struct guest *)context)->closed = true;
 }
 
+static size_t measure_backlog(void *context)
+{
+    return ((const struct guest *)context)->backlog_bytes;
+}
+
+static void probe(void *context)
+{
+    ((struct guest *)context)->probes++;
+}
+
 // Sends one batch of `count` copies, numbered upwards.
 static void say(const struct guest *guest, struct message message, int count)
 {
@@ -153,9 +163,14 @@ static void greet_over(struct guest *guest, uint32_t address, bool sheltered, st
                        const char *ticket)
 {
     *guest = (struct guest){0};
-    struct hub_line line = {
-        receive, hang_up, guest, .address = address, .sheltered = sheltered,
-    };
+    struct hub_line line = {receive,
+                            hang_up,
+                            guest,
+                            .address = address,
+                            .sheltered = sheltered,
+                            .backlog_bytes = measure_backlog,
+                            .abort = hang_up,
+                            .probe = probe};
     guest->caller = hub_connect(bench.hub, line, bench.now_ms);
     token.expires_s = NOW_S + 1;
     char *text = token_write(&bench.key, &token);
@@ -414,6 +429,102 @@ static void simulation_is_told_each_peers_range_and_least_radius(void **state)
     }
 }
 
+static void steer_slowly(const struct guest *guest)
+{
+    struct message_command command = {guest->character, .speed_mm_s = 100, .direction = {1, 0}};
+    say(guest, (struct message){MESSAGE_SPEED, .command = command}, 1);
+    say(guest, (struct message){MESSAGE_STEER, .command = command}, 1);
+}
+
+static void steering_ends_after_two_seconds_of_silence_connected_or_not(void **state)
+{
+    (void)state;
+    struct guest guests[2];
+    for (int is_lost = 0; is_lost < 2; is_lost++) {
+        struct guest *guest = &guests[is_lost];
+        join(guest, FAR, PLAYER);
+        steer_slowly(guest);
+        bench.stops = 0;
+        for (int i = 0; i < 10; i++) {
+            pass_time(SESSION_SILENCE_MS - HUB_TICK_MS);
+            hub_hear(bench.hub, guest->caller);
+        }
+        assert_int_equal(bench.stops, 0);
+        assert_true(guest->probes >= 30);
+        int64_t heard_ms = bench.now_ms;
+        if (is_lost) {
+            hub_drop(bench.hub, guest->caller, bench.now_ms);
+        }
+        pass_time(5 * SESSION_SILENCE_MS);
+        assert_int_equal(bench.stops, 1);
+        assert_in_range(bench.stopped_ms - heard_ms, SESSION_SILENCE_MS,
+                        SESSION_SILENCE_MS + HUB_TICK_MS);
+    }
+}
+
+static void servers_own_stall_is_not_its_clients_silence(void **state)
+{
+    (void)state;
+    struct guest guest;
+    join(&guest, FAR, PLAYER);
+    steer_slowly(&guest);
+    bench.stops = 0;
+    bench.now_ms += 2 * SESSION_SILENCE_MS;
+    pass_time(HUB_TICK_MS);
+    assert_int_equal(bench.stops, 0);
+}
+
+static void silent_hosts_characters_are_stopped_a_few_at_a_time(void **state)
+{
+    (void)state;
+    enum {
+        COUNT = 1000
+    };
+    struct guest host;
+    greet(&host, FAR, GAME, NULL);
+    for (int i = 0; i < COUNT; i++) {
+        say(&host, (struct message){.type = MESSAGE_JOIN, .request = 1}, 1);
+        steer_slowly(&host);
+    }
+    bench.stops = 0;
+    while (bench.now_ms < 2 * SESSION_SILENCE_MS) {
+        int before = bench.stops;
+        pass_time(5);
+        assert_true(bench.stops - before <= COUNT / 5);
+    }
+    assert_int_equal(bench.stops, COUNT);
+}
+
+static void backlog_may_hold_a_view_of_any_size_but_not_grow_on(void **state)
+{
+    (void)state;
+    struct guest guest;
+    join(&guest, FAR, PLAYER);
+    guest.backlog_bytes = HUB_TOTAL_BACKLOG_BYTES / 2;
+    pass_time(HUB_TICK_MS);
+    guest.backlog_bytes += HUB_BACKLOG_GROWTH_BYTES;
+    pass_time(HUB_TICK_MS);
+    assert_false(guest.closed);
+    guest.backlog_bytes++;
+    pass_time(HUB_TICK_MS);
+    assert_true(guest.closed);
+    assert_int_equal(bench.departures, 0);
+}
+
+static void backlogs_are_bounded_together_and_the_largest_goes_first(void **state)
+{
+    (void)state;
+    struct guest guests[PEER_LIMIT];
+    for (size_t i = 0; i < PEER_LIMIT; i++) {
+        join(&guests[i], LOOPBACK, i == PEER_LIMIT - 1 ? GAME : PLAYER);
+        guests[i].backlog_bytes = HUB_TOTAL_BACKLOG_BYTES / 4 + i;
+    }
+    pass_time(HUB_TICK_MS);
+    for (size_t i = 0; i < PEER_LIMIT; i++) {
+        assert_int_equal(guests[i].closed, i == 3 || i == 4);
+    }
+}
+
 #define SESSION_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -434,6 +545,11 @@ int main(void)
         cmocka_unit_test_prestate_setup_teardown(
             token_in_the_clear_is_taken_where_the_server_allows_it, set_up, tear_down, &lenient),
         SESSION_TEST(simulation_is_told_each_peers_range_and_least_radius),
+        SESSION_TEST(steering_ends_after_two_seconds_of_silence_connected_or_not),
+        SESSION_TEST(servers_own_stall_is_not_its_clients_silence),
+        SESSION_TEST(silent_hosts_characters_are_stopped_a_few_at_a_time),
+        SESSION_TEST(backlog_may_hold_a_view_of_any_size_but_not_grow_on),
+        SESSION_TEST(backlogs_are_bounded_together_and_the_largest_goes_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

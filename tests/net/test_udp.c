@@ -183,15 +183,16 @@ static void peer_that_does_not_read_is_dropped(void **state)
     while (batch_size(&batch) < PROTO_CLIENT_BATCH_LIMIT / 2) {
         batch_add(&batch, &(struct message){MESSAGE_REMOVE, .remove = {name}});
     }
-    for (size_t sent = 0; sent < UDP_BACKLOG_BYTES; sent += batch_size(&batch)) {
+    for (size_t sent = 0; sent < HUB_BACKLOG_BYTES; sent += batch_size(&batch)) {
         hub_receive(bench->hub, 0, batch_bytes(&batch), 0);
         hub_answer(bench->hub);
     }
     batch_finish(&batch);
-    udp_tend(bench->udp, UDP_BACKLOG_MS);
+    hub_tick(bench->hub, HUB_BACKLOG_MS);
+    assert_int_equal(hub_metrics(bench->hub)->disconnects, 0);
+    hub_tick(bench->hub, HUB_BACKLOG_MS + HUB_TICK_MS);
     assert_int_equal(bench->departures, 0);
-    udp_tend(bench->udp, UDP_BACKLOG_MS + 1);
-    hub_tick(bench->hub, UDP_BACKLOG_MS + 1 + POLICY_GRACE_MS);
+    hub_tick(bench->hub, HUB_BACKLOG_MS + HUB_TICK_MS + POLICY_GRACE_MS);
     assert_int_equal(bench->departures, 1);
 }
 

@@ -1,5 +1,6 @@
 web_sources = [
   files(
+    'connections.c',
     'exchange.c',
     'gate.c',
     'headers.c',

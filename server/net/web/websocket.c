@@ -1,9 +1,8 @@
 #include "net/web/websocket.h"
 
 #include "net/screen.h"
-#include "net/udp.h"
+#include "net/web/connections.h"
 #include "net/web/headers.h"
-#include "shared/time_units.h"
 
 #include <libwebsockets.h>
 #include <string.h>
@@ -11,6 +10,7 @@
 enum {
     // How long a peer that was turned away has to read the reason.
     GOODBYE_S = 2,
+    ALLOCATOR_OVERHEAD_BYTES = 16,
 };
 
 struct websocket_packet {
@@ -20,15 +20,10 @@ struct websocket_packet {
     unsigned char data[];
 };
 
-// A reader that stays behind gets as long as it would over ENet.
-static void watch_backlog(struct websocket *socket)
+// A small packet takes far more memory than its batch.
+static size_t cost_of(const struct websocket_packet *packet)
 {
-    bool behind = socket->queued_bytes > UDP_BACKLOG_BYTES;
-    if (socket->hub && behind != socket->behind) {
-        lws_set_timeout(socket->connection, behind ? PENDING_TIMEOUT_USER_OK : NO_PENDING_TIMEOUT,
-                        behind ? UDP_BACKLOG_MS / MS_PER_S : 0);
-    }
-    socket->behind = behind;
+    return sizeof *packet + LWS_PRE + packet->size + ALLOCATOR_OVERHEAD_BYTES;
 }
 
 static void queue_packet(void *context, struct bytes bytes)
@@ -43,8 +38,7 @@ static void queue_packet(void *context, struct bytes bytes)
         socket->first = packet;
     }
     socket->last = packet;
-    socket->queued_bytes += bytes.size;
-    watch_backlog(socket);
+    socket->queued_bytes += cost_of(packet);
     lws_callback_on_writable(socket->connection);
 }
 
@@ -52,7 +46,7 @@ static void drop_first_packet(struct websocket *socket)
 {
     struct websocket_packet *packet = socket->first;
     socket->first = packet->next;
-    socket->queued_bytes -= packet->size;
+    socket->queued_bytes -= cost_of(packet);
     free(packet);
 }
 
@@ -61,6 +55,28 @@ static void close_when_sent(void *context)
     struct websocket *socket = context;
     socket->hub = NULL;
     lws_set_timeout(socket->connection, PENDING_TIMEOUT_USER_OK, GOODBYE_S);
+    lws_callback_on_writable(socket->connection);
+}
+
+static size_t measure_backlog(void *context)
+{
+    return ((const struct websocket *)context)->queued_bytes;
+}
+
+static void abort_now(void *context)
+{
+    struct websocket *socket = context;
+    socket->hub = NULL;
+    socket->is_aborted = true;
+    websocket_finish(socket);
+    connection_abort(socket->connection);
+}
+
+// Every WebSocket client answers a ping frame by itself, even in a tab whose timers are slowed.
+static void probe(void *context)
+{
+    struct websocket *socket = context;
+    socket->owes_ping = true;
     lws_callback_on_writable(socket->connection);
 }
 
@@ -75,6 +91,9 @@ void websocket_open(struct websocket *socket, struct lws *connection, struct hub
         .trusted = trusted,
         .address = address,
         .sheltered = address_is_loopback(address),
+        .backlog_bytes = measure_backlog,
+        .abort = abort_now,
+        .probe = probe,
     };
     socket->connection = connection;
     socket->hub = hub;
@@ -94,6 +113,7 @@ bool websocket_receive(struct websocket *socket, struct bytes piece, int64_t now
     if (!hub) {
         return true;
     }
+    hub_hear(hub, socket->caller);
     if (!lws_frame_is_binary(socket->connection)) {
         return close_now(socket, LWS_CLOSE_STATUS_UNACCEPTABLE_OPCODE, "a batch must be binary");
     }
@@ -121,8 +141,23 @@ static bool say_goodbye(const struct websocket *socket)
     return false;
 }
 
+// The ping holds one byte, since libwebsockets 4.1 does not report an empty pong.
+static bool write_ping(struct websocket *socket)
+{
+    unsigned char buffer[LWS_PRE + 1] = {0};
+    socket->owes_ping = false;
+    lws_callback_on_writable(socket->connection);
+    return lws_write(socket->connection, buffer + LWS_PRE, 1, LWS_WRITE_PING) >= 0;
+}
+
 bool websocket_write(struct websocket *socket)
 {
+    if (socket->is_aborted) {
+        return false;
+    }
+    if (socket->owes_ping) {
+        return write_ping(socket);
+    }
     struct websocket_packet *packet = socket->first;
     if (!packet) {
         return socket->hub || say_goodbye(socket);
@@ -131,11 +166,22 @@ bool websocket_write(struct websocket *socket)
         return false;
     }
     drop_first_packet(socket);
-    watch_backlog(socket);
     if (socket->first || !socket->hub) {
         lws_callback_on_writable(socket->connection);
     }
     return true;
+}
+
+void websocket_hear_pong(const struct websocket *socket)
+{
+    if (socket->hub) {
+        hub_hear(socket->hub, socket->caller);
+    }
+}
+
+bool websocket_is_greeted(const struct websocket *socket)
+{
+    return socket->hub && hub_is_greeted(socket->hub, socket->caller);
 }
 
 void websocket_hear_close(struct websocket *socket, struct bytes payload)

@@ -17,7 +17,9 @@ struct websocket {
     struct websocket_packet *first;
     struct websocket_packet *last;
     size_t queued_bytes;
-    bool behind;
+    bool owes_ping;
+    // The hub has dropped it without a farewell, so that its client resumes.
+    bool is_aborted;
     // One side has chosen to close it, so no session waits for it.
     bool for_good;
     // The client follows a `handoff`.
@@ -32,6 +34,10 @@ void websocket_open(struct websocket *socket, struct lws *connection, struct hub
 bool websocket_receive(struct websocket *socket, struct bytes piece, int64_t now_ms);
 bool websocket_write(struct websocket *socket);
 
+// See hub_is_greeted.
+bool websocket_is_greeted(const struct websocket *socket);
+
+void websocket_hear_pong(const struct websocket *socket);
 // Takes what the client's close frame holds.
 void websocket_hear_close(struct websocket *socket, struct bytes payload);
 
