@@ -342,7 +342,7 @@ static void record_enter(struct recorder *recorder, const struct sim_input *inpu
                     recorder->records.count - bytes_before);
 }
 
-// Game data that a player sends just before it goes is stored like any other.
+// Game data that a stored player sends just before it goes is kept like any other.
 static void record_exit(struct recorder *recorder, const struct sim_input *input)
 {
     throttle_flush(recorder->throttle, input->peer);

@@ -7,7 +7,9 @@ enum {
     // A budget that has lain idle can spend this much time's worth at once.
     BURST_MS = 8000,
     // A `join` cannot wait, so it may go this far beyond the end of a budget.
-    OVERDRAFT_MS = 8000,
+    OVERDRAFT_MS = 2000,
+    // Anyone can come again with no identity, so such a client begins with only this much.
+    GUEST_CREDIT_MS = 500,
     // A waiting command mostly goes out with its sender's next one, whose processor time the server
     // measures. It goes out by itself, unmeasured, at most this often.
     RELEASE_PAUSE_MS = 100,
@@ -156,6 +158,11 @@ void throttle_enter(struct throttle *throttle, uint32_t peer, const struct sim_r
     struct account *account = &throttle->accounts.items[peer];
     account->is_limited = rights->character_limit <= 1;
     memcpy(account->spending.identity, rights->identity, sizeof rights->identity);
+    if (rights->identity[0] == '\0') {
+        int64_t paid_us = (throttle->now_ms + BURST_MS - GUEST_CREDIT_MS) * US_PER_MS;
+        account->spending.paid_us[THROTTLE_MOVEMENT] = paid_us;
+        account->spending.paid_us[THROTTLE_DATA] = paid_us;
+    }
     for (size_t i = throttle->departed.count; i > 0; i--) {
         struct spending *left = &throttle->departed.items[i - 1];
         bool is_own = strcmp(left->identity, rights->identity) == 0;

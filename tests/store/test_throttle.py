@@ -6,7 +6,7 @@ import time
 import unittest
 
 from peers import (CAST, DONE, ERROR, FORBIDDEN, HIT, JOIN, JOINED, LEAVE, LIMIT, MOVE, PATH, PUT,
-                   SET_DATA, STEER, STOP)
+                   SET_DATA, STEER, STOP, Peer)
 from players import PlayerTest
 from running import of_kind
 
@@ -90,7 +90,8 @@ class Throttle(PlayerTest):
 
     def test_stop_does_not_wait_for_the_budget(self):
         moves = [[MOVE, 0, self.character, [400000 + number, 400000]] for number in range(950)]
-        self.alice.send(*moves, [STOP, 7, self.character], [CAST, 8, 0, [1000, 1000], [2000, 1000]])
+        self.alice.send(*moves, [STOP, 7, self.character],
+                        [CAST, 8, 0, [449000, 449000], [450000, 449000]])
         self.assertEqual([self.alice.read(DONE, HIT)[1] for _ in range(2)], [7, 8])
         paths = self.listed_paths()
         self.assertLess(len(paths), len(moves))
@@ -98,7 +99,7 @@ class Throttle(PlayerTest):
 
     def test_queries_and_refusals_are_answered_and_take_no_room(self):
         def place():
-            return [440000 + int.from_bytes(os.urandom(2), "big") % 40000 for _ in range(2)]
+            return [440000 + int.from_bytes(os.urandom(2), "big") % 30000 for _ in range(2)]
 
         requests = []
         for _ in range(100):
@@ -125,9 +126,24 @@ class Throttle(PlayerTest):
             self.alice.close()
             self.alice = self.enter()
         self.stop()
-        self.assert_within(DATA, overdraft_s=BURST_S)
+        self.assert_within(DATA, overdraft_s=2)
         self.assertEqual(refusals[0][2], LIMIT)
         self.assertIn("recording", refusals[0][3])
+
+    def test_client_with_no_identity_gets_no_full_budget_by_coming_again(self):
+        self.stop()
+        (self.folder / "w.db").unlink()
+        self.listen("serve", "world.json", "--db", "w.db", "--key", "server.key", "--guests")
+        self.began = time.monotonic()
+        for _ in range(4):
+            guest = Peer(self.port)
+            guest.hello(None)
+            character = guest.ask(JOIN)[2]
+            guest.send(*([SET_DATA, 0, character, os.urandom(1024)] for _ in range(20)))
+            guest.ask(STOP, character)
+            guest.close()
+        self.stop()
+        self.assert_within(DATA)
 
 
 if __name__ == "__main__":
