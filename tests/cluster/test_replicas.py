@@ -50,10 +50,17 @@ class ThreeServers(Disguising):
         with contextlib.ExitStack() as stack:
             free = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
             routes = [f"nats://127.0.0.1:{each.getsockname()[1]}" for each in free]
-        self.servers = [
-            self.start_nats(f"s{i}", "-js", "-n", f"s{i}", "--cluster_name", "three",
-                            "--cluster", route, "--routes", ",".join(routes))
-            for i, route in enumerate(routes)]
+
+        def start(i):
+            return self.start_nats(f"s{i}", "-js", "-n", f"s{i}", "--cluster_name", "three",
+                                   "--cluster", routes[i], "--routes", ",".join(routes))
+
+        # NATS 2.10 can leave a server out for good if that arrives during the first election.
+        self.servers = [start(0), start(1)]
+        for server in self.servers:
+            await_true(lambda: "metadata leader" in (server.folder / "nats.log").read_text(),
+                       "the first election")
+        self.servers.append(start(2))
 
     def add_nodes_at_once(self):
         arguments = self.serve_arguments(url=",".join(map(self.disguise, self.servers)))
