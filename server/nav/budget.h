@@ -58,6 +58,12 @@ static inline int64_t budget_spent_steps(const struct budget *budget)
     return budget->ticks / TICKS_PER_STEP;
 }
 
+// For a query that begins again: all that it has spent becomes overhead.
+static inline void budget_restart(struct budget *budget)
+{
+    budget->overhead_ticks = budget->ticks;
+}
+
 // The steps that depend only on the world and the request. A query may steer by these.
 static inline int64_t budget_repeatable_steps(const struct budget *budget)
 {

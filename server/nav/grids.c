@@ -86,6 +86,7 @@ int32_t grids_cell_cost(const held_grids *grids, int32_t column, int32_t row)
 bool grids_draw(const held_grids *grids, int32_t radius_mm, uint64_t seed, struct point3 *point)
 {
     struct point2 drawn = {0};
+    hierarchy_refresh_now(&zone_grid_layer(grids->items[0].grid, radius_mm)->hierarchy);
     bool found = mainland_draw(grids->items[0].grid, radius_mm, seed, &drawn);
     *point = at_height(drawn, grids->items[0].ground->y);
     return found;
@@ -94,7 +95,8 @@ bool grids_draw(const held_grids *grids, int32_t radius_mm, uint64_t seed, struc
 struct nav_report grids_report(const held_grids *grids, int32_t radius_mm)
 {
     const struct zone_grid *grid = grids->items[0].grid;
-    const struct hierarchy *hierarchy = &zone_grid_layer(grid, radius_mm)->hierarchy;
+    struct hierarchy *hierarchy = &zone_grid_layer(grid, radius_mm)->hierarchy;
+    hierarchy_refresh_now(hierarchy);
     struct hierarchy_totals totals = hierarchy_totals(hierarchy);
     struct lattice lattice = zone_grid_lattice(grid, radius_mm);
     return (struct nav_report){

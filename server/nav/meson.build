@@ -1,8 +1,18 @@
+# The C library has what fiber.c needs, unless it is musl.
+has_contexts = meson.get_compiler('c').has_function('makecontext')
+context_dep = has_contexts ? [] : [dependency('libucontext')]
+budget_lib = static_library(
+  'wend-budget',
+  'budget.c',
+  'fiber.c',
+  dependencies: [context_dep, world_dep],
+)
+budget_dep = declare_dependency(link_with: budget_lib, dependencies: context_dep)
+
 subdir('floors')
 subdir('zones')
 
 nav_sources = files(
-  'budget.c',
   'choice.c',
   'corners/astar.c',
   'corners/atlas.c',
@@ -19,7 +29,6 @@ nav_sources = files(
   'corners/wedges.c',
   'drape/drape.c',
   'drape/profile.c',
-  'fiber.c',
   'grids.c',
   'ground/ground.c',
   'ground/locate.c',
@@ -58,12 +67,10 @@ nav_sources = files(
   'query/sights.c',
   'workers.c',
   'zones/explain.c',
+  'zones/gap_search.c',
   'zones/mend.c',
   'zones/stamped_search.c',
 )
-# The C library has what fiber.c needs, unless it is musl.
-has_contexts = meson.get_compiler('c').has_function('makecontext')
-context_dep = has_contexts ? [] : [dependency('libucontext')]
-nav_dependencies = context_dep + [floors_dep, zones_dep, threads_dep, dependency('libxxhash')]
+nav_dependencies = [floors_dep, zones_dep, threads_dep, dependency('libxxhash')]
 nav_lib = static_library('wend-nav', nav_sources, dependencies: nav_dependencies)
 nav_dep = declare_dependency(link_with: nav_lib, dependencies: nav_dependencies)

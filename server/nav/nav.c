@@ -7,6 +7,7 @@
 #include "nav/query/on_grid.h"
 #include "nav/query/outcome.h"
 #include "nav/query/riding.h"
+#include "nav/zones/snapshot.h"
 
 #include <assert.h>
 
@@ -50,8 +51,10 @@ struct nav_job {
     uint32_t *closed_links;
     struct query query;
     struct nav_path path;
-    struct task task;
     struct fiber *fiber;
+    bool is_done;
+    // The grid as it stood when the job was created, once it has been repainted. Otherwise NULL.
+    struct grid_snapshot *snapshot;
 };
 
 static bool is_on_grid(const struct nav *nav)
@@ -239,14 +242,49 @@ bool nav_find_cells(const struct nav *nav, struct bounds *area, struct error *er
                      "the corner planner cannot repaint cells; choose the planner \"zones\"");
 }
 
+static void run_job(void *context)
+{
+    struct nav_job *job = context;
+    if (job->snapshot) {
+        on_grid_move(&job->query,
+                     grid_snapshot_complete(job->snapshot, &job->query.setting.budget));
+    }
+    query_answer(&job->query, &job->path);
+}
+
+static bool needs_snapshot(const struct nav_job *job)
+{
+    return !job->is_done && !job->snapshot;
+}
+
+// A job answers for the cells as they stood when it was created. So at the first repaint the jobs
+// of a size get a snapshot, and begin again on that. No later repaint concerns them.
+static void share_snapshot(struct nav *nav, const struct size *size)
+{
+    struct zone_grid *grid = nav->grids.items[0].grid;
+    struct grid_snapshot *snapshot =
+        grid_snapshot_take(grid, zone_grid_layer(grid, size->objects.radius_mm));
+    for (size_t i = 0; i < nav->jobs.count; i++) {
+        struct nav_job *job = nav->jobs.items[i];
+        if (job->size == size && needs_snapshot(job)) {
+            job->snapshot = grid_snapshot_retain(snapshot);
+            fiber_destroy(job->fiber);
+            job->fiber = fiber_create(run_job, job);
+            budget_restart(&job->query.setting.budget);
+        }
+    }
+    grid_snapshot_release(snapshot);
+}
+
 bool nav_paint(struct nav *nav, struct bounds area, int32_t cost, struct error *error)
 {
     if (!nav_find_cells(nav, &area, error)) {
         return false;
     }
-    // A job must answer for the cells as they stood when it was created.
     for (size_t i = 0; i < nav->jobs.count; i++) {
-        nav_job_step(nav->jobs.items[i], NAV_UNLIMITED, &nav->spare_path);
+        if (needs_snapshot(nav->jobs.items[i])) {
+            share_snapshot(nav, nav->jobs.items[i]->size);
+        }
     }
     return grids_paint(&nav->grids, area, cost, error);
 }
@@ -298,20 +336,19 @@ struct nav_job *nav_job_create(struct nav *nav, const struct nav_request *reques
     copy.walker.closed_links = job->closed_links;
     init_query(nav, size, &job->query);
     query_begin(&job->query, &copy, job->passable);
-    job->task = (struct task){&job->query, &job->path};
-    job->fiber = fiber_create(run_task, &job->task);
+    job->fiber = fiber_create(run_job, job);
     return job;
 }
 
 bool nav_job_step(struct nav_job *job, int64_t budget_steps, struct nav_path *path)
 {
     struct budget *budget = &job->query.setting.budget;
-    bool is_done = budget_resume(budget, budget_steps, job->fiber);
-    if (is_done) {
+    job->is_done = budget_resume(budget, budget_steps, job->fiber);
+    if (job->is_done) {
         outcome_copy(&job->path, path);
     }
     path->steps = budget_spent_steps(budget);
-    return is_done;
+    return job->is_done;
 }
 
 void nav_job_destroy(struct nav_job *job)
@@ -326,6 +363,7 @@ void nav_job_destroy(struct nav_job *job)
     *slot = job->nav->jobs.items[--job->nav->jobs.count];
     fiber_destroy(job->fiber);
     query_finish(&job->query);
+    grid_snapshot_release(job->snapshot);
     nav_path_finish(&job->path);
     object_hash_release(&job->size->objects, job->version);
     free(job->passable);
@@ -337,6 +375,7 @@ static struct setting *open_setting(struct nav *nav, const struct nav_walker *wa
 {
     struct setting *setting = &prepared_size(nav, walker->radius_mm)->query.setting;
     setting_open(setting, walker, nav->passable.items);
+    view_build_extras(&setting->view);
     return setting;
 }
 

@@ -86,7 +86,8 @@ void nav_set_passable(struct nav *nav, uint32_t link, bool passable);
 bool nav_find_cells(const struct nav *nav, struct bounds *area, struct error *error);
 
 // Gives those cells a cost in thousandths, from 0 (blocked) to COST_LIMIT. Also fails if the grid
-// would have too many different costs, and then changes nothing. Jobs first run to their ends.
+// would have too many different costs, and then changes nothing. The zones of a large area are
+// rebuilt by the next queries, under their budgets.
 bool nav_paint(struct nav *nav, struct bounds area, int32_t cost, struct error *error);
 
 // A cell's cost as it now stands, in a world that zones or the wave serve.
@@ -218,9 +219,10 @@ void nav_explanation_finish(struct nav_explanation *explanation);
 bool nav_plan(struct nav *nav, const struct nav_request *request, int64_t budget_steps,
               struct nav_path *path);
 
-// A query that runs a little at a time. It copies the request and sees the objects and links as
-// they stood when it was created, so its answer is what nav_plan would have given then. It holds
-// memory in proportion to the world, so keep few at once, and destroy them before their `nav`.
+// A query that runs a little at a time. It copies the request and sees the objects, links and
+// cells as they stood when it was created, so its answer is what nav_plan would have given
+// then. It holds memory in proportion to the world, so keep few at once, and destroy them before
+// their `nav`.
 struct nav_job;
 
 struct nav_job *nav_job_create(struct nav *nav, const struct nav_request *request);

@@ -164,6 +164,9 @@ struct terrain {
     // Two heights at one point in plan are the same floor if they differ by no more than this. It
     // is 0 on level ground.
     int32_t same_floor_mm;
+    // A terrain that queries share cannot spend from their budgets. It counts the cells that it
+    // reads here, for a view to pay for.
+    int64_t cells_read;
 };
 
 static inline bool terrain_same_floor(const struct terrain *terrain, int32_t a_y, int32_t b_y)

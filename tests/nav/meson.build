@@ -30,10 +30,11 @@ trial_lib = static_library(
 )
 # The history test counts allocations.
 wrap_allocation = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']
-foreach name : ['bake', 'blockers', 'exits', 'follow_ground', 'history', 'paths', 'queries', 'wedges']
+foreach name : ['bake', 'blockers', 'budgets', 'exits', 'follow_ground', 'gaps', 'history', 'paths', 'queries', 'wedges']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),
+    c_args: '-DWORLDS_FOLDER="@0@"'.format(meson.current_source_dir() / 'worlds'),
     link_with: trial_lib,
     link_args: name == 'history' ? wrap_allocation : [],
     dependencies: [oracle_dep, nav_dep],

@@ -12,7 +12,7 @@ static bool is_same_patch(const struct relief *a, const struct relief *b)
 }
 
 // Adds the rest of the leg to the profile, a patch at a time.
-static void search_patches(struct drape *drape, const struct ground *ground, struct place from,
+static void search_patches(struct drape *drape, struct ground *ground, struct place from,
                            struct point3 to, int32_t start_mm)
 {
     struct profile *profile = &drape->profile;
@@ -32,7 +32,7 @@ static void search_patches(struct drape *drape, const struct ground *ground, str
     }
 }
 
-static void take_profile(struct drape *drape, const struct ground *ground, struct place from,
+static void take_profile(struct drape *drape, struct ground *ground, struct place from,
                          struct point3 to)
 {
     struct profile *profile = &drape->profile;
@@ -109,8 +109,7 @@ static void pick_points(struct drape *drape, int32_t tolerance_mm)
     }
 }
 
-void drape_leg(struct drape *drape, const struct ground *ground, struct place from,
-               struct point3 to)
+void drape_leg(struct drape *drape, struct ground *ground, struct place from, struct point3 to)
 {
     drape->points.count = 0;
     const struct world_mesh *mesh = ground->reliefs ? ground->reliefs[from.cell].mesh : NULL;

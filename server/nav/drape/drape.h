@@ -18,7 +18,6 @@ struct drape {
 };
 
 // Finds the points to put between two that see each other.
-void drape_leg(struct drape *drape, const struct ground *ground, struct place from,
-               struct point3 to);
+void drape_leg(struct drape *drape, struct ground *ground, struct place from, struct point3 to);
 
 void drape_finish(struct drape *drape);

@@ -124,6 +124,7 @@ int32_t ground_height(const struct ground *ground, uint32_t cell, struct point2 
 
 static int32_t terrain_height(struct terrain *terrain, uint32_t cell, struct point2 point)
 {
+    terrain->cells_read += terrain->level ? 0 : RELIEF_HEIGHT_CELLS;
     return ground_height((struct ground *)terrain, cell, point);
 }
 

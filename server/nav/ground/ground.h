@@ -10,6 +10,11 @@
 #define NO_EDGE UINT32_MAX
 #define NO_NODE UINT32_MAX
 
+enum {
+    // Finding a height on a mesh costs about as much as reading this many cells.
+    RELIEF_HEIGHT_CELLS = 8
+};
+
 struct ground_edge {
     struct point2 from;
     uint32_t vertex;

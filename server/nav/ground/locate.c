@@ -123,6 +123,7 @@ void ground_locate(struct terrain *terrain, struct point2 point, place_array *pl
         uint32_t cell = tiles->cells[i];
         if (ground_cell_holds(ground, cell, point) && stands_for(ground, cell, point)) {
             int32_t y = ground_height(ground, cell, point);
+            terrain->cells_read += terrain->level ? 0 : RELIEF_HEIGHT_CELLS;
             ARRAY_PUSH(*places, (struct place){at_height(point, y), cell});
             // Only at a vertex can one floor hold a point twice.
             if (ground->single_floor && !ground_cell_has_vertex(ground, cell, point)) {
@@ -158,6 +159,7 @@ void ground_walls_near(struct terrain *terrain, struct bounds bounds, wall_array
     for (int32_t row = row_of(ground, bounds.min.z); row <= row_of(ground, bounds.max.z); row++) {
         uint32_t first = tiles->first[tile_index(ground, column_of(ground, bounds.min.x), row)];
         uint32_t end = tiles->first[tile_index(ground, column_of(ground, bounds.max.x), row) + 1];
+        terrain->cells_read += 1 + (end - first) / 4;
         for (uint32_t i = first; i < end; i++) {
             add_walls(ground, tiles->cells[i], bounds, walls);
         }

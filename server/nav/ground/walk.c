@@ -57,7 +57,7 @@ static uint32_t cell_towards(const struct ground *ground, const struct ground_ve
 }
 
 // `exits` may be NULL.
-static inline struct walk_end walk(const struct ground *ground, uint32_t cell, struct point2 from,
+static inline struct walk_end walk(struct ground *ground, uint32_t cell, struct point2 from,
                                    struct point2 to, struct fraction limit, cell_exits *exits)
 {
     struct point2 heading = point2_sub(to, from);
@@ -71,6 +71,7 @@ static inline struct walk_end walk(const struct ground *ground, uint32_t cell, s
                                  ? (struct fraction){dot(heading, point2_sub(side.from, from)),
                                                      dot(heading, heading)}
                                  : fraction_at_crossing(from, to, side.from, side.to);
+        ground->terrain.cells_read++;
         if (exits) {
             ARRAY_PUSH(*exits, (struct cell_exit){side.cell, at});
         }
@@ -100,8 +101,8 @@ struct walk_end ground_walk(struct terrain *terrain, uint32_t cell, struct point
     return walk((struct ground *)terrain, cell, from, to, limit, NULL);
 }
 
-void ground_walk_cells(const struct ground *ground, uint32_t cell, struct point2 from,
-                       struct point2 to, cell_exits *exits)
+void ground_walk_cells(struct ground *ground, uint32_t cell, struct point2 from, struct point2 to,
+                       cell_exits *exits)
 {
     exits->count = 0;
     walk(ground, cell, from, to, FRACTION_ONE, exits);
@@ -134,6 +135,7 @@ void ground_corners_in(struct terrain *terrain, uint32_t cell, const struct poin
         uint32_t current = ground->pending.items[--ground->pending.count];
         const struct ground_edge *edges = ground_cell(ground, current);
         unsigned outside[3];
+        terrain->cells_read += 2;
         for (int i = 0; i < 3; i++) {
             outside[i] = outside_bits(triangle, edges[i].from);
         }

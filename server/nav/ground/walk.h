@@ -11,8 +11,8 @@ struct cell_exit {
 typedef ARRAY(struct cell_exit) cell_exits;
 
 // Replaces `exits` with the cells that a straight walk passes, and where its line leaves each.
-void ground_walk_cells(const struct ground *ground, uint32_t cell, struct point2 from,
-                       struct point2 to, cell_exits *exits);
+void ground_walk_cells(struct ground *ground, uint32_t cell, struct point2 from, struct point2 to,
+                       cell_exits *exits);
 
 // As `struct terrain` describes them.
 struct walk_end ground_walk(struct terrain *terrain, uint32_t cell, struct point2 from,

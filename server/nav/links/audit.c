@@ -77,7 +77,8 @@ static void find_crossings(const struct world *world, struct view *view, struct 
             continue;
         }
         struct obstacle obstacle = world_obstacle(world, &world->objects.items[doubt.other]);
-        body_build(&body, doubt.other, &obstacle, 0);
+        body_set_obstacle(&body, &obstacle);
+        body_build(&body, doubt.other, 0);
         if (goes_through(view, &body, leg)) {
             ARRAY_PUSH(*doubts, doubt);
         }

@@ -1,5 +1,7 @@
 #include "nav/links/deck.h"
 
+#include "nav/sort.h"
+
 enum {
     // How far apart rounding can put a point of a line and its own foot, squared.
     ROUNDED_SQUARED_MM2 = 2
@@ -229,6 +231,7 @@ static void lay_link(struct laying *laying)
     for (size_t i = 0; i < deck->members.count; i++) {
         for (size_t j = 0; j < deck->members.count; j++) {
             join_members(laying, deck->members.items[i], deck->members.items[j]);
+            budget_spend_overhead(request->view->budget, 1);
         }
     }
 }
@@ -239,11 +242,17 @@ static void join_joints(struct deck *deck, const struct deck_request *request, s
     const struct links *links = request->links;
     struct laying laying = {deck, request, b.link, &links->items.items[b.link]};
     struct nav_segment leg = {vertex_at(deck, a.vertex), vertex_at(deck, b.vertex)};
-    if (a.node == b.node && a.link != b.link && link_strip_holds(links, laying.link, leg.from) &&
+    if (a.link != b.link && link_strip_holds(links, laying.link, leg.from) &&
         link_strip_holds(links, &links->items.items[a.link], leg.to) &&
         is_clear(&laying, &leg, false)) {
         add_edge(deck, a.vertex, (struct deck_edge){b.vertex, b.link, 0, false});
     }
+}
+
+// Brings the joints of a node together, in the order in which they were made.
+static uint64_t joint_key(struct deck_joint joint)
+{
+    return (uint64_t)joint.node << 32 | joint.vertex;
 }
 
 void deck_build(struct deck *deck, const struct deck_request *request)
@@ -261,9 +270,13 @@ void deck_build(struct deck *deck, const struct deck_request *request)
     for (uint32_t i = 0; i < links->items.count; i++) {
         lay_link(&(struct laying){deck, request, i, &links->items.items[i]});
     }
-    for (size_t i = 0; i < deck->joints.count; i++) {
-        for (size_t j = 0; j < deck->joints.count; j++) {
-            join_joints(deck, request, deck->joints.items[i], deck->joints.items[j]);
+    ARRAY_SHELL_SORT(deck->joints, struct deck_joint, joint_key);
+    const struct deck_joint *joints = deck->joints.items;
+    for (size_t i = 0, first = 0; i < deck->joints.count; i++) {
+        first = joints[i].node == joints[first].node ? first : i;
+        for (size_t j = first; j < deck->joints.count && joints[j].node == joints[i].node; j++) {
+            join_joints(deck, request, joints[i], joints[j]);
+            budget_spend_overhead(request->view->budget, 1);
         }
     }
 }

@@ -1,5 +1,7 @@
 #include "nav/links/links.h"
 
+#include "nav/sort.h"
+
 #include "nav/objects/nearest.h"
 
 enum {
@@ -155,6 +157,39 @@ static void find_entrances(struct links *links, const struct world *world, int32
     free(degrees);
 }
 
+static void index_ways(struct links *links)
+{
+    for (size_t i = 0; i <= links->nodes.count; i++) {
+        ARRAY_PUSH(links->first_way, 0);
+    }
+    uint32_t *first = links->first_way.items;
+    for (size_t i = 0; i < link_way_count(links); i++) {
+        first[link_way_of(links, i).from - links->nodes.items]++;
+        ARRAY_PUSH(links->ways, 0);
+    }
+    for (size_t i = 1; i <= links->nodes.count; i++) {
+        first[i] += first[i - 1];
+    }
+    for (size_t i = link_way_count(links); i-- > 0;) {
+        links->ways.items[--first[link_way_of(links, i).from - links->nodes.items]] = (uint32_t)i;
+    }
+}
+
+static void index_places(struct links *links)
+{
+    links->bounds = BOUNDS_EMPTY;
+    for (uint32_t i = 0; i < links->items.count; i++) {
+        struct link_way way = link_way_of(links, 2 * (size_t)i);
+        struct bounds line = bounds_of(plan_of(way.from->at), plan_of(way.to->at));
+        struct bounds places = bounds_of(plan_of(way.from->place.at), plan_of(way.to->place.at));
+        int32_t margin_mm = LINK_EPSILON_MM + way.link->bypass_width_mm;
+        struct bounds bounds = bounds_grown(bounds_union(line, places), margin_mm);
+        ARRAY_PUSH(links->tree, (struct box_entry){bounds, .item = i});
+        links->bounds = bounds_union(links->bounds, line);
+    }
+    box_tree_build(links->tree.items, links->tree.count);
+}
+
 void links_init(struct links *links, const struct world *world, int32_t radius_mm,
                 struct terrain *terrain)
 {
@@ -171,12 +206,30 @@ void links_init(struct links *links, const struct world *world, int32_t radius_m
     }
     ARRAY_FREE(ends);
     find_entrances(links, world, radius_mm, terrain);
+    index_ways(links);
+    index_places(links);
 }
 
 void links_finish(struct links *links)
 {
     ARRAY_FREE(links->nodes);
     ARRAY_FREE(links->items);
+    ARRAY_FREE(links->first_way);
+    ARRAY_FREE(links->ways);
+    ARRAY_FREE(links->tree);
+}
+
+void links_near(const struct links *links, struct point2 from, struct point2 to, int64_t reach_mm,
+                index_array *found)
+{
+    struct box_search search;
+    box_search_begin(&search, box_tree_of(&links->tree),
+                     bounds_union(bounds_within(from, reach_mm), bounds_within(to, reach_mm)));
+    found->count = 0;
+    for (const struct box_entry *entry; (entry = box_search_next(&search));) {
+        ARRAY_PUSH(*found, entry->item);
+    }
+    ARRAY_SHELL_SORT(*found, uint32_t, SORT_BY_VALUE);
 }
 
 struct point3 link_foot(const struct links *links, const struct link *link, struct point3 point)

@@ -30,6 +30,13 @@ struct link {
 struct links {
     ARRAY(struct link_node) nodes;
     ARRAY(struct link) items;
+    // The numbers of the ways that leave node n are those from first_way[n] up to first_way[n + 1].
+    index_array first_way;
+    index_array ways;
+    // Of the links, each with its strip.
+    box_array tree;
+    // Round all the nodes.
+    struct bounds bounds;
 };
 
 void links_init(struct links *links, const struct world *world, int32_t radius_mm,
@@ -65,6 +72,31 @@ static inline struct link_way link_way_of(const struct links *links, size_t numb
     return (struct link_way){link, (uint32_t)(number / 2), first == 1, ends[first],
                              ends[1 - first]};
 }
+
+// The same among some links only.
+static inline struct link_way link_way_among(const struct links *links, const index_array *among,
+                                             size_t number)
+{
+    return link_way_of(links, 2 * (size_t)among->items[number / 2] + number % 2);
+}
+
+// The numbers of the ways that leave a node, in order.
+struct way_range {
+    const uint32_t *first;
+    const uint32_t *end;
+};
+
+static inline struct way_range links_leaving(const struct links *links,
+                                             const struct link_node *node)
+{
+    const uint32_t *first = links->first_way.items + (node - links->nodes.items);
+    return (struct way_range){links->ways.items + first[0], links->ways.items + first[1]};
+}
+
+// Replaces `found` with the indices, in order, of at least the links that come within `reach_mm` of
+// a segment in plan. A link's strip and the places of its entrances count as part of it.
+void links_near(const struct links *links, struct point2 from, struct point2 to, int64_t reach_mm,
+                index_array *found);
 
 static inline bool link_points_meet(struct point3 a, struct point3 b)
 {

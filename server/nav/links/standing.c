@@ -19,11 +19,13 @@ static int64_t height_rounding(const struct leg *leg)
     return min_i64(ROUNDED_MM + ROUNDED_MM * rise_mm / fixed_sqrt(run_squared), LINK_EPSILON_MM);
 }
 
-bool standing_claim(const struct links *links, const struct gates *gates, struct point3 point,
-                    bool in_strips, struct waypoint *spot)
+bool standing_claim(struct standing *standing, const struct links *links, const struct gates *gates,
+                    struct point3 point, bool in_strips, struct waypoint *spot)
 {
     int64_t best_mm = INT64_MAX;
-    for (uint32_t i = 0; i < links->items.count; i++) {
+    links_near(links, plan_of(point), plan_of(point), 0, &standing->links);
+    for (size_t n = 0; n < standing->links.count; n++) {
+        uint32_t i = standing->links.items[n];
         const struct link *link = &links->items.items[i];
         struct leg leg = link_leg(links, link);
         int32_t reach_mm = (in_strips ? link->bypass_width_mm : 0) + LINK_EPSILON_MM;
@@ -50,11 +52,12 @@ bool standing_claim(const struct links *links, const struct gates *gates, struct
     return best_mm < INT64_MAX;
 }
 
-bool standing_is_beside(const struct links *links, struct point3 point, int64_t aside_mm,
-                        int64_t away_mm)
+bool standing_is_beside(struct standing *standing, const struct links *links, struct point3 point,
+                        int64_t aside_mm, int64_t away_mm)
 {
-    for (size_t i = 0; i < links->items.count; i++) {
-        const struct link *link = &links->items.items[i];
+    links_near(links, plan_of(point), plan_of(point), aside_mm, &standing->links);
+    for (size_t i = 0; i < standing->links.count; i++) {
+        const struct link *link = &links->items.items[standing->links.items[i]];
         struct leg leg = link_leg(links, link);
         int64_t squared = distance_squared(plan_of(link_foot(links, link, point)), plan_of(point));
         if (squared > (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM &&
@@ -169,4 +172,5 @@ void standing_finish(struct standing *standing)
 {
     ARRAY_FREE(standing->pieces);
     ARRAY_FREE(standing->stops);
+    ARRAY_FREE(standing->links);
 }

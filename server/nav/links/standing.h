@@ -3,14 +3,23 @@
 
 #include "nav/links/links.h"
 
+// Working space. All zeros is an empty one.
+struct standing {
+    piece_list pieces;
+    point3_array stops;
+    index_array links;
+};
+
+void standing_finish(struct standing *standing);
+
 // Finds the link that a point is on, the nearest in height. With `in_strips`, a point beside a link
 // where its bypass allows counts too. The spot keeps the point's plan and takes the link's height.
-bool standing_claim(const struct links *links, const struct gates *gates, struct point3 point,
-                    bool in_strips, struct waypoint *spot);
+bool standing_claim(struct standing *standing, const struct links *links, const struct gates *gates,
+                    struct point3 point, bool in_strips, struct waypoint *spot);
 
 // Is the point off a link's line, but within `aside_mm` of it in plan and under `away_mm` in 3D?
-bool standing_is_beside(const struct links *links, struct point3 point, int64_t aside_mm,
-                        int64_t away_mm);
+bool standing_is_beside(struct standing *standing, const struct links *links, struct point3 point,
+                        int64_t aside_mm, int64_t away_mm);
 
 // Appends the free points of a leg that lie just before and just after each object on it. Returns
 // false if no object is on it. `pieces` is working space.
@@ -21,14 +30,6 @@ bool standing_stops(struct view *view, const struct leg *leg, piece_list *pieces
 // author has said how far from the link one may step through it.
 bool standing_strip_is_clear(struct view *statics, const struct link *link, struct point3 from,
                              struct point3 to);
-
-// Working space. All zeros is an empty one.
-struct standing {
-    piece_list pieces;
-    point3_array stops;
-};
-
-void standing_finish(struct standing *standing);
 
 // Finds the free point of a leg that is nearest to `point`, if its squared distance is under
 // `*best_squared`, which is then lowered.

@@ -232,10 +232,11 @@ static void offer_piece_crossings(struct nearest *nearest, struct view *view,
 static void offer_wall_crossings(struct nearest *nearest, struct view *view,
                                  const struct piece_edge *edge)
 {
-    view_gather_walls(view, bounds_of(edge->from, edge->to), &nearest->walls);
+    view_gather_walls_along(view, edge->from, edge->to, &nearest->walls);
     for (size_t i = 0; i < nearest->walls.count; i++) {
         const struct wall *wall = &nearest->walls.items[i];
         struct point2 crossing;
+        budget_spend_overhead(view->budget, i % 4 == 0);
         if (find_crossing(nearest, edge, wall->from, wall->to, &crossing)) {
             bool is_from_inland =
                 turn(wall->from, wall->to, edge->from) > turn(wall->from, wall->to, edge->to);
@@ -322,7 +323,7 @@ static void offer_walls(struct nearest *nearest, struct view *view, struct bound
             is_in_range(nearest, foot, nearest->reach_mm)) {
             offer_on_wall(nearest, view, wall, foot, farther_end(wall->from, wall->to, foot));
         }
-        budget_spend(view->budget, 1);
+        budget_spend_overhead(view->budget, 2);
     }
 }
 

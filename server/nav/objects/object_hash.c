@@ -98,12 +98,35 @@ void object_hash_remove(struct object_hash *hash, uint32_t id)
     *body = (struct body){0};
 }
 
-void object_hash_put(struct object_hash *hash, uint32_t id, const struct obstacle *obstacle)
+static void make_buckets(struct object_hash *hash)
 {
     if (!hash->buckets) {
         hash->buckets = memory_alloc(BUCKET_COUNT, sizeof *hash->buckets);
         hash->filled = memory_alloc(BUCKET_COUNT / WORD_BITS, sizeof *hash->filled);
     }
+}
+
+void object_hash_insert(struct object_hash *hash, struct body *body)
+{
+    make_buckets(hash);
+    hash->piece_count += body->pieces.count;
+    for_each_bucket(hash, body, add_entry);
+}
+
+void object_hash_clear(struct object_hash *hash)
+{
+    for (size_t word = 0; hash->piece_count > 0 && word < BUCKET_COUNT / WORD_BITS; word++) {
+        for (uint64_t *bits = &hash->filled[word]; *bits != 0; *bits &= *bits - 1) {
+            hash->buckets[word * WORD_BITS + (size_t)__builtin_ctzll(*bits)].count = 0;
+        }
+    }
+    hash->large.count = 0;
+    hash->piece_count = 0;
+}
+
+void object_hash_put(struct object_hash *hash, uint32_t id, const struct obstacle *obstacle)
+{
+    make_buckets(hash);
     // In a large world a move mostly waits for memory. An object seldom goes far, so this is the
     // bucket that it leaves as well.
     __builtin_prefetch(
@@ -113,12 +136,12 @@ void object_hash_put(struct object_hash *hash, uint32_t id, const struct obstacl
         ARRAY_PUSH(hash->bodies, (struct body){0});
     }
     struct body *body = &hash->bodies.items[id];
-    body_build(body, id, obstacle, hash->radius_mm);
+    body_set_obstacle(body, obstacle);
+    body_build(body, id, hash->radius_mm);
     for (size_t i = 0; i < body->pieces.count; i++) {
         body->pieces.items[i].born = hash->version;
     }
-    hash->piece_count += body->pieces.count;
-    for_each_bucket(hash, body, add_entry);
+    object_hash_insert(hash, body);
 }
 
 uint64_t object_hash_hold(struct object_hash *hash)
@@ -204,12 +227,12 @@ static inline void gather_row(const struct object_hash *hash, int64_t row, struc
     }
 }
 
-// Keeps each piece once, if the version has it.
-static void sift(struct object_hash *hash, uint64_t version, piece_list *pieces)
+// Keeps each piece from `first` on once, if the version has it.
+static void sift(struct object_hash *hash, uint64_t version, size_t first, piece_list *pieces)
 {
     uint64_t visit = ++hash->visit;
-    size_t kept = 0;
-    for (size_t i = 0, end = pieces->count; i < end; i++) {
+    size_t kept = first;
+    for (size_t i = first, end = pieces->count; i < end; i++) {
         // The hash owns its pieces.
         struct piece *piece = (struct piece *)pieces->items[i];
         pieces->items[kept] = piece;
@@ -222,7 +245,7 @@ static void sift(struct object_hash *hash, uint64_t version, piece_list *pieces)
 size_t object_hash_gather(struct object_hash *hash, uint64_t version, const struct point2 *points,
                           size_t count, piece_list *pieces)
 {
-    pieces->count = 0;
+    size_t first_new = pieces->count;
     if (!hash->buckets) {
         return 0;
     }
@@ -243,6 +266,6 @@ size_t object_hash_gather(struct object_hash *hash, uint64_t version, const stru
                                       : span_of(points, count, min_z, min_z + (1 << TILE_SHIFT));
         gather_row(hash, row, span, &figure, pieces);
     }
-    sift(hash, version, pieces);
+    sift(hash, version, first_new, pieces);
     return figure.entry_count;
 }

@@ -36,6 +36,10 @@ void object_hash_finish(struct object_hash *hash);
 void object_hash_put(struct object_hash *hash, uint32_t id, const struct obstacle *obstacle);
 void object_hash_remove(struct object_hash *hash, uint32_t id);
 
+// These two are for a hash whose bodies belong to the caller, and that has no versions.
+void object_hash_insert(struct object_hash *hash, struct body *body);
+void object_hash_clear(struct object_hash *hash);
+
 // Returns the current version, which stays readable until it is released.
 uint64_t object_hash_hold(struct object_hash *hash);
 void object_hash_release(struct object_hash *hash, uint64_t version);
@@ -43,7 +47,7 @@ void object_hash_release(struct object_hash *hash, uint64_t version);
 // The body that has a piece of the current version or of a held one.
 const struct body *object_hash_body(const struct object_hash *hash, const struct piece *piece);
 
-// Replaces `pieces` with, once each and in no set order, at least those that meet a segment or a
+// Appends to `pieces`, once each and in no set order, at least those that meet a segment or a
 // convex polygon, and only those whose bounds meet its bounds. Returns how many entries it read.
 size_t object_hash_gather(struct object_hash *hash, uint64_t version, const struct point2 *points,
                           size_t count, piece_list *pieces);

@@ -1,19 +1,25 @@
 #include "nav/objects/piece.h"
 
-void body_build(struct body *body, uint32_t object, const struct obstacle *obstacle,
-                int32_t radius_mm)
+#include "nav/sort.h"
+
+void body_set_obstacle(struct body *body, const struct obstacle *obstacle)
 {
+    if (body->obstacle.shape != obstacle->shape) {
+        shape_retain(obstacle->shape);
+        shape_release(body->obstacle.shape);
+    }
+    body->obstacle = *obstacle;
+}
+
+void body_build(struct body *body, uint32_t object, int32_t radius_mm)
+{
+    const struct obstacle *obstacle = &body->obstacle;
     // Most bodies have one piece. Spare room would only spread a large world over more cache.
     size_t count = obstacle->shape->pieces.count;
     if (count > body->pieces.capacity) {
         body->pieces.items = memory_resize(body->pieces.items, count, sizeof *body->pieces.items);
         body->pieces.capacity = count;
     }
-    if (body->obstacle.shape != obstacle->shape) {
-        shape_retain(obstacle->shape);
-        shape_release(body->obstacle.shape);
-    }
-    body->obstacle = *obstacle;
     outline_build(&body->outline, obstacle, radius_mm + OUTLINE_SKIN_MM);
     body->pieces.count = 0;
     for (uint32_t i = 0; i < body->outline.pieces.count; i++) {
@@ -41,24 +47,9 @@ void body_finish(struct body *body)
     ARRAY_FREE(body->pieces);
 }
 
-// Shell's sort, because most lists are short and qsort may allocate.
 void pieces_sort(piece_list *pieces)
 {
-    const struct piece **items = pieces->items;
-    size_t gap = 1;
-    while (gap < pieces->count / 9) {
-        gap = 3 * gap + 1;
-    }
-    for (; gap > 0; gap /= 3) {
-        for (size_t i = gap; i < pieces->count; i++) {
-            const struct piece *piece = items[i];
-            size_t hole = i;
-            for (; hole >= gap && piece_key(items[hole - gap]) > piece_key(piece); hole -= gap) {
-                items[hole] = items[hole - gap];
-            }
-            items[hole] = piece;
-        }
-    }
+    ARRAY_SHELL_SORT(*pieces, const struct piece *, piece_key);
 }
 
 // Does one of the piece's edges, or the segment's own line, keep the two apart? Most pieces that

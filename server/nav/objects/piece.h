@@ -31,9 +31,9 @@ struct body {
     ARRAY(struct piece) pieces;
 };
 
-// Replaces the body with an obstacle grown for a radius. Its pieces are in every version.
-void body_build(struct body *body, uint32_t object, const struct obstacle *obstacle,
-                int32_t radius_mm);
+void body_set_obstacle(struct body *body, const struct obstacle *obstacle);
+// Replaces the pieces with those of the obstacle, grown for a radius. They are in every version.
+void body_build(struct body *body, uint32_t object, int32_t radius_mm);
 void body_finish(struct body *body);
 
 // Orders pieces in a way that does not depend on their history.

@@ -3,7 +3,16 @@
 #include "shared/polygon.h"
 
 enum {
-    SETTLE_LIMIT_MM = 512
+    SETTLE_LIMIT_MM = 512,
+    // What work costs, as measured.
+    TICKS_PER_GATHER = 3,
+    ENTRIES_PER_TICK = 12,
+    CELLS_PER_TICK = 3,
+    TICKS_PER_SPOKE = 2,
+    // Up to this many of a walker's own obstacles are looked through one by one.
+    FEW_EXTRAS = 16,
+    // The walls along a long segment are gathered for this much of it at a time.
+    WALL_STRETCH_MM = 16 * 1000,
 };
 
 void view_open(struct view *view, const struct nav_walker *walker)
@@ -11,12 +20,28 @@ void view_open(struct view *view, const struct nav_walker *walker)
     view->version = view->hash->version;
     view->extra_count = walker ? walker->extra_obstacle_count : 0;
     view->has_pieces = view->hash->piece_count > 0 || view->extra_count > 0;
+    view->built_count = 0;
+    view->terrain->cells_read = 0;
+    object_hash_clear(&view->extra_hash);
     for (uint32_t i = 0; i < view->extra_count; i++) {
         if (i == view->extras.count) {
             ARRAY_PUSH(view->extras, (struct body){0});
         }
-        body_build(&view->extras.items[i], NAV_OBJECT_ID_LIMIT + i, &walker->extra_obstacles[i],
+        body_set_obstacle(&view->extras.items[i], &walker->extra_obstacles[i]);
+    }
+}
+
+void view_build_extras(struct view *view)
+{
+    while (view->built_count < view->extra_count) {
+        struct body *body = &view->extras.items[view->built_count];
+        body_build(body, NAV_OBJECT_ID_LIMIT + (uint32_t)view->built_count++,
                    view->hash->radius_mm);
+        if (view->extra_count > FEW_EXTRAS) {
+            object_hash_insert(&view->extra_hash, body);
+        }
+        budget_spend_overhead(view->budget,
+                              (int64_t)body->obstacle.shape->spokes.count * TICKS_PER_SPOKE);
     }
 }
 
@@ -26,8 +51,37 @@ void view_finish(struct view *view)
         body_finish(&view->extras.items[i]);
     }
     ARRAY_FREE(view->extras);
+    object_hash_finish(&view->extra_hash);
     ARRAY_FREE(view->found);
     ARRAY_FREE(view->places);
+}
+
+static void spend_on_terrain(struct view *view, int64_t other_ticks)
+{
+    int64_t ticks = view->terrain->cells_read / CELLS_PER_TICK;
+    view->terrain->cells_read %= CELLS_PER_TICK;
+    budget_spend_overhead(view->budget, ticks + other_ticks);
+}
+
+// Appends the pieces of the walker's own obstacles, and returns how many were read.
+static size_t gather_extras(struct view *view, const struct point2 *points, size_t count,
+                            piece_list *pieces)
+{
+    if (view->extra_count > FEW_EXTRAS) {
+        return object_hash_gather(&view->extra_hash, 0, points, count, pieces);
+    }
+    struct bounds bounds = bounds_of_points(points, count);
+    size_t read_count = 0;
+    for (size_t i = 0; i < view->extra_count; i++) {
+        const struct body *body = &view->extras.items[i];
+        read_count += body->pieces.count;
+        for (size_t j = 0; j < body->pieces.count; j++) {
+            if (bounds_meet(body->pieces.items[j].bounds, bounds)) {
+                ARRAY_PUSH(*pieces, &body->pieces.items[j]);
+            }
+        }
+    }
+    return read_count;
 }
 
 void view_gather(struct view *view, const struct point2 *points, size_t count, piece_list *pieces)
@@ -37,17 +91,13 @@ void view_gather(struct view *view, const struct point2 *points, size_t count, p
         return;
     }
     size_t entry_count = object_hash_gather(view->hash, view->version, points, count, pieces);
-    for (size_t i = 0; i < view->extra_count; i++) {
-        const struct body *body = &view->extras.items[i];
-        for (size_t j = 0; j < body->pieces.count; j++) {
-            if (bounds_meet(body->pieces.items[j].bounds, bounds_of_points(points, count))) {
-                ARRAY_PUSH(*pieces, &body->pieces.items[j]);
-            }
-        }
+    if (view->extra_count > 0) {
+        entry_count += gather_extras(view, points, count, pieces);
     }
-    entry_count += view->extra_count;
-    budget_spend(view->budget, 3);
-    budget_spend_overhead(view->budget, (int64_t)(entry_count / 24 + pieces->count / 3));
+    view->budget->ticks += TICKS_PER_GATHER;
+    // Each piece near a segment is about to be clipped, which costs more than any other use.
+    size_t use_ticks = count == 2 ? pieces->count : pieces->count / 2;
+    spend_on_terrain(view, (int64_t)(entry_count / ENTRIES_PER_TICK + use_ticks));
 }
 
 void view_gather_bounds(struct view *view, struct bounds bounds, piece_list *pieces)
@@ -61,7 +111,21 @@ void view_gather_walls(struct view *view, struct bounds bounds, wall_array *wall
 {
     walls->count = 0;
     view->terrain->walls_near(view->terrain, bounds, walls);
-    budget_spend_overhead(view->budget, 2 + (int64_t)walls->count);
+    spend_on_terrain(view, 2);
+}
+
+void view_gather_walls_along(struct view *view, struct point2 from, struct point2 to,
+                             wall_array *walls)
+{
+    struct point2 size = point2_sub(to, from);
+    int64_t count = 1 + min_i64(abs(size.x), abs(size.z)) / WALL_STRETCH_MM;
+    walls->count = 0;
+    for (int64_t i = 0; i < count; i++) {
+        struct bounds bounds =
+            bounds_of(point2_between(from, to, i, count), point2_between(from, to, i + 1, count));
+        view->terrain->walls_near(view->terrain, bounds_grown(bounds, 1), walls);
+        spend_on_terrain(view, 2);
+    }
 }
 
 struct body view_body_of(const struct view *view, const struct piece *piece)
@@ -142,6 +206,7 @@ bool view_passage(struct view *view, const struct leg *leg, const struct piece *
         clip_by_height(view, leg, passage);
         return fraction_less(passage->in, passage->out) && fraction_less(leg->start, passage->out);
     }
+    spend_on_terrain(view, 2);
     int32_t in_y = ground_height_at(view, leg, passage->in);
     int32_t out_y = ground_height_at(view, leg, passage->out);
     return view_reaches(view, piece, (int32_t)min_i64(in_y, out_y), (int32_t)max_i64(in_y, out_y));
@@ -217,6 +282,26 @@ static bool settle_round(struct view *view, struct point3 centre, int32_t slope_
     return false;
 }
 
+// Does one piece cover every point that view_settle would try?
+static bool is_deeply_covered(struct view *view, struct point3 point, struct point2 farthest)
+{
+    const struct piece *cover = view_cover(view, point);
+    int32_t slack_mm = view->terrain->level ? 0 : view->terrain->same_floor_mm + SETTLE_LIMIT_MM;
+    if (!cover || !view_reaches(view, cover, point.y - slack_mm, point.y - slack_mm) ||
+        !view_reaches(view, cover, point.y + slack_mm, point.y + slack_mm)) {
+        return false;
+    }
+    struct bounds tried = bounds_grown(bounds_of(plan_of(point), farthest), 1);
+    struct point2 corners[] = {
+        tried.min, {tried.min.x, tried.max.z}, tried.max, {tried.max.x, tried.min.z}};
+    for (size_t i = 0; i < COUNT_OF(corners); i++) {
+        if (!convex_contains(cover->points, cover->count, corners[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool view_settle(struct view *view, struct point3 point, struct point2 along, struct place *place)
 {
     struct point2 origin = plan_of(point);
@@ -226,6 +311,12 @@ bool view_settle(struct view *view, struct point3 point, struct point2 along, st
         struct point2 centre = point2_between(origin, along, step_mm, length_mm);
         if (settle_round(view, at_height(centre, point.y), step_mm, place)) {
             return true;
+        }
+        if (step_mm == 0 &&
+            is_deeply_covered(
+                view, point,
+                point2_between(origin, along, min_i64(SETTLE_LIMIT_MM, length_mm), length_mm))) {
+            return false;
         }
     }
     return false;

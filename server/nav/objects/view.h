@@ -17,6 +17,9 @@ struct view {
     // The first `extra_count` are in use.
     ARRAY(struct body) extras;
     size_t extra_count;
+    // How many of them have been built. If they are many, that puts them in a hash of their own.
+    size_t built_count;
+    struct object_hash extra_hash;
     bool has_pieces;
     // Working space.
     piece_list found;
@@ -25,6 +28,8 @@ struct view {
 
 // Takes the hash as it now stands. `walker` may be NULL.
 void view_open(struct view *view, const struct nav_walker *walker);
+// Grows the walker's own obstacles, under the budget. Call this before looking at anything.
+void view_build_extras(struct view *view);
 void view_finish(struct view *view);
 
 // Replaces `pieces` with at least those, at any height, that meet a segment or a convex polygon.
@@ -33,6 +38,10 @@ void view_gather_bounds(struct view *view, struct bounds bounds, piece_list *pie
 
 // Replaces `walls` with at least those, on any floor, that meet the rectangle.
 void view_gather_walls(struct view *view, struct bounds bounds, wall_array *walls);
+
+// The same for a segment. A wall may be listed more than once.
+void view_gather_walls_along(struct view *view, struct point2 from, struct point2 to,
+                             wall_array *walls);
 
 // A copy of the body that has the piece. What it points to lasts as long as the query.
 struct body view_body_of(const struct view *view, const struct piece *piece);

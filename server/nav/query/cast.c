@@ -105,7 +105,8 @@ void cast_pick_link(struct setting *setting, struct point2 to, struct waypoint *
     const struct links *links = setting->land.links;
     struct point2 ahead = point2_between(from, to, 2 * (int64_t)LINK_EPSILON_MM, length_mm);
     struct waypoint next;
-    if (standing_claim(links, &setting->gates, at_height(ahead, spot->place.at.y), false, &next) &&
+    if (standing_claim(&setting->standing, links, &setting->gates,
+                       at_height(ahead, spot->place.at.y), false, &next) &&
         distance3_squared(link_foot(links, &links->items.items[next.link], spot->place.at),
                           spot->place.at) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM) {
         spot->link = next.link;
@@ -177,15 +178,23 @@ static void offer(struct line *line, struct nav_hit hit)
     }
 }
 
+static uint64_t *mark_of(const struct line *line, const struct link_node *node)
+{
+    return &line->setting->cast_marks.items[node - line->setting->land.links->nodes.items];
+}
+
+static bool is_reached(const struct line *line, const struct link_node *node)
+{
+    return *mark_of(line, node) == line->setting->cast_number;
+}
+
 static void reach_node(struct line *line, const struct link_node *node, bool by_ground)
 {
-    cast_node_array *reached = &line->setting->cast_nodes;
-    for (size_t i = 0; i < reached->count; i++) {
-        if (reached->items[i].node == node) {
-            return;
-        }
+    struct setting *setting = line->setting;
+    if (!is_reached(line, node)) {
+        *mark_of(line, node) = setting->cast_number;
+        ARRAY_PUSH(setting->cast_nodes, (struct cast_node){node, by_ground});
     }
-    ARRAY_PUSH(*reached, (struct cast_node){node, by_ground});
 }
 
 // Can one who has come from `from` to `end` on the ground get to a node in the margin beyond?
@@ -212,11 +221,21 @@ static void go_on_ground(struct line *line, struct place from)
     const struct links *links = setting->land.links;
     struct nav_hit hit = cast_on_ground(&setting->view, from, line->to);
     offer(line, hit);
-    for (size_t i = 0; hit.kind != NAV_HIT_NOTHING && i < link_way_count(links); i++) {
-        struct link_way way = link_way_of(links, i);
+    if (hit.kind == NAV_HIT_NOTHING) {
+        return;
+    }
+    // A node in the margin lies up to two margins beyond the hit.
+    int64_t reach_mm = 4 * (int64_t)setting->view.hash->radius_mm + ENTRANCE_HEIGHT_MM;
+    index_array *near = &setting->line_links;
+    links_near(links, plan_of(from.at), plan_of(hit.at), reach_mm, near);
+    for (size_t i = 0; i < 2 * near->count; i++) {
+        struct link_way way = link_way_among(links, near, i);
         const struct link_node *node = way.to;
+        if (is_reached(line, node) || !is_on_line(line, node->at)) {
+            continue;
+        }
         int64_t node_mm = along_mm(line, node->at);
-        if (!is_on_line(line, node->at) || node_mm < along_mm(line, from.at) - LINK_EPSILON_MM) {
+        if (node_mm < along_mm(line, from.at) - LINK_EPSILON_MM) {
             continue;
         }
         if (node->place.cell != NO_CELL
@@ -285,9 +304,10 @@ static void leave_node(struct line *line, struct cast_node reached)
         !view_cover(&line->setting->view, node->place.at)) {
         go_on_ground(line, node->place);
     }
-    for (size_t i = 0; i < link_way_count(links); i++) {
-        struct link_way way = link_way_of(links, i);
-        if (way.from != node || !gates_admit_way(&line->setting->gates, &way)) {
+    struct way_range leaving = links_leaving(links, node);
+    for (const uint32_t *number = leaving.first; number < leaving.end; number++) {
+        struct link_way way = link_way_of(links, *number);
+        if (!gates_admit_way(&line->setting->gates, &way)) {
             continue;
         }
         follow_way(line, node->at, &way);
@@ -305,8 +325,10 @@ static void leave_start(struct line *line, const struct waypoint *spot)
     if (spot->place.cell != NO_CELL) {
         go_on_ground(line, spot->place);
     }
-    for (size_t i = 0; i < link_way_count(links); i++) {
-        struct link_way way = link_way_of(links, i);
+    index_array *near = &line->setting->point_links;
+    links_near(links, plan_of(at), plan_of(at), 0, near);
+    for (size_t i = 0; i < 2 * near->count; i++) {
+        struct link_way way = link_way_among(links, near, i);
         bool is_own = spot->link == way.index && !(way.link->one_way && way.is_backwards);
         if (link_points_meet(way.from->at, at)) {
             reach_node(line, way.from, spot->place.cell != NO_CELL);
@@ -332,6 +354,10 @@ struct nav_hit cast_line(struct setting *setting, struct point3 from, struct poi
     }
     cast_node_array *reached = &setting->cast_nodes;
     reached->count = 0;
+    setting->cast_number++;
+    while (setting->cast_marks.count < links->nodes.count) {
+        ARRAY_PUSH(setting->cast_marks, 0);
+    }
     leave_start(&line, &spot);
     for (size_t i = 0; i < reached->count && line.best.kind != NAV_HIT_NOTHING; i++) {
         leave_node(&line, reached->items[i]);

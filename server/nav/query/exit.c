@@ -145,6 +145,22 @@ static void add_silhouette(struct exit_search *search, struct corner corner)
     }
 }
 
+// Only the walls' corners that are in sight are kept, since there may be thousands in range.
+static void add_wall_corner(struct exit_search *search, const struct wall *wall)
+{
+    struct view *view = &search->setting->view;
+    struct terrain *terrain = view->terrain;
+    struct corner corner = {wall->to, wall->from, terrain->wall_beside(terrain, wall, false).to};
+    struct place footing = search->footing;
+    budget_spend_overhead(view->budget, 2);
+    if (turn(corner.before, corner.at, corner.after) < 0 &&
+        corner_side(&corner, point2_sub(corner.at, plan_of(search->from))) != SIDE_NONE &&
+        !terrain->walk(terrain, footing.cell, plan_of(footing.at), corner.at, FRACTION_ONE)
+             .blocked) {
+        ARRAY_PUSH(search->corners, corner.at);
+    }
+}
+
 // Lists the corners within a range that can hide a part of an edge from the start.
 static void list_corners(struct exit_search *search, int64_t range_mm)
 {
@@ -158,7 +174,7 @@ static void list_corners(struct exit_search *search, int64_t range_mm)
     ARRAY_APPEND(search->corners, search->shape_points.items, search->shape_points.count);
     view_gather_walls(view, bounds, &search->walls);
     for (size_t i = 0; i < search->walls.count; i++) {
-        ARRAY_PUSH(search->corners, search->walls.items[i].from);
+        add_wall_corner(search, &search->walls.items[i]);
     }
     view_gather_bounds(view, bounds, &search->found);
     for (size_t i = 0; i < search->found.count; i++) {
@@ -237,9 +253,10 @@ static void search_beyond(struct exit_search *search, const struct link_node *no
         search->entrance = &node->at;
         search_ground(search, best_squared, spot);
     }
-    for (size_t i = 0; i < link_way_count(links) && *links_left > 0; i++) {
-        struct link_way way = link_way_of(links, i);
-        if (way.from == node && gates_admit_way(&setting->gates, &way) &&
+    struct way_range leaving = links_leaving(links, node);
+    for (const uint32_t *number = leaving.first; number < leaving.end; number++) {
+        struct link_way way = link_way_of(links, *number);
+        if (*links_left > 0 && gates_admit_way(&setting->gates, &way) &&
             distance3_squared(way.to->at, search->from) >
                 distance3_squared(node->at, search->from) &&
             passes_node(search, node->at, way.to->at)) {

@@ -63,7 +63,13 @@ static void try_links(const struct filter *filter, struct view *view,
 {
     struct setting *setting = filter->setting;
     const struct links *links = setting->land.links;
-    for (uint32_t i = 0; i < links->items.count; i++) {
+    struct point2 centre = plan_of(request->point);
+    index_array *near = &setting->standing.links;
+    links_near(links, centre, centre, min_i64(request->range_mm, fixed_sqrt(*best_squared) + 1),
+               near);
+    for (size_t n = 0; n < near->count; n++) {
+        uint32_t i = near->items[n];
+        budget_spend_overhead(view->budget, 2);
         const struct link *link = &links->items.items[i];
         bool is_own = link->object == filter->object;
         if ((filter->island != ANY && atlas_link_island(setting->atlas, i) != filter->island) ||
@@ -222,14 +228,14 @@ struct footing footing_find(struct setting *setting, struct point3 point, bool i
         return *best;
     }
     struct waypoint spot;
-    if (standing_claim(links, &setting->gates, point, in_strips, &spot)) {
+    if (standing_claim(&setting->standing, links, &setting->gates, point, in_strips, &spot)) {
         claim(&ranking, footing_at(spot),
               best->has_floor ? floor_handicap(setting, best, &spot) : 0);
     }
     bool is_on_link = best->is_placed && best->spot.place.cell == NO_CELL;
     if (best->has_floor && !is_on_link && point.y != POINT_TOPMOST &&
         ranking.away_mm > ENTRANCE_HEIGHT_MM &&
-        standing_is_beside(links, point, BESIDE_LINK_MM, ranking.away_mm)) {
+        standing_is_beside(&setting->standing, links, point, BESIDE_LINK_MM, ranking.away_mm)) {
         return (struct footing){.point = point, .is_beside_link = true};
     }
     return *best;
@@ -278,11 +284,13 @@ static bool step_onto_ground(struct setting *setting, struct view *view,
 
 static bool step_from_under(struct setting *setting, int64_t range_mm, struct waypoint *spot)
 {
-    struct filter filter = {setting, setting_island(setting, spot), ANY, spot->place};
+    // What is in sight is on the same island. A grid's islands may be stale, and are not asked.
+    uint32_t island = setting->atlas ? setting_island(setting, spot) : ANY;
+    struct filter filter = {setting, island, ANY, spot->place};
     struct nearest_request request = {
         .point = spot->place.at,
         .range_mm = range_mm,
-        .may_hold = is_on_island,
+        .may_hold = setting->atlas ? is_on_island : NULL,
         .accepts = is_in_sight,
         .context = &filter,
     };

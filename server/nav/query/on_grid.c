@@ -4,8 +4,8 @@
 #include "nav/query/outcome.h"
 #include "nav/zones/closest.h"
 #include "nav/zones/explain.h"
+#include "nav/zones/gap_search.h"
 #include "nav/zones/grid_terrain.h"
-#include "nav/zones/line_cost.h"
 #include "nav/zones/mend.h"
 #include "nav/zones/stamped_search.h"
 #include "nav/zones/tiles.h"
@@ -19,11 +19,17 @@ enum {
     NEAR_GOAL_CELLS = 64,
     // On a larger map, a wave's labels are given back after each use.
     KEPT_WAVE_CELL_LIMIT = 2100 * 2100,
+    RELEASE_SLICE_CELLS = 1 << 19,
+    // On a larger map, a wave also waits for fresh pages of labels.
+    LARGE_WAVE_TICKS_PER_CELL = 2,
 };
 
 struct on_grid {
     struct grid_terrain terrain;
     struct zone_layer *layer;
+    struct zone_maker maker;
+    struct zone_router router;
+    struct gap_search gap_search;
     bool by_wave;
     struct grid_route route;
     struct stamped_search search;
@@ -49,15 +55,30 @@ static uint32_t island_number_at(const void *context, uint32_t cell)
     return island_number(&on_grid->layer->hierarchy, island_at(on_grid, cell));
 }
 
+static void attach(struct query *query, struct zone_grid *grid, int32_t radius_mm, int32_t y)
+{
+    struct on_grid *on_grid = query->on_grid;
+    struct budget *budget = &query->setting.budget;
+    struct lattice lattice = zone_grid_lattice(grid, radius_mm);
+    on_grid->terrain = grid_terrain_of(&lattice, y, budget);
+    on_grid->layer = zone_grid_layer(grid, radius_mm);
+    on_grid->route.smoother.budget = budget;
+    zone_maker_init(&on_grid->maker, &on_grid->layer->hierarchy);
+    zone_router_init(&on_grid->router, &on_grid->layer->hierarchy, budget);
+}
+
+static void detach(struct on_grid *on_grid)
+{
+    zone_maker_finish(&on_grid->maker);
+    zone_router_finish(&on_grid->router);
+}
+
 void on_grid_init(struct query *query, const struct world *world, struct zone_grid *grid,
                   enum nav_planner planner, struct object_hash *objects,
                   struct object_hash *statics)
 {
     static const struct links no_links;
     struct on_grid *on_grid = memory_alloc(1, sizeof *on_grid);
-    struct lattice lattice = zone_grid_lattice(grid, objects->radius_mm);
-    on_grid->terrain = grid_terrain_of(&lattice, world->ground.items[0].y);
-    on_grid->layer = zone_grid_layer(grid, objects->radius_mm);
     on_grid->by_wave = planner == NAV_PLANNER_WAVE;
     struct land land = {
         .world = world,
@@ -69,11 +90,26 @@ void on_grid_init(struct query *query, const struct world *world, struct zone_gr
     };
     *query = (struct query){.on_grid = on_grid};
     setting_init_land(&query->setting, &land, objects, statics);
+    attach(query, grid, objects->radius_mm, world->ground.items[0].y);
+}
+
+void on_grid_move(struct query *query, struct zone_grid *grid)
+{
+    detach(query->on_grid);
+    attach(query, grid, query->request.walker.radius_mm, query->on_grid->terrain.y);
+}
+
+void on_grid_refresh(struct query *query)
+{
+    struct on_grid *on_grid = query->on_grid;
+    hierarchy_refresh(&on_grid->layer->hierarchy, &on_grid->maker, &query->setting.budget);
 }
 
 void on_grid_destroy(struct on_grid *on_grid)
 {
     if (on_grid) {
+        detach(on_grid);
+        gap_search_finish(&on_grid->gap_search);
         grid_route_finish(&on_grid->route);
         free(on_grid);
     }
@@ -123,10 +159,11 @@ static void read_points(const struct query *query, waypoint_array *path)
 
 static int64_t cost_of(const struct query *query, const waypoint_array *path)
 {
+    struct terrain *terrain = query->setting.land.terrain;
     int64_t cost = 0;
     for (size_t i = 1; i < path->count; i++) {
-        cost += line_cost(lattice_of(query), waypoint_plan(&path->items[i - 1]),
-                          waypoint_plan(&path->items[i]));
+        cost += terrain->cost(terrain, waypoint_plan(&path->items[i - 1]),
+                              waypoint_plan(&path->items[i]));
     }
     return cost;
 }
@@ -147,13 +184,17 @@ static bool smooth_walk(struct query *query, waypoint_array *path)
     return true;
 }
 
+static bool has_costs(const struct query *query)
+{
+    const struct prices *prices = lattice_of(query)->prices;
+    return prices->cheapest != prices->dearest;
+}
+
 // Keeps the finished detour, and returns true if it is good enough to be the answer.
 static bool take_detour(struct query *query)
 {
     struct setting *setting = &query->setting;
-    const struct prices *prices = lattice_of(query)->prices;
-    bool has_costs = prices->cheapest != prices->dearest;
-    if (!(has_costs && smooth_walk(query, &query->other)) &&
+    if (!(has_costs(query) && smooth_walk(query, &query->other)) &&
         !tighten(&query->tightener, &setting->view, &setting->walk, &query->other) &&
         !smooth_walk(query, &query->other)) {
         return false;
@@ -163,6 +204,26 @@ static bool take_detour(struct query *query)
     int64_t route_cost = cost_of(query, &setting->route);
     return !query->request.exact &&
            query->best_cost - route_cost <= route_cost / DETOUR_SLACK_DIVISOR;
+}
+
+// Keeps a cheaper way than the detour if the corners give one. Returns true if the cells need not
+// be searched, because ground of one cost has no cheaper way than that.
+static bool search_gaps(struct query *query)
+{
+    struct setting *setting = &query->setting;
+    if (query->request.exact || query->best.count == 0) {
+        return false;
+    }
+    enum gap_result result =
+        gap_search_run(&query->on_grid->gap_search, &setting->view, lattice_of(query),
+                       &setting->route, query->best_cost, &setting->walk);
+    if (result == GAP_FOUND) {
+        bool is_smoothed = has_costs(query) && smooth_walk(query, &query->other);
+        query_keep(query, is_smoothed ? &query->other : &setting->walk);
+        query->best_cost = cost_of(query, &query->best);
+        query->stage = NAV_STAGE_SEARCH;
+    }
+    return result != GAP_GAVE_UP && !has_costs(query);
 }
 
 static void begin_route(struct query *query)
@@ -207,7 +268,7 @@ static void follow_route(struct query *query)
         boundary_nearest(&setting->detour, &setting->view, plan_of(query->to.point), &nearest) &&
         setting_island(setting, &query->start) == island_number_at(query->on_grid, nearest.cell)) {
         query_aim_at_boundary(query, nearest);
-    } else if (result != DETOUR_FOUND || !take_detour(query)) {
+    } else if (result != DETOUR_FOUND || !(take_detour(query) || search_gaps(query))) {
         begin_search(query);
     }
 }
@@ -218,15 +279,23 @@ static bool spread(struct query *query)
     struct wave *wave = &query->on_grid->route.wave;
     int64_t before = wave->cells_spread;
     bool is_over = wave_spread(wave, WAVE_SLICE_CELLS);
-    budget_spend(query->setting.view.budget, wave->cells_spread - before);
+    int64_t cell_count = wave->cells_spread - before;
+    bool is_large = cell_index_limit(wave->plan.map) > KEPT_WAVE_CELL_LIMIT;
+    budget_spend(&query->setting.budget, cell_count * (is_large ? LARGE_WAVE_TICKS_PER_CELL : 1));
     return is_over;
 }
 
-static void release_wave(struct on_grid *on_grid)
+static void release_wave(struct query *query)
 {
-    on_grid->is_spreading = false;
-    if (on_grid->route.wave.capacity > KEPT_WAVE_CELL_LIMIT) {
-        wave_finish(&on_grid->route.wave);
+    struct wave *wave = &query->on_grid->route.wave;
+    query->on_grid->is_spreading = false;
+    if (wave->capacity <= KEPT_WAVE_CELL_LIMIT) {
+        return;
+    }
+    // Labels that the wave never reached take no memory, and so no time.
+    int64_t slice_ticks = min_i64(wave->cells_spread, RELEASE_SLICE_CELLS) / 32;
+    while (!wave_release(wave, RELEASE_SLICE_CELLS)) {
+        budget_spend_overhead(&query->setting.budget, slice_ticks);
     }
 }
 
@@ -240,9 +309,9 @@ static struct nav_explanation *fresh_explanation(const struct query *query)
 static void route_by_zones(struct query *query)
 {
     struct on_grid *on_grid = query->on_grid;
-    struct zone_router *router = &on_grid->layer->router;
+    struct zone_router *router = &on_grid->router;
     begin_route(query);
-    budget_spend(query->setting.view.budget, grid_route_by_zones(&on_grid->route, router));
+    grid_route_by_zones(&on_grid->route, router);
     if (fresh_explanation(query)) {
         grid_route_find_way(&on_grid->route, router);
         explain_zones(fresh_explanation(query), &on_grid->route, router, on_grid->terrain.y);
@@ -267,11 +336,11 @@ static void route_by_wave(struct query *query)
     if (fresh_explanation(query) && on_grid->by_wave) {
         explain_wave(fresh_explanation(query), route, on_grid->terrain.y);
     } else if (fresh_explanation(query)) {
-        grid_route_find_way(route, &on_grid->layer->router);
-        explain_zones(fresh_explanation(query), route, &on_grid->layer->router, on_grid->terrain.y);
+        grid_route_find_way(route, &on_grid->router);
+        explain_zones(fresh_explanation(query), route, &on_grid->router, on_grid->terrain.y);
     }
     grid_route_read_wave(route, route->wave.plan.target, !query->request.exact);
-    release_wave(on_grid);
+    release_wave(query);
     follow_route(query);
 }
 
@@ -299,7 +368,7 @@ static void run_search(struct query *query)
         take_search(query);
     }
     if (is_over || (is_optional && on_grid->route.wave.cells_spread >= IMPROVING_CELL_LIMIT)) {
-        release_wave(on_grid);
+        release_wave(query);
         query->phase = QUERY_DONE;
     }
 }

@@ -79,13 +79,11 @@ void probe_exit(struct query *query, struct nav_path *path)
 // The rectangle that holds all that can be drawn.
 static struct bounds drawable_bounds(const struct land *land)
 {
-    struct bounds bounds = land->terrain->bounds;
-    for (size_t i = 0; i < land->links->nodes.count; i++) {
-        struct bounds near =
-            bounds_around(plan_of(land->links->nodes.items[i].at), RANDOM_LINK_REACH_MM);
-        bounds = bounds_include(bounds_include(bounds, near.min), near.max);
+    if (land->links->items.count == 0) {
+        return land->terrain->bounds;
     }
-    return bounds;
+    return bounds_union(land->terrain->bounds,
+                        bounds_grown(land->links->bounds, RANDOM_LINK_REACH_MM));
 }
 
 // Picks evenly among the floors at a point and the links by it. Returns false if there are none.
@@ -100,7 +98,10 @@ static bool pick_spot(struct setting *setting, struct point2 point, uint64_t *st
     if (count > 0) {
         *spot = waypoint_on_ground(view->places.items[random_next(state) % count]);
     }
-    for (uint32_t i = 0; i < links->items.count; i++) {
+    links_near(links, point, point, RANDOM_LINK_REACH_MM, &setting->point_links);
+    budget_spend_overhead(view->budget, 2 + (int64_t)setting->point_links.count);
+    for (size_t n = 0; n < setting->point_links.count; n++) {
+        uint32_t i = setting->point_links.items[n];
         const struct link *link = &links->items.items[i];
         struct point3 foot = link_foot(links, link, at_height(point, link_leg(links, link).from.y));
         if (distance_squared(plan_of(foot), point) <=

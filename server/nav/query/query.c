@@ -8,8 +8,10 @@
 #include <string.h>
 
 enum {
-    // A walk with this many turns more than its route is not worth tightening.
+    // A walk is not worth tightening if it has this many turns more than its route, and is also
+    // this many times as long.
     WALK_TURN_LIMIT = 400,
+    WALK_LENGTH_FACTOR = 4,
     // Most searches end sooner than it would take to prove that their target can be reached.
     UNPROVEN_SEARCH_STEPS = 300,
 };
@@ -38,11 +40,6 @@ void query_begin(struct query *query, const struct nav_request *request, const b
     setting_open(&query->setting, &request->walker, passable);
     query->request = *request;
     query->request.exact = request->exact && request->kind == NAV_FIND_PATH;
-    query->stage = NAV_STAGE_ROUTE;
-    query->best.count = 0;
-    if (request->explanation) {
-        explanation_clear(request->explanation);
-    }
 }
 
 void query_keep(struct query *query, const waypoint_array *path)
@@ -156,13 +153,15 @@ static void begin_search(struct query *query)
 static bool take_detour(struct query *query)
 {
     struct setting *setting = &query->setting;
-    if (query->request.exact || setting->walk.count > setting->route.count + WALK_TURN_LIMIT ||
+    int64_t route_cost = waypoints_cost(&setting->route);
+    bool is_far_round = setting->walk.count > setting->route.count + WALK_TURN_LIMIT &&
+                        waypoints_cost(&setting->walk) > WALK_LENGTH_FACTOR * route_cost;
+    if (query->request.exact || is_far_round ||
         !tighten(&query->tightener, &setting->view, &setting->walk, &query->other)) {
         return false;
     }
     query_keep(query, &query->other);
     query->best_cost = waypoints_cost(&query->best);
-    int64_t route_cost = waypoints_cost(&setting->route);
     return query->best_cost <= route_cost + route_cost / DETOUR_SLACK_DIVISOR;
 }
 
@@ -287,6 +286,9 @@ static void run_search(struct query *query)
 bool query_find_start(struct query *query)
 {
     struct setting *setting = &query->setting;
+    if (query->on_grid) {
+        on_grid_refresh(query);
+    }
     query->from = footing_find(setting, query->request.from, true);
     query->start_blockers = BOUNDS_EMPTY;
     enum step_out step =
@@ -335,6 +337,13 @@ bool query_find_way(struct query *query, struct point3 goal, int64_t limit_steps
 
 void query_answer(struct query *query, struct nav_path *path)
 {
+    query->stage = NAV_STAGE_ROUTE;
+    query->best.count = 0;
+    query->setting.detour.explanation = NULL;
+    if (query->request.explanation) {
+        explanation_clear(query->request.explanation);
+    }
+    view_build_extras(&query->setting.view);
     switch (query->request.kind) {
     case NAV_FIND_PATH:
         if (query_find_start(query)) {

@@ -65,7 +65,8 @@ void query_finish(struct query *query);
 // `passable`, and the request's closed links and explanation, are borrowed until the query is done.
 void query_begin(struct query *query, const struct nav_request *request, const bool *passable);
 
-// Answers the request, whatever its kind, under the setting's budget.
+// Answers the request, whatever its kind, under the setting's budget. It may be called again after
+// it was abandoned.
 void query_answer(struct query *query, struct nav_path *path);
 
 // Finds the spot from which ways start. Returns false if there is no ground near.

@@ -44,15 +44,18 @@ static bool is_at_node(const struct link_node *node, struct point3 point)
 }
 
 // The entrance that a point is at, or NULL.
-static const struct link_node *entrance_at(const struct links *links, struct point3 point)
+static const struct link_node *entrance_at(struct setting *setting, struct point3 point)
 {
-    for (size_t i = 0; i < links->nodes.count; i++) {
-        const struct link_node *node = &links->nodes.items[i];
-        if (node->place.cell != NO_CELL && is_at_node(node, point)) {
-            return node;
+    const struct links *links = setting->land.links;
+    const struct link_node *first = NULL;
+    links_near(links, plan_of(point), plan_of(point), 0, &setting->point_links);
+    for (size_t i = 0; i < 2 * setting->point_links.count; i++) {
+        const struct link_node *node = link_way_among(links, &setting->point_links, i).from;
+        if (node->place.cell != NO_CELL && is_at_node(node, point) && (!first || node < first)) {
+            first = node;
         }
     }
-    return NULL;
+    return first;
 }
 
 // Is the rider at the start of the way or along it, and allowed to go on?
@@ -76,10 +79,10 @@ static int64_t alignment_beyond(const struct rider *rider, const struct link_way
 {
     const struct links *links = rider->setting->land.links;
     int64_t best = 0;
-    for (size_t i = 0; i < link_way_count(links); i++) {
-        struct link_way way = link_way_of(links, i);
-        if (way.from == step->to && way.link != step->link &&
-            gates_admit_way(&rider->setting->gates, &way)) {
+    struct way_range leaving = links_leaving(links, step->to);
+    for (const uint32_t *number = leaving.first; number < leaving.end; number++) {
+        struct link_way way = link_way_of(links, *number);
+        if (way.link != step->link && gates_admit_way(&rider->setting->gates, &way)) {
             best = max_i64(best, alignment_of(&way, rider->heading));
         }
     }
@@ -103,8 +106,10 @@ static bool find_ride(const struct rider *rider, bool is_grounded, struct nav_ri
     const struct links *links = rider->setting->land.links;
     int64_t least = is_grounded ? ALIGNED_TO_ENTER : ALIGNED_TO_GO_ON;
     int64_t best = least;
-    for (size_t i = 0; i < link_way_count(links); i++) {
-        struct link_way way = link_way_of(links, i);
+    index_array *near = &rider->setting->point_links;
+    links_near(links, waypoint_plan(&rider->spot), waypoint_plan(&rider->spot), 0, near);
+    for (size_t i = 0; i < 2 * near->count; i++) {
+        struct link_way way = link_way_among(links, near, i);
         if (!may_take(rider, &way)) {
             continue;
         }
@@ -133,7 +138,7 @@ struct nav_ride riding_next(struct setting *setting, struct point3 from, struct 
     if (links->items.count == 0 || !cast_find_start(setting, from, &rider.spot)) {
         return ride;
     }
-    const struct link_node *entrance = entrance_at(links, rider.spot.place.at);
+    const struct link_node *entrance = entrance_at(setting, rider.spot.place.at);
     bool is_on_ground = rider.spot.place.cell != NO_CELL;
     if (find_ride(&rider, is_on_ground || entrance, &ride) || is_on_ground) {
         return ride;
@@ -229,8 +234,10 @@ bool riding_find_entrance(struct setting *setting, const struct nav_approach *ap
     struct boarding boarding = {setting, approach, spot.place, reach_mm, .best_squared = INT64_MAX};
     struct point2 from = waypoint_plan(&spot);
     struct point2 course = point2_sub(plan_of(approach->leg.to), from);
-    for (size_t i = 0; i < links->nodes.count; i++) {
-        struct place place = links->nodes.items[i].place;
+    index_array *near = &setting->line_links;
+    links_near(links, from, plan_of(approach->leg.to), reach_mm + 1, near);
+    for (size_t i = 0; i < 2 * near->count; i++) {
+        struct place place = link_way_among(links, near, i).from->place;
         struct point2 offset = point2_sub(plan_of(place.at), from);
         bool is_ahead = dot(offset, approach->heading) >= 0 || dot(offset, course) > 0;
         if (place.cell != NO_CELL && is_ahead) {
@@ -238,8 +245,8 @@ bool riding_find_entrance(struct setting *setting, const struct nav_approach *ap
         }
     }
     if (approach->ends_at_wall && boarding.best_squared == INT64_MAX) {
-        for (size_t i = 0; i < link_way_count(links); i++) {
-            struct link_way way = link_way_of(links, i);
+        for (size_t i = 0; i < 2 * near->count; i++) {
+            struct link_way way = link_way_among(links, near, i);
             try_side(&boarding, &way);
         }
     }

@@ -15,6 +15,7 @@ static void restart(struct search *search)
     search->sights.count = 0;
     search->offers.count = 0;
     search->heap.count = 0;
+    search->nearby.count = 0;
     landings_clear(&search->landings);
     meeting_clear(&search->meeting);
     frontier_reserve(search, search->first_corner);

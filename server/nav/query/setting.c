@@ -50,6 +50,9 @@ void setting_finish(struct setting *setting)
     ARRAY_FREE(setting->route);
     ARRAY_FREE(setting->walk);
     ARRAY_FREE(setting->cast_nodes);
+    ARRAY_FREE(setting->cast_marks);
+    ARRAY_FREE(setting->line_links);
+    ARRAY_FREE(setting->point_links);
 }
 
 void setting_open(struct setting *setting, const struct nav_walker *walker, const bool *passable)
@@ -57,7 +60,6 @@ void setting_open(struct setting *setting, const struct nav_walker *walker, cons
     setting->gates = (struct gates){passable, walker->closed_links, walker->closed_link_count};
     view_open(&setting->view, walker);
     setting->budget = BUDGET_UNLIMITED;
-    setting->detour.explanation = NULL;
 }
 
 enum detour_result setting_detour(struct setting *setting)

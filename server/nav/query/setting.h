@@ -44,6 +44,12 @@ struct setting {
     waypoint_array route;
     waypoint_array walk;
     cast_node_array cast_nodes;
+    // For each node of the links, the number of the latest cast that got to it.
+    ARRAY(uint64_t) cast_marks;
+    uint64_t cast_number;
+    // The links near a line, and those near a point while the first are gone through.
+    index_array line_links;
+    index_array point_links;
 };
 
 void setting_init(struct setting *setting, struct atlas *atlas, struct object_hash *objects,

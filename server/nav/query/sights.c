@@ -25,6 +25,7 @@ void sights_look(struct search *search, struct place place)
     sweep_add_landings(sweep, &search->landings, plan_of(place.at));
     budget_spend(search->setting->view.budget,
                  8 + (int64_t)(sweep->cones.count / 4 + sweep->nodes.count / 2));
+    budget_spend_overhead(&search->setting->budget, (int64_t)sweep->cones.count / 2);
 }
 
 // The cost from a new node to the goal through the fixed world, by the nodes that it sees.
@@ -66,6 +67,7 @@ static bool are_joined(struct search *search, uint32_t a, uint32_t b)
     uint32_t next = mark_of(search, a)->latest_sight;
     while (next != 0 && search->sights.items[next - 1].to != b) {
         next = search->sights.items[next - 1].earlier;
+        budget_spend_overhead(&search->setting->budget, next % 16 == 0);
     }
     return next != 0;
 }
@@ -77,6 +79,7 @@ static void join_nearby(struct search *search, uint32_t node, uint32_t end)
     struct terrain *terrain = search->setting->view.terrain;
     for (size_t i = 0; i < search->nearby.count; i++) {
         uint32_t other = search->first_corner + search->nearby.items[i];
+        budget_spend_overhead(&search->setting->budget, i % 2 == 0);
         if (other < end && other != node && is_in_crowd(search, other) &&
             are_tangent(search, node, other) && !are_joined(search, node, other) &&
             terrain_sees(terrain, place_of(search, node), place_of(search, other))) {

@@ -20,6 +20,13 @@ void cell_map_init(struct cell_map *map, int32_t columns, int32_t rows)
     map->plain = memory_alloc(zone_count(map), 1);
 }
 
+void cell_map_begin_copy(struct cell_map *map, const struct cell_map *source)
+{
+    *map = *source;
+    map->kinds = memory_alloc(cell_index_limit(map), 1);
+    map->plain = memory_copy(source->plain, zone_count(map), 1);
+}
+
 void cell_map_finish(struct cell_map *map)
 {
     free(map->kinds);
@@ -30,6 +37,13 @@ void cell_map_finish(struct cell_map *map)
 size_t cell_map_bytes(const struct cell_map *map)
 {
     return cell_index_limit(map) + zone_count(map);
+}
+
+void cell_map_fill(struct cell_map *map, struct cell_rect rect, uint8_t kind)
+{
+    for (struct cell at = rect.min; at.row < rect.end.row; at.row++) {
+        memset(map->kinds + cell_index(map, at), kind, (size_t)(rect.end.column - at.column));
+    }
 }
 
 static uint8_t common_kind(const struct cell_map *map, struct cell place)
@@ -109,27 +123,40 @@ static int unused_kind(const struct prices *prices)
     return kind;
 }
 
+// Takes the cells of a rectangle off the counts. Most words of eight cells are all of one kind.
+static void uncount(const struct cell_map *map, struct cell_rect rect, struct prices *prices)
+{
+    const uint64_t each_byte = UINT64_MAX / UINT8_MAX;
+    size_t width = (size_t)(rect.end.column - rect.min.column);
+    for (struct cell at = rect.min; at.row < rect.end.row; at.row++) {
+        const uint8_t *kinds = map->kinds + cell_index(map, at);
+        for (size_t first = 0, end = 0; first < width; first = end) {
+            uint64_t same = kinds[first] * each_byte;
+            while (end + sizeof same <= width && memcmp(kinds + end, &same, sizeof same) == 0) {
+                end += sizeof same;
+            }
+            while (end < width && kinds[end] == kinds[first]) {
+                end++;
+            }
+            prices->cell_count[kinds[first]] -= (int64_t)(end - first);
+        }
+    }
+}
+
 bool cell_map_paint(struct cell_map *map, struct prices *prices, struct cell_rect rect,
                     int32_t cost, struct error *error)
 {
-    size_t width = (size_t)(rect.end.column - rect.min.column);
     struct prices after = *prices;
-    for (struct cell at = rect.min; at.row < rect.end.row; at.row++) {
-        const uint8_t *kinds = map->kinds + cell_index(map, at);
-        for (size_t i = 0; i < width; i++) {
-            after.cell_count[kinds[i]]--;
-        }
-    }
+    uncount(map, rect, &after);
     int kind = kind_with_cost(&after, cost);
     kind = kind <= COST_KIND_LIMIT ? kind : unused_kind(&after);
     if (kind > COST_KIND_LIMIT) {
         return error_set(error, "a grid may have at most %d different costs at a time",
                          COST_KIND_LIMIT);
     }
-    for (struct cell at = rect.min; at.row < rect.end.row; at.row++) {
-        memset(map->kinds + cell_index(map, at), kind, width);
-        after.cell_count[kind] += (int64_t)width;
-    }
+    struct cell size = cell_sub(rect.end, rect.min);
+    cell_map_fill(map, rect, (uint8_t)kind);
+    after.cell_count[kind] += (int64_t)size.column * size.row;
     after.of[kind] = cost;
     find_extremes(&after);
     *prices = after;

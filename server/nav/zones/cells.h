@@ -52,8 +52,13 @@ struct prices {
 
 // Every cell starts blocked.
 void cell_map_init(struct cell_map *map, int32_t columns, int32_t rows);
+// Makes a map like the source, with its `plain` but with every cell still blocked.
+void cell_map_begin_copy(struct cell_map *map, const struct cell_map *source);
 void cell_map_finish(struct cell_map *map);
 size_t cell_map_bytes(const struct cell_map *map);
+
+// Gives the cells of a rectangle one kind, and leaves `plain` as it was.
+void cell_map_fill(struct cell_map *map, struct cell_rect rect, uint8_t kind);
 
 // Brings `plain` up to date after the cells in `rect` were written.
 void cell_map_survey(struct cell_map *map, struct cell_rect rect);

@@ -115,8 +115,7 @@ static void trace_in_window(struct zone_router *router, struct cell from, struct
                             int32_t cheapest)
 {
     window_seek(&router->window, from, to, cheapest);
-    router->cells_spread += router->window.wave.cells_spread;
-    router->trace.count = 0;
+    budget_spend(router->budget, router->window.wave.cells_spread);
     window_backtrace(&router->window, to, &router->trace);
 }
 
@@ -185,6 +184,7 @@ void fill_way(struct zone_router *router, const struct lattice *lattice, cell_ar
         return;
     }
     for (size_t leg = 0; leg < leg_count; leg++) {
+        budget_spend(router->budget, 2);
         if (leg_is_straight(router, lattice, leg)) {
             search_legs(router, unfilled, leg, way);
             ARRAY_PUSH(*way, leg_start(router, leg));

@@ -7,8 +7,8 @@
 #include <assert.h>
 
 enum {
-    WORK_PER_PORTAL = 2,
-    WORK_PER_POINT = 6,
+    // A wave's way is read back this many cells at a time.
+    TRACE_SLICE_CELLS = 1024
 };
 
 void grid_route_finish(struct grid_route *route)
@@ -68,18 +68,13 @@ void grid_route_find_way(struct grid_route *route, struct zone_router *router)
                      node_at(route, route->to), &route->way);
 }
 
-int64_t grid_route_by_zones(struct grid_route *route, struct zone_router *router)
+void grid_route_by_zones(struct grid_route *route, struct zone_router *router)
 {
-    router->cells_spread = 0;
-    router->search.expansions = 0;
     if (!line_is_best(route)) {
         grid_route_find_way(route, router);
     }
     place_way(route);
-    int64_t point_count = (int64_t)route->points.count;
     smooth_path(&route->smoother, &route->points);
-    return router->cells_spread + router->search.expansions * WORK_PER_PORTAL +
-           point_count * WORK_PER_POINT;
 }
 
 struct wave_plan grid_route_plan(const struct grid_route *route, bool diagonals, bool guided)
@@ -101,7 +96,10 @@ void grid_route_read_wave(struct grid_route *route, struct cell last, bool smoot
 {
     route->trace.count = 0;
     route->way.count = 0;
-    wave_backtrace(&route->wave, last, &route->trace);
+    ARRAY_PUSH(route->trace, last);
+    while (!wave_backtrace(&route->wave, TRACE_SLICE_CELLS, &route->trace)) {
+        budget_spend(route->smoother.budget, 2 * (int64_t)TRACE_SLICE_CELLS);
+    }
     way_append_trace(&route->way, route->trace.items, route->trace.count);
     place_way(route);
     if (smoothed) {

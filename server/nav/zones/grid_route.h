@@ -5,7 +5,7 @@
 #include "nav/zones/smooth.h"
 #include "nav/zones/zone_grid.h"
 
-// All zeros is an empty one. Reuse it, and routes stop allocating.
+// All zeros, but for the smoother's budget, is an empty one. Reuse it, and routes stop allocating.
 struct grid_route {
     point2_array points;
     struct lattice lattice;
@@ -23,8 +23,8 @@ void grid_route_finish(struct grid_route *route);
 void grid_route_begin(struct grid_route *route, const struct lattice *lattice, struct point2 from,
                       struct point2 to);
 
-// Finds a smoothed route. Returns the work done, where spreading a wave from one cell is 1.
-int64_t grid_route_by_zones(struct grid_route *route, struct zone_router *router);
+// Finds a smoothed route.
+void grid_route_by_zones(struct grid_route *route, struct zone_router *router);
 
 // Only runs the router, which then holds the routes of its levels.
 void grid_route_find_way(struct grid_route *route, struct zone_router *router);

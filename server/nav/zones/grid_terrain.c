@@ -9,6 +9,11 @@ static const struct lattice *lattice_of(const struct terrain *terrain)
     return &((const struct grid_terrain *)terrain)->lattice;
 }
 
+static struct budget *budget_of(const struct terrain *terrain)
+{
+    return ((const struct grid_terrain *)terrain)->budget;
+}
+
 static int32_t height(struct terrain *terrain, uint32_t cell, struct point2 point)
 {
     (void)cell;
@@ -101,6 +106,7 @@ static struct walk_end walk(struct terrain *terrain, uint32_t cell, struct point
 {
     const struct lattice *lattice = lattice_of(terrain);
     struct walker walker = {lattice, from, to, tile_numbered(lattice, cell)};
+    budget_spend_overhead(budget_of(terrain), lattice_line_ticks(lattice, from, to));
     // Most lines are clear, and this way of finding that out skips open ground.
     if (limit.over == limit.under && lattice_sees(lattice, from, to)) {
         tile_locate(lattice, to, &walker.tile);
@@ -114,6 +120,7 @@ static struct walk_end walk(struct terrain *terrain, uint32_t cell, struct point
                             fraction_less(x, z) ? 0 : sign_of((int64_t)to.z - from.z)};
         struct fraction at = fraction_less(x, z) ? x : z;
         struct tile_edge wall;
+        budget_spend_overhead(budget_of(terrain), (walker.tile.column ^ walker.tile.row) & 1);
         if (!fraction_less(at, limit)) {
             return (struct walk_end){.cell = tile_number(lattice, walker.tile)};
         }
@@ -126,6 +133,7 @@ static struct walk_end walk(struct terrain *terrain, uint32_t cell, struct point
 // A search for the walls, or else the corners, in a rectangle.
 struct survey {
     const struct lattice *lattice;
+    struct budget *budget;
     struct cell_rect nodes;
     wall_array *walls;
     corner_array *corners;
@@ -167,6 +175,7 @@ static bool is_beside_wall(const struct cell_map *nodes, struct cell node)
 static void survey_node(const struct survey *survey, struct cell node)
 {
     int bits = tile_bits(survey->lattice);
+    budget_spend_overhead(survey->budget, 1 + 2 * bits);
     for (int32_t down = 0; down <= bits; down++) {
         for (int32_t across = 0; across <= bits; across++) {
             struct cell tile = cell_add(cell_refine(node, bits), (struct cell){across, down});
@@ -199,9 +208,11 @@ static void survey_zone(const struct survey *survey, struct cell place)
     struct cell first = cell_refine(place, ZONE_SIDE_BITS);
     struct cell_rect rect = {first, cell_add(first, (struct cell){ZONE_SIDE, ZONE_SIDE})};
     rect = cell_rect_overlap(rect, survey->nodes);
+    budget_spend_overhead(survey->budget, place.column % 4 == 0);
     if (misses_triangle(survey, rect)) {
         return;
     }
+    budget_spend_overhead(survey->budget, rect.end.row - rect.min.row);
     bool plain = cell_map_plain(nodes, place) != 0;
     for (struct cell node = rect.min; node.row < rect.end.row; node.row++) {
         // A plain zone can have walls only round its rim.
@@ -233,7 +244,9 @@ static void survey_bounds(struct survey *survey, struct bounds bounds)
 
 static void walls_near(struct terrain *terrain, struct bounds bounds, wall_array *walls)
 {
-    survey_bounds(&(struct survey){.lattice = lattice_of(terrain), .walls = walls}, bounds);
+    struct survey survey = {
+        .lattice = lattice_of(terrain), .budget = budget_of(terrain), .walls = walls};
+    survey_bounds(&survey, bounds);
 }
 
 static void corners_in(struct terrain *terrain, uint32_t cell, const struct point2 triangle[3],
@@ -241,7 +254,11 @@ static void corners_in(struct terrain *terrain, uint32_t cell, const struct poin
 {
     (void)cell;
     struct survey survey = {
-        .lattice = lattice_of(terrain), .corners = corners, .triangle = triangle};
+        .lattice = lattice_of(terrain),
+        .budget = budget_of(terrain),
+        .corners = corners,
+        .triangle = triangle,
+    };
     survey_bounds(&survey, bounds_include(bounds_of(triangle[0], triangle[1]), triangle[2]));
 }
 
@@ -254,10 +271,12 @@ static struct wall wall_beside(struct terrain *terrain, const struct wall *wall,
 
 static int64_t cost(struct terrain *terrain, struct point2 from, struct point2 to)
 {
+    budget_spend_overhead(budget_of(terrain),
+                          2 * lattice_line_ticks(lattice_of(terrain), from, to));
     return line_cost(lattice_of(terrain), from, to);
 }
 
-struct grid_terrain grid_terrain_of(const struct lattice *lattice, int32_t y)
+struct grid_terrain grid_terrain_of(const struct lattice *lattice, int32_t y, struct budget *budget)
 {
     struct point2 size = {lattice->cells->columns * lattice->cell_mm,
                           lattice->cells->rows * lattice->cell_mm};
@@ -272,5 +291,5 @@ struct grid_terrain grid_terrain_of(const struct lattice *lattice, int32_t y)
         .bounds = {lattice->grid_origin, point2_add(lattice->grid_origin, size)},
         .level = true,
     };
-    return (struct grid_terrain){terrain, *lattice, y};
+    return (struct grid_terrain){terrain, *lattice, y, budget};
 }

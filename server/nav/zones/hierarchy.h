@@ -3,7 +3,8 @@
 // A zone depends only on the cells, so a rebuilt hierarchy is the same as a fresh one.
 #pragma once
 
-#include "nav/zones/zone.h"
+#include "nav/budget.h"
+#include "nav/zones/zone_maker.h"
 
 struct bake_progress {
     // May be NULL.
@@ -16,8 +17,25 @@ void hierarchy_init(struct hierarchy *hierarchy, const struct cell_map *map,
                     const struct prices *prices, bool diagonals, struct bake_progress progress);
 void hierarchy_finish(struct hierarchy *hierarchy);
 
-// Call this after the cells in `changed` did.
-void hierarchy_rebuild(struct hierarchy *hierarchy, struct cell_rect changed);
+// Call this after the cells in `changed` did. It only marks zones as stale.
+void hierarchy_invalidate(struct hierarchy *hierarchy, struct cell_rect changed);
+
+// How many zones are marked. No zone may be read until none is.
+size_t hierarchy_stale_count(const struct hierarchy *hierarchy);
+
+// Rebuilds them all. If the budget stops this, any caller can carry on where it left off.
+void hierarchy_refresh(struct hierarchy *hierarchy, struct zone_maker *maker,
+                       struct budget *budget);
+// The same all at once.
+void hierarchy_refresh_now(struct hierarchy *hierarchy);
+
+// A copy begins with no zones. Until it ends, the source copies each zone that is about to change.
+void hierarchy_begin_copy(struct hierarchy *copy, struct hierarchy *source,
+                          const struct cell_map *map, const struct prices *prices);
+// Does nothing if the copy has that zone already.
+void hierarchy_copy_zone(struct hierarchy *copy, const struct hierarchy *source, int level,
+                         size_t index);
+void hierarchy_end_copy(const struct hierarchy *copy, struct hierarchy *source);
 
 struct hierarchy_totals {
     size_t zones;

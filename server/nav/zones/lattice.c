@@ -29,6 +29,24 @@ struct cell_rect lattice_erode(struct cell_map *nodes, const struct cell_map *ce
     return rect;
 }
 
+struct cell_rect lattice_erode_painted(struct cell_map *nodes, const struct cell_map *cells,
+                                       int32_t span, struct cell_rect painted)
+{
+    struct cell min = painted.min;
+    struct cell end = painted.end;
+    struct cell_rect inside = {min, cell_sub(end, (struct cell){span - 1, span - 1})};
+    if (!cell_rect_is_empty(inside)) {
+        cell_map_fill(nodes, inside, cell_kind(cells, min));
+        cell_map_survey(nodes, inside);
+    }
+    lattice_erode(nodes, cells, span, (struct cell_rect){{min.column, end.row - 1}, end});
+    lattice_erode(nodes, cells, span, (struct cell_rect){{end.column - 1, min.row}, end});
+    lattice_erode(nodes, cells, span, (struct cell_rect){min, {min.column + 1, end.row}});
+    struct cell_rect top =
+        lattice_erode(nodes, cells, span, (struct cell_rect){min, {end.column, min.row + 1}});
+    return (struct cell_rect){top.min, end};
+}
+
 struct cell_rect lattice_nodes_near(const struct lattice *lattice, struct bounds bounds)
 {
     int64_t cell = lattice->cell_mm;

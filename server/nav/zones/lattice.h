@@ -36,11 +36,23 @@ static inline int32_t lattice_span(int32_t cell_mm, int32_t radius_mm)
 struct cell_rect lattice_erode(struct cell_map *nodes, const struct cell_map *cells, int32_t span,
                                struct cell_rect changed);
 
+// The same after all those cells were given one kind, in time that follows the rectangle's rim.
+struct cell_rect lattice_erode_painted(struct cell_map *nodes, const struct cell_map *cells,
+                                       int32_t span, struct cell_rect painted);
+
 static inline struct point2 lattice_point(const struct lattice *lattice, struct cell node)
 {
     int32_t middle = lattice->span * lattice->cell_mm / 2;
     return (struct point2){lattice->grid_origin.x + node.column * lattice->cell_mm + middle,
                            lattice->grid_origin.z + node.row * lattice->cell_mm + middle};
+}
+
+// About what it costs to follow a line over the cells, in a budget's ticks.
+static inline int64_t lattice_line_ticks(const struct lattice *lattice, struct point2 from,
+                                         struct point2 to)
+{
+    struct point2 line = point2_sub(to, from);
+    return 1 + (abs(line.x) / 8 + abs(line.z)) / lattice->cell_mm / 32;
 }
 
 // Rounds towards minus infinity. The divisor is positive.

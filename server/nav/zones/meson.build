@@ -17,6 +17,7 @@ zones_lib = static_library(
   'queue.c',
   'sight.c',
   'smooth.c',
+  'snapshot.c',
   'tiles.c',
   'toll.c',
   'wave.c',
@@ -25,6 +26,6 @@ zones_lib = static_library(
   'zone_grid.c',
   'zone_maker.c',
   'zone_router.c',
-  dependencies: world_dep,
+  dependencies: [budget_dep, world_dep],
 )
-zones_dep = declare_dependency(link_with: zones_lib, dependencies: world_dep)
+zones_dep = declare_dependency(link_with: zones_lib, dependencies: [budget_dep, world_dep])

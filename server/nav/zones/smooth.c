@@ -33,15 +33,22 @@ static bool costs_vary(const struct smoother *smoother)
 
 bool smoother_sees(const struct smoother *smoother, struct point2 from, struct point2 to)
 {
+    budget_spend(smoother->budget, lattice_line_ticks(smoother->lattice, from, to));
     return lattice_sees(smoother->lattice, from, to) &&
            (!smoother->is_clear || smoother->is_clear(smoother->context, from, to));
+}
+
+static int64_t cost_of(const struct smoother *smoother, struct point2 from, struct point2 to)
+{
+    budget_spend(smoother->budget, 2 * lattice_line_ticks(smoother->lattice, from, to));
+    return line_cost(smoother->lattice, from, to);
 }
 
 static bool can_skip(const struct smoother *smoother, const struct point2 *points, size_t from,
                      size_t to)
 {
     return smoother_sees(smoother, points[from], points[to]) &&
-           (!costs_vary(smoother) || line_cost(smoother->lattice, points[from], points[to]) <=
+           (!costs_vary(smoother) || cost_of(smoother, points[from], points[to]) <=
                                          smoother->costs.items[to] - smoother->costs.items[from]);
 }
 
@@ -70,7 +77,7 @@ static void sum_costs(struct smoother *smoother, const point2_array *points)
     smoother->costs.count = 0;
     ARRAY_PUSH(smoother->costs, total);
     for (size_t i = 1; i < points->count; i++) {
-        total += line_cost(smoother->lattice, points->items[i - 1], points->items[i]);
+        total += cost_of(smoother, points->items[i - 1], points->items[i]);
         ARRAY_PUSH(smoother->costs, total);
     }
 }
@@ -92,7 +99,7 @@ static int64_t bend_cost(const struct smoother *smoother, struct point2 before, 
                          struct point2 after)
 {
     if (costs_vary(smoother)) {
-        return line_cost(smoother->lattice, before, at) + line_cost(smoother->lattice, at, after);
+        return cost_of(smoother, before, at) + cost_of(smoother, at, after);
     }
     return line_cost_at(before, at, COST_PLAIN) + line_cost_at(at, after, COST_PLAIN);
 }

@@ -1,10 +1,12 @@
 // Straightens a path wherever a straight line is clear and no dearer than what it replaces.
 #pragma once
 
+#include "nav/budget.h"
 #include "nav/zones/lattice.h"
 
 struct smoother {
     const struct lattice *lattice;
+    struct budget *budget;
     // If not NULL, a line must pass this test too.
     bool (*is_clear)(void *context, struct point2 from, struct point2 to);
     void *context;

@@ -42,6 +42,17 @@ void wave_start(struct wave *wave, const struct wave_plan *plan)
     queue_push(&wave->front, 0, (struct queue_item){(uint32_t)source, (uint32_t)wave->summit});
 }
 
+bool wave_release(struct wave *wave, size_t cell_count)
+{
+    if (wave->capacity <= cell_count) {
+        wave_finish(wave);
+        return true;
+    }
+    wave->capacity -= cell_count;
+    wave->heights = memory_resize(wave->heights, wave->capacity, sizeof *wave->heights);
+    return false;
+}
+
 void wave_finish(struct wave *wave)
 {
     free(wave->heights);
@@ -189,12 +200,16 @@ static bool came_by(const struct wave *wave, struct cell cell, struct cell move)
 }
 
 // Keeps its direction for as long as it can, which makes for few turns.
-void wave_backtrace(const struct wave *wave, struct cell from, cell_array *cells)
+bool wave_backtrace(const struct wave *wave, int64_t cell_budget, cell_array *cells)
 {
     size_t move_count = wave->plan.diagonals ? MOVE_COUNT : STRAIGHT_MOVE_COUNT;
     size_t move = 0;
-    ARRAY_PUSH(*cells, from);
-    while (!cell_equal(from, wave->plan.source)) {
+    struct cell from = ARRAY_LAST(*cells);
+    while (cells->count > 1 &&
+           !cell_equal(cell_add(cells->items[cells->count - 2], MOVES[move]), from)) {
+        move++;
+    }
+    for (; cell_budget > 0 && !cell_equal(from, wave->plan.source); cell_budget--) {
         for (size_t tried = 1; !came_by(wave, from, MOVES[move]); tried++) {
             assert(tried < move_count);
             move = (move + 1) & (move_count - 1);
@@ -202,4 +217,5 @@ void wave_backtrace(const struct wave *wave, struct cell from, cell_array *cells
         from = cell_add(from, MOVES[move]);
         ARRAY_PUSH(*cells, from);
     }
+    return cell_equal(from, wave->plan.source);
 }

@@ -48,6 +48,10 @@ void wave_start(struct wave *wave, const struct wave_plan *plan);
 // the wave has died out.
 bool wave_spread(struct wave *wave, int64_t cell_budget);
 
+// Gives up to `cell_count` labels back to the system, which is slow enough to need doing in parts.
+// Returns true once none is left.
+bool wave_release(struct wave *wave, size_t cell_count);
+
 // Leaves all zeros.
 void wave_finish(struct wave *wave);
 
@@ -57,5 +61,6 @@ static inline int64_t wave_label(const struct wave *wave, struct cell cell)
     return height > wave->sea_level ? (int64_t)(wave->summit - height) : WAVE_UNREACHED;
 }
 
-// Appends the cells from a labelled one back to the source, both included.
-void wave_backtrace(const struct wave *wave, struct cell from, cell_array *cells);
+// `cells` is the way back from a labelled cell so far, and begins as that cell alone. Appends up to
+// `cell_budget` more, and returns true once the last is the source.
+bool wave_backtrace(const struct wave *wave, int64_t cell_budget, cell_array *cells);

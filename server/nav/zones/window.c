@@ -73,9 +73,10 @@ void window_seek(struct window *window, struct cell from, struct cell to, int32_
 
 void window_backtrace(const struct window *window, struct cell from, cell_array *cells)
 {
-    size_t first = cells->count;
-    wave_backtrace(&window->wave, cell_sub(from, window->origin), cells);
-    for (size_t i = first; i < cells->count; i++) {
+    cells->count = 0;
+    ARRAY_PUSH(*cells, cell_sub(from, window->origin));
+    wave_backtrace(&window->wave, INT64_MAX, cells);
+    for (size_t i = 0; i < cells->count; i++) {
         cells->items[i] = cell_add(cells->items[i], window->origin);
     }
 }

@@ -31,6 +31,8 @@ void window_open(struct window *window, struct cell place);
 // These take and give cells of the source. No open cell costs less than `cheapest`.
 void window_flood(struct window *window, struct cell from, int32_t cheapest);
 void window_seek(struct window *window, struct cell from, struct cell to, int32_t cheapest);
+
+// Replaces `cells` with the way from a labelled cell back to the source.
 void window_backtrace(const struct window *window, struct cell from, cell_array *cells);
 
 static inline int64_t window_label(const struct window *window, struct cell cell)

@@ -14,6 +14,7 @@
 #pragma once
 
 #include "nav/zones/cells.h"
+#include "shared/indices.h"
 
 enum {
     LEVEL_BITS = 2,
@@ -71,6 +72,9 @@ struct level {
     int32_t columns;
     int32_t rows;
     struct zone **zones;
+    // How stale each zone is, and the indices of those that are at all.
+    uint8_t *staleness;
+    index_array stale;
 };
 
 struct hierarchy {
@@ -79,6 +83,8 @@ struct hierarchy {
     bool diagonals;
     int level_count;
     struct level levels[LEVEL_LIMIT];
+    // Copies that are not complete, and so must be given each zone before it changes.
+    ARRAY(struct hierarchy *) copies;
 };
 
 static inline size_t level_size(const struct level *level)

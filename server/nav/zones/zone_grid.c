@@ -1,6 +1,13 @@
 #include "nav/zones/zone_grid.h"
 
+#include "nav/zones/snapshot.h"
+
 #include <assert.h>
+
+enum {
+    // A repaint rebuilds up to this many zones of level 0 itself, which takes a few milliseconds.
+    PROMPT_ZONE_LIMIT = 25
+};
 
 struct zone_grid *zone_grid_create(const struct world_grid *source, bool diagonals)
 {
@@ -17,7 +24,6 @@ void zone_grid_forget_radii(struct zone_grid *grid)
 {
     for (size_t i = 0; i < grid->layers.count; i++) {
         struct zone_layer *layer = grid->layers.items[i];
-        zone_router_finish(&layer->router);
         hierarchy_finish(&layer->hierarchy);
         cell_map_finish(&layer->eroded);
         free(layer);
@@ -32,6 +38,7 @@ void zone_grid_destroy(struct zone_grid *grid)
     }
     zone_grid_forget_radii(grid);
     cell_map_finish(&grid->cells);
+    ARRAY_FREE(grid->snapshots);
     free(grid);
 }
 
@@ -60,7 +67,6 @@ void zone_grid_prepare(struct zone_grid *grid, int32_t radius_mm, struct bake_pr
         nodes = &layer->eroded;
     }
     hierarchy_init(&layer->hierarchy, nodes, &grid->prices, grid->diagonals, progress);
-    zone_router_init(&layer->router, &layer->hierarchy);
     ARRAY_PUSH(grid->layers, layer);
 }
 
@@ -82,14 +88,22 @@ struct lattice zone_grid_lattice(const struct zone_grid *grid, int32_t radius_mm
 bool zone_grid_paint(struct zone_grid *grid, struct cell_rect rect, int32_t cost,
                      struct error *error)
 {
+    for (size_t i = 0; i < grid->snapshots.count; i++) {
+        grid_snapshot_save_cells(grid->snapshots.items[i], rect);
+    }
     if (!cell_map_paint(&grid->cells, &grid->prices, rect, cost, error)) {
         return false;
     }
     for (size_t i = 0; i < grid->layers.count; i++) {
         struct zone_layer *layer = grid->layers.items[i];
         struct cell_rect changed =
-            layer->span > 1 ? lattice_erode(&layer->eroded, &grid->cells, layer->span, rect) : rect;
-        hierarchy_rebuild(&layer->hierarchy, changed);
+            layer->span > 1 ? lattice_erode_painted(&layer->eroded, &grid->cells, layer->span, rect)
+                            : rect;
+        bool was_fresh = hierarchy_stale_count(&layer->hierarchy) == 0;
+        hierarchy_invalidate(&layer->hierarchy, changed);
+        if (was_fresh && hierarchy_stale_count(&layer->hierarchy) <= PROMPT_ZONE_LIMIT) {
+            hierarchy_refresh_now(&layer->hierarchy);
+        }
     }
     return true;
 }

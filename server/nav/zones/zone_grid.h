@@ -10,7 +10,6 @@ struct zone_layer {
     // Unused at span 1, where the nodes are the grid's own cells.
     struct cell_map eroded;
     struct hierarchy hierarchy;
-    struct zone_router router;
 };
 
 struct zone_grid {
@@ -20,6 +19,8 @@ struct zone_grid {
     struct cell_map cells;
     struct prices prices;
     ARRAY(struct zone_layer *) layers;
+    // The snapshots that have yet to copy some of it.
+    ARRAY(struct grid_snapshot *) snapshots;
 };
 
 // Copies the cells. No side of the grid exceeds ZONES_SIDE_LIMIT.
@@ -35,7 +36,8 @@ struct zone_layer *zone_grid_layer(const struct zone_grid *grid, int32_t radius_
 struct lattice zone_grid_lattice(const struct zone_grid *grid, int32_t radius_mm);
 
 // Gives the cells of a rectangle in the grid one cost, where 0 blocks, and rebuilds the zones that
-// this touches. Fails, and changes nothing, if the grid would have too many different costs.
+// this touches if they are few. Otherwise they are left stale. Fails, and changes nothing, if the
+// grid would have too many different costs.
 bool zone_grid_paint(struct zone_grid *grid, struct cell_rect rect, int32_t cost,
                      struct error *error);
 

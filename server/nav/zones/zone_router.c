@@ -8,11 +8,15 @@ enum {
     FREE_SEARCH_EXPANSION_LIMIT = 600,
     // Well above what rounding takes off a weight, over all the levels.
     CORRIDOR_SLACK_PERCENT = 102,
+    TICKS_PER_EXPANSION = 4,
+    // The budget is looked at after this many expansions.
+    SLICE_EXPANSIONS = 1024,
 };
 
-void zone_router_init(struct zone_router *router, const struct hierarchy *hierarchy)
+void zone_router_init(struct zone_router *router, const struct hierarchy *hierarchy,
+                      struct budget *budget)
 {
-    *router = (struct zone_router){.hierarchy = hierarchy};
+    *router = (struct zone_router){.hierarchy = hierarchy, .budget = budget};
     window_init(&router->window, hierarchy->map, hierarchy->prices, hierarchy->diagonals);
     portal_search_init(&router->search, hierarchy);
 }
@@ -57,6 +61,19 @@ static int64_t join_leaf(struct zone_router *router, struct route_end *end, stru
     return plain ? 0 : min_i64(window_label(&router->window, other), PORTAL_UNREACHED);
 }
 
+// Returns false if the portal search was not over after that many expansions.
+static bool run_search(struct zone_router *router, int64_t expansion_limit)
+{
+    struct portal_search *search = &router->search;
+    bool is_over = false;
+    for (int64_t left = expansion_limit; !is_over && left >= 0; left -= search->expansions) {
+        search->expansions = 0;
+        is_over = portal_search_run(search, min_i64(left, SLICE_EXPANSIONS));
+        budget_spend(router->budget, search->expansions * TICKS_PER_EXPANSION);
+    }
+    return is_over;
+}
+
 static void join_branch(struct zone_router *router, struct route_end *end, int level)
 {
     struct portal_reach *reach = &end->reach[level];
@@ -66,7 +83,7 @@ static void join_branch(struct zone_router *router, struct route_end *end, int l
     portal_search_begin(&router->search, level - 1, zone->cheapest);
     portal_search_allow(&router->search, reach->place, ALL_CHILDREN);
     portal_search_leave(&router->search, &end->reach[level - 1]);
-    portal_search_run(&router->search, INT64_MAX);
+    run_search(router, INT64_MAX);
     for (uint32_t i = 0; i < zone->portal_count; i++) {
         ARRAY_PUSH(reach->weights, portal_search_weight(&router->search, zone->portals[i]));
     }
@@ -82,7 +99,7 @@ static bool search_level(struct zone_router *router, int32_t guide, int64_t expa
         search->best = router->direct;
     }
     portal_search_leave(search, &router->start.reach[level]);
-    bool finished = portal_search_run(search, expansion_limit);
+    bool finished = run_search(router, expansion_limit);
     portal_search_trace(search, &router->exits[level]);
     return finished;
 }
@@ -152,6 +169,7 @@ static void search_corridor(struct zone_router *router, int level)
     portal_search_allow(&router->search, router->start.reach[level + 1].place, ALL_CHILDREN);
     portal_search_allow(&router->search, last, ALL_CHILDREN);
     for (size_t i = 1; i < exits->count; i++) {
+        budget_spend(router->budget, TICKS_PER_EXPANSION);
         portal_search_allow(
             &router->search, cell_coarsen(portal_cell(exits->items[i].portal), above->bits),
             children_near_leg(router->hierarchy, level + 1, exits->items[i - 1], exits->items[i]));

@@ -6,6 +6,7 @@
 // most of the error that comes from having few portals. The cells are filled in the same way.
 #pragma once
 
+#include "nav/budget.h"
 #include "nav/zones/lattice.h"
 #include "nav/zones/portal_search.h"
 #include "nav/zones/window.h"
@@ -28,11 +29,11 @@ struct zone_router {
     // The weight of the way that stays in one zone of level 0, if there is one.
     int64_t direct;
     cell_array trace;
-    // By the windows, since this was last set.
-    int64_t cells_spread;
+    struct budget *budget;
 };
 
-void zone_router_init(struct zone_router *router, const struct hierarchy *hierarchy);
+void zone_router_init(struct zone_router *router, const struct hierarchy *hierarchy,
+                      struct budget *budget);
 void zone_router_finish(struct zone_router *router);
 
 // Both nodes are on one island. Replaces `way` with nodes from one to the other, each in sight of
