@@ -67,6 +67,20 @@ class Nats:
         self.port = int(re.findall(r"client connections on [\d.]+:(\d+)", log.read_text())[0])
         self.url = f"nats://127.0.0.1:{self.port}"
 
+    def report(self, route: str) -> Any:
+        """It needs `-m -1`, and `--ports_file_dir` with this server's folder."""
+        def find_ports() -> list[str]:
+            texts = (path.read_text() for path in self.folder.glob(f"*_{self.process.pid}.ports"))
+            return [text for text in texts if text]
+        address = json.loads(await_true(find_ports, "the ports")[0])["monitoring"][0]
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with opener.open(address + route, timeout=TIMEOUT_S) as page:
+            return json.load(page)
+
+    def stop(self) -> None:
+        self.process.terminate()
+        self.process.wait()
+
     def kill(self) -> None:
         self.process.kill()
         self.process.wait()

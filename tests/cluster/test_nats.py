@@ -1,11 +1,9 @@
 """A node outlasts NATS's refusals and names them, and acknowledges only what JetStream has."""
 
-import json
 import re
 import signal
 import subprocess
 import unittest
-import urllib.request
 from pathlib import Path
 
 from nodes import NATS, ClusterTest, await_true, metres
@@ -26,6 +24,21 @@ class NewerConflicts(Tap):
     def rewrite(self, command):
         self.conflicts += command.count(b'"err_code":10071')
         return command.replace(b'"err_code":10071', b'"err_code":10164')
+
+
+class UnknownAtFirst(Tap):
+    """Has JetStream once deny a bucket that the node has just made."""
+
+    stage = "before"
+
+    def rewrite(self, command):
+        if self.stage == "before" and b"stream_create_response" in command:
+            self.stage = "made"
+        elif self.stage == "made" and b"stream_info_response" in command:
+            self.stage = "denied"
+            body = b'{"error":{"code":404,"err_code":10059,"description":"stream not found"}}'
+            return b"%s %d\r\n%s\r\n" % (b" ".join(command.split()[:3]), len(body), body)
+        return command
 
 
 class Refusals(ClusterTest):
@@ -97,18 +110,21 @@ class Refusals(ClusterTest):
 
         await_true(race, "a lost race")
 
+    def test_a_node_waits_for_a_new_bucket_that_jetstream_does_not_know_yet(self):
+        tap = UnknownAtFirst(self.nats.port)
+        self.addCleanup(tap.close)
+        self.at(self.add_node(url=tap.url)).edit(put("crate", 5, 5))
+        self.assertEqual(tap.stage, "denied")
+
     def test_the_manuals_settings_sync_every_write(self):
         release = subprocess.run([NATS, "--version"], capture_output=True, text=True).stdout
         if [int(part) for part in re.findall(r"\d+", release)[:2]] < [2, 10]:
             self.skipTest("this NATS cannot sync every write")
         settings = re.sub(r"store_dir.*", "", MANUAL_SETTINGS.read_text())
         self.nats = self.start_nats("manual", "-c", self.folder / self.write("nats.conf", settings),
-                                    "-m", -1, "--ports_file_dir", self.folder)
+                                    "-m", -1, "--ports_file_dir", self.folder / "manual")
         self.at(self.add_node()).edit(put("crate", 5, 5))
-        ports, = await_true(lambda: list(self.folder.glob("*.ports")), "the ports")
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with opener.open(json.loads(ports.read_text())["monitoring"][0] + "/varz") as page:
-            self.assertTrue(json.load(page)["jetstream"]["config"]["sync_always"])
+        self.assertTrue(self.nats.report("/varz")["jetstream"]["config"]["sync_always"])
 
 
 class Records(ClusterTest):

@@ -121,5 +121,12 @@ bool setup_open_bucket(struct bus *bus, enum bucket bucket, int32_t wanted, int3
         return false;
     }
     natsStatus status = count_replicas(bus->buckets[bucket], replicas);
-    return status == NATS_OK || setup_fail(setback, status, "open a bucket in JetStream");
+    bool opened = status == NATS_OK || setup_fail(setback, status, "open a bucket in JetStream");
+    // Some of JetStream's servers may not know yet of a bucket that has just been made.
+    if (status == NATS_NOT_FOUND) {
+        kvStore_Destroy(bus->buckets[bucket]);
+        bus->buckets[bucket] = NULL;
+        setback->may_pass = true;
+    }
+    return opened;
 }
