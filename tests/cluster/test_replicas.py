@@ -5,6 +5,7 @@ import json
 import re
 import socket
 import subprocess
+import time
 import unittest
 
 from nodes import ClusterTest, Node, Watcher, await_true
@@ -12,6 +13,7 @@ from running import CLIENT, TIMEOUT_S, put
 from tap import Tap
 
 UNSAFE = "replicated buckets are not safe"
+GROUP_PATIENCE_S = 15
 
 
 class Disguise(Tap):
@@ -46,21 +48,35 @@ class Disguising(ClusterTest):
 
 
 class ThreeServers(Disguising):
-    def start_servers(self):
+    def start_group(self, name):
+        """Returns whether the three servers have found each other."""
         with contextlib.ExitStack() as stack:
             free = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
             routes = [f"nats://127.0.0.1:{each.getsockname()[1]}" for each in free]
+        self.servers = [
+            self.start_nats(f"{name}-{i}", "-js", "-n", f"s{i}", "--cluster_name", "three",
+                            "--cluster", route, "--routes", ",".join(routes), "-m", -1,
+                            "--ports_file_dir", self.folder / f"{name}-{i}")
+            for i, route in enumerate(routes)]
+        deadline = time.monotonic() + GROUP_PATIENCE_S
+        while time.monotonic() < deadline:
+            groups = [server.report("/jsz").get("meta_cluster", {}) for server in self.servers]
+            if any(len(group.get("replicas") or []) == 2 for group in groups):
+                return True
+            time.sleep(0.1)
+        return False
 
-        def start(i):
-            return self.start_nats(f"s{i}", "-js", "-n", f"s{i}", "--cluster_name", "three",
-                                   "--cluster", routes[i], "--routes", ",".join(routes))
-
-        # NATS 2.10 can leave a server out for good if that arrives during the first election.
-        self.servers = [start(0), start(1)]
+    def start_servers(self):
+        """Leaves three servers that have yet to elect a leader."""
+        # At a first start, NATS 2.10 now and then leaves one server out of its group for good.
+        for attempt in range(4):
+            is_whole = self.start_group(f"group-{attempt}")
+            for server in self.servers:
+                server.stop()
+            if is_whole:
+                break
         for server in self.servers:
-            await_true(lambda: "metadata leader" in (server.folder / "nats.log").read_text(),
-                       "the first election")
-        self.servers.append(start(2))
+            server.start()
 
     def add_nodes_at_once(self):
         arguments = self.serve_arguments(url=",".join(map(self.disguise, self.servers)))
