@@ -108,17 +108,17 @@ bool load_ground(struct field list, const char *path, struct world *world)
     return true;
 }
 
-bool load_settle_point(struct field field, const struct world *world, struct point3 *point)
+bool load_settle_point(struct field field, const struct ground_index *ground, struct point3 *point)
 {
-    return point->y != POINT_TOPMOST || world_topmost(world, plan_of(*point), &point->y) ||
+    return point->y != POINT_TOPMOST || ground_index_topmost(ground, plan_of(*point), &point->y) ||
            field_fail(field, "there is no ground at this [x, z] to give it a height; write "
                              "[x, y, z]");
 }
 
-bool load_settle_points(struct field list, const struct world *world, point3_array *points)
+bool load_settle_points(struct field list, const struct ground_index *ground, point3_array *points)
 {
     for (size_t i = 0; i < points->count; i++) {
-        if (!load_settle_point(field_item(&list, i), world, &points->items[i])) {
+        if (!load_settle_point(field_item(&list, i), ground, &points->items[i])) {
             return false;
         }
     }

@@ -61,12 +61,24 @@ static bool read_radii(struct field list, struct world *world)
     return true;
 }
 
-static bool read_spawns(struct field list, struct world *world)
+static bool read_spawns(struct field list, const struct ground_index *ground, struct world *world)
 {
     // They replace any that a level brought.
     world->spawns.count = 0;
     return field_points(list, 0, LOAD_LIST_LIMIT, &world->spawns) &&
-           load_settle_points(list, world, &world->spawns);
+           load_settle_points(list, ground, &world->spawns);
+}
+
+// Reads what stands on the ground.
+static bool read_contents(struct field root, const char *path, struct world *world)
+{
+    struct field spawns = field_key(&root, "spawns");
+    struct ground_index ground;
+    ground_index_init(&ground, world);
+    bool read = load_objects(root, path, &ground, world) &&
+                (!spawns.value || read_spawns(spawns, &ground, world));
+    ground_index_finish(&ground);
+    return read;
 }
 
 static bool read_root(struct field root, const char *path, struct world *world)
@@ -75,13 +87,11 @@ static bool read_root(struct field root, const char *path, struct world *world)
                                        "models", "objects", "spawns", NULL};
     struct field radii = field_key(&root, "radii");
     struct field height = field_key(&root, "height");
-    struct field spawns = field_key(&root, "spawns");
     // The version comes first: a later format has keys that this one does not know.
     return read_version(field_key(&root, "wend")) && field_object(root, keys) &&
            (!radii.value || read_radii(radii, world)) &&
            (!height.value || field_milli(height, 1, LOAD_HEIGHT_LIMIT_MM, &world->height_mm)) &&
-           load_ground(field_key(&root, "ground"), path, world) &&
-           load_objects(root, path, world) && (!spawns.value || read_spawns(spawns, world));
+           load_ground(field_key(&root, "ground"), path, world) && read_contents(root, path, world);
 }
 
 // `level` is the file itself, with a piece's defaults.

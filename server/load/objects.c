@@ -9,6 +9,7 @@
 struct reader {
     const char *path;
     struct world *world;
+    const struct ground_index *ground;
     // JSON objects that serve as hash tables, from a model's name to its index in the world, and
     // from an id to its index in the file, or to null for an object that a level brought.
     json_t *model_indices;
@@ -126,8 +127,10 @@ static bool read_id(struct field item, struct reader *reader, struct world_objec
     return true;
 }
 
-static bool read_motion(struct field item, const struct world *world, struct world_object *object)
+static bool read_motion(struct field item, const struct ground_index *ground,
+                        struct world_object *object)
 {
+    const struct world *world = ground->world;
     struct field dynamic = field_key(&item, "dynamic");
     struct field patrol = field_key(&item, "patrol");
     object->dynamic = patrol.value != NULL;
@@ -142,16 +145,17 @@ static bool read_motion(struct field item, const struct world *world, struct wor
     }
     return !patrol.value ||
            (field_patrol(patrol, &object->patrol, &object->patrol_speed_mm_s) &&
-            load_settle_points(field_key(&patrol, "points"), world, &object->patrol));
+            load_settle_points(field_key(&patrol, "points"), ground, &object->patrol));
 }
 
-static bool read_pose(struct field item, const struct world *world, struct world_object *object)
+static bool read_pose(struct field item, const struct ground_index *ground,
+                      struct world_object *object)
 {
     struct field at = field_key(&item, "at");
     struct field yaw = field_key(&item, "yaw");
     if (!at.value && object->patrol.count > 0) {
         object->at = object->patrol.items[0];
-    } else if (!field_point(at, &object->at) || !load_settle_point(at, world, &object->at)) {
+    } else if (!field_point(at, &object->at) || !load_settle_point(at, ground, &object->at)) {
         return false;
     }
     return !yaw.value || field_yaw(yaw, &object->yaw_mdeg);
@@ -183,15 +187,18 @@ static bool read_object(struct field item, struct reader *reader)
     ARRAY_PUSH(world->objects, (struct world_object){0});
     struct world_object *object = &ARRAY_LAST(world->objects);
     return field_object(item, keys) && read_id(item, reader, object) &&
-           read_model_choice(item, reader, &object->model) && read_motion(item, world, object) &&
-           read_pose(item, world, object) && check_placed_graph(item, reader, object);
+           read_model_choice(item, reader, &object->model) &&
+           read_motion(item, reader->ground, object) && read_pose(item, reader->ground, object) &&
+           check_placed_graph(item, reader, object);
 }
 
-bool load_objects(struct field root, const char *path, struct world *world)
+bool load_objects(struct field root, const char *path, const struct ground_index *ground,
+                  struct world *world)
 {
     struct reader reader = {
         .path = path,
         .world = world,
+        .ground = ground,
         .model_indices = json_object(),
         .object_indices = json_object(),
     };

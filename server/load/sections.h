@@ -5,7 +5,7 @@
 #pragma once
 
 #include "shared/cli/field.h"
-#include "world/world.h"
+#include "world/topmost.h"
 
 // `path` is the world file's own.
 bool load_ground(struct field list, const char *path, struct world *world);
@@ -13,11 +13,12 @@ bool load_ground(struct field list, const char *path, struct world *world);
 bool load_grid_piece(struct field piece, const char *world_path, struct world *world);
 
 // Reads "models" and "objects", once the ground is there.
-bool load_objects(struct field root, const char *path, struct world *world);
+bool load_objects(struct field root, const char *path, const struct ground_index *ground,
+                  struct world *world);
 
 // Reads a model's "graph".
 bool load_graph(struct field graph, struct world_model *model);
 
 // Gives a point that was written as [x, z] the height of the topmost ground there.
-bool load_settle_point(struct field field, const struct world *world, struct point3 *point);
-bool load_settle_points(struct field list, const struct world *world, point3_array *points);
+bool load_settle_point(struct field field, const struct ground_index *ground, struct point3 *point);
+bool load_settle_points(struct field list, const struct ground_index *ground, point3_array *points);

@@ -44,19 +44,53 @@ static bool is_nearer(int32_t y, int32_t other_y, int32_t wanted_y)
     return gap < other_gap || (gap == other_gap && y < other_y);
 }
 
+// `found` says whether `*y` holds a floor already. Returns whether it does afterwards.
+static bool take_if_nearer(const struct world_ground *ground, struct point3 point, bool found,
+                           int32_t *y)
+{
+    int32_t floor_y = ground->y;
+    if (ground->kind == GROUND_MESH && !mesh_floor_near(ground->mesh, point, &floor_y)) {
+        return found;
+    }
+    if ((found && !is_nearer(floor_y, *y, point.y)) || !covers(ground, plan_of(point))) {
+        return found;
+    }
+    *y = floor_y;
+    return true;
+}
+
 bool world_floor_near(const struct world *world, struct point3 point, int32_t *y)
 {
     bool found = false;
     for (size_t i = 0; i < world->ground.count; i++) {
-        const struct world_ground *ground = &world->ground.items[i];
-        int32_t floor_y = ground->y;
-        if (ground->kind == GROUND_MESH && !mesh_floor_near(ground->mesh, point, &floor_y)) {
-            continue;
-        }
-        if ((!found || is_nearer(floor_y, *y, point.y)) && covers(ground, plan_of(point))) {
-            *y = floor_y;
-            found = true;
-        }
+        found = take_if_nearer(&world->ground.items[i], point, found, y);
+    }
+    return found;
+}
+
+void ground_index_init(struct ground_index *index, const struct world *world)
+{
+    *index = (struct ground_index){.world = world};
+    for (uint32_t i = 0; i < world->ground.count; i++) {
+        struct box_entry piece = {world_ground_bounds(&world->ground.items[i]), .item = i};
+        ARRAY_PUSH(index->pieces, piece);
+    }
+    box_tree_build(index->pieces.items, index->pieces.count);
+}
+
+void ground_index_finish(struct ground_index *index)
+{
+    ARRAY_FREE(index->pieces);
+}
+
+bool ground_index_topmost(const struct ground_index *index, struct point2 point, int32_t *y)
+{
+    bool found = false;
+    struct box_search search;
+    box_search_begin(&search, box_tree_of(&index->pieces), bounds_of(point, point));
+    for (const struct box_entry *piece; (piece = box_search_next(&search));) {
+        found = take_if_nearer(&index->world->ground.items[piece->item],
+                               at_height(point, POINT_TOPMOST), found, y);
     }
     return found;
 }

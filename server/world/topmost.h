@@ -9,6 +9,17 @@ bool world_topmost(const struct world *world, struct point2 point, int32_t *y);
 // The same for the piece that is nearest to a point in height. A tie goes to the lower.
 bool world_floor_near(const struct world *world, struct point3 point, int32_t *y);
 
+// This index of a world's pieces is for a caller that has many points to ask about.
+struct ground_index {
+    const struct world *world;
+    box_array pieces;
+};
+
+void ground_index_init(struct ground_index *index, const struct world *world);
+void ground_index_finish(struct ground_index *index);
+// Gives what world_topmost does.
+bool ground_index_topmost(const struct ground_index *index, struct point2 point, int32_t *y);
+
 // The plan of a piece of ground lies within this.
 struct bounds world_ground_bounds(const struct world_ground *ground);
 
