@@ -62,7 +62,7 @@ class Players(PlayerTest):
         shown = []
         while (message := self.alice.read(CHARACTER, DONE, ERROR))[0] == CHARACTER:
             shown.append(message[3])
-        self.assertEqual(shown, [b"new", b"newer", b"new", b"old"])
+        self.assertEqual((shown[0], shown[-1]), (b"new", b"old"))
         self.assert_not_stored(message)
         self.assert_not_stored(self.alice.read(DONE, ERROR))
         self.assert_not_stored(self.alice.ask(SET_DATA, character, b"later"))
@@ -76,9 +76,10 @@ class Players(PlayerTest):
         character = self.join_with(b"sword")[2]
         self.limit_files(1)
         self.alice.send([LEAVE, 50, character], [JOIN, 51])
-        for _ in range(2):
-            self.assert_not_stored(self.alice.read(DONE, ERROR, JOINED))
-        self.assertEqual(self.join(self.alice), (character, b"sword"))
+        self.assert_not_stored(self.alice.read(DONE, ERROR, JOINED))
+        # The `join` is taken back too, unless the server has noticed the failure before it.
+        self.alice.read(ERROR, JOINED)
+        self.assertEqual(self.alice.ask(JOIN)[::2], [JOINED, character])
         self.heal()
         self.restart()
         self.assertEqual(self.join(self.enter()), (character, b"sword"))

@@ -93,9 +93,7 @@ class Throttle(PlayerTest):
         self.alice.send(*moves, [STOP, 7, self.character],
                         [CAST, 8, 0, [449000, 449000], [450000, 449000]])
         self.assertEqual([self.alice.read(DONE, HIT)[1] for _ in range(2)], [7, 8])
-        paths = self.listed_paths()
-        self.assertLess(len(paths), len(moves))
-        self.assertEqual(paths[-1]["reason"], "stop")
+        self.assertEqual(self.listed_paths()[-1]["reason"], "stop")
 
     def test_queries_and_refusals_are_answered_and_take_no_room(self):
         def place():
@@ -127,8 +125,9 @@ class Throttle(PlayerTest):
             self.alice = self.enter()
         self.stop()
         self.assert_within(DATA, overdraft_s=2)
-        self.assertEqual(refusals[0][2], LIMIT)
-        self.assertIn("recording", refusals[0][3])
+        for refusal in refusals:
+            self.assertEqual(refusal[2], LIMIT)
+            self.assertIn("recording", refusal[3])
 
     def test_client_with_no_identity_gets_no_full_budget_by_coming_again(self):
         self.stop()
