@@ -2,14 +2,10 @@
 #include "sim/custody.h"
 #include "sim/follow.h"
 #include "sim/pilot.h"
+#include "sim/placement.h"
+#include "sim/push.h"
 #include "sim/requests.h"
 #include "sim/tell.h"
-
-enum {
-    // How far a start that is inside something may be moved to get it out.
-    STEP_OUT_RANGE_MM = 100 * 1000,
-    SPAWN_ATTEMPTS = 16,
-};
 
 struct character *request_character(struct sim *sim, const struct sim_input *input, uint32_t id)
 {
@@ -26,41 +22,23 @@ struct character *request_character(struct sim *sim, const struct sim_input *inp
     return character;
 }
 
-// Finds where a character stands that is put down at a point.
-static bool find_footing(struct sim *sim, int32_t radius_mm, struct point3 point,
-                         struct point3 *footing)
-{
-    route_reset(sim, NULL);
-    route_add_sweeps(sim, bounds_around(plan_of(point), STEP_OUT_RANGE_MM + 2 * radius_mm),
-                     sim->now_ms, sim->now_ms + 2 * SIM_GUARD_MS, NULL);
-    struct nav_request request = {route_walker(sim, radius_mm), .from = point, .to = point};
-    if (nav_nearest(sim->nav, &request.walker, point, NAV_START_RANGE_MM, footing)) {
-        return true;
-    }
-    // Only a plan tells a start deep inside an object from one that is off the ground.
-    return route_plan(sim, &request) && sim->scratch.path.status != NAV_NO_START &&
-           nav_nearest(sim->nav, &request.walker, point, STEP_OUT_RANGE_MM, footing);
-}
-
-static bool find_spawn(struct sim *sim, size_t radius_index, struct point3 *footing)
-{
-    for (uint64_t attempt = 0; attempt < SPAWN_ATTEMPTS; attempt++) {
-        struct point3 point;
-        uint64_t draw = sim->last_character + attempt;
-        if (spawns_pick(&sim->spawns.items[radius_index], draw, &point) &&
-            find_footing(sim, sim->radii_mm.items[radius_index], point, footing)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool check_speed(const struct sim *sim, const struct sim_input *input, int32_t speed_mm_s)
 {
     int32_t top_mm_s = sim->peers.items[input->peer].rights.top_speed_mm_s;
     return speed_mm_s <= top_mm_s || refuse(sim, input, REFUSAL_FORBIDDEN,
                                             "this connection's top speed is %.10g m/s, not %.10g",
                                             top_mm_s / 1000.0, speed_mm_s / 1000.0);
+}
+
+// A radius is rounded up to one of the world's, so this is the least that gives the default.
+static int32_t least_radius_mm(const struct sim *sim, const struct peer *peer)
+{
+    int32_t least_mm = 0;
+    for (size_t i = 0; i < sim->radii_mm.count && peer->rights.at_least_default_radius; i++) {
+        int32_t radius_mm = sim->radii_mm.items[i];
+        least_mm = radius_mm < sim->world->default_radius_mm ? radius_mm + 1 : least_mm;
+    }
+    return least_mm;
 }
 
 static bool check_join(const struct sim *sim, const struct sim_input *input)
@@ -82,6 +60,12 @@ static bool check_join(const struct sim *sim, const struct sim_input *input)
                       "this connection's radius is %.10g m, not %.10g",
                       peer->rights.radius_mm / 1000.0, radius_mm / 1000.0);
     }
+    if (radius_mm != 0 && radius_mm < least_radius_mm(sim, peer)) {
+        return refuse(sim, input, REFUSAL_FORBIDDEN,
+                      "a radius of %.10g m is below the world's default of %.10g m, and needs a "
+                      "token that names it",
+                      radius_mm / 1000.0, sim->world->default_radius_mm / 1000.0);
+    }
     if (sim->roster.count >= SIM_CHARACTER_LIMIT || custody_ids_left(sim) == 0) {
         return refuse(sim, input, REFUSAL_LIMIT, "the world has no room for another character");
     }
@@ -102,15 +86,30 @@ static bool rejoin(const struct sim *sim, const struct sim_input *input)
 }
 
 // One who has been away comes back to where it was, unless it chooses a start.
-static bool find_start(struct sim *sim, const struct message_join *join,
-                       const struct absentee *absentee, size_t radius_index, struct point3 *start)
+static struct placement find_start(struct sim *sim, const struct message_join *join,
+                                   const struct absentee *absentee, size_t radius_index)
 {
     int32_t radius_mm = sim->radii_mm.items[radius_index];
     if (join->has_start) {
-        return find_footing(sim, radius_mm, join->start, start);
+        return placement_near(sim, radius_mm, join->start);
     }
-    return (absentee && find_footing(sim, radius_mm, absentee->at, start)) ||
-           find_spawn(sim, radius_index, start);
+    struct placement old = {.result = PLACEMENT_NONE};
+    if (absentee) {
+        old = placement_on_return(sim, radius_mm, absentee->at);
+    }
+    return old.result != PLACEMENT_NONE ? old : placement_at_spawn(sim, radius_index);
+}
+
+// Shows a character at a new place, with no intent.
+static void put_down(struct sim *sim, struct character *character, struct placement placement,
+                     enum path_reason reason)
+{
+    push_cancel(sim, character);
+    pilot_replan(sim, character,
+                 (struct departure){reason, {placement.at, sim->now_ms}, .displaced = true});
+    if (placement.result == PLACEMENT_COVERED) {
+        placement_begin_search(sim, character);
+    }
 }
 
 void request_join(struct sim *sim, const struct sim_input *input)
@@ -120,7 +119,7 @@ void request_join(struct sim *sim, const struct sim_input *input)
     size_t radius_index = 0;
     int32_t wanted_mm = join->radius_mm != 0 ? join->radius_mm : peer->rights.radius_mm;
     const struct absentee *absentee = absentees_find(&sim->absentees, peer->rights.identity);
-    if (absentee && wanted_mm == 0) {
+    if (absentee && wanted_mm == 0 && absentee->radius_mm >= least_radius_mm(sim, peer)) {
         wanted_mm = absentee->radius_mm;
     }
     if (rejoin(sim, input) || !check_join(sim, input) ||
@@ -128,8 +127,8 @@ void request_join(struct sim *sim, const struct sim_input *input)
         return;
     }
     int32_t radius_mm = sim->radii_mm.items[radius_index];
-    struct departure departure = {REASON_SPAWN, .start.time_ms = sim->now_ms, .displaced = true};
-    if (!find_start(sim, join, absentee, radius_index, &departure.start.at)) {
+    struct placement start = find_start(sim, join, absentee, radius_index);
+    if (start.result == PLACEMENT_NONE) {
         refuse(sim, input, REFUSAL_NO_START, "there is nowhere to stand within %d m of %s",
                NAV_START_RANGE_MM / 1000, join->has_start ? "the start" : "a spawn");
         return;
@@ -145,7 +144,7 @@ void request_join(struct sim *sim, const struct sim_input *input)
     }
     index_array_insert(&peer->characters, character->id);
     tell_character(sim, SIM_EVERYONE, character);
-    pilot_replan(sim, character, departure);
+    put_down(sim, character, start, REASON_SPAWN);
     tell(sim, input->peer,
          (struct message){MESSAGE_JOINED, input->message->request,
                           .character = {character->id, .radius_mm = radius_mm}});
@@ -158,6 +157,7 @@ static void clear_intent(struct sim *sim, struct character *character)
     follow_end(sim, character);
     character->intent = INTENT_STAND;
     character->wary_of = 0;
+    character->crossing = (struct crossing){0};
     character->fruitless_plans = 0;
 }
 
@@ -169,39 +169,38 @@ void request_dismiss(struct sim *sim, struct character *character, bool out_of_v
         clear_intent(sim, follower);
         pilot_replan(sim, follower, pilot_departure(follower, REASON_STOP, sim->now_ms));
     }
-    if (character->awaits_opening) {
-        index_array_remove(&sim->awaiting, character->id);
-    }
+    push_cancel(sim, character);
+    openings_forget(sim, character);
     struct message_character gone = {character->id, .out_of_view = out_of_view,
                                      .time_ms = out_of_view ? sim->now_ms : 0};
     tell(sim, SIM_EVERYONE, (struct message){MESSAGE_CHARACTER_GONE, .character = gone});
     roster_remove(&sim->roster, character);
 }
 
-static bool teleport(struct sim *sim, const struct sim_input *input, struct character *character,
-                     struct departure *departure)
+static void teleport(struct sim *sim, const struct sim_input *input, struct character *character)
 {
     if (!sim->peers.items[input->peer].rights.place) {
-        return refuse(sim, input, REFUSAL_FORBIDDEN, "only a host may teleport");
+        refuse(sim, input, REFUSAL_FORBIDDEN, "only a host may teleport");
+        return;
     }
-    if (!find_footing(sim, character->radius_mm, input->message->command.to,
-                      &departure->start.at)) {
-        return refuse(sim, input, REFUSAL_NO_START,
-                      "there is nowhere to stand within %d m of that point",
-                      NAV_START_RANGE_MM / 1000);
+    struct placement end = placement_near(sim, character->radius_mm, input->message->command.to);
+    if (end.result == PLACEMENT_NONE) {
+        refuse(sim, input, REFUSAL_NO_START, "there is nowhere to stand within %d m of that point",
+               NAV_START_RANGE_MM / 1000);
+        return;
     }
     clear_intent(sim, character);
-    character->pinned = false;
-    departure->displaced = true;
-    return true;
+    character->owed_request = input->message->request;
+    put_down(sim, character, end, REASON_TELEPORT);
 }
 
 static bool follow(struct sim *sim, const struct sim_input *input, struct character *character)
 {
     const struct message_command *command = &input->message->command;
     struct character *target = roster_find(&sim->roster, command->target);
-    if (!target) {
-        return refuse(sim, input, REFUSAL_NOT_FOUND, "there is no character %u to follow",
+    // One answer serves for both, so that it tells nothing of what is out of view.
+    if (!target || !follow_is_allowed(sim, character, target)) {
+        return refuse(sim, input, REFUSAL_NOT_FOUND, "there is no character %u in view to follow",
                       command->target);
     }
     if (target == character) {
@@ -244,9 +243,6 @@ static bool obey(struct sim *sim, const struct sim_input *input, struct characte
     case MESSAGE_SPEED:
         departure->reason = REASON_SPEED;
         return change_speed(sim, input, character);
-    case MESSAGE_TELEPORT:
-        departure->reason = REASON_TELEPORT;
-        return teleport(sim, input, character, departure);
     case MESSAGE_FOLLOW:
         departure->reason = REASON_FOLLOW;
         return follow(sim, input, character);
@@ -272,6 +268,10 @@ void request_command(struct sim *sim, const struct sim_input *input)
         byte_array_set(&character->data, input->message->command.data);
         tell_character(sim, SIM_EVERYONE, character);
         tell_done(sim, input->peer, input->message->request);
+        return;
+    }
+    if (input->message->type == MESSAGE_TELEPORT) {
+        teleport(sim, input, character);
         return;
     }
     struct departure departure = pilot_departure(character, REASON_STOP, sim->now_ms);

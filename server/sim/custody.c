@@ -3,6 +3,7 @@
 #include "sim/follow.h"
 #include "sim/guard.h"
 #include "sim/pilot.h"
+#include "sim/push.h"
 #include "sim/requests.h"
 #include "sim/snapshot.h"
 #include "sim/tell.h"
@@ -29,7 +30,7 @@ bool custody_sight(const struct sim *sim, uint32_t id, struct custody_sighting *
         .ahead = plan_of(itinerary_position(&character->walks, sim->now_ms + SIGHTING_AHEAD_MS)),
         .target = character->intent == INTENT_FOLLOW ? character->target : 0,
         .is_followed = character->followers.count > 0,
-        .is_searching = character->search != 0,
+        .is_searching = character->search != 0 || character->exit_search != 0,
     };
     return true;
 }
@@ -194,7 +195,8 @@ static void take_walks(struct sim *sim, struct character *character, struct char
     }
 }
 
-// Object ids and plan numbers mean nothing here, so `wary_of` and the search stay behind.
+// Object ids and plan numbers mean nothing here, so what it knows of patrols stays behind, and so
+// do its searches.
 static void take_intent(struct sim *sim, struct character *character,
                         const struct character *export)
 {
@@ -208,7 +210,8 @@ static void take_intent(struct sim *sim, struct character *character,
     character->cut_off = export->cut_off;
     character->planned_ms = export->planned_ms;
     character->fruitless_plans = export->fruitless_plans;
-    character->retry_ms = export->retry_ms;
+    character->retry_ms = export->pinned ? sim->now_ms : export->retry_ms;
+    character->closure_ms = export->closure_ms;
     for (size_t i = 0; i < export->marks.count && i < SIM_MARK_LIMIT; i++) {
         ARRAY_PUSH(character->marks, export->marks.items[i]);
     }
@@ -233,8 +236,8 @@ static void go_on(struct sim *sim, struct character *character, const struct cha
     } else if (import == SIM_IMPORT_HELD) {
         if (character->cut_off) {
             // A way may have opened in between.
-            guard_await_opening(sim, character);
-            character->retry_ms = min_i64(character->retry_ms, guard_reopen_ms(sim, character));
+            openings_await(sim, character, EVERYWHERE);
+            openings_retry(sim, character);
         }
         guard_watch(sim, character);
         return;
@@ -263,16 +266,17 @@ static void release(struct sim *sim, struct character *character)
 {
     pilot_abandon(sim, character);
     follow_end(sim, character);
-    if (character->awaits_opening) {
-        index_array_remove(&sim->awaiting, character->id);
-    }
+    push_cancel(sim, character);
+    openings_forget(sim, character);
+    character->crossing = (struct crossing){0};
     character->shown = true;
     character->intent = INTENT_STAND;
     character->marks.count = 0;
     character->wary_of = 0;
-    character->awaits_opening = false;
     character->alarm_ms = NEVER_MS;
     character->retry_ms = NEVER_MS;
+    character->deadline_ms = NEVER_MS;
+    character->closure_ms = NEVER_MS;
     roster_schedule(&sim->roster, character);
     tile_index_remove(&sim->roster.places, character->slot);
 }

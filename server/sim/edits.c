@@ -1,7 +1,6 @@
 // A host's changes to the world. A refused edit changes nothing.
 #include "proto/form.h"
 #include "sim/guard.h"
-#include "sim/pilot.h"
 #include "sim/requests.h"
 #include "sim/tell.h"
 #include "world/topmost.h"
@@ -135,13 +134,22 @@ static bool draft_put(struct sim *sim, const struct sim_input *input, struct dra
            choose_patrol(sim, input, old, &draft->patrol) && choose_pose(sim, input, old, draft);
 }
 
+// No route goes round a patrol for good, so only those that it has pinned wait for it. They look
+// again by themselves.
+static void announce_departure(struct sim *sim, const struct object *object)
+{
+    if (!object_patrols(object)) {
+        openings_announce(sim, object_territory(object));
+    }
+}
+
 static void commit_put(struct sim *sim, const char *name, const struct draft *draft)
 {
     uint32_t id = objects_named(&sim->objects, name);
     if (id == 0) {
         id = objects_add(&sim->objects, name);
-    } else if (!object_patrols(objects_get(&sim->objects, id))) {
-        guard_opening(sim);
+    } else {
+        announce_departure(sim, objects_get(&sim->objects, id));
     }
     objects_pose(&sim->objects, id, draft->obstacle, draft->patrol);
     byte_array_set(&objects_get(&sim->objects, id)->data, draft->data);
@@ -197,9 +205,9 @@ static bool remove_object(struct sim *sim, const struct sim_input *input)
     if (id == 0) {
         return false;
     }
+    announce_departure(sim, objects_get(&sim->objects, id));
     objects_remove(&sim->objects, id);
     tell(sim, SIM_EVERYONE, (struct message){MESSAGE_OBJECT_GONE, .object.id = id});
-    guard_opening(sim);
     return true;
 }
 
@@ -210,15 +218,16 @@ static void turn_back(struct sim *sim, uint32_t id, uint32_t index)
     const struct world_object *source = &sim->world->objects.items[id - 1];
     const struct world_edge *edge = &sim->world->models.items[source->model].edges.items[index];
     struct scratch *scratch = &sim->scratch;
+    struct point2 from = plan_of(world_node(sim->world, source, edge->from));
+    struct point2 to = plan_of(world_node(sim->world, source, edge->to));
     tile_set_clear(&scratch->tiles);
-    tile_set_add_segment(&scratch->tiles, plan_of(world_node(sim->world, source, edge->from)),
-                         plan_of(world_node(sim->world, source, edge->to)), edge->bypass_width_mm);
+    tile_set_add_segment(&scratch->tiles, from, to, edge->bypass_width_mm);
     character_list *near = &scratch->characters;
-    roster_near_in_order(&sim->roster, &scratch->tiles, near);
+    roster_near(&sim->roster, &scratch->tiles, near);
     for (size_t i = 0; i < near->count; i++) {
-        struct character *character = near->items[i];
-        if (itinerary_uses_link(&character->walks, link, sim->now_ms)) {
-            pilot_replan(sim, character, pilot_departure(character, REASON_BLOCKED, sim->now_ms));
+        if (itinerary_uses_link(&near->items[i]->walks, link, sim->now_ms)) {
+            guard_closure(sim, near->items[i],
+                          bounds_grown(bounds_of(from, to), edge->bypass_width_mm));
         }
     }
 }
@@ -254,7 +263,7 @@ static bool set_edge(struct sim *sim, const struct sim_input *input)
     }
     tell_edge(sim, SIM_EVERYONE, objects_get(&sim->objects, id), edge->index);
     if (edge->passable) {
-        guard_opening(sim);
+        openings_announce(sim, EVERYWHERE);
     } else {
         turn_back(sim, id, edge->index);
     }

@@ -1,6 +1,7 @@
 #include "sim/follow.h"
 
 #include "shared/time_units.h"
+#include "sim/interest.h"
 
 enum {
     AIM_AHEAD_MS = 3000,
@@ -25,6 +26,67 @@ void follow_end(struct sim *sim, struct character *character)
         index_array_remove(&roster_find(&sim->roster, character->target)->followers, character->id);
         character->intent = INTENT_STAND;
     }
+}
+
+// 0 if the character's owner may follow at any distance.
+static int64_t range_of(const struct sim *sim, const struct character *character)
+{
+    return character->owner == SIM_NOBODY ? 0 : sim->peers.items[character->owner].rights.range_mm;
+}
+
+static int64_t gap_mm(const struct sim *sim, const struct character *character,
+                      const struct character *target)
+{
+    return plan_distance_mm(itinerary_position(&character->walks, sim->now_ms),
+                            itinerary_position(&target->walks, sim->now_ms));
+}
+
+bool follow_is_allowed(const struct sim *sim, const struct character *character,
+                       const struct character *target)
+{
+    int64_t range_mm = range_of(sim, character);
+    return range_mm == 0 || gap_mm(sim, character, target) <= range_mm;
+}
+
+// How much farther off the target may get before it leaves the view, or INT64_MAX.
+static int64_t slack_mm(const struct sim *sim, const struct character *character)
+{
+    int64_t range_mm = character->intent == INTENT_FOLLOW ? range_of(sim, character) : 0;
+    if (range_mm == 0) {
+        return INT64_MAX;
+    }
+    return range_mm + range_mm / INTEREST_HYSTERESIS_DIVISOR -
+           gap_mm(sim, character, roster_find(&sim->roster, character->target));
+}
+
+bool follow_is_lost(const struct sim *sim, const struct character *character)
+{
+    return slack_mm(sim, character) < 0;
+}
+
+static int64_t top_speed_mm_s(const itinerary *walks, int64_t now_ms)
+{
+    int64_t top_mm_s = 0;
+    for (size_t i = 0; i < walks->count; i++) {
+        const struct motion *motion = &walks->items[i].motion;
+        top_mm_s =
+            motion_end_ms(motion) > now_ms ? max_i64(top_mm_s, motion->speed_mm_s) : top_mm_s;
+    }
+    return top_mm_s;
+}
+
+int64_t follow_review_ms(const struct sim *sim, const struct character *character)
+{
+    int64_t left_mm = slack_mm(sim, character);
+    if (left_mm == INT64_MAX || left_mm < 0) {
+        return left_mm < 0 ? sim->now_ms : NEVER_MS;
+    }
+    const struct character *target = roster_find(&sim->roster, character->target);
+    int64_t parting_mm_s = top_speed_mm_s(&character->walks, sim->now_ms) +
+                           top_speed_mm_s(&target->walks, sim->now_ms);
+    return parting_mm_s == 0
+               ? NEVER_MS
+               : sim->now_ms + max_i64(left_mm * MS_PER_S / parting_mm_s, INTEREST_REVIEW_MS);
 }
 
 void follow_aim(struct sim *sim, struct character *character, int64_t start_ms)
@@ -67,12 +129,13 @@ void follow_notify(struct sim *sim, const struct character *target)
     for (size_t i = 0; i < target->followers.count; i++) {
         struct character *follower = roster_find(&sim->roster, target->followers.items[i]);
         // One that is searching looks at its target again when the search ends.
-        if (follower->search == 0) {
+        if (follower->search == 0 && !follower->pinned) {
             bool rests = itinerary_end_ms(&follower->walks) <= sim->now_ms && !follower->cut_off;
             int64_t pause_ms = rests ? 0 : SHORTEST_INTERVAL_MS;
             int64_t due_ms = max_i64(sim->now_ms, follower->planned_ms + pause_ms);
             follower->retry_ms = min_i64(follower->retry_ms, due_ms);
-            roster_schedule(&sim->roster, follower);
         }
+        follower->alarm_ms = min_i64(follower->alarm_ms, follow_review_ms(sim, follower));
+        roster_schedule(&sim->roster, follower);
     }
 }

@@ -11,6 +11,14 @@ void follow_begin(struct character *character, struct character *target, int32_t
 // Does nothing unless the character follows.
 void follow_end(struct sim *sim, struct character *character);
 
+// May the character's owner begin to follow that one?
+bool follow_is_allowed(const struct sim *sim, const struct character *character,
+                       const struct character *target);
+// Does the character follow one that has left its owner's view?
+bool follow_is_lost(const struct sim *sim, const struct character *character);
+// The earliest time at which that may be so, or NEVER_MS.
+int64_t follow_review_ms(const struct sim *sim, const struct character *character);
+
 // Sets the follower's goal for a plan that starts at `start_ms`.
 void follow_aim(struct sim *sim, struct character *character, int64_t start_ms);
 

@@ -1,17 +1,13 @@
 #include "sim/guard.h"
 
+#include "sim/follow.h"
 #include "sim/pilot.h"
+#include "sim/push.h"
 #include "sim/tell.h"
-#include "sim/traffic.h"
 
 enum {
     // A reported collision's new path starts this far ahead if it can, to reach peers in time.
     REPLAN_LEAD_MS = 100,
-    // A patrol moves off a pinned character with no edit to say so.
-    PINNED_RETRY_MS = 250,
-    // One who is cut off tries again at most this often, and less often each time that it fails.
-    REOPEN_FIRST_MS = 250,
-    REOPEN_DOUBLINGS = 3,
 };
 
 // A plan has just failed to avoid a contact. Things may look better closer to it, so there are a
@@ -30,40 +26,37 @@ void guard_watch(struct sim *sim, struct character *character)
     int64_t now_ms = sim->now_ms;
     itinerary_forget(&character->walks, now_ms);
     roster_place(&sim->roster, character, now_ms);
-    if (character->pinned) {
-        character->alarm_ms = now_ms + PINNED_RETRY_MS;
-    } else {
+    character->alarm_ms = NEVER_MS;
+    character->deadline_ms = NEVER_MS;
+    if (!character->pinned) {
         struct outlook outlook = lookout_ahead(sim, character);
-        character->alarm_ms = min_i64(outlook.act_ms, outlook.review_ms);
-        if (outlook.act_ms <= now_ms) {
-            character->alarm_ms = next_attempt_ms(now_ms, outlook.first_ms);
-        }
+        int64_t alarm_ms = outlook.act_ms <= now_ms ? next_attempt_ms(now_ms, outlook.first_ms)
+                                                    : min_i64(outlook.act_ms, outlook.review_ms);
         int64_t end_ms = itinerary_end_ms(&character->walks);
-        if (end_ms > now_ms) {
-            character->alarm_ms = min_i64(character->alarm_ms, end_ms);
+        character->alarm_ms = end_ms > now_ms ? min_i64(alarm_ms, end_ms) : alarm_ms;
+        character->deadline_ms = max_i64(outlook.deadline_ms, character->alarm_ms);
+        if (character->intent == INTENT_STEER && !character->cut_off && end_ms > now_ms) {
+            // A steered walk must be extended before it runs out.
+            character->deadline_ms =
+                min_i64(character->deadline_ms, max_i64(character->retry_ms, end_ms));
         }
+    }
+    character->alarm_ms = min_i64(character->alarm_ms, follow_review_ms(sim, character));
+    if (character->closure_ms != NEVER_MS) {
+        character->alarm_ms = now_ms;
     }
     roster_schedule(&sim->roster, character);
 }
 
-void guard_push(struct sim *sim, struct character *character, int32_t reach_mm)
+void guard_closure(struct sim *sim, struct character *character, struct bounds ground)
 {
-    struct departure departure = pilot_departure(character, REASON_PUSHED, sim->now_ms);
-    struct point3 free_point;
-    bool was_pinned = character->pinned;
-    character->pinned =
-        !traffic_free_ground(sim, character, departure.start.at, reach_mm, &free_point);
-    if (character->pinned && was_pinned) {
-        guard_watch(sim, character);
-        return;
-    }
-    if (!character->pinned && !point3_equal(free_point, departure.start.at)) {
-        departure.start.at = free_point;
-        departure.displaced = true;
-    } else if (was_pinned) {
-        departure.reason = REASON_RESUMED;
-    }
-    pilot_replan(sim, character, departure);
+    struct point2 at = plan_of(itinerary_position(&character->walks, sim->now_ms));
+    struct point2 nearest = {(int32_t)clamp_i64(at.x, ground.min.x, ground.max.x),
+                             (int32_t)clamp_i64(at.z, ground.min.z, ground.max.z)};
+    int64_t away_ms = fixed_sqrt(distance_squared(at, nearest)) * MS_PER_S / character->speed_mm_s;
+    character->closure_ms = min_i64(character->closure_ms, sim->now_ms + away_ms);
+    character->alarm_ms = sim->now_ms;
+    roster_schedule(&sim->roster, character);
 }
 
 void guard_avoid(struct sim *sim, struct character *character, struct contact contact,
@@ -107,6 +100,17 @@ static void retry(struct sim *sim, struct character *character)
     pilot_replan(sim, character, departure);
 }
 
+// A pinned follower also wakes to see whether its target is still in view.
+static void retry_exit(struct sim *sim, struct character *character)
+{
+    character->closure_ms = NEVER_MS;
+    if (character->retry_ms <= sim->now_ms) {
+        push_out(sim, character);
+    } else {
+        guard_watch(sim, character);
+    }
+}
+
 static bool has_arrived(const struct sim *sim, const struct character *character)
 {
     return character->intent == INTENT_GO && character->search == 0 && !character->pinned &&
@@ -121,12 +125,16 @@ void guard_wake(struct sim *sim, struct character *character)
         character->intent = INTENT_STAND;
     }
     struct outlook outlook = lookout_ahead(sim, character);
-    if (character->pinned || outlook.contact.time_ms <= sim->now_ms) {
-        if (!character->pinned) {
-            tell_meeting(sim, character, outlook.contact.object, sim->now_ms);
-        }
-        character->retry_ms = NEVER_MS;
-        guard_push(sim, character, 0);
+    if (follow_is_lost(sim, character)) {
+        pilot_replan(sim, character, pilot_departure(character, REASON_STOP, sim->now_ms));
+    } else if (character->pinned) {
+        retry_exit(sim, character);
+    } else if (outlook.contact.time_ms <= sim->now_ms) {
+        tell_meeting(sim, character, outlook.contact.object, sim->now_ms);
+        push_out(sim, character);
+    } else if (character->closure_ms != NEVER_MS) {
+        enum path_reason reason = character->search ? character->search_reason : REASON_BLOCKED;
+        pilot_replan(sim, character, pilot_departure(character, reason, sim->now_ms));
     } else if (character->retry_ms <= sim->now_ms && outlook.act_ms > sim->now_ms) {
         retry(sim, character);
     } else if (outlook.act_ms <= sim->now_ms) {
@@ -135,38 +143,4 @@ void guard_wake(struct sim *sim, struct character *character)
     } else {
         guard_watch(sim, character);
     }
-}
-
-void guard_await_opening(struct sim *sim, struct character *character)
-{
-    if (!character->awaits_opening) {
-        character->awaits_opening = true;
-        ARRAY_PUSH(sim->awaiting, character->id);
-    }
-    for (size_t i = 0; character->cut_off && i < character->marks.count; i++) {
-        int64_t expires_ms = character->marks.items[i].expires_ms;
-        if (expires_ms > sim->now_ms) {
-            character->retry_ms = min_i64(character->retry_ms, expires_ms);
-        }
-    }
-}
-
-int64_t guard_reopen_ms(const struct sim *sim, const struct character *character)
-{
-    int64_t pause_ms = REOPEN_FIRST_MS << min_i64(character->fruitless_plans, REOPEN_DOUBLINGS);
-    return max_i64(sim->now_ms, character->planned_ms + pause_ms);
-}
-
-void guard_opening(struct sim *sim)
-{
-    for (size_t i = 0; i < sim->awaiting.count; i++) {
-        struct character *character = roster_find(&sim->roster, sim->awaiting.items[i]);
-        character->awaits_opening = false;
-        character->opened_meanwhile = true;
-        if (character->cut_off) {
-            character->retry_ms = min_i64(character->retry_ms, guard_reopen_ms(sim, character));
-            roster_schedule(&sim->roster, character);
-        }
-    }
-    sim->awaiting.count = 0;
 }

@@ -22,7 +22,11 @@ int64_t lookout_object_ms(struct sim *sim, const struct character *character,
                           const struct walk *walk, uint32_t object, int64_t from_ms,
                           int64_t until_ms);
 
-// The same for all objects.
+// Replaces `patrols` with those that ever come near the walk, in ascending order.
+void lookout_list_patrols(struct sim *sim, const struct character *character,
+                          const struct walk *walk, index_array *patrols);
+
+// The first contact with any object.
 struct contact lookout_walk(struct sim *sim, const struct character *character,
                             const struct walk *walk, int64_t from_ms, int64_t until_ms);
 
@@ -34,6 +38,11 @@ struct contact lookout_standing(struct sim *sim, const struct character *charact
 bool lookout_is_obstructed(struct sim *sim, const struct character *character,
                            const struct walk *walk);
 
+// Would a jump along a straight line go into an object, as that stands now, that the character is
+// not well inside already?
+bool lookout_jump_crosses(struct sim *sim, const struct character *character, struct point3 from,
+                          struct point3 to);
+
 struct outlook {
     // The contact that needs acting on first, and when to act: now at the earliest.
     struct contact contact;
@@ -42,6 +51,8 @@ struct outlook {
     int64_t review_ms;
     // The earliest contact with anything.
     int64_t first_ms;
+    // The last time at which acting still keeps the character out of things.
+    int64_t deadline_ms;
 };
 
 // What lies ahead of a character on its itinerary.

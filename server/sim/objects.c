@@ -197,6 +197,39 @@ struct contact_body object_body(const struct object *object)
     return (struct contact_body){object->obstacle, object_patrols(object) ? &object->patrol : NULL};
 }
 
+struct bounds object_territory(const struct object *object)
+{
+    struct point2 at = plan_of(object->obstacle.at);
+    struct bounds origins = object_patrols(object) ? object->patrol.bounds : bounds_of(at, at);
+    return bounds_grown(origins, object->obstacle.shape->reach_mm + 2);
+}
+
+static bool comes_within(const struct objects *objects, uint32_t id, struct bounds bounds)
+{
+    return bounds_meet(object_territory(&objects->by_id.items[id]), bounds);
+}
+
+bool objects_patrol_near(const struct objects *objects, struct bounds bounds)
+{
+    for (size_t i = 0; i < objects->patrols.count; i++) {
+        if (comes_within(objects, objects->patrols.items[i], bounds)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void objects_find_patrols(const struct objects *objects, struct bounds bounds, index_array *ids)
+{
+    ids->count = 0;
+    for (size_t i = 0; i < objects->patrols.count; i++) {
+        if (comes_within(objects, objects->patrols.items[i], bounds)) {
+            ARRAY_PUSH(*ids, objects->patrols.items[i]);
+        }
+    }
+    index_array_sort(ids);
+}
+
 void tile_set_add_object(struct tile_set *set, const struct object *object)
 {
     int32_t reach_mm = object->obstacle.shape->reach_mm + 2;

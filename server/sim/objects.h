@@ -79,5 +79,13 @@ struct shape *object_shape_for(const struct object *object, const struct form *f
 
 struct contact_body object_body(const struct object *object);
 
+// Holds all the ground that a dynamic object ever covers.
+struct bounds object_territory(const struct object *object);
+
+// Does any patrol ever come within the bounds?
+bool objects_patrol_near(const struct objects *objects, struct bounds bounds);
+// Replaces `ids` with the patrols that do, in ascending order.
+void objects_find_patrols(const struct objects *objects, struct bounds bounds, index_array *ids);
+
 // Adds all the ground that a dynamic object ever covers.
 void tile_set_add_object(struct tile_set *set, const struct object *object);

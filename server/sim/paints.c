@@ -1,7 +1,7 @@
 #include "sim/paints.h"
 
 #include "sim/guard.h"
-#include "sim/pilot.h"
+#include "sim/push.h"
 #include "sim/tell.h"
 
 // A segment that meets a rectangle's bounds misses it only if all four corners lie to one side.
@@ -38,6 +38,16 @@ bool paints_meet_walk(const struct paints *paints, uint64_t after_number, const 
     return false;
 }
 
+bool paints_meet_bounds(const struct paints *paints, uint64_t after_number, struct bounds bounds)
+{
+    for (size_t i = paints->list.count; i-- > 0 && paints->list.items[i].number > after_number;) {
+        if (bounds_meet(paints->list.items[i].cells.area, bounds)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool has_yet_to_cross(const struct character *character, int64_t now_ms, struct bounds box)
 {
     const itinerary *walks = &character->walks;
@@ -49,16 +59,57 @@ static bool has_yet_to_cross(const struct character *character, int64_t now_ms, 
     return false;
 }
 
-static void react(struct sim *sim, struct character *character, struct message_cells cells)
+// A character that stands on cells which are about to be blocked, and where it will go.
+struct eviction {
+    struct character *character;
+    struct point3 exit;
+};
+
+typedef ARRAY(struct eviction) eviction_list;
+
+static int compare_evictions(const void *left, const void *right)
 {
-    struct bounds box = bounds_grown(cells.area, character->radius_mm);
-    struct point2 at = plan_of(itinerary_position(&character->walks, sim->now_ms));
-    if (cells.cost == 0 && bounds_hold(bounds_grown(box, -1), at)) {
-        struct point2 size = point2_sub(box.max, box.min);
-        guard_push(sim, character, (int32_t)min_i64(size.x, size.z));
-    } else if (has_yet_to_cross(character, sim->now_ms, box)) {
-        enum path_reason reason = character->search ? character->search_reason : REASON_BLOCKED;
-        pilot_replan(sim, character, pilot_departure(character, reason, sim->now_ms));
+    uint32_t a = ((const struct eviction *)left)->character->id;
+    uint32_t b = ((const struct eviction *)right)->character->id;
+    return (a > b) - (a < b);
+}
+
+static void find_evictions(struct sim *sim, const character_list *near, struct bounds area,
+                           eviction_list *evictions)
+{
+    for (size_t i = 0; i < near->count; i++) {
+        struct character *character = near->items[i];
+        if (character->owner != SIM_NOBODY &&
+            bounds_hold(bounds_grown(area, character->radius_mm - 1),
+                        plan_of(itinerary_position(&character->walks, sim->now_ms)))) {
+            ARRAY_PUSH(*evictions, (struct eviction){.character = character});
+        }
+    }
+    if (evictions->count > 1) {
+        qsort(evictions->items, evictions->count, sizeof *evictions->items, compare_evictions);
+    }
+    for (size_t i = 0; i < evictions->count; i++) {
+        struct eviction *eviction = &evictions->items[i];
+        eviction->exit = push_find_exit_from_cells(sim, eviction->character, area);
+    }
+}
+
+static void announce(struct sim *sim, struct message_cells cells, const character_list *near,
+                     const eviction_list *evictions)
+{
+    paints_record(&sim->paints, cells);
+    tell(sim, SIM_EVERYONE, (struct message){MESSAGE_CELLS, .cells = cells});
+    if (cells.cost > 0) {
+        openings_announce(sim, EVERYWHERE);
+    }
+    for (size_t i = 0; i < near->count; i++) {
+        struct bounds box = bounds_grown(cells.area, near->items[i]->radius_mm);
+        if (has_yet_to_cross(near->items[i], sim->now_ms, box)) {
+            guard_closure(sim, near->items[i], box);
+        }
+    }
+    for (size_t i = 0; i < evictions->count; i++) {
+        push_to(sim, evictions->items[i].character, evictions->items[i].exit);
     }
 }
 
@@ -104,24 +155,20 @@ bool paints_apply(struct sim *sim, const struct sim_input *input)
     if (!paints_check(sim, input, &cells)) {
         return false;
     }
-    if (!nav_paint(sim->nav, cells.area, cells.cost, &error)) {
-        return refuse(sim, input, REFUSAL_LIMIT, "%s", error.text);
-    }
-    paints_record(&sim->paints, cells);
-    tell(sim, SIM_EVERYONE, (struct message){MESSAGE_CELLS, .cells = cells});
-    if (cells.cost > 0) {
-        guard_opening(sim);
-    }
     struct scratch *scratch = &sim->scratch;
     tile_set_clear(&scratch->tiles);
     tile_set_add_bounds(&scratch->tiles, cells.area);
-    character_list near = {0};
-    roster_near_in_order(&sim->roster, &scratch->tiles, &near);
-    for (size_t i = 0; i < near.count; i++) {
-        react(sim, near.items[i], cells);
+    roster_near(&sim->roster, &scratch->tiles, &scratch->characters);
+    eviction_list evictions = {0};
+    if (cells.cost == 0) {
+        find_evictions(sim, &scratch->characters, cells.area, &evictions);
     }
-    ARRAY_FREE(near);
-    return true;
+    bool is_painted = nav_paint(sim->nav, cells.area, cells.cost, &error);
+    if (is_painted) {
+        announce(sim, cells, &scratch->characters, &evictions);
+    }
+    ARRAY_FREE(evictions);
+    return is_painted || refuse(sim, input, REFUSAL_LIMIT, "%s", error.text);
 }
 
 void paints_show(const struct sim *sim, uint32_t peer)

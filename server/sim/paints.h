@@ -32,3 +32,5 @@ void paints_show(const struct sim *sim, uint32_t peer);
 // Does a character of that radius meet, on this walk, cells that were painted after that number?
 bool paints_meet_walk(const struct paints *paints, uint64_t after_number, const struct walk *walk,
                       int32_t radius_mm);
+// The same for a rectangle.
+bool paints_meet_bounds(const struct paints *paints, uint64_t after_number, struct bounds bounds);

@@ -1,5 +1,6 @@
 #include "sim/pilot.h"
 
+#include "sim/crossing.h"
 #include "sim/follow.h"
 #include "sim/guard.h"
 #include "sim/heading.h"
@@ -7,7 +8,7 @@
 #include "sim/traffic.h"
 
 enum {
-    // One who is held up by a patrol looks for a way past it this often.
+    // One who steers and is held up by a patrol looks for a way past it this often.
     HELD_RETRY_MS = 500,
     // A command walks towards a conflict that no plan avoids, if it is at least this far off.
     APPROACH_MS = 1000,
@@ -46,6 +47,7 @@ static void issue(struct sim *sim, struct character *character, struct walk *wal
     walk->reason = reason;
     walk->teleport = reason == REASON_TELEPORT;
     itinerary_add(&character->walks, walk);
+    workload_add(&sim->workload, WORK_PATH_SENT, 1);
     tell_walk(sim, SIM_EVERYONE, character, walk);
     follow_notify(sim, character);
     departure->displaced = false;
@@ -103,6 +105,19 @@ static void finish(struct sim *sim, struct character *character)
     guard_watch(sim, character);
 }
 
+// The character goes on when one of its blockers moves, or one of its marks expires.
+static void await_way(struct sim *sim, struct character *character)
+{
+    character->cut_off = true;
+    openings_await(sim, character, character->blockers);
+    for (size_t i = 0; i < character->marks.count; i++) {
+        int64_t expires_ms = character->marks.items[i].expires_ms;
+        if (expires_ms > sim->now_ms) {
+            character->retry_ms = min_i64(character->retry_ms, expires_ms);
+        }
+    }
+}
+
 // Decides when the character plans next, now that `walk` is the last thing that it will do.
 static void plan_ahead(struct sim *sim, struct character *character, const struct walk *walk)
 {
@@ -116,19 +131,41 @@ static void plan_ahead(struct sim *sim, struct character *character, const struc
         character->retry_ms = max_i64(end_ms - STEER_OVERLAP_MS, halfway_ms + 1);
     }
     if (character->cut_off) {
-        guard_await_opening(sim, character);
+        await_way(sim, character);
+    }
+}
+
+static void wait_for(struct sim *sim, struct character *character, const struct walk *walk,
+                     struct departure *departure)
+{
+    if (walk->motion.start_ms > departure->start.time_ms) {
+        stand(sim, character, pause_reason(character, departure), departure);
     }
 }
 
 static void take(struct sim *sim, struct character *character, struct walk *walk,
                  struct departure *departure)
 {
-    if (walk->motion.start_ms > departure->start.time_ms) {
-        stand(sim, character, pause_reason(character, departure), departure);
-    }
+    wait_for(sim, character, walk, departure);
     walk->interim = false;
     issue(sim, character, walk, departure->reason, departure);
     plan_ahead(sim, character, walk);
+}
+
+// Sends each stage of a timetable as a walk of its own.
+static void take_stages(struct sim *sim, struct character *character, itinerary *stages,
+                        struct departure *departure)
+{
+    for (size_t i = 0; i < stages->count; i++) {
+        struct walk *stage = &stages->items[i];
+        if (stage->interim) {
+            wait_for(sim, character, stage, departure);
+            issue_pause(sim, character, stage, pause_reason(character, departure), departure);
+            character->retry_ms = max_i64(departure->start.time_ms, sim->now_ms + 1);
+        } else {
+            take(sim, character, stage, departure);
+        }
+    }
 }
 
 // Steps out of a patrol's way, and goes on from there if it can.
@@ -142,12 +179,12 @@ static bool pass_from_refuge(struct sim *sim, struct character *character,
     }
     struct start refuge = {walk_end(aside), motion_end_ms(&aside->motion)};
     route_reset(sim, character);
-    if (!route_find(sim, character, refuge, false, &scratch->route) ||
-        !traffic_pass(sim, character, &scratch->route, &scratch->passage)) {
+    if (!route_find(sim, character, refuge, false, &scratch->onward) ||
+        !traffic_pass(sim, character, &scratch->onward, &scratch->passage)) {
         return false;
     }
     if (scratch->passage.motion.start_ms == refuge.time_ms) {
-        walk_prepend(&scratch->passage, departure->start.at, departure->start.time_ms);
+        walk_prepend(&scratch->passage, aside);
     } else {
         issue_pause(sim, character, aside, pause_reason(character, departure), departure);
     }
@@ -170,31 +207,105 @@ static bool gets_farther(const struct character *character, const struct walk *r
            distance3_mm(fresh, goal) + LEAST_GAIN_MM < distance3_mm(old, goal);
 }
 
+// The character keeps out of the patrols' way, and plans again at that time.
+static void hold(struct sim *sim, struct character *character, struct departure *departure,
+                 int64_t until_ms)
+{
+    bool answers = departure->commanded || departure->displaced;
+    stand_safely(sim, character, answers ? departure->reason : REASON_STOP, departure);
+    character->retry_ms = max_i64(departure->start.time_ms, until_ms);
+}
+
+static bool pass_at_once(struct sim *sim, struct character *character, struct departure *departure)
+{
+    struct scratch *scratch = &sim->scratch;
+    bool passes = traffic_pass(sim, character, &scratch->route, &scratch->passage);
+    if (passes) {
+        take(sim, character, &scratch->passage, departure);
+    }
+    return passes;
+}
+
+static bool pass_by_timetable(struct sim *sim, struct character *character,
+                              struct departure *departure)
+{
+    struct scratch *scratch = &sim->scratch;
+    bool passes = crossing_find(sim, character, &scratch->route, &scratch->stages);
+    if (passes) {
+        take_stages(sim, character, &scratch->stages, departure);
+    }
+    return passes;
+}
+
+// A command sets out towards a conflict that is still far off, and looks again from nearer.
+static bool approach(struct sim *sim, struct character *character, struct contact conflict,
+                     struct departure *departure)
+{
+    bool is_far =
+        departure->commanded && conflict.time_ms >= departure->start.time_ms + APPROACH_MS;
+    if (is_far) {
+        take(sim, character, &sim->scratch.route, departure);
+    }
+    return is_far;
+}
+
+// Tries each way past the patrol that is in the way of `sim->scratch.route`.
+static bool pass_patrol(struct sim *sim, struct character *character, struct contact conflict,
+                        struct departure *departure)
+{
+    bool has_goal = character->intent != INTENT_STEER;
+    if (pass_at_once(sim, character, departure)) {
+        return true;
+    }
+    if (has_goal && !traffic_is_single(sim, character, &sim->scratch.route)) {
+        return pass_by_timetable(sim, character, departure) ||
+               pass_from_refuge(sim, character, departure);
+    }
+    // A timetable only waits, so against one patrol it is better to try stepping aside first.
+    return approach(sim, character, conflict, departure) ||
+           pass_from_refuge(sim, character, departure) ||
+           (has_goal && pass_by_timetable(sim, character, departure));
+}
+
+// Returns false if patrols leave no way to take the route in `sim->scratch.route`.
+static bool take_route(struct sim *sim, struct character *character, struct departure *departure)
+{
+    struct walk *route = &sim->scratch.route;
+    if (crossing_is_stuck(character)) {
+        return pass_by_timetable(sim, character, departure);
+    }
+    struct contact conflict = traffic_conflict(sim, character, route);
+    if (conflict.time_ms == NEVER_MS) {
+        take(sim, character, route, departure);
+        return true;
+    }
+    character->wary_of = conflict.object;
+    if (character->intent != INTENT_STEER) {
+        crossing_note_conflict(character, route);
+    }
+    return crossing_is_stuck(character) ? pass_by_timetable(sim, character, departure)
+                                        : pass_patrol(sim, character, conflict, departure);
+}
+
 // Sets out on the route in `sim->scratch.route`, as the patrols allow.
 static void set_out(struct sim *sim, struct character *character, struct departure departure)
 {
     struct scratch *scratch = &sim->scratch;
+    character->blockers = crossing_is_stuck(character) ? EVERYWHERE : scratch->blockers;
     if (departure.only_if_better && !gets_farther(character, &scratch->route)) {
         character->fruitless_plans++;
-        character->cut_off = true;
-        guard_await_opening(sim, character);
+        await_way(sim, character);
         return;
     }
     character->fruitless_plans = 0;
-    struct contact conflict = traffic_conflict(sim, character, &scratch->route);
-    if (conflict.time_ms == NEVER_MS) {
-        take(sim, character, &scratch->route, &departure);
-        return;
-    }
-    character->wary_of = conflict.object;
-    if (traffic_pass(sim, character, &scratch->route, &scratch->passage)) {
-        take(sim, character, &scratch->passage, &departure);
-    } else if (departure.commanded && conflict.time_ms >= departure.start.time_ms + APPROACH_MS) {
-        take(sim, character, &scratch->route, &departure);
-    } else if (!pass_from_refuge(sim, character, &departure)) {
-        bool answers = departure.commanded || departure.displaced;
-        stand_safely(sim, character, answers ? departure.reason : REASON_STOP, &departure);
-        character->retry_ms = max_i64(departure.start.time_ms, sim->now_ms + HELD_RETRY_MS);
+    if (!take_route(sim, character, &departure)) {
+        hold(sim, character, &departure,
+             character->intent == INTENT_STEER ? sim->now_ms + HELD_RETRY_MS
+                                               : crossing_next_attempt_ms(sim, character));
+    } else if (!ARRAY_LAST(character->walks).interim &&
+               (character->intent == INTENT_FOLLOW || character->cut_off)) {
+        // Its next plan is for another goal, or for a way that has opened.
+        character->crossing = (struct crossing){0};
     }
 }
 
@@ -221,10 +332,9 @@ static void defer(struct sim *sim, struct character *character, struct departure
         .repeats = repeats,
     };
     character->search_reason = departure.reason;
-    character->search_paint = sim->paints.last_number;
-    character->opened_meanwhile = false;
-    guard_await_opening(sim, character);
+    openings_begin_search(sim, character);
     route_reset(sim, character);
+    crossing_add_obstacles(sim, character);
     struct nav_request request = route_request(sim, character, departure.start.at);
     searches_add(&sim->searches, purpose, &request);
 }
@@ -232,9 +342,19 @@ static void defer(struct sim *sim, struct character *character, struct departure
 static void plan(struct sim *sim, struct character *character, struct departure departure,
                  int repeats)
 {
-    character->planned_ms = sim->now_ms;
-    character->retry_ms = NEVER_MS;
+    if (follow_is_lost(sim, character)) {
+        follow_end(sim, character);
+        departure.reason = departure.displaced ? departure.reason : REASON_STOP;
+        departure.commanded = true;
+    }
+    character->closure_ms = NEVER_MS;
     character->cut_off = false;
+    // One that is pinned goes on waiting for a way out.
+    if (!character->pinned) {
+        character->planned_ms = sim->now_ms;
+        character->retry_ms = NEVER_MS;
+        openings_forget(sim, character);
+    }
     if (character->pinned || character->intent == INTENT_STAND) {
         stand(sim, character, departure.reason, &departure);
         return;
@@ -243,7 +363,9 @@ static void plan(struct sim *sim, struct character *character, struct departure 
         follow_aim(sim, character, departure.start.time_ms);
     }
     route_reset(sim, character);
-    bool keep_side = departure.reason != REASON_MOVE && !departure.only_if_better;
+    crossing_add_obstacles(sim, character);
+    bool keep_side = departure.reason != REASON_MOVE && !departure.only_if_better &&
+                     !crossing_is_stuck(character);
     if (route_find(sim, character, departure.start, keep_side, &sim->scratch.route)) {
         set_out(sim, character, departure);
     } else {
@@ -284,15 +406,15 @@ void pilot_searched(struct sim *sim, struct character *character, struct search_
     int64_t start_ms = max_i64(sim->now_ms, itinerary_end_ms(&character->walks));
     struct departure departure = pilot_departure(character, character->search_reason, start_ms);
     departure.only_if_better = purpose.only_if_better;
-    departure.commanded = !purpose.only_if_better && character->intent == INTENT_GO;
+    departure.commanded = character->intent == INTENT_GO &&
+                          (departure.reason == REASON_MOVE || departure.reason == REASON_SPEED);
     route_adopt(sim, character, departure.start, &sim->scratch.route);
+    openings_forget(sim, character);
     if (is_overtaken(sim, character, &sim->scratch.route, purpose.repeats)) {
         plan(sim, character, departure, purpose.repeats + 1);
     } else {
         set_out(sim, character, departure);
-        if (character->cut_off && character->opened_meanwhile) {
-            character->retry_ms = min_i64(character->retry_ms, guard_reopen_ms(sim, character));
-        }
+        openings_end_search(sim, character);
     }
     finish(sim, character);
 }
@@ -301,6 +423,8 @@ void pilot_abandon(struct sim *sim, struct character *character)
 {
     searches_cancel(&sim->searches, character->search);
     character->search = 0;
-    tell_done(sim, character->owner, character->owed_request);
+    if (character->owner != SIM_NOBODY) {
+        tell_done(sim, character->owner, character->owed_request);
+    }
     character->owed_request = 0;
 }

@@ -3,11 +3,6 @@
 #include "sim/route.h"
 #include "sim/tell.h"
 
-static const struct bounds EVERYWHERE = {
-    {-COORDINATE_LIMIT_MM, -COORDINATE_LIMIT_MM},
-    {COORDINATE_LIMIT_MM, COORDINATE_LIMIT_MM},
-};
-
 static struct nav_walker walker_within(struct sim *sim, int32_t radius_mm, struct bounds bounds,
                                        index_array *patrols)
 {
@@ -16,19 +11,31 @@ static struct nav_walker walker_within(struct sim *sim, int32_t radius_mm, struc
     return route_walker(sim, radius_mm);
 }
 
-static void find_point(struct sim *sim, const struct sim_input *input, int32_t radius_mm)
+// How far beyond a point the peer may look. It is negative if the point is out of its range.
+static int64_t range_left_mm(const struct sim *sim, const struct sim_input *input,
+                             struct point3 point)
 {
-    const struct message_query *query = &input->message->query;
-    struct nav_walker walker =
-        walker_within(sim, radius_mm, bounds_around(plan_of(query->from), query->range_mm), NULL);
-    struct message answer = {.type = MESSAGE_POINT, .request = input->message->request};
-    struct point3 at;
-    if (input->message->type == MESSAGE_FIND_NEAREST
-            ? nav_nearest(sim->nav, &walker, query->from, query->range_mm, &at)
-            : nav_random(sim->nav, &walker, query->from, query->range_mm, query->seed, &at)) {
-        answer.point = (struct message_point){true, at};
+    const struct peer *peer = &sim->peers.items[input->peer];
+    if (peer->rights.range_mm == 0) {
+        return INT32_MAX;
     }
-    tell(sim, input->peer, answer);
+    int64_t left_mm = -1;
+    for (size_t i = 0; i < peer->characters.count; i++) {
+        const struct character *own = roster_find(&sim->roster, peer->characters.items[i]);
+        struct point3 at = itinerary_position(&own->walks, sim->now_ms);
+        left_mm = max_i64(left_mm, peer->rights.range_mm - plan_distance_mm(at, point));
+    }
+    return left_mm;
+}
+
+static bool check_in_range(const struct sim *sim, const struct sim_input *input,
+                           struct point3 point)
+{
+    return range_left_mm(sim, input, point) >= 0 ||
+           refuse(sim, input, REFUSAL_FORBIDDEN,
+                  "a player's `%s` must keep within %.10g m of its character",
+                  message_type_name(input->message->type),
+                  sim->peers.items[input->peer].rights.range_mm / 1000.0);
 }
 
 static void cast(struct sim *sim, const struct sim_input *input, int32_t radius_mm)
@@ -40,6 +47,9 @@ static void cast(struct sim *sim, const struct sim_input *input, int32_t radius_
         [NAV_HIT_NO_START] = HIT_NO_START,
     };
     const struct message_query *query = &input->message->query;
+    if (!check_in_range(sim, input, query->from) || !check_in_range(sim, input, query->to)) {
+        return;
+    }
     index_array patrols = {0};
     struct nav_walker walker = walker_within(
         sim, radius_mm, bounds_of(plan_of(query->from), plan_of(query->to)), &patrols);
@@ -57,38 +67,65 @@ static void cast(struct sim *sim, const struct sim_input *input, int32_t radius_
     tell(sim, input->peer, (struct message){MESSAGE_HIT, input->message->request, .hit = answer});
 }
 
-void request_answer_route(struct sim *sim, uint32_t peer, uint32_t request)
+void request_answer_query(struct sim *sim, uint32_t peer, uint32_t request,
+                          enum nav_request_kind kind)
 {
     const struct nav_path *path = &sim->scratch.path;
-    struct message_route route = {sim_path_status(path->status),
-                                  {path->points.items, path->points.count}};
-    tell(sim, peer, (struct message){MESSAGE_ROUTE, request, .route = route});
+    struct message answer = {.type = MESSAGE_POINT, .request = request};
+    if (kind == NAV_FIND_PATH) {
+        answer.type = MESSAGE_ROUTE;
+        answer.route = (struct message_route){sim_path_status(path->status),
+                                              {path->points.items, path->points.count}};
+    } else if (path->status == NAV_REACHED) {
+        answer.point = (struct message_point){true, path->points.items[0]};
+    }
+    tell(sim, peer, answer);
+}
+
+// Answers at once if the planner's budget allows, and otherwise after a search.
+static void ask_planner(struct sim *sim, const struct sim_input *input,
+                        const struct nav_request *request)
+{
+    if (searches_query_count(&sim->searches, input->peer) >= SIM_PEER_SEARCH_LIMIT) {
+        refuse(sim, input, REFUSAL_LIMIT, "%d of this connection's queries are being searched for",
+               SIM_PEER_SEARCH_LIMIT);
+    } else if (route_plan(sim, request)) {
+        request_answer_query(sim, input->peer, input->message->request, request->kind);
+    } else {
+        struct search_purpose purpose = {sim->last_plan, input->peer,
+                                         .request = input->message->request};
+        searches_add(&sim->searches, purpose, request);
+    }
+}
+
+static void find_point(struct sim *sim, const struct sim_input *input, int32_t radius_mm)
+{
+    const struct message_query *query = &input->message->query;
+    if (!check_in_range(sim, input, query->from)) {
+        return;
+    }
+    int32_t range_mm = (int32_t)min_i64(query->range_mm, range_left_mm(sim, input, query->from));
+    struct nav_request request = {
+        .walker =
+            walker_within(sim, radius_mm, bounds_around(plan_of(query->from), range_mm), NULL),
+        .from = query->from,
+        .kind = input->message->type == MESSAGE_FIND_NEAREST ? NAV_FIND_NEAREST : NAV_FIND_RANDOM,
+        .range_mm = range_mm,
+        .seed = query->seed,
+    };
+    ask_planner(sim, input, &request);
 }
 
 static void find_route(struct sim *sim, const struct sim_input *input, int32_t radius_mm)
 {
     const struct message_query *query = &input->message->query;
-    if (searches_query_count(&sim->searches, input->peer) >= SIM_PEER_SEARCH_LIMIT) {
-        refuse(sim, input, REFUSAL_LIMIT, "%d of this connection's routes are being searched for",
-               SIM_PEER_SEARCH_LIMIT);
-        return;
-    }
     struct nav_request request = {
         .walker = walker_within(sim, radius_mm, EVERYWHERE, NULL),
         .from = query->from,
         .to = query->to,
         .exact = query->exact,
     };
-    if (route_plan(sim, &request)) {
-        request_answer_route(sim, input->peer, input->message->request);
-        return;
-    }
-    struct search_purpose purpose = {
-        .plan = sim->last_plan,
-        .peer = input->peer,
-        .request = input->message->request,
-    };
-    searches_add(&sim->searches, purpose, &request);
+    ask_planner(sim, input, &request);
 }
 
 void request_query(struct sim *sim, const struct sim_input *input)

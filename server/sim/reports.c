@@ -11,6 +11,11 @@ enum {
     TIME_TOLERANCE_MS = 50,
     // No client needs to look farther ahead, or takes longer to report a bump.
     REPORT_WINDOW_MS = 3000,
+    // A bump takes its character back by no more than a slow line and the drawing's delay explain.
+    BUMP_DELAY_LIMIT_MS = 500,
+    // The planner's way back may be this much longer than the way that was walked.
+    WAY_BACK_SLACK_DIVISOR = 10,
+    WAY_BACK_SLACK_MM = 20,
     // How far from the character's surface a bump may be, given that its client draws it late.
     BUMP_REACH_MM = 2000,
     MARK_CLEARANCE_MM = 20,
@@ -78,6 +83,34 @@ static struct mark mark_for(const struct sim *sim, const struct character *chara
     return mark;
 }
 
+// Could the character now walk back to where it was at that time, in about the time since?
+static bool can_go_back(struct sim *sim, const struct character *character, const struct walk *walk,
+                        int64_t time_ms)
+{
+    struct point3 here = itinerary_position(&character->walks, sim->now_ms);
+    struct point3 then = motion_position(&walk->motion, time_ms);
+    int64_t delay_ms = sim->now_ms - max_i64(time_ms, walk->motion.start_ms);
+    if (delay_ms <= 0 || delay_ms > BUMP_DELAY_LIMIT_MS || point3_equal(here, then) ||
+        lookout_standing(sim, character, then, sim->now_ms, sim->now_ms + SIM_GUARD_MS).time_ms !=
+            NEVER_MS) {
+        return false;
+    }
+    struct walk *back = &sim->scratch.detour;
+    walk_slice(back, walk, sim->now_ms - delay_ms, sim->now_ms);
+    int64_t walked_mm = walk_length_mm(back);
+    route_reset(sim, NULL);
+    route_add_sweeps(sim, bounds_grown(back->motion.bounds, 2 * character->radius_mm), sim->now_ms,
+                     sim->now_ms, NULL);
+    struct nav_request request = {route_walker(sim, character->radius_mm), here, .to = then};
+    const struct nav_path *path = &sim->scratch.path;
+    if (!route_plan(sim, &request) || path->status != NAV_REACHED) {
+        return false;
+    }
+    walk_set(back, (struct motion_plan){0, 1, path->points.items, path->points.count}, NULL);
+    return walk_length_mm(back) <=
+           walked_mm + walked_mm / WAY_BACK_SLACK_DIVISOR + WAY_BACK_SLACK_MM;
+}
+
 static bool check_bump(struct sim *sim, const struct sim_input *input, struct character *character,
                        size_t index)
 {
@@ -97,18 +130,16 @@ static bool check_bump(struct sim *sim, const struct sim_input *input, struct ch
     tell_meeting(sim, character, 0, report->time_ms);
     add_mark(character, mark_for(sim, character, walk, report));
     struct departure departure = pilot_departure(character, REASON_COLLISION, sim->now_ms);
-    if (character->intent == INTENT_STAND && !point3_equal(at, departure.start.at) &&
+    // The client's physics held the character back while the report travelled, so it goes back.
+    if (can_go_back(sim, character, walk, report->time_ms)) {
+        departure.start.at = at;
+        departure.displaced = true;
+    }
+    if (departure.displaced && character->intent == INTENT_STAND &&
         walk->status == STATUS_REACHED && walk->reason != REASON_PUSHED) {
         // The server had it arrive, but its client never got there.
         character->intent = INTENT_GO;
         character->goal = walk_end(walk);
-    }
-    // The client's physics held the character back while the report travelled, so it goes back.
-    if (report->time_ms < sim->now_ms && !point3_equal(at, departure.start.at) &&
-        lookout_standing(sim, character, at, sim->now_ms, sim->now_ms + SIM_GUARD_MS).time_ms ==
-            NEVER_MS) {
-        departure.start.at = at;
-        departure.displaced = true;
     }
     departure.commanded = true;
     pilot_replan(sim, character, departure);

@@ -27,5 +27,6 @@ void request_custody(struct sim *sim, const struct sim_input *input);
 
 // queries.c
 void request_query(struct sim *sim, const struct sim_input *input);
-// Answers `find_route` with `sim->scratch.path`.
-void request_answer_route(struct sim *sim, uint32_t peer, uint32_t request);
+// Answers a query of that kind with `sim->scratch.path`.
+void request_answer_query(struct sim *sim, uint32_t peer, uint32_t request,
+                          enum nav_request_kind kind);

@@ -23,6 +23,15 @@ struct character *roster_find(const struct roster *roster, uint32_t id)
     return entry ? entry->character : NULL;
 }
 
+struct character *roster_find_next(const struct roster *roster, uint32_t id, size_t *rank)
+{
+    if (*rank >= roster->by_id.count || roster->by_id.items[*rank].id != id) {
+        *rank = rank_of(roster, id);
+    }
+    bool found = *rank < roster->by_id.count && roster->by_id.items[*rank].id == id;
+    return found ? roster->by_id.items[(*rank)++].character : NULL;
+}
+
 // One who comes back may find the entry that it left.
 static struct roster_entry *make_entry(struct roster *roster, uint32_t id)
 {
@@ -40,6 +49,8 @@ struct character *roster_add(struct roster *roster, uint32_t id)
     character->next_seq = 1;
     character->alarm_ms = NEVER_MS;
     character->retry_ms = NEVER_MS;
+    character->deadline_ms = NEVER_MS;
+    character->closure_ms = NEVER_MS;
     if (roster->free_slots.count > 0) {
         character->slot = roster->free_slots.items[--roster->free_slots.count];
     } else {
@@ -81,7 +92,9 @@ static void drop_empty_entries(struct roster *roster)
 
 void roster_remove(struct roster *roster, struct character *character)
 {
-    timers_set(&roster->timers, (struct timer){.due_ms = NEVER_MS, .item = character->slot});
+    struct timer none = {.due_ms = NEVER_MS, .item = character->slot};
+    timers_set(&roster->timers, none);
+    timers_set(&roster->deadlines, none);
     tile_index_remove(&roster->places, character->slot);
     roster->by_slot.items[character->slot] = NULL;
     ARRAY_PUSH(roster->free_slots, character->slot);
@@ -103,6 +116,7 @@ void roster_finish(struct roster *roster)
     ARRAY_FREE(roster->free_slots);
     tile_index_finish(&roster->places);
     timers_finish(&roster->timers);
+    timers_finish(&roster->deadlines);
     tile_set_finish(&roster->tiles);
     ARRAY_FREE(roster->found);
 }
@@ -148,23 +162,10 @@ void roster_near(struct roster *roster, const struct tile_set *tiles, character_
     }
 }
 
-static int compare_ids(const void *left, const void *right)
-{
-    uint32_t a = (*(struct character *const *)left)->id;
-    uint32_t b = (*(struct character *const *)right)->id;
-    return (a > b) - (a < b);
-}
-
-void roster_near_in_order(struct roster *roster, const struct tile_set *tiles, character_list *near)
-{
-    roster_near(roster, tiles, near);
-    if (near->count > 1) {
-        qsort(near->items, near->count, sizeof *near->items, compare_ids);
-    }
-}
-
 void roster_schedule(struct roster *roster, const struct character *character)
 {
     int64_t due_ms = min_i64(character->alarm_ms, character->retry_ms);
     timers_set(&roster->timers, (struct timer){due_ms, character->slot, character->id});
+    int64_t deadline_ms = min_i64(character->deadline_ms, character->closure_ms);
+    timers_set(&roster->deadlines, (struct timer){deadline_ms, character->slot, character->id});
 }

@@ -5,7 +5,8 @@
 #include "sim/steer.h"
 
 enum {
-    DEFAULT_BUDGET_STEPS = 5000,
+    // Whatever stops a steering character lies this near to its way.
+    STEER_REACH_MM = 2000,
     // A sweep is made of at most this many straight moves. Beyond that it cuts corners.
     SWEEP_PIECE_LIMIT = 16,
     // Leaves room among the planner's extra obstacles for a fence.
@@ -47,21 +48,31 @@ void route_add_sweep(struct sim *sim, uint32_t object, int64_t from_ms, int64_t 
     }
 }
 
+void route_add_loop(struct sim *sim, uint32_t object)
+{
+    const struct object *patrol = objects_get(&sim->objects, object);
+    const point3_array *points = &patrol->patrol.points;
+    // A patrol between two points comes back the way that it went.
+    size_t legs = points->count == 2 ? 1 : points->count;
+    for (size_t i = 0; i < legs && sim->scratch.extras.count < EXTRA_LIMIT; i++) {
+        struct obstacle piece = patrol->obstacle;
+        piece.at = points->items[i];
+        piece.sweep =
+            point2_sub(plan_of(points->items[(i + 1) % points->count]), plan_of(piece.at));
+        ARRAY_PUSH(sim->scratch.extras, piece);
+    }
+}
+
 void route_add_sweeps(struct sim *sim, struct bounds bounds, int64_t from_ms, int64_t until_ms,
                       index_array *ids)
 {
     struct scratch *scratch = &sim->scratch;
-    if (sim->objects.patrols.count == 0) {
-        return;
-    }
-    tile_set_clear(&scratch->tiles);
-    tile_set_add_bounds(&scratch->tiles, bounds);
-    tile_index_find(&sim->objects.places, &scratch->tiles, &scratch->objects);
+    objects_find_patrols(&sim->objects, bounds, &scratch->objects);
+    workload_add(&sim->workload, WORK_OBJECT_SKIPPED, (int64_t)sim->objects.patrols.count);
+    workload_add(&sim->workload, WORK_CONTACT_TEST, (int64_t)scratch->objects.count);
     for (size_t i = 0; i < scratch->objects.count; i++) {
         uint32_t id = scratch->objects.items[i];
-        if (object_patrols(objects_get(&sim->objects, id))) {
-            route_add_sweep(sim, id, from_ms, until_ms);
-        }
+        route_add_sweep(sim, id, from_ms, until_ms);
         while (ids && ids->count < scratch->extras.count) {
             ARRAY_PUSH(*ids, id);
         }
@@ -90,10 +101,13 @@ bool route_plan(struct sim *sim, const struct nav_request *request)
 {
     const struct sim_options *options = &sim->options;
     uint64_t plan = ++sim->last_plan;
-    int64_t steps =
-        options->budget ? options->budget(options->context, plan) : DEFAULT_BUDGET_STEPS;
+    int64_t steps = options->budget ? options->budget(options->context, plan)
+                                    : workload_plan_steps(&sim->workload);
     mark_time(sim, SIM_PLAN_BEGINS);
-    if (steps > 0 && nav_plan(sim->nav, request, steps, &sim->scratch.path)) {
+    bool is_done = steps > 0 && nav_plan(sim->nav, request, steps, &sim->scratch.path);
+    workload_add_steps(&sim->workload, steps > 0 ? sim->scratch.path.steps : 0);
+    workload_add(&sim->workload, is_done ? WORK_PLAN : WORK_OVERRUN, 1);
+    if (is_done) {
         mark_time(sim, (enum sim_plan_mark)sim->scratch.path.stage);
         return true;
     }
@@ -120,6 +134,9 @@ void route_adopt(struct sim *sim, const struct character *character, struct star
     const struct nav_path *path = &sim->scratch.path;
     struct motion_plan plan = {start.time_ms, character->speed_mm_s, &start.at, 1};
     walk->status = path->status == NAV_REACHED ? STATUS_REACHED : STATUS_PARTIAL;
+    sim->scratch.blockers = path->status == NAV_PARTIAL
+                                ? bounds_include(path->blockers, plan_of(ARRAY_LAST(path->points)))
+                                : EVERYWHERE;
     if (path->points.count == 0) {
         walk_set(walk, plan, NULL);
         return;
@@ -137,6 +154,7 @@ bool route_find(struct sim *sim, const struct character *character, struct start
 {
     if (character->intent == INTENT_STEER) {
         steer_walk(sim, character, start, walk);
+        sim->scratch.blockers = bounds_grown(walk->motion.bounds, STEER_REACH_MM);
         return true;
     }
     struct nav_request request = route_request(sim, character, start.at);

@@ -15,8 +15,11 @@ void route_reset(struct sim *sim, const struct character *character);
 // Adds to the extra obstacles all that a patrol covers from one time to another.
 void route_add_sweep(struct sim *sim, uint32_t object, int64_t from_ms, int64_t until_ms);
 
-// The same for each patrol that may come within `bounds`. `ids`, if not NULL, is given the object
-// behind each obstacle that is added.
+// The same for its whole loop.
+void route_add_loop(struct sim *sim, uint32_t object);
+
+// The same as route_add_sweep for each patrol that may come within `bounds`. `ids`, if not NULL, is
+// given the object behind each obstacle that is added.
 void route_add_sweeps(struct sim *sim, struct bounds bounds, int64_t from_ms, int64_t until_ms,
                       index_array *ids);
 
@@ -30,7 +33,7 @@ bool route_plan(struct sim *sim, const struct nav_request *request);
 struct nav_request route_request(const struct sim *sim, const struct character *character,
                                  struct point3 from);
 
-// Makes a walk of the planner's answer in `sim->scratch.path`.
+// Makes a walk of the planner's answer in `sim->scratch.path`, and sets `sim->scratch.blockers`.
 void route_adopt(struct sim *sim, const struct character *character, struct start start,
                  struct walk *walk);
 

@@ -176,13 +176,14 @@ uint64_t searches_work(struct searches *searches, int64_t budget_steps)
 }
 
 bool searches_take(struct searches *searches, uint64_t plan, struct search_purpose *purpose,
-                   struct nav_path *path)
+                   enum nav_request_kind *kind, struct nav_path *path)
 {
     for (size_t i = 0; i < searches->running.count; i++) {
         struct search *search = searches->running.items[i];
         if (search->purpose.plan == plan) {
             work_on(search, NAV_UNLIMITED);
             *purpose = search->purpose;
+            *kind = search->request.kind;
             struct nav_path spare = *path;
             *path = search->path;
             search->path = spare;

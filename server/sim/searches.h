@@ -11,7 +11,7 @@ enum {
     SEARCH_PEER_RUNNING_LIMIT = 2,
 };
 
-// What a search is for: a character's path, or else the answer to a query.
+// What a search is for: a character's path or its way out, or else the answer to a query.
 struct search_purpose {
     uint64_t plan;
     uint32_t peer;
@@ -59,4 +59,4 @@ uint64_t searches_work(struct searches *searches, int64_t budget_steps);
 
 // Completes a running search and removes it. Returns false if there is none for that plan.
 bool searches_take(struct searches *searches, uint64_t plan, struct search_purpose *purpose,
-                   struct nav_path *path);
+                   enum nav_request_kind *kind, struct nav_path *path);

@@ -1,5 +1,6 @@
 #include "sim/guard.h"
 #include "sim/pilot.h"
+#include "sim/push.h"
 #include "sim/requests.h"
 #include "sim/tell.h"
 
@@ -11,6 +12,8 @@ enum {
     FENCE_WIDTH_MM = 10,
     // Far more than any server admits.
     PEER_NUMBER_LIMIT = 1 << 20,
+    // How many of a peer's characters go when it does. Any more are removed as time allows.
+    EXIT_AT_ONCE = 1000,
 };
 
 static bool prepare_radii(struct sim *sim, struct error *error)
@@ -61,9 +64,11 @@ static void finish_scratch(struct scratch *scratch)
     walk_finish(&scratch->route);
     walk_finish(&scratch->passage);
     walk_finish(&scratch->detour);
+    walk_finish(&scratch->onward);
     walk_finish(&scratch->same_side);
     walk_finish(&scratch->pause);
     walk_finish(&scratch->probe);
+    itinerary_finish(&scratch->stages);
     batch_reader_destroy(scratch->reader);
 }
 
@@ -83,7 +88,8 @@ void sim_destroy(struct sim *sim)
     ARRAY_FREE(sim->peers);
     ARRAY_FREE(sim->closed_links);
     ARRAY_FREE(sim->paints.list);
-    ARRAY_FREE(sim->awaiting);
+    ARRAY_FREE(sim->waiters);
+    ARRAY_FREE(sim->ownerless);
     searches_finish(&sim->searches);
     roster_finish(&sim->roster);
     absentees_finish(&sim->absentees);
@@ -108,14 +114,44 @@ bool sim_radius_index(const struct sim *sim, const struct sim_input *input, int3
                   wanted_mm / 1000.0, ARRAY_LAST(sim->radii_mm) / 1000.0);
 }
 
+static void pass_time(struct sim *sim, int64_t time_ms)
+{
+    if (time_ms > sim->now_ms) {
+        workload_pass_time(&sim->workload, time_ms - sim->now_ms);
+        sim->now_ms = time_ms;
+    }
+}
+
+static bool is_ownerless(const struct character *character)
+{
+    return character && !character->shown && character->owner == SIM_NOBODY;
+}
+
+// A busy simulation fires only the timers whose deadlines have come.
+static void fire_timer(struct sim *sim)
+{
+    bool is_busy = workload_ready_ms(&sim->workload) > sim->now_ms;
+    struct timer timer = timers_first(is_busy ? &sim->roster.deadlines : &sim->roster.timers);
+    bool is_due = timer.due_ms <= sim->now_ms;
+    struct character *character =
+        is_due ? sim->roster.by_slot.items[timer.item]
+               : roster_find(&sim->roster, sim->ownerless.items[--sim->ownerless.count]);
+    workload_begin_timer(&sim->workload);
+    if (is_ownerless(character)) {
+        request_dismiss(sim, character, false);
+    } else if (is_due) {
+        guard_wake(sim, character);
+    }
+    workload_end_timer(&sim->workload, sim->now_ms);
+}
+
 static void advance(struct sim *sim, int64_t time_ms)
 {
     while (sim_next_due_ms(sim) <= max_i64(time_ms, sim->now_ms)) {
-        struct timer timer = timers_first(&sim->roster.timers);
-        sim->now_ms = max_i64(sim->now_ms, timer.due_ms);
-        guard_wake(sim, sim->roster.by_slot.items[timer.item]);
+        pass_time(sim, sim_next_due_ms(sim));
+        fire_timer(sim);
     }
-    sim->now_ms = max_i64(sim->now_ms, time_ms);
+    pass_time(sim, time_ms);
 }
 
 static void enter_peer(struct sim *sim, const struct sim_input *input)
@@ -134,12 +170,17 @@ static void exit_peer(struct sim *sim, uint32_t number)
     struct peer *peer = &sim->peers.items[number];
     absentees_keep(sim, number);
     searches_cancel_peer(&sim->searches, number);
-    for (size_t i = 0; i < peer->characters.count; i++) {
-        struct character *character = roster_find(&sim->roster, peer->characters.items[i]);
-        character->search = 0;
-        character->owed_request = 0;
+    // This only writes to each character, which is quick even when none is in the cache.
+    size_t rank = 0;
+    for (size_t i = EXIT_AT_ONCE; i < peer->characters.count; i++) {
+        roster_find_next(&sim->roster, peer->characters.items[i], &rank)->owner = SIM_NOBODY;
+        ARRAY_PUSH(sim->ownerless, peer->characters.items[i]);
     }
-    for (size_t i = 0; i < peer->characters.count; i++) {
+    size_t count = (size_t)min_i64((int64_t)peer->characters.count, EXIT_AT_ONCE);
+    for (size_t i = 0; i < count; i++) {
+        roster_find(&sim->roster, peer->characters.items[i])->owed_request = 0;
+    }
+    for (size_t i = 0; i < count; i++) {
         struct character *character = roster_find(&sim->roster, peer->characters.items[i]);
         if (character->shown) {
             character->owner = SIM_NOBODY;
@@ -201,19 +242,23 @@ static void handle_request(struct sim *sim, const struct sim_input *input)
 static void end_search(struct sim *sim, uint64_t plan)
 {
     struct search_purpose purpose;
-    if (!searches_take(&sim->searches, plan, &purpose, &sim->scratch.path)) {
+    enum nav_request_kind kind = NAV_FIND_PATH;
+    if (!searches_take(&sim->searches, plan, &purpose, &kind, &sim->scratch.path)) {
         return;
     }
-    if (purpose.character != 0) {
+    if (purpose.character == 0) {
+        request_answer_query(sim, purpose.peer, purpose.request, kind);
+    } else if (kind == NAV_FIND_PATH) {
         pilot_searched(sim, roster_find(&sim->roster, purpose.character), purpose);
     } else {
-        request_answer_route(sim, purpose.peer, purpose.request);
+        push_end_search(sim, roster_find(&sim->roster, purpose.character), kind);
     }
 }
 
 void sim_apply(struct sim *sim, const struct sim_input *input)
 {
     advance(sim, input->time_ms);
+    workload_begin_input(&sim->workload);
     switch (input->kind) {
     case SIM_INPUT_TIME:
         return;
@@ -289,7 +334,10 @@ uint64_t sim_work(struct sim *sim, int64_t budget_steps)
 
 int64_t sim_next_due_ms(const struct sim *sim)
 {
-    return timers_first(&sim->roster.timers).due_ms;
+    int64_t due_ms =
+        sim->ownerless.count > 0 ? sim->now_ms : timers_first(&sim->roster.timers).due_ms;
+    return min_i64(max_i64(due_ms, workload_ready_ms(&sim->workload)),
+                   timers_first(&sim->roster.deadlines).due_ms);
 }
 
 struct sim_census sim_census(const struct sim *sim)
@@ -298,6 +346,7 @@ struct sim_census sim_census(const struct sim *sim)
         .characters = sim->roster.count,
         .objects = sim->objects.by_name.count,
         .searches = sim->searches.running.count + sim->searches.queued.count,
+        .steps = sim->workload.total_ns / NS_PER_US,
     };
 }
 

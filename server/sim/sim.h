@@ -1,8 +1,8 @@
 // The authority over characters and objects: inputs in, messages out.
 //
 // The same inputs give the same events, bit for bit. It reads no clock, socket or random source.
-// What it does of its own accord happens at the exact millisecond at which that falls due, so the
-// events do not depend on how often time is passed in, and a journal need not hold SIM_INPUT_TIME.
+// It picks the exact millisecond of all that it does of its own accord, so the events do not depend
+// on how often time is passed in, and a journal need not hold SIM_INPUT_TIME.
 #pragma once
 
 #include "nav/nav.h"
@@ -22,7 +22,7 @@ enum {
     SIM_PATROL_LIMIT = 16384,
     // Repaints that no later one has covered. A late joiner is sent them all.
     SIM_PAINT_LIMIT = 200 * 1000,
-    // A peer's `find_route` queries that are being searched for at once.
+    // A peer's queries that are being searched for at once.
     SIM_PEER_SEARCH_LIMIT = 64,
     // With no report by this long before a contact, the server replans.
     SIM_GUARD_MS = 100,
@@ -68,7 +68,7 @@ enum sim_input_kind {
     SIM_INPUT_TIME,
     // `peer` arrives with `rights`.
     SIM_INPUT_ENTER,
-    // `peer` is gone, and its characters go with it.
+    // `peer` is gone, and its characters go with it: a thousand at once, and the rest soon.
     SIM_INPUT_EXIT,
     // `peer` sends `message`, a request that message_check accepts.
     SIM_INPUT_REQUEST,
@@ -200,6 +200,8 @@ struct sim_census {
     size_t characters;
     size_t objects;
     size_t searches;
+    // The work done so far outside searches, in steps of very roughly a microsecond.
+    int64_t steps;
 };
 
 struct sim_census sim_census(const struct sim *sim);

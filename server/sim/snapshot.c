@@ -35,6 +35,11 @@ static void code_counters(struct codec *codec, struct sim *sim)
     codec_u32(codec, &sim->last_character);
     codec_u64(codec, &sim->last_plan);
     codec_u32(codec, &sim->final_character);
+    codec_indices(codec, &sim->ownerless);
+    struct workload *workload = &sim->workload;
+    workload->busy_until_us = codec_number(codec, workload->busy_until_us, 0, INT64_MAX / 2);
+    // A mirror removes a character when the events say so.
+    sim->ownerless.count = sim->nav ? sim->ownerless.count : 0;
 }
 
 // Their characters come later.
@@ -160,6 +165,9 @@ static void code_search(struct codec *codec, struct search_purpose *purpose,
         code_obstacle(codec, &obstacles->items[i]);
     }
     codec_indices(codec, links);
+    request->kind = (enum nav_request_kind)codec_number(codec, request->kind, 0, NAV_FIND_RANDOM);
+    codec_i32(codec, &request->range_mm, 0, INT32_MAX);
+    codec_u64(codec, &request->seed);
     codec_close(codec, opened);
 }
 
@@ -184,11 +192,13 @@ static void read_search(struct codec *codec, struct sim *sim)
     request.walker = (struct nav_walker){request.walker.radius_mm, obstacles.items, obstacles.count,
                                          links.items, links.count};
     const struct character *character = roster_find(&sim->roster, purpose.character);
+    bool is_awaited =
+        character && purpose.plan == (request.kind == NAV_FIND_PATH ? character->search
+                                                                    : character->exit_search);
     if (codec_require(codec, sim_has_peer(sim, purpose.peer) &&
                                  sim_has_radius(sim, request.walker.radius_mm) &&
                                  obstacles.count <= NAV_EXTRA_LIMIT &&
-                                 (purpose.character == 0 ||
-                                  (character && character->search == purpose.plan)))) {
+                                 (purpose.character == 0 || is_awaited))) {
         searches_add(&sim->searches, purpose, &request);
     }
     for (size_t i = 0; i < obstacles.count; i++) {

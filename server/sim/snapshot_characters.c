@@ -34,6 +34,33 @@ static void code_due(struct codec *codec, int64_t *due_ms)
     *due_ms = coded < 0 ? NEVER_MS : coded;
 }
 
+// The same, but a record that lacks it gives NEVER_MS.
+static void code_deadline(struct codec *codec, int64_t *due_ms)
+{
+    int64_t coded = codec_number(codec, *due_ms == NEVER_MS ? 0 : *due_ms + 1, 0, INT64_MAX);
+    *due_ms = coded == 0 ? NEVER_MS : coded - 1;
+}
+
+// Bounds that may be empty.
+static void code_ground(struct codec *codec, struct bounds *bounds)
+{
+    bool is_empty = bounds->min.x > bounds->max.x;
+    codec_bool(codec, &is_empty);
+    if (is_empty) {
+        *bounds = BOUNDS_EMPTY;
+    } else {
+        codec_bounds(codec, bounds);
+    }
+}
+
+static void code_crossing(struct codec *codec, struct crossing *crossing)
+{
+    codec_i32(codec, &crossing->attempt, 0, INT32_MAX);
+    codec_i32(codec, &crossing->setbacks, 0, INT32_MAX - 1);
+    crossing->nearest_mm = codec_number(codec, crossing->nearest_mm, 0, INT64_MAX / 2);
+    crossing->shortfall_mm = codec_number(codec, crossing->shortfall_mm, 0, INT64_MAX / 2);
+}
+
 static void code_intent(struct codec *codec, struct character *character)
 {
     character->intent = (enum intent)codec_number(codec, character->intent, 0, INTENT_FOLLOW);
@@ -72,39 +99,45 @@ void snapshot_code_character(struct codec *codec, struct character *character)
     character->search_reason =
         (enum path_reason)codec_number(codec, character->search_reason, 0, INT32_MAX);
     codec_u64(codec, &character->search_paint);
-    codec_bool(codec, &character->opened_meanwhile);
+    // The format has an unused flag here.
+    codec_number(codec, 0, 0, 1);
     codec_u32(codec, &character->owed_request);
     codec_indices(codec, &character->followers);
     codec_bool(codec, &character->awaits_opening);
     codec_bool(codec, &character->shown);
+    code_deadline(codec, &character->deadline_ms);
+    code_deadline(codec, &character->closure_ms);
+    codec_u64(codec, &character->exit_search);
+    code_ground(codec, &character->opened);
+    code_ground(codec, &character->blockers);
+    code_crossing(codec, &character->crossing);
 }
 
 // A mirror knows only the owners that have an identity, and sets no timer.
 static void enrol(struct sim *sim, struct character *character)
 {
-    if (character->owner == SIM_NOBODY) {
-        return;
+    if (character->owner != SIM_NOBODY) {
+        struct peer *owner = &sim->peers.items[character->owner];
+        if (sim->nav || owner->rights.identity[0] != '\0') {
+            ARRAY_PUSH(owner->characters, character->id);
+        } else {
+            character->owner = SIM_NOBODY;
+        }
     }
-    struct peer *owner = &sim->peers.items[character->owner];
-    if (!sim->nav && owner->rights.identity[0] == '\0') {
-        character->owner = SIM_NOBODY;
-        return;
-    }
-    ARRAY_PUSH(owner->characters, character->id);
     if (!sim->nav || character->shown) {
         return;
     }
     roster_place(&sim->roster, character, sim->now_ms);
     roster_schedule(&sim->roster, character);
     if (character->awaits_opening) {
-        ARRAY_PUSH(sim->awaiting, character->id);
+        character->awaits_opening = false;
+        openings_await(sim, character, character->blockers);
     }
 }
 
 static bool fits(const struct sim *sim, const struct character *character)
 {
-    bool has_its_owner =
-        sim_has_peer(sim, character->owner) || (character->shown && character->owner == SIM_NOBODY);
+    bool has_its_owner = sim_has_peer(sim, character->owner) || character->owner == SIM_NOBODY;
     // One that is imported may have any id, but only where ids come in blocks.
     bool has_its_id = character->id <= sim->last_character || sim->final_character != 0;
     return has_its_owner && has_its_id && character->walks.count > 0 &&

@@ -4,11 +4,17 @@
 #include "proto/batch.h"
 #include "sim/absentees.h"
 #include "sim/objects.h"
+#include "sim/openings.h"
 #include "sim/paints.h"
 #include "sim/roster.h"
 #include "sim/searches.h"
 #include "sim/sim.h"
 #include "sim/spawns.h"
+#include "sim/workload.h"
+
+#define EVERYWHERE                                                 \
+    ((struct bounds){{-COORDINATE_LIMIT_MM, -COORDINATE_LIMIT_MM}, \
+                     {COORDINATE_LIMIT_MM, COORDINATE_LIMIT_MM}})
 
 struct peer {
     bool present;
@@ -34,9 +40,13 @@ struct scratch {
     struct walk route;
     struct walk passage;
     struct walk detour;
+    struct walk onward;
     struct walk same_side;
     struct walk pause;
     struct walk probe;
+    itinerary stages;
+    // If the route that was found last falls short, the objects that cause that lie within this.
+    struct bounds blockers;
     // NULL until it is needed.
     struct batch_reader *reader;
 };
@@ -65,8 +75,10 @@ struct sim {
     index_array closed_links;
     struct paints paints;
     struct searches searches;
-    // The ids of the characters whose `awaits_opening` is set.
-    index_array awaiting;
+    waiter_list waiters;
+    // The ids of characters whose owner has gone, and that have yet to be removed.
+    index_array ownerless;
+    struct workload workload;
 
     struct scratch scratch;
 };

@@ -27,6 +27,7 @@ struct bend {
 
 struct steering {
     struct nav *nav;
+    struct workload *workload;
     struct nav_walker walker;
     struct point2 heading;
     // The first is the start.
@@ -34,11 +35,16 @@ struct steering {
     int64_t left_mm;
 };
 
+static struct nav_hit cast(const struct steering *steering, struct point3 from, struct point2 to)
+{
+    workload_add(steering->workload, WORK_CAST, 1);
+    return nav_cast_leg(steering->nav, &steering->walker, from, to);
+}
+
 static struct nav_hit cast_ahead(const struct steering *steering, struct point3 from,
                                  int64_t length_mm)
 {
-    struct point2 to = heading_step(plan_of(from), steering->heading, length_mm);
-    return nav_cast_leg(steering->nav, &steering->walker, from, to);
+    return cast(steering, from, heading_step(plan_of(from), steering->heading, length_mm));
 }
 
 static struct point3 position(const struct steering *steering)
@@ -107,7 +113,7 @@ static struct nav_hit slide(const struct steering *steering, struct point2 wall)
     do {
         length_mm += SLIDE_STEP_MM;
         struct point2 to = heading_step(beside, wall, sign_of(share) * length_mm);
-        hit = nav_cast_leg(steering->nav, &steering->walker, from, to);
+        hit = cast(steering, from, to);
     } while (hit.kind == NAV_HIT_NOTHING && length_mm < steering->left_mm &&
              still_against(steering, hit.at, outward));
     return hit;
@@ -147,46 +153,26 @@ static bool steer(struct steering *steering)
     return true;
 }
 
-// Does the planner's path between the ends of a clear, straight leg keep to that leg?
-static bool plan_leg(struct sim *sim, struct nav_request request)
-{
-    const struct nav_path *path = &sim->scratch.path;
-    if (!route_plan(sim, &request) || path->status != NAV_REACHED) {
-        return false;
-    }
-    for (size_t i = 0; i < path->points.count; i++) {
-        struct point2 point = plan_of(path->points.items[i]);
-        struct point2 on_leg = segment_nearest(plan_of(request.from), plan_of(request.to), point);
-        if (distance_squared(point, on_leg) > SLIDE_GAP_MM * SLIDE_GAP_MM) {
-            return false;
-        }
-    }
-    return true;
-}
-
-// Makes a walk of the bends. Only a plan gives the waypoints that follow uneven ground between
-// them.
-static void drape(struct sim *sim, const struct character *character,
-                  const struct steering *steering, int64_t start_ms, struct walk *walk)
+// Makes a walk of the bends, with the waypoints that follow uneven ground between them.
+static void drape(const struct steering *steering, struct motion_plan plan, struct walk *walk)
 {
     const struct bend *bends = steering->bends.items;
-    const struct nav_path *leg = &sim->scratch.path;
     point3_array points = {0};
     index_array links = {0};
     for (size_t i = 0; i < steering->bends.count; i++) {
-        struct nav_request request = {route_walker(sim, character->radius_mm),
-                                      .from = bends[i > 0 ? i - 1 : 0].at, .to = bends[i].at};
-        bool planned = bends[i].by_ground && plan_leg(sim, request);
-        for (size_t j = 1; planned && j + 1 < leg->points.count; j++) {
-            ARRAY_PUSH(points, leg->points.items[j]);
-            ARRAY_PUSH(links, leg->links.items[j]);
+        if (bends[i].by_ground) {
+            nav_follow_ground(steering->nav, &steering->walker, bends[i - 1].at, bends[i].at,
+                              &points);
+        } else {
+            ARRAY_PUSH(points, bends[i].at);
         }
-        ARRAY_PUSH(points, request.to);
-        ARRAY_PUSH(links, planned ? ARRAY_LAST(leg->links) : bends[i].link);
+        while (links.count < points.count) {
+            ARRAY_PUSH(links, bends[i].link);
+        }
     }
-    walk_set(walk,
-             (struct motion_plan){start_ms, character->speed_mm_s, points.items, points.count},
-             links.items);
+    plan.points = points.items;
+    plan.count = points.count;
+    walk_set(walk, plan, links.items);
     ARRAY_FREE(points);
     ARRAY_FREE(links);
 }
@@ -197,6 +183,7 @@ void steer_walk(struct sim *sim, const struct character *character, struct start
     int64_t stretch_mm = (int64_t)character->speed_mm_s * STRETCH_SECONDS;
     struct steering steering = {
         .nav = sim->nav,
+        .workload = &sim->workload,
         .walker = route_walker(sim, character->radius_mm),
         .heading = character->heading,
         .left_mm = clamp_i64(stretch_mm, SHORTEST_STRETCH_MM, LONGEST_STRETCH_MM),
@@ -208,6 +195,7 @@ void steer_walk(struct sim *sim, const struct character *character, struct start
         steering.bends.items[0].at = free_point;
     }
     walk->status = steer(&steering) ? STATUS_REACHED : STATUS_PARTIAL;
-    drape(sim, character, &steering, start.time_ms, walk);
+    drape(&steering, (struct motion_plan){start.time_ms, .speed_mm_s = character->speed_mm_s},
+          walk);
     ARRAY_FREE(steering.bends);
 }

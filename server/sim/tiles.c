@@ -64,29 +64,43 @@ void tile_set_add_segment(struct tile_set *set, struct point2 from, struct point
     }
 }
 
+// The tile's last item takes the entry's place.
+static void remove_entry(struct tile_index *index, struct tile_entry entry)
+{
+    index_array *items = &index->items_on_tile[entry.tile];
+    index_array *entries = &index->entries_on_tile[entry.tile];
+    uint32_t moved = items->items[--items->count];
+    uint32_t moved_entry = entries->items[--entries->count];
+    items->items[entry.place] = moved;
+    entries->items[entry.place] = moved_entry;
+    index->entries_of_item.items[moved].items[moved_entry].place = entry.place;
+}
+
 void tile_index_remove(struct tile_index *index, uint32_t item)
 {
-    if (item >= index->tiles_of_item.count) {
+    if (item >= index->entries_of_item.count) {
         return;
     }
-    index_array *tiles = &index->tiles_of_item.items[item];
-    for (size_t i = 0; i < tiles->count; i++) {
-        index_array_remove(&index->items_on_tile[tiles->items[i]], item);
+    tile_entries *entries = &index->entries_of_item.items[item];
+    for (size_t i = 0; i < entries->count; i++) {
+        remove_entry(index, entries->items[i]);
     }
-    tiles->count = 0;
+    entries->count = 0;
 }
 
 void tile_index_put(struct tile_index *index, uint32_t item, const struct tile_set *set)
 {
     tile_index_remove(index, item);
-    while (index->tiles_of_item.count <= item) {
-        ARRAY_PUSH(index->tiles_of_item, (index_array){0});
+    while (index->entries_of_item.count <= item) {
+        ARRAY_PUSH(index->entries_of_item, (tile_entries){0});
         ARRAY_PUSH(index->found, false);
     }
-    for (size_t i = 0; i < set->tiles.count; i++) {
+    for (uint32_t i = 0; i < set->tiles.count; i++) {
         uint32_t tile = set->tiles.items[i];
-        ARRAY_PUSH(index->tiles_of_item.items[item], tile);
+        struct tile_entry entry = {tile, (uint32_t)index->items_on_tile[tile].count};
+        ARRAY_PUSH(index->entries_of_item.items[item], entry);
         ARRAY_PUSH(index->items_on_tile[tile], item);
+        ARRAY_PUSH(index->entries_on_tile[tile], i);
     }
 }
 
@@ -106,17 +120,17 @@ void tile_index_find(struct tile_index *index, const struct tile_set *set, index
     for (size_t i = 0; i < items->count; i++) {
         index->found.items[items->items[i]] = false;
     }
-    index_array_sort(items);
 }
 
 void tile_index_finish(struct tile_index *index)
 {
     for (size_t i = 0; i < TILE_COUNT; i++) {
         ARRAY_FREE(index->items_on_tile[i]);
+        ARRAY_FREE(index->entries_on_tile[i]);
     }
-    for (size_t i = 0; i < index->tiles_of_item.count; i++) {
-        ARRAY_FREE(index->tiles_of_item.items[i]);
+    for (size_t i = 0; i < index->entries_of_item.count; i++) {
+        ARRAY_FREE(index->entries_of_item.items[i]);
     }
-    ARRAY_FREE(index->tiles_of_item);
+    ARRAY_FREE(index->entries_of_item);
     ARRAY_FREE(index->found);
 }

@@ -31,15 +31,27 @@ void tile_set_add_bounds(struct tile_set *set, struct bounds bounds);
 void tile_set_add_segment(struct tile_set *set, struct point2 from, struct point2 to,
                           int32_t margin_mm);
 
+// An item's entry on one tile.
+struct tile_entry {
+    uint32_t tile;
+    // Where the item stands among that tile's.
+    uint32_t place;
+};
+
+typedef ARRAY(struct tile_entry) tile_entries;
+
 // Items are small, dense numbers. All zeros is an empty index.
 struct tile_index {
+    // In no useful order.
     index_array items_on_tile[TILE_COUNT];
-    index_arrays tiles_of_item;
+    // For each of those, its index among the item's entries. So an item is removed with no scan.
+    index_array entries_on_tile[TILE_COUNT];
+    ARRAY(tile_entries) entries_of_item;
     ARRAY(bool) found;
 };
 
 void tile_index_put(struct tile_index *index, uint32_t item, const struct tile_set *set);
 void tile_index_remove(struct tile_index *index, uint32_t item);
-// Replaces `items` with those that touch the set, in ascending order.
+// Replaces `items` with those that touch the set, in no useful order.
 void tile_index_find(struct tile_index *index, const struct tile_set *set, index_array *items);
 void tile_index_finish(struct tile_index *index);

@@ -13,20 +13,14 @@ enum {
     DETOUR_ROUNDS = 3,
     WAIT_STEP_MS = 200,
     LONGEST_WAIT_MS = 12 * 1000,
-    // Stopping looks worse than walking and costs a message, so a wait must save this much.
-    WAIT_PENALTY_MS = 500,
     REFUGE_DIRECTIONS = 16,
     REFUGE_CLEARANCE_MM = 100,
     // A refuge that is safe for this long is as good as any.
     REFUGE_SAFE_MS = 60 * 1000,
-    PUSH_RANGE_MM = 50 * 1000,
 };
 
 // How far off refuges are tried, in quarters of a patrol's half width.
 static const int REFUGE_QUARTERS[] = {1, 2, 4, 6, 10, 20, 60};
-
-// How long the ground that a character is pushed to must stay free: the longer the better.
-static const int PUSH_CLEAR_MS[] = {1500, 300};
 
 struct contact traffic_conflict(struct sim *sim, const struct character *character,
                                 const struct walk *walk)
@@ -44,6 +38,21 @@ struct contact traffic_conflict(struct sim *sim, const struct character *charact
     return contact;
 }
 
+// A dodge must not lead into another patrol soon after, where there may be no way out.
+static struct contact dodge_conflict(struct sim *sim, const struct character *character,
+                                     const struct walk *walk)
+{
+    int64_t start_ms = walk->motion.start_ms;
+    return lookout_walk(sim, character, walk, start_ms,
+                        min_i64(start_ms + WARY_MS, motion_end_ms(&walk->motion) + SETTLE_MS));
+}
+
+static bool gets_as_far(const struct walk *detour, const struct walk *route)
+{
+    return route->status == STATUS_REACHED ? detour->status == STATUS_REACHED
+                                           : point3_equal(walk_end(detour), walk_end(route));
+}
+
 static bool find_detour(struct sim *sim, const struct character *character,
                         const struct walk *route, struct contact contact, struct walk *detour)
 {
@@ -56,16 +65,10 @@ static bool find_detour(struct sim *sim, const struct character *character,
         route_add_sweep(sim, contact.object,
                         max_i64(start.time_ms, contact.time_ms - SWEEP_BEFORE_MS),
                         contact.time_ms + SWEEP_AFTER_MS);
-        if (!route_find(sim, character, start, false, detour)) {
+        if (!route_find(sim, character, start, false, detour) || !gets_as_far(detour, route)) {
             return false;
         }
-        bool as_good = route->status == STATUS_REACHED
-                           ? detour->status == STATUS_REACHED
-                           : point3_equal(walk_end(detour), walk_end(route));
-        if (!as_good) {
-            return false;
-        }
-        contact = traffic_conflict(sim, character, detour);
+        contact = dodge_conflict(sim, character, detour);
         if (contact.time_ms == NEVER_MS) {
             return true;
         }
@@ -82,9 +85,10 @@ static bool find_wait(struct sim *sim, const struct character *character, int64_
     struct contact run_over =
         lookout_standing(sim, character, walk->motion.points.items[0], from_ms, last_ms);
     last_ms = min_i64(last_ms, run_over.time_ms - 1);
-    for (int64_t go_ms = from_ms + WAIT_STEP_MS; go_ms <= last_ms; go_ms += WAIT_STEP_MS) {
+    for (int64_t go_ms = from_ms + WAIT_STEP_MS;
+         go_ms <= last_ms && !workload_is_spent(&sim->workload); go_ms += WAIT_STEP_MS) {
         walk->motion.start_ms = go_ms;
-        if (traffic_conflict(sim, character, walk).time_ms == NEVER_MS) {
+        if (dodge_conflict(sim, character, walk).time_ms == NEVER_MS) {
             return true;
         }
     }
@@ -110,6 +114,15 @@ bool traffic_pass(struct sim *sim, const struct character *character, const stru
     return true;
 }
 
+bool traffic_is_single(struct sim *sim, const struct character *character, const struct walk *route)
+{
+    index_array patrols = {0};
+    lookout_list_patrols(sim, character, route, &patrols);
+    bool is_single = patrols.count == 1;
+    ARRAY_FREE(patrols);
+    return is_single;
+}
+
 // The way that a patrol is going at a time.
 static struct point2 bearing_of(const struct object *object, int64_t time_ms)
 {
@@ -132,9 +145,9 @@ static struct point3 on_the_floor(struct sim *sim, const struct character *chara
 static void cast_rays(struct sim *sim, const struct character *character, struct point3 from,
                       struct point2 bearing, int64_t length_mm, struct point3 *ends)
 {
-    route_reset(sim, character);
     struct nav_walker walker = route_walker(sim, character->radius_mm);
     struct point3 free_point = on_the_floor(sim, character, from);
+    workload_add(&sim->workload, WORK_CAST, REFUGE_DIRECTIONS);
     struct point2 first = heading_scale(bearing, COORDINATE_LIMIT_MM);
     for (int i = 0; i < REFUGE_DIRECTIONS; i++) {
         struct point2 heading = point2_rotate(first, i * (FULL_TURN_MDEG / REFUGE_DIRECTIONS));
@@ -152,11 +165,18 @@ struct refuge {
     int64_t remoteness;
 };
 
-static void set_straight(struct walk *walk, const struct character *character, struct start start,
-                         struct point3 to)
+// The walk is straight in plan, and follows the ground.
+static void set_straight(struct sim *sim, struct walk *walk, const struct character *character,
+                         struct start start, struct point3 to)
 {
-    struct point3 points[] = {start.at, to};
-    walk_set(walk, (struct motion_plan){start.time_ms, character->speed_mm_s, points, 2}, NULL);
+    struct nav_walker walker = route_walker(sim, character->radius_mm);
+    point3_array *points = &sim->scratch.points;
+    points->count = 0;
+    ARRAY_PUSH(*points, start.at);
+    nav_follow_ground(sim->nav, &walker, start.at, to, points);
+    workload_add(&sim->workload, WORK_CAST, 1);
+    struct motion_plan plan = {start.time_ms, character->speed_mm_s, points->items, points->count};
+    walk_set(walk, plan, NULL);
 }
 
 static void try_refuge(struct sim *sim, const struct character *character, struct start start,
@@ -165,12 +185,12 @@ static void try_refuge(struct sim *sim, const struct character *character, struc
     if (point2_equal(plan_of(at), plan_of(start.at))) {
         return;
     }
-    set_straight(walk, character, start, at);
+    set_straight(sim, walk, character, start, at);
     int64_t enough_ms = start.time_ms + REFUGE_SAFE_MS;
     struct contact contact = lookout_walk(sim, character, walk, start.time_ms, enough_ms);
     bool has_goal = character->intent == INTENT_GO || character->intent == INTENT_FOLLOW;
     struct refuge refuge = {
-        .at = at,
+        .at = walk_end(walk),
         .safe_until_ms = contact.time_ms,
         .remoteness = distance_squared(plan_of(at), plan_of(has_goal ? character->goal : start.at)),
     };
@@ -191,6 +211,9 @@ bool traffic_step_aside(struct sim *sim, const struct character *character, stru
     }
     int64_t half_width_mm =
         (int64_t)object->obstacle.shape->reach_mm + character->radius_mm + REFUGE_CLEARANCE_MM;
+    route_reset(sim, character);
+    // A path may run a little above or below the ground, and the next starts on it.
+    start.at.y = on_the_floor(sim, character, start.at).y;
     struct point3 ends[REFUGE_DIRECTIONS];
     cast_rays(sim, character, start.at, bearing_of(object, threat.time_ms),
               half_width_mm * REFUGE_QUARTERS[COUNT_OF(REFUGE_QUARTERS) - 1] / 4, ends);
@@ -205,35 +228,13 @@ bool traffic_step_aside(struct sim *sim, const struct character *character, stru
                                    : point3_between(start.at, ends[j], wanted_mm, free_mm);
             try_refuge(sim, character, start, at, walk, &best);
         }
+        if (workload_is_spent(&sim->workload) && !point3_equal(best.at, start.at)) {
+            break;
+        }
     }
     if (point3_equal(best.at, start.at)) {
         return false;
     }
-    set_straight(walk, character, start, on_the_floor(sim, character, best.at));
+    set_straight(sim, walk, character, start, on_the_floor(sim, character, best.at));
     return true;
-}
-
-bool traffic_free_ground(struct sim *sim, const struct character *character, struct point3 from,
-                         int32_t reach_mm, struct point3 *free_point)
-{
-    struct contact on_top = lookout_standing(sim, character, from, sim->now_ms, sim->now_ms + 1);
-    const struct object *object = objects_get(&sim->objects, on_top.object);
-    int32_t range_mm = PUSH_RANGE_MM + reach_mm + 2 * character->radius_mm +
-                       (object ? object->obstacle.shape->reach_mm : 0);
-    struct bounds near = bounds_around(plan_of(from), range_mm + 2 * character->radius_mm);
-    for (size_t i = 0; i < COUNT_OF(PUSH_CLEAR_MS); i++) {
-        route_reset(sim, NULL);
-        // A crate that lands on someone moves them no farther than it must.
-        if (i == 0 && !(object && object_patrols(object))) {
-            continue;
-        }
-        route_add_sweeps(sim, near, sim->now_ms, sim->now_ms + PUSH_CLEAR_MS[i], NULL);
-        struct nav_walker walker = route_walker(sim, character->radius_mm);
-        if (nav_nearest(sim->nav, &walker, from, range_mm, free_point) &&
-            lookout_standing(sim, character, *free_point, sim->now_ms, sim->now_ms + SIM_GUARD_MS)
-                    .time_ms == NEVER_MS) {
-            return true;
-        }
-    }
-    return false;
 }

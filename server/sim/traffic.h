@@ -2,10 +2,17 @@
 //
 // Sweeps only suggest a way. Each candidate is accepted or rejected by the exact contact test, for
 // long enough ahead that one meeting needs one decision.
+//
+// That is quick, and serves for a patrol or two. crossing.h takes over where it fails.
 #pragma once
 
 #include "sim/lookout.h"
 #include "sim/route.h"
+
+enum {
+    // Stopping looks worse than walking and costs a message, so a wait must save this much.
+    WAIT_PENALTY_MS = 500,
+};
 
 // The first contact of a walk that is soon enough to plan for now.
 struct contact traffic_conflict(struct sim *sim, const struct character *character,
@@ -16,11 +23,11 @@ struct contact traffic_conflict(struct sim *sim, const struct character *charact
 bool traffic_pass(struct sim *sim, const struct character *character, const struct walk *route,
                   struct walk *passage);
 
+// Is there only one patrol that ever comes near the route?
+bool traffic_is_single(struct sim *sim, const struct character *character,
+                       const struct walk *route);
+
 // If a patrol will soon run over one who stays at the start, finds a straight walk to a better
 // place and returns true.
 bool traffic_step_aside(struct sim *sim, const struct character *character, struct start start,
                         struct walk *walk);
-
-// Finds the nearest place that is free of objects, and will be for a moment.
-bool traffic_free_ground(struct sim *sim, const struct character *character, struct point3 from,
-                         int32_t reach_mm, struct point3 *free_point);

@@ -1,7 +1,5 @@
 #include "sim/walk.h"
 
-#include <string.h>
-
 void walk_set(struct walk *walk, struct motion_plan plan, const uint32_t *links)
 {
     motion_set_path(&walk->motion, plan);
@@ -27,16 +25,59 @@ void walk_finish(struct walk *walk)
     ARRAY_FREE(walk->links);
 }
 
-void walk_prepend(struct walk *walk, struct point3 from, int64_t start_ms)
+// Waypoints, each with the link on which one arrives there.
+struct waypoints {
+    point3_array points;
+    index_array links;
+};
+
+static void add_waypoint(struct waypoints *waypoints, struct point3 point, uint32_t link)
 {
-    struct motion_plan plan = motion_plan_of(&walk->motion);
-    struct point3 *points = memory_alloc(plan.count + 1, sizeof *points);
-    points[0] = from;
-    memcpy(points + 1, plan.points, plan.count * sizeof *points);
-    ARRAY_INSERT(walk->links, 0, NAV_NO_LINK);
-    motion_set_path(&walk->motion,
-                    (struct motion_plan){start_ms, plan.speed_mm_s, points, plan.count + 1});
-    free(points);
+    if (waypoints->points.count == 0 || !point3_equal(ARRAY_LAST(waypoints->points), point)) {
+        ARRAY_PUSH(waypoints->points, point);
+        ARRAY_PUSH(waypoints->links, link);
+    }
+}
+
+static void add_waypoints(struct waypoints *waypoints, const struct walk *walk, size_t first,
+                          size_t end)
+{
+    for (size_t i = first; i < end; i++) {
+        add_waypoint(waypoints, walk->motion.points.items[i], walk->links.items[i]);
+    }
+}
+
+// Frees the waypoints.
+static void set_waypoints(struct walk *walk, int64_t start_ms, int32_t speed_mm_s,
+                          struct waypoints *waypoints)
+{
+    struct motion_plan plan = {start_ms, speed_mm_s, waypoints->points.items,
+                               waypoints->points.count};
+    walk_set(walk, plan, waypoints->links.items);
+    ARRAY_FREE(waypoints->points);
+    ARRAY_FREE(waypoints->links);
+}
+
+void walk_prepend(struct walk *walk, const struct walk *first)
+{
+    struct waypoints waypoints = {0};
+    add_waypoints(&waypoints, first, 0, first->links.count);
+    add_waypoints(&waypoints, walk, 0, walk->links.count);
+    set_waypoints(walk, first->motion.start_ms, walk->motion.speed_mm_s, &waypoints);
+}
+
+void walk_slice(struct walk *walk, const struct walk *whole, int64_t from_ms, int64_t until_ms)
+{
+    struct waypoints waypoints = {0};
+    until_ms = min_i64(until_ms, motion_end_ms(&whole->motion));
+    size_t end = walk_next_point(whole, until_ms);
+    add_waypoint(&waypoints, motion_position(&whole->motion, from_ms), NAV_NO_LINK);
+    add_waypoints(&waypoints, whole, walk_next_point(whole, from_ms), end);
+    if (end < whole->links.count) {
+        add_waypoint(&waypoints, motion_position(&whole->motion, until_ms),
+                     whole->links.items[end]);
+    }
+    set_waypoints(walk, from_ms, whole->motion.speed_mm_s, &waypoints);
 }
 
 void walk_set_speed(struct walk *walk, int32_t speed_mm_s)

@@ -23,8 +23,11 @@ void walk_set(struct walk *walk, struct motion_plan plan, const uint32_t *links)
 void walk_copy(struct walk *walk, const struct walk *other);
 void walk_finish(struct walk *walk);
 
-// Puts a straight leg from `from` in front of the walk, which then starts at `start_ms`.
-void walk_prepend(struct walk *walk, struct point3 from, int64_t start_ms);
+// Puts another walk, which ends where this one begins, in front of it.
+void walk_prepend(struct walk *walk, const struct walk *first);
+
+// Sets the motion to the part of another walk between two times. `until_ms` may be INT64_MAX.
+void walk_slice(struct walk *walk, const struct walk *whole, int64_t from_ms, int64_t until_ms);
 
 void walk_set_speed(struct walk *walk, int32_t speed_mm_s);
 

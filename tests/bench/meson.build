@@ -10,6 +10,7 @@ executable('bench_zones', 'zones_main.c', dependencies: [load_dep, trips_dep])
 
 executable('bench_enet', 'bare_enet.c', dependencies: [enet_dep, shared_dep])
 executable('bench_herd', 'herd.c', dependencies: [client_dep, shared_dep])
+executable('bench_stalls', 'stalls_main.c', dependencies: rig_dep)
 executable('bench_hour', 'hour.c', dependencies: [load_dep, store_dep])
 
 # The peer is optional, so that the rest builds with no C++ compiler and no Recast.

@@ -15,6 +15,7 @@ import levels
 import moving
 import publish
 import serving
+import stalls
 import still
 import storing
 import zones
@@ -32,6 +33,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "mesh": levels.mesh_section,
     "zones": zones.methods_section,
     "huge": zones.growth_section,
+    "stalls": stalls.stalls_section,
     "clients": serving.clients_section,
     "growth": serving.growth_section,
     "herd": serving.herd_section,
@@ -122,7 +124,8 @@ def main() -> int:
         for name in options.sections:
             SECTIONS[name](bench)
         # That Recast cannot bake some map is a finding, not an error.
-        failed = any(failure.startswith(("wend", "zones", "mesh")) for failure in bench.failures)
+        failed = any(failure.startswith(("wend", "zones", "mesh", "stalls"))
+                     for failure in bench.failures)
         if options.publish and not failed:
             publish.write_tables(ROOT / "docs", {**TABLES, "Machine": setting})
             if {"static", "boxes"} <= set(options.sections):

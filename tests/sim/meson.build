@@ -2,7 +2,9 @@ rig_dependencies = [oracle_dep, sim_dep, worlds_dep]
 rig_lib = static_library(
   'wend-rig',
   'crowd.c',
+  'heights.c',
   'rig.c',
+  'stalls.c',
   'witness.c',
   include_directories: include_directories('../nav'),
   dependencies: rig_dependencies,
@@ -13,7 +15,27 @@ rig_dep = declare_dependency(
   dependencies: rig_dependencies,
 )
 
-foreach name : ['campus', 'collisions', 'commands', 'custody', 'determinism', 'edges', 'patrols', 'repainting', 'request_limits', 'requests']
-  program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: rig_dep)
+foreach name : [
+  'barriers',
+  'campus',
+  'collisions',
+  'commands',
+  'custody',
+  'determinism',
+  'edges',
+  'many_patrols',
+  'patrols',
+  'range',
+  'repainting',
+  'request_limits',
+  'requests',
+  'workload',
+]
+  program = executable(
+    'test_' + name,
+    'test_@0@.c'.format(name),
+    c_args: '-DHAS_MESHES=@0@'.format(has_meshes.to_int()),
+    dependencies: rig_dep,
+  )
   test(name, program, suite: 'sim', timeout: 300)
 endforeach

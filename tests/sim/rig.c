@@ -133,14 +133,27 @@ void rig_move(struct rig *rig, uint32_t character, struct point3 to)
     rig_do(rig, (struct message){MESSAGE_MOVE, .command = {character, .to = to}});
 }
 
-uint32_t rig_box(struct rig *rig, const char *name, struct point3 centre, double width,
-                 double depth)
+static uint32_t put_box(struct rig *rig, struct message_put put, double width, double depth)
 {
-    struct message_put put = {.name = name, .has_at = true, .at = centre};
     put.form = (struct form){FORM_BOX, .size_mm = at_height(plan_of(at(width, depth)), 2000)};
+    put.has_patrol = true;
     size_t first = rig->witness.events.count;
     rig_do(rig, (struct message){MESSAGE_PUT, .put = put});
     return rig->witness.events.items[first].message->object.id;
+}
+
+uint32_t rig_box(struct rig *rig, const char *name, struct point3 centre, double width,
+                 double depth)
+{
+    return put_box(rig, (struct message_put){name, .has_at = true, .at = centre}, width, depth);
+}
+
+uint32_t rig_patrol(struct rig *rig, const char *name, struct point3 from, struct point3 to,
+                    int32_t speed_mm_s, double width, double depth)
+{
+    struct point3 points[] = {from, to};
+    struct message_put put = {name, .patrol = {points, 2}, .patrol_speed_mm_s = speed_mm_s};
+    return put_box(rig, put, width, depth);
 }
 
 void rig_remove(struct rig *rig, const char *name)

@@ -46,6 +46,9 @@ void rig_move(struct rig *rig, uint32_t character, struct point3 to);
 // Puts a box 2 m high, and returns its id.
 uint32_t rig_box(struct rig *rig, const char *name, struct point3 centre, double width,
                  double depth);
+// The same for a box that patrols between two points.
+uint32_t rig_patrol(struct rig *rig, const char *name, struct point3 from, struct point3 to,
+                    int32_t speed_mm_s, double width, double depth);
 void rig_remove(struct rig *rig, const char *name);
 
 // When the newest path first meets an object, as a client would find it.

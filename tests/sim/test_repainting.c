@@ -71,6 +71,23 @@ static void one_who_is_walled_off_waits_and_goes_on_when_a_gate_is_painted(void 
     rig_destroy(rig);
 }
 
+static void one_who_is_painted_over_is_not_moved_through_a_wall(void **state)
+{
+    (void)state;
+    struct rig *rig = open_grid();
+    uint32_t stander = rig_join(rig, at(19.5, 30));
+    rig_do(rig, paint(at(20, 0), at(21, SIDE), 0));
+    rig_do(rig, paint(at(14, 20), at(20, 40), 0));
+    ASSERT_NEAR(rig_where(rig, stander), at(13.6, 30), 3);
+    rig_do(rig, paint(at(0, 0), at(14, SIDE), 0));
+    rig_run(rig, 1000);
+    rig_box(rig, "crate", at(13.6, 30), 1, 1);
+    rig_do(rig, paint(at(40, 0), at(41, 1), COST_PLAIN));
+    rig_run(rig, 1000);
+    assert_true(rig_where(rig, stander).x < 20000);
+    rig_destroy(rig);
+}
+
 static void one_who_is_painted_over_is_moved_out_or_waits_for_ground(void **state)
 {
     (void)state;
@@ -135,6 +152,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wall_or_a_swamp_turns_aside_only_those_who_would_cross_it),
         cmocka_unit_test(one_who_is_walled_off_waits_and_goes_on_when_a_gate_is_painted),
+        cmocka_unit_test(one_who_is_painted_over_is_not_moved_through_a_wall),
         cmocka_unit_test(one_who_is_painted_over_is_moved_out_or_waits_for_ground),
         cmocka_unit_test(a_search_that_a_repaint_overtakes_is_made_again),
         cmocka_unit_test(with_no_spawns_characters_start_on_the_largest_island),

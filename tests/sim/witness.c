@@ -3,6 +3,7 @@
 #include "proto/batch.h"
 #include "proto/form.h"
 #include "shared/contact.h"
+#include "tests/sim/heights.h"
 #include "tests/support/test.h"
 
 #include <inttypes.h>
@@ -13,6 +14,11 @@ static const double FORGIVEN_MM = CONTACT_SLACK_MM + 3;
 enum {
     RATE_WINDOW_MS = 1000,
     RATE_LIMIT = 7,
+    // Legs and jumps are sampled this often, but at no more points than the limit.
+    SAMPLE_MM = 50,
+    SAMPLE_LIMIT = 400,
+    // One who is no deeper than this in an object's margin only touches it.
+    TOUCH_MM = 10,
 };
 
 double plan_distance(struct point3 a, struct point3 b)
@@ -73,6 +79,9 @@ static bool keeps_to_an_edge(const struct world *world, struct line leg, int32_t
 
 static void check_walls(struct witness *witness, const struct message_path *path, int32_t radius_mm)
 {
+    if (witness->world->ground.items[0].kind == GROUND_MESH) {
+        return;
+    }
     const struct storey *storey = &storeys_for(witness, radius_mm)->items[0];
     for (size_t i = 0; i < path->motion.count; i++) {
         struct point3 from = path->motion.points[i > 0 ? i - 1 : 0];
@@ -86,19 +95,93 @@ static void check_walls(struct witness *witness, const struct message_path *path
     }
 }
 
-// Unless the world changes or someone asks, a character gets only a few paths a second.
+static int64_t sample_count(struct point3 from, struct point3 to)
+{
+    return min_i64(lround(plan_distance(from, to)) / SAMPLE_MM + 1, SAMPLE_LIMIT);
+}
+
+static void check_heights(const struct witness *witness, const struct message_path *path,
+                          int32_t radius_mm)
+{
+    for (size_t i = 0; i < path->motion.count; i++) {
+        struct point3 from = path->motion.points[i > 0 ? i - 1 : 0];
+        struct point3 to = path->motion.points[i];
+        int64_t count = sample_count(from, to) / 4 + 1;
+        for (int64_t j = 1; j <= count; j++) {
+            struct point3 point = point3_between(from, to, j, count);
+            double error_mm = height_error_mm(witness->world, point, radius_mm);
+            if (error_mm > 0) {
+                fail_msg("path %u of character %u (%s) is %.0f mm off the ground at %d,%d,%d",
+                         path->seq, path->character, path_reason_name(path->reason), error_mm,
+                         point.x, point.y, point.z);
+            }
+        }
+    }
+}
+
+// How far a point is from an object's own outline: negative inside, and infinite if far off.
+static double clearance_mm(const struct witness *witness, const struct witnessed_object *object,
+                           struct sim_sighting sighting, int64_t now_ms)
+{
+    struct obstacle obstacle = object->obstacle;
+    if (object->patrol.points.count > 0) {
+        obstacle.at = motion_position(&object->patrol, now_ms);
+    }
+    if (plan_distance(obstacle.at, sighting.at) > obstacle.shape->reach_mm + sighting.radius_mm ||
+        !obstacle_reaches(&obstacle, witness->world, sighting.at.y, sighting.at.y)) {
+        return INFINITY;
+    }
+    struct barrier barrier = barrier_of_obstacle(&obstacle, sighting.radius_mm);
+    double clearance = barrier_clearance(&barrier, vec_of(sighting.at));
+    barrier_finish(&barrier);
+    return clearance;
+}
+
+// A push may leave an object by any side if the character's centre is inside it. It must keep the
+// centre out of every other.
+static void check_push(struct witness *witness, const struct message_path *path,
+                       struct sim_sighting was, int64_t now_ms)
+{
+    struct point3 to = path->motion.points[0];
+    int64_t count = sample_count(was.at, to) * 4;
+    for (size_t i = 0; i < witness->objects.count; i++) {
+        const struct witnessed_object *object = &witness->objects.items[i];
+        if (!object->obstacle.shape || clearance_mm(witness, object, was, now_ms) < TOUCH_MM) {
+            continue;
+        }
+        for (int64_t j = 1; j <= count; j++) {
+            struct sim_sighting on_the_way = {point3_between(was.at, to, j, count), was.radius_mm,
+                                              .pinned = false};
+            if (clearance_mm(witness, object, on_the_way, now_ms) < -TOUCH_MM) {
+                fail_msg("character %u is pushed through object %zu, from %d,%d to %d,%d",
+                         path->character, i, was.at.x, was.at.z, to.x, to.z);
+            }
+        }
+    }
+    struct point3 jump[] = {was.at, to};
+    struct message_path as_path = *path;
+    as_path.motion = (struct motion_plan){.points = jump, .count = 2};
+    check_walls(witness, &as_path, was.radius_mm);
+}
+
+// Unless the world changes or someone asks, a character plans only a few times a second.
 static void check_rate(const struct witness *witness, uint32_t character, int64_t now_ms)
 {
     int count = 0;
+    int64_t counted_ms = -1;
     for (size_t i = witness->events.count; i-- > 0;) {
         const struct witnessed *event = &witness->events.items[i];
         const struct message *message = event->message;
         if (event->time_ms <= now_ms - RATE_WINDOW_MS || message->type != MESSAGE_PATH) {
             break;
         }
-        if (message->path.character == character && ++count > RATE_LIMIT) {
+        if (message->path.character != character || event->time_ms == counted_ms) {
+            continue;
+        }
+        counted_ms = event->time_ms;
+        if (++count > RATE_LIMIT) {
             witness_print_paths(witness, character);
-            fail_msg("character %u has had over %d paths in a second", character, RATE_LIMIT);
+            fail_msg("character %u has planned over %d times in a second", character, RATE_LIMIT);
         }
     }
 }
@@ -114,13 +197,23 @@ static void see_path(struct witness *witness, const struct message_path *path, i
                     path->teleport || witness->allows_going_back;
     if (!may_jump) {
         struct point3 was = witness_position(witness, path->character, path->motion.start_ms);
-        if (plan_distance(was, path->motion.points[0]) > FORGIVEN_MM) {
+        if (plan_distance(was, path->motion.points[0]) > TOUCH_MM) {
+            witness_print_paths(witness, path->character);
             fail_msg("path %u of character %u (%s) starts %.0f mm from where it is", path->seq,
                      path->character, path_reason_name(path->reason),
                      plan_distance(was, path->motion.points[0]));
         }
     }
+    if (path->reason == REASON_PUSHED && !character->is_unplaced) {
+        struct sim_sighting was = {
+            witness_position(witness, path->character, path->motion.start_ms),
+            .radius_mm = character->radius_mm};
+        check_push(witness, path, was, path->motion.start_ms);
+    }
+    character->is_unplaced =
+        character->is_unplaced || path->reason == REASON_SPAWN || path->teleport;
     check_walls(witness, path, character->radius_mm);
+    check_heights(witness, path, character->radius_mm);
     ARRAY_PUSH(character->paths, path);
     check_rate(witness, path->character, now_ms);
 }
@@ -169,24 +262,6 @@ void witness_finish(struct witness *witness)
     ARRAY_FREE(witness->walls);
 }
 
-// How far a point is from an object's own outline: negative inside, and infinite if far off.
-static double clearance_mm(const struct witness *witness, const struct witnessed_object *object,
-                           struct sim_sighting sighting, int64_t now_ms)
-{
-    struct obstacle obstacle = object->obstacle;
-    if (object->patrol.points.count > 0) {
-        obstacle.at = motion_position(&object->patrol, now_ms);
-    }
-    if (plan_distance(obstacle.at, sighting.at) > obstacle.shape->reach_mm + sighting.radius_mm ||
-        !obstacle_reaches(&obstacle, witness->world, sighting.at.y, sighting.at.y)) {
-        return INFINITY;
-    }
-    struct barrier barrier = barrier_of_obstacle(&obstacle, sighting.radius_mm);
-    double clearance = barrier_clearance(&barrier, vec_of(sighting.at));
-    barrier_finish(&barrier);
-    return clearance;
-}
-
 void witness_check(struct witness *witness, const struct sim *sim, int64_t now_ms)
 {
     for (uint32_t id = 1; id < witness->characters.count; id++) {
@@ -198,6 +273,7 @@ void witness_check(struct witness *witness, const struct sim *sim, int64_t now_m
         }
         assert_true(point3_equal(sighting.at, witness_position(witness, id, now_ms)));
         witness->pinned_checks += sighting.pinned;
+        witness->characters.items[id].is_unplaced &= sighting.pinned;
         for (size_t i = 0; i < witness->objects.count && !sighting.pinned; i++) {
             const struct witnessed_object *object = &witness->objects.items[i];
             if (object->obstacle.shape && clearance_mm(witness, object, sighting, now_ms) <

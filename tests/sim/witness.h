@@ -1,5 +1,6 @@
 // Keeps a simulation's events, and holds it to its promises with geometry of its own: paths join
-// up, keep clear of walls, and leave no one inside an object.
+// up, follow the ground and keep clear of walls, and no one is inside an object or gets to its
+// other side by a jump.
 #pragma once
 
 #include "sim/sim.h"
@@ -27,6 +28,8 @@ struct witnessed_character {
     int32_t radius_mm;
     // Its paths, which `events` owns.
     ARRAY(const struct message_path *) paths;
+    // It was put down under objects, so its first push may cross them.
+    bool is_unplaced;
 };
 
 // All zeros but for `world` is one that has seen nothing.

@@ -119,6 +119,41 @@ static void restored_simulation_goes_on_as_the_original_on_a_repainted_grid(void
     check_twins(field_create(), NAV_PLANNER_ZONES);
 }
 
+static void herd_that_is_still_being_removed_goes_on_as_the_original(void **state)
+{
+    (void)state;
+    const uint32_t herd = 6000;
+    struct stage stage = {yard_create(), NAV_PLANNER_CORNERS};
+    struct actor original;
+    struct actor twin;
+    actor_init(&original, stage, NULL);
+    actor_init(&twin, stage, NULL);
+    struct sim_input enter = {SIM_INPUT_ENTER, .rights = {herd, .top_speed_mm_s = 4000}};
+    struct sim_input join = {SIM_INPUT_REQUEST, .message = &(struct message){.type = MESSAGE_JOIN}};
+    actor_apply(&original, &enter);
+    for (uint32_t i = 0; i < herd; i++) {
+        actor_apply(&original, &join);
+    }
+    actor_apply(&original, &(struct sim_input){.kind = SIM_INPUT_EXIT});
+    assert_in_range(sim_census(original.sim).characters, 1, herd - 1);
+    byte_array snapshot = snapshot_of(original.sim);
+    assert_true(restore(twin.sim, &snapshot));
+    twin.hash = original.hash;
+    struct actor *const actors[] = {&original, &twin};
+    for (size_t i = 0; i < COUNT_OF(actors); i++) {
+        // The next peer gets the same number, and none of the herd.
+        actor_apply(actors[i], &enter);
+        actor_apply(actors[i], &join);
+        actor_apply(actors[i], &(struct sim_input){SIM_INPUT_TIME, .time_ms = 1000});
+        assert_int_equal(sim_census(actors[i]->sim).characters, 1);
+    }
+    assert_int_equal(twin.hash, original.hash);
+    ARRAY_FREE(snapshot);
+    actor_finish(&original);
+    actor_finish(&twin);
+    world_destroy((struct world *)stage.world);
+}
+
 // A checksum stops accidents. This is for a file that was made to mislead.
 static void altered_snapshot_is_refused_or_can_be_shown(void **state)
 {
@@ -162,7 +197,7 @@ static void no_stored_struct_has_grown_unnoticed(void **state)
         skip();
     }
     const size_t sizes[][2] = {
-        {sizeof(struct character), 248},
+        {sizeof(struct character), 320},
         {sizeof(struct walk), 120},
         {sizeof(struct mark), 24},
         {sizeof(struct object), 176},
@@ -170,10 +205,10 @@ static void no_stored_struct_has_grown_unnoticed(void **state)
         {sizeof(struct paint), 32},
         {sizeof(struct absentee), 64},
         {sizeof(struct search_purpose), 32},
-        {sizeof(struct nav_request), 80},
+        {sizeof(struct nav_request), 96},
         {sizeof(struct sim) - sizeof(struct scratch) - sizeof(struct roster) -
              sizeof(struct objects) - sizeof(struct sim_options),
-         304},
+         368},
         {sizeof(struct world), 152},
         {sizeof(struct world_ground), 96},
         {sizeof(struct world_model), 64},
@@ -199,6 +234,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(restored_simulation_goes_on_as_the_original_among_corners),
         cmocka_unit_test(restored_simulation_goes_on_as_the_original_on_a_repainted_grid),
+        cmocka_unit_test(herd_that_is_still_being_removed_goes_on_as_the_original),
         cmocka_unit_test(altered_snapshot_is_refused_or_can_be_shown),
         cmocka_unit_test(no_stored_struct_has_grown_unnoticed),
     };

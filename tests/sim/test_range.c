@@ -1,0 +1,120 @@
+// A player learns only of what is in range of its character, and cannot shrink to slip through.
+#include "tests/sim/rig.h"
+
+#define STRIP \
+    "{'ground': [{'rect': [0, 0, 300, 20]}], 'spawns': [[10, 10]], 'radii': [0.4, 0.1, 1]}"
+
+enum {
+    PLAYER = 1,
+    RANGE_MM = 40 * 1000,
+};
+
+static struct rig *rig_with_player(void)
+{
+    struct rig *rig = rig_create(STRIP);
+    rig_enter(rig, PLAYER,
+              (struct sim_rights){1, 4000, .range_mm = RANGE_MM, .at_least_default_radius = true});
+    return rig;
+}
+
+static const struct message *join(struct rig *rig, int32_t radius_mm)
+{
+    return rig_ask(rig, PLAYER, (struct message){MESSAGE_JOIN, .join.radius_mm = radius_mm});
+}
+
+static const struct message *follow(struct rig *rig, uint32_t own, uint32_t target)
+{
+    struct message_command command = {own, .target = target, .distance_mm = 2000};
+    return rig_ask(rig, PLAYER, (struct message){MESSAGE_FOLLOW, .command = command});
+}
+
+static void character_out_of_range_cannot_be_told_from_one_that_does_not_exist(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_with_player();
+    uint32_t own = join(rig, 0)->character.id;
+    const struct message *unknown = follow(rig, own, own + 1);
+    const struct message *far = follow(rig, own, rig_join(rig, at(50.1, 10)));
+    assert_refused(far, REFUSAL_NOT_FOUND);
+    assert_string_equal(far->error.text, unknown->error.text);
+    assert_int_equal(follow(rig, own, rig_join(rig, at(49.9, 10)))->type, MESSAGE_DONE);
+    rig_destroy(rig);
+}
+
+static void following_ends_when_the_target_leaves_the_view(void **state)
+{
+    (void)state;
+    for (int teleports = 0; teleports <= 1; teleports++) {
+        struct rig *rig = rig_with_player();
+        uint32_t own = join(rig, 0)->character.id;
+        uint32_t target = rig_join(rig, at(20, 10));
+        follow(rig, own, target);
+        rig_do(rig, (struct message){MESSAGE_SPEED, .command = {target, .speed_mm_s = 14000}});
+        rig_do(rig, (struct message){teleports ? MESSAGE_TELEPORT : MESSAGE_MOVE,
+                                     .command = {target, .to = at(290, 10)}});
+        while (plan_distance(rig_where(rig, own), rig_where(rig, target)) <= 45000) {
+            assert_int_equal(rig_path(rig, own)->reason, REASON_FOLLOW);
+            rig_run(rig, 10);
+        }
+        rig_run(rig, 260);
+        assert_int_equal(rig_path(rig, own)->reason, REASON_STOP);
+        size_t paths = witness_path_count(&rig->witness, own);
+        rig_move(rig, target, at(15, 10));
+        rig_run(rig, 30000);
+        assert_int_equal(witness_path_count(&rig->witness, own), paths);
+        rig_destroy(rig);
+    }
+}
+
+static const struct message *query(struct rig *rig, enum message_type type, struct point3 from,
+                                   struct point3 to)
+{
+    struct message_query query = {0, from, to, .range_mm = 250000, .seed = rig->last_request};
+    return rig_ask(rig, PLAYER, (struct message){type, .query = query});
+}
+
+static void queries_keep_within_range(void **state)
+{
+    (void)state;
+    static const enum message_type types[] = {MESSAGE_CAST, MESSAGE_FIND_NEAREST,
+                                              MESSAGE_FIND_RANDOM};
+    struct rig *rig = rig_with_player();
+    assert_refused(query(rig, MESSAGE_CAST, at(10, 10), at(11, 10)), REFUSAL_FORBIDDEN);
+    join(rig, 0);
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        assert_refused(query(rig, types[i], at(51, 10), at(49, 10)), REFUSAL_FORBIDDEN);
+        assert_int_not_equal(query(rig, types[i], at(49, 10), at(12, 10))->type, MESSAGE_ERROR);
+    }
+    assert_refused(query(rig, MESSAGE_CAST, at(10, 10), at(51, 10)), REFUSAL_FORBIDDEN);
+    for (int i = 0; i < 50; i++) {
+        const struct message *answer = query(rig, MESSAGE_FIND_RANDOM, at(30, 10), at(0, 0));
+        assert_true(answer->point.found);
+        ASSERT_NEAR(answer->point.at, at(10, 10), RANGE_MM);
+    }
+    // Its free side is out of range, and its near side is farther off than the range that is left.
+    rig_box(rig, "block", at(43, 10), 16, 30);
+    assert_false(query(rig, MESSAGE_FIND_NEAREST, at(49, 10), at(0, 0))->point.found);
+    rig_destroy(rig);
+}
+
+static void radius_below_the_default_needs_a_right(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_with_player();
+    assert_refused(join(rig, 100), REFUSAL_FORBIDDEN);
+    assert_int_equal(join(rig, 300)->character.radius_mm, 400);
+    rig_do(rig, (struct message){MESSAGE_JOIN, .join.radius_mm = 100});
+    assert_int_equal(rig_answer(rig, rig->last_request)->character.radius_mm, 100);
+    rig_destroy(rig);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(character_out_of_range_cannot_be_told_from_one_that_does_not_exist),
+        cmocka_unit_test(following_ends_when_the_target_leaves_the_view),
+        cmocka_unit_test(queries_keep_within_range),
+        cmocka_unit_test(radius_below_the_default_needs_a_right),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
