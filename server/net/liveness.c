@@ -5,7 +5,6 @@
 // comes from a client is a sign of life, so one that only holds a key need send no message: ENet
 // pings by itself, and a WebSocket is probed.
 #include "net/hub_state.h"
-#include "sim/intent.h"
 
 enum {
     // A longer gap between two ticks is the server's own stall.

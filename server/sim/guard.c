@@ -50,11 +50,8 @@ void guard_watch(struct sim *sim, struct character *character)
 
 void guard_closure(struct sim *sim, struct character *character, struct bounds ground)
 {
-    struct point2 at = plan_of(itinerary_position(&character->walks, sim->now_ms));
-    struct point2 nearest = {(int32_t)clamp_i64(at.x, ground.min.x, ground.max.x),
-                             (int32_t)clamp_i64(at.z, ground.min.z, ground.max.z)};
-    int64_t away_ms = fixed_sqrt(distance_squared(at, nearest)) * MS_PER_S / character->speed_mm_s;
-    character->closure_ms = min_i64(character->closure_ms, sim->now_ms + away_ms);
+    character->closure_ms =
+ min_i64(character->closure_ms, lookout_earliest_at_ms(sim, character, ground));
     character->alarm_ms = sim->now_ms;
     roster_schedule(&sim->roster, character);
 }

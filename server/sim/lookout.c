@@ -7,21 +7,29 @@ enum {
     DEADLINE_MS = 10,
     // One who is no deeper than this in an object's margin only touches it.
     TOUCH_MM = 20,
+    // A test costs as much again for each so many corners of the object.
+    SPOKES_PER_TEST = 12,
 };
 
 static const struct outlook CLEAR = {{NEVER_MS, 0}, NEVER_MS, NEVER_MS, NEVER_MS, NEVER_MS};
+
+static int64_t tests_for(const struct shape *shape)
+{
+    return 1 + (int64_t)shape->spokes.count / SPOKES_PER_TEST;
+}
 
 int64_t lookout_object_ms(struct sim *sim, const struct character *character,
                           const struct walk *walk, uint32_t object, int64_t from_ms,
                           int64_t until_ms)
 {
-    workload_add(&sim->workload, WORK_CONTACT_TEST, 1);
     struct contact_walker walker = {
         .path = &walk->motion,
         .radius_mm = character->radius_mm,
         .headroom_mm = sim->world->height_mm,
     };
     struct contact_body body = object_body(objects_get(&sim->objects, object));
+    workload_add(&sim->workload, WORK_CONTACT_TEST,
+                 tests_for(body.obstacle.shape));
     return contact_first_ms(&sim->scratch.outline, &walker, &body, from_ms, until_ms);
 }
 
@@ -236,12 +244,37 @@ struct outlook lookout_ahead(struct sim *sim, const struct character *character)
     return outlook;
 }
 
+int64_t lookout_earliest_at_ms(const struct sim *sim, const struct character *character,
+                               struct bounds ground)
+{
+    struct point2 at = plan_of(itinerary_position(&character->walks, sim->now_ms));
+    struct point2 nearest = {(int32_t)clamp_i64(at.x, ground.min.x, ground.max.x),
+                             (int32_t)clamp_i64(at.z, ground.min.z, ground.max.z)};
+    return sim->now_ms + fixed_sqrt(distance_squared(at, nearest)) * MS_PER_S / character->speed_mm_s;
+}
+
+// With no time for the test, the character's timer will make it, before the object can be reached.
+static struct outlook assume_the_worst(const struct sim *sim, const struct character *character,
+                                       const struct object *object)
+{
+    struct outlook outlook = CLEAR;
+    outlook.act_ms = sim->now_ms;
+    if (object_patrols(object) || itinerary_end_ms(&character->walks) > sim->now_ms) {
+        struct bounds near = bounds_grown(object_territory(object), 2 * character->radius_mm);
+        outlook.deadline_ms = lookout_earliest_at_ms(sim, character, near);
+    }
+    return outlook;
+}
+
 void lookout_warn(struct sim *sim, uint32_t object)
 {
     struct scratch *scratch = &sim->scratch;
     tile_set_clear(&scratch->tiles);
-    tile_set_add_object(&scratch->tiles, objects_get(&sim->objects, object));
+    const struct object *warned_of = objects_get(&sim->objects, object);
+    tile_set_add_object(&scratch->tiles, warned_of);
     roster_near(&sim->roster, &scratch->tiles, &scratch->characters);
+    bool is_crowded = !workload_has_room(&sim->workload, WORK_CONTACT_TEST,
+                                         (int64_t)scratch->characters.count * tests_for(warned_of->obstacle.shape));
     for (size_t i = 0; i < scratch->characters.count; i++) {
         struct character *character = scratch->characters.items[i];
         if (character->pinned) {
@@ -249,7 +282,11 @@ void lookout_warn(struct sim *sim, uint32_t object)
         }
         struct outlook outlook = CLEAR;
         itinerary_forget(&character->walks, sim->now_ms);
-        consider(sim, character, object, &outlook);
+        if (is_crowded) {
+            outlook = assume_the_worst(sim, character, warned_of);
+        } else {
+            consider(sim, character, object, &outlook);
+        }
         int64_t alarm_ms = min_i64(outlook.act_ms, outlook.review_ms);
         if (alarm_ms != NEVER_MS) {
             character->alarm_ms = min_i64(character->alarm_ms, alarm_ms);

@@ -58,5 +58,9 @@ struct outlook {
 // What lies ahead of a character on its itinerary.
 struct outlook lookout_ahead(struct sim *sim, const struct character *character);
 
+// The earliest time at which the character could be on that ground, whichever way it goes.
+int64_t lookout_earliest_at_ms(const struct sim *sim, const struct character *character,
+                               struct bounds ground);
+
 // Brings forward the alarm of each character that a new or changed object may now be in the way of.
 void lookout_warn(struct sim *sim, uint32_t object);

@@ -5,6 +5,9 @@
 #include "sim/tell.h"
 
 #include <assert.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 enum {
     MARK_RADIUS_MM = 250,
@@ -30,9 +33,19 @@ static bool prepare_radii(struct sim *sim, struct error *error)
     return true;
 }
 
+// glibc sets small freed blocks aside and merges them all in one go. After a large herd has left,
+// that takes 20 ms.
+static void merge_blocks_as_they_are_freed(void)
+{
+#ifdef M_MXFAST
+    mallopt(M_MXFAST, 0);
+#endif
+}
+
 struct sim *sim_create(const struct world *world, struct nav *nav, struct sim_options options,
                        struct error *error)
 {
+    merge_blocks_as_they_are_freed();
     struct sim *sim = memory_alloc(1, sizeof *sim);
     sim->world = world;
     sim->nav = nav;
@@ -354,6 +367,12 @@ const uint32_t *sim_owned(const struct sim *sim, uint32_t peer, size_t *count)
 {
     *count = sim->peers.items[peer].characters.count;
     return sim->peers.items[peer].characters.items;
+}
+
+bool sim_is_steering(const struct sim *sim, uint32_t id)
+{
+    const struct character *character = roster_find(&sim->roster, id);
+    return character && !character->shown && character->intent == INTENT_STEER;
 }
 
 uint32_t sim_path_at(const struct sim *sim, uint32_t id, int64_t time_ms, struct motion *motion)

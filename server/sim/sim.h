@@ -209,6 +209,9 @@ struct sim_census sim_census(const struct sim *sim);
 // The ids of a present peer's characters, valid until the next input.
 const uint32_t *sim_owned(const struct sim *sim, uint32_t peer, size_t *count);
 
+// It is false for an unknown id, and for a character that another simulation holds.
+bool sim_is_steering(const struct sim *sim, uint32_t id);
+
 // Copies the path that a character is on at a time from the last input on, and gives its `seq`.
 // Returns 0 if there is none.
 uint32_t sim_path_at(const struct sim *sim, uint32_t id, int64_t time_ms, struct motion *motion);

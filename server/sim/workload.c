@@ -66,3 +66,8 @@ bool workload_is_spent(const struct workload *workload)
 {
     return workload->piece_ns >= PIECE_LIMIT_NS;
 }
+
+bool workload_has_room(const struct workload *workload, enum work work, int64_t count)
+{
+    return workload->piece_ns + work * count < PIECE_LIMIT_NS;
+}

@@ -52,3 +52,5 @@ void workload_add_steps(struct workload *workload, int64_t steps);
 
 // Has the piece in hand done so much that it should try no more alternatives?
 bool workload_is_spent(const struct workload *workload);
+// Could it do that much more before it has?
+bool workload_has_room(const struct workload *workload, enum work work, int64_t count);

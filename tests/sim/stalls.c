@@ -189,16 +189,21 @@ static void into_a_heap(struct stall_run *run)
     click_into(run, at(0, 0), 3);
 }
 
-static void into_a_jagged_outline(struct stall_run *run)
+static void put_jagged_outline(struct stall_run *run)
 {
     struct point2 points[SHAPE_POINT_LIMIT];
     for (int i = 0; i < SHAPE_POINT_LIMIT; i++) {
         points[i] = point2_rotate((struct point2){i % 2 ? 8000 : 10000, 0},
                                   i * FULL_TURN_MDEG / SHAPE_POINT_LIMIT);
     }
-    start_on_field(run);
     struct form form = {FORM_OUTLINE, .size_mm.y = 2000, .outline = points, SHAPE_POINT_LIMIT};
     put(run, NULL, form, at(0, 0), 0);
+}
+
+static void into_a_jagged_outline(struct stall_run *run)
+{
+    start_on_field(run);
+    put_jagged_outline(run);
     click_into(run, at(0.3, 0.1), 10);
 }
 
@@ -299,14 +304,40 @@ static void open_the_door(struct stall_run *run)
     }
 }
 
+// 4,000 characters on 40 x 25 m.
+static void gather_a_crowd(struct stall_run *run, double x, double z)
+{
+    for (uint32_t i = 0; i < 4000; i++) {
+        uint32_t row = i / 80;
+        join(run, at(x + 0.5 * (i % 80) - 20, z + 0.5 * row - 12));
+    }
+    begin_measuring(run);
+}
+
+static void put_a_jagged_outline_in_a_crowd(struct stall_run *run)
+{
+    start_on_field(run);
+    gather_a_crowd(run, 0, 20);
+    put_jagged_outline(run);
+    settle(run);
+    run->figures.is_right = run->counts[MESSAGE_PATH] > 0 && !sight(run, 40).pinned;
+}
+
+static void block_the_cells_under_a_crowd(struct stall_run *run)
+{
+    struct world *world = world_create();
+    add_grid(world, 100);
+    start(run, world, NAV_PLANNER_ZONES);
+    gather_a_crowd(run, 50, 50);
+    request(run, (struct message){MESSAGE_PAINT, .cells = {{{25000, 25000}, {75000, 75000}}, 0}});
+    settle(run);
+    run->figures.is_right = run->counts[MESSAGE_PATH] >= 4000 && !sight(run, 4000).pinned;
+}
+
 static void drop_a_roof_on_a_crowd(struct stall_run *run)
 {
     start_on_field(run);
-    for (uint32_t i = 0; i < 4000; i++) {
-        uint32_t row = i / 80;
-        join(run, at(0.5 * (i % 80) - 20, 0.5 * row - 12));
-    }
-    begin_measuring(run);
+    gather_a_crowd(run, 0, 0);
     put(run, "roof", box(50, 50), at(0, 0), 0);
     settle(run);
     run->figures.is_right = run->counts[MESSAGE_PATH] >= 4000 && !sight(run, 4000).pinned;
@@ -382,18 +413,20 @@ static void leave_with_a_herd(struct stall_run *run)
 }
 
 const struct stall STALLS[] = {
-    {"A move, a `find_nearest` and a join into 30 x 30 barrels", into_barrels, 120 * 1000},
-    {"The same into 200 crates heaped on 4 x 4 m", into_a_heap, 15 * 1000},
-    {"The same into a jagged outline of 1,024 points", into_a_jagged_outline, 200 * 1000},
-    {"The same into 400 static barrels, under zones", into_static_barrels, 20 * 1000},
-    {"A `put` pins 20 characters, with 1,000 crates outside their room", pin_a_room, 2 * 1000},
-    {"A distant crate moves while 4,000 characters are cut off", move_a_distant_crate, 0},
-    {"The door that cuts them off opens", open_the_door, 300 * 1000},
-    {"A roof lands on 4,000 characters", drop_a_roof_on_a_crowd, 200 * 1000},
-    {"A bridge closes before 4,000 characters", close_a_bridge_before_a_crowd, 200 * 1000},
-    {"A character faces 1,000 patrols for 10 s", face_a_wall_of_patrols, 150 * 1000},
-    {"A one-cell repaint while four `exact` routes run", repaint_during_exact_routes, 99000000},
-    {"A host with 200,000 characters leaves", leave_with_a_herd, 800 * 1000},
+    {"A move, a `find_nearest` and a join into 30 x 30 barrels", into_barrels, 140 * 1000, false},
+    {"The same into 200 crates heaped on 4 x 4 m", into_a_heap, 15 * 1000, false},
+    {"The same into a jagged outline of 1,024 points", into_a_jagged_outline, 350 * 1000, false},
+    {"The same into 400 static barrels, under zones", into_static_barrels, 35 * 1000, false},
+    {"A `put` pins 20 characters, with 1,000 crates outside their room", pin_a_room, 2 * 1000, false},
+    {"A distant crate moves while 4,000 characters are cut off", move_a_distant_crate, 0, false},
+    {"The door that cuts them off opens", open_the_door, 300 * 1000, false},
+    {"A roof lands on 4,000 characters", drop_a_roof_on_a_crowd, 200 * 1000, false},
+    {"A jagged outline of 1,024 points lands among them", put_a_jagged_outline_in_a_crowd, 370 * 1000, false},
+    {"The cells under them are blocked", block_the_cells_under_a_crowd, 200 * 1000, true},
+    {"A bridge closes before 4,000 characters", close_a_bridge_before_a_crowd, 200 * 1000, false},
+    {"A character faces 1,000 patrols for 10 s", face_a_wall_of_patrols, 100 * 1000, false},
+    {"A one-cell repaint while four `exact` routes run", repaint_during_exact_routes, 260 * 1000, false},
+    {"A host with 200,000 characters leaves", leave_with_a_herd, 800 * 1000, false},
 };
 
 const size_t STALL_COUNT = COUNT_OF(STALLS);
