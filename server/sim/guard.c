@@ -51,7 +51,7 @@ void guard_watch(struct sim *sim, struct character *character)
 void guard_closure(struct sim *sim, struct character *character, struct bounds ground)
 {
     character->closure_ms =
- min_i64(character->closure_ms, lookout_earliest_at_ms(sim, character, ground));
+        min_i64(character->closure_ms, lookout_earliest_at_ms(sim, character, ground));
     character->alarm_ms = sim->now_ms;
     roster_schedule(&sim->roster, character);
 }

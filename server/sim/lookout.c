@@ -28,8 +28,7 @@ int64_t lookout_object_ms(struct sim *sim, const struct character *character,
         .headroom_mm = sim->world->height_mm,
     };
     struct contact_body body = object_body(objects_get(&sim->objects, object));
-    workload_add(&sim->workload, WORK_CONTACT_TEST,
-                 tests_for(body.obstacle.shape));
+    workload_add(&sim->workload, WORK_CONTACT_TEST, tests_for(body.obstacle.shape));
     return contact_first_ms(&sim->scratch.outline, &walker, &body, from_ms, until_ms);
 }
 
@@ -250,7 +249,8 @@ int64_t lookout_earliest_at_ms(const struct sim *sim, const struct character *ch
     struct point2 at = plan_of(itinerary_position(&character->walks, sim->now_ms));
     struct point2 nearest = {(int32_t)clamp_i64(at.x, ground.min.x, ground.max.x),
                              (int32_t)clamp_i64(at.z, ground.min.z, ground.max.z)};
-    return sim->now_ms + fixed_sqrt(distance_squared(at, nearest)) * MS_PER_S / character->speed_mm_s;
+    return sim->now_ms +
+           fixed_sqrt(distance_squared(at, nearest)) * MS_PER_S / character->speed_mm_s;
 }
 
 // With no time for the test, the character's timer will make it, before the object can be reached.
@@ -274,7 +274,8 @@ void lookout_warn(struct sim *sim, uint32_t object)
     tile_set_add_object(&scratch->tiles, warned_of);
     roster_near(&sim->roster, &scratch->tiles, &scratch->characters);
     bool is_crowded = !workload_has_room(&sim->workload, WORK_CONTACT_TEST,
-                                         (int64_t)scratch->characters.count * tests_for(warned_of->obstacle.shape));
+                                         (int64_t)scratch->characters.count *
+                                             tests_for(warned_of->obstacle.shape));
     for (size_t i = 0; i < scratch->characters.count; i++) {
         struct character *character = scratch->characters.items[i];
         if (character->pinned) {

@@ -386,9 +386,9 @@ static void repaint_during_exact_routes(struct stall_run *run)
     apply(run, (struct sim_input){SIM_INPUT_ENTER, .peer = HOST + 1});
     begin_measuring(run);
     for (uint32_t i = 0; i < 4; i++) {
-        struct message route = {MESSAGE_FIND_ROUTE, 1,
-                                .query = {0, at(2, 2 + i), at(GRID_SIDE - 2, GRID_SIDE - 2)}};
-        route.query.exact = true;
+        struct message route = {
+            MESSAGE_FIND_ROUTE, 1,
+            .query = {0, at(2, 2 + i), at(GRID_SIDE - 2, GRID_SIDE - 2), .exact = true}};
         apply(run, (struct sim_input){SIM_INPUT_REQUEST, .peer = i % 2, .message = &route});
     }
     pulse(run);
@@ -417,15 +417,18 @@ const struct stall STALLS[] = {
     {"The same into 200 crates heaped on 4 x 4 m", into_a_heap, 15 * 1000, false},
     {"The same into a jagged outline of 1,024 points", into_a_jagged_outline, 350 * 1000, false},
     {"The same into 400 static barrels, under zones", into_static_barrels, 35 * 1000, false},
-    {"A `put` pins 20 characters, with 1,000 crates outside their room", pin_a_room, 2 * 1000, false},
+    {"A `put` pins 20 characters, with 1,000 crates outside their room", pin_a_room, 2 * 1000,
+     false},
     {"A distant crate moves while 4,000 characters are cut off", move_a_distant_crate, 0, false},
     {"The door that cuts them off opens", open_the_door, 300 * 1000, false},
     {"A roof lands on 4,000 characters", drop_a_roof_on_a_crowd, 200 * 1000, false},
-    {"A jagged outline of 1,024 points lands among them", put_a_jagged_outline_in_a_crowd, 370 * 1000, false},
+    {"A jagged outline of 1,024 points lands among them", put_a_jagged_outline_in_a_crowd,
+     370 * 1000, false},
     {"The cells under them are blocked", block_the_cells_under_a_crowd, 200 * 1000, true},
     {"A bridge closes before 4,000 characters", close_a_bridge_before_a_crowd, 200 * 1000, false},
     {"A character faces 1,000 patrols for 10 s", face_a_wall_of_patrols, 100 * 1000, false},
-    {"A one-cell repaint while four `exact` routes run", repaint_during_exact_routes, 260 * 1000, false},
+    {"A one-cell repaint while four `exact` routes run", repaint_during_exact_routes, 260 * 1000,
+     false},
     {"A host with 200,000 characters leaves", leave_with_a_herd, 800 * 1000, false},
 };
 
