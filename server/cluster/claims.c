@@ -66,7 +66,7 @@ void wards_freeze_all(struct cluster *cluster)
 {
     for (size_t i = 0; i < cluster->wards.list.count; i++) {
         struct ward *ward = cluster->wards.list.items[i];
-        if (ward->custody == CUSTODY_HELD) {
+        if (ward->custody == CUSTODY_HELD && !ward_is_ownerless(cluster, ward)) {
             ward_freeze(cluster, ward);
             ward->unsure = ~(fellow_set)0;
         }

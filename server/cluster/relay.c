@@ -134,7 +134,8 @@ static void hear_request(struct cluster *cluster, struct fellow *fellow, const s
     struct ward *ward = wards_find(cluster, item->character);
     struct message *request = cluster_unpack(cluster, item->bytes);
     bool takes = !cluster_is_late(cluster) && request && ward && ward->custody == CUSTODY_HELD &&
-                 ward->session == item->session && message_commanded_character(request) == ward->id;
+                 !ward_is_ownerless(cluster, ward) && ward->session == item->session &&
+                 message_commanded_character(request) == ward->id;
     fellow_write(cluster, fellow,
                  (struct item){ITEM_RECEIPT, item->character, item->number, .yes = takes});
     if (takes && request->type == MESSAGE_COLLISION) {

@@ -38,6 +38,11 @@ struct ward *wards_get(struct cluster *cluster, uint32_t id)
     return ward;
 }
 
+bool ward_is_ownerless(const struct cluster *cluster, const struct ward *ward)
+{
+    return ward->custody == CUSTODY_HELD && !members_find(cluster, ward->session);
+}
+
 void ward_hurry(struct cluster *cluster, struct ward *ward)
 {
     if (!ward->is_urgent) {
@@ -98,6 +103,9 @@ static void attend(struct cluster *cluster, struct ward *ward)
     relay_commands(cluster, ward);
     if (ward->custody == CUSTODY_ELSEWHERE) {
         showing_check(cluster, ward);
+        return;
+    }
+    if (ward_is_ownerless(cluster, ward)) {
         return;
     }
     if (ward->custody == CUSTODY_HELD) {

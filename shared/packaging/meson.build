@@ -97,6 +97,7 @@ foreach folder : ['docs', 'client/examples', 'server/embed/examples']
   install_subdir('../..' / folder, install_dir: manual_folder / folder, strip_directory: true)
 endforeach
 foreach file : [
+  'CHANGELOG.md',
   'CONTRIBUTING.md',
   'LICENSE',
   'README.md',

@@ -6,8 +6,8 @@ import unittest
 from pathlib import Path
 
 from nodes import ClusterTest, Watcher, await_true, metres
-from peers import (CAST, DONE, ERROR, FORBIDDEN, HIT, HOST, LIMIT, NOT_FOUND, PAINT, PUT, REMOVE,
-                   SPECTATOR)
+from peers import (CAST, DONE, ERROR, FORBIDDEN, HIT, HOST, JOIN, JOINED, LIMIT, NOT_FOUND, PAINT,
+                   PUT, REMOVE, SPECTATOR)
 from running import of_kind, put, read_until
 
 BOX = [1, 2000, 1000, 2000]
@@ -56,6 +56,15 @@ class Edits(ClusterTest):
         host.send([PUT, 0, "crate", None, BOX, metres(10, 4)],
                   [CAST, 9, 0, metres(2, 4), metres(18, 4)])
         self.assertAlmostEqual(host.read(HIT)[3][0], 8600, delta=2)
+
+    def test_a_large_herd_is_removed_when_its_host_leaves(self):
+        nodes = self.add_nodes(2)
+        host, _ = self.enter(nodes[0], HOST)
+        for _ in range(12):
+            host.send(*([JOIN, request] for request in range(1, 501)))
+            self.assertEqual({host.read(JOINED, ERROR)[0] for _ in range(500)}, {JOINED})
+        host.close()
+        await_true(lambda: sum(node.figure("wend_characters") for node in nodes) == 0, "the end")
 
     def test_the_world_outlasts_all_of_its_nodes_and_a_crash_of_nats(self):
         self.write("world.json", BANKS)

@@ -125,6 +125,12 @@ class Costs(ProgramTest):
                       {"ground": FIELD, "objects": objects}):
             self.assert_refused("world.json", world, "2000000 corners", "cross")
 
+    def test_ten_thousand_stacked_floors_are_baked(self):
+        floors = [{"rect": [0, 0, 100, 100], "y": 3 * floor} for floor in range(10000)]
+        status, errors, peak_kb = self.check("world.json", {"ground": floors})
+        self.assertEqual((status, errors), (0, ""))
+        self.assertLess(peak_kb, PEAK_LIMIT_KB)
+
     def test_a_heap_of_objects_is_baked(self):
         heap = [{"id": str(i), "box": [1, 1, 1], "at": [9 + i / 999, 0, 9], "yaw": i}
                 for i in range(300)]

@@ -4,7 +4,11 @@
 #include "world/table.h"
 
 enum {
-    TILES_PER_CELL = 6
+    TILES_PER_CELL = 6,
+    // Stacked floors and long, thin cells each lie on many tiles. The tiles then grow until the
+    // table has no more entries than this for each cell, beyond some that any ground may have.
+    ENTRIES_PER_CELL = 64,
+    FREE_ENTRIES = 1 << 22,
 };
 
 static int32_t column_of(const struct ground *ground, int64_t x)
@@ -66,12 +70,28 @@ static void promote_middle(struct ground *ground, int32_t column, int32_t row)
     }
 }
 
+// A cell lies on about as many tiles as fit in it, and as lie along its extent.
+static bool has_too_many_entries(const struct ground *ground)
+{
+    int32_t shift = ground->tiles.shift;
+    int64_t room = FREE_ENTRIES + ENTRIES_PER_CELL * (int64_t)ground->cell_count;
+    for (uint32_t cell = 0; cell < ground->cell_count && room >= 0; cell++) {
+        const struct ground_edge *edges = ground_cell(ground, cell);
+        struct point2 points[3] = {edges[0].from, edges[1].from, edges[2].from};
+        struct bounds bounds = bounds_of_points(points, 3);
+        struct point2 size = point2_sub(bounds.max, bounds.min);
+        room -= (llabs(turn(points[0], points[1], points[2])) >> (2 * shift + 1)) +
+                (((int64_t)size.x + size.z) >> shift);
+    }
+    return room < 0;
+}
+
 void ground_build_tiles(struct ground *ground)
 {
     struct ground_tiles *tiles = &ground->tiles;
     struct point2 size = point2_sub(ground->terrain.bounds.max, ground->terrain.bounds.min);
     size_t count = SIZE_MAX;
-    while (count > TILES_PER_CELL * ground->cell_count + 1) {
+    while (count > TILES_PER_CELL * ground->cell_count + 1 || has_too_many_entries(ground)) {
         tiles->shift++;
         tiles->columns = (size.x >> tiles->shift) + 1;
         tiles->rows = (size.z >> tiles->shift) + 1;
