@@ -109,10 +109,11 @@ struct cluster;
 // wards.c: the list, and its reviews.
 
 void wards_finish(struct wards *wards);
-// The first returns NULL if there is none, and the second then makes one that is elsewhere.
+
 // Is the character held here for a session that has ended? The simulation removes it in a moment.
 bool ward_is_ownerless(const struct cluster *cluster, const struct ward *ward);
 
+// The first returns NULL if there is none, and the second then makes one that is elsewhere.
 struct ward *wards_find(const struct cluster *cluster, uint32_t id);
 struct ward *wards_get(struct cluster *cluster, uint32_t id);
 // Has it looked at in the next `tend`.
