@@ -52,6 +52,7 @@ nav_sources = files(
   'objects/tracer.c',
   'objects/view.c',
   'query/cast.c',
+  'query/enclosure.c',
   'query/exit.c',
   'query/follow_ground.c',
   'query/outcome.c',

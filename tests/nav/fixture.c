@@ -1,6 +1,15 @@
 #include "fixture.h"
 
+#include "load/load.h"
 #include "tests/support/test.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    SQUARES = 20,
+    SQUARE_MM = 2000,
+};
 
 struct fixture fixture_create(struct world *world, enum nav_planner planner)
 {
@@ -36,6 +45,36 @@ void fixture_block(struct world *world, struct point2 first, struct point2 last)
         memset(grid->cells + (size_t)row * (size_t)grid->columns + first.x, 0,
                (size_t)(last.x - first.x) + 1);
     }
+}
+
+double fixture_ridge_height_mm(double x_mm)
+{
+    return fabs(fmod(x_mm, 2 * SQUARE_MM) - SQUARE_MM) / 2;
+}
+
+struct world *fixture_ridges(void)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *file = open_memstream(&text, &length);
+    for (int i = 0; i < (SQUARES + 1) * (SQUARES + 1); i++) {
+        int x_mm = i % (SQUARES + 1) * SQUARE_MM;
+        int z_mm = i / (SQUARES + 1) * SQUARE_MM;
+        fprintf(file, "v %g %g %g\n", x_mm / 1e3, fixture_ridge_height_mm(x_mm) / 1e3, z_mm / 1e3);
+    }
+    for (int i = 0; i < SQUARES * SQUARES; i++) {
+        int first = i + i / SQUARES + 1;
+        if (i % 17 != 0) {
+            fprintf(file, "f %d %d %d %d\n", first, first + SQUARES + 1, first + SQUARES + 2,
+                    first + 1);
+        }
+    }
+    fclose(file);
+    struct error error;
+    struct world *world = load_world_text(text, length, "ridges.obj", &error);
+    assert_non_null(world);
+    free(text);
+    return world;
 }
 
 uint32_t fixture_put(struct fixture *fixture, struct obstacle obstacle)

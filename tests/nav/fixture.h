@@ -23,6 +23,10 @@ struct world *fixture_grid(int32_t columns, int32_t rows);
 // Blocks the cells of a rectangle, its ends included.
 void fixture_block(struct world *world, struct point2 first, struct point2 last);
 
+// A mesh 40 m square with some holes. Ridges run along Z, 4 m apart and 1 m high.
+struct world *fixture_ridges(void);
+double fixture_ridge_height_mm(double x_mm);
+
 // Both put a new object, and return its id. The first releases the obstacle's shape.
 uint32_t fixture_put(struct fixture *fixture, struct obstacle obstacle);
 uint32_t fixture_put_box(struct fixture *fixture, struct point2 at, struct point2 size_mm);

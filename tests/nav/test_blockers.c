@@ -1,7 +1,13 @@
 // A partial answer names a rectangle, outside which no object is worth waiting for.
 #include "fixture.h"
 #include "judge.h"
+#include "shared/random.h"
+#include "tests/support/seeds.h"
 #include "tests/support/test.h"
+
+enum {
+    PEN_OBJECTS = 24
+};
 
 static struct {
     size_t partial;
@@ -114,11 +120,85 @@ static void the_blockers_of_a_shut_room_keep_to_the_room(void **state)
     }
 }
 
+static struct point3 draw_on_ridges(uint64_t *random)
+{
+    struct point3 point = {.x = (int32_t)random_between(random, 1000, 39000)};
+    point.z = (int32_t)random_between(random, 1000, 39000);
+    point.y = (int32_t)fixture_ridge_height_mm(point.x);
+    return point;
+}
+
+// Four fences stand round the goal, and then crates anywhere. A ridge buries a fence 1.8 m high.
+static void put_pen(struct fixture *fixture, struct point3 goal, int32_t height_mm,
+                    uint64_t *random, struct bounds *outlines)
+{
+    struct error error;
+    int32_t yaw_mdeg = (int32_t)random_between(random, 0, 89000);
+    for (int32_t i = 0; i < PEN_OBJECTS; i++) {
+        struct point3 size_mm = {1000, 2500, 1000};
+        struct obstacle obstacle = {.at = draw_on_ridges(random), .yaw_mdeg = yaw_mdeg + i % 4 * 90000};
+        if (i < 4) {
+            struct point2 offset = point2_rotate((struct point2){3000, 0}, obstacle.yaw_mdeg);
+            obstacle.at = at_height(point2_add(plan_of(goal), offset), 0);
+            size_mm = (struct point3){100, i == 0 ? height_mm : 2500, 6000};
+        }
+        obstacle.at.y = -1000;
+        obstacle.shape = shape_create_box(size_mm, &error);
+        struct outline outline = {0};
+        outline_build(&outline, &obstacle, FIXTURE_RADIUS_MM + OUTLINE_SKIN_MM);
+        outlines[i] = outline.pieces.items[0].bounds;
+        outline_finish(&outline);
+        fixture_put(fixture, obstacle);
+    }
+}
+
+static double shortfall_mm(struct fixture *fixture, struct nav_request request)
+{
+    assert_int_not_equal(fixture_ask(fixture, request), NAV_NO_START);
+    return distance_in_space(ARRAY_LAST(fixture->path.points), request.to);
+}
+
+// An exact request proves nothing by walking round, and searches all that it can reach.
+static void a_pen_on_hills_is_proved_shut_without_a_search(void **state)
+{
+    (void)state;
+    size_t proved = 0;
+    for (uint64_t seed = seeds_first(); seed < seeds_end(40); seed++) {
+        struct fixture fixture = fixture_create(fixture_ridges(), NAV_PLANNER_CORNERS);
+        uint64_t random = seed;
+        struct nav_request request = {.walker.radius_mm = FIXTURE_RADIUS_MM, .exact = true};
+        request.from = draw_on_ridges(&random);
+        request.to = draw_on_ridges(&random);
+        struct bounds outlines[PEN_OBJECTS];
+        put_pen(&fixture, request.to, seed % 4 == 0 ? 1800 : 2500, &random, outlines);
+        double searched_mm = shortfall_mm(&fixture, request);
+        request.exact = false;
+        double short_mm = shortfall_mm(&fixture, request);
+        struct bounds blockers = fixture.path.blockers;
+        bool is_partial = fixture.path.status == NAV_PARTIAL;
+        proved += is_partial && short_mm > 3000 && blockers.max.x - blockers.min.x < 20000;
+        for (uint32_t id = 0; is_partial && id < PEN_OBJECTS; id++) {
+            if (!bounds_meet(blockers, outlines[id])) {
+                nav_remove(fixture.nav, id);
+            }
+        }
+        double cleared_mm = shortfall_mm(&fixture, request);
+        if (short_mm > fmin(searched_mm, cleared_mm) + 2 * TOLERANCE_MM) {
+            fail_msg("WEND_SEED=%llu: %.0f mm short, but %.0f by search and %.0f once cleared",
+                     (unsigned long long)seed, short_mm, searched_mm, cleared_mm);
+        }
+        fixture_finish(&fixture);
+    }
+    print_message("%zu pens were proved shut\n", proved);
+    assert_true(proved >= 20);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(objects_outside_the_blockers_are_not_in_the_way),
         cmocka_unit_test(the_blockers_of_a_shut_room_keep_to_the_room),
+        cmocka_unit_test(a_pen_on_hills_is_proved_shut_without_a_search),
     };
     cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
     return cmocka_run_group_tests(tests, NULL, NULL);

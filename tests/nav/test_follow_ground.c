@@ -4,58 +4,23 @@
 #include "shared/random.h"
 
 #include <math.h>
-#include <stdio.h>
 
 enum {
-    SQUARES = 20,
-    SQUARE_MM = 2000,
     // A path keeps within 1.25 times the default cell height of a mesh, and is then rounded.
     HEIGHT_TOLERANCE_MM = 255,
 };
 
-// Ridges run along Z, 4 m apart and 1 m high, so every square of the mesh is flat.
-static double ridge_height_mm(double x_mm)
-{
-    return fabs(fmod(x_mm, 2 * SQUARE_MM) - SQUARE_MM) / 2;
-}
-
-// Some squares are missing, which gives corners to graze.
-static struct world *create_ridges(void)
-{
-    char *text = NULL;
-    size_t length = 0;
-    FILE *file = open_memstream(&text, &length);
-    for (int i = 0; i < (SQUARES + 1) * (SQUARES + 1); i++) {
-        int x_mm = i % (SQUARES + 1) * SQUARE_MM;
-        int z_mm = i / (SQUARES + 1) * SQUARE_MM;
-        fprintf(file, "v %g %g %g\n", x_mm / 1e3, ridge_height_mm(x_mm) / 1e3, z_mm / 1e3);
-    }
-    for (int i = 0; i < SQUARES * SQUARES; i++) {
-        int first = i + i / SQUARES + 1;
-        if (i % 17 != 0) {
-            fprintf(file, "f %d %d %d %d\n", first, first + SQUARES + 1, first + SQUARES + 2,
-                    first + 1);
-        }
-    }
-    fclose(file);
-    struct error error;
-    struct world *world = load_world_text(text, length, "ridges.obj", &error);
-    assert_non_null(world);
-    free(text);
-    return world;
-}
-
 static void expect_on_ridges(struct point3 from, struct point3 to, const point3_array *points)
 {
     assert_true(point2_equal(plan_of(ARRAY_LAST(*points)), plan_of(to)));
-    assert_true(fabs(ARRAY_LAST(*points).y - ridge_height_mm(to.x)) <= 5);
+    assert_true(fabs(ARRAY_LAST(*points).y - fixture_ridge_height_mm(to.x)) <= 5);
     struct point3 before = from;
     for (size_t i = 0; i < points->count; before = points->items[i++]) {
         struct point2 at = plan_of(points->items[i]);
         assert_true(distance_squared(segment_nearest(plan_of(from), plan_of(to), at), at) <= 100);
         for (int share = 0; share <= 16; share++) {
             struct point3 point = point3_between(before, points->items[i], share, 16);
-            assert_true(fabs(point.y - ridge_height_mm(point.x)) <= HEIGHT_TOLERANCE_MM);
+            assert_true(fabs(point.y - fixture_ridge_height_mm(point.x)) <= HEIGHT_TOLERANCE_MM);
         }
     }
 }
@@ -71,7 +36,7 @@ static struct point3 jittered(uint64_t *random, struct point3 point)
 static void a_leg_follows_the_hills_past_the_corners_that_it_grazes(void **state)
 {
     (void)state;
-    struct fixture fixture = fixture_create(create_ridges(), NAV_PLANNER_CORNERS);
+    struct fixture fixture = fixture_create(fixture_ridges(), NAV_PLANNER_CORNERS);
     struct nav_walker walker = {.radius_mm = FIXTURE_RADIUS_MM};
     point3_array points = {0};
     uint64_t random = 1;

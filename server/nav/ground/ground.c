@@ -122,6 +122,33 @@ int32_t ground_height(const struct ground *ground, uint32_t cell, struct point2 
     return ground->single_floor ? ground->vertices.items->y : ground_origin(ground, 3 * cell)->y;
 }
 
+// By Euler's formula, a part can be laid flat just if its vertices, cells and rings of walls
+// together outnumber its edges by 2. Everything is counted twice, as most edges have two sides.
+static void find_planar_parts(struct ground *ground)
+{
+    int64_t *sums = memory_alloc(ground->part_count, sizeof *sums);
+    bool *is_in_ring = memory_alloc(ground->vertices.count, sizeof *is_in_ring);
+    for (uint32_t cell = 0; cell < ground->cell_count; cell++) {
+        sums[ground->parts[cell]] += 2 - 3;
+    }
+    for (uint32_t i = 0; i < ground->vertices.count; i++) {
+        const struct ground_vertex *vertices = ground->vertices.items;
+        int64_t *sum = &sums[ground->parts[vertices[i].first_edge / 3]];
+        bool is_on_wall = vertices[i].wall_in != NO_EDGE;
+        *sum += 2 - is_on_wall + 2 * (is_on_wall && !is_in_ring[i]);
+        for (uint32_t j = i; is_on_wall && !is_in_ring[j];
+             j = ground->edges[vertices[j].wall_in].vertex) {
+            is_in_ring[j] = true;
+        }
+    }
+    ground->is_planar = memory_alloc(ground->part_count, sizeof *ground->is_planar);
+    for (size_t part = 0; part < ground->part_count; part++) {
+        ground->is_planar[part] = sums[part] == 4;
+    }
+    free(sums);
+    free(is_in_ring);
+}
+
 static int32_t terrain_height(struct terrain *terrain, uint32_t cell, struct point2 point)
 {
     terrain->cells_read += terrain->level ? 0 : RELIEF_HEIGHT_CELLS;
@@ -152,6 +179,7 @@ void ground_init(struct ground *ground, const struct floor_triangles *triangles)
     join_twins(ground, triangles);
     split_fans(ground, triangles);
     find_parts(ground);
+    find_planar_parts(ground);
     measure(ground);
     ground_build_tiles(ground);
     ground_build_runs(ground);
@@ -164,6 +192,7 @@ void ground_finish(struct ground *ground)
     ARRAY_FREE(ground->corners);
     free(ground->reliefs);
     free(ground->parts);
+    free(ground->is_planar);
     free(ground->tiles.first);
     free(ground->tiles.cells);
     free(ground->wall_numbers);

@@ -61,6 +61,8 @@ struct ground {
     // For each cell, which connected part of the ground it is in.
     uint32_t *parts;
     size_t part_count;
+    // For each part, whether it could be laid flat, so that every closed curve on it divides it.
+    bool *is_planar;
     // All the ground is at one height.
     bool single_floor;
     struct ground_tiles tiles;

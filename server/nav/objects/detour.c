@@ -6,8 +6,8 @@ enum {
     // Once one tracer is through, the other may walk this many times as far.
     PATIENCE = 2,
     STRETCH_LIMIT = 1 << 20,
-    // On ground where walking all round would prove nothing.
-    UNSURE_STRETCH_LIMIT = 256,
+    // On ground where walking all round may prove nothing.
+    UNSURE_STRETCH_LIMIT = 1024,
     LEGS_PER_BLOCK = 16,
 };
 
@@ -278,6 +278,7 @@ static enum detour_result go_round(struct run *run, const struct leg *leg,
     if (!hand) {
         return went_all_round && terrain->level ? DETOUR_CUT_OFF : DETOUR_UNSURE;
     }
+    run->detour->have_met = false;
     tracer_unfold(hand->tracer, terrain, run->walk);
     run->position = hand->exit;
     if (explanation) {
@@ -292,6 +293,7 @@ enum detour_result detour_run(struct detour *detour, struct view *view,
     struct run run = {detour, view, route, count, walk, {0, FRACTION_ZERO, route->place.cell}};
     enum detour_result result = DETOUR_CLEAR;
     detour->blocks.count = 0;
+    detour->have_met = false;
     while (run.position.leg + 1 < count && result <= DETOUR_FOUND) {
         const struct waypoint *next = &route[run.position.leg + 1];
         struct leg leg = {next[-1].place.at, next->place.at, run.position.at, run.position.cell};

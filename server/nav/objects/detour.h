@@ -19,7 +19,7 @@ enum detour_result {
 // Working space. All zeros is an empty one.
 struct detour {
     struct tracer tracers[2];
-    // The tracers of the latest way round stopped because they met each other.
+    // The latest run ended because its tracers met each other.
     bool have_met;
     waypoint_array hull;
     // Round each block of the route's legs, once an object is in the way.

@@ -1,6 +1,7 @@
 #include "nav/query/query.h"
 
 #include "nav/objects/boundary.h"
+#include "nav/query/enclosure.h"
 #include "nav/query/on_grid.h"
 #include "nav/query/outcome.h"
 #include "nav/query/probes.h"
@@ -169,6 +170,7 @@ static enum detour_result route_and_walk(struct query *query)
 {
     struct setting *setting = &query->setting;
     struct nav_explanation *explanation = query->request.explanation;
+    setting->detour.have_met = false;
     if (!router_find(&setting->router, &query->start, &query->target, &setting->route)) {
         return DETOUR_UNSURE;
     }
@@ -184,6 +186,29 @@ static enum detour_result route_and_walk(struct query *query)
     return result;
 }
 
+// Returns true if the detour has shown the target to be cut off, and another has taken its place.
+static bool prove_cut_off(struct query *query, enum detour_result result)
+{
+    struct setting *setting = &query->setting;
+    if (query->is_proven || setting->atlas->links.items.count > 0) {
+        return false;
+    }
+    struct enclosure enclosure;
+    if (result == DETOUR_CUT_OFF && boundary_nearest(&setting->detour, &setting->view,
+                                                     plan_of(query->to.point), &enclosure.nearest)) {
+        query_aim_at_boundary(query, enclosure.nearest);
+        return true;
+    }
+    if (result != DETOUR_UNSURE || setting->view.terrain->level || query->request.exact ||
+        !enclosure_prove(setting, query->to.point, &enclosure)) {
+        return false;
+    }
+    query->is_proven = true;
+    query_cut_off(query, enclosure.blockers);
+    query_aim_at(query, waypoint_on_ground(enclosure.nearest));
+    return true;
+}
+
 static void run_route(struct query *query)
 {
     struct setting *setting = &query->setting;
@@ -196,11 +221,7 @@ static void run_route(struct query *query)
         return;
     }
     query->stage = query->stage == NAV_STAGE_ROUTE ? NAV_STAGE_DETOUR : query->stage;
-    struct place nearest;
-    if (result == DETOUR_CUT_OFF && !query->is_proven && setting->atlas->links.items.count == 0 &&
-        setting->atlas->ground.terrain.level &&
-        boundary_nearest(&setting->detour, &setting->view, plan_of(query->to.point), &nearest)) {
-        query_aim_at_boundary(query, nearest);
+    if (prove_cut_off(query, result)) {
         return;
     }
     query->is_proven = query->is_proven || result == DETOUR_FOUND;

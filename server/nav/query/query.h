@@ -5,8 +5,8 @@
 //                 '-- cut off ----> the nearest reachable point becomes the target; route again
 //
 // With links, a goal that one floor cuts off may be reached by another, so `reach` decides. On
-// sloping ground only an exhausted search proves a goal cut off, and `salvage` finds the new
-// target.
+// sloping ground `enclosure` may prove a goal cut off. Failing that only an exhausted search does,
+// and `salvage` finds the new target.
 #pragma once
 
 #include "nav/drape/drape.h"
