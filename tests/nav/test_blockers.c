@@ -136,7 +136,8 @@ static void put_pen(struct fixture *fixture, struct point3 goal, int32_t height_
     int32_t yaw_mdeg = (int32_t)random_between(random, 0, 89000);
     for (int32_t i = 0; i < PEN_OBJECTS; i++) {
         struct point3 size_mm = {1000, 2500, 1000};
-        struct obstacle obstacle = {.at = draw_on_ridges(random), .yaw_mdeg = yaw_mdeg + i % 4 * 90000};
+        struct obstacle obstacle = {.at = draw_on_ridges(random),
+                                    .yaw_mdeg = yaw_mdeg + i % 4 * 90000};
         if (i < 4) {
             struct point2 offset = point2_rotate((struct point2){3000, 0}, obstacle.yaw_mdeg);
             obstacle.at = at_height(point2_add(plan_of(goal), offset), 0);

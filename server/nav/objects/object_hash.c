@@ -10,6 +10,9 @@ enum {
     BUCKET_COUNT = SIDE_BUCKETS * SIDE_BUCKETS,
     WORD_BITS = 64,
     PIECE_TILE_LIMIT = 256,
+    // An edit retires one body at most, so this many keep up with it.
+    SWEPT_PER_EDIT = 2,
+    SWEPT_PER_RELEASE = 512,
 };
 
 // What is looked for. `line` is a segment's, or all zeros, which meets everything.
@@ -78,9 +81,27 @@ static bool is_held(const struct object_hash *hash, const struct body *body)
     return false;
 }
 
+// Looks at up to `count` retired bodies, going on from the last, and frees those that nobody holds.
+// No version has such a body, so one that waits its turn does no harm.
+static void sweep_retired(struct object_hash *hash, size_t count)
+{
+    for (count = count < hash->retired.count ? count : hash->retired.count; count > 0; count--) {
+        if (hash->sweep_end == 0) {
+            hash->sweep_end = hash->retired.count;
+        }
+        struct body *body = &hash->retired.items[--hash->sweep_end];
+        if (!is_held(hash, body)) {
+            for_each_bucket(hash, body, drop_entry);
+            body_finish(body);
+            *body = hash->retired.items[--hash->retired.count];
+        }
+    }
+}
+
 void object_hash_remove(struct object_hash *hash, uint32_t id)
 {
     hash->version++;
+    sweep_retired(hash, SWEPT_PER_EDIT);
     if (id >= hash->bodies.count || hash->bodies.items[id].pieces.count == 0) {
         return;
     }
@@ -115,7 +136,7 @@ void object_hash_insert(struct object_hash *hash, struct body *body)
 
 void object_hash_clear(struct object_hash *hash)
 {
-    for (size_t word = 0; hash->piece_count > 0 && word < BUCKET_COUNT / WORD_BITS; word++) {
+    for (size_t word = 0; word < BUCKET_COUNT / WORD_BITS; word++) {
         for (uint64_t *bits = &hash->filled[word]; *bits != 0; *bits &= *bits - 1) {
             hash->buckets[word * WORD_BITS + (size_t)__builtin_ctzll(*bits)].count = 0;
         }
@@ -157,14 +178,7 @@ void object_hash_release(struct object_hash *hash, uint64_t version)
         hold++;
     }
     *hold = hash->holds.items[--hash->holds.count];
-    for (size_t i = hash->retired.count; i-- > 0;) {
-        struct body *body = &hash->retired.items[i];
-        if (!is_held(hash, body)) {
-            for_each_bucket(hash, body, drop_entry);
-            body_finish(body);
-            *body = hash->retired.items[--hash->retired.count];
-        }
-    }
+    sweep_retired(hash, SWEPT_PER_RELEASE);
 }
 
 const struct body *object_hash_body(const struct object_hash *hash, const struct piece *piece)
@@ -183,6 +197,9 @@ void object_hash_finish(struct object_hash *hash)
 {
     for (size_t i = 0; i < hash->bodies.count; i++) {
         body_finish(&hash->bodies.items[i]);
+    }
+    for (size_t i = 0; i < hash->retired.count; i++) {
+        body_finish(&hash->retired.items[i]);
     }
     for (size_t i = 0; hash->buckets && i < BUCKET_COUNT; i++) {
         free(hash->buckets[i].items);

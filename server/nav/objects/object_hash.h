@@ -19,8 +19,10 @@ struct object_hash {
     uint64_t version;
     // By object id.
     ARRAY(struct body) bodies;
-    // Bodies that only held versions have.
+    // Bodies that only held versions have, or had. They are freed a few at a time, from the one
+    // before `sweep_end` down.
     ARRAY(struct body) retired;
+    size_t sweep_end;
     ARRAY(uint64_t) holds;
     hash_bucket *buckets;
     // A bit for each bucket that is not empty.

@@ -18,11 +18,13 @@ enum {
 void view_open(struct view *view, const struct nav_walker *walker)
 {
     view->version = view->hash->version;
+    if (view->extra_count > FEW_EXTRAS && view->built_count > 0) {
+        object_hash_clear(&view->extra_hash);
+    }
     view->extra_count = walker ? walker->extra_obstacle_count : 0;
     view->has_pieces = view->hash->piece_count > 0 || view->extra_count > 0;
     view->built_count = 0;
     view->terrain->cells_read = 0;
-    object_hash_clear(&view->extra_hash);
     for (uint32_t i = 0; i < view->extra_count; i++) {
         if (i == view->extras.count) {
             ARRAY_PUSH(view->extras, (struct body){0});

@@ -114,10 +114,10 @@ static bool is_reachable(void *context, struct place place)
     }
     proof->has_failed = !is_closed(setting);
     if (!proof->has_failed) {
-        proof->blockers = bounds_union(
-            proof->blockers,
-            boundary_blockers(&setting->detour, &setting->view, plan_of(proof->from.at),
-                              bounds_around(plan_of(place.at), 0)));
+        proof->blockers =
+            bounds_union(proof->blockers, boundary_blockers(&setting->detour, &setting->view,
+                                                            plan_of(proof->from.at),
+                                                            bounds_around(plan_of(place.at), 0)));
     }
     return proof->has_failed;
 }

@@ -172,6 +172,21 @@ static bool is_beside_wall(const struct cell_map *nodes, struct cell node)
     return false;
 }
 
+// A corner that a path can bend round is that of a blocked node whose three neighbours there are
+// open.
+static bool is_beside_corner(const struct cell_map *nodes, struct cell node)
+{
+    const uint8_t *middle = nodes->kinds + cell_index(nodes, node);
+    for (int i = 0; i < 4; i++) {
+        const uint8_t *beside = middle + (i % 2 == 0 ? -1 : 1);
+        ptrdiff_t down = i / 2 == 0 ? -nodes->stride : nodes->stride;
+        if ((*beside == 0) + (middle[down] == 0) + (beside[down] == 0) == 1) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void survey_node(const struct survey *survey, struct cell node)
 {
     int bits = tile_bits(survey->lattice);
@@ -219,7 +234,10 @@ static void survey_zone(const struct survey *survey, struct cell place)
         bool rim_only = plain && node.row > rect.min.row && node.row + 1 < rect.end.row;
         int32_t step = rim_only ? (int32_t)max_i64(1, rect.end.column - rect.min.column - 1) : 1;
         for (node.column = rect.min.column; node.column < rect.end.column; node.column += step) {
-            if (is_beside_wall(nodes, node)) {
+            struct cell_rect alone = {node, cell_add(node, (struct cell){1, 1})};
+            if (is_beside_wall(nodes, node) &&
+                (survey->walls ||
+                 (is_beside_corner(nodes, node) && !misses_triangle(survey, alone)))) {
                 survey_node(survey, node);
             }
         }

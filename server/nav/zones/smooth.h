@@ -4,6 +4,7 @@
 #include "nav/budget.h"
 #include "nav/zones/lattice.h"
 
+// Set `lattice` and `budget`, and zero the rest.
 struct smoother {
     const struct lattice *lattice;
     struct budget *budget;
