@@ -201,6 +201,8 @@ static void an_exit_is_the_nearest_that_crosses_nothing(void **state)
 {
     (void)state;
     trials_run(15, 5, start_under_objects);
+    // The exit lies at the end of a shadow, on an edge that runs nearly along the line of sight.
+    trial_replay(SCENE_OBLIQUE, 167, 5, start_under_objects);
     print_message("%zu exits, %zu held against a ray, %zu pinned\n", tally.exits,
                   tally.bounded_by_a_ray, tally.pinned);
     assert_true(tally.exits > 500 && tally.bounded_by_a_ray > 500 && tally.pinned > 5);

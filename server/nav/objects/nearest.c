@@ -245,9 +245,11 @@ static void offer_wall_crossings(struct nearest *nearest, struct view *view,
     }
 }
 
-// Rounding may leave the end of a shadow on its dark side, so points just beside it are offered.
+// Rounding may leave the end of a shadow on its dark side, so points beside it are offered too.
+// An edge that runs nearly along the line of sight needs the farther ones.
 static void offer_shadows(struct nearest *nearest, struct view *view, const struct piece_edge *edge)
 {
+    static const int64_t asides_mm[] = {0, -2, 2, -8, 8, -32, 32};
     const point2_array *corners = nearest->request.shadow_corners;
     struct point2 centre = plan_of(nearest->request.point);
     int64_t length_mm = max_i64(1, fixed_sqrt(distance_squared(edge->from, edge->to)));
@@ -264,10 +266,9 @@ static void offer_shadows(struct nearest *nearest, struct view *view, const stru
             continue;
         }
         int64_t along_mm = fixed_divide((int128)at.over * length_mm, at.under);
-        for (int64_t side_mm = -SETTLE_GAIN_MM; side_mm <= SETTLE_GAIN_MM;
-             side_mm += SETTLE_GAIN_MM) {
+        for (size_t j = 0; j < COUNT_OF(asides_mm); j++) {
             struct point2 point =
-                point2_between(edge->from, edge->to, along_mm + side_mm, length_mm);
+                point2_between(edge->from, edge->to, along_mm + asides_mm[j], length_mm);
             offer_on_each_floor(nearest, view, point, point);
         }
     }
