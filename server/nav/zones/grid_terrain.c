@@ -4,6 +4,8 @@
 #include "nav/zones/sight.h"
 #include "nav/zones/tiles.h"
 
+#include <assert.h>
+
 static const struct lattice *lattice_of(const struct terrain *terrain)
 {
     return &((const struct grid_terrain *)terrain)->lattice;
@@ -153,6 +155,7 @@ static void survey_tile(const struct survey *survey, struct cell tile)
             ARRAY_PUSH(*survey->walls, wall);
             continue;
         }
+        assert(survey->corners);
         struct point2 after = tile_wall(lattice, tile_wall_beside(lattice, edge, false)).to;
         if (turn(wall.from, wall.to, after) < 0) {
             ARRAY_PUSH(*survey->corners, (struct corner){wall.to, wall.from, after});
