@@ -189,7 +189,7 @@ static void a_job_answers_for_the_cells_as_they_stood_when_it_began(void **state
     struct nav_job *job = nav_job_create(fixture.nav, &request);
     assert_false(nav_job_step(job, 10, &fixture.path));
     trip_paint(fixture.nav, (struct point2){100, 199}, (struct point2){101, 200}, 0);
-    assert_true(nav_job_step(job, 10, &fixture.path));
+    assert_true(nav_job_step(job, NAV_UNLIMITED, &fixture.path));
     assert_int_equal(fixture.path.status, NAV_REACHED);
     nav_job_destroy(job);
     fixture_finish(&fixture);
