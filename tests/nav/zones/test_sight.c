@@ -107,7 +107,8 @@ static bool meets_wall(const struct world_grid *map, struct point2 from, struct 
 
 static void check_walk(struct field *field, struct point2 from, struct point2 to, bool sees)
 {
-    struct grid_terrain ground = grid_terrain_of(&field->lattice, 0);
+    struct budget budget = BUDGET_UNLIMITED;
+    struct grid_terrain ground = grid_terrain_of(&field->lattice, 0, &budget);
     place_array places = {0};
     ground.terrain.locate(&ground.terrain, to, &places);
     ground.terrain.locate(&ground.terrain, from, &places);
