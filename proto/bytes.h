@@ -1,7 +1,7 @@
 // Bytes that are borrowed, and bytes that are owned.
 #pragma once
 
-#include "shared/memory.h"
+#include "shared/base/memory.h"
 
 #include <stdbool.h>
 #include <stdint.h>

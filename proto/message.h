@@ -13,9 +13,9 @@
 #pragma once
 
 #include "proto/bytes.h"
-#include "shared/motion.h"
-#include "shared/shape.h"
-#include "shared/text_limits.h"
+#include "shared/base/text_limits.h"
+#include "shared/geometry/shape.h"
+#include "shared/motion/motion.h"
 
 enum {
     PROTO_VERSION = 1,

@@ -1,7 +1,7 @@
 #include "proto/schema.h"
 
-#include "shared/cost.h"
-#include "shared/outline.h"
+#include "shared/geometry/cost.h"
+#include "shared/geometry/outline.h"
 
 #include <assert.h>
 

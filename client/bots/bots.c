@@ -1,10 +1,10 @@
 #include "client/bots/bots.h"
 
 #include "client/monotonic.h"
-#include "shared/fixed.h"
-#include "shared/memory.h"
-#include "shared/random.h"
-#include "shared/times.h"
+#include "shared/base/fixed.h"
+#include "shared/base/memory.h"
+#include "shared/base/random.h"
+#include "shared/base/times.h"
 
 #include <poll.h>
 #include <wend/client.h>

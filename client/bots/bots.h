@@ -2,7 +2,7 @@
 // use the public library and nothing behind it.
 #pragma once
 
-#include "shared/error.h"
+#include "shared/base/error.h"
 
 #include <stdint.h>
 

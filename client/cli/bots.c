@@ -4,7 +4,7 @@
 #include "client/cli/session.h"
 #include "client/monotonic.h"
 #include "shared/cli/output.h"
-#include "shared/outline.h"
+#include "shared/geometry/outline.h"
 
 #include <inttypes.h>
 #include <sys/resource.h>

@@ -2,7 +2,7 @@
 // sent them all. docs/replay.md gives the lines.
 #pragma once
 
-#include "shared/error.h"
+#include "shared/base/error.h"
 
 #include <stdio.h>
 #include <wend/client.h>

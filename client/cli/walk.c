@@ -3,8 +3,8 @@
 #include "client/cli/print.h"
 #include "client/cli/session.h"
 #include "client/monotonic.h"
-#include "shared/motion.h"
-#include "shared/outline.h"
+#include "shared/geometry/outline.h"
+#include "shared/motion/motion.h"
 
 enum {
     STILL_WALKING = -1,

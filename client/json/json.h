@@ -1,7 +1,7 @@
 // The client library's points and paths, as both programs print them.
 #pragma once
 
-#include "shared/geometry.h"
+#include "shared/geometry/geometry.h"
 
 #include <jansson.h>
 #include <wend/client.h>

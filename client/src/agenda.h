@@ -2,7 +2,7 @@
 // An entry is only a reminder to look, so a change of plan leaves the old one in place.
 #pragma once
 
-#include "shared/memory.h"
+#include "shared/base/memory.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -2,7 +2,7 @@
 
 #include "proto/batch.h"
 #include "proto/schema.h"
-#include "shared/shape.h"
+#include "shared/geometry/shape.h"
 
 #include <inttypes.h>
 #include <string.h>

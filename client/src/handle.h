@@ -3,7 +3,7 @@
 #pragma once
 
 #include "client/src/course.h"
-#include "shared/sized.h"
+#include "shared/base/sized.h"
 
 #include <wend/client.h>
 

@@ -2,7 +2,7 @@
 // array cheap to keep.
 #pragma once
 
-#include "shared/memory.h"
+#include "shared/base/memory.h"
 
 #include <stdint.h>
 

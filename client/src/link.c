@@ -2,7 +2,7 @@
 
 #include "proto/address.h"
 #include "proto/token_key.h"
-#include "shared/resend.h"
+#include "shared/enet/resend.h"
 
 #include <errno.h>
 #include <string.h>

@@ -14,20 +14,19 @@ struct sighting {
 };
 
 // Holds every spot that the walker's body can touch in the time.
-static struct bounds reach_of(const struct contact_walker *walker, int64_t from_ms,
-                              int64_t until_ms)
+static struct bounds reach_of(const struct contact_agent *agent, int64_t from_ms, int64_t until_ms)
 {
-    int64_t walked_mm = (until_ms - from_ms + 1) * walker->path->speed_mm_s / 1000;
-    int64_t reach_mm = min_i64(walked_mm, 2 * COORDINATE_LIMIT_MM) + 2 * walker->radius_mm + 8;
-    return bounds_around(plan_of(motion_position(walker->path, from_ms)), (int32_t)reach_mm);
+    int64_t walked_mm = (until_ms - from_ms + 1) * agent->path->speed_mm_s / 1000;
+    int64_t reach_mm = min_i64(walked_mm, 2 * COORDINATE_LIMIT_MM) + 2 * agent->radius_mm + 8;
+    return bounds_around(plan_of(motion_position(agent->path, from_ms)), (int32_t)reach_mm);
 }
 
 static struct sighting first_on_path(struct lookout *lookout, const struct view *view,
-                                     const struct contact_walker *walker, int64_t from_ms,
+                                     const struct contact_agent *agent, int64_t from_ms,
                                      int64_t until_ms)
 {
     struct sighting first = {.time_ms = CONTACT_NEVER};
-    struct bounds reach = reach_of(walker, from_ms, until_ms);
+    struct bounds reach = reach_of(agent, from_ms, until_ms);
     for (size_t i = 0; i < view->objects.count; i++) {
         const struct view_object *object = view->objects.items[i].item;
         if (!bounds_meet(reach, object->territory) || !object->shape ||
@@ -35,7 +34,7 @@ static struct sighting first_on_path(struct lookout *lookout, const struct view 
             continue;
         }
         struct contact_body body = view_body(object);
-        int64_t time_ms = contact_first_ms(&lookout->scratch, walker, &body, from_ms, until_ms);
+        int64_t time_ms = contact_first_ms(&lookout->scratch, agent, &body, from_ms, until_ms);
         if (time_ms < first.time_ms) {
             first = (struct sighting){.object = object, .time_ms = time_ms};
         }
@@ -77,8 +76,8 @@ static struct sighting first_ahead(struct lookout *lookout, const struct view *v
         if (from_ms >= to_ms) {
             continue;
         }
-        struct contact_walker walker = {&path->motion, character->radius_mm, lookout->headroom_mm};
-        struct sighting first = first_on_path(lookout, view, &walker, from_ms, to_ms);
+        struct contact_agent agent = {&path->motion, character->radius_mm, lookout->headroom_mm};
+        struct sighting first = first_on_path(lookout, view, &agent, from_ms, to_ms);
         if (first.object) {
             first.seq = path->seq;
             return first;

@@ -3,7 +3,7 @@
 
 #include "client/src/drawing.h"
 #include "client/src/id_table.h"
-#include "shared/contact.h"
+#include "shared/motion/contact.h"
 
 // A span in which a character's paths meet no object, while the view has had that many revisions.
 struct clear_way {

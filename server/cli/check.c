@@ -2,7 +2,7 @@
 #include "cli/bake.h"
 #include "cli/commands.h"
 #include "cli/graph_warnings.h"
-#include "cli/picture.h"
+#include "cli/svg/picture.h"
 #include "shared/cli/options.h"
 #include "shared/cli/output.h"
 
@@ -25,12 +25,12 @@ struct check_arguments {
 
 static void warn_of_spawns(const struct scene *scene, const struct check_arguments *given)
 {
-    const struct nav_walker walker = {.radius_mm = given->radius_mm};
+    const struct nav_agent agent = {.radius_mm = given->radius_mm};
     const point3_array *spawns = &scene->world->spawns;
     size_t stranded = 0;
     for (size_t i = 0; i < spawns->count; i++) {
         struct point3 nearest;
-        if (!nav_nearest(scene->nav, &walker, spawns->items[i], SPAWN_RANGE_MM, &nearest) &&
+        if (!nav_nearest(scene->nav, &agent, spawns->items[i], SPAWN_RANGE_MM, &nearest) &&
             stranded++ < LISTED_SPAWN_LIMIT) {
             output_warn(command, "%s: the spawn at %s is over %d m from walkable ground",
                         given->world_path, point_text(spawns->items[i]).text,

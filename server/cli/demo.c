@@ -1,11 +1,11 @@
 // `wend demo`: serves the bundled campus, with bots and a host that connect like any other client.
 #include "cli/commands.h"
-#include "cli/listen.h"
-#include "cli/stagehand.h"
+#include "cli/serve/demo_host.h"
+#include "cli/serve/listen.h"
 #include "client/bots/bots.h"
 #include "load/load.h"
+#include "shared/base/time_units.h"
 #include "shared/cli/output.h"
-#include "shared/time_units.h"
 #include "worlds/bundled.h"
 
 #include <inttypes.h>
@@ -25,7 +25,7 @@ enum {
 struct demo {
     struct bots *small_bots;
     struct bots *large_bots;
-    struct stagehand *stagehand;
+    struct demo_host *demo_host;
     // An open server has no host by address, so the demo's own gets in with a token of this key.
     struct key key;
     int64_t began_ns;
@@ -45,7 +45,7 @@ static bool update(void *context)
     struct demo *demo = context;
     demo->failed = !bots_update(demo->small_bots, &demo->error) ||
                    !bots_update(demo->large_bots, &demo->error) ||
-                   !stagehand_update(demo->stagehand, &demo->error);
+                   !demo_host_update(demo->demo_host, &demo->error);
     return !demo->failed && (demo->duration_ms == 0 || elapsed_ms(demo) < demo->duration_ms);
 }
 
@@ -69,7 +69,7 @@ static struct bots_summary summarize_bots(const struct demo *demo)
 static void print_summary(const struct demo *demo, bool json)
 {
     struct bots_summary bots = summarize_bots(demo);
-    struct stagehand_counts counts = stagehand_counts(demo->stagehand);
+    struct demo_host_counts counts = demo_host_counts(demo->demo_host);
     int64_t replans = counts.collision + counts.blocked + counts.pushed + counts.resumed;
     if (json) {
         output_line(json_pack(
@@ -114,14 +114,14 @@ static bool run(struct demo *demo, const struct listener *listener)
     }
     struct token host = {ROLE_HOST, .expires_s = time(NULL) + HOST_TOKEN_LIFE_S};
     char *token = listener->open ? token_write(&demo->key, &host) : NULL;
-    demo->stagehand = stagehand_create(address, token, listener->json);
+    demo->demo_host = demo_host_create(address, token, listener->json);
     free(token);
     demo->began_ns = clock_now_ns();
     server_run(listener->server, update, demo);
     if (!demo->failed) {
         print_summary(demo, listener->json);
     }
-    stagehand_destroy(demo->stagehand);
+    demo_host_destroy(demo->demo_host);
     bots_destroy(demo->small_bots);
     bots_destroy(demo->large_bots);
     return !demo->failed;

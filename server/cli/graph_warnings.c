@@ -42,10 +42,10 @@ static void describe_stranded(const struct world *world, const struct world_obje
     error_prefix(text, "the graph of \"%s\" has no entrance", object->id);
 }
 
-static void describe(const struct world *world, const struct nav_doubt *doubt, struct error *text)
+static void describe(const struct world *world, const struct nav_warning *doubt, struct error *text)
 {
     const struct world_object *object = &world->objects.items[doubt->object];
-    if (doubt->kind == NAV_DOUBT_NO_ENTRANCE) {
+    if (doubt->kind == NAV_WARNING_NO_ENTRANCE) {
         describe_stranded(world, object, text);
         return;
     }
@@ -82,7 +82,7 @@ void warn_of_graphs(const char *command, const char *path, const struct scene *s
                     int32_t radius_mm)
 {
     warn_of_loose_mesh(command, path, scene->world);
-    nav_doubts doubts = {0};
+    nav_warnings doubts = {0};
     nav_audit(scene->nav, radius_mm, &doubts);
     for (size_t i = 0; i < doubts.count && i < LISTED_LIMIT; i++) {
         struct error text;

@@ -1,8 +1,8 @@
 // `wend key`: makes a server's key, or shows the public half of one.
 #include "net/access/key.h"
 
-#include "cli/access.h"
 #include "cli/commands.h"
+#include "cli/serve/access.h"
 #include "shared/cli/options.h"
 #include "shared/cli/output.h"
 

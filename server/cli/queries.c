@@ -26,7 +26,7 @@ bool queries_ask(struct queries *queries, struct query query, struct error *erro
         return false;
     }
     const struct nav_request request = {
-        .walker.radius_mm = query.radius_mm,
+        .agent.radius_mm = query.radius_mm,
         .from = query.from,
         .to = query.to,
         .exact = options->exact,
@@ -40,7 +40,7 @@ bool queries_ask(struct queries *queries, struct query query, struct error *erro
     const struct answer answer = {
         .path = &queries->path,
         .cost_mm = answer_length_mm(&queries->path) +
-                   nav_toll_mm(queries->scene->nav, points->items, points->count),
+                   nav_extra_cost_mm(queries->scene->nav, points->items, points->count),
         .explanation = request.explanation,
         .steering = options->steering.wanted ? &options->steering : NULL,
     };

@@ -1,9 +1,9 @@
 // A run of `wend path`: answers queries, takes edits, and keeps what its summary and picture need.
 #pragma once
 
-#include "cli/picture.h"
 #include "cli/steering.h"
-#include "shared/times.h"
+#include "cli/svg/picture.h"
+#include "shared/base/times.h"
 
 struct query {
     struct point3 from;

@@ -1,6 +1,6 @@
 #include "cli/replace_file.h"
 
-#include "shared/memory.h"
+#include "shared/base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

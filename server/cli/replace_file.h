@@ -1,7 +1,7 @@
 // Replaces a file in one step, so that a crash or a full disk leaves the old text or the new.
 #pragma once
 
-#include "shared/error.h"
+#include "shared/base/error.h"
 
 #include <stddef.h>
 

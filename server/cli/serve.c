@@ -1,9 +1,9 @@
 // `wend serve`: serves a world until a signal stops it.
-#include "cli/access.h"
 #include "cli/commands.h"
-#include "cli/listen.h"
-#include "cli/node.h"
-#include "cli/storage.h"
+#include "cli/serve/access.h"
+#include "cli/serve/listen.h"
+#include "cli/serve/node.h"
+#include "cli/serve/storage.h"
 #include "shared/cli/files.h"
 #include "shared/cli/output.h"
 

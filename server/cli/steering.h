@@ -2,7 +2,7 @@
 #pragma once
 
 #include "nav/zones/drive.h"
-#include "shared/error.h"
+#include "shared/base/error.h"
 
 #include <jansson.h>
 

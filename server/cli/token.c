@@ -1,8 +1,8 @@
 // `wend token`: issues a join token, as a game's backend would.
 #include "net/access/token.h"
 
-#include "cli/access.h"
 #include "cli/commands.h"
+#include "cli/serve/access.h"
 #include "proto/scan.h"
 #include "shared/cli/options.h"
 #include "shared/cli/output.h"
@@ -37,10 +37,10 @@ static bool set_grants(struct token *token, const char *list, struct error *erro
     char *rest = NULL;
     char *name = strtok_r(names, ", ", &rest);
     while (name && token_grant_named(name) != 0) {
-        token->grants |= token_grant_named(name);
+        token->may |= token_grant_named(name);
         name = strtok_r(NULL, ", ", &rest);
     }
-    bool ok = !name || suggest_unknown(error, "right", name, GRANT_NAMES);
+    bool ok = !name || suggest_unknown(error, "right", name, RIGHT_NAMES);
     free(names);
     return ok || error_prefix(error, "--may");
 }
@@ -61,7 +61,7 @@ int command_token(int argc, char **argv)
 {
     const char *path = NULL;
     const char *identity = NULL;
-    const char *grants = NULL;
+    const char *may = NULL;
     int role = ROLE_PLAYER;
     int32_t life_s = DEFAULT_LIFE_S;
     bool json = false;
@@ -76,8 +76,7 @@ int command_token(int argc, char **argv)
          .milli = &token.radius_mm, .min = 1, .max = RADIUS_LIMIT_MM},
         {"--speed", "V", "its top speed, in metres a second (default 4; any for a host)",
          .milli = &token.top_speed_mm_s, .min = 1, .max = MOTION_SPEED_LIMIT_MM_S},
-        {"--may", "LIST", "all of its rights: place,edit,see_all,spectate, or none",
-         .text = &grants},
+        {"--may", "LIST", "all of its rights: place,edit,see_all,spectate, or none", .text = &may},
         {"--seconds", "S", "how long it can be used to join (default 3600)", .integer = &life_s,
          .min = 1},
         {"--json", .help = "print JSON Lines", .flag = &json},
@@ -93,7 +92,7 @@ int command_token(int argc, char **argv)
     struct key key;
     struct error error;
     if ((identity && !set_identity(&token, identity, &error)) ||
-        (grants && !set_grants(&token, grants, &error))) {
+        (may && !set_grants(&token, may, &error))) {
         return cli_misuse(COMMAND, error.text);
     }
     if (!access_read_key(&key, path, &error)) {

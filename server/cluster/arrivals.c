@@ -20,7 +20,7 @@ struct arrival {
     char *crowding;
     enum refusal refusal;
     struct error cause;
-    struct pass pass;
+    struct grant grant;
     bool has_ticket;
     struct ticket ticket;
 
@@ -66,7 +66,8 @@ static void end_arrival(struct cluster *cluster, struct arrival *arrival)
 static void refuse(struct cluster *cluster, const struct arrival *arrival, enum refusal code,
                    const char *cause)
 {
-    cluster->lobby.refuse(cluster->lobby.hub, arrival->number, (struct message_error){code, cause});
+    cluster->session_host.refuse(cluster->session_host.hub, arrival->number,
+                                 (struct message_error){code, cause});
 }
 
 static void turn_away(struct cluster *cluster, struct arrival *arrival, enum refusal code,
@@ -143,7 +144,7 @@ static void write_new(struct cluster *cluster, struct arrival *arrival, uint64_t
                       uint64_t replaces)
 {
     ARRAY_FREE(arrival->record.characters);
-    arrival->record.name = (struct session_name){id_at_random(), key, arrival->pass};
+    arrival->record.name = (struct session_name){id_at_random(), key, arrival->grant};
     write_record(cluster, arrival, replaces);
 }
 
@@ -163,9 +164,9 @@ static void note_last(struct arrival *arrival)
     arrival->last_session = arrival->record.name.id;
 }
 
-static uint64_t key_of_identity(const struct pass *pass)
+static uint64_t key_of_identity(const struct grant *grant)
 {
-    const char *identity = pass->rights.identity;
+    const char *identity = grant->rights.identity;
     return id_of_bytes((struct bytes){(const uint8_t *)identity, strlen(identity)});
 }
 
@@ -180,10 +181,10 @@ static void hear_of_identity(void *context, uint64_t number, const struct bus_re
     }
     bool exists = take_record(arrival, reply);
     note_last(arrival);
-    if (exists && pass_equal(&arrival->record.name.pass, &arrival->pass)) {
+    if (exists && grant_equal(&arrival->record.name.grant, &arrival->grant)) {
         write_record(cluster, arrival, reply->revision);
     } else {
-        write_new(cluster, arrival, key_of_identity(&arrival->pass), reply->revision);
+        write_new(cluster, arrival, key_of_identity(&arrival->grant), reply->revision);
     }
 }
 
@@ -218,22 +219,23 @@ static void begin(struct cluster *cluster, struct arrival *arrival)
     if (arrival->has_ticket) {
         bus_read(cluster->bus, key_for(BUCKET_LIVE, SESSION_PREFIX, arrival->ticket.key),
                  (struct bus_call){hear_of_ticket, arrival->number});
-    } else if (arrival->pass.rights.identity[0] != '\0') {
+    } else if (arrival->grant.rights.identity[0] != '\0') {
         bus_read(cluster->bus,
-                 key_for(BUCKET_LIVE, SESSION_PREFIX, key_of_identity(&arrival->pass)),
+                 key_for(BUCKET_LIVE, SESSION_PREFIX, key_of_identity(&arrival->grant)),
                  (struct bus_call){hear_of_identity, arrival->number});
     } else {
         write_new(cluster, arrival, id_at_random(), 0);
     }
 }
 
-enum refusal arrivals_greet(struct cluster *cluster, const struct greeting *greeting,
+enum refusal arrivals_greet(struct cluster *cluster, const struct login_request *login_request,
                             struct error *error)
 {
-    struct arrival arrival = {greeting->number, greeting->encrypted, greeting->is_private,
-                              .refusal = greeting->refusal.code, .pass = greeting->pass};
-    arrival.has_ticket = ticket_read(greeting->ticket, &arrival.ticket);
-    error_set(&arrival.cause, "%s", greeting->refusal.text);
+    struct arrival arrival = {login_request->number, login_request->encrypted,
+                              login_request->is_private, .refusal = login_request->refusal.code,
+                              .grant = login_request->grant};
+    arrival.has_ticket = ticket_read(login_request->ticket, &arrival.ticket);
+    error_set(&arrival.cause, "%s", login_request->refusal.text);
     if (!arrival.has_ticket && arrival.refusal != 0) {
         *error = arrival.cause;
         return arrival.refusal;
@@ -243,7 +245,7 @@ enum refusal arrivals_greet(struct cluster *cluster, const struct greeting *gree
         return REFUSAL_UNAVAILABLE;
     }
     struct arrival *kept = memory_copy(&arrival, 1, sizeof arrival);
-    kept->crowding = greeting->crowding ? memory_copy_text(greeting->crowding) : NULL;
+    kept->crowding = login_request->crowding ? memory_copy_text(login_request->crowding) : NULL;
     table_put(&cluster->members.arrivals, kept->number, kept);
     begin(cluster, kept);
     return 0;
@@ -253,17 +255,17 @@ enum refusal arrivals_greet(struct cluster *cluster, const struct greeting *gree
 static bool has_its_characters(struct cluster *cluster, struct arrival *arrival)
 {
     const index_array *ids = &arrival->record.characters;
-    struct custody_sighting sighting;
+    struct authority_status sighting;
     bool has_all = true;
     for (size_t i = 0; i < ids->count; i++) {
-        if (custody_sight(cluster->sim, ids->items[i], &sighting)) {
+        if (authority_status_of(cluster->sim, ids->items[i], &sighting)) {
             continue;
         }
         if (!arrival->has_sought) {
             showing_seek(cluster, wards_get(cluster, ids->items[i]));
         }
         const struct ward *ward = wards_find(cluster, ids->items[i]);
-        has_all = has_all && !(ward && (ward->is_sought || ward->custody == CUSTODY_FROZEN));
+        has_all = has_all && !(ward && (ward->is_sought || ward->authority == AUTHORITY_FROZEN));
     }
     arrival->has_sought = true;
     return has_all;
@@ -327,8 +329,8 @@ static void seat(struct cluster *cluster, struct arrival *arrival)
     tell_of_move(cluster, arrival);
     struct ticket_text ticket =
         ticket_write((struct ticket){record->name.key, .secret = record->ticket});
-    cluster->lobby.seat(cluster->lobby.hub, arrival->number, member->peer, ticket.text,
-                        arrival->resumes);
+    cluster->session_host.seat(cluster->session_host.hub, arrival->number, member->peer,
+                               ticket.text, arrival->resumes);
     end_arrival(cluster, arrival);
 }
 
@@ -341,7 +343,7 @@ static void pursue(struct cluster *cluster, struct arrival *arrival)
         return;
     }
     int64_t waited_ms = cluster->now_ms - arrival->written_ms;
-    if (pass_oversees(&arrival->record.name.pass) &&
+    if (grant_oversees(&arrival->record.name.grant) &&
         !fellows_have_served(cluster, wants_oversee(cluster)) && waited_ms < VIEW_PATIENCE_MS) {
         return;
     }

@@ -19,11 +19,11 @@ static void write_news(struct cluster *cluster, struct fellow *fellow, struct it
 static void introduce(struct cluster *cluster, struct fellow *fellow, const struct ward *ward)
 {
     batch_clear(&cluster->batch);
-    custody_introduce(cluster->sim, ward->id, &cluster->batch);
+    authority_introduce(cluster->sim, ward->id, &cluster->batch);
     write_news(cluster, fellow,
                (struct item){ITEM_NEWS, ward->id, ward->epoch, batch_bytes(&cluster->batch),
                              .session = ward->session,
-                             .node = ward->custody == CUSTODY_ELSEWHERE ? ward->holder : 0});
+                             .node = ward->authority == AUTHORITY_ELSEWHERE ? ward->holder : 0});
 }
 
 static bool is_wanted(const struct cluster *cluster, const struct ward *ward,
@@ -40,8 +40,8 @@ static bool is_wanted(const struct cluster *cluster, const struct ward *ward,
 static bool find_ground(const struct cluster *cluster, const struct ward *ward,
                         struct bounds *ground)
 {
-    struct custody_sighting sighting;
-    if (!custody_sight(cluster->sim, ward->id, &sighting)) {
+    struct authority_status sighting;
+    if (!authority_status_of(cluster->sim, ward->id, &sighting)) {
         return false;
     }
     *ground = bounds_of(sighting.at, sighting.ahead);
@@ -103,7 +103,7 @@ void showing_serve(struct cluster *cluster, struct fellow *fellow, bool afresh)
         ward->unsure |= ward->told & forgotten;
         ward->told &= ~forgotten;
         struct bounds ground;
-        if (ward->custody == CUSTODY_HELD && find_ground(cluster, ward, &ground)) {
+        if (ward->authority == AUTHORITY_HELD && find_ground(cluster, ward, &ground)) {
             review_for(cluster, ward, fellow, ground);
         }
     }
@@ -117,7 +117,7 @@ void showing_lend(struct cluster *cluster, struct fellow *fellow, uint32_t id)
         !find_ground(cluster, ward, &ground)) {
         return;
     }
-    if (ward->custody == CUSTODY_HELD) {
+    if (ward->authority == AUTHORITY_HELD) {
         ward->commander = fellow->id;
         ward->commanded_ms = cluster->now_ms;
         ward->told |= fellow_bit(cluster, fellow);

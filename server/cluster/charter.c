@@ -1,6 +1,6 @@
 #include "cluster/bus/setup.h"
 #include "cluster/state.h"
-#include "shared/time_units.h"
+#include "shared/base/time_units.h"
 
 enum {
     CLOCK_SAMPLES = 3,

@@ -22,10 +22,10 @@ static struct bus_key key_of(const struct ward *ward)
 // Into `cluster->value`.
 static void write_held(struct cluster *cluster, const struct ward *ward)
 {
-    struct custody_sighting sighting;
-    custody_sight(cluster->sim, ward->id, &sighting);
+    struct authority_status sighting;
+    authority_status_of(cluster->sim, ward->id, &sighting);
     cluster->wards.state.count = 0;
-    custody_export(cluster->sim, ward->id, &cluster->wards.state);
+    authority_export(cluster->sim, ward->id, &cluster->wards.state);
     struct character_record record = {
         cluster->leases.id,
         ward->epoch,
@@ -48,7 +48,7 @@ static struct character_record frozen_record(const struct ward *ward)
 
 static void release(struct cluster *cluster, struct ward *ward)
 {
-    ward->custody = CUSTODY_FROZEN;
+    ward->authority = AUTHORITY_FROZEN;
     cluster_apply(cluster,
                   (struct sim_input){SIM_INPUT_RELEASE, .peer = SIM_NOBODY, .character = ward->id});
 }
@@ -66,7 +66,7 @@ void wards_freeze_all(struct cluster *cluster)
 {
     for (size_t i = 0; i < cluster->wards.list.count; i++) {
         struct ward *ward = cluster->wards.list.items[i];
-        if (ward->custody == CUSTODY_HELD && !ward_is_ownerless(cluster, ward)) {
+        if (ward->authority == AUTHORITY_HELD && !ward_is_ownerless(cluster, ward)) {
             ward_freeze(cluster, ward);
             ward->unsure = ~(fellow_set)0;
         }
@@ -77,7 +77,7 @@ void ward_adopt(struct cluster *cluster, struct ward *ward, struct bytes record,
 {
     byte_array_set(&ward->record, record);
     struct character_record read = frozen_record(ward);
-    ward->custody = CUSTODY_FROZEN;
+    ward->authority = AUTHORITY_FROZEN;
     ward->holder = read.holder;
     ward->epoch = read.epoch;
     ward->session = read.session.id;
@@ -136,19 +136,19 @@ static void refuse_overdue(struct cluster *cluster, struct ward *ward)
 
 void ward_yield(struct cluster *cluster, struct ward *ward)
 {
-    if (ward->custody == CUSTODY_HELD) {
+    if (ward->authority == AUTHORITY_HELD) {
         cluster_say(cluster, CLUSTER_WARNING, "character %u has been taken from this node",
                     ward->id);
         release(cluster, ward);
     }
-    answer_join(cluster, ward, ward->custody != CUSTODY_ERASING);
+    answer_join(cluster, ward, ward->authority != AUTHORITY_ERASING);
     // While this node's lease holds, another can have claimed the character only as it was offered.
     answer_unsaved(cluster, ward, ward->unsaved.count,
                    ward->is_offered_out && cluster->leases.fit &&
                        ward->claimant == cluster->leases.id);
     cluster->counts.handed_out += ward->is_offered_out;
     ARRAY_FREE(ward->record);
-    ward->custody = CUSTODY_ELSEWHERE;
+    ward->authority = AUTHORITY_ELSEWHERE;
     ward_end_offer(cluster, ward);
     ward->must_read = false;
     ward->doubt_ms = cluster->now_ms + SHOWING_DOUBT_MS;
@@ -161,10 +161,10 @@ static enum sim_import import_for(const struct cluster *cluster, const struct wa
                                   const struct character_record *record)
 {
     if (ward->is_rescue) {
-        return SIM_IMPORT_RESCUED;
+        return SIM_IMPORT_FAILED_OVER;
     }
     return cluster->changes.ground_revision > record->world_revision ? SIM_IMPORT_REPLANNED
-                                                                     : SIM_IMPORT_HELD;
+                                                                     : SIM_IMPORT_UNCHANGED;
 }
 
 static void begin_holding(struct cluster *cluster, struct ward *ward)
@@ -174,7 +174,7 @@ static void begin_holding(struct cluster *cluster, struct ward *ward)
 
     cluster->counts.handed_in += ward->is_offered_in;
     cluster->counts.rescued += ward->is_rescue;
-    ward->custody = CUSTODY_HELD;
+    ward->authority = AUTHORITY_HELD;
     ward->holder = cluster->leases.id;
     ward->unsure |= ward->told;
     ward->told = 0;
@@ -188,9 +188,9 @@ static void begin_holding(struct cluster *cluster, struct ward *ward)
                                               .character = ward->id, .bytes = record.state,
                                               .import = import_for(cluster, ward, &record)});
     ARRAY_FREE(ward->record);
-    if (!custody_holds(cluster->sim, ward->id)) {
+    if (!authority_is_held_here(cluster->sim, ward->id)) {
         cluster_say(cluster, CLUSTER_WARNING, "the record of character %u is damaged", ward->id);
-        ward->custody = CUSTODY_ERASING;
+        ward->authority = AUTHORITY_ERASING;
     }
 }
 
@@ -200,7 +200,7 @@ static struct ward *end_write(struct cluster *cluster, uint64_t id, const struct
     struct ward *ward = wards_find(cluster, (uint32_t)id);
     ward->busy = false;
     ward_hurry(cluster, ward);
-    if (ward->custody == CUSTODY_ELSEWHERE) {
+    if (ward->authority == AUTHORITY_ELSEWHERE) {
         return NULL;
     }
     if (reply->result != BUS_DONE) {
@@ -209,7 +209,7 @@ static struct ward *end_write(struct cluster *cluster, uint64_t id, const struct
         return NULL;
     }
     ward->revision = reply->revision;
-    answer_join(cluster, ward, ward->custody != CUSTODY_ERASING);
+    answer_join(cluster, ward, ward->authority != AUTHORITY_ERASING);
     answer_unsaved(cluster, ward, ward->saving, true);
     return ward;
 }
@@ -224,7 +224,7 @@ static void hear_claimed(void *context, uint64_t tag, const struct bus_reply *re
 {
     struct cluster *cluster = context;
     struct ward *ward = end_write(cluster, tag, reply);
-    if (ward && ward->custody == CUSTODY_FROZEN) {
+    if (ward && ward->authority == AUTHORITY_FROZEN) {
         ward->epoch++;
         ward->saved_ms = cluster->now_ms;
         if (cluster->leases.fit && ward->claimant == cluster->leases.id) {
@@ -255,7 +255,7 @@ static void hear_read(void *context, uint64_t id, const struct bus_reply *reply)
     struct cluster *cluster = context;
     struct ward *ward = wards_find(cluster, (uint32_t)id);
     ward->busy = false;
-    if (ward->custody == CUSTODY_ELSEWHERE || reply->result == BUS_UNKNOWN) {
+    if (ward->authority == AUTHORITY_ELSEWHERE || reply->result == BUS_UNKNOWN) {
         return;
     }
     struct character_record record = {0};
@@ -270,7 +270,7 @@ static void hear_read(void *context, uint64_t id, const struct bus_reply *reply)
         ward_hurry(cluster, ward);
         return;
     }
-    bool was_erased = ward->custody == CUSTODY_ERASING;
+    bool was_erased = ward->authority == AUTHORITY_ERASING;
     answer_join(cluster, ward, !codec.failed && !was_erased);
     if (was_erased && reply->result == BUS_ABSENT) {
         answer_unsaved(cluster, ward, ward->unsaved.count, true);
@@ -344,13 +344,13 @@ void ward_keep_record(struct cluster *cluster, struct ward *ward)
     if (ward->must_read) {
         ward->busy = true;
         bus_read(cluster->bus, key_of(ward), (struct bus_call){hear_read, ward->id});
-    } else if (ward->custody == CUSTODY_ERASING) {
+    } else if (ward->authority == AUTHORITY_ERASING) {
         ward->busy = true;
         bus_delete(cluster->bus, key_of(ward), ward->revision,
                    (struct bus_call){hear_erased, ward->id});
-    } else if (ward->custody == CUSTODY_FROZEN && cluster->now_ms >= ward->claim_ms) {
+    } else if (ward->authority == AUTHORITY_FROZEN && cluster->now_ms >= ward->claim_ms) {
         claim(cluster, ward);
-    } else if (ward->custody == CUSTODY_HELD && is_save_due(cluster, ward)) {
+    } else if (ward->authority == AUTHORITY_HELD && is_save_due(cluster, ward)) {
         save(cluster, ward);
     }
 }

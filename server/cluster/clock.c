@@ -1,7 +1,7 @@
 #include "cluster/clock.h"
 
 #include "cluster/bus/bus.h"
-#include "shared/fixed.h"
+#include "shared/base/fixed.h"
 
 // The two clocks are not read at once, and the thread may be put aside in between.
 static int64_t own_skew_ms(void)

@@ -192,18 +192,19 @@ static void hear_scan_end(void *context, bool is_whole)
     rescue_hear_end(context, is_whole);
 }
 
-static void open_doors(void *context, struct lobby lobby, struct premises premises)
+static void open_doors(void *context, struct session_host session_host,
+                       struct server_endpoint server_endpoint)
 {
     struct cluster *cluster = context;
-    cluster->lobby = lobby;
+    cluster->session_host = session_host;
     advance(cluster);
     cluster->world_heard_ms = cluster->now_ms;
     cluster->fellows.asked = 1;
     cluster_enter_stage(cluster, STAGE_STARTING);
-    leases_open(cluster, &premises);
+    leases_open(cluster, &server_endpoint);
     bus_start(cluster->bus,
               (struct bus_listener){hear_letter, hear_change, hear_find, hear_scan_end, cluster,
-                                    premises.wake, premises.server});
+                                    server_endpoint.wake, server_endpoint.server});
 }
 
 static void close_doors(void *context)
@@ -211,7 +212,7 @@ static void close_doors(void *context)
     bus_stop(((struct cluster *)context)->bus);
 }
 
-static enum registrar_state tend(void *context)
+static enum session_store_state tend(void *context)
 {
     struct cluster *cluster = context;
     advance(cluster);
@@ -231,15 +232,16 @@ static enum registrar_state tend(void *context)
     fellows_flush(cluster);
     cluster->tending = false;
     if (cluster->stage == STAGE_ENDED) {
-        return REGISTRAR_ENDED;
+        return SESSION_STORE_ENDED;
     }
-    return cluster->has_served ? REGISTRAR_SERVING : REGISTRAR_STARTING;
+    return cluster->has_served ? SESSION_STORE_SERVING : SESSION_STORE_STARTING;
 }
 
-static enum refusal greet(void *context, const struct greeting *greeting, struct error *error)
+static enum refusal greet(void *context, const struct login_request *login_request,
+                          struct error *error)
 {
     advance(context);
-    return arrivals_greet(context, greeting, error);
+    return arrivals_greet(context, login_request, error);
 }
 
 static void leave(void *context, uint32_t peer)
@@ -254,12 +256,12 @@ static void stop(void *context)
 
 struct sim_driver cluster_driver(struct cluster *cluster, struct sim_driver inner)
 {
-    static const struct registrar registrar = {open_doors, close_doors, tend,          greet,
-                                               leave,      stop,        cluster_report};
+    static const struct session_store session_store = {
+        open_doors, close_doors, tend, greet, leave, stop, cluster_report};
     cluster->inner = inner;
     cluster->world_ms = inner.time_ms ? inner.time_ms(inner.context, 0) : 0;
     return (struct sim_driver){
-        create, apply, time_ms, greet_peer, cluster, trouble, .registrar = &registrar};
+        create, apply, time_ms, greet_peer, cluster, trouble, .session_store = &session_store};
 }
 
 struct cluster *cluster_create(const struct world *world, struct cluster_options options,

@@ -6,7 +6,7 @@
 
 #include "cluster/nats_options.h"
 #include "cluster/regions.h"
-#include "sim/driver.h"
+#include "sim/hosting/driver.h"
 
 enum {
     CLUSTER_PRINT_BYTES = 32,

@@ -1,6 +1,6 @@
 #include "cluster/errands.h"
 
-#include "shared/random.h"
+#include "shared/base/random.h"
 
 void errands_finish(struct errands *errands)
 {

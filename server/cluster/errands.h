@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cluster/table.h"
-#include "shared/memory.h"
+#include "shared/base/memory.h"
 
 struct errand {
     uint64_t session;

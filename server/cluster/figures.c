@@ -1,19 +1,20 @@
 // A node's lines of /metrics.
 #include "cluster/state.h"
 
-void cluster_report(void *context, void (*print)(void *page, struct figure figure), void *page)
+void cluster_report(void *context, void (*print)(void *page, struct metric_sample metric_sample),
+                    void *page)
 {
     const struct cluster *cluster = context;
     const struct counts *counts = &cluster->counts;
     struct bus_traffic traffic = bus_traffic(cluster->bus);
-    const struct figure figures[] = {
+    const struct metric_sample figures[] = {
         {"wend_cluster_nodes", "Living nodes, with this one.", (double)cluster->fellows.count + 1},
         {"wend_cluster_regions", "Regions that this node holds.",
          (double)cluster->tenure.own_count},
         {"wend_cluster_vacant_regions", "Regions that no node holds.",
          (double)tenure_count_vacant(cluster)},
         {"wend_cluster_held_characters", "Characters that this node acts for.",
-         (double)wards_count(cluster, CUSTODY_HELD)},
+         (double)wards_count(cluster, AUTHORITY_HELD)},
         {"wend_cluster_clock_offset_seconds", "How far this machine's clock is ahead of NATS's.",
          (double)shared_clock_offset_ms(&cluster->clock) / 1e3},
         {"wend_cluster_handed_out_total", "Characters handed to other nodes.",

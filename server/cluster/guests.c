@@ -9,7 +9,7 @@ static uint32_t owner_of(const struct cluster *cluster, const struct ward *ward)
 
 static void show(struct cluster *cluster, const struct ward *ward, struct bytes news)
 {
-    cluster_apply(cluster, (struct sim_input){SIM_INPUT_SHOW, .peer = owner_of(cluster, ward),
+    cluster_apply(cluster, (struct sim_input){SIM_INPUT_GHOST, .peer = owner_of(cluster, ward),
                                               .character = ward->id, .bytes = news});
 }
 
@@ -22,8 +22,8 @@ static void doubt(const struct cluster *cluster, struct ward *ward)
 
 static void take_away(struct cluster *cluster, struct ward *ward, bool lives_on)
 {
-    struct custody_sighting sighting;
-    if (custody_sight(cluster->sim, ward->id, &sighting)) {
+    struct authority_status sighting;
+    if (authority_status_of(cluster->sim, ward->id, &sighting)) {
         struct batch news = {0};
         batch_add(&news, &(struct message){MESSAGE_CHARACTER_GONE,
                                            .character = {ward->id, .out_of_view = lives_on}});
@@ -36,16 +36,16 @@ static void take_away(struct cluster *cluster, struct ward *ward, bool lives_on)
 }
 
 // Sets `is_needed` too. Returns false if it is not shown.
-static bool sight(struct cluster *cluster, struct ward *ward, struct custody_sighting *sighting)
+static bool sight(struct cluster *cluster, struct ward *ward, struct authority_status *sighting)
 {
     const struct member *member = members_find(cluster, ward->session);
-    bool is_shown = custody_sight(cluster->sim, ward->id, sighting);
+    bool is_shown = authority_status_of(cluster->sim, ward->id, sighting);
     ward->is_needed = is_shown && (sighting->is_followed || (member && member->is_here));
     return is_shown;
 }
 
 static bool is_wanted(const struct cluster *cluster, const struct ward *ward,
-                      const struct custody_sighting *sighting)
+                      const struct authority_status *sighting)
 {
     return ward->is_needed ||
            wishes_cover(&cluster->wants.wishes, bounds_of(sighting->at, sighting->ahead));
@@ -53,8 +53,8 @@ static bool is_wanted(const struct cluster *cluster, const struct ward *ward,
 
 void showing_bind(struct cluster *cluster, const struct ward *ward)
 {
-    struct custody_sighting sighting;
-    if (custody_sight(cluster->sim, ward->id, &sighting) &&
+    struct authority_status sighting;
+    if (authority_status_of(cluster->sim, ward->id, &sighting) &&
         sighting.owner != owner_of(cluster, ward)) {
         show(cluster, ward, (struct bytes){0});
     }
@@ -78,13 +78,13 @@ void showing_hear(struct cluster *cluster, const struct fellow *fellow, const st
         return;
     }
     struct ward *ward = wards_get(cluster, item->character);
-    struct custody_sighting sighting;
+    struct authority_status sighting;
     bool is_lent = item->node != 0;
     bool was_shown = sight(cluster, ward, &sighting);
     if (is_lent ? was_shown : item->number < ward->epoch) {
         return;
     }
-    if (ward->custody != CUSTODY_ELSEWHERE) {
+    if (ward->authority != AUTHORITY_ELSEWHERE) {
         if (item->number <= ward->epoch) {
             return;
         }
@@ -125,21 +125,21 @@ void showing_take_record(struct cluster *cluster, struct ward *ward, const struc
     ward->doubt_ms = cluster->now_ms + SHOWING_DOUBT_MS;
     cluster_apply(cluster, (struct sim_input){SIM_INPUT_IMPORT, .peer = owner_of(cluster, ward),
                                               .character = ward->id, .bytes = record.state,
-                                              .import = SIM_IMPORT_SHOWN});
+                                              .import = SIM_IMPORT_GHOST});
 }
 
 static void hear_record(void *context, uint64_t id, const struct bus_reply *reply)
 {
     struct cluster *cluster = context;
     struct ward *ward = wards_find(cluster, (uint32_t)id);
-    struct custody_sighting sighting;
+    struct authority_status sighting;
     ward->busy = false;
     if (reply->result == BUS_UNKNOWN) {
         return;
     }
     bool matters = ward->is_sought || (ward->doubt_ms != 0 && sight(cluster, ward, &sighting));
     ward->is_sought = false;
-    if (ward->custody != CUSTODY_ELSEWHERE) {
+    if (ward->authority != AUTHORITY_ELSEWHERE) {
         ward_hurry(cluster, ward);
     } else if (matters) {
         showing_take_record(cluster, ward, reply);
@@ -148,13 +148,13 @@ static void hear_record(void *context, uint64_t id, const struct bus_reply *repl
 
 void showing_seek(struct cluster *cluster, struct ward *ward)
 {
-    ward->is_sought = ward->custody == CUSTODY_ELSEWHERE;
+    ward->is_sought = ward->authority == AUTHORITY_ELSEWHERE;
     ward_hurry(cluster, ward);
 }
 
 void showing_check(struct cluster *cluster, struct ward *ward)
 {
-    struct custody_sighting sighting;
+    struct authority_status sighting;
     bool is_due =
         sight(cluster, ward, &sighting) && ward->doubt_ms != 0 && cluster->now_ms >= ward->doubt_ms;
     if (!(is_due || ward->is_sought) || ward->busy || !leases_can_write(cluster)) {
@@ -173,7 +173,7 @@ void showing_doubt(struct cluster *cluster, uint64_t holder)
 {
     for (size_t i = 0; i < cluster->wards.list.count; i++) {
         struct ward *ward = cluster->wards.list.items[i];
-        if (ward->custody == CUSTODY_ELSEWHERE && (holder == 0 || ward->holder == holder)) {
+        if (ward->authority == AUTHORITY_ELSEWHERE && (holder == 0 || ward->holder == holder)) {
             doubt(cluster, ward);
         }
     }

@@ -44,7 +44,7 @@ void ids_tend(struct cluster *cluster)
 bool ids_provide(struct cluster *cluster)
 {
     struct ids *ids = &cluster->ids;
-    if (ids->begun && custody_ids_left(cluster->sim) > 0) {
+    if (ids->begun && authority_ids_left(cluster->sim) > 0) {
         return true;
     }
     if (ids->spare == 0) {

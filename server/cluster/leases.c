@@ -11,7 +11,7 @@ enum {
     SILENCE_MS = 1500,
 };
 
-void leases_open(struct cluster *cluster, const struct premises *premises)
+void leases_open(struct cluster *cluster, const struct server_endpoint *server_endpoint)
 {
     const struct cluster_options *options = &cluster->options;
     struct node_lease *own = &cluster->leases.own;
@@ -19,14 +19,14 @@ void leases_open(struct cluster *cluster, const struct premises *premises)
     cluster->leases.rewatched_ms = cluster->now_ms;
     own->sent_ms = cluster->now_ms - RENEW_MS;
     own->address = bus_address(cluster->bus);
-    own->port = options->port != 0 ? options->port : premises->port;
+    own->port = options->port != 0 ? options->port : server_endpoint->port;
     own->key = options->key;
-    const char *host = options->host ? options->host : premises->address;
+    const char *host = options->host ? options->host : server_endpoint->address;
     snprintf(own->host, sizeof own->host, "%s", host);
     if (options->url) {
         snprintf(own->url, sizeof own->url, "%s", options->url);
     } else {
-        snprintf(own->url, sizeof own->url, "ws://%s:%d/ws", host, premises->http_port);
+        snprintf(own->url, sizeof own->url, "ws://%s:%d/ws", host, server_endpoint->http_port);
     }
 }
 

@@ -34,7 +34,7 @@ struct leases {
 
 struct cluster;
 
-void leases_open(struct cluster *cluster, const struct premises *premises);
+void leases_open(struct cluster *cluster, const struct server_endpoint *server_endpoint);
 void leases_hear(struct cluster *cluster, uint64_t node, const struct bus_entry *entry);
 void leases_tend(struct cluster *cluster);
 

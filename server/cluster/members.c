@@ -41,7 +41,7 @@ struct member *members_get(struct cluster *cluster, const struct session_name *n
         return member;
     }
     member = memory_alloc(1, sizeof *member);
-    member->peer = cluster->lobby.open(cluster->lobby.hub, &name->pass);
+    member->peer = cluster->session_host.open(cluster->session_host.hub, &name->grant);
     member->record.name = *name;
     member->due_ms = cluster->now_ms + CHECK_MS / 4;
     while (members->by_peer.count <= member->peer) {
@@ -88,7 +88,7 @@ void member_end(struct cluster *cluster, struct member *member)
 
 void member_unseat(struct cluster *cluster, struct member *member, struct message_error cause)
 {
-    cluster->lobby.unseat(cluster->lobby.hub, member->peer, cause);
+    cluster->session_host.unseat(cluster->session_host.hub, member->peer, cause);
     queue_clear(&member->requests);
     relay_forget(cluster, member->record.name.id, false);
     member->is_here = false;
@@ -109,7 +109,7 @@ void members_check_soon(struct cluster *cluster, uint64_t id)
 static void close_member(struct cluster *cluster, struct member *member, struct message_error cause)
 {
     member_unseat(cluster, member, cause);
-    cluster->lobby.close(cluster->lobby.hub, member->peer);
+    cluster->session_host.close(cluster->session_host.hub, member->peer);
     relay_forget(cluster, member->record.name.id, true);
     cluster->members.by_peer.items[member->peer] = NULL;
     table_remove(&cluster->members.by_id, member->record.name.id);
@@ -124,7 +124,7 @@ static size_t count_characters(const struct cluster *cluster, const struct membe
     size_t matching = 0;
     const uint32_t *ids = sim_owned(cluster->sim, member->peer, &count);
     for (size_t i = 0; i < count; i++) {
-        matching += (wards_find(cluster, ids[i])->custody == CUSTODY_HELD) == held;
+        matching += (wards_find(cluster, ids[i])->authority == AUTHORITY_HELD) == held;
     }
     return matching;
 }
@@ -207,7 +207,7 @@ static void note_silence(struct cluster *cluster, struct member *member,
     if (has_commanded_lately(cluster, member)) {
         member->due_ms = cluster->now_ms + SESSION_SILENCE_MS / 2;
     } else {
-        cluster->lobby.stop_steering(cluster->lobby.hub, member->peer);
+        cluster->session_host.stop_steering(cluster->session_host.hub, member->peer);
     }
 }
 
@@ -302,7 +302,7 @@ static bool make_call(struct cluster *cluster, struct member *member)
 static void watch_silence(struct cluster *cluster, struct member *member)
 {
     if (member->is_here) {
-        bool is_silent = cluster->lobby.is_silent(cluster->lobby.hub, member->peer) &&
+        bool is_silent = cluster->session_host.is_silent(cluster->session_host.hub, member->peer) &&
                          (member->record.is_silent || count_characters(cluster, member, false) > 0);
         if (is_silent != member->record.is_silent) {
             member->record.is_silent = is_silent;

@@ -81,7 +81,7 @@ void members_check_soon(struct cluster *cluster, uint64_t id);
 
 // arrivals.c
 
-enum refusal arrivals_greet(struct cluster *cluster, const struct greeting *greeting,
+enum refusal arrivals_greet(struct cluster *cluster, const struct login_request *login_request,
                             struct error *error);
 // Is a greeting being answered for the session with that number in its key?
 bool arrivals_await(const struct cluster *cluster, uint64_t key);

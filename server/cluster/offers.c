@@ -13,7 +13,7 @@ enum {
 };
 
 static struct fellow *find_heir(struct cluster *cluster, const struct ward *ward,
-                                const struct custody_sighting *sighting)
+                                const struct authority_status *sighting)
 {
     // A search would have to begin again, and its character stands meanwhile.
     bool may_wait = sighting->is_searching && cluster->stage == STAGE_SERVING;
@@ -56,8 +56,8 @@ void ward_consider_offer(struct cluster *cluster, struct ward *ward)
         !leases_can_write(cluster)) {
         return;
     }
-    struct custody_sighting sighting;
-    custody_sight(cluster->sim, ward->id, &sighting);
+    struct authority_status sighting;
+    authority_status_of(cluster->sim, ward->id, &sighting);
     struct fellow *heir = find_heir(cluster, ward, &sighting);
     bool was_new = ward->is_new;
     ward->is_new = ward->is_new && !heir && !tenure_at(cluster, sighting.at)->is_own;
@@ -67,7 +67,7 @@ void ward_consider_offer(struct cluster *cluster, struct ward *ward)
     // A command that the recorder has delayed would find the character gone.
     if (cluster->inner.flush) {
         cluster->inner.flush(cluster->inner.context, sighting.owner);
-        custody_sight(cluster->sim, ward->id, &sighting);
+        authority_status_of(cluster->sim, ward->id, &sighting);
     }
     showing_lend(cluster, heir, sighting.target);
     ward_freeze(cluster, ward);
@@ -88,10 +88,10 @@ static void take_offer(struct cluster *cluster, struct fellow *fellow, const str
     }
     struct ward *ward = wards_get(cluster, item->character);
     // It may come back before the news of the claim that took it away.
-    if (ward->custody == CUSTODY_FROZEN && record.epoch > ward->epoch) {
+    if (ward->authority == AUTHORITY_FROZEN && record.epoch > ward->epoch) {
         ward_yield(cluster, ward);
     }
-    if (ward->custody != CUSTODY_ELSEWHERE || record.epoch < ward->epoch) {
+    if (ward->authority != AUTHORITY_ELSEWHERE || record.epoch < ward->epoch) {
         return;
     }
     ward_adopt(cluster, ward, item->bytes, item->number);
@@ -108,7 +108,7 @@ void wards_hear_offer(struct cluster *cluster, struct fellow *fellow, const stru
     const struct fellow *onlooker = fellows_find(cluster, item->node);
     if (item->kind == ITEM_OFFER && item->character != 0) {
         take_offer(cluster, fellow, item);
-    } else if (ward && onlooker && ward->custody != CUSTODY_ELSEWHERE) {
+    } else if (ward && onlooker && ward->authority != AUTHORITY_ELSEWHERE) {
         ward->unsure |= fellow_bit(cluster, onlooker);
     }
 }

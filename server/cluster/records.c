@@ -1,6 +1,6 @@
 #include "cluster/records.h"
 
-#include "sim/snapshot.h"
+#include "sim/state/snapshot.h"
 
 #include <inttypes.h>
 #include <sodium.h>
@@ -92,14 +92,14 @@ static void code_session_name(struct codec *codec, struct session_name *name)
     size_t opened = codec_open(codec);
     codec_u64(codec, &name->id);
     codec_u64(codec, &name->key);
-    name->pass.role = (enum role)codec_number(codec, name->pass.role, ROLE_PLAYER, ROLE_HOST);
-    codec_bool(codec, &name->pass.sees_all);
-    snapshot_code_rights(codec, &name->pass.rights);
+    name->grant.role = (enum role)codec_number(codec, name->grant.role, ROLE_PLAYER, ROLE_HOST);
+    codec_bool(codec, &name->grant.sees_all);
+    snapshot_code_rights(codec, &name->grant.rights);
     // The field says that the pass differs from its role's default, so a record may lack it.
-    bool is_spectator = name->pass.role == ROLE_SPECTATOR;
-    bool differs = !codec_reads(codec) && name->pass.spectates != is_spectator;
+    bool is_spectator = name->grant.role == ROLE_SPECTATOR;
+    bool differs = !codec_reads(codec) && name->grant.spectates != is_spectator;
     codec_bool(codec, &differs);
-    name->pass.spectates = differs != is_spectator;
+    name->grant.spectates = differs != is_spectator;
     codec_require(codec, name->id != 0);
     codec_close(codec, opened);
 }

@@ -6,7 +6,7 @@
 
 #include "cluster/bus/bus.h"
 #include "cluster/cluster.h"
-#include "sim/codec.h"
+#include "sim/state/codec.h"
 
 enum {
     // A release that earlier ones cannot work beside raises this.
@@ -74,7 +74,7 @@ struct session_name {
     uint64_t id;
     // The number in its key. All the sessions of one identity have the same, one after another.
     uint64_t key;
-    struct pass pass;
+    struct grant grant;
 };
 
 struct secret {
@@ -105,7 +105,7 @@ struct character_record {
     // Where it was, and the last revision of BUCKET_WORLD that its holder knew.
     struct point2 at;
     uint64_t world_revision;
-    // From custody_export.
+    // From authority_export.
     struct bytes state;
 };
 

@@ -1,7 +1,7 @@
 // The world cut into a grid of regions, and how those are shared out.
 #pragma once
 
-#include "shared/geometry.h"
+#include "shared/geometry/geometry.h"
 
 #include <stddef.h>
 

@@ -72,16 +72,17 @@ static bool pursue_first(struct cluster *cluster, struct ward *ward, struct memb
 {
     struct waiting first = queue_first(&ward->commands);
     uint32_t request = first.request->request;
-    struct custody_sighting sighting;
+    struct authority_status sighting;
     struct fellow *holder = fellows_find(cluster, ward->holder);
     if (ward->tag != 0) {
         return cluster->now_ms - ward->relayed_ms >= RECEIPT_MS && !take_back(cluster, ward);
     }
-    if (ward->custody == CUSTODY_HELD && cluster_is_late(cluster)) {
+    if (ward->authority == AUTHORITY_HELD && cluster_is_late(cluster)) {
         line_up(cluster, ward);
         return false;
     }
-    if (ward->custody == CUSTODY_HELD || !custody_sight(cluster->sim, ward->id, &sighting)) {
+    if (ward->authority == AUTHORITY_HELD ||
+        !authority_status_of(cluster->sim, ward->id, &sighting)) {
         relay_carry_out(cluster, member, first.request);
         return true;
     }
@@ -91,7 +92,7 @@ static bool pursue_first(struct cluster *cluster, struct ward *ward, struct memb
         return true;
     }
     // News of a holder, or the next review, has it looked at again.
-    if (ward->custody != CUSTODY_ELSEWHERE || !fellow_is_awake(cluster, holder)) {
+    if (ward->authority != AUTHORITY_ELSEWHERE || !fellow_is_awake(cluster, holder)) {
         return false;
     }
     if (cluster->now_ms - ward->relayed_ms >= RETRY_MS &&
@@ -133,9 +134,9 @@ static void hear_request(struct cluster *cluster, struct fellow *fellow, const s
 {
     struct ward *ward = wards_find(cluster, item->character);
     struct message *request = cluster_unpack(cluster, item->bytes);
-    bool takes = !cluster_is_late(cluster) && request && ward && ward->custody == CUSTODY_HELD &&
-                 !ward_is_ownerless(cluster, ward) && ward->session == item->session &&
-                 message_commanded_character(request) == ward->id;
+    bool takes = !cluster_is_late(cluster) && request && ward &&
+                 ward->authority == AUTHORITY_HELD && !ward_is_ownerless(cluster, ward) &&
+                 ward->session == item->session && message_commanded_character(request) == ward->id;
     fellow_write(cluster, fellow,
                  (struct item){ITEM_RECEIPT, item->character, item->number, .yes = takes});
     if (takes && request->type == MESSAGE_COLLISION) {
@@ -143,7 +144,7 @@ static void hear_request(struct cluster *cluster, struct fellow *fellow, const s
         if (item->name.size > 0 && item->name.size < sizeof name) {
             memcpy(name, item->name.data, item->name.size);
         }
-        request->report.object = custody_object_id(cluster->sim, name);
+        request->report.object = authority_object_id(cluster->sim, name);
     }
     if (takes) {
         ward->commander = fellow->id;
@@ -221,7 +222,7 @@ static bool await_save(struct cluster *cluster, uint64_t session, const struct m
         return false;
     }
     struct ward *ward = wards_find(cluster, (uint32_t)id);
-    if (!ward || ward->custody == CUSTODY_ELSEWHERE) {
+    if (!ward || ward->authority == AUTHORITY_ELSEWHERE) {
         return false;
     }
     ARRAY_PUSH(ward->unsaved, (struct unsaved_request){answer->request, cluster->now_ms});
@@ -234,7 +235,7 @@ bool relay_answer(struct cluster *cluster, uint32_t peer, const struct message *
 {
     if (answer->type == MESSAGE_JOINED) {
         struct ward *ward = wards_find(cluster, answer->character.id);
-        bool waits = ward->custody == CUSTODY_HELD && ward->revision == 0 && !ward->owes_joined;
+        bool waits = ward->authority == AUTHORITY_HELD && ward->revision == 0 && !ward->owes_joined;
         if (waits) {
             ward->owes_joined = true;
             ward->join_request = answer->request;

@@ -23,10 +23,10 @@ void relay_carry_out(struct cluster *cluster, struct member *member, const struc
 static void command(struct cluster *cluster, struct member *member, const struct message *request)
 {
     struct ward *ward = wards_find(cluster, message_commanded_character(request));
-    struct custody_sighting sighting;
-    bool is_own =
-        ward && custody_sight(cluster->sim, ward->id, &sighting) && sighting.owner == member->peer;
-    if (!is_own || (ward->custody == CUSTODY_HELD && queue_length(&ward->commands) == 0)) {
+    struct authority_status sighting;
+    bool is_own = ward && authority_status_of(cluster->sim, ward->id, &sighting) &&
+                  sighting.owner == member->peer;
+    if (!is_own || (ward->authority == AUTHORITY_HELD && queue_length(&ward->commands) == 0)) {
         relay_carry_out(cluster, member, request);
     } else if (queue_length(&ward->commands) >= COMMAND_LIMIT) {
         cluster_refuse(cluster, member->peer, request->request, REFUSAL_UNAVAILABLE,

@@ -36,7 +36,7 @@ void rescue_hear_find(struct cluster *cluster, const struct bus_entry *entry)
         return;
     }
     struct ward *ward = wards_get(cluster, (uint32_t)id);
-    if (ward->custody == CUSTODY_ELSEWHERE && record.epoch >= ward->epoch) {
+    if (ward->authority == AUTHORITY_ELSEWHERE && record.epoch >= ward->epoch) {
         ward_adopt(cluster, ward, entry->value, entry->revision);
         ward->is_rescue = true;
         ward->unsure = ~(fellow_set)0;

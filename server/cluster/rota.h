@@ -1,7 +1,7 @@
 // Taking turns: each item of a list comes up once in ROTA_ROUND_MS, and an urgent one at once.
 #pragma once
 
-#include "shared/polygon.h"
+#include "shared/geometry/polygon.h"
 
 enum {
     ROTA_ROUND_MS = 250,

@@ -51,7 +51,7 @@ static struct ward *find_leader(const struct cluster *cluster, const struct memb
 {
     size_t count = 0;
     const uint32_t *ids = sim_owned(cluster->sim, member->peer, &count);
-    bool follows = member->record.name.pass.role == ROLE_PLAYER && count > 0;
+    bool follows = member->record.name.grant.role == ROLE_PLAYER && count > 0;
     return follows ? wards_find(cluster, ids[0]) : NULL;
 }
 
@@ -63,7 +63,7 @@ static bool is_open(const struct cluster *cluster, const struct fellow *fellow)
 static struct fellow *find_destination(struct cluster *cluster, const struct member *member,
                                        const struct ward *leader)
 {
-    if (leader && leader->custody != CUSTODY_ELSEWHERE) {
+    if (leader && leader->authority != AUTHORITY_ELSEWHERE) {
         return NULL;
     }
     struct fellow *holder = leader ? fellows_find(cluster, leader->holder) : NULL;

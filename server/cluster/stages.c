@@ -93,12 +93,12 @@ static bool wind_up(struct cluster *cluster)
             member_end(cluster, member);
         }
     }
-    return members_count_here(cluster) == 0 && wards_count(cluster, CUSTODY_ERASING) == 0;
+    return members_count_here(cluster) == 0 && wards_count(cluster, AUTHORITY_ERASING) == 0;
 }
 
 static bool has_handed_over(struct cluster *cluster)
 {
-    bool is_empty = wards_count(cluster, CUSTODY_ELSEWHERE) == cluster->wards.list.count;
+    bool is_empty = wards_count(cluster, AUTHORITY_ELSEWHERE) == cluster->wards.list.count;
     if (!is_empty || cluster->emptied_ms == 0) {
         cluster->emptied_ms = is_empty ? cluster->now_ms : 0;
     }

@@ -57,7 +57,7 @@ struct cluster {
     struct sim_driver inner;
     // The server's own.
     struct sim_options server;
-    struct lobby lobby;
+    struct session_host session_host;
 
     enum stage stage;
     int64_t stage_ms;
@@ -129,4 +129,5 @@ void cluster_fail(struct cluster *cluster, const struct error *cause);
 
 // figures.c
 
-void cluster_report(void *context, void (*print)(void *page, struct figure figure), void *page);
+void cluster_report(void *context, void (*print)(void *page, struct metric_sample metric_sample),
+                    void *page);

@@ -1,7 +1,7 @@
 #include "cluster/table.h"
 
-#include "shared/memory.h"
-#include "shared/random.h"
+#include "shared/base/memory.h"
+#include "shared/base/random.h"
 
 enum {
     FIRST_CAPACITY = 16,

@@ -89,7 +89,7 @@ static void want_characters(struct cluster *cluster, index_array *ids)
 {
     for (size_t i = 0; i < cluster->wards.list.count && ids->count < CHARACTER_LIMIT; i++) {
         const struct ward *ward = cluster->wards.list.items[i];
-        if (ward->custody == CUSTODY_ELSEWHERE && ward->is_needed) {
+        if (ward->authority == AUTHORITY_ELSEWHERE && ward->is_needed) {
             ARRAY_PUSH(*ids, ward->id);
         }
     }
@@ -108,7 +108,7 @@ static void survey(struct cluster *cluster)
             ARRAY_PUSH(wishes->areas, widened(region, range_mm + margin_mm_of(range_mm), 1));
         }
     }
-    wishes->everything = interest_survey(cluster->lobby.interest, want_horizon, cluster) ||
+    wishes->everything = interest_survey(cluster->session_host.interest, want_horizon, cluster) ||
                          cluster->now_ms < cluster->wants.overseeing_ms;
     if (!wishes->everything) {
         want_characters(cluster, &wishes->characters);

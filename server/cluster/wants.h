@@ -5,7 +5,7 @@
 // it wants everything.
 #pragma once
 
-#include "sim/codec.h"
+#include "sim/state/codec.h"
 
 struct wishes {
     bool everything;

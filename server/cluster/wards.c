@@ -40,7 +40,7 @@ struct ward *wards_get(struct cluster *cluster, uint32_t id)
 
 bool ward_is_ownerless(const struct cluster *cluster, const struct ward *ward)
 {
-    return ward->custody == CUSTODY_HELD && !members_find(cluster, ward->session);
+    return ward->authority == AUTHORITY_HELD && !members_find(cluster, ward->session);
 }
 
 void ward_hurry(struct cluster *cluster, struct ward *ward)
@@ -51,11 +51,11 @@ void ward_hurry(struct cluster *cluster, struct ward *ward)
     }
 }
 
-size_t wards_count(const struct cluster *cluster, enum custody custody)
+size_t wards_count(const struct cluster *cluster, enum authority authority)
 {
     size_t count = 0;
     for (size_t i = 0; i < cluster->wards.list.count; i++) {
-        count += cluster->wards.list.items[i]->custody == custody;
+        count += cluster->wards.list.items[i]->authority == authority;
     }
     return count;
 }
@@ -64,7 +64,7 @@ static struct ward *note_join(struct cluster *cluster, uint32_t id)
 {
     struct member *member = cluster->wards.acting;
     struct ward *ward = wards_get(cluster, id);
-    ward->custody = CUSTODY_HELD;
+    ward->authority = AUTHORITY_HELD;
     ward->holder = cluster->leases.id;
     ward->epoch = 1;
     ward->session = member->record.name.id;
@@ -87,13 +87,13 @@ void wards_observe(struct cluster *cluster, const struct message *message)
     if (is_gone && member && member->is_here) {
         member_change(cluster, member);
     }
-    if (ward->custody != CUSTODY_HELD) {
+    if (ward->authority != AUTHORITY_HELD) {
         return;
     }
     showing_pass_on(cluster, ward, message);
     ward->changed = true;
     if (is_gone) {
-        ward->custody = CUSTODY_ERASING;
+        ward->authority = AUTHORITY_ERASING;
     }
     ward_hurry(cluster, ward);
 }
@@ -101,14 +101,14 @@ void wards_observe(struct cluster *cluster, const struct message *message)
 static void attend(struct cluster *cluster, struct ward *ward)
 {
     relay_commands(cluster, ward);
-    if (ward->custody == CUSTODY_ELSEWHERE) {
+    if (ward->authority == AUTHORITY_ELSEWHERE) {
         showing_check(cluster, ward);
         return;
     }
     if (ward_is_ownerless(cluster, ward)) {
         return;
     }
-    if (ward->custody == CUSTODY_HELD) {
+    if (ward->authority == AUTHORITY_HELD) {
         showing_review(cluster, ward);
         ward_consider_offer(cluster, ward);
     }
@@ -118,10 +118,11 @@ static void attend(struct cluster *cluster, struct ward *ward)
 // One that is not shown is kept for a while, so that its epoch can tell late news from new.
 static bool is_spent(const struct cluster *cluster, const struct ward *ward)
 {
-    struct custody_sighting sighting;
-    return ward->custody == CUSTODY_ELSEWHERE && !ward->busy && !ward->is_sought &&
+    struct authority_status sighting;
+    return ward->authority == AUTHORITY_ELSEWHERE && !ward->busy && !ward->is_sought &&
            ward->doubt_ms != 0 && cluster->now_ms >= ward->doubt_ms &&
-           queue_length(&ward->commands) == 0 && !custody_sight(cluster->sim, ward->id, &sighting);
+           queue_length(&ward->commands) == 0 &&
+           !authority_status_of(cluster->sim, ward->id, &sighting);
 }
 
 void wards_tend(struct cluster *cluster)

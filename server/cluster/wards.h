@@ -10,16 +10,16 @@
 #include "cluster/fellows.h"
 #include "cluster/queue.h"
 #include "cluster/rota.h"
-#include "sim/custody.h"
+#include "sim/state/authority.h"
 
-enum custody {
+enum authority {
     // Another node holds it, and this one may show it.
-    CUSTODY_ELSEWHERE,
+    AUTHORITY_ELSEWHERE,
     // Nobody acts for it. This node has its state, and claims it at `claim_ms`.
-    CUSTODY_FROZEN,
-    CUSTODY_HELD,
+    AUTHORITY_FROZEN,
+    AUTHORITY_HELD,
     // It has left the world, and its record has yet to go.
-    CUSTODY_ERASING,
+    AUTHORITY_ERASING,
 };
 
 // A request whose `done` waits until the character's record shows its effect.
@@ -30,13 +30,13 @@ struct unsaved_request {
 
 struct ward {
     uint32_t id;
-    enum custody custody;
+    enum authority authority;
     // As far as this node knows.
     uint64_t holder;
     uint64_t epoch;
     uint64_t session;
 
-    // Its record's, or 0 while there is none. It means nothing under CUSTODY_ELSEWHERE.
+    // Its record's, or 0 while there is none. It means nothing under AUTHORITY_ELSEWHERE.
     uint64_t revision;
     // The id under which this node last wrote that.
     uint64_t claimant;
@@ -48,17 +48,17 @@ struct ward {
     ARRAY(struct unsaved_request) unsaved;
     size_t saving;
 
-    // CUSTODY_ELSEWHERE: when to check on it, or to forget it if it is not shown. 0 is never.
+    // AUTHORITY_ELSEWHERE: when to check on it, or to forget it if it is not shown. 0 is never.
     int64_t doubt_ms;
 
-    // CUSTODY_FROZEN: the record that it will be claimed with, and when.
+    // AUTHORITY_FROZEN: the record that it will be claimed with, and when.
     byte_array record;
     int64_t claim_ms;
     bool is_rescue;
     bool is_offered_out;
     bool is_offered_in;
 
-    // CUSTODY_HELD.
+    // AUTHORITY_HELD.
     bool changed;
     int64_t saved_ms;
     int64_t next_save_ms;
@@ -119,7 +119,7 @@ struct ward *wards_get(struct cluster *cluster, uint32_t id);
 // Has it looked at in the next `tend`.
 void ward_hurry(struct cluster *cluster, struct ward *ward);
 void wards_tend(struct cluster *cluster);
-size_t wards_count(const struct cluster *cluster, enum custody custody);
+size_t wards_count(const struct cluster *cluster, enum authority authority);
 
 // Notes an event for everyone.
 void wards_observe(struct cluster *cluster, const struct message *message);

@@ -1,7 +1,7 @@
 // From a caller's metres to millimetres. An error names the argument as <wend/nav.h> does.
 #pragma once
 
-#include "shared/shape.h"
+#include "shared/geometry/shape.h"
 
 #include <wend/types.h>
 

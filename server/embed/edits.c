@@ -1,7 +1,7 @@
 // The public edits. Each becomes the edit that a line of a batch would be.
 #include "embed/arguments.h"
 #include "embed/handle.h"
-#include "shared/sized.h"
+#include "shared/base/sized.h"
 
 static bool read_pose(const struct wend_nav_object *object, struct edit_line *edit,
                       struct error *error)

@@ -2,7 +2,7 @@
 #include "embed/handle.h"
 #include "load/load.h"
 #include "load/load_limits.h"
-#include "shared/sized.h"
+#include "shared/base/sized.h"
 
 #include <locale.h>
 #include <pthread.h>

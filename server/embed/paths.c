@@ -51,7 +51,7 @@ const struct wend_nav_path *wend_nav_find_route(struct wend_nav *nav, struct wen
     struct nav_request request = {.exact = exact};
     if (!handle_begin(nav) || !argument_point("from", from, &request.from, &nav->error) ||
         !argument_point("to", to, &request.to, &nav->error) ||
-        !prepare(nav, radius, &request.walker.radius_mm)) {
+        !prepare(nav, radius, &request.agent.radius_mm)) {
         return NULL;
     }
     nav_plan(nav->scene->nav, &request, NAV_UNLIMITED, &nav->planned);

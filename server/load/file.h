@@ -2,8 +2,8 @@
 #pragma once
 
 #include "load/json_budget.h"
-#include "shared/error.h"
-#include "shared/memory.h"
+#include "shared/base/error.h"
+#include "shared/base/memory.h"
 
 #include <jansson.h>
 

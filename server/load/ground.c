@@ -1,7 +1,7 @@
 #include "load/load_limits.h"
 #include "load/mesh/mesh_file.h"
 #include "load/sections.h"
-#include "shared/polygon.h"
+#include "shared/geometry/polygon.h"
 #include "world/topmost.h"
 
 #define FLAT_KEYS "rect", "polygon", "holes", "y"

@@ -1,7 +1,7 @@
 // Bounds the memory that parsed JSON takes, which can be sixty times the size of its text.
 #pragma once
 
-#include "shared/error.h"
+#include "shared/base/error.h"
 
 #include <stddef.h>
 

@@ -3,7 +3,7 @@
 
 #include "nav/fiber.h"
 
-#include "shared/memory.h"
+#include "shared/base/memory.h"
 
 #include <stdio.h>
 #include <sys/mman.h>

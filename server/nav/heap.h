@@ -1,7 +1,7 @@
 // A binary min-heap. Equal keys leave in an order that depends only on the calls made.
 #pragma once
 
-#include "shared/memory.h"
+#include "shared/base/memory.h"
 
 #include <stdint.h>
 

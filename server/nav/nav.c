@@ -299,7 +299,7 @@ bool nav_draw_on_grid(const struct nav *nav, int32_t radius_mm, uint64_t seed, s
     return is_on_grid(nav) && grids_draw(&nav->grids, radius_mm, seed, point);
 }
 
-int64_t nav_toll_mm(const struct nav *nav, const struct point3 *points, size_t count)
+int64_t nav_extra_cost_mm(const struct nav *nav, const struct point3 *points, size_t count)
 {
     return grids_toll_mm(&nav->grids, points, count);
 }
@@ -313,7 +313,7 @@ static void run_task(void *context)
 bool nav_plan(struct nav *nav, const struct nav_request *request, int64_t budget_steps,
               struct nav_path *path)
 {
-    struct query *query = &prepared_size(nav, request->walker.radius_mm)->query;
+    struct query *query = &prepared_size(nav, request->agent.radius_mm)->query;
     struct budget *budget = &query->setting.budget;
     query_begin(query, request, nav->passable.items);
     bool is_done = budget_run(budget, budget_steps, run_task, &(struct task){query, path});
@@ -323,17 +323,17 @@ bool nav_plan(struct nav *nav, const struct nav_request *request, int64_t budget
 
 struct nav_job *nav_job_create(struct nav *nav, const struct nav_request *request)
 {
-    struct size *size = prepared_size(nav, request->walker.radius_mm);
+    struct size *size = prepared_size(nav, request->agent.radius_mm);
     struct nav_job *job = memory_alloc(1, sizeof *job);
     ARRAY_PUSH(nav->jobs, job);
     job->nav = nav;
     job->size = size;
     job->version = object_hash_hold(&size->objects);
     job->passable = memory_copy(nav->passable.items, nav->passable.count, sizeof *job->passable);
-    job->closed_links = memory_copy(request->walker.closed_links, request->walker.closed_link_count,
+    job->closed_links = memory_copy(request->agent.closed_links, request->agent.closed_link_count,
                                     sizeof *job->closed_links);
     struct nav_request copy = *request;
-    copy.walker.closed_links = job->closed_links;
+    copy.agent.closed_links = job->closed_links;
     init_query(nav, size, &job->query);
     query_begin(&job->query, &copy, job->passable);
     job->fiber = fiber_create(run_job, job);
@@ -371,10 +371,10 @@ void nav_job_destroy(struct nav_job *job)
     free(job);
 }
 
-static struct setting *open_setting(struct nav *nav, const struct nav_walker *walker)
+static struct setting *open_setting(struct nav *nav, const struct nav_agent *agent)
 {
-    struct setting *setting = &prepared_size(nav, walker->radius_mm)->query.setting;
-    setting_open(setting, walker, nav->passable.items);
+    struct setting *setting = &prepared_size(nav, agent->radius_mm)->query.setting;
+    setting_open(setting, agent, nav->passable.items);
     view_build_extras(&setting->view);
     return setting;
 }
@@ -389,11 +389,11 @@ static bool find_point(struct nav *nav, const struct nav_request *request, struc
     return true;
 }
 
-bool nav_nearest(struct nav *nav, const struct nav_walker *walker, struct point3 point,
+bool nav_nearest(struct nav *nav, const struct nav_agent *agent, struct point3 point,
                  int32_t range_mm, struct point3 *nearest)
 {
     struct nav_request request = {
-        .walker = *walker, .from = point, .kind = NAV_FIND_NEAREST, .range_mm = range_mm};
+        .agent = *agent, .from = point, .kind = NAV_FIND_NEAREST, .range_mm = range_mm};
     return find_point(nav, &request, nearest);
 }
 
@@ -407,44 +407,44 @@ static struct nav_hit with_callers_id(const struct nav *nav, struct nav_hit hit)
     return hit;
 }
 
-struct nav_hit nav_cast(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+struct nav_hit nav_cast(struct nav *nav, const struct nav_agent *agent, struct point3 from,
                         struct point2 to)
 {
-    return with_callers_id(nav, cast_line(open_setting(nav, walker), from, to));
+    return with_callers_id(nav, cast_line(open_setting(nav, agent), from, to));
 }
 
-struct nav_hit nav_cast_leg(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+struct nav_hit nav_cast_leg(struct nav *nav, const struct nav_agent *agent, struct point3 from,
                             struct point2 to)
 {
-    return with_callers_id(nav, cast_leg(open_setting(nav, walker), from, to));
+    return with_callers_id(nav, cast_leg(open_setting(nav, agent), from, to));
 }
 
-void nav_follow_ground(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+void nav_follow_ground(struct nav *nav, const struct nav_agent *agent, struct point3 from,
                        struct point3 to, point3_array *points)
 {
-    struct nav_walker unhindered = *walker;
+    struct nav_agent unhindered = *agent;
     unhindered.extra_obstacle_count = 0;
-    struct query *query = &prepared_size(nav, walker->radius_mm)->query;
+    struct query *query = &prepared_size(nav, agent->radius_mm)->query;
     follow_ground(open_setting(nav, &unhindered), &query->drape, from, to, points);
 }
 
-struct nav_ride nav_ride(struct nav *nav, const struct nav_walker *walker, struct point3 from,
-                         struct point2 heading, int64_t length_mm)
+struct nav_link_step nav_link_step(struct nav *nav, const struct nav_agent *agent,
+                                   struct point3 from, struct point2 heading, int64_t length_mm)
 {
-    return riding_next(open_setting(nav, walker), from, heading, length_mm);
+    return riding_next(open_setting(nav, agent), from, heading, length_mm);
 }
 
-bool nav_find_entrance(struct nav *nav, const struct nav_walker *walker,
+bool nav_find_entrance(struct nav *nav, const struct nav_agent *agent,
                        const struct nav_approach *approach, struct nav_segment *turn_off)
 {
-    return riding_find_entrance(open_setting(nav, walker), approach, turn_off);
+    return riding_find_entrance(open_setting(nav, agent), approach, turn_off);
 }
 
-bool nav_random(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+bool nav_random(struct nav *nav, const struct nav_agent *agent, struct point3 from,
                 int32_t range_mm, uint64_t seed, struct point3 *point)
 {
     struct nav_request request = {
-        .walker = *walker,
+        .agent = *agent,
         .from = from,
         .kind = NAV_FIND_RANDOM,
         .range_mm = range_mm,
@@ -470,7 +470,7 @@ struct nav_report nav_report(const struct nav *nav, int32_t radius_mm)
     };
 }
 
-void nav_audit(struct nav *nav, int32_t radius_mm, nav_doubts *doubts)
+void nav_audit(struct nav *nav, int32_t radius_mm, nav_warnings *doubts)
 {
     struct size *size = prepared_size(nav, radius_mm);
     if (size->atlas) {

@@ -99,10 +99,10 @@ bool nav_draw_on_grid(const struct nav *nav, int32_t radius_mm, uint64_t seed,
                       struct point3 *point);
 
 // By how much a path costs more than its length. It is negative on ground that costs less than 1.
-int64_t nav_toll_mm(const struct nav *nav, const struct point3 *points, size_t count);
+int64_t nav_extra_cost_mm(const struct nav *nav, const struct point3 *points, size_t count);
 
 // Who is asking, and what stands in that character's way alone.
-struct nav_walker {
+struct nav_agent {
     int32_t radius_mm;
     const struct obstacle *extra_obstacles;
     size_t extra_obstacle_count;
@@ -166,7 +166,7 @@ enum nav_request_kind {
 };
 
 struct nav_request {
-    struct nav_walker walker;
+    struct nav_agent agent;
     struct point3 from;
     struct point3 to;
     // Find the true optimum, whatever it costs.
@@ -233,7 +233,7 @@ void nav_job_destroy(struct nav_job *job);
 // Finds the nearest point, within `range_mm` in plan, where the walker can stand. A free point
 // comes back unchanged, at its floor's height. From a point on the ground and under an object the
 // way there is a straight line that crosses no wall. Returns false if there is no such point.
-bool nav_nearest(struct nav *nav, const struct nav_walker *walker, struct point3 point,
+bool nav_nearest(struct nav *nav, const struct nav_agent *agent, struct point3 point,
                  int32_t range_mm, struct point3 *nearest);
 
 enum nav_hit_kind {
@@ -257,37 +257,37 @@ struct nav_hit {
 
 // Walks straight from `from` towards `to` in plan, over the ground and the open links that lie
 // along that line. Where there is a choice, it takes the way that gets farthest.
-struct nav_hit nav_cast(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+struct nav_hit nav_cast(struct nav *nav, const struct nav_agent *agent, struct point3 from,
                         struct point2 to);
 
 // The same, but only on the floor or the link that `from` is on.
-struct nav_hit nav_cast_leg(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+struct nav_hit nav_cast_leg(struct nav *nav, const struct nav_agent *agent, struct point3 from,
                             struct point2 to);
 
 // Appends the waypoints after `from` that make a straight leg follow the ground or the link that it
 // is on. The last is `to`, at its true height. The leg is one that nav_cast_leg found clear, or a
 // part of one, and its ends may be rounded a few millimetres into a margin. Objects play no part.
-void nav_follow_ground(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+void nav_follow_ground(struct nav *nav, const struct nav_agent *agent, struct point3 from,
                        struct point3 to, point3_array *points);
 
-enum nav_ride_kind {
+enum nav_link_step_kind {
     // The walker is on the ground, and no link there suits its heading.
-    NAV_RIDE_NONE,
-    NAV_RIDE_ONWARD,
+    NAV_LINK_STEP_NONE,
+    NAV_LINK_STEP_ONWARD,
     // It is on a link, and can go no farther.
-    NAV_RIDE_STUCK,
+    NAV_LINK_STEP_STUCK,
 };
 
-struct nav_ride {
-    enum nav_ride_kind kind;
+struct nav_link_step {
+    enum nav_link_step_kind kind;
     struct point3 to;
     uint32_t link;
 };
 
 // The next straight leg, of about `length_mm` at most, along the open link at `from` that is best
 // aligned with a heading, or down from a link's end to the ground. The heading is 1 m to 1 km long.
-struct nav_ride nav_ride(struct nav *nav, const struct nav_walker *walker, struct point3 from,
-                         struct point2 heading, int64_t length_mm);
+struct nav_link_step nav_link_step(struct nav *nav, const struct nav_agent *agent,
+                                   struct point3 from, struct point2 heading, int64_t length_mm);
 
 // A clear, straight leg on the ground, walked by one who wants to go along `heading`.
 struct nav_approach {
@@ -296,13 +296,14 @@ struct nav_approach {
     bool ends_at_wall;
 };
 
-// Finds the first place near the leg from which nav_ride leads on, and the way there from the leg.
-bool nav_find_entrance(struct nav *nav, const struct nav_walker *walker,
+// Finds the first place near the leg from which nav_link_step leads on, and the way there from the
+// leg.
+bool nav_find_entrance(struct nav *nav, const struct nav_agent *agent,
                        const struct nav_approach *approach, struct nav_segment *turn_off);
 
 // Draws a point that the walker can reach from `from` and that lies within `range_mm` of it in
 // plan. One seed gives one point. Returns false if there is nowhere to stand near `from`.
-bool nav_random(struct nav *nav, const struct nav_walker *walker, struct point3 from,
+bool nav_random(struct nav *nav, const struct nav_agent *agent, struct point3 from,
                 int32_t range_mm, uint64_t seed, struct point3 *point);
 
 // Facts about the bake for one radius.
@@ -325,25 +326,25 @@ struct nav_report {
 
 struct nav_report nav_report(const struct nav *nav, int32_t radius_mm);
 
-enum nav_doubt_kind {
+enum nav_warning_kind {
     // No way leads from the ground onto the object's graph, even by way of other graphs.
-    NAV_DOUBT_NO_ENTRANCE,
+    NAV_WARNING_NO_ENTRANCE,
     // The line of its `edge` goes through the static object `other`.
-    NAV_DOUBT_CROSSING,
+    NAV_WARNING_CROSSING,
 };
 
 // Objects are given by their index in the world.
-struct nav_doubt {
-    enum nav_doubt_kind kind;
+struct nav_warning {
+    enum nav_warning_kind kind;
     uint32_t object;
     uint32_t edge;
     uint32_t other;
 };
 
-typedef ARRAY(struct nav_doubt) nav_doubts;
+typedef ARRAY(struct nav_warning) nav_warnings;
 
 // Appends what looks like a mistake in the authored graphs.
-void nav_audit(struct nav *nav, int32_t radius_mm, nav_doubts *doubts);
+void nav_audit(struct nav *nav, int32_t radius_mm, nav_warnings *doubts);
 
 // For all the radii together.
 size_t nav_memory_bytes(const struct nav *nav);

@@ -1,7 +1,7 @@
 // Which tiles of a square grid a segment or a convex polygon may touch, a row at a time.
 #pragma once
 
-#include "shared/geometry.h"
+#include "shared/geometry/geometry.h"
 
 // A range of x, both ends included. It is empty if `low` is above `high`.
 struct span {

@@ -5,7 +5,7 @@
 // cell.
 #pragma once
 
-#include "shared/geometry.h"
+#include "shared/geometry/geometry.h"
 
 #define NO_CELL UINT32_MAX
 

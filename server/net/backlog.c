@@ -1,6 +1,6 @@
 #include "net/backlog.h"
 
-#include "shared/resend.h"
+#include "shared/enet/resend.h"
 
 static size_t cost_of(const ENetPacket *packet)
 {

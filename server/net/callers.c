@@ -8,7 +8,7 @@ struct caller_name hub_name_caller(const struct hub *hub, uint32_t number)
 {
     const struct caller *caller = &hub->callers.items[number];
     const char *identity =
-        caller->was_seated ? hub->sessions.items[caller->peer].pass.rights.identity : "";
+        caller->was_seated ? hub->sessions.items[caller->peer].grant.rights.identity : "";
     uint32_t address = caller->line.address;
     struct caller_name name;
     snprintf(name.text, sizeof name.text, "connection %u from %u.%u.%u.%u%s%s%s", number,
@@ -63,7 +63,7 @@ void hub_drop(struct hub *hub, uint32_t caller, int64_t now_ms)
 
 void hub_move(struct hub *hub, uint32_t caller, int64_t now_ms)
 {
-    int32_t least_ms = hub->options.driver.registrar ? HUB_MOVE_MS : 0;
+    int32_t least_ms = hub->options.driver.session_store ? HUB_MOVE_MS : 0;
     forget(hub, caller, "has moved", (int32_t)max_i64(hub->options.policy.grace_ms, least_ms),
            now_ms);
 }
@@ -146,7 +146,7 @@ static enum refusal read_batch(struct hub *hub, uint32_t number, struct bytes ba
             if (!pace_message(hub, caller->peer, &message, fault, now_ms)) {
                 return refuse_flood(error);
             }
-        } else if (caller->greeting != 0) {
+        } else if (caller->login_request != 0) {
             if (!pace_early_message(caller, &message, fault)) {
                 return refuse_flood(error);
             }
@@ -192,7 +192,7 @@ void hub_hear(struct hub *hub, uint32_t caller)
 
 bool hub_is_greeted(const struct hub *hub, uint32_t caller)
 {
-    return hub->callers.items[caller].has_session || hub->callers.items[caller].greeting != 0;
+    return hub->callers.items[caller].has_session || hub->callers.items[caller].login_request != 0;
 }
 
 void hub_receive(struct hub *hub, uint32_t caller, struct bytes packet, int64_t now_ms)

@@ -76,12 +76,12 @@ static enum http_code check_right(const struct http *http, enum http_right right
     if (!http->options.hub || right == HTTP_FOR_ANYONE) {
         return HTTP_OK;
     }
-    struct pass pass;
-    if (!headers_admit(connection, hub_policy(http->options.hub), is_local, &pass, cause)) {
+    struct grant grant;
+    if (!headers_admit(connection, hub_policy(http->options.hub), is_local, &grant, cause)) {
         return HTTP_UNAUTHENTICATED;
     }
     error_set(cause, "only for clients that may see everything");
-    return right == HTTP_FOR_CLIENTS || pass.sees_all ? HTTP_OK : HTTP_FORBIDDEN;
+    return right == HTTP_FOR_CLIENTS || grant.sees_all ? HTTP_OK : HTTP_FORBIDDEN;
 }
 
 static enum http_code admit(const struct http *http, const struct http_route *route,

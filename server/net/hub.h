@@ -7,8 +7,8 @@
 #include "net/access/policy.h"
 #include "net/metrics.h"
 #include "proto/batch.h"
-#include "sim/driver.h"
-#include "sim/interest.h"
+#include "sim/hosting/driver.h"
+#include "sim/interest/interest.h"
 
 enum {
     HUB_TICK_MS = 50,
@@ -112,8 +112,8 @@ void hub_turn_away(struct hub *hub, uint32_t caller, struct message_error cause,
 void hub_move(struct hub *hub, uint32_t caller, int64_t now_ms);
 
 // Both need a registrar. What it does to the hub through the lobby, it does within hub_tend.
-struct lobby hub_lobby(struct hub *hub);
-enum registrar_state hub_tend(struct hub *hub, int64_t now_ms);
+struct session_host hub_session_host(struct hub *hub);
+enum session_store_state hub_tend(struct hub *hub, int64_t now_ms);
 
 // Advances the simulation, and works on hard plans for about `budget_steps`.
 void hub_work(struct hub *hub, int64_t budget_steps, int64_t now_ms);

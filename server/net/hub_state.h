@@ -6,12 +6,12 @@
 
 #include "net/access/allowance.h"
 #include "net/hub.h"
-#include "shared/indices.h"
+#include "shared/base/indices.h"
 
 enum {
     TICKET_RANDOM_BYTES = 16,
     // Addresses share this many allowances for new sessions.
-    GREETING_BUCKET_BITS = 12,
+    LOGIN_REQUEST_BUCKET_BITS = 12,
 };
 
 struct caller {
@@ -26,7 +26,7 @@ struct caller {
     bool has_session;
     uint32_t peer;
     // The number of the greeting that a registrar has yet to answer, or 0, and the messages since.
-    uint64_t greeting;
+    uint64_t login_request;
     message_list early;
     size_t early_bytes;
     bool asks_as_host;
@@ -79,7 +79,7 @@ struct session {
     char ticket[TICKET_LIMIT_BYTES + 1];
     struct pace pace;
     struct liveness liveness;
-    struct pass pass;
+    struct grant grant;
 };
 
 struct hub {
@@ -91,15 +91,15 @@ struct hub {
     ARRAY(struct session) sessions;
     index_array free_peers;
     size_t away_count;
-    uint32_t last_greeting;
+    uint32_t last_login_request;
     // The time of the hub_tend that is under way.
-    int64_t lobby_ms;
+    int64_t session_host_ms;
     index_array answered;
     // The peers with waiting requests, whose turn it is, and the time that all of those have taken.
     index_array behind;
     size_t turn;
     struct allowance catch_up_us;
-    struct allowance greetings[1 << GREETING_BUCKET_BITS];
+    struct allowance login_requests[1 << LOGIN_REQUEST_BUCKET_BITS];
     struct batch_reader *reader;
     byte_array decrypted;
     byte_array encrypted;
@@ -145,7 +145,7 @@ void session_release(struct hub *hub, uint32_t peer, int32_t hold_ms, int64_t no
 void sessions_tend(struct hub *hub, int64_t now_ms);
 
 // The steps of a session's life, for a lobby to take in its own order. A new session is held.
-uint32_t session_begin(struct hub *hub, const struct pass *pass, int64_t now_ms);
+uint32_t session_begin(struct hub *hub, const struct grant *grant, int64_t now_ms);
 void session_end(struct hub *hub, uint32_t peer, int64_t now_ms);
 void session_set_state(struct hub *hub, uint32_t peer, enum session_state state);
 // Forgets what the session has seen and asked to see.

@@ -1,8 +1,8 @@
 #include "net/log.h"
 
 #include "proto/scan.h"
-#include "shared/memory.h"
-#include "shared/time_units.h"
+#include "shared/base/memory.h"
+#include "shared/base/time_units.h"
 
 #include <jansson.h>
 #include <poll.h>

@@ -1,6 +1,6 @@
 #include "net/metrics.h"
 
-#include "shared/time_units.h"
+#include "shared/base/time_units.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -103,7 +103,7 @@ static void print_histogram(FILE *page, const char *name, const char *stage,
 
 static void print_world(FILE *page, const struct metrics *metrics, const struct sim *sim)
 {
-    struct sim_census census = sim_census(sim);
+    struct sim_counts census = sim_counts(sim);
     print_gauge(page, "wend_characters", "Characters in the world.", census.characters);
     print_gauge(page, "wend_objects", "Objects in the world.", census.objects);
     print_gauge(page, "wend_searches", "Hard plans that are under way or queued.", census.searches);
@@ -163,10 +163,11 @@ static void print_process(FILE *page)
     }
 }
 
-static void print_figure(void *page, struct figure figure)
+static void print_figure(void *page, struct metric_sample metric_sample)
 {
-    introduce(page, figure.name, strstr(figure.name, "_total") ? "counter" : "gauge", figure.help);
-    fprintf(page, "%s %.15g\n", figure.name, figure.value);
+    introduce(page, metric_sample.name, strstr(metric_sample.name, "_total") ? "counter" : "gauge",
+              metric_sample.help);
+    fprintf(page, "%s %.15g\n", metric_sample.name, metric_sample.value);
 }
 
 void metrics_reply(const struct metrics *metrics, const struct sim *sim,
@@ -181,10 +182,10 @@ void metrics_reply(const struct metrics *metrics, const struct sim *sim,
     }
     print_world(page, metrics, sim);
     print_gauge(page, "wend_sights", "Characters and objects in view, summed over limited views.",
-                interest_sight_count(interest));
+                interest_visible_count(interest));
     print_network(page, metrics);
-    if (driver->registrar) {
-        driver->registrar->report(driver->context, print_figure, page);
+    if (driver->session_store) {
+        driver->session_store->report(driver->context, print_figure, page);
     }
     print_process(page);
     fclose(page);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "net/web/exchange.h"
-#include "sim/driver.h"
-#include "sim/interest.h"
+#include "sim/hosting/driver.h"
+#include "sim/interest/interest.h"
 
 enum {
     HISTOGRAM_BOUND_COUNT = 14,

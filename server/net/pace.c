@@ -22,7 +22,7 @@ static const struct rate HOST_WORK_US = {800 * 1000, HUB_WORK_BURST_US};
 
 static bool is_host(const struct session *session)
 {
-    return session->pass.role == ROLE_HOST;
+    return session->grant.role == ROLE_HOST;
 }
 
 bool pace_packet(struct hub *hub, struct caller *caller, size_t size, int64_t now_ms)

@@ -1,7 +1,7 @@
 // Binding a port, and finding out whether one can be bound.
 #pragma once
 
-#include "shared/error.h"
+#include "shared/base/error.h"
 
 #include <stdint.h>
 

@@ -6,7 +6,7 @@
 #include "net/udp.h"
 #include "net/web/pages.h"
 #include "net/web/scenery.h"
-#include "shared/time_units.h"
+#include "shared/base/time_units.h"
 
 #include <assert.h>
 #include <signal.h>
@@ -41,7 +41,7 @@ struct server {
     // How long the loop had worked when the last tick began.
     uint64_t busy_ns;
     struct ease ease;
-    enum registrar_state state;
+    enum session_store_state state;
     bool stopping;
     bool (*beside)(void *context);
     void *context;
@@ -64,12 +64,12 @@ static int64_t cpu_us(void)
     return (int64_t)time.tv_sec * 1000 * 1000 + time.tv_nsec / 1000;
 }
 
-static void tend_registrar(struct server *server)
+static void tend_session_store(struct server *server)
 {
-    if (!server->driver.registrar) {
+    if (!server->driver.session_store) {
         return;
     }
-    enum registrar_state state = hub_tend(server->hub, time_ms(server));
+    enum session_store_state state = hub_tend(server->hub, time_ms(server));
     if (state != server->state) {
         server->state = state;
         uv_stop(&server->loop);
@@ -81,7 +81,7 @@ static void on_readable(uv_poll_t *handle, int status, int events)
     (void)events;
     struct server *server = handle->data;
     udp_service(server->udp, time_ms(server));
-    tend_registrar(server);
+    tend_session_store(server);
     // libuv stops watching a socket that has reported an error.
     if (status < 0) {
         uv_poll_start(handle, UV_READABLE, on_readable);
@@ -97,7 +97,7 @@ static bool is_crowded(const struct server *server)
 static void on_woken(uv_async_t *handle)
 {
     struct server *server = handle->data;
-    tend_registrar(server);
+    tend_session_store(server);
     if (!is_crowded(server)) {
         hub_answer(server->hub);
         udp_service(server->udp, time_ms(server));
@@ -145,7 +145,7 @@ static void on_pulse(uv_timer_t *handle)
     hub_tick(server->hub, now_ms);
     hub_answer(server->hub);
     udp_service(server->udp, time_ms(server));
-    tend_registrar(server);
+    tend_session_store(server);
     watch_socket_unless_crowded(server);
     if (server->beside && !server->beside(server->context)) {
         uv_stop(&server->loop);
@@ -156,11 +156,11 @@ static void on_signal(uv_signal_t *handle, int number)
 {
     log_write(LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
     struct server *server = handle->data;
-    if (server->driver.registrar && !server->stopping) {
+    if (server->driver.session_store && !server->stopping) {
         server->stopping = true;
-        server->driver.registrar->stop(server->driver.context);
+        server->driver.session_store->stop(server->driver.context);
     } else {
-        server->state = REGISTRAR_ENDED;
+        server->state = SESSION_STORE_ENDED;
         uv_stop(handle->loop);
     }
 }
@@ -261,10 +261,11 @@ struct server *server_create(const struct world *world, struct nav *nav,
     }
     server->epoch_ns = uv_hrtime();
     start_handles(server);
-    if (options.driver.registrar) {
-        struct premises premises = {options.address, server_port(server), server_http_port(server),
-                                    wake, server};
-        options.driver.registrar->open(options.driver.context, hub_lobby(server->hub), premises);
+    if (options.driver.session_store) {
+        struct server_endpoint server_endpoint = {options.address, server_port(server),
+                                                  server_http_port(server), wake, server};
+        options.driver.session_store->open(options.driver.context, hub_session_host(server->hub),
+                                           server_endpoint);
     }
     return server;
 }
@@ -275,8 +276,8 @@ void server_destroy(struct server *server)
         return;
     }
     if (server->http) {
-        if (server->driver.registrar) {
-            server->driver.registrar->close(server->driver.context);
+        if (server->driver.session_store) {
+            server->driver.session_store->close(server->driver.context);
         }
         hub_flush(server->hub);
         uv_close((uv_handle_t *)&server->woken, NULL);
@@ -309,17 +310,17 @@ uint16_t server_http_port(const struct server *server)
 
 bool server_await_start(struct server *server)
 {
-    if (server->driver.registrar) {
+    if (server->driver.session_store) {
         uv_run(&server->loop, UV_RUN_DEFAULT);
     }
-    return server->state != REGISTRAR_ENDED;
+    return server->state != SESSION_STORE_ENDED;
 }
 
 void server_run(struct server *server, bool (*beside)(void *context), void *context)
 {
     server->beside = beside;
     server->context = context;
-    if (server->state != REGISTRAR_ENDED) {
+    if (server->state != SESSION_STORE_ENDED) {
         uv_run(&server->loop, UV_RUN_DEFAULT);
     }
 }

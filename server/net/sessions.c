@@ -26,7 +26,7 @@ static uint32_t find_by_identity(const struct hub *hub, const char *identity)
     for (uint32_t peer = 0; *identity && peer < hub->sessions.count; peer++) {
         const struct session *session = &hub->sessions.items[peer];
         if (session->state != SESSION_FREE &&
-            strcmp(session->pass.rights.identity, identity) == 0) {
+            strcmp(session->grant.rights.identity, identity) == 0) {
             return peer;
         }
     }
@@ -60,21 +60,21 @@ bool sessions_check_room(const struct hub *hub, uint32_t address, struct error *
 }
 
 // Each greeting costs a whole view, so coming and going would be a flood too.
-static bool check_greeting_rate(struct hub *hub, uint32_t address, struct error *error,
-                                int64_t now_ms)
+static bool check_login_request_rate(struct hub *hub, uint32_t address, struct error *error,
+                                     int64_t now_ms)
 {
     int64_t limit = hub->options.policy.address_limit;
     struct rate rate = {max_i64(limit / 4, 1), 4 * limit};
-    uint32_t bucket = address_bucket(address, GREETING_BUCKET_BITS);
-    return is_exempt(address) || allowance_take(&hub->greetings[bucket], rate, 1, now_ms) ||
+    uint32_t bucket = address_bucket(address, LOGIN_REQUEST_BUCKET_BITS);
+    return is_exempt(address) || allowance_take(&hub->login_requests[bucket], rate, 1, now_ms) ||
            error_set(error, "clients from this address connect too often");
 }
 
 void session_reset_view(struct hub *hub, uint32_t peer)
 {
-    const struct pass *pass = &hub->sessions.items[peer].pass;
-    struct interest_rights sight = {pass->sees_all, pass->spectates};
-    interest_enter(hub->interest, peer, sight, pass_oversees(pass));
+    const struct grant *grant = &hub->sessions.items[peer].grant;
+    struct interest_rights sight = {grant->sees_all, grant->spectates};
+    interest_enter(hub->interest, peer, sight, grant_oversees(grant));
 }
 
 void session_set_state(struct hub *hub, uint32_t peer, enum session_state state)
@@ -88,7 +88,7 @@ void session_set_state(struct hub *hub, uint32_t peer, enum session_state state)
     }
 }
 
-uint32_t session_begin(struct hub *hub, const struct pass *pass, int64_t now_ms)
+uint32_t session_begin(struct hub *hub, const struct grant *grant, int64_t now_ms)
 {
     if (hub->free_peers.count == 0) {
         ARRAY_PUSH(hub->free_peers, (uint32_t)hub->sessions.count);
@@ -97,10 +97,10 @@ uint32_t session_begin(struct hub *hub, const struct pass *pass, int64_t now_ms)
     uint32_t peer = hub->free_peers.items[--hub->free_peers.count];
     struct session *session = &hub->sessions.items[peer];
     session->state = SESSION_HELD;
-    session->pass = *pass;
+    session->grant = *grant;
     session->pace = (struct pace){0};
     session->liveness = (struct liveness){.heard_ms = hub->listened_ms};
-    struct sim_rights rights = pass_rights(pass, hub->options.view_range_mm);
+    struct sim_rights rights = grant_rights(grant, hub->options.view_range_mm);
     hub_apply(hub, &(struct sim_input){SIM_INPUT_ENTER, now_ms, peer, .rights = rights});
     session_reset_view(hub, peer);
     return peer;
@@ -118,9 +118,9 @@ void session_end(struct hub *hub, uint32_t peer, int64_t now_ms)
 static void give_up(struct hub *hub, uint32_t peer, int64_t now_ms)
 {
     const struct sim_driver *driver = &hub->options.driver;
-    if (driver->registrar) {
+    if (driver->session_store) {
         session_set_state(hub, peer, SESSION_AWAY);
-        driver->registrar->leave(driver->context, peer);
+        driver->session_store->leave(driver->context, peer);
     } else {
         session_end(hub, peer, now_ms);
     }
@@ -182,14 +182,14 @@ void session_seat(struct hub *hub, uint32_t number, uint32_t peer, bool resumes,
     caller->has_session = true;
     caller->peer = peer;
     log_write(LOG_DEBUG, "%s has %s as a %s", hub_name_caller(hub, number).text,
-              resumes ? "resumed" : "entered", ROLE_NAMES[session->pass.role]);
+              resumes ? "resumed" : "entered", ROLE_NAMES[session->grant.role]);
     session->state = SESSION_OPEN;
     session->caller = number;
     session->encrypted = caller->cipher != NULL;
     if (!resumes) {
         session->address = caller->line.address;
     }
-    struct message_welcome welcome = {PROTO_VERSION, session->pass.role,
+    struct message_welcome welcome = {PROTO_VERSION, session->grant.role,
                                       hub_world_time_ms(hub, now_ms), hub->world->height_mm,
                                       .ticket = session->ticket};
     hub_reply(hub, peer, (struct message){MESSAGE_WELCOME, .welcome = welcome});
@@ -220,47 +220,49 @@ static struct applicant applicant_of(const struct hub *hub, uint32_t number,
 
 // The next three return 0, or a refusal with its cause in `error`.
 
-static enum refusal ask_registrar(struct hub *hub, uint32_t number,
-                                  const struct message_hello *hello, struct error *error)
+static enum refusal ask_session_store(struct hub *hub, uint32_t number,
+                                      const struct message_hello *hello, struct error *error)
 {
     struct caller *caller = &hub->callers.items[number];
-    hub->last_greeting = hub->last_greeting % UINT32_MAX + 1;
-    caller->greeting = (uint64_t)hub->last_greeting << 32 | number;
+    hub->last_login_request = hub->last_login_request % UINT32_MAX + 1;
+    caller->login_request = (uint64_t)hub->last_login_request << 32 | number;
     struct error cause = {""};
-    struct greeting greeting = {caller->greeting, hello->ticket, caller->cipher != NULL,
-                                is_private(caller), .refusal.text = cause.text};
-    greeting.refusal.code = policy_admit(&hub->options.policy, applicant_of(hub, number, hello),
-                                         &greeting.pass, &cause);
-    caller->asks_as_host = greeting.refusal.code == 0 && greeting.pass.role == ROLE_HOST;
+    struct login_request login_request = {caller->login_request, hello->ticket,
+                                          caller->cipher != NULL, is_private(caller),
+                                          .refusal.text = cause.text};
+    login_request.refusal.code = policy_admit(
+        &hub->options.policy, applicant_of(hub, number, hello), &login_request.grant, &cause);
+    caller->asks_as_host = login_request.refusal.code == 0 && login_request.grant.role == ROLE_HOST;
     struct error crowding;
     if (!sessions_check_room(hub, caller->line.address, &crowding)) {
-        greeting.crowding = crowding.text;
+        login_request.crowding = crowding.text;
     }
-    return hub->options.driver.registrar->greet(hub->options.driver.context, &greeting, error);
+    return hub->options.driver.session_store->greet(hub->options.driver.context, &login_request,
+                                                    error);
 }
 
 static enum refusal admit(struct hub *hub, uint32_t number, const struct message_hello *hello,
                           struct error *error, int64_t now_ms)
 {
     struct hub_line line = hub->callers.items[number].line;
-    struct pass pass;
+    struct grant grant;
     enum refusal code =
-        policy_admit(&hub->options.policy, applicant_of(hub, number, hello), &pass, error);
+        policy_admit(&hub->options.policy, applicant_of(hub, number, hello), &grant, error);
     if (code != 0) {
         return code;
     }
-    uint32_t peer = find_by_identity(hub, pass.rights.identity);
+    uint32_t peer = find_by_identity(hub, grant.rights.identity);
     if (peer != NO_PEER) {
         unseat(hub, peer, now_ms);
-        if (pass_equal(&pass, &hub->sessions.items[peer].pass)) {
+        if (grant_equal(&grant, &hub->sessions.items[peer].grant)) {
             session_reset_view(hub, peer);
         } else {
             // Its character may be too large or too fast for the new token.
             session_end(hub, peer, now_ms);
-            peer = session_begin(hub, &pass, now_ms);
+            peer = session_begin(hub, &grant, now_ms);
         }
     } else if (sessions_check_room(hub, line.address, error)) {
-        peer = session_begin(hub, &pass, now_ms);
+        peer = session_begin(hub, &grant, now_ms);
     } else {
         return REFUSAL_LIMIT;
     }
@@ -279,10 +281,10 @@ static enum refusal greet(struct hub *hub, uint32_t number, const struct message
         error_set(error, "the client's protocol is too old");
         return REFUSAL_VERSION;
     }
-    if (!check_greeting_rate(hub, caller->line.address, error, now_ms)) {
+    if (!check_login_request_rate(hub, caller->line.address, error, now_ms)) {
         return REFUSAL_LIMIT;
     }
-    bool is_shared = hub->options.driver.registrar != NULL;
+    bool is_shared = hub->options.driver.session_store != NULL;
     uint32_t peer = is_shared ? NO_PEER : find_by_ticket(hub, hello->ticket);
     bool was_encrypted = peer != NO_PEER && hub->sessions.items[peer].encrypted;
     if ((hub->options.policy.require_encryption || was_encrypted) && !is_private(caller)) {
@@ -294,7 +296,7 @@ static enum refusal greet(struct hub *hub, uint32_t number, const struct message
         return REFUSAL_UNAUTHENTICATED;
     }
     if (is_shared) {
-        return ask_registrar(hub, number, hello, error);
+        return ask_session_store(hub, number, hello, error);
     }
     if (peer == NO_PEER) {
         return admit(hub, number, hello, error, now_ms);

@@ -10,7 +10,7 @@ static size_t backlog_of(const struct caller *caller)
 
 static bool is_host(const struct hub *hub, const struct caller *caller)
 {
-    return caller->has_session && hub->sessions.items[caller->peer].pass.role == ROLE_HOST;
+    return caller->has_session && hub->sessions.items[caller->peer].grant.role == ROLE_HOST;
 }
 
 static void drop(struct hub *hub, uint32_t number, int64_t now_ms)

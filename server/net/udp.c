@@ -4,7 +4,7 @@
 #include "net/log.h"
 #include "net/screen.h"
 #include "net/succession.h"
-#include "shared/resend.h"
+#include "shared/enet/resend.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,8 +1,8 @@
-#include "sim/guard.h"
-#include "sim/pilot.h"
-#include "sim/push.h"
-#include "sim/requests.h"
-#include "sim/tell.h"
+#include "sim/core/events.h"
+#include "sim/movement/contact_response.h"
+#include "sim/movement/movement.h"
+#include "sim/movement/push.h"
+#include "sim/requests/requests.h"
 
 #include <assert.h>
 #ifdef __GLIBC__
@@ -105,7 +105,7 @@ void sim_destroy(struct sim *sim)
     ARRAY_FREE(sim->ownerless);
     searches_finish(&sim->searches);
     roster_finish(&sim->roster);
-    absentees_finish(&sim->absentees);
+    offline_characters_finish(&sim->offline_characters);
     objects_finish(&sim->objects);
     shape_release(sim->mark_shape);
     shape_release(sim->fence_shape);
@@ -181,7 +181,7 @@ static void enter_peer(struct sim *sim, const struct sim_input *input)
 static void exit_peer(struct sim *sim, uint32_t number)
 {
     struct peer *peer = &sim->peers.items[number];
-    absentees_keep(sim, number);
+    offline_characters_keep(sim, number);
     searches_cancel_peer(&sim->searches, number);
     // This only writes to each character, which is quick even when none is in the cache.
     size_t rank = 0;
@@ -292,7 +292,7 @@ void sim_apply(struct sim *sim, const struct sim_input *input)
         request_change(sim, input);
         break;
     default:
-        request_custody(sim, input);
+        request_authority(sim, input);
     }
     advance(sim, sim->now_ms);
 }
@@ -353,9 +353,9 @@ int64_t sim_next_due_ms(const struct sim *sim)
                    timers_first(&sim->roster.deadlines).due_ms);
 }
 
-struct sim_census sim_census(const struct sim *sim)
+struct sim_counts sim_counts(const struct sim *sim)
 {
-    return (struct sim_census){
+    return (struct sim_counts){
         .characters = sim->roster.count,
         .objects = sim->objects.by_name.count,
         .searches = sim->searches.running.count + sim->searches.queued.count,
@@ -392,12 +392,12 @@ const char *sim_object_name(const struct sim *sim, uint32_t id)
     return object ? object->name : NULL;
 }
 
-bool sim_sight(const struct sim *sim, uint32_t id, struct sim_sighting *sighting)
+bool sim_pose_of(const struct sim *sim, uint32_t id, struct sim_pose *sighting)
 {
     const struct character *character = roster_find(&sim->roster, id);
     if (character) {
-        *sighting = (struct sim_sighting){itinerary_position(&character->walks, sim->now_ms),
-                                          character->radius_mm, character->pinned};
+        *sighting = (struct sim_pose){itinerary_position(&character->walks, sim->now_ms),
+                                      character->radius_mm, character->pinned};
     }
     return character != NULL;
 }

@@ -25,11 +25,11 @@ enum {
     // A peer's queries that are being searched for at once.
     SIM_PEER_SEARCH_LIMIT = 64,
     // With no report by this long before a contact, the server replans.
-    SIM_GUARD_MS = 100,
+    SIM_REPLAN_LEAD_MS = 100,
     // In bytes.
     SIM_IDENTITY_LIMIT = 255,
-    SIM_MARK_LIMIT = 8,
-    SIM_MARK_LIFE_MS = 30 * 1000,
+    SIM_BUMP_MARKER_LIMIT = 8,
+    SIM_BUMP_MARKER_LIFE_MS = 30 * 1000,
 };
 
 // The radius that a simulation prepares for one of the world's.
@@ -80,8 +80,8 @@ enum sim_input_kind {
     // New characters take the `id_count` ids from `character` on, and then `join` is refused.
     SIM_INPUT_IDS,
     // `bytes` is a batch of news about `character`, which is only shown here and is `peer`'s.
-    SIM_INPUT_SHOW,
-    // `character` arrives as custody_export wrote it into `bytes`, and is `peer`'s.
+    SIM_INPUT_GHOST,
+    // `character` arrives as authority_export wrote it into `bytes`, and is `peer`'s.
     SIM_INPUT_IMPORT,
     // `character` is only shown from now on.
     SIM_INPUT_RELEASE,
@@ -91,13 +91,13 @@ enum sim_input_kind {
 
 // What becomes of an imported character. These numbers are stored.
 enum sim_import {
-    SIM_IMPORT_SHOWN = 0,
+    SIM_IMPORT_GHOST = 0,
     // It goes on just as it was.
-    SIM_IMPORT_HELD = 1,
+    SIM_IMPORT_UNCHANGED = 1,
     // It plans again, since the ground may have changed.
     SIM_IMPORT_REPLANNED = 2,
     // Later paths of it may have been lost, so it gets a new one whose `seq` leaps ahead.
-    SIM_IMPORT_RESCUED = 3,
+    SIM_IMPORT_FAILED_OVER = 3,
 };
 
 struct sim_input {
@@ -133,7 +133,7 @@ enum sim_plan_mark {
 };
 
 // A character is about to run into something, or is inside it. A new path follows, if one helps.
-struct sim_meeting {
+struct sim_contact {
     uint32_t character;
     // 0 for something that only its client knows of.
     uint32_t object;
@@ -157,7 +157,7 @@ struct sim_options {
     void (*timing)(void *context, enum sim_plan_mark mark);
     void *context;
     // May be NULL. `now_ms` is when the simulation acts on it.
-    void (*meets)(void *context, int64_t now_ms, const struct sim_meeting *meeting);
+    void (*meets)(void *context, int64_t now_ms, const struct sim_contact *meeting);
 };
 
 struct sim;
@@ -196,7 +196,7 @@ int64_t sim_next_due_ms(const struct sim *sim);
 // Emits, for one peer, the messages that show the world as it stands.
 void sim_show(const struct sim *sim, uint32_t peer);
 
-struct sim_census {
+struct sim_counts {
     size_t characters;
     size_t objects;
     size_t searches;
@@ -204,7 +204,7 @@ struct sim_census {
     int64_t steps;
 };
 
-struct sim_census sim_census(const struct sim *sim);
+struct sim_counts sim_counts(const struct sim *sim);
 
 // The ids of a present peer's characters, valid until the next input.
 const uint32_t *sim_owned(const struct sim *sim, uint32_t peer, size_t *count);
@@ -219,7 +219,7 @@ uint32_t sim_path_at(const struct sim *sim, uint32_t id, int64_t time_ms, struct
 // Returns NULL if there is no object of that id.
 const char *sim_object_name(const struct sim *sim, uint32_t id);
 
-struct sim_sighting {
+struct sim_pose {
     struct point3 at;
     int32_t radius_mm;
     // It is inside an object, with nowhere to go.
@@ -227,4 +227,4 @@ struct sim_sighting {
 };
 
 // Where a character is at the time of the last input. Returns false if there is none of that id.
-bool sim_sight(const struct sim *sim, uint32_t id, struct sim_sighting *sighting);
+bool sim_pose_of(const struct sim *sim, uint32_t id, struct sim_pose *sighting);

@@ -1,6 +1,6 @@
 #include "store/checkpoint.h"
 
-#include "sim/snapshot.h"
+#include "sim/state/snapshot.h"
 
 static void code_heading(struct codec *codec, struct checkpoint_heading *heading)
 {

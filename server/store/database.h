@@ -4,7 +4,7 @@
 #pragma once
 
 #include "proto/bytes.h"
-#include "shared/error.h"
+#include "shared/base/error.h"
 
 #include <sqlite3.h>
 #include <zstd.h>

@@ -1,12 +1,12 @@
 #include "store/journal.h"
 
-#include "sim/snapshot.h"
+#include "sim/state/snapshot.h"
 
 static const enum record_kind INPUT_RECORDS[] = {
     [SIM_INPUT_TIME] = RECORD_TIME,         [SIM_INPUT_ENTER] = RECORD_ENTER,
     [SIM_INPUT_EXIT] = RECORD_EXIT,         [SIM_INPUT_REQUEST] = RECORD_REQUEST,
     [SIM_INPUT_SEARCHED] = RECORD_SEARCHED, [SIM_INPUT_IDS] = RECORD_IDS,
-    [SIM_INPUT_SHOW] = RECORD_SHOW,         [SIM_INPUT_IMPORT] = RECORD_IMPORT,
+    [SIM_INPUT_GHOST] = RECORD_SHOW,        [SIM_INPUT_IMPORT] = RECORD_IMPORT,
     [SIM_INPUT_RELEASE] = RECORD_RELEASE,   [SIM_INPUT_CHANGE] = RECORD_CHANGE,
 };
 
@@ -38,7 +38,7 @@ static void code_fields(struct codec *codec, struct record *record)
         codec_u32(codec, &record->character);
         codec_u32(codec, &record->id_count);
         record->import =
-            (enum sim_import)codec_number(codec, record->import, 0, SIM_IMPORT_RESCUED);
+            (enum sim_import)codec_number(codec, record->import, 0, SIM_IMPORT_FAILED_OVER);
         record->packet = codec_bytes(codec, record->packet);
         break;
     case RECORD_MEETING:

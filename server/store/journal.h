@@ -2,8 +2,8 @@
 #pragma once
 
 #include "proto/batch.h"
-#include "sim/codec.h"
 #include "sim/sim.h"
+#include "sim/state/codec.h"
 
 // These numbers are stored. A reader skips a kind that it does not know.
 enum record_kind {
@@ -33,7 +33,7 @@ struct record {
     uint64_t plan;
     // A request, a change or an event, as a batch of that one message. Or an input's bytes.
     struct bytes packet;
-    struct sim_meeting meeting;
+    struct sim_contact meeting;
     struct sim_rights rights;
     uint32_t character;
     uint32_t id_count;

@@ -1,7 +1,7 @@
 // A world's description as bytes, so that a recording needs neither its files nor an importer.
 #pragma once
 
-#include "sim/codec.h"
+#include "sim/state/codec.h"
 #include "world/world.h"
 
 // Appends. Equal worlds give equal bytes. Returns false if the world exceeds what can be stored.

@@ -1,9 +1,9 @@
 store_dependencies = [sim_dep, sqlite_dep, threads_dep, zstd_dep]
 store_lib = static_library(
   'wend-store',
-  'cadence.c',
   'checkpoint.c',
   'database.c',
+  'flush_policy.c',
   'journal.c',
   'level.c',
   'level_mesh.c',
@@ -12,7 +12,7 @@ store_lib = static_library(
   'recorder.c',
   'recording.c',
   'recovery.c',
-  'screening.c',
+  'replay_server.c',
   'throttle.c',
   'verify.c',
   'writer.c',

@@ -3,7 +3,7 @@
 void pending_change_finish(struct pending_change *change)
 {
     message_list_finish(&change->undo);
-    absentee_finish(&change->player_before);
+    offline_character_finish(&change->player_before);
 }
 
 static void drop_oldest(struct pending *pending, size_t count)
@@ -58,7 +58,7 @@ static void undo_all(const struct pending *pending, struct sim *sim, int64_t now
             input.message = change->undo.items[i];
             sim_apply(sim, &input);
         }
-        absentees_roll_back(sim, change->player_change, &change->player_before);
+        offline_characters_roll_back(sim, change->player_change, &change->player_before);
     }
     input.kind = SIM_INPUT_EXIT;
     sim_apply(sim, &input);

@@ -3,7 +3,7 @@
 // A change is an edit, or a request that alters what is stored of a player.
 #pragma once
 
-#include "sim/absentees.h"
+#include "sim/core/offline_characters.h"
 #include "sim/sim.h"
 
 struct pending_change {
@@ -17,7 +17,7 @@ struct pending_change {
     message_list undo;
     // This field says what a player's request has altered, and is PLAYER_UNCHANGED for an edit.
     enum player_change player_change;
-    struct absentee player_before;
+    struct offline_character player_before;
 };
 
 // Set `answer` and `context`, and zero the rest.

@@ -1,6 +1,6 @@
 #include "store/playback.h"
 
-#include "sim/mirror.h"
+#include "sim/state/replayed_state.h"
 
 static bool restore(struct playback *playback, struct error *error)
 {
@@ -11,10 +11,11 @@ static bool restore(struct playback *playback, struct error *error)
     if (!recording_level(playback->recording, playback->entry.level, &playback->level, error)) {
         return false;
     }
-    sim_destroy(playback->mirror);
-    playback->mirror = mirror_create(playback->level.world, (struct sim_options){0});
+    sim_destroy(playback->replayed_state);
+    playback->replayed_state =
+        replayed_state_create(playback->level.world, (struct sim_options){0});
     playback->stopped = false;
-    return checkpoint_restore(&playback->entry, playback->mirror) ||
+    return checkpoint_restore(&playback->entry, playback->replayed_state) ||
            recording_damaged(playback->entry_id, error);
 }
 
@@ -47,13 +48,14 @@ static bool follow(struct playback *playback, struct playback_listener listener)
     }
     struct sim_input input;
     if (record->kind == RECORD_ENTER || record->kind == RECORD_EXIT) {
-        return record_input(record, &input) && mirror_follow_peer(playback->mirror, &input);
+        return record_input(record, &input) &&
+               replayed_state_follow_peer(playback->replayed_state, &input);
     }
     if (result != BATCH_MESSAGE) {
         return result == BATCH_END;
     }
-    return mirror_follow(playback->mirror,
-                         &(struct sim_event){record->time_ms, record->peer, &message});
+    return replayed_state_follow(playback->replayed_state,
+                                 &(struct sim_event){record->time_ms, record->peer, &message});
 }
 
 // Holds the next record, unless there is none. A start is held as a record of its time.
@@ -89,7 +91,8 @@ bool playback_run(struct playback *playback, int64_t until_ms, struct playback_l
     while (playback->holds_record || read_on(playback, error)) {
         if (!playback->holds_record || playback->record.time_ms > until_ms) {
             int64_t reached_ms = min_i64(until_ms, playback->recording->end_ms);
-            sim_apply(playback->mirror, &(struct sim_input){SIM_INPUT_TIME, .time_ms = reached_ms});
+            sim_apply(playback->replayed_state,
+                      &(struct sim_input){SIM_INPUT_TIME, .time_ms = reached_ms});
             return true;
         }
         playback->holds_record = false;
@@ -108,7 +111,7 @@ bool playback_run(struct playback *playback, int64_t until_ms, struct playback_l
 
 void playback_finish(struct playback *playback)
 {
-    sim_destroy(playback->mirror);
+    sim_destroy(playback->replayed_state);
     ARRAY_FREE(playback->entry.data);
     batch_reader_destroy(playback->reader);
     *playback = (struct playback){0};

@@ -19,7 +19,7 @@ struct playback_listener {
 struct playback {
     struct recording *recording;
     // Seeking and restarts replace these.
-    struct sim *mirror;
+    struct sim *replayed_state;
     struct recorded_level level;
     struct checkpoint_heading heading;
     // The last record that was followed is RECORD_STOP.

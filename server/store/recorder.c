@@ -1,8 +1,8 @@
 #include "store/recorder.h"
 
-#include "sim/custody.h"
-#include "sim/heritage.h"
-#include "store/cadence.h"
+#include "sim/state/authority.h"
+#include "sim/state/restore.h"
+#include "store/flush_policy.h"
 #include "store/pending.h"
 #include "store/recovery.h"
 #include "store/throttle.h"
@@ -55,7 +55,7 @@ struct recorder {
     time_array collisions;
     uint64_t last_entry;
     uint64_t checkpoint_entry;
-    struct cadence cadence;
+    struct flush_policy flush_policy;
     // The last entry that is known to be lost, and why.
     uint64_t lost;
     bool failing;
@@ -78,11 +78,11 @@ static void answer(void *context, uint32_t peer, struct message message)
 static uint32_t payer_of(const struct recorder *recorder, const struct sim_event *event)
 {
     const struct message *message = event->message;
-    struct custody_sighting sighting = {.owner = event->peer};
+    struct authority_status sighting = {.owner = event->peer};
     if (message->type == MESSAGE_PATH) {
-        custody_sight(recorder->sim, message->path.character, &sighting);
+        authority_status_of(recorder->sim, message->path.character, &sighting);
     } else if (message->type == MESSAGE_CHARACTER) {
-        custody_sight(recorder->sim, message->character.id, &sighting);
+        authority_status_of(recorder->sim, message->character.id, &sighting);
     }
     return sighting.owner;
 }
@@ -161,7 +161,7 @@ static void note_overrun(void *context, uint64_t plan)
     journal_write(&recorder->journal, (struct record){RECORD_OVERRAN, .plan = plan});
 }
 
-static void note_meeting(void *context, int64_t now_ms, const struct sim_meeting *meeting)
+static void note_meeting(void *context, int64_t now_ms, const struct sim_contact *meeting)
 {
     struct recorder *recorder = context;
     journal_write(&recorder->journal, (struct record){RECORD_MEETING, now_ms, .meeting = *meeting});
@@ -173,12 +173,12 @@ static void cut(struct recorder *recorder)
 {
     journal_write(&recorder->journal, (struct record){RECORD_TIME, .time_ms = recorder->now_ms});
     struct entry entry = {ENTRY_RECORDS, recorder->now_ms, .data = recorder->records};
-    recorder->cadence.bytes_since += entry.data.count;
+    recorder->flush_policy.bytes_since += entry.data.count;
     recorder->last_entry = writer_add(recorder->writer, entry, recorder->collisions);
     recorder->records = (byte_array){0};
     recorder->collisions = (time_array){0};
     recorder->journal.time_ms = 0;
-    recorder->cadence.cut_ms = recorder->now_ms;
+    recorder->flush_policy.cut_ms = recorder->now_ms;
     recorder->answer_awaited = false;
 }
 
@@ -189,9 +189,9 @@ static struct entry make_checkpoint(struct recorder *recorder, enum entry_kind k
                           recorder->options.epoch_ms)) {
         ARRAY_FREE(entry.data);
     }
-    recorder->cadence.checkpoint_ms = recorder->now_ms;
-    recorder->cadence.checkpoint_bytes = entry.data.count;
-    recorder->cadence.bytes_since = 0;
+    recorder->flush_policy.checkpoint_ms = recorder->now_ms;
+    recorder->flush_policy.checkpoint_bytes = entry.data.count;
+    recorder->flush_policy.bytes_since = 0;
     return entry;
 }
 
@@ -225,20 +225,23 @@ static void hear_from_writer(struct recorder *recorder, struct writer_status sta
 static bool is_checkpoint_due(const struct recorder *recorder)
 {
     if (!recorder->failing) {
-        return cadence_checkpoint_is_due(&recorder->cadence, recorder->sim, recorder->now_ms);
+        return flush_policy_checkpoint_is_due(&recorder->flush_policy, recorder->sim,
+                                              recorder->now_ms);
     }
     // One start at a time, or the second would look like a restart.
     return recorder->lost >= recorder->checkpoint_entry &&
-           cadence_retry_is_due(&recorder->cadence, recorder->sim, recorder->now_ms);
+           flush_policy_retry_is_due(&recorder->flush_policy, recorder->sim, recorder->now_ms);
 }
 
 static bool is_entry_due(const struct recorder *recorder, struct writer_status status)
 {
-    enum cadence_load load = recorder->records.count > 0 ? CADENCE_RECORDS : CADENCE_EMPTY;
+    enum flush_policy_load load =
+        recorder->records.count > 0 ? FLUSH_POLICY_RECORDS : FLUSH_POLICY_EMPTY;
     if (recorder->answer_awaited && status.stored == recorder->last_entry) {
-        load = CADENCE_AWAITED_EDIT;
+        load = FLUSH_POLICY_AWAITED_EDIT;
     }
-    return cadence_entry_is_due(&recorder->cadence, recorder->sim, load, recorder->now_ms);
+    return flush_policy_entry_is_due(&recorder->flush_policy, recorder->sim, load,
+                                     recorder->now_ms);
 }
 
 static void tend(struct recorder *recorder)
@@ -279,7 +282,7 @@ static bool record_request(struct recorder *recorder, const struct sim_input *in
 {
     size_t bytes_before = recorder->records.count;
     int64_t time_before_ms = recorder->journal.time_ms;
-    uint64_t plans_before = heritage_plan_count(recorder->sim);
+    uint64_t plans_before = restore_plan_count(recorder->sim);
     recorder->outcome = (struct outcome){input, .change = change};
     record(recorder, input);
     struct outcome outcome = recorder->outcome;
@@ -287,7 +290,7 @@ static bool record_request(struct recorder *recorder, const struct sim_input *in
     if (throttle_limits(recorder->throttle, input->peer) && is_needless(&outcome)) {
         recorder->records.count = bytes_before;
         recorder->journal.time_ms = time_before_ms;
-        heritage_set_plan_count(recorder->sim, plans_before);
+        restore_set_plan_count(recorder->sim, plans_before);
     } else if (!sim_is_edit(recorder->sim, input)) {
         size_t bytes = recorder->records.count - bytes_before - outcome.others_bytes;
         throttle_charge(recorder->throttle, input->peer, throttle_budget_for(input->message->type),
@@ -303,9 +306,9 @@ static void record_change(struct recorder *recorder, const struct sim_input *inp
     struct pending_change change = {recorder->last_entry + 1, input->peer,
                                     .player_change = player_change};
     if (player_change == PLAYER_UNCHANGED) {
-        heritage_prepare_undo(recorder->sim, input->message, &change.undo);
+        restore_prepare_undo(recorder->sim, input->message, &change.undo);
     } else {
-        change.player_before = absentees_copy(recorder->sim, input->peer);
+        change.player_before = offline_characters_copy(recorder->sim, input->peer);
     }
     if (!record_request(recorder, input, &change)) {
         pending_change_finish(&change);
@@ -320,7 +323,7 @@ static void carry_out(void *context, uint32_t peer, const struct message *reques
 {
     struct recorder *recorder = context;
     struct sim_input input = {SIM_INPUT_REQUEST, recorder->now_ms, peer, .message = request};
-    enum player_change change = absentees_change_of(recorder->sim, &input);
+    enum player_change change = offline_characters_change_of(recorder->sim, &input);
     bool is_stored = change != PLAYER_UNCHANGED || sim_is_edit(recorder->sim, &input);
     bool only_places = change == PLAYER_PLACED || change == PLAYER_JOINS_WITH_SAME_DATA;
     if (!is_stored || (recorder->failing && only_places)) {
@@ -460,7 +463,8 @@ struct recorder *recorder_create(const struct world *world, struct recorder_opti
     }
     recorder->start_ms = recovery_start_ms(&recorder->recovery, &options);
     recorder->now_ms = recorder->start_ms;
-    recorder->cadence = (struct cadence){.keep_ms = options.keep_ms, .cut_ms = recorder->start_ms};
+    recorder->flush_policy =
+        (struct flush_policy){.keep_ms = options.keep_ms, .cut_ms = recorder->start_ms};
     return recorder;
 }
 

@@ -6,7 +6,7 @@
 // checkpoint has been written.
 #pragma once
 
-#include "sim/driver.h"
+#include "sim/hosting/driver.h"
 
 struct recorder_options {
     const char *path;

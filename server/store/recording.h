@@ -4,7 +4,7 @@
 // far as it went when it was opened. Errors here do not name the file.
 #pragma once
 
-#include "shared/times.h"
+#include "shared/base/times.h"
 #include "store/checkpoint.h"
 
 struct recorded_level {

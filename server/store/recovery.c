@@ -1,6 +1,6 @@
 #include "store/recovery.h"
 
-#include "sim/heritage.h"
+#include "sim/state/restore.h"
 #include "store/level.h"
 
 enum {
@@ -80,7 +80,7 @@ int64_t recovery_start_ms(const struct recovery *recovery, const struct recorder
     if (options->epoch_ms != 0) {
         return max_i64(options->start_ms, recovery->recording.end_ms);
     }
-    return recovery->playback.mirror ? recovery->recording.end_ms + RESTART_PAUSE_MS : 0;
+    return recovery->playback.replayed_state ? recovery->recording.end_ms + RESTART_PAUSE_MS : 0;
 }
 
 static void warn_of_loss(void *context, size_t count, const char *cause)
@@ -100,12 +100,13 @@ bool recovery_resume(struct recovery *recovery, struct sim *sim,
                      const struct recorder_options *options, struct writer_level *level,
                      struct error *error)
 {
-    struct heritage_options heritage = {
+    struct restore_options restore = {
         .crashed = !recovery->playback.stopped,
         .leave_out = options->takes_new_level ? warn_of_loss : NULL,
         .context = (void *)options,
     };
-    if (options->epoch_ms == 0 && !heritage_pass(sim, recovery->playback.mirror, heritage, error)) {
+    if (options->epoch_ms == 0 &&
+        !restore_run(sim, recovery->playback.replayed_state, restore, error)) {
         return error_prefix(error, "an edit that was made under --planner %s cannot be kept",
                             NAV_PLANNER_NAMES[recovery->playback.heading.planner]);
     }

@@ -1,7 +1,7 @@
 #include "store/throttle.h"
 
-#include "shared/indices.h"
-#include "shared/time_units.h"
+#include "shared/base/indices.h"
+#include "shared/base/time_units.h"
 
 enum {
     // A budget that has lain idle can spend this much time's worth at once.

@@ -1,6 +1,6 @@
 #include "store/verify.h"
 
-#include "sim/snapshot.h"
+#include "sim/state/snapshot.h"
 
 #include <string.h>
 

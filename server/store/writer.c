@@ -1,6 +1,6 @@
 #include "store/writer.h"
 
-#include "shared/geometry.h"
+#include "shared/geometry/geometry.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -4,7 +4,7 @@
 // before and after that are its two subtrees.
 #pragma once
 
-#include "shared/geometry.h"
+#include "shared/geometry/geometry.h"
 
 struct box_entry {
     struct bounds bounds;

@@ -1,7 +1,7 @@
 // Terrain costs: what a metre costs on each kind of grid cell, in thousandths.
 #pragma once
 
-#include "shared/cost.h"
+#include "shared/geometry/cost.h"
 #include "world/world.h"
 
 enum {

@@ -6,7 +6,7 @@
 // beneath it, so a patch's ground is simply the highest of the triangles that it lists.
 #pragma once
 
-#include "shared/indices.h"
+#include "shared/base/indices.h"
 #include "world/box_tree.h"
 
 #define MESH_WALL UINT32_MAX

@@ -3,7 +3,7 @@
 
 #include "world/table.h"
 
-#include "shared/memory.h"
+#include "shared/base/memory.h"
 
 #include <stdint.h>
 #include <string.h>

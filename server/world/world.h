@@ -3,8 +3,8 @@
 // Loaders fill one in and validate it. The planner and the simulation only read it.
 #pragma once
 
-#include "shared/outline.h"
-#include "shared/text_limits.h"
+#include "shared/base/text_limits.h"
+#include "shared/geometry/outline.h"
 #include "world/mesh.h"
 
 enum {

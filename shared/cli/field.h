@@ -4,8 +4,8 @@
 // Each reader fails on a field that is absent: test `value` first for an optional one.
 #pragma once
 
+#include "shared/base/text_limits.h"
 #include "shared/cli/units.h"
-#include "shared/text_limits.h"
 
 #include <jansson.h>
 

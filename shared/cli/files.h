@@ -1,7 +1,7 @@
 // The files that a user names: opening one, and telling what it is.
 #pragma once
 
-#include "shared/error.h"
+#include "shared/base/error.h"
 
 #include <stdio.h>
 

@@ -2,8 +2,8 @@
 // with lines that end in LF, CRLF or CR.
 #pragma once
 
-#include "shared/error.h"
-#include "shared/memory.h"
+#include "shared/base/error.h"
+#include "shared/base/memory.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "shared/cli/object_fields.h"
 
-#include "shared/motion.h"
+#include "shared/motion/motion.h"
 
 static bool read_size(struct field field, int32_t *size_mm)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/cli/field.h"
-#include "shared/shape.h"
+#include "shared/geometry/shape.h"
 
 // For the list of known keys of an object that may hold a shape.
 #define SHAPE_KEYS "box", "cylinder", "outline", "height", "mesh"

@@ -1,7 +1,7 @@
 #include "shared/cli/suggest.h"
 
-#include "shared/fixed.h"
-#include "shared/memory.h"
+#include "shared/base/fixed.h"
+#include "shared/base/memory.h"
 
 #include <ctype.h>
 #include <string.h>

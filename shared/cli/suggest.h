@@ -1,7 +1,7 @@
 // Errors for a word that is not one of the known ones, with a guess at what was meant.
 #pragma once
 
-#include "shared/error.h"
+#include "shared/base/error.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 #include "shared/cli/units.h"
 
-#include "shared/cost.h"
-#include "shared/motion.h"
+#include "shared/geometry/cost.h"
+#include "shared/motion/motion.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // People write metres, seconds and degrees. The programs count thousandths of each.
 #pragma once
 
-#include "shared/error.h"
-#include "shared/geometry.h"
+#include "shared/base/error.h"
+#include "shared/geometry/geometry.h"
 
 // Rounds to the nearest thousandth, which must lie from `min_milli` to `max_milli`.
 bool milli_from_number(double number, int32_t min_milli, int32_t max_milli, int32_t *milli,

@@ -1,8 +1,8 @@
 // The least that ENet costs a server: it carries a given flow of reliable packets and does nothing
 // with them. A child process plays the clients. Prints the server's share of a core, as JSON.
 #include "client/monotonic.h"
-#include "shared/memory.h"
-#include "shared/time_units.h"
+#include "shared/base/memory.h"
+#include "shared/base/time_units.h"
 
 #include <enet/enet.h>
 #include <stdbool.h>

@@ -18,7 +18,7 @@ struct engine *engine_create(const struct engine_map *map, const struct engine_o
     engine->options.cache_directory = options->cache_directory;
     engine->nav = nav_create(map->world, &engine->options);
     engine->box = shape_create_box((struct point3){BOX_SIDE_MM, BOX_SIDE_MM, BOX_SIDE_MM}, &error);
-    engine->request.walker.radius_mm = options->radius_mm;
+    engine->request.agent.radius_mm = options->radius_mm;
     if (!engine->box || !nav_prepare(engine->nav, options->radius_mm, &error)) {
         bench_fail(error.text);
     }
@@ -35,7 +35,7 @@ void engine_destroy(struct engine *engine)
 
 struct engine_facts engine_describe(const struct engine *engine)
 {
-    struct nav_report report = nav_report(engine->nav, engine->request.walker.radius_mm);
+    struct nav_report report = nav_report(engine->nav, engine->request.agent.radius_mm);
     return (struct engine_facts){
         .area_m2 = (double)report.area_mm2 / 1e6,
         .memory_bytes = report.memory_bytes,

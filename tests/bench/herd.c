@@ -1,9 +1,9 @@
 // A game's host under load, on the public library: one connection whose characters each get a new
 // goal within 60 m about every 5 s. Prints a line once all have spawned, and figures at the end.
 #include "client/monotonic.h"
-#include "shared/memory.h"
-#include "shared/random.h"
-#include "shared/time_units.h"
+#include "shared/base/memory.h"
+#include "shared/base/random.h"
+#include "shared/base/time_units.h"
 
 #include <inttypes.h>
 #include <stdio.h>

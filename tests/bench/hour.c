@@ -5,7 +5,7 @@
 // Each character is a peer of its own, and picks a goal within 60 m about every 5 s. Once a second,
 // a host moves one of 100 crates to where someone is heading.
 #include "load/load.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "store/recorder.h"
 
 #include <stdio.h>
@@ -72,10 +72,10 @@ static void enter(struct run *run, uint32_t peer)
 
 static void wander(struct run *run, uint32_t character)
 {
-    struct sim_sighting sighting;
+    struct sim_pose sighting;
     struct message move = {MESSAGE_MOVE, .command.character = character};
-    if (sim_sight(run->sim, character, &sighting) &&
-        nav_random(run->nav, &(struct nav_walker){.radius_mm = sighting.radius_mm}, sighting.at,
+    if (sim_pose_of(run->sim, character, &sighting) &&
+        nav_random(run->nav, &(struct nav_agent){.radius_mm = sighting.radius_mm}, sighting.at,
                    GOAL_RANGE_MM, ++run->random, &move.command.to)) {
         request(run, character, move);
     }

@@ -2,7 +2,7 @@
 
 #include "load/load.h"
 #include "load/scenario.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 
 #include <stdio.h>
 #include <string.h>

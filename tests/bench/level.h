@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine.h"
-#include "shared/polygon.h"
+#include "shared/geometry/polygon.h"
 #include "world/world.h"
 
 struct trip {

@@ -116,7 +116,7 @@ static void inspect(const struct soup *soup, const point3_array *path, struct ta
 static void ask_wend(struct contest *contest, struct trip trip)
 {
     struct nav_request request = {
-        .walker.radius_mm = WORLD_DEFAULT_RADIUS_MM,
+        .agent.radius_mm = WORLD_DEFAULT_RADIUS_MM,
         .from = in_millimetres(trip.from),
         .to = in_millimetres(trip.to),
     };

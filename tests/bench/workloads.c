@@ -1,6 +1,6 @@
 #include "workloads.h"
 
-#include "shared/random.h"
+#include "shared/base/random.h"
 
 #include <stdio.h>
 #include <time.h>

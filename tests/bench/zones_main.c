@@ -3,10 +3,10 @@
 // Times are this thread's CPU time, so other programs on the machine matter little.
 #include "load/load.h"
 #include "load/scenario.h"
+#include "shared/base/random.h"
 #include "shared/cli/files.h"
 #include "shared/cli/lines.h"
 #include "shared/cli/units.h"
-#include "shared/random.h"
 #include "zones/reference.h"
 #include "zones/trips.h"
 

@@ -1,5 +1,5 @@
 #include "client/src/server_clock.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
 

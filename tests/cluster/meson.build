@@ -7,10 +7,10 @@ foreach name : ['regions', 'table']
   test(name, program, suite: 'cluster')
 endforeach
 
-custody_log_exe = executable('custody_log', 'custody_log.c', dependencies: store_dep)
+authority_log_exe = executable('authority_log', 'authority_log.c', dependencies: store_dep)
 clock_shim = shared_module('clock_shim', 'clock_shim.c', c_args: '-D_DEFAULT_SOURCE', override_options: ['b_sanitize=none'])
 cluster_environment = server_environment + {
-  'WEND_CUSTODY_LOG': custody_log_exe.full_path(),
+  'WEND_CUSTODY_LOG': authority_log_exe.full_path(),
   'WEND_CLOCK_SHIM': clock_shim.full_path(),
 }
 
@@ -31,7 +31,7 @@ foreach name, arguments : python_tests
     args: arguments,
     workdir: meson.current_source_dir(),
     env: cluster_environment,
-    depends: [wend_exe, wend_client_exe, custody_log_exe, clock_shim],
+    depends: [wend_exe, wend_client_exe, authority_log_exe, clock_shim],
     suite: 'cluster',
     timeout: 600,
   )

@@ -1,6 +1,6 @@
 // Cutting the world into regions, and sharing them out.
 #include "cluster/regions.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
 

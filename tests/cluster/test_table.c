@@ -1,6 +1,6 @@
 // The hash table, against a plain array.
 #include "cluster/table.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
 

@@ -17,7 +17,7 @@ static void require_round_trip(const struct key *key, const struct token *token)
     require(token_read(key, text, NOW_S, &again, &error));
     require(again.role == token->role && strcmp(again.identity, token->identity) == 0 &&
             again.radius_mm == token->radius_mm && again.top_speed_mm_s == token->top_speed_mm_s &&
-            again.has_may == token->has_may && again.grants == token->grants &&
+            again.has_may == token->has_may && again.may == token->may &&
             again.expires_s == token->expires_s);
     uint8_t public_key[CIPHER_KEY_BYTES];
     require(token_key_read(text, public_key) == TOKEN_KEY_FOUND &&

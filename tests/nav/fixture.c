@@ -96,7 +96,7 @@ struct nav_request fixture_request(enum nav_request_kind kind, struct point2 fro
                                    int32_t range_mm)
 {
     return (struct nav_request){
-        .walker = {.radius_mm = FIXTURE_RADIUS_MM},
+        .agent = {.radius_mm = FIXTURE_RADIUS_MM},
         .from = at_height(from, 0),
         .to = at_height(to, 0),
         .kind = kind,

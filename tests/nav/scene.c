@@ -1,6 +1,6 @@
 #include "scene.h"
 
-#include "shared/polygon.h"
+#include "shared/geometry/polygon.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 // The random points and objects of a scene.
 #include "scene.h"
 
-#include "shared/polygon.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
+#include "shared/geometry/polygon.h"
 
 enum {
     LATTICE_MM = 500

@@ -1,6 +1,6 @@
 // Bakes: the cache on disk, threads, and worlds too cluttered for hub labels.
 #include "judge.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/support/test.h"
 
 #include <glob.h>
@@ -79,7 +79,7 @@ static bool bake_and_compare(struct fixture *fixture, int32_t radius_mm)
     struct nav_path path = {0};
     struct nav_path expected = {0};
     for (int i = 0; i < 50; i++) {
-        struct nav_request request = {.walker.radius_mm = radius_mm};
+        struct nav_request request = {.agent.radius_mm = radius_mm};
         request.from = scene_draw_point(&fixture->scene);
         request.to = scene_draw_point(&fixture->scene);
         assert_true(nav_plan(nav, &request, NAV_UNLIMITED, &path));

@@ -1,7 +1,7 @@
 // A partial answer names a rectangle, outside which no object is worth waiting for.
 #include "fixture.h"
 #include "judge.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
 
@@ -35,7 +35,7 @@ static void ask_without_the_rest(struct trial *trial)
     index_array taken = {0};
     for (uint32_t id = 0; id < trial->obstacles.count; id++) {
         const struct obstacle *obstacle = &trial->obstacles.items[id];
-        if (obstacle->shape && !meets_outline(path->blockers, obstacle, trial->walker.radius_mm)) {
+        if (obstacle->shape && !meets_outline(path->blockers, obstacle, trial->agent.radius_mm)) {
             nav_remove(trial->nav, id);
             ARRAY_PUSH(taken, id);
         }
@@ -167,7 +167,7 @@ static void a_pen_on_hills_is_proved_shut_without_a_search(void **state)
     for (uint64_t seed = seeds_first(); seed < seeds_end(40); seed++) {
         struct fixture fixture = fixture_create(fixture_ridges(), NAV_PLANNER_CORNERS);
         uint64_t random = seed;
-        struct nav_request request = {.walker.radius_mm = FIXTURE_RADIUS_MM, .exact = true};
+        struct nav_request request = {.agent.radius_mm = FIXTURE_RADIUS_MM, .exact = true};
         request.from = draw_on_ridges(&random);
         request.to = draw_on_ridges(&random);
         struct bounds outlines[PEN_OBJECTS];

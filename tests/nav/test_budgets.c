@@ -2,7 +2,7 @@
 #include "fixture.h"
 #include "judge.h"
 #include "quoted_world.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 
 #include <math.h>
 
@@ -195,14 +195,14 @@ static void thousands_of_a_walkers_own_obstacles_are_not_read_one_by_one(void **
         barrels[i] = barrel_in_square((int32_t)i, 50);
     }
     struct nav_request request = fixture_request(NAV_FIND_NEAREST, MIDDLE, MIDDLE, 50000);
-    request.walker.extra_obstacles = barrels;
-    request.walker.extra_obstacle_count = COUNT_OF(barrels);
+    request.agent.extra_obstacles = barrels;
+    request.agent.extra_obstacle_count = COUNT_OF(barrels);
     int64_t own_steps = count_steps(&fixture, request);
     struct point3 nearest = fixture.path.points.items[0];
     for (size_t i = 0; i < COUNT_OF(barrels); i++) {
         fixture_put(&fixture, barrels[i]);
     }
-    request.walker.extra_obstacle_count = 0;
+    request.agent.extra_obstacle_count = 0;
     assert_in_range(own_steps, 1, 2 * count_steps(&fixture, request));
     assert_true(point3_equal(nearest, fixture.path.points.items[0]));
     fixture_finish(&fixture);
@@ -267,11 +267,11 @@ static void repaints_neither_finish_nor_change_nor_starve_a_job(void **state)
     uint64_t random = 1;
     size_t disturbed = 0;
     for (int round = 0; round < 40; round++) {
-        struct nav_request request = {.walker.radius_mm = round % 2 ? 1200 : FIXTURE_RADIUS_MM};
+        struct nav_request request = {.agent.radius_mm = round % 2 ? 1200 : FIXTURE_RADIUS_MM};
         request.exact = round % 3 == 0;
         request.from.z = (int32_t)random_between(&random, 0, 200000);
         request.to = (struct point3){199000, 0, 200000 - request.from.z};
-        struct fixture twin = create_unpainted_twin(&fixture, request.walker.radius_mm);
+        struct fixture twin = create_unpainted_twin(&fixture, request.agent.radius_mm);
         fixture_ask(&twin, request);
         struct nav_job *jobs[] = {nav_job_create(fixture.nav, &request),
                                   nav_job_create(fixture.nav, &request)};

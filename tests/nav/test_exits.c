@@ -57,8 +57,8 @@ static void a_character_between_a_door_and_a_cart_is_pinned(void **state)
         struct point2 from = {19550, 1000};
         for (enum nav_request_kind kind = NAV_FIND_PATH; kind <= NAV_FIND_EXIT; kind += 2) {
             struct nav_request request = fixture_request(kind, from, (struct point2){0, 0}, 50000);
-            request.walker.extra_obstacles = &cart;
-            request.walker.extra_obstacle_count = 1;
+            request.agent.extra_obstacles = &cart;
+            request.agent.extra_obstacle_count = 1;
             assert_int_equal(fixture_ask(&fixture, request), NAV_PARTIAL);
             assert_int_equal(fixture.path.points.count, 1);
             assert_true(point2_equal(plan_of(fixture.path.points.items[0]), from));
@@ -156,7 +156,7 @@ static void judge_exit(struct trial *trial, const struct storey *storey, struct 
     struct nav_path *answer = &trial->other_path;
     trial_plan(trial, from, trial_draw_goal(trial).at, false, &trial->path);
     struct nav_request request = {
-        .walker = trial->walker, .from = from, .kind = NAV_FIND_EXIT, .range_mm = RANGE_MM};
+        .agent = trial->agent, .from = from, .kind = NAV_FIND_EXIT, .range_mm = RANGE_MM};
     assert_true(nav_plan(trial->nav, &request, NAV_UNLIMITED, answer));
     assert_int_equal(answer->points.count, 1);
     struct line line = {vec_of(from), vec_of(answer->points.items[0])};

@@ -1,7 +1,7 @@
 // A straight leg that was not planned gets the heights of the ground or the link that it is on.
 #include "fixture.h"
 #include "quoted_world.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 
 #include <math.h>
 
@@ -37,24 +37,24 @@ static void a_leg_follows_the_hills_past_the_corners_that_it_grazes(void **state
 {
     (void)state;
     struct fixture fixture = fixture_create(fixture_ridges(), NAV_PLANNER_CORNERS);
-    struct nav_walker walker = {.radius_mm = FIXTURE_RADIUS_MM};
+    struct nav_agent agent = {.radius_mm = FIXTURE_RADIUS_MM};
     point3_array points = {0};
     uint64_t random = 1;
     size_t legs_over_ridges = 0;
     for (uint64_t seed = 0; seed < 300; seed++) {
         struct point3 middle = {21000, 500, 21000};
-        struct nav_request request = {.walker = walker};
-        assert_true(nav_random(fixture.nav, &walker, middle, 30000, 2 * seed, &request.from));
-        assert_true(nav_random(fixture.nav, &walker, middle, 30000, 2 * seed + 1, &request.to));
+        struct nav_request request = {.agent = agent};
+        assert_true(nav_random(fixture.nav, &agent, middle, 30000, 2 * seed, &request.from));
+        assert_true(nav_random(fixture.nav, &agent, middle, 30000, 2 * seed + 1, &request.to));
         fixture_ask(&fixture, request);
         for (size_t i = 1; i < fixture.path.points.count; i++) {
             struct point2 past =
                 point2_between(plan_of(request.from), plan_of(fixture.path.points.items[i]), 2, 1);
             struct point3 from = jittered(&random, request.from);
-            struct point3 to = nav_cast_leg(fixture.nav, &walker, request.from, past).at;
+            struct point3 to = nav_cast_leg(fixture.nav, &agent, request.from, past).at;
             to = at_height(plan_of(jittered(&random, to)), from.y);
             points.count = 0;
-            nav_follow_ground(fixture.nav, &walker, from, to, &points);
+            nav_follow_ground(fixture.nav, &agent, from, to, &points);
             expect_on_ridges(from, to, &points);
             legs_over_ridges += points.count > 2;
         }
@@ -73,11 +73,11 @@ static void a_leg_on_a_link_or_a_level_floor_has_one_point(void **state)
                                     "'edges':[{'from':0,'to':1}]}}},"
                                     "'objects':[{'id':'ramp','model':'ramp','at':[0,0,0]}]}"),
                        NAV_PLANNER_CORNERS);
-    struct nav_walker walker = {.radius_mm = FIXTURE_RADIUS_MM};
+    struct nav_agent agent = {.radius_mm = FIXTURE_RADIUS_MM};
     struct point3 guess = {13000, 1234, 5001};
     point3_array points = {0};
-    nav_follow_ground(fixture.nav, &walker, (struct point3){7000, 1000, 5000}, guess, &points);
-    nav_follow_ground(fixture.nav, &walker, (struct point3){7000, 0, 5000}, guess, &points);
+    nav_follow_ground(fixture.nav, &agent, (struct point3){7000, 1000, 5000}, guess, &points);
+    nav_follow_ground(fixture.nav, &agent, (struct point3){7000, 0, 5000}, guess, &points);
     assert_int_equal(points.count, 2);
     assert_true(point3_equal(points.items[0], (struct point3){13000, 4000, 5001}));
     assert_true(point3_equal(points.items[1], (struct point3){13000, 0, 5001}));

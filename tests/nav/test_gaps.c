@@ -2,7 +2,7 @@
 #include "fixture.h"
 #include "judge.h"
 #include "load/load.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
 

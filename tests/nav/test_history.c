@@ -158,11 +158,11 @@ static void compare_with_private_marks(struct trial *trial)
     for (int i = 0; i < QUERIES && trial_draw_start(trial, &start); i++) {
         struct place goal = trial_draw_goal(trial);
         struct nav_request request = {
-            .walker = trial->walker, .from = start.at, .to = goal.at, .exact = true};
+            .agent = trial->agent, .from = start.at, .to = goal.at, .exact = true};
         trial->request = request;
         assert_true(nav_plan(twin, &request, NAV_UNLIMITED, &trial->path));
-        request.walker = (struct nav_walker){trial->walker.radius_mm, &ARRAY_LAST(trial->obstacles),
-                                             1, closed.items, closed.count};
+        request.agent = (struct nav_agent){trial->agent.radius_mm, &ARRAY_LAST(trial->obstacles), 1,
+                                           closed.items, closed.count};
         assert_true(nav_plan(twin, &request, NAV_UNLIMITED, &trial->other_path));
         oracle_start(&trial->oracle, start);
         judge_answer(trial, &trial->other_path, goal, true);

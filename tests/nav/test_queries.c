@@ -56,7 +56,7 @@ static void ask_nearest(struct trial *trial)
         }
         struct point3 found = place.at;
         note(trial, place.at, place.at);
-        bool any = nav_nearest(trial->nav, &trial->walker, place.at, range_mm, &found);
+        bool any = nav_nearest(trial->nav, &trial->agent, place.at, range_mm, &found);
         note(trial, place.at, found);
         double best_mm = place.link ? TOLERANCE_MM : nearest_open(place.storey, vec_of(place.at));
         double allowed_mm = best_mm > 0 ? best_mm + TOLERANCE_MM : 0;
@@ -88,7 +88,7 @@ static void the_nearest_point_is_free_and_none_is_nearer(void **state)
 static void expect_nearest(struct nav *nav, struct point3 point, struct point3 expected)
 {
     struct point3 found = {0};
-    assert_true(nav_nearest(nav, &(struct nav_walker){.radius_mm = 500}, point, 2000, &found));
+    assert_true(nav_nearest(nav, &(struct nav_agent){.radius_mm = 500}, point, 2000, &found));
     if (!point3_equal(found, expected)) {
         fail_msg("%d,%d,%d gave %d,%d,%d, not %d,%d,%d", point.x, point.y, point.z, found.x,
                  found.y, found.z, expected.x, expected.y, expected.z);
@@ -138,7 +138,7 @@ static bool hit_is_real(const struct trial *trial, const struct storey *storey, 
         return false;
     }
     struct barrier barrier =
-        barrier_of_obstacle(&trial->obstacles.items[hit.object], trial->walker.radius_mm);
+        barrier_of_obstacle(&trial->obstacles.items[hit.object], trial->agent.radius_mm);
     bool real = !barrier_is_open(&barrier, onward);
     barrier_finish(&barrier);
     return real;
@@ -147,7 +147,7 @@ static bool hit_is_real(const struct trial *trial, const struct storey *storey, 
 static void cast_on_floor(struct trial *trial, struct place start, struct point3 to)
 {
     note(trial, start.at, to);
-    struct nav_hit hit = nav_cast(trial->nav, &trial->walker, start.at, plan_of(to));
+    struct nav_hit hit = nav_cast(trial->nav, &trial->agent, start.at, plan_of(to));
     struct line line = {vec_of(start.at), vec_of(to)};
     if (hit.kind == NAV_HIT_NO_START) {
         trial_fault(trial, "nav_cast refused an open start");
@@ -158,7 +158,7 @@ static void cast_on_floor(struct trial *trial, struct place start, struct point3
         trial_fault(trial, "nav_cast went through something");
     } else if (hit.kind != NAV_HIT_NOTHING && !hit_is_real(trial, start.storey, line, hit)) {
         trial_fault(trial, "nav_cast hit what is not there: kind %d", hit.kind);
-    } else if (nav_cast(trial->nav, &trial->walker, hit.at, plan_of(hit.at)).kind !=
+    } else if (nav_cast(trial->nav, &trial->agent, hit.at, plan_of(hit.at)).kind !=
                NAV_HIT_NOTHING) {
         trial_fault(trial, "nav_cast ended where it will not start");
     }
@@ -171,7 +171,7 @@ static void cast_on_link(struct trial *trial, struct place start)
     double to = (from + 1) / 2;
     struct point3 end = link_point(link, to);
     note(trial, start.at, end);
-    struct nav_hit hit = nav_cast(trial->nav, &trial->walker, start.at, plan_of(end));
+    struct nav_hit hit = nav_cast(trial->nav, &trial->agent, start.at, plan_of(end));
     double straight_mm = (to - from) * line_length(link->line);
     if (link_travel(link, &trial->oracle.traffic, from, to) < straight_mm + 1 &&
         hit.kind != NAV_HIT_NOTHING) {
@@ -210,8 +210,8 @@ static void ask_random(struct trial *trial)
         struct point3 point = start.at;
         struct point3 again = start.at;
         note(trial, start.at, start.at);
-        if (!nav_random(trial->nav, &trial->walker, start.at, range_mm, seed, &point) ||
-            !nav_random(trial->nav, &trial->walker, start.at, range_mm, seed, &again) ||
+        if (!nav_random(trial->nav, &trial->agent, start.at, range_mm, seed, &point) ||
+            !nav_random(trial->nav, &trial->agent, start.at, range_mm, seed, &again) ||
             !point3_equal(point, again)) {
             trial_fault(trial, "nav_random failed, or gave two points for one seed");
         }

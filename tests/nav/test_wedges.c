@@ -3,7 +3,7 @@
 // The oracle's worlds are too small for much to be left out, so these are caves with ragged walls,
 // and routes are held against those of a router that sweeps for its corners.
 #include "nav/corners/router.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/support/test.h"
 
 enum {

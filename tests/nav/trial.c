@@ -23,7 +23,7 @@ static size_t fault_count;
 static void print_name(const struct trial *trial)
 {
     fprintf(stderr, "%s scene, WEND_SEED=%llu, radius %g: ", scene_kind_name(trial->scene.kind),
-            (unsigned long long)trial->scene.seed, trial->walker.radius_mm / 1e3);
+            (unsigned long long)trial->scene.seed, trial->agent.radius_mm / 1e3);
 }
 
 static void print_replay(const struct trial *trial)
@@ -35,7 +35,7 @@ static void print_replay(const struct trial *trial)
     print_point(stderr, trial->request.from);
     fputs(",\"to\":", stderr);
     print_point(stderr, trial->request.to);
-    fprintf(stderr, ",\"radius\":%g}\n", trial->walker.radius_mm / 1e3);
+    fprintf(stderr, ",\"radius\":%g}\n", trial->agent.radius_mm / 1e3);
 }
 
 // A number after a point is the link on which it is reached.
@@ -85,7 +85,7 @@ void trial_plan(struct trial *trial, struct point3 from, struct point3 to, bool 
                 struct nav_path *path)
 {
     trial->request =
-        (struct nav_request){.walker = trial->walker, .from = from, .to = to, .exact = exact};
+        (struct nav_request){.agent = trial->agent, .from = from, .to = to, .exact = exact};
     assert_true(nav_plan(trial->nav, &trial->request, NAV_UNLIMITED, path));
 }
 
@@ -195,7 +195,7 @@ struct nav *trial_create_twin(const struct trial *trial, const struct nav_option
         const struct link *link = &trial->oracle.links.items[i];
         nav_set_passable(nav, nav_link(nav, link->object, link->index), is_passable(trial, i));
     }
-    prepare(nav, trial->walker.radius_mm);
+    prepare(nav, trial->agent.radius_mm);
     return nav;
 }
 
@@ -268,10 +268,10 @@ static void start_round(struct trial *trial)
 {
     const struct world *world = trial->scene.world;
     int32_t choice = scene_draw(&trial->scene, 0, (int32_t)world->radii_mm.count - 1);
-    trial->walker.radius_mm = world->radii_mm.items[choice];
-    prepare(trial->nav, trial->walker.radius_mm);
+    trial->agent.radius_mm = world->radii_mm.items[choice];
+    prepare(trial->nav, trial->agent.radius_mm);
     oracle_finish(&trial->oracle);
-    trial->oracle = oracle_create(world, &trial->obstacles, trial->walker.radius_mm);
+    trial->oracle = oracle_create(world, &trial->obstacles, trial->agent.radius_mm);
     for (size_t i = 0; i < trial->oracle.links.count; i++) {
         if (i == trial->toggled.count) {
             ARRAY_PUSH(trial->toggled, false);

@@ -19,7 +19,7 @@ struct trial {
     ARRAY(bool) toggled;
     // For the radius and the objects of the moment.
     struct oracle oracle;
-    struct nav_walker walker;
+    struct nav_agent agent;
     // The latest request, and room for answers.
     struct nav_request request;
     struct nav_path path;

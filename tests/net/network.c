@@ -1,6 +1,6 @@
 #include "tests/net/network.h"
 
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/support/test.h"
 
 enum {

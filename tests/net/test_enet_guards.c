@@ -3,7 +3,7 @@
 #include "net/backlog.h"
 #include "net/screen.h"
 #include "net/udp.h"
-#include "shared/resend.h"
+#include "shared/enet/resend.h"
 #include "tests/sim/rig.h"
 #include "tests/sim/worlds.h"
 

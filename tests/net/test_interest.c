@@ -1,5 +1,5 @@
 // Who hears what: real replicas on a network with no delay, held to a brute-force oracle.
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/net/network.h"
 #include "tests/sim/crowd.h"
 #include "tests/sim/rig.h"
@@ -265,8 +265,8 @@ static int check_view(struct trial *trial, size_t station)
     struct point3 eye = witness_position(&trial->witness, log->own, now_ms);
     int required = 0;
     for (uint32_t id = 1; id < trial->witness.characters.count; id++) {
-        struct sim_sighting sighting;
-        bool exists = sim_sight(hub_sim(trial->network.hub), id, &sighting);
+        struct sim_pose sighting;
+        bool exists = sim_pose_of(hub_sim(trial->network.hub), id, &sighting);
         double distance_mm = exists ? plan_distance(eye, sighting.at) : INFINITY;
         if (distance_mm > RANGE_MM || log->not_near_ms[id] == 0) {
             log->not_near_ms[id] = now_ms;
@@ -298,9 +298,9 @@ static void stir(struct trial *trial)
         return;
     }
     struct message message = crowd_command(random, log->own, (uint32_t)count - 1);
-    struct sim_sighting sighting;
+    struct sim_pose sighting;
     if (message.type == MESSAGE_FOLLOW && message.command.target != log->own &&
-        sim_sight(hub_sim(trial->network.hub), message.command.target, &sighting)) {
+        sim_pose_of(hub_sim(trial->network.hub), message.command.target, &sighting)) {
         log->target = message.command.target;
     }
     replica_send(replica_of(trial, station), message);

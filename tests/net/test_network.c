@@ -1,6 +1,6 @@
 // A server and its clients on a bad network: inject faults, heal, then require agreement.
-#include "shared/contact.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
+#include "shared/motion/contact.h"
 #include "tests/net/network.h"
 #include "tests/sim/crowd.h"
 #include "tests/sim/rig.h"
@@ -155,8 +155,8 @@ static void check_agreement(const struct trial *trial, const struct replica *rep
 {
     size_t present = 0;
     for (uint32_t id = 1; id < trial->witness.characters.count; id++) {
-        struct sim_sighting sighting;
-        if (!sim_sight(hub_sim(trial->network.hub), id, &sighting)) {
+        struct sim_pose sighting;
+        if (!sim_pose_of(hub_sim(trial->network.hub), id, &sighting)) {
             continue;
         }
         present++;

@@ -1,6 +1,6 @@
 // Sessions under a clock that the test turns: grace and resuming, and the limits on each client.
 #include "net/hub.h"
-#include "sim/state.h"
+#include "sim/core/context.h"
 #include "tests/sim/rig.h"
 #include "tests/sim/worlds.h"
 
@@ -415,7 +415,7 @@ static void simulation_is_told_each_peers_range_and_least_radius(void **state)
     } cases[] = {
         {{ROLE_PLAYER, .has_may = false}, INTEREST_DEFAULT_RANGE_MM, true},
         {{ROLE_PLAYER, .radius_mm = 400}, INTEREST_DEFAULT_RANGE_MM, false},
-        {{ROLE_PLAYER, .has_may = true, .grants = GRANT_SEE_ALL}, 0, true},
+        {{ROLE_PLAYER, .has_may = true, .may = RIGHT_SEE_ALL}, 0, true},
         {{ROLE_SPECTATOR, .has_may = false}, 0, false},
         {{ROLE_HOST, .has_may = false}, 0, false},
         {{ROLE_HOST, .has_may = true}, INTEREST_DEFAULT_RANGE_MM, false},

@@ -1,6 +1,6 @@
 #include "proto/form.h"
 #include "proto/scan.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/proto/samples.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"

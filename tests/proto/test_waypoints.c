@@ -1,5 +1,5 @@
 #include "proto/waypoints.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/support/test.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // The oracle steps through every millisecond and measures distances in floating point. It knows
 // nothing of outlines: a contact is certain within the radius, and impossible beyond its mitre.
-#include "shared/contact.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
+#include "shared/motion/contact.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
 
@@ -34,7 +34,7 @@ static double distance_to_ring(const point2_array *ring, double x, double z)
 }
 
 // Does the walker come within `reach_mm` in plan, and `depth_mm` into the body's height?
-static bool is_within(const struct contact_walker *walker, const struct contact_body *body,
+static bool is_within(const struct contact_agent *walker, const struct contact_body *body,
                       int64_t time_ms, double reach_mm, int32_t depth_mm)
 {
     struct point3 at = motion_position(walker->path, time_ms);
@@ -96,7 +96,7 @@ static bool check_scene(uint64_t seed)
     uint64_t random = seed;
     struct motion path = pick_motion(&random, false);
     struct motion patrol = pick_motion(&random, true);
-    struct contact_walker walker = {&path, pick(&random, 0, 600), HEADROOM_MM};
+    struct contact_agent walker = {&path, pick(&random, 0, 600), HEADROOM_MM};
     struct contact_body body = {.patrol = seed % 2 ? &patrol : NULL};
     body.obstacle.shape = pick_shape(&random);
     body.obstacle.at = pick_point(&random);
@@ -133,7 +133,7 @@ static int64_t first_with_box(struct point3 size_mm, struct motion_plan plan)
 {
     struct motion path = {0};
     motion_set_path(&path, plan);
-    struct contact_walker walker = {&path, 400, HEADROOM_MM};
+    struct contact_agent walker = {&path, 400, HEADROOM_MM};
     struct contact_body body = {.obstacle.shape = shape_create_box(size_mm, &error)};
     int64_t first_ms = contact_first_ms(&scratch, &walker, &body, 0, CONTACT_NEVER);
     shape_release(body.obstacle.shape);

@@ -1,6 +1,6 @@
-#include "shared/outline.h"
-#include "shared/polygon.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
+#include "shared/geometry/outline.h"
+#include "shared/geometry/polygon.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
 

@@ -1,5 +1,5 @@
-#include "shared/motion.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
+#include "shared/motion/motion.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
 

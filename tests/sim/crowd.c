@@ -1,7 +1,7 @@
 #include "tests/sim/crowd.h"
 
 #include "load/load.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/support/test.h"
 #include "worlds/bundled.h"
 

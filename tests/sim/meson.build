@@ -16,11 +16,11 @@ rig_dep = declare_dependency(
 )
 
 foreach name : [
+  'authority',
   'barriers',
   'campus',
   'collisions',
   'commands',
-  'custody',
   'determinism',
   'edges',
   'many_patrols',

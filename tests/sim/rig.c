@@ -2,7 +2,7 @@
 
 #include "load/load.h"
 #include "proto/batch.h"
-#include "shared/contact.h"
+#include "shared/motion/contact.h"
 
 #include <string.h>
 
@@ -168,7 +168,7 @@ int64_t rig_contact_ms(const struct rig *rig, uint32_t character, uint32_t objec
     motion_set_path(&path, rig_path(rig, character)->motion);
     const struct witnessed_object *seen = &rig->witness.objects.items[object];
     struct contact_body body = {seen->obstacle, &seen->patrol};
-    struct contact_walker walker = {
+    struct contact_agent walker = {
         .path = &path,
         .radius_mm = rig->witness.characters.items[character].radius_mm,
         .headroom_mm = rig->world->height_mm,

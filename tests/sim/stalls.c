@@ -1,8 +1,8 @@
 #include "tests/sim/stalls.h"
 
 #include "proto/batch.h"
-#include "shared/cost.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
+#include "shared/geometry/cost.h"
 #include "tests/sim/rig.h"
 #include "tests/sim/worlds.h"
 
@@ -55,11 +55,11 @@ static void emit(void *context, const struct sim_event *event)
 
 static void apply(struct stall_run *run, struct sim_input input)
 {
-    int64_t steps = sim_census(run->sim).steps;
+    int64_t steps = sim_counts(run->sim).steps;
     int64_t began_us = cpu_us();
     input.time_ms = run->now_ms;
     sim_apply(run->sim, &input);
-    note_piece(run, sim_census(run->sim).steps - steps, cpu_us() - began_us);
+    note_piece(run, sim_counts(run->sim).steps - steps, cpu_us() - began_us);
     batch_clear(&run->news);
 }
 
@@ -73,7 +73,7 @@ static void pulse(struct stall_run *run)
 {
     run->now_ms += PULSE_MS;
     apply(run, (struct sim_input){.kind = SIM_INPUT_TIME});
-    for (int i = 0; i < WORK_TURNS && sim_census(run->sim).searches > 0; i++) {
+    for (int i = 0; i < WORK_TURNS && sim_counts(run->sim).searches > 0; i++) {
         int64_t began_us = cpu_us();
         uint64_t plan = sim_work(run->sim, TURN_STEPS);
         note_piece(run, TURN_STEPS, cpu_us() - began_us);
@@ -86,7 +86,7 @@ static void pulse(struct stall_run *run)
 static void settle(struct stall_run *run)
 {
     int64_t began_ms = run->now_ms;
-    while ((sim_next_due_ms(run->sim) != INT64_MAX || sim_census(run->sim).searches > 0) &&
+    while ((sim_next_due_ms(run->sim) != INT64_MAX || sim_counts(run->sim).searches > 0) &&
            run->now_ms < began_ms + SETTLE_LIMIT_MS) {
         pulse(run);
     }
@@ -143,10 +143,10 @@ static void move(struct stall_run *run, uint32_t character, struct point3 to)
     request(run, (struct message){MESSAGE_MOVE, .command = {character, .to = to}});
 }
 
-static struct sim_sighting sight(const struct stall_run *run, uint32_t character)
+static struct sim_pose sight(const struct stall_run *run, uint32_t character)
 {
-    struct sim_sighting sighting;
-    assert_true(sim_sight(run->sim, character, &sighting));
+    struct sim_pose sighting;
+    assert_true(sim_pose_of(run->sim, character, &sighting));
     return sighting;
 }
 
@@ -392,7 +392,7 @@ static void repaint_during_exact_routes(struct stall_run *run)
         apply(run, (struct sim_input){SIM_INPUT_REQUEST, .peer = i % 2, .message = &route});
     }
     pulse(run);
-    bool are_running = sim_census(run->sim).searches == 4;
+    bool are_running = sim_counts(run->sim).searches == 4;
     request(run, (struct message){MESSAGE_PAINT, .cells = {{{500000, 0}, {501000, 1000}}, 0}});
     settle(run);
     run->figures.is_right = are_running && run->counts[MESSAGE_ROUTE] == 4;
@@ -409,7 +409,7 @@ static void leave_with_a_herd(struct stall_run *run)
     apply(run, (struct sim_input){SIM_INPUT_EXIT, .peer = HOST});
     settle(run);
     run->figures.is_right =
-        run->counts[MESSAGE_CHARACTER_GONE] == count && sim_census(run->sim).characters == 0;
+        run->counts[MESSAGE_CHARACTER_GONE] == count && sim_counts(run->sim).characters == 0;
 }
 
 const struct stall STALLS[] = {

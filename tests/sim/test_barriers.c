@@ -1,7 +1,7 @@
 // Nobody passes through anything: not by a push, a bump, a repaint, or a step out of a cart's way.
 // The rig's witness checks each jump and each height, and these tests add where a character ends.
 #include "load/load.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/sim/rig.h"
 #include "tests/sim/worlds.h"
 #include "tests/support/seeds.h"
@@ -14,8 +14,8 @@
 
 static bool is_pinned(const struct rig *rig, uint32_t character)
 {
-    struct sim_sighting sighting;
-    assert_true(sim_sight(rig->sim, character, &sighting));
+    struct sim_pose sighting;
+    assert_true(sim_pose_of(rig->sim, character, &sighting));
     return sighting.pinned;
 }
 

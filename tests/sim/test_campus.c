@@ -1,5 +1,5 @@
 // Crowds on the campus: whatever befalls them on the way, they get where they are going.
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/sim/crowd.h"
 #include "tests/sim/rig.h"
 #include "tests/support/seeds.h"

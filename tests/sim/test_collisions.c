@@ -66,7 +66,7 @@ static void silent_client_is_replanned_100_ms_before_the_contact(void **state)
 {
     (void)state;
     struct meeting m = meet_crate();
-    rig_run(m.rig, m.contact_ms - SIM_GUARD_MS - 1);
+    rig_run(m.rig, m.contact_ms - SIM_REPLAN_LEAD_MS - 1);
     assert_int_equal(rig_path(m.rig, m.walker)->seq, m.seq);
     rig_run(m.rig, 1);
     assert_int_equal(rig_path(m.rig, m.walker)->reason, REASON_BLOCKED);
@@ -126,8 +126,8 @@ static void pinned_character_stands_still_until_it_is_free(void **state)
     rig_run(rig, 250);
     rig_box(rig, "lid", at(3, 3), 8, 8);
     rig_run(rig, 3000);
-    struct sim_sighting sighting;
-    assert_true(sim_sight(rig->sim, walker, &sighting));
+    struct sim_pose sighting;
+    assert_true(sim_pose_of(rig->sim, walker, &sighting));
     assert_true(sighting.pinned);
     ASSERT_NEAR(sighting.at, at(2, 3), 0);
     assert_int_equal(witness_path_count(&rig->witness, walker), 3);
@@ -255,7 +255,7 @@ static void bump_marks_the_spot_for_that_character_alone_and_for_a_time(void **s
     rig_run(rig, 5000);
     rig_move(rig, walker, at(2, 10));
     assert_true(rig_path(rig, walker)->motion.count > 2);
-    rig_run(rig, SIM_MARK_LIFE_MS);
+    rig_run(rig, SIM_BUMP_MARKER_LIFE_MS);
     rig_move(rig, walker, at(18, 10));
     assert_int_equal(rig_path(rig, walker)->motion.count, 2);
     rig_destroy(rig);
@@ -266,7 +266,7 @@ static void oldest_mark_gives_way_to_a_new_one(void **state)
     (void)state;
     struct rig *rig = rig_create(FIELD);
     uint32_t walker = rig_join(rig, at(2, 2));
-    for (int i = 0; i <= SIM_MARK_LIMIT; i++) {
+    for (int i = 0; i <= SIM_BUMP_MARKER_LIMIT; i++) {
         struct point3 stand = at(2 + 3 * i, 2);
         rig_do(rig, (struct message){MESSAGE_TELEPORT, .command = {walker, .to = stand}});
         bump(rig, walker, at(2 + 3 * i, 3), 0);

@@ -1,6 +1,6 @@
 // A journal of inputs and overruns is enough to give the same events again, bit for bit.
 #include "proto/batch.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/sim/crowd.h"
 #include "tests/sim/rig.h"
 #include "tests/support/seeds.h"

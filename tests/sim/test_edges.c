@@ -1,5 +1,5 @@
 // Steering, casting, starting and drawing points on bridges, stairs and passages.
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/sim/rig.h"
 #include "tests/sim/worlds.h"
 
@@ -212,7 +212,7 @@ static void a_wandering_stick_never_leaves_the_ground_and_the_edges(void **state
             rig_run(rig, random_between(&random, 10, 900));
             struct point3 here = rig_where(rig, walker);
             struct point3 near = {0};
-            if (!nav_nearest(rig->nav, &(struct nav_walker){.radius_mm = 400}, here, 5, &near) ||
+            if (!nav_nearest(rig->nav, &(struct nav_agent){.radius_mm = 400}, here, 5, &near) ||
                 abs(near.y - here.y) > 20) {
                 fail_msg("seed %d strays to %d,%d,%d", (int)seed, here.x, here.y, here.z);
             }

@@ -1,6 +1,6 @@
 // Passing many patrols at once. A search over places and times, with its own geometry, says whether
 // a way exists.
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/sim/rig.h"
 #include "tests/support/seeds.h"
 

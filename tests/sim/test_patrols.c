@@ -1,5 +1,5 @@
 // Meeting objects that patrol.
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/sim/rig.h"
 #include "tests/sim/worlds.h"
 #include "tests/support/seeds.h"

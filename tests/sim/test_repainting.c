@@ -1,5 +1,5 @@
 // Repainted cells: who is told, who plans again, and who is moved.
-#include "shared/cost.h"
+#include "shared/geometry/cost.h"
 #include "tests/sim/rig.h"
 
 #include <string.h>

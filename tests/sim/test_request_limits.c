@@ -1,7 +1,7 @@
 // Requests made of the smallest and largest values that the protocol admits. Each must be answered
 // with messages that a client accepts, and no sum may overflow.
 #include "proto/batch.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/sim/rig.h"
 #include "tests/sim/worlds.h"
 #include "tests/support/seeds.h"

@@ -2,7 +2,7 @@
 
 #include "proto/batch.h"
 #include "proto/form.h"
-#include "shared/contact.h"
+#include "shared/motion/contact.h"
 #include "tests/sim/heights.h"
 #include "tests/support/test.h"
 
@@ -121,7 +121,7 @@ static void check_heights(const struct witness *witness, const struct message_pa
 
 // How far a point is from an object's own outline: negative inside, and infinite if far off.
 static double clearance_mm(const struct witness *witness, const struct witnessed_object *object,
-                           struct sim_sighting sighting, int64_t now_ms)
+                           struct sim_pose sighting, int64_t now_ms)
 {
     struct obstacle obstacle = object->obstacle;
     if (object->patrol.points.count > 0) {
@@ -140,7 +140,7 @@ static double clearance_mm(const struct witness *witness, const struct witnessed
 // A push may leave an object by any side if the character's centre is inside it. It must keep the
 // centre out of every other.
 static void check_push(struct witness *witness, const struct message_path *path,
-                       struct sim_sighting was, int64_t now_ms)
+                       struct sim_pose was, int64_t now_ms)
 {
     struct point3 to = path->motion.points[0];
     int64_t count = sample_count(was.at, to) * 4;
@@ -150,8 +150,8 @@ static void check_push(struct witness *witness, const struct message_path *path,
             continue;
         }
         for (int64_t j = 1; j <= count; j++) {
-            struct sim_sighting on_the_way = {point3_between(was.at, to, j, count), was.radius_mm,
-                                              .pinned = false};
+            struct sim_pose on_the_way = {point3_between(was.at, to, j, count), was.radius_mm,
+                                          .pinned = false};
             if (clearance_mm(witness, object, on_the_way, now_ms) < -TOUCH_MM) {
                 fail_msg("character %u is pushed through object %zu, from %d,%d to %d,%d",
                          path->character, i, was.at.x, was.at.z, to.x, to.z);
@@ -205,9 +205,8 @@ static void see_path(struct witness *witness, const struct message_path *path, i
         }
     }
     if (path->reason == REASON_PUSHED && !character->is_unplaced) {
-        struct sim_sighting was = {
-            witness_position(witness, path->character, path->motion.start_ms),
-            .radius_mm = character->radius_mm};
+        struct sim_pose was = {witness_position(witness, path->character, path->motion.start_ms),
+                               .radius_mm = character->radius_mm};
         check_push(witness, path, was, path->motion.start_ms);
     }
     character->is_unplaced =
@@ -265,8 +264,8 @@ void witness_finish(struct witness *witness)
 void witness_check(struct witness *witness, const struct sim *sim, int64_t now_ms)
 {
     for (uint32_t id = 1; id < witness->characters.count; id++) {
-        struct sim_sighting sighting;
-        bool present = sim_sight(sim, id, &sighting);
+        struct sim_pose sighting;
+        bool present = sim_pose_of(sim, id, &sighting);
         assert_int_equal(present, witness->characters.items[id].radius_mm > 0);
         if (!present) {
             continue;

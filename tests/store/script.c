@@ -1,8 +1,8 @@
 #include "tests/store/script.h"
 
-#include "shared/random.h"
-#include "sim/mirror.h"
-#include "sim/state.h"
+#include "shared/base/random.h"
+#include "sim/core/context.h"
+#include "sim/state/replayed_state.h"
 #include "store/journal.h"
 #include "tests/sim/crowd.h"
 #include "tests/sim/rig.h"
@@ -81,7 +81,7 @@ static void emit(void *context, const struct sim_event *event)
     }
     batch_finish(&batch);
     actor->events++;
-    assert_true(!actor->mirror || mirror_follow(actor->mirror, event));
+    assert_true(!actor->replayed_state || replayed_state_follow(actor->replayed_state, event));
 }
 
 // The plans that overrun are fixed, as in a replay.
@@ -100,12 +100,12 @@ void actor_init(struct actor *actor, struct stage stage, const char *cache)
         sim_create(stage.world, actor->nav,
                    (struct sim_options){.emit = emit, .budget = budget, .context = actor}, &error);
     assert_non_null(actor->sim);
-    actor->sim->absentees.kept = true;
+    actor->sim->offline_characters.kept = true;
 }
 
 void actor_finish(struct actor *actor)
 {
-    sim_destroy(actor->mirror);
+    sim_destroy(actor->replayed_state);
     sim_destroy(actor->sim);
     nav_destroy(actor->nav);
 }
@@ -114,11 +114,12 @@ void actor_apply(struct actor *actor, const struct sim_input *input)
 {
     struct sim_input time = {SIM_INPUT_TIME, .time_ms = input->time_ms};
     sim_apply(actor->sim, &time);
-    if (actor->mirror) {
-        sim_apply(actor->mirror, &time);
+    if (actor->replayed_state) {
+        sim_apply(actor->replayed_state, &time);
     }
-    if (actor->mirror && (input->kind == SIM_INPUT_ENTER || input->kind == SIM_INPUT_EXIT)) {
-        assert_true(mirror_follow_peer(actor->mirror, input));
+    if (actor->replayed_state &&
+        (input->kind == SIM_INPUT_ENTER || input->kind == SIM_INPUT_EXIT)) {
+        assert_true(replayed_state_follow_peer(actor->replayed_state, input));
     }
     sim_apply(actor->sim, input);
 }

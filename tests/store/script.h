@@ -21,7 +21,7 @@ struct actor {
     uint64_t hash;
     uint64_t events;
     // A mirror that follows the events, or NULL.
-    struct sim *mirror;
+    struct sim *replayed_state;
 };
 
 // The actor must stay in place. `cache` may be NULL.

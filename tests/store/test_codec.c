@@ -1,5 +1,5 @@
 // The stored encoding has room to grow, and takes any bytes.
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "store/journal.h"
 #include "store/level.h"
 #include "tests/store/script.h"

@@ -1,9 +1,9 @@
 // A restored simulation goes on exactly as the original does, and a mirror shows what it shows.
 #include "proto/batch.h"
-#include "shared/random.h"
-#include "sim/mirror.h"
-#include "sim/snapshot.h"
-#include "sim/state.h"
+#include "shared/base/random.h"
+#include "sim/core/context.h"
+#include "sim/state/replayed_state.h"
+#include "sim/state/snapshot.h"
 #include "store/level.h"
 #include "tests/store/script.h"
 #include "tests/support/seeds.h"
@@ -51,11 +51,11 @@ static byte_array view_of(struct sim *sim)
 {
     struct batch batch = {0};
     byte_array view = {0};
-    mirror_show(sim, gather, &batch);
+    replayed_state_show(sim, gather, &batch);
     byte_array_set(&view, batch_bytes(&batch));
     batch_finish(&batch);
     struct codec codec = codec_writer(&view);
-    snapshot_code_absentees(&codec, sim);
+    snapshot_code_offline_characters(&codec, sim);
     return view;
 }
 
@@ -64,11 +64,11 @@ static size_t play_round(struct stage stored, struct actor *original, struct scr
 {
     struct actor twin;
     byte_array snapshot = snapshot_of(original->sim);
-    size_t searches = sim_census(original->sim).searches;
+    size_t searches = sim_counts(original->sim).searches;
     actor_init(&twin, stored, NULL);
-    twin.mirror = mirror_create(stored.world, (struct sim_options){0});
+    twin.replayed_state = replayed_state_create(stored.world, (struct sim_options){0});
     assert_true(restore(twin.sim, &snapshot));
-    assert_true(restore(twin.mirror, &snapshot));
+    assert_true(restore(twin.replayed_state, &snapshot));
     ARRAY_FREE(snapshot);
     twin.hash = original->hash;
     for (int i = 0; i < ROUND_INPUTS; i++) {
@@ -77,7 +77,7 @@ static size_t play_round(struct stage stored, struct actor *original, struct scr
         actor_apply(&twin, &input);
         assert_int_equal(twin.hash, original->hash);
     }
-    assert_same_bytes(view_of(twin.mirror), view_of(original->sim));
+    assert_same_bytes(view_of(twin.replayed_state), view_of(original->sim));
     assert_same_bytes(snapshot_of(twin.sim), snapshot_of(original->sim));
     actor_finish(&twin);
     return searches;
@@ -135,7 +135,7 @@ static void herd_that_is_still_being_removed_goes_on_as_the_original(void **stat
         actor_apply(&original, &join);
     }
     actor_apply(&original, &(struct sim_input){.kind = SIM_INPUT_EXIT});
-    assert_in_range(sim_census(original.sim).characters, 1, herd - 1);
+    assert_in_range(sim_counts(original.sim).characters, 1, herd - 1);
     byte_array snapshot = snapshot_of(original.sim);
     assert_true(restore(twin.sim, &snapshot));
     twin.hash = original.hash;
@@ -145,7 +145,7 @@ static void herd_that_is_still_being_removed_goes_on_as_the_original(void **stat
         actor_apply(actors[i], &enter);
         actor_apply(actors[i], &join);
         actor_apply(actors[i], &(struct sim_input){SIM_INPUT_TIME, .time_ms = 1000});
-        assert_int_equal(sim_census(actors[i]->sim).characters, 1);
+        assert_int_equal(sim_counts(actors[i]->sim).characters, 1);
     }
     assert_int_equal(twin.hash, original.hash);
     ARRAY_FREE(snapshot);
@@ -173,13 +173,13 @@ static void altered_snapshot_is_refused_or_can_be_shown(void **state)
             &snapshot.items[random_between(&script.random, 0, (int64_t)snapshot.count - 1)];
         uint8_t kept = *byte;
         *byte = (uint8_t)random_between(&script.random, 0, UINT8_MAX);
-        struct sim *mirror = mirror_create(world, (struct sim_options){0});
-        if (restore(mirror, &snapshot)) {
-            free(view_of(mirror).items);
+        struct sim *replayed_state = replayed_state_create(world, (struct sim_options){0});
+        if (restore(replayed_state, &snapshot)) {
+            free(view_of(replayed_state).items);
         } else {
             refused++;
         }
-        sim_destroy(mirror);
+        sim_destroy(replayed_state);
         *byte = kept;
     }
     assert_true(refused > 0);
@@ -203,7 +203,7 @@ static void no_stored_struct_has_grown_unnoticed(void **state)
         {sizeof(struct object), 176},
         {sizeof(struct peer), 312},
         {sizeof(struct paint), 32},
-        {sizeof(struct absentee), 64},
+        {sizeof(struct offline_character), 64},
         {sizeof(struct search_purpose), 32},
         {sizeof(struct nav_request), 96},
         {sizeof(struct sim) - sizeof(struct scratch) - sizeof(struct roster) -

@@ -2,8 +2,8 @@
 // makes of them. Each line is a seeded scene of one walker and one object, in millimetres.
 #include "proto/batch.h"
 #include "proto/form.h"
-#include "shared/contact.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
+#include "shared/motion/contact.h"
 #include "tests/support/seeds.h"
 
 #include <inttypes.h>
@@ -57,7 +57,7 @@ static struct shape *draw_shape(uint64_t *random)
     }
 }
 
-static void print_packet(const struct contact_walker *walker, const struct contact_body *body)
+static void print_packet(const struct contact_agent *walker, const struct contact_body *body)
 {
     const struct obstacle *obstacle = &body->obstacle;
     const struct message messages[] = {
@@ -114,7 +114,7 @@ static void print_scene(uint64_t seed, struct outline *scratch)
     struct motion_plan loop = draw_plan(&random, reach_mm, points);
     loop.count = loop.count > 2 ? loop.count : 0;
     motion_set_patrol(&patrol, loop);
-    struct contact_walker walker = {&path, draw(&random, 100, 1000), HEADROOM_MM};
+    struct contact_agent walker = {&path, draw(&random, 100, 1000), HEADROOM_MM};
     struct contact_body body = {{draw_shape(&random), .at = points[0]}, &patrol};
     body.obstacle.yaw_mdeg = draw(&random, 0, FULL_TURN_MDEG - 1);
     int64_t until_ms = path.start_ms + HORIZON_MS;

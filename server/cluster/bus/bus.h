@@ -7,7 +7,7 @@
 
 #include "cluster/nats_options.h"
 #include "proto/bytes.h"
-#include "shared/error.h"
+#include "shared/base/error.h"
 
 #include <nats/nats.h>
 

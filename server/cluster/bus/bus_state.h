@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cluster/bus/bus.h"
-#include "shared/time_units.h"
+#include "shared/base/time_units.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

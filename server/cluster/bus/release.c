@@ -15,8 +15,8 @@
 
 enum {
     URL_SIZE = 4096,
-    GREETING_SIZE = 16 * 1024,
-    GREETING_WAIT_S = 2,
+    LOGIN_REQUEST_SIZE = 16 * 1024,
+    LOGIN_REQUEST_WAIT_S = 2,
 };
 
 // The library's URLs are SCHEME://[SECRET@]HOST:PORT, with an IPv6 host in brackets.
@@ -36,14 +36,14 @@ static struct addrinfo *resolve(char *url)
 }
 
 // Returns NULL if there is none.
-static json_t *read_greeting(const struct addrinfo *address)
+static json_t *read_login_request(const struct addrinfo *address)
 {
     static const char opening[] = "INFO ";
     int descriptor = socket(address->ai_family, address->ai_socktype, address->ai_protocol);
     if (descriptor < 0) {
         return NULL;
     }
-    struct timeval wait = {.tv_sec = GREETING_WAIT_S};
+    struct timeval wait = {.tv_sec = LOGIN_REQUEST_WAIT_S};
     setsockopt(descriptor, SOL_SOCKET, SO_SNDTIMEO, &wait, sizeof wait);
     setsockopt(descriptor, SOL_SOCKET, SO_RCVTIMEO, &wait, sizeof wait);
     bool connected = connect(descriptor, address->ai_addr, address->ai_addrlen) == 0;
@@ -52,7 +52,7 @@ static json_t *read_greeting(const struct addrinfo *address)
         close(descriptor);
         return NULL;
     }
-    char line[GREETING_SIZE];
+    char line[LOGIN_REQUEST_SIZE];
     bool greets = fgets(line, sizeof line, stream) && strncmp(line, opening, strlen(opening)) == 0;
     fclose(stream);
     return greets ? json_loads(line + strlen(opening), 0, NULL) : NULL;
@@ -82,13 +82,13 @@ bool setup_find_release(const struct bus *bus, struct nats_release *release)
     if (!addresses) {
         return false;
     }
-    json_t *greeting = NULL;
-    for (const struct addrinfo *each = addresses; each && !greeting; each = each->ai_next) {
-        greeting = read_greeting(each);
+    json_t *login_request = NULL;
+    for (const struct addrinfo *each = addresses; each && !login_request; each = each->ai_next) {
+        login_request = read_login_request(each);
     }
     freeaddrinfo(addresses);
-    const char *text = json_string_value(json_object_get(greeting, "version"));
+    const char *text = json_string_value(json_object_get(login_request, "version"));
     bool found = text && parse_release(text, release);
-    json_decref(greeting);
+    json_decref(login_request);
     return found;
 }

@@ -1,6 +1,6 @@
 #include "load/mesh/footprint.h"
 
-#include "shared/polygon.h"
+#include "shared/geometry/polygon.h"
 
 #define GEOS_USE_ONLY_R_API
 #include <geos_c.h>

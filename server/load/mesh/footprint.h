@@ -2,7 +2,7 @@
 #pragma once
 
 #include "load/mesh/soup.h"
-#include "shared/shape.h"
+#include "shared/geometry/shape.h"
 
 // The shape keeps the mesh's own origin and reaches up to its top. It holds the whole shadow, and
 // only grows where it is simplified. A shadow in several parts gives their convex hull, and sets

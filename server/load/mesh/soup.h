@@ -2,7 +2,7 @@
 #pragma once
 
 #include "load/file.h"
-#include "shared/geometry.h"
+#include "shared/geometry/geometry.h"
 
 enum {
     // Counting every copy of a mesh that nodes share.

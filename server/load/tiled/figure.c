@@ -1,6 +1,6 @@
 #include "load/tiled/figure.h"
 
-#include "shared/shape.h"
+#include "shared/geometry/shape.h"
 
 static const double HALF_TURN = 3.14159265358979323846;
 // How far a polygon's corners may stand out from the curve that it encloses.

@@ -2,7 +2,7 @@
 
 #include "load/load_limits.h"
 #include "shared/cli/units.h"
-#include "shared/polygon.h"
+#include "shared/geometry/polygon.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "nav/corners/hubs.h"
 
-#include "shared/random.h"
+#include "shared/base/random.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 // joins another, so reading a way waits for memory a few times in all, and not once a node.
 #pragma once
 
-#include "shared/polygon.h"
+#include "shared/geometry/polygon.h"
 
 // A word is a node, or this bit and the position to go on from, or the end.
 #define TRAIL_JUMP (UINT32_C(1) << 31)

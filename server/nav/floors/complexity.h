@@ -4,7 +4,7 @@
 // a tall object stands on several floors, and n outlines can cross in n * n places.
 #pragma once
 
-#include "shared/error.h"
+#include "shared/base/error.h"
 #include "world/box_tree.h"
 #include "world/world.h"
 

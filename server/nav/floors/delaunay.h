@@ -4,7 +4,7 @@
 // its left. A pair keeps its numbers when it is flipped.
 #pragma once
 
-#include "shared/polygon.h"
+#include "shared/geometry/polygon.h"
 
 enum {
     // The first vertices are the rectangle's corners, and the first edges its sides. The even ones

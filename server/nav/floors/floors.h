@@ -4,7 +4,7 @@
 // objects that reach that floor. What is left is triangulated. For meshes, see mesh_floor.h.
 #pragma once
 
-#include "shared/polygon.h"
+#include "shared/geometry/polygon.h"
 #include "world/world.h"
 
 // A constrained Delaunay triangulation of every floor. All zeros is an empty one.

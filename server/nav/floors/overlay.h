@@ -6,7 +6,7 @@
 #pragma once
 
 #include "nav/floors/region.h"
-#include "shared/error.h"
+#include "shared/base/error.h"
 
 #define GEOS_USE_ONLY_R_API
 #include <geos_c.h>

@@ -1,7 +1,7 @@
 // An area in plan, as the rings that bound it. The area lies on the left of every edge.
 #pragma once
 
-#include "shared/geometry.h"
+#include "shared/geometry/geometry.h"
 
 // A run of a region's points.
 struct region_ring {

@@ -1,7 +1,7 @@
 #include "nav/floors/triangulate.h"
 
 #include "nav/floors/delaunay.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 
 enum {
     // Each round of points is about this many times as large as the one before.

@@ -6,7 +6,7 @@ enum {
 };
 
 // Joined graphs share an island, so one entrance serves them all.
-static void find_stranded(const struct atlas *atlas, nav_doubts *doubts)
+static void find_stranded(const struct atlas *atlas, nav_warnings *doubts)
 {
     const struct links *links = &atlas->links;
     size_t object_count = atlas->world->objects.count;
@@ -25,7 +25,8 @@ static void find_stranded(const struct atlas *atlas, nav_doubts *doubts)
         const struct link *link = &links->items.items[i];
         if (link->number != NAV_NO_LINK && !is_settled[link->object]) {
             is_settled[link->object] = true;
-            ARRAY_PUSH(*doubts, (struct nav_doubt){NAV_DOUBT_NO_ENTRANCE, .object = link->object});
+            ARRAY_PUSH(*doubts,
+                       (struct nav_warning){NAV_WARNING_NO_ENTRANCE, .object = link->object});
         }
     }
     free(has_ground);
@@ -60,8 +61,8 @@ static bool goes_through(struct view *view, const struct body *body, struct leg 
     return true;
 }
 
-static void find_crossings(const struct world *world, struct view *view, struct nav_doubt doubt,
-                           nav_doubts *doubts)
+static void find_crossings(const struct world *world, struct view *view, struct nav_warning doubt,
+                           nav_warnings *doubts)
 {
     const struct world_object *object = &world->objects.items[doubt.object];
     const struct world_edge *edge = &world->models.items[object->model].edges.items[doubt.edge];
@@ -87,7 +88,7 @@ static void find_crossings(const struct world *world, struct view *view, struct 
     ARRAY_FREE(near);
 }
 
-void audit_graphs(struct atlas *atlas, struct object_hash *statics, nav_doubts *doubts)
+void audit_graphs(struct atlas *atlas, struct object_hash *statics, nav_warnings *doubts)
 {
     const struct world *world = atlas->world;
     if (atlas->links.items.count > 0) {
@@ -101,7 +102,7 @@ void audit_graphs(struct atlas *atlas, struct object_hash *statics, nav_doubts *
     for (uint32_t i = 0; i < world->objects.count; i++) {
         const struct world_model *model = &world->models.items[world->objects.items[i].model];
         for (uint32_t j = 0; j < model->edges.count; j++) {
-            find_crossings(world, &view, (struct nav_doubt){NAV_DOUBT_CROSSING, i, .edge = j},
+            find_crossings(world, &view, (struct nav_warning){NAV_WARNING_CROSSING, i, .edge = j},
                            doubts);
         }
     }

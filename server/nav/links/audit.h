@@ -4,4 +4,4 @@
 #include "nav/corners/atlas.h"
 
 // `statics` has the static objects, by their index in the world.
-void audit_graphs(struct atlas *atlas, struct object_hash *statics, nav_doubts *doubts);
+void audit_graphs(struct atlas *atlas, struct object_hash *statics, nav_warnings *doubts);

@@ -3,7 +3,7 @@
 
 #include "nav/objects/piece_set.h"
 #include "nav/objects/view.h"
-#include "shared/polygon.h"
+#include "shared/geometry/polygon.h"
 
 struct met_corner {
     struct corner corner;

@@ -1,6 +1,6 @@
 #include "nav/objects/nearest.h"
 
-#include "shared/polygon.h"
+#include "shared/geometry/polygon.h"
 
 enum {
     FIRST_REACH_MM = 1024,

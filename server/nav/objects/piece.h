@@ -2,7 +2,7 @@
 #pragma once
 
 #include "nav/terrain.h"
-#include "shared/outline.h"
+#include "shared/geometry/outline.h"
 
 struct piece {
     // Anticlockwise.

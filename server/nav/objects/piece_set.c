@@ -1,6 +1,6 @@
 #include "nav/objects/piece_set.h"
 
-#include "shared/random.h"
+#include "shared/base/random.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "nav/objects/view.h"
 
-#include "shared/polygon.h"
+#include "shared/geometry/polygon.h"
 
 enum {
     SETTLE_LIMIT_MM = 512,
@@ -15,13 +15,13 @@ enum {
     WALL_STRETCH_MM = 16 * 1000,
 };
 
-void view_open(struct view *view, const struct nav_walker *walker)
+void view_open(struct view *view, const struct nav_agent *agent)
 {
     view->version = view->hash->version;
     if (view->extra_count > FEW_EXTRAS && view->built_count > 0) {
         object_hash_clear(&view->extra_hash);
     }
-    view->extra_count = walker ? walker->extra_obstacle_count : 0;
+    view->extra_count = agent ? agent->extra_obstacle_count : 0;
     view->has_pieces = view->hash->piece_count > 0 || view->extra_count > 0;
     view->built_count = 0;
     view->terrain->cells_read = 0;
@@ -29,7 +29,7 @@ void view_open(struct view *view, const struct nav_walker *walker)
         if (i == view->extras.count) {
             ARRAY_PUSH(view->extras, (struct body){0});
         }
-        body_set_obstacle(&view->extras.items[i], &walker->extra_obstacles[i]);
+        body_set_obstacle(&view->extras.items[i], &agent->extra_obstacles[i]);
     }
 }
 

@@ -27,7 +27,7 @@ struct view {
 };
 
 // Takes the hash as it now stands. `walker` may be NULL.
-void view_open(struct view *view, const struct nav_walker *walker);
+void view_open(struct view *view, const struct nav_agent *agent);
 // Grows the walker's own obstacles, under the budget. Call this before looking at anything.
 void view_build_extras(struct view *view);
 void view_finish(struct view *view);

@@ -96,7 +96,7 @@ void on_grid_init(struct query *query, const struct world *world, struct zone_gr
 void on_grid_move(struct query *query, struct zone_grid *grid)
 {
     detach(query->on_grid);
-    attach(query, grid, query->request.walker.radius_mm, query->on_grid->terrain.y);
+    attach(query, grid, query->request.agent.radius_mm, query->on_grid->terrain.y);
 }
 
 void on_grid_refresh(struct query *query)

@@ -1,7 +1,7 @@
 #include "nav/query/probes.h"
 
 #include "nav/query/outcome.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 
 enum {
     RANDOM_DRAWS = 256,

@@ -38,7 +38,7 @@ void query_finish(struct query *query)
 
 void query_begin(struct query *query, const struct nav_request *request, const bool *passable)
 {
-    setting_open(&query->setting, &request->walker, passable);
+    setting_open(&query->setting, &request->agent, passable);
     query->request = *request;
     query->request.exact = request->exact && request->kind == NAV_FIND_PATH;
 }

@@ -101,7 +101,7 @@ static struct point3 ride_along(const struct rider *rider, const struct link_way
     return cast_through_air(&rider->setting->view, from, to).at;
 }
 
-static bool find_ride(const struct rider *rider, bool is_grounded, struct nav_ride *ride)
+static bool find_ride(const struct rider *rider, bool is_grounded, struct nav_link_step *ride)
 {
     const struct links *links = rider->setting->land.links;
     int64_t least = is_grounded ? ALIGNED_TO_ENTER : ALIGNED_TO_GO_ON;
@@ -123,18 +123,18 @@ static bool find_ride(const struct rider *rider, bool is_grounded, struct nav_ri
         struct point3 to = ride_along(rider, &way);
         if (plan_length_mm(rider->spot.place.at, to) >= LEAST_RIDE_MM) {
             best = alignment;
-            *ride = (struct nav_ride){NAV_RIDE_ONWARD, to, way.link->number};
+            *ride = (struct nav_link_step){NAV_LINK_STEP_ONWARD, to, way.link->number};
         }
     }
     return best > least;
 }
 
-struct nav_ride riding_next(struct setting *setting, struct point3 from, struct point2 heading,
-                            int64_t length_mm)
+struct nav_link_step riding_next(struct setting *setting, struct point3 from, struct point2 heading,
+                                 int64_t length_mm)
 {
     const struct links *links = setting->land.links;
     struct rider rider = {setting, .heading = heading, .length_mm = length_mm};
-    struct nav_ride ride = {NAV_RIDE_NONE, from, NAV_NO_LINK};
+    struct nav_link_step ride = {NAV_LINK_STEP_NONE, from, NAV_NO_LINK};
     if (links->items.count == 0 || !cast_find_start(setting, from, &rider.spot)) {
         return ride;
     }
@@ -144,9 +144,9 @@ struct nav_ride riding_next(struct setting *setting, struct point3 from, struct 
         return ride;
     }
     if (entrance && !view_cover(&setting->view, entrance->place.at)) {
-        return (struct nav_ride){NAV_RIDE_ONWARD, entrance->place.at, NAV_NO_LINK};
+        return (struct nav_link_step){NAV_LINK_STEP_ONWARD, entrance->place.at, NAV_NO_LINK};
     }
-    ride.kind = NAV_RIDE_STUCK;
+    ride.kind = NAV_LINK_STEP_STUCK;
     return ride;
 }
 
@@ -197,7 +197,7 @@ static void try_place(struct boarding *boarding, struct point3 at)
         return;
     }
     struct rider rider = {boarding->setting, waypoint_on_ground(place), approach->heading, 0};
-    struct nav_ride ride;
+    struct nav_link_step ride;
     if (find_ride(&rider, true, &ride)) {
         boarding->best_squared = squared;
         boarding->best = (struct nav_segment){bend.at, place.at};

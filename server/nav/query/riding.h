@@ -3,7 +3,7 @@
 
 #include "nav/query/setting.h"
 
-struct nav_ride riding_next(struct setting *setting, struct point3 from, struct point2 heading,
-                            int64_t length_mm);
+struct nav_link_step riding_next(struct setting *setting, struct point3 from, struct point2 heading,
+                                 int64_t length_mm);
 bool riding_find_entrance(struct setting *setting, const struct nav_approach *approach,
                           struct nav_segment *turn_off);

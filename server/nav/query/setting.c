@@ -55,10 +55,10 @@ void setting_finish(struct setting *setting)
     ARRAY_FREE(setting->point_links);
 }
 
-void setting_open(struct setting *setting, const struct nav_walker *walker, const bool *passable)
+void setting_open(struct setting *setting, const struct nav_agent *agent, const bool *passable)
 {
-    setting->gates = (struct gates){passable, walker->closed_links, walker->closed_link_count};
-    view_open(&setting->view, walker);
+    setting->gates = (struct gates){passable, agent->closed_links, agent->closed_link_count};
+    view_open(&setting->view, agent);
     setting->budget = BUDGET_UNLIMITED;
 }
 

@@ -59,7 +59,7 @@ void setting_init_land(struct setting *setting, const struct land *land,
 void setting_finish(struct setting *setting);
 
 // Takes the objects as they now stand. `passable` and the walker's closed links are borrowed.
-void setting_open(struct setting *setting, const struct nav_walker *walker, const bool *passable);
+void setting_open(struct setting *setting, const struct nav_agent *agent, const bool *passable);
 
 // `spot` is on the ground or on a link.
 static inline uint32_t setting_island(const struct setting *setting, const struct waypoint *spot)

@@ -5,7 +5,7 @@
 // these are finer than the path itself.
 #pragma once
 
-#include "shared/geometry.h"
+#include "shared/geometry/geometry.h"
 
 enum {
     DRIVE_FULL_TURN_UDEG = 360 * 1000 * 1000

@@ -32,7 +32,7 @@ static void locate(struct terrain *terrain, struct point2 point, place_array *pl
     }
 }
 
-struct walker {
+struct agent {
     const struct lattice *lattice;
     struct point2 from;
     struct point2 to;
@@ -50,54 +50,53 @@ static struct fraction leaving(int32_t from, int32_t to, int32_t min, int32_t ma
 }
 
 // For a line that runs along an edge of its tile, the step across that edge. Otherwise no step.
-static struct cell across_seam(const struct walker *walker, struct bounds box)
+static struct cell across_seam(const struct agent *agent, struct bounds box)
 {
-    struct point2 at = walker->from;
-    if (at.x == walker->to.x) {
+    struct point2 at = agent->from;
+    if (at.x == agent->to.x) {
         return (struct cell){(at.x == box.max.x) - (at.x == box.min.x), 0};
     }
-    if (at.z == walker->to.z) {
+    if (at.z == agent->to.z) {
         return (struct cell){0, (at.z == box.max.z) - (at.z == box.min.z)};
     }
     return (struct cell){0, 0};
 }
 
 // Moves by way of one tile to another, if both are free.
-static bool move_via(struct walker *walker, struct cell first, struct cell second)
+static bool move_via(struct agent *agent, struct cell first, struct cell second)
 {
-    struct cell via = cell_add(walker->tile, first);
+    struct cell via = cell_add(agent->tile, first);
     struct cell next = cell_add(via, second);
-    bool is_free = tile_is_free(walker->lattice, via) && tile_is_free(walker->lattice, next);
-    walker->tile = is_free ? next : walker->tile;
+    bool is_free = tile_is_free(agent->lattice, via) && tile_is_free(agent->lattice, next);
+    agent->tile = is_free ? next : agent->tile;
     return is_free;
 }
 
 // Steps to the next tile, straight or across a corner. If it cannot, `wall` is what stops it.
-static bool move_on(struct walker *walker, struct bounds box, struct cell step,
+static bool move_on(struct agent *agent, struct bounds box, struct cell step,
                     struct tile_edge *wall)
 {
     struct cell none = {0, 0};
     struct cell across = {step.column, 0};
     struct cell down = {0, step.row};
     if (step.column == 0 || step.row == 0) {
-        *wall = tile_edge_facing(walker->tile, step);
-        return move_via(walker, step, none) || move_via(walker, across_seam(walker, box), step);
+        *wall = tile_edge_facing(agent->tile, step);
+        return move_via(agent, step, none) || move_via(agent, across_seam(agent, box), step);
     }
-    struct cell beside = cell_add(walker->tile, across);
-    *wall = tile_is_free(walker->lattice, beside) ? tile_edge_facing(beside, down)
-                                                  : tile_edge_facing(walker->tile, across);
-    return move_via(walker, across, down) || move_via(walker, down, across);
+    struct cell beside = cell_add(agent->tile, across);
+    *wall = tile_is_free(agent->lattice, beside) ? tile_edge_facing(beside, down)
+                                                 : tile_edge_facing(agent->tile, across);
+    return move_via(agent, across, down) || move_via(agent, down, across);
 }
 
-static struct walk_end stop_at(const struct walker *walker, struct fraction at,
-                               struct tile_edge edge)
+static struct walk_end stop_at(const struct agent *agent, struct fraction at, struct tile_edge edge)
 {
-    const struct lattice *lattice = walker->lattice;
+    const struct lattice *lattice = agent->lattice;
     struct wall wall = tile_wall(lattice, edge);
-    struct walk_end end = {tile_number(lattice, walker->tile), true, at, wall, wall};
-    if (turn(walker->from, walker->to, wall.from) == 0) {
+    struct walk_end end = {tile_number(lattice, agent->tile), true, at, wall, wall};
+    if (turn(agent->from, agent->to, wall.from) == 0) {
         end.right = tile_wall(lattice, tile_wall_beside(lattice, edge, true));
-    } else if (turn(walker->from, walker->to, wall.to) == 0) {
+    } else if (turn(agent->from, agent->to, wall.to) == 0) {
         end.left = tile_wall(lattice, tile_wall_beside(lattice, edge, false));
     }
     return end;
@@ -107,27 +106,27 @@ static struct walk_end walk(struct terrain *terrain, uint32_t cell, struct point
                             struct point2 to, struct fraction limit)
 {
     const struct lattice *lattice = lattice_of(terrain);
-    struct walker walker = {lattice, from, to, tile_numbered(lattice, cell)};
+    struct agent agent = {lattice, from, to, tile_numbered(lattice, cell)};
     budget_spend_overhead(budget_of(terrain), lattice_line_ticks(lattice, from, to));
     // Most lines are clear, and this way of finding that out skips open ground.
     if (limit.over == limit.under && lattice_sees(lattice, from, to)) {
-        tile_locate(lattice, to, &walker.tile);
-        return (struct walk_end){.cell = tile_number(lattice, walker.tile)};
+        tile_locate(lattice, to, &agent.tile);
+        return (struct walk_end){.cell = tile_number(lattice, agent.tile)};
     }
     for (;;) {
-        struct bounds box = tile_bounds(lattice, walker.tile);
+        struct bounds box = tile_bounds(lattice, agent.tile);
         struct fraction x = leaving(from.x, to.x, box.min.x, box.max.x);
         struct fraction z = leaving(from.z, to.z, box.min.z, box.max.z);
         struct cell step = {fraction_less(z, x) ? 0 : sign_of((int64_t)to.x - from.x),
                             fraction_less(x, z) ? 0 : sign_of((int64_t)to.z - from.z)};
         struct fraction at = fraction_less(x, z) ? x : z;
         struct tile_edge wall;
-        budget_spend_overhead(budget_of(terrain), (walker.tile.column ^ walker.tile.row) & 1);
+        budget_spend_overhead(budget_of(terrain), (agent.tile.column ^ agent.tile.row) & 1);
         if (!fraction_less(at, limit)) {
-            return (struct walk_end){.cell = tile_number(lattice, walker.tile)};
+            return (struct walk_end){.cell = tile_number(lattice, agent.tile)};
         }
-        if (!move_on(&walker, box, step, &wall)) {
-            return stop_at(&walker, at, wall);
+        if (!move_on(&agent, box, step, &wall)) {
+            return stop_at(&agent, at, wall);
         }
     }
 }

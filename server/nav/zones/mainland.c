@@ -1,7 +1,7 @@
 #include "nav/zones/mainland.h"
 
 #include "nav/zones/closest.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 
 enum {
     VOTES = 31,

@@ -7,7 +7,7 @@
 // A ring holds the nearest buckets. Keys beyond it wait in a heap, so any spread of costs works.
 #pragma once
 
-#include "shared/memory.h"
+#include "shared/base/memory.h"
 
 #include <stdbool.h>
 #include <stdint.h>

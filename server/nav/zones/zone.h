@@ -14,7 +14,7 @@
 #pragma once
 
 #include "nav/zones/cells.h"
-#include "shared/indices.h"
+#include "shared/base/indices.h"
 
 enum {
     LEVEL_BITS = 2,

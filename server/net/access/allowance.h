@@ -1,7 +1,7 @@
 // A rate limit, as a leaky bucket: what is spent drains away with time.
 #pragma once
 
-#include "shared/fixed.h"
+#include "shared/base/fixed.h"
 
 #include <stdbool.h>
 

@@ -24,38 +24,38 @@ static unsigned grants_of(const struct token *token)
 {
     static const unsigned defaults[] = {
         [ROLE_PLAYER] = 0,
-        [ROLE_SPECTATOR] = GRANT_SPECTATE,
-        [ROLE_HOST] = GRANT_PLACE | GRANT_EDIT | GRANT_SEE_ALL,
+        [ROLE_SPECTATOR] = RIGHT_SPECTATE,
+        [ROLE_HOST] = RIGHT_PLACE | RIGHT_EDIT | RIGHT_SEE_ALL,
     };
-    return token->has_may ? token->grants : defaults[token->role];
+    return token->has_may ? token->may : defaults[token->role];
 }
 
-static struct pass pass_of(const struct token *token, enum role role)
+static struct grant pass_of(const struct token *token, enum role role)
 {
-    unsigned grants = grants_of(token);
+    unsigned may = grants_of(token);
     bool is_host = role == ROLE_HOST;
     int32_t usual_mm_s = is_host ? MOTION_SPEED_LIMIT_MM_S : MOTION_DEFAULT_SPEED_MM_S;
-    struct pass pass = {
+    struct grant grant = {
         .role = role,
-        .sees_all = grants & GRANT_SEE_ALL,
-        .spectates = role != ROLE_PLAYER && grants & GRANT_SPECTATE,
+        .sees_all = may & RIGHT_SEE_ALL,
+        .spectates = role != ROLE_PLAYER && may & RIGHT_SPECTATE,
     };
-    pass.rights = (struct sim_rights){
+    grant.rights = (struct sim_rights){
         .character_limit = is_host ? SIM_CHARACTER_LIMIT : 0,
         .top_speed_mm_s = token->top_speed_mm_s ? token->top_speed_mm_s : usual_mm_s,
-        .place = grants & GRANT_PLACE,
-        .edit = grants & GRANT_EDIT,
+        .place = may & RIGHT_PLACE,
+        .edit = may & RIGHT_EDIT,
         .radius_mm = token->radius_mm,
     };
     if (role == ROLE_PLAYER) {
-        pass.rights.character_limit = 1;
-        memcpy(pass.rights.identity, token->identity, sizeof token->identity);
+        grant.rights.character_limit = 1;
+        memcpy(grant.rights.identity, token->identity, sizeof token->identity);
     }
-    return pass;
+    return grant;
 }
 
 static enum refusal admit_without_token(const struct policy *policy, struct applicant applicant,
-                                        struct pass *pass, struct error *error)
+                                        struct grant *grant, struct error *error)
 {
     enum role role = applicant.role;
     if (policy->key && !policy->admits_guests) {
@@ -64,8 +64,8 @@ static enum refusal admit_without_token(const struct policy *policy, struct appl
     }
     // A proxy makes everyone look local, so an address counts only on a server that is not public.
     if (applicant.local && !policy->admits_guests) {
-        *pass = pass_of(&(struct token){.role = ROLE_HOST}, ROLE_HOST);
-        pass->role = role;
+        *grant = pass_of(&(struct token){.role = ROLE_HOST}, ROLE_HOST);
+        grant->role = role;
         return 0;
     }
     if (role == ROLE_HOST) {
@@ -78,40 +78,40 @@ static enum refusal admit_without_token(const struct policy *policy, struct appl
                          "--allow-spectators");
         return REFUSAL_FORBIDDEN;
     }
-    *pass = pass_of(&(struct token){.role = role}, role);
+    *grant = pass_of(&(struct token){.role = role}, role);
     return 0;
 }
 
-static enum refusal admit_bearer(const struct token *token, enum role asked, struct pass *pass,
+static enum refusal admit_bearer(const struct token *token, enum role asked, struct grant *grant,
                                  struct error *error)
 {
-    unsigned grants = grants_of(token);
+    unsigned may = grants_of(token);
     // A program that only edits asks to be a host too.
-    if (asked == ROLE_HOST && token->role != ROLE_HOST && !(grants & GRANT_EDIT)) {
+    if (asked == ROLE_HOST && token->role != ROLE_HOST && !(may & RIGHT_EDIT)) {
         error_set(error, "the token is a %s's, not a host's", ROLE_NAMES[token->role]);
         return REFUSAL_FORBIDDEN;
     }
-    if (asked == ROLE_SPECTATOR && !(grants & (GRANT_SPECTATE | GRANT_SEE_ALL))) {
+    if (asked == ROLE_SPECTATOR && !(may & (RIGHT_SPECTATE | RIGHT_SEE_ALL))) {
         error_set(error, "the token is a %s's, and its \"may\" does not grant \"spectate\"",
                   ROLE_NAMES[token->role]);
         return REFUSAL_FORBIDDEN;
     }
     // A player's tool gets a session with no identity, which does not take the game's over.
     bool is_tool = token->role == ROLE_PLAYER && asked != ROLE_PLAYER;
-    *pass = pass_of(token, is_tool ? ROLE_SPECTATOR : token->role);
+    *grant = pass_of(token, is_tool ? ROLE_SPECTATOR : token->role);
     return 0;
 }
 
 enum refusal policy_admit(const struct policy *policy, struct applicant applicant,
-                          struct pass *pass, struct error *error)
+                          struct grant *grant, struct error *error)
 {
     if (!policy->key || !applicant.token || !*applicant.token) {
-        return admit_without_token(policy, applicant, pass, error);
+        return admit_without_token(policy, applicant, grant, error);
     }
     struct token token;
     if (!policy_check_secrecy(policy, applicant, error) ||
         !token_read(policy->key, applicant.token, applicant.now_s, &token, error)) {
         return REFUSAL_UNAUTHENTICATED;
     }
-    return admit_bearer(&token, applicant.role, pass, error);
+    return admit_bearer(&token, applicant.role, grant, error);
 }

@@ -3,7 +3,7 @@
 
 #include "net/access/token.h"
 #include "proto/address.h"
-#include "sim/pass.h"
+#include "sim/hosting/grant.h"
 
 // All zeros is a private development server with the usual limits.
 struct policy {
@@ -50,4 +50,4 @@ bool policy_check_secrecy(const struct policy *policy, struct applicant applican
 
 // Returns 0 and fills in `pass`, or else the refusal's code, with its cause in `error`.
 enum refusal policy_admit(const struct policy *policy, struct applicant applicant,
-                          struct pass *pass, struct error *error);
+                          struct grant *grant, struct error *error);

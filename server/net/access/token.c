@@ -13,12 +13,12 @@ enum {
 
 const char *const ROLE_NAMES[] = {"player", "spectator", "host", NULL};
 
-const char *const GRANT_NAMES[] = {"place", "edit", "see_all", "spectate", NULL};
+const char *const RIGHT_NAMES[] = {"place", "edit", "see_all", "spectate", NULL};
 
 unsigned token_grant_named(const char *name)
 {
-    for (size_t i = 0; GRANT_NAMES[i]; i++) {
-        if (strcmp(name, GRANT_NAMES[i]) == 0) {
+    for (size_t i = 0; RIGHT_NAMES[i]; i++) {
+        if (strcmp(name, RIGHT_NAMES[i]) == 0) {
             return 1U << i;
         }
     }
@@ -171,14 +171,14 @@ static bool read_milli(const json_t *claims, const char *name, int32_t most, int
 }
 
 // An unknown grant is one of a later release, and gives nothing.
-static bool read_grants(const json_t *grants, struct token *token, struct error *error)
+static bool read_grants(const json_t *may, struct token *token, struct error *error)
 {
-    bool ok = !grants || json_is_array(grants);
-    token->has_may = grants != NULL;
-    for (size_t i = 0; ok && i < json_array_size(grants); i++) {
-        const char *name = json_string_value(json_array_get(grants, i));
+    bool ok = !may || json_is_array(may);
+    token->has_may = may != NULL;
+    for (size_t i = 0; ok && i < json_array_size(may); i++) {
+        const char *name = json_string_value(json_array_get(may, i));
         ok = name != NULL;
-        token->grants |= ok ? token_grant_named(name) : 0;
+        token->may |= ok ? token_grant_named(name) : 0;
     }
     return ok || error_set(error, "the token's \"may\" must be an array of strings");
 }
@@ -245,18 +245,18 @@ char *token_sign(const struct key *key, struct bytes header, struct bytes claims
 
 static json_t *claims_of(const struct key *key, const struct token *token)
 {
-    json_t *grants = token->has_may ? json_array() : NULL;
-    for (size_t i = 0; GRANT_NAMES[i]; i++) {
-        if (grants && token->grants & 1U << i) {
-            json_array_append_new(grants, json_string(GRANT_NAMES[i]));
+    json_t *may = token->has_may ? json_array() : NULL;
+    for (size_t i = 0; RIGHT_NAMES[i]; i++) {
+        if (may && token->may & 1U << i) {
+            json_array_append_new(may, json_string(RIGHT_NAMES[i]));
         }
     }
     return json_pack("{s:I, s:s, s:s*, s:o*, s:o*, s:o*, s:s}", "exp", (json_int_t)token->expires_s,
                      "role", ROLE_NAMES[token->role], "sub",
                      token->identity[0] ? token->identity : NULL, "radius",
                      token->radius_mm ? output_milli(token->radius_mm) : NULL, "speed",
-                     token->top_speed_mm_s ? output_milli(token->top_speed_mm_s) : NULL, "may",
-                     grants, TOKEN_KEY_CLAIM, key_public_text(key).text);
+                     token->top_speed_mm_s ? output_milli(token->top_speed_mm_s) : NULL, "may", may,
+                     TOKEN_KEY_CLAIM, key_public_text(key).text);
 }
 
 char *token_write(const struct key *key, const struct token *token)

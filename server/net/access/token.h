@@ -11,10 +11,10 @@ enum {
 
 // The rights that a token can list in its `may`.
 enum token_grant {
-    GRANT_PLACE = 1 << 0,
-    GRANT_EDIT = 1 << 1,
-    GRANT_SEE_ALL = 1 << 2,
-    GRANT_SPECTATE = 1 << 3,
+    RIGHT_PLACE = 1 << 0,
+    RIGHT_EDIT = 1 << 1,
+    RIGHT_SEE_ALL = 1 << 2,
+    RIGHT_SPECTATE = 1 << 3,
 };
 
 struct token {
@@ -26,7 +26,7 @@ struct token {
     int32_t top_speed_mm_s;
     // With a `may`, the token has only `grants`. Without one, it has its role's.
     bool has_may;
-    unsigned grants;
+    unsigned may;
     // Seconds since 1970.
     int64_t expires_s;
 };
@@ -35,7 +35,7 @@ struct token {
 extern const char *const ROLE_NAMES[];
 
 // In the order of their bits, and ending with NULL.
-extern const char *const GRANT_NAMES[];
+extern const char *const RIGHT_NAMES[];
 
 // The grant of that name, or 0.
 unsigned token_grant_named(const char *name);

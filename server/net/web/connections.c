@@ -3,7 +3,7 @@
 #include "net/log.h"
 #include "net/port.h"
 #include "proto/address.h"
-#include "shared/memory.h"
+#include "shared/base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

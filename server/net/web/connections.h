@@ -5,7 +5,7 @@
 // the oldest of the address that has the most.
 #pragma once
 
-#include "shared/error.h"
+#include "shared/base/error.h"
 
 #include <stddef.h>
 #include <stdint.h>

@@ -5,7 +5,7 @@
 // Origin and Host agree, but then Host is a name that the server does not go by.
 #pragma once
 
-#include "shared/error.h"
+#include "shared/base/error.h"
 
 // Each is a list with commas between its items, or NULL. The item "*" matches everything.
 struct gate {

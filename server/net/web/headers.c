@@ -58,7 +58,7 @@ enum gate_standing headers_judge(struct lws *connection, const struct gate *gate
 }
 
 bool headers_admit(struct lws *connection, const struct policy *policy, bool is_local,
-                   struct pass *pass, struct error *error)
+                   struct grant *grant, struct error *error)
 {
     static const char scheme[] = "Bearer ";
     char *text = copy_header(connection, WSI_TOKEN_HTTP_AUTHORIZATION);
@@ -69,7 +69,7 @@ bool headers_admit(struct lws *connection, const struct policy *policy, bool is_
         .is_exposed = !address_is_loopback(headers_peer_address(connection)),
         .now_s = time(NULL),
     };
-    bool is_admitted = policy_admit(policy, applicant, pass, error) == 0;
+    bool is_admitted = policy_admit(policy, applicant, grant, error) == 0;
     free(text);
     return is_admitted;
 }

@@ -13,7 +13,7 @@ enum gate_standing headers_judge(struct lws *connection, const struct gate *gate
 
 // Asks the policy what a player would get with the token in "Authorization: Bearer", or with none.
 bool headers_admit(struct lws *connection, const struct policy *policy, bool is_local,
-                   struct pass *pass, struct error *error);
+                   struct grant *grant, struct error *error);
 
 // The IPv4 address of the other end, in the machine's own byte order.
 uint32_t headers_peer_address(struct lws *connection);

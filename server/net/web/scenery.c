@@ -215,7 +215,7 @@ static void reply_explanation(void *context, const struct http_request *request,
     struct error error;
     if (!read_point(request, "from", &query.from, &error) ||
         !read_point(request, "to", &query.to, &error) ||
-        !read_radius(scenery, request, &query.walker.radius_mm, &error)) {
+        !read_radius(scenery, request, &query.agent.radius_mm, &error)) {
         http_reply_text(response, HTTP_BAD_REQUEST, error.text);
     } else if (nav_plan(scenery->nav, &query,
                         scenery->serves_players ? EXPLAIN_BUDGET_STEPS : NAV_UNLIMITED, &path)) {

@@ -9,7 +9,7 @@
 static const char LEVEL[] = "v 0 0 0\nv 0 0 21\nv 42 0 21\nv 42 0 0\nf 1 2 3 4\n"
                             "v 3 0 6\nv 3 0 15\nv 12 4 15\nv 12 4 6\nf 5 6 7 8\n"
                             "v 30 4 15\nv 30 4 6\nf 8 7 9 10\n";
-static const struct nav_walker WALKER = {.radius_mm = WORLD_DEFAULT_RADIUS_MM};
+static const struct nav_agent WALKER = {.radius_mm = WORLD_DEFAULT_RADIUS_MM};
 
 struct fixture {
     struct world *world;

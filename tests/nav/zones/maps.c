@@ -1,6 +1,6 @@
 #include "zones/maps.h"
 
-#include "shared/random.h"
+#include "shared/base/random.h"
 
 #include <string.h>
 

@@ -36,7 +36,7 @@ static enum nav_status plan(struct fixture *fixture, struct point2 from_mm, stru
 {
     struct error error;
     struct nav_request request = {
-        .walker.radius_mm = radius_mm, .from = at_height(from_mm, 0), .to = at_height(to_mm, 0)};
+        .agent.radius_mm = radius_mm, .from = at_height(from_mm, 0), .to = at_height(to_mm, 0)};
     assert_true(nav_prepare(fixture->nav, radius_mm, &error));
     assert_true(nav_plan(fixture->nav, &request, NAV_UNLIMITED, &fixture->path));
     return fixture->path.status;

@@ -1,5 +1,5 @@
 // Zones and the wave against an independent Dijkstra, on random maps that keep being repainted.
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
 #include "zones/reference.h"
@@ -96,7 +96,7 @@ static void check_legs(struct contest *contest)
 {
     const point3_array *points = &contest->path.points;
     for (size_t i = 1; i < points->count; i++) {
-        struct nav_hit hit = nav_cast(contest->zones, &(struct nav_walker){0}, points->items[i - 1],
+        struct nav_hit hit = nav_cast(contest->zones, &(struct nav_agent){0}, points->items[i - 1],
                                       plan_of(points->items[i]));
         expect(contest, hit.kind == NAV_HIT_NOTHING, "each leg is clear");
     }
@@ -207,7 +207,7 @@ static void compare_at_radius(struct contest *contest, int32_t radius_mm)
                ours.area_mm2 == theirs.area_mm2,
            "the reports agree");
     for (int i = 0; i < 4 * TRIPS; i++) {
-        struct nav_request request = {.walker.radius_mm = radius_mm};
+        struct nav_request request = {.agent.radius_mm = radius_mm};
         request.from = trip_centre(trip_draw_cell(map_of(contest->world), &contest->random));
         request.to = trip_centre(trip_draw_cell(map_of(contest->world), &contest->random));
         nav_plan(contest->zones, &request, NAV_UNLIMITED, &contest->path);

@@ -3,7 +3,7 @@
 #include "nav/zones/line_cost.h"
 #include "nav/zones/sight.h"
 #include "nav/zones/zone_grid.h"
-#include "shared/random.h"
+#include "shared/base/random.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
 #include "zones/maps.h"

@@ -1,6 +1,6 @@
 #include "zones/trips.h"
 
-#include "shared/random.h"
+#include "shared/base/random.h"
 
 #include <stdio.h>
 
@@ -40,7 +40,7 @@ double trip_length(const struct nav_path *path)
 double trip_cost(const struct nav *nav, const struct nav_path *path)
 {
     return trip_length(path) +
-           (double)nav_toll_mm(nav, path->points.items, path->points.count) / 1000;
+           (double)nav_extra_cost_mm(nav, path->points.items, path->points.count) / 1000;
 }
 
 struct point2 trip_draw_cell(const struct world_grid *map, uint64_t *random)

@@ -1,0 +1,297 @@
+// `wend replay --compare`: did each peer get the paths that the server sent?
+//
+// A peer need not have seen everything. It is owed a path only while it had that character in
+// view, or while it saw the whole world.
+#include "cli/replay/peer.h"
+#include "cli/replay/replay.h"
+#include "shared/cli/options.h"
+#include "sim/state/replayed_state.h"
+
+#include <string.h>
+
+// The first place where a peer and the server part.
+struct parting {
+    bool found;
+    int64_t time_ms;
+    // Either may be NULL.
+    struct message *sent;
+    const struct seen_path *seen;
+};
+
+struct peer {
+    const char *path;
+    struct peer_file file;
+    struct parting parting;
+    // Its paths from before or after the recording.
+    size_t unchecked;
+    // All of them are, so it has not been shown to agree or to differ.
+    bool outside;
+};
+
+struct comparison {
+    struct playback playback;
+    struct peer *peers;
+    size_t count;
+};
+
+static void part(struct peer *peer, int64_t time_ms, const struct message *sent,
+                 const struct seen_path *seen)
+{
+    if (!peer->parting.found || time_ms < peer->parting.time_ms) {
+        free(peer->parting.sent);
+        peer->parting = (struct parting){true, time_ms, sent ? message_copy(sent) : NULL, seen};
+    }
+}
+
+static bool is_same_path(const struct message_path *a, const struct message_path *b)
+{
+    return a->reason == b->reason && a->status == b->status &&
+           a->motion.start_ms == b->motion.start_ms &&
+           a->motion.speed_mm_s == b->motion.speed_mm_s && a->motion.count == b->motion.count &&
+           memcmp(a->motion.points, b->motion.points, a->motion.count * sizeof *a->motion.points) ==
+               0;
+}
+
+// Where a `seq` stands among the stint's paths, or would stand.
+static size_t rank_in(const struct peer_file *file, const struct stint *stint, uint32_t seq)
+{
+    size_t rank = 0;
+    ARRAY_BISECT(stint->paths, rank, file->paths.items[stint->paths.items[rank]].path.seq < seq);
+    return rank;
+}
+
+// Returns whether the stint has the path.
+static bool check_stint(struct peer *peer, struct stint *stint, int64_t time_ms,
+                        const struct message *sent)
+{
+    const struct message_path *path = &sent->path;
+    size_t rank = rank_in(&peer->file, stint, path->seq);
+    struct seen_path *next =
+        rank < stint->paths.count ? &peer->file.paths.items[stint->paths.items[rank]] : NULL;
+    if (next && next->path.seq == path->seq) {
+        next->matched = true;
+        stint->current = true;
+        if (!is_same_path(&next->path, path)) {
+            part(peer, time_ms, sent, next);
+        }
+        return true;
+    }
+    // A character comes into view without the paths that were replaced before they could start.
+    bool replaced = rank == 1 && next && next->path.motion.start_ms <= path->motion.start_ms;
+    bool owed = next ? rank > 0 && !replaced
+                     : stint->current && (stint->to_its_leaving || time_ms <= stint->until_ms);
+    if (owed) {
+        part(peer, time_ms, sent, NULL);
+    }
+    return false;
+}
+
+// A peer that heard of a character's going knew it, and so was owed its path of that moment.
+static void note_for_empty_stints(struct peer_file *file, int64_t time_ms,
+                                  const struct message *sent, bool seen)
+{
+    uint32_t character = sent->path.character;
+    size_t first = peer_file_find(file, character);
+    for (size_t i = first; i < file->stints.count && file->stints.items[i].character == character;
+         i++) {
+        struct stint *stint = &file->stints.items[i];
+        // `left` has no time, and a player's character may leave more than once.
+        bool in_time = stint->to_its_leaving ? i == first : time_ms <= stint->until_ms;
+        if (stint->paths.count == 0 && in_time) {
+            free(stint->missed);
+            stint->missed = seen ? NULL : message_copy(sent);
+            stint->missed_ms = time_ms;
+        }
+    }
+}
+
+static void check_news(struct peer *peer, int64_t time_ms, const struct message *sent)
+{
+    struct peer_file *file = &peer->file;
+    bool is_path = sent->type == MESSAGE_PATH;
+    uint32_t character = is_path ? sent->path.character : sent->character.id;
+    bool seen = false;
+    for (size_t i = peer_file_find(file, character);
+         i < file->stints.count && file->stints.items[i].character == character; i++) {
+        if (is_path) {
+            seen = check_stint(peer, &file->stints.items[i], time_ms, sent) || seen;
+        } else {
+            file->stints.items[i].current = false;
+        }
+    }
+    if (is_path) {
+        note_for_empty_stints(file, time_ms, sent, seen);
+    }
+    if (is_path && !seen && time_ms >= file->everything_from_ms &&
+        time_ms <= file->everything_until_ms) {
+        part(peer, time_ms, sent, NULL);
+    }
+}
+
+static void check_event(void *context, const struct sim_event *event)
+{
+    struct comparison *comparison = context;
+    enum message_type type = event->message->type;
+    if (type == MESSAGE_PATH || type == MESSAGE_CHARACTER_GONE) {
+        for (size_t i = 0; i < comparison->count; i++) {
+            check_news(&comparison->peers[i], event->time_ms, event->message);
+        }
+    }
+}
+
+static void hear(void *context, const struct record *record, const struct message *message)
+{
+    if (message) {
+        check_event(context, &(struct sim_event){record->time_ms, record->peer, message});
+    }
+}
+
+static void check_start(void *context)
+{
+    struct comparison *comparison = context;
+    for (size_t i = 0; i < comparison->count; i++) {
+        struct peer_file *file = &comparison->peers[i].file;
+        for (size_t j = 0; j < file->stints.count; j++) {
+            file->stints.items[j].current = false;
+        }
+    }
+    replayed_state_show(comparison->playback.replayed_state, check_event, comparison);
+}
+
+static void check_leftovers(struct peer *peer, const struct recording *recording)
+{
+    for (size_t i = 0; i < peer->file.stints.count; i++) {
+        const struct stint *stint = &peer->file.stints.items[i];
+        if (stint->missed) {
+            part(peer, stint->missed_ms, stint->missed, NULL);
+        }
+    }
+    for (size_t i = 0; i < peer->file.paths.count; i++) {
+        const struct seen_path *seen = &peer->file.paths.items[i];
+        int64_t start_ms = seen->path.motion.start_ms;
+        if (seen->matched) {
+            continue;
+        }
+        bool trimmed = recording->first_entry > 1 && start_ms <= recording->start_ms;
+        if (trimmed || start_ms >= recording->end_ms) {
+            peer->unchecked++;
+        } else {
+            part(peer, start_ms, NULL, seen);
+        }
+    }
+    peer->outside =
+        !peer->parting.found && peer->unchecked > 0 && peer->unchecked == peer->file.paths.count;
+}
+
+static void say_peer(const struct peer *peer, const struct recording *recording)
+{
+    const struct parting *parting = &peer->parting;
+    output_plain(stdout, peer->path);
+    if (peer->outside) {
+        printf(": lies outside the recording, which runs from %.3f s to %.3f s; its first path "
+               "starts at %.3f s\n",
+               milli_to_number(recording->start_ms), milli_to_number(recording->end_ms),
+               milli_to_number(peer->file.paths.items[0].path.motion.start_ms));
+        return;
+    }
+    if (!parting->found) {
+        printf(": all %zu paths match", peer->file.paths.count - peer->unchecked);
+        if (peer->unchecked > 0) {
+            printf(", and %zu more lie outside the recording", peer->unchecked);
+        }
+        putchar('\n');
+        return;
+    }
+    printf(": differs first at %.3f s", milli_to_number(parting->time_ms));
+    if (parting->seen) {
+        printf(", on line %zu", parting->seen->line);
+    }
+    putchar('\n');
+    if (parting->sent) {
+        replay_say_path("  the server sent ", &parting->sent->path);
+    } else {
+        puts("  the recording has no such path");
+    }
+    if (parting->seen) {
+        replay_say_path("  the peer got    ", &parting->seen->path);
+    } else {
+        puts("  the peer never got it");
+    }
+}
+
+static json_t *peer_json(const struct peer *peer, const struct recording *recording)
+{
+    const struct parting *parting = &peer->parting;
+    json_t *line =
+        json_pack("{ss so? sb sI sI}", "event", "compared", "file", json_string(peer->path),
+                  "match", !parting->found && !peer->outside, "paths",
+                  (json_int_t)peer->file.paths.count, "unchecked", (json_int_t)peer->unchecked);
+    if (peer->outside) {
+        json_object_set_new(line, "outside",
+                            json_pack("{sI sI}", "start_ms", (json_int_t)recording->start_ms,
+                                      "end_ms", (json_int_t)recording->end_ms));
+    }
+    if (parting->found) {
+        json_object_set_new(line, "time_ms", json_integer(parting->time_ms));
+        json_object_set_new(line, "line",
+                            parting->seen ? json_integer((json_int_t)parting->seen->line)
+                                          : json_null());
+        json_object_set_new(line, "sent",
+                            parting->sent ? replay_path_json(&parting->sent->path) : json_null());
+        json_object_set_new(line, "got",
+                            parting->seen ? replay_path_json(&parting->seen->path) : json_null());
+    }
+    return line;
+}
+
+static int compare(struct replay *replay, struct comparison *comparison)
+{
+    struct error error;
+    for (size_t i = 0; i < comparison->count; i++) {
+        struct peer *peer = &comparison->peers[i];
+        if (!peer_file_read(&peer->file, peer->path, &error)) {
+            return output_failure(REPLAY_COMMAND, &error);
+        }
+        if (peer->file.cut_line > 0) {
+            output_warn(REPLAY_COMMAND, "%s: line %zu is cut off, and is left out", peer->path,
+                        peer->file.cut_line);
+        }
+    }
+    if (!playback_seek(&comparison->playback, -1, &error)) {
+        return replay_fail(replay, &error);
+    }
+    check_start(comparison);
+    struct playback_listener listener = {hear, check_start, comparison};
+    if (!playback_run(&comparison->playback, MOTION_TIME_LIMIT_MS, listener, &error)) {
+        return replay_fail(replay, &error);
+    }
+    int status = CLI_EXIT_OK;
+    for (size_t i = 0; i < comparison->count; i++) {
+        struct peer *peer = &comparison->peers[i];
+        check_leftovers(peer, &replay->recording);
+        if (replay->json) {
+            output_line(peer_json(peer, &replay->recording));
+        } else {
+            say_peer(peer, &replay->recording);
+        }
+        status = peer->parting.found || peer->outside ? CLI_EXIT_NEGATIVE : status;
+    }
+    return status;
+}
+
+int replay_compare(struct replay *replay, char *const *paths, size_t count)
+{
+    struct comparison comparison = {.playback.recording = &replay->recording, .count = count};
+    comparison.peers = memory_alloc(count, sizeof *comparison.peers);
+    for (size_t i = 0; i < count; i++) {
+        comparison.peers[i].path = paths[i];
+    }
+    int status = compare(replay, &comparison);
+    for (size_t i = 0; i < count; i++) {
+        peer_file_finish(&comparison.peers[i].file);
+        free(comparison.peers[i].parting.sent);
+    }
+    free(comparison.peers);
+    playback_finish(&comparison.playback);
+    return status;
+}

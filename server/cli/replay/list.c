@@ -1,0 +1,232 @@
+// `wend replay` with no other job: the paths, each replan with the collision that caused it.
+#include "cli/replay/replay.h"
+#include "shared/cli/options.h"
+
+enum {
+    DRAWN_PATH_LIMIT = 2000,
+    TEXT_SIZE = 512,
+};
+
+struct lister {
+    const struct replay *replay;
+    struct playback playback;
+    // Those that no path has answered yet, at most one for each character.
+    ARRAY(struct collision) pending;
+    uint64_t paths;
+    uint64_t collisions;
+
+    // For --svg: copies of the paths so far, until a collision has been drawn.
+    ARRAY(struct message_path) to_draw;
+    bool drawn;
+    bool drawing_failed;
+    struct error error;
+};
+
+static void drop_pending(struct lister *lister, struct collision *collision)
+{
+    free(collision->object);
+    motion_finish(&collision->old_path);
+    *collision = lister->pending.items[--lister->pending.count];
+}
+
+static struct collision *find_pending(const struct lister *lister, uint32_t character)
+{
+    for (size_t i = 0; i < lister->pending.count; i++) {
+        if (lister->pending.items[i].meeting.character == character) {
+            return &lister->pending.items[i];
+        }
+    }
+    return NULL;
+}
+
+static void note_meeting(struct lister *lister, const struct record *record)
+{
+    const struct sim *replayed_state = lister->playback.replayed_state;
+    const struct sim_contact *meeting = &record->meeting;
+    struct collision *earlier = find_pending(lister, meeting->character);
+    if (earlier) {
+        drop_pending(lister, earlier);
+    }
+    struct collision collision = {record->time_ms, .meeting = *meeting};
+    collision.old_seq =
+        sim_path_at(replayed_state, meeting->character, meeting->time_ms, &collision.old_path);
+    if (collision.old_seq != 0) {
+        const char *name = sim_object_name(replayed_state, meeting->object);
+        collision.object = name ? memory_copy_text(name) : NULL;
+        ARRAY_PUSH(lister->pending, collision);
+    }
+}
+
+static void describe(char text[TEXT_SIZE], const struct collision *collision)
+{
+    const char *quote = collision->object ? "\"" : "";
+    snprintf(text, TEXT_SIZE, "character %u meets %s%s%s at %s at %.3f s",
+             collision->meeting.character, quote,
+             collision->object ? collision->object : "something that only its client knows", quote,
+             point_text(collision->meeting.at).text, milli_to_number(collision->meeting.time_ms));
+}
+
+static void print_collision(const struct lister *lister, const struct collision *collision,
+                            const struct message_path *path)
+{
+    const point3_array *before = &collision->old_path.points;
+    if (lister->replay->json) {
+        output_line(json_pack(
+            "{ss sI ss? sI so s{sI so} s{sI so}}", "event", "collision", "character",
+            (json_int_t)path->character, "object", collision->object, "time_ms",
+            (json_int_t)collision->meeting.time_ms, "at", output_point(collision->meeting.at),
+            "before", "seq", (json_int_t)collision->old_seq, "points",
+            output_points(before->items, before->count), "after", "seq", (json_int_t)path->seq,
+            "points", output_points(path->motion.points, path->motion.count)));
+        return;
+    }
+    char text[TEXT_SIZE];
+    describe(text, collision);
+    fputs("  ", stdout);
+    output_plain(stdout, text);
+    printf("\n  before, path %u", collision->old_seq);
+    replay_say_points(":", before->items, before->count);
+    printf("  after, path %u", path->seq);
+    replay_say_points(":", path->motion.points, path->motion.count);
+}
+
+static void draw(struct lister *lister, const struct collision *collision,
+                 const struct message_path *path)
+{
+    if (collision) {
+        char caption[TEXT_SIZE];
+        describe(caption, collision);
+        struct replay_picture picture = {
+            &lister->playback, collision->meeting.time_ms, caption, path, 1, collision};
+        lister->drawing_failed = !replay_draw(&picture, lister->replay->svg_path, &lister->error);
+        lister->drawn = true;
+    } else if (lister->to_draw.count < DRAWN_PATH_LIMIT) {
+        struct message_path copy = *path;
+        copy.motion.points =
+            memory_copy(path->motion.points, path->motion.count, sizeof *path->motion.points);
+        ARRAY_PUSH(lister->to_draw, copy);
+    }
+}
+
+static bool is_wanted(const struct replay *replay, const struct message_path *path)
+{
+    bool has_reason = path->reason <= REASON_TELEPORT && (replay->reasons >> path->reason & 1);
+    return (replay->character == 0 || path->character == replay->character) &&
+           (replay->reasons == 0 || has_reason);
+}
+
+static void list_path(struct lister *lister, const struct collision *collision,
+                      const struct message_path *path)
+{
+    lister->paths++;
+    if (lister->replay->json) {
+        output_line(replay_path_json(path));
+    } else {
+        replay_say_path("", path);
+    }
+    if (collision) {
+        lister->collisions++;
+        print_collision(lister, collision, path);
+    }
+    if (lister->replay->svg_path && !lister->drawn) {
+        draw(lister, collision, path);
+    }
+}
+
+// A replan comes at once. Or the character stops at once, and the replan comes after a search.
+static void take_path(struct lister *lister, int64_t now_ms, const struct message_path *path)
+{
+    struct collision *pending = find_pending(lister, path->character);
+    bool at_once = pending && pending->noticed_ms == now_ms;
+    bool avoids = path->reason == REASON_COLLISION || path->reason == REASON_BLOCKED ||
+                  path->reason == REASON_PUSHED;
+    bool answers = pending && avoids && (at_once || pending->halted);
+    if (is_wanted(lister->replay, path)) {
+        list_path(lister, answers ? pending : NULL, path);
+    }
+    if (at_once && path->reason == REASON_STOP) {
+        pending->halted = true;
+    } else if (pending) {
+        drop_pending(lister, pending);
+    }
+}
+
+static void hear(void *context, const struct record *record, const struct message *message)
+{
+    struct lister *lister = context;
+    if (record->kind == RECORD_MEETING) {
+        note_meeting(lister, record);
+    } else if (message && message->type == MESSAGE_PATH) {
+        take_path(lister, record->time_ms, &message->path);
+    } else if (message && message->type == MESSAGE_CHARACTER_GONE) {
+        struct collision *pending = find_pending(lister, message->character.id);
+        if (pending) {
+            drop_pending(lister, pending);
+        }
+    }
+}
+
+static void forget_pending(struct lister *lister)
+{
+    while (lister->pending.count > 0) {
+        drop_pending(lister, lister->pending.items);
+    }
+}
+
+static void note_restart(void *context)
+{
+    struct lister *lister = context;
+    int64_t time_ms = lister->playback.heading.time_ms;
+    forget_pending(lister);
+    if (lister->replay->json) {
+        output_line(json_pack("{ss sI}", "event", "restart", "time_ms", (json_int_t)time_ms));
+    } else {
+        printf("the server starts again at %.3f s\n", milli_to_number(time_ms));
+    }
+}
+
+static void conclude(struct lister *lister)
+{
+    const struct replay *replay = lister->replay;
+    if (!replay->json) {
+        printf("Listed %llu path%s and %llu collision%s, of a recording from %.3f s to %.3f s.\n",
+               (unsigned long long)lister->paths, plural(lister->paths),
+               (unsigned long long)lister->collisions, plural(lister->collisions),
+               milli_to_number(replay->recording.start_ms),
+               milli_to_number(replay->recording.end_ms));
+    }
+    if (replay->svg_path && !lister->drawn) {
+        char caption[TEXT_SIZE];
+        int64_t end_ms = min_i64(replay->until_ms, replay->recording.end_ms);
+        snprintf(caption, sizeof caption, "%zu of %llu paths, and the objects at %.3f s",
+                 lister->to_draw.count, (unsigned long long)lister->paths, milli_to_number(end_ms));
+        struct replay_picture picture = {&lister->playback, end_ms, caption, lister->to_draw.items,
+                                         .path_count = lister->to_draw.count};
+        lister->drawing_failed = !replay_draw(&picture, replay->svg_path, &lister->error);
+    }
+}
+
+int replay_list(struct replay *replay)
+{
+    struct lister lister = {replay, .playback.recording = &replay->recording};
+    struct playback_listener listener = {hear, note_restart, &lister};
+    struct error error;
+    int status = CLI_EXIT_OK;
+    if (playback_seek(&lister.playback, replay->from_ms - 1, &error) &&
+        playback_run(&lister.playback, replay->until_ms, listener, &error)) {
+        conclude(&lister);
+    } else {
+        status = replay_fail(replay, &error);
+    }
+    if (lister.drawing_failed) {
+        status = output_failure(REPLAY_COMMAND, &lister.error);
+    }
+    forget_pending(&lister);
+    ARRAY_FREE(lister.pending);
+    for (size_t i = 0; i < lister.to_draw.count; i++) {
+        free((void *)lister.to_draw.items[i].motion.points);
+    }
+    ARRAY_FREE(lister.to_draw);
+    playback_finish(&lister.playback);
+    return status;
+}

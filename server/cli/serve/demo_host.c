@@ -1,0 +1,242 @@
+#include "cli/serve/demo_host.h"
+
+#include "client/json/json.h"
+#include "shared/cli/output.h"
+
+#include <wend/client.h>
+
+enum {
+    CRATE_COUNT = 4,
+    CRATE_INTERVAL_MS = 1200,
+    DOOR_INTERVAL_MS = 7000,
+    BRIDGE_INTERVAL_MS = 11000,
+    BRIDGE_DECK_EDGE = 1,
+    // The crate by the road bridge is pushed a step at a time, and rests at each end.
+    PUSH_STEP_COUNT = 20,
+    PUSH_STEP_MS = 120,
+    PUSH_REST_MS = 9000,
+};
+
+static const struct wend_point BRIDGE_CRATE_HOME = {47, 0, 46};
+static const double PUSH_STEP_METRES = 0.5;
+// The road bridge's west ramp, as campus.json has it.
+static const double RAMP_FOOT_X = 50;
+static const double RAMP_SLOPE = 0.1;
+static const double DECK_Y = 0.3;
+
+// A crate lands this many metres along a fresh path, if the path goes on at least as far again.
+static const double DROP_DISTANCE = 5;
+
+struct demo_host {
+    struct wend_client *client;
+    bool json;
+    struct demo_host_counts counts;
+    int crates_dropped;
+    bool door_shut;
+    bool bridge_shut;
+    int pushes;
+    int64_t next_push_ms;
+    int64_t next_crate_ms;
+    int64_t next_door_ms;
+    int64_t next_bridge_ms;
+};
+
+struct demo_host *demo_host_create(const char *address, const char *token, bool json)
+{
+    struct demo_host *demo_host = memory_alloc(1, sizeof *demo_host);
+    struct wend_client_options options = {sizeof options, address, .role = WEND_ROLE_HOST,
+                                          .token = token};
+    demo_host->client = wend_client_create(&options);
+    demo_host->json = json;
+    demo_host->next_push_ms = PUSH_REST_MS / 2;
+    demo_host->next_door_ms = DOOR_INTERVAL_MS;
+    demo_host->next_bridge_ms = BRIDGE_INTERVAL_MS;
+    return demo_host;
+}
+
+void demo_host_destroy(struct demo_host *demo_host)
+{
+    if (demo_host) {
+        wend_client_destroy(demo_host->client);
+        free(demo_host);
+    }
+}
+
+struct demo_host_counts demo_host_counts(const struct demo_host *demo_host)
+{
+    return demo_host->counts;
+}
+
+static void print_time(const struct demo_host *demo_host)
+{
+    printf("%7.2f s  ", milli_to_number(wend_client_time_ms(demo_host->client)));
+}
+
+static void note_edit(struct demo_host *demo_host, const char *text)
+{
+    demo_host->counts.edits++;
+    if (!demo_host->json) {
+        print_time(demo_host);
+        puts(text);
+    }
+}
+
+static double distance(struct wend_point a, struct wend_point b)
+{
+    return hypot(b.x - a.x, b.z - a.z);
+}
+
+static double path_length(const struct wend_path *path)
+{
+    double length = 0;
+    for (size_t i = 1; i < path->point_count; i++) {
+        length += distance(path->points[i - 1], path->points[i]);
+    }
+    return length;
+}
+
+static struct wend_point point_along(const struct wend_path *path, double length)
+{
+    for (size_t i = 1; i < path->point_count; i++) {
+        struct wend_point a = path->points[i - 1];
+        struct wend_point b = path->points[i];
+        double leg = distance(a, b);
+        if (length < leg) {
+            double share = length / leg;
+            return (struct wend_point){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share,
+                                       a.z + (b.z - a.z) * share};
+        }
+        length -= leg;
+    }
+    return path->points[path->point_count - 1];
+}
+
+// It names the model each time, since someone in the viewer may have removed the object.
+static void put(struct demo_host *demo_host, const char *name, const char *model,
+                struct wend_point at, const double *yaw)
+{
+    struct wend_put edit = {sizeof edit, name, model, .at = &at, .yaw = yaw};
+    wend_client_put(demo_host->client, &edit);
+}
+
+static void push_crate(struct demo_host *demo_host)
+{
+    int64_t now_ms = wend_client_time_ms(demo_host->client);
+    if (now_ms < demo_host->next_push_ms) {
+        return;
+    }
+    demo_host->pushes = (demo_host->pushes + 1) % (2 * PUSH_STEP_COUNT);
+    int steps = PUSH_STEP_COUNT - abs(demo_host->pushes - PUSH_STEP_COUNT);
+    struct wend_point at = BRIDGE_CRATE_HOME;
+    at.x += steps * PUSH_STEP_METRES;
+    at.y = fmin(fmax((at.x - RAMP_FOOT_X) * RAMP_SLOPE, 0), DECK_Y);
+    put(demo_host, "bridge-crate", "crate", at, NULL);
+    bool rests = steps % PUSH_STEP_COUNT == 0;
+    demo_host->next_push_ms = now_ms + (rests ? PUSH_REST_MS : PUSH_STEP_MS);
+    if (rests) {
+        note_edit(demo_host, steps > 0 ? "a crate is pushed onto the road bridge"
+                                       : "the crate is pulled off the road bridge");
+    }
+}
+
+static void drop_crate(struct demo_host *demo_host, const struct wend_path *path)
+{
+    int64_t now_ms = wend_client_time_ms(demo_host->client);
+    if (now_ms < demo_host->next_crate_ms || path_length(path) < 2 * DROP_DISTANCE) {
+        return;
+    }
+    demo_host->next_crate_ms = now_ms + CRATE_INTERVAL_MS;
+    char name[32];
+    char text[128];
+    snprintf(name, sizeof name, "crate-%d", demo_host->crates_dropped++ % CRATE_COUNT + 1);
+    put(demo_host, name, "crate", point_along(path, DROP_DISTANCE), NULL);
+    snprintf(text, sizeof text, "%s lands in the way of character %u", name, path->character);
+    note_edit(demo_host, text);
+}
+
+static void work_door_and_bridge(struct demo_host *demo_host)
+{
+    int64_t now_ms = wend_client_time_ms(demo_host->client);
+    if (now_ms >= demo_host->next_door_ms) {
+        demo_host->next_door_ms = now_ms + DOOR_INTERVAL_MS;
+        demo_host->door_shut = !demo_host->door_shut;
+        struct wend_point at = demo_host->door_shut ? (struct wend_point){16, 0, 17}
+                                                    : (struct wend_point){17.5, 0, 18.5};
+        double yaw = demo_host->door_shut ? 0 : 90;
+        put(demo_host, "library-door", "door", at, &yaw);
+        note_edit(demo_host,
+                  demo_host->door_shut ? "the library's door shuts" : "the library's door opens");
+    }
+    if (now_ms >= demo_host->next_bridge_ms) {
+        demo_host->next_bridge_ms = now_ms + BRIDGE_INTERVAL_MS;
+        demo_host->bridge_shut = !demo_host->bridge_shut;
+        wend_client_set_edge(demo_host->client, "footbridge", BRIDGE_DECK_EDGE,
+                             !demo_host->bridge_shut);
+        note_edit(demo_host,
+                  demo_host->bridge_shut ? "the footbridge closes" : "the footbridge opens");
+    }
+}
+
+static void print_replan(const struct demo_host *demo_host, const struct wend_path *path)
+{
+    struct wend_point at = path->points[0];
+    print_time(demo_host);
+    printf("character %u replans at %.1f,%.1f (%s): ", path->character, at.x, at.z,
+           wend_reason_name(path->reason));
+    if (path->point_count == 1) {
+        puts("stands");
+    } else {
+        printf("%zu waypoints, %.1f m%s\n", path->point_count, path_length(path),
+               path->status == WEND_STATUS_REACHED ? "" : ", short of its goal");
+    }
+}
+
+// Returns NULL for a path that is no replan.
+static int64_t *counter_of(struct demo_host_counts *counts, enum wend_reason reason)
+{
+    switch (reason) {
+    case WEND_REASON_COLLISION:
+        return &counts->collision;
+    case WEND_REASON_BLOCKED:
+        return &counts->blocked;
+    case WEND_REASON_PUSHED:
+        return &counts->pushed;
+    case WEND_REASON_RESUMED:
+        return &counts->resumed;
+    default:
+        return NULL;
+    }
+}
+
+static void see_path(struct demo_host *demo_host, const struct wend_path *path)
+{
+    int64_t *counter = counter_of(&demo_host->counts, path->reason);
+    if (counter) {
+        (*counter)++;
+    }
+    if (demo_host->json) {
+        output_line(json_path(path));
+    } else if (counter) {
+        print_replan(demo_host, path);
+    }
+    if (path->reason == WEND_REASON_MOVE) {
+        drop_crate(demo_host, path);
+    }
+}
+
+bool demo_host_update(struct demo_host *demo_host, struct error *error)
+{
+    enum wend_state state = wend_client_poll(demo_host->client);
+    for (const struct wend_event *event; (event = wend_client_next_event(demo_host->client));) {
+        if (event->type == WEND_EVENT_PATH) {
+            see_path(demo_host, event->path);
+        } else if (event->type == WEND_EVENT_REFUSED || event->type == WEND_EVENT_CLOSED) {
+            return error_set(error, "the demo's host: %s", event->text);
+        }
+    }
+    if (state == WEND_STATE_READY) {
+        work_door_and_bridge(demo_host);
+        push_crate(demo_host);
+    }
+    return (fflush(stdout) == 0 && !ferror(stdout)) || error_set(error, "cannot write the output");
+}

@@ -1,0 +1,27 @@
+// The demo's host: an ordinary client that swings the library's door, shuts the footbridge, drops
+// crates in people's way, and prints what comes of it.
+#pragma once
+
+#include "shared/base/error.h"
+
+#include <stdint.h>
+
+struct demo_host_counts {
+    int64_t edits;
+    // Replans, by their reason.
+    int64_t collision;
+    int64_t blocked;
+    int64_t pushed;
+    int64_t resumed;
+};
+
+struct demo_host;
+
+// The token may be NULL.
+struct demo_host *demo_host_create(const char *address, const char *token, bool json);
+void demo_host_destroy(struct demo_host *demo_host);
+
+// Never blocks. Fails if the connection is lost or an edit is refused.
+bool demo_host_update(struct demo_host *demo_host, struct error *error);
+
+struct demo_host_counts demo_host_counts(const struct demo_host *demo_host);

@@ -1,0 +1,31 @@
+// The options that make `wend serve` a node of a cluster.
+#pragma once
+
+#include "cli/serve/storage.h"
+#include "cluster/cluster.h"
+
+enum {
+    NODE_OPTION_COUNT = 10,
+};
+
+struct node {
+    struct cluster_options options;
+    const char *regions;
+    const char *advertise;
+    char host[PROTO_NAME_LIMIT + 1];
+    // Whether each option was given.
+    bool given[NODE_OPTION_COUNT];
+    const struct cli_option *table;
+    // NULL without --nats. The caller destroys it, after the server.
+    struct cluster *cluster;
+};
+
+// Sets the defaults, and fills in NODE_OPTION_COUNT options, which must outlive `node`.
+void node_init(struct node *node, struct cli_option *options);
+
+// Fails on options that make no sense.
+bool node_check(struct node *node, const struct listener *listener, struct error *error);
+
+// Joins the cluster, if there is to be one, and gives the storage that world's time.
+bool node_open(struct node *node, const struct listener *listener, struct storage *storage,
+               const struct world *world, struct error *error);

@@ -1,0 +1,315 @@
+#include "cli/svg/picture.h"
+
+#include "cli/svg/picture_grid.h"
+#include "cli/svg/picture_ground.h"
+#include "shared/cli/files.h"
+
+#include <sys/stat.h>
+
+enum {
+    // More names than this would hide the plan, and so would more paths in full dress.
+    LABEL_LIMIT = 40,
+    BOLD_PATH_LIMIT = 20,
+    // Paths that span less than one part in this of the world are shown close up.
+    CLOSE_UP_RATIO = 4,
+    CLOSE_UP_BORDER_MM = 10 * 1000,
+};
+
+static struct bounds include_points(struct bounds bounds, const point3_array *points)
+{
+    for (size_t i = 0; i < points->count; i++) {
+        bounds = bounds_include(bounds, plan_of(points->items[i]));
+    }
+    return bounds;
+}
+
+static int32_t longer_side(struct bounds bounds)
+{
+    return (int32_t)max_i64(bounds.max.x - bounds.min.x, bounds.max.z - bounds.min.z);
+}
+
+static struct bounds whole_world(const struct world *world)
+{
+    struct bounds bounds = picture_ground_bounds(world);
+    for (size_t i = 0; i < world->objects.count; i++) {
+        const struct world_object *object = &world->objects.items[i];
+        for (uint32_t node = 0; node < world->models.items[object->model].nodes.count; node++) {
+            bounds = bounds_include(bounds, plan_of(world_node(world, object, node)));
+        }
+    }
+    return bounds;
+}
+
+static struct bounds choose_view(const struct picture *picture)
+{
+    struct bounds whole = whole_world(picture->scene->world);
+    if (picture->path_count == 0) {
+        return whole;
+    }
+    struct bounds close = bounds_around(plan_of(picture->paths[0].from), 0);
+    for (size_t i = 0; i < picture->path_count; i++) {
+        close = bounds_include(close, plan_of(picture->paths[i].from));
+        close = bounds_include(close, plan_of(picture->paths[i].to));
+        close = include_points(close, &picture->paths[i].points);
+    }
+    close = include_points(close, &picture->old_path);
+    if (picture->explanation) {
+        close = include_points(close, &picture->explanation->route);
+        close = include_points(close, &picture->explanation->walk);
+    }
+    int32_t side_mm = longer_side(close) + 2 * CLOSE_UP_BORDER_MM;
+    if (side_mm < longer_side(whole) / CLOSE_UP_RATIO && bounds_meet(close, whole)) {
+        return bounds_around(point2_between(close.min, close.max, 1, 2), side_mm / 2);
+    }
+    return bounds_union(whole, close);
+}
+
+static bool is_shown(const struct svg *svg, const struct obstacle *obstacle, int32_t margin_mm)
+{
+    return obstacle->shape && bounds_meet(svg->view, obstacle_bounds(obstacle, margin_mm));
+}
+
+static struct point2 corner_of(const struct obstacle *obstacle, size_t index)
+{
+    struct point2 offset = point2_rotate(obstacle->shape->outline.items[index], obstacle->yaw_mdeg);
+    return point2_add(plan_of(obstacle->at), offset);
+}
+
+static void draw_shape(struct svg *svg, const struct obstacle *obstacle)
+{
+    if (!is_shown(svg, obstacle, 0)) {
+        return;
+    }
+    svg_move(svg, corner_of(obstacle, 0));
+    for (size_t i = 1; i < obstacle->shape->outline.count; i++) {
+        svg_line(svg, corner_of(obstacle, i));
+    }
+    svg_close(svg);
+}
+
+static void draw_static_objects(struct svg *svg, const struct world *world)
+{
+    svg_begin(svg, INK_STATIC);
+    for (size_t i = 0; i < world->objects.count; i++) {
+        if (!world->objects.items[i].dynamic) {
+            struct obstacle obstacle = world_obstacle(world, &world->objects.items[i]);
+            draw_shape(svg, &obstacle);
+        }
+    }
+    svg_end(svg);
+}
+
+static void draw_dynamic_margins(struct svg *svg, const struct scene *scene, int32_t radius_mm)
+{
+    struct outline outline = {0};
+    svg_begin(svg, INK_DYNAMIC_MARGIN);
+    for (size_t i = 0; i < scene->objects.count && radius_mm > 0; i++) {
+        const struct obstacle *obstacle = &scene->objects.items[i].obstacle;
+        if (!is_shown(svg, obstacle, radius_mm)) {
+            continue;
+        }
+        outline_build(&outline, obstacle, radius_mm);
+        for (size_t j = 0; j < outline.pieces.count; j++) {
+            const struct outline_piece *piece = &outline.pieces.items[j];
+            svg_ring(svg, outline.points.items + piece->first, piece->count);
+        }
+    }
+    svg_end(svg);
+    outline_finish(&outline);
+}
+
+static void draw_dynamic_objects(struct svg *svg, const struct scene *scene)
+{
+    svg_begin(svg, INK_PATROL);
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        const point3_array *patrol = &scene->objects.items[i].patrol;
+        svg_polyline(svg, patrol);
+        if (patrol->count > 2) {
+            svg_close(svg);
+        }
+    }
+    svg_end(svg);
+    svg_begin(svg, INK_DYNAMIC);
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        draw_shape(svg, &scene->objects.items[i].obstacle);
+    }
+    svg_end(svg);
+}
+
+static void draw_edges(struct svg *svg, const struct scene *scene, bool passable)
+{
+    const struct world *world = scene->world;
+    svg_begin(svg, passable ? INK_LINK : INK_IMPASSABLE);
+    for (size_t i = 0; i < world->objects.count; i++) {
+        const struct world_object *object = &world->objects.items[i];
+        const struct world_model *model = &world->models.items[object->model];
+        for (size_t j = 0; j < model->edges.count; j++) {
+            if (scene_edge_passable(scene, i, j) != passable) {
+                continue;
+            }
+            struct point2 from = plan_of(world_node(world, object, model->edges.items[j].from));
+            struct point2 to = plan_of(world_node(world, object, model->edges.items[j].to));
+            svg_move(svg, from);
+            svg_line(svg, to);
+            if (model->edges.items[j].one_way) {
+                svg_arrow(svg, from, to);
+            }
+        }
+    }
+    svg_end(svg);
+}
+
+static void draw_graphs(struct svg *svg, const struct scene *scene)
+{
+    const struct world *world = scene->world;
+    draw_edges(svg, scene, true);
+    draw_edges(svg, scene, false);
+    svg_begin(svg, INK_LINK_NODE);
+    for (size_t i = 0; i < world->objects.count; i++) {
+        const struct world_object *object = &world->objects.items[i];
+        for (uint32_t node = 0; node < world->models.items[object->model].nodes.count; node++) {
+            svg_dot(svg, plan_of(world_node(world, object, node)));
+        }
+    }
+    svg_end(svg);
+}
+
+struct label {
+    struct bounds thing;
+    const char *text;
+};
+
+typedef ARRAY(struct label) label_array;
+
+static void add_label(label_array *labels, const struct svg *svg, struct obstacle obstacle,
+                      const char *id)
+{
+    // The ids that a loader makes up say nothing.
+    if (is_shown(svg, &obstacle, 0) && id[0] != '#') {
+        struct bounds thing = bounds_around(corner_of(&obstacle, 0), 0);
+        for (size_t i = 1; i < obstacle.shape->outline.count; i++) {
+            thing = bounds_include(thing, corner_of(&obstacle, i));
+        }
+        ARRAY_PUSH(*labels, (struct label){thing, id});
+    }
+}
+
+static void draw_labels(struct svg *svg, const struct scene *scene)
+{
+    const struct world *world = scene->world;
+    label_array labels = {0};
+    for (size_t i = 0; i < world->objects.count; i++) {
+        const struct world_object *object = &world->objects.items[i];
+        if (!object->dynamic) {
+            add_label(&labels, svg, world_obstacle(world, object), object->id);
+        }
+    }
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        add_label(&labels, svg, scene->objects.items[i].obstacle, scene->objects.items[i].id);
+    }
+    for (size_t i = 0; i < labels.count && labels.count <= LABEL_LIMIT; i++) {
+        svg_label(svg, labels.items[i].thing, labels.items[i].text);
+    }
+    ARRAY_FREE(labels);
+}
+
+static void draw_dots(struct svg *svg, enum ink ink, const point3_array *points)
+{
+    svg_begin(svg, ink);
+    for (size_t i = 0; i < points->count; i++) {
+        svg_dot(svg, plan_of(points->items[i]));
+    }
+    svg_end(svg);
+}
+
+static void draw_line(struct svg *svg, enum ink ink, const point3_array *points)
+{
+    svg_begin(svg, ink);
+    svg_polyline(svg, points);
+    svg_end(svg);
+}
+
+static void draw_segments(struct svg *svg, enum ink ink, const nav_segments *segments)
+{
+    svg_begin(svg, ink);
+    for (size_t i = 0; i < segments->count; i++) {
+        svg_move(svg, plan_of(segments->items[i].from));
+        svg_line(svg, plan_of(segments->items[i].to));
+    }
+    svg_end(svg);
+}
+
+static void draw_explanation(struct svg *svg, const struct nav_explanation *explanation)
+{
+    draw_line(svg, INK_WALK, &explanation->walk);
+    draw_segments(svg, INK_MERGED, &explanation->merged);
+    draw_segments(svg, INK_IMPASSABLE, &explanation->impassable);
+    draw_line(svg, INK_ROUTE, &explanation->route);
+    draw_dots(svg, INK_CROSSING, &explanation->crossings);
+}
+
+static void draw_paths(struct svg *svg, const struct picture *picture)
+{
+    bool bold = picture->path_count <= BOLD_PATH_LIMIT;
+    for (size_t i = 0; i < picture->path_count; i++) {
+        const struct picture_path *path = &picture->paths[i];
+        draw_line(svg, bold ? INK_PATH : INK_THIN_PATH, &path->points);
+        if (bold) {
+            draw_dots(svg, INK_WAYPOINT, &path->points);
+            svg_begin(svg, INK_START);
+            svg_dot(svg, plan_of(path->from));
+            svg_end(svg);
+            svg_begin(svg, INK_GOAL);
+            svg_dot(svg, plan_of(path->to));
+            svg_end(svg);
+        }
+    }
+}
+
+bool picture_write(const struct picture *picture, const char *path, struct error *error)
+{
+    const struct scene *scene = picture->scene;
+    struct svg svg;
+    svg_init(&svg, choose_view(picture));
+    if (scene->choice.planner == NAV_PLANNER_CORNERS) {
+        picture_draw_ground(&svg, scene, picture->radius_mm);
+    } else {
+        picture_draw_cells(&svg, scene);
+    }
+    draw_dynamic_margins(&svg, scene, picture->radius_mm);
+    draw_static_objects(&svg, scene->world);
+    draw_dynamic_objects(&svg, scene);
+    draw_graphs(&svg, scene);
+    if (picture->path_count == 0) {
+        draw_dots(&svg, INK_SPAWN, &scene->world->spawns);
+    }
+    if (picture->explanation) {
+        picture_draw_zones(&svg, scene, picture->explanation);
+        draw_explanation(&svg, picture->explanation);
+    }
+    draw_line(&svg, INK_OLD_PATH, &picture->old_path);
+    draw_paths(&svg, picture);
+    if (picture->contact) {
+        svg_begin(&svg, INK_CONTACT);
+        svg_dot(&svg, plan_of(*picture->contact));
+        svg_end(&svg);
+    }
+    if (picture->explanation) {
+        picture_draw_wave(&svg, picture->explanation);
+    }
+    draw_labels(&svg, scene);
+
+    char caption[512];
+    snprintf(caption, sizeof caption, "%s (radius %.15g m)", picture->caption,
+             milli_to_number(picture->radius_mm));
+    return svg_save(&svg, file_base_name(picture->title), caption, path, error);
+}
+
+bool picture_would_overwrite(const char *svg_path, const char *input_path)
+{
+    struct stat output;
+    struct stat input;
+    return svg_path && input_path && stat(svg_path, &output) == 0 &&
+           stat(input_path, &input) == 0 && S_ISREG(output.st_mode) &&
+           output.st_dev == input.st_dev && output.st_ino == input.st_ino;
+}

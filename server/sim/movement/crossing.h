@@ -1,0 +1,30 @@
+// Getting past many patrols, where one dodge at a time leads nowhere.
+//
+// A character that is stuck tries one route after another, and looks for a timetable along each.
+// The routes are the plain one, one round the patrols' whole loops, and many round the patrols as
+// they will stand at some later time, which lead through whichever gaps are open then. It takes a
+// timetable that leads to its goal, or else to a safe place that is nearer to the goal than it has
+// been yet. So it cannot go back and forth for ever.
+#pragma once
+
+#include "sim/movement/route.h"
+
+// Notes that a patrol is in the way of the route. A character that meets one again and again
+// without getting nearer to its goal becomes stuck.
+void crossing_note_conflict(struct character *character, const struct walk *route);
+
+static inline bool crossing_is_stuck(const struct character *character)
+{
+    return character->crossing.attempt > 0;
+}
+
+// Adds the extra obstacles that make the route of the character's present attempt.
+void crossing_add_obstacles(struct sim *sim, const struct character *character);
+
+// Fills `stages` with walks that pass patrols, along the route or a better one. The last is
+// `interim` if they lead only part of the way. Returns false if there are none.
+bool crossing_find(struct sim *sim, struct character *character, const struct walk *route,
+                   itinerary *stages);
+
+// Goes on to the next attempt, after crossing_find has failed. Returns when to make it.
+int64_t crossing_next_attempt_ms(const struct sim *sim, struct character *character);

@@ -1,0 +1,141 @@
+#include "sim/movement/follow.h"
+
+#include "shared/base/time_units.h"
+#include "sim/interest/interest.h"
+
+enum {
+    AIM_AHEAD_MS = 3000,
+    // The next walk is sent this long before the last one runs out.
+    OVERLAP_MS = 300,
+    SHORTEST_INTERVAL_MS = 400,
+    // A follower does not shuffle to make up less than this.
+    DEAD_BAND_MM = 100,
+};
+
+void follow_begin(struct character *character, struct character *target, int32_t distance_mm)
+{
+    character->intent = INTENT_FOLLOW;
+    character->target = target->id;
+    character->distance_mm = distance_mm;
+    ARRAY_PUSH(target->followers, character->id);
+}
+
+void follow_end(struct sim *sim, struct character *character)
+{
+    if (character->intent == INTENT_FOLLOW) {
+        index_array_remove(&roster_find(&sim->roster, character->target)->followers, character->id);
+        character->intent = INTENT_STAND;
+    }
+}
+
+// 0 if the character's owner may follow at any distance.
+static int64_t range_of(const struct sim *sim, const struct character *character)
+{
+    return character->owner == SIM_NOBODY ? 0 : sim->peers.items[character->owner].rights.range_mm;
+}
+
+static int64_t gap_mm(const struct sim *sim, const struct character *character,
+                      const struct character *target)
+{
+    return plan_distance_mm(itinerary_position(&character->walks, sim->now_ms),
+                            itinerary_position(&target->walks, sim->now_ms));
+}
+
+bool follow_is_allowed(const struct sim *sim, const struct character *character,
+                       const struct character *target)
+{
+    int64_t range_mm = range_of(sim, character);
+    return range_mm == 0 || gap_mm(sim, character, target) <= range_mm;
+}
+
+// How much farther off the target may get before it leaves the view, or INT64_MAX.
+static int64_t slack_mm(const struct sim *sim, const struct character *character)
+{
+    int64_t range_mm = character->intent == INTENT_FOLLOW ? range_of(sim, character) : 0;
+    if (range_mm == 0) {
+        return INT64_MAX;
+    }
+    return range_mm + range_mm / INTEREST_HYSTERESIS_DIVISOR -
+           gap_mm(sim, character, roster_find(&sim->roster, character->target));
+}
+
+bool follow_is_lost(const struct sim *sim, const struct character *character)
+{
+    return slack_mm(sim, character) < 0;
+}
+
+static int64_t top_speed_mm_s(const itinerary *walks, int64_t now_ms)
+{
+    int64_t top_mm_s = 0;
+    for (size_t i = 0; i < walks->count; i++) {
+        const struct motion *motion = &walks->items[i].motion;
+        top_mm_s =
+            motion_end_ms(motion) > now_ms ? max_i64(top_mm_s, motion->speed_mm_s) : top_mm_s;
+    }
+    return top_mm_s;
+}
+
+int64_t follow_review_ms(const struct sim *sim, const struct character *character)
+{
+    int64_t left_mm = slack_mm(sim, character);
+    if (left_mm == INT64_MAX || left_mm < 0) {
+        return left_mm < 0 ? sim->now_ms : NEVER_MS;
+    }
+    const struct character *target = roster_find(&sim->roster, character->target);
+    int64_t parting_mm_s = top_speed_mm_s(&character->walks, sim->now_ms) +
+                           top_speed_mm_s(&target->walks, sim->now_ms);
+    return parting_mm_s == 0
+               ? NEVER_MS
+               : sim->now_ms + max_i64(left_mm * MS_PER_S / parting_mm_s, INTEREST_REVIEW_MS);
+}
+
+void follow_aim(struct sim *sim, struct character *character, int64_t start_ms)
+{
+    const itinerary *walks = &roster_find(&sim->roster, character->target)->walks;
+    int64_t arrival_ms = max_i64(itinerary_end_ms(walks), start_ms);
+    character->goal_ms = min_i64(arrival_ms, start_ms + AIM_AHEAD_MS);
+    character->goal = itinerary_position(walks, character->goal_ms);
+}
+
+void follow_fit(const struct character *character, struct walk *walk)
+{
+    int64_t short_mm = distance3_mm(walk_end(walk), character->goal);
+    if (short_mm <= character->distance_mm) {
+        walk->status = STATUS_REACHED;
+        walk_shorten(walk, character->distance_mm - short_mm);
+    }
+    int64_t length_mm = walk_length_mm(walk);
+    int64_t duration_ms = character->goal_ms - walk->motion.start_ms;
+    if (length_mm < DEAD_BAND_MM) {
+        walk_shorten(walk, DEAD_BAND_MM * 2);
+    } else if (duration_ms > 0) {
+        int64_t speed_mm_s = length_mm * MS_PER_S / duration_ms + 1;
+        walk_set_speed(walk, (int32_t)min_i64(speed_mm_s, character->speed_mm_s));
+    }
+}
+
+int64_t follow_retry_ms(const struct sim *sim, const struct character *character)
+{
+    const itinerary *walks = &roster_find(&sim->roster, character->target)->walks;
+    if (itinerary_end_ms(walks) <= character->goal_ms &&
+        point3_equal(walk_end(&ARRAY_LAST(*walks)), character->goal)) {
+        return NEVER_MS;
+    }
+    return max_i64(character->goal_ms - OVERLAP_MS, sim->now_ms + SHORTEST_INTERVAL_MS);
+}
+
+void follow_notify(struct sim *sim, const struct character *target)
+{
+    for (size_t i = 0; i < target->followers.count; i++) {
+        struct character *follower = roster_find(&sim->roster, target->followers.items[i]);
+        // One that is searching looks at its target again when the search ends.
+        if (follower->search == 0 && !follower->pinned) {
+            bool rests = itinerary_end_ms(&follower->walks) <= sim->now_ms && !follower->cut_off;
+            int64_t pause_ms = rests ? 0 : SHORTEST_INTERVAL_MS;
+            int64_t due_ms = max_i64(sim->now_ms, follower->planned_ms + pause_ms);
+            follower->retry_ms = min_i64(follower->retry_ms, due_ms);
+        }
+        follower->alarm_ms = min_i64(follower->alarm_ms, follow_review_ms(sim, follower));
+        roster_schedule(&sim->roster, follower);
+    }
+}

@@ -1,0 +1,28 @@
+// Moving a character out of what has come on top of it.
+//
+// A push is a jump along a straight line that crosses nothing the character could not walk through.
+// With no such line the character is pinned: it stands still until something near it changes.
+#pragma once
+
+#include "sim/core/context.h"
+
+// Pushes or pins a character that is inside an object, and lets one go on that no longer is.
+void push_out(struct sim *sim, struct character *character);
+
+// Finds where a character goes whose ground is about to be blocked. Call it before the repaint,
+// since afterwards the planner cannot tell the new wall from the old ones. Gives the character's
+// own position if there is no way out.
+struct point3 push_find_exit_from_cells(struct sim *sim, const struct character *character,
+                                        struct bounds cells);
+// Pushes the character to that point, or pins it if the point is not free.
+void push_to(struct sim *sim, struct character *character, struct point3 exit);
+
+// Pins the character until a search for a free point is done. The request is NAV_FIND_EXIT, or
+// NAV_FIND_NEAREST for one that has only just been put there.
+void push_begin_search(struct sim *sim, struct character *character,
+                       const struct nav_request *request);
+// Goes on with the answer to that search, which is in `sim->scratch.path`.
+void push_end_search(struct sim *sim, struct character *character, enum nav_request_kind kind);
+
+// Ends a pin and its search, for a character that is taken elsewhere.
+void push_cancel(struct sim *sim, struct character *character);

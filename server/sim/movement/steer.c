@@ -1,0 +1,202 @@
+#include "sim/movement/steer.h"
+
+#include "sim/movement/heading.h"
+
+enum {
+    STRETCH_SECONDS = 4,
+    SHORTEST_STRETCH_MM = 1000,
+    LONGEST_STRETCH_MM = 64 * 1000,
+    TURN_LIMIT = 32,
+    // A slide is checked this often for whether the wall has ended.
+    SLIDE_STEP_MM = 200,
+    // A slide aims this far off the wall, so that rounding never turns it into the wall.
+    SLIDE_GAP_MM = 3,
+    // A move shorter than this is no move, and a wall nearer than this is still the same wall.
+    TOUCH_MM = 10,
+    // A character that meets a wall within about 5 degrees of head on stops there.
+    UNIT = 1 << 14,
+    LEAST_SLIDE = UNIT * UNIT / 12,
+};
+
+// A corner of the way, and how one arrives there.
+struct bend {
+    struct point3 at;
+    bool by_ground;
+    uint32_t link;
+};
+
+struct steering {
+    struct nav *nav;
+    struct workload *workload;
+    struct nav_agent agent;
+    struct point2 heading;
+    // The first is the start.
+    ARRAY(struct bend) bends;
+    int64_t left_mm;
+};
+
+static struct nav_hit cast(const struct steering *steering, struct point3 from, struct point2 to)
+{
+    workload_add(steering->workload, WORK_CAST, 1);
+    return nav_cast_leg(steering->nav, &steering->agent, from, to);
+}
+
+static struct nav_hit cast_ahead(const struct steering *steering, struct point3 from,
+                                 int64_t length_mm)
+{
+    return cast(steering, from, heading_step(plan_of(from), steering->heading, length_mm));
+}
+
+static struct point3 position(const struct steering *steering)
+{
+    return ARRAY_LAST(steering->bends).at;
+}
+
+static void add_bend(struct steering *steering, struct bend bend)
+{
+    if (!point3_equal(position(steering), bend.at)) {
+        steering->left_mm -= plan_distance_mm(position(steering), bend.at);
+        ARRAY_PUSH(steering->bends, bend);
+    }
+}
+
+// Returns false, and stays put, if the point is hardly anywhere else.
+static bool go_to(struct steering *steering, struct point3 point)
+{
+    if (plan_distance_mm(position(steering), point) < TOUCH_MM) {
+        return false;
+    }
+    add_bend(steering, (struct bend){point, true, NAV_NO_LINK});
+    return true;
+}
+
+// Turns off the way to a hit if that passes an entrance, and returns true.
+static bool enter(struct steering *steering, struct nav_hit hit)
+{
+    struct nav_approach approach = {{position(steering), hit.at},
+                                    heading_scale(steering->heading, UNIT),
+                                    hit.kind == NAV_HIT_WALL};
+    struct nav_segment turn_off;
+    if (!nav_find_entrance(steering->nav, &steering->agent, &approach, &turn_off)) {
+        return false;
+    }
+    go_to(steering, turn_off.from);
+    add_bend(steering, (struct bend){turn_off.to, true, NAV_NO_LINK});
+    return true;
+}
+
+static bool is_stopped(struct nav_hit hit)
+{
+    return hit.kind == NAV_HIT_WALL || hit.kind == NAV_HIT_OBJECT;
+}
+
+// Does the heading still lead into the wall, whose free side is `outward`?
+static bool still_against(const struct steering *steering, struct point3 at, struct point2 outward)
+{
+    struct nav_hit hit = cast_ahead(steering, at, SLIDE_STEP_MM);
+    int64_t gained = -dot(point2_sub(plan_of(hit.at), plan_of(at)), outward);
+    return is_stopped(hit) && gained < (int64_t)TOUCH_MM * UNIT;
+}
+
+// Slides until the wall ends or something else is met, and gives that as a hit.
+static struct nav_hit slide(const struct steering *steering, struct point2 wall)
+{
+    struct point3 from = position(steering);
+    struct point2 outward = heading_scale(heading_left(wall), UNIT);
+    int64_t share = dot(heading_scale(wall, UNIT), heading_scale(steering->heading, UNIT));
+    struct nav_hit hit = {.kind = NAV_HIT_NO_START, .at = from};
+    if (llabs(share) < LEAST_SLIDE) {
+        return hit;
+    }
+    struct point2 beside = heading_step(plan_of(from), outward, SLIDE_GAP_MM);
+    int64_t length_mm = 0;
+    do {
+        length_mm += SLIDE_STEP_MM;
+        struct point2 to = heading_step(beside, wall, sign_of(share) * length_mm);
+        hit = cast(steering, from, to);
+    } while (hit.kind == NAV_HIT_NOTHING && length_mm < steering->left_mm &&
+             still_against(steering, hit.at, outward));
+    return hit;
+}
+
+// Returns false if the character comes to a stop.
+static bool steer(struct steering *steering)
+{
+    struct nav_hit hit = {.kind = NAV_HIT_NOTHING};
+    int stalls = 0;
+    for (int turns = 0; turns < TURN_LIMIT && steering->left_mm >= TOUCH_MM; turns++) {
+        struct nav_link_step ride =
+            nav_link_step(steering->nav, &steering->agent, position(steering),
+                          heading_scale(steering->heading, UNIT), steering->left_mm);
+        if (ride.kind == NAV_LINK_STEP_STUCK) {
+            return false;
+        }
+        if (ride.kind == NAV_LINK_STEP_ONWARD) {
+            add_bend(steering, (struct bend){ride.to, false, ride.link});
+            hit.kind = NAV_HIT_NOTHING;
+            continue;
+        }
+        hit = is_stopped(hit) ? slide(steering, hit.along)
+                              : cast_ahead(steering, position(steering), steering->left_mm);
+        if (hit.kind == NAV_HIT_NO_START) {
+            return false;
+        }
+        if (enter(steering, hit)) {
+            hit.kind = NAV_HIT_NOTHING;
+            continue;
+        }
+        // In a corner, the heading and both walls each lead nowhere.
+        stalls = go_to(steering, hit.at) ? 0 : stalls + 1;
+        if (stalls == 3) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Makes a walk of the bends, with the waypoints that follow uneven ground between them.
+static void drape(const struct steering *steering, struct motion_plan plan, struct walk *walk)
+{
+    const struct bend *bends = steering->bends.items;
+    point3_array points = {0};
+    index_array links = {0};
+    for (size_t i = 0; i < steering->bends.count; i++) {
+        if (bends[i].by_ground) {
+            nav_follow_ground(steering->nav, &steering->agent, bends[i - 1].at, bends[i].at,
+                              &points);
+        } else {
+            ARRAY_PUSH(points, bends[i].at);
+        }
+        while (links.count < points.count) {
+            ARRAY_PUSH(links, bends[i].link);
+        }
+    }
+    plan.points = points.items;
+    plan.count = points.count;
+    walk_set(walk, plan, links.items);
+    ARRAY_FREE(points);
+    ARRAY_FREE(links);
+}
+
+void steer_walk(struct sim *sim, const struct character *character, struct start start,
+                struct walk *walk)
+{
+    int64_t stretch_mm = (int64_t)character->speed_mm_s * STRETCH_SECONDS;
+    struct steering steering = {
+        .nav = sim->nav,
+        .workload = &sim->workload,
+        .agent = route_agent(sim, character->radius_mm),
+        .heading = character->heading,
+        .left_mm = clamp_i64(stretch_mm, SHORTEST_STRETCH_MM, LONGEST_STRETCH_MM),
+    };
+    ARRAY_PUSH(steering.bends, (struct bend){start.at, false, NAV_NO_LINK});
+    // A position along a path is rounded, and may lie a millimetre inside the margin.
+    struct point3 free_point;
+    if (nav_nearest(sim->nav, &steering.agent, start.at, TOUCH_MM, &free_point)) {
+        steering.bends.items[0].at = free_point;
+    }
+    walk->status = steer(&steering) ? STATUS_REACHED : STATUS_PARTIAL;
+    drape(&steering, (struct motion_plan){start.time_ms, .speed_mm_s = character->speed_mm_s},
+          walk);
+    ARRAY_FREE(steering.bends);
+}

@@ -1,0 +1,192 @@
+#include "sim/state/restore.h"
+
+#include "proto/form.h"
+#include "sim/core/context.h"
+#include "sim/state/replayed_state.h"
+
+enum {
+    // After a crash, ids and each `seq` skip this many, so that none is likely to be used twice.
+    CRASH_MARGIN = 1000,
+    UNDO_RUN_LIMIT = 1 << 16,
+};
+
+struct passing {
+    struct sim *sim;
+    const struct sim *last;
+    // The last run's level as its file had it.
+    struct sim *unedited;
+    struct restore_options options;
+    struct error *error;
+    bool failed;
+    // There may be thousands, so they are reported together, with the cause of the first.
+    size_t lost_repaints;
+    struct error repaint_cause;
+};
+
+static bool is_same_object(const struct object *a, const struct object *b)
+{
+    struct form a_form = form_of_shape(a->obstacle.shape);
+    struct form b_form = form_of_shape(b->obstacle.shape);
+    bool same = form_equal(&a_form, &b_form) && point3_equal(a->obstacle.at, b->obstacle.at) &&
+                a->obstacle.yaw_mdeg == b->obstacle.yaw_mdeg && a->data.count == 0 &&
+                b->data.count == 0 && a->patrol.points.count == b->patrol.points.count;
+    for (size_t i = 0; same && i < a->patrol.points.count; i++) {
+        same = point3_equal(a->patrol.points.items[i], b->patrol.points.items[i]) &&
+               a->patrol.start_ms == b->patrol.start_ms &&
+               a->patrol.speed_mm_s == b->patrol.speed_mm_s;
+    }
+    return same;
+}
+
+// An object that no edit has touched is as the new level has it.
+static void pass_event(void *context, const struct sim_event *event)
+{
+    struct passing *passing = context;
+    const struct message *message = event->message;
+    if (message->type == MESSAGE_OBJECT) {
+        const struct object *unedited =
+            objects_find(&passing->unedited->objects, message->object.name);
+        if (unedited &&
+            is_same_object(unedited, objects_find(&passing->last->objects, unedited->name))) {
+            return;
+        }
+    }
+    if (passing->failed || replayed_state_impose(passing->sim, message, passing->error)) {
+        return;
+    }
+    if (!passing->options.leave_out) {
+        passing->failed = true;
+    } else if (message->type != MESSAGE_CELLS) {
+        passing->options.leave_out(passing->options.context, 1, passing->error->text);
+    } else if (passing->lost_repaints++ == 0) {
+        passing->repaint_cause = *passing->error;
+    }
+}
+
+static void pass_removals(struct sim *sim, const struct sim *last)
+{
+    for (size_t i = 0; i < last->world->objects.count; i++) {
+        const char *name = last->world->objects.items[i].id;
+        const struct object *object = objects_find(&sim->objects, name);
+        if (!objects_find(&last->objects, name) && object && object->dynamic) {
+            objects_remove(&sim->objects, objects_named(&sim->objects, name));
+        }
+    }
+}
+
+static uint32_t skip_ahead(uint32_t number, bool crashed)
+{
+    return crashed && number > 0 ? (uint32_t)min_i64((int64_t)number + CRASH_MARGIN, UINT32_MAX)
+                                 : number;
+}
+
+static void pass_characters(struct sim *sim, struct sim *last, bool crashed)
+{
+    for (uint32_t peer = 0; peer < last->peers.count; peer++) {
+        offline_characters_keep(last, peer);
+    }
+    sim->offline_characters = last->offline_characters;
+    last->offline_characters = (struct offline_characters){0};
+    for (size_t i = 0; i < sim->offline_characters.list.count; i++) {
+        struct offline_character *offline_character = &sim->offline_characters.list.items[i];
+        offline_character->next_seq = skip_ahead(offline_character->next_seq, crashed);
+        offline_character->radius_mm =
+            (int32_t)min_i64(offline_character->radius_mm, ARRAY_LAST(sim->radii_mm));
+    }
+    sim->last_character = skip_ahead(last->last_character, crashed);
+}
+
+bool restore_run(struct sim *sim, struct sim *last, struct restore_options options,
+                 struct error *error)
+{
+    struct passing passing = {sim, last, .options = options, .error = error};
+    if (last) {
+        passing.unedited = replayed_state_create(last->world, (struct sim_options){0});
+        pass_removals(sim, last);
+        replayed_state_show(last, pass_event, &passing);
+        pass_characters(sim, last, options.crashed);
+        sim_destroy(passing.unedited);
+    }
+    if (options.leave_out && passing.lost_repaints > 0) {
+        options.leave_out(options.context, passing.lost_repaints, passing.repaint_cause.text);
+    }
+    sim->offline_characters.kept = true;
+    return !passing.failed;
+}
+
+static void undo_object(const struct sim *sim, const char *name, message_list *undo)
+{
+    const struct object *object = objects_find(&sim->objects, name);
+    struct message message = {MESSAGE_REMOVE, .remove = {name}};
+    if (object) {
+        struct message_put put = {
+            .name = name,
+            .form = form_of_shape(object->obstacle.shape),
+            .has_at = true,
+            .at = object->obstacle.at,
+            .has_yaw = true,
+            .yaw_mdeg = object->obstacle.yaw_mdeg,
+            .has_patrol = true,
+            .patrol = {object->patrol.points.items, object->patrol.points.count},
+            .patrol_speed_mm_s = object->patrol.speed_mm_s,
+            .has_data = true,
+            .data = bytes_of(&object->data),
+        };
+        message = (struct message){MESSAGE_PUT, .put = put};
+    }
+    ARRAY_PUSH(*undo, message_copy(&message));
+}
+
+static void undo_edge(const struct sim *sim, struct message_edge edge, message_list *undo)
+{
+    const struct object *object = objects_find(&sim->objects, edge.name);
+    if (object && edge.index < object->edges.count) {
+        edge.passable = object->edges.items[edge.index];
+        ARRAY_PUSH(*undo, message_copy(&(struct message){MESSAGE_SET_EDGE, .edge = edge}));
+    }
+}
+
+// One repaint for each run of equal cells in a row, up to about UNDO_RUN_LIMIT of them.
+static void undo_paint(const struct sim *sim, struct bounds area, message_list *undo)
+{
+    struct error error;
+    if (!nav_find_cells(sim->nav, &area, &error)) {
+        return;
+    }
+    const struct world_grid *grid = &sim->world->ground.items[0].grid;
+    for (int32_t z = area.min.z; z < area.max.z && undo->count < UNDO_RUN_LIMIT;
+         z += grid->cell_mm) {
+        struct message *run = NULL;
+        for (int32_t x = area.min.x; x < area.max.x; x += grid->cell_mm) {
+            int32_t cost = nav_cell_cost(sim->nav, (x - grid->origin.x) / grid->cell_mm,
+                                         (z - grid->origin.z) / grid->cell_mm);
+            if (!run || run->cells.cost != cost) {
+                run = message_copy(
+                    &(struct message){MESSAGE_PAINT, .cells = {{.min = {x, z}}, cost}});
+                ARRAY_PUSH(*undo, run);
+            }
+            run->cells.area.max = (struct point2){x + grid->cell_mm, z + grid->cell_mm};
+        }
+    }
+}
+
+void restore_prepare_undo(const struct sim *sim, const struct message *edit, message_list *undo)
+{
+    if (edit->type == MESSAGE_SET_EDGE) {
+        undo_edge(sim, edit->edge, undo);
+    } else if (edit->type == MESSAGE_PAINT) {
+        undo_paint(sim, edit->cells.area, undo);
+    } else {
+        undo_object(sim, edit->type == MESSAGE_PUT ? edit->put.name : edit->remove.name, undo);
+    }
+}
+
+uint64_t restore_plan_count(const struct sim *sim)
+{
+    return sim->last_plan;
+}
+
+void restore_set_plan_count(struct sim *sim, uint64_t count)
+{
+    sim->last_plan = count;
+}

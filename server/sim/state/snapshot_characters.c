@@ -1,0 +1,212 @@
+// The characters in a snapshot, and those of players who are away.
+#include "sim/core/context.h"
+#include "sim/state/snapshot.h"
+
+#include <string.h>
+
+static void code_walk(struct codec *codec, struct walk *walk)
+{
+    size_t opened = codec_open(codec);
+    codec_u32(codec, &walk->seq);
+    walk->reason = (enum path_reason)codec_number(codec, walk->reason, 0, INT32_MAX);
+    walk->status = (enum path_status)codec_number(codec, walk->status, 0, INT32_MAX);
+    codec_bool(codec, &walk->teleport);
+    codec_bool(codec, &walk->interim);
+    codec_motion(codec, &walk->motion, false);
+    codec_indices(codec, &walk->links);
+    codec_require(codec, walk->links.count > 0 && walk->links.count == walk->motion.points.count);
+    codec_close(codec, opened);
+}
+
+static void code_mark(struct codec *codec, struct mark *mark)
+{
+    size_t opened = codec_open(codec);
+    codec_time(codec, &mark->expires_ms);
+    codec_u32(codec, &mark->link);
+    codec_point3(codec, &mark->at);
+    codec_close(codec, opened);
+}
+
+// A time that may be NEVER_MS.
+static void code_due(struct codec *codec, int64_t *due_ms)
+{
+    int64_t coded = codec_number(codec, *due_ms == NEVER_MS ? -1 : *due_ms, -1, INT64_MAX);
+    *due_ms = coded < 0 ? NEVER_MS : coded;
+}
+
+// The same, but a record that lacks it gives NEVER_MS.
+static void code_deadline(struct codec *codec, int64_t *due_ms)
+{
+    int64_t coded = codec_number(codec, *due_ms == NEVER_MS ? 0 : *due_ms + 1, 0, INT64_MAX);
+    *due_ms = coded == 0 ? NEVER_MS : coded - 1;
+}
+
+// Bounds that may be empty.
+static void code_ground(struct codec *codec, struct bounds *bounds)
+{
+    bool is_empty = bounds->min.x > bounds->max.x;
+    codec_bool(codec, &is_empty);
+    if (is_empty) {
+        *bounds = BOUNDS_EMPTY;
+    } else {
+        codec_bounds(codec, bounds);
+    }
+}
+
+static void code_crossing(struct codec *codec, struct crossing *crossing)
+{
+    codec_i32(codec, &crossing->attempt, 0, INT32_MAX);
+    codec_i32(codec, &crossing->setbacks, 0, INT32_MAX - 1);
+    crossing->nearest_mm = codec_number(codec, crossing->nearest_mm, 0, INT64_MAX / 2);
+    crossing->shortfall_mm = codec_number(codec, crossing->shortfall_mm, 0, INT64_MAX / 2);
+}
+
+static void code_intent(struct codec *codec, struct character *character)
+{
+    character->intent = (enum intent)codec_number(codec, character->intent, 0, INTENT_FOLLOW);
+    codec_point3(codec, &character->goal);
+    code_due(codec, &character->goal_ms);
+    codec_i32(codec, &character->heading.x, -INT32_MAX, INT32_MAX);
+    codec_i32(codec, &character->heading.z, -INT32_MAX, INT32_MAX);
+    codec_u32(codec, &character->target);
+    codec_i32(codec, &character->distance_mm, 0, COORDINATE_LIMIT_MM);
+    CODEC_ARRAY(codec, character->marks);
+    for (size_t i = 0; i < character->marks.count; i++) {
+        code_mark(codec, &character->marks.items[i]);
+    }
+}
+
+void snapshot_code_character(struct codec *codec, struct character *character)
+{
+    codec_u32(codec, &character->owner);
+    codec_i32(codec, &character->radius_mm, 0, RADIUS_LIMIT_MM);
+    codec_i32(codec, &character->speed_mm_s, 1, MOTION_SPEED_LIMIT_MM_S);
+    codec_blob(codec, &character->data);
+    CODEC_ARRAY(codec, character->walks);
+    for (size_t i = 0; i < character->walks.count; i++) {
+        code_walk(codec, &character->walks.items[i]);
+    }
+    codec_u32(codec, &character->next_seq);
+    code_intent(codec, character);
+    codec_bool(codec, &character->pinned);
+    codec_bool(codec, &character->cut_off);
+    codec_u32(codec, &character->wary_of);
+    codec_time(codec, &character->planned_ms);
+    codec_i32(codec, &character->fruitless_plans, 0, INT32_MAX);
+    code_due(codec, &character->alarm_ms);
+    code_due(codec, &character->retry_ms);
+    codec_u64(codec, &character->search);
+    character->search_reason =
+        (enum path_reason)codec_number(codec, character->search_reason, 0, INT32_MAX);
+    codec_u64(codec, &character->search_paint);
+    // The format has an unused flag here.
+    codec_number(codec, 0, 0, 1);
+    codec_u32(codec, &character->owed_request);
+    codec_indices(codec, &character->followers);
+    codec_bool(codec, &character->awaits_opening);
+    codec_bool(codec, &character->shown);
+    code_deadline(codec, &character->deadline_ms);
+    code_deadline(codec, &character->closure_ms);
+    codec_u64(codec, &character->exit_search);
+    code_ground(codec, &character->opened);
+    code_ground(codec, &character->blockers);
+    code_crossing(codec, &character->crossing);
+}
+
+// A mirror knows only the owners that have an identity, and sets no timer.
+static void enrol(struct sim *sim, struct character *character)
+{
+    if (character->owner != SIM_NOBODY) {
+        struct peer *owner = &sim->peers.items[character->owner];
+        if (sim->nav || owner->rights.identity[0] != '\0') {
+            ARRAY_PUSH(owner->characters, character->id);
+        } else {
+            character->owner = SIM_NOBODY;
+        }
+    }
+    if (!sim->nav || character->shown) {
+        return;
+    }
+    roster_place(&sim->roster, character, sim->now_ms);
+    roster_schedule(&sim->roster, character);
+    if (character->awaits_opening) {
+        character->awaits_opening = false;
+        openings_await(sim, character, character->blockers);
+    }
+}
+
+static bool fits(const struct sim *sim, const struct character *character)
+{
+    bool has_its_owner = sim_has_peer(sim, character->owner) || character->owner == SIM_NOBODY;
+    // One that is imported may have any id, but only where ids come in blocks.
+    bool has_its_id = character->id <= sim->last_character || sim->final_character != 0;
+    return has_its_owner && has_its_id && character->walks.count > 0 &&
+           (!sim->nav || sim_has_radius(sim, character->radius_mm));
+}
+
+static void read_character(struct codec *codec, struct sim *sim)
+{
+    uint32_t id = 0;
+    size_t opened = codec_open(codec);
+    codec_u32(codec, &id);
+    if (codec_require(codec, id > 0 && !roster_find(&sim->roster, id))) {
+        struct character *character = roster_add(&sim->roster, id);
+        snapshot_code_character(codec, character);
+        if (codec_require(codec, fits(sim, character))) {
+            enrol(sim, character);
+        }
+    }
+    codec_close(codec, opened);
+}
+
+static bool followers_agree(const struct roster *roster, const struct character *character)
+{
+    for (size_t i = 0; i < character->followers.count; i++) {
+        const struct character *follower = roster_find(roster, character->followers.items[i]);
+        if (!follower || follower->intent != INTENT_FOLLOW || follower->target != character->id) {
+            return false;
+        }
+    }
+    return character->intent != INTENT_FOLLOW || roster_find(roster, character->target);
+}
+
+void snapshot_code_characters(struct codec *codec, struct sim *sim)
+{
+    size_t count = codec_count(codec, sim->roster.count);
+    for (size_t i = 0; codec_reads(codec) && i < count && !codec->failed; i++) {
+        read_character(codec, sim);
+    }
+    for (size_t i = 0; i < sim->roster.by_id.count; i++) {
+        struct character *character = sim->roster.by_id.items[i].character;
+        if (character && codec_reads(codec)) {
+            codec_require(codec, followers_agree(&sim->roster, character));
+        } else if (character) {
+            size_t opened = codec_open(codec);
+            codec_u32(codec, &character->id);
+            snapshot_code_character(codec, character);
+            codec_close(codec, opened);
+        }
+    }
+}
+
+void snapshot_code_offline_characters(struct codec *codec, struct sim *sim)
+{
+    codec_bool(codec, &sim->offline_characters.kept);
+    CODEC_ARRAY(codec, sim->offline_characters.list);
+    for (size_t i = 0; i < sim->offline_characters.list.count && !codec->failed; i++) {
+        struct offline_character *offline_character = &sim->offline_characters.list.items[i];
+        size_t opened = codec_open(codec);
+        codec_text(codec, &offline_character->identity);
+        codec_u32(codec, &offline_character->id);
+        codec_u32(codec, &offline_character->next_seq);
+        codec_i32(codec, &offline_character->radius_mm, 0, RADIUS_LIMIT_MM);
+        codec_point3(codec, &offline_character->at);
+        codec_time(codec, &offline_character->left_ms);
+        codec_blob(codec, &offline_character->data);
+        codec_close(codec, opened);
+        codec_require(codec, offline_character->identity && offline_character->id > 0 &&
+                                 !roster_find(&sim->roster, offline_character->id) &&
+                                 (i == 0 || strcmp(offline_character[-1].identity,
+                                                   offline_character->identity) < 0));
+    }
+}

@@ -1,0 +1,17 @@
+#include "shared/base/times.h"
+
+static int compare_times(const void *a, const void *b)
+{
+    int64_t left = *(const int64_t *)a;
+    int64_t right = *(const int64_t *)b;
+    return (left > right) - (left < right);
+}
+
+int64_t times_percentile(time_array *times, size_t percent)
+{
+    if (times->count == 0) {
+        return 0;
+    }
+    qsort(times->items, times->count, sizeof *times->items, compare_times);
+    return times->items[(times->count * percent + 99) / 100 - 1];
+}

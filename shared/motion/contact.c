@@ -1,0 +1,240 @@
+// Time is cut wherever the character or the object turns a corner. Within such a span both move in
+// straight lines, so as seen from the object the character does too. Each edge of a convex piece,
+// and the object's top and bottom, then admit an interval of time: a contact is where all overlap.
+#include "shared/motion/contact.h"
+
+enum {
+    UM_PER_MM = 1000
+};
+
+// Micrometres keep the rounding of positions far below the slack.
+struct fine_point {
+    int64_t x;
+    int64_t y;
+    int64_t z;
+};
+
+// Both ends are included, and it is empty if `first_us` is the greater.
+struct interval {
+    int64_t first_us;
+    int64_t last_us;
+};
+
+// The character's straight move relative to the object's origin.
+struct span {
+    struct interval time;
+    struct fine_point from;
+    struct fine_point to;
+};
+
+struct search {
+    const struct contact_agent *agent;
+    const struct contact_body *body;
+    // The grown outline about the origin, built when a span first comes near.
+    struct outline *outline;
+    bool built;
+    struct obstacle centred;
+    int32_t margin_mm;
+    // Round the origin, and round all the ground that the object ever covers.
+    struct bounds near;
+    struct bounds territory;
+};
+
+static int32_t margin_of(int32_t radius_mm)
+{
+    return (int32_t)max_i64(radius_mm - CONTACT_SLACK_MM, 1);
+}
+
+static bool patrols(const struct contact_body *body)
+{
+    return body->patrol && body->patrol->points.count > 0;
+}
+
+static int64_t fine_coordinate(const struct motion_leg *leg, int32_t from, int32_t to,
+                               int64_t time_us)
+{
+    int64_t start = (int64_t)from * UM_PER_MM;
+    if (from == to) {
+        return start;
+    }
+    int128 whole = ((int128)to - from) * UM_PER_MM;
+    return start + fixed_divide(whole * (time_us - leg->start_us), leg->end_us - leg->start_us);
+}
+
+static struct fine_point relative_at(const struct motion_leg *walk, const struct motion_leg *ride,
+                                     int64_t time_us)
+{
+    return (struct fine_point){
+        fine_coordinate(walk, walk->from.x, walk->to.x, time_us) -
+            fine_coordinate(ride, ride->from.x, ride->to.x, time_us),
+        fine_coordinate(walk, walk->from.y, walk->to.y, time_us) -
+            fine_coordinate(ride, ride->from.y, ride->to.y, time_us),
+        fine_coordinate(walk, walk->from.z, walk->to.z, time_us) -
+            fine_coordinate(ride, ride->from.z, ride->to.z, time_us),
+    };
+}
+
+// Narrows `kept` to where a quantity that changes linearly over the span is positive.
+static bool keep_positive(const struct span *span, int128 first, int128 last, struct interval *kept)
+{
+    if (first <= 0 && last <= 0) {
+        return false;
+    }
+    if (first <= 0 || last <= 0) {
+        int64_t duration_us = span->time.last_us - span->time.first_us;
+        int64_t zero_us = span->time.first_us + (int64_t)(first * duration_us / (first - last));
+        if (first <= 0) {
+            kept->first_us = max_i64(kept->first_us, zero_us);
+        } else {
+            kept->last_us = min_i64(kept->last_us, zero_us);
+        }
+    }
+    return kept->first_us <= kept->last_us;
+}
+
+static bool keep_between(const struct span *span, int64_t from_um, int64_t to_um, int64_t low_mm,
+                         int64_t high_mm, struct interval *kept)
+{
+    int64_t low_um = low_mm * UM_PER_MM;
+    int64_t high_um = high_mm * UM_PER_MM;
+    return keep_positive(span, from_um - low_um, to_um - low_um, kept) &&
+           keep_positive(span, high_um - from_um, high_um - to_um, kept);
+}
+
+static bool keep_in_bounds(const struct span *span, struct bounds bounds, struct interval *kept)
+{
+    return keep_between(span, span->from.x, span->to.x, bounds.min.x, bounds.max.x, kept) &&
+           keep_between(span, span->from.z, span->to.z, bounds.min.z, bounds.max.z, kept);
+}
+
+// Positive on the left of the edge from `a` to `b`, which is the inside.
+static int128 depth(struct point2 a, struct point2 b, struct fine_point point)
+{
+    struct point2 along = point2_sub(b, a);
+    return (int128)along.z * (point.x - (int64_t)a.x * UM_PER_MM) -
+           (int128)along.x * (point.z - (int64_t)a.z * UM_PER_MM);
+}
+
+static bool keep_in_piece(const struct span *span, const struct outline *outline,
+                          const struct outline_piece *piece, struct interval *kept)
+{
+    if (!keep_in_bounds(span, piece->bounds, kept)) {
+        return false;
+    }
+    const struct point2 *points = outline->points.items + piece->first;
+    for (size_t i = 0; i < piece->count; i++) {
+        struct point2 a = points[i];
+        struct point2 b = points[(i + 1) % piece->count];
+        if (!keep_positive(span, depth(a, b, span->from), depth(a, b, span->to), kept)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int64_t first_in_span_us(struct search *search, const struct span *span)
+{
+    struct interval near = span->time;
+    if (!keep_between(span, span->from.y, span->to.y, -search->agent->headroom_mm,
+                      search->centred.shape->size_mm.y, &near) ||
+        !keep_in_bounds(span, search->near, &near)) {
+        return CONTACT_NEVER;
+    }
+    if (!search->built) {
+        outline_build(search->outline, &search->centred, search->margin_mm);
+        search->built = true;
+    }
+    int64_t first_us = CONTACT_NEVER;
+    for (size_t i = 0; i < search->outline->pieces.count; i++) {
+        struct interval inside = near;
+        if (keep_in_piece(span, search->outline, &search->outline->pieces.items[i], &inside)) {
+            first_us = min_i64(first_us, inside.first_us);
+        }
+    }
+    return first_us;
+}
+
+static struct motion_leg body_leg_at(const struct contact_body *body, int64_t time_us)
+{
+    if (patrols(body)) {
+        return motion_leg_at(body->patrol, time_us);
+    }
+    return (struct motion_leg){body->obstacle.at, body->obstacle.at, 0, MOTION_FOREVER_US, 0};
+}
+
+// Follows the object through a time in which the character keeps to one leg.
+static int64_t first_on_leg_us(struct search *search, const struct motion_leg *walk,
+                               struct interval time)
+{
+    if (!bounds_meet(bounds_of(plan_of(walk->from), plan_of(walk->to)), search->territory)) {
+        return CONTACT_NEVER;
+    }
+    if (point3_equal(walk->from, walk->to) && patrols(search->body)) {
+        // One who stands clear through a whole lap stands clear for good.
+        const struct motion *patrol = search->body->patrol;
+        int64_t lap_start_us = max_i64(time.first_us, patrol->start_ms * US_PER_MS);
+        time.last_us = min_i64(time.last_us, lap_start_us + ARRAY_LAST(patrol->offsets_us));
+    }
+    int64_t first_us = CONTACT_NEVER;
+    do {
+        struct motion_leg ride = body_leg_at(search->body, time.first_us);
+        int64_t last_us = min_i64(ride.end_us, time.last_us);
+        struct span span = {
+            .time = {time.first_us, last_us},
+            .from = relative_at(walk, &ride, time.first_us),
+            .to = relative_at(walk, &ride, last_us),
+        };
+        first_us = first_in_span_us(search, &span);
+        time.first_us = last_us;
+    } while (first_us == CONTACT_NEVER && time.first_us < time.last_us);
+    return first_us;
+}
+
+static struct search start_search(struct outline *scratch, const struct contact_agent *agent,
+                                  const struct contact_body *body)
+{
+    struct search search = {
+        .agent = agent,
+        .body = body,
+        .outline = scratch,
+        .centred = body->obstacle,
+        .margin_mm = margin_of(agent->radius_mm),
+    };
+    search.centred.at = (struct point3){0, 0, 0};
+    search.near = obstacle_bounds(&search.centred, search.margin_mm);
+    struct point2 at = plan_of(body->obstacle.at);
+    struct bounds origins = patrols(body) ? body->patrol->bounds : bounds_of(at, at);
+    search.territory = bounds_swept(search.near, origins);
+    return search;
+}
+
+struct obstacle contact_obstacle_at(const struct contact_body *body, int64_t time_ms)
+{
+    struct obstacle obstacle = body->obstacle;
+    if (patrols(body)) {
+        obstacle.at = motion_position(body->patrol, time_ms);
+    }
+    return obstacle;
+}
+
+int64_t contact_first_ms(struct outline *scratch, const struct contact_agent *agent,
+                         const struct contact_body *body, int64_t from_ms, int64_t until_ms)
+{
+    const struct motion *path = agent->path;
+    struct search search = start_search(scratch, agent, body);
+    if (!bounds_meet(path->bounds, search.territory)) {
+        return CONTACT_NEVER;
+    }
+    int64_t time_us = min_i64(from_ms, MOTION_TIME_LIMIT_MS) * US_PER_MS;
+    int64_t until_us = min_i64(until_ms, MOTION_TIME_LIMIT_MS) * US_PER_MS;
+    while (time_us <= until_us) {
+        struct motion_leg walk = motion_leg_at(path, time_us);
+        struct interval time = {time_us, min_i64(walk.end_us, until_us)};
+        int64_t first_us = first_on_leg_us(&search, &walk, time);
+        if (first_us != CONTACT_NEVER) {
+            return first_us / US_PER_MS;
+        }
+        time_us = walk.end_us;
+    }
+    return CONTACT_NEVER;
+}
