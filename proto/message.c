@@ -75,14 +75,19 @@ void message_list_finish(message_list *list)
     ARRAY_FREE(*list);
 }
 
+enum message_class message_class_of(enum message_type type)
+{
+    const struct schema *schema = schema_of(type);
+    return schema ? schema->message_class : CLASS_FROM_SERVER;
+}
+
 uint32_t message_commanded_character(const struct message *message)
 {
-    if (message->type == MESSAGE_COLLISION || message->type == MESSAGE_BUMP) {
+    enum message_class class = message_class_of(message->type);
+    if (class == CLASS_REPORT) {
         return message->report.character;
     }
-    bool is_command = (message->type >= MESSAGE_LEAVE && message->type <= MESSAGE_FOLLOW) ||
-                      message->type == MESSAGE_SET_DATA;
-    return is_command ? message->command.character : 0;
+    return class == CLASS_COMMAND ? message->command.character : 0;
 }
 
 const char *message_type_name(enum message_type type)

@@ -101,6 +101,28 @@ enum message_type {
     MESSAGE_MARK = 93,
 };
 
+// The schema gives each type a class. Code that treats all of a class alike asks for that, and
+// switches over it with no `default`, so that the compiler finds each place that a new class needs.
+enum message_class {
+    // The server sends it, or its type is unknown.
+    CLASS_FROM_SERVER,
+    // The session handles it, and the simulation never sees it.
+    CLASS_SESSION,
+    CLASS_JOIN,
+    // It is for one character, and has its fields in `command`.
+    CLASS_COMMAND,
+    // It is about one character's collision, and has its fields in `report`.
+    CLASS_REPORT,
+    // It changes the world.
+    CLASS_EDIT,
+    // It asks about the world, and has its fields in `query`.
+    CLASS_QUERY,
+    // It controls a recording that is being played.
+    CLASS_PLAYBACK,
+};
+
+enum message_class message_class_of(enum message_type type);
+
 enum role {
     // Owns one character.
     ROLE_PLAYER = 0,
@@ -452,7 +474,7 @@ struct message {
 
 static inline bool message_is_from_client(enum message_type type)
 {
-    return type < MESSAGE_WELCOME;
+    return message_class_of(type) != CLASS_FROM_SERVER;
 }
 
 // The character that a command or a report is for, or 0 if the message is neither.

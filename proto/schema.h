@@ -56,6 +56,7 @@ struct slot {
 
 struct schema {
     const char *name;
+    enum message_class message_class;
     const struct slot *slots;
     size_t count;
 };
