@@ -1,30 +1,16 @@
 #include "proto/waypoints.h"
 
+#include "shared/base/varint.h"
+
+// 56 bits hold every time and difference, and leave sums of them far from overflow.
 enum {
-    VARINT_BITS = 7,
-    VARINT_MORE = 0x80,
-    // 56 bits hold every time and difference, and leave sums of them far from overflow.
-    VARINT_BYTE_LIMIT = 8,
+    NUMBER_LIMIT_BYTES = 8
 };
 
-static void put_varint(byte_array *out, uint64_t value)
+static void append_varint(byte_array *out, uint64_t value)
 {
-    while (value >= VARINT_MORE) {
-        ARRAY_PUSH(*out, (uint8_t)(value | VARINT_MORE));
-        value >>= VARINT_BITS;
-    }
-    ARRAY_PUSH(*out, (uint8_t)value);
-}
-
-static uint64_t zigzag(int64_t value)
-{
-    return value < 0 ? (uint64_t)(-value) * 2 - 1 : (uint64_t)value * 2;
-}
-
-static int64_t unzigzag(uint64_t value)
-{
-    int64_t half = (int64_t)(value / 2);
-    return value % 2 ? -half - 1 : half;
+    ARRAY_RESERVE(*out, out->count + VARINT_LIMIT_BYTES);
+    out->count += varint_write(out->items + out->count, value);
 }
 
 void waypoints_pack(byte_array *out, struct point_list points)
@@ -32,48 +18,44 @@ void waypoints_pack(byte_array *out, struct point_list points)
     if (points.count == 0) {
         return;
     }
-    put_varint(out, zigzag(points.items[0].x));
-    put_varint(out, zigzag(points.items[0].y));
-    put_varint(out, zigzag(points.items[0].z));
+    append_varint(out, zigzag_encode(points.items[0].x));
+    append_varint(out, zigzag_encode(points.items[0].y));
+    append_varint(out, zigzag_encode(points.items[0].z));
     for (size_t i = 1; i < points.count; i++) {
         struct point3 from = points.items[i - 1];
         struct point3 to = points.items[i];
         bool climbs = to.y != from.y;
-        put_varint(out, zigzag((int64_t)to.x - from.x) * 2 + climbs);
+        append_varint(out, zigzag_encode((int64_t)to.x - from.x) * 2 + climbs);
         if (climbs) {
-            put_varint(out, zigzag((int64_t)to.y - from.y));
+            append_varint(out, zigzag_encode((int64_t)to.y - from.y));
         }
-        put_varint(out, zigzag((int64_t)to.z - from.z));
+        append_varint(out, zigzag_encode((int64_t)to.z - from.z));
     }
 }
 
 void waypoints_pack_motion(byte_array *out, struct motion_plan motion)
 {
-    put_varint(out, (uint64_t)motion.start_ms);
-    put_varint(out, (uint64_t)motion.speed_mm_s);
+    append_varint(out, (uint64_t)motion.start_ms);
+    append_varint(out, (uint64_t)motion.speed_mm_s);
     waypoints_pack(out, (struct point_list){motion.points, motion.count});
 }
 
 static bool take_varint(struct bytes *rest, uint64_t *value, struct error *error)
 {
-    *value = 0;
-    for (int i = 0; i < VARINT_BYTE_LIMIT; i++) {
-        if (rest->size == 0) {
-            return error_set(error, "the bytes end too soon");
-        }
-        uint8_t byte = *rest->data++;
-        rest->size--;
-        *value |= (uint64_t)(byte % VARINT_MORE) << (i * VARINT_BITS);
-        if (byte < VARINT_MORE) {
-            return true;
-        }
+    size_t size = varint_read(rest->data, rest->size, NUMBER_LIMIT_BYTES, value);
+    if (size == 0) {
+        return rest->size < NUMBER_LIMIT_BYTES
+                   ? error_set(error, "the bytes end too soon")
+                   : error_set(error, "a varint is longer than %d bytes", NUMBER_LIMIT_BYTES);
     }
-    return error_set(error, "a varint is longer than %d bytes", VARINT_BYTE_LIMIT);
+    rest->data += size;
+    rest->size -= size;
+    return true;
 }
 
 static bool advance(int32_t *coordinate, uint64_t step, struct error *error)
 {
-    int64_t moved = *coordinate + unzigzag(step);
+    int64_t moved = *coordinate + zigzag_decode(step);
     if (moved < -COORDINATE_LIMIT_MM || moved > COORDINATE_LIMIT_MM) {
         return error_set(error, "a waypoint lies over 500 km from the origin");
     }
