@@ -141,8 +141,8 @@ static void hand_over(struct drawing *drawing, const struct replica_path *from,
 
 struct pose drawing_of_character(struct drawing *drawing, const timeline *paths, struct frame frame)
 {
-    size_t current = timeline_index_at(paths, frame.server_us / US_PER_MS);
-    size_t drawn = timeline_index_at(paths, drawing->frame.server_us / US_PER_MS);
+    size_t current = PATH_QUEUE_INDEX_AT(*paths, frame.server_us / US_PER_MS);
+    size_t drawn = PATH_QUEUE_INDEX_AT(*paths, drawing->frame.server_us / US_PER_MS);
     for (size_t i = drawn; i < current; i++) {
         hand_over(drawing, &paths->items[i], &paths->items[i + 1], frame.server_us);
     }

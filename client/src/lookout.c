@@ -65,14 +65,12 @@ static struct sighting first_ahead(struct lookout *lookout, const struct view *v
                                    int64_t until_ms)
 {
     const timeline *paths = &character->paths;
-    for (size_t i = timeline_index_at(paths, now_ms); i < paths->count; i++) {
+    for (size_t i = PATH_QUEUE_INDEX_AT(*paths, now_ms); i < paths->count; i++) {
         const struct replica_path *path = &paths->items[i];
         // What runs into a character that stands still is the server's business.
         int64_t from_ms = max_i64(now_ms, path->motion.start_ms);
         int64_t to_ms = min_i64(until_ms, motion_end_ms(&path->motion));
-        if (i + 1 < paths->count) {
-            to_ms = min_i64(to_ms, paths->items[i + 1].motion.start_ms);
-        }
+        to_ms = min_i64(to_ms, PATH_QUEUE_UNTIL_MS(*paths, i));
         if (from_ms >= to_ms) {
             continue;
         }

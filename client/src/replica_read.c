@@ -60,7 +60,7 @@ const struct replica_path *replica_path_at(const struct replica *replica, uint32
                                            int64_t time_ms)
 {
     const struct view_character *found = find_placed(replica, character);
-    return found ? &found->paths.items[timeline_index_at(&found->paths, time_ms)] : NULL;
+    return found ? &found->paths.items[PATH_QUEUE_INDEX_AT(found->paths, time_ms)] : NULL;
 }
 
 size_t replica_character_count(const struct replica *replica)

@@ -21,7 +21,8 @@ static void grow(timeline *paths)
 void timeline_add(timeline *paths, const struct message_path *path, int64_t drawn_ms)
 {
     bool jumps = path->teleport;
-    while (paths->count > 0 && ARRAY_LAST(*paths).motion.start_ms >= path->motion.start_ms) {
+    size_t kept = PATH_QUEUE_COUNT_BEFORE(*paths, path->motion.start_ms);
+    while (paths->count > kept) {
         const struct replica_path *replaced = &paths->items[--paths->count];
         jumps = jumps || (replaced->jumps && replaced->motion.start_ms > drawn_ms);
     }
@@ -38,22 +39,13 @@ void timeline_add(timeline *paths, const struct message_path *path, int64_t draw
 
 void timeline_forget(timeline *paths, int64_t time_ms)
 {
-    size_t first = timeline_index_at(paths, time_ms);
+    size_t first = PATH_QUEUE_INDEX_AT(*paths, time_ms);
     paths->count -= first;
     for (size_t i = 0; first > 0 && i < paths->count; i++) {
         struct replica_path dropped = paths->items[i];
         paths->items[i] = paths->items[first + i];
         paths->items[first + i] = dropped;
     }
-}
-
-size_t timeline_index_at(const timeline *paths, int64_t time_ms)
-{
-    size_t index = paths->count > 0 ? paths->count - 1 : 0;
-    while (index > 0 && paths->items[index].motion.start_ms > time_ms) {
-        index--;
-    }
-    return index;
 }
 
 void timeline_finish(timeline *paths)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "proto/message.h"
+#include "shared/motion/path_queue.h"
 
 struct replica_path {
     uint32_t seq;
@@ -33,8 +34,5 @@ void timeline_add(timeline *paths, const struct message_path *path, int64_t draw
 
 // Drops the paths that had been replaced by a time.
 void timeline_forget(timeline *paths, int64_t time_ms);
-
-// The index of the path in force. Before them all, the oldest stands in.
-size_t timeline_index_at(const timeline *paths, int64_t time_ms);
 
 void timeline_finish(timeline *paths);

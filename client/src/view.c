@@ -47,7 +47,7 @@ void view_add_path(struct view_character *character, const struct message_path *
         return;
     }
     struct pose after = drawing_of_character(drawing, paths, frame);
-    if (ARRAY_LAST(*paths).jumps && timeline_index_at(paths, drawn_ms) == paths->count - 1) {
+    if (ARRAY_LAST(*paths).jumps && PATH_QUEUE_INDEX_AT(*paths, drawn_ms) == paths->count - 1) {
         drawing_snap(drawing);
     } else {
         drawing_absorb(drawing, &before, &after);
