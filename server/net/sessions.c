@@ -23,7 +23,7 @@ static uint32_t find_by_ticket(const struct hub *hub, const char *ticket)
 
 static uint32_t find_by_identity(const struct hub *hub, const char *identity)
 {
-    for (uint32_t peer = 0; *identity && peer < hub->sessions.count; peer++) {
+    for (uint32_t peer = 0; peer < hub->sessions.count; peer++) {
         const struct session *session = &hub->sessions.items[peer];
         if (session->state != SESSION_FREE &&
             strcmp(session->grant.rights.identity, identity) == 0) {
@@ -218,64 +218,73 @@ static struct applicant applicant_of(const struct hub *hub, uint32_t number,
     };
 }
 
-// The next three return 0, or a refusal with its cause in `error`.
-
-static enum refusal ask_session_store(struct hub *hub, uint32_t number,
-                                      const struct message_hello *hello, struct error *error)
+static struct login_match match_of(const struct hub *hub, uint32_t peer)
 {
-    struct caller *caller = &hub->callers.items[number];
-    hub->last_login_request = hub->last_login_request % UINT32_MAX + 1;
-    caller->login_request = (uint64_t)hub->last_login_request << 32 | number;
-    struct error cause = {""};
-    struct login_request login_request = {caller->login_request, hello->ticket,
-                                          caller->cipher != NULL, is_private(caller),
-                                          .refusal.text = cause.text};
-    login_request.refusal.code = policy_admit(
-        &hub->options.policy, applicant_of(hub, number, hello), &login_request.grant, &cause);
-    caller->asks_as_host = login_request.refusal.code == 0 && login_request.grant.role == ROLE_HOST;
-    struct error crowding;
-    if (!sessions_check_room(hub, caller->line.address, &crowding)) {
-        login_request.crowding = crowding.text;
+    if (peer == NO_PEER) {
+        return (struct login_match){0};
     }
-    return hub->options.driver.session_store->greet(hub->options.driver.context, &login_request,
-                                                    error);
+    const struct session *session = &hub->sessions.items[peer];
+    return (struct login_match){&session->grant, session->encrypted, .is_local = true};
 }
 
-static enum refusal admit(struct hub *hub, uint32_t number, const struct message_hello *hello,
-                          struct error *error, int64_t now_ms)
+// Decides from the hub's own sessions. `peer` gets the session that was found, or NO_PEER.
+static struct login_decision decide(const struct hub *hub, const struct login_request *request,
+                                    uint32_t *peer)
 {
-    struct hub_line line = hub->callers.items[number].line;
-    struct grant grant;
-    enum refusal code =
-        policy_admit(&hub->options.policy, applicant_of(hub, number, hello), &grant, error);
-    if (code != 0) {
-        return code;
+    *peer = find_by_ticket(hub, request->ticket);
+    if (*peer != NO_PEER) {
+        return login_with_ticket(request, match_of(hub, *peer));
     }
-    uint32_t peer = find_by_identity(hub, grant.rights.identity);
-    if (peer != NO_PEER) {
+    struct login_decision decision = login_without_ticket(request);
+    if (decision.action != LOGIN_FIND_IDENTITY) {
+        return decision;
+    }
+    *peer = find_by_identity(hub, request->grant.rights.identity);
+    return login_with_identity(request, match_of(hub, *peer));
+}
+
+static void carry_out(struct hub *hub, uint32_t number, const struct grant *grant,
+                      enum login_action action, uint32_t peer, int64_t now_ms)
+{
+    if (action != LOGIN_BEGIN) {
         unseat(hub, peer, now_ms);
-        if (grant_equal(&grant, &hub->sessions.items[peer].grant)) {
-            session_reset_view(hub, peer);
-        } else {
-            // Its character may be too large or too fast for the new token.
-            session_end(hub, peer, now_ms);
-            peer = session_begin(hub, &grant, now_ms);
-        }
-    } else if (sessions_check_room(hub, line.address, error)) {
-        peer = session_begin(hub, &grant, now_ms);
+    }
+    if (action == LOGIN_RESUME) {
+        session_seat(hub, number, peer, true, now_ms);
+        interest_show(hub->interest, peer);
+        return;
+    }
+    if (action == LOGIN_REPLACE) {
+        session_end(hub, peer, now_ms);
+    }
+    if (action == LOGIN_TAKE_OVER) {
+        session_reset_view(hub, peer);
     } else {
-        return REFUSAL_LIMIT;
+        peer = session_begin(hub, grant, now_ms);
     }
     uint8_t drawn[TICKET_RANDOM_BYTES];
     randombytes_buf(drawn, sizeof drawn);
     sodium_bin2hex(hub->sessions.items[peer].ticket, TICKET_LIMIT_BYTES + 1, drawn, sizeof drawn);
     session_seat(hub, number, peer, false, now_ms);
-    return 0;
+}
+
+// The next two return 0, or a refusal with its cause in `error`.
+
+static enum refusal ask_session_store(struct hub *hub, uint32_t number,
+                                      struct login_request *request, struct error *error)
+{
+    struct caller *caller = &hub->callers.items[number];
+    hub->last_login_request = hub->last_login_request % UINT32_MAX + 1;
+    request->number = (uint64_t)hub->last_login_request << 32 | number;
+    caller->login_request = request->number;
+    caller->asks_as_host = request->refusal.code == 0 && request->grant.role == ROLE_HOST;
+    return hub->options.driver.session_store->greet(hub->options.driver.context, request, error);
 }
 
 static enum refusal greet(struct hub *hub, uint32_t number, const struct message_hello *hello,
                           struct error *error, int64_t now_ms)
 {
+    const struct policy *policy = &hub->options.policy;
     const struct caller *caller = &hub->callers.items[number];
     if (hello->version < PROTO_VERSION) {
         error_set(error, "the client's protocol is too old");
@@ -284,26 +293,37 @@ static enum refusal greet(struct hub *hub, uint32_t number, const struct message
     if (!check_login_request_rate(hub, caller->line.address, error, now_ms)) {
         return REFUSAL_LIMIT;
     }
-    bool is_shared = hub->options.driver.session_store != NULL;
-    uint32_t peer = is_shared ? NO_PEER : find_by_ticket(hub, hello->ticket);
-    bool was_encrypted = peer != NO_PEER && hub->sessions.items[peer].encrypted;
-    if ((hub->options.policy.require_encryption || was_encrypted) && !is_private(caller)) {
+    if (policy->require_encryption && !is_private(caller)) {
         error_set(error, "%s", SESSION_CLEAR_CAUSE);
         return REFUSAL_UNAUTHENTICATED;
     }
+    struct applicant applicant = applicant_of(hub, number, hello);
+    struct error cause = {""};
+    struct error full;
+    struct login_request request = {
+        .ticket = hello->ticket,
+        .encrypted = caller->cipher != NULL,
+        .is_private = is_private(caller),
+        .crowding = sessions_check_room(hub, caller->line.address, &full) ? NULL : full.text,
+        .refusal.text = cause.text,
+    };
+    request.refusal.code = policy_admit(policy, applicant, &request.grant, &cause);
     // A ticket must not let in a client that sends its token in the clear beside it.
-    if (!policy_check_secrecy(&hub->options.policy, applicant_of(hub, number, hello), error)) {
+    bool is_secret = policy_check_secrecy(policy, applicant, error);
+    if (hub->options.driver.session_store) {
+        return is_secret ? ask_session_store(hub, number, &request, error)
+                         : REFUSAL_UNAUTHENTICATED;
+    }
+    uint32_t peer = NO_PEER;
+    struct login_decision decision = decide(hub, &request, &peer);
+    if (decision.action == LOGIN_REFUSE) {
+        error_set(error, "%s", decision.refusal.text);
+        return decision.refusal.code;
+    }
+    if (!is_secret) {
         return REFUSAL_UNAUTHENTICATED;
     }
-    if (is_shared) {
-        return ask_session_store(hub, number, hello, error);
-    }
-    if (peer == NO_PEER) {
-        return admit(hub, number, hello, error, now_ms);
-    }
-    unseat(hub, peer, now_ms);
-    session_seat(hub, number, peer, true, now_ms);
-    interest_show(hub->interest, peer);
+    carry_out(hub, number, &request.grant, decision.action, peer, now_ms);
     return 0;
 }
 

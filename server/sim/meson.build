@@ -13,6 +13,7 @@ sim_lib = static_library(
   'core/timers.c',
   'core/workload.c',
   'hosting/grant.c',
+  'hosting/login.c',
   'interest/interest.c',
   'interest/visibility.c',
   'interest/visibility_sets.c',

@@ -5,30 +5,13 @@
 // not have its client here: one whose characters this server holds has a peer's number too.
 #pragma once
 
-#include "sim/hosting/grant.h"
+#include "sim/hosting/login.h"
 #include "sim/interest/interest.h"
 
 enum {
     TICKET_LIMIT_BYTES = 64,
     // A steering character stops once its owner has been silent for this long.
     SESSION_SILENCE_MS = 2000,
-};
-
-#define SESSION_TAKEN_CAUSE "another connection has taken this one's place"
-#define SESSION_CLEAR_CAUSE "the connection must be encrypted, with the server's public key"
-
-struct login_request {
-    uint64_t number;
-    // From the `hello`. May be NULL.
-    const char *ticket;
-    bool encrypted;
-    // It may resume a session that was encrypted.
-    bool is_private;
-    // Why the server has no room for another session, or NULL if it has.
-    const char *crowding;
-    // What it gets unless the ticket resumes a session: the pass, if the refusal's code is 0.
-    struct message_error refusal;
-    struct grant grant;
 };
 
 struct session_host {
