@@ -1,3 +1,3 @@
-test('geometry', executable('test_geometry', 'test_geometry.c', dependencies: test_dep), suite: 'shared')
-test('motion', executable('test_motion', 'test_motion.c', dependencies: test_dep), suite: 'shared')
-test('contact', executable('test_contact', 'test_contact.c', dependencies: test_dep), suite: 'shared')
+foreach name : ['contact', 'geometry', 'hash_map', 'motion', 'text']
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: test_dep), suite: 'shared')
+endforeach
