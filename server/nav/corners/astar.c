@@ -85,15 +85,15 @@ static uint32_t search(struct astar *astar, bool taut_only)
     int64_t best_cost = COST_INFINITE;
     while (router->heap.count > 0 && router->heap.items[0].key < best_cost) {
         struct heap_item item = heap_pop(&router->heap);
-        const struct route_mark *mark = &router->marks[item.node];
+        const struct route_mark *mark = &router->marks[item.id];
         if (item.key > mark->cost + mark->estimate) {
             continue;
         }
         if (mark->cost + mark->finish_cost < best_cost) {
             best_cost = mark->cost + mark->finish_cost;
-            last = item.node;
+            last = item.id;
         }
-        expand(astar, item.node, taut_only);
+        expand(astar, item.id, taut_only);
         budget_spend(router->budget, TICKS_PER_STEP / 4);
     }
     return last;

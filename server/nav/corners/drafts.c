@@ -54,7 +54,7 @@ static bool is_covered(const struct prober *prober, const struct draft *draft, u
 
 static uint32_t edge_back(const struct graph *graph, const struct find *parent, struct heap_item to)
 {
-    const struct graph_edge *edges = graph->edges.items + graph->nodes.items[to.node].first;
+    const struct graph_edge *edges = graph->edges.items + graph->nodes.items[to.id].first;
     uint32_t edge = 0;
     while (edges[edge].to != parent->node || edges[edge].cost != to.key - parent->cost) {
         edge++;
@@ -95,8 +95,7 @@ static void probe(void *context, size_t worker, size_t index)
     while (prober.heap.count > 0) {
         struct heap_item item = heap_pop(&prober.heap);
         uint32_t cost = (uint32_t)item.key;
-        if (cost > prober.costs[item.node] ||
-            is_covered(&prober, &drafter->drafts[item.node], cost)) {
+        if (cost > prober.costs[item.id] || is_covered(&prober, &drafter->drafts[item.id], cost)) {
             continue;
         }
         if (cost == LABEL_COST_LIMIT) {
@@ -104,8 +103,8 @@ static void probe(void *context, size_t worker, size_t index)
             prober.heap.count = 0;
             break;
         }
-        uint32_t edge = edge_back(drafter->graph, &finds.items[item.note], item);
-        ARRAY_PUSH(finds, (struct find){item.node, cost, item.note, edge});
+        uint32_t edge = edge_back(drafter->graph, &finds.items[item.data], item);
+        ARRAY_PUSH(finds, (struct find){item.id, cost, item.data, edge});
         spread(drafter, &prober, rank, &finds);
     }
     for (uint32_t i = 0; i < own->count; i++) {

@@ -227,16 +227,16 @@ void graph_tree_grow(struct graph_tree *tree, const struct graph *graph, uint32_
     heap_push(&tree->heap, (struct heap_item){0, root, 0});
     while (tree->heap.count > 0) {
         struct heap_item item = heap_pop(&tree->heap);
-        if (item.key > tree->costs[item.node]) {
+        if (item.key > tree->costs[item.id]) {
             continue;
         }
-        ARRAY_PUSH(tree->order, item.node);
-        const struct graph_node *node = &graph->nodes.items[item.node];
+        ARRAY_PUSH(tree->order, item.id);
+        const struct graph_node *node = &graph->nodes.items[item.id];
         for (uint32_t i = node->first; i < node[1].first; i++) {
             struct graph_edge edge = graph->edges.items[i];
             if (item.key + edge.cost < tree->costs[edge.to]) {
                 tree->costs[edge.to] = item.key + edge.cost;
-                tree->parents[edge.to] = item.node;
+                tree->parents[edge.to] = item.id;
                 heap_push(&tree->heap, (struct heap_item){item.key + edge.cost, edge.to, 0});
             }
         }

@@ -6,9 +6,9 @@
 #pragma once
 
 #include "nav/ground/sweep.h"
-#include "nav/heap.h"
 #include "nav/links/links.h"
 #include "nav/workers.h"
+#include "shared/base/heap.h"
 
 enum {
     // Counting each direction. That many take half a gigabyte.

@@ -140,13 +140,13 @@ uint32_t *hubs_order(const struct graph *graph, const struct workers *workers, s
     for (size_t rank = 0; rank < count;) {
         // Scores only fall, so an item whose key still holds is the best.
         struct heap_item item = heap_pop(&heap);
-        if (item.key != key_of(&sample, item.node)) {
-            heap_push(&heap, (struct heap_item){key_of(&sample, item.node), item.node, 0});
+        if (item.key != key_of(&sample, item.id)) {
+            heap_push(&heap, (struct heap_item){key_of(&sample, item.id), item.id, 0});
             continue;
         }
-        order[rank++] = item.node;
-        for (size_t tree = 0; tree < sample.tree_count && sample.scores[item.node] > 0; tree++) {
-            uint32_t position = sample.positions[tree * count + item.node];
+        order[rank++] = item.id;
+        for (size_t tree = 0; tree < sample.tree_count && sample.scores[item.id] > 0; tree++) {
+            uint32_t position = sample.positions[tree * count + item.id];
             struct slot *slots = sample.slots + tree * count;
             if (position != NO_NODE && slots[position].paths > 0) {
                 strike_out(&sample, slots, position);

@@ -389,10 +389,10 @@ static void take_nearest_items(struct nearest *nearest, struct view *view)
     int64_t key = nearest->heap.items[0].key;
     while (nearest->heap.count > 0 && nearest->heap.items[0].key <= key) {
         struct heap_item item = heap_pop(&nearest->heap);
-        if (item.note == ITEM_PIECE) {
-            offer_edges(nearest, view, nearest->pieces.items[item.node]);
+        if (item.data == ITEM_PIECE) {
+            offer_edges(nearest, view, nearest->pieces.items[item.id]);
         } else {
-            try_candidate(nearest, view, nearest->candidates.items[item.node]);
+            try_candidate(nearest, view, nearest->candidates.items[item.id]);
         }
     }
 }

@@ -6,8 +6,8 @@
 // inside of a heap of objects gives none.
 #pragma once
 
-#include "nav/heap.h"
 #include "nav/objects/view.h"
+#include "shared/base/heap.h"
 
 struct nearest_request {
     struct point3 point;

@@ -75,22 +75,22 @@ enum search_state search_step(struct search *search, int64_t known_cost)
         return SEARCH_RUNNING;
     }
     struct heap_item item = heap_pop(&search->heap);
-    struct search_offer way = search->offers.items[item.note];
+    struct search_offer way = search->offers.items[item.data];
     budget_spend(view->budget, 1);
     if (item.key > known_cost && known_cost < COST_INFINITE) {
         return SEARCH_OUTDONE;
     }
-    if (is_settled(search, item.node, way.cost)) {
+    if (is_settled(search, item.id, way.cost)) {
         return SEARCH_RUNNING;
     }
     const struct piece *blocker =
-        way.link == NAV_NO_LINK ? find_blocker(search, way.parent, item.node) : NULL;
+        way.link == NAV_NO_LINK ? find_blocker(search, way.parent, item.id) : NULL;
     if (blocker) {
         sights_meet(search, way.parent, blocker);
         return SEARCH_RUNNING;
     }
-    frontier_close(search, item.node, way);
-    return item.node == search->goal ? SEARCH_FOUND : SEARCH_RUNNING;
+    frontier_close(search, item.id, way);
+    return item.id == search->goal ? SEARCH_FOUND : SEARCH_RUNNING;
 }
 
 void search_read(struct search *search, waypoint_array *walk)

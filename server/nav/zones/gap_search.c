@@ -153,19 +153,19 @@ static void close_node(struct gap_search *search, uint32_t index, uint32_t paren
 static void take_leg(struct gap_search *search)
 {
     struct heap_item item = heap_pop(&search->heap);
-    uint32_t from = item.note % IS_CHECKED;
-    int64_t estimate = search->nodes.items[item.node].estimate;
+    uint32_t from = item.data % IS_CHECKED;
+    int64_t estimate = search->nodes.items[item.id].estimate;
     budget_spend(search->view->budget, 1);
-    if (search->nodes.items[item.node].is_closed) {
+    if (search->nodes.items[item.id].is_closed) {
         return;
     }
-    if (item.note >= IS_CHECKED) {
-        close_node(search, item.node, from, item.key - estimate);
-    } else if (check_leg(search, from, item.node)) {
+    if (item.data >= IS_CHECKED) {
+        close_node(search, item.id, from, item.key - estimate);
+    } else if (check_leg(search, from, item.id)) {
         struct terrain *terrain = search->view->terrain;
         item.key = search->nodes.items[from].cost + estimate +
-                   terrain->cost(terrain, point_of(search, from), point_of(search, item.node));
-        item.note += IS_CHECKED;
+                   terrain->cost(terrain, point_of(search, from), point_of(search, item.id));
+        item.data += IS_CHECKED;
         if (item.key < search->known_cost) {
             heap_push(&search->heap, item);
         }

@@ -6,10 +6,10 @@
 // so it leaves out every corner that is too far aside for that, and it gives up among too many.
 #pragma once
 
-#include "nav/heap.h"
 #include "nav/objects/piece_set.h"
 #include "nav/objects/view.h"
 #include "nav/zones/lattice.h"
+#include "shared/base/heap.h"
 
 struct gap_node {
     // Only an object's corner has neighbours. For any other node all three points are the same.

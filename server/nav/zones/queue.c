@@ -40,31 +40,7 @@ void queue_add_block(struct queue *queue, size_t slot)
 
 void queue_push_far(struct queue *queue, int64_t bucket, struct queue_item item)
 {
-    ARRAY_RESERVE(queue->far, queue->far.count + 1);
-    struct queue_far_item *heap = queue->far.items;
-    size_t at = queue->far.count++;
-    for (; at > 0 && heap[(at - 1) / 2].bucket > bucket; at = (at - 1) / 2) {
-        heap[at] = heap[(at - 1) / 2];
-    }
-    heap[at] = (struct queue_far_item){bucket, item};
-}
-
-static struct queue_far_item pop_far(struct queue *queue)
-{
-    struct queue_far_item *heap = queue->far.items;
-    struct queue_far_item first = heap[0];
-    size_t count = --queue->far.count;
-    size_t at = 0;
-    for (size_t child = 1; child < count; child = 2 * at + 1) {
-        child += child + 1 < count && heap[child + 1].bucket < heap[child].bucket;
-        if (heap[count].bucket <= heap[child].bucket) {
-            break;
-        }
-        heap[at] = heap[child];
-        at = child;
-    }
-    heap[at] = heap[count];
-    return first;
+    heap_push(&queue->far, (struct heap_item){bucket, item.node, item.stamp});
 }
 
 // How many buckets lie before the next filled one in the ring, or at least the ring's size.
@@ -90,13 +66,13 @@ bool queue_advance(struct queue *queue)
     if (run < QUEUE_RING_SIZE) {
         queue->bucket += (int64_t)run;
     } else if (queue->far.count > 0) {
-        queue->bucket = queue->far.items[0].bucket;
+        queue->bucket = queue->far.items[0].key;
     } else {
         return false;
     }
-    while (queue->far.count > 0 && queue->far.items[0].bucket - queue->bucket < QUEUE_RING_SIZE) {
-        struct queue_far_item far = pop_far(queue);
-        queue_push(queue, far.bucket << queue->width_bits, far.item);
+    while (queue->far.count > 0 && queue->far.items[0].key - queue->bucket < QUEUE_RING_SIZE) {
+        struct heap_item far = heap_pop(&queue->far);
+        queue_push(queue, far.key << queue->width_bits, (struct queue_item){far.id, far.data});
     }
     return true;
 }

@@ -7,7 +7,7 @@
 // A ring holds the nearest buckets. Keys beyond it wait in a heap, so any spread of costs works.
 #pragma once
 
-#include "shared/base/memory.h"
+#include "shared/base/heap.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -30,11 +30,6 @@ struct queue_block {
     struct queue_item items[QUEUE_BLOCK_SIZE];
 };
 
-struct queue_far_item {
-    int64_t bucket;
-    struct queue_item item;
-};
-
 // All zeros is ready for queue_reset.
 struct queue {
     int width_bits;
@@ -44,7 +39,8 @@ struct queue {
     uint32_t spare;
     uint64_t filled[QUEUE_RING_SIZE / QUEUE_WORD_BITS];
     ARRAY(struct queue_block) blocks;
-    ARRAY(struct queue_far_item) far;
+    // The items beyond the ring, keyed by bucket.
+    min_heap far;
 };
 
 // Empties the queue. Its buckets become as wide as they can be without exceeding `width`.

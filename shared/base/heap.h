@@ -1,18 +1,20 @@
-// A binary min-heap. Equal keys leave in an order that depends only on the calls made.
+// A binary min-heap, for searches and timers. The item with the lowest key is `items[0]`.
+// Items with equal keys leave in an order that depends only on the calls made.
 #pragma once
 
 #include "shared/base/memory.h"
 
+#include <assert.h>
 #include <stdint.h>
 
 struct heap_item {
     int64_t key;
-    uint32_t node;
-    // Whatever else the caller wants back.
-    uint32_t note;
+    // The heap does not read these two. They are the caller's.
+    uint32_t id;
+    uint32_t data;
 };
 
-// All zeros is an empty one.
+// All zeros is an empty heap.
 typedef ARRAY(struct heap_item) min_heap;
 
 static inline void heap_push(min_heap *heap, struct heap_item item)
@@ -28,6 +30,7 @@ static inline void heap_push(min_heap *heap, struct heap_item item)
 
 static inline struct heap_item heap_pop(min_heap *heap)
 {
+    assert(heap->count > 0);
     struct heap_item *items = heap->items;
     struct heap_item top = items[0];
     size_t count = --heap->count;
