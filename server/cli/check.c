@@ -1,18 +1,20 @@
 // `wend check`: validates a world, bakes it, and reports on it.
-#include "cli/bake.h"
 #include "cli/commands.h"
-#include "cli/graph_warnings.h"
-#include "cli/svg/picture.h"
+#include "cli/common/bake.h"
+#include "cli/svg/diagram.h"
 #include "shared/cli/options.h"
 #include "shared/cli/output.h"
+#include "shared/cli/units.h"
+#include "world/topmost.h"
 
 enum {
     // As far as a start may lie from the ground.
     SPAWN_RANGE_MM = 2000,
     LISTED_SPAWN_LIMIT = 10,
+    LISTED_GRAPH_LIMIT = 20,
 };
 
-static const char command[] = "wend check";
+static const char COMMAND[] = "wend check";
 
 struct check_arguments {
     const char *world_path;
@@ -23,24 +25,112 @@ struct check_arguments {
     bool json;
 };
 
-static void warn_of_spawns(const struct scene *scene, const struct check_arguments *given)
+static void warn_of_spawns(const struct scene *scene, const struct check_arguments *arguments)
 {
-    const struct nav_agent agent = {.radius_mm = given->radius_mm};
+    const struct nav_agent agent = {.radius_mm = arguments->radius_mm};
     const point3_array *spawns = &scene->world->spawns;
-    size_t stranded = 0;
+    size_t off_ground = 0;
     for (size_t i = 0; i < spawns->count; i++) {
         struct point3 nearest;
         if (!nav_nearest(scene->nav, &agent, spawns->items[i], SPAWN_RANGE_MM, &nearest) &&
-            stranded++ < LISTED_SPAWN_LIMIT) {
-            output_warn(command, "%s: the spawn at %s is over %d m from walkable ground",
-                        given->world_path, point_text(spawns->items[i]).text,
+            off_ground++ < LISTED_SPAWN_LIMIT) {
+            output_warn(COMMAND, "%s: the spawn at %s is over %d m from walkable ground",
+                        arguments->world_path, point_text(spawns->items[i]).text,
                         SPAWN_RANGE_MM / 1000);
         }
     }
-    if (stranded > LISTED_SPAWN_LIMIT) {
-        output_warn(command, "%s: so are %zu more", given->world_path,
-                    stranded - LISTED_SPAWN_LIMIT);
+    if (off_ground > LISTED_SPAWN_LIMIT) {
+        output_warn(COMMAND, "%s: so are %zu more", arguments->world_path,
+                    off_ground - LISTED_SPAWN_LIMIT);
     }
+}
+
+// Finds the node that is nearest in height to a floor above or below it.
+static bool find_nearest_node(const struct world *world, const struct world_object *object,
+                              uint32_t *node, int32_t *rise_mm)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < world->models.items[object->model].nodes.count; i++) {
+        struct point3 at = world_node(world, object, i);
+        int32_t y = 0;
+        if (world_floor_near(world, at, &y) && (!found || abs(at.y - y) < abs(*rise_mm))) {
+            found = true;
+            *node = i;
+            *rise_mm = at.y - y;
+        }
+    }
+    return found;
+}
+
+static void describe_no_entrance(const struct world *world, const struct world_object *object,
+                                 struct error *text)
+{
+    uint32_t node = 0;
+    int32_t rise_mm = 0;
+    if (!find_nearest_node(world, object, &node, &rise_mm)) {
+        error_set(text, "no node is over the ground; check the object's \"at\" and \"yaw\"");
+    } else if (abs(rise_mm) > NAV_ENTRANCE_HEIGHT_MM) {
+        error_set(text, "node %u is %.15g m %s the ground; bring it within %.15g m", node,
+                  milli_to_number(abs(rise_mm)), rise_mm > 0 ? "above" : "below",
+                  milli_to_number(NAV_ENTRANCE_HEIGHT_MM));
+    } else {
+        error_set(text, "a character cannot stand by node %u; move it onto open ground", node);
+    }
+    error_prefix(text, "the graph of \"%s\" has no entrance", object->id);
+}
+
+static void describe_graph_warning(const struct world *world, const struct nav_warning *warning,
+                                   struct error *text)
+{
+    const struct world_object *object = &world->objects.items[warning->object];
+    if (warning->kind == NAV_WARNING_NO_ENTRANCE) {
+        describe_no_entrance(world, object, text);
+        return;
+    }
+    error_set(text,
+              "edge %u of \"%s\" goes through \"%s\", and so will characters; move one of them, "
+              "or make that object dynamic if it should block the edge",
+              warning->edge, object->id, world->objects.items[warning->other].id);
+}
+
+// A mesh is never united with another piece, so in a world with no graph nothing joins them.
+static void warn_of_unjoined_mesh(const char *path, const struct world *world)
+{
+    for (size_t i = 0; i < world->models.count; i++) {
+        if (world->models.items[i].edges.count > 0) {
+            return;
+        }
+    }
+    const struct world_ground *pieces = world->ground.items;
+    for (size_t i = 0; i < world->ground.count; i++) {
+        for (size_t j = 0; pieces[i].kind == GROUND_MESH && j < world->ground.count; j++) {
+            if (i != j &&
+                bounds_meet(world_ground_bounds(&pieces[i]), world_ground_bounds(&pieces[j]))) {
+                output_warn(COMMAND,
+                            "%s: a mesh meets another piece of ground, but only a graph "
+                            "can join them; add one, or export both as one mesh",
+                            path);
+                return;
+            }
+        }
+    }
+}
+
+static void warn_of_graphs(const char *path, const struct scene *scene, int32_t radius_mm)
+{
+    warn_of_unjoined_mesh(path, scene->world);
+    nav_warnings warnings = {0};
+    nav_audit(scene->nav, radius_mm, &warnings);
+    for (size_t i = 0; i < warnings.count && i < LISTED_GRAPH_LIMIT; i++) {
+        struct error text;
+        describe_graph_warning(scene->world, &warnings.items[i], &text);
+        output_warn(COMMAND, "%s: %s", path, text.text);
+    }
+    if (warnings.count > LISTED_GRAPH_LIMIT) {
+        output_warn(COMMAND, "%s: and %zu more about graphs", path,
+                    warnings.count - LISTED_GRAPH_LIMIT);
+    }
+    ARRAY_FREE(warnings);
 }
 
 static double area_m2(const struct nav_report *report)
@@ -93,56 +183,57 @@ static void print_text(const struct scene *scene, const struct nav_report *repor
 }
 
 static bool draw(const struct scene *scene, const struct nav_report *report,
-                 const struct check_arguments *given, struct error *error)
+                 const struct check_arguments *arguments, struct error *error)
 {
     char caption[128];
     snprintf(caption, sizeof caption, "%.1f m\u00B2 in %zu island%s", area_m2(report),
              report->islands, plural(report->islands));
-    const struct picture picture = {
+    const struct diagram diagram = {
         .scene = scene,
-        .radius_mm = given->radius_mm,
-        .title = given->world_path,
+        .radius_mm = arguments->radius_mm,
+        .title = arguments->world_path,
         .caption = caption,
     };
-    return picture_write(&picture, given->svg_path, error);
+    return diagram_write(&diagram, arguments->svg_path, error);
 }
 
-static bool check(struct scene *scene, const struct check_arguments *given, struct error *error)
+static bool check(struct scene *scene, const struct check_arguments *arguments, struct error *error)
 {
-    if (!scene_prepare(scene, given->radius_mm, error)) {
-        return error_prefix(error, "%s", given->world_path);
+    if (!scene_prepare(scene, arguments->radius_mm, error)) {
+        return error_prefix(error, "%s", arguments->world_path);
     }
-    struct nav_report report = nav_report(scene->nav, given->radius_mm);
+    struct nav_report report = nav_report(scene->nav, arguments->radius_mm);
     // The picture comes first, since it shows why nothing is walkable.
-    if (given->svg_path && !draw(scene, &report, given, error)) {
+    if (arguments->svg_path && !draw(scene, &report, arguments, error)) {
         return false;
     }
-    if (!bake_check_walkable(scene->world, scene->nav, given->radius_mm, error)) {
-        return error_prefix(error, "%s", given->world_path);
+    if (!bake_check_walkable(scene->world, scene->nav, arguments->radius_mm, error)) {
+        return error_prefix(error, "%s", arguments->world_path);
     }
-    warn_of_spawns(scene, given);
-    warn_of_graphs(command, given->world_path, scene, given->radius_mm);
-    if (given->json) {
+    warn_of_spawns(scene, arguments);
+    warn_of_graphs(arguments->world_path, scene, arguments->radius_mm);
+    if (arguments->json) {
         print_json(scene, &report);
     } else {
-        print_text(scene, &report, given->radius_mm);
+        print_text(scene, &report, arguments->radius_mm);
     }
     return true;
 }
 
 int command_check(int argc, char **argv)
 {
-    struct check_arguments given = {0};
+    struct check_arguments arguments = {0};
     const struct cli_option options[] = {
-        {"WORLD", .help = "a world file or a level", .text = &given.world_path, .required = true},
+        {"WORLD", .help = "a world file or a level", .text = &arguments.world_path,
+         .required = true},
         {"--radius", "R", "the character's, in metres (default: the world's first)",
-         .milli = &given.radius_mm, .max = RADIUS_LIMIT_MM, .given = &given.has_radius},
-        BAKE_PLANNER_OPTION(&given.planner),
-        {"--svg", "FILE", "draw the world", .text = &given.svg_path},
-        {"--json", .help = "print a line of JSON", .flag = &given.json},
+         .milli = &arguments.radius_mm, .max = RADIUS_LIMIT_MM, .given = &arguments.has_radius},
+        BAKE_PLANNER_OPTION(&arguments.planner),
+        {"--svg", "FILE", "draw the world", .text = &arguments.svg_path},
+        {"--json", .help = "print a line of JSON", .flag = &arguments.json},
     };
     const struct cli_usage usage = {
-        command,
+        COMMAND,
         "Validates a world, bakes it, and reports its walkable area, islands and corners.\n\n"
         "Example: wend check town.json --svg town.svg",
         options,
@@ -152,17 +243,17 @@ int command_check(int argc, char **argv)
     if (!cli_parse(&usage, argc, argv, &status)) {
         return status;
     }
-    if (picture_would_overwrite(given.svg_path, given.world_path)) {
-        return cli_misuse(command, "--svg names a file that is being read");
+    if (diagram_would_overwrite(arguments.svg_path, arguments.world_path)) {
+        return cli_misuse(COMMAND, "--svg names a file that is being read");
     }
     struct error error;
-    struct scene *scene =
-        bake_open_scene(command, given.world_path, (enum nav_planner)given.planner, false, &error);
-    if (scene && !given.has_radius) {
-        given.radius_mm = scene->world->default_radius_mm;
+    struct scene *scene = bake_open_scene(COMMAND, arguments.world_path,
+                                          (enum nav_planner)arguments.planner, false, &error);
+    if (scene && !arguments.has_radius) {
+        arguments.radius_mm = scene->world->default_radius_mm;
     }
-    if (!scene || !check(scene, &given, &error)) {
-        status = output_failure(command, &error);
+    if (!scene || !check(scene, &arguments, &error)) {
+        status = output_failure(COMMAND, &error);
     }
     scene_destroy(scene);
     return status;

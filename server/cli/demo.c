@@ -1,6 +1,6 @@
 // `wend demo`: serves the bundled campus, with bots and a host that connect like any other client.
 #include "cli/commands.h"
-#include "cli/serve/demo_host.h"
+#include "cli/demo/host.h"
 #include "cli/serve/listen.h"
 #include "client/bots/bots.h"
 #include "load/load.h"
@@ -135,7 +135,7 @@ int command_demo(int argc, char **argv)
     };
     struct listener listener;
     listener_init(&listener, COMMAND, options + 1);
-    listener.any_port_will_do = true;
+    listener.may_pick_free_port = true;
     struct cli_usage usage = {
         COMMAND,
         "Serves a campus with wandering bots and moving objects, and shows each replan.\n\n"

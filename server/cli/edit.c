@@ -1,6 +1,6 @@
 // `wend edit`: serves the graph editor for one world file, to this machine alone.
 #include "cli/commands.h"
-#include "cli/draft.h"
+#include "cli/edit/editor.h"
 #include "net/port.h"
 #include "net/web/pages.h"
 #include "shared/cli/options.h"
@@ -35,7 +35,7 @@ static void announce(const char *path, int port, bool json)
     fflush(stdout);
 }
 
-static bool serve(struct draft *draft, const char *path, uint16_t port, bool json,
+static bool serve(struct editor *editor, const char *path, uint16_t port, bool json,
                   struct error *error)
 {
     uv_loop_t loop;
@@ -48,7 +48,7 @@ static bool serve(struct draft *draft, const char *path, uint16_t port, bool jso
     bool listens = http != NULL;
     if (listens) {
         pages_add_routes(http, PAGE_EDITOR);
-        draft_add_routes(draft, http);
+        editor_add_routes(editor, http);
         signal(SIGPIPE, SIG_IGN);
         for (size_t i = 0; i < COUNT_OF(signals); i++) {
             uv_signal_init(&loop, &signals[i]);
@@ -95,10 +95,10 @@ int command_edit(int argc, char **argv)
     if (!port_given && !port_is_free(ADDRESS, DEFAULT_PORT, SOCK_STREAM, &error)) {
         port = 0;
     }
-    struct draft *draft = draft_open(path, &error);
-    if (!draft || !serve(draft, path, (uint16_t)port, json, &error)) {
+    struct editor *editor = editor_open(path, &error);
+    if (!editor || !serve(editor, path, (uint16_t)port, json, &error)) {
         status = output_failure(COMMAND, &error);
     }
-    draft_destroy(draft);
+    editor_destroy(editor);
     return status;
 }

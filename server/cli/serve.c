@@ -18,12 +18,12 @@ int command_serve(int argc, char **argv)
         {"WORLD", .help = "a world file, or a level file", .text = &world_path, .required = true},
         BAKE_PLANNER_OPTION(&listener.planner),
     };
-    struct storage storage;
+    struct storage_config storage;
     storage_init(&storage, options + 2);
     listener_init(&listener, COMMAND, options + 2 + STORAGE_OPTION_COUNT);
-    struct access access;
+    struct access_config access;
     access_init(&access, options + 2 + STORAGE_OPTION_COUNT + LISTEN_OPTION_COUNT);
-    struct node node;
+    struct node_config node;
     node_init(&node, options + COUNT_OF(options) - NODE_OPTION_COUNT);
     struct cli_usage usage = {COMMAND,
                               "Serves a world to clients, until SIGINT or SIGTERM.\n\n"

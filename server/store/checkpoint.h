@@ -8,7 +8,7 @@ enum {
     RELEASE_TEXT_SIZE = 64,
 };
 
-struct checkpoint_heading {
+struct checkpoint_header {
     int64_t time_ms;
     int64_t level;
     enum nav_planner planner;
@@ -19,10 +19,10 @@ struct checkpoint_heading {
 
 // Settles the simulation, and fills in the entry's data from that and its other fields. Returns
 // false if the state exceeds what can be stored.
-bool checkpoint_write(struct entry *entry, struct sim *sim, enum nav_planner planner,
+bool checkpoint_write(struct journal_entry *entry, struct sim *sim, enum nav_planner planner,
                       int64_t epoch_ms);
 
 // Both return false if the entry is damaged.
-bool checkpoint_read_heading(const struct entry *entry, struct checkpoint_heading *heading);
+bool checkpoint_read_header(const struct journal_entry *entry, struct checkpoint_header *header);
 // `sim` is as for snapshot_code.
-bool checkpoint_restore(const struct entry *entry, struct sim *sim);
+bool checkpoint_restore(const struct journal_entry *entry, struct sim *sim);

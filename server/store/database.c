@@ -53,7 +53,7 @@ bool database_fail(struct database *database, struct error *error)
     }
 }
 
-bool database_run(struct database *database, const char *sql, struct error *error)
+bool database_exec(struct database *database, const char *sql, struct error *error)
 {
     return sqlite3_exec(database->sqlite, sql, NULL, NULL, NULL) == SQLITE_OK ||
            database_fail(database, error);
@@ -68,8 +68,8 @@ sqlite3_stmt *database_prepare(struct database *database, const char *sql, struc
     return statement;
 }
 
-bool database_ask(struct database *database, const char *sql, int64_t parameter, int64_t *result,
-                  struct error *error)
+bool database_query_int(struct database *database, const char *sql, int64_t parameter,
+                        int64_t *result, struct error *error)
 {
     sqlite3_stmt *statement = database_prepare(database, sql, error);
     *result = -1;
@@ -91,10 +91,10 @@ bool database_ask(struct database *database, const char *sql, int64_t parameter,
 bool database_last_checkpoint(struct database *database, int64_t time_ms, int64_t *id,
                               struct error *error)
 {
-    return database_ask(database,
-                        "SELECT id FROM journal WHERE kind <> 0 AND time_ms <= ?"
-                        " ORDER BY time_ms DESC, id DESC LIMIT 1",
-                        time_ms, id, error);
+    return database_query_int(database,
+                              "SELECT id FROM journal WHERE kind <> 0 AND time_ms <= ?"
+                              " ORDER BY time_ms DESC, id DESC LIMIT 1",
+                              time_ms, id, error);
 }
 
 static bool check_format(struct database *database, struct error *error)
@@ -102,9 +102,9 @@ static bool check_format(struct database *database, struct error *error)
     int64_t application = 0;
     int64_t version = 0;
     int64_t tables = 0;
-    if (!database_ask(database, "PRAGMA application_id", 0, &application, error) ||
-        !database_ask(database, "PRAGMA user_version", 0, &version, error) ||
-        !database_ask(database, "SELECT count(*) FROM sqlite_master", 0, &tables, error)) {
+    if (!database_query_int(database, "PRAGMA application_id", 0, &application, error) ||
+        !database_query_int(database, "PRAGMA user_version", 0, &version, error) ||
+        !database_query_int(database, "SELECT count(*) FROM sqlite_master", 0, &tables, error)) {
         return false;
     }
     database->is_new = application == 0 && version == 0 && tables == 0;
@@ -135,7 +135,7 @@ static bool open_sqlite(struct database *database, const char *path, int flags, 
     // Until the file has been accepted, its log may be another's, and must not be folded into it.
     sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     return (!database->is_exclusive ||
-            database_run(database, "PRAGMA locking_mode = EXCLUSIVE", error)) &&
+            database_exec(database, "PRAGMA locking_mode = EXCLUSIVE", error)) &&
            check_format(database, error);
 }
 
@@ -194,35 +194,35 @@ static bool check_unmoved(struct database *database, struct error *error)
 }
 
 // SQLite lets others in again only after the log has been given up.
-static bool end_exclusion(struct database *database, struct error *error)
+static bool leave_exclusive_mode(struct database *database, struct error *error)
 {
     database->is_exclusive =
         database->is_exclusive &&
-        !database_run(database, "PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL",
-                      error);
+        !database_exec(database, "PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL",
+                       error);
     return !database->is_exclusive;
 }
 
 bool database_begin_first(struct database *database, struct error *error)
 {
     int64_t version = 0;
-    if (!check_unmoved(database, error) || !end_exclusion(database, error) ||
-        (database->is_new && !database_run(database, "PRAGMA auto_vacuum = INCREMENTAL", error)) ||
-        !database_run(database,
-                      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                      "PRAGMA journal_size_limit = 8388608; BEGIN IMMEDIATE",
-                      error) ||
-        !database_ask(database, "PRAGMA user_version", 0, &version, error)) {
+    if (!check_unmoved(database, error) || !leave_exclusive_mode(database, error) ||
+        (database->is_new && !database_exec(database, "PRAGMA auto_vacuum = INCREMENTAL", error)) ||
+        !database_exec(database,
+                       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                       "PRAGMA journal_size_limit = 8388608; BEGIN IMMEDIATE",
+                       error) ||
+        !database_query_int(database, "PRAGMA user_version", 0, &version, error)) {
         return false;
     }
-    database->is_logged = true;
+    database->uses_wal = true;
     sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     for (; version >= 0 && version < FORMAT_VERSION; version++) {
         char stamp[SQL_SIZE];
         snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
                  APPLICATION_ID, (int)version + 1);
-        if (!database_run(database, MIGRATIONS[version], error) ||
-            !database_run(database, stamp, error)) {
+        if (!database_exec(database, MIGRATIONS[version], error) ||
+            !database_exec(database, stamp, error)) {
             return false;
         }
     }
@@ -243,7 +243,7 @@ void database_close(struct database *database)
 {
     // That leaves one file, which can be read where nothing can be written. It fails, harmlessly,
     // while someone is reading. If the file has moved, the log by that name may be another's.
-    if (database->is_logged && !has_moved(database)) {
+    if (database->uses_wal && !has_moved(database)) {
         sqlite3_busy_timeout(database->sqlite, 0);
         sqlite3_exec(database->sqlite, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
     }
@@ -252,9 +252,9 @@ void database_close(struct database *database)
     if (database->lock >= 0) {
         close(database->lock);
     }
-    ZSTD_freeCCtx(database->packer);
-    ZSTD_freeDCtx(database->unpacker);
-    ARRAY_FREE(database->packed);
+    ZSTD_freeCCtx(database->compressor);
+    ZSTD_freeDCtx(database->decompressor);
+    ARRAY_FREE(database->compressed);
 }
 
 bool database_bind_blob(struct database *database, sqlite3_stmt *statement, int parameter,
@@ -263,19 +263,19 @@ bool database_bind_blob(struct database *database, sqlite3_stmt *statement, int 
     if (data.size > BLOB_LIMIT_BYTES) {
         return error_set(error, "a level or a checkpoint may have at most 1 GiB");
     }
-    if (!database->packer) {
-        database->packer = ZSTD_createCCtx();
-        ZSTD_CCtx_setParameter(database->packer, ZSTD_c_compressionLevel, 1);
-        ZSTD_CCtx_setParameter(database->packer, ZSTD_c_checksumFlag, 1);
+    if (!database->compressor) {
+        database->compressor = ZSTD_createCCtx();
+        ZSTD_CCtx_setParameter(database->compressor, ZSTD_c_compressionLevel, 1);
+        ZSTD_CCtx_setParameter(database->compressor, ZSTD_c_checksumFlag, 1);
     }
-    byte_array *packed = &database->packed;
-    ARRAY_RESERVE(*packed, ZSTD_compressBound(data.size));
-    size_t size =
-        ZSTD_compress2(database->packer, packed->items, packed->capacity, data.data, data.size);
+    byte_array *compressed = &database->compressed;
+    ARRAY_RESERVE(*compressed, ZSTD_compressBound(data.size));
+    size_t size = ZSTD_compress2(database->compressor, compressed->items, compressed->capacity,
+                                 data.data, data.size);
     if (ZSTD_isError(size)) {
         return error_set(error, "cannot compress: %s", ZSTD_getErrorName(size));
     }
-    return sqlite3_bind_blob64(statement, parameter, packed->items, size, SQLITE_STATIC) ==
+    return sqlite3_bind_blob64(statement, parameter, compressed->items, size, SQLITE_STATIC) ==
                SQLITE_OK ||
            database_fail(database, error);
 }
@@ -283,18 +283,20 @@ bool database_bind_blob(struct database *database, sqlite3_stmt *statement, int 
 bool database_read_blob(struct database *database, sqlite3_stmt *statement, int column,
                         byte_array *data)
 {
-    const void *packed = sqlite3_column_blob(statement, column);
-    size_t packed_size = (size_t)sqlite3_column_bytes(statement, column);
-    unsigned long long size = packed ? ZSTD_getFrameContentSize(packed, packed_size) : 0;
+    const void *compressed = sqlite3_column_blob(statement, column);
+    size_t compressed_size = (size_t)sqlite3_column_bytes(statement, column);
+    unsigned long long size =
+        compressed ? ZSTD_getFrameContentSize(compressed, compressed_size) : 0;
     data->count = 0;
     if (size == 0 || size > BLOB_LIMIT_BYTES) {
         return false;
     }
-    if (!database->unpacker) {
-        database->unpacker = ZSTD_createDCtx();
+    if (!database->decompressor) {
+        database->decompressor = ZSTD_createDCtx();
     }
     ARRAY_RESERVE(*data, size);
-    if (ZSTD_decompressDCtx(database->unpacker, data->items, size, packed, packed_size) != size) {
+    if (ZSTD_decompressDCtx(database->decompressor, data->items, size, compressed,
+                            compressed_size) != size) {
         return false;
     }
     data->count = size;

@@ -19,7 +19,7 @@ enum entry_kind {
 };
 
 // A row of the journal. Ids run on without a gap.
-struct entry {
+struct journal_entry {
     enum entry_kind kind;
     // That of its last record, or of the checkpoint.
     int64_t time_ms;
@@ -34,14 +34,14 @@ struct database {
     int lock;
     // It has no tables yet.
     bool is_new;
-    bool is_logged;
+    bool uses_wal;
     // The last failure may have come from a lack of room.
     bool is_full;
     // There was no room for the -shm file, so no other program can read the database for now.
     bool is_exclusive;
-    ZSTD_CCtx *packer;
-    ZSTD_DCtx *unpacker;
-    byte_array packed;
+    ZSTD_CCtx *compressor;
+    ZSTD_DCtx *decompressor;
+    byte_array compressed;
 };
 
 // Both refuse a file that is not Wend's, or that has a newer format, and leave it untouched.
@@ -58,13 +58,13 @@ bool database_begin_first(struct database *database, struct error *error);
 // Fails if the file or its log is no longer where a restart would look for it.
 bool database_check_in_place(struct database *database, struct error *error);
 
-bool database_run(struct database *database, const char *sql, struct error *error);
+bool database_exec(struct database *database, const char *sql, struct error *error);
 // Returns NULL on an error.
 sqlite3_stmt *database_prepare(struct database *database, const char *sql, struct error *error);
 // Runs a statement with one parameter or none. `result` is its first value, or -1 for no row or
 // NULL.
-bool database_ask(struct database *database, const char *sql, int64_t parameter, int64_t *result,
-                  struct error *error);
+bool database_query_int(struct database *database, const char *sql, int64_t parameter,
+                        int64_t *result, struct error *error);
 // The id of the last checkpoint at or before a time, or -1.
 bool database_last_checkpoint(struct database *database, int64_t time_ms, int64_t *id,
                               struct error *error);

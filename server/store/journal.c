@@ -6,7 +6,7 @@ static const enum record_kind INPUT_RECORDS[] = {
     [SIM_INPUT_TIME] = RECORD_TIME,         [SIM_INPUT_ENTER] = RECORD_ENTER,
     [SIM_INPUT_EXIT] = RECORD_EXIT,         [SIM_INPUT_REQUEST] = RECORD_REQUEST,
     [SIM_INPUT_SEARCHED] = RECORD_SEARCHED, [SIM_INPUT_IDS] = RECORD_IDS,
-    [SIM_INPUT_GHOST] = RECORD_SHOW,        [SIM_INPUT_IMPORT] = RECORD_IMPORT,
+    [SIM_INPUT_GHOST] = RECORD_GHOST,       [SIM_INPUT_IMPORT] = RECORD_IMPORT,
     [SIM_INPUT_RELEASE] = RECORD_RELEASE,   [SIM_INPUT_CHANGE] = RECORD_CHANGE,
 };
 
@@ -31,7 +31,7 @@ static void code_fields(struct codec *codec, struct record *record)
         codec_u64(codec, &record->plan);
         break;
     case RECORD_IDS:
-    case RECORD_SHOW:
+    case RECORD_GHOST:
     case RECORD_IMPORT:
     case RECORD_RELEASE:
         codec_u32(codec, &record->peer);
@@ -41,11 +41,11 @@ static void code_fields(struct codec *codec, struct record *record)
             (enum sim_import)codec_number(codec, record->import, 0, SIM_IMPORT_FAILED_OVER);
         record->packet = codec_bytes(codec, record->packet);
         break;
-    case RECORD_MEETING:
-        codec_u32(codec, &record->meeting.character);
-        codec_u32(codec, &record->meeting.object);
-        codec_time(codec, &record->meeting.time_ms);
-        codec_point3(codec, &record->meeting.at);
+    case RECORD_CONTACT:
+        codec_u32(codec, &record->contact.character);
+        codec_u32(codec, &record->contact.object);
+        codec_time(codec, &record->contact.time_ms);
+        codec_point3(codec, &record->contact.at);
         break;
     default:
         break;

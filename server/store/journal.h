@@ -15,12 +15,12 @@ enum record_kind {
     RECORD_SEARCHED = 4,
     RECORD_OVERRAN = 5,
     RECORD_EVENT = 6,
-    RECORD_MEETING = 7,
+    RECORD_CONTACT = 7,
     // The server stopped in good order.
     RECORD_STOP = 8,
     // What a node of a cluster had from the others.
     RECORD_IDS = 9,
-    RECORD_SHOW = 10,
+    RECORD_GHOST = 10,
     RECORD_IMPORT = 11,
     RECORD_RELEASE = 12,
     RECORD_CHANGE = 13,
@@ -33,7 +33,7 @@ struct record {
     uint64_t plan;
     // A request, a change or an event, as a batch of that one message. Or an input's bytes.
     struct bytes packet;
-    struct sim_contact meeting;
+    struct sim_contact contact;
     struct sim_rights rights;
     uint32_t character;
     uint32_t id_count;

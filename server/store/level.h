@@ -10,7 +10,5 @@ bool level_encode(const struct world *world, byte_array *out);
 struct world *level_decode(struct bytes bytes);
 
 // Words the first difference between two worlds that do not give equal bytes.
-void level_name_change(const struct world *before, const struct world *after, struct error *change);
-
-// A part of the encoding.
-void level_code_mesh(struct codec *codec, struct world_mesh *mesh);
+void level_describe_change(const struct world *before, const struct world *after,
+                           struct error *change);

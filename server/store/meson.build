@@ -6,7 +6,6 @@ store_lib = static_library(
   'flush_policy.c',
   'journal.c',
   'level.c',
-  'level_mesh.c',
   'pending.c',
   'playback.c',
   'recorder.c',

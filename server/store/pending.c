@@ -6,7 +6,7 @@ void pending_change_finish(struct pending_change *change)
     offline_character_finish(&change->player_before);
 }
 
-static void drop_oldest(struct pending *pending, size_t count)
+static void drop_oldest(struct pending_changes *pending, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         pending_change_finish(&pending->changes.items[i]);
@@ -18,13 +18,13 @@ static void drop_oldest(struct pending *pending, size_t count)
     }
 }
 
-void pending_finish(struct pending *pending)
+void pending_finish(struct pending_changes *pending)
 {
     drop_oldest(pending, pending->changes.count);
     ARRAY_FREE(pending->changes);
 }
 
-void pending_forget_peer(struct pending *pending, uint32_t peer)
+void pending_forget_peer(struct pending_changes *pending, uint32_t peer)
 {
     for (size_t i = 0; i < pending->changes.count; i++) {
         if (pending->changes.items[i].peer == peer) {
@@ -33,7 +33,7 @@ void pending_forget_peer(struct pending *pending, uint32_t peer)
     }
 }
 
-void pending_acknowledge(struct pending *pending, uint64_t stored)
+void pending_acknowledge(struct pending_changes *pending, uint64_t stored)
 {
     size_t count = 0;
     for (; count < pending->changes.count && pending->changes.items[count].entry <= stored;
@@ -47,7 +47,7 @@ void pending_acknowledge(struct pending *pending, uint64_t stored)
 }
 
 // The edits are taken back by a peer that exists for just that purpose.
-static void undo_all(const struct pending *pending, struct sim *sim, int64_t now_ms)
+static void undo_all(const struct pending_changes *pending, struct sim *sim, int64_t now_ms)
 {
     struct sim_input input = {SIM_INPUT_ENTER, now_ms, sim_vacant_peer(sim), .rights.edit = true};
     sim_apply(sim, &input);
@@ -66,14 +66,15 @@ static void undo_all(const struct pending *pending, struct sim *sim, int64_t now
 
 // Characters walk on while nothing can be stored, so one that was merely placed stays so. It is
 // gone, however, if an earlier change of its player's has been taken back.
-static bool still_holds(const struct pending_change *change, const struct sim *sim)
+static bool survives_roll_back(const struct pending_change *change, const struct sim *sim)
 {
     size_t owned = 0;
     sim_owned(sim, change->peer, &owned);
     return change->player_change == PLAYER_PLACED && owned > 0;
 }
 
-void pending_roll_back(struct pending *pending, struct sim *sim, int64_t now_ms, const char *cause)
+void pending_roll_back(struct pending_changes *pending, struct sim *sim, int64_t now_ms,
+                       const char *cause)
 {
     undo_all(pending, sim, now_ms);
     for (size_t i = 0; i < pending->changes.count; i++) {
@@ -82,7 +83,7 @@ void pending_roll_back(struct pending *pending, struct sim *sim, int64_t now_ms,
                                   .error = {REFUSAL_NOT_STORED, cause}};
         if (change->has_answer) {
             pending->answer(pending->context, change->peer,
-                            still_holds(change, sim) ? change->answer : refusal);
+                            survives_roll_back(change, sim) ? change->answer : refusal);
         }
     }
     drop_oldest(pending, pending->changes.count);

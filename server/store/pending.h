@@ -21,7 +21,7 @@ struct pending_change {
 };
 
 // Set `answer` and `context`, and zero the rest.
-struct pending {
+struct pending_changes {
     void (*answer)(void *context, uint32_t peer, struct message message);
     void *context;
     // The oldest change comes first.
@@ -29,13 +29,14 @@ struct pending {
 };
 
 void pending_change_finish(struct pending_change *change);
-void pending_finish(struct pending *pending);
+void pending_finish(struct pending_changes *pending);
 
 // Drops the answers for a peer that has gone, since another may get its number.
-void pending_forget_peer(struct pending *pending, uint32_t peer);
+void pending_forget_peer(struct pending_changes *pending, uint32_t peer);
 
 // Answers the changes that the entries up to `stored` hold.
-void pending_acknowledge(struct pending *pending, uint64_t stored);
+void pending_acknowledge(struct pending_changes *pending, uint64_t stored);
 
 // Takes every change back and refuses it. The simulation's events must not reach the journal.
-void pending_roll_back(struct pending *pending, struct sim *sim, int64_t now_ms, const char *cause);
+void pending_roll_back(struct pending_changes *pending, struct sim *sim, int64_t now_ms,
+                       const char *cause);

@@ -5,7 +5,7 @@
 static bool restore(struct playback *playback, struct error *error)
 {
     if (playback->entry.kind == ENTRY_RECORDS ||
-        !checkpoint_read_heading(&playback->entry, &playback->heading)) {
+        !checkpoint_read_header(&playback->entry, &playback->header)) {
         return recording_damaged(playback->entry_id, error);
     }
     if (!recording_level(playback->recording, playback->entry.level, &playback->level, error)) {
@@ -24,7 +24,7 @@ bool playback_seek(struct playback *playback, int64_t time_ms, struct error *err
     if (!playback->reader) {
         playback->reader = batch_reader_create();
     }
-    playback->holds_record = false;
+    playback->has_next_record = false;
     playback->journal = (struct journal){0};
     return recording_find_checkpoint(playback->recording, time_ms, &playback->entry_id, error) &&
            recording_read(playback->recording, playback->entry_id, &playback->entry, error) &&
@@ -32,7 +32,7 @@ bool playback_seek(struct playback *playback, int64_t time_ms, struct error *err
            playback_run(playback, time_ms, (struct playback_listener){0}, error);
 }
 
-static bool follow(struct playback *playback, struct playback_listener listener)
+static bool apply_record(struct playback *playback, struct playback_listener listener)
 {
     const struct record *record = &playback->record;
     struct message message;
@@ -59,9 +59,9 @@ static bool follow(struct playback *playback, struct playback_listener listener)
 }
 
 // Holds the next record, unless there is none. A start is held as a record of its time.
-static bool read_on(struct playback *playback, struct error *error)
+static bool read_next_record(struct playback *playback, struct error *error)
 {
-    struct entry *entry = &playback->entry;
+    struct journal_entry *entry = &playback->entry;
     while (!journal_read(&playback->journal, &playback->record)) {
         if (playback->journal.codec.failed ||
             (entry->kind == ENTRY_RECORDS && playback->journal.time_ms != entry->time_ms)) {
@@ -81,23 +81,23 @@ static bool read_on(struct playback *playback, struct error *error)
             break;
         }
     }
-    playback->holds_record = true;
+    playback->has_next_record = true;
     return true;
 }
 
 bool playback_run(struct playback *playback, int64_t until_ms, struct playback_listener listener,
                   struct error *error)
 {
-    while (playback->holds_record || read_on(playback, error)) {
-        if (!playback->holds_record || playback->record.time_ms > until_ms) {
+    while (playback->has_next_record || read_next_record(playback, error)) {
+        if (!playback->has_next_record || playback->record.time_ms > until_ms) {
             int64_t reached_ms = min_i64(until_ms, playback->recording->end_ms);
             sim_apply(playback->replayed_state,
                       &(struct sim_input){SIM_INPUT_TIME, .time_ms = reached_ms});
             return true;
         }
-        playback->holds_record = false;
+        playback->has_next_record = false;
         if (playback->entry.kind == ENTRY_RECORDS) {
-            if (!follow(playback, listener)) {
+            if (!apply_record(playback, listener)) {
                 return recording_damaged(playback->entry_id, error);
             }
         } else if (!restore(playback, error)) {

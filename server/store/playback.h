@@ -21,15 +21,15 @@ struct playback {
     // Seeking and restarts replace these.
     struct sim *replayed_state;
     struct recorded_level level;
-    struct checkpoint_heading heading;
+    struct checkpoint_header header;
     // The last record that was followed is RECORD_STOP.
     bool stopped;
 
     int64_t entry_id;
-    struct entry entry;
+    struct journal_entry entry;
     struct journal journal;
     // It has been read, and lies beyond the time that has been reached.
-    bool holds_record;
+    bool has_next_record;
     struct record record;
     struct batch_reader *reader;
 };

@@ -14,7 +14,7 @@ enum {
 };
 
 // What has become of the request that is being applied.
-struct outcome {
+struct request_outcome {
     const struct sim_input *request;
     // If this is not NULL, it takes the answer, which waits for the disk.
     struct pending_change *change;
@@ -44,9 +44,9 @@ struct recorder {
     // A search is ending, and whoever asked for it pays for the result.
     bool ends_search;
     // Its `request` is NULL between requests.
-    struct outcome outcome;
+    struct request_outcome outcome;
     struct throttle *throttle;
-    struct pending pending;
+    struct pending_changes pending;
     bool answer_awaited;
 
     // The entry in hand.
@@ -78,13 +78,13 @@ static void answer(void *context, uint32_t peer, struct message message)
 static uint32_t payer_of(const struct recorder *recorder, const struct sim_event *event)
 {
     const struct message *message = event->message;
-    struct authority_status sighting = {.owner = event->peer};
+    struct authority_status status = {.owner = event->peer};
     if (message->type == MESSAGE_PATH) {
-        authority_status_of(recorder->sim, message->path.character, &sighting);
+        authority_status_of(recorder->sim, message->path.character, &status);
     } else if (message->type == MESSAGE_CHARACTER) {
-        authority_status_of(recorder->sim, message->character.id, &sighting);
+        authority_status_of(recorder->sim, message->character.id, &status);
     }
-    return sighting.owner;
+    return status.owner;
 }
 
 static void record_event(struct recorder *recorder, const struct sim_event *event)
@@ -103,7 +103,7 @@ static void record_event(struct recorder *recorder, const struct sim_event *even
 }
 
 // Returns true if the event is an answer that has to wait.
-static bool note_outcome(struct outcome *outcome, const struct sim_event *event)
+static bool update_outcome(struct request_outcome *outcome, const struct sim_event *event)
 {
     const struct message *message = event->message;
     if (outcome->is_answered || event->peer != outcome->request->peer ||
@@ -127,7 +127,7 @@ static void emit(void *context, const struct sim_event *event)
     if (recorder->applying) {
         record_event(recorder, event);
     }
-    if (recorder->outcome.request && note_outcome(&recorder->outcome, event)) {
+    if (recorder->outcome.request && update_outcome(&recorder->outcome, event)) {
         return;
     }
     // The edits that take others back have the number 0, and their sender is no client.
@@ -142,49 +142,49 @@ static void emit(void *context, const struct sim_event *event)
     }
 }
 
-static int64_t ask_budget(void *context, uint64_t plan)
+static int64_t forward_budget(void *context, uint64_t plan)
 {
     const struct sim_options *server = &((struct recorder *)context)->server;
     return server->budget(server->context, plan);
 }
 
-static void time_plan(void *context, enum sim_plan_mark mark)
+static void forward_timing(void *context, enum sim_plan_mark mark)
 {
     const struct sim_options *server = &((struct recorder *)context)->server;
     server->timing(server->context, mark);
 }
 
-static void note_overrun(void *context, uint64_t plan)
+static void record_overrun(void *context, uint64_t plan)
 {
     struct recorder *recorder = context;
     recorder->outcome.has_effect = true;
     journal_write(&recorder->journal, (struct record){RECORD_OVERRAN, .plan = plan});
 }
 
-static void note_meeting(void *context, int64_t now_ms, const struct sim_contact *meeting)
+static void record_contact(void *context, int64_t now_ms, const struct sim_contact *contact)
 {
     struct recorder *recorder = context;
-    journal_write(&recorder->journal, (struct record){RECORD_MEETING, now_ms, .meeting = *meeting});
+    journal_write(&recorder->journal, (struct record){RECORD_CONTACT, now_ms, .contact = *contact});
     recorder->outcome.has_effect = true;
     ARRAY_PUSH(recorder->collisions, now_ms);
 }
 
-static void cut(struct recorder *recorder)
+static void flush_entry(struct recorder *recorder)
 {
     journal_write(&recorder->journal, (struct record){RECORD_TIME, .time_ms = recorder->now_ms});
-    struct entry entry = {ENTRY_RECORDS, recorder->now_ms, .data = recorder->records};
+    struct journal_entry entry = {ENTRY_RECORDS, recorder->now_ms, .data = recorder->records};
     recorder->flush_policy.bytes_since += entry.data.count;
     recorder->last_entry = writer_add(recorder->writer, entry, recorder->collisions);
     recorder->records = (byte_array){0};
     recorder->collisions = (time_array){0};
     recorder->journal.time_ms = 0;
-    recorder->flush_policy.cut_ms = recorder->now_ms;
+    recorder->flush_policy.flushed_ms = recorder->now_ms;
     recorder->answer_awaited = false;
 }
 
-static struct entry make_checkpoint(struct recorder *recorder, enum entry_kind kind)
+static struct journal_entry make_checkpoint(struct recorder *recorder, enum entry_kind kind)
 {
-    struct entry entry = {kind, recorder->now_ms, .level = recorder->level};
+    struct journal_entry entry = {kind, recorder->now_ms, .level = recorder->level};
     if (!checkpoint_write(&entry, recorder->sim, recorder->options.planner,
                           recorder->options.epoch_ms)) {
         ARRAY_FREE(entry.data);
@@ -195,7 +195,7 @@ static struct entry make_checkpoint(struct recorder *recorder, enum entry_kind k
     return entry;
 }
 
-static void hear_from_writer(struct recorder *recorder, struct writer_status status)
+static void apply_writer_status(struct recorder *recorder, struct writer_status status)
 {
     pending_acknowledge(&recorder->pending, status.stored);
     bool failing = status.lost > status.stored;
@@ -235,31 +235,30 @@ static bool is_checkpoint_due(const struct recorder *recorder)
 
 static bool is_entry_due(const struct recorder *recorder, struct writer_status status)
 {
-    enum flush_policy_load load =
-        recorder->records.count > 0 ? FLUSH_POLICY_RECORDS : FLUSH_POLICY_EMPTY;
+    enum flush_contents contents = recorder->records.count > 0 ? FLUSH_RECORDS : FLUSH_NO_RECORDS;
     if (recorder->answer_awaited && status.stored == recorder->last_entry) {
-        load = FLUSH_POLICY_AWAITED_EDIT;
+        contents = FLUSH_AWAITED_CHANGE;
     }
-    return flush_policy_entry_is_due(&recorder->flush_policy, recorder->sim, load,
+    return flush_policy_entry_is_due(&recorder->flush_policy, recorder->sim, contents,
                                      recorder->now_ms);
 }
 
-static void tend(struct recorder *recorder)
+static void flush_if_due(struct recorder *recorder)
 {
     struct writer_status status = writer_status(recorder->writer);
-    hear_from_writer(recorder, status);
+    apply_writer_status(recorder, status);
     if (is_checkpoint_due(recorder)) {
-        cut(recorder);
-        struct entry entry =
+        flush_entry(recorder);
+        struct journal_entry entry =
             make_checkpoint(recorder, recorder->failing ? ENTRY_START : ENTRY_CHECKPOINT);
         recorder->last_entry = writer_add(recorder->writer, entry, (time_array){0});
         recorder->checkpoint_entry = recorder->last_entry;
     } else if (is_entry_due(recorder, status)) {
-        cut(recorder);
+        flush_entry(recorder);
     }
 }
 
-static void record(struct recorder *recorder, const struct sim_input *input)
+static void record_and_apply(struct recorder *recorder, const struct sim_input *input)
 {
     if (input->kind != SIM_INPUT_TIME) {
         journal_write_input(&recorder->journal, input);
@@ -270,7 +269,7 @@ static void record(struct recorder *recorder, const struct sim_input *input)
 }
 
 // A replay does not need a request that has changed nothing.
-static bool is_needless(const struct outcome *outcome)
+static bool can_be_omitted(const struct request_outcome *outcome)
 {
     bool is_query = throttle_budget_for(outcome->request->message->type) == THROTTLE_QUERIES;
     return !outcome->has_effect && outcome->is_answered && (outcome->is_refused || is_query);
@@ -283,11 +282,11 @@ static bool record_request(struct recorder *recorder, const struct sim_input *in
     size_t bytes_before = recorder->records.count;
     int64_t time_before_ms = recorder->journal.time_ms;
     uint64_t plans_before = restore_plan_count(recorder->sim);
-    recorder->outcome = (struct outcome){input, .change = change};
-    record(recorder, input);
-    struct outcome outcome = recorder->outcome;
+    recorder->outcome = (struct request_outcome){input, .change = change};
+    record_and_apply(recorder, input);
+    struct request_outcome outcome = recorder->outcome;
     recorder->outcome.request = NULL;
-    if (throttle_limits(recorder->throttle, input->peer) && is_needless(&outcome)) {
+    if (throttle_limits(recorder->throttle, input->peer) && can_be_omitted(&outcome)) {
         recorder->records.count = bytes_before;
         recorder->journal.time_ms = time_before_ms;
         restore_set_plan_count(recorder->sim, plans_before);
@@ -319,7 +318,7 @@ static void record_change(struct recorder *recorder, const struct sim_input *inp
 }
 
 // While nothing can be stored, players still come and go, so long as no game data is at stake.
-static void carry_out(void *context, uint32_t peer, const struct message *request)
+static void execute(void *context, uint32_t peer, const struct message *request)
 {
     struct recorder *recorder = context;
     struct sim_input input = {SIM_INPUT_REQUEST, recorder->now_ms, peer, .message = request};
@@ -339,7 +338,7 @@ static void carry_out(void *context, uint32_t peer, const struct message *reques
 static void record_enter(struct recorder *recorder, const struct sim_input *input)
 {
     size_t bytes_before = recorder->records.count;
-    record(recorder, input);
+    record_and_apply(recorder, input);
     throttle_enter(recorder->throttle, input->peer, &input->rights);
     throttle_charge(recorder->throttle, input->peer, THROTTLE_DATA,
                     recorder->records.count - bytes_before);
@@ -350,7 +349,7 @@ static void record_exit(struct recorder *recorder, const struct sim_input *input
 {
     throttle_flush(recorder->throttle, input->peer);
     pending_forget_peer(&recorder->pending, input->peer);
-    record(recorder, input);
+    record_and_apply(recorder, input);
     throttle_exit(recorder->throttle, input->peer);
 }
 
@@ -366,11 +365,11 @@ static void apply(void *context, const struct sim_input *given)
     input.time_ms = max_i64(world_time_ms(recorder, given->time_ms), recorder->now_ms);
     recorder->now_ms = input.time_ms;
     // What falls due first is journalled first.
-    record(recorder, &(struct sim_input){SIM_INPUT_TIME, .time_ms = input.time_ms});
+    record_and_apply(recorder, &(struct sim_input){SIM_INPUT_TIME, .time_ms = input.time_ms});
     throttle_advance(recorder->throttle, input.time_ms);
     switch (input.kind) {
     case SIM_INPUT_TIME:
-        tend(recorder);
+        flush_if_due(recorder);
         break;
     case SIM_INPUT_REQUEST:
         throttle_request(recorder->throttle, input.peer, input.message);
@@ -383,7 +382,7 @@ static void apply(void *context, const struct sim_input *given)
         break;
     default:
         recorder->ends_search = input.kind == SIM_INPUT_SEARCHED;
-        record(recorder, &input);
+        record_and_apply(recorder, &input);
         recorder->ends_search = false;
     }
 }
@@ -397,7 +396,7 @@ static bool start(struct recorder *recorder, struct error *error)
 {
     struct writer_options options = {.keep_ms = recorder->options.keep_ms};
     recorder->throttle = throttle_create(
-        recorder->sim, (struct throttle_options){carry_out, send_to_client, recorder});
+        recorder->sim, (struct throttle_options){execute, send_to_client, recorder});
     bool resumed = recovery_resume(&recorder->recovery, recorder->sim, &recorder->options,
                                    &options.level, error);
     recovery_finish(&recorder->recovery);
@@ -410,7 +409,7 @@ static bool start(struct recorder *recorder, struct error *error)
     if (!recorder->writer) {
         return error_prefix(error, "%s", recorder->options.path);
     }
-    hear_from_writer(recorder, writer_status(recorder->writer));
+    apply_writer_status(recorder, writer_status(recorder->writer));
     return true;
 }
 
@@ -421,11 +420,11 @@ static struct sim *create(void *context, const struct world *world, struct nav *
     struct sim_options own = {
         .start_ms = recorder->start_ms,
         .emit = emit,
-        .budget = server.budget ? ask_budget : NULL,
-        .overran = note_overrun,
-        .timing = server.timing ? time_plan : NULL,
+        .budget = server.budget ? forward_budget : NULL,
+        .overran = record_overrun,
+        .timing = server.timing ? forward_timing : NULL,
         .context = recorder,
-        .meets = note_meeting,
+        .meets = record_contact,
     };
     recorder->server = server;
     recorder->sim = sim_create(world, nav, own, error);
@@ -453,7 +452,7 @@ struct recorder *recorder_create(const struct world *world, struct recorder_opti
 {
     struct recorder *recorder = memory_alloc(1, sizeof *recorder);
     recorder->options = options;
-    recorder->pending = (struct pending){answer, .context = recorder};
+    recorder->pending = (struct pending_changes){answer, .context = recorder};
     recorder->journal.codec = codec_writer(&recorder->records);
     if (!database_open_to_write(&recorder->database, options.path, error) ||
         !recovery_init(&recorder->recovery, &recorder->database, world, &options, error)) {
@@ -464,7 +463,7 @@ struct recorder *recorder_create(const struct world *world, struct recorder_opti
     recorder->start_ms = recovery_start_ms(&recorder->recovery, &options);
     recorder->now_ms = recorder->start_ms;
     recorder->flush_policy =
-        (struct flush_policy){.keep_ms = options.keep_ms, .cut_ms = recorder->start_ms};
+        (struct flush_policy){.keep_ms = options.keep_ms, .flushed_ms = recorder->start_ms};
     return recorder;
 }
 
@@ -477,7 +476,7 @@ bool recorder_destroy(struct recorder *recorder, struct error *error)
     if (recorder->writer) {
         journal_write(&recorder->journal,
                       (struct record){RECORD_STOP, .time_ms = recorder->now_ms});
-        cut(recorder);
+        flush_entry(recorder);
         written = writer_destroy(recorder->writer, error) ||
                   error_prefix(error, "%s lacks the end of this run", recorder->options.path);
     }

@@ -5,9 +5,9 @@
 #include <string.h>
 
 enum {
-    // What recording_check_briefly looks at, so that its time does not grow with the file.
-    BRIEF_ROW_LIMIT = 2000,
-    BRIEF_COLLISION_LIMIT = 500 * 1000,
+    // What recording_check_quickly looks at, so that its time does not grow with the file.
+    QUICK_ROW_LIMIT = 2000,
+    QUICK_COLLISION_LIMIT = 500 * 1000,
 };
 
 bool recording_damaged(int64_t id, struct error *error)
@@ -16,7 +16,7 @@ bool recording_damaged(int64_t id, struct error *error)
                      (long long)id);
 }
 
-static bool read_row(struct recording *recording, int64_t id, struct entry *entry,
+static bool read_row(struct recording *recording, int64_t id, struct journal_entry *entry,
                      struct error *error)
 {
     sqlite3_stmt *query = recording->entry_query;
@@ -34,16 +34,16 @@ static bool read_row(struct recording *recording, int64_t id, struct entry *entr
     entry->kind = (enum entry_kind)kind;
     entry->time_ms = sqlite3_column_int64(query, 1);
     entry->level = sqlite3_column_int64(query, 2);
-    struct checkpoint_heading heading;
-    bool sound =
+    struct checkpoint_header header;
+    bool intact =
         kind >= ENTRY_RECORDS && kind <= ENTRY_START && entry->time_ms >= 0 &&
         entry->time_ms <= MOTION_TIME_LIMIT_MS &&
         database_read_blob(recording->database, query, 3, &entry->data) &&
-        (kind == ENTRY_RECORDS ? entry->level == 0 : checkpoint_read_heading(entry, &heading));
-    return sound || recording_damaged(id, error);
+        (kind == ENTRY_RECORDS ? entry->level == 0 : checkpoint_read_header(entry, &header));
+    return intact || recording_damaged(id, error);
 }
 
-bool recording_read(struct recording *recording, int64_t id, struct entry *entry,
+bool recording_read(struct recording *recording, int64_t id, struct journal_entry *entry,
                     struct error *error)
 {
     sqlite3_bind_int64(recording->entry_query, 1, id);
@@ -52,11 +52,13 @@ bool recording_read(struct recording *recording, int64_t id, struct entry *entry
     return read;
 }
 
-static bool find_span(struct recording *recording, struct entry *entry, struct error *error)
+static bool find_span(struct recording *recording, struct journal_entry *entry, struct error *error)
 {
     struct database *database = recording->database;
-    if (!database_ask(database, "SELECT min(id) FROM journal", 0, &recording->first_entry, error) ||
-        !database_ask(database, "SELECT max(id) FROM journal", 0, &recording->last_entry, error)) {
+    if (!database_query_int(database, "SELECT min(id) FROM journal", 0, &recording->first_entry,
+                            error) ||
+        !database_query_int(database, "SELECT max(id) FROM journal", 0, &recording->last_entry,
+                            error)) {
         return false;
     }
     if (recording->first_entry < 1 || recording->last_entry == INT64_MAX) {
@@ -79,7 +81,7 @@ bool recording_init(struct recording *recording, struct database *database, stru
     *recording = (struct recording){.database = database};
     recording->entry_query = database_prepare(
         database, "SELECT kind, time_ms, level, data FROM journal WHERE id = ?", error);
-    struct entry entry = {0};
+    struct journal_entry entry = {0};
     bool found = recording->entry_query && find_span(recording, &entry, error);
     ARRAY_FREE(entry.data);
     return found;
@@ -169,14 +171,14 @@ bool recording_collisions(struct recording *recording, time_array *times, struct
 static bool check_pages(struct database *database, const char *pragma, struct error *error)
 {
     sqlite3_stmt *query = database_prepare(database, pragma, error);
-    bool sound = query && (sqlite3_step(query) == SQLITE_ROW || database_fail(database, error));
-    const char *finding = sound ? (const char *)sqlite3_column_text(query, 0) : NULL;
+    bool intact = query && (sqlite3_step(query) == SQLITE_ROW || database_fail(database, error));
+    const char *finding = intact ? (const char *)sqlite3_column_text(query, 0) : NULL;
     if (finding && strcmp(finding, "ok") != 0) {
         const char *last_line = strrchr(finding, '\n');
-        sound = error_set(error, "the file is damaged: %s", last_line ? last_line + 1 : finding);
+        intact = error_set(error, "the file is damaged: %s", last_line ? last_line + 1 : finding);
     }
     sqlite3_finalize(query);
-    return sound;
+    return intact;
 }
 
 // Compares the index with that many of the journal's newest rows, or with all if that is negative.
@@ -193,7 +195,7 @@ static bool check_checkpoints(struct database *database, int64_t rows, struct er
     };
     for (size_t i = 0; i < COUNT_OF(searches); i++) {
         int64_t found = 0;
-        if (!database_ask(database, searches[i], rows, &found, error)) {
+        if (!database_query_int(database, searches[i], rows, &found, error)) {
             return false;
         }
         if (found > 0) {
@@ -204,28 +206,28 @@ static bool check_checkpoints(struct database *database, int64_t rows, struct er
     return true;
 }
 
-bool recording_check_briefly(struct recording *recording, struct error *error)
+bool recording_check_quickly(struct recording *recording, struct error *error)
 {
     struct database *database = recording->database;
     int64_t collisions = 0;
     // The list of free pages is checked along with the schema.
     return check_pages(database, "PRAGMA integrity_check(sqlite_master)", error) &&
            check_pages(database, "PRAGMA integrity_check(levels)", error) &&
-           database_ask(database, "SELECT count(*) FROM (SELECT 1 FROM collisions LIMIT ?)",
-                        BRIEF_COLLISION_LIMIT, &collisions, error) &&
-           (collisions == BRIEF_COLLISION_LIMIT ||
+           database_query_int(database, "SELECT count(*) FROM (SELECT 1 FROM collisions LIMIT ?)",
+                              QUICK_COLLISION_LIMIT, &collisions, error) &&
+           (collisions == QUICK_COLLISION_LIMIT ||
             check_pages(database, "PRAGMA integrity_check(collisions)", error)) &&
-           check_checkpoints(database, BRIEF_ROW_LIMIT, error);
+           check_checkpoints(database, QUICK_ROW_LIMIT, error);
 }
 
 bool recording_check(struct recording *recording, struct error *error)
 {
-    struct entry entry = {0};
-    bool sound = check_pages(recording->database, "PRAGMA integrity_check(1)", error) &&
-                 check_checkpoints(recording->database, -1, error);
-    for (int64_t id = recording->first_entry; sound && id <= recording->last_entry; id++) {
-        sound = recording_read(recording, id, &entry, error);
+    struct journal_entry entry = {0};
+    bool intact = check_pages(recording->database, "PRAGMA integrity_check(1)", error) &&
+                  check_checkpoints(recording->database, -1, error);
+    for (int64_t id = recording->first_entry; intact && id <= recording->last_entry; id++) {
+        intact = recording_read(recording, id, &entry, error);
     }
     ARRAY_FREE(entry.data);
-    return sound;
+    return intact;
 }

@@ -30,7 +30,7 @@ bool recording_init(struct recording *recording, struct database *database, stru
 void recording_finish(struct recording *recording);
 
 // Replaces the entry, reusing its data's memory.
-bool recording_read(struct recording *recording, int64_t id, struct entry *entry,
+bool recording_read(struct recording *recording, int64_t id, struct journal_entry *entry,
                     struct error *error);
 
 // The id of the last checkpoint at or before a time, or else of the first.
@@ -47,7 +47,7 @@ bool recording_collisions(struct recording *recording, time_array *times, struct
 // Reads the whole file, and fails at the first sign of damage.
 bool recording_check(struct recording *recording, struct error *error);
 // Checks only the small tables, and the newest part of the journal against its index.
-bool recording_check_briefly(struct recording *recording, struct error *error);
+bool recording_check_quickly(struct recording *recording, struct error *error);
 
 // Says that an entry makes no sense, and returns false.
 bool recording_damaged(int64_t id, struct error *error);

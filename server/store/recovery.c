@@ -14,9 +14,9 @@ static bool check_file(struct recording *recording, struct error *error)
 {
     int64_t pages = 0;
     int64_t page_bytes = 0;
-    return database_ask(recording->database, "PRAGMA page_count", 0, &pages, error) &&
-           database_ask(recording->database, "PRAGMA page_size", 0, &page_bytes, error) &&
-           (pages * page_bytes > CHECK_LIMIT_BYTES ? recording_check_briefly(recording, error)
+    return database_query_int(recording->database, "PRAGMA page_count", 0, &pages, error) &&
+           database_query_int(recording->database, "PRAGMA page_size", 0, &page_bytes, error) &&
+           (pages * page_bytes > CHECK_LIMIT_BYTES ? recording_check_quickly(recording, error)
                                                    : recording_check(recording, error));
 }
 
@@ -41,14 +41,15 @@ bool recovery_init(struct recovery *recovery, struct database *database, const s
     }
     if (!recording_init(&recovery->recording, database, error) ||
         !check_file(&recovery->recording, error) ||
-        !database_ask(database, "SELECT max(id) FROM levels", 0, &recovery->last_level, error) ||
+        !database_query_int(database, "SELECT max(id) FROM levels", 0, &recovery->last_level,
+                            error) ||
         !playback_seek(&recovery->playback, recovery->recording.end_ms, error)) {
         return false;
     }
-    if (options->epoch_ms != 0 && options->epoch_ms != recovery->playback.heading.epoch_ms) {
+    if (options->epoch_ms != 0 && options->epoch_ms != recovery->playback.header.epoch_ms) {
         return error_set(error, "it holds a world other than this cluster's, so give another --db");
     }
-    if (options->epoch_ms == 0 && recovery->playback.heading.epoch_ms != 0 &&
+    if (options->epoch_ms == 0 && recovery->playback.header.epoch_ms != 0 &&
         !options->takes_new_level) {
         return error_set(error, "it is the recording of a cluster's node. Add --nats, or "
                                 "--new-level to go on alone with its edits");
@@ -58,7 +59,7 @@ bool recovery_init(struct recovery *recovery, struct database *database, const s
         return true;
     }
     struct error change;
-    level_name_change(recovery->playback.level.world, world, &change);
+    level_describe_change(recovery->playback.level.world, world, &change);
     return options->takes_new_level ||
            error_set(
                error,
@@ -108,7 +109,7 @@ bool recovery_resume(struct recovery *recovery, struct sim *sim,
     if (options->epoch_ms == 0 &&
         !restore_run(sim, recovery->playback.replayed_state, restore, error)) {
         return error_prefix(error, "an edit that was made under --planner %s cannot be kept",
-                            NAV_PLANNER_NAMES[recovery->playback.heading.planner]);
+                            NAV_PLANNER_NAMES[recovery->playback.header.planner]);
     }
     int64_t id =
         recovery->new_level.count > 0 ? recovery->last_level + 1 : recovery->playback.level.id;

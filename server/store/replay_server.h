@@ -21,10 +21,10 @@ struct replay_server *replay_server_create(struct recording *recording,
                                            struct replay_server_options options,
                                            struct error *error);
 // Accepts NULL.
-void replay_server_destroy(struct replay_server *replay_server);
+void replay_server_destroy(struct replay_server *replay);
 
 // Where it stands in the recording, with the level and the planner there.
-const struct playback *replay_server_playback(const struct replay_server *replay_server);
+const struct playback *replay_server_playback(const struct replay_server *replay);
 
 // For one simulation, of that level.
-struct sim_driver replay_server_driver(struct replay_server *replay_server);
+struct sim_driver replay_server_driver(struct replay_server *replay);

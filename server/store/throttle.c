@@ -27,12 +27,12 @@ static const int64_t BYTES_PER_S[THROTTLE_BUDGET_COUNT] = {
 static const char SPENT_CAUSE[] = "this connection has used up its share of the server's recording";
 
 // All that a player has spent so far is paid off at these times.
-struct spending {
+struct throttle_spending {
     char identity[SIM_IDENTITY_LIMIT + 1];
     int64_t paid_us[THROTTLE_BUDGET_COUNT];
 };
 
-struct command {
+struct throttle_command {
     // The message is NULL once the command has been carried out.
     struct message *message;
     uint32_t request;
@@ -40,28 +40,28 @@ struct command {
     index_array replaced;
 };
 
-struct account {
+struct throttle_account {
     bool is_limited;
-    struct spending spending;
+    struct throttle_spending spending;
     // No two waiting commands are of one kind, and the oldest comes first.
-    ARRAY(struct command) waiting;
+    ARRAY(struct throttle_command) waiting;
     // These commands have been carried out, and others share the answers that are yet to come.
-    ARRAY(struct command) unanswered;
+    ARRAY(struct throttle_command) unanswered;
     // The last goal that was carried out was no `stop`.
-    bool is_under_way;
+    bool is_moving;
     // No waiting command goes out by itself before this time.
-    int64_t release_ms;
+    int64_t next_release_ms;
 };
 
 struct throttle {
     const struct sim *sim;
     struct throttle_options options;
     int64_t now_ms;
-    ARRAY(struct account) accounts;
+    ARRAY(struct throttle_account) accounts;
     // These peers have waiting commands.
     index_array delayed;
     // These players have left before all was paid off.
-    ARRAY(struct spending) departed;
+    ARRAY(struct throttle_spending) departed;
 };
 
 struct throttle *throttle_create(const struct sim *sim, struct throttle_options options)
@@ -72,7 +72,7 @@ struct throttle *throttle_create(const struct sim *sim, struct throttle_options 
     return throttle;
 }
 
-static void account_finish(struct account *account)
+static void account_finish(struct throttle_account *account)
 {
     for (size_t i = 0; i < account->waiting.count; i++) {
         free(account->waiting.items[i].message);
@@ -83,7 +83,7 @@ static void account_finish(struct account *account)
     }
     ARRAY_FREE(account->waiting);
     ARRAY_FREE(account->unanswered);
-    *account = (struct account){0};
+    *account = (struct throttle_account){0};
 }
 
 void throttle_destroy(struct throttle *throttle)
@@ -135,13 +135,14 @@ void throttle_charge(struct throttle *throttle, uint32_t peer, enum throttle_bud
     }
 }
 
-static bool is_paid_within(const struct throttle *throttle, const struct spending *spending,
-                           enum throttle_budget budget, int64_t span_ms)
+static bool is_paid_within(const struct throttle *throttle,
+                           const struct throttle_spending *spending, enum throttle_budget budget,
+                           int64_t span_ms)
 {
     return spending->paid_us[budget] <= (throttle->now_ms + span_ms) * US_PER_MS;
 }
 
-static bool is_paid_off(const struct throttle *throttle, const struct spending *spending)
+static bool is_paid_off(const struct throttle *throttle, const struct throttle_spending *spending)
 {
     bool paid = true;
     for (enum throttle_budget budget = 0; budget < THROTTLE_BUDGET_COUNT; budget++) {
@@ -153,9 +154,9 @@ static bool is_paid_off(const struct throttle *throttle, const struct spending *
 void throttle_enter(struct throttle *throttle, uint32_t peer, const struct sim_rights *rights)
 {
     while (throttle->accounts.count <= peer) {
-        ARRAY_PUSH(throttle->accounts, (struct account){0});
+        ARRAY_PUSH(throttle->accounts, (struct throttle_account){0});
     }
-    struct account *account = &throttle->accounts.items[peer];
+    struct throttle_account *account = &throttle->accounts.items[peer];
     account->is_limited = rights->character_limit <= 1;
     memcpy(account->spending.identity, rights->identity, sizeof rights->identity);
     if (rights->identity[0] == '\0') {
@@ -164,7 +165,7 @@ void throttle_enter(struct throttle *throttle, uint32_t peer, const struct sim_r
         account->spending.paid_us[THROTTLE_DATA] = paid_us;
     }
     for (size_t i = throttle->departed.count; i > 0; i--) {
-        struct spending *left = &throttle->departed.items[i - 1];
+        struct throttle_spending *left = &throttle->departed.items[i - 1];
         bool is_own = strcmp(left->identity, rights->identity) == 0;
         if (is_own) {
             account->spending = *left;
@@ -177,7 +178,7 @@ void throttle_enter(struct throttle *throttle, uint32_t peer, const struct sim_r
 
 void throttle_exit(struct throttle *throttle, uint32_t peer)
 {
-    struct account *account = &throttle->accounts.items[peer];
+    struct throttle_account *account = &throttle->accounts.items[peer];
     if (account->spending.identity[0] != '\0' && !is_paid_off(throttle, &account->spending)) {
         ARRAY_PUSH(throttle->departed, account->spending);
     }
@@ -186,10 +187,10 @@ void throttle_exit(struct throttle *throttle, uint32_t peer)
 
 void throttle_send(struct throttle *throttle, uint32_t peer, const struct message *message)
 {
-    struct account *account =
+    struct throttle_account *account =
         throttle_limits(throttle, peer) ? &throttle->accounts.items[peer] : NULL;
     for (size_t i = 0; account && i < account->unanswered.count; i++) {
-        struct command command = account->unanswered.items[i];
+        struct throttle_command command = account->unanswered.items[i];
         if (command.request != message->request) {
             continue;
         }
@@ -212,36 +213,37 @@ static bool sets_goal(enum message_type type)
            type == MESSAGE_FOLLOW;
 }
 
-static void carry_out_waiting(struct throttle *throttle, uint32_t peer, size_t index)
+static void execute_waiting(struct throttle *throttle, uint32_t peer, size_t index)
 {
-    struct account *account = &throttle->accounts.items[peer];
-    struct command command = account->waiting.items[index];
+    struct throttle_account *account = &throttle->accounts.items[peer];
+    struct throttle_command command = account->waiting.items[index];
     struct message *message = command.message;
     ARRAY_REMOVE(account->waiting, index);
     if (account->waiting.count == 0) {
         index_array_remove(&throttle->delayed, peer);
     }
     if (sets_goal(message->type)) {
-        account->is_under_way = message->type != MESSAGE_STOP;
+        account->is_moving = message->type != MESSAGE_STOP;
     }
     message->request = command.request;
     command.message = NULL;
     if (command.replaced.count > 0) {
         ARRAY_PUSH(account->unanswered, command);
     }
-    throttle->options.carry_out(throttle->options.context, peer, message);
+    throttle->options.execute(throttle->options.context, peer, message);
     free(message);
 }
 
 // Carries out a budget's waiting commands in their order, for as long as it lasts or else all.
-static void release(struct throttle *throttle, uint32_t peer, enum throttle_budget budget, bool all)
+static void execute_affordable(struct throttle *throttle, uint32_t peer,
+                               enum throttle_budget budget, bool all)
 {
-    const struct account *account = &throttle->accounts.items[peer];
+    const struct throttle_account *account = &throttle->accounts.items[peer];
     size_t index = 0;
     while (index < account->waiting.count &&
            (all || is_paid_within(throttle, &account->spending, budget, BURST_MS))) {
         if (throttle_budget_for(account->waiting.items[index].message->type) == budget) {
-            carry_out_waiting(throttle, peer, index);
+            execute_waiting(throttle, peer, index);
         } else {
             index++;
         }
@@ -251,8 +253,8 @@ static void release(struct throttle *throttle, uint32_t peer, enum throttle_budg
 void throttle_flush(struct throttle *throttle, uint32_t peer)
 {
     if (throttle_limits(throttle, peer)) {
-        release(throttle, peer, THROTTLE_MOVEMENT, true);
-        release(throttle, peer, THROTTLE_DATA, true);
+        execute_affordable(throttle, peer, THROTTLE_MOVEMENT, true);
+        execute_affordable(throttle, peer, THROTTLE_DATA, true);
     }
 }
 
@@ -265,19 +267,19 @@ void throttle_advance(struct throttle *throttle, int64_t now_ms)
     // A peer leaves the list with its last command, so the list is read from its end.
     for (size_t i = throttle->delayed.count; i > 0; i--) {
         uint32_t peer = throttle->delayed.items[i - 1];
-        struct account *account = &throttle->accounts.items[peer];
+        struct throttle_account *account = &throttle->accounts.items[peer];
         size_t count = account->waiting.count;
-        if (now_ms >= account->release_ms) {
-            release(throttle, peer, THROTTLE_MOVEMENT, false);
-            release(throttle, peer, THROTTLE_DATA, false);
+        if (now_ms >= account->next_release_ms) {
+            execute_affordable(throttle, peer, THROTTLE_MOVEMENT, false);
+            execute_affordable(throttle, peer, THROTTLE_DATA, false);
         }
         if (account->waiting.count < count) {
-            account->release_ms = now_ms + RELEASE_PAUSE_MS;
+            account->next_release_ms = now_ms + RELEASE_PAUSE_MS;
         }
     }
 }
 
-static size_t find_same_kind(const struct account *account, enum message_type type)
+static size_t find_same_kind(const struct throttle_account *account, enum message_type type)
 {
     size_t index = 0;
     for (; index < account->waiting.count; index++) {
@@ -298,8 +300,8 @@ static void refuse(struct throttle *throttle, uint32_t peer, const struct messag
 
 static void enqueue(struct throttle *throttle, uint32_t peer, const struct message *request)
 {
-    struct account *account = &throttle->accounts.items[peer];
-    struct command command = {0};
+    struct throttle_account *account = &throttle->accounts.items[peer];
+    struct throttle_command command = {0};
     size_t index = find_same_kind(account, request->type);
     if (index < account->waiting.count) {
         command = account->waiting.items[index];
@@ -322,13 +324,13 @@ static void enqueue(struct throttle *throttle, uint32_t peer, const struct messa
 }
 
 // A character that overshoots is worse than one that turns late, so a `stop` does not wait.
-static void take_command(struct throttle *throttle, uint32_t peer, const struct message *request)
+static void submit_command(struct throttle *throttle, uint32_t peer, const struct message *request)
 {
-    struct account *account = &throttle->accounts.items[peer];
+    struct throttle_account *account = &throttle->accounts.items[peer];
     enum throttle_budget budget = throttle_budget_for(request->type);
-    bool is_urgent = request->type == MESSAGE_STOP && account->is_under_way;
+    bool is_urgent = request->type == MESSAGE_STOP && account->is_moving;
     enqueue(throttle, peer, request);
-    release(throttle, peer, budget, is_urgent);
+    execute_affordable(throttle, peer, budget, is_urgent);
 }
 
 static bool commands_own_character(const struct throttle *throttle, uint32_t peer,
@@ -341,7 +343,7 @@ static bool commands_own_character(const struct throttle *throttle, uint32_t pee
 
 static bool can_afford(const struct throttle *throttle, uint32_t peer, enum message_type type)
 {
-    const struct spending *spending = &throttle->accounts.items[peer].spending;
+    const struct throttle_spending *spending = &throttle->accounts.items[peer].spending;
     if (type == MESSAGE_JOIN) {
         return is_paid_within(throttle, spending, THROTTLE_DATA, BURST_MS + OVERDRAFT_MS) &&
                is_paid_within(throttle, spending, THROTTLE_MOVEMENT, BURST_MS + OVERDRAFT_MS);
@@ -355,7 +357,7 @@ void throttle_request(struct throttle *throttle, uint32_t peer, const struct mes
     bool is_limited = throttle_limits(throttle, peer);
     if (is_limited && commands_own_character(throttle, peer, request)) {
         if (request->type != MESSAGE_LEAVE) {
-            take_command(throttle, peer, request);
+            submit_command(throttle, peer, request);
             return;
         }
         throttle_flush(throttle, peer);
@@ -363,6 +365,6 @@ void throttle_request(struct throttle *throttle, uint32_t peer, const struct mes
     if (is_limited && !can_afford(throttle, peer, request->type)) {
         refuse(throttle, peer, request);
     } else {
-        throttle->options.carry_out(throttle->options.context, peer, request);
+        throttle->options.execute(throttle->options.context, peer, request);
     }
 }

@@ -22,7 +22,7 @@ enum throttle_budget {
 
 struct throttle_options {
     // This function carries a request out, and charges for it.
-    void (*carry_out)(void *context, uint32_t peer, const struct message *request);
+    void (*execute)(void *context, uint32_t peer, const struct message *request);
     // This function sends a client a message.
     void (*send)(void *context, uint32_t peer, const struct message *message);
     void *context;

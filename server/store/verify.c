@@ -7,11 +7,11 @@
 struct verifier {
     struct recording *recording;
     struct nav_options options;
-    struct verdict *verdict;
+    struct verify_result *result;
     struct nav *nav;
     struct sim *sim;
 
-    struct entry entry;
+    struct journal_entry entry;
     // The plans of this entry that overran, in order, and how many of them have been made.
     ARRAY(uint64_t) overruns;
     size_t overruns_made;
@@ -36,22 +36,22 @@ static struct message *copy_message(struct verifier *verifier, const struct reco
     return known ? message_copy(&message) : NULL;
 }
 
-static void differ(struct verifier *verifier, const struct record *recorded,
-                   const struct sim_event *simulated)
+static void note_difference(struct verifier *verifier, const struct record *recorded,
+                            const struct sim_event *simulated)
 {
-    struct verdict *verdict = verifier->verdict;
-    verdict->differs = true;
-    verdict->time_ms = min_i64(recorded ? recorded->time_ms : INT64_MAX,
-                               simulated ? simulated->time_ms : INT64_MAX);
+    struct verify_result *result = verifier->result;
+    result->differs = true;
+    result->time_ms = min_i64(recorded ? recorded->time_ms : INT64_MAX,
+                              simulated ? simulated->time_ms : INT64_MAX);
     // The one that comes later is no counterpart of the other.
-    if (recorded && recorded->time_ms == verdict->time_ms) {
-        verdict->recorded = copy_message(verifier, recorded);
+    if (recorded && recorded->time_ms == result->time_ms) {
+        result->recorded = copy_message(verifier, recorded);
     }
-    if (simulated && simulated->time_ms == verdict->time_ms) {
-        verdict->simulated = message_copy(simulated->message);
+    if (simulated && simulated->time_ms == result->time_ms) {
+        result->simulated = message_copy(simulated->message);
     }
-    verdict->request = copy_message(verifier, &verifier->request);
-    verdict->request_ms = verifier->request.time_ms;
+    result->request = copy_message(verifier, &verifier->request);
+    result->request_ms = verifier->request.time_ms;
 }
 
 static bool find_event(struct verifier *verifier, struct record *record)
@@ -80,20 +80,20 @@ static void compare_event(void *context, const struct sim_event *event)
 {
     struct verifier *verifier = context;
     struct record recorded;
-    if (verifier->verdict->differs) {
+    if (verifier->result->differs) {
         return;
     }
     if (!find_event(verifier, &recorded)) {
-        differ(verifier, NULL, event);
+        note_difference(verifier, NULL, event);
     } else if (recorded.time_ms != event->time_ms || recorded.peer != event->peer ||
                !same_message(verifier, &recorded, event->message)) {
-        differ(verifier, &recorded, event);
+        note_difference(verifier, &recorded, event);
     } else {
-        verifier->verdict->events++;
+        verifier->result->events++;
     }
 }
 
-static int64_t grant_budget(void *context, uint64_t plan)
+static int64_t recorded_budget(void *context, uint64_t plan)
 {
     struct verifier *verifier = context;
     if (verifier->overruns_made < verifier->overruns.count &&
@@ -114,22 +114,22 @@ static void stop(struct verifier *verifier)
 
 static bool start(struct verifier *verifier, int64_t id, struct error *error)
 {
-    struct checkpoint_heading heading;
+    struct checkpoint_header header;
     struct recorded_level level;
     stop(verifier);
     if (verifier->entry.kind == ENTRY_RECORDS ||
-        !checkpoint_read_heading(&verifier->entry, &heading)) {
+        !checkpoint_read_header(&verifier->entry, &header)) {
         return recording_damaged(id, error);
     }
-    if (!recording_level(verifier->recording, heading.level, &level, error)) {
+    if (!recording_level(verifier->recording, header.level, &level, error)) {
         return false;
     }
-    memcpy(verifier->verdict->release, heading.release, sizeof heading.release);
+    memcpy(verifier->result->release, header.release, sizeof header.release);
     verifier->request = (struct record){0};
-    verifier->options.planner = heading.planner;
+    verifier->options.planner = header.planner;
     verifier->nav = nav_create(level.world, &verifier->options);
     struct sim_options options = {
-        .emit = compare_event, .budget = grant_budget, .context = verifier};
+        .emit = compare_event, .budget = recorded_budget, .context = verifier};
     verifier->sim = sim_create(level.world, verifier->nav, options, error);
     return verifier->sim &&
            (checkpoint_restore(&verifier->entry, verifier->sim) || recording_damaged(id, error));
@@ -154,11 +154,11 @@ static bool run_input(struct verifier *verifier, const struct record *record,
     struct record missing;
     struct message message;
     sim_apply(verifier->sim, &(struct sim_input){SIM_INPUT_TIME, .time_ms = input.time_ms});
-    if (!verifier->verdict->differs && verifier->events_found < events_before &&
+    if (!verifier->result->differs && verifier->events_found < events_before &&
         find_event(verifier, &missing)) {
-        differ(verifier, &missing, NULL);
+        note_difference(verifier, &missing, NULL);
     }
-    if (verifier->verdict->differs || input.kind == SIM_INPUT_TIME) {
+    if (verifier->result->differs || input.kind == SIM_INPUT_TIME) {
         return true;
     }
     if (record_has_input_message(record)) {
@@ -173,7 +173,7 @@ static bool run_input(struct verifier *verifier, const struct record *record,
     if (!sim_fits(verifier->sim, &input)) {
         return false;
     }
-    verifier->verdict->inputs++;
+    verifier->result->inputs++;
     sim_apply(verifier->sim, &input);
     return true;
 }
@@ -186,14 +186,14 @@ static bool run_records(struct verifier *verifier)
     verifier->events_found = 0;
     uint64_t events = 0;
     struct record record;
-    while (!verifier->verdict->differs && journal_read(&journal, &record)) {
+    while (!verifier->result->differs && journal_read(&journal, &record)) {
         struct sim_input input;
         events += record.kind == RECORD_EVENT;
         if (record_input(&record, &input) && !run_input(verifier, &record, input, events)) {
             return false;
         }
     }
-    return verifier->verdict->differs ||
+    return verifier->result->differs ||
            (!journal.codec.failed && journal.time_ms == verifier->entry.time_ms);
 }
 
@@ -203,7 +203,7 @@ static bool run_entry(struct verifier *verifier, int64_t id, struct error *error
         return false;
     }
     if (!verifier->sim) {
-        verifier->verdict->from_ms = verifier->entry.time_ms;
+        verifier->result->from_ms = verifier->entry.time_ms;
     }
     if (!verifier->sim || verifier->entry.kind == ENTRY_START) {
         return start(verifier, id, error);
@@ -215,15 +215,15 @@ static bool run_entry(struct verifier *verifier, int64_t id, struct error *error
     return run_records(verifier) || recording_damaged(id, error);
 }
 
-bool verify(struct recording *recording, int64_t from_ms, int64_t until_ms,
-            struct nav_options options, struct verdict *verdict, struct error *error)
+bool verify_recording(struct recording *recording, int64_t from_ms, int64_t until_ms,
+                      struct nav_options options, struct verify_result *result, struct error *error)
 {
-    struct verifier verifier = {recording, options, verdict, .input_reader = batch_reader_create(),
+    struct verifier verifier = {recording, options, result, .input_reader = batch_reader_create(),
                                 .event_reader = batch_reader_create()};
-    *verdict = (struct verdict){0};
+    *result = (struct verify_result){0};
     int64_t id = 0;
     bool running = recording_find_checkpoint(recording, from_ms - 1, &id, error);
-    for (; running && !verdict->differs && id <= recording->last_entry &&
+    for (; running && !result->differs && id <= recording->last_entry &&
            verifier.entry.time_ms <= until_ms;
          id++) {
         running = run_entry(&verifier, id, error);
@@ -239,9 +239,9 @@ bool verify(struct recording *recording, int64_t from_ms, int64_t until_ms,
     return running;
 }
 
-void verdict_finish(struct verdict *verdict)
+void verify_result_finish(struct verify_result *result)
 {
-    free(verdict->recorded);
-    free(verdict->simulated);
-    free(verdict->request);
+    free(result->recorded);
+    free(result->simulated);
+    free(result->request);
 }

@@ -4,7 +4,7 @@
 #include "store/journal.h"
 #include "store/recording.h"
 
-struct verdict {
+struct verify_result {
     // How many were run, and how many events matched.
     uint64_t inputs;
     uint64_t events;
@@ -24,8 +24,9 @@ struct verdict {
 
 // Starts at the last checkpoint before `from_ms`, and ends with the entry that holds `until_ms`. It
 // takes only the cache, threads and progress from `options`. Returns false on an error, which a
-// difference is not. Call verdict_finish either way.
-bool verify(struct recording *recording, int64_t from_ms, int64_t until_ms,
-            struct nav_options options, struct verdict *verdict, struct error *error);
+// difference is not. Call verify_result_finish either way.
+bool verify_recording(struct recording *recording, int64_t from_ms, int64_t until_ms,
+                      struct nav_options options, struct verify_result *result,
+                      struct error *error);
 
-void verdict_finish(struct verdict *verdict);
+void verify_result_finish(struct verify_result *result);

@@ -10,13 +10,13 @@ enum {
     WAITING_LIMIT_BYTES = 256 << 20,
 };
 
-struct parcel {
+struct writer_job {
     uint64_t number;
-    struct entry entry;
+    struct journal_entry entry;
     time_array collisions;
 };
 
-typedef ARRAY(struct parcel) parcel_list;
+typedef ARRAY(struct writer_job) writer_jobs;
 
 struct writer {
     struct database *database;
@@ -29,7 +29,7 @@ struct writer {
     // It guards all below.
     pthread_mutex_t mutex;
     pthread_cond_t wake;
-    parcel_list waiting;
+    writer_jobs waiting;
     size_t waiting_bytes;
     uint64_t last_number;
     bool closing;
@@ -57,14 +57,14 @@ static bool trim(struct writer *writer, int64_t now_ms, struct error *error)
     bool done =
         database_last_checkpoint(writer->database, now_ms - writer->options.keep_ms, &first, error);
     for (size_t i = 0; done && i < COUNT_OF(deletions); i++) {
-        done = database_ask(writer->database, deletions[i], first, &nothing, error);
+        done = database_query_int(writer->database, deletions[i], first, &nothing, error);
     }
-    return done && database_run(writer->database, "PRAGMA incremental_vacuum", error);
+    return done && database_exec(writer->database, "PRAGMA incremental_vacuum", error);
 }
 
-static bool insert(struct writer *writer, const struct parcel *parcel, struct error *error)
+static bool insert(struct writer *writer, const struct writer_job *job, struct error *error)
 {
-    const struct entry *entry = &parcel->entry;
+    const struct journal_entry *entry = &job->entry;
     if (entry->data.count == 0) {
         return error_set(error, "there is more to store than the disk can take");
     }
@@ -74,8 +74,8 @@ static bool insert(struct writer *writer, const struct parcel *parcel, struct er
     bool done =
         database_bind_blob(writer->database, writer->add_entry, 4, bytes_of(&entry->data), error) &&
         step(writer, writer->add_entry, error);
-    for (size_t i = 0; done && i < parcel->collisions.count; i++) {
-        sqlite3_bind_int64(writer->add_collision, 1, parcel->collisions.items[i]);
+    for (size_t i = 0; done && i < job->collisions.count; i++) {
+        sqlite3_bind_int64(writer->add_collision, 1, job->collisions.items[i]);
         done = step(writer, writer->add_collision, error);
     }
     return done && (entry->kind == ENTRY_RECORDS || writer->options.keep_ms <= 0 ||
@@ -122,17 +122,17 @@ static void finalize_statements(struct writer *writer)
     writer->add_collision = NULL;
 }
 
-static bool try_commit(struct writer *writer, const struct parcel *parcels, size_t count,
+static bool try_commit(struct writer *writer, const struct writer_job *jobs, size_t count,
                        struct error *error)
 {
     bool is_first = !writer->add_entry;
     bool done = is_first ? begin_first(writer, error)
                          : database_check_in_place(writer->database, error) &&
-                               database_run(writer->database, "BEGIN IMMEDIATE", error);
+                               database_exec(writer->database, "BEGIN IMMEDIATE", error);
     for (size_t i = 0; done && i < count; i++) {
-        done = insert(writer, &parcels[i], error);
+        done = insert(writer, &jobs[i], error);
     }
-    if (done && database_run(writer->database, "COMMIT", error)) {
+    if (done && database_exec(writer->database, "COMMIT", error)) {
         ARRAY_FREE(writer->options.level.data);
         return true;
     }
@@ -143,33 +143,33 @@ static bool try_commit(struct writer *writer, const struct parcel *parcels, size
     return false;
 }
 
-static bool commit(struct writer *writer, const struct parcel *parcels, size_t count,
+static bool commit(struct writer *writer, const struct writer_job *jobs, size_t count,
                    struct error *error)
 {
-    if (try_commit(writer, parcels, count, error)) {
+    if (try_commit(writer, jobs, count, error)) {
         return true;
     }
     // The log repeats pages, so folding it into the file can free enough room.
     sqlite3_exec(writer->database->sqlite, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, NULL, NULL);
-    return try_commit(writer, parcels, count, error);
+    return try_commit(writer, jobs, count, error);
 }
 
-static void write_parcels(struct writer *writer, const parcel_list *parcels,
-                          struct writer_status *status, struct error *failure)
+static void write_jobs(struct writer *writer, const writer_jobs *jobs, struct writer_status *status,
+                       struct error *failure)
 {
     size_t first = 0;
-    while (status->lost > status->stored && first < parcels->count &&
-           parcels->items[first].entry.kind != ENTRY_START) {
-        status->lost = parcels->items[first++].number;
+    while (status->lost > status->stored && first < jobs->count &&
+           jobs->items[first].entry.kind != ENTRY_START) {
+        status->lost = jobs->items[first++].number;
     }
-    if (first == parcels->count) {
+    if (first == jobs->count) {
         return;
     }
-    bool done = commit(writer, parcels->items + first, parcels->count - first, failure);
-    *(done ? &status->stored : &status->lost) = ARRAY_LAST(*parcels).number;
+    bool done = commit(writer, jobs->items + first, jobs->count - first, failure);
+    *(done ? &status->stored : &status->lost) = ARRAY_LAST(*jobs).number;
 }
 
-static void *run(void *context)
+static void *run_thread(void *context)
 {
     struct writer *writer = context;
     pthread_mutex_lock(&writer->mutex);
@@ -180,16 +180,16 @@ static void *run(void *context)
             pthread_cond_wait(&writer->wake, &writer->mutex);
             continue;
         }
-        parcel_list parcels = writer->waiting;
-        writer->waiting = (parcel_list){0};
+        writer_jobs jobs = writer->waiting;
+        writer->waiting = (writer_jobs){0};
         writer->waiting_bytes = 0;
         pthread_mutex_unlock(&writer->mutex);
-        write_parcels(writer, &parcels, &status, &failure);
-        for (size_t i = 0; i < parcels.count; i++) {
-            ARRAY_FREE(parcels.items[i].entry.data);
-            ARRAY_FREE(parcels.items[i].collisions);
+        write_jobs(writer, &jobs, &status, &failure);
+        for (size_t i = 0; i < jobs.count; i++) {
+            ARRAY_FREE(jobs.items[i].entry.data);
+            ARRAY_FREE(jobs.items[i].collisions);
         }
-        ARRAY_FREE(parcels);
+        ARRAY_FREE(jobs);
         pthread_mutex_lock(&writer->mutex);
         writer->status = status;
         writer->failure = failure;
@@ -205,12 +205,12 @@ static bool start_thread(struct writer *writer, struct error *error)
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(&writer->thread, NULL, run, writer);
+    int failure = pthread_create(&writer->thread, NULL, run_thread, writer);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return failure == 0 || error_set(error, "cannot start a thread: %s", strerror(failure));
 }
 
-static void release(struct writer *writer)
+static void free_writer(struct writer *writer)
 {
     finalize_statements(writer);
     ARRAY_FREE(writer->options.level.data);
@@ -219,7 +219,7 @@ static void release(struct writer *writer)
     free(writer);
 }
 
-struct writer *writer_create(struct database *database, struct entry first,
+struct writer *writer_create(struct database *database, struct journal_entry first,
                              struct writer_options options, struct error *error)
 {
     struct writer *writer = memory_alloc(1, sizeof *writer);
@@ -228,12 +228,12 @@ struct writer *writer_create(struct database *database, struct entry first,
     writer->last_number = WRITER_FIRST_ENTRY;
     pthread_mutex_init(&writer->mutex, NULL);
     pthread_cond_init(&writer->wake, NULL);
-    bool stored = commit(writer, &(struct parcel){.entry = first}, 1, &writer->failure);
+    bool stored = commit(writer, &(struct writer_job){.entry = first}, 1, &writer->failure);
     ARRAY_FREE(first.data);
     *(stored ? &writer->status.stored : &writer->status.lost) = WRITER_FIRST_ENTRY;
     bool may_go_on = stored || database->is_full || error_set(error, "%s", writer->failure.text);
     if (!may_go_on || !start_thread(writer, error)) {
-        release(writer);
+        free_writer(writer);
         return NULL;
     }
     return writer;
@@ -248,11 +248,11 @@ bool writer_destroy(struct writer *writer, struct error *error)
     pthread_join(writer->thread, NULL);
     bool stored = writer->status.stored >= writer->status.lost;
     *error = writer->failure;
-    release(writer);
+    free_writer(writer);
     return stored;
 }
 
-uint64_t writer_add(struct writer *writer, struct entry entry, time_array collisions)
+uint64_t writer_add(struct writer *writer, struct journal_entry entry, time_array collisions)
 {
     pthread_mutex_lock(&writer->mutex);
     if (writer->waiting_bytes > WAITING_LIMIT_BYTES) {
@@ -260,7 +260,7 @@ uint64_t writer_add(struct writer *writer, struct entry entry, time_array collis
     }
     uint64_t number = ++writer->last_number;
     writer->waiting_bytes += entry.data.count;
-    ARRAY_PUSH(writer->waiting, (struct parcel){number, entry, collisions});
+    ARRAY_PUSH(writer->waiting, (struct writer_job){number, entry, collisions});
     pthread_mutex_unlock(&writer->mutex);
     pthread_cond_signal(&writer->wake);
     return number;

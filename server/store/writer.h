@@ -35,14 +35,14 @@ struct writer;
 // Takes the data of the entry and the level, and stores both. Then it starts the thread, which has
 // the database until writer_destroy. If the disk is full, the entry counts as lost, and the level
 // goes with the first ENTRY_START that is stored. Returns NULL on any other error.
-struct writer *writer_create(struct database *database, struct entry first,
+struct writer *writer_create(struct database *database, struct journal_entry first,
                              struct writer_options options, struct error *error);
 // Waits for all that was handed in. Returns false if the last of that was lost.
 bool writer_destroy(struct writer *writer, struct error *error);
 
 // Takes the entry's data and the times of its collisions, and returns its number. An entry without
 // data counts as lost, and so does one that finds too much waiting.
-uint64_t writer_add(struct writer *writer, struct entry entry, time_array collisions);
+uint64_t writer_add(struct writer *writer, struct journal_entry entry, time_array collisions);
 
 struct writer_status writer_status(struct writer *writer);
 // Why the last entry that was lost could not be written.

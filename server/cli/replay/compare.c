@@ -2,44 +2,45 @@
 //
 // A peer need not have seen everything. It is owed a path only while it had that character in
 // view, or while it saw the whole world.
-#include "cli/replay/peer.h"
 #include "cli/replay/replay.h"
+#include "cli/replay/watch_log.h"
 #include "shared/cli/options.h"
 #include "sim/state/replayed_state.h"
 
 #include <string.h>
 
 // The first place where a peer and the server part.
-struct parting {
+struct path_mismatch {
     bool found;
     int64_t time_ms;
     // Either may be NULL.
     struct message *sent;
-    const struct seen_path *seen;
+    const struct logged_path *seen;
 };
 
-struct peer {
+struct compared_peer {
     const char *path;
-    struct peer_file file;
-    struct parting parting;
+    struct watch_log file;
+    struct path_mismatch mismatch;
     // Its paths from before or after the recording.
     size_t unchecked;
     // All of them are, so it has not been shown to agree or to differ.
     bool outside;
 };
 
-struct comparison {
+struct replay_comparison {
     struct playback playback;
-    struct peer *peers;
+    struct compared_peer *peers;
     size_t count;
 };
 
-static void part(struct peer *peer, int64_t time_ms, const struct message *sent,
-                 const struct seen_path *seen)
+static void note_mismatch(struct compared_peer *peer, int64_t time_ms, const struct message *sent,
+                          const struct logged_path *seen)
 {
-    if (!peer->parting.found || time_ms < peer->parting.time_ms) {
-        free(peer->parting.sent);
-        peer->parting = (struct parting){true, time_ms, sent ? message_copy(sent) : NULL, seen};
+    if (!peer->mismatch.found || time_ms < peer->mismatch.time_ms) {
+        free(peer->mismatch.sent);
+        peer->mismatch =
+            (struct path_mismatch){true, time_ms, sent ? message_copy(sent) : NULL, seen};
     }
 }
 
@@ -53,93 +54,93 @@ static bool is_same_path(const struct message_path *a, const struct message_path
 }
 
 // Where a `seq` stands among the stint's paths, or would stand.
-static size_t rank_in(const struct peer_file *file, const struct stint *stint, uint32_t seq)
+static size_t rank_in(const struct watch_log *file, const struct view_span *span, uint32_t seq)
 {
     size_t rank = 0;
-    ARRAY_BISECT(stint->paths, rank, file->paths.items[stint->paths.items[rank]].path.seq < seq);
+    ARRAY_BISECT(span->paths, rank, file->paths.items[span->paths.items[rank]].path.seq < seq);
     return rank;
 }
 
 // Returns whether the stint has the path.
-static bool check_stint(struct peer *peer, struct stint *stint, int64_t time_ms,
-                        const struct message *sent)
+static bool check_view_span(struct compared_peer *peer, struct view_span *span, int64_t time_ms,
+                            const struct message *sent)
 {
     const struct message_path *path = &sent->path;
-    size_t rank = rank_in(&peer->file, stint, path->seq);
-    struct seen_path *next =
-        rank < stint->paths.count ? &peer->file.paths.items[stint->paths.items[rank]] : NULL;
+    size_t rank = rank_in(&peer->file, span, path->seq);
+    struct logged_path *next =
+        rank < span->paths.count ? &peer->file.paths.items[span->paths.items[rank]] : NULL;
     if (next && next->path.seq == path->seq) {
         next->matched = true;
-        stint->current = true;
+        span->current = true;
         if (!is_same_path(&next->path, path)) {
-            part(peer, time_ms, sent, next);
+            note_mismatch(peer, time_ms, sent, next);
         }
         return true;
     }
     // A character comes into view without the paths that were replaced before they could start.
     bool replaced = rank == 1 && next && next->path.motion.start_ms <= path->motion.start_ms;
-    bool owed = next ? rank > 0 && !replaced
-                     : stint->current && (stint->to_its_leaving || time_ms <= stint->until_ms);
-    if (owed) {
-        part(peer, time_ms, sent, NULL);
+    bool expected = next ? rank > 0 && !replaced
+                         : span->current && (span->ends_by_leaving || time_ms <= span->until_ms);
+    if (expected) {
+        note_mismatch(peer, time_ms, sent, NULL);
     }
     return false;
 }
 
 // A peer that heard of a character's going knew it, and so was owed its path of that moment.
-static void note_for_empty_stints(struct peer_file *file, int64_t time_ms,
-                                  const struct message *sent, bool seen)
+static void note_for_empty_view_spans(struct watch_log *file, int64_t time_ms,
+                                      const struct message *sent, bool seen)
 {
     uint32_t character = sent->path.character;
-    size_t first = peer_file_find(file, character);
-    for (size_t i = first; i < file->stints.count && file->stints.items[i].character == character;
+    size_t first = watch_log_find(file, character);
+    for (size_t i = first; i < file->spans.count && file->spans.items[i].character == character;
          i++) {
-        struct stint *stint = &file->stints.items[i];
+        struct view_span *span = &file->spans.items[i];
         // `left` has no time, and a player's character may leave more than once.
-        bool in_time = stint->to_its_leaving ? i == first : time_ms <= stint->until_ms;
-        if (stint->paths.count == 0 && in_time) {
-            free(stint->missed);
-            stint->missed = seen ? NULL : message_copy(sent);
-            stint->missed_ms = time_ms;
+        bool in_time = span->ends_by_leaving ? i == first : time_ms <= span->until_ms;
+        if (span->paths.count == 0 && in_time) {
+            free(span->missed);
+            span->missed = seen ? NULL : message_copy(sent);
+            span->missed_ms = time_ms;
         }
     }
 }
 
-static void check_news(struct peer *peer, int64_t time_ms, const struct message *sent)
+static void check_message(struct compared_peer *peer, int64_t time_ms, const struct message *sent)
 {
-    struct peer_file *file = &peer->file;
+    struct watch_log *file = &peer->file;
     bool is_path = sent->type == MESSAGE_PATH;
     uint32_t character = is_path ? sent->path.character : sent->character.id;
     bool seen = false;
-    for (size_t i = peer_file_find(file, character);
-         i < file->stints.count && file->stints.items[i].character == character; i++) {
+    for (size_t i = watch_log_find(file, character);
+         i < file->spans.count && file->spans.items[i].character == character; i++) {
         if (is_path) {
-            seen = check_stint(peer, &file->stints.items[i], time_ms, sent) || seen;
+            seen = check_view_span(peer, &file->spans.items[i], time_ms, sent) || seen;
         } else {
-            file->stints.items[i].current = false;
+            file->spans.items[i].current = false;
         }
     }
     if (is_path) {
-        note_for_empty_stints(file, time_ms, sent, seen);
+        note_for_empty_view_spans(file, time_ms, sent, seen);
     }
     if (is_path && !seen && time_ms >= file->everything_from_ms &&
         time_ms <= file->everything_until_ms) {
-        part(peer, time_ms, sent, NULL);
+        note_mismatch(peer, time_ms, sent, NULL);
     }
 }
 
 static void check_event(void *context, const struct sim_event *event)
 {
-    struct comparison *comparison = context;
+    struct replay_comparison *comparison = context;
     enum message_type type = event->message->type;
     if (type == MESSAGE_PATH || type == MESSAGE_CHARACTER_GONE) {
         for (size_t i = 0; i < comparison->count; i++) {
-            check_news(&comparison->peers[i], event->time_ms, event->message);
+            check_message(&comparison->peers[i], event->time_ms, event->message);
         }
     }
 }
 
-static void hear(void *context, const struct record *record, const struct message *message)
+static void on_record(void *context, const struct record *record, const struct message *message)
 {
     if (message) {
         check_event(context, &(struct sim_event){record->time_ms, record->peer, message});
@@ -148,26 +149,26 @@ static void hear(void *context, const struct record *record, const struct messag
 
 static void check_start(void *context)
 {
-    struct comparison *comparison = context;
+    struct replay_comparison *comparison = context;
     for (size_t i = 0; i < comparison->count; i++) {
-        struct peer_file *file = &comparison->peers[i].file;
-        for (size_t j = 0; j < file->stints.count; j++) {
-            file->stints.items[j].current = false;
+        struct watch_log *file = &comparison->peers[i].file;
+        for (size_t j = 0; j < file->spans.count; j++) {
+            file->spans.items[j].current = false;
         }
     }
     replayed_state_show(comparison->playback.replayed_state, check_event, comparison);
 }
 
-static void check_leftovers(struct peer *peer, const struct recording *recording)
+static void check_unmatched(struct compared_peer *peer, const struct recording *recording)
 {
-    for (size_t i = 0; i < peer->file.stints.count; i++) {
-        const struct stint *stint = &peer->file.stints.items[i];
-        if (stint->missed) {
-            part(peer, stint->missed_ms, stint->missed, NULL);
+    for (size_t i = 0; i < peer->file.spans.count; i++) {
+        const struct view_span *span = &peer->file.spans.items[i];
+        if (span->missed) {
+            note_mismatch(peer, span->missed_ms, span->missed, NULL);
         }
     }
     for (size_t i = 0; i < peer->file.paths.count; i++) {
-        const struct seen_path *seen = &peer->file.paths.items[i];
+        const struct logged_path *seen = &peer->file.paths.items[i];
         int64_t start_ms = seen->path.motion.start_ms;
         if (seen->matched) {
             continue;
@@ -176,16 +177,16 @@ static void check_leftovers(struct peer *peer, const struct recording *recording
         if (trimmed || start_ms >= recording->end_ms) {
             peer->unchecked++;
         } else {
-            part(peer, start_ms, NULL, seen);
+            note_mismatch(peer, start_ms, NULL, seen);
         }
     }
     peer->outside =
-        !peer->parting.found && peer->unchecked > 0 && peer->unchecked == peer->file.paths.count;
+        !peer->mismatch.found && peer->unchecked > 0 && peer->unchecked == peer->file.paths.count;
 }
 
-static void say_peer(const struct peer *peer, const struct recording *recording)
+static void print_peer(const struct compared_peer *peer, const struct recording *recording)
 {
-    const struct parting *parting = &peer->parting;
+    const struct path_mismatch *mismatch = &peer->mismatch;
     output_plain(stdout, peer->path);
     if (peer->outside) {
         printf(": lies outside the recording, which runs from %.3f s to %.3f s; its first path "
@@ -194,7 +195,7 @@ static void say_peer(const struct peer *peer, const struct recording *recording)
                milli_to_number(peer->file.paths.items[0].path.motion.start_ms));
         return;
     }
-    if (!parting->found) {
+    if (!mismatch->found) {
         printf(": all %zu paths match", peer->file.paths.count - peer->unchecked);
         if (peer->unchecked > 0) {
             printf(", and %zu more lie outside the recording", peer->unchecked);
@@ -202,54 +203,54 @@ static void say_peer(const struct peer *peer, const struct recording *recording)
         putchar('\n');
         return;
     }
-    printf(": differs first at %.3f s", milli_to_number(parting->time_ms));
-    if (parting->seen) {
-        printf(", on line %zu", parting->seen->line);
+    printf(": differs first at %.3f s", milli_to_number(mismatch->time_ms));
+    if (mismatch->seen) {
+        printf(", on line %zu", mismatch->seen->line);
     }
     putchar('\n');
-    if (parting->sent) {
-        replay_say_path("  the server sent ", &parting->sent->path);
+    if (mismatch->sent) {
+        replay_print_path("  the server sent ", &mismatch->sent->path);
     } else {
         puts("  the recording has no such path");
     }
-    if (parting->seen) {
-        replay_say_path("  the peer got    ", &parting->seen->path);
+    if (mismatch->seen) {
+        replay_print_path("  the peer got    ", &mismatch->seen->path);
     } else {
         puts("  the peer never got it");
     }
 }
 
-static json_t *peer_json(const struct peer *peer, const struct recording *recording)
+static json_t *peer_json(const struct compared_peer *peer, const struct recording *recording)
 {
-    const struct parting *parting = &peer->parting;
+    const struct path_mismatch *mismatch = &peer->mismatch;
     json_t *line =
         json_pack("{ss so? sb sI sI}", "event", "compared", "file", json_string(peer->path),
-                  "match", !parting->found && !peer->outside, "paths",
+                  "match", !mismatch->found && !peer->outside, "paths",
                   (json_int_t)peer->file.paths.count, "unchecked", (json_int_t)peer->unchecked);
     if (peer->outside) {
         json_object_set_new(line, "outside",
                             json_pack("{sI sI}", "start_ms", (json_int_t)recording->start_ms,
                                       "end_ms", (json_int_t)recording->end_ms));
     }
-    if (parting->found) {
-        json_object_set_new(line, "time_ms", json_integer(parting->time_ms));
+    if (mismatch->found) {
+        json_object_set_new(line, "time_ms", json_integer(mismatch->time_ms));
         json_object_set_new(line, "line",
-                            parting->seen ? json_integer((json_int_t)parting->seen->line)
-                                          : json_null());
+                            mismatch->seen ? json_integer((json_int_t)mismatch->seen->line)
+                                           : json_null());
         json_object_set_new(line, "sent",
-                            parting->sent ? replay_path_json(&parting->sent->path) : json_null());
+                            mismatch->sent ? replay_path_json(&mismatch->sent->path) : json_null());
         json_object_set_new(line, "got",
-                            parting->seen ? replay_path_json(&parting->seen->path) : json_null());
+                            mismatch->seen ? replay_path_json(&mismatch->seen->path) : json_null());
     }
     return line;
 }
 
-static int compare(struct replay *replay, struct comparison *comparison)
+static int compare(struct replay *replay, struct replay_comparison *comparison)
 {
     struct error error;
     for (size_t i = 0; i < comparison->count; i++) {
-        struct peer *peer = &comparison->peers[i];
-        if (!peer_file_read(&peer->file, peer->path, &error)) {
+        struct compared_peer *peer = &comparison->peers[i];
+        if (!watch_log_read(&peer->file, peer->path, &error)) {
             return output_failure(REPLAY_COMMAND, &error);
         }
         if (peer->file.cut_line > 0) {
@@ -261,35 +262,36 @@ static int compare(struct replay *replay, struct comparison *comparison)
         return replay_fail(replay, &error);
     }
     check_start(comparison);
-    struct playback_listener listener = {hear, check_start, comparison};
+    struct playback_listener listener = {on_record, check_start, comparison};
     if (!playback_run(&comparison->playback, MOTION_TIME_LIMIT_MS, listener, &error)) {
         return replay_fail(replay, &error);
     }
     int status = CLI_EXIT_OK;
     for (size_t i = 0; i < comparison->count; i++) {
-        struct peer *peer = &comparison->peers[i];
-        check_leftovers(peer, &replay->recording);
+        struct compared_peer *peer = &comparison->peers[i];
+        check_unmatched(peer, &replay->recording);
         if (replay->json) {
             output_line(peer_json(peer, &replay->recording));
         } else {
-            say_peer(peer, &replay->recording);
+            print_peer(peer, &replay->recording);
         }
-        status = peer->parting.found || peer->outside ? CLI_EXIT_NEGATIVE : status;
+        status = peer->mismatch.found || peer->outside ? CLI_EXIT_NEGATIVE : status;
     }
     return status;
 }
 
 int replay_compare(struct replay *replay, char *const *paths, size_t count)
 {
-    struct comparison comparison = {.playback.recording = &replay->recording, .count = count};
+    struct replay_comparison comparison = {.playback.recording = &replay->recording,
+                                           .count = count};
     comparison.peers = memory_alloc(count, sizeof *comparison.peers);
     for (size_t i = 0; i < count; i++) {
         comparison.peers[i].path = paths[i];
     }
     int status = compare(replay, &comparison);
     for (size_t i = 0; i < count; i++) {
-        peer_file_finish(&comparison.peers[i].file);
-        free(comparison.peers[i].parting.sent);
+        watch_log_finish(&comparison.peers[i].file);
+        free(comparison.peers[i].mismatch.sent);
     }
     free(comparison.peers);
     playback_finish(&comparison.playback);

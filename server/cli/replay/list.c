@@ -1,4 +1,5 @@
 // `wend replay` with no other job: the paths, each replan with the collision that caused it.
+#include "cli/replay/draw.h"
 #include "cli/replay/replay.h"
 #include "shared/cli/options.h"
 
@@ -7,11 +8,11 @@ enum {
     TEXT_SIZE = 512,
 };
 
-struct lister {
+struct replay_lister {
     const struct replay *replay;
     struct playback playback;
     // Those that no path has answered yet, at most one for each character.
-    ARRAY(struct collision) pending;
+    ARRAY(struct replay_collision) pending;
     uint64_t paths;
     uint64_t collisions;
 
@@ -22,51 +23,52 @@ struct lister {
     struct error error;
 };
 
-static void drop_pending(struct lister *lister, struct collision *collision)
+static void drop_pending(struct replay_lister *lister, struct replay_collision *collision)
 {
     free(collision->object);
     motion_finish(&collision->old_path);
     *collision = lister->pending.items[--lister->pending.count];
 }
 
-static struct collision *find_pending(const struct lister *lister, uint32_t character)
+static struct replay_collision *find_pending(const struct replay_lister *lister, uint32_t character)
 {
     for (size_t i = 0; i < lister->pending.count; i++) {
-        if (lister->pending.items[i].meeting.character == character) {
+        if (lister->pending.items[i].contact.character == character) {
             return &lister->pending.items[i];
         }
     }
     return NULL;
 }
 
-static void note_meeting(struct lister *lister, const struct record *record)
+static void note_contact(struct replay_lister *lister, const struct record *record)
 {
     const struct sim *replayed_state = lister->playback.replayed_state;
-    const struct sim_contact *meeting = &record->meeting;
-    struct collision *earlier = find_pending(lister, meeting->character);
+    const struct sim_contact *contact = &record->contact;
+    struct replay_collision *earlier = find_pending(lister, contact->character);
     if (earlier) {
         drop_pending(lister, earlier);
     }
-    struct collision collision = {record->time_ms, .meeting = *meeting};
+    struct replay_collision collision = {record->time_ms, .contact = *contact};
     collision.old_seq =
-        sim_path_at(replayed_state, meeting->character, meeting->time_ms, &collision.old_path);
+        sim_path_at(replayed_state, contact->character, contact->time_ms, &collision.old_path);
     if (collision.old_seq != 0) {
-        const char *name = sim_object_name(replayed_state, meeting->object);
+        const char *name = sim_object_name(replayed_state, contact->object);
         collision.object = name ? memory_copy_text(name) : NULL;
         ARRAY_PUSH(lister->pending, collision);
     }
 }
 
-static void describe(char text[TEXT_SIZE], const struct collision *collision)
+static void describe(char text[TEXT_SIZE], const struct replay_collision *collision)
 {
     const char *quote = collision->object ? "\"" : "";
     snprintf(text, TEXT_SIZE, "character %u meets %s%s%s at %s at %.3f s",
-             collision->meeting.character, quote,
+             collision->contact.character, quote,
              collision->object ? collision->object : "something that only its client knows", quote,
-             point_text(collision->meeting.at).text, milli_to_number(collision->meeting.time_ms));
+             point_text(collision->contact.at).text, milli_to_number(collision->contact.time_ms));
 }
 
-static void print_collision(const struct lister *lister, const struct collision *collision,
+static void print_collision(const struct replay_lister *lister,
+                            const struct replay_collision *collision,
                             const struct message_path *path)
 {
     const point3_array *before = &collision->old_path.points;
@@ -74,7 +76,7 @@ static void print_collision(const struct lister *lister, const struct collision 
         output_line(json_pack(
             "{ss sI ss? sI so s{sI so} s{sI so}}", "event", "collision", "character",
             (json_int_t)path->character, "object", collision->object, "time_ms",
-            (json_int_t)collision->meeting.time_ms, "at", output_point(collision->meeting.at),
+            (json_int_t)collision->contact.time_ms, "at", output_point(collision->contact.at),
             "before", "seq", (json_int_t)collision->old_seq, "points",
             output_points(before->items, before->count), "after", "seq", (json_int_t)path->seq,
             "points", output_points(path->motion.points, path->motion.count)));
@@ -85,20 +87,20 @@ static void print_collision(const struct lister *lister, const struct collision 
     fputs("  ", stdout);
     output_plain(stdout, text);
     printf("\n  before, path %u", collision->old_seq);
-    replay_say_points(":", before->items, before->count);
+    replay_print_points(":", before->items, before->count);
     printf("  after, path %u", path->seq);
-    replay_say_points(":", path->motion.points, path->motion.count);
+    replay_print_points(":", path->motion.points, path->motion.count);
 }
 
-static void draw(struct lister *lister, const struct collision *collision,
+static void draw(struct replay_lister *lister, const struct replay_collision *collision,
                  const struct message_path *path)
 {
     if (collision) {
         char caption[TEXT_SIZE];
         describe(caption, collision);
-        struct replay_picture picture = {
-            &lister->playback, collision->meeting.time_ms, caption, path, 1, collision};
-        lister->drawing_failed = !replay_draw(&picture, lister->replay->svg_path, &lister->error);
+        struct replay_drawing drawing = {
+            &lister->playback, collision->contact.time_ms, caption, path, 1, collision};
+        lister->drawing_failed = !replay_draw(&drawing, lister->replay->svg_path, &lister->error);
         lister->drawn = true;
     } else if (lister->to_draw.count < DRAWN_PATH_LIMIT) {
         struct message_path copy = *path;
@@ -115,14 +117,14 @@ static bool is_wanted(const struct replay *replay, const struct message_path *pa
            (replay->reasons == 0 || has_reason);
 }
 
-static void list_path(struct lister *lister, const struct collision *collision,
+static void list_path(struct replay_lister *lister, const struct replay_collision *collision,
                       const struct message_path *path)
 {
     lister->paths++;
     if (lister->replay->json) {
         output_line(replay_path_json(path));
     } else {
-        replay_say_path("", path);
+        replay_print_path("", path);
     }
     if (collision) {
         lister->collisions++;
@@ -134,50 +136,50 @@ static void list_path(struct lister *lister, const struct collision *collision,
 }
 
 // A replan comes at once. Or the character stops at once, and the replan comes after a search.
-static void take_path(struct lister *lister, int64_t now_ms, const struct message_path *path)
+static void on_path(struct replay_lister *lister, int64_t now_ms, const struct message_path *path)
 {
-    struct collision *pending = find_pending(lister, path->character);
+    struct replay_collision *pending = find_pending(lister, path->character);
     bool at_once = pending && pending->noticed_ms == now_ms;
     bool avoids = path->reason == REASON_COLLISION || path->reason == REASON_BLOCKED ||
                   path->reason == REASON_PUSHED;
-    bool answers = pending && avoids && (at_once || pending->halted);
+    bool answers = pending && avoids && (at_once || pending->stopped);
     if (is_wanted(lister->replay, path)) {
         list_path(lister, answers ? pending : NULL, path);
     }
     if (at_once && path->reason == REASON_STOP) {
-        pending->halted = true;
+        pending->stopped = true;
     } else if (pending) {
         drop_pending(lister, pending);
     }
 }
 
-static void hear(void *context, const struct record *record, const struct message *message)
+static void on_record(void *context, const struct record *record, const struct message *message)
 {
-    struct lister *lister = context;
-    if (record->kind == RECORD_MEETING) {
-        note_meeting(lister, record);
+    struct replay_lister *lister = context;
+    if (record->kind == RECORD_CONTACT) {
+        note_contact(lister, record);
     } else if (message && message->type == MESSAGE_PATH) {
-        take_path(lister, record->time_ms, &message->path);
+        on_path(lister, record->time_ms, &message->path);
     } else if (message && message->type == MESSAGE_CHARACTER_GONE) {
-        struct collision *pending = find_pending(lister, message->character.id);
+        struct replay_collision *pending = find_pending(lister, message->character.id);
         if (pending) {
             drop_pending(lister, pending);
         }
     }
 }
 
-static void forget_pending(struct lister *lister)
+static void clear_pending(struct replay_lister *lister)
 {
     while (lister->pending.count > 0) {
         drop_pending(lister, lister->pending.items);
     }
 }
 
-static void note_restart(void *context)
+static void on_restart(void *context)
 {
-    struct lister *lister = context;
-    int64_t time_ms = lister->playback.heading.time_ms;
-    forget_pending(lister);
+    struct replay_lister *lister = context;
+    int64_t time_ms = lister->playback.header.time_ms;
+    clear_pending(lister);
     if (lister->replay->json) {
         output_line(json_pack("{ss sI}", "event", "restart", "time_ms", (json_int_t)time_ms));
     } else {
@@ -185,7 +187,7 @@ static void note_restart(void *context)
     }
 }
 
-static void conclude(struct lister *lister)
+static void finish_listing(struct replay_lister *lister)
 {
     const struct replay *replay = lister->replay;
     if (!replay->json) {
@@ -200,28 +202,28 @@ static void conclude(struct lister *lister)
         int64_t end_ms = min_i64(replay->until_ms, replay->recording.end_ms);
         snprintf(caption, sizeof caption, "%zu of %llu paths, and the objects at %.3f s",
                  lister->to_draw.count, (unsigned long long)lister->paths, milli_to_number(end_ms));
-        struct replay_picture picture = {&lister->playback, end_ms, caption, lister->to_draw.items,
+        struct replay_drawing drawing = {&lister->playback, end_ms, caption, lister->to_draw.items,
                                          .path_count = lister->to_draw.count};
-        lister->drawing_failed = !replay_draw(&picture, replay->svg_path, &lister->error);
+        lister->drawing_failed = !replay_draw(&drawing, replay->svg_path, &lister->error);
     }
 }
 
 int replay_list(struct replay *replay)
 {
-    struct lister lister = {replay, .playback.recording = &replay->recording};
-    struct playback_listener listener = {hear, note_restart, &lister};
+    struct replay_lister lister = {replay, .playback.recording = &replay->recording};
+    struct playback_listener listener = {on_record, on_restart, &lister};
     struct error error;
     int status = CLI_EXIT_OK;
     if (playback_seek(&lister.playback, replay->from_ms - 1, &error) &&
         playback_run(&lister.playback, replay->until_ms, listener, &error)) {
-        conclude(&lister);
+        finish_listing(&lister);
     } else {
         status = replay_fail(replay, &error);
     }
     if (lister.drawing_failed) {
         status = output_failure(REPLAY_COMMAND, &lister.error);
     }
-    forget_pending(&lister);
+    clear_pending(&lister);
     ARRAY_FREE(lister.pending);
     for (size_t i = 0; i < lister.to_draw.count; i++) {
         free((void *)lister.to_draw.items[i].motion.points);

@@ -1,20 +1,20 @@
 // `wend replay --verify`: says that every event matches, or explains the first that does not.
 #include "store/verify.h"
-#include "cli/bake.h"
+#include "cli/common/bake.h"
 #include "cli/replay/replay.h"
 #include "shared/cli/options.h"
 
 #include <string.h>
 
 // Do both give one character a way from the same start at the same time?
-static bool is_other_way(const struct verdict *verdict)
+static bool is_other_route(const struct verify_result *result)
 {
-    if (!verdict->recorded || !verdict->simulated || verdict->recorded->type != MESSAGE_PATH ||
-        verdict->simulated->type != MESSAGE_PATH) {
+    if (!result->recorded || !result->simulated || result->recorded->type != MESSAGE_PATH ||
+        result->simulated->type != MESSAGE_PATH) {
         return false;
     }
-    const struct message_path *a = &verdict->recorded->path;
-    const struct message_path *b = &verdict->simulated->path;
+    const struct message_path *a = &result->recorded->path;
+    const struct message_path *b = &result->simulated->path;
     return a->character == b->character && a->seq == b->seq && a->reason == b->reason &&
            point3_equal(a->motion.points[0], b->motion.points[0]);
 }
@@ -24,25 +24,25 @@ static double length_m(const struct message_path *path)
     return milli_to_number(scene_length_mm(path->motion.points, path->motion.count));
 }
 
-static struct error explain(const struct verdict *verdict)
+static struct error explain(const struct verify_result *result)
 {
     struct error what;
-    if (is_other_way(verdict)) {
+    if (is_other_route(result)) {
         error_set(&what,
                   "The planner now chooses another way: %.3f m, where the recorded one is %.3f m.",
-                  length_m(&verdict->simulated->path), length_m(&verdict->recorded->path));
-    } else if (verdict->recorded && verdict->simulated) {
+                  length_m(&result->simulated->path), length_m(&result->recorded->path));
+    } else if (result->recorded && result->simulated) {
         error_set(&what, "The same inputs now give another event.");
     } else {
         error_set(&what, "The same inputs now give %s.",
-                  verdict->recorded ? "no such event" : "an event that was not recorded");
+                  result->recorded ? "no such event" : "an event that was not recorded");
     }
     struct error explanation;
-    if (strcmp(verdict->release, WEND_VERSION) != 0) {
+    if (strcmp(result->release, WEND_VERSION) != 0) {
         error_set(&explanation,
                   "%s Wend %s made the recording and this is " WEND_VERSION
                   ", which may choose differently. The recording still lists and plays as it was.",
-                  what.text, verdict->release);
+                  what.text, result->release);
     } else {
         error_set(
             &explanation,
@@ -54,7 +54,7 @@ static struct error explain(const struct verdict *verdict)
 }
 
 // What tells a message from others of its type.
-static struct error summarise(const struct message *message)
+static struct error summarize(const struct message *message)
 {
     struct error text;
     const char *type = message_type_name(message->type);
@@ -91,50 +91,50 @@ static json_t *event_json(const struct message *message)
         return replay_path_json(&message->path);
     }
     return json_pack("{ss so?}", "event", message_type_name(message->type), "text",
-                     json_string(summarise(message).text));
+                     json_string(summarize(message).text));
 }
 
-static void say_event(const char *heading, const struct message *message)
+static void print_event(const char *prefix, const struct message *message)
 {
     if (message && message->type == MESSAGE_PATH) {
-        replay_say_path(heading, &message->path);
+        replay_print_path(prefix, &message->path);
         return;
     }
-    fputs(heading, stdout);
-    output_plain(stdout, message ? summarise(message).text : "nothing");
+    fputs(prefix, stdout);
+    output_plain(stdout, message ? summarize(message).text : "nothing");
     putchar('\n');
 }
 
-static void say_verdict(const struct verdict *verdict)
+static void print_result(const struct verify_result *result)
 {
-    if (!verdict->differs) {
+    if (!result->differs) {
         printf("All %llu events match, from %llu inputs since %.3f s.\n",
-               (unsigned long long)verdict->events, (unsigned long long)verdict->inputs,
-               milli_to_number(verdict->from_ms));
+               (unsigned long long)result->events, (unsigned long long)result->inputs,
+               milli_to_number(result->from_ms));
         return;
     }
-    printf("Event %llu differs, at %.3f s.\n", (unsigned long long)verdict->events + 1,
-           milli_to_number(verdict->time_ms));
-    say_event("  recorded:  ", verdict->recorded);
-    say_event("  simulated: ", verdict->simulated);
-    if (verdict->request) {
-        printf("  the last request came at %.3f s", milli_to_number(verdict->request_ms));
-        say_event(": ", verdict->request);
+    printf("Event %llu differs, at %.3f s.\n", (unsigned long long)result->events + 1,
+           milli_to_number(result->time_ms));
+    print_event("  recorded:  ", result->recorded);
+    print_event("  simulated: ", result->simulated);
+    if (result->request) {
+        printf("  the last request came at %.3f s", milli_to_number(result->request_ms));
+        print_event(": ", result->request);
     }
-    output_plain(stdout, explain(verdict).text);
+    output_plain(stdout, explain(result).text);
     putchar('\n');
 }
 
-static json_t *verdict_json(const struct verdict *verdict)
+static json_t *result_json(const struct verify_result *result)
 {
     json_t *line =
-        json_pack("{ss sb sI sI}", "event", "verified", "match", !verdict->differs, "events",
-                  (json_int_t)verdict->events, "inputs", (json_int_t)verdict->inputs);
-    if (verdict->differs) {
-        json_object_set_new(line, "time_ms", json_integer(verdict->time_ms));
-        json_object_set_new(line, "recorded", event_json(verdict->recorded));
-        json_object_set_new(line, "simulated", event_json(verdict->simulated));
-        json_object_set_new(line, "explanation", json_string(explain(verdict).text));
+        json_pack("{ss sb sI sI}", "event", "verified", "match", !result->differs, "events",
+                  (json_int_t)result->events, "inputs", (json_int_t)result->inputs);
+    if (result->differs) {
+        json_object_set_new(line, "time_ms", json_integer(result->time_ms));
+        json_object_set_new(line, "recorded", event_json(result->recorded));
+        json_object_set_new(line, "simulated", event_json(result->simulated));
+        json_object_set_new(line, "explanation", json_string(explain(result).text));
     }
     return line;
 }
@@ -142,23 +142,23 @@ static json_t *verdict_json(const struct verdict *verdict)
 int replay_verify(struct replay *replay)
 {
     struct bake bake;
-    struct verdict verdict = {0};
+    struct verify_result result = {0};
     struct error error;
     bake_init(&bake);
     int status = CLI_EXIT_OK;
     if (!recording_check(&replay->recording, &error) ||
-        !verify(&replay->recording, replay->from_ms, replay->until_ms, bake.options, &verdict,
-                &error)) {
+        !verify_recording(&replay->recording, replay->from_ms, replay->until_ms, bake.options,
+                          &result, &error)) {
         status = replay_fail(replay, &error);
     } else if (replay->json) {
-        output_line(verdict_json(&verdict));
+        output_line(result_json(&result));
     } else {
-        say_verdict(&verdict);
+        print_result(&result);
     }
-    if (status == CLI_EXIT_OK && verdict.differs) {
+    if (status == CLI_EXIT_OK && result.differs) {
         status = CLI_EXIT_NEGATIVE;
     }
-    verdict_finish(&verdict);
+    verify_result_finish(&result);
     bake_finish(&bake);
     return status;
 }

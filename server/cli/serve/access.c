@@ -6,9 +6,9 @@
 #include <ctype.h>
 #include <string.h>
 
-void access_init(struct access *access, struct cli_option *options)
+void access_init(struct access_config *access, struct cli_option *options)
 {
-    *access = (struct access){.grace_ms = POLICY_GRACE_MS};
+    *access = (struct access_config){.grace_ms = POLICY_GRACE_MS};
     struct policy *policy = &access->policy;
     const struct cli_option own[ACCESS_OPTION_COUNT] = {
         {"--key", "FILE", "let in only clients with a token of this key, on any --bind",
@@ -64,7 +64,7 @@ static bool check_keyless(const struct policy *policy, struct error *error)
     return !policy->require_encryption || error_set(error, "--require-encryption needs --key");
 }
 
-bool access_load(struct access *access, struct error *error)
+bool access_load(struct access_config *access, struct error *error)
 {
     access->policy.grace_ms = access->grace_ms > 0 ? access->grace_ms : -1;
     if (!access->key_path) {

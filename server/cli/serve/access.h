@@ -8,7 +8,7 @@ enum {
     ACCESS_OPTION_COUNT = 7,
 };
 
-struct access {
+struct access_config {
     const char *key_path;
     int32_t grace_ms;
     struct key key;
@@ -16,10 +16,10 @@ struct access {
 };
 
 // Sets the defaults, and fills in ACCESS_OPTION_COUNT options.
-void access_init(struct access *access, struct cli_option *options);
+void access_init(struct access_config *access, struct cli_option *options);
 
 // Reads the key and completes `policy`, which points into `access`.
-bool access_load(struct access *access, struct error *error);
+bool access_load(struct access_config *access, struct error *error);
 
 // key_load, with a warning if the file seems to hold the public key instead of the secret.
 bool access_read_key(struct key *key, const char *path, struct error *error);

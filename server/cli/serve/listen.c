@@ -91,7 +91,7 @@ static bool refuse_public(struct error *error)
                      cause.text);
 }
 
-static bool settle_access(struct listener *listener, struct error *error)
+static bool complete_access(struct listener *listener, struct error *error)
 {
     struct policy *policy = &listener->policy;
     policy->admits_guests = policy->admits_guests || (listener->open && !policy->key);
@@ -139,7 +139,7 @@ static struct server_options choose_options(const struct listener *listener, con
         .name = file_base_name(path),
     };
     struct error ignored;
-    if (listener->any_port_will_do && !listener->port_given &&
+    if (listener->may_pick_free_port && !listener->port_given &&
         !port_is_free(options.address, options.port, SOCK_DGRAM, &ignored)) {
         options.port = 0;
     }
@@ -179,7 +179,7 @@ bool listener_start(struct listener *listener, const struct world *world, const 
                     struct error *error)
 {
     log_configure((enum log_level)listener->log_level, listener->log_json);
-    if (!resolve(listener, error) || !settle_access(listener, error)) {
+    if (!resolve(listener, error) || !complete_access(listener, error)) {
         return false;
     }
     struct nav_choice choice;

@@ -2,7 +2,7 @@
 // is baked, bound and announced.
 #pragma once
 
-#include "cli/bake.h"
+#include "cli/common/bake.h"
 #include "net/server.h"
 #include "shared/cli/options.h"
 
@@ -19,7 +19,7 @@ struct listener {
     bool port_given;
     bool http_port_given;
     // If the default UDP port is taken, pick a free one.
-    bool any_port_will_do;
+    bool may_pick_free_port;
     bool open;
     bool allows_spectators;
     struct gate gate;

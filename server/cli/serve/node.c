@@ -13,7 +13,7 @@ enum {
 #define DIGITS "0123456789"
 #define WORD_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_" DIGITS
 
-static void say(enum cluster_tone tone, const char *text)
+static void log_cluster_text(enum cluster_tone tone, const char *text)
 {
     static const enum log_level levels[] = {
         [CLUSTER_WARNING] = LOG_WARN,
@@ -23,9 +23,10 @@ static void say(enum cluster_tone tone, const char *text)
     log_write(levels[tone], "%s", text);
 }
 
-void node_init(struct node *node, struct cli_option *options)
+void node_init(struct node_config *node, struct cli_option *options)
 {
-    *node = (struct node){.options = {.nats = {.name = "wend"}, .say = say}, .table = options};
+    *node = (struct node_config){.options = {.nats = {.name = "wend"}, .say = log_cluster_text},
+                                 .table = options};
     struct nats_options *nats = &node->options.nats;
     const struct cli_option own[NODE_OPTION_COUNT] = {
         {"--nats", "URL", "share the world with other nodes, through this NATS server or a list",
@@ -63,7 +64,7 @@ static const char *read_count(const char *text, int32_t max, int32_t *count)
     return value >= 1 && value <= max ? text + digits : NULL;
 }
 
-static bool read_regions(struct node *node, struct error *error)
+static bool read_regions(struct node_config *node, struct error *error)
 {
     struct cluster_options *options = &node->options;
     const char *rest = read_count(node->regions, INT32_MAX, &options->columns);
@@ -78,7 +79,7 @@ static bool read_regions(struct node *node, struct error *error)
                      REGION_LIMIT);
 }
 
-static bool read_advertise(struct node *node, struct error *error)
+static bool read_advertise(struct node_config *node, struct error *error)
 {
     size_t length = strspn(node->advertise, WORD_LETTERS ".");
     const char *rest = node->advertise + length;
@@ -118,7 +119,7 @@ static bool check_nats(const struct nats_options *nats, struct error *error)
            error_set(error, "--nats-cert and --nats-key go together");
 }
 
-bool node_check(struct node *node, const struct listener *listener, struct error *error)
+bool node_check(struct node_config *node, const struct listener *listener, struct error *error)
 {
     for (size_t i = 0; i < NODE_OPTION_COUNT && !node->options.nats.urls; i++) {
         if (node->given[i]) {
@@ -136,7 +137,7 @@ bool node_check(struct node *node, const struct listener *listener, struct error
            check_nats(&node->options.nats, error);
 }
 
-static struct print print_of(struct bytes bytes)
+static struct print fingerprint_of(struct bytes bytes)
 {
     struct print print;
     crypto_generichash(print.bytes, sizeof print.bytes, bytes.data, bytes.size, NULL, 0);
@@ -153,13 +154,13 @@ static bool describe_world(struct cluster_options *options, const struct listene
     options->planner = choice.planner;
     byte_array level = {0};
     bool encoded = level_encode(world, &level);
-    options->level = print_of(bytes_of(&level));
+    options->level = fingerprint_of(bytes_of(&level));
     ARRAY_FREE(level);
     return encoded || error_set(error, "the level is beyond what can be shared");
 }
 
-bool node_open(struct node *node, const struct listener *listener, struct storage *storage,
-               const struct world *world, struct error *error)
+bool node_open(struct node_config *node, const struct listener *listener,
+               struct storage_config *storage, const struct world *world, struct error *error)
 {
     struct cluster_options *options = &node->options;
     if (!options->nats.urls) {
@@ -168,7 +169,7 @@ bool node_open(struct node *node, const struct listener *listener, struct storag
     if (listener->policy.key) {
         struct key_text public_key = key_public_text(listener->policy.key);
         options->key =
-            print_of((struct bytes){(uint8_t *)public_key.text, strlen(public_key.text)});
+            fingerprint_of((struct bytes){(uint8_t *)public_key.text, strlen(public_key.text)});
     }
     options->takes_new_level = storage->options.takes_new_level;
     options->view_range_mm =

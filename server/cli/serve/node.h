@@ -8,7 +8,7 @@ enum {
     NODE_OPTION_COUNT = 10,
 };
 
-struct node {
+struct node_config {
     struct cluster_options options;
     const char *regions;
     const char *advertise;
@@ -21,11 +21,11 @@ struct node {
 };
 
 // Sets the defaults, and fills in NODE_OPTION_COUNT options, which must outlive `node`.
-void node_init(struct node *node, struct cli_option *options);
+void node_init(struct node_config *node, struct cli_option *options);
 
 // Fails on options that make no sense.
-bool node_check(struct node *node, const struct listener *listener, struct error *error);
+bool node_check(struct node_config *node, const struct listener *listener, struct error *error);
 
 // Joins the cluster, if there is to be one, and gives the storage that world's time.
-bool node_open(struct node *node, const struct listener *listener, struct storage *storage,
-               const struct world *world, struct error *error);
+bool node_open(struct node_config *node, const struct listener *listener,
+               struct storage_config *storage, const struct world *world, struct error *error);

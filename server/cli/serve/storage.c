@@ -10,9 +10,9 @@ static void warn(const char *text)
     log_write(LOG_WARN, "%s", text);
 }
 
-void storage_init(struct storage *storage, struct cli_option *options)
+void storage_init(struct storage_config *storage, struct cli_option *options)
 {
-    *storage = (struct storage){.options.warn = warn};
+    *storage = (struct storage_config){.options.warn = warn};
     const struct cli_option own[STORAGE_OPTION_COUNT] = {
         {"--db", "FILE", "keep the world in this file, and record all that happens",
          .text = &storage->options.path},
@@ -25,7 +25,7 @@ void storage_init(struct storage *storage, struct cli_option *options)
     memcpy(options, own, sizeof own);
 }
 
-bool storage_check(struct storage *storage, bool in_cluster, struct error *error)
+bool storage_check(struct storage_config *storage, bool in_cluster, struct error *error)
 {
     struct recorder_options *options = &storage->options;
     if (!options->path && (storage->keep || (options->takes_new_level && !in_cluster))) {
@@ -39,8 +39,8 @@ bool storage_check(struct storage *storage, bool in_cluster, struct error *error
            error_set(error, "--keep must be above 0; leave it out to keep everything");
 }
 
-bool storage_open(struct storage *storage, struct listener *listener, const struct world *world,
-                  const char *world_path, struct error *error)
+bool storage_open(struct storage_config *storage, struct listener *listener,
+                  const struct world *world, const char *world_path, struct error *error)
 {
     struct nav_choice choice;
     if (!storage->options.path) {

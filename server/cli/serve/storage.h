@@ -8,7 +8,7 @@ enum {
     STORAGE_OPTION_COUNT = 3,
 };
 
-struct storage {
+struct storage_config {
     struct recorder_options options;
     const char *keep;
     // NULL without --db. The caller destroys it, after the server.
@@ -16,11 +16,11 @@ struct storage {
 };
 
 // Sets the defaults, and fills in STORAGE_OPTION_COUNT options.
-void storage_init(struct storage *storage, struct cli_option *options);
+void storage_init(struct storage_config *storage, struct cli_option *options);
 
 // Fails on options that make no sense.
-bool storage_check(struct storage *storage, bool in_cluster, struct error *error);
+bool storage_check(struct storage_config *storage, bool in_cluster, struct error *error);
 
 // Opens the file, if there is to be one, and has the listener's server use it.
-bool storage_open(struct storage *storage, struct listener *listener, const struct world *world,
-                  const char *world_path, struct error *error);
+bool storage_open(struct storage_config *storage, struct listener *listener,
+                  const struct world *world, const char *world_path, struct error *error);

@@ -10,40 +10,40 @@
 #include <stdio.h>
 
 // In the order of the key.
-enum ink {
-    INK_GROUND,
-    INK_UPPER_GROUND,
-    INK_CHEAP_GROUND,
-    INK_DEAR_GROUND,
-    INK_ISLAND,
-    INK_MARGIN,
+enum svg_style {
+    STYLE_GROUND,
+    STYLE_UPPER_GROUND,
+    STYLE_CHEAP_GROUND,
+    STYLE_COSTLY_GROUND,
+    STYLE_ISLAND,
+    STYLE_MARGIN,
     // The background.
-    INK_VOID,
-    INK_WALL,
-    INK_STATIC,
-    INK_DYNAMIC,
-    INK_DYNAMIC_MARGIN,
-    INK_PATROL,
-    INK_LINK,
-    INK_LINK_NODE,
-    INK_SPAWN,
-    INK_ZONE_BORDER,
-    INK_ZONE,
-    INK_COARSE_ROUTE,
-    INK_PORTAL,
-    INK_ROUTE,
-    INK_CROSSING,
-    INK_MERGED,
-    INK_IMPASSABLE,
-    INK_WALK,
-    INK_OLD_PATH,
-    INK_PATH,
-    INK_THIN_PATH,
-    INK_WAYPOINT,
-    INK_START,
-    INK_GOAL,
-    INK_CONTACT,
-    INK_COUNT,
+    STYLE_VOID,
+    STYLE_WALL,
+    STYLE_STATIC,
+    STYLE_DYNAMIC,
+    STYLE_DYNAMIC_MARGIN,
+    STYLE_PATROL,
+    STYLE_LINK,
+    STYLE_LINK_NODE,
+    STYLE_SPAWN,
+    STYLE_ZONE_BORDER,
+    STYLE_ZONE,
+    STYLE_COARSE_ROUTE,
+    STYLE_PORTAL,
+    STYLE_ROUTE,
+    STYLE_CROSSING,
+    STYLE_MERGED,
+    STYLE_IMPASSABLE,
+    STYLE_WALK,
+    STYLE_OLD_PATH,
+    STYLE_PATH,
+    STYLE_THIN_PATH,
+    STYLE_WAYPOINT,
+    STYLE_START,
+    STYLE_GOAL,
+    STYLE_CONTACT,
+    STYLE_COUNT,
 };
 
 struct svg {
@@ -53,9 +53,9 @@ struct svg {
     FILE *body;
     char *body_text;
     size_t body_size;
-    bool used[INK_COUNT];
+    bool used[STYLE_COUNT];
     // The element that is being drawn. Nothing is written for one that stays empty.
-    enum ink ink;
+    enum svg_style style;
     bool started;
 };
 
@@ -66,7 +66,7 @@ bool svg_save(struct svg *svg, const char *title, const char *caption, const cha
               struct error *error);
 
 // One element is any number of lines and dots between these two. Areas fill by the non-zero rule.
-void svg_begin(struct svg *svg, enum ink ink);
+void svg_begin(struct svg *svg, enum svg_style style);
 void svg_end(struct svg *svg);
 // Ends an area in a shade of its own: from 0, the palest, to 100.
 void svg_end_shaded(struct svg *svg, int percent);
@@ -81,6 +81,6 @@ void svg_dot(struct svg *svg, struct point2 at);
 void svg_arrow(struct svg *svg, struct point2 from, struct point2 to);
 
 // On a thing if it fits, or else under it. Call it between elements. The text may be anything.
-void svg_label(struct svg *svg, struct bounds thing, const char *text);
+void svg_label(struct svg *svg, struct bounds object, const char *text);
 // Digits in the middle of a square, at a size that fits it.
 void svg_number(struct svg *svg, struct point2 centre, int32_t side_mm, const char *digits);

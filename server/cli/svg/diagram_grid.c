@@ -1,6 +1,5 @@
-#include "cli/svg/picture_grid.h"
-
-#include "cli/answer.h"
+#include "cli/svg/diagram.h"
+#include "cli/svg/diagram_layers.h"
 #include "nav/zones/zone.h"
 
 enum {
@@ -12,7 +11,7 @@ enum {
 };
 
 // The cells in view, or every `step`th each way if they are smaller than a pixel.
-struct sample {
+struct grid_sample {
     const struct world_grid *grid;
     struct cell_rect rect;
     int32_t step;
@@ -46,14 +45,15 @@ static int8_t shade_of(int32_t cost)
     return (int8_t)copysign(fmin(ceil(fabs(doublings)), SHADE_STEPS), doublings);
 }
 
-static struct sample take_sample(const struct svg *svg, const struct scene *scene)
+static struct grid_sample take_sample(const struct svg *svg, const struct scene *scene)
 {
     const struct world_grid *grid = grid_of(scene);
     struct point2 min = point2_sub(svg->view.min, grid->origin);
     struct point2 max = point2_sub(svg->view.max, grid->origin);
     struct cell_rect rect = {{min.x / grid->cell_mm, min.z / grid->cell_mm},
                              {max.x / grid->cell_mm + 1, max.z / grid->cell_mm + 1}};
-    struct sample sample = {.grid = grid, .rect = cell_rect_clip(rect, grid->columns, grid->rows)};
+    struct grid_sample sample = {.grid = grid,
+                                 .rect = cell_rect_clip(rect, grid->columns, grid->rows)};
     sample.step = (int32_t)fmax(1, 1 / (svg->pixels_per_mm * grid->cell_mm));
     if (!cell_rect_is_empty(sample.rect)) {
         struct cell span = cell_sub(sample.rect.end, sample.rect.min);
@@ -72,13 +72,13 @@ static struct sample take_sample(const struct svg *svg, const struct scene *scen
     return sample;
 }
 
-static struct point2 sample_corner(const struct sample *sample, int64_t column, int64_t row)
+static struct point2 sample_corner(const struct grid_sample *sample, int64_t column, int64_t row)
 {
     return corner_of(sample->grid, sample->rect.min.column + column * sample->step,
                      sample->rect.min.row + row * sample->step);
 }
 
-static void draw_runs(struct svg *svg, const struct sample *sample, int lowest, int highest)
+static void draw_runs(struct svg *svg, const struct grid_sample *sample, int lowest, int highest)
 {
     const int8_t *shades = sample->shades;
     for (int32_t row = 0; row < sample->size.row; row++, shades += sample->size.column) {
@@ -96,15 +96,15 @@ static void draw_runs(struct svg *svg, const struct sample *sample, int lowest, 
     }
 }
 
-void picture_draw_cells(struct svg *svg, const struct scene *scene)
+void diagram_draw_cells(struct svg *svg, const struct scene *scene)
 {
-    struct sample sample = take_sample(svg, scene);
-    svg_begin(svg, INK_GROUND);
+    struct grid_sample sample = take_sample(svg, scene);
+    svg_begin(svg, STYLE_GROUND);
     draw_runs(svg, &sample, -SHADE_STEPS, SHADE_STEPS);
     svg_end(svg);
     for (int shade = -SHADE_STEPS; shade <= SHADE_STEPS; shade++) {
         if (shade != 0) {
-            svg_begin(svg, shade < 0 ? INK_CHEAP_GROUND : INK_DEAR_GROUND);
+            svg_begin(svg, shade < 0 ? STYLE_CHEAP_GROUND : STYLE_COSTLY_GROUND);
             draw_runs(svg, &sample, shade, shade);
             svg_end_shaded(svg, abs(shade) * 100 / SHADE_STEPS);
         }
@@ -114,7 +114,7 @@ void picture_draw_cells(struct svg *svg, const struct scene *scene)
 
 static void draw_borders(struct svg *svg, const struct world_grid *grid, int64_t side)
 {
-    svg_begin(svg, INK_ZONE_BORDER);
+    svg_begin(svg, STYLE_ZONE_BORDER);
     for (int64_t column = side; column < grid->columns; column += side) {
         svg_move(svg, corner_of(grid, column, 0));
         svg_line(svg, corner_of(grid, column, grid->rows));
@@ -126,7 +126,7 @@ static void draw_borders(struct svg *svg, const struct world_grid *grid, int64_t
     svg_end(svg);
 }
 
-void picture_draw_zones(struct svg *svg, const struct scene *scene,
+void diagram_draw_zones(struct svg *svg, const struct scene *scene,
                         const struct nav_explanation *explanation)
 {
     if (explanation->zones.count == 0) {
@@ -138,26 +138,33 @@ void picture_draw_zones(struct svg *svg, const struct scene *scene,
         side <<= LEVEL_BITS;
     }
     draw_borders(svg, grid, side);
-    svg_begin(svg, INK_ZONE);
+    svg_begin(svg, STYLE_ZONE);
     for (size_t i = 0; i < explanation->zones.count; i++) {
         struct bounds bounds = explanation->zones.items[i].bounds;
         draw_bounds(svg, bounds.min, bounds.max);
     }
     svg_end(svg);
-    svg_begin(svg, INK_COARSE_ROUTE);
+    svg_begin(svg, STYLE_COARSE_ROUTE);
     svg_polyline(svg, &explanation->coarse);
     svg_end(svg);
-    svg_begin(svg, INK_PORTAL);
+    svg_begin(svg, STYLE_PORTAL);
     for (size_t i = 1; i + 1 < explanation->coarse.count; i++) {
         svg_dot(svg, plan_of(explanation->coarse.items[i]));
     }
     svg_end(svg);
 }
 
-void picture_draw_wave(struct svg *svg, const struct nav_explanation *explanation)
+struct wave_text wave_text_of(struct nav_label label)
+{
+    struct wave_text shown;
+    snprintf(shown.text, sizeof shown.text, "%.15g", round((double)label.number / 100) / 10);
+    return shown;
+}
+
+void diagram_draw_wave(struct svg *svg, const struct nav_explanation *explanation)
 {
     for (size_t i = 0; i < explanation->wave.count; i++) {
         struct nav_label label = explanation->wave.items[i];
-        svg_number(svg, plan_of(label.at), explanation->cell_mm, answer_label_text(label).text);
+        svg_number(svg, plan_of(label.at), explanation->cell_mm, wave_text_of(label).text);
     }
 }

@@ -19,9 +19,9 @@ struct demo_host;
 
 // The token may be NULL.
 struct demo_host *demo_host_create(const char *address, const char *token, bool json);
-void demo_host_destroy(struct demo_host *demo_host);
+void demo_host_destroy(struct demo_host *host);
 
 // Never blocks. Fails if the connection is lost or an edit is refused.
-bool demo_host_update(struct demo_host *demo_host, struct error *error);
+bool demo_host_update(struct demo_host *host, struct error *error);
 
-struct demo_host_counts demo_host_counts(const struct demo_host *demo_host);
+struct demo_host_counts demo_host_counts(const struct demo_host *host);

@@ -6,19 +6,19 @@
 
 #include <jansson.h>
 
-struct steering {
+struct drive_options {
     bool wanted;
     // As they were typed, or NULL.
     const char *heading_text;
     const char *wheel_base_text;
     const char *wheel_radius_text;
-    // What steering_read makes of them.
+    // What drive_options_read makes of them.
     int64_t heading_udeg;
     struct drive_wheels wheels;
 };
 
 // Fails if the options are wrong, alone or together.
-bool steering_read(struct steering *steering, struct error *error);
+bool drive_options_read(struct drive_options *drive, struct error *error);
 
-json_t *steering_json(const struct steering *steering, const point3_array *points);
-void steering_print(const struct steering *steering, const point3_array *points);
+json_t *drive_output_json(const struct drive_options *drive, const point3_array *points);
+void drive_output_print(const struct drive_options *drive, const point3_array *points);

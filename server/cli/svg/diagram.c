@@ -1,7 +1,6 @@
-#include "cli/svg/picture.h"
+#include "cli/svg/diagram.h"
 
-#include "cli/svg/picture_grid.h"
-#include "cli/svg/picture_ground.h"
+#include "cli/svg/diagram_layers.h"
 #include "shared/cli/files.h"
 
 #include <sys/stat.h>
@@ -30,7 +29,7 @@ static int32_t longer_side(struct bounds bounds)
 
 static struct bounds whole_world(const struct world *world)
 {
-    struct bounds bounds = picture_ground_bounds(world);
+    struct bounds bounds = diagram_ground_bounds(world);
     for (size_t i = 0; i < world->objects.count; i++) {
         const struct world_object *object = &world->objects.items[i];
         for (uint32_t node = 0; node < world->models.items[object->model].nodes.count; node++) {
@@ -40,22 +39,22 @@ static struct bounds whole_world(const struct world *world)
     return bounds;
 }
 
-static struct bounds choose_view(const struct picture *picture)
+static struct bounds choose_view(const struct diagram *diagram)
 {
-    struct bounds whole = whole_world(picture->scene->world);
-    if (picture->path_count == 0) {
+    struct bounds whole = whole_world(diagram->scene->world);
+    if (diagram->path_count == 0) {
         return whole;
     }
-    struct bounds close = bounds_around(plan_of(picture->paths[0].from), 0);
-    for (size_t i = 0; i < picture->path_count; i++) {
-        close = bounds_include(close, plan_of(picture->paths[i].from));
-        close = bounds_include(close, plan_of(picture->paths[i].to));
-        close = include_points(close, &picture->paths[i].points);
+    struct bounds close = bounds_around(plan_of(diagram->paths[0].from), 0);
+    for (size_t i = 0; i < diagram->path_count; i++) {
+        close = bounds_include(close, plan_of(diagram->paths[i].from));
+        close = bounds_include(close, plan_of(diagram->paths[i].to));
+        close = include_points(close, &diagram->paths[i].points);
     }
-    close = include_points(close, &picture->old_path);
-    if (picture->explanation) {
-        close = include_points(close, &picture->explanation->route);
-        close = include_points(close, &picture->explanation->walk);
+    close = include_points(close, &diagram->old_path);
+    if (diagram->explanation) {
+        close = include_points(close, &diagram->explanation->route);
+        close = include_points(close, &diagram->explanation->walk);
     }
     int32_t side_mm = longer_side(close) + 2 * CLOSE_UP_BORDER_MM;
     if (side_mm < longer_side(whole) / CLOSE_UP_RATIO && bounds_meet(close, whole)) {
@@ -89,7 +88,7 @@ static void draw_shape(struct svg *svg, const struct obstacle *obstacle)
 
 static void draw_static_objects(struct svg *svg, const struct world *world)
 {
-    svg_begin(svg, INK_STATIC);
+    svg_begin(svg, STYLE_STATIC);
     for (size_t i = 0; i < world->objects.count; i++) {
         if (!world->objects.items[i].dynamic) {
             struct obstacle obstacle = world_obstacle(world, &world->objects.items[i]);
@@ -102,7 +101,7 @@ static void draw_static_objects(struct svg *svg, const struct world *world)
 static void draw_dynamic_margins(struct svg *svg, const struct scene *scene, int32_t radius_mm)
 {
     struct outline outline = {0};
-    svg_begin(svg, INK_DYNAMIC_MARGIN);
+    svg_begin(svg, STYLE_DYNAMIC_MARGIN);
     for (size_t i = 0; i < scene->objects.count && radius_mm > 0; i++) {
         const struct obstacle *obstacle = &scene->objects.items[i].obstacle;
         if (!is_shown(svg, obstacle, radius_mm)) {
@@ -120,7 +119,7 @@ static void draw_dynamic_margins(struct svg *svg, const struct scene *scene, int
 
 static void draw_dynamic_objects(struct svg *svg, const struct scene *scene)
 {
-    svg_begin(svg, INK_PATROL);
+    svg_begin(svg, STYLE_PATROL);
     for (size_t i = 0; i < scene->objects.count; i++) {
         const point3_array *patrol = &scene->objects.items[i].patrol;
         svg_polyline(svg, patrol);
@@ -129,7 +128,7 @@ static void draw_dynamic_objects(struct svg *svg, const struct scene *scene)
         }
     }
     svg_end(svg);
-    svg_begin(svg, INK_DYNAMIC);
+    svg_begin(svg, STYLE_DYNAMIC);
     for (size_t i = 0; i < scene->objects.count; i++) {
         draw_shape(svg, &scene->objects.items[i].obstacle);
     }
@@ -139,7 +138,7 @@ static void draw_dynamic_objects(struct svg *svg, const struct scene *scene)
 static void draw_edges(struct svg *svg, const struct scene *scene, bool passable)
 {
     const struct world *world = scene->world;
-    svg_begin(svg, passable ? INK_LINK : INK_IMPASSABLE);
+    svg_begin(svg, passable ? STYLE_LINK : STYLE_IMPASSABLE);
     for (size_t i = 0; i < world->objects.count; i++) {
         const struct world_object *object = &world->objects.items[i];
         const struct world_model *model = &world->models.items[object->model];
@@ -164,7 +163,7 @@ static void draw_graphs(struct svg *svg, const struct scene *scene)
     const struct world *world = scene->world;
     draw_edges(svg, scene, true);
     draw_edges(svg, scene, false);
-    svg_begin(svg, INK_LINK_NODE);
+    svg_begin(svg, STYLE_LINK_NODE);
     for (size_t i = 0; i < world->objects.count; i++) {
         const struct world_object *object = &world->objects.items[i];
         for (uint32_t node = 0; node < world->models.items[object->model].nodes.count; node++) {
@@ -174,23 +173,23 @@ static void draw_graphs(struct svg *svg, const struct scene *scene)
     svg_end(svg);
 }
 
-struct label {
-    struct bounds thing;
+struct diagram_label {
+    struct bounds object;
     const char *text;
 };
 
-typedef ARRAY(struct label) label_array;
+typedef ARRAY(struct diagram_label) label_array;
 
 static void add_label(label_array *labels, const struct svg *svg, struct obstacle obstacle,
                       const char *id)
 {
     // The ids that a loader makes up say nothing.
     if (is_shown(svg, &obstacle, 0) && id[0] != '#') {
-        struct bounds thing = bounds_around(corner_of(&obstacle, 0), 0);
+        struct bounds object = bounds_around(corner_of(&obstacle, 0), 0);
         for (size_t i = 1; i < obstacle.shape->outline.count; i++) {
-            thing = bounds_include(thing, corner_of(&obstacle, i));
+            object = bounds_include(object, corner_of(&obstacle, i));
         }
-        ARRAY_PUSH(*labels, (struct label){thing, id});
+        ARRAY_PUSH(*labels, (struct diagram_label){object, id});
     }
 }
 
@@ -208,30 +207,30 @@ static void draw_labels(struct svg *svg, const struct scene *scene)
         add_label(&labels, svg, scene->objects.items[i].obstacle, scene->objects.items[i].id);
     }
     for (size_t i = 0; i < labels.count && labels.count <= LABEL_LIMIT; i++) {
-        svg_label(svg, labels.items[i].thing, labels.items[i].text);
+        svg_label(svg, labels.items[i].object, labels.items[i].text);
     }
     ARRAY_FREE(labels);
 }
 
-static void draw_dots(struct svg *svg, enum ink ink, const point3_array *points)
+static void draw_dots(struct svg *svg, enum svg_style style, const point3_array *points)
 {
-    svg_begin(svg, ink);
+    svg_begin(svg, style);
     for (size_t i = 0; i < points->count; i++) {
         svg_dot(svg, plan_of(points->items[i]));
     }
     svg_end(svg);
 }
 
-static void draw_line(struct svg *svg, enum ink ink, const point3_array *points)
+static void draw_line(struct svg *svg, enum svg_style style, const point3_array *points)
 {
-    svg_begin(svg, ink);
+    svg_begin(svg, style);
     svg_polyline(svg, points);
     svg_end(svg);
 }
 
-static void draw_segments(struct svg *svg, enum ink ink, const nav_segments *segments)
+static void draw_segments(struct svg *svg, enum svg_style style, const nav_segments *segments)
 {
-    svg_begin(svg, ink);
+    svg_begin(svg, style);
     for (size_t i = 0; i < segments->count; i++) {
         svg_move(svg, plan_of(segments->items[i].from));
         svg_line(svg, plan_of(segments->items[i].to));
@@ -241,71 +240,71 @@ static void draw_segments(struct svg *svg, enum ink ink, const nav_segments *seg
 
 static void draw_explanation(struct svg *svg, const struct nav_explanation *explanation)
 {
-    draw_line(svg, INK_WALK, &explanation->walk);
-    draw_segments(svg, INK_MERGED, &explanation->merged);
-    draw_segments(svg, INK_IMPASSABLE, &explanation->impassable);
-    draw_line(svg, INK_ROUTE, &explanation->route);
-    draw_dots(svg, INK_CROSSING, &explanation->crossings);
+    draw_line(svg, STYLE_WALK, &explanation->walk);
+    draw_segments(svg, STYLE_MERGED, &explanation->merged);
+    draw_segments(svg, STYLE_IMPASSABLE, &explanation->impassable);
+    draw_line(svg, STYLE_ROUTE, &explanation->route);
+    draw_dots(svg, STYLE_CROSSING, &explanation->crossings);
 }
 
-static void draw_paths(struct svg *svg, const struct picture *picture)
+static void draw_paths(struct svg *svg, const struct diagram *diagram)
 {
-    bool bold = picture->path_count <= BOLD_PATH_LIMIT;
-    for (size_t i = 0; i < picture->path_count; i++) {
-        const struct picture_path *path = &picture->paths[i];
-        draw_line(svg, bold ? INK_PATH : INK_THIN_PATH, &path->points);
+    bool bold = diagram->path_count <= BOLD_PATH_LIMIT;
+    for (size_t i = 0; i < diagram->path_count; i++) {
+        const struct diagram_path *path = &diagram->paths[i];
+        draw_line(svg, bold ? STYLE_PATH : STYLE_THIN_PATH, &path->points);
         if (bold) {
-            draw_dots(svg, INK_WAYPOINT, &path->points);
-            svg_begin(svg, INK_START);
+            draw_dots(svg, STYLE_WAYPOINT, &path->points);
+            svg_begin(svg, STYLE_START);
             svg_dot(svg, plan_of(path->from));
             svg_end(svg);
-            svg_begin(svg, INK_GOAL);
+            svg_begin(svg, STYLE_GOAL);
             svg_dot(svg, plan_of(path->to));
             svg_end(svg);
         }
     }
 }
 
-bool picture_write(const struct picture *picture, const char *path, struct error *error)
+bool diagram_write(const struct diagram *diagram, const char *path, struct error *error)
 {
-    const struct scene *scene = picture->scene;
+    const struct scene *scene = diagram->scene;
     struct svg svg;
-    svg_init(&svg, choose_view(picture));
+    svg_init(&svg, choose_view(diagram));
     if (scene->choice.planner == NAV_PLANNER_CORNERS) {
-        picture_draw_ground(&svg, scene, picture->radius_mm);
+        diagram_draw_ground(&svg, scene, diagram->radius_mm);
     } else {
-        picture_draw_cells(&svg, scene);
+        diagram_draw_cells(&svg, scene);
     }
-    draw_dynamic_margins(&svg, scene, picture->radius_mm);
+    draw_dynamic_margins(&svg, scene, diagram->radius_mm);
     draw_static_objects(&svg, scene->world);
     draw_dynamic_objects(&svg, scene);
     draw_graphs(&svg, scene);
-    if (picture->path_count == 0) {
-        draw_dots(&svg, INK_SPAWN, &scene->world->spawns);
+    if (diagram->path_count == 0) {
+        draw_dots(&svg, STYLE_SPAWN, &scene->world->spawns);
     }
-    if (picture->explanation) {
-        picture_draw_zones(&svg, scene, picture->explanation);
-        draw_explanation(&svg, picture->explanation);
+    if (diagram->explanation) {
+        diagram_draw_zones(&svg, scene, diagram->explanation);
+        draw_explanation(&svg, diagram->explanation);
     }
-    draw_line(&svg, INK_OLD_PATH, &picture->old_path);
-    draw_paths(&svg, picture);
-    if (picture->contact) {
-        svg_begin(&svg, INK_CONTACT);
-        svg_dot(&svg, plan_of(*picture->contact));
+    draw_line(&svg, STYLE_OLD_PATH, &diagram->old_path);
+    draw_paths(&svg, diagram);
+    if (diagram->contact) {
+        svg_begin(&svg, STYLE_CONTACT);
+        svg_dot(&svg, plan_of(*diagram->contact));
         svg_end(&svg);
     }
-    if (picture->explanation) {
-        picture_draw_wave(&svg, picture->explanation);
+    if (diagram->explanation) {
+        diagram_draw_wave(&svg, diagram->explanation);
     }
     draw_labels(&svg, scene);
 
     char caption[512];
-    snprintf(caption, sizeof caption, "%s (radius %.15g m)", picture->caption,
-             milli_to_number(picture->radius_mm));
-    return svg_save(&svg, file_base_name(picture->title), caption, path, error);
+    snprintf(caption, sizeof caption, "%s (radius %.15g m)", diagram->caption,
+             milli_to_number(diagram->radius_mm));
+    return svg_save(&svg, file_base_name(diagram->title), caption, path, error);
 }
 
-bool picture_would_overwrite(const char *svg_path, const char *input_path)
+bool diagram_would_overwrite(const char *svg_path, const char *input_path)
 {
     struct stat output;
     struct stat input;

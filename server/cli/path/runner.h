@@ -1,17 +1,17 @@
 // A run of `wend path`: answers queries, takes edits, and keeps what its summary and picture need.
 #pragma once
 
-#include "cli/steering.h"
-#include "cli/svg/picture.h"
+#include "cli/path/drive_output.h"
+#include "cli/svg/diagram.h"
 #include "shared/base/times.h"
 
-struct query {
+struct path_command_query {
     struct point3 from;
     struct point3 to;
     int32_t radius_mm;
 };
 
-struct query_options {
+struct path_runner_options {
     // For a query that names none.
     int32_t radius_mm;
     bool exact;
@@ -20,13 +20,13 @@ struct query_options {
     bool batch;
     bool summary;
     bool draw;
-    struct steering steering;
+    struct drive_options drive;
 };
 
 // Set `scene` and `options`, and zero the rest.
-struct queries {
+struct path_runner {
     struct scene *scene;
-    struct query_options options;
+    struct path_runner_options options;
     // The last query's.
     struct nav_path path;
     struct nav_explanation explanation;
@@ -41,17 +41,19 @@ struct queries {
     size_t edits;
     int64_t edit_ns;
     // Kept only for a picture: the queries since the last edit.
-    picture_paths drawn;
+    diagram_paths drawn;
 };
 
 // Plans, and prints the answer unless only a summary is wanted. Fails only if a bake does.
-bool queries_ask(struct queries *queries, struct query query, struct error *error);
-bool queries_edit(struct queries *queries, const struct edit_line *edit, struct error *error);
+bool path_runner_query(struct path_runner *runner, struct path_command_query query,
+                       struct error *error);
+bool path_runner_edit(struct path_runner *runner, const struct edit_line *edit,
+                      struct error *error);
 
-void queries_print_summary(struct queries *queries);
+void path_runner_print_summary(struct path_runner *runner);
 // `title` is the world's path.
-bool queries_draw(struct queries *queries, const char *title, const char *svg_path,
-                  struct error *error);
+bool path_runner_draw(struct path_runner *runner, const char *title, const char *svg_path,
+                      struct error *error);
 
 // Leaves the scene.
-void queries_finish(struct queries *queries);
+void path_runner_finish(struct path_runner *runner);

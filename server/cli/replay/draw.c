@@ -1,11 +1,11 @@
-// `wend replay --svg`: recorded paths, on the world as it stood.
-#include "cli/svg/picture.h"
-#include "cli/bake.h"
-#include "cli/replay/replay.h"
+#include "cli/replay/draw.h"
+
+#include "cli/common/bake.h"
+#include "cli/svg/diagram.h"
 #include "proto/form.h"
 #include "sim/state/replayed_state.h"
 
-struct staging {
+struct replay_scene {
     struct scene *scene;
     int64_t time_ms;
 };
@@ -34,13 +34,13 @@ static void describe_object(const struct message_object *object, int64_t time_ms
     ARRAY_APPEND(edit->patrol, object->patrol.points, object->patrol.count);
 }
 
-static void stage_event(void *context, const struct sim_event *event)
+static void apply_event(void *context, const struct sim_event *event)
 {
-    const struct staging *staging = context;
+    const struct replay_scene *target = context;
     const struct message *message = event->message;
     struct edit_line edit;
     if (message->type == MESSAGE_OBJECT && message->object.dynamic) {
-        describe_object(&message->object, staging->time_ms, &edit);
+        describe_object(&message->object, target->time_ms, &edit);
     } else if (message->type == MESSAGE_EDGE) {
         edit = (struct edit_line){EDIT_LINE_EDGE, message->edge.name,
                                   .edge_index = (int32_t)message->edge.index,
@@ -53,11 +53,11 @@ static void stage_event(void *context, const struct sim_event *event)
     }
     // The server took the same edit on the same level.
     struct error ignored;
-    scene_edit(staging->scene, &edit, &ignored);
+    scene_edit(target->scene, &edit, &ignored);
     edit_line_finish(&edit);
 }
 
-static void stage(struct scene *scene, const struct replay_picture *picture)
+static void apply_replayed_state(struct scene *scene, const struct replay_drawing *drawing)
 {
     for (size_t i = 0; i < scene->world->objects.count; i++) {
         const struct world_object *object = &scene->world->objects.items[i];
@@ -66,48 +66,48 @@ static void stage(struct scene *scene, const struct replay_picture *picture)
             scene_edit(scene, &(struct edit_line){EDIT_LINE_REMOVE, .id = object->id}, &ignored);
         }
     }
-    replayed_state_show(picture->playback->replayed_state, stage_event,
-                        &(struct staging){scene, picture->time_ms});
+    replayed_state_show(drawing->playback->replayed_state, apply_event,
+                        &(struct replay_scene){scene, drawing->time_ms});
 }
 
-static int32_t radius_of(const struct replay_picture *picture)
+static int32_t radius_of(const struct replay_drawing *drawing)
 {
-    struct sim_pose sighting;
-    if (picture->collision && sim_pose_of(picture->playback->replayed_state,
-                                          picture->collision->meeting.character, &sighting)) {
-        return sighting.radius_mm;
+    struct sim_pose pose;
+    if (drawing->collision && sim_pose_of(drawing->playback->replayed_state,
+                                          drawing->collision->contact.character, &pose)) {
+        return pose.radius_mm;
     }
-    return sim_usable_radius_mm(picture->playback->level.world->default_radius_mm);
+    return sim_usable_radius_mm(drawing->playback->level.world->default_radius_mm);
 }
 
-bool replay_draw(const struct replay_picture *picture, const char *svg_path, struct error *error)
+bool replay_draw(const struct replay_drawing *drawing, const char *svg_path, struct error *error)
 {
-    const struct playback *playback = picture->playback;
+    const struct playback *playback = drawing->playback;
     struct nav_choice choice;
-    if (!nav_choose(playback->level.world, playback->heading.planner, &choice, error)) {
+    if (!nav_choose(playback->level.world, playback->header.planner, &choice, error)) {
         return false;
     }
-    struct picture_path *paths = memory_alloc(picture->path_count, sizeof *paths);
-    for (size_t i = 0; i < picture->path_count; i++) {
-        const struct motion_plan *motion = &picture->paths[i].motion;
-        paths[i] = (struct picture_path){motion->points[0],
+    struct diagram_path *paths = memory_alloc(drawing->path_count, sizeof *paths);
+    for (size_t i = 0; i < drawing->path_count; i++) {
+        const struct motion_plan *motion = &drawing->paths[i].motion;
+        paths[i] = (struct diagram_path){motion->points[0],
                                          motion->points[motion->count - 1],
                                          {(struct point3 *)motion->points, .count = motion->count}};
     }
     struct scene *scene = bake_create_scene(playback->level.world, choice, false);
-    struct picture sheet = {scene,
-                            radius_of(picture),
-                            playback->level.name,
-                            picture->caption,
-                            paths,
-                            .path_count = picture->path_count};
-    if (picture->collision) {
-        sheet.old_path = picture->collision->old_path.points;
-        sheet.contact = &picture->collision->meeting.at;
+    struct diagram diagram = {scene,
+                              radius_of(drawing),
+                              playback->level.name,
+                              drawing->caption,
+                              paths,
+                              .path_count = drawing->path_count};
+    if (drawing->collision) {
+        diagram.old_path = drawing->collision->old_path.points;
+        diagram.contact = &drawing->collision->contact.at;
     }
-    stage(scene, picture);
+    apply_replayed_state(scene, drawing);
     bool drawn =
-        scene_prepare(scene, sheet.radius_mm, error) && picture_write(&sheet, svg_path, error);
+        scene_prepare(scene, diagram.radius_mm, error) && diagram_write(&diagram, svg_path, error);
     // The recording owns it.
     scene->world = NULL;
     scene_destroy(scene);

@@ -1,6 +1,6 @@
 // Cells are drawn from the lowest up, in a few bands of height. Within a band, the edges that two
 // cells share cancel, and the rest join into outlines: a small file, and no seams.
-#include "cli/svg/picture_ground.h"
+#include "cli/svg/diagram_layers.h"
 
 #include "world/topmost.h"
 
@@ -20,11 +20,11 @@ struct drawn_edge {
 typedef ARRAY(struct drawn_edge) edge_array;
 
 // The main island and the rest.
-struct band {
+struct height_band {
     edge_array edges[2];
 };
 
-struct survey {
+struct ground_extent {
     int32_t lowest_mm;
     int32_t highest_mm;
     uint32_t largest_island;
@@ -48,7 +48,7 @@ static struct bounds open_bounds(const struct world_ground *ground)
     return bounds;
 }
 
-struct bounds picture_ground_bounds(const struct world *world)
+struct bounds diagram_ground_bounds(const struct world *world)
 {
     struct bounds bounds = open_bounds(&world->ground.items[0]);
     for (size_t i = 1; i < world->ground.count; i++) {
@@ -58,7 +58,7 @@ struct bounds picture_ground_bounds(const struct world *world)
     return bounds;
 }
 
-static void draw_given_grid(struct svg *svg, const struct world_grid *grid)
+static void draw_source_grid(struct svg *svg, const struct world_grid *grid)
 {
     for (int32_t row = 0; row < grid->rows; row++) {
         const uint8_t *cells = grid->cells + (size_t)row * (size_t)grid->columns;
@@ -78,7 +78,7 @@ static void draw_given_grid(struct svg *svg, const struct world_grid *grid)
     }
 }
 
-static void draw_given_polygon(struct svg *svg, const struct world_ground *ground)
+static void draw_source_polygon(struct svg *svg, const struct world_ground *ground)
 {
     for (size_t i = 0; i < ground->rings.count; i++) {
         const point2_array *ring = &ground->rings.items[i];
@@ -91,7 +91,7 @@ static void draw_given_polygon(struct svg *svg, const struct world_ground *groun
     }
 }
 
-static void draw_given_mesh(struct svg *svg, const struct world_mesh *mesh)
+static void draw_source_mesh(struct svg *svg, const struct world_mesh *mesh)
 {
     const struct mesh_surface *surface = mesh->surfaces.items;
     for (size_t i = 0; i < surface->patches.count; i++) {
@@ -106,17 +106,17 @@ static void draw_given_mesh(struct svg *svg, const struct world_mesh *mesh)
 }
 
 // What stays in sight of this is the strip that the radius takes away.
-static void draw_given_ground(struct svg *svg, const struct world *world)
+static void draw_source_ground(struct svg *svg, const struct world *world)
 {
-    svg_begin(svg, INK_MARGIN);
+    svg_begin(svg, STYLE_MARGIN);
     for (size_t i = 0; i < world->ground.count; i++) {
         const struct world_ground *ground = &world->ground.items[i];
         if (ground->kind == GROUND_GRID) {
-            draw_given_grid(svg, &ground->grid);
+            draw_source_grid(svg, &ground->grid);
         } else if (ground->kind == GROUND_POLYGON) {
-            draw_given_polygon(svg, ground);
+            draw_source_polygon(svg, ground);
         } else {
-            draw_given_mesh(svg, ground->mesh);
+            draw_source_mesh(svg, ground->mesh);
         }
     }
     svg_end(svg);
@@ -127,30 +127,32 @@ static int32_t cell_height(const struct nav_cell *cell)
     return (int32_t)(((int64_t)cell->corners[0].y + cell->corners[1].y + cell->corners[2].y) / 3);
 }
 
-static struct survey survey_cells(const struct nav *nav, int32_t radius_mm, size_t count)
+static struct ground_extent measure_ground(const struct nav *nav, int32_t radius_mm, size_t count)
 {
-    struct survey survey = {.lowest_mm = INT32_MAX, .highest_mm = INT32_MIN};
+    struct ground_extent extent = {.lowest_mm = INT32_MAX, .highest_mm = INT32_MIN};
     double *areas = memory_alloc(nav_report(nav, radius_mm).islands, sizeof *areas);
     for (size_t i = 0; i < count; i++) {
         struct nav_cell cell = nav_cell(nav, radius_mm, i);
-        survey.lowest_mm = (int32_t)min_i64(survey.lowest_mm, cell_height(&cell));
-        survey.highest_mm = (int32_t)max_i64(survey.highest_mm, cell_height(&cell));
+        extent.lowest_mm = (int32_t)min_i64(extent.lowest_mm, cell_height(&cell));
+        extent.highest_mm = (int32_t)max_i64(extent.highest_mm, cell_height(&cell));
         areas[cell.island] += (double)turn(plan_of(cell.corners[0]), plan_of(cell.corners[1]),
                                            plan_of(cell.corners[2]));
-        if (areas[cell.island] > areas[survey.largest_island]) {
-            survey.largest_island = cell.island;
+        if (areas[cell.island] > areas[extent.largest_island]) {
+            extent.largest_island = cell.island;
         }
     }
     free(areas);
-    return survey;
+    return extent;
 }
 
-static void add_cell(struct band *bands, const struct survey *survey, const struct nav_cell *cell)
+static void add_cell(struct height_band *bands, const struct ground_extent *extent,
+                     const struct nav_cell *cell)
 {
-    int64_t rise_mm = (int64_t)survey->highest_mm - survey->lowest_mm;
-    int64_t above_mm = (int64_t)cell_height(cell) - survey->lowest_mm;
-    struct band *band = &bands[rise_mm < FLAT_RISE_MM ? 0 : above_mm * BAND_COUNT / (rise_mm + 1)];
-    edge_array *edges = &band->edges[cell->island != survey->largest_island];
+    int64_t rise_mm = (int64_t)extent->highest_mm - extent->lowest_mm;
+    int64_t above_mm = (int64_t)cell_height(cell) - extent->lowest_mm;
+    struct height_band *band =
+        &bands[rise_mm < FLAT_RISE_MM ? 0 : above_mm * BAND_COUNT / (rise_mm + 1)];
+    edge_array *edges = &band->edges[cell->island != extent->largest_island];
     for (size_t i = 0; i < 3; i++) {
         ARRAY_PUSH(*edges, (struct drawn_edge){
                                .from = plan_of(cell->corners[i]),
@@ -227,8 +229,8 @@ static void draw_band(struct svg *svg, edge_array *edges, int index, bool is_min
     }
     qsort(edges->items, edges->count, sizeof *edges->items, compare_edges);
     cancel_shared_edges(edges);
-    enum ink main_ink = index == 0 ? INK_GROUND : INK_UPPER_GROUND;
-    svg_begin(svg, is_minor ? INK_ISLAND : main_ink);
+    enum svg_style main_style = index == 0 ? STYLE_GROUND : STYLE_UPPER_GROUND;
+    svg_begin(svg, is_minor ? STYLE_ISLAND : main_style);
     draw_chains(svg, edges);
     if (index == 0) {
         svg_end(svg);
@@ -238,25 +240,25 @@ static void draw_band(struct svg *svg, edge_array *edges, int index, bool is_min
     for (size_t i = 0; i < edges->count; i++) {
         edges->items[i].is_drawn = !edges->items[i].is_wall;
     }
-    svg_begin(svg, INK_WALL);
+    svg_begin(svg, STYLE_WALL);
     draw_chains(svg, edges);
     svg_end(svg);
 }
 
-void picture_draw_ground(struct svg *svg, const struct scene *scene, int32_t radius_mm)
+void diagram_draw_ground(struct svg *svg, const struct scene *scene, int32_t radius_mm)
 {
     size_t count = nav_report(scene->nav, radius_mm).cells;
     bool margin_shows = radius_mm * svg->pixels_per_mm >= 1;
     if (margin_shows || count == 0) {
-        draw_given_ground(svg, scene->world);
+        draw_source_ground(svg, scene->world);
     }
-    struct survey survey = survey_cells(scene->nav, radius_mm, count);
-    struct band bands[BAND_COUNT] = {0};
+    struct ground_extent extent = measure_ground(scene->nav, radius_mm, count);
+    struct height_band bands[BAND_COUNT] = {0};
     for (size_t i = 0; i < count; i++) {
         struct nav_cell cell = nav_cell(scene->nav, radius_mm, i);
         struct bounds bounds = bounds_of(plan_of(cell.corners[0]), plan_of(cell.corners[1]));
         if (bounds_meet(svg->view, bounds_include(bounds, plan_of(cell.corners[2])))) {
-            add_cell(bands, &survey, &cell);
+            add_cell(bands, &extent, &cell);
         }
     }
     for (int i = 0; i < BAND_COUNT; i++) {

@@ -1,4 +1,4 @@
-#include "cli/bake.h"
+#include "cli/common/bake.h"
 
 #include "load/level.h"
 #include "load/load.h"

@@ -4,7 +4,7 @@
 #include "proto/message.h"
 #include "shared/base/indices.h"
 
-struct seen_path {
+struct logged_path {
     // It owns its points.
     struct message_path path;
     size_t line;
@@ -13,13 +13,13 @@ struct seen_path {
 };
 
 // A stretch for which one character stayed in view.
-struct stint {
+struct view_span {
     uint32_t character;
     // Its paths, as indices into the peer's. Their `seq` rises. There are none if only its end is
     // in the file.
     index_array paths;
     // It lasted until the character left the world, or else at least until a time, which may be -1.
-    bool to_its_leaving;
+    bool ends_by_leaving;
     int64_t until_ms;
     // For the comparison: the recording has come to the stint's first path, and not to its leaving.
     bool current;
@@ -28,10 +28,10 @@ struct stint {
     int64_t missed_ms;
 };
 
-struct peer_file {
-    ARRAY(struct seen_path) paths;
+struct watch_log {
+    ARRAY(struct logged_path) paths;
     // By character.
-    ARRAY(struct stint) stints;
+    ARRAY(struct view_span) spans;
     // It saw the whole world from one time to another. The span is empty if that is not known.
     int64_t everything_from_ms;
     int64_t everything_until_ms;
@@ -39,9 +39,9 @@ struct peer_file {
     size_t cut_line;
 };
 
-// Call peer_file_finish whether or not it succeeds.
-bool peer_file_read(struct peer_file *peer, const char *path, struct error *error);
-void peer_file_finish(struct peer_file *peer);
+// Call watch_log_finish whether or not it succeeds.
+bool watch_log_read(struct watch_log *log, const char *path, struct error *error);
+void watch_log_finish(struct watch_log *log);
 
 // The first of a character's stints, or of the next character's. It may be the count.
-size_t peer_file_find(const struct peer_file *peer, uint32_t character);
+size_t watch_log_find(const struct watch_log *log, uint32_t character);

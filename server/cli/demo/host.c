@@ -1,4 +1,4 @@
-#include "cli/serve/demo_host.h"
+#include "cli/demo/host.h"
 
 #include "client/json/json.h"
 #include "shared/cli/output.h"
@@ -43,40 +43,40 @@ struct demo_host {
 
 struct demo_host *demo_host_create(const char *address, const char *token, bool json)
 {
-    struct demo_host *demo_host = memory_alloc(1, sizeof *demo_host);
+    struct demo_host *host = memory_alloc(1, sizeof *host);
     struct wend_client_options options = {sizeof options, address, .role = WEND_ROLE_HOST,
                                           .token = token};
-    demo_host->client = wend_client_create(&options);
-    demo_host->json = json;
-    demo_host->next_push_ms = PUSH_REST_MS / 2;
-    demo_host->next_door_ms = DOOR_INTERVAL_MS;
-    demo_host->next_bridge_ms = BRIDGE_INTERVAL_MS;
-    return demo_host;
+    host->client = wend_client_create(&options);
+    host->json = json;
+    host->next_push_ms = PUSH_REST_MS / 2;
+    host->next_door_ms = DOOR_INTERVAL_MS;
+    host->next_bridge_ms = BRIDGE_INTERVAL_MS;
+    return host;
 }
 
-void demo_host_destroy(struct demo_host *demo_host)
+void demo_host_destroy(struct demo_host *host)
 {
-    if (demo_host) {
-        wend_client_destroy(demo_host->client);
-        free(demo_host);
+    if (host) {
+        wend_client_destroy(host->client);
+        free(host);
     }
 }
 
-struct demo_host_counts demo_host_counts(const struct demo_host *demo_host)
+struct demo_host_counts demo_host_counts(const struct demo_host *host)
 {
-    return demo_host->counts;
+    return host->counts;
 }
 
-static void print_time(const struct demo_host *demo_host)
+static void print_time(const struct demo_host *host)
 {
-    printf("%7.2f s  ", milli_to_number(wend_client_time_ms(demo_host->client)));
+    printf("%7.2f s  ", milli_to_number(wend_client_time_ms(host->client)));
 }
 
-static void note_edit(struct demo_host *demo_host, const char *text)
+static void report_edit(struct demo_host *host, const char *text)
 {
-    demo_host->counts.edits++;
-    if (!demo_host->json) {
-        print_time(demo_host);
+    host->counts.edits++;
+    if (!host->json) {
+        print_time(host);
         puts(text);
     }
 }
@@ -112,75 +112,73 @@ static struct wend_point point_along(const struct wend_path *path, double length
 }
 
 // It names the model each time, since someone in the viewer may have removed the object.
-static void put(struct demo_host *demo_host, const char *name, const char *model,
-                struct wend_point at, const double *yaw)
+static void put(struct demo_host *host, const char *name, const char *model, struct wend_point at,
+                const double *yaw)
 {
     struct wend_put edit = {sizeof edit, name, model, .at = &at, .yaw = yaw};
-    wend_client_put(demo_host->client, &edit);
+    wend_client_put(host->client, &edit);
 }
 
-static void push_crate(struct demo_host *demo_host)
+static void push_crate(struct demo_host *host)
 {
-    int64_t now_ms = wend_client_time_ms(demo_host->client);
-    if (now_ms < demo_host->next_push_ms) {
+    int64_t now_ms = wend_client_time_ms(host->client);
+    if (now_ms < host->next_push_ms) {
         return;
     }
-    demo_host->pushes = (demo_host->pushes + 1) % (2 * PUSH_STEP_COUNT);
-    int steps = PUSH_STEP_COUNT - abs(demo_host->pushes - PUSH_STEP_COUNT);
+    host->pushes = (host->pushes + 1) % (2 * PUSH_STEP_COUNT);
+    int steps = PUSH_STEP_COUNT - abs(host->pushes - PUSH_STEP_COUNT);
     struct wend_point at = BRIDGE_CRATE_HOME;
     at.x += steps * PUSH_STEP_METRES;
     at.y = fmin(fmax((at.x - RAMP_FOOT_X) * RAMP_SLOPE, 0), DECK_Y);
-    put(demo_host, "bridge-crate", "crate", at, NULL);
+    put(host, "bridge-crate", "crate", at, NULL);
     bool rests = steps % PUSH_STEP_COUNT == 0;
-    demo_host->next_push_ms = now_ms + (rests ? PUSH_REST_MS : PUSH_STEP_MS);
+    host->next_push_ms = now_ms + (rests ? PUSH_REST_MS : PUSH_STEP_MS);
     if (rests) {
-        note_edit(demo_host, steps > 0 ? "a crate is pushed onto the road bridge"
-                                       : "the crate is pulled off the road bridge");
+        report_edit(host, steps > 0 ? "a crate is pushed onto the road bridge"
+                                    : "the crate is pulled off the road bridge");
     }
 }
 
-static void drop_crate(struct demo_host *demo_host, const struct wend_path *path)
+static void drop_crate(struct demo_host *host, const struct wend_path *path)
 {
-    int64_t now_ms = wend_client_time_ms(demo_host->client);
-    if (now_ms < demo_host->next_crate_ms || path_length(path) < 2 * DROP_DISTANCE) {
+    int64_t now_ms = wend_client_time_ms(host->client);
+    if (now_ms < host->next_crate_ms || path_length(path) < 2 * DROP_DISTANCE) {
         return;
     }
-    demo_host->next_crate_ms = now_ms + CRATE_INTERVAL_MS;
+    host->next_crate_ms = now_ms + CRATE_INTERVAL_MS;
     char name[32];
     char text[128];
-    snprintf(name, sizeof name, "crate-%d", demo_host->crates_dropped++ % CRATE_COUNT + 1);
-    put(demo_host, name, "crate", point_along(path, DROP_DISTANCE), NULL);
+    snprintf(name, sizeof name, "crate-%d", host->crates_dropped++ % CRATE_COUNT + 1);
+    put(host, name, "crate", point_along(path, DROP_DISTANCE), NULL);
     snprintf(text, sizeof text, "%s lands in the way of character %u", name, path->character);
-    note_edit(demo_host, text);
+    report_edit(host, text);
 }
 
-static void work_door_and_bridge(struct demo_host *demo_host)
+static void toggle_door_and_bridge(struct demo_host *host)
 {
-    int64_t now_ms = wend_client_time_ms(demo_host->client);
-    if (now_ms >= demo_host->next_door_ms) {
-        demo_host->next_door_ms = now_ms + DOOR_INTERVAL_MS;
-        demo_host->door_shut = !demo_host->door_shut;
-        struct wend_point at = demo_host->door_shut ? (struct wend_point){16, 0, 17}
-                                                    : (struct wend_point){17.5, 0, 18.5};
-        double yaw = demo_host->door_shut ? 0 : 90;
-        put(demo_host, "library-door", "door", at, &yaw);
-        note_edit(demo_host,
-                  demo_host->door_shut ? "the library's door shuts" : "the library's door opens");
+    int64_t now_ms = wend_client_time_ms(host->client);
+    if (now_ms >= host->next_door_ms) {
+        host->next_door_ms = now_ms + DOOR_INTERVAL_MS;
+        host->door_shut = !host->door_shut;
+        struct wend_point at =
+            host->door_shut ? (struct wend_point){16, 0, 17} : (struct wend_point){17.5, 0, 18.5};
+        double yaw = host->door_shut ? 0 : 90;
+        put(host, "library-door", "door", at, &yaw);
+        report_edit(host,
+                    host->door_shut ? "the library's door shuts" : "the library's door opens");
     }
-    if (now_ms >= demo_host->next_bridge_ms) {
-        demo_host->next_bridge_ms = now_ms + BRIDGE_INTERVAL_MS;
-        demo_host->bridge_shut = !demo_host->bridge_shut;
-        wend_client_set_edge(demo_host->client, "footbridge", BRIDGE_DECK_EDGE,
-                             !demo_host->bridge_shut);
-        note_edit(demo_host,
-                  demo_host->bridge_shut ? "the footbridge closes" : "the footbridge opens");
+    if (now_ms >= host->next_bridge_ms) {
+        host->next_bridge_ms = now_ms + BRIDGE_INTERVAL_MS;
+        host->bridge_shut = !host->bridge_shut;
+        wend_client_set_edge(host->client, "footbridge", BRIDGE_DECK_EDGE, !host->bridge_shut);
+        report_edit(host, host->bridge_shut ? "the footbridge closes" : "the footbridge opens");
     }
 }
 
-static void print_replan(const struct demo_host *demo_host, const struct wend_path *path)
+static void print_replan(const struct demo_host *host, const struct wend_path *path)
 {
     struct wend_point at = path->points[0];
-    print_time(demo_host);
+    print_time(host);
     printf("character %u replans at %.1f,%.1f (%s): ", path->character, at.x, at.z,
            wend_reason_name(path->reason));
     if (path->point_count == 1) {
@@ -208,35 +206,35 @@ static int64_t *counter_of(struct demo_host_counts *counts, enum wend_reason rea
     }
 }
 
-static void see_path(struct demo_host *demo_host, const struct wend_path *path)
+static void on_path(struct demo_host *host, const struct wend_path *path)
 {
-    int64_t *counter = counter_of(&demo_host->counts, path->reason);
+    int64_t *counter = counter_of(&host->counts, path->reason);
     if (counter) {
         (*counter)++;
     }
-    if (demo_host->json) {
+    if (host->json) {
         output_line(json_path(path));
     } else if (counter) {
-        print_replan(demo_host, path);
+        print_replan(host, path);
     }
     if (path->reason == WEND_REASON_MOVE) {
-        drop_crate(demo_host, path);
+        drop_crate(host, path);
     }
 }
 
-bool demo_host_update(struct demo_host *demo_host, struct error *error)
+bool demo_host_update(struct demo_host *host, struct error *error)
 {
-    enum wend_state state = wend_client_poll(demo_host->client);
-    for (const struct wend_event *event; (event = wend_client_next_event(demo_host->client));) {
+    enum wend_state state = wend_client_poll(host->client);
+    for (const struct wend_event *event; (event = wend_client_next_event(host->client));) {
         if (event->type == WEND_EVENT_PATH) {
-            see_path(demo_host, event->path);
+            on_path(host, event->path);
         } else if (event->type == WEND_EVENT_REFUSED || event->type == WEND_EVENT_CLOSED) {
             return error_set(error, "the demo's host: %s", event->text);
         }
     }
     if (state == WEND_STATE_READY) {
-        work_door_and_bridge(demo_host);
-        push_crate(demo_host);
+        toggle_door_and_bridge(host);
+        push_crate(host);
     }
     return (fflush(stdout) == 0 && !ferror(stdout)) || error_set(error, "cannot write the output");
 }

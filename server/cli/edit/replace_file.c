@@ -1,4 +1,4 @@
-#include "cli/replace_file.h"
+#include "cli/edit/replace_file.h"
 
 #include "shared/base/memory.h"
 
@@ -11,7 +11,7 @@
 #include <unistd.h>
 #include <uv.h>
 
-static const char SPARE_SUFFIX[] = ".XXXXXX";
+static const char TEMPORARY_SUFFIX[] = ".XXXXXX";
 
 // Returns a descriptor, or -1.
 static int open_folder_of(const char *path)
@@ -69,21 +69,21 @@ static bool write_all(int file, const char *text, size_t length)
 }
 
 // Returns 0, or the errno of what failed.
-static int write_and_rename(const char *target, char *spare, const char *text, size_t length)
+static int write_and_rename(const char *target, char *temporary, const char *text, size_t length)
 {
     if (access(target, W_OK) != 0 && errno != ENOENT) {
         return errno;
     }
-    int file = mkstemp(spare);
+    int file = mkstemp(temporary);
     if (file < 0) {
         return errno;
     }
     bool done = copy_permissions(target, file) && write_all(file, text, length) &&
-                rename(spare, target) == 0;
+                rename(temporary, target) == 0;
     int failure = done ? 0 : errno;
     close(file);
     if (!done) {
-        unlink(spare);
+        unlink(temporary);
         return failure;
     }
     // The new name is on disk only once its folder is.
@@ -98,11 +98,11 @@ static int write_and_rename(const char *target, char *spare, const char *text, s
 bool replace_file(const char *path, const char *text, size_t length, struct error *error)
 {
     char *target = follow_links(path);
-    size_t size = strlen(target) + sizeof SPARE_SUFFIX;
-    char *spare = memory_alloc(size, 1);
-    snprintf(spare, size, "%s%s", target, SPARE_SUFFIX);
-    int failure = write_and_rename(target, spare, text, length);
-    free(spare);
+    size_t size = strlen(target) + sizeof TEMPORARY_SUFFIX;
+    char *temporary = memory_alloc(size, 1);
+    snprintf(temporary, size, "%s%s", target, TEMPORARY_SUFFIX);
+    int failure = write_and_rename(target, temporary, text, length);
+    free(temporary);
     free(target);
     return failure == 0 || error_set(error, "cannot write %s: %s", path, strerror(failure));
 }

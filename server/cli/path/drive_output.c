@@ -1,4 +1,4 @@
-#include "cli/steering.h"
+#include "cli/path/drive_output.h"
 
 #include "shared/cli/units.h"
 
@@ -22,29 +22,29 @@ static bool read_size(const char *option, const char *text, int64_t *size_um, st
     return true;
 }
 
-bool steering_read(struct steering *steering, struct error *error)
+bool drive_options_read(struct drive_options *drive, struct error *error)
 {
-    const char *base = steering->wheel_base_text;
-    const char *radius = steering->wheel_radius_text;
+    const char *base = drive->wheel_base_text;
+    const char *radius = drive->wheel_radius_text;
     double degrees = 0;
-    if (!steering->wanted && (steering->heading_text || base || radius)) {
+    if (!drive->wanted && (drive->heading_text || base || radius)) {
         return error_set(error, "--heading, --wheel-base and --wheel-radius go with --drive");
     }
     if (!base != !radius) {
         return error_set(error, "give both --wheel-base and --wheel-radius, or neither");
     }
-    if (steering->heading_text && !number_parse(steering->heading_text, &degrees, error)) {
+    if (drive->heading_text && !number_parse(drive->heading_text, &degrees, error)) {
         return error_prefix(error, "--heading");
     }
-    steering->heading_udeg = llround(fmod(degrees, 360) * MILLION);
-    return !base || (read_size("--wheel-base", base, &steering->wheels.base_um, error) &&
-                     read_size("--wheel-radius", radius, &steering->wheels.radius_um, error));
+    drive->heading_udeg = llround(fmod(degrees, 360) * MILLION);
+    return !base || (read_size("--wheel-base", base, &drive->wheels.base_um, error) &&
+                     read_size("--wheel-radius", radius, &drive->wheels.radius_um, error));
 }
 
-static drive_steps plan_steps(const struct steering *steering, const point3_array *points)
+static drive_steps make_steps(const struct drive_options *drive, const point3_array *points)
 {
     drive_steps steps = {0};
-    drive_plan(points->items, points->count, steering->heading_udeg, steering->wheels, &steps);
+    drive_plan(points->items, points->count, drive->heading_udeg, drive->wheels, &steps);
     return steps;
 }
 
@@ -60,9 +60,9 @@ static void set_micro(json_t *object, const char *key, int64_t micro)
                                              : json_real(from_micro(micro)));
 }
 
-json_t *steering_json(const struct steering *steering, const point3_array *points)
+json_t *drive_output_json(const struct drive_options *drive, const point3_array *points)
 {
-    drive_steps steps = plan_steps(steering, points);
+    drive_steps steps = make_steps(drive, points);
     json_t *array = json_array();
     for (size_t i = 0; i < steps.count; i++) {
         const struct drive_step *step = &steps.items[i];
@@ -72,7 +72,7 @@ json_t *steering_json(const struct steering *steering, const point3_array *point
         } else {
             set_micro(object, "advance", step->advance_um);
         }
-        if (steering->wheels.radius_um > 0) {
+        if (drive->wheels.radius_um > 0) {
             set_micro(object, "left_wheel", step->left_wheel_udeg);
             set_micro(object, "right_wheel", step->right_wheel_udeg);
         }
@@ -82,9 +82,9 @@ json_t *steering_json(const struct steering *steering, const point3_array *point
     return array;
 }
 
-void steering_print(const struct steering *steering, const point3_array *points)
+void drive_output_print(const struct drive_options *drive, const point3_array *points)
 {
-    drive_steps steps = plan_steps(steering, points);
+    drive_steps steps = make_steps(drive, points);
     for (size_t i = 0; i < steps.count; i++) {
         const struct drive_step *step = &steps.items[i];
         if (step->turn_udeg != 0) {
@@ -93,7 +93,7 @@ void steering_print(const struct steering *steering, const point3_array *points)
         } else {
             printf("advance %.3f m", from_micro(step->advance_um));
         }
-        if (steering->wheels.radius_um > 0) {
+        if (drive->wheels.radius_um > 0) {
             printf(": left wheel %+.3f degrees, right wheel %+.3f degrees",
                    from_micro(step->left_wheel_udeg), from_micro(step->right_wheel_udeg));
         }

@@ -1,22 +1,22 @@
-#include "cli/answer.h"
+#include "cli/path/result.h"
 
-#include "scene/scene.h"
+#include "cli/svg/diagram.h"
 #include "shared/cli/output.h"
 #include "sim/sim.h"
 
 #include <string.h>
 
-int64_t answer_length_mm(const struct nav_path *path)
+int64_t path_result_length_mm(const struct nav_path *path)
 {
     return scene_length_mm(path->points.items, path->points.count);
 }
 
-const char *answer_status_name(enum nav_status status)
+const char *path_result_status_name(enum nav_status status)
 {
     return path_status_name(sim_path_status(status));
 }
 
-const char *answer_stage_name(enum nav_stage stage)
+const char *path_result_stage_name(enum nav_stage stage)
 {
     static const char *const names[] = {
         [NAV_STAGE_ROUTE] = "route",
@@ -24,13 +24,6 @@ const char *answer_stage_name(enum nav_stage stage)
         [NAV_STAGE_SEARCH] = "search",
     };
     return names[stage];
-}
-
-struct label_text answer_label_text(struct nav_label label)
-{
-    struct label_text shown;
-    snprintf(shown.text, sizeof shown.text, "%.15g", round((double)label.number / 100) / 10);
-    return shown;
 }
 
 static json_t *points_json(const point3_array *points)
@@ -73,21 +66,21 @@ static void explain_grid(json_t *explain, const struct nav_explanation *explanat
     }
 }
 
-void answer_print_json(const struct answer *answer)
+void path_result_print_json(const struct path_result *result)
 {
-    const struct nav_path *path = answer->path;
-    const struct nav_explanation *explanation = answer->explanation;
+    const struct nav_path *path = result->path;
+    const struct nav_explanation *explanation = result->explanation;
     json_t *line = json_object();
-    json_object_set_new(line, "status", json_string(answer_status_name(path->status)));
-    json_object_set_new(line, "length", output_milli(answer_length_mm(path)));
-    json_object_set_new(line, "cost", output_milli(answer->cost_mm));
+    json_object_set_new(line, "status", json_string(path_result_status_name(path->status)));
+    json_object_set_new(line, "length", output_milli(path_result_length_mm(path)));
+    json_object_set_new(line, "cost", output_milli(result->cost_mm));
     json_object_set_new(line, "points", points_json(&path->points));
-    if (answer->steering) {
-        json_object_set_new(line, "drive", steering_json(answer->steering, &path->points));
+    if (result->drive) {
+        json_object_set_new(line, "drive", drive_output_json(result->drive, &path->points));
     }
     if (explanation) {
         json_t *explain = json_object();
-        json_object_set_new(explain, "stage", json_string(answer_stage_name(path->stage)));
+        json_object_set_new(explain, "stage", json_string(path_result_stage_name(path->stage)));
         json_object_set_new(explain, "route", points_json(&explanation->route));
         json_object_set_new(explain, "crossings", points_json(&explanation->crossings));
         json_object_set_new(explain, "merged", segments_json(&explanation->merged));
@@ -124,7 +117,7 @@ static void print_wave(const struct nav_explanation *explanation)
     int width = 0;
     for (size_t i = 0; i < explanation->wave.count; i++) {
         west = (int32_t)min_i64(west, labels[i].at.x);
-        width = (int)max_i64(width, 1 + (int64_t)strlen(answer_label_text(labels[i]).text));
+        width = (int)max_i64(width, 1 + (int64_t)strlen(wave_text_of(labels[i]).text));
     }
     int printed = 0;
     for (size_t i = 0; i < explanation->wave.count; i++) {
@@ -133,14 +126,14 @@ static void print_wave(const struct nav_explanation *explanation)
             printed = 0;
         }
         int end = ((labels[i].at.x - west) / explanation->cell_mm + 1) * width;
-        printed += printf("%*s", end - printed, answer_label_text(labels[i]).text);
+        printed += printf("%*s", end - printed, wave_text_of(labels[i]).text);
     }
     printf("%s", explanation->wave.count > 0 ? "\n" : "");
 }
 
 static void print_explanation(enum nav_stage stage, const struct nav_explanation *explanation)
 {
-    printf("settled by the %s\n", answer_stage_name(stage));
+    printf("settled by the %s\n", path_result_stage_name(stage));
     print_wave(explanation);
     if (explanation->zones.count > 0) {
         printf("  zones on the way: %zu, from level %d down\n", explanation->zones.count,
@@ -159,27 +152,27 @@ static void print_explanation(enum nav_stage stage, const struct nav_explanation
     print_line("walk before tightening", &explanation->walk);
 }
 
-void answer_print_text(const struct answer *answer, bool one_line)
+void path_result_print_text(const struct path_result *result, bool one_line)
 {
-    const struct nav_path *path = answer->path;
-    printf("%s: ", answer_status_name(path->status));
+    const struct nav_path *path = result->path;
+    printf("%s: ", path_result_status_name(path->status));
     if (path->status == NAV_NO_START) {
         printf("there is nowhere to stand within 2 m of the start\n");
     } else {
-        printf("%.15g m", milli_to_number(answer_length_mm(path)));
-        if (answer->cost_mm != answer_length_mm(path)) {
-            printf(", cost %.15g", milli_to_number(answer->cost_mm));
+        printf("%.15g m", milli_to_number(path_result_length_mm(path)));
+        if (result->cost_mm != path_result_length_mm(path)) {
+            printf(", cost %.15g", milli_to_number(result->cost_mm));
         }
         printf("%s",
                path->status == NAV_PARTIAL ? ", to the nearest point that can be reached" : "");
         printf("%s", one_line ? ":" : "");
         print_points(&path->points, one_line ? " " : "\n  ");
     }
-    if (answer->steering) {
-        steering_print(answer->steering, &path->points);
+    if (result->drive) {
+        drive_output_print(result->drive, &path->points);
     }
-    if (answer->explanation) {
-        print_explanation(path->stage, answer->explanation);
+    if (result->explanation) {
+        print_explanation(path->stage, result->explanation);
     }
     fflush(stdout);
 }

@@ -3,23 +3,23 @@
 
 #include "scene/scene.h"
 
-struct picture_path {
+struct diagram_path {
     // As they were asked for.
     struct point3 from;
     struct point3 to;
     point3_array points;
 };
 
-typedef ARRAY(struct picture_path) picture_paths;
+typedef ARRAY(struct diagram_path) diagram_paths;
 
-struct picture {
+struct diagram {
     const struct scene *scene;
     // A radius that the scene has prepared.
     int32_t radius_mm;
     // The world's path. The heading shows its last part.
     const char *title;
     const char *caption;
-    const struct picture_path *paths;
+    const struct diagram_path *paths;
     size_t path_count;
     // May be NULL.
     const struct nav_explanation *explanation;
@@ -28,7 +28,14 @@ struct picture {
     const struct point3 *contact;
 };
 
-bool picture_write(const struct picture *picture, const char *path, struct error *error);
+bool diagram_write(const struct diagram *diagram, const char *path, struct error *error);
 
 // Do both paths lead to one ordinary file? Either may be NULL.
-bool picture_would_overwrite(const char *svg_path, const char *input_path);
+bool diagram_would_overwrite(const char *svg_path, const char *input_path);
+
+struct wave_text {
+    char text[32];
+};
+
+// A wave's number, to the tenth.
+struct wave_text wave_text_of(struct nav_label label);

@@ -4,13 +4,13 @@
 
 #include "net/http.h"
 
-struct draft;
+struct editor;
 
 // Fails unless `path` is a valid world file, or a new file in a folder that exists. Returns NULL
 // then. `path` must outlive the result.
-struct draft *draft_open(const char *path, struct error *error);
+struct editor *editor_open(const char *path, struct error *error);
 // Accepts NULL.
-void draft_destroy(struct draft *draft);
+void editor_destroy(struct editor *editor);
 
 // Adds the routes under /view/ too, which show the text that was tried last.
-void draft_add_routes(struct draft *draft, struct http *http);
+void editor_add_routes(struct editor *editor, struct http *http);

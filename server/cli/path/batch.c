@@ -1,4 +1,4 @@
-#include "cli/batch.h"
+#include "cli/path/batch.h"
 
 #include "load/scenario.h"
 #include "shared/cli/lines.h"
@@ -7,26 +7,26 @@
 
 #define QUERY_KEYS "from", "to", "radius"
 
-static bool run_query(struct field line, struct queries *queries)
+static bool run_query(struct field line, struct path_runner *runner)
 {
     static const char *const keys[] = {QUERY_KEYS, NULL};
     struct field radius = field_key(&line, "radius");
-    struct query query = {.radius_mm = queries->options.radius_mm};
+    struct path_command_query query = {.radius_mm = runner->options.radius_mm};
     return field_object(line, keys) && field_point(field_key(&line, "from"), &query.from) &&
            field_point(field_key(&line, "to"), &query.to) &&
            (!radius.value || field_milli(radius, 0, RADIUS_LIMIT_MM, &query.radius_mm)) &&
-           queries_ask(queries, query, line.error);
+           path_runner_query(runner, query, line.error);
 }
 
-static bool run_edit(struct field line, struct queries *queries)
+static bool run_edit(struct field line, struct path_runner *runner)
 {
     struct edit_line edit;
-    bool done = edit_line_read(line, &edit) && queries_edit(queries, &edit, line.error);
+    bool done = edit_line_read(line, &edit) && path_runner_edit(runner, &edit, line.error);
     edit_line_finish(&edit);
     return done;
 }
 
-static bool run_document(struct field line, struct queries *queries)
+static bool run_document(struct field line, struct path_runner *runner)
 {
     static const char *const keys[] = {QUERY_KEYS, EDIT_LINE_KEYS, NULL};
     static const char *const edit_keys[] = {EDIT_LINE_KEYS};
@@ -35,13 +35,14 @@ static bool run_document(struct field line, struct queries *queries)
     }
     for (size_t i = 0; i < COUNT_OF(edit_keys); i++) {
         if (json_object_get(line.value, edit_keys[i])) {
-            return run_edit(line, queries);
+            return run_edit(line, runner);
         }
     }
-    return run_query(line, queries);
+    return run_query(line, runner);
 }
 
-static bool run_json_line(const struct lines *lines, struct queries *queries, struct error *error)
+static bool run_json_line(const struct lines *lines, struct path_runner *runner,
+                          struct error *error)
 {
     const char *text = lines->text.items;
     if (text[strspn(text, " \t")] != '{') {
@@ -54,25 +55,25 @@ static bool run_json_line(const struct lines *lines, struct queries *queries, st
     if (!document) {
         return false;
     }
-    bool done = run_document(field_root(document, error), queries);
+    bool done = run_document(field_root(document, error), runner);
     json_decref(document);
     return done || error_prefix(error, "line %zu", lines->number);
 }
 
-static bool run_scenario_row(const char *row, struct queries *queries, struct error *error)
+static bool run_scenario_row(const char *row, struct path_runner *runner, struct error *error)
 {
-    const struct world_ground *ground = scenario_ground(queries->scene->world);
+    const struct world_ground *ground = scenario_ground(runner->scene->world);
     if (!ground) {
         return error_set(error, "a scenario names the cells of a grid, and this world has no grid");
     }
-    struct query query = {.radius_mm = queries->options.radius_mm};
+    struct path_command_query query = {.radius_mm = runner->options.radius_mm};
     // Scenarios that were joined end to end repeat their header.
     return scenario_is_header(row) ||
            (scenario_read_row(row, ground, &query.from, &query.to, error) &&
-            queries_ask(queries, query, error));
+            path_runner_query(runner, query, error));
 }
 
-bool batch_run(FILE *stream, struct queries *queries, struct error *error)
+bool batch_run(FILE *stream, struct path_runner *runner, struct error *error)
 {
     struct lines lines = {.stream = stream};
     bool more = lines_next_filled(&lines, error);
@@ -80,10 +81,10 @@ bool batch_run(FILE *stream, struct queries *queries, struct error *error)
     bool fine = true;
     while (more) {
         if (is_scenario) {
-            fine = run_scenario_row(lines.text.items, queries, error) ||
+            fine = run_scenario_row(lines.text.items, runner, error) ||
                    error_prefix(error, "line %zu", lines.number);
         } else {
-            fine = run_json_line(&lines, queries, error);
+            fine = run_json_line(&lines, runner, error);
         }
         // Nobody can read the answers once the output has failed. cli_main reports that.
         more = fine && !ferror(stdout) && lines_next_filled(&lines, error);

@@ -1,6 +1,6 @@
-#include "cli/draft.h"
+#include "cli/edit/editor.h"
 
-#include "cli/replace_file.h"
+#include "cli/edit/replace_file.h"
 #include "load/file.h"
 #include "load/load.h"
 #include "load/load_limits.h"
@@ -18,7 +18,7 @@ static const char NEW_WORLD[] = "{\n"
                                 "  ]\n"
                                 "}\n";
 
-struct draft {
+struct editor {
     const char *path;
     // The text that was tried last, and what it describes.
     file_text text;
@@ -27,13 +27,13 @@ struct draft {
 };
 
 // Names a state of the file, so that a save can tell that another program has written it since.
-struct revision {
+struct file_revision {
     char text[17];
 };
 
-static struct revision revision_of(const file_text *text)
+static struct file_revision revision_of(const file_text *text)
 {
-    struct revision revision;
+    struct file_revision revision;
     snprintf(revision.text, sizeof revision.text, "%016" PRIx64,
              (uint64_t)XXH3_64bits(text->items, text->count));
     return revision;
@@ -65,65 +65,65 @@ static bool check_is_world_file(const char *path, const file_text *text, struct 
                                    path);
 }
 
-static void forget_world(struct draft *draft)
+static void free_world(struct editor *editor)
 {
-    nav_destroy(draft->scenery.nav);
-    world_destroy(draft->world);
-    ARRAY_FREE(draft->text);
+    nav_destroy(editor->scenery.nav);
+    world_destroy(editor->world);
+    ARRAY_FREE(editor->text);
 }
 
 // A text that fails changes nothing.
-static bool try_text(struct draft *draft, const file_text *text, struct error *error)
+static bool load_text(struct editor *editor, const file_text *text, struct error *error)
 {
-    if (draft->world && text->count == draft->text.count &&
-        memcmp(text->items, draft->text.items, text->count) == 0) {
+    if (editor->world && text->count == editor->text.count &&
+        memcmp(text->items, editor->text.items, text->count) == 0) {
         return true;
     }
-    struct world *world = load_world_text(text->items, text->count, draft->path, error);
-    if (!world || !check_is_world_file(draft->path, text, error)) {
+    struct world *world = load_world_text(text->items, text->count, editor->path, error);
+    if (!world || !check_is_world_file(editor->path, text, error)) {
         world_destroy(world);
         return false;
     }
-    forget_world(draft);
-    draft->text = copy_text(text->items, text->count);
-    draft->world = world;
-    draft->scenery.world = world;
+    free_world(editor);
+    editor->text = copy_text(text->items, text->count);
+    editor->world = world;
+    editor->scenery.world = world;
     // It bakes only when a path is asked for. Drafts are kept out of the cache on disk.
-    draft->scenery.nav = nav_create(world, NULL);
+    editor->scenery.nav = nav_create(world, NULL);
     for (uint32_t i = 0; i < world->objects.count; i++) {
         if (world->objects.items[i].dynamic) {
             struct obstacle obstacle = world_obstacle(world, &world->objects.items[i]);
-            nav_put(draft->scenery.nav, i, &obstacle);
+            nav_put(editor->scenery.nav, i, &obstacle);
         }
     }
     return true;
 }
 
-struct draft *draft_open(const char *path, struct error *error)
+struct editor *editor_open(const char *path, struct error *error)
 {
     if (!file_exists(path) && !file_has_extension(path, ".json")) {
         error_set(error, "%s: there is no such file, and a new world's name ends in .json", path);
         return NULL;
     }
-    struct draft *draft = memory_alloc(1, sizeof *draft);
-    draft->path = path;
-    draft->scenery.name = file_base_name(path);
+    struct editor *editor = memory_alloc(1, sizeof *editor);
+    editor->path = path;
+    editor->scenery.name = file_base_name(path);
     file_text text = {0};
-    bool opened = read_saved(path, &text, error) && try_text(draft, &text, error) &&
+    bool opened = read_saved(path, &text, error) && load_text(editor, &text, error) &&
                   replace_file_check(path, error);
     ARRAY_FREE(text);
     if (!opened) {
-        draft_destroy(draft);
+        editor_destroy(editor);
         return NULL;
     }
-    return draft;
+    return editor;
 }
 
-void draft_destroy(struct draft *draft)
+void editor_destroy(struct editor *editor)
 {
-    if (draft) {
-        forget_world(draft);
-        free(draft);
+    if (editor) {
+        free_world(editor);
+        free(editor);
     }
 }
 
@@ -131,10 +131,10 @@ static void reply_file(void *context, const struct http_request *request,
                        struct http_response *response)
 {
     (void)request;
-    struct draft *draft = context;
+    struct editor *editor = context;
     file_text text = {0};
     struct error error;
-    if (read_saved(draft->path, &text, &error) && try_text(draft, &text, &error)) {
+    if (read_saved(editor->path, &text, &error) && load_text(editor, &text, &error)) {
         http_reply_json(response, json_pack("{s:s%, s:s}", "text", text.items, text.count,
                                             "revision", revision_of(&text).text));
     } else {
@@ -153,7 +153,7 @@ static void reply_try(void *context, const struct http_request *request,
 {
     file_text text = body_of(request);
     struct error error;
-    if (try_text(context, &text, &error)) {
+    if (load_text(context, &text, &error)) {
         http_reply_text(response, HTTP_OK, "valid");
     } else {
         http_reply_text(response, HTTP_UNPROCESSABLE, error.text);
@@ -173,32 +173,32 @@ static bool is_saved_as(const char *path, const char *revision)
 static void reply_save(void *context, const struct http_request *request,
                        struct http_response *response)
 {
-    struct draft *draft = context;
+    struct editor *editor = context;
     file_text text = body_of(request);
     struct error error;
     // A level that the text names may have changed since it was tried.
-    draft->text.count = 0;
-    if (!try_text(draft, &text, &error)) {
+    editor->text.count = 0;
+    if (!load_text(editor, &text, &error)) {
         http_reply_text(response, HTTP_UNPROCESSABLE, error.text);
     } else if (!http_argument(request, "overwrite") &&
-               !is_saved_as(draft->path, http_argument(request, "revision"))) {
+               !is_saved_as(editor->path, http_argument(request, "revision"))) {
         http_reply_text(response, HTTP_CONFLICT, "the file has changed since this page read it");
-    } else if (!replace_file(draft->path, text.items, text.count, &error)) {
+    } else if (!replace_file(editor->path, text.items, text.count, &error)) {
         http_reply_text(response, HTTP_FAILED, error.text);
     } else {
         http_reply_json(response, json_pack("{s:s}", "revision", revision_of(&text).text));
     }
 }
 
-void draft_add_routes(struct draft *draft, struct http *http)
+void editor_add_routes(struct editor *editor, struct http *http)
 {
     const struct http_route routes[] = {
-        {"/edit/file", reply_file, draft, 0, .needs = GATE_LOCAL},
-        {"/edit/try", reply_try, draft, LOAD_FILE_LIMIT_BYTES, .needs = GATE_LOCAL},
-        {"/edit/save", reply_save, draft, LOAD_FILE_LIMIT_BYTES, .needs = GATE_LOCAL},
+        {"/edit/file", reply_file, editor, 0, .needs = GATE_LOCAL},
+        {"/edit/try", reply_try, editor, LOAD_FILE_LIMIT_BYTES, .needs = GATE_LOCAL},
+        {"/edit/save", reply_save, editor, LOAD_FILE_LIMIT_BYTES, .needs = GATE_LOCAL},
     };
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
         http_add_route(http, routes[i]);
     }
-    scenery_add_routes(http, &draft->scenery);
+    scenery_add_routes(http, &editor->scenery);
 }

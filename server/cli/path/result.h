@@ -1,0 +1,24 @@
+// How the answer to a query is put, for people and for programs.
+#pragma once
+
+#include "cli/path/drive_output.h"
+#include "nav/nav.h"
+
+// Along the 3D waypoints.
+int64_t path_result_length_mm(const struct nav_path *path);
+
+const char *path_result_status_name(enum nav_status status);
+const char *path_result_stage_name(enum nav_stage stage);
+
+struct path_result {
+    const struct nav_path *path;
+    int64_t cost_mm;
+    // Either may be NULL.
+    const struct nav_explanation *explanation;
+    const struct drive_options *drive;
+};
+
+// Each prints to standard output and flushes it.
+void path_result_print_json(const struct path_result *result);
+// `one_line` keeps the path to a line, as a batch wants.
+void path_result_print_text(const struct path_result *result, bool one_line);
