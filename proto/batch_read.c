@@ -79,13 +79,13 @@ static bool read_fields(struct batch_reader *reader, const struct schema *schema
                         struct message *message, struct error *error)
 {
     for (size_t i = 0; i < schema->count; i++) {
-        const struct slot *slot = &schema->slots[i];
+        const struct schema_field *field = &schema->fields[i];
         msgpack_object value;
         bool is_there = rest.size > 0;
         if ((is_there && !take_value(reader, &rest, &value, error)) ||
-            !decode_slot(&reader->space, slot, is_there ? &value : NULL, message, error)) {
+            !decode_field(&reader->space, field, is_there ? &value : NULL, message, error)) {
             *message = (struct message){.type = message->type, .request = message->request};
-            return error_prefix(error, "%s.%s", schema->name, slot->name);
+            return error_prefix(error, "%s.%s", schema->name, field->name);
         }
     }
     return true;

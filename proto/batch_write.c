@@ -70,10 +70,10 @@ static void pack_form(msgpack_packer *packer, const struct form *form)
     }
 }
 
-static void pack_string(msgpack_packer *packer, enum slot_kind kind, const char *text)
+static void pack_string(msgpack_packer *packer, enum wire_type type, const char *text)
 {
     size_t length = text ? strlen(text) : 0;
-    if (kind == SLOT_TEXT) {
+    if (type == WIRE_TEXT) {
         // A cause that was cut to fit a buffer may end in half a character.
         length = scan_text(text, length);
     }
@@ -99,79 +99,79 @@ static uint32_t path_flags(const struct message_path *path)
            (path->interim ? PATH_FLAG_INTERIM : 0);
 }
 
-static bool is_nil(const struct message *message, const struct slot *slot)
+static bool is_nil(const struct message *message, const struct schema_field *field)
 {
-    const void *value = slot_of(message, slot->offset);
-    if (slot->given_offset) {
-        return !*(const bool *)slot_of(message, slot->given_offset);
+    const void *value = message_const_member(message, field->offset);
+    if (field->given_offset) {
+        return !*(const bool *)message_const_member(message, field->given_offset);
     }
-    switch (slot->kind) {
-    case SLOT_BOOL:
-        return slot->rare && !*(const bool *)value;
-    case SLOT_UINT32:
-        return slot->rare && *(const uint32_t *)value == 0;
-    case SLOT_INT64:
-        return slot->rare && *(const int64_t *)value == 0;
-    case SLOT_DATA:
-        return slot->rare && ((const struct bytes *)value)->size == 0;
-    case SLOT_NAME:
+    switch (field->type) {
+    case WIRE_BOOL:
+        return field->trailing && !*(const bool *)value;
+    case WIRE_UINT32:
+        return field->trailing && *(const uint32_t *)value == 0;
+    case WIRE_INT64:
+        return field->trailing && *(const int64_t *)value == 0;
+    case WIRE_DATA:
+        return field->trailing && ((const struct bytes *)value)->size == 0;
+    case WIRE_NAME:
         return *(const char *const *)value == NULL;
-    case SLOT_TEXT:
-        return slot->optional && *(const char *const *)value == NULL;
-    case SLOT_FORM:
+    case WIRE_TEXT:
+        return field->optional && *(const char *const *)value == NULL;
+    case WIRE_SHAPE:
         return ((const struct form *)value)->kind == FORM_NONE;
-    case SLOT_MOTION:
+    case WIRE_MOTION:
         return ((const struct motion_plan *)value)->count == 0;
     default:
         return false;
     }
 }
 
-static void pack_slot(msgpack_packer *packer, enum slot_kind kind, const void *value,
-                      byte_array *scratch)
+static void pack_field(msgpack_packer *packer, enum wire_type type, const void *value,
+                       byte_array *scratch)
 {
-    switch (kind) {
-    case SLOT_BOOL:
+    switch (type) {
+    case WIRE_BOOL:
         (*(const bool *)value ? msgpack_pack_true : msgpack_pack_false)(packer);
         break;
-    case SLOT_INT32:
+    case WIRE_INT32:
         msgpack_pack_int32(packer, *(const int32_t *)value);
         break;
-    case SLOT_UINT32:
+    case WIRE_UINT32:
         msgpack_pack_uint32(packer, *(const uint32_t *)value);
         break;
-    case SLOT_INT64:
+    case WIRE_INT64:
         msgpack_pack_int64(packer, *(const int64_t *)value);
         break;
-    case SLOT_NAME:
-    case SLOT_TEXT:
-        pack_string(packer, kind, *(const char *const *)value);
+    case WIRE_NAME:
+    case WIRE_TEXT:
+        pack_string(packer, type, *(const char *const *)value);
         break;
-    case SLOT_DATA:
+    case WIRE_DATA:
         pack_bytes(packer, *(const struct bytes *)value);
         break;
-    case SLOT_POINT:
-    case SLOT_PLACE:
+    case WIRE_POINT:
+    case WIRE_PLACE:
         pack_point3(packer, *(const struct point3 *)value);
         break;
-    case SLOT_DIRECTION:
+    case WIRE_DIRECTION:
         pack_point2(packer, *(const struct point2 *)value);
         break;
-    case SLOT_FORM:
+    case WIRE_SHAPE:
         pack_form(packer, value);
         break;
-    case SLOT_PLACES:
+    case WIRE_PLACES:
         pack_places(packer, value);
         break;
-    case SLOT_WAYPOINTS:
+    case WIRE_WAYPOINTS:
         waypoints_pack(scratch, *(const struct point_list *)value);
         pack_scratch(packer, scratch);
         break;
-    case SLOT_MOTION:
+    case WIRE_MOTION:
         waypoints_pack_motion(scratch, *(const struct motion_plan *)value);
         pack_scratch(packer, scratch);
         break;
-    case SLOT_PATH_FLAGS:
+    case WIRE_PATH_FLAGS:
         msgpack_pack_uint32(packer, path_flags(value));
         break;
     }
@@ -192,18 +192,19 @@ void batch_add(struct batch *batch, const struct message *message)
     keep_header_room(batch);
     msgpack_packer packer = {&batch->buffer, append};
     size_t count = schema->count;
-    while (count > 0 && schema->slots[count - 1].rare &&
-           is_nil(message, &schema->slots[count - 1])) {
+    while (count > 0 && schema->fields[count - 1].trailing &&
+           is_nil(message, &schema->fields[count - 1])) {
         count--;
     }
     msgpack_pack_array(&packer, 1 + count);
     msgpack_pack_uint32(&packer, message->type);
     for (size_t i = 0; i < count; i++) {
-        const struct slot *slot = &schema->slots[i];
-        if (is_nil(message, slot)) {
+        const struct schema_field *field = &schema->fields[i];
+        if (is_nil(message, field)) {
             msgpack_pack_nil(&packer);
         } else {
-            pack_slot(&packer, slot->kind, slot_of(message, slot->offset), &batch->scratch);
+            pack_field(&packer, field->type, message_const_member(message, field->offset),
+                       &batch->scratch);
         }
     }
     batch->count++;

@@ -64,12 +64,12 @@ static bool decode_point2(const msgpack_object *value, int32_t limit, struct poi
            decode_int32(&items[1], -limit, limit, &point->z, error);
 }
 
-static bool decode_point3(const msgpack_object *value, enum slot_kind kind, struct point3 *point,
+static bool decode_point3(const msgpack_object *value, enum wire_type type, struct point3 *point,
                           struct error *error)
 {
     const int32_t limit = COORDINATE_LIMIT_MM;
-    if (!is_array(value, kind == SLOT_PLACE ? 2 : 3, 3)) {
-        return error_set(error, "expected [x, y, z]%s", kind == SLOT_PLACE ? " or [x, z]" : "");
+    if (!is_array(value, type == WIRE_PLACE ? 2 : 3, 3)) {
+        return error_set(error, "expected [x, y, z]%s", type == WIRE_PLACE ? " or [x, z]" : "");
     }
     const msgpack_object *items = value->via.array.ptr;
     size_t count = value->via.array.size;
@@ -79,13 +79,13 @@ static bool decode_point3(const msgpack_object *value, enum slot_kind kind, stru
            decode_int32(&items[count - 1], -limit, limit, &point->z, error);
 }
 
-static bool decode_direction(const msgpack_object *value, const struct slot *slot,
+static bool decode_direction(const msgpack_object *value, const struct schema_field *field,
                              struct point2 *direction, struct error *error)
 {
     if (!decode_point2(value, INT32_MAX, direction, error)) {
         return false;
     }
-    if (slot->min > 0 && direction->x == 0 && direction->z == 0) {
+    if (field->min > 0 && direction->x == 0 && direction->z == 0) {
         return error_set(error, "must not be zero");
     }
     return true;
@@ -101,7 +101,7 @@ static bool decode_places(struct decode_space *space, const msgpack_object *valu
     ARRAY_RESERVE(space->points, count);
     *places = (struct point_list){space->points.items, count};
     for (size_t i = 0; i < count; i++) {
-        if (!decode_point3(&value->via.array.ptr[i], SLOT_PLACE, &space->points.items[i], error)) {
+        if (!decode_point3(&value->via.array.ptr[i], WIRE_PLACE, &space->points.items[i], error)) {
             return error_prefix(error, "point %zu", i);
         }
     }
@@ -173,13 +173,13 @@ static bool decode_data(const msgpack_object *value, struct bytes *data, struct 
 }
 
 static bool decode_string(struct decode_space *space, const msgpack_object *value,
-                          enum slot_kind kind, const char **text, struct error *error)
+                          enum wire_type type, const char **text, struct error *error)
 {
     struct bytes bytes = {0};
     if (!decode_bytes(value, &bytes, error)) {
         return false;
     }
-    if (kind == SLOT_NAME && (bytes.size == 0 || bytes.size > PROTO_NAME_LIMIT)) {
+    if (type == WIRE_NAME && (bytes.size == 0 || bytes.size > PROTO_NAME_LIMIT)) {
         return error_set(error, "must be 1 to %d bytes long", PROTO_NAME_LIMIT);
     }
     if (scan_text((const char *)bytes.data, bytes.size) != bytes.size) {
@@ -198,35 +198,35 @@ static bool decode_string(struct decode_space *space, const msgpack_object *valu
 }
 
 static bool decode_packed(struct decode_space *space, const msgpack_object *value,
-                          enum slot_kind kind, void *field, struct error *error)
+                          enum wire_type type, void *member, struct error *error)
 {
     struct bytes bytes = {0};
     if (!decode_bytes(value, &bytes, error)) {
         return false;
     }
-    if (kind == SLOT_MOTION) {
-        return waypoints_unpack_motion(bytes, &space->points, field, error);
+    if (type == WIRE_MOTION) {
+        return waypoints_unpack_motion(bytes, &space->points, member, error);
     }
     bool ok = waypoints_unpack(bytes, &space->points, error);
-    *(struct point_list *)field = (struct point_list){space->points.items, space->points.count};
+    *(struct point_list *)member = (struct point_list){space->points.items, space->points.count};
     return ok;
 }
 
-static bool decode_number(const msgpack_object *value, const struct slot *slot, void *field,
-                          struct error *error)
+static bool decode_number(const msgpack_object *value, const struct schema_field *field,
+                          void *member, struct error *error)
 {
     int64_t integer = 0;
-    if (!decode_integer(value, slot->min, slot->max, &integer, error)) {
+    if (!decode_integer(value, field->min, field->max, &integer, error)) {
         return false;
     }
-    if (slot->kind == SLOT_INT32) {
-        *(int32_t *)field = (int32_t)integer;
-    } else if (slot->kind == SLOT_UINT32) {
-        *(uint32_t *)field = (uint32_t)integer;
-    } else if (slot->kind == SLOT_INT64) {
-        *(int64_t *)field = integer;
+    if (field->type == WIRE_INT32) {
+        *(int32_t *)member = (int32_t)integer;
+    } else if (field->type == WIRE_UINT32) {
+        *(uint32_t *)member = (uint32_t)integer;
+    } else if (field->type == WIRE_INT64) {
+        *(int64_t *)member = integer;
     } else {
-        struct message_path *path = field;
+        struct message_path *path = member;
         path->status = (enum path_status)(integer & PATH_FLAGS_STATUS);
         path->teleport = integer & PATH_FLAG_TELEPORT;
         path->interim = integer & PATH_FLAG_INTERIM;
@@ -234,41 +234,41 @@ static bool decode_number(const msgpack_object *value, const struct slot *slot, 
     return true;
 }
 
-bool decode_slot(struct decode_space *space, const struct slot *slot, const msgpack_object *value,
-                 struct message *message, struct error *error)
+bool decode_field(struct decode_space *space, const struct schema_field *field,
+                  const msgpack_object *value, struct message *message, struct error *error)
 {
     if (!value || value->type == MSGPACK_OBJECT_NIL) {
-        return slot->optional || error_set(error, "is missing");
+        return field->optional || error_set(error, "is missing");
     }
-    if (slot->given_offset) {
-        *(bool *)slot_in(message, slot->given_offset) = true;
+    if (field->given_offset) {
+        *(bool *)message_member(message, field->given_offset) = true;
     }
-    void *field = slot_in(message, slot->offset);
-    switch (slot->kind) {
-    case SLOT_BOOL:
+    void *member = message_member(message, field->offset);
+    switch (field->type) {
+    case WIRE_BOOL:
         if (value->type != MSGPACK_OBJECT_BOOLEAN) {
             return error_set(error, "expected true or false");
         }
-        *(bool *)field = value->via.boolean;
+        *(bool *)member = value->via.boolean;
         return true;
-    case SLOT_NAME:
-    case SLOT_TEXT:
-        return decode_string(space, value, slot->kind, field, error);
-    case SLOT_DATA:
-        return decode_data(value, field, error);
-    case SLOT_POINT:
-    case SLOT_PLACE:
-        return decode_point3(value, slot->kind, field, error);
-    case SLOT_DIRECTION:
-        return decode_direction(value, slot, field, error);
-    case SLOT_FORM:
-        return decode_form(space, value, field, error);
-    case SLOT_PLACES:
-        return decode_places(space, value, field, error);
-    case SLOT_WAYPOINTS:
-    case SLOT_MOTION:
-        return decode_packed(space, value, slot->kind, field, error);
+    case WIRE_NAME:
+    case WIRE_TEXT:
+        return decode_string(space, value, field->type, member, error);
+    case WIRE_DATA:
+        return decode_data(value, member, error);
+    case WIRE_POINT:
+    case WIRE_PLACE:
+        return decode_point3(value, field->type, member, error);
+    case WIRE_DIRECTION:
+        return decode_direction(value, field, member, error);
+    case WIRE_SHAPE:
+        return decode_form(space, value, member, error);
+    case WIRE_PLACES:
+        return decode_places(space, value, member, error);
+    case WIRE_WAYPOINTS:
+    case WIRE_MOTION:
+        return decode_packed(space, value, field->type, member, error);
     default:
-        return decode_number(value, slot, field, error);
+        return decode_number(value, field, member, error);
     }
 }

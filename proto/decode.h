@@ -18,5 +18,5 @@ bool decode_integer(const msgpack_object *value, int64_t min, int64_t max, int64
                     struct error *error);
 
 // `value` is NULL for a field that is missing.
-bool decode_slot(struct decode_space *space, const struct slot *slot, const msgpack_object *value,
-                 struct message *message, struct error *error);
+bool decode_field(struct decode_space *space, const struct schema_field *field,
+                  const msgpack_object *value, struct message *message, struct error *error);

@@ -22,23 +22,23 @@ static const void *keep(struct block *block, const void *items, size_t size)
     return block->memory ? memcpy(block->memory + offset, items, size) : items;
 }
 
-static void keep_slot(struct block *block, enum slot_kind kind, void *field)
+static void keep_field(struct block *block, enum wire_type type, void *member)
 {
-    if (kind == SLOT_NAME || kind == SLOT_TEXT) {
-        const char **text = field;
+    if (type == WIRE_NAME || type == WIRE_TEXT) {
+        const char **text = member;
         *text = keep(block, *text, *text ? strlen(*text) + 1 : 0);
-    } else if (kind == SLOT_DATA) {
-        struct bytes *bytes = field;
+    } else if (type == WIRE_DATA) {
+        struct bytes *bytes = member;
         bytes->data = keep(block, bytes->data, bytes->size);
-    } else if (kind == SLOT_FORM) {
-        struct form *form = field;
+    } else if (type == WIRE_SHAPE) {
+        struct form *form = member;
         size_t count = form->kind == FORM_OUTLINE ? form->outline_count : 0;
         form->outline = keep(block, form->outline, count * sizeof *form->outline);
-    } else if (kind == SLOT_PLACES || kind == SLOT_WAYPOINTS) {
-        struct point_list *list = field;
+    } else if (type == WIRE_PLACES || type == WIRE_WAYPOINTS) {
+        struct point_list *list = member;
         list->items = keep(block, list->items, list->count * sizeof *list->items);
-    } else if (kind == SLOT_MOTION) {
-        struct motion_plan *motion = field;
+    } else if (type == WIRE_MOTION) {
+        struct motion_plan *motion = member;
         motion->points = keep(block, motion->points, motion->count * sizeof *motion->points);
     }
 }
@@ -48,7 +48,8 @@ static size_t keep_borrowed(struct message *message, void *memory)
     struct block block = {memory, sizeof *message};
     const struct schema *schema = schema_of(message->type);
     for (size_t i = 0; schema && i < schema->count; i++) {
-        keep_slot(&block, schema->slots[i].kind, slot_in(message, schema->slots[i].offset));
+        keep_field(&block, schema->fields[i].type,
+                   message_member(message, schema->fields[i].offset));
     }
     return block.size;
 }
@@ -98,15 +99,10 @@ const char *message_type_name(enum message_type type)
 
 const char *path_reason_name(enum path_reason reason)
 {
-    static const char *const names[] = {
-        "spawn",   "move",  "steer",  "collision", "blocked",  "pushed",
-        "resumed", "speed", "follow", "stop",      "teleport",
-    };
-    return (size_t)reason < COUNT_OF(names) ? names[reason] : "unknown";
+    return (size_t)reason < SCHEMA_REASONS.count ? SCHEMA_REASONS.names[reason] : "unknown";
 }
 
 const char *path_status_name(enum path_status status)
 {
-    static const char *const names[] = {"reached", "partial", "no_start"};
-    return (size_t)status < COUNT_OF(names) ? names[status] : "unknown";
+    return (size_t)status < SCHEMA_STATUSES.count ? SCHEMA_STATUSES.names[status] : "unknown";
 }

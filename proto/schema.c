@@ -10,15 +10,15 @@ static_assert(sizeof(enum role) == sizeof(uint32_t), "enums are read and written
 #define AT(member) .offset = offsetof(struct message, member)
 #define OPTIONAL .optional = true
 #define GIVEN(member) OPTIONAL, .given_offset = offsetof(struct message, member)
-#define RARE OPTIONAL, .rare = true
-#define INT32(low, high) SLOT_INT32, .min = (low), .max = (high)
-#define UINT32(low, high) SLOT_UINT32, .min = (low), .max = (high)
+#define TRAILING OPTIONAL, .trailing = true
+#define INT32(low, high) WIRE_INT32, .min = (low), .max = (high)
+#define UINT32(low, high) WIRE_UINT32, .min = (low), .max = (high)
 #define NUMBER UINT32(0, UINT32_MAX)
 #define CHARACTER_ID UINT32(1, UINT32_MAX)
 // A value that a newer server may extend.
 #define CODE UINT32(0, INT32_MAX)
-#define TIME SLOT_INT64, .max = MOTION_TIME_LIMIT_MS
-#define STAMP SLOT_INT64, .max = INT64_MAX
+#define TIME WIRE_INT64, .max = MOTION_TIME_LIMIT_MS
+#define STAMP WIRE_INT64, .max = INT64_MAX
 #define RADIUS INT32(0, RADIUS_LIMIT_MM)
 #define SPEED(low) INT32(low, MOTION_SPEED_LIMIT_MM_S)
 #define DISTANCE INT32(0, COORDINATE_LIMIT_MM)
@@ -36,15 +36,15 @@ static_assert(sizeof(enum role) == sizeof(uint32_t), "enums are read and written
 #define QUERY \
     REQUEST, \
     {"radius", RADIUS, AT(query.radius_mm)}, \
-    {"from", SLOT_PLACE, AT(query.from)}
+    {"from", WIRE_PLACE, AT(query.from)}
 #define EDGE \
-    {"name", SLOT_NAME, AT(edge.name)}, \
+    {"name", WIRE_NAME, AT(edge.name)}, \
     {"index", NUMBER, AT(edge.index)}, \
-    {"passable", SLOT_BOOL, AT(edge.passable)}
+    {"passable", WIRE_BOOL, AT(edge.passable)}
 #define NODE \
-    {"host", SLOT_NAME, AT(node.host)}, \
+    {"host", WIRE_NAME, AT(node.host)}, \
     {"port", INT32(1, UINT16_MAX), AT(node.port)}, \
-    {"url", SLOT_NAME, AT(node.url)}
+    {"url", WIRE_NAME, AT(node.url)}
 #define CELLS \
     {"min_x", COORDINATE, AT(cells.area.min.x)}, \
     {"min_z", COORDINATE, AT(cells.area.min.z)}, \
@@ -52,81 +52,81 @@ static_assert(sizeof(enum role) == sizeof(uint32_t), "enums are read and written
     {"max_z", COORDINATE, AT(cells.area.max.z)}, \
     {"cost", INT32(0, COST_LIMIT), AT(cells.cost)}
 
-#define SLOTS(...) ((const struct slot[]){__VA_ARGS__})
-#define SCHEMA(name, class, ...) {name, class, SLOTS(__VA_ARGS__), COUNT_OF(SLOTS(__VA_ARGS__))}
+#define FIELDS(...) ((const struct schema_field[]){__VA_ARGS__})
+#define SCHEMA(name, class, ...) {name, class, FIELDS(__VA_ARGS__), COUNT_OF(FIELDS(__VA_ARGS__))}
 
 static const struct schema SCHEMAS[] = {
     [MESSAGE_HELLO] = SCHEMA("hello", CLASS_SESSION,
         {"version", NUMBER, AT(hello.version)},
         {"role", UINT32(ROLE_PLAYER, ROLE_HOST), AT(hello.role), OPTIONAL},
-        {"token", SLOT_TEXT, AT(hello.token), OPTIONAL},
-        {"ticket", SLOT_NAME, AT(hello.ticket), OPTIONAL}),
+        {"token", WIRE_TEXT, AT(hello.token), OPTIONAL},
+        {"ticket", WIRE_NAME, AT(hello.ticket), OPTIONAL}),
     [MESSAGE_PING] = SCHEMA("ping", CLASS_SESSION,
         {"stamp", STAMP, AT(ping.stamp)}),
     [MESSAGE_JOIN] = SCHEMA("join", CLASS_JOIN, REQUEST,
-        {"start", SLOT_PLACE, AT(join.start), GIVEN(join.has_start)},
+        {"start", WIRE_PLACE, AT(join.start), GIVEN(join.has_start)},
         {"radius", RADIUS, AT(join.radius_mm), OPTIONAL},
         {"speed", SPEED(0), AT(join.speed_mm_s), OPTIONAL},
-        {"data", SLOT_DATA, AT(join.data), RARE}),
+        {"data", WIRE_DATA, AT(join.data), TRAILING}),
     [MESSAGE_LEAVE] = SCHEMA("leave", CLASS_COMMAND, COMMAND),
     [MESSAGE_MOVE] = SCHEMA("move", CLASS_COMMAND, COMMAND,
-        {"to", SLOT_PLACE, AT(command.to)}),
+        {"to", WIRE_PLACE, AT(command.to)}),
     [MESSAGE_STEER] = SCHEMA("steer", CLASS_COMMAND, COMMAND,
-        {"direction", SLOT_DIRECTION, AT(command.direction), .min = 1}),
+        {"direction", WIRE_DIRECTION, AT(command.direction), .min = 1}),
     [MESSAGE_STOP] = SCHEMA("stop", CLASS_COMMAND, COMMAND),
     [MESSAGE_SPEED] = SCHEMA("speed", CLASS_COMMAND, COMMAND,
         {"speed", SPEED(1), AT(command.speed_mm_s)}),
     [MESSAGE_TELEPORT] = SCHEMA("teleport", CLASS_COMMAND, COMMAND,
-        {"to", SLOT_PLACE, AT(command.to)}),
+        {"to", WIRE_PLACE, AT(command.to)}),
     [MESSAGE_FOLLOW] = SCHEMA("follow", CLASS_COMMAND, COMMAND,
         {"target", CHARACTER_ID, AT(command.target)},
         {"distance", DISTANCE, AT(command.distance_mm)}),
     [MESSAGE_COLLISION] = SCHEMA("collision", CLASS_REPORT, REPORT,
         {"object", NUMBER, AT(report.object)}),
     [MESSAGE_BUMP] = SCHEMA("bump", CLASS_REPORT, REPORT,
-        {"at", SLOT_POINT, AT(report.at)}),
+        {"at", WIRE_POINT, AT(report.at)}),
     [MESSAGE_PUT] = SCHEMA("put", CLASS_EDIT, REQUEST,
-        {"name", SLOT_NAME, AT(put.name)},
-        {"model", SLOT_NAME, AT(put.model), OPTIONAL},
-        {"form", SLOT_FORM, AT(put.form), OPTIONAL},
-        {"at", SLOT_PLACE, AT(put.at), GIVEN(put.has_at)},
+        {"name", WIRE_NAME, AT(put.name)},
+        {"model", WIRE_NAME, AT(put.model), OPTIONAL},
+        {"form", WIRE_SHAPE, AT(put.form), OPTIONAL},
+        {"at", WIRE_PLACE, AT(put.at), GIVEN(put.has_at)},
         {"yaw", YAW, AT(put.yaw_mdeg), GIVEN(put.has_yaw)},
-        {"patrol", SLOT_PLACES, AT(put.patrol), GIVEN(put.has_patrol)},
+        {"patrol", WIRE_PLACES, AT(put.patrol), GIVEN(put.has_patrol)},
         {"speed", SPEED(0), AT(put.patrol_speed_mm_s), OPTIONAL},
-        {"data", SLOT_DATA, AT(put.data), GIVEN(put.has_data), .rare = true}),
+        {"data", WIRE_DATA, AT(put.data), GIVEN(put.has_data), .trailing = true}),
     [MESSAGE_REMOVE] = SCHEMA("remove", CLASS_EDIT, REQUEST,
-        {"name", SLOT_NAME, AT(remove.name)}),
+        {"name", WIRE_NAME, AT(remove.name)}),
     [MESSAGE_SET_EDGE] = SCHEMA("set_edge", CLASS_EDIT, REQUEST, EDGE),
     [MESSAGE_PAINT] = SCHEMA("paint", CLASS_EDIT, REQUEST, CELLS),
     [MESSAGE_FIND_NEAREST] = SCHEMA("find_nearest", CLASS_QUERY, QUERY,
         {"range", DISTANCE, AT(query.range_mm)}),
     [MESSAGE_CAST] = SCHEMA("cast", CLASS_QUERY, QUERY,
-        {"to", SLOT_PLACE, AT(query.to)}),
+        {"to", WIRE_PLACE, AT(query.to)}),
     [MESSAGE_FIND_RANDOM] = SCHEMA("find_random", CLASS_QUERY, QUERY,
         {"range", DISTANCE, AT(query.range_mm)},
         {"seed", NUMBER, AT(query.seed)}),
     [MESSAGE_FIND_ROUTE] = SCHEMA("find_route", CLASS_QUERY, QUERY,
-        {"to", SLOT_PLACE, AT(query.to)},
-        {"exact", SLOT_BOOL, AT(query.exact), OPTIONAL}),
+        {"to", WIRE_PLACE, AT(query.to)},
+        {"exact", WIRE_BOOL, AT(query.exact), OPTIONAL}),
     [MESSAGE_VIEW] = SCHEMA("view", CLASS_SESSION, REQUEST,
         {"range", DISTANCE, AT(view.range_mm), OPTIONAL},
-        {"at", SLOT_PLACE, AT(view.at), GIVEN(view.has_at)},
-        {"everything", SLOT_BOOL, AT(view.everything), RARE}),
+        {"at", WIRE_PLACE, AT(view.at), GIVEN(view.has_at)},
+        {"everything", WIRE_BOOL, AT(view.everything), TRAILING}),
     [MESSAGE_SET_DATA] = SCHEMA("set_data", CLASS_COMMAND, COMMAND,
-        {"data", SLOT_DATA, AT(command.data)}),
+        {"data", WIRE_DATA, AT(command.data)}),
     [MESSAGE_PLAY] = SCHEMA("play", CLASS_PLAYBACK, REQUEST,
         {"rate", INT32(0, PROTO_RATE_LIMIT), AT(clock.rate)}),
     [MESSAGE_SEEK] = SCHEMA("seek", CLASS_PLAYBACK, REQUEST,
         {"time", TIME, AT(clock.time_ms)}),
     [MESSAGE_SKIP] = SCHEMA("skip", CLASS_PLAYBACK, REQUEST,
-        {"back", SLOT_BOOL, AT(skip.back), OPTIONAL}),
+        {"back", WIRE_BOOL, AT(skip.back), OPTIONAL}),
 
     [MESSAGE_WELCOME] = SCHEMA("welcome", CLASS_FROM_SERVER,
         {"version", NUMBER, AT(welcome.version)},
         {"role", CODE, AT(welcome.role)},
         {"time", TIME, AT(welcome.time_ms)},
         {"headroom", DISTANCE, AT(welcome.headroom_mm)},
-        {"ticket", SLOT_NAME, AT(welcome.ticket), OPTIONAL}),
+        {"ticket", WIRE_NAME, AT(welcome.ticket), OPTIONAL}),
     [MESSAGE_PONG] = SCHEMA("pong", CLASS_FROM_SERVER,
         {"stamp", STAMP, AT(ping.stamp)},
         {"time", TIME, AT(ping.time_ms)}),
@@ -138,50 +138,50 @@ static const struct schema SCHEMAS[] = {
     [MESSAGE_CHARACTER] = SCHEMA("character", CLASS_FROM_SERVER,
         {"character", CHARACTER_ID, AT(character.id)},
         {"radius", RADIUS, AT(character.radius_mm)},
-        {"data", SLOT_DATA, AT(character.data), RARE}),
+        {"data", WIRE_DATA, AT(character.data), TRAILING}),
     [MESSAGE_CHARACTER_GONE] = SCHEMA("character_gone", CLASS_FROM_SERVER,
         {"character", CHARACTER_ID, AT(character.id)},
-        {"out_of_view", SLOT_BOOL, AT(character.out_of_view), RARE},
-        {"time", TIME, AT(character.time_ms), RARE}),
+        {"out_of_view", WIRE_BOOL, AT(character.out_of_view), TRAILING},
+        {"time", TIME, AT(character.time_ms), TRAILING}),
     [MESSAGE_PATH] = SCHEMA("path", CLASS_FROM_SERVER,
         {"character", CHARACTER_ID, AT(path.character)},
         {"seq", NUMBER, AT(path.seq)},
         {"reason", CODE, AT(path.reason)},
-        {"flags", SLOT_PATH_FLAGS, AT(path), .max = UINT32_MAX},
-        {"motion", SLOT_MOTION, AT(path.motion)}),
+        {"flags", WIRE_PATH_FLAGS, AT(path), .max = UINT32_MAX},
+        {"motion", WIRE_MOTION, AT(path.motion)}),
     [MESSAGE_OBJECT] = SCHEMA("object", CLASS_FROM_SERVER,
         {"object", NUMBER, AT(object.id)},
-        {"name", SLOT_NAME, AT(object.name)},
-        {"dynamic", SLOT_BOOL, AT(object.dynamic)},
-        {"form", SLOT_FORM, AT(object.form), OPTIONAL},
-        {"at", SLOT_POINT, AT(object.at)},
+        {"name", WIRE_NAME, AT(object.name)},
+        {"dynamic", WIRE_BOOL, AT(object.dynamic)},
+        {"form", WIRE_SHAPE, AT(object.form), OPTIONAL},
+        {"at", WIRE_POINT, AT(object.at)},
         {"yaw", YAW, AT(object.yaw_mdeg)},
-        {"patrol", SLOT_MOTION, AT(object.patrol), OPTIONAL},
-        {"data", SLOT_DATA, AT(object.data), RARE}),
+        {"patrol", WIRE_MOTION, AT(object.patrol), OPTIONAL},
+        {"data", WIRE_DATA, AT(object.data), TRAILING}),
     [MESSAGE_OBJECT_GONE] = SCHEMA("object_gone", CLASS_FROM_SERVER,
         {"object", NUMBER, AT(object.id)},
-        {"out_of_view", SLOT_BOOL, AT(object.out_of_view), RARE}),
+        {"out_of_view", WIRE_BOOL, AT(object.out_of_view), TRAILING}),
     [MESSAGE_EDGE] = SCHEMA("edge", CLASS_FROM_SERVER, EDGE),
     [MESSAGE_CELLS] = SCHEMA("cells", CLASS_FROM_SERVER, CELLS),
     [MESSAGE_DONE] = SCHEMA("done", CLASS_FROM_SERVER, REQUEST),
     [MESSAGE_ERROR] = SCHEMA("error", CLASS_FROM_SERVER, REQUEST,
         {"code", CODE, AT(error.code)},
-        {"text", SLOT_TEXT, AT(error.text)}),
+        {"text", WIRE_TEXT, AT(error.text)}),
     [MESSAGE_JOINED] = SCHEMA("joined", CLASS_FROM_SERVER, REQUEST,
         {"character", CHARACTER_ID, AT(character.id)}),
     [MESSAGE_POINT] = SCHEMA("point", CLASS_FROM_SERVER, REQUEST,
-        {"at", SLOT_POINT, AT(point.at), GIVEN(point.found)}),
+        {"at", WIRE_POINT, AT(point.at), GIVEN(point.found)}),
     [MESSAGE_HIT] = SCHEMA("hit", CLASS_FROM_SERVER, REQUEST,
         {"kind", CODE, AT(hit.kind)},
-        {"at", SLOT_PLACE, AT(hit.at)},
-        {"along", SLOT_DIRECTION, AT(hit.along)},
+        {"at", WIRE_PLACE, AT(hit.at)},
+        {"along", WIRE_DIRECTION, AT(hit.along)},
         {"object", NUMBER, AT(hit.object)}),
     [MESSAGE_ROUTE] = SCHEMA("route", CLASS_FROM_SERVER, REQUEST,
         {"status", CODE, AT(route.status)},
-        {"waypoints", SLOT_WAYPOINTS, AT(route.points)}),
+        {"waypoints", WIRE_WAYPOINTS, AT(route.points)}),
     [MESSAGE_HANDOFF] = SCHEMA("handoff", CLASS_FROM_SERVER, NODE,
-        {"ticket", SLOT_NAME, AT(node.ticket)},
-        {"character", NUMBER, AT(node.character), RARE}),
+        {"ticket", WIRE_NAME, AT(node.ticket)},
+        {"character", NUMBER, AT(node.character), TRAILING}),
     [MESSAGE_NODE] = SCHEMA("node", CLASS_FROM_SERVER, NODE),
     [MESSAGE_TIMELINE] = SCHEMA("timeline", CLASS_FROM_SERVER,
         {"start", TIME, AT(timeline.start_ms)},
@@ -189,6 +189,17 @@ static const struct schema SCHEMAS[] = {
     [MESSAGE_MARK] = SCHEMA("mark", CLASS_FROM_SERVER,
         {"time", TIME, AT(clock.time_ms)}),
 };
+
+#define NAMES(...) ((const char *const[]){__VA_ARGS__})
+#define ENUM(...) {NAMES(__VA_ARGS__), COUNT_OF(NAMES(__VA_ARGS__))}
+
+const struct schema_enum SCHEMA_ROLES = ENUM("player", "spectator", "host");
+const struct schema_enum SCHEMA_REASONS = ENUM("spawn", "move", "steer", "collision", "blocked",
+    "pushed", "resumed", "speed", "follow", "stop", "teleport");
+const struct schema_enum SCHEMA_STATUSES = ENUM("reached", "partial", "no_start");
+const struct schema_enum SCHEMA_HIT_KINDS = ENUM("nothing", "wall", "object", "no_start");
+const struct schema_enum SCHEMA_REFUSALS = ENUM("unknown", "invalid", "version", "forbidden",
+    "not_found", "no_start", "limit", "unauthenticated", "not_stored", "unavailable");
 // clang-format on
 
 const struct schema *schema_of(uint64_t type)

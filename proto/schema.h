@@ -5,32 +5,32 @@
 #include "proto/message.h"
 
 // Each kind names the C type that `offset` leads to.
-enum slot_kind {
+enum wire_type {
     // bool
-    SLOT_BOOL,
+    WIRE_BOOL,
     // int32_t, uint32_t (or an enum) and int64_t, from `min` to `max`.
-    SLOT_INT32,
-    SLOT_UINT32,
-    SLOT_INT64,
+    WIRE_INT32,
+    WIRE_UINT32,
+    WIRE_INT64,
     // const char *. A name has 1 to PROTO_NAME_LIMIT bytes.
-    SLOT_NAME,
-    SLOT_TEXT,
+    WIRE_NAME,
+    WIRE_TEXT,
     // struct bytes, of up to PROTO_DATA_LIMIT.
-    SLOT_DATA,
+    WIRE_DATA,
     // struct point3. The y of a place may be POINT_TOPMOST.
-    SLOT_POINT,
-    SLOT_PLACE,
+    WIRE_POINT,
+    WIRE_PLACE,
     // struct point2. With a `min` of 1 it may not be zero.
-    SLOT_DIRECTION,
+    WIRE_DIRECTION,
     // struct form
-    SLOT_FORM,
+    WIRE_SHAPE,
     // struct point_list: an array of places, or packed waypoints.
-    SLOT_PLACES,
-    SLOT_WAYPOINTS,
+    WIRE_PLACES,
+    WIRE_WAYPOINTS,
     // struct motion_plan
-    SLOT_MOTION,
+    WIRE_MOTION,
     // struct message_path: its status and marks, in one number.
-    SLOT_PATH_FLAGS,
+    WIRE_PATH_FLAGS,
 };
 
 enum {
@@ -39,9 +39,9 @@ enum {
     PATH_FLAG_INTERIM = 32,
 };
 
-struct slot {
+struct schema_field {
     const char *name;
-    enum slot_kind kind;
+    enum wire_type type;
     // Within struct message.
     size_t offset;
     int64_t min;
@@ -49,7 +49,7 @@ struct slot {
     // It may be nil, or missing at the message's end, and then stays zero.
     bool optional;
     // It is among the last, which are not written at all while they are false, empty or 0.
-    bool rare;
+    bool trailing;
     // If not 0, the offset of a bool that says whether an optional field is there.
     size_t given_offset;
 };
@@ -57,19 +57,28 @@ struct slot {
 struct schema {
     const char *name;
     enum message_class message_class;
-    const struct slot *slots;
+    const struct schema_field *fields;
     size_t count;
 };
 
-// NULL for an unknown type.
+// The names of an enum's values, indexed by their numbers on the wire.
+struct schema_enum {
+    const char *const *names;
+    size_t count;
+};
+
+extern const struct schema_enum SCHEMA_ROLES, SCHEMA_REASONS, SCHEMA_STATUSES, SCHEMA_HIT_KINDS,
+    SCHEMA_REFUSALS;
+
+// Returns NULL for an unknown type.
 const struct schema *schema_of(uint64_t type);
 
-static inline void *slot_in(struct message *message, size_t offset)
+static inline void *message_member(struct message *message, size_t offset)
 {
     return (char *)message + offset;
 }
 
-static inline const void *slot_of(const struct message *message, size_t offset)
+static inline const void *message_const_member(const struct message *message, size_t offset)
 {
     return (const char *)message + offset;
 }

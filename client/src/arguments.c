@@ -42,12 +42,12 @@ static bool check_milli(struct term term, int32_t value, int64_t min, int64_t ma
                      (double)max / 1000, term.unit);
 }
 
-static bool check_whole(struct term term, int64_t value, const struct slot *slot,
+static bool check_whole(struct term term, int64_t value, const struct schema_field *field,
                         struct error *error)
 {
-    return (value >= slot->min && value <= slot->max) ||
-           error_set(error, "%s must be from %" PRId64 " to %" PRId64, term.parameter, slot->min,
-                     slot->max);
+    return (value >= field->min && value <= field->max) ||
+           error_set(error, "%s must be from %" PRId64 " to %" PRId64, term.parameter, field->min,
+                     field->max);
 }
 
 static bool is_within(struct point3 point, int32_t limit_mm)
@@ -114,26 +114,27 @@ static bool check_shape(const struct form *form, struct error *error)
     }
 }
 
-static bool check_slot(const struct message *message, const struct slot *slot, struct error *error)
+static bool check_field(const struct message *message, const struct schema_field *field,
+                        struct error *error)
 {
-    const void *value = slot_of(message, slot->offset);
-    struct term term = term_of(message->type, slot->name);
-    switch (slot->kind) {
-    case SLOT_INT32:
-        return check_milli(term, *(const int32_t *)value, slot->min, slot->max, error);
-    case SLOT_UINT32:
-        return check_whole(term, *(const uint32_t *)value, slot, error);
-    case SLOT_INT64:
-        return check_whole(term, *(const int64_t *)value, slot, error);
-    case SLOT_POINT:
-    case SLOT_PLACE:
+    const void *value = message_const_member(message, field->offset);
+    struct term term = term_of(message->type, field->name);
+    switch (field->type) {
+    case WIRE_INT32:
+        return check_milli(term, *(const int32_t *)value, field->min, field->max, error);
+    case WIRE_UINT32:
+        return check_whole(term, *(const uint32_t *)value, field, error);
+    case WIRE_INT64:
+        return check_whole(term, *(const int64_t *)value, field, error);
+    case WIRE_POINT:
+    case WIRE_PLACE:
         return check_point(term.parameter, *(const struct point3 *)value, error);
-    case SLOT_DIRECTION:
+    case WIRE_DIRECTION:
         return is_within(at_height(*(const struct point2 *)value, 0), INT32_MAX) ||
                error_set(error, "x and z must be finite");
-    case SLOT_FORM:
+    case WIRE_SHAPE:
         return check_shape(value, error);
-    case SLOT_PLACES:
+    case WIRE_PLACES:
         return check_patrol(value, error);
     default:
         return true;
@@ -158,7 +159,7 @@ bool arguments_check(const struct message *message, struct error *error)
     const struct schema *schema = schema_of(message->type);
     bool ok = true;
     for (size_t i = 0; ok && i < schema->count; i++) {
-        ok = check_slot(message, &schema->slots[i], error);
+        ok = check_field(message, &schema->fields[i], error);
     }
     return (ok && check_rest(message, error)) ||
            error_prefix(error, "wend_client_%s",

@@ -6,3 +6,7 @@ foreach name : ['batch', 'document', 'waypoints']
     suite: 'proto',
   )
 endforeach
+
+generator = executable('generate_typescript', '../../proto/generate_typescript.c', dependencies: proto_dep)
+test('typescript', python, args: [files('test_typescript.py'), generator], suite: 'proto')
+run_target('remake-typescript', command: [python, files('test_typescript.py'), generator, '--remake'])

@@ -32,8 +32,8 @@ static void each_message_has_its_row_of_fields(void **state)
         char row[ROW_SIZE];
         int length = sprintf(row, "| %u | `%s` |", type, schema->name);
         for (size_t i = 0; i < schema->count; i++) {
-            length += sprintf(row + length, "%s %s%s", i > 0 ? "," : "", schema->slots[i].name,
-                              schema->slots[i].optional ? "?" : "");
+            length += sprintf(row + length, "%s %s%s", i > 0 ? "," : "", schema->fields[i].name,
+                              schema->fields[i].optional ? "?" : "");
         }
         sprintf(row + length, " |");
         expect_in_document(row);

@@ -33,11 +33,11 @@ static void print_fields(unsigned type, const struct schema *schema)
 {
     printf("message %s is %u\n", schema->name, type);
     for (size_t i = 0; i < schema->count; i++) {
-        const struct slot *slot = &schema->slots[i];
-        printf("field %s.%s is at %zu%s", schema->name, slot->name, i + 1,
-               slot->optional ? ", optional" : "");
-        if (slot->max != 0) {
-            printf(", from %" PRId64 " to %" PRId64, slot->min, slot->max);
+        const struct schema_field *field = &schema->fields[i];
+        printf("field %s.%s is at %zu%s", schema->name, field->name, i + 1,
+               field->optional ? ", optional" : "");
+        if (field->max != 0) {
+            printf(", from %" PRId64 " to %" PRId64, field->min, field->max);
         }
         putchar('\n');
     }

@@ -9,7 +9,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from 'wend-client';
 import type { Events, Options } from 'wend-client';
 import { WebSocket, WebSocketServer } from 'ws';
-import { packBatch, packMessage, RECEIVED, SENT, unpackBatch } from '../../client/web/src/wire.ts';
+import { RECEIVED, SENT } from '../../client/web/src/schema.ts';
+import { packBatch, packMessage, unpackBatch } from '../../client/web/src/wire.ts';
 import type { Fields } from '../../client/web/src/wire.ts';
 import { eventually } from './programs.ts';
 

@@ -9,7 +9,8 @@ import type { Events, Point } from 'wend-client';
 import { Clock } from '../../client/web/src/clock.ts';
 import { Drawing } from '../../client/web/src/drawing.ts';
 import { Motion } from '../../client/web/src/motion.ts';
-import { packBatch, packMessage, RECEIVED, SENT } from '../../client/web/src/wire.ts';
+import { RECEIVED, SENT } from '../../client/web/src/schema.ts';
+import { packBatch, packMessage } from '../../client/web/src/wire.ts';
 import { eventually, given } from './programs.ts';
 
 const rows = readFileSync(given('WEND_PROTOCOL'), 'utf8').matchAll(

@@ -1,27 +1,26 @@
 // What a game passes in, checked against the protocol's limits and turned into its units. `name` is
 // always what the caller knows the value as.
+import * as schema from './schema.ts';
+import { PROTO_PATROL_LIMIT, ROLES, SHAPE_KINDS, SHAPE_POINT_LIMIT } from './schema.ts';
 import { WendError } from './types.ts';
 import type { Options, Place, Shape } from './types.ts';
-import { ROLES } from './wire.ts';
 
+/** `min` and `max` are in thousandths of `unit`. */
 interface Range {
   min: number;
   max: number;
   unit: string;
 }
 
-const COORDINATE: Range = { min: -500_000, max: 500_000, unit: ' m' };
-const SIZE: Range = { min: 0.001, max: 5000, unit: ' m' };
-const CORNER: Range = { ...SIZE, min: -SIZE.max };
-const OUTLINE_LIMIT = 1024;
-const PATROL_LIMIT = 2048;
-
-export const DISTANCE: Range = { ...COORDINATE, min: 0 };
-export const RADIUS: Range = { min: 0, max: 100, unit: ' m' };
-export const SPEED: Range = { min: 0.001, max: 1000, unit: ' m/s' };
+export const DISTANCE: Range = { min: 0, max: schema.COORDINATE_LIMIT_MM, unit: ' m' };
+export const RADIUS: Range = { min: 0, max: schema.RADIUS_LIMIT_MM, unit: ' m' };
+export const SPEED: Range = { min: 1, max: schema.MOTION_SPEED_LIMIT_MM_S, unit: ' m/s' };
 export const SPEED_OR_DEFAULT: Range = { ...SPEED, min: 0 };
-export const COST: Range = { min: 0, max: 1000, unit: '' };
-export const RATE: Range = { min: 0, max: 1000, unit: '' };
+export const COST: Range = { min: 0, max: schema.COST_LIMIT, unit: '' };
+export const RATE: Range = { min: 0, max: schema.PROTO_RATE_LIMIT, unit: '' };
+const COORDINATE: Range = { ...DISTANCE, min: -DISTANCE.max };
+const SIZE: Range = { min: 1, max: schema.SHAPE_EXTENT_LIMIT_MM, unit: ' m' };
+const CORNER: Range = { ...SIZE, min: -SIZE.max };
 
 function refuse(name: string, wanted: string, value: unknown): never {
   const shown = typeof value === 'string' ? JSON.stringify(value) : String(value);
@@ -35,8 +34,8 @@ export function finite(value: number, name: string): number {
 }
 
 function checkRange(milli: number, value: number, name: string, { min, max, unit }: Range): number {
-  const fits = milli >= min * 1000 && milli <= max * 1000;
-  return fits ? milli : refuse(name, `from ${min} to ${max}${unit}`, value);
+  const fits = milli >= min && milli <= max;
+  return fits ? milli : refuse(name, `from ${min / 1000} to ${max / 1000}${unit}`, value);
 }
 
 export function toMilli(value: number, name: string, range: Range): number {
@@ -53,7 +52,7 @@ export function packYaw(yaw: number): number {
 }
 
 /** Leaves out the height. */
-export function packFlat(place: Place, name: string, range = COORDINATE): number[] {
+export function packFlat(place: Place, name: string, range = COORDINATE): [x: number, z: number] {
   if (typeof place !== 'object' || place === null || Array.isArray(place)) {
     refuse(name, 'an object such as { x: 5, z: 5 }', place);
   }
@@ -66,15 +65,15 @@ export function packPlace(place: Place, name: string): number[] {
 }
 
 export function packPatrol(points: Place[]): number[][] {
-  if (points.length > PATROL_LIMIT) {
-    refuse('patrol.points.length', `at most ${PATROL_LIMIT}`, points.length);
+  if (points.length > PROTO_PATROL_LIMIT) {
+    refuse('patrol.points.length', `at most ${PROTO_PATROL_LIMIT}`, points.length);
   }
   return points.map((point, i) => packPlace(point, `patrol.points[${i}]`));
 }
 
 function packOutline(outline: Place[]): number[][] {
-  if (outline.length < 3 || outline.length > OUTLINE_LIMIT) {
-    refuse('shape.outline.length', `from 3 to ${OUTLINE_LIMIT}`, outline.length);
+  if (outline.length < 3 || outline.length > SHAPE_POINT_LIMIT) {
+    refuse('shape.outline.length', `from 3 to ${SHAPE_POINT_LIMIT}`, outline.length);
   }
   return outline.map((corner, i) => packFlat(corner, `shape.outline[${i}]`, CORNER));
 }
@@ -84,12 +83,12 @@ export function packShape(shape: Shape): unknown[] {
   switch (shape.kind) {
     case 'box': {
       const [x, z] = packFlat(shape.size, 'shape.size', SIZE);
-      return [1, x, size(shape.size.y, 'size.y'), z];
+      return [SHAPE_KINDS.box, x, size(shape.size.y, 'size.y'), z];
     }
     case 'cylinder':
-      return [2, size(shape.radius, 'radius'), size(shape.height, 'height')];
+      return [SHAPE_KINDS.cylinder, size(shape.radius, 'radius'), size(shape.height, 'height')];
     case 'outline':
-      return [3, packOutline(shape.outline), size(shape.height, 'height')];
+      return [SHAPE_KINDS.outline, packOutline(shape.outline), size(shape.height, 'height')];
     default:
       throw new WendError("shape.kind must be 'box', 'cylinder' or 'outline'");
   }

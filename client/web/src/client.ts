@@ -16,6 +16,8 @@ import {
   toMilli,
   toMilliNotZeroed,
 } from './arguments.ts';
+import { HIT_KINDS, READ, SENT, STATUSES } from './schema.ts';
+import type { SentFields } from './schema.ts';
 import { Session } from './session.ts';
 import { WendError } from './types.ts';
 import type {
@@ -33,23 +35,28 @@ import type {
   Status,
   WorldObject,
 } from './types.ts';
-import { SENT, STATUSES, toPoint } from './wire.ts';
+import { toPoint } from './wire.ts';
 import type { Fields } from './wire.ts';
 
-const HIT_KINDS: Hit['kind'][] = ['nothing', 'wall', 'object', 'no_start'];
 /** A direction travels as whole numbers, at about this length. */
 const DIRECTION_SCALE = 1e6;
 
 function readPoint(fields: Fields): Point | undefined {
-  return fields.present() ? toPoint(fields.millimetres()) : undefined;
+  const { at } = READ.point(fields);
+  return at && toPoint(at);
 }
 
 function readHit(fields: Fields, idOf: (number: number) => number): Hit {
-  const [kind, at, along] = [fields.name(HIT_KINDS), toPoint(fields.millimetres()), fields.array()];
-  const [x, z] = [along.integer(), along.integer()];
+  const hit = READ.hit(fields);
+  const [kind, [x, z]] = [HIT_KINDS[hit.kind] ?? 'unknown', hit.along];
   const length = Math.hypot(x, z) || 1;
   const normal = { x: z / length, y: 0, z: (0 - x) / length };
-  return { kind, at, normal, object: kind === 'object' ? idOf(fields.integer()) : undefined };
+  return {
+    kind,
+    at: toPoint(hit.at),
+    normal,
+    object: kind === 'object' ? idOf(hit.object) : undefined,
+  };
 }
 
 /**
@@ -179,13 +186,13 @@ export class Client {
     options: { start?: Place; radius?: number; speed?: number; data?: Uint8Array } = {},
   ): Promise<number> {
     const { start, radius = 0, speed = 0, data } = options;
-    const values = [
+    const values: SentFields[typeof SENT.join] = [
       start && packPlace(start, 'start'),
       toMilliNotZeroed(radius, 'radius', RADIUS),
       toMilliNotZeroed(speed, 'speed', SPEED_OR_DEFAULT),
       data,
     ];
-    return this.#session.request(SENT.join, values, (fields) => fields.integer());
+    return this.#session.request(SENT.join, values, (fields) => READ.joined(fields).character);
   }
 
   async leave(character: number): Promise<void> {
@@ -249,22 +256,15 @@ export class Client {
 
   /** Creates or changes a dynamic object. */
   async put({ name, model, shape, at, yaw, patrol, data }: Put): Promise<void> {
-    const pose = [at && packPlace(at, 'at'), yaw === undefined ? undefined : packYaw(yaw)];
-    const loop =
-      patrol === null
-        ? [[]]
-        : patrol && [
-            packPatrol(patrol.points),
-            toMilliNotZeroed(patrol.speed, 'patrol.speed', SPEED_OR_DEFAULT),
-          ];
     return this.#command(
       SENT.put,
       name,
       model,
       shape && packShape(shape),
-      ...pose,
-      loop?.[0],
-      loop?.[1],
+      at && packPlace(at, 'at'),
+      yaw === undefined ? undefined : packYaw(yaw),
+      patrol === null ? [] : patrol && packPatrol(patrol.points),
+      patrol ? toMilliNotZeroed(patrol.speed, 'patrol.speed', SPEED_OR_DEFAULT) : undefined,
       data,
     );
   }
@@ -280,7 +280,7 @@ export class Client {
 
   /** Gives a cost, from 0 (blocked) to 1000, to each cell that the rectangle covers some of. */
   async paint(min: Place, max: Place, cost: number): Promise<void> {
-    const corners = [...packFlat(min, 'min'), ...packFlat(max, 'max')];
+    const corners = [...packFlat(min, 'min'), ...packFlat(max, 'max')] as const;
     return this.#command(SENT.paint, ...corners, toMilliNotZeroed(cost, 'cost', COST));
   }
 
@@ -300,7 +300,7 @@ export class Client {
 
   /** The nearest walkable point within `range`, if there is one. */
   async findNearest(from: Place, range: number, radius = 0): Promise<Point | undefined> {
-    const values = [
+    const values: SentFields[typeof SENT.findNearest] = [
       toMilliNotZeroed(radius, 'radius', RADIUS),
       packPlace(from, 'from'),
       toMilli(range, 'range', DISTANCE),
@@ -315,7 +315,7 @@ export class Client {
     seed: number,
     radius = 0,
   ): Promise<Point | undefined> {
-    const values = [
+    const values: SentFields[typeof SENT.findRandom] = [
       toMilliNotZeroed(radius, 'radius', RADIUS),
       packPlace(from, 'from'),
       toMilli(range, 'range', DISTANCE),
@@ -326,7 +326,7 @@ export class Client {
 
   /** Whether one can walk in a straight line, and what is hit first. */
   async cast(from: Place, to: Place, radius = 0): Promise<Hit> {
-    const values = [
+    const values: SentFields[typeof SENT.cast] = [
       toMilliNotZeroed(radius, 'radius', RADIUS),
       packPlace(from, 'from'),
       packPlace(to, 'to'),
@@ -343,19 +343,19 @@ export class Client {
     radius = 0,
     exact = false,
   ): Promise<{ status: Status; points: Point[] }> {
-    const values = [
+    const values: SentFields[typeof SENT.findRoute] = [
       toMilliNotZeroed(radius, 'radius', RADIUS),
       packPlace(from, 'from'),
       packPlace(to, 'to'),
       exact,
     ];
-    return this.#session.request(SENT.findRoute, values, (fields) => ({
-      status: fields.name(STATUSES),
-      points: fields.waypoints().map(toPoint),
-    }));
+    return this.#session.request(SENT.findRoute, values, (fields) => {
+      const { status, waypoints } = READ.route(fields);
+      return { status: STATUSES[status] ?? 'unknown', points: waypoints.map(toPoint) };
+    });
   }
 
-  #command(type: number, ...values: unknown[]): Promise<void> {
+  #command<Type extends keyof SentFields>(type: Type, ...values: SentFields[Type]): Promise<void> {
     return this.#session.request(type, values, () => undefined);
   }
 }

@@ -4,9 +4,10 @@
 import { exposesToken, isSecure } from './arguments.ts';
 import { Link } from './link.ts';
 import { Nodes } from './nodes.ts';
+import { PROTO_CLOSE_MOVING } from './schema.ts';
 import { WendError } from './types.ts';
-import type { Events, Options } from './types.ts';
-import { CLOSE_MOVING } from './wire.ts';
+import type { Options } from './types.ts';
+import type { Received } from './wire.ts';
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 /** With other nodes to go to: how long its own may be silent, and how long each of them has. */
@@ -21,8 +22,7 @@ const ANSWER_WAIT_MS = 1000;
 /** Requests are held during each try, so a node that cannot be reached must not be tried on end. */
 const SHUN_MS = 10_000;
 
-/** A `handoff`, whose `character` may be 0. */
-export type Order = Events['handoff'] & { ticket: string };
+type Order = Received<'handoff'>;
 
 /**
  * How far a hand-off has got. It awaits in turn the answers that are due, the new node's `welcome`
@@ -197,7 +197,7 @@ export class Course {
   }
 
   private hangUp(): void {
-    this.link?.close(CLOSE_MOVING);
+    this.link?.close(PROTO_CLOSE_MOVING);
     this.link = undefined;
     this.welcomed = false;
     this.lastWords = undefined;

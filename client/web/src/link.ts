@@ -1,10 +1,11 @@
 // A WebSocket that carries batches. Messages sent in one turn of the event loop share a batch.
+import { PROTO_CLIENT_BATCH_LIMIT } from './schema.ts';
 import { WendError } from './types.ts';
 import type { Options, Socket } from './types.ts';
-import { BATCH_LIMIT, packBatch, packMessage } from './wire.ts';
+import { packBatch, packMessage } from './wire.ts';
 
 /** Leaves room for the batch's own header. */
-const CONTENT_LIMIT = BATCH_LIMIT - 3;
+const CONTENT_LIMIT = PROTO_CLIENT_BATCH_LIMIT - 3;
 
 /** Packs a message for `Link.send`. */
 export function pack(message: unknown[]): Uint8Array {

@@ -2,6 +2,8 @@
 
 export type Millimetres = [x: number, y: number, z: number];
 
+export type MotionSpec = Pick<Motion, 'startMs' | 'speed' | 'points'>;
+
 const SHORTEST_PATROL_LEG_US = 1000;
 
 /** A stretch of linear motion, in microseconds from the motion's start. A wait has equal ends. */

@@ -6,13 +6,21 @@ import { isSame, Merge } from './merge.ts';
 import { Motion } from './motion.ts';
 import { indexAt } from './replica-state.ts';
 import type { Character, Thing, Walk } from './replica-state.ts';
+import {
+  PATH_FLAG_INTERIM,
+  PATH_FLAG_TELEPORT,
+  PATH_FLAGS_STATUS,
+  READ,
+  REASONS,
+  RECEIVED,
+  STATUSES,
+} from './schema.ts';
 import type { Events, Path, Pose, Recording } from './types.ts';
-import { REASONS, RECEIVED, STATUSES, toPoint } from './wire.ts';
-import type { Fields } from './wire.ts';
+import { toPoint } from './wire.ts';
+import type { Fields, Received } from './wire.ts';
 
 /** How far two clients' clocks may differ. */
 const CLOCK_DOUBT_MS = 150;
-const FLAGS = { status: 7, jumps: 8, interim: 32 };
 
 export type Emit = <Type extends keyof Events>(type: Type, event: Events[Type]) => void;
 
@@ -45,38 +53,34 @@ export class Replica {
   apply(type: number, fields: Fields): void {
     switch (type) {
       case RECEIVED.clock:
-        return this.setClock(fields.integer(), fields.milli());
+        return this.setClock(READ.clock(fields));
       case RECEIVED.reset:
         return this.reset();
       case RECEIVED.character:
-        return this.addCharacter(fields.integer(), fields.integer(), fields.data());
-      case RECEIVED.characterGone:
-        return this.removeCharacter(fields.integer(), fields.present() && fields.flag());
-      case RECEIVED.path:
-        return this.addPath(fields);
-      case RECEIVED.object:
-        return this.putObject(fields);
-      case RECEIVED.objectGone:
-        return this.removeObject(
-          this.merge.dismiss(fields.integer()),
-          fields.present() && fields.flag(),
-        );
-      case RECEIVED.edge:
-        return this.setEdge({
-          name: fields.text(),
-          index: fields.integer(),
-          passable: fields.flag(),
-        });
-      case RECEIVED.cells: {
-        const [min, max] = [0, 1].map(() => ({ x: fields.milli(), z: fields.milli() }));
-        const paint = { min, max, cost: fields.milli() };
-        return this.merge.isNewPaint(paint) ? this.emit('cells', paint) : undefined;
+        return this.addCharacter(READ.character(fields));
+      case RECEIVED.characterGone: {
+        const { character, outOfView = false } = READ.characterGone(fields);
+        return this.removeCharacter(character, outOfView);
       }
-      case RECEIVED.timeline:
-        this.recording = { startMs: fields.integer(), endMs: fields.integer(), marksMs: [] };
+      case RECEIVED.path:
+        return this.addPath(READ.path(fields));
+      case RECEIVED.object:
+        return this.putObject(READ.object(fields));
+      case RECEIVED.objectGone: {
+        const { object, outOfView = false } = READ.objectGone(fields);
+        return this.removeObject(this.merge.dismiss(object), outOfView);
+      }
+      case RECEIVED.edge:
+        return this.setEdge(READ.edge(fields));
+      case RECEIVED.cells:
+        return this.paint(READ.cells(fields));
+      case RECEIVED.timeline: {
+        const { start, end } = READ.timeline(fields);
+        this.recording = { startMs: start, endMs: end, marksMs: [] };
         return;
+      }
       case RECEIVED.mark:
-        this.recording?.marksMs.push(fields.integer());
+        this.recording?.marksMs.push(READ.mark(fields).time);
     }
   }
 
@@ -177,20 +181,29 @@ export class Replica {
     }
   }
 
+  private paint({ minX, minZ, maxX, maxZ, cost }: Received<'cells'>): void {
+    const corner = (x: number, z: number) => ({ x: x / 1000, z: z / 1000 });
+    const paint = { min: corner(minX, minZ), max: corner(maxX, maxZ), cost: cost / 1000 };
+    if (this.merge.isNewPaint(paint)) {
+      this.emit('cells', paint);
+    }
+  }
+
   private drawnMs(id: number): number {
     const delayMs = this.owned.has(id) ? 0 : this.delayMs;
     return Math.max(this.clock.serverMs - delayMs, 0);
   }
 
-  private setClock(timeMs: number, rate: number): void {
-    this.clock.set(timeMs, rate);
+  private setClock({ time, rate }: Received<'clock'>): void {
+    this.clock.set(time, rate / 1000);
     for (const { drawing } of [...this.characters.values(), ...this.things.values()]) {
       drawing.snap();
     }
-    this.emit('clock', { timeMs, rate });
+    this.emit('clock', { timeMs: time, rate: rate / 1000 });
   }
 
-  private addCharacter(id: number, radiusMm: number, data: Uint8Array): void {
+  private addCharacter(message: Received<'character'>): void {
+    const { character: id, radius: radiusMm, data = new Uint8Array() } = message;
     const known = this.characters.get(id);
     if (
       this.merge.staleCharacters.delete(id) &&
@@ -231,14 +244,10 @@ export class Replica {
     }
   }
 
-  private addPath(fields: Fields): void {
-    const [id, seq, reason, flags] = [
-      fields.integer(),
-      fields.integer(),
-      fields.name(REASONS),
-      fields.integer(),
-    ];
-    const motion = fields.motion(false);
+  private addPath(message: Received<'path'>): void {
+    const { character: id, seq, flags } = message;
+    const { startMs, speed, points } = message.motion;
+    const motion = new Motion(startMs, speed, points);
     const character = this.characters.get(id);
     const newest = character?.walks.at(-1);
     if (!character || seq <= (newest?.path.seq ?? -1)) {
@@ -248,12 +257,11 @@ export class Replica {
     if (newest && newest.motion.points.length > 1 && motion.startMs <= this.clock.serverMs) {
       this.arriveBy(character, motion.startMs);
     }
-    const { startMs, speed, points } = motion;
-    const status = STATUSES[flags & FLAGS.status] ?? 'unknown';
+    const status = STATUSES[flags & PATH_FLAGS_STATUS] ?? 'unknown';
     const path: Path = {
       character: id,
       seq,
-      reason,
+      reason: REASONS[message.reason] ?? 'unknown',
       status,
       startMs,
       speed: speed / 1000,
@@ -263,25 +271,24 @@ export class Replica {
     const unseenJump = live.some(
       (walk) => walk.jumps && walk.motion.startMs >= Math.max(startMs, this.drawnMs(id)),
     );
-    const jumps = (flags & FLAGS.jumps) !== 0 || unseenJump;
+    const jumps = (flags & PATH_FLAG_TELEPORT) !== 0 || unseenJump;
     character.walks = live.filter((walk) => walk.motion.startMs < startMs);
     character.walks.push({ path, motion, jumps });
     // An arrival during an outage is still owed to the character's owner.
     const overOnSight = !newest && !this.travellers.has(id) && motion.endMs <= this.clock.serverMs;
-    const isInterim = (flags & FLAGS.interim) !== 0;
+    const isInterim = (flags & PATH_FLAG_INTERIM) !== 0;
     character.travelling = endsInArrival(path, character.travelling) && !overOnSight && !isInterim;
     this.emit('path', path);
   }
 
-  private putObject(fields: Fields): void {
-    const [number, name, dynamic] = [fields.integer(), fields.text(), fields.flag()];
+  private putObject(message: Received<'object'>): void {
+    const { name, dynamic, form: shape, at, patrol: spec, data = new Uint8Array() } = message;
     const isStale = this.merge.staleObjects.has(name);
-    const id = this.merge.admit(number, name, this.things);
-    const shape = fields.present() ? fields.shape() : undefined;
-    const [at, yaw] = [fields.millimetres(), fields.milli()];
-    const loop = fields.present() ? fields.motion(true) : undefined;
+    const id = this.merge.admit(message.object, name, this.things);
+    const loop = spec && new Motion(spec.startMs, spec.speed, spec.points, true);
     const patrol = loop && { points: loop.points.map(toPoint), speed: loop.speed / 1000 };
-    const object = { id, name, dynamic, shape, at: toPoint(at), yaw, patrol, data: fields.data() };
+    const yaw = message.yaw / 1000;
+    const object = { id, name, dynamic, shape, at: toPoint(at), yaw, patrol, data };
     const known = this.things.get(id);
     this.things.set(id, {
       object,

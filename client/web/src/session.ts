@@ -1,13 +1,14 @@
 // A session: the greeting, the clock's pings, requests and their answers, and the end.
 import { Course } from './course.ts';
-import type { Order } from './course.ts';
 import { pack } from './link.ts';
 import { Replica } from './replica.ts';
 import type { Emit } from './replica.ts';
 import { Requests } from './requests.ts';
+import { PROTO_VERSION, READ, RECEIVED, REFUSALS, ROLES, SENT } from './schema.ts';
+import type { SentFields } from './schema.ts';
 import { WendError } from './types.ts';
 import type { Options, Role, State } from './types.ts';
-import { RECEIVED, REFUSALS, ROLES, SENT, unpackBatch, VERSION } from './wire.ts';
+import { unpackBatch } from './wire.ts';
 import type { Fields } from './wire.ts';
 
 const UPKEEP_MS = 25;
@@ -15,18 +16,6 @@ const EARLY_PINGS = 5;
 const EARLY_PING_INTERVAL_MS = 100;
 const PING_INTERVAL_MS = 1000;
 const DEFAULT_DELAY_MS = 100;
-
-function readNode(fields: Fields) {
-  return { host: fields.text(), port: fields.integer(), url: fields.text() };
-}
-
-function readOrder(fields: Fields): Order {
-  return {
-    ...readNode(fields),
-    ticket: fields.text(),
-    character: fields.present() ? fields.integer() : 0,
-  };
-}
 
 export class Session {
   readonly replica: Replica;
@@ -70,7 +59,11 @@ export class Session {
   }
 
   /** `read` makes the result from the answer's fields. */
-  request<Result>(type: number, values: unknown[], read: (fields: Fields) => Result) {
+  request<Type extends keyof SentFields, Result>(
+    type: Type,
+    values: SentFields[Type],
+    read: (fields: Fields) => Result,
+  ) {
     return new Promise<Result>((resolve, reject) => {
       if (this.error) {
         throw this.error;
@@ -98,7 +91,7 @@ export class Session {
 
   private greeting(ticket: string | undefined): Uint8Array[] {
     const { role = 'player', token } = this.options;
-    const hello = pack([SENT.hello, VERSION, ROLES.indexOf(role), token, ticket]);
+    const hello = pack([SENT.hello, PROTO_VERSION, ROLES.indexOf(role), token, ticket]);
     return this.view ? [hello, pack([SENT.view, 0, ...this.view])] : [hello];
   }
 
@@ -169,16 +162,18 @@ export class Session {
     switch (type) {
       case RECEIVED.welcome:
         return this.welcome(fields);
-      case RECEIVED.pong:
-        return this.replica.clock.hearPong(fields.milli(), fields.integer());
+      case RECEIVED.pong: {
+        const { stamp, time } = READ.pong(fields);
+        return this.replica.clock.hearPong(stamp / 1000, time);
+      }
       case RECEIVED.ready:
         return this.becomeReady();
       case RECEIVED.reset:
         return this.reset();
       case RECEIVED.handoff:
-        return this.course.hearOrder(readOrder(fields));
+        return this.course.hearOrder(READ.handoff(fields));
       case RECEIVED.node:
-        return this.course.hearNode(readNode(fields).url);
+        return this.course.hearNode(READ.node(fields).url);
       case RECEIVED.error:
         return this.refuse(fields);
       case RECEIVED.done:
@@ -193,17 +188,16 @@ export class Session {
   }
 
   private welcome(fields: Fields): void {
-    const version = fields.integer();
-    if (version !== VERSION) {
+    // Another version may have other fields, so the version is checked before they are read.
+    const version = fields.peek();
+    if (version !== PROTO_VERSION) {
       throw new WendError(`the server speaks version ${version} of the protocol`, 'version');
     }
-    const role = ROLES[fields.integer()] ?? 'spectator';
-    const [timeMs, headroomMm] = [fields.integer(), fields.integer()];
-    const { resumed, followed } = this.course.hearWelcome(
-      fields.present() ? fields.text() : undefined,
-    );
+    const welcome = READ.welcome(fields);
+    const role = ROLES[welcome.role] ?? 'spectator';
+    const { resumed, followed } = this.course.hearWelcome(welcome.ticket);
     this.role = role;
-    this.replica.headroomMm = headroomMm;
+    this.replica.headroomMm = welcome.headroom;
     if (this.course.stage === 'arriving') {
       this.replica.beginMerge();
       if (followed?.character) {
@@ -211,7 +205,7 @@ export class Session {
         this.emit('handoff', { character, host, port, url });
       }
     } else if (this.state !== 'closed') {
-      this.replica.clock.set(timeMs, 1);
+      this.replica.clock.set(welcome.time, 1);
       if (this.state === 'reconnecting') {
         this.state = 'connecting';
         this.replica.startOver(resumed);
@@ -247,8 +241,8 @@ export class Session {
   }
 
   private refuse(fields: Fields): void {
-    const [number, refusal] = [fields.integer(), fields.name(REFUSALS)];
-    const error = new WendError(fields.text(), refusal);
+    const [number, { code, text }] = [fields.integer(), READ.error(fields)];
+    const error = new WendError(text, REFUSALS[code] ?? 'unknown');
     if (number === 0 && !this.course.welcomed) {
       throw error;
     }

@@ -1,96 +1,15 @@
 // The protocol's bytes and values (docs/protocol.md), to and from what a game sees.
 import { decode, encode } from '@msgpack/msgpack';
-import { Motion } from './motion.ts';
-import type { Millimetres } from './motion.ts';
+import type { Millimetres, MotionSpec } from './motion.ts';
+import { SHAPE_KINDS } from './schema.ts';
+import type { READ } from './schema.ts';
 import { WendError } from './types.ts';
-import type { Point, Reason, Refusal, Role, Shape, Status } from './types.ts';
+import type { Point, Shape } from './types.ts';
 
-export const VERSION = 1;
-export const BATCH_LIMIT = 64 * 1024;
-/** The WebSocket close code that keeps the session. */
-export const CLOSE_MOVING = 4002;
 const VARINT_LIMIT = 8;
 
-export const SENT = {
-  hello: 1,
-  ping: 2,
-  join: 3,
-  leave: 4,
-  move: 5,
-  steer: 6,
-  stop: 7,
-  speed: 8,
-  teleport: 9,
-  follow: 10,
-  collision: 11,
-  bump: 12,
-  put: 13,
-  remove: 14,
-  setEdge: 15,
-  findNearest: 16,
-  cast: 17,
-  findRandom: 18,
-  findRoute: 19,
-  paint: 20,
-  view: 21,
-  setData: 22,
-  play: 32,
-  seek: 33,
-  skip: 34,
-} as const;
-
-export const RECEIVED = {
-  welcome: 64,
-  pong: 65,
-  clock: 66,
-  reset: 67,
-  ready: 68,
-  character: 69,
-  characterGone: 70,
-  path: 71,
-  object: 72,
-  objectGone: 73,
-  edge: 74,
-  done: 75,
-  error: 76,
-  joined: 77,
-  point: 78,
-  hit: 79,
-  route: 80,
-  cells: 81,
-  handoff: 82,
-  node: 83,
-  timeline: 92,
-  mark: 93,
-} as const;
-
-export const ROLES: Role[] = ['player', 'spectator', 'host'];
-export const STATUSES: Status[] = ['reached', 'partial', 'no_start'];
-export const REASONS: Reason[] = [
-  'spawn',
-  'move',
-  'steer',
-  'collision',
-  'blocked',
-  'pushed',
-  'resumed',
-  'speed',
-  'follow',
-  'stop',
-  'teleport',
-];
-export const REFUSALS: Refusal[] = [
-  'unknown',
-  'invalid',
-  'version',
-  'forbidden',
-  'not_found',
-  'no_start',
-  'limit',
-  'unauthenticated',
-  'not_stored',
-  'unavailable',
-];
+/** The fields of a message from the server, in the protocol's units. */
+export type Received<Name extends keyof typeof READ> = ReturnType<(typeof READ)[Name]>;
 
 export function toPoint([x, y, z]: Millimetres): Point {
   return { x: x / 1000, y: y / 1000, z: z / 1000 };
@@ -194,10 +113,6 @@ export class Fields {
     return this.integer() / 1000;
   }
 
-  name<Name>(names: Name[]): Name | 'unknown' {
-    return names[this.integer()] ?? 'unknown';
-  }
-
   flag(): boolean {
     const value = this.values[this.index++];
     return typeof value === 'boolean' ? value : malformed('a value that should be true or false');
@@ -210,7 +125,7 @@ export class Fields {
 
   /** A game's own bytes. They are copied, so that they do not keep the whole packet alive. */
   data(): Uint8Array {
-    return this.present() ? this.bytes().slice() : new Uint8Array();
+    return this.bytes().slice();
   }
 
   text(): string {
@@ -231,31 +146,36 @@ export class Fields {
     return [point.integer(), point.integer(), point.integer()];
   }
 
+  direction(): [x: number, z: number] {
+    const direction = this.array();
+    return [direction.integer(), direction.integer()];
+  }
+
   waypoints(): Millimetres[] {
     return new Varints(this.bytes()).waypoints();
   }
 
-  motion(loops: boolean): Motion {
+  motion(): MotionSpec {
     const varints = new Varints(this.bytes());
     const [startMs, speed, points] = [varints.next(), varints.next(), varints.waypoints()];
     if (points.length === 0 || (points.length > 1 && speed === 0)) {
       malformed('a motion with no point or no speed');
     }
-    return new Motion(startMs, speed, points, loops);
+    return { startMs, speed, points };
   }
 
   /** A kind that a later server brings counts as no shape. */
   shape(): Shape | undefined {
-    const form = this.array();
-    switch (form.integer()) {
-      case 1:
-        return { kind: 'box', size: { x: form.milli(), y: form.milli(), z: form.milli() } };
-      case 2:
-        return { kind: 'cylinder', radius: form.milli(), height: form.milli() };
-      case 3: {
-        const corners = form.array().arrays();
+    const shape = this.array();
+    switch (shape.integer()) {
+      case SHAPE_KINDS.box:
+        return { kind: 'box', size: { x: shape.milli(), y: shape.milli(), z: shape.milli() } };
+      case SHAPE_KINDS.cylinder:
+        return { kind: 'cylinder', radius: shape.milli(), height: shape.milli() };
+      case SHAPE_KINDS.outline: {
+        const corners = shape.array().arrays();
         const outline = corners.map((corner) => ({ x: corner.milli(), z: corner.milli() }));
-        return { kind: 'outline', outline, height: form.milli() };
+        return { kind: 'outline', outline, height: shape.milli() };
       }
       default:
         return undefined;
