@@ -7,6 +7,8 @@
 
 #include <jansson.h>
 
+#define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
 typedef ARRAY(char) file_text;
 
 // Both read a whole file, of any content. The error does not repeat the path. The caller frees

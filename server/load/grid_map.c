@@ -1,5 +1,5 @@
-#include "load/grid_map.h"
-
+// Reads a Moving AI .map file, which has a short header and then one character for each cell.
+#include "load/level.h"
 #include "load/load_limits.h"
 #include "shared/cli/lines.h"
 #include "shared/cli/suggest.h"

@@ -1,10 +1,6 @@
 #include "load/level.h"
 
-#include "load/grid_map.h"
 #include "load/load_limits.h"
-#include "load/raster/picture_map.h"
-#include "load/raster/ros_map.h"
-#include "load/tiled/tiled.h"
 #include "shared/cli/suggest.h"
 
 #include <stdarg.h>

@@ -53,7 +53,11 @@ bool level_is_ros_map(const char *path);
 
 bool level_read(const struct level *level, const struct level_format *format);
 
-// For the readers.
+// These are the formats' readers. The functions after them are for their use.
+bool grid_map_read(const struct level *level);
+bool tiled_read(const struct level *level);
+bool ros_map_read(const struct level *level);
+bool picture_map_read(const struct level *level);
 
 // Fails if a grid of this size is too large.
 bool level_check_grid(int64_t columns, int64_t rows, struct error *error);

@@ -1,8 +1,6 @@
 load_sources = files(
   'file.c',
-  'graph.c',
   'grid_map.c',
-  'grid_piece.c',
   'ground.c',
   'json_budget.c',
   'level.c',
@@ -99,11 +97,16 @@ else
   load_sources += files('mesh/absent.c')
 endif
 
+if has_tiled or has_meshes
+  # Both formats use base64.
+  format_dependencies += sodium_dep
+endif
+
 load_lib = static_library(
   'wend-load',
   load_sources,
   c_args: load_arguments + fuzz_arguments,
-  dependencies: [cli_dep, world_dep, format_dependencies],
+  dependencies: [cli_dep, world_dep, format_dependencies, cglm_dep.partial_dependency(compile_args: true)],
 )
 load_dep = declare_dependency(link_with: load_lib, dependencies: [cli_dep, world_dep])
 

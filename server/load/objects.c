@@ -1,3 +1,4 @@
+// Reads a world file's "models" and "objects", with their shapes, graphs and patrols.
 #include "load/load_limits.h"
 #include "load/mesh/mesh_file.h"
 #include "load/sections.h"
@@ -10,12 +11,88 @@ struct reader {
     const char *path;
     struct world *world;
     const struct ground_index *ground;
-    // JSON objects that serve as hash tables, from a model's name to its index in the world, and
-    // from an id to its index in the file, or to null for an object that a level brought.
-    json_t *model_indices;
-    json_t *object_indices;
+    // Maps a model's name to its index in the world.
+    struct hash_map model_indices;
+    // Maps an object's id to its index in the file, or to SIZE_MAX if a level file added it.
+    struct hash_map object_indices;
     size_t graph_size;
 };
+
+static bool read_edge_ends(struct field item, const point3_array *nodes, struct world_edge *edge)
+{
+    int32_t last = (int32_t)nodes->count - 1;
+    int32_t from = 0;
+    int32_t to = 0;
+    if (!field_integer(field_key(&item, "from"), 0, last, &from) ||
+        !field_integer(field_key(&item, "to"), 0, last, &to)) {
+        return false;
+    }
+    edge->from = (uint32_t)from;
+    edge->to = (uint32_t)to;
+    return !point3_equal(nodes->items[from], nodes->items[to]) ||
+           field_fail(item, "the edge has no length: nodes %d and %d are the same point", from, to);
+}
+
+static bool read_edge_options(struct field item, struct world_edge *edge)
+{
+    struct field passable = field_key(&item, "passable");
+    struct field one_way = field_key(&item, "one_way");
+    struct field bypass = field_key(&item, "bypass");
+    struct field width = field_key(&item, "bypass_width");
+    struct field max_radius = field_key(&item, "max_radius");
+    int side = BYPASS_NONE;
+    bool read = (!passable.value || field_bool(passable, &edge->passable)) &&
+                (!one_way.value || field_bool(one_way, &edge->one_way)) &&
+                (!bypass.value || field_choice(bypass, BYPASS_NAMES, &side)) &&
+                (!width.value ||
+                 field_milli(width, 0, LOAD_BYPASS_WIDTH_LIMIT_MM, &edge->bypass_width_mm)) &&
+                (!max_radius.value ||
+                 field_milli(max_radius, 0, COORDINATE_LIMIT_MM, &edge->max_radius_mm));
+    edge->bypass = (enum bypass)side;
+    return read;
+}
+
+static bool read_edge(struct field item, struct world_model *model)
+{
+    static const char *const keys[] = {"from",         "to",      "passable",   "bypass",
+                                       "bypass_width", "one_way", "max_radius", NULL};
+    struct world_edge edge = {
+        .passable = true,
+        .bypass_width_mm = WORLD_DEFAULT_BYPASS_WIDTH_MM,
+        .max_radius_mm = INT32_MAX,
+    };
+    if (!field_object(item, keys) || !read_edge_ends(item, &model->nodes, &edge) ||
+        !read_edge_options(item, &edge)) {
+        return false;
+    }
+    ARRAY_PUSH(model->edges, edge);
+    return true;
+}
+
+static bool read_graph(struct field graph, struct world_model *model)
+{
+    static const char *const keys[] = {"nodes", "edges", NULL};
+    struct field nodes = field_key(&graph, "nodes");
+    struct field edges = field_key(&graph, "edges");
+    if (!field_object(graph, keys) || !field_array(nodes, 2, LOAD_GRAPH_SIZE_LIMIT) ||
+        !field_array(edges, 1, LOAD_GRAPH_SIZE_LIMIT)) {
+        return false;
+    }
+    for (size_t i = 0; i < json_array_size(nodes.value); i++) {
+        int32_t mm[3] = {0};
+        if (!field_coordinates(field_item(&nodes, i), "[x, y, z] from the object's \"at\"", 3,
+                               mm)) {
+            return false;
+        }
+        ARRAY_PUSH(model->nodes, (struct point3){mm[0], mm[1], mm[2]});
+    }
+    for (size_t i = 0; i < json_array_size(edges.value); i++) {
+        if (!read_edge(field_item(&edges, i), model)) {
+            return false;
+        }
+    }
+    return true;
+}
 
 static bool has_form(struct field owner)
 {
@@ -50,7 +127,7 @@ static bool add_model(struct field owner, const char *name, const struct reader 
     ARRAY_PUSH(world->models, (struct world_model){.name = name ? memory_copy_text(name) : NULL});
     struct world_model *model = &ARRAY_LAST(world->models);
     struct field graph = field_key(&owner, "graph");
-    if (!read_shape(owner, reader, &model->shape) || (graph.value && !load_graph(graph, model))) {
+    if (!read_shape(owner, reader, &model->shape) || (graph.value && !read_graph(graph, model))) {
         return false;
     }
     return model->shape || graph.value ||
@@ -75,8 +152,8 @@ static bool read_models(struct field models, struct reader *reader)
             return field_fail(models, "a name must be 1 to %d bytes long, not %zu",
                               NAME_LIMIT_BYTES, strlen(name));
         }
-        json_t *index = json_integer((json_int_t)reader->world->models.count);
-        json_object_set_new(reader->model_indices, name, index);
+        hash_map_insert(&reader->model_indices, text_key(name))->index =
+            reader->world->models.count;
         if (!field_object(model, keys) || !add_model(model, name, reader)) {
             return false;
         }
@@ -98,12 +175,12 @@ static bool read_model_choice(struct field item, struct reader *reader, size_t *
     if (has_form(item)) {
         return field_fail(item, "give a \"model\", or a shape or graph in place, not both");
     }
-    json_t *found = json_object_get(reader->model_indices, name);
-    *index = (size_t)json_integer_value(found);
+    const struct hash_map_entry *found = hash_map_find(&reader->model_indices, text_key(name));
     if (!found) {
-        suggest_unknown_key(model.error, "model", name, reader->model_indices);
+        suggest_unknown_entry(model.error, "model", name, &reader->model_indices);
         return field_blame(model);
     }
+    *index = found->index;
     return true;
 }
 
@@ -114,15 +191,14 @@ static bool read_id(struct field item, struct reader *reader, struct world_objec
     if (!field_name(id, &name)) {
         return false;
     }
-    json_t *earlier = json_object_get(reader->object_indices, name);
-    if (json_is_null(earlier)) {
+    const struct hash_map_entry *earlier = hash_map_find(&reader->object_indices, text_key(name));
+    if (earlier && earlier->index == SIZE_MAX) {
         return field_fail(id, "\"%s\" is already the id of an object in a level", name);
     }
     if (earlier) {
-        return field_fail(id, "\"%s\" is already the id of objects[%zu]", name,
-                          (size_t)json_integer_value(earlier));
+        return field_fail(id, "\"%s\" is already the id of objects[%zu]", name, earlier->index);
     }
-    json_object_set_new(reader->object_indices, name, json_integer((json_int_t)item.index));
+    hash_map_insert(&reader->object_indices, text_key(name))->index = item.index;
     object->id = memory_copy_text(name);
     return true;
 }
@@ -195,15 +271,10 @@ static bool read_object(struct field item, struct reader *reader)
 bool load_objects(struct field root, const char *path, const struct ground_index *ground,
                   struct world *world)
 {
-    struct reader reader = {
-        .path = path,
-        .world = world,
-        .ground = ground,
-        .model_indices = json_object(),
-        .object_indices = json_object(),
-    };
+    struct reader reader = {.path = path, .world = world, .ground = ground};
     for (size_t i = 0; i < world->objects.count; i++) {
-        json_object_set_new(reader.object_indices, world->objects.items[i].id, json_null());
+        hash_map_insert(&reader.object_indices, text_key(world->objects.items[i].id))->index =
+            SIZE_MAX;
     }
     struct field models = field_key(&root, "models");
     struct field objects = field_key(&root, "objects");
@@ -212,7 +283,7 @@ bool load_objects(struct field root, const char *path, const struct ground_index
     for (size_t i = 0; read && i < json_array_size(objects.value); i++) {
         read = read_object(field_item(&objects, i), &reader);
     }
-    json_decref(reader.model_indices);
-    json_decref(reader.object_indices);
+    hash_map_finish(&reader.model_indices, NULL);
+    hash_map_finish(&reader.object_indices, NULL);
     return read;
 }

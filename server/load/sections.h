@@ -9,15 +9,10 @@
 
 // `path` is the world file's own.
 bool load_ground(struct field list, const char *path, struct world *world);
-// Reads a piece that has a "grid".
-bool load_grid_piece(struct field piece, const char *world_path, struct world *world);
 
 // Reads "models" and "objects", once the ground is there.
 bool load_objects(struct field root, const char *path, const struct ground_index *ground,
                   struct world *world);
-
-// Reads a model's "graph".
-bool load_graph(struct field graph, struct world_model *model);
 
 // Gives a point that was written as [x, z] the height of the topmost ground there.
 bool load_settle_point(struct field field, const struct ground_index *ground, struct point3 *point);

@@ -1,5 +1,6 @@
 #include "shared/cli/output.h"
 
+#include "shared/base/text.h"
 #include "shared/cli/options.h"
 
 #include <stdarg.h>
@@ -78,16 +79,13 @@ const char *plural(uint64_t count)
 
 void output_plain(FILE *stream, const char *text)
 {
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        // UTF-8 spells the second block of control characters C2 80 to C2 9F.
-        bool wide_control = at[0] == 0xC2 && at[1] >= 0x80 && at[1] <= 0x9F;
-        if (wide_control) {
-            at++;
-        }
-        if (wide_control || *at < ' ' || *at == 0x7F) {
-            fprintf(stream, "\\u%04x", *at);
+    for (; *text; text++) {
+        size_t length = text_control_length(text);
+        if (length > 0) {
+            text += length - 1;
+            fprintf(stream, "\\u%04x", (unsigned char)*text);
         } else {
-            fputc(*at, stream);
+            fputc(*text, stream);
         }
     }
 }

@@ -85,6 +85,18 @@ bool suggest_unknown_key(struct error *error, const char *kind, const char *word
     return false;
 }
 
+bool suggest_unknown_entry(struct error *error, const char *kind, const char *word,
+                           const struct hash_map *known)
+{
+    const char **keys = memory_alloc(known->count + 1, sizeof *keys);
+    for (size_t i = 0; i < known->count; i++) {
+        keys[i] = known->entries[i].key.bytes;
+    }
+    suggest_unknown(error, kind, word, keys);
+    free(keys);
+    return false;
+}
+
 bool suggest_find(const char *kind, const char *word, const char *const *known, int *index,
                   struct error *error)
 {

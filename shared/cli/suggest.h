@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/base/error.h"
+#include "shared/base/hash_map.h"
 
 #include <jansson.h>
 
@@ -18,6 +19,10 @@ bool suggest_unknown(struct error *error, const char *kind, const char *word,
 
 // The same, where the known words are the keys of a JSON object.
 bool suggest_unknown_key(struct error *error, const char *kind, const char *word, json_t *known);
+
+// Fails as suggest_unknown does, where the known words are the text keys of a map.
+bool suggest_unknown_entry(struct error *error, const char *kind, const char *word,
+                           const struct hash_map *known);
 
 // Finds `word` among the known ones, or fails as suggest_unknown does.
 bool suggest_find(const char *kind, const char *word, const char *const *known, int *index,

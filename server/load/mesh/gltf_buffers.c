@@ -3,6 +3,7 @@
 #include "load/load_limits.h"
 
 #include <ctype.h>
+#include <sodium.h>
 #include <string.h>
 
 enum {
@@ -12,7 +13,6 @@ enum {
 };
 
 static const char DATA_PREFIX[] = "data:application/octet-stream;base64,";
-static const char BASE64[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 static uint32_t word_at(const file_text *text, size_t offset)
 {
@@ -78,17 +78,10 @@ static bool embed(struct field buffer, const file_text *bytes, size_t length)
     if (!check_length(buffer, bytes->count, length)) {
         return false;
     }
-    char *uri = memory_alloc(sizeof DATA_PREFIX + (length + 2) / 3 * 4, 1);
-    char *out = stpcpy(uri, DATA_PREFIX);
-    for (size_t i = 0; i < length; i += 3) {
-        uint32_t bits = 0;
-        for (size_t j = i; j < i + 3; j++) {
-            bits = bits << 8 | (j < length ? (uint8_t)bytes->items[j] : 0);
-        }
-        for (size_t j = 0; j < 4; j++) {
-            *out++ = (char)(i + j <= length ? BASE64[bits >> (18 - 6 * j) & 63] : '=');
-        }
-    }
+    size_t size = sodium_base64_encoded_len(length, sodium_base64_VARIANT_ORIGINAL);
+    char *uri = memory_alloc(strlen(DATA_PREFIX) + size, 1);
+    sodium_bin2base64(stpcpy(uri, DATA_PREFIX), size, (const uint8_t *)bytes->items, length,
+                      sodium_base64_VARIANT_ORIGINAL);
     json_object_set_new(buffer.value, "uri", json_string_nocheck(uri));
     free(uri);
     return true;
@@ -98,7 +91,7 @@ static bool check_data_uri(struct field buffer, const char *uri, size_t length)
 {
     const char *marker = strstr(uri, ";base64,");
     const char *data = marker ? marker + strlen(";base64,") : uri;
-    size_t digits = strspn(data, BASE64);
+    size_t digits = strspn(data, BASE64_DIGITS);
     size_t padding = strspn(data + digits, "=");
     if (!marker || data[digits + padding] != '\0' || padding > 2 || (digits + padding) % 4 != 0) {
         return field_fail(field_key(&buffer, "uri"), "the data is not sound base64");

@@ -7,11 +7,15 @@
 #include <assimp/material.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <cglm/cglm.h>
 #include <string.h>
 
-// From a node's own space to the world's millimetres. The last column is the translation.
+// Takes a node's own space to the world's millimetres. The last column is the translation. cglm's
+// floats would not do here: they are coarser than a millimetre beyond 16 km from the origin.
 struct transform {
     double rows[3][4];
+    // The sign of the determinant, which is -1 for a mirror image.
+    float handedness;
 };
 
 struct gatherer {
@@ -26,10 +30,11 @@ static struct transform root_transform(const struct soup_request *request)
     double y_up = request->is_z_up ? 0 : unit;
     double z_up = request->is_z_up ? unit : 0;
     return (struct transform){{
-        {unit, 0, 0, request->origin.x},
-        {0, y_up, z_up, request->origin.y},
-        {0, -z_up, y_up, request->origin.z},
-    }};
+                                  {unit, 0, 0, request->origin.x},
+                                  {0, y_up, z_up, request->origin.y},
+                                  {0, -z_up, y_up, request->origin.z},
+                              },
+                              .handedness = 1};
 }
 
 static struct transform compose(const struct transform *outer, const struct aiMatrix4x4 *node)
@@ -40,7 +45,10 @@ static struct transform compose(const struct transform *outer, const struct aiMa
         {node->c1, node->c2, node->c3, node->c4},
         {0, 0, 0, 1},
     };
-    struct transform both = {0};
+    mat3 linear = {{node->a1, node->b1, node->c1},
+                   {node->a2, node->b2, node->c2},
+                   {node->a3, node->b3, node->c3}};
+    struct transform both = {.handedness = outer->handedness * glm_signf(glm_mat3_det(linear))};
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 4; column++) {
             for (int i = 0; i < 4; i++) {
@@ -49,18 +57,6 @@ static struct transform compose(const struct transform *outer, const struct aiMa
         }
     }
     return both;
-}
-
-static bool is_mirror(const struct transform *transform)
-{
-    const double(*rows)[4] = transform->rows;
-    double determinant = 0;
-    for (int i = 0; i < 3; i++) {
-        int j = (i + 1) % 3;
-        int k = (i + 2) % 3;
-        determinant += rows[0][i] * (rows[1][j] * rows[2][k] - rows[1][k] * rows[2][j]);
-    }
-    return determinant < 0;
 }
 
 static bool add_corner(struct gatherer *gatherer, const struct transform *transform,
@@ -95,7 +91,6 @@ static bool add_mesh(struct gatherer *gatherer, const struct transform *transfor
     int is_double_sided = 0;
     aiGetMaterialIntegerArray(gatherer->scene->mMaterials[mesh->mMaterialIndex], AI_MATKEY_TWOSIDED,
                               &is_double_sided, NULL);
-    bool is_mirrored = is_mirror(transform);
     for (size_t i = 0; i < mesh->mNumFaces; i++) {
         const struct aiFace *face = &mesh->mFaces[i];
         if (face->mNumIndices != 3) {
@@ -108,7 +103,7 @@ static bool add_mesh(struct gatherer *gatherer, const struct transform *transfor
         }
         struct point3 *corners = &ARRAY_LAST(gatherer->soup->corners) - 2;
         bool faces_down = turn(plan_of(corners[0]), plan_of(corners[1]), plan_of(corners[2])) < 0;
-        if (is_double_sided ? faces_down : is_mirrored) {
+        if (is_double_sided ? faces_down : transform->handedness < 0) {
             struct point3 second = corners[1];
             corners[1] = corners[2];
             corners[2] = second;

@@ -1,5 +1,4 @@
-#include "load/raster/picture_map.h"
-
+// Reads a black-and-white image as a level. Each pixel is a cell, and white ones are walkable.
 #include "load/raster/image.h"
 
 #include <stdio.h>

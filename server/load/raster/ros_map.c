@@ -1,5 +1,7 @@
-#include "load/raster/ros_map.h"
-
+// Reads a ROS occupancy map, which is a YAML description that names an image.
+//
+// ROS has z up. Its map point (x, y) is Wend's (x, -z), which keeps the map's handedness and its
+// sense of yaw, and shows the image upright from above.
 #include "load/raster/cell_rings.h"
 #include "load/raster/image.h"
 #include "load/raster/yaml_mapping.h"

@@ -10,15 +10,9 @@ static const double ON_GRID = 1e-4;
 bool builder_init(struct builder *builder, const struct level *level, struct spot cell,
                   struct point2 first_cell, struct point2 cell_count)
 {
-    *builder = (struct builder){
-        .level = level,
-        .cell = cell,
-        .first_cell = first_cell,
-        .model_indices = json_object(),
-        .ids = json_object(),
-    };
+    *builder = (struct builder){.level = level, .cell = cell, .first_cell = first_cell};
     for (size_t i = 0; i < level->world->objects.count; i++) {
-        json_object_set_new_nocheck(builder->ids, level->world->objects.items[i].id, json_null());
+        hash_map_insert(&builder->taken_ids, text_key(level->world->objects.items[i].id));
     }
     int64_t x_mm = (int64_t)first_cell.x * level->cell_mm;
     int64_t z_mm = (int64_t)first_cell.z * level->cell_mm;
@@ -84,8 +78,8 @@ void builder_finish(struct builder *builder)
 {
     free(builder->blocked);
     ARRAY_FREE(builder->spawn_areas);
-    json_decref(builder->model_indices);
-    json_decref(builder->ids);
+    hash_map_finish(&builder->model_indices, NULL);
+    hash_map_finish(&builder->taken_ids, NULL);
 }
 
 static bool find_cell(const struct builder *builder, struct point2 cell, size_t *index)

@@ -6,6 +6,7 @@
 
 #include "load/level.h"
 #include "load/tiled/figure.h"
+#include "shared/base/hash_map.h"
 
 // A spawn that stands for an area, and the map's cells in that area.
 struct spawn_area {
@@ -21,10 +22,9 @@ struct builder {
     struct world_grid *grid;
     // Whether a cell is blocked. The grid holds only costs until builder_settle.
     bool *blocked;
-    // JSON objects that serve as hash tables: from an outline's bytes to its model, and of the ids
-    // that are taken.
-    json_t *model_indices;
-    json_t *ids;
+    // Maps the bytes of an outline to the index of its model.
+    struct hash_map model_indices;
+    struct hash_map taken_ids;
     ARRAY(struct spawn_area) spawn_areas;
     size_t point_count;
     // Cells that solids and costs have visited, which bounds the time that a map can take.

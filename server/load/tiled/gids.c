@@ -1,16 +1,17 @@
 #include "load/tiled/gids.h"
 
-#include <ctype.h>
 #include <math.h>
+#include <sodium.h>
 #include <string.h>
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
 
+#define BASE64_IGNORED "= \t\n\v\f\r"
+
 enum {
     // Added to zlib's window size, this takes both a zlib and a gzip header.
     ZLIB_EITHER_HEADER = 32,
-    BASE64_BITS = 6,
 };
 
 typedef ARRAY(uint8_t) byte_array;
@@ -70,27 +71,24 @@ static bool decode_csv(const char *text, uint32_t *gids, size_t count, struct er
 
 static bool decode_base64(const char *text, byte_array *bytes, struct error *error)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uint32_t bits = 0;
-    int bit_count = 0;
-    ARRAY_RESERVE(*bytes, strlen(text) + 1);
-    for (const char *at = text; *at; at++) {
-        if (isspace((unsigned char)*at) || *at == '=') {
-            continue;
-        }
-        const char *digit = strchr(digits, *at);
-        if (!digit) {
-            return error_set(error, "character %zu of the data is not base64",
-                             (size_t)(at - text) + 1);
-        }
-        bits = bits << BASE64_BITS | (uint32_t)(digit - digits);
-        bit_count += BASE64_BITS;
-        if (bit_count >= 8) {
-            bit_count -= 8;
-            ARRAY_PUSH(*bytes, (uint8_t)(bits >> bit_count));
-        }
+    size_t length = strspn(text, BASE64_DIGITS BASE64_IGNORED);
+    if (text[length] != '\0') {
+        return error_set(error, "character %zu of the data is not base64", length + 1);
     }
-    return true;
+    // libsodium refuses stray bits at the end. Zero digits complete the last group of four, and
+    // the bytes that they add are not counted.
+    size_t digits = 0;
+    for (const char *at = text; *at; at++) {
+        digits += *at > ' ' && *at != '=';
+    }
+    char *whole = memset(memory_alloc(length + 3, 1), 'A', length + 3);
+    ARRAY_RESERVE(*bytes, digits + 3);
+    int status = sodium_base642bin(bytes->items, digits + 3, memcpy(whole, text, length),
+                                   length + (4 - digits % 4) % 4, BASE64_IGNORED, NULL, NULL,
+                                   sodium_base64_VARIANT_ORIGINAL_NO_PADDING);
+    free(whole);
+    bytes->count = digits * 3 / 4;
+    return status == 0 || error_set(error, "the data is not base64");
 }
 
 // Each returns how many bytes it wrote, or SIZE_MAX if the data is damaged or does not fit.

@@ -26,4 +26,4 @@ bool tile_layer_build(struct builder *builder, const struct library *library,
 // With no builder, it only counts the dynamic objects' names into `name_counts`, a JSON object.
 // Count every layer before building any: a name that is used once becomes its object's id.
 bool object_layer_build(struct builder *builder, struct library *library, const struct layer *layer,
-                        json_t *name_counts);
+                        struct hash_map *name_counts);

@@ -161,13 +161,13 @@ bool marks_take_tile_shapes(struct marker *marker, const json_t *tileset)
            solid_by_name(marker, NULL, node_text(tileset, "name"), "") == VERDICT_YES;
 }
 
-bool marks_check_names(const struct marker *marker, json_t *layer_names)
+bool marks_check_names(const struct marker *marker, const struct hash_map *layer_names)
 {
     const struct level *level = marker->level;
     for (size_t i = 0; i < level->collision_names.count; i++) {
         if (!(marker->matched >> i & 1)) {
-            suggest_unknown_key(level->error, "layer, object, class, property or tileset",
-                                level->collision_names.items[i], layer_names);
+            suggest_unknown_entry(level->error, "layer, object, class, property or tileset",
+                                  level->collision_names.items[i], layer_names);
             return error_prefix(level->error, "collision");
         }
     }

@@ -3,6 +3,7 @@
 
 #include "load/level.h"
 #include "load/tiled/document.h"
+#include "shared/base/hash_map.h"
 
 enum verdict {
     VERDICT_NONE,
@@ -52,4 +53,4 @@ bool marks_take_tile_shapes(struct marker *marker, const json_t *tileset);
 
 // Fails if one of the level's collision names fits nothing in the map. `layer_names` is a JSON
 // object whose keys are suggested.
-bool marks_check_names(const struct marker *marker, json_t *layer_names);
+bool marks_check_names(const struct marker *marker, const struct hash_map *layer_names);

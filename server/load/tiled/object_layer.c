@@ -130,7 +130,7 @@ static bool read_figures(const struct library *library, const struct layer *laye
 }
 
 static bool add_dynamic(struct builder *builder, const struct object *object,
-                        const figure_array *figures, const json_t *name_counts)
+                        const figure_array *figures, const struct hash_map *name_counts)
 {
     struct error *error = builder->level->error;
     const char *name = node_text(object->node, "name");
@@ -146,12 +146,13 @@ static bool add_dynamic(struct builder *builder, const struct object *object,
     }
     char id[NAME_LIMIT_BYTES + 1];
     snprintf(id, sizeof id, "%s-%lld", name[0] ? name : "object", (long long)number);
-    bool is_unique = name[0] && json_integer_value(json_object_get(name_counts, name)) == 1;
+    const struct hash_map_entry *count = hash_map_find(name_counts, text_key(name));
+    bool is_unique = name[0] && count && count->index == 1;
     return solids_add_dynamic(builder, figures, rotation, is_unique ? name : id);
 }
 
 static bool add_figures(struct builder *builder, const struct object *object,
-                        const figure_array *figures, const json_t *name_counts)
+                        const figure_array *figures, const struct hash_map *name_counts)
 {
     // A point blocks nothing, so a spawn may share a layer with the walls or the crates.
     bool is_point = figures->items[0].kind == FIGURE_POINT;
@@ -168,7 +169,7 @@ static bool add_figures(struct builder *builder, const struct object *object,
 
 static bool add_object(struct builder *builder, const struct library *library,
                        const struct layer *layer, const struct object *object,
-                       const json_t *name_counts)
+                       const struct hash_map *name_counts)
 {
     struct marks marks = object->marks;
     if (marks.solid != VERDICT_YES && marks.dynamic != VERDICT_YES && !marks.spawn &&
@@ -182,17 +183,8 @@ static bool add_object(struct builder *builder, const struct library *library,
     return added;
 }
 
-static void count_name(const struct object *object, json_t *name_counts)
-{
-    const char *name = node_text(object->node, "name");
-    if (object->marks.dynamic == VERDICT_YES) {
-        json_int_t count = json_integer_value(json_object_get(name_counts, name));
-        json_object_set_new(name_counts, name, json_integer(count + 1));
-    }
-}
-
 bool object_layer_build(struct builder *builder, struct library *library, const struct layer *layer,
-                        json_t *name_counts)
+                        struct hash_map *name_counts)
 {
     struct error *error = library->marker->level->error;
     const json_t *instances = json_object_get(layer->node, "objects");
@@ -203,8 +195,8 @@ bool object_layer_build(struct builder *builder, struct library *library, const 
         read = resolve(library, layer, instance, &object);
         if (read && builder) {
             read = add_object(builder, library, layer, &object, name_counts);
-        } else if (read) {
-            count_name(&object, name_counts);
+        } else if (read && object.marks.dynamic == VERDICT_YES) {
+            hash_map_insert(name_counts, text_key(node_text(object.node, "name")))->index++;
         }
         read = read || node_blame(instance, "object", error);
         json_decref(object.node);

@@ -72,10 +72,9 @@ static bool has_area(const point2_array *points)
 static bool find_model(struct builder *builder, const point2_array *outline, size_t *model)
 {
     struct world *world = builder->level->world;
-    const char *key = (const char *)outline->items;
-    size_t key_size = outline->count * sizeof *outline->items;
-    json_t *known = json_object_getn(builder->model_indices, key, key_size);
-    *model = known ? (size_t)json_integer_value(known) : world->models.count;
+    struct hash_key key = bytes_key(outline->items, outline->count * sizeof *outline->items);
+    const struct hash_map_entry *known = hash_map_find(&builder->model_indices, key);
+    *model = known ? known->index : world->models.count;
     if (known) {
         return true;
     }
@@ -85,8 +84,7 @@ static bool find_model(struct builder *builder, const point2_array *outline, siz
         return false;
     }
     ARRAY_PUSH(world->models, (struct world_model){.shape = shape});
-    json_object_setn_new_nocheck(builder->model_indices, key, key_size,
-                                 json_integer((json_int_t)*model));
+    hash_map_insert(&builder->model_indices, key)->index = *model;
     return true;
 }
 
@@ -115,10 +113,10 @@ static char *free_id(struct builder *builder, const char *wanted)
     char id[NAME_LIMIT_BYTES + 1];
     snprintf(id, sizeof id, "%s", wanted);
     for (size_t number = builder->level->world->objects.count + 1;
-         id[0] == '\0' || json_object_get(builder->ids, id); number++) {
+         id[0] == '\0' || hash_map_find(&builder->taken_ids, text_key(id)); number++) {
         snprintf(id, sizeof id, "%s#%zu", wanted, number);
     }
-    json_object_set_new_nocheck(builder->ids, id, json_null());
+    hash_map_insert(&builder->taken_ids, text_key(id));
     return memory_copy_text(id);
 }
 

@@ -1,5 +1,4 @@
-#include "load/tiled/tiled.h"
-
+// Reads a map from the Tiled editor, in XML or JSON. docs/levels.md says what counts as solid.
 #include "load/tiled/layers.h"
 
 #include <string.h>
@@ -18,10 +17,9 @@ struct map {
     struct marker marker;
     struct library library;
     layer_array layers;
-    // JSON objects that serve as hash tables: of the layers' and groups' names, and from the name
-    // of dynamic objects to how many have it.
-    json_t *layer_names;
-    json_t *name_counts;
+    struct hash_map layer_names;
+    // Maps a name to the number of dynamic objects that have it.
+    struct hash_map name_counts;
 };
 
 static bool read_header(struct map *map)
@@ -74,7 +72,7 @@ static bool gather_layer(struct map *map, const struct layer *group, const json_
     layer.marks = marks_inherit(group->marks, layer.marks);
     layer.offset.x += group->offset.x;
     layer.offset.y += group->offset.y;
-    json_object_set_new(map->layer_names, node_text(node, "name"), json_null());
+    hash_map_insert(&map->layer_names, text_key(node_text(node, "name")));
     if (is_of_type(&layer, "group")) {
         return gather_layers(map, &layer, depth + 1);
     }
@@ -147,7 +145,7 @@ static bool build_layers(struct map *map, struct builder *builder)
     for (size_t i = 0; built && i < map->layers.count; i++) {
         const struct layer *layer = &map->layers.items[i];
         if (is_of_type(layer, "objectgroup")) {
-            built = object_layer_build(builder, &map->library, layer, map->name_counts);
+            built = object_layer_build(builder, &map->library, layer, &map->name_counts);
         } else if (builder) {
             built = tile_layer_build(builder, &map->library, layer, &tile_count);
         }
@@ -208,7 +206,7 @@ static bool read_map(struct map *map)
     map->library.mm_per_pixel = map->level->cell_mm / fmin(map->cell.x, map->cell.y);
     struct bounds cells;
     return library_read(&map->library, map->root) && list_layers(map) && measure(map, &cells) &&
-           build_layers(map, NULL) && marks_check_names(&map->marker, map->layer_names) &&
+           build_layers(map, NULL) && marks_check_names(&map->marker, &map->layer_names) &&
            build(map, cells);
 }
 
@@ -216,18 +214,12 @@ bool tiled_read(const struct level *level)
 {
     struct json_budget budget = {0};
     json_t *document = document_parse(level->text, &budget, level->error);
-    struct map map = {
-        .level = level,
-        .root = document,
-        .library.budget = budget,
-        .layer_names = json_object(),
-        .name_counts = json_object(),
-    };
+    struct map map = {.level = level, .root = document, .library.budget = budget};
     bool read = document && read_map(&map);
     library_finish(&map.library);
     ARRAY_FREE(map.layers);
-    json_decref(map.layer_names);
-    json_decref(map.name_counts);
+    hash_map_finish(&map.layer_names, NULL);
+    hash_map_finish(&map.name_counts, NULL);
     json_decref(document);
     return read;
 }

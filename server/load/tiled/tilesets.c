@@ -125,7 +125,7 @@ static struct spot anchor_of(const char *alignment)
     return anchor;
 }
 
-static const struct tileset *add_tileset(struct library *library, const json_t *node)
+static struct tileset *add_tileset(struct library *library, const json_t *node)
 {
     struct error *error = error_of(library);
     const json_t *offset = json_object_get(node, "tileoffset");
@@ -171,17 +171,16 @@ static json_t *load_linked(struct library *library, const char *path, const char
 
 static const struct tileset *linked_tileset(struct library *library, const char *path)
 {
-    json_t *index = json_object_get(library->tileset_indices, path);
-    if (index) {
-        return library->tilesets.items[json_integer_value(index)];
+    const struct tileset *known = hash_map_get(&library->linked_tilesets, text_key(path));
+    if (known) {
+        return known;
     }
     json_t *document = load_linked(library, path, "tileset", "tilewidth");
     if (!document) {
         return NULL;
     }
-    json_object_set_new_nocheck(library->tileset_indices, path,
-                                json_integer((json_int_t)library->tilesets.count));
-    const struct tileset *tileset = add_tileset(library, document);
+    struct tileset *tileset = add_tileset(library, document);
+    hash_map_put(&library->linked_tilesets, text_key(path), tileset);
     if (!tileset) {
         error_prefix(error_of(library), "%s", path);
     }
@@ -209,8 +208,6 @@ static bool add_use(struct library *library, const json_t *node, const char *bas
 
 bool library_read(struct library *library, const json_t *map)
 {
-    library->tileset_indices = json_object();
-    library->template_indices = json_object();
     const json_t *list = json_object_get(map, "tilesets");
     bool read = node_check_list(map, "tilesets", error_of(library));
     for (size_t i = 0; read && i < json_array_size(list); i++) {
@@ -227,9 +224,7 @@ static const struct template *add_template(struct library *library, const char *
         return NULL;
     }
     struct template *template = memory_alloc(1, sizeof *template);
-    json_object_set_new_nocheck(library->template_indices, path,
-                                json_integer((json_int_t)library->templates.count));
-    ARRAY_PUSH(library->templates, template);
+    hash_map_put(&library->templates, text_key(path), template);
     template->object = json_incref(json_object_get(document, "object"));
     const json_t *tileset = json_object_get(document, "tileset");
     bool read = !tileset || add_use(library, tileset, path, &template->uses) ||
@@ -241,9 +236,8 @@ static const struct template *add_template(struct library *library, const char *
 const struct template *library_template(struct library *library, const char *source)
 {
     char *path = file_resolve(library->marker->level->path, source);
-    json_t *index = json_object_get(library->template_indices, path);
-    const struct template *template =
-        index ? library->templates.items[json_integer_value(index)] : add_template(library, path);
+    const struct template *template = hash_map_get(&library->templates, text_key(path));
+    template = template ? template : add_template(library, path);
     free(path);
     return template;
 }
@@ -259,15 +253,14 @@ void library_finish(struct library *library)
         free(tileset);
     }
     for (size_t i = 0; i < library->templates.count; i++) {
-        json_decref(library->templates.items[i]->object);
-        ARRAY_FREE(library->templates.items[i]->uses);
-        free(library->templates.items[i]);
+        struct template *template = library->templates.entries[i].pointer;
+        json_decref(template->object);
+        ARRAY_FREE(template->uses);
     }
     ARRAY_FREE(library->uses);
     ARRAY_FREE(library->tilesets);
-    ARRAY_FREE(library->templates);
-    json_decref(library->tileset_indices);
-    json_decref(library->template_indices);
+    hash_map_finish(&library->linked_tilesets, NULL);
+    hash_map_finish(&library->templates, free);
 }
 
 // The last one that begins at or before the tile's number, or NULL.

@@ -51,10 +51,9 @@ struct library {
     // The map's, by rising first gid.
     tileset_uses uses;
     ARRAY(struct tileset *) tilesets;
-    ARRAY(struct template *) templates;
-    // JSON objects that serve as hash tables, from a path to an index in the two arrays above.
-    json_t *tileset_indices;
-    json_t *template_indices;
+    // Both are keyed by path. The first borrows from `tilesets`, and the second owns its templates.
+    struct hash_map linked_tilesets;
+    struct hash_map templates;
 };
 
 bool library_read(struct library *library, const json_t *map);
