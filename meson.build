@@ -28,7 +28,8 @@ has_planner = has_programs or get_option('planner')
 
 math_dep = cc.find_library('m', required: false)
 cglm_dep = dependency('cglm')
-enet_dep = dependency('libenet')
+# server/net/enet and shared/enet use ENet's private fields, so only tested versions are accepted.
+enet_dep = dependency('libenet', version: ['>=1.3.17', '<=1.3.18'])
 # The package took its new name in version 6.
 msgpack_dep = dependency('msgpack-c', 'msgpack')
 sodium_dep = dependency('libsodium')

@@ -2,9 +2,9 @@
 // WebSocket transport at /ws. Every request passes the gate (web/gate.h) first.
 #pragma once
 
-#include "net/hub.h"
+#include "net/sessions/gateway.h"
+#include "net/web/allowlist.h"
 #include "net/web/exchange.h"
-#include "net/web/gate.h"
 
 #include <uv.h>
 
@@ -24,8 +24,8 @@ struct http_route {
     void *context;
     // It takes POST with a body of up to this size. With 0 it takes GET and HEAD.
     size_t body_limit;
-    // The least that a caller must be. Probes come under any name, so theirs is GATE_FOREIGN.
-    enum gate_standing needs;
+    // The least that a caller must be. Probes come under any name, so theirs is TRUST_FOREIGN.
+    enum http_trust needs;
     enum http_right right;
 };
 
@@ -36,7 +36,7 @@ struct http_options {
     uint16_t port;
     struct gate gate;
     // Where WebSocket peers go. With NULL, none is accepted.
-    struct hub *hub;
+    struct gateway *gateway;
     // The hub's clock.
     int64_t (*time_ms)(void *context);
     void *context;

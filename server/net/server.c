@@ -1,15 +1,16 @@
 #include "net/server.h"
 
-#include "net/ease.h"
+#include "net/enet/udp.h"
 #include "net/http.h"
 #include "net/log.h"
-#include "net/udp.h"
+#include "net/ops/load_shedding.h"
 #include "net/web/pages.h"
 #include "net/web/scenery.h"
 #include "shared/base/time_units.h"
 
 #include <assert.h>
 #include <signal.h>
+#include <string.h>
 #include <time.h>
 
 enum {
@@ -17,7 +18,7 @@ enum {
     WORK_STEPS = UDP_SERVICE_MS * 1000 / 2,
     // Each service scans all of ENet's slots. With this many peers, doing that whenever a datagram
     // comes would fill the core, so they wait for the next pulse.
-    CROWD_PEERS = 128,
+    BUSY_CONNECTIONS = 128,
     STALL_MS = 1000,
 };
 
@@ -25,14 +26,14 @@ static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
 
 struct server {
     uv_loop_t loop;
-    struct hub *hub;
+    struct gateway *gateway;
     struct udp *udp;
     struct http *http;
     struct scenery scenery;
     struct sim_driver driver;
     // The handles are set up only once all of the above are.
     uv_poll_t readable;
-    uv_timer_t pulse;
+    uv_timer_t timer;
     uv_async_t woken;
     uv_signal_t signals[COUNT_OF(STOP_SIGNALS)];
     uint64_t epoch_ns;
@@ -40,10 +41,10 @@ struct server {
     int64_t next_tick_ms;
     // How long the loop had worked when the last tick began.
     uint64_t busy_ns;
-    struct ease ease;
+    struct load_shedding load_shedding;
     enum session_store_state state;
     bool stopping;
-    bool (*beside)(void *context);
+    bool (*on_update)(void *context);
     void *context;
 };
 
@@ -64,12 +65,12 @@ static int64_t cpu_us(void)
     return (int64_t)time.tv_sec * 1000 * 1000 + time.tv_nsec / 1000;
 }
 
-static void tend_session_store(struct server *server)
+static void update_session_store(struct server *server)
 {
     if (!server->driver.session_store) {
         return;
     }
-    enum session_store_state state = hub_tend(server->hub, time_ms(server));
+    enum session_store_state state = gateway_update_session_store(server->gateway, time_ms(server));
     if (state != server->state) {
         server->state = state;
         uv_stop(&server->loop);
@@ -81,25 +82,25 @@ static void on_readable(uv_poll_t *handle, int status, int events)
     (void)events;
     struct server *server = handle->data;
     udp_service(server->udp, time_ms(server));
-    tend_session_store(server);
+    update_session_store(server);
     // libuv stops watching a socket that has reported an error.
     if (status < 0) {
         uv_poll_start(handle, UV_READABLE, on_readable);
     }
 }
 
-static bool is_crowded(const struct server *server)
+static bool is_busy(const struct server *server)
 {
-    const struct metrics *metrics = hub_metrics(server->hub);
-    return metrics->connects - metrics->disconnects >= CROWD_PEERS;
+    const struct metrics *metrics = gateway_metrics(server->gateway);
+    return metrics->connects - metrics->disconnects >= BUSY_CONNECTIONS;
 }
 
 static void on_woken(uv_async_t *handle)
 {
     struct server *server = handle->data;
-    tend_session_store(server);
-    if (!is_crowded(server)) {
-        hub_answer(server->hub);
+    update_session_store(server);
+    if (!is_busy(server)) {
+        gateway_send_replies(server->gateway);
         udp_service(server->udp, time_ms(server));
     }
 }
@@ -109,9 +110,9 @@ static void wake(void *context)
     uv_async_send(&((struct server *)context)->woken);
 }
 
-static void watch_socket_unless_crowded(struct server *server)
+static void watch_socket_unless_busy(struct server *server)
 {
-    if (is_crowded(server)) {
+    if (is_busy(server)) {
         uv_poll_stop(&server->readable);
     } else if (!uv_is_active((uv_handle_t *)&server->readable)) {
         uv_poll_start(&server->readable, UV_READABLE, on_readable);
@@ -124,30 +125,30 @@ static void time_tick(struct server *server, int64_t now_ms)
     uint64_t busy_ns = uv_hrtime() - server->epoch_ns - uv_metrics_idle_time(&server->loop);
     uint64_t tick_ns = busy_ns - server->busy_ns;
     server->busy_ns = busy_ns;
-    histogram_add(&hub_metrics(server->hub)->ticks, tick_ns);
-    ease_update(&server->ease, is_crowded(server) ? tick_ns : 0, now_ms);
-    hub_skip_ticks(server->hub, server->ease.skipped_ticks);
+    histogram_add(&gateway_metrics(server->gateway)->ticks, tick_ns);
+    load_shedding_update(&server->load_shedding, is_busy(server) ? tick_ns : 0, now_ms);
+    gateway_skip_ticks(server->gateway, server->load_shedding.skipped_ticks);
     if (now_ms - server->next_tick_ms >= STALL_MS) {
         log_write(LOG_WARN, "a tick is %lld ms late", (long long)(now_ms - server->next_tick_ms));
     }
 }
 
-static void on_pulse(uv_timer_t *handle)
+static void on_timer(uv_timer_t *handle)
 {
     struct server *server = handle->data;
     int64_t now_ms = time_ms(server);
-    hub_work(server->hub, WORK_STEPS, now_ms);
+    gateway_work(server->gateway, WORK_STEPS, now_ms);
     if (now_ms >= server->next_tick_ms) {
         time_tick(server, now_ms);
         server->next_tick_ms = now_ms - now_ms % server->tick_ms + server->tick_ms;
-        udp_tend(server->udp, now_ms);
+        udp_check_slots(server->udp, now_ms);
     }
-    hub_tick(server->hub, now_ms);
-    hub_answer(server->hub);
+    gateway_tick(server->gateway, now_ms);
+    gateway_send_replies(server->gateway);
     udp_service(server->udp, time_ms(server));
-    tend_session_store(server);
-    watch_socket_unless_crowded(server);
-    if (server->beside && !server->beside(server->context)) {
+    update_session_store(server);
+    watch_socket_unless_busy(server);
+    if (server->on_update && !server->on_update(server->context)) {
         uv_stop(&server->loop);
     }
 }
@@ -173,9 +174,9 @@ static void start_handles(struct server *server)
     uv_poll_init_socket(&server->loop, &server->readable, udp_socket(server->udp));
     server->readable.data = server;
     uv_poll_start(&server->readable, UV_READABLE, on_readable);
-    uv_timer_init(&server->loop, &server->pulse);
-    server->pulse.data = server;
-    uv_timer_start(&server->pulse, on_pulse, UDP_SERVICE_MS, UDP_SERVICE_MS);
+    uv_timer_init(&server->loop, &server->timer);
+    server->timer.data = server;
+    uv_timer_start(&server->timer, on_timer, UDP_SERVICE_MS, UDP_SERVICE_MS);
     uv_async_init(&server->loop, &server->woken, on_woken);
     server->woken.data = server;
     for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
@@ -202,8 +203,10 @@ static void report_metrics(void *context, const struct http_request *request,
 {
     (void)request;
     const struct server *server = context;
-    struct hub *hub = server->hub;
-    metrics_reply(hub_metrics(hub), hub_sim(hub), hub_interest(hub), &server->driver, response);
+    struct gateway *gateway = server->gateway;
+    char *text = metrics_text(gateway_metrics(gateway), gateway_sim(gateway),
+                              gateway_interest(gateway), &server->driver);
+    http_reply_owned(response, "text/plain; version=0.0.4; charset=utf-8", text, strlen(text));
 }
 
 static void start_http(struct server *server, const struct server_options *options,
@@ -213,7 +216,7 @@ static void start_http(struct server *server, const struct server_options *optio
         .address = options->address,
         .port = options->http_port,
         .gate = options->gate,
-        .hub = server->hub,
+        .gateway = server->gateway,
         .time_ms = read_clock,
         .context = server,
         .is_healthy = is_healthy,
@@ -221,7 +224,7 @@ static void start_http(struct server *server, const struct server_options *optio
     server->http = http_create(&server->loop, http_options, error);
     if (server->http) {
         http_add_route(server->http, (struct http_route){"/metrics", report_metrics, server,
-                                                         .needs = GATE_FOREIGN});
+                                                         .needs = TRUST_FOREIGN});
         pages_add_routes(server->http, PAGE_VIEWER);
         scenery_add_routes(server->http, &server->scenery);
     }
@@ -239,7 +242,7 @@ struct server *server_create(const struct world *world, struct nav *nav,
     }
     server->driver = options.driver;
     server->tick_ms = options.tick_ms > 0 ? options.tick_ms : HUB_TICK_MS;
-    struct hub_options hub_options = {
+    struct gateway_options gateway_options = {
         .tick_ms = server->tick_ms,
         .view_range_mm = options.view_range_mm,
         .policy = options.policy,
@@ -247,9 +250,9 @@ struct server *server_create(const struct world *world, struct nav *nav,
         .cpu_us = cpu_us,
         .driver = options.driver,
     };
-    server->hub = hub_create(world, nav, hub_options, error);
-    if (server->hub) {
-        server->udp = udp_create(server->hub, options.address, options.port, error);
+    server->gateway = gateway_create(world, nav, gateway_options, error);
+    if (server->gateway) {
+        server->udp = udp_create(server->gateway, options.address, options.port, error);
     }
     if (server->udp) {
         server->scenery = (struct scenery){options.name, world, nav, .serves_players = true};
@@ -264,8 +267,8 @@ struct server *server_create(const struct world *world, struct nav *nav,
     if (options.driver.session_store) {
         struct server_endpoint server_endpoint = {options.address, server_port(server),
                                                   server_http_port(server), wake, server};
-        options.driver.session_store->open(options.driver.context, hub_session_host(server->hub),
-                                           server_endpoint);
+        options.driver.session_store->open(options.driver.context,
+                                           gateway_session_host(server->gateway), server_endpoint);
     }
     return server;
 }
@@ -279,10 +282,10 @@ void server_destroy(struct server *server)
         if (server->driver.session_store) {
             server->driver.session_store->close(server->driver.context);
         }
-        hub_flush(server->hub);
+        gateway_flush(server->gateway);
         uv_close((uv_handle_t *)&server->woken, NULL);
         uv_close((uv_handle_t *)&server->readable, NULL);
-        uv_close((uv_handle_t *)&server->pulse, NULL);
+        uv_close((uv_handle_t *)&server->timer, NULL);
     }
     udp_destroy(server->udp);
     for (size_t i = 0; server->http && i < COUNT_OF(STOP_SIGNALS); i++) {
@@ -294,7 +297,7 @@ void server_destroy(struct server *server)
     int busy = uv_loop_close(&server->loop);
     assert(!busy);
     (void)busy;
-    hub_destroy(server->hub);
+    gateway_destroy(server->gateway);
     free(server);
 }
 
@@ -316,9 +319,9 @@ bool server_await_start(struct server *server)
     return server->state != SESSION_STORE_ENDED;
 }
 
-void server_run(struct server *server, bool (*beside)(void *context), void *context)
+void server_run(struct server *server, bool (*on_update)(void *context), void *context)
 {
-    server->beside = beside;
+    server->on_update = on_update;
     server->context = context;
     if (server->state != SESSION_STORE_ENDED) {
         uv_run(&server->loop, UV_RUN_DEFAULT);

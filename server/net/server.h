@@ -1,8 +1,8 @@
 // A running server: a hub with its sockets, its clock and its signals, on one libuv loop.
 #pragma once
 
-#include "net/hub.h"
-#include "net/web/gate.h"
+#include "net/sessions/gateway.h"
+#include "net/web/allowlist.h"
 
 struct server_options {
     // IPv4, in dotted form.
@@ -12,7 +12,7 @@ struct server_options {
     uint16_t http_port;
     struct gate gate;
     struct policy policy;
-    // As in hub_options.
+    // As in gateway_options.
     int32_t tick_ms;
     int32_t view_range_mm;
     struct sim_driver driver;
@@ -37,4 +37,4 @@ bool server_await_start(struct server *server);
 // Serves until SIGINT or SIGTERM, or until `beside` returns false. That may be NULL, and is called
 // every few milliseconds. After a signal a registrar may hand over first, unless a second one
 // comes.
-void server_run(struct server *server, bool (*beside)(void *context), void *context);
+void server_run(struct server *server, bool (*on_update)(void *context), void *context);

@@ -1,4 +1,4 @@
-foreach name : ['hub', 'interest', 'network', 'udp']
+foreach name : ['gateway', 'interest', 'network', 'udp']
   sources = ['test_@0@.c'.format(name)] + (name in ['interest', 'network'] ? ['network.c'] : [])
   program = executable('test_' + name, sources, dependencies: [net_dep, replica_dep, rig_dep])
   test(name, program, suite: 'net', timeout: 300)

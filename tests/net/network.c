@@ -11,56 +11,56 @@ enum {
     WORK_STEPS = 2500,
 };
 
-static void post(struct network *network, struct pipe *pipe, struct bytes packet)
+static void enqueue(struct network *network, struct pipe *pipe, struct bytes packet)
 {
     int64_t jitter_ms = network->faulty ? random_between(&network->random, 0, JITTER_MS) : 0;
-    struct parcel parcel = {network->now_ms + pipe->delay_ms + jitter_ms,
-                            memory_copy(packet.data, packet.size, 1), packet.size};
-    ARRAY_PUSH(pipe->parcels, parcel);
+    struct queued_packet queued_packet = {network->now_ms + pipe->delay_ms + jitter_ms,
+                                          memory_copy(packet.data, packet.size, 1), packet.size};
+    ARRAY_PUSH(pipe->packets, queued_packet);
 }
 
 // A parcel that is late holds up those behind it.
-static bool collect(const struct network *network, struct pipe *pipe, struct bytes *packet)
+static bool dequeue(const struct network *network, struct pipe *pipe, struct bytes *packet)
 {
-    if (pipe->delivered == pipe->parcels.count || network->now_ms < pipe->stalled_until_ms ||
-        network->now_ms < pipe->parcels.items[pipe->delivered].due_ms) {
+    if (pipe->delivered == pipe->packets.count || network->now_ms < pipe->stalled_until_ms ||
+        network->now_ms < pipe->packets.items[pipe->delivered].due_ms) {
         return false;
     }
-    struct parcel parcel = pipe->parcels.items[pipe->delivered++];
-    *packet = (struct bytes){parcel.data, parcel.size};
+    struct queued_packet queued_packet = pipe->packets.items[pipe->delivered++];
+    *packet = (struct bytes){queued_packet.data, queued_packet.size};
     return true;
 }
 
 static void send_down(void *context, struct bytes packet)
 {
-    struct station *station = context;
-    post(station->network, &station->down, packet);
+    struct client *client = context;
+    enqueue(client->network, &client->down, packet);
 }
 
-static void close_station(void *context)
+static void close_client(void *context)
 {
-    ((struct station *)context)->closed = true;
+    ((struct client *)context)->closed = true;
 }
 
-struct station *network_join(struct network *network, struct replica_options options, bool trusted)
+struct client *network_join(struct network *network, struct replica_options options, bool trusted)
 {
-    struct station *station = memory_alloc(1, sizeof *station);
-    station->network = network;
-    station->replica = replica_create(options);
-    station->up.delay_ms = random_between(&network->random, 50, 300);
-    station->down.delay_ms = random_between(&network->random, 50, 300);
-    station->clock_offset_us = random_between(&network->random, 0, (int64_t)1 << 44);
-    station->clock_drift = random_between(&network->random, -2000, 2000);
-    struct hub_line line = {send_down, close_station, station, .trusted = trusted};
-    station->peer = hub_connect(network->hub, line, network->now_ms);
-    ARRAY_PUSH(network->stations, station);
-    return station;
+    struct client *client = memory_alloc(1, sizeof *client);
+    client->network = network;
+    client->replica = replica_create(options);
+    client->up.delay_ms = random_between(&network->random, 50, 300);
+    client->down.delay_ms = random_between(&network->random, 50, 300);
+    client->clock_offset_us = random_between(&network->random, 0, (int64_t)1 << 44);
+    client->clock_drift = random_between(&network->random, -2000, 2000);
+    struct transport line = {send_down, close_client, client, .trusted = trusted};
+    client->peer = gateway_connect(network->gateway, line, network->now_ms);
+    ARRAY_PUSH(network->clients, client);
+    return client;
 }
 
-void network_drop(struct station *station)
+void network_drop(struct client *client)
 {
-    hub_disconnect(station->network->hub, station->peer, station->network->now_ms);
-    station->closed = true;
+    gateway_disconnect(client->network->gateway, client->peer, client->network->now_ms);
+    client->closed = true;
 }
 
 static void maybe_stall(struct network *network, struct pipe *pipe, int64_t step_ms)
@@ -71,61 +71,61 @@ static void maybe_stall(struct network *network, struct pipe *pipe, int64_t step
     }
 }
 
-static void run_station(struct network *network, struct station *station)
+static void run_client(struct network *network, struct client *client)
 {
-    int64_t local_us = station->clock_offset_us + network->now_ms * US_PER_MS +
-                       network->now_ms * station->clock_drift / 1000;
+    int64_t local_us = client->clock_offset_us + network->now_ms * US_PER_MS +
+                       network->now_ms * client->clock_drift / 1000;
     struct bytes packet;
     struct error error;
-    while (collect(network, &station->down, &packet)) {
-        if (!replica_receive(station->replica, packet, local_us, &error)) {
+    while (dequeue(network, &client->down, &packet)) {
+        if (!replica_receive(client->replica, packet, local_us, &error)) {
             fail_msg("a replica rejects the server's packet: %s", error.text);
         }
     }
-    replica_update(station->replica, local_us);
-    while (replica_next_packet(station->replica, &packet)) {
-        post(network, &station->up, packet);
+    replica_update(client->replica, local_us);
+    while (replica_next_packet(client->replica, &packet)) {
+        enqueue(network, &client->up, packet);
     }
-    while (!station->closed && collect(network, &station->up, &packet)) {
-        hub_receive(network->hub, station->peer, packet, network->now_ms);
+    while (!client->closed && dequeue(network, &client->up, &packet)) {
+        gateway_receive(network->gateway, client->peer, packet, network->now_ms);
     }
 }
 
 void network_step(struct network *network, int64_t step_ms)
 {
     network->now_ms += step_ms;
-    for (size_t i = 0; i < network->stations.count; i++) {
-        struct station *station = network->stations.items[i];
-        if (!station->closed) {
-            maybe_stall(network, &station->up, step_ms);
-            maybe_stall(network, &station->down, step_ms);
-            run_station(network, station);
+    for (size_t i = 0; i < network->clients.count; i++) {
+        struct client *client = network->clients.items[i];
+        if (!client->closed) {
+            maybe_stall(network, &client->up, step_ms);
+            maybe_stall(network, &client->down, step_ms);
+            run_client(network, client);
         }
     }
-    hub_work(network->hub, WORK_STEPS, network->now_ms);
-    hub_answer(network->hub);
+    gateway_work(network->gateway, WORK_STEPS, network->now_ms);
+    gateway_send_replies(network->gateway);
     if (network->now_ms % HUB_TICK_MS < step_ms) {
-        hub_tick(network->hub, network->now_ms);
+        gateway_tick(network->gateway, network->now_ms);
     }
 }
 
 static void finish_pipe(struct pipe *pipe)
 {
-    for (size_t i = 0; i < pipe->parcels.count; i++) {
-        free(pipe->parcels.items[i].data);
+    for (size_t i = 0; i < pipe->packets.count; i++) {
+        free(pipe->packets.items[i].data);
     }
-    ARRAY_FREE(pipe->parcels);
+    ARRAY_FREE(pipe->packets);
 }
 
 void network_finish(struct network *network)
 {
-    hub_destroy(network->hub);
-    for (size_t i = 0; i < network->stations.count; i++) {
-        struct station *station = network->stations.items[i];
-        replica_destroy(station->replica);
-        finish_pipe(&station->up);
-        finish_pipe(&station->down);
-        free(station);
+    gateway_destroy(network->gateway);
+    for (size_t i = 0; i < network->clients.count; i++) {
+        struct client *client = network->clients.items[i];
+        replica_destroy(client->replica);
+        finish_pipe(&client->up);
+        finish_pipe(&client->down);
+        free(client);
     }
-    ARRAY_FREE(network->stations);
+    ARRAY_FREE(network->clients);
 }

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "client/src/replica.h"
-#include "net/hub.h"
+#include "net/sessions/gateway.h"
 
-struct parcel {
+struct queued_packet {
     int64_t due_ms;
     uint8_t *data;
     size_t size;
@@ -13,13 +13,13 @@ struct parcel {
 
 // One direction of a connection.
 struct pipe {
-    ARRAY(struct parcel) parcels;
+    ARRAY(struct queued_packet) packets;
     size_t delivered;
     int64_t delay_ms;
     int64_t stalled_until_ms;
 };
 
-struct station {
+struct client {
     struct network *network;
     struct replica *replica;
     uint32_t peer;
@@ -32,17 +32,17 @@ struct station {
 };
 
 struct network {
-    struct hub *hub;
+    struct gateway *gateway;
     int64_t now_ms;
     uint64_t random;
     // While set, packets suffer jitter and connections stall.
     bool faulty;
-    ARRAY(struct station *) stations;
+    ARRAY(struct client *) clients;
 };
 
 // The connection's delay is from 50 to 300 ms each way.
-struct station *network_join(struct network *network, struct replica_options options, bool trusted);
-void network_drop(struct station *station);
+struct client *network_join(struct network *network, struct replica_options options, bool trusted);
+void network_drop(struct client *client);
 
 // Moves time on, delivers what is due, and runs the hub and each replica.
 void network_step(struct network *network, int64_t step_ms);

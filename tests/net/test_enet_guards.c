@@ -1,8 +1,8 @@
 // What ENet would allow or do by itself, and the transport must not. Each test has a server of its
 // own on loopback, and watches that server's ENet host from inside.
-#include "net/backlog.h"
-#include "net/screen.h"
-#include "net/udp.h"
+#include "net/enet/backlog.h"
+#include "net/enet/packet_filter.h"
+#include "net/enet/udp.h"
 #include "shared/enet/resend.h"
 #include "tests/sim/rig.h"
 #include "tests/sim/worlds.h"
@@ -13,13 +13,13 @@ enum {
     ROUND_LIMIT = 10000,
     SLOTS = ENET_PROTOCOL_MAXIMUM_PEER_ID,
     // Few enough for any socket buffer.
-    WAVE = 100,
+    GROUP = 100,
 };
 
 static struct {
     struct world *world;
     struct nav *nav;
-    struct hub *hub;
+    struct gateway *gateway;
     struct udp *udp;
     ENetHost *server;
     ENetHost *clients;
@@ -29,9 +29,9 @@ static struct {
     int disconnected;
     int welcomed;
     int departures;
-    enet_uint32 farewell;
+    enet_uint32 disconnect_data;
     struct error cause;
-} bench;
+} fixture;
 
 ENetHost *real_host_create(const ENetAddress *address, size_t peers, size_t channels,
                            enet_uint32 in, enet_uint32 out) __asm__("__real_enet_host_create");
@@ -41,41 +41,41 @@ ENetHost *note_host_create(const ENetAddress *address, size_t peers, size_t chan
 ENetHost *note_host_create(const ENetAddress *address, size_t peers, size_t channels,
                            enet_uint32 in, enet_uint32 out)
 {
-    bench.server = real_host_create(address, peers, channels, in, out);
-    return bench.server;
+    fixture.server = real_host_create(address, peers, channels, in, out);
+    return fixture.server;
 }
 
 static void observe(void *context, const struct sim_event *event)
 {
     (void)context;
-    bench.departures += event->message->type == MESSAGE_CHARACTER_GONE;
+    fixture.departures += event->message->type == MESSAGE_CHARACTER_GONE;
 }
 
 static int set_up(void **state)
 {
     (void)state;
     struct error error;
-    memset(&bench, 0, sizeof bench);
-    bench.world = world_of(FIELD);
-    bench.nav = nav_create(bench.world, NULL);
-    bench.hub =
-        hub_create(bench.world, bench.nav, (struct hub_options){.observe = observe}, &error);
-    bench.udp = udp_create(bench.hub, "127.0.0.1", 0, &error);
-    assert_non_null(bench.udp);
-    enet_address_set_host_ip(&bench.address, "127.0.0.1");
-    bench.clients = real_host_create(&bench.address, SLOTS, 0, 0, 0);
-    bench.address.port = udp_port(bench.udp);
-    return bench.clients == NULL;
+    memset(&fixture, 0, sizeof fixture);
+    fixture.world = world_of(FIELD);
+    fixture.nav = nav_create(fixture.world, NULL);
+    fixture.gateway = gateway_create(fixture.world, fixture.nav,
+                                     (struct gateway_options){.observe = observe}, &error);
+    fixture.udp = udp_create(fixture.gateway, "127.0.0.1", 0, &error);
+    assert_non_null(fixture.udp);
+    enet_address_set_host_ip(&fixture.address, "127.0.0.1");
+    fixture.clients = real_host_create(&fixture.address, SLOTS, 0, 0, 0);
+    fixture.address.port = udp_port(fixture.udp);
+    return fixture.clients == NULL;
 }
 
 static int tear_down(void **state)
 {
     (void)state;
-    enet_host_destroy(bench.clients);
-    udp_destroy(bench.udp);
-    hub_destroy(bench.hub);
-    nav_destroy(bench.nav);
-    world_destroy(bench.world);
+    enet_host_destroy(fixture.clients);
+    udp_destroy(fixture.udp);
+    gateway_destroy(fixture.gateway);
+    nav_destroy(fixture.nav);
+    world_destroy(fixture.world);
     return 0;
 }
 
@@ -87,9 +87,9 @@ static void read_packet(ENetPacket *packet)
     assert_true(
         batch_reader_open(reader, (struct bytes){packet->data, packet->dataLength}, &error));
     while (batch_reader_next(reader, &message, &error) == BATCH_MESSAGE) {
-        bench.welcomed += message.type == MESSAGE_WELCOME;
+        fixture.welcomed += message.type == MESSAGE_WELCOME;
         if (message.type == MESSAGE_ERROR) {
-            error_set(&bench.cause, "%s", message.error.text);
+            error_set(&fixture.cause, "%s", message.error.text);
         }
     }
     batch_reader_destroy(reader);
@@ -98,8 +98,8 @@ static void read_packet(ENetPacket *packet)
 
 static void serve(void)
 {
-    udp_service(bench.udp, bench.now_ms);
-    udp_tend(bench.udp, bench.now_ms);
+    udp_service(fixture.udp, fixture.now_ms);
+    udp_check_slots(fixture.udp, fixture.now_ms);
 }
 
 static void run_until(const int *count, int wanted)
@@ -107,14 +107,14 @@ static void run_until(const int *count, int wanted)
     for (int round = 0; *count < wanted; round++) {
         assert_true(round < ROUND_LIMIT);
         serve();
-        bench.clients->recalculateBandwidthLimits = 0;
-        enet_host_service(bench.clients, NULL, 1);
+        fixture.clients->recalculateBandwidthLimits = 0;
+        enet_host_service(fixture.clients, NULL, 1);
         ENetEvent event;
-        while (enet_host_check_events(bench.clients, &event) > 0) {
-            bench.connected += event.type == ENET_EVENT_TYPE_CONNECT;
+        while (enet_host_check_events(fixture.clients, &event) > 0) {
+            fixture.connected += event.type == ENET_EVENT_TYPE_CONNECT;
             if (event.type == ENET_EVENT_TYPE_DISCONNECT) {
-                bench.disconnected++;
-                bench.farewell = event.data;
+                fixture.disconnected++;
+                fixture.disconnect_data = event.data;
             } else if (event.type == ENET_EVENT_TYPE_RECEIVE) {
                 read_packet(event.packet);
             }
@@ -138,11 +138,11 @@ static void say_hello(ENetPeer *peer, enum role role)
 
 static ENetPeer *join(void)
 {
-    ENetPeer *peer = enet_host_connect(bench.clients, &bench.address, 1, 0);
-    run_until(&bench.connected, bench.connected + 1);
+    ENetPeer *peer = enet_host_connect(fixture.clients, &fixture.address, 1, 0);
+    run_until(&fixture.connected, fixture.connected + 1);
     say_hello(peer, ROLE_HOST);
     send_message(peer, (struct message){.type = MESSAGE_JOIN});
-    run_until(&bench.welcomed, bench.welcomed + 1);
+    run_until(&fixture.welcomed, fixture.welcomed + 1);
     return peer;
 }
 
@@ -150,7 +150,7 @@ static int count_slots(ENetPeerState state)
 {
     int count = 0;
     for (size_t i = 0; i < SLOTS; i++) {
-        count += bench.server->peers[i].state == state;
+        count += fixture.server->peers[i].state == state;
     }
     return count;
 }
@@ -165,18 +165,18 @@ static void send_command(const ENetPeer *peer, ENetProtocol command, size_t payl
     memcpy(datagram, &header, sizeof header);
     memcpy(datagram + sizeof header, &command, size);
     ENetBuffer buffer = {.data = datagram, .dataLength = sizeof header + size + payload};
-    assert_true(enet_socket_send(bench.clients->socket, &bench.address, &buffer, 1) > 0);
-    udp_service(bench.udp, bench.now_ms);
+    assert_true(enet_socket_send(fixture.clients->socket, &fixture.address, &buffer, 1) > 0);
+    udp_service(fixture.udp, fixture.now_ms);
 }
 
-static void expect_turned_away(const char *cause)
+static void expect_rejected(const char *cause)
 {
-    run_until(&bench.disconnected, bench.disconnected + 1);
-    assert_non_null(strstr(bench.cause.text, cause));
+    run_until(&fixture.disconnected, fixture.disconnected + 1);
+    assert_non_null(strstr(fixture.cause.text, cause));
     // On the same port, a repeat of the server's farewell would end the next connection too.
-    ENetHost *fresh = real_host_create(&(ENetAddress){bench.address.host, 0}, 1, 1, 0, 0);
-    enet_host_destroy(bench.clients);
-    bench.clients = fresh;
+    ENetHost *fresh = real_host_create(&(ENetAddress){fixture.address.host, 0}, 1, 1, 0, 0);
+    enet_host_destroy(fixture.clients);
+    fixture.clients = fresh;
 }
 
 static void socket_buffers_are_as_large_as_the_system_allows(void **state)
@@ -186,10 +186,10 @@ static void socket_buffers_are_as_large_as_the_system_allows(void **state)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         int wanted = 4 << 20;
         int got = 0;
-        setsockopt(bench.clients->socket, SOL_SOCKET, names[i], &wanted, sizeof wanted);
-        getsockopt(bench.clients->socket, SOL_SOCKET, names[i], &wanted,
+        setsockopt(fixture.clients->socket, SOL_SOCKET, names[i], &wanted, sizeof wanted);
+        getsockopt(fixture.clients->socket, SOL_SOCKET, names[i], &wanted,
                    &(socklen_t){sizeof wanted});
-        getsockopt(udp_socket(bench.udp), SOL_SOCKET, names[i], &got, &(socklen_t){sizeof got});
+        getsockopt(udp_socket(fixture.udp), SOL_SOCKET, names[i], &got, &(socklen_t){sizeof got});
         assert_int_equal(got, wanted);
     }
 }
@@ -197,30 +197,30 @@ static void socket_buffers_are_as_large_as_the_system_allows(void **state)
 static void client_dictates_neither_mtu_nor_channels_nor_throttle(void **state)
 {
     (void)state;
-    bench.clients->mtu = ENET_PROTOCOL_MAXIMUM_MTU;
+    fixture.clients->mtu = ENET_PROTOCOL_MAXIMUM_MTU;
     for (size_t i = 0; i < SLOTS; i++) {
-        enet_peer_reset(&bench.clients->peers[i]);
+        enet_peer_reset(&fixture.clients->peers[i]);
     }
-    ENetPeer *peer = enet_host_connect(bench.clients, &bench.address, UINT8_MAX, 0);
-    run_until(&bench.connected, 1);
+    ENetPeer *peer = enet_host_connect(fixture.clients, &fixture.address, UINT8_MAX, 0);
+    run_until(&fixture.connected, 1);
     say_hello(peer, ROLE_PLAYER);
-    run_until(&bench.welcomed, 1);
-    assert_int_equal(peer->mtu, SCREEN_MTU);
+    run_until(&fixture.welcomed, 1);
+    assert_int_equal(peer->mtu, PACKET_FILTER_MTU);
     assert_int_equal(peer->channelCount, 1);
-    assert_int_equal(bench.server->peers[0].packetThrottleDeceleration, 0);
-    assert_true(bench.server->maximumWaitingData <= 1 << 20);
+    assert_int_equal(fixture.server->peers[0].packetThrottleDeceleration, 0);
+    assert_true(fixture.server->maximumWaitingData <= 1 << 20);
 }
 
 static void join_sends_nothing_to_the_other_peers(void **state)
 {
     (void)state;
     join();
-    ENetPeer *first = &bench.server->peers[0];
+    ENetPeer *first = &fixture.server->peers[0];
     enet_peer_ping_interval(first, UINT32_MAX / 4);
     enet_uint16 commands = first->outgoingReliableSequenceNumber;
     join();
     // ENet would announce it at its next review of bandwidths.
-    bench.server->bandwidthThrottleEpoch -= 2 * ENET_HOST_BANDWIDTH_THROTTLE_INTERVAL;
+    fixture.server->bandwidthThrottleEpoch -= 2 * ENET_HOST_BANDWIDTH_THROTTLE_INTERVAL;
     serve();
     assert_int_equal(first->outgoingReliableSequenceNumber, commands);
 }
@@ -228,9 +228,9 @@ static void join_sends_nothing_to_the_other_peers(void **state)
 // The server sends a packet, which is then overdue at once.
 static ENetPeer *send_overdue_packet(void)
 {
-    ENetPeer *peer = &bench.server->peers[0];
+    ENetPeer *peer = &fixture.server->peers[0];
     enet_peer_ping(peer);
-    enet_host_flush(bench.server);
+    enet_host_flush(fixture.server);
     ENetOutgoingCommand *sent = enet_list_back(&peer->sentReliableCommands);
     sent->roundTripTimeout = 0;
     peer->nextTimeout = sent->sentTime;
@@ -243,8 +243,8 @@ static void packet_whose_acknowledgement_lies_unread_is_not_resent(void **state)
     (void)state;
     join();
     const ENetPeer *peer = send_overdue_packet();
-    enet_host_service(bench.clients, NULL, 1);
-    udp_service(bench.udp, bench.now_ms);
+    enet_host_service(fixture.clients, NULL, 1);
+    udp_service(fixture.udp, fixture.now_ms);
     assert_int_equal(peer->packetsLost, 0);
 }
 
@@ -254,13 +254,13 @@ static void packet_is_resent_when_nothing_comes_or_only_oversize_datagrams(void 
     static uint8_t junk[ENET_PROTOCOL_MAXIMUM_MTU + 1];
     ENetBuffer buffer = {.data = junk, .dataLength = sizeof junk};
     join();
-    udp_service(bench.udp, bench.now_ms);
+    udp_service(fixture.udp, fixture.now_ms);
     for (int count = 0; count <= 40; count += 40) {
         const ENetPeer *peer = send_overdue_packet();
         for (int i = 0; i < count; i++) {
-            enet_socket_send(bench.clients->socket, &bench.address, &buffer, 1);
+            enet_socket_send(fixture.clients->socket, &fixture.address, &buffer, 1);
         }
-        udp_service(bench.udp, bench.now_ms);
+        udp_service(fixture.udp, fixture.now_ms);
         assert_true(peer->packetsLost > 0);
     }
 }
@@ -269,27 +269,27 @@ static void answer_shares_a_datagram_with_its_acknowledgement(void **state)
 {
     (void)state;
     ENetPeer *peers[] = {join(), join(), join()};
-    udp_service(bench.udp, bench.now_ms);
+    udp_service(fixture.udp, fixture.now_ms);
     for (size_t i = 0; i < COUNT_OF(peers); i++) {
         send_message(peers[i], (struct message){.type = MESSAGE_PING});
     }
-    enet_host_flush(bench.clients);
-    struct metrics before = *hub_metrics(bench.hub);
-    udp_service(bench.udp, bench.now_ms);
-    assert_int_equal(hub_metrics(bench.hub)->batches_sent - before.batches_sent, 3);
+    enet_host_flush(fixture.clients);
+    struct metrics before = *gateway_metrics(fixture.gateway);
+    udp_service(fixture.udp, fixture.now_ms);
+    assert_int_equal(gateway_metrics(fixture.gateway)->batches_sent - before.batches_sent, 3);
     // The last one read is answered only after ENet has sent.
-    assert_int_equal(hub_metrics(bench.hub)->udp_sent - before.udp_sent, 4);
+    assert_int_equal(gateway_metrics(fixture.gateway)->udp_sent - before.udp_sent, 4);
 }
 
 static void first_resend_on_a_steady_line_allows_for_a_frame(void **state)
 {
     (void)state;
     send_message(join(), (struct message){.type = MESSAGE_PING});
-    enet_host_flush(bench.clients);
-    ENetPeer *peer = &bench.server->peers[0];
+    enet_host_flush(fixture.clients);
+    ENetPeer *peer = &fixture.server->peers[0];
     peer->roundTripTime = 1;
     peer->roundTripTimeVariance = 0;
-    udp_service(bench.udp, bench.now_ms);
+    udp_service(fixture.udp, fixture.now_ms);
     const ENetOutgoingCommand *pong = enet_list_back(&peer->sentReliableCommands);
     assert_true(pong->roundTripTimeout > RESEND_SLACK_MS);
 }
@@ -299,10 +299,10 @@ static void oversize_or_unreliable_packet_is_answered_with_its_cause(void **stat
     (void)state;
     static const uint8_t large[2 * PROTO_CLIENT_BATCH_LIMIT];
     enet_peer_send(join(), 0, enet_packet_create(large, sizeof large, ENET_PACKET_FLAG_RELIABLE));
-    expect_turned_away("64 KiB");
+    expect_rejected("64 KiB");
     enet_peer_send(join(), 0, enet_packet_create("\x90", 1, 0));
-    expect_turned_away("reliably");
-    assert_int_equal(bench.departures, 2);
+    expect_rejected("reliably");
+    assert_int_equal(fixture.departures, 2);
 }
 
 static void tiny_fragment_of_a_million_allocates_nothing(void **state)
@@ -320,8 +320,8 @@ static void tiny_fragment_of_a_million_allocates_nothing(void **state)
             .totalLength = ENET_HOST_TO_NET_32(1),
         };
         send_command(peer, (ENetProtocol){.sendFragment = fragment}, 1);
-        assert_int_equal(bench.server->peers[peer->outgoingPeerID].totalWaitingData, 0);
-        expect_turned_away(i == 0 ? "fragments" : "reliably");
+        assert_int_equal(fixture.server->peers[peer->outgoingPeerID].totalWaitingData, 0);
+        expect_rejected(i == 0 ? "fragments" : "reliably");
     }
 }
 
@@ -334,23 +334,23 @@ static void empty_packets_cannot_pile_up_behind_one_that_never_comes(void **stat
                                             ENET_HOST_TO_NET_16(number)};
         send_command(peer, (ENetProtocol){.sendReliable = {.header = header}}, 0);
     }
-    expect_turned_away("before their turn");
+    expect_rejected("before their turn");
 }
 
 // Begins connections and forgets them.
-static void open_by_half(int count)
+static void open_halfway(int count)
 {
-    ENetHost *host = real_host_create(&(ENetAddress){bench.address.host, 0}, WAVE, 1, 0, 0);
+    ENetHost *host = real_host_create(&(ENetAddress){fixture.address.host, 0}, GROUP, 1, 0, 0);
     int goal = count_slots(ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) + count;
     for (int round = 0; count > 0; round++) {
         assert_true(round < ROUND_LIMIT);
-        ENetPeer *peers[WAVE];
-        int wave = count < WAVE ? count : WAVE;
-        for (int i = 0; i < wave; i++) {
-            peers[i] = enet_host_connect(host, &bench.address, 1, 0);
+        ENetPeer *peers[GROUP];
+        int group = count < GROUP ? count : GROUP;
+        for (int i = 0; i < group; i++) {
+            peers[i] = enet_host_connect(host, &fixture.address, 1, 0);
         }
         enet_host_flush(host);
-        for (int i = 0; i < wave; i++) {
+        for (int i = 0; i < group; i++) {
             enet_peer_reset(peers[i]);
         }
         serve();
@@ -363,15 +363,15 @@ static void half_open_connects_lose_their_slots_sooner_when_none_is_free(void **
 {
     (void)state;
     join();
-    open_by_half(1);
-    bench.now_ms += UDP_UNSETTLED_MS;
+    open_halfway(1);
+    fixture.now_ms += UDP_HALF_OPEN_MS;
     serve();
     assert_int_equal(count_slots(ENET_PEER_STATE_ACKNOWLEDGING_CONNECT), 1);
-    bench.now_ms++;
+    fixture.now_ms++;
     serve();
     assert_int_equal(count_slots(ENET_PEER_STATE_ACKNOWLEDGING_CONNECT), 0);
-    open_by_half(SLOTS - 1);
-    bench.now_ms += UDP_CROWDED_UNSETTLED_MS + 1;
+    open_halfway(SLOTS - 1);
+    fixture.now_ms += UDP_FULL_HALF_OPEN_MS + 1;
     join();
     assert_int_equal(count_slots(ENET_PEER_STATE_ACKNOWLEDGING_CONNECT), 0);
     assert_int_equal(count_slots(ENET_PEER_STATE_CONNECTED), 2);
@@ -381,35 +381,36 @@ static void connections_with_no_hello_lose_their_slots_when_none_is_free(void **
 {
     (void)state;
     join();
-    while (bench.connected < SLOTS) {
-        int end = (int)min_i64(bench.connected + WAVE, SLOTS);
-        for (int i = bench.connected; i < end; i++) {
-            enet_peer_ping_interval(enet_host_connect(bench.clients, &bench.address, 1, 0), 60000);
+    while (fixture.connected < SLOTS) {
+        int end = (int)min_i64(fixture.connected + GROUP, SLOTS);
+        for (int i = fixture.connected; i < end; i++) {
+            enet_peer_ping_interval(enet_host_connect(fixture.clients, &fixture.address, 1, 0),
+                                    60000);
         }
-        run_until(&bench.connected, end);
+        run_until(&fixture.connected, end);
     }
     for (int round = 0; count_slots(ENET_PEER_STATE_CONNECTED) < SLOTS; round++) {
         assert_true(round < ROUND_LIMIT);
-        enet_host_service(bench.clients, NULL, 1);
+        enet_host_service(fixture.clients, NULL, 1);
         serve();
     }
-    bench.now_ms += UDP_CROWDED_UNSETTLED_MS + 1;
-    run_until(&bench.disconnected, WAVE);
-    assert_non_null(strstr(bench.cause.text, "others need the place"));
+    fixture.now_ms += UDP_FULL_HALF_OPEN_MS + 1;
+    run_until(&fixture.disconnected, GROUP);
+    assert_non_null(strstr(fixture.cause.text, "others need the place"));
     join();
-    assert_int_equal(bench.departures, 0);
+    assert_int_equal(fixture.departures, 0);
 }
 
 // Only the hook is called, so nothing is sent to the address.
 static size_t slots_for(const char *address)
 {
     uint8_t datagram[2 + sizeof(ENetProtocolConnect)] = {0x0F, 0xFF, ENET_PROTOCOL_COMMAND_CONNECT};
-    enet_address_set_host_ip(&bench.server->receivedAddress, address);
-    bench.server->receivedData = datagram;
-    bench.server->receivedDataLength = sizeof datagram;
-    bench.server->intercept(bench.server, NULL);
-    bench.server->receivedData = NULL;
-    return bench.server->duplicatePeers;
+    enet_address_set_host_ip(&fixture.server->receivedAddress, address);
+    fixture.server->receivedData = datagram;
+    fixture.server->receivedDataLength = sizeof datagram;
+    fixture.server->intercept(fixture.server, NULL);
+    fixture.server->receivedData = NULL;
+    return fixture.server->duplicatePeers;
 }
 
 static void one_address_gets_few_slots_unless_it_is_loopback(void **state)
@@ -422,49 +423,50 @@ static void one_address_gets_few_slots_unless_it_is_loopback(void **state)
 static void client_after_the_last_is_told_that_the_server_is_full(void **state)
 {
     (void)state;
-    while (bench.connected <= POLICY_PEER_LIMIT) {
-        int first = bench.connected;
-        int end = (int)min_i64(first + WAVE, POLICY_PEER_LIMIT + 1);
+    while (fixture.connected <= POLICY_PEER_LIMIT) {
+        int first = fixture.connected;
+        int end = (int)min_i64(first + GROUP, POLICY_PEER_LIMIT + 1);
         for (int i = first; i < end; i++) {
-            enet_peer_ping_interval(enet_host_connect(bench.clients, &bench.address, 1, 0), 60000);
+            enet_peer_ping_interval(enet_host_connect(fixture.clients, &fixture.address, 1, 0),
+                                    60000);
         }
-        run_until(&bench.connected, end);
+        run_until(&fixture.connected, end);
         for (int i = first; i < end; i++) {
-            say_hello(&bench.clients->peers[i], ROLE_PLAYER);
+            say_hello(&fixture.clients->peers[i], ROLE_PLAYER);
         }
-        run_until(&bench.welcomed, (int)min_i64(end, POLICY_PEER_LIMIT));
+        run_until(&fixture.welcomed, (int)min_i64(end, POLICY_PEER_LIMIT));
     }
-    run_until(&bench.disconnected, 1);
-    assert_non_null(strstr(bench.cause.text, "the server is full"));
-    assert_int_equal(bench.welcomed, POLICY_PEER_LIMIT);
+    run_until(&fixture.disconnected, 1);
+    assert_non_null(strstr(fixture.cause.text, "the server is full"));
+    assert_int_equal(fixture.welcomed, POLICY_PEER_LIMIT);
 }
 
-static void stalled_reader_leaves_little_in_enet_and_hears_why_it_is_dropped(void **state)
+static void stalled_reader_leaves_little_in_enet_and_is_told_why_it_is_dropped(void **state)
 {
     (void)state;
     ENetPeer *peer = join();
     struct batch ping = {0};
     batch_add(&ping, &(struct message){.type = MESSAGE_PING});
-    for (int i = 0; i < HUB_BACKLOG_BYTES / BACKLOG_PACKET_BYTES; i++) {
-        hub_receive(bench.hub, 0, batch_bytes(&ping), 0);
-        hub_answer(bench.hub);
+    for (int i = 0; i < GATEWAY_BACKLOG_BYTES / BACKLOG_PACKET_BYTES; i++) {
+        gateway_receive(fixture.gateway, 0, batch_bytes(&ping), 0);
+        gateway_send_replies(fixture.gateway);
     }
     batch_finish(&ping);
-    enet_uint16 given = bench.server->peers[0].channels[0].outgoingReliableSequenceNumber;
-    assert_true(given <= BACKLOG_FED_BYTES / BACKLOG_PACKET_BYTES);
-    bench.now_ms += HUB_BACKLOG_MS + 1;
-    hub_tick(bench.hub, bench.now_ms);
-    run_until(&bench.disconnected, 1);
-    assert_int_equal(bench.farewell, PROTO_DISCONNECT_BEHIND);
+    enet_uint16 given = fixture.server->peers[0].channels[0].outgoingReliableSequenceNumber;
+    assert_true(given <= BACKLOG_ENET_BYTES / BACKLOG_PACKET_BYTES);
+    fixture.now_ms += GATEWAY_BACKLOG_MS + 1;
+    gateway_tick(fixture.gateway, fixture.now_ms);
+    run_until(&fixture.disconnected, 1);
+    assert_int_equal(fixture.disconnect_data, PROTO_DISCONNECT_BEHIND);
     assert_int_equal(peer->state, ENET_PEER_STATE_DISCONNECTED);
-    assert_int_equal(bench.departures, 0);
+    assert_int_equal(fixture.departures, 0);
 }
 
-static void farewell_ends_the_session_at_once(void **state)
+static void disconnect_ends_the_session_at_once(void **state)
 {
     (void)state;
     enet_peer_disconnect_later(join(), 0);
-    run_until(&bench.departures, 1);
+    run_until(&fixture.departures, 1);
 }
 
 #define GUARD_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -486,8 +488,8 @@ int main(void)
         GUARD_TEST(half_open_connects_lose_their_slots_sooner_when_none_is_free),
         GUARD_TEST(one_address_gets_few_slots_unless_it_is_loopback),
         GUARD_TEST(client_after_the_last_is_told_that_the_server_is_full),
-        GUARD_TEST(stalled_reader_leaves_little_in_enet_and_hears_why_it_is_dropped),
-        GUARD_TEST(farewell_ends_the_session_at_once),
+        GUARD_TEST(stalled_reader_leaves_little_in_enet_and_is_told_why_it_is_dropped),
+        GUARD_TEST(disconnect_ends_the_session_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

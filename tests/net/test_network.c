@@ -17,7 +17,7 @@ enum {
     QUIET_MS = 400,
 };
 
-struct trial {
+struct fixture {
     struct network network;
     struct nav *nav;
     struct witness witness;
@@ -29,37 +29,38 @@ struct trial {
 
 static void observe(void *context, const struct sim_event *event)
 {
-    witness_see(&((struct trial *)context)->witness, event);
+    witness_see(&((struct fixture *)context)->witness, event);
 }
 
 static int64_t budget(void *context, uint64_t plan)
 {
-    const struct trial *trial = context;
-    return trial->overrun_every && plan % trial->overrun_every == 0 ? 0 : NAV_UNLIMITED;
+    const struct fixture *fixture = context;
+    return fixture->overrun_every && plan % fixture->overrun_every == 0 ? 0 : NAV_UNLIMITED;
 }
 
-static void start(struct trial *trial, const struct world *world, uint64_t seed)
+static void start(struct fixture *fixture, const struct world *world, uint64_t seed)
 {
     struct error error;
-    *trial = (struct trial){.network = {.random = seed, .faulty = true}, .witness.world = world};
-    trial->nav = nav_create(world, NULL);
-    trial->network.hub = hub_create(
-        world, trial->nav, (struct hub_options){observe, budget, .context = trial}, &error);
-    assert_non_null(trial->network.hub);
+    *fixture =
+        (struct fixture){.network = {.random = seed, .faulty = true}, .witness.world = world};
+    fixture->nav = nav_create(world, NULL);
+    fixture->network.gateway = gateway_create(
+        world, fixture->nav, (struct gateway_options){observe, budget, .context = fixture}, &error);
+    assert_non_null(fixture->network.gateway);
 }
 
-static void finish(struct trial *trial)
+static void finish(struct fixture *fixture)
 {
-    network_finish(&trial->network);
-    nav_destroy(trial->nav);
-    witness_finish(&trial->witness);
+    network_finish(&fixture->network);
+    nav_destroy(fixture->nav);
+    witness_finish(&fixture->witness);
 }
 
 // Each path that a replica receives must be the server's, to the millimetre.
-static void check_path(const struct trial *trial, uint32_t character, uint32_t seq,
+static void check_path(const struct fixture *fixture, uint32_t character, uint32_t seq,
                        struct motion_plan got)
 {
-    const struct witnessed_character *seen = &trial->witness.characters.items[character];
+    const struct witnessed_character *seen = &fixture->witness.characters.items[character];
     assert_in_range(seq, 1, seen->paths.count);
     struct motion_plan sent = seen->paths.items[seq - 1]->motion;
     assert_int_equal(got.start_ms, sent.start_ms);
@@ -68,75 +69,76 @@ static void check_path(const struct trial *trial, uint32_t character, uint32_t s
     assert_memory_equal(got.points, sent.points, sent.count * sizeof *sent.points);
 }
 
-static void step(struct trial *trial)
+static void step(struct fixture *fixture)
 {
-    struct network *network = &trial->network;
+    struct network *network = &fixture->network;
     network_step(network, STEP_MS);
-    witness_check(&trial->witness, hub_sim(network->hub), network->now_ms);
-    for (size_t i = 0; i < network->stations.count; i++) {
+    witness_check(&fixture->witness, gateway_sim(network->gateway), network->now_ms);
+    for (size_t i = 0; i < network->clients.count; i++) {
         struct replica_event event;
-        while (replica_next_event(network->stations.items[i]->replica, &event)) {
+        while (replica_next_event(network->clients.items[i]->replica, &event)) {
             const struct message *message = event.message;
             if (event.kind == REPLICA_RECEIVED && message->type == MESSAGE_JOINED) {
-                trial->owned[i] = message->character.id;
+                fixture->owned[i] = message->character.id;
             } else if (event.kind == REPLICA_RECEIVED && message->type == MESSAGE_PATH) {
-                check_path(trial, message->path.character, message->path.seq, message->path.motion);
+                check_path(fixture, message->path.character, message->path.seq,
+                           message->path.motion);
             }
         }
     }
 }
 
-static void run_for(struct trial *trial, int64_t duration_ms)
+static void run_for(struct fixture *fixture, int64_t duration_ms)
 {
     for (int64_t ms = 0; ms < duration_ms; ms += STEP_MS) {
-        step(trial);
+        step(fixture);
     }
 }
 
-static void add_player(struct trial *trial, bool silent, struct message_join join)
+static void add_player(struct fixture *fixture, bool silent, struct message_join join)
 {
     struct replica_options options = {.role = ROLE_PLAYER, .silent = silent};
-    struct station *station = network_join(&trial->network, options, true);
-    replica_send(station->replica, (struct message){MESSAGE_VIEW, .view.everything = true});
-    replica_send(station->replica, (struct message){MESSAGE_JOIN, .join = join});
+    struct client *client = network_join(&fixture->network, options, true);
+    replica_send(client->replica, (struct message){MESSAGE_VIEW, .view.everything = true});
+    replica_send(client->replica, (struct message){MESSAGE_JOIN, .join = join});
 }
 
-static bool happens_every(struct trial *trial, int64_t interval_ms)
+static bool happens_every(struct fixture *fixture, int64_t interval_ms)
 {
-    return random_between(&trial->network.random, 1, interval_ms) <= STEP_MS;
+    return random_between(&fixture->network.random, 1, interval_ms) <= STEP_MS;
 }
 
 // Station 0 is the host.
-static void act(struct trial *trial)
+static void act(struct fixture *fixture)
 {
-    struct network *network = &trial->network;
-    size_t players = network->stations.count - 1;
-    if (players < PLAYERS && (players < PLAYERS / 2 || happens_every(trial, 4000))) {
-        add_player(trial, players % 3 == 0,
+    struct network *network = &fixture->network;
+    size_t players = network->clients.count - 1;
+    if (players < PLAYERS && (players < PLAYERS / 2 || happens_every(fixture, 4000))) {
+        add_player(fixture, players % 3 == 0,
                    (struct message_join){.radius_mm = players % 4 ? 400 : 1000});
     }
     for (size_t i = 1; i <= players; i++) {
-        struct station *station = network->stations.items[i];
-        uint32_t own = trial->owned[i];
+        struct client *client = network->clients.items[i];
+        uint32_t own = fixture->owned[i];
         struct point3 points[2];
-        if (own != 0 && !station->closed && happens_every(trial, 3000)) {
-            replica_send(station->replica, crowd_command(&network->random, own, PLAYERS));
+        if (own != 0 && !client->closed && happens_every(fixture, 3000)) {
+            replica_send(client->replica, crowd_command(&network->random, own, PLAYERS));
         }
-        if (own != 0 && happens_every(trial, 3000)) {
-            struct point3 ahead = witness_position(&trial->witness, own, network->now_ms + 1500);
-            replica_send(network->stations.items[0]->replica,
+        if (own != 0 && happens_every(fixture, 3000)) {
+            struct point3 ahead = witness_position(&fixture->witness, own, network->now_ms + 1500);
+            replica_send(network->clients.items[0]->replica,
                          crowd_edit(&network->random, ahead, points));
         }
     }
     if (network->now_ms == FAULTY_MS / 2) {
-        network_drop(network->stations.items[2]);
+        network_drop(network->clients.items[2]);
     }
 }
 
-static void check_objects(const struct trial *trial, const struct replica *replica)
+static void check_objects(const struct fixture *fixture, const struct replica *replica)
 {
-    for (uint32_t id = 0; id < trial->witness.objects.count; id++) {
-        const struct witnessed_object *object = &trial->witness.objects.items[id];
+    for (uint32_t id = 0; id < fixture->witness.objects.count; id++) {
+        const struct witnessed_object *object = &fixture->witness.objects.items[id];
         if (object->obstacle.shape) {
             const struct message_object *seen = replica_object(replica, id);
             assert_non_null(seen);
@@ -144,47 +146,48 @@ static void check_objects(const struct trial *trial, const struct replica *repli
             motion_set_patrol(&patrol, seen->patrol);
             struct contact_body body = {{.at = seen->at}, &patrol};
             struct contact_body truth = {object->obstacle, &object->patrol};
-            assert_true(point3_equal(contact_obstacle_at(&body, trial->network.now_ms).at,
-                                     contact_obstacle_at(&truth, trial->network.now_ms).at));
+            assert_true(point3_equal(contact_obstacle_at(&body, fixture->network.now_ms).at,
+                                     contact_obstacle_at(&truth, fixture->network.now_ms).at));
             motion_finish(&patrol);
         }
     }
 }
 
-static void check_agreement(const struct trial *trial, const struct replica *replica)
+static void check_agreement(const struct fixture *fixture, const struct replica *replica)
 {
     size_t present = 0;
-    for (uint32_t id = 1; id < trial->witness.characters.count; id++) {
-        struct sim_pose sighting;
-        if (!sim_pose_of(hub_sim(trial->network.hub), id, &sighting)) {
+    for (uint32_t id = 1; id < fixture->witness.characters.count; id++) {
+        struct sim_pose pose;
+        if (!sim_pose_of(gateway_sim(fixture->network.gateway), id, &pose)) {
             continue;
         }
         present++;
         const struct replica_path *newest = replica_newest_path(replica, id);
         assert_non_null(newest);
-        assert_int_equal(newest->seq, witness_newest(&trial->witness, id)->seq);
-        check_path(trial, id, newest->seq, motion_plan_of(&newest->motion));
-        const struct motion *motion = &replica_path_at(replica, id, trial->network.now_ms)->motion;
-        assert_true(point3_equal(motion_position(motion, trial->network.now_ms), sighting.at));
+        assert_int_equal(newest->seq, witness_newest(&fixture->witness, id)->seq);
+        check_path(fixture, id, newest->seq, motion_plan_of(&newest->motion));
+        const struct motion *motion =
+            &replica_path_at(replica, id, fixture->network.now_ms)->motion;
+        assert_true(point3_equal(motion_position(motion, fixture->network.now_ms), pose.at));
     }
     assert_int_equal(replica_character_count(replica), present);
-    assert_in_range(llabs(replica_time_ms(replica) - trial->network.now_ms), 0, 250);
-    check_objects(trial, replica);
+    assert_in_range(llabs(replica_time_ms(replica) - fixture->network.now_ms), 0, 250);
+    check_objects(fixture, replica);
 }
 
 // Waits until nothing that the server has said is still on its way.
-static void run_until_quiet(struct trial *trial)
+static void run_until_quiet(struct fixture *fixture)
 {
-    int64_t news_ms = trial->network.now_ms;
-    while (trial->network.now_ms - news_ms < QUIET_MS) {
-        size_t seen = trial->witness.events.count;
-        step(trial);
-        for (; seen < trial->witness.events.count; seen++) {
-            if (trial->witness.events.items[seen].peer == SIM_EVERYONE) {
-                news_ms = trial->network.now_ms;
+    int64_t updates_ms = fixture->network.now_ms;
+    while (fixture->network.now_ms - updates_ms < QUIET_MS) {
+        size_t seen = fixture->witness.events.count;
+        step(fixture);
+        for (; seen < fixture->witness.events.count; seen++) {
+            if (fixture->witness.events.items[seen].peer == SIM_EVERYONE) {
+                updates_ms = fixture->network.now_ms;
             }
         }
-        assert_true(trial->network.now_ms < 3 * FAULTY_MS);
+        assert_true(fixture->network.now_ms < 3 * FAULTY_MS);
     }
 }
 
@@ -195,32 +198,32 @@ static void peers_end_with_the_servers_paths_and_nobody_enters_an_object(void **
     size_t reasons[REASON_TELEPORT + 1] = {0};
     for (uint64_t seed = seeds_first(); seed < seeds_end(6); seed++) {
         print_message("seed %" PRIu64 "\n", seed);
-        struct trial trial;
-        start(&trial, world, seed);
-        trial.overrun_every = 7;
-        network_join(&trial.network, (struct replica_options){.role = ROLE_HOST}, true);
-        while (trial.network.now_ms < FAULTY_MS) {
-            act(&trial);
-            step(&trial);
+        struct fixture fixture;
+        start(&fixture, world, seed);
+        fixture.overrun_every = 7;
+        network_join(&fixture.network, (struct replica_options){.role = ROLE_HOST}, true);
+        while (fixture.network.now_ms < FAULTY_MS) {
+            act(&fixture);
+            step(&fixture);
         }
-        trial.network.faulty = false;
-        network_join(&trial.network, (struct replica_options){.role = ROLE_SPECTATOR}, true);
-        run_for(&trial, HEALING_MS);
-        run_until_quiet(&trial);
-        for (size_t i = 0; i < trial.network.stations.count; i++) {
-            if (!trial.network.stations.items[i]->closed) {
-                check_agreement(&trial, trial.network.stations.items[i]->replica);
+        fixture.network.faulty = false;
+        network_join(&fixture.network, (struct replica_options){.role = ROLE_SPECTATOR}, true);
+        run_for(&fixture, HEALING_MS);
+        run_until_quiet(&fixture);
+        for (size_t i = 0; i < fixture.network.clients.count; i++) {
+            if (!fixture.network.clients.items[i]->closed) {
+                check_agreement(&fixture, fixture.network.clients.items[i]->replica);
             }
         }
-        for (size_t i = 0; i < trial.witness.events.count; i++) {
-            const struct witnessed *event = &trial.witness.events.items[i];
+        for (size_t i = 0; i < fixture.witness.events.count; i++) {
+            const struct witnessed *event = &fixture.witness.events.items[i];
             if (event->message->type == MESSAGE_PATH) {
                 reasons[event->message->path.reason]++;
             }
         }
         // The campus leaves room everywhere, so being pinned excuses nothing here.
-        assert_int_equal(trial.witness.pinned_checks, 0);
-        finish(&trial);
+        assert_int_equal(fixture.witness.pinned_checks, 0);
+        finish(&fixture);
     }
     for (size_t i = 0; i < COUNT_OF(reasons); i++) {
         assert_true(reasons[i] > 0);
@@ -236,21 +239,23 @@ static void meeting_one_cart_costs_at_most_three_replans(void **state)
                  " 'box': [2, 1, 1], 'patrol': {'points': [[55, 0, 10],"
                  " [-90, 0, 10]], 'speed': 1.5}}]}");
     for (uint64_t seed = seeds_first(); seed < seeds_end(20); seed++) {
-        struct trial trial;
-        start(&trial, world, seed);
-        add_player(&trial, seed % 4 == 0, (struct message_join){true, .start = at(2, 10)});
-        while (trial.owned[0] == 0) {
-            step(&trial);
+        struct fixture fixture;
+        start(&fixture, world, seed);
+        add_player(&fixture, seed % 4 == 0, (struct message_join){true, .start = at(2, 10)});
+        while (fixture.owned[0] == 0) {
+            step(&fixture);
         }
-        replica_send(trial.network.stations.items[0]->replica,
-                     (struct message){MESSAGE_MOVE, .command = {trial.owned[0], .to = at(58, 10)}});
-        run_for(&trial, 22 * 1000);
-        size_t replans = witness_path_count(&trial.witness, trial.owned[0]) - 2;
-        struct point3 end = witness_position(&trial.witness, trial.owned[0], trial.network.now_ms);
+        replica_send(
+            fixture.network.clients.items[0]->replica,
+            (struct message){MESSAGE_MOVE, .command = {fixture.owned[0], .to = at(58, 10)}});
+        run_for(&fixture, 22 * 1000);
+        size_t replans = witness_path_count(&fixture.witness, fixture.owned[0]) - 2;
+        struct point3 end =
+            witness_position(&fixture.witness, fixture.owned[0], fixture.network.now_ms);
         if (replans < 1 || replans > 3 || !point3_equal(end, at(58, 10))) {
             fail_msg("seed %" PRIu64 ": %zu replans, ending at %d,%d", seed, replans, end.x, end.z);
         }
-        finish(&trial);
+        finish(&fixture);
     }
     world_destroy(world);
 }

@@ -1,5 +1,5 @@
 // Sessions under a clock that the test turns: grace and resuming, and the limits on each client.
-#include "net/hub.h"
+#include "net/sessions/gateway.h"
 #include "sim/core/context.h"
 #include "tests/sim/rig.h"
 #include "tests/sim/worlds.h"
@@ -20,7 +20,7 @@ enum {
 static struct {
     struct world *world;
     struct nav *nav;
-    struct hub *hub;
+    struct gateway *gateway;
     struct key key;
     int64_t now_ms;
     int64_t unix_s;
@@ -31,11 +31,11 @@ static struct {
     // How many paths have had the reason `stop`, and when the last came.
     int stops;
     int64_t stopped_ms;
-} bench;
+} fixture;
 
 // One connection, and what it has been sent.
-struct guest {
-    uint32_t caller;
+struct client {
+    uint32_t connection;
     int counts[MESSAGE_ROUTE + 1];
     uint32_t last_done;
     uint32_t character;
@@ -49,22 +49,22 @@ struct guest {
 static void observe(void *context, const struct sim_event *event)
 {
     (void)context;
-    bench.departures += event->message->type == MESSAGE_CHARACTER_GONE;
+    fixture.departures += event->message->type == MESSAGE_CHARACTER_GONE;
     if (event->peer == SIM_EVERYONE && event->message->type == MESSAGE_PATH &&
         event->message->path.reason == REASON_STOP) {
-        bench.stops++;
-        bench.stopped_ms = event->time_ms;
+        fixture.stops++;
+        fixture.stopped_ms = event->time_ms;
     }
 }
 
 static int64_t unix_s(void)
 {
-    return bench.unix_s;
+    return fixture.unix_s;
 }
 
 static int64_t cpu_us(void)
 {
-    return bench.cpu_us += bench.cost_us;
+    return fixture.cpu_us += fixture.cost_us;
 }
 
 // The state is the test's policy, or NULL for the usual one.
@@ -73,45 +73,45 @@ static int set_up(void **state)
     const struct policy *policy = *state;
     static const uint8_t secret[] = "the-secret-of-the-sessions-tests";
     struct error error;
-    memset(&bench, 0, sizeof bench);
-    assert_true(key_parse(&bench.key, (struct bytes){secret, sizeof secret - 1}, &error));
-    bench.unix_s = NOW_S;
-    bench.world = world_of(FIELD);
-    bench.nav = nav_create(bench.world, NULL);
-    struct hub_options options = {
+    memset(&fixture, 0, sizeof fixture);
+    assert_true(key_parse(&fixture.key, (struct bytes){secret, sizeof secret - 1}, &error));
+    fixture.unix_s = NOW_S;
+    fixture.world = world_of(FIELD);
+    fixture.nav = nav_create(fixture.world, NULL);
+    struct gateway_options options = {
         observe,
-        .policy = {&bench.key, .peer_limit = PEER_LIMIT, .address_limit = ADDRESS_LIMIT},
+        .policy = {&fixture.key, .peer_limit = PEER_LIMIT, .address_limit = ADDRESS_LIMIT},
         .unix_s = unix_s,
         .cpu_us = cpu_us,
     };
     if (policy) {
         options.policy = *policy;
     }
-    bench.hub = hub_create(bench.world, bench.nav, options, &error);
-    return bench.hub == NULL;
+    fixture.gateway = gateway_create(fixture.world, fixture.nav, options, &error);
+    return fixture.gateway == NULL;
 }
 
 static int tear_down(void **state)
 {
     (void)state;
-    hub_destroy(bench.hub);
-    nav_destroy(bench.nav);
-    world_destroy(bench.world);
+    gateway_destroy(fixture.gateway);
+    nav_destroy(fixture.nav);
+    world_destroy(fixture.world);
     return 0;
 }
 
-static void note(struct guest *guest, const struct message *message)
+static void note(struct client *client, const struct message *message)
 {
-    guest->counts[message->type]++;
+    client->counts[message->type]++;
     if (message->type == MESSAGE_ERROR) {
-        error_set(&guest->cause, "%s", message->error.text);
+        error_set(&client->cause, "%s", message->error.text);
     } else if (message->type == MESSAGE_WELCOME) {
-        snprintf(guest->ticket, sizeof guest->ticket, "%s", message->welcome.ticket);
+        snprintf(client->ticket, sizeof client->ticket, "%s", message->welcome.ticket);
     } else if (message->type == MESSAGE_JOINED) {
-        guest->character = message->character.id;
+        client->character = message->character.id;
     } else if (message->type == MESSAGE_DONE) {
-        assert_true(message->request > guest->last_done);
-        guest->last_done = message->request;
+        assert_true(message->request > client->last_done);
+        client->last_done = message->request;
     }
 }
 
@@ -127,84 +127,87 @@ static void receive(void *context, struct bytes packet)
     batch_reader_destroy(reader);
 }
 
-static void hang_up(void *context)
+static void close_connection(void *context)
 {
-    ((struct guest *)context)->closed = true;
+    ((struct client *)context)->closed = true;
 }
 
 static size_t measure_backlog(void *context)
 {
-    return ((const struct guest *)context)->backlog_bytes;
+    return ((const struct client *)context)->backlog_bytes;
 }
 
 static void probe(void *context)
 {
-    ((struct guest *)context)->probes++;
+    ((struct client *)context)->probes++;
 }
 
 // Sends one batch of `count` copies, numbered upwards.
-static void say(const struct guest *guest, struct message message, int count)
+static void send_message(const struct client *client, struct message message, int count)
 {
     struct batch batch = {0};
     for (int i = 0; i < count; i++, message.request++) {
         batch_add(&batch, &message);
     }
-    hub_receive(bench.hub, guest->caller, batch_bytes(&batch), bench.now_ms);
-    hub_answer(bench.hub);
+    gateway_receive(fixture.gateway, client->connection, batch_bytes(&batch), fixture.now_ms);
+    gateway_send_replies(fixture.gateway);
     batch_finish(&batch);
 }
 
-static void send_stops(const struct guest *guest, uint32_t first, int count)
+static void send_stops(const struct client *client, uint32_t first, int count)
 {
-    say(guest, (struct message){MESSAGE_STOP, first, .command.character = guest->character}, count);
+    send_message(client,
+                 (struct message){MESSAGE_STOP, first, .command.character = client->character},
+                 count);
 }
 
-static void greet_over(struct guest *guest, uint32_t address, bool sheltered, struct token token,
-                       const char *ticket)
+static void log_in_over(struct client *client, uint32_t address, bool behind_local_proxy,
+                        struct token token, const char *ticket)
 {
-    *guest = (struct guest){0};
-    struct hub_line line = {receive,
-                            hang_up,
-                            guest,
-                            .address = address,
-                            .sheltered = sheltered,
-                            .backlog_bytes = measure_backlog,
-                            .abort = hang_up,
-                            .probe = probe};
-    guest->caller = hub_connect(bench.hub, line, bench.now_ms);
+    *client = (struct client){0};
+    struct transport line = {receive,
+                             close_connection,
+                             client,
+                             .address = address,
+                             .behind_local_proxy = behind_local_proxy,
+                             .backlog_bytes = measure_backlog,
+                             .abort = close_connection,
+                             .probe = probe};
+    client->connection = gateway_connect(fixture.gateway, line, fixture.now_ms);
     token.expires_s = NOW_S + 1;
-    char *text = token_write(&bench.key, &token);
-    say(guest, (struct message){MESSAGE_HELLO, .hello = {1, token.role, text, ticket}}, 1);
+    char *text = token_write(&fixture.key, &token);
+    send_message(client, (struct message){MESSAGE_HELLO, .hello = {1, token.role, text, ticket}},
+                 1);
     free(text);
 }
 
-static void greet(struct guest *guest, uint32_t address, struct token token, const char *ticket)
+static void log_in(struct client *client, uint32_t address, struct token token, const char *ticket)
 {
-    greet_over(guest, address, true, token, ticket);
+    log_in_over(client, address, true, token, ticket);
 }
 
-static void join(struct guest *guest, uint32_t address, struct token token)
+static void join(struct client *client, uint32_t address, struct token token)
 {
-    greet(guest, address, token, NULL);
-    assert_false(guest->closed);
-    say(guest, (struct message){.type = MESSAGE_JOIN, .request = 1}, 1);
-    assert_int_not_equal(guest->character, 0);
+    log_in(client, address, token, NULL);
+    assert_false(client->closed);
+    send_message(client, (struct message){.type = MESSAGE_JOIN, .request = 1}, 1);
+    assert_int_not_equal(client->character, 0);
 }
 
 static void pass_time(int64_t span_ms)
 {
-    for (int64_t end_ms = bench.now_ms + span_ms; bench.now_ms < end_ms;) {
-        bench.now_ms += 5;
-        hub_work(bench.hub, 1000, bench.now_ms);
-        hub_tick(bench.hub, bench.now_ms);
-        hub_answer(bench.hub);
+    for (int64_t end_ms = fixture.now_ms + span_ms; fixture.now_ms < end_ms;) {
+        fixture.now_ms += 5;
+        gateway_work(fixture.gateway, 1000, fixture.now_ms);
+        gateway_tick(fixture.gateway, fixture.now_ms);
+        gateway_send_replies(fixture.gateway);
     }
 }
 
-static void expect_turned_away(const struct guest *guest, const char *cause)
+static void expect_rejected(const struct client *client, const char *cause)
 {
-    assert_true(guest->closed);
-    assert_non_null(strstr(guest->cause.text, cause));
+    assert_true(client->closed);
+    assert_non_null(strstr(client->cause.text, cause));
 }
 
 static const struct token PLAYER = {0};
@@ -214,15 +217,15 @@ static const struct token GAME = {.role = ROLE_HOST};
 static void dropped_character_waits_for_the_grace_period_and_no_longer(void **state)
 {
     (void)state;
-    struct guest dropped;
-    struct guest late;
+    struct client dropped;
+    struct client late;
     join(&dropped, FAR, PLAYER);
-    hub_drop(bench.hub, dropped.caller, bench.now_ms);
+    gateway_drop(fixture.gateway, dropped.connection, fixture.now_ms);
     pass_time(POLICY_GRACE_MS - HUB_TICK_MS);
-    assert_int_equal(bench.departures, 0);
+    assert_int_equal(fixture.departures, 0);
     pass_time(HUB_TICK_MS);
-    assert_int_equal(bench.departures, 1);
-    greet(&late, FAR, PLAYER, dropped.ticket);
+    assert_int_equal(fixture.departures, 1);
+    log_in(&late, FAR, PLAYER, dropped.ticket);
     assert_string_not_equal(late.ticket, dropped.ticket);
     assert_int_equal(late.character, 0);
 }
@@ -230,14 +233,14 @@ static void dropped_character_waits_for_the_grace_period_and_no_longer(void **st
 static void ticket_resumes_from_another_address_after_the_token_expired(void **state)
 {
     (void)state;
-    struct guest dropped;
-    struct guest back;
+    struct client dropped;
+    struct client back;
     join(&dropped, FAR, PLAYER);
-    hub_drop(bench.hub, dropped.caller, bench.now_ms);
-    bench.unix_s += 2;
-    greet(&back, FARTHER, PLAYER, "00000000000000000000000000000000");
-    expect_turned_away(&back, "expired");
-    greet(&back, FARTHER, PLAYER, dropped.ticket);
+    gateway_drop(fixture.gateway, dropped.connection, fixture.now_ms);
+    fixture.unix_s += 2;
+    log_in(&back, FARTHER, PLAYER, "00000000000000000000000000000000");
+    expect_rejected(&back, "expired");
+    log_in(&back, FARTHER, PLAYER, dropped.ticket);
     assert_string_equal(back.ticket, dropped.ticket);
     assert_int_equal(back.character, dropped.character);
     assert_int_equal(back.counts[MESSAGE_PATH], 1);
@@ -250,97 +253,98 @@ static void ticket_resumes_from_another_address_after_the_token_expired(void **s
 static void same_identity_takes_the_character_over_unless_its_rights_differ(void **state)
 {
     (void)state;
-    struct guest first;
-    struct guest second;
-    struct guest third;
+    struct client first;
+    struct client second;
+    struct client third;
     join(&first, FAR, ALICE);
     join(&second, FARTHER, ALICE);
-    expect_turned_away(&first, "another connection");
+    expect_rejected(&first, "another connection");
     assert_int_equal(second.character, first.character);
     assert_string_not_equal(second.ticket, first.ticket);
-    assert_int_equal(bench.departures, 0);
+    assert_int_equal(fixture.departures, 0);
     join(&third, FAR, (struct token){.identity = "alice", .top_speed_mm_s = 1000});
     assert_true(second.closed);
-    assert_int_equal(bench.departures, 1);
+    assert_int_equal(fixture.departures, 1);
 }
 
-static void address_and_server_fill_up_but_a_held_session_keeps_its_place(void **state)
+static void address_and_server_fill_up_but_a_suspended_session_keeps_its_place(void **state)
 {
     (void)state;
-    struct guest guests[PEER_LIMIT];
-    struct guest extra;
+    struct client clients[PEER_LIMIT];
+    struct client extra;
     for (int i = 0; i < PEER_LIMIT; i++) {
-        join(&guests[i], i < ADDRESS_LIMIT ? FAR : LOOPBACK, PLAYER);
+        join(&clients[i], i < ADDRESS_LIMIT ? FAR : LOOPBACK, PLAYER);
         if (i == ADDRESS_LIMIT) {
-            greet(&extra, FAR, PLAYER, NULL);
-            expect_turned_away(&extra, "2 clients from one address");
+            log_in(&extra, FAR, PLAYER, NULL);
+            expect_rejected(&extra, "2 clients from one address");
         }
     }
-    hub_drop(bench.hub, guests[0].caller, bench.now_ms);
-    greet(&extra, FARTHER, PLAYER, NULL);
-    expect_turned_away(&extra, "the server is full");
-    greet(&extra, FAR, PLAYER, guests[0].ticket);
-    assert_int_equal(extra.character, guests[0].character);
+    gateway_drop(fixture.gateway, clients[0].connection, fixture.now_ms);
+    log_in(&extra, FARTHER, PLAYER, NULL);
+    expect_rejected(&extra, "the server is full");
+    log_in(&extra, FAR, PLAYER, clients[0].ticket);
+    assert_int_equal(extra.character, clients[0].character);
 }
 
 static void address_that_keeps_coming_and_going_must_wait(void **state)
 {
     (void)state;
-    struct guest guest;
+    struct client client;
     for (int i = 0; i < 4 * ADDRESS_LIMIT; i++) {
-        join(&guest, FAR, PLAYER);
-        hub_disconnect(bench.hub, guest.caller, bench.now_ms);
+        join(&client, FAR, PLAYER);
+        gateway_disconnect(fixture.gateway, client.connection, fixture.now_ms);
     }
-    greet(&guest, FAR, PLAYER, NULL);
-    expect_turned_away(&guest, "too often");
-    struct guest other;
+    log_in(&client, FAR, PLAYER, NULL);
+    expect_rejected(&client, "too often");
+    struct client other;
     join(&other, FARTHER, PLAYER);
     pass_time(1000);
-    join(&guest, FAR, PLAYER);
+    join(&client, FAR, PLAYER);
 }
 
-static void messages_beyond_the_rate_are_refused_and_a_flood_is_turned_away(void **state)
+static void messages_beyond_the_rate_are_refused_and_a_flood_is_rejected(void **state)
 {
     (void)state;
-    struct guest guest;
-    join(&guest, FAR, PLAYER);
+    struct client client;
+    join(&client, FAR, PLAYER);
     // A command each frame, at 240 frames a second.
     for (uint32_t step = 0; step < 400; step++) {
         pass_time(25);
-        send_stops(&guest, 1 + 6 * step, 6);
+        send_stops(&client, 1 + 6 * step, 6);
     }
-    assert_int_equal(guest.counts[MESSAGE_ERROR], 0);
+    assert_int_equal(client.counts[MESSAGE_ERROR], 0);
     pass_time(1000);
-    send_stops(&guest, 10000, HUB_MESSAGE_BURST + 7);
-    assert_int_equal(guest.counts[MESSAGE_ERROR], 7);
-    assert_false(guest.closed);
-    send_stops(&guest, 20000, 3 * HUB_MESSAGE_BURST);
-    expect_turned_away(&guest, "floods");
-    assert_int_equal(bench.departures, 1);
+    send_stops(&client, 10000, GATEWAY_MESSAGE_BURST + 7);
+    assert_int_equal(client.counts[MESSAGE_ERROR], 7);
+    assert_false(client.closed);
+    send_stops(&client, 20000, 3 * GATEWAY_MESSAGE_BURST);
+    expect_rejected(&client, "floods");
+    assert_int_equal(fixture.departures, 1);
 }
 
 static void empty_batches_are_a_flood_too_even_before_hello(void **state)
 {
     (void)state;
-    struct guest guest = {0};
-    guest.caller =
-        hub_connect(bench.hub, (struct hub_line){receive, hang_up, .context = &guest}, 0);
-    for (int i = 0; i < 3 * HUB_MESSAGE_BURST && !guest.closed; i++) {
-        hub_receive(bench.hub, guest.caller, (struct bytes){(const uint8_t *)"\x90", 1}, 0);
+    struct client client = {0};
+    client.connection = gateway_connect(
+        fixture.gateway, (struct transport){receive, close_connection, .context = &client}, 0);
+    for (int i = 0; i < 3 * GATEWAY_MESSAGE_BURST && !client.closed; i++) {
+        gateway_receive(fixture.gateway, client.connection,
+                        (struct bytes){(const uint8_t *)"\x90", 1}, 0);
     }
-    expect_turned_away(&guest, "floods");
+    expect_rejected(&client, "floods");
 }
 
 static void costly_requests_wait_in_order_while_others_are_answered_at_once(void **state)
 {
     (void)state;
-    struct guest greedy;
-    struct guest modest;
+    struct client greedy;
+    struct client modest;
     join(&greedy, FAR, PLAYER);
     join(&modest, FAR, PLAYER);
-    bench.cost_us = 5000;
+    fixture.cost_us = 5000;
     send_stops(&greedy, 1, 100);
-    assert_int_equal(greedy.last_done, HUB_WORK_BURST_US / bench.cost_us);
+    assert_int_equal(greedy.last_done, GATEWAY_WORK_BURST_US / fixture.cost_us);
     send_stops(&modest, 1, 1);
     assert_int_equal(modest.last_done, 1);
     // A twentieth of the time.
@@ -353,16 +357,16 @@ static void costly_requests_wait_in_order_while_others_are_answered_at_once(void
 static void queue_for_planning_time_has_an_end_and_goes_with_its_client(void **state)
 {
     (void)state;
-    struct guest greedy;
+    struct client greedy;
     join(&greedy, FAR, PLAYER);
-    bench.cost_us = 1000 * 1000;
+    fixture.cost_us = 1000 * 1000;
     for (uint32_t second = 0; second < 20; second++) {
-        send_stops(&greedy, 1 + second * HUB_MESSAGES_PER_S, HUB_MESSAGES_PER_S);
+        send_stops(&greedy, 1 + second * GATEWAY_MESSAGES_PER_S, GATEWAY_MESSAGES_PER_S);
         pass_time(1000);
     }
     assert_non_null(strstr(greedy.cause.text, "planning time"));
-    hub_disconnect(bench.hub, greedy.caller, bench.now_ms);
-    struct guest next;
+    gateway_disconnect(fixture.gateway, greedy.connection, fixture.now_ms);
+    struct client next;
     join(&next, FAR, PLAYER);
     pass_time(1000);
     assert_int_equal(next.counts[MESSAGE_DONE] + next.counts[MESSAGE_ERROR], 0);
@@ -371,9 +375,9 @@ static void queue_for_planning_time_has_an_end_and_goes_with_its_client(void **s
 static void host_has_no_rate_but_leaves_the_others_a_share(void **state)
 {
     (void)state;
-    struct guest host;
+    struct client host;
     join(&host, FAR, GAME);
-    bench.cost_us = 100;
+    fixture.cost_us = 100;
     for (uint32_t i = 0; i < 10; i++) {
         send_stops(&host, 1 + i * 2000, 2000);
     }
@@ -386,22 +390,22 @@ static void host_has_no_rate_but_leaves_the_others_a_share(void **state)
 static void token_in_the_clear_is_refused_from_beyond_loopback(void **state)
 {
     (void)state;
-    struct guest near;
-    struct guest far;
-    greet_over(&near, LOOPBACK, false, PLAYER, NULL);
+    struct client near;
+    struct client far;
+    log_in_over(&near, LOOPBACK, false, PLAYER, NULL);
     assert_false(near.closed);
-    greet_over(&far, FAR, false, PLAYER, NULL);
-    expect_turned_away(&far, "--allow-cleartext");
-    greet_over(&far, FAR, false, PLAYER, near.ticket);
-    expect_turned_away(&far, "--allow-cleartext");
+    log_in_over(&far, FAR, false, PLAYER, NULL);
+    expect_rejected(&far, "--allow-cleartext");
+    log_in_over(&far, FAR, false, PLAYER, near.ticket);
+    expect_rejected(&far, "--allow-cleartext");
     assert_false(near.closed);
 }
 
 static void token_in_the_clear_is_taken_where_the_server_allows_it(void **state)
 {
     (void)state;
-    struct guest far;
-    greet_over(&far, FAR, false, PLAYER, NULL);
+    struct client far;
+    log_in_over(&far, FAR, false, PLAYER, NULL);
     assert_int_equal(far.counts[MESSAGE_WELCOME], 1);
 }
 
@@ -420,44 +424,44 @@ static void simulation_is_told_each_peers_range_and_least_radius(void **state)
         {{ROLE_HOST, .has_may = false}, 0, false},
         {{ROLE_HOST, .has_may = true}, INTEREST_DEFAULT_RANGE_MM, false},
     };
-    struct guest guests[COUNT_OF(cases)];
+    struct client clients[COUNT_OF(cases)];
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        greet(&guests[i], LOOPBACK, cases[i].token, NULL);
-        const struct sim_rights *rights = &hub_sim(bench.hub)->peers.items[i].rights;
+        log_in(&clients[i], LOOPBACK, cases[i].token, NULL);
+        const struct sim_rights *rights = &gateway_sim(fixture.gateway)->peers.items[i].rights;
         assert_int_equal(rights->range_mm, cases[i].range_mm);
         assert_int_equal(rights->at_least_default_radius, cases[i].has_least_radius);
     }
 }
 
-static void steer_slowly(const struct guest *guest)
+static void steer_slowly(const struct client *client)
 {
-    struct message_command command = {guest->character, .speed_mm_s = 100, .direction = {1, 0}};
-    say(guest, (struct message){MESSAGE_SPEED, .command = command}, 1);
-    say(guest, (struct message){MESSAGE_STEER, .command = command}, 1);
+    struct message_command command = {client->character, .speed_mm_s = 100, .direction = {1, 0}};
+    send_message(client, (struct message){MESSAGE_SPEED, .command = command}, 1);
+    send_message(client, (struct message){MESSAGE_STEER, .command = command}, 1);
 }
 
 static void steering_ends_after_two_seconds_of_silence_connected_or_not(void **state)
 {
     (void)state;
-    struct guest guests[2];
+    struct client clients[2];
     for (int is_lost = 0; is_lost < 2; is_lost++) {
-        struct guest *guest = &guests[is_lost];
-        join(guest, FAR, PLAYER);
-        steer_slowly(guest);
-        bench.stops = 0;
+        struct client *client = &clients[is_lost];
+        join(client, FAR, PLAYER);
+        steer_slowly(client);
+        fixture.stops = 0;
         for (int i = 0; i < 10; i++) {
             pass_time(SESSION_SILENCE_MS - HUB_TICK_MS);
-            hub_hear(bench.hub, guest->caller);
+            gateway_note_activity(fixture.gateway, client->connection);
         }
-        assert_int_equal(bench.stops, 0);
-        assert_true(guest->probes >= 30);
-        int64_t heard_ms = bench.now_ms;
+        assert_int_equal(fixture.stops, 0);
+        assert_true(client->probes >= 30);
+        int64_t active_ms = fixture.now_ms;
         if (is_lost) {
-            hub_drop(bench.hub, guest->caller, bench.now_ms);
+            gateway_drop(fixture.gateway, client->connection, fixture.now_ms);
         }
         pass_time(5 * SESSION_SILENCE_MS);
-        assert_int_equal(bench.stops, 1);
-        assert_in_range(bench.stopped_ms - heard_ms, SESSION_SILENCE_MS,
+        assert_int_equal(fixture.stops, 1);
+        assert_in_range(fixture.stopped_ms - active_ms, SESSION_SILENCE_MS,
                         SESSION_SILENCE_MS + HUB_TICK_MS);
     }
 }
@@ -465,13 +469,13 @@ static void steering_ends_after_two_seconds_of_silence_connected_or_not(void **s
 static void servers_own_stall_is_not_its_clients_silence(void **state)
 {
     (void)state;
-    struct guest guest;
-    join(&guest, FAR, PLAYER);
-    steer_slowly(&guest);
-    bench.stops = 0;
-    bench.now_ms += 2 * SESSION_SILENCE_MS;
+    struct client client;
+    join(&client, FAR, PLAYER);
+    steer_slowly(&client);
+    fixture.stops = 0;
+    fixture.now_ms += 2 * SESSION_SILENCE_MS;
     pass_time(HUB_TICK_MS);
-    assert_int_equal(bench.stops, 0);
+    assert_int_equal(fixture.stops, 0);
 }
 
 static void silent_hosts_characters_are_stopped_a_few_at_a_time(void **state)
@@ -480,48 +484,48 @@ static void silent_hosts_characters_are_stopped_a_few_at_a_time(void **state)
     enum {
         COUNT = 1000
     };
-    struct guest host;
-    greet(&host, FAR, GAME, NULL);
+    struct client host;
+    log_in(&host, FAR, GAME, NULL);
     for (int i = 0; i < COUNT; i++) {
-        say(&host, (struct message){.type = MESSAGE_JOIN, .request = 1}, 1);
+        send_message(&host, (struct message){.type = MESSAGE_JOIN, .request = 1}, 1);
         steer_slowly(&host);
     }
-    bench.stops = 0;
-    while (bench.now_ms < 2 * SESSION_SILENCE_MS) {
-        int before = bench.stops;
+    fixture.stops = 0;
+    while (fixture.now_ms < 2 * SESSION_SILENCE_MS) {
+        int before = fixture.stops;
         pass_time(5);
-        assert_true(bench.stops - before <= COUNT / 5);
+        assert_true(fixture.stops - before <= COUNT / 5);
     }
-    assert_int_equal(bench.stops, COUNT);
+    assert_int_equal(fixture.stops, COUNT);
 }
 
 static void backlog_may_hold_a_view_of_any_size_but_not_grow_on(void **state)
 {
     (void)state;
-    struct guest guest;
-    join(&guest, FAR, PLAYER);
-    guest.backlog_bytes = HUB_TOTAL_BACKLOG_BYTES / 2;
+    struct client client;
+    join(&client, FAR, PLAYER);
+    client.backlog_bytes = GATEWAY_TOTAL_BACKLOG_BYTES / 2;
     pass_time(HUB_TICK_MS);
-    guest.backlog_bytes += HUB_BACKLOG_GROWTH_BYTES;
+    client.backlog_bytes += GATEWAY_BACKLOG_GROWTH_BYTES;
     pass_time(HUB_TICK_MS);
-    assert_false(guest.closed);
-    guest.backlog_bytes++;
+    assert_false(client.closed);
+    client.backlog_bytes++;
     pass_time(HUB_TICK_MS);
-    assert_true(guest.closed);
-    assert_int_equal(bench.departures, 0);
+    assert_true(client.closed);
+    assert_int_equal(fixture.departures, 0);
 }
 
 static void backlogs_are_bounded_together_and_the_largest_goes_first(void **state)
 {
     (void)state;
-    struct guest guests[PEER_LIMIT];
+    struct client clients[PEER_LIMIT];
     for (size_t i = 0; i < PEER_LIMIT; i++) {
-        join(&guests[i], LOOPBACK, i == PEER_LIMIT - 1 ? GAME : PLAYER);
-        guests[i].backlog_bytes = HUB_TOTAL_BACKLOG_BYTES / 4 + i;
+        join(&clients[i], LOOPBACK, i == PEER_LIMIT - 1 ? GAME : PLAYER);
+        clients[i].backlog_bytes = GATEWAY_TOTAL_BACKLOG_BYTES / 4 + i;
     }
     pass_time(HUB_TICK_MS);
     for (size_t i = 0; i < PEER_LIMIT; i++) {
-        assert_int_equal(guests[i].closed, i == 3 || i == 4);
+        assert_int_equal(clients[i].closed, i == 3 || i == 4);
     }
 }
 
@@ -529,14 +533,14 @@ static void backlogs_are_bounded_together_and_the_largest_goes_first(void **stat
 
 int main(void)
 {
-    struct policy lenient = {&bench.key, .allows_cleartext = true};
+    struct policy lenient = {&fixture.key, .allows_cleartext = true};
     const struct CMUnitTest tests[] = {
         SESSION_TEST(dropped_character_waits_for_the_grace_period_and_no_longer),
         SESSION_TEST(ticket_resumes_from_another_address_after_the_token_expired),
         SESSION_TEST(same_identity_takes_the_character_over_unless_its_rights_differ),
-        SESSION_TEST(address_and_server_fill_up_but_a_held_session_keeps_its_place),
+        SESSION_TEST(address_and_server_fill_up_but_a_suspended_session_keeps_its_place),
         SESSION_TEST(address_that_keeps_coming_and_going_must_wait),
-        SESSION_TEST(messages_beyond_the_rate_are_refused_and_a_flood_is_turned_away),
+        SESSION_TEST(messages_beyond_the_rate_are_refused_and_a_flood_is_rejected),
         SESSION_TEST(empty_batches_are_a_flood_too_even_before_hello),
         SESSION_TEST(costly_requests_wait_in_order_while_others_are_answered_at_once),
         SESSION_TEST(queue_for_planning_time_has_an_end_and_goes_with_its_client),

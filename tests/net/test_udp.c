@@ -1,5 +1,5 @@
 // The ENet transport, over loopback, against stock ENet clients.
-#include "net/udp.h"
+#include "net/enet/udp.h"
 #include "tests/sim/rig.h"
 #include "tests/sim/worlds.h"
 
@@ -11,10 +11,10 @@ enum {
     CROWD = 400,
 };
 
-struct bench {
+struct fixture {
     struct world *world;
     struct nav *nav;
-    struct hub *hub;
+    struct gateway *gateway;
     struct udp *udp;
     ENetAddress address;
     ENetHost *clients;
@@ -27,51 +27,53 @@ struct bench {
 
 static void observe(void *context, const struct sim_event *event)
 {
-    ((struct bench *)context)->departures += event->message->type == MESSAGE_CHARACTER_GONE;
+    ((struct fixture *)context)->departures += event->message->type == MESSAGE_CHARACTER_GONE;
 }
 
 static int set_up(void **state)
 {
-    struct bench *bench = memory_alloc(1, sizeof *bench);
+    struct fixture *fixture = memory_alloc(1, sizeof *fixture);
     struct error error;
-    bench->world = world_of(FIELD);
-    bench->nav = nav_create(bench->world, NULL);
-    bench->hub = hub_create(bench->world, bench->nav,
-                            (struct hub_options){observe, .context = bench}, &error);
-    bench->udp = udp_create(bench->hub, "127.0.0.1", 0, &error);
-    assert_non_null(bench->udp);
-    enet_address_set_host_ip(&bench->address, "127.0.0.1");
-    bench->clients = enet_host_create(&bench->address, CROWD, 1, 0, 0);
-    bench->address.port = udp_port(bench->udp);
-    *state = bench;
-    return bench->clients == NULL;
+    fixture->world = world_of(FIELD);
+    fixture->nav = nav_create(fixture->world, NULL);
+    fixture->gateway =
+        gateway_create(fixture->world, fixture->nav,
+                       (struct gateway_options){observe, .context = fixture}, &error);
+    fixture->udp = udp_create(fixture->gateway, "127.0.0.1", 0, &error);
+    assert_non_null(fixture->udp);
+    enet_address_set_host_ip(&fixture->address, "127.0.0.1");
+    fixture->clients = enet_host_create(&fixture->address, CROWD, 1, 0, 0);
+    fixture->address.port = udp_port(fixture->udp);
+    *state = fixture;
+    return fixture->clients == NULL;
 }
 
 static int tear_down(void **state)
 {
-    struct bench *bench = *state;
-    enet_host_destroy(bench->clients);
-    udp_destroy(bench->udp);
-    hub_destroy(bench->hub);
-    nav_destroy(bench->nav);
-    world_destroy(bench->world);
-    free(bench);
+    struct fixture *fixture = *state;
+    enet_host_destroy(fixture->clients);
+    udp_destroy(fixture->udp);
+    gateway_destroy(fixture->gateway);
+    nav_destroy(fixture->nav);
+    world_destroy(fixture->world);
+    free(fixture);
     return 0;
 }
 
-static void run_until(struct bench *bench, const int *count, int wanted)
+static void run_until(struct fixture *fixture, const int *count, int wanted)
 {
     for (int round = 0; *count < wanted; round++) {
         assert_true(round < ROUND_LIMIT);
-        udp_service(bench->udp, 0);
+        udp_service(fixture->udp, 0);
         ENetEvent event;
-        for (int wait_ms = 2; enet_host_service(bench->clients, &event, wait_ms) > 0; wait_ms = 0) {
-            bench->connected += event.type == ENET_EVENT_TYPE_CONNECT;
-            bench->disconnected += event.type == ENET_EVENT_TYPE_DISCONNECT;
+        for (int wait_ms = 2; enet_host_service(fixture->clients, &event, wait_ms) > 0;
+             wait_ms = 0) {
+            fixture->connected += event.type == ENET_EVENT_TYPE_CONNECT;
+            fixture->disconnected += event.type == ENET_EVENT_TYPE_DISCONNECT;
             if (event.type == ENET_EVENT_TYPE_RECEIVE) {
-                bench->packets++;
-                if (event.packet->dataLength > bench->largest_packet) {
-                    bench->largest_packet = event.packet->dataLength;
+                fixture->packets++;
+                if (event.packet->dataLength > fixture->largest_packet) {
+                    fixture->largest_packet = event.packet->dataLength;
                 }
                 enet_packet_destroy(event.packet);
             }
@@ -97,85 +99,85 @@ static void say_hello(ENetPeer *peer, int joins)
     send_batch(peer, &batch);
 }
 
-static ENetPeer *dial(struct bench *bench)
+static ENetPeer *open_connection(struct fixture *fixture)
 {
-    ENetPeer *peer = enet_host_connect(bench->clients, &bench->address, 1, 0);
-    run_until(bench, &bench->connected, bench->connected + 1);
+    ENetPeer *peer = enet_host_connect(fixture->clients, &fixture->address, 1, 0);
+    run_until(fixture, &fixture->connected, fixture->connected + 1);
     return peer;
 }
 
-static void more_peers_than_one_service_reads_are_all_greeted(void **state)
+static void more_peers_than_one_service_reads_are_all_welcomed(void **state)
 {
-    struct bench *bench = *state;
+    struct fixture *fixture = *state;
     for (int i = 0; i < CROWD; i++) {
-        enet_host_connect(bench->clients, &bench->address, 1, 0);
+        enet_host_connect(fixture->clients, &fixture->address, 1, 0);
     }
-    run_until(bench, &bench->connected, CROWD);
+    run_until(fixture, &fixture->connected, CROWD);
     for (int i = 0; i < CROWD; i++) {
-        say_hello(&bench->clients->peers[i], 0);
+        say_hello(&fixture->clients->peers[i], 0);
     }
-    run_until(bench, &bench->packets, CROWD);
-    assert_int_equal(bench->disconnected, 0);
+    run_until(fixture, &fixture->packets, CROWD);
+    assert_int_equal(fixture->disconnected, 0);
 }
 
 static void new_client_on_a_dead_ones_port_gets_none_of_its_packets(void **state)
 {
-    struct bench *bench = *state;
-    ENetPeer *dead = dial(bench);
+    struct fixture *fixture = *state;
+    ENetPeer *dead = open_connection(fixture);
     say_hello(dead, 0);
-    enet_host_flush(bench->clients);
-    while (hub_metrics(bench->hub)->batches_sent == 0) {
-        udp_service(bench->udp, 0);
+    enet_host_flush(fixture->clients);
+    while (gateway_metrics(fixture->gateway)->batches_sent == 0) {
+        udp_service(fixture->udp, 0);
     }
     // As a new process would have it. The server goes on resending its `welcome`.
     enet_peer_reset(dead);
     dead->incomingSessionID = UINT8_MAX;
     dead->outgoingSessionID = UINT8_MAX;
-    assert_ptr_equal(dial(bench), dead);
+    assert_ptr_equal(open_connection(fixture), dead);
     for (enet_uint32 began_ms = enet_time_get(); enet_time_get() - began_ms < 1500;) {
-        udp_service(bench->udp, 0);
+        udp_service(fixture->udp, 0);
         ENetEvent event;
-        assert_int_equal(enet_host_service(bench->clients, &event, 2), 0);
+        assert_int_equal(enet_host_service(fixture->clients, &event, 2), 0);
     }
-    assert_int_equal(bench->packets, 0);
+    assert_int_equal(fixture->packets, 0);
 }
 
 static void oversize_datagram_stops_nothing(void **state)
 {
-    struct bench *bench = *state;
-    ENetPeer *peer = dial(bench);
+    struct fixture *fixture = *state;
+    ENetPeer *peer = open_connection(fixture);
     static char junk[2 * ENET_PROTOCOL_MAXIMUM_MTU];
     ENetBuffer buffer = {.data = junk, .dataLength = sizeof junk};
-    assert_int_equal(enet_socket_send(bench->clients->socket, &bench->address, &buffer, 1),
+    assert_int_equal(enet_socket_send(fixture->clients->socket, &fixture->address, &buffer, 1),
                      sizeof junk);
     say_hello(peer, 0);
-    run_until(bench, &bench->packets, 1);
-    assert_int_equal(bench->disconnected, 0);
+    run_until(fixture, &fixture->packets, 1);
+    assert_int_equal(fixture->disconnected, 0);
 }
 
 static void server_may_send_more_than_a_client_may(void **state)
 {
-    struct bench *bench = *state;
-    say_hello(dial(bench), 4000);
-    run_until(bench, &bench->packets, 1);
-    assert_true(bench->largest_packet > PROTO_CLIENT_BATCH_LIMIT);
+    struct fixture *fixture = *state;
+    say_hello(open_connection(fixture), 4000);
+    run_until(fixture, &fixture->packets, 1);
+    assert_true(fixture->largest_packet > PROTO_CLIENT_BATCH_LIMIT);
 }
 
-static void refused_peer_hears_why_before_it_is_disconnected(void **state)
+static void refused_peer_is_told_why_before_it_is_disconnected(void **state)
 {
-    struct bench *bench = *state;
+    struct fixture *fixture = *state;
     struct batch batch = {0};
     batch_add(&batch, &(struct message){.type = MESSAGE_JOIN});
-    send_batch(dial(bench), &batch);
-    run_until(bench, &bench->disconnected, 1);
-    assert_int_equal(bench->packets, 1);
+    send_batch(open_connection(fixture), &batch);
+    run_until(fixture, &fixture->disconnected, 1);
+    assert_int_equal(fixture->packets, 1);
 }
 
 static void peer_that_does_not_read_is_dropped(void **state)
 {
-    struct bench *bench = *state;
-    say_hello(dial(bench), 1);
-    run_until(bench, &bench->packets, 1);
+    struct fixture *fixture = *state;
+    say_hello(open_connection(fixture), 1);
+    run_until(fixture, &fixture->packets, 1);
     // Its answers pile up, since the client is not serviced again.
     struct batch batch = {0};
     char name[PROTO_NAME_LIMIT + 1];
@@ -183,17 +185,17 @@ static void peer_that_does_not_read_is_dropped(void **state)
     while (batch_size(&batch) < PROTO_CLIENT_BATCH_LIMIT / 2) {
         batch_add(&batch, &(struct message){MESSAGE_REMOVE, .remove = {name}});
     }
-    for (size_t sent = 0; sent < HUB_BACKLOG_BYTES; sent += batch_size(&batch)) {
-        hub_receive(bench->hub, 0, batch_bytes(&batch), 0);
-        hub_answer(bench->hub);
+    for (size_t sent = 0; sent < GATEWAY_BACKLOG_BYTES; sent += batch_size(&batch)) {
+        gateway_receive(fixture->gateway, 0, batch_bytes(&batch), 0);
+        gateway_send_replies(fixture->gateway);
     }
     batch_finish(&batch);
-    hub_tick(bench->hub, HUB_BACKLOG_MS);
-    assert_int_equal(hub_metrics(bench->hub)->disconnects, 0);
-    hub_tick(bench->hub, HUB_BACKLOG_MS + HUB_TICK_MS);
-    assert_int_equal(bench->departures, 0);
-    hub_tick(bench->hub, HUB_BACKLOG_MS + HUB_TICK_MS + POLICY_GRACE_MS);
-    assert_int_equal(bench->departures, 1);
+    gateway_tick(fixture->gateway, GATEWAY_BACKLOG_MS);
+    assert_int_equal(gateway_metrics(fixture->gateway)->disconnects, 0);
+    gateway_tick(fixture->gateway, GATEWAY_BACKLOG_MS + HUB_TICK_MS);
+    assert_int_equal(fixture->departures, 0);
+    gateway_tick(fixture->gateway, GATEWAY_BACKLOG_MS + HUB_TICK_MS + POLICY_GRACE_MS);
+    assert_int_equal(fixture->departures, 1);
 }
 
 #define UDP_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -201,11 +203,11 @@ static void peer_that_does_not_read_is_dropped(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        UDP_TEST(more_peers_than_one_service_reads_are_all_greeted),
+        UDP_TEST(more_peers_than_one_service_reads_are_all_welcomed),
         UDP_TEST(new_client_on_a_dead_ones_port_gets_none_of_its_packets),
         UDP_TEST(oversize_datagram_stops_nothing),
         UDP_TEST(server_may_send_more_than_a_client_may),
-        UDP_TEST(refused_peer_hears_why_before_it_is_disconnected),
+        UDP_TEST(refused_peer_is_told_why_before_it_is_disconnected),
         UDP_TEST(peer_that_does_not_read_is_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,17 +10,17 @@ struct policy policy_complete(struct policy policy)
     return policy;
 }
 
-bool policy_check_secrecy(const struct policy *policy, struct applicant applicant,
+bool policy_check_secrecy(const struct policy *policy, struct credentials credentials,
                           struct error *error)
 {
-    bool has_token = policy->key && applicant.token && *applicant.token;
-    return !has_token || !applicant.is_exposed || policy->allows_cleartext ||
+    bool has_token = policy->key && credentials.token && *credentials.token;
+    return !has_token || !credentials.is_exposed || policy->allows_cleartext ||
            error_set(error, "the token came unencrypted from another machine; encrypt with the "
                             "server's public key or use wss://, or start the server with "
                             "--allow-cleartext");
 }
 
-static unsigned grants_of(const struct token *token)
+static unsigned rights_of(const struct token *token)
 {
     static const unsigned defaults[] = {
         [ROLE_PLAYER] = 0,
@@ -30,9 +30,9 @@ static unsigned grants_of(const struct token *token)
     return token->has_may ? token->may : defaults[token->role];
 }
 
-static struct grant pass_of(const struct token *token, enum role role)
+static struct grant grant_of(const struct token *token, enum role role)
 {
-    unsigned may = grants_of(token);
+    unsigned may = rights_of(token);
     bool is_host = role == ROLE_HOST;
     int32_t usual_mm_s = is_host ? MOTION_SPEED_LIMIT_MM_S : MOTION_DEFAULT_SPEED_MM_S;
     struct grant grant = {
@@ -54,17 +54,17 @@ static struct grant pass_of(const struct token *token, enum role role)
     return grant;
 }
 
-static enum refusal admit_without_token(const struct policy *policy, struct applicant applicant,
+static enum refusal admit_without_token(const struct policy *policy, struct credentials credentials,
                                         struct grant *grant, struct error *error)
 {
-    enum role role = applicant.role;
+    enum role role = credentials.role;
     if (policy->key && !policy->admits_guests) {
         error_set(error, "this server needs a token");
         return REFUSAL_UNAUTHENTICATED;
     }
     // A proxy makes everyone look local, so an address counts only on a server that is not public.
-    if (applicant.local && !policy->admits_guests) {
-        *grant = pass_of(&(struct token){.role = ROLE_HOST}, ROLE_HOST);
+    if (credentials.local && !policy->admits_guests) {
+        *grant = grant_of(&(struct token){.role = ROLE_HOST}, ROLE_HOST);
         grant->role = role;
         return 0;
     }
@@ -78,14 +78,14 @@ static enum refusal admit_without_token(const struct policy *policy, struct appl
                          "--allow-spectators");
         return REFUSAL_FORBIDDEN;
     }
-    *grant = pass_of(&(struct token){.role = role}, role);
+    *grant = grant_of(&(struct token){.role = role}, role);
     return 0;
 }
 
 static enum refusal admit_bearer(const struct token *token, enum role asked, struct grant *grant,
                                  struct error *error)
 {
-    unsigned may = grants_of(token);
+    unsigned may = rights_of(token);
     // A program that only edits asks to be a host too.
     if (asked == ROLE_HOST && token->role != ROLE_HOST && !(may & RIGHT_EDIT)) {
         error_set(error, "the token is a %s's, not a host's", ROLE_NAMES[token->role]);
@@ -98,20 +98,20 @@ static enum refusal admit_bearer(const struct token *token, enum role asked, str
     }
     // A player's tool gets a session with no identity, which does not take the game's over.
     bool is_tool = token->role == ROLE_PLAYER && asked != ROLE_PLAYER;
-    *grant = pass_of(token, is_tool ? ROLE_SPECTATOR : token->role);
+    *grant = grant_of(token, is_tool ? ROLE_SPECTATOR : token->role);
     return 0;
 }
 
-enum refusal policy_admit(const struct policy *policy, struct applicant applicant,
+enum refusal policy_admit(const struct policy *policy, struct credentials credentials,
                           struct grant *grant, struct error *error)
 {
-    if (!policy->key || !applicant.token || !*applicant.token) {
-        return admit_without_token(policy, applicant, grant, error);
+    if (!policy->key || !credentials.token || !*credentials.token) {
+        return admit_without_token(policy, credentials, grant, error);
     }
     struct token token;
-    if (!policy_check_secrecy(policy, applicant, error) ||
-        !token_read(policy->key, applicant.token, applicant.now_s, &token, error)) {
+    if (!policy_check_secrecy(policy, credentials, error) ||
+        !token_read(policy->key, credentials.token, credentials.now_s, &token, error)) {
         return REFUSAL_UNAUTHENTICATED;
     }
-    return admit_bearer(&token, applicant.role, grant, error);
+    return admit_bearer(&token, credentials.role, grant, error);
 }

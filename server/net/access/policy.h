@@ -28,7 +28,7 @@ enum {
     POLICY_GRACE_MS = 30 * 1000,
 };
 
-struct applicant {
+struct credentials {
     enum role role;
     // NULL or empty if the applicant has none.
     const char *token;
@@ -45,9 +45,9 @@ struct policy policy_complete(struct policy policy);
 
 // Fails if the applicant's token has crossed a network unencrypted, and the server does not allow
 // that. policy_admit checks this too.
-bool policy_check_secrecy(const struct policy *policy, struct applicant applicant,
+bool policy_check_secrecy(const struct policy *policy, struct credentials credentials,
                           struct error *error);
 
 // Returns 0 and fills in `pass`, or else the refusal's code, with its cause in `error`.
-enum refusal policy_admit(const struct policy *policy, struct applicant applicant,
+enum refusal policy_admit(const struct policy *policy, struct credentials credentials,
                           struct grant *grant, struct error *error);

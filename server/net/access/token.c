@@ -171,7 +171,7 @@ static bool read_milli(const json_t *claims, const char *name, int32_t most, int
 }
 
 // An unknown grant is one of a later release, and gives nothing.
-static bool read_grants(const json_t *may, struct token *token, struct error *error)
+static bool read_rights(const json_t *may, struct token *token, struct error *error)
 {
     bool ok = !may || json_is_array(may);
     token->has_may = may != NULL;
@@ -191,7 +191,7 @@ static bool read_claims(const json_t *claims, int64_t now_s, struct token *token
            read_identity(claim(claims, "sub"), token, error) &&
            read_milli(claims, "radius", RADIUS_LIMIT_MM, &token->radius_mm, error) &&
            read_milli(claims, "speed", MOTION_SPEED_LIMIT_MM_S, &token->top_speed_mm_s, error) &&
-           read_grants(claim(claims, "may"), token, error);
+           read_rights(claim(claims, "may"), token, error);
 }
 
 bool token_read(const struct key *key, const char *text, int64_t now_s, struct token *token,

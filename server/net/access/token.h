@@ -10,7 +10,7 @@ enum {
 };
 
 // The rights that a token can list in its `may`.
-enum token_grant {
+enum token_right {
     RIGHT_PLACE = 1 << 0,
     RIGHT_EDIT = 1 << 1,
     RIGHT_SEE_ALL = 1 << 2,

@@ -34,8 +34,8 @@ uint32_t headers_peer_address(struct lws *connection)
     return ntohl(peer.sin_addr.s_addr);
 }
 
-enum gate_standing headers_judge(struct lws *connection, const struct gate *gate,
-                                 struct error *refusal)
+enum http_trust headers_trust(struct lws *connection, const struct gate *gate,
+                              struct error *refusal)
 {
     struct in_addr peer = {htonl(headers_peer_address(connection))};
     struct sockaddr_in own = {0};
@@ -44,17 +44,17 @@ enum gate_standing headers_judge(struct lws *connection, const struct gate *gate
     char own_address[INET_ADDRSTRLEN];
     char *host = copy_header(connection, WSI_TOKEN_HOST);
     char *origin = copy_header(connection, WSI_TOKEN_ORIGIN);
-    struct gate_caller caller = {
+    struct request_source source = {
         .host = host,
         .origin = origin,
         .forwarded = is_forwarded(connection),
         .peer_address = inet_ntop(AF_INET, &peer, peer_address, sizeof peer_address),
         .own_address = inet_ntop(AF_INET, &own.sin_addr, own_address, sizeof own_address),
     };
-    enum gate_standing standing = gate_judge(gate, &caller, refusal);
+    enum http_trust trust = allowlist_trust(gate, &source, refusal);
     free(host);
     free(origin);
-    return standing;
+    return trust;
 }
 
 bool headers_admit(struct lws *connection, const struct policy *policy, bool is_local,
@@ -62,14 +62,14 @@ bool headers_admit(struct lws *connection, const struct policy *policy, bool is_
 {
     static const char scheme[] = "Bearer ";
     char *text = copy_header(connection, WSI_TOKEN_HTTP_AUTHORIZATION);
-    struct applicant applicant = {
+    struct credentials credentials = {
         .role = ROLE_PLAYER,
         .token = text && strncmp(text, scheme, strlen(scheme)) == 0 ? text + strlen(scheme) : NULL,
         .local = is_local,
         .is_exposed = !address_is_loopback(headers_peer_address(connection)),
         .now_s = time(NULL),
     };
-    bool is_admitted = policy_admit(policy, applicant, grant, error) == 0;
+    bool is_admitted = policy_admit(policy, credentials, grant, error) == 0;
     free(text);
     return is_admitted;
 }

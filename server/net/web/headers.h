@@ -2,14 +2,14 @@
 #pragma once
 
 #include "net/access/policy.h"
+#include "net/web/allowlist.h"
 #include "net/web/exchange.h"
-#include "net/web/gate.h"
 
 struct lws;
 
-// See gate_judge.
-enum gate_standing headers_judge(struct lws *connection, const struct gate *gate,
-                                 struct error *refusal);
+// See allowlist_trust.
+enum http_trust headers_trust(struct lws *connection, const struct gate *gate,
+                              struct error *refusal);
 
 // Asks the policy what a player would get with the token in "Authorization: Bearer", or with none.
 bool headers_admit(struct lws *connection, const struct policy *policy, bool is_local,

@@ -14,7 +14,7 @@ struct scenery {
     // Then radii below SIM_SMALLEST_RADIUS_MM are raised, and explanations are kept short.
     bool serves_players;
     // Then anyone may ask for the level, so it and each piece of ground are written only once.
-    ARRAY(struct http_response) kept;
+    ARRAY(struct http_response) cache;
 };
 
 // `scenery` must outlive `http`.

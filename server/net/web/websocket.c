@@ -1,15 +1,14 @@
 #include "net/web/websocket.h"
 
-#include "net/screen.h"
-#include "net/web/connections.h"
 #include "net/web/headers.h"
+#include "net/web/listener.h"
 
 #include <libwebsockets.h>
 #include <string.h>
 
 enum {
     // How long a peer that was turned away has to read the reason.
-    GOODBYE_S = 2,
+    CLOSE_TIMEOUT_S = 2,
     ALLOCATOR_OVERHEAD_BYTES = 16,
 };
 
@@ -53,8 +52,8 @@ static void drop_first_packet(struct websocket *socket)
 static void close_when_sent(void *context)
 {
     struct websocket *socket = context;
-    socket->hub = NULL;
-    lws_set_timeout(socket->connection, PENDING_TIMEOUT_USER_OK, GOODBYE_S);
+    socket->gateway = NULL;
+    lws_set_timeout(socket->connection, PENDING_TIMEOUT_USER_OK, CLOSE_TIMEOUT_S);
     lws_callback_on_writable(socket->connection);
 }
 
@@ -66,10 +65,10 @@ static size_t measure_backlog(void *context)
 static void abort_now(void *context)
 {
     struct websocket *socket = context;
-    socket->hub = NULL;
+    socket->gateway = NULL;
     socket->is_aborted = true;
     websocket_finish(socket);
-    connection_abort(socket->connection);
+    listener_abort(socket->connection);
 }
 
 // Every WebSocket client answers a ping frame by itself, even in a tab whose timers are slowed.
@@ -80,58 +79,59 @@ static void probe(void *context)
     lws_callback_on_writable(socket->connection);
 }
 
-void websocket_open(struct websocket *socket, struct lws *connection, struct hub *hub, bool trusted,
-                    int64_t now_ms)
+void websocket_open(struct websocket *socket, struct lws *connection, struct gateway *gateway,
+                    bool trusted, int64_t now_ms)
 {
     uint32_t address = headers_peer_address(connection);
-    struct hub_line line = {
+    struct transport transport = {
         .send = queue_packet,
         .close = close_when_sent,
         .context = socket,
         .trusted = trusted,
         .address = address,
-        .sheltered = address_is_loopback(address),
+        .behind_local_proxy = address_is_loopback(address),
         .backlog_bytes = measure_backlog,
         .abort = abort_now,
         .probe = probe,
     };
     socket->connection = connection;
-    socket->hub = hub;
-    socket->caller = hub_connect(hub, line, now_ms);
+    socket->gateway = gateway;
+    socket->connection_id = gateway_connect(gateway, transport, now_ms);
 }
 
 static bool close_now(struct websocket *socket, enum lws_close_status status, const char *cause)
 {
-    socket->for_good = true;
+    socket->closed_on_purpose = true;
     lws_close_reason(socket->connection, status, (unsigned char *)cause, strlen(cause));
     return false;
 }
 
 bool websocket_receive(struct websocket *socket, struct bytes piece, int64_t now_ms)
 {
-    struct hub *hub = socket->hub;
-    if (!hub) {
+    struct gateway *gateway = socket->gateway;
+    if (!gateway) {
         return true;
     }
-    hub_hear(hub, socket->caller);
+    gateway_note_activity(gateway, socket->connection_id);
     if (!lws_frame_is_binary(socket->connection)) {
         return close_now(socket, LWS_CLOSE_STATUS_UNACCEPTABLE_OPCODE, "a batch must be binary");
     }
     size_t size = socket->incoming.count + piece.size;
-    if (size + lws_remaining_packet_payload(socket->connection) > SCREEN_PACKET_LIMIT) {
-        return close_now(socket, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, HUB_OVERSIZE_CAUSE);
+    if (size + lws_remaining_packet_payload(socket->connection) > GATEWAY_PACKET_LIMIT_BYTES) {
+        return close_now(socket, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, GATEWAY_OVERSIZE_CAUSE);
     }
     ARRAY_APPEND(socket->incoming, piece.data, piece.size);
     if (lws_is_final_fragment(socket->connection)) {
         socket->incoming.count = 0;
-        hub_receive(hub, socket->caller, (struct bytes){socket->incoming.items, size}, now_ms);
-        hub_answer(hub);
+        gateway_receive(gateway, socket->connection_id,
+                        (struct bytes){socket->incoming.items, size}, now_ms);
+        gateway_send_replies(gateway);
     }
     return true;
 }
 
 // On libuv, libwebsockets 4.1 sends no close frame for a close that is asked for while writing.
-static bool say_goodbye(const struct websocket *socket)
+static bool write_close_frame(const struct websocket *socket)
 {
     // A final frame of the kind "close", with two bytes: status 1008, a breach of policy.
     static const unsigned char frame[] = {0x88, 2, 0x03, 0xF0};
@@ -160,47 +160,47 @@ bool websocket_write(struct websocket *socket)
     }
     struct websocket_packet *packet = socket->first;
     if (!packet) {
-        return socket->hub || say_goodbye(socket);
+        return socket->gateway || write_close_frame(socket);
     }
     if (lws_write(socket->connection, packet->data + LWS_PRE, packet->size, LWS_WRITE_BINARY) < 0) {
         return false;
     }
     drop_first_packet(socket);
-    if (socket->first || !socket->hub) {
+    if (socket->first || !socket->gateway) {
         lws_callback_on_writable(socket->connection);
     }
     return true;
 }
 
-void websocket_hear_pong(const struct websocket *socket)
+void websocket_receive_pong(const struct websocket *socket)
 {
-    if (socket->hub) {
-        hub_hear(socket->hub, socket->caller);
+    if (socket->gateway) {
+        gateway_note_activity(socket->gateway, socket->connection_id);
     }
 }
 
-bool websocket_is_greeted(const struct websocket *socket)
+bool websocket_has_login(const struct websocket *socket)
 {
-    return socket->hub && hub_is_greeted(socket->hub, socket->caller);
+    return socket->gateway && gateway_has_login(socket->gateway, socket->connection_id);
 }
 
-void websocket_hear_close(struct websocket *socket, struct bytes payload)
+void websocket_receive_close(struct websocket *socket, struct bytes payload)
 {
-    socket->for_good = true;
-    socket->moves =
+    socket->closed_on_purpose = true;
+    socket->follows_handoff =
         payload.size >= 2 && (payload.data[0] << 8 | payload.data[1]) == PROTO_CLOSE_MOVING;
 }
 
 void websocket_leave(struct websocket *socket, int64_t now_ms)
 {
-    if (socket->hub && socket->moves) {
-        hub_move(socket->hub, socket->caller, now_ms);
-    } else if (socket->hub && socket->for_good) {
-        hub_disconnect(socket->hub, socket->caller, now_ms);
-    } else if (socket->hub) {
-        hub_drop(socket->hub, socket->caller, now_ms);
+    if (socket->gateway && socket->follows_handoff) {
+        gateway_hand_off(socket->gateway, socket->connection_id, now_ms);
+    } else if (socket->gateway && socket->closed_on_purpose) {
+        gateway_disconnect(socket->gateway, socket->connection_id, now_ms);
+    } else if (socket->gateway) {
+        gateway_drop(socket->gateway, socket->connection_id, now_ms);
     }
-    socket->hub = NULL;
+    socket->gateway = NULL;
 }
 
 void websocket_finish(struct websocket *socket)

@@ -1,0 +1,284 @@
+// The hub's life, and how the simulation's events become batches.
+#include "net/log.h"
+#include "net/sessions/state.h"
+
+enum {
+    KEPT_BATCH_BYTES = 1024,
+    // A batch that has grown to this goes out at once, to stay far below the protocol's limit.
+    BATCH_SPLIT_BYTES = 1 << 20,
+    // Work on hard plans is shared out in this many turns.
+    WORK_TURNS = 4,
+};
+
+void gateway_send_batch(struct gateway *gateway, struct gateway_session *session)
+{
+    if (session->batch.count == 0) {
+        return;
+    }
+    connection_send(gateway, session->connection_id, batch_bytes(&session->batch));
+    // A view is large and comes once, and thousands of peers must not each keep room for one.
+    if (batch_size(&session->batch) > KEPT_BATCH_BYTES) {
+        batch_finish(&session->batch);
+        session->batch = (struct batch){0};
+    } else {
+        batch_clear(&session->batch);
+    }
+}
+
+static void flush_if_large(struct gateway *gateway, struct gateway_session *session)
+{
+    if (batch_size(&session->batch) >= BATCH_SPLIT_BYTES) {
+        gateway_send_batch(gateway, session);
+    }
+}
+
+static void schedule_reply(struct gateway *gateway, uint32_t peer)
+{
+    struct gateway_session *session = &gateway->sessions.items[peer];
+    if (!session->has_reply) {
+        session->has_reply = true;
+        ARRAY_PUSH(gateway->replying, peer);
+    }
+}
+
+void gateway_reply(struct gateway *gateway, uint32_t peer, struct message message)
+{
+    if (gateway->sessions.items[peer].state != SESSION_OPEN) {
+        return;
+    }
+    if (message.type == MESSAGE_ERROR) {
+        metrics_count(&gateway->metrics, &message);
+        log_write(
+            LOG_DEBUG, "%s is refused: %s",
+            gateway_connection_name(gateway, gateway->sessions.items[peer].connection_id).text,
+            message.error.text);
+    }
+    batch_add(&gateway->sessions.items[peer].batch, &message);
+    flush_if_large(gateway, &gateway->sessions.items[peer]);
+    schedule_reply(gateway, peer);
+}
+
+static void route_event(void *context, const struct sim_event *event)
+{
+    struct gateway *gateway = context;
+    if (gateway->options.observe) {
+        gateway->options.observe(gateway->options.context, event);
+    }
+    if (event->peer != SIM_EVERYONE) {
+        gateway_reply(gateway, event->peer, *event->message);
+        return;
+    }
+    if (event->message->type == MESSAGE_RESET) {
+        interest_restart(gateway->interest);
+        return;
+    }
+    metrics_count(&gateway->metrics, event->message);
+    interest_route(gateway->interest, event->message);
+}
+
+void gateway_apply(struct gateway *gateway, const struct sim_input *input)
+{
+    if (gateway->options.driver.apply) {
+        gateway->options.driver.apply(gateway->options.driver.context, input);
+    } else {
+        sim_apply(gateway->sim, input);
+    }
+}
+
+int64_t gateway_world_time_ms(const struct gateway *gateway, int64_t now_ms)
+{
+    const struct sim_driver *driver = &gateway->options.driver;
+    return driver->time_ms ? driver->time_ms(driver->context, now_ms) : now_ms;
+}
+
+static void deliver(void *context, uint32_t peer, const struct batch *updates)
+{
+    struct gateway *gateway = context;
+    struct gateway_session *session = &gateway->sessions.items[peer];
+    if (session->state == SESSION_OPEN) {
+        batch_append(&session->batch, updates);
+        flush_if_large(gateway, session);
+    }
+}
+
+static int64_t ask_budget(void *context, uint64_t plan)
+{
+    const struct gateway *gateway = context;
+    return gateway->options.budget(gateway->options.context, plan);
+}
+
+static void time_plan(void *context, enum sim_plan_mark phase)
+{
+    metrics_time_plan(gateway_metrics(context), phase);
+}
+
+struct gateway *gateway_create(const struct world *world, struct nav *nav,
+                               struct gateway_options options, struct error *error)
+{
+    if (sodium_init() < 0) {
+        error_set(error, "cannot start libsodium");
+        return NULL;
+    }
+    struct gateway *gateway = memory_alloc(1, sizeof *gateway);
+    struct sim_options sim_options = {
+        .emit = route_event,
+        .budget = options.budget ? ask_budget : NULL,
+        .timing = time_plan,
+        .context = gateway,
+    };
+    gateway->options = options;
+    gateway->options.policy = policy_complete(options.policy);
+    gateway->options.tick_ms = options.tick_ms > 0 ? options.tick_ms : HUB_TICK_MS;
+    gateway->options.view_range_mm =
+        options.view_range_mm > 0 ? options.view_range_mm : INTEREST_DEFAULT_RANGE_MM;
+    gateway->world = world;
+    gateway->reader = batch_reader_create();
+    gateway->sim = options.driver.create ? options.driver.create(options.driver.context, world, nav,
+                                                                 sim_options, error)
+                                         : sim_create(world, nav, sim_options, error);
+    if (!gateway->sim) {
+        gateway_destroy(gateway);
+        return NULL;
+    }
+    gateway->interest = interest_create(
+        gateway->sim, (struct interest_options){options.view_range_mm, deliver, gateway});
+    return gateway;
+}
+
+void gateway_destroy(struct gateway *gateway)
+{
+    if (!gateway) {
+        return;
+    }
+    for (uint32_t peer = 0; peer < gateway->sessions.count; peer++) {
+        batch_finish(&gateway->sessions.items[peer].batch);
+        rate_limit_discard(gateway, peer);
+    }
+    for (size_t i = 0; i < gateway->connections.count; i++) {
+        connection_finish(&gateway->connections.items[i]);
+    }
+    interest_destroy(gateway->interest);
+    sim_destroy(gateway->sim);
+    ARRAY_FREE(gateway->sessions);
+    ARRAY_FREE(gateway->free_peers);
+    ARRAY_FREE(gateway->replying);
+    ARRAY_FREE(gateway->connections);
+    ARRAY_FREE(gateway->free_connections);
+    ARRAY_FREE(gateway->throttled);
+    ARRAY_FREE(gateway->stopping);
+    ARRAY_FREE(gateway->decrypted);
+    ARRAY_FREE(gateway->encrypted);
+    batch_reader_destroy(gateway->reader);
+    free(gateway);
+}
+
+const struct sim *gateway_sim(const struct gateway *gateway)
+{
+    return gateway->sim;
+}
+
+const struct policy *gateway_policy(const struct gateway *gateway)
+{
+    return &gateway->options.policy;
+}
+
+struct metrics *gateway_metrics(struct gateway *gateway)
+{
+    return &gateway->metrics;
+}
+
+const struct interest *gateway_interest(const struct gateway *gateway)
+{
+    return gateway->interest;
+}
+
+static void change_view(struct gateway *gateway, uint32_t peer, const struct message *message,
+                        int64_t now_ms)
+{
+    struct error error;
+    gateway_apply(gateway, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
+    schedule_reply(gateway, peer);
+    if (!interest_aim(gateway->interest, peer, &message->view, &error)) {
+        gateway_reply(gateway, peer,
+                      (struct message){MESSAGE_ERROR, message->request,
+                                       .error = {REFUSAL_FORBIDDEN, error.text}});
+    } else if (message->request != 0) {
+        gateway_reply(gateway, peer,
+                      (struct message){.type = MESSAGE_DONE, .request = message->request});
+    }
+}
+
+void gateway_request(struct gateway *gateway, uint32_t peer, const struct message *request,
+                     int64_t now_ms)
+{
+    if (request->type == MESSAGE_VIEW) {
+        change_view(gateway, peer, request, now_ms);
+        return;
+    }
+    if (request->type == MESSAGE_STEER) {
+        gateway->sessions.items[peer].liveness.may_steer = true;
+    }
+    schedule_reply(gateway, peer);
+    interest_show_once(gateway->interest, peer);
+    gateway_apply(gateway,
+                  &(struct sim_input){SIM_INPUT_REQUEST, now_ms, peer, .message = request});
+}
+
+void gateway_work(struct gateway *gateway, int64_t budget_steps, int64_t now_ms)
+{
+    gateway_apply(gateway, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
+    rate_limit_run_waiting(gateway, now_ms);
+    for (int turn = 0; turn < WORK_TURNS; turn++) {
+        uint64_t plan = sim_work(gateway->sim, budget_steps / WORK_TURNS + 1);
+        if (plan != 0) {
+            gateway_apply(gateway, &(struct sim_input){SIM_INPUT_SEARCHED, now_ms, .plan = plan});
+        }
+    }
+}
+
+void gateway_send_replies(struct gateway *gateway)
+{
+    for (size_t i = 0; i < gateway->replying.count; i++) {
+        struct gateway_session *session = &gateway->sessions.items[gateway->replying.items[i]];
+        session->has_reply = false;
+        gateway_send_batch(gateway, session);
+    }
+    gateway->replying.count = 0;
+}
+
+void gateway_tick(struct gateway *gateway, int64_t now_ms)
+{
+    gateway_apply(gateway, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
+    interest_track(gateway->interest);
+    liveness_update(gateway, now_ms);
+    if (now_ms / HUB_TICK_MS != gateway->ticked_ms / HUB_TICK_MS) {
+        connections_expire(gateway, now_ms);
+        slow_readers_drop(gateway, now_ms);
+        sessions_expire(gateway, now_ms);
+    }
+    uint32_t tick_ms = (uint32_t)gateway->options.tick_ms;
+    int64_t time_ms = max_i64(gateway->ticked_ms, now_ms - tick_ms);
+    gateway->ticked_ms = now_ms;
+    while (time_ms++ < now_ms) {
+        for (uint32_t peer = (uint32_t)(time_ms % tick_ms); peer < gateway->sessions.count;
+             peer += tick_ms) {
+            interest_review(gateway->interest, peer);
+            if ((time_ms / tick_ms + peer / tick_ms) % (gateway->skipped_ticks + 1) == 0) {
+                gateway_send_batch(gateway, &gateway->sessions.items[peer]);
+            }
+        }
+    }
+}
+
+void gateway_skip_ticks(struct gateway *gateway, uint32_t count)
+{
+    gateway->skipped_ticks = count;
+    gateway->metrics.skipped_ticks = count;
+}
+
+void gateway_flush(struct gateway *gateway)
+{
+    for (size_t i = 0; i < gateway->sessions.count; i++) {
+        gateway_send_batch(gateway, &gateway->sessions.items[i]);
+    }
+}

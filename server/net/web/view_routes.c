@@ -1,0 +1,367 @@
+#include "net/web/scenery.h"
+
+#include "nav/zones/cells.h"
+#include "shared/cli/output.h"
+
+enum {
+    // Roughly microseconds. A harder query is not worth a late tick.
+    EXPLAIN_BUDGET_STEPS = 20 * 1000,
+    TRIANGLE_LIMIT = 1000 * 1000,
+    TRIANGLE_BYTES = 3 * 3 * 4,
+    // The largest texture that every WebGL 2 device takes.
+    GRID_SIDE_LIMIT = 2048,
+};
+
+static const char BINARY[] = "application/octet-stream";
+
+static json_t *ring_json(const point2_array *ring)
+{
+    json_t *points = json_array();
+    for (size_t i = 0; i < ring->count; i++) {
+        json_array_append_new(points, json_pack("[o, o]", output_milli(ring->items[i].x),
+                                                output_milli(ring->items[i].z)));
+    }
+    return points;
+}
+
+// How many of a grid's cells, along each axis, the viewer is given as one.
+static int32_t level_grid_stride(const struct world_grid *grid)
+{
+    return (int32_t)((max_i64(grid->columns, grid->rows) - 1) / GRID_SIDE_LIMIT + 1);
+}
+
+static json_t *grid_json(const struct world_ground *ground)
+{
+    const struct world_grid *grid = &ground->grid;
+    json_t *costs = json_array();
+    for (size_t i = 0; i < grid->costs.count; i++) {
+        json_array_append_new(costs, output_milli(grid->costs.items[i]));
+    }
+    struct point3 origin = {grid->origin.x, ground->y, grid->origin.z};
+    return json_pack("{s:s, s:o, s:i, s:i, s:o, s:i, s:o}", "kind", "grid", "origin",
+                     output_point(origin), "columns", grid->columns, "rows", grid->rows, "cell",
+                     output_milli(grid->cell_mm), "stride", level_grid_stride(grid), "costs",
+                     costs);
+}
+
+static json_t *ground_json(const struct world_ground *ground)
+{
+    if (ground->kind == GROUND_GRID) {
+        return grid_json(ground);
+    }
+    if (ground->kind == GROUND_MESH) {
+        return json_pack("{s:s}", "kind", "mesh");
+    }
+    json_t *rings = json_array();
+    for (size_t i = 0; i < ground->rings.count; i++) {
+        json_array_append_new(rings, ring_json(&ground->rings.items[i]));
+    }
+    return json_pack("{s:s, s:o, s:o}", "kind", "polygon", "y", output_milli(ground->y), "rings",
+                     rings);
+}
+
+static json_t *shape_json(const struct shape *shape)
+{
+    static const char *const kinds[] = {
+        [SHAPE_BOX] = "box",
+        [SHAPE_CYLINDER] = "cylinder",
+        [SHAPE_OUTLINE] = "outline",
+    };
+    if (!shape) {
+        return json_null();
+    }
+    return json_pack("{s:s, s:o, s:o}", "kind", kinds[shape->kind], "size",
+                     output_point(shape->size_mm), "outline", ring_json(&shape->outline));
+}
+
+static json_t *edge_json(const struct world_edge *edge)
+{
+    bool admits_all = edge->max_radius_mm == INT32_MAX;
+    return json_pack("{s:I, s:I, s:b, s:b, s:s, s:o, s:o}", "from", (json_int_t)edge->from, "to",
+                     (json_int_t)edge->to, "passable", edge->passable, "one_way", edge->one_way,
+                     "bypass", BYPASS_NAMES[edge->bypass], "bypass_width",
+                     output_milli(edge->bypass_width_mm), "max_radius",
+                     admits_all ? json_null() : output_milli(edge->max_radius_mm));
+}
+
+static json_t *model_json(const struct world_model *model)
+{
+    json_t *edges = json_array();
+    for (size_t i = 0; i < model->edges.count; i++) {
+        json_array_append_new(edges, edge_json(&model->edges.items[i]));
+    }
+    return json_pack("{s:s?, s:o, s:o, s:o}", "name", model->name, "shape",
+                     shape_json(model->shape), "nodes",
+                     output_points(model->nodes.items, model->nodes.count), "edges", edges);
+}
+
+static json_t *object_json(const struct world_object *object)
+{
+    return json_pack("{s:s, s:I, s:o, s:o, s:b}", "id", object->id, "model",
+                     (json_int_t)object->model, "at", output_point(object->at), "yaw",
+                     output_milli(object->yaw_mdeg), "dynamic", object->dynamic);
+}
+
+// Describes a world in metres, as client/web/viewer/src/level.ts reads it. A grid comes without its
+// cells, and a mesh without its triangles.
+static json_t *level_json(const struct world *world, const char *name, bool with_dynamic)
+{
+    json_t *radii = json_array();
+    json_t *ground = json_array();
+    json_t *models = json_array();
+    json_t *objects = json_array();
+    for (size_t i = 0; i < world->radii_mm.count; i++) {
+        json_array_append_new(radii, output_milli(world->radii_mm.items[i]));
+    }
+    for (size_t i = 0; i < world->ground.count; i++) {
+        json_array_append_new(ground, ground_json(&world->ground.items[i]));
+    }
+    for (size_t i = 0; i < world->models.count; i++) {
+        json_array_append_new(models, model_json(&world->models.items[i]));
+    }
+    for (size_t i = 0; i < world->objects.count; i++) {
+        if (with_dynamic || !world->objects.items[i].dynamic) {
+            json_array_append_new(objects, object_json(&world->objects.items[i]));
+        }
+    }
+    // A file's name need not be UTF-8, and is then left out.
+    return json_pack("{s:o?, s:o, s:o, s:o, s:o, s:o, s:o}", "name", json_string(name), "radius",
+                     output_milli(world->default_radius_mm), "radii", radii, "height",
+                     output_milli(world->height_mm), "ground", ground, "models", models, "objects",
+                     objects);
+}
+
+static void write_level(const struct scenery *scenery, struct http_response *response)
+{
+    // A player may learn of a dynamic object only through its view.
+    json_t *level = level_json(scenery->world, scenery->name, !scenery->serves_players);
+    // The editor bakes nothing before it has to, and draws no zones.
+    int32_t radius_mm = sim_usable_radius_mm(scenery->world->radii_mm.items[0]);
+    bool has_zones = scenery->serves_players && nav_report(scenery->nav, radius_mm).zones > 0;
+    json_object_set_new(level, "zone", json_integer(has_zones ? ZONE_SIDE : 0));
+    http_reply_json(response, level);
+}
+
+static const char *argument_or_empty(const struct http_request *request, const char *name)
+{
+    const char *text = http_argument(request, name);
+    return text ? text : "";
+}
+
+// A byte for each cell that is shown, row by row.
+static void reply_grid(const struct world_grid *grid, struct http_response *response)
+{
+    size_t stride = (size_t)level_grid_stride(grid);
+    size_t columns = ((size_t)grid->columns - 1) / stride + 1;
+    size_t rows = ((size_t)grid->rows - 1) / stride + 1;
+    uint8_t *cells = memory_alloc(columns, rows);
+    for (size_t row = 0; row < rows; row++) {
+        const uint8_t *source = grid->cells + row * stride * (size_t)grid->columns;
+        for (size_t column = 0; column < columns; column++) {
+            cells[row * columns + column] = source[column * stride];
+        }
+    }
+    http_reply_owned(response, BINARY, cells, columns * rows);
+}
+
+// Three corners, as little-endian millimetres.
+static uint8_t *put_triangle(uint8_t *next, const struct point3 corners[3])
+{
+    for (size_t corner = 0; corner < 3; corner++) {
+        const int32_t coordinates[] = {corners[corner].x, corners[corner].y, corners[corner].z};
+        for (size_t i = 0; i < COUNT_OF(coordinates); i++) {
+            for (unsigned shift = 0; shift < 32; shift += 8) {
+                *next++ = (uint8_t)((uint32_t)coordinates[i] >> shift);
+            }
+        }
+    }
+    return next;
+}
+
+// Of a mesh that is too large, the floors come first.
+static void reply_mesh(const struct world_mesh *mesh, struct http_response *response)
+{
+    size_t floors = mesh->triangles.count;
+    size_t count = (size_t)min_i64((int64_t)(floors + mesh->walls.count), TRIANGLE_LIMIT);
+    uint8_t *data = memory_alloc(count, TRIANGLE_BYTES);
+    uint8_t *next = data;
+    for (size_t i = 0; i < count; i++) {
+        next = put_triangle(next, i < floors ? mesh->triangles.items[i].corners
+                                             : mesh->walls.items[i - floors].corners);
+    }
+    http_reply_owned(response, BINARY, data, count * TRIANGLE_BYTES);
+}
+
+// Part 0 is the level, and the pieces of its ground follow.
+static void write_part(const struct scenery *scenery, size_t part, struct http_response *response)
+{
+    const struct world_ground *ground = part > 0 ? &scenery->world->ground.items[part - 1] : NULL;
+    if (!ground) {
+        write_level(scenery, response);
+    } else if (ground->kind == GROUND_GRID) {
+        reply_grid(&ground->grid, response);
+    } else if (ground->kind == GROUND_MESH) {
+        reply_mesh(ground->mesh, response);
+    } else {
+        http_reply_text(response, HTTP_NOT_FOUND, "that piece is given whole in the level");
+    }
+}
+
+static void reply_part(struct scenery *scenery, size_t part, struct http_response *response)
+{
+    if (!scenery->serves_players) {
+        write_part(scenery, part, response);
+        return;
+    }
+    while (scenery->cache.count <= part) {
+        ARRAY_PUSH(scenery->cache, (struct http_response){0});
+    }
+    struct http_response *cached = &scenery->cache.items[part];
+    if (!cached->type) {
+        write_part(scenery, part, cached);
+    }
+    *response = *cached;
+    response->owned = NULL;
+}
+
+static void reply_level(void *context, const struct http_request *request,
+                        struct http_response *response)
+{
+    (void)request;
+    reply_part(context, 0, response);
+}
+
+static void reply_ground(void *context, const struct http_request *request,
+                         struct http_response *response)
+{
+    struct scenery *scenery = context;
+    int32_t last = (int32_t)scenery->world->ground.count - 1;
+    int32_t index = 0;
+    struct error error;
+    if (integer_parse(argument_or_empty(request, "piece"), 0, last, &index, &error)) {
+        reply_part(scenery, (size_t)index + 1, response);
+    } else {
+        error_prefix(&error, "piece");
+        http_reply_text(response, HTTP_BAD_REQUEST, error.text);
+    }
+}
+
+// Rounds up to one of the world's radii, so that no request can make a server bake.
+static bool read_radius(const struct scenery *scenery, const struct http_request *request,
+                        int32_t *radius_mm, struct error *error)
+{
+    const struct world *world = scenery->world;
+    double radius = 0;
+    int32_t wanted_mm = 0;
+    if (!number_parse(argument_or_empty(request, "radius"), &radius, error) ||
+        !milli_from_number(radius, 0, RADIUS_LIMIT_MM, &wanted_mm, error)) {
+        return error_prefix(error, "radius");
+    }
+    for (size_t i = 0; i < world->radii_mm.count; i++) {
+        int32_t listed_mm = world->radii_mm.items[i];
+        *radius_mm = scenery->serves_players ? sim_usable_radius_mm(listed_mm) : listed_mm;
+        if (*radius_mm >= wanted_mm) {
+            return nav_prepare(scenery->nav, *radius_mm, error);
+        }
+    }
+    return error_set(error, "radius: the world has none so large");
+}
+
+static void reply_cells(void *context, const struct http_request *request,
+                        struct http_response *response)
+{
+    const struct scenery *scenery = context;
+    struct error error;
+    int32_t radius_mm = 0;
+    if (!read_radius(scenery, request, &radius_mm, &error)) {
+        http_reply_text(response, HTTP_BAD_REQUEST, error.text);
+        return;
+    }
+    size_t count = nav_report(scenery->nav, radius_mm).cells;
+    if (count > TRIANGLE_LIMIT) {
+        http_reply_text(response, HTTP_UNAVAILABLE, "the mesh has too many cells to show");
+        return;
+    }
+    uint8_t *data = memory_alloc(count, TRIANGLE_BYTES);
+    uint8_t *next = data;
+    for (size_t i = 0; i < count; i++) {
+        struct nav_cell cell = nav_cell(scenery->nav, radius_mm, i);
+        next = put_triangle(next, cell.corners);
+    }
+    http_reply_owned(response, BINARY, data, count * TRIANGLE_BYTES);
+}
+
+static json_t *points_json(const point3_array *points)
+{
+    return output_points(points->items, points->count);
+}
+
+// Both ends of each, in one list.
+static json_t *segments_json(const nav_segments *segments)
+{
+    json_t *ends = json_array();
+    for (size_t i = 0; i < segments->count; i++) {
+        json_array_append_new(ends, output_point(segments->items[i].from));
+        json_array_append_new(ends, output_point(segments->items[i].to));
+    }
+    return ends;
+}
+
+static json_t *explanation_json(const struct nav_path *path, const struct nav_explanation *why)
+{
+    return json_pack("{s:s, s:o, s:o, s:o, s:o}", "status",
+                     path_status_name(sim_path_status(path->status)), "points",
+                     points_json(&path->points), "route", points_json(&why->route), "merged",
+                     segments_json(&why->merged), "impassable", segments_json(&why->impassable));
+}
+
+static bool read_point(const struct http_request *request, const char *name, struct point3 *point,
+                       struct error *error)
+{
+    return point_parse(argument_or_empty(request, name), point, error) ||
+           error_prefix(error, "%s", name);
+}
+
+static void reply_explanation(void *context, const struct http_request *request,
+                              struct http_response *response)
+{
+    const struct scenery *scenery = context;
+    struct nav_explanation why = {0};
+    struct nav_request query = {.explanation = &why};
+    struct nav_path path = {0};
+    struct error error;
+    if (!read_point(request, "from", &query.from, &error) ||
+        !read_point(request, "to", &query.to, &error) ||
+        !read_radius(scenery, request, &query.agent.radius_mm, &error)) {
+        http_reply_text(response, HTTP_BAD_REQUEST, error.text);
+    } else if (nav_plan(scenery->nav, &query,
+                        scenery->serves_players ? EXPLAIN_BUDGET_STEPS : NAV_UNLIMITED, &path)) {
+        http_reply_json(response, explanation_json(&path, &why));
+    } else {
+        http_reply_text(response, HTTP_UNAVAILABLE, "that path takes too long to explain");
+    }
+    nav_path_finish(&path);
+    nav_explanation_finish(&why);
+}
+
+void scenery_add_routes(struct http *http, struct scenery *scenery)
+{
+    const struct http_route routes[] = {
+        {"/view/level", reply_level, scenery, .needs = TRUST_ALLOWED, .right = HTTP_FOR_CLIENTS},
+        {"/view/ground", reply_ground, scenery, .needs = TRUST_ALLOWED, .right = HTTP_FOR_CLIENTS},
+        {"/view/cells", reply_cells, scenery, .needs = GATE_LOCAL, .right = HTTP_FOR_SEE_ALL},
+        {"/view/explain", reply_explanation, scenery, .needs = GATE_LOCAL,
+         .right = HTTP_FOR_SEE_ALL},
+    };
+    for (size_t i = 0; i < COUNT_OF(routes); i++) {
+        http_add_route(http, routes[i]);
+    }
+}
+
+void scenery_finish(struct scenery *scenery)
+{
+    for (size_t i = 0; i < scenery->cache.count; i++) {
+        free(scenery->cache.items[i].owned);
+    }
+    ARRAY_FREE(scenery->cache);
+}
