@@ -1,5 +1,5 @@
-// The HTTP port, served by libwebsockets on the server's own loop: a table of routes, and the
-// WebSocket transport at /ws. Every request passes the gate (web/gate.h) first.
+// The HTTP port, served by libwebsockets on the server's own loop. It has a table of routes, and
+// the WebSocket transport at /ws. Every request is first checked against the allowlist.
 #pragma once
 
 #include "net/sessions/gateway.h"
@@ -8,12 +8,12 @@
 
 #include <uv.h>
 
-// Whom a route is for, on a port that belongs to a hub.
+// Who may use a route. This applies only on a port that has a gateway.
 enum http_right {
     HTTP_FOR_ANYONE,
-    // Whoever the hub would let in.
+    // Any client that the gateway's policy would admit.
     HTTP_FOR_CLIENTS,
-    // Those of them who may see everything.
+    // Only those clients that may see everything.
     HTTP_FOR_SEE_ALL,
 };
 
@@ -22,22 +22,22 @@ struct http_route {
     void (*handle)(void *context, const struct http_request *request,
                    struct http_response *response);
     void *context;
-    // It takes POST with a body of up to this size. With 0 it takes GET and HEAD.
+    // The route takes POST with a body of up to this size. With 0, it takes GET and HEAD.
     size_t body_limit;
-    // The least that a caller must be. Probes come under any name, so theirs is TRUST_FOREIGN.
+    // The least trust that a request needs. Health probes use any host name, so they need none.
     enum http_trust needs;
     enum http_right right;
 };
 
 struct http_options {
-    // IPv4, in dotted form.
+    // The IPv4 address to listen on, in dotted form.
     const char *address;
     // 0 picks a free one.
     uint16_t port;
     struct gate gate;
-    // Where WebSocket peers go. With NULL, none is accepted.
+    // The gateway that WebSockets connect to. If it is NULL, none is accepted.
     struct gateway *gateway;
-    // The hub's clock.
+    // Reads the gateway's clock.
     int64_t (*time_ms)(void *context);
     void *context;
     // Sets the cause and returns false if /healthz is to fail. May be NULL.
@@ -46,11 +46,11 @@ struct http_options {
 
 struct http;
 
-// It starts with the route /healthz. Returns NULL on an error.
+// Listens, with /healthz as the only route so far. Returns NULL on an error.
 struct http *http_create(uv_loop_t *loop, struct http_options options, struct error *error);
 
-// Runs the loop until its handles have closed, so close all other handles first. The hub is not
-// told of the peers that this drops. Accepts NULL.
+// Runs the loop until the port's handles have closed, so close all other handles first. The gateway
+// is not told of the connections that this drops. Accepts NULL.
 void http_destroy(struct http *http);
 
 // What the route points to must outlive `http`.

@@ -15,19 +15,19 @@ enum log_level {
 };
 
 enum {
-    // For each level, so that chatter cannot crowd out an error.
+    // The limit applies to each level separately, so that debug lines cannot crowd out an error.
     LOG_LINES_PER_S = 200,
 };
 
 // Indexed by level, and ends with NULL.
 extern const char *const LOG_LEVEL_NAMES[];
 
-// For the whole process, which logs nothing until this is called. Log from one thread only.
+// Configures the log of the whole process, which is off until then. Log from one thread only.
 void log_configure(enum log_level level, bool json);
 
-// The text may hold anything that a user sent: it stays on its line.
+// The text may hold anything that a user sent, since control characters are replaced.
 void log_write(enum log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-// Writes an entry as JSON whatever the level, and may wait for standard error. It is for what is
-// said before the loop starts or after it ends.
+// Writes an entry as JSON whatever the configured level, and may block on standard error. Use it
+// only before the loop starts or after it ends.
 void log_write_outright(enum log_level level, const char *text);

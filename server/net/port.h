@@ -1,4 +1,4 @@
-// Binding a port, and finding out whether one can be bound.
+// Binds a port, or finds out whether one can be bound.
 #pragma once
 
 #include "shared/base/error.h"

@@ -14,10 +14,10 @@
 #include <time.h>
 
 enum {
-    // Hard plans get about half of the time between two services.
+    // Searches get about half of the time between two services. A step is about a microsecond.
     WORK_STEPS = UDP_SERVICE_MS * 1000 / 2,
-    // Each service scans all of ENet's slots. With this many peers, doing that whenever a datagram
-    // comes would fill the core, so they wait for the next pulse.
+    // Each service scans all of ENet's slots. With this many connections, a service for each
+    // datagram would fill the core, so datagrams wait for the next timer.
     BUSY_CONNECTIONS = 128,
     STALL_MS = 1000,
 };
@@ -31,7 +31,7 @@ struct server {
     struct http *http;
     struct scenery scenery;
     struct sim_driver driver;
-    // The handles are set up only once all of the above are.
+    // The handles are started only after everything above has been created.
     uv_poll_t readable;
     uv_timer_t timer;
     uv_async_t woken;

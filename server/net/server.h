@@ -1,13 +1,13 @@
-// A running server: a hub with its sockets, its clock and its signals, on one libuv loop.
+// A running server: a gateway with its sockets, its clock and its signals, on one libuv loop.
 #pragma once
 
 #include "net/sessions/gateway.h"
 #include "net/web/allowlist.h"
 
 struct server_options {
-    // IPv4, in dotted form.
+    // The IPv4 address to listen on, in dotted form.
     const char *address;
-    // For both, 0 picks a free one.
+    // For each port, 0 picks a free one.
     uint16_t port;
     uint16_t http_port;
     struct gate gate;
@@ -31,10 +31,10 @@ void server_destroy(struct server *server);
 uint16_t server_port(const struct server *server);
 uint16_t server_http_port(const struct server *server);
 
-// Runs until a registrar, if there is one, is ready. Returns false if that has ended instead.
+// Runs until the session store, if there is one, is ready. Returns false if it has ended instead.
 bool server_await_start(struct server *server);
 
-// Serves until SIGINT or SIGTERM, or until `beside` returns false. That may be NULL, and is called
-// every few milliseconds. After a signal a registrar may hand over first, unless a second one
-// comes.
+// Serves until SIGINT or SIGTERM, or until `on_update` returns false. `on_update` is called every
+// few milliseconds, and may be NULL. After a signal, a session store first hands its work to other
+// servers, unless a second signal comes.
 void server_run(struct server *server, bool (*on_update)(void *context), void *context);

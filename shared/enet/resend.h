@@ -1,4 +1,5 @@
-// Bounds ENet's pause before it sends a packet again, at either end of a connection.
+// Bounds ENet's pause before it resends a packet, at either end of a connection. ENet has no
+// setting for this, so these functions change its private fields.
 //
 // Left alone, that pause doubles with each loss, and the sixth in a row ends the connection. With a
 // fifth of all datagrams lost, that stalls a channel for many seconds and drops a peer within a few
@@ -10,15 +11,15 @@
 #include <enet/enet.h>
 
 enum {
-    // The least that the first pause exceeds the round trip by.
+    // The first pause exceeds the round trip by at least this much.
     RESEND_SLACK_MS = 40,
     RESEND_HANDSHAKE_MS = 250,
-    // Or twice ENet's first pause, if that is longer.
+    // The longest pause, unless twice the first pause is longer.
     RESEND_LONGEST_MS = 1000,
 };
 
-// Call it before each packet is queued. A peer that polls once a frame may acknowledge that much
-// later than usual, which ENet would take for a loss on a quick and steady line.
+// Call this before queueing each packet. A peer that polls once a frame may acknowledge a frame
+// late, which ENet would take for a loss on a fast, steady network. Its pause adds four variances.
 static inline void resend_allow_for_frames(ENetPeer *peer)
 {
     if (peer->roundTripTimeVariance < RESEND_SLACK_MS / 4) {
@@ -26,7 +27,7 @@ static inline void resend_allow_for_frames(ENetPeer *peer)
     }
 }
 
-// Call it several times a second.
+// Shortens the pauses that have grown too long. Call this several times a second.
 static inline void resend_promptly(ENetPeer *peer)
 {
     int64_t first_ms = peer->roundTripTime + 4 * (int64_t)peer->roundTripTimeVariance;

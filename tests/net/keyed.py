@@ -76,7 +76,7 @@ class Keyed(ServerTest):
         self.assertEqual((message[0], message[2]), (ERROR, code), message)
         self.assertIn(cause, message[3])
 
-    def assert_turned_away(self, token, cause, code=UNAUTHENTICATED, role=PLAYER):
+    def assert_rejected(self, token, cause, code=UNAUTHENTICATED, role=PLAYER):
         peer = self.connect()
         self.assert_error(peer.hello(token, role), code, cause)
         peer.read(CLOSED)

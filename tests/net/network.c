@@ -19,7 +19,7 @@ static void enqueue(struct network *network, struct pipe *pipe, struct bytes pac
     ARRAY_PUSH(pipe->packets, queued_packet);
 }
 
-// A parcel that is late holds up those behind it.
+// A packet that is late holds up those behind it.
 static bool dequeue(const struct network *network, struct pipe *pipe, struct bytes *packet)
 {
     if (pipe->delivered == pipe->packets.count || network->now_ms < pipe->stalled_until_ms ||

@@ -1,5 +1,5 @@
-// A simulated network between a hub and real replicas. Packets are the protocol's own bytes, and
-// arrive reliably and in order, as over ENet, but late.
+// A simulated network between a gateway and real replicas. Packets are the protocol's own bytes,
+// and arrive reliably and in order, as over ENet, but late.
 #pragma once
 
 #include "client/src/replica.h"
@@ -25,7 +25,7 @@ struct client {
     uint32_t peer;
     struct pipe up;
     struct pipe down;
-    // Its clock starts anywhere, and gains this many microseconds a second.
+    // The client's clock starts anywhere, and gains `clock_drift` microseconds a second.
     int64_t clock_offset_us;
     int64_t clock_drift;
     bool closed;
@@ -44,8 +44,8 @@ struct network {
 struct client *network_join(struct network *network, struct replica_options options, bool trusted);
 void network_drop(struct client *client);
 
-// Moves time on, delivers what is due, and runs the hub and each replica.
+// Advances time, delivers what is due, and runs the gateway and each replica.
 void network_step(struct network *network, int64_t step_ms);
 
-// Destroys the stations and the hub.
+// Destroys the clients and the gateway.
 void network_finish(struct network *network);

@@ -12,7 +12,7 @@
 enum {
     ROUND_LIMIT = 10000,
     SLOTS = ENET_PROTOCOL_MAXIMUM_PEER_ID,
-    // Few enough for any socket buffer.
+    // Connections are opened in groups that are small enough for any socket buffer.
     GROUP = 100,
 };
 
@@ -173,7 +173,7 @@ static void expect_rejected(const char *cause)
 {
     run_until(&fixture.disconnected, fixture.disconnected + 1);
     assert_non_null(strstr(fixture.cause.text, cause));
-    // On the same port, a repeat of the server's farewell would end the next connection too.
+    // On the same port, a repeat of the server's disconnect would end the next connection too.
     ENetHost *fresh = real_host_create(&(ENetAddress){fixture.address.host, 0}, 1, 1, 0, 0);
     enet_host_destroy(fixture.clients);
     fixture.clients = fresh;

@@ -1,4 +1,4 @@
-// Sessions: greeting, refusing, and when batches go out.
+// The gateway: logging in, refusing, and when batches are sent.
 #include "net/ops/load_shedding.h"
 #include "net/sessions/gateway.h"
 #include "tests/sim/rig.h"

@@ -1,4 +1,4 @@
-"""The HTTP port of a real server: its gate, its routes and the WebSocket transport."""
+"""The HTTP port of a real server: its allowlist, its routes and the WebSocket transport."""
 
 import contextlib
 import json
@@ -51,7 +51,7 @@ class Http(ServerTest):
         self.addCleanup(peer.close)
         return peer
 
-    def greet(self, hello=HELLO_HOST, **headers):
+    def log_in(self, hello=HELLO_HOST, **headers):
         peer = self.connect(**headers)
         self.assertEqual(peer.status, 101)
         peer.send(hello)
@@ -59,7 +59,7 @@ class Http(ServerTest):
 
     def test_character_leaves_when_its_socket_closes(self):
         self.serve()
-        watcher, player = self.greet(), self.greet(HELLO_PLAYER)
+        watcher, player = self.log_in(), self.log_in(HELLO_PLAYER)
         watcher.read_until(WELCOME_HOST)
         player.send(JOIN)
         player.read_until(JOINED)
@@ -78,19 +78,19 @@ class Http(ServerTest):
     def test_socket_needs_a_token_too_and_resumes_after_it_breaks(self):
         token = self.make_token().encode()
         self.serve("--key", "key", "--require-encryption")
-        self.greet().read_until(b"this server needs a token")
+        self.log_in().read_until(b"this server needs a token")
         hello = bytes.fromhex("91 95 01 01 00 d9") + bytes([len(token)]) + token
-        player = self.greet(hello + b"\xc0")
+        player = self.log_in(hello + b"\xc0")
         welcome = player.read_until(WELCOME_PLAYER)
         ticket = re.search(rb"\xd9\x20[0-9a-f]{32}", welcome)[0]
         player.send(JOIN)
         player.read_until(JOINED)
         player.close()
-        self.assertIn(ticket, self.greet(hello + ticket).read_until(bytes.fromhex("93 4d 00 01")))
+        self.assertIn(ticket, self.log_in(hello + ticket).read_until(bytes.fromhex("93 4d 00 01")))
 
     def test_bad_messages_close_the_socket_with_their_cause(self):
         self.serve()
-        text, large, empty, garbled = (self.greet() for _ in range(4))
+        text, large, empty, garbled = (self.log_in() for _ in range(4))
         text.send(b"hello", TEXT)
         self.assertEqual(text.close_code(), 1003)
         large.send(bytes(65535), final=False)
@@ -100,7 +100,7 @@ class Http(ServerTest):
             peer.send(packet)
             peer.read_until(bytes.fromhex("94 4c 00 01"))
             self.assertEqual(peer.close_code(), 1008)
-        self.greet().read_until(WELCOME_HOST)
+        self.log_in().read_until(WELCOME_HOST)
 
     def test_foreign_origins_and_hosts_are_refused(self):
         self.serve()
@@ -117,23 +117,23 @@ class Http(ServerTest):
                 self.assertEqual(self.request("/healthz", **headers), (200, b"ok\n"))
         for name in "127.0.0.1", "localhost":
             host = f"{name}:{self.http_port}"
-            self.greet(Host=host, Origin=f"http://{host}").read_until(WELCOME_HOST)
+            self.log_in(Host=host, Origin=f"http://{host}").read_until(WELCOME_HOST)
 
     def test_flags_allow_what_they_list_and_no_more(self):
         self.serve("--allow-origin", "https://a.example,http://localhost:5173",
                    "--allow-host", "game.example", "--open")
-        self.greet(HELLO_PLAYER, Origin="http://localhost:5173").read_until(WELCOME_PLAYER)
+        self.log_in(HELLO_PLAYER, Origin="http://localhost:5173").read_until(WELCOME_PLAYER)
         self.assertEqual(self.request("/view/level", Host="Game.Example")[0], 200)
         self.assertEqual(self.connect(Origin="http://a.example").status, 403)
         self.assertEqual(self.connect(Host="a.example").status, 403)
 
-    def test_callers_through_a_local_proxy_are_not_local(self):
+    def test_requests_through_a_local_proxy_are_not_local(self):
         self.serve("--allow-host", "game.localhost")
         for headers in [{"Host": "game.localhost"}, {"X-Forwarded-For": "someone"},
                         {"Forwarded": "for=someone"}, {"X-Real-IP": "someone"}, {"Via": "1.1 x"}]:
             with self.subTest(headers):
-                self.greet(**headers).read_until(FORBIDDEN)
-                self.greet(HELLO_PLAYER, **headers).read_until(WELCOME_PLAYER)
+                self.log_in(**headers).read_until(FORBIDDEN)
+                self.log_in(HELLO_PLAYER, **headers).read_until(WELCOME_PLAYER)
                 self.assertEqual(self.request("/view/cells?radius=0", **headers)[0], 403)
 
     def test_public_site_or_name_needs_a_key_or_open(self):
@@ -145,11 +145,11 @@ class Http(ServerTest):
             result = self.run_program(*serve, flag, value, status=2)
             self.assert_mentions(result.stderr, flag, value.split(",")[-1], "--key", "--open")
         self.serve("--allow-origin", "http://localhost:5173,http://[::1]:1,http://127.0.0.2")
-        self.greet(Origin="http://localhost:5173").read_until(WELCOME_HOST)
+        self.log_in(Origin="http://localhost:5173").read_until(WELCOME_HOST)
 
     def test_open_server_gives_loopback_no_more_than_anyone(self):
         self.serve("--open")
-        self.greet().read_until(FORBIDDEN)
+        self.log_in().read_until(FORBIDDEN)
         self.assertEqual(self.request("/view/level")[0], 200)
         for path in "cells?radius=0", "explain?from=1,1&to=2,2&radius=0":
             self.assertEqual(self.request(f"/view/{path}")[0], 403)
@@ -241,12 +241,12 @@ class Http(ServerTest):
                     while piece := line.recv(65536):
                         answer += piece
                 self.assertEqual(answer.count(b" 200 OK"), successes, answer[:300])
-        self.greet().read_until(WELCOME_HOST)
+        self.log_in().read_until(WELCOME_HOST)
 
     def test_server_stops_cleanly_with_sockets_open(self):
         self.serve()
         self.connect()
-        peer = self.greet()
+        peer = self.log_in()
         peer.send(JOIN)
         peer.read_until(JOINED)
         self.stop()

@@ -1,4 +1,4 @@
-// Who hears what: real replicas on a network with no delay, held to a brute-force oracle.
+// Interest management: real replicas on a network with no delay, held to a brute-force oracle.
 #include "shared/base/random.h"
 #include "tests/net/network.h"
 #include "tests/sim/crowd.h"
@@ -14,15 +14,15 @@ enum {
     RANGE_MM = 12 * 1000,
     CLIENT_LIMIT = 16,
     ID_LIMIT = 256,
-    // A review and a tick, and the steps that a packet takes.
+    // A client learns of a change within one review, one tick, and the steps that a packet takes.
     NOTICE_MS = INTEREST_REVIEW_MS + HUB_TICK_MS + 2 * STEP_MS,
-    // The hysteresis, and what the fastest character covers in the time of a spot.
+    // This allows for the hysteresis, and for the fastest character's travel between updates.
     FAR_MM = RANGE_MM + RANGE_MM / INTEREST_HYSTERESIS_DIVISOR + 4000,
 };
 
 static const char ROAD[] = "{'ground': [{'rect': [0, 0, 200, 20]}]}";
 
-// What has come to one station.
+// What one client has received.
 struct log {
     uint32_t own;
     uint32_t target;
@@ -87,7 +87,7 @@ static size_t add_player(struct fixture *fixture, struct point3 start)
     return client;
 }
 
-// Station 0 is a host.
+// Client 0 is a host.
 static struct fixture *start(struct world *world, uint64_t seed)
 {
     struct fixture *fixture = memory_alloc(1, sizeof *fixture);
@@ -259,7 +259,7 @@ static void a_view_is_held_to_the_peers_rights(void **state)
     finish(fixture);
 }
 
-// Returns how many characters the station had to know of.
+// Returns how many characters the client had to know of.
 static int check_view(struct fixture *fixture, size_t client)
 {
     struct log *log = &fixture->logs[client];
@@ -337,7 +337,7 @@ static void each_view_holds_what_is_near_and_nothing_that_is_far(void **state)
                 }
             }
         }
-        assert_true(checked > 10 * 1000);
+        assert_true(checked > 25 * 1000);
         assert_true(fixture->logs[1].out_of_view > 0);
         finish(fixture);
     }

@@ -21,10 +21,13 @@ struct fixture {
     struct network network;
     struct nav *nav;
     struct witness witness;
-    // For each station, the character that it owns, or 0.
+    // For each client, the character that it owns, or 0.
     uint32_t owned[PLAYERS + 2];
-    // Every so many plans, one overruns. 0 for never.
+    // One search in this many runs out of budget. With 0, none does.
     uint64_t overrun_every;
+    size_t paths_checked;
+    size_t characters_checked;
+    size_t objects_checked;
 };
 
 static void observe(void *context, const struct sim_event *event)
@@ -83,6 +86,7 @@ static void step(struct fixture *fixture)
             } else if (event.kind == REPLICA_RECEIVED && message->type == MESSAGE_PATH) {
                 check_path(fixture, message->path.character, message->path.seq,
                            message->path.motion);
+                fixture->paths_checked++;
             }
         }
     }
@@ -108,7 +112,7 @@ static bool happens_every(struct fixture *fixture, int64_t interval_ms)
     return random_between(&fixture->network.random, 1, interval_ms) <= STEP_MS;
 }
 
-// Station 0 is the host.
+// Client 0 is the host.
 static void act(struct fixture *fixture)
 {
     struct network *network = &fixture->network;
@@ -135,7 +139,7 @@ static void act(struct fixture *fixture)
     }
 }
 
-static void check_objects(const struct fixture *fixture, const struct replica *replica)
+static void check_objects(struct fixture *fixture, const struct replica *replica)
 {
     for (uint32_t id = 0; id < fixture->witness.objects.count; id++) {
         const struct witnessed_object *object = &fixture->witness.objects.items[id];
@@ -149,11 +153,12 @@ static void check_objects(const struct fixture *fixture, const struct replica *r
             assert_true(point3_equal(contact_obstacle_at(&body, fixture->network.now_ms).at,
                                      contact_obstacle_at(&truth, fixture->network.now_ms).at));
             motion_finish(&patrol);
+            fixture->objects_checked++;
         }
     }
 }
 
-static void check_agreement(const struct fixture *fixture, const struct replica *replica)
+static void check_agreement(struct fixture *fixture, const struct replica *replica)
 {
     size_t present = 0;
     for (uint32_t id = 1; id < fixture->witness.characters.count; id++) {
@@ -162,6 +167,7 @@ static void check_agreement(const struct fixture *fixture, const struct replica 
             continue;
         }
         present++;
+        fixture->characters_checked++;
         const struct replica_path *newest = replica_newest_path(replica, id);
         assert_non_null(newest);
         assert_int_equal(newest->seq, witness_newest(&fixture->witness, id)->seq);
@@ -221,6 +227,9 @@ static void peers_end_with_the_servers_paths_and_nobody_enters_an_object(void **
                 reasons[event->message->path.reason]++;
             }
         }
+        assert_true(fixture.paths_checked > 1000);
+        assert_true(fixture.characters_checked > 70);
+        assert_true(fixture.objects_checked > 140);
         // The campus leaves room everywhere, so being pinned excuses nothing here.
         assert_int_equal(fixture.witness.pinned_checks, 0);
         finish(&fixture);

@@ -35,12 +35,12 @@ class Rights(Keyed):
         self.assertEqual(peer.ask(JOIN)[0], JOINED)
         self.assert_error(peer.ask(JOIN), FORBIDDEN, "1 character")
 
-    def test_spectating_is_a_grant(self):
+    def test_spectating_is_a_right(self):
         self.serve()
         host = self.enter(HOST, role="host")
         hidden = host.ask(JOIN, FAR)[2]
         for claims in {}, {"may": ["place", "edit"]}, {"role": "spectator", "may": []}:
-            self.assert_turned_away(self.token(**claims), '"spectate"', FORBIDDEN, SPECTATOR)
+            self.assert_rejected(self.token(**claims), '"spectate"', FORBIDDEN, SPECTATOR)
         for claims in {"may": ["spectate"]}, {"role": "spectator"}:
             watcher = self.enter(SPECTATOR, **claims)
             watcher.send([VIEW, 0, 0, FAR])
@@ -85,16 +85,16 @@ class Rights(Keyed):
 
     def test_open_server_has_no_host_and_no_spectator_even_on_loopback(self):
         self.start_server("--open")
-        self.assert_turned_away(None, "a host needs a token", FORBIDDEN, HOST)
-        self.assert_turned_away(None, "--allow-spectators", FORBIDDEN, SPECTATOR)
+        self.assert_rejected(None, "a host needs a token", FORBIDDEN, HOST)
+        self.assert_rejected(None, "--allow-spectators", FORBIDDEN, SPECTATOR)
         self.assert_is_plain_player(self.guest())
 
     def test_guests_play_beside_those_with_tokens(self):
         self.serve("--guests")
         self.assert_is_plain_player(self.guest())
-        self.assert_turned_away(None, "a host needs a token", FORBIDDEN, HOST)
-        self.assert_turned_away(None, "--allow-spectators", FORBIDDEN, SPECTATOR)
-        self.assert_turned_away(self.token(exp=1), "expired", UNAUTHENTICATED)
+        self.assert_rejected(None, "a host needs a token", FORBIDDEN, HOST)
+        self.assert_rejected(None, "--allow-spectators", FORBIDDEN, SPECTATOR)
+        self.assert_rejected(self.token(exp=1), "expired", UNAUTHENTICATED)
         self.assertEqual(self.enter(HOST, role="host").ask(PUT, *CRATE)[0], DONE)
 
     def test_operator_can_let_guests_spectate(self):
@@ -107,7 +107,7 @@ class Rights(Keyed):
 
     def test_open_demo_keeps_its_own_host_and_admits_no_other(self):
         self.listen("demo", "--open", "--seconds", 60, "--log-level", "off")
-        self.assert_turned_away(None, "a host needs a token", FORBIDDEN, HOST)
+        self.assert_rejected(None, "a host needs a token", FORBIDDEN, HOST)
         self.assert_is_plain_player(self.guest())
         for line in self.server.stdout:
             if json.loads(line).get("reason") in ("collision", "blocked"):

@@ -30,12 +30,12 @@ class Tokens(Keyed):
         for forged in [jwt.encode(claims, "x" * 43, "HS256"), jwt.encode(claims, None, "none"),
                        jwt.encode(claims, self.public_key, "HS256"), self.token()[:-1],
                        jwt.encode(claims, self.secret, "HS512"), f"{header}.{raised}.{signature}"]:
-            self.assert_turned_away(forged, "not signed")
+            self.assert_rejected(forged, "not signed")
         signed = base64url(b'{"alg":"none"}') + "." + raised
         signature = base64url(hmac.digest(self.secret.encode(), signed.encode(), "sha256"))
-        self.assert_turned_away(f"{signed}.{signature}", "must be HS256")
-        self.assert_turned_away(None, "needs a token")
-        self.assert_turned_away("letmein", "not a JWT")
+        self.assert_rejected(f"{signed}.{signature}", "must be HS256")
+        self.assert_rejected(None, "needs a token")
+        self.assert_rejected("letmein", "not a JWT")
 
     def test_expired_and_unsound_tokens_are_refused(self):
         self.serve()
@@ -47,20 +47,20 @@ class Tokens(Keyed):
             ("sub", {"sub": "x" * 256}), ("role", {"role": "admin"}), ("speed", {"speed": "9"}),
             ("radius", {"radius": -1}), ("may", {"may": "edit"}), ("8192", {"x": "x" * 9000}),
         ]:
-            self.assert_turned_away(self.token(**claims), cause)
+            self.assert_rejected(self.token(**claims), cause)
         self.enter(aud=["shop", "wend"], nbf=now + 5, iss="me", may=["fly"], radius=None)
 
     def test_another_systems_token_is_told_what_wend_expects(self):
         self.serve()
-        self.assert_turned_away(self.token(role="authenticated"),
+        self.assert_rejected(self.token(role="authenticated"),
                                 'is "authenticated", but Wend expects "player", "spectator"')
-        self.assert_turned_away(self.token(aud=["shop", "é" * 99]), 'is ["shop","\\u00E9')
-        self.assert_turned_away(self.token(aud="shop"), 'is "shop", but Wend expects "wend"')
+        self.assert_rejected(self.token(aud=["shop", "é" * 99]), 'is ["shop","\\u00E9')
+        self.assert_rejected(self.token(aud="shop"), 'is "shop", but Wend expects "wend"')
 
     def test_token_fixes_the_role(self):
         self.serve()
-        self.assert_turned_away(self.token(), "player's", FORBIDDEN, HOST)
-        self.assert_turned_away(self.token(role="spectator"), "spectator's", FORBIDDEN, HOST)
+        self.assert_rejected(self.token(), "player's", FORBIDDEN, HOST)
+        self.assert_rejected(self.token(role="spectator"), "spectator's", FORBIDDEN, HOST)
         self.assert_error(self.enter(role="spectator").ask(JOIN), FORBIDDEN, "a spectator")
         player = self.enter()
         self.assert_error(player.ask(JOIN, [5000, 5000]), FORBIDDEN, "where to start")
@@ -129,7 +129,7 @@ class Encryption(Keyed):
 
     def test_encryption_can_be_required(self):
         self.serve("--require-encryption")
-        self.assert_turned_away(self.token(), "must be encrypted")
+        self.assert_rejected(self.token(), "must be encrypted")
 
     def test_encrypted_session_is_not_resumed_in_the_clear(self):
         self.serve()
@@ -139,7 +139,7 @@ class Encryption(Keyed):
 
 
 class Limits(Keyed):
-    def test_flood_is_turned_away(self):
+    def test_flood_is_rejected(self):
         self.serve()
         peer = self.enter()
         character = peer.ask(JOIN)[2]

@@ -180,8 +180,8 @@ class Serve(ServerTest):
             read_until(walker, lambda event: event.get("reason") == "move")
         self.stop()
         log = self.server.stderr.read()
-        for news in "has entered as a player", "is turned away", "is refused", "has closed":
-            self.assertIn(f' from 127.0.0.1 ("al?ice") {news}', log)
+        for entry in "has entered as a player", "is turned away", "is refused", "has closed":
+            self.assertIn(f' from 127.0.0.1 ("al?ice") {entry}', log)
 
     def test_a_character_that_is_taken_over_walks_at_the_new_speed(self):
         self.run_program("key", "secret.key")

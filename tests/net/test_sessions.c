@@ -1,4 +1,4 @@
-// Sessions under a clock that the test turns: grace and resuming, and the limits on each client.
+// Sessions under a simulated clock: grace periods, resuming, and the limits on each client.
 #include "net/sessions/gateway.h"
 #include "sim/core/context.h"
 #include "tests/sim/rig.h"
@@ -11,7 +11,7 @@ enum {
     NOW_S = 1000 * 1000,
     PEER_LIMIT = 6,
     ADDRESS_LIMIT = 2,
-    // These are only numbers to the hub, which has no socket.
+    // These addresses are only numbers to the gateway, which has no socket.
     FAR = 10 << 24 | 1,
     FARTHER = 10 << 24 | 2,
     LOOPBACK = 127 << 24 | 1,
@@ -347,7 +347,7 @@ static void costly_requests_wait_in_order_while_others_are_answered_at_once(void
     assert_int_equal(greedy.last_done, GATEWAY_WORK_BURST_US / fixture.cost_us);
     send_stops(&modest, 1, 1);
     assert_int_equal(modest.last_done, 1);
-    // A twentieth of the time.
+    // A throttled client gets a twentieth of the processor's time.
     pass_time(1000);
     assert_in_range(greedy.last_done, 14, 16);
     pass_time(9000);

@@ -129,7 +129,7 @@ static void new_client_on_a_dead_ones_port_gets_none_of_its_packets(void **state
     while (gateway_metrics(fixture->gateway)->batches_sent == 0) {
         udp_service(fixture->udp, 0);
     }
-    // As a new process would have it. The server goes on resending its `welcome`.
+    // The peer is reset as if in a new process. The server goes on resending its `welcome`.
     enet_peer_reset(dead);
     dead->incomingSessionID = UINT8_MAX;
     dead->outgoingSessionID = UINT8_MAX;

@@ -28,7 +28,7 @@ static struct bytes trim(struct bytes text)
     return text;
 }
 
-// A hash and not an HMAC, so that no token's signature can ever equal the seed.
+// The seed is a hash and not an HMAC, so that no token's signature can ever equal it.
 static void derive_pair(struct key *key)
 {
     static const char purpose[] = "wend encryption key";

@@ -24,11 +24,11 @@ struct key_text {
 bool key_parse(struct key *key, struct bytes text, struct error *error);
 bool key_load(struct key *key, const char *path, struct error *error);
 
-// Draws a key that is kept in no file.
+// Makes a random key that is kept in no file.
 bool key_draw(struct key *key, struct error *error);
 
 // Writes a new key to a file that only its owner may read. Fails if the file exists.
 bool key_generate(struct key *key, const char *path, struct error *error);
 
-// The public key, as cipher_parse_key takes it.
+// Returns the public key in hexadecimal, as cipher_parse_key takes it.
 struct key_text key_public_text(const struct key *key);

@@ -1,11 +1,11 @@
-// Who is let in, and with which rights.
+// Decides which clients are admitted, and with which rights.
 #pragma once
 
 #include "net/access/token.h"
 #include "proto/address.h"
 #include "sim/hosting/grant.h"
 
-// All zeros is a private development server with the usual limits.
+// A policy of all zeros is that of a private development server with the default limits.
 struct policy {
     // With a key, every peer but a guest needs a token. The key must outlive the server.
     const struct key *key;
@@ -15,7 +15,7 @@ struct policy {
     bool require_encryption;
     // The server accepts a token that has crossed a network unencrypted.
     bool allows_cleartext;
-    // For each, 0 is the default. A grace period below 0 is none.
+    // For each of these, 0 selects the default. A negative grace period means none.
     int32_t peer_limit;
     int32_t address_limit;
     int32_t grace_ms;
@@ -28,13 +28,14 @@ enum {
     POLICY_GRACE_MS = 30 * 1000,
 };
 
+// What a client presents in order to be admitted.
 struct credentials {
     enum role role;
-    // NULL or empty if the applicant has none.
+    // NULL or empty if the client has no token.
     const char *token;
-    // It comes from the server's own machine, and through no proxy that the server can see.
+    // The client is on the server's own machine, and behind no proxy that the server can see.
     bool local;
-    // What it sends crosses a network unencrypted.
+    // The client's traffic crosses a network unencrypted.
     bool is_exposed;
     // Seconds since 1970.
     int64_t now_s;
@@ -43,11 +44,11 @@ struct credentials {
 // Puts the defaults in place of zeros.
 struct policy policy_complete(struct policy policy);
 
-// Fails if the applicant's token has crossed a network unencrypted, and the server does not allow
+// Fails if the client's token has crossed a network unencrypted, and the server does not allow
 // that. policy_admit checks this too.
 bool policy_check_secrecy(const struct policy *policy, struct credentials credentials,
                           struct error *error);
 
-// Returns 0 and fills in `pass`, or else the refusal's code, with its cause in `error`.
+// Returns 0 and fills in `grant`, or else the refusal's code, with its cause in `error`.
 enum refusal policy_admit(const struct policy *policy, struct credentials credentials,
                           struct grant *grant, struct error *error);

@@ -170,7 +170,7 @@ static bool read_milli(const json_t *claims, const char *name, int32_t most, int
     return true;
 }
 
-// An unknown grant is one of a later release, and gives nothing.
+// An unknown right may belong to a later release, so it is ignored.
 static bool read_rights(const json_t *may, struct token *token, struct error *error)
 {
     bool ok = !may || json_is_array(may);

@@ -19,25 +19,25 @@ enum token_right {
 
 struct token {
     enum role role;
-    // Empty for nobody in particular.
+    // The `sub` claim, or empty if the token is anonymous.
     char identity[SIM_IDENTITY_LIMIT + 1];
-    // For both, 0 leaves it to the role.
+    // For each of these two, 0 selects the role's default.
     int32_t radius_mm;
     int32_t top_speed_mm_s;
-    // With a `may`, the token has only `grants`. Without one, it has its role's.
+    // A token with a `may` claim has only the rights in `may`. Any other has those of its role.
     bool has_may;
     unsigned may;
     // Seconds since 1970.
     int64_t expires_s;
 };
 
-// In the order of enum role, and ending with NULL.
+// The names of the roles, in the order of enum role and ending with NULL.
 extern const char *const ROLE_NAMES[];
 
-// In the order of their bits, and ending with NULL.
+// The names of the rights, in the order of their bits and ending with NULL.
 extern const char *const RIGHT_NAMES[];
 
-// The grant of that name, or 0.
+// Returns the bit of the right with that name, or 0.
 unsigned token_grant_named(const char *name);
 
 // Checks the signature before it parses anything. `error` never quotes the token.

@@ -20,7 +20,7 @@ static void hand_over(struct backlog *backlog, ENetPeer *peer, ENetPacket *packe
     packet->freeCallback = count_delivered;
     backlog->enet_bytes += cost_of(packet);
     resend_allow_for_frames(peer);
-    // ENet has one limit for both directions.
+    // ENet has one size limit for both directions, so it is lifted while the server sends.
     size_t receiving_limit = peer->host->maximumPacketSize;
     peer->host->maximumPacketSize = packet->dataLength;
     if (enet_peer_send(peer, 0, packet) != 0) {

@@ -1,4 +1,4 @@
-// What waits to be delivered to one ENet peer.
+// The queue of packets that wait to be delivered to one ENet peer.
 //
 // ENet's queues have no bound and no count, and each service walks them from end to end. So ENet is
 // given only a little at a time, and the rest waits here, where it costs the other peers nothing.
@@ -9,17 +9,17 @@
 #include <enet/enet.h>
 
 enum {
-    // A few times what ENet will have in flight.
+    // ENet is given this much at a time, which is a few times what it will have in flight.
     BACKLOG_ENET_BYTES = 256 << 10,
-    // About what ENet keeps beside each packet.
+    // ENet's approximate overhead in memory for each packet.
     BACKLOG_PACKET_BYTES = 200,
 };
 
-// All zeros is an empty one. It must stay in place while the peer has any of its packets.
+// A backlog of all zeros is empty. It must not move while ENet has any of its packets.
 struct backlog {
     ARRAY(ENetPacket *) waiting;
     size_t first_waiting;
-    // All that is undelivered, and the part of it that ENet has.
+    // The size of all undelivered packets, and of those among them that ENet has.
     size_t bytes;
     size_t enet_bytes;
 };

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    // What the smallest MTU leaves of a fragment, less some room for other builds of ENet.
+    // The payload of a fragment at the smallest MTU, less some room for other builds of ENet.
     SMALLEST_FRAGMENT_BYTES = 512,
 };
 
@@ -26,7 +26,7 @@ static void check_fragment(struct filter_result *result, const ENetProtocolSendF
     }
 }
 
-// Returns how many bytes of data follow the command, which it may change.
+// Checks a command, which it may change, and returns how many bytes of data follow it.
 static size_t check(struct filter_result *result, ENetProtocol *command)
 {
     switch (command->header.command & ENET_PROTOCOL_COMMAND_MASK) {

@@ -1,4 +1,4 @@
-// Reads each datagram before ENet does, for what ENet itself would let a client get away with.
+// Checks each datagram before ENet reads it, for harmful commands that ENet itself would accept.
 #pragma once
 
 #include "net/sessions/gateway.h"
@@ -11,15 +11,15 @@ enum {
 };
 
 struct filter_result {
-    // The slot that the datagram claims to be for, and the session within it.
+    // The peer slot and the ENet session number in the datagram's header.
     uint16_t slot;
     uint8_t session;
     bool connects;
     bool disconnects;
-    // If it has a text, ENet must see only the first `valid_size` bytes, and the sender must go.
+    // If this has a text, ENet must see only `valid_size` bytes, and the sender must be rejected.
     struct message_error violation;
     size_t valid_size;
 };
 
-// Lowers the MTU that a connect asks for to PACKET_FILTER_MTU, in place.
+// Checks a datagram, and lowers the MTU that a connect asks for to PACKET_FILTER_MTU, in place.
 struct filter_result packet_filter_check(uint8_t *data, size_t size);

@@ -14,7 +14,7 @@ static bool precedes(const ENetPeer *peer, const ENetProtocolConnect *connect)
 
 void port_reuse_prepare(ENetHost *host)
 {
-    // A client sends its connect by itself, behind a header that has the time.
+    // A client's connect is alone in its datagram, after a header that includes the time.
     uint8_t *place = host->receivedData + sizeof(ENetProtocolHeader);
     ENetProtocolConnect connect;
     if (host->receivedDataLength != sizeof(ENetProtocolHeader) + sizeof connect) {

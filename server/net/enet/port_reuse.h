@@ -7,5 +7,6 @@
 
 #include <enet/enet.h>
 
-// Call it before ENet reads a datagram that holds a connect. It may change that in place.
+// Call this before ENet reads a datagram that holds a connect. It may alter the datagram, so that
+// the new connection gets a different session number.
 void port_reuse_prepare(ENetHost *host);

@@ -17,41 +17,44 @@ enum {
     SOCKET_BUFFER_BYTES = 4 << 20,
     WAITING_DATA_BYTES = 16 * PROTO_CLIENT_BATCH_LIMIT,
     SHUTDOWN_MS = 500,
-    // A peer that acknowledges nothing for this long is lost, or after half of it on a quick line.
+    // A peer that acknowledges nothing for this long is lost. On a fast network, half is enough.
     SILENCE_MS = 10 * 1000,
-    // ENet ignores a connect beyond its own limit for an address. These get to hear the cause.
+    // ENet ignores a connect beyond its limit for an address, so that limit is this much above the
+    // policy's. The extra clients can then be told why they are refused.
     SPARE_SLOTS_PER_ADDRESS = 8,
-    // Packets that come before their turn wait in ENet, and empty ones count towards no limit.
+    // ENet keeps packets that arrive out of order, and its own limit does not count empty ones.
     EARLY_PACKET_LIMIT = 8192,
-    // They are counted whenever this much has come, which is at most 400 more.
+    // Those packets are counted after each run of this many bytes, which can add at most 400.
     EARLY_COUNT_BYTES = 2400,
 };
 
-// What the screen has seen of one connection.
+// What the packet filter has seen of one connection.
 struct udp_traffic {
     enet_uint32 connect_id;
-    // ENet raises the same event for a farewell and for a timeout.
+    // This is tracked here because ENet raises the same event for a disconnect and a timeout.
     bool sent_disconnect;
-    // Since the early packets were last counted.
+    // The bytes received since the out-of-order packets were last counted.
     size_t received_bytes;
     struct message_error violation;
 };
 
-// The server's side of one ENet peer.
+// The server's state for one of ENet's peer slots.
 struct udp_slot {
     struct udp *udp;
     ENetPeer *enet;
-    // Whether the hub has it, and under what number.
+    // The gateway has this peer, as the connection `connection_id`.
     bool is_connected;
     uint32_t connection_id;
     struct udp_traffic traffic;
     struct backlog backlog;
     int64_t connected_ms;
-    // It is listed in `backlogged`.
+    // The slot is listed in `backlogged`.
     bool is_backlogged;
+    // At shutdown, the peer had not yet read all that was sent before its disconnect.
     bool is_behind;
-    // Who had the slot at the last tick, and since when it has been unsettled.
+    // ENet's connectID for the slot at the last check.
     enet_uint32 checked_id;
+    // When the slot was last free, connected or newly taken. It has been half open since.
     int64_t half_open_ms;
 };
 
@@ -60,9 +63,10 @@ struct udp {
     ENetHost *host;
     // No slot was free at the last tick.
     bool is_full;
-    // udp_service is under way, at that time, and has queued answers since ENet last sent.
+    // A call of udp_service is under way, and was given `now_ms`.
     bool serving;
     int64_t now_ms;
+    // Replies may have been queued since ENet last sent.
     bool has_replies;
     ARRAY(struct udp_slot *) backlogged;
     struct udp_slot slots[ENET_PROTOCOL_MAXIMUM_PEER_ID];
@@ -114,6 +118,7 @@ static void abort_slot(void *context)
     enet_peer_disconnect_now(slot->enet, PROTO_DISCONNECT_BEHIND);
 }
 
+// Repeats ENet's own test of a datagram's sender, so that a forged one counts against nobody.
 static bool is_from(const ENetPeer *enet, const struct filter_result *result)
 {
     const ENetAddress *sender = &enet->host->receivedAddress;
@@ -126,10 +131,12 @@ static void filter_datagram(struct udp *udp)
     ENetHost *host = udp->host;
     struct filter_result result = packet_filter_check(host->receivedData, host->receivedDataLength);
     if (result.violation.text) {
+        // ENet reads the length after the hook, so it never sees the offending command.
         host->receivedDataLength = result.valid_size;
     }
     if (result.connects) {
         port_reuse_prepare(host);
+        // ENet has one limit for every address, so it is set for the sender of each connect.
         host->duplicatePeers =
             address_is_loopback(ENET_NET_TO_HOST_32(host->receivedAddress.host))
                 ? host->peerCount
@@ -185,6 +192,7 @@ struct udp *udp_create(struct gateway *gateway, const char *address, uint16_t po
     struct udp *udp = memory_alloc(1, sizeof *udp);
     udp->gateway = gateway;
     udp->host = host;
+    // The intercept hook gets no context, and a host has no user data. A peer's survives resets.
     host->peers[0].data = udp;
     for (size_t i = 0; i < host->peerCount; i++) {
         udp->slots[i].udp = udp;
@@ -209,7 +217,7 @@ void udp_destroy(struct udp *udp)
         return;
     }
     for (size_t i = 0; i < udp->host->peerCount; i++) {
-        // One that has yet to read why it was turned away may be meant to resume elsewhere.
+        // A peer that has yet to read why it was rejected may be meant to resume elsewhere.
         udp->slots[i].is_behind = udp->host->peers[i].state == ENET_PEER_STATE_DISCONNECT_LATER;
         close_slot(&udp->slots[i]);
     }
@@ -241,7 +249,7 @@ int udp_socket(const struct udp *udp)
     return udp->host->socket;
 }
 
-// `data` is that of the client's disconnect, or 0.
+// `data` is the number that came with the client's disconnect, or 0.
 static void handle_disconnect(struct udp *udp, struct udp_slot *slot, uint32_t data, int64_t now_ms)
 {
     if (slot->is_connected && data == PROTO_DISCONNECT_MOVING) {
@@ -268,7 +276,7 @@ static void handle_connect(struct udp *udp, struct udp_slot *slot, int64_t now_m
         .backlog_bytes = measure_backlog,
         .abort = abort_slot,
     };
-    // A busy server must not be taken for a congested network.
+    // ENet would take a busy server's late acknowledgements for congestion, and send less.
     enet->packetThrottleDeceleration = 0;
     enet_peer_timeout(enet, 0, SILENCE_MS / 2, SILENCE_MS);
     handle_disconnect(udp, slot, 0, now_ms);
@@ -293,7 +301,7 @@ static void dispatch(struct udp *udp, const ENetEvent *event, int64_t now_ms)
     }
 }
 
-// ENet's own counts have 32 bits.
+// Moves ENet's counts into the metrics, before their 32 bits can overflow.
 static void take_counts(ENetHost *host, struct metrics *metrics)
 {
     metrics->udp_sent += host->totalSentPackets;
@@ -314,13 +322,13 @@ static void dispatch_waiting(struct udp *udp)
     }
 }
 
-// ENet calls this before it takes in each datagram. Answering the one before now lets that answer
-// share a datagram with its acknowledgement, which ENet sends as soon as it has read them all.
+// ENet calls this before it handles each datagram. Replying to the previous one now lets the reply
+// share a datagram with the acknowledgement, which ENet sends as soon as it has finished reading.
 static int intercept(ENetHost *host, ENetEvent *event)
 {
     (void)event;
     struct udp *udp = host->peers[0].data;
-    // See read_and_send.
+    // This shows ENet the slots that read_and_send has hidden.
     host->peerCount = COUNT_OF(udp->slots);
     if (udp->serving) {
         dispatch_waiting(udp);
@@ -330,14 +338,14 @@ static int intercept(ENetHost *host, ENetEvent *event)
     return 0;
 }
 
-// A service sends, reads and sends again, and each sending scans every slot. The first is needless,
-// and resends packets whose acknowledgements lie unread. So the slots are hidden from ENet until
-// `intercept` sees a datagram.
+// enet_host_service sends, reads and sends again, and each send scans every slot. The first send is
+// needless, and resends packets whose acknowledgements are still unread. So the slots are hidden
+// from ENet, by a peerCount of 0, until `intercept` sees a datagram.
 static int read_and_send(struct udp *udp, ENetEvent *event)
 {
     ENetHost *host = udp->host;
     if (host->bandwidthLimitedPeers > 0) {
-        // ENet reviews those before it reads.
+        // ENet visits the peers that limit their bandwidth before it reads, so none can be hidden.
         return enet_host_service(host, event, 0);
     }
     host->peerCount = 0;
@@ -347,19 +355,19 @@ static int read_and_send(struct udp *udp, ENetEvent *event)
     return has_read || result != 0 ? result : enet_host_service(host, event, 0);
 }
 
-// Each service scans every peer slot, so calling it once an event, as is usual, collapses with
-// thousands of peers. This reads a whole round of datagrams, and takes the effort of that from
-// `budget`. Returns true if more may be waiting.
+// enet_host_service scans every slot, so the usual call for each event is too slow with thousands
+// of peers. This reads a whole round of datagrams, and subtracts the effort from `budget`. Returns
+// true if more may be waiting.
 static bool serve_round(struct udp *udp, int *budget)
 {
     ENetHost *host = udp->host;
     enet_uint32 before = host->totalReceivedPackets;
     // No bandwidth is limited, so a join or a leave need not be announced to every peer.
     host->recalculateBandwidthLimits = 0;
-    // Given an event to fill, it stops reading at a new connection. With none it would read on,
-    // and drop that peer's `hello` as too early, to be resent half a second later.
+    // Given an event to fill, ENet stops reading at a new connection. Otherwise it would read on,
+    // and drop that peer's `hello` as too early, which would be resent half a second later.
     ENetEvent event;
-    // The last rounds send first, in case all have been cut short before they could.
+    // The last round sends before it reads, in case every round has been cut short before sending.
     int result = *budget > DATAGRAMS_PER_SERVICE ? read_and_send(udp, &event)
                                                  : enet_host_service(host, &event, 0);
     int count = (int)(host->totalReceivedPackets - before);
@@ -371,7 +379,7 @@ static bool serve_round(struct udp *udp, int *budget)
         dispatch_waiting(udp);
         gateway_send_replies(udp->gateway);
     }
-    // An oversize datagram makes it fail, also with the rest still to be read.
+    // An oversize datagram makes the service fail, which also leaves datagrams unread.
     bool cut_short = result < 0 || (result > 0 && event.type != ENET_EVENT_TYPE_RECEIVE);
     return cut_short || count >= DATAGRAMS_PER_SERVICE;
 }
@@ -418,8 +426,8 @@ static void check_connected(struct udp *udp, struct udp_slot *slot, bool is_full
     }
 }
 
-// A slot is unsettled until its handshake is complete, and from its farewell on. Left to ENet, a
-// peer could keep one so for half a minute, or for ever, and raise no event.
+// A slot is half open until its handshake is complete, and again once it is disconnecting. ENet
+// would let a peer keep it so for half a minute, or for ever, and would raise no event.
 void udp_check_slots(struct udp *udp, int64_t now_ms)
 {
     bool was_full = udp->is_full;

@@ -1,5 +1,5 @@
-// What a server counts about itself, and its page in Prometheus's text format. Nothing here has a
-// say in what the server does, so it may read the clock.
+// What a server counts about itself, and the text of /metrics in Prometheus's format. Metrics never
+// affect what the server does, so this module may read the clock.
 #pragma once
 
 #include "sim/hosting/driver.h"
@@ -9,14 +9,14 @@ enum {
 };
 
 struct histogram {
-    // Each holds the durations over the bound before it. The last has no bound.
+    // Each bucket counts the durations between the previous bound and its own. The last is open.
     uint64_t counts[HISTOGRAM_BOUND_COUNT + 1];
     uint64_t sum_ns;
 };
 
 void histogram_add(struct histogram *histogram, uint64_t duration_ns);
 
-// All zeros is a fresh one.
+// Metrics start as all zeros.
 struct metrics {
     struct histogram ticks;
     uint32_t skipped_ticks;
@@ -38,9 +38,9 @@ struct metrics {
     uint64_t udp_bytes_received;
 };
 
-// Counts a message that the server sends, once however many get it.
+// Counts a message that the server sends. Call it once, however many peers get the message.
 void metrics_count(struct metrics *metrics, const struct message *message);
-// For sim_options.timing.
+// Times the phases of planning a path. It serves as sim_options.timing.
 void metrics_time_plan(struct metrics *metrics, enum sim_plan_mark phase);
 
 // Returns the text of /metrics, which the caller frees.

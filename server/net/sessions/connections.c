@@ -1,4 +1,4 @@
-// A connection's side of the hub: its coming and going, its encryption and its packets.
+// Opens and closes the gateway's connections, and encrypts, decrypts and reads their packets.
 #include "net/log.h"
 #include "net/sessions/state.h"
 
@@ -35,7 +35,7 @@ uint32_t gateway_connect(struct gateway *gateway, struct transport transport, in
 void connection_finish(struct gateway_connection *connection)
 {
     cipher_destroy(connection->cipher);
-    message_list_finish(&connection->early);
+    message_list_finish(&connection->early_messages);
     *connection = (struct gateway_connection){0};
 }
 
@@ -43,6 +43,7 @@ static void remove_connection(struct gateway *gateway, uint32_t id, const char *
                               int32_t grace_ms, int64_t now_ms)
 {
     struct gateway_connection *connection = &gateway->connections.items[id];
+    assert(connection->is_open);
     log_write(LOG_DEBUG, "%s %s", gateway_connection_name(gateway, id).text, how);
     if (connection->has_session) {
         session_release(gateway, connection->peer, grace_ms, now_ms);
@@ -64,7 +65,7 @@ void gateway_drop(struct gateway *gateway, uint32_t id, int64_t now_ms)
 
 void gateway_hand_off(struct gateway *gateway, uint32_t id, int64_t now_ms)
 {
-    int32_t least_ms = gateway->options.driver.session_store ? GATEWAY_HAND_OFF_MS : 0;
+    int32_t least_ms = gateway->options.driver.session_store ? GATEWAY_HANDOFF_GRACE_MS : 0;
     remove_connection(gateway, id, "has moved",
                       (int32_t)max_i64(gateway->options.policy.grace_ms, least_ms), now_ms);
 }
@@ -72,6 +73,7 @@ void gateway_hand_off(struct gateway *gateway, uint32_t id, int64_t now_ms)
 void connection_send(struct gateway *gateway, uint32_t id, struct bytes batch)
 {
     const struct gateway_connection *connection = &gateway->connections.items[id];
+    assert(connection->is_open);
     gateway->metrics.batches_sent++;
     gateway->metrics.bytes_sent += batch.size;
     if (connection->cipher) {
@@ -85,7 +87,7 @@ void gateway_reject(struct gateway *gateway, uint32_t id, struct message_error c
                     int64_t now_ms)
 {
     struct gateway_connection closing = gateway->connections.items[id];
-    // A node has said so once already.
+    // A node that is unavailable has already logged why, so it does not warn for each client.
     enum log_level level = cause.code == REFUSAL_UNAVAILABLE ? LOG_DEBUG : LOG_WARN;
     log_write(level, "%s is turned away: %s", gateway_connection_name(gateway, id).text,
               cause.text);
@@ -138,7 +140,7 @@ static enum refusal read_batch(struct gateway *gateway, uint32_t id, struct byte
     if (!batch_reader_open(gateway->reader, batch, error)) {
         return REFUSAL_INVALID;
     }
-    while (connection->present) {
+    while (connection->is_open) {
         struct message message;
         enum batch_result result = batch_reader_next(gateway->reader, &message, error);
         if (result == BATCH_END) {
@@ -162,7 +164,7 @@ static enum refusal read_batch(struct gateway *gateway, uint32_t id, struct byte
             return REFUSAL_INVALID;
         }
     }
-    // The first view waits this long, in case a `view` comes with the `hello`.
+    // The first view is sent after the whole batch, in case a `view` came with the `hello`.
     if (connection->has_session) {
         interest_show_once(gateway->interest, connection->peer);
     }
@@ -172,8 +174,8 @@ static enum refusal read_batch(struct gateway *gateway, uint32_t id, struct byte
 void connection_read_early_messages(struct gateway *gateway, uint32_t id, int64_t now_ms)
 {
     struct gateway_connection *connection = &gateway->connections.items[id];
-    for (size_t i = 0; i < connection->early.count; i++) {
-        const struct message *message = connection->early.items[i];
+    for (size_t i = 0; i < connection->early_messages.count; i++) {
+        const struct message *message = connection->early_messages.items[i];
         const char *fault = message->type == MESSAGE_ERROR ? message->error.text : NULL;
         if (!rate_limit_message(gateway, connection->peer, message, fault, now_ms)) {
             struct error error;
@@ -182,7 +184,7 @@ void connection_read_early_messages(struct gateway *gateway, uint32_t id, int64_
             return;
         }
     }
-    message_list_finish(&connection->early);
+    message_list_finish(&connection->early_messages);
     interest_show_once(gateway->interest, connection->peer);
 }
 
@@ -202,6 +204,7 @@ bool gateway_has_login(const struct gateway *gateway, uint32_t id)
 void gateway_receive(struct gateway *gateway, uint32_t id, struct bytes packet, int64_t now_ms)
 {
     struct gateway_connection *connection = &gateway->connections.items[id];
+    assert(connection->is_open);
     struct error error;
     enum refusal code = REFUSAL_UNAUTHENTICATED;
     gateway_note_activity(gateway, id);
@@ -227,7 +230,7 @@ void connections_expire(struct gateway *gateway, int64_t now_ms)
 {
     for (uint32_t id = 0; id < gateway->connections.count; id++) {
         const struct gateway_connection *connection = &gateway->connections.items[id];
-        if (connection->present && !connection->has_session &&
+        if (connection->is_open && !connection->has_session &&
             now_ms - connection->connected_ms > GATEWAY_HELLO_TIMEOUT_MS) {
             struct message_error cause = {REFUSAL_LIMIT, "no `hello` came in time"};
             gateway_reject(gateway, id, cause, now_ms);

@@ -1,4 +1,4 @@
-// The hub's life, and how the simulation's events become batches.
+// Creates and ticks the gateway, and turns the simulation's events into batches.
 #include "net/log.h"
 #include "net/sessions/state.h"
 
@@ -6,7 +6,7 @@ enum {
     KEPT_BATCH_BYTES = 1024,
     // A batch that has grown to this goes out at once, to stay far below the protocol's limit.
     BATCH_SPLIT_BYTES = 1 << 20,
-    // Work on hard plans is shared out in this many turns.
+    // Each call of gateway_work divides its budget for searches into this many turns.
     WORK_TURNS = 4,
 };
 
@@ -16,7 +16,7 @@ void gateway_send_batch(struct gateway *gateway, struct gateway_session *session
         return;
     }
     connection_send(gateway, session->connection_id, batch_bytes(&session->batch));
-    // A view is large and comes once, and thousands of peers must not each keep room for one.
+    // The first view is large and is sent once, so a peer does not keep the memory that it took.
     if (batch_size(&session->batch) > KEPT_BATCH_BYTES) {
         batch_finish(&session->batch);
         session->batch = (struct batch){0};

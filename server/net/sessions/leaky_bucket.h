@@ -10,9 +10,9 @@ struct rate {
     int64_t burst;
 };
 
-// All zeros has spent nothing.
+// A bucket of all zeros is empty.
 struct leaky_bucket {
-    // In thousandths, so that each millisecond drains a whole number.
+    // The amount spent, in thousandths, so that each millisecond drains a whole number.
     int64_t spent;
     int64_t drained_ms;
 };
@@ -22,12 +22,12 @@ static inline void leaky_bucket_spend(struct leaky_bucket *leaky_bucket, int64_t
     leaky_bucket->spent += amount * 1000;
 }
 
-// Is there room for `amount` more?
+// Drains the bucket up to `now_ms`, and returns true if it has room for `amount` more.
 static inline bool leaky_bucket_has(struct leaky_bucket *leaky_bucket, struct rate rate,
                                     int64_t amount, int64_t now_ms)
 {
     if (now_ms > leaky_bucket->drained_ms) {
-        // An hour empties any of them, and a longer time could overflow.
+        // An hour empties any bucket, and a longer time could overflow.
         int64_t elapsed_ms = min_i64(now_ms - leaky_bucket->drained_ms, 3600 * 1000);
         leaky_bucket->spent = max_i64(leaky_bucket->spent - elapsed_ms * rate.per_s, 0);
         leaky_bucket->drained_ms = now_ms;

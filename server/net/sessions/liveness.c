@@ -1,18 +1,18 @@
 // Stops the steering characters of a client that has fallen silent.
 //
-// `steer` has no goal, so a character would run on until its session ended. The hub stops it with
-// an ordinary `stop` request in its owner's name, which a recording holds like any other. Whatever
-// comes from a client is a sign of life, so one that only holds a key need send no message: ENet
-// pings by itself, and a WebSocket is probed.
+// `steer` has no goal, so a character would run on until its session ended. The gateway stops it
+// with an ordinary `stop` request in its owner's name, which is recorded like any other. All
+// traffic counts as activity, so a client that is holding a key down need send no message: ENet
+// pings by itself, and the gateway pings a WebSocket.
 #include "net/sessions/state.h"
 
 enum {
     // A longer gap between two ticks is the server's own stall.
     TICK_GAP_LIMIT_MS = 250,
     PROBE_MS = 500,
-    // A `steer` may have been waiting, or its character on the way here, at the last check.
+    // The check repeats, since a `steer` may have been queued, or its character on another node.
     RECHECK_MS = 250,
-    // One call does this much work, where checking a character counts 1.
+    // One update does this much work. Checking a character costs 1, and stopping it STOP_WORK.
     WORK_LIMIT = 20 * 1000,
     STOP_WORK = 200,
 };

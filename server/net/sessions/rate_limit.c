@@ -1,13 +1,13 @@
 // Keeps one client from delaying the others.
 //
-// Messages beyond a rate are refused. The processor time that requests take is measured, since one
-// plan can cost a thousand times another. Once a session has had its share, its requests wait, in
-// order, and all such sessions take turns in what the loop can spare. A host has no rate and a
-// large share.
+// Messages beyond a rate are refused. The processor time of requests is limited too, since one path
+// can cost a thousand times as much as another. Once a session has had its share, it is throttled:
+// its requests wait in order, and all such sessions take turns in the loop's spare time. A host has
+// no limit on its rate, and a large share of the time.
 #include "net/sessions/state.h"
 
 enum {
-    // An empty packet is work too.
+    // A packet counts as at least this size, since even an empty one takes work.
     SMALLEST_PACKET_BYTES = 128,
     WAITING_BYTES = 256 << 10,
     HOST_WAITING_BYTES = 64 << 20,
@@ -15,7 +15,7 @@ enum {
 
 static const struct rate BYTES = {GATEWAY_BYTES_PER_S, 4 * PROTO_CLIENT_BATCH_LIMIT};
 static const struct rate MESSAGES = {GATEWAY_MESSAGES_PER_S, GATEWAY_MESSAGE_BURST};
-// A client that is refused more than this is no game with a high frame rate.
+// The limit on refused messages. A high frame rate cannot explain more, so more is a flood.
 static const struct rate EXCESS = {3 * GATEWAY_MESSAGES_PER_S, 2 * GATEWAY_MESSAGE_BURST};
 static const struct rate WORK_US = {50 * 1000, GATEWAY_WORK_BURST_US};
 static const struct rate HOST_WORK_US = {800 * 1000, GATEWAY_WORK_BURST_US};
@@ -35,12 +35,12 @@ static bool may_work(struct gateway_session *session, int64_t now_ms)
                             session_is_host(session) ? HOST_WORK_US : WORK_US, 1, now_ms);
 }
 
-// Returns the processor time that it took.
+// Runs a request, and returns the processor time that it took.
 static int64_t run_request(struct gateway *gateway, uint32_t peer, const struct message *request,
                            int64_t now_ms)
 {
     int64_t (*cpu_us)(void) = gateway->options.cpu_us;
-    // What falls due by now is nobody's request.
+    // Time advances first, so that the peer is not charged for timers that have fallen due.
     gateway_apply(gateway, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
     int64_t began_us = cpu_us ? cpu_us() : 0;
     gateway_request(gateway, peer, request, now_ms);
@@ -98,13 +98,13 @@ bool rate_limit_message(struct gateway *gateway, uint32_t peer, const struct mes
     return true;
 }
 
-// One that is invalid waits as the error that it will get.
+// An invalid message is kept as the error that will answer it.
 bool rate_limit_early_message(struct gateway_connection *connection, const struct message *message,
                               const char *fault)
 {
     struct message invalid = {MESSAGE_ERROR, message->request, .error.text = fault};
     const struct message *kept = fault ? &invalid : message;
-    ARRAY_PUSH(connection->early, message_copy(kept));
+    ARRAY_PUSH(connection->early_messages, message_copy(kept));
     connection->early_bytes += message_copy_size(kept);
     return connection->early_bytes <=
            (connection->asks_as_host ? HOST_WAITING_BYTES : WAITING_BYTES);

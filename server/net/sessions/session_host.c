@@ -1,9 +1,9 @@
-// What a registrar may do to the hub's sessions.
+// Implements struct session_host, through which a session store controls the gateway's sessions.
 #include "net/sessions/state.h"
 
 #include <stdio.h>
 
-// Returns false if the greeting's connection has gone.
+// Finds the connection that made a login request. Returns false if that connection has ended.
 static bool find_connection(const struct gateway *gateway, uint64_t login_request, uint32_t *id)
 {
     *id = (uint32_t)login_request;
@@ -64,10 +64,10 @@ static void attach(void *context, uint64_t login_request, uint32_t peer, const c
     session_set_state(gateway, peer, SESSION_SUSPENDED);
     liveness_note_activity(gateway, peer);
     if (!is_connected || !fits) {
-        // Its client may try another node.
+        // A session with something to lose is kept, since its client may try another node.
         size_t owned = 0;
         sim_owned(gateway->sim, peer, &owned);
-        session_release(gateway, peer, resumes || owned > 0 ? GATEWAY_HAND_OFF_MS : 0,
+        session_release(gateway, peer, resumes || owned > 0 ? GATEWAY_HANDOFF_GRACE_MS : 0,
                         gateway->session_host_ms);
         refuse(gateway, login_request, (struct message_error){REFUSAL_LIMIT, error.text});
         return;

@@ -1,4 +1,4 @@
-// A session's life: who gets one, how it is held after a drop and resumed, and when it ends.
+// Logs clients in, and begins, suspends, resumes and ends their sessions.
 #include "net/log.h"
 #include "net/sessions/state.h"
 
@@ -54,7 +54,7 @@ bool sessions_check_room(const struct gateway *gateway, uint32_t address, struct
            error_set(error, "the server takes %d clients from one address", policy->address_limit);
 }
 
-// Each greeting costs a whole view, so coming and going would be a flood too.
+// Each login costs a whole view, so logging in repeatedly would be a way to flood the server.
 static bool check_login_rate(struct gateway *gateway, uint32_t address, struct error *error,
                              int64_t now_ms)
 {
@@ -104,13 +104,14 @@ uint32_t session_begin(struct gateway *gateway, const struct grant *grant, int64
 
 void session_end(struct gateway *gateway, uint32_t peer, int64_t now_ms)
 {
+    assert(gateway->sessions.items[peer].state != SESSION_FREE);
     session_set_state(gateway, peer, SESSION_FREE);
     liveness_cancel(gateway, peer);
     gateway_apply(gateway, &(struct sim_input){SIM_INPUT_EXIT, now_ms, .peer = peer});
     ARRAY_PUSH(gateway->free_peers, peer);
 }
 
-// Only a registrar knows whether the client has resumed it elsewhere.
+// A session store ends the session itself, since the client may have resumed it on another server.
 static void expire(struct gateway *gateway, uint32_t peer, int64_t now_ms)
 {
     const struct sim_driver *driver = &gateway->options.driver;
@@ -154,7 +155,7 @@ void sessions_expire(struct gateway *gateway, int64_t now_ms)
     }
 }
 
-// A client may notice a drop before the server does, so its old caller can still be there.
+// Rejects the session's old connection, which remains if the client noticed a drop first.
 static void evict(struct gateway *gateway, uint32_t peer, int64_t now_ms)
 {
     if (session_detach(gateway, peer)) {
@@ -175,6 +176,7 @@ void session_attach(struct gateway *gateway, uint32_t id, uint32_t peer, bool re
     gateway_apply(gateway, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
     struct gateway_connection *connection = &gateway->connections.items[id];
     struct gateway_session *session = &gateway->sessions.items[peer];
+    assert(!connection->has_session && session->state == SESSION_SUSPENDED);
     connection->had_session = true;
     connection->has_session = true;
     connection->peer = peer;
@@ -224,7 +226,7 @@ static struct login_match match_of(const struct gateway *gateway, uint32_t peer)
     return (struct login_match){&session->grant, session->encrypted, .is_local = true};
 }
 
-// Decides from the hub's own sessions. `peer` gets the session that was found, or NO_PEER.
+// Decides from the gateway's own sessions. Sets `peer` to the session that was found, or NO_PEER.
 static struct login_decision decide(const struct gateway *gateway,
                                     const struct login_request *request, uint32_t *peer)
 {
@@ -243,6 +245,7 @@ static struct login_decision decide(const struct gateway *gateway,
 static void apply_login(struct gateway *gateway, uint32_t id, const struct grant *grant,
                         enum login_action action, uint32_t peer, int64_t now_ms)
 {
+    assert(action == LOGIN_BEGIN || peer != NO_PEER);
     if (action != LOGIN_BEGIN) {
         evict(gateway, peer, now_ms);
     }

@@ -5,7 +5,7 @@
 static size_t backlog_of(const struct gateway_connection *connection)
 {
     const struct transport *transport = &connection->transport;
-    return connection->present && transport->backlog_bytes
+    return connection->is_open && transport->backlog_bytes
                ? transport->backlog_bytes(transport->context)
                : 0;
 }
@@ -25,7 +25,7 @@ static void drop(struct gateway *gateway, uint32_t id, int64_t now_ms)
     transport.abort(transport.context);
 }
 
-// Returns false if the caller is beyond its own limits.
+// Also records when, and at what size, the connection fell behind.
 static bool is_within_limits(const struct gateway *gateway, struct gateway_connection *connection,
                              size_t bytes, int64_t now_ms)
 {
@@ -43,7 +43,7 @@ static bool is_within_limits(const struct gateway *gateway, struct gateway_conne
            now_ms - connection->caught_up_ms <= GATEWAY_BACKLOG_MS;
 }
 
-// What the caller's backlog counts towards the limit for all of them.
+// Returns how much of the connection's backlog counts towards GATEWAY_TOTAL_BACKLOG_BYTES.
 static size_t share_of(const struct gateway *gateway, const struct gateway_connection *connection,
                        size_t bytes)
 {
@@ -79,7 +79,7 @@ void slow_readers_drop(struct gateway *gateway, int64_t now_ms)
 {
     for (uint32_t id = 0; id < gateway->connections.count; id++) {
         struct gateway_connection *connection = &gateway->connections.items[id];
-        if (connection->present &&
+        if (connection->is_open &&
             !is_within_limits(gateway, connection, backlog_of(connection), now_ms)) {
             drop(gateway, id, now_ms);
         }

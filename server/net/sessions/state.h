@@ -1,50 +1,54 @@
-// All that a hub holds, for its own files to share.
+// The gateway's state, which only the files of this folder share.
 //
-// A caller is one connection. Its `hello` gets it a session, which is a peer of the simulation and
-// may outlive it: the session of a dropped caller is held for a while, for another to resume.
+// A connection gets a session by sending `hello`. A session is a peer of the simulation, and can
+// outlive its connection: after a drop it is suspended, and a new connection may resume it.
 #pragma once
 
 #include "net/sessions/gateway.h"
 #include "net/sessions/leaky_bucket.h"
 #include "shared/base/indices.h"
 
+#include <assert.h>
+
 enum {
     TICKET_RANDOM_BYTES = 16,
-    // Addresses share this many allowances for new sessions.
+    // Addresses are hashed to this many bits, to pick the bucket that limits their rate of logins.
     LOGIN_BUCKET_BITS = 12,
 };
 
 struct gateway_connection {
-    bool present;
+    bool is_open;
     struct transport transport;
     int64_t connected_ms;
-    // NULL unless it is encrypted.
+    // NULL unless the connection is encrypted.
     struct cipher *cipher;
     struct leaky_bucket bytes;
-    // It has had `peer`'s session, even if another caller has taken that since.
+    // The connection has had the session `peer`, though another may have taken that over since.
     bool had_session;
     bool has_session;
     uint32_t peer;
-    // The number of the greeting that a registrar has yet to answer, or 0, and the messages since.
+    // The number of the login request that the session store has yet to answer, or 0.
     uint64_t login_request;
-    message_list early;
+    // The messages that have arrived while that request waits.
+    message_list early_messages;
     size_t early_bytes;
     bool asks_as_host;
-    // When it was last not behind with reading, and its backlog as it then fell behind, or 0.
+    // When the client was last not behind with reading.
     int64_t caught_up_ms;
+    // The size of the backlog when the client fell behind, or 0 if it is not behind.
     size_t fell_behind_bytes;
 };
 
 enum session_state {
     SESSION_FREE,
     SESSION_OPEN,
-    // It has no caller, and gets no news.
+    // The session has lost its connection. It gets no updates until a client resumes it.
     SESSION_SUSPENDED,
-    // It is the registrar's alone: its caller is at another server, or it is about to end.
+    // The session store controls the session: its client is on another server, or it is ending.
     SESSION_REMOTE,
 };
 
-// What a session has used, and the requests that wait for its turn.
+// What a session has used of its limits, and its requests that wait for processor time.
 struct rate_limit {
     struct leaky_bucket messages;
     struct leaky_bucket excess;
@@ -54,15 +58,15 @@ struct rate_limit {
     size_t waiting_bytes;
 };
 
-// When a session's client was last heard from. The times are those of the hub's `listening_ms`.
+// When a session's client was last active. Times are by the gateway's `listening_ms`.
 struct liveness {
     int64_t active_ms;
     int64_t probed_ms;
     // The client has steered, or has come with characters that may be steering.
     bool may_steer;
-    // When its characters are next checked, if it is silent then.
+    // When the characters are next checked, if the client is silent then.
     int64_t check_ms;
-    // Its steering characters are being stopped, and those before this index have been checked.
+    // The steering characters are being stopped, and those before `next_character` are done.
     bool is_stopping;
     size_t next_character;
 };
@@ -70,7 +74,7 @@ struct liveness {
 struct gateway_session {
     enum session_state state;
     struct batch batch;
-    // It is listed in `answered`.
+    // The session is listed in the gateway's `replying`.
     bool has_reply;
     uint32_t connection_id;
     uint32_t address;
@@ -94,8 +98,9 @@ struct gateway {
     uint32_t last_login_request;
     // The time of the gateway_update_session_store that is under way.
     int64_t session_host_ms;
+    // The peers whose batch holds a reply.
     index_array replying;
-    // The peers with waiting requests, whose turn it is, and the time that all of those have taken.
+    // The peers with waiting requests. They take turns, and share the time in `catch_up_us`.
     index_array throttled;
     size_t turn;
     struct leaky_bucket catch_up_us;
@@ -105,9 +110,9 @@ struct gateway {
     byte_array encrypted;
     struct interest *interest;
     int64_t ticked_ms;
-    // A clock that leaves out the server's own stalls, during which it can hear nobody.
+    // A clock that leaves out the server's own stalls, during which it can receive nothing.
     int64_t listening_ms;
-    // The peers whose steering characters are being stopped, and some for whom that is over.
+    // The peers whose steering characters are being stopped. Some entries may be out of date.
     index_array stopping;
     uint32_t skipped_ticks;
     struct metrics metrics;
@@ -118,17 +123,17 @@ static inline bool session_is_host(const struct gateway_session *session)
     return session->grant.role == ROLE_HOST;
 }
 
-// Is the session's client connected to this server, or expected back?
+// Returns true if the session's client is connected to this server, or is expected back.
 static inline bool session_is_local(const struct gateway_session *session)
 {
     return session->state == SESSION_OPEN || session->state == SESSION_SUSPENDED;
 }
 
-// hub.c
+// gateway.c
 
-// Every input goes through this, with its time by the hub's clock.
+// Passes an input to the driver or the simulation. Its time is by the gateway's clock.
 void gateway_apply(struct gateway *gateway, const struct sim_input *input);
-// The time that peers are told.
+// Converts a time by the gateway's clock to the world's time, which is what clients see.
 int64_t gateway_world_time_ms(const struct gateway *gateway, int64_t now_ms);
 
 // Adds a message to the peer's batch, which then goes out at the next gateway_send_replies.
@@ -137,66 +142,67 @@ void gateway_send_batch(struct gateway *gateway, struct gateway_session *session
 void gateway_request(struct gateway *gateway, uint32_t peer, const struct message *request,
                      int64_t now_ms);
 
-// callers.c
+// connections.c
 
 void connection_send(struct gateway *gateway, uint32_t id, struct bytes batch);
-// Reads the messages that came while the caller's greeting waited.
+// Handles the messages that arrived while the connection's login request was waiting.
 void connection_read_early_messages(struct gateway *gateway, uint32_t id, int64_t now_ms);
 void connection_finish(struct gateway_connection *connection);
-// Turns away those that are late with `hello`.
+// Rejects the connections that have not logged in within GATEWAY_HELLO_TIMEOUT_MS.
 void connections_expire(struct gateway *gateway, int64_t now_ms);
 
 // sessions.c
 
-// Gives the caller a session, or turns it away.
+// Gives the connection a session, or rejects it.
 void session_log_in(struct gateway *gateway, uint32_t id, const struct message_hello *hello,
                     int64_t now_ms);
-// Parts the session from its caller, and holds it for that long. With no time it ends.
+// Detaches the session and suspends it for `grace_ms`. If that is not positive, it expires now.
 void session_release(struct gateway *gateway, uint32_t peer, int32_t grace_ms, int64_t now_ms);
-// Ends those whose grace period is over.
+// Ends the suspended sessions whose grace period is over.
 void sessions_expire(struct gateway *gateway, int64_t now_ms);
 
-// The steps of a session's life, for a lobby to take in its own order. A new session is held.
+// The session host also uses the steps below, in its own order. A new session begins suspended.
 uint32_t session_begin(struct gateway *gateway, const struct grant *grant, int64_t now_ms);
 void session_end(struct gateway *gateway, uint32_t peer, int64_t now_ms);
 void session_set_state(struct gateway *gateway, uint32_t peer, enum session_state state);
 // Forgets what the session has seen and asked to see.
 void session_reset_view(struct gateway *gateway, uint32_t peer);
-// Parts it from its caller, if it has one, and holds it. Returns false if it had none.
+// Parts the session from its connection and suspends it. Returns false if it had no connection.
 bool session_detach(struct gateway *gateway, uint32_t peer);
-// Welcomes the caller, with the ticket that the session has.
+// Gives the session to the connection, and sends `welcome` with the session's ticket.
 void session_attach(struct gateway *gateway, uint32_t id, uint32_t peer, bool resumes,
                     int64_t now_ms);
+// Fails if the server, or that address, has as many sessions as the policy allows.
 bool sessions_check_room(const struct gateway *gateway, uint32_t address, struct error *error);
 
 // slow_readers.c
 
-// Drops the callers for whom too much waits, or has waited for too long.
+// Drops the connections whose backlog is too large, or has been large for too long.
 void slow_readers_drop(struct gateway *gateway, int64_t now_ms);
 
 // liveness.c
 
 void liveness_note_activity(struct gateway *gateway, uint32_t peer);
 bool liveness_is_silent(const struct gateway *gateway, uint32_t peer);
-// Has the peer's steering characters stopped in the next calls of liveness_update.
+// Begins to stop the peer's steering characters. Calls of liveness_update do the work.
 void liveness_stop_steering(struct gateway *gateway, uint32_t peer);
-// Drops the work that liveness_stop_steering has begun. liveness_note_activity does so too.
+// Cancels liveness_stop_steering, as liveness_note_activity also does.
 void liveness_cancel(struct gateway *gateway, uint32_t peer);
-// Call it before `ticked_ms` is advanced.
+// Probes quiet clients and stops the characters of silent ones. Call it before `ticked_ms` moves.
 void liveness_update(struct gateway *gateway, int64_t now_ms);
 
-// pace.c
+// rate_limit.c
 
-// Both return false if the caller floods the server, and must go.
+// The next three return false if the client is flooding the server and must be rejected.
 bool rate_limit_packet(struct gateway *gateway, struct gateway_connection *connection, size_t size,
                        int64_t now_ms);
-// `fault` is why the message is invalid, or NULL.
+// Runs, queues or refuses a message. `fault` says why the message is invalid, or is NULL.
 bool rate_limit_message(struct gateway *gateway, uint32_t peer, const struct message *message,
                         const char *fault, int64_t now_ms);
-// Keeps one that comes before the registrar has answered. It also returns false for a flood.
+// Keeps a message that arrives before the session store has answered the login request.
 bool rate_limit_early_message(struct gateway_connection *connection, const struct message *message,
                               const char *fault);
-// Carries out some of the waiting requests.
+// Runs as many waiting requests as the limits on processor time allow.
 void rate_limit_run_waiting(struct gateway *gateway, int64_t now_ms);
 // Forgets the peer's waiting requests.
 void rate_limit_discard(struct gateway *gateway, uint32_t peer);

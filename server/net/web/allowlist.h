@@ -1,4 +1,4 @@
-// Decides how far to believe an HTTP request, from its headers and the ends of its connection.
+// Decides how far to trust an HTTP request, from its headers and the ends of its connection.
 //
 // A browser lets any page open a WebSocket to any address, loopback included, but it names that
 // page in Origin. A page can also point its own domain at this server (DNS rebinding), which makes
@@ -7,7 +7,7 @@
 
 #include "shared/base/error.h"
 
-// Each is a list with commas between its items, or NULL. The item "*" matches everything.
+// Each field is a list with commas between its items, or NULL. The item "*" matches everything.
 struct gate {
     // "https://game.example.org,http://localhost:5173"
     const char *origins;
@@ -16,7 +16,7 @@ struct gate {
 };
 
 struct request_source {
-    // Headers. One that is absent is NULL.
+    // The values of these two headers, or NULL for one that is absent.
     const char *host;
     const char *origin;
     // A header shows that a proxy passed the request on.
@@ -27,10 +27,10 @@ struct request_source {
 };
 
 enum http_trust {
-    // It names a host or an origin that is not allowed.
+    // The request names a host or an origin that is not allowed.
     TRUST_FOREIGN,
     TRUST_ALLOWED,
-    // Allowed, and it comes from this machine and through no proxy.
+    // The request is allowed, comes from this machine, and has passed through no proxy.
     GATE_LOCAL,
 };
 

@@ -27,7 +27,7 @@ struct http_request {
     ARRAY(char) body;
 };
 
-// All zeros is one that has not been given yet.
+// A response of all zeros has not been filled in yet.
 struct http_response {
     enum http_code code;
     const char *type;
@@ -36,13 +36,13 @@ struct http_response {
     void *owned;
 };
 
-// A value from the query string, or NULL.
+// Returns a value from the query string, or NULL.
 const char *http_argument(const struct http_request *request, const char *name);
 void http_request_finish(struct http_request *request);
 
-// A line of plain text.
+// Responds with a line of plain text.
 void http_reply_text(struct http_response *response, enum http_code code, const char *text);
-// Releases `value`.
+// Responds with JSON, and releases `value`.
 void http_reply_json(struct http_response *response, json_t *value);
-// Takes over `data`, which came from malloc.
+// Responds with `data`, which came from malloc, and takes ownership of it.
 void http_reply_owned(struct http_response *response, const char *type, void *data, size_t size);

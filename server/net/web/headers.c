@@ -26,7 +26,7 @@ static bool is_forwarded(struct lws *connection)
            lws_hdr_custom_length(connection, forwarded, (int)strlen(forwarded)) > 0;
 }
 
-// An address that cannot be read is given as the broadcast address, which earns nothing.
+// An address that cannot be read is given as the broadcast address, which is never trusted.
 uint32_t headers_peer_address(struct lws *connection)
 {
     struct sockaddr_in peer = {.sin_addr.s_addr = INADDR_BROADCAST};

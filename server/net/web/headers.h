@@ -7,7 +7,7 @@
 
 struct lws;
 
-// See allowlist_trust.
+// Applies allowlist_trust to the request.
 enum http_trust headers_trust(struct lws *connection, const struct gate *gate,
                               struct error *refusal);
 
@@ -15,10 +15,10 @@ enum http_trust headers_trust(struct lws *connection, const struct gate *gate,
 bool headers_admit(struct lws *connection, const struct policy *policy, bool is_local,
                    struct grant *grant, struct error *error);
 
-// The IPv4 address of the other end, in the machine's own byte order.
+// Returns the client's IPv4 address, in host byte order.
 uint32_t headers_peer_address(struct lws *connection);
 
 void headers_read_arguments(struct lws *connection, struct http_request *request);
 
-// 0 if the request gives none.
+// Returns 0 if the request has no Content-Length.
 size_t headers_content_length(struct lws *connection);

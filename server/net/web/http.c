@@ -12,7 +12,7 @@
 #include <sys/resource.h>
 
 enum {
-    // The port takes this many connections beyond the hub's limit on clients.
+    // The port takes this many connections beyond the policy's limit on clients.
     SPARE_CONNECTIONS = 1024,
     // These are left for the rest of the process, and for connections that are closing.
     RESERVED_DESCRIPTORS = 128,
@@ -33,18 +33,18 @@ struct http {
     struct lws_context *context;
     struct http_listener *listener;
     size_t connection_limit;
-    // The WebSockets that have said `hello`.
+    // The number of WebSockets that have logged in.
     size_t login_count;
     bool stopping;
 };
 
-// What a connection holds. libwebsockets allocates and zeroes it.
+// The state of one connection. libwebsockets allocates and zeroes it.
 struct http_client {
     struct http_route route;
     struct http_request request;
     struct reply reply;
     struct websocket socket;
-    // It counts in `login_count`.
+    // The connection is counted in `login_count`.
     bool has_login;
 };
 
@@ -183,7 +183,7 @@ static void open_socket(const struct http *http, struct http_client *client, str
     websocket_open(&client->socket, connection, http->options.gateway, trusted, time_ms(http));
 }
 
-// With few descriptors, the port fills up before the hub does, and must keep room for /healthz.
+// With few descriptors, the port fills up before the gateway, and must keep room for /healthz.
 static bool receive(struct http *http, struct http_client *client, struct bytes piece)
 {
     struct websocket *socket = &client->socket;
@@ -268,7 +268,7 @@ static int handle(struct lws *connection, enum lws_callback_reasons reason, void
     if (reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE) {
         goes_on = admit_upgrade(http_of(connection), connection, input);
     } else if (reason == LWS_CALLBACK_WSI_DESTROY) {
-        listener_remove(http_of(connection)->listener, connection);
+        http_listener_remove(http_of(connection)->listener, connection);
     } else if (session) {
         goes_on =
             serve(http_of(connection), session, connection, reason, (struct bytes){input, length});
@@ -369,7 +369,7 @@ static void free_http(struct http *http)
     if (http->context) {
         lws_context_destroy(http->context);
     }
-    listener_destroy(http->listener);
+    http_listener_destroy(http->listener);
     ARRAY_FREE(http->routes);
     free(http);
 }
@@ -377,8 +377,8 @@ static void free_http(struct http *http)
 struct http *http_create(uv_loop_t *loop, struct http_options options, struct error *error)
 {
     size_t limit = count_connections(&options);
-    struct http_listener *listener = listener_create(
-        (struct listener_options){options.address, options.port, limit, has_session}, error);
+    struct http_listener *listener = http_listener_create(
+        (struct http_listener_options){options.address, options.port, limit, has_session}, error);
     if (!listener) {
         return NULL;
     }
@@ -391,7 +391,7 @@ struct http *http_create(uv_loop_t *loop, struct http_options options, struct er
         free_http(http);
         return NULL;
     }
-    listener_start(listener, loop, host);
+    http_listener_start(listener, loop, host);
     http_add_route(http, (struct http_route){"/healthz", report_health, &http->options,
                                              .needs = TRUST_FOREIGN});
     return http;
@@ -400,7 +400,7 @@ struct http *http_create(uv_loop_t *loop, struct http_options options, struct er
 void http_destroy(struct http *http)
 {
     if (http) {
-        listener_stop(http->listener);
+        http_listener_stop(http->listener);
         free_http(http);
     }
 }
@@ -412,5 +412,5 @@ void http_add_route(struct http *http, struct http_route route)
 
 uint16_t http_port(const struct http *http)
 {
-    return listener_port(http->listener);
+    return http_listener_port(http->listener);
 }

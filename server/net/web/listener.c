@@ -13,11 +13,11 @@
 #include <unistd.h>
 
 enum {
-    // A flood of connects gets this many in each turn of the loop.
+    // Each turn of the loop accepts at most this many, so that a flood cannot delay a tick.
     ACCEPTS_PER_TURN = 8,
     // While the process has no descriptor left, the socket is left alone for this long at a time.
     PAUSE_MS = 100,
-    // Addresses are counted in this many buckets.
+    // Addresses are hashed to this many bits to be counted.
     ADDRESS_BUCKET_BITS = 12,
 };
 
@@ -28,19 +28,20 @@ struct listener_entry {
 };
 
 struct http_listener {
-    struct listener_options options;
+    struct http_listener_options options;
     int socket;
     uv_poll_t readable;
     uv_timer_t pause;
     struct lws_vhost *host;
-    // Oldest first.
+    // The open connections, oldest first.
     ARRAY(struct listener_entry) entries;
     size_t aborted_count;
     // The log has been told that the port is full, and it has not emptied much since.
     bool is_full;
 };
 
-struct http_listener *listener_create(struct listener_options options, struct error *error)
+struct http_listener *http_listener_create(struct http_listener_options options,
+                                           struct error *error)
 {
     int socket = port_bind(options.address, options.port, SOCK_STREAM, error);
     if (socket < 0) {
@@ -58,21 +59,21 @@ struct http_listener *listener_create(struct listener_options options, struct er
     return listener;
 }
 
-void listener_destroy(struct http_listener *listener)
+void http_listener_destroy(struct http_listener *listener)
 {
     close(listener->socket);
     ARRAY_FREE(listener->entries);
     free(listener);
 }
 
-uint16_t listener_port(const struct http_listener *listener)
+uint16_t http_listener_port(const struct http_listener *listener)
 {
     struct sockaddr_in own = {0};
     getsockname(listener->socket, (struct sockaddr *)&own, &(socklen_t){sizeof own});
     return ntohs(own.sin_port);
 }
 
-void listener_abort(struct lws *connection)
+void http_listener_abort(struct lws *connection)
 {
     // With no time to linger, the kernel frees the unsent data too.
     struct linger linger = {.l_onoff = 1};
@@ -80,7 +81,7 @@ void listener_abort(struct lws *connection)
     shutdown(lws_get_socket_fd(connection), SHUT_RDWR);
 }
 
-void listener_remove(struct http_listener *listener, const struct lws *connection)
+void http_listener_remove(struct http_listener *listener, const struct lws *connection)
 {
     struct listener_entry *entries = listener->entries.items;
     for (size_t i = 0; i < listener->entries.count; i++) {
@@ -118,7 +119,7 @@ static void make_room(struct http_listener *listener)
     if (victim) {
         victim->is_aborted = true;
         listener->aborted_count++;
-        listener_abort(victim->connection);
+        http_listener_abort(victim->connection);
     }
     if (!listener->is_full) {
         listener->is_full = true;
@@ -171,7 +172,7 @@ static void on_readable(uv_poll_t *handle, int status, int events)
     }
 }
 
-void listener_start(struct http_listener *listener, uv_loop_t *loop, struct lws_vhost *host)
+void http_listener_start(struct http_listener *listener, uv_loop_t *loop, struct lws_vhost *host)
 {
     listener->host = host;
     uv_poll_init_socket(loop, &listener->readable, listener->socket);
@@ -181,7 +182,7 @@ void listener_start(struct http_listener *listener, uv_loop_t *loop, struct lws_
     resume(&listener->pause);
 }
 
-void listener_stop(struct http_listener *listener)
+void http_listener_stop(struct http_listener *listener)
 {
     uv_close((uv_handle_t *)&listener->readable, NULL);
     uv_close((uv_handle_t *)&listener->pause, NULL);

@@ -1,8 +1,8 @@
 // The HTTP port's listening socket, and the connections that it has accepted.
 //
 // libwebsockets stops accepting when its table is full, so idle connections could shut everyone
-// out. Here the port always accepts. When it is full, it closes a connection that has no session:
-// the oldest of the address that has the most.
+// out. This listener always accepts. When it is full, it closes a connection that has no session:
+// the oldest one from the address that has the most of them.
 #pragma once
 
 #include "shared/base/error.h"
@@ -14,8 +14,8 @@
 struct lws;
 struct lws_vhost;
 
-struct listener_options {
-    // IPv4, in dotted form.
+struct http_listener_options {
+    // The IPv4 address to listen on, in dotted form.
     const char *address;
     // 0 picks a free one.
     uint16_t port;
@@ -27,17 +27,18 @@ struct listener_options {
 struct http_listener;
 
 // Listens, and accepts nothing yet. Returns NULL on an error.
-struct http_listener *listener_create(struct listener_options options, struct error *error);
+struct http_listener *http_listener_create(struct http_listener_options options,
+                                           struct error *error);
 // Hands each new connection to `host` from now on.
-void listener_start(struct http_listener *listener, uv_loop_t *loop, struct lws_vhost *host);
-// After listener_start, call this and let the loop run before listener_destroy.
-void listener_stop(struct http_listener *listener);
-void listener_destroy(struct http_listener *listener);
+void http_listener_start(struct http_listener *listener, uv_loop_t *loop, struct lws_vhost *host);
+// After http_listener_start, call this and let the loop run before http_listener_destroy.
+void http_listener_stop(struct http_listener *listener);
+void http_listener_destroy(struct http_listener *listener);
 
-uint16_t listener_port(const struct http_listener *listener);
+uint16_t http_listener_port(const struct http_listener *listener);
 
-// libwebsockets is about to free the connection.
-void listener_remove(struct http_listener *listener, const struct lws *connection);
+// Call this when libwebsockets is about to free the connection.
+void http_listener_remove(struct http_listener *listener, const struct lws *connection);
 
 // Cuts a connection off, which libwebsockets then notices and cleans up in its own turn.
-void listener_abort(struct lws *connection);
+void http_listener_abort(struct lws *connection);

@@ -1,4 +1,4 @@
-// The table that client/web/viewer/build.js writes.
+// The viewer's files, as a table that client/web/viewer/build.js generates.
 #pragma once
 
 #include <stddef.h>

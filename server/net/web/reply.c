@@ -64,7 +64,7 @@ bool reply_continue(struct reply *reply, struct lws *connection)
     if (lws_write(connection, buffer + LWS_PRE, size, LWS_WRITE_HTTP) < 0) {
         return false;
     }
-    // After the last piece too: the connection is writable again only when that has all gone.
+    // This follows the last piece too, since being writable again shows that all of it has gone.
     lws_set_timeout(connection, PENDING_TIMEOUT_HTTP_CONTENT, STALL_S);
     lws_callback_on_writable(connection);
     return true;

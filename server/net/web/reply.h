@@ -5,7 +5,7 @@
 
 struct lws;
 
-// All zeros is one that has not begun.
+// A reply of all zeros has not begun.
 struct reply {
     struct http_response response;
     bool begun;

@@ -5,15 +5,15 @@
 #include "nav/nav.h"
 #include "net/http.h"
 
-// Unless it serves players, its owner may change it between requests.
+// What the routes describe. Unless `serves_players` is set, it may change between requests.
 struct scenery {
     // What the viewer calls the world.
     const char *name;
     const struct world *world;
     struct nav *nav;
-    // Then radii below SIM_SMALLEST_RADIUS_MM are raised, and explanations are kept short.
+    // If set, radii below SIM_SMALLEST_RADIUS_MM are raised, and explanations have a budget.
     bool serves_players;
-    // Then anyone may ask for the level, so it and each piece of ground are written only once.
+    // With `serves_players`, any client may ask for the level and the ground, so each is cached.
     ARRAY(struct http_response) cache;
 };
 

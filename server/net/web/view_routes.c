@@ -4,7 +4,7 @@
 #include "shared/cli/output.h"
 
 enum {
-    // Roughly microseconds. A harder query is not worth a late tick.
+    // A step is about a microsecond. Explaining a harder query is not worth a late tick.
     EXPLAIN_BUDGET_STEPS = 20 * 1000,
     TRIANGLE_LIMIT = 1000 * 1000,
     TRIANGLE_BYTES = 3 * 3 * 4,
@@ -148,7 +148,7 @@ static const char *argument_or_empty(const struct http_request *request, const c
     return text ? text : "";
 }
 
-// A byte for each cell that is shown, row by row.
+// Responds with a byte for each cell that is shown, row by row.
 static void reply_grid(const struct world_grid *grid, struct http_response *response)
 {
     size_t stride = (size_t)level_grid_stride(grid);
@@ -164,7 +164,7 @@ static void reply_grid(const struct world_grid *grid, struct http_response *resp
     http_reply_owned(response, BINARY, cells, columns * rows);
 }
 
-// Three corners, as little-endian millimetres.
+// Writes three corners as little-endian millimetres, and returns the end of what it wrote.
 static uint8_t *put_triangle(uint8_t *next, const struct point3 corners[3])
 {
     for (size_t corner = 0; corner < 3; corner++) {
@@ -178,7 +178,7 @@ static uint8_t *put_triangle(uint8_t *next, const struct point3 corners[3])
     return next;
 }
 
-// Of a mesh that is too large, the floors come first.
+// Floors come first, so that a mesh which is too large loses its walls first.
 static void reply_mesh(const struct world_mesh *mesh, struct http_response *response)
 {
     size_t floors = mesh->triangles.count;
@@ -296,7 +296,7 @@ static json_t *points_json(const point3_array *points)
     return output_points(points->items, points->count);
 }
 
-// Both ends of each, in one list.
+// Lists both ends of each segment in one flat array.
 static json_t *segments_json(const nav_segments *segments)
 {
     json_t *ends = json_array();

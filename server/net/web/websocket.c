@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    // How long a peer that was turned away has to read the reason.
+    // How long a rejected client has to read the cause.
     CLOSE_TIMEOUT_S = 2,
     ALLOCATOR_OVERHEAD_BYTES = 16,
 };
@@ -68,7 +68,7 @@ static void abort_now(void *context)
     socket->gateway = NULL;
     socket->is_aborted = true;
     websocket_finish(socket);
-    listener_abort(socket->connection);
+    http_listener_abort(socket->connection);
 }
 
 // Every WebSocket client answers a ping frame by itself, even in a tab whose timers are slowed.

@@ -1,4 +1,4 @@
-// The WebSocket transport: a connection is a caller of a hub, and a binary message is a batch.
+// The WebSocket transport: a socket is a connection of a gateway, and a binary message is a batch.
 #pragma once
 
 #include "net/sessions/gateway.h"
@@ -6,10 +6,11 @@
 struct lws;
 struct websocket_packet;
 
-// All zeros is a connection that is no WebSocket.
+// This is all zeros for an HTTP connection that has not been upgraded.
 struct websocket {
     struct lws *connection;
-    // NULL once the hub has forgotten the peer. What is queued then goes out, and the line closes.
+    // NULL once the gateway has ended the connection. The queue is then sent, and the socket
+    // closed.
     struct gateway *gateway;
     uint32_t connection_id;
     // The message that is arriving.
@@ -18,11 +19,10 @@ struct websocket {
     struct websocket_packet *last;
     size_t queued_bytes;
     bool owes_ping;
-    // The hub has dropped it without a farewell, so that its client resumes.
+    // The gateway has dropped the socket with no close frame, so that its client resumes.
     bool is_aborted;
-    // One side has chosen to close it, so no session waits for it.
+    // One side has chosen to close the socket, so its session gets no grace period.
     bool closed_on_purpose;
-    // The client follows a `handoff`.
     bool follows_handoff;
 };
 
@@ -30,7 +30,7 @@ struct websocket {
 void websocket_open(struct websocket *socket, struct lws *connection, struct gateway *gateway,
                     bool trusted, int64_t now_ms);
 
-// Takes a piece of a message. Both return false if the connection is to close now.
+// These take a piece of a message and write a packet. They return false to close the connection.
 bool websocket_receive(struct websocket *socket, struct bytes piece, int64_t now_ms);
 bool websocket_write(struct websocket *socket);
 
@@ -38,9 +38,9 @@ bool websocket_write(struct websocket *socket);
 bool websocket_has_login(const struct websocket *socket);
 
 void websocket_receive_pong(const struct websocket *socket);
-// Takes what the client's close frame holds.
+// Takes the payload of the client's close frame.
 void websocket_receive_close(struct websocket *socket, struct bytes payload);
 
-// Tells the hub that the peer has gone, unless it knows.
+// Tells the gateway that the client has gone, unless the gateway ended the connection itself.
 void websocket_leave(struct websocket *socket, int64_t now_ms);
 void websocket_finish(struct websocket *socket);

@@ -17,7 +17,7 @@ struct sim_rights grant_rights(const struct grant *grant, int32_t view_range_mm)
 {
     struct sim_rights rights = grant->rights;
     rights.range_mm = grant->sees_all || grant->spectates ? 0 : view_range_mm;
-    // The client of a development server has a host's many characters, whatever its role.
+    // A development server allows a local player many characters, and such a player is not plain.
     bool is_plain_player = grant->role == ROLE_PLAYER && rights.character_limit == 1;
     rights.at_least_default_radius = is_plain_player && rights.radius_mm == 0;
     return rights;

@@ -1,8 +1,9 @@
-// How a server's sessions come to be shared with other servers.
+// The two interfaces through which servers share their sessions.
 //
-// A registrar keeps them somewhere that all can reach, so it cannot answer a `hello` at once. The
-// server asks it, and it answers later through the server's lobby. A session that is open here need
-// not have its client here: one whose characters this server holds has a peer's number too.
+// A session store keeps sessions where every server can reach them, so it cannot answer a `hello`
+// at once. The server passes it a login request, and it answers later through the server's session
+// host. A session can be open on a server that does not have its client: a server that is
+// authoritative for a session's characters gives that session a peer number too.
 #pragma once
 
 #include "sim/hosting/login.h"
@@ -14,22 +15,23 @@ enum {
     SESSION_SILENCE_MS = 2000,
 };
 
+// What a server lets its session store do. Each function takes the context at the end.
 struct session_host {
     // Begins a session that has no client here, and returns its peer.
     uint32_t (*open)(void *hub, const struct grant *grant);
-    // It must have no client here.
+    // Ends a session, which must have no client on this server.
     void (*close)(void *hub, uint32_t peer);
-    // Both answer a greeting, whose connection may have gone meanwhile.
+    // These two accept and refuse a login request, whose connection may have ended meanwhile.
     void (*seat)(void *hub, uint64_t login_request, uint32_t peer, const char *ticket,
                  bool resumes);
     void (*refuse)(void *hub, uint64_t login_request, struct message_error cause);
-    // The session has no client here any more. One that is connected hears the cause, if its code
-    // is not 0, and is disconnected.
+    // Takes the session's client off this server. If the client is connected, it is sent the cause,
+    // unless that has the code 0, and is disconnected.
     void (*unseat)(void *hub, uint32_t peer, struct message_error cause);
-    // Is the session's client here, or awaited here, and silent for SESSION_SILENCE_MS?
+    // Returns true if the client is connected or expected, and silent for SESSION_SILENCE_MS.
     bool (*is_silent)(const void *hub, uint32_t peer);
-    // Stops the session's steering characters that this server holds. The server does so by itself
-    // for a silent client of its own.
+    // Stops the session's steering characters for which this server is authoritative. The server
+    // does this by itself for a silent client of its own.
     void (*stop_steering)(void *hub, uint32_t peer);
     void *hub;
     const struct interest *interest;
@@ -40,7 +42,7 @@ struct server_endpoint {
     const char *address;
     uint16_t port;
     uint16_t http_port;
-    // Has `tend` called soon. Any thread may call it, until `close`.
+    // Makes the server update the store soon. Any thread may call this until the store is closed.
     void (*wake)(void *server);
     void *server;
 };
@@ -58,19 +60,19 @@ struct metric_sample {
     double value;
 };
 
-// Each function takes the driver's context. Only `tend` may use the lobby.
+// Each function takes the driver's context. Only the periodic update may use the session host.
 struct session_store {
     void (*open)(void *context, struct session_host session_host,
                  struct server_endpoint server_endpoint);
     void (*close)(void *context);
-    // Called every few milliseconds.
+    // The periodic update, which the server calls every few milliseconds.
     enum session_store_state (*tend)(void *context);
-    // Returns 0 if it will answer, and otherwise a refusal with its cause in `error`.
+    // Takes a login request. Returns 0 if it will answer later, or a refusal with `error` set.
     enum refusal (*greet)(void *context, const struct login_request *login_request,
                           struct error *error);
-    // The session's client has left, or has not come back in time.
+    // Tells the store that a session's client has left, or has not come back in time.
     void (*leave)(void *context, uint32_t peer);
-    // Begins to hand everything over.
+    // Begins to hand this server's work to the others, before a shutdown.
     void (*stop)(void *context);
     void (*report)(void *context, void (*print)(void *page, struct metric_sample metric_sample),
                    void *page);
