@@ -1,92 +1,43 @@
 // A node's life, and how it stands between the server and the simulation.
-#include "cluster/state.h"
+#include "cluster/cluster.h"
+
+#include "cluster/authority/authority.h"
+#include "cluster/authority/failover.h"
+#include "cluster/authority/ids.h"
+#include "cluster/authority/relay.h"
+#include "cluster/edits/edit_store.h"
+#include "cluster/lifecycle.h"
+#include "cluster/membership/config.h"
+#include "cluster/membership/leases.h"
+#include "cluster/membership/nodes.h"
+#include "cluster/membership/region_leases.h"
+#include "cluster/replication/replication.h"
+#include "cluster/replication/subscriptions.h"
+#include "cluster/sessions/sessions.h"
 #include "world/topmost.h"
 
 #include <sodium.h>
-#include <stdarg.h>
-#include <stdio.h>
-
-void cluster_apply(struct cluster *cluster, struct sim_input input)
-{
-    const struct sim_driver *inner = &cluster->inner;
-    input.time_ms = cluster->world_ms;
-    if (inner->apply) {
-        input.time_ms -= inner->time_ms(inner->context, 0);
-        inner->apply(inner->context, &input);
-    } else {
-        sim_apply(cluster->sim, &input);
-    }
-}
-
-void cluster_tell(struct cluster *cluster, uint32_t peer, struct message message)
-{
-    cluster->server.emit(cluster->server.context,
-                         &(struct sim_event){cluster->world_ms, peer, &message});
-}
-
-void cluster_refuse(struct cluster *cluster, uint32_t peer, uint32_t request, enum refusal code,
-                    const char *cause)
-{
-    cluster_tell(cluster, peer, (struct message){MESSAGE_ERROR, request, .error = {code, cause}});
-}
-
-void cluster_say(const struct cluster *cluster, enum cluster_tone tone, const char *format, ...)
-{
-    char text[ERROR_TEXT_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    cluster->options.say(tone, text);
-}
-
-bool cluster_is_late(const struct cluster *cluster)
-{
-    return bus_clock_ms() - cluster->now_ms >= TURN_MS;
-}
-
-struct codec cluster_writer(struct cluster *cluster)
-{
-    cluster->value.count = 0;
-    return codec_writer(&cluster->value);
-}
-
-struct bytes cluster_pack(struct cluster *cluster, const struct message *message)
-{
-    batch_clear(&cluster->batch);
-    batch_add(&cluster->batch, message);
-    return batch_bytes(&cluster->batch);
-}
-
-struct message *cluster_unpack(struct cluster *cluster, struct bytes packet)
-{
-    struct error error;
-    struct message message;
-    bool read = batch_reader_open(cluster->reader, packet, &error) &&
-                batch_reader_next(cluster->reader, &message, &error) == BATCH_MESSAGE;
-    return read ? message_copy(&message) : NULL;
-}
 
 int64_t cluster_epoch_ms(const struct cluster *cluster)
 {
-    return cluster->charter.epoch_ms;
+    return cluster->config.epoch_ms;
 }
 
 static int64_t world_ms_at(const struct cluster *cluster, int64_t now_ms)
 {
-    return max_i64(now_ms + cluster->clock.skew_ms - cluster->charter.epoch_ms, cluster->world_ms);
+    return max_i64(now_ms + cluster->clock.skew_ms - cluster->config.epoch_ms, cluster->world_ms);
 }
 
 int64_t cluster_time_ms(const struct cluster *cluster)
 {
-    return world_ms_at(cluster, bus_clock_ms());
+    return world_ms_at(cluster, nats_clock_ms());
 }
 
 // The lease is checked before the simulation sees the time, however long the node was paused.
 static void advance(struct cluster *cluster)
 {
-    int64_t now_ms = bus_clock_ms();
-    if (cluster->tending || now_ms == cluster->now_ms) {
+    int64_t now_ms = nats_clock_ms();
+    if (cluster->is_updating || now_ms == cluster->now_ms) {
         return;
     }
     cluster->now_ms = now_ms;
@@ -99,8 +50,8 @@ static void emit(void *context, const struct sim_event *event)
 {
     struct cluster *cluster = context;
     if (event->peer == SIM_EVERYONE) {
-        wards_observe(cluster, event->message);
-    } else if (relay_answer(cluster, event->peer, event->message)) {
+        review_event(cluster, event->message);
+    } else if (relay_intercept_answer(cluster, event->peer, event->message)) {
         return;
     }
     cluster->server.emit(cluster->server.context, event);
@@ -131,7 +82,7 @@ static void apply(void *context, const struct sim_input *input)
     struct cluster *cluster = context;
     advance(cluster);
     if (input->kind == SIM_INPUT_REQUEST) {
-        relay_request(cluster, members_at(cluster, input->peer), input->message);
+        requests_submit(cluster, cluster_session_at(cluster, input->peer), input->message);
     } else if (input->kind != SIM_INPUT_TIME) {
         cluster_apply(cluster, *input);
     }
@@ -143,9 +94,9 @@ static int64_t time_ms(void *context, int64_t now_ms)
     return cluster_time_ms(context);
 }
 
-static void greet_peer(void *context, uint32_t peer)
+static void announce_nodes(void *context, uint32_t peer)
 {
-    member_name_nodes(context, peer);
+    redirects_announce_nodes(context, peer);
 }
 
 static const char *trouble(void *context)
@@ -158,95 +109,154 @@ static const char *trouble(void *context)
     return inner->trouble ? inner->trouble(inner->context) : NULL;
 }
 
-static void hear_letter(void *context, struct bytes letter)
+static void on_item(struct cluster *cluster, struct cluster_node *node,
+                    const struct node_item *item)
 {
-    fellows_read(context, letter);
+    switch (item->kind) {
+    case ITEM_SUBSCRIPTION:
+        subscriptions_on_item(cluster, node, item->bytes);
+        break;
+    case ITEM_RESYNC_DONE:
+        break;
+    case ITEM_UPDATE:
+    case ITEM_GONE:
+        claims_yield_if_superseded(cluster, item);
+        ghosts_on_item(cluster, node, item);
+        break;
+    case ITEM_OFFER:
+    case ITEM_SUBSCRIBER:
+        offers_on_item(cluster, node, item);
+        break;
+    case ITEM_REQUEST:
+    case ITEM_RECEIPT:
+    case ITEM_ANSWER:
+        relay_on_item(cluster, node, item);
+        break;
+    case ITEM_SESSION_CHANGED:
+        cluster_reread_session(cluster, item->session_id);
+        break;
+    }
 }
 
-static void hear_change(void *context, const struct bus_entry *entry)
+static void on_resync(struct cluster *cluster, struct cluster_node *node)
+{
+    subscriptions_send(cluster, node);
+    replication_review_node(cluster, node, true);
+}
+
+static void on_node_leaving(struct cluster *cluster, const struct cluster_node *node)
+{
+    replication_forget_node(cluster, node);
+    ghosts_set_stale(cluster, node->id);
+    relay_fail_requests(cluster, node->id);
+}
+
+static void on_messages_lost(struct cluster *cluster, const struct cluster_node *node)
+{
+    ghosts_set_stale(cluster, 0);
+    relay_fail_requests(cluster, node->id);
+}
+
+static const struct membership_listener MEMBERSHIP_LISTENER = {
+    .item = on_item,
+    .resync = on_resync,
+    .messages_lost = on_messages_lost,
+    .leaving = on_node_leaving,
+    .list_changed = redirects_announce_to_all,
+    .lease_lost = claims_suspend_all,
+    .failover_due = failover_schedule,
+};
+
+static void on_node_message(void *context, struct bytes message)
+{
+    nodes_on_message(context, message);
+}
+
+static void on_change(void *context, const struct kv_entry *entry)
 {
     struct cluster *cluster = context;
     uint64_t number = 0;
     cluster->world_revision = entry->revision;
-    cluster->world_heard_ms = cluster->now_ms;
+    cluster->world_seen_ms = cluster->now_ms;
     if (key_number(entry->key, NODE_PREFIX, &number)) {
-        leases_hear(cluster, number, entry);
+        leases_on_change(cluster, number, entry);
     } else if (key_number(entry->key, REGION_PREFIX, &number)) {
-        tenure_hear(cluster, number, entry);
+        region_leases_on_change(cluster, number, entry);
     } else if (key_number(entry->key, EDIT_PREFIX, &number)) {
-        changes_hear(cluster, number, entry);
+        edit_store_on_change(cluster, number, entry);
     } else if (strcmp(entry->key, IDS_KEY) == 0) {
-        ids_hear(cluster, entry);
-    } else if (strcmp(entry->key, CHARTER_KEY) == 0) {
-        charter_hear(cluster, entry);
+        ids_on_change(cluster, entry);
+    } else if (strcmp(entry->key, CONFIG_KEY) == 0) {
+        cluster_config_on_change(cluster, entry);
     }
 }
 
-static void hear_find(void *context, const struct bus_entry *entry)
+static void on_scan_entry(void *context, const struct kv_entry *entry)
 {
-    rescue_hear_find(context, entry);
+    failover_on_scan_entry(context, entry);
 }
 
-static void hear_scan_end(void *context, bool is_whole)
+static void on_scan_end(void *context, bool is_complete)
 {
-    rescue_hear_end(context, is_whole);
+    failover_on_scan_end(context, is_complete);
 }
 
-static void open_doors(void *context, struct session_host session_host,
+static void open_store(void *context, struct session_host session_host,
                        struct server_endpoint server_endpoint)
 {
     struct cluster *cluster = context;
     cluster->session_host = session_host;
     advance(cluster);
-    cluster->world_heard_ms = cluster->now_ms;
-    cluster->fellows.asked = 1;
+    cluster->world_seen_ms = cluster->now_ms;
+    cluster->nodes->resync_number = 1;
     cluster_enter_stage(cluster, STAGE_STARTING);
     leases_open(cluster, &server_endpoint);
-    bus_start(cluster->bus,
-              (struct bus_listener){hear_letter, hear_change, hear_find, hear_scan_end, cluster,
-                                    server_endpoint.wake, server_endpoint.server});
+    nats_start(cluster->nats,
+               (struct nats_listener){on_node_message, on_change, on_scan_entry, on_scan_end,
+                                      cluster, server_endpoint.wake, server_endpoint.server});
 }
 
-static void close_doors(void *context)
+static void close_store(void *context)
 {
-    bus_stop(((struct cluster *)context)->bus);
+    nats_stop(((struct cluster *)context)->nats);
 }
 
-static enum session_store_state tend(void *context)
+static enum session_store_state update(void *context)
 {
     struct cluster *cluster = context;
     advance(cluster);
-    cluster->tending = true;
-    bus_poll(cluster->bus, bus_clock_ms() + TURN_MS / 2);
-    stages_tend(cluster);
-    ids_tend(cluster);
-    leases_tend(cluster);
-    tenure_tend(cluster);
-    rescue_tend(cluster);
-    changes_tend(cluster);
-    arrivals_tend(cluster);
-    members_tend(cluster);
-    relay_tend(cluster);
-    wards_tend(cluster);
-    wants_tend(cluster);
-    fellows_flush(cluster);
-    cluster->tending = false;
+    cluster->is_updating = true;
+    nats_poll(cluster->nats, nats_clock_ms() + UPDATE_BUDGET_MS / 2);
+    lifecycle_update(cluster);
+    ids_update(cluster);
+    // A recording can take ghosts only once its ids come in blocks, so the node joins after that.
+    leases_update(cluster, cluster->ids->has_block);
+    region_leases_update(cluster);
+    failover_update(cluster);
+    edit_store_update(cluster);
+    cluster_logins_update(cluster);
+    session_records_update(cluster);
+    relay_update(cluster);
+    review_characters(cluster);
+    subscriptions_update(cluster);
+    nodes_flush(cluster);
+    cluster->is_updating = false;
     if (cluster->stage == STAGE_ENDED) {
         return SESSION_STORE_ENDED;
     }
     return cluster->has_served ? SESSION_STORE_SERVING : SESSION_STORE_STARTING;
 }
 
-static enum refusal greet(void *context, const struct login_request *login_request,
-                          struct error *error)
+static enum refusal begin_login(void *context, const struct login_request *login_request,
+                                struct error *error)
 {
     advance(context);
-    return arrivals_greet(context, login_request, error);
+    return cluster_login_begin(context, login_request, error);
 }
 
 static void leave(void *context, uint32_t peer)
 {
-    member_end(context, members_at(context, peer));
+    cluster_end_session(context, cluster_session_at(context, peer));
 }
 
 static void stop(void *context)
@@ -254,14 +264,53 @@ static void stop(void *context)
     cluster_enter_stage(context, STAGE_STOPPING);
 }
 
+static void report_metrics(void *context,
+                           void (*print)(void *page, struct metric_sample metric_sample),
+                           void *page)
+{
+    const struct cluster *cluster = context;
+    const struct cluster_counters *counters = &cluster->counters;
+    struct nats_traffic traffic = nats_traffic(cluster->nats);
+    const struct metric_sample metrics[] = {
+        {"wend_cluster_nodes", "Living nodes, with this one.", (double)cluster->nodes->count + 1},
+        {"wend_cluster_regions", "Regions that this node holds.",
+         (double)cluster->region_leases->own_count},
+        {"wend_cluster_vacant_regions", "Regions that no node holds.",
+         (double)region_leases_count_vacant(cluster)},
+        {"wend_cluster_held_characters", "Characters that this node acts for.",
+         (double)cluster_count_characters(cluster, CHARACTER_AUTHORITATIVE)},
+        {"wend_cluster_clock_offset_seconds", "How far this machine's clock is ahead of NATS's.",
+         (double)shared_clock_offset_ms(&cluster->clock) / 1e3},
+        {"wend_cluster_handed_out_total", "Characters handed to other nodes.",
+         (double)counters->handed_out},
+        {"wend_cluster_handed_in_total", "Characters handed to this node.",
+         (double)counters->handed_in},
+        {"wend_cluster_rescued_total", "Characters taken over from dead nodes.",
+         (double)counters->failed_over},
+        {"wend_cluster_relayed_total", "Commands passed on to other nodes.",
+         (double)counters->relayed},
+        {"wend_cluster_gaps_total", "Gaps found in other nodes' news.", (double)counters->gaps},
+        {"wend_cluster_news_bytes_total", "Bytes sent straight to other nodes.",
+         (double)counters->message_bytes},
+        {"wend_cluster_writes_total", "Writes to JetStream.", (double)traffic.writes},
+        {"wend_cluster_sent_bytes_total", "Subjects and payloads sent to NATS.",
+         (double)traffic.sent_bytes},
+        {"wend_cluster_received_bytes_total", "Subjects and payloads read from NATS.",
+         (double)traffic.received_bytes},
+    };
+    for (size_t i = 0; i < COUNT_OF(metrics); i++) {
+        print(page, metrics[i]);
+    }
+}
+
 struct sim_driver cluster_driver(struct cluster *cluster, struct sim_driver inner)
 {
     static const struct session_store session_store = {
-        open_doors, close_doors, tend, greet, leave, stop, cluster_report};
+        open_store, close_store, update, begin_login, leave, stop, report_metrics};
     cluster->inner = inner;
     cluster->world_ms = inner.time_ms ? inner.time_ms(inner.context, 0) : 0;
     return (struct sim_driver){
-        create, apply, time_ms, greet_peer, cluster, trouble, .session_store = &session_store};
+        create, apply, time_ms, announce_nodes, cluster, trouble, .session_store = &session_store};
 }
 
 struct cluster *cluster_create(const struct world *world, struct cluster_options options,
@@ -273,14 +322,23 @@ struct cluster *cluster_create(const struct world *world, struct cluster_options
     }
     struct cluster *cluster = memory_alloc(1, sizeof *cluster);
     cluster->options = options;
+    cluster->leases = memory_alloc(1, sizeof *cluster->leases);
+    cluster->nodes = memory_alloc(1, sizeof *cluster->nodes);
+    cluster->region_leases = memory_alloc(1, sizeof *cluster->region_leases);
+    cluster->edit_store = memory_alloc(1, sizeof *cluster->edit_store);
+    cluster->subscriptions = memory_alloc(1, sizeof *cluster->subscriptions);
+    cluster->ids = memory_alloc(1, sizeof *cluster->ids);
+    cluster->relay = memory_alloc(1, sizeof *cluster->relay);
+    cluster->failover = memory_alloc(1, sizeof *cluster->failover);
+    cluster->nodes->listener = &MEMBERSHIP_LISTENER;
     cluster->reader = batch_reader_create();
-    cluster->bus = bus_create(&options.nats, error);
-    if (!cluster->bus || !charter_sign(cluster, error)) {
+    cluster->nats = nats_client_create(&options.nats, error);
+    if (!cluster->nats || !cluster_config_join(cluster, error)) {
         cluster_destroy(cluster, error);
         return NULL;
     }
     cluster->regions =
-        (struct regions){world_bounds(world), cluster->charter.columns, cluster->charter.rows};
+        (struct regions){world_bounds(world), cluster->config.columns, cluster->config.rows};
     return cluster;
 }
 
@@ -293,15 +351,23 @@ bool cluster_destroy(struct cluster *cluster, struct error *error)
     if (!ended_well) {
         *error = cluster->fault;
     }
-    bus_destroy(cluster->bus);
-    table_finish(&cluster->leases.dead, NULL);
-    fellows_finish(&cluster->fellows);
-    changes_finish(&cluster->changes);
-    members_finish(&cluster->members);
-    wards_finish(&cluster->wards);
-    relay_finish(&cluster->relay);
-    wishes_finish(&cluster->wants.wishes);
-    ARRAY_FREE(cluster->wants.told);
+    nats_client_destroy(cluster->nats);
+    hash_map_finish(&cluster->leases->dead, NULL);
+    cluster_nodes_finish(cluster->nodes);
+    edit_store_finish(cluster->edit_store);
+    cluster_logins_finish(cluster);
+    cluster_sessions_finish(&cluster->sessions);
+    cluster_characters_finish(&cluster->characters);
+    relay_finish(cluster->relay);
+    subscriptions_finish(cluster->subscriptions);
+    free(cluster->leases);
+    free(cluster->nodes);
+    free(cluster->region_leases);
+    free(cluster->edit_store);
+    free(cluster->subscriptions);
+    free(cluster->ids);
+    free(cluster->relay);
+    free(cluster->failover);
     ARRAY_FREE(cluster->value);
     batch_finish(&cluster->batch);
     batch_reader_destroy(cluster->reader);

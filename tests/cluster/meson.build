@@ -2,15 +2,15 @@ if not has_cluster
   subdir_done()
 endif
 
-foreach name : ['regions', 'table']
-  program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [cluster_dep, test_dep])
+foreach name : ['level_fingerprint', 'regions']
+  program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [cluster_dep, store_dep, test_dep])
   test(name, program, suite: 'cluster')
 endforeach
 
 authority_log_exe = executable('authority_log', 'authority_log.c', dependencies: store_dep)
 clock_shim = shared_module('clock_shim', 'clock_shim.c', c_args: '-D_DEFAULT_SOURCE', override_options: ['b_sanitize=none'])
 cluster_environment = server_environment + {
-  'WEND_CUSTODY_LOG': authority_log_exe.full_path(),
+  'WEND_AUTHORITY_LOG': authority_log_exe.full_path(),
   'WEND_CLOCK_SHIM': clock_shim.full_path(),
 }
 

@@ -268,7 +268,7 @@ class ClusterTest(ServerTest):
         return len(spans)
 
     def custody_of(self, node: Node) -> list[tuple[int, tuple[int, int]]]:
-        lines = subprocess.run([os.environ["WEND_CUSTODY_LOG"], self.folder / node.db], check=True,
+        lines = subprocess.run([os.environ["WEND_AUTHORITY_LOG"], self.folder / node.db], check=True,
                                capture_output=True, text=True).stdout.splitlines()
         since: dict[int, int] = {}
         spans = []

@@ -1,5 +1,5 @@
 // Cutting the world into regions, and sharing them out.
-#include "cluster/regions.h"
+#include "cluster/core/regions.h"
 #include "shared/base/random.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"

@@ -1,0 +1,44 @@
+// The settings of one node of a cluster.
+#pragma once
+
+#include "cluster/core/regions.h"
+#include "cluster/nats/options.h"
+#include "sim/hosting/driver.h"
+
+enum {
+    CLUSTER_PRINT_BYTES = 32,
+};
+
+// A fingerprint of a level or a key. All zeros means that there is none.
+struct print {
+    uint8_t bytes[CLUSTER_PRINT_BYTES];
+};
+
+// The severity of a line in the log.
+enum cluster_tone {
+    CLUSTER_WARNING,
+    CLUSTER_NEWS,
+    CLUSTER_DETAIL,
+};
+
+struct cluster_options {
+    struct nats_options nats;
+    // The grid of regions. 0 takes the cluster's grid, or one region for a new cluster.
+    int32_t columns;
+    int32_t rows;
+    // All nodes must have the same level, planner and key.
+    struct print level;
+    enum nav_planner planner;
+    struct print key;
+    // If no node is running, the level, the planner and the regions may replace the cluster's.
+    bool takes_new_level;
+    // The address at which clients reach this node. NULL and 0 take what the server listens on.
+    const char *host;
+    int32_t port;
+    const char *url;
+    int32_t view_range_mm;
+    // How long a session survives the failure of its node, so that the client can resume elsewhere.
+    int32_t grace_ms;
+    // Writes a line to the log.
+    void (*say)(enum cluster_tone tone, const char *text);
+};

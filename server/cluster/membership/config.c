@@ -1,0 +1,254 @@
+#include "cluster/membership/config.h"
+
+#include "cluster/membership/leases.h"
+#include "cluster/nats/setup.h"
+#include "shared/base/time_units.h"
+
+enum {
+    CLOCK_SAMPLES = 3,
+    ATTEMPTS = 5,
+    LISTING_MS = 10 * 1000,
+    // For a JetStream that is electing a leader or making a bucket.
+    STARTUP_TIMEOUT_S = 45,
+    RETRY_MS = 250,
+    // A shorter wait is not worth a line in the log.
+    QUIET_MS = 2000,
+};
+
+static const char CLOCK_KEY[] = "clock";
+
+// Nodes that start at once overwrite each other's stamp, but a later one is as good.
+static bool set_clock(struct cluster *cluster, struct setup_failure *failure)
+{
+    kvStore *bucket = kv_bucket(cluster->nats, BUCKET_LIVE);
+    shared_clock_init(&cluster->clock);
+    for (int i = 0; i < CLOCK_SAMPLES; i++) {
+        int64_t sent_ms = nats_clock_ms();
+        uint64_t revision = 0;
+        kvEntry *entry = NULL;
+        natsStatus status = kvStore_PutString(&revision, bucket, CLOCK_KEY, "now");
+        if (status != NATS_OK) {
+            return setup_fail(failure, status, "write to JetStream");
+        }
+        if (kvStore_Get(&entry, bucket, CLOCK_KEY) == NATS_OK &&
+            kvEntry_Revision(entry) >= revision) {
+            shared_clock_sample(&cluster->clock, sent_ms, kvEntry_Created(entry) / NS_PER_MS,
+                                nats_clock_ms());
+        }
+        kvEntry_Destroy(entry);
+    }
+    return true;
+}
+
+static int64_t nats_time_ms(const struct cluster *cluster)
+{
+    return nats_clock_ms() + cluster->clock.skew_ms;
+}
+
+// Completes the options' charter from the stored one, which may be NULL.
+static struct cluster_config own_config(const struct cluster *cluster,
+                                        const struct cluster_config *stored)
+{
+    const struct cluster_options *options = &cluster->options;
+    struct cluster_config config = {
+        CONFIG_FORMAT,    stored ? stored->epoch_ms : nats_time_ms(cluster),
+        options->level,   options->planner,
+        options->columns, options->rows};
+    if (config.columns == 0) {
+        config.columns = stored ? stored->columns : 1;
+        config.rows = stored ? stored->rows : 1;
+    }
+    return config;
+}
+
+static bool check_agreement(const struct cluster_config *own, const struct cluster_config *stored,
+                            struct error *error)
+{
+    if (memcmp(&own->level, &stored->level, sizeof own->level) != 0) {
+        return error_set(error, "this level differs from the cluster's");
+    }
+    if (own->planner != stored->planner) {
+        return error_set(error, "the cluster uses --planner %s, not %s",
+                         NAV_PLANNER_NAMES[stored->planner], NAV_PLANNER_NAMES[own->planner]);
+    }
+    return (own->columns == stored->columns && own->rows == stored->rows) ||
+           error_set(error, "the cluster has --regions %dx%d, not %dx%d", stored->columns,
+                     stored->rows, own->columns, own->rows);
+}
+
+static bool read_config(struct bytes value, struct cluster_config *config, struct error *error)
+{
+    struct codec codec = codec_reader(value);
+    *config = (struct cluster_config){0};
+    code_config(&codec, config);
+    if (config->format > CONFIG_FORMAT) {
+        return error_set(error, "the cluster was made by a later release of Wend");
+    }
+    return !codec.failed || error_set(error, "the cluster's bucket holds no world of Wend's");
+}
+
+static bool check_none_runs(const struct cluster *cluster, struct setup_failure *failure)
+{
+    kvWatchOptions options;
+    kvWatchOptions_Init(&options);
+    options.IgnoreDeletes = true;
+    kvWatcher *watcher = NULL;
+    natsStatus status =
+        kvStore_Watch(&watcher, kv_bucket(cluster->nats, BUCKET_WORLD), NODE_PREFIX "*", &options);
+    bool runs = false;
+    bool has_more = status == NATS_OK;
+    while (has_more) {
+        kvEntry *entry = NULL;
+        status = kvWatcher_Next(&entry, watcher, LISTING_MS);
+        has_more = entry != NULL;
+        runs = runs ||
+               (entry && nats_time_ms(cluster) - kvEntry_Created(entry) / NS_PER_MS < LEASE_MS);
+        kvEntry_Destroy(entry);
+    }
+    kvWatcher_Destroy(watcher);
+    if (status != NATS_OK) {
+        return setup_fail(failure, status, "list the cluster's nodes");
+    }
+    return !runs || error_set(failure->error, "--new-level needs all other nodes to be stopped");
+}
+
+// Sets the node's own charter. `revision` becomes that of the stored one, or 0 if there is none.
+static bool compare_with_stored(struct cluster *cluster, uint64_t *revision, bool *agrees,
+                                struct setup_failure *failure)
+{
+    kvEntry *entry = NULL;
+    natsStatus status = kvStore_Get(&entry, kv_bucket(cluster->nats, BUCKET_WORLD), CONFIG_KEY);
+    if (status != NATS_OK) {
+        cluster->config = own_config(cluster, NULL);
+        return status == NATS_NOT_FOUND || setup_fail(failure, status, "read from JetStream");
+    }
+    struct cluster_config stored;
+    struct bytes value = {kvEntry_Value(entry), (size_t)kvEntry_ValueLen(entry)};
+    bool readable = read_config(value, &stored, failure->error);
+    *revision = kvEntry_Revision(entry);
+    kvEntry_Destroy(entry);
+    if (!readable) {
+        return false;
+    }
+    cluster->config = own_config(cluster, &stored);
+    struct error difference;
+    *agrees = check_agreement(&cluster->config, &stored, &difference);
+    if (*agrees || cluster->options.takes_new_level) {
+        return *agrees ||
+               (check_none_runs(cluster, failure) && kv_purge_live(cluster->nats, failure->error));
+    }
+    return error_set(failure->error,
+                     "%s. To change that, stop every node and start one with --new-level. For "
+                     "another world, give another --cluster",
+                     difference.text);
+}
+
+static bool load_or_store(struct cluster *cluster, struct setup_failure *failure)
+{
+    kvStore *bucket = kv_bucket(cluster->nats, BUCKET_WORLD);
+    natsStatus status = NATS_ERR;
+    // A write fails if another node has got there first.
+    for (int i = 0; i < ATTEMPTS && status != NATS_OK; i++) {
+        uint64_t revision = 0;
+        bool agrees = false;
+        if (!compare_with_stored(cluster, &revision, &agrees, failure) || agrees) {
+            return agrees;
+        }
+        struct codec codec = cluster_writer(cluster);
+        code_config(&codec, &cluster->config);
+        const uint8_t *value = cluster->value.items;
+        int size = (int)cluster->value.count;
+        status = revision == 0 ? kvStore_Create(NULL, bucket, CONFIG_KEY, value, size)
+                               : kvStore_Update(NULL, bucket, CONFIG_KEY, value, size, revision);
+    }
+    return status == NATS_OK || setup_fail(failure, status, "write to JetStream");
+}
+
+// It may be done again after a failure at any point.
+static bool try_to_join(struct cluster *cluster, int32_t replicas[BUCKET_COUNT],
+                        struct setup_failure *failure)
+{
+    int32_t wanted = cluster->options.nats.replicas > 0 ? cluster->options.nats.replicas : 1;
+    // The second bucket follows the first, which another node may have made.
+    return setup_open_bucket(cluster->nats, BUCKET_WORLD, wanted, &replicas[BUCKET_WORLD],
+                             failure) &&
+           setup_open_bucket(cluster->nats, BUCKET_LIVE, replicas[BUCKET_WORLD],
+                             &replicas[BUCKET_LIVE], failure) &&
+           set_clock(cluster, failure) && load_or_store(cluster, failure);
+}
+
+// In 2.9, two writes to a replicated bucket that expect the same revision can both succeed. Until
+// 2.10.19, a replica that restarts can also number its entries otherwise than the rest, after which
+// no compare-and-set works. That release mends it, but has a fault of its own there.
+static bool has_unsafe_replicas(struct nats_version version)
+{
+    static const struct nats_version first_safe = {2, 10, 20};
+    if (version.major != first_safe.major) {
+        return version.major < first_safe.major;
+    }
+    return version.minor != first_safe.minor ? version.minor < first_safe.minor
+                                             : version.patch < first_safe.patch;
+}
+
+static void warn_of_replicas(const struct cluster *cluster, const int32_t replicas[BUCKET_COUNT])
+{
+    int32_t wanted = cluster->options.nats.replicas;
+    int32_t found = replicas[replicas[BUCKET_WORLD] != wanted ? BUCKET_WORLD : BUCKET_LIVE];
+    if (wanted > 0 && found != wanted) {
+        cluster_log(cluster, CLUSTER_WARNING,
+                    "--nats-replicas %d has no effect, as the cluster's buckets were made with %d",
+                    wanted, found);
+    }
+}
+
+static bool check_replicas(const struct cluster *cluster, int32_t replicas, struct error *error)
+{
+    struct nats_version version;
+    return replicas <= 1 || !setup_find_version(cluster->nats, &version) ||
+           !has_unsafe_replicas(version) ||
+           error_set(error,
+                     "replicated buckets are not safe on NATS %d.%d.%d: two nodes could hold one "
+                     "character. Use NATS 2.10.27 or later, or one replica",
+                     version.major, version.minor, version.patch);
+}
+
+bool cluster_config_join(struct cluster *cluster, struct error *error)
+{
+    int64_t began_ms = nats_clock_ms();
+    int32_t replicas[BUCKET_COUNT] = {0};
+    bool has_logged = false;
+    struct setup_failure failure = {.error = error};
+    if (!check_replicas(cluster, cluster->options.nats.replicas, error)) {
+        return false;
+    }
+    while (!try_to_join(cluster, replicas, &failure)) {
+        int64_t waited_ms = nats_clock_ms() - began_ms;
+        if (!setup_check_permissions(cluster->nats, error) || !failure.is_transient) {
+            return false;
+        }
+        if (waited_ms >= (int64_t)STARTUP_TIMEOUT_S * MS_PER_S) {
+            return error_prefix(error, "JetStream was not ready within %d s", STARTUP_TIMEOUT_S);
+        }
+        if (!has_logged && waited_ms >= QUIET_MS) {
+            cluster_log(cluster, CLUSTER_WARNING, "waiting up to %d s for JetStream: %s",
+                        STARTUP_TIMEOUT_S, error->text);
+            has_logged = true;
+        }
+        failure.is_transient = false;
+        nats_Sleep(RETRY_MS);
+    }
+    warn_of_replicas(cluster, replicas);
+    return check_replicas(cluster, (int32_t)max_i64(replicas[BUCKET_WORLD], replicas[BUCKET_LIVE]),
+                          error);
+}
+
+void cluster_config_on_change(struct cluster *cluster, const struct kv_entry *entry)
+{
+    struct cluster_config stored;
+    struct error error;
+    if (!read_config(entry->value, &stored, &error) ||
+        !check_agreement(&cluster->config, &stored, &error)) {
+        error_prefix(&error, "another node has replaced the world");
+        cluster_fail(cluster, &error);
+    }
+}

@@ -1,0 +1,138 @@
+// All that a bus holds, for its own files to share.
+#pragma once
+
+#include "cluster/nats/client.h"
+#include "shared/base/time_units.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum {
+    NATS_SUBJECT_SIZE = 192,
+    // How long the threads block before they look whether they should stop.
+    NATS_THREAD_POLL_MS = 100,
+};
+
+// The last word of a letter's subject. A reply has its call's number there.
+#define NODE_MESSAGE_TOKEN "letter"
+// The header, and its value, by which a bucket marks a deletion.
+#define KV_OPERATION_HEADER "KV-Operation"
+#define KV_DELETE_OPERATION "DEL"
+
+enum nats_event_kind {
+    // One for this node's address, or one to send.
+    NATS_EVENT_MESSAGE,
+    NATS_EVENT_CHANGE,
+    NATS_EVENT_SCAN_ENTRY,
+    // The end of a scan.
+    NATS_EVENT_SCAN_DONE,
+    NATS_EVENT_SCAN_FAILED,
+};
+
+// What one thread passes to another. It owns the message or the entry.
+struct nats_event {
+    enum nats_event_kind kind;
+    natsMsg *message;
+    kvEntry *entry;
+    uint64_t revision;
+    int64_t stored_ms;
+    int64_t received_ms;
+};
+
+typedef ARRAY(struct nats_event) nats_event_list;
+
+struct open_call {
+    struct kv_call call;
+    int64_t deadline_ms;
+};
+
+struct nats_client {
+    char name[CLUSTER_NAME_LIMIT + 1];
+    uint64_t address;
+    struct nats_options options;
+    // The watch's thread replaces the next three when the library has given up on them. It holds
+    // this lock for writing then, and the other threads hold it for reading while they use them.
+    pthread_rwlock_t connection_lock;
+    natsConnection *connection;
+    jsCtx *jetstream;
+    natsSubscription *inbox;
+    // These handles belong to the first connection.
+    kvStore *buckets[BUCKET_COUNT];
+    struct nats_listener listener;
+    bool started;
+    pthread_t threads[3];
+    atomic_bool connected;
+    atomic_bool is_closed;
+    atomic_bool stopping;
+    atomic_bool rewatch;
+
+    // The lock covers what follows. `posted` wakes the sender, and `asked` the scanner.
+    pthread_mutex_t lock;
+    pthread_cond_t has_outgoing;
+    pthread_cond_t scan_requested;
+    nats_event_list incoming;
+    nats_event_list outgoing;
+    const char *scan_pattern;
+    bool listening;
+    // The text is empty once it has been taken.
+    struct error fault;
+
+    // The rest is the polling thread's own.
+    nats_event_list polled;
+    size_t first_polled;
+    int64_t polled_ms;
+    // In the order of their numbers, of which `last_call` is the last.
+    ARRAY(struct open_call) calls;
+    size_t first_call;
+    uint64_t last_call;
+    size_t open_calls;
+    struct nats_traffic traffic;
+    byte_array decoded;
+};
+
+struct nats_subject {
+    char text[NATS_SUBJECT_SIZE];
+};
+
+struct nats_subject kv_bucket_name(const struct nats_client *nats, enum bucket bucket);
+struct nats_subject nats_subject_for(const struct nats_client *nats, uint64_t address,
+                                     const char *word);
+
+static inline struct bytes nats_data_of(const natsMsg *message)
+{
+    return (struct bytes){(const uint8_t *)natsMsg_GetData(message),
+                          (size_t)natsMsg_GetDataLength(message)};
+}
+
+// connection.c
+
+// Keeps an error for nats_take_fault. Any thread may call it.
+void nats_note_fault(struct nats_client *nats, const struct error *fault);
+// Makes one attempt at a new connection, if the library has given up on the last.
+void nats_reopen(struct nats_client *nats);
+
+// credentials.c
+
+bool credentials_apply(natsOptions *settings, const struct nats_options *options,
+                       struct error *error);
+
+// parcels.c
+
+// From any thread, to nats_poll.
+void nats_deliver(struct nats_client *nats, struct nats_event event);
+// Hands a message to the sending thread. `reply` may be NULL. nats_compose makes one.
+natsMsg *nats_compose(const char *subject, const char *reply, struct bytes data);
+void nats_send(struct nats_client *nats, natsMsg *message);
+void *nats_run_sender(void *context);
+void nats_events_finish(nats_event_list *events);
+
+// calls.c
+
+void kv_on_reply(struct nats_client *nats, uint64_t number, natsMsg *message);
+// All replies that had come by that time have been heard.
+void kv_expire_calls(struct nats_client *nats, int64_t now_ms);
+
+// watch.c
+
+void *nats_run_watch(void *context);
+void *nats_run_scans(void *context);

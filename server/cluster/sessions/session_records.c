@@ -1,0 +1,276 @@
+#include "cluster/authority/relay.h"
+#include "cluster/membership/leases.h"
+#include "cluster/membership/nodes.h"
+#include "cluster/sessions/sessions.h"
+
+enum {
+    RETRY_MS = 100,
+    // A client needs this long to find another node, whatever the grace period.
+    SHORTEST_GRACE_MS = 10 * 1000,
+};
+
+void session_records_detach(struct cluster *cluster, struct cluster_session *session,
+                            struct message_error cause)
+{
+    cluster->session_host.unseat(cluster->session_host.hub, session->peer, cause);
+    request_queue_clear(&session->requests);
+    relay_forget(cluster, session->record.name.id, false);
+    session->is_local = false;
+    session->has_ended = false;
+    session->due_ms = cluster->now_ms + SESSION_CHECK_MS;
+}
+
+// Its characters that are held here leave the world.
+static void close_session(struct cluster *cluster, struct cluster_session *session,
+                          struct message_error cause)
+{
+    session_records_detach(cluster, session, cause);
+    cluster->session_host.close(cluster->session_host.hub, session->peer);
+    relay_forget(cluster, session->record.name.id, true);
+    cluster_forget_session(cluster, session);
+}
+
+// Counts its characters that this node knows of, and is or is not acting for.
+static size_t count_characters(const struct cluster *cluster, const struct cluster_session *session,
+                               bool authoritative)
+{
+    size_t count = 0;
+    size_t matching = 0;
+    const uint32_t *ids = sim_owned(cluster->sim, session->peer, &count);
+    for (size_t i = 0; i < count; i++) {
+        matching += (cluster_find_character(cluster, ids[i])->state == CHARACTER_AUTHORITATIVE) ==
+                    authoritative;
+    }
+    return matching;
+}
+
+// Returns NULL if the reply has been overtaken by a seating, which knows better.
+static struct cluster_session *end_call(struct cluster *cluster, uint64_t id)
+{
+    struct cluster_session *session = cluster_find_session(cluster, id);
+    session->call_in_flight = false;
+    cluster_wake_session(cluster, session);
+    return session->login_count_at_call == session->login_count ? session : NULL;
+}
+
+static void on_saved(void *context, uint64_t id, const struct kv_reply *reply)
+{
+    struct cluster *cluster = context;
+    struct cluster_session *session = end_call(cluster, id);
+    if (session && reply->result == KV_DONE) {
+        session->revision = reply->revision;
+        session->saved_version = session->writing_version;
+        session->due_ms = cluster->now_ms + REFRESH_MS;
+        if (session->record.is_silent) {
+            nodes_broadcast(cluster, (struct node_item){ITEM_SESSION_CHANGED, .session_id = id});
+        }
+        size_t count = 0;
+        const uint32_t *ids = sim_owned(cluster->sim, session->peer, &count);
+        for (size_t i = count; i-- > 0 && cluster_find_character(cluster, ids[i])->owes_joined;) {
+            cluster_wake_character(cluster, cluster_find_character(cluster, ids[i]));
+        }
+    } else if (session) {
+        session->must_read = true;
+    }
+}
+
+static void on_deleted(void *context, uint64_t id, const struct kv_reply *reply)
+{
+    struct cluster *cluster = context;
+    struct cluster_session *session = end_call(cluster, id);
+    if (session && reply->result == KV_DONE) {
+        if (count_characters(cluster, session, false) > 0) {
+            nodes_broadcast(cluster, (struct node_item){ITEM_SESSION_CHANGED, .session_id = id});
+        }
+        close_session(cluster, session, (struct message_error){0});
+    } else if (session) {
+        session->must_read = true;
+    }
+}
+
+// A node that has failed can no longer say that its clients are silent.
+static bool is_node_silent(struct cluster *cluster, uint64_t node_id)
+{
+    const struct cluster_node *node = nodes_find(cluster, node_id);
+    return leases_is_dead(cluster, node_id) ||
+           (node && node->received > 0 &&
+            cluster->now_ms - node->received_ms >= SESSION_SILENCE_MS);
+}
+
+// A client that speaks again has its commands passed on before its record says so.
+static bool has_commanded_lately(const struct cluster *cluster,
+                                 const struct cluster_session *session)
+{
+    size_t count = 0;
+    const uint32_t *ids = sim_owned(cluster->sim, session->peer, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (cluster->now_ms - cluster_find_character(cluster, ids[i])->commanded_ms <
+            SESSION_SILENCE_MS / 2) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Acts on what the record of a session that is not here says about its client.
+static void apply_silence(struct cluster *cluster, struct cluster_session *session,
+                          const struct session_record *record)
+{
+    bool is_home_silent = is_node_silent(cluster, record->home);
+    session->watched_home = is_home_silent ? 0 : record->home;
+    if (!is_home_silent && !record->is_silent) {
+        return;
+    }
+    if (has_commanded_lately(cluster, session)) {
+        session->due_ms = cluster->now_ms + SESSION_SILENCE_MS / 2;
+    } else {
+        cluster->session_host.stop_steering(cluster->session_host.hub, session->peer);
+    }
+}
+
+static void apply_record(struct cluster *cluster, struct cluster_session *session,
+                         const struct session_record *record)
+{
+    bool is_same_login = secret_equal(&record->handoff, &session->record.handoff);
+    if (session->is_local && !is_same_login && record->home != cluster->leases->id) {
+        session_records_detach(cluster, session,
+                               (struct message_error){REFUSAL_FORBIDDEN, SESSION_TAKEN_CAUSE});
+    }
+    if (session->is_local) {
+        // Another seating is that of a greeting here, which is about to say so or has given up.
+        session->must_read = !is_same_login && cluster_login_is_pending(cluster, record->name.key);
+        session->due_ms = cluster->now_ms;
+        return;
+    }
+    session->due_ms = cluster->now_ms + SESSION_CHECK_MS;
+    apply_silence(cluster, session, record);
+    if (!leases_is_dead(cluster, record->home)) {
+        session->home_died_ms = 0;
+    } else if (session->home_died_ms == 0) {
+        session->home_died_ms = cluster->now_ms;
+    }
+    int64_t grace_ms = max_i64(cluster->options.grace_ms, SHORTEST_GRACE_MS);
+    session->has_ended =
+        session->home_died_ms != 0 && cluster->now_ms - session->home_died_ms >= grace_ms;
+}
+
+static void on_read(void *context, uint64_t id, const struct kv_reply *reply)
+{
+    struct cluster *cluster = context;
+    struct cluster_session *session = end_call(cluster, id);
+    if (!session) {
+        return;
+    }
+    if (reply->result == KV_UNKNOWN) {
+        session->must_read = true;
+        session->failed_ms = cluster->now_ms;
+        return;
+    }
+    struct session_record record = {0};
+    struct codec codec = codec_reader(reply->value);
+    code_session(&codec, &record);
+    ARRAY_FREE(record.characters);
+    if (codec.failed || record.name.id != id) {
+        close_session(cluster, session,
+                      (struct message_error){REFUSAL_FORBIDDEN, codec.failed
+                                                                    ? "the session has ended"
+                                                                    : SESSION_TAKEN_CAUSE});
+        return;
+    }
+    session->revision = reply->revision;
+    apply_record(cluster, session, &record);
+    session->failed_ms = session->must_read ? cluster->now_ms : session->failed_ms;
+}
+
+static void save(struct cluster *cluster, struct cluster_session *session, struct kv_key key)
+{
+    session->record.home = cluster->leases->id;
+    session->writing_version = session->version;
+    struct session_record record = session->record;
+    record.characters.items =
+        (uint32_t *)sim_owned(cluster->sim, session->peer, &record.characters.count);
+    struct codec codec = cluster_writer(cluster);
+    code_session(&codec, &record);
+    kv_write(cluster->nats, key, bytes_of(&cluster->value), session->revision,
+             (struct kv_call){on_saved, record.name.id});
+}
+
+// Returns false if there is no call to make.
+static bool make_call(struct cluster *cluster, struct cluster_session *session)
+{
+    struct kv_key key = key_for(BUCKET_LIVE, SESSION_PREFIX, session->record.name.key);
+    uint64_t id = session->record.name.id;
+    bool is_due = cluster->now_ms >= session->due_ms;
+    if (session->must_read || (is_due && !session->is_local)) {
+        session->must_read = false;
+        kv_read(cluster->nats, key, (struct kv_call){on_read, id});
+    } else if (session->has_ended) {
+        kv_delete(cluster->nats, key, session->revision, (struct kv_call){on_deleted, id});
+    } else if (session->is_local && (is_due || session->saved_version < session->version ||
+                                     session->record.home != cluster->leases->id)) {
+        save(cluster, session, key);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+// The home tells the holders of a silent client's characters through the session's record. A holder
+// reads that record again when the home itself falls silent, since the client may have moved.
+static void watch_silence(struct cluster *cluster, struct cluster_session *session)
+{
+    if (session->is_local) {
+        bool is_silent =
+            cluster->session_host.is_silent(cluster->session_host.hub, session->peer) &&
+            (session->record.is_silent || count_characters(cluster, session, false) > 0);
+        if (is_silent != session->record.is_silent) {
+            session->record.is_silent = is_silent;
+            cluster_change_session(cluster, session);
+        }
+    } else if (session->watched_home != 0 && is_node_silent(cluster, session->watched_home)) {
+        session->watched_home = 0;
+        session->must_read = true;
+    }
+}
+
+static void review_session(struct cluster *cluster, struct cluster_session *session)
+{
+    watch_silence(cluster, session);
+    if (session->is_local) {
+        requests_retry(cluster, session);
+        redirects_consider_handoff(cluster, session);
+    }
+    if (session->call_in_flight || !leases_can_write(cluster) ||
+        cluster->now_ms - session->failed_ms < RETRY_MS) {
+        return;
+    }
+    if (!session->is_local && cluster->now_ms >= session->due_ms &&
+        count_characters(cluster, session, true) == 0) {
+        close_session(cluster, session, (struct message_error){0});
+        return;
+    }
+    session->login_count_at_call = session->login_count;
+    session->call_in_flight = make_call(cluster, session);
+}
+
+void session_records_update(struct cluster *cluster)
+{
+    struct cluster_sessions *sessions = &cluster->sessions;
+    for (size_t left = round_robin_urgent_count(&sessions->round_robin); left > 0; left--) {
+        struct cluster_session *session =
+            cluster_session_at(cluster, round_robin_take_urgent(&sessions->round_robin));
+        if (session) {
+            session->is_urgent = false;
+            review_session(cluster, session);
+        }
+    }
+    size_t count = sessions->by_peer.count;
+    for (size_t due_count = round_robin_due_count(&sessions->round_robin, count, cluster->now_ms);
+         due_count > 0; due_count--) {
+        struct cluster_session *session =
+            cluster_session_at(cluster, (uint32_t)round_robin_next(&sessions->round_robin, count));
+        if (session) {
+            review_session(cluster, session);
+        }
+    }
+}
