@@ -8,7 +8,7 @@
 #include "world/topmost.h"
 
 enum {
-    // As far as a start may lie from the ground.
+    // The planner snaps a start to the ground from at most this far away.
     SPAWN_RANGE_MM = 2000,
     LISTED_SPAWN_LIMIT = 10,
     LISTED_GRAPH_LIMIT = 20,
@@ -45,7 +45,7 @@ static void warn_of_spawns(const struct scene *scene, const struct check_argumen
     }
 }
 
-// Finds the node that is nearest in height to a floor above or below it.
+// Finds the graph node that is vertically nearest to a floor, and its height above that floor.
 static bool find_nearest_node(const struct world *world, const struct world_object *object,
                               uint32_t *node, int32_t *rise_mm)
 {
@@ -93,7 +93,7 @@ static void describe_graph_warning(const struct world *world, const struct nav_w
               warning->edge, object->id, world->objects.items[warning->other].id);
 }
 
-// A mesh is never united with another piece, so in a world with no graph nothing joins them.
+// Only a graph can join a mesh to other ground, so warn if they touch in a world with no graph.
 static void warn_of_unjoined_mesh(const char *path, const struct world *world)
 {
     for (size_t i = 0; i < world->models.count; i++) {
@@ -203,7 +203,8 @@ static bool check(struct scene *scene, const struct check_arguments *arguments, 
         return error_prefix(error, "%s", arguments->world_path);
     }
     struct nav_report report = nav_report(scene->nav, arguments->radius_mm);
-    // The picture comes first, since it shows why nothing is walkable.
+    // The diagram is written before the next check can fail, since it shows why nothing is
+    // walkable.
     if (arguments->svg_path && !draw(scene, &report, arguments, error)) {
         return false;
     }

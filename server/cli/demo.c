@@ -26,10 +26,10 @@ struct demo {
     struct bots *small_bots;
     struct bots *large_bots;
     struct demo_host *demo_host;
-    // An open server has no host by address, so the demo's own gets in with a token of this key.
+    // With --open, no address is trusted as a host, so the demo's host uses a token of this key.
     struct key key;
     int64_t began_ns;
-    // 0 runs until a signal comes.
+    // How long to run, or 0 to run until a signal arrives.
     int32_t duration_ms;
     bool failed;
     struct error error;
@@ -60,7 +60,7 @@ static struct bots_summary summarize_bots(const struct demo *demo)
         .dropped = small.dropped + large.dropped,
         .paths = small.paths + large.paths,
         .arrivals = small.arrivals + large.arrivals,
-        // What holds for 99% of each group holds for 99% of both.
+        // The larger of the two groups' 99th percentiles is an upper bound for all the bots.
         .reply_p99_us = max_i64(small.reply_p99_us, large.reply_p99_us),
         .bytes_in_per_client_s = bytes_in_s / (double)max_i64(small.clients + large.clients, 1),
     };

@@ -13,7 +13,7 @@ static const char ADDRESS[] = "127.0.0.1";
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
 
 enum {
-    // Beside a server's own, since one often runs both.
+    // This differs from a server's HTTP port, since people often run both.
     DEFAULT_PORT = 7452,
 };
 
@@ -35,7 +35,7 @@ static void announce(const char *path, int port, bool json)
     fflush(stdout);
 }
 
-static bool serve(struct editor *editor, const char *path, uint16_t port, bool json,
+static bool serve(struct world_editor *editor, const char *path, uint16_t port, bool json,
                   struct error *error)
 {
     uv_loop_t loop;
@@ -95,7 +95,7 @@ int command_edit(int argc, char **argv)
     if (!port_given && !port_is_free(ADDRESS, DEFAULT_PORT, SOCK_STREAM, &error)) {
         port = 0;
     }
-    struct editor *editor = editor_open(path, &error);
+    struct world_editor *editor = editor_open(path, &error);
     if (!editor || !serve(editor, path, (uint16_t)port, json, &error)) {
         status = output_failure(COMMAND, &error);
     }

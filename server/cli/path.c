@@ -1,4 +1,4 @@
-// `wend path`: plans without a server.
+// `wend path`: plans paths without a server.
 #include "cli/commands.h"
 #include "cli/common/bake.h"
 #include "cli/path/batch.h"

@@ -24,18 +24,19 @@ struct replay_arguments {
     bool verify;
     bool serve;
     bool paused;
-    // As the rate of a clock, or 0.
+    // The playback rate in thousandths, or 0 if --rate was not given.
     int32_t rate;
     const char *first_peer;
     ARRAY(char *) peers;
     struct listener listener;
     struct access_config access;
-    // The options of those two, each with a `given`.
+    // The options of `listener` and `access`. Each has a `given`, so that misuse can be reported.
     const struct cli_option *server_options;
     bool given[SERVER_OPTION_COUNT];
 };
 
-// Moves the files that follow --compare into `peers`, but for one that the option then takes.
+// An option takes one value, so this moves the second and later files of --compare from `argv` into
+// `peers`. Returns the new `argc`.
 static int gather_peers(struct replay_arguments *arguments, int argc, char **argv)
 {
     int kept = 1;
@@ -230,7 +231,7 @@ int command_replay(int argc, char **argv)
                               "Lists the paths and replans that a server has recorded.\n\n"
                               "Example: wend replay town.db --reason collision --svg crash.svg",
                               options, COUNT_OF(options)};
-    // The first place is for the option's own value.
+    // The first element is reserved for `first_peer`.
     ARRAY_PUSH(arguments.peers, NULL);
     int status = CLI_EXIT_OK;
     if (listener_parse(&usage, gather_peers(&arguments, argc, argv), argv, &status)) {

@@ -3,7 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/serve/access.h"
-#include "proto/scan.h"
+#include "shared/base/text.h"
 #include "shared/cli/options.h"
 #include "shared/cli/output.h"
 #include "shared/cli/suggest.h"
@@ -20,7 +20,7 @@ static const char COMMAND[] = "wend token";
 static bool set_identity(struct token *token, const char *identity, struct error *error)
 {
     size_t length = strlen(identity);
-    if (length == 0 || length > SIM_IDENTITY_LIMIT || scan_text(identity, length) != length) {
+    if (length == 0 || length > SIM_IDENTITY_LIMIT || !text_is_valid(identity)) {
         return error_set(error, "--id must be 1 to %d bytes of UTF-8", SIM_IDENTITY_LIMIT);
     }
     memcpy(token->identity, identity, length + 1);

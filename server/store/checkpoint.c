@@ -26,7 +26,7 @@ bool checkpoint_write(struct journal_entry *entry, struct sim *sim, enum nav_pla
     return !codec.failed;
 }
 
-// The row's own columns have no checksum.
+// The row's time and level have no checksum, so they are compared with the copies in the header.
 bool checkpoint_read_header(const struct journal_entry *entry, struct checkpoint_header *header)
 {
     struct codec codec = codec_reader(bytes_of(&entry->data));

@@ -1,4 +1,5 @@
-// A checkpoint's data: a heading that says who made it and for what, and then a snapshot.
+// Encodes and decodes checkpoints. A checkpoint is a header, which names the release, level and
+// planner that produced it, followed by a snapshot of the simulation.
 #pragma once
 
 #include "sim/sim.h"
@@ -13,16 +14,16 @@ struct checkpoint_header {
     int64_t level;
     enum nav_planner planner;
     char release[RELEASE_TEXT_SIZE];
-    // As in recorder_options.
+    // When the cluster's world began, or 0 outside a cluster. See recorder_options.
     int64_t epoch_ms;
 };
 
-// Settles the simulation, and fills in the entry's data from that and its other fields. Returns
-// false if the state exceeds what can be stored.
+// Calls snapshot_settle, and then encodes the simulation into `entry->data`. The entry's time and
+// level must be set. Returns false if the state exceeds what can be stored.
 bool checkpoint_write(struct journal_entry *entry, struct sim *sim, enum nav_planner planner,
                       int64_t epoch_ms);
 
 // Both return false if the entry is damaged.
 bool checkpoint_read_header(const struct journal_entry *entry, struct checkpoint_header *header);
-// `sim` is as for snapshot_code.
+// `sim` must meet the conditions that snapshot_code states for reading.
 bool checkpoint_restore(const struct journal_entry *entry, struct sim *sim);

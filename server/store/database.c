@@ -10,15 +10,15 @@
 #include <unistd.h>
 
 enum {
-    // "Wend"
+    // The ASCII bytes of "Wend".
     APPLICATION_ID = 0x57656E64,
     BUSY_MS = 2000,
     BLOB_LIMIT_BYTES = 1 << 30,
     SQL_SIZE = 128,
 };
 
-// Entry i takes the format from version i to the next. A reader cannot migrate a file, so each
-// must leave what older versions wrote readable as it is.
+// Element i migrates the format from version i to version i + 1. A read-only program cannot migrate
+// a file, so each migration must leave the older data readable as it is.
 static const char *const MIGRATIONS[] = {
     "CREATE TABLE levels (id INTEGER PRIMARY KEY, name TEXT NOT NULL, data BLOB NOT NULL);"
     "CREATE TABLE journal (id INTEGER PRIMARY KEY, kind INTEGER NOT NULL,"
@@ -127,12 +127,13 @@ static bool open_sqlite(struct database *database, const char *path, int flags, 
     if (status != SQLITE_OK) {
         return database_fail(database, error);
     }
-    // A recording may come from anyone.
+    // A recording is untrusted input, so its views and triggers must not run.
     sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_busy_timeout(database->sqlite, BUSY_MS);
-    // Until the file has been accepted, its log may be another's, and must not be folded into it.
+    // Until the file has been accepted, the WAL beside it may belong to another database, so
+    // closing must not merge that WAL into the file.
     sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     return (!database->is_exclusive ||
             database_exec(database, "PRAGMA locking_mode = EXCLUSIVE", error)) &&
@@ -157,13 +158,13 @@ bool database_open_to_read(struct database *database, const char *path, struct e
 
 bool database_open_to_write(struct database *database, const char *path, struct error *error)
 {
-    // Going over a limit on a file's size is then a failed write like any other.
+    // Exceeding the limit on a file's size should fail the write, and not kill the process.
     signal(SIGXFSZ, SIG_IGN);
     *database = (struct database){.lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0644)};
     if (database->lock < 0) {
         return error_set(error, "%s", strerror(errno));
     }
-    // SQLite's own locks come and go with each transaction. This one ends only with the process.
+    // SQLite locks only during a transaction. This lock lasts until the database is closed.
     if (flock(database->lock, LOCK_EX | LOCK_NB) != 0) {
         return errno == EWOULDBLOCK ? error_set(error, "it is in use by another server")
                                     : error_set(error, "cannot lock it: %s", strerror(errno));
@@ -175,7 +176,7 @@ bool database_open_to_write(struct database *database, const char *path, struct 
     if (opened || !database->is_full) {
         return opened;
     }
-    // Reading a log takes an index in the -shm file. A sole reader keeps that index in memory.
+    // SQLite indexes the WAL in the -shm file. In exclusive mode it keeps the index in memory.
     sqlite3_close(database->sqlite);
     database->is_exclusive = true;
     return open_sqlite(database, path, SQLITE_OPEN_READWRITE, error);
@@ -193,7 +194,7 @@ static bool check_unmoved(struct database *database, struct error *error)
     return !has_moved(database) || error_set(error, "the file has been deleted, moved or replaced");
 }
 
-// SQLite lets others in again only after the log has been given up.
+// SQLite can leave exclusive locking mode only after it has left WAL mode.
 static bool leave_exclusive_mode(struct database *database, struct error *error)
 {
     database->is_exclusive =
@@ -241,8 +242,8 @@ bool database_check_in_place(struct database *database, struct error *error)
 
 void database_close(struct database *database)
 {
-    // That leaves one file, which can be read where nothing can be written. It fails, harmlessly,
-    // while someone is reading. If the file has moved, the log by that name may be another's.
+    // Leaving WAL mode leaves a single file, which can be read on read-only media. This fails
+    // harmlessly while a reader is open. If the file has moved, the WAL may be another database's.
     if (database->uses_wal && !has_moved(database)) {
         sqlite3_busy_timeout(database->sqlite, 0);
         sqlite3_exec(database->sqlite, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);

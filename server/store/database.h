@@ -9,35 +9,37 @@
 #include <sqlite3.h>
 #include <zstd.h>
 
-// These numbers are stored.
+// These numbers are stored in files, so they must not change.
 enum entry_kind {
     ENTRY_RECORDS = 0,
-    // The state that the entries before it lead to.
+    // A snapshot of the state that the earlier entries lead to.
     ENTRY_CHECKPOINT = 1,
-    // A checkpoint that does not follow from them: the server started, or its disk came back.
+    // A snapshot that does not follow from the earlier entries, because the server restarted or
+    // recovered from a failed write.
     ENTRY_START = 2,
 };
 
-// A row of the journal. Ids run on without a gap.
+// A row of the journal table. Row ids are consecutive.
 struct journal_entry {
     enum entry_kind kind;
-    // That of its last record, or of the checkpoint.
+    // The time of the entry's last record, or of its checkpoint.
     int64_t time_ms;
-    // The level that a checkpoint is for.
+    // The id of a checkpoint's level, or 0 for ENTRY_RECORDS.
     int64_t level;
     byte_array data;
 };
 
 struct database {
     sqlite3 *sqlite;
-    // Holds the lock that keeps a second server out, or is -1.
+    // The descriptor whose flock keeps a second server out, or -1 for a reader.
     int lock;
-    // It has no tables yet.
+    // The file has no tables yet.
     bool is_new;
     bool uses_wal;
     // The last failure may have come from a lack of room.
     bool is_full;
-    // There was no room for the -shm file, so no other program can read the database for now.
+    // The disk had no room for SQLite's -shm file, so the database is in exclusive locking mode and
+    // no other program can read it.
     bool is_exclusive;
     ZSTD_CCtx *compressor;
     ZSTD_DCtx *decompressor;
@@ -51,29 +53,29 @@ bool database_open_to_read(struct database *database, const char *path, struct e
 bool database_open_to_write(struct database *database, const char *path, struct error *error);
 void database_close(struct database *database);
 
-// Makes commits durable, begins a transaction, and in that brings the schema up to date. It may be
-// called again after a failure and a rollback.
+// Begins a run's first transaction: it turns on the write-ahead log (WAL) and durable commits, and
+// migrates the schema. It may be called again after a failure and a rollback.
 bool database_begin_first(struct database *database, struct error *error);
 
-// Fails if the file or its log is no longer where a restart would look for it.
+// Fails if the file or its WAL has been moved or deleted, since a restart would then not find it.
 bool database_check_in_place(struct database *database, struct error *error);
 
 bool database_exec(struct database *database, const char *sql, struct error *error);
 // Returns NULL on an error.
 sqlite3_stmt *database_prepare(struct database *database, const char *sql, struct error *error);
-// Runs a statement with one parameter or none. `result` is its first value, or -1 for no row or
-// NULL.
+// Runs a statement that has at most one parameter. `result` receives the first column of the first
+// row, or -1 if there is no row or the value is NULL.
 bool database_query_int(struct database *database, const char *sql, int64_t parameter,
                         int64_t *result, struct error *error);
-// The id of the last checkpoint at or before a time, or -1.
+// Finds the id of the last checkpoint at or before a time, or -1 if there is none.
 bool database_last_checkpoint(struct database *database, int64_t time_ms, int64_t *id,
                               struct error *error);
-// Sets the cause of SQLite's last failure, and returns false.
+// Describes SQLite's last failure in `error`, updates `is_full`, and returns false.
 bool database_fail(struct database *database, struct error *error);
 
-// Compresses the data into a parameter, which holds until the next call.
+// Compresses the data and binds it to a parameter. The binding is valid until the next call.
 bool database_bind_blob(struct database *database, sqlite3_stmt *statement, int parameter,
                         struct bytes data, struct error *error);
-// Replaces `data`. Returns false if the column is damaged.
+// Decompresses a column into `data`, replacing its contents. Returns false if it is damaged.
 bool database_read_blob(struct database *database, sqlite3_stmt *statement, int column,
                         byte_array *data);

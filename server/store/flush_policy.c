@@ -1,16 +1,16 @@
 #include "store/flush_policy.h"
 
 enum {
-    // An entry is cut this often while anything happens, which bounds what a crash can lose.
+    // An active world is flushed this often, which bounds what a crash can lose.
     ENTRY_MS = 250,
     IDLE_ENTRY_MS = 10 * 1000,
-    // An edit that awaits its answer has one cut sooner.
+    // The flush comes this soon if a client is waiting for its change to be stored.
     EDIT_ENTRY_MS = 10,
-    // A seek reads the journal from the checkpoint before it.
+    // A seek replays the journal from the previous checkpoint, so these limits bound its cost.
     CHECKPOINT_MS = 60 * 1000,
     SHORTEST_CHECKPOINT_MS = 500,
     CHECKPOINT_BYTES = 8 << 20,
-    // A checkpoint makes searches begin again, so it waits for them this long.
+    // A checkpoint restarts the path searches in progress, so it waits this long for them to end.
     SEARCH_WAIT_MS = 30 * 1000,
     RETRY_MS = 2000,
 };
@@ -22,7 +22,7 @@ bool flush_policy_entry_is_due(const struct flush_policy *policy, const struct s
     if (contents == FLUSH_AWAITED_CHANGE) {
         return age_ms >= EDIT_ENTRY_MS;
     }
-    // Whoever walks has a timer for the end of its path.
+    // A moving character has a timer for the end of its path, so no timer means that all is still.
     bool is_active = contents == FLUSH_RECORDS || sim_next_due_ms(sim) != INT64_MAX;
     return age_ms >= (is_active ? ENTRY_MS : IDLE_ENTRY_MS);
 }

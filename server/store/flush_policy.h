@@ -1,12 +1,13 @@
-// When a recorder cuts an entry of the journal, and when it makes a checkpoint.
+// Decides when the recorder flushes its buffered records as a journal entry, and when it writes a
+// checkpoint.
 #pragma once
 
 #include "sim/sim.h"
 
 struct flush_policy {
-    // As in recorder_options.
+    // How much history to keep, or 0 for all of it.
     int64_t keep_ms;
-    // When the last entry was cut.
+    // When the last entry was flushed.
     int64_t flushed_ms;
     // The last checkpoint's time and size, and the size of the entries since.
     int64_t checkpoint_ms;
@@ -14,11 +15,11 @@ struct flush_policy {
     size_t bytes_since;
 };
 
-// What the entry in hand holds.
+// What the recorder's buffer holds.
 enum flush_contents {
     FLUSH_NO_RECORDS,
     FLUSH_RECORDS,
-    // An edit whose answer waits for it, while the disk has nothing else to do.
+    // A client is waiting for a change to be stored, and the writer is idle.
     FLUSH_AWAITED_CHANGE,
 };
 
@@ -26,6 +27,6 @@ bool flush_policy_entry_is_due(const struct flush_policy *policy, const struct s
                                enum flush_contents contents, int64_t now_ms);
 bool flush_policy_checkpoint_is_due(const struct flush_policy *policy, const struct sim *sim,
                                     int64_t now_ms);
-// The same for one that is to start the journal again, after a write has failed.
+// After a failed write, says whether to try restarting the journal with a new checkpoint.
 bool flush_policy_retry_is_due(const struct flush_policy *policy, const struct sim *sim,
                                int64_t now_ms);

@@ -2,6 +2,8 @@
 
 #include "sim/state/snapshot.h"
 
+#include <assert.h>
+
 static const enum record_kind INPUT_RECORDS[] = {
     [SIM_INPUT_TIME] = RECORD_TIME,         [SIM_INPUT_ENTER] = RECORD_ENTER,
     [SIM_INPUT_EXIT] = RECORD_EXIT,         [SIM_INPUT_REQUEST] = RECORD_REQUEST,
@@ -52,7 +54,7 @@ static void code_fields(struct codec *codec, struct record *record)
     }
 }
 
-// A record's time is stored as the step from the one before it.
+// A record's time is stored as the difference from the previous record's.
 static void code_record(struct journal *journal, struct record *record)
 {
     struct codec *codec = &journal->codec;
@@ -93,6 +95,7 @@ struct bytes journal_packet(struct batch *batch, const struct message *message)
 
 void journal_write_input(struct journal *journal, const struct sim_input *input)
 {
+    assert((size_t)input->kind < COUNT_OF(INPUT_RECORDS));
     struct record record = {INPUT_RECORDS[input->kind],
                             input->time_ms,
                             input->peer,

@@ -92,6 +92,7 @@ static void code_surface(struct codec *codec, const struct world_mesh *mesh,
     codec_close(codec, opened);
 }
 
+// Only the leaves of a mesh's box trees are stored. A reader rebuilds the trees from them.
 static void code_mesh(struct codec *codec, struct world_mesh *mesh)
 {
     codec_i32(codec, &mesh->cell_mm, 1, MESH_EXTENT_LIMIT_MM);
@@ -211,7 +212,7 @@ static void code_world(struct codec *codec, struct world *world)
 bool level_encode(const struct world *world, byte_array *out)
 {
     struct codec codec = codec_writer(out);
-    // A writer leaves each field as it is.
+    // The cast is safe, because a codec that writes does not change the fields.
     code_world(&codec, (struct world *)world);
     return !codec.failed;
 }
@@ -228,7 +229,7 @@ struct world *level_decode(struct bytes bytes)
     return world;
 }
 
-// Writes one item of a world.
+// Encodes the piece of ground or the object at `index`, for comparison.
 typedef void code_part(struct codec *codec, struct world *world, size_t index);
 
 static void ground_part(struct codec *codec, struct world *world, size_t index)
@@ -236,7 +237,7 @@ static void ground_part(struct codec *codec, struct world *world, size_t index)
     code_ground(codec, &world->ground.items[index]);
 }
 
-// An object is the same if its model is, wherever that stands in the list.
+// Encodes the model in place of its index, so that reordering the models changes no object.
 static void object_part(struct codec *codec, struct world *world, size_t index)
 {
     struct world_object object = world->objects.items[index];
@@ -262,7 +263,7 @@ static bool part_differs(code_part *code, const struct world *before, const stru
     return differs;
 }
 
-// The next three return false, with the difference in `change`, if there is one.
+// Each match_ function returns false if the levels differ, and describes how in `change`.
 
 static bool match_ground(const struct world *before, const struct world *after,
                          struct error *change)

@@ -46,7 +46,7 @@ void pending_acknowledge(struct pending_changes *pending, uint64_t stored)
     drop_oldest(pending, count);
 }
 
-// The edits are taken back by a peer that exists for just that purpose.
+// Undoes the changes from newest to oldest, through a temporary peer that may edit.
 static void undo_all(const struct pending_changes *pending, struct sim *sim, int64_t now_ms)
 {
     struct sim_input input = {SIM_INPUT_ENTER, now_ms, sim_vacant_peer(sim), .rights.edit = true};
@@ -64,8 +64,8 @@ static void undo_all(const struct pending_changes *pending, struct sim *sim, int
     sim_apply(sim, &input);
 }
 
-// Characters walk on while nothing can be stored, so one that was merely placed stays so. It is
-// gone, however, if an earlier change of its player's has been taken back.
+// Movement is allowed while nothing can be stored, so a change that only placed a character stands,
+// unless undoing an earlier change has removed that character.
 static bool survives_roll_back(const struct pending_change *change, const struct sim *sim)
 {
     size_t owned = 0;

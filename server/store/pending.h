@@ -1,21 +1,21 @@
-// The changes that have taken effect and are not yet on disk, with the answers that wait for that.
+// Tracks the changes that have taken effect but are not yet on disk, and holds back their answers.
 //
-// A change is an edit, or a request that alters what is stored of a player.
+// A change is an edit, or a request that alters a player's stored character.
 #pragma once
 
 #include "sim/core/offline_characters.h"
 #include "sim/sim.h"
 
 struct pending_change {
-    // The number of the journal entry that holds it.
+    // The writer's number for the journal entry that holds the change.
     uint64_t entry;
     uint32_t peer;
-    // The answer is `done` or `joined`. There is none if nobody awaits one.
+    // The answer is `done` or `joined`. `has_answer` is false if no client is waiting for one.
     bool has_answer;
     struct message answer;
-    // These requests take an edit back.
+    // The requests that undo an edit.
     message_list undo;
-    // This field says what a player's request has altered, and is PLAYER_UNCHANGED for an edit.
+    // What a player's request altered, or PLAYER_UNCHANGED for an edit.
     enum player_change player_change;
     struct offline_character player_before;
 };
@@ -31,12 +31,12 @@ struct pending_changes {
 void pending_change_finish(struct pending_change *change);
 void pending_finish(struct pending_changes *pending);
 
-// Drops the answers for a peer that has gone, since another may get its number.
+// Drops the answers for a peer that has left, since its peer number may be reused.
 void pending_forget_peer(struct pending_changes *pending, uint32_t peer);
 
-// Answers the changes that the entries up to `stored` hold.
+// Answers and forgets the changes in the entries numbered up to `stored`.
 void pending_acknowledge(struct pending_changes *pending, uint64_t stored);
 
-// Takes every change back and refuses it. The simulation's events must not reach the journal.
+// Undoes and refuses every change. The caller must keep the resulting events out of the journal.
 void pending_roll_back(struct pending_changes *pending, struct sim *sim, int64_t now_ms,
                        const char *cause);

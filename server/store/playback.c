@@ -2,6 +2,8 @@
 
 #include "sim/state/replayed_state.h"
 
+#include <assert.h>
+
 static bool restore(struct playback *playback, struct error *error)
 {
     if (playback->entry.kind == ENTRY_RECORDS ||
@@ -58,7 +60,8 @@ static bool apply_record(struct playback *playback, struct playback_listener lis
                                  &(struct sim_event){record->time_ms, record->peer, &message});
 }
 
-// Holds the next record, unless there is none. A start is held as a record of its time.
+// Reads the next record into `record`, if there is one. An ENTRY_START is represented by a
+// RECORD_TIME, so that playback_run waits for its time too.
 static bool read_next_record(struct playback *playback, struct error *error)
 {
     struct journal_entry *entry = &playback->entry;
@@ -88,6 +91,7 @@ static bool read_next_record(struct playback *playback, struct error *error)
 bool playback_run(struct playback *playback, int64_t until_ms, struct playback_listener listener,
                   struct error *error)
 {
+    assert(playback->replayed_state);
     while (playback->has_next_record || read_next_record(playback, error)) {
         if (!playback->has_next_record || playback->record.time_ms > until_ms) {
             int64_t reached_ms = min_i64(until_ms, playback->recording->end_ms);

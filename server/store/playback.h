@@ -1,16 +1,17 @@
-// Moves through a recording, and keeps a mirror of the world as it was at that point.
+// Steps through a recording, and keeps the replayed state: the world as it was at that point.
 //
-// It follows the recorded events and plans nothing, so it shows what peers were really told.
+// Playback applies the recorded events and plans no paths, so it shows what peers were really sent.
 #pragma once
 
 #include "store/journal.h"
 #include "store/recording.h"
 
-// Each may be NULL.
+// Either callback may be NULL.
 struct playback_listener {
-    // A record, before the mirror follows it. `message` is that of an event, or else NULL.
+    // Called with each record before it is applied. `message` is NULL unless the record is an
+    // event.
     void (*hear)(void *context, const struct record *record, const struct message *message);
-    // The mirror has been replaced, since the server started anew.
+    // Called after an ENTRY_START, such as a server's restart, has replaced the replayed state.
     void (*restarted)(void *context);
     void *context;
 };
@@ -18,23 +19,23 @@ struct playback_listener {
 // Set `recording` and zero the rest, and then seek.
 struct playback {
     struct recording *recording;
-    // Seeking and restarts replace these.
+    // A seek or a restart replaces the next three fields.
     struct sim *replayed_state;
     struct recorded_level level;
     struct checkpoint_header header;
-    // The last record that was followed is RECORD_STOP.
+    // True if the server had shut down cleanly at this point of the recording.
     bool stopped;
 
     int64_t entry_id;
     struct journal_entry entry;
     struct journal journal;
-    // It has been read, and lies beyond the time that has been reached.
+    // True if `record` has been read but not applied, because its time has not been reached.
     bool has_next_record;
     struct record record;
     struct batch_reader *reader;
 };
 
-// Both take in all that happened up to and at that time. After a failure, only a seek may follow.
+// Both apply everything up to and including that time. After a failure, only a seek may follow.
 bool playback_seek(struct playback *playback, int64_t time_ms, struct error *error);
 bool playback_run(struct playback *playback, int64_t until_ms, struct playback_listener listener,
                   struct error *error);

@@ -9,20 +9,20 @@
 #include "store/writer.h"
 
 enum {
-    // An answer that waits has an entry cut early, and the row for that takes about this much.
+    // A change forces an early flush, so its sender is charged this much for the extra row.
     ENTRY_OVERHEAD_BYTES = 64,
 };
 
 // What has become of the request that is being applied.
 struct request_outcome {
     const struct sim_input *request;
-    // If this is not NULL, it takes the answer, which waits for the disk.
+    // If the request is a change, its answer is held here until it is on disk. Otherwise NULL.
     struct pending_change *change;
     bool is_answered;
     bool is_refused;
     // The request has caused something other than its own answer.
     bool has_effect;
-    // The events for other clients and their characters take this much of the journal.
+    // The journal bytes of events about other clients, for which the sender is not charged.
     size_t others_bytes;
 };
 
@@ -32,31 +32,34 @@ struct recorder {
     struct recovery recovery;
     struct writer *writer;
     struct sim *sim;
-    // The server's own.
+    // The server's callbacks, to which the recorder forwards.
     struct sim_options server;
     int64_t level;
     int64_t start_ms;
     int64_t now_ms;
 
-    // Events are journalled only while an input is applied. Others show one peer its view.
+    // True while an input is applied. Events at other times only send one peer its view, and are
+    // not journalled.
     bool applying;
+    // True while pending changes are being undone.
     bool rolls_back;
-    // A search is ending, and whoever asked for it pays for the result.
+    // True while a finished search is applied, whose events are charged to the peer that asked.
     bool ends_search;
-    // Its `request` is NULL between requests.
+    // `outcome.request` is NULL between requests.
     struct request_outcome outcome;
     struct throttle *throttle;
     struct pending_changes pending;
     bool answer_awaited;
 
-    // The entry in hand.
+    // The records and collision times that have not been flushed yet.
     byte_array records;
     struct journal journal;
     time_array collisions;
+    // The writer's numbers for the last entry and the last checkpoint that it was given.
     uint64_t last_entry;
     uint64_t checkpoint_entry;
     struct flush_policy flush_policy;
-    // The last entry that is known to be lost, and why.
+    // The number of the last entry that could not be written.
     uint64_t lost;
     bool failing;
     struct error failure;
@@ -74,7 +77,7 @@ static void answer(void *context, uint32_t peer, struct message message)
     throttle_send(((struct recorder *)context)->throttle, peer, &message);
 }
 
-// The peer that an event is for, or whose character it is about, or else SIM_NOBODY.
+// Returns the peer to charge for an event: the owner of its character, or else its recipient.
 static uint32_t payer_of(const struct recorder *recorder, const struct sim_event *event)
 {
     const struct message *message = event->message;
@@ -102,7 +105,7 @@ static void record_event(struct recorder *recorder, const struct sim_event *even
     }
 }
 
-// Returns true if the event is an answer that has to wait.
+// Returns true if the event is an answer that must be held until its change is on disk.
 static bool update_outcome(struct request_outcome *outcome, const struct sim_event *event)
 {
     const struct message *message = event->message;
@@ -130,7 +133,7 @@ static void emit(void *context, const struct sim_event *event)
     if (recorder->outcome.request && update_outcome(&recorder->outcome, event)) {
         return;
     }
-    // The edits that take others back have the number 0, and their sender is no client.
+    // Requests that undo edits have the number 0 and come from no client, so drop their errors.
     if (recorder->rolls_back && event->message->type == MESSAGE_ERROR &&
         event->message->request == 0) {
         return;
@@ -228,7 +231,7 @@ static bool is_checkpoint_due(const struct recorder *recorder)
         return flush_policy_checkpoint_is_due(&recorder->flush_policy, recorder->sim,
                                               recorder->now_ms);
     }
-    // One start at a time, or the second would look like a restart.
+    // Retry only once the last ENTRY_START is known to be lost. Two would look like a restart.
     return recorder->lost >= recorder->checkpoint_entry &&
            flush_policy_retry_is_due(&recorder->flush_policy, recorder->sim, recorder->now_ms);
 }
@@ -268,7 +271,7 @@ static void record_and_apply(struct recorder *recorder, const struct sim_input *
     recorder->applying = false;
 }
 
-// A replay does not need a request that has changed nothing.
+// A query or refused request that changed nothing can be left out of the journal.
 static bool can_be_omitted(const struct request_outcome *outcome)
 {
     bool is_query = throttle_budget_for(outcome->request->message->type) == THROTTLE_QUERIES;
@@ -298,7 +301,7 @@ static bool record_request(struct recorder *recorder, const struct sim_input *in
     return !outcome.is_refused;
 }
 
-// The request is an edit if it leaves the player unchanged.
+// Applies a change and adds it to the pending ones. PLAYER_UNCHANGED means that it is an edit.
 static void record_change(struct recorder *recorder, const struct sim_input *input,
                           enum player_change player_change)
 {
@@ -317,7 +320,8 @@ static void record_change(struct recorder *recorder, const struct sim_input *inp
     recorder->answer_awaited = recorder->answer_awaited || change.has_answer;
 }
 
-// While nothing can be stored, players still come and go, so long as no game data is at stake.
+// Executes a request that the throttle has let through. While writes fail, changes are refused,
+// except those that only place a character and so risk no game data.
 static void execute(void *context, uint32_t peer, const struct message *request)
 {
     struct recorder *recorder = context;
@@ -344,7 +348,7 @@ static void record_enter(struct recorder *recorder, const struct sim_input *inpu
                     recorder->records.count - bytes_before);
 }
 
-// Game data that a stored player sends just before it goes is kept like any other.
+// The peer's delayed commands run first, so that game data sent just before leaving is stored.
 static void record_exit(struct recorder *recorder, const struct sim_input *input)
 {
     throttle_flush(recorder->throttle, input->peer);
@@ -364,7 +368,7 @@ static void apply(void *context, const struct sim_input *given)
     struct sim_input input = *given;
     input.time_ms = max_i64(world_time_ms(recorder, given->time_ms), recorder->now_ms);
     recorder->now_ms = input.time_ms;
-    // What falls due first is journalled first.
+    // Advance the clock first, so that events that were already due precede the input.
     record_and_apply(recorder, &(struct sim_input){SIM_INPUT_TIME, .time_ms = input.time_ms});
     throttle_advance(recorder->throttle, input.time_ms);
     switch (input.kind) {

@@ -1,28 +1,28 @@
 // Keeps a running world in one file, which is both its saved state and its recording.
 //
-// It drives the server's simulation, and journals each input with what that caused. An edit, or a
-// change to a stored player, takes effect at once, but its answer waits until the journal is on
-// disk. If that fails, the change is taken back and refused, as are all others until a new
-// checkpoint has been written.
+// The recorder drives the server's simulation, and journals each input with the events that it
+// caused. An edit, or a change to a stored player, takes effect at once, but is answered only when
+// the journal is on disk. If the write fails, the change is undone and refused, and so is every
+// later change until a new checkpoint has been written.
 #pragma once
 
 #include "sim/hosting/driver.h"
 
 struct recorder_options {
     const char *path;
-    // What the level is called in messages and pictures.
+    // The name of the level in messages and diagrams.
     const char *level_name;
-    // The one that the server uses.
+    // The planner that the server uses.
     enum nav_planner planner;
-    // How much history to keep at least, or 0 for all.
+    // The least history to keep, or 0 to keep all of it.
     int64_t keep_ms;
-    // The world may differ from the one in the file.
+    // Accept a level that differs from the one in the file (--new-level).
     bool takes_new_level;
-    // For a node of a cluster: when its world began, in milliseconds since 1970, and that world's
-    // time. The file is then only a recording, and the world does not go on from it. Otherwise 0.
+    // For a node of a cluster, the Unix time at which its world began and that world's current
+    // time. The file is then only a recording, and no state is restored from it. Otherwise 0.
     int64_t epoch_ms;
     int64_t start_ms;
-    // Tells the operator.
+    // Reports a problem to the operator.
     void (*warn)(const char *text);
 };
 
@@ -32,8 +32,8 @@ struct recorder;
 // outlive the result. Returns NULL on an error.
 struct recorder *recorder_create(const struct world *world, struct recorder_options options,
                                  struct error *error);
-// Writes what is left. Returns false if that failed. Accepts NULL.
+// Flushes the last records and closes the file. Returns false if that failed. Accepts NULL.
 bool recorder_destroy(struct recorder *recorder, struct error *error);
 
-// For one simulation, of the same world.
+// The driver creates only one simulation, whose world must be the one given to recorder_create.
 struct sim_driver recorder_driver(struct recorder *recorder);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    // What recording_check_quickly looks at, so that its time does not grow with the file.
+    // The most rows that recording_check_quickly examines.
     QUICK_ROW_LIMIT = 2000,
     QUICK_COLLISION_LIMIT = 500 * 1000,
 };
@@ -181,8 +181,9 @@ static bool check_pages(struct database *database, const char *pragma, struct er
     return intact;
 }
 
-// Compares the index with that many of the journal's newest rows, or with all if that is negative.
-// SQLite's own check reads the whole journal, and in 3.46 it overlooks what an index has too much.
+// Compares the index of checkpoints with the newest `rows` rows of the journal, or with all if
+// `rows` is negative. SQLite's own check reads the whole journal, and in 3.46 it misses index
+// entries that have no row.
 static bool check_checkpoints(struct database *database, int64_t rows, struct error *error)
 {
     static const char *const searches[] = {

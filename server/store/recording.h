@@ -1,7 +1,7 @@
-// A recording as it is read: its span, its entries and its levels.
+// Reads a recording: its time span, its journal entries and its levels.
 //
-// A server may be writing the file meanwhile. A reader holds nothing up, and sees the recording as
-// far as it went when it was opened. Errors here do not name the file.
+// A server may be writing the file meanwhile. A reader does not block it, and sees only the entries
+// that existed when the recording was opened. Errors here do not name the file.
 #pragma once
 
 #include "shared/base/times.h"
@@ -15,7 +15,7 @@ struct recorded_level {
 
 struct recording {
     struct database *database;
-    // The first entry is a checkpoint.
+    // The row ids of the first and last entries. The first is always a checkpoint.
     int64_t first_entry;
     int64_t last_entry;
     int64_t start_ms;
@@ -29,15 +29,15 @@ struct recording {
 bool recording_init(struct recording *recording, struct database *database, struct error *error);
 void recording_finish(struct recording *recording);
 
-// Replaces the entry, reusing its data's memory.
+// Reads an entry into `entry`, and reuses the memory of its data.
 bool recording_read(struct recording *recording, int64_t id, struct journal_entry *entry,
                     struct error *error);
 
-// The id of the last checkpoint at or before a time, or else of the first.
+// Finds the last checkpoint at or before a time, or the first one if the time is earlier.
 bool recording_find_checkpoint(struct recording *recording, int64_t time_ms, int64_t *id,
                                struct error *error);
 
-// The name and the world last as long as the recording.
+// Loads a level, whose name and world the recording owns.
 bool recording_level(struct recording *recording, int64_t id, struct recorded_level *level,
                      struct error *error);
 
@@ -46,8 +46,9 @@ bool recording_collisions(struct recording *recording, time_array *times, struct
 
 // Reads the whole file, and fails at the first sign of damage.
 bool recording_check(struct recording *recording, struct error *error);
-// Checks only the small tables, and the newest part of the journal against its index.
+// Checks only the small tables and the index of the newest entries, so a large file takes no
+// longer.
 bool recording_check_quickly(struct recording *recording, struct error *error);
 
-// Says that an entry makes no sense, and returns false.
+// Sets an error that says that the entry is damaged, and returns false.
 bool recording_damaged(int64_t id, struct error *error);

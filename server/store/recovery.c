@@ -4,9 +4,10 @@
 #include "store/level.h"
 
 enum {
-    // Reading all of a larger file would hold up the start, so it is checked briefly.
+    // Reading all of a larger file would delay the start, so it gets only the quick check.
     CHECK_LIMIT_BYTES = 32 << 20,
-    // Clients may have seen a little more time pass than was stored.
+    // The clock skips this much at a restart, since clients may have seen later times than were
+    // stored.
     RESTART_PAUSE_MS = 1000,
 };
 
@@ -20,7 +21,7 @@ static bool check_file(struct recording *recording, struct error *error)
                                                    : recording_check(recording, error));
 }
 
-// The stored level is written anew, so that fields which came after its release do not count.
+// Encodes the stored level again, so that fields added by a later release do not count as a change.
 static bool is_same_level(const struct world *stored, const byte_array *served)
 {
     byte_array bytes = {0};

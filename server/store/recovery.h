@@ -1,4 +1,5 @@
-// How a server takes up its file: it finds where the last run ended, and opens the next one.
+// Recovers a server's state from its file at startup: it checks the file, plays the last run to its
+// end, and restores that state into the new simulation.
 #pragma once
 
 #include "store/playback.h"
@@ -7,9 +8,9 @@
 
 struct recovery {
     struct recording recording;
-    // At the end of the last run. Its mirror is NULL if the file is new.
+    // Positioned at the end of the last run. Its `replayed_state` is NULL if the file is new.
     struct playback playback;
-    // The level to be served, as it is stored. It is empty if the file has that level already.
+    // The encoding of the level to be served, or empty if the file has that level already.
     byte_array new_level;
     // The highest id of a level in the file, or 0.
     int64_t last_level;
@@ -21,11 +22,11 @@ bool recovery_init(struct recovery *recovery, struct database *database, const s
                    const struct recorder_options *options, struct error *error);
 void recovery_finish(struct recovery *recovery);
 
-// When the world's clock goes on.
+// Returns the time from which the world's clock continues.
 int64_t recovery_start_ms(const struct recovery *recovery, const struct recorder_options *options);
 
-// Passes the last run's state to a simulation that has just been created, and says which level the
-// next run is on. The caller owns that level's data.
+// Restores the last run's state into a new simulation, and sets `level` to the level of the new
+// run. The caller owns `level->data`.
 bool recovery_resume(struct recovery *recovery, struct sim *sim,
                      const struct recorder_options *options, struct writer_level *level,
                      struct error *error);

@@ -4,14 +4,15 @@
 #include "sim/state/replayed_state.h"
 
 enum {
-    // Peers that are started together all see the beginning.
+    // Playback waits this long after the first peer, so that peers started together see it all.
     AUTOPLAY_DELAY_MS = 1000,
     // A skip lands this long before its collision.
     SKIP_LEAD_MS = 500,
-    // A skip back passes over a collision that has only just been shown.
+    // While playing, a skip back ignores collisions this recent, or it would repeat the same one.
     SKIP_BACK_SLACK_MS = 1000,
+    // The most collisions that are marked on a peer's timeline.
     MARK_LIMIT = 1000,
-    // The most that is played at one go. If the server cannot keep up, the clock is set back.
+    // The most time that one step plays. If the server cannot keep up, the clock is set back.
     STEP_LIMIT_MS = 30 * 1000,
 };
 
@@ -19,24 +20,25 @@ struct replay_server {
     struct replay_server_options options;
     struct playback playback;
     time_array collisions;
-    // A second mirror, whose peers are those who watch and not those who were recorded.
+    // A copy of the replayed state whose peers are the live viewers, not the recorded peers.
     struct sim *viewer_sim;
     struct sim_options server;
     index_array viewers;
-    // Those who may control it.
+    // The peers that may control the playback.
     index_array controllers;
 
-    // The recording's time at a moment of the server's clock, and its rate since.
+    // The recording was at `anchor_recording_ms` when the server's clock read `anchor_server_ms`,
+    // and has advanced at `rate` since.
     int64_t anchor_recording_ms;
     int64_t anchor_server_ms;
     int32_t rate;
     int64_t now_ms;
-    // The recording's time that the stage shows.
+    // The time in the recording that `viewer_sim` has reached.
     int64_t shown_ms;
-    // Playing has yet to start by itself, which it does at `autoplay_ms`.
+    // True until playback starts by itself at `autoplay_ms`, or a peer takes control.
     bool awaits_autoplay;
     int64_t autoplay_ms;
-    // The playback has failed, and goes on only after a seek.
+    // True after a read has failed. Only a seek clears it.
     bool failed;
 };
 
@@ -59,7 +61,7 @@ static void send_clock(const struct replay_server *replay, uint32_t peer)
     send(replay, peer, (struct message){MESSAGE_CLOCK, .clock = {replay->shown_ms, replay->rate}});
 }
 
-// The clock goes on from what the stage shows.
+// Anchors the clock at the time that is shown, and sends the new rate to every viewer.
 static void set_rate(struct replay_server *replay, int32_t rate)
 {
     replay->anchor_recording_ms = replay->shown_ms;
@@ -164,8 +166,7 @@ static bool control(struct replay_server *replay, const struct sim_input *input,
     const struct message *message = input->message;
     *refusal = (struct message_error){REFUSAL_FORBIDDEN,
                                       "this server plays a recording, which can only be watched"};
-    if (message->type != MESSAGE_PLAY && message->type != MESSAGE_SEEK &&
-        message->type != MESSAGE_SKIP) {
+    if (message_class_of(message->type) != CLASS_PLAYBACK) {
         return false;
     }
     if (!index_array_contains(&replay->controllers, input->peer)) {
@@ -231,7 +232,8 @@ static void send_timeline(void *context, uint32_t peer)
     }
 }
 
-// It begins as a whole simulation, since a peer with a range of view starts at a spawn.
+// The viewers' state starts as a full simulation, which picks the spawn at which a peer with a
+// limited view starts.
 static struct sim *create(void *context, const struct world *world, struct nav *nav,
                           struct sim_options server, struct error *error)
 {

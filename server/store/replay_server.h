@@ -1,5 +1,5 @@
-// Shows a recording to live peers, in place of a world. They all share one clock and one place in
-// it, which those who may edit control.
+// Plays a recording to live peers, in place of a simulation. All peers see the same position in the
+// recording, and those with the right to edit may pause, seek and skip.
 #pragma once
 
 #include "sim/hosting/driver.h"
@@ -7,10 +7,10 @@
 
 struct replay_server_options {
     int64_t from_ms;
-    // As in the `clock` message. Unless it is 0, playing starts a moment after the first peer
-    // comes.
+    // The playback rate, where PROTO_RATE_ONE is real time and 0 is paused. Playback starts a
+    // second after the first peer connects.
     int32_t rate;
-    // Tells the operator.
+    // Reports a problem to the operator.
     void (*warn)(const char *text);
 };
 
@@ -23,8 +23,8 @@ struct replay_server *replay_server_create(struct recording *recording,
 // Accepts NULL.
 void replay_server_destroy(struct replay_server *replay);
 
-// Where it stands in the recording, with the level and the planner there.
+// Returns the current position in the recording, with its level and planner.
 const struct playback *replay_server_playback(const struct replay_server *replay);
 
-// For one simulation, of that level.
+// The driver creates only one simulation, whose world must be the playback's level.
 struct sim_driver replay_server_driver(struct replay_server *replay);

@@ -3,17 +3,19 @@
 #include "shared/base/indices.h"
 #include "shared/base/time_units.h"
 
+#include <assert.h>
+
 enum {
-    // A budget that has lain idle can spend this much time's worth at once.
+    // An idle budget saves up at most this much time's worth of bytes.
     BURST_MS = 8000,
-    // A `join` cannot wait, so it may go this far beyond the end of a budget.
+    // A `join` cannot wait, so it may overdraw a budget by this much time's worth.
     OVERDRAFT_MS = 2000,
-    // Anyone can come again with no identity, so such a client begins with only this much.
+    // A client with no identity starts with only this much, or it could refill by reconnecting.
     GUEST_CREDIT_MS = 500,
-    // A waiting command mostly goes out with its sender's next one, whose processor time the server
-    // measures. It goes out by itself, unmeasured, at most this often.
+    // A waiting command usually runs during its sender's next request, whose processor time the
+    // server measures. Otherwise throttle_advance runs it, unmeasured, at most this often.
     RELEASE_PAUSE_MS = 100,
-    // A waiting command answers for at most this many that it has replaced.
+    // The most requests that one waiting command may replace.
     REPLACED_LIMIT = 16384,
 };
 
@@ -26,17 +28,17 @@ static const int64_t BYTES_PER_S[THROTTLE_BUDGET_COUNT] = {
 
 static const char SPENT_CAUSE[] = "this connection has used up its share of the server's recording";
 
-// All that a player has spent so far is paid off at these times.
+// Each budget is a leaky bucket, kept as the time at which all its spending will be paid off.
 struct throttle_spending {
     char identity[SIM_IDENTITY_LIMIT + 1];
     int64_t paid_us[THROTTLE_BUDGET_COUNT];
 };
 
 struct throttle_command {
-    // The message is NULL once the command has been carried out.
+    // The message is NULL once the command has been executed.
     struct message *message;
     uint32_t request;
-    // These are the numbers of the requests that it has replaced.
+    // The numbers of the requests that this command has replaced.
     index_array replaced;
 };
 
@@ -45,11 +47,11 @@ struct throttle_account {
     struct throttle_spending spending;
     // No two waiting commands are of one kind, and the oldest comes first.
     ARRAY(struct throttle_command) waiting;
-    // These commands have been carried out, and others share the answers that are yet to come.
+    // Executed commands whose answers have yet to be copied to the requests that they replaced.
     ARRAY(struct throttle_command) unanswered;
-    // The last goal that was carried out was no `stop`.
+    // True if the last goal that was executed was not a `stop`.
     bool is_moving;
-    // No waiting command goes out by itself before this time.
+    // throttle_advance executes none of this peer's commands before this time.
     int64_t next_release_ms;
 };
 
@@ -58,9 +60,9 @@ struct throttle {
     struct throttle_options options;
     int64_t now_ms;
     ARRAY(struct throttle_account) accounts;
-    // These peers have waiting commands.
+    // The peers that have waiting commands.
     index_array delayed;
-    // These players have left before all was paid off.
+    // The spending of players that left before it was paid off.
     ARRAY(struct throttle_spending) departed;
 };
 
@@ -107,22 +109,12 @@ bool throttle_limits(const struct throttle *throttle, uint32_t peer)
 
 enum throttle_budget throttle_budget_for(enum message_type type)
 {
-    switch (type) {
-    case MESSAGE_JOIN:
-    case MESSAGE_LEAVE:
-    case MESSAGE_SET_DATA:
+    if (type == MESSAGE_JOIN || type == MESSAGE_LEAVE || type == MESSAGE_SET_DATA) {
         return THROTTLE_DATA;
-    case MESSAGE_FIND_NEAREST:
-    case MESSAGE_CAST:
-    case MESSAGE_FIND_RANDOM:
-    case MESSAGE_FIND_ROUTE:
-    case MESSAGE_POINT:
-    case MESSAGE_HIT:
-    case MESSAGE_ROUTE:
-        return THROTTLE_QUERIES;
-    default:
-        return THROTTLE_MOVEMENT;
     }
+    bool is_query_answer = type == MESSAGE_POINT || type == MESSAGE_HIT || type == MESSAGE_ROUTE;
+    return is_query_answer || message_class_of(type) == CLASS_QUERY ? THROTTLE_QUERIES
+                                                                    : THROTTLE_MOVEMENT;
 }
 
 void throttle_charge(struct throttle *throttle, uint32_t peer, enum throttle_budget budget,
@@ -178,6 +170,7 @@ void throttle_enter(struct throttle *throttle, uint32_t peer, const struct sim_r
 
 void throttle_exit(struct throttle *throttle, uint32_t peer)
 {
+    assert(peer < throttle->accounts.count);
     struct throttle_account *account = &throttle->accounts.items[peer];
     if (account->spending.identity[0] != '\0' && !is_paid_off(throttle, &account->spending)) {
         ARRAY_PUSH(throttle->departed, account->spending);
@@ -234,7 +227,7 @@ static void execute_waiting(struct throttle *throttle, uint32_t peer, size_t ind
     free(message);
 }
 
-// Carries out a budget's waiting commands in their order, for as long as it lasts or else all.
+// Executes a budget's waiting commands in order, until it is spent or, with `all`, regardless.
 static void execute_affordable(struct throttle *throttle, uint32_t peer,
                                enum throttle_budget budget, bool all)
 {
@@ -264,7 +257,7 @@ void throttle_advance(struct throttle *throttle, int64_t now_ms)
         return;
     }
     throttle->now_ms = now_ms;
-    // A peer leaves the list with its last command, so the list is read from its end.
+    // Executing a peer's last command removes it from the list, so the loop runs backwards.
     for (size_t i = throttle->delayed.count; i > 0; i--) {
         uint32_t peer = throttle->delayed.items[i - 1];
         struct throttle_account *account = &throttle->accounts.items[peer];
@@ -314,7 +307,7 @@ static void enqueue(struct throttle *throttle, uint32_t peer, const struct messa
     } else if (account->waiting.count == 0) {
         index_array_insert(&throttle->delayed, peer);
     }
-    // A request with the number 0 gets no `done`, so it goes under the number that it replaces.
+    // A request numbered 0 expects no `done`, so it takes the number of the one that it replaces.
     if (request->request != 0 && command.request != 0) {
         ARRAY_PUSH(command.replaced, command.request);
     }

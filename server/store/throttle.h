@@ -1,9 +1,9 @@
-// Bounds what one client can make the journal keep.
+// Limits how fast one client can grow the journal.
 //
-// Each client has a budget of bytes a second for each class of request. A command that finds its
-// budget spent waits, and a newer one of its kind replaces it and shares its answer. The newest
-// command wins in any case, so a game that sends too many loses only the ones in between. Neither
-// the simulation nor the journal sees a replaced command, and so a replay needs none of this.
+// Each client has budgets in bytes a second. A command whose budget is spent waits, and a newer
+// command of the same kind replaces it and shares its answer. A client that sends too many
+// therefore loses only commands that the next would have overridden. Neither the simulation nor the
+// journal sees a replaced command, so a replay needs no throttle.
 //
 // Hosts and edits have no budget, since whoever may send those is trusted with the world.
 #pragma once
@@ -11,19 +11,18 @@
 #include "sim/sim.h"
 
 enum throttle_budget {
-    // This budget pays for paths and for the commands and reports that ask for them.
+    // Pays for paths, and for the commands and reports that cause them.
     THROTTLE_MOVEMENT,
-    // This one pays for game data, and for coming and going.
+    // Pays for game data, joining and leaving.
     THROTTLE_DATA,
-    // This one pays for the queries that become searches.
+    // Pays for the queries that become searches.
     THROTTLE_QUERIES,
     THROTTLE_BUDGET_COUNT,
 };
 
 struct throttle_options {
-    // This function carries a request out, and charges for it.
+    // Executes a request, and calls throttle_charge for the bytes that it journalled.
     void (*execute)(void *context, uint32_t peer, const struct message *request);
-    // This function sends a client a message.
     void (*send)(void *context, uint32_t peer, const struct message *message);
     void *context;
 };
@@ -34,24 +33,25 @@ struct throttle;
 struct throttle *throttle_create(const struct sim *sim, struct throttle_options options);
 void throttle_destroy(struct throttle *throttle);
 
-// Sets the time, and carries out the waiting commands that can now be afforded.
+// Sets the time, and executes the waiting commands that their budgets now allow.
 void throttle_advance(struct throttle *throttle, int64_t now_ms);
 
-// A player with an identity finds its budgets as it left them.
+// A player with an identity keeps its spending when it reconnects.
 void throttle_enter(struct throttle *throttle, uint32_t peer, const struct sim_rights *rights);
 void throttle_exit(struct throttle *throttle, uint32_t peer);
+// Returns true if the peer has budgets. Any number may be given as the peer.
 bool throttle_limits(const struct throttle *throttle, uint32_t peer);
 
-// Carries a request out, has it wait, or refuses it.
+// Executes a request, delays it, or refuses it.
 void throttle_request(struct throttle *throttle, uint32_t peer, const struct message *request);
-// Carries out all of a peer's waiting commands, whatever they cost.
+// Executes all of a peer's waiting commands, whatever they cost.
 void throttle_flush(struct throttle *throttle, uint32_t peer);
 
-// Sends a client a message. If that is an answer, the commands that share it get it first.
+// Sends a client a message. An answer is first sent for each request that its command replaced.
 void throttle_send(struct throttle *throttle, uint32_t peer, const struct message *message);
 
-// The budget that pays for a request or an event of that type.
+// Returns the budget that pays for a request or an event of that type.
 enum throttle_budget throttle_budget_for(enum message_type type);
-// Accepts any number as the peer, and does nothing for one that has no budgets.
+// Charges journal bytes to a budget. It does nothing for a peer that has no budgets.
 void throttle_charge(struct throttle *throttle, uint32_t peer, enum throttle_budget budget,
                      size_t bytes);

@@ -12,10 +12,11 @@ struct verifier {
     struct sim *sim;
 
     struct journal_entry entry;
-    // The plans of this entry that overran, in order, and how many of them have been made.
+    // The ids of this entry's path requests that overran their budget when they were recorded, in
+    // order, and how many of them the simulation has made so far.
     ARRAY(uint64_t) overruns;
     size_t overruns_made;
-    // Where the entry's next event is looked for, and how many have been found.
+    // A second cursor in the entry, which finds the next recorded event, and its count of them.
     struct journal expected;
     uint64_t events_found;
     // The request that was applied last.
@@ -43,7 +44,7 @@ static void note_difference(struct verifier *verifier, const struct record *reco
     result->differs = true;
     result->time_ms = min_i64(recorded ? recorded->time_ms : INT64_MAX,
                               simulated ? simulated->time_ms : INT64_MAX);
-    // The one that comes later is no counterpart of the other.
+    // If the times differ, only the earlier event is reported: the other side lacks it.
     if (recorded && recorded->time_ms == result->time_ms) {
         result->recorded = copy_message(verifier, recorded);
     }
@@ -93,6 +94,7 @@ static void compare_event(void *context, const struct sim_event *event)
     }
 }
 
+// Makes exactly those path requests overrun that did so when they were recorded.
 static int64_t recorded_budget(void *context, uint64_t plan)
 {
     struct verifier *verifier = context;
@@ -147,7 +149,8 @@ static void gather_overruns(struct verifier *verifier, struct journal journal)
     }
 }
 
-// `events_before` is how many events the entry has before this input.
+// Applies an input, after checking that the `events_before` events that precede it in the entry
+// have occurred. Returns false if the input is damaged.
 static bool run_input(struct verifier *verifier, const struct record *record,
                       struct sim_input input, uint64_t events_before)
 {

@@ -2,6 +2,7 @@
 
 #include "shared/geometry/geometry.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -26,7 +27,7 @@ struct writer {
     sqlite3_stmt *add_collision;
     pthread_t thread;
 
-    // It guards all below.
+    // The mutex guards all the fields below it.
     pthread_mutex_t mutex;
     pthread_cond_t wake;
     writer_jobs waiting;
@@ -44,7 +45,7 @@ static bool step(struct writer *writer, sqlite3_stmt *statement, struct error *e
     return done;
 }
 
-// What stays begins with a checkpoint, and reaches back at least as far as was asked.
+// Deletes old history. What remains begins with a checkpoint, and covers at least `keep_ms`.
 static bool trim(struct writer *writer, int64_t now_ms, struct error *error)
 {
     static const char *const deletions[] = {
@@ -149,7 +150,7 @@ static bool commit(struct writer *writer, const struct writer_job *jobs, size_t 
     if (try_commit(writer, jobs, count, error)) {
         return true;
     }
-    // The log repeats pages, so folding it into the file can free enough room.
+    // The WAL holds many copies of a page, so merging it into the file may free enough room.
     sqlite3_exec(writer->database->sqlite, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, NULL, NULL);
     return try_commit(writer, jobs, count, error);
 }
@@ -198,7 +199,7 @@ static void *run_thread(void *context)
     return NULL;
 }
 
-// Signals are the event loop's business.
+// The thread blocks all signals, so that they reach the event loop.
 static bool start_thread(struct writer *writer, struct error *error)
 {
     sigset_t all;
@@ -222,6 +223,7 @@ static void free_writer(struct writer *writer)
 struct writer *writer_create(struct database *database, struct journal_entry first,
                              struct writer_options options, struct error *error)
 {
+    assert(first.kind == ENTRY_START);
     struct writer *writer = memory_alloc(1, sizeof *writer);
     writer->database = database;
     writer->options = options;

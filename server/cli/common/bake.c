@@ -22,7 +22,7 @@ static char *find_cache_directory(void)
     if (chosen) {
         return chosen[0] && strcmp(chosen, "off") != 0 ? memory_copy_text(chosen) : NULL;
     }
-    // The XDG specification has a relative path ignored.
+    // The XDG specification says to ignore a relative path.
     const char *caches = getenv("XDG_CACHE_HOME");
     if (caches && caches[0] == '/') {
         return join(caches, "/wend");

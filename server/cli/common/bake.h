@@ -1,5 +1,5 @@
-// How every subcommand loads and bakes: with the user's cache, and with warnings and progress on
-// standard error.
+// Loads and bakes levels for the subcommands, with the user's cache, and with warnings and progress
+// on standard error.
 #pragma once
 
 #include "scene/scene.h"
@@ -8,7 +8,7 @@
 // or "" turns it off.
 void bake_init(struct bake *bake);
 
-// The scene destroys the world.
+// The scene takes ownership of the world.
 struct scene *bake_create_scene(struct world *world, struct nav_choice choice, bool four_moves);
 
 // Loads a world, and logs its warnings under the command's name. Returns NULL on an error.
@@ -21,11 +21,11 @@ struct world *bake_load_world(const char *command, const char *path, struct erro
             .choice = (chosen), .choices = NAV_PLANNER_NAMES               \
     }
 
-// Settles the planner for a world, and warns under the command's name if it ignores terrain costs.
+// Chooses the planner for a world, and logs a warning if that planner ignores its terrain costs.
 bool bake_choose(const char *command, const char *path, const struct world *world,
                  enum nav_planner wanted, struct nav_choice *choice, struct error *error);
 
-// Loads a world, settles its planner and makes a scene of it. Returns NULL on an error.
+// Loads a world, chooses its planner and creates a scene for it. Returns NULL on an error.
 struct scene *bake_open_scene(const char *command, const char *path, enum nav_planner planner,
                               bool four_moves, struct error *error);
 

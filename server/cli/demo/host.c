@@ -24,7 +24,7 @@ static const double RAMP_FOOT_X = 50;
 static const double RAMP_SLOPE = 0.1;
 static const double DECK_Y = 0.3;
 
-// A crate lands this many metres along a fresh path, if the path goes on at least as far again.
+// A crate is dropped this many metres along a new path that is at least twice as long.
 static const double DROP_DISTANCE = 5;
 
 struct demo_host {
@@ -111,7 +111,7 @@ static struct wend_point point_along(const struct wend_path *path, double length
     return path->points[path->point_count - 1];
 }
 
-// It names the model each time, since someone in the viewer may have removed the object.
+// Each `put` names the model, since someone in the viewer may have removed the object.
 static void put(struct demo_host *host, const char *name, const char *model, struct wend_point at,
                 const double *yaw)
 {
@@ -189,7 +189,7 @@ static void print_replan(const struct demo_host *host, const struct wend_path *p
     }
 }
 
-// Returns NULL for a path that is no replan.
+// Returns the counter for a reason, or NULL if a path with that reason is not a replan.
 static int64_t *counter_of(struct demo_host_counts *counts, enum wend_reason reason)
 {
     switch (reason) {

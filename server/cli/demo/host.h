@@ -1,5 +1,5 @@
-// The demo's host: an ordinary client that swings the library's door, shuts the footbridge, drops
-// crates in people's way, and prints what comes of it.
+// The demo's host: an ordinary client that toggles a door and a footbridge, drops crates in the
+// bots' way, and prints the replans that follow.
 #pragma once
 
 #include "shared/base/error.h"
@@ -8,7 +8,7 @@
 
 struct demo_host_counts {
     int64_t edits;
-    // Replans, by their reason.
+    // The remaining fields count replans by their reason.
     int64_t collision;
     int64_t blocked;
     int64_t pushed;

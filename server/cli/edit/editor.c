@@ -18,15 +18,15 @@ static const char NEW_WORLD[] = "{\n"
                                 "  ]\n"
                                 "}\n";
 
-struct editor {
+struct world_editor {
     const char *path;
-    // The text that was tried last, and what it describes.
+    // The last valid text, and the world that was loaded from it.
     file_text text;
     struct world *world;
     struct scenery scenery;
 };
 
-// Names a state of the file, so that a save can tell that another program has written it since.
+// A hash of the file, by which a save detects that another program has changed it.
 struct file_revision {
     char text[17];
 };
@@ -53,7 +53,7 @@ static bool read_saved(const char *path, file_text *text, struct error *error)
     return file_read_linked(path, text, error) || error_prefix(error, "%s", path);
 }
 
-// A level loads like a world, but has no place for models and objects.
+// The loader accepts a bare level too, but that has no place for models and objects.
 static bool check_is_world_file(const char *path, const file_text *text, struct error *error)
 {
     json_t *document = file_parse_json(text, error);
@@ -65,15 +65,15 @@ static bool check_is_world_file(const char *path, const file_text *text, struct 
                                    path);
 }
 
-static void free_world(struct editor *editor)
+static void free_world(struct world_editor *editor)
 {
     nav_destroy(editor->scenery.nav);
     world_destroy(editor->world);
     ARRAY_FREE(editor->text);
 }
 
-// A text that fails changes nothing.
-static bool load_text(struct editor *editor, const file_text *text, struct error *error)
+// Makes the text the current one if it is a valid world, and otherwise changes nothing.
+static bool load_text(struct world_editor *editor, const file_text *text, struct error *error)
 {
     if (editor->world && text->count == editor->text.count &&
         memcmp(text->items, editor->text.items, text->count) == 0) {
@@ -88,7 +88,7 @@ static bool load_text(struct editor *editor, const file_text *text, struct error
     editor->text = copy_text(text->items, text->count);
     editor->world = world;
     editor->scenery.world = world;
-    // It bakes only when a path is asked for. Drafts are kept out of the cache on disk.
+    // The planner bakes only when a path is requested, and keeps unsaved worlds out of the cache.
     editor->scenery.nav = nav_create(world, NULL);
     for (uint32_t i = 0; i < world->objects.count; i++) {
         if (world->objects.items[i].dynamic) {
@@ -99,13 +99,13 @@ static bool load_text(struct editor *editor, const file_text *text, struct error
     return true;
 }
 
-struct editor *editor_open(const char *path, struct error *error)
+struct world_editor *editor_open(const char *path, struct error *error)
 {
     if (!file_exists(path) && !file_has_extension(path, ".json")) {
         error_set(error, "%s: there is no such file, and a new world's name ends in .json", path);
         return NULL;
     }
-    struct editor *editor = memory_alloc(1, sizeof *editor);
+    struct world_editor *editor = memory_alloc(1, sizeof *editor);
     editor->path = path;
     editor->scenery.name = file_base_name(path);
     file_text text = {0};
@@ -119,7 +119,7 @@ struct editor *editor_open(const char *path, struct error *error)
     return editor;
 }
 
-void editor_destroy(struct editor *editor)
+void editor_destroy(struct world_editor *editor)
 {
     if (editor) {
         free_world(editor);
@@ -131,7 +131,7 @@ static void reply_file(void *context, const struct http_request *request,
                        struct http_response *response)
 {
     (void)request;
-    struct editor *editor = context;
+    struct world_editor *editor = context;
     file_text text = {0};
     struct error error;
     if (read_saved(editor->path, &text, &error) && load_text(editor, &text, &error)) {
@@ -173,10 +173,10 @@ static bool is_saved_as(const char *path, const char *revision)
 static void reply_save(void *context, const struct http_request *request,
                        struct http_response *response)
 {
-    struct editor *editor = context;
+    struct world_editor *editor = context;
     file_text text = body_of(request);
     struct error error;
-    // A level that the text names may have changed since it was tried.
+    // Force a reload, since a level file that the text names may have changed.
     editor->text.count = 0;
     if (!load_text(editor, &text, &error)) {
         http_reply_text(response, HTTP_UNPROCESSABLE, error.text);
@@ -190,7 +190,7 @@ static void reply_save(void *context, const struct http_request *request,
     }
 }
 
-void editor_add_routes(struct editor *editor, struct http *http)
+void editor_add_routes(struct world_editor *editor, struct http *http)
 {
     const struct http_route routes[] = {
         {"/edit/file", reply_file, editor, 0, .needs = GATE_LOCAL},

@@ -1,16 +1,16 @@
-// The world file that `wend edit` has open, and the routes under /edit/ by which the editor's page
-// reads it, tries changes and saves them. The page edits the text; the loader judges it.
+// The server side of `wend edit`: the routes under /edit/ by which the editor's page reads a world
+// file, validates changes and saves them. The page edits the text, and the loader validates it.
 #pragma once
 
 #include "net/http.h"
 
-struct editor;
+struct world_editor;
 
-// Fails unless `path` is a valid world file, or a new file in a folder that exists. Returns NULL
-// then. `path` must outlive the result.
-struct editor *editor_open(const char *path, struct error *error);
+// Returns NULL unless `path` is a valid world file, or a new file in a folder that exists. `path`
+// must outlive the result.
+struct world_editor *editor_open(const char *path, struct error *error);
 // Accepts NULL.
-void editor_destroy(struct editor *editor);
+void editor_destroy(struct world_editor *editor);
 
-// Adds the routes under /view/ too, which show the text that was tried last.
-void editor_add_routes(struct editor *editor, struct http *http);
+// Also adds the routes under /view/, which show the last valid text that the page sent.
+void editor_add_routes(struct world_editor *editor, struct http *http);

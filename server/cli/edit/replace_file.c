@@ -50,7 +50,7 @@ static bool copy_permissions(const char *path, int file)
         umask(mask);
         return fchmod(file, 0666 & ~mask) == 0;
     }
-    // Only root may give a file away, so for anyone else it may become theirs.
+    // Only root may change a file's owner, so another user's save may take the file over.
     return (fchown(file, old.st_uid, old.st_gid) == 0 || errno == EPERM) &&
            fchmod(file, old.st_mode & 0777) == 0;
 }
@@ -86,7 +86,7 @@ static int write_and_rename(const char *target, char *temporary, const char *tex
         unlink(temporary);
         return failure;
     }
-    // The new name is on disk only once its folder is.
+    // The rename is durable only once the folder has been synced.
     int folder = open_folder_of(target);
     if (folder >= 0) {
         fsync(folder);

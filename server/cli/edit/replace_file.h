@@ -1,4 +1,4 @@
-// Replaces a file in one step, so that a crash or a full disk leaves the old text or the new.
+// Replaces a file atomically, so that a crash or a full disk leaves either the old text or the new.
 #pragma once
 
 #include "shared/base/error.h"
@@ -8,5 +8,5 @@
 // Fails if the folder that would hold the file does not exist.
 bool replace_file_check(const char *path, struct error *error);
 
-// It follows a symbolic link, keeps the file's permissions, and refuses one that is read-only.
+// Follows a symbolic link, keeps the file's permissions, and refuses a read-only file.
 bool replace_file(const char *path, const char *text, size_t length, struct error *error);

@@ -67,7 +67,7 @@ static bool run_scenario_row(const char *row, struct path_runner *runner, struct
         return error_set(error, "a scenario names the cells of a grid, and this world has no grid");
     }
     struct path_command_query query = {.radius_mm = runner->options.radius_mm};
-    // Scenarios that were joined end to end repeat their header.
+    // Concatenated scenario files repeat the header.
     return scenario_is_header(row) ||
            (scenario_read_row(row, ground, &query.from, &query.to, error) &&
             path_runner_query(runner, query, error));
@@ -86,7 +86,7 @@ bool batch_run(FILE *stream, struct path_runner *runner, struct error *error)
         } else {
             fine = run_json_line(&lines, runner, error);
         }
-        // Nobody can read the answers once the output has failed. cli_main reports that.
+        // Stop if standard output has failed. cli_main reports that error.
         more = fine && !ferror(stdout) && lines_next_filled(&lines, error);
     }
     lines_finish(&lines);

@@ -5,6 +5,5 @@
 
 #include <stdio.h>
 
-// Answers each line as it is read, and stops at the first that is wrong. The error gives its
-// number.
+// Answers each line as it is read. It stops at the first invalid line, which the error names.
 bool batch_run(FILE *stream, struct path_runner *runner, struct error *error);

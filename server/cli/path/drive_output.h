@@ -1,4 +1,4 @@
-// `wend path --drive`: its options, and how the steps are put.
+// `wend path --drive`: parses its options, and prints a path as a robot's turns and advances.
 #pragma once
 
 #include "nav/zones/drive.h"
@@ -8,16 +8,16 @@
 
 struct drive_options {
     bool wanted;
-    // As they were typed, or NULL.
+    // The options as they were typed, or NULL.
     const char *heading_text;
     const char *wheel_base_text;
     const char *wheel_radius_text;
-    // What drive_options_read makes of them.
+    // The values that drive_options_read parses from those texts.
     int64_t heading_udeg;
     struct drive_wheels wheels;
 };
 
-// Fails if the options are wrong, alone or together.
+// Fails if an option is invalid, or the options conflict.
 bool drive_options_read(struct drive_options *drive, struct error *error);
 
 json_t *drive_output_json(const struct drive_options *drive, const point3_array *points);

@@ -109,7 +109,7 @@ static void print_line(const char *name, const point3_array *points)
     }
 }
 
-// The labels come row by row. Where the wave has not been, a cell is left blank.
+// Prints the wave's numbers as a grid. They arrive row by row, and unvisited cells stay blank.
 static void print_wave(const struct nav_explanation *explanation)
 {
     const struct nav_label *labels = explanation->wave.items;

@@ -1,4 +1,4 @@
-// A run of `wend path`: answers queries, takes edits, and keeps what its summary and picture need.
+// Runs the queries and edits of `wend path`, and collects the data for --summary and --svg.
 #pragma once
 
 #include "cli/path/drive_output.h"
@@ -12,7 +12,7 @@ struct path_command_query {
 };
 
 struct path_runner_options {
-    // For a query that names none.
+    // The radius for a query that gives none.
     int32_t radius_mm;
     bool exact;
     bool explain;
@@ -27,7 +27,7 @@ struct path_runner_options {
 struct path_runner {
     struct scene *scene;
     struct path_runner_options options;
-    // The last query's.
+    // The next three fields describe the last query.
     struct nav_path path;
     struct nav_explanation explanation;
     int32_t last_radius_mm;
@@ -36,15 +36,15 @@ struct path_runner {
     size_t reached;
     int64_t total_length_mm;
     int64_t total_cost_mm;
-    // Kept only for a summary.
+    // The time that each query took, collected only for --summary.
     time_array times_ns;
     size_t edits;
     int64_t edit_ns;
-    // Kept only for a picture: the queries since the last edit.
-    diagram_paths drawn;
+    // The paths since the last edit, collected only for --svg.
+    ARRAY(struct diagram_path) drawn;
 };
 
-// Plans, and prints the answer unless only a summary is wanted. Fails only if a bake does.
+// Plans a path and, without --summary, prints it. Fails only if baking fails.
 bool path_runner_query(struct path_runner *runner, struct path_command_query query,
                        struct error *error);
 bool path_runner_edit(struct path_runner *runner, const struct edit_line *edit,
@@ -55,5 +55,5 @@ void path_runner_print_summary(struct path_runner *runner);
 bool path_runner_draw(struct path_runner *runner, const char *title, const char *svg_path,
                       struct error *error);
 
-// Leaves the scene.
+// Frees everything but the scene, which the caller owns.
 void path_runner_finish(struct path_runner *runner);

@@ -1,7 +1,7 @@
-// `wend replay --compare`: did each peer get the paths that the server sent?
+// `wend replay --compare`: checks that each peer received the paths that the server sent.
 //
-// A peer need not have seen everything. It is owed a path only while it had that character in
-// view, or while it saw the whole world.
+// A peer is expected to have a path only if that character was in its view at the time, or if it
+// was watching the whole world.
 #include "cli/replay/replay.h"
 #include "cli/replay/watch_log.h"
 #include "shared/cli/options.h"
@@ -9,11 +9,11 @@
 
 #include <string.h>
 
-// The first place where a peer and the server part.
+// The earliest difference between a peer's log and the recording.
 struct path_mismatch {
     bool found;
     int64_t time_ms;
-    // Either may be NULL.
+    // The path on each side. Either is NULL if that side lacks it.
     struct message *sent;
     const struct logged_path *seen;
 };
@@ -22,9 +22,9 @@ struct compared_peer {
     const char *path;
     struct watch_log file;
     struct path_mismatch mismatch;
-    // Its paths from before or after the recording.
+    // How many of the peer's paths lie before or after the recording.
     size_t unchecked;
-    // All of them are, so it has not been shown to agree or to differ.
+    // True if all of them do, so that nothing could be compared.
     bool outside;
 };
 
@@ -53,7 +53,7 @@ static bool is_same_path(const struct message_path *a, const struct message_path
                0;
 }
 
-// Where a `seq` stands among the stint's paths, or would stand.
+// Returns the index of the span's first path whose `seq` is at least the given one.
 static size_t rank_in(const struct watch_log *file, const struct view_span *span, uint32_t seq)
 {
     size_t rank = 0;
@@ -61,7 +61,7 @@ static size_t rank_in(const struct watch_log *file, const struct view_span *span
     return rank;
 }
 
-// Returns whether the stint has the path.
+// Checks a sent path against one view span. Returns true if the span has that path.
 static bool check_view_span(struct compared_peer *peer, struct view_span *span, int64_t time_ms,
                             const struct message *sent)
 {
@@ -77,7 +77,8 @@ static bool check_view_span(struct compared_peer *peer, struct view_span *span, 
         }
         return true;
     }
-    // A character comes into view without the paths that were replaced before they could start.
+    // When a character comes into view, the peer is not sent paths that were replaced before they
+    // could start.
     bool replaced = rank == 1 && next && next->path.motion.start_ms <= path->motion.start_ms;
     bool expected = next ? rank > 0 && !replaced
                          : span->current && (span->ends_by_leaving || time_ms <= span->until_ms);
@@ -87,7 +88,8 @@ static bool check_view_span(struct compared_peer *peer, struct view_span *span, 
     return false;
 }
 
-// A peer that heard of a character's going knew it, and so was owed its path of that moment.
+// A span with no paths has only the character's departure. The peer knew that character, so it
+// should have received the last path that was sent before the departure.
 static void note_for_empty_view_spans(struct watch_log *file, int64_t time_ms,
                                       const struct message *sent, bool seen)
 {

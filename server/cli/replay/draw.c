@@ -51,7 +51,7 @@ static void apply_event(void *context, const struct sim_event *event)
     } else {
         return;
     }
-    // The server took the same edit on the same level.
+    // The edit cannot fail, since the server accepted it on the same level.
     struct error ignored;
     scene_edit(target->scene, &edit, &ignored);
     edit_line_finish(&edit);
@@ -108,7 +108,7 @@ bool replay_draw(const struct replay_drawing *drawing, const char *svg_path, str
     apply_replayed_state(scene, drawing);
     bool drawn =
         scene_prepare(scene, diagram.radius_mm, error) && diagram_write(&diagram, svg_path, error);
-    // The recording owns it.
+    // The recording owns the world, so the scene must not destroy it.
     scene->world = NULL;
     scene_destroy(scene);
     free(paths);

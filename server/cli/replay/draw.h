@@ -3,27 +3,27 @@
 
 #include "store/playback.h"
 
-// A meeting, with what the character was doing.
+// A predicted contact, with the path that the character was following.
 struct replay_collision {
     // When the server acted on it.
     int64_t noticed_ms;
     struct sim_contact contact;
-    // NULL for something that only the client knew of.
+    // The object's name, or NULL for an obstacle that only the client knew of.
     char *object;
     uint32_t old_seq;
     struct motion old_path;
-    // It has stopped meanwhile, to wait for its new path.
+    // True if the character has stopped to wait for a search for its new path.
     bool stopped;
 };
 
 struct replay_drawing {
     const struct playback *playback;
-    // Patrols are drawn where they are then.
+    // Patrolling objects are drawn where they are at this time.
     int64_t time_ms;
     const char *caption;
     const struct message_path *paths;
     size_t path_count;
-    // May be NULL.
+    // The collision to highlight, or NULL.
     const struct replay_collision *collision;
 };
 

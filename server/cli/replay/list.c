@@ -1,4 +1,4 @@
-// `wend replay` with no other job: the paths, each replan with the collision that caused it.
+// The default mode of `wend replay`: lists the paths, and the collision that caused each replan.
 #include "cli/replay/draw.h"
 #include "cli/replay/replay.h"
 #include "shared/cli/options.h"
@@ -11,7 +11,7 @@ enum {
 struct replay_lister {
     const struct replay *replay;
     struct playback playback;
-    // Those that no path has answered yet, at most one for each character.
+    // The collisions whose replan has not been seen yet, at most one for each character.
     ARRAY(struct replay_collision) pending;
     uint64_t paths;
     uint64_t collisions;
@@ -135,7 +135,8 @@ static void list_path(struct replay_lister *lister, const struct replay_collisio
     }
 }
 
-// A replan comes at once. Or the character stops at once, and the replan comes after a search.
+// Matches a path with its collision. The replan either has the collision's time, or follows a stop
+// at that time, during which the server searched.
 static void on_path(struct replay_lister *lister, int64_t now_ms, const struct message_path *path)
 {
     struct replay_collision *pending = find_pending(lister, path->character);

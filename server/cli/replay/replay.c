@@ -1,7 +1,9 @@
 #include "cli/replay/replay.h"
 
+#include <assert.h>
+
 enum {
-    // People get the ends of a longer path.
+    // Text output leaves out the middle of a longer path.
     SHOWN_POINT_LIMIT = 12,
 };
 
@@ -27,6 +29,7 @@ json_t *replay_path_json(const struct message_path *path)
 
 void replay_print_points(const char *prefix, const struct point3 *points, size_t count)
 {
+    assert(count > 0);
     size_t shown = count > SHOWN_POINT_LIMIT ? SHOWN_POINT_LIMIT - 2 : count - 1;
     fputs(prefix, stdout);
     for (size_t i = 0; i < shown; i++) {

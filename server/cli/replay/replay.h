@@ -1,4 +1,4 @@
-// What the parts of `wend replay` share.
+// The modes of `wend replay`, with the options and the printing that they share.
 #pragma once
 
 #include "shared/cli/output.h"
@@ -10,12 +10,12 @@ struct replay {
     const char *path;
     struct recording recording;
     bool json;
-    // Both ends count.
+    // The range of time to cover, including both ends.
     int64_t from_ms;
     int64_t until_ms;
-    // 0 for all.
+    // The character to list, or 0 for all.
     uint32_t character;
-    // A bit for each reason, or 0 for all.
+    // A bit for each `enum path_reason` to list, or 0 for all.
     uint32_t reasons;
     const char *svg_path;
 };
@@ -25,11 +25,11 @@ int replay_list(struct replay *replay);
 int replay_verify(struct replay *replay);
 int replay_compare(struct replay *replay, char *const *paths, size_t count);
 
-// Reports an error of the recording's, and returns the exit status.
+// Prints the error after the recording's name, and returns the exit status.
 int replay_fail(const struct replay *replay, struct error *error);
 
-// As `wend-client watch` prints it.
+// Returns a path event in the form that `wend-client watch` prints.
 json_t *replay_path_json(const struct message_path *path);
-// Both print one line for people, after a heading.
+// Both print one line of text that begins with `prefix`.
 void replay_print_path(const char *prefix, const struct message_path *path);
 void replay_print_points(const char *prefix, const struct point3 *points, size_t count);

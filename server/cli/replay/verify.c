@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-// Do both give one character a way from the same start at the same time?
+// Returns true if both events are the same path of one character, from the same starting point.
 static bool is_other_route(const struct verify_result *result)
 {
     if (!result->recorded || !result->simulated || result->recorded->type != MESSAGE_PATH ||
@@ -53,7 +53,7 @@ static struct error explain(const struct verify_result *result)
     return explanation;
 }
 
-// What tells a message from others of its type.
+// Describes a message by its type and the fields that identify it.
 static struct error summarize(const struct message *message)
 {
     struct error text;

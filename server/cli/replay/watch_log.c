@@ -1,5 +1,6 @@
 #include "cli/replay/watch_log.h"
 
+#include "shared/base/hash_map.h"
 #include "shared/cli/field.h"
 #include "shared/cli/files.h"
 #include "shared/cli/lines.h"
@@ -7,16 +8,15 @@
 #include <string.h>
 
 enum {
-    ID_TEXT_SIZE = 16,
-    // Those that a newer server may add all read as this.
+    // A reason or status with an unknown name, as from a newer server, is read as this code.
     UNKNOWN_CODE = 64,
 };
 
 struct watch_log_reader {
     struct watch_log *log;
     struct lines lines;
-    // From the id of each character in view to the index of its stint.
-    json_t *in_view;
+    // Maps the id of each character in view to the index of its span.
+    struct hash_map in_view;
 };
 
 static bool read_integer(struct field field, int64_t max, int64_t *value)
@@ -60,14 +60,12 @@ static bool read_names(const struct field *line, struct message_path *path)
 static void add_to_view_span(struct watch_log_reader *reader, const struct message_path *path)
 {
     struct watch_log *log = reader->log;
-    char key[ID_TEXT_SIZE];
-    snprintf(key, sizeof key, "%u", path->character);
-    json_t *index = json_object_get(reader->in_view, key);
-    size_t place = index ? (size_t)json_integer_value(index) : SIZE_MAX;
+    struct hash_map_entry *known = hash_map_find(&reader->in_view, number_key(path->character));
+    size_t place = known ? known->index : SIZE_MAX;
     if (place >= log->spans.count ||
         log->paths.items[ARRAY_LAST(log->spans.items[place].paths)].path.seq >= path->seq) {
         place = log->spans.count;
-        json_object_set_new(reader->in_view, key, json_integer((json_int_t)place));
+        hash_map_insert(&reader->in_view, number_key(path->character))->index = place;
         ARRAY_PUSH(log->spans, (struct view_span){path->character, .until_ms = -1});
     }
     ARRAY_PUSH(log->spans.items[place].paths, (uint32_t)log->paths.count);
@@ -102,18 +100,16 @@ static bool read_departure(struct watch_log_reader *reader, const struct field *
         (time.value && !read_integer(time, MOTION_TIME_LIMIT_MS, &time_ms))) {
         return false;
     }
-    char key[ID_TEXT_SIZE];
-    snprintf(key, sizeof key, "%u", character);
-    json_t *index = json_object_get(reader->in_view, key);
-    if (!index) {
+    struct hash_map_entry *known = hash_map_find(&reader->in_view, number_key(character));
+    if (!known) {
         ARRAY_PUSH(reader->log->spans, (struct view_span){.character = character});
     }
-    struct view_span *span = index ? &reader->log->spans.items[json_integer_value(index)]
-                                   : &ARRAY_LAST(reader->log->spans);
+    struct view_span *span =
+        known ? &reader->log->spans.items[known->index] : &ARRAY_LAST(reader->log->spans);
     span->ends_by_leaving = left;
     // A path of that very millisecond may have been sent afterwards.
     span->until_ms = time_ms - 1;
-    json_object_del(reader->in_view, key);
+    hash_map_remove(&reader->in_view, number_key(character));
     return true;
 }
 
@@ -124,10 +120,8 @@ static bool read_end(struct watch_log_reader *reader, const struct field *line)
                       &log->everything_until_ms)) {
         return false;
     }
-    for (void *entry = json_object_iter(reader->in_view); entry;
-         entry = json_object_iter_next(reader->in_view, entry)) {
-        json_int_t index = json_integer_value(json_object_iter_value(entry));
-        log->spans.items[index].until_ms = log->everything_until_ms;
+    for (size_t i = 0; i < reader->in_view.count; i++) {
+        log->spans.items[reader->in_view.entries[i].index].until_ms = log->everything_until_ms;
     }
     return true;
 }
@@ -152,7 +146,7 @@ static bool read_event(struct watch_log_reader *reader, const struct field *line
                             &reader->log->everything_from_ms);
     }
     if (strcmp(event, "reset") == 0 || strcmp(event, "joined") == 0) {
-        json_object_clear(reader->in_view);
+        hash_map_finish(&reader->in_view, NULL);
         reader->log->everything_from_ms = INT64_MAX;
     }
     return strcmp(event, "end") != 0 || read_end(reader, line);
@@ -202,9 +196,8 @@ bool watch_log_read(struct watch_log *log, const char *path, struct error *error
     if (!reader.lines.stream) {
         return error_prefix(error, "%s", path);
     }
-    reader.in_view = json_object();
     bool read = read_lines(&reader, error);
-    json_decref(reader.in_view);
+    hash_map_finish(&reader.in_view, NULL);
     fclose(reader.lines.stream);
     lines_finish(&reader.lines);
     if (log->spans.count > 1) {

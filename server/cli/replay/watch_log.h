@@ -1,38 +1,40 @@
-// What one peer saw, from a file of `wend-client watch --record`, or of `watch --json`.
+// Reads what one peer saw, from the output of `wend-client watch --record` or `watch --json`.
 #pragma once
 
 #include "proto/message.h"
 #include "shared/base/indices.h"
 
 struct logged_path {
-    // It owns its points.
+    // The log owns the path's points.
     struct message_path path;
     size_t line;
-    // The recording has a path of that character and `seq`.
+    // Set by the comparison if the recording has a path with the same character and `seq`.
     bool matched;
 };
 
-// A stretch for which one character stayed in view.
+// A period during which one character stayed in the peer's view.
 struct view_span {
     uint32_t character;
-    // Its paths, as indices into the peer's. Their `seq` rises. There are none if only its end is
-    // in the file.
+    // Indices into the log's paths, in order of `seq`. It is empty if the log has only the
+    // departure.
     index_array paths;
-    // It lasted until the character left the world, or else at least until a time, which may be -1.
+    // The span lasted until the character left the world, or else at least until `until_ms`, which
+    // is -1 if it is not known.
     bool ends_by_leaving;
     int64_t until_ms;
-    // For the comparison: the recording has come to the stint's first path, and not to its leaving.
+    // Set by the comparison from the span's first path until the character leaves the world.
     bool current;
-    // For one without paths: the last that was sent in time, unless the peer has it. It is owned.
+    // For a span with no paths, an owned copy of the last path that the peer should have received,
+    // or NULL if it did receive it.
     struct message *missed;
     int64_t missed_ms;
 };
 
 struct watch_log {
     ARRAY(struct logged_path) paths;
-    // By character.
+    // The spans are sorted by character.
     ARRAY(struct view_span) spans;
-    // It saw the whole world from one time to another. The span is empty if that is not known.
+    // The period in which the peer saw the whole world. It is empty if that is not known.
     int64_t everything_from_ms;
     int64_t everything_until_ms;
     // The number of a last line that was cut off and is left out, or 0.
@@ -43,5 +45,5 @@ struct watch_log {
 bool watch_log_read(struct watch_log *log, const char *path, struct error *error);
 void watch_log_finish(struct watch_log *log);
 
-// The first of a character's stints, or of the next character's. It may be the count.
+// Returns the index of the first span whose character is at least the given one, or the count.
 size_t watch_log_find(const struct watch_log *log, uint32_t character);

@@ -29,7 +29,7 @@ void access_init(struct access_config *access, struct cli_option *options)
     memcpy(options, own, sizeof own);
 }
 
-// A secret from another tool may look the same, so this is no error.
+// A secret from another tool may also be 64 hex digits, so a match only causes a warning.
 static bool looks_public(const struct key *key)
 {
     size_t digits = 0;

@@ -21,5 +21,5 @@ void access_init(struct access_config *access, struct cli_option *options);
 // Reads the key and completes `policy`, which points into `access`.
 bool access_load(struct access_config *access, struct error *error);
 
-// key_load, with a warning if the file seems to hold the public key instead of the secret.
+// Calls key_load, and warns if the file seems to hold the public key instead of the secret.
 bool access_read_key(struct key *key, const char *path, struct error *error);

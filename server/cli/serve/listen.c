@@ -75,13 +75,13 @@ bool listener_parse(const struct cli_usage *usage, int argc, char **argv, int *s
     return cli_parse(usage, argc, argv, status);
 }
 
-// A private server gives every right to whoever looks local, so nobody else may reach it.
+// A private server grants every right to local clients, so no other machine may reach it.
 static bool is_private(const struct listener *listener)
 {
     return !listener->open && !listener->policy.key;
 }
 
-// Adds the remedy to a cause that says how others would reach a private server.
+// Appends the remedy to an error that says how other machines could reach a private server.
 static bool refuse_public(struct error *error)
 {
     struct error cause = *error;
@@ -124,7 +124,7 @@ static bool resolve(struct listener *listener, struct error *error)
     return refuse_public(error);
 }
 
-// A second server on one machine should not fail over a port that nobody asked for.
+// A default port that is taken is replaced by a free one, so that a second server can start.
 static struct server_options choose_options(const struct listener *listener, const char *path)
 {
     struct server_options options = {

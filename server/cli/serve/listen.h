@@ -1,5 +1,5 @@
-// What `wend serve` and `wend demo` share: the options that say where to listen, and a server that
-// is baked, bound and announced.
+// The options that say where to listen, and the steps that bake the level and start the server.
+// `wend serve`, `wend demo` and `wend replay --serve` share them.
 #pragma once
 
 #include "cli/common/bake.h"
@@ -11,7 +11,7 @@ enum {
 };
 
 struct listener {
-    // What its warnings begin with.
+    // The command's name, which begins each warning.
     const char *command;
     const char *bind;
     int32_t port;
@@ -43,15 +43,16 @@ struct listener {
 // Sets the defaults, and fills in LISTEN_OPTION_COUNT options.
 void listener_init(struct listener *listener, const char *command, struct cli_option *options);
 
-// cli_parse for a command with those options. Under --log-json, all that the command then says on
-// standard error is JSON, mistakes in the command line included.
+// Calls cli_parse for a command with these options. With --log-json, everything that the command
+// writes to standard error is JSON, including mistakes in the command line.
 bool listener_parse(const struct cli_usage *usage, int argc, char **argv, int *status);
 
-// Starts the server and prints the first line. `world` must outlive it, and `path` names it.
+// Starts the server and prints its address. `world` must outlive it, and `path` is the world's
+// file.
 bool listener_start(struct listener *listener, const struct world *world, const char *path,
                     struct error *error);
 
-// Where a program on this machine reaches the server, once it has started.
+// Returns the address at which a program on this machine can reach the started server.
 const char *listener_local_host(const struct listener *listener);
 // Call it whether or not the server started.
 void listener_finish(struct listener *listener);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    // Room in a URL for what goes round the host.
+    // This leaves room for the scheme, port and path in a URL.
     HOST_LIMIT = PROTO_NAME_LIMIT - 16,
 };
 
@@ -176,7 +176,7 @@ bool node_open(struct node_config *node, const struct listener *listener,
         listener->view_range_mm > 0 ? listener->view_range_mm : INTEREST_DEFAULT_RANGE_MM;
     options->grace_ms = policy_complete(listener->policy).grace_ms;
     if (describe_world(options, listener, world, error)) {
-        // A node may have something to say before the server starts.
+        // The cluster may log before the server starts.
         log_configure((enum log_level)listener->log_level, listener->log_json);
         node->cluster = cluster_create(world, *options, error);
     }

@@ -16,16 +16,16 @@ struct node_config {
     // Whether each option was given.
     bool given[NODE_OPTION_COUNT];
     const struct cli_option *table;
-    // NULL without --nats. The caller destroys it, after the server.
+    // The cluster is NULL without --nats. The caller destroys it after the server.
     struct cluster *cluster;
 };
 
 // Sets the defaults, and fills in NODE_OPTION_COUNT options, which must outlive `node`.
 void node_init(struct node_config *node, struct cli_option *options);
 
-// Fails on options that make no sense.
+// Parses the options' texts, and fails if they are invalid or conflict.
 bool node_check(struct node_config *node, const struct listener *listener, struct error *error);
 
-// Joins the cluster, if there is to be one, and gives the storage that world's time.
+// With --nats, joins the cluster and copies its clock into the storage's options.
 bool node_open(struct node_config *node, const struct listener *listener,
                struct storage_config *storage, const struct world *world, struct error *error);

@@ -11,16 +11,16 @@ enum {
 struct storage_config {
     struct recorder_options options;
     const char *keep;
-    // NULL without --db. The caller destroys it, after the server.
+    // The recorder is NULL without --db. The caller destroys it after the server.
     struct recorder *recorder;
 };
 
 // Sets the defaults, and fills in STORAGE_OPTION_COUNT options.
 void storage_init(struct storage_config *storage, struct cli_option *options);
 
-// Fails on options that make no sense.
+// Parses --keep, and fails if the options are invalid or conflict.
 bool storage_check(struct storage_config *storage, bool in_cluster, struct error *error);
 
-// Opens the file, if there is to be one, and has the listener's server use it.
+// With --db, opens the file and makes its recorder the listener's driver.
 bool storage_open(struct storage_config *storage, struct listener *listener,
                   const struct world *world, const char *world_path, struct error *error);

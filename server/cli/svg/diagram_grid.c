@@ -1,16 +1,17 @@
+// Draws a grid for the zone and wave planners.
 #include "cli/svg/diagram.h"
 #include "cli/svg/diagram_layers.h"
 #include "nav/zones/zone.h"
 
 enum {
-    // Shades stand for costs in steps of a doubling, each way from 1.
+    // Each shade stands for a doubling or halving of the cost, up to this many in each direction.
     SHADE_STEPS = 4,
     SHADE_BLOCKED = INT8_MAX,
     // Zones that would be drawn smaller than this many pixels are left out.
     SMALLEST_ZONE_PIXELS = 12,
 };
 
-// The cells in view, or every `step`th each way if they are smaller than a pixel.
+// The shades of the cells in view. If cells are smaller than a pixel, it has every `step`th one.
 struct grid_sample {
     const struct world_grid *grid;
     struct cell_rect rect;
@@ -28,12 +29,6 @@ static struct point2 corner_of(const struct world_grid *grid, int64_t column, in
 {
     return (struct point2){grid->origin.x + (int32_t)min_i64(column, grid->columns) * grid->cell_mm,
                            grid->origin.z + (int32_t)min_i64(row, grid->rows) * grid->cell_mm};
-}
-
-static void draw_bounds(struct svg *svg, struct point2 min, struct point2 max)
-{
-    const struct point2 ring[] = {min, {min.x, max.z}, max, {max.x, min.z}};
-    svg_ring(svg, ring, COUNT_OF(ring));
 }
 
 static int8_t shade_of(int32_t cost)
@@ -89,8 +84,8 @@ static void draw_runs(struct svg *svg, const struct grid_sample *sample, int low
                 column++;
             }
             if (column > first) {
-                draw_bounds(svg, sample_corner(sample, first, row),
-                            sample_corner(sample, column, row + 1));
+                svg_rect(svg, sample_corner(sample, first, row),
+                         sample_corner(sample, column, row + 1));
             }
         }
     }
@@ -141,7 +136,7 @@ void diagram_draw_zones(struct svg *svg, const struct scene *scene,
     svg_begin(svg, STYLE_ZONE);
     for (size_t i = 0; i < explanation->zones.count; i++) {
         struct bounds bounds = explanation->zones.items[i].bounds;
-        draw_bounds(svg, bounds.min, bounds.max);
+        svg_rect(svg, bounds.min, bounds.max);
     }
     svg_end(svg);
     svg_begin(svg, STYLE_COARSE_ROUTE);

@@ -1,12 +1,12 @@
-// Cells are drawn from the lowest up, in a few bands of height. Within a band, the edges that two
-// cells share cancel, and the rest join into outlines: a small file, and no seams.
+// Draws the navmesh from the lowest cells up, in bands of height. Within a band, the edges that two
+// cells share cancel, and the rest join into outlines. That keeps the file small and free of seams.
 #include "cli/svg/diagram_layers.h"
 
 #include "world/topmost.h"
 
 enum {
     BAND_COUNT = 16,
-    // Ground that rises less than this all over is drawn as one band.
+    // Ground whose heights span less than this is drawn as one band.
     FLAT_RISE_MM = 100,
 };
 
@@ -19,7 +19,7 @@ struct drawn_edge {
 
 typedef ARRAY(struct drawn_edge) edge_array;
 
-// The main island and the rest.
+// `edges[0]` belongs to the largest island, and `edges[1]` to all the others.
 struct height_band {
     edge_array edges[2];
 };
@@ -71,8 +71,7 @@ static void draw_source_grid(struct svg *svg, const struct world_grid *grid)
                                  grid->origin.z + row * grid->cell_mm};
             struct point2 max = {grid->origin.x + column * grid->cell_mm, min.z + grid->cell_mm};
             if (column > first && bounds_meet(svg->view, (struct bounds){min, max})) {
-                const struct point2 ring[] = {min, {min.x, max.z}, max, {max.x, min.z}};
-                svg_ring(svg, ring, COUNT_OF(ring));
+                svg_rect(svg, min, max);
             }
         }
     }
@@ -105,7 +104,7 @@ static void draw_source_mesh(struct svg *svg, const struct world_mesh *mesh)
     }
 }
 
-// What stays in sight of this is the strip that the radius takes away.
+// The walkable area is drawn over this, so only the margin along the walls stays visible.
 static void draw_source_ground(struct svg *svg, const struct world *world)
 {
     svg_begin(svg, STYLE_MARGIN);
@@ -175,7 +174,7 @@ static int compare_edges(const void *left, const void *right)
     return order != 0 ? order : compare_points(a->to, b->to);
 }
 
-// The first edge that leaves `from`, for `to` unless that is NULL, and is not yet drawn.
+// Returns the first undrawn edge that starts at `from` and, unless `to` is NULL, ends at `to`.
 static struct drawn_edge *find_edge(const edge_array *edges, struct point2 from,
                                     const struct point2 *to)
 {

@@ -1,10 +1,12 @@
 #include "cli/svg/svg.h"
 
+#include "shared/base/text.h"
+
+#include <assert.h>
 #include <errno.h>
-#include <jansson.h>
 #include <string.h>
 
-// In pixels.
+// These sizes are in pixels.
 enum {
     MAP_WIDTH = 840,
     MAP_HEIGHT_LIMIT = 840,
@@ -26,9 +28,9 @@ enum svg_shape {
 };
 
 struct svg_look {
-    // The element's class, for those who restyle a picture.
+    // The element's CSS class, so that users can restyle a diagram.
     const char *name;
-    // NULL to stay out of the key.
+    // NULL leaves the style out of the legend.
     const char *legend_text;
     enum svg_shape shape;
     const char *fill;
@@ -43,7 +45,7 @@ struct svg_pixel {
     double y;
 };
 
-// The colours also differ in lightness or in dashes, for those who tell few hues apart.
+// The styles also differ in lightness or dashes, for colour-blind readers.
 static const struct svg_look LOOKS[STYLE_COUNT] = {
     [STYLE_GROUND] = {"ground", "walkable", SHAPE_AREA, .fill = "#ffffff"},
     [STYLE_UPPER_GROUND] = {"upper", "higher ground", SHAPE_AREA, .fill = "#86c5e0"},
@@ -81,6 +83,7 @@ static const struct svg_look LOOKS[STYLE_COUNT] = {
     [STYLE_CONTACT] = {"contact", "contact", SHAPE_DOT, "#d92d20", "#ffffff", 1.5, .dot_radius = 6},
 };
 
+// Closes the open attribute, and appends the attributes for the fill and stroke.
 static void write_look(FILE *stream, const struct svg_look *look)
 {
     fprintf(stream, "\" fill=\"%s\"", look->fill ? look->fill : "none");
@@ -149,7 +152,8 @@ void svg_end_shaded(struct svg *svg, int percent)
     if (!svg->started) {
         return;
     }
-    // From a tint of the ink's colour to the colour itself. Lower floors show through.
+    assert(LOOKS[svg->style].fill && percent >= 0 && percent <= 100);
+    // Blend the style's colour with white. The area is translucent, so lower floors show through.
     unsigned long full = strtoul(LOOKS[svg->style].fill + 1, NULL, 16);
     unsigned long strength = 25 + (unsigned long)percent * 3 / 4;
     fputs("\" fill=\"#", svg->body);
@@ -182,6 +186,12 @@ void svg_ring(struct svg *svg, const struct point2 *points, size_t count)
     svg_close(svg);
 }
 
+void svg_rect(struct svg *svg, struct point2 min, struct point2 max)
+{
+    const struct point2 ring[] = {min, {min.x, max.z}, max, {max.x, min.z}};
+    svg_ring(svg, ring, COUNT_OF(ring));
+}
+
 void svg_polyline(struct svg *svg, const point3_array *points)
 {
     for (size_t i = 0; i < points->count; i++) {
@@ -189,6 +199,7 @@ void svg_polyline(struct svg *svg, const point3_array *points)
     }
 }
 
+// Appends a circle around the current point.
 static void write_circle(FILE *stream, double radius)
 {
     fprintf(stream, "m%g 0a%g %g 0 1 0 %g 0a%g %g 0 1 0 %g 0Z", -radius, radius, radius, 2 * radius,
@@ -214,12 +225,10 @@ void svg_arrow(struct svg *svg, struct point2 from, struct point2 to)
             -x - y);
 }
 
-// XML can hold no control character and no stray byte, even as a reference.
+// Escapes text for XML, which cannot hold control characters or invalid UTF-8 even as references.
 static void write_text(FILE *stream, const char *text)
 {
-    json_t *as_json = json_string(text);
-    bool is_utf8 = as_json != NULL;
-    json_decref(as_json);
+    bool is_utf8 = text_is_valid(text);
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         bool is_noncharacter = is_utf8 && at[0] == 0xEF && at[1] == 0xBF && at[2] >= 0xBE;
         if (*at < ' ' || (*at >= 0x80 && !is_utf8) || is_noncharacter) {
@@ -256,7 +265,7 @@ void svg_number(struct svg *svg, struct point2 centre, int32_t side_mm, const ch
             at.x, at.y + size / 3, size, size / 4, digits);
 }
 
-// The smallest of 1, 2, 5, 10, 20... millimetres that leaves room for the numbers.
+// Returns the smallest step of 1, 2, 5, 10, 20... mm that leaves room for the ruler's numbers.
 static int64_t tick_step_mm(const struct svg *svg)
 {
     static const int64_t multiples[] = {1, 2, 5};
@@ -308,7 +317,7 @@ static void write_legend_entry(FILE *stream, struct svg_look look, int x, int y)
     fprintf(stream, "/><text x=\"%d\" y=\"%d\">%s</text>\n", x + 30, y + 4, look.legend_text);
 }
 
-// Returns where the key ends. With no stream it only measures.
+// Returns the y coordinate of the legend's end. If `stream` is NULL, it only measures.
 static int write_legend(FILE *stream, const struct svg *svg, int top)
 {
     int count = 0;

@@ -1,7 +1,7 @@
-// A plan drawn as SVG: X runs right and Z down, as seen from above.
+// Writes a top-down map as SVG, with X to the right and Z downwards.
 //
-// Everything is drawn in one of a few inks. The sheet adds a heading, rulers in metres, and a key
-// to the inks that were used.
+// Each element has one of a fixed set of styles. The page around the map has a title, rulers in
+// metres, and a legend of the styles that were used.
 #pragma once
 
 #include "shared/base/error.h"
@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-// In the order of the key.
+// The legend lists the styles in this order.
 enum svg_style {
     STYLE_GROUND,
     STYLE_UPPER_GROUND,
@@ -47,40 +47,41 @@ enum svg_style {
 };
 
 struct svg {
-    // What the sheet shows. Anything outside it is cut off.
+    // The area that the map shows. Anything outside it is clipped.
     struct bounds view;
     double pixels_per_mm;
     FILE *body;
     char *body_text;
     size_t body_size;
     bool used[STYLE_COUNT];
-    // The element that is being drawn. Nothing is written for one that stays empty.
+    // The style of the open element, and whether it has any content. An empty one is not written.
     enum svg_style style;
     bool started;
 };
 
-// Shows at least `content`. The struct must stay in place until svg_save.
+// Begins a map that shows at least `content`. The struct must not move until svg_save.
 void svg_init(struct svg *svg, struct bounds content);
-// Writes the file and releases the sheet, whether or not it succeeds.
+// Writes the file, and frees the map whether or not that succeeds.
 bool svg_save(struct svg *svg, const char *title, const char *caption, const char *path,
               struct error *error);
 
-// One element is any number of lines and dots between these two. Areas fill by the non-zero rule.
+// The lines and dots between these two calls form one element. Areas fill by the non-zero rule.
 void svg_begin(struct svg *svg, enum svg_style style);
 void svg_end(struct svg *svg);
-// Ends an area in a shade of its own: from 0, the palest, to 100.
+// Ends an area with a tint of its style's colour, from 0 (palest) to 100 (full).
 void svg_end_shaded(struct svg *svg, int percent);
 
 void svg_move(struct svg *svg, struct point2 to);
 void svg_line(struct svg *svg, struct point2 to);
 void svg_close(struct svg *svg);
 void svg_ring(struct svg *svg, const struct point2 *points, size_t count);
+void svg_rect(struct svg *svg, struct point2 min, struct point2 max);
 void svg_polyline(struct svg *svg, const point3_array *points);
 void svg_dot(struct svg *svg, struct point2 at);
-// An arrowhead in the middle of a segment.
+// Draws an arrowhead in the middle of a segment.
 void svg_arrow(struct svg *svg, struct point2 from, struct point2 to);
 
-// On a thing if it fits, or else under it. Call it between elements. The text may be anything.
+// Writes any text on an object if it fits, or else below it. Call it between elements.
 void svg_label(struct svg *svg, struct bounds object, const char *text);
-// Digits in the middle of a square, at a size that fits it.
+// Writes digits in the middle of a square, at a size that fits the square.
 void svg_number(struct svg *svg, struct point2 centre, int32_t side_mm, const char *digits);
