@@ -1,4 +1,4 @@
-# Under the sanitizers a large map's bake takes minutes, and shows nothing that a small one's won't.
+# WEND_SANITIZER makes the scenario tests skip large maps, whose bakes would then take minutes.
 cli_environment = {
   'PYTHONPATH': python_path,
   'WEND_PROGRAM': wend_exe.full_path(),
@@ -8,11 +8,11 @@ foreach name : [
   'batch',
   'check',
   'command_line',
+  'diagrams',
   'drive',
   'edges',
   'known_paths',
   'object_search',
-  'pictures',
   'scenarios',
   'zones',
 ]

@@ -25,14 +25,14 @@ class Check(ProgramTest):
         self.assertRegex(text, "islands +1\n")
         self.assertRegex(text, "objects +2 static, 1 dynamic\n")
 
-    def test_ground_too_small_to_stand_on_is_an_error_with_a_picture(self):
+    def test_ground_too_small_to_stand_on_is_an_error_with_a_diagram(self):
         self.write("room.map", ROOM)
         world = self.write("w.json", {"ground": [{"grid": "room.map", "cell": 0.01}]})
         result = self.run_program("check", world, "--svg", "a.svg", status=2)
         self.assert_mentions(result.stderr, "w.json", "0.04 by 0.03 m", "scale")
         self.assertTrue((self.folder / "a.svg").exists())
 
-    def test_a_stranded_spawn_gets_a_warning(self):
+    def test_a_spawn_off_the_ground_gets_a_warning(self):
         world = self.write("w.json", {**BANKS, "spawns": [[1, 0, 1], [25, 0, 1]]})
         result = self.run_program("check", world, "--json")
         self.assertEqual(result.stderr.count("warning"), 1)
@@ -42,7 +42,7 @@ class Check(ProgramTest):
         world = self.write("w.json", {**BANKS, "objects": objects})
         return self.run_program("check", world, "--json").stderr.splitlines()
 
-    def test_a_graph_with_no_entrance_gets_a_warning_with_the_cure(self):
+    def test_a_graph_with_no_entrance_gets_a_warning_with_the_remedy(self):
         bridge = BANKS["objects"][0]
         for change, cure in [({"at": [25, 0.7, 10]}, "0.7 m above"), ({"yaw": 90}, '"yaw"')]:
             (warning,) = self.warnings({**bridge, **change})
@@ -72,7 +72,7 @@ class Check(ProgramTest):
 class Cache(ProgramTest):
     def setUp(self):
         super().setUp()
-        # Enough pillars to be worth keeping.
+        # Only a large enough bake is cached, so the world has many pillars.
         rows = ["." * 61 if row % 3 != 1 else (".@.." * 16)[row % 2:][:61] for row in range(60)]
         self.write("a.map", "type octile\nheight 60\nwidth 61\nmap\n" + "\n".join(rows))
         del self.environment["WEND_CACHE"]

@@ -11,7 +11,7 @@ CELL = 0.25
 BODY_RADIUS = 0.1
 WHEEL_BASE = 0.1605
 WHEEL_RADIUS = 0.0335
-# What the wheels' sensors can tell apart, in degrees.
+# The resolution of the wheels' encoders, in degrees.
 SENSOR_STEP = 0.001
 
 

@@ -9,12 +9,11 @@ from programs import ProgramTest
 
 CASES = json.loads(Path(__file__).with_name("paths.json").read_text())
 END_TOLERANCE = 0.02
-# A default path is within 5% of the shortest.
-DEFAULT_SLACK = 1.05
 
 
 class KnownPaths(ProgramTest):
-    def check_all(self, options, slack):
+    def check_all(self, *options):
+        checked = 0
         for case in CASES:
             with self.subTest(case["name"]):
                 steps = case["steps"]
@@ -25,16 +24,18 @@ class KnownPaths(ProgramTest):
                 expected = [step["expect"] for step in steps if "expect" in step]
                 self.assertEqual(len(answers), len(expected))
                 for answer, expect in zip(answers, expected):
-                    self.check_answer(answer, expect, slack)
+                    self.check_answer(answer, expect)
+                    checked += 1
+        self.assertGreaterEqual(checked, len(CASES))
 
-    def check_answer(self, answer, expect, slack):
+    def check_answer(self, answer, expect):
         points = answer["points"]
         self.assertEqual(answer["status"], expect["status"], answer)
         walked = sum(map(math.dist, points, points[1:]))
         self.assertAlmostEqual(answer["length"], walked, delta=1e-3)
         if "length" in expect:
             shortest, longest = expect["length"]
-            self.assertTrue(shortest <= answer["length"] <= longest * slack, (answer, expect))
+            self.assertTrue(shortest <= answer["length"] <= longest, (answer, expect))
         if "points" in expect:
             self.assertEqual(len(points), expect["points"], answer)
         if "end" in expect:
@@ -44,10 +45,10 @@ class KnownPaths(ProgramTest):
             self.assertTrue(all(low <= z <= high for _, _, z in points), answer)
 
     def test_exact_paths_are_as_expected(self):
-        self.check_all(["--exact"], 1)
+        self.check_all("--exact")
 
-    def test_default_paths_are_at_most_a_little_longer(self):
-        self.check_all([], DEFAULT_SLACK)
+    def test_default_paths_are_as_expected(self):
+        self.check_all()
 
 
 unittest.main()

@@ -8,6 +8,9 @@ from programs import ProgramTest
 
 SIDE = 60
 SEED = 1
+TRIP_COUNT = 40
+# The worst default path is measured at 0.23% longer than the exact one.
+LENGTH_RATIO_LIMIT = 1.01
 
 
 class ObjectSearch(ProgramTest):
@@ -20,16 +23,18 @@ class ObjectSearch(ProgramTest):
         boxes = [{"id": f"box-{i}", "box": [2, 1, 2], "at": point(), "yaw": draw.uniform(0, 90),
                   "dynamic": True} for i in range(330)]
         world = self.write("w.json", {"ground": [{"rect": [0, 0, SIDE, SIDE]}], "objects": boxes})
-        trips = "\n".join(json.dumps({"from": point(), "to": point()}) for _ in range(40))
+        trips = "\n".join(json.dumps({"from": point(), "to": point()})
+                          for _ in range(TRIP_COUNT))
         quick = self.json_lines("path", world, "--batch", "-", "--json", "--explain", stdin=trips)
         exact = self.json_lines("path", world, "--batch", "-", "--json", "--exact", stdin=trips)
 
-        self.assertGreater(sum(answer["explain"]["stage"] == "search" for answer in quick), 20)
+        self.assertEqual([len(quick), len(exact)], [TRIP_COUNT, TRIP_COUNT])
+        self.assertGreater(sum(answer["explain"]["stage"] == "search" for answer in quick), 28)
         for ours, best in zip(quick, exact):
             self.assertEqual(ours["status"], best["status"])
             self.assertEqual(ours["points"][-1], best["points"][-1])
-            self.assertTrue(best["length"] - 0.01 <= ours["length"] <= best["length"] * 1.05,
-                            (ours["length"], best["length"]))
+            self.assertGreaterEqual(ours["length"], best["length"] - 0.01)
+            self.assertLessEqual(ours["length"], best["length"] * LENGTH_RATIO_LIMIT)
 
     def test_exact_reopens_a_corner_that_an_object_makes_useful(self):
         ground = [[0, 0, 18, 2], [0, 2, 6, 4], [0, 4, 4, 6], [6, 4, 24, 6], [0, 6, 8, 8],

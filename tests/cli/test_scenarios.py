@@ -45,6 +45,7 @@ class Scenarios(ProgramTest):
         answers = self.json_lines("path", path, "--batch", "-", "--radius", 0, "--json", *options,
                                   stdin="\n".join([header, *(rows[i] for i in chosen)]))
         self.assertEqual(len(answers), len(chosen))
+        self.assertTrue(any(lengths[i] >= 0 for i in chosen), f"{path.name} has no reachable row")
         cells = read_map(path)
         for i, answer in zip(chosen, answers):
             self.check_row(cells, rows[i], lengths[i], answer)
@@ -72,6 +73,7 @@ class Scenarios(ProgramTest):
                                            msg=row)
 
     def test_zone_paths_are_on_average_no_longer_than_the_published_ones(self):
+        self.assertTrue(scenario_maps())
         for path in scenario_maps():
             results = self.ask(path, "--planner", "zones")
             self.assertLessEqual(sum(answer["length"] for _, _, answer in results),

@@ -23,7 +23,7 @@ COMMANDS = [(command, shown.splitlines())
 
 PATIENCE_S = 30
 SPEED = 4
-# What the page promises, and 0.2 m for rounding and for the clocks.
+# The distance that the tutorial promises, plus 0.2 m for rounding and clock error.
 AGREEMENT_M = 0.6
 
 
@@ -61,7 +61,7 @@ class Terminal:
             self.unread.put(line.rstrip("\n"))
 
     def expect(self, pattern):
-        """Reads on to the next line that fits."""
+        """Reads up to the next line that matches the pattern."""
         deadline = time.monotonic() + PATIENCE_S
         while True:
             try:
@@ -93,7 +93,7 @@ class Tutorial(PackageTest):
         return re.sub(r"\b745[01]\b", lambda match: self.ports[match[0]], text)
 
     def take(self, part):
-        """The page's next command, which has that part in it, and the lines below it."""
+        """Returns the tutorial's next command, which must contain `part`, and its output."""
         command, shown = self.commands.pop(0)
         self.assertIn(part, command)
         return self.with_real_ports(command), shown

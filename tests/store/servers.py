@@ -23,7 +23,7 @@ class StoreTest(ServerTest):
         self.assert_mentions(result.stderr, *parts)
 
     def view(self) -> list[Event]:
-        """What a newcomer is shown. An edit marks the end of it, so the server must take one."""
+        """Returns a new client's view. An edit marks its end, so the server must accept edits."""
         watcher = self.watch()
         self.edit(put("end of the view", 900, 900), {"remove": "end of the view"})
         events = read_until(watcher, lambda event: event.get("id") == "end of the view")[:-1]
@@ -47,6 +47,6 @@ class StoreTest(ServerTest):
             return database.execute(statement, parameters).fetchall()
 
     def assert_verifies(self, *arguments: Any, db: str = "w.db") -> None:
-        verdict, = self.json_lines("replay", db, "--verify", "--json", *arguments)
-        self.assertTrue(verdict["match"])
-        self.assertGreater(verdict["events"], 0)
+        outcome, = self.json_lines("replay", db, "--verify", "--json", *arguments)
+        self.assertTrue(outcome["match"])
+        self.assertGreater(outcome["events"], 0)

@@ -1,4 +1,4 @@
-// The stored encoding has room to grow, and takes any bytes.
+// The stored encoding can gain fields and record kinds, and decoding survives damaged bytes.
 #include "shared/base/random.h"
 #include "store/journal.h"
 #include "store/level.h"
@@ -36,7 +36,7 @@ static void reader_skips_newer_fields_and_takes_missing_ones_as_zero(void **stat
     ARRAY_FREE(bytes);
 }
 
-static void extreme_numbers_come_back_and_ranges_hold(void **state)
+static void extreme_numbers_round_trip_and_ranges_hold(void **state)
 {
     (void)state;
     const int64_t numbers[] = {0, -1, 63, 64, -65, INT64_MAX, INT64_MIN};
@@ -55,7 +55,7 @@ static void extreme_numbers_come_back_and_ranges_hold(void **state)
     ARRAY_FREE(bytes);
 }
 
-static void journal_passes_over_a_record_of_a_newer_kind(void **state)
+static void journal_skips_a_record_of_a_newer_kind(void **state)
 {
     (void)state;
     byte_array bytes = {0};
@@ -94,7 +94,8 @@ static void altered_level_is_refused_or_can_be_stored_again(void **state)
         world_destroy(world);
         ARRAY_FREE(bytes);
     }
-    assert_true(refused > 0);
+    // About 1,550 are refused. Both outcomes must be common, or one of them is hardly tested.
+    assert_in_range(refused, 1400, 1700);
     world_destroy(worlds[0]);
     world_destroy(worlds[1]);
 }
@@ -103,8 +104,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reader_skips_newer_fields_and_takes_missing_ones_as_zero),
-        cmocka_unit_test(extreme_numbers_come_back_and_ranges_hold),
-        cmocka_unit_test(journal_passes_over_a_record_of_a_newer_kind),
+        cmocka_unit_test(extreme_numbers_round_trip_and_ranges_hold),
+        cmocka_unit_test(journal_skips_a_record_of_a_newer_kind),
         cmocka_unit_test(altered_level_is_refused_or_can_be_stored_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

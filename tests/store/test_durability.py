@@ -1,6 +1,6 @@
 """`wend serve --db` loses nothing that it has acknowledged, however it ends.
 
-WEND_KILLS sets how often the busy server is killed, and WEND_SEED when.
+WEND_KILLS sets how often the busy server is killed, and WEND_SEED seeds the timing.
 """
 
 import json
@@ -104,7 +104,7 @@ class Durability(StoreTest):
         self.assertLess(math.dist(spawn["points"][0], reached), 4)
         self.stop()
 
-        # It left in good order this time.
+        # This time the player left cleanly.
         self.serve("--key", "server.key")
         spawn = of_kind(self.run_client("walk", "--token", token, "--to", "16,5"), "path")[0]
         self.assertEqual(spawn["character"], path["character"])

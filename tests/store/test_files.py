@@ -1,4 +1,4 @@
-"""Which files a server takes up or refuses, and that each holds its whole level."""
+"""Which database files a server accepts or refuses, and that each holds its whole level."""
 
 import json
 import shutil
@@ -193,7 +193,7 @@ class Files(StoreTest):
             self.assertIn(cause, self.run_program(*arguments, status=2).stderr)
 
     def test_version_1_lists_plays_and_serves_on(self):
-        """Never make these files anew: they stand for what users have stored."""
+        """Never regenerate these files: they stand for what users have stored."""
         for name in ("w.db", "seen.jsonl"):
             shutil.copy(FIXTURE / name, self.folder)
         listed = [json.loads(line) for line in (FIXTURE / "listed.jsonl").read_text().splitlines()]
@@ -202,8 +202,8 @@ class Files(StoreTest):
         # A later planner may choose otherwise, but must be able to say so.
         verified = subprocess.run([self.program, "replay", "w.db", "--verify", "--json"],
                                   cwd=self.folder, env=self.environment, capture_output=True)
-        verdict = json.loads(verified.stdout)
-        self.assertTrue(verdict["match"] or verdict["explanation"])
+        outcome = json.loads(verified.stdout)
+        self.assertTrue(outcome["match"] or outcome["explanation"])
 
         self.listen("replay", "w.db", "--serve", "--rate", 20)
         paths = of_kind(listed, "path")

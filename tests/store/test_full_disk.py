@@ -14,7 +14,7 @@ DB = "disk/w.db"
 PRIVATE_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 
 
-class Cases:
+class FullDiskCases:
     def serve_full(self, *arguments, **options):
         self.serve(*arguments, db=DB, stderr=subprocess.PIPE, **self.fill(), **options)
 
@@ -74,7 +74,7 @@ class Cases:
         self.stop()
 
 
-class LimitOnFileSize(Cases, StoreTest):
+class LimitOnFileSize(FullDiskCases, StoreTest):
     def setUp(self):
         super().setUp()
         (self.folder / "disk").mkdir()
@@ -88,7 +88,7 @@ class LimitOnFileSize(Cases, StoreTest):
             self.limit_files(resource.RLIM_INFINITY)
 
 
-class SmallDisk(Cases, StoreTest):
+class SmallDisk(FullDiskCases, StoreTest):
     def setUp(self):
         super().setUp()
         disk = self.folder / "disk"

@@ -21,7 +21,7 @@ class Players(PlayerTest):
         self.assertEqual((answer[0], answer[2]), (ERROR, NOT_STORED), answer)
         self.assertIn("cannot store", answer[3])
 
-    def heal(self):
+    def allow_writes(self):
         self.limit_files(resource.RLIM_INFINITY)
         while "written again" not in self.server.stderr.readline():
             self.assertIsNone(self.server.poll())
@@ -67,7 +67,7 @@ class Players(PlayerTest):
         self.assert_not_stored(self.alice.read(DONE, ERROR))
         self.assert_not_stored(self.alice.ask(SET_DATA, character, b"later"))
         self.assert_not_stored(self.alice.ask(LEAVE, character))
-        self.heal()
+        self.allow_writes()
         self.restart()
         self.assertEqual(self.join(self.enter()), (character, b"old"))
         self.assert_verifies()
@@ -80,7 +80,7 @@ class Players(PlayerTest):
         # The `join` is taken back too, unless the server has noticed the failure before it.
         self.alice.read(ERROR, JOINED)
         self.assertEqual(self.alice.ask(JOIN)[::2], [JOINED, character])
-        self.heal()
+        self.allow_writes()
         self.restart()
         self.assertEqual(self.join(self.enter()), (character, b"sword"))
         self.assert_verifies()

@@ -34,7 +34,7 @@ class Replay(StoreTest):
         self.paths = self.seen[0]
 
     def record(self):
-        """Three walk, and each meets two crates. Returns the paths that three watchers saw."""
+        """Three clients each walk into two crates. Returns the paths that three watchers saw."""
         self.serve(world={**ROOM, "ground": [{"rect": [0, 0, 70, 30]}]})
         watchers = [self.watch("--record", name) for name in PEERS]
         time.sleep(0.3)
@@ -159,10 +159,10 @@ class Replay(StoreTest):
         self.stop()
         (level,), = self.sql("SELECT data FROM levels", db="other.db")
         self.sql("UPDATE levels SET data = ?", level)
-        verdict, = self.json_lines("replay", "w.db", "--verify", "--json", status=1)
+        outcome, = self.json_lines("replay", "w.db", "--verify", "--json", status=1)
         move = next(path for path in self.paths if path["points"] == [[2, 0, 15], [68, 0, 15]])
-        self.assertEqual(verdict["recorded"], move)
-        self.assertEqual(len(verdict["simulated"]["points"]), 4)
+        self.assertEqual(outcome["recorded"], move)
+        self.assertEqual(len(outcome["simulated"]["points"]), 4)
         self.assert_mentions(self.run_program("replay", "w.db", "--verify", status=1).stdout,
                              "another way", "66.000 m", f"move of character {move['character']}")
         self.assertEqual(of_kind(self.listed(), "path"), self.paths)
@@ -226,7 +226,7 @@ class Replay(StoreTest):
         self.assertEqual((self.folder / "w.db").read_bytes(), before)
         self.run_client("watch", "--seconds", 0.1, "--record", PEERS[0])
 
-    def test_ranged_peer_is_owed_each_path_until_the_character_goes_out_of_view(self):
+    def test_ranged_peer_must_get_each_path_until_the_character_goes_out_of_view(self):
         self.serve(world={"ground": [{"rect": [0, 0, 200, 30]}]}, db="far.db")
         near = self.watch("--at", "2,2", "--range", 12, "--record", "near.jsonl")
         walker = self.client("walk", "--from", "2,2", "--to", "190,2", "--speed", 40)
@@ -245,7 +245,7 @@ class Replay(StoreTest):
             odd, = self.json_lines("replay", "far.db", "--compare", "odd.jsonl", "--json", status=1)
             self.assertEqual((odd["sent"], odd["got"]), (move, None))
 
-    def test_peers_with_a_short_view_or_who_come_late_are_owed_no_more(self):
+    def test_peers_with_a_short_view_or_who_come_late_need_only_what_they_saw(self):
         self.serve(world={"ground": ROOM["ground"]}, db="bots.db")
         near = self.watch("--at", "30,20", "--range", 6, "--record", "near.jsonl")
         bots = self.client("bots", "--count", 30, "--seconds", 5)

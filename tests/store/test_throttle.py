@@ -1,4 +1,4 @@
-"""One player cannot make the journal keep more than its budgets, and plays on all the same."""
+"""A player cannot grow the journal faster than its budgets allow, and can still play."""
 
 import math
 import os

@@ -89,7 +89,7 @@ def glb(document, data):
 
 
 class Ground:
-    """The upward triangles of a level, filed by the square metres that their bounds cover."""
+    """The upward triangles of a level, indexed by the 1 m cells that their bounds cover."""
 
     def __init__(self, faces):
         self.squares = {}

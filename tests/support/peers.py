@@ -21,7 +21,7 @@ PLAYER, SPECTATOR, HOST = range(3)
 FORBIDDEN, NOT_FOUND, LIMIT, UNAUTHENTICATED, NOT_STORED, UNAVAILABLE = 3, 4, 6, 7, 8, 9
 # The reasons of paths.
 FOR_STEER, FOR_STOP = 2, 9
-# Stands in the inbox for the end of the connection.
+# This value in the inbox marks the end of the connection.
 CLOSED = -1
 HANDSHAKE = b"\xc1\x01"
 
@@ -154,7 +154,7 @@ class Relay(threading.Thread):
         self.address = f"127.0.0.1:{self.front.getsockname()[1]}"
         self.backs: dict[Any, socket.socket] = {}
         self.seen = bytearray()
-        # The clients whose datagrams are lost, and whether to spoil the server's next long one.
+        # The clients whose datagrams are dropped, and whether to corrupt the next long reply.
         self.cut: set[Any] = set()
         self.tampers = False
         self.stopping = False

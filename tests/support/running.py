@@ -54,7 +54,7 @@ class ServerTest(ProgramTest):
         self.http_port = ready["http_port"]
 
     def stop(self, process: Any = None, status: int = 0) -> list[Event]:
-        """Returns what it had yet to print."""
+        """Stops a process, by default the server, and returns its unread events."""
         process = process or self.server
         process.send_signal(signal.SIGTERM)
         rest = [json.loads(line) for line in process.stdout]

@@ -15,7 +15,7 @@ static inline uint64_t seeds_first(void)
     return seeds_setting("WEND_SEED", 1);
 }
 
-// One past the last.
+// Returns one more than the last seed to run.
 static inline uint64_t seeds_end(uint64_t usual_count)
 {
     return seeds_first() + seeds_setting("WEND_SEEDS", usual_count);

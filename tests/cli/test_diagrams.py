@@ -1,4 +1,4 @@
-"""What --svg draws."""
+"""The diagrams that --svg draws."""
 
 import json
 import re
@@ -14,7 +14,7 @@ def corners(element):
     return [(float(x), float(y)) for x, y in pairs]
 
 
-class Pictures(ProgramTest):
+class Diagrams(ProgramTest):
     def draw(self, command, world, *options, name="w.json", **run):
         self.run_program(command, self.write(name, world), *options, "--svg", "a.svg", **run)
         self.sheet = ElementTree.parse(self.folder / "a.svg").getroot()
