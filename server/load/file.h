@@ -1,4 +1,4 @@
-// Files as the loaders see them: their contents, their kinds, and paths from one to another.
+// Reads whole files for the loaders, identifies them, and resolves the paths that link them.
 #pragma once
 
 #include "load/json_budget.h"
@@ -14,26 +14,25 @@ typedef ARRAY(char) file_text;
 // Both read a whole file, of any content. The error does not repeat the path. The caller frees
 // `text` whether or not they succeed.
 bool file_read(const char *path, file_text *text, struct error *error);
-// For a path that another file gave: it refuses a pipe or a device, which might never end.
+// Use this for a path that another file gave. It refuses a pipe or device, which might never end.
 bool file_read_linked(const char *path, file_text *text, struct error *error);
 
-// Whatever its case. `extension` includes the dot.
+// Compares without regard to case. `extension` includes the dot.
 bool file_has_extension(const char *path, const char *extension);
-// Is it named as a 3D file, whether or not Wend reads that format?
+// Returns true if the extension is that of a 3D format, even one that Wend cannot read.
 bool file_is_mesh(const char *path);
 bool file_exists(const char *path);
 
-// Where `path` leads when it is written in the file `base`. Backslashes, as Windows writes them,
-// count as slashes. The caller frees the result.
+// Resolves a `path` that is written in the file `base`. Backslashes count as slashes, since Windows
+// tools write them. The caller frees the result.
 char *file_resolve(const char *base, const char *path);
 
-// Where the text proper begins, after any byte-order mark and white space.
+// Returns the offset of the first byte after any byte-order mark and white space.
 size_t file_text_start(const file_text *text);
-// Does it begin so, in either case?
+// Returns true if the text has `opening` at that offset, without regard to case.
 bool file_text_opens_with(const file_text *text, const char *opening);
 
-// Both return NULL on an error, which gives the line and column. The second has a budget of its
-// own.
+// Both return NULL on an error, which gives the line and column. file_parse_json has a new budget.
 json_t *file_parse_json_within(const file_text *text, struct json_budget *budget,
                                struct error *error);
 json_t *file_parse_json(const file_text *text, struct error *error);

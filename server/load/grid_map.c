@@ -76,21 +76,22 @@ static bool read_header(struct lines *lines, struct world_grid *grid, struct err
     return true;
 }
 
-// What each character stands for.
-struct legend {
+// The legend gives the kind of cell that each character of the map stands for.
+struct grid_legend {
     bool known[UCHAR_MAX + 1];
     uint8_t kinds[UCHAR_MAX + 1];
 };
 
-static bool define(struct legend *legend, struct world_grid *grid, struct letter_cost priced,
-                   struct error *error)
+static bool define(struct grid_legend *legend, struct world_grid *grid,
+                   struct letter_cost letter_cost, struct error *error)
 {
-    unsigned char letter = (unsigned char)priced.letter;
+    unsigned char letter = (unsigned char)letter_cost.letter;
     legend->known[letter] = true;
-    return grid_kind(grid, priced.cost, &legend->kinds[letter], error);
+    return grid_kind(grid, letter_cost.cost, &legend->kinds[letter], error);
 }
 
-static bool make_legend(struct legend *legend, struct world_grid *grid, const struct level *level)
+static bool make_legend(struct grid_legend *legend, struct world_grid *grid,
+                        const struct level_file *level)
 {
     bool fine = true;
     for (const char *letter = WALKABLE_CELLS BLOCKED_CELLS; *letter; letter++) {
@@ -103,8 +104,8 @@ static bool make_legend(struct legend *legend, struct world_grid *grid, const st
     return fine;
 }
 
-static bool read_row(const char *row, size_t columns, const struct legend *legend, uint8_t *cells,
-                     struct error *error)
+static bool read_row(const char *row, size_t columns, const struct grid_legend *legend,
+                     uint8_t *cells, struct error *error)
 {
     size_t known = 0;
     while (legend->known[(unsigned char)row[known]]) {
@@ -129,8 +130,8 @@ static bool read_row(const char *row, size_t columns, const struct legend *legen
     return true;
 }
 
-static bool read_rows(struct lines *lines, const struct legend *legend, struct world_grid *grid,
-                      struct error *error)
+static bool read_rows(struct lines *lines, const struct grid_legend *legend,
+                      struct world_grid *grid, struct error *error)
 {
     size_t columns = (size_t)grid->columns;
     size_t rows = (size_t)grid->rows;
@@ -153,8 +154,8 @@ static bool read_rows(struct lines *lines, const struct legend *legend, struct w
                      lines->number, row, rows);
 }
 
-// A key that marks no cell is most likely a slip, such as "s" for "S".
-static void warn_of_idle_costs(const struct level *level, size_t first_row)
+// A key of "costs" that no cell uses is most likely a typo, such as "s" for "S".
+static void warn_of_unused_costs(const struct level_file *level, size_t first_row)
 {
     const file_text *text = level->text;
     for (size_t i = 0; i < level->costs.count; i++) {
@@ -165,7 +166,7 @@ static void warn_of_idle_costs(const struct level *level, size_t first_row)
     }
 }
 
-static bool read_lines(struct lines *lines, const struct level *level)
+static bool read_lines(struct lines *lines, const struct level_file *level)
 {
     struct world_grid size = {0};
     if (!read_header(lines, &size, level->error)) {
@@ -173,15 +174,15 @@ static bool read_lines(struct lines *lines, const struct level *level)
     }
     struct world_grid *grid =
         level_add_grid(level, size.columns, size.rows, level->cell_mm, (struct point2){0});
-    warn_of_idle_costs(level, (size_t)max_i64(ftell(lines->stream), 0));
-    struct legend legend = {0};
+    warn_of_unused_costs(level, (size_t)max_i64(ftell(lines->stream), 0));
+    struct grid_legend legend = {0};
     return grid && make_legend(&legend, grid, level) &&
            read_rows(lines, &legend, grid, level->error) &&
            (level_has_walkable_cell(grid) ||
             error_set(level->error, "no cell is walkable; mark the ground with \".\""));
 }
 
-bool grid_map_read(const struct level *level)
+bool grid_map_read(const struct level_file *level)
 {
     const file_text *text = level->text;
     if (file_text_opens_with(text, "{") || file_text_opens_with(text, "//")) {

@@ -74,7 +74,7 @@ static bool read_cell(struct field cell, int32_t *cell_mm)
     if (!field_milli(cell, 1, LOAD_CELL_SIZE_LIMIT_MM, cell_mm)) {
         return false;
     }
-    // Any other length is rounded once, but this error would grow with every cell.
+    // Other lengths may be rounded, but an error in the cell size would grow with every cell.
     return fabs(json_number_value(cell.value) * 1000 - *cell_mm) <= 1e-3 ||
            field_fail(cell, "must be a whole number of millimetres, such as %.15g",
                       milli_to_number(*cell_mm));
@@ -89,7 +89,7 @@ static bool read_unknown(struct field unknown, bool *is_free)
     return read;
 }
 
-static bool read_collision(struct field collision, struct level *level)
+static bool read_collision(struct field collision, struct level_file *level)
 {
     bool is_one = json_is_string(collision.value);
     if (!is_one && !field_array(collision, 0, LOAD_COLLISION_NAME_LIMIT)) {
@@ -106,7 +106,7 @@ static bool read_collision(struct field collision, struct level *level)
     return true;
 }
 
-static bool read_costs(struct field costs, struct level *level)
+static bool read_costs(struct field costs, struct level_file *level)
 {
     if (!json_is_object(costs.value)) {
         return field_mismatch(costs, "an object such as {\"S\": 3}");
@@ -115,14 +115,14 @@ static bool read_costs(struct field costs, struct level *level)
          at = json_object_iter_next(costs.value, at)) {
         const char *key = json_object_iter_key(at);
         struct field entry = field_key(&costs, key);
-        struct letter_cost priced = {.letter = key[0]};
+        struct letter_cost letter_cost = {.letter = key[0]};
         if (key[0] <= ' ' || key[0] > '~' || key[1] != '\0') {
             return field_fail(entry, "a key is the one character that marks a kind of cell");
         }
-        if (!field_cost(entry, &priced.cost)) {
+        if (!field_cost(entry, &letter_cost.cost)) {
             return false;
         }
-        ARRAY_PUSH(level->costs, priced);
+        ARRAY_PUSH(level->costs, letter_cost);
     }
     return true;
 }
@@ -143,7 +143,7 @@ static bool check_keys(struct field piece, const struct level_format *format)
     return true;
 }
 
-static bool read_options(struct field piece, struct level *level)
+static bool read_options(struct field piece, struct level_file *level)
 {
     struct field cell = field_key(&piece, "cell");
     struct field origin = field_key(&piece, "origin");
@@ -168,7 +168,7 @@ static bool blame_file(struct field name, const char *path)
     return field_blame(name);
 }
 
-static bool read_file(struct field piece, struct level *level, file_text *text)
+static bool read_file(struct field piece, struct level_file *level, file_text *text)
 {
     struct field name = field_key(&piece, "grid");
     if (!file_read_linked(level->path, text, piece.error)) {
@@ -198,7 +198,7 @@ static bool read_grid_piece(struct field piece, const char *world_path, struct w
     }
     char *path = file_resolve(world_path, relative);
     file_text text = {0};
-    struct level level = {
+    struct level_file level = {
         .path = path,
         .text = &text,
         .world = world,
@@ -255,17 +255,19 @@ bool load_ground(struct field list, const char *path, struct world *world)
     return true;
 }
 
-bool load_settle_point(struct field field, const struct ground_index *ground, struct point3 *point)
+bool load_resolve_height(struct field field, const struct ground_index *ground,
+                         struct point3 *point)
 {
     return point->y != POINT_TOPMOST || ground_index_topmost(ground, plan_of(*point), &point->y) ||
            field_fail(field, "there is no ground at this [x, z] to give it a height; write "
                              "[x, y, z]");
 }
 
-bool load_settle_points(struct field list, const struct ground_index *ground, point3_array *points)
+bool load_resolve_heights(struct field list, const struct ground_index *ground,
+                          point3_array *points)
 {
     for (size_t i = 0; i < points->count; i++) {
-        if (!load_settle_point(field_item(&list, i), ground, &points->items[i])) {
+        if (!load_resolve_height(field_item(&list, i), ground, &points->items[i])) {
             return false;
         }
     }

@@ -19,8 +19,8 @@ struct json_budget {
     size_t spent_bytes;
 };
 
-// Both fail once the budget is overdrawn.
+// Both fail once the total exceeds LOAD_PARSED_LIMIT_BYTES.
 bool json_budget_spend(struct json_budget *budget, size_t bytes, struct error *error);
-// Spends what a text will take when it is parsed. The text need not be valid JSON.
+// Spends an estimate of the memory that parsing a text will take. It need not be valid JSON.
 bool json_budget_spend_on(struct json_budget *budget, const char *text, size_t length,
                           struct error *error);

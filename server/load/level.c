@@ -74,7 +74,7 @@ const struct level_format *level_format_tiled(void)
     return &formats[FORMAT_TILED];
 }
 
-bool level_read(const struct level *level, const struct level_format *format)
+bool level_read(const struct level_file *level, const struct level_format *format)
 {
     if (!format->read) {
         return error_set(level->error,
@@ -96,7 +96,7 @@ bool level_check_grid(int64_t columns, int64_t rows, struct error *error)
     return true;
 }
 
-bool level_check_size(const struct level *level, int64_t columns, int64_t rows)
+bool level_check_size(const struct level_file *level, int64_t columns, int64_t rows)
 {
     if (!level_check_grid(columns, rows, level->error)) {
         return false;
@@ -116,7 +116,7 @@ static bool spans_within_limits(int64_t start_mm, int64_t length_mm)
     return start_mm >= -COORDINATE_LIMIT_MM && start_mm + length_mm <= COORDINATE_LIMIT_MM;
 }
 
-struct world_grid *level_add_grid(const struct level *level, int64_t columns, int64_t rows,
+struct world_grid *level_add_grid(const struct level_file *level, int64_t columns, int64_t rows,
                                   int32_t cell_mm, struct point2 offset)
 {
     if (!level_check_size(level, columns, rows)) {
@@ -151,7 +151,7 @@ bool level_has_walkable_cell(const struct world_grid *grid)
     return false;
 }
 
-void level_warn(const struct level *level, const char *format, ...)
+void level_warn(const struct level_file *level, const char *format, ...)
 {
     struct error warning;
     va_list arguments;

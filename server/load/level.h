@@ -1,6 +1,7 @@
 // Level files that are laid out in cells: Moving AI maps, Tiled maps, ROS maps and images.
 //
-// A world file names one as a piece's "grid". Given in a world file's place, it takes the defaults.
+// A world file names one as the "grid" of a piece of ground. A level file may also be loaded in
+// place of a world file, and then has the default options.
 #pragma once
 
 #include "load/file.h"
@@ -16,14 +17,14 @@ struct letter_cost {
     int32_t cost;
 };
 
-struct level {
+struct level_file {
     const char *path;
-    // Borrowed.
+    // The caller owns the text.
     const file_text *text;
     struct world *world;
     struct error *error;
 
-    // What the piece asks for.
+    // The remaining fields are the options that the world file gives for this piece.
     int32_t cell_mm;
     struct point3 origin;
     bool has_unknown;
@@ -34,42 +35,42 @@ struct level {
 };
 
 struct level_format {
-    // "a Tiled map"
+    // Errors use this name, such as "a Tiled map".
     const char *name;
     // Both lists end with NULL. `keys` are those that a piece of this format may have.
     const char *const *extensions;
     const char *const *keys;
-    // Adds to the world. The error does not repeat the path. NULL if the format was left out.
-    bool (*read)(const struct level *level);
-    // The meson option that builds it.
+    // Adds the level to the world. Its error omits the path. It is NULL if the build lacks it.
+    bool (*read)(const struct level_file *level);
+    // This meson option adds the format to the build.
     const char *feature;
 };
 
-// Tells a file's format by its name, or failing that by how it begins. Returns NULL for JSON, which
-// may be a world file or a Tiled map, and for anything unknown.
+// Identifies a file's format by its extension, or else by its first bytes. Returns NULL for JSON,
+// which may be a world file or a Tiled map, and for anything unknown.
 const struct level_format *level_format_of(const char *path, const file_text *text);
 const struct level_format *level_format_tiled(void);
 bool level_is_ros_map(const char *path);
 
-bool level_read(const struct level *level, const struct level_format *format);
+bool level_read(const struct level_file *level, const struct level_format *format);
 
 // These are the formats' readers. The functions after them are for their use.
-bool grid_map_read(const struct level *level);
-bool tiled_read(const struct level *level);
-bool ros_map_read(const struct level *level);
-bool picture_map_read(const struct level *level);
+bool grid_map_read(const struct level_file *level);
+bool tiled_read(const struct level_file *level);
+bool ros_map_read(const struct level_file *level);
+bool picture_map_read(const struct level_file *level);
 
 // Fails if a grid of this size is too large.
 bool level_check_grid(int64_t columns, int64_t rows, struct error *error);
-// Also fails if it would take the world past that limit.
-bool level_check_size(const struct level *level, int64_t columns, int64_t rows);
+// Fails in the same way, and also if the world's grids would have too many cells in all.
+bool level_check_size(const struct level_file *level, int64_t columns, int64_t rows);
 
 // Adds a grid with every cell blocked, whose first cell lies `offset` from the piece's origin.
-// Returns NULL if it is too large or too far out. The result holds until more ground is added.
-struct world_grid *level_add_grid(const struct level *level, int64_t columns, int64_t rows,
+// Returns NULL if it is too large or too far out. The pointer is valid until more ground is added.
+struct world_grid *level_add_grid(const struct level_file *level, int64_t columns, int64_t rows,
                                   int32_t cell_mm, struct point2 offset);
 
 bool level_has_walkable_cell(const struct world_grid *grid);
 
-void level_warn(const struct level *level, const char *format, ...)
+void level_warn(const struct level_file *level, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -63,13 +63,13 @@ static bool read_radii(struct field list, struct world *world)
 
 static bool read_spawns(struct field list, const struct ground_index *ground, struct world *world)
 {
-    // They replace any that a level brought.
+    // The world file's spawns replace any that its level files added.
     world->spawns.count = 0;
     return field_points(list, 0, LOAD_LIST_LIMIT, &world->spawns) &&
-           load_settle_points(list, ground, &world->spawns);
+           load_resolve_heights(list, ground, &world->spawns);
 }
 
-// Reads what stands on the ground.
+// Reads the objects and spawns, which need the ground for their heights.
 static bool read_contents(struct field root, const char *path, struct world *world)
 {
     struct field spawns = field_key(&root, "spawns");
@@ -94,8 +94,8 @@ static bool read_root(struct field root, const char *path, struct world *world)
            load_ground(field_key(&root, "ground"), path, world) && read_contents(root, path, world);
 }
 
-// `level` is the file itself, with a piece's defaults.
-static bool read_json(const struct level *level)
+// Reads a JSON file as a Tiled map if it has Tiled's keys, and otherwise as a world file.
+static bool read_json(const struct level_file *level)
 {
     json_t *document = file_parse_json(level->text, level->error);
     if (json_object_get(document, "tilewidth") || json_object_get(document, "tiledversion")) {
@@ -108,7 +108,7 @@ static bool read_json(const struct level *level)
     return read;
 }
 
-// Names a file that people may bring, which would otherwise fail as broken JSON.
+// Explains that a scenario is not a world. It would otherwise fail as broken JSON.
 static bool check_kind(const char *path, struct error *error)
 {
     return !file_has_extension(path, ".scen") ||
@@ -116,7 +116,7 @@ static bool check_kind(const char *path, struct error *error)
                             "the scenario to --batch");
 }
 
-static bool read_any(const struct level *level)
+static bool read_any(const struct level_file *level)
 {
     if (file_is_mesh(level->path)) {
         return mesh_read_level(level);
@@ -126,7 +126,7 @@ static bool read_any(const struct level *level)
                   : check_kind(level->path, level->error) && read_json(level);
 }
 
-// The squares that an object may cover, as it stands or all along its patrol.
+// Returns how many squares of LOAD_SQUARE_MM an object may cover, along its whole patrol.
 static int64_t count_squares(const struct world_object *object, const struct shape *shape)
 {
     int64_t across = 2 * (int64_t)shape->reach_mm / LOAD_SQUARE_MM + 1;
@@ -139,7 +139,7 @@ static int64_t count_squares(const struct world_object *object, const struct sha
     return across * (across + loop_mm / LOAD_SQUARE_MM);
 }
 
-// A copy of a model is one short line in a file, whatever it takes to keep.
+// Limits the memory that objects will take, since one short line can copy a large model.
 static bool check_objects(const struct world *world, struct error *error)
 {
     size_t points = 0;
@@ -163,7 +163,7 @@ static bool check_objects(const struct world *world, struct error *error)
 
 static struct world *read_world(const file_text *text, const char *path, struct error *error)
 {
-    const struct level level = {
+    const struct level_file level = {
         .path = path,
         .text = text,
         .world = world_create(),

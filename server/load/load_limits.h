@@ -3,33 +3,33 @@
 
 enum {
     LOAD_FILE_LIMIT_BYTES = 128 << 20,
-    // For the JSON or XML of a file, with a Tiled map's tilesets and templates. See json_budget.h.
+    // This covers a parsed file, with a Tiled map's tilesets and templates. See json_budget.h.
     LOAD_PARSED_LIMIT_BYTES = 1 << 30,
     LOAD_RADIUS_COUNT_LIMIT = 16,
     LOAD_HEIGHT_LIMIT_MM = 1000 * 1000,
-    // For each of the lists of ground, holes, models, objects and spawns.
+    // This applies to each of the lists of ground, holes, models, objects and spawns.
     LOAD_LIST_LIMIT = 1000 * 1000,
     // Checking that a ring does not cross itself takes time quadratic in this.
     LOAD_RING_POINT_LIMIT = 16384,
     LOAD_GRID_SIDE_LIMIT = 65536,
-    // Over all the grids of a world.
+    // These two count over all the grids of a world.
     LOAD_GRID_CELL_LIMIT = 8192 * 8192,
     LOAD_GRID_COUNT_LIMIT = 4096,
-    // For a Tiled map: over all its layers, and its tilesets and templates together.
+    // These count a Tiled map's tiles over all layers, and its tilesets and templates together.
     LOAD_TILE_LIMIT = 1 << 28,
     LOAD_LINKED_FILE_LIMIT = 4096,
     LOAD_COLLISION_NAME_LIMIT = 64,
-    // Over all the outlines that one level file gives.
+    // This counts the points of all the outlines in one level file.
     LOAD_LEVEL_POINT_LIMIT = 4 * 1000 * 1000,
-    // Over the shapes of all the objects of a world, counting every copy.
+    // This counts the points of every object's shape, once for each copy of a model.
     LOAD_PLACED_POINT_LIMIT = 16 * 1000 * 1000,
-    // A server files each dynamic object under all the squares of this side that it may cover.
+    // A server indexes each dynamic object under every square of this size that it may cover.
     LOAD_SQUARE_MM = 16 * 1000,
     LOAD_COVERED_SQUARE_LIMIT = 8 * 1000 * 1000,
-    // Over all the meshes that are a world's ground.
+    // This counts over all the meshes that make a world's ground.
     LOAD_GROUND_TRIANGLE_LIMIT = 8 * 1000 * 1000,
     LOAD_CELL_SIZE_LIMIT_MM = 1000 * 1000,
-    // Nodes and edges together, over all the objects of a world.
+    // This counts nodes and edges together, over all the objects of a world.
     LOAD_GRAPH_SIZE_LIMIT = 1000 * 1000,
     LOAD_BYPASS_WIDTH_LIMIT_MM = 100 * 1000,
 };

@@ -46,11 +46,11 @@ if has_tiled
   load_sources += files(
     'tiled/builder.c',
     'tiled/document.c',
-    'tiled/figure.c',
     'tiled/gids.c',
-    'tiled/marks.c',
     'tiled/object_layer.c',
+    'tiled/shapes.c',
     'tiled/solids.c',
+    'tiled/tags.c',
     'tiled/tile_layer.c',
     'tiled/tiled.c',
     'tiled/tilesets.c',

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-struct reader {
+struct object_reader {
     const char *path;
     struct world *world;
     const struct ground_index *ground;
@@ -94,7 +94,7 @@ static bool read_graph(struct field graph, struct world_model *model)
     return true;
 }
 
-static bool has_form(struct field owner)
+static bool has_shape_or_graph(struct field owner)
 {
     static const char *const keys[] = {SHAPE_KEYS, MESH_MODEL_KEYS, "graph"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
@@ -105,7 +105,7 @@ static bool has_form(struct field owner)
     return false;
 }
 
-static bool read_shape(struct field owner, const struct reader *reader, struct shape **shape)
+static bool read_shape(struct field owner, const struct object_reader *reader, struct shape **shape)
 {
     static const char *const mesh_keys[] = {MESH_MODEL_KEYS};
     static const char *const shape_keys[] = {SHAPE_KEYS};
@@ -121,7 +121,7 @@ static bool read_shape(struct field owner, const struct reader *reader, struct s
 }
 
 // Adds the model that the shape and graph keys of `owner` describe.
-static bool add_model(struct field owner, const char *name, const struct reader *reader)
+static bool add_model(struct field owner, const char *name, const struct object_reader *reader)
 {
     struct world *world = reader->world;
     ARRAY_PUSH(world->models, (struct world_model){.name = name ? memory_copy_text(name) : NULL});
@@ -135,7 +135,7 @@ static bool add_model(struct field owner, const char *name, const struct reader 
                       name ? "" : "a \"model\", or ");
 }
 
-static bool read_models(struct field models, struct reader *reader)
+static bool read_models(struct field models, struct object_reader *reader)
 {
     static const char *const keys[] = {SHAPE_KEYS, MESH_MODEL_KEYS, "graph", NULL};
     if (!json_is_object(models.value)) {
@@ -161,7 +161,7 @@ static bool read_models(struct field models, struct reader *reader)
     return true;
 }
 
-static bool read_model_choice(struct field item, struct reader *reader, size_t *index)
+static bool read_model_choice(struct field item, struct object_reader *reader, size_t *index)
 {
     struct field model = field_key(&item, "model");
     if (!model.value) {
@@ -172,7 +172,7 @@ static bool read_model_choice(struct field item, struct reader *reader, size_t *
     if (!field_name(model, &name)) {
         return false;
     }
-    if (has_form(item)) {
+    if (has_shape_or_graph(item)) {
         return field_fail(item, "give a \"model\", or a shape or graph in place, not both");
     }
     const struct hash_map_entry *found = hash_map_find(&reader->model_indices, text_key(name));
@@ -184,7 +184,7 @@ static bool read_model_choice(struct field item, struct reader *reader, size_t *
     return true;
 }
 
-static bool read_id(struct field item, struct reader *reader, struct world_object *object)
+static bool read_id(struct field item, struct object_reader *reader, struct world_object *object)
 {
     struct field id = field_key(&item, "id");
     const char *name = NULL;
@@ -221,7 +221,7 @@ static bool read_motion(struct field item, const struct ground_index *ground,
     }
     return !patrol.value ||
            (field_patrol(patrol, &object->patrol, &object->patrol_speed_mm_s) &&
-            load_settle_points(field_key(&patrol, "points"), ground, &object->patrol));
+            load_resolve_heights(field_key(&patrol, "points"), ground, &object->patrol));
 }
 
 static bool read_pose(struct field item, const struct ground_index *ground,
@@ -231,13 +231,13 @@ static bool read_pose(struct field item, const struct ground_index *ground,
     struct field yaw = field_key(&item, "yaw");
     if (!at.value && object->patrol.count > 0) {
         object->at = object->patrol.items[0];
-    } else if (!field_point(at, &object->at) || !load_settle_point(at, ground, &object->at)) {
+    } else if (!field_point(at, &object->at) || !load_resolve_height(at, ground, &object->at)) {
         return false;
     }
     return !yaw.value || field_yaw(yaw, &object->yaw_mdeg);
 }
 
-static bool check_placed_graph(struct field item, struct reader *reader,
+static bool check_placed_graph(struct field item, struct object_reader *reader,
                                const struct world_object *object)
 {
     const struct world_model *model = &reader->world->models.items[object->model];
@@ -255,7 +255,7 @@ static bool check_placed_graph(struct field item, struct reader *reader,
     return true;
 }
 
-static bool read_object(struct field item, struct reader *reader)
+static bool read_object(struct field item, struct object_reader *reader)
 {
     static const char *const keys[] = {"id", "model", SHAPE_KEYS, MESH_MODEL_KEYS, "graph",
                                        "at", "yaw",   "dynamic",  "patrol",        NULL};
@@ -271,7 +271,7 @@ static bool read_object(struct field item, struct reader *reader)
 bool load_objects(struct field root, const char *path, const struct ground_index *ground,
                   struct world *world)
 {
-    struct reader reader = {.path = path, .world = world, .ground = ground};
+    struct object_reader reader = {.path = path, .world = world, .ground = ground};
     for (size_t i = 0; i < world->objects.count; i++) {
         hash_map_insert(&reader.object_indices, text_key(world->objects.items[i].id))->index =
             SIZE_MAX;

@@ -5,7 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
-// The map's name, before these, may hold spaces. So fields are counted from the row's end.
+// These are the last fields of a row. They are counted from the end, since the map's name comes
+// before them and may hold spaces.
 enum row_field {
     FIELD_WIDTH,
     FIELD_HEIGHT,
@@ -15,7 +16,7 @@ enum row_field {
     FIELD_GOAL_Y,
     FIELD_LENGTH,
     FIELD_COUNT,
-    // The bucket and the map's name.
+    // A row begins with two more fields, the bucket and the map's name.
     LEADING_FIELDS = 2,
 };
 

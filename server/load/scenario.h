@@ -3,10 +3,10 @@
 
 #include "world/world.h"
 
-// Is this the line "version 1" that opens a scenario?
+// Returns true for the line "version 1", which opens a scenario.
 bool scenario_is_header(const char *line);
 
-// The grid that a scenario speaks of: the world's first. NULL if it has none.
+// Returns the world's first grid, which is the one that a scenario refers to, or NULL.
 const struct world_ground *scenario_ground(const struct world *world);
 
 // Reads a row as a query between cell centres. Fails if it was written for a map of another size.

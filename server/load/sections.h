@@ -7,13 +7,15 @@
 #include "shared/cli/field.h"
 #include "world/topmost.h"
 
-// `path` is the world file's own.
+// Reads "ground". `path` is that of the world file.
 bool load_ground(struct field list, const char *path, struct world *world);
 
-// Reads "models" and "objects", once the ground is there.
+// Reads "models" and "objects". The ground must have been read first.
 bool load_objects(struct field root, const char *path, const struct ground_index *ground,
                   struct world *world);
 
 // Gives a point that was written as [x, z] the height of the topmost ground there.
-bool load_settle_point(struct field field, const struct ground_index *ground, struct point3 *point);
-bool load_settle_points(struct field list, const struct ground_index *ground, point3_array *points);
+bool load_resolve_height(struct field field, const struct ground_index *ground,
+                         struct point3 *point);
+bool load_resolve_heights(struct field list, const struct ground_index *ground,
+                          point3_array *points);

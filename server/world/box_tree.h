@@ -1,4 +1,4 @@
-// Finds the rectangles that meet an area or a line, among many that never change.
+// A static bounding-box tree, which finds the rectangles that meet an area or a line.
 //
 // The tree is an array with no pointers. The middle entry of a run is its root, and the entries
 // before and after that are its two subtrees.
@@ -8,15 +8,15 @@
 
 struct box_entry {
     struct bounds bounds;
-    // The owner's own number for it. No two in a tree are equal.
+    // The tree's owner gives each entry a different number.
     uint32_t item;
-    // Holds all of the run whose root this is. box_tree_build sets it.
+    // These bounds enclose the whole subtree of this entry. box_tree_build sets them.
     struct bounds subtree;
 };
 
 typedef ARRAY(struct box_entry) box_array;
 
-// Puts the entries in order. The result does not depend on the order in which they came.
+// Sorts the entries into a tree. The result does not depend on their original order.
 void box_tree_build(struct box_entry *entries, size_t count);
 
 enum {
@@ -35,13 +35,13 @@ static inline struct box_run box_tree_of(const box_array *tree)
 
 struct box_search {
     struct bounds area;
-    // The run in hand, which may be empty, and those put off.
+    // `run` is the subtree being searched, which may be empty. `pending` is a stack of the rest.
     struct box_run run;
     size_t depth;
     struct box_run pending[BOX_TREE_DEPTH_LIMIT];
 };
 
-// A line, in the form that is quickest to hold against rectangles.
+// A line, stored as the coefficients that make testing it against a rectangle quickest.
 struct box_line {
     int64_t x_weight;
     int64_t z_weight;
@@ -63,7 +63,7 @@ static inline void box_search_begin(struct box_search *search, struct box_run tr
 
 static inline bool box_meets(struct bounds area, const struct box_line *line, struct bounds box)
 {
-    // The signs are gathered, since a branch for each would seldom be foreseen.
+    // OR gathers the sign bits, since a branch for each test would often be mispredicted.
     int64_t gaps = (area.max.x - box.min.x) | (box.max.x - area.min.x) | (area.max.z - box.min.z) |
                    (box.max.z - area.min.z);
     if (line) {
@@ -75,8 +75,8 @@ static inline bool box_meets(struct bounds area, const struct box_line *line, st
     return gaps >= 0;
 }
 
-// The next entry that meets the area, and also the line unless that is NULL. Returns NULL once
-// there are no more.
+// Returns the next entry that meets the area, and also the line unless that is NULL. Returns NULL
+// when there are no more.
 __attribute__((always_inline)) static inline const struct box_entry *
 box_search_along(struct box_search *search, const struct box_line *line)
 {

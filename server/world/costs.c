@@ -1,5 +1,7 @@
 #include "world/costs.h"
 
+#include <assert.h>
+
 int32_t grid_cost(const struct world_grid *grid, uint8_t kind)
 {
     if (kind == 0) {
@@ -10,6 +12,7 @@ int32_t grid_cost(const struct world_grid *grid, uint8_t kind)
 
 bool grid_kind(struct world_grid *grid, int32_t cost, uint8_t *kind, struct error *error)
 {
+    assert(cost >= 0 && cost <= COST_LIMIT);
     *kind = 0;
     if (cost == 0) {
         return true;

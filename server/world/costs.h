@@ -9,12 +9,12 @@ enum {
     COST_KIND_LIMIT = 255,
 };
 
-// The cost of a kind of cell, or 0 if it is blocked.
+// Returns the cost of a kind of cell, or 0 if that kind is blocked.
 int32_t grid_cost(const struct world_grid *grid, uint8_t kind);
 
-// Finds or adds the kind with this cost, from 0 (blocked) to COST_LIMIT. A loader that uses it
-// takes all its kinds from here. Fails if the grid has no kind left.
+// Finds or adds the kind that has this cost, from 0 (blocked) to COST_LIMIT. A loader must get all
+// of a grid's kinds from here, or none. Fails if the grid has too many kinds.
 bool grid_kind(struct world_grid *grid, int32_t cost, uint8_t *kind, struct error *error);
 
-// Does any kind cost something other than 1?
+// Returns true if any kind has a cost other than COST_PLAIN.
 bool grid_has_costs(const struct world_grid *grid);

@@ -1,5 +1,7 @@
 #include "world/mesh.h"
 
+#include <assert.h>
+
 void mesh_destroy(struct world_mesh *mesh)
 {
     if (!mesh) {
@@ -21,6 +23,7 @@ void mesh_destroy(struct world_mesh *mesh)
 
 const struct mesh_surface *mesh_surface_for(const struct world_mesh *mesh, int32_t radius_mm)
 {
+    assert(mesh->surfaces.count > 0 && radius_mm + mesh->cell_mm > 0);
     const struct mesh_surface *surface = &ARRAY_LAST(mesh->surfaces);
     while (surface->erosion_mm >= radius_mm + mesh->cell_mm) {
         surface--;
@@ -58,7 +61,7 @@ struct relief mesh_relief(const struct world_mesh *mesh, const struct mesh_surfa
     return relief;
 }
 
-// Returns false if the point is outside the triangle in plan.
+// Finds the triangle's height at a point. Returns false if the point is outside it in X-Z.
 static bool triangle_height(const struct mesh_triangle *triangle, struct point2 point, int32_t *y)
 {
     const struct point3 *corners = triangle->corners;
@@ -78,7 +81,7 @@ static bool triangle_height(const struct mesh_triangle *triangle, struct point2 
     return true;
 }
 
-// The point of a triangle that is nearest in plan.
+// Returns the point of the triangle that is nearest in the X-Z plane.
 static struct point3 triangle_nearest(const struct mesh_triangle *triangle, struct point2 point)
 {
     struct point3 best = at_height(point, 0);
@@ -105,9 +108,10 @@ static struct point2 clamp_into(struct bounds bounds, struct point2 point)
     return bounds_of(bounds_of(bounds.min, point).max, bounds.max).min;
 }
 
-// Looks in ever larger squares. There is a facet, so one of them finds it.
+// Searches ever larger squares. The relief must have a facet, or the search would never end.
 static int32_t nearest_facet_height(const struct relief *relief, struct point2 point)
 {
+    assert(relief->facets.count > 0);
     int64_t best_squared = INT64_MAX;
     int32_t y = relief->y;
     for (int32_t reach_mm = relief->mesh->cell_mm; best_squared == INT64_MAX; reach_mm *= 2) {
@@ -169,7 +173,7 @@ static struct point2 patch_nearest(const struct mesh_surface *surface,
     return best;
 }
 
-// Is a point of one of the level's triangles on a walkable floor or in its fringe?
+// Returns true if a point on one of the level's triangles is on a walkable floor or in its fringe.
 static bool is_floor(const struct world_mesh *mesh, struct point3 point)
 {
     const struct mesh_surface *surface = mesh->surfaces.items;
@@ -192,18 +196,18 @@ static bool is_floor(const struct world_mesh *mesh, struct point3 point)
 
 bool mesh_floor_near(const struct world_mesh *mesh, struct point3 point, int32_t *y)
 {
-    struct point2 spot = plan_of(point);
+    struct point2 xz = plan_of(point);
     int64_t best_gap = INT64_MAX;
     struct box_search search;
-    box_search_begin(&search, box_tree_of(&mesh->triangle_tree), (struct bounds){spot, spot});
+    box_search_begin(&search, box_tree_of(&mesh->triangle_tree), (struct bounds){xz, xz});
     for (const struct box_entry *entry; (entry = box_search_next(&search));) {
         int32_t here = 0;
-        if (!triangle_height(&mesh->triangles.items[entry->item], spot, &here)) {
+        if (!triangle_height(&mesh->triangles.items[entry->item], xz, &here)) {
             continue;
         }
         int64_t gap = llabs((int64_t)here - point.y);
         if ((gap < best_gap || (gap == best_gap && here < *y)) &&
-            (gap <= mesh->climb_mm || is_floor(mesh, at_height(spot, here)))) {
+            (gap <= mesh->climb_mm || is_floor(mesh, at_height(xz, here)))) {
             best_gap = gap;
             *y = here;
         }

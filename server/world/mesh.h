@@ -1,5 +1,5 @@
-// Ground from a 3D level: where one can walk in plan, and how high that is. All of it is flat
-// arrays of integers, so it needs no importer once it is made.
+// Ground from a 3D level: where a character can walk in the X-Z plane, and at what height. It is
+// stored as flat arrays of integers, so using it needs no importer.
 //
 // A surface is what Recast left walkable after one amount of erosion, as convex patches. Their
 // heights come from the level's own triangles. A convex patch cannot lie both on a triangle and
@@ -12,11 +12,11 @@
 #define MESH_WALL UINT32_MAX
 
 enum {
-    // Along each axis. It keeps products of lengths within 64 bits.
+    // This limit on a mesh's size along each axis keeps products of lengths within 64 bits.
     MESH_EXTENT_LIMIT_MM = 30 * 1000 * 1000
 };
 
-// Anticlockwise as seen from its front.
+// The corners run anticlockwise as seen from the triangle's front.
 struct mesh_triangle {
     struct point3 corners[3];
 };
@@ -24,65 +24,64 @@ struct mesh_triangle {
 struct mesh_side {
     struct point2 from;
     uint32_t patch;
-    // The same side as the neighbouring patch has it, or MESH_WALL.
+    // The twin is the index of the neighbouring patch's copy of this side, or MESH_WALL.
     uint32_t twin;
 };
 
 struct mesh_patch {
-    // A run of the surface's sides, anticlockwise.
+    // The patch's sides are consecutive in the surface's array, and run anticlockwise.
     uint32_t first_side;
     uint32_t side_count;
-    // A run of the surface's facets, which is one tree.
+    // The patch's facets are consecutive too, and form one box tree.
     uint32_t first_facet;
     uint32_t facet_count;
-    // The height of a patch with no facets, which is level.
+    // A patch with no facets is level, at this height.
     int32_t y;
 };
 
 struct mesh_surface {
-    // How far it keeps from walls and ledges: a whole number of voxels.
+    // The surface keeps this far from walls and ledges. It is a whole number of voxels.
     int32_t erosion_mm;
     ARRAY(struct mesh_side) sides;
     ARRAY(struct mesh_patch) patches;
-    // Each is one of the mesh's triangles, which is ground only within the entry's bounds.
+    // A facet names one of the mesh's triangles, which is ground only within the facet's bounds.
     box_array facets;
 };
 
 struct world_mesh {
-    // A voxel's width and height, and the highest step.
+    // These are a voxel's width and height, and the highest step that a character can climb.
     int32_t cell_mm;
     int32_t cell_height_mm;
     int32_t climb_mm;
     struct bounds bounds;
-    // The level's triangles that can be ground, and a tree of them.
+    // These are the level's triangles that can be ground, and a box tree of them.
     ARRAY(struct mesh_triangle) triangles;
     box_array triangle_tree;
-    // For side j of triangle i, at 3i + j, the same side of its neighbour, or MESH_WALL. Only
-    // triangles with nothing to step onto above them have any, so one who crosses stays on top.
+    // Item 3i + j is the neighbouring triangle's copy of side j of triangle i, or MESH_WALL. Only
+    // triangles with no step above them have twins, so crossing a side always stays on top.
     index_array twins;
-    // The rest of its triangles, which are steep, face down or are buried. They are only for
-    // drawing.
+    // The other triangles are steep, face down or are buried. They are kept only for drawing.
     ARRAY(struct mesh_triangle) walls;
-    // By rising erosion, from none.
+    // The surfaces are sorted by erosion, and the first has none.
     ARRAY(struct mesh_surface) surfaces;
-    // The patches of the first surface.
+    // This box tree indexes the patches of the first surface.
     box_array patch_tree;
 };
 
 // Accepts NULL.
 void mesh_destroy(struct world_mesh *mesh);
 
-// The most eroded surface that a radius, rounded up to whole voxels, can start from.
+// Returns the most eroded surface whose erosion is at most the radius, rounded up to whole voxels.
 const struct mesh_surface *mesh_surface_for(const struct world_mesh *mesh, int32_t radius_mm);
 
-// How much more than the radius may lie between a surface and the rim of the level's own floor.
+// Returns the widest gap, beyond the radius, between a surface and the edge of the level's floor.
 static inline int32_t mesh_fringe_mm(const struct world_mesh *mesh)
 {
     return 4 * mesh->cell_mm;
 }
 
-// How far above or below the ground a path may run. Stairs whose steps are no higher pass for a
-// ramp.
+// Returns how far above or below the ground a path may run. Stairs whose steps are no higher than
+// this are treated as a ramp.
 static inline int32_t mesh_tolerance_mm(const struct world_mesh *mesh)
 {
     return mesh->cell_height_mm + mesh->cell_height_mm / 4;
@@ -100,7 +99,7 @@ struct bounds mesh_patch_bounds(const struct mesh_surface *surface, const struct
 // Fills an empty array with a tree of the surface's patches.
 void mesh_index_patches(const struct mesh_surface *surface, box_array *tree);
 
-// The heights of a patch. Flat ground has one too, with only its `y`.
+// A relief gives the height at any point of a patch. The relief of flat ground has only a `y`.
 struct relief {
     const struct world_mesh *mesh;
     struct box_run facets;
@@ -110,10 +109,10 @@ struct relief {
 struct relief mesh_relief(const struct world_mesh *mesh, const struct mesh_surface *surface,
                           const struct mesh_patch *patch);
 
-// The highest of the triangles that are ground at a point, and its height. Returns MESH_WALL, and
-// leaves `*y` alone, if there is none.
+// Returns the highest triangle that is ground at a point, and sets `*y` to its height there.
+// Returns MESH_WALL, and leaves `*y` alone, if there is none.
 uint32_t relief_triangle(const struct relief *relief, struct point2 point, int32_t *y);
-// Where no facet covers the point, the nearest one gives the height.
+// Returns the height at a point. If no facet covers the point, the nearest one gives the height.
 int32_t relief_height(const struct relief *relief, struct point2 point);
 
 // Finds the floor over or under a point that is nearest to it in height. A floor reaches as far as

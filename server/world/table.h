@@ -1,4 +1,4 @@
-// Memory for the large arrays of a bake, which queries read here and there.
+// Allocates and prefetches the large arrays of a bake, which queries read in no set order.
 #pragma once
 
 #include <stddef.h>
@@ -8,8 +8,8 @@ enum {
     CACHE_LINE_BYTES = 64
 };
 
-// As memory_alloc, and freed with free(). Where the system has huge pages, a large table asks for
-// them, since a query otherwise spends much of its time on address translation.
+// Works as memory_alloc does, but a large array asks for huge pages where the system has them.
+// Without those, a query spends much of its time on address translation.
 void *table_alloc(size_t count, size_t item_size);
 
 // Starts to load some bytes into the processor's cache. They may run past the end of the table.

@@ -1,5 +1,7 @@
 #include "world/topmost.h"
 
+#include <assert.h>
+
 enum ring_side {
     RING_OUTSIDE,
     RING_ON,
@@ -44,7 +46,8 @@ static bool is_nearer(int32_t y, int32_t other_y, int32_t wanted_y)
     return gap < other_gap || (gap == other_gap && y < other_y);
 }
 
-// `found` says whether `*y` holds a floor already. Returns whether it does afterwards.
+// Stores the piece's height in `*y` if it is nearer to the point than the height already there, if
+// `found` says that there is one. Returns true if `*y` holds a height afterwards.
 static bool take_if_nearer(const struct world_ground *ground, struct point3 point, bool found,
                            int32_t *y)
 {
@@ -116,6 +119,7 @@ struct bounds world_ground_bounds(const struct world_ground *ground)
 
 struct bounds world_bounds(const struct world *world)
 {
+    assert(world->ground.count > 0);
     struct bounds bounds = world_ground_bounds(&world->ground.items[0]);
     for (size_t i = 1; i < world->ground.count; i++) {
         struct bounds piece = world_ground_bounds(&world->ground.items[i]);

@@ -1,4 +1,4 @@
-// The height that a position takes when it is given in plan alone.
+// Finds the height of the ground, as for a position that is given only as x and z.
 #pragma once
 
 #include "world/world.h"
@@ -6,7 +6,7 @@
 // Finds the highest piece of ground over a point. Edges count, and so do a grid's blocked cells.
 // Returns false, leaving `*y` alone, if there is none.
 bool world_topmost(const struct world *world, struct point2 point, int32_t *y);
-// The same for the piece that is nearest to a point in height. A tie goes to the lower.
+// Finds, in the same way, the piece that is nearest to a point in height. A tie goes to the lower.
 bool world_floor_near(const struct world *world, struct point3 point, int32_t *y);
 
 // This index of a world's pieces is for a caller that has many points to ask about.
@@ -17,11 +17,9 @@ struct ground_index {
 
 void ground_index_init(struct ground_index *index, const struct world *world);
 void ground_index_finish(struct ground_index *index);
-// Gives what world_topmost does.
+// Gives the same answer as world_topmost.
 bool ground_index_topmost(const struct ground_index *index, struct point2 point, int32_t *y);
 
-// The plan of a piece of ground lies within this.
+// These return the X-Z bounds of one piece of ground, and of all the ground of a world.
 struct bounds world_ground_bounds(const struct world_ground *ground);
-
-// The same for all of a world's ground.
 struct bounds world_bounds(const struct world *world);

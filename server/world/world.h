@@ -27,8 +27,8 @@ struct world_grid {
     struct point2 origin;
     // Each cell's kind, row by row. 0 is blocked, and anything else is walkable.
     uint8_t *cells;
-    // What a metre of each kind costs, in thousandths, from kind 1 on. While this is empty, every
-    // walkable cell costs 1. See costs.h.
+    // Item k - 1 is what a metre of kind k costs, in thousandths. While the array is empty, every
+    // walkable cell costs COST_PLAIN. See costs.h.
     ARRAY(int32_t) costs;
 };
 
@@ -37,13 +37,13 @@ struct world_grid {
 struct world_ground {
     enum ground_kind kind;
     int32_t y;
-    // A polygon's boundary and then its holes, each as polygon_normalise leaves it.
+    // The first ring is a polygon's boundary and the rest are holes. polygon_normalise made each.
     ARRAY(point2_array) rings;
     struct world_grid grid;
     struct world_mesh *mesh;
 };
 
-// The sides of an edge on which one may step off it, as seen walking from `from` to `to`.
+// The sides on which a character may step off an edge, as seen walking from `from` to `to`.
 enum bypass {
     BYPASS_NONE = 0,
     BYPASS_LEFT = 1,
@@ -51,7 +51,7 @@ enum bypass {
     BYPASS_BOTH = BYPASS_LEFT | BYPASS_RIGHT,
 };
 
-// As a world file spells them, and ending with NULL.
+// These are the names that a world file uses. The list ends with NULL.
 extern const char *const BYPASS_NAMES[];
 
 // A walkable edge of an authored graph. `from` and `to` are different nodes of its model.
@@ -62,14 +62,14 @@ struct world_edge {
     bool one_way;
     enum bypass bypass;
     int32_t bypass_width_mm;
-    // INT32_MAX admits everyone.
+    // Wider characters may not use the edge. INT32_MAX means no limit.
     int32_t max_radius_mm;
 };
 
 struct world_model {
-    // NULL for a model that an object gives in place.
+    // The name is NULL for a model that is written inside an object.
     char *name;
-    // NULL for a model that is only a graph.
+    // The shape is NULL for a model that is only a graph.
     struct shape *shape;
     point3_array nodes;
     ARRAY(struct world_edge) edges;
@@ -77,38 +77,38 @@ struct world_model {
 
 struct world_object {
     char *id;
-    // An index into the world's models.
+    // This is an index into the world's models.
     size_t model;
     struct point3 at;
     int32_t yaw_mdeg;
     // A dynamic object's model has a shape and no graph.
     bool dynamic;
-    // The loop that a dynamic object follows, or empty.
+    // A dynamic object follows this loop. It is empty if the object does not patrol.
     point3_array patrol;
     int32_t patrol_speed_mm_s;
 };
 
 struct world {
-    // Ascending, and never empty in a loaded world.
+    // The radii are in ascending order, and a loaded world has at least one.
     ARRAY(int32_t) radii_mm;
-    // The first radius that the file lists.
+    // The default is the first radius that the file lists.
     int32_t default_radius_mm;
     int32_t height_mm;
     ARRAY(struct world_ground) ground;
     ARRAY(struct world_model) models;
     ARRAY(struct world_object) objects;
     point3_array spawns;
-    // What a loader took to be meant but its author should hear of. Each names its file.
+    // Each warning names a file, and something in it that loaded but may be a mistake.
     ARRAY(char *) warnings;
 };
 
-// An empty world with the default radius and height.
+// Returns an empty world with the default radius and height.
 struct world *world_create(void);
 void world_destroy(struct world *world);
 
-// An object in the pose that the world gives it. The shape is borrowed, and NULL if it has none.
+// Returns an object's obstacle in its initial pose. The shape is borrowed, and may be NULL.
 struct obstacle world_obstacle(const struct world *world, const struct world_object *object);
 
-// Where a node of an object's graph lies in the world.
+// Returns the world position of a node of an object's graph.
 struct point3 world_node(const struct world *world, const struct world_object *object,
                          uint32_t node);

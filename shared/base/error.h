@@ -1,9 +1,9 @@
-// What went wrong with outside input, in words for the person who supplied it.
+// An error message about outside input, worded for the person who supplied that input.
 #pragma once
 
 #include <stdbool.h>
 
-// To gcc on Windows, "printf" means an old one that has no %zu. mingw-w64 brings a standard one.
+// On Windows, gcc's "printf" format lacks %zu, although mingw-w64's own printf has it.
 #if defined(__MINGW32__) && !defined(__clang__)
 #define ERROR_FORMAT __attribute__((format(gnu_printf, 2, 3)))
 #else
@@ -21,5 +21,5 @@ struct error {
 // Both return false, so that a failing function can end with `return error_set(...)`.
 bool error_set(struct error *error, const char *format, ...) ERROR_FORMAT;
 
-// Puts a place in front of the cause: "town.json: objects[2]" + ": " + "no such model".
+// Puts a place and ": " in front of the message, as in "town.json: objects[2]: no such model".
 bool error_prefix(struct error *error, const char *format, ...) ERROR_FORMAT;

@@ -8,7 +8,7 @@ __extension__ typedef __int128 int128;
 
 enum {
     FULL_TURN_MDEG = 360000,
-    // A sine or cosine of 1.
+    // Sines and cosines are scaled so that this value stands for 1.
     TRIG_ONE = 1 << 30,
 };
 
@@ -32,8 +32,8 @@ static inline int sign_of(int64_t value)
     return (value > 0) - (value < 0);
 }
 
-// The square root, rounded down, of a value below 2^63. The floating-point root is only a first
-// guess: the loops make the answer exact whatever it was.
+// Returns the square root, rounded down, of a value that is not negative. The floating-point root
+// is only a first guess, which the loops make exact.
 static inline int64_t fixed_sqrt(int64_t value)
 {
     uint64_t root = (uint64_t)(int64_t)sqrt((double)value);
@@ -46,7 +46,7 @@ static inline int64_t fixed_sqrt(int64_t value)
     return (int64_t)root;
 }
 
-// The quotient rounded to the nearest integer, halves upwards.
+// Returns the quotient rounded to the nearest integer, with halves rounded up.
 int64_t fixed_divide(int128 numerator, int128 denominator);
 
 // Both take thousandths of a degree and are exact at right angles.

@@ -13,6 +13,6 @@ bool index_array_contains(const index_array *array, uint32_t value);
 // Removes one occurrence of `value`, if there is one, and keeps the order of the rest.
 void index_array_remove(index_array *array, uint32_t value);
 
-// The first makes an array ascend, and the second keeps it so.
+// index_array_sort puts an array in ascending order, and index_array_insert keeps that order.
 void index_array_sort(index_array *array);
 void index_array_insert(index_array *array, uint32_t value);

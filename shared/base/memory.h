@@ -1,5 +1,5 @@
-// Allocation and growable arrays. Running out of memory says so and aborts, so no caller checks
-// for NULL: sizes that come from outside are held to their limits before they get here.
+// Allocation and growable arrays. These functions abort when memory runs out, so no caller checks
+// for NULL. A size that comes from outside must be checked against its limit first.
 #pragma once
 
 #include <stddef.h>
@@ -8,7 +8,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-// Says on the standard error that memory has run out, and aborts.
+// Prints on standard error that memory has run out, and aborts.
 _Noreturn void memory_exhausted(void);
 
 // Returns `count` zeroed items. Release them with free().
@@ -71,8 +71,8 @@ void *memory_grow(void *items, size_t *capacity, size_t wanted, size_t item_size
                 ((array).count - (index)) * sizeof *(array).items);   \
     } while (0)
 
-// A binary search. `comes_before` is an expression of the variable `index`, true of the first items
-// and false of the rest. Leaves `index` at the first of the rest, or at the count.
+// Does a binary search. `comes_before` is an expression of the variable `index`, which must be true
+// for some first items and false after them. `index` ends at the first false item, or the count.
 #define ARRAY_BISECT(array, index, comes_before)                   \
     do {                                                           \
         size_t bisect_low = 0;                                     \
@@ -90,8 +90,8 @@ void *memory_grow(void *items, size_t *capacity, size_t wanted, size_t item_size
 
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])
 
-// For an array used as a queue, whose items before the index `first` have been taken. Removes those
-// once they are the greater part, which keeps taking cheap.
+// Compacts an array that is used as a queue, whose items before index `first` have been taken. It
+// waits until those are over half of the array, so that taking an item stays cheap.
 #define ARRAY_DROP_TAKEN(array, first)                      \
     do {                                                    \
         if ((first) > (array).count / 2) {                  \

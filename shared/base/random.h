@@ -12,7 +12,7 @@ static inline uint64_t random_next(uint64_t *state)
     return mixed ^ (mixed >> 31);
 }
 
-// A value from `low` to `high`, both included.
+// Returns a value from `low` to `high`, both included.
 static inline int64_t random_between(uint64_t *state, int64_t low, int64_t high)
 {
     return low + (int64_t)(random_next(state) % (uint64_t)(high - low + 1));

@@ -5,6 +5,6 @@
 
 #include <stddef.h>
 
-// Copies a caller's struct that begins with its size into this version's, zeroing what it lacks.
-// Fails if it sets a field that this version does not have.
+// Copies the caller's struct `given` into this version's struct `known`, and zeroes the fields that
+// it lacks. Fails if `given` sets a field that this version does not have.
 bool sized_struct_read(void *known, size_t known_size, const void *given, struct error *error);

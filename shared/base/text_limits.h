@@ -2,9 +2,9 @@
 #pragma once
 
 enum {
-    // An object's id or a model's name, as UTF-8.
+    // This limits an object's id and a model's name.
     NAME_LIMIT_BYTES = 255,
-    // What a game attaches to a character or an object.
+    // This limits the data that a game attaches to a character or an object.
     DATA_LIMIT_BYTES = 1024,
     TOKEN_LIMIT_BYTES = 8192,
 };

@@ -1,5 +1,7 @@
 #include "shared/base/times.h"
 
+#include <assert.h>
+
 static int compare_times(const void *a, const void *b)
 {
     int64_t left = *(const int64_t *)a;
@@ -9,6 +11,7 @@ static int compare_times(const void *a, const void *b)
 
 int64_t times_percentile(time_array *times, size_t percent)
 {
+    assert(percent >= 1 && percent <= 100);
     if (times->count == 0) {
         return 0;
     }

@@ -7,5 +7,5 @@
 
 typedef ARRAY(int64_t) time_array;
 
-// The least time that `percent` of them keep within, or 0 if there are none. It sorts them.
+// Sorts the times and returns their nearest-rank percentile, or 0 if there are none.
 int64_t times_percentile(time_array *times, size_t percent);

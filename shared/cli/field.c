@@ -9,7 +9,7 @@
 
 #define DECIMAL_COMMA_HINT "; write decimals with a point, as in 1.5"
 
-// Jansson says what it expected. This adds the usual reason why it found something else.
+// Returns the likely cause of a syntax error, since Jansson says only what it expected.
 static const char *syntax_hint(const char *message)
 {
     static const char *const hints[][2] = {

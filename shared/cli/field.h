@@ -1,5 +1,5 @@
-// Reads JSON that people wrote. A field is a value together with the way to it, so that every error
-// begins with its key path: `objects[2].at: expected a point`.
+// Reads JSON that people wrote. A field is a value together with its key path, so that every error
+// can begin with that path: `objects[2].at: expected a point`.
 //
 // Each reader fails on a field that is absent: test `value` first for an optional one.
 #pragma once
@@ -10,12 +10,12 @@
 #include <jansson.h>
 
 struct field {
-    // NULL if absent.
+    // The value is NULL if the document does not have it.
     json_t *value;
     struct error *error;
-    // NULL at the root. It must outlive this field.
+    // The parent must outlive this field. The root has none.
     const struct field *parent;
-    // NULL for an array's item.
+    // An item of an array has an index, and its key is NULL.
     const char *key;
     size_t index;
 };
@@ -28,35 +28,36 @@ struct field field_root(json_t *value, struct error *error);
 struct field field_key(const struct field *object, const char *key);
 struct field field_item(const struct field *array, size_t index);
 
-// Both return false. One puts the key path in front of the error that is already set.
+// Both return false. field_fail sets a new error, and field_blame keeps the one that is set. Each
+// puts the key path in front of it.
 bool field_fail(struct field field, const char *format, ...) __attribute__((format(printf, 2, 3)));
 bool field_blame(struct field field);
 
 // Fails with "expected WHAT, not a string", or the like.
 bool field_mismatch(struct field field, const char *expected);
 
-// An object with none but the `known` keys, which end with NULL.
+// Checks that the value is an object with only `known` keys. That list ends with NULL.
 bool field_object(struct field field, const char *const *known);
-// An array of `fewest` to `most` items.
+// Checks that the value is an array of `fewest` to `most` items.
 bool field_array(struct field field, size_t fewest, size_t most);
 
 bool field_bool(struct field field, bool *value);
 bool field_integer(struct field field, int32_t min, int32_t max, int32_t *value);
-// Thousandths of the number: millimetres from metres.
+// Reads a number in thousandths, which turns metres into millimetres.
 bool field_milli(struct field field, int32_t min_milli, int32_t max_milli, int32_t *milli);
 bool field_yaw(struct field field, int32_t *yaw_mdeg);
-// The text is borrowed from the document. A name is not empty, and within NAME_LIMIT_BYTES.
+// The text is borrowed from the document. A name must have 1 to NAME_LIMIT_BYTES bytes.
 bool field_text(struct field field, const char **text);
 bool field_name(struct field field, const char **name);
 bool field_choice(struct field field, const char *const *choices, int *index);
 
-// An array of exactly `count` coordinates. `form` shows them to the reader: "[x, z]".
+// Reads exactly `count` coordinates. `form`, such as "[x, z]", describes them in an error.
 bool field_coordinates(struct field field, const char *form, size_t count, int32_t *mm);
-// [min x, min z, max x, max z], with some area.
+// Reads [min x, min z, max x, max z], which must have some area.
 bool field_rect(struct field field, struct bounds *bounds);
-// A terrain cost in thousandths, where 0 blocks.
+// Reads a terrain cost in thousandths. A cost of 0 means blocked.
 bool field_cost(struct field field, int32_t *cost);
-// [x, y, z], or [x, z], whose y is POINT_TOPMOST.
+// Reads [x, y, z] or [x, z]. The second form sets y to POINT_TOPMOST.
 bool field_point(struct field field, struct point3 *point);
 // Each appends to the array, even if it then fails.
 bool field_points(struct field field, size_t fewest, size_t most, point3_array *points);

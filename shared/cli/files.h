@@ -1,4 +1,4 @@
-// The files that a user names: opening one, and telling what it is.
+// Opens and identifies the files that a user names.
 #pragma once
 
 #include "shared/base/error.h"
@@ -7,7 +7,7 @@
 
 // Opens a file to read. Returns NULL with the cause, which does not repeat the path.
 FILE *file_open(const char *path, struct error *error);
-// Is it an ordinary file that begins as SQLite's do?
+// Returns true if the path is a regular file that begins with SQLite's header.
 bool file_is_database(const char *path);
-// What follows the last slash, if there is one.
+// Returns the part after the last slash, or the whole path if it has no slash.
 const char *file_base_name(const char *path);

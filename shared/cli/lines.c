@@ -56,7 +56,7 @@ bool lines_next(struct lines *lines, struct error *error)
         lines->failed = true;
         return error_prefix(error, "line %zu", lines->number + 1);
     }
-    // On any line, since files get joined end to end.
+    // Any line may begin with a byte-order mark, since people concatenate files.
     size_t mark = text_mark_length(lines->text.items, lines->text.count);
     if (mark > 0) {
         lines->text.count -= mark;

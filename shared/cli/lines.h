@@ -11,27 +11,27 @@ enum {
     LINE_LIMIT_BYTES = 1 << 20,
 };
 
-// Set `stream` and zero the rest.
+// To start reading, set `stream` and zero the other fields.
 struct lines {
     FILE *stream;
-    // The current line without its ending. `items` ends with a NUL that `count` leaves out.
+    // This is the current line without its ending. A NUL follows it, which `count` leaves out.
     ARRAY(char) text;
-    // Counted from 1.
+    // The first line has number 1.
     size_t number;
-    // Reading stopped at an error, not at the end.
+    // This is true if reading stopped at an error and not at the end of the stream.
     bool failed;
     bool after_carriage_return;
 };
 
-// Returns false at the end, or with `failed` and the error set. It never waits for more than the
-// line, so a pipe can be answered as it comes.
+// Reads the next line. Returns false at the end, or on an error, which sets `failed`. It never
+// reads past the line, so a program can answer a pipe line by line.
 bool lines_next(struct lines *lines, struct error *error);
-// The same, but passes over lines that hold only white space.
+// Works as lines_next does, but skips lines that hold only white space.
 bool lines_next_filled(struct lines *lines, struct error *error);
-// Leaves the stream open.
+// Frees the line, and leaves the stream open.
 void lines_finish(struct lines *lines);
 
-// The length of the UTF-8 byte-order mark that begins the text, or 0.
+// Returns the length of the UTF-8 byte-order mark that begins the text, or 0.
 size_t text_mark_length(const char *text, size_t length);
-// Fails, naming the likely cause, on text that holds a NUL.
+// Fails, naming the likely cause, if the text is UTF-16 or holds a NUL.
 bool text_check(const char *text, size_t length, struct error *error);

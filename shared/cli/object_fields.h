@@ -1,10 +1,10 @@
-// The parts of an object that world files and edits spell alike.
+// Reads the fields of an object that are the same in world files and in edits.
 #pragma once
 
 #include "shared/cli/field.h"
 #include "shared/geometry/shape.h"
 
-// For the list of known keys of an object that may hold a shape.
+// Add these to the known keys of any JSON object that may describe a shape.
 #define SHAPE_KEYS "box", "cylinder", "outline", "height", "mesh"
 
 enum {

@@ -81,17 +81,17 @@ static bool store_value(const struct cli_option *option, const char *value, stru
     return store_number(option, value, error);
 }
 
-struct parser {
+struct option_parser {
     const struct cli_usage *usage;
     char **arguments;
     int count;
     int next;
-    // One for each option.
+    // For each option, this says whether it has been given.
     bool *seen;
     struct error error;
 };
 
-static bool find_named(struct parser *parser, const char *argument, size_t *found)
+static bool find_named(struct option_parser *parser, const char *argument, size_t *found)
 {
     const struct cli_usage *usage = parser->usage;
     char *name = memory_copy_text(argument);
@@ -116,7 +116,7 @@ static bool find_named(struct parser *parser, const char *argument, size_t *foun
     return known;
 }
 
-static bool take_named(struct parser *parser, const char *argument)
+static bool take_named(struct option_parser *parser, const char *argument)
 {
     size_t index = 0;
     if (!find_named(parser, argument, &index)) {
@@ -142,7 +142,7 @@ static bool take_named(struct parser *parser, const char *argument)
            error_prefix(&parser->error, "%s", option->name);
 }
 
-static bool take_positional(struct parser *parser, const char *argument)
+static bool take_positional(struct option_parser *parser, const char *argument)
 {
     for (size_t i = 0; i < parser->usage->option_count; i++) {
         const struct cli_option *option = &parser->usage->options[i];
@@ -155,7 +155,7 @@ static bool take_positional(struct parser *parser, const char *argument)
     return error_set(&parser->error, "unexpected argument \"%s\"", argument);
 }
 
-static bool take_all(struct parser *parser)
+static bool take_all(struct option_parser *parser)
 {
     bool options_ended = false;
     while (parser->next < parser->count) {
@@ -188,7 +188,7 @@ bool cli_parse(const struct cli_usage *usage, int argc, char **argv, int *status
             return false;
         }
     }
-    struct parser parser = {.usage = usage, .arguments = argv, .count = argc, .next = 1};
+    struct option_parser parser = {.usage = usage, .arguments = argv, .count = argc, .next = 1};
     parser.seen = memory_alloc(usage->option_count, sizeof *parser.seen);
     bool parsed = take_all(&parser);
     free(parser.seen);
@@ -258,7 +258,7 @@ static int dispatch(const struct cli_program *program, int argc, char **argv)
 
 int cli_main(const struct cli_program *program, int argc, char **argv)
 {
-    // Whole lines, since several programs may share a terminal or a log.
+    // Write whole lines, since several programs may share a terminal or a log.
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     int status = dispatch(program, argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {

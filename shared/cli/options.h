@@ -21,37 +21,37 @@ enum cli_exit {
 };
 
 struct cli_option {
-    // "--radius", or a name such as "WORLD" for an argument that is known by its position.
+    // The name is like "--radius" for an option, or like "WORLD" for a positional argument.
     const char *name;
-    // What the help calls the value.
+    // The help shows this placeholder for the value.
     const char *value_name;
     const char *help;
 
-    // Set one of these. It keeps its value, the default, unless the option is given.
+    // Set one of these six destinations. It keeps its value unless the option is given.
     bool *flag;
     const char **text;
     int32_t *integer;
-    // Thousandths of what was typed: millimetres from metres, milliseconds from seconds.
+    // This takes thousandths of what was typed, such as millimetres from metres.
     int32_t *milli;
-    // Its y is POINT_TOPMOST for "x,z".
+    // The point's y is set to POINT_TOPMOST if the user types only "x,z".
     struct point3 *point;
-    // An index into `choices`.
+    // This takes an index into `choices`.
     int *choice;
 
-    // The range of an `integer` or `milli`, as stored. A `max` of 0 means INT32_MAX.
+    // These bound the stored value of an `integer` or `milli`. A `max` of 0 means INT32_MAX.
     int32_t min;
     int32_t max;
-    // Ends with NULL.
+    // The list ends with NULL.
     const char *const *choices;
     bool required;
-    // If not NULL, set to true when the option is given.
+    // Unless this is NULL, it is set to true when the option is given.
     bool *given;
 };
 
 struct cli_usage {
-    // "wend path"
+    // The name includes the program's, as in "wend path".
     const char *name;
-    // What the command does, for its help. May have several lines.
+    // The help prints this description, which may have several lines.
     const char *about;
     const struct cli_option *options;
     size_t option_count;
@@ -66,7 +66,7 @@ int cli_misuse(const char *command, const char *cause);
 
 struct cli_command {
     const char *name;
-    // One line for the program's help.
+    // The program's help lists the command with this one line.
     const char *summary;
     // `argv[0]` is the subcommand. Returns the exit status.
     int (*run)(int argc, char **argv);
@@ -79,6 +79,6 @@ struct cli_program {
     size_t command_count;
 };
 
-// The whole of a `main`: runs a subcommand, or answers --help, `help COMMAND` or --version. Output
-// that could not be written makes it an error.
+// Does all the work of `main`: it runs a subcommand, or answers --help, `help COMMAND` or
+// --version. Returns the exit status, which is an error if the output could not be written.
 int cli_main(const struct cli_program *program, int argc, char **argv);

@@ -6,12 +6,12 @@
 #include <jansson.h>
 #include <stdio.h>
 
-// New JSON values, made to be handed to json_pack's "o". Thousandths print as a person would write
-// them: 7400 as 7.4, and 2000 as 2.
+// These return new JSON values, which suit json_pack's "o". Thousandths are printed as a person
+// would write them: 7400 as 7.4, and 2000 as 2.
 json_t *output_milli(int64_t milli);
-// Rounds to the thousandth.
+// Rounds the number to the nearest thousandth.
 json_t *output_number(double number);
-// [x, y, z] in metres, or [x, z] if y is POINT_TOPMOST.
+// A point becomes [x, y, z] in metres, or [x, z] if its y is POINT_TOPMOST.
 json_t *output_point(struct point3 point);
 json_t *output_points(const struct point3 *points, size_t count);
 
@@ -21,10 +21,10 @@ struct output_path {
     uint32_t seq;
     const char *reason;
     int64_t start_ms;
-    // In metres a second.
+    // The speed is in metres a second.
     double speed;
     const char *status;
-    // The line takes it over.
+    // output_path_event takes over this reference.
     json_t *points;
 };
 
@@ -37,10 +37,10 @@ struct point_text {
     char text[64];
 };
 
-// "7.4,0,3.6", as the command line takes it.
+// Formats a point as the command line takes it, such as "7.4,0,3.6".
 struct point_text point_text(struct point3 point);
 
-// The ending of a regular noun after that count.
+// Returns "" for a count of 1, and "s" for any other.
 const char *plural(uint64_t count);
 
 // Prints text from outside with its control characters spelled out, so that it can neither forge a
@@ -61,7 +61,7 @@ void output_warn(const char *command, const char *format, ...)
 void output_progress(const char *command, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-// Gives those messages to `take` from now on, for a program whose log has a form of its own.
+// Sends all later messages of those three to `take`, for a program that has its own log format.
 void output_divert(void (*take)(enum output_level level, const char *message));
 bool output_is_diverted(void);
 

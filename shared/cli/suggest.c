@@ -17,27 +17,27 @@ static bool same_letter(char a, char b)
     return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-// How many insertions, deletions, changes and swaps of neighbours turn `a` into `b`.
-static int64_t count_slips(const char *a, const char *b)
+// Returns how many insertions, deletions, changes and swaps of neighbours turn `a` into `b`.
+static int64_t edit_distance(const char *a, const char *b)
 {
     size_t a_length = strnlen(a, COMPARED_LENGTH);
     size_t b_length = strnlen(b, COMPARED_LENGTH);
-    uint8_t slips[COMPARED_LENGTH + 1][COMPARED_LENGTH + 1] = {0};
+    uint8_t edits[COMPARED_LENGTH + 1][COMPARED_LENGTH + 1] = {0};
     for (size_t i = 0; i <= a_length; i++) {
         for (size_t j = 0; j <= b_length; j++) {
             int64_t best = (int64_t)(i + j);
             if (i > 0 && j > 0) {
-                best = min_i64(slips[i - 1][j], slips[i][j - 1]) + 1;
-                best = min_i64(best, slips[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+                best = min_i64(edits[i - 1][j], edits[i][j - 1]) + 1;
+                best = min_i64(best, edits[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
             }
             if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
                 same_letter(a[i - 2], b[j - 1])) {
-                best = min_i64(best, slips[i - 2][j - 2] + 1);
+                best = min_i64(best, edits[i - 2][j - 2] + 1);
             }
-            slips[i][j] = (uint8_t)best;
+            edits[i][j] = (uint8_t)best;
         }
     }
-    return slips[a_length][b_length];
+    return edits[a_length][b_length];
 }
 
 const char *suggest_nearest(const char *word, const char *const *known)
@@ -46,12 +46,12 @@ const char *suggest_nearest(const char *word, const char *const *known)
     const char *nearest = NULL;
     int64_t fewest = INT64_MAX;
     for (size_t i = 0; known[i]; i++) {
-        int64_t slips = count_slips(word, known[i]);
+        int64_t edits = edit_distance(word, known[i]);
         bool shortened = letters >= 3 && strncmp(word, known[i], strlen(word)) == 0;
-        bool close = slips <= min_i64(3, (int64_t)(letters + 1) / 3);
-        if ((close || shortened) && slips < fewest) {
+        bool close = edits <= min_i64(3, (int64_t)(letters + 1) / 3);
+        if ((close || shortened) && edits < fewest) {
             nearest = known[i];
-            fewest = slips;
+            fewest = edits;
         }
     }
     return nearest;

@@ -6,18 +6,17 @@
 
 #include <jansson.h>
 
-// A list of words, in place, as the functions here take it.
+// Makes a NULL-terminated list of words, which is the form that every `known` list has.
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-// The known word that `word` is likeliest a slip for, or NULL if none is close. `known` ends with
-// NULL, here and below.
+// Returns the known word of which `word` is most likely a misspelling, or NULL if none is close.
 const char *suggest_nearest(const char *word, const char *const *known);
 
-// Sets `unknown KIND "word"`, then the nearest known word or else a list of them. Returns false.
+// Sets the error `unknown KIND "word"`, with the nearest known word or a list. Returns false.
 bool suggest_unknown(struct error *error, const char *kind, const char *word,
                      const char *const *known);
 
-// The same, where the known words are the keys of a JSON object.
+// Fails as suggest_unknown does, where the known words are the keys of a JSON object.
 bool suggest_unknown_key(struct error *error, const char *kind, const char *word, json_t *known);
 
 // Fails as suggest_unknown does, where the known words are the text keys of a map.

@@ -1,4 +1,4 @@
-// People write metres, seconds and degrees. The programs count thousandths of each.
+// Converts the metres, seconds and degrees that people write to the thousandths that Wend counts.
 #pragma once
 
 #include "shared/base/error.h"
@@ -11,15 +11,15 @@ bool milli_from_number(double number, int32_t min_milli, int32_t max_milli, int3
 bool integer_from_number(double number, int32_t min, int32_t max, int32_t *value,
                          struct error *error);
 
-// A terrain cost in thousandths. Only a true 0 blocks: one that would round to it is refused.
+// Converts a terrain cost to thousandths. It refuses a cost that would round to 0, which blocks.
 bool cost_from_number(double number, int32_t *cost, struct error *error);
-// For printing with "%.15g", which gives back the digits that a person would write.
+// Printing the result with "%.15g" gives back the digits that a person would write.
 static inline double milli_to_number(int64_t milli)
 {
     return (double)milli / 1000;
 }
 
-// Any finite angle, brought into one turn.
+// Converts any finite angle to thousandths of a degree within one turn.
 int32_t yaw_from_degrees(double degrees);
 
 // Reads a finite decimal number that is the whole of `text`.

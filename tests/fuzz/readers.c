@@ -35,7 +35,7 @@ static const char *name_for(const char *text, size_t size)
     return text[0] == 'i' ? "input.yaml" : "input";
 }
 
-// What the planner takes for granted.
+// Asserts the properties of a loaded world that the planner relies on.
 static void check_world(const struct world *world)
 {
     struct bounds bounds = world_bounds(world);
@@ -96,7 +96,7 @@ static void read_as_batch(const char *text, size_t size)
 }
 
 #ifdef WEND_HAS_MESHES
-// It stops short of Recast, which takes seconds over a level that has grown large.
+// Reads only the triangles, since Recast takes seconds over a level that has grown large.
 static void read_as_mesh(const char *text, size_t size)
 {
     struct error error = {""};

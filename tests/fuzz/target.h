@@ -1,4 +1,4 @@
-// What a fuzz target needs.
+// The declarations that every fuzz target shares.
 #pragma once
 
 #include <stdbool.h>

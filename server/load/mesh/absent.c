@@ -3,7 +3,7 @@
 static const char ABSENT[] =
     "this build of Wend cannot read meshes; build it with -Dmeshes=enabled";
 
-bool mesh_read_level(const struct level *level)
+bool mesh_read_level(const struct level_file *level)
 {
     return error_set(level->error, "%s", ABSENT);
 }

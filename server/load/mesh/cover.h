@@ -1,12 +1,12 @@
-// How much of an upward triangle lies under others that are too low to walk beneath: a floor under
-// a rug, or treads under the ramp that a level's author laid over them.
+// Finds how much of an upward triangle lies under others that are too low to walk beneath, such as
+// a floor under a rug, or stairs under a ramp that the level's author laid over them.
 #pragma once
 
 #include "world/mesh.h"
 
 enum cover {
     COVER_NONE,
-    // Also when there are too many triangles near it to tell.
+    // This is also the answer when there are too many triangles nearby to tell.
     COVER_SOME,
     COVER_ALL,
 };

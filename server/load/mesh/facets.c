@@ -11,25 +11,25 @@ enum {
 };
 
 // The heights at which a column's ground may lie. It is empty outside the patch.
-struct window {
+struct height_range {
     int32_t low_y;
     int32_t high_y;
 };
 
 // A patch among the voxels. Points count columns along x and rows along z.
-struct site {
+struct patch_columns {
     const struct world_mesh *mesh;
     const struct voxels *voxels;
     const struct mesh_surface *surface;
     const struct mesh_patch *patch;
     int region;
     struct bounds columns;
-    // One for each of those, row by row.
-    ARRAY(struct window) windows;
+    // Each of those columns has a height range, row by row.
+    ARRAY(struct height_range) ranges;
 };
 
 // The columns that meet an area.
-static struct bounds columns_of(const struct site *site, struct bounds area)
+static struct bounds columns_of(const struct patch_columns *site, struct bounds area)
 {
     struct point2 min = point2_sub(area.min, plan_of(site->voxels->origin));
     struct point2 max = point2_sub(area.max, plan_of(site->voxels->origin));
@@ -39,7 +39,7 @@ static struct bounds columns_of(const struct site *site, struct bounds area)
         {max.x / cell_mm, max.z / cell_mm}};
 }
 
-static struct bounds square_of(const struct site *site, struct point2 column)
+static struct bounds square_of(const struct patch_columns *site, struct point2 column)
 {
     int32_t cell_mm = site->mesh->cell_mm;
     struct point2 min = {site->voxels->origin.x + column.x * cell_mm,
@@ -55,8 +55,8 @@ static bool reaches_left(struct bounds square, struct point2 from, struct point2
     return turn(from, to, leftmost) >= 0;
 }
 
-// The span of a column that is nearest to `y`, in voxels. A region of 0 admits any within a step.
-static int span_near(const struct site *site, struct point2 column, int region, int y)
+// Finds a column's span nearest to `y`, in voxels. Region 0 accepts any span within a step.
+static int span_near(const struct patch_columns *site, struct point2 column, int region, int y)
 {
     const struct recast *recast = site->voxels->recast;
     int climb = site->mesh->climb_mm / site->mesh->cell_height_mm;
@@ -71,8 +71,8 @@ static int span_near(const struct site *site, struct point2 column, int region, 
     return best;
 }
 
-// The top of the patch's floor in a column, from the nearest column that its region has.
-static int floor_of(const struct site *site, struct point2 column)
+// Returns the top of the patch's floor in a column, taken from the nearest column of its region.
+static int floor_of(const struct patch_columns *site, struct point2 column)
 {
     int guess = (site->patch->y - site->voxels->origin.y) / site->mesh->cell_height_mm;
     for (int reach = 0; reach <= STRAY_LIMIT; reach++) {
@@ -90,11 +90,11 @@ static int floor_of(const struct site *site, struct point2 column)
     return NO_FLOOR;
 }
 
-// A voxel's top is that of the highest thing in it, so the window reaches down to the lowest of its
+// A voxel's top is that of the highest thing in it, so the range reaches down to the lowest of its
 // neighbours. A crack narrower than a voxel thus has no ground in it, and is bridged.
-static struct window window_of(const struct site *site, struct point2 column)
+static struct height_range height_range_of(const struct patch_columns *site, struct point2 column)
 {
-    const struct window empty = {INT32_MAX, INT32_MIN};
+    const struct height_range empty = {INT32_MAX, INT32_MIN};
     const struct mesh_patch *patch = site->patch;
     for (uint32_t side = patch->first_side; side < patch->first_side + patch->side_count; side++) {
         if (!reaches_left(square_of(site, column), site->surface->sides.items[side].from,
@@ -114,34 +114,34 @@ static struct window window_of(const struct site *site, struct point2 column)
     }
     int32_t step_mm = site->mesh->cell_height_mm;
     int32_t base_y = site->voxels->origin.y;
-    return (struct window){base_y + (lowest - 1) * step_mm - step_mm / 4,
-                           base_y + top * step_mm + step_mm / 4};
+    return (struct height_range){base_y + (lowest - 1) * step_mm - step_mm / 4,
+                                 base_y + top * step_mm + step_mm / 4};
 }
 
-static void find_windows(struct site *site)
+static void find_windows(struct patch_columns *site)
 {
     site->columns = columns_of(site, mesh_patch_bounds(site->surface, site->patch));
-    site->windows.count = 0;
+    site->ranges.count = 0;
     for (struct point2 at = site->columns.min; at.z <= site->columns.max.z; at.z++) {
         for (at.x = site->columns.min.x; at.x <= site->columns.max.x; at.x++) {
-            ARRAY_PUSH(site->windows, window_of(site, at));
+            ARRAY_PUSH(site->ranges, height_range_of(site, at));
         }
     }
 }
 
-static struct window window_at(const struct site *site, struct point2 column)
+static struct height_range height_range_at(const struct patch_columns *site, struct point2 column)
 {
-    assert(site->windows.items);
+    assert(site->ranges.items);
     struct point2 offset = point2_sub(column, site->columns.min);
     size_t width = (size_t)site->columns.max.x - (size_t)site->columns.min.x + 1;
-    return site->windows.items[(size_t)offset.z * width + (size_t)offset.x];
+    return site->ranges.items[(size_t)offset.z * width + (size_t)offset.x];
 }
 
 static bool meets_window(const struct point3 corners[3], const double normal[3],
-                         struct bounds square, struct window window)
+                         struct bounds square, struct height_range range)
 {
-    if (window.low_y > max_i64(corners[0].y, max_i64(corners[1].y, corners[2].y)) ||
-        window.high_y < min_i64(corners[0].y, min_i64(corners[1].y, corners[2].y))) {
+    if (range.low_y > max_i64(corners[0].y, max_i64(corners[1].y, corners[2].y)) ||
+        range.high_y < min_i64(corners[0].y, min_i64(corners[1].y, corners[2].y))) {
         return false;
     }
     for (int i = 0; i < 3; i++) {
@@ -154,7 +154,7 @@ static bool meets_window(const struct point3 corners[3], const double normal[3],
                                     normal[2] * (square.min.z + half_mm - corners->z)) /
                                        normal[1];
     double spread_mm = half_mm * (fabs(normal[0]) + fabs(normal[2])) / normal[1];
-    return middle_y + spread_mm >= window.low_y && middle_y - spread_mm <= window.high_y;
+    return middle_y + spread_mm >= range.low_y && middle_y - spread_mm <= range.high_y;
 }
 
 static struct bounds overlap_of(struct bounds a, struct bounds b)
@@ -163,7 +163,8 @@ static struct bounds overlap_of(struct bounds a, struct bounds b)
 }
 
 // Adds a triangle, bounded by the columns in which it is the ground, if there are any.
-static void try_triangle(const struct site *site, const struct box_entry *entry, box_array *facets)
+static void try_triangle(const struct patch_columns *site, const struct box_entry *entry,
+                         box_array *facets)
 {
     const struct point3 *corners = site->mesh->triangles.items[entry->item].corners;
     double normal[3];
@@ -173,7 +174,7 @@ static void try_triangle(const struct site *site, const struct box_entry *entry,
     for (struct point2 at = columns.min; at.z <= columns.max.z; at.z++) {
         for (at.x = columns.min.x; at.x <= columns.max.x; at.x++) {
             struct bounds square = square_of(site, at);
-            if (meets_window(corners, normal, square, window_at(site, at))) {
+            if (meets_window(corners, normal, square, height_range_at(site, at))) {
                 used = bounds_union(used, square);
             }
         }
@@ -185,7 +186,8 @@ static void try_triangle(const struct site *site, const struct box_entry *entry,
 }
 
 // A patch whose facets are all at one height needs none.
-static void settle_patch(const struct world_mesh *mesh, struct mesh_patch *patch, box_array *facets)
+static void flatten_level_patch(const struct world_mesh *mesh, struct mesh_patch *patch,
+                                box_array *facets)
 {
     size_t count = facets->count - patch->first_facet;
     if (count == 0) {
@@ -206,7 +208,7 @@ static void settle_patch(const struct world_mesh *mesh, struct mesh_patch *patch
 void facets_find(const struct world_mesh *mesh, const struct voxels *voxels,
                  const index_array *regions, struct mesh_surface *surface)
 {
-    struct site site = {.mesh = mesh, .voxels = voxels, .surface = surface};
+    struct patch_columns site = {.mesh = mesh, .voxels = voxels, .surface = surface};
     struct box_run triangles = box_tree_of(&mesh->triangle_tree);
     for (size_t i = 0; i < surface->patches.count; i++) {
         struct mesh_patch *patch = &surface->patches.items[i];
@@ -219,7 +221,7 @@ void facets_find(const struct world_mesh *mesh, const struct voxels *voxels,
         for (const struct box_entry *entry; (entry = box_search_next(&search));) {
             try_triangle(&site, entry, &surface->facets);
         }
-        settle_patch(mesh, patch, &surface->facets);
+        flatten_level_patch(mesh, patch, &surface->facets);
     }
-    ARRAY_FREE(site.windows);
+    ARRAY_FREE(site.ranges);
 }

@@ -12,8 +12,8 @@ enum {
     BATCH_LIMIT = 4096,
 };
 
-// Triangles are widened by this, which gives upright ones a shadow and closes cracks.
-static const double HAIR_MM = 1;
+// Triangles are widened by this much, which gives vertical ones an area and closes cracks.
+static const double PADDING_MM = 1;
 static const double MITRE_LIMIT = 2;
 
 static GEOSGeometry *make_line(GEOSContextHandle_t geos, const struct point3 corners[3])
@@ -25,7 +25,7 @@ static GEOSGeometry *make_line(GEOSContextHandle_t geos, const struct point3 cor
     return GEOSGeom_createLineString_r(geos, sequence);
 }
 
-// These four consume their geometry, and pass NULL on.
+// The next four functions free the geometry that they are given, which may be NULL.
 static GEOSGeometry *replace(GEOSContextHandle_t geos, GEOSGeometry *old, GEOSGeometry *fresh)
 {
     if (old) {
@@ -64,37 +64,37 @@ static GEOSGeometry *fill_holes(GEOSContextHandle_t geos, GEOSGeometry *area)
     return replace(geos, area, replace(geos, all, GEOSUnaryUnion_r(geos, all)));
 }
 
-// Adds the triangles from `*next` on, until `size` of them have stuck out of the shadow so far.
-static GEOSGeometry *add_batch(GEOSContextHandle_t geos, GEOSGeometry *shadow,
+// Adds triangles from `*next` on, until `size` of them have reached outside the footprint so far.
+static GEOSGeometry *add_batch(GEOSContextHandle_t geos, GEOSGeometry *footprint,
                                const struct soup *soup, size_t size, size_t *next)
 {
-    const GEOSPreparedGeometry *prepared = GEOSPrepare_r(geos, shadow);
+    const GEOSPreparedGeometry *prepared = GEOSPrepare_r(geos, footprint);
     ARRAY(GEOSGeometry *) parts = {0};
     for (; *next < soup->corners.count && parts.count < size; *next += 3) {
         GEOSGeometry *plan = hull_of(geos, make_line(geos, &soup->corners.items[*next]));
         if (GEOSPreparedContainsProperly_r(geos, prepared, plan) == 1) {
             GEOSGeom_destroy_r(geos, plan);
         } else {
-            ARRAY_PUSH(parts, grow(geos, plan, HAIR_MM));
+            ARRAY_PUSH(parts, grow(geos, plan, PADDING_MM));
         }
     }
     GEOSPreparedGeom_destroy_r(geos, prepared);
-    ARRAY_PUSH(parts, shadow);
+    ARRAY_PUSH(parts, footprint);
     GEOSGeometry *all = GEOSGeom_createCollection_r(geos, GEOS_GEOMETRYCOLLECTION, parts.items,
                                                     (unsigned)parts.count);
     ARRAY_FREE(parts);
     return fill_holes(geos, replace(geos, all, all ? GEOSUnaryUnion_r(geos, all) : NULL));
 }
 
-static GEOSGeometry *cast_shadow(GEOSContextHandle_t geos, const struct soup *soup)
+static GEOSGeometry *project_soup(GEOSContextHandle_t geos, const struct soup *soup)
 {
-    GEOSGeometry *shadow = GEOSGeom_createEmptyPolygon_r(geos);
+    GEOSGeometry *footprint = GEOSGeom_createEmptyPolygon_r(geos);
     size_t size = FIRST_BATCH;
-    for (size_t next = 0; shadow && next < soup->corners.count;) {
-        shadow = add_batch(geos, shadow, soup, size, &next);
+    for (size_t next = 0; footprint && next < soup->corners.count;) {
+        footprint = add_batch(geos, footprint, soup, size, &next);
         size = (size_t)min_i64(2 * (int64_t)size, BATCH_LIMIT);
     }
-    return shadow;
+    return footprint;
 }
 
 static void read_outline(GEOSContextHandle_t geos, const GEOSGeometry *area, point2_array *outline)
@@ -114,13 +114,14 @@ static void read_outline(GEOSContextHandle_t geos, const GEOSGeometry *area, poi
     }
 }
 
-// Simplifies by ever more until few points are left, and grows the outline by as much as that could
-// have cut off. A shadow that is simple already comes back as it is.
-static void simplify(GEOSContextHandle_t geos, const GEOSGeometry *shadow, point2_array *outline)
+// Raises the tolerance of simplification until few points are left, and grows the outline by that
+// tolerance so that nothing is cut off. A footprint that is already simple is unchanged.
+static void simplify(GEOSContextHandle_t geos, const GEOSGeometry *footprint, point2_array *outline)
 {
     for (int32_t slack_mm = 0; slack_mm <= SHAPE_EXTENT_LIMIT_MM; slack_mm += 2 + slack_mm / 2) {
-        GEOSGeometry *simple = GEOSTopologyPreserveSimplify_r(geos, shadow, slack_mm + HAIR_MM / 2);
-        simple = grow(geos, simple, slack_mm == 0 ? 0 : slack_mm + HAIR_MM);
+        GEOSGeometry *simple =
+            GEOSTopologyPreserveSimplify_r(geos, footprint, slack_mm + PADDING_MM / 2);
+        simple = grow(geos, simple, slack_mm == 0 ? 0 : slack_mm + PADDING_MM);
         read_outline(geos, simple, outline);
         replace(geos, simple, NULL);
         struct error ignored;
@@ -152,13 +153,13 @@ struct shape *footprint_shape(const struct soup *soup, bool *is_hull, struct err
         return NULL;
     }
     GEOSContextHandle_t geos = GEOS_init_r();
-    GEOSGeometry *shadow = cast_shadow(geos, soup);
-    *is_hull = shadow && GEOSGetNumGeometries_r(geos, shadow) > 1;
-    shadow = *is_hull ? hull_of(geos, shadow) : shadow;
+    GEOSGeometry *footprint = project_soup(geos, soup);
+    *is_hull = footprint && GEOSGetNumGeometries_r(geos, footprint) > 1;
+    footprint = *is_hull ? hull_of(geos, footprint) : footprint;
     point2_array outline = {0};
-    if (shadow) {
-        simplify(geos, shadow, &outline);
-        GEOSGeom_destroy_r(geos, shadow);
+    if (footprint) {
+        simplify(geos, footprint, &outline);
+        GEOSGeom_destroy_r(geos, footprint);
     }
     GEOS_finish_r(geos);
     struct shape *shape = NULL;

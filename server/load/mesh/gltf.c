@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-struct walk {
+struct gltf_traversal {
     struct gltf_document *document;
-    // For each node.
+    // For each node, this says whether the traversal has reached it.
     bool *is_seen;
     int64_t node_count;
     int64_t triangle_count;
@@ -66,7 +66,7 @@ static bool check_numbers(struct field node, const char *key, size_t count)
     return ok;
 }
 
-static bool check_node(struct walk *walk, struct field node)
+static bool check_node(struct gltf_traversal *traversal, struct field node)
 {
     static const char *const kept[] = {"children", "mesh",  "matrix", "translation",
                                        "rotation", "scale", NULL};
@@ -77,43 +77,44 @@ static bool check_node(struct walk *walk, struct field node)
                                 "with real copies");
     }
     struct field mesh;
-    bool ok = check_numbers(node, "matrix", 16) && check_numbers(node, "translation", 3) &&
-              check_numbers(node, "rotation", 4) && check_numbers(node, "scale", 3) &&
-              (!number.value || (gltf_follow(number, &walk->document->meshes, &mesh) &&
-                                 gltf_check_mesh(walk->document, mesh, &walk->triangle_count)));
+    bool ok =
+        check_numbers(node, "matrix", 16) && check_numbers(node, "translation", 3) &&
+        check_numbers(node, "rotation", 4) && check_numbers(node, "scale", 3) &&
+        (!number.value || (gltf_follow(number, &traversal->document->meshes, &mesh) &&
+                           gltf_check_mesh(traversal->document, mesh, &traversal->triangle_count)));
     gltf_keep_only(node.value, kept);
     return ok;
 }
 
-static bool check_nodes(struct walk *walk, struct field list, int depth)
+static bool check_nodes(struct gltf_traversal *traversal, struct field list, int depth)
 {
     if (list.value && !field_array(list, 0, GLTF_PART_LIMIT)) {
         return false;
     }
     for (size_t i = 0; i < json_array_size(list.value); i++) {
         struct field node;
-        if (!gltf_follow(field_item(&list, i), &walk->document->nodes, &node)) {
+        if (!gltf_follow(field_item(&list, i), &traversal->document->nodes, &node)) {
             return false;
         }
-        if (walk->is_seen[node.index]) {
+        if (traversal->is_seen[node.index]) {
             return field_fail(node, "has two parents, or is its own ancestor");
         }
         if (depth == GLTF_DEPTH_LIMIT) {
             return field_fail(node, "nodes may nest at most %d deep", GLTF_DEPTH_LIMIT);
         }
-        if (++walk->node_count > GLTF_PART_LIMIT) {
+        if (++traversal->node_count > GLTF_PART_LIMIT) {
             return field_fail(node, "a scene may have at most %d nodes", GLTF_PART_LIMIT);
         }
-        walk->is_seen[node.index] = true;
-        if (!check_node(walk, node) ||
-            !check_nodes(walk, field_key(&node, "children"), depth + 1)) {
+        traversal->is_seen[node.index] = true;
+        if (!check_node(traversal, node) ||
+            !check_nodes(traversal, field_key(&node, "children"), depth + 1)) {
             return false;
         }
     }
     return true;
 }
 
-// Leaves the file's own scene as its only one.
+// Checks the file's default scene, and removes the other scenes.
 static bool check_scene(struct gltf_document *document, struct field root)
 {
     struct field scenes = field_key(&root, "scenes");
@@ -123,13 +124,13 @@ static bool check_scene(struct gltf_document *document, struct field root)
         return false;
     }
     struct field nodes = field_key(&scene, "nodes");
-    struct walk walk = {
+    struct gltf_traversal traversal = {
         .document = document,
         .is_seen = memory_alloc(json_array_size(document->nodes.value) + 1, sizeof(bool)),
     };
-    bool ok = check_nodes(&walk, nodes, 0) &&
-              (walk.triangle_count > 0 || error_set(root.error, "its scene has no faces"));
-    free(walk.is_seen);
+    bool ok = check_nodes(&traversal, nodes, 0) &&
+              (traversal.triangle_count > 0 || error_set(root.error, "its scene has no faces"));
+    free(traversal.is_seen);
     if (ok) {
         json_object_set_new(root.value, "scenes", json_pack("[{sO}]", "nodes", nodes.value));
         json_object_set_new(root.value, "scene", json_integer(0));
@@ -137,18 +138,18 @@ static bool check_scene(struct gltf_document *document, struct field root)
     return ok;
 }
 
-// Numbers are parsed as reals, and Assimp takes an index of 4.0 for none. Returns the replacement.
-static json_t *make_whole(json_t *value)
+// Returns the value with its whole numbers made integers, since Assimp ignores an index of 4.0.
+static json_t *restore_integers(json_t *value)
 {
     double number = json_real_value(value);
     if (json_is_real(value) && fabs(number) <= INT32_MAX && number == floor(number)) {
         return json_integer((json_int_t)number);
     }
     for (size_t i = 0; i < json_array_size(value); i++) {
-        json_array_set_new(value, i, make_whole(json_array_get(value, i)));
+        json_array_set_new(value, i, restore_integers(json_array_get(value, i)));
     }
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
-        json_object_iter_set_new(value, at, make_whole(json_object_iter_value(at)));
+        json_object_iter_set_new(value, at, restore_integers(json_object_iter_value(at)));
     }
     return json_incref(value);
 }
@@ -174,7 +175,7 @@ bool gltf_simplify(const char *path, const file_text *text, file_text *plain, st
     if (!root.value) {
         return false;
     }
-    json_decref(make_whole(root.value));
+    json_decref(restore_integers(root.value));
     document.nodes = field_key(&root, "nodes");
     document.meshes = field_key(&root, "meshes");
     document.materials = field_key(&root, "materials");

@@ -2,6 +2,7 @@
 
 #include "load/load_limits.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <sodium.h>
 #include <string.h>
@@ -16,6 +17,7 @@ static const char DATA_PREFIX[] = "data:application/octet-stream;base64,";
 
 static uint32_t word_at(const file_text *text, size_t offset)
 {
+    assert(offset + 4 <= text->count);
     const uint8_t *bytes = (const uint8_t *)text->items + offset;
     return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }

@@ -1,4 +1,4 @@
-// A glTF file's binary side: the GLB container, and buffers wherever they are kept.
+// Reads the binary parts of a glTF file: the GLB container, and embedded or external buffers.
 #pragma once
 
 #include "load/file.h"
@@ -9,7 +9,7 @@ struct gltf_file {
     // Both point into the file's text. `binary` is empty unless a GLB file has that chunk.
     file_text json;
     file_text binary;
-    // The bytes that its buffers have come to so far.
+    // This is the total size of the buffers that have been embedded so far.
     size_t buffer_bytes;
 };
 

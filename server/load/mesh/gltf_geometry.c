@@ -47,7 +47,7 @@ static bool read_optional(struct field owner, const char *key, int32_t max, int3
     return !field.value || field_integer(field, 0, max, value);
 }
 
-// `owner` names a view, and reads `count` items of `item_bytes` from it.
+// Checks that the buffer view which `owner` names holds `count` items of `item_bytes` each.
 static bool check_view(struct gltf_document *document, struct field owner, int64_t count,
                        int32_t item_bytes)
 {
@@ -155,7 +155,7 @@ static bool check_primitive(struct gltf_document *document, struct field primiti
     return soup_check_size(*triangle_count, primitive.error);
 }
 
-// Points and lines are not solid, and the format has a primitive with no positions skipped.
+// Points and lines are not solid, and glTF says to skip a primitive that has no positions.
 static bool is_solid(json_t *primitive)
 {
     json_t *mode = json_object_get(primitive, "mode");
@@ -164,7 +164,7 @@ static bool is_solid(json_t *primitive)
            (!json_is_object(attributes) || json_object_get(attributes, "POSITION"));
 }
 
-// The primitive has been checked.
+// Adds a primitive that check_primitive has accepted to the document's totals.
 static bool count_primitive(struct gltf_document *document, struct field primitive)
 {
     json_t *number = json_object_get(json_object_get(primitive.value, "attributes"), "POSITION");

@@ -1,25 +1,25 @@
 #include "load/mesh/hints.h"
 
 // A level this tall whose typical face is this large was not made in metres.
-static const double GIANT_HEIGHT_M = 80;
-static const double GIANT_FACE_M2 = 10;
-// Nor was one that spans less than this.
-static const double DWARF_SPAN_M = 4;
+static const double OVERSIZED_HEIGHT_M = 80;
+static const double OVERSIZED_FACE_M2 = 10;
+// A level that spans less than this was not made in metres either.
+static const double UNDERSIZED_SPAN_M = 4;
 // A face within 45 degrees of an axis counts as facing along it.
 static const double FACING_COSINE = 0.7;
 
-struct tally {
+struct soup_stats {
     double size_m[3];
-    // The area that faces each way.
+    // These total the area of the faces that point each way.
     double up_m2;
     double down_m2;
     double along_z_m2;
-    size_t giant_faces;
+    size_t oversized_faces;
 };
 
-static struct tally tally_of(const struct soup *soup)
+static struct soup_stats stats_of(const struct soup *soup)
 {
-    struct tally tally = {
+    struct soup_stats stats = {
         .size_m = {(soup->max.x - soup->min.x) / 1e3, (soup->max.y - soup->min.y) / 1e3,
                    (soup->max.z - soup->min.z) / 1e3},
     };
@@ -27,21 +27,21 @@ static struct tally tally_of(const struct soup *soup)
         double normal[3];
         soup_normal(&soup->corners.items[i], normal);
         double area_m2 = hypot(normal[0], hypot(normal[1], normal[2]));
-        tally.up_m2 += normal[1] > FACING_COSINE * area_m2 ? area_m2 : 0;
-        tally.down_m2 += -normal[1] > FACING_COSINE * area_m2 ? area_m2 : 0;
-        tally.along_z_m2 += normal[2] > FACING_COSINE * area_m2 ? area_m2 : 0;
-        tally.giant_faces += area_m2 > GIANT_FACE_M2;
+        stats.up_m2 += normal[1] > FACING_COSINE * area_m2 ? area_m2 : 0;
+        stats.down_m2 += -normal[1] > FACING_COSINE * area_m2 ? area_m2 : 0;
+        stats.along_z_m2 += normal[2] > FACING_COSINE * area_m2 ? area_m2 : 0;
+        stats.oversized_faces += area_m2 > OVERSIZED_FACE_M2;
     }
-    return tally;
+    return stats;
 }
 
-static const char *orientation_hint(const struct tally *tally)
+static const char *orientation_hint(const struct soup_stats *stats)
 {
-    if (tally->along_z_m2 > 3 * tally->up_m2 && tally->size_m[2] < tally->size_m[1]) {
+    if (stats->along_z_m2 > 3 * stats->up_m2 && stats->size_m[2] < stats->size_m[1]) {
         return "it seems to lie on its side. If Z is up in the file, export it with Y up, or give "
                "it \"up\": \"z\" in a world file";
     }
-    if (tally->down_m2 > 3 * tally->up_m2) {
+    if (stats->down_m2 > 3 * stats->up_m2) {
         return "most of its level faces point down, and one walks only on a face's front. Flip "
                "their normals and export it again";
     }
@@ -50,16 +50,16 @@ static const char *orientation_hint(const struct tally *tally)
 
 bool hint_size(const struct soup *soup, struct error *error)
 {
-    struct tally tally = tally_of(soup);
-    return error_prefix(error, "the mesh spans %.6g by %.6g m and is %.6g m tall", tally.size_m[0],
-                        tally.size_m[2], tally.size_m[1]);
+    struct soup_stats stats = stats_of(soup);
+    return error_prefix(error, "the mesh spans %.6g by %.6g m and is %.6g m tall", stats.size_m[0],
+                        stats.size_m[2], stats.size_m[1]);
 }
 
 bool hint_no_ground(const struct soup *soup, struct error *error)
 {
-    struct tally tally = tally_of(soup);
-    const char *hint = orientation_hint(&tally);
-    if (!hint && fmax(tally.size_m[0], tally.size_m[2]) < DWARF_SPAN_M) {
+    struct soup_stats stats = stats_of(soup);
+    const char *hint = orientation_hint(&stats);
+    if (!hint && fmax(stats.size_m[0], stats.size_m[2]) < UNDERSIZED_SPAN_M) {
         hint = "if that size is wrong, give it a \"scale\" in a world file; if not, a smaller "
                "\"cell\"";
     }
@@ -70,18 +70,18 @@ bool hint_no_ground(const struct soup *soup, struct error *error)
     return hint_size(soup, error);
 }
 
-bool hint_doubt(const struct soup *soup, struct error *doubt)
+bool hint_warning(const struct soup *soup, struct error *warning)
 {
-    struct tally tally = tally_of(soup);
-    const char *hint = orientation_hint(&tally);
-    if (!hint && tally.size_m[1] > GIANT_HEIGHT_M &&
-        2 * tally.giant_faces > soup->corners.count / 3) {
+    struct soup_stats stats = stats_of(soup);
+    const char *hint = orientation_hint(&stats);
+    if (!hint && stats.size_m[1] > OVERSIZED_HEIGHT_M &&
+        2 * stats.oversized_faces > soup->corners.count / 3) {
         hint = "it seems not to be in metres. If so, give it a \"scale\" in a world file, such as "
                "0.1 or 0.01";
     }
     if (hint) {
-        error_set(doubt, "%s", hint);
-        hint_size(soup, doubt);
+        error_set(warning, "%s", hint);
+        hint_size(soup, warning);
     }
     return hint != NULL;
 }

@@ -1,14 +1,14 @@
-// Words for the usual mistakes in exporting a level: its scale, its up axis, and which way its
-// faces point.
+// Diagnoses the usual mistakes in exporting a level: a wrong scale, a wrong up axis, and faces that
+// point the wrong way.
 #pragma once
 
 #include "load/mesh/soup.h"
 
-// Puts the level's size in front of an error. Returns false, as does the next.
+// Puts the level's size in front of an error. Returns false.
 bool hint_size(const struct soup *soup, struct error *error);
 
-// Says why a level may have nowhere to stand.
+// Sets an error that says why the level may have no walkable ground. Returns false.
 bool hint_no_ground(const struct soup *soup, struct error *error);
 
-// Returns true, with the words, if a level that does have ground looks wrong all the same.
-bool hint_doubt(const struct soup *soup, struct error *doubt);
+// Returns true, and words a warning, if a level has walkable ground but still looks wrong.
+bool hint_warning(const struct soup *soup, struct error *warning);

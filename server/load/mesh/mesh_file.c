@@ -15,14 +15,14 @@ enum {
 
 static const double SCALE_LIMIT = 1e6;
 
-// A file that a world file names.
-struct source {
+// A mesh file that a world file names.
+struct mesh_source {
     struct field name;
     char *path;
     file_text text;
     struct soup soup;
-    // For warnings.
-    struct level level;
+    // This carries the path, the world and the error to add_ground and level_warn.
+    struct level_file level;
 };
 
 static bool read_soup(const struct soup_request *request, struct soup *soup, struct error *error)
@@ -35,7 +35,7 @@ static bool read_soup(const struct soup_request *request, struct soup *soup, str
     return soup_read(request, soup, error);
 }
 
-static bool check_total(const struct level *level, const struct soup *soup)
+static bool check_total(const struct level_file *level, const struct soup *soup)
 {
     size_t triangles = soup->corners.count / 3;
     for (size_t i = 0; i < level->world->ground.count; i++) {
@@ -47,7 +47,7 @@ static bool check_total(const struct level *level, const struct soup *soup)
                      LOAD_GROUND_TRIANGLE_LIMIT);
 }
 
-static bool add_ground(const struct level *level, const struct soup *soup,
+static bool add_ground(const struct level_file *level, const struct soup *soup,
                        const struct survey_settings *settings)
 {
     struct world_mesh *mesh =
@@ -57,14 +57,14 @@ static bool add_ground(const struct level *level, const struct soup *soup,
     }
     ARRAY_PUSH(level->world->ground,
                (struct world_ground){.kind = GROUND_MESH, .y = soup->min.y, .mesh = mesh});
-    struct error doubt;
-    if (hint_doubt(soup, &doubt)) {
-        level_warn(level, "%s", doubt.text);
+    struct error warning;
+    if (hint_warning(soup, &warning)) {
+        level_warn(level, "%s", warning.text);
     }
     return true;
 }
 
-bool mesh_read_level(const struct level *level)
+bool mesh_read_level(const struct level_file *level)
 {
     struct soup_request request = {.path = level->path, .text = level->text, .scale = 1};
     struct soup soup = {0};
@@ -84,7 +84,7 @@ static bool read_scale(struct field field, double *scale)
            field_fail(field, "must be from %g to %g, not %g", 1 / SCALE_LIMIT, SCALE_LIMIT, *scale);
 }
 
-static bool read_placing(struct field owner, struct soup_request *request)
+static bool read_placement(struct field owner, struct soup_request *request)
 {
     static const char *const axes[] = {"y", "z", NULL};
     struct field scale = field_key(&owner, "scale");
@@ -101,31 +101,32 @@ static bool read_placing(struct field owner, struct soup_request *request)
     return ok;
 }
 
-static bool blame(const struct source *source)
+static bool blame(const struct mesh_source *source)
 {
     error_prefix(source->name.error, "%s", source->path);
     return field_blame(source->name);
 }
 
 // The caller closes the source whether or not this succeeds.
-static bool open_source(struct source *source, const struct field *owner, const char *world_path,
-                        struct world *world)
+static bool open_source(struct mesh_source *source, const struct field *owner,
+                        const char *world_path, struct world *world)
 {
-    *source = (struct source){.name = field_key(owner, "mesh")};
+    *source = (struct mesh_source){.name = field_key(owner, "mesh")};
     struct soup_request request = {.text = &source->text, .scale = 1};
     const char *relative = NULL;
-    if (!field_text(source->name, &relative) || !read_placing(*owner, &request)) {
+    if (!field_text(source->name, &relative) || !read_placement(*owner, &request)) {
         return false;
     }
     source->path = file_resolve(world_path, relative);
-    source->level = (struct level){.path = source->path, .world = world, .error = owner->error};
+    source->level =
+        (struct level_file){.path = source->path, .world = world, .error = owner->error};
     request.path = source->path;
     return (file_read_linked(source->path, &source->text, owner->error) &&
             read_soup(&request, &source->soup, owner->error)) ||
            blame(source);
 }
 
-static void close_source(struct source *source)
+static void close_source(struct mesh_source *source)
 {
     free(source->path);
     ARRAY_FREE(source->text);
@@ -151,7 +152,7 @@ bool mesh_read_piece(struct field piece, const char *world_path, struct world *w
         !read_setting(piece, "climb", 0, CLIMB_LIMIT_MM, &settings.climb_mm)) {
         return false;
     }
-    struct source source;
+    struct mesh_source source;
     bool ok = open_source(&source, &piece, world_path, world) &&
               (add_ground(&source.level, &source.soup, &settings) || blame(&source));
     close_source(&source);
@@ -161,7 +162,7 @@ bool mesh_read_piece(struct field piece, const char *world_path, struct world *w
 bool mesh_read_shape(struct field owner, const char *world_path, struct world *world,
                      struct shape **shape)
 {
-    struct source source;
+    struct mesh_source source;
     bool is_hull = false;
     *shape = NULL;
     if (open_source(&source, &owner, world_path, world)) {

@@ -1,21 +1,21 @@
-// 3D files as ground and as models: OBJ, glTF and GLB.
+// Reads OBJ, glTF and GLB files as ground or as models.
 //
-// A build without the `meshes` feature has these too, and they say how to get it.
+// In a build without the `meshes` feature, these functions fail and say how to enable it.
 #pragma once
 
 #include "load/level.h"
 #include "shared/cli/field.h"
 
-// For the lists of known keys. A piece also has "origin" and "cell", as a grid does.
+// These go in the lists of known keys. A piece also has "origin" and "cell", as a grid does.
 #define MESH_MODEL_KEYS "scale", "up"
 #define MESH_PIECE_KEYS "mesh", MESH_MODEL_KEYS, "cell_height", "slope", "climb"
 
 // Reads a file that is given in a world file's place.
-bool mesh_read_level(const struct level *level);
+bool mesh_read_level(const struct level_file *level);
 
 // Reads a piece of ground that has a "mesh", once the world has its radii and height.
 bool mesh_read_piece(struct field piece, const char *world_path, struct world *world);
 
-// Reads the shape of a model or object that has a "mesh". The world takes any warning.
+// Reads the shape of a model or object that has a "mesh". Any warning is added to the world.
 bool mesh_read_shape(struct field owner, const char *world_path, struct world *world,
                      struct shape **shape);

@@ -9,7 +9,7 @@
 
 #define BLANKS " \t\f\v"
 
-struct reader {
+struct obj_reader {
     file_text *plain;
     // Faces go last, since one may name a vertex that is yet to come.
     file_text faces;
@@ -17,7 +17,7 @@ struct reader {
     size_t line;
     int64_t vertex_count;
     int64_t triangle_count;
-    // The highest vertex number that a face has named, and on which line.
+    // These are the highest vertex number that a face has named, and the line that named it.
     int64_t highest;
     size_t highest_line;
 };
@@ -35,8 +35,8 @@ static char *next_word(char **rest)
     return strtok_r(NULL, BLANKS, rest);
 }
 
-// Any weight or colour after the position is of no use here.
-static bool read_vertex(struct reader *reader, char **rest)
+// Reads a vertex's position, and ignores any weight or colour after it.
+static bool read_vertex(struct obj_reader *reader, char **rest)
 {
     append(reader->plain, "v");
     for (int i = 0; i < 3; i++) {
@@ -64,7 +64,7 @@ static bool read_vertex(struct reader *reader, char **rest)
 }
 
 // A corner is "7", or "7/2/5" with a texture point and a normal. -1 is the latest vertex.
-static bool read_corner(struct reader *reader, const char *word)
+static bool read_corner(struct obj_reader *reader, const char *word)
 {
     char *end = NULL;
     int64_t number = strtoll(word, &end, 10);
@@ -86,7 +86,7 @@ static bool read_corner(struct reader *reader, const char *word)
     return true;
 }
 
-static bool read_face(struct reader *reader, char **rest)
+static bool read_face(struct obj_reader *reader, char **rest)
 {
     int count = 0;
     append(&reader->faces, "f");
@@ -104,7 +104,7 @@ static bool read_face(struct reader *reader, char **rest)
     return soup_check_size(reader->triangle_count, reader->error);
 }
 
-static bool read_statement(struct reader *reader, char *statement)
+static bool read_statement(struct obj_reader *reader, char *statement)
 {
     static const char *const harmless[] = {
         "vt",       "vn",       "vp",     "g",      "o",          "s",     "mg",
@@ -134,7 +134,7 @@ static bool read_statement(struct reader *reader, char *statement)
                      keyword);
 }
 
-// Adds a line, less its comment. Returns false if a backslash continues the statement.
+// Appends a line without its comment. Returns false if a backslash continues the statement.
 static bool add_line(file_text *statement, char *line)
 {
     size_t length = strcspn(line, "#");
@@ -148,7 +148,7 @@ static bool add_line(file_text *statement, char *line)
     return !continues;
 }
 
-static bool read_lines(struct reader *reader, struct lines *lines)
+static bool read_lines(struct obj_reader *reader, struct lines *lines)
 {
     file_text statement = {0};
     bool ok = true;
@@ -166,7 +166,7 @@ static bool read_lines(struct reader *reader, struct lines *lines)
     return ok ? !lines->failed : error_prefix(reader->error, "line %zu", reader->line);
 }
 
-static bool finish(struct reader *reader)
+static bool finish(struct obj_reader *reader)
 {
     if (reader->faces.count == 0) {
         return error_set(reader->error, "it has no faces");
@@ -186,7 +186,7 @@ bool obj_simplify(const file_text *text, file_text *plain, struct error *error)
     if (!lines.stream) {
         return error_set(error, "cannot read: %s", strerror(errno));
     }
-    struct reader reader = {.plain = plain, .error = error};
+    struct obj_reader reader = {.plain = plain, .error = error};
     bool ok = read_lines(&reader, &lines) && finish(&reader);
     fclose(lines.stream);
     lines_finish(&lines);

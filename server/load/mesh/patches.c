@@ -1,17 +1,17 @@
 #include "load/mesh/patches.h"
 
 // A side, filed under its two vertices whichever way it runs.
-struct side_key {
+struct patch_side_key {
     uint32_t vertices;
     uint32_t side;
 };
 
-typedef ARRAY(struct side_key) side_keys;
+typedef ARRAY(struct patch_side_key) side_keys;
 
 static int compare_keys(const void *left, const void *right)
 {
-    const struct side_key *a = left;
-    const struct side_key *b = right;
+    const struct patch_side_key *a = left;
+    const struct patch_side_key *b = right;
     return sign_of(a->vertices != b->vertices ? (int64_t)a->vertices - b->vertices
                                               : (int64_t)a->side - b->side);
 }
@@ -60,8 +60,8 @@ static void add_patch(struct mesh_surface *surface, const struct point3 *points,
         int64_t low = min_i64(corners[i], corners[(i + 1) % count]);
         int64_t high = max_i64(corners[i], corners[(i + 1) % count]);
         struct mesh_side side = {plan_of(points[i]), (uint32_t)surface->patches.count, MESH_WALL};
-        ARRAY_PUSH(*keys,
-                   (struct side_key){(uint32_t)(low << 16 | high), (uint32_t)surface->sides.count});
+        ARRAY_PUSH(*keys, (struct patch_side_key){(uint32_t)(low << 16 | high),
+                                                  (uint32_t)surface->sides.count});
         ARRAY_PUSH(surface->sides, side);
     }
     ARRAY_PUSH(surface->patches, patch);

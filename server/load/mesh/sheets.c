@@ -9,7 +9,7 @@ enum {
 };
 
 // A triangle's side, with its ends in order whichever way it runs.
-struct side_key {
+struct triangle_side_key {
     struct point3 ends[2];
     uint32_t side;
 };
@@ -73,7 +73,7 @@ static int compare_points(struct point3 a, struct point3 b)
     return sign_of(a.x != b.x ? a.x - b.x : a.z != b.z ? a.z - b.z : a.y - b.y);
 }
 
-static int compare_ends(const struct side_key *a, const struct side_key *b)
+static int compare_ends(const struct triangle_side_key *a, const struct triangle_side_key *b)
 {
     int order = compare_points(a->ends[0], b->ends[0]);
     return order != 0 ? order : compare_points(a->ends[1], b->ends[1]);
@@ -81,8 +81,8 @@ static int compare_ends(const struct side_key *a, const struct side_key *b)
 
 static int compare_keys(const void *left, const void *right)
 {
-    const struct side_key *a = left;
-    const struct side_key *b = right;
+    const struct triangle_side_key *a = left;
+    const struct triangle_side_key *b = right;
     int order = compare_ends(a, b);
     return order != 0 ? order : sign_of((int64_t)a->side - b->side);
 }
@@ -95,7 +95,7 @@ static struct point3 start_of(const struct world_mesh *mesh, uint32_t side)
 static void join_bare(struct world_mesh *mesh, int32_t reach_mm, const bool *is_gone)
 {
     size_t side_count = 3 * mesh->triangles.count;
-    struct side_key *keys = memory_alloc(side_count + 1, sizeof *keys);
+    struct triangle_side_key *keys = memory_alloc(side_count + 1, sizeof *keys);
     size_t count = 0;
     for (size_t i = 0; i < mesh->triangle_tree.count; i++) {
         const struct box_entry *entry = &mesh->triangle_tree.items[i];
@@ -129,8 +129,8 @@ void sheets_make(struct world_mesh *mesh, const struct soup *soup, int32_t slope
 {
     sort_by_slope(mesh, soup, slope_mdeg);
     bool *flags = memory_alloc(mesh->triangles.count + 1, sizeof *flags);
-    // To be dropped, a triangle must surely be too low to stand on. To be bare, it must surely have
-    // nothing above it that is low enough to step onto.
+    // The two distances err on the safe side. A dropped triangle must be too low to stand on, and a
+    // joined one must have nothing above it that is low enough to step onto.
     drop_covered(mesh, headroom_mm / 2, flags);
     join_bare(mesh, mesh->climb_mm + 2 * mesh->cell_height_mm, flags);
     free(flags);

@@ -12,32 +12,33 @@
 
 // Takes a node's own space to the world's millimetres. The last column is the translation. cglm's
 // floats would not do here: they are coarser than a millimetre beyond 16 km from the origin.
-struct transform {
+struct mesh_transform {
     double rows[3][4];
     // The sign of the determinant, which is -1 for a mirror image.
     float handedness;
 };
 
-struct gatherer {
+struct soup_builder {
     const struct aiScene *scene;
     struct soup *soup;
     struct error *error;
 };
 
-static struct transform root_transform(const struct soup_request *request)
+static struct mesh_transform root_transform(const struct soup_request *request)
 {
     double unit = 1000 * request->scale;
     double y_up = request->is_z_up ? 0 : unit;
     double z_up = request->is_z_up ? unit : 0;
-    return (struct transform){{
-                                  {unit, 0, 0, request->origin.x},
-                                  {0, y_up, z_up, request->origin.y},
-                                  {0, -z_up, y_up, request->origin.z},
-                              },
-                              .handedness = 1};
+    return (struct mesh_transform){{
+                                       {unit, 0, 0, request->origin.x},
+                                       {0, y_up, z_up, request->origin.y},
+                                       {0, -z_up, y_up, request->origin.z},
+                                   },
+                                   .handedness = 1};
 }
 
-static struct transform compose(const struct transform *outer, const struct aiMatrix4x4 *node)
+static struct mesh_transform compose(const struct mesh_transform *outer,
+                                     const struct aiMatrix4x4 *node)
 {
     const double inner[4][4] = {
         {node->a1, node->a2, node->a3, node->a4},
@@ -48,7 +49,8 @@ static struct transform compose(const struct transform *outer, const struct aiMa
     mat3 linear = {{node->a1, node->b1, node->c1},
                    {node->a2, node->b2, node->c2},
                    {node->a3, node->b3, node->c3}};
-    struct transform both = {.handedness = outer->handedness * glm_signf(glm_mat3_det(linear))};
+    struct mesh_transform both = {.handedness =
+                                      outer->handedness * glm_signf(glm_mat3_det(linear))};
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 4; column++) {
             for (int i = 0; i < 4; i++) {
@@ -59,7 +61,7 @@ static struct transform compose(const struct transform *outer, const struct aiMa
     return both;
 }
 
-static bool add_corner(struct gatherer *gatherer, const struct transform *transform,
+static bool add_corner(struct soup_builder *builder, const struct mesh_transform *transform,
                        struct aiVector3D vertex)
 {
     int32_t mm[3];
@@ -67,29 +69,29 @@ static bool add_corner(struct gatherer *gatherer, const struct transform *transf
         const double *row = transform->rows[i];
         double value = row[0] * vertex.x + row[1] * vertex.y + row[2] * vertex.z + row[3];
         if (!isfinite(value)) {
-            return error_set(gatherer->error, "a vertex's position is not a number");
+            return error_set(builder->error, "a vertex's position is not a number");
         }
         if (fabs(value) > COORDINATE_LIMIT_MM) {
-            return error_set(gatherer->error,
+            return error_set(builder->error,
                              "a vertex lies %.6g m from the world's origin, and %d m is the most; "
                              "check \"scale\" and \"origin\"",
                              fabs(value) / 1000, COORDINATE_LIMIT_MM / 1000);
         }
         mm[i] = (int32_t)floor(value + 0.5);
     }
-    ARRAY_PUSH(gatherer->soup->corners, (struct point3){mm[0], mm[1], mm[2]});
+    ARRAY_PUSH(builder->soup->corners, (struct point3){mm[0], mm[1], mm[2]});
     return true;
 }
 
-static bool add_mesh(struct gatherer *gatherer, const struct transform *transform,
+static bool add_mesh(struct soup_builder *builder, const struct mesh_transform *transform,
                      const struct aiMesh *mesh)
 {
-    size_t count = gatherer->soup->corners.count / 3 + mesh->mNumFaces;
-    if (!soup_check_size((int64_t)count, gatherer->error)) {
+    size_t count = builder->soup->corners.count / 3 + mesh->mNumFaces;
+    if (!soup_check_size((int64_t)count, builder->error)) {
         return false;
     }
     int is_double_sided = 0;
-    aiGetMaterialIntegerArray(gatherer->scene->mMaterials[mesh->mMaterialIndex], AI_MATKEY_TWOSIDED,
+    aiGetMaterialIntegerArray(builder->scene->mMaterials[mesh->mMaterialIndex], AI_MATKEY_TWOSIDED,
                               &is_double_sided, NULL);
     for (size_t i = 0; i < mesh->mNumFaces; i++) {
         const struct aiFace *face = &mesh->mFaces[i];
@@ -97,11 +99,11 @@ static bool add_mesh(struct gatherer *gatherer, const struct transform *transfor
             continue;
         }
         for (size_t j = 0; j < 3; j++) {
-            if (!add_corner(gatherer, transform, mesh->mVertices[face->mIndices[j]])) {
+            if (!add_corner(builder, transform, mesh->mVertices[face->mIndices[j]])) {
                 return false;
             }
         }
-        struct point3 *corners = &ARRAY_LAST(gatherer->soup->corners) - 2;
+        struct point3 *corners = &ARRAY_LAST(builder->soup->corners) - 2;
         bool faces_down = turn(plan_of(corners[0]), plan_of(corners[1]), plan_of(corners[2])) < 0;
         if (is_double_sided ? faces_down : transform->handedness < 0) {
             struct point3 second = corners[1];
@@ -112,16 +114,16 @@ static bool add_mesh(struct gatherer *gatherer, const struct transform *transfor
     return true;
 }
 
-static bool add_node(struct gatherer *gatherer, const struct transform *outer,
+static bool add_node(struct soup_builder *builder, const struct mesh_transform *outer,
                      const struct aiNode *node)
 {
-    struct transform transform = compose(outer, &node->mTransformation);
+    struct mesh_transform transform = compose(outer, &node->mTransformation);
     bool ok = true;
     for (size_t i = 0; ok && i < node->mNumMeshes; i++) {
-        ok = add_mesh(gatherer, &transform, gatherer->scene->mMeshes[node->mMeshes[i]]);
+        ok = add_mesh(builder, &transform, builder->scene->mMeshes[node->mMeshes[i]]);
     }
     for (size_t i = 0; ok && i < node->mNumChildren; i++) {
-        ok = add_node(gatherer, &transform, node->mChildren[i]);
+        ok = add_node(builder, &transform, node->mChildren[i]);
     }
     return ok;
 }
@@ -161,15 +163,15 @@ static bool import(const struct soup_request *request, const file_text *plain, c
         aiImportFileFromMemory(plain->items, (unsigned)plain->count,
                                aiProcess_ValidateDataStructure | aiProcess_Triangulate, format);
     aiDetachLogStream(&log);
-    struct gatherer gatherer = {scene, soup, error};
-    struct transform root = root_transform(request);
+    struct soup_builder builder = {scene, soup, error};
+    struct mesh_transform root = root_transform(request);
     bool ok = false;
     if (has_dropped) {
         error_set(error, "the file is damaged: a face names a vertex that is not there");
     } else if (!scene) {
         error_set(error, "the file is damaged; Assimp says: %s", aiGetErrorString());
     } else {
-        ok = add_node(&gatherer, &root, scene->mRootNode) && measure(soup, error);
+        ok = add_node(&builder, &root, scene->mRootNode) && measure(soup, error);
     }
     aiReleaseImport(scene);
     return ok;

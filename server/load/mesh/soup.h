@@ -1,28 +1,28 @@
-// A 3D file's triangles, placed in the world and in whole millimetres, read through Assimp.
+// Reads a 3D file through Assimp into a triangle soup, in whole millimetres of world space.
 #pragma once
 
 #include "load/file.h"
 #include "shared/geometry/geometry.h"
 
 enum {
-    // Counting every copy of a mesh that nodes share.
+    // A mesh that several nodes share counts once for each of them.
     SOUP_TRIANGLE_LIMIT = 4 * 1000 * 1000
 };
 
 struct soup_request {
     const char *path;
-    // Borrowed.
+    // The caller owns the text.
     const file_text *text;
-    // Metres to one of the file's units.
+    // One unit of the file is this many metres.
     double scale;
     bool is_z_up;
     struct point3 origin;
 };
 
-// All zeros is an empty one.
+// All zeros is an empty soup.
 struct soup {
-    // Three a triangle, anticlockwise as seen from its front. A double-sided face has its upper
-    // side for its front.
+    // Each triangle has three corners, anticlockwise as seen from its front. The front of a
+    // double-sided face is its upper side.
     point3_array corners;
     struct point3 min;
     struct point3 max;
@@ -34,5 +34,5 @@ bool soup_read(const struct soup_request *request, struct soup *soup, struct err
 
 bool soup_check_size(int64_t triangle_count, struct error *error);
 
-// A triangle's normal, as long as its area in square metres.
+// Computes a triangle's normal, whose length is the triangle's area in square metres.
 void soup_normal(const struct point3 corners[3], double normal[3]);

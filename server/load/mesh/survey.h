@@ -5,7 +5,7 @@
 #include "world/world.h"
 
 enum {
-    // A level's area in voxels: 1.2 km square at the default size.
+    // This limits a level's area in voxels, to 1.2 km square at the default size.
     SURVEY_COLUMN_LIMIT = 4096 * 4096,
     // This counts a column once for each triangle that lies over it.
     SURVEY_COVER_LIMIT = 8 * SURVEY_COLUMN_LIMIT,
@@ -20,7 +20,7 @@ struct survey_settings {
     int32_t climb_mm;
 };
 
-// As in Recast's demo.
+// The defaults are those of Recast's demo.
 #define SURVEY_DEFAULTS ((struct survey_settings){300, 200, 45000, 900})
 
 // Takes the headroom and the radii from `world`. Returns NULL, with the cause, if the level is too

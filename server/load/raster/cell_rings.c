@@ -5,12 +5,12 @@
 
 #include "load/load_limits.h"
 
-struct tracer {
+struct ring_tracer {
     const struct world_grid *grid;
     const struct cell_frame *frame;
-    // For each cell, its area's number from 1, or 0.
+    // For each cell, this is the number of its area, counted from 1, or 0 if it has none yet.
     uint32_t *areas;
-    // For each cell, whether a ring has passed down its left side.
+    // For each cell, this says whether a ring has passed down its left side.
     bool *passed;
     size_t point_count;
 };
@@ -25,12 +25,12 @@ static size_t index_of(const struct world_grid *grid, struct point2 cell)
     return (size_t)cell.z * (size_t)grid->columns + (size_t)cell.x;
 }
 
-static uint32_t area_at(const struct tracer *tracer, struct point2 cell)
+static uint32_t area_at(const struct ring_tracer *tracer, struct point2 cell)
 {
     return is_inside(tracer->grid, cell) ? tracer->areas[index_of(tracer->grid, cell)] : 0;
 }
 
-static void flood(const struct tracer *tracer, struct point2 first, uint32_t area)
+static void flood(const struct ring_tracer *tracer, struct point2 first, uint32_t area)
 {
     static const struct point2 steps[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
     const struct world_grid *grid = tracer->grid;
@@ -61,7 +61,7 @@ static struct point2 right_of(struct point2 heading)
     return (struct point2){-heading.z, heading.x};
 }
 
-// The cell on the left of the step that leaves a corner on a heading.
+// Returns the cell on the left of the step that leaves a corner on a heading.
 static struct point2 cell_beside(struct point2 corner, struct point2 heading)
 {
     struct point2 diagonal = point2_add(heading, left_of(heading));
@@ -78,8 +78,8 @@ static struct point2 place(const struct cell_frame *frame, struct point2 corner)
     return (struct point2){mm[0], mm[1]};
 }
 
-// Starts down the left side of a cell.
-static point2_array walk_ring(const struct tracer *tracer, struct point2 first)
+// Traces the ring that begins by going down the left side of the cell `first`.
+static point2_array walk_ring(const struct ring_tracer *tracer, struct point2 first)
 {
     const struct point2 down = {0, 1};
     uint32_t area = area_at(tracer, first);
@@ -114,7 +114,7 @@ static void reverse(const point2_array *ring)
 }
 
 // In reading order, an area's first ring is its boundary and the rest are holes.
-static void visit(struct tracer *tracer, struct point2 cell, size_t first_piece,
+static void visit(struct ring_tracer *tracer, struct point2 cell, size_t first_piece,
                   struct world *world)
 {
     size_t index = index_of(tracer->grid, cell);
@@ -140,7 +140,7 @@ bool cell_rings_add(const struct world_grid *grid, const struct cell_frame *fram
                     struct world *world, struct error *error)
 {
     size_t count = (size_t)grid->columns * (size_t)grid->rows;
-    struct tracer tracer = {
+    struct ring_tracer tracer = {
         .grid = grid,
         .frame = frame,
         .areas = memory_alloc(count, sizeof *tracer.areas),

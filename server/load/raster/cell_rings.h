@@ -1,10 +1,10 @@
-// The walkable cells of a grid as polygons, for a map that no grid can hold: one that is turned, or
-// whose cells are no whole number of millimetres.
+// Traces the walkable cells of a map into polygons. This serves a map that a world grid cannot
+// represent, because it is rotated or its cells are not a whole number of millimetres.
 #pragma once
 
 #include "world/world.h"
 
-// Where a grid lies. A step along a row, and one down a column, in millimetres of x and z.
+// A grid's origin, its step along a row and its step down a column, each as x and z in millimetres.
 struct cell_frame {
     double origin[2];
     double across[2];
@@ -12,7 +12,7 @@ struct cell_frame {
     int32_t y;
 };
 
-// Adds a piece of ground for each connected area. Of `grid`, only the size and the cells count.
-// Its corners must lie within the world's limits. Fails if it has too many edges.
+// Adds a piece of ground for each connected area. Only the size and cells of `grid` are read, and
+// its corners must lie within the world's limits. Fails if the polygons have too many corners.
 bool cell_rings_add(const struct world_grid *grid, const struct cell_frame *frame,
                     struct world *world, struct error *error);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-bool image_read(const struct level *level, const file_text *bytes, struct image *image)
+bool image_read(const struct level_file *level, const file_text *bytes, struct image *image)
 {
     static const char png_opening[] = "\x89PNG";
     if (bytes->count >= strlen(png_opening) &&
@@ -17,7 +17,8 @@ bool image_read(const struct level *level, const file_text *bytes, struct image 
     return error_set(level->error, "the image is not PNG, PGM, PBM or PPM; save it as PNG");
 }
 
-bool image_allocate(const struct level *level, int64_t width, int64_t height, struct image *image)
+bool image_allocate(const struct level_file *level, int64_t width, int64_t height,
+                    struct image *image)
 {
     if (width == 0 || height == 0) {
         return error_set(level->error, "the image has no pixels");

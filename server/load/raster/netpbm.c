@@ -9,7 +9,7 @@ enum {
     BITS_PER_BYTE = 8,
 };
 
-struct reader {
+struct netpbm_reader {
     const unsigned char *next;
     const unsigned char *end;
     bool is_text;
@@ -18,7 +18,7 @@ struct reader {
     int64_t white;
 };
 
-static void skip_comment(struct reader *reader)
+static void skip_comment(struct netpbm_reader *reader)
 {
     while (reader->next < reader->end && *reader->next != '\n' && *reader->next != '\r') {
         reader->next++;
@@ -26,7 +26,7 @@ static void skip_comment(struct reader *reader)
 }
 
 // Returns -1 if no number comes next.
-static int64_t take_number(struct reader *reader, bool one_digit)
+static int64_t take_number(struct netpbm_reader *reader, bool one_digit)
 {
     while (reader->next < reader->end && (isspace(*reader->next) || *reader->next == '#')) {
         if (*reader->next++ == '#') {
@@ -40,7 +40,7 @@ static int64_t take_number(struct reader *reader, bool one_digit)
     return number;
 }
 
-static int64_t row_bytes(const struct reader *reader, int64_t width)
+static int64_t row_bytes(const struct netpbm_reader *reader, int64_t width)
 {
     if (reader->is_bitmap) {
         return (width + BITS_PER_BYTE - 1) / BITS_PER_BYTE;
@@ -48,8 +48,9 @@ static int64_t row_bytes(const struct reader *reader, int64_t width)
     return width * reader->channels * (reader->white > UINT8_MAX ? 2 : 1);
 }
 
-// One white-space byte ends the header. Programs on Windows write CRLF, which the length betrays.
-static bool find_bytes(struct reader *reader, int64_t wanted, struct error *error)
+// Skips the one white-space byte that ends the header, and checks the length of the rest. Programs
+// on Windows end the header with CRLF, which shows as one byte too many.
+static bool find_bytes(struct netpbm_reader *reader, int64_t wanted, struct error *error)
 {
     if (reader->next < reader->end && *reader->next == '#') {
         skip_comment(reader);
@@ -71,7 +72,7 @@ static bool find_bytes(struct reader *reader, int64_t wanted, struct error *erro
     return true;
 }
 
-static int64_t take_sample(struct reader *reader, int32_t column, int32_t width)
+static int64_t take_sample(struct netpbm_reader *reader, int32_t column, int32_t width)
 {
     if (reader->is_text) {
         return take_number(reader, reader->is_bitmap);
@@ -86,7 +87,8 @@ static int64_t take_sample(struct reader *reader, int32_t column, int32_t width)
     return reader->white > UINT8_MAX ? sample << BITS_PER_BYTE | *reader->next++ : sample;
 }
 
-static bool take_pixel(struct reader *reader, int32_t column, int32_t width, struct pixel *pixel)
+static bool take_pixel(struct netpbm_reader *reader, int32_t column, int32_t width,
+                       struct pixel *pixel)
 {
     uint8_t colours[3] = {0};
     for (int i = 0; i < reader->channels; i++) {
@@ -94,7 +96,7 @@ static bool take_pixel(struct reader *reader, int32_t column, int32_t width, str
         if (sample < 0 || sample > reader->white) {
             return false;
         }
-        // In a bitmap, 1 is ink.
+        // In a bitmap, 1 is black.
         sample = reader->is_bitmap ? 1 - sample : sample;
         colours[i] = (uint8_t)((sample * PIXEL_FULL + reader->white / 2) / reader->white);
     }
@@ -104,7 +106,8 @@ static bool take_pixel(struct reader *reader, int32_t column, int32_t width, str
     return true;
 }
 
-static bool take_pixels(struct reader *reader, const struct image *image, struct error *error)
+static bool take_pixels(struct netpbm_reader *reader, const struct image *image,
+                        struct error *error)
 {
     struct pixel *pixel = image->pixels;
     for (int32_t row = 0; row < image->height; row++) {
@@ -119,11 +122,11 @@ static bool take_pixels(struct reader *reader, const struct image *image, struct
            error_set(error, "the image has more values than its width and height account for");
 }
 
-bool netpbm_read(const struct level *level, const file_text *bytes, struct image *image)
+bool netpbm_read(const struct level_file *level, const file_text *bytes, struct image *image)
 {
     const unsigned char *start = (const unsigned char *)bytes->items + file_text_start(bytes);
     int kind = start[1] - '1';
-    struct reader reader = {
+    struct netpbm_reader reader = {
         .next = start + 2,
         .end = (const unsigned char *)bytes->items + bytes->count,
         .is_text = kind < 3,

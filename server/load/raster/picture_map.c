@@ -8,7 +8,7 @@ enum {
     // The greys between these are unknown, as under the thresholds that ROS saves by default.
     DARKEST_FREE = 206,
     LIGHTEST_BLOCKED = 89,
-    // Smoothed edges stay below this share of the pixels.
+    // Anti-aliased edges alone stay below this share of the pixels.
     UNKNOWN_WARNING_PERCENT = 5,
 };
 
@@ -18,7 +18,7 @@ enum shade {
     SHADE_UNKNOWN,
 };
 
-static void warn_of_description(const struct level *level)
+static void warn_of_description(const struct level_file *level)
 {
     const char *dot = strrchr(level->path, '.');
     size_t size = strlen(level->path) + sizeof ".yaml";
@@ -31,7 +31,8 @@ static void warn_of_description(const struct level *level)
     free(description);
 }
 
-static bool fill_grid(const struct level *level, const struct image *image, struct world_grid *grid)
+static bool fill_grid(const struct level_file *level, const struct image *image,
+                      struct world_grid *grid)
 {
     uint8_t shades[PIXEL_LIGHTNESS_LIMIT + 1];
     for (int i = 0; i <= PIXEL_LIGHTNESS_LIMIT; i++) {
@@ -47,21 +48,22 @@ static bool fill_grid(const struct level *level, const struct image *image, stru
             unknown++;
         }
     }
-    static const char cure[] = "to walk on them, name the image in a world file with \"unknown\": "
-                               "\"free\"";
+    static const char advice[] =
+        "to walk on them, name the image in a world file with \"unknown\": "
+        "\"free\"";
     if (!level_has_walkable_cell(grid)) {
         return error_set(level->error, "no pixel is white, so nothing is walkable%s%s",
                          unknown > 0 ? ". Some are grey or transparent; " : "",
-                         unknown > 0 ? cure : "");
+                         unknown > 0 ? advice : "");
     }
     if (!level->has_unknown && unknown * 100 > count * UNKNOWN_WARNING_PERCENT) {
         level_warn(level, "%zu%% of the pixels are grey or transparent, and count as blocked; %s",
-                   unknown * 100 / count, cure);
+                   unknown * 100 / count, advice);
     }
     return true;
 }
 
-bool picture_map_read(const struct level *level)
+bool picture_map_read(const struct level_file *level)
 {
     struct image image = {0};
     bool read = image_read(level, level->text, &image);

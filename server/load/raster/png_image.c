@@ -6,14 +6,14 @@
 
 static_assert(sizeof(struct pixel) == 4, "libpng writes rows of RGBA");
 
-struct source {
+struct png_source {
     const file_text *bytes;
     size_t next;
 };
 
 static void take_bytes(png_structp png, png_bytep into, size_t count)
 {
-    struct source *source = png_get_io_ptr(png);
+    struct png_source *source = png_get_io_ptr(png);
     if (count > source->bytes->count - source->next) {
         png_error(png, "the file stops short");
     }
@@ -33,7 +33,8 @@ static void on_warning(png_structp png, png_const_charp message)
     (void)message;
 }
 
-static bool decode(png_structp png, png_infop info, const struct level *level, struct image *image)
+static bool decode(png_structp png, png_infop info, const struct level_file *level,
+                   struct image *image)
 {
     // Text and colour profiles may be compressed too, and are of no use here.
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
@@ -59,7 +60,7 @@ static bool decode(png_structp png, png_infop info, const struct level *level, s
 }
 
 // libpng reports an error only by a jump, which ends here.
-static bool decode_guarded(png_structp png, png_infop info, const struct level *level,
+static bool decode_guarded(png_structp png, png_infop info, const struct level_file *level,
                            struct image *image)
 {
     if (setjmp(png_jmpbuf(png))) {
@@ -68,7 +69,7 @@ static bool decode_guarded(png_structp png, png_infop info, const struct level *
     return decode(png, info, level, image);
 }
 
-bool png_image_read(const struct level *level, const file_text *bytes, struct image *image)
+bool png_image_read(const struct level_file *level, const file_text *bytes, struct image *image)
 {
     png_structp png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, level->error, on_error, on_warning);
@@ -76,7 +77,7 @@ bool png_image_read(const struct level *level, const file_text *bytes, struct im
     if (!info) {
         memory_exhausted();
     }
-    struct source source = {.bytes = bytes};
+    struct png_source source = {.bytes = bytes};
     png_set_read_fn(png, &source, take_bytes);
     bool read = decode_guarded(png, info, level, image);
     png_destroy_read_struct(&png, &info, NULL);

@@ -12,29 +12,29 @@
 #include <string.h>
 #include <strings.h>
 
-// In metres a pixel. Any finer, and rounding to the millimetre could make outlines cross.
+// Resolutions are in metres a pixel. At a finer one, rounding could make outlines cross.
 static const double FINEST_RESOLUTION = 0.002;
 static const double COARSEST_RESOLUTION = 100;
 static const double COARSEST_USUAL_RESOLUTION = 1;
 static const double FULL_TURN_RADIANS = 6.2832;
 
-enum mode {
+enum ros_mode {
     MODE_TRINARY,
     MODE_SCALE,
     MODE_RAW,
 };
 
-struct description {
+struct ros_description {
     const char *image;
     double resolution;
-    // The pose of the image's lower left corner.
+    // These three give the pose of the image's lower left corner.
     double x;
     double y;
     double yaw;
     double occupied_threshold;
     double free_threshold;
     bool negate;
-    enum mode mode;
+    enum ros_mode mode;
 };
 
 static bool read_number(struct field field, double min, double max, double *number)
@@ -49,7 +49,8 @@ static bool read_number(struct field field, double min, double max, double *numb
            field_fail(field, "must be from %.15g to %.15g, not %.15g", min, max, *number);
 }
 
-static bool read_origin(const struct level *level, struct field origin, struct description *map)
+static bool read_origin(const struct level_file *level, struct field origin,
+                        struct ros_description *map)
 {
     const double limit = COORDINATE_LIMIT_MM / 1000.0;
     size_t count = json_array_size(origin.value);
@@ -93,7 +94,7 @@ static bool read_word(struct field field, const char *const *words, int *index)
     return field_choice(field, words, index);
 }
 
-static bool read_meaning(struct field root, struct description *map)
+static bool read_occupancy_rules(struct field root, struct ros_description *map)
 {
     static const char *const modes[] = {"trinary", "scale", "raw", NULL};
     static const char *const truths[] = {"0", "1", "false", "true", "no", "yes", NULL};
@@ -109,15 +110,15 @@ static bool read_meaning(struct field root, struct description *map)
         (low.value && !read_number(low, 0, 1, &map->free_threshold))) {
         return false;
     }
-    map->mode = (enum mode)mode_index;
+    map->mode = (enum ros_mode)mode_index;
     map->negate = truth_index % 2 == 1;
     return map->free_threshold <= map->occupied_threshold ||
            field_fail(low, "%.15g is above occupied_thresh, %.15g; are they swapped?",
                       map->free_threshold, map->occupied_threshold);
 }
 
-// Other tools add keys of their own, so only a near miss is worth a word.
-static void warn_of_slips(const struct level *level, json_t *root)
+// Other tools add keys of their own, so only a key that looks like a typo gets a warning.
+static void warn_of_typos(const struct level_file *level, json_t *root)
 {
     static const char *const optional[] = {"mode", "negate", "occupied_thresh", "free_thresh",
                                            NULL};
@@ -130,7 +131,8 @@ static void warn_of_slips(const struct level *level, json_t *root)
     }
 }
 
-static bool read_description(const struct level *level, json_t *document, struct description *map)
+static bool read_description(const struct level_file *level, json_t *document,
+                             struct ros_description *map)
 {
     struct field root = field_root(document, level->error);
     if (!json_object_get(document, "image")) {
@@ -139,19 +141,19 @@ static bool read_description(const struct level *level, json_t *document, struct
     if (!field_text(field_key(&root, "image"), &map->image) ||
         !read_number(field_key(&root, "resolution"), FINEST_RESOLUTION, COARSEST_RESOLUTION,
                      &map->resolution) ||
-        !read_origin(level, field_key(&root, "origin"), map) || !read_meaning(root, map)) {
+        !read_origin(level, field_key(&root, "origin"), map) || !read_occupancy_rules(root, map)) {
         return false;
     }
     if (map->resolution > COARSEST_USUAL_RESOLUTION) {
         level_warn(level, "each pixel is %.15g m wide; \"resolution\" is in metres, as in 0.05",
                    map->resolution);
     }
-    warn_of_slips(level, document);
+    warn_of_typos(level, document);
     return true;
 }
 
 // map_saver records the path that it was given, which is wrong once the map has moved.
-static char *find_image(const struct level *level, const char *written)
+static char *find_image(const struct level_file *level, const char *written)
 {
     char *path = file_resolve(level->path, written);
     char *beside = file_resolve(level->path, file_base_name(path));
@@ -164,7 +166,7 @@ static char *find_image(const struct level *level, const char *written)
     return path;
 }
 
-static bool read_image(const struct level *level, const char *written, struct image *image)
+static bool read_image(const struct level_file *level, const char *written, struct image *image)
 {
     char *path = find_image(level, written);
     file_text bytes = {0};
@@ -176,7 +178,7 @@ static bool read_image(const struct level *level, const char *written, struct im
     return read;
 }
 
-static bool is_walkable(const struct description *map, int lightness, bool unknown_is_free)
+static bool is_walkable(const struct ros_description *map, int lightness, bool unknown_is_free)
 {
     if (map->mode == MODE_RAW) {
         double percent = round(lightness / 3.0);
@@ -190,7 +192,7 @@ static bool is_walkable(const struct description *map, int lightness, bool unkno
     return occupancy <= map->free_threshold || map->mode == MODE_SCALE || unknown_is_free;
 }
 
-static bool fill_cells(const struct level *level, const struct description *map,
+static bool fill_cells(const struct level_file *level, const struct ros_description *map,
                        const struct image *image, const struct world_grid *grid)
 {
     uint8_t walkable[PIXEL_LIGHTNESS_LIMIT + 1];
@@ -203,7 +205,7 @@ static bool fill_cells(const struct level *level, const struct description *map,
                      "no cell is free; check \"negate\", \"mode\" and the thresholds");
 }
 
-static struct cell_frame frame_of(const struct level *level, const struct description *map,
+static struct cell_frame frame_of(const struct level_file *level, const struct ros_description *map,
                                   int32_t rows)
 {
     double sine = sin(map->yaw) * map->resolution * 1000;
@@ -230,7 +232,7 @@ static bool lies_within_limits(const struct cell_frame *frame, const struct imag
     return true;
 }
 
-static bool add_ground(const struct level *level, const struct description *map,
+static bool add_ground(const struct level_file *level, const struct ros_description *map,
                        const struct image *image)
 {
     struct cell_frame frame = frame_of(level, map, image->height);
@@ -240,7 +242,7 @@ static bool add_ground(const struct level *level, const struct description *map,
                          "\"resolution\"",
                          COORDINATE_LIMIT_MM / 1000);
     }
-    // A grid will do if its far corner is no more than a millimetre out.
+    // The map becomes a grid if that moves its far corner by no more than a millimetre.
     int32_t cell_mm = (int32_t)lround(map->resolution * 1000);
     double drift_mm = hypot(frame.across[0] - cell_mm, frame.across[1]);
     if (drift_mm * hypot(image->width, image->height) <= 1) {
@@ -261,10 +263,10 @@ static bool add_ground(const struct level *level, const struct description *map,
     return added;
 }
 
-bool ros_map_read(const struct level *level)
+bool ros_map_read(const struct level_file *level)
 {
-    // What map_saver writes by default.
-    struct description map = {.occupied_threshold = 0.65, .free_threshold = 0.196};
+    // The default thresholds are those that map_saver writes.
+    struct ros_description map = {.occupied_threshold = 0.65, .free_threshold = 0.196};
     struct image image = {0};
     json_t *document = yaml_mapping_read(level->text, level->error);
     bool read = document && read_description(level, document, &map) &&

@@ -2,9 +2,9 @@
 
 #include <yaml.h>
 
-struct reader {
+struct mapping_reader {
     json_t *mapping;
-    // The key that waits for its value, and the list that is being filled. Both may be NULL.
+    // `key` is waiting for its value, and `list` is being filled. Either may be NULL.
     json_t *key;
     json_t *list;
     int depth;
@@ -22,7 +22,7 @@ static json_t *value_of(const yaml_event_t *event)
 }
 
 // Takes a key or a value of the outer mapping.
-static bool take_entry(struct reader *reader, const yaml_event_t *event)
+static bool take_entry(struct mapping_reader *reader, const yaml_event_t *event)
 {
     json_t *value = value_of(event);
     reader->list = NULL;
@@ -41,7 +41,7 @@ static bool take_entry(struct reader *reader, const yaml_event_t *event)
     return true;
 }
 
-static bool take_event(struct reader *reader, const yaml_event_t *event)
+static bool take_event(struct mapping_reader *reader, const yaml_event_t *event)
 {
     yaml_event_type_t type = event->type;
     bool opens = type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT;
@@ -69,7 +69,7 @@ static bool take_event(struct reader *reader, const yaml_event_t *event)
            error_set(reader->error, "the YAML may nest at most %d deep", YAML_DEPTH_LIMIT);
 }
 
-static bool take_next(yaml_parser_t *parser, struct reader *reader)
+static bool take_next(yaml_parser_t *parser, struct mapping_reader *reader)
 {
     yaml_event_t event;
     if (yaml_parser_parse(parser, &event)) {
@@ -98,7 +98,7 @@ json_t *yaml_mapping_read(const file_text *text, struct error *error)
         memory_exhausted();
     }
     yaml_parser_set_input_string(&parser, (const unsigned char *)text->items, text->count);
-    struct reader reader = {.mapping = json_object(), .error = error};
+    struct mapping_reader reader = {.mapping = json_object(), .error = error};
     bool read = true;
     while (read && !reader.is_finished) {
         read = take_next(&parser, &reader);

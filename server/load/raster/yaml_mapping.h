@@ -1,4 +1,4 @@
-// The little YAML that a map's description needs: one mapping, of scalars and lists of scalars.
+// Reads the subset of YAML that a ROS map needs: one mapping of scalars and lists of scalars.
 #pragma once
 
 #include "load/file.h"

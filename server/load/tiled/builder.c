@@ -4,19 +4,19 @@
 #include "load/tiled/solids.h"
 #include "world/costs.h"
 
-// In cells. Tiled saves six digits, so an edge that is meant to be on the grid may be a little off.
+// This tolerance is in cells. Tiled saves six digits, so an edge on the grid may be a little off.
 static const double ON_GRID = 1e-4;
 
-bool builder_init(struct builder *builder, const struct level *level, struct spot cell,
-                  struct point2 first_cell, struct point2 cell_count)
+bool builder_init(struct tiled_builder *builder, const struct level_file *level,
+                  struct tiled_point cell, struct point2 first_cell, struct point2 cell_count)
 {
-    *builder = (struct builder){.level = level, .cell = cell, .first_cell = first_cell};
+    *builder = (struct tiled_builder){.level = level, .cell = cell, .first_cell = first_cell};
     for (size_t i = 0; i < level->world->objects.count; i++) {
         hash_map_insert(&builder->taken_ids, text_key(level->world->objects.items[i].id));
     }
     int64_t x_mm = (int64_t)first_cell.x * level->cell_mm;
     int64_t z_mm = (int64_t)first_cell.z * level->cell_mm;
-    // Clamped to a value that is still refused as too far out.
+    // level_add_grid still refuses a clamped offset as too far out.
     struct point2 offset = {(int32_t)clamp_i64(x_mm, INT32_MIN, INT32_MAX),
                             (int32_t)clamp_i64(z_mm, INT32_MIN, INT32_MAX)};
     builder->grid = level_add_grid(level, cell_count.x, cell_count.z, level->cell_mm, offset);
@@ -27,7 +27,7 @@ bool builder_init(struct builder *builder, const struct level *level, struct spo
     return true;
 }
 
-static void free_spawn(const struct builder *builder, const struct spawn_area *area)
+static void unblock_spawn(const struct tiled_builder *builder, const struct spawn_area *area)
 {
     const struct world_grid *grid = builder->grid;
     struct point3 *spawn = &builder->level->world->spawns.items[area->spawn];
@@ -51,12 +51,12 @@ static void free_spawn(const struct builder *builder, const struct spawn_area *a
     }
 }
 
-bool builder_settle(struct builder *builder)
+bool builder_complete(struct tiled_builder *builder)
 {
     struct world_grid *grid = builder->grid;
     size_t count = (size_t)grid->columns * (size_t)grid->rows;
     for (size_t i = 0; i < builder->spawn_areas.count; i++) {
-        free_spawn(builder, &builder->spawn_areas.items[i]);
+        unblock_spawn(builder, &builder->spawn_areas.items[i]);
     }
     uint8_t plain = 0;
     for (size_t i = 0; i < count; i++) {
@@ -74,7 +74,7 @@ bool builder_settle(struct builder *builder)
                      "every tile is solid; name what should be with \"collision\" in a world file");
 }
 
-void builder_finish(struct builder *builder)
+void builder_finish(struct tiled_builder *builder)
 {
     free(builder->blocked);
     ARRAY_FREE(builder->spawn_areas);
@@ -82,7 +82,7 @@ void builder_finish(struct builder *builder)
     hash_map_finish(&builder->taken_ids, NULL);
 }
 
-static bool find_cell(const struct builder *builder, struct point2 cell, size_t *index)
+static bool find_cell(const struct tiled_builder *builder, struct point2 cell, size_t *index)
 {
     int64_t column = (int64_t)cell.x - builder->first_cell.x;
     int64_t row = (int64_t)cell.z - builder->first_cell.z;
@@ -90,7 +90,7 @@ static bool find_cell(const struct builder *builder, struct point2 cell, size_t 
     return column >= 0 && column < builder->grid->columns && row >= 0 && row < builder->grid->rows;
 }
 
-void builder_block_cell(struct builder *builder, struct point2 cell)
+void builder_block_cell(struct tiled_builder *builder, struct point2 cell)
 {
     size_t index = 0;
     builder->has_solid = true;
@@ -99,7 +99,7 @@ void builder_block_cell(struct builder *builder, struct point2 cell)
     }
 }
 
-bool builder_price_cell(struct builder *builder, struct point2 cell, int32_t cost)
+bool builder_set_cell_cost(struct tiled_builder *builder, struct point2 cell, int32_t cost)
 {
     size_t index = 0;
     if (cost == 0) {
@@ -110,12 +110,13 @@ bool builder_price_cell(struct builder *builder, struct point2 cell, int32_t cos
            grid_kind(builder->grid, cost, &builder->grid->cells[index], builder->level->error);
 }
 
-// The map's cells whose centres lie in the figures' extent. There may be none.
-static struct bounds cells_under(const struct builder *builder, const figure_array *figures)
+// Returns the map's cells whose centres lie in the shapes' extent. There may be none.
+static struct bounds cells_under(const struct tiled_builder *builder,
+                                 const tiled_shape_array *shapes)
 {
-    struct spot min;
-    struct spot max;
-    figures_extent(figures, &min, &max);
+    struct tiled_point min;
+    struct tiled_point max;
+    tiled_shapes_extent(shapes, &min, &max);
     struct point2 first = builder->first_cell;
     struct point2 end = {first.x + builder->grid->columns, first.z + builder->grid->rows};
     return (struct bounds){
@@ -126,7 +127,7 @@ static struct bounds cells_under(const struct builder *builder, const figure_arr
     };
 }
 
-static bool count_visits(struct builder *builder, struct bounds cells, size_t times)
+static bool count_visits(struct tiled_builder *builder, struct bounds cells, size_t times)
 {
     builder->visit_count += ((int64_t)cells.max.x - cells.min.x + 1) *
                             ((int64_t)cells.max.z - cells.min.z + 1) * (int64_t)times;
@@ -139,23 +140,23 @@ static bool is_on_grid(double pixels, double cell_pixels)
     return fabs(remainder(pixels / cell_pixels, 1)) < ON_GRID;
 }
 
-static bool covers_whole_cells(const struct builder *builder, const figure_array *figures)
+static bool covers_whole_cells(const struct tiled_builder *builder, const tiled_shape_array *shapes)
 {
-    struct spot min;
-    struct spot max;
-    figures_extent(figures, &min, &max);
-    return figures_are_box(figures) && is_on_grid(min.x, builder->cell.x) &&
+    struct tiled_point min;
+    struct tiled_point max;
+    tiled_shapes_extent(shapes, &min, &max);
+    return tiled_shapes_are_box(shapes) && is_on_grid(min.x, builder->cell.x) &&
            is_on_grid(max.x, builder->cell.x) && is_on_grid(min.y, builder->cell.y) &&
            is_on_grid(max.y, builder->cell.y) && max.x - min.x > builder->cell.x / 2 &&
            max.y - min.y > builder->cell.y / 2;
 }
 
-bool builder_add_solid(struct builder *builder, const figure_array *figures)
+bool builder_add_solid(struct tiled_builder *builder, const tiled_shape_array *shapes)
 {
-    if (!covers_whole_cells(builder, figures)) {
-        return solids_add_static(builder, figures);
+    if (!covers_whole_cells(builder, shapes)) {
+        return solids_add_static(builder, shapes);
     }
-    struct bounds cells = cells_under(builder, figures);
+    struct bounds cells = cells_under(builder, shapes);
     if (!count_visits(builder, cells, 1)) {
         return false;
     }
@@ -167,25 +168,26 @@ bool builder_add_solid(struct builder *builder, const figure_array *figures)
     return true;
 }
 
-bool builder_add_spawn(struct builder *builder, const figure_array *figures)
+bool builder_add_spawn(struct tiled_builder *builder, const tiled_shape_array *shapes)
 {
-    struct spot min;
-    struct spot max;
-    figures_extent(figures, &min, &max);
-    struct spawn_area area = {builder->level->world->spawns.count, cells_under(builder, figures)};
+    struct tiled_point min;
+    struct tiled_point max;
+    tiled_shapes_extent(shapes, &min, &max);
+    struct spawn_area area = {builder->level->world->spawns.count, cells_under(builder, shapes)};
     ARRAY_PUSH(builder->spawn_areas, area);
     return count_visits(builder, area.cells, 1) &&
-           solids_add_spawn(builder, (struct spot){(min.x + max.x) / 2, (min.y + max.y) / 2});
+           solids_add_spawn(builder,
+                            (struct tiled_point){(min.x + max.x) / 2, (min.y + max.y) / 2});
 }
 
-static bool figure_covers(const struct figure *figure, struct spot spot)
+static bool shape_covers(const struct tiled_shape *shape, struct tiled_point pixel)
 {
     bool inside = false;
-    struct spot from = ARRAY_LAST(figure->spots);
-    for (size_t i = 0; i < figure->spots.count; i++) {
-        struct spot to = figure->spots.items[i];
-        if ((from.y > spot.y) != (to.y > spot.y) &&
-            spot.x < from.x + (to.x - from.x) * (spot.y - from.y) / (to.y - from.y)) {
+    struct tiled_point from = ARRAY_LAST(shape->points);
+    for (size_t i = 0; i < shape->points.count; i++) {
+        struct tiled_point to = shape->points.items[i];
+        if ((from.y > pixel.y) != (to.y > pixel.y) &&
+            pixel.x < from.x + (to.x - from.x) * (pixel.y - from.y) / (to.y - from.y)) {
             inside = !inside;
         }
         from = to;
@@ -193,17 +195,18 @@ static bool figure_covers(const struct figure *figure, struct spot spot)
     return inside;
 }
 
-static bool price_figure(struct builder *builder, struct figure figure, int32_t cost)
+static bool set_shape_cost(struct tiled_builder *builder, struct tiled_shape shape, int32_t cost)
 {
-    struct bounds cells = cells_under(builder, &(figure_array){&figure, 1, 1});
-    if (!count_visits(builder, cells, (figure.spots.count + 3) / 4)) {
+    struct bounds cells = cells_under(builder, &(tiled_shape_array){&shape, 1, 1});
+    if (!count_visits(builder, cells, (shape.points.count + 3) / 4)) {
         return false;
     }
     for (int32_t row = cells.min.z; row <= cells.max.z; row++) {
         for (int32_t column = cells.min.x; column <= cells.max.x; column++) {
-            struct spot centre = {(column + 0.5) * builder->cell.x, (row + 0.5) * builder->cell.y};
-            if (figure_covers(&figure, centre) &&
-                !builder_price_cell(builder, (struct point2){column, row}, cost)) {
+            struct tiled_point centre = {(column + 0.5) * builder->cell.x,
+                                         (row + 0.5) * builder->cell.y};
+            if (shape_covers(&shape, centre) &&
+                !builder_set_cell_cost(builder, (struct point2){column, row}, cost)) {
                 return false;
             }
         }
@@ -211,11 +214,11 @@ static bool price_figure(struct builder *builder, struct figure figure, int32_t 
     return true;
 }
 
-bool builder_add_cost(struct builder *builder, const figure_array *figures, int32_t cost)
+bool builder_add_cost(struct tiled_builder *builder, const tiled_shape_array *shapes, int32_t cost)
 {
-    for (size_t i = 0; i < figures->count; i++) {
-        if (figures->items[i].kind == FIGURE_AREA &&
-            !price_figure(builder, figures->items[i], cost)) {
+    for (size_t i = 0; i < shapes->count; i++) {
+        if (shapes->items[i].kind == TILED_AREA &&
+            !set_shape_cost(builder, shapes->items[i], cost)) {
             return false;
         }
     }

@@ -1,7 +1,7 @@
 // A Tiled map, tileset or template as a JSON tree, whichever way it was saved.
 //
-// XML is brought into the layout of Tiled's JSON format, but its values stay strings. So the
-// getters here take either form, and everything else reads just one kind of document.
+// XML is converted to the layout of Tiled's JSON format, but its values stay strings. The getters
+// here accept either form, so the rest of the reader sees only one kind of document.
 #pragma once
 
 #include "load/file.h"
@@ -9,19 +9,19 @@
 #include <stdint.h>
 
 enum {
-    // Of XML elements, and of groups of layers.
+    // This limits the nesting of XML elements, and of groups of layers.
     TILED_DEPTH_LIMIT = 64,
 };
 
 // Both return NULL on an error. Only document_load names the file in it.
 json_t *document_parse(const file_text *text, struct json_budget *budget, struct error *error);
 json_t *document_load(const char *path, struct json_budget *budget, struct error *error);
-// For document_parse.
+// document_parse calls this for a text that is not JSON.
 json_t *document_from_xml(const file_text *text, struct json_budget *budget, struct error *error);
 
-// "" if the key is absent or holds no string.
+// Returns "" if the key is absent or holds no string.
 const char *node_text(const json_t *node, const char *key);
-// Tiled has called this both "type" and "class". A layer's "type" is its kind, so ask for "class".
+// Returns "class", or else its older name "type". It does not suit a layer, whose type is its kind.
 const char *node_class(const json_t *node);
 bool node_flag(const json_t *node, const char *key);
 
@@ -32,7 +32,7 @@ bool node_integer(const json_t *node, const char *key, int64_t min, int64_t max,
 // Fails if the key holds anything but a list.
 bool node_check_list(const json_t *node, const char *key, struct error *error);
 
-// A custom property's value, or NULL. The name's case does not matter.
+// Returns a custom property's value, or NULL. The name's case does not matter.
 const json_t *node_property(const json_t *node, const char *name);
 
 bool value_is_true(const json_t *value);

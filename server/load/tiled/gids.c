@@ -16,7 +16,7 @@ enum {
 
 typedef ARRAY(uint8_t) byte_array;
 
-static bool refuse_count(size_t found, size_t count, struct error *error)
+static bool fail_tile_count(size_t found, size_t count, struct error *error)
 {
     return error_set(error, "the data holds %zu tiles, but the width and height call for %zu",
                      found, count);
@@ -38,7 +38,7 @@ bool gid_from_value(const json_t *value, uint32_t *gid, struct error *error)
 static bool decode_list(const json_t *list, uint32_t *gids, size_t count, struct error *error)
 {
     if (json_array_size(list) != count) {
-        return refuse_count(json_array_size(list), count, error);
+        return fail_tile_count(json_array_size(list), count, error);
     }
     for (size_t i = 0; i < count; i++) {
         if (!gid_from_value(json_array_get(list, i), &gids[i], error)) {
@@ -66,7 +66,7 @@ static bool decode_csv(const char *text, uint32_t *gids, size_t count, struct er
         text += *text == ',';
         text += strspn(text, spaces);
     }
-    return found == count || refuse_count(found, count, error);
+    return found == count || fail_tile_count(found, count, error);
 }
 
 static bool decode_base64(const char *text, byte_array *bytes, struct error *error)
@@ -134,7 +134,7 @@ static bool expand(const char *compression, const byte_array *bytes, uint32_t *g
                          compression, count);
     }
     if (written != size) {
-        return refuse_count(written / sizeof *gids, count, error);
+        return fail_tile_count(written / sizeof *gids, count, error);
     }
     for (size_t i = 0; i < count; i++, into += sizeof *gids) {
         gids[i] =

@@ -1,29 +1,29 @@
-// A map's layers, and what each puts into the world.
+// Adds the contents of a Tiled map's tile layers and object layers to the world.
 #pragma once
 
 #include "load/tiled/builder.h"
 #include "load/tiled/tilesets.h"
 
-// A tile or object layer, with what the groups round it add.
-struct layer {
+// A tile or object layer. Its tags and offset include those of the groups that contain it.
+struct tiled_layer {
     const json_t *node;
-    struct marks marks;
-    // In pixels.
-    struct spot offset;
+    struct tiled_tags tags;
+    // The offset is in pixels.
+    struct tiled_point offset;
     bool is_infinite;
 };
 
-typedef ARRAY(struct layer) layer_array;
+typedef ARRAY(struct tiled_layer) layer_array;
 
-// Appends the corners of the box of cells that hold a tile, for each chunk that has one.
-// `*tile_count` runs over all the calls for a map, and has a limit.
-bool tile_layer_measure(const struct level *level, const struct layer *layer, struct spot cell,
-                        point2_array *painted, int64_t *tile_count);
+// For each chunk that has tiles, appends to `painted` two corners of the box of cells that hold
+// them. `*tile_count` accumulates over all the calls for a map, and is checked against a limit.
+bool tile_layer_measure(const struct level_file *level, const struct tiled_layer *layer,
+                        struct tiled_point cell, point2_array *painted, int64_t *tile_count);
 
-bool tile_layer_build(struct builder *builder, const struct library *library,
-                      const struct layer *layer, int64_t *tile_count);
+bool tile_layer_build(struct tiled_builder *builder, const struct tiled_assets *assets,
+                      const struct tiled_layer *layer, int64_t *tile_count);
 
-// With no builder, it only counts the dynamic objects' names into `name_counts`, a JSON object.
-// Count every layer before building any: a name that is used once becomes its object's id.
-bool object_layer_build(struct builder *builder, struct library *library, const struct layer *layer,
-                        struct hash_map *name_counts);
+// If `builder` is NULL, this only counts the names of dynamic objects in `name_counts`. Count every
+// layer before building any, since a name that is used only once becomes its object's id.
+bool object_layer_build(struct tiled_builder *builder, struct tiled_assets *assets,
+                        const struct tiled_layer *layer, struct hash_map *name_counts);

@@ -5,15 +5,15 @@
 #include <string.h>
 
 enum {
-    // Leaves room in an id for the numbers that make it unique.
+    // This leaves room in an id for the numbers that make it unique.
     OWN_NAME_LIMIT_BYTES = NAME_LIMIT_BYTES - 40,
 };
 
-// An object with what its template and its tile give it.
-struct object {
+// An object, merged with its template and with the tags of its tile.
+struct tiled_object {
     json_t *node;
-    struct marks marks;
-    // NULL unless it shows a tile.
+    struct tiled_tags tags;
+    // The tile and its tileset are NULL unless this is a tile object.
     const struct tile *tile;
     const struct tileset *tileset;
     uint32_t gid;
@@ -21,14 +21,14 @@ struct object {
 
 static void drop_template_shape(json_t *merged, const json_t *instance)
 {
-    static const char *const shapes[] = {"polygon", "polyline", "ellipse", "capsule", "point"};
+    static const char *const shape_keys[] = {"polygon", "polyline", "ellipse", "capsule", "point"};
     bool has_own = false;
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        has_own = has_own || json_object_get(instance, shapes[i]);
+    for (size_t i = 0; i < COUNT_OF(shape_keys); i++) {
+        has_own = has_own || json_object_get(instance, shape_keys[i]);
     }
-    for (size_t i = 0; has_own && i < COUNT_OF(shapes); i++) {
-        if (!json_object_get(instance, shapes[i])) {
-            json_object_del(merged, shapes[i]);
+    for (size_t i = 0; has_own && i < COUNT_OF(shape_keys); i++) {
+        if (!json_object_get(instance, shape_keys[i])) {
+            json_object_del(merged, shape_keys[i]);
         }
     }
 }
@@ -53,84 +53,85 @@ static json_t *merge_template(json_t *instance, json_t *template)
     return merged;
 }
 
-static bool resolve(struct library *library, const struct layer *layer, json_t *instance,
-                    struct object *object)
+static bool resolve(struct tiled_assets *assets, const struct tiled_layer *layer, json_t *instance,
+                    struct tiled_object *object)
 {
-    struct error *error = library->marker->level->error;
+    struct error *error = assets->tag_reader->level->error;
     const char *source = node_text(instance, "template");
-    const struct template *template = source[0] ? library_template(library, source) : NULL;
+    const struct tiled_template *template = source[0] ? assets_template(assets, source) : NULL;
     if (source[0] && !template) {
         return false;
     }
     object->node = template ? merge_template(instance, template->object) : json_incref(instance);
     const json_t *gid = json_object_get(object->node, "gid");
-    struct marks own;
+    struct tiled_tags own;
     if ((gid && !(gid_from_value(gid, &object->gid, error) || error_prefix(error, "gid"))) ||
-        !marks_read(library->marker, object->node, MARKED_OBJECT, &own)) {
+        !tags_read(assets->tag_reader, object->node, TAGGED_OBJECT, &own)) {
         return false;
     }
-    object->marks = layer->marks;
+    object->tags = layer->tags;
     if ((object->gid & GID_TILE_MASK) != 0) {
         bool is_inherited = template && !json_object_get(instance, "gid");
-        const tileset_uses *uses = is_inherited ? &template->uses : &library->uses;
-        object->tile = tile_find(uses, object->gid, &object->tileset);
-        object->marks = marks_inherit(object->marks, object->tile->marks);
+        const tileset_refs *refs = is_inherited ? &template->refs : &assets->refs;
+        object->tile = tile_find(refs, object->gid, &object->tileset);
+        object->tags = tags_inherit(object->tags, object->tile->tags);
     }
-    if (layer->marks.solid == VERDICT_NO) {
-        object->marks.solid = VERDICT_NO;
+    if (layer->tags.solid == TAG_NO) {
+        object->tags.solid = TAG_NO;
     }
-    object->marks = marks_inherit(object->marks, own);
-    // Text is a note on the map, unless it says otherwise itself.
+    object->tags = tags_inherit(object->tags, own);
+    // A text object is only a note on the map, so it inherits no tags.
     if (json_object_get(object->node, "text")) {
-        object->marks = own;
+        object->tags = own;
     }
     return true;
 }
 
-// A tile object stretches its tile to its own size, and hangs from its tileset's anchor.
-static bool read_tile_figures(const struct object *object, figure_array *figures,
-                              struct error *error)
+// A tile object stretches its tile to its own size, and is placed by its tileset's anchor.
+static bool read_tile_shapes(const struct tiled_object *object, tiled_shape_array *shapes,
+                             struct error *error)
 {
     const struct tile *tile = object->tile;
-    struct spot natural = tile->size;
-    struct transform placed = tile_flip(object->gid, &natural);
-    struct spot size = {0};
+    struct tiled_point natural = tile->size;
+    struct tiled_transform placed = tile_flip(object->gid, &natural);
+    struct tiled_point size = {0};
     if (!node_number(object->node, "width", &size.x, error) ||
         !node_number(object->node, "height", &size.y, error)) {
         return false;
     }
-    size = (struct spot){size.x != 0 ? size.x : natural.x, size.y != 0 ? size.y : natural.y};
-    struct spot scale = {natural.x >= 1 ? size.x / natural.x : 1,
-                         natural.y >= 1 ? size.y / natural.y : 1};
-    if (tile->figures.count > 0) {
-        figures_copy(figures, &tile->figures,
-                     transform_then(placed, transform_scale(scale.x, scale.y)));
+    size = (struct tiled_point){size.x != 0 ? size.x : natural.x, size.y != 0 ? size.y : natural.y};
+    struct tiled_point scale = {natural.x >= 1 ? size.x / natural.x : 1,
+                                natural.y >= 1 ? size.y / natural.y : 1};
+    if (tile->shapes.count > 0) {
+        tiled_shapes_copy(shapes, &tile->shapes,
+                          transform_then(placed, transform_scale(scale.x, scale.y)));
     } else {
-        figure_add_box(figures, size);
+        tiled_shapes_add_box(shapes, size);
     }
     const struct tileset *tileset = object->tileset;
-    figures_move(figures,
-                 transform_shift(tileset->offset.x * scale.x - tileset->anchor.x * size.x,
-                                 tileset->offset.y * scale.y - tileset->anchor.y * size.y));
+    tiled_shapes_transform(
+        shapes, transform_shift(tileset->offset.x * scale.x - tileset->anchor.x * size.x,
+                                tileset->offset.y * scale.y - tileset->anchor.y * size.y));
     return true;
 }
 
-static bool read_figures(const struct library *library, const struct layer *layer,
-                         const struct object *object, figure_array *figures)
+static bool read_shapes(const struct tiled_assets *assets, const struct tiled_layer *layer,
+                        const struct tiled_object *object, tiled_shape_array *shapes)
 {
-    struct error *error = library->marker->level->error;
-    struct transform pose;
-    if (!figure_read_pose(object->node, &pose, error) ||
-        !(object->tile ? read_tile_figures(object, figures, error)
-                       : figure_read(object->node, library->mm_per_pixel, figures, error))) {
+    struct error *error = assets->tag_reader->level->error;
+    struct tiled_transform pose;
+    if (!tiled_pose_read(object->node, &pose, error) ||
+        !(object->tile ? read_tile_shapes(object, shapes, error)
+                       : tiled_shape_read(object->node, assets->mm_per_pixel, shapes, error))) {
         return false;
     }
-    figures_move(figures, transform_then(pose, transform_shift(layer->offset.x, layer->offset.y)));
+    tiled_shapes_transform(shapes,
+                           transform_then(pose, transform_shift(layer->offset.x, layer->offset.y)));
     return true;
 }
 
-static bool add_dynamic(struct builder *builder, const struct object *object,
-                        const figure_array *figures, const struct hash_map *name_counts)
+static bool add_dynamic(struct tiled_builder *builder, const struct tiled_object *object,
+                        const tiled_shape_array *shapes, const struct hash_map *name_counts)
 {
     struct error *error = builder->level->error;
     const char *name = node_text(object->node, "name");
@@ -148,54 +149,54 @@ static bool add_dynamic(struct builder *builder, const struct object *object,
     snprintf(id, sizeof id, "%s-%lld", name[0] ? name : "object", (long long)number);
     const struct hash_map_entry *count = hash_map_find(name_counts, text_key(name));
     bool is_unique = name[0] && count && count->index == 1;
-    return solids_add_dynamic(builder, figures, rotation, is_unique ? name : id);
+    return solids_add_dynamic(builder, shapes, rotation, is_unique ? name : id);
 }
 
-static bool add_figures(struct builder *builder, const struct object *object,
-                        const figure_array *figures, const struct hash_map *name_counts)
+static bool add_shapes(struct tiled_builder *builder, const struct tiled_object *object,
+                       const tiled_shape_array *shapes, const struct hash_map *name_counts)
 {
     // A point blocks nothing, so a spawn may share a layer with the walls or the crates.
-    bool is_point = figures->items[0].kind == FIGURE_POINT;
-    if (object->marks.dynamic == VERDICT_YES && !(is_point && object->marks.spawn)) {
-        return builder->skips_dynamic || add_dynamic(builder, object, figures, name_counts);
+    bool is_point = shapes->items[0].kind == TILED_POINT;
+    if (object->tags.dynamic == TAG_YES && !(is_point && object->tags.spawn)) {
+        return builder->skips_dynamic || add_dynamic(builder, object, shapes, name_counts);
     }
-    if (object->marks.solid == VERDICT_YES && !is_point) {
-        return builder_add_solid(builder, figures);
+    if (object->tags.solid == TAG_YES && !is_point) {
+        return builder_add_solid(builder, shapes);
     }
-    return (!object->marks.spawn || builder_add_spawn(builder, figures)) &&
-           (object->marks.cost == COST_UNSET ||
-            builder_add_cost(builder, figures, object->marks.cost));
+    return (!object->tags.spawn || builder_add_spawn(builder, shapes)) &&
+           (object->tags.cost == COST_UNSET ||
+            builder_add_cost(builder, shapes, object->tags.cost));
 }
 
-static bool add_object(struct builder *builder, const struct library *library,
-                       const struct layer *layer, const struct object *object,
+static bool add_object(struct tiled_builder *builder, const struct tiled_assets *assets,
+                       const struct tiled_layer *layer, const struct tiled_object *object,
                        const struct hash_map *name_counts)
 {
-    struct marks marks = object->marks;
-    if (marks.solid != VERDICT_YES && marks.dynamic != VERDICT_YES && !marks.spawn &&
-        marks.cost == COST_UNSET) {
+    struct tiled_tags tags = object->tags;
+    if (tags.solid != TAG_YES && tags.dynamic != TAG_YES && !tags.spawn &&
+        tags.cost == COST_UNSET) {
         return true;
     }
-    figure_array figures = {0};
-    bool added = read_figures(library, layer, object, &figures) &&
-                 add_figures(builder, object, &figures, name_counts);
-    figures_finish(&figures);
+    tiled_shape_array shapes = {0};
+    bool added = read_shapes(assets, layer, object, &shapes) &&
+                 add_shapes(builder, object, &shapes, name_counts);
+    tiled_shapes_finish(&shapes);
     return added;
 }
 
-bool object_layer_build(struct builder *builder, struct library *library, const struct layer *layer,
-                        struct hash_map *name_counts)
+bool object_layer_build(struct tiled_builder *builder, struct tiled_assets *assets,
+                        const struct tiled_layer *layer, struct hash_map *name_counts)
 {
-    struct error *error = library->marker->level->error;
+    struct error *error = assets->tag_reader->level->error;
     const json_t *instances = json_object_get(layer->node, "objects");
     bool read = node_check_list(layer->node, "objects", error);
     for (size_t i = 0; read && i < json_array_size(instances); i++) {
         json_t *instance = json_array_get(instances, i);
-        struct object object = {0};
-        read = resolve(library, layer, instance, &object);
+        struct tiled_object object = {0};
+        read = resolve(assets, layer, instance, &object);
         if (read && builder) {
-            read = add_object(builder, library, layer, &object, name_counts);
-        } else if (read && object.marks.dynamic == VERDICT_YES) {
+            read = add_object(builder, assets, layer, &object, name_counts);
+        } else if (read && object.tags.dynamic == TAG_YES) {
             hash_map_insert(name_counts, text_key(node_text(object.node, "name")))->index++;
         }
         read = read || node_blame(instance, "object", error);

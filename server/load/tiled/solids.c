@@ -7,16 +7,17 @@
 #include <string.h>
 
 enum {
-    // Low enough to leave a floor above it alone.
+    // Solids are low enough not to block a floor above them.
     SOLID_HEIGHT_MM = 1000,
     LINE_HALF_WIDTH_MM = 5,
 };
 
-static bool to_world(const struct builder *builder, struct spot spot, struct point2 *point)
+static bool to_world(const struct tiled_builder *builder, struct tiled_point pixel,
+                     struct point2 *point)
 {
-    const struct level *level = builder->level;
-    double x = round(spot.x / builder->cell.x * level->cell_mm) + level->origin.x;
-    double z = round(spot.y / builder->cell.y * level->cell_mm) + level->origin.z;
+    const struct level_file *level = builder->level;
+    double x = round(pixel.x / builder->cell.x * level->cell_mm) + level->origin.x;
+    double z = round(pixel.y / builder->cell.y * level->cell_mm) + level->origin.z;
     if (!(fabs(x) <= COORDINATE_LIMIT_MM && fabs(z) <= COORDINATE_LIMIT_MM)) {
         return error_set(level->error, "it lies over %d m from the world's origin",
                          COORDINATE_LIMIT_MM / 1000);
@@ -25,17 +26,18 @@ static bool to_world(const struct builder *builder, struct spot spot, struct poi
     return true;
 }
 
-// Appends the figure's points.
-static bool take_points(struct builder *builder, const struct figure *figure, point2_array *points)
+// Appends the shape's points in world coordinates.
+static bool take_points(struct tiled_builder *builder, const struct tiled_shape *shape,
+                        point2_array *points)
 {
-    builder->point_count += figure->spots.count;
+    builder->point_count += shape->points.count;
     if (builder->point_count > LOAD_LEVEL_POINT_LIMIT) {
         return error_set(builder->level->error, "a map's shapes may have at most %d points in all",
                          LOAD_LEVEL_POINT_LIMIT);
     }
-    for (size_t i = 0; i < figure->spots.count; i++) {
+    for (size_t i = 0; i < shape->points.count; i++) {
         struct point2 point = {0};
-        if (!to_world(builder, figure->spots.items[i], &point)) {
+        if (!to_world(builder, shape->points.items[i], &point)) {
             return false;
         }
         ARRAY_PUSH(*points, point);
@@ -69,7 +71,7 @@ static bool has_area(const point2_array *points)
     return false;
 }
 
-static bool find_model(struct builder *builder, const point2_array *outline, size_t *model)
+static bool find_model(struct tiled_builder *builder, const point2_array *outline, size_t *model)
 {
     struct world *world = builder->level->world;
     struct hash_key key = bytes_key(outline->items, outline->count * sizeof *outline->items);
@@ -78,12 +80,12 @@ static bool find_model(struct builder *builder, const point2_array *outline, siz
     if (known) {
         return true;
     }
-    struct shape *shape = shape_create_outline(outline->items, outline->count, SOLID_HEIGHT_MM,
+    struct shape *prism = shape_create_outline(outline->items, outline->count, SOLID_HEIGHT_MM,
                                                builder->level->error);
-    if (!shape) {
+    if (!prism) {
         return false;
     }
-    ARRAY_PUSH(world->models, (struct world_model){.shape = shape});
+    ARRAY_PUSH(world->models, (struct world_model){.shape = prism});
     hash_map_insert(&builder->model_indices, key)->index = *model;
     return true;
 }
@@ -94,7 +96,7 @@ static struct point2 middle_of(const point2_array *points)
     return point2_between(bounds.min, bounds.max, 1, 2);
 }
 
-// Takes an outline in the world into the frame of an object at its middle, which is returned.
+// Moves an outline from world space to that of an object at its centre. Returns that centre.
 static struct point2 centre_outline(const point2_array *outline, int32_t yaw_mdeg)
 {
     struct point2 pivot = middle_of(outline);
@@ -108,7 +110,7 @@ static struct point2 centre_outline(const point2_array *outline, int32_t yaw_mde
     return point2_add(pivot, point2_rotate(middle, yaw_mdeg));
 }
 
-static char *free_id(struct builder *builder, const char *wanted)
+static char *make_unique_id(struct tiled_builder *builder, const char *wanted)
 {
     char id[NAME_LIMIT_BYTES + 1];
     snprintf(id, sizeof id, "%s", wanted);
@@ -121,14 +123,14 @@ static char *free_id(struct builder *builder, const char *wanted)
 }
 
 // `id` is "" for a static object.
-static bool add_object(struct builder *builder, point2_array *outline, int32_t yaw_mdeg,
+static bool add_object(struct tiled_builder *builder, point2_array *outline, int32_t yaw_mdeg,
                        const char *id)
 {
-    const struct level *level = builder->level;
+    const struct level_file *level = builder->level;
     if (level->world->objects.count >= LOAD_LIST_LIMIT) {
         return error_set(level->error, "a world may have at most %d objects", LOAD_LIST_LIMIT);
     }
-    // Checked in place, so that an error gives points that can be found on the map.
+    // Check the outline before centring it, so that an error gives points that are on the map.
     if (!polygon_normalise(outline->items, &outline->count, level->error)) {
         return false;
     }
@@ -140,13 +142,13 @@ static bool add_object(struct builder *builder, point2_array *outline, int32_t y
     if (!find_model(builder, outline, &object.model)) {
         return false;
     }
-    object.id = free_id(builder, id);
+    object.id = make_unique_id(builder, id);
     ARRAY_PUSH(level->world->objects, object);
     builder->has_solid = builder->has_solid || !object.dynamic;
     return true;
 }
 
-static bool add_walls(struct builder *builder, const point2_array *points)
+static bool add_walls(struct tiled_builder *builder, const point2_array *points)
 {
     point2_array wall = {0};
     bool added = true;
@@ -159,14 +161,14 @@ static bool add_walls(struct builder *builder, const point2_array *points)
     return added;
 }
 
-bool solids_add_static(struct builder *builder, const figure_array *figures)
+bool solids_add_static(struct tiled_builder *builder, const tiled_shape_array *shapes)
 {
     point2_array points = {0};
     bool added = true;
-    for (size_t i = 0; added && i < figures->count; i++) {
+    for (size_t i = 0; added && i < shapes->count; i++) {
         points.count = 0;
-        added = take_points(builder, &figures->items[i], &points);
-        if (added && figures->items[i].kind == FIGURE_AREA && has_area(&points)) {
+        added = take_points(builder, &shapes->items[i], &points);
+        if (added && shapes->items[i].kind == TILED_AREA && has_area(&points)) {
             added = add_object(builder, &points, 0, "");
         } else if (added) {
             added = add_walls(builder, &points);
@@ -193,19 +195,19 @@ static void replace_with_hull(point2_array *points)
     *points = hull;
 }
 
-bool solids_add_dynamic(struct builder *builder, const figure_array *figures, double rotation,
-                        const char *id)
+bool solids_add_dynamic(struct tiled_builder *builder, const tiled_shape_array *shapes,
+                        double rotation, const char *id)
 {
     point2_array points = {0};
     bool added = true;
-    for (size_t i = 0; added && i < figures->count; i++) {
-        added = take_points(builder, &figures->items[i], &points);
+    for (size_t i = 0; added && i < shapes->count; i++) {
+        added = take_points(builder, &shapes->items[i], &points);
     }
     if (added && points.count < 2) {
         added = error_set(builder->level->error,
                           "a dynamic object needs a size; draw it as a shape, not a point");
     } else if (added) {
-        if (figures->count > 1 || figures->items[0].kind != FIGURE_AREA || !has_area(&points)) {
+        if (shapes->count > 1 || shapes->items[0].kind != TILED_AREA || !has_area(&points)) {
             replace_with_hull(&points);
         }
         added = add_object(builder, &points, yaw_from_degrees(-rotation), id);
@@ -214,14 +216,14 @@ bool solids_add_dynamic(struct builder *builder, const figure_array *figures, do
     return added;
 }
 
-bool solids_add_spawn(struct builder *builder, struct spot spot)
+bool solids_add_spawn(struct tiled_builder *builder, struct tiled_point pixel)
 {
-    const struct level *level = builder->level;
+    const struct level_file *level = builder->level;
     struct point2 point = {0};
     if (level->world->spawns.count >= LOAD_LIST_LIMIT) {
         return error_set(level->error, "a world may have at most %d spawns", LOAD_LIST_LIMIT);
     }
-    if (!to_world(builder, spot, &point)) {
+    if (!to_world(builder, pixel, &point)) {
         return false;
     }
     ARRAY_PUSH(level->world->spawns, at_height(point, level->origin.y));

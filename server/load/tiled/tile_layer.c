@@ -6,20 +6,20 @@
 #include <string.h>
 
 enum {
-    // In cells from the map's origin, for a chunk and for a layer's offset.
+    // A chunk's position and a layer's offset may be at most this many cells from the map's origin.
     PLACE_LIMIT = 1 << 28,
 };
 
 // A rectangle of tiles: a whole layer, or a piece of an infinite one.
-struct chunk {
-    // With the whole cells of the layer's offset.
+struct tile_chunk {
+    // This is the chunk's first cell, moved by the layer's offset rounded to whole cells.
     struct point2 first;
     int32_t columns;
     int32_t rows;
     uint32_t *gids;
 };
 
-static size_t chunk_count(const struct layer *layer)
+static size_t chunk_count(const struct tiled_layer *layer)
 {
     const json_t *chunks = json_object_get(layer->node, "chunks");
     if (chunks) {
@@ -31,13 +31,14 @@ static size_t chunk_count(const struct layer *layer)
            text[strspn(text, " \t\r\n")] != '\0';
 }
 
-static bool read_chunk(const struct level *level, const struct layer *layer, size_t index,
-                       struct spot cell, struct chunk *chunk, int64_t *tile_count)
+static bool read_chunk(const struct level_file *level, const struct tiled_layer *layer,
+                       size_t index, struct tiled_point cell, struct tile_chunk *chunk,
+                       int64_t *tile_count)
 {
     struct error *error = level->error;
     const json_t *chunks = json_object_get(layer->node, "chunks");
     const json_t *node = chunks ? json_array_get(chunks, index) : layer->node;
-    struct spot shift = {round(layer->offset.x / cell.x), round(layer->offset.y / cell.y)};
+    struct tiled_point shift = {round(layer->offset.x / cell.x), round(layer->offset.y / cell.y)};
     int64_t x = 0;
     int64_t y = 0;
     int64_t columns = 0;
@@ -65,13 +66,13 @@ static bool read_chunk(const struct level *level, const struct layer *layer, siz
     return read || (chunks && node_blame(node, "chunk", error));
 }
 
-static struct point2 cell_of(const struct chunk *chunk, int32_t index)
+static struct point2 cell_of(const struct tile_chunk *chunk, int32_t index)
 {
     return point2_add(chunk->first,
                       (struct point2){index % chunk->columns, index / chunk->columns});
 }
 
-static void measure_chunk(const struct chunk *chunk, point2_array *painted)
+static void measure_chunk(const struct tile_chunk *chunk, point2_array *painted)
 {
     struct bounds box = {0};
     bool has_tile = false;
@@ -88,12 +89,12 @@ static void measure_chunk(const struct chunk *chunk, point2_array *painted)
     }
 }
 
-bool tile_layer_measure(const struct level *level, const struct layer *layer, struct spot cell,
-                        point2_array *painted, int64_t *tile_count)
+bool tile_layer_measure(const struct level_file *level, const struct tiled_layer *layer,
+                        struct tiled_point cell, point2_array *painted, int64_t *tile_count)
 {
     bool read = node_check_list(layer->node, "chunks", level->error);
     for (size_t i = 0; read && i < chunk_count(layer); i++) {
-        struct chunk chunk = {0};
+        struct tile_chunk chunk = {0};
         read = read_chunk(level, layer, i, cell, &chunk, tile_count);
         if (read) {
             measure_chunk(&chunk, painted);
@@ -104,13 +105,14 @@ bool tile_layer_measure(const struct level *level, const struct layer *layer, st
 }
 
 // A tile stands on the lower left corner of its cell, so a large one reaches up and to the right.
-static struct transform place_tile(const struct builder *builder, const struct tileset *tileset,
-                                   const struct tile *tile, uint32_t gid)
+static struct tiled_transform place_tile(const struct tiled_builder *builder,
+                                         const struct tileset *tileset, const struct tile *tile,
+                                         uint32_t gid)
 {
-    struct spot size = tile->size;
-    struct transform placed = tile_flip(gid, &size);
+    struct tiled_point size = tile->size;
+    struct tiled_transform placed = tile_flip(gid, &size);
     if (tileset->fits_grid && size.x > 0 && size.y > 0) {
-        struct spot cell = builder->cell;
+        struct tiled_point cell = builder->cell;
         placed = transform_then(placed, transform_scale(cell.x / size.x, cell.y / size.y));
         size = cell;
     }
@@ -118,69 +120,70 @@ static struct transform place_tile(const struct builder *builder, const struct t
         placed, transform_shift(tileset->offset.x, builder->cell.y - size.y + tileset->offset.y));
 }
 
-static bool add_solid_tile(struct builder *builder, const struct tileset *tileset,
-                           const struct tile *tile, uint32_t gid, struct spot corner)
+static bool add_solid_tile(struct tiled_builder *builder, const struct tileset *tileset,
+                           const struct tile *tile, uint32_t gid, struct tiled_point corner)
 {
-    figure_array figures = {0};
-    if (tile->figures.count > 0) {
-        figures_copy(&figures, &tile->figures, place_tile(builder, tileset, tile, gid));
+    tiled_shape_array shapes = {0};
+    if (tile->shapes.count > 0) {
+        tiled_shapes_copy(&shapes, &tile->shapes, place_tile(builder, tileset, tile, gid));
     } else {
-        figure_add_box(&figures, builder->cell);
+        tiled_shapes_add_box(&shapes, builder->cell);
     }
-    figures_move(&figures, transform_shift(corner.x, corner.y));
-    bool added = builder_add_solid(builder, &figures);
-    figures_finish(&figures);
+    tiled_shapes_transform(&shapes, transform_shift(corner.x, corner.y));
+    bool added = builder_add_solid(builder, &shapes);
+    tiled_shapes_finish(&shapes);
     return added;
 }
 
-static bool add_tile(struct builder *builder, const struct library *library,
-                     const struct layer *layer, uint32_t gid, struct point2 cell)
+static bool add_tile(struct tiled_builder *builder, const struct tiled_assets *assets,
+                     const struct tiled_layer *layer, uint32_t gid, struct point2 cell)
 {
     const struct tileset *tileset = NULL;
-    const struct tile *tile = tile_find(&library->uses, gid, &tileset);
-    struct marks marks = marks_inherit(layer->marks, tile->marks);
-    if (!builder->has_stray_tile && tile_is_stray(&library->uses, gid)) {
-        builder->has_stray_tile = true;
+    const struct tile *tile = tile_find(&assets->refs, gid, &tileset);
+    struct tiled_tags tags = tags_inherit(layer->tags, tile->tags);
+    if (!builder->has_unknown_tile && tile_is_unknown(&assets->refs, gid)) {
+        builder->has_unknown_tile = true;
         level_warn(builder->level,
                    "the tile at %d, %d is number %u, which is past the end of its tileset, so it "
                    "has no marks of its own; has the tileset changed?",
                    cell.x, cell.z, gid & GID_TILE_MASK);
     }
-    // A layer that is said not to collide is scenery, whatever its tiles are.
-    bool is_solid = marks.solid == VERDICT_YES && layer->marks.solid != VERDICT_NO;
-    if (marks.cost != COST_UNSET && !builder_price_cell(builder, cell, marks.cost)) {
+    // A layer that is tagged as not solid is scenery, whatever the tags of its tiles say.
+    bool is_solid = tags.solid == TAG_YES && layer->tags.solid != TAG_NO;
+    if (tags.cost != COST_UNSET && !builder_set_cell_cost(builder, cell, tags.cost)) {
         return false;
     }
-    if (!is_solid && !marks.spawn) {
+    if (!is_solid && !tags.spawn) {
         return true;
     }
-    struct spot size = builder->cell;
-    struct spot slip = {layer->offset.x - round(layer->offset.x / size.x) * size.x,
-                        layer->offset.y - round(layer->offset.y / size.y) * size.y};
-    struct spot corner = {cell.x * size.x + slip.x, cell.z * size.y + slip.y};
+    struct tiled_point size = builder->cell;
+    struct tiled_point remainder_px = {layer->offset.x - round(layer->offset.x / size.x) * size.x,
+                                       layer->offset.y - round(layer->offset.y / size.y) * size.y};
+    struct tiled_point corner = {cell.x * size.x + remainder_px.x,
+                                 cell.z * size.y + remainder_px.y};
     if (!is_solid) {
         return solids_add_spawn(builder,
-                                (struct spot){corner.x + size.x / 2, corner.y + size.y / 2});
+                                (struct tiled_point){corner.x + size.x / 2, corner.y + size.y / 2});
     }
-    if (tile->figures.count == 0 && slip.x == 0 && slip.y == 0) {
+    if (tile->shapes.count == 0 && remainder_px.x == 0 && remainder_px.y == 0) {
         builder_block_cell(builder, cell);
         return true;
     }
     return add_solid_tile(builder, tileset, tile, gid, corner);
 }
 
-bool tile_layer_build(struct builder *builder, const struct library *library,
-                      const struct layer *layer, int64_t *tile_count)
+bool tile_layer_build(struct tiled_builder *builder, const struct tiled_assets *assets,
+                      const struct tiled_layer *layer, int64_t *tile_count)
 {
     struct error *error = builder->level->error;
     bool read = node_check_list(layer->node, "chunks", error);
     for (size_t i = 0; read && i < chunk_count(layer); i++) {
-        struct chunk chunk = {0};
+        struct tile_chunk chunk = {0};
         read = read_chunk(builder->level, layer, i, builder->cell, &chunk, tile_count);
         for (int32_t j = 0; read && j < chunk.columns * chunk.rows; j++) {
             if ((chunk.gids[j] & GID_TILE_MASK) != 0) {
                 struct point2 cell = cell_of(&chunk, j);
-                read = add_tile(builder, library, layer, chunk.gids[j], cell) ||
+                read = add_tile(builder, assets, layer, chunk.gids[j], cell) ||
                        error_prefix(error, "the tile at %d, %d", cell.x, cell.z);
             }
         }

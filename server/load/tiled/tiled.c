@@ -9,20 +9,20 @@ enum {
     SMALLEST_USUAL_TILE = 8,
 };
 
-struct map {
-    const struct level *level;
+struct tiled_map {
+    const struct level_file *level;
     const json_t *root;
-    // A tile's size in pixels.
-    struct spot cell;
-    struct marker marker;
-    struct library library;
+    // This is a tile's size in pixels.
+    struct tiled_point cell;
+    struct tag_reader tag_reader;
+    struct tiled_assets assets;
     layer_array layers;
     struct hash_map layer_names;
     // Maps a name to the number of dynamic objects that have it.
     struct hash_map name_counts;
 };
 
-static bool read_header(struct map *map)
+static bool read_header(struct tiled_map *map)
 {
     struct error *error = map->level->error;
     const char *type = node_text(map->root, "type");
@@ -45,7 +45,7 @@ static bool read_header(struct map *map)
         !node_integer(map->root, "tileheight", 1, TILE_PIXEL_LIMIT, &height, error)) {
         return false;
     }
-    map->cell = (struct spot){(double)width, (double)height};
+    map->cell = (struct tiled_point){(double)width, (double)height};
     if (width >= SMALLEST_USUAL_TILE && width * 1000 == map->level->cell_mm) {
         level_warn(map->level, "each tile is %lld m wide; \"cell\" is in metres, not pixels",
                    (long long)width);
@@ -53,23 +53,24 @@ static bool read_header(struct map *map)
     return width * height > 0 || error_set(error, "the map needs a tilewidth and a tileheight");
 }
 
-static bool is_of_type(const struct layer *layer, const char *type)
+static bool is_of_type(const struct tiled_layer *layer, const char *type)
 {
     return strcmp(node_text(layer->node, "type"), type) == 0;
 }
 
-static bool gather_layers(struct map *map, const struct layer *group, int depth);
+static bool gather_layers(struct tiled_map *map, const struct tiled_layer *group, int depth);
 
-static bool gather_layer(struct map *map, const struct layer *group, const json_t *node, int depth)
+static bool gather_layer(struct tiled_map *map, const struct tiled_layer *group, const json_t *node,
+                         int depth)
 {
     struct error *error = map->level->error;
-    struct layer layer = {.node = node, .is_infinite = group->is_infinite};
-    if (!marks_read(&map->marker, node, MARKED_LAYER, &layer.marks) ||
+    struct tiled_layer layer = {.node = node, .is_infinite = group->is_infinite};
+    if (!tags_read(&map->tag_reader, node, TAGGED_LAYER, &layer.tags) ||
         !node_number(node, "offsetx", &layer.offset.x, error) ||
         !node_number(node, "offsety", &layer.offset.y, error)) {
         return false;
     }
-    layer.marks = marks_inherit(group->marks, layer.marks);
+    layer.tags = tags_inherit(group->tags, layer.tags);
     layer.offset.x += group->offset.x;
     layer.offset.y += group->offset.y;
     hash_map_insert(&map->layer_names, text_key(node_text(node, "name")));
@@ -83,7 +84,7 @@ static bool gather_layer(struct map *map, const struct layer *group, const json_
     return node_text(node, "type")[0] != '\0' || error_set(error, "it has no \"type\"");
 }
 
-static bool gather_layers(struct map *map, const struct layer *group, int depth)
+static bool gather_layers(struct tiled_map *map, const struct tiled_layer *group, int depth)
 {
     struct error *error = map->level->error;
     const json_t *nodes = json_object_get(group->node, "layers");
@@ -100,11 +101,11 @@ static bool gather_layers(struct map *map, const struct layer *group, int depth)
     return read;
 }
 
-static bool list_layers(struct map *map)
+static bool list_layers(struct tiled_map *map)
 {
-    const struct layer all = {
+    const struct tiled_layer all = {
         .node = map->root,
-        .marks.cost = COST_UNSET,
+        .tags.cost = COST_UNSET,
         .is_infinite = node_flag(map->root, "infinite"),
     };
     map->layers.count = 0;
@@ -112,7 +113,7 @@ static bool list_layers(struct map *map)
 }
 
 // An infinite map reaches as far as its tiles do.
-static bool measure(const struct map *map, struct bounds *cells)
+static bool measure(const struct tiled_map *map, struct bounds *cells)
 {
     struct error *error = map->level->error;
     int64_t columns = 0;
@@ -123,7 +124,7 @@ static bool measure(const struct map *map, struct bounds *cells)
     point2_array painted = {0};
     int64_t tile_count = 0;
     for (size_t i = 0; read && i < map->layers.count; i++) {
-        const struct layer *layer = &map->layers.items[i];
+        const struct tiled_layer *layer = &map->layers.items[i];
         if (layer->is_infinite && is_of_type(layer, "tilelayer")) {
             read = tile_layer_measure(map->level, layer, map->cell, &painted, &tile_count) ||
                    node_blame(layer->node, "layer", error);
@@ -137,86 +138,86 @@ static bool measure(const struct map *map, struct bounds *cells)
                     error_set(error, "the map needs a width and a height"));
 }
 
-// With no builder, it only counts the names of dynamic objects.
-static bool build_layers(struct map *map, struct builder *builder)
+// If `builder` is NULL, this only counts the names of dynamic objects.
+static bool build_layers(struct tiled_map *map, struct tiled_builder *builder)
 {
     int64_t tile_count = 0;
     bool built = true;
     for (size_t i = 0; built && i < map->layers.count; i++) {
-        const struct layer *layer = &map->layers.items[i];
+        const struct tiled_layer *layer = &map->layers.items[i];
         if (is_of_type(layer, "objectgroup")) {
-            built = object_layer_build(builder, &map->library, layer, &map->name_counts);
+            built = object_layer_build(builder, &map->assets, layer, &map->name_counts);
         } else if (builder) {
-            built = tile_layer_build(builder, &map->library, layer, &tile_count);
+            built = tile_layer_build(builder, &map->assets, layer, &tile_count);
         }
         built = built || node_blame(layer->node, "layer", map->level->error);
     }
     return built;
 }
 
-// Where nothing is marked, layers with names such as "walls" are the best guess.
-static bool guess_solids(struct map *map, struct builder *builder, size_t spawn_count)
+// If nothing is tagged as solid, this builds again with layers named like "walls" as solid.
+static bool guess_solids(struct tiled_map *map, struct tiled_builder *builder, size_t spawn_count)
 {
-    static const char cure[] = "Call a layer \"collision\", or name the solid ones with "
-                               "\"collision\" in a world file";
-    if (!map->marker.guessed_layer) {
-        level_warn(map->level, "nothing is marked as solid, so the map has no walls. %s", cure);
+    static const char advice[] = "Call a layer \"collision\", or name the solid ones with "
+                                 "\"collision\" in a world file";
+    if (!map->tag_reader.guessed_layer) {
+        level_warn(map->level, "nothing is marked as solid, so the map has no walls. %s", advice);
         return true;
     }
     level_warn(map->level,
                "nothing is marked as solid, so layers named like \"%.100s\" are taken "
                "to be. %s",
-               map->marker.guessed_layer, cure);
+               map->tag_reader.guessed_layer, advice);
     // The second pass adds the spawns again.
     map->level->world->spawns.count = spawn_count;
     builder->spawn_areas.count = 0;
-    map->marker.guesses = true;
+    map->tag_reader.guesses = true;
     builder->skips_dynamic = true;
     return list_layers(map) && build_layers(map, builder);
 }
 
-static bool build(struct map *map, struct bounds cells)
+static bool build(struct tiled_map *map, struct bounds cells)
 {
-    const struct level *level = map->level;
+    const struct level_file *level = map->level;
     size_t spawn_count = level->world->spawns.count;
     struct point2 count = {cells.max.x - cells.min.x + 1, cells.max.z - cells.min.z + 1};
-    struct builder builder;
+    struct tiled_builder builder;
     bool built = builder_init(&builder, level, map->cell, cells.min, count) &&
                  build_layers(map, &builder) &&
                  (builder.has_solid || level->has_collision_names ||
                   guess_solids(map, &builder, spawn_count)) &&
-                 builder_settle(&builder);
-    if (built && map->marker.guessed_layer && !map->marker.guesses) {
+                 builder_complete(&builder);
+    if (built && map->tag_reader.guessed_layer && !map->tag_reader.guesses) {
         level_warn(level,
                    "layer \"%.100s\" is not marked as solid, so only its marked tiles and objects "
                    "are. Give it a property \"collides\" if all of it is",
-                   map->marker.guessed_layer);
+                   map->tag_reader.guessed_layer);
     }
     builder_finish(&builder);
     return built;
 }
 
-static bool read_map(struct map *map)
+static bool read_map(struct tiled_map *map)
 {
     if (!read_header(map)) {
         return false;
     }
-    map->marker = (struct marker){.level = map->level};
-    map->library.marker = &map->marker;
-    map->library.mm_per_pixel = map->level->cell_mm / fmin(map->cell.x, map->cell.y);
+    map->tag_reader = (struct tag_reader){.level = map->level};
+    map->assets.tag_reader = &map->tag_reader;
+    map->assets.mm_per_pixel = map->level->cell_mm / fmin(map->cell.x, map->cell.y);
     struct bounds cells;
-    return library_read(&map->library, map->root) && list_layers(map) && measure(map, &cells) &&
-           build_layers(map, NULL) && marks_check_names(&map->marker, &map->layer_names) &&
+    return assets_read(&map->assets, map->root) && list_layers(map) && measure(map, &cells) &&
+           build_layers(map, NULL) && tags_check_names(&map->tag_reader, &map->layer_names) &&
            build(map, cells);
 }
 
-bool tiled_read(const struct level *level)
+bool tiled_read(const struct level_file *level)
 {
     struct json_budget budget = {0};
     json_t *document = document_parse(level->text, &budget, level->error);
-    struct map map = {.level = level, .root = document, .library.budget = budget};
+    struct tiled_map map = {.level = level, .root = document, .assets.budget = budget};
     bool read = document && read_map(&map);
-    library_finish(&map.library);
+    assets_finish(&map.assets);
     ARRAY_FREE(map.layers);
     hash_map_finish(&map.layer_names, NULL);
     hash_map_finish(&map.name_counts, NULL);

@@ -5,27 +5,27 @@
 
 #include <string.h>
 
-static struct error *error_of(const struct library *library)
+static struct error *error_of(const struct tiled_assets *assets)
 {
-    return library->marker->level->error;
+    return assets->tag_reader->level->error;
 }
 
-static bool read_shape(const struct library *library, const json_t *object, struct tile *tile)
+static bool read_shape(const struct tiled_assets *assets, const json_t *object, struct tile *tile)
 {
-    struct error *error = error_of(library);
-    figure_array own = {0};
-    struct transform pose;
-    bool read = figure_read_pose(object, &pose, error) &&
-                figure_read(object, library->mm_per_pixel, &own, error);
-    if (read && own.items[0].kind != FIGURE_POINT) {
-        figures_copy(&tile->figures, &own, pose);
+    struct error *error = error_of(assets);
+    tiled_shape_array own = {0};
+    struct tiled_transform pose;
+    bool read = tiled_pose_read(object, &pose, error) &&
+                tiled_shape_read(object, assets->mm_per_pixel, &own, error);
+    if (read && own.items[0].kind != TILED_POINT) {
+        tiled_shapes_copy(&tile->shapes, &own, pose);
     }
-    figures_finish(&own);
+    tiled_shapes_finish(&own);
     return read || node_blame(object, "object", error);
 }
 
 // In a collection of images each tile has its own size, or that of a part of its image.
-static bool read_size(const json_t *node, struct spot *size, struct error *error)
+static bool read_size(const json_t *node, struct tiled_point *size, struct error *error)
 {
     const json_t *image = json_object_get(node, "image");
     return node_number(image, "width", &size->x, error) &&
@@ -36,30 +36,30 @@ static bool read_size(const json_t *node, struct spot *size, struct error *error
            node_number(node, "height", &size->y, error);
 }
 
-static bool read_tile(const struct library *library, const json_t *node, bool takes_shapes,
+static bool read_tile(const struct tiled_assets *assets, const json_t *node, bool takes_shapes,
                       struct tileset *tileset)
 {
-    struct error *error = error_of(library);
+    struct error *error = error_of(assets);
     const json_t *group = json_object_get(node, "objectgroup");
     const json_t *objects = json_object_get(group, "objects");
     ARRAY_PUSH(tileset->tiles, (struct tile){.size = tileset->plain.size});
     struct tile *tile = &ARRAY_LAST(tileset->tiles);
     int64_t id = 0;
-    struct marks own;
+    struct tiled_tags own;
     if (!node_integer(node, "id", 0, GID_TILE_MASK, &id, error) ||
-        !marks_read(library->marker, node, MARKED_TILE, &own) ||
+        !tags_read(assets->tag_reader, node, TAGGED_TILE, &own) ||
         !read_size(node, &tile->size, error) || !node_check_list(group, "objects", error)) {
         return false;
     }
     tile->id = (uint32_t)id;
-    tile->marks = marks_inherit(tileset->plain.marks, own);
+    tile->tags = tags_inherit(tileset->plain.tags, own);
     for (size_t i = 0; i < json_array_size(objects); i++) {
-        if (!read_shape(library, json_array_get(objects, i), tile)) {
+        if (!read_shape(assets, json_array_get(objects, i), tile)) {
             return false;
         }
     }
-    if (takes_shapes && tile->figures.count > 0 && tile->marks.solid == VERDICT_NONE) {
-        tile->marks.solid = VERDICT_YES;
+    if (takes_shapes && tile->shapes.count > 0 && tile->tags.solid == TAG_UNSET) {
+        tile->tags.solid = TAG_YES;
     }
     return true;
 }
@@ -92,15 +92,16 @@ static int compare_tiles(const void *a, const void *b)
     return sign_of((int64_t)((const struct tile *)a)->id - ((const struct tile *)b)->id);
 }
 
-static bool read_tiles(const struct library *library, const json_t *node, struct tileset *tileset)
+static bool read_tiles(const struct tiled_assets *assets, const json_t *node,
+                       struct tileset *tileset)
 {
-    struct error *error = error_of(library);
-    bool takes_shapes = marks_take_tile_shapes(library->marker, node);
+    struct error *error = error_of(assets);
+    bool takes_shapes = tags_take_tile_shapes(assets->tag_reader, node);
     json_t *tiles = list_tiles(node);
     bool read = json_is_array(tiles) || error_set(error, "tiles: expected a list");
     for (size_t i = 0; read && i < json_array_size(tiles); i++) {
         const json_t *tile = json_array_get(tiles, i);
-        read = read_tile(library, tile, takes_shapes, tileset) || node_blame(tile, "tile", error);
+        read = read_tile(assets, tile, takes_shapes, tileset) || node_blame(tile, "tile", error);
     }
     json_decref(tiles);
     if (tileset->tiles.count > 1) {
@@ -114,23 +115,23 @@ static bool read_tiles(const struct library *library, const json_t *node, struct
     return read;
 }
 
-static struct spot anchor_of(const char *alignment)
+static struct tiled_point anchor_of(const char *alignment)
 {
     if (alignment[0] == '\0' || strcmp(alignment, "unspecified") == 0) {
-        return (struct spot){0, 1};
+        return (struct tiled_point){0, 1};
     }
-    struct spot anchor = {0.5, 0.5};
+    struct tiled_point anchor = {0.5, 0.5};
     anchor.x += (strstr(alignment, "right") ? 0.5 : 0) - (strstr(alignment, "left") ? 0.5 : 0);
     anchor.y += (strstr(alignment, "bottom") ? 0.5 : 0) - (strstr(alignment, "top") ? 0.5 : 0);
     return anchor;
 }
 
-static struct tileset *add_tileset(struct library *library, const json_t *node)
+static struct tileset *add_tileset(struct tiled_assets *assets, const json_t *node)
 {
-    struct error *error = error_of(library);
+    struct error *error = error_of(assets);
     const json_t *offset = json_object_get(node, "tileoffset");
     struct tileset *tileset = memory_alloc(1, sizeof *tileset);
-    ARRAY_PUSH(library->tilesets, tileset);
+    ARRAY_PUSH(assets->tilesets, tileset);
     tileset->anchor = anchor_of(node_text(node, "objectalignment"));
     tileset->fits_grid = strcmp(node_text(node, "tilerendersize"), "grid") == 0;
     bool read = node_number(node, "tilewidth", &tileset->plain.size.x, error) &&
@@ -138,17 +139,17 @@ static struct tileset *add_tileset(struct library *library, const json_t *node)
                 node_integer(node, "tilecount", 0, INT32_MAX, &tileset->tile_count, error) &&
                 node_number(offset, "x", &tileset->offset.x, error) &&
                 node_number(offset, "y", &tileset->offset.y, error) &&
-                marks_read(library->marker, node, MARKED_TILESET, &tileset->plain.marks) &&
-                read_tiles(library, node, tileset);
+                tags_read(assets->tag_reader, node, TAGGED_TILESET, &tileset->plain.tags) &&
+                read_tiles(assets, node, tileset);
     return read || node_blame(node, "tileset", error) ? tileset : NULL;
 }
 
 // Returns NULL on an error.
-static json_t *load_linked(struct library *library, const char *path, const char *kind,
+static json_t *load_linked(struct tiled_assets *assets, const char *path, const char *kind,
                            const char *needed_key)
 {
-    struct error *error = error_of(library);
-    if (library->tilesets.count + library->templates.count >= LOAD_LINKED_FILE_LIMIT) {
+    struct error *error = error_of(assets);
+    if (assets->tilesets.count + assets->templates.count >= LOAD_LINKED_FILE_LIMIT) {
         error_set(error, "a map may use at most %d tilesets and templates", LOAD_LINKED_FILE_LIMIT);
         return NULL;
     }
@@ -159,7 +160,7 @@ static json_t *load_linked(struct library *library, const char *path, const char
                   kind, path, kind);
         return NULL;
     }
-    json_t *document = document_load(path, &library->budget, error);
+    json_t *document = document_load(path, &assets->budget, error);
     if (document &&
         (!json_object_get(document, needed_key) || json_object_get(document, "orientation"))) {
         error_set(error, "%s is not a %s", path, kind);
@@ -169,148 +170,150 @@ static json_t *load_linked(struct library *library, const char *path, const char
     return document;
 }
 
-static const struct tileset *linked_tileset(struct library *library, const char *path)
+static const struct tileset *linked_tileset(struct tiled_assets *assets, const char *path)
 {
-    const struct tileset *known = hash_map_get(&library->linked_tilesets, text_key(path));
+    const struct tileset *known = hash_map_get(&assets->linked_tilesets, text_key(path));
     if (known) {
         return known;
     }
-    json_t *document = load_linked(library, path, "tileset", "tilewidth");
+    json_t *document = load_linked(assets, path, "tileset", "tilewidth");
     if (!document) {
         return NULL;
     }
-    struct tileset *tileset = add_tileset(library, document);
-    hash_map_put(&library->linked_tilesets, text_key(path), tileset);
+    struct tileset *tileset = add_tileset(assets, document);
+    hash_map_put(&assets->linked_tilesets, text_key(path), tileset);
     if (!tileset) {
-        error_prefix(error_of(library), "%s", path);
+        error_prefix(error_of(assets), "%s", path);
     }
     json_decref(document);
     return tileset;
 }
 
 // `base` is the file that holds the node.
-static bool add_use(struct library *library, const json_t *node, const char *base,
-                    tileset_uses *uses)
+static bool add_ref(struct tiled_assets *assets, const json_t *node, const char *base,
+                    tileset_refs *refs)
 {
     int64_t first_gid = 1;
-    int64_t lowest = uses->count > 0 ? ARRAY_LAST(*uses).first_gid : 1;
-    if (!node_integer(node, "firstgid", lowest, GID_TILE_MASK, &first_gid, error_of(library))) {
-        return node_blame(node, "tileset", error_of(library));
+    int64_t lowest = refs->count > 0 ? ARRAY_LAST(*refs).first_gid : 1;
+    if (!node_integer(node, "firstgid", lowest, GID_TILE_MASK, &first_gid, error_of(assets))) {
+        return node_blame(node, "tileset", error_of(assets));
     }
     const char *source = node_text(node, "source");
     char *path = file_resolve(base, source);
     const struct tileset *tileset =
-        source[0] ? linked_tileset(library, path) : add_tileset(library, node);
+        source[0] ? linked_tileset(assets, path) : add_tileset(assets, node);
     free(path);
-    ARRAY_PUSH(*uses, (struct tileset_use){(uint32_t)max_i64(first_gid, lowest), tileset});
+    ARRAY_PUSH(*refs, (struct tileset_ref){(uint32_t)max_i64(first_gid, lowest), tileset});
     return tileset != NULL;
 }
 
-bool library_read(struct library *library, const json_t *map)
+bool assets_read(struct tiled_assets *assets, const json_t *map)
 {
     const json_t *list = json_object_get(map, "tilesets");
-    bool read = node_check_list(map, "tilesets", error_of(library));
+    bool read = node_check_list(map, "tilesets", error_of(assets));
     for (size_t i = 0; read && i < json_array_size(list); i++) {
-        read =
-            add_use(library, json_array_get(list, i), library->marker->level->path, &library->uses);
+        read = add_ref(assets, json_array_get(list, i), assets->tag_reader->level->path,
+                       &assets->refs);
     }
     return read;
 }
 
-static const struct template *add_template(struct library *library, const char *path)
+static const struct tiled_template *add_template(struct tiled_assets *assets, const char *path)
 {
-    json_t *document = load_linked(library, path, "template", "object");
+    json_t *document = load_linked(assets, path, "template", "object");
     if (!document) {
         return NULL;
     }
-    struct template *template = memory_alloc(1, sizeof *template);
-    hash_map_put(&library->templates, text_key(path), template);
+    struct tiled_template *template = memory_alloc(1, sizeof *template);
+    hash_map_put(&assets->templates, text_key(path), template);
     template->object = json_incref(json_object_get(document, "object"));
     const json_t *tileset = json_object_get(document, "tileset");
-    bool read = !tileset || add_use(library, tileset, path, &template->uses) ||
-                error_prefix(error_of(library), "%s", path);
+    bool read = !tileset || add_ref(assets, tileset, path, &template->refs) ||
+                error_prefix(error_of(assets), "%s", path);
     json_decref(document);
     return read ? template : NULL;
 }
 
-const struct template *library_template(struct library *library, const char *source)
+const struct tiled_template *assets_template(struct tiled_assets *assets, const char *source)
 {
-    char *path = file_resolve(library->marker->level->path, source);
-    const struct template *template = hash_map_get(&library->templates, text_key(path));
-    template = template ? template : add_template(library, path);
+    char *path = file_resolve(assets->tag_reader->level->path, source);
+    const struct tiled_template *template = hash_map_get(&assets->templates, text_key(path));
+    template = template ? template : add_template(assets, path);
     free(path);
     return template;
 }
 
-void library_finish(struct library *library)
+void assets_finish(struct tiled_assets *assets)
 {
-    for (size_t i = 0; i < library->tilesets.count; i++) {
-        struct tileset *tileset = library->tilesets.items[i];
+    for (size_t i = 0; i < assets->tilesets.count; i++) {
+        struct tileset *tileset = assets->tilesets.items[i];
         for (size_t j = 0; j < tileset->tiles.count; j++) {
-            figures_finish(&tileset->tiles.items[j].figures);
+            tiled_shapes_finish(&tileset->tiles.items[j].shapes);
         }
         ARRAY_FREE(tileset->tiles);
         free(tileset);
     }
-    for (size_t i = 0; i < library->templates.count; i++) {
-        struct template *template = library->templates.entries[i].pointer;
+    for (size_t i = 0; i < assets->templates.count; i++) {
+        struct tiled_template *template = assets->templates.entries[i].pointer;
         json_decref(template->object);
-        ARRAY_FREE(template->uses);
+        ARRAY_FREE(template->refs);
     }
-    ARRAY_FREE(library->uses);
-    ARRAY_FREE(library->tilesets);
-    hash_map_finish(&library->linked_tilesets, NULL);
-    hash_map_finish(&library->templates, free);
+    ARRAY_FREE(assets->refs);
+    ARRAY_FREE(assets->tilesets);
+    hash_map_finish(&assets->linked_tilesets, NULL);
+    hash_map_finish(&assets->templates, free);
 }
 
-// The last one that begins at or before the tile's number, or NULL.
-static const struct tileset_use *find_use(const tileset_uses *uses, uint32_t number)
+// Returns the last tileset that begins at or before the tile's number, or NULL.
+static const struct tileset_ref *find_ref(const tileset_refs *refs, uint32_t number)
 {
     size_t after = 0;
-    ARRAY_BISECT(*uses, after, uses->items[after].first_gid <= number);
-    return after > 0 ? &uses->items[after - 1] : NULL;
+    ARRAY_BISECT(*refs, after, refs->items[after].first_gid <= number);
+    return after > 0 ? &refs->items[after - 1] : NULL;
 }
 
-const struct tile *tile_find(const tileset_uses *uses, uint32_t gid, const struct tileset **tileset)
+const struct tile *tile_find(const tileset_refs *refs, uint32_t gid, const struct tileset **tileset)
 {
-    static const struct tileset none = {.plain.marks.cost = COST_UNSET, .anchor = {0, 1}};
+    static const struct tileset none = {.plain.tags.cost = COST_UNSET, .anchor = {0, 1}};
     uint32_t number = gid & GID_TILE_MASK;
-    const struct tileset_use *use = find_use(uses, number);
-    const struct tileset *found = use ? use->tileset : &none;
+    const struct tileset_ref *ref = find_ref(refs, number);
+    const struct tileset *found = ref ? ref->tileset : &none;
     *tileset = found;
-    if (!use || found->tiles.count == 0) {
+    if (!ref || found->tiles.count == 0) {
         return &found->plain;
     }
-    const struct tile key = {.id = number - use->first_gid};
+    const struct tile key = {.id = number - ref->first_gid};
     const struct tile *tile =
         bsearch(&key, found->tiles.items, found->tiles.count, sizeof key, compare_tiles);
     return tile ? tile : &found->plain;
 }
 
-bool tile_is_stray(const tileset_uses *uses, uint32_t gid)
+bool tile_is_unknown(const tileset_refs *refs, uint32_t gid)
 {
     const struct tileset *tileset = NULL;
-    const struct tile *tile = tile_find(uses, gid, &tileset);
+    const struct tile *tile = tile_find(refs, gid, &tileset);
     // A collection of images may have gaps in its ids, but it lists every tile.
     if (tile != &tileset->plain || tileset->tile_count == 0) {
         return false;
     }
     uint32_t number = gid & GID_TILE_MASK;
-    return number - find_use(uses, number)->first_gid >= tileset->tile_count;
+    return number - find_ref(refs, number)->first_gid >= tileset->tile_count;
 }
 
-struct transform tile_flip(uint32_t gid, struct spot *size)
+struct tiled_transform tile_flip(uint32_t gid, struct tiled_point *size)
 {
-    struct transform flip = transform_scale(1, 1);
+    struct tiled_transform flip = transform_scale(1, 1);
     if (gid & GID_FLIP_DIAGONAL) {
-        flip = (struct transform){.xy = 1, .yx = 1};
-        *size = (struct spot){size->y, size->x};
+        flip = (struct tiled_transform){.xy = 1, .yx = 1};
+        *size = (struct tiled_point){size->y, size->x};
     }
     if (gid & GID_FLIP_X) {
-        flip = transform_then(flip, (struct transform){.xx = -1, .yy = 1, .shift.x = size->x});
+        flip =
+            transform_then(flip, (struct tiled_transform){.xx = -1, .yy = 1, .shift.x = size->x});
     }
     if (gid & GID_FLIP_Y) {
-        flip = transform_then(flip, (struct transform){.xx = 1, .yy = -1, .shift.y = size->y});
+        flip =
+            transform_then(flip, (struct tiled_transform){.xx = 1, .yy = -1, .shift.y = size->y});
     }
     return flip;
 }

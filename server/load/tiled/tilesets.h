@@ -1,73 +1,72 @@
-// What a map draws on: its tilesets and its templates, each file read once.
+// Loads the assets that a Tiled map uses: its tilesets and templates. Each file is read once.
 #pragma once
 
-#include "load/tiled/figure.h"
-#include "load/tiled/marks.h"
+#include "load/tiled/shapes.h"
+#include "load/tiled/tags.h"
 
 struct tile {
     uint32_t id;
-    // With what its tileset gives every tile.
-    struct marks marks;
-    struct spot size;
-    // Its collision shapes, in its own pixels.
-    figure_array figures;
+    // The tags include those that the tile inherits from its tileset.
+    struct tiled_tags tags;
+    struct tiled_point size;
+    // These are the tile's collision shapes, in its own pixels.
+    tiled_shape_array shapes;
 };
 
 struct tileset {
-    // Stands for each tile that the set says nothing about.
+    // This stands in for every tile that the tileset does not list.
     struct tile plain;
-    // How many tiles it says that it has, or 0.
+    // This is the number of tiles that the tileset declares, or 0.
     int64_t tile_count;
-    // By rising id.
+    // The listed tiles are sorted by id.
     ARRAY(struct tile) tiles;
-    // Where its tiles are drawn, from where they are put.
-    struct spot offset;
-    // The point of a tile object that its x and y give, from 0 to 1 across and down.
-    struct spot anchor;
-    // Its tiles are drawn at the size of the map's.
+    // Tiles are drawn this many pixels from where they are placed.
+    struct tiled_point offset;
+    // A tile object's x and y give this point of it, measured from 0 to 1 across and down.
+    struct tiled_point anchor;
+    // If this is true, tiles are scaled to the size of the map's cells.
     bool fits_grid;
 };
 
-struct tileset_use {
+struct tileset_ref {
     uint32_t first_gid;
     const struct tileset *tileset;
 };
 
-typedef ARRAY(struct tileset_use) tileset_uses;
+typedef ARRAY(struct tileset_ref) tileset_refs;
 
-struct template
-{
+struct tiled_template {
     json_t *object;
-    // Its gid counts in these, not in the map's.
-    tileset_uses uses;
+    // The object's gid refers to these tilesets, not to the map's.
+    tileset_refs refs;
 };
 
-// Set `marker` and `mm_per_pixel`, and zero the rest.
-struct library {
-    struct marker *marker;
+// Before assets_read, set `tag_reader` and `mm_per_pixel`, and zero the other fields.
+struct tiled_assets {
+    struct tag_reader *tag_reader;
     double mm_per_pixel;
     // The map and all that it links to share this budget.
     struct json_budget budget;
-    // The map's, by rising first gid.
-    tileset_uses uses;
+    // These are the map's own tilesets, sorted by their first gids.
+    tileset_refs refs;
     ARRAY(struct tileset *) tilesets;
     // Both are keyed by path. The first borrows from `tilesets`, and the second owns its templates.
     struct hash_map linked_tilesets;
     struct hash_map templates;
 };
 
-bool library_read(struct library *library, const json_t *map);
-void library_finish(struct library *library);
+bool assets_read(struct tiled_assets *assets, const json_t *map);
+void assets_finish(struct tiled_assets *assets);
 
-// `source` is as the map gives it. Returns NULL on an error.
-const struct template *library_template(struct library *library, const char *source);
+// Returns the template at `source`, which is relative to the map, or NULL on an error.
+const struct tiled_template *assets_template(struct tiled_assets *assets, const char *source);
 
-// Never NULL: a gid that no tileset covers is a plain tile.
-const struct tile *tile_find(const tileset_uses *uses, uint32_t gid,
+// Returns a gid's tile and sets its tileset. A gid that no tileset covers gives a plain tile.
+const struct tile *tile_find(const tileset_refs *refs, uint32_t gid,
                              const struct tileset **tileset);
 
-// Does the gid lie past the end of its tileset?
-bool tile_is_stray(const tileset_uses *uses, uint32_t gid);
+// Returns true if the gid lies past the end of its tileset.
+bool tile_is_unknown(const tileset_refs *refs, uint32_t gid);
 
 // Applies a gid's flips to a tile's pixels. `*size` becomes that of the flipped tile.
-struct transform tile_flip(uint32_t gid, struct spot *size);
+struct tiled_transform tile_flip(uint32_t gid, struct tiled_point *size);

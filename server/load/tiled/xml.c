@@ -7,30 +7,30 @@
 #include <libxml/parserInternals.h>
 #include <string.h>
 
-enum action {
-    // A new node, appended to a list of the parent's or set under one of its keys.
+enum xml_action {
+    // These two make a new node, and append it to a list of the parent's or set it under a key.
     ACTION_APPEND,
     ACTION_SET,
     // The element's attributes and children go to the parent.
     ACTION_MERGE,
     ACTION_FLAG,
-    // The parent's key gets the "points", or the "gid" as one more item.
+    // These set the parent's key to the element's "points", or append its "gid" to that key.
     ACTION_POINTS,
     ACTION_GID,
 };
 
-struct rule {
-    // Names with a space on either side of each.
+struct xml_rule {
+    // This lists the elements that may be the parent, with a space on either side of each.
     const char *parents;
     const char *element;
-    enum action action;
+    enum xml_action action;
     const char *key;
-    // Becomes the node's "type".
+    // Unless this is NULL, it becomes the node's "type".
     const char *type;
 };
 
 // Any other element is skipped with all that it holds.
-static const struct rule rules[] = {
+static const struct xml_rule rules[] = {
     {" data chunk ", "tile", ACTION_GID, "data", NULL},
     {" map ", "tileset", ACTION_APPEND, "tilesets", NULL},
     {" template ", "tileset", ACTION_SET, "tileset", NULL},
@@ -55,27 +55,27 @@ static const struct rule rules[] = {
     {" properties ", "property", ACTION_APPEND, "properties", NULL},
 };
 
-struct frame {
+struct xml_frame {
     // Both are NULL for an element whose children are skipped.
     const char *element;
     json_t *node;
 };
 
-struct converter {
+struct xml_converter {
     xmlParserCtxtPtr parser;
     int skipped_lines;
     json_t *root;
-    struct frame frames[TILED_DEPTH_LIMIT];
+    struct xml_frame frames[TILED_DEPTH_LIMIT];
     size_t depth;
-    // The text of the data or chunk that is open.
+    // This collects the text of the <data> or <chunk> element that is open.
     ARRAY(char) text;
     struct json_budget *budget;
     struct error *error;
     bool failed;
 };
 
-// What libxml2 gives for each attribute.
-struct attribute {
+// libxml2 gives these five pointers for each attribute.
+struct xml_attribute {
     const xmlChar *name;
     const xmlChar *prefix;
     const xmlChar *space;
@@ -83,12 +83,12 @@ struct attribute {
     const xmlChar *value_end;
 };
 
-static int line_number(const struct converter *converter)
+static int line_number(const struct xml_converter *converter)
 {
     return converter->skipped_lines + xmlSAX2GetLineNumber(converter->parser);
 }
 
-static void fail(struct converter *converter, const char *cause)
+static void fail(struct xml_converter *converter, const char *cause)
 {
     if (!converter->failed) {
         error_set(converter->error, "line %d: %s", line_number(converter), cause);
@@ -96,7 +96,7 @@ static void fail(struct converter *converter, const char *cause)
     converter->failed = true;
 }
 
-static const struct rule *find_rule(const char *parent, const char *element)
+static const struct xml_rule *find_rule(const char *parent, const char *element)
 {
     for (size_t i = 0; parent && i < COUNT_OF(rules); i++) {
         if (strcmp(rules[i].element, element) != 0) {
@@ -115,7 +115,7 @@ static json_t *attributes_of(const xmlChar **fields, int count)
 {
     json_t *node = json_object();
     for (size_t i = 0; i < (size_t)count; i++) {
-        struct attribute given;
+        struct xml_attribute given;
         memcpy(&given, fields + i * (sizeof given / sizeof *fields), sizeof given);
         size_t length = (size_t)(given.value_end - given.value);
         json_object_set_new(node, (const char *)given.name,
@@ -132,7 +132,7 @@ static void append(json_t *parent, const char *key, json_t *item)
     json_array_append(json_object_get(parent, key), item);
 }
 
-// "0,0 8,4" becomes [{"x": "0", "y": "0"}, ...]. What is no number is refused when it is read.
+// Turns "0,0 8,4" into [{"x": "0", "y": "0"}, ...]. The numbers are checked when they are read.
 static json_t *points_of(const char *text)
 {
     json_t *points = json_array();
@@ -148,7 +148,7 @@ static json_t *points_of(const char *text)
 }
 
 // Returns the node that takes the element's children, if any does.
-static json_t *apply(const struct rule *rule, json_t *parent, json_t *node)
+static json_t *apply(const struct xml_rule *rule, json_t *parent, json_t *node)
 {
     switch (rule->action) {
     case ACTION_APPEND:
@@ -175,8 +175,8 @@ static json_t *apply(const struct rule *rule, json_t *parent, json_t *node)
     return NULL;
 }
 
-// What an element will take in the tree. Of a layer's <tile>, only the gid is kept.
-static size_t cost_of(const struct rule *rule, json_t *node)
+// Returns the bytes that an element will take in the tree. A layer's <tile> keeps only its gid.
+static size_t cost_of(const struct xml_rule *rule, json_t *node)
 {
     if (rule->action == ACTION_GID) {
         return json_object_get(node, "gid") ? JSON_COST_STRING + strlen(node_text(node, "gid"))
@@ -196,7 +196,7 @@ static size_t cost_of(const struct rule *rule, json_t *node)
     return bytes;
 }
 
-static bool spend(struct converter *converter, size_t bytes)
+static bool spend(struct xml_converter *converter, size_t bytes)
 {
     struct error cause;
     if (!json_budget_spend(converter->budget, bytes, &cause)) {
@@ -205,32 +205,33 @@ static bool spend(struct converter *converter, size_t bytes)
     return !converter->failed;
 }
 
-static struct frame open_root(struct converter *converter, const char *element, json_t *node)
+static struct xml_frame open_root(struct xml_converter *converter, const char *element,
+                                  json_t *node)
 {
     static const char *const kinds[] = {"map", "tileset", "template"};
     converter->root = json_incref(node);
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (strcmp(element, kinds[i]) == 0) {
             json_object_set_new(node, "type", json_string(kinds[i]));
-            return (struct frame){kinds[i], node};
+            return (struct xml_frame){kinds[i], node};
         }
     }
     fail(converter, "this XML is not from Tiled, whose maps open with <map>");
-    return (struct frame){0};
+    return (struct xml_frame){0};
 }
 
-static struct frame open_child(struct converter *converter, const struct frame *parent,
-                               const char *element, json_t *node)
+static struct xml_frame open_child(struct xml_converter *converter, const struct xml_frame *parent,
+                                   const char *element, json_t *node)
 {
-    const struct rule *rule = find_rule(parent->element, element);
+    const struct xml_rule *rule = find_rule(parent->element, element);
     if (!rule || !spend(converter, cost_of(rule, node))) {
-        return (struct frame){0};
+        return (struct xml_frame){0};
     }
     if (rule->type) {
         json_object_set_new(node, "type", json_string(rule->type));
     }
     json_t *kept = apply(rule, parent->node, node);
-    return (struct frame){kept ? rule->element : NULL, kept};
+    return (struct xml_frame){kept ? rule->element : NULL, kept};
 }
 
 // NOLINTNEXTLINE(readability-function-size): libxml2 sets the parameters.
@@ -239,7 +240,7 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix,
                      int default_count, const xmlChar **fields)
 {
     (void)prefix, (void)space, (void)space_count, (void)spaces;
-    struct converter *converter = context;
+    struct xml_converter *converter = context;
     if (converter->depth == TILED_DEPTH_LIMIT) {
         fail(converter, "the elements are nested too deeply");
     }
@@ -250,13 +251,13 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix,
     // Defaults from a DTD come last. Like entities, they could make a small file huge.
     json_t *node = attributes_of(fields, count - default_count);
     json_object_set_new(node, "line", json_integer(line_number(converter)));
-    struct frame *frame = &converter->frames[converter->depth++];
+    struct xml_frame *frame = &converter->frames[converter->depth++];
     *frame = converter->depth == 1 ? open_root(converter, (const char *)name, node)
                                    : open_child(converter, frame - 1, (const char *)name, node);
     json_decref(node);
 }
 
-static bool holds_tiles(const struct frame *frame)
+static bool holds_tiles(const struct xml_frame *frame)
 {
     return frame->element &&
            (strcmp(frame->element, "data") == 0 || strcmp(frame->element, "chunk") == 0);
@@ -264,7 +265,7 @@ static bool holds_tiles(const struct frame *frame)
 
 static void on_text(void *context, const xmlChar *text, int length)
 {
-    struct converter *converter = context;
+    struct xml_converter *converter = context;
     if (converter->depth > 0 && length > 0 &&
         holds_tiles(&converter->frames[converter->depth - 1])) {
         ARRAY_APPEND(converter->text, text, (size_t)length);
@@ -274,11 +275,11 @@ static void on_text(void *context, const xmlChar *text, int length)
 static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *space)
 {
     (void)name, (void)prefix, (void)space;
-    struct converter *converter = context;
+    struct xml_converter *converter = context;
     if (converter->failed) {
         return;
     }
-    const struct frame *frame = &converter->frames[--converter->depth];
+    const struct xml_frame *frame = &converter->frames[--converter->depth];
     if (!holds_tiles(frame)) {
         return;
     }
@@ -295,7 +296,7 @@ static void on_entity(void *context, const xmlChar *name, int type, const xmlCha
                       xmlChar *content) // NOLINT(readability-non-const-parameter)
 {
     (void)name, (void)type, (void)public_id, (void)system_id, (void)content;
-    struct converter *converter = context;
+    struct xml_converter *converter = context;
     fail(converter, "XML entities may not be declared; save the map again from Tiled");
     xmlStopParser(converter->parser);
 }
@@ -304,7 +305,7 @@ static void on_entity(void *context, const xmlChar *name, int type, const xmlCha
 static void on_error(void *context, const char *format, ...)
 {
     (void)format;
-    struct converter *converter = context;
+    struct xml_converter *converter = context;
     const xmlError *fault = xmlCtxtGetLastError(converter->parser);
     if (fault && fault->level == XML_ERR_FATAL && fault->message) {
         struct error cause;
@@ -318,7 +319,7 @@ static void ignore_message(void *context, const char *format, ...)
     (void)context, (void)format;
 }
 
-static void parse(struct converter *converter, const char *text, size_t length)
+static void parse(struct xml_converter *converter, const char *text, size_t length)
 {
     xmlParserCtxtPtr parser = xmlCreateMemoryParserCtxt(text, (int)length);
     if (!parser) {
@@ -337,7 +338,7 @@ static void parse(struct converter *converter, const char *text, size_t length)
         .entityDecl = on_entity,
         .error = on_error,
     };
-    // Faults of encoding would be printed as well as reported.
+    // libxml2 would otherwise also print encoding errors on standard error.
     xmlGenericErrorFunc usual_handler = xmlGenericError;
     void *usual_context = xmlGenericErrorContext;
     xmlSetGenericErrorFunc(NULL, ignore_message);
@@ -360,7 +361,7 @@ json_t *document_from_xml(const file_text *text, struct json_budget *budget, str
         error_set(error, "this is neither XML nor JSON, so it is not from Tiled");
         return NULL;
     }
-    struct converter converter = {.budget = budget, .error = error};
+    struct xml_converter converter = {.budget = budget, .error = error};
     for (size_t i = 0; i < start; i++) {
         converter.skipped_lines += text->items[i] == '\n';
     }
