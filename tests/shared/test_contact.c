@@ -33,11 +33,11 @@ static double distance_to_ring(const point2_array *ring, double x, double z)
     return inside ? 0 : nearest;
 }
 
-// Does the walker come within `reach_mm` in plan, and `depth_mm` into the body's height?
-static bool is_within(const struct contact_agent *walker, const struct contact_body *body,
+// Returns true if the agent comes within `reach_mm` in X-Z, and `depth_mm` into the body's height.
+static bool is_within(const struct contact_agent *agent, const struct contact_body *body,
                       int64_t time_ms, double reach_mm, int32_t depth_mm)
 {
-    struct point3 at = motion_position(walker->path, time_ms);
+    struct point3 at = motion_position(agent->path, time_ms);
     struct point3 origin =
         body->patrol ? motion_position(body->patrol, time_ms) : body->obstacle.at;
     const struct shape *shape = body->obstacle.shape;
@@ -96,19 +96,19 @@ static bool check_scene(uint64_t seed)
     uint64_t random = seed;
     struct motion path = pick_motion(&random, false);
     struct motion patrol = pick_motion(&random, true);
-    struct contact_agent walker = {&path, pick(&random, 0, 600), HEADROOM_MM};
+    struct contact_agent agent = {&path, pick(&random, 0, 600), HEADROOM_MM};
     struct contact_body body = {.patrol = seed % 2 ? &patrol : NULL};
     body.obstacle.shape = pick_shape(&random);
     body.obstacle.at = pick_point(&random);
     body.obstacle.yaw_mdeg = pick(&random, 0, FULL_TURN_MDEG);
-    int64_t first_ms = contact_first_ms(&scratch, &walker, &body, 0, HORIZON_MS);
+    int64_t first_ms = contact_first_ms(&scratch, &agent, &body, 0, HORIZON_MS);
     for (int64_t time_ms = 0; time_ms < first_ms && time_ms <= HORIZON_MS; time_ms++) {
-        if (is_within(&walker, &body, time_ms, fmax(walker.radius_mm - MARGIN_MM, 1e-9), 2)) {
+        if (is_within(&agent, &body, time_ms, fmax(agent.radius_mm - MARGIN_MM, 1e-9), 2)) {
             fail_msg("seed %d: a contact at %d ms was missed", (int)seed, (int)time_ms);
         }
     }
     if (first_ms != CONTACT_NEVER &&
-        !is_within(&walker, &body, first_ms, 1.42 * walker.radius_mm + MARGIN_MM, -MARGIN_MM)) {
+        !is_within(&agent, &body, first_ms, 1.42 * agent.radius_mm + MARGIN_MM, -MARGIN_MM)) {
         fail_msg("seed %d: there is no contact at %d ms", (int)seed, (int)first_ms);
     }
     shape_release(body.obstacle.shape);
@@ -125,7 +125,7 @@ static void first_contacts_match_brute_force(void **state)
         contacts += check_scene(seed);
     }
     // A scene with no contact proves little, so a fair share must have one.
-    assert_true(contacts >= (int)(seeds_end(400) - seeds_first()) / 10);
+    assert_true(contacts >= (int)(seeds_end(400) - seeds_first()) / 6);
 }
 
 // The box stands at the origin.
@@ -133,9 +133,9 @@ static int64_t first_with_box(struct point3 size_mm, struct motion_plan plan)
 {
     struct motion path = {0};
     motion_set_path(&path, plan);
-    struct contact_agent walker = {&path, 400, HEADROOM_MM};
+    struct contact_agent agent = {&path, 400, HEADROOM_MM};
     struct contact_body body = {.obstacle.shape = shape_create_box(size_mm, &error)};
-    int64_t first_ms = contact_first_ms(&scratch, &walker, &body, 0, CONTACT_NEVER);
+    int64_t first_ms = contact_first_ms(&scratch, &agent, &body, 0, CONTACT_NEVER);
     shape_release(body.obstacle.shape);
     motion_finish(&path);
     return first_ms;

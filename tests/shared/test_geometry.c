@@ -16,6 +16,13 @@ static struct point2 draw_point(uint64_t *random, int32_t reach)
     return (struct point2){x, (int32_t)random_between(random, -reach, reach)};
 }
 
+// Checks that the seeds gave enough cases on average. A run of a few chosen seeds need not.
+static void expect_cases(uint64_t cases, uint64_t usual_seeds, double least_per_seed)
+{
+    uint64_t seeds = seeds_end(usual_seeds) - seeds_first();
+    assert_true(seeds < usual_seeds || (double)cases >= least_per_seed * (double)seeds);
+}
+
 static void division_rounds_to_nearest_with_halves_up(void **state)
 {
     (void)state;
@@ -85,6 +92,7 @@ static void segments_meet_when_they_cross_touch_or_overlap(void **state)
 static void a_hull_is_strictly_convex_and_holds_every_point(void **state)
 {
     (void)state;
+    uint64_t corner_count = 0;
     for (uint64_t seed = seeds_first(); seed < seeds_end(3000); seed++) {
         uint64_t random = seed;
         struct point2 points[MOST_POINTS];
@@ -94,6 +102,7 @@ static void a_hull_is_strictly_convex_and_holds_every_point(void **state)
             points[i] = draw_point(&random, LATTICE_SIDE / 2);
         }
         size_t size = polygon_hull(points, count, hull);
+        corner_count += size < 3 ? 0 : size;
         bool sound = size >= 1;
         for (size_t i = 0; i < size; i++) {
             struct point2 next = hull[(i + 1) % size];
@@ -106,6 +115,7 @@ static void a_hull_is_strictly_convex_and_holds_every_point(void **state)
             fail_msg("seed %llu", (unsigned long long)seed);
         }
     }
+    expect_cases(corner_count, 3000, 3.7);
 }
 
 static void rings_are_cleaned_up_or_refused(void **state)
@@ -160,6 +170,7 @@ static size_t draw_polygon(uint64_t *random, struct point2 *points, int32_t scal
 static void convex_pieces_tile_their_polygon(void **state)
 {
     (void)state;
+    uint64_t piece_count = 0;
     for (uint64_t seed = seeds_first(); seed < seeds_end(2000); seed++) {
         uint64_t random = seed;
         struct point2 points[MOST_POINTS];
@@ -180,6 +191,7 @@ static void convex_pieces_tile_their_polygon(void **state)
             }
             ARRAY_FREE(ring);
         }
+        piece_count += pieces.count;
         ARRAY_FREE(pieces);
         for (size_t i = 0; i < count * count; i++) {
             size_t from = i / count;
@@ -191,9 +203,10 @@ static void convex_pieces_tile_their_polygon(void **state)
             fail_msg("seed %llu", (unsigned long long)seed);
         }
     }
+    expect_cases(piece_count, 2000, 6.8);
 }
 
-// To the obstacle's body, and 0 inside it.
+// Returns the distance from a point to the obstacle's body, or 0 if the point is inside it.
 static double distance_to(const struct obstacle *obstacle, struct point2 point)
 {
     double angle = obstacle->yaw_mdeg * acos(-1) / 180000;
@@ -215,7 +228,8 @@ static double distance_to(const struct obstacle *obstacle, struct point2 point)
     return inside ? 0 : nearest;
 }
 
-static bool margin_is_sound(uint64_t *random, const struct obstacle *obstacle, int32_t radius_mm)
+static bool margin_is_sound(uint64_t *random, const struct obstacle *obstacle, int32_t radius_mm,
+                            uint64_t *in_margin)
 {
     struct outline outline = {0};
     outline_build(&outline, obstacle, radius_mm + OUTLINE_SKIN_MM);
@@ -229,6 +243,7 @@ static bool margin_is_sound(uint64_t *random, const struct obstacle *obstacle, i
         struct point2 offset = draw_point(random, obstacle->shape->reach_mm + 2 * radius_mm);
         struct point2 point = point2_add(plan_of(obstacle->at), offset);
         double distance = distance_to(obstacle, point);
+        *in_margin += distance > 0 && distance <= radius_mm;
         sound = outline_contains(&outline, point) ? distance <= 1.42 * (radius_mm + 2)
                                                   : distance > radius_mm;
     }
@@ -239,6 +254,7 @@ static bool margin_is_sound(uint64_t *random, const struct obstacle *obstacle, i
 static void an_outline_covers_the_radius_and_at_most_its_mitres(void **state)
 {
     (void)state;
+    uint64_t in_margin = 0;
     for (uint64_t seed = seeds_first(); seed < seeds_end(1000); seed++) {
         uint64_t random = seed;
         struct point2 points[MOST_POINTS];
@@ -249,12 +265,13 @@ static void an_outline_covers_the_radius_and_at_most_its_mitres(void **state)
         obstacle.at = at_height(draw_point(&random, COORDINATE_LIMIT_MM), 0);
         obstacle.yaw_mdeg = (int32_t)random_between(&random, 0, FULL_TURN_MDEG);
         int32_t radius_mm = (int32_t)random_between(&random, 0, 3 * scale);
-        bool sound = margin_is_sound(&random, &obstacle, radius_mm);
+        bool sound = margin_is_sound(&random, &obstacle, radius_mm, &in_margin);
         shape_release(obstacle.shape);
         if (!sound) {
             fail_msg("seed %llu", (unsigned long long)seed);
         }
     }
+    expect_cases(in_margin, 1000, 38);
 }
 
 static void a_cylinder_of_any_size_encloses_its_circle(void **state)

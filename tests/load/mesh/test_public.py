@@ -59,7 +59,8 @@ class Public(WalkTest):
                 paths = self.paths(str(level), zip(middles, middles))
                 spots = [path["points"][0] for path in paths if path["status"] == "reached"]
                 with self.subTest(level=level.name, seed=seed):
-                    self.check_boxes({"mesh": str(level)}, ground, spots, seed)
+                    # These levels have islands, so many trips have no path.
+                    self.check_boxes({"mesh": str(level)}, ground, spots, seed, least_reached=5)
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ class WalkTest(ProgramTest):
                     self.assertFalse(0.01 - HEIGHT < rise < item["box"][1] - 0.01,
                                      (point, item, points))
 
-    def check_boxes(self, piece, ground, spots, seed):
+    def check_boxes(self, piece, ground, spots, seed, least_reached=22):
         """Static boxes cut the ground, and dynamic ones are searched round. Both must agree."""
         draw = random.Random(seed)
         boxes = random_boxes(draw, draw.sample(spots, 14))
@@ -67,6 +67,7 @@ class WalkTest(ProgramTest):
         static = self.paths({"ground": [piece], "objects": boxes}, trips)
         world = {"ground": [piece], "objects": [{**item, "dynamic": True} for item in boxes]}
         exact, usual = self.paths(world, trips, "--exact"), self.paths(world, trips)
+        reached = []
         for trip, answers in zip(trips, zip(static, exact, usual)):
             self.assertEqual(len({answer["status"] for answer in answers}), 1, (trip, answers))
             for answer in answers:
@@ -78,3 +79,7 @@ class WalkTest(ProgramTest):
                 slack = 0.02 + lengths[0] / 1000
                 self.assertAlmostEqual(lengths[0], lengths[1], delta=slack, msg=(trip, answers))
                 self.assertLess(lengths[2], lengths[1] * 1.11 + 0.02, (trip, answers))
+                reached.append(lengths)
+        self.assertGreaterEqual(len(reached), least_reached)
+        _, exact_total, usual_total = map(sum, zip(*reached))
+        self.assertLess(usual_total, exact_total * 1.02)
