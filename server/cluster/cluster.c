@@ -1,4 +1,4 @@
-// A node's life, and how it stands between the server and the simulation.
+// Connects the parts of a node to each other, to the server and to the simulation.
 #include "cluster/cluster.h"
 
 #include "cluster/authority/authority.h"
@@ -33,7 +33,8 @@ int64_t cluster_time_ms(const struct cluster *cluster)
     return world_ms_at(cluster, nats_clock_ms());
 }
 
-// The lease is checked before the simulation sees the time, however long the node was paused.
+// Advances the clocks. The lease is checked before the simulation sees the new time, so that a node
+// that was paused does not act on an expired lease.
 static void advance(struct cluster *cluster)
 {
     int64_t now_ms = nats_clock_ms();

@@ -1,4 +1,3 @@
-// Starting and stopping, and what /healthz says.
 #include "cluster/lifecycle.h"
 
 #include "cluster/edits/edit_store.h"
@@ -7,19 +6,19 @@
 #include "cluster/sessions/sessions.h"
 
 enum {
-    // A start fails if the bucket has been silent for this long.
+    // A start fails if the watch delivers nothing for this long.
     START_SILENCE_MS = 10 * 1000,
-    // What keeps a node out may be the lease of one that has crashed. A living one writes by then.
+    // A lease that conflicts with this node's may be that of a crashed node. A living node sends a
+    // message within this time.
     ADMISSION_MS = 1000,
     STOP_MS = 10 * 1000,
-    // Clients get this long to follow their `handoff`.
+    // A stopping node gives its clients this long to follow their `handoff`.
     FOLLOW_MS = 2000,
     LEAVE_MS = 1000,
-    // An error of NATS that goes on is logged again after the first of these. Errors that take
-    // turns are logged no more often than the second allows.
+    // A NATS error is logged at most this often if it repeats the last one, and if it differs.
     SAME_FAULT_MS = 60 * 1000,
     OTHER_FAULT_MS = 1000,
-    // An error explains the node's trouble for this long.
+    // /healthz quotes a NATS error for this long after it occurred.
     FAULT_LIFE_MS = 5000,
 };
 
@@ -27,7 +26,8 @@ static const char UNRENEWED_CAUSE[] =
     "this node cannot renew its lease in NATS. If JetStream has lost its files, restart the node";
 static const char STOPPING_CAUSE[] = "this node is stopping";
 
-// Only the others that have written count, or with `doubts` all that have a lease.
+// Checks this node's key and address against the serving nodes. A node from which no message has
+// come counts only with `includes_silent`.
 static bool check_admission(const struct cluster *cluster, bool includes_silent,
                             struct error *error)
 {
@@ -53,7 +53,7 @@ static bool check_admission(const struct cluster *cluster, bool includes_silent,
     return serving < NODE_LIMIT || error_set(error, "a cluster may have %d nodes", NODE_LIMIT);
 }
 
-// Having seen its own lease, it has seen every edit from before that.
+// The watch delivers in order, so a node that has seen its own lease has seen every earlier edit.
 static void start(struct cluster *cluster)
 {
     struct error error;
@@ -76,7 +76,7 @@ static void start(struct cluster *cluster)
     }
 }
 
-// With nobody to hand over to, its own sessions end as those of a lone server do.
+// The last node ends its sessions as a lone server does. Returns true once they are all gone.
 static bool end_local_sessions(struct cluster *cluster)
 {
     for (uint32_t peer = 0; peer < cluster->sessions.by_peer.count; peer++) {
@@ -102,7 +102,7 @@ static bool has_handed_over(struct cluster *cluster)
             cluster->now_ms - cluster->emptied_ms >= FOLLOW_MS);
 }
 
-// Those that are left may resume at another node.
+// Disconnects the remaining clients, which may resume at another node.
 static void detach_all(struct cluster *cluster)
 {
     for (uint32_t peer = 0; peer < cluster->sessions.by_peer.count; peer++) {
@@ -114,7 +114,8 @@ static void detach_all(struct cluster *cluster)
     }
 }
 
-// If the others all have the wrong time, the characters wait in their records.
+// If other nodes serve but none takes regions, because their clocks are wrong, the characters are
+// left in their records for a later failover.
 static bool is_ready_to_leave(struct cluster *cluster)
 {
     bool has_successor = false;

@@ -17,7 +17,7 @@ bool cluster_destroy(struct cluster *cluster, struct error *error)
     return true;
 }
 
-// Nobody has a cluster to call the rest with.
+// These are unreachable, because cluster_create never returns a cluster.
 
 int64_t cluster_epoch_ms(const struct cluster *cluster)
 {

@@ -1,5 +1,5 @@
-// Prints when a node acted for which character, from its recording: `TIME +ID` as it begins,
-// `TIME -ID` as it ends, and last the recording's end.
+// Reads a node's recording, and prints `TIME +ID` when the node gained authority over a character
+// and `TIME -ID` when it lost that. The last line is `TIME end`.
 #include "store/playback.h"
 
 #include <inttypes.h>

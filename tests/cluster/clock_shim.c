@@ -1,4 +1,5 @@
-// Preloaded into a node, it sets the time of day ahead by the milliseconds in WEND_CLOCK_FILE.
+// A library to preload into a node. It sets the time of day ahead by the number of milliseconds in
+// the file that WEND_CLOCK_FILE names.
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/syscall.h>

@@ -17,7 +17,7 @@ from typing import Any, Callable, Optional
 from peers import ERROR, PLAYER, WELCOME, Peer
 from programs import MESON_SKIP
 from running import CLIENT, TIMEOUT_S, Event, ServerTest, of_kind, put, read_until
-from tap import Tap
+from proxy import Proxy
 
 NATS = shutil.which("nats-server", path=os.environ["PATH"] + ":/usr/sbin") or ""
 if not NATS:
@@ -48,7 +48,7 @@ def await_true(condition: Callable[[], Any], what: str) -> Any:
 
 
 class Nats:
-    """Keeps its port and its files when it is started again."""
+    """A NATS server, which keeps its port and its files when it is started again."""
 
     def __init__(self, folder: Path, *options: Any) -> None:
         self.folder = folder
@@ -68,7 +68,7 @@ class Nats:
         self.url = f"nats://127.0.0.1:{self.port}"
 
     def report(self, route: str) -> Any:
-        """It needs `-m -1`, and `--ports_file_dir` with this server's folder."""
+        """Fetches a monitoring page. The server needs `-m -1` and `--ports_file_dir FOLDER`."""
         def find_ports() -> list[str]:
             texts = (path.read_text() for path in self.folder.glob(f"*_{self.process.pid}.ports"))
             return [text for text in texts if text]
@@ -110,11 +110,11 @@ class Node:
         except urllib.error.HTTPError as error:
             return error.code, error.read().decode()
 
-    def figure(self, name: str) -> float:
+    def metric(self, name: str) -> float:
         return float(re.findall(rf"^{name} (\S+)", self.get("/metrics")[1], re.M)[0])
 
     def held(self) -> float:
-        return self.figure("wend_cluster_held_characters")
+        return self.metric("wend_cluster_held_characters")
 
     def regions(self) -> set[tuple[int, int]]:
         held: set[tuple[int, int]] = set()
@@ -171,7 +171,7 @@ class ClusterTest(ServerTest):
         super().setUp()
         self.write("world.json", FIELD)
         self.nats = self.start_nats("nats", *self.nats_options)
-        # Those that run, and all that ever have.
+        # The running nodes, and every node that was ever started.
         self.nodes: list[Node] = []
         self.all_nodes: list[Node] = []
 
@@ -200,7 +200,7 @@ class ClusterTest(ServerTest):
         return node
 
     def add_nodes(self, count: int, *arguments: Any, **options: Any) -> list[Node]:
-        """In the order of their first regions."""
+        """Returns all running nodes, in the order of their first regions."""
         for _ in range(count):
             self.add_node(*arguments, **options)
         self.await_shares()
@@ -250,14 +250,17 @@ class ClusterTest(ServerTest):
         self.edit(put(name, 34, 58))
 
     def stop_all_and_check_recordings(self) -> int:
-        """Each verifies, and no two have one character at one time. Returns how many there were."""
+        """Checks that each recording verifies, and that no character had two holders at once.
+
+        Returns the number of characters.
+        """
         for node in list(self.nodes):
             self.stop_node(node)
         spans: dict[int, list[tuple[int, int]]] = {}
         for node in self.all_nodes:
             verdict, = self.json_lines("replay", node.db, "--verify", "--json")
             self.assertTrue(verdict["match"], node.db)
-            for character, span in self.custody_of(node):
+            for character, span in self.authority_spans_of(node):
                 spans.setdefault(character, []).append(span)
         for character, held in spans.items():
             for one, other in combinations(held, 2):
@@ -267,9 +270,9 @@ class ClusterTest(ServerTest):
                 self.assertLessEqual(overlap_ms, 5, f"character {character}: {one} and {other}")
         return len(spans)
 
-    def custody_of(self, node: Node) -> list[tuple[int, tuple[int, int]]]:
-        lines = subprocess.run([os.environ["WEND_AUTHORITY_LOG"], self.folder / node.db], check=True,
-                               capture_output=True, text=True).stdout.splitlines()
+    def authority_spans_of(self, node: Node) -> list[tuple[int, tuple[int, int]]]:
+        lines = subprocess.run([os.environ["WEND_AUTHORITY_LOG"], self.folder / node.db],
+                               check=True, capture_output=True, text=True).stdout.splitlines()
         since: dict[int, int] = {}
         spans = []
         for time_ms, change in map(str.split, lines):
@@ -281,9 +284,9 @@ class ClusterTest(ServerTest):
                 spans.append((-int(change), (since.pop(-int(change)), int(time_ms))))
         return spans
 
-    def enter(self, node: Node, role: int = PLAYER, token: Optional[str] = None,
+    def log_in(self, node: Node, role: int = PLAYER, token: Optional[str] = None,
               key: Optional[bytes] = None) -> tuple[Peer, str]:
-        """A client of the plainest kind, which follows no hand-off by itself, and its ticket."""
+        """Returns a bare client, which follows no hand-off by itself, and its ticket."""
         peer = Peer(node.port, key)
         welcome = peer.hello(token, role)
         self.assertEqual(welcome[0], WELCOME, welcome)
@@ -293,7 +296,7 @@ class ClusterTest(ServerTest):
         self.assertEqual((message[0], message[2]), (ERROR, code), message)
         self.assertIn(cause, message[3])
 
-    def add_tapped_node(self, *arguments: Any) -> tuple[Node, Tap]:
-        tap = Tap(self.nats.port)
-        self.addCleanup(tap.close)
-        return self.add_node(*arguments, url=tap.url), tap
+    def add_proxied_node(self, *arguments: Any) -> tuple[Node, Proxy]:
+        proxy = Proxy(self.nats.port)
+        self.addCleanup(proxy.close)
+        return self.add_node(*arguments, url=proxy.url), proxy

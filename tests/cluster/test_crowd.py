@@ -91,7 +91,7 @@ class Crowd(ClusterTest):
         for character, seq in self.watchers[0].paths():
             self.assertLessEqual(seq, seqs[character])
         self.assertEqual(self.stop_all_and_check_recordings(), BOTS + 1)
-        # That node showed everything. Its last checkpoint holds the others' characters.
+        # That node had a ghost of every remote character, and its last checkpoint has them.
         db = self.first.db
         listed = self.json_lines("replay", db, "--json")
         self.assertCountEqual(of_kind(listed, "path"), self.watchers[0].paths().values())
@@ -134,11 +134,12 @@ class Crowd(ClusterTest):
             await_true(lambda: node.get("/healthz")[0] == 200, "it to recover")
         self.check_after("a restart of NATS")
 
-        rescued = sum(node.figure("wend_cluster_rescued_total") for node in steady)
+        failed_over = sum(node.metric("wend_cluster_rescued_total") for node in steady)
         editor.node = steady[1]
         self.stop_node(victim)
         self.check_after("SIGTERM")
-        self.assertEqual(sum(node.figure("wend_cluster_rescued_total") for node in steady), rescued)
+        self.assertEqual(sum(node.metric("wend_cluster_rescued_total") for node in steady),
+                         failed_over)
 
         editor.stopping = True
         editor.join()

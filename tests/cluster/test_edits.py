@@ -26,9 +26,9 @@ class Edits(ClusterTest):
 
     def test_edits_of_one_object_through_two_nodes_each_keep_the_others_fields(self):
         nodes = self.add_nodes(2)
-        mover, turner = (self.enter(node, HOST)[0] for node in nodes)
+        mover, turner = (self.log_in(node, HOST)[0] for node in nodes)
         self.assertEqual(mover.ask(PUT, "crate", None, BOX, metres(1, 1))[0], DONE)
-        await_true(lambda: nodes[1].figure("wend_objects") == nodes[0].figure("wend_objects"), "it")
+        await_true(lambda: nodes[1].metric("wend_objects") == nodes[0].metric("wend_objects"), "it")
         steps = range(1, 101)
         mover.send(*([PUT, step, "crate", None, None, metres(step, 5)] for step in steps))
         turner.send(*([PUT, step, "crate", None, None, None, step * 1000] for step in steps))
@@ -48,23 +48,23 @@ class Edits(ClusterTest):
 
         def token(role):
             return self.run_program("token", "--key", "k", "--role", role).stdout.strip()
-        host, _ = self.enter(node, HOST, token("host"))
+        host, _ = self.log_in(node, HOST, token("host"))
         self.assert_error(host.ask(REMOVE, "nothing"), NOT_FOUND, 'no object "nothing"')
         self.assert_error(host.ask(PUT, "wall-20", None, BOX), 1, "static")
-        self.assert_error(self.enter(node, SPECTATOR, token("spectator"))[0].ask(REMOVE, "cart"),
+        self.assert_error(self.log_in(node, SPECTATOR, token("spectator"))[0].ask(REMOVE, "cart"),
                           FORBIDDEN, "only a host")
         host.send([PUT, 0, "crate", None, BOX, metres(10, 4)],
                   [CAST, 9, 0, metres(2, 4), metres(18, 4)])
         self.assertAlmostEqual(host.read(HIT)[3][0], 8600, delta=2)
 
-    def test_a_large_herd_is_removed_when_its_host_leaves(self):
+    def test_many_characters_are_removed_when_their_host_leaves(self):
         nodes = self.add_nodes(2)
-        host, _ = self.enter(nodes[0], HOST)
+        host, _ = self.log_in(nodes[0], HOST)
         for _ in range(12):
             host.send(*([JOIN, request] for request in range(1, 501)))
             self.assertEqual({host.read(JOINED, ERROR)[0] for _ in range(500)}, {JOINED})
         host.close()
-        await_true(lambda: sum(node.figure("wend_characters") for node in nodes) == 0, "the end")
+        await_true(lambda: sum(node.metric("wend_characters") for node in nodes) == 0, "the end")
 
     def test_the_world_outlasts_all_of_its_nodes_and_a_crash_of_nats(self):
         self.write("world.json", BANKS)
@@ -99,7 +99,7 @@ class Edits(ClusterTest):
     def test_a_repaint_that_is_refused_late_leaves_the_one_before_it(self):
         self.write("meadow.map", MEADOW)
         first = self.add_node("--planner", "zones", world="meadow.map")
-        host, _ = self.enter(first, HOST)
+        host, _ = self.log_in(first, HOST)
 
         def paint(cell, cost):
             x, z = cell % 60, cell // 60

@@ -37,21 +37,21 @@ class Players(ClusterTest):
 
     def test_weaving_along_a_border_hands_nothing_over(self):
         west, middle, _ = self.add_nodes(3)
-        peer, _ = self.enter(west)
+        peer, _ = self.log_in(west)
         character = peer.ask(JOIN, metres(59, 2), 0, FAST)[2]
         for step in range(8):
             peer.ask(MOVE, character, metres(61.5 - step % 2 * 3, 4 + 2 * step))
             time.sleep(0.3)
-        self.assertEqual(middle.figure("wend_cluster_handed_in_total"), 0)
+        self.assertEqual(middle.metric("wend_cluster_handed_in_total"), 0)
         peer.ask(MOVE, character, metres(63, 20))
         self.assertEqual(peer.read(HANDOFF)[2], middle.port)
 
     def test_a_handoff_ticket_works_once(self):
         west, middle, east = self.add_nodes(3)
-        peer, ticket = self.enter(west)
+        peer, ticket = self.log_in(west)
         self.assertEqual({peer.read(NODE)[2], peer.read(NODE)[2]}, {middle.port, east.port})
         character = peer.ask(JOIN, metres(170, 4))[2]
-        # It is only sent to the right node, so no character is named.
+        # The character has crossed no border, so the hand-off does not name it.
         _, host, port, url, once = peer.read(HANDOFF)
         self.assertEqual((host, port, url),
                          ("127.0.0.1", east.port, f"ws://127.0.0.1:{east.http_port}/ws"))
@@ -65,9 +65,9 @@ class Players(ClusterTest):
         forged = ticket[:-1] + ("0" if ticket[-1] != "0" else "1")
         self.assertNotIn(Peer(middle.port).hello(None, ticket=forged)[5], (ticket, forged))
 
-    def test_a_client_that_stays_has_its_commands_passed_on(self):
+    def test_a_client_that_stays_has_its_commands_relayed(self):
         west, _, east = self.add_nodes(3)
-        peer, _ = self.enter(west)
+        peer, _ = self.log_in(west)
         character = peer.ask(JOIN, metres(170, 4), 0, FAST)[2]
         await_true(east.held, "the hand-off")
         peer.inbox.clear()
@@ -80,9 +80,9 @@ class Players(ClusterTest):
         peer.close()
         await_true(lambda: east.held() == 0, "its character to leave with it")
 
-    def steer_from_afar(self, home, holder):
+    def steer_remotely(self, home, holder):
         """Returns a client of `home` that steers a character of `holder`, and that character."""
-        peer, _ = self.enter(home)
+        peer, _ = self.log_in(home)
         character = peer.ask(JOIN, metres(170, 4), 0, 500)[2]
         await_true(holder.held, "the hand-off")
         peer.ask(STEER, character, [0, 1])
@@ -95,7 +95,7 @@ class Players(ClusterTest):
     def test_another_node_stops_the_character_of_a_silent_client(self):
         west, _, east = self.add_nodes(3)
         watcher = Watcher(self, east)
-        peer, character = self.steer_from_afar(west, east)
+        peer, character = self.steer_remotely(west, east)
         self.assert_steers_on(peer)
         watcher.await_paths("stop")
         peer.ask(STEER, character, [0, 1])
@@ -107,15 +107,15 @@ class Players(ClusterTest):
     def test_a_character_stops_steering_when_its_clients_node_fails(self):
         west, _, east = self.add_nodes(3)
         watcher = Watcher(self, east)
-        self.assert_steers_on(self.steer_from_afar(west, east)[0])
+        self.assert_steers_on(self.steer_remotely(west, east)[0])
         self.kill_node(west)
         watcher.await_paths("stop")
         self.assertEqual(watcher.events("left"), [])
 
-    def test_a_rescued_character_stops_steering_if_its_client_stays_away(self):
+    def test_a_failed_over_character_stops_steering_if_its_client_stays_away(self):
         west, _, east = self.add_nodes(3)
         watcher = Watcher(self, west)
-        self.assert_steers_on(self.steer_from_afar(east, east)[0])
+        self.assert_steers_on(self.steer_remotely(east, east)[0])
         self.kill_node(east)
         watcher.await_paths("stop")
         self.assertEqual(watcher.events("left"), [])
@@ -125,7 +125,7 @@ class Players(ClusterTest):
         west, east = self.add_nodes(2, "--key", "k")
         for right, answer in ("edit", ERROR), ("edit,spectate", DONE):
             token = self.run_program("token", "--key", "k", "--may", right).stdout.strip()
-            peer, ticket = self.enter(west, HOST, token)
+            peer, ticket = self.log_in(west, HOST, token)
             peer.close(MOVING)
             peer = Peer(east.port)
             self.assertEqual(peer.hello(None, ticket=ticket)[5], ticket)
@@ -150,7 +150,7 @@ class Players(ClusterTest):
             if role == "player":
                 character = peer.ask(JOIN)[2]
                 token = self.run_program("token", "--key", "k", "--id", "ada").stdout.strip()
-                self.assertEqual(self.enter(node, token=token)[0].ask(JOIN)[2], character)
+                self.assertEqual(self.log_in(node, token=token)[0].ask(JOIN)[2], character)
 
     def test_an_identity_has_one_session_in_the_whole_cluster(self):
         key = bytes.fromhex(self.json_lines("key", "k", "--json")[0]["public_key"])
@@ -158,17 +158,17 @@ class Players(ClusterTest):
 
         def token(*options):
             return self.run_program("token", "--key", "k", "--id", "ada", *options).stdout.strip()
-        first, ticket = self.enter(west, token=token("--may", "place"), key=key)
+        first, ticket = self.log_in(west, token=token("--may", "place"), key=key)
         character = first.ask(JOIN, metres(5, 5))[2]
         self.assert_error(Peer(east.port).hello(None, ticket=ticket), UNAUTHENTICATED, "encrypted")
-        second, _ = self.enter(east, token=token("--may", "place"))
+        second, _ = self.log_in(east, token=token("--may", "place"))
         self.assert_error(first.last_words(), FORBIDDEN, "taken this one's place")
         self.assertEqual(second.read(HANDOFF)[2], west.port)
         self.assertEqual(second.ask(JOIN)[2], character)
 
         # The old character may not suit another token.
-        watcher, _ = self.enter(middle, SPECTATOR, token("--may", "see_all"))
-        third, _ = self.enter(middle, token=token("--speed", 1))
+        watcher, _ = self.log_in(middle, SPECTATOR, token("--may", "see_all"))
+        third, _ = self.log_in(middle, token=token("--speed", 1))
         self.assertEqual(watcher.read(GONE), [GONE, character])
         self.assertNotEqual(third.ask(JOIN)[2], character)
         second.read(CLOSED)
@@ -183,7 +183,7 @@ class Players(ClusterTest):
         events = self.at(west).run_client("walk", "--from", "110,4", "--to", "170,4", "--speed", 20)
         self.assertEqual(events[-1]["at"], [170, 0, 4])
         self.assertEqual(of_kind(events, "handoff"), [])
-        self.assertGreater(west.figure("wend_cluster_handed_out_total"), 0)
+        self.assertGreater(west.metric("wend_cluster_handed_out_total"), 0)
         self.assertIn("its --advertise wrong?", west.log())
 
     def test_a_full_node_takes_nothing_from_a_session_that_it_refuses(self):
@@ -194,15 +194,15 @@ class Players(ClusterTest):
         def token(name):
             issue = self.run_program("token", "--key", "k", "--id", name, "--may", "place")
             return issue.stdout.strip()
-        self.enter(east, token=token("bob"))
-        peer, ticket = self.enter(west, token=token("ada"))
+        self.log_in(east, token=token("bob"))
+        peer, ticket = self.log_in(west, token=token("ada"))
         character = peer.ask(JOIN, metres(170, 4))[2]
         once = peer.read(HANDOFF)[4]
         self.assert_error(Peer(east.port).hello(token("ada"), ticket=once), LIMIT, "full")
         self.assert_error(Peer(east.port).hello(token("ada")), LIMIT, "full")
         self.assertEqual(peer.ask(MOVE, character, metres(160, 4))[0], DONE)
 
-        # Having turned back, it is not sent there again.
+        # A client that has returned is not redirected to the full node again.
         peer.close(MOVING)
         peer = Peer(west.port)
         self.assertEqual(peer.hello(None, ticket=ticket)[5], ticket)
@@ -225,7 +225,7 @@ class Hosts(ClusterTest):
     def test_a_host_commands_its_characters_wherever_they_are(self):
         west, middle, east = self.add_nodes(3)
         watcher = Watcher(self, middle)
-        host, _ = self.enter(west, HOST)
+        host, _ = self.log_in(west, HOST)
         # More than one block of ids.
         host.send(*([JOIN, 1000 + i, metres(i % 180, 2 + i // 180), 0, FAST] for i in range(720)))
         ids = dict(host.read(JOINED)[1:] for _ in range(720))
@@ -234,7 +234,7 @@ class Hosts(ClusterTest):
 
         far = ids[1170]
         self.assertEqual(host.ask(SET_DATA, far, b"far")[0], DONE)
-        self.assert_error(self.enter(east, HOST)[0].ask(LEAVE, far), FORBIDDEN, "someone else's")
+        self.assert_error(self.log_in(east, HOST)[0].ask(LEAVE, far), FORBIDDEN, "someone else's")
         self.assertEqual(host.ask(LEAVE, far)[0], DONE)
         self.assert_error(host.ask(LEAVE, far), NOT_FOUND, "no character")
 
@@ -246,14 +246,14 @@ class Hosts(ClusterTest):
         await_true(lambda: (jumper, 31) in watcher.paths(), "the last jump")
         self.assertEqual([metres(*watcher.paths()[jumper, seq]["points"][0][::2])
                           for seq in range(2, 32)], goals)
-        self.assertEqual(west.figure("wend_peers"), 1)
+        self.assertEqual(west.metric("wend_peers"), 1)
         host.close()
         await_true(lambda: len(watcher.events("left")) == 720, "all to leave with their host")
 
     def test_a_follower_keeps_up_with_a_target_on_another_node(self):
         west, middle, east = self.add_nodes(3)
         watcher = Watcher(self, middle)
-        host, _ = self.enter(middle, HOST)
+        host, _ = self.log_in(middle, HOST)
         follower = host.ask(JOIN, metres(2, 4), 0, 2 * FAST)[2]
         target = host.ask(JOIN, metres(175, 4), 0, FAST)[2]
         await_true(lambda: west.held() == east.held() == 1, "both to be placed")
@@ -274,7 +274,7 @@ class Hosts(ClusterTest):
         self.at(west).edit(put("gone", 5, 58), put("kept", 9, 58), {"remove": "gone"})
         # A node that joins now numbers the objects otherwise.
         _, east = self.add_nodes(1)
-        walker, _ = self.enter(west, PLAYER)
+        walker, _ = self.log_in(west, PLAYER)
         character = walker.ask(JOIN, metres(150, 4), 0, 1000)[2]
         await_true(east.held, "the hand-off")
         walker.send([MOVE, 0, character, metres(160, 4)])
@@ -298,17 +298,17 @@ class Views(ClusterTest):
         near = self.client("walk", "--from", "80,4", "--to", "80,50", "--speed", 0.1)
         far = self.client("walk", "--from", "5,4", "--to", "5,50", "--speed", 0.1)
         near_id, far_id = (read_until(each, bool)[0]["character"] for each in (near, far))
-        await_true(lambda: east.figure("wend_characters") == 1, "the near one")
+        await_true(lambda: east.metric("wend_characters") == 1, "the near one")
         across = Watcher(self, east, "--at", "100,4", "--range", 30)
         self.assertEqual([path["character"] for path in across.await_paths()], [near_id])
-        await_true(lambda: east.figure("wend_characters") == 1, "the far one to be dropped")
+        await_true(lambda: east.metric("wend_characters") == 1, "the far one to be dropped")
 
-        yonder = Watcher(self, east, "--at", "5,4", "--range", 10)
-        self.assertEqual([path["character"] for path in yonder.await_paths()], [far_id])
-        yonder.process.terminate()
-        await_true(lambda: east.figure("wend_characters") == 1, "it to be dropped again")
+        distant = Watcher(self, east, "--at", "5,4", "--range", 10)
+        self.assertEqual([path["character"] for path in distant.await_paths()], [far_id])
+        distant.process.terminate()
+        await_true(lambda: east.metric("wend_characters") == 1, "it to be dropped again")
 
-        # One who sees everything has it all in its first view.
+        # A client that sees everything gets every character in its first view.
         host = Peer(east.port)
         self.assertEqual(host.hello(None, HOST)[0], WELCOME)
         seen = set()
@@ -316,31 +316,31 @@ class Views(ClusterTest):
             seen.add(message[1])
         self.assertEqual(seen, {near_id, far_id})
 
-    def test_lost_news_is_noticed_and_mended(self):
+    def test_lost_node_messages_are_detected_and_resent(self):
         west = self.add_node()
-        east, tap = self.add_tapped_node()
+        east, proxy = self.add_proxied_node()
         self.await_shares()
         watcher = Watcher(self, east)
-        host, _ = self.enter(west, HOST)
+        host, _ = self.log_in(west, HOST)
         stayer, leaver = (host.ask(JOIN, metres(x, 4))[2] for x in (10, 20))
         await_true(lambda: len(watcher.paths()) == 2, "both")
 
-        tap.loses_letters = True
+        proxy.loses_node_messages = True
         host.ask(MOVE, stayer, metres(10, 5))
         host.ask(LEAVE, leaver)
         newcomer = host.ask(JOIN, metres(30, 4))[2]
         # An offer is lost too, so it is claimed back and offered again.
         crosser = host.ask(JOIN, metres(150, 4))[2]
-        lost = tap.lost
-        await_true(lambda: tap.lost > lost + 1, "letters to be lost")
-        tap.loses_letters = False
+        lost = proxy.lost
+        await_true(lambda: proxy.lost > lost + 1, "node messages to be lost")
+        proxy.loses_node_messages = False
 
         await_true(lambda: watcher.events("left"), "the leaver to leave")
         await_true(lambda: (west.held(), east.held()) == (2, 1), "the crosser to cross")
         self.assertEqual(watcher.events("left"), [{"event": "left", "character": leaver}])
         self.assertEqual(set(watcher.paths()),
                          {(stayer, 1), (stayer, 2), (leaver, 1), (newcomer, 1), (crosser, 1)})
-        self.assertEqual(east.figure("wend_cluster_gaps_total"), 1)
+        self.assertEqual(east.metric("wend_cluster_gaps_total"), 1)
         self.assertEqual(self.stop_all_and_check_recordings(), 4)
 
 

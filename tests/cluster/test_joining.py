@@ -1,4 +1,4 @@
-"""Which nodes a cluster takes in, and how they reach NATS."""
+"""Which nodes a cluster admits, and how they connect to NATS."""
 
 import os
 import re
@@ -10,15 +10,15 @@ from nodes import FIELD, ClusterTest, Watcher, await_true
 from running import of_kind, put
 
 
-class Refusing(ClusterTest):
+class RefusalTest(ClusterTest):
     def refuse(self, arguments, *parts):
         message = self.run_program(*arguments, status=2).stderr
         self.assert_mentions(message, *parts)
         return message
 
 
-class Options(Refusing):
-    def test_senseless_options_are_named(self):
+class Options(RefusalTest):
+    def test_invalid_options_are_named(self):
         nats = ["--nats", self.nats.url]
         for options, cause in [
             (["--regions", "2x1"], "--regions needs --nats"),
@@ -58,7 +58,7 @@ class Metrics(ClusterTest):
                                  **{f"{name}_total": "counter" for name in counters}})
 
 
-class Agreement(Refusing):
+class Agreement(RefusalTest):
     def test_another_level_planner_or_grid_is_refused_until_it_replaces_the_last(self):
         node = self.add_node()
         self.at(node).edit(put("crate", 5, 5))
@@ -68,7 +68,7 @@ class Agreement(Refusing):
         self.refuse([*self.serve_arguments()[:-1], "2x2"], "--regions 3x1, not 2x2")
         self.refuse([*other, "--new-level"], "all other nodes to be stopped")
         apart = self.add_node("--cluster", "apart", world="other.json")
-        self.assertEqual(apart.figure("wend_cluster_nodes"), 1)
+        self.assertEqual(apart.metric("wend_cluster_nodes"), 1)
 
         self.stop_node(node)
         watcher = Watcher(self, self.add_node("--new-level", world="other.json"))
@@ -109,7 +109,7 @@ class Agreement(Refusing):
         status, text = wrong.get("/healthz")
         self.assertEqual(status, 503)
         self.assert_mentions(text + wrong.log(), "clock is", "ms ahead of", "takes no region")
-        self.assertAlmostEqual(wrong.figure("wend_cluster_clock_offset_seconds"), 0.2, delta=0.1)
+        self.assertAlmostEqual(wrong.metric("wend_cluster_clock_offset_seconds"), 0.2, delta=0.1)
         self.at(wrong).run_client("walk", "--from", "2,4", "--to", "40,4", "--speed", 40)
         self.assertEqual((len(right.regions()), wrong.regions()), (3, set()))
         self.write("offset", "0")
@@ -117,7 +117,7 @@ class Agreement(Refusing):
         self.assertEqual(wrong.get("/healthz")[0], 200)
 
 
-class Credentials(Refusing):
+class Credentials(RefusalTest):
     def openssl(self, *arguments):
         subprocess.run(["openssl", "req", "-x509", "-nodes", "-days", "2", "-newkey", "ec",
                         "-pkeyopt", "ec_paramgen_curve:prime256v1", *arguments],

@@ -1,4 +1,4 @@
-// Cutting the world into regions, and sharing them out.
+// Tests of the grid of regions, and of their distribution among nodes.
 #include "cluster/core/regions.h"
 #include "shared/base/random.h"
 #include "tests/support/seeds.h"
@@ -21,6 +21,7 @@ static struct regions random_regions(uint64_t *random)
 static void every_point_lies_within_the_bounds_of_its_region(void **state)
 {
     (void)state;
+    uint64_t inside = 0;
     for (uint64_t seed = seeds_first(); seed < seeds_end(50); seed++) {
         uint64_t random = seed;
         struct regions regions = random_regions(&random);
@@ -33,8 +34,12 @@ static void every_point_lies_within_the_bounds_of_its_region(void **state)
                 !bounds_cover(regions_bounds(&regions, region), bounds_of(point, point))) {
                 fail_msg("seed %" PRIu64, seed);
             }
+            inside += bounds_hold(regions.bounds, point);
         }
     }
+    // Points outside the grid pass easily. Over the usual 50 seeds, 74 a seed lie inside it.
+    uint64_t seed_count = seeds_end(50) - seeds_first();
+    assert_true(seed_count < 50 || inside >= 45 * seed_count);
 }
 
 static void columns_run_along_x_and_rows_along_z(void **state)
@@ -47,7 +52,8 @@ static void columns_run_along_x_and_rows_along_z(void **state)
     assert_int_equal(regions_find(&regions, (struct point2){500, 500}), 5);
 }
 
-// Returns how many regions have changed hands.
+// Distributes the regions and checks that the shares are even. Returns how many changed their
+// holder.
 static size_t share_evenly(const struct regions *regions, const uint64_t *nodes, size_t count,
                            uint64_t *holders)
 {

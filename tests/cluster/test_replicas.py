@@ -10,33 +10,33 @@ import unittest
 
 from nodes import ClusterTest, Node, Watcher, await_true
 from running import CLIENT, TIMEOUT_S, put
-from tap import Tap
+from proxy import Proxy
 
 UNSAFE = "replicated buckets are not safe"
 GROUP_PATIENCE_S = 15
 
 
-class Disguise(Tap):
-    """Has NATS greet as another release."""
+class FakeVersion(Proxy):
+    """Changes the version that NATS reports in its INFO line."""
 
     def __init__(self, nats_port, release):
         self.release = release
         super().__init__(nats_port)
 
-    def carry(self, source, target):
+    def forward(self, source, target):
         with contextlib.suppress(OSError):
             if source.getpeername()[1] == self.nats_port:
                 with source.makefile("rb", buffering=0) as stream:
                     facts = {**json.loads(stream.readline()[5:]), "version": self.release}
                 facts.pop("connect_urls", None)
                 target.sendall(f"INFO {json.dumps(facts)}\r\n".encode())
-        super().carry(source, target)
+        super().forward(source, target)
 
 
-class Disguising(ClusterTest):
-    def disguise(self, server, release="2.10.27"):
+class FakeVersionTest(ClusterTest):
+    def fake_version(self, server, release="2.10.27"):
         """A node refuses replicas on Debian 12's NATS, whose faults these tests do not reach."""
-        disguise = Disguise(server.port, release)
+        disguise = FakeVersion(server.port, release)
         self.addCleanup(disguise.close)
         return disguise.url
 
@@ -47,7 +47,7 @@ class Disguising(ClusterTest):
         return message
 
 
-class ThreeServers(Disguising):
+class ThreeServers(FakeVersionTest):
     def start_group(self, name):
         """Returns whether the three servers have found each other."""
         with contextlib.ExitStack() as stack:
@@ -79,7 +79,7 @@ class ThreeServers(Disguising):
             server.start()
 
     def add_nodes_at_once(self):
-        arguments = self.serve_arguments(url=",".join(map(self.disguise, self.servers)))
+        arguments = self.serve_arguments(url=",".join(map(self.fake_version, self.servers)))
         processes = {}
         for name in ("first", "second", "third"):
             with open(self.folder / f"{name}.log", "w") as log:
@@ -116,34 +116,35 @@ class ThreeServers(Disguising):
             kept.add(f"after-{i}")
         self.await_shares()
         # A new node knows only what JetStream has kept.
-        self.add_node(url=self.disguise([each for each in self.servers if each is not leader][0]))
+        survivor = [each for each in self.servers if each is not leader][0]
+        self.add_node(url=self.fake_version(survivor))
         for node in self.nodes:
             watcher = Watcher(self, node)
             await_true(lambda: kept <= set(watcher.objects()), "every edit")
 
     def test_replicas_are_refused_on_releases_whose_compare_and_set_is_faulty(self):
         self.start_servers()
-        old = self.serve_arguments(url=self.disguise(self.servers[0], "2.9.10"))
+        old = self.serve_arguments(url=self.fake_version(self.servers[0], "2.9.10"))
         self.refuse([*old, "--nats-replicas", 3], f"{UNSAFE} on NATS 2.9.10")
-        self.add_node("--nats-replicas", 3, url=self.disguise(self.servers[0]))
+        self.add_node("--nats-replicas", 3, url=self.fake_version(self.servers[0]))
         for release in ["2.9.25", "2.10.19"]:
-            url = self.disguise(self.servers[0], release).replace("//", "//ada:sesame@")
+            url = self.fake_version(self.servers[0], release).replace("//", "//ada:sesame@")
             self.refuse(self.serve_arguments(url=url), f"{UNSAFE} on NATS {release}")
         for release in ["2.10.20", "2.11.0-RC.1", "3.0.0"]:
-            log = self.add_node(url=self.disguise(self.servers[0], release)).log()
+            log = self.add_node(url=self.fake_version(self.servers[0], release)).log()
             self.assertNotIn("no effect", log)
-        log = self.add_node("--nats-replicas", 1, url=self.disguise(self.servers[0])).log()
+        log = self.add_node("--nats-replicas", 1, url=self.fake_version(self.servers[0])).log()
         self.assert_mentions(log, "--nats-replicas 1 has no effect", "made with 3")
 
 
-class OneServer(Disguising):
+class OneServer(FakeVersionTest):
     def test_another_number_of_replicas_than_the_buckets_have_is_warned_of(self):
         self.assertNotIn("replica", self.add_node().log())
-        log = self.add_node("--nats-replicas", 3, url=self.disguise(self.nats)).log()
+        log = self.add_node("--nats-replicas", 3, url=self.fake_version(self.nats)).log()
         self.assert_mentions(log, "--nats-replicas 3 has no effect", "made with 1")
 
-    def test_what_no_wait_would_mend_is_named_at_once(self):
-        self.refuse([*self.serve_arguments(url=self.disguise(self.nats)), "--nats-replicas", 3],
+    def test_a_permanent_error_is_reported_at_once(self):
+        self.refuse([*self.serve_arguments(url=self.fake_version(self.nats)), "--nats-replicas", 3],
                     "--nats-replicas 3", "non-clustered")
         self.refuse(self.serve_arguments(url=self.start_nats("plain").url), "no JetStream")
 

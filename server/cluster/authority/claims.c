@@ -1,6 +1,7 @@
-// A character's record: claiming it, keeping it up to date and erasing it.
+// Claims, saves and deletes the records of characters.
 //
-// Whenever a write has not worked for certain, the record is read, and what it says decides.
+// After any write that is not confirmed, the node reads the record, and its contents decide who has
+// authority.
 #include "cluster/authority/authority.h"
 #include "cluster/authority/failover.h"
 #include "cluster/authority/relay.h"
@@ -8,13 +9,14 @@
 #include "cluster/membership/leases.h"
 #include "cluster/replication/replication.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 enum {
-    // A change is written at once. After a few in a row, the next wait for their turn.
+    // A change is saved at once. After SAVE_BURST saves in a row, the next are SAVE_MS apart.
     SAVE_MS = 200,
     SAVE_BURST = 4,
-    // A request whose effect is not in the record by then is refused.
+    // A request is refused if its effect has not reached the record within this time.
     SAVE_TIMEOUT_MS = 5000,
 };
 
@@ -23,9 +25,10 @@ static struct kv_key key_of(const struct cluster_character *character)
     return key_for(BUCKET_LIVE, CHARACTER_PREFIX, character->id);
 }
 
-// Into `cluster->value`.
+// Encodes the record of an authoritative character into `cluster->value`.
 static void encode_record(struct cluster *cluster, const struct cluster_character *character)
 {
+    assert(character->state == CHARACTER_AUTHORITATIVE);
     struct authority_status status;
     authority_status_of(cluster->sim, character->id, &status);
     cluster->characters.exported.count = 0;
@@ -80,6 +83,7 @@ void claims_suspend_all(struct cluster *cluster)
 void claims_begin(struct cluster *cluster, struct cluster_character *character,
                   enum character_state state, struct bytes record, uint64_t revision)
 {
+    assert(character_is_remote(character));
     byte_array_set(&character->record, record);
     struct character_record read = decode_frozen_record(character);
     cluster_set_state(cluster, character, state);
@@ -111,7 +115,7 @@ static void answer_join(struct cluster *cluster, struct cluster_character *chara
     character->owes_joined = false;
 }
 
-// Answers that many of the oldest requests that wait for the record.
+// Answers the oldest `count` of the requests that wait for the record.
 static void answer_unsaved(struct cluster *cluster, struct cluster_character *character,
                            size_t count, bool is_saved)
 {
@@ -150,7 +154,8 @@ void claims_yield(struct cluster *cluster, struct cluster_character *character)
         release(cluster, character);
     }
     answer_join(cluster, character, character->state != CHARACTER_DELETING);
-    // While this node's lease holds, another can have claimed the character only as it was offered.
+    // While this node's lease is valid, another node can have claimed the character only with the
+    // state in the offer, which includes the effects of these requests.
     answer_unsaved(cluster, character, character->unsaved.count,
                    character->state == CHARACTER_OFFERED_OUT && cluster->leases->is_valid &&
                        character->claimant == cluster->leases->id);
@@ -189,6 +194,7 @@ static enum sim_import import_for(const struct cluster *cluster, enum character_
 
 static void become_authoritative(struct cluster *cluster, struct cluster_character *character)
 {
+    assert(character_is_frozen(character) && cluster->leases->is_valid);
     struct character_record record = decode_frozen_record(character);
     struct cluster_session *session = cluster_get_session(cluster, &record.session);
 
@@ -217,7 +223,7 @@ static void become_authoritative(struct cluster *cluster, struct cluster_charact
     }
 }
 
-// Returns the ward if the write has worked.
+// Handles the reply to a write. Returns the character if the write succeeded, and otherwise NULL.
 static struct cluster_character *end_write(struct cluster *cluster, uint64_t id,
                                            const struct kv_reply *reply)
 {
@@ -242,7 +248,8 @@ static void on_saved(void *context, uint64_t id, const struct kv_reply *reply)
     end_write(context, id, reply);
 }
 
-// If the lease has run out meanwhile, it stays frozen and is claimed once more.
+// If the lease has run out since the claim was sent, the character stays frozen and is claimed
+// again.
 static void on_claimed(void *context, uint64_t tag, const struct kv_reply *reply)
 {
     struct cluster *cluster = context;
@@ -264,7 +271,8 @@ static void on_deleted(void *context, uint64_t id, const struct kv_reply *reply)
     }
 }
 
-// Nothing has been written since, or only by this node, or by a dead one that it takes over from.
+// Returns true if the record is unchanged, or was last written by this node or by the dead node
+// that this one is taking over from.
 static bool is_still_ours(const struct cluster *cluster, const struct cluster_character *character,
                           const struct character_record *record, uint64_t revision)
 {
@@ -323,7 +331,8 @@ static void claim(struct cluster *cluster, struct cluster_character *character)
 
 static bool is_save_due(const struct cluster *cluster, const struct cluster_character *character)
 {
-    // Its session lists it first, or a failure in between would leave it with no owner.
+    // The session's record must list a new character first. Otherwise a crash between the two
+    // writes would leave a character with no owner.
     if (character->revision == 0) {
         return cluster_session_is_saved(cluster_find_session(cluster, character->session_id),
                                         character->session_version);
@@ -359,6 +368,7 @@ static void save(struct cluster *cluster, struct cluster_character *character)
 
 void claims_sync_record(struct cluster *cluster, struct cluster_character *character)
 {
+    assert(!character_is_remote(character));
     refuse_overdue(cluster, character);
     if (character->call_in_flight || !leases_can_write(cluster) ||
         kv_open_calls(cluster->nats) >= OPEN_CALL_LIMIT) {

@@ -5,7 +5,7 @@
 #include "cluster/membership/region_leases.h"
 
 enum {
-    // A dead node's regions are taken within this, so one scan serves for both.
+    // A dead node's regions are taken within this time, so one scan covers both events.
     DELAY_MS = 100,
 };
 

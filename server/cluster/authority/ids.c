@@ -50,7 +50,7 @@ bool ids_provide(struct cluster *cluster)
         return true;
     }
     if (ids->spare_block == 0) {
-        // The simulation then refuses the request.
+        // With no ids left, the `join` goes ahead and the simulation refuses it.
         return are_used_up(ids);
     }
     cluster_apply(cluster,

@@ -1,17 +1,19 @@
-// Handing a character over to the node whose region it has walked into.
+// Hands a character off to the node whose region it has walked into.
 #include "cluster/authority/authority.h"
 #include "cluster/membership/leases.h"
 #include "cluster/membership/nodes.h"
 #include "cluster/membership/region_leases.h"
 #include "cluster/replication/replication.h"
 
+#include <assert.h>
+
 enum {
-    // It must be this far from all of its holder's regions, so that a walk along a border stays
-    // put.
+    // A character must be this far from all of its holder's regions, so that a walk along a border
+    // causes no hand-offs.
     HYSTERESIS_MM = 2000,
-    // With no news of its claim by then, it is claimed back.
+    // The holder claims an offered character back if it hears of no claim within this time.
     OFFER_TIMEOUT_MS = 1000,
-    // So many can be claimed well within that.
+    // This many offers can be claimed well within OFFER_TIMEOUT_MS.
     OPEN_OFFER_LIMIT = OPEN_CALL_LIMIT / 4,
 };
 
@@ -19,7 +21,7 @@ static struct cluster_node *find_recipient(struct cluster *cluster,
                                            const struct cluster_character *character,
                                            const struct authority_status *status)
 {
-    // A search would have to begin again, and its character stands meanwhile.
+    // A hand-off would restart a path search, and the character stands still until its search ends.
     bool may_wait = status->is_searching && cluster->stage == STAGE_SERVING;
     if (may_wait ||
         region_leases_is_near(cluster, status->at,
@@ -35,7 +37,7 @@ static struct cluster_node *find_recipient(struct cluster *cluster,
 static void offer(struct cluster *cluster, struct cluster_character *character,
                   struct cluster_node *recipient)
 {
-    // Its last news here goes out first, so that nobody hears from the heir before that.
+    // Flush this node's last updates first, so that subscribers get them before the recipient's.
     nodes_flush_set(cluster, character->subscribers & ~nodes_bit(cluster, recipient));
     struct node_item item = {ITEM_OFFER, character->id, character->revision,
                              .bytes = bytes_of(&character->record)};
@@ -55,6 +57,7 @@ static void offer(struct cluster *cluster, struct cluster_character *character,
 
 void offers_consider(struct cluster *cluster, struct cluster_character *character)
 {
+    assert(character->state == CHARACTER_AUTHORITATIVE);
     if (character->call_in_flight || character->sync == SYNC_UNKNOWN || character->revision == 0 ||
         character->owes_joined || cluster->now_ms < character->settled_ms ||
         cluster->characters.open_offers >= OPEN_OFFER_LIMIT || !leases_can_write(cluster)) {
@@ -70,14 +73,14 @@ void offers_consider(struct cluster *cluster, struct cluster_character *characte
     if (!recipient) {
         return;
     }
-    // A command that the recorder has delayed would find the character gone.
+    // Execute any command that the recorder has delayed, while the character is still here.
     if (cluster->inner.flush) {
         cluster->inner.flush(cluster->inner.context, status.owner);
         authority_status_of(cluster->sim, character->id, &status);
     }
     replication_introduce(cluster, recipient, status.target);
     claims_suspend(cluster, character);
-    // A record that is too large is claimed back, and then stopped.
+    // A character whose record is too large is not offered. It is claimed back and then stopped.
     if (character->record.count <= CHARACTER_LIMIT_BYTES) {
         character->placement = was_new ? PLACEMENT_SETTLED : PLACEMENT_CROSSED;
         offer(cluster, character, recipient);
@@ -94,7 +97,7 @@ static void accept_offer(struct cluster *cluster, struct cluster_node *node,
         return;
     }
     struct cluster_character *character = cluster_get_character(cluster, item->character);
-    // It may come back before the news of the claim that took it away.
+    // A character may be offered back before this node hears of the claim that took it away.
     if (character_is_frozen(character) && record.epoch > character->epoch) {
         claims_yield(cluster, character);
     }

@@ -1,4 +1,3 @@
-// Commands for characters that another node holds.
 #include "cluster/authority/relay.h"
 
 #include "cluster/edits/edit_store.h"
@@ -6,13 +5,16 @@
 #include "cluster/membership/nodes.h"
 #include "cluster/replication/replication.h"
 
+#include <assert.h>
+
 enum {
-    // A command waits this long for its character to have a holder, which outlasts a take-over.
+    // A command waits this long for its character to have a holder, which is longer than a
+    // failover.
     COMMAND_TIMEOUT_MS = 2 * LEASE_MS,
     RECEIPT_TIMEOUT_MS = 2000,
-    // After a command has come back, unless there is news of its character before that.
+    // A rejected command is sent again after this time.
     RETRY_MS = 20,
-    // More would only come back from a holder that has used up its turn.
+    // With more commands in flight, the holder would exceed its update budget and reject them.
     IN_FLIGHT_LIMIT = 256,
 };
 
@@ -59,6 +61,7 @@ static void enqueue(struct cluster *cluster, struct cluster_character *character
 static void send_command(struct cluster *cluster, struct cluster_character *character,
                          struct cluster_node *holder)
 {
+    assert(character->tag == 0 && character_is_remote(character));
     const struct message *request = request_queue_first(&character->commands).request;
     const char *object = request->type == MESSAGE_COLLISION
                              ? sim_object_name(cluster->sim, request->report.object)
@@ -78,8 +81,8 @@ static void send_command(struct cluster *cluster, struct cluster_character *char
                                   .name = {(const uint8_t *)object, object ? strlen(object) : 0}});
 }
 
-// Has the first command wait to be sent again. Returns false if it has had an answer instead. One
-// whose receipt was lost is then carried out twice, but never after a later one.
+// Makes the first command ready to be sent again. Returns false if it has already been answered. A
+// command whose receipt was lost may thus be executed twice, but never after a later one.
 static bool cancel_send(struct cluster *cluster, struct cluster_character *character)
 {
     uint32_t request = request_queue_first(&character->commands).request->request;
@@ -89,7 +92,7 @@ static bool cancel_send(struct cluster *cluster, struct cluster_character *chara
            pending_requests_remove(&cluster->relay->awaited, character->session_id, request) != 0;
 }
 
-// Returns true if the first command has been dealt with.
+// Returns true if the character's first command is finished and can leave the queue.
 static bool process_first_command(struct cluster *cluster, struct cluster_character *character,
                                   struct cluster_session *session)
 {
@@ -116,7 +119,7 @@ static bool process_first_command(struct cluster *cluster, struct cluster_charac
                                                  : NO_NATS_CAUSE);
         return true;
     }
-    // News of a holder, or the next review, has it looked at again.
+    // The command is tried again when the holder changes, or at the character's next review.
     if (!character_is_remote(character) || !nodes_is_responsive(cluster, holder)) {
         return false;
     }
@@ -224,7 +227,7 @@ void relay_on_item(struct cluster *cluster, struct cluster_node *node, const str
     }
 }
 
-// Returns false if the answer is owed to no other node.
+// Returns false if the request did not come through another node.
 static bool forward_answer(struct cluster *cluster, uint64_t session_id,
                            const struct message *answer)
 {

@@ -1,3 +1,4 @@
+// Drives the work on each character: at once after an event, and otherwise in a round robin.
 #include "cluster/authority/authority.h"
 #include "cluster/authority/relay.h"
 #include "cluster/membership/leases.h"
@@ -58,7 +59,8 @@ static void review_character(struct cluster *cluster, struct cluster_character *
     claims_sync_record(cluster, character);
 }
 
-// One that is not shown is kept for a while, so that its epoch can tell late news from new.
+// A character with no ghost is remembered for a while, so that late updates can be recognised by
+// their epoch.
 static bool can_forget(const struct cluster *cluster, const struct cluster_character *character)
 {
     struct authority_status status;
@@ -71,7 +73,7 @@ static bool can_forget(const struct cluster *cluster, const struct cluster_chara
 void review_characters(struct cluster *cluster)
 {
     struct cluster_characters *characters = &cluster->characters;
-    // Each loop has a turn of its own, so that neither is starved.
+    // Each loop has its own time budget, so that neither starves the other.
     int64_t until_ms = nats_clock_ms() + UPDATE_BUDGET_MS / 2;
     for (size_t left = round_robin_urgent_count(&characters->round_robin);
          left > 0 && nats_clock_ms() < until_ms; left--) {

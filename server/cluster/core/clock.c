@@ -3,7 +3,7 @@
 #include "cluster/nats/client.h"
 #include "shared/base/fixed.h"
 
-// The two clocks are not read at once, and the thread may be put aside in between.
+// The thread may be preempted between reading the two clocks, so it repeats until it was not.
 static int64_t own_skew_ms(void)
 {
     int64_t before_ms = 0;
@@ -23,7 +23,7 @@ void shared_clock_init(struct shared_clock *clock)
 void shared_clock_sample(struct shared_clock *clock, int64_t sent_ms, int64_t stored_ms,
                          int64_t received_ms)
 {
-    // Each time has been rounded down.
+    // The bounds allow 1 ms, because each of the times has been rounded down.
     int64_t least_ms = stored_ms - received_ms - 1;
     int64_t most_ms = stored_ms - sent_ms + 1;
     clock->skew_ms = min_i64(max_i64(clock->skew_ms, least_ms), most_ms);

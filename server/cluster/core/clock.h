@@ -1,8 +1,8 @@
-// The cluster's time, which is the NATS server's, and how far this machine's clock is from it.
+// Estimates the NATS server's clock, which is the cluster's time.
 //
-// NATS stamps each write. The stamp was made between the sending and the echo, which bounds the
-// difference between its clock and ours from both sides. Each write narrows the estimate to those
-// bounds, so a slow one says little but is never wrong.
+// NATS puts a timestamp on each write. It does so after the node sends the write and before the
+// node gets it back, which bounds the difference between the two clocks from both sides. Each
+// sample clamps the estimate to those bounds, so a slow round trip says little but never misleads.
 #pragma once
 
 #include <stdint.h>
@@ -12,14 +12,14 @@ enum {
 };
 
 struct shared_clock {
-    // NATS's milliseconds since 1970, less nats_clock_ms.
+    // The NATS server's milliseconds since 1970, minus nats_clock_ms.
     int64_t skew_ms;
 };
 
-// Takes this machine's clock for right, until a sample says otherwise.
+// Assumes that this machine's clock is right, until a sample shows otherwise.
 void shared_clock_init(struct shared_clock *clock);
-// `sent_ms` and `received_ms` are by nats_clock_ms.
+// `stored_ms` is the NATS server's timestamp, and the other two are by nats_clock_ms.
 void shared_clock_sample(struct shared_clock *clock, int64_t sent_ms, int64_t stored_ms,
                          int64_t received_ms);
-// How far this machine's clock is ahead.
+// Returns how far this machine's time of day is ahead of the NATS server's.
 int64_t shared_clock_offset_ms(const struct shared_clock *clock);

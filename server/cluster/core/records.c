@@ -63,7 +63,7 @@ void code_config(struct codec *codec, struct cluster_config *config)
     codec_i32(codec, &config->rows, 1, REGION_LIMIT / config->columns);
 }
 
-// A machine's own clock may read anything.
+// A machine's monotonic clock has an arbitrary origin, so any value is allowed.
 static void code_own_time(struct codec *codec, int64_t *time_ms)
 {
     *time_ms = codec_number(codec, *time_ms, -MOTION_TIME_LIMIT_MS, MOTION_TIME_LIMIT_MS);
@@ -95,7 +95,8 @@ static void code_session_name(struct codec *codec, struct session_name *name)
     name->grant.role = (enum role)codec_number(codec, name->grant.role, ROLE_PLAYER, ROLE_HOST);
     codec_bool(codec, &name->grant.sees_all);
     snapshot_code_rights(codec, &name->grant.rights);
-    // The field says that the pass differs from its role's default, so a record may lack it.
+    // Older records lack this field, so it stores whether `spectates` differs from the role's
+    // default.
     bool is_spectator = name->grant.role == ROLE_SPECTATOR;
     bool differs = !codec_reads(codec) && name->grant.spectates != is_spectator;
     codec_bool(codec, &differs);
@@ -111,7 +112,8 @@ void code_session(struct codec *codec, struct session_record *record)
     code_fixed_bytes(codec, record->ticket.bytes, SECRET_BYTES);
     code_fixed_bytes(codec, record->handoff.bytes, SECRET_BYTES);
     codec_bool(codec, &record->encrypted);
-    // As steps, so that the most that a host may own fit in one message.
+    // The ids are stored as differences, so that the most that a host may own fit in one NATS
+    // message.
     CODEC_ARRAY(codec, record->characters);
     int64_t last = 0;
     for (size_t i = 0; i < record->characters.count; i++) {

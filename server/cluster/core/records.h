@@ -1,7 +1,7 @@
-// What is kept in the two buckets, and under which keys.
+// The keys and the values that a cluster stores in its two NATS buckets.
 //
-// Each value is written with the codec of recordings, so a later release may append fields. A
-// function here both writes and reads, and a reader needs zeros to begin with.
+// Values use the codec of recordings, so a later release may append fields. Each `code_` function
+// both writes and reads. To read, pass it a zeroed struct.
 #pragma once
 
 #include "cluster/core/options.h"
@@ -9,7 +9,7 @@
 #include "sim/state/codec.h"
 
 enum {
-    // A release that earlier ones cannot work beside raises this.
+    // A release increases this if it cannot run in one cluster with earlier releases.
     CONFIG_FORMAT = 1,
     SECRET_BYTES = 16,
 };
@@ -27,11 +27,11 @@ struct kv_key key_for(enum bucket bucket, const char *prefix, uint64_t number);
 // Returns false if the key has another prefix.
 bool key_number(const char *key, const char *prefix, uint64_t *number);
 
-// For ids that are drawn and ids that stand for a text. Neither is 0, and both fit in 63 bits.
+// Return a random id, and an id that is a hash of the bytes. Neither is 0, and both fit in 63 bits.
 uint64_t id_at_random(void);
 uint64_t id_of_bytes(struct bytes bytes);
 
-// What all nodes must agree on.
+// The settings that all nodes of a cluster must share.
 struct cluster_config {
     int32_t format;
     // When the world's time was 0, in milliseconds since 1970.
@@ -44,16 +44,16 @@ struct cluster_config {
 
 void code_config(struct codec *codec, struct cluster_config *config);
 
-// A node's lease. Its deletion says that the node is dead, and that id is never used again.
+// A node's lease. Its deletion means that the node is dead, and the node's id is never used again.
 struct node_lease {
-    // By the node's own nats_clock_ms.
+    // When the lease was sent, by that node's own nats_clock_ms.
     int64_t sent_ms;
     uint64_t address;
     char host[PROTO_NAME_LIMIT + 1];
     int32_t port;
     char url[PROTO_NAME_LIMIT + 1];
     struct print key;
-    // It has started and is not stopping.
+    // True if the node has started and is not stopping.
     bool serves;
     bool takes_regions;
 };
@@ -61,18 +61,18 @@ struct node_lease {
 void code_node_lease(struct codec *codec, struct node_lease *lease);
 
 struct region_lease {
-    // A node's id, or 0.
+    // The id of the node that holds the region, or 0.
     uint64_t holder;
-    // By the holder's own nats_clock_ms.
+    // When the lease was sent, by the holder's own nats_clock_ms.
     int64_t sent_ms;
 };
 
 void code_region_lease(struct codec *codec, struct region_lease *lease);
 
-// Says which session is meant.
+// Identifies a session, with enough to open it on any node.
 struct session_name {
     uint64_t id;
-    // The number in its key. All the sessions of one identity have the same, one after another.
+    // The number in the record's key. Successive sessions of one identity have the same number.
     uint64_t key;
     struct grant grant;
 };
@@ -83,29 +83,29 @@ struct session_secret {
 
 struct session_record {
     struct session_name name;
-    // The node that its client was last seated at.
+    // The node that the client last logged in to.
     uint64_t home;
     struct session_secret ticket;
-    // For the next `handoff`. Each seating draws a new one, so it also tells seatings apart.
+    // The secret for the next `handoff`. Each login draws a new one, so it also tells logins apart.
     struct session_secret handoff;
     bool encrypted;
-    // Ascending.
+    // The ids of the session's characters, in ascending order.
     index_array characters;
-    // The home has heard nothing from the client lately, so other nodes must stop its steering.
+    // True if the client has been silent, so that other nodes must stop its steering characters.
     bool is_silent;
 };
 
 void code_session(struct codec *codec, struct session_record *record);
 
 struct character_record {
-    // The only node that may act for it. Each claim raises the epoch.
+    // The only node that may simulate the character. Each claim increases the epoch.
     uint64_t holder;
     uint64_t epoch;
     struct session_name session;
-    // Where it was, and the last revision of BUCKET_WORLD that its holder knew.
+    // The character's position, and the last revision of BUCKET_WORLD that its holder had applied.
     struct point2 at;
     uint64_t world_revision;
-    // From authority_export.
+    // The output of authority_export.
     struct bytes state;
 };
 

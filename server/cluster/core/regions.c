@@ -1,5 +1,7 @@
 #include "cluster/core/regions.h"
 
+#include <assert.h>
+
 // One axis of the grid.
 struct region_axis {
     int64_t low;
@@ -67,7 +69,8 @@ static int count_neighbours(const struct regions *regions, const uint64_t *holde
            (region + columns < regions_count(regions) && holders[region + columns] == node);
 }
 
-// The one that is least attached to the node's others, and of those the last.
+// Releases the node's region that has the fewest neighbours of the same node. A tie goes to the
+// last.
 static void release_one(const struct regions *regions, uint64_t *holders, uint64_t node)
 {
     size_t loosest = 0;
@@ -111,13 +114,14 @@ static void release_unlisted(const struct regions *regions, const uint64_t *node
 void regions_share(const struct regions *regions, const uint64_t *nodes, size_t node_count,
                    uint64_t *holders)
 {
+    assert(node_count <= NODE_LIMIT);
     release_unlisted(regions, nodes, node_count, holders);
     size_t held[NODE_LIMIT];
     size_t quotas[NODE_LIMIT];
     for (size_t i = 0; i < node_count; i++) {
         held[i] = count_held(regions, holders, nodes[i]);
     }
-    // What does not divide evenly goes to those that have most already.
+    // The remainder of the division goes to the nodes that already hold the most.
     for (size_t i = 0; i < node_count; i++) {
         size_t rank = 0;
         for (size_t j = 0; j < node_count; j++) {

@@ -1,4 +1,4 @@
-// The world cut into a grid of regions, and how those are shared out.
+// Divides the world into a grid of regions, and distributes the regions among nodes.
 #pragma once
 
 #include "shared/geometry/geometry.h"
@@ -10,7 +10,7 @@ enum {
     NODE_LIMIT = 64,
 };
 
-// Regions are numbered along X first. Whatever lies outside the bounds belongs to the nearest.
+// Regions are numbered along X first. A point outside the bounds belongs to the nearest region.
 struct regions {
     struct bounds bounds;
     int32_t columns;
@@ -23,11 +23,11 @@ static inline size_t regions_count(const struct regions *regions)
 }
 
 size_t regions_find(const struct regions *regions, struct point2 point);
-// A region on the rim reaches outwards to the limit of coordinates.
+// A region at the edge of the grid extends outwards to the limit of coordinates.
 struct bounds regions_bounds(const struct regions *regions, size_t region);
 
-// Changes `holders`, which has a node's id or 0 for each region, so that the counts of the `nodes`
-// differ by at most one. It moves as few regions as it can, and keeps a node's regions together
-// where that is free. `nodes` is ascending. With none, every holder becomes 0.
+// Changes `holders`, which has a node's id or 0 for each region, so that the shares of the `nodes`
+// differ by at most one. It moves as few regions as it can, and within that prefers to keep a
+// node's regions adjacent. `nodes` must be ascending. If it is empty, every holder becomes 0.
 void regions_share(const struct regions *regions, const uint64_t *nodes, size_t node_count,
                    uint64_t *holders);

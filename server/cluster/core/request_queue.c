@@ -1,5 +1,7 @@
 #include "cluster/core/request_queue.h"
 
+#include <assert.h>
+
 void request_queue_add(struct request_queue *queue, const struct message *request, int64_t now_ms)
 {
     ARRAY_PUSH(queue->list, (struct queued_request){message_copy(request), now_ms});
@@ -8,6 +10,7 @@ void request_queue_add(struct request_queue *queue, const struct message *reques
 
 void request_queue_drop_first(struct request_queue *queue)
 {
+    assert(request_queue_length(queue) > 0);
     struct message *request = queue->list.items[queue->first++].request;
     queue->bytes -= message_copy_size(request);
     free(request);

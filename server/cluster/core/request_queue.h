@@ -1,4 +1,4 @@
-// Requests that wait, in order.
+// A first-in, first-out queue of clients' requests.
 #pragma once
 
 #include "proto/message.h"
@@ -8,7 +8,7 @@ struct queued_request {
     int64_t since_ms;
 };
 
-// All zeros is an empty one.
+// All zeros is an empty queue.
 struct request_queue {
     ARRAY(struct queued_request) list;
     size_t first;
@@ -20,7 +20,7 @@ static inline size_t request_queue_length(const struct request_queue *queue)
     return queue->list.count - queue->first;
 }
 
-// It must not be empty.
+// The queue must not be empty.
 static inline struct queued_request request_queue_first(const struct request_queue *queue)
 {
     return queue->list.items[queue->first];

@@ -1,5 +1,7 @@
 #include "cluster/core/round_robin.h"
 
+#include <assert.h>
+
 void round_robin_finish(struct round_robin *round_robin)
 {
     ARRAY_FREE(round_robin->urgent);
@@ -7,6 +9,7 @@ void round_robin_finish(struct round_robin *round_robin)
 
 uint32_t round_robin_take_urgent(struct round_robin *round_robin)
 {
+    assert(round_robin_urgent_count(round_robin) > 0);
     uint32_t item = round_robin->urgent.items[round_robin->first_urgent++];
     ARRAY_DROP_TAKEN(round_robin->urgent, round_robin->first_urgent);
     return item;
@@ -22,6 +25,7 @@ size_t round_robin_due_count(struct round_robin *round_robin, size_t count, int6
 
 size_t round_robin_next(struct round_robin *round_robin, size_t count)
 {
+    assert(count > 0);
     round_robin->next =
         (round_robin->next == 0 || round_robin->next > count ? count : round_robin->next) - 1;
     return round_robin->next;

@@ -1,5 +1,5 @@
-// Taking turns: each item of a list comes up once in ROUND_ROBIN_PERIOD_MS, and an urgent one at
-// once.
+// Spreads periodic work on a list over time. Each item is due once in ROUND_ROBIN_PERIOD_MS, and an
+// urgent item is due at once.
 #pragma once
 
 #include "shared/geometry/polygon.h"
@@ -8,11 +8,11 @@ enum {
     ROUND_ROBIN_PERIOD_MS = 250,
 };
 
-// All zeros is a fresh one.
+// All zeros is a valid initial state.
 struct round_robin {
     size_t next;
     int64_t advanced_ms;
-    // A queue.
+    // A queue of the urgent items, in whatever numbering the caller uses.
     index_array urgent;
     size_t first_urgent;
 };
@@ -24,10 +24,11 @@ static inline size_t round_robin_urgent_count(const struct round_robin *round_ro
     return round_robin->urgent.count - round_robin->first_urgent;
 }
 
-// There must be one.
+// The urgent queue must not be empty.
 uint32_t round_robin_take_urgent(struct round_robin *round_robin);
 
-// How many of `count` items have their turn now.
+// Returns how many of `count` items have become due since the last call.
 size_t round_robin_due_count(struct round_robin *round_robin, size_t count, int64_t now_ms);
-// The index of the next. They come from the last down, so the last may take a removed one's place.
+// Returns the index of the next item. Indices descend, so the caller may remove an item by moving
+// the last one into its place.
 size_t round_robin_next(struct round_robin *round_robin, size_t count);

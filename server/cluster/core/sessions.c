@@ -1,5 +1,7 @@
 #include "cluster/core/context.h"
 
+#include <assert.h>
+
 static void destroy_session(void *value)
 {
     struct cluster_session *session = value;
@@ -46,6 +48,7 @@ struct cluster_session *cluster_get_session(struct cluster *cluster,
 
 void cluster_forget_session(struct cluster *cluster, struct cluster_session *session)
 {
+    assert(!session->call_in_flight);
     cluster->sessions.by_peer.items[session->peer] = NULL;
     destroy_session(hash_map_remove(&cluster->sessions.by_id, number_key(session->record.name.id)));
 }

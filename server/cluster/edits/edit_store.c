@@ -20,7 +20,7 @@ void edit_store_finish(struct edit_store *store)
     hash_map_finish(&store->revisions, free);
 }
 
-// These bytes are part of the stored format.
+// Returns the number in an edit's key. The hashed bytes are part of the stored format.
 static uint64_t key_of(struct cluster *cluster, const struct message *request)
 {
     struct message copy = *request;
@@ -29,7 +29,8 @@ static uint64_t key_of(struct cluster *cluster, const struct message *request)
     if (copy.type == MESSAGE_PAINT) {
         codec_number(&codec, MESSAGE_PAINT, 0, INT32_MAX);
         codec_bounds(&codec, &copy.cells.area);
-        // One that fails late must not have replaced another.
+        // The cost is part of the key, so that a repaint that fails after it is stored has not
+        // overwritten an earlier one.
         codec_i32(&codec, &copy.cells.cost, 0, INT32_MAX);
         return id_of_bytes(bytes_of(&cluster->value));
     }
@@ -74,7 +75,7 @@ static void on_reply(void *context, uint64_t tag, const struct kv_reply *reply)
     }
 }
 
-// Returns false if the request is wrong, and has been refused.
+// Returns false if the request is invalid, in which case the simulation has refused it.
 static bool write_edit(struct cluster *cluster, uint32_t peer, struct pending_edit *edit)
 {
     struct sim_input input = {SIM_INPUT_REQUEST, .peer = peer, .message = edit->request};
@@ -92,7 +93,8 @@ static bool write_edit(struct cluster *cluster, uint32_t peer, struct pending_ed
     return true;
 }
 
-// Either may have to be written again, and would then land on top of the other.
+// Two overlapping repaints of one session are not written at once, because a retry of the first
+// would overwrite the second.
 static bool overlaps_own_repaint(const struct edit_store *store, uint64_t session_id,
                                  const struct message *request)
 {
@@ -113,7 +115,7 @@ bool edit_store_begin(struct cluster *cluster, struct cluster_session *session,
     if (store->open.count >= OPEN_LIMIT) {
         return false;
     }
-    // A repaint's key is that of its whole cells.
+    // A repaint's key uses its area rounded to whole cells, which drafting the edit computes.
     struct sim_input input = {SIM_INPUT_REQUEST, .peer = session->peer, .message = request};
     struct message *own = request->type == MESSAGE_PAINT ? sim_draft_edit(cluster->sim, &input)
                                                          : message_copy(request);
@@ -150,7 +152,7 @@ void edit_store_on_change(struct cluster *cluster, uint64_t key, const struct kv
     if (message->type == MESSAGE_SET_EDGE || message->type == MESSAGE_PAINT) {
         store->ground_revision = entry->revision;
     }
-    // Only a repaint can fail this late, over the number of different costs.
+    // Only a repaint can fail after it is stored, when the level has too many different costs.
     struct pending_edit *own = message->type == MESSAGE_PAINT ? find_open(store, key) : NULL;
     const struct cluster_session *session = own && bytes_equal(bytes_of(&own->value), entry->value)
                                                 ? cluster_find_session(cluster, own->session_id)
@@ -166,7 +168,7 @@ void edit_store_on_change(struct cluster *cluster, uint64_t key, const struct kv
     free(message);
 }
 
-// Returns true once the request has its answer.
+// Returns true once the request has been answered.
 static bool advance_edit(struct cluster *cluster, const struct cluster_session *session,
                          struct pending_edit *edit)
 {

@@ -8,16 +8,17 @@ enum {
     CLOCK_SAMPLES = 3,
     ATTEMPTS = 5,
     LISTING_MS = 10 * 1000,
-    // For a JetStream that is electing a leader or making a bucket.
+    // A starting node waits this long for JetStream to elect a leader or to create a bucket.
     STARTUP_TIMEOUT_S = 45,
     RETRY_MS = 250,
-    // A shorter wait is not worth a line in the log.
+    // A shorter wait than this is not logged.
     QUIET_MS = 2000,
 };
 
 static const char CLOCK_KEY[] = "clock";
 
-// Nodes that start at once overwrite each other's stamp, but a later one is as good.
+// Estimates the NATS server's clock from the timestamps of a few writes. A node that starts at the
+// same time may overwrite the entry, but its later timestamp serves as well.
 static bool set_clock(struct cluster *cluster, struct setup_failure *failure)
 {
     kvStore *bucket = kv_bucket(cluster->nats, BUCKET_LIVE);
@@ -45,7 +46,7 @@ static int64_t nats_time_ms(const struct cluster *cluster)
     return nats_clock_ms() + cluster->clock.skew_ms;
 }
 
-// Completes the options' charter from the stored one, which may be NULL.
+// Builds this node's config from its options. `stored`, which may be NULL, supplies the rest.
 static struct cluster_config own_config(const struct cluster *cluster,
                                         const struct cluster_config *stored)
 {
@@ -112,7 +113,8 @@ static bool check_none_runs(const struct cluster *cluster, struct setup_failure 
     return !runs || error_set(failure->error, "--new-level needs all other nodes to be stopped");
 }
 
-// Sets the node's own charter. `revision` becomes that of the stored one, or 0 if there is none.
+// Sets `cluster->config`, and `agrees` if the stored config matches it. `revision` becomes that of
+// the stored config, if there is one. Returns false if this node may not join.
 static bool compare_with_stored(struct cluster *cluster, uint64_t *revision, bool *agrees,
                                 struct setup_failure *failure)
 {
@@ -147,7 +149,7 @@ static bool load_or_store(struct cluster *cluster, struct setup_failure *failure
 {
     kvStore *bucket = kv_bucket(cluster->nats, BUCKET_WORLD);
     natsStatus status = NATS_ERR;
-    // A write fails if another node has got there first.
+    // The write fails if another node has stored a config since the read.
     for (int i = 0; i < ATTEMPTS && status != NATS_OK; i++) {
         uint64_t revision = 0;
         bool agrees = false;
@@ -164,12 +166,13 @@ static bool load_or_store(struct cluster *cluster, struct setup_failure *failure
     return status == NATS_OK || setup_fail(failure, status, "write to JetStream");
 }
 
-// It may be done again after a failure at any point.
+// This is safe to repeat after a failure at any point.
 static bool try_to_join(struct cluster *cluster, int32_t replicas[BUCKET_COUNT],
                         struct setup_failure *failure)
 {
     int32_t wanted = cluster->options.nats.replicas > 0 ? cluster->options.nats.replicas : 1;
-    // The second bucket follows the first, which another node may have made.
+    // The live bucket gets as many replicas as the world bucket, which another node may have
+    // created.
     return setup_open_bucket(cluster->nats, BUCKET_WORLD, wanted, &replicas[BUCKET_WORLD],
                              failure) &&
            setup_open_bucket(cluster->nats, BUCKET_LIVE, replicas[BUCKET_WORLD],
@@ -177,9 +180,10 @@ static bool try_to_join(struct cluster *cluster, int32_t replicas[BUCKET_COUNT],
            set_clock(cluster, failure) && load_or_store(cluster, failure);
 }
 
-// In 2.9, two writes to a replicated bucket that expect the same revision can both succeed. Until
-// 2.10.19, a replica that restarts can also number its entries otherwise than the rest, after which
-// no compare-and-set works. That release mends it, but has a fault of its own there.
+// In NATS 2.9, two writes to a replicated bucket that expect the same revision can both succeed.
+// Before 2.10.19, a replica that restarts can also number its entries differently from the rest,
+// after which no compare-and-set works. 2.10.19 fixes that, but has another fault in the same
+// place.
 static bool has_unsafe_replicas(struct nats_version version)
 {
     static const struct nats_version first_safe = {2, 10, 20};

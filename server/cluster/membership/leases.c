@@ -7,9 +7,10 @@
 
 enum {
     RENEW_MS = 500,
-    // What the others are told has changed, or the last renewal has not come back.
+    // The interval while the last renewal is unconfirmed, or while the node is leaving.
     FAST_RENEW_MS = 100,
-    // With no renewal for this long, the watch may have stalled, and others may be cut off too.
+    // If no renewal is confirmed for this long, the watch may have stalled, and other nodes may be
+    // cut off too.
     SILENCE_MS = 1500,
 };
 
@@ -42,7 +43,7 @@ bool leases_is_dead(const struct cluster *cluster, uint64_t node_id)
     return hash_map_find(&cluster->leases->dead, number_key(node_id)) != NULL;
 }
 
-// After NATS has been away, every node gets a whole lease's time to come back.
+// After an outage of NATS, every node gets a full LEASE_MS to renew.
 bool leases_has_expired(const struct cluster *cluster, int64_t seen_ms)
 {
     const struct leases *leases = cluster->leases;
@@ -102,7 +103,8 @@ static void on_own_renewal(struct cluster *cluster, const struct kv_entry *entry
     }
 }
 
-// Its characters and sessions are then claimed anew, each unless another node has been quicker.
+// A node whose lease was deleted rejoins under a new id. It then claims its characters and sessions
+// again, unless another node has taken them.
 static void on_own_renewal_death(struct cluster *cluster)
 {
     lose_lease(cluster);
@@ -140,7 +142,7 @@ void leases_on_change(struct cluster *cluster, uint64_t node_id, const struct kv
     }
 }
 
-// The watch shows how each of these writes went, so none has a reply.
+// Renews or deletes this node's lease. The watch shows the outcome, so the calls need no reply.
 static void renew(struct cluster *cluster)
 {
     struct leases *leases = cluster->leases;

@@ -1,4 +1,4 @@
-// What one node writes to another: a heading, and then items.
+// The format of a message from one node to another: a header, and then a list of items.
 #pragma once
 
 #include "cluster/core/records.h"
@@ -6,38 +6,42 @@
 struct node_message_header {
     uint64_t from;
     uint64_t to;
-    // Counts the letters between the two, so that a lost one shows.
+    // Counts the messages from this sender to this receiver, so that a loss leaves a gap.
     uint64_t number;
-    // The sender raises this to be told everything again.
+    // The sender increases this to request a resync.
     uint64_t resync_number;
 };
 
-// A reader skips a kind that it does not know.
+// A reader skips an item of an unknown kind. Each comment names the fields of struct node_item that
+// the kind uses.
 enum item_kind {
-    // `bytes` is what the sender wants to be shown.
+    // `bytes` is the sender's subscription.
     ITEM_SUBSCRIPTION = 1,
-    // All that was due for the `asked` of `number` has been sent.
+    // The sender has answered the resync request `number` in full.
     ITEM_RESYNC_DONE = 2,
-    // `bytes` is a batch about `character`, as of the epoch `number`. An introduction has
-    // `session`. `node` is its holder if that is not the sender.
+    // `bytes` is a batch of events about `character` in the epoch `number`. A full state also has
+    // `session_id`. `node_id` is the holder, if the sender has only a ghost.
     ITEM_UPDATE = 3,
-    // No more news of `character` follows, as of the epoch `number`. With `yes` it lives on.
+    // The updates of `character` end in the epoch `number`. `flag` is true if it is still in the
+    // world.
     ITEM_GONE = 4,
-    // Claim `character`: `bytes` is its record to be, and `number` the revision to replace.
+    // The receiver should claim `character` with the record `bytes`, replacing the revision
+    // `number`.
     ITEM_OFFER = 5,
-    // `node` has been shown the `character` that is on offer.
+    // `node_id` has a ghost of the `character` that has just been offered.
     ITEM_SUBSCRIBER = 6,
-    // `bytes` is a request of `session` for `character`. `name` is that of an object in it.
+    // `bytes` is a command of `session_id` for `character`, and `number` is its tag. `name` is the
+    // name of the object in a collision report.
     ITEM_REQUEST = 7,
-    // Says whether the request of that `number`, for `character`, was taken.
+    // `flag` says whether the command for `character` with the tag `number` was accepted.
     ITEM_RECEIPT = 8,
-    // `bytes` answers a request of `session`.
+    // `bytes` is the answer to a request of `session_id`.
     ITEM_ANSWER = 9,
-    // The record of `session` has changed.
+    // The record of `session_id` has changed, and should be read again.
     ITEM_SESSION_CHANGED = 10,
 };
 
-// Trailing fields that are 0 take no room, so the usual ones come first.
+// The last four fields are left out when they are all zero, so the common ones come first.
 struct node_item {
     enum item_kind kind;
     uint32_t character;

@@ -173,7 +173,7 @@ void nodes_flush_set(struct cluster *cluster, node_set nodes)
     }
 }
 
-// A node that is not fit falls silent, so that nothing is offered to it.
+// A node with no valid lease sends no heartbeats, so that no character is offered to it.
 void nodes_flush(struct cluster *cluster)
 {
     for (size_t i = 0; i < NODE_LIMIT; i++) {
@@ -198,7 +198,8 @@ void nodes_on_message(struct cluster *cluster, struct bytes message)
         return;
     }
     if (node->received == 0 && header.number > 1) {
-        // It wrote before this node knew of it, as is usual.
+        // The sender's first messages came before its lease did. That is usual, and is not counted
+        // as a gap.
         nodes_request_resync(cluster);
     } else if (header.number > node->received + 1) {
         cluster_log(cluster, CLUSTER_NEWS, "news from the node at %s:%d was lost, and is asked for",

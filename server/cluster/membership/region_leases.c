@@ -6,7 +6,7 @@
 enum {
     REBALANCE_MS = 20,
     RENEW_MS = 1000,
-    // A write that the watch has not shown by then is tried again.
+    // A write is repeated if the watch has not delivered it within this time.
     RETRY_MS = 250,
 };
 
@@ -46,7 +46,7 @@ static size_t list_eligible_nodes(const struct cluster *cluster, uint64_t *nodes
     return count;
 }
 
-// The node whose lease on it stands, or 0.
+// Returns the id of the node that holds the region, or 0 if it is free or its lease has expired.
 static uint64_t holder_of(const struct cluster *cluster, const struct region_state *state)
 {
     uint64_t holder = state->lease.holder;
@@ -81,7 +81,7 @@ static void rebalance(struct cluster *cluster)
     for (size_t i = 0; i < count; i++) {
         struct region_state *state = &cluster->region_leases->regions[i];
         uint64_t holder = holder_of(cluster, state);
-        // Once it has asked to give a region up, that write may land at any time.
+        // A release cannot be cancelled, because its write may still take effect at any time.
         state->is_releasing = holder == own && (state->is_releasing || share[i] != own);
         bool is_due = holder == own && cluster->now_ms - state->lease.sent_ms >= RENEW_MS;
         if (state->is_releasing) {

@@ -1,8 +1,8 @@
-// The way to NATS: letters between nodes, and two key-value buckets.
+// A node's connection to NATS: messages to other nodes, and two key-value buckets.
 //
-// Once it is made, nothing here blocks. Other threads do the waiting, and all that comes back is
-// handed over in nats_poll, on the caller's thread. Any letter may be lost, but those from one node
-// to another keep their order.
+// After nats_start, no call blocks. Background threads do the waiting, and nats_poll delivers the
+// results on the caller's thread. Any node message may be lost, but those from one node to another
+// keep their order.
 #pragma once
 
 #include "cluster/nats/options.h"
@@ -13,18 +13,18 @@
 
 enum {
     KV_KEY_SIZE = 64,
-    // A call that has no reply by then has an unknown result.
+    // A call that has no reply within this time ends with KV_UNKNOWN.
     KV_CALL_MS = 2000,
-    // What is not written again within this time drops out of BUCKET_LIVE.
+    // An entry of BUCKET_LIVE expires unless it is written again within this time.
     KV_LIVE_TTL_MS = 15 * 60 * 1000,
-    // NATS's own default.
+    // The default of the NATS server's max_payload.
     NATS_PAYLOAD_BYTES = 1 << 20,
 };
 
 enum bucket {
-    // What lasts, and what every node watches: the charter, the leases and the edits.
+    // The config, the leases and the edits. They never expire, and every node watches them.
     BUCKET_WORLD,
-    // Characters and sessions.
+    // The records of characters and sessions.
     BUCKET_LIVE,
     BUCKET_COUNT,
 };
@@ -39,7 +39,8 @@ struct kv_entry {
     struct bytes value;
     uint64_t revision;
     bool deleted;
-    // For a change: when it was stored, by NATS's clock, and when it came, by nats_clock_ms.
+    // Only for the watch: when the entry was stored, by the NATS server's clock, and when it was
+    // received, by nats_clock_ms.
     int64_t stored_ms;
     int64_t received_ms;
 };
@@ -50,7 +51,7 @@ enum kv_result {
     KV_CONFLICT,
     // A read found nothing. The revision is that of the deletion, or 0 if there is no trace.
     KV_ABSENT,
-    // A write may or may not have happened, or may yet.
+    // The call failed or timed out. A write may have taken effect, or may still do so.
     KV_UNKNOWN,
 };
 
@@ -60,7 +61,7 @@ struct kv_reply {
     struct bytes value;
 };
 
-// Each call gets exactly one reply, unless `hear` is NULL.
+// `on_reply` is called exactly once for each call, with the `tag`. It may be NULL.
 struct kv_call {
     void (*on_reply)(void *context, uint64_t tag, const struct kv_reply *reply);
     uint64_t tag;
@@ -68,12 +69,12 @@ struct kv_call {
 
 struct nats_listener {
     void (*node_message)(void *context, struct bytes node_message);
-    // The changes to BUCKET_WORLD in their order, from the first. One that has been overwritten
-    // may be left out.
+    // The watch: every change to BUCKET_WORLD, in order from the first. A change that has since
+    // been overwritten may be left out.
     void (*change)(void *context, const struct kv_entry *entry);
-    // What a scan finds, and then its end.
-    void (*found)(void *context, const struct kv_entry *entry);
-    void (*scanned)(void *context, bool is_complete);
+    // Each entry that kv_scan finds, and then the end of the scan.
+    void (*scan_entry)(void *context, const struct kv_entry *entry);
+    void (*scan_end)(void *context, bool is_complete);
     void *context;
     // Called from other threads when there is something for nats_poll.
     void (*wake)(void *waker);
@@ -88,27 +89,27 @@ struct nats_traffic {
 
 struct nats_client;
 
-// Connects, and then setup.h opens the buckets. Returns NULL on an error, which holds no password.
-// What the options point to must outlive the result.
+// Connects to NATS. setup.h then opens the buckets. Returns NULL on an error, whose text never
+// holds a password. What the options point to must outlive the result.
 struct nats_client *nats_client_create(const struct nats_options *options, struct error *error);
 // Accepts NULL.
 void nats_client_destroy(struct nats_client *nats);
 
-// For calls that block, before nats_start.
+// These two are for blocking calls, before nats_start.
 kvStore *kv_bucket(const struct nats_client *nats, enum bucket bucket);
 bool kv_purge_live(struct nats_client *nats, struct error *error);
-// Words the failure of such a call. Returns false.
+// Describes the failure of a blocking call in `error`. Returns false.
 bool nats_fail(natsStatus status, const char *doing, struct error *error);
 
 void nats_start(struct nats_client *nats, struct nats_listener listener);
-// Nothing calls the listener afterwards.
+// The listener is not called after this returns.
 void nats_stop(struct nats_client *nats);
-// What is left at that time of nats_clock_ms waits for the next call.
+// Calls the listener for what has arrived. Whatever remains at `until_ms` waits for the next call.
 void nats_poll(struct nats_client *nats, int64_t until_ms);
 
-// Milliseconds that never go back, and that go on while the machine is suspended.
+// Returns a monotonic time that keeps running while the machine is suspended.
 int64_t nats_clock_ms(void);
-// What other nodes post to. It is never 0, and fits in 63 bits.
+// Returns the address at which other nodes reach this one. It is never 0, and fits in 63 bits.
 uint64_t nats_address(const struct nats_client *nats);
 bool nats_is_connected(const struct nats_client *nats);
 // Takes the newest error that NATS has given since the last call. Returns false if there is none.
@@ -118,14 +119,16 @@ struct nats_traffic nats_traffic(const struct nats_client *nats);
 
 void nats_send_to_node(struct nats_client *nats, uint64_t address, struct bytes node_message);
 
-// Both work only if the key's revision is `expected`, where 0 is a key that has left no trace.
+// Both succeed only if the key's revision is `expected`, which is 0 for a key that was never
+// written or has expired.
 void kv_write(struct nats_client *nats, struct kv_key key, struct bytes value, uint64_t expected,
               struct kv_call call);
 void kv_delete(struct nats_client *nats, struct kv_key key, uint64_t expected, struct kv_call call);
-// It sees every write that has been done.
+// A read sees every write that was confirmed before it.
 void kv_read(struct nats_client *nats, struct kv_key key, struct kv_call call);
 
-// Lists the keys of BUCKET_LIVE that match a constant pattern. Only one scan may be under way.
+// Lists the entries of BUCKET_LIVE whose keys match `pattern`, which must outlive the scan. Only
+// one scan may run at a time.
 void kv_scan(struct nats_client *nats, const char *pattern);
-// Has the watch begin again where it was, in case it has stalled.
+// Restarts the watch from the last revision that it delivered, in case it has stalled.
 void kv_restart_watch(struct nats_client *nats);

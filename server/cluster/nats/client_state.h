@@ -1,4 +1,4 @@
-// All that a bus holds, for its own files to share.
+// The state of a NATS client, which only the files of this folder use.
 #pragma once
 
 #include "cluster/nats/client.h"
@@ -9,27 +9,27 @@
 
 enum {
     NATS_SUBJECT_SIZE = 192,
-    // How long the threads block before they look whether they should stop.
+    // The longest that a thread blocks before it checks whether to stop.
     NATS_THREAD_POLL_MS = 100,
 };
 
-// The last word of a letter's subject. A reply has its call's number there.
+// The last token in the subject of a node message. A reply has its call's number there instead.
 #define NODE_MESSAGE_TOKEN "letter"
 // The header, and its value, by which a bucket marks a deletion.
 #define KV_OPERATION_HEADER "KV-Operation"
 #define KV_DELETE_OPERATION "DEL"
 
 enum nats_event_kind {
-    // One for this node's address, or one to send.
+    // A message that was sent to this node's address, or one that is to be sent.
     NATS_EVENT_MESSAGE,
     NATS_EVENT_CHANGE,
     NATS_EVENT_SCAN_ENTRY,
-    // The end of a scan.
+    // The two ways in which a scan ends.
     NATS_EVENT_SCAN_DONE,
     NATS_EVENT_SCAN_FAILED,
 };
 
-// What one thread passes to another. It owns the message or the entry.
+// An item in a queue between threads. It owns its message or entry.
 struct nats_event {
     enum nats_event_kind kind;
     natsMsg *message;
@@ -50,8 +50,9 @@ struct nats_client {
     char name[CLUSTER_NAME_LIMIT + 1];
     uint64_t address;
     struct nats_options options;
-    // The watch's thread replaces the next three when the library has given up on them. It holds
-    // this lock for writing then, and the other threads hold it for reading while they use them.
+    // The watch thread replaces the connection, the context and the subscription if libnats closes
+    // them for good. It then holds this lock for writing. Other threads hold it for reading while
+    // they use any of the three.
     pthread_rwlock_t connection_lock;
     natsConnection *connection;
     jsCtx *jetstream;
@@ -66,7 +67,8 @@ struct nats_client {
     atomic_bool stopping;
     atomic_bool rewatch;
 
-    // The lock covers what follows. `posted` wakes the sender, and `asked` the scanner.
+    // This lock guards the fields down to `fault`. The two conditions wake the sender and the
+    // scanner.
     pthread_mutex_t lock;
     pthread_cond_t has_outgoing;
     pthread_cond_t scan_requested;
@@ -74,14 +76,14 @@ struct nats_client {
     nats_event_list outgoing;
     const char *scan_pattern;
     bool listening;
-    // The text is empty once it has been taken.
+    // The latest error from NATS. Its text is empty once nats_take_fault has taken it.
     struct error fault;
 
-    // The rest is the polling thread's own.
+    // Only the thread that calls nats_poll uses the remaining fields.
     nats_event_list polled;
     size_t first_polled;
     int64_t polled_ms;
-    // In the order of their numbers, of which `last_call` is the last.
+    // The calls in the order of their numbers. The last has the number `last_call`.
     ARRAY(struct open_call) calls;
     size_t first_call;
     uint64_t last_call;
@@ -107,8 +109,8 @@ static inline struct bytes nats_data_of(const natsMsg *message)
 // connection.c
 
 // Keeps an error for nats_take_fault. Any thread may call it.
-void nats_note_fault(struct nats_client *nats, const struct error *fault);
-// Makes one attempt at a new connection, if the library has given up on the last.
+void nats_record_fault(struct nats_client *nats, const struct error *fault);
+// Makes one attempt at a new connection, if libnats has closed the last one for good.
 void nats_reopen(struct nats_client *nats);
 
 // credentials.c
@@ -116,20 +118,22 @@ void nats_reopen(struct nats_client *nats);
 bool credentials_apply(natsOptions *settings, const struct nats_options *options,
                        struct error *error);
 
-// parcels.c
+// queues.c
 
-// From any thread, to nats_poll.
+// Queues an event for nats_poll. Any thread may call it.
 void nats_deliver(struct nats_client *nats, struct nats_event event);
-// Hands a message to the sending thread. `reply` may be NULL. nats_compose makes one.
+// nats_compose makes a message, with a `reply` subject that may be NULL. nats_send passes it to the
+// sender thread, which frees it.
 natsMsg *nats_compose(const char *subject, const char *reply, struct bytes data);
 void nats_send(struct nats_client *nats, natsMsg *message);
 void *nats_run_sender(void *context);
 void nats_events_finish(nats_event_list *events);
 
-// calls.c
+// kv.c
 
 void kv_on_reply(struct nats_client *nats, uint64_t number, natsMsg *message);
-// All replies that had come by that time have been heard.
+// Ends the calls that were overdue at `now_ms`. Every reply that had arrived by then must have been
+// handled.
 void kv_expire_calls(struct nats_client *nats, int64_t now_ms);
 
 // watch.c

@@ -1,4 +1,4 @@
-// The bus's life: connecting, and the threads.
+// Creates the NATS client, keeps it connected, and starts and stops its threads.
 #include "cluster/nats/client_state.h"
 #include "cluster/nats/setup.h"
 
@@ -13,7 +13,7 @@ enum {
     PING_MS = 1000,
     PINGS_OUT = 3,
     CLOSE_MS = 3000,
-    // A server that has turned this node away is tried again after this.
+    // A server that has refused this node is tried again after this time.
     REOPEN_MS = 1000,
 };
 
@@ -41,7 +41,7 @@ static void on_disconnected(natsConnection *connection, void *context)
     ((struct nats_client *)context)->connected = false;
 }
 
-// The library gives up for good when a server turns it away twice for the same cause.
+// libnats closes the connection for good when a server refuses it twice for the same cause.
 static void on_closed(natsConnection *connection, void *context)
 {
     (void)connection;
@@ -50,7 +50,7 @@ static void on_closed(natsConnection *connection, void *context)
     nats->is_closed = true;
 }
 
-// Whatever is lost is found missing elsewhere. With no handler, the library would print.
+// This handler only keeps libnats from printing. The cluster detects lost messages by itself.
 static void on_fault(natsConnection *connection, natsSubscription *subscription, natsStatus status,
                      void *context)
 {
@@ -87,7 +87,7 @@ static void set_connection_options(natsOptions *settings, struct nats_client *na
     natsOptions_SetErrorHandler(settings, on_fault, nats);
 }
 
-// A server that misses a certificate hangs up, or sends an alert of TLS that may not be read.
+// A server that requires a client certificate hangs up, or sends a TLS alert that may go unread.
 static bool fail_to_connect(natsStatus status, const struct nats_options *options,
                             struct error *error)
 {
@@ -119,7 +119,7 @@ static bool connect_to_nats(struct nats_client *nats, const struct nats_options 
     if (!set) {
         return false;
     }
-    // The library would quote a wrong URL, password and all.
+    // The error text of libnats would quote the wrong URL, including its password.
     if (status == NATS_INVALID_ARG || status == NATS_ADDRESS_MISSING) {
         return error_set(error, "a URL of NATS looks like nats://HOST:PORT");
     }
@@ -181,7 +181,7 @@ static void close_connection(struct nats_client *nats)
     nats->connection = NULL;
 }
 
-void nats_note_fault(struct nats_client *nats, const struct error *fault)
+void nats_record_fault(struct nats_client *nats, const struct error *fault)
 {
     pthread_mutex_lock(&nats->lock);
     nats->fault = *fault;
@@ -200,7 +200,8 @@ bool nats_take_fault(struct nats_client *nats, struct error *fault)
     return has_fault;
 }
 
-// The files of credentials and certificates are read anew, so they can be mended meanwhile.
+// The credential and certificate files are read again, so an operator can fix them without a
+// restart.
 void nats_reopen(struct nats_client *nats)
 {
     if (!nats->is_closed) {
@@ -210,7 +211,7 @@ void nats_reopen(struct nats_client *nats)
     const char *cause = NULL;
     if (natsConnection_GetLastError(nats->connection, &cause) != NATS_OK && cause && *cause) {
         error_set(&fault, "NATS has closed the connection: %s", cause);
-        nats_note_fault(nats, &fault);
+        nats_record_fault(nats, &fault);
     }
     pthread_rwlock_wrlock(&nats->connection_lock);
     close_connection(nats);
@@ -222,7 +223,7 @@ void nats_reopen(struct nats_client *nats)
     }
     pthread_rwlock_wrlock(&nats->connection_lock);
     if (!nats->stopping && !open_connection(nats, &fault)) {
-        nats_note_fault(nats, &fault);
+        nats_record_fault(nats, &fault);
         nats->is_closed = true;
     }
     pthread_rwlock_unlock(&nats->connection_lock);

@@ -1,4 +1,4 @@
-// Where NATS is, and how the two sides know each other.
+// Applies the options for server URLs, credentials and TLS to a connection.
 #include "cluster/nats/client_state.h"
 
 #include <errno.h>
@@ -41,7 +41,7 @@ static bool read_small_file(const char *path, char *text, size_t capacity, struc
     return true;
 }
 
-// A .creds file, or one line: `user:password` or a token.
+// The file is a .creds file, or has one line with `user:password` or a token.
 static bool set_credentials(natsOptions *settings, const char *path, struct error *error)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";

@@ -1,8 +1,8 @@
-// Reads and writes of a bucket, many at once.
+// Asynchronous reads and writes of the buckets.
 //
-// The library's own calls each block until their reply, and its reads may be served by a replica
-// that lags. So these send JetStream's requests themselves: a write is a message on the key's
-// subject, and a read asks the stream's leader for the last message there.
+// The key-value calls of libnats block until their reply, and its reads may be served by a replica
+// that lags. This file therefore sends JetStream's requests itself. A write is a message on the
+// key's subject, and a read asks the stream's leader for the last message on that subject.
 #include "cluster/nats/client_state.h"
 
 #include <inttypes.h>
@@ -12,7 +12,8 @@
 
 enum {
     NUMBER_TEXT_SIZE = 24,
-    // While there is no connection, a call fails after this, which keeps retries from spinning.
+    // While there is no connection, a call fails after this time, which keeps retries from
+    // spinning.
     OFFLINE_CALL_MS = 100,
     // Newer servers give this code in place of JSStreamWrongLastSequenceErr when the write that
     // has won is still on its way to the replicas. The library has no name for it yet.
@@ -30,7 +31,7 @@ static struct nats_subject subject_of(const struct nats_client *nats, const stru
 static natsMsg *begin_call(struct nats_client *nats, const char *subject, struct bytes data,
                            struct kv_call call)
 {
-    // No call has the number 0, so such a reply is read only for its error.
+    // No call has the number 0, so a reply to it is only checked for an error.
     if (!call.on_reply) {
         return nats_compose(subject, nats_subject_for(nats, nats->address, "0").text, data);
     }
@@ -116,7 +117,7 @@ static struct kv_reply read_reply(struct nats_client *nats, const json_t *json)
         struct error fault;
         error_set(&fault, "JetStream refuses a request: %s (error %lld)",
                   words ? words : "no cause given", (long long)code);
-        nats_note_fault(nats, &fault);
+        nats_record_fault(nats, &fault);
     }
     if (stored) {
         return read_stored(nats, stored);
@@ -141,7 +142,7 @@ void kv_on_reply(struct nats_client *nats, uint64_t number, natsMsg *message)
         struct error fault;
         error_set(&fault, "JetStream does not answer for the cluster's buckets. It may be electing "
                           "a leader, or have shut down on a full disk");
-        nats_note_fault(nats, &fault);
+        nats_record_fault(nats, &fault);
     }
     struct bytes data = nats_data_of(message);
     json_t *json = data.size > 0 ? json_loadb((const char *)data.data, data.size, 0, NULL) : NULL;

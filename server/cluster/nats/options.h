@@ -1,4 +1,4 @@
-// How to reach NATS.
+// The settings of the connection to NATS.
 #pragma once
 
 #include <stdint.h>
@@ -11,13 +11,15 @@ enum {
 struct nats_options {
     // One URL, or several with commas between.
     const char *urls;
-    // Keeps this cluster apart from others on the same NATS: letters, digits, `-` and `_`.
+    // Separates this cluster from others on the same NATS. It may have letters, digits, `-` and
+    // `_`.
     const char *name;
-    // Each file may be NULL.
+    // Each path may be NULL.
     const char *credentials_path;
     const char *authority_path;
     const char *certificate_path;
     const char *key_path;
-    // For buckets that do not exist yet. 0 is one, and takes those that do as they are.
+    // The number of replicas for a new bucket. 0 means one, and accepts any number in an existing
+    // bucket without a warning.
     int32_t replicas;
 };

@@ -1,4 +1,5 @@
-// What passes between the threads: messages on their way out, and all that comes in.
+// The queues between the threads: outgoing messages for the sender, and incoming events for
+// nats_poll.
 #include "cluster/nats/client_state.h"
 
 #include <time.h>
@@ -8,7 +9,8 @@
 #endif
 
 enum {
-    // More than this waits only while NATS takes nothing, and then it is lost anyway.
+    // The queue reaches this length only while NATS accepts nothing, so further messages are
+    // dropped.
     OUTGOING_LIMIT = 64 * 1024,
 };
 
@@ -89,8 +91,8 @@ void nats_send_to_node(struct nats_client *nats, uint64_t address, struct bytes 
                                  node_message));
 }
 
-// Publishing blocks while the socket is full. While it reconnects, the library would keep messages
-// and send them when they are stale.
+// Publishing has its own thread because it blocks while the socket is full. Messages are dropped
+// during a reconnection, since libnats would buffer them and send them when they are stale.
 void *nats_run_sender(void *context)
 {
     struct nats_client *nats = context;
@@ -146,7 +148,7 @@ static void dispatch_scan_entry(struct nats_client *nats, kvEntry *found)
     struct bytes value = {kvEntry_Value(found), (size_t)kvEntry_ValueLen(found)};
     struct kv_entry entry = {kvEntry_Key(found), value, .revision = kvEntry_Revision(found)};
     nats->traffic.received_bytes += value.size;
-    nats->listener.found(nats->listener.context, &entry);
+    nats->listener.scan_entry(nats->listener.context, &entry);
 }
 
 static void dispatch_event(struct nats_client *nats, struct nats_event *event)
@@ -159,7 +161,7 @@ static void dispatch_event(struct nats_client *nats, struct nats_event *event)
     } else if (event->kind == NATS_EVENT_SCAN_ENTRY) {
         dispatch_scan_entry(nats, event->entry);
     } else {
-        nats->listener.scanned(nats->listener.context, event->kind == NATS_EVENT_SCAN_DONE);
+        nats->listener.scan_end(nats->listener.context, event->kind == NATS_EVENT_SCAN_DONE);
     }
     nats_event_finish(event);
 }

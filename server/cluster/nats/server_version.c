@@ -1,7 +1,8 @@
-// Which release a NATS server is.
+// Finds the version of a NATS server.
 //
-// The library does not tell, and asking through NATS takes rights that a node need not have. But a
-// server greets every connection with it, before TLS and any password.
+// libnats does not expose it, and asking through NATS needs rights that a node may lack. But a
+// server sends its version in the INFO line that opens every connection, before TLS and
+// authentication.
 #include "cluster/nats/client_state.h"
 #include "cluster/nats/setup.h"
 
@@ -35,7 +36,7 @@ static struct addrinfo *resolve(char *url)
     return getaddrinfo(host, colon + 1, &hints, &addresses) == 0 ? addresses : NULL;
 }
 
-// Returns NULL if there is none.
+// Connects and reads the server's INFO line. Returns NULL if there is none.
 static json_t *read_info(const struct addrinfo *address)
 {
     static const char opening[] = "INFO ";
@@ -58,7 +59,7 @@ static json_t *read_info(const struct addrinfo *address)
     return is_info ? json_loads(line + strlen(opening), 0, NULL) : NULL;
 }
 
-// Such as 2.9.10, or 2.11.0-RC.1.
+// Parses a version such as 2.9.10 or 2.11.0-RC.1.
 static bool parse_version(const char *text, struct nats_version *version)
 {
     int *const numbers[] = {&version->major, &version->minor, &version->patch};

@@ -5,16 +5,17 @@
 #include <stdio.h>
 
 enum {
-    // For the library's calls on a bucket. One that is sent during an election is never answered.
+    // The timeout of libnats's calls on a bucket. A call made during an election is never answered.
     BUCKET_CALL_MS = 3000,
 };
 
-// The library's calls for buckets keep JetStream's error codes to themselves, and pass on these.
+// libnats does not pass on JetStream's error codes for buckets, so transient errors are recognised
+// by their texts.
 static const char *const TRANSIENT_CAUSES[] = {
     "temporarily unavailable",
     "no suitable peers",
     "stream is offline",
-    // Another node has got there first.
+    // These two mean that another node made the same call first.
     "already in use",
     "wrong last sequence",
 };
@@ -38,7 +39,7 @@ bool setup_check_permissions(const struct nats_client *nats, struct error *error
            error_set(error, "NATS denies this node a subject that it needs: %s", words);
 }
 
-// No bucket stores a message that is meant for a stream of another name.
+// Tests the right to write to a bucket. The message names another stream, so JetStream discards it.
 static natsStatus probe_bucket(struct nats_client *nats, enum bucket bucket)
 {
     char subject[2 * NATS_SUBJECT_SIZE];
@@ -60,7 +61,8 @@ bool setup_try_subjects(struct nats_client *nats, struct error *error)
     for (enum bucket bucket = 0; bucket < BUCKET_COUNT && status == NATS_OK; bucket++) {
         status = probe_bucket(nats, bucket);
     }
-    // Any denial comes before the answer to this, that of the bus's own subscription too.
+    // Any denial, including that of this client's subscription, arrives before the answer to the
+    // flush.
     if (status == NATS_OK) {
         status = natsConnection_FlushTimeout(nats->connection, KV_CALL_MS);
     }
@@ -109,7 +111,8 @@ static bool find_or_make(struct nats_client *nats, enum bucket bucket, int32_t r
         status = make_bucket(nats, jetstream, bucket, replicas);
     }
     jsCtx_Destroy(jetstream);
-    // A JetStream that has no leader is silent, or says so.
+    // A JetStream with no leader times out or returns an error, so no responders means that it is
+    // off.
     if (status == NATS_NO_RESPONDERS) {
         return error_set(failure->error, "the NATS server has no JetStream; start it with -js");
     }
@@ -124,7 +127,7 @@ bool setup_open_bucket(struct nats_client *nats, enum bucket bucket, int32_t wan
     }
     natsStatus status = count_replicas(nats->buckets[bucket], replicas);
     bool opened = status == NATS_OK || setup_fail(failure, status, "open a bucket in JetStream");
-    // Some of JetStream's servers may not know yet of a bucket that has just been made.
+    // Some of JetStream's servers may not yet know of a bucket that has just been created.
     if (status == NATS_NOT_FOUND) {
         kvStore_Destroy(nats->buckets[bucket]);
         nats->buckets[bucket] = NULL;

@@ -1,12 +1,13 @@
-// What a node asks of NATS once, between nats_client_create and nats_start. All of it blocks.
+// The blocking requests that a node makes once, between nats_client_create and nats_start.
 #pragma once
 
 #include "cluster/nats/client.h"
 
-// Why a try at starting has failed.
+// Why an attempt to start has failed.
 struct setup_failure {
     struct error *error;
-    // JetStream may be electing a leader or making a bucket, so a later try may work.
+    // True if a later attempt may succeed, as when JetStream is electing a leader or creating a
+    // bucket.
     bool is_transient;
 };
 
@@ -16,18 +17,20 @@ struct nats_version {
     int patch;
 };
 
-// Like nats_fail, for a call to JetStream. Returns false.
+// Like nats_fail, for a call to JetStream. It also sets `is_transient`. Returns false.
 bool setup_fail(struct setup_failure *failure, natsStatus status, const char *doing);
 
-// Fails in NATS's own words if it has denied this node anything so far. A call that was denied
-// only times out.
+// Fails with the server's own message if it has denied this node any subject so far. The denied
+// call itself only times out.
 bool setup_check_permissions(const struct nats_client *nats, struct error *error);
-// Tries the subjects whose denial no other call at the start would show. It changes nothing.
+// Publishes to the subjects whose denial no other call at the start would reveal. It stores
+// nothing.
 bool setup_try_subjects(struct nats_client *nats, struct error *error);
 
-// Opens the bucket, or makes it with `wanted` replicas. `replicas` becomes the number that it has.
+// Opens the bucket, or creates it with `wanted` replicas. Sets `replicas` to the number that it
+// has.
 bool setup_open_bucket(struct nats_client *nats, enum bucket bucket, int32_t wanted,
                        int32_t *replicas, struct setup_failure *failure);
 
-// That of the server which the bus is connected to. Returns false if it does not say.
+// Finds the version of the connected server. Returns false if the server does not report it.
 bool setup_find_version(const struct nats_client *nats, struct nats_version *version);

@@ -1,10 +1,10 @@
-// The two threads that read whole buckets: the watch, and scans.
+// The two threads that read whole buckets. One watches BUCKET_WORLD, and one scans BUCKET_LIVE.
 #include "cluster/nats/client_state.h"
 
 #include <stdio.h>
 
 enum {
-    // The threads wait while this many parcels do, and JetStream then holds the rest back.
+    // The threads pause while this many events are queued, and JetStream then holds back the rest.
     INCOMING_LIMIT = 16 * 1024,
     IS_FULL_NAP_MS = 2,
     // A scan that is silent for this long has failed.
@@ -25,7 +25,7 @@ static void deliver_when_there_is_room(struct nats_client *nats, struct nats_eve
     nats_deliver(nats, event);
 }
 
-// The library's own watcher can only begin at the beginning.
+// This uses an ordered consumer, because the watcher of libnats cannot start from a given revision.
 static natsSubscription *subscribe_after(struct nats_client *nats, uint64_t revision)
 {
     char subject[2 * NATS_SUBJECT_SIZE];
@@ -112,7 +112,7 @@ static bool scan(struct nats_client *nats, const char *pattern)
            !nats->stopping && nats_clock_ms() - seen_ms < SCAN_SILENCE_MS) {
         kvEntry *entry = NULL;
         status = kvWatcher_Next(&entry, watcher, NATS_THREAD_POLL_MS);
-        // No entry marks the end of those that were there.
+        // A NULL entry marks the end of the existing entries.
         is_complete = status == NATS_OK && !entry;
         if (entry) {
             deliver_when_there_is_room(nats,
@@ -125,7 +125,7 @@ static bool scan(struct nats_client *nats, const char *pattern)
     return is_complete;
 }
 
-// Returns NULL when the bus stops.
+// Waits for a call to kv_scan. Returns NULL when the client stops.
 static const char *await_pattern(struct nats_client *nats)
 {
     pthread_mutex_lock(&nats->lock);

@@ -1,3 +1,4 @@
+// The subscriber's side of replication, which creates, updates and removes ghosts.
 #include "cluster/membership/leases.h"
 #include "cluster/membership/nodes.h"
 #include "cluster/replication/replication.h"
@@ -40,7 +41,7 @@ static void remove_ghost(struct cluster *cluster, struct cluster_character *char
     cluster_wake_character(cluster, character);
 }
 
-// Sets `is_needed` too. Returns false if it is not shown.
+// Fills in `status` and updates `is_needed`. Returns false if the character has no ghost.
 static bool refresh_status(struct cluster *cluster, struct cluster_character *character,
                            struct authority_status *status)
 {
@@ -101,11 +102,13 @@ void ghosts_on_item(struct cluster *cluster, const struct cluster_node *node,
         character->verify_ms = has_ghost && !is_second_hand ? 0 : cluster->now_ms + GHOST_STALE_MS;
         if (!has_ghost && item->session_id == 0 &&
             nodes_have_resynced(cluster, cluster->nodes->resync_number)) {
-            // Its holder takes it for introduced.
+            // The holder sent an event for a ghost that this node lacks, so the full state is
+            // needed.
             nodes_request_resync(cluster);
         }
     } else if (item->flag && had_ghost && is_subscribed(cluster, character, &status)) {
-        // Its holder has yet to hear that.
+        // The holder has not yet received the subscription that covers this ghost, so keep it for
+        // now.
         set_stale(cluster, character);
     } else {
         remove_ghost(cluster, character, item->flag);

@@ -1,17 +1,19 @@
+// The holder's side of replication, which sends a character's updates to its subscribers.
 #include "cluster/membership/nodes.h"
 #include "cluster/replication/replication.h"
 #include "cluster/replication/subscriptions.h"
 
 enum {
-    // The news of a character goes on until it is this far outside what is wanted.
+    // A subscriber keeps a character until it is this far outside the subscribed areas.
     HYSTERESIS_MM = 8000,
-    // Long enough for a node to ask for its client's character by name.
+    // A node that sends a command gets updates for this long, by when it has subscribed to the
+    // character by id.
     COMMANDER_MS = 2000,
 };
 
 static void send_update(struct cluster *cluster, struct cluster_node *node, struct node_item update)
 {
-    // The character is about to be stopped, and that path will do.
+    // An oversized path is skipped. Its character is about to be stopped, which sends a short one.
     if (update.bytes.size <= CHARACTER_LIMIT_BYTES) {
         nodes_send(cluster, node, update);
     }
@@ -43,7 +45,8 @@ static bool is_subscribed(const struct cluster *cluster, const struct cluster_ch
             cluster->now_ms - character->commanded_ms < COMMANDER_MS);
 }
 
-// Where it is, and will be until long after the next review. Returns false if it has no path yet.
+// Finds a box around where the character is and will be a second later, which is long after its
+// next review. Returns false if the simulation has no status for it yet.
 static bool find_extent(const struct cluster *cluster, const struct cluster_character *character,
                         struct bounds *extent)
 {

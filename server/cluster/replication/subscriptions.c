@@ -8,13 +8,13 @@
 enum {
     REFRESH_INTERVAL_MS = 100,
     SUBSCRIBE_ALL_MS = 3000,
-    // Beyond the farthest that a view reaches, for eyes that move and letters that are on their
-    // way.
+    // An area reaches this far beyond the view, because viewers move and a subscription takes time
+    // to arrive.
     SLACK_MM = 10 * 1000,
-    // Areas that are no region are widened to this grid, so that they seldom change and often
-    // agree.
+    // The areas for views are rounded out to this grid, so that they seldom change and often
+    // coincide.
     AREA_GRID_MM = 32 * 1000,
-    // With more than these, it is simpler to want everything.
+    // A node that reaches either limit subscribes to everything instead.
     AREA_LIMIT = REGION_LIMIT + 256,
     CHARACTER_LIMIT = 16 * 1024,
 };
@@ -173,7 +173,8 @@ void subscriptions_send(struct cluster *cluster, struct cluster_node *node)
         (struct node_item){ITEM_SUBSCRIPTION, .bytes = bytes_of(&cluster->subscriptions->encoded)});
 }
 
-// The next review of each character acts on them.
+// A new subscription takes effect at each character's next review. One to everything does so at
+// once, because a login may be waiting for it.
 void subscriptions_on_item(struct cluster *cluster, struct cluster_node *node, struct bytes bytes)
 {
     struct subscription *subscription =

@@ -103,7 +103,8 @@ static void on_written(void *context, uint64_t number, const struct kv_reply *re
     }
 }
 
-// If the write has worked, the session is held here like any whose client has dropped.
+// If the unconfirmed write did succeed, the session becomes local, like any whose client has
+// dropped.
 static void on_write_checked(void *context, uint64_t number, const struct kv_reply *reply)
 {
     struct cluster *cluster = context;
@@ -269,7 +270,8 @@ enum refusal cluster_login_begin(struct cluster *cluster, const struct login_req
     return 0;
 }
 
-// Those that the other nodes have not shown by now are looked up.
+// Returns true once each of the session's characters is in the simulation or known to be gone. The
+// first call starts a lookup for each that is missing.
 static bool has_its_characters(struct cluster *cluster, struct pending_login *login)
 {
     const index_array *ids = &login->record.characters;
@@ -305,7 +307,8 @@ static void notify_previous_home(struct cluster *cluster, const struct pending_l
 static void make_home(struct cluster *cluster, struct cluster_session *session,
                       const struct pending_login *login)
 {
-    // One who comes back from a hand-off that failed, or led back here, is not sent again at once.
+    // A client that returns from a hand-off that failed, or that led back here, keeps
+    // `redirected_to`, so that it is not redirected again at once.
     if (!login->resumes ||
         (login->ticket.is_single_use && login->last_home != cluster->leases->id)) {
         session->redirected_to = 0;
@@ -323,7 +326,7 @@ static void make_home(struct cluster *cluster, struct cluster_session *session,
     session->is_local = true;
     session->has_ended = false;
     session->login_count++;
-    // While it waited, its client may have gone on to yet another node.
+    // While the login waited for the characters, the client may have moved to yet another node.
     session->must_read = cluster->now_ms > login->written_ms;
     session->due_ms = cluster->now_ms + REFRESH_MS;
     session->home_died_ms = 0;

@@ -1,10 +1,11 @@
-// Telling clients where else to go: `node` and `handoff`.
+// Tells clients about other nodes, with the `node` and `handoff` messages.
 #include "cluster/membership/nodes.h"
 #include "cluster/sessions/sessions.h"
 
 enum {
     ANNOUNCED_NODE_LIMIT = 4,
-    // A client that has stayed or come back cannot reach that node, or does not follow hand-offs.
+    // A client that stays or returns cannot reach the other node, or ignores hand-offs. It is not
+    // redirected there again for this long.
     RESEND_MS = 30 * 1000,
 };
 
@@ -13,7 +14,8 @@ static struct message_node address_of(const struct cluster_node *node)
     return (struct message_node){node->lease.host, node->lease.port, .url = node->lease.url};
 }
 
-// Each peer begins at another one, so that a failed node's clients spread out.
+// Lists the other serving nodes. The order depends on the peer, so that a failed node's clients
+// spread out.
 static size_t list_servers(struct cluster *cluster, uint32_t peer, struct cluster_node **servers)
 {
     struct cluster_node *all[NODE_LIMIT];
@@ -47,7 +49,7 @@ void redirects_announce_to_all(struct cluster *cluster)
     }
 }
 
-// A player goes where its first character is. Returns NULL for one that has none, and for others.
+// A player follows its first character. Returns NULL for a player with none, and for other roles.
 static struct cluster_character *find_first_character(const struct cluster *cluster,
                                                       const struct cluster_session *session)
 {
@@ -83,7 +85,7 @@ static struct cluster_node *find_destination(struct cluster *cluster,
     return NULL;
 }
 
-// A node that begins to stop tries once more.
+// A redirect from an earlier stage does not count, so a node that begins to stop tries once more.
 static bool was_sent_lately(const struct cluster *cluster, const struct cluster_session *session,
                             const struct cluster_node *destination)
 {

@@ -1,4 +1,4 @@
-// The requests of this node's own clients: which go straight to the simulation, and which wait.
+// Routes each request of a local client to the simulation, the edit store, the relay or a queue.
 #include "cluster/authority/ids.h"
 #include "cluster/authority/relay.h"
 #include "cluster/edits/edit_store.h"
@@ -6,7 +6,7 @@
 #include "cluster/sessions/sessions.h"
 
 enum {
-    // What may wait: of a session's requests, for its edits to be stored, and of one character's.
+    // The limits on a session's queued requests, and on one character's queued commands.
     QUEUE_LIMIT_BYTES = 64 << 20,
     COMMAND_LIMIT = 256,
 };
@@ -31,13 +31,14 @@ static void command(struct cluster *cluster, struct cluster_session *session,
     }
 }
 
-// Returns false if the request has to wait. A query or a `join` sees its sender's earlier edits.
+// Returns false if the request must wait. A query or a `join` waits for its sender's earlier edits,
+// so that it sees their effects.
 static bool try_request(struct cluster *cluster, struct cluster_session *session,
                         const struct message *request)
 {
     struct sim_input input = {SIM_INPUT_REQUEST, .peer = session->peer, .message = request};
     bool is_edit = sim_is_edit(cluster->sim, &input);
-    bool is_join = request->type == MESSAGE_JOIN;
+    bool is_join = message_class_of(request->type) == CLASS_JOIN;
     if ((is_edit || is_join) && !leases_can_write(cluster)) {
         cluster_refuse(cluster, session->peer, request->request, REFUSAL_UNAVAILABLE,
                        NO_NATS_CAUSE);

@@ -1,3 +1,4 @@
+// Keeps each open session in step with its record in NATS.
 #include "cluster/authority/relay.h"
 #include "cluster/membership/leases.h"
 #include "cluster/membership/nodes.h"
@@ -5,7 +6,7 @@
 
 enum {
     RETRY_MS = 100,
-    // A client needs this long to find another node, whatever the grace period.
+    // A client may need this long to find another node, whatever the grace period is.
     SHORTEST_GRACE_MS = 10 * 1000,
 };
 
@@ -20,7 +21,7 @@ void session_records_detach(struct cluster *cluster, struct cluster_session *ses
     session->due_ms = cluster->now_ms + SESSION_CHECK_MS;
 }
 
-// Its characters that are held here leave the world.
+// Closes the session on this node, which removes its authoritative characters from the world.
 static void close_session(struct cluster *cluster, struct cluster_session *session,
                           struct message_error cause)
 {
@@ -30,7 +31,8 @@ static void close_session(struct cluster *cluster, struct cluster_session *sessi
     cluster_forget_session(cluster, session);
 }
 
-// Counts its characters that this node knows of, and is or is not acting for.
+// Counts the session's characters that this node simulates or, if `authoritative` is false, the
+// others.
 static size_t count_characters(const struct cluster *cluster, const struct cluster_session *session,
                                bool authoritative)
 {
@@ -44,7 +46,7 @@ static size_t count_characters(const struct cluster *cluster, const struct clust
     return matching;
 }
 
-// Returns NULL if the reply has been overtaken by a seating, which knows better.
+// Returns NULL if a login has completed since the call was made, which makes the reply out of date.
 static struct cluster_session *end_call(struct cluster *cluster, uint64_t id)
 {
     struct cluster_session *session = cluster_find_session(cluster, id);
@@ -88,7 +90,7 @@ static void on_deleted(void *context, uint64_t id, const struct kv_reply *reply)
     }
 }
 
-// A node that has failed can no longer say that its clients are silent.
+// A failed node cannot report that its clients are silent, so its own silence counts as theirs.
 static bool is_node_silent(struct cluster *cluster, uint64_t node_id)
 {
     const struct cluster_node *node = nodes_find(cluster, node_id);
@@ -97,7 +99,7 @@ static bool is_node_silent(struct cluster *cluster, uint64_t node_id)
             cluster->now_ms - node->received_ms >= SESSION_SILENCE_MS);
 }
 
-// A client that speaks again has its commands passed on before its record says so.
+// When a silent client sends again, its commands are relayed before its record is updated.
 static bool has_commanded_lately(const struct cluster *cluster,
                                  const struct cluster_session *session)
 {
@@ -112,7 +114,8 @@ static bool has_commanded_lately(const struct cluster *cluster,
     return false;
 }
 
-// Acts on what the record of a session that is not here says about its client.
+// Stops the steering characters of a session that is not local, if its client or its home is
+// silent.
 static void apply_silence(struct cluster *cluster, struct cluster_session *session,
                           const struct session_record *record)
 {
@@ -137,7 +140,8 @@ static void apply_record(struct cluster *cluster, struct cluster_session *sessio
                                (struct message_error){REFUSAL_FORBIDDEN, SESSION_TAKEN_CAUSE});
     }
     if (session->is_local) {
-        // Another seating is that of a greeting here, which is about to say so or has given up.
+        // A different secret comes from a login on this node, which is about to complete or has
+        // given up.
         session->must_read = !is_same_login && cluster_login_is_pending(cluster, record->name.key);
         session->due_ms = cluster->now_ms;
         return;
@@ -195,7 +199,7 @@ static void save(struct cluster *cluster, struct cluster_session *session, struc
              (struct kv_call){on_saved, record.name.id});
 }
 
-// Returns false if there is no call to make.
+// Starts the NATS call that is due for the session. Returns false if none is.
 static bool make_call(struct cluster *cluster, struct cluster_session *session)
 {
     struct kv_key key = key_for(BUCKET_LIVE, SESSION_PREFIX, session->record.name.key);
@@ -215,8 +219,8 @@ static bool make_call(struct cluster *cluster, struct cluster_session *session)
     return true;
 }
 
-// The home tells the holders of a silent client's characters through the session's record. A holder
-// reads that record again when the home itself falls silent, since the client may have moved.
+// The home reports a silent client in the session's record, for the holders of its characters. A
+// holder reads the record again when the home itself falls silent, since the client may have moved.
 static void watch_silence(struct cluster *cluster, struct cluster_session *session)
 {
     if (session->is_local) {

@@ -1,4 +1,5 @@
-// A ticket's text: a letter for its kind, the number in the session's key, and a secret.
+// The text of a ticket: one letter for its kind, then the number in the session's key and a secret,
+// both in hexadecimal.
 #include "cluster/sessions/sessions.h"
 
 #include <inttypes.h>

@@ -1,16 +1,16 @@
-"""Stands between one node and NATS, to lose what it is sent, or to cut it off."""
+"""A proxy between one node and NATS, which can drop chosen messages or all traffic."""
 
 import socket
 import threading
 
 
-class Tap:
+class Proxy:
     def __init__(self, nats_port: int) -> None:
         self.nats_port = nats_port
         self.front = socket.create_server(("127.0.0.1", 0))
         self.url = f"nats://127.0.0.1:{self.front.getsockname()[1]}"
-        # Letters from other nodes are lost. Or nothing at all passes, and nobody is told.
-        self.loses_letters = False
+        # The first drops messages from other nodes, and the second silently drops everything.
+        self.loses_node_messages = False
         self.is_cut = False
         # NATS's replies to reads and writes are lost, from the next write of a session on.
         self.loses_replies_to_sessions = False
@@ -31,12 +31,12 @@ class Tap:
                 self.sockets += [node, nats]
                 for ends in [(node, nats), (nats, node)]:
                     ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    threading.Thread(target=self.carry, args=ends, daemon=True).start()
+                    threading.Thread(target=self.forward, args=ends, daemon=True).start()
         except OSError:
             pass
 
-    def carry(self, source: socket.socket, target: socket.socket) -> None:
-        """A command is a line. One that has a payload ends with its size."""
+    def forward(self, source: socket.socket, target: socket.socket) -> None:
+        """A NATS command is one line. If a payload follows, the line ends with its size."""
         try:
             with source.makefile("rb") as stream:
                 while line := stream.readline():
@@ -58,7 +58,7 @@ class Tap:
 
     def loses(self, subject: str) -> bool:
         if subject.endswith(".letter"):
-            return self.loses_letters
+            return self.loses_node_messages
         return self.loses_replies and subject.startswith("wend.")
 
     def close(self) -> None:
