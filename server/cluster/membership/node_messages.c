@@ -13,7 +13,7 @@ void code_header(struct codec *codec, struct node_message_header *header)
 void code_item(struct codec *codec, struct node_item *item)
 {
     size_t opened = codec_open(codec);
-    item->kind = (enum item_kind)codec_number(codec, item->kind, 0, INT32_MAX);
+    item->kind = (enum node_item_kind)codec_number(codec, item->kind, 0, INT32_MAX);
     codec_u32(codec, &item->character);
     codec_u64(codec, &item->number);
     item->bytes = codec_bytes(codec, item->bytes);

@@ -14,7 +14,7 @@ struct node_message_header {
 
 // A reader skips an item of an unknown kind. Each comment names the fields of struct node_item that
 // the kind uses.
-enum item_kind {
+enum node_item_kind {
     // `bytes` is the sender's subscription.
     ITEM_SUBSCRIPTION = 1,
     // The sender has answered the resync request `number` in full.
@@ -43,7 +43,7 @@ enum item_kind {
 
 // The last four fields are left out when they are all zero, so the common ones come first.
 struct node_item {
-    enum item_kind kind;
+    enum node_item_kind kind;
     uint32_t character;
     uint64_t number;
     struct bytes bytes;
