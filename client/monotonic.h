@@ -5,7 +5,7 @@
 
 #ifdef _WIN32
 
-// It brings in windows.h, which must not come before it.
+// This header includes windows.h, which must not be included before it.
 #include <winsock2.h>
 
 static inline int64_t monotonic_us(void)
@@ -14,7 +14,7 @@ static inline int64_t monotonic_us(void)
     LARGE_INTEGER rate;
     QueryPerformanceCounter(&ticks);
     QueryPerformanceFrequency(&rate);
-    // Whole seconds first, or the product would overflow within weeks.
+    // Whole seconds are converted separately, or the product would overflow within weeks.
     return ticks.QuadPart / rate.QuadPart * 1000 * 1000 +
            ticks.QuadPart % rate.QuadPart * 1000 * 1000 / rate.QuadPart;
 }

@@ -4,7 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// Both ends take these for this machine's own, where a token may travel unencrypted.
+// Client and server both take these addresses for this machine's own, to which a token may travel
+// unencrypted.
 static inline bool address_is_loopback(uint32_t address)
 {
     return address >> 24 == 127;

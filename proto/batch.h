@@ -13,10 +13,10 @@ struct batch {
     byte_array scratch;
 };
 
-// Encodes a message. It checks nothing: see message_check.
+// Encodes a message without checking its values. message_check does that.
 void batch_add(struct batch *batch, const struct message *message);
 
-// Appends the messages of another batch, so that news for many peers is encoded once.
+// Appends the messages of another batch, so that a message for many peers is encoded once.
 void batch_append(struct batch *batch, const struct batch *other);
 
 // The size of the packet as it stands.
@@ -56,5 +56,6 @@ enum batch_result {
 enum batch_result batch_reader_next(struct batch_reader *reader, struct message *message,
                                     struct error *error);
 
-// Would a reader accept this message? If not, `error` has the cause that it would give.
+// Returns true if a reader would accept this message. If not, `error` has the cause that it would
+// give.
 bool message_check(const struct message *message, struct error *error);

@@ -1,8 +1,8 @@
 #include "proto/batch.h"
 
-#include "proto/scan.h"
 #include "proto/schema.h"
 #include "proto/waypoints.h"
+#include "shared/base/text.h"
 
 #include <assert.h>
 #include <msgpack.h>
@@ -13,7 +13,7 @@ enum {
     HEADER_ROOM = 5
 };
 
-struct header {
+struct batch_header {
     uint8_t data[HEADER_ROOM];
     size_t size;
 };
@@ -75,7 +75,7 @@ static void pack_string(msgpack_packer *packer, enum wire_type type, const char 
     size_t length = text ? strlen(text) : 0;
     if (type == WIRE_TEXT) {
         // A cause that was cut to fit a buffer may end in half a character.
-        length = scan_text(text, length);
+        length = text_valid_length(text, length);
     }
     msgpack_pack_str(packer, length);
     msgpack_pack_str_body(packer, text, length);
@@ -226,15 +226,15 @@ void batch_append(struct batch *batch, const struct batch *other)
 
 static int keep_header(void *context, const char *data, size_t size)
 {
-    struct header *header = context;
+    struct batch_header *header = context;
     memcpy(header->data + header->size, data, size);
     header->size += size;
     return 0;
 }
 
-static struct header header_of(const struct batch *batch)
+static struct batch_header header_of(const struct batch *batch)
 {
-    struct header header = {0};
+    struct batch_header header = {0};
     msgpack_packer packer = {&header, keep_header};
     msgpack_pack_array(&packer, batch->count);
     return header;
@@ -248,7 +248,7 @@ size_t batch_size(const struct batch *batch)
 struct bytes batch_bytes(struct batch *batch)
 {
     keep_header_room(batch);
-    struct header header = header_of(batch);
+    struct batch_header header = header_of(batch);
     uint8_t *start = batch->buffer.items + HEADER_ROOM - header.size;
     memcpy(start, header.data, header.size);
     return (struct bytes){start, header.size + body_size(batch)};

@@ -5,45 +5,46 @@
 
 enum {
     // MessagePack never uses this byte.
-    HANDSHAKE_MARK = 0xC1,
+    HANDSHAKE_MARKER = 0xC1,
     HANDSHAKE_VERSION = 1,
     STREAM_HEADER_BYTES = crypto_secretstream_xchacha20poly1305_HEADERBYTES,
     STREAM_TAG_BYTES = crypto_secretstream_xchacha20poly1305_ABYTES,
 };
 
-struct offer {
-    uint8_t mark;
+struct cipher_offer {
+    uint8_t marker;
     uint8_t version;
     uint8_t public_key[CIPHER_KEY_BYTES];
 };
 
-struct answer {
-    uint8_t mark;
+struct cipher_answer {
+    uint8_t marker;
     uint8_t version;
     uint8_t nonce[crypto_box_NONCEBYTES];
     uint8_t box[crypto_box_MACBYTES + CIPHER_KEY_BYTES];
 };
 
-static_assert(sizeof(struct offer) == 34 && sizeof(struct answer) == 74, "they have no padding");
+static_assert(sizeof(struct cipher_offer) == 34 && sizeof(struct cipher_answer) == 74,
+              "they have no padding");
 
-// One direction. Its first packet begins with the stream's header.
-struct stream {
+// One direction of the connection. Its first packet begins with the stream's header.
+struct cipher_stream {
     uint8_t key[crypto_kx_SESSIONKEYBYTES];
     bool begun;
     crypto_secretstream_xchacha20poly1305_state state;
 };
 
 struct cipher {
-    // Wiped once the streams have their keys.
+    // These keys are wiped once the streams have theirs.
     struct cipher_keys fresh;
     bool ready;
-    struct stream in;
-    struct stream out;
+    struct cipher_stream in;
+    struct cipher_stream out;
 };
 
 bool cipher_is_handshake(struct bytes packet)
 {
-    return packet.size > 0 && packet.data[0] == HANDSHAKE_MARK;
+    return packet.size > 0 && packet.data[0] == HANDSHAKE_MARKER;
 }
 
 bool cipher_parse_key(const char *text, uint8_t key[CIPHER_KEY_BYTES], struct error *error)
@@ -92,7 +93,7 @@ static bool read_handshake(struct bytes packet, void *into, size_t size)
 struct cipher *cipher_offer(byte_array *packet)
 {
     struct cipher *cipher = create();
-    struct offer offer = {.mark = HANDSHAKE_MARK, .version = HANDSHAKE_VERSION};
+    struct cipher_offer offer = {.marker = HANDSHAKE_MARKER, .version = HANDSHAKE_VERSION};
     memcpy(offer.public_key, cipher->fresh.public_key, CIPHER_KEY_BYTES);
     write_packet(packet, &offer, sizeof offer);
     return cipher;
@@ -101,14 +102,14 @@ struct cipher *cipher_offer(byte_array *packet)
 struct cipher *cipher_answer(const struct cipher_keys *server, struct bytes offer,
                              byte_array *packet, struct error *error)
 {
-    struct offer offered;
+    struct cipher_offer offered;
     if (!read_handshake(offer, &offered, sizeof offered)) {
         error_set(error, "the offer of encryption is malformed, or of an unknown version");
         return NULL;
     }
     struct cipher *cipher = create();
     const struct cipher_keys *fresh = &cipher->fresh;
-    struct answer answer = {.mark = HANDSHAKE_MARK, .version = HANDSHAKE_VERSION};
+    struct cipher_answer answer = {.marker = HANDSHAKE_MARKER, .version = HANDSHAKE_VERSION};
     randombytes_buf(answer.nonce, sizeof answer.nonce);
     if (crypto_box_easy(answer.box, fresh->public_key, CIPHER_KEY_BYTES, answer.nonce,
                         offered.public_key, server->secret_key) != 0 ||
@@ -127,7 +128,7 @@ bool cipher_accept(struct cipher *cipher, const uint8_t server_key[CIPHER_KEY_BY
                    struct bytes answer, struct error *error)
 {
     const struct cipher_keys *fresh = &cipher->fresh;
-    struct answer answered;
+    struct cipher_answer answered;
     uint8_t theirs[CIPHER_KEY_BYTES];
     if (!read_handshake(answer, &answered, sizeof answered) ||
         crypto_box_open_easy(theirs, answered.box, sizeof answered.box, answered.nonce, server_key,
@@ -151,7 +152,7 @@ void cipher_destroy(struct cipher *cipher)
 void cipher_encrypt(struct cipher *cipher, struct bytes batch, byte_array *packet)
 {
     assert(cipher->ready);
-    struct stream *stream = &cipher->out;
+    struct cipher_stream *stream = &cipher->out;
     size_t header = stream->begun ? 0 : STREAM_HEADER_BYTES;
     ARRAY_RESERVE(*packet, batch.size + CIPHER_OVERHEAD_BYTES);
     if (!stream->begun) {
@@ -168,7 +169,7 @@ bool cipher_decrypt(struct cipher *cipher, struct bytes packet, byte_array *batc
                     struct error *error)
 {
     assert(cipher->ready);
-    struct stream *stream = &cipher->in;
+    struct cipher_stream *stream = &cipher->in;
     size_t header = stream->begun ? 0 : STREAM_HEADER_BYTES;
     if (packet.size < header + STREAM_TAG_BYTES) {
         return error_set(error, "an encrypted packet is too short");

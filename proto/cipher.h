@@ -29,7 +29,7 @@ struct cipher_keys {
 
 struct cipher;
 
-// Does the packet begin with the byte that marks an offer or an answer? No batch does.
+// Returns true if the packet begins with the byte that marks an offer or an answer. No batch does.
 bool cipher_is_handshake(struct bytes packet);
 
 // Reads a public key from its 64 hexadecimal digits.
@@ -49,7 +49,7 @@ struct cipher *cipher_answer(const struct cipher_keys *server, struct bytes offe
 // Accepts NULL.
 void cipher_destroy(struct cipher *cipher);
 
-// Both need a cipher whose steps are done. Decryption fails if a packet was changed, left out or
+// Both need a cipher whose handshake is over. Decryption fails if a packet was changed, left out or
 // repeated.
 void cipher_encrypt(struct cipher *cipher, struct bytes batch, byte_array *packet);
 bool cipher_decrypt(struct cipher *cipher, struct bytes packet, byte_array *batch,

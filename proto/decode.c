@@ -1,7 +1,7 @@
 #include "proto/decode.h"
 
-#include "proto/scan.h"
 #include "proto/waypoints.h"
+#include "shared/base/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -182,7 +182,7 @@ static bool decode_string(struct decode_space *space, const msgpack_object *valu
     if (type == WIRE_NAME && (bytes.size == 0 || bytes.size > PROTO_NAME_LIMIT)) {
         return error_set(error, "must be 1 to %d bytes long", PROTO_NAME_LIMIT);
     }
-    if (scan_text((const char *)bytes.data, bytes.size) != bytes.size) {
+    if (text_valid_length((const char *)bytes.data, bytes.size) != bytes.size) {
         return error_set(error, "must be UTF-8 with no NUL");
     }
     char *copy = msgpack_zone_malloc_no_align(space->zone, bytes.size + 1);

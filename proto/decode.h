@@ -5,7 +5,8 @@
 
 #include <msgpack.h>
 
-// What a decoded message borrows. No message has two fields that share an array here.
+// The memory that a decoded message borrows. No message has two fields that use the same array
+// here.
 struct decode_space {
     // Texts go here, with the unpacked values.
     msgpack_zone *zone;

@@ -1,4 +1,4 @@
-// Shapes to and from the form in which they travel.
+// Converts shapes to and from the plain data in which they are sent.
 #pragma once
 
 #include "proto/message.h"

@@ -5,13 +5,14 @@
 #include <stdalign.h>
 #include <string.h>
 
-// Lays borrowed data out behind a message. With no memory yet, it only measures.
-struct block {
+// The memory behind a copied message, which takes its texts and points. While `memory` is NULL,
+// only the size is counted.
+struct message_block {
     char *memory;
     size_t size;
 };
 
-static const void *keep(struct block *block, const void *items, size_t size)
+static const void *copy_to_block(struct message_block *block, const void *items, size_t size)
 {
     if (size == 0) {
         return NULL;
@@ -22,33 +23,34 @@ static const void *keep(struct block *block, const void *items, size_t size)
     return block->memory ? memcpy(block->memory + offset, items, size) : items;
 }
 
-static void keep_field(struct block *block, enum wire_type type, void *member)
+static void copy_field(struct message_block *block, enum wire_type type, void *member)
 {
     if (type == WIRE_NAME || type == WIRE_TEXT) {
         const char **text = member;
-        *text = keep(block, *text, *text ? strlen(*text) + 1 : 0);
+        *text = copy_to_block(block, *text, *text ? strlen(*text) + 1 : 0);
     } else if (type == WIRE_DATA) {
         struct bytes *bytes = member;
-        bytes->data = keep(block, bytes->data, bytes->size);
+        bytes->data = copy_to_block(block, bytes->data, bytes->size);
     } else if (type == WIRE_SHAPE) {
         struct form *form = member;
         size_t count = form->kind == FORM_OUTLINE ? form->outline_count : 0;
-        form->outline = keep(block, form->outline, count * sizeof *form->outline);
+        form->outline = copy_to_block(block, form->outline, count * sizeof *form->outline);
     } else if (type == WIRE_PLACES || type == WIRE_WAYPOINTS) {
         struct point_list *list = member;
-        list->items = keep(block, list->items, list->count * sizeof *list->items);
+        list->items = copy_to_block(block, list->items, list->count * sizeof *list->items);
     } else if (type == WIRE_MOTION) {
         struct motion_plan *motion = member;
-        motion->points = keep(block, motion->points, motion->count * sizeof *motion->points);
+        motion->points =
+            copy_to_block(block, motion->points, motion->count * sizeof *motion->points);
     }
 }
 
-static size_t keep_borrowed(struct message *message, void *memory)
+static size_t copy_borrowed(struct message *message, void *memory)
 {
-    struct block block = {memory, sizeof *message};
+    struct message_block block = {memory, sizeof *message};
     const struct schema *schema = schema_of(message->type);
     for (size_t i = 0; schema && i < schema->count; i++) {
-        keep_field(&block, schema->fields[i].type,
+        copy_field(&block, schema->fields[i].type,
                    message_member(message, schema->fields[i].offset));
     }
     return block.size;
@@ -57,14 +59,14 @@ static size_t keep_borrowed(struct message *message, void *memory)
 size_t message_copy_size(const struct message *message)
 {
     struct message measured = *message;
-    return keep_borrowed(&measured, NULL);
+    return copy_borrowed(&measured, NULL);
 }
 
 struct message *message_copy(const struct message *message)
 {
     struct message *copy = memory_resize(NULL, message_copy_size(message), 1);
     *copy = *message;
-    keep_borrowed(copy, copy);
+    copy_borrowed(copy, copy);
     return copy;
 }
 

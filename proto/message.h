@@ -187,7 +187,7 @@ enum form_kind {
     FORM_OUTLINE = 3,
 };
 
-// A shape as it travels. form.h converts both ways.
+// A shape as it is sent. form.h converts to and from struct shape.
 struct form {
     enum form_kind kind;
     // As in a shape: a box's sizes, or a cylinder's radius in x and z, and always the height in y.
@@ -223,7 +223,7 @@ struct message_join {
     // Without a start, the server picks a spawn.
     bool has_start;
     struct point3 start;
-    // For both, 0 is the server's default.
+    // For the radius and the speed, 0 is the server's default.
     int32_t radius_mm;
     int32_t speed_mm_s;
     struct bytes data;
@@ -234,7 +234,7 @@ struct message_command {
     uint32_t character;
     // `move` and `teleport`.
     struct point3 to;
-    // `steer`: the way to go in plan, at any length but 0.
+    // `steer`: the direction in the X-Z plane, at any length but 0.
     struct point2 direction;
     // `speed`: at least 1.
     int32_t speed_mm_s;
@@ -270,7 +270,7 @@ struct message_put {
     // A patrol with no points ends the object's patrol.
     bool has_patrol;
     struct point_list patrol;
-    // 0 if left out.
+    // This is 0 if left out.
     int32_t patrol_speed_mm_s;
     bool has_data;
     struct bytes data;
@@ -291,18 +291,18 @@ struct message_edge {
 // `paint` asks for it, and `cells` announces it with the area widened to whole cells of the grid.
 struct message_cells {
     struct bounds area;
-    // In thousandths, where 0 blocks.
+    // The cost in thousandths, where 0 blocks.
     int32_t cost;
 };
 
 // Every query. All see the dynamic objects where they stand when the server gets to the query.
 struct message_query {
-    // 0 is the server's default. Any other is rounded up, as for a character.
+    // A radius of 0 is the server's default. Any other is rounded up, as for a character.
     int32_t radius_mm;
     struct point3 from;
     // `cast`, which ignores its y, and `find_route`.
     struct point3 to;
-    // `find_nearest` and `find_random`: how far from `from` the point may lie, in plan.
+    // `find_nearest` and `find_random`: how far from `from` the point may lie, in the X-Z plane.
     int32_t range_mm;
     // `find_random`.
     uint32_t seed;
@@ -314,7 +314,7 @@ struct message_query {
 struct message_view {
     // 0 is the server's default.
     int32_t range_mm;
-    // It sees round this point, as well as round its characters.
+    // The sender sees round this point, as well as round its characters.
     bool has_at;
     struct point3 at;
     bool everything;
@@ -327,7 +327,8 @@ struct message_welcome {
     int64_t time_ms;
     // The height that every character needs.
     int32_t headroom_mm;
-    // What resumes this session after a drop, or NULL. It is the one in `hello` if that worked.
+    // The ticket that resumes this session after a drop, or NULL. It equals the ticket in `hello`
+    // if that resumed a session.
     const char *ticket;
 };
 
@@ -342,12 +343,12 @@ struct message_clock {
 // `character` comes before the character's first path, and again when its data changes. `joined`
 // uses only `id`.
 struct message_character {
-    // Never 0.
+    // An id is never 0.
     uint32_t id;
     // The prepared radius that the server plans and tests contacts with.
     int32_t radius_mm;
     struct bytes data;
-    // `character_gone`: it is still in the world, and left the view at this time.
+    // For `character_gone`: the character is still in the world, and left the view at this time.
     bool out_of_view;
     int64_t time_ms;
 };
@@ -363,7 +364,8 @@ struct message_path {
     bool teleport;
     // At least one point. A path of one point still tells the character's speed.
     struct motion_plan motion;
-    // It is a wait or a retreat. The character will go on by itself, so its end is no arrival.
+    // The path is a wait or a retreat. The character will go on by itself, so the path's end is no
+    // arrival.
     bool interim;
 };
 
@@ -378,14 +380,14 @@ struct message_object {
     struct form form;
     struct point3 at;
     int32_t yaw_mdeg;
-    // If it has points, it gives the object's position in place of `at`.
+    // If the patrol has points, it gives the object's position in place of `at`.
     struct motion_plan patrol;
     struct bytes data;
-    // `object_gone`, which uses only this and `id`: it is still in the world.
+    // For `object_gone`, which uses only this and `id`: the object is still in the world.
     bool out_of_view;
 };
 
-// With request 0 and before `welcome`, it refuses the connection, which the server then closes.
+// An error with request 0 before `welcome` refuses the connection, which the server then closes.
 struct message_error {
     enum refusal code;
     // The cause, for people.
@@ -421,11 +423,11 @@ struct message_route {
 struct message_node {
     const char *host;
     int32_t port;
-    // For a WebSocket.
+    // The node's address for a WebSocket client.
     const char *url;
-    // Resumes the session there, once.
+    // The ticket resumes the session on that node, once.
     const char *ticket;
-    // The one that has crossed over, or 0 if the client is only being sent to the right node.
+    // The character that has crossed to that node, or 0 if the client is only being redirected.
     uint32_t character;
 };
 

@@ -11,17 +11,17 @@ enum {
     NEGATIVE_FIXINT = 0xe0,
 };
 
-// What follows a marker byte.
-struct layout {
-    // A big-endian count of this many bytes, and then so many more bytes.
+// The layout of what follows a marker byte.
+struct marker_layout {
+    // First comes a big-endian count of `count_size` bytes, and then `fixed_size` more bytes.
     uint8_t count_size;
     uint8_t fixed_size;
     // How many values each unit of the count stands for. With 0, the count is of bytes.
     uint8_t values;
 };
 
-// From NIL on, in the order of the MessagePack specification.
-static const struct layout LAYOUTS[NEGATIVE_FIXINT - NIL] = {
+// The layouts of the markers from NIL on, in the order of the MessagePack specification.
+static const struct marker_layout LAYOUTS[NEGATIVE_FIXINT - NIL] = {
     {0, 0, 0}, {0, 0, 0}, {0, 0, 0}, {0, 0, 0},             // nil, never used, false, true
     {1, 0, 0}, {2, 0, 0}, {4, 0, 0},                        // bin
     {1, 1, 0}, {2, 1, 0}, {4, 1, 0},                        // ext
@@ -35,15 +35,15 @@ static const struct layout LAYOUTS[NEGATIVE_FIXINT - NIL] = {
 };
 
 // A value's own bytes, and how many values it holds.
-struct extent {
+struct value_extent {
     uint64_t size;
     uint64_t children;
 };
 
-static bool measure(const uint8_t *data, size_t size, struct extent *extent)
+static bool measure(const uint8_t *data, size_t size, struct value_extent *extent)
 {
     uint8_t marker = data[0];
-    *extent = (struct extent){.size = 1};
+    *extent = (struct value_extent){.size = 1};
     if (marker < FIXMAP || marker >= NEGATIVE_FIXINT) {
         return true;
     }
@@ -54,7 +54,7 @@ static bool measure(const uint8_t *data, size_t size, struct extent *extent)
     } else if (marker < NIL) {
         extent->size += marker - FIXSTR;
     } else {
-        struct layout layout = LAYOUTS[marker - NIL];
+        struct marker_layout layout = LAYOUTS[marker - NIL];
         if (marker == NEVER_USED || layout.count_size >= size) {
             return false;
         }
@@ -68,64 +68,29 @@ static bool measure(const uint8_t *data, size_t size, struct extent *extent)
     return extent->size <= size;
 }
 
-// Counting the values still owed needs no stack, however deep they nest.
+// The loop counts the values that are still to come, so it needs no stack however deeply they nest.
 size_t scan_value(struct bytes bytes)
 {
     size_t offset = 0;
-    for (uint64_t owed = 1; owed > 0; owed--) {
-        struct extent extent;
+    for (uint64_t pending = 1; pending > 0; pending--) {
+        struct value_extent extent;
         size_t left = bytes.size - offset;
-        if (owed > left || !measure(bytes.data + offset, left, &extent)) {
+        if (pending > left || !measure(bytes.data + offset, left, &extent)) {
             return 0;
         }
         offset += extent.size;
-        owed += extent.children;
+        pending += extent.children;
     }
     return offset;
 }
 
 size_t scan_array_header(struct bytes bytes)
 {
-    struct extent extent;
+    struct value_extent extent;
     if (bytes.size == 0 || !measure(bytes.data, bytes.size, &extent)) {
         return 0;
     }
     uint8_t marker = bytes.data[0];
     bool is_fixarray = marker >= FIXARRAY && marker < FIXSTR;
     return is_fixarray || marker == ARRAY_16 || marker == ARRAY_32 ? extent.size : 0;
-}
-
-// The length of the character at the front, or 0 if it is NUL, overlong, a surrogate or cut short.
-static size_t character_length(const uint8_t *text, size_t length)
-{
-    static const uint32_t smallest[] = {0, 1, 0x80, 0x800, 0x10000};
-    if (text[0] < 0x80) {
-        return text[0] != 0;
-    }
-    size_t count = text[0] >= 0xf0 ? 4 : 2 + (text[0] >= 0xe0);
-    if (text[0] < 0xc0 || text[0] >= 0xf8 || count > length) {
-        return 0;
-    }
-    uint32_t code = text[0] & (0x7fU >> count);
-    for (size_t i = 1; i < count; i++) {
-        if ((text[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code < smallest[count] || code > 0x10ffff || is_surrogate ? 0 : count;
-}
-
-size_t scan_text(const char *text, size_t length)
-{
-    size_t offset = 0;
-    while (offset < length) {
-        size_t count = character_length((const uint8_t *)text + offset, length - offset);
-        if (count == 0) {
-            break;
-        }
-        offset += count;
-    }
-    return offset;
 }

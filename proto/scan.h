@@ -2,6 +2,7 @@
 #pragma once
 
 #include "proto/batch.h"
+#include "shared/base/text.h"
 
 // The length of the MessagePack value that begins `bytes`, or 0 if it is malformed or cut short.
 // msgpack-c allocates whatever a count claims, so only values that pass this are given to it.
@@ -10,5 +11,7 @@ size_t scan_value(struct bytes bytes);
 // The length of the header of the array that begins `bytes`, or 0 if no array does.
 size_t scan_array_header(struct bytes bytes);
 
-// How many of the first bytes are well-formed UTF-8 with no NUL.
-size_t scan_text(const char *text, size_t length);
+static inline size_t scan_text(const char *text, size_t length)
+{
+    return text_valid_length(text, length);
+}

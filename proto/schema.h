@@ -4,7 +4,7 @@
 
 #include "proto/message.h"
 
-// Each kind names the C type that `offset` leads to.
+// The comment on each type names the C type that a field's `offset` leads to.
 enum wire_type {
     // bool
     WIRE_BOOL,
@@ -29,7 +29,7 @@ enum wire_type {
     WIRE_WAYPOINTS,
     // struct motion_plan
     WIRE_MOTION,
-    // struct message_path: its status and marks, in one number.
+    // struct message_path: its status and flags, packed in one number.
     WIRE_PATH_FLAGS,
 };
 
@@ -42,13 +42,13 @@ enum {
 struct schema_field {
     const char *name;
     enum wire_type type;
-    // Within struct message.
+    // The offset of the value within struct message.
     size_t offset;
     int64_t min;
     int64_t max;
-    // It may be nil, or missing at the message's end, and then stays zero.
+    // True if the field may be nil, or missing at the message's end. It then stays zero.
     bool optional;
-    // It is among the last, which are not written at all while they are false, empty or 0.
+    // True if the field is left off the message's end while it is false, empty or 0.
     bool trailing;
     // If not 0, the offset of a bool that says whether an optional field is there.
     size_t given_offset;

@@ -14,22 +14,23 @@ enum {
     DEFAULT_INTERVAL_MS = 5000,
     // After arriving, or finding nowhere to go, a bot rests for about this long.
     REST_MS = 400,
-    // So that thousands of handshakes do not overrun the server's socket.
+    // Bots start this far apart, so that thousands of handshakes do not overrun the server's
+    // socket.
     START_INTERVAL_US = 1000,
     STARTS_PER_UPDATE = 128,
     // A bot for which nothing has come is still polled this often.
     IDLE_POLL_US = 100 * 1000,
-    // News is read about once a frame, and at most this many bots read theirs in one update.
+    // Bots are polled about once a frame, and at most the next number of them in one update.
     FRAME_US = 15 * 1000,
     TURNS_PER_UPDATE = 768,
-    // While the others take their turns, those that await an answer are looked at this often.
+    // Bots that await an answer are checked this often, between the polls of the others.
     ANSWER_POLL_US = 1000,
-    // However many of those there are, the others get this many times as long.
+    // The other bots get at least this many times as much time as those that await an answer.
     OTHERS_SHARE = 3,
 };
 
 struct bot {
-    // NULL once it has been dropped.
+    // This is NULL once the bot has been dropped.
     struct wend_client *client;
     uint32_t character;
     uint64_t random;
@@ -39,23 +40,23 @@ struct bot {
     int64_t next_goal_us;
     int64_t started_us;
     int64_t next_poll_us;
-    // When the hand-off that is under way was first seen, or 0, and whether it follows a crossing.
+    // When the current hand-off was first seen, or 0, and whether the character crossed a border.
     int64_t handoff_us;
     bool has_crossed;
-    // From losing its connection until the new view is whole.
+    // True from the loss of the connection until the new view is complete.
     bool reconnecting;
-    // It is listed in `expectant`.
+    // True while the bot is in `waiting`.
     bool is_listed;
 };
 
 struct bots {
     struct bots_options options;
     struct bot *items;
-    // One for each bot.
+    // There is one socket for each bot.
     struct pollfd *sockets;
-    // Every bot that awaits an answer or a new node, and some that no longer do.
-    ARRAY(int32_t) expectant;
-    ARRAY(struct pollfd) expectant_sockets;
+    // The index of every bot that awaits an answer or a new node, and of some that no longer do.
+    ARRAY(int32_t) waiting;
+    ARRAY(struct pollfd) waiting_sockets;
     int64_t next_answers_us;
     int64_t next_round_us;
     int32_t started;
@@ -64,7 +65,7 @@ struct bots {
     struct bots_summary totals;
     time_array replies_us;
     time_array handoffs_us;
-    // Of the bots that were dropped.
+    // The totals of the bots that were dropped.
     uint64_t past_bytes;
     int64_t past_lifetimes_us;
     struct error last_cause;
@@ -115,47 +116,47 @@ void bots_destroy(struct bots *bots)
         }
         ARRAY_FREE(bots->replies_us);
         ARRAY_FREE(bots->handoffs_us);
-        ARRAY_FREE(bots->expectant);
-        ARRAY_FREE(bots->expectant_sockets);
+        ARRAY_FREE(bots->waiting);
+        ARRAY_FREE(bots->waiting_sockets);
         free(bots->items);
         free(bots->sockets);
         free(bots);
     }
 }
 
-// Half to one and a half times the span, so that the bots do not act in step.
-static void plan_next_goal(struct bot *bot, int32_t span_ms)
+// The wait is from half to one and a half times the span, so that the bots do not act in step.
+static void schedule_goal(struct bot *bot, int32_t span_ms)
 {
     int64_t span_us = (int64_t)span_ms * 1000;
     bot->next_goal_us = monotonic_us() + random_between(&bot->random, span_us / 2, span_us * 3 / 2);
 }
 
-static void take_answer(struct bots *bots, struct bot *bot, const struct wend_event *event)
+static void handle_answer(struct bots *bots, struct bot *bot, const struct wend_event *event)
 {
     bot->request = 0;
     if (event->type == WEND_EVENT_POINT && event->found) {
         bot->request = wend_client_move(bot->client, bot->character, event->at);
         bot->asked_us = monotonic_us();
-        plan_next_goal(bot, bots->options.interval_ms);
+        schedule_goal(bot, bots->options.interval_ms);
     } else if (event->type == WEND_EVENT_DONE) {
         bots->totals.paths++;
         ARRAY_PUSH(bots->replies_us, monotonic_us() - bot->asked_us);
     } else {
-        plan_next_goal(bot, REST_MS);
+        schedule_goal(bot, REST_MS);
     }
 }
 
 static bool is_fatal(const struct bot *bot, const struct wend_event *event)
 {
-    bool may_pass =
+    bool is_temporary =
         event->refusal == WEND_REFUSAL_UNAVAILABLE || event->refusal == WEND_REFUSAL_LOST;
     return event->type == WEND_EVENT_CLOSED ||
            (event->type == WEND_EVENT_CHARACTER_GONE && event->character == bot->character) ||
-           (event->type == WEND_EVENT_REFUSED && !bot->character && !may_pass);
+           (event->type == WEND_EVENT_REFUSED && !bot->character && !is_temporary);
 }
 
 // Returns false if the bot is out of the game.
-static bool take_event(struct bots *bots, struct bot *bot, const struct wend_event *event)
+static bool handle_event(struct bots *bots, struct bot *bot, const struct wend_event *event)
 {
     bool is_own = event->character == bot->character;
     if (is_fatal(bot, event)) {
@@ -172,12 +173,12 @@ static bool take_event(struct bots *bots, struct bot *bot, const struct wend_eve
         bots->totals.clients += bot->character == 0;
         bot->character = event->character;
         bot->request = 0;
-        plan_next_goal(bot, REST_MS);
+        schedule_goal(bot, REST_MS);
     } else if (event->request != 0 && event->request == bot->request) {
-        take_answer(bots, bot, event);
+        handle_answer(bots, bot, event);
     } else if (event->type == WEND_EVENT_ARRIVED && is_own) {
         bots->totals.arrivals++;
-        plan_next_goal(bot, REST_MS);
+        schedule_goal(bot, REST_MS);
     } else if (event->type == WEND_EVENT_PATH && is_own) {
         enum wend_reason reason = event->path->reason;
         bots->totals.replans += reason == WEND_REASON_COLLISION || reason == WEND_REASON_BLOCKED;
@@ -227,7 +228,7 @@ static void update(struct bots *bots, struct bot *bot)
     wend_client_poll(bot->client);
     const struct wend_event *event;
     while ((event = wend_client_next_event(bot->client))) {
-        if (!take_event(bots, bot, event)) {
+        if (!handle_event(bots, bot, event)) {
             drop(bots, bot);
             return;
         }
@@ -237,7 +238,8 @@ static void update(struct bots *bots, struct bot *bot)
         bot->request = ask_next(bots, bot);
     }
     if (bot->request != 0 && bot->request != request) {
-        // Sends it now, so that the wait for the next update is not timed as the server's.
+        // The request is sent now, so that the wait for the next update does not count as the
+        // server's time.
         wend_client_poll(bot->client);
     }
 }
@@ -261,52 +263,53 @@ static void start_due(struct bots *bots)
     }
 }
 
-static bool is_expectant(const struct bot *bot)
+static bool is_waiting(const struct bot *bot)
 {
     return bot->client && bot->character != 0 && (bot->request != 0 || bot->handoff_us != 0);
 }
 
-static void take_turn(struct bots *bots, int32_t index, int64_t now_us)
+static void poll_bot(struct bots *bots, int32_t index, int64_t now_us)
 {
     struct bot *bot = &bots->items[index];
     update(bots, bot);
     bots->sockets[index] = socket_of(bot);
     bot->next_poll_us = now_us + IDLE_POLL_US;
-    if (is_expectant(bot) && !bot->is_listed) {
+    if (is_waiting(bot) && !bot->is_listed) {
         bot->is_listed = true;
-        ARRAY_PUSH(bots->expectant, index);
+        ARRAY_PUSH(bots->waiting, index);
     }
 }
 
-// A real player has a machine of its own, and reads its answer without waiting for others' news.
-static void serve_expectant(struct bots *bots, int64_t now_us)
+// Polls the bots that await an answer. They come first because a real player has a machine of its
+// own, and does not wait while others read their packets.
+static void poll_waiting(struct bots *bots, int64_t now_us)
 {
-    bots->expectant_sockets.count = 0;
-    for (size_t i = 0; i < bots->expectant.count; i++) {
-        int32_t index = bots->expectant.items[i];
+    bots->waiting_sockets.count = 0;
+    for (size_t i = 0; i < bots->waiting.count; i++) {
+        int32_t index = bots->waiting.items[i];
         struct bot *bot = &bots->items[index];
-        bot->is_listed = is_expectant(bot);
+        bot->is_listed = is_waiting(bot);
         if (bot->is_listed) {
-            bots->expectant.items[bots->expectant_sockets.count] = index;
-            ARRAY_PUSH(bots->expectant_sockets, bots->sockets[index]);
+            bots->waiting.items[bots->waiting_sockets.count] = index;
+            ARRAY_PUSH(bots->waiting_sockets, bots->sockets[index]);
         }
     }
-    size_t count = bots->expectant.count = bots->expectant_sockets.count;
-    if (count == 0 || poll(bots->expectant_sockets.items, (nfds_t)count, 0) <= 0) {
+    size_t count = bots->waiting.count = bots->waiting_sockets.count;
+    if (count == 0 || poll(bots->waiting_sockets.items, (nfds_t)count, 0) <= 0) {
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        if (bots->expectant_sockets.items[i].revents) {
-            take_turn(bots, bots->expectant.items[i], now_us);
+        if (bots->waiting_sockets.items[i].revents) {
+            poll_bot(bots, bots->waiting.items[i], now_us);
         }
     }
 }
 
-static void serve_expectant_if_due(struct bots *bots)
+static void poll_waiting_if_due(struct bots *bots)
 {
     int64_t now_us = monotonic_us();
     if (now_us >= bots->next_answers_us) {
-        serve_expectant(bots, now_us);
+        poll_waiting(bots, now_us);
         int64_t spent_us = monotonic_us() - now_us;
         bots->next_answers_us =
             now_us + spent_us + max_i64(ANSWER_POLL_US, OTHERS_SHARE * spent_us);
@@ -315,7 +318,7 @@ static void serve_expectant_if_due(struct bots *bots)
 
 // Most bots have nothing to read, and one system call tells which. When that is more than this
 // process can keep up with, they take turns.
-static void go_round(struct bots *bots)
+static void poll_all(struct bots *bots)
 {
     bool failed = poll(bots->sockets, (nfds_t)bots->started, 0) < 0;
     int64_t now_us = monotonic_us();
@@ -327,10 +330,10 @@ static void go_round(struct bots *bots)
         if (!bot->client || !(failed || bots->sockets[i].revents || now_us >= bot->next_poll_us)) {
             continue;
         }
-        take_turn(bots, i, now_us);
+        poll_bot(bots, i, now_us);
         turns++;
         bots->next_turn = i + 1;
-        serve_expectant_if_due(bots);
+        poll_waiting_if_due(bots);
     }
     bots->next_round_us = turns < TURNS_PER_UPDATE ? now_us + FRAME_US : now_us;
 }
@@ -338,9 +341,9 @@ static void go_round(struct bots *bots)
 bool bots_update(struct bots *bots, struct error *error)
 {
     start_due(bots);
-    serve_expectant_if_due(bots);
+    poll_waiting_if_due(bots);
     if (monotonic_us() >= bots->next_round_us) {
-        go_round(bots);
+        poll_all(bots);
     }
     return bots->totals.dropped < bots->options.count ||
            error_set(error, "%s", bots->last_cause.text);

@@ -10,10 +10,10 @@
 #include <sys/resource.h>
 
 enum {
-    // More than one server can hold, so that a full one can be tried too.
+    // This is more than one server can hold, so that a full server can be tested too.
     COUNT_LIMIT = 20000,
     UPDATE_INTERVAL_MS = 5,
-    // A bot can say farewell only to a node, so the end waits this long for hand-offs.
+    // A bot cannot disconnect properly between two nodes, so the end waits this long for hand-offs.
     OVERTIME_US = 2000 * 1000,
 };
 

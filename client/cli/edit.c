@@ -15,16 +15,16 @@ enum {
     KEEP_ALIVE_MS = 20
 };
 
-struct editor {
-    struct session session;
-    // Whoever holds it may use the client and `finished`.
+struct client_edit {
+    struct client_session session;
+    // The lock guards the client and `finished`.
     pthread_mutex_t lock;
     bool finished;
 };
 
 static void *keep_alive(void *context)
 {
-    struct editor *editor = context;
+    struct client_edit *editor = context;
     bool finished = false;
     while (!finished) {
         monotonic_sleep_ms(KEEP_ALIVE_MS);
@@ -100,8 +100,9 @@ static uint32_t send_edit(struct wend_client *client, const struct edit_line *ed
     return wend_client_set_edge(client, edit->id, (uint32_t)edit->edge_index, edit->passable);
 }
 
-// Waits for an event of a type, which answers `request` or, with 0, nothing.
-static bool await(struct session *session, enum wend_event_type type, uint32_t request,
+// Waits for an event of a type that answers `request`. With a `request` of 0, it waits for one that
+// answers nothing.
+static bool await(struct client_session *session, enum wend_event_type type, uint32_t request,
                   struct error *error)
 {
     for (;;) {
@@ -118,7 +119,7 @@ static bool await(struct session *session, enum wend_event_type type, uint32_t r
     }
 }
 
-static bool apply(struct session *session, const struct edit_line *edit, struct error *error)
+static bool apply(struct client_session *session, const struct edit_line *edit, struct error *error)
 {
     uint32_t request = send_edit(session->client, edit);
     if (request == 0) {
@@ -128,7 +129,7 @@ static bool apply(struct session *session, const struct edit_line *edit, struct 
 }
 
 // A repaint has no id.
-static void print_applied(const struct session *session, size_t line, const char *id)
+static void print_applied(const struct client_session *session, size_t line, const char *id)
 {
     if (session->json) {
         output_line(
@@ -144,7 +145,7 @@ static void print_applied(const struct session *session, size_t line, const char
     }
 }
 
-static bool apply_line(struct editor *editor, const struct lines *lines, struct error *error)
+static bool apply_line(struct client_edit *editor, const struct lines *lines, struct error *error)
 {
     json_t *value = field_parse(lines->text.items, lines->text.count, lines->number, error);
     if (!value) {
@@ -163,10 +164,10 @@ static bool apply_line(struct editor *editor, const struct lines *lines, struct 
     return ok || error_prefix(error, "line %zu", lines->number);
 }
 
-static bool apply_input(struct editor *editor, struct error *error)
+static bool apply_input(struct client_edit *editor, struct error *error)
 {
-    pthread_t keeper;
-    if (pthread_create(&keeper, NULL, keep_alive, editor) != 0) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, keep_alive, editor) != 0) {
         return error_set(error, "cannot start a thread");
     }
     struct lines lines = {.stream = stdin};
@@ -179,14 +180,14 @@ static bool apply_input(struct editor *editor, struct error *error)
     pthread_mutex_lock(&editor->lock);
     editor->finished = true;
     pthread_mutex_unlock(&editor->lock);
-    pthread_join(keeper, NULL);
+    pthread_join(thread, NULL);
     return ok || error_prefix(error, "standard input");
 }
 
 int command_edit(int argc, char **argv)
 {
-    struct editor editor = {.session.command = "wend-client edit",
-                            .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct client_edit editor = {.session.command = "wend-client edit",
+                                 .lock = PTHREAD_MUTEX_INITIALIZER};
     const struct cli_option options[] = {
         ADDRESS_OPTION(&editor.session.address),
         SESSION_OPTIONS(editor.session),

@@ -6,13 +6,13 @@
 #include <stdarg.h>
 
 enum {
-    // People get the ends of a longer path.
+    // Text output shows only the ends of a longer path.
     SHOWN_POINT_LIMIT = 8,
     LINE_SIZE = 1024,
 };
 
 // Names come from other people, so the whole line is printed as plain text.
-__attribute__((format(printf, 1, 2))) static void say(const char *format, ...)
+__attribute__((format(printf, 1, 2))) static void print_text(const char *format, ...)
 {
     char line[LINE_SIZE];
     va_list arguments;
@@ -31,9 +31,9 @@ void print_joined(uint32_t character, bool json)
     } else if (json) {
         output_line(json_pack("{ss}", "event", "joined"));
     } else if (character) {
-        say("joined as character %u", character);
+        print_text("joined as character %u", character);
     } else {
-        say("joined");
+        print_text("joined");
     }
 }
 
@@ -42,11 +42,11 @@ void print_connection(bool is_back, bool json)
     if (json) {
         output_line(json_pack("{ss}", "event", is_back ? "reconnected" : "reconnecting"));
     } else {
-        say("%s", is_back ? "reconnected" : "the connection dropped; reconnecting");
+        print_text("%s", is_back ? "reconnected" : "the connection dropped; reconnecting");
     }
 }
 
-static void say_path(const struct wend_path *path)
+static void print_text_path(const struct wend_path *path)
 {
     printf("character %u, path %u (%s%s%s) at %.3f s:", path->character, path->seq,
            wend_reason_name(path->reason), path->status == WEND_STATUS_REACHED ? "" : ", ",
@@ -68,7 +68,7 @@ void print_path(const struct wend_path *path, bool json)
     if (json) {
         output_line(json_path(path));
     } else {
-        say_path(path);
+        print_text_path(path);
     }
 }
 
@@ -150,51 +150,55 @@ static json_t *json_event(const struct wend_event *event, const char *name)
     }
 }
 
-static void say_event(const struct wend_event *event, const char *name)
+static void print_text_event(const struct wend_event *event, const char *name)
 {
     switch (event->type) {
     case WEND_EVENT_ARRIVED:
-        say("character %u arrived at %s%s", event->character,
-            point_text(in_millimetres(event->at)).text,
-            event->status == WEND_STATUS_REACHED ? "" : ", short of its goal");
+        print_text("character %u arrived at %s%s", event->character,
+                   point_text(in_millimetres(event->at)).text,
+                   event->status == WEND_STATUS_REACHED ? "" : ", short of its goal");
         break;
     case WEND_EVENT_CHARACTER_GONE:
-        say("character %u %s", event->character, event->out_of_view ? "is out of view" : "left");
+        print_text("character %u %s", event->character,
+                   event->out_of_view ? "is out of view" : "left");
         break;
     case WEND_EVENT_COLLISION:
-        say("character %u reported that it would hit \"%s\" at %.3f s", event->character, name,
-            milli_to_number(event->time_ms));
+        print_text("character %u reported that it would hit \"%s\" at %.3f s", event->character,
+                   name, milli_to_number(event->time_ms));
         break;
     case WEND_EVENT_OBJECT:
-        say("object \"%s\" %s %s", event->object->name,
+        print_text(
+            "object \"%s\" %s %s", event->object->name,
             event->object->patrol_count > 0 ? "patrols from" : "is at",
             point_text(in_millimetres(event->object->patrol_count > 0 ? event->object->patrol[0]
                                                                       : event->object->at))
                 .text);
         break;
     case WEND_EVENT_OBJECT_GONE:
-        say("object \"%s\" %s", name, event->out_of_view ? "is out of view" : "was removed");
+        print_text("object \"%s\" %s", name, event->out_of_view ? "is out of view" : "was removed");
         break;
     case WEND_EVENT_EDGE:
-        say("edge %u of \"%s\" is %s", event->index, event->name,
-            event->passable ? "open" : "closed");
+        print_text("edge %u of \"%s\" is %s", event->index, event->name,
+                   event->passable ? "open" : "closed");
         break;
     case WEND_EVENT_CELLS:
-        say("the cells from %.15g,%.15g to %.15g,%.15g now cost %g%s", event->min.x, event->min.z,
-            event->max.x, event->max.z, event->cost, event->cost == 0 ? " (blocked)" : "");
+        print_text("the cells from %.15g,%.15g to %.15g,%.15g now cost %g%s", event->min.x,
+                   event->min.z, event->max.x, event->max.z, event->cost,
+                   event->cost == 0 ? " (blocked)" : "");
         break;
     case WEND_EVENT_CLOCK:
-        say("the clock is at %.3f s, at rate %g", milli_to_number(event->time_ms), event->rate);
+        print_text("the clock is at %.3f s, at rate %g", milli_to_number(event->time_ms),
+                   event->rate);
         break;
     case WEND_EVENT_TIMELINE:
-        say("this is a recording, from %.3f s to %.3f s", milli_to_number(event->time_ms),
-            milli_to_number(event->end_ms));
+        print_text("this is a recording, from %.3f s to %.3f s", milli_to_number(event->time_ms),
+                   milli_to_number(event->end_ms));
         break;
     case WEND_EVENT_HANDOFF:
-        say("character %u was handed to %s:%u", event->character, event->host, event->port);
+        print_text("character %u was handed to %s:%u", event->character, event->host, event->port);
         break;
     case WEND_EVENT_RESET:
-        say("the view was reset");
+        print_text("the view was reset");
         break;
     default:
         break;
@@ -211,6 +215,6 @@ void print_event(const struct wend_event *event, const char *name, bool json)
             output_line(line);
         }
     } else {
-        say_event(event, name);
+        print_text_event(event, name);
     }
 }

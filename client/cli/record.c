@@ -7,12 +7,13 @@
 #include <string.h>
 
 enum {
-    // How far this clock may be behind the server's, and how long news may take, in real time.
-    CLOCK_DOUBT_MS = 250,
+    // Allowances in real time for how far this clock may be behind the server's, and for how long a
+    // message may take.
+    CLOCK_SKEW_MS = 250,
     DELAY_MS = 1000,
 };
 
-static void write_line(struct record *record, json_t *line)
+static void write_line(struct watch_record *record, json_t *line)
 {
     bool written = json_dumpf(line, record->file, JSON_COMPACT | JSON_REAL_PRECISION(15)) == 0 &&
                    fputc('\n', record->file) != EOF && fflush(record->file) == 0;
@@ -22,15 +23,15 @@ static void write_line(struct record *record, json_t *line)
     json_decref(line);
 }
 
-static void write_time(struct record *record, const char *event, const struct wend_client *client,
-                       double real_offset_ms)
+static void write_time(struct watch_record *record, const char *event,
+                       const struct wend_client *client, double real_offset_ms)
 {
     json_int_t time_ms =
         wend_client_time_ms(client) + llround(real_offset_ms * fmax(record->rate, 1));
     write_line(record, json_pack("{ss sI}", "event", event, "time_ms", time_ms > 0 ? time_ms : 0));
 }
 
-static void write_departure(struct record *record, const struct wend_event *event)
+static void write_character_gone(struct watch_record *record, const struct wend_event *event)
 {
     json_t *line = json_pack("{ss sI}", "event", event->out_of_view ? "out_of_view" : "left",
                              "character", (json_int_t)event->character);
@@ -40,7 +41,7 @@ static void write_departure(struct record *record, const struct wend_event *even
     write_line(record, line);
 }
 
-bool record_open(struct record *record, struct error *error)
+bool record_open(struct watch_record *record, struct error *error)
 {
     if (!record->path) {
         return true;
@@ -55,7 +56,7 @@ bool record_open(struct record *record, struct error *error)
     return record->file || error_set(error, "%s: %s", record->path, strerror(errno));
 }
 
-void record_event(struct record *record, const struct wend_client *client,
+void record_event(struct watch_record *record, const struct wend_client *client,
                   const struct wend_event *event)
 {
     if (!record->file) {
@@ -64,7 +65,7 @@ void record_event(struct record *record, const struct wend_client *client,
     if (event->type == WEND_EVENT_PATH) {
         write_line(record, json_path(event->path));
     } else if (event->type == WEND_EVENT_CHARACTER_GONE) {
-        write_departure(record, event);
+        write_character_gone(record, event);
     } else if (event->type == WEND_EVENT_CONNECTED) {
         record->connected = true;
         write_line(record, json_pack("{ss}", "event", "joined"));
@@ -72,7 +73,7 @@ void record_event(struct record *record, const struct wend_client *client,
         record->connected = record->connected && event->type == WEND_EVENT_RESET;
         write_line(record, json_pack("{ss}", "event", "reset"));
     } else if (event->type == WEND_EVENT_READY && record->sees_everything) {
-        write_time(record, "everything", client, CLOCK_DOUBT_MS);
+        write_time(record, "everything", client, CLOCK_SKEW_MS);
     } else if (event->type == WEND_EVENT_REFUSED) {
         record->sees_everything = false;
         write_line(record, json_pack("{ss}", "event", "reset"));
@@ -81,13 +82,13 @@ void record_event(struct record *record, const struct wend_client *client,
     }
 }
 
-bool record_close(struct record *record, const struct wend_client *client, bool in_order,
+bool record_close(struct watch_record *record, const struct wend_client *client, bool completed,
                   struct error *error)
 {
     if (!record->file) {
         return true;
     }
-    if (in_order && record->connected) {
+    if (completed && record->connected) {
         write_time(record, "end", client, -DELAY_MS - wend_client_round_trip_ms(client));
     }
     if (fclose(record->file) != 0 && record->failure == 0) {

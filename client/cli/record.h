@@ -1,5 +1,5 @@
-// `watch --record`: JSON Lines of each path that a peer was sent, and of when it should have been
-// sent them all. docs/replay.md gives the lines.
+// Writes the file of `watch --record`: JSON Lines of each path that the client received, and of the
+// times between which it should have received every path. docs/replay.md describes the lines.
 #pragma once
 
 #include "shared/base/error.h"
@@ -7,10 +7,10 @@
 #include <stdio.h>
 #include <wend/client.h>
 
-// Set the first two and zero the rest. With no path, nothing is recorded.
-struct record {
+// Set the first two fields and zero the rest. With no path, nothing is recorded.
+struct watch_record {
     const char *path;
-    // The peer has asked to.
+    // True if the client has asked to see the whole world.
     bool sees_everything;
 
     FILE *file;
@@ -20,9 +20,9 @@ struct record {
     double rate;
 };
 
-bool record_open(struct record *record, struct error *error);
-void record_event(struct record *record, const struct wend_client *client,
+bool record_open(struct watch_record *record, struct error *error);
+void record_event(struct watch_record *record, const struct wend_client *client,
                   const struct wend_event *event);
-// `in_order` says that the peer listened to the end. Returns false if anything was not written.
-bool record_close(struct record *record, const struct wend_client *client, bool in_order,
+// `completed` says that the client listened to the end. Returns false if anything was not written.
+bool record_close(struct watch_record *record, const struct wend_client *client, bool completed,
                   struct error *error);

@@ -13,7 +13,7 @@ enum {
 
 static volatile sig_atomic_t caught;
 
-void session_open(struct session *session, enum wend_role role)
+void session_open(struct client_session *session, enum wend_role role)
 {
     struct wend_client_options options = {
         .size = sizeof options,
@@ -24,13 +24,13 @@ void session_open(struct session *session, enum wend_role role)
         .flags = session->allows_cleartext ? WEND_CLIENT_ALLOW_CLEARTEXT : 0,
         .timeout_ms = session->timeout_ms ? session->timeout_ms : DEFAULT_TIMEOUT_MS,
         .cluster_timeout_ms = session->timeout_ms ? 0 : SESSION_CLUSTER_TIMEOUT_MS,
-        // Nothing is drawn, so events need not wait for a picture.
+        // Nothing is drawn, so arrivals need no delay.
         .delay_ms = -1,
     };
     session->client = wend_client_create(&options);
 }
 
-const struct wend_event *session_next(struct session *session)
+const struct wend_event *session_next(struct client_session *session)
 {
     const struct wend_event *event = wend_client_next_event(session->client);
     if (event) {
@@ -41,7 +41,7 @@ const struct wend_event *session_next(struct session *session)
     return wend_client_next_event(session->client);
 }
 
-void session_tell_of_drop(struct session *session, const struct wend_event *event)
+void session_print_reconnection(struct client_session *session, const struct wend_event *event)
 {
     if (!session->reconnecting && event->type == WEND_EVENT_RECONNECTING) {
         session->reconnecting = true;
@@ -52,7 +52,7 @@ void session_tell_of_drop(struct session *session, const struct wend_event *even
     }
 }
 
-int session_fail(const struct session *session, const char *cause)
+int session_fail(const struct client_session *session, const char *cause)
 {
     output_log(session->command, "%s", cause);
     return CLI_EXIT_ERROR;

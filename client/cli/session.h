@@ -6,12 +6,12 @@
 #include <wend/client.h>
 
 enum {
-    // Unless --timeout is given.
+    // This applies unless --timeout is given.
     SESSION_CLUSTER_TIMEOUT_MS = 30 * 1000
 };
 
 // Set `command` and zero the rest.
-struct session {
+struct client_session {
     const char *command;
     const char *address;
     const char *token;
@@ -20,7 +20,7 @@ struct session {
     int32_t timeout_ms;
     bool json;
     struct wend_client *client;
-    // From losing the connection until the new view is whole.
+    // True from the loss of the connection until the new view is complete.
     bool reconnecting;
 };
 
@@ -43,18 +43,19 @@ struct session {
 // clang-format on
 
 // The caller destroys `client`.
-void session_open(struct session *session, enum wend_role role);
+void session_open(struct client_session *session, enum wend_role role);
 
 // The next event. If there is none, it waits a few milliseconds for one and may return NULL.
-const struct wend_event *session_next(struct session *session);
+const struct wend_event *session_next(struct client_session *session);
 
 // Prints the event if it begins or ends a reconnection.
-void session_tell_of_drop(struct session *session, const struct wend_event *event);
+void session_print_reconnection(struct client_session *session, const struct wend_event *event);
 
 // Logs a cause and returns the exit status for an error.
-int session_fail(const struct session *session, const char *cause);
+int session_fail(const struct client_session *session, const char *cause);
 
-// From now on, SIGINT and SIGTERM only make `interrupted` true, so that the server gets a farewell.
+// After this call, SIGINT and SIGTERM only make `interrupted` true, so that the client can
+// disconnect properly.
 void catch_interrupts(void);
 bool interrupted(void);
 

@@ -11,8 +11,8 @@ enum {
     RETRY_US = 250 * 1000,
 };
 
-struct walk {
-    struct session session;
+struct client_walk {
+    struct client_session session;
     bool has_from;
     struct point3 from;
     struct point3 to;
@@ -24,19 +24,21 @@ struct walk {
     uint32_t move_request;
     bool has_printed_path;
     uint32_t printed_seq;
-    // The answer to the move has come, so an arrival is that of this walk.
-    bool set_off;
-    // While it is cut off: the server's time at which to give up. Otherwise 0.
+    // True once the move has been answered, so that an arrival belongs to this walk.
+    bool move_answered;
+    // The server's time at which to give up while the goal is out of reach, and otherwise 0.
     int64_t give_up_ms;
-    // An arrival that waits to be printed until no hand-off is under way, or of type 0.
+    // An arrival that is not printed until any hand-off is over. Its type is 0 if there is none.
     struct wend_event arrival;
-    // After a refusal that may pass: when to ask again, and when the first such came. Otherwise 0.
+    // After a temporary refusal, these are when to ask again and when the first refusal came.
+    // Otherwise they are 0.
     int64_t retry_us;
     int64_t refused_us;
 };
 
-// The spawn comes just before the answer to `join`, so either may be the first to name it.
-static void meet(struct walk *walk, uint32_t character)
+// The spawn path comes just before the answer to `join`, so either may be the first to name the
+// character.
+static void note_character(struct client_walk *walk, uint32_t character)
 {
     if (walk->character == 0) {
         walk->character = character;
@@ -44,27 +46,27 @@ static void meet(struct walk *walk, uint32_t character)
     }
 }
 
-static void take_path(struct walk *walk, const struct wend_path *path)
+static void handle_path(struct client_walk *walk, const struct wend_path *path)
 {
-    meet(walk, path->character);
+    note_character(walk, path->character);
     if (!walk->has_printed_path || path->seq > walk->printed_seq) {
         print_path(path, walk->session.json);
         walk->has_printed_path = true;
         walk->printed_seq = path->seq;
         walk->arrival.type = path->point_count > 1 ? 0 : walk->arrival.type;
-        walk->set_off = walk->set_off || path->reason == WEND_REASON_MOVE;
+        walk->move_answered = walk->move_answered || path->reason == WEND_REASON_MOVE;
         walk->give_up_ms = path->point_count > 1 ? 0 : walk->give_up_ms;
     }
 }
 
-static int set_off(struct walk *walk, uint32_t character)
+static int send_move(struct client_walk *walk, uint32_t character)
 {
     struct wend_client *client = walk->session.client;
-    meet(walk, character);
+    note_character(walk, character);
     walk->retry_us = 0;
     const struct wend_path *spawn = wend_client_path(client, character);
     if (spawn && !walk->has_printed_path) {
-        take_path(walk, spawn);
+        handle_path(walk, spawn);
     }
     // A character that the server has kept for this identity comes with the speed that it had.
     double speed = milli_to_number(walk->speed_mm_s);
@@ -78,7 +80,7 @@ static int set_off(struct walk *walk, uint32_t character)
     return STILL_WALKING;
 }
 
-static int join(struct walk *walk)
+static int join(struct client_walk *walk)
 {
     struct wend_point start = point_in_metres(walk->from);
     struct wend_join_options options = {
@@ -93,14 +95,14 @@ static int join(struct walk *walk)
     return STILL_WALKING;
 }
 
-static int take_refusal(struct walk *walk, const struct wend_event *event)
+static int handle_refusal(struct client_walk *walk, const struct wend_event *event)
 {
     int64_t now_us = monotonic_us();
-    int64_t patience_ms =
+    int64_t timeout_ms =
         walk->session.timeout_ms ? walk->session.timeout_ms : SESSION_CLUSTER_TIMEOUT_MS;
     walk->refused_us = walk->refused_us ? walk->refused_us : now_us;
     if (event->refusal == WEND_REFUSAL_LOST || (event->refusal == WEND_REFUSAL_UNAVAILABLE &&
-                                                (now_us - walk->refused_us) / 1000 < patience_ms)) {
+                                                (now_us - walk->refused_us) / 1000 < timeout_ms)) {
         walk->retry_us = now_us + RETRY_US;
         return STILL_WALKING;
     }
@@ -108,7 +110,7 @@ static int take_refusal(struct walk *walk, const struct wend_event *event)
     return event->refusal == WEND_REFUSAL_NO_START ? CLI_EXIT_NEGATIVE : CLI_EXIT_ERROR;
 }
 
-static int arrive(struct walk *walk)
+static int arrive(struct client_walk *walk)
 {
     const struct wend_event arrival = walk->arrival;
     walk->arrival.type = 0;
@@ -122,7 +124,7 @@ static int arrive(struct walk *walk)
     return walk->wait_ms > 0 ? STILL_WALKING : CLI_EXIT_NEGATIVE;
 }
 
-static int lose_character(struct walk *walk)
+static int lose_character(struct client_walk *walk)
 {
     return session_fail(
         &walk->session,
@@ -132,28 +134,28 @@ static int lose_character(struct walk *walk)
             : "the server removed the character");
 }
 
-static int take_event(struct walk *walk, const struct wend_event *event)
+static int handle_event(struct client_walk *walk, const struct wend_event *event)
 {
     struct wend_client *client = walk->session.client;
     bool is_own = event->character == walk->character || wend_client_owns(client, event->character);
-    session_tell_of_drop(&walk->session, event);
+    session_print_reconnection(&walk->session, event);
     if (event->type == WEND_EVENT_CLOSED) {
         return session_fail(&walk->session, event->text);
     }
     if (event->type == WEND_EVENT_REFUSED && event->request != 0) {
-        return take_refusal(walk, event);
+        return handle_refusal(walk, event);
     }
     if (event->type == WEND_EVENT_JOINED) {
-        return set_off(walk, event->character);
+        return send_move(walk, event->character);
     }
     if (event->type == WEND_EVENT_DONE && event->request == walk->move_request) {
-        walk->set_off = true;
+        walk->move_answered = true;
     } else if (is_own && event->type == WEND_EVENT_PATH) {
-        take_path(walk, event->path);
+        handle_path(walk, event->path);
     } else if (is_own && event->type == WEND_EVENT_COLLISION) {
         const struct wend_object *object = wend_client_object(client, event->object_id);
         print_event(event, object ? object->name : "", walk->session.json);
-    } else if (is_own && event->type == WEND_EVENT_ARRIVED && walk->set_off) {
+    } else if (is_own && event->type == WEND_EVENT_ARRIVED && walk->move_answered) {
         walk->arrival = *event;
     } else if (event->type == WEND_EVENT_HANDOFF) {
         print_event(event, NULL, walk->session.json);
@@ -164,7 +166,7 @@ static int take_event(struct walk *walk, const struct wend_event *event)
 }
 
 // Acts on what is due, once all events have been read and no hand-off is under way.
-static int take_turn(struct walk *walk)
+static int run_timers(struct client_walk *walk)
 {
     int64_t time_ms = wend_client_time_ms(walk->session.client);
     if (walk->arrival.type == WEND_EVENT_ARRIVED) {
@@ -178,18 +180,18 @@ static int take_turn(struct walk *walk)
         return STILL_WALKING;
     }
     walk->retry_us = 0;
-    return walk->character != 0 ? set_off(walk, walk->character) : join(walk);
+    return walk->character != 0 ? send_move(walk, walk->character) : join(walk);
 }
 
-static int run(struct walk *walk)
+static int run(struct client_walk *walk)
 {
     int status = join(walk);
     while (status == STILL_WALKING) {
         const struct wend_event *event = session_next(&walk->session);
         if (event) {
-            status = take_event(walk, event);
+            status = handle_event(walk, event);
         } else if (!wend_client_in_handoff(walk->session.client)) {
-            status = take_turn(walk);
+            status = run_timers(walk);
         }
     }
     return status;
@@ -197,7 +199,7 @@ static int run(struct walk *walk)
 
 int command_walk(int argc, char **argv)
 {
-    struct walk walk = {.session.command = "wend-client walk"};
+    struct client_walk walk = {.session.command = "wend-client walk"};
     bool has_radius = false;
     const struct cli_option options[] = {
         ADDRESS_OPTION(&walk.session.address),

@@ -4,59 +4,48 @@
 #include "client/cli/record.h"
 #include "client/cli/session.h"
 #include "client/monotonic.h"
+#include "shared/base/hash_map.h"
 #include "shared/cli/output.h"
 
 enum {
     USUAL_RANGE_MM = 40 * 1000,
-    ID_TEXT_SIZE = 16,
 };
 
-struct watch {
-    struct session session;
+struct client_watch {
+    struct client_session session;
     bool has_at;
     struct point3 at;
     int32_t range_mm;
     int32_t duration_ms;
-    struct record record;
+    struct watch_record record;
 
-    // When it was let in, or 0.
+    // When the server accepted the client, or 0.
     int64_t joined_us;
-    // By id: the last `seq` printed for each character, which outlasts a reset of the view, and
-    // the name of each object that was printed.
-    json_t *characters;
-    json_t *objects;
+    // The last `seq` that was printed for each character. It outlasts a reset of the view.
+    struct hash_map printed_seqs;
+    // The name of each object that was printed, by its id.
+    struct hash_map object_names;
     // The latest start of a path that was printed.
     int64_t printed_ms;
-    // The server plays a recording, and has set its clock to a time before that.
+    // True if the server plays a recording and has set its clock to before `printed_ms`.
     bool rewound;
 };
 
-struct id_text {
-    char text[ID_TEXT_SIZE];
-};
-
-static struct id_text id_text(uint32_t id)
-{
-    struct id_text key;
-    snprintf(key.text, sizeof key.text, "%u", id);
-    return key;
-}
-
 // A character that comes back into view brings a path that may have been printed.
-static bool admit_path(struct watch *watch, const struct wend_path *path)
+static bool should_print_path(struct client_watch *watch, const struct wend_path *path)
 {
-    struct id_text key = id_text(path->character);
-    json_t *printed = json_object_get(watch->characters, key.text);
-    if (printed && json_integer_value(printed) >= path->seq) {
+    struct hash_map_entry *printed =
+        hash_map_find(&watch->printed_seqs, number_key(path->character));
+    if (printed && printed->index >= path->seq) {
         return false;
     }
-    json_object_set_new(watch->characters, key.text, json_integer(path->seq));
+    hash_map_insert(&watch->printed_seqs, number_key(path->character))->index = path->seq;
     watch->printed_ms = max_i64(watch->printed_ms, path->start_ms);
     return true;
 }
 
-// The server sends every repaint, since it is part of the ground.
-static bool admit_cells(const struct watch *watch, const struct wend_event *event)
+// The server sends every paint whatever the view, so the range is applied here.
+static bool should_print_cells(const struct client_watch *watch, const struct wend_event *event)
 {
     double x = milli_to_number(watch->at.x);
     double z = milli_to_number(watch->at.z);
@@ -66,29 +55,29 @@ static bool admit_cells(const struct watch *watch, const struct wend_event *even
            gap <= milli_to_number(watch->range_mm ? watch->range_mm : USUAL_RANGE_MM);
 }
 
-static bool admit(struct watch *watch, const struct wend_event *event)
+static bool should_print(struct client_watch *watch, const struct wend_event *event)
 {
     if (event->type == WEND_EVENT_CELLS) {
-        return admit_cells(watch, event);
+        return should_print_cells(watch, event);
     }
     if (event->type == WEND_EVENT_CLOCK) {
         watch->rewound = event->time_ms < watch->printed_ms;
     }
     if (event->type == WEND_EVENT_RESET && watch->rewound) {
-        json_object_clear(watch->characters);
+        hash_map_finish(&watch->printed_seqs, NULL);
         watch->printed_ms = 0;
         watch->rewound = false;
     }
     if (event->type == WEND_EVENT_OBJECT) {
-        json_object_set_new(watch->objects, id_text(event->object_id).text,
-                            json_string(event->object->name));
+        char *name = memory_copy_text(event->object->name);
+        free(hash_map_put(&watch->object_names, number_key(event->object_id), name));
     }
-    return event->type != WEND_EVENT_PATH || admit_path(watch, event->path);
+    return event->type != WEND_EVENT_PATH || should_print_path(watch, event->path);
 }
 
-static void take_event(struct watch *watch, const struct wend_event *event)
+static void handle_event(struct client_watch *watch, const struct wend_event *event)
 {
-    session_tell_of_drop(&watch->session, event);
+    session_print_reconnection(&watch->session, event);
     if (event->type == WEND_EVENT_CONNECTED && watch->joined_us == 0) {
         watch->joined_us = monotonic_us();
         print_joined(0, watch->session.json);
@@ -96,18 +85,17 @@ static void take_event(struct watch *watch, const struct wend_event *event)
         output_warn(watch->session.command, "%s, so this watches round a spawn; try --at",
                     event->text);
     } else if (event->type == WEND_EVENT_OBJECT_GONE) {
-        struct id_text key = id_text(event->object_id);
-        const char *name = json_string_value(json_object_get(watch->objects, key.text));
+        char *name = hash_map_remove(&watch->object_names, number_key(event->object_id));
         if (name) {
             print_event(event, name, watch->session.json);
-            json_object_del(watch->objects, key.text);
+            free(name);
         }
-    } else if (admit(watch, event)) {
+    } else if (should_print(watch, event)) {
         print_event(event, NULL, watch->session.json);
     }
 }
 
-static void ask_for_view(const struct watch *watch)
+static void ask_for_view(const struct client_watch *watch)
 {
     if (watch->has_at) {
         struct wend_point at = {watch->at.x / 1e3, WEND_TOPMOST, watch->at.z / 1e3};
@@ -117,14 +105,14 @@ static void ask_for_view(const struct watch *watch)
     }
 }
 
-static bool is_over(const struct watch *watch)
+static bool is_over(const struct client_watch *watch)
 {
     return interrupted() || ferror(stdout) || watch->record.failure != 0 ||
            (watch->duration_ms > 0 && watch->joined_us > 0 &&
             (monotonic_us() - watch->joined_us) / 1000 >= watch->duration_ms);
 }
 
-static int run(struct watch *watch)
+static int run(struct client_watch *watch)
 {
     // What has been received when the time is up is still printed.
     bool over = false;
@@ -139,7 +127,7 @@ static int run(struct watch *watch)
         }
         if (event) {
             record_event(&watch->record, watch->session.client, event);
-            take_event(watch, event);
+            handle_event(watch, event);
         }
     }
     return CLI_EXIT_OK;
@@ -147,7 +135,7 @@ static int run(struct watch *watch)
 
 int command_watch(int argc, char **argv)
 {
-    struct watch watch = {.session.command = "wend-client watch"};
+    struct client_watch watch = {.session.command = "wend-client watch"};
     bool has_range = false;
     const struct cli_option options[] = {
         ADDRESS_OPTION(&watch.session.address),
@@ -179,8 +167,6 @@ int command_watch(int argc, char **argv)
         return output_failure(usage.name, &error);
     }
     catch_interrupts();
-    watch.characters = json_object();
-    watch.objects = json_object();
     session_open(&watch.session, WEND_ROLE_SPECTATOR);
     ask_for_view(&watch);
     status = run(&watch);
@@ -188,7 +174,7 @@ int command_watch(int argc, char **argv)
         status = output_failure(usage.name, &error);
     }
     wend_client_destroy(watch.session.client);
-    json_decref(watch.characters);
-    json_decref(watch.objects);
+    hash_map_finish(&watch.printed_seqs, NULL);
+    hash_map_finish(&watch.object_names, free);
     return status;
 }

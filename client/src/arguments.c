@@ -7,46 +7,46 @@
 #include <inttypes.h>
 #include <string.h>
 
-// A field of the protocol whose parameter has another name, or has a unit.
-struct term {
+// The public name and the unit of the parameter that fills a field of the protocol.
+struct public_parameter {
     const char *field;
-    const char *parameter;
+    const char *name;
     const char *unit;
 };
 
-static const struct term TERMS[] = {
+static const struct public_parameter PARAMETERS[] = {
     {"radius", "radius", " m"}, {"range", "range", " m"},   {"distance", "distance", " m"},
     {"speed", "speed", " m/s"}, {"yaw", "yaw", " degrees"}, {"min_x", "min.x", " m"},
     {"min_z", "min.z", " m"},   {"max_x", "max.x", " m"},   {"max_z", "max.z", " m"},
     {"time", "time_ms", ""},
 };
 
-static struct term term_of(enum message_type type, const char *field)
+static struct public_parameter parameter_of(enum message_type type, const char *field)
 {
     if (type == MESSAGE_PUT && strcmp(field, "speed") == 0) {
-        return (struct term){field, "patrol_speed", " m/s"};
+        return (struct public_parameter){field, "patrol_speed", " m/s"};
     }
-    for (size_t i = 0; i < COUNT_OF(TERMS); i++) {
-        if (strcmp(TERMS[i].field, field) == 0) {
-            return TERMS[i];
+    for (size_t i = 0; i < COUNT_OF(PARAMETERS); i++) {
+        if (strcmp(PARAMETERS[i].field, field) == 0) {
+            return PARAMETERS[i];
         }
     }
-    return (struct term){field, field, ""};
+    return (struct public_parameter){field, field, ""};
 }
 
-static bool check_milli(struct term term, int32_t value, int64_t min, int64_t max,
+static bool check_milli(struct public_parameter parameter, int32_t value, int64_t min, int64_t max,
                         struct error *error)
 {
     return (value >= min && value <= max) ||
-           error_set(error, "%s must be from %.15g to %.15g%s", term.parameter, (double)min / 1000,
-                     (double)max / 1000, term.unit);
+           error_set(error, "%s must be from %.15g to %.15g%s", parameter.name, (double)min / 1000,
+                     (double)max / 1000, parameter.unit);
 }
 
-static bool check_whole(struct term term, int64_t value, const struct schema_field *field,
-                        struct error *error)
+static bool check_whole(struct public_parameter parameter, int64_t value,
+                        const struct schema_field *field, struct error *error)
 {
     return (value >= field->min && value <= field->max) ||
-           error_set(error, "%s must be from %" PRId64 " to %" PRId64, term.parameter, field->min,
+           error_set(error, "%s must be from %" PRId64 " to %" PRId64, parameter.name, field->min,
                      field->max);
 }
 
@@ -78,8 +78,8 @@ static bool check_patrol(const struct point_list *patrol, struct error *error)
 
 static bool check_size(const char *name, int32_t size_mm, struct error *error)
 {
-    struct term term = {.parameter = name, .unit = " m"};
-    return check_milli(term, size_mm, 1, SHAPE_EXTENT_LIMIT_MM, error);
+    struct public_parameter parameter = {.name = name, .unit = " m"};
+    return check_milli(parameter, size_mm, 1, SHAPE_EXTENT_LIMIT_MM, error);
 }
 
 static bool check_outline(const struct form *form, struct error *error)
@@ -118,17 +118,17 @@ static bool check_field(const struct message *message, const struct schema_field
                         struct error *error)
 {
     const void *value = message_const_member(message, field->offset);
-    struct term term = term_of(message->type, field->name);
+    struct public_parameter parameter = parameter_of(message->type, field->name);
     switch (field->type) {
     case WIRE_INT32:
-        return check_milli(term, *(const int32_t *)value, field->min, field->max, error);
+        return check_milli(parameter, *(const int32_t *)value, field->min, field->max, error);
     case WIRE_UINT32:
-        return check_whole(term, *(const uint32_t *)value, field, error);
+        return check_whole(parameter, *(const uint32_t *)value, field, error);
     case WIRE_INT64:
-        return check_whole(term, *(const int64_t *)value, field, error);
+        return check_whole(parameter, *(const int64_t *)value, field, error);
     case WIRE_POINT:
     case WIRE_PLACE:
-        return check_point(term.parameter, *(const struct point3 *)value, error);
+        return check_point(parameter.name, *(const struct point3 *)value, error);
     case WIRE_DIRECTION:
         return is_within(at_height(*(const struct point2 *)value, 0), INT32_MAX) ||
                error_set(error, "x and z must be finite");
@@ -141,7 +141,8 @@ static bool check_field(const struct message *message, const struct schema_field
     }
 }
 
-// What is left, such as names and data, has no unit and is called the same on the wire.
+// Checks the remaining fields, such as names and data. They have no unit and are named as on the
+// wire, so the decoder's own error serves.
 static bool check_rest(const struct message *message, struct error *error)
 {
     struct error cause;

@@ -1,5 +1,5 @@
-// Checks a request against the protocol's limits, and names a fault as <wend/client.h> would: by
-// the function and its parameter, in metres.
+// Checks a request against the protocol's limits. An error names the function and the parameter as
+// <wend/client.h> does, and gives lengths in metres.
 #pragma once
 
 #include "proto/message.h"

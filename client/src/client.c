@@ -1,4 +1,4 @@
-// The connection's life: opening it, driving it each frame, and closing it with a cause.
+// Creates the public client, polls it each frame, and closes it with a cause.
 #include "client/monotonic.h"
 #include "client/src/handle.h"
 
@@ -6,20 +6,20 @@
 
 enum {
     DEFAULT_DELAY_MS = 100,
-    // Bounds the work of one poll, however fast datagrams come.
+    // This bounds the work of one poll, however fast datagrams come.
     SERVICE_ROUND_LIMIT = 16,
-    // A longer gap between polls is the caller's pause, and is not held against the server.
+    // A longer gap between polls is the caller's pause, and does not count as the server's silence.
     POLL_GAP_LIMIT_US = 250 * US_PER_MS,
 };
 
-// The cause is in `client->error`.
+// The caller has put the cause in `client->error`.
 static void close_client(struct wend_client *client)
 {
-    struct course_address here = client->course.here;
-    if (here.host) {
-        error_prefix(&client->error, "%s:%u", here.host, here.port);
+    struct reconnector_address current = client->reconnector.current;
+    if (current.host) {
+        error_prefix(&client->error, "%s:%u", current.host, current.port);
     }
-    link_close(&client->link);
+    client_connection_close(&client->connection);
     client->closed = true;
 }
 
@@ -49,22 +49,22 @@ struct wend_client *wend_client_create(const struct wend_client_options *options
     struct wend_client_options known;
     bool ok = sized_struct_read(&known, sizeof known, options, &client->error) &&
               check_options(&known, &client->error) &&
-              link_protect(&client->link, known.token, known.server_key,
-                           known.flags & WEND_CLIENT_ALLOW_CLEARTEXT, &client->error);
+              client_connection_protect(&client->connection, known.token, known.server_key,
+                                        known.flags & WEND_CLIENT_ALLOW_CLEARTEXT, &client->error);
     client->replica = replica_create((struct replica_options){
         .role = (enum role)known.role,
         .silent = known.silent,
         .delay_ms = known.delay_ms == 0 ? DEFAULT_DELAY_MS : (int32_t)max_i64(known.delay_ms, 0),
         .token = known.token,
     });
-    client->course = (struct course){
+    client->reconnector = (struct reconnector){
         .replica = client->replica,
-        .link = &client->link,
+        .connection = &client->connection,
         .timeout_ms = known.timeout_ms,
         .cluster_timeout_ms = known.cluster_timeout_ms,
     };
     client->polled_us = monotonic_us();
-    if (!ok || !course_start(&client->course, known.address, &client->error)) {
+    if (!ok || !reconnector_start(&client->reconnector, known.address, &client->error)) {
         close_client(client);
     }
     return client;
@@ -73,29 +73,32 @@ struct wend_client *wend_client_create(const struct wend_client_options *options
 void wend_client_destroy(struct wend_client *client)
 {
     if (client) {
-        link_close(&client->link);
+        client_connection_close(&client->connection);
         replica_destroy(client->replica);
-        ARRAY_FREE(client->event_exhibit.points);
-        ARRAY_FREE(client->query_exhibit.points);
-        course_finish(&client->course);
+        ARRAY_FREE(client->event_storage.points);
+        ARRAY_FREE(client->query_storage.points);
+        reconnector_finish(&client->reconnector);
         free(client);
     }
 }
 
-static bool take_news(struct wend_client *client)
+static bool read_events(struct wend_client *client)
 {
     struct bytes packet;
     struct error error;
-    enum link_news news;
-    while ((news = link_next(&client->link, &packet, &error)) == LINK_PACKET) {
-        // Timed after the read: an earlier time would make a pong seem both quick and ahead.
+    enum connection_event event;
+    while ((event = client_connection_next_event(&client->connection, &packet, &error)) ==
+           CONNECTION_PACKET) {
+        // The time is taken after the read, because an earlier one would make a pong seem both
+        // quick and ahead.
         if (!replica_receive(client->replica, packet, monotonic_us(), &error)) {
-            news = LINK_BROKEN;
+            event = CONNECTION_BROKEN;
             break;
         }
-        course_note_life(&client->course);
+        reconnector_note_activity(&client->reconnector);
     }
-    if (news == LINK_NOTHING || course_take_fault(&client->course, news, &error)) {
+    if (event == CONNECTION_NOTHING ||
+        reconnector_handle_failure(&client->reconnector, event, &error)) {
         return true;
     }
     client->error = error;
@@ -106,13 +109,14 @@ static bool receive(struct wend_client *client)
 {
     bool more = true;
     for (int round = 0; more && round < SERVICE_ROUND_LIMIT; round++) {
-        uint64_t before = client->link.bytes_received;
-        more = link_service(&client->link);
-        if (client->link.bytes_received > before) {
-            // A large packet may take long to come whole.
-            course_note_life(&client->course);
+        uint64_t before = client->connection.bytes_received;
+        more = client_connection_service(&client->connection);
+        if (client->connection.bytes_received > before) {
+            // Any datagram counts as activity, because a large packet may take long to arrive
+            // whole.
+            reconnector_note_activity(&client->reconnector);
         }
-        if (!take_news(client)) {
+        if (!read_events(client)) {
             return false;
         }
     }
@@ -121,19 +125,19 @@ static bool receive(struct wend_client *client)
 
 static bool send_queued(struct wend_client *client)
 {
-    if (!client->link.connected) {
+    if (!client->connection.connected) {
         return true;
     }
     struct bytes packet;
     bool any = false;
     while (replica_next_packet(client->replica, &packet)) {
-        if (!link_send(&client->link, packet)) {
+        if (!client_connection_send(&client->connection, packet)) {
             return error_set(&client->error, "cannot send");
         }
         any = true;
     }
     if (any) {
-        link_flush(&client->link);
+        client_connection_flush(&client->connection);
     }
     return true;
 }
@@ -141,18 +145,18 @@ static bool send_queued(struct wend_client *client)
 static bool exchange(struct wend_client *client)
 {
     int64_t local_us = monotonic_us();
-    client->course.silence_us += min_i64(local_us - client->polled_us, POLL_GAP_LIMIT_US);
+    client->reconnector.silence_us += min_i64(local_us - client->polled_us, POLL_GAP_LIMIT_US);
     client->polled_us = local_us;
     if (!receive(client)) {
         return false;
     }
     // A ping that waited for the handshake would count that wait in its round trip.
-    if (client->link.connected) {
+    if (client->connection.connected) {
         replica_update(client->replica, monotonic_us());
     } else {
         replica_idle(client->replica, monotonic_us());
     }
-    return send_queued(client) && course_steer(&client->course, &client->error);
+    return send_queued(client) && reconnector_update(&client->reconnector, &client->error);
 }
 
 enum wend_state wend_client_poll(struct wend_client *client)
@@ -172,7 +176,8 @@ void wend_client_wait(struct wend_client *client, int32_t timeout_ms)
         return;
     }
     if (send_queued(client)) {
-        link_wait(&client->link, (int32_t)min_i64(timeout_ms, POLL_GAP_LIMIT_US / US_PER_MS));
+        client_connection_wait(&client->connection,
+                               (int32_t)min_i64(timeout_ms, POLL_GAP_LIMIT_US / US_PER_MS));
     } else {
         close_client(client);
     }
@@ -180,12 +185,12 @@ void wend_client_wait(struct wend_client *client, int32_t timeout_ms)
 
 int wend_client_socket(const struct wend_client *client)
 {
-    return client->link.host ? (int)client->link.host->socket : -1;
+    return client->connection.host ? (int)client->connection.host->socket : -1;
 }
 
 bool wend_client_in_handoff(const struct wend_client *client)
 {
-    return !client->closed && replica_stage(client->replica) != REPLICA_SETTLED;
+    return !client->closed && replica_handoff_state(client->replica) != REPLICA_HANDOFF_NONE;
 }
 
 const char *wend_client_error(const struct wend_client *client)
@@ -205,5 +210,5 @@ double wend_client_round_trip_ms(const struct wend_client *client)
 
 uint64_t wend_client_bytes_received(const struct wend_client *client)
 {
-    return client->link.bytes_received;
+    return client->connection.bytes_received;
 }

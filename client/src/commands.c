@@ -1,5 +1,5 @@
-// The public commands: from metres to messages. A request that the server could not even decode is
-// refused here, where the caller can still tell which call it was.
+// The public commands, which turn arguments in metres into messages. A request that the server
+// could not decode is refused here, where the caller can still tell which call was wrong.
 #include "client/src/arguments.h"
 #include "client/src/handle.h"
 
@@ -8,14 +8,15 @@ enum {
     DIRECTION_LENGTH = 1000 * 1000
 };
 
-// Thousandths. What does not fit, NaN included, becomes a value that no field accepts.
+// Converts to thousandths. A value that does not fit, or NaN, becomes one that no field accepts.
 static int32_t milli(double value)
 {
     double rounded = round(value * 1000);
     return fabs(rounded) < INT32_MAX ? (int32_t)rounded : INT32_MIN;
 }
 
-// Where 0 has a meaning of its own (the default, blocked, paused), nothing else is rounded to it.
+// Converts like `milli`, but rounds no other value to 0. It is for fields where 0 means the
+// default, blocked or paused.
 static int32_t milli_not_zeroed(double value)
 {
     return value != 0 && milli(value) == 0 ? (int32_t)copysign(1, value) : milli(value);
@@ -152,7 +153,7 @@ uint32_t wend_client_bump(struct wend_client *client, uint32_t character, struct
     return submit(client, (struct message){.type = MESSAGE_BUMP, .report = report});
 }
 
-// The outline is the caller's to free.
+// The result borrows `outline`, which the caller frees.
 static struct form form_of(const struct wend_shape *shape, point2_array *outline)
 {
     if (!shape) {

@@ -1,14 +1,14 @@
-// What lies behind the public `struct wend_client`: a replica, its link, and the copies in metres
-// that callers are lent.
+// The inside of the public `struct wend_client`: a replica, its connection, and the results that it
+// lends to the caller.
 #pragma once
 
-#include "client/src/course.h"
+#include "client/src/reconnect.h"
 #include "shared/base/sized.h"
 
 #include <wend/client.h>
 
-// Storage for one path or object that is handed out.
-struct exhibit {
+// The storage for one path or object that is lent to the caller, in metres.
+struct result_storage {
     struct wend_path path;
     struct wend_object object;
     ARRAY(struct wend_point) points;
@@ -16,8 +16,8 @@ struct exhibit {
 
 struct wend_client {
     struct replica *replica;
-    struct link link;
-    struct course course;
+    struct client_connection connection;
+    struct reconnector reconnector;
     int64_t polled_us;
 
     bool closed;
@@ -25,6 +25,6 @@ struct wend_client {
     struct error error;
 
     struct wend_event event;
-    struct exhibit event_exhibit;
-    struct exhibit query_exhibit;
+    struct result_storage event_storage;
+    struct result_storage query_storage;
 };

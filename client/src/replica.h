@@ -1,7 +1,8 @@
 // A client's copy of the world, with no I/O: packets and time go in, packets and events come out.
 //
-// It greets the server, keeps its clock in step, holds the objects and each character's paths, and
-// reports the coming collisions of the characters that it owns. Each frame:
+// The replica sends `hello`, keeps its clock in step with the server's, stores the objects and each
+// character's paths, and reports the coming collisions of the characters that it owns. Each frame,
+// call:
 //
 //     replica_receive() for each packet that came
 //     replica_update()
@@ -12,8 +13,8 @@
 // `local_us` is the caller's own clock in microseconds, from any origin.
 #pragma once
 
-#include "client/src/drawing.h"
-#include "client/src/nodes.h"
+#include "client/src/replica/known_nodes.h"
+#include "client/src/replica/smoothing.h"
 #include "proto/batch.h"
 
 enum {
@@ -31,7 +32,7 @@ struct replica_options {
     bool silent;
     // How far in the past others' characters are drawn.
     int32_t delay_ms;
-    // May be NULL. It is copied.
+    // The token is copied, and may be NULL.
     const char *token;
 };
 
@@ -50,42 +51,44 @@ void replica_update(struct replica *replica, int64_t local_us);
 // Only advances the clock and notices arrivals, while there is no connection.
 void replica_idle(struct replica *replica, int64_t local_us);
 
-// Has the server given it a ticket?
+// Returns true once the server has given the replica a ticket.
 bool replica_can_resume(const struct replica *replica);
 
-// Begins again for a new connection: the next packet holds `hello`, and requests that have no
-// answer are refused as lost. The old view stays until the server's `welcome`.
+// Prepares for a new connection: the next packet holds `hello`, and unanswered requests are refused
+// as lost. The old view stays until the server's `welcome`.
 void replica_reconnect(struct replica *replica);
 
-// Has the server just refused it in a way that another node, or a later try, may not?
+// Returns true if the server's last message was a refusal that another node, or a later try, may
+// not repeat.
 bool replica_may_try_elsewhere(const struct replica *replica);
 
-// Those that `node` and `handoff` have named. The caller adds the first.
-struct nodes *replica_nodes(struct replica *replica);
+// Returns the nodes that `node` and `handoff` messages have named. The caller adds the first node.
+struct known_nodes *replica_nodes(struct replica *replica);
 
 // How far a hand-off to another node has got. The replica stays ready throughout.
-enum replica_stage {
-    REPLICA_SETTLED,
-    // `handoff` has come, and the answers that are due have not.
-    REPLICA_LEAVING,
-    // It awaits the `welcome` of the new node, or of the last one after the new one has failed.
-    REPLICA_DIALLING,
-    REPLICA_RETURNING,
-    // It awaits the rest of the fresh view.
-    REPLICA_ARRIVING,
+enum replica_handoff_state {
+    REPLICA_HANDOFF_NONE,
+    // `handoff` has come, and the replica awaits the answers to its requests.
+    REPLICA_HANDOFF_DRAINING,
+    // The replica awaits `welcome`: from the new node, or from the previous one if that has failed.
+    REPLICA_HANDOFF_CONNECTING,
+    REPLICA_HANDOFF_RETURNING,
+    // The replica awaits the rest of the fresh view.
+    REPLICA_HANDOFF_MERGING,
 };
 
-enum replica_stage replica_stage(const struct replica *replica);
+enum replica_handoff_state replica_handoff_state(const struct replica *replica);
 
-// Is it leaving, with nothing more to wait for?
-bool replica_may_leave(const struct replica *replica);
-// Both begin again for a new connection. The first is for a replica that is leaving, and returns
-// where to connect. The second is for one that is dialling, and must go back to the last node.
-struct node *replica_leave(struct replica *replica);
-void replica_turn_back(struct replica *replica);
+// Returns true if the state is REPLICA_HANDOFF_DRAINING and nothing more is worth waiting for.
+bool replica_handoff_is_due(const struct replica *replica);
+// Both prepare for a new connection. The first needs the state REPLICA_HANDOFF_DRAINING, and
+// returns the new node. The second needs REPLICA_HANDOFF_CONNECTING, and is for going back to the
+// previous node.
+struct known_node *replica_follow_handoff(struct replica *replica);
+void replica_abort_handoff(struct replica *replica);
 
-// Queues a request under a fresh number, which it returns. The number is never 0. Between two
-// connections, it is held until the `welcome`.
+// Queues a request under a fresh number, which it returns and which is never 0. Between two
+// connections, the request is deferred until `welcome`.
 uint32_t replica_send(struct replica *replica, struct message message);
 
 // Takes the next packet for the server. It is valid until the next call of this function.
@@ -118,12 +121,12 @@ bool replica_next_event(struct replica *replica, struct replica_event *event);
 int64_t replica_time_ms(const struct replica *replica);
 int64_t replica_round_trip_us(const struct replica *replica);
 
-// The text of the last message if it was an `error` that answers no request, and otherwise empty.
-// That is how a server says why it closes a connection.
-const char *replica_last_words(const struct replica *replica);
+// Returns the text of the last message if that was an `error` that answers no request, and
+// otherwise an empty text. Such an error is how a server says why it closes a connection.
+const char *replica_close_reason(const struct replica *replica);
 
 bool replica_is_welcomed(const struct replica *replica);
-// Has the whole view arrived?
+// Returns true once the whole view has arrived.
 bool replica_is_ready(const struct replica *replica);
 
 // What these two return is valid until the next packet or update.
@@ -139,19 +142,20 @@ const struct replica_path *replica_path_at(const struct replica *replica, uint32
 size_t replica_character_count(const struct replica *replica);
 size_t replica_object_count(const struct replica *replica);
 
-// Ids in ascending order. `index` is below the count.
+// Both list ids in ascending order. `index` must be below the count.
 uint32_t replica_character_id(const struct replica *replica, size_t index);
 uint32_t replica_object_id(const struct replica *replica, size_t index);
 
 // The message that last described an object, or NULL. It is valid until the next packet.
 const struct message_object *replica_object(const struct replica *replica, uint32_t object);
 
-// Empty if it is not in view. It is valid until the next packet.
+// The data is empty if the character is not in view. It is valid until the next packet.
 struct bytes replica_character_data(const struct replica *replica, uint32_t character);
 
 bool replica_owns(const struct replica *replica, uint32_t character);
 
-// How to draw something at the time of the last update. Smoothing is worked out here, on demand,
-// so what nobody draws costs nothing.
-bool replica_character_pose(struct replica *replica, uint32_t character, struct pose *pose);
-bool replica_object_pose(struct replica *replica, uint32_t object, struct pose *pose);
+// Both give the pose to draw at the time of the last update. Smoothing is worked out on demand, so
+// what is never drawn costs nothing.
+bool replica_character_pose(struct replica *replica, uint32_t character,
+                            struct smoothed_pose *pose);
+bool replica_object_pose(struct replica *replica, uint32_t object, struct smoothed_pose *pose);

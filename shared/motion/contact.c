@@ -8,26 +8,26 @@ enum {
 };
 
 // Micrometres keep the rounding of positions far below the slack.
-struct fine_point {
+struct contact_point_um {
     int64_t x;
     int64_t y;
     int64_t z;
 };
 
-// Both ends are included, and it is empty if `first_us` is the greater.
-struct interval {
+// An interval includes both ends, and is empty if `first_us` is the greater.
+struct contact_interval {
     int64_t first_us;
     int64_t last_us;
 };
 
 // The character's straight move relative to the object's origin.
-struct span {
-    struct interval time;
-    struct fine_point from;
-    struct fine_point to;
+struct contact_span {
+    struct contact_interval time;
+    struct contact_point_um from;
+    struct contact_point_um to;
 };
 
-struct search {
+struct contact_search {
     const struct contact_agent *agent;
     const struct contact_body *body;
     // The grown outline about the origin, built when a span first comes near.
@@ -35,9 +35,10 @@ struct search {
     bool built;
     struct obstacle centred;
     int32_t margin_mm;
-    // Round the origin, and round all the ground that the object ever covers.
+    // The grown object's bounds about its origin, and the bounds of all the ground that it ever
+    // covers.
     struct bounds near;
-    struct bounds territory;
+    struct bounds swept_bounds;
 };
 
 static int32_t margin_of(int32_t radius_mm)
@@ -50,8 +51,8 @@ static bool patrols(const struct contact_body *body)
     return body->patrol && body->patrol->points.count > 0;
 }
 
-static int64_t fine_coordinate(const struct motion_leg *leg, int32_t from, int32_t to,
-                               int64_t time_us)
+static int64_t coordinate_um(const struct motion_leg *leg, int32_t from, int32_t to,
+                             int64_t time_us)
 {
     int64_t start = (int64_t)from * UM_PER_MM;
     if (from == to) {
@@ -61,21 +62,22 @@ static int64_t fine_coordinate(const struct motion_leg *leg, int32_t from, int32
     return start + fixed_divide(whole * (time_us - leg->start_us), leg->end_us - leg->start_us);
 }
 
-static struct fine_point relative_at(const struct motion_leg *walk, const struct motion_leg *ride,
-                                     int64_t time_us)
+static struct contact_point_um relative_at(const struct motion_leg *agent_leg,
+                                           const struct motion_leg *body_leg, int64_t time_us)
 {
-    return (struct fine_point){
-        fine_coordinate(walk, walk->from.x, walk->to.x, time_us) -
-            fine_coordinate(ride, ride->from.x, ride->to.x, time_us),
-        fine_coordinate(walk, walk->from.y, walk->to.y, time_us) -
-            fine_coordinate(ride, ride->from.y, ride->to.y, time_us),
-        fine_coordinate(walk, walk->from.z, walk->to.z, time_us) -
-            fine_coordinate(ride, ride->from.z, ride->to.z, time_us),
+    return (struct contact_point_um){
+        coordinate_um(agent_leg, agent_leg->from.x, agent_leg->to.x, time_us) -
+            coordinate_um(body_leg, body_leg->from.x, body_leg->to.x, time_us),
+        coordinate_um(agent_leg, agent_leg->from.y, agent_leg->to.y, time_us) -
+            coordinate_um(body_leg, body_leg->from.y, body_leg->to.y, time_us),
+        coordinate_um(agent_leg, agent_leg->from.z, agent_leg->to.z, time_us) -
+            coordinate_um(body_leg, body_leg->from.z, body_leg->to.z, time_us),
     };
 }
 
 // Narrows `kept` to where a quantity that changes linearly over the span is positive.
-static bool keep_positive(const struct span *span, int128 first, int128 last, struct interval *kept)
+static bool keep_positive(const struct contact_span *span, int128 first, int128 last,
+                          struct contact_interval *kept)
 {
     if (first <= 0 && last <= 0) {
         return false;
@@ -92,8 +94,8 @@ static bool keep_positive(const struct span *span, int128 first, int128 last, st
     return kept->first_us <= kept->last_us;
 }
 
-static bool keep_between(const struct span *span, int64_t from_um, int64_t to_um, int64_t low_mm,
-                         int64_t high_mm, struct interval *kept)
+static bool keep_between(const struct contact_span *span, int64_t from_um, int64_t to_um,
+                         int64_t low_mm, int64_t high_mm, struct contact_interval *kept)
 {
     int64_t low_um = low_mm * UM_PER_MM;
     int64_t high_um = high_mm * UM_PER_MM;
@@ -101,22 +103,23 @@ static bool keep_between(const struct span *span, int64_t from_um, int64_t to_um
            keep_positive(span, high_um - from_um, high_um - to_um, kept);
 }
 
-static bool keep_in_bounds(const struct span *span, struct bounds bounds, struct interval *kept)
+static bool keep_in_bounds(const struct contact_span *span, struct bounds bounds,
+                           struct contact_interval *kept)
 {
     return keep_between(span, span->from.x, span->to.x, bounds.min.x, bounds.max.x, kept) &&
            keep_between(span, span->from.z, span->to.z, bounds.min.z, bounds.max.z, kept);
 }
 
-// Positive on the left of the edge from `a` to `b`, which is the inside.
-static int128 depth(struct point2 a, struct point2 b, struct fine_point point)
+// The result is positive on the left of the edge from `a` to `b`, which is the inside.
+static int128 depth(struct point2 a, struct point2 b, struct contact_point_um point)
 {
     struct point2 along = point2_sub(b, a);
     return (int128)along.z * (point.x - (int64_t)a.x * UM_PER_MM) -
            (int128)along.x * (point.z - (int64_t)a.z * UM_PER_MM);
 }
 
-static bool keep_in_piece(const struct span *span, const struct outline *outline,
-                          const struct outline_piece *piece, struct interval *kept)
+static bool keep_in_piece(const struct contact_span *span, const struct outline *outline,
+                          const struct outline_piece *piece, struct contact_interval *kept)
 {
     if (!keep_in_bounds(span, piece->bounds, kept)) {
         return false;
@@ -132,9 +135,9 @@ static bool keep_in_piece(const struct span *span, const struct outline *outline
     return true;
 }
 
-static int64_t first_in_span_us(struct search *search, const struct span *span)
+static int64_t first_in_span_us(struct contact_search *search, const struct contact_span *span)
 {
-    struct interval near = span->time;
+    struct contact_interval near = span->time;
     if (!keep_between(span, span->from.y, span->to.y, -search->agent->headroom_mm,
                       search->centred.shape->size_mm.y, &near) ||
         !keep_in_bounds(span, search->near, &near)) {
@@ -146,7 +149,7 @@ static int64_t first_in_span_us(struct search *search, const struct span *span)
     }
     int64_t first_us = CONTACT_NEVER;
     for (size_t i = 0; i < search->outline->pieces.count; i++) {
-        struct interval inside = near;
+        struct contact_interval inside = near;
         if (keep_in_piece(span, search->outline, &search->outline->pieces.items[i], &inside)) {
             first_us = min_i64(first_us, inside.first_us);
         }
@@ -163,26 +166,27 @@ static struct motion_leg body_leg_at(const struct contact_body *body, int64_t ti
 }
 
 // Follows the object through a time in which the character keeps to one leg.
-static int64_t first_on_leg_us(struct search *search, const struct motion_leg *walk,
-                               struct interval time)
+static int64_t first_on_leg_us(struct contact_search *search, const struct motion_leg *agent_leg,
+                               struct contact_interval time)
 {
-    if (!bounds_meet(bounds_of(plan_of(walk->from), plan_of(walk->to)), search->territory)) {
+    if (!bounds_meet(bounds_of(plan_of(agent_leg->from), plan_of(agent_leg->to)),
+                     search->swept_bounds)) {
         return CONTACT_NEVER;
     }
-    if (point3_equal(walk->from, walk->to) && patrols(search->body)) {
-        // One who stands clear through a whole lap stands clear for good.
+    if (point3_equal(agent_leg->from, agent_leg->to) && patrols(search->body)) {
+        // A character that stands clear through a whole lap of the patrol stays clear for ever.
         const struct motion *patrol = search->body->patrol;
         int64_t lap_start_us = max_i64(time.first_us, patrol->start_ms * US_PER_MS);
         time.last_us = min_i64(time.last_us, lap_start_us + ARRAY_LAST(patrol->offsets_us));
     }
     int64_t first_us = CONTACT_NEVER;
     do {
-        struct motion_leg ride = body_leg_at(search->body, time.first_us);
-        int64_t last_us = min_i64(ride.end_us, time.last_us);
-        struct span span = {
+        struct motion_leg body_leg = body_leg_at(search->body, time.first_us);
+        int64_t last_us = min_i64(body_leg.end_us, time.last_us);
+        struct contact_span span = {
             .time = {time.first_us, last_us},
-            .from = relative_at(walk, &ride, time.first_us),
-            .to = relative_at(walk, &ride, last_us),
+            .from = relative_at(agent_leg, &body_leg, time.first_us),
+            .to = relative_at(agent_leg, &body_leg, last_us),
         };
         first_us = first_in_span_us(search, &span);
         time.first_us = last_us;
@@ -190,10 +194,11 @@ static int64_t first_on_leg_us(struct search *search, const struct motion_leg *w
     return first_us;
 }
 
-static struct search start_search(struct outline *scratch, const struct contact_agent *agent,
-                                  const struct contact_body *body)
+static struct contact_search start_search(struct outline *scratch,
+                                          const struct contact_agent *agent,
+                                          const struct contact_body *body)
 {
-    struct search search = {
+    struct contact_search search = {
         .agent = agent,
         .body = body,
         .outline = scratch,
@@ -204,7 +209,7 @@ static struct search start_search(struct outline *scratch, const struct contact_
     search.near = obstacle_bounds(&search.centred, search.margin_mm);
     struct point2 at = plan_of(body->obstacle.at);
     struct bounds origins = patrols(body) ? body->patrol->bounds : bounds_of(at, at);
-    search.territory = bounds_swept(search.near, origins);
+    search.swept_bounds = bounds_swept(search.near, origins);
     return search;
 }
 
@@ -221,20 +226,20 @@ int64_t contact_first_ms(struct outline *scratch, const struct contact_agent *ag
                          const struct contact_body *body, int64_t from_ms, int64_t until_ms)
 {
     const struct motion *path = agent->path;
-    struct search search = start_search(scratch, agent, body);
-    if (!bounds_meet(path->bounds, search.territory)) {
+    struct contact_search search = start_search(scratch, agent, body);
+    if (!bounds_meet(path->bounds, search.swept_bounds)) {
         return CONTACT_NEVER;
     }
     int64_t time_us = min_i64(from_ms, MOTION_TIME_LIMIT_MS) * US_PER_MS;
     int64_t until_us = min_i64(until_ms, MOTION_TIME_LIMIT_MS) * US_PER_MS;
     while (time_us <= until_us) {
-        struct motion_leg walk = motion_leg_at(path, time_us);
-        struct interval time = {time_us, min_i64(walk.end_us, until_us)};
-        int64_t first_us = first_on_leg_us(&search, &walk, time);
+        struct motion_leg agent_leg = motion_leg_at(path, time_us);
+        struct contact_interval time = {time_us, min_i64(agent_leg.end_us, until_us)};
+        int64_t first_us = first_on_leg_us(&search, &agent_leg, time);
         if (first_us != CONTACT_NEVER) {
             return first_us / US_PER_MS;
         }
-        time_us = walk.end_us;
+        time_us = agent_leg.end_us;
     }
     return CONTACT_NEVER;
 }

@@ -1,4 +1,4 @@
-// When a character on a path first touches a still or patrolling object.
+// Finds when a character on a path first touches a still or patrolling object.
 //
 // A client reports what this finds, and the server checks it with the same function.
 //
@@ -17,7 +17,8 @@ enum {
 };
 
 struct contact_agent {
-    // Not empty. The character waits at its first point before it, and at its last one after it.
+    // The path must not be empty. The character waits at its first point before the start, and at
+    // its last point after the end.
     const struct motion *path;
     int32_t radius_mm;
     int32_t headroom_mm;

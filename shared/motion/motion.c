@@ -3,7 +3,7 @@
 #include <assert.h>
 
 enum {
-    // Bounds the legs that a patrol covers in a given time, and so the cost of a contact test.
+    // This bounds how many legs a patrol covers in a given time, and so the cost of a contact test.
     SHORTEST_PATROL_LEG_US = 1000,
 };
 
@@ -74,7 +74,7 @@ struct motion_plan motion_plan_of(const struct motion *motion)
     };
 }
 
-// The first index whose offset lies after `offset_us`. The last one's does.
+// Returns the first index whose offset lies after `offset_us`. The last offset must do so.
 static size_t next_index(const struct motion *motion, int64_t offset_us)
 {
     size_t low = 1;

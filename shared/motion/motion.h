@@ -17,11 +17,11 @@ enum {
     MOTION_DEFAULT_SPEED_MM_S = 4000,
 };
 
-// A motion as it is given and sent. It borrows its points.
+// The description of a motion, as it is given and sent. It borrows its points.
 struct motion_plan {
-    // Until then, whatever moves waits at the first point.
+    // Until this time, whatever moves waits at the first point.
     int64_t start_ms;
-    // Along the 3D legs. At least 1, unless there is only one point.
+    // The speed along the 3D legs. It is at least 1, unless there is only one point.
     int32_t speed_mm_s;
     const struct point3 *points;
     size_t count;
@@ -36,7 +36,7 @@ struct motion {
     point3_array points;
     // How long after the start each point is reached. A patrol has one more: its period.
     ARRAY(int64_t) offsets_us;
-    // Holds every point.
+    // The bounds of all the points.
     struct bounds bounds;
 };
 
@@ -65,7 +65,7 @@ struct motion_plan motion_plan_of(const struct motion *motion);
 // The position, to the nearest millimetre.
 struct point3 motion_position(const struct motion *motion, int64_t time_ms);
 
-// The leg or wait that holds an instant. Mind the unit.
+// Returns the leg or wait that holds an instant, which is given in microseconds.
 struct motion_leg motion_leg_at(const struct motion *motion, int64_t time_us);
 // The position at a time that the leg holds.
 struct point3 motion_leg_position(const struct motion_leg *leg, int64_t time_ms);

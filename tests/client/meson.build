@@ -1,10 +1,10 @@
-foreach name : ['drawing', 'replica', 'resume', 'server_clock']
-  sources = ['test_@0@.c'.format(name), 'stage.c']
+foreach name : ['replica', 'resume', 'server_clock', 'smoothing']
+  sources = ['test_@0@.c'.format(name), 'replica_fixture.c']
   test(name, executable('test_' + name, sources, dependencies: [test_dep, replica_dep]), suite: 'client')
 endforeach
 
 foreach name : ['connection', 'handoff']
-  sources = ['test_@0@.c'.format(name), 'line.c']
+  sources = ['test_@0@.c'.format(name), 'mock_server.c']
   program = executable('test_' + name, sources, dependencies: [test_dep, client_dep, proto_dep, enet_dep])
   test(name, program, suite: 'client', timeout: 120)
 endforeach
@@ -14,7 +14,7 @@ test(
   executable(
     'test_cleartext',
     'test_cleartext.c',
-    'line.c',
+    'mock_server.c',
     link_args: '-Wl,--wrap=enet_host_connect',
     dependencies: [test_dep, client_dep, proto_dep, enet_dep],
   ),

@@ -3,7 +3,7 @@
 // Every connect is diverted to the test's own host on loopback, so the far address is only a
 // number.
 #include "proto/address.h"
-#include "tests/client/line.h"
+#include "tests/client/mock_server.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -34,71 +34,72 @@ ENetPeer *divert_connect(ENetHost *host, const ENetAddress *address, size_t chan
 static int set_up(void **state)
 {
     far_connects = 0;
-    *state = line_create(NULL);
+    *state = mock_server_create(NULL);
     return 0;
 }
 
 static int tear_down(void **state)
 {
-    struct line *line = *state;
-    wend_client_destroy(line->client);
-    line_destroy(line);
+    struct mock_server *server = *state;
+    wend_client_destroy(server->client);
+    mock_server_destroy(server);
     return 0;
 }
 
-static void open_client(struct line *line, const char *host, const char *token, uint64_t flags)
+static void open_client(struct mock_server *server, const char *host, const char *token,
+                        uint64_t flags)
 {
     char address[64];
-    snprintf(address, sizeof address, "%s:%u", host, line->host->address.port);
-    wend_client_destroy(line->client);
-    line->client = wend_client_create(&(struct wend_client_options){
+    snprintf(address, sizeof address, "%s:%u", host, server->host->address.port);
+    wend_client_destroy(server->client);
+    server->client = wend_client_create(&(struct wend_client_options){
         sizeof(struct wend_client_options), address, .token = token, .flags = flags});
 }
 
-static const struct message_hello *await_hello(struct line *line)
+static const struct message_hello *await_hello(struct mock_server *server)
 {
-    free(line->hello);
-    line->hello = NULL;
-    for (int64_t since_us = monotonic_us(); !line->hello;) {
-        pump(line, since_us);
+    free(server->hello);
+    server->hello = NULL;
+    for (int64_t since_us = monotonic_us(); !server->hello;) {
+        pump(server, since_us);
     }
-    return &line->hello->hello;
+    return &server->hello->hello;
 }
 
 static void token_with_no_key_is_not_sent_to_another_machine(void **state)
 {
-    struct line *line = *state;
-    open_client(line, FAR_HOST, PLAIN_TOKEN, 0);
-    assert_int_equal(wend_client_poll(line->client), WEND_STATE_CLOSED);
-    assert_non_null(strstr(wend_client_error(line->client), "would travel unencrypted"));
+    struct mock_server *server = *state;
+    open_client(server, FAR_HOST, PLAIN_TOKEN, 0);
+    assert_int_equal(wend_client_poll(server->client), WEND_STATE_CLOSED);
+    assert_non_null(strstr(wend_client_error(server->client), "would travel unencrypted"));
     assert_int_equal(far_connects, 0);
-    open_client(line, FAR_HOST, KEYED_TOKEN, 0);
-    open_client(line, FAR_HOST, NULL, 0);
+    open_client(server, FAR_HOST, KEYED_TOKEN, 0);
+    open_client(server, FAR_HOST, NULL, 0);
     assert_int_equal(far_connects, 2);
 }
 
 static void flag_lets_it_go_in_the_clear(void **state)
 {
-    struct line *line = *state;
-    open_client(line, FAR_HOST, PLAIN_TOKEN, WEND_CLIENT_ALLOW_CLEARTEXT);
-    assert_string_equal(await_hello(line)->token, PLAIN_TOKEN);
-    open_client(line, FAR_HOST, PLAIN_TOKEN, 2 * WEND_CLIENT_ALLOW_CLEARTEXT);
-    assert_non_null(strstr(wend_client_error(line->client), "flags"));
+    struct mock_server *server = *state;
+    open_client(server, FAR_HOST, PLAIN_TOKEN, WEND_CLIENT_ALLOW_CLEARTEXT);
+    assert_string_equal(await_hello(server)->token, PLAIN_TOKEN);
+    open_client(server, FAR_HOST, PLAIN_TOKEN, 2 * WEND_CLIENT_ALLOW_CLEARTEXT);
+    assert_non_null(strstr(wend_client_error(server->client), "flags"));
 }
 
 static void handoff_does_not_lead_it_off_this_machine(void **state)
 {
-    struct line *line = *state;
-    open_client(line, "127.0.0.1", PLAIN_TOKEN, 0);
-    await_hello(line);
+    struct mock_server *server = *state;
+    open_client(server, "127.0.0.1", PLAIN_TOKEN, 0);
+    await_hello(server);
     const struct message messages[] = {
         {MESSAGE_WELCOME, .welcome = {PROTO_VERSION, .headroom_mm = 1800, .ticket = "own"}},
         {.type = MESSAGE_READY},
         {MESSAGE_HANDOFF,
-         .node = {FAR_HOST, line->host->address.port, .url = "ws:", .ticket = "once"}},
+         .node = {FAR_HOST, server->host->address.port, .url = "ws:", .ticket = "once"}},
     };
-    say_all(line, messages, COUNT_OF(messages));
-    assert_string_equal(await_hello(line)->ticket, "own");
+    send_batch(server, messages, COUNT_OF(messages));
+    assert_string_equal(await_hello(server)->ticket, "own");
     assert_int_equal(far_connects, 0);
 }
 

@@ -1,44 +1,44 @@
-// The public library over real sockets, against a bare ENet host that the test speaks for.
-#include "tests/client/line.h"
+// The public library over real sockets, against a mock server.
+#include "tests/client/mock_server.h"
 
 #include <string.h>
 
 static int set_up(void **state)
 {
-    struct line *line = line_create(NULL);
-    struct wend_client_options options = {sizeof options, line->address, .role = WEND_ROLE_HOST,
+    struct mock_server *server = mock_server_create(NULL);
+    struct wend_client_options options = {sizeof options, server->address, .role = WEND_ROLE_HOST,
                                           .timeout_ms = 60000};
-    line->client = wend_client_create(&options);
-    assert_int_equal(await_request(line, 0)->hello.role, ROLE_HOST);
-    *state = line;
+    server->client = wend_client_create(&options);
+    assert_int_equal(await_request(server, 0)->hello.role, ROLE_HOST);
+    *state = server;
     return 0;
 }
 
 static int tear_down(void **state)
 {
-    struct line *line = *state;
-    wend_client_destroy(line->client);
-    line_destroy(line);
+    struct mock_server *server = *state;
+    wend_client_destroy(server->client);
+    mock_server_destroy(server);
     return 0;
 }
 
 static void commands_arrive_in_millimetres(void **state)
 {
-    struct line *line = *state;
-    struct wend_client *client = line->client;
+    struct mock_server *server = *state;
+    struct wend_client *client = server->client;
     struct wend_point spot = {1.2345, WEND_TOPMOST, -2};
     struct point3 spot_mm = {1235, POINT_TOPMOST, -2000};
     struct wend_join_options join = {sizeof join, &spot, .radius = 0.0001};
-    const struct message *got = await_request(line, wend_client_join(client, &join));
+    const struct message *got = await_request(server, wend_client_join(client, &join));
     assert_true(point3_equal(got->join.start, spot_mm) && got->join.radius_mm == 1);
-    got = await_request(line, wend_client_teleport(client, 7, spot));
+    got = await_request(server, wend_client_teleport(client, 7, spot));
     assert_true(got->type == MESSAGE_TELEPORT && point3_equal(got->command.to, spot_mm));
-    got = await_request(line, wend_client_steer(client, 7, 3e-9, -4e-9));
+    got = await_request(server, wend_client_steer(client, 7, 3e-9, -4e-9));
     assert_true(point2_equal(got->command.direction, (struct point2){600000, -800000}));
-    assert_int_equal(await_request(line, wend_client_steer(client, 7, 0, 0))->type, MESSAGE_STOP);
-    got = await_request(line, wend_client_follow(client, 7, 8, 2.5));
+    assert_int_equal(await_request(server, wend_client_steer(client, 7, 0, 0))->type, MESSAGE_STOP);
+    got = await_request(server, wend_client_follow(client, 7, 8, 2.5));
     assert_true(got->command.target == 8 && got->command.distance_mm == 2500);
-    got = await_request(line, wend_client_find_random(client, spot, 9, 77, 0.4));
+    got = await_request(server, wend_client_find_random(client, spot, 9, 77, 0.4));
     assert_true(got->query.radius_mm == 400 && got->query.range_mm == 9000);
     assert_int_equal(got->query.seed, 77);
 
@@ -46,7 +46,7 @@ static void commands_arrive_in_millimetres(void **state)
     struct wend_shape shape = {WEND_SHAPE_OUTLINE, {0, 2, 0}, wedge, 3};
     double yaw = 735;
     struct wend_put put = {sizeof put, "wedge", .shape = &shape, .yaw = &yaw, .patrol = wedge};
-    got = await_request(line, wend_client_put(client, &put));
+    got = await_request(server, wend_client_put(client, &put));
     assert_true(got->put.form.outline[2].x == 1000 && got->put.yaw_mdeg == 15000);
     assert_true(!got->put.has_at && got->put.has_patrol && got->put.patrol.count == 0);
 }
@@ -61,7 +61,7 @@ static void assert_fault(struct wend_client *client, uint32_t request, const cha
 
 static void bad_arguments_are_refused_at_the_call(void **state)
 {
-    struct wend_client *client = ((struct line *)*state)->client;
+    struct wend_client *client = ((struct mock_server *)*state)->client;
     const struct wend_point far = {1e300, 0, 0};
     const struct wend_point near = {0, 0, 0};
     assert_fault(client, wend_client_move(client, 7, (struct wend_point){0, NAN, 0}),
@@ -87,7 +87,7 @@ static void bad_arguments_are_refused_at_the_call(void **state)
     assert_int_not_equal(wend_client_stop(client, 7), 0);
 }
 
-// Exactly that much on the heap, so that a sanitizer sees any read beyond it.
+// Returns a copy of exactly `size` bytes on the heap, so that a sanitizer sees any read beyond it.
 static void *resized(const void *given, size_t given_size, size_t size)
 {
     size_t *copy = memory_alloc(size, 1);
@@ -98,32 +98,32 @@ static void *resized(const void *given, size_t given_size, size_t size)
 
 static void fields_that_an_older_struct_lacks_are_defaults(void **state)
 {
-    struct line *line = *state;
+    struct mock_server *server = *state;
     struct wend_join_options join = {.radius = 1, .speed = 9};
     void *older = resized(&join, sizeof join, offsetof(struct wend_join_options, speed));
-    const struct message *got = await_request(line, wend_client_join(line->client, older));
+    const struct message *got = await_request(server, wend_client_join(server->client, older));
     assert_true(got->join.radius_mm == 1000 && got->join.speed_mm_s == 0);
     free(older);
 
     struct wend_put put = {.name = "crate", .model = "box"};
     older = resized(&put, sizeof put, offsetof(struct wend_put, model));
-    got = await_request(line, wend_client_put(line->client, older));
+    got = await_request(server, wend_client_put(server->client, older));
     assert_string_equal(got->put.name, "crate");
     assert_null(got->put.model);
     free(older);
 
-    struct wend_client_options options = {.address = line->address, .role = WEND_ROLE_HOST};
+    struct wend_client_options options = {.address = server->address, .role = WEND_ROLE_HOST};
     older = resized(&options, sizeof options, offsetof(struct wend_client_options, role));
-    wend_client_destroy(line->client);
-    line->client = wend_client_create(older);
-    assert_int_equal(await_request(line, 0)->hello.role, ROLE_PLAYER);
+    wend_client_destroy(server->client);
+    server->client = wend_client_create(older);
+    assert_int_equal(await_request(server, 0)->hello.role, ROLE_PLAYER);
     free(older);
 }
 
 static void a_newer_struct_is_refused_only_if_it_sets_a_new_field(void **state)
 {
-    struct line *line = *state;
-    struct wend_client_options options = {.address = line->address};
+    struct mock_server *server = *state;
+    struct wend_client_options options = {.address = server->address};
     struct wend_join_options join = {0};
     struct wend_put put = {.name = "crate"};
     const size_t size = 256;
@@ -136,75 +136,78 @@ static void a_newer_struct_is_refused_only_if_it_sets_a_new_field(void **state)
         struct wend_client *client = wend_client_create((void *)newer[0]);
         assert_int_equal(strstr(wend_client_error(client), "too old") != NULL, is_set);
         wend_client_destroy(client);
-        assert_int_equal(wend_client_join(line->client, (void *)newer[1]) == 0, is_set);
-        assert_int_equal(wend_client_put(line->client, (void *)newer[2]) == 0, is_set);
+        assert_int_equal(wend_client_join(server->client, (void *)newer[1]) == 0, is_set);
+        assert_int_equal(wend_client_put(server->client, (void *)newer[2]) == 0, is_set);
     }
-    assert_non_null(strstr(wend_client_error(line->client), "too old"));
-    assert_int_not_equal(wend_client_remove(line->client, "crate"), 0);
-    assert_string_equal(wend_client_error(line->client), "");
+    assert_non_null(strstr(wend_client_error(server->client), "too old"));
+    assert_int_not_equal(wend_client_remove(server->client, "crate"), 0);
+    assert_string_equal(wend_client_error(server->client), "");
     for (size_t i = 0; i < COUNT_OF(newer); i++) {
         free(newer[i]);
     }
 }
 
-static void news_and_answers_come_out_in_metres(void **state)
+static void updates_and_answers_come_out_in_metres(void **state)
 {
-    struct line *line = *state;
+    struct mock_server *server = *state;
     const struct point2 wedge[] = {{0, 0}, {0, 500}, {500, 0}};
     const struct point3 rails[] = {{1000, 0, 0}, {9000, 0, 0}};
-    say(line, (struct message){MESSAGE_CLOCK, .clock = {1000, 0}});
-    say(line, (struct message){MESSAGE_OBJECT, .object = {3,
-                                                          "cart",
-                                                          true,
-                                                          {FORM_OUTLINE, {0, 90, 0}, wedge, 3},
-                                                          .patrol = {0, 2000, rails, 2}}});
-    const struct wend_object *cart = await_event(line, WEND_EVENT_OBJECT)->object;
+    send_message(server, (struct message){MESSAGE_CLOCK, .clock = {1000, 0}});
+    send_message(server,
+                 (struct message){MESSAGE_OBJECT, .object = {3,
+                                                             "cart",
+                                                             true,
+                                                             {FORM_OUTLINE, {0, 90, 0}, wedge, 3},
+                                                             .patrol = {0, 2000, rails, 2}}});
+    const struct wend_object *cart = await_event(server, WEND_EVENT_OBJECT)->object;
     assert_true(cart->shape.outline[2].x == 0.5 && cart->patrol[1].x == 9);
     uint32_t id = 0;
     struct wend_pose pose;
-    assert_int_equal(wend_client_objects(line->client, &id, 1), 1);
-    assert_string_equal(wend_client_object(line->client, id)->name, "cart");
-    assert_true(wend_client_sample_object(line->client, id, &pose) && pose.position.x == 3);
-    say(line, (struct message){MESSAGE_HIT, 4, .hit = {HIT_WALL, {1, 2, 3}, .along = {50, 0}}});
-    const struct wend_event *hit = await_event(line, WEND_EVENT_HIT);
+    assert_int_equal(wend_client_objects(server->client, &id, 1), 1);
+    assert_string_equal(wend_client_object(server->client, id)->name, "cart");
+    assert_true(wend_client_sample_object(server->client, id, &pose) && pose.position.x == 3);
+    send_message(server,
+                 (struct message){MESSAGE_HIT, 4, .hit = {HIT_WALL, {1, 2, 3}, .along = {50, 0}}});
+    const struct wend_event *hit = await_event(server, WEND_EVENT_HIT);
     assert_true(hit->request == 4 && hit->hit == WEND_HIT_WALL && hit->normal.z == -1);
 }
 
 static void a_path_larger_than_many_datagrams_arrives_whole(void **state)
 {
-    struct line *line = *state;
+    struct mock_server *server = *state;
     static struct point3 points[100000];
     for (int32_t i = 0; i < (int32_t)COUNT_OF(points); i++) {
         points[i] = (struct point3){i * 1000, 0, i % 2 * 1000};
     }
-    say(line, (struct message){MESSAGE_CHARACTER, .character = {7, .radius_mm = 400}});
-    say(line, (struct message){MESSAGE_PATH, .path = {7, .motion = {0, 1, points, 100000}}});
-    const struct wend_path *path = await_event(line, WEND_EVENT_PATH)->path;
+    send_message(server, (struct message){MESSAGE_CHARACTER, .character = {7, .radius_mm = 400}});
+    send_message(server,
+                 (struct message){MESSAGE_PATH, .path = {7, .motion = {0, 1, points, 100000}}});
+    const struct wend_path *path = await_event(server, WEND_EVENT_PATH)->path;
     assert_int_equal(path->point_count, 100000);
     assert_true(path->points[99999].x == 99999);
-    assert_true(wend_client_bytes_received(line->client) > 400000);
+    assert_true(wend_client_bytes_received(server->client) > 400000);
 }
 
 static void a_refusal_closes_the_client_with_its_cause(void **state)
 {
-    struct line *line = *state;
-    say(line, (struct message){MESSAGE_ERROR, .error = {REFUSAL_LIMIT, "it is full"}});
-    enet_peer_disconnect_later(line->peer, 0);
-    assert_int_equal(await_event(line, WEND_EVENT_REFUSED)->refusal, WEND_REFUSAL_LIMIT);
-    assert_non_null(strstr(await_event(line, WEND_EVENT_CLOSED)->text, "it is full"));
-    assert_null(wend_client_next_event(line->client));
-    assert_int_equal(wend_client_stop(line->client, 1), 0);
-    assert_int_equal(wend_client_poll(line->client), WEND_STATE_CLOSED);
+    struct mock_server *server = *state;
+    send_message(server, (struct message){MESSAGE_ERROR, .error = {REFUSAL_LIMIT, "it is full"}});
+    enet_peer_disconnect_later(server->peer, 0);
+    assert_int_equal(await_event(server, WEND_EVENT_REFUSED)->refusal, WEND_REFUSAL_LIMIT);
+    assert_non_null(strstr(await_event(server, WEND_EVENT_CLOSED)->text, "it is full"));
+    assert_null(wend_client_next_event(server->client));
+    assert_int_equal(wend_client_stop(server->client, 1), 0);
+    assert_int_equal(wend_client_poll(server->client), WEND_STATE_CLOSED);
 }
 
-static void a_farewell_and_a_silence_are_told_apart(void **state)
+static void a_disconnect_and_a_silence_are_told_apart(void **state)
 {
-    struct line *line = *state;
-    say(line, (struct message){MESSAGE_WELCOME, .welcome = {.version = PROTO_VERSION}});
-    say(line, (struct message){MESSAGE_ERROR, .error = {REFUSAL_LIMIT, "too slow"}});
-    enet_peer_disconnect_later(line->peer, 0);
-    assert_non_null(strstr(await_event(line, WEND_EVENT_CLOSED)->text, "connection: too slow"));
-    struct wend_client_options options = {sizeof options, line->address, .timeout_ms = 50};
+    struct mock_server *server = *state;
+    send_message(server, (struct message){MESSAGE_WELCOME, .welcome = {.version = PROTO_VERSION}});
+    send_message(server, (struct message){MESSAGE_ERROR, .error = {REFUSAL_LIMIT, "too slow"}});
+    enet_peer_disconnect_later(server->peer, 0);
+    assert_non_null(strstr(await_event(server, WEND_EVENT_CLOSED)->text, "connection: too slow"));
+    struct wend_client_options options = {sizeof options, server->address, .timeout_ms = 50};
     struct wend_client *ignored = wend_client_create(&options);
     while (wend_client_poll(ignored) != WEND_STATE_CLOSED) {
         wend_client_wait(ignored, 10);
@@ -215,16 +218,17 @@ static void a_farewell_and_a_silence_are_told_apart(void **state)
 
 static void a_client_that_was_dropped_as_slow_comes_back_with_its_ticket(void **state)
 {
-    struct line *line = *state;
-    say(line, (struct message){MESSAGE_WELCOME, .welcome = {PROTO_VERSION, .ticket = "again"}});
-    uint32_t request = wend_client_stop(line->client, 1);
-    await_request(line, request);
-    enet_peer_disconnect_later(line->peer, PROTO_DISCONNECT_BEHIND);
-    await_event(line, WEND_EVENT_RECONNECTING);
-    const struct wend_event *lost = await_event(line, WEND_EVENT_REFUSED);
+    struct mock_server *server = *state;
+    send_message(server,
+                 (struct message){MESSAGE_WELCOME, .welcome = {PROTO_VERSION, .ticket = "again"}});
+    uint32_t request = wend_client_stop(server->client, 1);
+    await_request(server, request);
+    enet_peer_disconnect_later(server->peer, PROTO_DISCONNECT_BEHIND);
+    await_event(server, WEND_EVENT_RECONNECTING);
+    const struct wend_event *lost = await_event(server, WEND_EVENT_REFUSED);
     assert_int_equal(lost->request, request);
     assert_int_equal(lost->refusal, WEND_REFUSAL_LOST);
-    assert_string_equal(await_request(line, 0)->hello.ticket, "again");
+    assert_string_equal(await_request(server, 0)->hello.ticket, "again");
 }
 
 static void malformed_addresses_close_the_client_at_once(void **state)
@@ -251,10 +255,10 @@ int main(void)
         LINE_TEST(bad_arguments_are_refused_at_the_call),
         LINE_TEST(fields_that_an_older_struct_lacks_are_defaults),
         LINE_TEST(a_newer_struct_is_refused_only_if_it_sets_a_new_field),
-        LINE_TEST(news_and_answers_come_out_in_metres),
+        LINE_TEST(updates_and_answers_come_out_in_metres),
         LINE_TEST(a_path_larger_than_many_datagrams_arrives_whole),
         LINE_TEST(a_refusal_closes_the_client_with_its_cause),
-        LINE_TEST(a_farewell_and_a_silence_are_told_apart),
+        LINE_TEST(a_disconnect_and_a_silence_are_told_apart),
         LINE_TEST(a_client_that_was_dropped_as_slow_comes_back_with_its_ticket),
         LINE_TEST(malformed_addresses_close_the_client_at_once),
     };

@@ -1,5 +1,5 @@
-// A client among three nodes that the test speaks for. It begins at the first, and owns MINE.
-#include "tests/client/line.h"
+// A client among three mock nodes. It begins at the first, and owns MINE.
+#include "tests/client/mock_server.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -12,16 +12,16 @@ enum {
     END_COST = 999,
 };
 
-#define SAY(line, ...) \
-    say_all(line, (struct message[]){__VA_ARGS__}, COUNT_OF(((struct message[]){__VA_ARGS__})))
+#define SAY(server, ...) \
+    send_batch(server, (struct message[]){__VA_ARGS__}, COUNT_OF(((struct message[]){__VA_ARGS__})))
 
 static const struct message READY = {.type = MESSAGE_READY};
 static const struct message OWNED = {MESSAGE_JOINED, .character.id = MINE};
-static const struct point3 STROLL[] = {{0, 0, 0}, {400000, 0, 0}};
+static const struct point3 WALK[] = {{0, 0, 0}, {400000, 0, 0}};
 
-static struct line *a;
-static struct line *b;
-static struct line *c;
+static struct mock_server *a;
+static struct mock_server *b;
+static struct mock_server *c;
 static struct wend_client *client;
 
 static struct message welcome(const char *ticket)
@@ -38,7 +38,7 @@ static struct message character(uint32_t id)
 static struct message path(uint32_t id, uint32_t seq)
 {
     return (struct message){MESSAGE_PATH,
-                            .path = {id, seq, REASON_MOVE, .motion = {START_MS, 4000, STROLL, 2}}};
+                            .path = {id, seq, REASON_MOVE, .motion = {START_MS, 4000, WALK, 2}}};
 }
 
 static struct message object(uint32_t number, const char *name, int32_t x_mm, int32_t z_mm)
@@ -63,27 +63,27 @@ static struct message refusal(enum refusal code)
     return (struct message){MESSAGE_ERROR, .error = {code, "no"}};
 }
 
-static struct message node(const struct line *line)
+static struct message node(const struct mock_server *server)
 {
     return (struct message){MESSAGE_NODE,
-                            .node = {"127.0.0.1", line->host->address.port, .url = "ws:"}};
+                            .node = {"127.0.0.1", server->host->address.port, .url = "ws:"}};
 }
 
-static struct message handoff(const struct line *line, uint32_t id)
+static struct message handoff(const struct mock_server *server, uint32_t id)
 {
     return (struct message){MESSAGE_HANDOFF,
-                            .node = {"localhost", line->host->address.port, "ws:", "once", id}};
+                            .node = {"localhost", server->host->address.port, "ws:", "once", id}};
 }
 
-static void await_hello(struct line *line, const char *ticket)
+static void await_hello(struct mock_server *server, const char *ticket)
 {
-    free(line->hello);
-    line->hello = NULL;
-    for (int64_t since_us = monotonic_us(); !line->hello;) {
-        pump(line, since_us);
+    free(server->hello);
+    server->hello = NULL;
+    for (int64_t since_us = monotonic_us(); !server->hello;) {
+        pump(server, since_us);
     }
-    assert_string_equal(line->hello->hello.token, "a.b.c");
-    assert_string_equal(line->hello->hello.ticket ? line->hello->hello.ticket : "", ticket);
+    assert_string_equal(server->hello->hello.token, "a.b.c");
+    assert_string_equal(server->hello->hello.ticket ? server->hello->hello.ticket : "", ticket);
 }
 
 static int describe(char *text, const struct wend_event *event)
@@ -115,13 +115,13 @@ static int describe(char *text, const struct wend_event *event)
                    event->out_of_view ? "(view)" : "", event->passable ? "(open)" : "");
 }
 
-// Holds the events so far to a list, such as " path7 gone8".
-static void expect_events(struct line *line, const char *expected)
+// Compares the events so far with a list, such as " path7 gone8".
+static void expect_events(struct mock_server *server, const char *expected)
 {
     char text[ERROR_TEXT_SIZE] = "";
     int length = 0;
-    say(line, paint(END_COST * 1000));
-    for (int64_t since_us = monotonic_us();; pump(line, since_us)) {
+    send_message(server, paint(END_COST * 1000));
+    for (int64_t since_us = monotonic_us();; pump(server, since_us)) {
         for (const struct wend_event *event; (event = wend_client_next_event(client));) {
             if (event->cost == END_COST || event->type == WEND_EVENT_CLOSED) {
                 assert_string_equal(wend_client_error(client), "");
@@ -152,9 +152,9 @@ static void start(int32_t cluster_timeout_ms)
 static int set_up(void **state)
 {
     (void)state;
-    a = line_create(NULL);
-    b = line_create(a);
-    c = line_create(a);
+    a = mock_server_create(NULL);
+    b = mock_server_create(a);
+    c = mock_server_create(a);
     client = NULL;
     start(0);
     return 0;
@@ -164,15 +164,15 @@ static int tear_down(void **state)
 {
     (void)state;
     wend_client_destroy(client);
-    line_destroy(a);
-    line_destroy(b);
-    line_destroy(c);
+    mock_server_destroy(a);
+    mock_server_destroy(b);
+    mock_server_destroy(c);
     return 0;
 }
 
-static void take_over(struct line *line)
+static void take_over(struct mock_server *server)
 {
-    SAY(line, welcome("own"), OWNED, character(MINE), path(MINE, 1), READY);
+    SAY(server, welcome("own"), OWNED, character(MINE), path(MINE, 1), READY);
 }
 
 static void run_for(int64_t span_ms)
@@ -182,30 +182,30 @@ static void run_for(int64_t span_ms)
     }
 }
 
-static void the_game_hears_of_nothing_but_the_handoff(void **state)
+static void the_game_learns_of_nothing_but_the_handoff(void **state)
 {
     (void)state;
-    say(a,
-        (struct message){MESSAGE_DONE,
-                         .request = await_request(a, wend_client_view(client, NULL, 9))->request});
+    send_message(a, (struct message){
+                        MESSAGE_DONE,
+                        .request = await_request(a, wend_client_view(client, NULL, 9))->request});
     expect_events(a, " done");
-    say(a, handoff(b, MINE));
+    send_message(a, handoff(b, MINE));
     await_hello(b, "once");
-    assert_int_equal(b->heard->view.range_mm, 9000);
-    assert_int_equal(a->farewell, PROTO_DISCONNECT_MOVING);
+    assert_int_equal(b->received->view.range_mm, 9000);
+    assert_int_equal(a->disconnect_data, PROTO_DISCONNECT_MOVING);
     uint32_t request = wend_client_stop(client, MINE);
     run_for(300);
     struct wend_pose pose;
     assert_int_equal(wend_client_poll(client), WEND_STATE_READY);
     assert_true(wend_client_in_handoff(client) && wend_client_sample(client, MINE, &pose));
-    assert_true(pose.position.x > 1 && b->heard->type == MESSAGE_VIEW);
+    assert_true(pose.position.x > 1 && b->received->type == MESSAGE_VIEW);
     int64_t before_ms = wend_client_time_ms(client);
 
     take_over(b);
     const struct wend_event *event = await_event(b, WEND_EVENT_HANDOFF);
     assert_true(event->character == MINE && event->port == b->host->address.port);
     assert_string_equal(event->host, "localhost");
-    say(b, (struct message){MESSAGE_DONE, .request = await_request(b, request)->request});
+    send_message(b, (struct message){MESSAGE_DONE, .request = await_request(b, request)->request});
     expect_events(b, " done");
     assert_true(wend_client_time_ms(client) >= before_ms && wend_client_owns(client, MINE));
     assert_false(wend_client_in_handoff(client));
@@ -240,13 +240,13 @@ static void objects_keep_the_numbers_that_the_game_knows(void **state)
     assert_string_equal(wend_client_object(client, 1)->name, "crate");
 
     int32_t ahead_mm = (int32_t)(wend_client_time_ms(client) - START_MS) * 4 + 6000;
-    say(b, object(2, "crate", ahead_mm, 0));
+    send_message(b, object(2, "crate", ahead_mm, 0));
     assert_int_equal(await_event(b, WEND_EVENT_COLLISION)->object_id, 1);
-    for (int64_t since_us = monotonic_us(); b->heard->type != MESSAGE_COLLISION;) {
+    for (int64_t since_us = monotonic_us(); b->received->type != MESSAGE_COLLISION;) {
         pump(b, since_us);
     }
-    assert_int_equal(b->heard->report.object, 2);
-    say(b, (struct message){MESSAGE_OBJECT_GONE, .object.id = 2});
+    assert_int_equal(b->received->report.object, 2);
+    send_message(b, (struct message){MESSAGE_OBJECT_GONE, .object.id = 2});
     expect_events(b, " object_gone1");
 }
 
@@ -267,7 +267,7 @@ static void it_waits_for_answers_and_follows_the_later_handoff(void **state)
 {
     (void)state;
     uint32_t request = await_request(a, wend_client_stop(client, MINE))->request;
-    say(a, handoff(b, MINE));
+    send_message(a, handoff(b, MINE));
     expect_events(a, "");
     SAY(a, handoff(c, MINE), (struct message){MESSAGE_DONE, .request = request});
     await_hello(c, "once");
@@ -280,7 +280,7 @@ static void an_answer_that_does_not_come_is_lost(void **state)
 {
     (void)state;
     await_request(a, wend_client_stop(client, MINE));
-    say(a, handoff(b, 0));
+    send_message(a, handoff(b, 0));
     await_hello(b, "once");
     take_over(b);
     expect_events(b, " refused1000");
@@ -289,7 +289,7 @@ static void an_answer_that_does_not_come_is_lost(void **state)
 static void a_handoff_straight_after_welcome_carries_the_held_requests_on(void **state)
 {
     (void)state;
-    say(a, handoff(b, MINE));
+    send_message(a, handoff(b, MINE));
     await_hello(b, "once");
     uint32_t request = wend_client_stop(client, MINE);
     SAY(b, welcome("own"), handoff(c, 0));
@@ -297,24 +297,24 @@ static void a_handoff_straight_after_welcome_carries_the_held_requests_on(void *
     take_over(c);
     await_request(c, request);
     expect_events(c, " handoff7");
-    assert_int_equal(b->heard->type, MESSAGE_HELLO);
+    assert_int_equal(b->received->type, MESSAGE_HELLO);
 }
 
-static void it_turns_back_from_a_node_that_refuses_forgets_or_is_silent(void **state)
+static void it_returns_from_a_node_that_refuses_forgets_or_is_silent(void **state)
 {
     (void)state;
     const struct message answers[] = {
         refusal(REFUSAL_FORBIDDEN), welcome("another"), {MESSAGE_PONG, .ping.stamp = INT64_MAX}};
     for (size_t i = 0; i < COUNT_OF(answers); i++) {
         start(0);
-        say(a, handoff(b, MINE));
+        send_message(a, handoff(b, MINE));
         await_hello(b, "once");
         uint32_t request = wend_client_stop(client, MINE);
-        say(b, answers[i]);
+        send_message(b, answers[i]);
         await_hello(a, "own");
         take_over(a);
         await_request(a, request);
-        say(a, handoff(b, MINE));
+        send_message(a, handoff(b, MINE));
         expect_events(a, "");
         assert_false(wend_client_in_handoff(client));
     }
@@ -323,9 +323,9 @@ static void it_turns_back_from_a_node_that_refuses_forgets_or_is_silent(void **s
 static void a_session_that_is_lost_on_the_way_is_a_drop(void **state)
 {
     (void)state;
-    say(a, handoff(b, MINE));
+    send_message(a, handoff(b, MINE));
     await_hello(b, "once");
-    say(b, refusal(REFUSAL_UNAVAILABLE));
+    send_message(b, refusal(REFUSAL_UNAVAILABLE));
     await_hello(a, "own");
     SAY(a, welcome("another"), READY);
     expect_events(a, " reconnecting gone7 clock reset connected ready");
@@ -334,7 +334,7 @@ static void a_session_that_is_lost_on_the_way_is_a_drop(void **state)
 static void a_character_that_the_new_node_lacks_is_gone(void **state)
 {
     (void)state;
-    say(a, handoff(b, 0));
+    send_message(a, handoff(b, 0));
     await_hello(b, "once");
     SAY(b, welcome("own"), READY);
     expect_events(b, " gone7");
@@ -346,13 +346,13 @@ static void after_a_silence_it_tries_each_node_in_turn(void **state)
     (void)state;
     SAY(a, node(c), node(b));
     expect_events(a, "");
-    a->deaf = true;
+    a->hung = true;
     await_hello(b, "own");
     uint32_t request = wend_client_stop(client, MINE);
-    say(b, refusal(REFUSAL_LIMIT));
+    send_message(b, refusal(REFUSAL_LIMIT));
     await_hello(c, "own");
-    say(c, refusal(REFUSAL_UNAVAILABLE));
-    a->deaf = false;
+    send_message(c, refusal(REFUSAL_UNAVAILABLE));
+    a->hung = false;
     await_hello(a, "own");
     await_hello(b, "own");
     take_over(b);
@@ -376,14 +376,14 @@ static void refusals_do_not_put_off_the_timeout(void **state)
     start(1000);
     SAY(a, node(b), refusal(REFUSAL_UNAVAILABLE));
     enet_peer_disconnect_later(a->peer, 0);
-    struct line *lines[] = {a, b};
+    struct mock_server *lines[] = {a, b};
     int tries = 0;
     for (int64_t since_us = monotonic_us(); wend_client_poll(client) != WEND_STATE_CLOSED;) {
         free(lines[tries % 2]->hello);
         lines[tries % 2]->hello = NULL;
         pump(a, since_us);
         if (lines[(tries + 1) % 2]->hello) {
-            say(lines[++tries % 2], refusal(REFUSAL_UNAVAILABLE));
+            send_message(lines[++tries % 2], refusal(REFUSAL_UNAVAILABLE));
         }
     }
     assert_in_range(tries, 1, 5);
@@ -395,14 +395,14 @@ static void refusals_do_not_put_off_the_timeout(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        NODE_TEST(the_game_hears_of_nothing_but_the_handoff),
+        NODE_TEST(the_game_learns_of_nothing_but_the_handoff),
         NODE_TEST(the_fresh_view_raises_only_what_differs),
         NODE_TEST(objects_keep_the_numbers_that_the_game_knows),
         NODE_TEST(an_arrival_during_the_switch_comes_once),
         NODE_TEST(it_waits_for_answers_and_follows_the_later_handoff),
         NODE_TEST(an_answer_that_does_not_come_is_lost),
         NODE_TEST(a_handoff_straight_after_welcome_carries_the_held_requests_on),
-        NODE_TEST(it_turns_back_from_a_node_that_refuses_forgets_or_is_silent),
+        NODE_TEST(it_returns_from_a_node_that_refuses_forgets_or_is_silent),
         NODE_TEST(a_session_that_is_lost_on_the_way_is_a_drop),
         NODE_TEST(a_character_that_the_new_node_lacks_is_gone),
         NODE_TEST(after_a_silence_it_tries_each_node_in_turn),

@@ -59,8 +59,8 @@ struct wend_client_options {
     // How long the server may stay silent before the client closes. The default is 10,000 until
     // the server has let it in, and 30,000 after. It reconnects after half of this, or 5,000.
     int32_t timeout_ms;
-    // Takes the place of that once the client knows of other nodes, which may need ten seconds to
-    // take over from one that has failed. The default is no change.
+    // This replaces `timeout_ms` once the client knows of other nodes, which may need ten seconds
+    // to take over from one that has failed. By default `timeout_ms` still applies.
     int32_t cluster_timeout_ms;
     // How far in the past others' characters are drawn. The default is 100; below 0 is none.
     int32_t delay_ms;
@@ -81,7 +81,7 @@ enum wend_state {
     // the same.
     WEND_STATE_CONNECTING = 0,
     WEND_STATE_READY = 1,
-    // For good. wend_client_error has the cause.
+    // The client stays closed. wend_client_error has the cause.
     WEND_STATE_CLOSED = 2,
 };
 
@@ -106,8 +106,9 @@ void wend_client_wait(struct wend_client *client, int32_t timeout_ms);
 // or -1 once closed. Any poll may change it. Only watch it, and still poll ten times a second.
 int wend_client_socket(const struct wend_client *client);
 
-// Is it on its way to another node of a cluster? Nothing need wait for that, but a client that is
-// destroyed meanwhile leaves its characters in the world for the server's grace period.
+// Returns true while the client is on its way to another node of a cluster. Nothing need wait for
+// that, but a client that is destroyed meanwhile leaves its characters in the world for the
+// server's grace period.
 bool wend_client_in_handoff(const struct wend_client *client);
 
 // Why the client is closed, or else why the last command returned 0. Empty if neither happened.
@@ -195,12 +196,13 @@ bool wend_client_owns(const struct wend_client *client, uint32_t character);
 const struct wend_path *wend_client_path(struct wend_client *client, uint32_t character);
 const struct wend_object *wend_client_object(struct wend_client *client, uint32_t object);
 
-// Empty if it has none or is not in view. It is valid until the next poll.
+// A character's data, which is empty if it has none or is not in view. It is valid until the next
+// poll.
 struct wend_data wend_client_data(const struct wend_client *client, uint32_t character);
 
 // Events
 
-// Each names the fields of struct wend_event that it sets. The others are zero.
+// The comment on each type names the fields of struct wend_event that it sets. The others are zero.
 enum wend_event_type {
     // The server has let the client in: `role`. The view follows, and then WEND_EVENT_READY.
     WEND_EVENT_CONNECTED = 1,
@@ -215,23 +217,24 @@ enum wend_event_type {
     // Each character of the client's that the server did not keep raises WEND_EVENT_CHARACTER_GONE.
     WEND_EVENT_RECONNECTING = 6,
 
-    // One came into view, or its data changed: `character`, `radius`, `data`.
+    // A character came into view, or its data changed: `character`, `radius`, `data`.
     WEND_EVENT_CHARACTER = 7,
-    // `character`. If it is still in the world, `out_of_view` and the `time_ms` of that.
+    // A character left the view: `character`. If it is still in the world, `out_of_view` and
+    // `time_ms` are set too.
     WEND_EVENT_CHARACTER_GONE = 8,
-    // `character`, `seq`, `status`, `path`.
+    // A character has a new path: `character`, `seq`, `status`, `path`.
     WEND_EVENT_PATH = 9,
-    // One came to the end of its path: `character`, `seq`, `status`, `at`, `time_ms`.
+    // A character reached the end of its path: `character`, `seq`, `status`, `at`, `time_ms`.
     WEND_EVENT_ARRIVED = 10,
     // This client reported a coming collision: `character`, `seq`, `object_id`, `time_ms`.
     WEND_EVENT_COLLISION = 11,
-    // One is new or changed: `object_id`, `object`.
+    // An object is new or has changed: `object_id`, `object`.
     WEND_EVENT_OBJECT = 12,
-    // `object_id`, and `out_of_view` if it is still in the world.
+    // An object left the view: `object_id`, and `out_of_view` if it is still in the world.
     WEND_EVENT_OBJECT_GONE = 13,
     // An edge opened or closed: its object's `name`, `index`, `passable`.
     WEND_EVENT_EDGE = 14,
-    // The cells from `min` to `max`, in plan, now have `cost`.
+    // The cells from `min` to `max`, in the X-Z plane, now have `cost`.
     WEND_EVENT_CELLS = 15,
     // The server plays a recording, from `time_ms` to `end_ms`.
     WEND_EVENT_TIMELINE = 16,
@@ -335,11 +338,11 @@ uint32_t wend_client_leave(struct wend_client *client, uint32_t character);
 uint32_t wend_client_set_data(struct wend_client *client, uint32_t character,
                               struct wend_data data);
 
-// Sees for `range` (0 is the server's default) round its own characters, and round `at` unless that
-// is NULL. A player may only shorten its range. Call it before the first poll to shape the first
-// view.
+// Sets the view to `range` (0 is the server's default) round the client's characters, and round
+// `at` unless that is NULL. A player may only shorten its range. Call it before the first poll to
+// shape the first view.
 uint32_t wend_client_view(struct wend_client *client, const struct wend_point *at, double range);
-// Sees the whole world, as a host does at first.
+// Sets the view to the whole world, which is a host's first view.
 uint32_t wend_client_view_everything(struct wend_client *client);
 
 uint32_t wend_client_move(struct wend_client *client, uint32_t character, struct wend_point to);
@@ -376,22 +379,22 @@ uint32_t wend_client_remove(struct wend_client *client, const char *name);
 // Opens or closes an edge of a static object's graph.
 uint32_t wend_client_set_edge(struct wend_client *client, const char *name, uint32_t index,
                               bool passable);
-// Gives a cost, from 0 (blocked) to 1000, to each cell that the rectangle in plan covers some of.
-// The zone planner must serve the world.
+// Gives a cost, from 0 (blocked) to 1000, to each cell that the rectangle in the X-Z plane
+// overlaps. The zone planner must serve the world.
 uint32_t wend_client_paint(struct wend_client *client, struct wend_point min, struct wend_point max,
                            double cost);
 
 // Queries. Each asks on behalf of a character of `radius`, where 0 is the server's default.
 
-// The nearest walkable point within `range` in plan: WEND_EVENT_POINT.
+// The nearest walkable point within `range`, measured in the X-Z plane: WEND_EVENT_POINT.
 uint32_t wend_client_find_nearest(struct wend_client *client, struct wend_point from, double range,
                                   double radius);
-// A reachable point on the ground or on an edge, within `range` in plan, and the same for the same
-// seed and world: WEND_EVENT_POINT.
+// A random reachable point on the ground or on an edge, within `range` in the X-Z plane. It is the
+// same for the same seed and world: WEND_EVENT_POINT.
 uint32_t wend_client_find_random(struct wend_client *client, struct wend_point from, double range,
                                  uint32_t seed, double radius);
-// Whether one can walk in a straight line, and what is hit first: WEND_EVENT_HIT. The line is
-// straight in plan, and may run along open edges. The height of `to` is ignored.
+// Whether a character can walk in a straight line, and what it hits first: WEND_EVENT_HIT. The line
+// is straight as seen from above, and may run along open edges. The height of `to` is ignored.
 uint32_t wend_client_cast(struct wend_client *client, struct wend_point from, struct wend_point to,
                           double radius);
 // A path that nobody walks: WEND_EVENT_ROUTE. `exact` asks for the optimum, whatever it costs.

@@ -1,0 +1,40 @@
+// A client's path queue for one character: a little of its past, the path in force, and any that
+// are yet to start. shared/motion/path_queue.h has the rules.
+#pragma once
+
+#include "proto/message.h"
+#include "shared/motion/path_queue.h"
+
+struct replica_path {
+    uint32_t seq;
+    enum path_reason reason;
+    enum path_status status;
+    // True if the path is a teleport, or replaced a teleport that had not been drawn yet.
+    bool jumps;
+    struct motion motion;
+};
+
+enum {
+    // A queue usually holds only the path in force and the one before it.
+    REPLICA_INLINE_PATH_COUNT = 2
+};
+
+// Both `seq` and the start time ascend. All zeros is an empty queue. Any other must not be moved,
+// since `items` may point into it. Items from `count` on keep the memory of dropped paths for
+// reuse.
+struct replica_path_queue {
+    struct replica_path *items;
+    size_t count;
+    size_t capacity;
+    // The items are stored here for as long as they fit.
+    struct replica_path inline_items[REPLICA_INLINE_PATH_COUNT];
+};
+
+// The path's `seq` must be the highest so far. `drawn_ms` is the time that is being drawn.
+void replica_path_queue_add(struct replica_path_queue *paths, const struct message_path *path,
+                            int64_t drawn_ms);
+
+// Drops the paths that had been replaced by a time.
+void replica_path_queue_forget(struct replica_path_queue *paths, int64_t time_ms);
+
+void replica_path_queue_finish(struct replica_path_queue *paths);

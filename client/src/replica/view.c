@@ -1,0 +1,162 @@
+#include "client/src/replica/view.h"
+
+#include "proto/form.h"
+
+enum {
+    // Replaced paths are kept this long after they were last drawn.
+    HISTORY_MS = 1000
+};
+
+void view_put_character(struct replica_view *view, struct message_character character,
+                        uint64_t packet)
+{
+    struct view_character *known = id_table_find(&view->characters, character.id);
+    if (!known) {
+        struct view_character fresh = {.id = character.id, .first_packet = packet};
+        known = memory_copy(&fresh, 1, sizeof fresh);
+        id_table_add(&view->characters, character.id, known);
+    }
+    known->radius_mm = character.radius_mm;
+    byte_array_set(&known->data, character.data);
+}
+
+void view_remove_character(struct replica_view *view, uint32_t id)
+{
+    struct view_character *character = id_table_remove(&view->characters, id);
+    if (character) {
+        replica_path_queue_finish(&character->paths);
+        ARRAY_FREE(character->data);
+        free(character);
+    }
+}
+
+void view_add_path(struct view_character *character, const struct message_path *path,
+                   struct render_time time)
+{
+    struct pose_smoothing *smoothing = &character->smoothing;
+    struct replica_path_queue *paths = &character->paths;
+    int64_t drawn_ms = time.server_us / US_PER_MS;
+    struct smoothed_pose before = {0};
+    if (smoothing->started) {
+        before = smoothing_character_pose(smoothing, paths, time);
+    }
+    replica_path_queue_forget(paths, drawn_ms - HISTORY_MS);
+    replica_path_queue_add(paths, path, drawn_ms);
+    character->contact_free = (struct contact_free_span){0};
+    character->end_ms = motion_end_ms(&ARRAY_LAST(*paths).motion);
+    if (!smoothing->started) {
+        return;
+    }
+    struct smoothed_pose after = smoothing_character_pose(smoothing, paths, time);
+    if (ARRAY_LAST(*paths).jumps && PATH_QUEUE_INDEX_AT(*paths, drawn_ms) == paths->count - 1) {
+        smoothing_snap(smoothing);
+    } else {
+        smoothing_absorb(smoothing, &before, &after);
+    }
+}
+
+// Reuses the known shape if it is the same. Objects mostly move and keep their shape, and cutting
+// one into convex pieces is costly.
+static bool find_shape(const struct view_object *known, const struct form *form,
+                       struct shape **shape, struct error *error)
+{
+    if (known && form_equal(&known->message->object.form, form)) {
+        *shape = shape_retain(known->shape);
+    } else if (form->kind != FORM_NONE) {
+        *shape = form_create_shape(form, error);
+        return *shape != NULL;
+    }
+    return true;
+}
+
+static void set_object(struct view_object *object, const struct message *message,
+                       struct shape *shape)
+{
+    free(object->message);
+    object->message = message_copy(message);
+    shape_release(object->shape);
+    object->shape = shape;
+    if (message->object.patrol.count > 0) {
+        motion_set_patrol(&object->track, message->object.patrol);
+    } else {
+        struct motion_plan still = {.points = &message->object.at, .count = 1};
+        motion_set_path(&object->track, still);
+    }
+    struct bounds reach = bounds_around((struct point2){0, 0}, shape ? shape->reach_mm : 0);
+    object->swept_bounds = bounds_swept(reach, object->track.bounds);
+}
+
+bool view_put_object(struct replica_view *view, const struct message *message,
+                     struct render_time time, struct error *error)
+{
+    struct view_object *object = id_table_find(&view->objects, message->object.id);
+    struct shape *shape = NULL;
+    if (!find_shape(object, &message->object.form, &shape, error)) {
+        return error_prefix(error, "object.form");
+    }
+    if (!object) {
+        object = memory_alloc(1, sizeof *object);
+        id_table_add(&view->objects, message->object.id, object);
+    }
+    object->revision = ++view->revisions;
+    if (!object->smoothing.started) {
+        set_object(object, message, shape);
+        return true;
+    }
+    struct smoothed_pose before = view_object_pose(object, time);
+    set_object(object, message, shape);
+    struct smoothed_pose after = view_object_pose(object, time);
+    smoothing_absorb(&object->smoothing, &before, &after);
+    return true;
+}
+
+void view_remove_object(struct replica_view *view, uint32_t id)
+{
+    struct view_object *object = id_table_remove(&view->objects, id);
+    if (object) {
+        free(object->message);
+        shape_release(object->shape);
+        motion_finish(&object->track);
+        free(object);
+    }
+}
+
+struct contact_body view_body(const struct view_object *object)
+{
+    const struct message_object *about = &object->message->object;
+    return (struct contact_body){
+        .obstacle = {.shape = object->shape, .at = about->at, .yaw_mdeg = about->yaw_mdeg},
+        .patrol = object->track.loops ? &object->track : NULL,
+    };
+}
+
+struct smoothed_pose view_object_pose(struct view_object *object, struct render_time time)
+{
+    int32_t yaw_mdeg = object->message->object.yaw_mdeg;
+    return smoothing_object_pose(&object->smoothing, &object->track, yaw_mdeg, time);
+}
+
+void view_reset_smoothing(struct replica_view *view)
+{
+    for (size_t i = 0; i < view->characters.count; i++) {
+        struct view_character *character = view->characters.items[i].item;
+        character->smoothing =
+            (struct pose_smoothing){.target_yaw = character->smoothing.target_yaw};
+    }
+    for (size_t i = 0; i < view->objects.count; i++) {
+        struct view_object *object = view->objects.items[i].item;
+        object->smoothing = (struct pose_smoothing){0};
+    }
+}
+
+void view_clear(struct replica_view *view)
+{
+    while (view->characters.count > 0) {
+        view_remove_character(view, ARRAY_LAST(view->characters).id);
+    }
+    while (view->objects.count > 0) {
+        view_remove_object(view, ARRAY_LAST(view->objects).id);
+    }
+    ARRAY_FREE(view->characters);
+    ARRAY_FREE(view->objects);
+}
