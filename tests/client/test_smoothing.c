@@ -16,7 +16,7 @@ static void expect_near(double value, double expected, double tolerance)
     }
 }
 
-// Draws every frame of a span, and returns the longest step in plan.
+// Draws every frame of a span, and returns the longest step in the X-Z plane.
 static double draw_for(struct replica_fixture *fixture, int64_t span_ms)
 {
     double longest = 0;

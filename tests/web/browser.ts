@@ -7,12 +7,12 @@ import { chromium } from 'playwright-core';
 import type { Browser, Page } from 'playwright-core';
 import type { Client } from 'wend-client';
 import type { Triple } from '../../client/web/viewer/src/level.ts';
-import type { Stage } from '../../client/web/viewer/src/scene/stage.ts';
+import type { Viewport } from '../../client/web/viewer/src/scene/viewport.ts';
 import { PATIENCE_MS } from './programs.ts';
 
 declare global {
   /** What the pages leave on `window`. */
-  const wend: { client: Client; stage: Stage };
+  const wend: { client: Client; viewport: Viewport };
 }
 
 /** meson's status for a test that did not run. */
@@ -80,12 +80,12 @@ export async function openWorld(context: TestContext, address: string): Promise<
 
 export async function drawn(page: Page): Promise<void> {
   await page.evaluate(() =>
-    new Promise((resolve) => (wend.stage.scene.onAfterRender = resolve)).then(() => undefined),
+    new Promise((resolve) => (wend.viewport.scene.onAfterRender = resolve)).then(() => undefined),
   );
 }
 
 export async function pointAt(page: Page, [x, y, z]: Triple): Promise<void> {
-  const spot = await page.evaluate((point) => wend.stage.project(point), { x, y, z });
+  const spot = await page.evaluate((point) => wend.viewport.project(point), { x, y, z });
   await page.mouse.move(spot.x, spot.y);
 }
 

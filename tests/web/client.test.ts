@@ -84,7 +84,7 @@ test('queries are answered, and refusals carry their cause', async (context) => 
   assert.equal(client.path(ids[0])?.reason, 'steer');
 });
 
-test('a client whose line breaks gets its character back', async (context) => {
+test('a client whose connection breaks gets its character back', async (context) => {
   const server = await listen(context, 'serve', worldFile(context, ROOM));
   const lines: Socket[] = [];
   const relay = createServer((near) => {

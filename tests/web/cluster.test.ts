@@ -70,7 +70,7 @@ test('a walker crosses a border, rounds a crate, and outlives its node', async (
   const id = await client.join({ start: { x: 30, z: 5 }, speed: 10 });
   await client.put({ name: 'marker', shape: CRATE, at: { x: 50, z: 15 } });
   await eventually(() => client.objects().length === 1 && !client.inHandoff);
-  const heard: string[] = [];
+  const received: string[] = [];
   for (const type of [
     'connected',
     'reconnecting',
@@ -83,26 +83,26 @@ test('a walker crosses a border, rounds a crate, and outlives its node', async (
     'handoff',
     'arrived',
   ] as const) {
-    client.on(type, () => heard.push(type));
+    client.on(type, () => received.push(type));
   }
   const handoffs: Events['handoff'][] = [];
   client.on('handoff', (event) => handoffs.push(event));
 
   await client.move(id, { x: 70, z: 5 });
-  await eventually(() => heard.includes('arrived') && !client.inHandoff);
-  assert.deepEqual(heard.splice(0), ['path', 'handoff', 'arrived']);
+  await eventually(() => received.includes('arrived') && !client.inHandoff);
+  assert.deepEqual(received.splice(0), ['path', 'handoff', 'arrived']);
   assert.equal(handoffs[0].character, id);
 
   await client.move(id, { x: 98, z: 5 });
   await client.put({ name: 'crate', shape: CRATE, at: { x: 92, z: 5 } });
-  await eventually(() => heard.includes('arrived'));
+  await eventually(() => received.includes('arrived'));
   assert.ok(['collision', 'blocked'].includes(client.path(id)?.reason ?? ''));
 
-  heard.length = 0;
+  received.length = 0;
   nodes.find((node) => node.url === handoffs[0].url)?.program.crash();
-  await eventually(() => heard.includes('ready') || client.error);
-  assert.ok(client.owns(id), `${heard.join()} ${client.error?.message}`);
+  await eventually(() => received.includes('ready') || client.error);
+  assert.ok(client.owns(id), `${received.join()} ${client.error?.message}`);
   await persist(() => client.move(id, { x: 95, z: 12 }));
   await eventually(() => client.position(id)?.z === 12);
-  assert.ok(!heard.includes('characterGone'));
+  assert.ok(!received.includes('characterGone'));
 });

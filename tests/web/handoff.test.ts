@@ -1,5 +1,4 @@
-// The client among three WebSocket servers that the test speaks for. It begins at the first, and
-// owns character 7.
+// The client among three mock WebSocket servers. It begins at the first, and owns character 7.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
@@ -20,13 +19,13 @@ const MINE = 7;
 const READY = [RECEIVED.ready];
 const OWNED = [RECEIVED.joined, 0, MINE];
 /** From time 0 and the origin, along X at 4 m/s: for 400 m, or for 2 m. */
-const STROLL = Uint8Array.of(0, 0xa0, 0x1f, 0, 0, 0, 0x80, 0xd4, 0x61, 0);
+const WALK = Uint8Array.of(0, 0xa0, 0x1f, 0, 0, 0, 0x80, 0xd4, 0x61, 0);
 const STEP = Uint8Array.of(0, 0xa0, 0x1f, 0, 0, 0, 0xc0, 0x3e, 0);
 const END_COST = 999;
 
 const welcome = (ticket = 'own') => [RECEIVED.welcome, 1, 0, 0, 1800, ticket];
 const character = (id: number) => [RECEIVED.character, id, 400];
-const path = (id: number, seq: number, motion = STROLL) => [RECEIVED.path, id, seq, 1, 0, motion];
+const path = (id: number, seq: number, motion = WALK) => [RECEIVED.path, id, seq, 1, 0, motion];
 const object = (number: number, name: string, x = 0, z = 9000) => [
   RECEIVED.object,
   number,
@@ -44,7 +43,7 @@ const RESUMED = ['reconnecting', 'reset', 'connected', 'character 7', 'path 7', 
 
 class Node {
   readonly server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
-  readonly heard: [number, Fields][] = [];
+  readonly received: [number, Fields][] = [];
   socket: WebSocket | undefined;
   closeCode: number | undefined;
 
@@ -53,7 +52,7 @@ class Node {
       this.socket = socket;
       socket.on('close', (code) => (this.closeCode = code));
       socket.on('message', (packet: Buffer) =>
-        this.heard.push(
+        this.received.push(
           ...unpackBatch(packet).map((fields): [number, Fields] => [fields.integer(), fields]),
         ),
       );
@@ -69,20 +68,20 @@ class Node {
     return [RECEIVED.handoff, ...this.address, 'once', id];
   }
 
-  say(...messages: Message[]): void {
+  send(...messages: Message[]): void {
     this.socket?.send(packBatch(messages.map(packMessage)));
   }
 
-  async hear(type: number): Promise<Fields> {
-    await eventually(() => this.heard.some(([heard]) => heard === type));
-    return this.heard.splice(
-      this.heard.findIndex(([heard]) => heard === type),
+  async receiveMessage(type: number): Promise<Fields> {
+    await eventually(() => this.received.some(([received]) => received === type));
+    return this.received.splice(
+      this.received.findIndex(([received]) => received === type),
       1,
     )[0][1];
   }
 
-  async greeted(ticket?: string): Promise<void> {
-    const hello = await this.hear(SENT.hello);
+  async expectHello(ticket?: string): Promise<void> {
+    const hello = await this.receiveMessage(SENT.hello);
     const fields = [
       hello.integer(),
       hello.integer(),
@@ -93,7 +92,7 @@ class Node {
   }
 
   async grant(type: number): Promise<void> {
-    this.say([RECEIVED.done, (await this.hear(type)).integer()]);
+    this.send([RECEIVED.done, (await this.receiveMessage(type)).integer()]);
   }
 }
 
@@ -124,34 +123,36 @@ async function begin(context: TestContext, options: Partial<Options> = {}) {
   const client = new Client({ url: a.address[2], token: 'a.b.c', WebSocket, ...options });
   context.after(() => [client, a.server, b.server, c.server].forEach((part) => part.close()));
   const events = listen(client);
-  /** The events since it was last called, once all that the node has said has been read. */
+  /**
+   * Returns the events since the last call, once the client has read all that the node has sent.
+   */
   const news = async (node: Node) => {
-    node.say(paint(END_COST));
+    node.send(paint(END_COST));
     await eventually(() => events.includes(`cells ${END_COST}`));
     return events.splice(0).filter((event) => event !== `cells ${END_COST}`);
   };
-  await a.greeted();
-  a.say(welcome(), ...OWN_VIEW);
+  await a.expectHello();
+  a.send(welcome(), ...OWN_VIEW);
   await news(a);
   return { a, b, c, client, news };
 }
 
-test('the game hears of nothing but the hand-off', async (context) => {
+test('the game learns of nothing but the hand-off', async (context) => {
   const { a, b, client, news } = await begin(context);
   await Promise.all([client.view({ range: 9 }), a.grant(SENT.view)]);
   const handed = new Promise((resolve) => client.on('handoff', resolve));
-  a.say(b.handoff());
-  await b.greeted('once');
-  const view = await b.hear(SENT.view);
+  a.send(b.handoff());
+  await b.expectHello('once');
+  const view = await b.receiveMessage(SENT.view);
   assert.deepEqual(
     [view.integer(), view.integer(), await eventually(() => a.closeCode)],
     [0, 9000, 4002],
   );
   const stopped = client.stop(MINE);
   await sleep(300);
-  assert.deepEqual([client.poll(), client.inHandoff, b.heard], ['ready', true, []]);
+  assert.deepEqual([client.poll(), client.inHandoff, b.received], ['ready', true, []]);
   const beforeMs = client.timeMs;
-  b.say(welcome(), ...OWN_VIEW);
+  b.send(welcome(), ...OWN_VIEW);
   await Promise.all([stopped, b.grant(SENT.stop)]);
   const [host, port, url] = b.address;
   assert.deepEqual(await handed, { character: MINE, host, port, url });
@@ -161,7 +162,7 @@ test('the game hears of nothing but the hand-off', async (context) => {
 
 test('the fresh view raises only what differs', async (context) => {
   const { a, b, news } = await begin(context);
-  a.say(
+  a.send(
     paint(2),
     object(1, 'same'),
     object(2, 'moved'),
@@ -172,9 +173,9 @@ test('the fresh view raises only what differs', async (context) => {
     path(8, 1),
   );
   await news(a);
-  a.say(b.handoff(0));
-  await b.greeted('once');
-  b.say(
+  a.send(b.handoff(0));
+  await b.expectHello('once');
+  b.send(
     welcome(),
     OWNED,
     paint(2),
@@ -185,7 +186,7 @@ test('the fresh view raises only what differs', async (context) => {
     edge(1),
     edge(3),
   );
-  b.say(character(MINE), path(MINE, 1), path(MINE, 2), character(9), READY);
+  b.send(character(MINE), path(MINE, 1), path(MINE, 2), character(9), READY);
   assert.deepEqual(await news(b), [
     'cells 3',
     'object 2',
@@ -201,16 +202,16 @@ test('the fresh view raises only what differs', async (context) => {
 
 test('objects keep the ids that the game knows', async (context) => {
   const { a, b, client, news } = await begin(context);
-  a.say(object(1, 'crate'), b.handoff(0));
-  await b.greeted('once');
-  b.say(welcome(), object(1, 'other'), object(2, 'crate'), ...OWN_VIEW);
+  a.send(object(1, 'crate'), b.handoff(0));
+  await b.expectHello('once');
+  b.send(welcome(), object(1, 'other'), object(2, 'crate'), ...OWN_VIEW);
   const hit = client.cast({ x: 0, z: 0 }, { x: 0, z: 9 });
-  b.say([RECEIVED.hit, (await b.hear(SENT.cast)).integer(), 2, [0, 0, 0], [1, 0], 2]);
+  b.send([RECEIVED.hit, (await b.receiveMessage(SENT.cast)).integer(), 2, [0, 0, 0], [1, 0], 2]);
   assert.equal((await hit).object, 1);
-  b.say(object(2, 'crate', Math.round(client.timeMs * 4) + 6000, 0));
-  const report = await b.hear(SENT.collision);
+  b.send(object(2, 'crate', Math.round(client.timeMs * 4) + 6000, 0));
+  const report = await b.receiveMessage(SENT.collision);
   assert.equal(Array.from({ length: 5 }, () => report.integer())[4], 2);
-  b.say([RECEIVED.objectGone, 2]);
+  b.send([RECEIVED.objectGone, 2]);
   assert.deepEqual(await news(b), [
     'object 1',
     `object ${2 ** 30}`,
@@ -222,10 +223,10 @@ test('objects keep the ids that the game knows', async (context) => {
 
 test('an arrival during the switch comes once', async (context) => {
   const { a, b, news } = await begin(context);
-  a.say(path(MINE, 2, STEP), b.handoff());
-  await b.greeted('once');
+  a.send(path(MINE, 2, STEP), b.handoff());
+  await b.expectHello('once');
   await sleep(600);
-  b.say(welcome(), OWNED, character(MINE), path(MINE, 2, STEP), READY);
+  b.send(welcome(), OWNED, character(MINE), path(MINE, 2, STEP), READY);
   await sleep(100);
   assert.deepEqual(await news(b), ['path 7', 'arrived 7', 'handoff 7']);
 });
@@ -233,39 +234,39 @@ test('an arrival during the switch comes once', async (context) => {
 test('it waits for answers, and follows the later hand-off', async (context) => {
   const { a, b, c, client, news } = await begin(context);
   const stopped = client.stop(MINE);
-  a.say(b.handoff());
+  a.send(b.handoff());
   await news(a);
-  a.say(c.handoff());
-  await Promise.all([stopped, a.grant(SENT.stop), c.greeted('once')]);
+  a.send(c.handoff());
+  await Promise.all([stopped, a.grant(SENT.stop), c.expectHello('once')]);
   assert.equal(b.socket, undefined);
 });
 
 test('an unanswered request is lost, and a held one goes on to the last node', async (context) => {
   const { a, b, c, client, news } = await begin(context);
   const lost = assert.rejects(client.stop(MINE), { refusal: 'lost' });
-  a.say(b.handoff());
-  await Promise.all([lost, b.greeted('once')]);
+  a.send(b.handoff());
+  await Promise.all([lost, b.expectHello('once')]);
   const held = client.leave(MINE);
-  b.say(welcome(), c.handoff(0));
-  await c.greeted('once');
-  c.say(welcome(), READY);
+  b.send(welcome(), c.handoff(0));
+  await c.expectHello('once');
+  c.send(welcome(), READY);
   await Promise.all([held, c.grant(SENT.leave)]);
   assert.deepEqual(await news(c), ['handoff 7', 'characterGone 7 false']);
 });
 
-test('it turns back from a node that refuses, forgets, is silent or has no address', async (context) => {
+test('it returns from a node that refuses, forgets, is silent or has no address', async (context) => {
   for (const answers of [[refusal(3)], [welcome('another')], [], undefined]) {
     const { a, b, client, news } = await begin(context);
     // A WebSocket takes no address with a fragment.
     const unusable = [RECEIVED.handoff, 'x', 1, `${b.address[2]}#x`, 'once', MINE];
     const order = answers ? b.handoff() : unusable;
-    a.say(order);
+    a.send(order);
     if (answers) {
-      await b.greeted('once');
-      b.say(...answers);
+      await b.expectHello('once');
+      b.send(...answers);
     }
-    await a.greeted('own');
-    a.say(welcome(), ...OWN_VIEW, order);
+    await a.expectHello('own');
+    a.send(welcome(), ...OWN_VIEW, order);
     await Promise.all([client.stop(MINE), a.grant(SENT.stop)]);
     assert.deepEqual([await news(a), client.inHandoff], [[], false]);
   }
@@ -273,11 +274,11 @@ test('it turns back from a node that refuses, forgets, is silent or has no addre
 
 test('a session that is lost on the way is a drop', async (context) => {
   const { a, b, news } = await begin(context);
-  a.say(b.handoff());
-  await b.greeted('once');
-  b.say(refusal(9));
-  await a.greeted('own');
-  a.say(welcome('another'), READY);
+  a.send(b.handoff());
+  await b.expectHello('once');
+  b.send(refusal(9));
+  await a.expectHello('own');
+  a.send(welcome('another'), READY);
   assert.deepEqual(await news(a), [
     'reconnecting',
     'characterGone 7 false',
@@ -289,25 +290,25 @@ test('a session that is lost on the way is a drop', async (context) => {
 
 test('after a silence it tries each node in turn', async (context) => {
   const { a, b, c, client, news } = await begin(context);
-  a.say([RECEIVED.node, ...c.address], [RECEIVED.node, ...b.address]);
-  await b.greeted('own');
+  a.send([RECEIVED.node, ...c.address], [RECEIVED.node, ...b.address]);
+  await b.expectHello('own');
   const stopped = client.stop(MINE);
-  b.say(refusal(6));
-  await c.greeted('own');
-  c.say(refusal(9));
-  await a.greeted('own');
-  await b.greeted('own');
-  b.say(welcome(), ...OWN_VIEW);
+  b.send(refusal(6));
+  await c.expectHello('own');
+  c.send(refusal(9));
+  await a.expectHello('own');
+  await b.expectHello('own');
+  b.send(welcome(), ...OWN_VIEW);
   await Promise.all([stopped, b.grant(SENT.stop)]);
   assert.deepEqual(await news(b), RESUMED);
 });
 
-test('a node that closes as unavailable is left, and an arrival meanwhile is told', async (context) => {
+test('a node that closes as unavailable is left, and an arrival meanwhile is announced', async (context) => {
   const { a, b, news } = await begin(context);
-  a.say([RECEIVED.node, ...b.address], refusal(9));
+  a.send([RECEIVED.node, ...b.address], refusal(9));
   a.socket?.close();
-  await b.greeted('own');
-  b.say(
+  await b.expectHello('own');
+  b.send(
     [RECEIVED.welcome, 1, 0, 9000, 1800, 'own'],
     OWNED,
     character(MINE),
@@ -325,7 +326,7 @@ test('a client that stays, or began with TLS, does not go', async (context) => {
     }
   }
   const { a, b, client, news } = await begin(context, { stay: true });
-  a.say([RECEIVED.node, ...b.address], b.handoff());
+  a.send([RECEIVED.node, ...b.address], b.handoff());
   assert.deepEqual([await news(a), client.inHandoff], [[], false]);
 
   const secure = new Client({
@@ -334,8 +335,8 @@ test('a client that stays, or began with TLS, does not go', async (context) => {
     WebSocket: Proxied,
   });
   context.after(() => secure.close());
-  await b.greeted();
-  b.say(welcome(), a.handoff(), READY);
+  await b.expectHello();
+  b.send(welcome(), a.handoff(), READY);
   await eventually(() => secure.state === 'ready');
   assert.ok(!secure.inHandoff);
 });
@@ -361,11 +362,11 @@ test('a token goes over ws:// only to this machine, unless cleartext is allowed'
   assert.deepEqual(dialled, []);
 
   const near = open('ws://localhost/ws');
-  await b.greeted();
-  b.say(welcome(), [RECEIVED.handoff, 'game.test', 1, 'ws://game.test/ws', 'once', MINE], READY);
+  await b.expectHello();
+  b.send(welcome(), [RECEIVED.handoff, 'game.test', 1, 'ws://game.test/ws', 'once', MINE], READY);
   await eventually(() => near.state === 'ready');
   assert.ok(!near.inHandoff);
-  b.say(a.handoff());
+  b.send(a.handoff());
   await eventually(() => dialled.length === 2);
 
   open('ws://game.test/ws', { allowCleartext: true });

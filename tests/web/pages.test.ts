@@ -150,29 +150,29 @@ test('a server with a key refuses the page until it is given a token', async (co
 test('a bridge is drawn, tried, undone, redone, saved and walked', async (context) => {
   const path = worldFile(context, RIVER);
   const page = await openWorld(context, (await listen(context, 'edit', path)).page);
-  const verdict = (text: string) => page.locator('#verdict', { hasText: text }).waitFor();
+  const describeResult = (text: string) => page.locator('#verdict', { hasText: text }).waitFor();
   await page.keyboard.press('4');
   await clickAt(page, [10, 0, 6]);
   await clickAt(page, [28, 0, 12]);
-  await verdict('Cut off');
+  await describeResult('Cut off');
   assert.equal(await page.locator('#verdict.reached').count(), 0);
   await page.keyboard.press('3');
   await clickAt(page, [14, 0, 12]);
   await clickAt(page, [20, 0, 12]);
   await page.getByText('bridge-1: the only copy').waitFor();
   await clickAt(page, [25, 0, 12]);
-  await verdict('Reached');
+  await describeResult('Reached');
   await page.keyboard.press('Control+z');
-  await verdict('Cut off');
+  await describeResult('Cut off');
   await page.keyboard.press('Control+y');
-  await verdict('Reached');
+  await describeResult('Reached');
 
   await page.keyboard.press('1');
   await clickAt(page, [17, 0, 12]);
   await page.getByLabel('Passable').uncheck();
-  await verdict('Cut off');
+  await describeResult('Cut off');
   await page.getByLabel('Passable').check();
-  await verdict('Reached');
+  await describeResult('Reached');
   await page.getByLabel('One way').check();
   await page.getByLabel('Bypass').selectOption('left');
   await page.getByLabel('Bypass width').first().waitFor();

@@ -1,13 +1,13 @@
-// The client against a socket that the test plays, with the example bytes of docs/protocol.md. The C
-// encoder is held to the same bytes.
+// The client against a mock socket, with the example bytes of docs/protocol.md. The C encoder is
+// held to the same bytes.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import type { TestContext } from 'node:test';
 import { Client } from 'wend-client';
 import type { Events, Point } from 'wend-client';
-import { Clock } from '../../client/web/src/clock.ts';
-import { Drawing } from '../../client/web/src/drawing.ts';
+import { Clock } from '../../client/web/src/replica/clock.ts';
+import { Smoothing } from '../../client/web/src/replica/smoothing.ts';
 import { Motion } from '../../client/web/src/motion.ts';
 import { RECEIVED, SENT } from '../../client/web/src/schema.ts';
 import { packBatch, packMessage } from '../../client/web/src/wire.ts';
@@ -31,19 +31,19 @@ function example(name: string): Buffer {
 function connect(context: TestContext) {
   const sent: Buffer[] = [];
   const listeners = new Map<string, (event: { data: unknown }) => void>();
-  class PlayedSocket {
+  class MockSocket {
     binaryType = '';
     send = (data: Uint8Array) => void sent.push(Buffer.from(data));
     close = () => undefined;
     addEventListener = (type: string, listener: (event: { data: unknown }) => void) =>
       void listeners.set(type, listener);
   }
-  const client = new Client({ url: 'ws://127.0.0.1:1/ws', WebSocket: PlayedSocket });
+  const client = new Client({ url: 'ws://127.0.0.1:1/ws', WebSocket: MockSocket });
   context.after(() => client.close());
   listeners.get('open')?.({ data: undefined });
   const receive = (packet: Uint8Array) =>
     listeners.get('message')?.({ data: Uint8Array.from(packet).buffer });
-  const hear = (...messages: (string | unknown[])[]) =>
+  const receiveMessage = (...messages: (string | unknown[])[]) =>
     receive(
       packBatch(
         messages.map((message) =>
@@ -51,7 +51,7 @@ function connect(context: TestContext) {
         ),
       ),
     );
-  return { client, sent, receive, hear };
+  return { client, sent, receive, receiveMessage };
 }
 
 test('the client knows every message that the document shows', () => {
@@ -111,13 +111,13 @@ test('a tiny cost does not block, and a tiny rate does not pause', async (contex
   }
 });
 
-test('the examples of news become the world that they describe', (context) => {
-  const { client, hear } = connect(context);
+test('the examples of updates become the world that they describe', (context) => {
+  const { client, receiveMessage } = connect(context);
   const events: unknown[] = [];
   for (const type of ['edge', 'cells', 'clock'] as (keyof Events)[]) {
     client.on(type, (event) => events.push(event));
   }
-  hear('welcome', 'character', 'path', 'object', 'edge', 'cells', 'clock', 'ready');
+  receiveMessage('welcome', 'character', 'path', 'object', 'edge', 'cells', 'clock', 'ready');
   assert.deepEqual([client.state, client.role, client.radius(7)], ['ready', 'host', 0.4]);
   const points = [mm(1000, 0, 1000), mm(7400, 0, 3600), mm(7000, 250, 3600)];
   assert.deepEqual(client.path(7), {
@@ -141,14 +141,14 @@ test('the examples of news become the world that they describe', (context) => {
     { min: { x: 0, z: 0 }, max: { x: 0.1, z: 0.1 }, cost: 2.5 },
     { timeMs: 60000, rate: 0.5 },
   ]);
-  hear('character_gone', 'object_gone');
+  receiveMessage('character_gone', 'object_gone');
   assert.deepEqual([client.characters(), client.objects()], [[], []]);
 });
 
 test('what a later server may add is skipped', (context) => {
-  const { client, hear } = connect(context);
+  const { client, receiveMessage } = connect(context);
   const still = Uint8Array.of(0, 0, 2, 4, 6);
-  hear(
+  receiveMessage(
     'welcome',
     [200, 'news'],
     [69, 7, 400, null, 'more'],
@@ -160,7 +160,7 @@ test('what a later server may add is skipped', (context) => {
 });
 
 test('the end of a wait is no arrival', async (context) => {
-  const { client, hear } = connect(context);
+  const { client, receiveMessage } = connect(context);
   const arrivals: number[] = [];
   client.on('arrived', ({ character }) => arrivals.push(character));
   const standing = (id: number, seq: number, reason: number, flags: number) => [
@@ -171,8 +171,15 @@ test('the end of a wait is no arrival', async (context) => {
     flags,
     Uint8Array.of(seq, 0, 2, 4, 6),
   ];
-  hear('welcome', [69, 7, 400], standing(7, 1, 0, 0), [69, 8, 400], standing(8, 1, 0, 0), 'ready');
-  hear(standing(7, 2, 4, 1 | 32), standing(8, 2, 4, 1));
+  receiveMessage(
+    'welcome',
+    [69, 7, 400],
+    standing(7, 1, 0, 0),
+    [69, 8, 400],
+    standing(8, 1, 0, 0),
+    'ready',
+  );
+  receiveMessage(standing(7, 2, 4, 1 | 32), standing(8, 2, 4, 1));
   await eventually(() => arrivals.at(0));
   assert.deepEqual(arrivals, [8]);
 });
@@ -189,8 +196,8 @@ test('a broken packet closes the client and rejects what was asked', async (cont
     '919345cb7ff800000000000001',
   ];
   for (const hex of broken) {
-    const { client, receive, hear } = connect(context);
-    hear('welcome');
+    const { client, receive, receiveMessage } = connect(context);
+    receiveMessage('welcome');
     const asked = client.stop(7);
     receive(Buffer.from(hex, 'hex'));
     await assert.rejects(asked, /the server sent/, hex);
@@ -199,7 +206,7 @@ test('a broken packet closes the client and rejects what was asked', async (cont
 });
 
 test('a late correction is blended in, and turns nobody round', () => {
-  const drawing = new Drawing();
+  const smoothing = new Smoothing();
   const first = new Motion(0, 4000, [
     [0, 0, 0],
     [20000, 0, 0],
@@ -210,7 +217,7 @@ test('a late correction is blended in, and turns nobody round', () => {
   ]);
   let x = 0;
   for (let timeMs = 16; timeMs < 3000; timeMs += 16) {
-    const { position } = drawing.pose(
+    const { position } = smoothing.pose(
       timeMs < 1200 ? first : corrected,
       { serverMs: timeMs, localMs: timeMs },
       false,
@@ -223,7 +230,7 @@ test('a late correction is blended in, and turns nobody round', () => {
   }
   assert.ok(Math.abs(x - corrected.position(2992)[0] / 1000) < 0.001);
   const far = new Motion(3000, 0, [[12000, 0, 0]]);
-  assert.equal(drawing.pose(far, { serverMs: 3008, localMs: 3008 }, true).position.x, 12);
+  assert.equal(smoothing.pose(far, { serverMs: 3008, localMs: 3008 }, true).position.x, 12);
 });
 
 test('a clock that is ahead slews to the server and never goes back', () => {
@@ -235,7 +242,7 @@ test('a clock that is ahead slews to the server and never goes back', () => {
     if (localMs % 1000 === 0) {
       // Two pongs in three are held up on their way back.
       const backMs = localMs % 3000 === 0 ? 20 : 300;
-      clock.hearPong(localMs - backMs - 20, 5000 + localMs - backMs);
+      clock.addPong(localMs - backMs - 20, 5000 + localMs - backMs);
     }
     assert.ok(clock.serverMs > before);
   }

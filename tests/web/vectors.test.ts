@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
-import { firstContact } from '../../client/web/src/contact.ts';
-import { Replica } from '../../client/web/src/replica.ts';
+import { firstContact } from '../../client/web/src/replica/contact.ts';
+import { Replica } from '../../client/web/src/replica/replica.ts';
 import { unpackBatch } from '../../client/web/src/wire.ts';
 import { given } from './programs.ts';
 
@@ -13,7 +13,7 @@ const FORGIVEN_MS = 50;
 interface Scene {
   seed: number;
   packet: string;
-  samples: [timeMs: number, walker: number[], object: number[]][];
+  samples: [timeMs: number, agent: number[], object: number[]][];
   endMs: number;
   untilMs: number;
   contactMs: number;
@@ -30,23 +30,26 @@ function read(scene: Scene) {
   for (const fields of unpackBatch(Buffer.from(scene.packet, 'hex'))) {
     replica.apply(fields.integer(), fields);
   }
-  const [character, thing] = [replica.characters.get(1), replica.things.get(1)];
-  assert.ok(character && thing?.object.shape);
-  const walker = {
-    path: character.walks[0].motion,
+  const [character, viewObject] = [replica.characters.get(1), replica.objects.get(1)];
+  assert.ok(character && viewObject?.object.shape);
+  const agent = {
+    path: character.paths[0].motion,
     radiusMm: character.radiusMm,
     headroomMm: 1800,
   };
-  return { walker, body: { shape: thing.object.shape, yaw: thing.object.yaw, track: thing.track } };
+  return {
+    agent,
+    body: { shape: viewObject.object.shape, yaw: viewObject.object.yaw, track: viewObject.track },
+  };
 }
 
 test('paths and patrols give the same millimetres as in C', () => {
   assert.ok(scenes.length > 0);
   for (const scene of scenes) {
-    const { walker, body } = read(scene);
-    assert.equal(walker.path.endMs, scene.endMs, `seed ${scene.seed}`);
+    const { agent, body } = read(scene);
+    assert.equal(agent.path.endMs, scene.endMs, `seed ${scene.seed}`);
     for (const [timeMs, ...expected] of scene.samples) {
-      const actual = [walker.path.position(timeMs), body.track.position(timeMs)];
+      const actual = [agent.path.position(timeMs), body.track.position(timeMs)];
       assert.deepEqual(actual, expected, `seed ${scene.seed} at ${timeMs}`);
     }
   }
@@ -56,8 +59,8 @@ test('contacts are found when the server finds them, but for the odd graze', (co
   const differing: number[] = [];
   let contacts = 0;
   for (const scene of scenes) {
-    const { walker, body } = read(scene);
-    const found = firstContact(walker, body, walker.path.startMs, scene.untilMs);
+    const { agent, body } = read(scene);
+    const found = firstContact(agent, body, agent.path.startMs, scene.untilMs);
     const expected = scene.contactMs < 0 ? Infinity : scene.contactMs;
     if (found < Infinity || expected < Infinity) {
       contacts++;

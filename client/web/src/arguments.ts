@@ -1,5 +1,5 @@
-// What a game passes in, checked against the protocol's limits and turned into its units. `name` is
-// always what the caller knows the value as.
+// Checks a game's arguments against the protocol's limits, and converts them to its units. Each
+// `name` is what the caller knows the value as, for the error.
 import * as schema from './schema.ts';
 import { PROTO_PATROL_LIMIT, ROLES, SHAPE_KINDS, SHAPE_POINT_LIMIT } from './schema.ts';
 import { WendError } from './types.ts';
@@ -42,7 +42,10 @@ export function toMilli(value: number, name: string, range: Range): number {
   return checkRange(Math.round(finite(value, name) * 1000), value, name, range);
 }
 
-/** Where 0 has a meaning of its own (the default, blocked, paused), nothing else is rounded to it. */
+/**
+ * Converts like `toMilli`, but rounds no other value to 0. It is for fields where 0 means the
+ * default, blocked or paused.
+ */
 export function toMilliNotZeroed(value: number, name: string, range: Range): number {
   return checkRange(toMilli(value, name, range) || Math.sign(value), value, name, range);
 }
@@ -51,7 +54,7 @@ export function packYaw(yaw: number): number {
   return Math.round((finite(yaw, 'yaw') % 360) * 1000);
 }
 
-/** Leaves out the height. */
+/** Packs a place without its height. */
 export function packFlat(place: Place, name: string, range = COORDINATE): [x: number, z: number] {
   if (typeof place !== 'object' || place === null || Array.isArray(place)) {
     refuse(name, 'an object such as { x: 5, z: 5 }', place);
@@ -107,7 +110,9 @@ function isLoopback(url: string): boolean {
   }
 }
 
-/** Would the token cross a network unencrypted on its way to that address, without leave? */
+/**
+ * Returns true if the token would cross a network unencrypted to that address, without permission.
+ */
 export function exposesToken({ token, allowCleartext }: Options, url: string): boolean {
   return !!token && !allowCleartext && !isSecure(url) && !isLoopback(url);
 }

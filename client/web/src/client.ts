@@ -18,7 +18,7 @@ import {
 } from './arguments.ts';
 import { HIT_KINDS, READ, SENT, STATUSES } from './schema.ts';
 import type { SentFields } from './schema.ts';
-import { Session } from './session.ts';
+import { Session } from './session/session.ts';
 import { WendError } from './types.ts';
 import type {
   Events,
@@ -89,7 +89,10 @@ export class Client {
     return this.#session.error;
   }
 
-  /** Is it on its way to another node? Closed meanwhile, it leaves its characters for the grace period. */
+  /**
+   * True while the client is on its way to another node. If it is closed meanwhile, its characters
+   * stay in the world for the server's grace period.
+   */
   get inHandoff(): boolean {
     return this.#session.inHandoff;
   }
@@ -135,17 +138,17 @@ export class Client {
     this.#session.close(new WendError('the client was closed'));
   }
 
-  /** The ids of those in view. */
+  /** The ids of the characters in view. */
   characters(): number[] {
     return [...this.#session.replica.characters.keys()];
   }
 
   objects(): WorldObject[] {
-    return Array.from(this.#session.replica.things.values(), ({ object }) => object);
+    return Array.from(this.#session.replica.objects.values(), ({ object }) => object);
   }
 
   object(id: number): WorldObject | undefined {
-    return this.#session.replica.things.get(id)?.object;
+    return this.#session.replica.objects.get(id)?.object;
   }
 
   owns(character: number): boolean {
@@ -163,13 +166,13 @@ export class Client {
 
   /** The newest path, or the one in force at a time that is not long past. */
   path(character: number, timeMs = Infinity): Path | undefined {
-    return this.#session.replica.walkAt(character, timeMs)?.path;
+    return this.#session.replica.pathAt(character, timeMs)?.path;
   }
 
   /** Where the server has the character at a time that is not long past, to the millimetre. */
   position(character: number, timeMs = this.timeMs): Point | undefined {
-    const walk = this.#session.replica.walkAt(character, timeMs);
-    return walk && toPoint(walk.motion.position(Math.floor(timeMs)));
+    const queued = this.#session.replica.pathAt(character, timeMs);
+    return queued && toPoint(queued.motion.position(Math.floor(timeMs)));
   }
 
   /** Where to draw a character, with corrections and turns smoothed. */
@@ -203,7 +206,10 @@ export class Client {
     return this.#command(SENT.setData, character, data);
   }
 
-  /** Sees for `range` round its own characters, and round `at`. A player may only shorten it. */
+  /**
+   * Sets the view to `range` round the client's characters and round `at`. A player may only
+   * shorten the range.
+   */
   async view({ at, range = 0 }: { at?: Place; range?: number } = {}): Promise<void> {
     return this.#command(
       SENT.view,
@@ -212,7 +218,7 @@ export class Client {
     );
   }
 
-  /** Sees the whole world, as a host does at first. */
+  /** Sets the view to the whole world, which is a host's first view. */
   async viewEverything(): Promise<void> {
     return this.#command(SENT.view, undefined, undefined, true);
   }
@@ -332,7 +338,7 @@ export class Client {
       packPlace(to, 'to'),
     ];
     const { replica } = this.#session;
-    const idOf = (number: number) => replica.merge.idOf(number, replica.things);
+    const idOf = (number: number) => replica.merge.idOf(number, replica.objects);
     return this.#session.request(SENT.cast, values, (fields) => readHit(fields, idOf));
   }
 

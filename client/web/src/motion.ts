@@ -1,4 +1,4 @@
-// Where something is at a given time, in whole millimetres: the twin of shared/motion.c.
+// Where something is at a given time, in whole millimetres. It matches shared/motion/motion.c.
 
 export type Millimetres = [x: number, y: number, z: number];
 
@@ -16,7 +16,7 @@ export interface Leg {
   next: number;
 }
 
-/** Rounded up. A double cannot hold the square of a leg of over 95 km. */
+/** Returns the length, rounded up. A double cannot hold the square of a leg of over 95 km. */
 function lengthOf(from: Millimetres, to: Millimetres): number {
   const squared = to.reduce((sum, end, axis) => sum + BigInt(end - from[axis]) ** 2n, 0n);
   let root = BigInt(Math.floor(Math.sqrt(Number(squared))));
@@ -82,7 +82,7 @@ export class Motion {
     return { from: points[low - 1], to: points[next], startUs, endUs, next };
   }
 
-  /** At a whole millisecond, exactly as the server has it. */
+  /** Returns the position at a whole millisecond, exactly as the server has it. */
   position(timeMs: number): Millimetres {
     const elapsedUs = (timeMs - this.startMs) * 1000;
     const { from, to, startUs, endUs } = this.legAt(elapsedUs);
@@ -91,7 +91,10 @@ export class Motion {
     return from === to ? from : [along(0), along(1), along(2)];
   }
 
-  /** Unrounded, with its velocity in millimetres a millisecond, and when that next changes. */
+  /**
+   * Returns the unrounded position, the velocity in millimetres a millisecond, and when that next
+   * changes.
+   */
   state(timeMs: number): { at: Millimetres; velocity: Millimetres; untilMs: number; next: number } {
     const elapsedUs = (timeMs - this.startMs) * 1000;
     const { from, to, startUs, endUs, next } = this.legAt(elapsedUs);

@@ -97,9 +97,9 @@ export interface Put {
 
 export interface Hit {
   kind: 'nothing' | 'wall' | 'object' | 'no_start' | 'unknown';
-  /** As far as one gets. */
+  /** The last point that the character can reach. */
   at: Point;
-  /** Towards free ground, or zero if nothing was hit. */
+  /** The normal points towards free ground, and is zero if nothing was hit. */
   normal: Point;
   object?: number;
 }
@@ -126,9 +126,12 @@ export interface Events {
   clock: { timeMs: number; rate: number };
   /** Everything has left the view. A fresh one follows, and then `ready`. */
   reset: undefined;
-  /** One came into view, or its data changed. */
+  /** A character came into view, or its data changed. */
   character: { character: number; radius: number; data: Uint8Array };
-  /** With `outOfView`, it is still in the world. It also comes for one of the client's own that the server did not keep through a drop. */
+  /**
+   * A character left the view. With `outOfView`, it is still in the world. The event also comes for
+   * a character of the client's own that the server did not keep through a drop.
+   */
   characterGone: { character: number; outOfView: boolean };
   path: Path;
   arrived: { character: number; seq: number; status: Status; at: Point; timeMs: number };
@@ -167,7 +170,7 @@ export interface Options {
   silent?: boolean;
   /** In a cluster, keep to this node, which then passes commands on. */
   stay?: boolean;
-  /** For where there is no global one, as in Node before 22. */
+  /** The WebSocket class to use where there is no global one, as in Node before 22. */
   WebSocket?: new (url: string) => Socket;
 }
 

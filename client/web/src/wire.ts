@@ -1,4 +1,5 @@
-// The protocol's bytes and values (docs/protocol.md), to and from what a game sees.
+// Encodes and decodes the protocol's batches and values (docs/protocol.md). The generated schema.ts
+// says which fields each message has.
 import { decode, encode } from '@msgpack/msgpack';
 import type { Millimetres, MotionSpec } from './motion.ts';
 import { SHAPE_KINDS } from './schema.ts';
@@ -108,7 +109,7 @@ export class Fields {
     return value;
   }
 
-  /** Metres from millimetres, or degrees from their thousandths. */
+  /** Reads metres from millimetres, or degrees from their thousandths. */
   milli(): number {
     return this.integer() / 1000;
   }
@@ -136,7 +137,7 @@ export class Fields {
     return new Fields(this.values[this.index++]);
   }
 
-  /** The rest, each of which is an array. */
+  /** Reads the remaining values, each of which must be an array. */
   arrays(): Fields[] {
     return this.values.slice(this.index).map((value) => new Fields(value));
   }
@@ -186,7 +187,7 @@ export class Fields {
 export function unpackBatch(packet: Uint8Array): Fields[] {
   let batch: unknown;
   try {
-    // No count can honestly exceed the packet's size. Text and bytes may stand for each other.
+    // No valid count exceeds the packet's size. Text and bytes may stand for each other.
     batch = decode(packet, { maxArrayLength: packet.length, rawStrings: true });
   } catch {
     malformed('a packet that is not MessagePack');

@@ -1,4 +1,4 @@
-// Plan geometry for drawing. Nothing here decides a path.
+// Geometry for drawing, mostly in the X-Z plane. Nothing here decides a path.
 import type { Pair, Point, Triple } from './level.ts';
 
 export const RADIANS = Math.PI / 180;
@@ -40,7 +40,7 @@ export function remainder(points: readonly Point[], walked: number): Point[] {
   return [];
 }
 
-/** The point of a segment that is nearest in plan. */
+/** The point of a segment that is nearest in the X-Z plane. */
 export function nearestOnSegment(a: Point, b: Point, point: Point): Point {
   const [dx, dz] = [b.x - a.x, b.z - a.z];
   const share = ((point.x - a.x) * dx + (point.z - a.z) * dz) / (dx * dx + dz * dz || 1);

@@ -1,4 +1,4 @@
-// What the server tells of its world beside the protocol (server/net/web/scenery.c), in metres.
+// The level as the server describes it over HTTP, in metres, and the requests that fetch it.
 import { pageToken } from './token.ts';
 
 export type Triple = [x: number, y: number, z: number];
@@ -39,7 +39,7 @@ export interface MeshGround {
 
 export type Ground = PolygonGround | GridGround | MeshGround;
 
-export interface Form {
+export interface LevelShape {
   kind: 'box' | 'cylinder' | 'outline';
   /** A cylinder has its radius in x and z. For every kind, y is the height. */
   size: Triple;
@@ -58,7 +58,7 @@ export interface Edge {
 
 export interface Model {
   name: string | null;
-  shape: Form | null;
+  shape: LevelShape | null;
   nodes: Triple[];
   edges: Edge[];
 }
@@ -86,15 +86,15 @@ export interface Level {
 export interface Explanation {
   status: 'reached' | 'partial' | 'no_start';
   points: Triple[];
-  /** The way if no dynamic object were there. */
+  /** The route as it would be with no dynamic objects. */
   route: Triple[];
   /** Both ends of each edge. */
   merged: Triple[];
   impassable: Triple[];
 }
 
-/** The server answered, and the answer was no. */
-export class Refusal extends Error {
+/** An HTTP request that the server refused. */
+export class HttpError extends Error {
   readonly status: number;
 
   constructor(status: number, cause: string) {
@@ -111,7 +111,7 @@ export async function request(address: string, options?: RequestInit): Promise<R
     throw new Error('The server does not answer.');
   });
   if (!response.ok) {
-    throw new Refusal(response.status, (await response.text()).trim());
+    throw new HttpError(response.status, (await response.text()).trim());
   }
   return response;
 }

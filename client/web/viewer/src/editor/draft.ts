@@ -1,4 +1,4 @@
-// The text being edited, with its history. The server's loader judges each step before it counts.
+// The text being edited, with its undo history. The server's loader must accept each step first.
 import { fetchExplanation, fetchGroundData, fetchLevel, request } from '../level.ts';
 import type { Explanation, Level, Point } from '../level.ts';
 import type { Edit } from './edits.ts';
@@ -49,9 +49,9 @@ export class Draft {
 
   /** The edits are one step of the history. If the result is invalid, nothing changes. */
   apply(...edits: Edit[]): Promise<void> {
-    return this.inTurn(async () => {
+    return this.enqueueStep(async () => {
       const before = this.text;
-      await this.become(edits.reduce((text, edit) => edit(text), before));
+      await this.setText(edits.reduce((text, edit) => edit(text), before));
       if (this.text !== before) {
         this.past = [...this.past.slice(1 - HISTORY_LIMIT), before];
         this.future = [];
@@ -60,16 +60,16 @@ export class Draft {
   }
 
   undo(): Promise<void> {
-    return this.inTurn(() => this.travel(this.past, this.future));
+    return this.enqueueStep(() => this.moveInHistory(this.past, this.future));
   }
 
   redo(): Promise<void> {
-    return this.inTurn(() => this.travel(this.future, this.past));
+    return this.enqueueStep(() => this.moveInHistory(this.future, this.past));
   }
 
   /** Without `overwrite`, it fails with status 409 if another program has written the file. */
   save(overwrite: boolean): Promise<void> {
-    return this.inTurn(async () => {
+    return this.enqueueStep(async () => {
       const { text } = this;
       const query = overwrite ? 'overwrite=1' : `revision=${this.saved.revision}`;
       const response = await request(`edit/save?${query}`, { method: 'POST', body: text });
@@ -85,16 +85,16 @@ export class Draft {
     });
   }
 
-  private async become(text: string): Promise<void> {
+  private async setText(text: string): Promise<void> {
     await request('edit/try', { method: 'POST', body: text });
     this.untouched = await fetchLevel();
     this.text = text;
   }
 
-  private async travel(from: string[], to: string[]): Promise<void> {
+  private async moveInHistory(from: string[], to: string[]): Promise<void> {
     const [before, text] = [this.text, from.at(-1)];
     if (text !== undefined) {
-      await this.become(text);
+      await this.setText(text);
       from.pop();
       to.push(before);
     }
@@ -106,8 +106,11 @@ export class Draft {
     return result;
   }
 
-  /** After a failure too, since the page may be showing a drag that did not count. */
-  private inTurn(work: () => Promise<void>): Promise<void> {
+  /**
+   * Queues a step and then reports a change. It does so after a failure too, since the page may be
+   * showing a drag that was refused.
+   */
+  private enqueueStep(work: () => Promise<void>): Promise<void> {
     return this.enqueue(() =>
       work().finally(() => {
         this.level = structuredClone(this.untouched);

@@ -1,6 +1,6 @@
 // What the editor can do to a world file. Each edit takes the file's text and returns the next.
 import { rectangle } from '../geometry.ts';
-import type { Edge, Form, Pair, Triple } from '../level.ts';
+import type { Edge, LevelShape, Pair, Triple } from '../level.ts';
 import { valueAt, withoutValue, withValue } from './json-text.ts';
 import type { Path } from './json-text.ts';
 
@@ -34,7 +34,7 @@ function entries(text: string): Entry[] {
   return (valueAt(text, ['objects']) ?? []) as Entry[];
 }
 
-/** False for an object that a level brought. */
+/** Returns false for an object that comes from a level file. */
 export function isInFile(text: string, id: string): boolean {
   return entries(text).some((entry) => entry.id === id);
 }
@@ -111,13 +111,13 @@ export function setOutline(id: string, outline: Pair[], height: number): Edit {
   };
 }
 
-export function outlineFromBounds(id: string, { outline, size }: Form): Edit {
+export function outlineFromBounds(id: string, { outline, size }: LevelShape): Edit {
   const [xs, zs] = [outline.map(([x]) => x), outline.map(([, z]) => z)];
   const bounds = rectangle(Math.min(...xs), Math.min(...zs), Math.max(...xs), Math.max(...zs));
   return setOutline(id, bounds, size[1]);
 }
 
-/** Is the shape written as this kind, and not made from a mesh? */
+/** Returns true if the shape is written with this key, and is not made from a mesh. */
 export function hasShapeKey(text: string, id: string, key: string): boolean {
   return valueAt(text, [...modelPath(text, id), key]) !== undefined;
 }

@@ -1,7 +1,7 @@
 // The panel that shows the selection's values, and changes them.
-import type { Edge, Form, Triple } from '../level.ts';
+import type { Edge, LevelShape, Triple } from '../level.ts';
 import { button, byId, checkbox, choice, element, row } from '../ui/dom.ts';
-import type { Bench, Selected } from './bench.ts';
+import type { Workspace, Selected } from './workspace.ts';
 import * as edits from './edits.ts';
 
 /** An empty field is NaN. */
@@ -34,8 +34,8 @@ function actions(...buttons: HTMLElement[]): HTMLElement {
 }
 
 /** Removes the selected part, or with none, the selected object. */
-export function removeSelection(bench: Bench): void {
-  const { selected } = bench;
+export function removeSelection(workspace: Workspace): void {
+  const { selected } = workspace;
   if (!selected) {
     return;
   }
@@ -56,23 +56,23 @@ export function removeSelection(bench: Bench): void {
       shape.size[1],
     );
   }
-  void bench.apply(edit).then((done) => done && bench.select(part && id));
+  void workspace.apply(edit).then((done) => done && workspace.select(part && id));
 }
 
-function objectRows(bench: Bench, { object, model }: Selected): (HTMLElement | false)[] {
+function objectRows(workspace: Workspace, { object, model }: Selected): (HTMLElement | false)[] {
   const { id } = object;
   const name = element('input', { type: 'text', value: id });
   name.onchange = async () => {
     const wanted = name.value;
-    if (await bench.apply(edits.setObjectKey(id, 'id', wanted))) {
-      bench.select(wanted);
+    if (await workspace.apply(edits.setObjectKey(id, 'id', wanted))) {
+      workspace.select(wanted);
     }
   };
   const set = (key: 'yaw' | 'dynamic', value: number | boolean) =>
-    void bench.apply(edits.setObjectKey(id, key, value || undefined));
+    void workspace.apply(edits.setObjectKey(id, key, value || undefined));
   return [
     row('Id', name),
-    tripleRow('At', object.at, (to) => bench.apply(edits.moveObject(id, object.at, to))),
+    tripleRow('At', object.at, (to) => workspace.apply(edits.moveObject(id, object.at, to))),
     row(
       'Yaw',
       numberInput('Yaw', object.yaw, (yaw) => set('yaw', yaw)),
@@ -85,36 +85,41 @@ function objectRows(bench: Bench, { object, model }: Selected): (HTMLElement | f
   ];
 }
 
-function shapeRows(bench: Bench, id: string, form: Form): HTMLElement[] {
+function shapeRows(workspace: Workspace, id: string, shape: LevelShape): HTMLElement[] {
   const set = (key: string[], value: number | Triple) =>
-    bench.apply(edits.setShapeKey(id, key, value));
+    workspace.apply(edits.setShapeKey(id, key, value));
   const field = (label: string, key: string[], value: number) =>
     row(
       label,
       numberInput(label, value, (next) => set(key, next || 0)),
     );
   const rows = {
-    box: () => [tripleRow('Size', form.size, (size) => set(['box'], size))],
+    box: () => [tripleRow('Size', shape.size, (size) => set(['box'], size))],
     cylinder: () => [
-      field('Radius', ['cylinder', 'radius'], form.size[0]),
-      field('Height', ['cylinder', 'height'], form.size[1]),
+      field('Radius', ['cylinder', 'radius'], shape.size[0]),
+      field('Height', ['cylinder', 'height'], shape.size[1]),
     ],
-    outline: () => [field('Height', ['height'], form.size[1])],
+    outline: () => [field('Height', ['height'], shape.size[1])],
   };
   return [
-    ...(edits.hasShapeKey(bench.draft.text, id, form.kind) ? rows[form.kind]() : []),
+    ...(edits.hasShapeKey(workspace.draft.text, id, shape.kind) ? rows[shape.kind]() : []),
     actions(
       button(
         'Outline from bounding box',
-        () => void bench.apply(edits.outlineFromBounds(id, form)),
+        () => void workspace.apply(edits.outlineFromBounds(id, shape)),
       ),
     ),
   ];
 }
 
-function edgeRows(bench: Bench, id: string, index: number, edge: Edge): (HTMLElement | false)[] {
+function edgeRows(
+  workspace: Workspace,
+  id: string,
+  index: number,
+  edge: Edge,
+): (HTMLElement | false)[] {
   const set = <Key extends keyof Edge>(key: Key, value: Edge[Key]) =>
-    void bench.apply(edits.setEdgeKey(id, index, key, value));
+    void workspace.apply(edits.setEdgeKey(id, index, key, value));
   const limit = numberInput('Largest radius', edge.max_radius, (value) =>
     set('max_radius', Number.isNaN(value) ? null : value),
   );
@@ -141,24 +146,27 @@ function edgeRows(bench: Bench, id: string, index: number, edge: Edge): (HTMLEle
       ),
     row('Largest radius', limit),
     actions(
-      button('Split', () => void bench.apply(edits.splitEdge(id, index))),
-      button('Reverse', () => void bench.apply(edits.reverseEdge(id, index))),
+      button('Split', () => void workspace.apply(edits.splitEdge(id, index))),
+      button('Reverse', () => void workspace.apply(edits.reverseEdge(id, index))),
     ),
   ];
 }
 
-function sections(bench: Bench, selected: Selected): (HTMLElement | false)[] {
+function sections(workspace: Workspace, selected: Selected): (HTMLElement | false)[] {
   const { object, model, part } = selected;
-  const copies = bench.draft.level.objects.filter((other) => other.model === object.model).length;
+  const copies = workspace.draft.level.objects.filter(
+    (other) => other.model === object.model,
+  ).length;
   const about = `${model.name}: ${copies === 1 ? 'the only copy' : `all ${copies} copies follow`}`;
-  const moveNode = (index: number, to: Triple) => bench.apply(edits.moveNode(object.id, index, to));
+  const moveNode = (index: number, to: Triple) =>
+    workspace.apply(edits.moveNode(object.id, index, to));
   return [
     element('h4', {}, 'Object'),
-    ...objectRows(bench, selected),
+    ...objectRows(workspace, selected),
     group(
       'Model',
       element('p', {}, model.name === null ? 'Given in place, for this object alone' : about),
-      ...(model.shape ? shapeRows(bench, object.id, model.shape) : []),
+      ...(model.shape ? shapeRows(workspace, object.id, model.shape) : []),
       model.edges.length > 0 && !part && element('p', {}, 'Click a node or an edge to set it.'),
     ),
     part?.kind === 'node' &&
@@ -169,20 +177,20 @@ function sections(bench: Bench, selected: Selected): (HTMLElement | false)[] {
     part?.kind === 'edge' &&
       group(
         `Edge ${part.index}`,
-        ...edgeRows(bench, object.id, part.index, model.edges[part.index]),
+        ...edgeRows(workspace, object.id, part.index, model.edges[part.index]),
       ),
-    actions(button(`Remove ${part?.kind ?? 'object'}`, () => removeSelection(bench), 'Del')),
+    actions(button(`Remove ${part?.kind ?? 'object'}`, () => removeSelection(workspace), 'Del')),
   ];
 }
 
-export function showInspector(bench: Bench): void {
+export function showInspector(workspace: Workspace): void {
   const panel = byId('inspector');
   const controls = () => [...panel.querySelectorAll<HTMLElement>('input, select')];
   const focused = controls().findIndex((control) => control === document.activeElement);
-  const { selected } = bench;
+  const { selected } = workspace;
   panel.hidden = !selected;
   panel.replaceChildren(
-    ...(selected ? sections(bench, selected) : []).filter((child) => child !== false),
+    ...(selected ? sections(workspace, selected) : []).filter((child) => child !== false),
   );
   // Tab goes from field to field, although each change rebuilds them.
   const again = controls()[focused] as HTMLElement | undefined;

@@ -8,12 +8,12 @@ const LINE_LIMIT = 100;
 const INDENT = '  ';
 
 /** A space stands in for a byte-order mark, so that offsets stay right. */
-function withoutMark(text: string): string {
+function withoutBom(text: string): string {
   return text.replace(/^\uFEFF/, ' ');
 }
 
 function nodeAt(text: string, path: Path): Node | undefined {
-  const root = parseTree(withoutMark(text));
+  const root = parseTree(withoutBom(text));
   return root && findNodeAtLocation(root, [...path]);
 }
 
@@ -31,7 +31,7 @@ function marginAt(text: string, offset: number): string {
   return newlineOf(text) + (/^[ \t]*/.exec(line)?.[0] ?? '');
 }
 
-/** On one line if it fits, as a person would write it. */
+/** Prints a value on one line if it fits, as a person would write it. */
 function print(value: unknown, margin: string, broken = false): string {
   if (typeof value !== 'object' || value === null) {
     return JSON.stringify(value);

@@ -1,15 +1,15 @@
 // The graph editor's page.
-import { Refusal } from '../level.ts';
+import { HttpError } from '../level.ts';
 import { listenForGestures } from '../scene/gestures.ts';
 import { Lines } from '../scene/lines.ts';
-import { Scenery } from '../scene/scenery.ts';
-import { Stage } from '../scene/stage.ts';
+import { WorldScene } from '../scene/world-scene.ts';
+import { Viewport } from '../scene/viewport.ts';
 import { cutawayRow } from '../ui/cutaway.ts';
 import {
   button,
   byId,
   choice,
-  curtain,
+  showModal,
   element,
   isTyping,
   messageOf,
@@ -19,7 +19,7 @@ import {
   setText,
   toast,
 } from '../ui/dom.ts';
-import { Bench } from './bench.ts';
+import { Workspace } from './workspace.ts';
 import { Draft } from './draft.ts';
 import { setObjectKey } from './edits.ts';
 import { removeSelection, showInspector } from './inspector.ts';
@@ -30,21 +30,24 @@ const TURN_DEGREES = 15;
 
 class Editor {
   private readonly draft: Draft;
-  private readonly stage = new Stage(byId('stage') as HTMLCanvasElement, setting('quality'));
-  private readonly bench: Bench;
+  private readonly viewport = new Viewport(
+    byId('viewport') as HTMLCanvasElement,
+    setting('quality'),
+  );
+  private readonly workspace: Workspace;
   private readonly tools: Tools;
   private readonly modelRow = element('div', {});
-  private readonly undoButton = button('Undo', () => this.travel(this.draft.undo()));
-  private readonly redoButton = button('Redo', () => this.travel(this.draft.redo()));
+  private readonly undoButton = button('Undo', () => this.moveInHistory(this.draft.undo()));
+  private readonly redoButton = button('Redo', () => this.moveInHistory(this.draft.redo()));
 
   constructor(draft: Draft) {
     this.draft = draft;
-    this.bench = new Bench(new Scenery(this.stage), draft);
-    this.tools = new Tools(this.bench);
+    this.workspace = new Workspace(new WorldScene(this.viewport), draft);
+    this.tools = new Tools(this.workspace);
   }
 
   start(): void {
-    const { draft, stage, bench, tools } = this;
+    const { draft, viewport, workspace, tools } = this;
     const { name, radius, radii } = draft.level;
     const resize = (size: string) => {
       tools.radius = parseFloat(size);
@@ -60,30 +63,30 @@ class Editor {
     byId('choices').append(
       this.modelRow,
       row('Path radius', choice(sizes, `${radius} m`, resize)),
-      cutawayRow(bench.scenery) || '',
+      cutawayRow(workspace.world) || '',
     );
     draft.onChange = () => this.refresh();
-    bench.onSelect = () => showInspector(bench);
-    listenForGestures(stage, tools);
+    workspace.onSelect = () => showInspector(workspace);
+    listenForGestures(viewport, tools);
     addEventListener('keydown', (event) => this.press(event));
     addEventListener('beforeunload', (event) => draft.isSaved || event.preventDefault());
     const lines = new Lines(2.4, 0.35);
-    stage.scene.add(lines);
-    stage.run(() => {
+    viewport.scene.add(lines);
+    viewport.run(() => {
       lines.empty();
-      tools.drawMarks(lines);
-      bench.drawMarks(lines);
+      tools.drawMarkers(lines);
+      workspace.drawMarkers(lines);
     });
     // For the tests.
-    Object.assign(window, { wend: { stage } });
+    Object.assign(window, { wend: { viewport } });
     this.refresh();
-    curtain();
+    showModal();
   }
 
   private refresh(): void {
     const { draft, tools } = this;
-    this.bench.redraw();
-    showInspector(this.bench);
+    this.workspace.redraw();
+    showInspector(this.workspace);
     this.undoButton.disabled = !draft.canUndo;
     this.redoButton.disabled = !draft.canRedo;
     byId('status').dataset.state = draft.isSaved ? 'ready' : 'changed';
@@ -96,33 +99,37 @@ class Editor {
     tools.replan().catch(report);
   }
 
-  private travel(step: Promise<void>): void {
-    this.tools.liftPen();
+  private moveInHistory(step: Promise<void>): void {
+    this.tools.stopDrawing();
     step.catch(report);
   }
 
   private save(overwrite: boolean): void {
-    curtain();
+    showModal();
     this.draft.save(overwrite).then(
       () => toast('Saved.'),
       (error) => {
-        if (!(error instanceof Refusal && error.status === 409)) {
+        if (!(error instanceof HttpError && error.status === 409)) {
           return report(error);
         }
         const choices = [
           button('Overwrite it', () => this.save(true)),
-          button('Cancel', () => curtain()),
+          button('Cancel', () => showModal()),
         ];
         const text =
           'Another program has written it since this page read it. Saving would lose those changes.';
-        curtain('The file has changed', text, element('div', { className: 'actions' }, ...choices));
+        showModal(
+          'The file has changed',
+          text,
+          element('div', { className: 'actions' }, ...choices),
+        );
       },
     );
   }
 
   private press(event: KeyboardEvent): void {
     const key = (event.ctrlKey || event.metaKey ? 'ctrl+' : '') + event.key.toLowerCase();
-    const object = this.bench.selected?.object;
+    const object = this.workspace.selected?.object;
     if (key === 'ctrl+s') {
       event.preventDefault();
       // A value that is still being typed counts too.
@@ -132,26 +139,28 @@ class Editor {
       return;
     } else if (key === 'ctrl+z' || key === 'ctrl+y') {
       event.preventDefault();
-      this.travel(key === 'ctrl+y' || event.shiftKey ? this.draft.redo() : this.draft.undo());
+      this.moveInHistory(
+        key === 'ctrl+y' || event.shiftKey ? this.draft.redo() : this.draft.undo(),
+      );
     } else if (key === 'r' && object) {
       const yaw = (object.yaw + (event.shiftKey ? 360 - TURN_DEGREES : TURN_DEGREES)) % 360;
-      void this.bench.apply(setObjectKey(object.id, 'yaw', yaw));
+      void this.workspace.apply(setObjectKey(object.id, 'yaw', yaw));
     } else if (key === 'delete' || key === 'backspace') {
-      this.tools.liftPen();
-      removeSelection(this.bench);
+      this.tools.stopDrawing();
+      removeSelection(this.workspace);
     } else if (key === 'escape') {
       this.tools.cancel();
     } else if (key === 'h') {
-      this.stage.frame();
+      this.viewport.frame();
     }
   }
 }
 
-curtain('Loading…');
+showModal('Loading…');
 Draft.open()
   .then((draft) => new Editor(draft).start())
   .catch((error) =>
-    curtain(
+    showModal(
       'The editor cannot start',
       messageOf(error),
       button('Try again', () => location.reload()),

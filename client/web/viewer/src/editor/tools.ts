@@ -6,20 +6,20 @@ import type { Lines } from '../scene/lines.ts';
 import { PALETTE, reasonColor } from '../scene/palette.ts';
 import { byId, report, setText, tooltip } from '../ui/dom.ts';
 import { Toolbar } from '../ui/toolbar.ts';
-import type { Bench, Handle, Selected } from './bench.ts';
+import type { Workspace, Handle, Selected } from './workspace.ts';
 import * as edits from './edits.ts';
 
 const SNAPS_PER_METRE = 10;
 const NEW_BOX = { box: [2, 2, 2] };
 
-/** Alt turns it off. */
+/** Snaps a point to the grid, unless Alt is held. */
 function snapped({ x, y, z }: Point, pointer: PointerEvent): Point {
   const snap = (value: number) =>
     pointer.altKey ? value : Math.round(value * SNAPS_PER_METRE) / SNAPS_PER_METRE;
   return { x: snap(x), y, z: snap(z) };
 }
 
-function verdict({ status, points }: Explanation): string {
+function describeResult({ status, points }: Explanation): string {
   const length = `${lengthOf(points.map(pointOf)).toFixed(2)} m`;
   if (status === 'no_start') {
     return 'There is nowhere to stand at the start.';
@@ -40,7 +40,7 @@ export class Tools implements Gestures {
     Draw: 'Click from node to node, and press Esc to end. With nothing selected, it draws a new bridge.',
     Path: 'Click a start and a goal. The path follows your edits.',
   });
-  private readonly bench: Bench;
+  private readonly workspace: Workspace;
   /** Where the edge being drawn begins: a node of the selected object, or a place for a new one. */
   private pen: number | Point | undefined;
   private cursor: Point | undefined;
@@ -49,37 +49,39 @@ export class Tools implements Gestures {
   /** Each click of the pen builds on what the last one made. */
   private drawing = Promise.resolve();
 
-  constructor(bench: Bench) {
-    this.bench = bench;
-    this.radius = bench.draft.level.radius;
+  constructor(workspace: Workspace) {
+    this.workspace = workspace;
+    this.radius = workspace.draft.level.radius;
     this.bar.onChange = () => (this.pen = undefined);
   }
 
-  /** Lifts the pen, or else drops the selection. */
+  /** Stops drawing edges, or else clears the selection. */
   cancel(): void {
     if (this.pen === undefined) {
-      this.bench.select(undefined);
+      this.workspace.select(undefined);
     }
-    this.liftPen();
+    this.stopDrawing();
   }
 
-  liftPen(): void {
+  stopDrawing(): void {
     this.drawing = this.drawing.then(() => (this.pen = undefined));
   }
 
   async replan(): Promise<void> {
     const { ends } = this;
     const path =
-      ends.length === 2 ? await this.bench.draft.tryPath(ends[0], ends[1], this.radius) : undefined;
+      ends.length === 2
+        ? await this.workspace.draft.tryPath(ends[0], ends[1], this.radius)
+        : undefined;
     if (ends === this.ends) {
       this.path = path;
-      setText(byId('verdict'), path ? verdict(path) : '');
+      setText(byId('verdict'), path ? describeResult(path) : '');
       byId('verdict').classList.toggle('reached', path?.status === 'reached');
     }
   }
 
-  drawMarks(lines: Lines): void {
-    const size = this.bench.scenery.stage.range / 200;
+  drawMarkers(lines: Lines): void {
+    const size = this.workspace.world.viewport.range / 200;
     const color = reasonColor(this.path?.status === 'partial' ? 'blocked' : 'move');
     lines.line(this.path?.points.map(pointOf) ?? [], color);
     for (const end of this.ends) {
@@ -93,14 +95,14 @@ export class Tools implements Gestures {
   }
 
   hover(pointer: PointerEvent): void {
-    const { scenery } = this.bench;
-    const handle = this.bench.handleAt(pointer);
+    const { world } = this.workspace;
+    const handle = this.workspace.handleAt(pointer);
     this.cursor = handle?.at ?? this.floorAt(pointer);
     tooltip(
       pointer,
-      this.bar.current === 'Select' && !handle ? scenery.pick(pointer)?.object : undefined,
+      this.bar.current === 'Select' && !handle ? world.pick(pointer)?.object : undefined,
     );
-    scenery.stage.canvas.style.cursor =
+    world.viewport.canvas.style.cursor =
       this.bar.current === 'Select' ? (handle ? 'move' : '') : 'crosshair';
   }
 
@@ -119,34 +121,34 @@ export class Tools implements Gestures {
   }
 
   grab(pointer: PointerEvent): Drag | undefined {
-    const { selected } = this.bench;
+    const { selected } = this.workspace;
     if (!selected || this.bar.current !== 'Select') {
       return undefined;
     }
-    const handle = this.bench.handleAt(pointer);
+    const handle = this.workspace.handleAt(pointer);
     if (handle) {
       return handle.kind === 'node'
         ? this.dragNode(selected, handle, pointer)
         : this.dragCorner(selected, handle);
     }
     // Only what is selected moves, so that turning the camera never shifts a building.
-    const target = this.bench.scenery.pick(pointer);
+    const target = this.workspace.world.pick(pointer);
     return target?.object === selected.object.id
       ? this.dragObject(selected, target.point)
       : undefined;
   }
 
-  /** Over a gap, the pen stays level. */
+  /** Returns the floor under the pointer. Over a gap, the point stays at the pen's height. */
   private floorAt(pointer: PointerEvent): Point | undefined {
-    const { scenery } = this.bench;
+    const { world } = this.workspace;
     const start = this.penPoint();
     const point =
-      scenery.pickFloor(pointer) ?? (start && scenery.stage.pickAtHeight(pointer, start.y));
+      world.pickFloor(pointer) ?? (start && world.viewport.pickAtHeight(pointer, start.y));
     return point && snapped(point, pointer);
   }
 
   private penPoint(): Point | undefined {
-    const { selected } = this.bench;
+    const { selected } = this.workspace;
     if (typeof this.pen !== 'number') {
       return this.pen;
     }
@@ -155,13 +157,13 @@ export class Tools implements Gestures {
   }
 
   private pick(pointer: PointerEvent): void {
-    const handle = this.bench.handleAt(pointer);
-    const target = this.bench.scenery.pick(pointer);
+    const handle = this.workspace.handleAt(pointer);
+    const target = this.workspace.world.pick(pointer);
     if (handle) {
-      this.bench.select(this.bench.selected?.object.id, handle);
+      this.workspace.select(this.workspace.selected?.object.id, handle);
     } else {
-      const isOwnEdge = target?.link && target.object === this.bench.selected?.object.id;
-      this.bench.select(
+      const isOwnEdge = target?.link && target.object === this.workspace.selected?.object.id;
+      this.workspace.select(
         target?.object,
         isOwnEdge && target.link ? { kind: 'edge', index: target.link.index } : undefined,
       );
@@ -170,7 +172,7 @@ export class Tools implements Gestures {
 
   /** Places a copy of `model`, or with none, of a new model that is named after `stem`. */
   private async create(model: string | undefined, stem: string, fresh: object, { x, y, z }: Point) {
-    const { models, objects } = this.bench.draft.level;
+    const { models, objects } = this.workspace.draft.level;
     const ids = objects.map(({ id }) => id);
     const name = model ?? edits.freeName(stem, [...models.map((other) => other.name), ...ids]);
     const id = model ? edits.freeName(model, ids) : name;
@@ -178,17 +180,17 @@ export class Tools implements Gestures {
       ...(model ? [] : [edits.addModel(name, fresh)]),
       edits.addObject(id, name, [x, y, z]),
     ];
-    const made = await this.bench.apply(...steps);
+    const made = await this.workspace.apply(...steps);
     if (made) {
-      this.bench.select(id);
+      this.workspace.select(id);
     }
     return made;
   }
 
   private async draw(pointer: PointerEvent): Promise<void> {
-    const { bench, pen } = this;
-    const { selected } = bench;
-    const handle = bench.handleAt(pointer);
+    const { workspace, pen } = this;
+    const { selected } = workspace;
+    const handle = workspace.handleAt(pointer);
     const next = handle?.kind === 'node' ? handle.index : this.floorAt(pointer);
     if (pen === undefined || next === undefined || next === pen) {
       this.pen = next === pen ? undefined : next;
@@ -196,8 +198,9 @@ export class Tools implements Gestures {
       const [from, to] = [pen, next].map((end) =>
         typeof end === 'number' ? end : toModel(selected.pose, end),
       );
-      if (await bench.apply(edits.addEdge(selected.object.id, from, to))) {
-        this.pen = typeof next === 'number' ? next : (bench.selected?.model.nodes.length ?? 0) - 1;
+      if (await workspace.apply(edits.addEdge(selected.object.id, from, to))) {
+        this.pen =
+          typeof next === 'number' ? next : (workspace.selected?.model.nodes.length ?? 0) - 1;
       }
     } else if (typeof pen !== 'number' && typeof next !== 'number') {
       const far = edits.rounded(toModel({ at: pen, yaw: 0 }, next));
@@ -211,16 +214,16 @@ export class Tools implements Gestures {
     return {
       move: (pointer) => {
         show(pointer);
-        this.bench.redraw();
+        this.workspace.redraw();
       },
-      end: () => void this.bench.apply(commit()),
+      end: () => void this.workspace.apply(commit()),
     };
   }
 
   private dragObject({ object }: Selected, grip: Point): Drag {
     const from = object.at;
     const show = (pointer: PointerEvent) => {
-      const { x, z } = this.bench.scenery.stage.pickAtHeight(pointer, grip.y) ?? grip;
+      const { x, z } = this.workspace.world.viewport.pickAtHeight(pointer, grip.y) ?? grip;
       const to = snapped({ x: from[0] + x - grip.x, y: from[1], z: from[2] + z - grip.z }, pointer);
       object.at = [to.x, to.y, to.z];
     };
@@ -228,10 +231,10 @@ export class Tools implements Gestures {
   }
 
   private dragNode({ object, model, pose }: Selected, handle: Handle, start: PointerEvent): Drag {
-    const { stage } = this.bench.scenery;
+    const { viewport } = this.workspace.world;
     const { at, index } = handle;
     const pixelsPerMetre = Math.max(
-      stage.project(at).y - stage.project({ ...at, y: at.y + 1 }).y,
+      viewport.project(at).y - viewport.project({ ...at, y: at.y + 1 }).y,
       2,
     );
     const show = (pointer: PointerEvent) => {
@@ -240,10 +243,10 @@ export class Tools implements Gestures {
         SNAPS_PER_METRE;
       const to = start.shiftKey
         ? { ...at, y: at.y + rise }
-        : snapped(stage.pickAtHeight(pointer, at.y) ?? at, pointer);
+        : snapped(viewport.pickAtHeight(pointer, at.y) ?? at, pointer);
       model.nodes[index] = toModel(pose, to);
     };
-    this.bench.select(object.id, handle);
+    this.workspace.select(object.id, handle);
     return this.drag(show, () => edits.moveNode(object.id, index, model.nodes[index]));
   }
 
@@ -251,23 +254,23 @@ export class Tools implements Gestures {
     { object, model, pose }: Selected,
     { kind, index, at }: Handle,
   ): Drag | undefined {
-    const form = model.shape;
-    if (!form) {
+    const shape = model.shape;
+    if (!shape) {
       return undefined;
     }
     const [before, after] = [
-      form.outline.slice(0, kind === 'side' ? index + 1 : index),
-      form.outline.slice(index + 1),
+      shape.outline.slice(0, kind === 'side' ? index + 1 : index),
+      shape.outline.slice(index + 1),
     ];
     const show = (pointer: PointerEvent) => {
       const local: Triple = toModel(
         pose,
-        this.bench.scenery.stage.pickAtHeight(pointer, at.y) ?? at,
+        this.workspace.world.viewport.pickAtHeight(pointer, at.y) ?? at,
       );
       const { x, z } = snapped(pointOf(local), pointer);
-      form.outline = [...before, [x, z] as Pair, ...after];
+      shape.outline = [...before, [x, z] as Pair, ...after];
     };
-    this.bench.select(object.id);
-    return this.drag(show, () => edits.setOutline(object.id, form.outline, form.size[1]));
+    this.workspace.select(object.id);
+    return this.drag(show, () => edits.setOutline(object.id, shape.outline, shape.size[1]));
   }
 }

@@ -1,6 +1,6 @@
-// Tells clicks and drags of things from the drags that turn the camera.
+// Tells clicks, and drags of objects, from the drags that turn the camera.
 import { tooltip } from '../ui/dom.ts';
-import type { Stage } from './stage.ts';
+import type { Viewport } from './viewport.ts';
 
 const CLICK_SLACK_PX = 4;
 
@@ -16,7 +16,7 @@ export interface Gestures {
   hover(pointer: PointerEvent): void;
 }
 
-export function listenForGestures({ canvas, controls }: Stage, gestures: Gestures): void {
+export function listenForGestures({ canvas, controls }: Viewport, gestures: Gestures): void {
   let press: { start: PointerEvent; drag?: Drag; moved: boolean } | undefined;
   const release = (event: PointerEvent) => {
     if (press?.moved) {
@@ -37,7 +37,7 @@ export function listenForGestures({ canvas, controls }: Stage, gestures: Gesture
       canvas.setPointerCapture(event.pointerId);
     }
   };
-  // Capturing, to come before the camera's own listener.
+  // The listener captures, so that it runs before the camera's own.
   canvas.addEventListener('pointerdown', begin, { capture: true });
   for (const type of ['pointerdown', 'pointerleave', 'wheel'] as const) {
     canvas.addEventListener(type, (event) => tooltip(event, undefined), { passive: true });

@@ -2,7 +2,7 @@
 import * as THREE from 'three';
 import type { GridGround } from '../level.ts';
 import { PALETTE } from './palette.ts';
-import { Pool, UNIT_BOX } from './pool.ts';
+import { InstancePool, UNIT_BOX } from './instance-pool.ts';
 
 /** A grid that needs more boxes than this is drawn flat. */
 const BOX_LIMIT = 150_000;
@@ -36,8 +36,8 @@ function mergeBlocked(grid: GridGround): Block[] | undefined {
   return blocks.length <= BOX_LIMIT ? blocks : undefined;
 }
 
-export function gridWalls(grid: GridGround): Pool<Block> {
-  const walls = new Pool<Block>(UNIT_BOX);
+export function gridWalls(grid: GridGround): InstancePool<Block> {
+  const walls = new InstancePool<Block>(UNIT_BOX);
   const side = grid.cell * grid.stride;
   // A grid has no heights. These are low enough to see over, in a maze or in a city.
   const height = THREE.MathUtils.clamp((Math.max(...sizeOf(grid)) * side) / 150, 0.5, 3.5);

@@ -12,7 +12,7 @@ export const PALETTE = {
   water: new Color('#62b4dc'),
   dynamic: new Color('#e8a551'),
   patrol: new Color('#e07856'),
-  deck: new Color('#c9ab82'),
+  walkway: new Color('#c9ab82'),
   rail: new Color('#8a7355'),
   closed: new Color('#ff5468'),
   character: new Color('#f2f5f9'),

@@ -1,8 +1,8 @@
 // Objects' bodies. All boxes share one draw call, as do all cylinders and all copies of an outline.
 import * as THREE from 'three';
 import type { Pose } from '../geometry.ts';
-import type { Form, Pair, Triple } from '../level.ts';
-import { Pool, UNIT_BOX } from './pool.ts';
+import type { LevelShape, Pair, Triple } from '../level.ts';
+import { InstancePool, UNIT_BOX } from './instance-pool.ts';
 
 const UNIT_CYLINDER = new THREE.CylinderGeometry(1, 1, 1, 32).translate(0, 0.5, 0);
 
@@ -16,30 +16,30 @@ export function prism(rings: Pair[][], height: number): THREE.BufferGeometry {
 }
 
 export interface Solid extends Pose {
-  form: Form;
+  shape: LevelShape;
   color: THREE.Color;
 }
 
 export class Solids extends THREE.Group {
   /** By their ids in the world file. */
   readonly all = new Map<string, Solid>();
-  private readonly pools = new Map<string, Pool<string>>();
+  private readonly pools = new Map<string, InstancePool<string>>();
   private readonly poolNames = new Map<string, string>();
 
   put(id: string, solid: Solid): void {
-    const { form } = solid;
-    const name = form.kind === 'outline' ? form.outline.join() : form.kind;
+    const { shape } = solid;
+    const name = shape.kind === 'outline' ? shape.outline.join() : shape.kind;
     if (this.poolNames.get(id) !== name) {
       this.drop(id);
     }
     let pool = this.pools.get(name);
     if (!pool) {
-      const unit = form.kind === 'box' ? UNIT_BOX : UNIT_CYLINDER;
-      pool = new Pool(form.kind === 'outline' ? prism([form.outline], 1) : unit);
+      const unit = shape.kind === 'box' ? UNIT_BOX : UNIT_CYLINDER;
+      pool = new InstancePool(shape.kind === 'outline' ? prism([shape.outline], 1) : unit);
       this.pools.set(name, pool);
       this.add(pool);
     }
-    const scale: Triple = form.kind === 'outline' ? [1, form.size[1], 1] : form.size;
+    const scale: Triple = shape.kind === 'outline' ? [1, shape.size[1], 1] : shape.size;
     pool.put(id, { ...solid, scale });
     this.all.set(id, solid);
     this.poolNames.set(id, name);
@@ -73,6 +73,6 @@ export class Solids extends THREE.Group {
 
   idOf(hit: THREE.Intersection): string | undefined {
     const pool = hit.object.parent;
-    return pool?.parent === this ? (pool as Pool<string>).keyOf(hit) : undefined;
+    return pool?.parent === this ? (pool as InstancePool<string>).keyOf(hit) : undefined;
   }
 }

@@ -12,7 +12,10 @@ const BANK_DEPTH = 1.4;
 const FLOOR_DEPTH = 0.3;
 const WATER_DEPTH = 0.7;
 
-/** Rules level faces every metre and every ten, and darkens the sides. */
+/**
+ * Shader code that draws grid lines on level faces every metre and every ten, and darkens the
+ * sides.
+ */
 const RULED = `
   #include <color_fragment>
   float levelness = abs(normalize(cross(dFdx(place), dFdy(place))).y);
@@ -49,7 +52,7 @@ export class Terrain extends THREE.Group {
   /** What a pointer can land on. */
   readonly surfaces: Surface[] = [];
   readonly bounds = new THREE.Box3();
-  /** Some ground may lie above other ground. */
+  /** True if some ground may lie above other ground. */
   readonly hasStoreys: boolean;
   private readonly grids = new Map<Surface, GridGround>();
 

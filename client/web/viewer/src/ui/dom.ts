@@ -73,7 +73,7 @@ export function report(error: unknown): void {
 }
 
 /** Covers the scene with a message, or with no title uncovers it. */
-export function curtain(title?: string, text = '', action?: HTMLElement): void {
+export function showModal(title?: string, text = '', action?: HTMLElement): void {
   byId('curtain').hidden = title === undefined;
   const card = element(
     'div',

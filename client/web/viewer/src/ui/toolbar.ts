@@ -1,4 +1,4 @@
-// A row of tools, of which one is in hand. The digit keys choose too.
+// A row of tools, of which one is active. The digit keys also choose a tool.
 import { button, byId, isTyping, setText } from './dom.ts';
 
 export class Toolbar<Name extends string> {

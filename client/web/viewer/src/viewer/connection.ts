@@ -1,11 +1,11 @@
-// Keeps the page connected, with as many rights as the server will give, and says how that stands.
+// Keeps the page connected, in the most capable role that the server allows, and shows the status.
 import { Client } from 'wend-client';
 import type { Role, WendError } from 'wend-client';
 import { allowsCleartext, pageToken } from '../token.ts';
-import { button, byId, curtain, element, setting, setText } from '../ui/dom.ts';
+import { button, byId, showModal, element, setting, setText } from '../ui/dom.ts';
 
 const RETRY_MS = 2000;
-/** A token or a remote address may rule out the first ones. */
+/** The roles to try, in order. A token or a remote address may rule out the first ones. */
 const ROLES: Role[] = ['host', 'player', 'spectator'];
 
 export function showStatus(
@@ -19,8 +19,8 @@ export function showStatus(
 function tokenForm(): HTMLElement {
   const input = element('input', { type: 'text', placeholder: 'Token', ariaLabel: 'Token' });
   const use = () => {
-    const leave = allowsCleartext() ? '&cleartext=allow' : '';
-    location.hash = `token=${encodeURIComponent(input.value.trim())}${leave}`;
+    const permission = allowsCleartext() ? '&cleartext=allow' : '';
+    location.hash = `token=${encodeURIComponent(input.value.trim())}${permission}`;
     location.reload();
   };
   input.addEventListener('keydown', ({ key }) => key === 'Enter' && use());
@@ -31,16 +31,16 @@ function showRefusal({ message, refusal }: WendError): void {
   showStatus('refused', 'Refused');
   const action =
     refusal === 'unauthenticated' ? tokenForm() : button('Try again', () => location.reload());
-  curtain('The server refused the connection', message, action);
+  showModal('The server refused the connection', message, action);
 }
 
 function showLoss({ message }: WendError): void {
   showStatus('reconnecting', 'Reconnecting');
-  curtain('Reconnecting…', `${message[0].toUpperCase()}${message.slice(1)}.`);
+  showModal('Reconnecting…', `${message[0].toUpperCase()}${message.slice(1)}.`);
 }
 
-/** Calls `adopt` with each new client, before its first event. */
-export function stayConnected(adopt: (client: Client) => void): void {
+/** Calls `attach` with each new client, before its first event. */
+export function stayConnected(attach: (client: Client) => void): void {
   const url = new URL('ws', location.href.replace(/^http/, 'ws')).href;
   const connect = (rank: number) => {
     // The page may talk only to its own origin.
@@ -52,8 +52,9 @@ export function stayConnected(adopt: (client: Client) => void): void {
       stay: true,
     });
     client.on('reconnecting', showLoss);
-    // A player's token that may edit is let in as a host, but only to watch. Playing is more use.
-    // In a replay it is the other way round, since a player has no character to see round.
+    // A player's token that may edit gets only a spectator's role when it asks to be a host, so the
+    // page tries again as a player. In a replay a spectator is better, since a player has no
+    // character there to give it a view.
     const isDemoted = () =>
       client.recording ? client.role === 'player' : rank === 0 && client.role === 'spectator';
     client.on('ready', () => isDemoted() && client.close());
@@ -68,7 +69,7 @@ export function stayConnected(adopt: (client: Client) => void): void {
         setTimeout(() => connect(rank), RETRY_MS);
       }
     });
-    adopt(client);
+    attach(client);
   };
   connect(Math.max(ROLES.indexOf(setting('role') as Role), 0));
 }

@@ -1,10 +1,10 @@
-// The characters, however many, in two draw calls.
+// Draws all the characters in two draw calls.
 import * as THREE from 'three';
 import type { Client } from 'wend-client';
 import type { Level, Point, Triple } from '../level.ts';
 import { PALETTE } from '../scene/palette.ts';
-import { Pool } from '../scene/pool.ts';
-import type { ScreenPoint, Stage } from '../scene/stage.ts';
+import { InstancePool } from '../scene/instance-pool.ts';
+import type { ScreenPoint, Viewport } from '../scene/viewport.ts';
 
 /** A figure of radius 1 and height 1, as pairs of radius and height. */
 const PROFILE = [
@@ -22,15 +22,15 @@ const SMALLEST_DRAWN_RADIUS = 0.1;
 const PICK_PX = 12;
 
 export class Crowd extends THREE.Group {
-  /** Where each was last drawn. */
+  /** Where each character was last drawn. */
   readonly positions = new Map<number, Point>();
-  private readonly bodies = new Pool<number>(
+  private readonly bodies = new InstancePool<number>(
     new THREE.LatheGeometry(
       PROFILE.map(([radius, y]) => new THREE.Vector2(radius, y)),
       12,
     ),
   );
-  private readonly visors = new Pool<number>(
+  private readonly visors = new InstancePool<number>(
     new THREE.BoxGeometry(0.8, 0.08, 0.4).translate(0, 0.83, 0.5),
   );
   private height = 0;
@@ -66,10 +66,10 @@ export class Crowd extends THREE.Group {
     }
   }
 
-  pick(stage: Stage, pointer: ScreenPoint): number | undefined {
-    const hit = stage.pick(pointer, [this.bodies]);
+  pick(viewport: Viewport, pointer: ScreenPoint): number | undefined {
+    const hit = viewport.pick(pointer, [this.bodies]);
     const near = ([, at]: [number, Point]) =>
-      stage.pixelsFrom(pointer, { ...at, y: at.y + this.height / 2 }) < PICK_PX;
+      viewport.pixelsFrom(pointer, { ...at, y: at.y + this.height / 2 }) < PICK_PX;
     return hit ? this.bodies.keyOf(hit) : [...this.positions].find(near)?.[0];
   }
 }

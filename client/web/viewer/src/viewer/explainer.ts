@@ -1,6 +1,6 @@
-// Asks the planner how it got round things, for the characters that most lately had to.
+// Asks the server how the planner got round obstacles, for the most recently replanned characters.
 import type { Client } from 'wend-client';
-import { fetchExplanation, Refusal } from '../level.ts';
+import { fetchExplanation, HttpError } from '../level.ts';
 import type { Explanation } from '../level.ts';
 
 /** Each question costs the server a query, so there are few at a time, and not often. */
@@ -8,7 +8,7 @@ const SUBJECT_LIMIT = 6;
 const INTERVAL_MS = 150;
 
 export class Explainer {
-  /** By character. */
+  /** The explanations, by character. */
   readonly answers = new Map<number, Explanation>();
   private subjects: number[] = [];
   private readonly askedAbout = new Map<number, string>();
@@ -48,7 +48,7 @@ export class Explainer {
       this.answers.set(id, await fetchExplanation(from, to, client.radius(id) ?? 0));
     } catch (error) {
       this.answers.delete(id);
-      if (error instanceof Refusal && error.status === 403) {
+      if (error instanceof HttpError && error.status === 403) {
         // Only callers on the server's machine are answered, so there is no use in asking again.
         return;
       }

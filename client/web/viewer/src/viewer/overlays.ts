@@ -4,15 +4,15 @@ import type { Client, Path } from 'wend-client';
 import { grow, pointOf, remainder, ringInWorld } from '../geometry.ts';
 import { fetchCells } from '../level.ts';
 import type { GridGround, Level, Point, Triple } from '../level.ts';
-import { drawLink } from '../scene/decks.ts';
+import { drawLink } from '../scene/walkways.ts';
 import { Lines } from '../scene/lines.ts';
 import { PALETTE, reasonColor } from '../scene/palette.ts';
 import { checkbox, element, report, row, swatch } from '../ui/dom.ts';
 import { Explainer } from './explainer.ts';
-import type { Mirror } from './mirror.ts';
+import type { SceneSync } from './scene-sync.ts';
 
-const MARK_MS = 4000;
-const MARK_LIMIT = 300;
+const MARKER_MS = 4000;
+const MARKER_LIMIT = 300;
 const REPLANS = ['collision', 'blocked', 'pushed'];
 /** Each level of zones is this many times wider than the one below. */
 const ZONE_GROWTH = 4;
@@ -20,7 +20,7 @@ const ZONE_LINE_LIMIT = 600;
 
 const LAYERS = {
   paths: { label: 'Paths', color: reasonColor('move'), shown: true },
-  marks: { label: 'Collision marks', color: reasonColor('collision'), shown: true },
+  markers: { label: 'Collision marks', color: reasonColor('collision'), shown: true },
   graphs: { label: 'Object graphs', color: PALETTE.graph, shown: false },
   merged: { label: 'Merged graphs', color: PALETTE.merged, shown: true },
   impassable: { label: 'Impassable edges', color: PALETTE.closed, shown: true },
@@ -31,7 +31,7 @@ const LAYERS = {
 type Layer = keyof typeof LAYERS;
 
 export class Overlays {
-  private readonly mirror: Mirror;
+  private readonly sync: SceneSync;
   private readonly bold = new Lines(2.6);
   private readonly fine = new Lines(1.4, 0);
   /** These change only with the level or the radius. */
@@ -47,28 +47,30 @@ export class Overlays {
     }),
   );
   private readonly explainer = new Explainer();
-  private marks: Path[] = [];
+  private markers: Path[] = [];
   private cellsRadius: number | undefined;
   private graphsKey = '';
 
-  constructor(mirror: Mirror) {
-    this.mirror = mirror;
+  constructor(sync: SceneSync) {
+    this.sync = sync;
     this.cells.position.y = 0.06;
     this.bold.renderOrder = 1;
-    mirror.scenery.stage.scene.add(this.bold, this.fine, this.staticGraphs, this.zones, this.cells);
+    sync.world.viewport.scene.add(this.bold, this.fine, this.staticGraphs, this.zones, this.cells);
   }
 
-  adopt(client: Client): void {
-    client.on('reset', () => (this.marks = []));
+  attach(client: Client): void {
+    client.on('reset', () => (this.markers = []));
     client.on('path', (path) => {
       if (REPLANS.includes(path.reason)) {
-        this.marks = [...this.marks.slice(1 - MARK_LIMIT), path];
+        this.markers = [...this.markers.slice(1 - MARKER_LIMIT), path];
         this.explainer.notice(path.character);
       }
     });
   }
 
-  /** Starts on a level, and returns a switch for each layer that it has. */
+  /**
+   * Prepares the overlays for a level, and returns a checkbox for each layer that the level has.
+   */
   show(level: Level): HTMLElement[] {
     const grids = level.ground.filter((piece) => piece.kind === 'grid');
     const lacks: Partial<Record<Layer, boolean>> = {
@@ -89,7 +91,7 @@ export class Overlays {
         const control = checkbox(layer.shown, (shown) => {
           layer.shown = shown;
           if (name === 'costs') {
-            this.mirror.scenery.showCosts(shown);
+            this.sync.world.showCosts(shown);
           }
         });
         return element(
@@ -112,14 +114,14 @@ export class Overlays {
     if (LAYERS.paths.shown) {
       this.drawPaths(client);
     }
-    if (LAYERS.marks.shown) {
-      this.drawMarks(client.timeMs);
+    if (LAYERS.markers.shown) {
+      this.drawMarkers(client.timeMs);
     }
     if (LAYERS.graphs.shown) {
       this.drawGraphs(radius);
     }
     if (LAYERS.merged.shown || LAYERS.impassable.shown) {
-      this.explainer.update(client, this.mirror.revision, chosen);
+      this.explainer.update(client, this.sync.revision, chosen);
       this.drawExplanations(client, chosen);
     }
     if (LAYERS.cells.shown && this.cellsRadius !== radius) {
@@ -128,14 +130,14 @@ export class Overlays {
     }
   }
 
-  /** Call it after `update`. */
+  /** The lines that others may add to for this frame, after `update`. */
   get lines(): Lines {
     return this.bold;
   }
 
   private drawPaths(client: Client): void {
-    const ringRadius = this.mirror.scenery.stage.range / 400;
-    const { positions } = this.mirror.crowd;
+    const ringRadius = this.sync.world.viewport.range / 400;
+    const { positions } = this.sync.crowd;
     for (const [id, at] of positions) {
       const path = client.path(id);
       const ahead =
@@ -152,10 +154,10 @@ export class Overlays {
     }
   }
 
-  private drawMarks(nowMs: number): void {
-    const size = this.mirror.scenery.stage.range / 200;
-    for (const { startMs, points, reason } of this.marks) {
-      const age = Math.max(nowMs - startMs, 0) / MARK_MS;
+  private drawMarkers(nowMs: number): void {
+    const size = this.sync.world.viewport.range / 200;
+    for (const { startMs, points, reason } of this.markers) {
+      const age = Math.max(nowMs - startMs, 0) / MARKER_MS;
       if (age < 1) {
         const color = reasonColor(reason)
           .clone()
@@ -167,17 +169,17 @@ export class Overlays {
   }
 
   private drawGraphs(radius: number): void {
-    const { solids, decks } = this.mirror.scenery;
-    const key = `${radius} ${this.mirror.objects.size}`;
+    const { solids, walkways } = this.sync.world;
+    const key = `${radius} ${this.sync.objects.size}`;
     const redrawsStatic = key !== this.graphsKey;
     this.graphsKey = key;
     if (redrawsStatic) {
       this.staticGraphs.empty();
     }
-    for (const { name, dynamic, patrol } of this.mirror.objects.values()) {
+    for (const { name, dynamic, patrol } of this.sync.objects.values()) {
       const solid = solids.all.get(name);
       if (solid && (dynamic || redrawsStatic)) {
-        const ring = ringInWorld(solid, grow(solid.form.outline, radius));
+        const ring = ringInWorld(solid, grow(solid.shape.outline, radius));
         (dynamic ? this.fine : this.staticGraphs).loop(ring, PALETTE.graph);
       }
       if (patrol) {
@@ -187,7 +189,7 @@ export class Overlays {
         );
       }
     }
-    for (const link of decks.links) {
+    for (const link of walkways.links) {
       drawLink(this.fine, link);
     }
   }

@@ -1,7 +1,7 @@
 // The page's own character, which joins when it is first told to go somewhere.
 import type { Client } from 'wend-client';
 import type { Point } from '../level.ts';
-import type { Stage } from '../scene/stage.ts';
+import type { Viewport } from '../scene/viewport.ts';
 import { isTyping, report } from '../ui/dom.ts';
 
 /** Right and forward, by where a key lies on the keyboard. */
@@ -13,17 +13,17 @@ const STEERING: Record<string, [number, number] | undefined> = {
 };
 
 export class Player {
-  /** 0 is the world's default. */
+  /** A radius of 0 is the world's default. */
   private radius = 0;
   private client: Client | undefined;
   private joining: Promise<number> | undefined;
-  private readonly held = new Set<string>();
+  private readonly keysDown = new Set<string>();
 
-  constructor(stage: Stage) {
+  constructor(viewport: Viewport) {
     const steer = () => {
-      const keys = [...this.held].map((code) => STEERING[code] ?? [0, 0]);
+      const keys = [...this.keysDown].map((code) => STEERING[code] ?? [0, 0]);
       const [right, forward] = [0, 1].map((axis) => keys.reduce((sum, key) => sum + key[axis], 0));
-      const angle = stage.controls.getAzimuthalAngle();
+      const angle = viewport.controls.getAzimuthalAngle();
       const [sin, cos] = [Math.sin(angle), Math.cos(angle)];
       this.command((client, id) =>
         client.steer(id, right * cos - forward * sin, -right * sin - forward * cos),
@@ -37,14 +37,14 @@ export class Player {
         !event.metaKey &&
         !isTyping(event)
       ) {
-        this.held.add(event.code);
+        this.keysDown.add(event.code);
         steer();
       }
     });
-    addEventListener('keyup', ({ code }) => this.held.delete(code) && steer());
+    addEventListener('keyup', ({ code }) => this.keysDown.delete(code) && steer());
     addEventListener('blur', () => {
-      if (this.held.size > 0) {
-        this.held.clear();
+      if (this.keysDown.size > 0) {
+        this.keysDown.clear();
         steer();
       }
     });
@@ -54,7 +54,7 @@ export class Player {
     return this.client?.characters().find((id) => this.client?.owns(id));
   }
 
-  adopt(client: Client): void {
+  attach(client: Client): void {
     this.client = client;
   }
 

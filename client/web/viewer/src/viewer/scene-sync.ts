@@ -1,14 +1,14 @@
-// Keeps the scene level with what the server says: its level, objects, edges and characters.
+// Keeps the scene in step with the server's level, objects, edges and characters.
 import type { Client, Events, Shape, WorldObject } from 'wend-client';
 import { circle, rectangle } from '../geometry.ts';
 import { fetchGroundData, fetchLevel } from '../level.ts';
-import type { Form, Level, Pair } from '../level.ts';
+import type { LevelShape, Level, Pair } from '../level.ts';
 import { repainted } from '../scene/grid.ts';
 import { PALETTE, staticColor } from '../scene/palette.ts';
-import type { Scenery } from '../scene/scenery.ts';
+import type { WorldScene } from '../scene/world-scene.ts';
 import { Crowd } from './crowd.ts';
 
-function formOf(shape: Shape): Form {
+function levelShapeOf(shape: Shape): LevelShape {
   if (shape.kind === 'box') {
     const { x, y, z } = shape.size;
     return { kind: 'box', size: [x, y, z], outline: rectangle(-x / 2, -z / 2, x / 2, z / 2) };
@@ -21,14 +21,14 @@ function formOf(shape: Shape): Form {
   return { kind: 'outline', size: [0, shape.height, 0], outline };
 }
 
-export class Mirror {
-  readonly scenery: Scenery;
+export class SceneSync {
+  readonly world: WorldScene;
   readonly crowd = new Crowd();
-  /** By name. */
+  /** The objects in view, by name. */
   readonly objects = new Map<string, WorldObject>();
   client: Client | undefined;
   level: Level | undefined;
-  /** Goes up whenever an object or an edge changes. */
+  /** This count goes up whenever an object or an edge changes. */
   revision = 0;
   /** What the server has said of edges, by their object's name and their index. */
   private readonly edges = new Map<string, Map<number, boolean>>();
@@ -36,12 +36,12 @@ export class Mirror {
   /** Redrawing waits for the next frame, since a view may bring thousands of changes. */
   private readonly stale = { ground: false, edges: false };
 
-  constructor(scenery: Scenery) {
-    this.scenery = scenery;
-    scenery.stage.scene.add(this.crowd);
+  constructor(world: WorldScene) {
+    this.world = world;
+    world.viewport.scene.add(this.crowd);
   }
 
-  adopt(client: Client): void {
+  attach(client: Client): void {
     this.client = client;
     client.on('connected', () => this.forget());
     client.on('reset', () => this.forget());
@@ -49,7 +49,7 @@ export class Mirror {
     client.on('objectGone', ({ object: { name } }) => {
       this.forgetEdges(name);
       this.objects.delete(name);
-      this.scenery.solids.drop(name);
+      this.world.solids.drop(name);
       this.revision++;
     });
     client.on('edge', ({ name, index, passable }) => {
@@ -71,13 +71,13 @@ export class Mirror {
     await fetchGroundData(level);
     this.level = level;
     this.showGround(level);
-    this.scenery.decks.show(level);
+    this.world.walkways.show(level);
     this.showEdges();
     return level;
   }
 
   update(): void {
-    const { client, level, scenery } = this;
+    const { client, level, world } = this;
     if (!client || !level) {
       return;
     }
@@ -88,11 +88,11 @@ export class Mirror {
     if (this.stale.edges) {
       this.showEdges();
     }
-    this.crowd.update(client, level, scenery.stage.range);
+    this.crowd.update(client, level, world.viewport.range);
     for (const { id, name, dynamic } of this.objects.values()) {
       const pose = dynamic && client.sampleObject(id);
       if (pose) {
-        scenery.solids.move(name, { at: pose.position, yaw: pose.yaw });
+        world.solids.move(name, { at: pose.position, yaw: pose.yaw });
       }
     }
   }
@@ -100,7 +100,7 @@ export class Mirror {
   private forget(): void {
     this.objects.clear();
     this.edges.clear();
-    this.scenery.solids.empty();
+    this.world.solids.empty();
     this.stale.edges = true;
     this.stale.ground ||= this.paints.length > 0;
     this.paints = [];
@@ -114,7 +114,7 @@ export class Mirror {
 
   private showGround({ ground }: Level): void {
     this.stale.ground = false;
-    this.scenery.showGround(
+    this.world.showGround(
       ground.map((piece) => (piece.kind === 'grid' ? repainted(piece, this.paints) : piece)),
     );
   }
@@ -126,15 +126,15 @@ export class Mirror {
     if (shape) {
       const moving = patrol ? PALETTE.patrol : PALETTE.dynamic;
       const color = dynamic ? moving : staticColor(name);
-      this.scenery.solids.put(name, { form: formOf(shape), at, yaw, color });
+      this.world.solids.put(name, { shape: levelShapeOf(shape), at, yaw, color });
     }
   }
 
   private showEdges(): void {
-    for (const link of this.scenery.decks.links) {
+    for (const link of this.world.walkways.links) {
       link.passable = this.edges.get(link.object)?.get(link.index) ?? link.edge.passable;
     }
-    this.scenery.decks.redraw();
+    this.world.walkways.redraw();
     this.stale.edges = false;
     this.revision++;
   }

@@ -1,4 +1,5 @@
-// What the pointer and the keys do: walk, pick, and for a host add, drag, turn and remove.
+// Handles the viewer's pointer and keys: walking and selecting, and for a host, adding, dragging,
+// turning and removing objects.
 import type { Put } from 'wend-client';
 import { ringInWorld } from '../geometry.ts';
 import type { Level, Point } from '../level.ts';
@@ -8,7 +9,7 @@ import type { Lines } from '../scene/lines.ts';
 import { PALETTE } from '../scene/palette.ts';
 import { button, byId, element, isTyping, report, setText, tooltip } from '../ui/dom.ts';
 import { Toolbar } from '../ui/toolbar.ts';
-import type { Mirror } from './mirror.ts';
+import type { SceneSync } from './scene-sync.ts';
 import type { Player } from './player.ts';
 
 const TURN_DEGREES = 15;
@@ -20,10 +21,10 @@ const WATCH_HINT = 'Click a character to select it.';
 /** An object's name, or a character's id. */
 type Selection = string | number | undefined;
 
-export class Hands {
+export class ViewerInput {
   /** What the Drop tool puts down: a model's name, or undefined for a plain box. */
   model: string | undefined;
-  private readonly mirror: Mirror;
+  private readonly sync: SceneSync;
   private readonly player: Player;
   private readonly tools = new Toolbar({
     Walk: WALK_HINT,
@@ -34,10 +35,10 @@ export class Hands {
   private following = false;
   private readonly detail = element('p', {});
 
-  constructor(mirror: Mirror, player: Player) {
-    this.mirror = mirror;
+  constructor(sync: SceneSync, player: Player) {
+    this.sync = sync;
     this.player = player;
-    listenForGestures(mirror.scenery.stage, {
+    listenForGestures(sync.world.viewport, {
       grab: (pointer) => this.grab(pointer),
       click: (pointer) => this.click(pointer),
       hover: (pointer) => this.hover(pointer),
@@ -51,7 +52,7 @@ export class Hands {
   }
 
   private get edits(): boolean {
-    return this.mirror.client?.role === 'host' && !this.mirror.client.recording;
+    return this.sync.client?.role === 'host' && !this.sync.client.recording;
   }
 
   show(level: Level): void {
@@ -62,7 +63,7 @@ export class Hands {
 
   /** Offers only what this connection can do. */
   private showHints(): void {
-    const { role, recording } = this.mirror.client ?? {};
+    const { role, recording } = this.sync.client ?? {};
     const plays = !recording && role !== 'spectator';
     const hint = plays ? WALK_HINT : WATCH_HINT;
     this.tools.setHint('Walk', this.edits ? `${hint} ${DRAG_HINT}` : hint);
@@ -74,21 +75,25 @@ export class Hands {
   }
 
   update(lines: Lines, seconds: number): void {
-    const { crowd, scenery, client } = this.mirror;
+    const { crowd, world, client } = this.sync;
     const { selection, subject } = this;
     const at = crowd.positions.get(subject ?? 0);
     if (at && subject !== undefined) {
-      const reach = Math.max((client?.radius(subject) ?? 0) * 1.8, scenery.stage.range / 200);
+      const reach = Math.max((client?.radius(subject) ?? 0) * 1.8, world.viewport.range / 200);
       lines.ring(at, reach, client?.owns(subject) ? PALETTE.own : PALETTE.selection);
       if (this.following) {
-        scenery.stage.lean(at, 1 - Math.exp(-4 * seconds), Math.min(scenery.stage.range, 60));
+        world.viewport.easeTowards(
+          at,
+          1 - Math.exp(-4 * seconds),
+          Math.min(world.viewport.range, 60),
+        );
       }
     }
-    const solid = typeof selection === 'string' ? scenery.solids.all.get(selection) : undefined;
+    const solid = typeof selection === 'string' ? world.solids.all.get(selection) : undefined;
     const path = typeof selection === 'number' ? client?.path(selection) : undefined;
     if (solid) {
       lines.loop(
-        ringInWorld(solid, solid.form.outline, solid.form.size[1] - 0.08),
+        ringInWorld(solid, solid.shape.outline, solid.shape.size[1] - 0.08),
         PALETTE.selection,
       );
       setText(
@@ -107,7 +112,7 @@ export class Hands {
     const actions: HTMLElement[] = [];
     if (typeof selection === 'number') {
       actions.push(button('Watch', () => (this.following = !this.following), 'F'));
-      if (!this.mirror.client?.owns(selection)) {
+      if (!this.sync.client?.owns(selection)) {
         actions.push(button('Walk after', () => this.player.follow(selection)));
       }
     } else if (this.edits) {
@@ -126,25 +131,25 @@ export class Hands {
   }
 
   private dynamicAt(pointer: PointerEvent) {
-    const target = this.mirror.scenery.pick(pointer);
-    const object = this.mirror.objects.get(target?.object ?? '');
+    const target = this.sync.world.pick(pointer);
+    const object = this.sync.objects.get(target?.object ?? '');
     return target && object?.dynamic ? { object, point: target.point } : undefined;
   }
 
   private hover(pointer: PointerEvent): void {
-    const { scenery, objects } = this.mirror;
-    const name = scenery.pick(pointer)?.object;
+    const { world, objects } = this.sync;
+    const name = world.pick(pointer)?.object;
     tooltip(pointer, name);
-    scenery.stage.canvas.style.cursor =
+    world.viewport.canvas.style.cursor =
       this.edits && objects.get(name ?? '')?.dynamic ? 'grab' : '';
   }
 
   private click(pointer: PointerEvent): void {
-    const { scenery, crowd, client } = this.mirror;
-    const floor = scenery.pickFloor(pointer);
-    const picked = this.dynamicAt(pointer)?.object.name ?? crowd.pick(scenery.stage, pointer);
+    const { world, crowd, client } = this.sync;
+    const floor = world.pickFloor(pointer);
+    const picked = this.dynamicAt(pointer)?.object.name ?? crowd.pick(world.viewport, pointer);
     if (this.tools.current === 'Gate') {
-      const link = scenery.pick(pointer)?.link;
+      const link = world.pick(pointer)?.link;
       if (link) {
         client?.setEdge(link.object, link.index, !link.passable).catch(report);
       }
@@ -165,24 +170,24 @@ export class Hands {
   private drop(at: Point): void {
     // Two tabs must not choose one name, or the second drop would move the first object.
     const name = `${this.model?.slice(0, 40) ?? 'box'}-${Math.random().toString(36).slice(2, 8)}`;
-    const side = 5 * Math.max(this.mirror.level?.radius ?? 0, 0.1);
+    const side = 5 * Math.max(this.sync.level?.radius ?? 0, 0.1);
     const size = { x: side, y: side * 0.6, z: side };
     const put: Put = this.model
       ? { name, at, model: this.model }
       : { name, at, shape: { kind: 'box', size } };
-    this.mirror.client?.put(put).then(() => this.select(name), report);
+    this.sync.client?.put(put).then(() => this.select(name), report);
   }
 
   private grab(pointer: PointerEvent): Drag | undefined {
-    const { scenery, client } = this.mirror;
+    const { world, client } = this.sync;
     const grabbed = this.edits ? this.dynamicAt(pointer) : undefined;
-    const solid = scenery.solids.all.get(grabbed?.object.name ?? '');
+    const solid = world.solids.all.get(grabbed?.object.name ?? '');
     if (!grabbed || !solid || !client) {
       return undefined;
     }
     const { name } = grabbed.object;
     // The pointer carries the object's base, so that it can climb on to a bridge or another floor.
-    const base = scenery.stage.project(solid.at);
+    const base = world.viewport.project(solid.at);
     const [dx, dy] = [base.x - pointer.clientX, base.y - pointer.clientY];
     let unsent: Point | undefined;
     const send = () => {
@@ -199,7 +204,7 @@ export class Hands {
         if (!unsent) {
           setTimeout(send, DRAG_INTERVAL_MS);
         }
-        unsent = scenery.pickFloor({ clientX: clientX + dx, clientY: clientY + dy }) ?? unsent;
+        unsent = world.pickFloor({ clientX: clientX + dx, clientY: clientY + dy }) ?? unsent;
       },
       end: send,
     };
@@ -207,14 +212,14 @@ export class Hands {
 
   private selectedObject() {
     return typeof this.selection === 'string' && this.edits
-      ? this.mirror.objects.get(this.selection)
+      ? this.sync.objects.get(this.selection)
       : undefined;
   }
 
   private turn(steps: number): void {
     const object = this.selectedObject();
     if (object) {
-      this.mirror.client
+      this.sync.client
         ?.put({ name: object.name, yaw: object.yaw + steps * TURN_DEGREES })
         .catch(report);
     }
@@ -223,7 +228,7 @@ export class Hands {
   private remove(): void {
     const object = this.selectedObject();
     if (object) {
-      this.mirror.client?.remove(object.name).catch(report);
+      this.sync.client?.remove(object.name).catch(report);
     }
   }
 
@@ -243,7 +248,7 @@ export class Hands {
       this.select(undefined);
     } else if (key === 'h') {
       this.following = false;
-      this.mirror.scenery.stage.frame();
+      this.sync.world.viewport.frame();
     }
   }
 }

@@ -1,16 +1,20 @@
-// Folds another node's fresh view into the one that a client has, so that the game hears only of
-// what differs. Everything is marked stale, the fresh view clears the marks, and what keeps its
-// mark is gone. An object is known again by its name, and keeps the id that the game saw first.
-import type { Events, WorldObject } from './types.ts';
+// Merges another node's fresh view into the one that a client has, so that the game gets events
+// only for what differs. Everything is first flagged as stale. The fresh view clears the flag of
+// each item that it has, and the rest are removed. Objects are matched by name, and keep the id
+// that the game saw first.
+import type { Events, WorldObject } from '../types.ts';
 
-/** No node has this many objects. */
+/** Spare ids start here, since no node has this many objects. */
 const FIRST_SPARE_ID = 2 ** 30;
-/** Later repaints are not remembered, so the game hears of them again, which does no harm. */
+/**
+ * Paints beyond this count are not remembered, so their events are raised again after a hand-off,
+ * which does no harm.
+ */
 const PAINT_LIMIT = 4096;
 
 type Edge = Events['edge'];
 
-/** For the plain data of events. */
+/** Compares plain data, such as that of events. */
 export function isSame(a: unknown, b: unknown): boolean {
   return JSON.stringify(a) === JSON.stringify(b);
 }
@@ -18,13 +22,15 @@ export function isSame(a: unknown, b: unknown): boolean {
 export class Merge {
   active = false;
   staleCharacters = new Set<number>();
-  /** Their ids, by name. */
+  /** The ids of the stale objects, by name. */
   staleObjects = new Map<string, number>();
   private readonly staleEdges = new Set<Edge>();
-  /** The game's ids for objects, by the node's numbers. */
+  /** The ids that the game knows, by the ids that the node uses. */
   private readonly ids = new Map<number, number>();
   private spareId = FIRST_SPARE_ID;
-  /** What the game has been told of: edges that are not as the world file has them, and repaints. */
+  /**
+   * The edges that differ from the world file, and the paints, that the game has had events for.
+   */
   private readonly edges = new Map<string, Edge>();
   private readonly paints: string[] = [];
   private paintsPassed = 0;
@@ -38,25 +44,28 @@ export class Merge {
     this.paintsPassed = 0;
   }
 
-  /** The game's id for an object of the node's, or one that stands for nothing in view. */
+  /**
+   * Returns the game's id for one of the node's objects. An unknown object gets an id that nothing
+   * in view has.
+   */
   idOf(number: number, inView: Map<number, unknown>): number {
     return this.ids.get(number) ?? (inView.has(number) ? this.spareId++ : number);
   }
 
-  numberOf(id: number): number {
+  wireIdOf(id: number): number {
     return [...this.ids].find(([, known]) => known === id)?.[0] ?? id;
   }
 
-  /** Gives an object that comes into view, or has changed, its id. */
-  admit(number: number, name: string, inView: Map<number, unknown>): number {
+  /** Returns the game's id for an object that has come into view or changed. */
+  assignId(number: number, name: string, inView: Map<number, unknown>): number {
     const id = this.ids.get(number) ?? this.staleObjects.get(name) ?? this.idOf(number, inView);
     this.ids.set(number, id);
     this.staleObjects.delete(name);
     return id;
   }
 
-  /** Returns the id that the object had. */
-  dismiss(number: number): number | undefined {
+  /** Forgets an object, and returns the game's id for it. */
+  releaseId(number: number): number | undefined {
     const id = this.ids.get(number);
     this.ids.delete(number);
     return id;
@@ -70,7 +79,10 @@ export class Merge {
     }
   }
 
-  /** An edge is only ever told of when it changes, or differs from the world file. */
+  /**
+   * A node sends an edge only when it changes or differs from the world file, so a second change
+   * restores it.
+   */
   isNewEdge(edge: Edge): boolean {
     const key = `${edge.index} ${edge.name}`;
     const known = this.edges.get(key);
@@ -84,7 +96,7 @@ export class Merge {
     return known?.passable !== edge.passable;
   }
 
-  /** A fresh view has the repaints in their order, less those that a later one covers. */
+  /** A fresh view lists the paints in order, without those that a later one covers. */
   isNewPaint(paint: Events['cells']): boolean {
     const text = JSON.stringify(paint);
     const index = this.active ? this.paints.indexOf(text, this.paintsPassed) : -1;

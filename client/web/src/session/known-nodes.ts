@@ -1,10 +1,12 @@
-// The nodes of a cluster that a client has heard of or been at, and which of them to try next.
+// The nodes of a cluster that a client knows of, and which of them to try next.
 
-/** Beyond this, the one that was heard of longest ago is forgotten. */
+/** Beyond this count, the node that was named longest ago is forgotten. */
 const NODE_LIMIT = 32;
 
-export class Nodes {
-  /** In the order in which they were last heard of, each with the turn of its last try. */
+export class KnownNodes {
+  /**
+   * Each node's URL with the number of its last try, in the order in which they were last named.
+   */
   private readonly tries = new Map<string, number>();
   private turn = 0;
 
@@ -12,7 +14,7 @@ export class Nodes {
     return this.tries.size;
   }
 
-  hear(url: string): void {
+  add(url: string): void {
     const tried = this.tries.get(url) ?? 0;
     this.tries.delete(url);
     this.tries.set(url, tried);
@@ -21,13 +23,15 @@ export class Nodes {
     }
   }
 
-  /** Puts a node at the end of the round. */
+  /** Moves a node to the end of the round robin. */
   noteTry(url: string): void {
-    this.hear(url);
+    this.add(url);
     this.tries.set(url, ++this.turn);
   }
 
-  /** The one that has waited longest for a try. Of those that have had none, the last heard of. */
+  /**
+   * Returns the node that has waited longest for a try. Among untried ones, the last named wins.
+   */
   next(): string {
     return [...this.tries].reduce((best, node) => (node[1] <= best[1] ? node : best))[0];
   }

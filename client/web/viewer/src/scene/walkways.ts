@@ -1,16 +1,16 @@
-// Authored graphs. Each edge is shown as a deck, or as steps if it is steep, and as a line.
+// Draws the links of authored graphs: each as a walkway, or as steps if it is steep, and as a line.
 import * as THREE from 'three';
 import { between, distance, pointOf, RADIANS, toWorld } from '../geometry.ts';
 import type { Edge, Level, Point } from '../level.ts';
 import type { Lines } from './lines.ts';
 import { PALETTE } from './palette.ts';
-import { Pool, UNIT_BOX } from './pool.ts';
+import { InstancePool, UNIT_BOX } from './instance-pool.ts';
 
 const THICKNESS = 0.2;
 const STEP_RISE = 0.25;
 const STEP_LIMIT = 64;
 const STAIR_SLOPE = 0.4;
-/** Keeps a deck that lies on the ground from flickering through it. */
+/** This keeps a walkway that lies on the ground from flickering through it. */
 const CLEARANCE = 0.03;
 
 export interface Link {
@@ -40,25 +40,25 @@ function aside({ from, to }: Link, point: Point, left: number): Point {
 }
 
 export function drawLink(lines: Lines, link: Link, color = PALETTE.graph): void {
-  const ink = link.passable || color !== PALETTE.graph ? color : PALETTE.closed;
-  lines.segment(link.from, link.to, ink);
-  lines.ring(link.from, 0.2, ink);
-  lines.ring(link.to, 0.2, ink);
+  const lineColor = link.passable || color !== PALETTE.graph ? color : PALETTE.closed;
+  lines.segment(link.from, link.to, lineColor);
+  lines.ring(link.from, 0.2, lineColor);
+  lines.ring(link.to, 0.2, lineColor);
   if (link.edge.one_way) {
     const tip = between(link.from, link.to, 0.5 + 0.6 / distance(link.from, link.to));
     const middle = between(link.from, link.to, 0.5);
-    lines.line([aside(link, middle, 0.4), tip, aside(link, middle, -0.4)], ink);
+    lines.line([aside(link, middle, 0.4), tip, aside(link, middle, -0.4)], lineColor);
   }
 }
 
-export class Decks extends THREE.Group {
+export class Walkways extends THREE.Group {
   links: Link[] = [];
-  private readonly planks = new Pool<{ link: Link }>(UNIT_BOX);
+  private readonly boxes = new InstancePool<{ link: Link }>(UNIT_BOX);
   private widest = 1;
 
   constructor() {
     super();
-    this.add(this.planks);
+    this.add(this.boxes);
   }
 
   show(level: Level): void {
@@ -69,17 +69,17 @@ export class Decks extends THREE.Group {
 
   /** Call it after changing a link. */
   redraw(): void {
-    this.planks.empty();
+    this.boxes.empty();
     for (const link of this.links) {
       this.build(link);
     }
   }
 
   linkOf(hit: THREE.Intersection): Link | undefined {
-    return this.planks.keyOf(hit)?.link;
+    return this.boxes.keyOf(hit)?.link;
   }
 
-  /** A deck is as wide as the ground that the largest character on it may cover. */
+  /** A walkway is as wide as the ground that the largest character on it may cover. */
   private build(link: Link): void {
     const { from, to, edge } = link;
     const margin = Math.min(edge.max_radius ?? Infinity, this.widest) + 0.25;
@@ -90,7 +90,7 @@ export class Decks extends THREE.Group {
     const [run, rise] = [Math.hypot(to.x - from.x, to.z - from.z), to.y - from.y];
     const yaw = Math.atan2(to.x - from.x, to.z - from.z) / RADIANS;
     const pitch = -Math.atan2(rise, run);
-    const color = link.passable ? PALETTE.deck : PALETTE.closed;
+    const color = link.passable ? PALETTE.walkway : PALETTE.closed;
     const place = (share: number, offset: number, drop: number) => {
       const at = aside(link, between(from, to, share), offset);
       return { ...at, y: at.y - drop + CLEARANCE };
@@ -101,18 +101,15 @@ export class Decks extends THREE.Group {
       for (let step = 0; step < steps; step++) {
         const at = place((step + 0.5) / steps, (left - right) / 2, STEP_RISE);
         const depth = Math.max(run / steps, 0.1);
-        this.planks.put({ link }, { at, yaw, scale: [left + right, STEP_RISE, depth], color });
+        this.boxes.put({ link }, { at, yaw, scale: [left + right, STEP_RISE, depth], color });
       }
     } else {
       const at = place(0.5, (left - right) / 2, THICKNESS);
-      this.planks.put(
-        { link },
-        { at, yaw, pitch, scale: [left + right, THICKNESS, length], color },
-      );
+      this.boxes.put({ link }, { at, yaw, pitch, scale: [left + right, THICKNESS, length], color });
     }
     for (const offset of [left, -right]) {
       const at = place(0.5, offset, 0.3);
-      this.planks.put(
+      this.boxes.put(
         { link },
         { at, yaw, pitch, scale: [0.16, 0.55, length], color: PALETTE.rail },
       );

@@ -1,7 +1,7 @@
 // The requests that have no answer yet: those that were sent, and those that wait for a connection.
-import { pack } from './link.ts';
-import type { WendError } from './types.ts';
-import type { Fields } from './wire.ts';
+import { pack } from './connection.ts';
+import type { WendError } from '../types.ts';
+import type { Fields } from '../wire.ts';
 
 export interface Request {
   answer(fields: Fields): void;
@@ -10,7 +10,7 @@ export interface Request {
 
 export class Requests {
   private readonly sent = new Map<number, Request>();
-  private readonly held: { number: number; packed: Uint8Array; request: Request }[] = [];
+  private readonly deferred: { number: number; packed: Uint8Array; request: Request }[] = [];
   private last = 0;
 
   get awaitsAnswers(): boolean {
@@ -19,11 +19,11 @@ export class Requests {
 
   add(type: number, values: unknown[], request: Request): void {
     this.last = (this.last % 0xffffffff) + 1;
-    this.held.push({ number: this.last, packed: pack([type, this.last, ...values]), request });
+    this.deferred.push({ number: this.last, packed: pack([type, this.last, ...values]), request });
   }
 
   release(send: (packed: Uint8Array) => void): void {
-    for (const { number, packed, request } of this.held.splice(0)) {
+    for (const { number, packed, request } of this.deferred.splice(0)) {
       this.sent.set(number, request);
       send(packed);
     }
@@ -47,6 +47,6 @@ export class Requests {
 
   rejectAll(error: WendError): void {
     this.rejectSent(error);
-    this.held.splice(0).forEach(({ request }) => request.reject(error));
+    this.deferred.splice(0).forEach(({ request }) => request.reject(error));
   }
 }

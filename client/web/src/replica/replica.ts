@@ -1,11 +1,11 @@
 // The client's copy of the world: messages in, events and poses out, with no socket and no timer.
 import { Clock } from './clock.ts';
-import { Drawing } from './drawing.ts';
-import { newCollision } from './lookout.ts';
+import { Smoothing } from './smoothing.ts';
+import { newCollision } from './contact-prediction.ts';
 import { isSame, Merge } from './merge.ts';
-import { Motion } from './motion.ts';
-import { indexAt } from './replica-state.ts';
-import type { Character, Thing, Walk } from './replica-state.ts';
+import { Motion } from '../motion.ts';
+import { indexAt } from './state.ts';
+import type { Character, ViewObject, QueuedPath } from './state.ts';
 import {
   PATH_FLAG_INTERIM,
   PATH_FLAG_TELEPORT,
@@ -14,33 +14,36 @@ import {
   REASONS,
   RECEIVED,
   STATUSES,
-} from './schema.ts';
-import type { Events, Path, Pose, Recording } from './types.ts';
-import { toPoint } from './wire.ts';
-import type { Fields, Received } from './wire.ts';
+} from '../schema.ts';
+import type { Events, Path, Pose, Recording } from '../types.ts';
+import { toPoint } from '../wire.ts';
+import type { Fields, Received } from '../wire.ts';
 
-/** How far two clients' clocks may differ. */
-const CLOCK_DOUBT_MS = 150;
+/** Two clients' clocks may differ by this much. */
+const CLOCK_SKEW_MS = 150;
 
 export type Emit = <Type extends keyof Events>(type: Type, event: Events[Type]) => void;
 
-function endsInArrival({ reason, points }: Path, wasTravelling: boolean): boolean {
+function endsInArrival({ reason, points }: Path, wasPending: boolean): boolean {
   const seeksGoal = ['move', 'collision', 'blocked', 'resumed'].includes(reason);
-  return points.length > 1 || seeksGoal || (wasTravelling && ['pushed', 'speed'].includes(reason));
+  return points.length > 1 || seeksGoal || (wasPending && ['pushed', 'speed'].includes(reason));
 }
 
 export class Replica {
   readonly clock = new Clock();
   readonly characters = new Map<number, Character>();
-  readonly things = new Map<number, Thing>();
-  /** It outlasts a reset of the view. */
+  readonly objects = new Map<number, ViewObject>();
+  /** The characters that this client owns. The set outlasts a reset of the view. */
   readonly owned = new Set<number>();
   headroomMm = 0;
   recording: Recording | undefined;
   merge = new Merge();
-  /** From a new `welcome` to `ready`: those that were owned, and those of them that were on their way. */
+  /**
+   * From a new `welcome` until `ready`, these are the characters that were owned before, and those
+   * among them that had an arrival ahead.
+   */
   private readonly unconfirmed = new Set<number>();
-  private readonly travellers = new Set<number>();
+  private readonly pendingArrivals = new Set<number>();
   private readonly emit: Emit;
   private readonly delayMs: number;
 
@@ -49,7 +52,7 @@ export class Replica {
     this.delayMs = delayMs;
   }
 
-  /** Takes news of the world, and skips a message of any other type. */
+  /** Applies a message about the world, and skips a message of any other type. */
   apply(type: number, fields: Fields): void {
     switch (type) {
       case RECEIVED.clock:
@@ -68,7 +71,7 @@ export class Replica {
         return this.putObject(READ.object(fields));
       case RECEIVED.objectGone: {
         const { object, outOfView = false } = READ.objectGone(fields);
-        return this.removeObject(this.merge.dismiss(object), outOfView);
+        return this.removeObject(this.merge.releaseId(object), outOfView);
       }
       case RECEIVED.edge:
         return this.setEdge(READ.edge(fields));
@@ -86,7 +89,7 @@ export class Replica {
 
   reset(): void {
     this.characters.clear();
-    this.things.clear();
+    this.objects.clear();
     this.merge = new Merge();
     this.emit('reset', undefined);
   }
@@ -96,12 +99,14 @@ export class Replica {
     this.unconfirmed.delete(id);
   }
 
-  /** After a drop. The server goes on to say which characters are still this client's. */
+  /**
+   * Empties the view after a drop. The server then says which characters are still this client's.
+   */
   startOver(resumed: boolean): void {
     for (const id of this.owned) {
       this.unconfirmed.add(id);
-      if (this.characters.get(id)?.travelling) {
-        this.travellers.add(id);
+      if (this.characters.get(id)?.arrivalPending) {
+        this.pendingArrivals.add(id);
       }
     }
     this.owned.clear();
@@ -111,18 +116,18 @@ export class Replica {
     this.reset();
   }
 
-  /** After a hand-off. */
+  /** Starts to merge the new node's view after a hand-off. */
   beginMerge(): void {
     this.owned.forEach((id) => this.unconfirmed.add(id));
-    // A report that the last node has not acted on must be made again.
+    // The previous node may not have acted on the last report, so it must be made again.
     this.characters.forEach((character) => (character.reported = undefined));
     this.merge.begin(
       this.characters.keys(),
-      Array.from(this.things.values(), ({ object }) => object),
+      Array.from(this.objects.values(), ({ object }) => object),
     );
   }
 
-  /** The view is whole, so what it has not brought is gone. */
+  /** Handles `ready`: whatever the fresh view has not brought is gone. */
   complete(): void {
     const { merge } = this;
     this.disownUnconfirmed();
@@ -132,31 +137,36 @@ export class Replica {
     merge.end();
   }
 
-  walkAt(id: number, timeMs: number): Walk | undefined {
-    const walks = this.characters.get(id)?.walks ?? [];
-    return walks.at(indexAt(walks, timeMs));
+  pathAt(id: number, timeMs: number): QueuedPath | undefined {
+    const paths = this.characters.get(id)?.paths ?? [];
+    return paths.at(indexAt(paths, timeMs));
   }
 
   characterPose(id: number): Pose | undefined {
-    const frame = { serverMs: this.drawnMs(id), localMs: this.clock.localMs };
-    const walk = this.walkAt(id, frame.serverMs);
-    return walk && this.characters.get(id)?.drawing.pose(walk.motion, frame, walk.jumps);
+    const time = { serverMs: this.drawnMs(id), localMs: this.clock.localMs };
+    const queued = this.pathAt(id, time.serverMs);
+    return queued && this.characters.get(id)?.smoothing.pose(queued.motion, time, queued.jumps);
   }
 
   objectPose(id: number): Pose | undefined {
-    const thing = this.things.get(id);
+    const viewObject = this.objects.get(id);
     const { serverMs, localMs } = this.clock;
-    return thing?.drawing.pose(thing.track, { serverMs, localMs }, false, thing.object.yaw);
+    return viewObject?.smoothing.pose(
+      viewObject.track,
+      { serverMs, localMs },
+      false,
+      viewObject.object.yaw,
+    );
   }
 
-  noticeArrivals(): void {
+  announceArrivals(): void {
     for (const [id, character] of this.characters) {
       this.arriveBy(character, this.drawnMs(id));
     }
   }
 
   /** Returns the coming collisions that have not been reported yet. */
-  lookAhead(): Events['collision'][] {
+  predictContacts(): Events['collision'][] {
     return [...this.owned].flatMap((id) => {
       const character = this.characters.get(id);
       return (character && newCollision(this, character)) ?? [];
@@ -172,7 +182,7 @@ export class Replica {
       this.emit('characterGone', { character: id, outOfView: false });
     }
     this.unconfirmed.clear();
-    this.travellers.clear();
+    this.pendingArrivals.clear();
   }
 
   private setEdge(edge: Events['edge']): void {
@@ -196,8 +206,8 @@ export class Replica {
 
   private setClock({ time, rate }: Received<'clock'>): void {
     this.clock.set(time, rate / 1000);
-    for (const { drawing } of [...this.characters.values(), ...this.things.values()]) {
-      drawing.snap();
+    for (const { smoothing } of [...this.characters.values(), ...this.objects.values()]) {
+      smoothing.snap();
     }
     this.emit('clock', { timeMs: time, rate: rate / 1000 });
   }
@@ -211,7 +221,11 @@ export class Replica {
     ) {
       return;
     }
-    const fresh = { walks: [], drawing: new Drawing(), travelling: this.travellers.has(id) };
+    const fresh = {
+      paths: [],
+      smoothing: new Smoothing(),
+      arrivalPending: this.pendingArrivals.has(id),
+    };
     this.characters.set(id, { ...(known ?? fresh), radiusMm, data });
     this.emit('character', { character: id, radius: radiusMm / 1000, data });
   }
@@ -219,8 +233,9 @@ export class Replica {
   private removeCharacter(id: number, outOfView: boolean): void {
     const character = this.characters.get(id);
     if (character) {
-      // One who leaves on arriving is gone before this client's clock has got that far.
-      this.arriveBy(character, this.clock.serverMs + CLOCK_DOUBT_MS);
+      // A character that leaves as it arrives may be removed before this client's clock reaches the
+      // arrival.
+      this.arriveBy(character, this.clock.serverMs + CLOCK_SKEW_MS);
     }
     this.characters.delete(id);
     this.owned.delete(id);
@@ -230,16 +245,16 @@ export class Replica {
   }
 
   private arriveBy(character: Character, timeMs: number): void {
-    const walk = character.walks.at(-1);
-    if (walk && character.travelling && walk.motion.endMs <= timeMs) {
-      const { character: id, seq, status, points } = walk.path;
-      character.travelling = false;
+    const queued = character.paths.at(-1);
+    if (queued && character.arrivalPending && queued.motion.endMs <= timeMs) {
+      const { character: id, seq, status, points } = queued.path;
+      character.arrivalPending = false;
       this.emit('arrived', {
         character: id,
         seq,
         status,
         at: points[points.length - 1],
-        timeMs: walk.motion.endMs,
+        timeMs: queued.motion.endMs,
       });
     }
   }
@@ -249,11 +264,12 @@ export class Replica {
     const { startMs, speed, points } = message.motion;
     const motion = new Motion(startMs, speed, points);
     const character = this.characters.get(id);
-    const newest = character?.walks.at(-1);
+    const newest = character?.paths.at(-1);
     if (!character || seq <= (newest?.path.seq ?? -1)) {
       return;
     }
-    // It may have set off again before it was drawn arriving. A mere wait is no arrival.
+    // The character may get a new path before it is drawn at the end of the last one, and that
+    // arrival still counts. The end of a wait does not.
     if (newest && newest.motion.points.length > 1 && motion.startMs <= this.clock.serverMs) {
       this.arriveBy(character, motion.startMs);
     }
@@ -267,33 +283,35 @@ export class Replica {
       speed: speed / 1000,
       points: points.map(toPoint),
     };
-    const live = character.walks.slice(indexAt(character.walks, this.drawnMs(id)));
+    const live = character.paths.slice(indexAt(character.paths, this.drawnMs(id)));
     const unseenJump = live.some(
-      (walk) => walk.jumps && walk.motion.startMs >= Math.max(startMs, this.drawnMs(id)),
+      (queued) => queued.jumps && queued.motion.startMs >= Math.max(startMs, this.drawnMs(id)),
     );
     const jumps = (flags & PATH_FLAG_TELEPORT) !== 0 || unseenJump;
-    character.walks = live.filter((walk) => walk.motion.startMs < startMs);
-    character.walks.push({ path, motion, jumps });
-    // An arrival during an outage is still owed to the character's owner.
-    const overOnSight = !newest && !this.travellers.has(id) && motion.endMs <= this.clock.serverMs;
+    character.paths = live.filter((queued) => queued.motion.startMs < startMs);
+    character.paths.push({ path, motion, jumps });
+    // The character's owner still gets an arrival that happened during an outage.
+    const endedBeforeSeen =
+      !newest && !this.pendingArrivals.has(id) && motion.endMs <= this.clock.serverMs;
     const isInterim = (flags & PATH_FLAG_INTERIM) !== 0;
-    character.travelling = endsInArrival(path, character.travelling) && !overOnSight && !isInterim;
+    character.arrivalPending =
+      endsInArrival(path, character.arrivalPending) && !endedBeforeSeen && !isInterim;
     this.emit('path', path);
   }
 
   private putObject(message: Received<'object'>): void {
     const { name, dynamic, form: shape, at, patrol: spec, data = new Uint8Array() } = message;
     const isStale = this.merge.staleObjects.has(name);
-    const id = this.merge.admit(message.object, name, this.things);
+    const id = this.merge.assignId(message.object, name, this.objects);
     const loop = spec && new Motion(spec.startMs, spec.speed, spec.points, true);
     const patrol = loop && { points: loop.points.map(toPoint), speed: loop.speed / 1000 };
     const yaw = message.yaw / 1000;
     const object = { id, name, dynamic, shape, at: toPoint(at), yaw, patrol, data };
-    const known = this.things.get(id);
-    this.things.set(id, {
+    const known = this.objects.get(id);
+    this.objects.set(id, {
       object,
       track: loop ?? new Motion(0, 0, [at]),
-      drawing: known?.drawing ?? new Drawing(),
+      smoothing: known?.smoothing ?? new Smoothing(),
     });
     if (!isStale || !isSame(known?.object, object)) {
       this.emit('object', object);
@@ -301,11 +319,11 @@ export class Replica {
   }
 
   private removeObject(id: number | undefined, outOfView: boolean): void {
-    const thing = id === undefined ? undefined : this.things.get(id);
-    if (thing) {
-      this.things.delete(thing.object.id);
-      this.merge.forgetEdges(thing.object.name);
-      this.emit('objectGone', { object: thing.object, outOfView });
+    const viewObject = id === undefined ? undefined : this.objects.get(id);
+    if (viewObject) {
+      this.objects.delete(viewObject.object.id);
+      this.merge.forgetEdges(viewObject.object.name);
+      this.emit('objectGone', { object: viewObject.object, outOfView });
     }
   }
 }

@@ -1,4 +1,4 @@
-// The live figures: the server's own, from /metrics, and what this page sees of it.
+// Shows live statistics: the server's own, from /metrics, and this page's.
 import type { Client } from 'wend-client';
 import { request } from '../level.ts';
 import { byId, element } from '../ui/dom.ts';
@@ -29,7 +29,7 @@ function amount(value: number, ...units: string[]): string {
   return `${value < 10 ? value.toFixed(1) : Math.round(value)} ${units.at(0) ?? ''}`.trim();
 }
 
-function figuresOf(readings: Reading[], client: Client): [string, string][] {
+function statisticsOf(readings: Reading[], client: Client): [string, string][] {
   const [first, last] = [readings.at(0), readings.at(-1)];
   const total = (name: string, reading = last) => reading?.totals.get(name) ?? NaN;
   const growth = (name: string) => total(name) - total(name, first);
@@ -45,15 +45,15 @@ function figuresOf(readings: Reading[], client: Client): [string, string][] {
   ];
 }
 
-export async function showFigures(currentClient: () => Client | undefined): Promise<never> {
+export async function showStatistics(currentClient: () => Client | undefined): Promise<never> {
   let readings: Reading[] = [];
   for (;;) {
     const client = currentClient();
     if (client?.state === 'ready' && !document.hidden) {
-      // A proxy may well keep /metrics to itself. The page's own figures still show.
+      // A proxy may block /metrics. The page's own statistics still show.
       const reading = await read().catch(() => undefined);
       readings = reading ? [...readings.slice(-WINDOW), reading] : [];
-      const cells = figuresOf(readings, client).map(([label, value]) =>
+      const cells = statisticsOf(readings, client).map(([label, value]) =>
         element('div', {}, element('dt', {}, label), element('dd', {}, value)),
       );
       byId('figures').replaceChildren(...cells);

@@ -1,13 +1,13 @@
 // A WebSocket that carries batches. Messages sent in one turn of the event loop share a batch.
-import { PROTO_CLIENT_BATCH_LIMIT } from './schema.ts';
-import { WendError } from './types.ts';
-import type { Options, Socket } from './types.ts';
-import { packBatch, packMessage } from './wire.ts';
+import { PROTO_CLIENT_BATCH_LIMIT } from '../schema.ts';
+import { WendError } from '../types.ts';
+import type { Options, Socket } from '../types.ts';
+import { packBatch, packMessage } from '../wire.ts';
 
-/** Leaves room for the batch's own header. */
+/** This leaves room for the batch's own header. */
 const CONTENT_LIMIT = PROTO_CLIENT_BATCH_LIMIT - 3;
 
-/** Packs a message for `Link.send`. */
+/** Packs a message for `Connection.send`. */
 export function pack(message: unknown[]): Uint8Array {
   const packed = packMessage(message);
   if (packed.length > CONTENT_LIMIT) {
@@ -16,17 +16,17 @@ export function pack(message: unknown[]): Uint8Array {
   return packed;
 }
 
-export interface LinkEvents {
+export interface ConnectionEvents {
   receive(packet: Uint8Array): void;
-  lose(error: WendError): void;
+  onLoss(error: WendError): void;
 }
 
-export class Link {
+export class Connection {
   private readonly socket: Socket;
   private waiting: Uint8Array[] = [];
   private state: 'opening' | 'open' | 'closed' = 'opening';
 
-  constructor(url: string, options: Options, events: LinkEvents) {
+  constructor(url: string, options: Options, events: ConnectionEvents) {
     const Transport: Options['WebSocket'] = options.WebSocket ?? globalThis.WebSocket;
     if (!Transport) {
       throw new WendError('there is no global WebSocket here, so pass one in the options');
@@ -44,16 +44,16 @@ export class Link {
         events.receive(new Uint8Array(data));
       }
     });
-    const lose = () => {
+    const onLoss = () => {
       // A browser does not say why, so a refused Origin looks like a server that is down.
       const cause = this.state === 'open' ? 'the connection was lost' : `cannot connect to ${url}`;
       if (this.state !== 'closed') {
         this.close();
-        events.lose(new WendError(cause));
+        events.onLoss(new WendError(cause));
       }
     };
-    this.socket.addEventListener('error', lose);
-    this.socket.addEventListener('close', lose);
+    this.socket.addEventListener('error', onLoss);
+    this.socket.addEventListener('close', onLoss);
   }
 
   send(packed: Uint8Array): void {

@@ -1,16 +1,16 @@
-// Many copies of one geometry, drawn in one call.
+// Many instances of one geometry, drawn in one call.
 import * as THREE from 'three';
 import { RADIANS } from '../geometry.ts';
 import type { Point, Triple } from '../level.ts';
 
 const MATTE = new THREE.MeshLambertMaterial();
-/** Stands on its origin. */
+/** A unit box that stands on its origin. */
 export const UNIT_BOX = new THREE.BoxGeometry().translate(0, 0.5, 0);
 
 const helper = new THREE.Object3D();
 helper.rotation.order = 'YXZ';
 
-export interface Copy {
+export interface Instance {
   at: Point;
   yaw: number;
   scale: Triple;
@@ -19,10 +19,10 @@ export interface Copy {
   pitch?: number;
 }
 
-export class Pool<Key> extends THREE.Group {
+export class InstancePool<Key> extends THREE.Group {
   private mesh: THREE.InstancedMesh;
   private readonly keys: Key[] = [];
-  private readonly slots = new Map<Key, number>();
+  private readonly indices = new Map<Key, number>();
 
   constructor(geometry: THREE.BufferGeometry, material: THREE.Material = MATTE) {
     super();
@@ -37,45 +37,45 @@ export class Pool<Key> extends THREE.Group {
     return this.mesh.geometry;
   }
 
-  /** Adds or changes a copy. */
-  put(key: Key, copy: Copy): void {
-    let slot = this.slots.get(key);
-    if (slot === undefined) {
-      slot = this.keys.push(key) - 1;
-      this.slots.set(key, slot);
+  /** Adds or changes an instance. */
+  put(key: Key, instance: Instance): void {
+    let index = this.indices.get(key);
+    if (index === undefined) {
+      index = this.keys.push(key) - 1;
+      this.indices.set(key, index);
       this.makeRoom();
     }
-    helper.position.copy(copy.at);
-    helper.rotation.set(copy.pitch ?? 0, copy.yaw * RADIANS, 0);
-    helper.scale.fromArray(copy.scale);
+    helper.position.copy(instance.at);
+    helper.rotation.set(instance.pitch ?? 0, instance.yaw * RADIANS, 0);
+    helper.scale.fromArray(instance.scale);
     helper.updateMatrix();
-    this.mesh.setMatrixAt(slot, helper.matrix);
-    this.mesh.setColorAt(slot, copy.color);
+    this.mesh.setMatrixAt(index, helper.matrix);
+    this.mesh.setColorAt(index, instance.color);
     this.touch();
   }
 
   drop(key: Key): void {
-    const slot = this.slots.get(key);
-    if (slot === undefined) {
+    const index = this.indices.get(key);
+    if (index === undefined) {
       return;
     }
     const last = this.keys.length - 1;
-    this.mesh.instanceMatrix.copyAt(slot, this.mesh.instanceMatrix, last);
-    this.mesh.instanceColor?.copyAt(slot, this.mesh.instanceColor, last);
-    this.keys[slot] = this.keys[last];
-    this.slots.set(this.keys[slot], slot);
+    this.mesh.instanceMatrix.copyAt(index, this.mesh.instanceMatrix, last);
+    this.mesh.instanceColor?.copyAt(index, this.mesh.instanceColor, last);
+    this.keys[index] = this.keys[last];
+    this.indices.set(this.keys[index], index);
     this.keys.pop();
-    this.slots.delete(key);
+    this.indices.delete(key);
     this.touch();
   }
 
   empty(): void {
     this.keys.length = 0;
-    this.slots.clear();
+    this.indices.clear();
     this.touch();
   }
 
-  /** The copy that a ray hit, if it is one of this pool's. */
+  /** Returns the key of the instance that a ray hit, if it is in this pool. */
   keyOf(hit: THREE.Intersection): Key | undefined {
     return hit.object === this.mesh ? this.keys[hit.instanceId ?? -1] : undefined;
   }

@@ -1,14 +1,14 @@
-// The draft as it stands in the scene, and what is selected of it.
+// Shows the draft in the scene, and keeps the selection and its handles.
 import * as THREE from 'three';
 import { between, pointOf, ringInWorld, toWorld } from '../geometry.ts';
 import type { Pose } from '../geometry.ts';
 import type { Model, Placement, Point } from '../level.ts';
-import { drawLink } from '../scene/decks.ts';
+import { drawLink } from '../scene/walkways.ts';
 import type { Lines } from '../scene/lines.ts';
 import { PALETTE, staticColor } from '../scene/palette.ts';
-import { Pool } from '../scene/pool.ts';
-import type { Scenery } from '../scene/scenery.ts';
-import type { ScreenPoint } from '../scene/stage.ts';
+import { InstancePool } from '../scene/instance-pool.ts';
+import type { WorldScene } from '../scene/world-scene.ts';
+import type { ScreenPoint } from '../scene/viewport.ts';
 import { report } from '../ui/dom.ts';
 import type { Draft } from './draft.ts';
 import { isInFile } from './edits.ts';
@@ -33,23 +33,23 @@ export interface Handle extends Part {
   at: Point;
 }
 
-export class Bench {
-  readonly scenery: Scenery;
+export class Workspace {
+  readonly world: WorldScene;
   readonly draft: Draft;
   onSelect: () => void = () => undefined;
   private id: string | undefined;
   private part: Part | undefined;
-  private readonly knobs = new Pool<Handle>(
+  private readonly handleMeshes = new InstancePool<Handle>(
     new THREE.SphereGeometry(1, 12, 8),
     new THREE.MeshBasicMaterial({ depthTest: false, transparent: true }),
   );
 
-  constructor(scenery: Scenery, draft: Draft) {
-    this.scenery = scenery;
+  constructor(world: WorldScene, draft: Draft) {
+    this.world = world;
     this.draft = draft;
-    this.knobs.renderOrder = 1;
-    scenery.stage.scene.add(this.knobs);
-    scenery.showGround(draft.level.ground);
+    this.handleMeshes.renderOrder = 1;
+    world.viewport.scene.add(this.handleMeshes);
+    world.showGround(draft.level.ground);
   }
 
   get selected(): Selected | undefined {
@@ -61,7 +61,7 @@ export class Bench {
     const model = models[object.model];
     const corners = model.shape?.kind === 'outline' ? model.shape.outline : [];
     const lists = { node: model.nodes, edge: model.edges, corner: corners, side: [] };
-    // An undo may have taken it away.
+    // An undo may have removed the selected part.
     const part =
       this.part && this.part.index < lists[this.part.kind].length ? this.part : undefined;
     return { object, model, pose: { at: pointOf(object.at), yaw: object.yaw }, part };
@@ -77,7 +77,7 @@ export class Bench {
     this.onSelect();
   }
 
-  /** Resolves to whether the edits counted. If not, the cause has been shown. */
+  /** Resolves to whether the edits were accepted. If not, the cause has been shown. */
   apply(...edits: Edit[]): Promise<boolean> {
     return this.draft.apply(...edits).then(
       () => true,
@@ -91,7 +91,7 @@ export class Bench {
   /** Shows `draft.level`, which a drag changes in place until it is let go. */
   redraw(): void {
     const { level } = this.draft;
-    const { solids, decks } = this.scenery;
+    const { solids, walkways } = this.world;
     const ids = new Set(
       level.objects.filter(({ model }) => level.models[model].shape).map(({ id }) => id),
     );
@@ -101,46 +101,46 @@ export class Bench {
       }
     }
     for (const { id, model, at, yaw, dynamic } of level.objects) {
-      const form = level.models[model].shape;
-      if (form) {
+      const shape = level.models[model].shape;
+      if (shape) {
         solids.put(id, {
-          form,
+          shape,
           at: pointOf(at),
           yaw,
           color: dynamic ? PALETTE.dynamic : staticColor(id),
         });
       }
     }
-    decks.show(level);
+    walkways.show(level);
   }
 
   handleAt(pointer: ScreenPoint): Handle | undefined {
-    const away = ({ at }: Handle) => this.scenery.stage.pixelsFrom(pointer, at);
+    const away = ({ at }: Handle) => this.world.viewport.pixelsFrom(pointer, at);
     return this.handles()
       .filter((handle) => away(handle) < HANDLE_PX)
       .sort((a, b) => away(a) - away(b))
       .at(0);
   }
 
-  drawMarks(lines: Lines): void {
+  drawMarkers(lines: Lines): void {
     const { selected } = this;
     const isChosen = ({ kind, index }: Part) =>
       selected?.part?.kind === kind && selected.part.index === index;
-    for (const link of this.scenery.decks.links) {
+    for (const link of this.world.walkways.links) {
       const chosen = link.object === this.id && isChosen({ kind: 'edge', index: link.index });
       drawLink(lines, link, chosen ? PALETTE.own : undefined);
     }
-    const form = selected?.model.shape;
-    if (form) {
-      for (const height of [-0.05, form.size[1] - 0.08]) {
-        lines.loop(ringInWorld(selected.pose, form.outline, height), PALETTE.own);
+    const shape = selected?.model.shape;
+    if (shape) {
+      for (const height of [-0.05, shape.size[1] - 0.08]) {
+        lines.loop(ringInWorld(selected.pose, shape.outline, height), PALETTE.own);
       }
     }
-    this.knobs.empty();
+    this.handleMeshes.empty();
     for (const handle of this.handles()) {
-      const size = this.scenery.stage.range / (handle.kind === 'side' ? 380 : 230);
+      const size = this.world.viewport.range / (handle.kind === 'side' ? 380 : 230);
       const plain = handle.kind === 'node' ? PALETTE.graph : PALETTE.selection;
-      this.knobs.put(handle, {
+      this.handleMeshes.put(handle, {
         at: handle.at,
         yaw: 0,
         scale: [size, size, size],

@@ -13,7 +13,7 @@ function clockText(milliseconds: number): string {
     : `${minutes}:${seconds}`;
 }
 
-export class Timeline {
+export class PlaybackControls {
   private client: Client | undefined;
   private shown: Recording | undefined;
   private speed = 1;

@@ -1,17 +1,17 @@
-// A session: the greeting, the clock's pings, requests and their answers, and the end.
-import { Course } from './course.ts';
-import { pack } from './link.ts';
-import { Replica } from './replica.ts';
-import type { Emit } from './replica.ts';
+// A session with the server: `hello`, the clock's pings, requests and their answers, and closing.
+import { Reconnector } from './reconnect.ts';
+import { pack } from './connection.ts';
+import { Replica } from '../replica/replica.ts';
+import type { Emit } from '../replica/replica.ts';
 import { Requests } from './requests.ts';
-import { PROTO_VERSION, READ, RECEIVED, REFUSALS, ROLES, SENT } from './schema.ts';
-import type { SentFields } from './schema.ts';
-import { WendError } from './types.ts';
-import type { Options, Role, State } from './types.ts';
-import { unpackBatch } from './wire.ts';
-import type { Fields } from './wire.ts';
+import { PROTO_VERSION, READ, RECEIVED, REFUSALS, ROLES, SENT } from '../schema.ts';
+import type { SentFields } from '../schema.ts';
+import { WendError } from '../types.ts';
+import type { Options, Role, State } from '../types.ts';
+import { unpackBatch } from '../wire.ts';
+import type { Fields } from '../wire.ts';
 
-const UPKEEP_MS = 25;
+const UPDATE_INTERVAL_MS = 25;
 const EARLY_PINGS = 5;
 const EARLY_PING_INTERVAL_MS = 100;
 const PING_INTERVAL_MS = 1000;
@@ -25,7 +25,7 @@ export class Session {
   bytesReceived = 0;
   private readonly options: Options;
   private readonly emit: Emit;
-  private readonly course: Course;
+  private readonly reconnector: Reconnector;
   private readonly timer: ReturnType<typeof setInterval>;
   private readonly requests = new Requests();
   /** The fields of the last `view` that was granted. */
@@ -37,21 +37,21 @@ export class Session {
     this.options = options;
     this.emit = emit;
     this.replica = new Replica(emit, Math.max(options.delayMs ?? DEFAULT_DELAY_MS, 0));
-    this.course = new Course(options, {
-      greeting: (ticket) => this.greeting(ticket),
+    this.reconnector = new Reconnector(options, {
+      firstMessages: (ticket) => this.firstMessages(ticket),
       receive: (packet) => this.receive(packet),
-      hungUp: () =>
+      disconnected: () =>
         this.requests.rejectSent(
           new WendError('the connection dropped before the answer came', 'lost'),
         ),
       dropped: (error) => this.noteDrop(error),
       close: (error) => this.close(error),
     });
-    this.timer = setInterval(() => this.keepUp(), UPKEEP_MS);
+    this.timer = setInterval(() => this.update(), UPDATE_INTERVAL_MS);
   }
 
   get inHandoff(): boolean {
-    return this.state !== 'closed' && this.course.stage !== 'settled';
+    return this.state !== 'closed' && this.reconnector.handoffState !== 'none';
   }
 
   advance(): void {
@@ -84,20 +84,20 @@ export class Session {
     this.state = 'closed';
     this.error = error;
     clearInterval(this.timer);
-    this.course.end();
+    this.reconnector.end();
     this.requests.rejectAll(error);
     this.emit('closed', error);
   }
 
-  private greeting(ticket: string | undefined): Uint8Array[] {
+  private firstMessages(ticket: string | undefined): Uint8Array[] {
     const { role = 'player', token } = this.options;
     const hello = pack([SENT.hello, PROTO_VERSION, ROLES.indexOf(role), token, ticket]);
     return this.view ? [hello, pack([SENT.view, 0, ...this.view])] : [hello];
   }
 
   private sendRequests(): void {
-    if (this.course.takesRequests) {
-      this.requests.release((packed) => this.course.send(packed));
+    if (this.reconnector.takesRequests) {
+      this.requests.release((packed) => this.reconnector.send(packed));
     }
   }
 
@@ -108,29 +108,31 @@ export class Session {
     }
   }
 
-  private keepUp(): void {
+  private update(): void {
     this.advance();
     const { localMs } = this.replica.clock;
-    this.course.keepUp(UPKEEP_MS);
-    if (this.course.welcomed && localMs >= this.nextPingMs) {
+    this.reconnector.update(UPDATE_INTERVAL_MS);
+    if (this.reconnector.welcomed && localMs >= this.nextPingMs) {
       this.nextPingMs =
         localMs + (++this.pings < EARLY_PINGS ? EARLY_PING_INTERVAL_MS : PING_INTERVAL_MS);
-      this.course.send(pack([SENT.ping, Math.floor(localMs * 1000)]));
+      this.reconnector.send(pack([SENT.ping, Math.floor(localMs * 1000)]));
     }
     if (this.state === 'ready') {
       this.reportCollisions();
-      this.replica.noticeArrivals();
+      this.replica.announceArrivals();
     }
   }
 
   private reportCollisions(): void {
     const { merge } = this.replica;
-    if (this.options.silent || !this.course.welcomed || merge.active) {
+    if (this.options.silent || !this.reconnector.welcomed || merge.active) {
       return;
     }
-    for (const report of this.replica.lookAhead()) {
+    for (const report of this.replica.predictContacts()) {
       const { character, seq, timeMs, object } = report;
-      this.course.send(pack([SENT.collision, 0, character, seq, timeMs, merge.numberOf(object)]));
+      this.reconnector.send(
+        pack([SENT.collision, 0, character, seq, timeMs, merge.wireIdOf(object)]),
+      );
       this.emit('collision', report);
     }
   }
@@ -141,7 +143,7 @@ export class Session {
     try {
       for (const fields of unpackBatch(packet)) {
         if (this.state !== 'closed') {
-          this.course.lastWords = undefined;
+          this.reconnector.closeReason = undefined;
           this.apply(fields.integer(), fields);
         }
       }
@@ -149,12 +151,13 @@ export class Session {
       if (!(error instanceof WendError)) {
         throw error;
       }
-      return this.course.fail(error);
+      return this.reconnector.fail(error);
     }
-    // Not before now, since a `handoff` may follow `welcome` at once.
+    // Deferred requests wait for the end of the packet, since a `handoff` may follow `welcome` at
+    // once.
     this.sendRequests();
     if (!this.requests.awaitsAnswers) {
-      this.course.followOrder();
+      this.reconnector.followHandoff();
     }
   }
 
@@ -164,16 +167,16 @@ export class Session {
         return this.welcome(fields);
       case RECEIVED.pong: {
         const { stamp, time } = READ.pong(fields);
-        return this.replica.clock.hearPong(stamp / 1000, time);
+        return this.replica.clock.addPong(stamp / 1000, time);
       }
       case RECEIVED.ready:
         return this.becomeReady();
       case RECEIVED.reset:
         return this.reset();
       case RECEIVED.handoff:
-        return this.course.hearOrder(READ.handoff(fields));
+        return this.reconnector.handleHandoff(READ.handoff(fields));
       case RECEIVED.node:
-        return this.course.hearNode(READ.node(fields).url);
+        return this.reconnector.addNode(READ.node(fields).url);
       case RECEIVED.error:
         return this.refuse(fields);
       case RECEIVED.done:
@@ -195,10 +198,10 @@ export class Session {
     }
     const welcome = READ.welcome(fields);
     const role = ROLES[welcome.role] ?? 'spectator';
-    const { resumed, followed } = this.course.hearWelcome(welcome.ticket);
+    const { resumed, followed } = this.reconnector.handleWelcome(welcome.ticket);
     this.role = role;
     this.replica.headroomMm = welcome.headroom;
-    if (this.course.stage === 'arriving') {
+    if (this.reconnector.handoffState === 'merging') {
       this.replica.beginMerge();
       if (followed?.character) {
         const { character, host, port, url } = followed;
@@ -215,11 +218,11 @@ export class Session {
   }
 
   private becomeReady(): void {
-    const isNews = this.state !== 'ready';
+    const isNew = this.state !== 'ready';
     this.state = 'ready';
-    this.course.settle();
+    this.reconnector.finishHandoff();
     this.replica.complete();
-    if (isNews) {
+    if (isNew) {
       this.emit('ready', undefined);
     }
   }
@@ -243,10 +246,10 @@ export class Session {
   private refuse(fields: Fields): void {
     const [number, { code, text }] = [fields.integer(), READ.error(fields)];
     const error = new WendError(text, REFUSALS[code] ?? 'unknown');
-    if (number === 0 && !this.course.welcomed) {
+    if (number === 0 && !this.reconnector.welcomed) {
       throw error;
     }
-    this.course.lastWords = number === 0 ? error : undefined;
+    this.reconnector.closeReason = number === 0 ? error : undefined;
     this.requests.refuse(number, error);
   }
 }

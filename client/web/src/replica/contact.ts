@@ -1,15 +1,18 @@
-// When a character on a path first touches an object. The server checks each report with
-// shared/contact.c and forgives 50 ms, so this may work in floating point.
+// Finds when a character on a path first touches an object. The server checks each report with
+// shared/motion/contact.c and allows 50 ms of error, so this may work in floating point.
 //
 // Seen from the object, the character moves in straight stretches. The object's margin is a chain of
 // convex parts: a strip along each edge and a wedge at each outer corner.
-import type { Motion } from './motion.ts';
-import type { Shape } from './types.ts';
+import type { Motion } from '../motion.ts';
+import type { Shape } from '../types.ts';
 
 const SLACK_MM = 4;
-/** Drawn within the circle, so that a path that grazes the server's polygon is no contact. */
+/**
+ * A cylinder's polygon lies inside its circle, so that a path that grazes the server's polygon is
+ * no contact.
+ */
 const CYLINDER_SIDES = 64;
-/** The least advance, so that rounding cannot hold the search at the end of a leg. */
+/** The search advances by at least this, so that rounding cannot hold it at the end of a leg. */
 const STEP_MS = 0.001;
 
 type Vector = [x: number, z: number];
@@ -17,7 +20,7 @@ type Vector = [x: number, z: number];
 type HalfPlane = { normal: Vector; reach: number };
 type Span = [from: number, to: number];
 
-export interface Walker {
+export interface Agent {
   path: Motion;
   radiusMm: number;
   headroomMm: number;
@@ -26,7 +29,7 @@ export interface Walker {
 export interface Body {
   shape: Shape;
   yaw: number;
-  /** One point, for an object that is still. */
+  /** The object's patrol, or a path of one point if it is still. */
   track: Motion;
 }
 
@@ -54,7 +57,10 @@ function cornersOf(shape: Shape): Vector[] {
   });
 }
 
-/** Turned, in millimetres, and wound so that the inside has a positive cross product. */
+/**
+ * Returns the outline turned, in millimetres, and wound so that the inside has a positive cross
+ * product.
+ */
 function ringOf({ shape, yaw }: Body): Vector[] {
   const [sin, cos] = [Math.sin((yaw * Math.PI) / 180), Math.cos((yaw * Math.PI) / 180)];
   const ring = cornersOf(shape).map(([x, z]): Vector => [
@@ -122,36 +128,36 @@ function reachOf(shape: Shape): number {
     : Math.max(...cornersOf(shape).map((corner) => Math.hypot(...corner)));
 }
 
-function mayMeet(walker: Walker, body: Body, fromMs: number, untilMs: number): boolean {
-  const [a, b] = [walker.path.state(fromMs).at, body.track.state(fromMs).at];
-  const closing = ((walker.path.speed + body.track.speed) * (untilMs - fromMs)) / 1000;
+function mayMeet(agent: Agent, body: Body, fromMs: number, untilMs: number): boolean {
+  const [a, b] = [agent.path.state(fromMs).at, body.track.state(fromMs).at];
+  const closing = ((agent.path.speed + body.track.speed) * (untilMs - fromMs)) / 1000;
   return (
     Math.hypot(a[0] - b[0], a[2] - b[2]) <=
-    closing + 1000 * reachOf(body.shape) + 2 * walker.radiusMm
+    closing + 1000 * reachOf(body.shape) + 2 * agent.radiusMm
   );
 }
 
 /** The time at which the character enters the margin, `fromMs` if it is in it, or Infinity. */
-export function firstContact(walker: Walker, body: Body, fromMs: number, untilMs: number): number {
-  const { path } = walker;
+export function firstContact(agent: Agent, body: Body, fromMs: number, untilMs: number): number {
+  const { path } = agent;
   let timeMs = fromMs;
-  if (!mayMeet(walker, body, timeMs, untilMs)) {
+  if (!mayMeet(agent, body, timeMs, untilMs)) {
     return Infinity;
   }
   const ring = ringOf(body);
-  const parts = marginParts(ring, Math.max(walker.radiusMm - SLACK_MM, 1));
+  const parts = marginParts(ring, Math.max(agent.radiusMm - SLACK_MM, 1));
   const heightMm = 1000 * (body.shape.kind === 'box' ? body.shape.size.y : body.shape.height);
   while (timeMs < untilMs) {
     const [own, other] = [path.state(timeMs), body.track.state(timeMs)];
     const [x, y, z] = own.at.map((value, axis) => value - other.at[axis]);
     const [dx, dy, dz] = own.velocity.map((value, axis) => value - other.velocity[axis]);
     const endMs = Math.min(own.untilMs, other.untilMs, untilMs);
-    // Standing on it, or just under it, is clear.
+    // A character that stands on the object, or just under it, does not touch it.
     const level = narrow(
       narrow([0, endMs - timeMs], y, dy, heightMm - 0.5),
       -y,
       -dy,
-      walker.headroomMm - 0.5,
+      agent.headroomMm - 0.5,
     );
     // On a slope one can also come in from above or below, past the margin.
     const comesIn = level[0] <= level[1] && encloses(ring, [x + dx * level[0], z + dz * level[0]]);

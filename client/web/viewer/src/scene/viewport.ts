@@ -1,4 +1,4 @@
-// The canvas, with its camera and lights, and the way from a pointer into the scene.
+// The viewport: the canvas with its renderer, camera and lights, and picking by pointer.
 import * as THREE from 'three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 import type { Point } from '../level.ts';
@@ -26,7 +26,7 @@ function drawsInSoftware(): boolean {
   return /swiftshader|llvmpipe|software|basic render/i.test(name);
 }
 
-export class Stage {
+export class Viewport {
   readonly scene = new THREE.Scene();
   readonly camera = new THREE.PerspectiveCamera(35);
   readonly canvas: HTMLCanvasElement;
@@ -59,7 +59,7 @@ export class Stage {
     addEventListener('resize', () => this.resize());
   }
 
-  /** The camera's distance from what it looks at, by which marks keep their size on screen. */
+  /** The camera's distance from its target. Markers scale by it to keep their size on screen. */
   get range(): number {
     return this.controls.getDistance();
   }
@@ -89,7 +89,7 @@ export class Stage {
   }
 
   /** Moves the camera a share of the way to looking at a point, from the same angle. */
-  lean(point: Point, share: number, range = this.range): void {
+  easeTowards(point: Point, share: number, range = this.range): void {
     const { target } = this.controls;
     const offset = this.camera.position.clone().sub(target);
     offset.setLength(THREE.MathUtils.lerp(this.range, range, share));
@@ -167,7 +167,7 @@ export class Stage {
     this.camera.updateProjectionMatrix();
   }
 
-  /** Spends the depth buffer and the shadow map on what is in view, in a room or over a city. */
+  /** Fits the depth range and the shadow map to what is in view, be that a room or a city. */
   private fitToRange(): void {
     this.camera.near = this.range / 25;
     this.camera.far = this.range * 200;

@@ -1,29 +1,29 @@
-// All that the viewer and the editor both show of a world, and what a pointer finds among it.
+// The parts of a world that both the viewer and the editor draw, and picking among them.
 import { nearestOnSegment } from '../geometry.ts';
 import type { Ground, Point } from '../level.ts';
-import { Decks } from './decks.ts';
-import type { Link } from './decks.ts';
+import { Walkways } from './walkways.ts';
+import type { Link } from './walkways.ts';
 import { Solids } from './solids.ts';
-import type { ScreenPoint, Stage } from './stage.ts';
+import type { ScreenPoint, Viewport } from './viewport.ts';
 import { Terrain } from './terrain.ts';
 
 export interface Target {
   point: Point;
-  /** The id of the object whose body or deck was hit. */
+  /** The id of the object whose body or walkway was hit. */
   object?: string;
   link?: Link;
 }
 
-export class Scenery {
-  readonly stage: Stage;
+export class WorldScene {
+  readonly viewport: Viewport;
   readonly solids = new Solids();
-  readonly decks = new Decks();
+  readonly walkways = new Walkways();
   terrain = new Terrain([]);
   private costsShown = true;
 
-  constructor(stage: Stage) {
-    this.stage = stage;
-    stage.scene.add(this.solids, this.decks);
+  constructor(viewport: Viewport) {
+    this.viewport = viewport;
+    viewport.scene.add(this.solids, this.walkways);
   }
 
   showGround(ground: Ground[]): void {
@@ -31,9 +31,9 @@ export class Scenery {
     this.terrain.release();
     this.terrain = new Terrain(ground);
     this.terrain.showCosts(this.costsShown);
-    this.stage.scene.add(this.terrain);
+    this.viewport.scene.add(this.terrain);
     if (!this.terrain.bounds.equals(oldBounds)) {
-      this.stage.frame(this.terrain.bounds);
+      this.viewport.frame(this.terrain.bounds);
     }
   }
 
@@ -43,15 +43,15 @@ export class Scenery {
   }
 
   pick(pointer: ScreenPoint): Target | undefined {
-    const hit = this.stage.pick(pointer, [this.solids, this.decks, ...this.terrain.surfaces]);
-    const link = hit && this.decks.linkOf(hit);
+    const hit = this.viewport.pick(pointer, [this.solids, this.walkways, ...this.terrain.surfaces]);
+    const link = hit && this.walkways.linkOf(hit);
     return hit && { point: hit.point, object: link?.object ?? this.solids.idOf(hit), link };
   }
 
-  /** Looks through objects' bodies. On a deck, the point lies on the edge itself. */
+  /** Picks a floor, ignoring objects' bodies. On a walkway, the point lies on the link itself. */
   pickFloor(pointer: ScreenPoint): Point | undefined {
-    const hit = this.stage.pick(pointer, [this.decks, ...this.terrain.surfaces]);
-    const link = hit && this.decks.linkOf(hit);
+    const hit = this.viewport.pick(pointer, [this.walkways, ...this.terrain.surfaces]);
+    const link = hit && this.walkways.linkOf(hit);
     if (link) {
       return nearestOnSegment(link.from, link.to, hit.point);
     }
