@@ -268,6 +268,7 @@ static void a_shape_comes_back_identical_from_its_form(void **state)
 static void the_scanner_measures_values_as_the_unpacker_does(void **state)
 {
     (void)state;
+    size_t compared = 0;
     msgpack_zone *zone = msgpack_zone_new(1024);
     for (int marker = 0; marker <= UINT8_MAX; marker++) {
         for (size_t count_at = 1; count_at <= 4; count_at++) {
@@ -282,8 +283,10 @@ static void the_scanner_measures_values_as_the_unpacker_does(void **state)
             msgpack_object value;
             assert_true(msgpack_unpack((char *)data, sizeof data, &offset, zone, &value) > 0);
             assert_int_equal(size, offset);
+            compared++;
         }
     }
+    assert_int_equal(compared, 1002);
     msgpack_zone_free(zone);
 }
 
@@ -293,6 +296,7 @@ static void whatever_a_damaged_packet_yields_is_within_the_limits(void **state)
     struct batch batch = all_samples();
     struct bytes whole = batch_bytes(&batch);
     size_t refused = 0;
+    size_t checked = 0;
     for (uint64_t seed = seeds_first(); seed < seeds_end(3000); seed++) {
         uint64_t random = seed;
         uint8_t *data = memory_copy(whole.data, whole.size, 1);
@@ -302,13 +306,17 @@ static void whatever_a_damaged_packet_yields_is_within_the_limits(void **state)
         batch_reader_open(reader, (struct bytes){data, whole.size}, &error);
         for (enum batch_result result; (result = read_next()) != BATCH_END;) {
             refused += result == BATCH_INVALID;
+            checked += result == BATCH_MESSAGE;
             if (result == BATCH_MESSAGE && !message_check(&message, &error)) {
                 fail_msg("seed %d: %s", (int)seed, error.text);
             }
         }
         free(data);
     }
-    assert_true(refused >= (seeds_end(3000) - seeds_first()) / 30);
+    // A thousand packets yield about 210 refusals and 19,000 messages.
+    uint64_t thousands = (seeds_end(3000) - seeds_first()) / 1000;
+    assert_true(refused >= 160 * thousands);
+    assert_true(checked >= 17000 * thousands);
     batch_finish(&batch);
 }
 

@@ -44,15 +44,17 @@ function read(scene: Scene) {
 }
 
 test('paths and patrols give the same millimetres as in C', () => {
-  assert.ok(scenes.length > 0);
+  let compared = 0;
   for (const scene of scenes) {
     const { agent, body } = read(scene);
     assert.equal(agent.path.endMs, scene.endMs, `seed ${scene.seed}`);
     for (const [timeMs, ...expected] of scene.samples) {
       const actual = [agent.path.position(timeMs), body.track.position(timeMs)];
       assert.deepEqual(actual, expected, `seed ${scene.seed} at ${timeMs}`);
+      compared++;
     }
   }
+  assert.ok(compared > 0 && compared >= 8 * scenes.length, `only ${compared} samples`);
 });
 
 test('contacts are found when the server finds them, but for the odd graze', (context) => {
@@ -69,6 +71,6 @@ test('contacts are found when the server finds them, but for the odd graze', (co
     }
   }
   context.diagnostic(`${differing.length} of ${contacts} contacts differ`);
-  assert.ok(contacts > scenes.length / 10);
+  assert.ok(contacts > scenes.length / 6);
   assert.ok(differing.length <= contacts / 50, `seeds ${differing.join()} of ${contacts}`);
 });
