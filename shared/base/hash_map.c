@@ -3,7 +3,6 @@
 #include "shared/base/hash_map.h"
 
 #include "shared/base/memory.h"
-#include "shared/base/random.h"
 
 #include <stdbool.h>
 
@@ -17,18 +16,29 @@ struct hash_slot {
     uint32_t entry;
 };
 
+// Multiplies by 2^64 over the golden ratio, and folds the halves of the product together.
+static inline uint64_t mix(uint64_t value)
+{
+    __extension__ unsigned __int128 product = (unsigned __int128)value * 0x9E3779B97F4A7C15U;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
 static inline uint32_t hash_of(const struct hash_map *map, struct hash_key key)
 {
-    uint64_t state = map->seed ^ key.number;
-    uint64_t hash = random_next(&state);
-    for (size_t i = 0; key.bytes && i < key.number; i += sizeof state) {
-        state = 0;
-        memcpy(&state, key.bytes + i,
-               key.number - i < sizeof state ? key.number - i : sizeof state);
-        state ^= hash;
-        hash = random_next(&state);
+    uint64_t hash = mix(map->seed ^ key.number);
+    if (key.bytes) {
+        uint64_t word = 0;
+        size_t i = 0;
+        for (; i + sizeof word <= key.number; i += sizeof word) {
+            memcpy(&word, key.bytes + i, sizeof word);
+            hash = mix(hash ^ word);
+        }
+        for (word = 0; i < key.number; i++) {
+            word = word << 8 | (uint8_t)key.bytes[i];
+        }
+        hash = mix(hash ^ word);
     }
-    return (uint32_t)hash;
+    return (uint32_t)(hash ^ hash >> 32);
 }
 
 static inline bool keys_equal(struct hash_key a, struct hash_key b)
