@@ -72,6 +72,7 @@ static bool decode_csv(const char *text, uint32_t *gids, size_t count, struct er
 static bool decode_base64(const char *text, byte_array *bytes, struct error *error)
 {
     size_t length = strspn(text, BASE64_DIGITS BASE64_IGNORED);
+    bytes->items = memory_alloc(length + 3, 1);
     if (text[length] != '\0') {
         return error_set(error, "character %zu of the data is not base64", length + 1);
     }
@@ -82,7 +83,6 @@ static bool decode_base64(const char *text, byte_array *bytes, struct error *err
         digits += *at > ' ' && *at != '=';
     }
     char *whole = memset(memory_alloc(length + 3, 1), 'A', length + 3);
-    ARRAY_RESERVE(*bytes, digits + 3);
     int status = sodium_base642bin(bytes->items, digits + 3, memcpy(whole, text, length),
                                    length + (4 - digits % 4) % 4, BASE64_IGNORED, NULL, NULL,
                                    sodium_base64_VARIANT_ORIGINAL_NO_PADDING);
