@@ -7,19 +7,7 @@
 
 #include "scene/bake.h"
 #include "shared/cli/edit_line.h"
-
-struct scene_object {
-    // NULL in a slot that is free.
-    char *id;
-    struct obstacle obstacle;
-    point3_array patrol;
-};
-
-enum link_change {
-    LINK_UNCHANGED,
-    LINK_OPENED,
-    LINK_CLOSED,
-};
+#include "world/objects.h"
 
 struct scene {
     struct world *world;
@@ -30,16 +18,8 @@ struct scene {
     int64_t bake_ns;
     // The radii that `nav` holds.
     ARRAY(int32_t) radii_mm;
-    // The dynamic objects. An index here is the object's id in `nav`.
-    ARRAY(struct scene_object) objects;
-    ARRAY(uint32_t) free_slots;
-    // By link.
-    ARRAY(enum link_change) link_changes;
-    // JSON objects that serve as hash tables: from a name to an index in `objects`, in the world's
-    // objects and in its models.
-    json_t *dynamic_indices;
-    json_t *static_indices;
-    json_t *model_indices;
+    // An id here is also the object's id in `nav`, which holds the dynamic ones.
+    struct objects objects;
 };
 
 struct scene_options {
@@ -59,9 +39,6 @@ bool scene_prepare(struct scene *scene, int32_t radius_mm, struct error *error);
 
 // An edit that fails changes nothing.
 bool scene_edit(struct scene *scene, const struct edit_line *edit, struct error *error);
-
-// Is an edge of the world's object at that index open, after the edits so far?
-bool scene_edge_passable(const struct scene *scene, size_t object, size_t edge);
 
 // The length that is reported for a path: along its points, in three dimensions.
 int64_t scene_length_mm(const struct point3 *points, size_t count);

@@ -3,15 +3,15 @@
 #include "sim/movement/movement.h"
 #include "sim/movement/push.h"
 #include "sim/requests/requests.h"
+#include "sim/state/authority.h"
 
-#include <assert.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
 enum {
-    MARK_RADIUS_MM = 250,
-    MARK_HEIGHT_MM = 500,
+    MARKER_RADIUS_MM = 250,
+    MARKER_HEIGHT_MM = 500,
     FENCE_WIDTH_MM = 10,
     // Far more than any server admits.
     PEER_NUMBER_LIMIT = 1 << 20,
@@ -56,11 +56,11 @@ struct sim *sim_create(const struct world *world, struct nav *nav, struct sim_op
         sim_destroy(sim);
         return NULL;
     }
-    sim->mark_shape = shape_create_cylinder(MARK_RADIUS_MM, MARK_HEIGHT_MM, error);
+    sim->marker_shape = shape_create_cylinder(MARKER_RADIUS_MM, MARKER_HEIGHT_MM, error);
     sim->fence_shape =
-        shape_create_box((struct point3){FENCE_WIDTH_MM, MARK_HEIGHT_MM, FENCE_WIDTH_MM}, error);
-    assert(sim->mark_shape && sim->fence_shape);
-    objects_init(&sim->objects, world, nav);
+        shape_create_box((struct point3){FENCE_WIDTH_MM, MARKER_HEIGHT_MM, FENCE_WIDTH_MM}, error);
+    assert(sim->marker_shape && sim->fence_shape);
+    object_index_load_world(sim);
     return sim;
 }
 
@@ -70,18 +70,7 @@ static void finish_scratch(struct scratch *scratch)
     ARRAY_FREE(scratch->objects);
     ARRAY_FREE(scratch->characters);
     outline_finish(&scratch->outline);
-    nav_path_finish(&scratch->path);
-    ARRAY_FREE(scratch->points);
-    ARRAY_FREE(scratch->extras);
-    ARRAY_FREE(scratch->closed_links);
-    walk_finish(&scratch->route);
-    walk_finish(&scratch->passage);
-    walk_finish(&scratch->detour);
-    walk_finish(&scratch->onward);
-    walk_finish(&scratch->same_side);
-    walk_finish(&scratch->pause);
-    walk_finish(&scratch->probe);
-    itinerary_finish(&scratch->stages);
+    path_finish(&scratch->probe);
     batch_reader_destroy(scratch->reader);
 }
 
@@ -104,27 +93,14 @@ void sim_destroy(struct sim *sim)
     ARRAY_FREE(sim->waiters);
     ARRAY_FREE(sim->ownerless);
     searches_finish(&sim->searches);
-    roster_finish(&sim->roster);
+    characters_finish(&sim->characters);
     offline_characters_finish(&sim->offline_characters);
     objects_finish(&sim->objects);
-    shape_release(sim->mark_shape);
+    object_index_finish(&sim->object_index);
+    shape_release(sim->marker_shape);
     shape_release(sim->fence_shape);
     finish_scratch(&sim->scratch);
     free(sim);
-}
-
-bool sim_radius_index(const struct sim *sim, const struct sim_input *input, int32_t radius_mm,
-                      size_t *index)
-{
-    int32_t wanted_mm = radius_mm != 0 ? radius_mm : sim->world->default_radius_mm;
-    for (*index = 0; *index < sim->radii_mm.count; (*index)++) {
-        if (sim->radii_mm.items[*index] >= wanted_mm) {
-            return true;
-        }
-    }
-    return refuse(sim, input, REFUSAL_LIMIT,
-                  "a radius of %.10g m is over the largest of the world's \"radii\", %.10g m",
-                  wanted_mm / 1000.0, ARRAY_LAST(sim->radii_mm) / 1000.0);
 }
 
 static void pass_time(struct sim *sim, int64_t time_ms)
@@ -137,23 +113,24 @@ static void pass_time(struct sim *sim, int64_t time_ms)
 
 static bool is_ownerless(const struct character *character)
 {
-    return character && !character->shown && character->owner == SIM_NOBODY;
+    return character && !character->is_ghost && character->owner == SIM_NOBODY;
 }
 
 // A busy simulation fires only the timers whose deadlines have come.
 static void fire_timer(struct sim *sim)
 {
     bool is_busy = workload_ready_ms(&sim->workload) > sim->now_ms;
-    struct timer timer = timers_first(is_busy ? &sim->roster.deadlines : &sim->roster.timers);
+    struct timer timer =
+        timers_first(is_busy ? &sim->characters.deadlines : &sim->characters.timers);
     bool is_due = timer.due_ms <= sim->now_ms;
     struct character *character =
-        is_due ? sim->roster.by_slot.items[timer.item]
-               : roster_find(&sim->roster, sim->ownerless.items[--sim->ownerless.count]);
+        is_due ? sim->characters.by_slot.items[timer.item]
+               : characters_find(&sim->characters, sim->ownerless.items[--sim->ownerless.count]);
     workload_begin_timer(&sim->workload);
     if (is_ownerless(character)) {
-        request_dismiss(sim, character, false);
+        request_remove_character(sim, character, false);
     } else if (is_due) {
-        guard_wake(sim, character);
+        response_on_timer(sim, character);
     }
     workload_end_timer(&sim->workload, sim->now_ms);
 }
@@ -186,19 +163,20 @@ static void exit_peer(struct sim *sim, uint32_t number)
     // This only writes to each character, which is quick even when none is in the cache.
     size_t rank = 0;
     for (size_t i = EXIT_AT_ONCE; i < peer->characters.count; i++) {
-        roster_find_next(&sim->roster, peer->characters.items[i], &rank)->owner = SIM_NOBODY;
+        characters_find_next(&sim->characters, peer->characters.items[i], &rank)->owner =
+            SIM_NOBODY;
         ARRAY_PUSH(sim->ownerless, peer->characters.items[i]);
     }
     size_t count = (size_t)min_i64((int64_t)peer->characters.count, EXIT_AT_ONCE);
     for (size_t i = 0; i < count; i++) {
-        roster_find(&sim->roster, peer->characters.items[i])->owed_request = 0;
+        characters_find(&sim->characters, peer->characters.items[i])->pending_request = 0;
     }
     for (size_t i = 0; i < count; i++) {
-        struct character *character = roster_find(&sim->roster, peer->characters.items[i]);
-        if (character->shown) {
+        struct character *character = characters_find(&sim->characters, peer->characters.items[i]);
+        if (character->is_ghost) {
             character->owner = SIM_NOBODY;
         } else {
-            request_dismiss(sim, character, false);
+            request_remove_character(sim, character, false);
         }
     }
     ARRAY_FREE(peer->characters);
@@ -207,48 +185,33 @@ static void exit_peer(struct sim *sim, uint32_t number)
 
 static void handle_request(struct sim *sim, const struct sim_input *input)
 {
-    switch (input->message->type) {
-    case MESSAGE_JOIN:
+    const char *name = message_type_name(input->message->type);
+    switch (message_class_of(input->message->type)) {
+    case CLASS_JOIN:
         request_join(sim, input);
         break;
-    case MESSAGE_LEAVE:
-    case MESSAGE_MOVE:
-    case MESSAGE_STEER:
-    case MESSAGE_STOP:
-    case MESSAGE_SPEED:
-    case MESSAGE_TELEPORT:
-    case MESSAGE_FOLLOW:
-    case MESSAGE_SET_DATA:
+    case CLASS_COMMAND:
         request_command(sim, input);
         break;
-    case MESSAGE_COLLISION:
-    case MESSAGE_BUMP:
+    case CLASS_REPORT:
         request_report(sim, input);
         break;
-    case MESSAGE_PUT:
-    case MESSAGE_REMOVE:
-    case MESSAGE_SET_EDGE:
-    case MESSAGE_PAINT:
+    case CLASS_EDIT:
         if (request_edit(sim, input)) {
             advance(sim, sim->now_ms);
-            tell_done(sim, input->peer, input->message->request);
+            emit_done(sim, input->peer, input->message->request);
         }
         break;
-    case MESSAGE_FIND_NEAREST:
-    case MESSAGE_CAST:
-    case MESSAGE_FIND_RANDOM:
-    case MESSAGE_FIND_ROUTE:
+    case CLASS_QUERY:
         request_query(sim, input);
         break;
-    case MESSAGE_PLAY:
-    case MESSAGE_SEEK:
-    case MESSAGE_SKIP:
-        refuse(sim, input, REFUSAL_INVALID, "`%s` is for a recording, and this server is live",
-               message_type_name(input->message->type));
+    case CLASS_PLAYBACK:
+        refuse_request(sim, input, REFUSAL_INVALID,
+                       "`%s` is for a recording, and this server is live", name);
         break;
-    default:
-        refuse(sim, input, REFUSAL_INVALID, "`%s` is not a request",
-               message_type_name(input->message->type));
+    case CLASS_SESSION:
+    case CLASS_FROM_SERVER:
+        refuse_request(sim, input, REFUSAL_INVALID, "`%s` is not a request", name);
     }
 }
 
@@ -256,16 +219,19 @@ static void end_search(struct sim *sim, uint64_t plan)
 {
     struct search_purpose purpose;
     enum nav_request_kind kind = NAV_FIND_PATH;
-    if (!searches_take(&sim->searches, plan, &purpose, &kind, &sim->scratch.path)) {
+    struct nav_path answer = {0};
+    if (!searches_take(&sim->searches, plan, &purpose, &kind, &answer)) {
         return;
     }
     if (purpose.character == 0) {
-        request_answer_query(sim, purpose.peer, purpose.request, kind);
+        request_answer_query(sim, purpose.peer, purpose.request, kind, &answer);
     } else if (kind == NAV_FIND_PATH) {
-        pilot_searched(sim, roster_find(&sim->roster, purpose.character), purpose);
+        movement_end_search(sim, characters_find(&sim->characters, purpose.character), purpose,
+                            &answer);
     } else {
-        push_end_search(sim, roster_find(&sim->roster, purpose.character), kind);
+        push_end_search(sim, characters_find(&sim->characters, purpose.character), kind, &answer);
     }
+    nav_path_finish(&answer);
 }
 
 void sim_apply(struct sim *sim, const struct sim_input *input)
@@ -292,23 +258,9 @@ void sim_apply(struct sim *sim, const struct sim_input *input)
         request_change(sim, input);
         break;
     default:
-        request_authority(sim, input);
+        authority_apply(sim, input);
     }
     advance(sim, sim->now_ms);
-}
-
-bool sim_has_peer(const struct sim *sim, uint32_t peer)
-{
-    return peer < sim->peers.count && sim->peers.items[peer].present;
-}
-
-bool sim_has_radius(const struct sim *sim, int32_t radius_mm)
-{
-    bool found = false;
-    for (size_t i = 0; i < sim->radii_mm.count; i++) {
-        found = found || sim->radii_mm.items[i] == radius_mm;
-    }
-    return found;
 }
 
 bool sim_fits(const struct sim *sim, const struct sim_input *input)
@@ -323,12 +275,8 @@ bool sim_fits(const struct sim *sim, const struct sim_input *input)
 
 bool sim_is_edit(const struct sim *sim, const struct sim_input *input)
 {
-    if (input->kind != SIM_INPUT_REQUEST || !sim->peers.items[input->peer].rights.edit) {
-        return false;
-    }
-    enum message_type type = input->message->type;
-    return type == MESSAGE_PUT || type == MESSAGE_REMOVE || type == MESSAGE_SET_EDGE ||
-           type == MESSAGE_PAINT;
+    return input->kind == SIM_INPUT_REQUEST && sim->peers.items[input->peer].rights.edit &&
+           message_class_of(input->message->type) == CLASS_EDIT;
 }
 
 uint32_t sim_vacant_peer(const struct sim *sim)
@@ -348,15 +296,15 @@ uint64_t sim_work(struct sim *sim, int64_t budget_steps)
 int64_t sim_next_due_ms(const struct sim *sim)
 {
     int64_t due_ms =
-        sim->ownerless.count > 0 ? sim->now_ms : timers_first(&sim->roster.timers).due_ms;
+        sim->ownerless.count > 0 ? sim->now_ms : timers_first(&sim->characters.timers).due_ms;
     return min_i64(max_i64(due_ms, workload_ready_ms(&sim->workload)),
-                   timers_first(&sim->roster.deadlines).due_ms);
+                   timers_first(&sim->characters.deadlines).due_ms);
 }
 
 struct sim_counts sim_counts(const struct sim *sim)
 {
     return (struct sim_counts){
-        .characters = sim->roster.count,
+        .characters = sim->characters.count,
         .objects = sim->objects.by_name.count,
         .searches = sim->searches.running.count + sim->searches.queued.count,
         .steps = sim->workload.total_ns / NS_PER_US,
@@ -371,19 +319,19 @@ const uint32_t *sim_owned(const struct sim *sim, uint32_t peer, size_t *count)
 
 bool sim_is_steering(const struct sim *sim, uint32_t id)
 {
-    const struct character *character = roster_find(&sim->roster, id);
-    return character && !character->shown && character->intent == INTENT_STEER;
+    const struct character *character = characters_find(&sim->characters, id);
+    return character && !character->is_ghost && character->intent == INTENT_STEER;
 }
 
 uint32_t sim_path_at(const struct sim *sim, uint32_t id, int64_t time_ms, struct motion *motion)
 {
-    const struct character *character = roster_find(&sim->roster, id);
-    if (!character || character->walks.count == 0) {
+    const struct character *character = characters_find(&sim->characters, id);
+    if (!character || character->paths.count == 0) {
         return 0;
     }
-    const struct walk *walk = itinerary_at(&character->walks, time_ms);
-    motion_set_path(motion, motion_plan_of(&walk->motion));
-    return walk->seq;
+    const struct path *path = path_queue_at(&character->paths, time_ms);
+    motion_set_path(motion, motion_plan_of(&path->motion));
+    return path->seq;
 }
 
 const char *sim_object_name(const struct sim *sim, uint32_t id)
@@ -394,10 +342,10 @@ const char *sim_object_name(const struct sim *sim, uint32_t id)
 
 bool sim_pose_of(const struct sim *sim, uint32_t id, struct sim_pose *sighting)
 {
-    const struct character *character = roster_find(&sim->roster, id);
+    const struct character *character = characters_find(&sim->characters, id);
     if (character) {
-        *sighting = (struct sim_pose){itinerary_position(&character->walks, sim->now_ms),
-                                      character->radius_mm, character->pinned};
+        *sighting = (struct sim_pose){path_queue_position(&character->paths, sim->now_ms),
+                                      character->replicated.radius_mm, character->pinned};
     }
     return character != NULL;
 }

@@ -8,25 +8,29 @@
 #include "nav/nav.h"
 #include "proto/message.h"
 
-// As an event's peer: it is news for whoever sees its subject.
+// An event with this peer is a broadcast, for every peer that has its character or object in view.
 #define SIM_EVERYONE UINT32_MAX
-// As an owner, or an input's peer: none of this simulation's peers.
+// An owner or an input's peer with this value is none of this simulation's peers.
 #define SIM_NOBODY UINT32_MAX
 
 enum {
     // Contact tests forgive a few millimetres, so a smaller character could slip into things.
     SIM_SMALLEST_RADIUS_MM = 10,
     SIM_CHARACTER_LIMIT = 250 * 1000,
-    // An edit may not take the objects, or those of them that patrol, beyond these.
-    SIM_OBJECT_LIMIT = 1000 * 1000,
+    // An edit may not take the number of patrols beyond this.
     SIM_PATROL_LIMIT = 16384,
-    // Repaints that no later one has covered. A late joiner is sent them all.
+    // The most repaints that may show at once. A late joiner is sent all of them.
     SIM_PAINT_LIMIT = 200 * 1000,
-    // A peer's queries that are being searched for at once.
+    // The most queries of one peer that may be searches at once.
     SIM_PEER_SEARCH_LIMIT = 64,
     // With no report by this long before a contact, the server replans.
     SIM_REPLAN_LEAD_MS = 100,
-    // In bytes.
+    // What is in a peer's view stays so until it is farther off than the range and this share of
+    // it.
+    INTEREST_HYSTERESIS_DIVISOR = 8,
+    // Each view is checked this often.
+    INTEREST_REVIEW_MS = 250,
+    // The longest identity, in bytes.
     SIM_IDENTITY_LIMIT = 255,
     SIM_BUMP_MARKER_LIMIT = 8,
     SIM_BUMP_MARKER_LIFE_MS = 30 * 1000,
@@ -38,7 +42,7 @@ static inline int32_t sim_usable_radius_mm(int32_t radius_mm)
     return (int32_t)max_i64(radius_mm, SIM_SMALLEST_RADIUS_MM);
 }
 
-// The protocol's word for the planner's.
+// Converts the planner's status to the protocol's.
 static inline enum path_status sim_path_status(enum nav_status status)
 {
     if (status == NAV_NO_START) {
@@ -51,7 +55,7 @@ static inline enum path_status sim_path_status(enum nav_status status)
 struct sim_rights {
     uint32_t character_limit;
     int32_t top_speed_mm_s;
-    // Choose where a character starts, and teleport it.
+    // The peer may choose where a character starts, and teleport it.
     bool place;
     bool edit;
     // If not 0, the only radius that its characters may have.
@@ -75,28 +79,29 @@ enum sim_input_kind {
     // The search for `plan` ends. Whatever is left of its work is done now.
     SIM_INPUT_SEARCHED,
 
-    // The rest let several simulations share a world (custody.h). `peer` may be SIM_NOBODY.
+    // The rest let several simulations share a world (state/authority.h). `peer` may be SIM_NOBODY.
 
     // New characters take the `id_count` ids from `character` on, and then `join` is refused.
     SIM_INPUT_IDS,
-    // `bytes` is a batch of news about `character`, which is only shown here and is `peer`'s.
+    // `bytes` is a batch of messages about `character`, which is a ghost here and is `peer`'s.
     SIM_INPUT_GHOST,
     // `character` arrives as authority_export wrote it into `bytes`, and is `peer`'s.
     SIM_INPUT_IMPORT,
-    // `character` is only shown from now on.
+    // `character` becomes a ghost, since another simulation takes authority over it.
     SIM_INPUT_RELEASE,
-    // `message` is from sim_draft_edit. `peer` hears if it fails, and nobody if it does not.
+    // `message` is an edit from sim_draft_edit. If it fails, `peer` gets the error.
     SIM_INPUT_CHANGE,
 };
 
 // What becomes of an imported character. These numbers are stored.
 enum sim_import {
     SIM_IMPORT_GHOST = 0,
-    // It goes on just as it was.
+    // The character goes on just as it was.
     SIM_IMPORT_UNCHANGED = 1,
-    // It plans again, since the ground may have changed.
+    // The character plans again, since the ground may have changed.
     SIM_IMPORT_REPLANNED = 2,
-    // Later paths of it may have been lost, so it gets a new one whose `seq` leaps ahead.
+    // Later paths of the character may have been lost, so it gets a new one whose `seq` leaps
+    // ahead.
     SIM_IMPORT_FAILED_OVER = 3,
 };
 
@@ -119,7 +124,7 @@ struct sim_event {
     int64_t time_ms;
     // The peer that this answers, or SIM_EVERYONE.
     uint32_t peer;
-    // Valid during the call.
+    // The message is valid only during the call of `emit`.
     const struct message *message;
 };
 
@@ -135,7 +140,7 @@ enum sim_plan_mark {
 // A character is about to run into something, or is inside it. A new path follows, if one helps.
 struct sim_contact {
     uint32_t character;
-    // 0 for something that only its client knows of.
+    // The object's id, or 0 for something that only the character's client knows of.
     uint32_t object;
     // When they touch, and where the character is then.
     int64_t time_ms;
@@ -175,7 +180,7 @@ void sim_apply(struct sim *sim, const struct sim_input *input);
 // of an input that comes from a file.
 bool sim_fits(const struct sim *sim, const struct sim_input *input);
 
-// Is it a request to change the world, from a peer that may?
+// Is the input an edit of the world, from a peer that may edit?
 bool sim_is_edit(const struct sim *sim, const struct sim_input *input);
 
 // Works out what an edit would leave, and changes nothing: the whole `object` for a `put`, and
@@ -222,7 +227,7 @@ const char *sim_object_name(const struct sim *sim, uint32_t id);
 struct sim_pose {
     struct point3 at;
     int32_t radius_mm;
-    // It is inside an object, with nowhere to go.
+    // The character is inside an object, with no way out.
     bool pinned;
 };
 

@@ -146,8 +146,8 @@ static struct message draw_request(struct script *script, const struct sim *sim,
                                 .join = {.radius_mm = data.size % 3 ? 0 : 1000, .data = data}};
     }
     const struct character *character =
-        roster_find(&sim->roster, own->items[draw(script, 0, (int32_t)own->count - 1)]);
-    struct point3 ahead = itinerary_position(&character->walks, script->now_ms + 400);
+        characters_find(&sim->characters, own->items[draw(script, 0, (int32_t)own->count - 1)]);
+    struct point3 ahead = path_queue_position(&character->paths, script->now_ms + 400);
     int32_t choice = draw(script, 0, 19);
     struct message message = crowd_command(&script->random, character->id, sim->last_character);
     if (choice < 5) {

@@ -197,17 +197,17 @@ static void no_stored_struct_has_grown_unnoticed(void **state)
         skip();
     }
     const size_t sizes[][2] = {
-        {sizeof(struct character), 320},
-        {sizeof(struct walk), 120},
-        {sizeof(struct mark), 24},
+        {sizeof(struct character), 328},
+        {sizeof(struct path), 120},
+        {sizeof(struct marker), 24},
         {sizeof(struct object), 176},
         {sizeof(struct peer), 312},
         {sizeof(struct paint), 32},
-        {sizeof(struct offline_character), 64},
+        {sizeof(struct offline_character), 72},
         {sizeof(struct search_purpose), 32},
         {sizeof(struct nav_request), 96},
-        {sizeof(struct sim) - sizeof(struct scratch) - sizeof(struct roster) -
-             sizeof(struct objects) - sizeof(struct sim_options),
+        {sizeof(struct sim) - sizeof(struct scratch) - sizeof(struct characters) -
+             sizeof(struct objects) - sizeof(struct object_index) - sizeof(struct sim_options),
          368},
         {sizeof(struct world), 152},
         {sizeof(struct world_ground), 96},

@@ -3,71 +3,72 @@
 #include <string.h>
 
 // Where the id stands in `by_id`, or would stand.
-static size_t rank_of(const struct roster *roster, uint32_t id)
+static size_t rank_of(const struct characters *characters, uint32_t id)
 {
     size_t rank = 0;
-    ARRAY_BISECT(roster->by_id, rank, roster->by_id.items[rank].id < id);
+    ARRAY_BISECT(characters->by_id, rank, characters->by_id.items[rank].id < id);
     return rank;
 }
 
-static struct roster_entry *find_entry(const struct roster *roster, uint32_t id)
+static struct characters_entry *find_entry(const struct characters *characters, uint32_t id)
 {
-    size_t rank = rank_of(roster, id);
-    bool found = rank < roster->by_id.count && roster->by_id.items[rank].id == id;
-    return found ? &roster->by_id.items[rank] : NULL;
+    size_t rank = rank_of(characters, id);
+    bool found = rank < characters->by_id.count && characters->by_id.items[rank].id == id;
+    return found ? &characters->by_id.items[rank] : NULL;
 }
 
-struct character *roster_find(const struct roster *roster, uint32_t id)
+struct character *characters_find(const struct characters *characters, uint32_t id)
 {
-    const struct roster_entry *entry = find_entry(roster, id);
+    const struct characters_entry *entry = find_entry(characters, id);
     return entry ? entry->character : NULL;
 }
 
-struct character *roster_find_next(const struct roster *roster, uint32_t id, size_t *rank)
+struct character *characters_find_next(const struct characters *characters, uint32_t id,
+                                       size_t *rank)
 {
-    if (*rank >= roster->by_id.count || roster->by_id.items[*rank].id != id) {
-        *rank = rank_of(roster, id);
+    if (*rank >= characters->by_id.count || characters->by_id.items[*rank].id != id) {
+        *rank = rank_of(characters, id);
     }
-    bool found = *rank < roster->by_id.count && roster->by_id.items[*rank].id == id;
-    return found ? roster->by_id.items[(*rank)++].character : NULL;
+    bool found = *rank < characters->by_id.count && characters->by_id.items[*rank].id == id;
+    return found ? characters->by_id.items[(*rank)++].character : NULL;
 }
 
-// One who comes back may find the entry that it left.
-static struct roster_entry *make_entry(struct roster *roster, uint32_t id)
+// A character that comes back may find the entry that it left.
+static struct characters_entry *make_entry(struct characters *characters, uint32_t id)
 {
-    size_t rank = rank_of(roster, id);
-    if (!find_entry(roster, id)) {
-        ARRAY_INSERT(roster->by_id, rank, (struct roster_entry){.id = id});
+    size_t rank = rank_of(characters, id);
+    if (!find_entry(characters, id)) {
+        ARRAY_INSERT(characters->by_id, rank, (struct characters_entry){.id = id});
     }
-    return &roster->by_id.items[rank];
+    return &characters->by_id.items[rank];
 }
 
-struct character *roster_add(struct roster *roster, uint32_t id)
+struct character *characters_add(struct characters *characters, uint32_t id)
 {
     struct character *character = memory_alloc(1, sizeof *character);
     character->id = id;
     character->next_seq = 1;
-    character->alarm_ms = NEVER_MS;
+    character->check_ms = NEVER_MS;
     character->retry_ms = NEVER_MS;
     character->deadline_ms = NEVER_MS;
     character->closure_ms = NEVER_MS;
-    if (roster->free_slots.count > 0) {
-        character->slot = roster->free_slots.items[--roster->free_slots.count];
+    if (characters->free_slots.count > 0) {
+        character->slot = characters->free_slots.items[--characters->free_slots.count];
     } else {
-        character->slot = (uint32_t)roster->by_slot.count;
-        ARRAY_PUSH(roster->by_slot, NULL);
+        character->slot = (uint32_t)characters->by_slot.count;
+        ARRAY_PUSH(characters->by_slot, NULL);
     }
-    roster->by_slot.items[character->slot] = character;
-    make_entry(roster, id)->character = character;
-    roster->count++;
+    characters->by_slot.items[character->slot] = character;
+    make_entry(characters, id)->character = character;
+    characters->count++;
     return character;
 }
 
 void character_finish(struct character *character)
 {
-    itinerary_finish(&character->walks);
-    ARRAY_FREE(character->data);
-    ARRAY_FREE(character->marks);
+    path_queue_finish(&character->paths);
+    replicated_finish(&character->replicated);
+    ARRAY_FREE(character->markers);
     ARRAY_FREE(character->followers);
 }
 
@@ -79,58 +80,58 @@ static void destroy_character(struct character *character)
     }
 }
 
-static void drop_empty_entries(struct roster *roster)
+static void drop_empty_entries(struct characters *characters)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < roster->by_id.count; i++) {
-        if (roster->by_id.items[i].character) {
-            roster->by_id.items[kept++] = roster->by_id.items[i];
+    for (size_t i = 0; i < characters->by_id.count; i++) {
+        if (characters->by_id.items[i].character) {
+            characters->by_id.items[kept++] = characters->by_id.items[i];
         }
     }
-    roster->by_id.count = kept;
+    characters->by_id.count = kept;
 }
 
-void roster_remove(struct roster *roster, struct character *character)
+void characters_remove(struct characters *characters, struct character *character)
 {
     struct timer none = {.due_ms = NEVER_MS, .item = character->slot};
-    timers_set(&roster->timers, none);
-    timers_set(&roster->deadlines, none);
-    tile_index_remove(&roster->places, character->slot);
-    roster->by_slot.items[character->slot] = NULL;
-    ARRAY_PUSH(roster->free_slots, character->slot);
-    find_entry(roster, character->id)->character = NULL;
+    timers_set(&characters->timers, none);
+    timers_set(&characters->deadlines, none);
+    spatial_hash_remove(&characters->by_place, character->slot);
+    characters->by_slot.items[character->slot] = NULL;
+    ARRAY_PUSH(characters->free_slots, character->slot);
+    find_entry(characters, character->id)->character = NULL;
     destroy_character(character);
-    roster->count--;
-    if (roster->by_id.count > 2 * roster->count) {
-        drop_empty_entries(roster);
+    characters->count--;
+    if (characters->by_id.count > 2 * characters->count) {
+        drop_empty_entries(characters);
     }
 }
 
-void roster_finish(struct roster *roster)
+void characters_finish(struct characters *characters)
 {
-    for (size_t i = 0; i < roster->by_slot.count; i++) {
-        destroy_character(roster->by_slot.items[i]);
+    for (size_t i = 0; i < characters->by_slot.count; i++) {
+        destroy_character(characters->by_slot.items[i]);
     }
-    ARRAY_FREE(roster->by_id);
-    ARRAY_FREE(roster->by_slot);
-    ARRAY_FREE(roster->free_slots);
-    tile_index_finish(&roster->places);
-    timers_finish(&roster->timers);
-    timers_finish(&roster->deadlines);
-    tile_set_finish(&roster->tiles);
-    ARRAY_FREE(roster->found);
+    ARRAY_FREE(characters->by_id);
+    ARRAY_FREE(characters->by_slot);
+    ARRAY_FREE(characters->free_slots);
+    spatial_hash_finish(&characters->by_place);
+    timers_finish(&characters->timers);
+    timers_finish(&characters->deadlines);
+    tile_set_finish(&characters->tiles);
+    ARRAY_FREE(characters->found);
 }
 
-void tile_set_add_walk(struct tile_set *set, const struct walk *walk, int32_t radius_mm,
+void tile_set_add_path(struct tile_set *set, const struct path *path, int32_t radius_mm,
                        int64_t from_ms, int64_t until_ms)
 {
     // A mitred corner reaches 1.42 radii.
     int32_t margin_mm = radius_mm + radius_mm / 2 + 2;
-    const struct motion *motion = &walk->motion;
+    const struct motion *motion = &path->motion;
     until_ms = min_i64(until_ms, MOTION_TIME_LIMIT_MS);
     struct point2 from = plan_of(motion_position(motion, from_ms));
-    size_t last = walk_next_point(walk, until_ms);
-    for (size_t i = walk_next_point(walk, from_ms); i < last; i++) {
+    size_t last = path_next_point(path, until_ms);
+    for (size_t i = path_next_point(path, from_ms); i < last; i++) {
         struct point2 to = plan_of(motion->points.items[i]);
         tile_set_add_segment(set, from, to, margin_mm);
         from = to;
@@ -138,34 +139,37 @@ void tile_set_add_walk(struct tile_set *set, const struct walk *walk, int32_t ra
     tile_set_add_segment(set, from, plan_of(motion_position(motion, until_ms)), margin_mm);
 }
 
-void tile_set_add_itinerary(struct tile_set *set, const itinerary *walks, int32_t radius_mm,
-                            int64_t from_ms)
+void tile_set_add_path_queue(struct tile_set *set, const path_queue *paths, int32_t radius_mm,
+                             int64_t from_ms)
 {
-    for (size_t i = 0; i < walks->count; i++) {
-        tile_set_add_walk(set, &walks->items[i], radius_mm, from_ms, itinerary_until_ms(walks, i));
+    for (size_t i = 0; i < paths->count; i++) {
+        tile_set_add_path(set, &paths->items[i], radius_mm, from_ms, path_queue_until_ms(paths, i));
     }
 }
 
-void roster_place(struct roster *roster, const struct character *character, int64_t time_ms)
+void characters_place(struct characters *characters, const struct character *character,
+                      int64_t time_ms)
 {
-    tile_set_clear(&roster->tiles);
-    tile_set_add_itinerary(&roster->tiles, &character->walks, character->radius_mm, time_ms);
-    tile_index_put(&roster->places, character->slot, &roster->tiles);
+    tile_set_clear(&characters->tiles);
+    tile_set_add_path_queue(&characters->tiles, &character->paths, character->replicated.radius_mm,
+                            time_ms);
+    spatial_hash_put(&characters->by_place, character->slot, &characters->tiles);
 }
 
-void roster_near(struct roster *roster, const struct tile_set *tiles, character_list *near)
+void characters_near(struct characters *characters, const struct tile_set *tiles,
+                     character_list *near)
 {
-    tile_index_find(&roster->places, tiles, &roster->found);
+    spatial_hash_find(&characters->by_place, tiles, &characters->found);
     near->count = 0;
-    for (size_t i = 0; i < roster->found.count; i++) {
-        ARRAY_PUSH(*near, roster->by_slot.items[roster->found.items[i]]);
+    for (size_t i = 0; i < characters->found.count; i++) {
+        ARRAY_PUSH(*near, characters->by_slot.items[characters->found.items[i]]);
     }
 }
 
-void roster_schedule(struct roster *roster, const struct character *character)
+void characters_schedule(struct characters *characters, const struct character *character)
 {
-    int64_t due_ms = min_i64(character->alarm_ms, character->retry_ms);
-    timers_set(&roster->timers, (struct timer){due_ms, character->slot, character->id});
+    int64_t due_ms = min_i64(character->check_ms, character->retry_ms);
+    timers_set(&characters->timers, (struct timer){due_ms, character->slot, character->id});
     int64_t deadline_ms = min_i64(character->deadline_ms, character->closure_ms);
-    timers_set(&roster->deadlines, (struct timer){deadline_ms, character->slot, character->id});
+    timers_set(&characters->deadlines, (struct timer){deadline_ms, character->slot, character->id});
 }

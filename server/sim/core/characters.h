@@ -1,7 +1,9 @@
-// The characters: what is known of each, and finding them by id and by place.
+// The table of characters: what the simulation knows of each, and how to find them by id and by
+// place.
 #pragma once
 
 #include "sim/core/path.h"
+#include "sim/core/replicated.h"
 #include "sim/core/spatial_hash.h"
 #include "sim/core/timers.h"
 
@@ -13,10 +15,11 @@ enum intent {
     INTENT_FOLLOW,
 };
 
-// Something that the owner's client ran into. It stands in this character's way alone.
-struct mark {
+// A bump marker stands for something that the owner's client ran into. It is in the way of that one
+// character alone.
+struct marker {
     int64_t expires_ms;
-    // It is a small obstacle at `at`, and closes this link unless that is NAV_NO_LINK.
+    // The marker is a small obstacle at `at`, and closes this link unless that is NAV_NO_LINK.
     uint32_t link;
     struct point3 at;
 };
@@ -34,14 +37,13 @@ struct crossing {
 
 struct character {
     uint32_t id;
-    // A peer, or SIM_NOBODY for one that is about to be removed or is perhaps only shown.
+    // The owning peer. It is SIM_NOBODY for a character that is about to be removed, and for a
+    // ghost whose owner has no session here.
     uint32_t owner;
-    int32_t radius_mm;
+    struct replicated_state replicated;
     int32_t speed_mm_s;
-    // The game's own, for whoever sees it.
-    byte_array data;
     // Never empty once the character has been announced.
-    itinerary walks;
+    path_queue paths;
     uint32_t next_seq;
 
     enum intent intent;
@@ -51,44 +53,47 @@ struct character {
     struct point2 heading;
     uint32_t target;
     int32_t distance_mm;
-    // Oldest first.
-    ARRAY(struct mark) marks;
+    // The bump markers, oldest first.
+    ARRAY(struct marker) markers;
 
-    // Another simulation holds it. It has no intent, no timer and no place on the tiles.
-    bool shown;
-    // It is inside something, and has no way out or is still searching for one.
+    // Another simulation has authority over the character. A ghost has no intent and no timer, and
+    // is not in the spatial hash.
+    bool is_ghost;
+    // The character is inside something, and has no way out or is still searching for one.
     bool pinned;
-    // Its last walk ends short of the goal, and it waits for a way to open.
+    // The character's last path ends short of its goal, and it waits for a way to open.
     bool cut_off;
-    // The patrol that last got in its way, or 0. It looks farther ahead for that one.
-    uint32_t wary_of;
+    // The patrol that last got in the character's way, or 0. Plans look farther ahead for that
+    // patrol.
+    uint32_t last_patrol;
     struct crossing crossing;
-    // When it last planned, and how many plans since have found nothing better.
+    // When the character last planned, and how many plans since have found nothing better.
     int64_t planned_ms;
-    int32_t fruitless_plans;
+    int32_t failed_retries;
     // When to look for contacts again, and when to plan again. Either may be NEVER_MS.
-    int64_t alarm_ms;
+    int64_t check_ms;
     int64_t retry_ms;
-    // A busy simulation may be late for those, but acts by this time to avoid a contact.
+    // A busy simulation may be late for those two, but acts by this time to avoid a contact.
     int64_t deadline_ms;
-    // An edge or cells on its way have closed, and it plans again by this time. Or NEVER_MS.
+    // If an edge or cells on the character's way have closed, it plans again by this time.
+    // Otherwise this is NEVER_MS.
     int64_t closure_ms;
-    // The plan that is being searched for, or 0, and the reason that its walk will have.
+    // The plan that is being searched for, or 0, and the reason that its path will have.
     uint64_t search;
     enum path_reason search_reason;
     // The number of the last repaint before that search began.
     uint64_t search_paint;
-    // The search for a way out of what pins it, or 0.
+    // The plan number of the search for a way out of what pins the character, or 0.
     uint64_t exit_search;
     // Holds the ground that objects have left since either search began.
     struct bounds opened;
-    // It is among the simulation's waiters, for an object to leave `blockers`.
+    // The character is among the simulation's waiters, until an object leaves `blockers`.
     bool awaits_opening;
     struct bounds blockers;
-    // The request whose answer waits for that search, or 0.
-    uint32_t owed_request;
+    // The number of the command that will be answered when `search` ends, or 0.
+    uint32_t pending_request;
 
-    // The rest can be rebuilt from the above, and decides nothing.
+    // The fields from here on can be rebuilt from those above, and decide nothing.
     uint32_t slot;
     uint32_t waiter_index;
     index_array followers;
@@ -96,22 +101,22 @@ struct character {
 
 typedef ARRAY(struct character *) character_list;
 
-struct roster_entry {
+struct characters_entry {
     uint32_t id;
-    // NULL once it has left.
+    // This is NULL once the character has left.
     struct character *character;
 };
 
-// All zeros is an empty roster.
-struct roster {
+// All zeros is an empty table.
+struct characters {
     size_t count;
-    // Ascending.
-    ARRAY(struct roster_entry) by_id;
-    // A slot is a character's item in `places`, `timers` and `deadlines`. Free ones hold NULL.
+    // The entries are in ascending order of id.
+    ARRAY(struct characters_entry) by_id;
+    // A slot is a character's item in `by_place`, `timers` and `deadlines`. A free slot holds NULL.
     character_list by_slot;
     index_array free_slots;
     // Each character lies on every tile that it covers or has yet to walk over.
-    struct tile_index places;
+    struct spatial_hash by_place;
     struct timers timers;
     struct timers deadlines;
     struct tile_set tiles;
@@ -119,29 +124,32 @@ struct roster {
 };
 
 // No character may have that id. It is quickest with one that is higher than any before it.
-struct character *roster_add(struct roster *roster, uint32_t id);
-void roster_remove(struct roster *roster, struct character *character);
-void roster_finish(struct roster *roster);
+struct character *characters_add(struct characters *characters, uint32_t id);
+void characters_remove(struct characters *characters, struct character *character);
+void characters_finish(struct characters *characters);
 // Frees what a character owns.
 void character_finish(struct character *character);
 
 // Returns NULL if there is none.
-struct character *roster_find(const struct roster *roster, uint32_t id);
+struct character *characters_find(const struct characters *characters, uint32_t id);
 // The same for ascending ids, in less time. `rank` starts at 0, and is kept between the calls.
-struct character *roster_find_next(const struct roster *roster, uint32_t id, size_t *rank);
+struct character *characters_find_next(const struct characters *characters, uint32_t id,
+                                       size_t *rank);
 
-// Files the character under the ground that it covers from `time_ms` on.
-void roster_place(struct roster *roster, const struct character *character, int64_t time_ms);
+// Indexes the character under the ground that it covers from `time_ms` on.
+void characters_place(struct characters *characters, const struct character *character,
+                      int64_t time_ms);
 
-// Replaces `near` with the characters that are filed under the tiles, in no useful order.
-void roster_near(struct roster *roster, const struct tile_set *tiles, character_list *near);
+// Replaces `near` with the characters that are indexed under the tiles, in no useful order.
+void characters_near(struct characters *characters, const struct tile_set *tiles,
+                     character_list *near);
 
-// Sets the character's timer to the earlier of its alarm and its retry, and its deadline.
-void roster_schedule(struct roster *roster, const struct character *character);
+// Sets the character's timer to the earlier of its next check and its retry, and its deadline.
+void characters_schedule(struct characters *characters, const struct character *character);
 
-// Adds the ground that a character of that radius covers on a walk, from one time to another.
-void tile_set_add_walk(struct tile_set *set, const struct walk *walk, int32_t radius_mm,
+// Adds the ground that a character of that radius covers on a path, from one time to another.
+void tile_set_add_path(struct tile_set *set, const struct path *path, int32_t radius_mm,
                        int64_t from_ms, int64_t until_ms);
 // The same for all that it has yet to cover from a time on.
-void tile_set_add_itinerary(struct tile_set *set, const itinerary *walks, int32_t radius_mm,
-                            int64_t from_ms);
+void tile_set_add_path_queue(struct tile_set *set, const path_queue *paths, int32_t radius_mm,
+                             int64_t from_ms);

@@ -1,9 +1,9 @@
-// All that the simulation holds, for its own files to share.
+// The whole state of a simulation, which only its own files see.
 #pragma once
 
 #include "proto/batch.h"
 #include "sim/core/characters.h"
-#include "sim/core/objects.h"
+#include "sim/core/object_index.h"
 #include "sim/core/offline_characters.h"
 #include "sim/core/openings.h"
 #include "sim/core/paints.h"
@@ -11,6 +11,8 @@
 #include "sim/core/spawns.h"
 #include "sim/core/workload.h"
 #include "sim/sim.h"
+
+#include <assert.h>
 
 #define EVERYWHERE                                                 \
     ((struct bounds){{-COORDINATE_LIMIT_MM, -COORDINATE_LIMIT_MM}, \
@@ -25,52 +27,38 @@ struct peer {
 
 typedef ARRAY(struct obstacle) obstacle_list;
 
-// Working space. Nothing in it outlasts an input.
+// Buffers that are kept only to save allocating them. No function passes a result through them.
 struct scratch {
     struct tile_set tiles;
     index_array objects;
     character_list characters;
     struct outline outline;
-    struct nav_path path;
-    point3_array points;
-    // What the next plan must go round besides the planner's own objects.
-    obstacle_list extras;
-    index_array closed_links;
-    // A route that ignores patrols, one that clears them, and others being tried.
-    struct walk route;
-    struct walk passage;
-    struct walk detour;
-    struct walk onward;
-    struct walk same_side;
-    struct walk pause;
-    struct walk probe;
-    itinerary stages;
-    // If the route that was found last falls short, the objects that cause that lie within this.
-    struct bounds blockers;
+    struct path probe;
     // NULL until it is needed.
     struct batch_reader *reader;
 };
 
 struct sim {
     const struct world *world;
-    // NULL in a mirror.
+    // This is NULL in a replayed state, which plans nothing.
     struct nav *nav;
     struct sim_options options;
     // The world's radii, none below SIM_SMALLEST_RADIUS_MM, and the spawns for each.
     ARRAY(int32_t) radii_mm;
     ARRAY(struct spawns) spawns;
-    struct shape *mark_shape;
+    struct shape *marker_shape;
     struct shape *fence_shape;
 
     int64_t now_ms;
     uint32_t last_character;
-    // Where the ids at its disposal end, or 0 if it has them all.
+    // The last id that this simulation may give a character, or 0 if it may give any.
     uint32_t final_character;
     uint64_t last_plan;
     ARRAY(struct peer) peers;
-    struct roster roster;
+    struct characters characters;
     struct offline_characters offline_characters;
     struct objects objects;
+    struct object_index object_index;
     // The links that edits have closed.
     index_array closed_links;
     struct paints paints;
@@ -83,14 +71,30 @@ struct sim {
     struct scratch scratch;
 };
 
-// The index of the smallest prepared radius that holds `radius_mm`, where 0 is the world's default.
-// Returns false, and refuses the request, if there is none.
-bool sim_radius_index(const struct sim *sim, const struct sim_input *input, int32_t radius_mm,
-                      size_t *index);
+static inline bool sim_has_peer(const struct sim *sim, uint32_t peer)
+{
+    return peer < sim->peers.count && sim->peers.items[peer].present;
+}
 
-// Changes an edge of a static object, in the planner too if there is one. Nobody hears of it.
-// Returns false if it was so already.
-bool sim_set_edge(struct sim *sim, uint32_t id, uint32_t index, bool passable);
-bool sim_has_peer(const struct sim *sim, uint32_t peer);
-// Is it one of the prepared radii?
-bool sim_has_radius(const struct sim *sim, int32_t radius_mm);
+// Is the radius one of those that the planner has prepared?
+static inline bool sim_has_radius(const struct sim *sim, int32_t radius_mm)
+{
+    bool found = false;
+    for (size_t i = 0; i < sim->radii_mm.count; i++) {
+        found = found || sim->radii_mm.items[i] == radius_mm;
+    }
+    return found;
+}
+
+// Is the peer a player whose character is kept while it is offline?
+static inline bool peer_is_stored(const struct sim *sim, const struct peer *peer)
+{
+    return sim->offline_characters.kept && peer->rights.identity[0] != '\0';
+}
+
+// Returns the peer's oldest character, or NULL if it has none.
+static inline struct character *peer_character(const struct sim *sim, const struct peer *peer)
+{
+    return peer->characters.count > 0 ? characters_find(&sim->characters, peer->characters.items[0])
+                                      : NULL;
+}

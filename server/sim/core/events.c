@@ -5,108 +5,128 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static struct audience audience_of(const struct sim *sim, uint32_t peer)
+static struct event_sink sink_of(const struct sim *sim, uint32_t peer)
 {
-    return (struct audience){sim->options.emit, sim->options.context, peer};
+    return (struct event_sink){sim->options.emit, sim->options.context, peer};
 }
 
-static void say(const struct sim *sim, struct audience audience, struct message message)
+static void emit_to(const struct sim *sim, struct event_sink event_sink, struct message message)
 {
-    struct sim_event event = {sim->now_ms, audience.peer, &message};
-    audience.emit(audience.context, &event);
+    struct sim_event event = {sim->now_ms, event_sink.peer, &message};
+    event_sink.emit(event_sink.context, &event);
 }
 
-static struct message about_character(const struct character *character)
+static struct message character_message(const struct character *character)
 {
-    struct message_character shown = {
-        .id = character->id,
-        .radius_mm = character->radius_mm,
-        .data = bytes_of(&character->data),
-    };
-    return (struct message){MESSAGE_CHARACTER, .character = shown};
+    return (struct message){MESSAGE_CHARACTER, .character = replicated_to_message(
+                                                   character->id, &character->replicated)};
 }
 
-static struct message about_walk(const struct character *character, const struct walk *walk)
+static struct message path_message(const struct character *character, const struct path *path)
 {
-    struct message_path path = {
+    struct message_path message = {
         .character = character->id,
-        .seq = walk->seq,
-        .reason = walk->reason,
-        .status = walk->status,
-        .teleport = walk->teleport,
-        .interim = walk->interim,
-        .motion = motion_plan_of(&walk->motion),
+        .seq = path->seq,
+        .reason = path->reason,
+        .status = path->status,
+        .teleport = path->teleport,
+        .interim = path->interim,
+        .motion = motion_plan_of(&path->motion),
     };
-    return (struct message){MESSAGE_PATH, .path = path};
+    return (struct message){MESSAGE_PATH, .path = message};
 }
 
-static struct message about_object(const struct sim *sim, uint32_t id)
+struct message_object object_to_message(const struct object_state *state)
+{
+    return (struct message_object){
+        .name = state->name,
+        .dynamic = true,
+        .form = form_of_shape(state->obstacle.shape),
+        .at = state->obstacle.at,
+        .yaw_mdeg = state->obstacle.yaw_mdeg,
+        .patrol = state->patrol,
+        .data = state->data,
+    };
+}
+
+struct shape *object_shape_for(const struct object *object, const struct form *form,
+                               struct error *error)
+{
+    struct shape *own = object ? object->obstacle.shape : NULL;
+    struct form own_form = form_of_shape(own);
+    return own && form_equal(&own_form, form) ? shape_retain(own) : form_create_shape(form, error);
+}
+
+bool object_from_message(const struct object *old, const struct message_object *message,
+                         struct object_state *state, struct error *error)
+{
+    struct obstacle obstacle = {object_shape_for(old, &message->form, error), message->at,
+                                .yaw_mdeg = message->yaw_mdeg};
+    *state = (struct object_state){message->name, obstacle, message->patrol, message->data};
+    return obstacle.shape != NULL;
+}
+
+static struct message object_message(const struct sim *sim, uint32_t id)
 {
     const struct object *object = objects_get(&sim->objects, id);
-    struct message_object shown = {
-        .id = id,
-        .name = object->name,
-        .dynamic = object->dynamic,
-        .form = form_of_shape(object->obstacle.shape),
-        .at = object->obstacle.at,
-        .yaw_mdeg = object->obstacle.yaw_mdeg,
-        .patrol = motion_plan_of(&object->patrol),
-        .data = bytes_of(&object->data),
-    };
-    return (struct message){MESSAGE_OBJECT, .object = shown};
+    struct object_state state = object_state_of(object);
+    struct message message = {MESSAGE_OBJECT, .object = object_to_message(&state)};
+    message.object.id = id;
+    message.object.dynamic = object->dynamic;
+    return message;
 }
 
-static struct message about_edge(const struct object *object, uint32_t index)
+static struct message edge_message(const struct object *object, uint32_t index)
 {
     struct message_edge edge = {object->name, index, object->edges.items[index]};
     return (struct message){MESSAGE_EDGE, .edge = edge};
 }
 
-void tell(const struct sim *sim, uint32_t peer, struct message message)
+void emit_message(const struct sim *sim, uint32_t peer, struct message message)
 {
-    say(sim, audience_of(sim, peer), message);
+    emit_to(sim, sink_of(sim, peer), message);
 }
 
-void tell_character(const struct sim *sim, uint32_t peer, const struct character *character)
+void emit_character(const struct sim *sim, uint32_t peer, const struct character *character)
 {
-    tell(sim, peer, about_character(character));
+    emit_message(sim, peer, character_message(character));
 }
 
-void tell_walk(const struct sim *sim, uint32_t peer, const struct character *character,
-               const struct walk *walk)
+void emit_path(const struct sim *sim, uint32_t peer, const struct character *character,
+               const struct path *path)
 {
-    tell(sim, peer, about_walk(character, walk));
+    emit_message(sim, peer, path_message(character, path));
 }
 
-void tell_object(const struct sim *sim, uint32_t peer, uint32_t id)
+void emit_object(const struct sim *sim, uint32_t peer, uint32_t id)
 {
-    tell(sim, peer, about_object(sim, id));
+    emit_message(sim, peer, object_message(sim, id));
 }
 
-void tell_edge(const struct sim *sim, uint32_t peer, const struct object *object, uint32_t index)
+void emit_edge(const struct sim *sim, uint32_t peer, const struct object *object, uint32_t index)
 {
-    tell(sim, peer, about_edge(object, index));
+    emit_message(sim, peer, edge_message(object, index));
 }
 
-void tell_meeting(const struct sim *sim, const struct character *character, uint32_t object,
-                  int64_t time_ms)
+void record_contact(const struct sim *sim, const struct character *character, uint32_t object,
+                    int64_t time_ms)
 {
     if (sim->options.meets) {
         struct sim_contact meeting = {character->id, object, time_ms,
-                                      itinerary_position(&character->walks, time_ms)};
+                                      path_queue_position(&character->paths, time_ms)};
         sim->options.meets(sim->options.context, sim->now_ms, &meeting);
     }
 }
 
-void tell_done(const struct sim *sim, uint32_t peer, uint32_t request)
+void emit_done(const struct sim *sim, uint32_t peer, uint32_t request)
 {
     if (request != 0) {
-        tell(sim, peer, (struct message){.type = MESSAGE_DONE, .request = request});
+        emit_message(sim, peer, (struct message){.type = MESSAGE_DONE, .request = request});
     }
 }
 
-bool refuse(const struct sim *sim, const struct sim_input *input, enum refusal code,
-            const char *format, ...)
+bool refuse_request(const struct sim *sim, const struct sim_input *input, enum refusal code,
+                    const char *format, ...)
 {
     if (input->peer == SIM_NOBODY) {
         return false;
@@ -116,45 +136,45 @@ bool refuse(const struct sim *sim, const struct sim_input *input, enum refusal c
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    tell(sim, input->peer,
-         (struct message){MESSAGE_ERROR, input->message->request, .error = {code, text}});
+    emit_message(sim, input->peer,
+                 (struct message){MESSAGE_ERROR, input->message->request, .error = {code, text}});
     return false;
 }
 
-void show_object(const struct sim *sim, struct audience audience, uint32_t id)
+void describe_object(const struct sim *sim, struct event_sink event_sink, uint32_t id)
 {
-    say(sim, audience, about_object(sim, id));
+    emit_to(sim, event_sink, object_message(sim, id));
     const struct object *object = objects_get(&sim->objects, id);
     for (uint32_t i = 0; i < object->edges.count; i++) {
         size_t model = sim->world->objects.items[id - 1].model;
         if (object->edges.items[i] != sim->world->models.items[model].edges.items[i].passable) {
-            say(sim, audience, about_edge(object, i));
+            emit_to(sim, event_sink, edge_message(object, i));
         }
     }
 }
 
-void show_character(const struct sim *sim, struct audience audience,
-                    const struct character *character)
+void describe_character(const struct sim *sim, struct event_sink event_sink,
+                        const struct character *character)
 {
-    say(sim, audience, about_character(character));
-    for (size_t i = 0; i < character->walks.count; i++) {
-        if (itinerary_until_ms(&character->walks, i) > sim->now_ms) {
-            say(sim, audience, about_walk(character, &character->walks.items[i]));
+    emit_to(sim, event_sink, character_message(character));
+    for (size_t i = 0; i < character->paths.count; i++) {
+        if (path_queue_until_ms(&character->paths, i) > sim->now_ms) {
+            emit_to(sim, event_sink, path_message(character, &character->paths.items[i]));
         }
     }
 }
 
 void sim_show(const struct sim *sim, uint32_t peer)
 {
-    paints_show(sim, peer);
+    paints_describe(sim, peer);
     for (uint32_t id = 1; id < sim->objects.by_id.count; id++) {
         if (objects_get(&sim->objects, id)) {
-            show_object(sim, audience_of(sim, peer), id);
+            describe_object(sim, sink_of(sim, peer), id);
         }
     }
-    for (size_t i = 0; i < sim->roster.by_id.count; i++) {
-        if (sim->roster.by_id.items[i].character) {
-            show_character(sim, audience_of(sim, peer), sim->roster.by_id.items[i].character);
+    for (size_t i = 0; i < sim->characters.by_id.count; i++) {
+        if (sim->characters.by_id.items[i].character) {
+            describe_character(sim, sink_of(sim, peer), sim->characters.by_id.items[i].character);
         }
     }
 }

@@ -17,7 +17,7 @@ void openings_await(struct sim *sim, struct character *character, struct bounds 
     character->blockers = blockers;
     // The planner grows an object by the radius, and a mitred corner reaches 1.42 radii.
     sim->waiters.items[character->waiter_index].blockers =
-        bounds_grown(blockers, 2 * character->radius_mm);
+        bounds_grown(blockers, 2 * character->replicated.radius_mm);
 }
 
 void openings_forget(struct sim *sim, struct character *character)
@@ -32,7 +32,7 @@ void openings_forget(struct sim *sim, struct character *character)
 
 void openings_retry(const struct sim *sim, struct character *character)
 {
-    int64_t pause_ms = FIRST_PAUSE_MS << min_i64(character->fruitless_plans, PAUSE_DOUBLINGS);
+    int64_t pause_ms = FIRST_PAUSE_MS << min_i64(character->failed_retries, PAUSE_DOUBLINGS);
     int64_t due_ms = max_i64(sim->now_ms, character->planned_ms + pause_ms);
     character->retry_ms = min_i64(character->retry_ms, due_ms);
 }
@@ -50,7 +50,7 @@ void openings_announce(struct sim *sim, struct bounds ground)
         } else {
             openings_forget(sim, character);
             openings_retry(sim, character);
-            roster_schedule(&sim->roster, character);
+            characters_schedule(&sim->characters, character);
         }
     }
 }

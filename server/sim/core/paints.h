@@ -1,10 +1,10 @@
-// Repainted cells: what a late joiner must be told, and who must plan again.
+// The repaints of a grid's cells that still show. A late joiner is sent them, and a finished search
+// is checked against them.
 #pragma once
 
 #include "sim/core/path.h"
 
 struct sim;
-struct sim_input;
 
 struct paint {
     struct message_cells cells;
@@ -14,23 +14,18 @@ struct paint {
 
 // All zeros is an empty one.
 struct paints {
-    // Oldest first. One that a later one covers is dropped.
+    // The oldest repaint comes first. A repaint that a later one covers is dropped.
     ARRAY(struct paint) list;
     uint64_t last_number;
 };
 
-// Both take a `paint`, and return false if it was refused. The first only widens it to whole cells.
-bool paints_check(const struct sim *sim, const struct sim_input *input,
-                  struct message_cells *cells);
-bool paints_apply(struct sim *sim, const struct sim_input *input);
-
-// Only notes a repaint.
+// Adds a repaint to the list. It does not change the planner's grid.
 void paints_record(struct paints *paints, struct message_cells cells);
 
-void paints_show(const struct sim *sim, uint32_t peer);
+void paints_describe(const struct sim *sim, uint32_t peer);
 
-// Does a character of that radius meet, on this walk, cells that were painted after that number?
-bool paints_meet_walk(const struct paints *paints, uint64_t after_number, const struct walk *walk,
+// Does a character of that radius meet, on this path, cells that were painted after that number?
+bool paints_meet_path(const struct paints *paints, uint64_t after_number, const struct path *path,
                       int32_t radius_mm);
 // The same for a rectangle.
 bool paints_meet_bounds(const struct paints *paints, uint64_t after_number, struct bounds bounds);

@@ -1,28 +1,28 @@
 #include "sim/core/path.h"
 
-void walk_set(struct walk *walk, struct motion_plan plan, const uint32_t *links)
+void path_set(struct path *path, struct motion_plan plan, const uint32_t *links)
 {
-    motion_set_path(&walk->motion, plan);
-    walk->links.count = 0;
+    motion_set_path(&path->motion, plan);
+    path->links.count = 0;
     for (size_t i = 0; i < plan.count; i++) {
-        ARRAY_PUSH(walk->links, links ? links[i] : NAV_NO_LINK);
+        ARRAY_PUSH(path->links, links ? links[i] : NAV_NO_LINK);
     }
 }
 
-void walk_copy(struct walk *walk, const struct walk *other)
+void path_copy(struct path *path, const struct path *other)
 {
-    walk->seq = other->seq;
-    walk->reason = other->reason;
-    walk->status = other->status;
-    walk->teleport = other->teleport;
-    walk->interim = other->interim;
-    walk_set(walk, motion_plan_of(&other->motion), other->links.items);
+    path->seq = other->seq;
+    path->reason = other->reason;
+    path->status = other->status;
+    path->teleport = other->teleport;
+    path->interim = other->interim;
+    path_set(path, motion_plan_of(&other->motion), other->links.items);
 }
 
-void walk_finish(struct walk *walk)
+void path_finish(struct path *path)
 {
-    motion_finish(&walk->motion);
-    ARRAY_FREE(walk->links);
+    motion_finish(&path->motion);
+    ARRAY_FREE(path->links);
 }
 
 // Waypoints, each with the link on which one arrives there.
@@ -39,60 +39,60 @@ static void add_waypoint(struct waypoints *waypoints, struct point3 point, uint3
     }
 }
 
-static void add_waypoints(struct waypoints *waypoints, const struct walk *walk, size_t first,
+static void add_waypoints(struct waypoints *waypoints, const struct path *path, size_t first,
                           size_t end)
 {
     for (size_t i = first; i < end; i++) {
-        add_waypoint(waypoints, walk->motion.points.items[i], walk->links.items[i]);
+        add_waypoint(waypoints, path->motion.points.items[i], path->links.items[i]);
     }
 }
 
 // Frees the waypoints.
-static void set_waypoints(struct walk *walk, int64_t start_ms, int32_t speed_mm_s,
+static void set_waypoints(struct path *path, int64_t start_ms, int32_t speed_mm_s,
                           struct waypoints *waypoints)
 {
     struct motion_plan plan = {start_ms, speed_mm_s, waypoints->points.items,
                                waypoints->points.count};
-    walk_set(walk, plan, waypoints->links.items);
+    path_set(path, plan, waypoints->links.items);
     ARRAY_FREE(waypoints->points);
     ARRAY_FREE(waypoints->links);
 }
 
-void walk_prepend(struct walk *walk, const struct walk *first)
+void path_prepend(struct path *path, const struct path *first)
 {
     struct waypoints waypoints = {0};
     add_waypoints(&waypoints, first, 0, first->links.count);
-    add_waypoints(&waypoints, walk, 0, walk->links.count);
-    set_waypoints(walk, first->motion.start_ms, walk->motion.speed_mm_s, &waypoints);
+    add_waypoints(&waypoints, path, 0, path->links.count);
+    set_waypoints(path, first->motion.start_ms, path->motion.speed_mm_s, &waypoints);
 }
 
-void walk_slice(struct walk *walk, const struct walk *whole, int64_t from_ms, int64_t until_ms)
+void path_slice(struct path *path, const struct path *whole, int64_t from_ms, int64_t until_ms)
 {
     struct waypoints waypoints = {0};
     until_ms = min_i64(until_ms, motion_end_ms(&whole->motion));
-    size_t end = walk_next_point(whole, until_ms);
+    size_t end = path_next_point(whole, until_ms);
     add_waypoint(&waypoints, motion_position(&whole->motion, from_ms), NAV_NO_LINK);
-    add_waypoints(&waypoints, whole, walk_next_point(whole, from_ms), end);
+    add_waypoints(&waypoints, whole, path_next_point(whole, from_ms), end);
     if (end < whole->links.count) {
         add_waypoint(&waypoints, motion_position(&whole->motion, until_ms),
                      whole->links.items[end]);
     }
-    set_waypoints(walk, from_ms, whole->motion.speed_mm_s, &waypoints);
+    set_waypoints(path, from_ms, whole->motion.speed_mm_s, &waypoints);
 }
 
-void walk_set_speed(struct walk *walk, int32_t speed_mm_s)
+void path_set_speed(struct path *path, int32_t speed_mm_s)
 {
-    struct motion old = walk->motion;
+    struct motion old = path->motion;
     struct motion_plan plan = motion_plan_of(&old);
     plan.speed_mm_s = speed_mm_s;
-    walk->motion = (struct motion){0};
-    motion_set_path(&walk->motion, plan);
+    path->motion = (struct motion){0};
+    motion_set_path(&path->motion, plan);
     motion_finish(&old);
 }
 
-void walk_shorten(struct walk *walk, int64_t cut_mm)
+void path_shorten(struct path *path, int64_t cut_mm)
 {
-    struct motion_plan plan = motion_plan_of(&walk->motion);
+    struct motion_plan plan = motion_plan_of(&path->motion);
     struct point3 *points = memory_copy(plan.points, plan.count, sizeof *points);
     while (cut_mm > 0 && plan.count > 1) {
         struct point3 *last = &points[plan.count - 1];
@@ -105,14 +105,14 @@ void walk_shorten(struct walk *walk, int64_t cut_mm)
         cut_mm -= leg_mm;
     }
     plan.points = points;
-    motion_set_path(&walk->motion, plan);
-    walk->links.count = plan.count;
+    motion_set_path(&path->motion, plan);
+    path->links.count = plan.count;
     free(points);
 }
 
-int64_t walk_length_mm(const struct walk *walk)
+int64_t path_length_mm(const struct path *path)
 {
-    const point3_array *points = &walk->motion.points;
+    const point3_array *points = &path->motion.points;
     int64_t length_mm = 0;
     for (size_t i = 1; i < points->count; i++) {
         length_mm += distance3_mm(points->items[i - 1], points->items[i]);
@@ -120,74 +120,96 @@ int64_t walk_length_mm(const struct walk *walk)
     return length_mm;
 }
 
-size_t walk_next_point(const struct walk *walk, int64_t time_ms)
+size_t path_next_point(const struct path *path, int64_t time_ms)
 {
-    size_t next = motion_leg_at(&walk->motion, time_ms * US_PER_MS).next;
+    size_t next = motion_leg_at(&path->motion, time_ms * US_PER_MS).next;
     return next > 0 ? next : 1;
 }
 
-void itinerary_add(itinerary *walks, const struct walk *walk)
+// A segment that meets a rectangle's bounds misses it only if all four corners lie to one side.
+static bool segment_meets(struct point2 a, struct point2 b, struct bounds box)
 {
-    while (walks->count > 0 && ARRAY_LAST(*walks).motion.start_ms >= walk->motion.start_ms) {
-        walk_finish(&walks->items[--walks->count]);
-    }
-    // Nearly every itinerary holds one walk or two, and there are many of them.
-    if (walks->count == walks->capacity) {
-        walks->items = memory_resize(walks->items, ++walks->capacity, sizeof *walks->items);
-    }
-    ARRAY_PUSH(*walks, (struct walk){0});
-    walk_copy(&ARRAY_LAST(*walks), walk);
+    int sides = sign_of(turn(a, b, box.min)) + sign_of(turn(a, b, box.max)) +
+                sign_of(turn(a, b, (struct point2){box.min.x, box.max.z})) +
+                sign_of(turn(a, b, (struct point2){box.max.x, box.min.z}));
+    return bounds_meet(bounds_of(a, b), box) && abs(sides) < 4;
 }
 
-void itinerary_forget(itinerary *walks, int64_t time_ms)
+bool path_meets(const struct path *path, int64_t from_ms, struct bounds box)
 {
-    while (walks->count > 1 && walks->items[1].motion.start_ms <= time_ms) {
-        walk_finish(&walks->items[0]);
-        ARRAY_REMOVE(*walks, 0);
+    const point3_array *points = &path->motion.points;
+    struct point2 at = plan_of(motion_position(&path->motion, from_ms));
+    for (size_t i = path_next_point(path, from_ms); i < points->count; i++) {
+        if (segment_meets(at, plan_of(points->items[i]), box)) {
+            return true;
+        }
+        at = plan_of(points->items[i]);
+    }
+    return false;
+}
+
+void path_queue_add(path_queue *paths, const struct path *path)
+{
+    while (paths->count > 0 && ARRAY_LAST(*paths).motion.start_ms >= path->motion.start_ms) {
+        path_finish(&paths->items[--paths->count]);
+    }
+    // Nearly every path queue holds one path or two, and there are many of them.
+    if (paths->count == paths->capacity) {
+        paths->items = memory_resize(paths->items, ++paths->capacity, sizeof *paths->items);
+    }
+    ARRAY_PUSH(*paths, (struct path){0});
+    path_copy(&ARRAY_LAST(*paths), path);
+}
+
+void path_queue_forget(path_queue *paths, int64_t time_ms)
+{
+    while (paths->count > 1 && paths->items[1].motion.start_ms <= time_ms) {
+        path_finish(&paths->items[0]);
+        ARRAY_REMOVE(*paths, 0);
     }
 }
 
-void itinerary_finish(itinerary *walks)
+void path_queue_finish(path_queue *paths)
 {
-    for (size_t i = 0; i < walks->count; i++) {
-        walk_finish(&walks->items[i]);
+    for (size_t i = 0; i < paths->count; i++) {
+        path_finish(&paths->items[i]);
     }
-    ARRAY_FREE(*walks);
+    ARRAY_FREE(*paths);
 }
 
-const struct walk *itinerary_at(const itinerary *walks, int64_t time_ms)
+const struct path *path_queue_at(const path_queue *paths, int64_t time_ms)
 {
-    size_t index = walks->count - 1;
-    while (index > 0 && walks->items[index].motion.start_ms > time_ms) {
+    size_t index = paths->count - 1;
+    while (index > 0 && paths->items[index].motion.start_ms > time_ms) {
         index--;
     }
-    return &walks->items[index];
+    return &paths->items[index];
 }
 
-struct point3 itinerary_position(const itinerary *walks, int64_t time_ms)
+struct point3 path_queue_position(const path_queue *paths, int64_t time_ms)
 {
-    return motion_position(&itinerary_at(walks, time_ms)->motion, time_ms);
+    return motion_position(&path_queue_at(paths, time_ms)->motion, time_ms);
 }
 
-int64_t itinerary_until_ms(const itinerary *walks, size_t index)
+int64_t path_queue_until_ms(const path_queue *paths, size_t index)
 {
-    return index + 1 < walks->count ? walks->items[index + 1].motion.start_ms : INT64_MAX;
+    return index + 1 < paths->count ? paths->items[index + 1].motion.start_ms : INT64_MAX;
 }
 
-int64_t itinerary_end_ms(const itinerary *walks)
+int64_t path_queue_end_ms(const path_queue *paths)
 {
-    return motion_end_ms(&ARRAY_LAST(*walks).motion);
+    return motion_end_ms(&ARRAY_LAST(*paths).motion);
 }
 
-bool itinerary_uses_link(const itinerary *walks, uint32_t link, int64_t from_ms)
+bool path_queue_uses_link(const path_queue *paths, uint32_t link, int64_t from_ms)
 {
-    for (size_t i = 0; i < walks->count; i++) {
-        const struct walk *walk = &walks->items[i];
-        if (itinerary_until_ms(walks, i) <= from_ms) {
+    for (size_t i = 0; i < paths->count; i++) {
+        const struct path *path = &paths->items[i];
+        if (path_queue_until_ms(paths, i) <= from_ms) {
             continue;
         }
-        for (size_t j = walk_next_point(walk, from_ms); j < walk->links.count; j++) {
-            if (walk->links.items[j] == link) {
+        for (size_t j = path_next_point(path, from_ms); j < path->links.count; j++) {
+            if (path->links.items[j] == link) {
                 return true;
             }
         }

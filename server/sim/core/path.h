@@ -1,69 +1,74 @@
-// A walk is one path of a character. An itinerary is the walk in force and those yet to start.
+// A path is what a character does from its start time on: waypoints at a speed. A path queue holds
+// the path in force and those that are yet to start.
 #pragma once
 
 #include "nav/nav.h"
 #include "proto/message.h"
 #include "shared/base/indices.h"
 
-// All zeros is an empty walk.
-struct walk {
+// All zeros is an empty path.
+struct path {
     uint32_t seq;
     enum path_reason reason;
     enum path_status status;
     bool teleport;
-    // A wait or a retreat, after which the character goes on by itself.
+    // The path is a wait or a step aside, after which the character goes on by itself.
     bool interim;
     struct motion motion;
     // For each point, the link on which one arrives there, or NAV_NO_LINK.
     index_array links;
 };
 
-// Sets the motion. `links` is NULL for a walk that keeps to the ground.
-void walk_set(struct walk *walk, struct motion_plan plan, const uint32_t *links);
-void walk_copy(struct walk *walk, const struct walk *other);
-void walk_finish(struct walk *walk);
+// Sets the motion. `links` is NULL for a path that keeps to the ground.
+void path_set(struct path *path, struct motion_plan plan, const uint32_t *links);
+void path_copy(struct path *path, const struct path *other);
+void path_finish(struct path *path);
 
-// Puts another walk, which ends where this one begins, in front of it.
-void walk_prepend(struct walk *walk, const struct walk *first);
+// Puts another path, which ends where this one begins, in front of it.
+void path_prepend(struct path *path, const struct path *first);
 
-// Sets the motion to the part of another walk between two times. `until_ms` may be INT64_MAX.
-void walk_slice(struct walk *walk, const struct walk *whole, int64_t from_ms, int64_t until_ms);
+// Sets the motion to the part of another path between two times. `until_ms` may be INT64_MAX.
+void path_slice(struct path *path, const struct path *whole, int64_t from_ms, int64_t until_ms);
 
-void walk_set_speed(struct walk *walk, int32_t speed_mm_s);
+void path_set_speed(struct path *path, int32_t speed_mm_s);
 
-// Takes that much off the walk's end, down to its first point.
-void walk_shorten(struct walk *walk, int64_t cut_mm);
+// Takes that much off the path's end, down to its first point.
+void path_shorten(struct path *path, int64_t cut_mm);
 
-int64_t walk_length_mm(const struct walk *walk);
+int64_t path_length_mm(const struct path *path);
 
-static inline struct point3 walk_end(const struct walk *walk)
+static inline struct point3 path_end(const struct path *path)
 {
-    return ARRAY_LAST(walk->motion.points);
+    return ARRAY_LAST(path->motion.points);
 }
 
-static inline bool walk_stands(const struct walk *walk)
+static inline bool path_is_stationary(const struct path *path)
 {
-    return walk->motion.points.count == 1;
+    return path->motion.points.count == 1;
 }
 
-// The index of the next point that the walk comes to after a time: the count, once it is over.
-size_t walk_next_point(const struct walk *walk, int64_t time_ms);
+// Returns the index of the next point that the path comes to after a time, or the count of points
+// once the path is over.
+size_t path_next_point(const struct path *path, int64_t time_ms);
 
-// Ordered by start. Each walk holds until the next one starts.
-typedef ARRAY(struct walk) itinerary;
+// Does the path pass through the rectangle after that time?
+bool path_meets(const struct path *path, int64_t from_ms, struct bounds box);
 
-// Adds a copy of the walk, in place of those that start no earlier.
-void itinerary_add(itinerary *walks, const struct walk *walk);
-// Drops the walks that have been replaced by `time_ms`.
-void itinerary_forget(itinerary *walks, int64_t time_ms);
-void itinerary_finish(itinerary *walks);
+// The paths are ordered by their starts. Each holds until the next one starts.
+typedef ARRAY(struct path) path_queue;
 
-// The rest need an itinerary that is not empty.
+// Adds a copy of the path, in place of those that start no earlier.
+void path_queue_add(path_queue *paths, const struct path *path);
+// Drops the paths that have been replaced by `time_ms`.
+void path_queue_forget(path_queue *paths, int64_t time_ms);
+void path_queue_finish(path_queue *paths);
 
-const struct walk *itinerary_at(const itinerary *walks, int64_t time_ms);
-struct point3 itinerary_position(const itinerary *walks, int64_t time_ms);
-// When the walk at `index` is replaced, or INT64_MAX.
-int64_t itinerary_until_ms(const itinerary *walks, size_t index);
-// When the last walk comes to its end.
-int64_t itinerary_end_ms(const itinerary *walks);
-bool itinerary_uses_link(const itinerary *walks, uint32_t link, int64_t from_ms);
+// The rest need a path queue that is not empty.
+
+const struct path *path_queue_at(const path_queue *paths, int64_t time_ms);
+struct point3 path_queue_position(const path_queue *paths, int64_t time_ms);
+// When the path at `index` is replaced, or INT64_MAX.
+int64_t path_queue_until_ms(const path_queue *paths, size_t index);
+// When the last path comes to its end.
+int64_t path_queue_end_ms(const path_queue *paths);
+bool path_queue_uses_link(const path_queue *paths, uint32_t link, int64_t from_ms);

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-struct search {
+struct queued_search {
     struct search_purpose purpose;
-    // Its walker points to the two arrays below, and it holds a reference to each shape.
+    // The request's agent points to the two arrays below. The search holds a reference to each
+    // shape.
     struct nav_request request;
     struct obstacle *obstacles;
     uint32_t *links;
@@ -13,7 +14,7 @@ struct search {
     struct nav_path path;
 };
 
-static void destroy_search(struct search *search)
+static void destroy_search(struct queued_search *search)
 {
     nav_job_destroy(search->job);
     for (size_t i = 0; i < search->request.agent.extra_obstacle_count; i++) {
@@ -25,9 +26,9 @@ static void destroy_search(struct search *search)
     free(search);
 }
 
-static struct search *take_out(search_list *list, size_t index)
+static struct queued_search *take_out(search_list *list, size_t index)
 {
-    struct search *search = list->items[index];
+    struct queued_search *search = list->items[index];
     ARRAY_REMOVE(*list, index);
     return search;
 }
@@ -50,7 +51,7 @@ static void start_queued(struct searches *searches)
             index++;
             continue;
         }
-        struct search *search = take_out(&searches->queued, index);
+        struct queued_search *search = take_out(&searches->queued, index);
         search->job = nav_job_create(searches->nav, &search->request);
         ARRAY_PUSH(searches->running, search);
     }
@@ -60,7 +61,7 @@ void searches_add(struct searches *searches, struct search_purpose purpose,
                   const struct nav_request *request)
 {
     const struct nav_agent *agent = &request->agent;
-    struct search *search = memory_alloc(1, sizeof *search);
+    struct queued_search *search = memory_alloc(1, sizeof *search);
     search->purpose = purpose;
     search->request = *request;
     search->obstacles =
@@ -81,7 +82,7 @@ static void drop(search_list *list, uint64_t plan, uint32_t peer)
 {
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
-        struct search *search = list->items[i];
+        struct queued_search *search = list->items[i];
         if (plan != 0 ? search->purpose.plan == plan : search->purpose.peer == peer) {
             destroy_search(search);
         } else {
@@ -128,7 +129,7 @@ struct nav_request searches_request(const struct searches *searches, size_t inde
                                     struct search_purpose *purpose)
 {
     size_t running = searches->running.count;
-    const struct search *search =
+    const struct queued_search *search =
         index < running ? searches->running.items[index] : searches->queued.items[index - running];
     *purpose = search->purpose;
     return search->request;
@@ -160,7 +161,7 @@ size_t searches_query_count(const struct searches *searches, uint32_t peer)
     return count_queries(&searches->running, peer) + count_queries(&searches->queued, peer);
 }
 
-static bool work_on(struct search *search, int64_t budget_steps)
+static bool work_on(struct queued_search *search, int64_t budget_steps)
 {
     search->ready = search->ready || nav_job_step(search->job, budget_steps, &search->path);
     return search->ready;
@@ -171,7 +172,8 @@ uint64_t searches_work(struct searches *searches, int64_t budget_steps)
     if (searches->running.count == 0) {
         return 0;
     }
-    struct search *search = searches->running.items[searches->turn++ % searches->running.count];
+    struct queued_search *search =
+        searches->running.items[searches->turn++ % searches->running.count];
     return work_on(search, budget_steps) ? search->purpose.plan : 0;
 }
 
@@ -179,7 +181,7 @@ bool searches_take(struct searches *searches, uint64_t plan, struct search_purpo
                    enum nav_request_kind *kind, struct nav_path *path)
 {
     for (size_t i = 0; i < searches->running.count; i++) {
-        struct search *search = searches->running.items[i];
+        struct queued_search *search = searches->running.items[i];
         if (search->purpose.plan == plan) {
             work_on(search, NAV_UNLIMITED);
             *purpose = search->purpose;

@@ -1,4 +1,4 @@
-// Plans that overran their budget, and go on a little at a time.
+// A search is a plan that overran its budget, and goes on a little at a time.
 //
 // A running search holds much memory, so only a few run at once, and no peer has them all. Which
 // ones run, and so which world each one sees, changes only with the simulation's inputs.
@@ -23,15 +23,15 @@ struct search_purpose {
     int repeats;
 };
 
-struct search;
+struct queued_search;
 
-typedef ARRAY(struct search *) search_list;
+typedef ARRAY(struct queued_search *) search_list;
 
 // All zeros but for `nav` is an empty set.
 struct searches {
     struct nav *nav;
     search_list running;
-    // Oldest first.
+    // The searches that wait for their turn to run, oldest first.
     search_list queued;
     // Counts the calls of searches_work, which serve the running searches in turn.
     size_t turn;
@@ -48,7 +48,8 @@ void searches_finish(struct searches *searches);
 // searches_request's to an empty set would.
 void searches_restart(struct searches *searches);
 
-// Counts the running ones first. The result borrows from the search.
+// Returns the request of the search at `index`, where the running ones come before the queued ones.
+// The result borrows from the search.
 struct nav_request searches_request(const struct searches *searches, size_t index,
                                     struct search_purpose *purpose);
 

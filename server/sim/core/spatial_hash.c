@@ -65,7 +65,7 @@ void tile_set_add_segment(struct tile_set *set, struct point2 from, struct point
 }
 
 // The tile's last item takes the entry's place.
-static void remove_entry(struct tile_index *index, struct tile_entry entry)
+static void remove_entry(struct spatial_hash *index, struct tile_entry entry)
 {
     index_array *items = &index->items_on_tile[entry.tile];
     index_array *entries = &index->entries_on_tile[entry.tile];
@@ -76,7 +76,7 @@ static void remove_entry(struct tile_index *index, struct tile_entry entry)
     index->entries_of_item.items[moved].items[moved_entry].place = entry.place;
 }
 
-void tile_index_remove(struct tile_index *index, uint32_t item)
+void spatial_hash_remove(struct spatial_hash *index, uint32_t item)
 {
     if (item >= index->entries_of_item.count) {
         return;
@@ -88,9 +88,9 @@ void tile_index_remove(struct tile_index *index, uint32_t item)
     entries->count = 0;
 }
 
-void tile_index_put(struct tile_index *index, uint32_t item, const struct tile_set *set)
+void spatial_hash_put(struct spatial_hash *index, uint32_t item, const struct tile_set *set)
 {
-    tile_index_remove(index, item);
+    spatial_hash_remove(index, item);
     while (index->entries_of_item.count <= item) {
         ARRAY_PUSH(index->entries_of_item, (tile_entries){0});
         ARRAY_PUSH(index->found, false);
@@ -104,7 +104,7 @@ void tile_index_put(struct tile_index *index, uint32_t item, const struct tile_s
     }
 }
 
-void tile_index_find(struct tile_index *index, const struct tile_set *set, index_array *items)
+void spatial_hash_find(struct spatial_hash *index, const struct tile_set *set, index_array *items)
 {
     items->count = 0;
     for (size_t i = 0; i < set->tiles.count; i++) {
@@ -122,7 +122,7 @@ void tile_index_find(struct tile_index *index, const struct tile_set *set, index
     }
 }
 
-void tile_index_finish(struct tile_index *index)
+void spatial_hash_finish(struct spatial_hash *index)
 {
     for (size_t i = 0; i < TILE_COUNT; i++) {
         ARRAY_FREE(index->items_on_tile[i]);

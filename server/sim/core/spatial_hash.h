@@ -1,4 +1,4 @@
-// Finds what lies near what. Items are filed under the square tiles that they touch.
+// Finds what lies near what. Items are indexed under the square tiles that they touch.
 //
 // The tiles wrap round after TILES_ACROSS, so the table has one size for any world and a huge item
 // costs no more than the whole table. Places that are far apart may share a tile: an answer holds
@@ -41,7 +41,7 @@ struct tile_entry {
 typedef ARRAY(struct tile_entry) tile_entries;
 
 // Items are small, dense numbers. All zeros is an empty index.
-struct tile_index {
+struct spatial_hash {
     // In no useful order.
     index_array items_on_tile[TILE_COUNT];
     // For each of those, its index among the item's entries. So an item is removed with no scan.
@@ -50,8 +50,8 @@ struct tile_index {
     ARRAY(bool) found;
 };
 
-void tile_index_put(struct tile_index *index, uint32_t item, const struct tile_set *set);
-void tile_index_remove(struct tile_index *index, uint32_t item);
+void spatial_hash_put(struct spatial_hash *index, uint32_t item, const struct tile_set *set);
+void spatial_hash_remove(struct spatial_hash *index, uint32_t item);
 // Replaces `items` with those that touch the set, in no useful order.
-void tile_index_find(struct tile_index *index, const struct tile_set *set, index_array *items);
-void tile_index_finish(struct tile_index *index);
+void spatial_hash_find(struct spatial_hash *index, const struct tile_set *set, index_array *items);
+void spatial_hash_finish(struct spatial_hash *index);

@@ -2,9 +2,10 @@
 #include "sim/interest/visibility.h"
 
 enum {
-    // One whose spot is wider than this is so fast that it cannot wait for the next reviews.
-    DASH_REACH_MM = 2000,
-    CROWD_SIGHTS_PER_SPOT = 16,
+    // An entity whose extent is wider than this is so fast that it cannot wait for the next
+    // reviews.
+    FAST_REACH_MM = 2000,
+    CROWD_ENTRIES_PER_ENTITY = 16,
 };
 
 struct interest *interest_create(const struct sim *sim, struct interest_options options)
@@ -22,18 +23,18 @@ void interest_destroy(struct interest *interest)
         return;
     }
     for (size_t i = 0; i < interest->viewers.count; i++) {
-        ARRAY_FREE(interest->viewers.items[i].sights);
+        ARRAY_FREE(interest->viewers.items[i].entries);
     }
-    for (size_t i = 0; i < interest->subjects.count; i++) {
-        ARRAY_FREE(interest->subjects.items[i].watchers);
-        batch_finish(&interest->subjects.items[i].introduction);
+    for (size_t i = 0; i < interest->entities.count; i++) {
+        ARRAY_FREE(interest->entities.items[i].observers);
+        batch_finish(&interest->entities.items[i].introduction);
     }
     ARRAY_FREE(interest->viewers);
-    ARRAY_FREE(interest->overseers);
-    ARRAY_FREE(interest->subjects);
-    ARRAY_FREE(interest->spots);
-    tile_index_finish(&interest->places);
-    batch_finish(&interest->news);
+    ARRAY_FREE(interest->unlimited_viewers);
+    ARRAY_FREE(interest->entities);
+    ARRAY_FREE(interest->extents);
+    spatial_hash_finish(&interest->by_place);
+    batch_finish(&interest->encoded);
     batch_finish(&interest->draft);
     tile_set_finish(&interest->tiles);
     outline_finish(&interest->outline);
@@ -63,42 +64,42 @@ void interest_exit(struct interest *interest, uint32_t peer)
 {
     struct viewer *viewer = &interest->viewers.items[peer];
     viewer_forget(interest, peer);
-    index_array_remove(&interest->overseers, peer);
+    index_array_remove(&interest->unlimited_viewers, peer);
     viewer->shown = false;
-    viewer->ranging = false;
+    viewer->is_ranged = false;
 }
 
-static void file_all(struct interest *interest)
+static void index_all(struct interest *interest)
 {
     const struct sim *sim = interest->sim;
     for (uint32_t id = 1; id < sim->objects.by_id.count; id++) {
         if (objects_get(&sim->objects, id)) {
-            subject_file(interest, subject_of_object(id));
+            entity_index(interest, entity_of_object(id));
         }
     }
-    for (size_t i = 0; i < sim->roster.by_slot.count; i++) {
-        if (sim->roster.by_slot.items[i]) {
-            subject_file(interest, subject_of_character(sim->roster.by_slot.items[i]));
+    for (size_t i = 0; i < sim->characters.by_slot.count; i++) {
+        if (sim->characters.by_slot.items[i]) {
+            entity_index(interest, entity_of_character(sim->characters.by_slot.items[i]));
         }
     }
-    interest->filed = true;
+    interest->is_indexed = true;
     interest->tracked_ms = sim->now_ms;
 }
 
 static void show_range(struct interest *interest, uint32_t peer)
 {
     const struct sim *sim = interest->sim;
-    if (!interest->filed) {
-        file_all(interest);
+    if (!interest->is_indexed) {
+        index_all(interest);
     }
-    interest->viewers.items[peer].ranging = true;
-    paints_show(sim, peer);
-    vision_review(interest, peer);
+    interest->viewers.items[peer].is_ranged = true;
+    paints_describe(sim, peer);
+    visibility_review(interest, peer);
     const index_array *ids = &sim->peers.items[peer].characters;
     for (size_t i = 0; i < ids->count; i++) {
-        const struct character *character = roster_find(&sim->roster, ids->items[i]);
-        vision_show_way(interest, character);
-        sight_hold(interest, peer, subject_of_character(character), 0);
+        const struct character *character = characters_find(&sim->characters, ids->items[i]);
+        visibility_reveal_path(interest, character);
+        view_keep(interest, peer, entity_of_character(character), 0);
     }
 }
 
@@ -108,12 +109,12 @@ void interest_show(struct interest *interest, uint32_t peer)
     interest_exit(interest, peer);
     viewer->shown = true;
     if (viewer->everything) {
-        ARRAY_PUSH(interest->overseers, peer);
+        ARRAY_PUSH(interest->unlimited_viewers, peer);
         sim_show(interest->sim, peer);
     } else {
         show_range(interest, peer);
     }
-    viewer_tell(interest, peer, (struct message){.type = MESSAGE_READY});
+    viewer_send(interest, peer, (struct message){.type = MESSAGE_READY});
 }
 
 void interest_show_once(struct interest *interest, uint32_t peer)
@@ -129,13 +130,13 @@ void interest_restart(struct interest *interest)
         viewer_forget(interest, peer);
         interest->viewers.items[peer].review_ms = 0;
     }
-    for (uint32_t subject = 0; subject < interest->subjects.count; subject++) {
-        subject_drop(interest, subject);
+    for (uint32_t entity = 0; entity < interest->entities.count; entity++) {
+        entity_drop(interest, entity);
     }
-    interest->filed = false;
+    interest->is_indexed = false;
     for (uint32_t peer = 0; peer < interest->viewers.count; peer++) {
         if (interest->viewers.items[peer].shown) {
-            viewer_tell(interest, peer, (struct message){.type = MESSAGE_RESET});
+            viewer_send(interest, peer, (struct message){.type = MESSAGE_RESET});
             interest_show(interest, peer);
         }
     }
@@ -171,92 +172,93 @@ bool interest_aim(struct interest *interest, uint32_t peer, const struct message
     viewer->has_at = view->has_at;
     viewer->at = plan_of(view->at);
     if (viewer->shown && switches) {
-        viewer_tell(interest, peer, (struct message){.type = MESSAGE_RESET});
+        viewer_send(interest, peer, (struct message){.type = MESSAGE_RESET});
     }
     if (!viewer->shown || switches) {
         interest_show(interest, peer);
-    } else if (viewer->ranging) {
-        vision_review(interest, peer);
+    } else if (viewer->is_ranged) {
+        visibility_review(interest, peer);
     }
     return true;
 }
 
-// Passes the news in hand to those who know the subject.
-static void tell_watchers(struct interest *interest, uint32_t subject)
+// Sends the encoded message to each peer that has the entity in view.
+static void send_to_observers(struct interest *interest, uint32_t entity)
 {
-    if (subject >= interest->subjects.count) {
+    if (entity >= interest->entities.count) {
         return;
     }
-    struct subject *changed = &interest->subjects.items[subject];
+    struct entity *changed = &interest->entities.items[entity];
     batch_clear(&changed->introduction);
-    for (size_t i = 0; i < changed->watchers.count; i++) {
-        interest->options.deliver(interest->options.context, changed->watchers.items[i].peer,
-                                  &interest->news);
+    for (size_t i = 0; i < changed->observers.count; i++) {
+        interest->options.deliver(interest->options.context, changed->observers.items[i].peer,
+                                  &interest->encoded);
     }
 }
 
 static void route_path(struct interest *interest, const struct message_path *path)
 {
-    const struct character *character = roster_find(&interest->sim->roster, path->character);
-    uint32_t subject = subject_of_character(character);
-    bool jumps = subject_file(interest, subject) || path->teleport || path->reason == REASON_PUSHED;
-    bool is_ranging = viewer_is_ranging(interest, character->owner);
-    if (is_ranging) {
-        vision_show_way(interest, character);
+    const struct character *character =
+        characters_find(&interest->sim->characters, path->character);
+    uint32_t entity = entity_of_character(character);
+    bool jumps = entity_index(interest, entity) || path->teleport || path->reason == REASON_PUSHED;
+    bool is_ranged = viewer_is_ranged(interest, character->owner);
+    if (is_ranged) {
+        visibility_reveal_path(interest, character);
     }
-    tell_watchers(interest, subject);
-    if (is_ranging) {
-        sight_hold(interest, character->owner, subject, 0);
+    send_to_observers(interest, entity);
+    if (is_ranged) {
+        view_keep(interest, character->owner, entity, 0);
     }
-    if (jumps || interest->spots.items[subject].reach_mm > DASH_REACH_MM) {
-        vision_spread(interest, subject);
+    if (jumps || interest->extents.items[entity].reach_mm > FAST_REACH_MM) {
+        visibility_reveal(interest, entity);
     }
-    if (jumps && is_ranging && vision_is_eye(interest, character)) {
-        vision_review(interest, character->owner);
+    if (jumps && is_ranged && visibility_is_viewpoint(interest, character)) {
+        visibility_review(interest, character->owner);
     }
 }
 
 static void route_character(struct interest *interest, const struct message *message)
 {
-    uint32_t subject =
-        subject_of_character(roster_find(&interest->sim->roster, message->character.id));
-    tell_watchers(interest, subject);
+    uint32_t entity =
+        entity_of_character(characters_find(&interest->sim->characters, message->character.id));
+    send_to_observers(interest, entity);
     if (message->type == MESSAGE_CHARACTER_GONE) {
-        subject_drop(interest, subject);
+        entity_drop(interest, entity);
     }
 }
 
 static void route_object(struct interest *interest, const struct message *message)
 {
-    uint32_t subject = subject_of_object(message->object.id);
-    tell_watchers(interest, subject);
+    uint32_t entity = entity_of_object(message->object.id);
+    send_to_observers(interest, entity);
     if (message->type == MESSAGE_OBJECT_GONE) {
-        subject_drop(interest, subject);
+        entity_drop(interest, entity);
         return;
     }
-    subject_file(interest, subject);
-    vision_spread(interest, subject);
-    vision_warn(interest, message->object.id);
+    entity_index(interest, entity);
+    visibility_reveal(interest, entity);
+    visibility_reveal_on_paths(interest, message->object.id);
 }
 
-static void tell_all_in_range(struct interest *interest)
+static void send_to_all_in_range(struct interest *interest)
 {
     for (uint32_t peer = 0; peer < interest->viewers.count; peer++) {
-        if (interest->viewers.items[peer].ranging) {
-            interest->options.deliver(interest->options.context, peer, &interest->news);
+        if (interest->viewers.items[peer].is_ranged) {
+            interest->options.deliver(interest->options.context, peer, &interest->encoded);
         }
     }
 }
 
 void interest_route(struct interest *interest, const struct message *message)
 {
-    batch_clear(&interest->news);
-    batch_add(&interest->news, message);
-    for (size_t i = 0; i < interest->overseers.count; i++) {
-        interest->options.deliver(interest->options.context, interest->overseers.items[i],
-                                  &interest->news);
+    batch_clear(&interest->encoded);
+    batch_add(&interest->encoded, message);
+    for (size_t i = 0; i < interest->unlimited_viewers.count; i++) {
+        interest->options.deliver(interest->options.context, interest->unlimited_viewers.items[i],
+                                  &interest->encoded);
     }
-    if (!interest->filed) {
+    if (!interest->is_indexed) {
         return;
     }
     switch (message->type) {
@@ -272,11 +274,11 @@ void interest_route(struct interest *interest, const struct message *message)
         route_object(interest, message);
         break;
     case MESSAGE_EDGE:
-        tell_watchers(interest, subject_of_object(
-                                    objects_named(&interest->sim->objects, message->edge.name)));
+        send_to_observers(
+            interest, entity_of_object(objects_named(&interest->sim->objects, message->edge.name)));
         break;
     default:
-        tell_all_in_range(interest);
+        send_to_all_in_range(interest);
     }
 }
 
@@ -286,26 +288,26 @@ void interest_track(struct interest *interest)
     const struct sim *sim = interest->sim;
     int64_t time_ms = max_i64(interest->tracked_ms, sim->now_ms - INTEREST_REVIEW_MS);
     interest->tracked_ms = sim->now_ms;
-    // In a crowd the next reviews read nearly every spot, in no order, which is the slow way.
-    if (interest->sight_count > CROWD_SIGHTS_PER_SPOT * interest->spots.count) {
-        fetch_ahead(interest->spots.items, interest->spots.count * sizeof(struct spot));
+    // In a crowd the next reviews read nearly every extent, and doing that in no order is slow.
+    if (interest->entry_count > CROWD_ENTRIES_PER_ENTITY * interest->extents.count) {
+        prefetch(interest->extents.items, interest->extents.count * sizeof(struct extent));
     }
-    while (interest->filed && time_ms++ < sim->now_ms) {
+    while (interest->is_indexed && time_ms++ < sim->now_ms) {
         size_t first = (size_t)(time_ms % INTEREST_REVIEW_MS);
-        for (size_t i = first; i < sim->roster.by_slot.count; i += INTEREST_REVIEW_MS) {
-            if (sim->roster.by_slot.items[i]) {
-                subject_follow(interest, subject_of_slot((uint32_t)i));
+        for (size_t i = first; i < sim->characters.by_slot.count; i += INTEREST_REVIEW_MS) {
+            if (sim->characters.by_slot.items[i]) {
+                entity_update(interest, entity_of_slot((uint32_t)i));
             }
         }
-        for (size_t i = first; i < sim->objects.patrols.count; i += INTEREST_REVIEW_MS) {
-            subject_follow(interest, subject_of_object(sim->objects.patrols.items[i]));
+        for (size_t i = first; i < sim->object_index.patrols.count; i += INTEREST_REVIEW_MS) {
+            entity_update(interest, entity_of_object(sim->object_index.patrols.items[i]));
         }
     }
 }
 
 void interest_review(struct interest *interest, uint32_t peer)
 {
-    if (!viewer_is_ranging(interest, peer)) {
+    if (!viewer_is_ranged(interest, peer)) {
         return;
     }
     struct viewer *viewer = &interest->viewers.items[peer];
@@ -313,7 +315,7 @@ void interest_review(struct interest *interest, uint32_t peer)
     if (now_ms >= viewer->review_ms) {
         // Each peer keeps to moments of its own, so that they never all fall due at once.
         viewer->review_ms = now_ms + INTEREST_REVIEW_MS - (now_ms + peer) % INTEREST_REVIEW_MS;
-        vision_review(interest, peer);
+        visibility_review(interest, peer);
     }
 }
 
@@ -322,14 +324,14 @@ bool interest_survey(const struct interest *interest,
 {
     for (size_t i = 0; i < interest->viewers.count; i++) {
         const struct viewer *viewer = &interest->viewers.items[i];
-        if (viewer->ranging && viewer->horizon.min.x <= viewer->horizon.max.x) {
+        if (viewer->is_ranged && viewer->horizon.min.x <= viewer->horizon.max.x) {
             visit(context, viewer->horizon);
         }
     }
-    return interest->overseers.count > 0;
+    return interest->unlimited_viewers.count > 0;
 }
 
 size_t interest_visible_count(const struct interest *interest)
 {
-    return interest->sight_count;
+    return interest->entry_count;
 }

@@ -1,10 +1,11 @@
-// Who hears what. It turns the simulation's news for everyone into news for those who see its
-// subject, and tells each peer of what comes into its view and what leaves it.
+// Interest management: which peer is sent what. It passes each broadcast of the simulation to the
+// peers that have its character or object in view, and tells each peer of what enters and leaves
+// its view.
 //
-// A peer sees everything, or else what lies within range of its eyes: its oldest characters, and a
-// point that it may choose. It also sees its own characters, those that they follow, and the
-// objects along their paths as far as its rights let it look. This only reads the simulation, and
-// is no part of its state.
+// A peer sees everything, or else what lies within range of its viewpoints: its oldest characters,
+// and a point that it may choose. It also sees its own characters, those that they follow, and the
+// objects along their paths as far as its rights let it look. This module only reads the
+// simulation, and is no part of its state.
 #pragma once
 
 #include "proto/batch.h"
@@ -12,26 +13,22 @@
 
 enum {
     INTEREST_DEFAULT_RANGE_MM = 40 * 1000,
-    // What is in view stays so until it is farther off than the range and this share of it.
-    INTEREST_HYSTERESIS_DIVISOR = 8,
-    // Each view is checked this often.
-    INTEREST_REVIEW_MS = 250,
-    // How many of a peer's characters see for it.
+    // The most characters of one peer that serve as its viewpoints.
     INTEREST_EYE_LIMIT = 16,
 };
 
 struct interest_options {
     // The usual range, and the farthest for a peer that may not see all. 0 is the default.
     int32_t range_mm;
-    // Takes messages that are encoded already. It may not call back.
-    void (*deliver)(void *context, uint32_t peer, const struct batch *news);
+    // This sends encoded messages to a peer. It may not call back into this module.
+    void (*deliver)(void *context, uint32_t peer, const struct batch *encoded);
     void *context;
 };
 
 struct interest_rights {
-    // It may ask for everything, or for any range round any point.
+    // The peer may ask for everything, or for any range round any point.
     bool sees_all;
-    // It may look round any point, and looks round the first spawn until it does.
+    // The peer may look round any point, and looks round the first spawn until it does.
     bool roams;
 };
 
@@ -40,7 +37,7 @@ struct interest;
 struct interest *interest_create(const struct sim *sim, struct interest_options options);
 void interest_destroy(struct interest *interest);
 
-// Peers have the simulation's numbers. One hears nothing until interest_show.
+// Peers are numbered as in the simulation. A peer is sent nothing until interest_show.
 void interest_enter(struct interest *interest, uint32_t peer, struct interest_rights rights,
                     bool everything);
 void interest_exit(struct interest *interest, uint32_t peer);
@@ -66,7 +63,8 @@ void interest_route(struct interest *interest, const struct message *message);
 void interest_track(struct interest *interest);
 void interest_review(struct interest *interest, uint32_t peer);
 
-// Passes on the ground that each limited view covers. Returns true if some peer sees everything.
+// Calls `visit` with the ground that each limited view covers. Returns true if some peer sees
+// everything.
 bool interest_survey(const struct interest *interest,
                      void (*visit)(void *context, struct bounds horizon), void *context);
 

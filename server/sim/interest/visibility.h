@@ -1,19 +1,20 @@
-// The geometry of interest: what is in range of whom, and what lies along whose path.
+// Works out what each peer can see: what is in its range, and what lies along its characters'
+// paths.
 #pragma once
 
 #include "sim/interest/visibility_sets.h"
 
-// Is it one of those that see for its owner?
-bool vision_is_eye(const struct interest *interest, const struct character *character);
+// Is the character one of its owner's viewpoints?
+bool visibility_is_viewpoint(const struct interest *interest, const struct character *character);
 
-// Ends the sights that are out of range, and begins those that are in range.
-void vision_review(struct interest *interest, uint32_t peer);
+// Removes from the peer's view what is out of range, and adds what is in range.
+void visibility_review(struct interest *interest, uint32_t peer);
 
-// Introduces a subject that has appeared or jumped to all who have it in range.
-void vision_spread(struct interest *interest, uint32_t subject);
+// Adds an entity that has appeared or jumped to the view of each peer that has it in range.
+void visibility_reveal(struct interest *interest, uint32_t entity);
 
-// Shows a character's owner whom it follows, and the objects along its path.
-void vision_show_way(struct interest *interest, const struct character *character);
+// Adds the character's target, and the objects along its path, to its owner's view.
+void visibility_reveal_path(struct interest *interest, const struct character *character);
 
-// Shows an object to the owners of the characters whose paths it lies along.
-void vision_warn(struct interest *interest, uint32_t object);
+// Adds an object to the views of the peers whose characters' paths it lies along.
+void visibility_reveal_on_paths(struct interest *interest, uint32_t object);

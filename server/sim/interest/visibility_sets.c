@@ -3,144 +3,144 @@
 #include "sim/core/events.h"
 
 enum {
-    // The longest that a spot is relied on: until it is renewed, and then until the next review.
+    // The longest that an extent is relied on: until it is renewed, and then until the next review.
     SPOT_SPAN_MS = 2 * INTEREST_REVIEW_MS,
 };
 
-const struct character *subject_character(const struct interest *interest, uint32_t subject)
+const struct character *entity_character(const struct interest *interest, uint32_t entity)
 {
-    return subject % 2 == 0 ? interest->sim->roster.by_slot.items[subject / 2] : NULL;
+    return entity % 2 == 0 ? interest->sim->characters.by_slot.items[entity / 2] : NULL;
 }
 
 // Holds both ends of a move.
-static struct spot spot_between(struct point3 from, struct point3 to)
+static struct extent spot_between(struct point3 from, struct point3 to)
 {
     int64_t length_mm = plan_distance_mm(from, to);
-    return (struct spot){point2_between(plan_of(from), plan_of(to), 1, 2),
-                         .reach_mm = (int32_t)(length_mm / 2)};
+    return (struct extent){point2_between(plan_of(from), plan_of(to), 1, 2),
+                           .reach_mm = (int32_t)(length_mm / 2)};
 }
 
-static bool leg_holds(const struct interest *interest, uint32_t subject, int64_t time_ms)
+static bool leg_holds(const struct interest *interest, uint32_t entity, int64_t time_ms)
 {
-    return subject < interest->subjects.count &&
-           time_ms * US_PER_MS < interest->subjects.items[subject].leg_until_us;
+    return entity < interest->entities.count &&
+           time_ms * US_PER_MS < interest->entities.items[entity].leg_until_us;
 }
 
-struct point3 subject_position(const struct interest *interest, uint32_t subject, int64_t time_ms)
+struct point3 entity_position(const struct interest *interest, uint32_t entity, int64_t time_ms)
 {
-    return leg_holds(interest, subject, time_ms)
-               ? motion_leg_position(&interest->subjects.items[subject].leg, time_ms)
-               : itinerary_position(&subject_character(interest, subject)->walks, time_ms);
+    return leg_holds(interest, entity, time_ms)
+               ? motion_leg_position(&interest->entities.items[entity].leg, time_ms)
+               : path_queue_position(&entity_character(interest, entity)->paths, time_ms);
 }
 
-static void note_leg(struct subject *subject, const itinerary *walks, int64_t now_ms)
+static void note_leg(struct entity *entity, const path_queue *paths, int64_t now_ms)
 {
-    const struct walk *walk = itinerary_at(walks, now_ms);
-    int64_t until_ms = itinerary_until_ms(walks, (size_t)(walk - walks->items));
-    subject->leg = motion_leg_at(&walk->motion, now_ms * US_PER_MS);
-    subject->leg_until_us =
-        min_i64(subject->leg.end_us, min_i64(until_ms, MOTION_TIME_LIMIT_MS) * US_PER_MS);
+    const struct path *path = path_queue_at(paths, now_ms);
+    int64_t until_ms = path_queue_until_ms(paths, (size_t)(path - paths->items));
+    entity->leg = motion_leg_at(&path->motion, now_ms * US_PER_MS);
+    entity->leg_until_us =
+        min_i64(entity->leg.end_us, min_i64(until_ms, MOTION_TIME_LIMIT_MS) * US_PER_MS);
 }
 
-static struct spot spot_of_character(struct interest *interest, uint32_t subject)
+static struct extent spot_of_character(struct interest *interest, uint32_t entity)
 {
     int64_t now_ms = interest->sim->now_ms;
-    if (!leg_holds(interest, subject, now_ms)) {
-        note_leg(&interest->subjects.items[subject], &subject_character(interest, subject)->walks,
+    if (!leg_holds(interest, entity, now_ms)) {
+        note_leg(&interest->entities.items[entity], &entity_character(interest, entity)->paths,
                  now_ms);
     }
-    return spot_between(subject_position(interest, subject, now_ms),
-                        subject_position(interest, subject, now_ms + SPOT_SPAN_MS));
+    return spot_between(entity_position(interest, entity, now_ms),
+                        entity_position(interest, entity, now_ms + SPOT_SPAN_MS));
 }
 
 // A static object reaches as far as its graph does.
-static struct spot spot_of_object(const struct sim *sim, uint32_t id)
+static struct extent spot_of_object(const struct sim *sim, uint32_t id)
 {
     const struct object *object = objects_get(&sim->objects, id);
     struct contact_body body = object_body(object);
-    struct spot spot = spot_between(contact_obstacle_at(&body, sim->now_ms).at,
-                                    contact_obstacle_at(&body, sim->now_ms + SPOT_SPAN_MS).at);
+    struct extent extent = spot_between(contact_obstacle_at(&body, sim->now_ms).at,
+                                        contact_obstacle_at(&body, sim->now_ms + SPOT_SPAN_MS).at);
     int64_t reach_mm = object->obstacle.shape ? object->obstacle.shape->reach_mm : 0;
     if (!object->dynamic) {
         const struct world_object *source = &sim->world->objects.items[id - 1];
         for (uint32_t i = 0; i < sim->world->models.items[source->model].nodes.count; i++) {
             struct point2 node = plan_of(world_node(sim->world, source, i));
-            reach_mm = max_i64(reach_mm, fixed_sqrt(distance_squared(spot.at, node)));
+            reach_mm = max_i64(reach_mm, fixed_sqrt(distance_squared(extent.at, node)));
         }
     }
-    spot.reach_mm = (int32_t)min_i64(spot.reach_mm + reach_mm, COORDINATE_LIMIT_MM);
-    return spot;
+    extent.reach_mm = (int32_t)min_i64(extent.reach_mm + reach_mm, COORDINATE_LIMIT_MM);
+    return extent;
 }
 
-static void make_room(struct interest *interest, uint32_t subject)
+static void make_room(struct interest *interest, uint32_t entity)
 {
-    while (interest->subjects.count <= subject) {
-        ARRAY_PUSH(interest->subjects, (struct subject){0});
-        ARRAY_PUSH(interest->spots, (struct spot){.reach_mm = -1});
+    while (interest->entities.count <= entity) {
+        ARRAY_PUSH(interest->entities, (struct entity){0});
+        ARRAY_PUSH(interest->extents, (struct extent){.reach_mm = -1});
     }
 }
 
-void subject_follow(struct interest *interest, uint32_t subject)
+void entity_update(struct interest *interest, uint32_t entity)
 {
-    make_room(interest, subject);
-    struct spot old = interest->spots.items[subject];
-    struct spot spot = subject_character(interest, subject)
-                           ? spot_of_character(interest, subject)
-                           : spot_of_object(interest->sim, subject / 2);
-    interest->spots.items[subject] = spot;
-    struct bounds covered = bounds_around(spot.at, spot.reach_mm);
+    make_room(interest, entity);
+    struct extent old = interest->extents.items[entity];
+    struct extent extent = entity_character(interest, entity)
+                               ? spot_of_character(interest, entity)
+                               : spot_of_object(interest->sim, entity / 2);
+    interest->extents.items[entity] = extent;
+    struct bounds covered = bounds_around(extent.at, extent.reach_mm);
     if (old.reach_mm < 0 || !tiles_are_equal(bounds_around(old.at, old.reach_mm), covered)) {
         tile_set_clear(&interest->tiles);
         tile_set_add_bounds(&interest->tiles, covered);
-        tile_index_put(&interest->places, subject, &interest->tiles);
+        spatial_hash_put(&interest->by_place, entity, &interest->tiles);
     }
 }
 
-bool subject_file(struct interest *interest, uint32_t subject)
+bool entity_index(struct interest *interest, uint32_t entity)
 {
-    make_room(interest, subject);
-    bool is_new = interest->spots.items[subject].reach_mm < 0;
-    interest->subjects.items[subject].leg_until_us = 0;
-    subject_follow(interest, subject);
+    make_room(interest, entity);
+    bool is_new = interest->extents.items[entity].reach_mm < 0;
+    interest->entities.items[entity].leg_until_us = 0;
+    entity_update(interest, entity);
     return is_new;
 }
 
 static void unlink_sight(struct interest *interest, uint32_t peer, size_t index)
 {
     struct viewer *viewer = &interest->viewers.items[peer];
-    struct sight sight = viewer->sights.items[index];
-    struct subject *subject = &interest->subjects.items[sight.subject];
+    struct view_entry view_entry = viewer->entries.items[index];
+    struct entity *entity = &interest->entities.items[view_entry.entity];
 
-    struct watcher last_watcher = subject->watchers.items[--subject->watchers.count];
-    subject->watchers.items[sight.watcher_index] = last_watcher;
+    struct observer last_watcher = entity->observers.items[--entity->observers.count];
+    entity->observers.items[view_entry.observer_index] = last_watcher;
     interest->viewers.items[last_watcher.peer]
-        .sights.items[last_watcher.sight_index]
-        .watcher_index = sight.watcher_index;
+        .entries.items[last_watcher.entry_index]
+        .observer_index = view_entry.observer_index;
 
-    struct sight last_sight = viewer->sights.items[--viewer->sights.count];
-    if (index < viewer->sights.count) {
-        viewer->sights.items[index] = last_sight;
-        struct subject *other = &interest->subjects.items[last_sight.subject];
-        other->watchers.items[last_sight.watcher_index].sight_index = (uint32_t)index;
+    struct view_entry last_sight = viewer->entries.items[--viewer->entries.count];
+    if (index < viewer->entries.count) {
+        viewer->entries.items[index] = last_sight;
+        struct entity *other = &interest->entities.items[last_sight.entity];
+        other->observers.items[last_sight.observer_index].entry_index = (uint32_t)index;
     }
-    interest->sight_count--;
+    interest->entry_count--;
 }
 
-void subject_drop(struct interest *interest, uint32_t subject)
+void entity_drop(struct interest *interest, uint32_t entity)
 {
-    struct subject *gone = &interest->subjects.items[subject];
-    while (gone->watchers.count > 0) {
-        struct watcher watcher = ARRAY_LAST(gone->watchers);
-        unlink_sight(interest, watcher.peer, watcher.sight_index);
+    struct entity *gone = &interest->entities.items[entity];
+    while (gone->observers.count > 0) {
+        struct observer observer = ARRAY_LAST(gone->observers);
+        unlink_sight(interest, observer.peer, observer.entry_index);
     }
-    ARRAY_FREE(gone->watchers);
+    ARRAY_FREE(gone->observers);
     batch_finish(&gone->introduction);
     gone->leg_until_us = 0;
-    tile_index_remove(&interest->places, subject);
-    interest->spots.items[subject].reach_mm = -1;
+    spatial_hash_remove(&interest->by_place, entity);
+    interest->extents.items[entity].reach_mm = -1;
 }
 
-void viewer_tell(struct interest *interest, uint32_t peer, struct message message)
+void viewer_send(struct interest *interest, uint32_t peer, struct message message)
 {
     batch_clear(&interest->draft);
     batch_add(&interest->draft, &message);
@@ -150,10 +150,10 @@ void viewer_tell(struct interest *interest, uint32_t peer, struct message messag
 void viewer_forget(struct interest *interest, uint32_t peer)
 {
     struct viewer *viewer = &interest->viewers.items[peer];
-    while (viewer->sights.count > 0) {
-        unlink_sight(interest, peer, viewer->sights.count - 1);
+    while (viewer->entries.count > 0) {
+        unlink_sight(interest, peer, viewer->entries.count - 1);
     }
-    ARRAY_FREE(viewer->sights);
+    ARRAY_FREE(viewer->entries);
 }
 
 static void write_down(void *context, const struct sim_event *event)
@@ -161,62 +161,62 @@ static void write_down(void *context, const struct sim_event *event)
     batch_add(context, event->message);
 }
 
-static const struct batch *introduction_of(struct interest *interest, uint32_t subject)
+static const struct batch *introduction_of(struct interest *interest, uint32_t entity)
 {
-    struct batch *introduction = &interest->subjects.items[subject].introduction;
+    struct batch *introduction = &interest->entities.items[entity].introduction;
     if (introduction->count == 0) {
-        const struct character *character = subject_character(interest, subject);
-        struct audience audience = {write_down, &interest->draft, SIM_EVERYONE};
+        const struct character *character = entity_character(interest, entity);
+        struct event_sink event_sink = {write_down, &interest->draft, SIM_EVERYONE};
         batch_clear(&interest->draft);
         if (character) {
-            show_character(interest->sim, audience, character);
+            describe_character(interest->sim, event_sink, character);
         } else {
-            show_object(interest->sim, audience, subject / 2);
+            describe_object(interest->sim, event_sink, entity / 2);
         }
         batch_append(introduction, &interest->draft);
     }
     return introduction;
 }
 
-struct sight *sight_begin(struct interest *interest, uint32_t peer, uint32_t subject)
+struct view_entry *view_add(struct interest *interest, uint32_t peer, uint32_t entity)
 {
     struct viewer *viewer = &interest->viewers.items[peer];
-    struct subject *seen = &interest->subjects.items[subject];
-    struct sight sight = {subject, .watcher_index = (uint32_t)seen->watchers.count};
-    ARRAY_PUSH(seen->watchers, (struct watcher){peer, (uint32_t)viewer->sights.count});
-    ARRAY_PUSH(viewer->sights, sight);
-    interest->sight_count++;
-    interest->options.deliver(interest->options.context, peer, introduction_of(interest, subject));
-    return &ARRAY_LAST(viewer->sights);
+    struct entity *seen = &interest->entities.items[entity];
+    struct view_entry view_entry = {entity, .observer_index = (uint32_t)seen->observers.count};
+    ARRAY_PUSH(seen->observers, (struct observer){peer, (uint32_t)viewer->entries.count});
+    ARRAY_PUSH(viewer->entries, view_entry);
+    interest->entry_count++;
+    interest->options.deliver(interest->options.context, peer, introduction_of(interest, entity));
+    return &ARRAY_LAST(viewer->entries);
 }
 
-void sight_hold(struct interest *interest, uint32_t peer, uint32_t subject, int64_t until_ms)
+void view_keep(struct interest *interest, uint32_t peer, uint32_t entity, int64_t until_ms)
 {
-    const struct subject *seen = &interest->subjects.items[subject];
+    const struct entity *seen = &interest->entities.items[entity];
     size_t i = 0;
-    while (i < seen->watchers.count && seen->watchers.items[i].peer != peer) {
+    while (i < seen->observers.count && seen->observers.items[i].peer != peer) {
         i++;
     }
-    struct sight *sight =
-        i < seen->watchers.count
-            ? &interest->viewers.items[peer].sights.items[seen->watchers.items[i].sight_index]
-            : sight_begin(interest, peer, subject);
-    sight->held_until_ms = max_i64(sight->held_until_ms, until_ms);
+    struct view_entry *view_entry =
+        i < seen->observers.count
+            ? &interest->viewers.items[peer].entries.items[seen->observers.items[i].entry_index]
+            : view_add(interest, peer, entity);
+    view_entry->kept_until_ms = max_i64(view_entry->kept_until_ms, until_ms);
 }
 
-void sight_end(struct interest *interest, uint32_t peer, size_t index)
+void view_remove(struct interest *interest, uint32_t peer, size_t index)
 {
-    uint32_t subject = interest->viewers.items[peer].sights.items[index].subject;
-    const struct character *character = subject_character(interest, subject);
+    uint32_t entity = interest->viewers.items[peer].entries.items[index].entity;
+    const struct character *character = entity_character(interest, entity);
     unlink_sight(interest, peer, index);
     if (character) {
-        viewer_tell(interest, peer,
+        viewer_send(interest, peer,
                     (struct message){MESSAGE_CHARACTER_GONE,
                                      .character = {character->id, .out_of_view = true,
                                                    .time_ms = interest->sim->now_ms}});
     } else {
-        viewer_tell(
+        viewer_send(
             interest, peer,
-            (struct message){MESSAGE_OBJECT_GONE, .object = {subject / 2, .out_of_view = true}});
+            (struct message){MESSAGE_OBJECT_GONE, .object = {entity / 2, .out_of_view = true}});
     }
 }

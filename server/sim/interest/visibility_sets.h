@@ -1,47 +1,48 @@
-// The books that interest.c keeps: where each character and object is, and who has been told of it.
+// The visibility sets: where each character and object is, and which peers have it in view.
 //
-// Both are subjects, numbered together. That a peer knows a subject is a sight, which is listed
-// under the peer and under the subject. Each entry holds the other's index, so that a sight ends in
-// constant time however dense the crowd is.
+// Characters and objects are both entities, and are numbered together. An entity in a peer's view
+// is listed twice: as a view entry under the peer, and as an observer under the entity. Each holds
+// the other's index, so that removing them takes constant time however dense the crowd is.
 #pragma once
 
 #include "sim/core/context.h"
 #include "sim/interest/interest.h"
 
-struct watcher {
+struct observer {
     uint32_t peer;
-    uint32_t sight_index;
+    uint32_t entry_index;
 };
 
-struct sight {
-    uint32_t subject;
-    uint32_t watcher_index;
-    // Until then it lasts at any distance.
-    int64_t held_until_ms;
+struct view_entry {
+    uint32_t entity;
+    uint32_t observer_index;
+    // Until this time the entity stays in view at any distance.
+    int64_t kept_until_ms;
 };
 
-struct subject {
-    ARRAY(struct watcher) watchers;
-    // The messages that bring it into view, encoded once. Empty until needed after each change.
+struct entity {
+    ARRAY(struct observer) observers;
+    // The messages that bring the entity into view, encoded once. A change of the entity empties
+    // this.
     struct batch introduction;
     // The leg that a character is on, which holds before that time. It saves reading its paths.
     struct motion_leg leg;
     int64_t leg_until_us;
 };
 
-// A circle round what a subject covers in the next moments. It is kept apart from the subject,
+// A circle round what an entity covers in the next moments. It is kept apart from the entity,
 // since a review reads hundreds of these.
-struct spot {
+struct extent {
     struct point2 at;
-    // -1 for a subject that is not filed.
+    // The circle's radius, or -1 for an entity that is not indexed.
     int32_t reach_mm;
-    // The last pass that has dealt with it.
+    // The number of the last pass over the entities that has dealt with this one.
     uint64_t pass;
 };
 
 struct viewer {
-    // It has been shown a view that is not everything.
-    bool ranging;
+    // The peer has been sent a view that is limited to a range.
+    bool is_ranged;
     // Holds all that was in range at the last review.
     struct bounds horizon;
     uint64_t pass;
@@ -53,7 +54,7 @@ struct viewer {
     bool has_at;
     struct point2 at;
     int64_t review_ms;
-    ARRAY(struct sight) sights;
+    ARRAY(struct view_entry) entries;
 };
 
 struct interest {
@@ -61,25 +62,25 @@ struct interest {
     struct interest_options options;
     ARRAY(struct viewer) viewers;
     // The peers that have been shown everything.
-    index_array overseers;
+    index_array unlimited_viewers;
 
-    // Nothing is filed until the first peer has a range.
-    bool filed;
-    ARRAY(struct subject) subjects;
-    ARRAY(struct spot) spots;
-    struct tile_index places;
-    size_t sight_count;
+    // Nothing is indexed until the first peer has a range.
+    bool is_indexed;
+    ARRAY(struct entity) entities;
+    ARRAY(struct extent) extents;
+    struct spatial_hash by_place;
+    size_t entry_count;
     int64_t tracked_ms;
     uint64_t pass;
 
-    struct batch news;
+    struct batch encoded;
     struct batch draft;
     struct tile_set tiles;
     struct outline outline;
 };
 
 // Starts to bring memory into the processor's cache.
-static inline void fetch_ahead(const void *memory, size_t size)
+static inline void prefetch(const void *memory, size_t size)
 {
     const size_t line_bytes = 64;
     for (size_t offset = 0; offset < size; offset += line_bytes) {
@@ -87,47 +88,47 @@ static inline void fetch_ahead(const void *memory, size_t size)
     }
 }
 
-static inline uint32_t subject_of_slot(uint32_t slot)
+static inline uint32_t entity_of_slot(uint32_t slot)
 {
     return 2 * slot;
 }
 
-static inline uint32_t subject_of_character(const struct character *character)
+static inline uint32_t entity_of_character(const struct character *character)
 {
-    return subject_of_slot(character->slot);
+    return entity_of_slot(character->slot);
 }
 
-static inline uint32_t subject_of_object(uint32_t id)
+static inline uint32_t entity_of_object(uint32_t id)
 {
     return 2 * id + 1;
 }
 
-static inline bool viewer_is_ranging(const struct interest *interest, uint32_t peer)
+static inline bool viewer_is_ranged(const struct interest *interest, uint32_t peer)
 {
-    return peer < interest->viewers.count && interest->viewers.items[peer].ranging;
+    return peer < interest->viewers.count && interest->viewers.items[peer].is_ranged;
 }
 
-// NULL if the subject is an object.
-const struct character *subject_character(const struct interest *interest, uint32_t subject);
+// NULL if the entity is an object.
+const struct character *entity_character(const struct interest *interest, uint32_t entity);
 
 // Where a character is, now or later.
-struct point3 subject_position(const struct interest *interest, uint32_t subject, int64_t time_ms);
+struct point3 entity_position(const struct interest *interest, uint32_t entity, int64_t time_ms);
 
-// Notes where a new or changed subject is now. Returns true if it was not filed before.
-bool subject_file(struct interest *interest, uint32_t subject);
-// The same for one that has only gone on its way.
-void subject_follow(struct interest *interest, uint32_t subject);
-// Ends all sights of it without a word, for one that is gone.
-void subject_drop(struct interest *interest, uint32_t subject);
+// Notes where a new or changed entity is now. Returns true if it was not indexed before.
+bool entity_index(struct interest *interest, uint32_t entity);
+// Does the same for an entity that has only moved along its path.
+void entity_update(struct interest *interest, uint32_t entity);
+// Removes an entity that is gone from every view, and sends nothing.
+void entity_drop(struct interest *interest, uint32_t entity);
 
 // Sends a peer a message of its own.
-void viewer_tell(struct interest *interest, uint32_t peer, struct message message);
-// Ends all of its sights without a word.
+void viewer_send(struct interest *interest, uint32_t peer, struct message message);
+// Empties the peer's view, and sends nothing.
 void viewer_forget(struct interest *interest, uint32_t peer);
 
-// Introduces a subject that the peer does not know.
-struct sight *sight_begin(struct interest *interest, uint32_t peer, uint32_t subject);
-// Makes sure that the peer knows a subject, until a time at least.
-void sight_hold(struct interest *interest, uint32_t peer, uint32_t subject, int64_t until_ms);
-// Tells the peer that a subject is out of view. Its last sight takes that index.
-void sight_end(struct interest *interest, uint32_t peer, size_t index);
+// Adds an entity that is not in the peer's view, and sends the peer its description.
+struct view_entry *view_add(struct interest *interest, uint32_t peer, uint32_t entity);
+// Makes sure that an entity is in the peer's view, and stays until a time at least.
+void view_keep(struct interest *interest, uint32_t peer, uint32_t entity, int64_t until_ms);
+// Removes the entry at `index` and tells the peer. The view's last entry takes that index.
+void view_remove(struct interest *interest, uint32_t peer, size_t index);

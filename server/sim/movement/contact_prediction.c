@@ -1,30 +1,30 @@
 #include "sim/movement/contact_prediction.h"
 
 enum {
-    // A walker is tested against patrols this far ahead at a time.
+    // A walking character is tested against patrols this far ahead at a time.
     PATROL_HORIZON_MS = 15 * 1000,
     // However busy it is, the server acts this long before a contact.
     DEADLINE_MS = 10,
-    // One who is no deeper than this in an object's margin only touches it.
+    // A character that is no deeper than this in an object's margin only touches it.
     TOUCH_MM = 20,
     // A test costs as much again for each so many corners of the object.
     SPOKES_PER_TEST = 12,
 };
 
-static const struct outlook CLEAR = {{NEVER_MS, 0}, NEVER_MS, NEVER_MS, NEVER_MS, NEVER_MS};
+static const struct prediction CLEAR = {{NEVER_MS, 0}, NEVER_MS, NEVER_MS, NEVER_MS, NEVER_MS};
 
 static int64_t tests_for(const struct shape *shape)
 {
     return 1 + (int64_t)shape->spokes.count / SPOKES_PER_TEST;
 }
 
-int64_t lookout_object_ms(struct sim *sim, const struct character *character,
-                          const struct walk *walk, uint32_t object, int64_t from_ms,
-                          int64_t until_ms)
+int64_t predict_contact_ms(struct sim *sim, const struct character *character,
+                           const struct path *path, uint32_t object, int64_t from_ms,
+                           int64_t until_ms)
 {
     struct contact_agent agent = {
-        .path = &walk->motion,
-        .radius_mm = character->radius_mm,
+        .path = &path->motion,
+        .radius_mm = character->replicated.radius_mm,
         .headroom_mm = sim->world->height_mm,
     };
     struct contact_body body = object_body(objects_get(&sim->objects, object));
@@ -32,13 +32,15 @@ int64_t lookout_object_ms(struct sim *sim, const struct character *character,
     return contact_first_ms(&sim->scratch.outline, &agent, &body, from_ms, until_ms);
 }
 
-// Leaves in `sim->scratch.objects` those on the scratch tiles that may reach into `walked`.
-static void find_objects(struct sim *sim, const struct character *character, struct bounds walked)
+// Returns the objects on the tiles that may reach into `walked`, in ascending order. The list is
+// valid until the next call.
+static const index_array *find_objects(struct sim *sim, const struct character *character,
+                                       const struct tile_set *tiles, struct bounds walked)
 {
     index_array *ids = &sim->scratch.objects;
-    tile_index_find(&sim->objects.places, &sim->scratch.tiles, ids);
+    spatial_hash_find(&sim->object_index.by_place, tiles, ids);
     workload_add(&sim->workload, WORK_OBJECT_SKIPPED, (int64_t)ids->count);
-    walked = bounds_grown(walked, 2 * character->radius_mm);
+    walked = bounds_grown(walked, 2 * character->replicated.radius_mm);
     size_t kept = 0;
     for (size_t i = 0; i < ids->count; i++) {
         ids->items[kept] = ids->items[i];
@@ -46,53 +48,57 @@ static void find_objects(struct sim *sim, const struct character *character, str
     }
     ids->count = kept;
     index_array_sort(ids);
+    return ids;
 }
 
-static void find_objects_near(struct sim *sim, const struct character *character,
-                              const struct walk *walk, int64_t from_ms, int64_t until_ms)
+static const index_array *find_objects_near(struct sim *sim, const struct character *character,
+                                            const struct path *path, int64_t from_ms,
+                                            int64_t until_ms)
 {
     struct scratch *scratch = &sim->scratch;
     tile_set_clear(&scratch->tiles);
-    tile_set_add_walk(&scratch->tiles, walk, character->radius_mm, from_ms, until_ms);
-    find_objects(sim, character, walk->motion.bounds);
+    tile_set_add_path(&scratch->tiles, path, character->replicated.radius_mm, from_ms, until_ms);
+    return find_objects(sim, character, &scratch->tiles, path->motion.bounds);
 }
 
-bool lookout_is_obstructed(struct sim *sim, const struct character *character,
-                           const struct walk *walk)
+bool predict_is_obstructed(struct sim *sim, const struct character *character,
+                           const struct path *path)
 {
-    int64_t from_ms = walk->motion.start_ms;
-    find_objects_near(sim, character, walk, from_ms, NEVER_MS);
-    for (size_t i = 0; i < sim->scratch.objects.count; i++) {
-        uint32_t id = sim->scratch.objects.items[i];
+    int64_t from_ms = path->motion.start_ms;
+    const index_array *near = find_objects_near(sim, character, path, from_ms, NEVER_MS);
+    for (size_t i = 0; i < near->count; i++) {
+        uint32_t id = near->items[i];
         if (!object_patrols(objects_get(&sim->objects, id)) &&
-            lookout_object_ms(sim, character, walk, id, from_ms, NEVER_MS) != NEVER_MS) {
+            predict_contact_ms(sim, character, path, id, from_ms, NEVER_MS) != NEVER_MS) {
             return true;
         }
     }
     return false;
 }
 
-void lookout_list_patrols(struct sim *sim, const struct character *character,
-                          const struct walk *walk, index_array *patrols)
+index_array predict_list_patrols(struct sim *sim, const struct character *character,
+                                 const struct path *path)
 {
-    find_objects_near(sim, character, walk, walk->motion.start_ms, NEVER_MS);
-    patrols->count = 0;
-    for (size_t i = 0; i < sim->scratch.objects.count; i++) {
-        if (object_patrols(objects_get(&sim->objects, sim->scratch.objects.items[i]))) {
-            ARRAY_PUSH(*patrols, sim->scratch.objects.items[i]);
+    const index_array *near =
+        find_objects_near(sim, character, path, path->motion.start_ms, NEVER_MS);
+    index_array patrols = {0};
+    for (size_t i = 0; i < near->count; i++) {
+        if (object_patrols(objects_get(&sim->objects, near->items[i]))) {
+            ARRAY_PUSH(patrols, near->items[i]);
         }
     }
+    return patrols;
 }
 
-struct contact lookout_walk(struct sim *sim, const struct character *character,
-                            const struct walk *walk, int64_t from_ms, int64_t until_ms)
+struct contact predict_on_path(struct sim *sim, const struct character *character,
+                               const struct path *path, int64_t from_ms, int64_t until_ms)
 {
-    find_objects_near(sim, character, walk, from_ms, until_ms);
+    const index_array *near = find_objects_near(sim, character, path, from_ms, until_ms);
     struct contact first = {NEVER_MS, 0};
-    for (size_t i = 0; i < sim->scratch.objects.count; i++) {
-        uint32_t object = sim->scratch.objects.items[i];
-        int64_t time_ms = lookout_object_ms(sim, character, walk, object, from_ms,
-                                            min_i64(until_ms, first.time_ms));
+    for (size_t i = 0; i < near->count; i++) {
+        uint32_t object = near->items[i];
+        int64_t time_ms = predict_contact_ms(sim, character, path, object, from_ms,
+                                             min_i64(until_ms, first.time_ms));
         if (time_ms < first.time_ms) {
             first = (struct contact){time_ms, object};
         }
@@ -100,30 +106,30 @@ struct contact lookout_walk(struct sim *sim, const struct character *character,
     return first;
 }
 
-struct contact lookout_standing(struct sim *sim, const struct character *character,
+struct contact predict_standing(struct sim *sim, const struct character *character,
                                 struct point3 at, int64_t from_ms, int64_t until_ms)
 {
-    struct walk *stand = &sim->scratch.probe;
-    walk_set(stand, (struct motion_plan){from_ms, character->speed_mm_s, &at, 1}, NULL);
-    return lookout_walk(sim, character, stand, from_ms, until_ms);
+    struct path *stand = &sim->scratch.probe;
+    path_set(stand, (struct motion_plan){from_ms, character->speed_mm_s, &at, 1}, NULL);
+    return predict_on_path(sim, character, stand, from_ms, until_ms);
 }
 
-bool lookout_jump_crosses(struct sim *sim, const struct character *character, struct point3 from,
+bool predict_jump_crosses(struct sim *sim, const struct character *character, struct point3 from,
                           struct point3 to)
 {
-    struct walk *jump = &sim->scratch.probe;
+    struct path *jump = &sim->scratch.probe;
     struct point3 points[] = {from, to};
-    walk_set(jump, (struct motion_plan){0, MOTION_DEFAULT_SPEED_MM_S, points, 2}, NULL);
-    find_objects_near(sim, character, jump, 0, NEVER_MS);
-    workload_add(&sim->workload, WORK_CONTACT_TEST, (int64_t)sim->scratch.objects.count);
-    for (size_t i = 0; i < sim->scratch.objects.count; i++) {
-        const struct object *object = objects_get(&sim->objects, sim->scratch.objects.items[i]);
+    path_set(jump, (struct motion_plan){0, MOTION_DEFAULT_SPEED_MM_S, points, 2}, NULL);
+    const index_array *near = find_objects_near(sim, character, jump, 0, NEVER_MS);
+    workload_add(&sim->workload, WORK_CONTACT_TEST, (int64_t)near->count);
+    for (size_t i = 0; i < near->count; i++) {
+        const struct object *object = objects_get(&sim->objects, near->items[i]);
         struct contact_body body = object_body(object);
         body = (struct contact_body){.obstacle = contact_obstacle_at(&body, sim->now_ms)};
         // A contact is acted on in its millisecond, in which a patrol comes a little nearer.
         int32_t touch_mm =
             TOUCH_MM + (object_patrols(object) ? object->patrol.speed_mm_s : 0) / 500;
-        struct contact_agent agent = {&jump->motion, character->radius_mm - touch_mm,
+        struct contact_agent agent = {&jump->motion, character->replicated.radius_mm - touch_mm,
                                       sim->world->height_mm};
         if (contact_first_ms(&sim->scratch.outline, &agent, &body, 0, 0) == CONTACT_NEVER &&
             contact_first_ms(&sim->scratch.outline, &agent, &body, 0, NEVER_MS) != CONTACT_NEVER) {
@@ -144,11 +150,12 @@ static int64_t act_time_ms(const struct sim *sim, const struct character *charac
     if (!object_patrols(object) || speed_mm_s * 3 <= (int64_t)character->speed_mm_s * 2) {
         return max_i64(act_ms, sim->now_ms);
     }
-    int64_t width_mm = object->obstacle.shape->reach_mm + 2 * (int64_t)character->radius_mm;
+    int64_t width_mm =
+        object->obstacle.shape->reach_mm + 2 * (int64_t)character->replicated.radius_mm;
     int64_t room_mm = width_mm + width_mm * speed_mm_s / character->speed_mm_s;
-    int64_t earliest_ms = max_i64(contact_ms - LONGEST_GUARD_MS, sim->now_ms);
+    int64_t earliest_ms = max_i64(contact_ms - LONGEST_LEAD_MS, sim->now_ms);
     while (act_ms > earliest_ms &&
-           plan_distance_mm(itinerary_position(&character->walks, act_ms),
+           plan_distance_mm(path_queue_position(&character->paths, act_ms),
                             motion_position(&object->patrol, act_ms)) < room_mm) {
         act_ms -= SIM_REPLAN_LEAD_MS;
     }
@@ -156,52 +163,53 @@ static int64_t act_time_ms(const struct sim *sim, const struct character *charac
 }
 
 static void consider(struct sim *sim, const struct character *character, uint32_t id,
-                     struct outlook *outlook)
+                     struct prediction *prediction)
 {
-    const itinerary *walks = &character->walks;
+    const path_queue *paths = &character->paths;
     const struct object *object = objects_get(&sim->objects, id);
     int64_t horizon_ms = NEVER_MS;
-    if (object_patrols(object) && itinerary_end_ms(walks) > sim->now_ms + PATROL_HORIZON_MS) {
+    if (object_patrols(object) && path_queue_end_ms(paths) > sim->now_ms + PATROL_HORIZON_MS) {
         horizon_ms = sim->now_ms + PATROL_HORIZON_MS;
-        outlook->review_ms = horizon_ms - LONGEST_GUARD_MS;
-        outlook->deadline_ms = min_i64(outlook->deadline_ms, horizon_ms - DEADLINE_MS);
+        prediction->review_ms = horizon_ms - LONGEST_LEAD_MS;
+        prediction->deadline_ms = min_i64(prediction->deadline_ms, horizon_ms - DEADLINE_MS);
     }
     int64_t time_ms = NEVER_MS;
-    for (size_t i = 0; i < walks->count && time_ms == NEVER_MS; i++) {
-        const struct walk *walk = &walks->items[i];
-        time_ms =
-            lookout_object_ms(sim, character, walk, id, max_i64(sim->now_ms, walk->motion.start_ms),
-                              min_i64(horizon_ms, itinerary_until_ms(walks, i)));
+    for (size_t i = 0; i < paths->count && time_ms == NEVER_MS; i++) {
+        const struct path *path = &paths->items[i];
+        time_ms = predict_contact_ms(sim, character, path, id,
+                                     max_i64(sim->now_ms, path->motion.start_ms),
+                                     min_i64(horizon_ms, path_queue_until_ms(paths, i)));
     }
     if (time_ms == NEVER_MS) {
         return;
     }
     int64_t act_ms = act_time_ms(sim, character, object, time_ms);
-    if (time_ms > itinerary_end_ms(walks) + SETTLE_MS) {
-        act_ms = max_i64(act_ms, itinerary_end_ms(walks));
+    if (time_ms > path_queue_end_ms(paths) + SETTLE_MS) {
+        act_ms = max_i64(act_ms, path_queue_end_ms(paths));
     }
-    outlook->first_ms = min_i64(outlook->first_ms, time_ms);
-    // One who stands under an object that is still gets no deeper by waiting.
-    if (object_patrols(object) || itinerary_end_ms(walks) > sim->now_ms) {
-        outlook->deadline_ms =
-            min_i64(outlook->deadline_ms, max_i64(act_ms, time_ms - DEADLINE_MS));
+    prediction->first_ms = min_i64(prediction->first_ms, time_ms);
+    // A character that stands under an object that is still gets no deeper by waiting.
+    if (object_patrols(object) || path_queue_end_ms(paths) > sim->now_ms) {
+        prediction->deadline_ms =
+            min_i64(prediction->deadline_ms, max_i64(act_ms, time_ms - DEADLINE_MS));
     }
-    if (act_ms < outlook->act_ms ||
-        (act_ms == outlook->act_ms && time_ms < outlook->contact.time_ms)) {
-        outlook->contact = (struct contact){time_ms, id};
-        outlook->act_ms = act_ms;
+    if (act_ms < prediction->act_ms ||
+        (act_ms == prediction->act_ms && time_ms < prediction->contact.time_ms)) {
+        prediction->contact = (struct contact){time_ms, id};
+        prediction->act_ms = act_ms;
     }
 }
 
-// Is the character then on the ground of one of the scratch objects that patrols, but for that one?
+// Is the character at that time on the ground of one of the patrols in `near`, other than
+// `but_for`?
 static bool is_in_a_lane(const struct sim *sim, const struct character *character, int64_t time_ms,
-                         uint32_t but_for)
+                         const index_array *near, uint32_t but_for)
 {
-    struct bounds covered = bounds_around(plan_of(itinerary_position(&character->walks, time_ms)),
-                                          character->radius_mm);
-    for (size_t i = 0; i < sim->scratch.objects.count; i++) {
-        const struct object *object = objects_get(&sim->objects, sim->scratch.objects.items[i]);
-        if (sim->scratch.objects.items[i] != but_for && object_patrols(object) &&
+    struct bounds covered = bounds_around(plan_of(path_queue_position(&character->paths, time_ms)),
+                                          character->replicated.radius_mm);
+    for (size_t i = 0; i < near->count; i++) {
+        const struct object *object = objects_get(&sim->objects, near->items[i]);
+        if (near->items[i] != but_for && object_patrols(object) &&
             bounds_meet(object_territory(object), covered)) {
             return true;
         }
@@ -209,90 +217,94 @@ static bool is_in_a_lane(const struct sim *sim, const struct character *characte
     return false;
 }
 
-// One who must wait for a patrol should decide that before it steps into the lane of another.
+// A character that must wait for a patrol should decide that before it steps into the lane of
+// another.
 static void act_outside_lanes(const struct sim *sim, const struct character *character,
-                              struct outlook *outlook)
+                              const index_array *near, struct prediction *prediction)
 {
-    const struct object *object = objects_get(&sim->objects, outlook->contact.object);
+    const struct object *object = objects_get(&sim->objects, prediction->contact.object);
     if (!object || !object_patrols(object) ||
-        outlook->contact.time_ms > itinerary_end_ms(&character->walks)) {
+        prediction->contact.time_ms > path_queue_end_ms(&character->paths)) {
         return;
     }
-    int64_t earliest_ms = max_i64(outlook->contact.time_ms - LONGEST_GUARD_MS, sim->now_ms);
-    while (outlook->act_ms > earliest_ms &&
-           is_in_a_lane(sim, character, outlook->act_ms, outlook->contact.object)) {
-        outlook->act_ms = max_i64(outlook->act_ms - SIM_REPLAN_LEAD_MS, earliest_ms);
+    int64_t earliest_ms = max_i64(prediction->contact.time_ms - LONGEST_LEAD_MS, sim->now_ms);
+    while (prediction->act_ms > earliest_ms &&
+           is_in_a_lane(sim, character, prediction->act_ms, near, prediction->contact.object)) {
+        prediction->act_ms = max_i64(prediction->act_ms - SIM_REPLAN_LEAD_MS, earliest_ms);
     }
 }
 
-struct outlook lookout_ahead(struct sim *sim, const struct character *character)
+struct prediction predict_ahead(struct sim *sim, const struct character *character)
 {
     struct scratch *scratch = &sim->scratch;
     tile_set_clear(&scratch->tiles);
-    tile_set_add_itinerary(&scratch->tiles, &character->walks, character->radius_mm, sim->now_ms);
+    tile_set_add_path_queue(&scratch->tiles, &character->paths, character->replicated.radius_mm,
+                            sim->now_ms);
     struct bounds walked = BOUNDS_EMPTY;
-    for (size_t i = 0; i < character->walks.count; i++) {
-        walked = bounds_union(walked, character->walks.items[i].motion.bounds);
+    for (size_t i = 0; i < character->paths.count; i++) {
+        walked = bounds_union(walked, character->paths.items[i].motion.bounds);
     }
-    find_objects(sim, character, walked);
-    struct outlook outlook = CLEAR;
-    for (size_t i = 0; i < scratch->objects.count; i++) {
-        consider(sim, character, scratch->objects.items[i], &outlook);
+    const index_array *near = find_objects(sim, character, &scratch->tiles, walked);
+    struct prediction prediction = CLEAR;
+    for (size_t i = 0; i < near->count; i++) {
+        consider(sim, character, near->items[i], &prediction);
     }
-    act_outside_lanes(sim, character, &outlook);
-    return outlook;
+    act_outside_lanes(sim, character, near, &prediction);
+    return prediction;
 }
 
-int64_t lookout_earliest_at_ms(const struct sim *sim, const struct character *character,
+int64_t predict_earliest_at_ms(const struct sim *sim, const struct character *character,
                                struct bounds ground)
 {
-    struct point2 at = plan_of(itinerary_position(&character->walks, sim->now_ms));
+    struct point2 at = plan_of(path_queue_position(&character->paths, sim->now_ms));
     struct point2 nearest = {(int32_t)clamp_i64(at.x, ground.min.x, ground.max.x),
                              (int32_t)clamp_i64(at.z, ground.min.z, ground.max.z)};
     return sim->now_ms +
            fixed_sqrt(distance_squared(at, nearest)) * MS_PER_S / character->speed_mm_s;
 }
 
-// With no time for the test, the character's timer will make it, before the object can be reached.
-static struct outlook assume_the_worst(const struct sim *sim, const struct character *character,
-                                       const struct object *object)
+// This stands in for the contact test when there is no time for it. The character's timer then
+// makes the test, before the character can reach the object.
+static struct prediction assume_the_worst(const struct sim *sim, const struct character *character,
+                                          const struct object *object)
 {
-    struct outlook outlook = CLEAR;
-    outlook.act_ms = sim->now_ms;
-    if (object_patrols(object) || itinerary_end_ms(&character->walks) > sim->now_ms) {
-        struct bounds near = bounds_grown(object_territory(object), 2 * character->radius_mm);
-        outlook.deadline_ms = lookout_earliest_at_ms(sim, character, near);
+    struct prediction prediction = CLEAR;
+    prediction.act_ms = sim->now_ms;
+    if (object_patrols(object) || path_queue_end_ms(&character->paths) > sim->now_ms) {
+        struct bounds near =
+            bounds_grown(object_territory(object), 2 * character->replicated.radius_mm);
+        prediction.deadline_ms = predict_earliest_at_ms(sim, character, near);
     }
-    return outlook;
+    return prediction;
 }
 
-void lookout_warn(struct sim *sim, uint32_t object)
+void predict_for_edit(struct sim *sim, uint32_t object)
 {
     struct scratch *scratch = &sim->scratch;
     tile_set_clear(&scratch->tiles);
-    const struct object *warned_of = objects_get(&sim->objects, object);
-    tile_set_add_object(&scratch->tiles, warned_of);
-    roster_near(&sim->roster, &scratch->tiles, &scratch->characters);
-    bool is_crowded = !workload_has_room(&sim->workload, WORK_CONTACT_TEST,
-                                         (int64_t)scratch->characters.count *
-                                             tests_for(warned_of->obstacle.shape));
+    const struct object *edited = objects_get(&sim->objects, object);
+    tile_set_add_object(&scratch->tiles, edited);
+    characters_near(&sim->characters, &scratch->tiles, &scratch->characters);
+    bool is_crowded =
+        !workload_has_room(&sim->workload, WORK_CONTACT_TEST,
+                           (int64_t)scratch->characters.count * tests_for(edited->obstacle.shape));
     for (size_t i = 0; i < scratch->characters.count; i++) {
         struct character *character = scratch->characters.items[i];
         if (character->pinned) {
             continue;
         }
-        struct outlook outlook = CLEAR;
-        itinerary_forget(&character->walks, sim->now_ms);
+        struct prediction prediction = CLEAR;
+        path_queue_forget(&character->paths, sim->now_ms);
         if (is_crowded) {
-            outlook = assume_the_worst(sim, character, warned_of);
+            prediction = assume_the_worst(sim, character, edited);
         } else {
-            consider(sim, character, object, &outlook);
+            consider(sim, character, object, &prediction);
         }
-        int64_t alarm_ms = min_i64(outlook.act_ms, outlook.review_ms);
-        if (alarm_ms != NEVER_MS) {
-            character->alarm_ms = min_i64(character->alarm_ms, alarm_ms);
-            character->deadline_ms = min_i64(character->deadline_ms, outlook.deadline_ms);
-            roster_schedule(&sim->roster, character);
+        int64_t check_ms = min_i64(prediction.act_ms, prediction.review_ms);
+        if (check_ms != NEVER_MS) {
+            character->check_ms = min_i64(character->check_ms, check_ms);
+            character->deadline_ms = min_i64(character->deadline_ms, prediction.deadline_ms);
+            characters_schedule(&sim->characters, character);
         }
     }
 }

@@ -41,7 +41,7 @@ static bool note_progress(struct character *character, struct point3 point)
     return true;
 }
 
-void crossing_note_conflict(struct character *character, const struct walk *route)
+void crossing_note_conflict(struct character *character, const struct path *route)
 {
     struct crossing *crossing = &character->crossing;
     if (!note_progress(character, route->motion.points.items[0]) &&
@@ -56,48 +56,54 @@ static int32_t doubled(const struct character *character, int32_t first)
     return first << min_i64(character->crossing.attempt / ROUND_ATTEMPTS, DOUBLINGS);
 }
 
-static const index_array *find_patrols(struct sim *sim, const struct character *character,
-                                       struct point3 from)
+// The caller frees the result.
+static index_array find_patrols(struct sim *sim, const struct character *character,
+                                struct point3 from)
 {
     struct bounds trip = bounds_of(plan_of(from), plan_of(character->goal));
-    objects_find_patrols(&sim->objects, bounds_grown(trip, doubled(character, FIRST_NEAR_MM)),
-                         &sim->scratch.objects);
-    workload_add(&sim->workload, WORK_OBJECT_SKIPPED, (int64_t)sim->objects.patrols.count);
-    return &sim->scratch.objects;
+    workload_add(&sim->workload, WORK_OBJECT_SKIPPED, (int64_t)sim->object_index.patrols.count);
+    return object_index_find_patrols(sim, bounds_grown(trip, doubled(character, FIRST_NEAR_MM)));
 }
 
 // A loop that lies over the goal is left out, since no route could keep off it.
-static void add_loops(struct sim *sim, const struct character *character, struct point3 from)
+static void add_loops(struct planning *planning, const struct character *character,
+                      struct point3 from)
 {
+    struct sim *sim = planning->sim;
     struct point3 goal = character->goal;
     goal.y = goal.y == POINT_TOPMOST ? from.y : goal.y;
-    struct walk *standing = &sim->scratch.probe;
-    walk_set(standing, (struct motion_plan){sim->now_ms, 1, &goal, 1}, NULL);
-    const index_array *patrols = find_patrols(sim, character, from);
-    for (size_t i = 0; i < patrols->count; i++) {
-        if (lookout_object_ms(sim, character, standing, patrols->items[i], sim->now_ms, NEVER_MS) ==
-            NEVER_MS) {
-            route_add_loop(sim, patrols->items[i]);
+    struct path standing = {0};
+    path_set(&standing, (struct motion_plan){sim->now_ms, 1, &goal, 1}, NULL);
+    index_array patrols = find_patrols(sim, character, from);
+    for (size_t i = 0; i < patrols.count; i++) {
+        if (predict_contact_ms(sim, character, &standing, patrols.items[i], sim->now_ms,
+                               NEVER_MS) == NEVER_MS) {
+            planning_add_loop(planning, patrols.items[i]);
         }
     }
+    ARRAY_FREE(patrols);
+    path_finish(&standing);
 }
 
 // Each patrol is placed where it will be when the character, setting out later, gets to it.
-static void add_later_poses(struct sim *sim, const struct character *character, struct point3 from)
+static void add_later_poses(struct planning *planning, const struct character *character,
+                            struct point3 from)
 {
+    struct sim *sim = planning->sim;
     uint64_t random = (uint64_t)character->crossing.attempt;
     int64_t set_out_ms = sim->now_ms + random_between(&random, 0, LATEST_MS);
     int64_t sweep_ms = random_between(&random, 0, LONGEST_SWEEP_MS);
     // The way is seldom straight, and there may be waits on it.
     int64_t slowness = random_between(&random, 1, 3);
-    const index_array *patrols = find_patrols(sim, character, from);
-    workload_add(&sim->workload, WORK_CONTACT_TEST, (int64_t)patrols->count);
-    for (size_t i = 0; i < patrols->count; i++) {
-        const struct motion *patrol = &objects_get(&sim->objects, patrols->items[i])->patrol;
+    index_array patrols = find_patrols(sim, character, from);
+    workload_add(&sim->workload, WORK_CONTACT_TEST, (int64_t)patrols.count);
+    for (size_t i = 0; i < patrols.count; i++) {
+        const struct motion *patrol = &objects_get(&sim->objects, patrols.items[i])->patrol;
         int64_t away_mm = plan_distance_mm(from, motion_position(patrol, set_out_ms));
         int64_t meet_ms = set_out_ms + slowness * away_mm * MS_PER_S / character->speed_mm_s;
-        route_add_sweep(sim, patrols->items[i], meet_ms, meet_ms + sweep_ms);
+        planning_add_sweep(planning, patrols.items[i], meet_ms, meet_ms + sweep_ms);
     }
+    ARRAY_FREE(patrols);
 }
 
 static bool is_plain(const struct character *character)
@@ -106,58 +112,60 @@ static bool is_plain(const struct character *character)
            character->crossing.attempt % ROUND_ATTEMPTS == ATTEMPT_PLAIN;
 }
 
-void crossing_add_obstacles(struct sim *sim, const struct character *character)
+void crossing_add_obstacles(struct planning *planning, const struct character *character)
 {
     if (is_plain(character)) {
         return;
     }
-    struct point3 from = itinerary_position(&character->walks, sim->now_ms);
+    struct point3 from = path_queue_position(&character->paths, planning->sim->now_ms);
     if (character->crossing.attempt % ROUND_ATTEMPTS == ATTEMPT_LOOPS) {
-        add_loops(sim, character, from);
+        add_loops(planning, character, from);
     } else {
-        add_later_poses(sim, character, from);
+        add_later_poses(planning, character, from);
     }
 }
 
 // Does a route get as far as the plain one?
-static bool is_whole(const struct character *character, const struct walk *route)
+static bool is_whole(const struct character *character, const struct path *route)
 {
     int64_t shortfall_mm = character->crossing.shortfall_mm;
     return route->status == STATUS_REACHED ||
            (shortfall_mm > 0 &&
-            goal_distance_mm(character, walk_end(route)) <= shortfall_mm + SAME_END_MM);
+            goal_distance_mm(character, path_end(route)) <= shortfall_mm + SAME_END_MM);
 }
 
 // Plans round all loops, and takes that if the plain route's timetable is not clearly quicker.
 static bool find_quickest(struct sim *sim, const struct character *character,
-                          const struct walk *route, itinerary *stages)
+                          const struct path *route, path_queue *stages)
 {
     struct start start = {route->motion.points.items[0], route->motion.start_ms};
-    struct timetable_request request = {&sim->scratch.detour, TIMETABLE_LONGEST_WAIT_MS,
-                                        .may_end = true};
-    route_reset(sim, character);
-    add_loops(sim, character, start.at);
-    bool goes_round = route_find(sim, character, start, false, &sim->scratch.detour) &&
+    struct route detour = {0};
+    struct timetable_request request = {&detour.path, TIMETABLE_LONGEST_WAIT_MS, .may_end = true};
+    struct planning planning = planning_for_character(sim, character);
+    add_loops(&planning, character, start.at);
+    bool goes_round = route_find(&planning, character, start, &detour) &&
                       is_whole(character, request.route) &&
                       timetable_find(sim, character, request, stages);
+    planning_finish(&planning);
+    path_finish(&detour.path);
     request.route = route;
     if (goes_round) {
         request.longest_wait_ms =
-            itinerary_end_ms(stages) - motion_end_ms(&route->motion) - WAIT_PENALTY_MS;
+            path_queue_end_ms(stages) - motion_end_ms(&route->motion) - WAIT_PENALTY_MS;
     } else {
         request.nearer_than_mm = character->crossing.nearest_mm - PROGRESS_MM;
     }
     return timetable_find(sim, character, request, stages) || goes_round;
 }
 
-bool crossing_find(struct sim *sim, struct character *character, const struct walk *route,
-                   itinerary *stages)
+bool crossing_find(struct sim *sim, struct character *character, const struct path *route,
+                   path_queue *stages)
 {
     struct crossing *crossing = &character->crossing;
     bool found = false;
     if (is_plain(character)) {
         crossing->shortfall_mm =
-            route->status == STATUS_REACHED ? 0 : goal_distance_mm(character, walk_end(route)) + 1;
+            route->status == STATUS_REACHED ? 0 : goal_distance_mm(character, path_end(route)) + 1;
         found = find_quickest(sim, character, route, stages);
     } else {
         struct timetable_request request = {route, TIMETABLE_LONGEST_WAIT_MS,
@@ -166,7 +174,7 @@ bool crossing_find(struct sim *sim, struct character *character, const struct wa
         found = timetable_find(sim, character, request, stages);
     }
     if (found && ARRAY_LAST(*stages).interim) {
-        note_progress(character, walk_end(&ARRAY_LAST(*stages)));
+        note_progress(character, path_end(&ARRAY_LAST(*stages)));
     }
     if (found && (crossing_is_stuck(character) || ARRAY_LAST(*stages).interim)) {
         crossing->attempt = ATTEMPT_PLAIN;

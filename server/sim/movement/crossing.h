@@ -11,7 +11,7 @@
 
 // Notes that a patrol is in the way of the route. A character that meets one again and again
 // without getting nearer to its goal becomes stuck.
-void crossing_note_conflict(struct character *character, const struct walk *route);
+void crossing_note_conflict(struct character *character, const struct path *route);
 
 static inline bool crossing_is_stuck(const struct character *character)
 {
@@ -19,12 +19,12 @@ static inline bool crossing_is_stuck(const struct character *character)
 }
 
 // Adds the extra obstacles that make the route of the character's present attempt.
-void crossing_add_obstacles(struct sim *sim, const struct character *character);
+void crossing_add_obstacles(struct planning *planning, const struct character *character);
 
-// Fills `stages` with walks that pass patrols, along the route or a better one. The last is
+// Fills `stages` with paths that pass patrols, along the route or a better one. The last is
 // `interim` if they lead only part of the way. Returns false if there are none.
-bool crossing_find(struct sim *sim, struct character *character, const struct walk *route,
-                   itinerary *stages);
+bool crossing_find(struct sim *sim, struct character *character, const struct path *route,
+                   path_queue *stages);
 
 // Goes on to the next attempt, after crossing_find has failed. Returns when to make it.
 int64_t crossing_next_attempt_ms(const struct sim *sim, struct character *character);

@@ -1,11 +1,10 @@
 #include "sim/movement/follow.h"
 
 #include "shared/base/time_units.h"
-#include "sim/interest/interest.h"
 
 enum {
     AIM_AHEAD_MS = 3000,
-    // The next walk is sent this long before the last one runs out.
+    // The next path is sent this long before the last one runs out.
     OVERLAP_MS = 300,
     SHORTEST_INTERVAL_MS = 400,
     // A follower does not shuffle to make up less than this.
@@ -23,7 +22,8 @@ void follow_begin(struct character *character, struct character *target, int32_t
 void follow_end(struct sim *sim, struct character *character)
 {
     if (character->intent == INTENT_FOLLOW) {
-        index_array_remove(&roster_find(&sim->roster, character->target)->followers, character->id);
+        index_array_remove(&characters_find(&sim->characters, character->target)->followers,
+                           character->id);
         character->intent = INTENT_STAND;
     }
 }
@@ -37,8 +37,8 @@ static int64_t range_of(const struct sim *sim, const struct character *character
 static int64_t gap_mm(const struct sim *sim, const struct character *character,
                       const struct character *target)
 {
-    return plan_distance_mm(itinerary_position(&character->walks, sim->now_ms),
-                            itinerary_position(&target->walks, sim->now_ms));
+    return plan_distance_mm(path_queue_position(&character->paths, sim->now_ms),
+                            path_queue_position(&target->paths, sim->now_ms));
 }
 
 bool follow_is_allowed(const struct sim *sim, const struct character *character,
@@ -56,7 +56,7 @@ static int64_t slack_mm(const struct sim *sim, const struct character *character
         return INT64_MAX;
     }
     return range_mm + range_mm / INTEREST_HYSTERESIS_DIVISOR -
-           gap_mm(sim, character, roster_find(&sim->roster, character->target));
+           gap_mm(sim, character, characters_find(&sim->characters, character->target));
 }
 
 bool follow_is_lost(const struct sim *sim, const struct character *character)
@@ -64,11 +64,11 @@ bool follow_is_lost(const struct sim *sim, const struct character *character)
     return slack_mm(sim, character) < 0;
 }
 
-static int64_t top_speed_mm_s(const itinerary *walks, int64_t now_ms)
+static int64_t top_speed_mm_s(const path_queue *paths, int64_t now_ms)
 {
     int64_t top_mm_s = 0;
-    for (size_t i = 0; i < walks->count; i++) {
-        const struct motion *motion = &walks->items[i].motion;
+    for (size_t i = 0; i < paths->count; i++) {
+        const struct motion *motion = &paths->items[i].motion;
         top_mm_s =
             motion_end_ms(motion) > now_ms ? max_i64(top_mm_s, motion->speed_mm_s) : top_mm_s;
     }
@@ -81,9 +81,9 @@ int64_t follow_review_ms(const struct sim *sim, const struct character *characte
     if (left_mm == INT64_MAX || left_mm < 0) {
         return left_mm < 0 ? sim->now_ms : NEVER_MS;
     }
-    const struct character *target = roster_find(&sim->roster, character->target);
-    int64_t parting_mm_s = top_speed_mm_s(&character->walks, sim->now_ms) +
-                           top_speed_mm_s(&target->walks, sim->now_ms);
+    const struct character *target = characters_find(&sim->characters, character->target);
+    int64_t parting_mm_s = top_speed_mm_s(&character->paths, sim->now_ms) +
+                           top_speed_mm_s(&target->paths, sim->now_ms);
     return parting_mm_s == 0
                ? NEVER_MS
                : sim->now_ms + max_i64(left_mm * MS_PER_S / parting_mm_s, INTEREST_REVIEW_MS);
@@ -91,34 +91,34 @@ int64_t follow_review_ms(const struct sim *sim, const struct character *characte
 
 void follow_aim(struct sim *sim, struct character *character, int64_t start_ms)
 {
-    const itinerary *walks = &roster_find(&sim->roster, character->target)->walks;
-    int64_t arrival_ms = max_i64(itinerary_end_ms(walks), start_ms);
+    const path_queue *paths = &characters_find(&sim->characters, character->target)->paths;
+    int64_t arrival_ms = max_i64(path_queue_end_ms(paths), start_ms);
     character->goal_ms = min_i64(arrival_ms, start_ms + AIM_AHEAD_MS);
-    character->goal = itinerary_position(walks, character->goal_ms);
+    character->goal = path_queue_position(paths, character->goal_ms);
 }
 
-void follow_fit(const struct character *character, struct walk *walk)
+void follow_fit(const struct character *character, struct path *path)
 {
-    int64_t short_mm = distance3_mm(walk_end(walk), character->goal);
+    int64_t short_mm = distance3_mm(path_end(path), character->goal);
     if (short_mm <= character->distance_mm) {
-        walk->status = STATUS_REACHED;
-        walk_shorten(walk, character->distance_mm - short_mm);
+        path->status = STATUS_REACHED;
+        path_shorten(path, character->distance_mm - short_mm);
     }
-    int64_t length_mm = walk_length_mm(walk);
-    int64_t duration_ms = character->goal_ms - walk->motion.start_ms;
+    int64_t length_mm = path_length_mm(path);
+    int64_t duration_ms = character->goal_ms - path->motion.start_ms;
     if (length_mm < DEAD_BAND_MM) {
-        walk_shorten(walk, DEAD_BAND_MM * 2);
+        path_shorten(path, DEAD_BAND_MM * 2);
     } else if (duration_ms > 0) {
         int64_t speed_mm_s = length_mm * MS_PER_S / duration_ms + 1;
-        walk_set_speed(walk, (int32_t)min_i64(speed_mm_s, character->speed_mm_s));
+        path_set_speed(path, (int32_t)min_i64(speed_mm_s, character->speed_mm_s));
     }
 }
 
 int64_t follow_retry_ms(const struct sim *sim, const struct character *character)
 {
-    const itinerary *walks = &roster_find(&sim->roster, character->target)->walks;
-    if (itinerary_end_ms(walks) <= character->goal_ms &&
-        point3_equal(walk_end(&ARRAY_LAST(*walks)), character->goal)) {
+    const path_queue *paths = &characters_find(&sim->characters, character->target)->paths;
+    if (path_queue_end_ms(paths) <= character->goal_ms &&
+        point3_equal(path_end(&ARRAY_LAST(*paths)), character->goal)) {
         return NEVER_MS;
     }
     return max_i64(character->goal_ms - OVERLAP_MS, sim->now_ms + SHORTEST_INTERVAL_MS);
@@ -127,15 +127,15 @@ int64_t follow_retry_ms(const struct sim *sim, const struct character *character
 void follow_notify(struct sim *sim, const struct character *target)
 {
     for (size_t i = 0; i < target->followers.count; i++) {
-        struct character *follower = roster_find(&sim->roster, target->followers.items[i]);
-        // One that is searching looks at its target again when the search ends.
+        struct character *follower = characters_find(&sim->characters, target->followers.items[i]);
+        // A follower that is searching looks at its target again when the search ends.
         if (follower->search == 0 && !follower->pinned) {
-            bool rests = itinerary_end_ms(&follower->walks) <= sim->now_ms && !follower->cut_off;
+            bool rests = path_queue_end_ms(&follower->paths) <= sim->now_ms && !follower->cut_off;
             int64_t pause_ms = rests ? 0 : SHORTEST_INTERVAL_MS;
             int64_t due_ms = max_i64(sim->now_ms, follower->planned_ms + pause_ms);
             follower->retry_ms = min_i64(follower->retry_ms, due_ms);
         }
-        follower->alarm_ms = min_i64(follower->alarm_ms, follow_review_ms(sim, follower));
-        roster_schedule(&sim->roster, follower);
+        follower->check_ms = min_i64(follower->check_ms, follow_review_ms(sim, follower));
+        characters_schedule(&sim->characters, follower);
     }
 }

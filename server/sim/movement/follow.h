@@ -22,8 +22,8 @@ int64_t follow_review_ms(const struct sim *sim, const struct character *characte
 // Sets the follower's goal for a plan that starts at `start_ms`.
 void follow_aim(struct sim *sim, struct character *character, int64_t start_ms);
 
-// Ends a walk to the goal at the follower's distance, and times it to the target.
-void follow_fit(const struct character *character, struct walk *walk);
+// Ends a path to the goal at the follower's distance, and times it to the target.
+void follow_fit(const struct character *character, struct path *path);
 
 // When the follower should plan next, or NEVER_MS if the target stays at its goal.
 int64_t follow_retry_ms(const struct sim *sim, const struct character *character);

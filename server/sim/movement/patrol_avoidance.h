@@ -14,20 +14,20 @@ enum {
     WAIT_PENALTY_MS = 500,
 };
 
-// The first contact of a walk that is soon enough to plan for now.
-struct contact traffic_conflict(struct sim *sim, const struct character *character,
-                                const struct walk *walk);
+// The first contact of a path that is soon enough to plan for now.
+struct contact avoidance_conflict(struct sim *sim, const struct character *character,
+                                  const struct path *path);
 
-// Finds a walk that does what `route` does and has no conflict: the route itself, a detour, or the
+// Finds a path that does what `route` does and has no conflict: the route itself, a detour, or the
 // route after a wait at its first point, in which case it starts later. Returns false if none does.
-bool traffic_pass(struct sim *sim, const struct character *character, const struct walk *route,
-                  struct walk *passage);
+bool avoidance_pass(struct sim *sim, const struct character *character, const struct path *route,
+                    struct path *passage);
 
 // Is there only one patrol that ever comes near the route?
-bool traffic_is_single(struct sim *sim, const struct character *character,
-                       const struct walk *route);
+bool avoidance_is_single(struct sim *sim, const struct character *character,
+                         const struct path *route);
 
-// If a patrol will soon run over one who stays at the start, finds a straight walk to a better
-// place and returns true.
-bool traffic_step_aside(struct sim *sim, const struct character *character, struct start start,
-                        struct walk *walk);
+// If a patrol will soon run over a character that stays at the start, finds a straight path to a
+// better place and returns true.
+bool avoidance_step_aside(struct sim *sim, const struct character *character, struct start start,
+                          struct path *path);

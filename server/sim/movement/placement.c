@@ -1,7 +1,6 @@
 #include "sim/movement/placement.h"
 
 #include "sim/movement/push.h"
-#include "sim/movement/route.h"
 
 enum {
     // How far a start that is inside something may be moved to get it out.
@@ -9,62 +8,72 @@ enum {
     SPAWN_ATTEMPTS = 16,
 };
 
-static struct nav_request request_at(struct sim *sim, int32_t radius_mm, struct point3 point)
+// The planning has the ground that the patrols near the point will cover in the next moment.
+static struct planning planning_at(struct sim *sim, int32_t radius_mm, struct point3 point)
 {
-    route_reset(sim, NULL);
-    route_add_sweeps(sim, bounds_around(plan_of(point), STEP_OUT_RANGE_MM + 2 * radius_mm),
-                     sim->now_ms, sim->now_ms + 2 * SIM_REPLAN_LEAD_MS, NULL);
-    return (struct nav_request){route_agent(sim, radius_mm), .from = point, .to = point};
+    struct planning planning = planning_for_radius(sim, radius_mm);
+    planning_add_sweeps(&planning, bounds_around(plan_of(point), STEP_OUT_RANGE_MM + 2 * radius_mm),
+                        2 * SIM_REPLAN_LEAD_MS, NULL);
+    return planning;
 }
 
-// If the plan overruns, the result is PLACEMENT_COVERED at the request's own point.
-static struct placement ask(struct sim *sim, struct nav_request request, enum nav_request_kind kind,
-                            int32_t range_mm)
+// If the plan overruns, the result is PLACEMENT_COVERED at the point itself.
+static struct placement ask(struct planning *planning, struct point3 point,
+                            enum nav_request_kind kind, int32_t range_mm)
 {
-    const struct nav_path *path = &sim->scratch.path;
-    request.kind = kind;
-    request.range_mm = range_mm;
-    if (!route_plan(sim, &request)) {
-        return (struct placement){PLACEMENT_COVERED, request.from};
+    const struct nav_path *answer = &planning->answer;
+    struct nav_request request = {.from = point, .kind = kind, .range_mm = range_mm};
+    if (!planning_run(planning, request)) {
+        return (struct placement){PLACEMENT_COVERED, point};
     }
-    return path->status == NAV_REACHED ? (struct placement){PLACEMENT_FREE, path->points.items[0]}
-                                       : (struct placement){.result = PLACEMENT_NONE};
+    return answer->status == NAV_REACHED
+               ? (struct placement){PLACEMENT_FREE, answer->points.items[0]}
+               : (struct placement){.result = PLACEMENT_NONE};
 }
 
-// For a point in a wall's margin, in a static object, or off the ground.
-static struct placement place_on_ground(struct sim *sim, struct nav_request request)
+// Places a point that is in a wall's margin, in a static object, or off the ground.
+static struct placement place_on_ground(struct planning *planning, struct point3 point)
 {
-    struct placement placement = ask(sim, request, NAV_FIND_NEAREST, NAV_START_RANGE_MM);
+    struct placement placement = ask(planning, point, NAV_FIND_NEAREST, NAV_START_RANGE_MM);
     // Only a plan tells a start deep inside a static object from one that is far from any ground.
-    if (placement.result == PLACEMENT_NONE && route_plan(sim, &request) &&
-        sim->scratch.path.status != NAV_NO_START) {
-        placement = ask(sim, request, NAV_FIND_NEAREST, STEP_OUT_RANGE_MM);
+    if (placement.result == PLACEMENT_NONE &&
+        planning_run(planning, (struct nav_request){.from = point, .to = point}) &&
+        planning->answer.status != NAV_NO_START) {
+        placement = ask(planning, point, NAV_FIND_NEAREST, STEP_OUT_RANGE_MM);
     }
-    // There is no place here at which to wait for a search.
+    // There is no ground here on which to wait for a search.
     placement.result = placement.result == PLACEMENT_FREE ? PLACEMENT_FREE : PLACEMENT_NONE;
+    return placement;
+}
+
+// Places a point that is on the ground and under an object.
+static struct placement place_from_under(struct planning *planning, struct point3 point,
+                                         bool may_pass_through)
+{
+    struct placement placement = ask(planning, point, NAV_FIND_EXIT, STEP_OUT_RANGE_MM);
+    if (placement.result == PLACEMENT_NONE && may_pass_through) {
+        placement = ask(planning, point, NAV_FIND_NEAREST, STEP_OUT_RANGE_MM);
+    }
     return placement;
 }
 
 static struct placement place(struct sim *sim, int32_t radius_mm, struct point3 point,
                               bool may_pass_through)
 {
-    const struct nav_path *path = &sim->scratch.path;
-    struct nav_request request = request_at(sim, radius_mm, point);
-    // With no range, this only looks at what the point stands on and under.
-    struct nav_request spot = request;
-    spot.kind = NAV_FIND_EXIT;
-    nav_plan(sim->nav, &spot, NAV_UNLIMITED, &sim->scratch.path);
-    if (path->status == NAV_NO_START) {
-        return place_on_ground(sim, request);
+    struct planning planning = planning_at(sim, radius_mm, point);
+    const struct nav_path *answer = &planning.answer;
+    // With no range, this request only looks at what the point stands on and under.
+    struct nav_request spot = {planning_agent(&planning), point, .kind = NAV_FIND_EXIT};
+    nav_plan(sim->nav, &spot, NAV_UNLIMITED, &planning.answer);
+    struct placement placement;
+    if (answer->status == NAV_NO_START) {
+        placement = place_on_ground(&planning, point);
+    } else if (answer->status == NAV_REACHED) {
+        placement = (struct placement){PLACEMENT_FREE, answer->points.items[0]};
+    } else {
+        placement = place_from_under(&planning, answer->points.items[0], may_pass_through);
     }
-    request.from = path->points.items[0];
-    if (path->status == NAV_REACHED) {
-        return (struct placement){PLACEMENT_FREE, request.from};
-    }
-    struct placement placement = ask(sim, request, NAV_FIND_EXIT, STEP_OUT_RANGE_MM);
-    if (placement.result == PLACEMENT_NONE && may_pass_through) {
-        placement = ask(sim, request, NAV_FIND_NEAREST, STEP_OUT_RANGE_MM);
-    }
+    planning_finish(&planning);
     return placement;
 }
 
@@ -94,9 +103,10 @@ struct placement placement_at_spawn(struct sim *sim, size_t radius_index)
 
 void placement_begin_search(struct sim *sim, struct character *character)
 {
-    struct nav_request request =
-        request_at(sim, character->radius_mm, itinerary_position(&character->walks, sim->now_ms));
-    request.kind = NAV_FIND_NEAREST;
-    request.range_mm = STEP_OUT_RANGE_MM;
-    push_begin_search(sim, character, &request);
+    struct point3 at = path_queue_position(&character->paths, sim->now_ms);
+    struct planning planning = planning_at(sim, character->replicated.radius_mm, at);
+    struct nav_request request = {
+        .from = at, .kind = NAV_FIND_NEAREST, .range_mm = STEP_OUT_RANGE_MM};
+    push_begin_search(&planning, character, request);
+    planning_finish(&planning);
 }

@@ -4,7 +4,7 @@
 // With no such line the character is pinned: it stands still until something near it changes.
 #pragma once
 
-#include "sim/core/context.h"
+#include "sim/movement/planning.h"
 
 // Pushes or pins a character that is inside an object, and lets one go on that no longer is.
 void push_out(struct sim *sim, struct character *character);
@@ -19,10 +19,11 @@ void push_to(struct sim *sim, struct character *character, struct point3 exit);
 
 // Pins the character until a search for a free point is done. The request is NAV_FIND_EXIT, or
 // NAV_FIND_NEAREST for one that has only just been put there.
-void push_begin_search(struct sim *sim, struct character *character,
-                       const struct nav_request *request);
-// Goes on with the answer to that search, which is in `sim->scratch.path`.
-void push_end_search(struct sim *sim, struct character *character, enum nav_request_kind kind);
+void push_begin_search(const struct planning *planning, struct character *character,
+                       struct nav_request request);
+// Goes on with the answer to that search.
+void push_end_search(struct sim *sim, struct character *character, enum nav_request_kind kind,
+                     const struct nav_path *answer);
 
 // Ends a pin and its search, for a character that is taken elsewhere.
 void push_cancel(struct sim *sim, struct character *character);

@@ -1,169 +1,165 @@
 #include "sim/movement/route.h"
 
 #include "sim/movement/follow.h"
-#include "sim/movement/side.h"
+#include "sim/movement/heading.h"
 #include "sim/movement/steer.h"
 
 enum {
-    // Whatever stops a steering character lies this near to its way.
+    // Whatever stops a steering character lies this near to its path.
     STEER_REACH_MM = 2000,
-    // A sweep is made of at most this many straight moves. Beyond that it cuts corners.
-    SWEEP_PIECE_LIMIT = 16,
-    // Leaves room among the planner's extra obstacles for a fence.
-    EXTRA_LIMIT = NAV_EXTRA_LIMIT - 1,
+    // Bends farther on do not yet show which way the character is going.
+    BENDS_EXAMINED = 4,
+    PIVOT_DEPTH_MM = 50,
+    UNIT_MM = 1 << 16,
+    // The other side is clearly shorter if it saves a tenth of the way, within these bounds.
+    LEAST_SAVING_MM = 500,
+    MOST_SAVING_MM = 3000,
+    FENCE_LIMIT_MM = 50 * 1000,
 };
 
-void route_reset(struct sim *sim, const struct character *character)
+void route_adopt(const struct character *character, const struct nav_path *answer,
+                 struct start start, struct route *route)
 {
-    struct scratch *scratch = &sim->scratch;
-    scratch->extras.count = 0;
-    scratch->closed_links.count = 0;
-    for (size_t i = 0; character && i < character->marks.count; i++) {
-        const struct mark *mark = &character->marks.items[i];
-        if (mark->expires_ms <= sim->now_ms) {
-            continue;
-        }
-        if (mark->link != NAV_NO_LINK) {
-            ARRAY_PUSH(scratch->closed_links, mark->link);
-        }
-        // One who is on a closed link may leave by either end, so this is needed there too.
-        ARRAY_PUSH(scratch->extras, (struct obstacle){sim->mark_shape, .at = mark->at});
+    struct path *path = &route->path;
+    struct motion_plan plan = {start.time_ms, character->speed_mm_s, &start.at, 1};
+    path->status = answer->status == NAV_REACHED ? STATUS_REACHED : STATUS_PARTIAL;
+    route->blockers = answer->status == NAV_PARTIAL
+                          ? bounds_include(answer->blockers, plan_of(ARRAY_LAST(answer->points)))
+                          : EVERYWHERE;
+    if (answer->points.count == 0) {
+        path_set(path, plan, NULL);
+        return;
+    }
+    plan.points = answer->points.items;
+    plan.count = answer->points.count;
+    path_set(path, plan, answer->links.items);
+    if (character->intent == INTENT_FOLLOW) {
+        follow_fit(character, path);
     }
 }
 
-void route_add_sweep(struct sim *sim, uint32_t object, int64_t from_ms, int64_t until_ms)
+bool route_find(struct planning *planning, const struct character *character, struct start start,
+                struct route *route)
 {
-    struct contact_body body = object_body(objects_get(&sim->objects, object));
-    int64_t shortest_ms = (until_ms - from_ms) / SWEEP_PIECE_LIMIT + 1;
-    while (sim->scratch.extras.count < EXTRA_LIMIT) {
-        int64_t corner_ms = motion_leg_at(body.patrol, from_ms * US_PER_MS).end_us / US_PER_MS + 1;
-        int64_t to_ms = min_i64(max_i64(corner_ms, from_ms + shortest_ms), until_ms);
-        struct obstacle piece = contact_obstacle_at(&body, from_ms);
-        piece.sweep = point2_sub(plan_of(motion_position(body.patrol, to_ms)), plan_of(piece.at));
-        ARRAY_PUSH(sim->scratch.extras, piece);
-        if (to_ms == until_ms) {
-            break;
-        }
-        from_ms = to_ms;
-    }
-}
-
-void route_add_loop(struct sim *sim, uint32_t object)
-{
-    const struct object *patrol = objects_get(&sim->objects, object);
-    const point3_array *points = &patrol->patrol.points;
-    // A patrol between two points comes back the way that it went.
-    size_t legs = points->count == 2 ? 1 : points->count;
-    for (size_t i = 0; i < legs && sim->scratch.extras.count < EXTRA_LIMIT; i++) {
-        struct obstacle piece = patrol->obstacle;
-        piece.at = points->items[i];
-        piece.sweep =
-            point2_sub(plan_of(points->items[(i + 1) % points->count]), plan_of(piece.at));
-        ARRAY_PUSH(sim->scratch.extras, piece);
-    }
-}
-
-void route_add_sweeps(struct sim *sim, struct bounds bounds, int64_t from_ms, int64_t until_ms,
-                      index_array *ids)
-{
-    struct scratch *scratch = &sim->scratch;
-    objects_find_patrols(&sim->objects, bounds, &scratch->objects);
-    workload_add(&sim->workload, WORK_OBJECT_SKIPPED, (int64_t)sim->objects.patrols.count);
-    workload_add(&sim->workload, WORK_CONTACT_TEST, (int64_t)scratch->objects.count);
-    for (size_t i = 0; i < scratch->objects.count; i++) {
-        uint32_t id = scratch->objects.items[i];
-        route_add_sweep(sim, id, from_ms, until_ms);
-        while (ids && ids->count < scratch->extras.count) {
-            ARRAY_PUSH(*ids, id);
-        }
-    }
-}
-
-struct nav_agent route_agent(const struct sim *sim, int32_t radius_mm)
-{
-    return (struct nav_agent){
-        .radius_mm = radius_mm,
-        .extra_obstacles = sim->scratch.extras.items,
-        .extra_obstacle_count = sim->scratch.extras.count,
-        .closed_links = sim->scratch.closed_links.items,
-        .closed_link_count = sim->scratch.closed_links.count,
-    };
-}
-
-static void mark_time(const struct sim *sim, enum sim_plan_mark mark)
-{
-    if (sim->options.timing) {
-        sim->options.timing(sim->options.context, mark);
-    }
-}
-
-bool route_plan(struct sim *sim, const struct nav_request *request)
-{
-    const struct sim_options *options = &sim->options;
-    uint64_t plan = ++sim->last_plan;
-    int64_t steps = options->budget ? options->budget(options->context, plan)
-                                    : workload_plan_steps(&sim->workload);
-    mark_time(sim, SIM_PLAN_BEGINS);
-    bool is_done = steps > 0 && nav_plan(sim->nav, request, steps, &sim->scratch.path);
-    workload_add_steps(&sim->workload, steps > 0 ? sim->scratch.path.steps : 0);
-    workload_add(&sim->workload, is_done ? WORK_PLAN : WORK_OVERRUN, 1);
-    if (is_done) {
-        mark_time(sim, (enum sim_plan_mark)sim->scratch.path.stage);
+    assert(character->intent != INTENT_STAND);
+    if (character->intent == INTENT_STEER) {
+        steer_path(planning, character, start.at, start.time_ms, &route->path);
+        route->blockers = bounds_grown(route->path.motion.bounds, STEER_REACH_MM);
         return true;
     }
-    mark_time(sim, SIM_PLAN_OVERRAN);
-    if (options->overran) {
-        options->overran(options->context, plan);
+    if (!planning_run(planning, (struct nav_request){.from = start.at, .to = character->goal})) {
+        return false;
+    }
+    route_adopt(character, &planning->answer, start, route);
+    return true;
+}
+
+// Keeping to a side.
+//
+// Each bend of a taut path goes round something, so a point just inside the bend, the pivot, stands
+// for that obstacle. Two paths with the same ends pass it on different sides exactly when the loop
+// that they make winds round it. A fence from the pivot across the new path then forces the planner
+// to the old side, and the two lengths can be compared.
+//
+//            old
+//          .--o--.
+//     start   p   goal
+//          '--|--'
+//         new |fence
+
+// What an edge adds to the number of times that a loop winds round `pivot`.
+static int winding(struct point2 from, struct point2 to, struct point2 pivot)
+{
+    if ((from.z <= pivot.z) == (to.z <= pivot.z)) {
+        return 0;
+    }
+    int direction = to.z > from.z ? 1 : -1;
+    return sign_of(turn(from, to, pivot)) == direction ? direction : 0;
+}
+
+// The same for the way from `from` through a path's points, from `first` on, to `to`.
+static int path_winding(struct point2 from, const struct path *path, size_t first, struct point2 to,
+                        struct point2 pivot)
+{
+    int sum = 0;
+    for (size_t i = first; i < path->motion.points.count; i++) {
+        struct point2 next = plan_of(path->motion.points.items[i]);
+        sum += winding(from, next, pivot);
+        from = next;
+    }
+    return sum + winding(from, to, pivot);
+}
+
+// 0 if both pass the pivot on one side, and positive if the fresh path has changed to the left.
+static int side_change(const struct path *old, const struct path *fresh, struct start start,
+                       struct point2 pivot)
+{
+    struct point2 from = plan_of(start.at);
+    struct point2 to = plan_of(path_end(fresh));
+    return path_winding(from, old, path_next_point(old, start.time_ms), to, pivot) -
+           path_winding(from, fresh, 0, to, pivot);
+}
+
+static bool is_free(const struct planning *planning, struct point3 point)
+{
+    struct nav_agent agent = planning_agent(planning);
+    struct point3 nearest;
+    return nav_nearest(planning->sim->nav, &agent, point, 0, &nearest);
+}
+
+// Finds the first obstacle that is still there and that the two paths pass on different sides.
+static bool find_pivot(const struct planning *planning, const struct character *character,
+                       struct start start, const struct path *fresh, struct point3 *pivot)
+{
+    const struct path *old = path_queue_at(&character->paths, start.time_ms);
+    const struct point3 *points = old->motion.points.items;
+    size_t first = path_next_point(old, start.time_ms);
+    for (size_t i = first; i < first + BENDS_EXAMINED && i + 1 < old->motion.points.count; i++) {
+        struct point2 bend = plan_of(points[i]);
+        struct point2 back = heading_scale(point2_sub(plan_of(points[i - 1]), bend), UNIT_MM);
+        struct point2 on = heading_scale(point2_sub(plan_of(points[i + 1]), bend), UNIT_MM);
+        struct point2 inward = heading_scale(point2_add(back, on), PIVOT_DEPTH_MM);
+        *pivot = at_height(point2_add(bend, inward), points[i].y);
+        if (side_change(old, fresh, start, plan_of(*pivot)) != 0 && !is_free(planning, *pivot)) {
+            return true;
+        }
     }
     return false;
 }
 
-struct nav_request route_request(const struct sim *sim, const struct character *character,
-                                 struct point3 from)
+// The fence crosses the path square to the line between its ends, and so meets neither.
+static struct obstacle fence_across(const struct sim *sim, const struct path *path,
+                                    struct point3 pivot, bool to_the_left)
 {
-    return (struct nav_request){
-        .agent = route_agent(sim, character->radius_mm),
-        .from = from,
-        .to = character->goal,
+    const point3_array *points = &path->motion.points;
+    struct point2 chord = point2_sub(plan_of(path_end(path)), plan_of(points->items[0]));
+    int64_t length_mm = min_i64(path_length_mm(path), FENCE_LIMIT_MM);
+    return (struct obstacle){
+        .shape = sim->fence_shape,
+        .at = pivot,
+        .sweep = heading_scale(heading_left(chord), to_the_left ? length_mm : -length_mm),
     };
 }
 
-void route_adopt(struct sim *sim, const struct character *character, struct start start,
-                 struct walk *walk)
+void route_keep_side(struct planning *planning, const struct character *character,
+                     struct start start, struct route *route)
 {
-    const struct nav_path *path = &sim->scratch.path;
-    struct motion_plan plan = {start.time_ms, character->speed_mm_s, &start.at, 1};
-    walk->status = path->status == NAV_REACHED ? STATUS_REACHED : STATUS_PARTIAL;
-    sim->scratch.blockers = path->status == NAV_PARTIAL
-                                ? bounds_include(path->blockers, plan_of(ARRAY_LAST(path->points)))
-                                : EVERYWHERE;
-    if (path->points.count == 0) {
-        walk_set(walk, plan, NULL);
+    const struct path *path = &route->path;
+    struct point3 pivot;
+    if (path->status != STATUS_REACHED || !find_pivot(planning, character, start, path, &pivot)) {
         return;
     }
-    plan.points = path->points.items;
-    plan.count = path->points.count;
-    walk_set(walk, plan, path->links.items);
-    if (character->intent == INTENT_FOLLOW) {
-        follow_fit(character, walk);
+    const struct path *old = path_queue_at(&character->paths, start.time_ms);
+    bool to_the_left = side_change(old, path, start, plan_of(pivot)) > 0;
+    ARRAY_PUSH(planning->obstacles, fence_across(planning->sim, path, pivot, to_the_left));
+    struct route kept = {0};
+    int64_t length_mm = path_length_mm(path);
+    int64_t allowance_mm = clamp_i64(length_mm / 10, LEAST_SAVING_MM, MOST_SAVING_MM);
+    if (route_find(planning, character, start, &kept) && kept.path.status == STATUS_REACHED &&
+        path_length_mm(&kept.path) <= length_mm + allowance_mm &&
+        side_change(old, &kept.path, start, plan_of(pivot)) == 0) {
+        path_copy(&route->path, &kept.path);
     }
-}
-
-bool route_find(struct sim *sim, const struct character *character, struct start start,
-                bool keep_side, struct walk *walk)
-{
-    if (character->intent == INTENT_STEER) {
-        steer_walk(sim, character, start, walk);
-        sim->scratch.blockers = bounds_grown(walk->motion.bounds, STEER_REACH_MM);
-        return true;
-    }
-    struct nav_request request = route_request(sim, character, start.at);
-    if (!route_plan(sim, &request)) {
-        return false;
-    }
-    route_adopt(sim, character, start, walk);
-    if (keep_side && character->intent == INTENT_GO) {
-        side_keep(sim, character, start, walk);
-    }
-    return true;
+    planning->obstacles.count--;
+    path_finish(&kept.path);
 }

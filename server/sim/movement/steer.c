@@ -19,7 +19,7 @@ enum {
 };
 
 // A corner of the way, and how one arrives there.
-struct bend {
+struct steering_bend {
     struct point3 at;
     bool by_ground;
     uint32_t link;
@@ -31,7 +31,7 @@ struct steering {
     struct nav_agent agent;
     struct point2 heading;
     // The first is the start.
-    ARRAY(struct bend) bends;
+    ARRAY(struct steering_bend) bends;
     int64_t left_mm;
 };
 
@@ -52,7 +52,7 @@ static struct point3 position(const struct steering *steering)
     return ARRAY_LAST(steering->bends).at;
 }
 
-static void add_bend(struct steering *steering, struct bend bend)
+static void add_bend(struct steering *steering, struct steering_bend bend)
 {
     if (!point3_equal(position(steering), bend.at)) {
         steering->left_mm -= plan_distance_mm(position(steering), bend.at);
@@ -66,7 +66,7 @@ static bool go_to(struct steering *steering, struct point3 point)
     if (plan_distance_mm(position(steering), point) < TOUCH_MM) {
         return false;
     }
-    add_bend(steering, (struct bend){point, true, NAV_NO_LINK});
+    add_bend(steering, (struct steering_bend){point, true, NAV_NO_LINK});
     return true;
 }
 
@@ -81,7 +81,7 @@ static bool enter(struct steering *steering, struct nav_hit hit)
         return false;
     }
     go_to(steering, turn_off.from);
-    add_bend(steering, (struct bend){turn_off.to, true, NAV_NO_LINK});
+    add_bend(steering, (struct steering_bend){turn_off.to, true, NAV_NO_LINK});
     return true;
 }
 
@@ -125,14 +125,14 @@ static bool steer(struct steering *steering)
     struct nav_hit hit = {.kind = NAV_HIT_NOTHING};
     int stalls = 0;
     for (int turns = 0; turns < TURN_LIMIT && steering->left_mm >= TOUCH_MM; turns++) {
-        struct nav_link_step ride =
+        struct nav_link_step step =
             nav_link_step(steering->nav, &steering->agent, position(steering),
                           heading_scale(steering->heading, UNIT), steering->left_mm);
-        if (ride.kind == NAV_LINK_STEP_STUCK) {
+        if (step.kind == NAV_LINK_STEP_STUCK) {
             return false;
         }
-        if (ride.kind == NAV_LINK_STEP_ONWARD) {
-            add_bend(steering, (struct bend){ride.to, false, ride.link});
+        if (step.kind == NAV_LINK_STEP_ONWARD) {
+            add_bend(steering, (struct steering_bend){step.to, false, step.link});
             hit.kind = NAV_HIT_NOTHING;
             continue;
         }
@@ -154,10 +154,10 @@ static bool steer(struct steering *steering)
     return true;
 }
 
-// Makes a walk of the bends, with the waypoints that follow uneven ground between them.
-static void drape(const struct steering *steering, struct motion_plan plan, struct walk *walk)
+// Makes a path of the bends, with the waypoints that follow uneven ground between them.
+static void drape(const struct steering *steering, struct motion_plan plan, struct path *path)
 {
-    const struct bend *bends = steering->bends.items;
+    const struct steering_bend *bends = steering->bends.items;
     point3_array points = {0};
     index_array links = {0};
     for (size_t i = 0; i < steering->bends.count; i++) {
@@ -173,30 +173,30 @@ static void drape(const struct steering *steering, struct motion_plan plan, stru
     }
     plan.points = points.items;
     plan.count = points.count;
-    walk_set(walk, plan, links.items);
+    path_set(path, plan, links.items);
     ARRAY_FREE(points);
     ARRAY_FREE(links);
 }
 
-void steer_walk(struct sim *sim, const struct character *character, struct start start,
-                struct walk *walk)
+void steer_path(const struct planning *planning, const struct character *character,
+                struct point3 from, int64_t start_ms, struct path *path)
 {
+    struct sim *sim = planning->sim;
     int64_t stretch_mm = (int64_t)character->speed_mm_s * STRETCH_SECONDS;
     struct steering steering = {
         .nav = sim->nav,
         .workload = &sim->workload,
-        .agent = route_agent(sim, character->radius_mm),
+        .agent = planning_agent(planning),
         .heading = character->heading,
         .left_mm = clamp_i64(stretch_mm, SHORTEST_STRETCH_MM, LONGEST_STRETCH_MM),
     };
-    ARRAY_PUSH(steering.bends, (struct bend){start.at, false, NAV_NO_LINK});
+    ARRAY_PUSH(steering.bends, (struct steering_bend){from, false, NAV_NO_LINK});
     // A position along a path is rounded, and may lie a millimetre inside the margin.
     struct point3 free_point;
-    if (nav_nearest(sim->nav, &steering.agent, start.at, TOUCH_MM, &free_point)) {
+    if (nav_nearest(sim->nav, &steering.agent, from, TOUCH_MM, &free_point)) {
         steering.bends.items[0].at = free_point;
     }
-    walk->status = steer(&steering) ? STATUS_REACHED : STATUS_PARTIAL;
-    drape(&steering, (struct motion_plan){start.time_ms, .speed_mm_s = character->speed_mm_s},
-          walk);
+    path->status = steer(&steering) ? STATUS_REACHED : STATUS_PARTIAL;
+    drape(&steering, (struct motion_plan){start_ms, .speed_mm_s = character->speed_mm_s}, path);
     ARRAY_FREE(steering.bends);
 }

@@ -2,8 +2,8 @@
 // authored edges that lead that way.
 #pragma once
 
-#include "sim/movement/route.h"
+#include "sim/movement/planning.h"
 
-// The next few seconds of the way. It is partial if the character comes to a stop.
-void steer_walk(struct sim *sim, const struct character *character, struct start start,
-                struct walk *walk);
+// Sets `path` to the next few seconds of the way. It is partial if the character comes to a stop.
+void steer_path(const struct planning *planning, const struct character *character,
+                struct point3 from, int64_t start_ms, struct path *path);

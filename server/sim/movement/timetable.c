@@ -16,7 +16,7 @@ enum {
     BY_WAITING = 2,
 };
 
-struct state {
+struct timetable_state {
     int64_t walked;
     int64_t waited;
 };
@@ -29,7 +29,7 @@ struct station {
 };
 
 // The steps of the route that a patrol can come near. Step i leads from station i to the next.
-struct lane {
+struct timetable_lane {
     uint32_t patrol;
     int64_t first;
     int64_t last;
@@ -38,15 +38,15 @@ struct lane {
 struct timetable {
     struct sim *sim;
     const struct character *character;
-    const struct walk *route;
+    const struct path *route;
     bool may_end;
     // A copy of the route, whose start is changed for each attempt.
-    struct walk delayed;
-    struct walk standing;
+    struct path delayed;
+    struct path standing;
     // By their first steps.
-    ARRAY(struct lane) lanes;
+    ARRAY(struct timetable_lane) lanes;
     // The last station, and the longest wait.
-    struct state last;
+    struct timetable_state last;
     struct station *stations;
     // For each state, by `waited` and then by `walked`.
     uint8_t *ways;
@@ -55,35 +55,36 @@ struct timetable {
     int64_t farthest;
 };
 
-static int64_t time_of(const struct timetable *table, struct state state)
+static int64_t time_of(const struct timetable *table, struct timetable_state state)
 {
     return table->route->motion.start_ms + state.walked * WALK_STEP_MS +
            state.waited * WAIT_STEP_MS;
 }
 
-static uint8_t *ways_to(const struct timetable *table, struct state state)
+static uint8_t *ways_to(const struct timetable *table, struct timetable_state state)
 {
     return &table->ways[state.waited * (table->last.walked + 1) + state.walked];
 }
 
-// The first contact of a walk that is at the state's station at the state's time. Only the
+// The first contact of a path that is at the state's station at the state's time. Only the
 // lanes from there to `final_station` are tested.
-static struct contact first_contact(struct timetable *table, const struct walk *walk,
-                                    struct state state, int64_t final_station, int64_t until_ms)
+static struct contact first_contact(struct timetable *table, const struct path *path,
+                                    struct timetable_state state, int64_t final_station,
+                                    int64_t until_ms)
 {
     struct contact first = {NEVER_MS, 0};
     int64_t from_ms = time_of(table, state);
     workload_add(&table->sim->workload, WORK_OBJECT_SKIPPED, (int64_t)table->lanes.count / 8 + 1);
     for (size_t i = 0; i < table->lanes.count; i++) {
-        const struct lane *lane = &table->lanes.items[i];
+        const struct timetable_lane *lane = &table->lanes.items[i];
         if (lane->first > final_station ||
-            time_of(table, (struct state){lane->first, state.waited}) > first.time_ms) {
+            time_of(table, (struct timetable_state){lane->first, state.waited}) > first.time_ms) {
             break;
         }
         int64_t time_ms = lane->last < state.walked
                               ? NEVER_MS
-                              : lookout_object_ms(table->sim, table->character, walk, lane->patrol,
-                                                  from_ms, min_i64(until_ms, first.time_ms));
+                              : predict_contact_ms(table->sim, table->character, path, lane->patrol,
+                                                   from_ms, min_i64(until_ms, first.time_ms));
         if (time_ms < first.time_ms) {
             first = (struct contact){time_ms, lane->patrol};
         }
@@ -92,12 +93,12 @@ static struct contact first_contact(struct timetable *table, const struct walk *
 }
 
 // Can the character stand for one step from that state on?
-static bool can_wait(struct timetable *table, struct state state)
+static bool can_wait(struct timetable *table, struct timetable_state state)
 {
     struct station *station = &table->stations[state.walked];
     int64_t from_ms = time_of(table, state);
     if (station->run_over_ms < from_ms) {
-        walk_set(&table->standing, (struct motion_plan){from_ms, 1, &station->at, 1}, NULL);
+        path_set(&table->standing, (struct motion_plan){from_ms, 1, &station->at, 1}, NULL);
         station->run_over_ms =
             first_contact(table, &table->standing, state, state.walked, time_of(table, table->last))
                 .time_ms;
@@ -107,9 +108,9 @@ static bool can_wait(struct timetable *table, struct state state)
 
 // Marks the states that walking on leads to, and moves `state` to the last of them. Returns true,
 // and leaves it, if nothing is in the way.
-static bool walk_on(struct timetable *table, struct state *state)
+static bool walk_on(struct timetable *table, struct timetable_state *state)
 {
-    int64_t start_ms = time_of(table, (struct state){0, state->waited});
+    int64_t start_ms = time_of(table, (struct timetable_state){0, state->waited});
     table->delayed.motion.start_ms = start_ms;
     struct contact contact =
         first_contact(table, &table->delayed, *state, table->last.walked,
@@ -128,12 +129,12 @@ static bool walk_on(struct timetable *table, struct state *state)
 }
 
 // Finds the first state from which the rest of the route is clear.
-static bool explore(struct timetable *table, struct state *found)
+static bool explore(struct timetable *table, struct timetable_state *found)
 {
     bool is_alive = true;
-    *ways_to(table, (struct state){0, 0}) = BY_WAITING;
+    *ways_to(table, (struct timetable_state){0, 0}) = BY_WAITING;
     for (int64_t waited = 0; waited <= table->last.waited && is_alive; waited++) {
-        struct state state = {0, waited};
+        struct timetable_state state = {0, waited};
         for (; state.walked <= table->last.walked; state.walked++) {
             if (*ways_to(table, state) && walk_on(table, &state)) {
                 *found = state;
@@ -146,7 +147,7 @@ static bool explore(struct timetable *table, struct state *found)
                                !workload_is_spent(&table->sim->workload);
              state.walked++) {
             if (*ways_to(table, state) && can_wait(table, state)) {
-                *ways_to(table, (struct state){state.walked, waited + 1}) = BY_WAITING;
+                *ways_to(table, (struct timetable_state){state.walked, waited + 1}) = BY_WAITING;
                 is_alive = true;
             }
         }
@@ -156,13 +157,14 @@ static bool explore(struct timetable *table, struct state *found)
 
 // Finds the earliest state at the farthest station that is past a patrol, safe for good, and
 // nearer to the goal than a distance.
-static bool find_refuge(struct timetable *table, int64_t nearer_than_mm, struct state *found)
+static bool find_refuge(struct timetable *table, int64_t nearer_than_mm,
+                        struct timetable_state *found)
 {
     int64_t start_ms = table->route->motion.start_ms;
-    for (*found = (struct state){table->farthest, 0}; found->walked > table->unhindered;
+    for (*found = (struct timetable_state){table->farthest, 0}; found->walked > table->unhindered;
          found->walked--) {
         struct point3 *at = &table->stations[found->walked].at;
-        walk_set(&table->standing, (struct motion_plan){start_ms, 1, at, 1}, NULL);
+        path_set(&table->standing, (struct motion_plan){start_ms, 1, at, 1}, NULL);
         if (plan_distance_mm(*at, table->character->goal) < nearer_than_mm &&
             first_contact(table, &table->standing, *found, found->walked, NEVER_MS).time_ms ==
                 NEVER_MS) {
@@ -175,18 +177,19 @@ static bool find_refuge(struct timetable *table, int64_t nearer_than_mm, struct 
     return false;
 }
 
-// Goes back from a state, with each walk and each wait as long as it can be. The last stage goes on
+// Goes back from a state, with each path and each wait as long as it can be. The last stage goes on
 // to the route's end, unless it is to stop at that state.
-static void make_stages(struct timetable *table, struct state state, bool stops, itinerary *stages)
+static void make_stages(struct timetable *table, struct timetable_state state, bool stops,
+                        path_queue *stages)
 {
-    int64_t until_ms = stops ? time_of(table, (struct state){state.walked, 0}) : NEVER_MS;
+    int64_t until_ms = stops ? time_of(table, (struct timetable_state){state.walked, 0}) : NEVER_MS;
     do {
         while (*ways_to(table, state) & BY_WALKING) {
             state.walked--;
         }
-        int64_t from_ms = time_of(table, (struct state){state.walked, 0});
-        struct walk stage = {.status = table->route->status, .interim = until_ms != NEVER_MS};
-        walk_slice(&stage, table->route, from_ms, until_ms);
+        int64_t from_ms = time_of(table, (struct timetable_state){state.walked, 0});
+        struct path stage = {.status = table->route->status, .interim = until_ms != NEVER_MS};
+        path_slice(&stage, table->route, from_ms, until_ms);
         stage.motion.start_ms = time_of(table, state);
         ARRAY_INSERT(*stages, 0, stage);
         until_ms = from_ms;
@@ -198,8 +201,8 @@ static void make_stages(struct timetable *table, struct state state, bool stops,
 
 static int compare_lanes(const void *left, const void *right)
 {
-    const struct lane *a = left;
-    const struct lane *b = right;
+    const struct timetable_lane *a = left;
+    const struct timetable_lane *b = right;
     return a->first != b->first ? sign_of(a->first - b->first)
                                 : sign_of((int64_t)a->patrol - b->patrol);
 }
@@ -207,15 +210,14 @@ static int compare_lanes(const void *left, const void *right)
 static void find_lanes(struct timetable *table)
 {
     struct sim *sim = table->sim;
-    index_array patrols = {0};
-    lookout_list_patrols(sim, table->character, table->route, &patrols);
+    index_array patrols = predict_list_patrols(sim, table->character, table->route);
     // Between two stations the route may bend, but not farther off than a step is long.
-    int32_t margin_mm = 2 * table->character->radius_mm +
+    int32_t margin_mm = 2 * table->character->replicated.radius_mm +
                         table->route->motion.speed_mm_s / (MS_PER_S / WALK_STEP_MS) + 1;
     for (size_t i = 0; i < patrols.count; i++) {
         struct bounds near =
             bounds_grown(object_territory(objects_get(&sim->objects, patrols.items[i])), margin_mm);
-        struct lane lane = {patrols.items[i], .first = -1};
+        struct timetable_lane lane = {patrols.items[i], .first = -1};
         for (int64_t step = 0; step <= table->last.walked; step++) {
             if (bounds_hold(near, plan_of(table->stations[step].at))) {
                 lane.first = lane.first < 0 ? step : lane.first;
@@ -235,9 +237,9 @@ static void find_lanes(struct timetable *table)
 }
 
 bool timetable_find(struct sim *sim, const struct character *character,
-                    struct timetable_request request, itinerary *stages)
+                    struct timetable_request request, path_queue *stages)
 {
-    const struct walk *route = request.route;
+    const struct path *route = request.route;
     int64_t start_ms = route->motion.start_ms;
     int64_t steps = (motion_end_ms(&route->motion) - start_ms + WALK_STEP_MS - 1) / WALK_STEP_MS;
     struct timetable table = {
@@ -254,21 +256,21 @@ bool timetable_find(struct sim *sim, const struct character *character,
         table.stations[i] = (struct station){
             motion_position(&route->motion, start_ms + (int64_t)i * WALK_STEP_MS), -1};
     }
-    walk_copy(&table.delayed, route);
+    path_copy(&table.delayed, route);
     find_lanes(&table);
     table.ways = memory_alloc((size_t)table.last.walked + 1, (size_t)table.last.waited + 1);
 
-    struct state found;
+    struct timetable_state found;
     bool ends = explore(&table, &found);
     bool passes = ends || find_refuge(&table, request.nearer_than_mm, &found);
     if (passes) {
-        itinerary_finish(stages);
+        path_queue_finish(stages);
         make_stages(&table, found, !ends, stages);
     }
     free(table.stations);
     free(table.ways);
-    walk_finish(&table.delayed);
-    walk_finish(&table.standing);
+    path_finish(&table.delayed);
+    path_finish(&table.standing);
     ARRAY_FREE(table.lanes);
     return passes;
 }

@@ -19,7 +19,7 @@ enum {
 };
 
 struct timetable_request {
-    const struct walk *route;
+    const struct path *route;
     // For all the waits together.
     int64_t longest_wait_ms;
     // The route's end is a place to go to.
@@ -32,4 +32,4 @@ struct timetable_request {
 // meets no patrol. The last is `interim` if it stops short of the route's end. If there are none,
 // it leaves `stages` and returns false.
 bool timetable_find(struct sim *sim, const struct character *character,
-                    struct timetable_request request, itinerary *stages);
+                    struct timetable_request request, path_queue *stages);

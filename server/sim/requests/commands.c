@@ -7,27 +7,43 @@
 #include "sim/requests/requests.h"
 #include "sim/state/authority.h"
 
-struct character *request_character(struct sim *sim, const struct sim_input *input, uint32_t id)
+struct character *request_own_character(struct sim *sim, const struct sim_input *input, uint32_t id)
 {
-    struct character *character = roster_find(&sim->roster, id);
+    struct character *character = characters_find(&sim->characters, id);
     if (!character) {
-        refuse(sim, input, REFUSAL_NOT_FOUND, "there is no character %u", id);
+        refuse_request(sim, input, REFUSAL_NOT_FOUND, "there is no character %u", id);
     } else if (character->owner != input->peer) {
-        refuse(sim, input, REFUSAL_FORBIDDEN, "character %u is someone else's", id);
+        refuse_request(sim, input, REFUSAL_FORBIDDEN, "character %u is someone else's", id);
         character = NULL;
-    } else if (character->shown) {
-        refuse(sim, input, REFUSAL_UNAVAILABLE, "another server holds character %u", id);
+    } else if (character->is_ghost) {
+        refuse_request(sim, input, REFUSAL_UNAVAILABLE, "another server holds character %u", id);
         character = NULL;
     }
     return character;
 }
 
+bool request_radius_index(const struct sim *sim, const struct sim_input *input, int32_t radius_mm,
+                          size_t *index)
+{
+    int32_t wanted_mm = radius_mm != 0 ? radius_mm : sim->world->default_radius_mm;
+    for (*index = 0; *index < sim->radii_mm.count; (*index)++) {
+        if (sim->radii_mm.items[*index] >= wanted_mm) {
+            return true;
+        }
+    }
+    return refuse_request(
+        sim, input, REFUSAL_LIMIT,
+        "a radius of %.10g m is over the largest of the world's \"radii\", %.10g m",
+        wanted_mm / 1000.0, ARRAY_LAST(sim->radii_mm) / 1000.0);
+}
+
 static bool check_speed(const struct sim *sim, const struct sim_input *input, int32_t speed_mm_s)
 {
     int32_t top_mm_s = sim->peers.items[input->peer].rights.top_speed_mm_s;
-    return speed_mm_s <= top_mm_s || refuse(sim, input, REFUSAL_FORBIDDEN,
-                                            "this connection's top speed is %.10g m/s, not %.10g",
-                                            top_mm_s / 1000.0, speed_mm_s / 1000.0);
+    return speed_mm_s <= top_mm_s ||
+           refuse_request(sim, input, REFUSAL_FORBIDDEN,
+                          "this connection's top speed is %.10g m/s, not %.10g", top_mm_s / 1000.0,
+                          speed_mm_s / 1000.0);
 }
 
 // A radius is rounded up to one of the world's, so this is the least that gives the default.
@@ -45,29 +61,33 @@ static bool check_join(const struct sim *sim, const struct sim_input *input)
 {
     const struct peer *peer = &sim->peers.items[input->peer];
     if (peer->rights.character_limit == 0) {
-        return refuse(sim, input, REFUSAL_FORBIDDEN, "a spectator may not own a character");
+        return refuse_request(sim, input, REFUSAL_FORBIDDEN, "a spectator may not own a character");
     }
     if (peer->characters.count >= peer->rights.character_limit) {
-        return refuse(sim, input, REFUSAL_FORBIDDEN, "this connection may own %u character%s",
-                      peer->rights.character_limit, peer->rights.character_limit == 1 ? "" : "s");
+        return refuse_request(
+            sim, input, REFUSAL_FORBIDDEN, "this connection may own %u character%s",
+            peer->rights.character_limit, peer->rights.character_limit == 1 ? "" : "s");
     }
     if (input->message->join.has_start && !peer->rights.place) {
-        return refuse(sim, input, REFUSAL_FORBIDDEN, "only a host may choose where to start");
+        return refuse_request(sim, input, REFUSAL_FORBIDDEN,
+                              "only a host may choose where to start");
     }
     int32_t radius_mm = input->message->join.radius_mm;
     if (radius_mm != 0 && peer->rights.radius_mm != 0 && radius_mm != peer->rights.radius_mm) {
-        return refuse(sim, input, REFUSAL_FORBIDDEN,
-                      "this connection's radius is %.10g m, not %.10g",
-                      peer->rights.radius_mm / 1000.0, radius_mm / 1000.0);
+        return refuse_request(sim, input, REFUSAL_FORBIDDEN,
+                              "this connection's radius is %.10g m, not %.10g",
+                              peer->rights.radius_mm / 1000.0, radius_mm / 1000.0);
     }
     if (radius_mm != 0 && radius_mm < least_radius_mm(sim, peer)) {
-        return refuse(sim, input, REFUSAL_FORBIDDEN,
-                      "a radius of %.10g m is below the world's default of %.10g m, and needs a "
-                      "token that names it",
-                      radius_mm / 1000.0, sim->world->default_radius_mm / 1000.0);
+        return refuse_request(
+            sim, input, REFUSAL_FORBIDDEN,
+            "a radius of %.10g m is below the world's default of %.10g m, and needs a "
+            "token that names it",
+            radius_mm / 1000.0, sim->world->default_radius_mm / 1000.0);
     }
-    if (sim->roster.count >= SIM_CHARACTER_LIMIT || authority_ids_left(sim) == 0) {
-        return refuse(sim, input, REFUSAL_LIMIT, "the world has no room for another character");
+    if (sim->characters.count >= SIM_CHARACTER_LIMIT || authority_ids_left(sim) == 0) {
+        return refuse_request(sim, input, REFUSAL_LIMIT,
+                              "the world has no room for another character");
     }
     return check_speed(sim, input, input->message->join.speed_mm_s);
 }
@@ -79,13 +99,13 @@ static bool rejoin(const struct sim *sim, const struct sim_input *input)
     if (peer->rights.identity[0] == '\0' || peer->characters.count == 0) {
         return false;
     }
-    tell(sim, input->peer,
-         (struct message){MESSAGE_JOINED, input->message->request,
-                          .character.id = peer->characters.items[0]});
+    emit_message(sim, input->peer,
+                 (struct message){MESSAGE_JOINED, input->message->request,
+                                  .character.id = peer->characters.items[0]});
     return true;
 }
 
-// One who has been away comes back to where it was, unless it chooses a start.
+// A character that has been away comes back to where it was, unless it chooses a start.
 static struct placement find_start(struct sim *sim, const struct message_join *join,
                                    const struct offline_character *offline_character,
                                    size_t radius_index)
@@ -101,13 +121,13 @@ static struct placement find_start(struct sim *sim, const struct message_join *j
     return old.result != PLACEMENT_NONE ? old : placement_at_spawn(sim, radius_index);
 }
 
-// Shows a character at a new place, with no intent.
-static void put_down(struct sim *sim, struct character *character, struct placement placement,
-                     enum path_reason reason)
+// Puts a character with no intent at a new place, and broadcasts that.
+static void place_character(struct sim *sim, struct character *character,
+                            struct placement placement, enum path_reason reason)
 {
     push_cancel(sim, character);
-    pilot_replan(sim, character,
-                 (struct departure){reason, {placement.at, sim->now_ms}, .displaced = true});
+    movement_replan(sim, character,
+                    (struct departure){reason, {placement.at, sim->now_ms}, .displaced = true});
     if (placement.result == PLACEMENT_COVERED) {
         placement_begin_search(sim, character);
     }
@@ -122,166 +142,171 @@ void request_join(struct sim *sim, const struct sim_input *input)
     const struct offline_character *offline_character =
         offline_characters_find(&sim->offline_characters, peer->rights.identity);
     if (offline_character && wanted_mm == 0 &&
-        offline_character->radius_mm >= least_radius_mm(sim, peer)) {
-        wanted_mm = offline_character->radius_mm;
+        offline_character->replicated.radius_mm >= least_radius_mm(sim, peer)) {
+        wanted_mm = offline_character->replicated.radius_mm;
     }
     if (rejoin(sim, input) || !check_join(sim, input) ||
-        !sim_radius_index(sim, input, wanted_mm, &radius_index)) {
+        !request_radius_index(sim, input, wanted_mm, &radius_index)) {
         return;
     }
     int32_t radius_mm = sim->radii_mm.items[radius_index];
     struct placement start = find_start(sim, join, offline_character, radius_index);
     if (start.result == PLACEMENT_NONE) {
-        refuse(sim, input, REFUSAL_NO_START, "there is nowhere to stand within %d m of %s",
-               NAV_START_RANGE_MM / 1000, join->has_start ? "the start" : "a spawn");
+        refuse_request(sim, input, REFUSAL_NO_START, "there is nowhere to stand within %d m of %s",
+                       NAV_START_RANGE_MM / 1000, join->has_start ? "the start" : "a spawn");
         return;
     }
     struct character *character = offline_character
                                       ? offline_characters_recall(sim, peer->rights.identity)
-                                      : roster_add(&sim->roster, ++sim->last_character);
+                                      : characters_add(&sim->characters, ++sim->last_character);
     int64_t usual_mm_s = min_i64(MOTION_DEFAULT_SPEED_MM_S, peer->rights.top_speed_mm_s);
     character->owner = input->peer;
-    character->radius_mm = radius_mm;
+    character->replicated.radius_mm = radius_mm;
     character->speed_mm_s = join->speed_mm_s ? join->speed_mm_s : (int32_t)max_i64(usual_mm_s, 1);
     if (join->data.size > 0) {
-        byte_array_set(&character->data, join->data);
+        byte_array_set(&character->replicated.data, join->data);
     }
     index_array_insert(&peer->characters, character->id);
-    tell_character(sim, SIM_EVERYONE, character);
-    put_down(sim, character, start, REASON_SPAWN);
-    tell(sim, input->peer,
-         (struct message){MESSAGE_JOINED, input->message->request,
-                          .character = {character->id, .radius_mm = radius_mm}});
+    emit_character(sim, SIM_EVERYONE, character);
+    place_character(sim, character, start, REASON_SPAWN);
+    emit_message(sim, input->peer,
+                 (struct message){MESSAGE_JOINED, input->message->request,
+                                  .character = {character->id, .radius_mm = radius_mm}});
 }
 
 // Drops whatever the character was doing: the newest command wins.
 static void clear_intent(struct sim *sim, struct character *character)
 {
-    pilot_abandon(sim, character);
+    movement_cancel_search(sim, character);
     follow_end(sim, character);
     character->intent = INTENT_STAND;
-    character->wary_of = 0;
+    character->last_patrol = 0;
     character->crossing = (struct crossing){0};
-    character->fruitless_plans = 0;
+    character->failed_retries = 0;
 }
 
-void request_dismiss(struct sim *sim, struct character *character, bool out_of_view)
+void request_remove_character(struct sim *sim, struct character *character, bool out_of_view)
 {
     clear_intent(sim, character);
     while (character->followers.count > 0) {
-        struct character *follower = roster_find(&sim->roster, character->followers.items[0]);
+        struct character *follower =
+            characters_find(&sim->characters, character->followers.items[0]);
         clear_intent(sim, follower);
-        pilot_replan(sim, follower, pilot_departure(follower, REASON_STOP, sim->now_ms));
+        movement_replan(sim, follower, departure_at(follower, REASON_STOP, sim->now_ms));
     }
     push_cancel(sim, character);
     openings_forget(sim, character);
     struct message_character gone = {character->id, .out_of_view = out_of_view,
                                      .time_ms = out_of_view ? sim->now_ms : 0};
-    tell(sim, SIM_EVERYONE, (struct message){MESSAGE_CHARACTER_GONE, .character = gone});
-    roster_remove(&sim->roster, character);
+    emit_message(sim, SIM_EVERYONE, (struct message){MESSAGE_CHARACTER_GONE, .character = gone});
+    characters_remove(&sim->characters, character);
 }
 
 static void teleport(struct sim *sim, const struct sim_input *input, struct character *character)
 {
     if (!sim->peers.items[input->peer].rights.place) {
-        refuse(sim, input, REFUSAL_FORBIDDEN, "only a host may teleport");
+        refuse_request(sim, input, REFUSAL_FORBIDDEN, "only a host may teleport");
         return;
     }
-    struct placement end = placement_near(sim, character->radius_mm, input->message->command.to);
+    struct placement end =
+        placement_near(sim, character->replicated.radius_mm, input->message->command.to);
     if (end.result == PLACEMENT_NONE) {
-        refuse(sim, input, REFUSAL_NO_START, "there is nowhere to stand within %d m of that point",
-               NAV_START_RANGE_MM / 1000);
+        refuse_request(sim, input, REFUSAL_NO_START,
+                       "there is nowhere to stand within %d m of that point",
+                       NAV_START_RANGE_MM / 1000);
         return;
     }
     clear_intent(sim, character);
-    character->owed_request = input->message->request;
-    put_down(sim, character, end, REASON_TELEPORT);
+    character->pending_request = input->message->request;
+    place_character(sim, character, end, REASON_TELEPORT);
 }
 
-static bool follow(struct sim *sim, const struct sim_input *input, struct character *character)
+// Plans for the character's new intent. The command is answered once its path has gone out.
+static void set_out(struct sim *sim, const struct sim_input *input, struct character *character,
+                    enum path_reason reason)
 {
-    const struct message_command *command = &input->message->command;
-    struct character *target = roster_find(&sim->roster, command->target);
-    // One answer serves for both, so that it tells nothing of what is out of view.
-    if (!target || !follow_is_allowed(sim, character, target)) {
-        return refuse(sim, input, REFUSAL_NOT_FOUND, "there is no character %u in view to follow",
-                      command->target);
-    }
-    if (target == character) {
-        return refuse(sim, input, REFUSAL_INVALID, "a character cannot follow itself");
-    }
+    struct departure departure = departure_at(character, reason, sim->now_ms);
+    departure.commanded = true;
+    character->pending_request = input->message->request;
+    movement_replan(sim, character, departure);
+}
+
+static void move(struct sim *sim, const struct sim_input *input, struct character *character)
+{
     clear_intent(sim, character);
-    follow_begin(character, target, command->distance_mm);
-    return true;
+    character->intent = INTENT_GO;
+    character->goal = input->message->command.to;
+    set_out(sim, input, character, REASON_MOVE);
 }
 
-static bool change_speed(struct sim *sim, const struct sim_input *input,
-                         struct character *character)
+static void steer(struct sim *sim, const struct sim_input *input, struct character *character)
 {
-    if (!check_speed(sim, input, input->message->command.speed_mm_s)) {
-        return false;
-    }
-    pilot_abandon(sim, character);
-    character->speed_mm_s = input->message->command.speed_mm_s;
-    return true;
+    clear_intent(sim, character);
+    character->intent = INTENT_STEER;
+    character->heading = input->message->command.direction;
+    set_out(sim, input, character, REASON_STEER);
 }
 
-// Changes the character's intent, and says how it departs. Returns false if that was refused.
-static bool obey(struct sim *sim, const struct sim_input *input, struct character *character,
-                 struct departure *departure)
+static void stop(struct sim *sim, const struct sim_input *input, struct character *character)
+{
+    clear_intent(sim, character);
+    set_out(sim, input, character, REASON_STOP);
+}
+
+static void follow(struct sim *sim, const struct sim_input *input, struct character *character)
 {
     const struct message_command *command = &input->message->command;
-    switch (input->message->type) {
-    case MESSAGE_MOVE:
+    struct character *target = characters_find(&sim->characters, command->target);
+    // One answer serves for both cases, so that it reveals nothing of what is out of view.
+    if (!target || !follow_is_allowed(sim, character, target)) {
+        refuse_request(sim, input, REFUSAL_NOT_FOUND, "there is no character %u in view to follow",
+                       command->target);
+    } else if (target == character) {
+        refuse_request(sim, input, REFUSAL_INVALID, "a character cannot follow itself");
+    } else {
         clear_intent(sim, character);
-        character->intent = INTENT_GO;
-        character->goal = command->to;
-        departure->reason = REASON_MOVE;
-        return true;
-    case MESSAGE_STEER:
-        clear_intent(sim, character);
-        character->intent = INTENT_STEER;
-        character->heading = command->direction;
-        departure->reason = REASON_STEER;
-        return true;
-    case MESSAGE_SPEED:
-        departure->reason = REASON_SPEED;
-        return change_speed(sim, input, character);
-    case MESSAGE_FOLLOW:
-        departure->reason = REASON_FOLLOW;
-        return follow(sim, input, character);
-    default:
-        clear_intent(sim, character);
-        return true;
+        follow_begin(character, target, command->distance_mm);
+        set_out(sim, input, character, REASON_FOLLOW);
     }
 }
+
+static void set_speed(struct sim *sim, const struct sim_input *input, struct character *character)
+{
+    if (check_speed(sim, input, input->message->command.speed_mm_s)) {
+        movement_cancel_search(sim, character);
+        character->speed_mm_s = input->message->command.speed_mm_s;
+        set_out(sim, input, character, REASON_SPEED);
+    }
+}
+
+static void set_data(struct sim *sim, const struct sim_input *input, struct character *character)
+{
+    byte_array_set(&character->replicated.data, input->message->command.data);
+    emit_character(sim, SIM_EVERYONE, character);
+    emit_done(sim, input->peer, input->message->request);
+}
+
+static void leave(struct sim *sim, const struct sim_input *input, struct character *character)
+{
+    index_array_remove(&sim->peers.items[input->peer].characters, character->id);
+    request_remove_character(sim, character, false);
+    emit_done(sim, input->peer, input->message->request);
+}
+
+// Every message of CLASS_COMMAND has its handler here, which carries it out or refuses it.
+static void (*const HANDLERS[])(struct sim *, const struct sim_input *, struct character *) = {
+    [MESSAGE_LEAVE] = leave,   [MESSAGE_MOVE] = move,         [MESSAGE_STEER] = steer,
+    [MESSAGE_STOP] = stop,     [MESSAGE_SPEED] = set_speed,   [MESSAGE_TELEPORT] = teleport,
+    [MESSAGE_FOLLOW] = follow, [MESSAGE_SET_DATA] = set_data,
+};
 
 void request_command(struct sim *sim, const struct sim_input *input)
 {
-    struct character *character = request_character(sim, input, input->message->command.character);
-    if (!character) {
-        return;
-    }
-    if (input->message->type == MESSAGE_LEAVE) {
-        index_array_remove(&sim->peers.items[input->peer].characters, character->id);
-        request_dismiss(sim, character, false);
-        tell_done(sim, input->peer, input->message->request);
-        return;
-    }
-    if (input->message->type == MESSAGE_SET_DATA) {
-        byte_array_set(&character->data, input->message->command.data);
-        tell_character(sim, SIM_EVERYONE, character);
-        tell_done(sim, input->peer, input->message->request);
-        return;
-    }
-    if (input->message->type == MESSAGE_TELEPORT) {
-        teleport(sim, input, character);
-        return;
-    }
-    struct departure departure = pilot_departure(character, REASON_STOP, sim->now_ms);
-    departure.commanded = true;
-    if (obey(sim, input, character, &departure)) {
-        character->owed_request = input->message->request;
-        pilot_replan(sim, character, departure);
+    enum message_type type = input->message->type;
+    assert(type < COUNT_OF(HANDLERS) && HANDLERS[type]);
+    struct character *character =
+        request_own_character(sim, input, input->message->command.character);
+    if (character) {
+        HANDLERS[type](sim, input, character);
     }
 }

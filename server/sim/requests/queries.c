@@ -1,14 +1,12 @@
 // Questions about the world that move no one. They see each patrol where it stands.
 #include "sim/core/events.h"
-#include "sim/movement/route.h"
+#include "sim/movement/planning.h"
 #include "sim/requests/requests.h"
 
-static struct nav_agent agent_within(struct sim *sim, int32_t radius_mm, struct bounds bounds,
-                                     index_array *patrols)
+// Adds the patrols that may matter within the bounds, each where it stands now.
+static void add_patrols(struct planning *planning, struct bounds bounds, index_array *patrols)
 {
-    route_reset(sim, NULL);
-    route_add_sweeps(sim, bounds_grown(bounds, 2 * radius_mm), sim->now_ms, sim->now_ms, patrols);
-    return route_agent(sim, radius_mm);
+    planning_add_sweeps(planning, bounds_grown(bounds, 2 * planning->radius_mm), 0, patrols);
 }
 
 // How far beyond a point the peer may look. It is negative if the point is out of its range.
@@ -21,8 +19,8 @@ static int64_t range_left_mm(const struct sim *sim, const struct sim_input *inpu
     }
     int64_t left_mm = -1;
     for (size_t i = 0; i < peer->characters.count; i++) {
-        const struct character *own = roster_find(&sim->roster, peer->characters.items[i]);
-        struct point3 at = itinerary_position(&own->walks, sim->now_ms);
+        const struct character *own = characters_find(&sim->characters, peer->characters.items[i]);
+        struct point3 at = path_queue_position(&own->paths, sim->now_ms);
         left_mm = max_i64(left_mm, peer->rights.range_mm - plan_distance_mm(at, point));
     }
     return left_mm;
@@ -32,14 +30,15 @@ static bool check_in_range(const struct sim *sim, const struct sim_input *input,
                            struct point3 point)
 {
     return range_left_mm(sim, input, point) >= 0 ||
-           refuse(sim, input, REFUSAL_FORBIDDEN,
-                  "a player's `%s` must keep within %.10g m of its character",
-                  message_type_name(input->message->type),
-                  sim->peers.items[input->peer].rights.range_mm / 1000.0);
+           refuse_request(sim, input, REFUSAL_FORBIDDEN,
+                          "a player's `%s` must keep within %.10g m of its character",
+                          message_type_name(input->message->type),
+                          sim->peers.items[input->peer].rights.range_mm / 1000.0);
 }
 
-static void cast(struct sim *sim, const struct sim_input *input, int32_t radius_mm)
+static void cast(struct planning *planning, const struct sim_input *input)
 {
+    struct sim *sim = planning->sim;
     static const enum hit_kind kinds[] = {
         [NAV_HIT_NOTHING] = HIT_NOTHING,
         [NAV_HIT_WALL] = HIT_WALL,
@@ -51,8 +50,8 @@ static void cast(struct sim *sim, const struct sim_input *input, int32_t radius_
         return;
     }
     index_array patrols = {0};
-    struct nav_agent agent =
-        agent_within(sim, radius_mm, bounds_of(plan_of(query->from), plan_of(query->to)), &patrols);
+    add_patrols(planning, bounds_of(plan_of(query->from), plan_of(query->to)), &patrols);
+    struct nav_agent agent = planning_agent(planning);
     struct nav_hit hit = nav_cast(sim->nav, &agent, query->from, plan_of(query->to));
     struct message_hit answer = {.kind = kinds[hit.kind]};
     if (hit.kind != NAV_HIT_NO_START) {
@@ -64,13 +63,13 @@ static void cast(struct sim *sim, const struct sim_input *input, int32_t radius_
         answer.object = extra < patrols.count ? patrols.items[extra] : hit.object;
     }
     ARRAY_FREE(patrols);
-    tell(sim, input->peer, (struct message){MESSAGE_HIT, input->message->request, .hit = answer});
+    emit_message(sim, input->peer,
+                 (struct message){MESSAGE_HIT, input->message->request, .hit = answer});
 }
 
 void request_answer_query(struct sim *sim, uint32_t peer, uint32_t request,
-                          enum nav_request_kind kind)
+                          enum nav_request_kind kind, const struct nav_path *path)
 {
-    const struct nav_path *path = &sim->scratch.path;
     struct message answer = {.type = MESSAGE_POINT, .request = request};
     if (kind == NAV_FIND_PATH) {
         answer.type = MESSAGE_ROUTE;
@@ -79,66 +78,69 @@ void request_answer_query(struct sim *sim, uint32_t peer, uint32_t request,
     } else if (path->status == NAV_REACHED) {
         answer.point = (struct message_point){true, path->points.items[0]};
     }
-    tell(sim, peer, answer);
+    emit_message(sim, peer, answer);
 }
 
 // Answers at once if the planner's budget allows, and otherwise after a search.
-static void ask_planner(struct sim *sim, const struct sim_input *input,
-                        const struct nav_request *request)
+static void ask_planner(struct planning *planning, const struct sim_input *input,
+                        struct nav_request request)
 {
+    struct sim *sim = planning->sim;
     if (searches_query_count(&sim->searches, input->peer) >= SIM_PEER_SEARCH_LIMIT) {
-        refuse(sim, input, REFUSAL_LIMIT, "%d of this connection's queries are being searched for",
-               SIM_PEER_SEARCH_LIMIT);
-    } else if (route_plan(sim, request)) {
-        request_answer_query(sim, input->peer, input->message->request, request->kind);
+        refuse_request(sim, input, REFUSAL_LIMIT,
+                       "%d of this connection's queries are being searched for",
+                       SIM_PEER_SEARCH_LIMIT);
+    } else if (planning_run(planning, request)) {
+        request_answer_query(sim, input->peer, input->message->request, request.kind,
+                             &planning->answer);
     } else {
         struct search_purpose purpose = {sim->last_plan, input->peer,
                                          .request = input->message->request};
-        searches_add(&sim->searches, purpose, request);
+        planning_defer(planning, request, purpose);
     }
 }
 
-static void find_point(struct sim *sim, const struct sim_input *input, int32_t radius_mm)
+static void find_point(struct planning *planning, const struct sim_input *input)
 {
+    struct sim *sim = planning->sim;
     const struct message_query *query = &input->message->query;
     if (!check_in_range(sim, input, query->from)) {
         return;
     }
     int32_t range_mm = (int32_t)min_i64(query->range_mm, range_left_mm(sim, input, query->from));
+    add_patrols(planning, bounds_around(plan_of(query->from), range_mm), NULL);
     struct nav_request request = {
-        .agent = agent_within(sim, radius_mm, bounds_around(plan_of(query->from), range_mm), NULL),
         .from = query->from,
         .kind = input->message->type == MESSAGE_FIND_NEAREST ? NAV_FIND_NEAREST : NAV_FIND_RANDOM,
         .range_mm = range_mm,
         .seed = query->seed,
     };
-    ask_planner(sim, input, &request);
+    ask_planner(planning, input, request);
 }
 
-static void find_route(struct sim *sim, const struct sim_input *input, int32_t radius_mm)
+static void find_route(struct planning *planning, const struct sim_input *input)
 {
     const struct message_query *query = &input->message->query;
-    struct nav_request request = {
-        .agent = agent_within(sim, radius_mm, EVERYWHERE, NULL),
-        .from = query->from,
-        .to = query->to,
-        .exact = query->exact,
-    };
-    ask_planner(sim, input, &request);
+    add_patrols(planning, EVERYWHERE, NULL);
+    ask_planner(planning, input,
+                (struct nav_request){.from = query->from, .to = query->to, .exact = query->exact});
 }
 
 void request_query(struct sim *sim, const struct sim_input *input)
 {
     size_t index = 0;
-    if (!sim_radius_index(sim, input, input->message->query.radius_mm, &index)) {
+    if (!request_radius_index(sim, input, input->message->query.radius_mm, &index)) {
         return;
     }
-    int32_t radius_mm = sim->radii_mm.items[index];
+    struct planning planning = planning_for_radius(sim, sim->radii_mm.items[index]);
     if (input->message->type == MESSAGE_FIND_ROUTE) {
-        find_route(sim, input, radius_mm);
+        find_route(&planning, input);
     } else if (input->message->type == MESSAGE_CAST) {
-        cast(sim, input, radius_mm);
+        cast(&planning, input);
     } else {
-        find_point(sim, input, radius_mm);
+        assert(input->message->type == MESSAGE_FIND_NEAREST ||
+               input->message->type == MESSAGE_FIND_RANDOM);
+        find_point(&planning, input);
     }
+    planning_finish(&planning);
 }

@@ -18,15 +18,15 @@ enum {
     WAY_BACK_SLACK_MM = 20,
     // How far from the character's surface a bump may be, given that its client draws it late.
     BUMP_REACH_MM = 2000,
-    MARK_CLEARANCE_MM = 20,
+    MARKER_CLEARANCE_MM = 20,
 };
 
-// The index of the walk that the report is about, or the count if that has been replaced.
+// The index of the path that the report is about, or the count if that has been replaced.
 static size_t find_walk(const struct sim *sim, struct character *character, uint32_t seq)
 {
-    itinerary_forget(&character->walks, sim->now_ms);
+    path_queue_forget(&character->paths, sim->now_ms);
     size_t index = 0;
-    while (index < character->walks.count && character->walks.items[index].seq != seq) {
+    while (index < character->paths.count && character->paths.items[index].seq != seq) {
         index++;
     }
     return index;
@@ -39,127 +39,131 @@ static void check_collision(struct sim *sim, struct character *character, size_t
     if (!object || !object->dynamic) {
         return;
     }
-    const struct walk *walk = &character->walks.items[index];
+    const struct path *path = &character->paths.items[index];
     int64_t until_ms =
-        min_i64(itinerary_until_ms(&character->walks, index), sim->now_ms + REPORT_WINDOW_MS);
-    int64_t time_ms = lookout_object_ms(sim, character, walk, report->object,
-                                        max_i64(sim->now_ms, walk->motion.start_ms), until_ms);
+        min_i64(path_queue_until_ms(&character->paths, index), sim->now_ms + REPORT_WINDOW_MS);
+    int64_t time_ms = predict_contact_ms(sim, character, path, report->object,
+                                         max_i64(sim->now_ms, path->motion.start_ms), until_ms);
     if (time_ms == NEVER_MS || llabs(time_ms - report->time_ms) > TIME_TOLERANCE_MS) {
         return;
     }
-    // One who will have stopped by then arrives first, and the guard moves it afterwards.
-    int64_t end_ms = itinerary_end_ms(&character->walks);
+    // A character that will have stopped by then arrives first, and the server moves it afterwards.
+    int64_t end_ms = path_queue_end_ms(&character->paths);
     if (end_ms <= sim->now_ms || time_ms <= end_ms) {
-        guard_avoid(sim, character, (struct contact){time_ms, report->object}, true);
+        response_avoid(sim, character, (struct contact){time_ms, report->object}, true);
     }
 }
 
-static void add_mark(struct character *character, struct mark mark)
+static void add_marker(struct character *character, struct marker marker)
 {
-    if (character->marks.count == SIM_BUMP_MARKER_LIMIT) {
-        ARRAY_REMOVE(character->marks, 0);
+    if (character->markers.count == SIM_BUMP_MARKER_LIMIT) {
+        ARRAY_REMOVE(character->markers, 0);
     }
-    ARRAY_PUSH(character->marks, mark);
+    ARRAY_PUSH(character->markers, marker);
 }
 
-// The mark stands just clear of the character, towards the spot or else straight ahead.
-static struct mark mark_for(const struct sim *sim, const struct character *character,
-                            const struct walk *walk, const struct message_report *report)
+// The marker stands just clear of the character, towards the spot or else straight ahead.
+static struct marker marker_for(const struct sim *sim, const struct character *character,
+                                const struct path *path, const struct message_report *report)
 {
-    struct mark mark = {.expires_ms = sim->now_ms + SIM_BUMP_MARKER_LIFE_MS, .link = NAV_NO_LINK};
-    struct point3 at = motion_position(&walk->motion, report->time_ms);
+    struct marker marker = {.expires_ms = sim->now_ms + SIM_BUMP_MARKER_LIFE_MS,
+                            .link = NAV_NO_LINK};
+    struct point3 at = motion_position(&path->motion, report->time_ms);
     struct point2 towards = point2_sub(plan_of(report->at), plan_of(at));
-    size_t next = walk_next_point(walk, report->time_ms);
+    size_t next = path_next_point(path, report->time_ms);
     int64_t distance_mm = fixed_sqrt(dot(towards, towards));
-    if (next < walk->links.count) {
-        mark.link = walk->links.items[next];
-        if (distance_mm < character->radius_mm / 2) {
-            towards = point2_sub(plan_of(walk->motion.points.items[next]), plan_of(at));
+    if (next < path->links.count) {
+        marker.link = path->links.items[next];
+        if (distance_mm < character->replicated.radius_mm / 2) {
+            towards = point2_sub(plan_of(path->motion.points.items[next]), plan_of(at));
         }
     }
-    int64_t clear_mm =
-        sim->mark_shape->reach_mm + character->radius_mm * 11 / 10 + MARK_CLEARANCE_MM;
-    mark.at = at_height(heading_step(plan_of(at), towards, max_i64(distance_mm, clear_mm)), at.y);
-    return mark;
+    int64_t clear_mm = sim->marker_shape->reach_mm + character->replicated.radius_mm * 11 / 10 +
+                       MARKER_CLEARANCE_MM;
+    marker.at = at_height(heading_step(plan_of(at), towards, max_i64(distance_mm, clear_mm)), at.y);
+    return marker;
 }
 
 // Could the character now walk back to where it was at that time, in about the time since?
-static bool can_go_back(struct sim *sim, const struct character *character, const struct walk *walk,
+static bool can_go_back(struct sim *sim, const struct character *character, const struct path *path,
                         int64_t time_ms)
 {
-    struct point3 here = itinerary_position(&character->walks, sim->now_ms);
-    struct point3 then = motion_position(&walk->motion, time_ms);
-    int64_t delay_ms = sim->now_ms - max_i64(time_ms, walk->motion.start_ms);
+    struct point3 here = path_queue_position(&character->paths, sim->now_ms);
+    struct point3 then = motion_position(&path->motion, time_ms);
+    int64_t delay_ms = sim->now_ms - max_i64(time_ms, path->motion.start_ms);
     if (delay_ms <= 0 || delay_ms > BUMP_DELAY_LIMIT_MS || point3_equal(here, then) ||
-        lookout_standing(sim, character, then, sim->now_ms, sim->now_ms + SIM_REPLAN_LEAD_MS)
+        predict_standing(sim, character, then, sim->now_ms, sim->now_ms + SIM_REPLAN_LEAD_MS)
                 .time_ms != NEVER_MS) {
         return false;
     }
-    struct walk *back = &sim->scratch.detour;
-    walk_slice(back, walk, sim->now_ms - delay_ms, sim->now_ms);
-    int64_t walked_mm = walk_length_mm(back);
-    route_reset(sim, NULL);
-    route_add_sweeps(sim, bounds_grown(back->motion.bounds, 2 * character->radius_mm), sim->now_ms,
-                     sim->now_ms, NULL);
-    struct nav_request request = {route_agent(sim, character->radius_mm), here, .to = then};
-    const struct nav_path *path = &sim->scratch.path;
-    if (!route_plan(sim, &request) || path->status != NAV_REACHED) {
-        return false;
+    struct path way = {0};
+    path_slice(&way, path, sim->now_ms - delay_ms, sim->now_ms);
+    int64_t walked_mm = path_length_mm(&way);
+    struct planning planning = planning_for_radius(sim, character->replicated.radius_mm);
+    planning_add_sweeps(&planning, bounds_grown(way.motion.bounds, 2 * planning.radius_mm), 0,
+                        NULL);
+    const point3_array *back = &planning.answer.points;
+    bool is_open = planning_run(&planning, (struct nav_request){.from = here, .to = then}) &&
+                   planning.answer.status == NAV_REACHED;
+    if (is_open) {
+        path_set(&way, (struct motion_plan){0, 1, back->items, back->count}, NULL);
+        is_open = path_length_mm(&way) <=
+                  walked_mm + walked_mm / WAY_BACK_SLACK_DIVISOR + WAY_BACK_SLACK_MM;
     }
-    walk_set(back, (struct motion_plan){0, 1, path->points.items, path->points.count}, NULL);
-    return walk_length_mm(back) <=
-           walked_mm + walked_mm / WAY_BACK_SLACK_DIVISOR + WAY_BACK_SLACK_MM;
+    planning_finish(&planning);
+    path_finish(&way);
+    return is_open;
 }
 
 static bool check_bump(struct sim *sim, const struct sim_input *input, struct character *character,
                        size_t index)
 {
     const struct message_report *report = &input->message->report;
-    const struct walk *walk = &character->walks.items[index];
+    const struct path *path = &character->paths.items[index];
     if (llabs(report->time_ms - sim->now_ms) > REPORT_WINDOW_MS ||
-        report->time_ms > itinerary_until_ms(&character->walks, index)) {
+        report->time_ms > path_queue_until_ms(&character->paths, index)) {
         return true;
     }
-    struct point3 at = motion_position(&walk->motion, report->time_ms);
-    int64_t reach_mm = character->radius_mm + BUMP_REACH_MM;
+    struct point3 at = motion_position(&path->motion, report->time_ms);
+    int64_t reach_mm = character->replicated.radius_mm + BUMP_REACH_MM;
     if (distance_squared(plan_of(at), plan_of(report->at)) > reach_mm * reach_mm) {
-        return refuse(sim, input, REFUSAL_INVALID,
-                      "the spot is over %d m from where character %u is at that time",
-                      BUMP_REACH_MM / 1000, character->id);
+        return refuse_request(sim, input, REFUSAL_INVALID,
+                              "the spot is over %d m from where character %u is at that time",
+                              BUMP_REACH_MM / 1000, character->id);
     }
-    tell_meeting(sim, character, 0, report->time_ms);
-    add_mark(character, mark_for(sim, character, walk, report));
-    struct departure departure = pilot_departure(character, REASON_COLLISION, sim->now_ms);
+    record_contact(sim, character, 0, report->time_ms);
+    add_marker(character, marker_for(sim, character, path, report));
+    struct departure departure = departure_at(character, REASON_COLLISION, sim->now_ms);
     // The client's physics held the character back while the report travelled, so it goes back.
-    if (can_go_back(sim, character, walk, report->time_ms)) {
+    if (can_go_back(sim, character, path, report->time_ms)) {
         departure.start.at = at;
         departure.displaced = true;
     }
     if (departure.displaced && character->intent == INTENT_STAND &&
-        walk->status == STATUS_REACHED && walk->reason != REASON_PUSHED) {
+        path->status == STATUS_REACHED && path->reason != REASON_PUSHED) {
         // The server had it arrive, but its client never got there.
         character->intent = INTENT_GO;
-        character->goal = walk_end(walk);
+        character->goal = path_end(path);
     }
     departure.commanded = true;
-    pilot_replan(sim, character, departure);
+    movement_replan(sim, character, departure);
     return true;
 }
 
 void request_report(struct sim *sim, const struct sim_input *input)
 {
     const struct message_report *report = &input->message->report;
-    struct character *character = request_character(sim, input, report->character);
+    struct character *character = request_own_character(sim, input, report->character);
     if (!character) {
         return;
     }
     size_t index = find_walk(sim, character, report->seq);
-    if (index < character->walks.count && !character->pinned) {
+    if (index < character->paths.count && !character->pinned) {
         if (input->message->type == MESSAGE_COLLISION) {
             check_collision(sim, character, index, report);
         } else if (!check_bump(sim, input, character, index)) {
             return;
         }
     }
-    tell_done(sim, input->peer, input->message->request);
+    emit_done(sim, input->peer, input->message->request);
 }

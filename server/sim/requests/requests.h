@@ -4,14 +4,19 @@
 #include "sim/core/context.h"
 
 // commands.c
+// Finds the smallest prepared radius that holds `radius_mm`, where 0 is the world's default.
+// Returns false, and refuses the request, if there is none.
+bool request_radius_index(const struct sim *sim, const struct sim_input *input, int32_t radius_mm,
+                          size_t *index);
 void request_join(struct sim *sim, const struct sim_input *input);
 // Any other command for a character.
 void request_command(struct sim *sim, const struct sim_input *input);
 // Returns NULL, and refuses the request, unless the character is the peer's own.
-struct character *request_character(struct sim *sim, const struct sim_input *input, uint32_t id);
+struct character *request_own_character(struct sim *sim, const struct sim_input *input,
+                                        uint32_t id);
 // Takes a character away, but not off its owner's list. One that is `out_of_view` lives on
 // elsewhere.
-void request_dismiss(struct sim *sim, struct character *character, bool out_of_view);
+void request_remove_character(struct sim *sim, struct character *character, bool out_of_view);
 
 // reports.c: `collision` and `bump`.
 void request_report(struct sim *sim, const struct sim_input *input);
@@ -22,11 +27,14 @@ bool request_edit(struct sim *sim, const struct sim_input *input);
 // SIM_INPUT_CHANGE.
 void request_change(struct sim *sim, const struct sim_input *input);
 
-// custody.c: the other inputs by which simulations share a world.
-void request_authority(struct sim *sim, const struct sim_input *input);
+// repaint.c: both take a `paint`, and return false if they have refused it. The first changes
+// nothing, and widens `cells` to whole cells.
+bool request_check_paint(const struct sim *sim, const struct sim_input *input,
+                         struct message_cells *cells);
+bool request_paint(struct sim *sim, const struct sim_input *input);
 
 // queries.c
 void request_query(struct sim *sim, const struct sim_input *input);
-// Answers a query of that kind with `sim->scratch.path`.
+// Answers a query of that kind with what the planner has found.
 void request_answer_query(struct sim *sim, uint32_t peer, uint32_t request,
-                          enum nav_request_kind kind);
+                          enum nav_request_kind kind, const struct nav_path *path);

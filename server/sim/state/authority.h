@@ -1,15 +1,16 @@
-// What lets several simulations share one world.
+// Authority over characters, which lets several simulations share one world.
 //
-// Each character is held by one of them, which plans for it. The others may show it: they repeat
-// its paths to their own peers, and their characters may follow it. A held character is exported
-// and released by one, and imported by the next. sim.h has the inputs, and this the ways to look.
+// One simulation has authority over each character, and plans for it. The others may have a ghost
+// of it: they repeat its paths to their own peers, and their characters may follow it. In a
+// hand-off one simulation exports and releases the character, and the next imports it. sim.h has
+// the inputs for that, and this header the queries.
 #pragma once
 
 #include "proto/batch.h"
 #include "sim/sim.h"
 
 enum {
-    // How far the `seq` of a rescued character leaps, to get past any that was lost.
+    // How far a character's `seq` leaps after a failover, to get past any path that was lost.
     AUTHORITY_SEQ_LEAP = 10 * 1000,
 };
 
@@ -18,10 +19,10 @@ uint32_t authority_ids_left(const struct sim *sim);
 
 struct authority_status {
     uint32_t owner;
-    // Where it is at the time of the last input, and where a second later.
+    // Where the character is at the time of the last input, and where a second later.
     struct point2 at;
     struct point2 ahead;
-    // The character that it follows, or 0.
+    // The id of the character that this one follows, or 0.
     uint32_t target;
     bool is_followed;
     bool is_searching;
@@ -30,18 +31,21 @@ struct authority_status {
 // Returns false if there is no character of that id.
 bool authority_status_of(const struct sim *sim, uint32_t id, struct authority_status *sighting);
 
-// Is it here, and not only shown?
+// Does this simulation have authority over the character?
 bool authority_is_held_here(const struct sim *sim, uint32_t id);
 
 // These two need a character that exists, and append to their result.
 
-// The whole of a held character, for SIM_INPUT_IMPORT.
+// Encodes the whole of an authoritative character, for SIM_INPUT_IMPORT.
 void authority_export(const struct sim *sim, uint32_t id, byte_array *bytes);
-// The messages that show it as it stands, for SIM_INPUT_GHOST.
+// Encodes the messages that describe the character as it stands, for SIM_INPUT_GHOST.
 void authority_introduce(const struct sim *sim, uint32_t id, struct batch *batch);
 
 // An object's id differs between simulations, and its name does not. Returns 0 if there is none.
 uint32_t authority_object_id(const struct sim *sim, const char *name);
+
+// Applies an input from SIM_INPUT_IDS to SIM_INPUT_RELEASE. sim_apply calls this.
+void authority_apply(struct sim *sim, const struct sim_input *input);
 
 struct character;
 

@@ -73,7 +73,7 @@ void codec_text(struct codec *codec, char **text);
 void codec_fixed_text(struct codec *codec, char *text, size_t capacity);
 void codec_coordinate(struct codec *codec, int32_t *value);
 void codec_point2(struct codec *codec, struct point2 *point);
-// Its y may be anything, such as the mark for the topmost floor.
+// Its y may be anything, such as the marker for the topmost floor.
 void codec_point3(struct codec *codec, struct point3 *point);
 void codec_bounds(struct codec *codec, struct bounds *bounds);
 void codec_points2(struct codec *codec, point2_array *points);

@@ -5,51 +5,43 @@
 
 #include <string.h>
 
-// Makes any simulation an empty mirror of a world, as that world's file has it. Peers stay.
-static void mirror_clear(struct sim *mirror, const struct world *world, int64_t time_ms)
+// Makes any simulation an empty replayed state of a world, as that world's file has it. Peers stay.
+static void mirror_clear(struct sim *replayed, const struct world *world, int64_t time_ms)
 {
-    roster_finish(&mirror->roster);
-    objects_finish(&mirror->objects);
-    memset(&mirror->roster, 0, sizeof mirror->roster);
-    memset(&mirror->objects, 0, sizeof mirror->objects);
-    mirror->paints.list.count = 0;
-    mirror->world = world;
-    mirror->nav = NULL;
-    mirror->now_ms = time_ms;
-    objects_init(&mirror->objects, world, NULL);
+    characters_finish(&replayed->characters);
+    objects_finish(&replayed->objects);
+    memset(&replayed->characters, 0, sizeof replayed->characters);
+    object_index_finish(&replayed->object_index);
+    replayed->paints.list.count = 0;
+    replayed->world = world;
+    replayed->nav = NULL;
+    replayed->now_ms = time_ms;
+    object_index_load_world(replayed);
 }
 
 struct sim *replayed_state_create(const struct world *world, struct sim_options options)
 {
-    struct sim *mirror = memory_alloc(1, sizeof *mirror);
-    mirror->options = options;
-    mirror_clear(mirror, world, options.start_ms);
-    return mirror;
+    struct sim *replayed = memory_alloc(1, sizeof *replayed);
+    replayed->options = options;
+    mirror_clear(replayed, world, options.start_ms);
+    return replayed;
 }
 
-static bool pose_object(struct sim *sim, uint32_t id, const struct message_object *shown,
-                        struct error *error)
+// `id` is 0 for the object's own id, or else a free one.
+static bool put_object(struct sim *sim, uint32_t id, const struct message_object *message,
+                       struct error *error)
 {
-    struct object *object = objects_get(&sim->objects, id);
-    struct obstacle obstacle = {.at = shown->at, .yaw_mdeg = shown->yaw_mdeg};
-    obstacle.shape = object_shape_for(object, &shown->form, error);
-    if (!obstacle.shape) {
-        objects_remove(&sim->objects, id);
+    const struct object *old = objects_find(&sim->objects, message->name);
+    if (old && !old->dynamic) {
+        return error_set(error, "the object \"%s\" has the name of a static one", message->name);
+    }
+    struct object_state state;
+    if (!object_from_message(old, message, &state, error)) {
         return false;
     }
-    objects_pose(&sim->objects, id, obstacle, shown->patrol);
-    shape_release(obstacle.shape);
-    byte_array_set(&object->data, shown->data);
+    object_index_put(sim, id, &state);
+    shape_release(state.obstacle.shape);
     return true;
-}
-
-static bool impose_object(struct sim *sim, const struct message_object *shown, struct error *error)
-{
-    uint32_t id = objects_named(&sim->objects, shown->name);
-    if (id != 0 && !objects_get(&sim->objects, id)->dynamic) {
-        return error_set(error, "the object \"%s\" has the name of a static one", shown->name);
-    }
-    return pose_object(sim, id != 0 ? id : objects_add(&sim->objects, shown->name), shown, error);
 }
 
 static bool impose_edge(struct sim *sim, const struct message_edge *edge, struct error *error)
@@ -59,7 +51,7 @@ static bool impose_edge(struct sim *sim, const struct message_edge *edge, struct
     if (!object || edge->index >= object->edges.count) {
         return error_set(error, "there is no edge %u of \"%s\"", edge->index, edge->name);
     }
-    sim_set_edge(sim, id, edge->index, edge->passable);
+    object_index_set_edge(sim, id, edge->index, edge->passable);
     return true;
 }
 
@@ -78,7 +70,7 @@ bool replayed_state_impose(struct sim *sim, const struct message *message, struc
 {
     switch (message->type) {
     case MESSAGE_OBJECT:
-        return !message->object.dynamic || impose_object(sim, &message->object, error);
+        return !message->object.dynamic || put_object(sim, 0, &message->object, error);
     case MESSAGE_EDGE:
         return impose_edge(sim, &message->edge, error);
     case MESSAGE_CELLS:
@@ -88,131 +80,129 @@ bool replayed_state_impose(struct sim *sim, const struct message *message, struc
     }
 }
 
-static bool follow_object(struct sim *mirror, const struct message_object *shown)
+static bool follow_object(struct sim *replayed, const struct message_object *message)
 {
-    struct objects *objects = &mirror->objects;
+    const struct objects *objects = &replayed->objects;
     struct error error;
-    if (objects_named(objects, shown->name) == 0 &&
-        !objects_add_as(objects, shown->name, shown->id)) {
-        return false;
+    if (!message->dynamic) {
+        const struct object *object = objects_get(objects, message->id);
+        return object && !object->dynamic && strcmp(object->name, message->name) == 0;
     }
-    return objects_named(objects, shown->name) == shown->id &&
-           objects_get(objects, shown->id)->dynamic == shown->dynamic &&
-           (!shown->dynamic || pose_object(mirror, shown->id, shown, &error));
+    return objects_can_put(objects, message->id, message->name) &&
+           put_object(replayed, message->id, message, &error);
 }
 
-static bool follow_object_gone(struct sim *mirror, uint32_t id)
+static bool follow_object_gone(struct sim *replayed, uint32_t id)
 {
-    const struct object *object = objects_get(&mirror->objects, id);
+    const struct object *object = objects_get(&replayed->objects, id);
     if (!object || !object->dynamic) {
         return false;
     }
-    objects_remove(&mirror->objects, id);
+    object_index_remove(replayed, id);
     return true;
 }
 
-static void follow_character(struct sim *mirror, const struct message_character *shown)
+static void follow_character(struct sim *replayed, const struct message_character *message)
 {
-    struct character *character = roster_find(&mirror->roster, shown->id);
+    struct character *character = characters_find(&replayed->characters, message->id);
     if (!character) {
-        character = roster_add(&mirror->roster, shown->id);
+        character = characters_add(&replayed->characters, message->id);
         character->owner = SIM_NOBODY;
-        mirror->last_character = (uint32_t)max_i64(mirror->last_character, shown->id);
+        replayed->last_character = (uint32_t)max_i64(replayed->last_character, message->id);
     }
-    character->radius_mm = shown->radius_mm;
-    byte_array_set(&character->data, shown->data);
+    replicated_update(&character->replicated, *message);
 }
 
-static bool follow_path(struct sim *mirror, const struct message_path *path)
+static bool follow_path(struct sim *replayed, const struct message_path *path)
 {
-    struct character *character = roster_find(&mirror->roster, path->character);
+    struct character *character = characters_find(&replayed->characters, path->character);
     if (!character) {
         return false;
     }
-    authority_add_path(mirror, character, path);
+    authority_add_path(replayed, character, path);
     return true;
 }
 
-static bool follow_news(struct sim *mirror, const struct message *message)
+static bool follow_broadcast(struct sim *replayed, const struct message *message)
 {
     struct error error;
     switch (message->type) {
     case MESSAGE_OBJECT:
-        return follow_object(mirror, &message->object);
+        return follow_object(replayed, &message->object);
     case MESSAGE_OBJECT_GONE:
-        return follow_object_gone(mirror, message->object.id);
+        return follow_object_gone(replayed, message->object.id);
     case MESSAGE_CHARACTER:
-        follow_character(mirror, &message->character);
+        follow_character(replayed, &message->character);
         return true;
     case MESSAGE_CHARACTER_GONE:
-        return roster_find(&mirror->roster, message->character.id) != NULL;
+        return characters_find(&replayed->characters, message->character.id) != NULL;
     case MESSAGE_PATH:
-        return follow_path(mirror, &message->path);
+        return follow_path(replayed, &message->path);
     case MESSAGE_CELLS:
-        paints_record(&mirror->paints, message->cells);
+        paints_record(&replayed->paints, message->cells);
         return true;
     default:
-        return replayed_state_impose(mirror, message, &error);
+        return replayed_state_impose(replayed, message, &error);
     }
 }
 
 // Ownership matters only where there is an identity to keep a character for.
-static bool follow_joined(struct sim *mirror, uint32_t number, uint32_t id)
+static bool follow_joined(struct sim *replayed, uint32_t number, uint32_t id)
 {
-    struct character *character = roster_find(&mirror->roster, id);
-    if (!character || character->walks.count == 0 || !sim_has_peer(mirror, number)) {
+    struct character *character = characters_find(&replayed->characters, id);
+    if (!character || character->paths.count == 0 || !sim_has_peer(replayed, number)) {
         return false;
     }
-    struct peer *peer = &mirror->peers.items[number];
+    struct peer *peer = &replayed->peers.items[number];
     if (peer->rights.identity[0] != '\0' && character->owner == SIM_NOBODY) {
         character->owner = number;
         ARRAY_PUSH(peer->characters, id);
-        offline_characters_forget(&mirror->offline_characters, peer->rights.identity);
+        offline_characters_forget(&replayed->offline_characters, peer->rights.identity);
     }
     return true;
 }
 
-static void drop_character(struct sim *mirror, uint32_t id)
+static void drop_character(struct sim *replayed, uint32_t id)
 {
-    struct character *character = roster_find(&mirror->roster, id);
+    struct character *character = characters_find(&replayed->characters, id);
     if (character->owner != SIM_NOBODY) {
-        index_array_remove(&mirror->peers.items[character->owner].characters, id);
+        index_array_remove(&replayed->peers.items[character->owner].characters, id);
     }
-    roster_remove(&mirror->roster, character);
+    characters_remove(&replayed->characters, character);
 }
 
-bool replayed_state_follow(struct sim *mirror, const struct sim_event *event)
+bool replayed_state_follow(struct sim *replayed, const struct sim_event *event)
 {
     const struct message *message = event->message;
-    mirror->now_ms = max_i64(mirror->now_ms, event->time_ms);
+    replayed->now_ms = max_i64(replayed->now_ms, event->time_ms);
     if (event->peer != SIM_EVERYONE) {
         return message->type != MESSAGE_JOINED ||
-               follow_joined(mirror, event->peer, message->character.id);
+               follow_joined(replayed, event->peer, message->character.id);
     }
-    if (!follow_news(mirror, message)) {
+    if (!follow_broadcast(replayed, message)) {
         return false;
     }
-    if (mirror->options.emit) {
-        tell(mirror, SIM_EVERYONE, *message);
+    if (replayed->options.emit) {
+        emit_message(replayed, SIM_EVERYONE, *message);
     }
     if (message->type == MESSAGE_CHARACTER_GONE) {
-        drop_character(mirror, message->character.id);
+        drop_character(replayed, message->character.id);
     }
     return true;
 }
 
-bool replayed_state_follow_peer(struct sim *mirror, const struct sim_input *input)
+bool replayed_state_follow_peer(struct sim *replayed, const struct sim_input *input)
 {
-    if (!sim_fits(mirror, input)) {
+    if (!sim_fits(replayed, input)) {
         return false;
     }
-    mirror->now_ms = max_i64(mirror->now_ms, input->time_ms);
+    replayed->now_ms = max_i64(replayed->now_ms, input->time_ms);
     if (input->kind == SIM_INPUT_ENTER) {
-        sim_apply(mirror, input);
+        sim_apply(replayed, input);
     } else {
-        offline_characters_keep(mirror, input->peer);
-        mirror->peers.items[input->peer].present = false;
-        mirror->peers.items[input->peer].characters.count = 0;
+        offline_characters_keep(replayed, input->peer);
+        replayed->peers.items[input->peer].present = false;
+        replayed->peers.items[input->peer].characters.count = 0;
     }
     return true;
 }
@@ -233,13 +223,13 @@ static void copy_event(void *context, const struct sim_event *event)
     if (event->message->type == MESSAGE_CELLS) {
         impose_cells(context, event->message->cells, &error);
     } else {
-        follow_news(context, event->message);
+        follow_broadcast(context, event->message);
     }
 }
 
-void replayed_state_copy(struct sim *mirror, struct sim *other)
+void replayed_state_copy(struct sim *replayed, struct sim *other)
 {
-    mirror_clear(mirror, other->world, other->now_ms);
-    objects_remove_dynamic(&mirror->objects);
-    replayed_state_show(other, copy_event, mirror);
+    mirror_clear(replayed, other->world, other->now_ms);
+    object_index_remove_dynamic(replayed);
+    replayed_state_show(other, copy_event, replayed);
 }

@@ -1,7 +1,8 @@
 #include "sim/state/restore.h"
 
 #include "proto/form.h"
-#include "sim/core/context.h"
+#include "sim/core/events.h"
+#include "sim/requests/requests.h"
 #include "sim/state/replayed_state.h"
 
 enum {
@@ -10,7 +11,7 @@ enum {
     UNDO_RUN_LIMIT = 1 << 16,
 };
 
-struct passing {
+struct run_restore {
     struct sim *sim;
     const struct sim *last;
     // The last run's level as its file had it.
@@ -39,37 +40,37 @@ static bool is_same_object(const struct object *a, const struct object *b)
 }
 
 // An object that no edit has touched is as the new level has it.
-static void pass_event(void *context, const struct sim_event *event)
+static void restore_event(void *context, const struct sim_event *event)
 {
-    struct passing *passing = context;
+    struct run_restore *restore = context;
     const struct message *message = event->message;
     if (message->type == MESSAGE_OBJECT) {
         const struct object *unedited =
-            objects_find(&passing->unedited->objects, message->object.name);
+            objects_find(&restore->unedited->objects, message->object.name);
         if (unedited &&
-            is_same_object(unedited, objects_find(&passing->last->objects, unedited->name))) {
+            is_same_object(unedited, objects_find(&restore->last->objects, unedited->name))) {
             return;
         }
     }
-    if (passing->failed || replayed_state_impose(passing->sim, message, passing->error)) {
+    if (restore->failed || replayed_state_impose(restore->sim, message, restore->error)) {
         return;
     }
-    if (!passing->options.leave_out) {
-        passing->failed = true;
+    if (!restore->options.leave_out) {
+        restore->failed = true;
     } else if (message->type != MESSAGE_CELLS) {
-        passing->options.leave_out(passing->options.context, 1, passing->error->text);
-    } else if (passing->lost_repaints++ == 0) {
-        passing->repaint_cause = *passing->error;
+        restore->options.leave_out(restore->options.context, 1, restore->error->text);
+    } else if (restore->lost_repaints++ == 0) {
+        restore->repaint_cause = *restore->error;
     }
 }
 
-static void pass_removals(struct sim *sim, const struct sim *last)
+static void restore_removals(struct sim *sim, const struct sim *last)
 {
     for (size_t i = 0; i < last->world->objects.count; i++) {
         const char *name = last->world->objects.items[i].id;
         const struct object *object = objects_find(&sim->objects, name);
         if (!objects_find(&last->objects, name) && object && object->dynamic) {
-            objects_remove(&sim->objects, objects_named(&sim->objects, name));
+            object_index_remove(sim, objects_named(&sim->objects, name));
         }
     }
 }
@@ -80,7 +81,7 @@ static uint32_t skip_ahead(uint32_t number, bool crashed)
                                  : number;
 }
 
-static void pass_characters(struct sim *sim, struct sim *last, bool crashed)
+static void restore_characters(struct sim *sim, struct sim *last, bool crashed)
 {
     for (uint32_t peer = 0; peer < last->peers.count; peer++) {
         offline_characters_keep(last, peer);
@@ -90,8 +91,8 @@ static void pass_characters(struct sim *sim, struct sim *last, bool crashed)
     for (size_t i = 0; i < sim->offline_characters.list.count; i++) {
         struct offline_character *offline_character = &sim->offline_characters.list.items[i];
         offline_character->next_seq = skip_ahead(offline_character->next_seq, crashed);
-        offline_character->radius_mm =
-            (int32_t)min_i64(offline_character->radius_mm, ARRAY_LAST(sim->radii_mm));
+        offline_character->replicated.radius_mm =
+            (int32_t)min_i64(offline_character->replicated.radius_mm, ARRAY_LAST(sim->radii_mm));
     }
     sim->last_character = skip_ahead(last->last_character, crashed);
 }
@@ -99,19 +100,19 @@ static void pass_characters(struct sim *sim, struct sim *last, bool crashed)
 bool restore_run(struct sim *sim, struct sim *last, struct restore_options options,
                  struct error *error)
 {
-    struct passing passing = {sim, last, .options = options, .error = error};
+    struct run_restore restore = {sim, last, .options = options, .error = error};
     if (last) {
-        passing.unedited = replayed_state_create(last->world, (struct sim_options){0});
-        pass_removals(sim, last);
-        replayed_state_show(last, pass_event, &passing);
-        pass_characters(sim, last, options.crashed);
-        sim_destroy(passing.unedited);
+        restore.unedited = replayed_state_create(last->world, (struct sim_options){0});
+        restore_removals(sim, last);
+        replayed_state_show(last, restore_event, &restore);
+        restore_characters(sim, last, options.crashed);
+        sim_destroy(restore.unedited);
     }
-    if (options.leave_out && passing.lost_repaints > 0) {
-        options.leave_out(options.context, passing.lost_repaints, passing.repaint_cause.text);
+    if (options.leave_out && restore.lost_repaints > 0) {
+        options.leave_out(options.context, restore.lost_repaints, restore.repaint_cause.text);
     }
     sim->offline_characters.kept = true;
-    return !passing.failed;
+    return !restore.failed;
 }
 
 static void undo_object(const struct sim *sim, const char *name, message_list *undo)
@@ -189,4 +190,83 @@ uint64_t restore_plan_count(const struct sim *sim)
 void restore_set_plan_count(struct sim *sim, uint64_t count)
 {
     sim->last_plan = count;
+}
+
+static enum player_change change_of_join(const struct sim *sim, const struct peer *peer,
+                                         struct bytes data)
+{
+    if (data.size == 0 || peer->characters.count > 0) {
+        return PLAYER_PLACED;
+    }
+    const struct offline_character *away =
+        offline_characters_find(&sim->offline_characters, peer->rights.identity);
+    return away && bytes_equal(bytes_of(&away->replicated.data), data) ? PLAYER_JOINS_WITH_SAME_DATA
+                                                                       : PLAYER_JOINS_WITH_NEW_DATA;
+}
+
+enum player_change restore_change_of(const struct sim *sim, const struct sim_input *request)
+{
+    const struct peer *peer = &sim->peers.items[request->peer];
+    const struct message *message = request->message;
+    if (!peer_is_stored(sim, peer)) {
+        return PLAYER_UNCHANGED;
+    }
+    if (message->type == MESSAGE_JOIN) {
+        return change_of_join(sim, peer, message->join.data);
+    }
+    const struct character *character = peer_character(sim, peer);
+    if (!character || character->id != message_commanded_character(message)) {
+        return PLAYER_UNCHANGED;
+    }
+    switch (message->type) {
+    case MESSAGE_SET_DATA:
+        return PLAYER_SETS_DATA;
+    case MESSAGE_LEAVE:
+        return PLAYER_LEAVES;
+    case MESSAGE_TELEPORT:
+        return PLAYER_PLACED;
+    default:
+        return PLAYER_UNCHANGED;
+    }
+}
+
+// Returns NULL if that player is not present.
+static struct peer *find_player(const struct sim *sim, const char *identity)
+{
+    for (size_t i = 0; i < sim->peers.count; i++) {
+        struct peer *peer = &sim->peers.items[i];
+        if (peer->present && strcmp(peer->rights.identity, identity) == 0) {
+            return peer;
+        }
+    }
+    return NULL;
+}
+
+void restore_roll_back(struct sim *sim, enum player_change change,
+                       const struct offline_character *before)
+{
+    if (change == PLAYER_UNCHANGED || change == PLAYER_PLACED) {
+        return;
+    }
+    struct peer *peer = find_player(sim, before->identity);
+    struct character *character = peer ? peer_character(sim, peer) : NULL;
+    if (character && change == PLAYER_SETS_DATA) {
+        replicated_copy(&character->replicated, &before->replicated);
+        emit_character(sim, SIM_EVERYONE, character);
+        return;
+    }
+    // Peers may have heard of later paths, so the `seq` does not go back.
+    const struct offline_character *away =
+        offline_characters_find(&sim->offline_characters, before->identity);
+    struct offline_character restored = *before;
+    restored.next_seq = (uint32_t)max_i64(before->next_seq, away ? away->next_seq : 0);
+    if (character) {
+        restored.next_seq = (uint32_t)max_i64(before->next_seq, character->next_seq);
+        index_array_remove(&peer->characters, character->id);
+        request_remove_character(sim, character, false);
+    }
+    offline_characters_forget(&sim->offline_characters, before->identity);
+    if (restored.id != 0) {
+        offline_characters_put(&sim->offline_characters, &restored);
+    }
 }

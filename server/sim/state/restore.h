@@ -1,20 +1,22 @@
-// What a world keeps from one run of its server to the next: the edits, and the characters of
-// players with an identity. The level may differ between the two.
+// Restoring a stored world. It keeps its edits and the characters of players with an identity from
+// one run of its server to the next, although the level may differ between the two. This module
+// also takes back a change that could not be stored.
 #pragma once
 
+#include "sim/core/offline_characters.h"
 #include "sim/sim.h"
 
 struct restore_options {
-    // The last run may have told of ids and paths that it never stored.
+    // The last run ended in a crash, so it may have sent ids and paths that it never stored.
     bool crashed;
-    // Hears of the edits that the level has no place for, which are then left out: of all repaints
-    // at once, and of others one by one. If NULL, such an edit is an error.
+    // This is called for the edits that the level has no place for, which are then left out: once
+    // for all repaints, and once for each other edit. If it is NULL, such an edit is an error.
     void (*leave_out)(void *context, size_t count, const char *cause);
     void *context;
 };
 
-// `sim` has just been created. `last` is a mirror of the last run's end, or NULL if there was none.
-// It can only be destroyed afterwards.
+// `sim` has just been created. `last` is a replayed state of the last run's end, or NULL if there
+// was none. It can only be destroyed afterwards.
 bool restore_run(struct sim *sim, struct sim *last, struct restore_options options,
                  struct error *error);
 
@@ -25,3 +27,22 @@ void restore_prepare_undo(const struct sim *sim, const struct message *edit, mes
 // journal, the count must be set back to what it was, since a replay goes by those numbers.
 uint64_t restore_plan_count(const struct sim *sim);
 void restore_set_plan_count(struct sim *sim, uint64_t count);
+
+// How a request would alter what is stored of its sender.
+enum player_change {
+    PLAYER_UNCHANGED,
+    // The request is a `teleport`, or a `join` that brings no game data.
+    PLAYER_PLACED,
+    // The request is a `join` with the game data that the character has already.
+    PLAYER_JOINS_WITH_SAME_DATA,
+    PLAYER_JOINS_WITH_NEW_DATA,
+    PLAYER_SETS_DATA,
+    PLAYER_LEAVES,
+};
+
+enum player_change restore_change_of(const struct sim *sim, const struct sim_input *request);
+
+// Takes a change back, given the copy from before it, whether or not the player is still present.
+// After a `join` or a `leave`, the character is out of the world, and the next `join` finds it.
+void restore_roll_back(struct sim *sim, enum player_change change,
+                       const struct offline_character *before);

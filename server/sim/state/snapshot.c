@@ -6,11 +6,11 @@
 void snapshot_settle(struct sim *sim)
 {
     searches_restart(&sim->searches);
-    for (size_t i = 0; i < sim->roster.by_slot.count; i++) {
-        struct character *character = sim->roster.by_slot.items[i];
-        if (character && !character->shown) {
-            itinerary_forget(&character->walks, sim->now_ms);
-            roster_place(&sim->roster, character, sim->now_ms);
+    for (size_t i = 0; i < sim->characters.by_slot.count; i++) {
+        struct character *character = sim->characters.by_slot.items[i];
+        if (character && !character->is_ghost) {
+            path_queue_forget(&character->paths, sim->now_ms);
+            characters_place(&sim->characters, character, sim->now_ms);
         }
     }
 }
@@ -38,11 +38,11 @@ static void code_counters(struct codec *codec, struct sim *sim)
     codec_indices(codec, &sim->ownerless);
     struct workload *workload = &sim->workload;
     workload->busy_until_us = codec_number(codec, workload->busy_until_us, 0, INT64_MAX / 2);
-    // A mirror removes a character when the events say so.
+    // A replayed state removes a character when the events say so.
     sim->ownerless.count = sim->nav ? sim->ownerless.count : 0;
 }
 
-// Their characters come later.
+// The peers' lists of characters are rebuilt when the characters are read.
 static void code_peers(struct codec *codec, struct sim *sim)
 {
     CODEC_ARRAY(codec, sim->peers);
@@ -75,28 +75,27 @@ static void code_object(struct codec *codec, uint32_t *id, struct object *object
     codec_close(codec, opened);
 }
 
-static void read_object(struct codec *codec, struct objects *objects)
+static void read_object(struct codec *codec, struct sim *sim)
 {
     uint32_t id = 0;
     struct object read = {0};
     code_object(codec, &id, &read);
-    if (!codec->failed &&
-        codec_require(codec, read.name && objects_named(objects, read.name) == 0 &&
-                                 objects_add_as(objects, read.name, id))) {
-        objects_pose(objects, id, read.obstacle, motion_plan_of(&read.patrol));
-        byte_array_set(&objects_get(objects, id)->data, bytes_of(&read.data));
+    if (!codec->failed && codec_require(codec, read.name && !objects_get(&sim->objects, id) &&
+                                                   objects_can_put(&sim->objects, id, read.name))) {
+        struct object_state state = object_state_of(&read);
+        object_index_put(sim, id, &state);
     }
     object_finish(&read);
 }
 
-// They go by name, which makes each quick to add.
+// The objects are stored in order of name, which makes each quick to add.
 static void code_objects(struct codec *codec, struct sim *sim)
 {
     struct objects *objects = &sim->objects;
     if (codec_reads(codec)) {
-        objects_remove_dynamic(objects);
+        object_index_remove_dynamic(sim);
         while (codec->at != codec->end && !codec->failed) {
-            read_object(codec, objects);
+            read_object(codec, sim);
         }
         return;
     }
@@ -108,7 +107,7 @@ static void code_objects(struct codec *codec, struct sim *sim)
     }
 }
 
-// The level says how many there are.
+// No count is stored, since the level says how many edges there are.
 static void code_edges(struct codec *codec, struct sim *sim)
 {
     for (uint32_t id = 1; id <= sim->world->objects.count; id++) {
@@ -117,7 +116,7 @@ static void code_edges(struct codec *codec, struct sim *sim)
             bool passable = object->edges.items[i];
             codec_bool(codec, &passable);
             if (codec_reads(codec)) {
-                sim_set_edge(sim, id, i, passable);
+                object_index_set_edge(sim, id, i, passable);
             }
         }
     }
@@ -191,7 +190,7 @@ static void read_search(struct codec *codec, struct sim *sim)
     code_search(codec, &purpose, &request, &obstacles, &links);
     request.agent = (struct nav_agent){request.agent.radius_mm, obstacles.items, obstacles.count,
                                        links.items, links.count};
-    const struct character *character = roster_find(&sim->roster, purpose.character);
+    const struct character *character = characters_find(&sim->characters, purpose.character);
     bool is_awaited =
         character && purpose.plan == (request.kind == NAV_FIND_PATH ? character->search
                                                                     : character->exit_search);

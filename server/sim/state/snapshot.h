@@ -12,14 +12,14 @@
 void snapshot_settle(struct sim *sim);
 
 // Writes a simulation that has just been settled, or reads into one that has just been created for
-// the same world, which may be a mirror. After a failed reading it can only be destroyed.
+// the same world, which may be a replayed state. After a failed reading it can only be destroyed.
 void snapshot_code(struct codec *codec, struct sim *sim);
 
 struct character;
 
-// Parts of that.
+// These code parts of a snapshot.
 void snapshot_code_rights(struct codec *codec, struct sim_rights *rights);
-// All but its id.
+// This codes all of a character but its id.
 void snapshot_code_character(struct codec *codec, struct character *character);
 void snapshot_code_characters(struct codec *codec, struct sim *sim);
 void snapshot_code_offline_characters(struct codec *codec, struct sim *sim);

@@ -1,29 +1,29 @@
-// The characters in a snapshot, and those of players who are away.
+// The characters in a snapshot, those of offline players included.
 #include "sim/core/context.h"
 #include "sim/state/snapshot.h"
 
 #include <string.h>
 
-static void code_walk(struct codec *codec, struct walk *walk)
+static void code_path(struct codec *codec, struct path *path)
 {
     size_t opened = codec_open(codec);
-    codec_u32(codec, &walk->seq);
-    walk->reason = (enum path_reason)codec_number(codec, walk->reason, 0, INT32_MAX);
-    walk->status = (enum path_status)codec_number(codec, walk->status, 0, INT32_MAX);
-    codec_bool(codec, &walk->teleport);
-    codec_bool(codec, &walk->interim);
-    codec_motion(codec, &walk->motion, false);
-    codec_indices(codec, &walk->links);
-    codec_require(codec, walk->links.count > 0 && walk->links.count == walk->motion.points.count);
+    codec_u32(codec, &path->seq);
+    path->reason = (enum path_reason)codec_number(codec, path->reason, 0, INT32_MAX);
+    path->status = (enum path_status)codec_number(codec, path->status, 0, INT32_MAX);
+    codec_bool(codec, &path->teleport);
+    codec_bool(codec, &path->interim);
+    codec_motion(codec, &path->motion, false);
+    codec_indices(codec, &path->links);
+    codec_require(codec, path->links.count > 0 && path->links.count == path->motion.points.count);
     codec_close(codec, opened);
 }
 
-static void code_mark(struct codec *codec, struct mark *mark)
+static void code_marker(struct codec *codec, struct marker *marker)
 {
     size_t opened = codec_open(codec);
-    codec_time(codec, &mark->expires_ms);
-    codec_u32(codec, &mark->link);
-    codec_point3(codec, &mark->at);
+    codec_time(codec, &marker->expires_ms);
+    codec_u32(codec, &marker->link);
+    codec_point3(codec, &marker->at);
     codec_close(codec, opened);
 }
 
@@ -70,30 +70,30 @@ static void code_intent(struct codec *codec, struct character *character)
     codec_i32(codec, &character->heading.z, -INT32_MAX, INT32_MAX);
     codec_u32(codec, &character->target);
     codec_i32(codec, &character->distance_mm, 0, COORDINATE_LIMIT_MM);
-    CODEC_ARRAY(codec, character->marks);
-    for (size_t i = 0; i < character->marks.count; i++) {
-        code_mark(codec, &character->marks.items[i]);
+    CODEC_ARRAY(codec, character->markers);
+    for (size_t i = 0; i < character->markers.count; i++) {
+        code_marker(codec, &character->markers.items[i]);
     }
 }
 
 void snapshot_code_character(struct codec *codec, struct character *character)
 {
     codec_u32(codec, &character->owner);
-    codec_i32(codec, &character->radius_mm, 0, RADIUS_LIMIT_MM);
+    codec_i32(codec, &character->replicated.radius_mm, 0, RADIUS_LIMIT_MM);
     codec_i32(codec, &character->speed_mm_s, 1, MOTION_SPEED_LIMIT_MM_S);
-    codec_blob(codec, &character->data);
-    CODEC_ARRAY(codec, character->walks);
-    for (size_t i = 0; i < character->walks.count; i++) {
-        code_walk(codec, &character->walks.items[i]);
+    codec_blob(codec, &character->replicated.data);
+    CODEC_ARRAY(codec, character->paths);
+    for (size_t i = 0; i < character->paths.count; i++) {
+        code_path(codec, &character->paths.items[i]);
     }
     codec_u32(codec, &character->next_seq);
     code_intent(codec, character);
     codec_bool(codec, &character->pinned);
     codec_bool(codec, &character->cut_off);
-    codec_u32(codec, &character->wary_of);
+    codec_u32(codec, &character->last_patrol);
     codec_time(codec, &character->planned_ms);
-    codec_i32(codec, &character->fruitless_plans, 0, INT32_MAX);
-    code_due(codec, &character->alarm_ms);
+    codec_i32(codec, &character->failed_retries, 0, INT32_MAX);
+    code_due(codec, &character->check_ms);
     code_due(codec, &character->retry_ms);
     codec_u64(codec, &character->search);
     character->search_reason =
@@ -101,10 +101,10 @@ void snapshot_code_character(struct codec *codec, struct character *character)
     codec_u64(codec, &character->search_paint);
     // The format has an unused flag here.
     codec_number(codec, 0, 0, 1);
-    codec_u32(codec, &character->owed_request);
+    codec_u32(codec, &character->pending_request);
     codec_indices(codec, &character->followers);
     codec_bool(codec, &character->awaits_opening);
-    codec_bool(codec, &character->shown);
+    codec_bool(codec, &character->is_ghost);
     code_deadline(codec, &character->deadline_ms);
     code_deadline(codec, &character->closure_ms);
     codec_u64(codec, &character->exit_search);
@@ -113,8 +113,8 @@ void snapshot_code_character(struct codec *codec, struct character *character)
     code_crossing(codec, &character->crossing);
 }
 
-// A mirror knows only the owners that have an identity, and sets no timer.
-static void enrol(struct sim *sim, struct character *character)
+// A replayed state knows only the owners that have an identity, and sets no timer.
+static void link_to_owner(struct sim *sim, struct character *character)
 {
     if (character->owner != SIM_NOBODY) {
         struct peer *owner = &sim->peers.items[character->owner];
@@ -124,11 +124,11 @@ static void enrol(struct sim *sim, struct character *character)
             character->owner = SIM_NOBODY;
         }
     }
-    if (!sim->nav || character->shown) {
+    if (!sim->nav || character->is_ghost) {
         return;
     }
-    roster_place(&sim->roster, character, sim->now_ms);
-    roster_schedule(&sim->roster, character);
+    characters_place(&sim->characters, character, sim->now_ms);
+    characters_schedule(&sim->characters, character);
     if (character->awaits_opening) {
         character->awaits_opening = false;
         openings_await(sim, character, character->blockers);
@@ -138,10 +138,10 @@ static void enrol(struct sim *sim, struct character *character)
 static bool fits(const struct sim *sim, const struct character *character)
 {
     bool has_its_owner = sim_has_peer(sim, character->owner) || character->owner == SIM_NOBODY;
-    // One that is imported may have any id, but only where ids come in blocks.
+    // An imported character may have any id, but only where ids are given out in blocks.
     bool has_its_id = character->id <= sim->last_character || sim->final_character != 0;
-    return has_its_owner && has_its_id && character->walks.count > 0 &&
-           (!sim->nav || sim_has_radius(sim, character->radius_mm));
+    return has_its_owner && has_its_id && character->paths.count > 0 &&
+           (!sim->nav || sim_has_radius(sim, character->replicated.radius_mm));
 }
 
 static void read_character(struct codec *codec, struct sim *sim)
@@ -149,37 +149,38 @@ static void read_character(struct codec *codec, struct sim *sim)
     uint32_t id = 0;
     size_t opened = codec_open(codec);
     codec_u32(codec, &id);
-    if (codec_require(codec, id > 0 && !roster_find(&sim->roster, id))) {
-        struct character *character = roster_add(&sim->roster, id);
+    if (codec_require(codec, id > 0 && !characters_find(&sim->characters, id))) {
+        struct character *character = characters_add(&sim->characters, id);
         snapshot_code_character(codec, character);
         if (codec_require(codec, fits(sim, character))) {
-            enrol(sim, character);
+            link_to_owner(sim, character);
         }
     }
     codec_close(codec, opened);
 }
 
-static bool followers_agree(const struct roster *roster, const struct character *character)
+static bool followers_agree(const struct characters *characters, const struct character *character)
 {
     for (size_t i = 0; i < character->followers.count; i++) {
-        const struct character *follower = roster_find(roster, character->followers.items[i]);
+        const struct character *follower =
+            characters_find(characters, character->followers.items[i]);
         if (!follower || follower->intent != INTENT_FOLLOW || follower->target != character->id) {
             return false;
         }
     }
-    return character->intent != INTENT_FOLLOW || roster_find(roster, character->target);
+    return character->intent != INTENT_FOLLOW || characters_find(characters, character->target);
 }
 
 void snapshot_code_characters(struct codec *codec, struct sim *sim)
 {
-    size_t count = codec_count(codec, sim->roster.count);
+    size_t count = codec_count(codec, sim->characters.count);
     for (size_t i = 0; codec_reads(codec) && i < count && !codec->failed; i++) {
         read_character(codec, sim);
     }
-    for (size_t i = 0; i < sim->roster.by_id.count; i++) {
-        struct character *character = sim->roster.by_id.items[i].character;
+    for (size_t i = 0; i < sim->characters.by_id.count; i++) {
+        struct character *character = sim->characters.by_id.items[i].character;
         if (character && codec_reads(codec)) {
-            codec_require(codec, followers_agree(&sim->roster, character));
+            codec_require(codec, followers_agree(&sim->characters, character));
         } else if (character) {
             size_t opened = codec_open(codec);
             codec_u32(codec, &character->id);
@@ -199,13 +200,13 @@ void snapshot_code_offline_characters(struct codec *codec, struct sim *sim)
         codec_text(codec, &offline_character->identity);
         codec_u32(codec, &offline_character->id);
         codec_u32(codec, &offline_character->next_seq);
-        codec_i32(codec, &offline_character->radius_mm, 0, RADIUS_LIMIT_MM);
+        codec_i32(codec, &offline_character->replicated.radius_mm, 0, RADIUS_LIMIT_MM);
         codec_point3(codec, &offline_character->at);
         codec_time(codec, &offline_character->left_ms);
-        codec_blob(codec, &offline_character->data);
+        codec_blob(codec, &offline_character->replicated.data);
         codec_close(codec, opened);
         codec_require(codec, offline_character->identity && offline_character->id > 0 &&
-                                 !roster_find(&sim->roster, offline_character->id) &&
+                                 !characters_find(&sim->characters, offline_character->id) &&
                                  (i == 0 || strcmp(offline_character[-1].identity,
                                                    offline_character->identity) < 0));
     }

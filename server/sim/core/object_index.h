@@ -1,0 +1,45 @@
+// What the simulation keeps beside the table of objects: where each dynamic object lies, which of
+// them patrol, and the planner's copy of them.
+//
+// The planner holds the dynamic objects that are still. It never holds a patrol: those are handed
+// to it with each query, in whatever pose or sweep that query needs.
+#pragma once
+
+#include "shared/motion/contact.h"
+#include "sim/core/spatial_hash.h"
+#include "world/objects.h"
+
+struct sim;
+
+// All zeros is an empty index.
+struct object_index {
+    // The ids of the patrols, in no useful order.
+    index_array patrols;
+    // A still object lies on the tiles that it covers, and a patrol on all that it ever will.
+    struct spatial_hash by_place;
+    struct tile_set tiles;
+};
+
+void object_index_finish(struct object_index *index);
+
+// Each changes the table, the index and the planner together. They emit nothing, and no character
+// reacts. The id of a new object is the lowest that is free, unless `id` is not 0.
+uint32_t object_index_put(struct sim *sim, uint32_t id, const struct object_state *state);
+void object_index_remove(struct sim *sim, uint32_t id);
+// Returns false if the edge was so already.
+bool object_index_set_edge(struct sim *sim, uint32_t id, uint32_t edge, bool passable);
+
+// Starts the simulation's table with the objects of its world.
+void object_index_load_world(struct sim *sim);
+void object_index_remove_dynamic(struct sim *sim);
+
+// Returns the patrols that ever come within the bounds, in ascending order. The caller frees them.
+index_array object_index_find_patrols(const struct sim *sim, struct bounds bounds);
+
+struct contact_body object_body(const struct object *object);
+
+// Returns a rectangle round all the ground that a dynamic object ever covers.
+struct bounds object_territory(const struct object *object);
+
+// Adds the tiles of that ground.
+void tile_set_add_object(struct tile_set *set, const struct object *object);
