@@ -3,6 +3,7 @@
 #include "load/load.h"
 #include "proto/batch.h"
 #include "shared/motion/contact.h"
+#include "sim/interest/interest.h"
 
 #include <string.h>
 
@@ -29,7 +30,11 @@ struct world *world_of(const char *json)
 
 static void emit(void *context, const struct sim_event *event)
 {
-    witness_see(&((struct rig *)context)->witness, event);
+    struct rig *rig = context;
+    witness_see(&rig->witness, event);
+    if (rig->interest && event->peer == SIM_EVERYONE) {
+        interest_route(rig->interest, event->message);
+    }
 }
 
 static int64_t budget(void *context, uint64_t plan)

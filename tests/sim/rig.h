@@ -20,6 +20,8 @@ struct rig {
     int64_t budget_steps;
     // While set, no search makes progress.
     bool searches_held;
+    // If not NULL, this is given each broadcast.
+    struct interest *interest;
 };
 
 // The world is JSON, with ' for each double quote.

@@ -91,6 +91,23 @@ static void busy_road_is_crossed_lane_by_lane(void **state)
     rig_destroy(rig);
 }
 
+static void walker_ducks_into_an_alcove_to_let_a_cart_by(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 24; i++) {
+        char json[120];
+        int x = 11 + i % 3 * 8;
+        snprintf(json, sizeof json,
+                 "{'ground': [{'rect': [0, 0, 40, 2]}, {'rect': [%d, 2, %d, 4]}]}", x, x + 2);
+        struct rig *rig = rig_create(json);
+        put_guard(rig, 0, at(34, 1), at(6, 1), 2000 + i / 3 % 2 * 1000, 1.8);
+        rig_run(rig, i / 6 * 6000L);
+        uint32_t walker = rig_join(rig, at(2, 1));
+        assert_true(walk_to(rig, walker, at(38, 1), WALK_MS) > 0);
+        rig_destroy(rig);
+    }
+}
+
 static bool has_room(const struct rig *rig, struct point3 point, int64_t time_ms)
 {
     for (size_t i = 0; i < rig->witness.objects.count; i++) {
@@ -181,6 +198,7 @@ int main(void)
         cmocka_unit_test(row_of_any_length_is_walked_round),
         cmocka_unit_test(door_that_a_guard_never_leaves_is_given_up_for_one_that_opens_at_times),
         cmocka_unit_test(busy_road_is_crossed_lane_by_lane),
+        cmocka_unit_test(walker_ducks_into_an_alcove_to_let_a_cart_by),
         cmocka_unit_test(walker_passes_whenever_a_way_exists),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,5 @@
 // A player learns only of what is in range of its character, and cannot shrink to slip through.
+#include "sim/interest/interest.h"
 #include "tests/sim/rig.h"
 
 #define STRIP \
@@ -37,6 +38,9 @@ static void character_out_of_range_cannot_be_told_from_one_that_does_not_exist(v
     const struct message *far = follow(rig, own, rig_join(rig, at(50.1, 10)));
     assert_refused(far, REFUSAL_NOT_FOUND);
     assert_string_equal(far->error.text, unknown->error.text);
+    assert_refused(
+        rig_ask(rig, PLAYER, (struct message){MESSAGE_STOP, .command.character = own + 1}),
+        REFUSAL_NOT_FOUND);
     assert_int_equal(follow(rig, own, rig_join(rig, at(49.9, 10)))->type, MESSAGE_DONE);
     rig_destroy(rig);
 }
@@ -64,6 +68,59 @@ static void following_ends_when_the_target_leaves_the_view(void **state)
         assert_int_equal(witness_path_count(&rig->witness, own), paths);
         rig_destroy(rig);
     }
+}
+
+// What the player is sent, through the interest management that a server has.
+struct player_view {
+    struct interest *interest;
+    struct batch_reader *reader;
+    size_t removals;
+    int32_t farthest_x_mm;
+};
+
+static void receive(void *context, uint32_t peer, const struct batch *batch)
+{
+    struct player_view *view = context;
+    struct message message;
+    struct error error;
+    assert_int_equal(peer, PLAYER);
+    struct batch copy = {0};
+    batch_append(&copy, batch);
+    assert_true(batch_reader_open(view->reader, batch_bytes(&copy), &error));
+    while (batch_reader_next(view->reader, &message, &error) == BATCH_MESSAGE) {
+        view->removals +=
+            message.type == MESSAGE_CHARACTER_GONE || message.type == MESSAGE_OBJECT_GONE;
+        if (message.type == MESSAGE_PATH || message.type == MESSAGE_OBJECT) {
+            int32_t x = message.type == MESSAGE_PATH ? message.path.motion.points[0].x
+                                                     : message.object.at.x;
+            view->farthest_x_mm = (int32_t)max_i64(view->farthest_x_mm, x);
+        }
+    }
+    batch_finish(&copy);
+}
+
+static void player_is_not_told_where_something_jumps_to(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_with_player();
+    struct player_view view = {.reader = batch_reader_create()};
+    view.interest = interest_create(rig->sim, (struct interest_options){RANGE_MM, receive, &view});
+    rig->interest = view.interest;
+    interest_enter(view.interest, PLAYER, (struct interest_rights){0}, false);
+    interest_show(view.interest, PLAYER);
+    uint32_t own = join(rig, 0)->character.id;
+    uint32_t other = rig_join(rig, at(20, 10));
+    rig_box(rig, "chest", at(15, 5), 1, 1);
+    follow(rig, own, other);
+    assert_int_equal(view.farthest_x_mm, 20000);
+    rig_do(rig, (struct message){MESSAGE_TELEPORT, .command = {other, .to = at(250, 10)}});
+    rig_move(rig, other, at(280, 3));
+    rig_box(rig, "chest", at(270, 5), 1, 1);
+    assert_int_equal(view.removals, 2);
+    assert_int_equal(view.farthest_x_mm, 20000);
+    interest_destroy(view.interest);
+    batch_reader_destroy(view.reader);
+    rig_destroy(rig);
 }
 
 static const struct message *query(struct rig *rig, enum message_type type, struct point3 from,
@@ -113,6 +170,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(character_out_of_range_cannot_be_told_from_one_that_does_not_exist),
         cmocka_unit_test(following_ends_when_the_target_leaves_the_view),
+        cmocka_unit_test(player_is_not_told_where_something_jumps_to),
         cmocka_unit_test(queries_keep_within_range),
         cmocka_unit_test(radius_below_the_default_needs_a_right),
     };

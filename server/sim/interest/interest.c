@@ -206,6 +206,9 @@ static void route_path(struct interest *interest, const struct message_path *pat
     if (is_ranged) {
         visibility_reveal_path(interest, character);
     }
+    if (jumps) {
+        visibility_conceal(interest, entity);
+    }
     send_to_observers(interest, entity);
     if (is_ranged) {
         view_keep(interest, character->owner, entity, 0);
@@ -231,12 +234,14 @@ static void route_character(struct interest *interest, const struct message *mes
 static void route_object(struct interest *interest, const struct message *message)
 {
     uint32_t entity = entity_of_object(message->object.id);
-    send_to_observers(interest, entity);
     if (message->type == MESSAGE_OBJECT_GONE) {
+        send_to_observers(interest, entity);
         entity_drop(interest, entity);
         return;
     }
     entity_index(interest, entity);
+    visibility_conceal(interest, entity);
+    send_to_observers(interest, entity);
     visibility_reveal(interest, entity);
     visibility_reveal_on_paths(interest, message->object.id);
 }

@@ -106,7 +106,7 @@ static void end_far_entries(struct interest *interest, uint32_t peer,
             is_bound(interest, peer, view_entry->entity)) {
             extent->pass = interest->pass;
         } else {
-            view_remove(interest, peer, i);
+            view_remove(interest, peer, i, interest->sim->now_ms);
         }
     }
 }
@@ -164,6 +164,27 @@ void visibility_review(struct interest *interest, uint32_t peer)
             if (character && character->paths.count > 0) {
                 visibility_reveal_path(interest, character);
             }
+        }
+    }
+}
+
+void visibility_conceal(struct interest *interest, uint32_t entity)
+{
+    const struct entity *jumped = &interest->entities.items[entity];
+    const struct character *character = entity_character(interest, entity);
+    // Going backwards, an observer that is removed gives its place to one that has been seen.
+    for (size_t i = jumped->observers.count; i-- > 0;) {
+        struct observer observer = jumped->observers.items[i];
+        if (!is_confined(&interest->viewers.items[observer.peer]) ||
+            (character && character->owner == observer.peer)) {
+            continue;
+        }
+        struct viewpoints viewpoints;
+        find_viewpoints(interest, observer.peer, &viewpoints);
+        if (!is_within(&viewpoints, &interest->extents.items[entity],
+                       with_hysteresis_mm(interest->options.range_mm))) {
+            view_remove(interest, observer.peer, observer.entry_index,
+                        max_i64(interest->sim->now_ms - 1, 0));
         }
     }
 }

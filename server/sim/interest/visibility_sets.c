@@ -105,7 +105,7 @@ bool entity_index(struct interest *interest, uint32_t entity)
     return is_new;
 }
 
-static void unlink_sight(struct interest *interest, uint32_t peer, size_t index)
+static void unlink_entry(struct interest *interest, uint32_t peer, size_t index)
 {
     struct viewer *viewer = &interest->viewers.items[peer];
     struct view_entry view_entry = viewer->entries.items[index];
@@ -131,7 +131,7 @@ void entity_drop(struct interest *interest, uint32_t entity)
     struct entity *gone = &interest->entities.items[entity];
     while (gone->observers.count > 0) {
         struct observer observer = ARRAY_LAST(gone->observers);
-        unlink_sight(interest, observer.peer, observer.entry_index);
+        unlink_entry(interest, observer.peer, observer.entry_index);
     }
     ARRAY_FREE(gone->observers);
     batch_finish(&gone->introduction);
@@ -151,7 +151,7 @@ void viewer_forget(struct interest *interest, uint32_t peer)
 {
     struct viewer *viewer = &interest->viewers.items[peer];
     while (viewer->entries.count > 0) {
-        unlink_sight(interest, peer, viewer->entries.count - 1);
+        unlink_entry(interest, peer, viewer->entries.count - 1);
     }
     ARRAY_FREE(viewer->entries);
 }
@@ -204,16 +204,16 @@ void view_keep(struct interest *interest, uint32_t peer, uint32_t entity, int64_
     view_entry->kept_until_ms = max_i64(view_entry->kept_until_ms, until_ms);
 }
 
-void view_remove(struct interest *interest, uint32_t peer, size_t index)
+void view_remove(struct interest *interest, uint32_t peer, size_t index, int64_t sent_until_ms)
 {
     uint32_t entity = interest->viewers.items[peer].entries.items[index].entity;
     const struct character *character = entity_character(interest, entity);
-    unlink_sight(interest, peer, index);
+    unlink_entry(interest, peer, index);
     if (character) {
         viewer_send(interest, peer,
                     (struct message){MESSAGE_CHARACTER_GONE,
                                      .character = {character->id, .out_of_view = true,
-                                                   .time_ms = interest->sim->now_ms}});
+                                                   .time_ms = sent_until_ms}});
     } else {
         viewer_send(
             interest, peer,

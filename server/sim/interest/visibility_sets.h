@@ -131,4 +131,5 @@ struct view_entry *view_add(struct interest *interest, uint32_t peer, uint32_t e
 // Makes sure that an entity is in the peer's view, and stays until a time at least.
 void view_keep(struct interest *interest, uint32_t peer, uint32_t entity, int64_t until_ms);
 // Removes the entry at `index` and tells the peer. The view's last entry takes that index.
-void view_remove(struct interest *interest, uint32_t peer, size_t index);
+// The peer has been sent all of a character's paths up to `sent_until_ms`.
+void view_remove(struct interest *interest, uint32_t peer, size_t index, int64_t sent_until_ms);

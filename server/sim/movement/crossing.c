@@ -12,6 +12,9 @@ enum {
     ATTEMPT_PLAIN = 1,
     ATTEMPT_LOOPS = 2,
     ROUND_ATTEMPTS = 32,
+    // One in so many of the others looks for a refuge, at most this far from the plain route.
+    REFUGE_INTERVAL = 3,
+    REFUGE_RANGE_MM = 20 * 1000,
     // The pause between attempts doubles with each round, and so does how near to the trip a patrol
     // must come to be taken into account.
     FIRST_PAUSE_MS = 20,
@@ -112,9 +115,15 @@ static bool is_plain(const struct character *character)
            character->crossing.attempt % ROUND_ATTEMPTS == ATTEMPT_PLAIN;
 }
 
+static bool seeks_refuge(const struct character *character)
+{
+    return !is_plain(character) &&
+           character->crossing.attempt % ROUND_ATTEMPTS % REFUGE_INTERVAL == 0;
+}
+
 void crossing_add_obstacles(struct planning *planning, const struct character *character)
 {
-    if (is_plain(character)) {
+    if (is_plain(character) || seeks_refuge(character)) {
         return;
     }
     struct point3 from = path_queue_position(&character->paths, planning->sim->now_ms);
@@ -158,19 +167,71 @@ static bool find_quickest(struct sim *sim, const struct character *character,
     return timetable_find(sim, character, request, stages) || goes_round;
 }
 
+// Draws a point of the plain route, and looks for a timetable to the nearest
+// ground that no patrol comes to.
+static bool find_refuge(struct sim *sim, const struct character *character,
+                        const struct path *route, path_queue *stages)
+{
+    struct start start = {route->motion.points.items[0], route->motion.start_ms};
+    int64_t end_ms = motion_end_ms(&route->motion);
+    int64_t contact_ms = predict_on_path(sim, character, route, start.time_ms, end_ms).time_ms;
+    uint64_t random = (uint64_t)character->crossing.attempt;
+    // Most draws fall near the start, where a refuge is the easiest to reach.
+    int64_t last_ms = random_between(&random, min_i64(contact_ms, end_ms), end_ms);
+    struct nav_request request = {
+        .from = motion_position(&route->motion, random_between(&random, start.time_ms, last_ms)),
+        .kind = NAV_FIND_NEAREST,
+        .range_mm = REFUGE_RANGE_MM,
+    };
+    struct planning off_lanes = planning_for_character(sim, character);
+    struct planning planning = planning_for_character(sim, character);
+    struct route detour = {0};
+    add_loops(&off_lanes, character, start.at);
+    bool found =
+        planning_run(&off_lanes, request) && off_lanes.answer.status == NAV_REACHED &&
+        planning_run(&planning, (struct nav_request){.from = start.at,
+                                                     .to = off_lanes.answer.points.items[0]});
+    if (found) {
+        route_adopt(character, &planning.answer, start, &detour);
+        struct timetable_request timetable = {
+            &detour.path, TIMETABLE_LONGEST_WAIT_MS,
+            .nearer_than_mm = character->crossing.nearest_mm - PROGRESS_MM, .seeks_refuge = true};
+        found = timetable_find(sim, character, timetable, stages);
+    }
+    planning_finish(&off_lanes);
+    planning_finish(&planning);
+    path_finish(&detour.path);
+    return found;
+}
+
+// A character that a patrol has driven back has lost the ground that it had gained.
+static void note_safe_start(struct sim *sim, struct character *character, const struct path *route)
+{
+    struct point3 at = route->motion.points.items[0];
+    if (predict_standing(sim, character, at, route->motion.start_ms, NEVER_MS).time_ms ==
+        NEVER_MS) {
+        character->crossing.nearest_mm = goal_distance_mm(character, at) + 1;
+    }
+}
+
 bool crossing_find(struct sim *sim, struct character *character, const struct path *route,
                    path_queue *stages)
 {
     struct crossing *crossing = &character->crossing;
     bool found = false;
-    if (is_plain(character)) {
+    if (crossing_is_stuck(character)) {
+        note_safe_start(sim, character, route);
+    }
+    if (seeks_refuge(character)) {
+        found = find_refuge(sim, character, route, stages);
+    } else if (is_plain(character)) {
         crossing->shortfall_mm =
             route->status == STATUS_REACHED ? 0 : goal_distance_mm(character, path_end(route)) + 1;
         found = find_quickest(sim, character, route, stages);
     } else {
         struct timetable_request request = {route, TIMETABLE_LONGEST_WAIT_MS,
                                             is_whole(character, route),
-                                            crossing->nearest_mm - PROGRESS_MM};
+                                            .nearer_than_mm = crossing->nearest_mm - PROGRESS_MM};
         found = timetable_find(sim, character, request, stages);
     }
     if (found && ARRAY_LAST(*stages).interim) {

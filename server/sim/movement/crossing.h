@@ -1,10 +1,11 @@
 // Getting past many patrols, where one dodge at a time leads nowhere.
 //
 // A character that is stuck tries one route after another, and looks for a timetable along each.
-// The routes are the plain one, one round the patrols' whole loops, and many round the patrols as
-// they will stand at some later time, which lead through whichever gaps are open then. It takes a
-// timetable that leads to its goal, or else to a safe place that is nearer to the goal than it has
-// been yet. So it cannot go back and forth for ever.
+// The routes are the plain one, one round the patrols' whole loops, many round the patrols as they
+// will stand at some later time, which lead through whichever gaps are open then, and many to a
+// refuge beside the plain route, such as an alcove. The character takes a timetable that leads to
+// its goal, or else to a safe place that is nearer to the goal than the last. So it cannot go back
+// and forth for ever.
 #pragma once
 
 #include "sim/movement/route.h"

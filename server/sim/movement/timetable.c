@@ -262,6 +262,7 @@ bool timetable_find(struct sim *sim, const struct character *character,
 
     struct timetable_state found;
     bool ends = explore(&table, &found);
+    table.unhindered = request.seeks_refuge ? 0 : table.unhindered;
     bool passes = ends || find_refuge(&table, request.nearer_than_mm, &found);
     if (passes) {
         path_queue_finish(stages);

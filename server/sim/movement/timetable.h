@@ -26,6 +26,8 @@ struct timetable_request {
     bool may_end;
     // So is any place on it that no patrol comes to, past a patrol and this near to the goal.
     int64_t nearer_than_mm;
+    // The route leads to such a place on purpose, so that need not lie past a patrol.
+    bool seeks_refuge;
 };
 
 // Replaces `stages` with the parts of the route, each with its own start, on which the character

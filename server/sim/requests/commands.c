@@ -10,7 +10,12 @@
 struct character *request_own_character(struct sim *sim, const struct sim_input *input, uint32_t id)
 {
     struct character *character = characters_find(&sim->characters, id);
-    if (!character) {
+    if (!character ||
+        (character->owner != input->peer &&
+         request_range_left_mm(sim, input->peer,
+                               path_queue_position(&character->paths, sim->now_ms)) < 0)) {
+        // A character that is out of a player's range is not told from one that does not exist.
+        character = NULL;
         refuse_request(sim, input, REFUSAL_NOT_FOUND, "there is no character %u", id);
     } else if (character->owner != input->peer) {
         refuse_request(sim, input, REFUSAL_FORBIDDEN, "character %u is someone else's", id);
@@ -219,6 +224,13 @@ static void teleport(struct sim *sim, const struct sim_input *input, struct char
     clear_intent(sim, character);
     character->pending_request = input->message->request;
     place_character(sim, character, end, REASON_TELEPORT);
+}
+
+void request_put_back(struct sim *sim, struct character *character, struct point3 at)
+{
+    // If something has landed there since, the character's timer pushes it out.
+    clear_intent(sim, character);
+    place_character(sim, character, (struct placement){PLACEMENT_FREE, at}, REASON_TELEPORT);
 }
 
 // Plans for the character's new intent. The command is answered once its path has gone out.

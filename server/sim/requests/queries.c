@@ -9,11 +9,9 @@ static void add_patrols(struct planning *planning, struct bounds bounds, index_a
     planning_add_sweeps(planning, bounds_grown(bounds, 2 * planning->radius_mm), 0, patrols);
 }
 
-// How far beyond a point the peer may look. It is negative if the point is out of its range.
-static int64_t range_left_mm(const struct sim *sim, const struct sim_input *input,
-                             struct point3 point)
+int64_t request_range_left_mm(const struct sim *sim, uint32_t number, struct point3 point)
 {
-    const struct peer *peer = &sim->peers.items[input->peer];
+    const struct peer *peer = &sim->peers.items[number];
     if (peer->rights.range_mm == 0) {
         return INT32_MAX;
     }
@@ -29,7 +27,7 @@ static int64_t range_left_mm(const struct sim *sim, const struct sim_input *inpu
 static bool check_in_range(const struct sim *sim, const struct sim_input *input,
                            struct point3 point)
 {
-    return range_left_mm(sim, input, point) >= 0 ||
+    return request_range_left_mm(sim, input->peer, point) >= 0 ||
            refuse_request(sim, input, REFUSAL_FORBIDDEN,
                           "a player's `%s` must keep within %.10g m of its character",
                           message_type_name(input->message->type),
@@ -107,7 +105,8 @@ static void find_point(struct planning *planning, const struct sim_input *input)
     if (!check_in_range(sim, input, query->from)) {
         return;
     }
-    int32_t range_mm = (int32_t)min_i64(query->range_mm, range_left_mm(sim, input, query->from));
+    int32_t range_mm =
+        (int32_t)min_i64(query->range_mm, request_range_left_mm(sim, input->peer, query->from));
     add_patrols(planning, bounds_around(plan_of(query->from), range_mm), NULL);
     struct nav_request request = {
         .from = query->from,

@@ -18,6 +18,9 @@ struct character *request_own_character(struct sim *sim, const struct sim_input 
 // elsewhere.
 void request_remove_character(struct sim *sim, struct character *character, bool out_of_view);
 
+// Teleports a character back to where it was before a teleport that could not be stored.
+void request_put_back(struct sim *sim, struct character *character, struct point3 at);
+
 // reports.c: `collision` and `bump`.
 void request_report(struct sim *sim, const struct sim_input *input);
 
@@ -35,6 +38,8 @@ bool request_paint(struct sim *sim, const struct sim_input *input);
 
 // queries.c
 void request_query(struct sim *sim, const struct sim_input *input);
+// Returns how far beyond a point the peer may look, which is negative if the point is out of range.
+int64_t request_range_left_mm(const struct sim *sim, uint32_t number, struct point3 point);
 // Answers a query of that kind with what the planner has found.
 void request_answer_query(struct sim *sim, uint32_t peer, uint32_t request,
                           enum nav_request_kind kind, const struct nav_path *path);

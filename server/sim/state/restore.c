@@ -224,7 +224,7 @@ enum player_change restore_change_of(const struct sim *sim, const struct sim_inp
     case MESSAGE_LEAVE:
         return PLAYER_LEAVES;
     case MESSAGE_TELEPORT:
-        return PLAYER_PLACED;
+        return PLAYER_TELEPORTS;
     default:
         return PLAYER_UNCHANGED;
     }
@@ -253,6 +253,10 @@ void restore_roll_back(struct sim *sim, enum player_change change,
     if (character && change == PLAYER_SETS_DATA) {
         replicated_copy(&character->replicated, &before->replicated);
         emit_character(sim, SIM_EVERYONE, character);
+        return;
+    }
+    if (character && change == PLAYER_TELEPORTS) {
+        request_put_back(sim, character, before->at);
         return;
     }
     // Peers may have heard of later paths, so the `seq` does not go back.

@@ -31,12 +31,13 @@ void restore_set_plan_count(struct sim *sim, uint64_t count);
 // How a request would alter what is stored of its sender.
 enum player_change {
     PLAYER_UNCHANGED,
-    // The request is a `teleport`, or a `join` that brings no game data.
+    // The request is a `join` that brings no game data.
     PLAYER_PLACED,
     // The request is a `join` with the game data that the character has already.
     PLAYER_JOINS_WITH_SAME_DATA,
     PLAYER_JOINS_WITH_NEW_DATA,
     PLAYER_SETS_DATA,
+    PLAYER_TELEPORTS,
     PLAYER_LEAVES,
 };
 
