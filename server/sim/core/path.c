@@ -1,5 +1,7 @@
 #include "sim/core/path.h"
 
+#include "shared/motion/path_queue.h"
+
 void path_set(struct path *path, struct motion_plan plan, const uint32_t *links)
 {
     motion_set_path(&path->motion, plan);
@@ -150,7 +152,8 @@ bool path_meets(const struct path *path, int64_t from_ms, struct bounds box)
 
 void path_queue_add(path_queue *paths, const struct path *path)
 {
-    while (paths->count > 0 && ARRAY_LAST(*paths).motion.start_ms >= path->motion.start_ms) {
+    size_t kept = PATH_QUEUE_COUNT_BEFORE(*paths, path->motion.start_ms);
+    while (paths->count > kept) {
         path_finish(&paths->items[--paths->count]);
     }
     // Nearly every path queue holds one path or two, and there are many of them.
@@ -179,11 +182,7 @@ void path_queue_finish(path_queue *paths)
 
 const struct path *path_queue_at(const path_queue *paths, int64_t time_ms)
 {
-    size_t index = paths->count - 1;
-    while (index > 0 && paths->items[index].motion.start_ms > time_ms) {
-        index--;
-    }
-    return &paths->items[index];
+    return &paths->items[PATH_QUEUE_INDEX_AT(*paths, time_ms)];
 }
 
 struct point3 path_queue_position(const path_queue *paths, int64_t time_ms)
@@ -193,7 +192,7 @@ struct point3 path_queue_position(const path_queue *paths, int64_t time_ms)
 
 int64_t path_queue_until_ms(const path_queue *paths, size_t index)
 {
-    return index + 1 < paths->count ? paths->items[index + 1].motion.start_ms : INT64_MAX;
+    return PATH_QUEUE_UNTIL_MS(*paths, index);
 }
 
 int64_t path_queue_end_ms(const path_queue *paths)

@@ -1,31 +1,14 @@
 #include "sim/state/codec.h"
 
 #include "proto/form.h"
+#include "shared/base/varint.h"
 
 #include <string.h>
-
-enum {
-    VARINT_LIMIT_BYTES = 10,
-    VARINT_BITS = 7,
-    VARINT_MORE = 0x80,
-};
 
 bool codec_require(struct codec *codec, bool condition)
 {
     codec->failed = codec->failed || !condition;
     return !codec->failed;
-}
-
-static size_t pack(uint8_t *bytes, int64_t value)
-{
-    uint64_t zigzag = ((uint64_t)value << 1) ^ (value < 0 ? UINT64_MAX : 0);
-    size_t size = 0;
-    while (zigzag >= VARINT_MORE) {
-        bytes[size++] = (uint8_t)(zigzag | VARINT_MORE);
-        zigzag >>= VARINT_BITS;
-    }
-    bytes[size++] = (uint8_t)zigzag;
-    return size;
 }
 
 static int64_t unpack(struct codec *codec)
@@ -34,15 +17,11 @@ static int64_t unpack(struct codec *codec)
         return 0;
     }
     uint64_t zigzag = 0;
-    for (int i = 0; i < VARINT_LIMIT_BYTES && codec->at != codec->end; i++) {
-        uint8_t byte = *codec->at++;
-        zigzag |= (uint64_t)(byte & ~VARINT_MORE) << (i * VARINT_BITS);
-        if (byte < VARINT_MORE) {
-            return (int64_t)(zigzag >> 1) ^ -(int64_t)(zigzag & 1);
-        }
-    }
-    codec->failed = true;
-    return 0;
+    size_t size =
+        varint_read(codec->at, (size_t)(codec->end - codec->at), VARINT_LIMIT_BYTES, &zigzag);
+    codec_require(codec, size > 0);
+    codec->at += size;
+    return zigzag_decode(zigzag);
 }
 
 int64_t codec_number(struct codec *codec, int64_t value, int64_t min, int64_t max)
@@ -53,7 +32,7 @@ int64_t codec_number(struct codec *codec, int64_t value, int64_t min, int64_t ma
     }
     codec_require(codec, value >= min && value <= max);
     ARRAY_RESERVE(*codec->out, codec->out->count + VARINT_LIMIT_BYTES);
-    codec->out->count += pack(codec->out->items + codec->out->count, value);
+    codec->out->count += varint_write(codec->out->items + codec->out->count, zigzag_encode(value));
     return value;
 }
 
