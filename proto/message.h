@@ -12,7 +12,7 @@
 // messages that show the request's effect. `done` is left out when the number is 0.
 #pragma once
 
-#include "proto/bytes.h"
+#include "shared/base/bytes.h"
 #include "shared/base/text_limits.h"
 #include "shared/geometry/shape.h"
 #include "shared/motion/motion.h"

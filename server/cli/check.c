@@ -158,10 +158,14 @@ static void print_text(const struct scene *scene, const struct nav_report *repor
                        int32_t radius_mm)
 {
     const struct world *world = scene->world;
+    size_t dynamic_count = 0;
+    for (size_t i = 0; i < world->objects.count; i++) {
+        dynamic_count += world->objects.items[i].dynamic;
+    }
     printf("walkable area  %.1f m2 at radius %.15g m\n", area_m2(report),
            milli_to_number(radius_mm));
     printf("islands        %zu\n", report->islands);
-    if (report->zones > 0 && world->objects.count > scene->objects.count) {
+    if (report->zones > 0 && world->objects.count > dynamic_count) {
         printf("               (this planner leaves static objects out of both)\n");
     }
     if (report->zones > 0) {
@@ -172,8 +176,8 @@ static void print_text(const struct scene *scene, const struct nav_report *repor
                report->labelled ? "with hub labels"
                                 : "searched, since hub labels would be too large");
     }
-    printf("objects        %zu static, %zu dynamic\n", world->objects.count - scene->objects.count,
-           scene->objects.count);
+    printf("objects        %zu static, %zu dynamic\n", world->objects.count - dynamic_count,
+           dynamic_count);
     printf("spawns         %zu\n", world->spawns.count);
     printf("planner        %s, since %s\n", NAV_PLANNER_NAMES[scene->choice.planner],
            scene->choice.reason);

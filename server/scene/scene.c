@@ -22,8 +22,9 @@ struct scene *scene_create(struct world *world, const struct scene_options *opti
     scene->bake_ns = clock_now_ns() - started_ns;
     objects_init(&scene->objects, world);
     for (uint32_t id = 1; id < scene->objects.by_id.count; id++) {
-        if (objects_get(&scene->objects, id)->dynamic) {
-            nav_put(scene->nav, id, &objects_get(&scene->objects, id)->obstacle);
+        const struct object *object = objects_get_dynamic(&scene->objects, id);
+        if (object) {
+            nav_put(scene->nav, id, &object->obstacle);
         }
     }
     return scene;

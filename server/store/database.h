@@ -3,7 +3,7 @@
 // Errors here give the cause, and leave naming the file to the caller.
 #pragma once
 
-#include "proto/bytes.h"
+#include "shared/base/bytes.h"
 #include "shared/base/error.h"
 
 #include <sqlite3.h>

@@ -58,7 +58,7 @@ static void undo_all(const struct pending_changes *pending, struct sim *sim, int
             input.message = change->undo.items[i];
             sim_apply(sim, &input);
         }
-        offline_characters_roll_back(sim, change->player_change, &change->player_before);
+        restore_roll_back(sim, change->player_change, &change->player_before);
     }
     input.kind = SIM_INPUT_EXIT;
     sim_apply(sim, &input);

@@ -3,8 +3,8 @@
 // A change is an edit, or a request that alters a player's stored character.
 #pragma once
 
-#include "sim/core/offline_characters.h"
 #include "sim/sim.h"
+#include "sim/state/restore.h"
 
 struct pending_change {
     // The writer's number for the journal entry that holds the change.

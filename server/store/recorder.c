@@ -326,7 +326,7 @@ static void execute(void *context, uint32_t peer, const struct message *request)
 {
     struct recorder *recorder = context;
     struct sim_input input = {SIM_INPUT_REQUEST, recorder->now_ms, peer, .message = request};
-    enum player_change change = offline_characters_change_of(recorder->sim, &input);
+    enum player_change change = restore_change_of(recorder->sim, &input);
     bool is_stored = change != PLAYER_UNCHANGED || sim_is_edit(recorder->sim, &input);
     bool only_places = change == PLAYER_PLACED || change == PLAYER_JOINS_WITH_SAME_DATA;
     if (!is_stored || (recorder->failing && only_places)) {

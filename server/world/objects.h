@@ -2,7 +2,7 @@
 // and the planner library each keep one, and edits.h has the rules for changing it.
 #pragma once
 
-#include "proto/bytes.h"
+#include "shared/base/bytes.h"
 #include "shared/motion/motion.h"
 #include "world/world.h"
 
@@ -74,6 +74,13 @@ bool objects_can_put(const struct objects *objects, uint32_t id, const char *nam
 // that is free. The state may borrow from the object itself.
 uint32_t objects_put(struct objects *objects, uint32_t id, const struct object_state *state);
 void objects_remove(struct objects *objects, uint32_t id);
+
+// Returns NULL unless the id is that of a dynamic object.
+static inline struct object *objects_get_dynamic(const struct objects *objects, uint32_t id)
+{
+    struct object *object = objects_get(objects, id);
+    return object && object->dynamic ? object : NULL;
+}
 
 static inline struct object_state object_state_of(const struct object *object)
 {

@@ -73,18 +73,6 @@ bool suggest_unknown(struct error *error, const char *kind, const char *word,
     return false;
 }
 
-bool suggest_unknown_key(struct error *error, const char *kind, const char *word, json_t *known)
-{
-    const char **keys = memory_alloc(json_object_size(known) + 1, sizeof *keys);
-    size_t count = 0;
-    for (void *at = json_object_iter(known); at; at = json_object_iter_next(known, at)) {
-        keys[count++] = json_object_iter_key(at);
-    }
-    suggest_unknown(error, kind, word, keys);
-    free(keys);
-    return false;
-}
-
 bool suggest_unknown_entry(struct error *error, const char *kind, const char *word,
                            const struct hash_map *known)
 {

@@ -16,9 +16,6 @@ const char *suggest_nearest(const char *word, const char *const *known);
 bool suggest_unknown(struct error *error, const char *kind, const char *word,
                      const char *const *known);
 
-// Fails as suggest_unknown does, where the known words are the keys of a JSON object.
-bool suggest_unknown_key(struct error *error, const char *kind, const char *word, json_t *known);
-
 // Fails as suggest_unknown does, where the known words are the text keys of a map.
 bool suggest_unknown_entry(struct error *error, const char *kind, const char *word,
                            const struct hash_map *known);

@@ -189,7 +189,7 @@ static void altered_snapshot_is_refused_or_can_be_shown(void **state)
 }
 
 // If this fails, a struct has gained a field. Unless that decides nothing, append it to its record
-// in server/sim/snapshot*.c or server/store/level*.c. Then put the new size here.
+// in server/sim/snapshot*.c or server/store/level.c. Then put the new size here.
 static void no_stored_struct_has_grown_unnoticed(void **state)
 {
     (void)state;

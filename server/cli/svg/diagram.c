@@ -103,12 +103,12 @@ static void draw_dynamic_margins(struct svg *svg, const struct scene *scene, int
 {
     struct outline outline = {0};
     svg_begin(svg, STYLE_DYNAMIC_MARGIN);
-    for (size_t i = 0; i < scene->objects.count && radius_mm > 0; i++) {
-        const struct obstacle *obstacle = &scene->objects.items[i].obstacle;
-        if (!is_shown(svg, obstacle, radius_mm)) {
+    for (uint32_t id = 1; id < scene->objects.by_id.count && radius_mm > 0; id++) {
+        const struct object *object = objects_get_dynamic(&scene->objects, id);
+        if (!object || !is_shown(svg, &object->obstacle, radius_mm)) {
             continue;
         }
-        outline_build(&outline, obstacle, radius_mm);
+        outline_build(&outline, &object->obstacle, radius_mm);
         for (size_t j = 0; j < outline.pieces.count; j++) {
             const struct outline_piece *piece = &outline.pieces.items[j];
             svg_ring(svg, outline.points.items + piece->first, piece->count);
@@ -121,17 +121,23 @@ static void draw_dynamic_margins(struct svg *svg, const struct scene *scene, int
 static void draw_dynamic_objects(struct svg *svg, const struct scene *scene)
 {
     svg_begin(svg, STYLE_PATROL);
-    for (size_t i = 0; i < scene->objects.count; i++) {
-        const point3_array *patrol = &scene->objects.items[i].patrol;
-        svg_polyline(svg, patrol);
-        if (patrol->count > 2) {
+    for (uint32_t id = 1; id < scene->objects.by_id.count; id++) {
+        const struct object *object = objects_get_dynamic(&scene->objects, id);
+        if (!object) {
+            continue;
+        }
+        svg_polyline(svg, &object->patrol.points);
+        if (object->patrol.points.count > 2) {
             svg_close(svg);
         }
     }
     svg_end(svg);
     svg_begin(svg, STYLE_DYNAMIC);
-    for (size_t i = 0; i < scene->objects.count; i++) {
-        draw_shape(svg, &scene->objects.items[i].obstacle);
+    for (uint32_t id = 1; id < scene->objects.by_id.count; id++) {
+        const struct object *object = objects_get_dynamic(&scene->objects, id);
+        if (object) {
+            draw_shape(svg, &object->obstacle);
+        }
     }
     svg_end(svg);
 }
@@ -143,8 +149,9 @@ static void draw_edges(struct svg *svg, const struct scene *scene, bool passable
     for (size_t i = 0; i < world->objects.count; i++) {
         const struct world_object *object = &world->objects.items[i];
         const struct world_model *model = &world->models.items[object->model];
+        const struct object *current = objects_get(&scene->objects, (uint32_t)i + 1);
         for (size_t j = 0; j < model->edges.count; j++) {
-            if (scene_edge_passable(scene, i, j) != passable) {
+            if (current->edges.items[j] != passable) {
                 continue;
             }
             struct point2 from = plan_of(world_node(world, object, model->edges.items[j].from));
@@ -204,8 +211,11 @@ static void draw_labels(struct svg *svg, const struct scene *scene)
             add_label(&labels, svg, world_obstacle(world, object), object->id);
         }
     }
-    for (size_t i = 0; i < scene->objects.count; i++) {
-        add_label(&labels, svg, scene->objects.items[i].obstacle, scene->objects.items[i].id);
+    for (uint32_t id = 1; id < scene->objects.by_id.count; id++) {
+        const struct object *object = objects_get_dynamic(&scene->objects, id);
+        if (object) {
+            add_label(&labels, svg, object->obstacle, object->name);
+        }
     }
     for (size_t i = 0; i < labels.count && labels.count <= LABEL_LIMIT; i++) {
         svg_label(svg, labels.items[i].object, labels.items[i].text);

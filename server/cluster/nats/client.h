@@ -6,7 +6,7 @@
 #pragma once
 
 #include "cluster/nats/options.h"
-#include "proto/bytes.h"
+#include "shared/base/bytes.h"
 #include "shared/base/error.h"
 
 #include <nats/nats.h>

@@ -67,7 +67,7 @@ void codec_close(struct codec *codec, size_t opened)
     byte_array *out = codec->out;
     uint8_t length[VARINT_LIMIT_BYTES];
     size_t size = out->count - opened;
-    size_t extra = pack(length, (int64_t)size) - 1;
+    size_t extra = varint_write(length, zigzag_encode((int64_t)size)) - 1;
     if (extra > 0) {
         ARRAY_RESERVE(*out, out->count + extra);
         memmove(out->items + opened + extra, out->items + opened, size);

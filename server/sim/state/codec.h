@@ -6,7 +6,7 @@
 // MessagePack would do, but its library takes 24 bytes a number, and a level can hold 100 million.
 #pragma once
 
-#include "proto/bytes.h"
+#include "shared/base/bytes.h"
 #include "shared/base/indices.h"
 #include "shared/geometry/shape.h"
 #include "shared/motion/motion.h"
