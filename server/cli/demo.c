@@ -146,7 +146,7 @@ int command_demo(int argc, char **argv)
         return status;
     }
     if (listener.open) {
-        if (!key_draw(&demo.key, &demo.error)) {
+        if (!key_random(&demo.key, &demo.error)) {
             return output_failure(COMMAND, &demo.error);
         }
         listener.policy = (struct policy){&demo.key, .admits_guests = true};

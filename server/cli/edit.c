@@ -1,7 +1,7 @@
 // `wend edit`: serves the graph editor for one world file, to this machine alone.
 #include "cli/commands.h"
 #include "cli/edit/editor.h"
-#include "net/port.h"
+#include "net/ops/port.h"
 #include "net/web/pages.h"
 #include "shared/cli/options.h"
 #include "shared/cli/output.h"

@@ -5,7 +5,7 @@
 #include "cli/serve/access.h"
 #include "cli/serve/listen.h"
 #include "cli/svg/diagram.h"
-#include "net/log.h"
+#include "net/ops/log.h"
 #include "shared/cli/suggest.h"
 #include "store/replay_server.h"
 

@@ -36,8 +36,8 @@ static bool set_grants(struct token *token, const char *list, struct error *erro
     char *names = memory_copy_text(list);
     char *rest = NULL;
     char *name = strtok_r(names, ", ", &rest);
-    while (name && token_grant_named(name) != 0) {
-        token->may |= token_grant_named(name);
+    while (name && token_right_named(name) != 0) {
+        token->may |= token_right_named(name);
         name = strtok_r(NULL, ", ", &rest);
     }
     bool ok = !name || suggest_unknown(error, "right", name, RIGHT_NAMES);

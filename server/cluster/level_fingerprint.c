@@ -141,7 +141,7 @@ static void copy_object(struct level_copy *copy)
     copy_number(copy);                          // Patrol speed.
 }
 
-struct print level_fingerprint(struct bytes level)
+struct fingerprint level_fingerprint(struct bytes level)
 {
     byte_array bytes = {0};
     struct level_copy copy = {codec_reader(level), codec_writer(&bytes)};
@@ -153,7 +153,7 @@ struct print level_fingerprint(struct bytes level)
     copy_list(&copy, POINT3_NUMBERS); // Spawns.
     copy_appended_fields(&copy);
     assert(!copy.in.failed);
-    struct print fingerprint;
+    struct fingerprint fingerprint;
     crypto_generichash(fingerprint.bytes, sizeof fingerprint.bytes, bytes.items, bytes.count, NULL,
                        0);
     ARRAY_FREE(bytes);

@@ -9,4 +9,4 @@
 #include "cluster/core/options.h"
 
 // `level` is the output of level_encode.
-struct print level_fingerprint(struct bytes level);
+struct fingerprint level_fingerprint(struct bytes level);

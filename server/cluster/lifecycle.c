@@ -70,7 +70,7 @@ static void start(struct cluster *cluster)
         cluster->has_served = true;
         cluster_enter_stage(cluster, STAGE_SERVING);
         if (cluster->nodes->count >= regions_count(&cluster->regions)) {
-            cluster_log(cluster, CLUSTER_NEWS,
+            cluster_log(cluster, CLUSTER_INFO,
                         "there are more nodes than --regions, so some stand by");
         }
     }

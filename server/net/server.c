@@ -1,11 +1,11 @@
 #include "net/server.h"
 
 #include "net/enet/udp.h"
-#include "net/http.h"
-#include "net/log.h"
 #include "net/ops/load_shedding.h"
+#include "net/ops/log.h"
+#include "net/web/http.h"
 #include "net/web/pages.h"
-#include "net/web/scenery.h"
+#include "net/web/view_routes.h"
 #include "shared/base/time_units.h"
 
 #include <assert.h>
@@ -29,7 +29,7 @@ struct server {
     struct gateway *gateway;
     struct udp *udp;
     struct http *http;
-    struct scenery scenery;
+    struct view_routes view_routes;
     struct sim_driver driver;
     // The handles are started only after everything above has been created.
     uv_poll_t readable;
@@ -215,7 +215,7 @@ static void start_http(struct server *server, const struct server_options *optio
     struct http_options http_options = {
         .address = options->address,
         .port = options->http_port,
-        .gate = options->gate,
+        .allowlist = options->allowlist,
         .gateway = server->gateway,
         .time_ms = read_clock,
         .context = server,
@@ -224,9 +224,9 @@ static void start_http(struct server *server, const struct server_options *optio
     server->http = http_create(&server->loop, http_options, error);
     if (server->http) {
         http_add_route(server->http, (struct http_route){"/metrics", report_metrics, server,
-                                                         .needs = TRUST_FOREIGN});
+                                                         .min_trust = TRUST_FOREIGN});
         pages_add_routes(server->http, PAGE_VIEWER);
-        scenery_add_routes(server->http, &server->scenery);
+        view_routes_add(server->http, &server->view_routes);
     }
 }
 
@@ -241,7 +241,7 @@ struct server *server_create(const struct world *world, struct nav *nav,
         return NULL;
     }
     server->driver = options.driver;
-    server->tick_ms = options.tick_ms > 0 ? options.tick_ms : HUB_TICK_MS;
+    server->tick_ms = options.tick_ms > 0 ? options.tick_ms : GATEWAY_TICK_MS;
     struct gateway_options gateway_options = {
         .tick_ms = server->tick_ms,
         .view_range_mm = options.view_range_mm,
@@ -255,7 +255,8 @@ struct server *server_create(const struct world *world, struct nav *nav,
         server->udp = udp_create(server->gateway, options.address, options.port, error);
     }
     if (server->udp) {
-        server->scenery = (struct scenery){options.name, world, nav, .serves_players = true};
+        server->view_routes =
+            (struct view_routes){options.name, world, nav, .serves_players = true};
         start_http(server, &options, error);
     }
     if (!server->http) {
@@ -292,7 +293,7 @@ void server_destroy(struct server *server)
         uv_close((uv_handle_t *)&server->signals[i], NULL);
     }
     http_destroy(server->http);
-    scenery_finish(&server->scenery);
+    view_routes_finish(&server->view_routes);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     int busy = uv_loop_close(&server->loop);
     assert(!busy);

@@ -10,7 +10,7 @@ struct server_options {
     // For each port, 0 picks a free one.
     uint16_t port;
     uint16_t http_port;
-    struct gate gate;
+    struct allowlist allowlist;
     struct policy policy;
     // As in gateway_options.
     int32_t tick_ms;

@@ -12,7 +12,7 @@ static const enum record_kind INPUT_RECORDS[] = {
     [SIM_INPUT_RELEASE] = RECORD_RELEASE,   [SIM_INPUT_CHANGE] = RECORD_CHANGE,
 };
 
-static void code_fields(struct codec *codec, struct record *record)
+static void code_fields(struct codec *codec, struct journal_record *record)
 {
     switch (record->kind) {
     case RECORD_ENTER:
@@ -55,7 +55,7 @@ static void code_fields(struct codec *codec, struct record *record)
 }
 
 // A record's time is stored as the difference from the previous record's.
-static void code_record(struct journal *journal, struct record *record)
+static void code_record(struct journal *journal, struct journal_record *record)
 {
     struct codec *codec = &journal->codec;
     size_t opened = codec_open(codec);
@@ -67,17 +67,17 @@ static void code_record(struct journal *journal, struct record *record)
     codec_close(codec, opened);
 }
 
-void journal_write(struct journal *journal, struct record record)
+void journal_write(struct journal *journal, struct journal_record record)
 {
     code_record(journal, &record);
 }
 
-bool journal_read(struct journal *journal, struct record *record)
+bool journal_read(struct journal *journal, struct journal_record *record)
 {
     if (journal->codec.at == journal->codec.end || journal->codec.failed) {
         return false;
     }
-    *record = (struct record){0};
+    *record = (struct journal_record){0};
     code_record(journal, record);
     return !journal->codec.failed;
 }
@@ -96,15 +96,15 @@ struct bytes journal_packet(struct batch *batch, const struct message *message)
 void journal_write_input(struct journal *journal, const struct sim_input *input)
 {
     assert((size_t)input->kind < COUNT_OF(INPUT_RECORDS));
-    struct record record = {INPUT_RECORDS[input->kind],
-                            input->time_ms,
-                            input->peer,
-                            input->plan,
-                            .packet = input->bytes,
-                            .rights = input->rights,
-                            .character = input->character,
-                            .id_count = input->id_count,
-                            .import = input->import};
+    struct journal_record record = {INPUT_RECORDS[input->kind],
+                                    input->time_ms,
+                                    input->peer,
+                                    input->plan,
+                                    .packet = input->bytes,
+                                    .rights = input->rights,
+                                    .character = input->character,
+                                    .id_count = input->id_count,
+                                    .import = input->import};
     if (record_has_input_message(&record)) {
         record.packet = journal_packet(&journal->batch, input->message);
     }
@@ -113,12 +113,12 @@ void journal_write_input(struct journal *journal, const struct sim_input *input)
 
 void journal_write_event(struct journal *journal, const struct sim_event *event)
 {
-    struct record record = {RECORD_EVENT, event->time_ms, event->peer,
-                            .packet = journal_packet(&journal->batch, event->message)};
+    struct journal_record record = {RECORD_EVENT, event->time_ms, event->peer,
+                                    .packet = journal_packet(&journal->batch, event->message)};
     code_record(journal, &record);
 }
 
-enum batch_result record_message(const struct record *record, struct batch_reader *reader,
+enum batch_result record_message(const struct journal_record *record, struct batch_reader *reader,
                                  struct message *message)
 {
     struct error error;
@@ -127,7 +127,7 @@ enum batch_result record_message(const struct record *record, struct batch_reade
                : BATCH_INVALID;
 }
 
-bool record_input(const struct record *record, struct sim_input *input)
+bool record_input(const struct journal_record *record, struct sim_input *input)
 {
     for (size_t kind = 0; kind < COUNT_OF(INPUT_RECORDS); kind++) {
         if (INPUT_RECORDS[kind] == record->kind) {

@@ -27,7 +27,7 @@ enum record_kind {
     RECORD_CHANGE = 13,
 };
 
-struct record {
+struct journal_record {
     enum record_kind kind;
     int64_t time_ms;
     uint32_t peer;
@@ -49,7 +49,7 @@ struct journal {
     struct batch batch;
 };
 
-void journal_write(struct journal *journal, struct record record);
+void journal_write(struct journal *journal, struct journal_record record);
 // Both give the record the time of the input or event.
 void journal_write_input(struct journal *journal, const struct sim_input *input);
 void journal_write_event(struct journal *journal, const struct sim_event *event);
@@ -59,17 +59,17 @@ void journal_write_event(struct journal *journal, const struct sim_event *event)
 struct bytes journal_packet(struct batch *batch, const struct message *message);
 
 // Returns false at the end of the entry, or on damage, which sets `codec.failed`.
-bool journal_read(struct journal *journal, struct record *record);
+bool journal_read(struct journal *journal, struct journal_record *record);
 
 // Decodes a record's packet. BATCH_END means a type of message that this release does not know.
-enum batch_result record_message(const struct record *record, struct batch_reader *reader,
+enum batch_result record_message(const struct journal_record *record, struct batch_reader *reader,
                                  struct message *message);
 
-static inline bool record_has_input_message(const struct record *record)
+static inline bool record_has_input_message(const struct journal_record *record)
 {
     return record->kind == RECORD_REQUEST || record->kind == RECORD_CHANGE;
 }
 
 // Converts a record to an input, or returns false if it is not one. If record_has_input_message is
 // true, the caller must decode the message and set `input->message`.
-bool record_input(const struct record *record, struct sim_input *input);
+bool record_input(const struct journal_record *record, struct sim_input *input);

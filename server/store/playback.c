@@ -31,19 +31,19 @@ bool playback_seek(struct playback *playback, int64_t time_ms, struct error *err
     return recording_find_checkpoint(playback->recording, time_ms, &playback->entry_id, error) &&
            recording_read(playback->recording, playback->entry_id, &playback->entry, error) &&
            restore(playback, error) &&
-           playback_run(playback, time_ms, (struct playback_listener){0}, error);
+           playback_run(playback, time_ms, (struct playback_callbacks){0}, error);
 }
 
-static bool apply_record(struct playback *playback, struct playback_listener listener)
+static bool apply_record(struct playback *playback, struct playback_callbacks listener)
 {
-    const struct record *record = &playback->record;
+    const struct journal_record *record = &playback->record;
     struct message message;
     enum batch_result result = BATCH_END;
     if (record->kind == RECORD_EVENT) {
         result = record_message(record, playback->reader, &message);
     }
-    if (listener.hear) {
-        listener.hear(listener.context, record, result == BATCH_MESSAGE ? &message : NULL);
+    if (listener.on_record) {
+        listener.on_record(listener.context, record, result == BATCH_MESSAGE ? &message : NULL);
     }
     if (record->kind != RECORD_TIME) {
         playback->stopped = record->kind == RECORD_STOP;
@@ -80,7 +80,7 @@ static bool read_next_record(struct playback *playback, struct error *error)
         if (entry->kind == ENTRY_RECORDS) {
             playback->journal.codec = codec_reader(bytes_of(&entry->data));
         } else if (entry->kind == ENTRY_START) {
-            playback->record = (struct record){RECORD_TIME, .time_ms = entry->time_ms};
+            playback->record = (struct journal_record){RECORD_TIME, .time_ms = entry->time_ms};
             break;
         }
     }
@@ -88,7 +88,7 @@ static bool read_next_record(struct playback *playback, struct error *error)
     return true;
 }
 
-bool playback_run(struct playback *playback, int64_t until_ms, struct playback_listener listener,
+bool playback_run(struct playback *playback, int64_t until_ms, struct playback_callbacks listener,
                   struct error *error)
 {
     assert(playback->replayed_state);

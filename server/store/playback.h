@@ -7,10 +7,11 @@
 #include "store/recording.h"
 
 // Either callback may be NULL.
-struct playback_listener {
+struct playback_callbacks {
     // Called with each record before it is applied. `message` is NULL unless the record is an
     // event.
-    void (*hear)(void *context, const struct record *record, const struct message *message);
+    void (*on_record)(void *context, const struct journal_record *record,
+                      const struct message *message);
     // Called after an ENTRY_START, such as a server's restart, has replaced the replayed state.
     void (*restarted)(void *context);
     void *context;
@@ -31,13 +32,13 @@ struct playback {
     struct journal journal;
     // True if `record` has been read but not applied, because its time has not been reached.
     bool has_next_record;
-    struct record record;
+    struct journal_record record;
     struct batch_reader *reader;
 };
 
 // Both apply everything up to and including that time. After a failure, only a seek may follow.
 bool playback_seek(struct playback *playback, int64_t time_ms, struct error *error);
-bool playback_run(struct playback *playback, int64_t until_ms, struct playback_listener listener,
+bool playback_run(struct playback *playback, int64_t until_ms, struct playback_callbacks listener,
                   struct error *error);
 
 void playback_finish(struct playback *playback);

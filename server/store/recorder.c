@@ -161,20 +161,22 @@ static void record_overrun(void *context, uint64_t plan)
 {
     struct recorder *recorder = context;
     recorder->outcome.has_effect = true;
-    journal_write(&recorder->journal, (struct record){RECORD_OVERRAN, .plan = plan});
+    journal_write(&recorder->journal, (struct journal_record){RECORD_OVERRAN, .plan = plan});
 }
 
 static void record_contact(void *context, int64_t now_ms, const struct sim_contact *contact)
 {
     struct recorder *recorder = context;
-    journal_write(&recorder->journal, (struct record){RECORD_CONTACT, now_ms, .contact = *contact});
+    journal_write(&recorder->journal,
+                  (struct journal_record){RECORD_CONTACT, now_ms, .contact = *contact});
     recorder->outcome.has_effect = true;
     ARRAY_PUSH(recorder->collisions, now_ms);
 }
 
 static void flush_entry(struct recorder *recorder)
 {
-    journal_write(&recorder->journal, (struct record){RECORD_TIME, .time_ms = recorder->now_ms});
+    journal_write(&recorder->journal,
+                  (struct journal_record){RECORD_TIME, .time_ms = recorder->now_ms});
     struct journal_entry entry = {ENTRY_RECORDS, recorder->now_ms, .data = recorder->records};
     recorder->flush_policy.bytes_since += entry.data.count;
     recorder->last_entry = writer_add(recorder->writer, entry, recorder->collisions);
@@ -479,7 +481,7 @@ bool recorder_destroy(struct recorder *recorder, struct error *error)
     bool written = true;
     if (recorder->writer) {
         journal_write(&recorder->journal,
-                      (struct record){RECORD_STOP, .time_ms = recorder->now_ms});
+                      (struct journal_record){RECORD_STOP, .time_ms = recorder->now_ms});
         flush_entry(recorder);
         written = writer_destroy(recorder->writer, error) ||
                   error_prefix(error, "%s lacks the end of this run", recorder->options.path);

@@ -80,7 +80,8 @@ static void reset_viewer_sim(void *context)
     send(replay, SIM_EVERYONE, (struct message){.type = MESSAGE_RESET});
 }
 
-static void forward_event(void *context, const struct record *record, const struct message *message)
+static void forward_event(void *context, const struct journal_record *record,
+                          const struct message *message)
 {
     struct replay_server *replay = context;
     if (message && record->peer == SIM_EVERYONE) {
@@ -107,7 +108,7 @@ static void advance(struct replay_server *replay)
     }
     int64_t due_ms = world_time_ms(replay, replay->now_ms);
     int64_t until_ms = min_i64(due_ms, replay->shown_ms + STEP_LIMIT_MS);
-    struct playback_listener listener = {forward_event, reset_viewer_sim, replay};
+    struct playback_callbacks listener = {forward_event, reset_viewer_sim, replay};
     struct error error;
     if (!playback_run(&replay->playback, until_ms, listener, &error)) {
         stop_on_error(replay, &error);

@@ -20,7 +20,7 @@ struct verifier {
     struct journal expected;
     uint64_t events_found;
     // The request that was applied last.
-    struct record request;
+    struct journal_record request;
     byte_array request_packet;
 
     struct batch_reader *input_reader;
@@ -29,7 +29,7 @@ struct verifier {
     struct batch recorded;
 };
 
-static struct message *copy_message(struct verifier *verifier, const struct record *record)
+static struct message *copy_message(struct verifier *verifier, const struct journal_record *record)
 {
     struct message message;
     bool known =
@@ -37,7 +37,7 @@ static struct message *copy_message(struct verifier *verifier, const struct reco
     return known ? message_copy(&message) : NULL;
 }
 
-static void note_difference(struct verifier *verifier, const struct record *recorded,
+static void note_difference(struct verifier *verifier, const struct journal_record *recorded,
                             const struct sim_event *simulated)
 {
     struct verify_result *result = verifier->result;
@@ -55,7 +55,7 @@ static void note_difference(struct verifier *verifier, const struct record *reco
     result->request_ms = verifier->request.time_ms;
 }
 
-static bool find_event(struct verifier *verifier, struct record *record)
+static bool find_event(struct verifier *verifier, struct journal_record *record)
 {
     while (journal_read(&verifier->expected, record)) {
         if (record->kind == RECORD_EVENT) {
@@ -67,7 +67,7 @@ static bool find_event(struct verifier *verifier, struct record *record)
 }
 
 // An older release may have written the same message in fewer fields.
-static bool same_message(struct verifier *verifier, const struct record *recorded,
+static bool same_message(struct verifier *verifier, const struct journal_record *recorded,
                          const struct message *simulated)
 {
     struct bytes packet = journal_packet(&verifier->simulated, simulated);
@@ -80,7 +80,7 @@ static bool same_message(struct verifier *verifier, const struct record *recorde
 static void compare_event(void *context, const struct sim_event *event)
 {
     struct verifier *verifier = context;
-    struct record recorded;
+    struct journal_record recorded;
     if (verifier->result->differs) {
         return;
     }
@@ -127,7 +127,7 @@ static bool start(struct verifier *verifier, int64_t id, struct error *error)
         return false;
     }
     memcpy(verifier->result->release, header.release, sizeof header.release);
-    verifier->request = (struct record){0};
+    verifier->request = (struct journal_record){0};
     verifier->options.planner = header.planner;
     verifier->nav = nav_create(level.world, &verifier->options);
     struct sim_options options = {
@@ -139,7 +139,7 @@ static bool start(struct verifier *verifier, int64_t id, struct error *error)
 
 static void gather_overruns(struct verifier *verifier, struct journal journal)
 {
-    struct record record;
+    struct journal_record record;
     verifier->overruns.count = 0;
     verifier->overruns_made = 0;
     while (journal_read(&journal, &record)) {
@@ -151,10 +151,10 @@ static void gather_overruns(struct verifier *verifier, struct journal journal)
 
 // Applies an input, after checking that the `events_before` events that precede it in the entry
 // have occurred. Returns false if the input is damaged.
-static bool run_input(struct verifier *verifier, const struct record *record,
+static bool run_input(struct verifier *verifier, const struct journal_record *record,
                       struct sim_input input, uint64_t events_before)
 {
-    struct record missing;
+    struct journal_record missing;
     struct message message;
     sim_apply(verifier->sim, &(struct sim_input){SIM_INPUT_TIME, .time_ms = input.time_ms});
     if (!verifier->result->differs && verifier->events_found < events_before &&
@@ -188,7 +188,7 @@ static bool run_records(struct verifier *verifier)
     verifier->expected = journal;
     verifier->events_found = 0;
     uint64_t events = 0;
-    struct record record;
+    struct journal_record record;
     while (!verifier->result->differs && journal_read(&journal, &record)) {
         struct sim_input input;
         events += record.kind == RECORD_EVENT;

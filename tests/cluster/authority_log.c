@@ -5,7 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void print_change(void *context, const struct record *record, const struct message *message)
+static void print_change(void *context, const struct journal_record *record,
+                         const struct message *message)
 {
     (void)context;
     if (record->kind == RECORD_IMPORT && record->import != SIM_IMPORT_GHOST) {
@@ -25,7 +26,7 @@ int main(int argc, char **argv)
     struct database database = {0};
     struct recording recording = {0};
     struct playback playback = {.recording = &recording};
-    struct playback_listener listener = {.hear = print_change};
+    struct playback_callbacks listener = {.on_record = print_change};
     bool read = argc == 2 && database_open_to_read(&database, argv[1], &error) &&
                 recording_init(&recording, &database, &error) &&
                 playback_seek(&playback, recording.start_ms, &error) &&

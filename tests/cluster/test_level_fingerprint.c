@@ -74,10 +74,10 @@ static byte_array encode_grown(size_t record, const int32_t *fields, size_t coun
     return bytes;
 }
 
-static struct print fingerprint_grown(size_t record, const int32_t *fields, size_t count)
+static struct fingerprint fingerprint_grown(size_t record, const int32_t *fields, size_t count)
 {
     byte_array bytes = encode_grown(record, fields, count);
-    struct print fingerprint = level_fingerprint(bytes_of(&bytes));
+    struct fingerprint fingerprint = level_fingerprint(bytes_of(&bytes));
     ARRAY_FREE(bytes);
     return fingerprint;
 }
@@ -87,13 +87,13 @@ static void the_current_encoding_has_the_fingerprint_of_the_first_release(void *
 {
     (void)state;
     byte_array first = encode_grown(WHOLE_LEVEL, NULL, 0);
-    struct print expected;
+    struct fingerprint expected;
     crypto_generichash(expected.bytes, sizeof expected.bytes, first.items, first.count, NULL, 0);
     struct world *world = level_decode(bytes_of(&first));
     assert_non_null(world);
     byte_array current = {0};
     assert_true(level_encode(world, &current));
-    struct print found = level_fingerprint(bytes_of(&current));
+    struct fingerprint found = level_fingerprint(bytes_of(&current));
     assert_memory_equal(&found, &expected, sizeof found);
     world_destroy(world);
     ARRAY_FREE(first);
@@ -103,9 +103,9 @@ static void the_current_encoding_has_the_fingerprint_of_the_first_release(void *
 static void appended_fields_that_are_zero_keep_the_fingerprint(void **state)
 {
     (void)state;
-    struct print before = fingerprint_grown(WHOLE_LEVEL, NULL, 0);
+    struct fingerprint before = fingerprint_grown(WHOLE_LEVEL, NULL, 0);
     for (size_t record = 0; record <= WHOLE_LEVEL; record++) {
-        struct print after = fingerprint_grown(record, (int32_t[]){0, 0}, 2);
+        struct fingerprint after = fingerprint_grown(record, (int32_t[]){0, 0}, 2);
         assert_memory_equal(&after, &before, sizeof after);
     }
 }
@@ -113,11 +113,11 @@ static void appended_fields_that_are_zero_keep_the_fingerprint(void **state)
 static void an_appended_field_in_use_changes_it_once(void **state)
 {
     (void)state;
-    struct print unused = fingerprint_grown(WHOLE_LEVEL, NULL, 0);
+    struct fingerprint unused = fingerprint_grown(WHOLE_LEVEL, NULL, 0);
     for (size_t record = 0; record <= WHOLE_LEVEL; record++) {
-        struct print used = fingerprint_grown(record, (int32_t[]){7}, 1);
-        struct print grown_again = fingerprint_grown(record, (int32_t[]){7, 0}, 2);
-        struct print other_field = fingerprint_grown(record, (int32_t[]){0, 7}, 2);
+        struct fingerprint used = fingerprint_grown(record, (int32_t[]){7}, 1);
+        struct fingerprint grown_again = fingerprint_grown(record, (int32_t[]){7, 0}, 2);
+        struct fingerprint other_field = fingerprint_grown(record, (int32_t[]){0, 7}, 2);
         assert_memory_not_equal(&used, &unused, sizeof used);
         assert_memory_equal(&used, &grown_again, sizeof used);
         assert_memory_not_equal(&used, &other_field, sizeof used);

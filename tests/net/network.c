@@ -104,7 +104,7 @@ void network_step(struct network *network, int64_t step_ms)
     }
     gateway_work(network->gateway, WORK_STEPS, network->now_ms);
     gateway_send_replies(network->gateway);
-    if (network->now_ms % HUB_TICK_MS < step_ms) {
+    if (network->now_ms % GATEWAY_TICK_MS < step_ms) {
         gateway_tick(network->gateway, network->now_ms);
     }
 }

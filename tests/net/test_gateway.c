@@ -98,8 +98,8 @@ static void owner_is_answered_at_once_and_others_in_one_batch_a_tick(void **stat
         assert_int_equal(owner.counts[MESSAGE_PATH], 2 + i);
     }
     assert_int_equal(watcher.packets, 1);
-    gateway_tick(gateway, HUB_TICK_MS);
-    gateway_tick(gateway, 2 * HUB_TICK_MS);
+    gateway_tick(gateway, GATEWAY_TICK_MS);
+    gateway_tick(gateway, 2 * GATEWAY_TICK_MS);
     assert_int_equal(watcher.packets, 2);
     assert_int_equal(watcher.counts[MESSAGE_PATH], 6);
 }
@@ -125,7 +125,7 @@ static void busy_server_sends_updates_less_often_until_it_recovers(void **state)
         watcher.packets = 0;
         for (int tick = 0; tick < 6; tick++) {
             send_message(gateway, &owner, (struct message){MESSAGE_STOP, .command.character = 1});
-            now_ms += HUB_TICK_MS;
+            now_ms += GATEWAY_TICK_MS;
             gateway_tick(gateway, now_ms);
         }
         assert_int_equal(owner.packets, 6);
@@ -145,7 +145,7 @@ static void late_joiner_gets_objects_changed_edges_and_paths_in_progress(void **
     send_message(gateway, &host, (struct message){MESSAGE_MOVE, .command = {1, .to = at(2, 2)}});
     send_message(gateway, &host, (struct message){MESSAGE_SET_EDGE, .edge = {"far", 1, false}});
     log_in(gateway, &late, ROLE_SPECTATOR, true);
-    gateway_tick(gateway, HUB_TICK_MS);
+    gateway_tick(gateway, GATEWAY_TICK_MS);
     assert_int_equal(late.packets, 1);
     assert_int_equal(late.counts[MESSAGE_OBJECT], 2);
     assert_int_equal(late.counts[MESSAGE_EDGE], 1);
@@ -180,7 +180,7 @@ static void session_must_begin_with_a_timely_hello(void **state)
     open_connection(gateway, &inbox, true);
     gateway_tick(gateway, GATEWAY_HELLO_TIMEOUT_MS);
     assert_false(inbox.closed);
-    gateway_tick(gateway, GATEWAY_HELLO_TIMEOUT_MS + HUB_TICK_MS);
+    gateway_tick(gateway, GATEWAY_HELLO_TIMEOUT_MS + GATEWAY_TICK_MS);
     assert_true(inbox.closed);
     assert_int_equal(inbox.refusal, REFUSAL_LIMIT);
 }
@@ -201,7 +201,7 @@ static void bad_message_is_refused_and_a_bad_packet_ends_the_session(void **stat
     assert_int_equal(inbox.counts[MESSAGE_ERROR], 4);
     assert_false(inbox.closed);
     gateway_receive(gateway, inbox.peer, (struct bytes){(const uint8_t *)"GET /", 5}, 0);
-    gateway_tick(gateway, HUB_TICK_MS);
+    gateway_tick(gateway, GATEWAY_TICK_MS);
     assert_true(inbox.closed);
     assert_int_equal(watcher.counts[MESSAGE_CHARACTER_GONE], 1);
 }

@@ -15,7 +15,7 @@ enum {
     CLIENT_LIMIT = 16,
     ID_LIMIT = 256,
     // A client learns of a change within one review, one tick, and the steps that a packet takes.
-    NOTICE_MS = INTEREST_REVIEW_MS + HUB_TICK_MS + 2 * STEP_MS,
+    NOTICE_MS = INTEREST_REVIEW_MS + GATEWAY_TICK_MS + 2 * STEP_MS,
     // This allows for the hysteresis, and for the fastest character's travel between updates.
     FAR_MM = RANGE_MM + RANGE_MM / INTEREST_HYSTERESIS_DIVISOR + 4000,
 };
@@ -68,7 +68,7 @@ static void run_for(struct fixture *fixture, int64_t duration_ms)
 static void ask(struct fixture *fixture, size_t client, struct message request)
 {
     replica_send(replica_of(fixture, client), request);
-    run_for(fixture, HUB_TICK_MS + 2 * STEP_MS);
+    run_for(fixture, GATEWAY_TICK_MS + 2 * STEP_MS);
 }
 
 static size_t add_client(struct fixture *fixture, enum role role, bool trusted)

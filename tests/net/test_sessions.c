@@ -221,9 +221,9 @@ static void dropped_character_waits_for_the_grace_period_and_no_longer(void **st
     struct client late;
     join(&dropped, FAR, PLAYER);
     gateway_drop(fixture.gateway, dropped.connection, fixture.now_ms);
-    pass_time(POLICY_GRACE_MS - HUB_TICK_MS);
+    pass_time(POLICY_GRACE_MS - GATEWAY_TICK_MS);
     assert_int_equal(fixture.departures, 0);
-    pass_time(HUB_TICK_MS);
+    pass_time(GATEWAY_TICK_MS);
     assert_int_equal(fixture.departures, 1);
     log_in(&late, FAR, PLAYER, dropped.ticket);
     assert_string_not_equal(late.ticket, dropped.ticket);
@@ -450,7 +450,7 @@ static void steering_ends_after_two_seconds_of_silence_connected_or_not(void **s
         steer_slowly(client);
         fixture.stops = 0;
         for (int i = 0; i < 10; i++) {
-            pass_time(SESSION_SILENCE_MS - HUB_TICK_MS);
+            pass_time(SESSION_SILENCE_MS - GATEWAY_TICK_MS);
             gateway_note_activity(fixture.gateway, client->connection);
         }
         assert_int_equal(fixture.stops, 0);
@@ -462,7 +462,7 @@ static void steering_ends_after_two_seconds_of_silence_connected_or_not(void **s
         pass_time(5 * SESSION_SILENCE_MS);
         assert_int_equal(fixture.stops, 1);
         assert_in_range(fixture.stopped_ms - active_ms, SESSION_SILENCE_MS,
-                        SESSION_SILENCE_MS + HUB_TICK_MS);
+                        SESSION_SILENCE_MS + GATEWAY_TICK_MS);
     }
 }
 
@@ -474,7 +474,7 @@ static void servers_own_stall_is_not_its_clients_silence(void **state)
     steer_slowly(&client);
     fixture.stops = 0;
     fixture.now_ms += 2 * SESSION_SILENCE_MS;
-    pass_time(HUB_TICK_MS);
+    pass_time(GATEWAY_TICK_MS);
     assert_int_equal(fixture.stops, 0);
 }
 
@@ -505,12 +505,12 @@ static void backlog_may_hold_a_view_of_any_size_but_not_grow_on(void **state)
     struct client client;
     join(&client, FAR, PLAYER);
     client.backlog_bytes = GATEWAY_TOTAL_BACKLOG_BYTES / 2;
-    pass_time(HUB_TICK_MS);
+    pass_time(GATEWAY_TICK_MS);
     client.backlog_bytes += GATEWAY_BACKLOG_GROWTH_BYTES;
-    pass_time(HUB_TICK_MS);
+    pass_time(GATEWAY_TICK_MS);
     assert_false(client.closed);
     client.backlog_bytes++;
-    pass_time(HUB_TICK_MS);
+    pass_time(GATEWAY_TICK_MS);
     assert_true(client.closed);
     assert_int_equal(fixture.departures, 0);
 }
@@ -523,7 +523,7 @@ static void backlogs_are_bounded_together_and_the_largest_goes_first(void **stat
         join(&clients[i], LOOPBACK, i == PEER_LIMIT - 1 ? GAME : PLAYER);
         clients[i].backlog_bytes = GATEWAY_TOTAL_BACKLOG_BYTES / 4 + i;
     }
-    pass_time(HUB_TICK_MS);
+    pass_time(GATEWAY_TICK_MS);
     for (size_t i = 0; i < PEER_LIMIT; i++) {
         assert_int_equal(clients[i].closed, i == 3 || i == 4);
     }

@@ -192,9 +192,9 @@ static void peer_that_does_not_read_is_dropped(void **state)
     batch_finish(&batch);
     gateway_tick(fixture->gateway, GATEWAY_BACKLOG_MS);
     assert_int_equal(gateway_metrics(fixture->gateway)->disconnects, 0);
-    gateway_tick(fixture->gateway, GATEWAY_BACKLOG_MS + HUB_TICK_MS);
+    gateway_tick(fixture->gateway, GATEWAY_BACKLOG_MS + GATEWAY_TICK_MS);
     assert_int_equal(fixture->departures, 0);
-    gateway_tick(fixture->gateway, GATEWAY_BACKLOG_MS + HUB_TICK_MS + POLICY_GRACE_MS);
+    gateway_tick(fixture->gateway, GATEWAY_BACKLOG_MS + GATEWAY_TICK_MS + POLICY_GRACE_MS);
     assert_int_equal(fixture->departures, 1);
 }
 

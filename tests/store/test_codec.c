@@ -61,9 +61,9 @@ static void journal_skips_a_record_of_a_newer_kind(void **state)
     byte_array bytes = {0};
     struct journal journal = {.codec = codec_writer(&bytes)};
     write_numbers(&journal.codec, 9);
-    journal_write(&journal, (struct record){RECORD_EXIT, 70, .peer = 3});
+    journal_write(&journal, (struct journal_record){RECORD_EXIT, 70, .peer = 3});
     journal = (struct journal){.codec = codec_reader(bytes_of(&bytes))};
-    struct record record;
+    struct journal_record record;
     struct sim_input input;
     assert_true(journal_read(&journal, &record));
     assert_false(record_input(&record, &input));

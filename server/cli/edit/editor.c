@@ -4,7 +4,7 @@
 #include "load/file.h"
 #include "load/load.h"
 #include "load/load_limits.h"
-#include "net/web/scenery.h"
+#include "net/web/view_routes.h"
 #include "shared/cli/files.h"
 
 #include <inttypes.h>
@@ -23,7 +23,7 @@ struct world_editor {
     // The last valid text, and the world that was loaded from it.
     file_text text;
     struct world *world;
-    struct scenery scenery;
+    struct view_routes view_routes;
 };
 
 // A hash of the file, by which a save detects that another program has changed it.
@@ -67,7 +67,7 @@ static bool check_is_world_file(const char *path, const file_text *text, struct 
 
 static void free_world(struct world_editor *editor)
 {
-    nav_destroy(editor->scenery.nav);
+    nav_destroy(editor->view_routes.nav);
     world_destroy(editor->world);
     ARRAY_FREE(editor->text);
 }
@@ -87,13 +87,13 @@ static bool load_text(struct world_editor *editor, const file_text *text, struct
     free_world(editor);
     editor->text = copy_text(text->items, text->count);
     editor->world = world;
-    editor->scenery.world = world;
+    editor->view_routes.world = world;
     // The planner bakes only when a path is requested, and keeps unsaved worlds out of the cache.
-    editor->scenery.nav = nav_create(world, NULL);
+    editor->view_routes.nav = nav_create(world, NULL);
     for (uint32_t i = 0; i < world->objects.count; i++) {
         if (world->objects.items[i].dynamic) {
             struct obstacle obstacle = world_obstacle(world, &world->objects.items[i]);
-            nav_put(editor->scenery.nav, i, &obstacle);
+            nav_put(editor->view_routes.nav, i, &obstacle);
         }
     }
     return true;
@@ -107,7 +107,7 @@ struct world_editor *editor_open(const char *path, struct error *error)
     }
     struct world_editor *editor = memory_alloc(1, sizeof *editor);
     editor->path = path;
-    editor->scenery.name = file_base_name(path);
+    editor->view_routes.name = file_base_name(path);
     file_text text = {0};
     bool opened = read_saved(path, &text, error) && load_text(editor, &text, error) &&
                   replace_file_check(path, error);
@@ -193,12 +193,12 @@ static void reply_save(void *context, const struct http_request *request,
 void editor_add_routes(struct world_editor *editor, struct http *http)
 {
     const struct http_route routes[] = {
-        {"/edit/file", reply_file, editor, 0, .needs = GATE_LOCAL},
-        {"/edit/try", reply_try, editor, LOAD_FILE_LIMIT_BYTES, .needs = GATE_LOCAL},
-        {"/edit/save", reply_save, editor, LOAD_FILE_LIMIT_BYTES, .needs = GATE_LOCAL},
+        {"/edit/file", reply_file, editor, 0, .min_trust = TRUST_LOCAL},
+        {"/edit/try", reply_try, editor, LOAD_FILE_LIMIT_BYTES, .min_trust = TRUST_LOCAL},
+        {"/edit/save", reply_save, editor, LOAD_FILE_LIMIT_BYTES, .min_trust = TRUST_LOCAL},
     };
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
         http_add_route(http, routes[i]);
     }
-    scenery_add_routes(http, &editor->scenery);
+    view_routes_add(http, &editor->view_routes);
 }

@@ -2,7 +2,7 @@
 // file, validates changes and saves them. The page edits the text, and the loader validates it.
 #pragma once
 
-#include "net/http.h"
+#include "net/web/http.h"
 
 struct world_editor;
 

@@ -142,7 +142,8 @@ static void check_event(void *context, const struct sim_event *event)
     }
 }
 
-static void on_record(void *context, const struct record *record, const struct message *message)
+static void on_record(void *context, const struct journal_record *record,
+                      const struct message *message)
 {
     if (message) {
         check_event(context, &(struct sim_event){record->time_ms, record->peer, message});
@@ -264,7 +265,7 @@ static int compare(struct replay *replay, struct replay_comparison *comparison)
         return replay_fail(replay, &error);
     }
     check_start(comparison);
-    struct playback_listener listener = {on_record, check_start, comparison};
+    struct playback_callbacks listener = {on_record, check_start, comparison};
     if (!playback_run(&comparison->playback, MOTION_TIME_LIMIT_MS, listener, &error)) {
         return replay_fail(replay, &error);
     }

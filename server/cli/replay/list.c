@@ -40,7 +40,7 @@ static struct replay_collision *find_pending(const struct replay_lister *lister,
     return NULL;
 }
 
-static void note_contact(struct replay_lister *lister, const struct record *record)
+static void note_contact(struct replay_lister *lister, const struct journal_record *record)
 {
     const struct sim *replayed_state = lister->playback.replayed_state;
     const struct sim_contact *contact = &record->contact;
@@ -154,7 +154,8 @@ static void on_path(struct replay_lister *lister, int64_t now_ms, const struct m
     }
 }
 
-static void on_record(void *context, const struct record *record, const struct message *message)
+static void on_record(void *context, const struct journal_record *record,
+                      const struct message *message)
 {
     struct replay_lister *lister = context;
     if (record->kind == RECORD_CONTACT) {
@@ -212,7 +213,7 @@ static void finish_listing(struct replay_lister *lister)
 int replay_list(struct replay *replay)
 {
     struct replay_lister lister = {replay, .playback.recording = &replay->recording};
-    struct playback_listener listener = {on_record, on_restart, &lister};
+    struct playback_callbacks listener = {on_record, on_restart, &lister};
     struct error error;
     int status = CLI_EXIT_OK;
     if (playback_seek(&lister.playback, replay->from_ms - 1, &error) &&

@@ -1,7 +1,7 @@
 #include "cli/serve/listen.h"
 
-#include "net/log.h"
-#include "net/port.h"
+#include "net/ops/log.h"
+#include "net/ops/port.h"
 #include "net/web/pages.h"
 #include "shared/base/time_units.h"
 #include "shared/cli/files.h"
@@ -23,7 +23,7 @@ void listener_init(struct listener *listener, const char *command, struct cli_op
         .bind = "127.0.0.1",
         .port = PROTO_DEFAULT_PORT,
         .http_port = DEFAULT_HTTP_PORT,
-        .tick_rate_hz = MS_PER_S / HUB_TICK_MS,
+        .tick_rate_hz = MS_PER_S / GATEWAY_TICK_MS,
         .log_level = LOG_WARN,
     };
     const struct cli_option own[LISTEN_OPTION_COUNT] = {
@@ -39,9 +39,9 @@ void listener_init(struct listener *listener, const char *command, struct cli_op
          .flag = &listener->allows_spectators},
         {"--allow-origin", "LIST",
          "other sites whose pages may connect, as https://HOST[:PORT],...",
-         .text = &listener->gate.origins},
+         .text = &listener->allowlist.origins},
         {"--allow-host", "LIST", "other names by which browsers may reach the HTTP port",
-         .text = &listener->gate.hosts},
+         .text = &listener->allowlist.hosts},
         {"--view-range", "R", "how far a client sees, in metres (default 40)",
          .milli = &listener->view_range_mm, .min = 1, .max = COORDINATE_LIMIT_MM},
         {"--tick-rate", "HZ", "batches of news a second for each client, at most (default 20)",
@@ -62,7 +62,7 @@ static void log_as_json(enum output_level level, const char *message)
         [OUTPUT_WARNING] = LOG_WARN,
         [OUTPUT_PROGRESS] = LOG_INFO,
     };
-    log_write_outright(levels[level], message);
+    log_write_blocking(levels[level], message);
 }
 
 bool listener_parse(const struct cli_usage *usage, int argc, char **argv, int *status)
@@ -99,8 +99,8 @@ static bool complete_access(struct listener *listener, struct error *error)
     if (listener->allows_spectators && !policy->admits_guests) {
         return error_set(error, "--allow-spectators needs %s", policy->key ? "--guests" : "--open");
     }
-    return gate_check(&listener->gate, error) &&
-           (!is_private(listener) || gate_check_private(&listener->gate, error) ||
+    return allowlist_check(&listener->allowlist, error) &&
+           (!is_private(listener) || allowlist_check_private(&listener->allowlist, error) ||
             refuse_public(error));
 }
 
@@ -131,7 +131,7 @@ static struct server_options choose_options(const struct listener *listener, con
         .address = listener->address,
         .port = (uint16_t)listener->port,
         .http_port = (uint16_t)listener->http_port,
-        .gate = listener->gate,
+        .allowlist = listener->allowlist,
         .policy = listener->policy,
         .driver = listener->driver,
         .tick_ms = MS_PER_S / listener->tick_rate_hz,

@@ -22,7 +22,7 @@ struct listener {
     bool may_pick_free_port;
     bool open;
     bool allows_spectators;
-    struct gate gate;
+    struct allowlist allowlist;
     struct policy policy;
     struct sim_driver driver;
     // An `enum nav_planner`.

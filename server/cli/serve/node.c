@@ -1,6 +1,7 @@
 #include "cli/serve/node.h"
 
-#include "net/log.h"
+#include "cluster/level_fingerprint.h"
+#include "net/ops/log.h"
 #include "store/level.h"
 
 #include <string.h>
@@ -13,20 +14,20 @@ enum {
 #define DIGITS "0123456789"
 #define WORD_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_" DIGITS
 
-static void log_cluster_text(enum cluster_tone tone, const char *text)
+static void log_cluster_text(enum cluster_log_level severity, const char *text)
 {
     static const enum log_level levels[] = {
         [CLUSTER_WARNING] = LOG_WARN,
-        [CLUSTER_NEWS] = LOG_INFO,
-        [CLUSTER_DETAIL] = LOG_DEBUG,
+        [CLUSTER_INFO] = LOG_INFO,
+        [CLUSTER_DEBUG] = LOG_DEBUG,
     };
-    log_write(levels[tone], "%s", text);
+    log_write(levels[severity], "%s", text);
 }
 
 void node_init(struct node_config *node, struct cli_option *options)
 {
-    *node = (struct node_config){.options = {.nats = {.name = "wend"}, .say = log_cluster_text},
-                                 .table = options};
+    *node = (struct node_config){
+        .options = {.nats = {.name = "wend"}, .write_log = log_cluster_text}, .table = options};
     struct nats_options *nats = &node->options.nats;
     const struct cli_option own[NODE_OPTION_COUNT] = {
         {"--nats", "URL", "share the world with other nodes, through this NATS server or a list",
@@ -137,9 +138,9 @@ bool node_check(struct node_config *node, const struct listener *listener, struc
            check_nats(&node->options.nats, error);
 }
 
-static struct print fingerprint_of(struct bytes bytes)
+static struct fingerprint fingerprint_of(struct bytes bytes)
 {
-    struct print print;
+    struct fingerprint print;
     crypto_generichash(print.bytes, sizeof print.bytes, bytes.data, bytes.size, NULL, 0);
     return print;
 }
@@ -154,7 +155,7 @@ static bool describe_world(struct cluster_options *options, const struct listene
     options->planner = choice.planner;
     byte_array level = {0};
     bool encoded = level_encode(world, &level);
-    options->level = fingerprint_of(bytes_of(&level));
+    options->level = level_fingerprint(bytes_of(&level));
     ARRAY_FREE(level);
     return encoded || error_set(error, "the level is beyond what can be shared");
 }

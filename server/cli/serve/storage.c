@@ -1,6 +1,6 @@
 #include "cli/serve/storage.h"
 
-#include "net/log.h"
+#include "net/ops/log.h"
 #include "shared/cli/files.h"
 
 #include <string.h>

@@ -210,7 +210,7 @@ static void become_authoritative(struct cluster *cluster, struct cluster_charact
     if (character->placement == PLACEMENT_CROSSED) {
         character->placement = PLACEMENT_SETTLED;
     }
-    cluster_log(cluster, CLUSTER_DETAIL, "this node holds character %u, in epoch %" PRIu64,
+    cluster_log(cluster, CLUSTER_DEBUG, "this node holds character %u, in epoch %" PRIu64,
                 character->id, character->epoch);
     cluster_apply(cluster, (struct sim_input){SIM_INPUT_IMPORT, .peer = session->peer,
                                               .character = character->id, .bytes = record.state,

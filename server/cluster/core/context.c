@@ -27,14 +27,15 @@ void cluster_refuse(struct cluster *cluster, uint32_t peer, uint32_t request, en
     cluster_send(cluster, peer, (struct message){MESSAGE_ERROR, request, .error = {code, cause}});
 }
 
-void cluster_log(const struct cluster *cluster, enum cluster_tone tone, const char *format, ...)
+void cluster_log(const struct cluster *cluster, enum cluster_log_level severity, const char *format,
+                 ...)
 {
     char text[ERROR_TEXT_SIZE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    cluster->options.say(tone, text);
+    cluster->options.write_log(severity, text);
 }
 
 bool cluster_is_over_budget(const struct cluster *cluster)

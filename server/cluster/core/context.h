@@ -107,8 +107,8 @@ void cluster_apply(struct cluster *cluster, struct sim_input input);
 void cluster_send(struct cluster *cluster, uint32_t peer, struct message message);
 void cluster_refuse(struct cluster *cluster, uint32_t peer, uint32_t request, enum refusal code,
                     const char *cause);
-void cluster_log(const struct cluster *cluster, enum cluster_tone tone, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+void cluster_log(const struct cluster *cluster, enum cluster_log_level severity, const char *format,
+                 ...) __attribute__((format(printf, 3, 4)));
 
 // Returns true once the current update has taken UPDATE_BUDGET_MS.
 bool cluster_is_over_budget(const struct cluster *cluster);

@@ -6,19 +6,19 @@
 #include "sim/hosting/driver.h"
 
 enum {
-    CLUSTER_PRINT_BYTES = 32,
+    FINGERPRINT_BYTES = 32,
 };
 
 // A fingerprint of a level or a key. All zeros means that there is none.
-struct print {
-    uint8_t bytes[CLUSTER_PRINT_BYTES];
+struct fingerprint {
+    uint8_t bytes[FINGERPRINT_BYTES];
 };
 
 // The severity of a line in the log.
-enum cluster_tone {
+enum cluster_log_level {
     CLUSTER_WARNING,
-    CLUSTER_NEWS,
-    CLUSTER_DETAIL,
+    CLUSTER_INFO,
+    CLUSTER_DEBUG,
 };
 
 struct cluster_options {
@@ -27,9 +27,9 @@ struct cluster_options {
     int32_t columns;
     int32_t rows;
     // All nodes must have the same level, planner and key.
-    struct print level;
+    struct fingerprint level;
     enum nav_planner planner;
-    struct print key;
+    struct fingerprint key;
     // If no node is running, the level, the planner and the regions may replace the cluster's.
     bool takes_new_level;
     // The address at which clients reach this node. NULL and 0 take what the server listens on.
@@ -40,5 +40,5 @@ struct cluster_options {
     // How long a session survives the failure of its node, so that the client can resume elsewhere.
     int32_t grace_ms;
     // Writes a line to the log.
-    void (*say)(enum cluster_tone tone, const char *text);
+    void (*write_log)(enum cluster_log_level severity, const char *text);
 };

@@ -36,7 +36,7 @@ struct cluster_config {
     int32_t format;
     // When the world's time was 0, in milliseconds since 1970.
     int64_t epoch_ms;
-    struct print level;
+    struct fingerprint level;
     int32_t planner;
     int32_t columns;
     int32_t rows;
@@ -52,7 +52,7 @@ struct node_lease {
     char host[PROTO_NAME_LIMIT + 1];
     int32_t port;
     char url[PROTO_NAME_LIMIT + 1];
-    struct print key;
+    struct fingerprint key;
     // True if the node has started and is not stopping.
     bool serves;
     bool takes_regions;

@@ -35,7 +35,7 @@ struct cluster_session *cluster_get_session(struct cluster *cluster,
         return session;
     }
     session = memory_alloc(1, sizeof *session);
-    session->peer = cluster->session_host.open(cluster->session_host.hub, &name->grant);
+    session->peer = cluster->session_host.open(cluster->session_host.context, &name->grant);
     session->record.name = *name;
     session->due_ms = cluster->now_ms + SESSION_CHECK_MS / 4;
     while (sessions->by_peer.count <= session->peer) {

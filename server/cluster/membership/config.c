@@ -212,7 +212,7 @@ static bool check_replicas(const struct cluster *cluster, int32_t replicas, stru
            !has_unsafe_replicas(version) ||
            error_set(error,
                      "replicated buckets are not safe on NATS %d.%d.%d: two nodes could hold one "
-                     "character. Use NATS 2.10.27 or later, or one replica",
+                     "character. Use NATS 2.10.20 or later, or one replica",
                      version.major, version.minor, version.patch);
 }
 

@@ -74,7 +74,7 @@ void nodes_on_lease(struct cluster *cluster, uint64_t node_id, const struct node
     node->revision = entry->revision;
     node->renewed_ms = max_i64(cluster->now_ms, entry->received_ms);
     if (begins) {
-        cluster_log(cluster, CLUSTER_NEWS, "the node at %s:%d has joined", lease->host,
+        cluster_log(cluster, CLUSTER_INFO, "the node at %s:%d has joined", lease->host,
                     lease->port);
         cluster->nodes->listener->list_changed(cluster);
     }
@@ -86,7 +86,7 @@ void nodes_remove(struct cluster *cluster, uint64_t node_id)
     if (!node) {
         return;
     }
-    cluster_log(cluster, CLUSTER_NEWS, "the node at %s:%d has gone", node->lease.host,
+    cluster_log(cluster, CLUSTER_INFO, "the node at %s:%d has gone", node->lease.host,
                 node->lease.port);
     cluster->nodes->listener->leaving(cluster, node);
     clear_slot(node);
@@ -202,7 +202,7 @@ void nodes_on_message(struct cluster *cluster, struct bytes message)
         // as a gap.
         nodes_request_resync(cluster);
     } else if (header.number > node->received + 1) {
-        cluster_log(cluster, CLUSTER_NEWS, "news from the node at %s:%d was lost, and is asked for",
+        cluster_log(cluster, CLUSTER_INFO, "news from the node at %s:%d was lost, and is asked for",
                     node->lease.host, node->lease.port);
         cluster->counters.gaps++;
         recover_from_loss(cluster, node);

@@ -103,7 +103,7 @@ static void update_own_regions(struct cluster *cluster)
                       !state->is_releasing &&
                       cluster->now_ms < state->lease.sent_ms + LEASE_VALID_MS;
         if (is_own != state->is_own) {
-            cluster_log(cluster, CLUSTER_NEWS, "this node %s the region in column %zu, row %zu",
+            cluster_log(cluster, CLUSTER_INFO, "this node %s the region in column %zu, row %zu",
                         is_own ? "holds" : "has let go of", i % columns, i / columns);
         }
         if (is_own && !state->is_own) {

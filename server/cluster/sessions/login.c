@@ -69,7 +69,7 @@ static void end_login(struct cluster *cluster, struct pending_login *login)
 static void refuse(struct cluster *cluster, const struct pending_login *login, enum refusal code,
                    const char *cause)
 {
-    cluster->session_host.refuse(cluster->session_host.hub, login->request->number,
+    cluster->session_host.refuse(cluster->session_host.context, login->request->number,
                                  (struct message_error){code, cause});
 }
 
@@ -353,8 +353,8 @@ static void accept_login(struct cluster *cluster, struct pending_login *login)
     notify_previous_home(cluster, login);
     struct cluster_ticket_text ticket =
         cluster_ticket_write((struct cluster_ticket){record->name.key, .secret = record->ticket});
-    cluster->session_host.seat(cluster->session_host.hub, login->request->number, session->peer,
-                               ticket.text, login->resumes);
+    cluster->session_host.attach(cluster->session_host.context, login->request->number,
+                                 session->peer, ticket.text, login->resumes);
     end_login(cluster, login);
 }
 

@@ -13,7 +13,7 @@ enum {
 void session_records_detach(struct cluster *cluster, struct cluster_session *session,
                             struct message_error cause)
 {
-    cluster->session_host.unseat(cluster->session_host.hub, session->peer, cause);
+    cluster->session_host.detach(cluster->session_host.context, session->peer, cause);
     request_queue_clear(&session->requests);
     relay_forget(cluster, session->record.name.id, false);
     session->is_local = false;
@@ -26,7 +26,7 @@ static void close_session(struct cluster *cluster, struct cluster_session *sessi
                           struct message_error cause)
 {
     session_records_detach(cluster, session, cause);
-    cluster->session_host.close(cluster->session_host.hub, session->peer);
+    cluster->session_host.close(cluster->session_host.context, session->peer);
     relay_forget(cluster, session->record.name.id, true);
     cluster_forget_session(cluster, session);
 }
@@ -127,7 +127,7 @@ static void apply_silence(struct cluster *cluster, struct cluster_session *sessi
     if (has_commanded_lately(cluster, session)) {
         session->due_ms = cluster->now_ms + SESSION_SILENCE_MS / 2;
     } else {
-        cluster->session_host.stop_steering(cluster->session_host.hub, session->peer);
+        cluster->session_host.stop_steering(cluster->session_host.context, session->peer);
     }
 }
 
@@ -225,7 +225,7 @@ static void watch_silence(struct cluster *cluster, struct cluster_session *sessi
 {
     if (session->is_local) {
         bool is_silent =
-            cluster->session_host.is_silent(cluster->session_host.hub, session->peer) &&
+            cluster->session_host.is_silent(cluster->session_host.context, session->peer) &&
             (session->record.is_silent || count_characters(cluster, session, false) > 0);
         if (is_silent != session->record.is_silent) {
             session->record.is_silent = is_silent;

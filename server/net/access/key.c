@@ -78,7 +78,7 @@ bool key_load(struct key *key, const char *path, struct error *error)
     return ok || error_prefix(error, "%s", path);
 }
 
-bool key_draw(struct key *key, struct error *error)
+bool key_random(struct key *key, struct error *error)
 {
     if (sodium_init() < 0) {
         return error_set(error, "cannot start libsodium");
@@ -93,7 +93,7 @@ bool key_draw(struct key *key, struct error *error)
 
 bool key_generate(struct key *key, const char *path, struct error *error)
 {
-    if (!key_draw(key, error)) {
+    if (!key_random(key, error)) {
         return false;
     }
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);

@@ -25,7 +25,7 @@ bool key_parse(struct key *key, struct bytes text, struct error *error);
 bool key_load(struct key *key, const char *path, struct error *error);
 
 // Makes a random key that is kept in no file.
-bool key_draw(struct key *key, struct error *error);
+bool key_random(struct key *key, struct error *error);
 
 // Writes a new key to a file that only its owner may read. Fails if the file exists.
 bool key_generate(struct key *key, const char *path, struct error *error);

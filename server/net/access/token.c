@@ -15,7 +15,7 @@ const char *const ROLE_NAMES[] = {"player", "spectator", "host", NULL};
 
 const char *const RIGHT_NAMES[] = {"place", "edit", "see_all", "spectate", NULL};
 
-unsigned token_grant_named(const char *name)
+unsigned token_right_named(const char *name)
 {
     for (size_t i = 0; RIGHT_NAMES[i]; i++) {
         if (strcmp(name, RIGHT_NAMES[i]) == 0) {
@@ -178,7 +178,7 @@ static bool read_rights(const json_t *may, struct token *token, struct error *er
     for (size_t i = 0; ok && i < json_array_size(may); i++) {
         const char *name = json_string_value(json_array_get(may, i));
         ok = name != NULL;
-        token->may |= ok ? token_grant_named(name) : 0;
+        token->may |= ok ? token_right_named(name) : 0;
     }
     return ok || error_set(error, "the token's \"may\" must be an array of strings");
 }

@@ -38,7 +38,7 @@ extern const char *const ROLE_NAMES[];
 extern const char *const RIGHT_NAMES[];
 
 // Returns the bit of the right with that name, or 0.
-unsigned token_grant_named(const char *name);
+unsigned token_right_named(const char *name);
 
 // Checks the signature before it parses anything. `error` never quotes the token.
 bool token_read(const struct key *key, const char *text, int64_t now_s, struct token *token,

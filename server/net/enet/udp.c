@@ -3,7 +3,7 @@
 #include "net/enet/backlog.h"
 #include "net/enet/packet_filter.h"
 #include "net/enet/port_reuse.h"
-#include "net/log.h"
+#include "net/ops/log.h"
 #include "shared/enet/resend.h"
 
 #include <errno.h>

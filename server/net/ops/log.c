@@ -1,4 +1,4 @@
-#include "net/log.h"
+#include "net/ops/log.h"
 
 #include "shared/base/memory.h"
 #include "shared/base/text.h"
@@ -97,7 +97,7 @@ void log_write(enum log_level level, const char *format, ...)
     logger.left_out = 0;
 }
 
-void log_write_outright(enum log_level level, const char *text)
+void log_write_blocking(enum log_level level, const char *text)
 {
     struct timespec now;
     timespec_get(&now, TIME_UTC);

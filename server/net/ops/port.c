@@ -1,4 +1,4 @@
-#include "net/port.h"
+#include "net/ops/port.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // Opens and closes the gateway's connections, and encrypts, decrypts and reads their packets.
-#include "net/log.h"
+#include "net/ops/log.h"
 #include "net/sessions/state.h"
 
 #include <stdio.h>

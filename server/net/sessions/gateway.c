@@ -1,5 +1,5 @@
 // Creates and ticks the gateway, and turns the simulation's events into batches.
-#include "net/log.h"
+#include "net/ops/log.h"
 #include "net/sessions/state.h"
 
 enum {
@@ -128,7 +128,7 @@ struct gateway *gateway_create(const struct world *world, struct nav *nav,
     };
     gateway->options = options;
     gateway->options.policy = policy_complete(options.policy);
-    gateway->options.tick_ms = options.tick_ms > 0 ? options.tick_ms : HUB_TICK_MS;
+    gateway->options.tick_ms = options.tick_ms > 0 ? options.tick_ms : GATEWAY_TICK_MS;
     gateway->options.view_range_mm =
         options.view_range_mm > 0 ? options.view_range_mm : INTEREST_DEFAULT_RANGE_MM;
     gateway->world = world;
@@ -251,7 +251,7 @@ void gateway_tick(struct gateway *gateway, int64_t now_ms)
     gateway_apply(gateway, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
     interest_track(gateway->interest);
     liveness_update(gateway, now_ms);
-    if (now_ms / HUB_TICK_MS != gateway->ticked_ms / HUB_TICK_MS) {
+    if (now_ms / GATEWAY_TICK_MS != gateway->ticked_ms / GATEWAY_TICK_MS) {
         connections_expire(gateway, now_ms);
         slow_readers_drop(gateway, now_ms);
         sessions_expire(gateway, now_ms);

@@ -12,7 +12,7 @@
 #include "sim/interest/interest.h"
 
 enum {
-    HUB_TICK_MS = 50,
+    GATEWAY_TICK_MS = 50,
     // A session waits at least this long for a client that is moving to another server.
     GATEWAY_HANDOFF_GRACE_MS = 10 * 1000,
     GATEWAY_HELLO_TIMEOUT_MS = 10 * 1000,

@@ -100,7 +100,7 @@ void liveness_update(struct gateway *gateway, int64_t now_ms)
 {
     int64_t before_ms = gateway->listening_ms;
     gateway->listening_ms += clamp_i64(now_ms - gateway->ticked_ms, 0, TICK_GAP_LIMIT_MS);
-    if (gateway->listening_ms / HUB_TICK_MS != before_ms / HUB_TICK_MS) {
+    if (gateway->listening_ms / GATEWAY_TICK_MS != before_ms / GATEWAY_TICK_MS) {
         for (uint32_t peer = 0; peer < gateway->sessions.count; peer++) {
             check_session(gateway, peer);
         }

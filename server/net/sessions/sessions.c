@@ -1,5 +1,5 @@
 // Logs clients in, and begins, suspends, resumes and ends their sessions.
-#include "net/log.h"
+#include "net/ops/log.h"
 #include "net/sessions/state.h"
 
 #include <string.h>
@@ -192,8 +192,8 @@ void session_attach(struct gateway *gateway, uint32_t id, uint32_t peer, bool re
                                       gateway_world_time_ms(gateway, now_ms),
                                       gateway->world->height_mm, .ticket = session->ticket};
     gateway_reply(gateway, peer, (struct message){MESSAGE_WELCOME, .welcome = welcome});
-    if (gateway->options.driver.greet) {
-        gateway->options.driver.greet(gateway->options.driver.context, peer);
+    if (gateway->options.driver.emit_welcome) {
+        gateway->options.driver.emit_welcome(gateway->options.driver.context, peer);
     }
     size_t count = 0;
     const uint32_t *owned = sim_owned(gateway->sim, peer, &count);
@@ -279,8 +279,8 @@ static enum refusal ask_session_store(struct gateway *gateway, uint32_t id,
     request->number = (uint64_t)gateway->last_login_request << 32 | id;
     connection->login_request = request->number;
     connection->asks_as_host = request->refusal.code == 0 && request->grant.role == ROLE_HOST;
-    return gateway->options.driver.session_store->greet(gateway->options.driver.context, request,
-                                                        error);
+    return gateway->options.driver.session_store->log_in(gateway->options.driver.context, request,
+                                                         error);
 }
 
 static enum refusal log_in(struct gateway *gateway, uint32_t id, const struct message_hello *hello,
@@ -306,7 +306,7 @@ static enum refusal log_in(struct gateway *gateway, uint32_t id, const struct me
         .ticket = hello->ticket,
         .encrypted = connection->cipher != NULL,
         .is_private = is_private(connection),
-        .crowding =
+        .full_cause =
             sessions_check_room(gateway, connection->transport.address, &full) ? NULL : full.text,
         .refusal.text = cause.text,
     };

@@ -1,5 +1,5 @@
 // Bounds the memory that waits for clients which read too slowly, over any transport.
-#include "net/log.h"
+#include "net/ops/log.h"
 #include "net/sessions/state.h"
 
 static size_t backlog_of(const struct gateway_connection *connection)

@@ -39,10 +39,10 @@ static const char *authority_of(const char *origin)
     return separator ? separator + strlen("://") : "";
 }
 
-bool gate_check(const struct gate *gate, struct error *error)
+bool allowlist_check(const struct allowlist *allowlist, struct error *error)
 {
     char item[NAME_SIZE];
-    for (const char *list = gate->origins; list;) {
+    for (const char *list = allowlist->origins; list;) {
         list = take_item(list, item);
         const char *authority = authority_of(item);
         if (strcmp(item, "*") != 0 &&
@@ -53,7 +53,7 @@ bool gate_check(const struct gate *gate, struct error *error)
                              item);
         }
     }
-    for (const char *list = gate->hosts; list;) {
+    for (const char *list = allowlist->hosts; list;) {
         list = take_item(list, item);
         if (strcmp(item, "*") != 0 && (item[0] == '\0' || strpbrk(item, ":/* "))) {
             return error_set(error, "--allow-host: \"%s\" is not a name with no scheme or port",
@@ -90,16 +90,16 @@ static bool is_on_this_machine(const char *host)
     return is_loopback(name) || (last_label && strcasecmp(last_label, ".localhost") == 0);
 }
 
-bool gate_check_private(const struct gate *gate, struct error *error)
+bool allowlist_check_private(const struct allowlist *allowlist, struct error *error)
 {
     char item[NAME_SIZE];
-    for (const char *list = gate->origins; list;) {
+    for (const char *list = allowlist->origins; list;) {
         list = take_item(list, item);
         if (!is_on_this_machine(authority_of(item))) {
             return error_set(error, "--allow-origin %s lets in pages from other machines", item);
         }
     }
-    for (const char *list = gate->hosts; list;) {
+    for (const char *list = allowlist->hosts; list;) {
         list = take_item(list, item);
         if (!is_on_this_machine(item)) {
             return error_set(error, "--allow-host %s lets in other machines through a proxy", item);
@@ -108,8 +108,8 @@ bool gate_check_private(const struct gate *gate, struct error *error)
     return true;
 }
 
-enum http_trust allowlist_trust(const struct gate *gate, const struct request_source *request,
-                                struct error *refusal)
+enum http_trust allowlist_trust(const struct allowlist *allowlist,
+                                const struct request_source *request, struct error *refusal)
 {
     if (!request->host) {
         error_set(refusal, "the request has no Host header");
@@ -118,17 +118,17 @@ enum http_trust allowlist_trust(const struct gate *gate, const struct request_so
     char name[NAME_SIZE];
     drop_port(request->host, name);
     if (!is_loopback(name) && strcmp(name, request->own_address) != 0 &&
-        !is_listed(gate->hosts, name)) {
+        !is_listed(allowlist->hosts, name)) {
         error_set(refusal, "this server does not go by the name %s; see --allow-host", name);
         return TRUST_FOREIGN;
     }
     if (request->origin && strcasecmp(authority_of(request->origin), request->host) != 0 &&
-        !is_listed(gate->origins, request->origin)) {
+        !is_listed(allowlist->origins, request->origin)) {
         error_set(refusal, "pages from %s may not use this server; see --allow-origin",
                   request->origin);
         return TRUST_FOREIGN;
     }
     // A proxy on this machine connects from loopback on behalf of anyone.
     bool local = is_loopback(request->peer_address) && is_loopback(name) && !request->forwarded;
-    return local ? GATE_LOCAL : TRUST_ALLOWED;
+    return local ? TRUST_LOCAL : TRUST_ALLOWED;
 }

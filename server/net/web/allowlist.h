@@ -8,7 +8,7 @@
 #include "shared/base/error.h"
 
 // Each field is a list with commas between its items, or NULL. The item "*" matches everything.
-struct gate {
+struct allowlist {
     // "https://game.example.org,http://localhost:5173"
     const char *origins;
     // Without ports: "game.example.org"
@@ -31,15 +31,15 @@ enum http_trust {
     TRUST_FOREIGN,
     TRUST_ALLOWED,
     // The request is allowed, comes from this machine, and has passed through no proxy.
-    GATE_LOCAL,
+    TRUST_LOCAL,
 };
 
 // Fails on an item that could never match.
-bool gate_check(const struct gate *gate, struct error *error);
+bool allowlist_check(const struct allowlist *allowlist, struct error *error);
 
 // Fails if an item names a site or a host beyond this machine, or is "*".
-bool gate_check_private(const struct gate *gate, struct error *error);
+bool allowlist_check_private(const struct allowlist *allowlist, struct error *error);
 
 // Sets `refusal` only for TRUST_FOREIGN.
-enum http_trust allowlist_trust(const struct gate *gate, const struct request_source *request,
-                                struct error *refusal);
+enum http_trust allowlist_trust(const struct allowlist *allowlist,
+                                const struct request_source *request, struct error *refusal);

@@ -34,7 +34,7 @@ uint32_t headers_peer_address(struct lws *connection)
     return ntohl(peer.sin_addr.s_addr);
 }
 
-enum http_trust headers_trust(struct lws *connection, const struct gate *gate,
+enum http_trust headers_trust(struct lws *connection, const struct allowlist *allowlist,
                               struct error *refusal)
 {
     struct in_addr peer = {htonl(headers_peer_address(connection))};
@@ -51,7 +51,7 @@ enum http_trust headers_trust(struct lws *connection, const struct gate *gate,
         .peer_address = inet_ntop(AF_INET, &peer, peer_address, sizeof peer_address),
         .own_address = inet_ntop(AF_INET, &own.sin_addr, own_address, sizeof own_address),
     };
-    enum http_trust trust = allowlist_trust(gate, &source, refusal);
+    enum http_trust trust = allowlist_trust(allowlist, &source, refusal);
     free(host);
     free(origin);
     return trust;

@@ -8,7 +8,7 @@
 struct lws;
 
 // Applies allowlist_trust to the request.
-enum http_trust headers_trust(struct lws *connection, const struct gate *gate,
+enum http_trust headers_trust(struct lws *connection, const struct allowlist *allowlist,
                               struct error *refusal);
 
 // Asks the policy what a player would get with the token in "Authorization: Bearer", or with none.

@@ -1,6 +1,6 @@
-#include "net/http.h"
+#include "net/web/http.h"
 
-#include "net/log.h"
+#include "net/ops/log.h"
 #include "net/web/headers.h"
 #include "net/web/listener.h"
 #include "net/web/reply.h"
@@ -93,11 +93,11 @@ static enum http_code admit(const struct http *http, const struct http_route *ro
         return HTTP_NOT_FOUND;
     }
     error_set(cause, "only for callers on the server's own machine");
-    enum http_trust trust = headers_trust(connection, &http->options.gate, cause);
-    if (trust < route->needs) {
+    enum http_trust trust = headers_trust(connection, &http->options.allowlist, cause);
+    if (trust < route->min_trust) {
         return HTTP_FORBIDDEN;
     }
-    enum http_code code = check_right(http, route->right, connection, trust == GATE_LOCAL, cause);
+    enum http_code code = check_right(http, route->right, connection, trust == TRUST_LOCAL, cause);
     if (code != HTTP_OK) {
         return code;
     }
@@ -166,7 +166,7 @@ static bool admit_upgrade(const struct http *http, struct lws *connection, char 
     if (!http->options.gateway || strcmp(path, "/ws") != 0 ||
         strcasecmp(protocol, "websocket") != 0) {
         http_reply_text(&reply.response, HTTP_NOT_FOUND, "there is no such upgrade here");
-    } else if (headers_trust(connection, &http->options.gate, &cause) == TRUST_FOREIGN) {
+    } else if (headers_trust(connection, &http->options.allowlist, &cause) == TRUST_FOREIGN) {
         http_reply_text(&reply.response, HTTP_FORBIDDEN, cause.text);
     } else {
         return true;
@@ -179,7 +179,7 @@ static bool admit_upgrade(const struct http *http, struct lws *connection, char 
 static void open_socket(const struct http *http, struct http_client *client, struct lws *connection)
 {
     struct error ignored;
-    bool trusted = headers_trust(connection, &http->options.gate, &ignored) == GATE_LOCAL;
+    bool trusted = headers_trust(connection, &http->options.allowlist, &ignored) == TRUST_LOCAL;
     websocket_open(&client->socket, connection, http->options.gateway, trusted, time_ms(http));
 }
 
@@ -393,7 +393,7 @@ struct http *http_create(uv_loop_t *loop, struct http_options options, struct er
     }
     http_listener_start(listener, loop, host);
     http_add_route(http, (struct http_route){"/healthz", report_health, &http->options,
-                                             .needs = TRUST_FOREIGN});
+                                             .min_trust = TRUST_FOREIGN});
     return http;
 }
 

@@ -1,7 +1,7 @@
 #include "net/web/listener.h"
 
-#include "net/log.h"
-#include "net/port.h"
+#include "net/ops/log.h"
+#include "net/ops/port.h"
 #include "proto/address.h"
 #include "shared/base/memory.h"
 

@@ -25,13 +25,13 @@ static void reply_file(void *context, const struct http_request *request,
 void pages_add_routes(struct http *http, enum page page)
 {
     const char *front_path = page == PAGE_EDITOR ? "/editor.html" : "/viewer.html";
-    struct http_route front = {"/", reply_file, .needs = TRUST_ALLOWED};
+    struct http_route front = {"/", reply_file, .min_trust = TRUST_ALLOWED};
     for (const struct page_file *file = page_files; file->path; file++) {
         if (strcmp(file->path, front_path) == 0) {
             front.context = (void *)file;
         } else if (!strstr(file->path, ".html")) {
             http_add_route(http, (struct http_route){file->path, reply_file, (void *)file,
-                                                     .needs = TRUST_ALLOWED});
+                                                     .min_trust = TRUST_ALLOWED});
         }
     }
     http_add_route(http, front);

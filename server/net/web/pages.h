@@ -1,7 +1,7 @@
 // The viewer's and the editor's files, which are built into the program.
 #pragma once
 
-#include "net/http.h"
+#include "net/web/http.h"
 
 enum page {
     PAGE_VIEWER,

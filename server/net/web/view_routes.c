@@ -1,4 +1,4 @@
-#include "net/web/scenery.h"
+#include "net/web/view_routes.h"
 
 #include "nav/zones/cells.h"
 #include "shared/cli/output.h"
@@ -131,13 +131,14 @@ static json_t *level_json(const struct world *world, const char *name, bool with
                      objects);
 }
 
-static void write_level(const struct scenery *scenery, struct http_response *response)
+static void write_level(const struct view_routes *view_routes, struct http_response *response)
 {
     // A player may learn of a dynamic object only through its view.
-    json_t *level = level_json(scenery->world, scenery->name, !scenery->serves_players);
+    json_t *level = level_json(view_routes->world, view_routes->name, !view_routes->serves_players);
     // The editor bakes nothing before it has to, and draws no zones.
-    int32_t radius_mm = sim_usable_radius_mm(scenery->world->radii_mm.items[0]);
-    bool has_zones = scenery->serves_players && nav_report(scenery->nav, radius_mm).zones > 0;
+    int32_t radius_mm = sim_usable_radius_mm(view_routes->world->radii_mm.items[0]);
+    bool has_zones =
+        view_routes->serves_players && nav_report(view_routes->nav, radius_mm).zones > 0;
     json_object_set_new(level, "zone", json_integer(has_zones ? ZONE_SIDE : 0));
     http_reply_json(response, level);
 }
@@ -193,11 +194,13 @@ static void reply_mesh(const struct world_mesh *mesh, struct http_response *resp
 }
 
 // Part 0 is the level, and the pieces of its ground follow.
-static void write_part(const struct scenery *scenery, size_t part, struct http_response *response)
+static void write_part(const struct view_routes *view_routes, size_t part,
+                       struct http_response *response)
 {
-    const struct world_ground *ground = part > 0 ? &scenery->world->ground.items[part - 1] : NULL;
+    const struct world_ground *ground =
+        part > 0 ? &view_routes->world->ground.items[part - 1] : NULL;
     if (!ground) {
-        write_level(scenery, response);
+        write_level(view_routes, response);
     } else if (ground->kind == GROUND_GRID) {
         reply_grid(&ground->grid, response);
     } else if (ground->kind == GROUND_MESH) {
@@ -207,18 +210,18 @@ static void write_part(const struct scenery *scenery, size_t part, struct http_r
     }
 }
 
-static void reply_part(struct scenery *scenery, size_t part, struct http_response *response)
+static void reply_part(struct view_routes *view_routes, size_t part, struct http_response *response)
 {
-    if (!scenery->serves_players) {
-        write_part(scenery, part, response);
+    if (!view_routes->serves_players) {
+        write_part(view_routes, part, response);
         return;
     }
-    while (scenery->cache.count <= part) {
-        ARRAY_PUSH(scenery->cache, (struct http_response){0});
+    while (view_routes->cache.count <= part) {
+        ARRAY_PUSH(view_routes->cache, (struct http_response){0});
     }
-    struct http_response *cached = &scenery->cache.items[part];
+    struct http_response *cached = &view_routes->cache.items[part];
     if (!cached->type) {
-        write_part(scenery, part, cached);
+        write_part(view_routes, part, cached);
     }
     *response = *cached;
     response->owned = NULL;
@@ -234,12 +237,12 @@ static void reply_level(void *context, const struct http_request *request,
 static void reply_ground(void *context, const struct http_request *request,
                          struct http_response *response)
 {
-    struct scenery *scenery = context;
-    int32_t last = (int32_t)scenery->world->ground.count - 1;
+    struct view_routes *view_routes = context;
+    int32_t last = (int32_t)view_routes->world->ground.count - 1;
     int32_t index = 0;
     struct error error;
     if (integer_parse(argument_or_empty(request, "piece"), 0, last, &index, &error)) {
-        reply_part(scenery, (size_t)index + 1, response);
+        reply_part(view_routes, (size_t)index + 1, response);
     } else {
         error_prefix(&error, "piece");
         http_reply_text(response, HTTP_BAD_REQUEST, error.text);
@@ -247,10 +250,10 @@ static void reply_ground(void *context, const struct http_request *request,
 }
 
 // Rounds up to one of the world's radii, so that no request can make a server bake.
-static bool read_radius(const struct scenery *scenery, const struct http_request *request,
+static bool read_radius(const struct view_routes *view_routes, const struct http_request *request,
                         int32_t *radius_mm, struct error *error)
 {
-    const struct world *world = scenery->world;
+    const struct world *world = view_routes->world;
     double radius = 0;
     int32_t wanted_mm = 0;
     if (!number_parse(argument_or_empty(request, "radius"), &radius, error) ||
@@ -259,9 +262,9 @@ static bool read_radius(const struct scenery *scenery, const struct http_request
     }
     for (size_t i = 0; i < world->radii_mm.count; i++) {
         int32_t listed_mm = world->radii_mm.items[i];
-        *radius_mm = scenery->serves_players ? sim_usable_radius_mm(listed_mm) : listed_mm;
+        *radius_mm = view_routes->serves_players ? sim_usable_radius_mm(listed_mm) : listed_mm;
         if (*radius_mm >= wanted_mm) {
-            return nav_prepare(scenery->nav, *radius_mm, error);
+            return nav_prepare(view_routes->nav, *radius_mm, error);
         }
     }
     return error_set(error, "radius: the world has none so large");
@@ -270,14 +273,14 @@ static bool read_radius(const struct scenery *scenery, const struct http_request
 static void reply_cells(void *context, const struct http_request *request,
                         struct http_response *response)
 {
-    const struct scenery *scenery = context;
+    const struct view_routes *view_routes = context;
     struct error error;
     int32_t radius_mm = 0;
-    if (!read_radius(scenery, request, &radius_mm, &error)) {
+    if (!read_radius(view_routes, request, &radius_mm, &error)) {
         http_reply_text(response, HTTP_BAD_REQUEST, error.text);
         return;
     }
-    size_t count = nav_report(scenery->nav, radius_mm).cells;
+    size_t count = nav_report(view_routes->nav, radius_mm).cells;
     if (count > TRIANGLE_LIMIT) {
         http_reply_text(response, HTTP_UNAVAILABLE, "the mesh has too many cells to show");
         return;
@@ -285,7 +288,7 @@ static void reply_cells(void *context, const struct http_request *request,
     uint8_t *data = memory_alloc(count, TRIANGLE_BYTES);
     uint8_t *next = data;
     for (size_t i = 0; i < count; i++) {
-        struct nav_cell cell = nav_cell(scenery->nav, radius_mm, i);
+        struct nav_cell cell = nav_cell(view_routes->nav, radius_mm, i);
         next = put_triangle(next, cell.corners);
     }
     http_reply_owned(response, BINARY, data, count * TRIANGLE_BYTES);
@@ -325,17 +328,18 @@ static bool read_point(const struct http_request *request, const char *name, str
 static void reply_explanation(void *context, const struct http_request *request,
                               struct http_response *response)
 {
-    const struct scenery *scenery = context;
+    const struct view_routes *view_routes = context;
     struct nav_explanation why = {0};
     struct nav_request query = {.explanation = &why};
     struct nav_path path = {0};
     struct error error;
     if (!read_point(request, "from", &query.from, &error) ||
         !read_point(request, "to", &query.to, &error) ||
-        !read_radius(scenery, request, &query.agent.radius_mm, &error)) {
+        !read_radius(view_routes, request, &query.agent.radius_mm, &error)) {
         http_reply_text(response, HTTP_BAD_REQUEST, error.text);
-    } else if (nav_plan(scenery->nav, &query,
-                        scenery->serves_players ? EXPLAIN_BUDGET_STEPS : NAV_UNLIMITED, &path)) {
+    } else if (nav_plan(view_routes->nav, &query,
+                        view_routes->serves_players ? EXPLAIN_BUDGET_STEPS : NAV_UNLIMITED,
+                        &path)) {
         http_reply_json(response, explanation_json(&path, &why));
     } else {
         http_reply_text(response, HTTP_UNAVAILABLE, "that path takes too long to explain");
@@ -344,13 +348,16 @@ static void reply_explanation(void *context, const struct http_request *request,
     nav_explanation_finish(&why);
 }
 
-void scenery_add_routes(struct http *http, struct scenery *scenery)
+void view_routes_add(struct http *http, struct view_routes *view_routes)
 {
     const struct http_route routes[] = {
-        {"/view/level", reply_level, scenery, .needs = TRUST_ALLOWED, .right = HTTP_FOR_CLIENTS},
-        {"/view/ground", reply_ground, scenery, .needs = TRUST_ALLOWED, .right = HTTP_FOR_CLIENTS},
-        {"/view/cells", reply_cells, scenery, .needs = GATE_LOCAL, .right = HTTP_FOR_SEE_ALL},
-        {"/view/explain", reply_explanation, scenery, .needs = GATE_LOCAL,
+        {"/view/level", reply_level, view_routes, .min_trust = TRUST_ALLOWED,
+         .right = HTTP_FOR_CLIENTS},
+        {"/view/ground", reply_ground, view_routes, .min_trust = TRUST_ALLOWED,
+         .right = HTTP_FOR_CLIENTS},
+        {"/view/cells", reply_cells, view_routes, .min_trust = TRUST_LOCAL,
+         .right = HTTP_FOR_SEE_ALL},
+        {"/view/explain", reply_explanation, view_routes, .min_trust = TRUST_LOCAL,
          .right = HTTP_FOR_SEE_ALL},
     };
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
@@ -358,10 +365,10 @@ void scenery_add_routes(struct http *http, struct scenery *scenery)
     }
 }
 
-void scenery_finish(struct scenery *scenery)
+void view_routes_finish(struct view_routes *view_routes)
 {
-    for (size_t i = 0; i < scenery->cache.count; i++) {
-        free(scenery->cache.items[i].owned);
+    for (size_t i = 0; i < view_routes->cache.count; i++) {
+        free(view_routes->cache.items[i].owned);
     }
-    ARRAY_FREE(scenery->cache);
+    ARRAY_FREE(view_routes->cache);
 }

@@ -14,7 +14,7 @@ struct sim_driver {
     // Converts a time by the server's clock to the world's time.
     int64_t (*time_ms)(void *context, int64_t now_ms);
     // Emits the messages that a peer must get between `welcome` and its view. May be NULL.
-    void (*greet)(void *context, uint32_t peer);
+    void (*emit_welcome)(void *context, uint32_t peer);
     void *context;
     // Returns what is wrong, for /healthz, or NULL if nothing is. May be NULL.
     const char *(*trouble)(void *context);

@@ -10,11 +10,11 @@ static size_t size_of_text(const char *text)
 
 struct login_request *login_request_copy(const struct login_request *request)
 {
-    size_t text_bytes = size_of_text(request->ticket) + size_of_text(request->crowding) +
+    size_t text_bytes = size_of_text(request->ticket) + size_of_text(request->full_cause) +
                         size_of_text(request->refusal.text);
     struct login_request *copy = memory_alloc(1, sizeof *copy + text_bytes);
     *copy = *request;
-    const char **texts[] = {&copy->ticket, &copy->crowding, &copy->refusal.text};
+    const char **texts[] = {&copy->ticket, &copy->full_cause, &copy->refusal.text};
     char *next = (char *)(copy + 1);
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         size_t size = size_of_text(*texts[i]);
@@ -27,8 +27,8 @@ struct login_request *login_request_copy(const struct login_request *request)
 static struct login_decision if_there_is_room(const struct login_request *request, bool is_local,
                                               enum login_action action)
 {
-    if (request->crowding && !is_local) {
-        return (struct login_decision){LOGIN_REFUSE, {REFUSAL_LIMIT, request->crowding}};
+    if (request->full_cause && !is_local) {
+        return (struct login_decision){LOGIN_REFUSE, {REFUSAL_LIMIT, request->full_cause}};
     }
     return (struct login_decision){.action = action};
 }

@@ -24,7 +24,7 @@ struct login_request {
     // The connection is encrypted, either by Wend or by a proxy on the server's machine.
     bool is_private;
     // Why the server has no room for another session, or NULL if it has room.
-    const char *crowding;
+    const char *full_cause;
     // The access policy's answer to the client's token: a refusal or, if that has the code 0, a
     // grant. Neither applies if the ticket resumes a session.
     struct message_error refusal;

@@ -18,22 +18,22 @@ enum {
 // What a server lets its session store do. Each function takes the context at the end.
 struct session_host {
     // Begins a session that has no client here, and returns its peer.
-    uint32_t (*open)(void *hub, const struct grant *grant);
+    uint32_t (*open)(void *context, const struct grant *grant);
     // Ends a session, which must have no client on this server.
-    void (*close)(void *hub, uint32_t peer);
+    void (*close)(void *context, uint32_t peer);
     // These two accept and refuse a login request, whose connection may have ended meanwhile.
-    void (*seat)(void *hub, uint64_t login_request, uint32_t peer, const char *ticket,
-                 bool resumes);
-    void (*refuse)(void *hub, uint64_t login_request, struct message_error cause);
+    void (*attach)(void *context, uint64_t login_request, uint32_t peer, const char *ticket,
+                   bool resumes);
+    void (*refuse)(void *context, uint64_t login_request, struct message_error cause);
     // Takes the session's client off this server. If the client is connected, it is sent the cause,
     // unless that has the code 0, and is disconnected.
-    void (*unseat)(void *hub, uint32_t peer, struct message_error cause);
+    void (*detach)(void *context, uint32_t peer, struct message_error cause);
     // Returns true if the client is connected or expected, and silent for SESSION_SILENCE_MS.
-    bool (*is_silent)(const void *hub, uint32_t peer);
+    bool (*is_silent)(const void *context, uint32_t peer);
     // Stops the session's steering characters for which this server is authoritative. The server
     // does this by itself for a silent client of its own.
-    void (*stop_steering)(void *hub, uint32_t peer);
-    void *hub;
+    void (*stop_steering)(void *context, uint32_t peer);
+    void *context;
     const struct interest *interest;
 };
 
@@ -66,10 +66,10 @@ struct session_store {
                  struct server_endpoint server_endpoint);
     void (*close)(void *context);
     // The periodic update, which the server calls every few milliseconds.
-    enum session_store_state (*tend)(void *context);
+    enum session_store_state (*update)(void *context);
     // Takes a login request. Returns 0 if it will answer later, or a refusal with `error` set.
-    enum refusal (*greet)(void *context, const struct login_request *login_request,
-                          struct error *error);
+    enum refusal (*log_in)(void *context, const struct login_request *login_request,
+                           struct error *error);
     // Tells the store that a session's client has left, or has not come back in time.
     void (*leave)(void *context, uint32_t peer);
     // Begins to hand this server's work to the others, before a shutdown.

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "nav/nav.h"
-#include "net/http.h"
+#include "net/web/http.h"
 
 // What the routes describe. Unless `serves_players` is set, it may change between requests.
-struct scenery {
+struct view_routes {
     // What the viewer calls the world.
     const char *name;
     const struct world *world;
@@ -18,7 +18,7 @@ struct scenery {
 };
 
 // `scenery` must outlive `http`.
-void scenery_add_routes(struct http *http, struct scenery *scenery);
+void view_routes_add(struct http *http, struct view_routes *view_routes);
 
 // Call it after http_destroy.
-void scenery_finish(struct scenery *scenery);
+void view_routes_finish(struct view_routes *view_routes);

@@ -30,4 +30,4 @@ void log_write(enum log_level level, const char *format, ...) __attribute__((for
 
 // Writes an entry as JSON whatever the configured level, and may block on standard error. Use it
 // only before the loop starts or after it ends.
-void log_write_outright(enum log_level level, const char *text);
+void log_write_blocking(enum log_level level, const char *text);

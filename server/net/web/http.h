@@ -25,7 +25,7 @@ struct http_route {
     // The route takes POST with a body of up to this size. With 0, it takes GET and HEAD.
     size_t body_limit;
     // The least trust that a request needs. Health probes use any host name, so they need none.
-    enum http_trust needs;
+    enum http_trust min_trust;
     enum http_right right;
 };
 
@@ -34,7 +34,7 @@ struct http_options {
     const char *address;
     // 0 picks a free one.
     uint16_t port;
-    struct gate gate;
+    struct allowlist allowlist;
     // The gateway that WebSockets connect to. If it is NULL, none is accepted.
     struct gateway *gateway;
     // Reads the gateway's clock.
