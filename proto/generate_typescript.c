@@ -11,14 +11,14 @@
 #define PRINT_CONSTANT(name) printf("export const %s = %d;\n", #name, (int)(name))
 
 // For each wire type: its TypeScript type in a request, and the method of `Fields` that reads it.
-// An entry is NULL if no message in that direction uses the type.
-static const char *const SENT_AS[UINT8_MAX] = {
+// A type is left out if no message in that direction uses it.
+static const char *const SENT_AS[] = {
     [WIRE_BOOL] = "boolean",    [WIRE_INT32] = "number",      [WIRE_UINT32] = "number",
     [WIRE_INT64] = "number",    [WIRE_NAME] = "string",       [WIRE_TEXT] = "string",
     [WIRE_DATA] = "Uint8Array", [WIRE_POINT] = "number[]",    [WIRE_PLACE] = "number[]",
     [WIRE_SHAPE] = "unknown[]", [WIRE_PLACES] = "number[][]", [WIRE_DIRECTION] = "number[]",
 };
-static const char *const READ_BY[UINT8_MAX] = {
+static const char *const READ_BY[] = {
     [WIRE_BOOL] = "flag",     [WIRE_INT32] = "integer",       [WIRE_UINT32] = "integer",
     [WIRE_INT64] = "integer", [WIRE_NAME] = "text",           [WIRE_TEXT] = "text",
     [WIRE_DATA] = "data",     [WIRE_POINT] = "millimetres",   [WIRE_PLACE] = "millimetres",
@@ -50,7 +50,7 @@ static void print_tuple(unsigned type, const struct schema *schema)
     printf("%u: [", type);
     for (size_t i = first_field(schema); i < schema->count; i++) {
         const struct schema_field *field = &schema->fields[i];
-        assert(SENT_AS[field->type]);
+        assert(field->type < COUNT_OF(SENT_AS) && SENT_AS[field->type]);
         print_camel_case(field->name);
         printf("%s: %s%s", field->optional ? "?" : "", SENT_AS[field->type],
                i + 1 < schema->count ? ", " : "");
@@ -65,7 +65,7 @@ static void print_reader(unsigned type, const struct schema *schema)
     printf(": (%s) => ({", first_field(schema) < schema->count ? "f: Fields" : "");
     for (size_t i = first_field(schema); i < schema->count; i++) {
         const struct schema_field *field = &schema->fields[i];
-        assert(READ_BY[field->type]);
+        assert(field->type < COUNT_OF(READ_BY) && READ_BY[field->type]);
         putchar(' ');
         print_camel_case(field->name);
         printf(field->optional ? ": f.present() ? f.%s() : undefined" : ": f.%s()",

@@ -4,7 +4,6 @@ proto_lib = static_library(
   'batch_read.c',
   'batch_write.c',
   'cipher.c',
-  'decode.c',
   'form.c',
   'message.c',
   'scan.c',
