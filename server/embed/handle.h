@@ -6,14 +6,21 @@
 
 #include <wend/nav.h>
 
-struct wend_nav {
-    // NULL if the world could not be loaded.
-    struct scene *scene;
-    struct error error;
+// The last path of a planner or a query handle, in millimetres and as the caller sees it.
+struct path_buffer {
     struct nav_path planned;
     struct wend_nav_path path;
     ARRAY(struct wend_point) points;
 };
+
+struct wend_nav {
+    // NULL if the world could not be loaded.
+    struct scene *scene;
+    struct error error;
+    struct path_buffer buffer;
+};
+
+void path_buffer_finish(struct path_buffer *buffer);
 
 // Every public call that can fail begins here. Without a world it fails, and the cause stays.
 static inline bool handle_begin(struct wend_nav *nav)

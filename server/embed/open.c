@@ -110,8 +110,7 @@ void wend_nav_destroy(struct wend_nav *nav)
         return;
     }
     scene_destroy(nav->scene);
-    nav_path_finish(&nav->planned);
-    ARRAY_FREE(nav->points);
+    path_buffer_finish(&nav->buffer);
     free(nav);
 }
 

@@ -1,55 +1,70 @@
 #include "nav/nav.h"
 
-#include "nav/grids.h"
-#include "nav/links/audit.h"
+#include "nav/planners/cost_grids.h"
+#include "nav/planners/planners.h"
 #include "nav/query/cast.h"
 #include "nav/query/follow_ground.h"
-#include "nav/query/on_grid.h"
-#include "nav/query/outcome.h"
-#include "nav/query/riding.h"
+#include "nav/query/link_steering.h"
+#include "nav/query/result.h"
 #include "nav/zones/snapshot.h"
 
 #include <assert.h>
 
-// The world for characters of one radius.
-struct size {
-    // NULL on a grid that zones or the wave serve.
-    struct atlas *atlas;
-    struct object_hash objects;
-    struct object_hash statics;
-    struct query query;
+// What the queries for agents of one radius read.
+struct nav_radius {
+    struct baked_level *level;
+    // All the objects that the bake leaves out, and the static objects alone.
+    struct obstacle_set obstacles;
+    struct obstacle_set statics;
+    // Its place in the `radii` of its `nav`.
+    size_t index;
+    // The working space of the calls that take the `nav` and no handle.
+    struct path_query query;
+};
+
+struct nav_query {
+    const struct nav *nav;
+    // The generation of `nav` for which `by_radius` was made.
+    uint64_t generation;
+    // The working space for each of the radii, or NULL until it is needed.
+    ARRAY(struct path_query *) by_radius;
 };
 
 struct nav {
     const struct world *world;
     struct nav_options options;
-    ARRAY(struct size *) sizes;
-    // By id, for the radii that are baked later. An unused id has no shape.
+    const struct planner *planner;
+    ARRAY(struct nav_radius *) radii;
+    // Counts the calls of nav_forget_radii.
+    uint64_t generation;
+    // The dynamic objects by id, kept for radii that are baked later. An unused id has no shape.
     ARRAY(struct obstacle) obstacles;
+    // An object's id in an obstacle set is the caller's id plus this. Static objects that are not
+    // baked have the lower ids.
+    uint32_t first_dynamic;
     // For each of the world's objects and one more, the number of its first link.
     index_array first_links;
     ARRAY(bool) passable;
+    cost_grids grids;
     struct nav_path spare_path;
-    enum nav_planner planner;
-    held_grids grids;
-    // Added to an id in a size's `objects`. On a grid, the static objects come first there.
-    uint32_t first_dynamic;
     ARRAY(struct nav_job *) jobs;
+    // True once there has been a query handle. From then on no edit leaves a bake stale.
+    bool is_shared;
 };
 
 // A query, and where its answer goes.
-struct task {
-    struct query *query;
+struct nav_task {
+    struct path_query *query;
     struct nav_path *path;
 };
 
 struct nav_job {
     struct nav *nav;
-    struct size *size;
+    struct nav_radius *radius;
     uint64_t version;
     bool *passable;
     uint32_t *closed_links;
-    struct query query;
+    struct path_query query;
     struct nav_path path;
     struct fiber *fiber;
     bool is_done;
@@ -57,10 +72,11 @@ struct nav_job {
     struct grid_snapshot *snapshot;
 };
 
-static bool is_on_grid(const struct nav *nav)
-{
-    return nav->planner != NAV_PLANNER_CORNERS;
-}
+static const struct planner *const PLANNERS[] = {
+    [NAV_PLANNER_CORNERS] = &CORNER_PLANNER,
+    [NAV_PLANNER_ZONES] = &ZONE_PLANNER,
+    [NAV_PLANNER_WAVE] = &WAVE_PLANNER,
+};
 
 struct nav *nav_create(const struct world *world, const struct nav_options *options)
 {
@@ -70,9 +86,9 @@ struct nav *nav_create(const struct world *world, const struct nav_options *opti
     struct nav_choice choice;
     struct error refusal;
     bool is_served = nav_choose(world, nav->options.planner, &choice, &refusal);
-    nav->planner = is_served ? choice.planner : NAV_PLANNER_CORNERS;
-    nav->first_dynamic = is_on_grid(nav) ? (uint32_t)world->objects.count : 0;
-    grids_init(&nav->grids, world, is_on_grid(nav), !nav->options.four_moves);
+    nav->planner = PLANNERS[is_served ? choice.planner : NAV_PLANNER_CORNERS];
+    nav->first_dynamic = nav->planner->bakes_static_objects ? 0 : (uint32_t)world->objects.count;
+    grids_init(&nav->grids, world, nav->planner->paints_cells, !nav->options.four_moves);
     ARRAY_PUSH(nav->first_links, 0);
     for (size_t i = 0; i < world->objects.count; i++) {
         const struct world_model *model = &world->models.items[world->objects.items[i].model];
@@ -86,16 +102,18 @@ struct nav *nav_create(const struct world *world, const struct nav_options *opti
 
 void nav_forget_radii(struct nav *nav)
 {
-    for (size_t i = 0; i < nav->sizes.count; i++) {
-        struct size *size = nav->sizes.items[i];
-        query_finish(&size->query);
-        object_hash_finish(&size->objects);
-        object_hash_finish(&size->statics);
-        atlas_destroy(size->atlas);
-        free(size);
+    assert(nav->jobs.count == 0);
+    for (size_t i = 0; i < nav->radii.count; i++) {
+        struct nav_radius *radius = nav->radii.items[i];
+        query_finish(&radius->query);
+        obstacle_set_finish(&radius->obstacles);
+        obstacle_set_finish(&radius->statics);
+        nav->planner->destroy(radius->level);
+        free(radius);
     }
-    ARRAY_FREE(nav->sizes);
+    ARRAY_FREE(nav->radii);
     grids_forget_radii(&nav->grids);
+    nav->generation++;
 }
 
 void nav_destroy(struct nav *nav)
@@ -116,77 +134,71 @@ void nav_destroy(struct nav *nav)
     free(nav);
 }
 
-static struct size *find_size(const struct nav *nav, int32_t radius_mm)
+static struct nav_radius *find_radius(const struct nav *nav, int32_t radius_mm)
 {
-    for (size_t i = 0; i < nav->sizes.count; i++) {
-        if (nav->sizes.items[i]->objects.radius_mm == radius_mm) {
-            return nav->sizes.items[i];
+    for (size_t i = 0; i < nav->radii.count; i++) {
+        if (nav->radii.items[i]->obstacles.radius_mm == radius_mm) {
+            return nav->radii.items[i];
         }
     }
     return NULL;
 }
 
-static struct size *prepared_size(const struct nav *nav, int32_t radius_mm)
+static struct nav_radius *prepared_radius(const struct nav *nav, int32_t radius_mm)
 {
-    struct size *size = find_size(nav, radius_mm);
-    assert(size);
-    return size;
+    struct nav_radius *radius = find_radius(nav, radius_mm);
+    assert(radius);
+    return radius;
 }
 
-static void init_query(const struct nav *nav, struct size *size, struct query *query)
+bool nav_is_prepared(const struct nav *nav, int32_t radius_mm)
 {
-    if (size->atlas) {
-        query_init(query, size->atlas, &size->objects, &size->statics);
-    } else {
-        on_grid_init(query, nav->world, nav->grids.items[0].grid, nav->planner, &size->objects,
-                     &size->statics);
-    }
+    return find_radius(nav, radius_mm) != NULL;
 }
 
-static bool bake(struct nav *nav, int32_t radius_mm, struct atlas **atlas, struct error *error)
+static struct baked_level *bake(struct nav *nav, int32_t radius_mm, struct error *error)
 {
     struct nav_choice choice;
     if (!nav_choose(nav->world, nav->options.planner, &choice, error)) {
-        return false;
+        return NULL;
     }
-    if (is_on_grid(nav)) {
-        grids_prepare(&nav->grids, radius_mm, &nav->options);
-        return true;
-    }
-    *atlas = atlas_create(nav->world, radius_mm, &nav->options, error);
-    return *atlas != NULL;
+    struct zone_grid *grid = nav->planner->paints_cells ? nav->grids.items[0].grid : NULL;
+    return nav->planner->bake(&(struct bake_request){nav->world, radius_mm, &nav->options, grid},
+                              error);
 }
 
 bool nav_prepare(struct nav *nav, int32_t radius_mm, struct error *error)
 {
-    if (find_size(nav, radius_mm)) {
+    if (nav_is_prepared(nav, radius_mm)) {
         return true;
     }
-    struct atlas *atlas = NULL;
-    if (!bake(nav, radius_mm, &atlas, error)) {
+    struct baked_level *level = bake(nav, radius_mm, error);
+    if (!level) {
         return false;
     }
-    struct size *size = memory_alloc(1, sizeof *size);
-    size->atlas = atlas;
-    size->objects.radius_mm = radius_mm;
-    size->statics.radius_mm = radius_mm;
+    struct nav_radius *radius = memory_alloc(1, sizeof *radius);
+    radius->level = level;
+    radius->index = nav->radii.count;
+    radius->obstacles.radius_mm = radius_mm;
+    radius->statics.radius_mm = radius_mm;
     for (uint32_t i = 0; i < nav->world->objects.count; i++) {
         const struct world_object *object = &nav->world->objects.items[i];
         struct obstacle obstacle = world_obstacle(nav->world, object);
         if (obstacle.shape && !object->dynamic) {
-            object_hash_put(&size->statics, i, &obstacle);
-            if (is_on_grid(nav)) {
-                object_hash_put(&size->objects, i, &obstacle);
+            obstacle_set_put(&radius->statics, i, &obstacle);
+            if (!nav->planner->bakes_static_objects) {
+                obstacle_set_put(&radius->obstacles, i, &obstacle);
             }
         }
     }
     for (uint32_t id = 0; id < nav->obstacles.count; id++) {
         if (nav->obstacles.items[id].shape) {
-            object_hash_put(&size->objects, nav->first_dynamic + id, &nav->obstacles.items[id]);
+            obstacle_set_put(&radius->obstacles, nav->first_dynamic + id,
+                             &nav->obstacles.items[id]);
         }
     }
-    init_query(nav, size, &size->query);
-    ARRAY_PUSH(nav->sizes, size);
+    ARRAY_PUSH(nav->radii, radius);
+    query_init(&radius->query, level, &radius->obstacles, &radius->statics);
     return true;
 }
 
@@ -199,8 +211,8 @@ void nav_put(struct nav *nav, uint32_t id, const struct obstacle *obstacle)
     shape_retain(obstacle->shape);
     shape_release(nav->obstacles.items[id].shape);
     nav->obstacles.items[id] = *obstacle;
-    for (size_t i = 0; i < nav->sizes.count; i++) {
-        object_hash_put(&nav->sizes.items[i]->objects, nav->first_dynamic + id, obstacle);
+    for (size_t i = 0; i < nav->radii.count; i++) {
+        obstacle_set_put(&nav->radii.items[i]->obstacles, nav->first_dynamic + id, obstacle);
     }
 }
 
@@ -211,8 +223,8 @@ void nav_remove(struct nav *nav, uint32_t id)
     }
     shape_release(nav->obstacles.items[id].shape);
     nav->obstacles.items[id].shape = NULL;
-    for (size_t i = 0; i < nav->sizes.count; i++) {
-        object_hash_remove(&nav->sizes.items[i]->objects, nav->first_dynamic + id);
+    for (size_t i = 0; i < nav->radii.count; i++) {
+        obstacle_set_remove(&nav->radii.items[i]->obstacles, nav->first_dynamic + id);
     }
 }
 
@@ -232,7 +244,7 @@ void nav_set_passable(struct nav *nav, uint32_t link, bool passable)
 bool nav_find_cells(const struct nav *nav, struct bounds *area, struct error *error)
 {
     struct nav_choice choice;
-    if (is_on_grid(nav)) {
+    if (nav->planner->paints_cells) {
         return grids_find_area(&nav->grids, area, error);
     }
     if (!nav_choose(nav->world, NAV_PLANNER_ZONES, &choice, error)) {
@@ -242,14 +254,25 @@ bool nav_find_cells(const struct nav *nav, struct bounds *area, struct error *er
                      "the corner planner cannot repaint cells; choose the planner \"zones\"");
 }
 
-static void run_job(void *context)
+// Only a caller that has the `nav` to itself may run this, since it can write to the bake.
+static void refresh_and_answer(struct path_query *query, struct nav_path *path)
 {
-    struct nav_job *job = context;
-    if (job->snapshot) {
-        on_grid_move(&job->query,
-                     grid_snapshot_complete(job->snapshot, &job->query.setting.budget));
+    enum nav_request_kind kind = query->request.kind;
+    if (query->planner->refresh && (kind == NAV_FIND_PATH || kind == NAV_FIND_RANDOM)) {
+        view_build_extras(&query->context.view);
+        query->planner->refresh(query);
     }
-    query_answer(&job->query, &job->path);
+    query_answer(query, path);
+}
+
+static void run_job(void *user_data)
+{
+    struct nav_job *job = user_data;
+    if (job->snapshot) {
+        grid_planner_move(&job->query,
+                          grid_snapshot_complete(job->snapshot, &job->query.context.budget));
+    }
+    refresh_and_answer(&job->query, &job->path);
 }
 
 static bool needs_snapshot(const struct nav_job *job)
@@ -258,19 +281,19 @@ static bool needs_snapshot(const struct nav_job *job)
 }
 
 // A job answers for the cells as they stood when it was created. So at the first repaint the jobs
-// of a size get a snapshot, and begin again on that. No later repaint concerns them.
-static void share_snapshot(struct nav *nav, const struct size *size)
+// of a radius get a snapshot, and begin again on that. No later repaint concerns them.
+static void share_snapshot(struct nav *nav, const struct nav_radius *radius)
 {
     struct zone_grid *grid = nav->grids.items[0].grid;
     struct grid_snapshot *snapshot =
-        grid_snapshot_take(grid, zone_grid_layer(grid, size->objects.radius_mm));
+        grid_snapshot_take(grid, zone_grid_layer(grid, radius->obstacles.radius_mm));
     for (size_t i = 0; i < nav->jobs.count; i++) {
         struct nav_job *job = nav->jobs.items[i];
-        if (job->size == size && needs_snapshot(job)) {
+        if (job->radius == radius && needs_snapshot(job)) {
             job->snapshot = grid_snapshot_retain(snapshot);
             fiber_destroy(job->fiber);
             job->fiber = fiber_create(run_job, job);
-            budget_restart(&job->query.setting.budget);
+            budget_restart(&job->query.context.budget);
         }
     }
     grid_snapshot_release(snapshot);
@@ -283,10 +306,14 @@ bool nav_paint(struct nav *nav, struct bounds area, int32_t cost, struct error *
     }
     for (size_t i = 0; i < nav->jobs.count; i++) {
         if (needs_snapshot(nav->jobs.items[i])) {
-            share_snapshot(nav, nav->jobs.items[i]->size);
+            share_snapshot(nav, nav->jobs.items[i]->radius);
         }
     }
-    return grids_paint(&nav->grids, area, cost, error);
+    bool is_painted = grids_paint(&nav->grids, area, cost, error);
+    if (nav->is_shared) {
+        grids_refresh(&nav->grids);
+    }
+    return is_painted;
 }
 
 int32_t nav_cell_cost(const struct nav *nav, int32_t column, int32_t row)
@@ -296,45 +323,102 @@ int32_t nav_cell_cost(const struct nav *nav, int32_t column, int32_t row)
 
 bool nav_draw_on_grid(const struct nav *nav, int32_t radius_mm, uint64_t seed, struct point3 *point)
 {
-    return is_on_grid(nav) && grids_draw(&nav->grids, radius_mm, seed, point);
+    return nav->planner->paints_cells && grids_draw(&nav->grids, radius_mm, seed, point);
 }
 
 int64_t nav_extra_cost_mm(const struct nav *nav, const struct point3 *points, size_t count)
 {
-    return grids_toll_mm(&nav->grids, points, count);
+    return grids_extra_cost_mm(&nav->grids, points, count);
 }
 
-static void run_task(void *context)
+static void run_task(void *user_data)
 {
-    struct task *task = context;
-    query_answer(task->query, task->path);
+    struct nav_task *task = user_data;
+    refresh_and_answer(task->query, task->path);
 }
 
 bool nav_plan(struct nav *nav, const struct nav_request *request, int64_t budget_steps,
               struct nav_path *path)
 {
-    struct query *query = &prepared_size(nav, request->agent.radius_mm)->query;
-    struct budget *budget = &query->setting.budget;
+    struct path_query *query = &prepared_radius(nav, request->agent.radius_mm)->query;
+    struct budget *budget = &query->context.budget;
     query_begin(query, request, nav->passable.items);
-    bool is_done = budget_run(budget, budget_steps, run_task, &(struct task){query, path});
+    bool is_done = budget_run(budget, budget_steps, run_task, &(struct nav_task){query, path});
     path->steps = budget_spent_steps(budget);
     return is_done;
 }
 
+static void free_working_space(struct nav_query *handle)
+{
+    for (size_t i = 0; i < handle->by_radius.count; i++) {
+        if (handle->by_radius.items[i]) {
+            query_finish(handle->by_radius.items[i]);
+            free(handle->by_radius.items[i]);
+        }
+    }
+    ARRAY_FREE(handle->by_radius);
+}
+
+static struct path_query *working_space(struct nav_query *handle, int32_t radius_mm)
+{
+    const struct nav_radius *radius = prepared_radius(handle->nav, radius_mm);
+    while (handle->by_radius.count <= radius->index) {
+        ARRAY_PUSH(handle->by_radius, NULL);
+    }
+    struct path_query **query = &handle->by_radius.items[radius->index];
+    if (!*query) {
+        *query = memory_alloc(1, sizeof **query);
+        query_init(*query, radius->level, &radius->obstacles, &radius->statics);
+    }
+    return *query;
+}
+
+struct nav_query *nav_query_create(struct nav *nav)
+{
+    if (!nav->is_shared) {
+        nav->is_shared = true;
+        grids_refresh(&nav->grids);
+    }
+    struct nav_query *handle = memory_alloc(1, sizeof *handle);
+    handle->nav = nav;
+    return handle;
+}
+
+void nav_query_destroy(struct nav_query *handle)
+{
+    if (handle) {
+        free_working_space(handle);
+        free(handle);
+    }
+}
+
+void nav_query_plan(struct nav_query *handle, const struct nav_request *request,
+                    struct nav_path *path)
+{
+    if (handle->generation != handle->nav->generation) {
+        free_working_space(handle);
+        handle->generation = handle->nav->generation;
+    }
+    struct path_query *query = working_space(handle, request->agent.radius_mm);
+    query_begin(query, request, handle->nav->passable.items);
+    query_answer(query, path);
+    path->steps = budget_spent_steps(&query->context.budget);
+}
+
 struct nav_job *nav_job_create(struct nav *nav, const struct nav_request *request)
 {
-    struct size *size = prepared_size(nav, request->agent.radius_mm);
+    struct nav_radius *radius = prepared_radius(nav, request->agent.radius_mm);
     struct nav_job *job = memory_alloc(1, sizeof *job);
     ARRAY_PUSH(nav->jobs, job);
     job->nav = nav;
-    job->size = size;
-    job->version = object_hash_hold(&size->objects);
+    job->radius = radius;
+    job->version = obstacle_set_retain(&radius->obstacles);
     job->passable = memory_copy(nav->passable.items, nav->passable.count, sizeof *job->passable);
     job->closed_links = memory_copy(request->agent.closed_links, request->agent.closed_link_count,
                                     sizeof *job->closed_links);
     struct nav_request copy = *request;
     copy.agent.closed_links = job->closed_links;
-    init_query(nav, size, &job->query);
+    query_init(&job->query, radius->level, &radius->obstacles, &radius->statics);
     query_begin(&job->query, &copy, job->passable);
     job->fiber = fiber_create(run_job, job);
     return job;
@@ -342,10 +426,10 @@ struct nav_job *nav_job_create(struct nav *nav, const struct nav_request *reques
 
 bool nav_job_step(struct nav_job *job, int64_t budget_steps, struct nav_path *path)
 {
-    struct budget *budget = &job->query.setting.budget;
+    struct budget *budget = &job->query.context.budget;
     job->is_done = budget_resume(budget, budget_steps, job->fiber);
     if (job->is_done) {
-        outcome_copy(&job->path, path);
+        result_copy(&job->path, path);
     }
     path->steps = budget_spent_steps(budget);
     return job->is_done;
@@ -365,18 +449,18 @@ void nav_job_destroy(struct nav_job *job)
     query_finish(&job->query);
     grid_snapshot_release(job->snapshot);
     nav_path_finish(&job->path);
-    object_hash_release(&job->size->objects, job->version);
+    obstacle_set_release(&job->radius->obstacles, job->version);
     free(job->passable);
     free(job->closed_links);
     free(job);
 }
 
-static struct setting *open_setting(struct nav *nav, const struct nav_agent *agent)
+static struct query_context *open_context(struct nav *nav, const struct nav_agent *agent)
 {
-    struct setting *setting = &prepared_size(nav, agent->radius_mm)->query.setting;
-    setting_open(setting, agent, nav->passable.items);
-    view_build_extras(&setting->view);
-    return setting;
+    struct query_context *context = &prepared_radius(nav, agent->radius_mm)->query.context;
+    context_open(context, agent, nav->passable.items);
+    view_build_extras(&context->view);
+    return context;
 }
 
 static bool find_point(struct nav *nav, const struct nav_request *request, struct point3 *point)
@@ -410,13 +494,13 @@ static struct nav_hit with_callers_id(const struct nav *nav, struct nav_hit hit)
 struct nav_hit nav_cast(struct nav *nav, const struct nav_agent *agent, struct point3 from,
                         struct point2 to)
 {
-    return with_callers_id(nav, cast_line(open_setting(nav, agent), from, to));
+    return with_callers_id(nav, cast_line(open_context(nav, agent), from, to));
 }
 
 struct nav_hit nav_cast_leg(struct nav *nav, const struct nav_agent *agent, struct point3 from,
                             struct point2 to)
 {
-    return with_callers_id(nav, cast_leg(open_setting(nav, agent), from, to));
+    return with_callers_id(nav, cast_leg(open_context(nav, agent), from, to));
 }
 
 void nav_follow_ground(struct nav *nav, const struct nav_agent *agent, struct point3 from,
@@ -424,20 +508,20 @@ void nav_follow_ground(struct nav *nav, const struct nav_agent *agent, struct po
 {
     struct nav_agent unhindered = *agent;
     unhindered.extra_obstacle_count = 0;
-    struct query *query = &prepared_size(nav, agent->radius_mm)->query;
-    follow_ground(open_setting(nav, &unhindered), &query->drape, from, to, points);
+    struct path_query *query = &prepared_radius(nav, agent->radius_mm)->query;
+    follow_ground(open_context(nav, &unhindered), &query->drape, from, to, points);
 }
 
 struct nav_link_step nav_link_step(struct nav *nav, const struct nav_agent *agent,
                                    struct point3 from, struct point2 heading, int64_t length_mm)
 {
-    return riding_next(open_setting(nav, agent), from, heading, length_mm);
+    return link_steering_next(open_context(nav, agent), from, heading, length_mm);
 }
 
 bool nav_find_entrance(struct nav *nav, const struct nav_agent *agent,
                        const struct nav_approach *approach, struct nav_segment *turn_off)
 {
-    return riding_find_entrance(open_setting(nav, agent), approach, turn_off);
+    return link_steering_find_entrance(open_context(nav, agent), approach, turn_off);
 }
 
 bool nav_random(struct nav *nav, const struct nav_agent *agent, struct point3 from,
@@ -455,47 +539,28 @@ bool nav_random(struct nav *nav, const struct nav_agent *agent, struct point3 fr
 
 struct nav_report nav_report(const struct nav *nav, int32_t radius_mm)
 {
-    const struct atlas *atlas = prepared_size(nav, radius_mm)->atlas;
-    if (!atlas) {
-        return grids_report(&nav->grids, radius_mm);
-    }
-    return (struct nav_report){
-        .area_mm2 = ground_area_mm2(&atlas->ground),
-        .islands = atlas->island_count,
-        .corners = atlas->graph.corner_count,
-        .cells = atlas->ground.cell_count,
-        .memory_bytes = atlas_memory_bytes(atlas),
-        .labelled = atlas_is_labelled(atlas),
-        .from_cache = atlas->from_cache,
-    };
+    return nav->planner->report(prepared_radius(nav, radius_mm)->level);
 }
 
-void nav_audit(struct nav *nav, int32_t radius_mm, nav_warnings *doubts)
+// Only the corner planner serves a world that has links.
+void nav_audit(struct nav *nav, int32_t radius_mm, nav_warnings *warnings)
 {
-    struct size *size = prepared_size(nav, radius_mm);
-    if (size->atlas) {
-        audit_graphs(size->atlas, &size->statics, doubts);
+    const struct nav_radius *radius = prepared_radius(nav, radius_mm);
+    if (nav->passable.count > 0) {
+        corner_planner_audit(radius->level, &radius->statics, warnings);
     }
 }
 
 size_t nav_memory_bytes(const struct nav *nav)
 {
     size_t bytes = grids_memory_bytes(&nav->grids);
-    for (size_t i = 0; !is_on_grid(nav) && i < nav->sizes.count; i++) {
-        bytes += atlas_memory_bytes(nav->sizes.items[i]->atlas);
+    for (size_t i = 0; i < nav->radii.count; i++) {
+        bytes += nav->radii.items[i]->level->memory_bytes;
     }
     return bytes;
 }
 
 struct nav_cell nav_cell(const struct nav *nav, int32_t radius_mm, size_t index)
 {
-    const struct atlas *atlas = prepared_size(nav, radius_mm)->atlas;
-    const struct ground *ground = &atlas->ground;
-    struct nav_cell cell = {.island = atlas->islands[ground->parts[index]]};
-    for (uint32_t i = 0; i < 3; i++) {
-        uint32_t edge = 3 * (uint32_t)index + i;
-        cell.corners[i] = at_height(ground->edges[edge].from, ground_origin(ground, edge)->y);
-        cell.is_wall[i] = ground->edges[edge].twin == NO_EDGE;
-    }
-    return cell;
+    return corner_planner_cell(prepared_radius(nav, radius_mm)->level, index);
 }

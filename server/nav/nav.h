@@ -69,6 +69,7 @@ void nav_destroy(struct nav *nav);
 // Bakes for one radius, unless that is done already. Every call that names a radius needs this.
 bool nav_prepare(struct nav *nav, int32_t radius_mm, struct error *error);
 
+bool nav_is_prepared(const struct nav *nav, int32_t radius_mm);
 // Frees every bake, and keeps all that was put, set or painted. No job may exist.
 void nav_forget_radii(struct nav *nav);
 
@@ -219,6 +220,20 @@ void nav_explanation_finish(struct nav_explanation *explanation);
 bool nav_plan(struct nav *nav, const struct nav_request *request, int64_t budget_steps,
               struct nav_path *path);
 
+// One thread's working space for queries. Queries through different handles only read their `nav`,
+// so they may run at the same time, but not during any call that takes the `nav` itself. Their
+// requests must not share the shapes of extra obstacles, whose references are counted.
+struct nav_query;
+
+// From the first handle on, nav_paint rebuilds the zones before it returns. Creating a later handle
+// only reads the `nav`.
+struct nav_query *nav_query_create(struct nav *nav);
+// Accepts NULL, and a handle whose `nav` is gone.
+void nav_query_destroy(struct nav_query *handle);
+// Gives the answer that nav_plan would give with no limit on its budget.
+void nav_query_plan(struct nav_query *handle, const struct nav_request *request,
+                    struct nav_path *path);
+
 // A query that runs a little at a time. It copies the request and sees the objects, links and
 // cells as they stood when it was created, so its answer is what nav_plan would have given
 // then. It holds memory in proportion to the world, so keep few at once, and destroy them before
@@ -344,7 +359,7 @@ struct nav_warning {
 typedef ARRAY(struct nav_warning) nav_warnings;
 
 // Appends what looks like a mistake in the authored graphs.
-void nav_audit(struct nav *nav, int32_t radius_mm, nav_warnings *doubts);
+void nav_audit(struct nav *nav, int32_t radius_mm, nav_warnings *warnings);
 
 // For all the radii together.
 size_t nav_memory_bytes(const struct nav *nav);

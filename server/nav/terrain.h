@@ -160,12 +160,11 @@ struct terrain {
     // All the ground lies within this.
     struct bounds bounds;
     // Every floor is flat, so that a walk never changes height.
-    bool level;
+    bool is_flat;
     // Two heights at one point in plan are the same floor if they differ by no more than this. It
     // is 0 on level ground.
     int32_t same_floor_mm;
-    // A terrain that queries share cannot spend from their budgets. It counts the cells that it
-    // reads here, for a view to pay for.
+    // A navmesh counts here the cells that it reads, and the view charges them to the budget.
     int64_t cells_read;
 };
 

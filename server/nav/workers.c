@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-struct loop {
+struct worker_loop {
     workers_task task;
     void *context;
     size_t count;
@@ -20,7 +20,7 @@ struct workers workers_for(const struct nav_options *options)
 
 static void *work(void *argument)
 {
-    struct loop *loop = argument;
+    struct worker_loop *loop = argument;
     size_t worker = atomic_fetch_add(&loop->next_worker, 1);
     for (;;) {
         size_t index = atomic_fetch_add(&loop->next_index, 1);
@@ -33,7 +33,7 @@ static void *work(void *argument)
 
 void workers_run(const struct workers *workers, size_t count, workers_task task, void *context)
 {
-    struct loop loop = {.task = task, .context = context, .count = count};
+    struct worker_loop loop = {.task = task, .context = context, .count = count};
     pthread_t threads[WORKER_LIMIT];
     size_t started = 0;
     // A thread that cannot start leaves its share to the others.

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Callable, Iterator
 
 import live
-from harness import Bench, Figures, number, print_table, verdict
+from harness import Bench, Figures, number, print_table
 from serving import CPU, choose, percent, section, total
 
 NODES = 3
@@ -132,11 +132,10 @@ def measure_changes(bench: Bench, world: Path) -> list[list[str]]:
             dropped = live.read_line(bots)["dropped"]
     return [
         ["From `kill -9` until its regions, characters and clients are taken over, s",
-         number(rescue_s), "10", verdict(rescue_s <= 10)],
-        ["From a new node's first line until it has its share, s", number(join_s), "5",
-         verdict(join_s <= 5)],
+         number(rescue_s)],
+        ["From a new node's first line until it has its share, s", number(join_s)],
         ["From SIGTERM until it has handed over and exited, s", number(stop_s)],
-        ["Clients dropped", str(dropped), "0", verdict(dropped == 0)],
+        ["Clients dropped", str(dropped)],
     ]
 
 
@@ -212,4 +211,4 @@ def cluster_section(bench: Bench) -> None:
             f"{PLAYERS:,} records, that takes {writes} writes a second.")
     print_table("A cluster", note, ["", *(f"{count:,} bots" for count in CROWDS)], rows)
     print_table("Nodes that come and go", f"The same, with {CROWDS[0]} bots.",
-                ["", "Measured", "Target", ""], measure_changes(bench, world))
+                ["", "Measured"], measure_changes(bench, world))

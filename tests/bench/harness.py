@@ -100,10 +100,6 @@ def megabytes(size: float) -> str:
     return number(size / 1e6)
 
 
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
-
-
 def print_table(title: str, note: str, heads: list[str], rows: list[list[str]]) -> None:
     """Prints Markdown that also lines up in a terminal. Short rows are filled with dashes."""
     print(f"\n## {title}\n\n{note}\n")

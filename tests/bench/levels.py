@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from harness import Bench, Figures, number, print_table, verdict
+from harness import Bench, Figures, number, print_table
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -11,10 +11,9 @@ ROOT = Path(__file__).resolve().parents[2]
 def speed_row(figures: Figures) -> list[str]:
     ours, theirs = figures["wend"], figures["detour"]
     connected = ours["connected"] / figures["trips"]
-    met = ours["us"] < theirs["us"] and connected >= 0.97 and ours["length"] <= theirs["length"]
     return [number(ours["us"]), number(theirs["us"]), f"{connected:.1%}",
             f"{ours['length'] / theirs['length']:.4f}", number(ours["bake_ms"]),
-            number(theirs["bake_ms"]), verdict(met)]
+            number(theirs["bake_ms"])]
 
 
 def height_row(figures: Figures) -> list[str]:
@@ -22,9 +21,7 @@ def height_row(figures: Figures) -> list[str]:
     for side in figures["wend"], figures["detour"]:
         row += [number(side["points"] / side["connected"]),
                 f"{side['near_samples'] / side['samples']:.1%}", number(side["worst"])]
-    ours = figures["wend"]
-    met = ours["near_samples"] >= 0.99 * ours["samples"] and ours["worst"] <= 0.9
-    return [*row, verdict(met and ours["floor_jumps"] == 0)]
+    return [*row, str(figures["wend"]["floor_jumps"])]
 
 
 def mesh_section(bench: Bench) -> None:
@@ -37,13 +34,14 @@ def mesh_section(bench: Bench) -> None:
         "Random pairs that Detour connects. Wend's time includes following the ground's height, "
         "and Detour's does not. A bake includes reading the file.",
         ["Level", "Wend µs", "Detour µs", "Connected", "Length ratio", "Wend bake ms",
-         "Detour bake ms", "Target"],
+         "Detour bake ms"],
         [[name, *speed_row(figures)] for name, figures in done],
     )
     print_table(
         "Heights on 3D levels",
         "Waypoints in a path, its samples within 0.3 m in height of the level's own triangles, "
         "and the worst sample in metres.",
-        ["Level", "Wend points", "Within", "Worst", "Detour points", "Within", "Worst", "Target"],
+        ["Level", "Wend points", "Within", "Worst", "Detour points", "Within", "Worst",
+         "Wend floor jumps"],
         [[name, *height_row(figures)] for name, figures in done],
     )

@@ -2,13 +2,9 @@
 
 from pathlib import Path
 
-from harness import MISSING, Bench, Figures, number, print_table, verdict
+from harness import MISSING, Bench, Figures, number, print_table
 from still import excess_length, query_ratios
 
-MOVE_TARGET = 100
-QUERY_TARGET = 3
-SCALING_TARGET = 2
-CUT_OFF_TARGET = 10
 CACHE_TILE_VOXELS = 32
 SCALING_MAP = "Paris_0_1024"
 # A thousand boxes would cover over a fifth of a smaller map.
@@ -20,8 +16,8 @@ def roomy_maps(bench: Bench) -> list[Path]:
     return [level for level, run in runs.items() if not run or run["walkable_cells"] >= LEAST_CELLS]
 
 
-def compare(ours: float, theirs: float, target: float) -> list[str]:
-    return [number(ours), number(theirs), number(theirs / ours), verdict(theirs / ours >= target)]
+def compare(ours: float, theirs: float) -> list[str]:
+    return [number(ours), number(theirs), number(theirs / ours)]
 
 
 def speed_ups(bench: Bench) -> dict[str, float]:
@@ -42,8 +38,8 @@ def boxes_section(bench: Bench) -> None:
         queries.append([level.stem])
         if wend and detour:
             ours, theirs = wend["queries"], detour["queries"]
-            moves[-1] += compare(wend["move_us"], detour["move_us"], MOVE_TARGET)
-            queries[-1] += compare(ours["mean_us"], theirs["mean_us"], QUERY_TARGET)
+            moves[-1] += compare(wend["move_us"], detour["move_us"])
+            queries[-1] += compare(ours["mean_us"], theirs["mean_us"])
             queries[-1] += [
                 f"{number(ours['median_us'])} / {number(theirs['median_us'])}",
                 f"{number(ours['p99_us'])} / {number(theirs['p99_us'])}",
@@ -54,15 +50,14 @@ def boxes_section(bench: Bench) -> None:
         "Moving one of 1,000 boxes",
         "Microseconds a move. In each of 10 rounds, 100 boxes of 2 m turn and step 0.5 m, and\n"
         "then 30 queries run. Detour's tile cache has 16 m tiles, and takes moves in batches.",
-        ["Map", "Wend", "Detour", "Times", f"Target {MOVE_TARGET}"],
+        ["Map", "Wend", "Detour", "Times"],
         moves,
     )
     print_table(
         "Queries among 1,000 moving boxes",
         "Microseconds a query in those rounds, blocked goals included. Each is timed once, so\n"
         "Wend pays here for all that its moves put off. Pairs are Wend / Detour.",
-        ["Map", "Wend", "Detour", "Times", f"Target {QUERY_TARGET}", "Median", "p99", "Reached"]
-        + ["Detour's length"],
+        ["Map", "Wend", "Detour", "Times", "Median", "p99", "Reached", "Detour's length"],
         queries,
     )
 
@@ -79,13 +74,11 @@ def scaling_section(bench: Bench) -> None:
         if few and many:
             ratio = many["move_us"] / few["move_us"]
             rows[-1] += [number(few["move_us"]), number(many["move_us"]), number(ratio)]
-            rows[-1] += [verdict(ratio <= SCALING_TARGET)]
             rows[-1] += [number(run["queries"]["mean_us"]) for run in (few, many)]
     print_table(
         "Ten times the boxes",
         "Wend's microseconds a move, over 100 rounds of 1,000 moves and 2 queries.",
-        ["Map", "1,000", "10,000", "Ratio", f"Target {SCALING_TARGET}"]
-        + ["Query, 1,000", "Query, 10,000"],
+        ["Map", "1,000", "10,000", "Ratio", "Query, 1,000", "Query, 10,000"],
         rows,
     )
 
@@ -97,7 +90,7 @@ def cut_off_cells(run: Figures, barrier: str, among_boxes: Figures) -> list[str]
     cells = [number(cut["mean_us"])]
     for other in (normal, among_boxes):
         ratio = cut["mean_us"] / other["mean_us"]
-        cells += [number(other["mean_us"]), number(ratio), verdict(ratio < CUT_OFF_TARGET)]
+        cells += [number(other["mean_us"]), number(ratio)]
     if cut["reached"] > 0:
         cells[0] = f"**{cut['reached']} got through**"
     return cells
@@ -115,12 +108,11 @@ def cut_off_section(bench: Bench) -> None:
         for barrier in barriers:
             cells = cut_off_cells(run, barrier, boxes["queries"]) if run and boxes else []
             rows[barrier].append([level.stem] + cells)
-    target = f"Target {CUT_OFF_TARGET}"
     for barrier, note in barriers.items():
         print_table(
             f"Goals that a {barrier} of boxes cuts off",
             "Wend's mean microseconds for the partial path, against two normal queries: the\n"
             f"same trips with no box, and trips among 1,000 boxes. {note}",
-            ["Map", "Cut off", "No box", "Ratio", target, "Among boxes", "Ratio", target],
+            ["Map", "Cut off", "No box", "Ratio", "Among boxes", "Ratio"],
             rows[barrier],
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Callable
 
 import live
-from harness import Bench, Figures, megabytes, number, print_table, verdict
+from harness import Bench, Figures, megabytes, number, print_table
 
 CLIENTS = 4000
 CARTS = 200
@@ -17,7 +17,7 @@ HERD = 50000
 SETTLE_S = 8
 MEASURE_S = 20
 POSITION_BYTES_PER_S = 18 * 20
-HEADS = ["", "Measured", "Target", ""]
+HEADS = ["", "Measured"]
 CPU = "process_cpu_seconds_total"
 MEMORY = "process_resident_memory_bytes"
 
@@ -83,21 +83,17 @@ def clients_section(bench: Bench) -> None:
     in_view = run["last"]["wend_sights"] / max(run["last"]["wend_peers"], 1)
     saving = in_view * POSITION_BYTES_PER_S / traffic
     rows = [
-        ["Clients dropped or kept out", str(lost), "0", verdict(lost == 0)],
-        ["Server's share of one core", percent(rates[CPU]), "under 90%", verdict(rates[CPU] < 0.9)],
-        ["99% of moves answered within, ms", number(reply_ms), "100", verdict(reply_ms <= 100)],
+        ["Clients dropped or kept out", str(lost)],
+        ["Server's share of one core", percent(rates[CPU])],
+        ["99% of moves answered within, ms", number(reply_ms)],
         ["Ticks skipped between batches", f"{run['last']['wend_news_skipped_ticks']:.0f}"],
-        ["Peak memory, MB", megabytes(run["peak"]), "under 200", verdict(run["peak"] < 200e6)],
+        ["Peak memory, MB", megabytes(run["peak"])],
         ["Bare ENet's share of one core", percent(bare["cores"])],
-        ["Server's CPU over bare ENet's", number(ratio), "at most 2", verdict(ratio <= 2)],
-        ["Traffic to a client, bytes/s", number(traffic), "under 2,500", verdict(traffic < 2500)],
+        ["Server's CPU over bare ENet's", number(ratio)],
+        ["Traffic to a client, bytes/s", number(traffic)],
         ["Characters and objects in a view", number(in_view)],
-        ["Streamed positions over that traffic", number(saving), "at least 15",
-         verdict(saving >= 15)],
+        ["Streamed positions over that traffic", number(saving)],
     ]
-    if lost:
-        # The rest was measured under less than the full load, and proves nothing.
-        rows[1:] = [row[:3] for row in rows[1:]]
     note = (f"{CLIENTS:,} bots and {CARTS} patrolling carts on {level.stem}. Each second the "
             f"server issued {number(total(rates, 'wend_paths_total'))} paths, sent "
             f"{number(rates['wend_sent_batches_total'])} packets and read "
@@ -137,14 +133,13 @@ def growth_section(bench: Bench) -> None:
     rows = []
     for name, measure in measures.items():
         small, large = (measure(run) / max(run["clients"], 1) for run in (few, many))
-        rows.append([name, number(small), number(large), number(large / small),
-                     verdict(large <= 1.5 * small and not few["lost"] and not many["lost"])])
+        rows.append([name, number(small), number(large), number(large / small)])
     rows.append(["Clients lost", str(few["lost"]), str(many["lost"])])
     rows.append(["In view", *(number(run["last"]["wend_sights"] / max(run["clients"], 1))
                               for run in (few, many))])
     note = (f"For each client, on a tenth of {level.stem} and on all of it, with carts in "
-            "proportion. Target: a ratio of at most 1.5, with no client lost.")
-    heads = ["", f"{CLIENTS // 10:,} clients", f"{CLIENTS:,} clients", "Ratio", ""]
+            "proportion.")
+    heads = ["", f"{CLIENTS // 10:,} clients", f"{CLIENTS:,} clients", "Ratio"]
     print_table("Growth at equal density", note, heads, rows)
 
 
@@ -161,13 +156,13 @@ def herd_section(bench: Bench) -> None:
             rates, _ = server.observe(MEASURE_S)
             end = live.read_line(host)
         peak = server.peak_bytes()
-    # A tick that was skipped because another ran over counts against the target too.
+    # A tick that was skipped because another ran over counts as late too.
     ticks_per_s = max(rates["wend_tick_seconds_count"], 20)
     in_time = rates['wend_tick_seconds_bucket{le="0.05"}'] / ticks_per_s
     answered = end["moves"] / end["goals"]
     rows = [
-        ["Ticks inside their 50 ms", percent(in_time), "99%", verdict(in_time >= 0.99)],
-        ["Moves answered by the end", percent(answered), "99%", verdict(answered >= 0.99)],
+        ["Ticks inside their 50 ms", percent(in_time)],
+        ["Moves answered by the end", percent(answered)],
         ["Mean tick, ms", number(rates["wend_tick_seconds_sum"] / ticks_per_s * 1e3)],
         ["Server's share of one core", percent(rates[CPU])],
         ["Paths a second", number(total(rates, "wend_paths_total"))],

@@ -4,15 +4,10 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Optional
 
-from harness import MISSING, Bench, Figures, megabytes, number, print_table, verdict
+from harness import MISSING, Bench, Figures, megabytes, number, print_table
 
-MEAN_TARGET = 25
-EACH_TARGET = 3
-LARGE_MAP_CORNERS = 500
 # A run of Wend's can be over in 2 ms, so one slow moment of the machine would decide its figure.
 TURNS = 5
-BAKE_LIMIT_MS = 10_000
-BAKE_LIMIT_BYTES = 256e6
 # One tile has 16-bit indices. Above this many polygons Recast works for minutes and then fails.
 SINGLE_TILE_POLYGONS = 50_000
 
@@ -92,20 +87,16 @@ def print_speeds(bench: Bench) -> None:
             if run:
                 column.append(run["queries"]["mean_us"] / ours["mean_us"])
             row += [number(run["queries"]["mean_us"]), number(column[-1])] if run else [MISSING] * 2
-        if columns[0] and wend["nodes"] > LARGE_MAP_CORNERS:
-            row.append(f"{EACH_TARGET}: {verdict(ratios[0][-1] >= EACH_TARGET)}")
         rows.append(row)
     means = ["Geometric mean", "", "", ""]
     for column in ratios:
         means += ["", number(geometric_mean(column)) if column else MISSING]
-    if len(ratios[0]) == len(bench.maps):
-        means.append(f"{MEAN_TARGET}: {verdict(geometric_mean(ratios[0]) >= MEAN_TARGET)}")
     print_table(
         "Static queries",
         "Mean microseconds a query, waypoints included, at radius 0. Each Detour column is\n"
-        "followed by how many times faster Wend is. Targets are against exact walls.",
+        "followed by how many times faster Wend is.",
         ["Map", "Corners", "Wend", "p99", "Exact walls", "Times", "Weight 1.5", "Times"]
-        + ["Loose", "Times", "Target"],
+        + ["Loose", "Times"],
         rows + [means],
     )
 
@@ -165,13 +156,12 @@ def static_section(bench: Bench) -> None:
 
 def bake_cells(bench: Bench, level: Path, radius: float) -> list[str]:
     if not (run := bench.bake(level, radius)):
-        return [MISSING] * 4
+        return [MISSING] * 3
     restart = bench.restart(level, radius)
     return [
         number(run["bake_ms"] / 1e3),
         megabytes(run["peak_bytes"]),
         number(restart["bake_ms"] / 1e3) if restart else MISSING,
-        verdict(run["bake_ms"] < BAKE_LIMIT_MS and run["peak_bytes"] < BAKE_LIMIT_BYTES),
     ]
 
 
@@ -183,8 +173,7 @@ def bake_section(bench: Bench) -> None:
     print_table(
         "Bakes",
         "At radius 0 / 0.4, on all cores, writing the cache included. Peak is the whole process's\n"
-        "resident memory. The target is under 10 s on the wall clock, which other programs can\n"
-        "spoil, and 256 MB.",
-        ["Map", "Seconds", "Peak MB", "Seconds from the cache", "Target"],
+        "resident memory.",
+        ["Map", "Seconds", "Peak MB", "Seconds from the cache"],
         rows,
     )

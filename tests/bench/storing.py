@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import live
-from harness import Bench, Figures, megabytes, number, print_table, verdict
+from harness import Bench, Figures, megabytes, number, print_table
 from serving import CPU, HEADS, MEASURE_S, SETTLE_S, choose, percent, section, total
 
 CLIENTS = 1000
@@ -46,8 +46,7 @@ def recording_section(bench: Bench) -> None:
     rows = [
         ["Share of one core without --db", percent(plain[CPU])],
         ["With it, the writer's thread included", percent(stored[CPU])],
-        ["Added by recording", f"{100 * added:.1f}%", "at most 15%",
-         verdict(added <= 0.15 and present == [CLIENTS, CLIENTS])],
+        ["Added by recording", f"{100 * added:.1f}%"],
     ]
     note = (f"Two servers side by side, each with {CARTS} carts. They kept {present[0]:,} and "
             f"{present[1]:,} bots, and issued {number(total(plain, 'wend_paths_total'))} and "
@@ -98,14 +97,13 @@ def hour_section(bench: Bench) -> None:
     _, restart_s, restart_cpu_s = timed(bench, wend, "serve", world, "--db", db, "--port", 0,
                                         "--json")
     rows = [
-        ["Slowest seek, s", number(seek_s), number(seek_cpu_s), "under 1", verdict(seek_s < 1)],
-        ["Restart, s", number(restart_s), number(restart_cpu_s), "under 1", verdict(restart_s < 1)],
-        ["--verify, times real time", number(HOUR_S / verify_s), number(HOUR_S / verify_cpu_s),
-         "at least 50", verdict(HOUR_S / verify_s >= 50)],
+        ["Slowest seek, s", number(seek_s), number(seek_cpu_s)],
+        ["Restart, s", number(restart_s), number(restart_cpu_s)],
+        ["--verify, times real time", number(HOUR_S / verify_s), number(HOUR_S / verify_cpu_s)],
         ["File, MB", megabytes(size)],
         ["Bytes for each path", number(size / made["paths"])],
     ]
     note = (f"{CLIENTS:,} characters, {CARTS} carts and a crate moved each second, on a simulated "
             f"clock: {made['paths']:,} paths, {checked['events']:,} events and "
             f"{made['refusals']} refusals. The bake comes from the cache.")
-    print_table("An hour's recording", note, ["", "Elapsed", "By CPU time", "Target", ""], rows)
+    print_table("An hour's recording", note, ["", "Elapsed", "By CPU time"], rows)

@@ -12,7 +12,7 @@ if localedef.found() and import('fs').is_file('/usr/share/i18n/locales/de_DE')
 endif
 
 # These link the library as it is installed, so they can use only what is public.
-foreach name : ['hosting', 'planning', 'refusals']
+foreach name : ['hosting', 'planning', 'refusals', 'threads']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),

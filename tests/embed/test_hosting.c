@@ -15,12 +15,6 @@ enum {
 
 static const char FLOOR[] = "v 0 0.5 0\nv 0 0.5 20.5\nv 20.5 0.5 20.5\nv 20.5 0.5 0\nf 1 2 3 4\n";
 
-static bool has_meshes(void)
-{
-    const char *setting = getenv("WEND_MESHES");
-    return setting && strcmp(setting, "true") == 0;
-}
-
 // cmocka cannot assert on another thread, so this counts the right answers.
 static void *load_and_plan(void *right_answers)
 {

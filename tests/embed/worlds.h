@@ -3,6 +3,7 @@
 
 #include "tests/support/test.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <wend/nav.h>
 
@@ -16,6 +17,12 @@ static const char FIELD[] =
     "   {\"id\": \"cart\", \"model\": \"wall\", \"at\": [10, 0, 3], \"dynamic\": true}]}";
 
 static const char GRID[] = "type octile\nheight 3\nwidth 5\nmap\n.....\n.....\n.....\n";
+
+static inline bool has_meshes(void)
+{
+    const char *setting = getenv("WEND_MESHES");
+    return setting && strcmp(setting, "true") == 0;
+}
 
 static inline struct wend_nav_options options_for(const char *path, const char *text)
 {

@@ -1,4 +1,5 @@
 // A partial answer names a rectangle, outside which no object is worth waiting for.
+#include "cases.h"
 #include "fixture.h"
 #include "judge.h"
 #include "shared/base/random.h"
@@ -8,12 +9,6 @@
 enum {
     PEN_OBJECTS = 24
 };
-
-static struct {
-    size_t partial;
-    // Those for which an object lay outside the rectangle, and so was taken away.
-    size_t checked;
-} tally;
 
 static bool meets_outline(struct bounds bounds, const struct obstacle *obstacle, int32_t radius_mm)
 {
@@ -44,8 +39,7 @@ static void ask_without_the_rest(struct trial *trial)
     for (size_t i = 0; i < taken.count; i++) {
         nav_put(trial->nav, taken.items[i], &trial->obstacles.items[taken.items[i]]);
     }
-    tally.partial++;
-    tally.checked += taken.count > 0;
+    trial->case_count += taken.count > 0;
     ARRAY_FREE(taken);
     double gain_mm = distance_in_space(ARRAY_LAST(path->points), trial->request.to) -
                      distance_in_space(ARRAY_LAST(again->points), trial->request.to);
@@ -74,9 +68,7 @@ static void ask_for_partial_answers(struct trial *trial)
 static void objects_outside_the_blockers_are_not_in_the_way(void **state)
 {
     (void)state;
-    trials_run(20, 5, ask_for_partial_answers);
-    print_message("%zu partial answers, %zu with objects outside\n", tally.partial, tally.checked);
-    assert_true(tally.checked > 1500);
+    trials_run(20, 5, 1791, ask_for_partial_answers);
 }
 
 static void expect_blockers(struct fixture *fixture, struct point2 from, struct point2 to,
@@ -190,8 +182,7 @@ static void a_pen_on_hills_is_proved_shut_without_a_search(void **state)
         }
         fixture_finish(&fixture);
     }
-    print_message("%zu pens were proved shut\n", proved);
-    assert_true(proved >= 20);
+    expect_case_count(proved, 32);
 }
 
 int main(int argc, char **argv)

@@ -1,4 +1,5 @@
 // No query holds the loop: its steps grow about as the world does, and it stops on its budget.
+#include "cases.h"
 #include "fixture.h"
 #include "judge.h"
 #include "quoted_world.h"
@@ -185,8 +186,8 @@ static void a_pinned_character_costs_the_same_whatever_lies_elsewhere(void **sta
     }
 }
 
-// The same crates cost about the same, whether they are the world's or the walker's own.
-static void thousands_of_a_walkers_own_obstacles_are_not_read_one_by_one(void **state)
+// The same crates cost about the same, whether they are the world's or the agent's own.
+static void thousands_of_an_agents_own_obstacles_are_not_read_one_by_one(void **state)
 {
     (void)state;
     struct fixture fixture = fixture_create(fixture_grid(120, 120), NAV_PLANNER_CORNERS);
@@ -291,7 +292,7 @@ static void repaints_neither_finish_nor_change_nor_starve_a_job(void **state)
         nav_job_destroy(jobs[0]);
         fixture_finish(&twin);
     }
-    assert_true(disturbed >= 15);
+    expect_case_count(disturbed, 38);
     fixture_finish(&fixture);
 }
 
@@ -302,7 +303,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_heap_of_crates_takes_near_linear_steps),
         cmocka_unit_test(a_jagged_outline_takes_near_linear_steps),
         cmocka_unit_test(a_pinned_character_costs_the_same_whatever_lies_elsewhere),
-        cmocka_unit_test(thousands_of_a_walkers_own_obstacles_are_not_read_one_by_one),
+        cmocka_unit_test(thousands_of_an_agents_own_obstacles_are_not_read_one_by_one),
         cmocka_unit_test(a_long_route_on_a_grid_stops_on_its_budget),
         cmocka_unit_test(repaints_neither_finish_nor_change_nor_starve_a_job),
     };

@@ -161,6 +161,7 @@ static void judge_exit(struct trial *trial, const struct storey *storey, struct 
     assert_int_equal(answer->points.count, 1);
     struct line line = {vec_of(from), vec_of(answer->points.items[0])};
     double ray_mm = nearest_exit_on_a_ray(storey, line.from);
+    trial->case_count++;
     tally.bounded_by_a_ray += isfinite(ray_mm);
     if (answer->status == NAV_PARTIAL) {
         tally.pinned++;
@@ -200,12 +201,12 @@ static void start_under_objects(struct trial *trial)
 static void an_exit_is_the_nearest_that_crosses_nothing(void **state)
 {
     (void)state;
-    trials_run(15, 5, start_under_objects);
+    trials_run(15, 5, 968, start_under_objects);
     // The exit lies at the end of a shadow, on an edge that runs nearly along the line of sight.
     trial_replay(SCENE_OBLIQUE, 167, 5, start_under_objects);
     print_message("%zu exits, %zu held against a ray, %zu pinned\n", tally.exits,
                   tally.bounded_by_a_ray, tally.pinned);
-    assert_true(tally.exits > 500 && tally.bounded_by_a_ray > 500 && tally.pinned > 5);
+    assert_true(tally.bounded_by_a_ray > tally.exits * 9 / 10 && tally.pinned > 5);
 }
 
 int main(int argc, char **argv)

@@ -1,3 +1,4 @@
+#include "cases.h"
 #include "nav/floors/floors.h"
 #include "print.h"
 #include "quoted_world.h"
@@ -138,12 +139,13 @@ static const char *find_fault(struct scene *scene, const struct survey *survey,
     return NULL;
 }
 
-static size_t count_faults(struct scene *scene, int32_t radius_mm)
+static size_t count_faults(struct scene *scene, int32_t radius_mm, size_t *triangle_count)
 {
     obstacle_array none = {0};
     storey_array storeys = storeys_create(scene->world, &none, radius_mm);
     struct survey survey = survey_create(scene->world, radius_mm);
     size_t faults = 0;
+    *triangle_count += survey.triangles.corners.count / 3;
     for (size_t i = 0; i < storeys.count; i++) {
         struct vec where = {0};
         const char *fault = find_fault(scene, &survey, &storeys.items[i], &where);
@@ -164,16 +166,18 @@ static void triangles_cover_the_open_ground_and_no_more(void **state)
 {
     (void)state;
     size_t faults = 0;
+    size_t triangle_count = 0;
     for (uint64_t seed = seeds_first(); seed < seeds_end(20); seed++) {
         for (enum scene_kind kind = SCENE_OBLIQUE; kind <= SCENE_STACKED; kind++) {
             struct scene scene = scene_create(kind, seed);
             for (size_t i = 0; i < scene.world->radii_mm.count; i++) {
-                faults += count_faults(&scene, scene.world->radii_mm.items[i]);
+                faults += count_faults(&scene, scene.world->radii_mm.items[i], &triangle_count);
             }
             scene_finish(&scene);
         }
     }
     assert_int_equal(faults, 0);
+    expect_case_count(triangle_count, 11684);
 }
 
 // A negative area is not checked.

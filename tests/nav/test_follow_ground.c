@@ -1,4 +1,5 @@
 // A straight leg that was not planned gets the heights of the ground or the link that it is on.
+#include "cases.h"
 #include "fixture.h"
 #include "quoted_world.h"
 #include "shared/base/random.h"
@@ -59,7 +60,7 @@ static void a_leg_follows_the_hills_past_the_corners_that_it_grazes(void **state
             legs_over_ridges += points.count > 2;
         }
     }
-    assert_true(legs_over_ridges > 1000);
+    expect_case_count(legs_over_ridges, 1364);
     ARRAY_FREE(points);
     fixture_finish(&fixture);
 }

@@ -1,4 +1,5 @@
 // Among objects, zones find about as short a way as the corner planner, however narrow its gaps.
+#include "cases.h"
 #include "fixture.h"
 #include "judge.h"
 #include "load/load.h"
@@ -98,7 +99,7 @@ static void zones_keep_near_the_shortest_way_among_objects(void **state)
         fixture_finish(&corners);
         fixture_finish(&zones);
     }
-    expect_ratios(&tally, 1.001, 1.08);
+    expect_ratios(&tally, has_usual_seeds() ? 1.0002 : 1.001, 1.08);
 }
 
 static struct tally walled_tally;
@@ -121,6 +122,7 @@ static void compare_among_walls(struct trial *trial)
         trial->request.exact = false;
         assert_true(nav_plan(zones, &trial->request, NAV_UNLIMITED, &trial->path));
         if (judge_legs(trial, &trial->path, 0, NULL) && trial->other_path.status == NAV_REACHED) {
+            trial->case_count++;
             count_path(&walled_tally, &trial->path, &trial->other_path);
         }
     }
@@ -132,7 +134,7 @@ static void compare_among_walls(struct trial *trial)
 static void zones_pass_objects_legally_on_a_grid_full_of_walls(void **state)
 {
     (void)state;
-    trials_run(60, 4, compare_among_walls);
+    trials_run(60, 4, 2594, compare_among_walls);
     expect_ratios(&walled_tally, 1.035, 2.1);
 }
 

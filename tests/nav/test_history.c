@@ -58,6 +58,7 @@ static void expect_same(struct trial *trial, struct nav *nav, const struct nav_r
                         const char *who)
 {
     assert_true(nav_plan(nav, request, NAV_UNLIMITED, &trial->other_path));
+    trial->case_count++;
     if (!paths_equal(&trial->path, &trial->other_path)) {
         trial_fault(trial, "%s gives another path: %.0f mm, not %.0f", who,
                     path_plan_length(&trial->other_path), path_plan_length(&trial->path));
@@ -81,7 +82,7 @@ static void compare_with_fresh(struct trial *trial)
 static void a_long_run_of_moves_leaves_nothing_stale(void **state)
 {
     (void)state;
-    trials_run(4, LONG_RUN, compare_with_fresh);
+    trials_run(4, LONG_RUN, 2016, compare_with_fresh);
 }
 
 // The world goes on changing, and other queries are answered, while the job runs.
@@ -101,6 +102,7 @@ static void compare_with_jobs(struct trial *trial)
                 trial->request = request;
             }
         } while (!nav_job_step(job, budget_steps, &trial->other_path));
+        trial->case_count++;
         nav_job_destroy(job);
         if (!paths_equal(&trial->path, &trial->other_path)) {
             trial_fault(trial, "a job gives another path than nav_plan did before the last edits");
@@ -112,7 +114,7 @@ static void compare_with_jobs(struct trial *trial)
 static void a_job_gives_the_answer_of_the_moment_it_began(void **state)
 {
     (void)state;
-    trials_run(8, 4, compare_with_jobs);
+    trials_run(8, 4, 1344, compare_with_jobs);
 }
 
 static void interrupt_and_explain(struct trial *trial)
@@ -135,11 +137,11 @@ static void interrupt_and_explain(struct trial *trial)
 static void budgets_and_explanations_change_no_answer(void **state)
 {
     (void)state;
-    trials_run(8, 4, interrupt_and_explain);
+    trials_run(8, 4, 2688, interrupt_and_explain);
 }
 
-// A walker brings the last object as its own obstacle, and closes a link for itself.
-static void compare_with_private_marks(struct trial *trial)
+// An agent brings the last object as its own obstacle, and closes a link for itself.
+static void compare_with_own_obstacles(struct trial *trial)
 {
     if (trial->obstacles.count == 0 || !ARRAY_LAST(trial->obstacles).shape) {
         return;
@@ -166,16 +168,16 @@ static void compare_with_private_marks(struct trial *trial)
         assert_true(nav_plan(twin, &request, NAV_UNLIMITED, &trial->other_path));
         oracle_start(&trial->oracle, start);
         judge_answer(trial, &trial->other_path, goal, true);
-        expect_same(trial, twin, &trial->request, "a query after another walker's");
+        expect_same(trial, twin, &trial->request, "a query after another agent's");
     }
     ARRAY_FREE(closed);
     nav_destroy(twin);
 }
 
-static void a_walkers_own_marks_hold_for_it_alone(void **state)
+static void an_agents_own_obstacles_and_closed_links_apply_to_it_alone(void **state)
 {
     (void)state;
-    trials_run(6, 3, compare_with_private_marks);
+    trials_run(6, 3, 492, compare_with_own_obstacles);
 }
 
 // Moving every object away and back drops what the planner has cached about them.
@@ -200,6 +202,7 @@ static void count_allocations(struct trial *trial)
         for (int i = 0; i < QUERIES; i++) {
             size_t before = allocations;
             plan_any(trial);
+            trial->case_count += pass == 2;
             if (pass == 2 && allocations != before) {
                 trial_fault(trial, "a warm query allocated: %zu times", allocations - before);
             }
@@ -211,7 +214,7 @@ static void a_warm_query_allocates_nothing(void **state)
 {
     (void)state;
     size_t before = allocations;
-    trials_run(8, 3, count_allocations);
+    trials_run(8, 3, 1008, count_allocations);
     assert_true(allocations > before);
 }
 
@@ -221,7 +224,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_long_run_of_moves_leaves_nothing_stale),
         cmocka_unit_test(a_job_gives_the_answer_of_the_moment_it_began),
         cmocka_unit_test(budgets_and_explanations_change_no_answer),
-        cmocka_unit_test(a_walkers_own_marks_hold_for_it_alone),
+        cmocka_unit_test(an_agents_own_obstacles_and_closed_links_apply_to_it_alone),
         cmocka_unit_test(a_warm_query_allocates_nothing),
     };
     cmocka_set_test_filter(argc > 1 ? argv[1] : "*");

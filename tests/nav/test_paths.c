@@ -1,4 +1,5 @@
 // The planner's paths against the oracle's, in random scenes.
+#include "cases.h"
 #include "judge.h"
 #include "tests/support/test.h"
 
@@ -47,6 +48,7 @@ static void ask_both_ways(struct trial *trial, struct place start, struct place 
     if (!judge_answer(trial, best, goal, true)) {
         return;
     }
+    trial->case_count++;
     if (path->status != best->status) {
         trial_fault(trial, "the exact path has another status than the default one");
     } else if (trial->scene.kind == SCENE_COSTS) {
@@ -73,16 +75,17 @@ static void compare_with_oracle(struct trial *trial)
 static void paths_are_legal_complete_and_short(void **state)
 {
     (void)state;
-    trials_run(25, ROUNDS, compare_with_oracle);
+    trials_run(25, ROUNDS, 7000, compare_with_oracle);
     double reached = (double)tally.reached;
     print_message(
         "%zu reached (%zu by links, %zu by search), %zu partial; default paths are %.3f%% "
         "longer on average, and %.2f%% are over 5%% longer\n",
         tally.reached, tally.on_links, tally.searched, tally.partial, 100 * tally.excess / reached,
         100 * (double)tally.over_five_percent / reached);
-    assert_true(tally.partial > 0 && tally.reached > 0);
-    assert_true(tally.excess / reached <= 0.01);
-    assert_true((double)tally.over_five_percent / reached <= 0.01);
+    assert_true(tally.partial > 0 && tally.on_links > 0 && tally.searched > 0);
+    // At the usual seeds these are 0.013% and 0.05%.
+    assert_true(tally.excess / reached <= (has_usual_seeds() ? 0.00015 : 0.001));
+    assert_true((double)tally.over_five_percent / reached <= (has_usual_seeds() ? 0.0007 : 0.01));
 }
 
 static void ask_again_from_the_end(struct trial *trial)
@@ -97,6 +100,7 @@ static void ask_again_from_the_end(struct trial *trial)
         struct point3 end = ARRAY_LAST(trial->path.points);
         struct nav_path *again = &trial->other_path;
         trial_plan(trial, end, goal, false, again);
+        trial->case_count++;
         if (again->status != trial->path.status || again->points.count != 1 ||
             !point2_equal(plan_of(again->points.items[0]), plan_of(end)) ||
             distance_in_space(again->points.items[0], end) > TOLERANCE_MM) {
@@ -109,7 +113,7 @@ static void ask_again_from_the_end(struct trial *trial)
 static void asking_again_from_the_end_stays_put(void **state)
 {
     (void)state;
-    trials_run(15, ROUNDS, ask_again_from_the_end);
+    trials_run(15, ROUNDS, 4200, ask_again_from_the_end);
     // The goal is on a pinch.
     trial_replay(SCENE_COSTS, 1245, ROUNDS, ask_again_from_the_end);
 }
@@ -132,6 +136,7 @@ static void replan_on_the_way(struct trial *trial)
             left_mm -= vec_distance(vec_of(from), vec_of(to));
             struct nav_path *rest = &trial->other_path;
             trial_plan(trial, here, goal.at, true, rest);
+            trial->case_count++;
             // Near its foot a link may count as the floor, and beside an object it has two sides.
             bool on_ground = path->links.items[j] == NAV_NO_LINK;
             if (rest->status != NAV_REACHED) {
@@ -149,7 +154,7 @@ static void replan_on_the_way(struct trial *trial)
 static void the_goal_is_still_reached_from_any_point_on_the_way(void **state)
 {
     (void)state;
-    trials_run(15, ROUNDS, replan_on_the_way);
+    trials_run(15, ROUNDS, 5358, replan_on_the_way);
 }
 
 int main(int argc, char **argv)

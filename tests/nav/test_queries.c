@@ -60,6 +60,7 @@ static void ask_nearest(struct trial *trial)
         note(trial, place.at, found);
         double best_mm = place.link ? TOLERANCE_MM : nearest_open(place.storey, vec_of(place.at));
         double allowed_mm = best_mm > 0 ? best_mm + TOLERANCE_MM : 0;
+        trial->case_count++;
         if (!any && allowed_mm <= range_mm) {
             trial_fault(trial, "nav_nearest found nothing: %.0f mm is within %d", best_mm,
                         range_mm);
@@ -78,7 +79,7 @@ static void ask_nearest(struct trial *trial)
 static void the_nearest_point_is_free_and_none_is_nearer(void **state)
 {
     (void)state;
-    trials_run(12, ROUNDS, ask_nearest);
+    trials_run(12, ROUNDS, 2668, ask_nearest);
     // The point is in a static object, and a wall hides the nearest free one.
     trial_replay(SCENE_COSTS, 1134, ROUNDS, ask_nearest);
     // The point is in a floor's margin, and 17 mm under the strip of a ramp.
@@ -185,6 +186,7 @@ static void ask_casts(struct trial *trial)
 {
     struct place start;
     for (int i = 0; i < 3 * QUERIES && trial_draw_start(trial, &start); i++) {
+        trial->case_count++;
         if (start.link) {
             cast_on_link(trial, start);
         } else {
@@ -196,7 +198,7 @@ static void ask_casts(struct trial *trial)
 static void a_cast_stops_at_the_first_thing_in_its_way(void **state)
 {
     (void)state;
-    trials_run(20, ROUNDS, ask_casts);
+    trials_run(20, ROUNDS, 13416, ask_casts);
 }
 
 static size_t draws;
@@ -222,6 +224,7 @@ static void ask_random(struct trial *trial)
             trial_fault(trial, "nav_random gave a point that cannot be reached");
         }
         judge_legs(trial, &trial->path, 0, start.link);
+        trial->case_count++;
         draws++;
         draws_that_moved += vec_distance(vec_of(point), vec_of(start.at)) > range_mm / 20.0;
     }
@@ -230,7 +233,7 @@ static void ask_random(struct trial *trial)
 static void a_random_point_is_reachable_near_and_repeatable(void **state)
 {
     (void)state;
-    trials_run(12, ROUNDS, ask_random);
+    trials_run(12, ROUNDS, 2688, ask_random);
     assert_true(draws_that_moved > draws * 3 / 4);
 }
 

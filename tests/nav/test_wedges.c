@@ -58,42 +58,44 @@ static int64_t route_cost(struct router *router, const struct waypoint ends[2])
 }
 
 // Returns how many of the trips the wedges served.
-static int compare_with_sweeps(struct atlas *atlas, uint64_t seed)
+static int compare_with_sweeps(struct corner_bake *bake, uint64_t seed)
 {
-    struct atlas bare = *atlas;
+    struct corner_bake bare = *bake;
     bare.wedges = (struct wedges){0};
     struct router router;
     struct router sweeper;
     struct budget budget = BUDGET_UNLIMITED;
-    router_init(&router, atlas, &budget);
-    router_init(&sweeper, &bare, &budget);
+    struct navmesh_terrain mesh = navmesh_terrain_of(&bake->navmesh);
+    router_init(&router, bake, &mesh.terrain, &budget);
+    router_init(&sweeper, &bare, &mesh.terrain, &budget);
     uint64_t random = seed;
     int served = 0;
     for (int trip = 0; trip < TRIPS; trip++) {
-        struct waypoint ends[2] = {draw_spot(&atlas->ground.terrain, &random)};
-        ends[1] = draw_spot(&atlas->ground.terrain, &random);
+        struct waypoint ends[2] = {draw_spot(&mesh.terrain, &random)};
+        ends[1] = draw_spot(&mesh.terrain, &random);
         if (llabs(route_cost(&router, ends) - route_cost(&sweeper, ends)) > ROUNDING_COST) {
-            fail_msg("cave %d, radius %d mm, trip %d", (int)seed, atlas->radius_mm, trip);
+            fail_msg("cave %d, radius %d mm, trip %d", (int)seed, bake->radius_mm, trip);
         }
         int64_t cost = cost_between(waypoint_plan(ends), waypoint_plan(ends + 1));
-        served += wedges_serve(&atlas->wedges, cost / COST_PER_MM);
+        served += wedges_serve(&bake->wedges, cost / COST_PER_MM);
     }
     router_finish(&router);
     router_finish(&sweeper);
+    navmesh_terrain_finish(&mesh);
     return served;
 }
 
-static void for_each_cave(void (*check)(struct atlas *atlas, uint64_t seed))
+static void for_each_cave(void (*check)(struct corner_bake *bake, uint64_t seed))
 {
     for (uint64_t seed = 0; seed < CAVES; seed++) {
         uint64_t random = seed;
         struct world *world = dig_cave(&random);
         struct error error;
-        struct atlas *atlas =
-            atlas_create(world, seed % 2 ? 300 : 0, &(struct nav_options){0}, &error);
-        assert_non_null(atlas);
-        check(atlas, seed);
-        atlas_destroy(atlas);
+        struct corner_bake *bake =
+            corner_bake_create(world, seed % 2 ? 300 : 0, &(struct nav_options){0}, &error);
+        assert_non_null(bake);
+        check(bake, seed);
+        corner_bake_destroy(bake);
         world_destroy(world);
     }
 }
@@ -107,27 +109,26 @@ static size_t count_short(const struct wedges *wedges, int32_t trip_mm)
     return count;
 }
 
-static void check_all_wedges(struct atlas *atlas, uint64_t seed)
+static void check_all_wedges(struct corner_bake *bake, uint64_t seed)
 {
-    assert_true(count_short(&atlas->wedges, SIDE * 1000 / 3) > atlas->wedges.items.count / 10);
-    assert_int_equal(compare_with_sweeps(atlas, seed), TRIPS);
+    assert_true(count_short(&bake->wedges, SIDE * 1000 / 3) > bake->wedges.items.count / 10);
+    assert_int_equal(compare_with_sweeps(bake, seed), TRIPS);
 }
 
-static void check_fewer_wedges(struct atlas *atlas, uint64_t seed)
+static void check_fewer_wedges(struct corner_bake *bake, uint64_t seed)
 {
-    struct graph_source source = {&atlas->ground, &atlas->portals, &atlas->links,
-                                  &atlas->entrances};
+    struct graph_source source = {&bake->navmesh, &bake->portals, &bake->links, &bake->entrances};
     struct nav_options options = {0};
     struct workers workers = workers_for(&options);
-    size_t limit = atlas->wedges.items.count * 9 / 10;
-    wedges_finish(&atlas->wedges);
-    wedges_build(&atlas->wedges, &source, &atlas->graph, &atlas->labels, limit, &workers);
-    assert_in_range(atlas->wedges.items.count, 1, limit);
-    assert_in_range(compare_with_sweeps(atlas, seed), TRIPS / 4, TRIPS - 1);
+    size_t limit = bake->wedges.items.count * 9 / 10;
+    wedges_finish(&bake->wedges);
+    wedges_build(&bake->wedges, &source, &bake->graph, &bake->labels, limit, &workers);
+    assert_in_range(bake->wedges.items.count, 1, limit);
+    assert_in_range(compare_with_sweeps(bake, seed), TRIPS / 4, TRIPS - 1);
 
-    wedges_finish(&atlas->wedges);
-    wedges_build(&atlas->wedges, &source, &atlas->graph, &atlas->labels, 0, &workers);
-    assert_int_equal(compare_with_sweeps(atlas, seed), 0);
+    wedges_finish(&bake->wedges);
+    wedges_build(&bake->wedges, &source, &bake->graph, &bake->labels, 0, &workers);
+    assert_int_equal(compare_with_sweeps(bake, seed), 0);
 }
 
 static void routes_are_as_short_as_with_every_corner(void **state)

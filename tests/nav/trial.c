@@ -1,5 +1,6 @@
 #include "trial.h"
 
+#include "cases.h"
 #include "print.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
@@ -19,6 +20,7 @@ enum {
 
 static struct trial *running;
 static size_t fault_count;
+static size_t case_count;
 
 static void print_name(const struct trial *trial)
 {
@@ -321,11 +323,13 @@ static void run_trial(enum scene_kind kind, uint64_t seed, int rounds,
         round(&trial);
     }
     alarm(0);
+    case_count += trial.case_count;
     finish(&trial);
     running = NULL;
 }
 
-void trials_run(uint64_t usual_seeds, int rounds, void (*round)(struct trial *trial))
+void trials_run(uint64_t usual_seeds, int rounds, size_t usual_cases,
+                void (*round)(struct trial *trial))
 {
     static const int fatal[] = {SIGABRT, SIGALRM, SIGFPE, SIGSEGV};
     struct sigaction before[COUNT_OF(fatal)];
@@ -333,6 +337,7 @@ void trials_run(uint64_t usual_seeds, int rounds, void (*round)(struct trial *tr
         sigaction(fatal[i], &(struct sigaction){.sa_handler = report_signal}, &before[i]);
     }
     fault_count = 0;
+    case_count = 0;
     for (uint64_t seed = seeds_first(); seed < seeds_end(usual_seeds); seed++) {
         for (enum scene_kind kind = 0; kind < SCENE_KIND_COUNT; kind++) {
             run_trial(kind, seed, rounds, round);
@@ -344,12 +349,15 @@ void trials_run(uint64_t usual_seeds, int rounds, void (*round)(struct trial *tr
     if (fault_count > 0) {
         fail_msg("%zu trials found a fault", fault_count);
     }
+    expect_case_count(case_count, usual_cases);
 }
 
 void trial_replay(enum scene_kind kind, uint64_t seed, int rounds,
                   void (*round)(struct trial *trial))
 {
     fault_count = 0;
+    case_count = 0;
     run_trial(kind, seed, rounds, round);
     assert_int_equal(fault_count, 0);
+    assert_true(case_count > 0);
 }

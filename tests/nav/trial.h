@@ -28,11 +28,14 @@ struct trial {
     char *log_text;
     size_t log_length;
     bool failed;
+    // A round adds one for each answer that it checks.
+    size_t case_count;
 };
 
 // For each seed and kind of scene, calls `round` several times with edits and a new radius in
-// between. Fails the test at the end if there was any fault.
-void trials_run(uint64_t usual_seeds, int rounds, void (*round)(struct trial *trial));
+// between. Fails the test at the end if there was any fault, or far fewer cases than `usual_cases`.
+void trials_run(uint64_t usual_seeds, int rounds, size_t usual_cases,
+                void (*round)(struct trial *trial));
 // The same for one world that once showed a fault.
 void trial_replay(enum scene_kind kind, uint64_t seed, int rounds,
                   void (*round)(struct trial *trial));

@@ -12,31 +12,31 @@ struct astar {
     bool ground_only;
 };
 
-static struct route_mark *mark_of(struct astar *astar, uint32_t node)
+static struct route_node *state_of(struct astar *astar, uint32_t node)
 {
-    struct route_mark *mark = &astar->router->marks[node];
-    if (mark->visit != astar->router->visit) {
+    struct route_node *node_state = &astar->router->states[node];
+    if (node_state->visit != astar->router->visit) {
         int64_t estimate = cost_between(astar->graph->nodes.items[node].corner.at, astar->to);
         if (astar->rows) {
             estimate = max_i64(estimate, landmark_bound(&astar->landmark_goal, &astar->rows[node]));
         }
-        *mark = (struct route_mark){
+        *node_state = (struct route_node){
             astar->router->visit, COST_INFINITE, estimate, COST_INFINITE, NO_NODE, NAV_NO_LINK,
         };
     }
-    return mark;
+    return node_state;
 }
 
 static void offer(struct astar *astar, uint32_t parent, struct graph_edge edge, int64_t cost)
 {
-    struct route_mark *mark = mark_of(astar, edge.to);
-    if (cost + edge.cost < mark->cost) {
-        mark->cost = cost + edge.cost;
-        mark->parent = parent;
-        mark->link = edge.link;
+    struct route_node *node_state = state_of(astar, edge.to);
+    if (cost + edge.cost < node_state->cost) {
+        node_state->cost = cost + edge.cost;
+        node_state->parent = parent;
+        node_state->link = edge.link;
         __builtin_prefetch(astar->graph->edges.items + astar->graph->nodes.items[edge.to].first);
         heap_push(&astar->router->heap,
-                  (struct heap_item){mark->cost + mark->estimate, edge.to, 0});
+                  (struct heap_item){node_state->cost + node_state->estimate, edge.to, 0});
     }
 }
 
@@ -45,9 +45,10 @@ static void expand(struct astar *astar, uint32_t index, bool taut_only)
 {
     const struct graph *graph = astar->graph;
     const struct graph_node *node = &graph->nodes.items[index];
-    const struct route_mark *mark = &astar->router->marks[index];
-    struct point2 before =
-        mark->parent == NO_NODE ? astar->from : graph->nodes.items[mark->parent].corner.at;
+    const struct route_node *node_state = &astar->router->states[index];
+    struct point2 before = node_state->parent == NO_NODE
+                               ? astar->from
+                               : graph->nodes.items[node_state->parent].corner.at;
     struct point2 heading = point2_sub(node->corner.at, before);
     bool is_bend = taut_only && index < graph->corner_count;
     enum side solid = is_bend ? corner_side(&node->corner, heading) : SIDE_NONE;
@@ -56,14 +57,14 @@ static void expand(struct astar *astar, uint32_t index, bool taut_only)
     for (uint32_t i = side.first; i < side.end; i++) {
         uint32_t to = graph->edges.items[i].to;
         __builtin_prefetch(&graph->nodes.items[to]);
-        __builtin_prefetch(&astar->router->marks[to]);
+        __builtin_prefetch(&astar->router->states[to]);
         __builtin_prefetch(astar->rows ? &astar->rows[to] : NULL);
     }
     struct edge_run taut = graph_taut_edges(graph, index, heading, solid);
     for (uint32_t i = taut.first; i < taut.end; i++) {
         struct graph_edge edge = graph->edges.items[i];
         if (edge.link == NAV_NO_LINK || !astar->ground_only) {
-            offer(astar, index, edge, mark->cost);
+            offer(astar, index, edge, node_state->cost);
         }
     }
 }
@@ -75,7 +76,7 @@ static uint32_t search(struct astar *astar, bool taut_only)
     router->visit++;
     router->heap.count = 0;
     for (size_t i = 0; i < router->goals.count; i++) {
-        mark_of(astar, router->goals.items[i].node)->finish_cost = router->goals.items[i].cost;
+        state_of(astar, router->goals.items[i].node)->finish_cost = router->goals.items[i].cost;
     }
     for (size_t i = 0; i < router->starts.count; i++) {
         const struct terminal *start = &router->starts.items[i];
@@ -85,12 +86,12 @@ static uint32_t search(struct astar *astar, bool taut_only)
     int64_t best_cost = COST_INFINITE;
     while (router->heap.count > 0 && router->heap.items[0].key < best_cost) {
         struct heap_item item = heap_pop(&router->heap);
-        const struct route_mark *mark = &router->marks[item.id];
-        if (item.key > mark->cost + mark->estimate) {
+        const struct route_node *node_state = &router->states[item.id];
+        if (item.key > node_state->cost + node_state->estimate) {
             continue;
         }
-        if (mark->cost + mark->finish_cost < best_cost) {
-            best_cost = mark->cost + mark->finish_cost;
+        if (node_state->cost + node_state->finish_cost < best_cost) {
+            best_cost = node_state->cost + node_state->finish_cost;
             last = item.id;
         }
         expand(astar, item.id, taut_only);
@@ -102,17 +103,17 @@ static uint32_t search(struct astar *astar, bool taut_only)
 const struct terminal *astar_route(struct router *router, struct point2 from, struct point2 to,
                                    bool ground_only, waypoint_array *route)
 {
-    const struct atlas *atlas = router->atlas;
+    const struct corner_bake *bake = router->bake;
     struct astar astar = {
         .router = router,
-        .graph = &atlas->graph,
-        .rows = atlas_is_labelled(atlas) ? NULL : atlas->landmarks.items,
+        .graph = &bake->graph,
+        .rows = corner_bake_is_labelled(bake) ? NULL : bake->landmarks.items,
         .from = from,
         .to = to,
         .ground_only = ground_only,
     };
-    if (!router->marks) {
-        router->marks = table_alloc(atlas->graph.node_count, sizeof *router->marks);
+    if (!router->states) {
+        router->states = table_alloc(bake->graph.node_count, sizeof *router->states);
     }
     landmark_goal_init(&astar.landmark_goal);
     for (size_t i = 0; astar.rows && i < router->goals.count; i++) {
@@ -124,9 +125,9 @@ const struct terminal *astar_route(struct router *router, struct point2 from, st
     last = last == NO_NODE ? search(&astar, false) : last;
 
     size_t first = route->count;
-    for (uint32_t node = last; node != NO_NODE; node = router->marks[node].parent) {
-        struct place place = graph_place(&atlas->graph, node);
-        ARRAY_PUSH(*route, (struct waypoint){.place = place, .link = router->marks[node].link});
+    for (uint32_t node = last; node != NO_NODE; node = router->states[node].parent) {
+        struct place place = graph_place(&bake->graph, node);
+        ARRAY_PUSH(*route, (struct waypoint){.place = place, .link = router->states[node].link});
     }
     waypoints_reverse(route, first);
     for (size_t i = 0; i < router->goals.count; i++) {

@@ -17,14 +17,14 @@ static const char FORMAT[] = "wend bake 7, " WEND_VERSION;
 static const char PREFIX[] = "bake-";
 
 // A file is its arrays, each as a count and the items, and then the checksum of the key and those.
-struct stream {
+struct cache_stream {
     FILE *file;
     uint64_t checksum;
     uint64_t bytes_left;
     bool ok;
 };
 
-struct stored {
+struct cache_file {
     char name[NAME_MAX + 1];
     time_t used;
     int64_t bytes;
@@ -36,14 +36,14 @@ static XXH128_hash_t hash_on(XXH128_hash_t hash, const void *items, size_t bytes
     return XXH3_128bits(parts, sizeof parts);
 }
 
-static XXH128_hash_t key_of(const struct atlas *atlas)
+static XXH128_hash_t key_of(const struct corner_bake *bake)
 {
-    const struct ground *ground = &atlas->ground;
-    const struct links *links = &atlas->links;
+    const struct navmesh *navmesh = &bake->navmesh;
+    const struct links *links = &bake->links;
     XXH128_hash_t key = XXH3_128bits(FORMAT, sizeof FORMAT);
-    key = hash_on(key, ground->edges, 3 * ground->cell_count * sizeof *ground->edges);
-    key = hash_on(key, ground->vertices.items,
-                  ground->vertices.count * sizeof *ground->vertices.items);
+    key = hash_on(key, navmesh->edges, 3 * navmesh->cell_count * sizeof *navmesh->edges);
+    key = hash_on(key, navmesh->vertices.items,
+                  navmesh->vertices.count * sizeof *navmesh->vertices.items);
     key = hash_on(key, links->nodes.items, links->nodes.count * sizeof *links->nodes.items);
     for (size_t i = 0; i < links->items.count; i++) {
         uint32_t ends[2] = {links->items.items[i].from, links->items.items[i].to};
@@ -58,7 +58,7 @@ static bool path_of(char path[PATH_MAX], const char *directory, XXH128_hash_t ke
                     key.high64, key.low64, tail) < PATH_MAX;
 }
 
-static void read_bytes(struct stream *stream, void *bytes, size_t size)
+static void read_bytes(struct cache_stream *stream, void *bytes, size_t size)
 {
     stream->ok =
         stream->ok && size <= stream->bytes_left && fread(bytes, 1, size, stream->file) == size;
@@ -68,7 +68,7 @@ static void read_bytes(struct stream *stream, void *bytes, size_t size)
     }
 }
 
-static void *read_array(struct stream *stream, size_t *count, size_t item_size)
+static void *read_array(struct cache_stream *stream, size_t *count, size_t item_size)
 {
     uint64_t stored_count = 0;
     read_bytes(stream, &stored_count, sizeof stored_count);
@@ -79,13 +79,14 @@ static void *read_array(struct stream *stream, size_t *count, size_t item_size)
     return items;
 }
 
-static void write_bytes(struct stream *stream, const void *bytes, size_t size)
+static void write_bytes(struct cache_stream *stream, const void *bytes, size_t size)
 {
     stream->ok = stream->ok && (size == 0 || fwrite(bytes, 1, size, stream->file) == size);
     stream->checksum = XXH3_64bits_withSeed(bytes, size, stream->checksum);
 }
 
-static void write_array(struct stream *stream, const void *items, uint64_t count, size_t item_size)
+static void write_array(struct cache_stream *stream, const void *items, uint64_t count,
+                        size_t item_size)
 {
     write_bytes(stream, &count, sizeof count);
     write_bytes(stream, items, count * item_size);
@@ -96,66 +97,66 @@ static void write_array(struct stream *stream, const void *items, uint64_t count
 #define WRITE_ARRAY(stream, array) \
     write_array(stream, (array).items, (array).count, sizeof *(array).items)
 
-static void read_atlas(struct stream *stream, struct atlas *atlas)
+static void read_corner_bake(struct cache_stream *stream, struct corner_bake *bake)
 {
-    READ_ARRAY(stream, atlas->graph.nodes);
-    READ_ARRAY(stream, atlas->graph.edges);
-    READ_ARRAY(stream, atlas->labels.nodes);
-    READ_ARRAY(stream, atlas->labels.fans);
-    READ_ARRAY(stream, atlas->labels.entries);
-    READ_ARRAY(stream, atlas->labels.trailheads);
-    READ_ARRAY(stream, atlas->labels.trails);
-    READ_ARRAY(stream, atlas->landmarks);
-    READ_ARRAY(stream, atlas->wedges.first);
-    READ_ARRAY(stream, atlas->wedges.items);
-    read_bytes(stream, &atlas->wedges.least_trip_mm, sizeof atlas->wedges.least_trip_mm);
+    READ_ARRAY(stream, bake->graph.nodes);
+    READ_ARRAY(stream, bake->graph.edges);
+    READ_ARRAY(stream, bake->labels.nodes);
+    READ_ARRAY(stream, bake->labels.fans);
+    READ_ARRAY(stream, bake->labels.entries);
+    READ_ARRAY(stream, bake->labels.hub_path_starts);
+    READ_ARRAY(stream, bake->labels.hub_paths);
+    READ_ARRAY(stream, bake->landmarks);
+    READ_ARRAY(stream, bake->wedges.first);
+    READ_ARRAY(stream, bake->wedges.items);
+    read_bytes(stream, &bake->wedges.least_trip_mm, sizeof bake->wedges.least_trip_mm);
     uint64_t expected = stream->checksum;
     uint64_t found = 0;
     read_bytes(stream, &found, sizeof found);
     stream->ok = stream->ok && found == expected && stream->bytes_left == 0;
-    atlas->graph.corner_count = atlas->ground.corners.count;
-    atlas->graph.node_count = atlas->graph.corner_count + atlas->links.nodes.count;
+    bake->graph.corner_count = bake->navmesh.corners.count;
+    bake->graph.node_count = bake->graph.corner_count + bake->links.nodes.count;
 }
 
-static void write_atlas(struct stream *stream, const struct atlas *atlas)
+static void write_corner_bake(struct cache_stream *stream, const struct corner_bake *bake)
 {
-    WRITE_ARRAY(stream, atlas->graph.nodes);
-    WRITE_ARRAY(stream, atlas->graph.edges);
-    WRITE_ARRAY(stream, atlas->labels.nodes);
-    WRITE_ARRAY(stream, atlas->labels.fans);
-    WRITE_ARRAY(stream, atlas->labels.entries);
-    WRITE_ARRAY(stream, atlas->labels.trailheads);
-    WRITE_ARRAY(stream, atlas->labels.trails);
-    WRITE_ARRAY(stream, atlas->landmarks);
-    WRITE_ARRAY(stream, atlas->wedges.first);
-    WRITE_ARRAY(stream, atlas->wedges.items);
-    write_bytes(stream, &atlas->wedges.least_trip_mm, sizeof atlas->wedges.least_trip_mm);
+    WRITE_ARRAY(stream, bake->graph.nodes);
+    WRITE_ARRAY(stream, bake->graph.edges);
+    WRITE_ARRAY(stream, bake->labels.nodes);
+    WRITE_ARRAY(stream, bake->labels.fans);
+    WRITE_ARRAY(stream, bake->labels.entries);
+    WRITE_ARRAY(stream, bake->labels.hub_path_starts);
+    WRITE_ARRAY(stream, bake->labels.hub_paths);
+    WRITE_ARRAY(stream, bake->landmarks);
+    WRITE_ARRAY(stream, bake->wedges.first);
+    WRITE_ARRAY(stream, bake->wedges.items);
+    write_bytes(stream, &bake->wedges.least_trip_mm, sizeof bake->wedges.least_trip_mm);
     uint64_t checksum = stream->checksum;
     write_bytes(stream, &checksum, sizeof checksum);
 }
 
-bool cache_load(struct atlas *atlas, const char *directory)
+bool cache_load(struct corner_bake *bake, const char *directory)
 {
     char path[PATH_MAX];
     struct stat status;
-    XXH128_hash_t key = key_of(atlas);
+    XXH128_hash_t key = key_of(bake);
     if (!path_of(path, directory, key, "") || stat(path, &status) != 0 ||
         !S_ISREG(status.st_mode)) {
         return false;
     }
-    struct stream stream = {fopen(path, "rb"), key.low64, (uint64_t)status.st_size, true};
+    struct cache_stream stream = {fopen(path, "rb"), key.low64, (uint64_t)status.st_size, true};
     if (!stream.file) {
         return false;
     }
-    read_atlas(&stream, atlas);
+    read_corner_bake(&stream, bake);
     (void)fclose(stream.file);
     if (stream.ok) {
         utimensat(AT_FDCWD, path, NULL, 0);
     } else {
-        graph_finish(&atlas->graph);
-        labels_finish(&atlas->labels);
-        ARRAY_FREE(atlas->landmarks);
-        wedges_finish(&atlas->wedges);
+        graph_finish(&bake->graph);
+        labels_finish(&bake->labels);
+        ARRAY_FREE(bake->landmarks);
+        wedges_finish(&bake->wedges);
     }
     return stream.ok;
 }
@@ -181,7 +182,8 @@ static bool is_bake_name(const char *name)
 
 static int compare_newest_first(const void *left, const void *right)
 {
-    return sign_of(((const struct stored *)right)->used - ((const struct stored *)left)->used);
+    return sign_of(((const struct cache_file *)right)->used -
+                   ((const struct cache_file *)left)->used);
 }
 
 // Leaves room for one more file.
@@ -191,12 +193,12 @@ static void evict(const char *directory)
     if (!listing) {
         return;
     }
-    ARRAY(struct stored) files = {0};
+    ARRAY(struct cache_file) files = {0};
     for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
         struct stat status;
         if (is_bake_name(entry->d_name) &&
             fstatat(dirfd(listing), entry->d_name, &status, 0) == 0) {
-            struct stored file = {.used = status.st_mtime, .bytes = status.st_size};
+            struct cache_file file = {.used = status.st_mtime, .bytes = status.st_size};
             (void)snprintf(file.name, sizeof file.name, "%s", entry->d_name);
             ARRAY_PUSH(files, file);
         }
@@ -215,11 +217,11 @@ static void evict(const char *directory)
     closedir(listing);
 }
 
-void cache_save(const struct atlas *atlas, const char *directory)
+void cache_save(const struct corner_bake *bake, const char *directory)
 {
     char path[PATH_MAX];
     char draft[PATH_MAX];
-    XXH128_hash_t key = key_of(atlas);
+    XXH128_hash_t key = key_of(bake);
     if (!path_of(path, directory, key, "") || !path_of(draft, directory, key, ".XXXXXX")) {
         return;
     }
@@ -231,10 +233,10 @@ void cache_save(const struct atlas *atlas, const char *directory)
     if (descriptor < 0) {
         return;
     }
-    struct stream stream = {.file = fdopen(descriptor, "wb"), .checksum = key.low64};
+    struct cache_stream stream = {.file = fdopen(descriptor, "wb"), .checksum = key.low64};
     if (stream.file) {
         stream.ok = true;
-        write_atlas(&stream, atlas);
+        write_corner_bake(&stream, bake);
         stream.ok = fclose(stream.file) == 0 && stream.ok;
     } else {
         close(descriptor);

@@ -5,7 +5,7 @@
 // checksum. A cache is only ever a shortcut: a file that cannot be read or written is passed over.
 #pragma once
 
-#include "nav/corners/atlas.h"
+#include "nav/corners/corner_bake.h"
 
 enum {
     // Past either, the files that were used longest ago are removed.
@@ -15,7 +15,7 @@ enum {
 
 // The atlas has its ground and links. Returns false, with nothing changed, if no sound file is
 // there.
-bool cache_load(struct atlas *atlas, const char *directory);
+bool cache_load(struct corner_bake *bake, const char *directory);
 
 // Creates the directory if need be.
-void cache_save(const struct atlas *atlas, const char *directory);
+void cache_save(const struct corner_bake *bake, const char *directory);

@@ -9,7 +9,7 @@ enum {
     NODES_PER_ROUND = 4096
 };
 
-struct builder {
+struct graph_builder {
     struct graph *graph;
     const struct graph_source *source;
     // For each node, the lower nodes that it is joined to on the ground.
@@ -29,14 +29,14 @@ struct ranked_edge {
 
 static void add_nodes(struct graph *graph, const struct graph_source *source)
 {
-    const struct ground *ground = source->ground;
-    graph->corner_count = ground->corners.count;
+    const struct navmesh *navmesh = source->navmesh;
+    graph->corner_count = navmesh->corners.count;
     graph->node_count = graph->corner_count + source->links->nodes.count;
     graph->nodes.capacity = graph->node_count + 1;
     graph->nodes.items = table_alloc(graph->nodes.capacity, sizeof *graph->nodes.items);
-    for (size_t i = 0; i < ground->corners.count; i++) {
-        const struct ground_vertex *vertex = &ground->vertices.items[ground->corners.items[i]];
-        struct graph_node node = {.corner = ground_corner(ground, vertex),
+    for (size_t i = 0; i < navmesh->corners.count; i++) {
+        const struct navmesh_vertex *vertex = &navmesh->vertices.items[navmesh->corners.items[i]];
+        struct graph_node node = {.corner = navmesh_corner(navmesh, vertex),
                                   .y = vertex->y,
                                   .cell = vertex->first_edge / 3};
         ARRAY_PUSH(graph->nodes, node);
@@ -58,7 +58,7 @@ static bool is_tangent(const struct graph *graph, size_t node, struct point2 hea
 
 static void look_around(void *context, size_t worker, size_t index)
 {
-    struct builder *builder = context;
+    struct graph_builder *builder = context;
     const struct graph *graph = builder->graph;
     uint32_t node = (uint32_t)(builder->round_start + index);
     struct place place = graph_place(graph, node);
@@ -68,10 +68,10 @@ static void look_around(void *context, size_t worker, size_t index)
     // A copy, so that threads do not write to one cache line.
     struct sweep sweep = builder->sweeps[worker];
     bool is_entrance = node >= graph->corner_count;
-    sweep_run(&sweep, builder->source->ground, builder->source->portals,
+    sweep_run(&sweep, builder->source->navmesh, builder->source->portals,
               (struct sweep_request){place, NO_CELL, is_entrance});
     if (is_entrance) {
-        sweep_add_landings(&sweep, builder->source->entrances, plan_of(place.at));
+        sweep_add_cell_points(&sweep, builder->source->entrances, plan_of(place.at));
     }
     for (size_t i = 0; i < sweep.nodes.count; i++) {
         uint32_t other = sweep.nodes.items[i];
@@ -86,7 +86,7 @@ static void look_around(void *context, size_t worker, size_t index)
     builder->sweeps[worker] = sweep;
 }
 
-static void find_sights(struct builder *builder, const struct workers *workers)
+static void find_sights(struct graph_builder *builder, const struct workers *workers)
 {
     size_t count = builder->graph->node_count;
     for (size_t i = 0; i < workers->count; i++) {
@@ -120,7 +120,7 @@ static void join(struct graph *graph, uint32_t a, uint32_t b, uint32_t link)
     graph->edges.items[--nodes[b].first] = (struct graph_edge){a, link, cost};
 }
 
-static void join_all(struct builder *builder)
+static void join_all(struct graph_builder *builder)
 {
     struct graph *graph = builder->graph;
     const struct links *links = builder->source->links;
@@ -171,7 +171,7 @@ static void sort_edges(void *context, size_t worker, size_t index)
     free(ranked);
 }
 
-static void add_edges(struct builder *builder, const struct workers *workers)
+static void add_edges(struct graph_builder *builder, const struct workers *workers)
 {
     struct graph *graph = builder->graph;
     join_all(builder);
@@ -189,7 +189,7 @@ bool graph_build(struct graph *graph, const struct graph_source *source,
 {
     *graph = (struct graph){0};
     add_nodes(graph, source);
-    struct builder builder = {.graph = graph, .source = source};
+    struct graph_builder builder = {.graph = graph, .source = source};
     builder.sights = memory_alloc(graph->node_count, sizeof *builder.sights);
     find_sights(&builder, workers);
     bool fits = builder.edge_count <= GRAPH_EDGE_LIMIT;

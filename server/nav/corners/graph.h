@@ -5,8 +5,8 @@
 // closed links count as open, so no path is ever shorter than the graph says.
 #pragma once
 
-#include "nav/ground/sweep.h"
 #include "nav/links/links.h"
+#include "nav/navmesh/sweep.h"
 #include "nav/workers.h"
 #include "shared/base/heap.h"
 
@@ -44,10 +44,10 @@ struct graph {
 
 // What a graph is built from.
 struct graph_source {
-    const struct ground *ground;
+    const struct navmesh *navmesh;
     const struct portals *portals;
     const struct links *links;
-    const struct landings *entrances;
+    const struct cell_points *entrances;
 };
 
 // Fails if there would be too many edges.

@@ -1,22 +1,22 @@
 #include "nav/corners/horizons.h"
 
 // The ways on from a corner by the edges from `first` up to `end`, all on one side.
-struct slot {
+struct horizon_slot {
     size_t index;
     uint32_t node;
     struct edge_run edges;
 };
 
 // A slot whose horizon waits for those of two others.
-struct task {
-    struct slot slot;
+struct horizon_task {
+    struct horizon_slot slot;
     struct bounds shadow;
 };
 
 struct closing {
     struct horizons *horizons;
     bool *begun;
-    ARRAY(struct task) tasks;
+    ARRAY(struct horizon_task) tasks;
 };
 
 static size_t slot_count(const struct graph *graph)
@@ -24,12 +24,12 @@ static size_t slot_count(const struct graph *graph)
     return graph->edges.count + 2 * graph->node_count;
 }
 
-static struct slot slot_of(uint32_t node, enum side solid, struct edge_run edges)
+static struct horizon_slot slot_of(uint32_t node, enum side solid, struct edge_run edges)
 {
-    return (struct slot){edges.end + 2 * (size_t)node + (solid == SIDE_LEFT), node, edges};
+    return (struct horizon_slot){edges.end + 2 * (size_t)node + (solid == SIDE_LEFT), node, edges};
 }
 
-static struct slot find_slot(const struct graph *graph, struct approach approach)
+static struct horizon_slot find_slot(const struct graph *graph, struct approach approach)
 {
     return slot_of(approach.node, approach.solid,
                    graph_taut_edges(graph, approach.node, approach.heading, approach.solid));
@@ -62,14 +62,14 @@ void horizons_add_shadow(struct horizons *horizons, struct approach approach, st
 
 // Returns false if the slot has been begun before. It stays open until it is done, so whatever
 // leads back to it in the meantime, and so lies on a loop, is open for good.
-static bool begin(struct closing *closing, struct slot slot)
+static bool begin(struct closing *closing, struct horizon_slot slot)
 {
     if (closing->begun[slot.index]) {
         return false;
     }
     closing->begun[slot.index] = true;
     struct bounds *bounds = &closing->horizons->bounds[slot.index];
-    ARRAY_PUSH(closing->tasks, (struct task){slot, *bounds});
+    ARRAY_PUSH(closing->tasks, (struct horizon_task){slot, *bounds});
     *bounds = HORIZON_OPEN;
     return true;
 }
@@ -79,11 +79,12 @@ static void work_on_last(struct closing *closing)
 {
     const struct graph *graph = closing->horizons->graph;
     struct bounds *bounds = closing->horizons->bounds;
-    struct task task = ARRAY_LAST(closing->tasks);
-    struct slot slot = task.slot;
+    struct horizon_task task = ARRAY_LAST(closing->tasks);
+    struct horizon_slot slot = task.slot;
     struct bounds horizon = task.shadow;
     if (slot.edges.end > slot.edges.first) {
-        struct slot fewer = {slot.index - 1, slot.node, {slot.edges.first, slot.edges.end - 1}};
+        struct horizon_slot fewer = {
+            slot.index - 1, slot.node, {slot.edges.first, slot.edges.end - 1}};
         if (begin(closing, fewer)) {
             return;
         }
@@ -92,7 +93,7 @@ static void work_on_last(struct closing *closing)
         if (edge.to < graph->corner_count && !horizon_is_open(bounds[fewer.index])) {
             const struct corner *corner = &graph->nodes.items[edge.to].corner;
             struct point2 heading = point2_sub(corner->at, graph->nodes.items[slot.node].corner.at);
-            struct slot next =
+            struct horizon_slot next =
                 find_slot(graph, (struct approach){edge.to, heading, corner_side(corner, heading)});
             if (begin(closing, next)) {
                 return;

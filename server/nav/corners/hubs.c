@@ -15,7 +15,7 @@ enum {
 };
 
 // A tree's nodes lie in preorder, so that each subtree is one run of slots.
-struct slot {
+struct hub_slot {
     uint32_t node;
     uint32_t parent;
     uint32_t end;
@@ -23,12 +23,12 @@ struct slot {
     uint32_t paths;
 };
 
-struct sample {
+struct hub_sample {
     const struct graph *graph;
     size_t tree_count;
     size_t round_start;
     // Tree by tree.
-    struct slot *slots;
+    struct hub_slot *slots;
     // For each tree and node, its slot in that tree, or NO_NODE.
     uint32_t *positions;
     // For each node, its paths in all the trees.
@@ -36,7 +36,7 @@ struct sample {
     struct graph_tree trees[WORKER_LIMIT];
 };
 
-static void lay_out(const struct graph_tree *tree, size_t node_count, struct slot *slots,
+static void lay_out(const struct graph_tree *tree, size_t node_count, struct hub_slot *slots,
                     uint32_t *positions)
 {
     uint32_t *sizes = memory_alloc(node_count, sizeof *sizes);
@@ -57,14 +57,14 @@ static void lay_out(const struct graph_tree *tree, size_t node_count, struct slo
             slots[parent].end += sizes[node];
         }
         positions[node] = position;
-        slots[position] = (struct slot){node, parent, position + 1, sizes[node]};
+        slots[position] = (struct hub_slot){node, parent, position + 1, sizes[node]};
     }
     free(sizes);
 }
 
 static void grow_tree(void *context, size_t worker, size_t index)
 {
-    struct sample *sample = context;
+    struct hub_sample *sample = context;
     size_t count = sample->graph->node_count;
     size_t number = sample->round_start + index;
     uint64_t seed = number;
@@ -76,7 +76,7 @@ static void grow_tree(void *context, size_t worker, size_t index)
     sample->trees[worker] = tree;
 }
 
-static void take_sample(struct sample *sample, const struct workers *workers)
+static void take_sample(struct hub_sample *sample, const struct workers *workers)
 {
     size_t count = sample->graph->node_count;
     sample->slots = memory_alloc(sample->tree_count * count, sizeof *sample->slots);
@@ -96,7 +96,7 @@ static void take_sample(struct sample *sample, const struct workers *workers)
     }
 }
 
-static void strike_out(struct sample *sample, struct slot *slots, uint32_t top)
+static void strike_out(struct hub_sample *sample, struct hub_slot *slots, uint32_t top)
 {
     uint32_t paths = slots[top].paths;
     for (uint32_t i = slots[top].parent; i != NO_NODE; i = slots[i].parent) {
@@ -104,7 +104,7 @@ static void strike_out(struct sample *sample, struct slot *slots, uint32_t top)
         sample->scores[slots[i].node] -= paths;
     }
     for (uint32_t i = top; i < slots[top].end;) {
-        struct slot *slot = &slots[i];
+        struct hub_slot *slot = &slots[i];
         i = slot->paths == 0 ? slot->end : i + 1;
         sample->scores[slot->node] -= slot->paths;
         slot->paths = 0;
@@ -112,7 +112,7 @@ static void strike_out(struct sample *sample, struct slot *slots, uint32_t top)
 }
 
 // Lower is better. Nodes that the sample cannot tell apart go by their number of edges.
-static int64_t key_of(const struct sample *sample, uint32_t node)
+static int64_t key_of(const struct hub_sample *sample, uint32_t node)
 {
     const struct graph_node *item = &sample->graph->nodes.items[node];
     uint64_t seed = node;
@@ -125,7 +125,7 @@ uint32_t *hubs_order(const struct graph *graph, const struct workers *workers, s
 {
     size_t count = graph->node_count;
     int64_t affordable = TREE_NODE_BUDGET / max_i64(1, (int64_t)count);
-    struct sample sample = {
+    struct hub_sample sample = {
         .graph = graph,
         .tree_count = (size_t)min_i64(min_i64(TREE_LIMIT, (int64_t)count), affordable),
     };
@@ -147,7 +147,7 @@ uint32_t *hubs_order(const struct graph *graph, const struct workers *workers, s
         order[rank++] = item.id;
         for (size_t tree = 0; tree < sample.tree_count && sample.scores[item.id] > 0; tree++) {
             uint32_t position = sample.positions[tree * count + item.id];
-            struct slot *slots = sample.slots + tree * count;
+            struct hub_slot *slots = sample.slots + tree * count;
             if (position != NO_NODE && slots[position].paths > 0) {
                 strike_out(&sample, slots, position);
                 hubs_met++;

@@ -1,12 +1,12 @@
 #include "nav/corners/labels.h"
 
-#include "nav/corners/drafts.h"
 #include "nav/corners/hubs.h"
+#include "nav/corners/label_drafts.h"
 #include "world/table.h"
 
 // Moves a node's entries into place, grouped by first edge.
-static void pack_node(struct labels *labels, const struct graph *graph, const struct draft *draft,
-                      struct label_node *label)
+static void pack_node(struct labels *labels, const struct graph *graph,
+                      const struct label_draft *draft, struct label_node *label)
 {
     const struct graph_node *node = &graph->nodes.items[label - labels->nodes.items];
     uint32_t degree = node[1].first - node->first;
@@ -37,13 +37,13 @@ static void pack_node(struct labels *labels, const struct graph *graph, const st
         const struct draft_entry *item = &draft->items[i];
         uint32_t position = cursors[item->edge]++;
         labels->entries.items[position] = item->entry;
-        labels->trailheads.items[position] = item->trailhead;
+        labels->hub_path_starts.items[position] = item->hub_path_start;
     }
     labels->entries.count = end;
     free(cursors);
 }
 
-static void pack(struct labels *labels, const struct graph *graph, const struct draft *drafts,
+static void pack(struct labels *labels, const struct graph *graph, const struct label_draft *drafts,
                  const uint32_t *ranks)
 {
     size_t count = graph->node_count;
@@ -54,8 +54,8 @@ static void pack(struct labels *labels, const struct graph *graph, const struct 
     labels->nodes.count = count + 1;
     labels->nodes.items = memory_alloc(count + 1, sizeof *labels->nodes.items);
     labels->entries.items = table_alloc(total, sizeof *labels->entries.items);
-    labels->trailheads.count = total;
-    labels->trailheads.items = table_alloc(total, sizeof *labels->trailheads.items);
+    labels->hub_path_starts.count = total;
+    labels->hub_path_starts.items = table_alloc(total, sizeof *labels->hub_path_starts.items);
     for (size_t node = 0; node < count; node++) {
         labels->nodes.items[node].rank = ranks[node];
         pack_node(labels, graph, &drafts[node], &labels->nodes.items[node]);
@@ -78,12 +78,12 @@ void labels_build(struct labels *labels, const struct graph *graph, struct bound
     for (uint32_t rank = 0; rank < count; rank++) {
         ranks[order[rank]] = rank;
     }
-    struct draft *drafts = memory_alloc(count, sizeof *drafts);
+    struct label_draft *drafts = memory_alloc(count, sizeof *drafts);
     if (forecast <= labels_entry_limit(graph) &&
-        drafts_fill(drafts, &labels->trails, graph, order, ranks, workers)) {
+        drafts_fill(drafts, &labels->hub_paths, graph, order, ranks, workers)) {
         pack(labels, graph, drafts, ranks);
     } else {
-        ARRAY_FREE(labels->trails);
+        ARRAY_FREE(labels->hub_paths);
     }
     for (size_t node = 0; node < count; node++) {
         free(drafts[node].items);
@@ -98,8 +98,8 @@ void labels_finish(struct labels *labels)
     ARRAY_FREE(labels->nodes);
     ARRAY_FREE(labels->fans);
     ARRAY_FREE(labels->entries);
-    ARRAY_FREE(labels->trailheads);
-    ARRAY_FREE(labels->trails);
+    ARRAY_FREE(labels->hub_path_starts);
+    ARRAY_FREE(labels->hub_paths);
 }
 
 struct label_range labels_select(const struct labels *labels, uint32_t node, struct point2 heading,

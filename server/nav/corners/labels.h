@@ -7,7 +7,7 @@
 #pragma once
 
 #include "nav/corners/graph.h"
-#include "nav/corners/trails.h"
+#include "nav/corners/hub_paths.h"
 
 enum {
     // Past any of these, a graph gets no labels.
@@ -51,8 +51,8 @@ struct labels {
     ARRAY(struct label_fan) fans;
     ARRAY(struct label_entry) entries;
     // For each entry, where its way to the hub starts in `trails`.
-    index_array trailheads;
-    index_array trails;
+    index_array hub_path_starts;
+    index_array hub_paths;
 };
 
 // Leaves `labels` empty if they would pass a limit. `bounds` holds every place to stand.

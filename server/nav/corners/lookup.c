@@ -22,7 +22,7 @@ static uint64_t shifted(int64_t cost)
 static void begin_epoch(struct router *router)
 {
     if (router->epoch == 0) {
-        for (size_t i = 0; i < router->atlas->graph.node_count; i++) {
+        for (size_t i = 0; i < router->bake->graph.node_count; i++) {
             router->hub_table[i] = (uint64_t)(FIRST_EPOCH + 1) << EPOCH_SHIFT;
         }
         router->epoch = FIRST_EPOCH + 1;
@@ -32,7 +32,7 @@ static void begin_epoch(struct router *router)
 
 void lookup_scatter(struct router *router)
 {
-    const struct labels *labels = &router->atlas->labels;
+    const struct labels *labels = &router->bake->labels;
     const struct label_entry *entries = labels->entries.items;
     uint64_t *table = router->hub_table;
     begin_epoch(router);
@@ -48,7 +48,7 @@ void lookup_scatter(struct router *router)
 
 static uint64_t best_word(const struct router *router, struct label_range range)
 {
-    const struct label_entry *entries = router->atlas->labels.entries.items;
+    const struct label_entry *entries = router->bake->labels.entries.items;
     uint64_t best = router->hub_table[range.rank];
     for (uint32_t i = range.first; i < range.end; i++) {
         best = lower(best, router->hub_table[entries[i].hub] + shifted(entries[i].cost));
@@ -58,7 +58,7 @@ static uint64_t best_word(const struct router *router, struct label_range range)
 
 int64_t lookup_cost(const struct router *router, uint32_t node)
 {
-    const struct labels *labels = &router->atlas->labels;
+    const struct labels *labels = &router->bake->labels;
     uint64_t word = best_word(router, labels_all(labels, node));
     return word >> EPOCH_SHIFT == router->epoch ? (int64_t)(uint32_t)(word >> TERMINAL_BITS)
                                                 : COST_INFINITE;
@@ -68,7 +68,7 @@ int64_t lookup_cost(const struct router *router, uint32_t node)
 static uint32_t winning_hub(const struct router *router, const struct terminal *start,
                             uint64_t word)
 {
-    const struct labels *labels = &router->atlas->labels;
+    const struct labels *labels = &router->bake->labels;
     for (uint32_t i = start->range.first; i < start->range.end; i++) {
         struct label_entry entry = labels->entries.items[i];
         if (router->hub_table[entry.hub] + shifted(entry.cost) == word) {
@@ -105,18 +105,18 @@ static void read_way(const struct labels *labels, const struct terminal *termina
     while (labels->entries.items[entry].hub != hub) {
         entry++;
     }
-    trails_read(&labels->trails, labels->trailheads.items[entry], nodes);
+    hub_paths_read(&labels->hub_paths, labels->hub_path_starts.items[entry], nodes);
 }
 
 // The way from the goal's end is turned round, and the hub is not repeated.
 static void add_waypoints(struct router *router, const struct terminal *start,
                           const struct terminal *goal, uint32_t hub, waypoint_array *route)
 {
-    const struct graph *graph = &router->atlas->graph;
+    const struct graph *graph = &router->bake->graph;
     router->nodes.count = 0;
-    read_way(&router->atlas->labels, start, hub, &router->nodes);
+    read_way(&router->bake->labels, start, hub, &router->nodes);
     size_t half = router->nodes.count;
-    read_way(&router->atlas->labels, goal, hub, &router->nodes);
+    read_way(&router->bake->labels, goal, hub, &router->nodes);
     const uint32_t *nodes = router->nodes.items;
     size_t count = router->nodes.count - 1;
     ARRAY_RESERVE(*route, route->count + count);

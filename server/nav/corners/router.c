@@ -3,11 +3,12 @@
 #include "nav/corners/astar.h"
 #include "nav/corners/lookup.h"
 
-void router_init(struct router *router, struct atlas *atlas, struct budget *budget)
+void router_init(struct router *router, const struct corner_bake *bake, struct terrain *terrain,
+                 struct budget *budget)
 {
-    *router = (struct router){.atlas = atlas, .budget = budget};
-    if (atlas_is_labelled(atlas)) {
-        router->hub_table = memory_alloc(atlas->graph.node_count, sizeof *router->hub_table);
+    *router = (struct router){.bake = bake, .terrain = terrain, .budget = budget};
+    if (corner_bake_is_labelled(bake)) {
+        router->hub_table = memory_alloc(bake->graph.node_count, sizeof *router->hub_table);
     }
 }
 
@@ -19,38 +20,38 @@ void router_finish(struct router *router)
     ARRAY_FREE(router->starts);
     ARRAY_FREE(router->goals);
     free(router->hub_table);
-    free(router->marks);
+    free(router->states);
     ARRAY_FREE(router->heap);
 }
 
-static void add_terminal(const struct atlas *atlas, struct terminal terminal, struct point2 heading,
-                         enum side solid, terminal_array *terminals)
+static void add_terminal(const struct corner_bake *bake, struct terminal terminal,
+                         struct point2 heading, enum side solid, terminal_array *terminals)
 {
     terminal.cost = cost_between((struct point2){0, 0}, heading);
-    if (atlas_is_labelled(atlas)) {
-        terminal.range = labels_select(&atlas->labels, terminal.node, heading, solid);
+    if (corner_bake_is_labelled(bake)) {
+        terminal.range = labels_select(&bake->labels, terminal.node, heading, solid);
     }
     ARRAY_PUSH(*terminals, terminal);
 }
 
-static void find_link_ends(const struct atlas *atlas, const struct waypoint *spot,
+static void find_link_ends(const struct corner_bake *bake, const struct waypoint *spot,
                            terminal_array *terminals)
 {
-    const struct link *link = &atlas->links.items.items[spot->link];
+    const struct baked_link *link = &bake->links.items.items[spot->link];
     uint32_t ends[2] = {link->from, link->to};
     for (int i = 0; i < 2; i++) {
-        struct terminal terminal = {.node = (uint32_t)atlas->graph.corner_count + ends[i],
+        struct terminal terminal = {.node = (uint32_t)bake->graph.corner_count + ends[i],
                                     .link = spot->link};
-        struct point2 end = plan_of(atlas->links.nodes.items[ends[i]].at);
-        add_terminal(atlas, terminal, point2_sub(end, waypoint_plan(spot)), SIDE_NONE, terminals);
+        struct point2 end = plan_of(bake->links.nodes.items[ends[i]].at);
+        add_terminal(bake, terminal, point2_sub(end, waypoint_plan(spot)), SIDE_NONE, terminals);
     }
 }
 
 static void find_in_wedges(struct router *router, struct place place, int64_t trip_mm,
                            terminal_array *terminals)
 {
-    const struct wedges *wedges = &router->atlas->wedges;
-    const struct label_entry *entries = router->atlas->labels.entries.items;
+    const struct wedges *wedges = &router->bake->wedges;
+    const struct label_entry *entries = router->bake->labels.entries.items;
     wedges_find(wedges, place, trip_mm, &router->wedges);
     size_t count = router->wedges.count;
     ARRAY_RESERVE(*terminals, count);
@@ -67,20 +68,20 @@ static void find_in_wedges(struct router *router, struct place place, int64_t tr
 static void find_by_sweep(struct router *router, struct place place, uint32_t towards_cell,
                           terminal_array *terminals)
 {
-    const struct atlas *atlas = router->atlas;
+    const struct corner_bake *bake = router->bake;
     struct sweep *sweep = &router->sweep;
-    bool has_entrances = atlas->entrances.entries.count > 0;
-    sweep_run(sweep, &atlas->ground, &atlas->portals,
+    bool has_entrances = bake->entrances.entries.count > 0;
+    sweep_run(sweep, &bake->navmesh, &bake->portals,
               (struct sweep_request){place, towards_cell, has_entrances});
-    sweep_add_landings(sweep, &atlas->entrances, plan_of(place.at));
+    sweep_add_cell_points(sweep, &bake->entrances, plan_of(place.at));
     for (size_t i = 0; i < sweep->nodes.count; i++) {
         struct terminal terminal = {.node = sweep->nodes.items[i], .link = NAV_NO_LINK};
-        const struct corner *corner = &atlas->graph.nodes.items[terminal.node].corner;
+        const struct corner *corner = &bake->graph.nodes.items[terminal.node].corner;
         struct point2 heading = point2_sub(corner->at, plan_of(place.at));
-        bool is_corner = terminal.node < atlas->graph.corner_count;
+        bool is_corner = terminal.node < bake->graph.corner_count;
         enum side solid = is_corner ? corner_side(corner, heading) : SIDE_NONE;
         if (solid != SIDE_NONE || !is_corner) {
-            add_terminal(atlas, terminal, heading, solid, terminals);
+            add_terminal(bake, terminal, heading, solid, terminals);
         }
     }
     budget_spend(router->budget, TICKS_PER_STEP * (2 + (int64_t)sweep->nodes.count / 16));
@@ -91,14 +92,14 @@ static void find_by_sweep(struct router *router, struct place place, uint32_t to
 static void find_terminals(struct router *router, const struct waypoint *spot,
                            const struct waypoint *other, terminal_array *terminals)
 {
-    const struct atlas *atlas = router->atlas;
+    const struct corner_bake *bake = router->bake;
     int64_t trip_mm =
         other ? fixed_sqrt(distance_squared(waypoint_plan(spot), waypoint_plan(other))) : 0;
     terminals->count = 0;
     if (spot->place.cell == NO_CELL) {
-        find_link_ends(atlas, spot, terminals);
-    } else if (wedges_serve(&atlas->wedges, trip_mm) &&
-               !ground_cell_has_vertex(&atlas->ground, spot->place.cell, waypoint_plan(spot))) {
+        find_link_ends(bake, spot, terminals);
+    } else if (wedges_serve(&bake->wedges, trip_mm) &&
+               !navmesh_cell_has_vertex(&bake->navmesh, spot->place.cell, waypoint_plan(spot))) {
         find_in_wedges(router, spot->place, trip_mm, terminals);
     } else {
         find_by_sweep(router, spot->place, other ? other->place.cell : NO_CELL, terminals);
@@ -110,13 +111,13 @@ static bool is_direct(struct router *router, const struct waypoint *from, const 
     if (from->place.cell == NO_CELL || to->place.cell == NO_CELL) {
         return from->place.cell == to->place.cell && from->link == to->link;
     }
-    const struct wedges *wedges = &router->atlas->wedges;
+    const struct wedges *wedges = &router->bake->wedges;
     if (wedges->first.count > 0) {
         // They arrive during the walk.
         wedges_prefetch(wedges, from->place.cell);
         wedges_prefetch(wedges, to->place.cell);
     }
-    return terrain_sees(&router->atlas->ground.terrain, from->place, to->place);
+    return terrain_sees(router->terrain, from->place, to->place);
 }
 
 static void allow_any_edge(const struct labels *labels, terminal_array *terminals)
@@ -132,8 +133,8 @@ static const struct terminal *look_up(struct router *router, waypoint_array *rou
     const struct terminal *goal = lookup_route(router, route);
     if (!goal) {
         // Rounding can make a label's first edge one that bends the wrong way by a hair.
-        allow_any_edge(&router->atlas->labels, &router->starts);
-        allow_any_edge(&router->atlas->labels, &router->goals);
+        allow_any_edge(&router->bake->labels, &router->starts);
+        allow_any_edge(&router->bake->labels, &router->goals);
         lookup_scatter(router);
         goal = lookup_route(router, route);
     }
@@ -141,7 +142,7 @@ static const struct terminal *look_up(struct router *router, waypoint_array *rou
 }
 
 // Drops the corners that the route passes in a straight line, and notes how it bends at the rest.
-static void mark_bends(waypoint_array *route)
+static void set_bends(waypoint_array *route)
 {
     struct waypoint *items = route->items;
     struct point2 before = waypoint_plan(items);
@@ -176,7 +177,7 @@ static bool find(struct router *router, const struct waypoint *from, const struc
     find_terminals(router, from, to, &router->starts);
     find_terminals(router, to, from, &router->goals);
     const struct terminal *goal =
-        atlas_is_labelled(router->atlas) && !ground_only
+        corner_bake_is_labelled(router->bake) && !ground_only
             ? look_up(router, route)
             : astar_route(router, waypoint_plan(from), waypoint_plan(to), ground_only, route);
     if (!goal) {
@@ -184,7 +185,7 @@ static bool find(struct router *router, const struct waypoint *from, const struc
     }
     last.link = goal->link;
     ARRAY_PUSH(*route, last);
-    mark_bends(route);
+    set_bends(route);
     return true;
 }
 
@@ -204,27 +205,27 @@ bool router_find_on_ground(struct router *router, struct place from, struct plac
 
 void router_aim(struct router *router, const struct waypoint *goal)
 {
-    const struct atlas *atlas = router->atlas;
+    const struct corner_bake *bake = router->bake;
     router->goal = waypoint_plan(goal);
     find_terminals(router, goal, NULL, &router->goals);
-    if (atlas_is_labelled(atlas)) {
+    if (corner_bake_is_labelled(bake)) {
         lookup_scatter(router);
         return;
     }
     landmark_goal_init(&router->landmark_goal);
     for (size_t i = 0; i < router->goals.count; i++) {
         const struct terminal *terminal = &router->goals.items[i];
-        landmark_goal_add(&router->landmark_goal, &atlas->landmarks.items[terminal->node],
+        landmark_goal_add(&router->landmark_goal, &bake->landmarks.items[terminal->node],
                           terminal->cost);
     }
 }
 
 int64_t router_estimate(const struct router *router, uint32_t node)
 {
-    const struct atlas *atlas = router->atlas;
-    if (atlas_is_labelled(atlas)) {
+    const struct corner_bake *bake = router->bake;
+    if (corner_bake_is_labelled(bake)) {
         return lookup_cost(router, node);
     }
-    return max_i64(cost_between(atlas->graph.nodes.items[node].corner.at, router->goal),
-                   landmark_bound(&router->landmark_goal, &atlas->landmarks.items[node]));
+    return max_i64(cost_between(bake->graph.nodes.items[node].corner.at, router->goal),
+                   landmark_bound(&router->landmark_goal, &bake->landmarks.items[node]));
 }

@@ -1,7 +1,7 @@
 // The route: the shortest way through the fixed world, with every link open.
 #pragma once
 
-#include "nav/corners/atlas.h"
+#include "nav/corners/corner_bake.h"
 
 // A node that an end of the route is joined to by one straight leg.
 struct terminal {
@@ -15,7 +15,7 @@ struct terminal {
 typedef ARRAY(struct terminal) terminal_array;
 
 // What a search of the graph knows about a node.
-struct route_mark {
+struct route_node {
     uint64_t visit;
     int64_t cost;
     int64_t estimate;
@@ -27,7 +27,9 @@ struct route_mark {
 
 // Working space for one route at a time.
 struct router {
-    struct atlas *atlas;
+    const struct corner_bake *bake;
+    // The bake's navmesh, as the query's own terrain.
+    struct terrain *terrain;
     struct sweep sweep;
     index_array wedges;
     index_array nodes;
@@ -38,13 +40,14 @@ struct router {
     uint64_t *hub_table;
     uint64_t epoch;
     struct landmark_goal landmark_goal;
-    struct route_mark *marks;
+    struct route_node *states;
     uint64_t visit;
     min_heap heap;
     struct budget *budget;
 };
 
-void router_init(struct router *router, struct atlas *atlas, struct budget *budget);
+void router_init(struct router *router, const struct corner_bake *bake, struct terrain *terrain,
+                 struct budget *budget);
 void router_finish(struct router *router);
 
 // Replaces `route` with the way between two spots, each on the ground or on a link. Returns false

@@ -12,7 +12,7 @@ enum {
 };
 
 // One thread's share of a pass over the cones, which are too many to keep and are swept anew.
-struct builder {
+struct wedge_builder {
     // Threads then never write to one cache line.
     _Alignas(CACHE_LINE_BYTES) struct wedges *wedges;
     const struct graph_source *source;
@@ -22,7 +22,8 @@ struct builder {
     struct horizons *horizons;
     struct sweep sweep;
     // What this pass does with each cone. `solid` is for someone who comes out of it.
-    void (*take)(struct builder *builder, uint32_t cell, struct wedge_cone cone, enum side solid);
+    void (*take)(struct wedge_builder *builder, uint32_t cell, struct wedge_cone cone,
+                 enum side solid);
     uint32_t node;
     // How many wedges it has counted, in all and by class.
     size_t count;
@@ -30,7 +31,7 @@ struct builder {
 };
 
 struct crew {
-    struct builder builders[WORKER_LIMIT];
+    struct wedge_builder builders[WORKER_LIMIT];
     struct wedges *wedges;
     const struct graph *graph;
     const struct workers *workers;
@@ -46,12 +47,12 @@ static struct point2 reversed(struct point2 heading)
 
 // Holds the part of a cell that is in a cone: its vertices there, and where the rays cross its
 // edges.
-static struct bounds bounds_in_cone(const struct builder *builder, uint32_t cell,
+static struct bounds bounds_in_cone(const struct wedge_builder *builder, uint32_t cell,
                                     struct wedge_cone cone)
 {
     struct bounds bounds = {{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}};
     for (uint32_t edge = 3 * cell; edge < 3 * cell + 3; edge++) {
-        struct wall side = ground_wall(builder->source->ground, edge);
+        struct wall side = navmesh_wall(builder->source->navmesh, edge);
         struct point2 from = point2_sub(side.from, cone.apex);
         struct point2 to = point2_sub(side.to, cone.apex);
         if (cross(cone.right, from) >= 0 && cross(from, cone.left) >= 0) {
@@ -78,14 +79,14 @@ static struct point2 inner_ray(struct wedge_cone cone, enum side solid)
     return solid == SIDE_LEFT ? cone.right : cone.left;
 }
 
-static struct approach way_in(const struct builder *builder, struct wedge_cone cone,
+static struct approach way_in(const struct wedge_builder *builder, struct wedge_cone cone,
                               enum side solid)
 {
     return (struct approach){builder->node, reversed(inner_ray(cone, solid)), solid};
 }
 
-static int32_t longest_trip(const struct builder *builder, uint32_t cell, struct wedge_cone cone,
-                            enum side solid)
+static int32_t longest_trip(const struct wedge_builder *builder, uint32_t cell,
+                            struct wedge_cone cone, enum side solid)
 {
     struct bounds goals = horizons_find(builder->horizons, way_in(builder, cone, solid));
     if (horizon_is_open(goals)) {
@@ -98,13 +99,13 @@ static int32_t longest_trip(const struct builder *builder, uint32_t cell, struct
     return (int32_t)min_i64(fixed_sqrt(dot(span, span)) + 1, INT32_MAX);
 }
 
-static void count_in(struct builder *builder, uint32_t cell)
+static void count_in(struct wedge_builder *builder, uint32_t cell)
 {
     builder->count++;
     __atomic_add_fetch(&builder->wedges->first.items[cell], 1, __ATOMIC_RELAXED);
 }
 
-static void take_shadow(struct builder *builder, uint32_t cell, struct wedge_cone cone,
+static void take_shadow(struct wedge_builder *builder, uint32_t cell, struct wedge_cone cone,
                         enum side solid)
 {
     count_in(builder, cell);
@@ -114,14 +115,14 @@ static void take_shadow(struct builder *builder, uint32_t cell, struct wedge_con
     }
 }
 
-static void take_class(struct builder *builder, uint32_t cell, struct wedge_cone cone,
+static void take_class(struct wedge_builder *builder, uint32_t cell, struct wedge_cone cone,
                        enum side solid)
 {
     uint32_t trip_mm = (uint32_t)longest_trip(builder, cell, cone, solid);
     builder->class_counts[TRIP_CLASSES - 1 - __builtin_clz(trip_mm)]++;
 }
 
-static void take_count(struct builder *builder, uint32_t cell, struct wedge_cone cone,
+static void take_count(struct wedge_builder *builder, uint32_t cell, struct wedge_cone cone,
                        enum side solid)
 {
     if (longest_trip(builder, cell, cone, solid) >= builder->wedges->least_trip_mm) {
@@ -130,7 +131,7 @@ static void take_count(struct builder *builder, uint32_t cell, struct wedge_cone
 }
 
 // Files a wedge in its cell, from the back.
-static void take_wedge(struct builder *builder, uint32_t cell, struct wedge_cone cone,
+static void take_wedge(struct wedge_builder *builder, uint32_t cell, struct wedge_cone cone,
                        enum side solid)
 {
     struct wedges *wedges = builder->wedges;
@@ -150,7 +151,7 @@ static bool spans(struct wedge_cone wedge, struct point2 heading)
            (dot(wedge.right, heading) > 0 || cross(wedge.right, wedge.left) > 0);
 }
 
-static void add_overlap(struct builder *builder, uint32_t cell, struct wedge_cone cone,
+static void add_overlap(struct wedge_builder *builder, uint32_t cell, struct wedge_cone cone,
                         struct wedge_cone tangents, enum side solid)
 {
     if (!spans(tangents, cone.right) && !spans(cone, tangents.right)) {
@@ -164,7 +165,7 @@ static void add_overlap(struct builder *builder, uint32_t cell, struct wedge_con
     builder->take(builder, cell, overlap, solid);
 }
 
-static void add_cone(struct builder *builder, uint32_t cell, struct wedge_cone cone)
+static void add_cone(struct wedge_builder *builder, uint32_t cell, struct wedge_cone cone)
 {
     if (builder->node >= builder->graph->corner_count) {
         builder->take(builder, cell, cone, SIDE_NONE);
@@ -180,9 +181,10 @@ static void add_cone(struct builder *builder, uint32_t cell, struct wedge_cone c
 }
 
 // An entrance sees all of its own cells, which two zero headings say.
-static struct wedge_cone home_cone(const struct builder *builder, uint32_t cell, struct point2 apex)
+static struct wedge_cone home_cone(const struct wedge_builder *builder, uint32_t cell,
+                                   struct point2 apex)
 {
-    const struct ground_edge *edges = ground_cell(builder->source->ground, cell);
+    const struct navmesh_edge *edges = navmesh_cell(builder->source->navmesh, cell);
     for (int i = 0; i < 3 && builder->node < builder->graph->corner_count; i++) {
         if (point2_equal(edges[i].from, apex)) {
             return (struct wedge_cone){apex, point2_sub(edges[(i + 1) % 3].from, apex),
@@ -192,11 +194,11 @@ static struct wedge_cone home_cone(const struct builder *builder, uint32_t cell,
     return (struct wedge_cone){.apex = apex};
 }
 
-static void add_node(struct builder *builder, struct place place)
+static void add_node(struct wedge_builder *builder, struct place place)
 {
     struct sweep *sweep = &builder->sweep;
     struct point2 apex = plan_of(place.at);
-    sweep_run(sweep, builder->source->ground, builder->source->portals,
+    sweep_run(sweep, builder->source->navmesh, builder->source->portals,
               (struct sweep_request){place, NO_CELL, true});
     for (size_t i = 0; i < sweep->home_cells.count; i++) {
         uint32_t cell = sweep->home_cells.items[i];
@@ -211,7 +213,7 @@ static void add_node(struct builder *builder, struct place place)
 static void visit_node(void *context, size_t worker, size_t index)
 {
     struct crew *crew = context;
-    struct builder *builder = &crew->builders[worker];
+    struct wedge_builder *builder = &crew->builders[worker];
     builder->node = (uint32_t)(crew->round_start + index);
     struct place place = graph_place(builder->graph, builder->node);
     if (place.cell != NO_CELL) {
@@ -220,7 +222,7 @@ static void visit_node(void *context, size_t worker, size_t index)
 }
 
 static void run_pass(struct crew *crew, const char *stage,
-                     void (*take)(struct builder *, uint32_t, struct wedge_cone, enum side))
+                     void (*take)(struct wedge_builder *, uint32_t, struct wedge_cone, enum side))
 {
     size_t count = crew->graph->node_count;
     for (size_t i = 0; i < crew->workers->count; i++) {
@@ -301,17 +303,17 @@ void wedges_build(struct wedges *wedges, const struct graph_source *source,
     if (graph->edges.count > WEDGE_WORK_LIMIT) {
         return;
     }
-    wedges->first.count = source->ground->cell_count + 1;
+    wedges->first.count = source->navmesh->cell_count + 1;
     wedges->first.items = memory_alloc(wedges->first.count, sizeof *wedges->first.items);
     struct horizons horizons;
     horizons_init(&horizons, graph);
     struct crew crew = {.wedges = wedges, .graph = graph, .workers = workers};
     for (size_t i = 0; i < workers->count; i++) {
-        crew.builders[i] = (struct builder){.wedges = wedges,
-                                            .source = source,
-                                            .graph = graph,
-                                            .labels = labels,
-                                            .horizons = &horizons};
+        crew.builders[i] = (struct wedge_builder){.wedges = wedges,
+                                                  .source = source,
+                                                  .graph = graph,
+                                                  .labels = labels,
+                                                  .horizons = &horizons};
     }
     run_pass(&crew, "measuring shadows", take_shadow);
     if (crew.count > WEDGE_WORK_LIMIT) {

@@ -1,5 +1,7 @@
 #include "nav/drape/drape.h"
 
+#include <assert.h>
+
 enum {
     // The points of a step stand this far from its edge, so that no leg is upright and each point
     // is plainly on one tread.
@@ -12,17 +14,17 @@ static bool is_same_patch(const struct relief *a, const struct relief *b)
 }
 
 // Adds the rest of the leg to the profile, a patch at a time.
-static void search_patches(struct drape *drape, struct ground *ground, struct place from,
+static void search_patches(struct drape *drape, struct terrain *terrain, struct place from,
                            struct point3 to, int32_t start_mm)
 {
     struct profile *profile = &drape->profile;
-    ground_walk_cells(ground, from.cell, plan_of(from.at), plan_of(to), &drape->exits);
+    navmesh_walk_cells(terrain, from.cell, plan_of(from.at), plan_of(to), &drape->exits);
     for (size_t i = 0; i < drape->exits.count; i++) {
         const struct cell_exit *exit = &drape->exits.items[i];
-        const struct relief *relief = &ground->reliefs[exit->cell];
+        const struct relief *relief = &navmesh_of(terrain)->reliefs[exit->cell];
         int32_t end_mm = profile->length_mm;
         if (i + 1 < drape->exits.count) {
-            if (is_same_patch(relief, &ground->reliefs[exit[1].cell])) {
+            if (is_same_patch(relief, &navmesh_of(terrain)->reliefs[exit[1].cell])) {
                 continue;
             }
             end_mm = (int32_t)((int128)exit->at.over * end_mm / exit->at.under);
@@ -32,26 +34,26 @@ static void search_patches(struct drape *drape, struct ground *ground, struct pl
     }
 }
 
-static void take_profile(struct drape *drape, struct ground *ground, struct place from,
+static void take_profile(struct drape *drape, struct terrain *terrain, struct place from,
                          struct point3 to)
 {
     struct profile *profile = &drape->profile;
-    const struct relief *relief = &ground->reliefs[from.cell];
+    const struct relief *relief = &navmesh_of(terrain)->reliefs[from.cell];
     profile_begin(profile, from.at, plan_of(to));
     int32_t y = 0;
     uint32_t triangle = relief_triangle(relief, plan_of(from.at), &y);
     int32_t reached_mm =
         triangle == MESH_WALL ? 0 : profile_follow(profile, relief->mesh, triangle);
     if (reached_mm < profile->length_mm) {
-        search_patches(drape, ground, from, to, reached_mm);
+        search_patches(drape, terrain, from, to, reached_mm);
     }
-    ARRAY_PUSH(profile->samples, (struct sample){profile->length_mm, to.y});
+    ARRAY_PUSH(profile->samples, (struct height_sample){profile->length_mm, to.y});
 }
 
 // Moves the samples on either side of a step apart.
 static void widen_steps(struct profile *profile)
 {
-    struct sample *samples = profile->samples.items;
+    struct height_sample *samples = profile->samples.items;
     size_t last = profile->samples.count - 1;
     for (size_t i = 0; i < last; i++) {
         int32_t edge_mm = samples[i].along_mm;
@@ -71,7 +73,7 @@ static void widen_steps(struct profile *profile)
 
 // The sample that lies farthest in height from the line between two others, or `first` if all are
 // within the tolerance.
-static uint32_t find_worst(const struct sample *samples, uint32_t first, uint32_t last,
+static uint32_t find_worst(const struct height_sample *samples, uint32_t first, uint32_t last,
                            int32_t tolerance_mm)
 {
     int64_t run = samples[last].along_mm - samples[first].along_mm;
@@ -91,7 +93,7 @@ static uint32_t find_worst(const struct sample *samples, uint32_t first, uint32_
 
 static void pick_points(struct drape *drape, int32_t tolerance_mm)
 {
-    const struct sample *samples = drape->profile.samples.items;
+    const struct height_sample *samples = drape->profile.samples.items;
     int32_t length_mm = drape->profile.length_mm;
     uint32_t first = 0;
     ARRAY_PUSH(drape->pending, (uint32_t)drape->profile.samples.count - 1);
@@ -109,14 +111,15 @@ static void pick_points(struct drape *drape, int32_t tolerance_mm)
     }
 }
 
-void drape_leg(struct drape *drape, struct ground *ground, struct place from, struct point3 to)
+void drape_leg(struct drape *drape, struct terrain *terrain, struct place from, struct point3 to)
 {
+    assert(!terrain->is_flat);
     drape->points.count = 0;
-    const struct world_mesh *mesh = ground->reliefs ? ground->reliefs[from.cell].mesh : NULL;
+    const struct world_mesh *mesh = navmesh_of(terrain)->reliefs[from.cell].mesh;
     if (!mesh || point2_equal(plan_of(from.at), plan_of(to))) {
         return;
     }
-    take_profile(drape, ground, from, to);
+    take_profile(drape, terrain, from, to);
     widen_steps(&drape->profile);
     pick_points(drape, mesh_tolerance_mm(mesh));
 }

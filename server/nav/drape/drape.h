@@ -5,7 +5,7 @@
 #pragma once
 
 #include "nav/drape/profile.h"
-#include "nav/ground/walk.h"
+#include "nav/navmesh/walk.h"
 
 // All zeros is an empty one.
 struct drape {
@@ -18,6 +18,6 @@ struct drape {
 };
 
 // Finds the points to put between two that see each other.
-void drape_leg(struct drape *drape, struct ground *ground, struct place from, struct point3 to);
+void drape_leg(struct drape *drape, struct terrain *terrain, struct place from, struct point3 to);
 
 void drape_finish(struct drape *drape);

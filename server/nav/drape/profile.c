@@ -10,7 +10,7 @@ enum {
 };
 
 // A point, by how far it lies along the line and to its left.
-struct mark {
+struct profile_vertex {
     int64_t along;
     int64_t aside;
     int64_t y;
@@ -26,12 +26,12 @@ void profile_begin(struct profile *profile, struct point3 from, struct point2 to
         (struct point2){(int32_t)(way.x * one / fine_length), (int32_t)(way.z * one / fine_length)};
     profile->length_mm = (int32_t)(fine_length >> FINE_BITS);
     profile->samples.count = 0;
-    ARRAY_PUSH(profile->samples, (struct sample){0, from.y});
+    ARRAY_PUSH(profile->samples, (struct height_sample){0, from.y});
 }
 
 static inline void add_sample(struct profile *profile, int32_t along_mm, int32_t y)
 {
-    struct sample *last = &ARRAY_LAST(profile->samples);
+    struct height_sample *last = &ARRAY_LAST(profile->samples);
     if (last->along_mm == along_mm && abs(last->y - y) <= 2 * BLUR_MM) {
         return;
     }
@@ -39,7 +39,7 @@ static inline void add_sample(struct profile *profile, int32_t along_mm, int32_t
         last->along_mm = along_mm;
         return;
     }
-    ARRAY_PUSH(profile->samples, (struct sample){along_mm, y});
+    ARRAY_PUSH(profile->samples, (struct height_sample){along_mm, y});
 }
 
 struct point2 profile_point(const struct profile *profile, int32_t along_mm)
@@ -59,47 +59,50 @@ static int32_t chord_height(const struct chord *chord, int32_t along_mm)
     return chord->from_y + (int32_t)((rise + (1 << (SLOPE_BITS - 1))) >> SLOPE_BITS);
 }
 
-static inline struct mark mark_of(const struct profile *profile, struct point3 point)
+static inline struct profile_vertex state_of(const struct profile *profile, struct point3 point)
 {
     struct point2 offset = point2_sub(plan_of(point), profile->from);
-    return (struct mark){dot(profile->heading, offset) >> (HEADING_BITS - FINE_BITS),
-                         cross(profile->heading, offset) >> (HEADING_BITS - FINE_BITS), point.y};
+    return (struct profile_vertex){dot(profile->heading, offset) >> (HEADING_BITS - FINE_BITS),
+                                   cross(profile->heading, offset) >> (HEADING_BITS - FINE_BITS),
+                                   point.y};
 }
 
 // Where the line crosses a side. Both triangles that have the side get the same answer.
-static inline struct sample crossing_of(struct mark left, struct mark right)
+static inline struct height_sample crossing_of(struct profile_vertex left,
+                                               struct profile_vertex right)
 {
     int64_t share = (left.aside << HEADING_BITS) / (left.aside - right.aside);
-    return (struct sample){
+    return (struct height_sample){
         (int32_t)((left.along + ((right.along - left.along) * share >> HEADING_BITS)) >> FINE_BITS),
         (int32_t)(left.y + ((right.y - left.y) * share >> HEADING_BITS)),
     };
 }
 
 // A triangle as the line passes through it. It leaves by the side from `right` to `left`.
-struct passing {
-    struct mark right;
-    struct mark left;
-    struct mark apex;
+struct profile_crossing {
+    struct profile_vertex right;
+    struct profile_vertex left;
+    struct profile_vertex apex;
     int side;
 };
 
 // A corner on the line counts as being on its left, unless none is on its right. Returns false if
 // the line misses.
 static inline bool find_passing(const struct profile *profile, const struct point3 corners[3],
-                                struct passing *passing)
+                                struct profile_crossing *passing)
 {
     // By which corners are on the left, one bit each.
     static const int8_t sides[] = {-1, 2, 0, 2, 1, 1, 0, -1};
-    struct mark marks[] = {mark_of(profile, corners[0]), mark_of(profile, corners[1]),
-                           mark_of(profile, corners[2])};
+    struct profile_vertex marks[] = {state_of(profile, corners[0]), state_of(profile, corners[1]),
+                                     state_of(profile, corners[2])};
     int64_t least = (marks[0].aside | marks[1].aside | marks[2].aside) >= 0;
     int side = (int)sides[(marks[0].aside >= least) | (marks[1].aside >= least) << 1 |
                           (marks[2].aside >= least) << 2];
     if (side < 0) {
         return false;
     }
-    *passing = (struct passing){marks[side], marks[(side + 1) % 3], marks[(side + 2) % 3], side};
+    *passing =
+        (struct profile_crossing){marks[side], marks[(side + 1) % 3], marks[(side + 2) % 3], side};
     return true;
 }
 
@@ -107,14 +110,14 @@ static inline bool find_passing(const struct profile *profile, const struct poin
 static bool cut_triangle(const struct profile *profile, const struct point3 corners[3],
                          struct chord *chord)
 {
-    struct passing passing;
+    struct profile_crossing passing;
     if (!find_passing(profile, corners, &passing)) {
         return false;
     }
     bool is_left = passing.apex.aside > 0 || (passing.apex.aside == 0 && passing.right.aside < 0);
-    struct sample in =
+    struct height_sample in =
         crossing_of(is_left ? passing.apex : passing.left, is_left ? passing.right : passing.apex);
-    struct sample out = crossing_of(passing.left, passing.right);
+    struct height_sample out = crossing_of(passing.left, passing.right);
     *chord = (struct chord){in.along_mm, out.along_mm, in.y, 0};
     if (in.along_mm < out.along_mm && in.y != out.y) {
         chord->slope = ((int64_t)out.y - in.y) * (1 << SLOPE_BITS) / (out.along_mm - in.along_mm);
@@ -125,14 +128,14 @@ static bool cut_triangle(const struct profile *profile, const struct point3 corn
 int32_t profile_follow(struct profile *profile, const struct world_mesh *mesh, uint32_t triangle)
 {
     const uint32_t *twins = mesh->twins.items;
-    struct passing passing;
+    struct profile_crossing passing;
     if (!find_passing(profile, mesh->triangles.items[triangle].corners, &passing)) {
         return 0;
     }
-    struct mark ends[] = {passing.right, passing.left};
+    struct profile_vertex ends[] = {passing.right, passing.left};
     int32_t reached_mm = 0;
     for (uint32_t side = twins[3 * triangle + (uint32_t)passing.side]; side != MESH_WALL;) {
-        struct sample sample = crossing_of(ends[1], ends[0]);
+        struct height_sample sample = crossing_of(ends[1], ends[0]);
         if (sample.along_mm >= profile->length_mm) {
             return profile->length_mm;
         }
@@ -142,7 +145,8 @@ int32_t profile_follow(struct profile *profile, const struct world_mesh *mesh, u
         }
         uint32_t first = side - side % 3;
         uint32_t apex = (side + 2) % 3;
-        struct mark mark = mark_of(profile, mesh->triangles.items[side / 3].corners[apex]);
+        struct profile_vertex mark =
+            state_of(profile, mesh->triangles.items[side / 3].corners[apex]);
         bool is_left = mark.aside > 0 || (mark.aside == 0 && ends[0].aside < 0);
         ends[is_left] = mark;
         side = twins[first + (side + 2 - is_left) % 3];

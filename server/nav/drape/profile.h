@@ -4,7 +4,7 @@
 #include "world/mesh.h"
 
 // Its height at `along_mm` from the line's start. A step gives two samples at one distance.
-struct sample {
+struct height_sample {
     int32_t along_mm;
     int32_t y;
 };
@@ -25,7 +25,7 @@ struct profile {
     struct point2 heading;
     int32_t length_mm;
     // In order. The ground is straight between them.
-    ARRAY(struct sample) samples;
+    ARRAY(struct height_sample) samples;
     // Working space.
     ARRAY(struct chord) chords;
 };

@@ -19,48 +19,48 @@ static const double OBLIQUE_ALLOWANCE_MM = 0.25;
 static const double NEARLY_SQUARE = -1.0 / 200;
 
 // A turn to the right, which is where a corner juts into the region.
-struct bend {
+struct band_bend {
     double sine;
     double cosine;
 };
 
-static struct fine_point direction(struct point2 from, struct point2 to)
+static struct overlay_point direction(struct point2 from, struct point2 to)
 {
     struct point2 delta = point2_sub(to, from);
     double length = sqrt((double)dot(delta, delta));
-    return (struct fine_point){delta.x / length, delta.z / length};
+    return (struct overlay_point){delta.x / length, delta.z / length};
 }
 
 // A turn to the left needs no mitre, and so counts as straight.
-static struct bend bend_at(struct point2 before, struct point2 at, struct point2 after)
+static struct band_bend bend_at(struct point2 before, struct point2 at, struct point2 after)
 {
     if (turn(before, at, after) >= 0) {
-        return (struct bend){0, 1};
+        return (struct band_bend){0, 1};
     }
-    struct fine_point in = direction(before, at);
-    struct fine_point out = direction(at, after);
-    return (struct bend){fabs(in.x * out.z - in.z * out.x), in.x * out.x + in.z * out.z};
+    struct overlay_point in = direction(before, at);
+    struct overlay_point out = direction(at, after);
+    return (struct band_bend){fabs(in.x * out.z - in.z * out.x), in.x * out.x + in.z * out.z};
 }
 
-static bool is_sharp(struct bend bend)
+static bool is_sharp(struct band_bend bend)
 {
     return bend.cosine < NEARLY_SQUARE;
 }
 
 // How many radii the front runs on past a corner: the tangent of half the bend, or of a quarter of
 // it where the corner is cut square.
-static double overrun(struct bend bend)
+static double overrun(struct band_bend bend)
 {
     if (is_sharp(bend)) {
-        bend = (struct bend){sqrt((1 - bend.cosine) / 2), sqrt(fmax(0, 1 + bend.cosine) / 2)};
+        bend = (struct band_bend){sqrt((1 - bend.cosine) / 2), sqrt(fmax(0, 1 + bend.cosine) / 2)};
     }
     return bend.sine / (1 + bend.cosine);
 }
 
-static struct fine_point offset(struct point2 point, struct fine_point along, double ahead_mm,
-                                double left_mm)
+static struct overlay_point offset(struct point2 point, struct overlay_point along, double ahead_mm,
+                                   double left_mm)
 {
-    return (struct fine_point){
+    return (struct overlay_point){
         point.x + (along.x * ahead_mm + along.z * left_mm),
         point.z + (along.z * ahead_mm - along.x * left_mm),
     };
@@ -75,11 +75,11 @@ static GEOSGeometry *make_band(struct overlay *overlay, const struct region *reg
     struct point2 after = region_point(region, ring, index + 3);
     bool oblique = from.x != to.x && from.z != to.z;
     double width_mm = radius_mm + (oblique ? OBLIQUE_ALLOWANCE_MM : 0);
-    struct fine_point along = direction(from, to);
-    struct bend start = bend_at(before, from, to);
-    struct bend end = bend_at(from, to, after);
+    struct overlay_point along = direction(from, to);
+    struct band_bend start = bend_at(before, from, to);
+    struct band_bend end = bend_at(from, to, after);
 
-    struct fine_point points[BAND_POINT_LIMIT];
+    struct overlay_point points[BAND_POINT_LIMIT];
     size_t count = 0;
     points[count++] = offset(from, along, -width_mm / 4, -width_mm / 2);
     points[count++] = offset(from, along, -width_mm * overrun(start), width_mm);

@@ -7,12 +7,12 @@
 #include "nav/floors/triangulate.h"
 #include "world/topmost.h"
 
-struct piece {
+struct floor_piece {
     const struct world_ground *ground;
     struct bounds bounds;
 };
 
-struct builder {
+struct floor_builder {
     const struct world *world;
     int32_t radius_mm;
     struct overlay overlay;
@@ -42,7 +42,7 @@ static GEOSGeometry *ground_area(struct overlay *overlay, const struct world_gro
     return overlay_subtract(overlay, overlay_polygon(overlay, rings->items, rings->count), &holes);
 }
 
-static void index_heights(struct builder *builder)
+static void index_heights(struct floor_builder *builder)
 {
     const struct world *world = builder->world;
     for (uint32_t i = 0; i < world->objects.count; i++) {
@@ -57,7 +57,7 @@ static void index_heights(struct builder *builder)
 }
 
 // Finds the static objects that may reach a floor's part within `bounds`.
-static void find_objects(struct builder *builder, int32_t y, struct bounds bounds)
+static void find_objects(struct floor_builder *builder, int32_t y, struct bounds bounds)
 {
     const struct world *world = builder->world;
     struct box_search search;
@@ -73,7 +73,8 @@ static void find_objects(struct builder *builder, int32_t y, struct bounds bound
     index_array_sort(&builder->found);
 }
 
-static void add_objects(struct builder *builder, int32_t y, struct bounds bounds, area_array *cuts)
+static void add_objects(struct floor_builder *builder, int32_t y, struct bounds bounds,
+                        area_array *cuts)
 {
     const struct world *world = builder->world;
     int32_t margin_mm = builder->radius_mm + OUTLINE_SKIN_MM;
@@ -95,7 +96,7 @@ static void add_objects(struct builder *builder, int32_t y, struct bounds bounds
 }
 
 // Takes `cuts` and the static objects out of the region, and triangulates what is left.
-static bool finish_region(struct builder *builder, struct region *region, int32_t y,
+static bool finish_region(struct floor_builder *builder, struct region *region, int32_t y,
                           struct bounds bounds, area_array *cuts)
 {
     struct overlay *overlay = &builder->overlay;
@@ -109,7 +110,7 @@ static bool finish_region(struct builder *builder, struct region *region, int32_
     return triangulate_region(region, y, builder->triangles, builder->error);
 }
 
-static bool add_lone_grid(struct builder *builder, const struct piece *piece)
+static bool add_lone_grid(struct floor_builder *builder, const struct floor_piece *piece)
 {
     struct region region = {0};
     area_array cuts = {0};
@@ -121,7 +122,8 @@ static bool add_lone_grid(struct builder *builder, const struct piece *piece)
 
 // The union is rounded before it is shrunk. That closes the crack, which would otherwise become a
 // wall, where one piece's corner was rounded off another's oblique edge.
-static bool add_united(struct builder *builder, area_array *areas, int32_t y, struct bounds bounds)
+static bool add_united(struct floor_builder *builder, area_array *areas, int32_t y,
+                       struct bounds bounds)
 {
     struct overlay *overlay = &builder->overlay;
     struct region region = {0};
@@ -135,7 +137,7 @@ static bool add_united(struct builder *builder, area_array *areas, int32_t y, st
     return ok;
 }
 
-static bool is_lone_grid(const struct piece *pieces, size_t count, size_t index)
+static bool is_lone_grid(const struct floor_piece *pieces, size_t count, size_t index)
 {
     bool lone = pieces[index].ground->kind == GROUND_GRID;
     for (size_t i = 0; i < count && lone; i++) {
@@ -144,7 +146,7 @@ static bool is_lone_grid(const struct piece *pieces, size_t count, size_t index)
     return lone;
 }
 
-static bool add_floor(struct builder *builder, const struct piece *pieces, size_t count)
+static bool add_floor(struct floor_builder *builder, const struct floor_piece *pieces, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (is_lone_grid(pieces, count, i) && !add_lone_grid(builder, &pieces[i])) {
@@ -163,7 +165,7 @@ static bool add_floor(struct builder *builder, const struct piece *pieces, size_
     return areas.count == 0 || add_united(builder, &areas, pieces->ground->y, bounds);
 }
 
-static bool add_meshes(struct builder *builder)
+static bool add_meshes(struct floor_builder *builder)
 {
     const struct world *world = builder->world;
     for (size_t i = 0; i < world->ground.count; i++) {
@@ -180,13 +182,13 @@ static bool add_meshes(struct builder *builder)
 // By height, and then in the world's order.
 static int compare_pieces(const void *left, const void *right)
 {
-    const struct world_ground *a = ((const struct piece *)left)->ground;
-    const struct world_ground *b = ((const struct piece *)right)->ground;
+    const struct world_ground *a = ((const struct floor_piece *)left)->ground;
+    const struct world_ground *b = ((const struct floor_piece *)right)->ground;
     return sign_of(a->y != b->y ? (int64_t)a->y - b->y : a - b);
 }
 
 // The pieces from `first` up to the result are at one height.
-static size_t end_of_floor(const struct piece *pieces, size_t count, size_t first)
+static size_t end_of_floor(const struct floor_piece *pieces, size_t count, size_t first)
 {
     size_t end = first;
     while (end < count && pieces[end].ground->y == pieces[first].ground->y) {
@@ -195,8 +197,8 @@ static size_t end_of_floor(const struct piece *pieces, size_t count, size_t firs
     return end;
 }
 
-static bool count_floor(struct builder *builder, struct complexity *complexity,
-                        const struct piece *pieces, size_t count)
+static bool count_floor(struct floor_builder *builder, struct complexity *complexity,
+                        const struct floor_piece *pieces, size_t count)
 {
     const struct world *world = builder->world;
     struct bounds bounds = pieces->bounds;
@@ -214,7 +216,7 @@ static bool count_floor(struct builder *builder, struct complexity *complexity,
 }
 
 // Most sides of a mesh's patches come in pairs. All of its floors count as one.
-static bool count_mesh(struct builder *builder, struct complexity *complexity,
+static bool count_mesh(struct floor_builder *builder, struct complexity *complexity,
                        const struct world_mesh *mesh)
 {
     const struct world *world = builder->world;
@@ -229,7 +231,8 @@ static bool count_mesh(struct builder *builder, struct complexity *complexity,
     return complexity_end_floor(complexity, builder->error);
 }
 
-static bool check_complexity(struct builder *builder, const struct piece *pieces, size_t count)
+static bool check_complexity(struct floor_builder *builder, const struct floor_piece *pieces,
+                             size_t count)
 {
     const struct world *world = builder->world;
     struct complexity complexity = {0};
@@ -250,17 +253,17 @@ bool floors_triangulate(const struct world *world, int32_t radius_mm,
                         struct floor_triangles *triangles, struct error *error)
 {
     size_t count = 0;
-    struct piece *pieces = memory_alloc(world->ground.count, sizeof *pieces);
+    struct floor_piece *pieces = memory_alloc(world->ground.count, sizeof *pieces);
     for (size_t i = 0; i < world->ground.count; i++) {
         const struct world_ground *ground = &world->ground.items[i];
         if (ground->kind != GROUND_MESH) {
-            pieces[count++] = (struct piece){ground, world_ground_bounds(ground)};
+            pieces[count++] = (struct floor_piece){ground, world_ground_bounds(ground)};
         }
     }
     qsort(pieces, count, sizeof *pieces, compare_pieces);
 
     *triangles = (struct floor_triangles){0};
-    struct builder builder = {
+    struct floor_builder builder = {
         .world = world, .radius_mm = radius_mm, .triangles = triangles, .error = error};
     overlay_init(&builder.overlay);
     index_heights(&builder);

@@ -113,15 +113,15 @@ static GEOSGeometry *make_band(struct overlay *overlay, struct point2 from, stru
                                int32_t width_mm)
 {
     const double half = OCTAGON_HALF_SIDE;
-    const struct fine_point cap[] = {{half, -1}, {1, -half}, {1, half}, {half, 1}};
+    const struct overlay_point cap[] = {{half, -1}, {1, -half}, {1, half}, {half, 1}};
     double scale = width_mm / sqrt((double)distance_squared(from, to));
-    struct fine_point along = {(to.x - from.x) * scale, (to.z - from.z) * scale};
-    struct fine_point points[2 * COUNT_OF(cap)];
+    struct overlay_point along = {(to.x - from.x) * scale, (to.z - from.z) * scale};
+    struct overlay_point points[2 * COUNT_OF(cap)];
     for (size_t i = 0; i < COUNT_OF(cap); i++) {
         double x = along.x * cap[i].x + along.z * cap[i].z;
         double z = along.z * cap[i].x - along.x * cap[i].z;
-        points[i] = (struct fine_point){to.x + x, to.z + z};
-        points[i + COUNT_OF(cap)] = (struct fine_point){from.x - x, from.z - z};
+        points[i] = (struct overlay_point){to.x + x, to.z + z};
+        points[i + COUNT_OF(cap)] = (struct overlay_point){from.x - x, from.z - z};
     }
     return overlay_fine_polygon(overlay, points, COUNT_OF(points));
 }

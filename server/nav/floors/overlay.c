@@ -29,12 +29,12 @@ static void discard(struct overlay *overlay, GEOSGeometry *area)
     }
 }
 
-static GEOSGeometry *make_fine_ring(struct overlay *overlay, const struct fine_point *points,
+static GEOSGeometry *make_fine_ring(struct overlay *overlay, const struct overlay_point *points,
                                     size_t count)
 {
     GEOSCoordSequence *sequence = GEOSCoordSeq_create_r(overlay->geos, (unsigned)count + 1, 2);
     for (unsigned i = 0; i <= count; i++) {
-        struct fine_point point = points[i < count ? i : 0];
+        struct overlay_point point = points[i < count ? i : 0];
         GEOSCoordSeq_setXY_r(overlay->geos, sequence, i, point.z, point.x);
     }
     return GEOSGeom_createLinearRing_r(overlay->geos, sequence);
@@ -42,9 +42,9 @@ static GEOSGeometry *make_fine_ring(struct overlay *overlay, const struct fine_p
 
 static GEOSGeometry *make_ring(struct overlay *overlay, const struct point2 *points, size_t count)
 {
-    struct fine_point *fine = memory_alloc(count, sizeof *fine);
+    struct overlay_point *fine = memory_alloc(count, sizeof *fine);
     for (size_t i = 0; i < count; i++) {
-        fine[i] = (struct fine_point){points[i].x, points[i].z};
+        fine[i] = (struct overlay_point){points[i].x, points[i].z};
     }
     GEOSGeometry *ring = make_fine_ring(overlay, fine, count);
     free(fine);
@@ -56,7 +56,7 @@ GEOSGeometry *overlay_polygon(struct overlay *overlay, const struct point2 *poin
     return GEOSGeom_createPolygon_r(overlay->geos, make_ring(overlay, points, count), NULL, 0);
 }
 
-GEOSGeometry *overlay_fine_polygon(struct overlay *overlay, const struct fine_point *points,
+GEOSGeometry *overlay_fine_polygon(struct overlay *overlay, const struct overlay_point *points,
                                    size_t count)
 {
     return GEOSGeom_createPolygon_r(overlay->geos, make_fine_ring(overlay, points, count), NULL, 0);
@@ -113,15 +113,15 @@ static GEOSGeometry *unite_at_once(struct overlay *overlay, area_array *areas)
 }
 
 // An area, in a set of those whose bounds are linked by overlaps.
-struct member {
+struct overlay_member {
     GEOSGeometry *area;
     // Leads to the set's first member.
-    struct member *parent;
+    struct overlay_member *parent;
     // On the first member: the whole set's areas.
     area_array cluster;
 };
 
-static struct member *first_of(struct member *member)
+static struct overlay_member *first_of(struct overlay_member *member)
 {
     while (member->parent != member) {
         member->parent = member->parent->parent;
@@ -132,8 +132,8 @@ static struct member *first_of(struct member *member)
 
 static void join_members(void *found, void *asking)
 {
-    struct member *a = first_of(found);
-    struct member *b = first_of(asking);
+    struct overlay_member *a = first_of(found);
+    struct overlay_member *b = first_of(asking);
     if (a < b) {
         b->parent = a;
     } else {
@@ -141,12 +141,12 @@ static void join_members(void *found, void *asking)
     }
 }
 
-static struct member *find_clusters(struct overlay *overlay, const area_array *areas)
+static struct overlay_member *find_clusters(struct overlay *overlay, const area_array *areas)
 {
-    struct member *members = memory_alloc(areas->count, sizeof *members);
+    struct overlay_member *members = memory_alloc(areas->count, sizeof *members);
     GEOSSTRtree *tree = GEOSSTRtree_create_r(overlay->geos, TREE_NODE_SIZE);
     for (size_t i = 0; i < areas->count; i++) {
-        members[i] = (struct member){.area = areas->items[i], .parent = &members[i]};
+        members[i] = (struct overlay_member){.area = areas->items[i], .parent = &members[i]};
         if (members[i].area) {
             GEOSSTRtree_insert_r(overlay->geos, tree, members[i].area, &members[i]);
         }
@@ -158,7 +158,7 @@ static struct member *find_clusters(struct overlay *overlay, const area_array *a
     }
     GEOSSTRtree_destroy_r(overlay->geos, tree);
     for (size_t i = 0; i < areas->count; i++) {
-        struct member *first = first_of(&members[i]);
+        struct overlay_member *first = first_of(&members[i]);
         ARRAY_PUSH(first->cluster, members[i].area);
     }
     return members;
@@ -184,7 +184,7 @@ static void take_polygons(struct overlay *overlay, GEOSGeometry *area, area_arra
 // world of scattered objects. So each cluster is united by itself.
 GEOSGeometry *overlay_unite(struct overlay *overlay, area_array *areas)
 {
-    struct member *members = find_clusters(overlay, areas);
+    struct overlay_member *members = find_clusters(overlay, areas);
     area_array polygons = {0};
     for (size_t i = 0; i < areas->count; i++) {
         if (members[i].cluster.count > 0) {
@@ -219,7 +219,7 @@ static void read_ring(struct overlay *overlay, const GEOSGeometry *ring, bool is
     bool backwards = (anticlockwise != 0) == is_hole;
     // The last point repeats the first.
     for (unsigned i = 0; i + 1 < size; i++) {
-        struct fine_point at = {0};
+        struct overlay_point at = {0};
         GEOSCoordSeq_getXY_r(overlay->geos, sequence, backwards ? size - 1 - i : i, &at.z, &at.x);
         ARRAY_PUSH(region->points, (struct point2){(int32_t)lround(at.x), (int32_t)lround(at.z)});
     }

@@ -18,7 +18,7 @@ struct overlay {
 };
 
 // A point that need not be on a whole millimetre.
-struct fine_point {
+struct overlay_point {
     double x;
     double z;
 };
@@ -31,7 +31,7 @@ void overlay_finish(struct overlay *overlay);
 
 // Both take a simple ring of either winding.
 GEOSGeometry *overlay_polygon(struct overlay *overlay, const struct point2 *points, size_t count);
-GEOSGeometry *overlay_fine_polygon(struct overlay *overlay, const struct fine_point *points,
+GEOSGeometry *overlay_fine_polygon(struct overlay *overlay, const struct overlay_point *points,
                                    size_t count);
 
 GEOSGeometry *overlay_region(struct overlay *overlay, const struct region *region);

@@ -5,17 +5,17 @@
 // strips, the sides that end there pair off in order of x, and each pair is one step of a ring.
 #include "nav/floors/trace.h"
 
-struct span {
+struct trace_span {
     int32_t low;
     int32_t high;
 };
 
-typedef ARRAY(struct span) span_array;
+typedef ARRAY(struct trace_span) span_array;
 
 // Side 2i is the low-x side of run i, and side 2i + 1 its high-x side.
-struct run {
-    struct span x;
-    struct span z;
+struct trace_run {
+    struct trace_span x;
+    struct trace_span z;
     // Leads to the first run of its polygon.
     uint32_t parent;
     // The side that follows each of its own, or TRACED.
@@ -24,16 +24,17 @@ struct run {
 
 static const uint32_t TRACED = UINT32_MAX;
 
-struct tracer {
+struct grid_tracer {
     // The walkable stretches of each row, shrunk in x, and where each row's begin.
     span_array spans;
     index_array row_starts;
-    ARRAY(struct run) runs;
+    ARRAY(struct trace_run) runs;
     // Where each strip's runs begin. The first and the last strip are empty.
     index_array strip_starts;
 };
 
-static void shrink_rows(struct tracer *tracer, const struct world_grid *grid, int32_t radius_mm)
+static void shrink_rows(struct grid_tracer *tracer, const struct world_grid *grid,
+                        int32_t radius_mm)
 {
     for (int32_t row = 0; row < grid->rows; row++) {
         ARRAY_PUSH(tracer->row_starts, (uint32_t)tracer->spans.count);
@@ -43,8 +44,8 @@ static void shrink_rows(struct tracer *tracer, const struct world_grid *grid, in
             if (column < grid->columns && cells[column]) {
                 continue;
             }
-            struct span span = {start * grid->cell_mm + radius_mm,
-                                column * grid->cell_mm - radius_mm};
+            struct trace_span span = {start * grid->cell_mm + radius_mm,
+                                      column * grid->cell_mm - radius_mm};
             if (span.low < span.high) {
                 ARRAY_PUSH(tracer->spans, span);
             }
@@ -55,16 +56,16 @@ static void shrink_rows(struct tracer *tracer, const struct world_grid *grid, in
 }
 
 // Writes to `common` what `spans` shares with a row.
-static void intersect_row(const struct tracer *tracer, int32_t row, const span_array *spans,
+static void intersect_row(const struct grid_tracer *tracer, int32_t row, const span_array *spans,
                           span_array *common)
 {
     common->count = 0;
     size_t i = 0;
     size_t j = tracer->row_starts.items[row];
     while (i < spans->count && j < tracer->row_starts.items[row + 1]) {
-        struct span a = spans->items[i];
-        struct span b = tracer->spans.items[j];
-        struct span both = {(int32_t)max_i64(a.low, b.low), (int32_t)min_i64(a.high, b.high)};
+        struct trace_span a = spans->items[i];
+        struct trace_span b = tracer->spans.items[j];
+        struct trace_span both = {(int32_t)max_i64(a.low, b.low), (int32_t)min_i64(a.high, b.high)};
         if (both.low < both.high) {
             ARRAY_PUSH(*common, both);
         }
@@ -76,7 +77,7 @@ static void intersect_row(const struct tracer *tracer, int32_t row, const span_a
     }
 }
 
-static void cut_strips(struct tracer *tracer, const struct world_grid *grid, int32_t radius_mm)
+static void cut_strips(struct grid_tracer *tracer, const struct world_grid *grid, int32_t radius_mm)
 {
     span_array spans = {0};
     span_array spare = {0};
@@ -87,7 +88,7 @@ static void cut_strips(struct tracer *tracer, const struct world_grid *grid, int
         int32_t end = (int32_t)min_i64((first + 1) * grid->cell_mm + radius_mm,
                                        (last + 1) * grid->cell_mm - radius_mm);
         spans.count = 0;
-        ARRAY_PUSH(spans, (struct span){INT32_MIN, INT32_MAX});
+        ARRAY_PUSH(spans, (struct trace_span){INT32_MIN, INT32_MAX});
         for (int32_t row = first; row <= last && spans.count > 0; row++) {
             intersect_row(tracer, row, &spans, &spare);
             span_array swapped = spans;
@@ -96,7 +97,7 @@ static void cut_strips(struct tracer *tracer, const struct world_grid *grid, int
         }
         ARRAY_PUSH(tracer->strip_starts, (uint32_t)tracer->runs.count);
         for (size_t i = 0; i < spans.count; i++) {
-            struct run run = {spans.items[i], {z, end}, (uint32_t)tracer->runs.count, {0, 0}};
+            struct trace_run run = {spans.items[i], {z, end}, (uint32_t)tracer->runs.count, {0, 0}};
             ARRAY_PUSH(tracer->runs, run);
         }
         z = end;
@@ -107,7 +108,7 @@ static void cut_strips(struct tracer *tracer, const struct world_grid *grid, int
     ARRAY_FREE(spare);
 }
 
-static uint32_t polygon_of(struct run *runs, uint32_t run)
+static uint32_t polygon_of(struct trace_run *runs, uint32_t run)
 {
     while (runs[run].parent != run) {
         runs[run].parent = runs[runs[run].parent].parent;
@@ -117,7 +118,7 @@ static uint32_t polygon_of(struct run *runs, uint32_t run)
 }
 
 // `starts` holds the start of a strip and of the next two.
-static void join_runs(struct run *runs, const uint32_t *starts)
+static void join_runs(struct trace_run *runs, const uint32_t *starts)
 {
     uint32_t i = starts[0];
     uint32_t j = starts[1];
@@ -140,14 +141,14 @@ static bool is_low_side(uint32_t side)
     return side % 2 == 0;
 }
 
-static int32_t side_x(const struct run *runs, uint32_t side)
+static int32_t side_x(const struct trace_run *runs, uint32_t side)
 {
     return is_low_side(side) ? runs[side / 2].x.low : runs[side / 2].x.high;
 }
 
 // Two runs that meet at a corner count as overlapping if they are of one polygon, and as apart if
 // not. Either way, no ring passes that corner twice.
-static bool side_comes_first(struct run *runs, uint32_t a, uint32_t b)
+static bool side_comes_first(struct trace_run *runs, uint32_t a, uint32_t b)
 {
     if (side_x(runs, a) != side_x(runs, b)) {
         return side_x(runs, a) < side_x(runs, b);
@@ -155,7 +156,7 @@ static bool side_comes_first(struct run *runs, uint32_t a, uint32_t b)
     return is_low_side(a) == (polygon_of(runs, a / 2) == polygon_of(runs, b / 2));
 }
 
-static void link_sides(struct run *runs, const uint32_t *starts)
+static void link_sides(struct trace_run *runs, const uint32_t *starts)
 {
     uint32_t middle = 2 * starts[1];
     uint32_t end = 2 * starts[2];
@@ -177,12 +178,12 @@ static void link_sides(struct run *runs, const uint32_t *starts)
     }
 }
 
-static void trace_ring(struct run *runs, uint32_t start, struct point2 origin,
+static void trace_ring(struct trace_run *runs, uint32_t start, struct point2 origin,
                        struct region *region)
 {
     uint32_t side = start;
     do {
-        struct run *run = &runs[side / 2];
+        struct trace_run *run = &runs[side / 2];
         uint32_t next = run->next[side % 2];
         run->next[side % 2] = TRACED;
         int32_t z = is_low_side(side) ? run->z.high : run->z.low;
@@ -207,10 +208,10 @@ static int compare_rings(const void *left, const void *right)
 
 void trace_grid(const struct world_grid *grid, int32_t radius_mm, struct region *region)
 {
-    struct tracer tracer = {0};
+    struct grid_tracer tracer = {0};
     shrink_rows(&tracer, grid, radius_mm);
     cut_strips(&tracer, grid, radius_mm);
-    struct run *runs = tracer.runs.items;
+    struct trace_run *runs = tracer.runs.items;
     if (runs) {
         for (size_t i = 0; i + 2 < tracer.strip_starts.count; i++) {
             join_runs(runs, tracer.strip_starts.items + i);

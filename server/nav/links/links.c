@@ -2,7 +2,7 @@
 
 #include "nav/sort.h"
 
-#include "nav/objects/nearest.h"
+#include "nav/obstacles/nearest.h"
 
 enum {
     // Nodes this near each other are one, which joins the graphs of objects that stand end to end.
@@ -36,7 +36,7 @@ static void add_links(struct links *links, const struct world *world, int32_t ra
             ARRAY_PUSH(*ends,
                        (struct link_end){world_node(world, object, edge->from), index, false});
             ARRAY_PUSH(*ends, (struct link_end){world_node(world, object, edge->to), index, true});
-            struct link link = {
+            struct baked_link link = {
                 .number = number,
                 .object = i,
                 .bypass_width_mm = edge->bypass_width_mm,
@@ -70,9 +70,9 @@ static uint32_t node_at(struct links *links, struct point3 at)
     return (uint32_t)links->nodes.count - 1;
 }
 
-static bool is_entrance_height(void *context, struct place place)
+static bool is_entrance_height(void *user_data, struct place place)
 {
-    const struct link_node *node = context;
+    const struct link_node *node = user_data;
     return llabs((int64_t)place.at.y - node->at.y) <= ENTRANCE_HEIGHT_MM;
 }
 
@@ -87,7 +87,7 @@ static void join_to_ground(struct links *links, uint32_t index, bool is_tip, str
         node->at = at_height(plan_of(place.at), is_tip ? place.at.y : node->at.y);
         return;
     }
-    struct link step = {
+    struct baked_link step = {
         .from = index,
         .to = (uint32_t)links->nodes.count,
         .number = NAV_NO_LINK,
@@ -138,14 +138,14 @@ static void find_entrances(struct links *links, const struct world *world, int32
         degrees[links->items.items[i].to]++;
     }
     struct budget budget = BUDGET_UNLIMITED;
-    struct view view = {.terrain = terrain, .budget = &budget};
+    struct world_view view = {.terrain = terrain, .budget = &budget};
     struct nearest nearest = {0};
     for (uint32_t i = 0; i < count; i++) {
         struct nearest_request request = {
             .point = links->nodes.items[i].at,
             .range_mm = radius_mm + ROUNDING_MM + fringe_at(world, links->nodes.items[i].at),
             .accepts = is_entrance_height,
-            .context = &links->nodes.items[i],
+            .user_data = &links->nodes.items[i],
         };
         struct place place;
         if (nearest_find(&nearest, &view, &request, &place)) {
@@ -201,7 +201,7 @@ void links_init(struct links *links, const struct world *world, int32_t radius_m
     }
     qsort(ends.items, ends.count, sizeof *ends.items, compare_ends);
     for (size_t i = 0; i < ends.count; i++) {
-        struct link *link = &links->items.items[ends.items[i].link];
+        struct baked_link *link = &links->items.items[ends.items[i].link];
         *(ends.items[i].is_to ? &link->to : &link->from) = node_at(links, ends.items[i].at);
     }
     ARRAY_FREE(ends);
@@ -232,7 +232,8 @@ void links_near(const struct links *links, struct point2 from, struct point2 to,
     ARRAY_SHELL_SORT(*found, uint32_t, SORT_BY_VALUE);
 }
 
-struct point3 link_foot(const struct links *links, const struct link *link, struct point3 point)
+struct point3 link_foot(const struct links *links, const struct baked_link *link,
+                        struct point3 point)
 {
     struct leg leg = link_leg(links, link);
     struct point2 heading = point2_sub(plan_of(leg.to), plan_of(leg.from));
@@ -245,7 +246,7 @@ struct point3 link_foot(const struct links *links, const struct link *link, stru
     return point3_between(leg.from, leg.to, max_i64(0, min_i64(along, whole)), whole);
 }
 
-bool link_strip_holds(const struct links *links, const struct link *link, struct point3 point)
+bool link_strip_holds(const struct links *links, const struct baked_link *link, struct point3 point)
 {
     struct leg leg = link_leg(links, link);
     struct point2 foot = plan_of(link_foot(links, link, point));
@@ -256,7 +257,7 @@ bool link_strip_holds(const struct links *links, const struct link *link, struct
            distance_squared(foot, plan_of(point)) <= width_mm * width_mm;
 }
 
-bool link_runs_with(const struct links *links, const struct link *link, struct point3 from,
+bool link_runs_with(const struct links *links, const struct baked_link *link, struct point3 from,
                     struct point3 to)
 {
     struct leg leg = link_leg(links, link);
@@ -266,21 +267,21 @@ bool link_runs_with(const struct links *links, const struct link *link, struct p
     return (is_upright ? rise : dot(heading, point2_sub(plan_of(to), plan_of(from)))) >= 0;
 }
 
-bool gates_admit(const struct gates *gates, const struct link *link)
+bool filter_admits(const struct query_filter *filter, const struct baked_link *link)
 {
     if (link->number == NAV_NO_LINK) {
         return true;
     }
-    for (size_t i = 0; i < gates->closed_count; i++) {
-        if (gates->closed[i] == link->number) {
+    for (size_t i = 0; i < filter->closed_link_count; i++) {
+        if (filter->closed_links[i] == link->number) {
             return false;
         }
     }
-    return gates->passable[link->number];
+    return filter->passable[link->number];
 }
 
-bool gates_allow_leg(const struct gates *gates, const struct links *links, const struct link *link,
-                     const struct nav_segment *leg, bool is_first)
+bool filter_allows_leg(const struct query_filter *filter, const struct links *links,
+                       const struct baked_link *link, const struct nav_segment *leg, bool is_first)
 {
     struct leg whole = link_leg(links, link);
     bool starts_at_end =
@@ -292,5 +293,5 @@ bool gates_allow_leg(const struct gates *gates, const struct links *links, const
         return true;
     }
     return (!link->one_way || link_runs_with(links, link, leg->from, leg->to)) &&
-           (gates_admit(gates, link) || (is_first && !starts_at_end));
+           (filter_admits(filter, link) || (is_first && !starts_at_end));
 }

@@ -1,7 +1,8 @@
 // The authored graphs of the static objects, placed in the world for one radius.
 #pragma once
 
-#include "nav/objects/view.h"
+#include "nav/filter.h"
+#include "nav/obstacles/view.h"
 
 enum {
     ENTRANCE_HEIGHT_MM = NAV_ENTRANCE_HEIGHT_MM,
@@ -15,7 +16,7 @@ struct link_node {
     struct place place;
 };
 
-struct link {
+struct baked_link {
     uint32_t from;
     uint32_t to;
     // As nav_link gives it. NAV_NO_LINK for the step to the ground from a node in its margin.
@@ -29,7 +30,7 @@ struct link {
 // Only the links that admit the radius, and their nodes. Nodes that coincide are one.
 struct links {
     ARRAY(struct link_node) nodes;
-    ARRAY(struct link) items;
+    ARRAY(struct baked_link) items;
     // The numbers of the ways that leave node n are those from first_way[n] up to first_way[n + 1].
     index_array first_way;
     index_array ways;
@@ -43,7 +44,7 @@ void links_init(struct links *links, const struct world *world, int32_t radius_m
                 struct terrain *terrain);
 void links_finish(struct links *links);
 
-static inline struct leg link_leg(const struct links *links, const struct link *link)
+static inline struct leg link_leg(const struct links *links, const struct baked_link *link)
 {
     return (struct leg){links->nodes.items[link->from].at, links->nodes.items[link->to].at,
                         FRACTION_ZERO, NO_CELL};
@@ -51,7 +52,7 @@ static inline struct leg link_leg(const struct links *links, const struct link *
 
 // A link in one of its two directions.
 struct link_way {
-    const struct link *link;
+    const struct baked_link *link;
     uint32_t index;
     bool is_backwards;
     const struct link_node *from;
@@ -65,7 +66,7 @@ static inline size_t link_way_count(const struct links *links)
 
 static inline struct link_way link_way_of(const struct links *links, size_t number)
 {
-    const struct link *link = &links->items.items[number / 2];
+    const struct baked_link *link = &links->items.items[number / 2];
     const struct link_node *ends[] = {&links->nodes.items[link->from],
                                       &links->nodes.items[link->to]};
     size_t first = number % 2;
@@ -104,31 +105,25 @@ static inline bool link_points_meet(struct point3 a, struct point3 b)
 }
 
 // The point of a link that is nearest in plan, or for an upright one in 3D.
-struct point3 link_foot(const struct links *links, const struct link *link, struct point3 point);
+struct point3 link_foot(const struct links *links, const struct baked_link *link,
+                        struct point3 point);
 
 // Is the point no farther from the link than its bypass width, on a side that it allows?
-bool link_strip_holds(const struct links *links, const struct link *link, struct point3 point);
+bool link_strip_holds(const struct links *links, const struct baked_link *link,
+                      struct point3 point);
 
 // Does the leg go the way that the link runs, or at least not against it?
-bool link_runs_with(const struct links *links, const struct link *link, struct point3 from,
+bool link_runs_with(const struct links *links, const struct baked_link *link, struct point3 from,
                     struct point3 to);
 
-// Which links are open to one walker.
-struct gates {
-    // By number.
-    const bool *passable;
-    const uint32_t *closed;
-    size_t closed_count;
-};
+bool filter_admits(const struct query_filter *filter, const struct baked_link *link);
 
-bool gates_admit(const struct gates *gates, const struct link *link);
-
-static inline bool gates_admit_way(const struct gates *gates, const struct link_way *way)
+static inline bool filter_admits_way(const struct query_filter *filter, const struct link_way *way)
 {
-    return gates_admit(gates, way->link) && !(way->link->one_way && way->is_backwards);
+    return filter_admits(filter, way->link) && !(way->link->one_way && way->is_backwards);
 }
 
 // May the walker take this leg along a link, if no object is on it? Someone who starts in the
 // middle of a closed link may still walk off it.
-bool gates_allow_leg(const struct gates *gates, const struct links *links, const struct link *link,
-                     const struct nav_segment *leg, bool is_first);
+bool filter_allows_leg(const struct query_filter *filter, const struct links *links,
+                       const struct baked_link *link, const struct nav_segment *leg, bool is_first);

@@ -1,19 +1,19 @@
 // Straight lines in plan: along one floor or link, and from one to the next.
 #pragma once
 
-#include "nav/query/footing.h"
+#include "nav/query/snap.h"
 
 // The setting is open, for all of these.
 
 // Finds where one who is at `from` stands. If nowhere, that is only given its floor's height.
-bool cast_find_start(struct setting *setting, struct point3 from, struct waypoint *spot);
+bool cast_find_start(struct query_context *context, struct point3 from, struct waypoint *spot);
 
 // Several links meet at a node, so the point just ahead of a spot picks the one to follow.
-void cast_pick_link(struct setting *setting, struct point2 to, struct waypoint *spot);
+void cast_pick_link(struct query_context *context, struct point2 to, struct waypoint *spot);
 
 // As nav_cast_leg and nav_cast.
-struct nav_hit cast_leg(struct setting *setting, struct point3 from, struct point2 to);
-struct nav_hit cast_line(struct setting *setting, struct point3 from, struct point2 to);
+struct nav_hit cast_leg(struct query_context *context, struct point3 from, struct point2 to);
+struct nav_hit cast_line(struct query_context *context, struct point3 from, struct point2 to);
 
 // Goes straight in 3D, whatever the ground does, and stops at the first object.
-struct nav_hit cast_through_air(struct view *view, struct point3 from, struct point3 to);
+struct nav_hit cast_through_air(struct world_view *view, struct point3 from, struct point3 to);

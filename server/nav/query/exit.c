@@ -1,6 +1,6 @@
 #include "nav/query/exit.h"
 
-#include "nav/query/footing.h"
+#include "nav/query/snap.h"
 
 enum {
     // A line is followed over at most this many links that continue one another.
@@ -60,13 +60,13 @@ static void note_shape(struct exit_search *search, const struct obstacle *obstac
     } else {
         ARRAY_PUSH(search->shape_ends, (uint32_t)points->count);
     }
-    budget_spend(search->setting->view.budget, (int64_t)outline->count);
+    budget_spend(search->context->view.budget, (int64_t)outline->count);
 }
 
 // Notes the objects that cover a point. The line may enter only those that cover the start.
 static void note_covers(struct exit_search *search, struct point3 point, bool is_start)
 {
-    struct view *view = &search->setting->view;
+    struct world_view *view = &search->context->view;
     view_gather_covers(view, point, &search->found);
     for (size_t i = 0; i < search->found.count; i++) {
         uint32_t object = search->found.items[i]->object;
@@ -89,7 +89,7 @@ static void note_covers(struct exit_search *search, struct point3 point, bool is
 static bool enters_a_real_shape(const struct exit_search *search, struct point2 to)
 {
     uint32_t first = 0;
-    budget_spend(search->setting->view.budget, (int64_t)search->shape_points.count / 16);
+    budget_spend(search->context->view.budget, (int64_t)search->shape_points.count / 16);
     for (size_t i = 0; i < search->shape_ends.count; first = search->shape_ends.items[i++]) {
         if (line_enters_ring(search->shape_points.items + first,
                              search->shape_ends.items[i] - first, plan_of(search->from), to)) {
@@ -103,14 +103,14 @@ static bool enters_a_real_shape(const struct exit_search *search, struct point2 
 // line through the air.
 static bool objects_allow(struct exit_search *search, uint32_t cell, struct point3 to)
 {
-    struct view *view = &search->setting->view;
+    struct world_view *view = &search->context->view;
     struct leg leg = {search->from, to, FRACTION_ZERO, cell};
     if (enters_a_real_shape(search, plan_of(to))) {
         return false;
     }
     view_gather(view, (struct point2[2]){plan_of(leg.from), plan_of(to)}, 2, &search->found);
     for (size_t i = 0; i < search->found.count; i++) {
-        const struct piece *piece = search->found.items[i];
+        const struct obstacle_piece *piece = search->found.items[i];
         struct passage passage;
         if (!is_covering(search, piece->object) && view_passage(view, &leg, piece, &passage)) {
             return false;
@@ -122,19 +122,20 @@ static bool objects_allow(struct exit_search *search, uint32_t cell, struct poin
 // Does the line from the start to `to` pass over a node, at about its height?
 static bool passes_node(const struct exit_search *search, struct point3 node, struct point3 to)
 {
-    struct point2 abeam = segment_nearest(plan_of(search->from), plan_of(to), plan_of(node));
-    return distance_squared(abeam, plan_of(node)) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM &&
+    struct point2 sideways = segment_nearest(plan_of(search->from), plan_of(to), plan_of(node));
+    return distance_squared(sideways, plan_of(node)) <=
+               (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM &&
            distance3_mm(segment3_nearest(search->from, to, node), node) <= ENTRANCE_HEIGHT_MM;
 }
 
-static bool is_way_out(void *context, struct place place)
+static bool is_way_out(void *user_data, struct place place)
 {
-    struct exit_search *search = context;
-    struct place footing = search->footing;
-    bool is_on_ground = point2_equal(plan_of(footing.at), plan_of(search->from));
+    struct exit_search *search = user_data;
+    struct place snap = search->snap;
+    bool is_on_ground = point2_equal(plan_of(snap.at), plan_of(search->from));
     return (!search->entrance || passes_node(search, *search->entrance, place.at)) &&
-           terrain_sees(search->setting->view.terrain, footing, place) &&
-           objects_allow(search, is_on_ground ? footing.cell : NO_CELL, place.at);
+           terrain_sees(search->context->view.terrain, snap, place) &&
+           objects_allow(search, is_on_ground ? snap.cell : NO_CELL, place.at);
 }
 
 // Keeps a corner if a line from the start can graze it.
@@ -148,15 +149,14 @@ static void add_silhouette(struct exit_search *search, struct corner corner)
 // Only the walls' corners that are in sight are kept, since there may be thousands in range.
 static void add_wall_corner(struct exit_search *search, const struct wall *wall)
 {
-    struct view *view = &search->setting->view;
+    struct world_view *view = &search->context->view;
     struct terrain *terrain = view->terrain;
     struct corner corner = {wall->to, wall->from, terrain->wall_beside(terrain, wall, false).to};
-    struct place footing = search->footing;
+    struct place snap = search->snap;
     budget_spend_overhead(view->budget, 2);
     if (turn(corner.before, corner.at, corner.after) < 0 &&
         corner_side(&corner, point2_sub(corner.at, plan_of(search->from))) != SIDE_NONE &&
-        !terrain->walk(terrain, footing.cell, plan_of(footing.at), corner.at, FRACTION_ONE)
-             .blocked) {
+        !terrain->walk(terrain, snap.cell, plan_of(snap.at), corner.at, FRACTION_ONE).blocked) {
         ARRAY_PUSH(search->corners, corner.at);
     }
 }
@@ -164,7 +164,7 @@ static void add_wall_corner(struct exit_search *search, const struct wall *wall)
 // Lists the corners within a range that can hide a part of an edge from the start.
 static void list_corners(struct exit_search *search, int64_t range_mm)
 {
-    struct view *view = &search->setting->view;
+    struct world_view *view = &search->context->view;
     struct bounds bounds =
         bounds_overlap(search->blockers, bounds_within(plan_of(search->from), range_mm));
     search->corners.count = 0;
@@ -178,7 +178,7 @@ static void list_corners(struct exit_search *search, int64_t range_mm)
     }
     view_gather_bounds(view, bounds, &search->found);
     for (size_t i = 0; i < search->found.count; i++) {
-        const struct piece *piece = search->found.items[i];
+        const struct obstacle_piece *piece = search->found.items[i];
         for (uint32_t j = 0; !is_covering(search, piece->object) && j < piece->count; j++) {
             add_silhouette(search, piece_corner(piece, j));
         }
@@ -190,21 +190,21 @@ static void list_corners(struct exit_search *search, int64_t range_mm)
 // something hides the nearest free place, the exit may lie at the end of a shadow.
 static void search_ground(struct exit_search *search, int64_t *best_squared, struct waypoint *spot)
 {
-    struct setting *setting = search->setting;
-    struct nearest *nearest = &setting->nearest;
+    struct query_context *context = search->context;
+    struct nearest *nearest = &context->nearest;
     struct nearest_request request = {
         .point = search->from,
         .range_mm = search->range_mm,
         .accepts = is_way_out,
-        .context = search,
+        .user_data = search,
         .pieces = search->pieces.count > 0 ? &search->pieces : NULL,
     };
     struct place place;
-    bool found = nearest_find(nearest, &setting->view, &request, &place);
+    bool found = nearest_find(nearest, &context->view, &request, &place);
     if (nearest->refused_squared < nearest->best_squared) {
         list_corners(search, found ? fixed_sqrt(nearest->best_squared) + 1 : search->range_mm);
         request.shadow_corners = &search->corners;
-        found = nearest_find(nearest, &setting->view, &request, &place);
+        found = nearest_find(nearest, &context->view, &request, &place);
     }
     if (found && nearest->best_squared < *best_squared) {
         *best_squared = nearest->best_squared;
@@ -216,21 +216,21 @@ static void search_ground(struct exit_search *search, int64_t *best_squared, str
 static void search_link(struct exit_search *search, const struct link_way *way, struct point3 start,
                         int64_t *best_squared, struct waypoint *spot)
 {
-    struct setting *setting = search->setting;
-    struct standing *standing = &setting->standing;
+    struct query_context *context = search->context;
+    struct link_scratch *link_scratch = &context->link_scratch;
     struct leg leg = {start, way->to->at, FRACTION_ZERO, NO_CELL};
-    standing->stops.count = 0;
-    standing_stops(&setting->view, &leg, &standing->pieces, &standing->stops);
-    if (!view_cover(&setting->view, start)) {
-        ARRAY_PUSH(standing->stops, start);
+    link_scratch->stops.count = 0;
+    link_find_stops(&context->view, &leg, &link_scratch->pieces, &link_scratch->stops);
+    if (!view_cover(&context->view, start)) {
+        ARRAY_PUSH(link_scratch->stops, start);
     }
-    for (size_t i = 0; i < standing->stops.count; i++) {
-        struct point3 stop = standing->stops.items[i];
+    for (size_t i = 0; i < link_scratch->stops.count; i++) {
+        struct point3 stop = link_scratch->stops.items[i];
         int64_t squared = distance3_squared(stop, search->from);
         if (squared < *best_squared && plan_distance_mm(stop, search->from) <= search->range_mm &&
             objects_allow(search, NO_CELL, stop) &&
             (link_points_meet(start, way->from->at) || link_points_meet(start, search->from) ||
-             standing_strip_is_clear(&setting->statics, way->link, search->from, stop))) {
+             link_strip_is_clear(&context->statics, way->link, search->from, stop))) {
             *best_squared = squared;
             *spot = waypoint_on_link(stop, way->index);
         }
@@ -242,21 +242,21 @@ static void search_link(struct exit_search *search, const struct link_way *way, 
 static void search_beyond(struct exit_search *search, const struct link_node *node, int *links_left,
                           int64_t *best_squared, struct waypoint *spot)
 {
-    struct setting *setting = search->setting;
-    const struct links *links = setting->land.links;
+    struct query_context *context = search->context;
+    const struct links *links = context->level->links;
     if (distance3_squared(node->at, search->from) >= *best_squared ||
         !bounds_hold(search->blockers, plan_of(node->at))) {
         return;
     }
     if (node->place.cell != NO_CELL) {
-        search->footing = node->place;
+        search->snap = node->place;
         search->entrance = &node->at;
         search_ground(search, best_squared, spot);
     }
     struct way_range leaving = links_leaving(links, node);
     for (const uint32_t *number = leaving.first; number < leaving.end; number++) {
         struct link_way way = link_way_of(links, *number);
-        if (*links_left > 0 && gates_admit_way(&setting->gates, &way) &&
+        if (*links_left > 0 && filter_admits_way(&context->filter, &way) &&
             distance3_squared(way.to->at, search->from) >
                 distance3_squared(node->at, search->from) &&
             passes_node(search, node->at, way.to->at)) {
@@ -270,27 +270,28 @@ static void search_beyond(struct exit_search *search, const struct link_node *no
 // Someone in the middle of a closed link may still leave it, but a one-way link only forwards.
 static void search_links(struct exit_search *search, int64_t *best_squared, struct waypoint *spot)
 {
-    struct setting *setting = search->setting;
-    const struct links *links = setting->land.links;
+    struct query_context *context = search->context;
+    const struct links *links = context->level->links;
     uint32_t own = spot->link;
     struct point3 foot = link_foot(links, &links->items.items[own], spot->place.at);
     for (size_t direction = 0; direction < 2; direction++) {
         struct link_way way = link_way_of(links, 2 * (size_t)own + direction);
         struct nav_segment leg = {foot, way.to->at};
         int links_left = LINK_CHAIN_LIMIT;
-        if (gates_allow_leg(&setting->gates, links, way.link, &leg, true)) {
+        if (filter_allows_leg(&context->filter, links, way.link, &leg, true)) {
             search_link(search, &way, foot, best_squared, spot);
             search_beyond(search, way.to, &links_left, best_squared, spot);
         }
     }
 }
 
-bool exit_find(struct setting *setting, struct point3 from, int64_t range_mm, struct waypoint *spot)
+bool exit_find(struct query_context *context, struct point3 from, int64_t range_mm,
+               struct waypoint *spot)
 {
-    struct exit_search *search = &setting->exit_search;
-    search->setting = setting;
+    struct exit_search *search = &context->exit_search;
+    search->context = context;
     search->from = from;
-    search->footing = spot->place;
+    search->snap = spot->place;
     search->range_mm = range_mm;
     search->entrance = NULL;
     search->covering.count = 0;
@@ -300,7 +301,7 @@ bool exit_find(struct setting *setting, struct point3 from, int64_t range_mm, st
     search->blockers = bounds_of(plan_of(from), waypoint_plan(spot));
     note_covers(search, from, true);
     if (!point3_equal(from, spot->place.at)) {
-        if (!view_cover(&setting->view, spot->place.at) &&
+        if (!view_cover(&context->view, spot->place.at) &&
             objects_allow(search, NO_CELL, spot->place.at)) {
             return true;
         }

@@ -4,16 +4,16 @@
 // of them, and only their edges need be looked at, however many other objects are about.
 #pragma once
 
-#include "nav/objects/view.h"
+#include "nav/obstacles/view.h"
 
-struct setting;
+struct query_context;
 
 // Working space. All zeros is an empty one.
 struct exit_search {
-    struct setting *setting;
+    struct query_context *context;
     struct point3 from;
     // Where the line first stands on the ground.
-    struct place footing;
+    struct place snap;
     int64_t range_mm;
     // The line must pass over this point, by which it comes from a link onto the ground.
     const struct point3 *entrance;
@@ -33,7 +33,7 @@ struct exit_search {
 
 // `spot` is where a character at `from` would stand if no dynamic object were there. Replaces it
 // with the exit and returns true, or returns false if there is none within the range.
-bool exit_find(struct setting *setting, struct point3 from, int64_t range_mm,
+bool exit_find(struct query_context *context, struct point3 from, int64_t range_mm,
                struct waypoint *spot);
 
 void exit_search_finish(struct exit_search *search);

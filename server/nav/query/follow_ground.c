@@ -7,10 +7,10 @@ enum {
     GRAZE_MM = 2 * TOUCHING_MM,
 };
 
-static void add_leg(struct setting *setting, struct drape *drape, struct place from,
+static void add_leg(struct query_context *context, struct drape *drape, struct place from,
                     struct point3 to, point3_array *points)
 {
-    drape_leg(drape, &setting->atlas->ground, from, to);
+    drape_leg(drape, context->terrain, from, to);
     ARRAY_APPEND(*points, drape->points.items, drape->points.count);
     ARRAY_PUSH(*points, to);
 }
@@ -30,38 +30,38 @@ static bool find_grazed_corner(struct terrain *terrain, struct point2 from, stru
            distance_squared(segment_nearest(from, to, at), at) <= (int64_t)GRAZE_MM * GRAZE_MM;
 }
 
-static void follow_slopes(struct setting *setting, struct drape *drape, struct place from,
+static void follow_slopes(struct query_context *context, struct drape *drape, struct place from,
                           struct point2 to, point3_array *points)
 {
-    struct terrain *terrain = setting->bare.terrain;
+    struct terrain *terrain = context->bare.terrain;
     for (;;) {
         struct walk_end end = terrain->walk(terrain, from.cell, plan_of(from.at), to, FRACTION_ONE);
         struct place corner = {.cell = end.cell};
         if (!end.blocked || !find_grazed_corner(terrain, plan_of(from.at), to, &end, &corner)) {
             int32_t y = terrain->height(terrain, corner.cell, to);
-            add_leg(setting, drape, from, at_height(to, y), points);
+            add_leg(context, drape, from, at_height(to, y), points);
             return;
         }
-        add_leg(setting, drape, from, corner.at, points);
+        add_leg(context, drape, from, corner.at, points);
         from = corner;
     }
 }
 
-void follow_ground(struct setting *setting, struct drape *drape, struct point3 from,
+void follow_ground(struct query_context *context, struct drape *drape, struct point3 from,
                    struct point3 to, point3_array *points)
 {
-    struct footing footing = footing_find(setting, from, true);
+    struct snap snap = snap_find(context, from, true);
     struct waypoint spot;
-    if (!footing_place(setting, &footing, &spot)) {
+    if (!snap_place(context, &snap, &spot)) {
         ARRAY_PUSH(*points, to);
     } else if (spot.place.cell == NO_CELL) {
-        const struct links *links = setting->land.links;
-        cast_pick_link(setting, plan_of(to), &spot);
+        const struct links *links = context->level->links;
+        cast_pick_link(context, plan_of(to), &spot);
         struct point3 foot = link_foot(links, &links->items.items[spot.link], to);
         ARRAY_PUSH(*points, at_height(plan_of(to), foot.y));
-    } else if (setting->bare.terrain->level) {
+    } else if (context->bare.terrain->is_flat) {
         ARRAY_PUSH(*points, at_height(plan_of(to), spot.place.at.y));
     } else {
-        follow_slopes(setting, drape, spot.place, plan_of(to), points);
+        follow_slopes(context, drape, spot.place, plan_of(to), points);
     }
 }

@@ -10,10 +10,8 @@
 #pragma once
 
 #include "nav/drape/drape.h"
-#include "nav/objects/tighten.h"
-#include "nav/query/footing.h"
-#include "nav/query/reach.h"
-#include "nav/query/search.h"
+#include "nav/obstacles/tighten.h"
+#include "nav/query/snap.h"
 
 enum {
     // A detour is good enough if it adds no more than this fraction to the route.
@@ -26,20 +24,18 @@ enum query_phase {
     QUERY_DONE,
 };
 
-struct query {
-    struct setting setting;
-    // Not NULL if zones or the wave serve the query.
-    struct on_grid *on_grid;
+struct path_query {
+    // A copy of the level's pointer, so that a query can be finished after its level is gone.
+    const struct planner *planner;
+    struct query_context context;
     struct tightener tightener;
-    struct search search;
-    struct reach reach;
     struct drape drape;
     struct nav_request request;
     enum query_phase phase;
     enum nav_stage stage;
     // The request's two points, and the spots between which the path is planned.
-    struct footing from;
-    struct footing to;
+    struct snap from;
+    struct snap to;
     struct waypoint start;
     struct waypoint target;
     bool is_pinned;
@@ -50,42 +46,43 @@ struct query {
     struct bounds enclosure;
     // The target is known to be reachable, or has been picked as such.
     bool is_proven;
-    bool is_salvaged;
-    int64_t search_start_steps;
     // The best way to the target so far, or empty, and room for another.
     waypoint_array best;
     waypoint_array other;
     int64_t best_cost;
 };
 
-void query_init(struct query *query, struct atlas *atlas, struct object_hash *objects,
-                struct object_hash *statics);
-void query_finish(struct query *query);
+// The query must stay at one address, and the other arguments must outlive it.
+void query_init(struct path_query *query, const struct baked_level *level,
+                const struct obstacle_set *obstacles, const struct obstacle_set *statics);
+void query_finish(struct path_query *query);
 
 // `passable`, and the request's closed links and explanation, are borrowed until the query is done.
-void query_begin(struct query *query, const struct nav_request *request, const bool *passable);
+void query_begin(struct path_query *query, const struct nav_request *request, const bool *passable);
 
 // Answers the request, whatever its kind, under the setting's budget. It may be called again after
 // it was abandoned.
-void query_answer(struct query *query, struct nav_path *path);
+void query_answer(struct path_query *query, struct nav_path *path);
 
 // Finds the spot from which ways start. Returns false if there is no ground near.
-bool query_find_start(struct query *query);
+bool query_find_start(struct path_query *query);
 
 // Finds the best way from there towards a goal. Gives up, and returns false, at the first stage
 // that ends after `limit_steps`. That does not depend on the budget.
-bool query_find_way(struct query *query, struct point3 goal, int64_t limit_steps);
+bool query_find_way(struct path_query *query, struct point3 goal, int64_t limit_steps);
 
-static inline bool query_is_reached(const struct query *query)
+static inline bool query_is_reached(const struct path_query *query)
 {
     return !query->is_pinned && points_touch(query->target.place.at, query->to.point);
 }
 
 // For the stages: notes that objects which all meet `enclosure` cut the start off.
-void query_cut_off(struct query *query, struct bounds enclosure);
+void query_cut_off(struct path_query *query, struct bounds enclosure);
 
 // For the stages: makes a path the best so far, and starts on the route to a new target.
-void query_keep(struct query *query, const waypoint_array *path);
-void query_aim_at(struct query *query, struct waypoint target);
+void query_keep(struct path_query *query, const waypoint_array *path);
+void query_aim_at(struct path_query *query, struct waypoint target);
+// Ends the query with a path that goes nowhere.
+void query_end_at_start(struct path_query *query);
 // The same for the nearest place on a boundary that the detour has found to cut the start off.
-void query_aim_at_boundary(struct query *query, struct place nearest);
+void query_aim_at_boundary(struct path_query *query, struct place nearest);

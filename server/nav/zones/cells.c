@@ -59,7 +59,7 @@ static uint8_t common_kind(const struct cell_map *map, struct cell place)
     return same[0];
 }
 
-void cell_map_survey(struct cell_map *map, struct cell_rect rect)
+void cell_map_scan(struct cell_map *map, struct cell_rect rect)
 {
     struct cell_rect zones = cell_rect_coarsen(rect, ZONE_SIDE_BITS);
     for (int32_t row = zones.min.row; row < zones.end.row; row++) {
@@ -70,20 +70,20 @@ void cell_map_survey(struct cell_map *map, struct cell_rect rect)
     }
 }
 
-static void find_extremes(struct prices *prices)
+static void find_extremes(struct cost_table *prices)
 {
     prices->cheapest = COST_LIMIT;
-    prices->dearest = 0;
+    prices->costliest = 0;
     for (int kind = 1; kind <= COST_KIND_LIMIT; kind++) {
         if (prices->cell_count[kind] > 0) {
             prices->cheapest = (int32_t)min_i64(prices->cheapest, prices->of[kind]);
-            prices->dearest = (int32_t)max_i64(prices->dearest, prices->of[kind]);
+            prices->costliest = (int32_t)max_i64(prices->costliest, prices->of[kind]);
         }
     }
 }
 
 // The first kind with this cost, or one past the last kind.
-static int kind_with_cost(const struct prices *prices, int32_t cost)
+static int kind_with_cost(const struct cost_table *prices, int32_t cost)
 {
     int kind = 0;
     while (kind <= COST_KIND_LIMIT && prices->of[kind] != cost) {
@@ -93,10 +93,10 @@ static int kind_with_cost(const struct prices *prices, int32_t cost)
 }
 
 // Kinds of one cost become one kind, so that equal ground always counts as plain.
-void cell_map_load(struct cell_map *map, struct prices *prices, const struct world_grid *grid)
+void cell_map_load(struct cell_map *map, struct cost_table *prices, const struct world_grid *grid)
 {
     uint8_t first_alike[COST_KIND_LIMIT + 1];
-    *prices = (struct prices){0};
+    *prices = (struct cost_table){0};
     for (int kind = 0; kind <= COST_KIND_LIMIT; kind++) {
         prices->of[kind] = grid_cost(grid, (uint8_t)kind);
         first_alike[kind] = (uint8_t)kind_with_cost(prices, prices->of[kind]);
@@ -111,10 +111,10 @@ void cell_map_load(struct cell_map *map, struct prices *prices, const struct wor
         }
     }
     find_extremes(prices);
-    cell_map_survey(map, (struct cell_rect){{0, 0}, {grid->columns, grid->rows}});
+    cell_map_scan(map, (struct cell_rect){{0, 0}, {grid->columns, grid->rows}});
 }
 
-static int unused_kind(const struct prices *prices)
+static int unused_kind(const struct cost_table *prices)
 {
     int kind = 1;
     while (kind <= COST_KIND_LIMIT && prices->cell_count[kind] > 0) {
@@ -124,7 +124,7 @@ static int unused_kind(const struct prices *prices)
 }
 
 // Takes the cells of a rectangle off the counts. Most words of eight cells are all of one kind.
-static void uncount(const struct cell_map *map, struct cell_rect rect, struct prices *prices)
+static void uncount(const struct cell_map *map, struct cell_rect rect, struct cost_table *prices)
 {
     const uint64_t each_byte = UINT64_MAX / UINT8_MAX;
     size_t width = (size_t)(rect.end.column - rect.min.column);
@@ -143,10 +143,10 @@ static void uncount(const struct cell_map *map, struct cell_rect rect, struct pr
     }
 }
 
-bool cell_map_paint(struct cell_map *map, struct prices *prices, struct cell_rect rect,
+bool cell_map_paint(struct cell_map *map, struct cost_table *prices, struct cell_rect rect,
                     int32_t cost, struct error *error)
 {
-    struct prices after = *prices;
+    struct cost_table after = *prices;
     uncount(map, rect, &after);
     int kind = kind_with_cost(&after, cost);
     kind = kind <= COST_KIND_LIMIT ? kind : unused_kind(&after);
@@ -160,6 +160,6 @@ bool cell_map_paint(struct cell_map *map, struct prices *prices, struct cell_rec
     after.of[kind] = cost;
     find_extremes(&after);
     *prices = after;
-    cell_map_survey(map, rect);
+    cell_map_scan(map, rect);
     return true;
 }

@@ -41,13 +41,13 @@ struct cell_map {
     uint8_t *plain;
 };
 
-struct prices {
+struct cost_table {
     // By kind. 0 for a blocked cell.
     int32_t of[COST_KIND_LIMIT + 1];
     int64_t cell_count[COST_KIND_LIMIT + 1];
     // Over the kinds in use.
     int32_t cheapest;
-    int32_t dearest;
+    int32_t costliest;
 };
 
 // Every cell starts blocked.
@@ -61,14 +61,14 @@ size_t cell_map_bytes(const struct cell_map *map);
 void cell_map_fill(struct cell_map *map, struct cell_rect rect, uint8_t kind);
 
 // Brings `plain` up to date after the cells in `rect` were written.
-void cell_map_survey(struct cell_map *map, struct cell_rect rect);
+void cell_map_scan(struct cell_map *map, struct cell_rect rect);
 
 // Fills a new map and its prices from a grid.
-void cell_map_load(struct cell_map *map, struct prices *prices, const struct world_grid *grid);
+void cell_map_load(struct cell_map *map, struct cost_table *prices, const struct world_grid *grid);
 
 // Gives every cell in `rect` one cost, where 0 blocks. Fails, and changes nothing, if the map would
 // have too many different costs.
-bool cell_map_paint(struct cell_map *map, struct prices *prices, struct cell_rect rect,
+bool cell_map_paint(struct cell_map *map, struct cost_table *prices, struct cell_rect rect,
                     int32_t cost, struct error *error);
 
 // Cells one step outside the matrix may be named too.

@@ -53,8 +53,8 @@ static void hunt_in_leaf(struct hunt *hunt, struct cell place)
     }
 }
 
-static size_t sort_children(const struct hunt *hunt, const struct level *below, struct cell place,
-                            struct candidate *sorted)
+static size_t sort_children(const struct hunt *hunt, const struct zone_level *below,
+                            struct cell place, struct candidate *sorted)
 {
     struct cell_rect children = level_children(below, place);
     size_t count = 0;
@@ -75,7 +75,7 @@ static size_t sort_children(const struct hunt *hunt, const struct level *below, 
 static void hunt_in_zone(struct hunt *hunt, int level, struct cell place)
 {
     const struct hierarchy *hierarchy = hunt->hierarchy;
-    if (level_zone(&hierarchy->levels[level], place)->dearest == 0 ||
+    if (level_zone(&hierarchy->levels[level], place)->costliest == 0 ||
         (hunt->island && !island_meets_zone(hierarchy, *hunt->island, level, place))) {
         return;
     }

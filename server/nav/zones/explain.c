@@ -44,7 +44,7 @@ void explain_wave(struct nav_explanation *explanation, const struct grid_route *
     }
     explanation->cell_mm = route->lattice.cell_mm;
     // Labels above the target's were not final when the wave stopped.
-    int64_t last = wave_label(&route->wave, route->wave.plan.target);
+    int64_t last = wave_label(&route->wave, route->wave.request.target);
     for (struct cell node = {0, 0}; node.row < nodes->rows; node.row++) {
         for (node.column = 0; node.column < nodes->columns; node.column++) {
             int64_t label = wave_label(&route->wave, node);

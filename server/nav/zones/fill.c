@@ -77,7 +77,7 @@ static bool leg_is_straight(const struct zone_router *router, const struct latti
     if (!lattice_sees(lattice, from, to)) {
         return false;
     }
-    if (zone->cheapest == zone->dearest) {
+    if (zone->cheapest == zone->costliest) {
         return true;
     }
     int64_t cell_cost = (int64_t)lattice->cell_mm << LINE_COST_BITS;
@@ -157,7 +157,7 @@ static void search_legs(struct zone_router *router, size_t first, size_t end, ce
 // whole, in its zones and all those round them.
 static bool search_short_trip(struct zone_router *router, size_t leg_count, cell_array *way)
 {
-    const struct level *leaves = &router->hierarchy->levels[0];
+    const struct zone_level *leaves = &router->hierarchy->levels[0];
     struct cell_rect frame;
     if (frame_legs(router, 0, leg_count, WINDOW_ZONES - 2, &frame) < leg_count) {
         return false;

@@ -55,7 +55,7 @@ static void add_corner(struct gap_search *search, struct corner corner)
         return;
     }
     if (search->nodes.count == NODE_LIMIT) {
-        search->is_crowded = true;
+        search->is_full = true;
         return;
     }
     uint32_t node = (uint32_t)search->nodes.count;
@@ -101,7 +101,7 @@ static void meet_wall(struct gap_search *search, struct wall wall, bool backward
     } while (wall.cell != first.cell || wall.id != first.id);
 }
 
-static void meet_piece(struct gap_search *search, const struct piece *piece)
+static void meet_piece(struct gap_search *search, const struct obstacle_piece *piece)
 {
     if (piece_set_add(&search->pieces, piece)) {
         for (uint32_t i = 0; i < piece->count; i++) {
@@ -113,7 +113,7 @@ static void meet_piece(struct gap_search *search, const struct piece *piece)
 // Returns true if the leg is clear, and otherwise meets the first thing in its way.
 static bool check_leg(struct gap_search *search, uint32_t from, uint32_t to)
 {
-    struct view *view = search->view;
+    struct world_view *view = search->view;
     struct point2 start = point_of(search, from);
     struct point2 end = point_of(search, to);
     struct leg leg = {at_height(start, search->y), at_height(end, search->y), FRACTION_ZERO,
@@ -192,7 +192,7 @@ static void begin(struct gap_search *search, const waypoint_array *route)
     struct point2 ends[] = {
         [START] = plan_of(start.at), [GOAL] = waypoint_plan(&ARRAY_LAST(*route))};
     search->y = start.at.y;
-    search->is_crowded = false;
+    search->is_full = false;
     search->nodes.count = 0;
     search->heap.count = 0;
     piece_set_clear(&search->pieces);
@@ -201,12 +201,12 @@ static void begin(struct gap_search *search, const waypoint_array *route)
                    (struct gap_node){.corner = {ends[i], ends[i], ends[i]}, .cell = start.cell});
     }
     close_node(search, START, START, 0);
-    for (size_t i = 1; i + 1 < route->count && !search->is_crowded; i++) {
+    for (size_t i = 1; i + 1 < route->count && !search->is_full; i++) {
         add_point(search, waypoint_plan(&route->items[i]));
     }
 }
 
-enum gap_result gap_search_run(struct gap_search *search, struct view *view,
+enum gap_result gap_search_run(struct gap_search *search, struct world_view *view,
                                const struct lattice *lattice, const waypoint_array *route,
                                int64_t known_cost, waypoint_array *way)
 {
@@ -216,13 +216,13 @@ enum gap_result gap_search_run(struct gap_search *search, struct view *view,
     search->known_cost = known_cost;
     begin(search, route);
     while (search->heap.count > 0 && !search->nodes.items[GOAL].is_closed) {
-        if (search->is_crowded || budget_repeatable_steps(view->budget) > last_step) {
+        if (search->is_full || budget_repeatable_steps(view->budget) > last_step) {
             return GAP_GAVE_UP;
         }
         take_leg(search);
     }
     if (!search->nodes.items[GOAL].is_closed) {
-        return search->is_crowded ? GAP_GAVE_UP : GAP_NONE;
+        return search->is_full ? GAP_GAVE_UP : GAP_NONE;
     }
     read_way(search, way);
     return GAP_FOUND;

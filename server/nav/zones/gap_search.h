@@ -6,8 +6,8 @@
 // so it leaves out every corner that is too far aside for that, and it gives up among too many.
 #pragma once
 
-#include "nav/objects/piece_set.h"
-#include "nav/objects/view.h"
+#include "nav/obstacles/piece_set.h"
+#include "nav/obstacles/view.h"
 #include "nav/zones/lattice.h"
 #include "shared/base/heap.h"
 
@@ -25,7 +25,7 @@ struct gap_node {
 
 // All zeros is an empty one.
 struct gap_search {
-    struct view *view;
+    struct world_view *view;
     const struct lattice *lattice;
     int32_t y;
     int64_t known_cost;
@@ -34,7 +34,7 @@ struct gap_search {
     min_heap heap;
     struct piece_set pieces;
     // It had no room for a corner.
-    bool is_crowded;
+    bool is_full;
 };
 
 enum gap_result {
@@ -46,7 +46,7 @@ enum gap_result {
 
 // Looks for a way between the ends of `route` that costs less than `known_cost`, in the unit of
 // line_cost. With GAP_FOUND it replaces `way` with the cheapest that bends only at such points.
-enum gap_result gap_search_run(struct gap_search *search, struct view *view,
+enum gap_result gap_search_run(struct gap_search *search, struct world_view *view,
                                const struct lattice *lattice, const waypoint_array *route,
                                int64_t known_cost, waypoint_array *way);
 

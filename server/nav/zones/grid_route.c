@@ -77,10 +77,11 @@ void grid_route_by_zones(struct grid_route *route, struct zone_router *router)
     smooth_path(&route->smoother, &route->points);
 }
 
-struct wave_plan grid_route_plan(const struct grid_route *route, bool diagonals, bool guided)
+struct wave_request grid_route_wave_request(const struct grid_route *route, bool diagonals,
+                                            bool guided)
 {
-    const struct prices *prices = route->lattice.prices;
-    return (struct wave_plan){
+    const struct cost_table *prices = route->lattice.prices;
+    return (struct wave_request){
         .map = route->lattice.nodes,
         .prices = prices,
         .diagonals = diagonals,

@@ -30,7 +30,8 @@ void grid_route_by_zones(struct grid_route *route, struct zone_router *router);
 void grid_route_find_way(struct grid_route *route, struct zone_router *router);
 
 // The plan for the route's wave, which finds the cheapest way from node to node.
-struct wave_plan grid_route_plan(const struct grid_route *route, bool diagonals, bool guided);
+struct wave_request grid_route_wave_request(const struct grid_route *route, bool diagonals,
+                                            bool guided);
 
 // Reads the route from the wave, by way of a node that it has labelled.
 void grid_route_read_wave(struct grid_route *route, struct cell last, bool smoothed);

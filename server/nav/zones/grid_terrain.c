@@ -32,7 +32,7 @@ static void locate(struct terrain *terrain, struct point2 point, place_array *pl
     }
 }
 
-struct agent {
+struct tile_cursor {
     const struct lattice *lattice;
     struct point2 from;
     struct point2 to;
@@ -50,53 +50,54 @@ static struct fraction leaving(int32_t from, int32_t to, int32_t min, int32_t ma
 }
 
 // For a line that runs along an edge of its tile, the step across that edge. Otherwise no step.
-static struct cell across_seam(const struct agent *agent, struct bounds box)
+static struct cell across_seam(const struct tile_cursor *cursor, struct bounds box)
 {
-    struct point2 at = agent->from;
-    if (at.x == agent->to.x) {
+    struct point2 at = cursor->from;
+    if (at.x == cursor->to.x) {
         return (struct cell){(at.x == box.max.x) - (at.x == box.min.x), 0};
     }
-    if (at.z == agent->to.z) {
+    if (at.z == cursor->to.z) {
         return (struct cell){0, (at.z == box.max.z) - (at.z == box.min.z)};
     }
     return (struct cell){0, 0};
 }
 
 // Moves by way of one tile to another, if both are free.
-static bool move_via(struct agent *agent, struct cell first, struct cell second)
+static bool move_via(struct tile_cursor *cursor, struct cell first, struct cell second)
 {
-    struct cell via = cell_add(agent->tile, first);
+    struct cell via = cell_add(cursor->tile, first);
     struct cell next = cell_add(via, second);
-    bool is_free = tile_is_free(agent->lattice, via) && tile_is_free(agent->lattice, next);
-    agent->tile = is_free ? next : agent->tile;
+    bool is_free = tile_is_free(cursor->lattice, via) && tile_is_free(cursor->lattice, next);
+    cursor->tile = is_free ? next : cursor->tile;
     return is_free;
 }
 
 // Steps to the next tile, straight or across a corner. If it cannot, `wall` is what stops it.
-static bool move_on(struct agent *agent, struct bounds box, struct cell step,
+static bool move_on(struct tile_cursor *cursor, struct bounds box, struct cell step,
                     struct tile_edge *wall)
 {
     struct cell none = {0, 0};
     struct cell across = {step.column, 0};
     struct cell down = {0, step.row};
     if (step.column == 0 || step.row == 0) {
-        *wall = tile_edge_facing(agent->tile, step);
-        return move_via(agent, step, none) || move_via(agent, across_seam(agent, box), step);
+        *wall = tile_edge_facing(cursor->tile, step);
+        return move_via(cursor, step, none) || move_via(cursor, across_seam(cursor, box), step);
     }
-    struct cell beside = cell_add(agent->tile, across);
-    *wall = tile_is_free(agent->lattice, beside) ? tile_edge_facing(beside, down)
-                                                 : tile_edge_facing(agent->tile, across);
-    return move_via(agent, across, down) || move_via(agent, down, across);
+    struct cell beside = cell_add(cursor->tile, across);
+    *wall = tile_is_free(cursor->lattice, beside) ? tile_edge_facing(beside, down)
+                                                  : tile_edge_facing(cursor->tile, across);
+    return move_via(cursor, across, down) || move_via(cursor, down, across);
 }
 
-static struct walk_end stop_at(const struct agent *agent, struct fraction at, struct tile_edge edge)
+static struct walk_end stop_at(const struct tile_cursor *cursor, struct fraction at,
+                               struct tile_edge edge)
 {
-    const struct lattice *lattice = agent->lattice;
+    const struct lattice *lattice = cursor->lattice;
     struct wall wall = tile_wall(lattice, edge);
-    struct walk_end end = {tile_number(lattice, agent->tile), true, at, wall, wall};
-    if (turn(agent->from, agent->to, wall.from) == 0) {
+    struct walk_end end = {tile_number(lattice, cursor->tile), true, at, wall, wall};
+    if (turn(cursor->from, cursor->to, wall.from) == 0) {
         end.right = tile_wall(lattice, tile_wall_beside(lattice, edge, true));
-    } else if (turn(agent->from, agent->to, wall.to) == 0) {
+    } else if (turn(cursor->from, cursor->to, wall.to) == 0) {
         end.left = tile_wall(lattice, tile_wall_beside(lattice, edge, false));
     }
     return end;
@@ -106,33 +107,33 @@ static struct walk_end walk(struct terrain *terrain, uint32_t cell, struct point
                             struct point2 to, struct fraction limit)
 {
     const struct lattice *lattice = lattice_of(terrain);
-    struct agent agent = {lattice, from, to, tile_numbered(lattice, cell)};
+    struct tile_cursor cursor = {lattice, from, to, tile_numbered(lattice, cell)};
     budget_spend_overhead(budget_of(terrain), lattice_line_ticks(lattice, from, to));
     // Most lines are clear, and this way of finding that out skips open ground.
     if (limit.over == limit.under && lattice_sees(lattice, from, to)) {
-        tile_locate(lattice, to, &agent.tile);
-        return (struct walk_end){.cell = tile_number(lattice, agent.tile)};
+        tile_locate(lattice, to, &cursor.tile);
+        return (struct walk_end){.cell = tile_number(lattice, cursor.tile)};
     }
     for (;;) {
-        struct bounds box = tile_bounds(lattice, agent.tile);
+        struct bounds box = tile_bounds(lattice, cursor.tile);
         struct fraction x = leaving(from.x, to.x, box.min.x, box.max.x);
         struct fraction z = leaving(from.z, to.z, box.min.z, box.max.z);
         struct cell step = {fraction_less(z, x) ? 0 : sign_of((int64_t)to.x - from.x),
                             fraction_less(x, z) ? 0 : sign_of((int64_t)to.z - from.z)};
         struct fraction at = fraction_less(x, z) ? x : z;
         struct tile_edge wall;
-        budget_spend_overhead(budget_of(terrain), (agent.tile.column ^ agent.tile.row) & 1);
+        budget_spend_overhead(budget_of(terrain), (cursor.tile.column ^ cursor.tile.row) & 1);
         if (!fraction_less(at, limit)) {
-            return (struct walk_end){.cell = tile_number(lattice, agent.tile)};
+            return (struct walk_end){.cell = tile_number(lattice, cursor.tile)};
         }
-        if (!move_on(&agent, box, step, &wall)) {
-            return stop_at(&agent, at, wall);
+        if (!move_on(&cursor, box, step, &wall)) {
+            return stop_at(&cursor, at, wall);
         }
     }
 }
 
 // A search for the walls, or else the corners, in a rectangle.
-struct survey {
+struct wall_scan {
     const struct lattice *lattice;
     struct budget *budget;
     struct cell_rect nodes;
@@ -142,22 +143,22 @@ struct survey {
     const struct point2 *triangle;
 };
 
-static void survey_tile(const struct survey *survey, struct cell tile)
+static void scan_tile(const struct wall_scan *scan, struct cell tile)
 {
-    const struct lattice *lattice = survey->lattice;
+    const struct lattice *lattice = scan->lattice;
     for (struct tile_edge edge = {tile, 0}; edge.heading < HEADING_COUNT; edge.heading++) {
         if (!tile_edge_is_wall(lattice, edge)) {
             continue;
         }
         struct wall wall = tile_wall(lattice, edge);
-        if (survey->walls) {
-            ARRAY_PUSH(*survey->walls, wall);
+        if (scan->walls) {
+            ARRAY_PUSH(*scan->walls, wall);
             continue;
         }
-        assert(survey->corners);
+        assert(scan->corners);
         struct point2 after = tile_wall(lattice, tile_wall_beside(lattice, edge, false)).to;
         if (turn(wall.from, wall.to, after) < 0) {
-            ARRAY_PUSH(*survey->corners, (struct corner){wall.to, wall.from, after});
+            ARRAY_PUSH(*scan->corners, (struct corner){wall.to, wall.from, after});
         }
     }
 }
@@ -189,28 +190,28 @@ static bool is_beside_corner(const struct cell_map *nodes, struct cell node)
     return false;
 }
 
-static void survey_node(const struct survey *survey, struct cell node)
+static void scan_node(const struct wall_scan *scan, struct cell node)
 {
-    int bits = tile_bits(survey->lattice);
-    budget_spend_overhead(survey->budget, 1 + 2 * bits);
+    int bits = tile_bits(scan->lattice);
+    budget_spend_overhead(scan->budget, 1 + 2 * bits);
     for (int32_t down = 0; down <= bits; down++) {
         for (int32_t across = 0; across <= bits; across++) {
             struct cell tile = cell_add(cell_refine(node, bits), (struct cell){across, down});
-            if (tile_is_free(survey->lattice, tile)) {
-                survey_tile(survey, tile);
+            if (tile_is_free(scan->lattice, tile)) {
+                scan_tile(scan, tile);
             }
         }
     }
 }
 
-static bool misses_triangle(const struct survey *survey, struct cell_rect nodes)
+static bool misses_triangle(const struct wall_scan *scan, struct cell_rect nodes)
 {
-    int bits = tile_bits(survey->lattice);
-    struct point2 min = tile_bounds(survey->lattice, cell_refine(nodes.min, bits)).min;
-    struct point2 max = tile_bounds(survey->lattice, cell_refine(nodes.end, bits)).min;
-    for (int i = 0; survey->triangle && i < 3; i++) {
-        struct point2 a = survey->triangle[i];
-        struct point2 b = survey->triangle[(i + 1) % 3];
+    int bits = tile_bits(scan->lattice);
+    struct point2 min = tile_bounds(scan->lattice, cell_refine(nodes.min, bits)).min;
+    struct point2 max = tile_bounds(scan->lattice, cell_refine(nodes.end, bits)).min;
+    for (int i = 0; scan->triangle && i < 3; i++) {
+        struct point2 a = scan->triangle[i];
+        struct point2 b = scan->triangle[(i + 1) % 3];
         struct point2 leftmost = {b.z > a.z ? max.x : min.x, b.x > a.x ? min.z : max.z};
         if (turn(a, b, leftmost) < 0) {
             return true;
@@ -219,17 +220,17 @@ static bool misses_triangle(const struct survey *survey, struct cell_rect nodes)
     return false;
 }
 
-static void survey_zone(const struct survey *survey, struct cell place)
+static void scan_zone(const struct wall_scan *scan, struct cell place)
 {
-    const struct cell_map *nodes = survey->lattice->nodes;
+    const struct cell_map *nodes = scan->lattice->nodes;
     struct cell first = cell_refine(place, ZONE_SIDE_BITS);
     struct cell_rect rect = {first, cell_add(first, (struct cell){ZONE_SIDE, ZONE_SIDE})};
-    rect = cell_rect_overlap(rect, survey->nodes);
-    budget_spend_overhead(survey->budget, place.column % 4 == 0);
-    if (misses_triangle(survey, rect)) {
+    rect = cell_rect_overlap(rect, scan->nodes);
+    budget_spend_overhead(scan->budget, place.column % 4 == 0);
+    if (misses_triangle(scan, rect)) {
         return;
     }
-    budget_spend_overhead(survey->budget, rect.end.row - rect.min.row);
+    budget_spend_overhead(scan->budget, rect.end.row - rect.min.row);
     bool plain = cell_map_plain(nodes, place) != 0;
     for (struct cell node = rect.min; node.row < rect.end.row; node.row++) {
         // A plain zone can have walls only round its rim.
@@ -238,48 +239,47 @@ static void survey_zone(const struct survey *survey, struct cell place)
         for (node.column = rect.min.column; node.column < rect.end.column; node.column += step) {
             struct cell_rect alone = {node, cell_add(node, (struct cell){1, 1})};
             if (is_beside_wall(nodes, node) &&
-                (survey->walls ||
-                 (is_beside_corner(nodes, node) && !misses_triangle(survey, alone)))) {
-                survey_node(survey, node);
+                (scan->walls || (is_beside_corner(nodes, node) && !misses_triangle(scan, alone)))) {
+                scan_node(scan, node);
             }
         }
     }
 }
 
-static void survey_bounds(struct survey *survey, struct bounds bounds)
+static void scan_bounds(struct wall_scan *scan, struct bounds bounds)
 {
-    const struct cell_map *nodes = survey->lattice->nodes;
-    survey->nodes =
-        cell_rect_clip(lattice_nodes_near(survey->lattice, bounds), nodes->columns, nodes->rows);
-    if (cell_rect_is_empty(survey->nodes)) {
+    const struct cell_map *nodes = scan->lattice->nodes;
+    scan->nodes =
+        cell_rect_clip(lattice_nodes_near(scan->lattice, bounds), nodes->columns, nodes->rows);
+    if (cell_rect_is_empty(scan->nodes)) {
         return;
     }
-    struct cell_rect zones = cell_rect_coarsen(survey->nodes, ZONE_SIDE_BITS);
+    struct cell_rect zones = cell_rect_coarsen(scan->nodes, ZONE_SIDE_BITS);
     for (struct cell place = zones.min; place.row < zones.end.row; place.row++) {
         for (place.column = zones.min.column; place.column < zones.end.column; place.column++) {
-            survey_zone(survey, place);
+            scan_zone(scan, place);
         }
     }
 }
 
 static void walls_near(struct terrain *terrain, struct bounds bounds, wall_array *walls)
 {
-    struct survey survey = {
+    struct wall_scan scan = {
         .lattice = lattice_of(terrain), .budget = budget_of(terrain), .walls = walls};
-    survey_bounds(&survey, bounds);
+    scan_bounds(&scan, bounds);
 }
 
 static void corners_in(struct terrain *terrain, uint32_t cell, const struct point2 triangle[3],
                        corner_array *corners)
 {
     (void)cell;
-    struct survey survey = {
+    struct wall_scan scan = {
         .lattice = lattice_of(terrain),
         .budget = budget_of(terrain),
         .corners = corners,
         .triangle = triangle,
     };
-    survey_bounds(&survey, bounds_include(bounds_of(triangle[0], triangle[1]), triangle[2]));
+    scan_bounds(&scan, bounds_include(bounds_of(triangle[0], triangle[1]), triangle[2]));
 }
 
 static struct wall wall_beside(struct terrain *terrain, const struct wall *wall, bool backwards)
@@ -309,7 +309,7 @@ struct grid_terrain grid_terrain_of(const struct lattice *lattice, int32_t y, st
         .wall_beside = wall_beside,
         .cost = cost,
         .bounds = {lattice->grid_origin, point2_add(lattice->grid_origin, size)},
-        .level = true,
+        .is_flat = true,
     };
     return (struct grid_terrain){terrain, *lattice, y, budget};
 }

@@ -21,7 +21,7 @@ enum staleness {
 static void remake(struct hierarchy *hierarchy, struct zone_maker *maker, int level,
                    struct cell place)
 {
-    struct level *zones = &hierarchy->levels[level];
+    struct zone_level *zones = &hierarchy->levels[level];
     struct zone **slot = &zones->zones[level_index(zones, place)];
     free(*slot);
     *slot = zone_make(maker, level, place);
@@ -33,7 +33,7 @@ static void bake(struct hierarchy *hierarchy, struct bake_progress progress)
     zone_maker_init(&maker, hierarchy);
     int percent_done = 0;
     for (int level = 0; level < hierarchy->level_count; level++) {
-        const struct level *zones = &hierarchy->levels[level];
+        const struct zone_level *zones = &hierarchy->levels[level];
         int share = 100 - percent_done;
         share = level + 1 < hierarchy->level_count ? share * LEVEL_SHARE_PERCENT / 100 : share;
         for (struct cell place = {0, 0}; place.row < zones->rows; place.row++) {
@@ -42,7 +42,7 @@ static void bake(struct hierarchy *hierarchy, struct bake_progress progress)
             }
             if (progress.report) {
                 int percent = percent_done + share * (place.row + 1) / zones->rows;
-                progress.report(progress.context, "zones", percent);
+                progress.report(progress.user_data, "zones", percent);
             }
         }
         percent_done += share;
@@ -51,7 +51,7 @@ static void bake(struct hierarchy *hierarchy, struct bake_progress progress)
 }
 
 void hierarchy_init(struct hierarchy *hierarchy, const struct cell_map *map,
-                    const struct prices *prices, bool diagonals, struct bake_progress progress)
+                    const struct cost_table *prices, bool diagonals, struct bake_progress progress)
 {
     *hierarchy = (struct hierarchy){.map = map, .prices = prices, .diagonals = diagonals};
     struct cell_rect all = {{0, 0}, {map->columns, map->rows}};
@@ -59,9 +59,9 @@ void hierarchy_init(struct hierarchy *hierarchy, const struct cell_map *map,
         int bits = ZONE_SIDE_BITS + LEVEL_BITS * hierarchy->level_count;
         struct cell size = cell_rect_coarsen(all, bits).end;
         count = (size_t)size.column * (size_t)size.row;
-        hierarchy->levels[hierarchy->level_count] =
-            (struct level){bits, size.column, size.row, memory_alloc(count, sizeof(struct zone *)),
-                           .staleness = memory_alloc(count, 1)};
+        hierarchy->levels[hierarchy->level_count] = (struct zone_level){
+            bits, size.column, size.row, memory_alloc(count, sizeof(struct zone *)),
+            .staleness = memory_alloc(count, 1)};
     }
     bake(hierarchy, progress);
 }
@@ -69,7 +69,7 @@ void hierarchy_init(struct hierarchy *hierarchy, const struct cell_map *map,
 void hierarchy_finish(struct hierarchy *hierarchy)
 {
     for (int i = 0; i < hierarchy->level_count; i++) {
-        struct level *level = &hierarchy->levels[i];
+        struct zone_level *level = &hierarchy->levels[i];
         for (size_t j = 0; j < level_size(level); j++) {
             free(level->zones[j]);
         }
@@ -83,7 +83,7 @@ void hierarchy_finish(struct hierarchy *hierarchy)
 // Marks the zones of a level that hold a changed cell or child, and those beside them.
 static void invalidate_level(struct hierarchy *hierarchy, int level, struct cell_rect changed)
 {
-    struct level *zones = &hierarchy->levels[level];
+    struct zone_level *zones = &hierarchy->levels[level];
     int bits = level == 0 ? ZONE_SIDE_BITS : LEVEL_BITS;
     struct cell_rect inside = cell_rect_coarsen(changed, bits);
     struct cell_rect near = cell_rect_coarsen(cell_rect_widen(changed), bits);
@@ -122,7 +122,7 @@ static void save_for_copy(struct hierarchy *copy, const struct hierarchy *source
     if (level == 0) {
         return;
     }
-    const struct level *below = &source->levels[level - 1];
+    const struct zone_level *below = &source->levels[level - 1];
     struct cell_rect children = level_children(below, place);
     for (struct cell child = children.min; child.row < children.end.row; child.row++) {
         for (child.column = children.min.column; child.column < children.end.column;
@@ -135,7 +135,7 @@ static void save_for_copy(struct hierarchy *copy, const struct hierarchy *source
 // Rebuilds one stale zone of a level, and returns the ticks that it took.
 static int64_t refresh_zone(struct hierarchy *hierarchy, struct zone_maker *maker, int level)
 {
-    struct level *zones = &hierarchy->levels[level];
+    struct zone_level *zones = &hierarchy->levels[level];
     int32_t index = (int32_t)zones->stale.items[--zones->stale.count];
     struct cell place = {index % zones->columns, index / zones->columns};
     bool has_changed = zones->staleness[index] == STALENESS_INSIDE;
@@ -184,15 +184,15 @@ void hierarchy_refresh_now(struct hierarchy *hierarchy)
 }
 
 void hierarchy_begin_copy(struct hierarchy *copy, struct hierarchy *source,
-                          const struct cell_map *map, const struct prices *prices)
+                          const struct cell_map *map, const struct cost_table *prices)
 {
     *copy = (struct hierarchy){.map = map, .prices = prices, .diagonals = source->diagonals};
     for (; copy->level_count < source->level_count; copy->level_count++) {
-        const struct level *from = &source->levels[copy->level_count];
-        struct level *to = &copy->levels[copy->level_count];
-        *to = (struct level){from->bits, from->columns, from->rows,
-                             memory_alloc(level_size(from), sizeof(struct zone *)),
-                             .staleness = memory_copy(from->staleness, level_size(from), 1)};
+        const struct zone_level *from = &source->levels[copy->level_count];
+        struct zone_level *to = &copy->levels[copy->level_count];
+        *to = (struct zone_level){from->bits, from->columns, from->rows,
+                                  memory_alloc(level_size(from), sizeof(struct zone *)),
+                                  .staleness = memory_copy(from->staleness, level_size(from), 1)};
         ARRAY_APPEND(to->stale, from->stale.items, from->stale.count);
     }
     ARRAY_PUSH(source->copies, copy);
@@ -221,7 +221,7 @@ struct hierarchy_totals hierarchy_totals(const struct hierarchy *hierarchy)
 {
     struct hierarchy_totals totals = {0};
     for (int i = 0; i < hierarchy->level_count; i++) {
-        const struct level *level = &hierarchy->levels[i];
+        const struct zone_level *level = &hierarchy->levels[i];
         totals.zones += level_size(level);
         for (size_t j = 0; j < level_size(level); j++) {
             const struct zone *zone = level->zones[j];

@@ -8,13 +8,13 @@
 
 struct bake_progress {
     // May be NULL.
-    void (*report)(void *context, const char *stage, int percent);
-    void *context;
+    void (*report)(void *user_data, const char *stage, int percent);
+    void *user_data;
 };
 
 // The map and the prices must outlive the hierarchy.
 void hierarchy_init(struct hierarchy *hierarchy, const struct cell_map *map,
-                    const struct prices *prices, bool diagonals, struct bake_progress progress);
+                    const struct cost_table *prices, bool diagonals, struct bake_progress progress);
 void hierarchy_finish(struct hierarchy *hierarchy);
 
 // Call this after the cells in `changed` did. It only marks zones as stale.
@@ -31,7 +31,7 @@ void hierarchy_refresh_now(struct hierarchy *hierarchy);
 
 // A copy begins with no zones. Until it ends, the source copies each zone that is about to change.
 void hierarchy_begin_copy(struct hierarchy *copy, struct hierarchy *source,
-                          const struct cell_map *map, const struct prices *prices);
+                          const struct cell_map *map, const struct cost_table *prices);
 // Does nothing if the copy has that zone already.
 void hierarchy_copy_zone(struct hierarchy *copy, const struct hierarchy *source, int level,
                          size_t index);

@@ -43,7 +43,7 @@ struct island island_of(const struct hierarchy *hierarchy, struct cell cell)
 // A zone has fewer parts than 32 times its side, and its level takes the top three bits.
 uint32_t island_number(const struct hierarchy *hierarchy, struct island island)
 {
-    const struct level *level = &hierarchy->levels[island.level];
+    const struct zone_level *level = &hierarchy->levels[island.level];
     uint32_t first = (uint32_t)level_index(level, island.place)
                      << (level->bits + PART_BITS_PER_SIDE);
     return (uint32_t)island.level << LEVEL_SHIFT | (first + island.number);

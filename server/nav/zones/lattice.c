@@ -25,7 +25,7 @@ struct cell_rect lattice_erode(struct cell_map *nodes, const struct cell_map *ce
         }
     }
     free(depths);
-    cell_map_survey(nodes, rect);
+    cell_map_scan(nodes, rect);
     return rect;
 }
 
@@ -37,7 +37,7 @@ struct cell_rect lattice_erode_painted(struct cell_map *nodes, const struct cell
     struct cell_rect inside = {min, cell_sub(end, (struct cell){span - 1, span - 1})};
     if (!cell_rect_is_empty(inside)) {
         cell_map_fill(nodes, inside, cell_kind(cells, min));
-        cell_map_survey(nodes, inside);
+        cell_map_scan(nodes, inside);
     }
     lattice_erode(nodes, cells, span, (struct cell_rect){{min.column, end.row - 1}, end});
     lattice_erode(nodes, cells, span, (struct cell_rect){{end.column - 1, min.row}, end});

@@ -15,7 +15,7 @@
 struct lattice {
     // The grid itself, which sets the costs.
     const struct cell_map *cells;
-    const struct prices *prices;
+    const struct cost_table *prices;
     // A node has the kind of the cell that it stands on. With a span of 1 these are the cells.
     const struct cell_map *nodes;
     struct point2 grid_origin;

@@ -2,7 +2,7 @@
 // from 0 to the product of its two extents, so that it crosses every border at a whole time.
 #include "nav/zones/line_cost.h"
 
-struct axis {
+struct line_axis {
     int direction;
     // The start's coordinate times `pace`, which is the time that a millimetre takes.
     int64_t start;
@@ -16,14 +16,14 @@ struct stride {
     int64_t period;
 };
 
-struct line {
+struct cost_line {
     const struct lattice *lattice;
-    struct axis x;
-    struct axis z;
+    struct line_axis x;
+    struct line_axis z;
 };
 
 // The square that the line is in just after `time`.
-static struct stride stride_at(struct axis axis, int64_t size_mm, int64_t time)
+static struct stride stride_at(struct line_axis axis, int64_t size_mm, int64_t time)
 {
     int64_t period = size_mm * axis.pace;
     if (axis.direction == 0) {
@@ -37,14 +37,14 @@ static struct stride stride_at(struct axis axis, int64_t size_mm, int64_t time)
     return (struct stride){index, axis.start - index * period, period};
 }
 
-static void stride_pass(struct stride *stride, struct axis axis, int64_t time)
+static void stride_pass(struct stride *stride, struct line_axis axis, int64_t time)
 {
     bool crosses = stride->next_time == time;
     stride->index += crosses ? axis.direction : 0;
     stride->next_time += crosses ? stride->period : 0;
 }
 
-static int32_t price_of(const struct line *line, int64_t column, int64_t row)
+static int32_t price_of(const struct cost_line *line, int64_t column, int64_t row)
 {
     const struct cell_map *cells = line->lattice->cells;
     if (!cell_is_open(cells, column, row)) {
@@ -58,7 +58,7 @@ static int32_t price_of(const struct line *line, int64_t column, int64_t row)
         ->of[cell_kind(cells, (struct cell){(int32_t)column, (int32_t)row})];
 }
 
-static int128 sum_cells(const struct line *line, int64_t time, int64_t end)
+static int128 sum_cells(const struct cost_line *line, int64_t time, int64_t end)
 {
     struct stride x = stride_at(line->x, line->lattice->cell_mm, time);
     struct stride z = stride_at(line->z, line->lattice->cell_mm, time);
@@ -74,7 +74,7 @@ static int128 sum_cells(const struct line *line, int64_t time, int64_t end)
 }
 
 // The same inside the map, for a line that runs along no border between cells.
-static int128 sum_crossed_cells(const struct line *line, int64_t time, int64_t end)
+static int128 sum_crossed_cells(const struct cost_line *line, int64_t time, int64_t end)
 {
     const struct cell_map *cells = line->lattice->cells;
     const int32_t *prices = line->lattice->prices->of;
@@ -98,7 +98,7 @@ static int128 sum_crossed_cells(const struct line *line, int64_t time, int64_t e
     return sum;
 }
 
-static int128 sum_zones(const struct line *line, int64_t end)
+static int128 sum_zones(const struct cost_line *line, int64_t end)
 {
     const struct cell_map *cells = line->lattice->cells;
     int64_t size_mm = (int64_t)line->lattice->cell_mm * ZONE_SIDE;
@@ -146,7 +146,7 @@ int64_t line_cost(const struct lattice *lattice, struct point2 from, struct poin
     struct point2 move = point2_sub(to, from);
     int64_t x_pace = max_i64(abs(move.z), 1);
     int64_t z_pace = max_i64(abs(move.x), 1);
-    struct line line = {
+    struct cost_line line = {
         .lattice = lattice,
         .x = {sign_of(move.x), start.x * x_pace, x_pace},
         .z = {sign_of(move.z), start.z * z_pace, z_pace},

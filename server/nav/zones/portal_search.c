@@ -15,14 +15,14 @@ void portal_search_init(struct portal_search *search, const struct hierarchy *hi
     *search = (struct portal_search){
         .hierarchy = hierarchy,
         .visit_of = memory_alloc(level_size(&hierarchy->levels[0]), sizeof *search->visit_of),
-        .permits = memory_alloc(level_size(&hierarchy->levels[1]), sizeof *search->permits),
+        .child_masks = memory_alloc(level_size(&hierarchy->levels[1]), sizeof *search->child_masks),
     };
 }
 
 void portal_search_finish(struct portal_search *search)
 {
     free(search->visit_of);
-    free(search->permits);
+    free(search->child_masks);
     ARRAY_FREE(search->visits);
     ARRAY_FREE(search->labels);
     queue_finish(&search->open);
@@ -44,17 +44,17 @@ void portal_search_begin(struct portal_search *search, int level, int32_t cheape
     queue_reset(&search->open, crossing / BUCKETS_PER_ZONE);
 }
 
-static struct permit *permit_of(const struct portal_search *search, struct cell parent_place)
+static struct child_mask *permit_of(const struct portal_search *search, struct cell parent_place)
 {
-    const struct level *above = &search->hierarchy->levels[search->level + 1];
-    return &search->permits[level_index(above, parent_place)];
+    const struct zone_level *above = &search->hierarchy->levels[search->level + 1];
+    return &search->child_masks[level_index(above, parent_place)];
 }
 
 void portal_search_allow(struct portal_search *search, struct cell parent_place, uint32_t children)
 {
-    struct permit *permit = permit_of(search, parent_place);
-    children |= permit->number == search->number ? permit->children : 0;
-    *permit = (struct permit){search->number, children};
+    struct child_mask *child_mask = permit_of(search, parent_place);
+    children |= child_mask->number == search->number ? child_mask->children : 0;
+    *child_mask = (struct child_mask){search->number, children};
     search->confined = true;
 }
 
@@ -65,8 +65,10 @@ static uint32_t find_open_sides(const struct portal_search *search, const struct
     for (enum compass side = 0; search->confined && side < COMPASS_COUNT; side++) {
         if (zone_side_count(zone, side) > 0) {
             struct cell beyond = cell_add(place, side_step(side));
-            const struct permit *permit = permit_of(search, cell_coarsen(beyond, LEVEL_BITS));
-            bool allowed = permit->number == search->number && permit->children & child_bit(beyond);
+            const struct child_mask *child_mask =
+                permit_of(search, cell_coarsen(beyond, LEVEL_BITS));
+            bool allowed =
+                child_mask->number == search->number && child_mask->children & child_bit(beyond);
             sides ^= (uint32_t)!allowed << side;
         }
     }
@@ -83,7 +85,7 @@ void portal_search_aim(struct portal_search *search, const struct portal_reach *
 
 static inline uint32_t find_visit(const struct portal_search *search, struct cell place)
 {
-    const struct level *level = &search->hierarchy->levels[search->level];
+    const struct zone_level *level = &search->hierarchy->levels[search->level];
     uint32_t visit = search->visit_of[level_index(level, place)];
     bool valid =
         visit < search->visits.count && cell_equal(search->visits.items[visit].place, place);
@@ -92,7 +94,7 @@ static inline uint32_t find_visit(const struct portal_search *search, struct cel
 
 static uint32_t add_visit(struct portal_search *search, struct cell place)
 {
-    const struct level *level = &search->hierarchy->levels[search->level];
+    const struct zone_level *level = &search->hierarchy->levels[search->level];
     const struct zone *zone = level_zone(level, place);
     // A zone is seldom in the cache, and most of it is about to be read.
     table_prefetch(zone, ZONE_PREFETCH_BYTES);

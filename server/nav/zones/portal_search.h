@@ -30,7 +30,7 @@ struct zone_visit {
     uint32_t open_sides;
 };
 
-struct permit {
+struct child_mask {
     // The search that it is for.
     uint64_t number;
     uint32_t children;
@@ -45,9 +45,9 @@ struct portal_search {
     ARRAY(struct portal_label) labels;
     // A confined search enters only zones that their parent's permit lists.
     bool confined;
-    struct permit *permits;
+    struct child_mask *child_masks;
     uint64_t number;
-    struct queue open;
+    struct bucket_queue open;
     // May be NULL.
     const struct portal_reach *goal;
     struct cell goal_cell;

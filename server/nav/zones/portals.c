@@ -10,7 +10,7 @@ enum {
 // The index of the best undecided crossing, or the count if there is none.
 static size_t best_undecided(const struct portal_choice *choice)
 {
-    const struct crossing *all = choice->crossings.items;
+    const struct border_crossing *all = choice->crossings.items;
     size_t count = choice->crossings.count;
     size_t best = count;
     for (size_t i = 0; i < count; i++) {
@@ -28,7 +28,7 @@ static void add_crossing(struct portal_choice *choice, const struct hierarchy *h
 {
     struct cell beyond = cell_add(draft.cell, side_step(draft.side));
     int64_t weight = half_step(hierarchy, draft.cell) + half_step(hierarchy, beyond);
-    ARRAY_PUSH(choice->crossings, (struct crossing){.draft = draft, .weight = weight});
+    ARRAY_PUSH(choice->crossings, (struct border_crossing){.draft = draft, .weight = weight});
 }
 
 static void draft_kept(struct portal_choice *choice)
@@ -45,7 +45,7 @@ static void cover_along(struct portal_choice *choice, size_t kept, int direction
 {
     int64_t walk = 0;
     for (size_t i = kept + (size_t)direction; i < choice->crossings.count; i += (size_t)direction) {
-        struct crossing *crossing = &choice->crossings.items[i];
+        struct border_crossing *crossing = &choice->crossings.items[i];
         walk += crossing->weight;
         if (crossing->state == CROSSING_UNDECIDED && walk <= LEAF_REACH * crossing->weight) {
             crossing->state = CROSSING_COVERED;
@@ -109,7 +109,7 @@ static void cover_through_zones(struct portal_choice *choice, struct border bord
 {
     enum compass back = side_opposite(border.side);
     for (uint32_t rank = 0; rank < choice->crossings.count; rank++) {
-        struct crossing *crossing = &choice->crossings.items[rank];
+        struct border_crossing *crossing = &choice->crossings.items[rank];
         if (crossing->state != CROSSING_UNDECIDED) {
             continue;
         }
@@ -144,14 +144,15 @@ static void thin_border(struct portal_choice *choice, const struct hierarchy *hi
     draft_kept(choice);
 }
 
-static bool level_has(const struct level *level, struct cell place)
+static bool level_has(const struct zone_level *level, struct cell place)
 {
     return place.column >= 0 && place.row >= 0 && place.column < level->columns &&
            place.row < level->rows;
 }
 
 static void choose_from_children(struct portal_choice *choice, const struct hierarchy *hierarchy,
-                                 const struct level *below, struct cell place, enum compass side)
+                                 const struct zone_level *below, struct cell place,
+                                 enum compass side)
 {
     struct cell child = side_origin(place, LEVEL_BITS, side);
     for (int i = 0; i < 1 << LEVEL_BITS; i++, child = cell_add(child, side_direction(side))) {

@@ -8,7 +8,7 @@
 
 #include "nav/zones/zone.h"
 
-struct crossing {
+struct border_crossing {
     struct portal_draft draft;
     // Half steps on both sides together.
     int64_t weight;
@@ -24,7 +24,7 @@ struct crossing {
 // All zeros is an empty one.
 struct portal_choice {
     portal_drafts drafts;
-    ARRAY(struct crossing) crossings;
+    ARRAY(struct border_crossing) crossings;
 };
 
 // Replaces the drafts with a zone's portals, without their groups. Above level 0 this reads the

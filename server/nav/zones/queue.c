@@ -1,6 +1,6 @@
 #include "nav/zones/queue.h"
 
-void queue_reset(struct queue *queue, int64_t width)
+void queue_reset(struct bucket_queue *queue, int64_t width)
 {
     for (size_t word = 0; word < COUNT_OF(queue->filled); word++) {
         for (uint64_t bits = queue->filled[word]; bits != 0; bits &= bits - 1) {
@@ -17,13 +17,13 @@ void queue_reset(struct queue *queue, int64_t width)
     queue->blocks.items[0].count = QUEUE_BLOCK_SIZE;
 }
 
-void queue_finish(struct queue *queue)
+void queue_finish(struct bucket_queue *queue)
 {
     ARRAY_FREE(queue->blocks);
     ARRAY_FREE(queue->far);
 }
 
-void queue_add_block(struct queue *queue, size_t slot)
+void queue_add_block(struct bucket_queue *queue, size_t slot)
 {
     uint32_t index = queue->spare;
     if (index == 0) {
@@ -38,13 +38,13 @@ void queue_add_block(struct queue *queue, size_t slot)
     queue->filled[slot / QUEUE_WORD_BITS] |= (uint64_t)1 << slot % QUEUE_WORD_BITS;
 }
 
-void queue_push_far(struct queue *queue, int64_t bucket, struct queue_item item)
+void queue_push_far(struct bucket_queue *queue, int64_t bucket, struct queue_item item)
 {
     heap_push(&queue->far, (struct heap_item){bucket, item.node, item.stamp});
 }
 
 // How many buckets lie before the next filled one in the ring, or at least the ring's size.
-static size_t empty_run(const struct queue *queue, size_t slot)
+static size_t empty_run(const struct bucket_queue *queue, size_t slot)
 {
     size_t run = 0;
     while (run < QUEUE_RING_SIZE) {
@@ -58,7 +58,7 @@ static size_t empty_run(const struct queue *queue, size_t slot)
     return run;
 }
 
-bool queue_advance(struct queue *queue)
+bool queue_advance(struct bucket_queue *queue)
 {
     size_t slot = (size_t)queue->bucket % QUEUE_RING_SIZE;
     queue->filled[slot / QUEUE_WORD_BITS] &= ~((uint64_t)1 << slot % QUEUE_WORD_BITS);

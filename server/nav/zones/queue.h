@@ -31,7 +31,7 @@ struct queue_block {
 };
 
 // All zeros is ready for queue_reset.
-struct queue {
+struct bucket_queue {
     int width_bits;
     int64_t bucket;
     // Lists of blocks. Block 0 ends a list, and always looks full.
@@ -44,16 +44,16 @@ struct queue {
 };
 
 // Empties the queue. Its buckets become as wide as they can be without exceeding `width`.
-void queue_reset(struct queue *queue, int64_t width);
-void queue_finish(struct queue *queue);
+void queue_reset(struct bucket_queue *queue, int64_t width);
+void queue_finish(struct bucket_queue *queue);
 
 // The slow halves of queue_push and queue_pop.
-void queue_push_far(struct queue *queue, int64_t bucket, struct queue_item item);
-void queue_add_block(struct queue *queue, size_t slot);
-bool queue_advance(struct queue *queue);
+void queue_push_far(struct bucket_queue *queue, int64_t bucket, struct queue_item item);
+void queue_add_block(struct bucket_queue *queue, size_t slot);
+bool queue_advance(struct bucket_queue *queue);
 
 // A key below the current bucket joins that bucket.
-static inline void queue_push(struct queue *queue, int64_t key, struct queue_item item)
+static inline void queue_push(struct bucket_queue *queue, int64_t key, struct queue_item item)
 {
     int64_t bucket = key >> queue->width_bits;
     bucket = bucket < queue->bucket ? queue->bucket : bucket;
@@ -70,7 +70,7 @@ static inline void queue_push(struct queue *queue, int64_t key, struct queue_ite
 }
 
 // Returns false if the queue is empty.
-static inline bool queue_pop(struct queue *queue, struct queue_item *item)
+static inline bool queue_pop(struct bucket_queue *queue, struct queue_item *item)
 {
     if (queue->heads[(size_t)queue->bucket % QUEUE_RING_SIZE] == 0 && !queue_advance(queue)) {
         return false;
@@ -88,7 +88,7 @@ static inline bool queue_pop(struct queue *queue, struct queue_item *item)
 }
 
 // Where the current bucket begins.
-static inline int64_t queue_floor(const struct queue *queue)
+static inline int64_t queue_floor(const struct bucket_queue *queue)
 {
     return queue->bucket << queue->width_bits;
 }

@@ -28,14 +28,14 @@ void path_drop_straight(point2_array *points)
 // With one cost everywhere, a straight line is never dearer.
 static bool costs_vary(const struct smoother *smoother)
 {
-    return smoother->lattice->prices->cheapest != smoother->lattice->prices->dearest;
+    return smoother->lattice->prices->cheapest != smoother->lattice->prices->costliest;
 }
 
 bool smoother_sees(const struct smoother *smoother, struct point2 from, struct point2 to)
 {
     budget_spend(smoother->budget, lattice_line_ticks(smoother->lattice, from, to));
     return lattice_sees(smoother->lattice, from, to) &&
-           (!smoother->is_clear || smoother->is_clear(smoother->context, from, to));
+           (!smoother->is_clear || smoother->is_clear(smoother->user_data, from, to));
 }
 
 static int64_t cost_of(const struct smoother *smoother, struct point2 from, struct point2 to)

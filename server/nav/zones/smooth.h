@@ -9,8 +9,8 @@ struct smoother {
     const struct lattice *lattice;
     struct budget *budget;
     // If not NULL, a line must pass this test too.
-    bool (*is_clear)(void *context, struct point2 from, struct point2 to);
-    void *context;
+    bool (*is_clear)(void *user_data, struct point2 from, struct point2 to);
+    void *user_data;
     // The cost of the path up to each point.
     ARRAY(int64_t) costs;
     point2_array spare;

@@ -7,17 +7,17 @@ enum {
     NODE_REACH = 3
 };
 
-bool stamped_line_is_clear(void *context, struct point2 from, struct point2 to)
+bool stamped_line_is_clear(void *user_data, struct point2 from, struct point2 to)
 {
-    struct stamped_search *search = context;
+    struct stamped_search *search = user_data;
     struct leg leg = {at_height(from, search->y), at_height(to, search->y), FRACTION_ZERO, NO_CELL};
     struct passage passage;
     return !view_first_passage(search->view, &leg, &passage);
 }
 
-static bool allows_step(void *context, struct cell from, struct cell to)
+static bool allows_step(void *user_data, struct cell from, struct cell to)
 {
-    struct stamped_search *search = context;
+    struct stamped_search *search = user_data;
     const struct grid_route *route = search->route;
     struct point2 point = lattice_point(&route->lattice, to);
     if (!stamped_line_is_clear(search, lattice_point(&route->lattice, from), point)) {
@@ -52,25 +52,25 @@ static bool find_node(struct stamped_search *search, struct point2 point, struct
 }
 
 bool stamped_search_begin(struct stamped_search *search, struct grid_route *route,
-                          struct view *view, int32_t y, bool diagonals)
+                          struct world_view *view, int32_t y, bool diagonals)
 {
     *search = (struct stamped_search){route, view, y, {0, 0}};
-    struct wave_plan plan = grid_route_plan(route, diagonals, true);
-    plan.allows = allows_step;
-    plan.context = search;
-    find_node(search, route->to, &plan.target);
-    if (!find_node(search, route->from, &plan.source)) {
+    struct wave_request request = grid_route_wave_request(route, diagonals, true);
+    request.allows = allows_step;
+    request.user_data = search;
+    find_node(search, route->to, &request.target);
+    if (!find_node(search, route->from, &request.source)) {
         return false;
     }
-    search->nearest = plan.source;
-    wave_start(&route->wave, &plan);
+    search->nearest = request.source;
+    wave_start(&route->wave, &request);
     return true;
 }
 
 bool stamped_search_read(struct stamped_search *search, bool smoothed)
 {
     struct grid_route *route = search->route;
-    struct cell last = route->wave.plan.target;
+    struct cell last = route->wave.request.target;
     bool arrived = wave_label(&route->wave, last) != WAVE_UNREACHED &&
                    stamped_line_is_clear(search, lattice_point(&route->lattice, last), route->to);
     if (!arrived) {
@@ -78,7 +78,7 @@ bool stamped_search_read(struct stamped_search *search, bool smoothed)
         route->to = lattice_point(&route->lattice, last);
     }
     route->smoother.is_clear = stamped_line_is_clear;
-    route->smoother.context = search;
+    route->smoother.user_data = search;
     grid_route_read_wave(route, last, smoothed);
     return arrived;
 }

@@ -4,12 +4,12 @@
 // drawn or undone when an object moves, and the thinnest fence still blocks.
 #pragma once
 
-#include "nav/objects/view.h"
+#include "nav/obstacles/view.h"
 #include "nav/zones/grid_route.h"
 
 struct stamped_search {
     struct grid_route *route;
-    struct view *view;
+    struct world_view *view;
     int32_t y;
     // The reached node that is nearest to the route's end.
     struct cell nearest;
@@ -18,11 +18,11 @@ struct stamped_search {
 // Starts the route's wave between its ends, which are free places. Returns false if no node can be
 // stepped to from the start.
 bool stamped_search_begin(struct stamped_search *search, struct grid_route *route,
-                          struct view *view, int32_t y, bool diagonals);
+                          struct world_view *view, int32_t y, bool diagonals);
 
 // Once the wave is over, puts the way in the route's points. If it did not get there, the way ends
 // at the nearest node and this returns false.
 bool stamped_search_read(struct stamped_search *search, bool smoothed);
 
 // Is a straight line clear of objects? `context` is the search, of which this reads `view` and `y`.
-bool stamped_line_is_clear(void *context, struct point2 from, struct point2 to);
+bool stamped_line_is_clear(void *user_data, struct point2 from, struct point2 to);

@@ -13,33 +13,34 @@ enum {
 static const struct cell MOVES[] = {{1, 0}, {0, 1},  {-1, 0},  {0, -1},
                                     {1, 1}, {-1, 1}, {-1, -1}, {1, -1}};
 
-static void raise_summit(struct wave *wave, size_t cell_count)
+static void raise_label_base(struct wave *wave, size_t cell_count)
 {
     if (cell_count > wave->capacity) {
         free(wave->heights);
         wave->heights = memory_alloc(cell_count, sizeof *wave->heights);
         wave->capacity = cell_count;
-        wave->summit = 0;
+        wave->label_base = 0;
     }
-    uint64_t rise = (uint64_t)cell_count * STEP_DIAGONAL * 2 * (uint64_t)wave->plan.prices->dearest;
-    if (wave->summit > INT64_MAX - rise) {
+    uint64_t rise =
+        (uint64_t)cell_count * STEP_DIAGONAL * 2 * (uint64_t)wave->request.prices->costliest;
+    if (wave->label_base > INT64_MAX - rise) {
         memset(wave->heights, 0, wave->capacity * sizeof *wave->heights);
-        wave->summit = 0;
+        wave->label_base = 0;
     }
-    wave->sea_level = wave->summit;
-    wave->summit += rise;
+    wave->stale_limit = wave->label_base;
+    wave->label_base += rise;
 }
 
-void wave_start(struct wave *wave, const struct wave_plan *plan)
+void wave_start(struct wave *wave, const struct wave_request *request)
 {
-    wave->plan = *plan;
+    wave->request = *request;
     wave->cells_spread = 0;
-    raise_summit(wave, cell_index_limit(plan->map));
-    int64_t least_step = (int64_t)plan->cheapest * 2 * STEP_STRAIGHT;
-    queue_reset(&wave->front, plan->guide ? least_step / GUIDED_BUCKETS_PER_STEP : least_step);
-    size_t source = cell_index(plan->map, plan->source);
-    wave->heights[source] = wave->summit;
-    queue_push(&wave->front, 0, (struct queue_item){(uint32_t)source, (uint32_t)wave->summit});
+    raise_label_base(wave, cell_index_limit(request->map));
+    int64_t least_step = (int64_t)request->cheapest * 2 * STEP_STRAIGHT;
+    queue_reset(&wave->front, request->guide ? least_step / GUIDED_BUCKETS_PER_STEP : least_step);
+    size_t source = cell_index(request->map, request->source);
+    wave->heights[source] = wave->label_base;
+    queue_push(&wave->front, 0, (struct queue_item){(uint32_t)source, (uint32_t)wave->label_base});
 }
 
 bool wave_release(struct wave *wave, size_t cell_count)
@@ -80,16 +81,17 @@ struct crest {
 static ALWAYS_INLINE int64_t key_of(const struct wave *wave, const struct crest *crest,
                                     struct cell cell, uint64_t height)
 {
-    int64_t label = (int64_t)(wave->summit - height);
+    int64_t label = (int64_t)(wave->label_base - height);
     if (!crest->guided) {
         return label;
     }
-    return label + wave->plan.guide * cell_distance(cell, wave->plan.target, crest->diagonals);
+    return label +
+           wave->request.guide * cell_distance(cell, wave->request.target, crest->diagonals);
 }
 
 static ALWAYS_INLINE bool is_allowed(const struct wave *wave, struct cell from, struct cell to)
 {
-    return !wave->plan.allows || wave->plan.allows(wave->plan.context, from, to);
+    return !wave->request.allows || wave->request.allows(wave->request.user_data, from, to);
 }
 
 // Returns whether the neighbour is open.
@@ -136,17 +138,17 @@ static ALWAYS_INLINE void offer_neighbours(struct wave *wave, const struct crest
 
 static ALWAYS_INLINE bool spread(struct wave *wave, int64_t budget, bool guided, bool diagonals)
 {
-    const struct wave_plan *plan = &wave->plan;
+    const struct wave_request *request = &wave->request;
     struct crest crest = {
         .guided = guided,
         .diagonals = diagonals,
-        .kinds = plan->map->kinds,
-        .prices = plan->prices->of,
+        .kinds = request->map->kinds,
+        .prices = request->prices->of,
         .heights = wave->heights,
-        .stride = plan->map->stride,
+        .stride = request->map->stride,
     };
     // Index 0 is on the rim, which no wave reaches.
-    size_t target = plan->has_target ? cell_index(plan->map, plan->target) : 0;
+    size_t target = request->has_target ? cell_index(request->map, request->target) : 0;
     int64_t count = 0;
     struct queue_item item;
     while (count < budget && queue_pop(&wave->front, &item)) {
@@ -159,7 +161,7 @@ static ALWAYS_INLINE bool spread(struct wave *wave, int64_t budget, bool guided,
             crest.cell.column = (int32_t)(item.node % (uint32_t)crest.stride) - 1;
             crest.cell.row = (int32_t)(item.node / (uint32_t)crest.stride) - 1;
         }
-        int64_t best = (int64_t)(wave->summit - crest.heights[target]);
+        int64_t best = (int64_t)(wave->label_base - crest.heights[target]);
         if (best <= key_of(wave, &crest, crest.cell, crest.height)) {
             if (best <= queue_floor(&wave->front)) {
                 break;
@@ -176,20 +178,20 @@ static ALWAYS_INLINE bool spread(struct wave *wave, int64_t budget, bool guided,
 
 bool wave_spread(struct wave *wave, int64_t cell_budget)
 {
-    if (wave->plan.guide) {
-        return wave->plan.diagonals ? spread(wave, cell_budget, true, true)
-                                    : spread(wave, cell_budget, true, false);
+    if (wave->request.guide) {
+        return wave->request.diagonals ? spread(wave, cell_budget, true, true)
+                                       : spread(wave, cell_budget, true, false);
     }
-    return wave->plan.diagonals ? spread(wave, cell_budget, false, true)
-                                : spread(wave, cell_budget, false, false);
+    return wave->request.diagonals ? spread(wave, cell_budget, false, true)
+                                   : spread(wave, cell_budget, false, false);
 }
 
 // Could the wave have come to `cell` from its neighbour at `move`? That neighbour's label may have
 // fallen since, if the wave stopped early.
 static bool came_by(const struct wave *wave, struct cell cell, struct cell move)
 {
-    const struct cell_map *map = wave->plan.map;
-    const int32_t *prices = wave->plan.prices->of;
+    const struct cell_map *map = wave->request.map;
+    const int32_t *prices = wave->request.prices->of;
     struct cell before = cell_add(cell, move);
     int64_t length = move.column != 0 && move.row != 0 ? STEP_DIAGONAL : STEP_STRAIGHT;
     int64_t weight = length * (prices[cell_kind(map, cell)] + prices[cell_kind(map, before)]);
@@ -202,14 +204,14 @@ static bool came_by(const struct wave *wave, struct cell cell, struct cell move)
 // Keeps its direction for as long as it can, which makes for few turns.
 bool wave_backtrace(const struct wave *wave, int64_t cell_budget, cell_array *cells)
 {
-    size_t move_count = wave->plan.diagonals ? MOVE_COUNT : STRAIGHT_MOVE_COUNT;
+    size_t move_count = wave->request.diagonals ? MOVE_COUNT : STRAIGHT_MOVE_COUNT;
     size_t move = 0;
     struct cell from = ARRAY_LAST(*cells);
     while (cells->count > 1 &&
            !cell_equal(cell_add(cells->items[cells->count - 2], MOVES[move]), from)) {
         move++;
     }
-    for (; cell_budget > 0 && !cell_equal(from, wave->plan.source); cell_budget--) {
+    for (; cell_budget > 0 && !cell_equal(from, wave->request.source); cell_budget--) {
         for (size_t tried = 1; !came_by(wave, from, MOVES[move]); tried++) {
             assert(tried < move_count);
             move = (move + 1) & (move_count - 1);
@@ -217,5 +219,5 @@ bool wave_backtrace(const struct wave *wave, int64_t cell_budget, cell_array *ce
         from = cell_add(from, MOVES[move]);
         ARRAY_PUSH(*cells, from);
     }
-    return cell_equal(from, wave->plan.source);
+    return cell_equal(from, wave->request.source);
 }

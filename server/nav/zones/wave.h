@@ -10,9 +10,9 @@
 
 #define WAVE_UNREACHED INT64_MAX
 
-struct wave_plan {
+struct wave_request {
     const struct cell_map *map;
-    const struct prices *prices;
+    const struct cost_table *prices;
     bool diagonals;
     // No open cell of the map costs less.
     int32_t cheapest;
@@ -24,25 +24,25 @@ struct wave_plan {
     // the cheapest as long as this does not exceed `cheapest`.
     int32_t guide;
     // If not NULL, each step of a guided wave must pass this test too.
-    bool (*allows)(void *context, struct cell from, struct cell to);
-    void *context;
+    bool (*allows)(void *user_data, struct cell from, struct cell to);
+    void *user_data;
 };
 
 // All zeros is ready for wave_start. Reuse one, and waves stop allocating.
 struct wave {
-    struct wave_plan plan;
+    struct wave_request request;
     // A cell's label is `summit` minus its height. Each wave starts from a summit so far above the
     // last that old heights read as unreached, and so nothing needs clearing.
     uint64_t *heights;
     size_t capacity;
-    uint64_t summit;
-    uint64_t sea_level;
-    struct queue front;
+    uint64_t label_base;
+    uint64_t stale_limit;
+    struct bucket_queue front;
     int64_t cells_spread;
 };
 
 // The source is open. What the plan points to must outlast the wave's use.
-void wave_start(struct wave *wave, const struct wave_plan *plan);
+void wave_start(struct wave *wave, const struct wave_request *request);
 
 // Spreads from about `cell_budget` more cells. Returns true once the target's label is final or
 // the wave has died out.
@@ -57,8 +57,8 @@ void wave_finish(struct wave *wave);
 
 static inline int64_t wave_label(const struct wave *wave, struct cell cell)
 {
-    uint64_t height = wave->heights[cell_index(wave->plan.map, cell)];
-    return height > wave->sea_level ? (int64_t)(wave->summit - height) : WAVE_UNREACHED;
+    uint64_t height = wave->heights[cell_index(wave->request.map, cell)];
+    return height > wave->stale_limit ? (int64_t)(wave->label_base - height) : WAVE_UNREACHED;
 }
 
 // `cells` is the way back from a labelled cell so far, and begins as that cell alone. Appends up to

@@ -2,21 +2,21 @@
 
 #include <string.h>
 
-void window_init(struct window *window, const struct cell_map *source, const struct prices *prices,
-                 bool diagonals)
+void window_init(struct zone_window *window, const struct cell_map *source,
+                 const struct cost_table *prices, bool diagonals)
 {
-    *window = (struct window){.source = source, .prices = prices, .diagonals = diagonals};
+    *window = (struct zone_window){.source = source, .prices = prices, .diagonals = diagonals};
     cell_map_init(&window->map, WINDOW_ZONES * ZONE_SIDE, WINDOW_ZONES * ZONE_SIDE);
 }
 
-void window_finish(struct window *window)
+void window_finish(struct zone_window *window)
 {
     cell_map_finish(&window->map);
     ARRAY_FREE(window->open);
     wave_finish(&window->wave);
 }
 
-void window_move(struct window *window, struct cell place)
+void window_move(struct zone_window *window, struct cell place)
 {
     size_t stride = (size_t)window->map.stride;
     for (size_t i = 0; i < window->open.count; i++) {
@@ -30,7 +30,7 @@ void window_move(struct window *window, struct cell place)
     window->origin = cell_refine(place, ZONE_SIDE_BITS);
 }
 
-void window_open(struct window *window, struct cell place)
+void window_open(struct zone_window *window, struct cell place)
 {
     struct cell first = cell_refine(place, ZONE_SIDE_BITS);
     struct cell inside = cell_sub(first, window->origin);
@@ -44,34 +44,34 @@ void window_open(struct window *window, struct cell place)
     ARRAY_PUSH(window->open, cell_coarsen(inside, ZONE_SIDE_BITS));
 }
 
-static void run(struct window *window, struct wave_plan *plan)
+static void run(struct zone_window *window, struct wave_request *request)
 {
-    plan->map = &window->map;
-    plan->prices = window->prices;
-    plan->diagonals = window->diagonals;
-    wave_start(&window->wave, plan);
+    request->map = &window->map;
+    request->prices = window->prices;
+    request->diagonals = window->diagonals;
+    wave_start(&window->wave, request);
     wave_spread(&window->wave, INT64_MAX);
 }
 
-void window_flood(struct window *window, struct cell from, int32_t cheapest)
+void window_flood(struct zone_window *window, struct cell from, int32_t cheapest)
 {
-    struct wave_plan plan = {.cheapest = cheapest, .source = cell_sub(from, window->origin)};
-    run(window, &plan);
+    struct wave_request request = {.cheapest = cheapest, .source = cell_sub(from, window->origin)};
+    run(window, &request);
 }
 
-void window_seek(struct window *window, struct cell from, struct cell to, int32_t cheapest)
+void window_seek(struct zone_window *window, struct cell from, struct cell to, int32_t cheapest)
 {
-    struct wave_plan plan = {
+    struct wave_request request = {
         .cheapest = cheapest,
         .source = cell_sub(from, window->origin),
         .has_target = true,
         .target = cell_sub(to, window->origin),
         .guide = cheapest,
     };
-    run(window, &plan);
+    run(window, &request);
 }
 
-void window_backtrace(const struct window *window, struct cell from, cell_array *cells)
+void window_backtrace(const struct zone_window *window, struct cell from, cell_array *cells)
 {
     cells->count = 0;
     ARRAY_PUSH(*cells, cell_sub(from, window->origin));

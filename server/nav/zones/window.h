@@ -8,9 +8,9 @@ enum {
     WINDOW_ZONES = 6
 };
 
-struct window {
+struct zone_window {
     const struct cell_map *source;
-    const struct prices *prices;
+    const struct cost_table *prices;
     bool diagonals;
     struct cell_map map;
     // The source's cell that lies at the window's (0, 0).
@@ -20,22 +20,22 @@ struct window {
     struct wave wave;
 };
 
-void window_init(struct window *window, const struct cell_map *source, const struct prices *prices,
-                 bool diagonals);
-void window_finish(struct window *window);
+void window_init(struct zone_window *window, const struct cell_map *source,
+                 const struct cost_table *prices, bool diagonals);
+void window_finish(struct zone_window *window);
 
 // Blocks the whole window, and moves it so that the source's zone at `place` is its first.
-void window_move(struct window *window, struct cell place);
-void window_open(struct window *window, struct cell place);
+void window_move(struct zone_window *window, struct cell place);
+void window_open(struct zone_window *window, struct cell place);
 
 // These take and give cells of the source. No open cell costs less than `cheapest`.
-void window_flood(struct window *window, struct cell from, int32_t cheapest);
-void window_seek(struct window *window, struct cell from, struct cell to, int32_t cheapest);
+void window_flood(struct zone_window *window, struct cell from, int32_t cheapest);
+void window_seek(struct zone_window *window, struct cell from, struct cell to, int32_t cheapest);
 
 // Replaces `cells` with the way from a labelled cell back to the source.
-void window_backtrace(const struct window *window, struct cell from, cell_array *cells);
+void window_backtrace(const struct zone_window *window, struct cell from, cell_array *cells);
 
-static inline int64_t window_label(const struct window *window, struct cell cell)
+static inline int64_t window_label(const struct zone_window *window, struct cell cell)
 {
     return wave_label(&window->wave, cell_sub(cell, window->origin));
 }

@@ -62,11 +62,11 @@ struct zone {
     uint32_t island_count;
     // Over the open cells.
     int32_t cheapest;
-    int32_t dearest;
+    int32_t costliest;
     struct zone_portal portals[];
 };
 
-struct level {
+struct zone_level {
     // A zone's side is 2 to this power, in cells.
     int bits;
     int32_t columns;
@@ -79,31 +79,31 @@ struct level {
 
 struct hierarchy {
     const struct cell_map *map;
-    const struct prices *prices;
+    const struct cost_table *prices;
     bool diagonals;
     int level_count;
-    struct level levels[LEVEL_LIMIT];
+    struct zone_level levels[LEVEL_LIMIT];
     // Copies that are not complete, and so must be given each zone before it changes.
     ARRAY(struct hierarchy *) copies;
 };
 
-static inline size_t level_size(const struct level *level)
+static inline size_t level_size(const struct zone_level *level)
 {
     return (size_t)level->columns * (size_t)level->rows;
 }
 
-static inline size_t level_index(const struct level *level, struct cell place)
+static inline size_t level_index(const struct zone_level *level, struct cell place)
 {
     return (size_t)place.row * (size_t)level->columns + (size_t)place.column;
 }
 
-static inline struct zone *level_zone(const struct level *level, struct cell place)
+static inline struct zone *level_zone(const struct zone_level *level, struct cell place)
 {
     return level->zones[level_index(level, place)];
 }
 
 // The places in `below` of the children of the zone at `place` one level up.
-static inline struct cell_rect level_children(const struct level *below, struct cell place)
+static inline struct cell_rect level_children(const struct zone_level *below, struct cell place)
 {
     struct cell next = cell_add(place, (struct cell){1, 1});
     struct cell_rect all = {cell_refine(place, LEVEL_BITS), cell_refine(next, LEVEL_BITS)};

@@ -17,7 +17,7 @@ struct zone_grid {
     int32_t cell_mm;
     bool diagonals;
     struct cell_map cells;
-    struct prices prices;
+    struct cost_table prices;
     ARRAY(struct zone_layer *) layers;
     // The snapshots that have yet to copy some of it.
     ARRAY(struct grid_snapshot *) snapshots;

@@ -70,7 +70,7 @@ static void price_leaf(const struct hierarchy *hierarchy, struct zone *zone, str
         for (int column = 0; column < ZONE_SIDE; column++) {
             int32_t price = hierarchy->prices->of[kinds[column]];
             zone->cheapest = (int32_t)min_i64(zone->cheapest, price != 0 ? price : COST_LIMIT);
-            zone->dearest = (int32_t)max_i64(zone->dearest, price);
+            zone->costliest = (int32_t)max_i64(zone->costliest, price);
         }
     }
 }
@@ -103,7 +103,7 @@ static struct zone *make_leaf(struct zone_maker *maker, struct cell place)
 
 // A zone's children, whose parts are numbered one child after another.
 struct family {
-    const struct level *below;
+    const struct zone_level *below;
     size_t count;
     struct cell children[CHILDREN_ACROSS * CHILDREN_ACROSS];
     uint32_t first_part[CHILDREN_ACROSS][CHILDREN_ACROSS];
@@ -189,7 +189,7 @@ static struct zone *divide_branch(struct zone_maker *maker, const struct family 
     for (size_t i = 0; i < family->count; i++) {
         struct zone *child = level_zone(family->below, family->children[i]);
         zone->cheapest = (int32_t)min_i64(zone->cheapest, child->cheapest);
-        zone->dearest = (int32_t)max_i64(zone->dearest, child->dearest);
+        zone->costliest = (int32_t)max_i64(zone->costliest, child->costliest);
         for (uint32_t part = 0; part < child->part_count; part++) {
             uint32_t leader = leader_of(maker, family_part(family, family->children[i], part));
             zone_parts(child)[part].parent = number_tree(maker, leader, &count);

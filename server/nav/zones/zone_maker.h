@@ -8,7 +8,7 @@
 struct zone_maker {
     const struct hierarchy *hierarchy;
     struct portal_choice choice;
-    struct window window;
+    struct zone_window window;
     struct portal_search search;
     // A union-find forest over the children's parts, and the number that each tree is given.
     ARRAY(uint32_t) leaders;

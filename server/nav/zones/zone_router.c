@@ -130,7 +130,7 @@ static int32_t detour_to(int32_t a, int32_t b, int32_t first, int32_t last)
 static uint32_t children_near_leg(const struct hierarchy *hierarchy, int level,
                                   struct route_exit in, struct route_exit out)
 {
-    const struct level *below = &hierarchy->levels[level - 1];
+    const struct zone_level *below = &hierarchy->levels[level - 1];
     struct cell from = portal_beyond(in.portal);
     struct cell to = portal_cell(out.portal);
     struct cell place = cell_coarsen(to, hierarchy->levels[level].bits);
@@ -157,7 +157,7 @@ static uint32_t children_near_leg(const struct hierarchy *hierarchy, int level,
 
 static void search_corridor(struct zone_router *router, int level)
 {
-    const struct level *above = &router->hierarchy->levels[level + 1];
+    const struct zone_level *above = &router->hierarchy->levels[level + 1];
     const exit_array *exits = &router->exits[level + 1];
     struct cell last = router->goal.reach[level + 1].place;
     int32_t cheapest = level_zone(above, last)->cheapest;

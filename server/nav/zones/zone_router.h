@@ -19,7 +19,7 @@ struct route_end {
 
 struct zone_router {
     const struct hierarchy *hierarchy;
-    struct window window;
+    struct zone_window window;
     struct portal_search search;
     struct route_end start;
     struct route_end goal;

@@ -112,13 +112,14 @@ static void fill_patches(struct world_grid *grid, uint64_t *random)
     }
 }
 
-static void fill_singly(struct world_grid *grid, int32_t wall_percent, int32_t dearest,
+static void fill_singly(struct world_grid *grid, int32_t wall_percent, int32_t costliest,
                         uint64_t *random)
 {
     for (int32_t row = 0; row < grid->rows; row++) {
         for (int32_t column = 0; column < grid->columns; column++) {
             bool is_wall = draw(random, 0, 99) < wall_percent;
-            map_paint(grid, column, row, 1, 1, is_wall ? 0 : draw(random, 1, dearest) * COST_PLAIN);
+            map_paint(grid, column, row, 1, 1,
+                      is_wall ? 0 : draw(random, 1, costliest) * COST_PLAIN);
         }
     }
 }

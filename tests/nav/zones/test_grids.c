@@ -146,7 +146,7 @@ static void the_smallest_and_the_longest_grids_work(void **state)
     }
 }
 
-static void the_cheapest_and_the_dearest_costs_mix(void **state)
+static void the_cheapest_and_the_costliest_costs_mix(void **state)
 {
     (void)state;
     struct fixture fixture = open_field(300, 300);
@@ -204,7 +204,7 @@ int main(void)
         cmocka_unit_test(a_blocked_road_gives_way_to_another_road_and_not_to_the_swamp),
         cmocka_unit_test(a_goal_with_no_way_to_it_takes_no_search),
         cmocka_unit_test(the_smallest_and_the_longest_grids_work),
-        cmocka_unit_test(the_cheapest_and_the_dearest_costs_mix),
+        cmocka_unit_test(the_cheapest_and_the_costliest_costs_mix),
         cmocka_unit_test(a_cost_too_many_is_refused_until_another_is_painted_over),
         cmocka_unit_test(a_job_answers_for_the_cells_as_they_stood_when_it_began),
     };

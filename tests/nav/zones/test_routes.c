@@ -1,4 +1,5 @@
 // Zones and the wave against an independent Dijkstra, on random maps that keep being repainted.
+#include "cases.h"
 #include "shared/base/random.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
@@ -32,7 +33,9 @@ struct contest {
 static struct {
     double cost[MAP_STYLE_COUNT];
     double cheapest[MAP_STYLE_COUNT];
-    int cut_off;
+    size_t cut_off;
+    // The paths with a bend that were compared with a fresh bake's.
+    size_t bent;
 } tally;
 
 static void expect(const struct contest *contest, bool holds, const char *claim)
@@ -186,12 +189,16 @@ static void take_trips(struct contest *contest)
 static void paths_match_dijkstra_before_and_after_repaints(void **state)
 {
     (void)state;
+    // These are by style. A path may turn at any angle, and so cost less than one from cell to
+    // cell.
+    static const double usual_ratios[MAP_STYLE_COUNT] = {0.972, 0.985, 0.915, 0.885, 0.996};
     run_contests(12, take_trips);
-    assert_true(tally.cut_off > 0);
+    expect_case_count(tally.cut_off, 53);
     for (enum map_style style = 0; style < MAP_STYLE_COUNT; style++) {
         print_message("%s: default paths cost %.4f of the cheapest\n", map_style_name(style),
                       tally.cost[style] / tally.cheapest[style]);
-        assert_true(tally.cost[style] <= 1.03 * tally.cheapest[style]);
+        double limit = has_usual_seeds() ? usual_ratios[style] + 0.003 : 1.03;
+        assert_true(tally.cost[style] <= limit * tally.cheapest[style]);
     }
 }
 
@@ -213,6 +220,7 @@ static void compare_at_radius(struct contest *contest, int32_t radius_mm)
         nav_plan(contest->zones, &request, NAV_UNLIMITED, &contest->path);
         nav_plan(fresh, &request, NAV_UNLIMITED, &contest->other);
         size_t count = contest->path.points.count;
+        tally.bent += count > 2;
         expect(contest,
                count == contest->other.points.count &&
                    (count == 0 || memcmp(contest->path.points.items, contest->other.points.items,
@@ -232,6 +240,7 @@ static void a_repainted_grid_answers_as_a_fresh_bake_does(void **state)
 {
     (void)state;
     run_contests(4, compare_with_fresh_bake);
+    expect_case_count(tally.bent, 1113);
 }
 
 int main(void)

@@ -1,4 +1,5 @@
 // Clearance, sight and the cost of a line on a grid, against brute force.
+#include "cases.h"
 #include "nav/zones/grid_terrain.h"
 #include "nav/zones/line_cost.h"
 #include "nav/zones/sight.h"
@@ -126,7 +127,7 @@ static void check_walk(struct field *field, struct point2 from, struct point2 to
 static void a_line_is_clear_just_when_it_keeps_the_radius_from_every_wall(void **state)
 {
     (void)state;
-    int clear_count = 0;
+    size_t clear_count = 0;
     for (uint64_t seed = seeds_first(); seed < seeds_end(28); seed++) {
         struct field field = field_create(seed);
         for (int i = 0; i < LINES; i++) {
@@ -144,7 +145,7 @@ static void a_line_is_clear_just_when_it_keeps_the_radius_from_every_wall(void *
         }
         field_finish(&field);
     }
-    assert_true(clear_count > LINES);
+    expect_case_count(clear_count, 4372);
 }
 
 static void a_line_may_touch_a_wall_but_not_use_a_gap_of_zero_width(void **state)
@@ -177,7 +178,7 @@ static double sampled_cost_mm(const struct world_grid *map, struct point2 from, 
 static void a_line_costs_its_length_in_each_cell_times_that_cells_cost(void **state)
 {
     (void)state;
-    int checked = 0;
+    size_t checked = 0;
     for (uint64_t seed = seeds_first(); seed < seeds_end(12); seed++) {
         struct field field = field_create(seed);
         for (int i = 0; i < LINES; i++) {
@@ -196,7 +197,7 @@ static void a_line_costs_its_length_in_each_cell_times_that_cells_cost(void **st
         }
         field_finish(&field);
     }
-    assert_true(checked > LINES);
+    expect_case_count(checked, 2214);
 }
 
 int main(void)

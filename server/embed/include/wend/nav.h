@@ -9,8 +9,9 @@
 // that fails returns false or NULL, changes nothing, and leaves its cause in wend_nav_error.
 // Running out of memory aborts.
 //
-// Use each planner from one thread at a time, for queries too. Different planners may run on
-// different threads. Only a bake starts threads, and they end before it returns.
+// Use each planner from one thread at a time. To query one planner from several threads, give each
+// thread a `struct wend_nav_query`. Different planners may run on different threads.
+// Only a bake starts threads, and they end before it returns.
 //
 // A struct that begins with `size` may gain fields at its end. To pass one in, zero it, set `size`
 // to its sizeof, and fill in what you need: zero always means the default. One that is handed out
@@ -91,6 +92,26 @@ struct wend_nav_path {
 // the status. The path is valid until the next call of this function.
 const struct wend_nav_path *wend_nav_find_route(struct wend_nav *nav, struct wend_point from,
                                                 struct wend_point to, double radius, bool exact);
+
+// One thread's handle for querying a planner. All handles share the planner's bakes and objects.
+//
+// Any number of threads may create, use and destroy their own handles at the same time. While they
+// do, no thread may call any other function on the planner, such as an edit or a bake. A query sees
+// every edit that was made before it. Once a planner has had a handle, wend_nav_paint rebuilds the
+// zones before it returns.
+struct wend_nav_query;
+
+// It never returns NULL. If the planner's world did not load, every query fails with that cause.
+struct wend_nav_query *wend_nav_query_create(struct wend_nav *nav);
+// Accepts NULL. It may be called before or after wend_nav_destroy.
+void wend_nav_query_destroy(struct wend_nav_query *query);
+// Why the handle's last query failed, or empty if it did not.
+const char *wend_nav_query_error(const struct wend_nav_query *query);
+// Gives the same answer as wend_nav_find_route, but fails if the radius is not baked. The path is
+// valid until the handle's next query.
+const struct wend_nav_path *wend_nav_query_find_route(struct wend_nav_query *query,
+                                                      struct wend_point from, struct wend_point to,
+                                                      double radius, bool exact);
 
 // What is left NULL keeps its value. A new object needs `at`, and a model or a shape.
 struct wend_nav_object {

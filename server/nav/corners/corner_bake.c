@@ -1,0 +1,149 @@
+#include "nav/corners/corner_bake.h"
+
+#include "nav/corners/cache.h"
+
+static uint32_t find_root(uint32_t *parents, uint32_t item)
+{
+    while (parents[item] != item) {
+        parents[item] = parents[parents[item]];
+        item = parents[item];
+    }
+    return item;
+}
+
+// The lower root stays one, so a parent always comes before its child.
+static void unite(uint32_t *parents, uint32_t a, uint32_t b)
+{
+    uint32_t root_a = find_root(parents, a);
+    uint32_t root_b = find_root(parents, b);
+    parents[max_i64(root_a, root_b)] = (uint32_t)min_i64(root_a, root_b);
+}
+
+static void find_islands(struct corner_bake *bake)
+{
+    const struct links *links = &bake->links;
+    uint32_t base = (uint32_t)bake->navmesh.part_count;
+    size_t count = base + links->nodes.count;
+    uint32_t *parents = memory_alloc(count, sizeof *parents);
+    for (uint32_t i = 0; i < count; i++) {
+        parents[i] = i;
+    }
+    for (uint32_t i = 0; i < links->nodes.count; i++) {
+        uint32_t cell = links->nodes.items[i].place.cell;
+        if (cell != NO_CELL) {
+            unite(parents, base + i, bake->navmesh.parts[cell]);
+        }
+    }
+    for (size_t i = 0; i < links->items.count; i++) {
+        unite(parents, base + links->items.items[i].from, base + links->items.items[i].to);
+    }
+    bake->islands = memory_alloc(count, sizeof *bake->islands);
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_root = parents[i] == i;
+        bake->islands[i] = is_root ? (uint32_t)bake->island_count++ : bake->islands[parents[i]];
+    }
+    free(parents);
+}
+
+static void open_entrances(struct corner_bake *bake)
+{
+    index_array cells = {0};
+    for (size_t i = 0; i < bake->links.nodes.count; i++) {
+        struct place place = bake->links.nodes.items[i].place;
+        if (place.cell != NO_CELL) {
+            uint32_t node = (uint32_t)(bake->navmesh.corners.count + i);
+            cell_points_add(&bake->entrances, &bake->navmesh, place, node);
+            ARRAY_PUSH(cells, place.cell);
+        }
+    }
+    portals_init(&bake->portals, &bake->navmesh, &cells);
+    ARRAY_FREE(cells);
+}
+
+static bool build_graph(struct corner_bake *bake, const struct workers *workers,
+                        struct error *error)
+{
+    struct graph_source source = {&bake->navmesh, &bake->portals, &bake->links, &bake->entrances};
+    if (!graph_build(&bake->graph, &source, workers, error)) {
+        return false;
+    }
+    struct bounds bounds = bake->navmesh.bounds;
+    for (size_t i = 0; i < bake->links.nodes.count; i++) {
+        bounds = bounds_include(bounds, plan_of(bake->links.nodes.items[i].at));
+    }
+    labels_build(&bake->labels, &bake->graph, bounds, workers);
+    if (corner_bake_is_labelled(bake)) {
+        wedges_build(&bake->wedges, &source, &bake->graph, &bake->labels, WEDGE_LIMIT, workers);
+    } else {
+        landmarks_build(&bake->landmarks, &bake->graph, workers);
+    }
+    return true;
+}
+
+struct corner_bake *corner_bake_create(const struct world *world, int32_t radius_mm,
+                                       const struct nav_options *options, struct error *error)
+{
+    struct workers workers = workers_for(options);
+    workers_report(&workers, "triangulating", 0, 1);
+    struct floor_triangles triangles;
+    if (!floors_triangulate(world, radius_mm, &triangles, error)) {
+        return NULL;
+    }
+    struct corner_bake *bake = memory_alloc(1, sizeof *bake);
+    bake->world = world;
+    bake->radius_mm = radius_mm;
+    navmesh_init(&bake->navmesh, &triangles);
+    floor_triangles_finish(&triangles);
+    // A mesh's floors lie at least the headroom apart.
+    bake->navmesh.same_floor_mm = bake->navmesh.is_flat ? 0 : world->height_mm / 2;
+    struct navmesh_terrain terrain = navmesh_terrain_of(&bake->navmesh);
+    links_init(&bake->links, world, radius_mm, &terrain.terrain);
+    navmesh_terrain_finish(&terrain);
+    find_islands(bake);
+    open_entrances(bake);
+
+    const char *directory = options->cache_directory;
+    bake->from_cache = directory && cache_load(bake, directory);
+    if (bake->from_cache) {
+        return bake;
+    }
+    if (!build_graph(bake, &workers, error)) {
+        corner_bake_destroy(bake);
+        return NULL;
+    }
+    if (directory) {
+        cache_save(bake, directory);
+    }
+    return bake;
+}
+
+void corner_bake_destroy(struct corner_bake *bake)
+{
+    if (!bake) {
+        return;
+    }
+    navmesh_finish(&bake->navmesh);
+    portals_finish(&bake->portals);
+    links_finish(&bake->links);
+    cell_points_finish(&bake->entrances);
+    graph_finish(&bake->graph);
+    labels_finish(&bake->labels);
+    ARRAY_FREE(bake->landmarks);
+    wedges_finish(&bake->wedges);
+    free(bake->islands);
+    free(bake);
+}
+
+#define BYTES_OF(array) ((array).count * sizeof *(array).items)
+
+size_t corner_bake_memory_bytes(const struct corner_bake *bake)
+{
+    const struct labels *labels = &bake->labels;
+    size_t cell_bytes = 3 * sizeof *bake->portals.items + sizeof *bake->portals.ranks;
+    return navmesh_memory_bytes(&bake->navmesh) + bake->navmesh.cell_count * cell_bytes +
+           BYTES_OF(bake->links.nodes) + BYTES_OF(bake->links.items) + BYTES_OF(bake->graph.nodes) +
+           BYTES_OF(bake->graph.edges) + BYTES_OF(labels->nodes) + BYTES_OF(labels->fans) +
+           BYTES_OF(labels->entries) + BYTES_OF(labels->hub_path_starts) +
+           BYTES_OF(labels->hub_paths) + BYTES_OF(bake->landmarks) + BYTES_OF(bake->wedges.first) +
+           BYTES_OF(bake->wedges.items);
+}

@@ -1,0 +1,42 @@
+// Everything that the corner planner bakes for one radius. It never changes afterwards.
+#pragma once
+
+#include "nav/corners/landmarks.h"
+#include "nav/corners/wedges.h"
+
+struct corner_bake {
+    const struct world *world;
+    int32_t radius_mm;
+    struct navmesh navmesh;
+    struct portals portals;
+    struct links links;
+    // The graph's nodes at which links meet the ground.
+    struct cell_points entrances;
+    struct graph graph;
+    // Just one of these two is filled.
+    struct labels labels;
+    landmark_table landmarks;
+    // Only with labels, and not always then.
+    struct wedges wedges;
+    // The island of each part of the ground, and after those of each link node.
+    uint32_t *islands;
+    size_t island_count;
+    bool from_cache;
+};
+
+// `options` is not NULL. Returns NULL with the cause in `error`.
+struct corner_bake *corner_bake_create(const struct world *world, int32_t radius_mm,
+                                       const struct nav_options *options, struct error *error);
+void corner_bake_destroy(struct corner_bake *bake);
+
+size_t corner_bake_memory_bytes(const struct corner_bake *bake);
+
+static inline bool corner_bake_is_labelled(const struct corner_bake *bake)
+{
+    return bake->labels.nodes.count > 0;
+}
+
+static inline uint32_t corner_bake_link_island(const struct corner_bake *bake, uint32_t link)
+{
+    return bake->islands[bake->navmesh.part_count + bake->links.items.items[link].from];
+}

@@ -1,0 +1,323 @@
+#include "nav/obstacles/detour.h"
+
+#include "world/box_tree.h"
+
+enum {
+    // Once one tracer is through, the other may walk this many times as far.
+    PATIENCE = 2,
+    STRETCH_LIMIT = 1 << 20,
+    // On ground where walking all round may prove nothing.
+    UNSURE_STRETCH_LIMIT = 1024,
+    LEGS_PER_BLOCK = 16,
+};
+
+// A point of the route: part of the way along the leg that leaves waypoint `leg`.
+struct position {
+    size_t leg;
+    struct fraction at;
+    uint32_t cell;
+};
+
+enum progress {
+    PROGRESS_WALKING,
+    PROGRESS_THROUGH,
+    // It is back where it started.
+    PROGRESS_ROUND,
+    PROGRESS_STUCK,
+};
+
+struct hand {
+    struct tracer *tracer;
+    enum progress progress;
+    struct position exit;
+};
+
+struct detour_state {
+    struct detour *detour;
+    struct world_view *view;
+    const struct waypoint *route;
+    size_t count;
+    waypoint_array *walk;
+    struct position position;
+};
+
+static struct point2 route_point(const struct detour_state *run, size_t index)
+{
+    return waypoint_plan(&run->route[index]);
+}
+
+static struct place place_at(const struct detour_state *run, struct position position)
+{
+    struct terrain *terrain = run->view->terrain;
+    struct point2 point = fraction_point(route_point(run, position.leg),
+                                         route_point(run, position.leg + 1), position.at);
+    return (struct place){at_height(point, terrain->height(terrain, position.cell, point)),
+                          position.cell};
+}
+
+static void bound_blocks(struct detour_state *run)
+{
+    for (size_t first = 0; first + 1 < run->count; first += LEGS_PER_BLOCK) {
+        struct bounds bounds = bounds_of(route_point(run, first), route_point(run, first));
+        for (size_t i = first + 1; i <= first + LEGS_PER_BLOCK && i < run->count; i++) {
+            bounds = bounds_include(bounds, route_point(run, i));
+        }
+        ARRAY_PUSH(run->detour->blocks, bounds);
+    }
+}
+
+// Does a stretch cross a leg of the route? If so, `at` is where on the leg.
+static bool crosses(const struct stretch *stretch, struct point2 a, struct point2 b,
+                    struct fraction *at)
+{
+    if (sign_of(turn(stretch->from, stretch->to, a)) ==
+        sign_of(turn(stretch->from, stretch->to, b))) {
+        return false;
+    }
+    struct fraction along = fraction_at_crossing(stretch->from, stretch->to, a, b);
+    *at = fraction_at_crossing(a, b, stretch->from, stretch->to);
+    return !fraction_less(along, stretch->start) && !fraction_less(stretch->end, along);
+}
+
+// Finds the cell of a crossing, and whether the tracer is on that floor and not above or below it.
+static bool meets_route(const struct detour_state *run, const struct tracer *tracer,
+                        uint32_t stretch_cell, struct position *position)
+{
+    struct terrain *terrain = run->view->terrain;
+    struct point2 a = route_point(run, position->leg);
+    struct point2 b = route_point(run, position->leg + 1);
+    const struct stretch *stretch = &tracer->stretch;
+    struct fraction along = fraction_at_crossing(stretch->from, stretch->to, a, b);
+    position->cell = terrain->walk(terrain, stretch_cell, stretch->from, stretch->to, along).cell;
+    if (terrain->is_flat) {
+        return true;
+    }
+    struct position on_route = *position;
+    on_route.cell =
+        terrain->walk(terrain, run->route[position->leg].place.cell, a, b, position->at).cell;
+    return terrain_same_floor(terrain, place_at(run, on_route).at.y, place_at(run, *position).at.y);
+}
+
+// Looks for the farthest point of the route that the latest stretch touches.
+static void check_stretch(struct detour_state *run, struct hand *hand, uint32_t stretch_cell,
+                          bool has_left)
+{
+    struct tracer *tracer = hand->tracer;
+    const struct stretch *stretch = &tracer->stretch;
+    struct position entry = run->position;
+    struct bounds bounds = bounds_of(stretch->from, stretch->to);
+    for (size_t leg = run->count - 1; leg-- > entry.leg;) {
+        if (!box_meets(bounds, NULL, run->detour->blocks.items[leg / LEGS_PER_BLOCK])) {
+            leg -= leg % LEGS_PER_BLOCK;
+            continue;
+        }
+        struct point2 a = route_point(run, leg);
+        struct point2 b = route_point(run, leg + 1);
+        struct position touch = {.leg = leg};
+        if (!box_meets(bounds, NULL, bounds_of(a, b)) || !crosses(stretch, a, b, &touch.at)) {
+            continue;
+        }
+        if (leg == entry.leg && !fraction_less(entry.at, touch.at)) {
+            bool faces_route =
+                tracer->solid * cross(point2_sub(stretch->to, stretch->from), point2_sub(b, a)) > 0;
+            if (has_left && faces_route && !fraction_less(touch.at, entry.at)) {
+                hand->progress = PROGRESS_ROUND;
+            }
+        } else if (meets_route(run, tracer, stretch_cell, &touch)) {
+            hand->progress = PROGRESS_THROUGH;
+            hand->exit = touch;
+            ARRAY_LAST(tracer->trail) = waypoint_on_ground(place_at(run, touch));
+            ARRAY_LAST(tracer->trail).rounded = true;
+            return;
+        }
+    }
+}
+
+static void explain_stretch(struct nav_explanation *explanation, const struct tracer *tracer)
+{
+    const struct stretch *stretch = &tracer->stretch;
+    const struct waypoint *end = &ARRAY_LAST(tracer->trail);
+    ARRAY_PUSH(explanation->merged, (struct nav_segment){end[-1].place.at, end->place.at});
+    if (stretch->hits_wall) {
+        int32_t y = end->place.at.y;
+        struct nav_segment edge = {at_height(stretch->from, y), at_height(stretch->to, y)};
+        ARRAY_PUSH(explanation->impassable, edge);
+    }
+}
+
+static void advance(struct detour_state *run, struct hand *hand)
+{
+    struct tracer *tracer = hand->tracer;
+    uint32_t cell = tracer->leg.cell;
+    bool has_left = tracer->length > 0;
+    size_t turns = tracer->trail.count;
+    tracer_step(tracer, run->view);
+    hand->progress = tracer->stuck ? PROGRESS_STUCK : PROGRESS_WALKING;
+    // The route stays on the ground, so it can only come out of the solid across an object's edge.
+    if (tracer->trail.count > turns && tracer->stretch.on_piece) {
+        check_stretch(run, hand, cell, has_left);
+        if (run->detour->explanation) {
+            explain_stretch(run->detour->explanation, tracer);
+        }
+    }
+}
+
+// Is a fraction of an edge the same point as another of that edge reversed?
+static bool mirrors(struct fraction a, struct fraction b)
+{
+    return (int128)a.over * b.under == (int128)(b.under - b.over) * a.under;
+}
+
+// Have both just walked the same stretch?
+static bool have_met(const struct tracer *a, const struct tracer *b)
+{
+    const struct stretch *ours = &a->stretch;
+    const struct stretch *theirs = &b->stretch;
+    return point2_equal(ours->from, theirs->to) && point2_equal(ours->to, theirs->from) &&
+           fraction_less(ours->start, ours->end) && mirrors(ours->start, theirs->end) &&
+           mirrors(ours->end, theirs->start);
+}
+
+// The hand that should take the next step, or NULL if neither should.
+static struct hand *next_hand(struct hand hands[2])
+{
+    struct hand *next = NULL;
+    for (int i = 0; i < 2; i++) {
+        const struct hand *other = &hands[1 - i];
+        int64_t length = hands[i].tracer->length;
+        bool outdone =
+            other->progress == PROGRESS_ROUND ||
+            (other->progress == PROGRESS_THROUGH && length > PATIENCE * other->tracer->length);
+        if (hands[i].progress == PROGRESS_WALKING && !outdone &&
+            (!next || length < next->tracer->length)) {
+            next = &hands[i];
+        }
+    }
+    return next;
+}
+
+// Returns true if the hands went all round.
+static bool trace(struct detour_state *run, struct hand hands[2])
+{
+    const struct terrain *terrain = run->view->terrain;
+    int limit = terrain->is_flat && terrain->wall_beside ? STRETCH_LIMIT : UNSURE_STRETCH_LIMIT;
+    struct hand *hand = next_hand(hands);
+    for (int stretches = 0; hand && stretches < limit; stretches++) {
+        const struct hand *other = hand == &hands[0] ? &hands[1] : &hands[0];
+        if (!tracer_skip(hand->tracer, run->view, other->tracer)) {
+            advance(run, hand);
+        }
+        run->detour->have_met = have_met(hands[0].tracer, hands[1].tracer);
+        if (hand->progress == PROGRESS_ROUND || run->detour->have_met) {
+            return true;
+        }
+        hand = next_hand(hands);
+    }
+    return false;
+}
+
+// About what the way to the end of a leg costs with this hand: its trail's hull, and then the
+// route.
+static int64_t estimate(struct detour_state *run, const struct hand *hand, size_t last_leg)
+{
+    waypoint_array *hull = &run->detour->hull;
+    const waypoint_array *trail = &hand->tracer->trail;
+    hull->count = 0;
+    ARRAY_PUSH(*hull, ARRAY_LAST(*run->walk));
+    for (size_t i = 0; i <= trail->count; i++) {
+        const struct waypoint *next =
+            i < trail->count ? &trail->items[i] : &run->route[hand->exit.leg + 1];
+        while (hull->count > 1 &&
+               hand->tracer->solid * turn(waypoint_plan(&hull->items[hull->count - 2]),
+                                          waypoint_plan(&ARRAY_LAST(*hull)), waypoint_plan(next)) <=
+                   0) {
+            hull->count--;
+        }
+        ARRAY_PUSH(*hull, *next);
+    }
+    int64_t cost = waypoints_cost(hull);
+    for (size_t i = hand->exit.leg + 2; i <= last_leg + 1; i++) {
+        cost += cost_between(route_point(run, i - 1), route_point(run, i));
+    }
+    return cost;
+}
+
+static const struct hand *better_hand(struct detour_state *run, const struct hand hands[2])
+{
+    if (hands[0].progress != PROGRESS_THROUGH) {
+        return hands[1].progress == PROGRESS_THROUGH ? &hands[1] : NULL;
+    }
+    if (hands[1].progress != PROGRESS_THROUGH) {
+        return &hands[0];
+    }
+    size_t leg = hands[0].exit.leg > hands[1].exit.leg ? hands[0].exit.leg : hands[1].exit.leg;
+    return estimate(run, &hands[1], leg) < estimate(run, &hands[0], leg) ? &hands[1] : &hands[0];
+}
+
+static enum detour_result go_round(struct detour_state *run, const struct leg *leg,
+                                   const struct passage *entry)
+{
+    struct terrain *terrain = run->view->terrain;
+    struct nav_explanation *explanation = run->detour->explanation;
+    if (run->detour->blocks.count == 0) {
+        bound_blocks(run);
+    }
+    run->position.at = entry->in;
+    run->position.cell =
+        terrain->walk(terrain, leg->cell, plan_of(leg->from), plan_of(leg->to), entry->in).cell;
+    struct hand hands[2];
+    for (int i = 0; i < 2; i++) {
+        hands[i] = (struct hand){.tracer = &run->detour->tracers[i]};
+        hands[i].tracer->solid = i == 0 ? SIDE_RIGHT : SIDE_LEFT;
+        tracer_start(hands[i].tracer, run->view, leg, entry, run->position.cell);
+    }
+    bool went_all_round = trace(run, hands);
+    if (explanation) {
+        ARRAY_PUSH(explanation->crossings, place_at(run, run->position).at);
+    }
+    const struct hand *hand = better_hand(run, hands);
+    if (!hand) {
+        return went_all_round && terrain->is_flat ? DETOUR_CUT_OFF : DETOUR_UNSURE;
+    }
+    run->detour->have_met = false;
+    tracer_unfold(hand->tracer, terrain, run->walk);
+    run->position = hand->exit;
+    if (explanation) {
+        ARRAY_PUSH(explanation->crossings, place_at(run, run->position).at);
+    }
+    return DETOUR_FOUND;
+}
+
+enum detour_result detour_run(struct detour *detour, struct world_view *view,
+                              const struct waypoint *route, size_t count, waypoint_array *walk)
+{
+    struct detour_state run = {detour, view, route,
+                               count,  walk, {0, FRACTION_ZERO, route->place.cell}};
+    enum detour_result result = DETOUR_CLEAR;
+    detour->blocks.count = 0;
+    detour->have_met = false;
+    while (run.position.leg + 1 < count && result <= DETOUR_FOUND) {
+        const struct waypoint *next = &route[run.position.leg + 1];
+        struct leg leg = {next[-1].place.at, next->place.at, run.position.at, run.position.cell};
+        struct passage entry;
+        if (!view_first_passage(view, &leg, &entry)) {
+            bool is_whole_leg = !ARRAY_LAST(*walk).rounded;
+            ARRAY_PUSH(*walk, *next);
+            ARRAY_LAST(*walk).is_checked = is_whole_leg;
+            run.position = (struct position){run.position.leg + 1, FRACTION_ZERO, next->place.cell};
+        } else if (fraction_less(entry.in, leg.start)) {
+            result = DETOUR_UNSURE;
+        } else {
+            result = go_round(&run, &leg, &entry);
+        }
+    }
+    return result;
+}
+
+void detour_finish(struct detour *detour)
+{
+    tracer_finish(&detour->tracers[0]);
+    tracer_finish(&detour->tracers[1]);
+    ARRAY_FREE(detour->hull);
+    ARRAY_FREE(detour->blocks);
+}

@@ -1,0 +1,36 @@
+// The detour: a route, with a walk round each group of objects that stands on it.
+//
+// Where the route enters an outline, two tracers set off, one each way, until they meet the route
+// farther on. If they meet each other instead, they have walked all round the free ground on this
+// side, and the route never comes back to it. On a level floor that proves the goal cut off.
+#pragma once
+
+#include "nav/obstacles/tracer.h"
+
+enum detour_result {
+    // No object is in the way.
+    DETOUR_CLEAR,
+    DETOUR_FOUND,
+    DETOUR_CUT_OFF,
+    // The ground does not allow a verdict.
+    DETOUR_UNSURE,
+};
+
+// Working space. All zeros is an empty one.
+struct detour {
+    struct tracer tracers[2];
+    // The latest run ended because its tracers met each other.
+    bool have_met;
+    waypoint_array hull;
+    // Round each block of the route's legs, once an object is in the way.
+    ARRAY(struct bounds) blocks;
+    // Added to if not NULL.
+    struct nav_explanation *explanation;
+};
+
+void detour_finish(struct detour *detour);
+
+// Appends to `walk`, which ends with the route's first waypoint, the rest of a route on the ground
+// and the ways round. Some of the new waypoints are rounded, so the walk needs tightening.
+enum detour_result detour_run(struct detour *detour, struct world_view *view,
+                              const struct waypoint *route, size_t count, waypoint_array *walk);

@@ -1,0 +1,34 @@
+// The pieces that a search has run into, and those of their corners that it may bend round.
+#pragma once
+
+#include "nav/obstacles/piece_set.h"
+#include "nav/obstacles/view.h"
+#include "shared/geometry/polygon.h"
+
+struct obstacle_corner {
+    struct corner corner;
+    struct place place;
+};
+
+// All zeros is an empty one.
+struct obstacle_corners {
+    ARRAY(struct obstacle_corner) corners;
+    // Each with its run of the corners.
+    struct piece_set pieces;
+    // Working space.
+    piece_list pending;
+    place_array places;
+};
+
+// Appends the corners of a piece that is new, and perhaps of pieces that overlap it.
+void obstacle_corners_add(struct obstacle_corners *obstacle_corners, struct world_view *view,
+                          const struct obstacle_piece *piece);
+// Appends the indices of a piece's corners, if it has been met.
+void obstacle_corners_corners_of(const struct obstacle_corners *obstacle_corners,
+                                 const struct obstacle_piece *piece, index_array *corners);
+// Appends those of the pieces near a point, in an order that does not depend on their history.
+void obstacle_corners_corners_near(struct obstacle_corners *obstacle_corners,
+                                   struct world_view *view, struct point2 point, int32_t reach_mm,
+                                   index_array *corners);
+void obstacle_corners_clear(struct obstacle_corners *obstacle_corners);
+void obstacle_corners_finish(struct obstacle_corners *obstacle_corners);

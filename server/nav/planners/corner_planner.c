@@ -1,0 +1,353 @@
+// The corner planner, which takes a path through these stages:
+//
+//     route -> detour -> tighten -> done, if within 5% of the route
+//                 |         '-----> search -> tighten -> done
+//                 '-- cut off ----> the nearest reachable point becomes the target; route again
+//
+// With links, a goal that is cut off on one floor may be reached by another, so reach.h decides. On
+// sloping ground enclosure.h may prove a goal cut off. Otherwise only an exhausted search does.
+#include "nav/obstacles/boundary.h"
+#include "nav/planners/corner_query.h"
+#include "nav/planners/enclosure.h"
+#include "nav/planners/planners.h"
+#include "nav/query/result.h"
+
+#include <assert.h>
+
+enum {
+    // A walk is not worth tightening if it has this many turns more than its route, and is also
+    // this many times as long.
+    WALK_TURN_LIMIT = 400,
+    WALK_LENGTH_FACTOR = 4,
+    // Most searches end sooner than it would take to prove that their target can be reached.
+    UNPROVEN_SEARCH_STEPS = 300,
+};
+
+static struct baked_level *bake_level(const struct bake_request *request, struct error *error)
+{
+    struct corner_bake *bake =
+        corner_bake_create(request->world, request->radius_mm, request->options, error);
+    if (!bake) {
+        return NULL;
+    }
+    struct corner_level *own = memory_alloc(1, sizeof *own);
+    own->bake = bake;
+    own->level = (struct baked_level){
+        .planner = &CORNER_PLANNER,
+        .world = request->world,
+        .radius_mm = request->radius_mm,
+        .links = &bake->links,
+        .link_node_islands = bake->islands + bake->navmesh.part_count,
+        .single_floor = bake->navmesh.single_floor,
+        .memory_bytes = corner_bake_memory_bytes(bake),
+    };
+    return &own->level;
+}
+
+static void destroy_level(struct baked_level *level)
+{
+    corner_bake_destroy(((struct corner_level *)level)->bake);
+    free(level);
+}
+
+static struct nav_report report_level(const struct baked_level *level)
+{
+    const struct corner_bake *bake = corner_bake_of(level);
+    return (struct nav_report){
+        .area_mm2 = navmesh_area_mm2(&bake->navmesh),
+        .islands = bake->island_count,
+        .corners = bake->graph.corner_count,
+        .cells = bake->navmesh.cell_count,
+        .memory_bytes = level->memory_bytes,
+        .labelled = corner_bake_is_labelled(bake),
+        .from_cache = bake->from_cache,
+    };
+}
+
+struct nav_cell corner_planner_cell(const struct baked_level *level, size_t index)
+{
+    assert(level->planner == &CORNER_PLANNER);
+    const struct corner_bake *bake = corner_bake_of(level);
+    const struct navmesh *navmesh = &bake->navmesh;
+    struct nav_cell cell = {.island = bake->islands[navmesh->parts[index]]};
+    for (uint32_t i = 0; i < 3; i++) {
+        uint32_t edge = 3 * (uint32_t)index + i;
+        cell.corners[i] = at_height(navmesh->edges[edge].from, navmesh_origin(navmesh, edge)->y);
+        cell.is_wall[i] = navmesh->edges[edge].twin == NO_EDGE;
+    }
+    return cell;
+}
+
+static struct terrain *init_query(struct path_query *query, const struct baked_level *level)
+{
+    struct corner_query *corners = memory_alloc(1, sizeof *corners);
+    corners->bake = corner_bake_of(level);
+    corners->terrain = navmesh_terrain_of(&corners->bake->navmesh);
+    router_init(&corners->router, corners->bake, &corners->terrain.terrain, &query->context.budget);
+    query->context.planner_state = corners;
+    return &corners->terrain.terrain;
+}
+
+static void finish_query(struct path_query *query)
+{
+    struct corner_query *corners = corners_of(&query->context);
+    navmesh_terrain_finish(&corners->terrain);
+    router_finish(&corners->router);
+    link_graph_finish(&corners->link_graph);
+    search_finish(&corners->search);
+    reach_finish(&corners->reach);
+    free(corners);
+}
+
+static uint32_t island_of_cell(const void *state, uint32_t cell)
+{
+    const struct corner_bake *bake = ((const struct corner_query *)state)->bake;
+    return bake->islands[bake->navmesh.parts[cell]];
+}
+
+static struct waypoint find_target(struct path_query *query)
+{
+    corners_of(&query->context)->has_fallback = false;
+    return snap_target(&query->context, &query->to, &query->start);
+}
+
+// Is the link by which the route arrives at a waypoint open, and clear of objects?
+static bool is_link_free(struct path_query *query, const struct waypoint *to)
+{
+    struct query_context *context = &query->context;
+    const struct links *links = context->level->links;
+    const struct waypoint *from = to - 1;
+    struct nav_segment segment = {result_on_link(links, from, to->link),
+                                  result_on_link(links, to, to->link)};
+    struct leg leg = {segment.from, segment.to, FRACTION_ZERO, NO_CELL};
+    struct passage passage;
+    bool is_free = filter_allows_leg(&context->filter, links, &links->items.items[to->link],
+                                     &segment, from == context->route.items) &&
+                   !view_first_passage(&context->view, &leg, &passage);
+    if (!is_free && context->detour.explanation) {
+        ARRAY_PUSH(context->detour.explanation->impassable, segment);
+    }
+    return is_free;
+}
+
+// Takes each stretch of the route that is on the ground through the detour.
+static enum detour_result walk_route(struct path_query *query)
+{
+    struct query_context *context = &query->context;
+    const waypoint_array *route = &context->route;
+    enum detour_result worst = DETOUR_CLEAR;
+    context->walk.count = 0;
+    ARRAY_PUSH(context->walk, route->items[0]);
+    for (size_t first = 0, end = 1; end < route->count && worst <= DETOUR_FOUND; first = end - 1) {
+        enum detour_result result = DETOUR_CLEAR;
+        if (route->items[end].link != NAV_NO_LINK) {
+            result = is_link_free(query, &route->items[end]) ? DETOUR_CLEAR : DETOUR_UNSURE;
+            ARRAY_PUSH(context->walk, route->items[end]);
+            end++;
+        } else {
+            while (end < route->count && route->items[end].link == NAV_NO_LINK) {
+                end++;
+            }
+            result = detour_run(&context->detour, &context->view, route->items + first, end - first,
+                                &context->walk);
+        }
+        worst = result > worst ? result : worst;
+    }
+    return worst;
+}
+
+static void begin_search(struct path_query *query)
+{
+    struct corner_query *corners = corners_of(&query->context);
+    struct query_context *context = &query->context;
+    struct link_graph_request request = {
+        context->level->links, &context->filter, &context->view,
+        &context->statics,     &query->start,    &query->target,
+    };
+    link_graph_build(&corners->link_graph, &request);
+    search_begin(&corners->search, context, &query->target, query->request.exact);
+    corners->search_start_steps = context_steps(context);
+    query->stage = NAV_STAGE_SEARCH;
+    query->phase = QUERY_SEARCH;
+}
+
+// Returns true if the tightened walk is good enough to be the answer.
+static bool take_detour(struct path_query *query)
+{
+    struct query_context *context = &query->context;
+    int64_t route_cost = waypoints_cost(&context->route);
+    bool is_far_round = context->walk.count > context->route.count + WALK_TURN_LIMIT &&
+                        waypoints_cost(&context->walk) > WALK_LENGTH_FACTOR * route_cost;
+    if (query->request.exact || is_far_round ||
+        !tighten(&query->tightener, &context->view, &context->walk, &query->other)) {
+        return false;
+    }
+    query_keep(query, &query->other);
+    query->best_cost = waypoints_cost(&query->best);
+    return query->best_cost <= route_cost + route_cost / DETOUR_SLACK_DIVISOR;
+}
+
+static enum detour_result route_and_walk(struct path_query *query)
+{
+    struct corner_query *corners = corners_of(&query->context);
+    struct query_context *context = &query->context;
+    struct nav_explanation *explanation = query->request.explanation;
+    context->detour.have_met = false;
+    if (!router_find(&corners->router, &query->start, &query->target, &context->route)) {
+        return DETOUR_UNSURE;
+    }
+    if (!context->view.has_pieces && context->level->links->items.count == 0 && !explanation) {
+        return DETOUR_CLEAR;
+    }
+    context->detour.explanation = explanation;
+    enum detour_result result = walk_route(query);
+    context->detour.explanation = NULL;
+    if (explanation) {
+        explanation_set_ways(explanation, &context->route, &context->walk);
+    }
+    return result;
+}
+
+// Returns true if the detour has shown the target to be cut off, and another has taken its place.
+static bool prove_cut_off(struct path_query *query, enum detour_result result)
+{
+    struct query_context *context = &query->context;
+    if (query->is_proven || context->level->links->items.count > 0) {
+        return false;
+    }
+    struct enclosure enclosure;
+    if (result == DETOUR_CUT_OFF &&
+        boundary_nearest(&context->detour, &context->view, plan_of(query->to.point),
+                         &enclosure.nearest)) {
+        query_aim_at_boundary(query, enclosure.nearest);
+        return true;
+    }
+    if (result != DETOUR_UNSURE || context->view.terrain->is_flat || query->request.exact ||
+        !enclosure_prove(context, query->to.point, &enclosure)) {
+        return false;
+    }
+    query->is_proven = true;
+    query_cut_off(query, enclosure.blockers);
+    query_aim_at(query, waypoint_on_ground(enclosure.nearest));
+    return true;
+}
+
+static void run_route(struct path_query *query)
+{
+    struct query_context *context = &query->context;
+    query->best.count = 0;
+    query->best_cost = COST_INFINITE;
+    query->phase = QUERY_DONE;
+    enum detour_result result = route_and_walk(query);
+    if (result == DETOUR_CLEAR) {
+        query_keep(query, &context->route);
+        return;
+    }
+    query->stage = query->stage == NAV_STAGE_ROUTE ? NAV_STAGE_DETOUR : query->stage;
+    if (prove_cut_off(query, result)) {
+        return;
+    }
+    query->is_proven = query->is_proven || result == DETOUR_FOUND;
+    if (result != DETOUR_FOUND || !take_detour(query)) {
+        begin_search(query);
+    }
+}
+
+static void run_reach(struct path_query *query)
+{
+    struct corner_query *corners = corners_of(&query->context);
+    reach_run(&corners->reach, &query->context, &query->start, query->to.point);
+    query->is_proven = true;
+    if (!corners->reach.has_goal) {
+        query_cut_off(query, corners->reach.blockers);
+        query_aim_at(query, corners->reach.nearest);
+    }
+}
+
+static bool is_searched(void *user_data, struct place place)
+{
+    return search_reaches(user_data, place);
+}
+
+static void pick_fallback_target(struct path_query *query)
+{
+    struct corner_query *corners = corners_of(&query->context);
+    struct query_context *context = &query->context;
+    struct nearest_request request = {
+        .point = query->to.point,
+        .range_mm = fixed_sqrt(distance3_squared(query->start.place.at, query->to.point)) + 1,
+        .accepts = is_searched,
+        .user_data = &corners->search,
+    };
+    struct place place;
+    bool found = nearest_find(&context->nearest, &context->view, &request, &place);
+    int64_t squared = context->nearest.best_squared;
+    struct waypoint best = found ? waypoint_on_ground(place) : query->start;
+    for (uint32_t vertex = 0; vertex < corners->link_graph.vertices.count; vertex++) {
+        if (search_reached_vertex(&corners->search, vertex)) {
+            link_graph_nearest(&corners->link_graph, vertex, query->to.point, &squared, &best);
+        }
+    }
+    query->is_proven = true;
+    corners->has_fallback = true;
+    query_cut_off(query, BOUNDS_EVERYWHERE);
+    query_aim_at(query, best);
+}
+
+static void take_search(struct path_query *query)
+{
+    struct corner_query *corners = corners_of(&query->context);
+    struct query_context *context = &query->context;
+    search_read(&corners->search, &context->walk);
+    bool is_tight = tighten(&query->tightener, &context->view, &context->walk, &query->other);
+    const waypoint_array *found = is_tight ? &query->other : &context->walk;
+    if (waypoints_cost(found) < query->best_cost) {
+        query_keep(query, found);
+    }
+    query->phase = QUERY_DONE;
+}
+
+static void run_search(struct path_query *query)
+{
+    struct corner_query *corners = corners_of(&query->context);
+    struct query_context *context = &query->context;
+    enum search_state state = search_step(&corners->search, query->best_cost);
+    bool can_prove = !query->is_proven && context->terrain->is_flat;
+    if (state == SEARCH_FOUND) {
+        take_search(query);
+    } else if (state == SEARCH_RUNNING) {
+        if (can_prove &&
+            context_steps(context) > corners->search_start_steps + UNPROVEN_SEARCH_STEPS) {
+            run_reach(query);
+        }
+    } else if (query->best.count > 0) {
+        query->phase = QUERY_DONE;
+    } else if (can_prove) {
+        run_reach(query);
+    } else if (corners->has_fallback) {
+        query_end_at_start(query);
+    } else {
+        pick_fallback_target(query);
+    }
+}
+
+static void step(struct path_query *query)
+{
+    if (query->phase == QUERY_ROUTE) {
+        run_route(query);
+    } else {
+        run_search(query);
+    }
+}
+
+const struct planner CORNER_PLANNER = {
+    .bakes_static_objects = true,
+    .bake = bake_level,
+    .destroy = destroy_level,
+    .report = report_level,
+    .init_query = init_query,
+    .finish_query = finish_query,
+    .island_of = island_of_cell,
+    .find_target = find_target,
+    .step = step,
+};

@@ -1,0 +1,118 @@
+#include "nav/planners/frontier.h"
+
+enum {
+    // Unless it is exact, the search adds this fraction to its estimates, and may be that far out.
+    WEIGHT_DIVISOR = 20
+};
+
+void frontier_reserve(struct corner_search *search, size_t count)
+{
+    ARRAY_RESERVE(search->states, count);
+    for (; search->states.count < count; search->states.count++) {
+        search->states.items[search->states.count].visit = 0;
+    }
+}
+
+int64_t frontier_estimate(struct corner_search *search, uint32_t node, int64_t ceiling)
+{
+    struct search_node *node_state = state_of(search, node);
+    if (node_state->estimate < 0) {
+        bool is_baked = node < graph_of(search)->node_count && !search->exact;
+        node_state->estimate = is_baked ? router_estimate(&search->corners->router, node)
+                                        : straight_cost(search, node);
+        budget_spend(search->context->view.budget, 2);
+    }
+    node_state->estimate = min_i64(node_state->estimate, ceiling);
+    return node_state->estimate;
+}
+
+static void offer(struct corner_search *search, uint32_t from, uint32_t to, int64_t cost,
+                  uint32_t link)
+{
+    const struct search_node *parent = &search->states.items[from];
+    if (is_settled(search, to, parent->cost + cost)) {
+        return;
+    }
+    int64_t estimate =
+        frontier_estimate(search, to, min_i64(parent->estimate + cost, COST_INFINITE));
+    int64_t key = parent->cost + cost + estimate + (search->exact ? 0 : estimate / WEIGHT_DIVISOR);
+    heap_push(&search->heap, (struct heap_item){key, to, (uint32_t)search->offers.count});
+    ARRAY_PUSH(search->offers, (struct search_offer){parent->cost + cost, from, link});
+    budget_spend(search->context->view.budget, 1);
+}
+
+// Where the solid lies that the way to a closed node has come up to, if later legs must bend there.
+static enum side bend_at(const struct corner_search *search, uint32_t node, struct point2 *heading)
+{
+    const struct corner *corner = corner_of(search, node);
+    *heading = (struct point2){0, 0};
+    // In a crowd, the way to a corner is too seldom the shortest to tell how it must go on.
+    if (!corner || !search->is_first_pass ||
+        search->obstacle_corners.corners.count > CLUTTER_CORNERS) {
+        return SIDE_NONE;
+    }
+    *heading = point2_sub(corner->at, point_of(search, search->states.items[node].parent));
+    return heading->x == 0 && heading->z == 0 ? SIDE_NONE : corner_side(corner, *heading);
+}
+
+void frontier_offer_sight(struct corner_search *search, uint32_t from, struct search_sight sight)
+{
+    struct point2 heading;
+    enum side solid = bend_at(search, from, &heading);
+    struct point2 onward = point2_sub(point_of(search, sight.to), point_of(search, from));
+    if (solid == SIDE_NONE || (solid * cross(heading, onward) >= 0 &&
+                               corner_side(corner_of(search, from), onward) == solid)) {
+        offer(search, from, sight.to, sight.cost, NAV_NO_LINK);
+    }
+}
+
+static void offer_baked_edges(struct corner_search *search, uint32_t index)
+{
+    const struct graph *graph = graph_of(search);
+    struct point2 heading;
+    enum side solid = bend_at(search, index, &heading);
+    struct edge_run taut = graph_taut_edges(graph, index, heading, solid);
+    const struct labels *labels = &search->corners->bake->labels;
+    // Most of these are about to get their estimates, from labels that are seldom in the cache.
+    for (uint32_t i = taut.first; labels->nodes.count > 0 && i < taut.end; i++) {
+        struct label_range range = labels_all(labels, graph->edges.items[i].to);
+        table_prefetch(labels->entries.items + range.first, 4 * (size_t)CACHE_LINE_BYTES);
+    }
+    for (uint32_t i = taut.first; i < taut.end; i++) {
+        struct graph_edge edge = graph->edges.items[i];
+        if (edge.link == NAV_NO_LINK) {
+            offer(search, index, edge.to, edge.cost, NAV_NO_LINK);
+        }
+    }
+}
+
+static void offer_link_graph_edges(struct corner_search *search, uint32_t node)
+{
+    const struct link_graph *link_graph = &search->corners->link_graph;
+    for (uint32_t i = vertex_of(search, node)->first_edge; i != NO_LINK_GRAPH_EDGE;
+         i = link_graph->edges.items[i].next) {
+        const struct link_graph_edge *edge = &link_graph->edges.items[i];
+        uint32_t to = (uint32_t)graph_of(search)->corner_count + edge->to;
+        // As in the graph, the ground wins a tie.
+        int64_t cost = cost_between(point_of(search, node), point_of(search, to)) + 1;
+        offer(search, node, to, cost, edge->link);
+    }
+}
+
+void frontier_close(struct corner_search *search, uint32_t node, struct search_offer way)
+{
+    struct search_node *node_state = state_of(search, node);
+    node_state->closed = true;
+    node_state->cost = way.cost;
+    node_state->parent = way.parent;
+    node_state->link = way.link;
+    for (uint32_t i = node_state->latest_sight; i != 0; i = search->sights.items[i - 1].earlier) {
+        frontier_offer_sight(search, node, search->sights.items[i - 1]);
+    }
+    if (node < graph_of(search)->node_count) {
+        offer_baked_edges(search, node);
+    }
+    if (!corner_of(search, node)) {
+        offer_link_graph_edges(search, node);
+    }
+}

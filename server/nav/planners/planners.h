@@ -1,0 +1,19 @@
+// The planners that implement query/planner.h, and the calls that only one of them has.
+#pragma once
+
+#include "nav/query/planner.h"
+
+// The corner planner serves any world. Its bake is a navmesh and a graph of the navmesh's corners.
+extern const struct planner CORNER_PLANNER;
+// These two serve a world whose ground is one grid, and that has no authored graph.
+extern const struct planner ZONE_PLANNER;
+extern const struct planner WAVE_PLANNER;
+
+// These are nav_cell and nav_audit, for a level that the corner planner baked. `statics` has the
+// static objects, by their index in the world.
+struct nav_cell corner_planner_cell(const struct baked_level *level, size_t index);
+void corner_planner_audit(const struct baked_level *level, const struct obstacle_set *statics,
+                          nav_warnings *warnings);
+
+// Moves a query of zones or the wave onto a snapshot's grid. The query must then start again.
+void grid_planner_move(struct path_query *query, struct zone_grid *grid);

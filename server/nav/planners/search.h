@@ -1,0 +1,85 @@
+// The complete search: A* over the static corners and those of the objects met so far.
+//
+// A leg is checked against the objects only when it leaves the heap. If a piece blocks it, that
+// piece's corners join the graph, with a leg to everything that they see. So the search always runs
+// in a world that has some of the objects, where every way of the real world is still open. It can
+// miss no goal, and unweighted it finds the optimum.
+#pragma once
+
+#include "nav/navmesh/sweep.h"
+#include "nav/obstacles/obstacle_corners.h"
+#include "nav/query/context.h"
+
+// What the search knows about a node. Past the graph's corners come the deck's vertices, and then
+// the corners of objects.
+struct search_node {
+    uint64_t visit;
+    int64_t cost;
+    // Negative until it is needed.
+    int64_t estimate;
+    uint32_t parent;
+    uint32_t link;
+    // The head of its list of sights, plus 1.
+    uint32_t latest_sight;
+    bool closed;
+};
+
+// A line of sight that the graph does not have.
+struct search_sight {
+    uint32_t to;
+    uint32_t earlier;
+    int64_t cost;
+};
+
+// A leg in the heap.
+struct search_offer {
+    int64_t cost;
+    uint32_t parent;
+    uint32_t link;
+};
+
+// All zeros is an empty one.
+struct corner_search {
+    struct query_context *context;
+    struct corner_query *corners;
+    bool exact;
+    // The first pass is quicker, but may miss the goal. Only legs that bend round a corner follow
+    // it, and in a crowd of objects a corner is joined only to those near it or in its way.
+    bool is_first_pass;
+    uint32_t first_corner;
+    uint32_t goal;
+    uint64_t visit;
+    ARRAY(struct search_node) states;
+    ARRAY(struct search_sight) sights;
+    ARRAY(struct search_offer) offers;
+    min_heap heap;
+    struct sweep sweep;
+    struct cell_points cell_points;
+    struct obstacle_corners obstacle_corners;
+    index_array nearby;
+};
+
+enum search_state {
+    SEARCH_RUNNING,
+    SEARCH_FOUND,
+    // Nothing that is left can be clearly shorter than the way that the caller has.
+    SEARCH_OUTDONE,
+    SEARCH_EXHAUSTED,
+};
+
+// Searches from the start to the goal of the setting's deck. The router must then be left alone,
+// but for router_find_on_ground.
+void search_begin(struct corner_search *search, struct query_context *context,
+                  const struct waypoint *goal, bool exact);
+
+// Takes one leg off the heap. `known_cost` is that of a way already found, or COST_INFINITE.
+enum search_state search_step(struct corner_search *search, int64_t known_cost);
+
+// After SEARCH_FOUND, replaces `walk` with the way.
+void search_read(struct corner_search *search, waypoint_array *walk);
+
+// After SEARCH_EXHAUSTED: did it get to a vertex of the deck, or can it get to a free place?
+bool search_reached_vertex(struct corner_search *search, uint32_t vertex);
+bool search_reaches(struct corner_search *search, struct place place);
+
+void search_finish(struct corner_search *search);

@@ -1,0 +1,14 @@
+// The lines of sight that the search adds to the baked graph: to its ends, and to objects' corners.
+#pragma once
+
+#include "nav/planners/frontier.h"
+
+// Leaves the nodes that a place sees in the search's sweep.
+void sight_lines_sweep(struct corner_search *search, struct place place);
+
+// Joins a node on the ground, which the graph does not have, to all that it sees.
+void sight_lines_join(struct corner_search *search, uint32_t node);
+
+// Adds the corners of the pieces that a blocked leg brings into the search.
+void sight_lines_add_obstacle(struct corner_search *search, uint32_t from,
+                              const struct obstacle_piece *piece);

@@ -1,0 +1,9 @@
+// Taking links by a heading alone, as nav.h describes it. The setting is open.
+#pragma once
+
+#include "nav/query/context.h"
+
+struct nav_link_step link_steering_next(struct query_context *context, struct point3 from,
+                                        struct point2 heading, int64_t length_mm);
+bool link_steering_find_entrance(struct query_context *context, const struct nav_approach *approach,
+                                 struct nav_segment *turn_off);
