@@ -1,4 +1,4 @@
-// From a caller's metres to millimetres. An error names the argument as <wend/nav.h> does.
+// Converts a caller's metres to millimetres. An error names the argument as <wend/nav.h> does.
 #pragma once
 
 #include "shared/geometry/shape.h"

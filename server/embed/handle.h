@@ -1,5 +1,4 @@
-// What lies behind the public `struct wend_nav`: a scene, and the path in metres that callers are
-// lent.
+// Defines the public `struct wend_nav`, which holds a scene and the last path that it returned.
 #pragma once
 
 #include "scene/scene.h"
@@ -22,7 +21,8 @@ struct wend_nav {
 
 void path_buffer_finish(struct path_buffer *buffer);
 
-// Every public call that can fail begins here. Without a world it fails, and the cause stays.
+// Clears the last error at the start of a public call. Returns false, and keeps the error, if the
+// world did not load.
 static inline bool handle_begin(struct wend_nav *nav)
 {
     if (nav->scene) {

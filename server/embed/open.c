@@ -1,4 +1,4 @@
-// A planner's life: loading its world inside someone else's process, and letting it go.
+// Creates and destroys a public planner. Loading must not disturb the process that hosts it.
 #include "embed/handle.h"
 #include "load/load.h"
 #include "load/load_limits.h"
@@ -99,7 +99,7 @@ struct wend_nav *wend_nav_create(const struct wend_nav_options *options)
         check_options(&known, &nav->error)) {
         nav->scene = open_scene(&known, &nav->error);
     }
-    // A loader may have left the cause of something that it then got past.
+    // This clears any error that a loader recorded and then recovered from.
     handle_begin(nav);
     return nav;
 }

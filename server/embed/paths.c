@@ -1,4 +1,4 @@
-// The public bake and query.
+// The public calls that bake a radius and find a path, with or without a query handle.
 #include "embed/arguments.h"
 #include "embed/handle.h"
 

@@ -21,10 +21,10 @@ enum {
 
 struct budget {
     int64_t ticks;
-    // The part of `ticks` that may depend on the order of earlier edits, and so decides nothing.
+    // This part of `ticks` may depend on the order of earlier edits, so no answer may depend on it.
     int64_t overhead_ticks;
     int64_t limit_ticks;
-    // The fiber to pause, or else where to jump to.
+    // When the budget runs out, `fiber` is paused. If that is NULL, the query jumps to `escape`.
     struct fiber *fiber;
     jmp_buf *escape;
 };
@@ -58,13 +58,13 @@ static inline int64_t budget_spent_steps(const struct budget *budget)
     return budget->ticks / TICKS_PER_STEP;
 }
 
-// For a query that begins again: all that it has spent becomes overhead.
+// Counts all that has been spent as overhead. Call this when a query starts again.
 static inline void budget_restart(struct budget *budget)
 {
     budget->overhead_ticks = budget->ticks;
 }
 
-// The steps that depend only on the world and the request. A query may steer by these.
+// Returns the steps that depend only on the world and the request. A query may decide by these.
 static inline int64_t budget_repeatable_steps(const struct budget *budget)
 {
     return (budget->ticks - budget->overhead_ticks) / TICKS_PER_STEP;

@@ -1,7 +1,9 @@
-// The planner's front door: bake a world, keep its dynamic objects, and answer queries.
+// The planner's interface to the rest of the server: bake a world, keep its dynamic objects, and
+// answer queries.
 //
-// Answers depend only on the world, the objects as they stand, and the request: never on the
-// order of earlier calls, on a cache or on a clock. One thread uses a `nav` at a time.
+// Answers depend only on the world, the objects as they stand, and the request. They never depend
+// on the order of earlier calls, on a cache or on a clock. One thread uses a `nav` at a time, but
+// see `struct nav_query`.
 #pragma once
 
 #include "world/world.h"
@@ -31,13 +33,13 @@ enum nav_planner {
     NAV_PLANNER_WAVE,
 };
 
-// By planner, and ended by NULL.
+// The name of each planner, followed by NULL.
 extern const char *const NAV_PLANNER_NAMES[];
 
 struct nav_choice {
     // Never NAV_PLANNER_AUTO.
     enum nav_planner planner;
-    // A clause that follows "since".
+    // Why this planner was chosen, as a clause that follows the word "since".
     const char *reason;
     // The world has terrain costs, and this planner does not steer by them.
     bool ignores_costs;
@@ -54,7 +56,7 @@ struct nav_options {
     bool four_moves;
     // Where bakes are kept between runs, or NULL for nowhere.
     const char *cache_directory;
-    // How many threads a bake uses, or 0 for one a core. The result is the same.
+    // How many threads a bake uses, or 0 for one thread per core. The result does not depend on it.
     int threads;
     // Called now and then during a bake, on the caller's thread. May be NULL.
     void (*progress)(void *context, const char *stage, int percent);
@@ -102,7 +104,8 @@ bool nav_draw_on_grid(const struct nav *nav, int32_t radius_mm, uint64_t seed,
 // By how much a path costs more than its length. It is negative on ground that costs less than 1.
 int64_t nav_extra_cost_mm(const struct nav *nav, const struct point3 *points, size_t count);
 
-// Who is asking, and what stands in that character's way alone.
+// The character for which a query is made, with the obstacles and closed links that apply to it
+// alone.
 struct nav_agent {
     int32_t radius_mm;
     const struct obstacle *extra_obstacles;
@@ -120,17 +123,17 @@ typedef ARRAY(struct nav_segment) nav_segments;
 
 struct nav_zone {
     struct bounds bounds;
-    // 0 for the smallest.
+    // The level is 0 for the smallest zones.
     int32_t level;
 };
 
 struct nav_label {
     struct point3 at;
-    // In thousandths of a straight step over cells of cost 1.
+    // The wave's label, in thousandths of a straight step over cells of cost 1.
     int64_t number;
 };
 
-// How a query went. All zeros is an empty one.
+// A record of what a query's stages did, for drawing. A zeroed struct is empty.
 struct nav_explanation {
     // The shortest way if no dynamic object were there.
     point3_array route;
@@ -142,16 +145,17 @@ struct nav_explanation {
     nav_segments impassable;
     // The route with the ways round spliced in, before tightening.
     point3_array walk;
-    // From zones: those on the route at each level, highest first, and the highest level's route.
+    // The zone planner lists the zones on the route at each level, highest first, and the route at
+    // the highest level.
     ARRAY(struct nav_zone) zones;
     point3_array coarse;
-    // From the wave: its labels, row by row, and how far apart they stand.
+    // The wave lists its labels row by row, and the distance between them.
     ARRAY(struct nav_label) wave;
     int32_t cell_mm;
 };
 
-// All but a path are answered with a path of one point and NAV_REACHED, or with an empty one and
-// NAV_NO_START if there is no such point. They do not use the request's `to`.
+// Every kind but NAV_FIND_PATH ignores the request's `to`. Its answer is one point with
+// NAV_REACHED, or no point with NAV_NO_START.
 enum nav_request_kind {
     NAV_FIND_PATH,
     // What nav_nearest gives.
@@ -177,7 +181,7 @@ struct nav_request {
     enum nav_request_kind kind;
     // How far in plan from `from` the answer may lie, for all but a path.
     int32_t range_mm;
-    // For a random point.
+    // The seed of NAV_FIND_RANDOM.
     uint64_t seed;
 };
 
@@ -190,14 +194,14 @@ enum nav_status {
     NAV_NO_START,
 };
 
-// The stage that settled a query.
+// The stage that produced a query's answer.
 enum nav_stage {
     NAV_STAGE_ROUTE,
     NAV_STAGE_DETOUR,
     NAV_STAGE_SEARCH,
 };
 
-// All zeros is an empty path. Reuse one, and queries stop allocating.
+// A zeroed struct is an empty path. Reuse one, and queries stop allocating.
 struct nav_path {
     enum nav_status status;
     enum nav_stage stage;
@@ -207,8 +211,9 @@ struct nav_path {
     ARRAY(uint32_t) links;
     // The work done, in steps of very roughly a microsecond.
     int64_t steps;
-    // With NAV_PARTIAL, no better answer comes of taking away the objects whose outlines, grown by
-    // the radius, lie wholly outside this rectangle. Otherwise it is empty.
+    // With NAV_PARTIAL, every object that is in the way meets this rectangle when it is grown by
+    // the radius. So removing any other object gives no better answer. With any other status it is
+    // empty.
     struct bounds blockers;
 };
 
@@ -245,9 +250,9 @@ struct nav_job *nav_job_create(struct nav *nav, const struct nav_request *reques
 bool nav_job_step(struct nav_job *job, int64_t budget_steps, struct nav_path *path);
 void nav_job_destroy(struct nav_job *job);
 
-// Finds the nearest point, within `range_mm` in plan, where the walker can stand. A free point
-// comes back unchanged, at its floor's height. From a point on the ground and under an object the
-// way there is a straight line that crosses no wall. Returns false if there is no such point.
+// Finds the nearest point, within `range_mm` in plan, where the agent can stand. A free point comes
+// back unchanged, at its floor's height. From a point on the ground and under an object the way
+// there is a straight line that crosses no wall. Returns false if there is no such point.
 bool nav_nearest(struct nav *nav, const struct nav_agent *agent, struct point3 point,
                  int32_t range_mm, struct point3 *nearest);
 
@@ -262,7 +267,7 @@ enum nav_hit_kind {
 
 struct nav_hit {
     enum nav_hit_kind kind;
-    // The last point that the walker gets to. The straight way there is clear.
+    // The last point that the agent gets to. The straight way there is clear.
     struct point3 at;
     // The direction of the edge that was hit, at any length, with free ground on its left.
     struct point2 along;
@@ -286,7 +291,7 @@ void nav_follow_ground(struct nav *nav, const struct nav_agent *agent, struct po
                        struct point3 to, point3_array *points);
 
 enum nav_link_step_kind {
-    // The walker is on the ground, and no link there suits its heading.
+    // The agent is on the ground, and no link there suits its heading.
     NAV_LINK_STEP_NONE,
     NAV_LINK_STEP_ONWARD,
     // It is on a link, and can go no farther.
@@ -304,7 +309,7 @@ struct nav_link_step {
 struct nav_link_step nav_link_step(struct nav *nav, const struct nav_agent *agent,
                                    struct point3 from, struct point2 heading, int64_t length_mm);
 
-// A clear, straight leg on the ground, walked by one who wants to go along `heading`.
+// A clear, straight leg on the ground, and the heading that the agent on it wants to follow.
 struct nav_approach {
     struct nav_segment leg;
     struct point2 heading;
@@ -316,15 +321,15 @@ struct nav_approach {
 bool nav_find_entrance(struct nav *nav, const struct nav_agent *agent,
                        const struct nav_approach *approach, struct nav_segment *turn_off);
 
-// Draws a point that the walker can reach from `from` and that lies within `range_mm` of it in
-// plan. One seed gives one point. Returns false if there is nowhere to stand near `from`.
+// Draws a point that the agent can reach from `from` and that lies within `range_mm` of it in plan.
+// One seed gives one point. Returns false if there is nowhere to stand near `from`.
 bool nav_random(struct nav *nav, const struct nav_agent *agent, struct point3 from,
                 int32_t range_mm, uint64_t seed, struct point3 *point);
 
 // Facts about the bake for one radius.
 struct nav_report {
     int64_t area_mm2;
-    // Parts that neither ground nor links join.
+    // The number of parts that neither ground nor links join.
     size_t islands;
     size_t corners;
     size_t cells;
@@ -361,7 +366,7 @@ typedef ARRAY(struct nav_warning) nav_warnings;
 // Appends what looks like a mistake in the authored graphs.
 void nav_audit(struct nav *nav, int32_t radius_mm, nav_warnings *warnings);
 
-// For all the radii together.
+// Returns the memory that the bakes of all the radii take.
 size_t nav_memory_bytes(const struct nav *nav);
 
 // A triangle of walkable ground, anticlockwise. Edge i runs from corner i to the next.

@@ -1,4 +1,4 @@
-// Which tiles of a square grid a segment or a convex polygon may touch, a row at a time.
+// Finds which tiles of a square grid a segment or a convex polygon may touch, a row at a time.
 #pragma once
 
 #include "shared/geometry/geometry.h"
@@ -21,7 +21,7 @@ static inline void span_include_edge(struct span *span, struct point2 a, struct 
     int64_t depth = (int64_t)bottom.z - top.z;
     int64_t first = top.z >= min_z ? top.x : top.x + width * (min_z - top.z) / depth;
     int64_t last = bottom.z <= max_z ? bottom.x : top.x + width * (max_z - top.z) / depth;
-    // One more each way makes up for the division.
+    // The span is widened by one each way, since the division rounds.
     span->low = min_i64(span->low, min_i64(first, last) - 1);
     span->high = max_i64(span->high, max_i64(first, last) + 1);
 }

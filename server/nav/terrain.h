@@ -1,4 +1,5 @@
-// The ground as the detour sees it. The cell mesh and the zone grid each provide this.
+// A terrain is the interface through which obstacles are passed on any ground. The navmesh and the
+// zone grid each implement it, and each query has its own.
 //
 // A terrain is the closed set of points where a character's centre may stand if no dynamic object
 // is there. It is made of convex cells. Floors may overlap in plan, so a place is a point and its
@@ -55,7 +56,8 @@ enum {
     NUDGE_COUNT = 9
 };
 
-// The millimetres to try for a point that was rounded, nearest first. Number 0 is the point itself.
+// Returns one of the nearby points to try for a point that was rounded, nearest first. Number 0 is
+// the point itself.
 static inline struct point3 point_nudged(struct point3 point, int number)
 {
     static const struct point2 nudges[NUDGE_COUNT] = {{0, 0}, {1, 0},  {-1, 0}, {0, 1},  {0, -1},
@@ -68,7 +70,7 @@ struct wall {
     struct point2 from;
     struct point2 to;
     uint32_t cell;
-    // For the terrain's own use.
+    // Only the terrain that made the wall reads these two.
     uint32_t id;
     uint32_t number;
 };
@@ -84,10 +86,10 @@ struct wall_run {
     struct wall first;
     struct wall last;
     uint32_t count;
-    // For the terrain's own use.
+    // Only the terrain that made the run reads this.
     bool is_broken;
     struct bounds bounds;
-    // In the planner's unit of cost.
+    // The length is in units of 1 / COST_PER_MM millimetres.
     int64_t length;
 };
 
@@ -98,7 +100,7 @@ struct walk_end {
     bool blocked;
     // The rest is set only if the walk was blocked.
     struct fraction at;
-    // The walls that lead away from that spot to the walker's left and right. They differ only if
+    // The walls that lead away from that spot to the agent's left and right. They differ only if
     // the spot is a vertex.
     struct wall left;
     struct wall right;
@@ -132,7 +134,7 @@ static inline enum side corner_side(const struct corner *corner, struct point2 h
     return (enum side)sign_of(after + before);
 }
 
-// The first member of whatever provides it.
+// An implementation has this struct as its first member.
 struct terrain {
     // Appends a place for each floor that holds the point.
     void (*locate)(struct terrain *terrain, struct point2 point, place_array *places);
@@ -162,7 +164,7 @@ struct terrain {
     // Every floor is flat, so that a walk never changes height.
     bool is_flat;
     // Two heights at one point in plan are the same floor if they differ by no more than this. It
-    // is 0 on level ground.
+    // is 0 on flat ground.
     int32_t same_floor_mm;
     // A navmesh counts here the cells that it reads, and the view charges them to the budget.
     int64_t cells_read;

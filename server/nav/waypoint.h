@@ -5,11 +5,11 @@
 #include "nav/terrain.h"
 
 enum {
-    // Fine enough that rounding seldom changes which of two ways is the shorter.
+    // Costs are this fine so that rounding seldom changes which of two paths is the shorter.
     COST_PER_MM = 16,
 };
 
-// Small enough to add to.
+// This is small enough that adding costs to it cannot overflow.
 #define COST_INFINITE (INT64_MAX / 8)
 
 struct waypoint {
@@ -17,9 +17,10 @@ struct waypoint {
     struct place place;
     // An index into the bake's links: the one by which one arrives, or NAV_NO_LINK on the ground.
     uint32_t link;
-    // Where the solid lies that the path bends round here, if there is one.
+    // The side of the solid that the path bends round here, or SIDE_NONE.
     enum side solid;
-    // A crossing, rounded to the millimetre and so perhaps inside something. It cannot be kept.
+    // True for a crossing that was rounded to the millimetre. It may lie inside something, so it
+    // cannot stay in the path.
     bool rounded;
     // The leg that arrives here is known to be clear of walls and objects.
     bool is_checked;
@@ -61,13 +62,13 @@ static inline int64_t waypoints_cost(const waypoint_array *path)
     return cost;
 }
 
-// Holds, in plan, all that is nearer to a goal than `point` is.
+// Returns a rectangle round all the points that are nearer to the goal than `point` is.
 static inline struct bounds bounds_nearer(struct point3 goal, struct point3 point)
 {
     return bounds_within(plan_of(goal), distance3_mm(goal, point) + 1);
 }
 
-// Turns the waypoints from `first` on end for end. Each keeps its own fields.
+// Reverses the order of the waypoints from `first` on. Each keeps its own fields.
 static inline void waypoints_reverse(waypoint_array *path, size_t first)
 {
     for (size_t end = path->count; first + 1 < end; first++, end--) {

@@ -1,6 +1,6 @@
 // Points in whole millimetres, and exact predicates on them.
 //
-// Y is up and the plan is X-Z. "Left" is a walker's left: heading +X, it is -Z. A polygon runs
+// Y is up and the plan is X-Z. "Left" is an agent's left: heading +X, it is -Z. A polygon runs
 // anticlockwise as seen from above when its inside is on the left of every edge.
 //
 // Positions lie within COORDINATE_LIMIT_MM of the origin, and outlines reach only a little farther,
@@ -104,7 +104,7 @@ static inline int64_t distance3_squared(struct point3 a, struct point3 b)
     return distance_squared(plan_of(a), plan_of(b)) + rise * rise;
 }
 
-// Both round down. The first is in plan.
+// Both distances round down. The first ignores height.
 static inline int64_t plan_distance_mm(struct point3 a, struct point3 b)
 {
     return fixed_sqrt(distance_squared(plan_of(a), plan_of(b)));
@@ -142,7 +142,8 @@ static inline struct bounds bounds_union(struct bounds a, struct bounds b)
     return (struct bounds){bounds_of(a.min, b.min).min, bounds_of(a.max, b.max).max};
 }
 
-// What `shape`, which lies round the origin, covers as that moves over `origins`.
+// Returns the area that `shape`, which lies round the origin, covers while the origin moves over
+// `origins`.
 static inline struct bounds bounds_swept(struct bounds shape, struct bounds origins)
 {
     return (struct bounds){point2_add(origins.min, shape.min), point2_add(origins.max, shape.max)};
@@ -172,7 +173,7 @@ static inline struct bounds bounds_within(struct point2 centre, int64_t reach_mm
     };
 }
 
-// The two must meet.
+// Returns the intersection of two rectangles, which must meet.
 static inline struct bounds bounds_overlap(struct bounds a, struct bounds b)
 {
     return (struct bounds){bounds_of(a.min, b.min).max, bounds_of(a.max, b.max).min};

@@ -29,7 +29,7 @@ struct outline_piece {
     struct bounds bounds;
 };
 
-// All zeros is an empty outline.
+// A zeroed struct is an empty outline.
 struct outline {
     point2_array points;
     ARRAY(struct outline_piece) pieces;

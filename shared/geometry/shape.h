@@ -37,7 +37,7 @@ struct shape {
     enum shape_kind kind;
     // A box's sizes. A cylinder has its radius in x and z. For every kind, y is the height.
     struct point3 size_mm;
-    // Anticlockwise. A cylinder's is a polygon that encloses it.
+    // The outline runs anticlockwise. A cylinder's is a polygon that encloses it.
     point2_array outline;
     // The whole outline lies within this distance of the origin.
     int32_t reach_mm;

@@ -1,3 +1,4 @@
+// The triangles of a bake cover the ground that is open to the radius, and no more.
 #include "cases.h"
 #include "nav/floors/floors.h"
 #include "print.h"

@@ -53,7 +53,7 @@ static void expand(struct astar *astar, uint32_t index, bool taut_only)
     bool is_bend = taut_only && index < graph->corner_count;
     enum side solid = is_bend ? corner_side(&node->corner, heading) : SIDE_NONE;
     struct edge_run side = graph_side_edges(graph, index, solid);
-    // The search waits mostly for memory, so all that the edges need is asked for at once.
+    // The search mostly waits for memory, so it prefetches the data of all the edges at once.
     for (uint32_t i = side.first; i < side.end; i++) {
         uint32_t to = graph->edges.items[i].to;
         __builtin_prefetch(&graph->nodes.items[to]);

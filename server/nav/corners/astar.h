@@ -1,4 +1,5 @@
-// Routes by A* on the corner graph, for when there are no labels or the links must be left out.
+// Finds routes by A* on the corner graph. It serves when there are no hub labels, or when links
+// must be left out.
 #pragma once
 
 #include "nav/corners/router.h"

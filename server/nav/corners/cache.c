@@ -16,7 +16,7 @@
 static const char FORMAT[] = "wend bake 7, " WEND_VERSION;
 static const char PREFIX[] = "bake-";
 
-// A file is its arrays, each as a count and the items, and then the checksum of the key and those.
+// A cache file holds each array as a count and its items, and then a checksum of the key and those.
 struct cache_stream {
     FILE *file;
     uint64_t checksum;
@@ -186,7 +186,7 @@ static int compare_newest_first(const void *left, const void *right)
                    ((const struct cache_file *)left)->used);
 }
 
-// Leaves room for one more file.
+// Removes the least recently used files until there is room for one more.
 static void evict(const char *directory)
 {
     DIR *listing = opendir(directory);

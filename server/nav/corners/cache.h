@@ -1,6 +1,6 @@
 // Keeps the slow part of a bake, the graph and its labels, on disk.
 //
-// A file is named by a hash of the cell mesh and the links, which are quick to make and decide all
+// A file is named by a hash of the navmesh and the links, which are quick to make and decide all
 // the rest, so no change to a level or to an importer can leave a stale one in use. It ends with a
 // checksum. A cache is only ever a shortcut: a file that cannot be read or written is passed over.
 #pragma once
@@ -8,13 +8,13 @@
 #include "nav/corners/corner_bake.h"
 
 enum {
-    // Past either, the files that were used longest ago are removed.
+    // When the cache passes either limit, the least recently used files are removed.
     CACHE_FILE_LIMIT = 256,
     CACHE_BYTE_LIMIT = 1 << 30,
 };
 
-// The atlas has its ground and links. Returns false, with nothing changed, if no sound file is
-// there.
+// Loads the graph and labels into a bake that has its navmesh and links. Returns false, with
+// nothing changed, if there is no valid file.
 bool cache_load(struct corner_bake *bake, const char *directory);
 
 // Creates the directory if need be.

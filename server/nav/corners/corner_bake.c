@@ -11,7 +11,7 @@ static uint32_t find_root(uint32_t *parents, uint32_t item)
     return item;
 }
 
-// The lower root stays one, so a parent always comes before its child.
+// Joins two sets. The lower root stays the root, so a parent always comes before its child.
 static void unite(uint32_t *parents, uint32_t a, uint32_t b)
 {
     uint32_t root_a = find_root(parents, a);

@@ -13,10 +13,10 @@ struct corner_bake {
     // The graph's nodes at which links meet the ground.
     struct cell_points entrances;
     struct graph graph;
-    // Just one of these two is filled.
+    // Exactly one of `labels` and `landmarks` is filled.
     struct labels labels;
     landmark_table landmarks;
-    // Only with labels, and not always then.
+    // This is empty if there are no labels, or if the level has too many view cones.
     struct wedges wedges;
     // The island of each part of the ground, and after those of each link node.
     uint32_t *islands;

@@ -65,7 +65,7 @@ static void look_around(void *context, size_t worker, size_t index)
     if (place.cell == NO_CELL || builder->edge_count > GRAPH_EDGE_LIMIT) {
         return;
     }
-    // A copy, so that threads do not write to one cache line.
+    // The sweep is copied, so that threads do not write to one cache line.
     struct sweep sweep = builder->sweeps[worker];
     bool is_entrance = node >= graph->corner_count;
     sweep_run(&sweep, builder->source->navmesh, builder->source->portals,
@@ -104,7 +104,8 @@ static void find_sights(struct graph_builder *builder, const struct workers *wor
     }
 }
 
-// Counts the edge at both its ends, or once there is room, files it from the back.
+// The first pass counts the edge at both its ends. The second stores it, filling each node's range
+// from the back.
 static void join(struct graph *graph, uint32_t a, uint32_t b, uint32_t link)
 {
     struct graph_node *nodes = graph->nodes.items;

@@ -1,4 +1,4 @@
-// The corner graph: every straight leg that a shortest path through the fixed world can have.
+// The corner graph: every straight leg that a shortest path through the static world can have.
 //
 // Its nodes are the ground's corners and then the nodes of the authored graphs. Two of them are
 // joined by a link, or by a line of sight that is tangent at each end that is a corner. One-way and
@@ -11,7 +11,7 @@
 #include "shared/base/heap.h"
 
 enum {
-    // Counting each direction. That many take half a gigabyte.
+    // The limit counts each direction of an edge. That many edges take half a gigabyte.
     GRAPH_EDGE_LIMIT = 32 * 1000 * 1000
 };
 
@@ -76,8 +76,8 @@ static inline struct edge_run graph_side_edges(const struct graph *graph, uint32
                              solid == SIDE_RIGHT ? item->split : item[1].first};
 }
 
-// Those of them by which a shortest path can go on if it comes up with this heading: the ones that
-// bend round the corner or go straight on.
+// Returns the edges by which a shortest path can go on if it arrives with this heading. They bend
+// round the corner or go straight on.
 static inline struct edge_run graph_taut_edges(const struct graph *graph, uint32_t node,
                                                struct point2 heading, enum side solid)
 {
@@ -92,7 +92,7 @@ static inline struct edge_run graph_taut_edges(const struct graph *graph, uint32
     return run;
 }
 
-// The shortest ways from one node. All zeros is an empty one.
+// The shortest ways from one node. A zeroed struct is empty.
 struct graph_tree {
     // COST_INFINITE for a node that cannot be reached.
     int64_t *costs;

@@ -1,6 +1,7 @@
 #include "nav/corners/horizons.h"
 
-// The ways on from a corner by the edges from `first` up to `end`, all on one side.
+// A slot stands for the paths that leave a corner by the edges from `first` up to `end`, which are
+// all on one side.
 struct horizon_slot {
     size_t index;
     uint32_t node;
@@ -60,8 +61,8 @@ void horizons_add_shadow(struct horizons *horizons, struct approach approach, st
     *bounds = bounds_union(*bounds, shadow);
 }
 
-// Returns false if the slot has been begun before. It stays open until it is done, so whatever
-// leads back to it in the meantime, and so lies on a loop, is open for good.
+// Starts on a slot, or returns false if it was started before. A slot's horizon is open until the
+// slot is done, so every slot on a loop keeps an open horizon.
 static bool begin(struct closing *closing, struct horizon_slot slot)
 {
     if (closing->begun[slot.index]) {
@@ -74,7 +75,8 @@ static bool begin(struct closing *closing, struct horizon_slot slot)
     return true;
 }
 
-// A slot has the ways of the one with an edge fewer, and those that follow its last edge.
+// A slot's horizon is that of the slot with one edge fewer, joined with that of the paths that
+// follow its last edge.
 static void work_on_last(struct closing *closing)
 {
     const struct graph *graph = closing->horizons->graph;

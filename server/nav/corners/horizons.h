@@ -1,4 +1,5 @@
-// Where a shortest path can still end once it has come up to a corner.
+// A horizon is a rectangle that holds every point where a shortest path can end once it has reached
+// a corner.
 //
 // It has to bend round the corner, and then it either ends in the corner's shadow or goes on by a
 // taut edge. Most corners are steps and nooks in a wall, where both soon come to an end. A long
@@ -13,11 +14,11 @@
 // A corner has a slot for each side and each number of edges that are taut on that side.
 struct horizons {
     const struct graph *graph;
-    // By slot, and never too small.
+    // The horizon of each slot. It may be too large, but is never too small.
     struct bounds *bounds;
 };
 
-// Someone comes up to a node with this heading, and the solid on this side.
+// Describes how a path reaches a node: its heading, and the side on which the solid lies.
 struct approach {
     uint32_t node;
     struct point2 heading;
@@ -27,11 +28,11 @@ struct approach {
 void horizons_init(struct horizons *horizons, const struct graph *graph);
 void horizons_finish(struct horizons *horizons);
 
-// Notes some ground that is in the shadow for this approach, and so for any that leaves more ways
-// on.
+// Adds ground that the corner hides from this approach. It also counts for every approach that has
+// more taut edges.
 void horizons_add_shadow(struct horizons *horizons, struct approach approach, struct bounds shadow);
 
-// Follows the edges, once all the shadows are in.
+// Spreads the horizons along the graph's edges. Call this after all shadows have been added.
 void horizons_close(struct horizons *horizons);
 
 struct bounds horizons_find(const struct horizons *horizons, struct approach approach);

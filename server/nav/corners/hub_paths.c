@@ -1,11 +1,11 @@
 #include "nav/corners/hub_paths.h"
 
 struct branch {
-    // The nodes at and behind it.
+    // The number of nodes in this node's subtree, itself included.
     uint32_t size;
-    // The child that carries on its chain, or 0.
+    // The child with the largest subtree, which continues this node's chain, or 0.
     uint32_t heavy_child;
-    // The nodes of that chain below it.
+    // The number of nodes in that chain below this node.
     uint32_t chain;
 };
 

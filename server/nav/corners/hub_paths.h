@@ -1,4 +1,4 @@
-// The ways from all the nodes that list a hub to that hub, laid out to be read in order.
+// Stores the path to a hub from each node that lists it, laid out to be read in order.
 //
 // Those ways form a tree. It is cut into chains, each of which goes on through the child with the
 // most nodes behind it. A chain is stored from its leaf upwards and ends in a jump to where it
@@ -7,7 +7,7 @@
 
 #include "shared/geometry/polygon.h"
 
-// A word is a node, or this bit and the position to go on from, or the end.
+// A stored word is a node, or HUB_PATH_JUMP with the position to continue from, or HUB_PATH_END.
 #define HUB_PATH_JUMP (UINT32_C(1) << 31)
 #define HUB_PATH_END UINT32_MAX
 

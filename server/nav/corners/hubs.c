@@ -27,7 +27,7 @@ struct hub_sample {
     const struct graph *graph;
     size_t tree_count;
     size_t round_start;
-    // Tree by tree.
+    // The slots of all the trees, one tree after another.
     struct hub_slot *slots;
     // For each tree and node, its slot in that tree, or NO_NODE.
     uint32_t *positions;
@@ -111,7 +111,7 @@ static void strike_out(struct hub_sample *sample, struct hub_slot *slots, uint32
     }
 }
 
-// Lower is better. Nodes that the sample cannot tell apart go by their number of edges.
+// Returns a node's heap key, where lower is better. The number of edges breaks ties.
 static int64_t key_of(const struct hub_sample *sample, uint32_t node)
 {
     const struct graph_node *item = &sample->graph->nodes.items[node];
@@ -138,7 +138,7 @@ uint32_t *hubs_order(const struct graph *graph, const struct workers *workers, s
     }
     uint32_t *order = memory_alloc(count, sizeof *order);
     for (size_t rank = 0; rank < count;) {
-        // Scores only fall, so an item whose key still holds is the best.
+        // Scores only fall, so an item whose key is still current is the best one left.
         struct heap_item item = heap_pop(&heap);
         if (item.key != key_of(&sample, item.id)) {
             heap_push(&heap, (struct heap_item){key_of(&sample, item.id), item.id, 0});

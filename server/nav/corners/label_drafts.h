@@ -21,7 +21,7 @@ struct label_draft {
     uint32_t capacity;
 };
 
-// `order` lists the nodes by rank, `ranks` is its inverse, and `drafts` has an empty one for each
-// node. The ways to the hubs go into `trails`. Returns false if a limit is passed.
+// Fills an empty draft for each node, and adds the paths to the hubs to `hub_paths`. `order` lists
+// the nodes by rank, and `ranks` is its inverse. Returns false if a limit is passed.
 bool drafts_fill(struct label_draft *drafts, index_array *hub_paths, const struct graph *graph,
                  const uint32_t *order, const uint32_t *ranks, const struct workers *workers);

@@ -10,7 +10,7 @@
 #include "nav/corners/hub_paths.h"
 
 enum {
-    // Past any of these, a graph gets no labels.
+    // A graph that passes any of these limits gets no labels.
     LABEL_ENTRY_LIMIT = 5 * 1000 * 1000,
     // Labels longer than this on average are slow to bake and no quicker than a search.
     LABEL_MEAN_LIMIT = 300,
@@ -44,13 +44,13 @@ struct label_node {
     uint32_t split_fan;
 };
 
-// All zeros is no labels.
+// A zeroed struct has no labels.
 struct labels {
     // One more than the graph has nodes.
     ARRAY(struct label_node) nodes;
     ARRAY(struct label_fan) fans;
     ARRAY(struct label_entry) entries;
-    // For each entry, where its way to the hub starts in `trails`.
+    // For each entry, the position in `hub_paths` at which its path to the hub starts.
     index_array hub_path_starts;
     index_array hub_paths;
 };

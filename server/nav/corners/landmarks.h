@@ -8,7 +8,7 @@
 
 enum {
     LANDMARK_COUNT = 16,
-    // Stands for anything farther, and for no way at all.
+    // This distance stands for any greater one, and for a node that cannot be reached.
     LANDMARK_FAR_MM = 1 << 29,
 };
 
@@ -16,7 +16,7 @@ struct landmark_row {
     int32_t distances_mm[LANDMARK_COUNT];
 };
 
-// A row for each node. All zeros is none.
+// The table has a row for each node, or is empty.
 typedef ARRAY(struct landmark_row) landmark_table;
 
 // What the landmarks know of a goal that is reached through one of several nodes.
@@ -32,7 +32,7 @@ void landmark_goal_init(struct landmark_goal *goal);
 // The goal lies at `cost` from the row's node.
 void landmark_goal_add(struct landmark_goal *goal, const struct landmark_row *row, int64_t cost);
 
-// A cost that the way from the row's node to the goal cannot beat.
+// Returns a lower bound on the cost from the row's node to the goal.
 static inline int64_t landmark_bound(const struct landmark_goal *goal,
                                      const struct landmark_row *row)
 {

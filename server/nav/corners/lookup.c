@@ -64,7 +64,7 @@ int64_t lookup_cost(const struct router *router, uint32_t node)
                                                 : COST_INFINITE;
 }
 
-// The hub that gave a start its word.
+// Returns the hub through which a start terminal gets the table word `word`.
 static uint32_t winning_hub(const struct router *router, const struct terminal *start,
                             uint64_t word)
 {
@@ -78,7 +78,8 @@ static uint32_t winning_hub(const struct router *router, const struct terminal *
     return start->range.rank;
 }
 
-// The link of the cheapest edge between two nodes, if that is one.
+// Returns the link of the cheapest edge between two nodes, or NAV_NO_LINK if that edge is on the
+// ground.
 static uint32_t link_between(const struct graph *graph, uint32_t from, uint32_t to)
 {
     struct graph_edge best = {to, NAV_NO_LINK, COST_INFINITE};
@@ -108,7 +109,7 @@ static void read_way(const struct labels *labels, const struct terminal *termina
     hub_paths_read(&labels->hub_paths, labels->hub_path_starts.items[entry], nodes);
 }
 
-// The way from the goal's end is turned round, and the hub is not repeated.
+// Appends the path from the start to the hub, and then the goal's path to the hub in reverse.
 static void add_waypoints(struct router *router, const struct terminal *start,
                           const struct terminal *goal, uint32_t hub, waypoint_array *route)
 {

@@ -1,4 +1,4 @@
-// Routes from the hub labels.
+// Finds routes by looking them up in the hub labels.
 #pragma once
 
 #include "nav/corners/router.h"

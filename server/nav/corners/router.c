@@ -113,7 +113,7 @@ static bool is_direct(struct router *router, const struct waypoint *from, const 
     }
     const struct wedges *wedges = &router->bake->wedges;
     if (wedges->first.count > 0) {
-        // They arrive during the walk.
+        // The wedges load from memory while the line is walked.
         wedges_prefetch(wedges, from->place.cell);
         wedges_prefetch(wedges, to->place.cell);
     }

@@ -1,4 +1,4 @@
-// The route: the shortest way through the fixed world, with every link open.
+// Finds the route, which is the shortest path through the static world with every link open.
 #pragma once
 
 #include "nav/corners/corner_bake.h"
@@ -55,13 +55,13 @@ void router_finish(struct router *router);
 bool router_find(struct router *router, const struct waypoint *from, const struct waypoint *to,
                  waypoint_array *route);
 
-// The same without links. It does not disturb an aim.
+// Does the same without links. It leaves the goal that router_aim set.
 bool router_find_on_ground(struct router *router, struct place from, struct place to,
                            waypoint_array *route);
 
 // Sets the goal of router_estimate, until the next router_find.
 void router_aim(struct router *router, const struct waypoint *goal);
 
-// About the cost from a node to the goal. It may be too high at a corner that the best way leaves
-// by no tangent, and is COST_INFINITE if no tangent leads there at all.
+// Estimates the cost from a node to the goal. The estimate may be too high at a corner that the
+// best path does not leave at a tangent. It is COST_INFINITE if no tangent leads to the goal.
 int64_t router_estimate(const struct router *router, uint32_t node);

@@ -11,17 +11,19 @@ enum {
     TRIP_CLASSES = 32,
 };
 
-// One thread's share of a pass over the cones, which are too many to keep and are swept anew.
+// One thread's part of a pass over the view cones. The cones are too many to keep, so each pass
+// sweeps for them again.
 struct wedge_builder {
-    // Threads then never write to one cache line.
+    // The alignment keeps threads from writing to one cache line.
     _Alignas(CACHE_LINE_BYTES) struct wedges *wedges;
     const struct graph_source *source;
     const struct graph *graph;
     const struct labels *labels;
-    // Each node has slots of its own in it.
+    // Threads can share this, since each node has its own slots.
     struct horizons *horizons;
     struct sweep sweep;
-    // What this pass does with each cone. `solid` is for someone who comes out of it.
+    // The pass calls this with each cone. `solid` is the solid's side for a path that leaves the
+    // cone.
     void (*take)(struct wedge_builder *builder, uint32_t cell, struct wedge_cone cone,
                  enum side solid);
     uint32_t node;
@@ -30,7 +32,7 @@ struct wedge_builder {
     size_t class_counts[TRIP_CLASSES];
 };
 
-struct crew {
+struct wedge_pass {
     struct wedge_builder builders[WORKER_LIMIT];
     struct wedges *wedges;
     const struct graph *graph;
@@ -45,8 +47,7 @@ static struct point2 reversed(struct point2 heading)
     return (struct point2){-heading.x, -heading.z};
 }
 
-// Holds the part of a cell that is in a cone: its vertices there, and where the rays cross its
-// edges.
+// Returns a rectangle round the part of a cell that is in a cone.
 static struct bounds bounds_in_cone(const struct wedge_builder *builder, uint32_t cell,
                                     struct wedge_cone cone)
 {
@@ -72,8 +73,8 @@ static struct bounds bounds_in_cone(const struct wedge_builder *builder, uint32_
     return (struct bounds){bounds_around(bounds.min, 1).min, bounds_around(bounds.max, 1).max};
 }
 
-// Of a cone's rays, the one nearest to the solid. The way in along it leaves the most ways on, and
-// the way out along it is the sharpest turn.
+// Returns the cone's ray that is nearest to the solid. Arriving along it leaves the most taut
+// edges, and leaving along it is the sharpest turn.
 static struct point2 inner_ray(struct wedge_cone cone, enum side solid)
 {
     return solid == SIDE_LEFT ? cone.right : cone.left;
@@ -130,7 +131,7 @@ static void take_count(struct wedge_builder *builder, uint32_t cell, struct wedg
     }
 }
 
-// Files a wedge in its cell, from the back.
+// Stores a wedge in its cell's range, which is filled from the back.
 static void take_wedge(struct wedge_builder *builder, uint32_t cell, struct wedge_cone cone,
                        enum side solid)
 {
@@ -180,7 +181,7 @@ static void add_cone(struct wedge_builder *builder, uint32_t cell, struct wedge_
                 SIDE_RIGHT);
 }
 
-// An entrance sees all of its own cells, which two zero headings say.
+// An entrance sees the whole of its own cells. A cone of two zero headings stands for that.
 static struct wedge_cone home_cone(const struct wedge_builder *builder, uint32_t cell,
                                    struct point2 apex)
 {
@@ -212,50 +213,50 @@ static void add_node(struct wedge_builder *builder, struct place place)
 
 static void visit_node(void *context, size_t worker, size_t index)
 {
-    struct crew *crew = context;
-    struct wedge_builder *builder = &crew->builders[worker];
-    builder->node = (uint32_t)(crew->round_start + index);
+    struct wedge_pass *wedge_pass = context;
+    struct wedge_builder *builder = &wedge_pass->builders[worker];
+    builder->node = (uint32_t)(wedge_pass->round_start + index);
     struct place place = graph_place(builder->graph, builder->node);
     if (place.cell != NO_CELL) {
         add_node(builder, place);
     }
 }
 
-static void run_pass(struct crew *crew, const char *stage,
+static void run_pass(struct wedge_pass *wedge_pass, const char *stage,
                      void (*take)(struct wedge_builder *, uint32_t, struct wedge_cone, enum side))
 {
-    size_t count = crew->graph->node_count;
-    for (size_t i = 0; i < crew->workers->count; i++) {
-        crew->builders[i].take = take;
+    size_t count = wedge_pass->graph->node_count;
+    for (size_t i = 0; i < wedge_pass->workers->count; i++) {
+        wedge_pass->builders[i].take = take;
     }
-    crew->count = 0;
-    for (size_t start = 0; start < count && crew->count <= WEDGE_WORK_LIMIT;
+    wedge_pass->count = 0;
+    for (size_t start = 0; start < count && wedge_pass->count <= WEDGE_WORK_LIMIT;
          start += NODES_PER_ROUND) {
-        workers_report(crew->workers, stage, start, count);
-        crew->round_start = start;
-        workers_run(crew->workers, (size_t)min_i64((int64_t)(count - start), NODES_PER_ROUND),
-                    visit_node, crew);
-        for (size_t i = 0; i < crew->workers->count; i++) {
-            crew->count += crew->builders[i].count;
-            crew->builders[i].count = 0;
+        workers_report(wedge_pass->workers, stage, start, count);
+        wedge_pass->round_start = start;
+        workers_run(wedge_pass->workers, (size_t)min_i64((int64_t)(count - start), NODES_PER_ROUND),
+                    visit_node, wedge_pass);
+        for (size_t i = 0; i < wedge_pass->workers->count; i++) {
+            wedge_pass->count += wedge_pass->builders[i].count;
+            wedge_pass->builders[i].count = 0;
         }
     }
 }
 
 // Gives up on short trips until the rest fit. If even the longest do not, none is left.
-static void leave_out_short_trips(struct crew *crew, size_t limit)
+static void leave_out_short_trips(struct wedge_pass *wedge_pass, size_t limit)
 {
-    struct wedges *wedges = crew->wedges;
-    size_t left = crew->count;
-    run_pass(crew, "weighing what cells see", take_class);
+    struct wedges *wedges = wedge_pass->wedges;
+    size_t left = wedge_pass->count;
+    run_pass(wedge_pass, "weighing what cells see", take_class);
     for (int bits = 0; left > limit; bits++) {
-        for (size_t i = 0; i < crew->workers->count; i++) {
-            left -= crew->builders[i].class_counts[bits];
+        for (size_t i = 0; i < wedge_pass->workers->count; i++) {
+            left -= wedge_pass->builders[i].class_counts[bits];
         }
         wedges->least_trip_mm = (int64_t)2 << bits;
     }
     memset(wedges->first.items, 0, wedges->first.count * sizeof *wedges->first.items);
-    run_pass(crew, "counting what cells see", take_count);
+    run_pass(wedge_pass, "counting what cells see", take_count);
 }
 
 // Wedges that tie may go in any order, since they give the same terminal.
@@ -282,16 +283,16 @@ static void sort_cell(void *context, size_t worker, size_t cell)
           compare_wedges);
 }
 
-static void fill(struct crew *crew)
+static void fill(struct wedge_pass *wedge_pass)
 {
-    struct wedges *wedges = crew->wedges;
+    struct wedges *wedges = wedge_pass->wedges;
     for (size_t cell = 1; cell < wedges->first.count; cell++) {
         wedges->first.items[cell] += wedges->first.items[cell - 1];
     }
-    wedges->items.count = crew->count;
-    wedges->items.items = table_alloc(crew->count, sizeof *wedges->items.items);
-    run_pass(crew, "noting what cells see", take_wedge);
-    workers_run(crew->workers, wedges->first.count - 1, sort_cell, wedges);
+    wedges->items.count = wedge_pass->count;
+    wedges->items.items = table_alloc(wedge_pass->count, sizeof *wedges->items.items);
+    run_pass(wedge_pass, "noting what cells see", take_wedge);
+    workers_run(wedge_pass->workers, wedges->first.count - 1, sort_cell, wedges);
 }
 
 void wedges_build(struct wedges *wedges, const struct graph_source *source,
@@ -299,7 +300,7 @@ void wedges_build(struct wedges *wedges, const struct graph_source *source,
                   const struct workers *workers)
 {
     *wedges = (struct wedges){0};
-    // There are more cones than edges.
+    // A level has more cones than edges, so this one has too many cones.
     if (graph->edges.count > WEDGE_WORK_LIMIT) {
         return;
     }
@@ -307,27 +308,27 @@ void wedges_build(struct wedges *wedges, const struct graph_source *source,
     wedges->first.items = memory_alloc(wedges->first.count, sizeof *wedges->first.items);
     struct horizons horizons;
     horizons_init(&horizons, graph);
-    struct crew crew = {.wedges = wedges, .graph = graph, .workers = workers};
+    struct wedge_pass wedge_pass = {.wedges = wedges, .graph = graph, .workers = workers};
     for (size_t i = 0; i < workers->count; i++) {
-        crew.builders[i] = (struct wedge_builder){.wedges = wedges,
-                                                  .source = source,
-                                                  .graph = graph,
-                                                  .labels = labels,
-                                                  .horizons = &horizons};
+        wedge_pass.builders[i] = (struct wedge_builder){.wedges = wedges,
+                                                        .source = source,
+                                                        .graph = graph,
+                                                        .labels = labels,
+                                                        .horizons = &horizons};
     }
-    run_pass(&crew, "measuring shadows", take_shadow);
-    if (crew.count > WEDGE_WORK_LIMIT) {
+    run_pass(&wedge_pass, "measuring shadows", take_shadow);
+    if (wedge_pass.count > WEDGE_WORK_LIMIT) {
         wedges_finish(wedges);
     } else {
         horizons_close(&horizons);
-        if (crew.count > limit) {
-            leave_out_short_trips(&crew, limit);
+        if (wedge_pass.count > limit) {
+            leave_out_short_trips(&wedge_pass, limit);
         }
-        fill(&crew);
+        fill(&wedge_pass);
     }
     horizons_finish(&horizons);
     for (size_t i = 0; i < workers->count; i++) {
-        sweep_finish(&crew.builders[i].sweep);
+        sweep_finish(&wedge_pass.builders[i].sweep);
     }
 }
 

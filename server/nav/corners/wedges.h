@@ -1,4 +1,5 @@
-// What each cell can see, baked, so that a query need not sweep for it.
+// Bakes the corners that each cell can see, so that a query need not sweep for them. A wedge is the
+// part of a corner's view cone that enters one cell.
 //
 // The points from which a corner is in sight at a tangent are those of the view cones from that
 // corner, cut down to its tangents. Each cell lists the cones that enter it, so finding the
@@ -10,9 +11,9 @@
 #include "world/table.h"
 
 enum {
-    // That many take 66 MB. A level with more keeps those for the longest trips.
+    // This many wedges take 66 MB. A level with more keeps those for the longest trips.
     WEDGE_LIMIT = 1500 * 1000,
-    // A level with this many goes without.
+    // A level with this many cones gets no wedges.
     WEDGE_WORK_LIMIT = 4 * WEDGE_LIMIT,
     WEDGE_PREFETCH_BYTES = 768,
 };
@@ -25,7 +26,8 @@ struct wedge_cone {
 };
 
 struct wedge {
-    // No shortest path from the cell that first bends here has its ends farther apart.
+    // The greatest distance between the ends of a shortest path that starts in the cell and first
+    // bends at this corner.
     int32_t trip_mm;
     struct wedge_cone cone;
     // The node at the apex, and the hubs that a taut path from anywhere in the cone can go on to.
@@ -33,7 +35,7 @@ struct wedge {
     struct label_range range;
 };
 
-// All zeros is none.
+// A zeroed struct has no wedges.
 struct wedges {
     // Cell c has the wedges from first[c] up to first[c + 1].
     index_array first;

@@ -91,7 +91,7 @@ struct profile_crossing {
 static inline bool find_passing(const struct profile *profile, const struct point3 corners[3],
                                 struct profile_crossing *passing)
 {
-    // By which corners are on the left, one bit each.
+    // The index has one bit for each corner that lies left of the line.
     static const int8_t sides[] = {-1, 2, 0, 2, 1, 1, 0, -1};
     struct profile_vertex marks[] = {state_of(profile, corners[0]), state_of(profile, corners[1]),
                                      state_of(profile, corners[2])};
@@ -216,7 +216,8 @@ static void sort_chords(struct chord *chords, size_t count)
     }
 }
 
-// Adds the highest of some chords from `at_mm` on, while it stays so. Returns where that ends.
+// Adds samples from the highest chord, from `at_mm` until it is no longer highest, and returns that
+// distance.
 static int32_t follow_top(struct profile *profile, const struct chord *chords, size_t count,
                           int32_t at_mm, int32_t limit_mm)
 {

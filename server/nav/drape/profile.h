@@ -1,9 +1,10 @@
-// The ground's height along a straight line: a cut through the level's own triangles.
+// Finds the ground's height along a straight line, by cutting through the level's own triangles.
 #pragma once
 
 #include "world/mesh.h"
 
-// Its height at `along_mm` from the line's start. A step gives two samples at one distance.
+// The ground's height at `along_mm` from the line's start. A step gives two samples at one
+// distance.
 struct height_sample {
     int32_t along_mm;
     int32_t y;
@@ -18,13 +19,13 @@ struct chord {
     int64_t slope;
 };
 
-// All zeros is an empty one.
+// A zeroed struct is empty.
 struct profile {
     struct point2 from;
     // A unit vector, in fixed point.
     struct point2 heading;
     int32_t length_mm;
-    // In order. The ground is straight between them.
+    // The samples are in order, and the ground is straight between them.
     ARRAY(struct height_sample) samples;
     // Working space.
     ARRAY(struct chord) chords;
@@ -33,8 +34,8 @@ struct profile {
 // Starts anew, with one sample. The ends differ in plan.
 void profile_begin(struct profile *profile, struct point3 from, struct point2 to);
 
-// Follows the mesh's twins from the triangle that is the ground at the line's start, and returns
-// how far that led.
+// Follows the line through neighbouring mesh triangles from the one at its start. Returns the
+// distance covered.
 int32_t profile_follow(struct profile *profile, const struct world_mesh *mesh, uint32_t triangle);
 
 // Adds the next stretch of the line, which lies on one patch.

@@ -1,4 +1,4 @@
-// The ground that lies too near a wall to stand on.
+// Finds the ground that lies too near a wall to stand on.
 #pragma once
 
 #include "nav/floors/overlay.h"

@@ -1,7 +1,8 @@
 #include "nav/floors/complexity.h"
 
 enum {
-    // Tracing a grid keeps each stretch of walkable cells in a row, and so many weigh one corner.
+    // Tracing a grid stores each stretch of walkable cells in a row. This many stretches count as
+    // one corner.
     STRETCHES_PER_CORNER = 4,
     // Edges that lie on each other do not cross, but each pair of them has to be looked at.
     COMPARISON_LIMIT = 200 * 1000 * 1000,

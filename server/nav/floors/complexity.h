@@ -12,22 +12,22 @@ enum {
     COMPLEXITY_CORNER_LIMIT = 2 * 1000 * 1000,
 };
 
-// All zeros has counted nothing.
+// A zeroed struct has counted nothing.
 struct complexity {
     int64_t corners;
     // This many pairs of edges have been tested for a crossing.
     int64_t comparisons;
-    // These are the ends of each edge of the floor in hand, and a tree of those edges.
+    // The ends of each edge of the current floor, and a tree of those edges.
     point2_array ends;
     box_array edges;
 };
 
 void complexity_finish(struct complexity *complexity);
 
-// Each adds to the floor in hand. The ground is a polygon or a grid.
+// Each adds to the current floor. The ground is a polygon or a grid.
 void complexity_add_ground(struct complexity *complexity, const struct world_ground *ground);
 void complexity_add_obstacle(struct complexity *complexity, const struct obstacle *obstacle);
 
-// Counts the crossings on the floor in hand, and begins the next. Fails once the world has too
-// much.
+// Counts the crossings on the current floor, and starts the next floor. Fails once the world is too
+// complex.
 bool complexity_end_floor(struct complexity *complexity, struct error *error);

@@ -179,7 +179,7 @@ static bool add_meshes(struct floor_builder *builder)
     return true;
 }
 
-// By height, and then in the world's order.
+// Orders pieces by height, and then as the world lists them.
 static int compare_pieces(const void *left, const void *right)
 {
     const struct world_ground *a = ((const struct floor_piece *)left)->ground;

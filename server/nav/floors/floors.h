@@ -7,7 +7,7 @@
 #include "shared/geometry/polygon.h"
 #include "world/world.h"
 
-// A constrained Delaunay triangulation of every floor. All zeros is an empty one.
+// A constrained Delaunay triangulation of every floor. A zeroed struct is empty.
 struct floor_triangles {
     point3_array vertices;
     // Three vertices a triangle, anticlockwise and with some area. Neighbours share the two

@@ -1,4 +1,4 @@
-// What a radius and the static objects take from each patch of mesh ground.
+// Finds the areas that a radius and the static objects remove from each patch of mesh ground.
 #pragma once
 
 #include "nav/floors/overlay.h"

@@ -5,7 +5,7 @@
 
 #define NO_VERTEX UINT32_MAX
 
-// A point on a seam, which is named by the lower of its two sides.
+// A point on a seam between two patches. The lower of the seam's two side numbers identifies it.
 struct stitch {
     uint32_t seam;
     int64_t along;
@@ -14,25 +14,25 @@ struct stitch {
     uint32_t vertex;
 };
 
-struct tailor {
+struct seam_joiner {
     const struct world_mesh *mesh;
     const struct mesh_surface *surface;
     // What is left of each patch.
     struct region *regions;
-    // In order, with no two equal.
+    // The stitches are sorted, and no two are equal.
     ARRAY(struct stitch) stitches;
     struct floor_triangles *triangles;
     // For each vertex, an earlier one that it is the same as, or itself.
     index_array parents;
 };
 
-static bool cut_patch(struct tailor *tailor, struct overlay *overlay, size_t index,
+static bool cut_patch(struct seam_joiner *seam_joiner, struct overlay *overlay, size_t index,
                       area_array *cuts, struct error *error)
 {
-    const struct mesh_patch *patch = &tailor->surface->patches.items[index];
-    struct region *region = &tailor->regions[index];
+    const struct mesh_patch *patch = &seam_joiner->surface->patches.items[index];
+    struct region *region = &seam_joiner->regions[index];
     for (size_t i = 0; i < patch->side_count; i++) {
-        ARRAY_PUSH(region->points, tailor->surface->sides.items[patch->first_side + i].from);
+        ARRAY_PUSH(region->points, seam_joiner->surface->sides.items[patch->first_side + i].from);
     }
     ARRAY_PUSH(region->rings, (struct region_ring){.count = patch->side_count});
     return cuts->count == 0 ||
@@ -67,49 +67,50 @@ static int compare_stitches(const void *left, const void *right)
     return sign_of(a->at.x != b->at.x ? a->at.x - b->at.x : a->at.z - b->at.z);
 }
 
-static void list_stitches(struct tailor *tailor)
+static void list_stitches(struct seam_joiner *seam_joiner)
 {
-    const struct mesh_surface *surface = tailor->surface;
+    const struct mesh_surface *surface = seam_joiner->surface;
     for (uint32_t side = 0; side < surface->sides.count; side++) {
-        const point2_array *points = &tailor->regions[surface->sides.items[side].patch].points;
+        const point2_array *points = &seam_joiner->regions[surface->sides.items[side].patch].points;
         for (size_t i = 0; i < points->count; i++) {
             struct stitch stitch;
             if (make_stitch(surface, side, points->items[i], &stitch)) {
-                ARRAY_PUSH(tailor->stitches, stitch);
+                ARRAY_PUSH(seam_joiner->stitches, stitch);
             }
         }
     }
-    if (tailor->stitches.count == 0) {
+    if (seam_joiner->stitches.count == 0) {
         return;
     }
-    struct stitch *stitches = tailor->stitches.items;
-    qsort(stitches, tailor->stitches.count, sizeof *stitches, compare_stitches);
+    struct stitch *stitches = seam_joiner->stitches.items;
+    qsort(stitches, seam_joiner->stitches.count, sizeof *stitches, compare_stitches);
     size_t kept = 1;
-    for (size_t i = 1; i < tailor->stitches.count; i++) {
+    for (size_t i = 1; i < seam_joiner->stitches.count; i++) {
         if (compare_stitches(&stitches[kept - 1], &stitches[i]) != 0) {
             stitches[kept++] = stitches[i];
         }
     }
-    tailor->stitches.count = kept;
+    seam_joiner->stitches.count = kept;
 }
 
-static struct stitch *find_stitch(const struct tailor *tailor, uint32_t side, struct point2 point)
+static struct stitch *find_stitch(const struct seam_joiner *seam_joiner, uint32_t side,
+                                  struct point2 point)
 {
     struct stitch key;
-    if (tailor->stitches.count == 0 || !make_stitch(tailor->surface, side, point, &key)) {
+    if (seam_joiner->stitches.count == 0 || !make_stitch(seam_joiner->surface, side, point, &key)) {
         return NULL;
     }
-    return bsearch(&key, tailor->stitches.items, tailor->stitches.count, sizeof key,
+    return bsearch(&key, seam_joiner->stitches.items, seam_joiner->stitches.count, sizeof key,
                    compare_stitches);
 }
 
 // If an edge of a patch's region runs along a seam, appends the seam's points between its ends.
-static void add_stitches(const struct tailor *tailor, const struct mesh_patch *patch,
+static void add_stitches(const struct seam_joiner *seam_joiner, const struct mesh_patch *patch,
                          struct point2 from, struct point2 to, point2_array *points)
 {
     for (uint32_t side = patch->first_side; side < patch->first_side + patch->side_count; side++) {
-        const struct stitch *first = find_stitch(tailor, side, from);
-        const struct stitch *last = first ? find_stitch(tailor, side, to) : NULL;
+        const struct stitch *first = find_stitch(seam_joiner, side, from);
+        const struct stitch *last = first ? find_stitch(seam_joiner, side, to) : NULL;
         int step = first && first->seam == side ? 1 : -1;
         if (last && (last - first) * step > 0) {
             for (const struct stitch *stitch = first + step; stitch != last; stitch += step) {
@@ -120,10 +121,10 @@ static void add_stitches(const struct tailor *tailor, const struct mesh_patch *p
     }
 }
 
-static bool triangulate_patch(struct tailor *tailor, size_t index, struct error *error)
+static bool triangulate_patch(struct seam_joiner *seam_joiner, size_t index, struct error *error)
 {
-    const struct mesh_patch *patch = &tailor->surface->patches.items[index];
-    const struct region *region = &tailor->regions[index];
+    const struct mesh_patch *patch = &seam_joiner->surface->patches.items[index];
+    const struct region *region = &seam_joiner->regions[index];
     struct region sewn = {0};
     for (size_t i = 0; i < region->rings.count; i++) {
         struct region_ring ring = region->rings.items[i];
@@ -131,54 +132,55 @@ static bool triangulate_patch(struct tailor *tailor, size_t index, struct error 
         for (size_t j = 0; j < ring.count; j++) {
             struct point2 from = region_point(region, ring, j);
             ARRAY_PUSH(sewn.points, from);
-            add_stitches(tailor, patch, from, region_point(region, ring, j + 1), &sewn.points);
+            add_stitches(seam_joiner, patch, from, region_point(region, ring, j + 1), &sewn.points);
         }
         ARRAY_PUSH(sewn.rings,
                    (struct region_ring){first, (uint32_t)sewn.points.count - first, ring.polygon});
     }
     // A stitch can tangle a part that is under a millimetre wide. That seam then stays a wall.
-    bool ok = triangulate_region(&sewn, 0, tailor->triangles, error) ||
-              triangulate_region(region, 0, tailor->triangles, error);
+    bool ok = triangulate_region(&sewn, 0, seam_joiner->triangles, error) ||
+              triangulate_region(region, 0, seam_joiner->triangles, error);
     region_finish(&sewn);
     return ok;
 }
 
-static uint32_t root_of(const struct tailor *tailor, uint32_t vertex)
+static uint32_t root_of(const struct seam_joiner *seam_joiner, uint32_t vertex)
 {
-    while (tailor->parents.items[vertex] != vertex) {
-        vertex = tailor->parents.items[vertex];
+    while (seam_joiner->parents.items[vertex] != vertex) {
+        vertex = seam_joiner->parents.items[vertex];
     }
     return vertex;
 }
 
-static void share_vertex(struct tailor *tailor, const struct mesh_patch *patch, uint32_t vertex)
+static void share_vertex(struct seam_joiner *seam_joiner, const struct mesh_patch *patch,
+                         uint32_t vertex)
 {
-    struct point2 at = plan_of(tailor->triangles->vertices.items[vertex]);
+    struct point2 at = plan_of(seam_joiner->triangles->vertices.items[vertex]);
     for (uint32_t side = patch->first_side; side < patch->first_side + patch->side_count; side++) {
-        struct stitch *stitch = find_stitch(tailor, side, at);
+        struct stitch *stitch = find_stitch(seam_joiner, side, at);
         if (stitch && stitch->vertex == NO_VERTEX) {
             stitch->vertex = vertex;
         } else if (stitch) {
-            uint32_t ours = root_of(tailor, vertex);
-            uint32_t theirs = root_of(tailor, stitch->vertex);
-            tailor->parents.items[max_i64(ours, theirs)] = (uint32_t)min_i64(ours, theirs);
+            uint32_t ours = root_of(seam_joiner, vertex);
+            uint32_t theirs = root_of(seam_joiner, stitch->vertex);
+            seam_joiner->parents.items[max_i64(ours, theirs)] = (uint32_t)min_i64(ours, theirs);
         }
     }
 }
 
-static bool add_patch(struct tailor *tailor, size_t index, struct error *error)
+static bool add_patch(struct seam_joiner *seam_joiner, size_t index, struct error *error)
 {
-    struct floor_triangles *triangles = tailor->triangles;
-    const struct mesh_patch *patch = &tailor->surface->patches.items[index];
-    struct relief relief = mesh_relief(tailor->mesh, tailor->surface, patch);
-    if (!triangulate_patch(tailor, index, error)) {
+    struct floor_triangles *triangles = seam_joiner->triangles;
+    const struct mesh_patch *patch = &seam_joiner->surface->patches.items[index];
+    struct relief relief = mesh_relief(seam_joiner->mesh, seam_joiner->surface, patch);
+    if (!triangulate_patch(seam_joiner, index, error)) {
         return false;
     }
-    for (uint32_t i = (uint32_t)tailor->parents.count; i < triangles->vertices.count; i++) {
+    for (uint32_t i = (uint32_t)seam_joiner->parents.count; i < triangles->vertices.count; i++) {
         struct point3 *vertex = &triangles->vertices.items[i];
         vertex->y = relief_height(&relief, plan_of(*vertex));
-        ARRAY_PUSH(tailor->parents, i);
-        share_vertex(tailor, patch, i);
+        ARRAY_PUSH(seam_joiner->parents, i);
+        share_vertex(seam_joiner, patch, i);
     }
     while (triangles->reliefs.count < triangles->corners.count / 3) {
         ARRAY_PUSH(triangles->reliefs, relief);
@@ -186,24 +188,24 @@ static bool add_patch(struct tailor *tailor, size_t index, struct error *error)
     return true;
 }
 
-static bool sew(struct tailor *tailor, struct error *error)
+static bool sew(struct seam_joiner *seam_joiner, struct error *error)
 {
-    struct floor_triangles *triangles = tailor->triangles;
+    struct floor_triangles *triangles = seam_joiner->triangles;
     for (size_t i = 3 * triangles->reliefs.count; i < triangles->corners.count; i += 3) {
         int32_t y = triangles->vertices.items[triangles->corners.items[i]].y;
         ARRAY_PUSH(triangles->reliefs, (struct relief){.y = y});
     }
     for (uint32_t i = 0; i < triangles->vertices.count; i++) {
-        ARRAY_PUSH(tailor->parents, i);
+        ARRAY_PUSH(seam_joiner->parents, i);
     }
-    list_stitches(tailor);
-    for (size_t i = 0; i < tailor->surface->patches.count; i++) {
-        if (!add_patch(tailor, i, error)) {
+    list_stitches(seam_joiner);
+    for (size_t i = 0; i < seam_joiner->surface->patches.count; i++) {
+        if (!add_patch(seam_joiner, i, error)) {
             return false;
         }
     }
-    for (size_t i = 0; tailor->parents.count > 0 && i < triangles->corners.count; i++) {
-        triangles->corners.items[i] = root_of(tailor, triangles->corners.items[i]);
+    for (size_t i = 0; seam_joiner->parents.count > 0 && i < triangles->corners.count; i++) {
+        triangles->corners.items[i] = root_of(seam_joiner, triangles->corners.items[i]);
     }
     return true;
 }
@@ -214,10 +216,10 @@ bool mesh_floor_add(struct overlay *overlay, const struct world *world,
 {
     const struct mesh_surface *surface = mesh_surface_for(mesh, radius_mm);
     size_t count = surface->patches.count;
-    struct tailor tailor = {
+    struct seam_joiner seam_joiner = {
         .mesh = mesh,
         .surface = surface,
-        .regions = memory_alloc(count + 1, sizeof *tailor.regions),
+        .regions = memory_alloc(count + 1, sizeof *seam_joiner.regions),
         .triangles = triangles,
     };
     area_array *cuts = memory_alloc(count + 1, sizeof *cuts);
@@ -225,15 +227,15 @@ bool mesh_floor_add(struct overlay *overlay, const struct world *world,
     bool ok = true;
     // Every patch is cut even after a failure, since that is what frees its cuts.
     for (size_t i = 0; i < count; i++) {
-        ok = cut_patch(&tailor, overlay, i, &cuts[i], error) && ok;
+        ok = cut_patch(&seam_joiner, overlay, i, &cuts[i], error) && ok;
     }
-    ok = ok && sew(&tailor, error);
+    ok = ok && sew(&seam_joiner, error);
     for (size_t i = 0; i < count; i++) {
-        region_finish(&tailor.regions[i]);
+        region_finish(&seam_joiner.regions[i]);
     }
-    free(tailor.regions);
+    free(seam_joiner.regions);
     free(cuts);
-    ARRAY_FREE(tailor.stitches);
-    ARRAY_FREE(tailor.parents);
+    ARRAY_FREE(seam_joiner.stitches);
+    ARRAY_FREE(seam_joiner.parents);
     return ok;
 }

@@ -112,12 +112,12 @@ static GEOSGeometry *unite_at_once(struct overlay *overlay, area_array *areas)
     return united;
 }
 
-// An area, in a set of those whose bounds are linked by overlaps.
+// An area in a union-find structure. Areas whose bounds overlap are in one set.
 struct overlay_member {
     GEOSGeometry *area;
-    // Leads to the set's first member.
+    // Following parents leads to the set's first member.
     struct overlay_member *parent;
-    // On the first member: the whole set's areas.
+    // The first member holds the areas of the whole set here.
     area_array cluster;
 };
 

@@ -13,7 +13,7 @@
 
 struct overlay {
     GEOSContextHandle_t geos;
-    // The last complaint from GEOS.
+    // The last error that GEOS reported.
     struct error failure;
 };
 

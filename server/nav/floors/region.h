@@ -11,13 +11,13 @@ struct region_ring {
     uint32_t polygon;
 };
 
-// Rings may touch at points, but never cross. All zeros is an empty region.
+// Rings may touch at points, but never cross. A zeroed struct is an empty region.
 struct region {
     point2_array points;
     ARRAY(struct region_ring) rings;
 };
 
-// Counts on round the ring, so any index will do.
+// Returns a point of a ring. The index wraps round, so any value is valid.
 static inline struct point2 region_point(const struct region *region, struct region_ring ring,
                                          size_t index)
 {

@@ -16,9 +16,9 @@ typedef ARRAY(struct trace_span) span_array;
 struct trace_run {
     struct trace_span x;
     struct trace_span z;
-    // Leads to the first run of its polygon.
+    // Following parents leads to the first run of this run's polygon.
     uint32_t parent;
-    // The side that follows each of its own, or TRACED.
+    // The side that follows each of this run's two sides, or TRACED.
     uint32_t next[2];
 };
 

@@ -3,12 +3,13 @@
 #include "nav/sort.h"
 
 enum {
-    // How far apart rounding can put a point of a line and its own foot, squared.
+    // The square of the distance that rounding can put between a point on a link and its projection
+    // onto that link.
     ROUNDED_SQUARED_MM2 = 2
 };
 
-// One link, while its legs are being laid.
-struct builder {
+// The link whose legs are being added to the graph.
+struct link_builder {
     struct link_graph *link_graph;
     const struct link_graph_request *request;
     uint32_t index;
@@ -42,8 +43,8 @@ static uint32_t add_member(struct link_graph *link_graph, struct point3 at,
     return vertex;
 }
 
-// A joint at an entrance is one too, if it stands on the same ground.
-static void add_joint(struct builder *builder, struct point3 at, uint32_t node)
+// Adds a joint at a node. If the node is an entrance, so is a joint that stands on the same ground.
+static void add_joint(struct link_builder *builder, struct point3 at, uint32_t node)
 {
     struct link_graph *link_graph = builder->link_graph;
     struct world_view *view = builder->request->view;
@@ -64,7 +65,7 @@ static void add_joint(struct builder *builder, struct point3 at, uint32_t node)
 }
 
 // Adds the points where a line straight out from a covered node leaves the objects.
-static void add_joints_sideways(struct builder *builder, uint32_t node, enum side side)
+static void add_joints_sideways(struct link_builder *builder, uint32_t node, enum side side)
 {
     struct link_scratch *link_scratch = &builder->link_graph->link_scratch;
     struct leg line = link_leg(builder->request->links, builder->link);
@@ -84,7 +85,7 @@ static void add_joints_sideways(struct builder *builder, uint32_t node, enum sid
 }
 
 // A corner past the link's end is of use only if that end is covered.
-static void add_corner(struct builder *builder, const struct obstacle_piece *piece,
+static void add_corner(struct link_builder *builder, const struct obstacle_piece *piece,
                        struct point2 point)
 {
     const struct links *links = builder->request->links;
@@ -107,7 +108,7 @@ static void add_corner(struct builder *builder, const struct obstacle_piece *pie
     }
 }
 
-static void add_bypass(struct builder *builder)
+static void add_bypass(struct link_builder *builder)
 {
     const struct baked_link *link = builder->link;
     struct world_view *view = builder->request->view;
@@ -134,7 +135,7 @@ static void add_bypass(struct builder *builder)
     }
 }
 
-static void add_own_end(struct builder *builder, const struct waypoint *spot, uint32_t vertex)
+static void add_own_end(struct link_builder *builder, const struct waypoint *spot, uint32_t vertex)
 {
     if (spot->place.cell != NO_CELL || spot->link != builder->index) {
         return;
@@ -147,7 +148,8 @@ static void add_own_end(struct builder *builder, const struct waypoint *spot, ui
         (struct link_graph_member){vertex, is_off_line ? LINK_GRAPH_OFF_LINE : LINK_GRAPH_ON_LINE});
 }
 
-static bool is_clear(const struct builder *builder, const struct nav_segment *segment, bool on_line)
+static bool is_clear(const struct link_builder *builder, const struct nav_segment *segment,
+                     bool on_line)
 {
     struct leg leg = {segment->from, segment->to, FRACTION_ZERO, NO_CELL};
     struct passage passage;
@@ -156,7 +158,7 @@ static bool is_clear(const struct builder *builder, const struct nav_segment *se
             link_strip_is_clear(builder->request->statics, builder->link, leg.from, leg.to));
 }
 
-static bool is_off_line(const struct builder *builder, struct point3 point)
+static bool is_off_line(const struct link_builder *builder, struct point3 point)
 {
     struct point3 foot = link_foot(builder->request->links, builder->link, point);
     return distance_squared(plan_of(foot), plan_of(point)) > ROUNDED_SQUARED_MM2;
@@ -168,9 +170,10 @@ static bool is_corner(enum link_graph_role role)
            role == LINK_GRAPH_LAST_JOINT;
 }
 
-// The line is left and rejoined only at a stop. Getting round an object may take a step back even
-// on a one-way link, but never in by its last joints or out by its first.
-static bool may_go_round(const struct builder *builder, enum link_graph_role from,
+// Says whether a leg round an object may join two vertices. A path leaves and rejoins the link's
+// line only at a stop. On a one-way link it may step back, but it may not enter by the last joints
+// or leave by the first.
+static bool may_go_round(const struct link_builder *builder, enum link_graph_role from,
                          enum link_graph_role to)
 {
     bool is_backwards =
@@ -179,7 +182,7 @@ static bool may_go_round(const struct builder *builder, enum link_graph_role fro
            (to == LINK_GRAPH_STOP || is_corner(to)) && !(builder->link->one_way && is_backwards);
 }
 
-static void join_members(struct builder *builder, struct link_graph_member a,
+static void join_members(struct link_builder *builder, struct link_graph_member a,
                          struct link_graph_member b)
 {
     const struct link_graph_request *request = builder->request;
@@ -193,7 +196,8 @@ static void join_members(struct builder *builder, struct link_graph_member a,
         return;
     }
     if (is_first && is_corner(b.role) && is_off_line(builder, leg.from)) {
-        // Someone who is on the way round already carries on, however near the line they still are.
+        // An agent that is already passing the object carries on, however near the line it still
+        // is.
         allowed = may_go_round(builder, LINK_GRAPH_CORNER, b.role);
     } else if (a.role != LINK_GRAPH_OFF_LINE && !on_line) {
         allowed = may_go_round(builder, a.role, b.role);
@@ -205,14 +209,14 @@ static void join_members(struct builder *builder, struct link_graph_member a,
 }
 
 // An entrance may lie lower on the ground than on its link, and be covered only there.
-static bool is_entrance_covered(const struct builder *builder, uint32_t index)
+static bool is_entrance_covered(const struct link_builder *builder, uint32_t index)
 {
     const struct link_node *node = &builder->request->links->nodes.items[index];
     return !point3_equal(node->at, node->place.at) &&
            view_cover(builder->request->view, node->place.at);
 }
 
-static void add_link_legs(struct builder *builder)
+static void add_link_legs(struct link_builder *builder)
 {
     const struct link_graph_request *request = builder->request;
     struct link_graph *link_graph = builder->link_graph;
@@ -255,7 +259,7 @@ static void join_joints(struct link_graph *link_graph, const struct link_graph_r
                         struct link_graph_joint a, struct link_graph_joint b)
 {
     const struct links *links = request->links;
-    struct builder builder = {link_graph, request, b.link, &links->items.items[b.link]};
+    struct link_builder builder = {link_graph, request, b.link, &links->items.items[b.link]};
     struct nav_segment leg = {vertex_at(link_graph, a.vertex), vertex_at(link_graph, b.vertex)};
     if (a.link != b.link && link_strip_holds(links, builder.link, leg.from) &&
         link_strip_holds(links, &links->items.items[a.link], leg.to) &&
@@ -284,7 +288,7 @@ void link_graph_build(struct link_graph *link_graph, const struct link_graph_req
     link_graph->start = add_vertex(link_graph, request->start->place);
     link_graph->goal = add_vertex(link_graph, request->goal->place);
     for (uint32_t i = 0; i < links->items.count; i++) {
-        add_link_legs(&(struct builder){link_graph, request, i, &links->items.items[i]});
+        add_link_legs(&(struct link_builder){link_graph, request, i, &links->items.items[i]});
     }
     ARRAY_SHELL_SORT(link_graph->joints, struct link_graph_joint, joint_key);
     const struct link_graph_joint *joints = link_graph->joints.items;

@@ -1,4 +1,4 @@
-// The links as one query finds them: a directed graph of the legs that can really be walked.
+// The link graph is a directed graph of the legs along links that one query's agent can walk.
 //
 // A closed link has no legs. On one with an object in the way, the line ends at a stop on either
 // side of it, and if the link has a bypass, the object's corners within the strip join the stops:
@@ -25,7 +25,7 @@ struct link_graph_edge {
     uint32_t link;
     // The vertex's next edge.
     uint32_t next;
-    // It runs along the link itself.
+    // True if the edge runs along the link's own line.
     bool on_line;
 };
 
@@ -52,14 +52,14 @@ struct link_graph_joint {
     uint32_t node;
 };
 
-// All zeros is an empty one.
+// A zeroed struct is empty.
 struct link_graph {
     // The links' nodes, then the start, the goal, and the rest.
     ARRAY(struct link_graph_vertex) vertices;
     ARRAY(struct link_graph_edge) edges;
     uint32_t start;
     uint32_t goal;
-    // Round the links that have an object on them, with their strips.
+    // A rectangle round the links that have an object on them, with their strips.
     struct bounds blockers;
     // Working space.
     ARRAY(struct link_graph_member) members;

@@ -1,14 +1,15 @@
 #include "nav/links/link_points.h"
 
 enum {
-    // How far a stop may back off a shallow crossing to get a free point.
+    // A stop may move this far back from a shallow crossing to find a free point.
     BACK_OFF_LIMIT_MM = 1024,
     // How far rounding moves a point of a path, in plan and in height.
     ROUNDED_MM = 2,
 };
 
-// How far from a link's height rounding can put someone who walks it. On a slope, an error in plan
-// is one in height too. An upright link's foot is found in 3D, so it has no such error.
+// Returns how far from a link's height rounding can put an agent on it. On a slope, a horizontal
+// error also changes the height. An upright link has no such error, since points are projected onto
+// it in 3D.
 static int64_t height_rounding(const struct leg *leg)
 {
     int64_t run_squared = distance_squared(plan_of(leg->from), plan_of(leg->to));
@@ -45,7 +46,8 @@ bool link_locate(struct link_scratch *link_scratch, const struct links *links,
                           !filter_admits(filter, link);
         if (away_mm < best_mm) {
             best_mm = away_mm;
-            // A height that is right but for rounding stays, so that a path's end is a start.
+            // A height that is off only by rounding is kept, so that a path can start where another
+            // ended.
             bool is_level = llabs((int64_t)foot.y - point.y) <= height_rounding(&leg);
             *spot = waypoint_on_link(is_level ? point : at_height(plan_of(point), foot.y), i);
         }

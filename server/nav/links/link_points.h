@@ -1,9 +1,9 @@
-// Standing on a link: which one a point is on, and where objects leave room on it.
+// Finds which link a point is on, and where objects leave room to stand on a link.
 #pragma once
 
 #include "nav/links/links.h"
 
-// Working space. All zeros is an empty one.
+// Working space. A zeroed struct is empty.
 struct link_scratch {
     piece_list pieces;
     point3_array stops;

@@ -11,7 +11,7 @@ enum {
     ROUNDING_MM = 3,
 };
 
-// An end of a link, before equal ones are joined.
+// One end of a link, before ends at the same point are joined into nodes.
 struct link_end {
     struct point3 at;
     uint32_t link;
@@ -287,7 +287,7 @@ bool filter_allows_leg(const struct query_filter *filter, const struct links *li
     bool starts_at_end =
         link_points_meet(leg->from, whole.from) || link_points_meet(leg->from, whole.to);
     bool ends_at_end = link_points_meet(leg->to, whole.from) || link_points_meet(leg->to, whole.to);
-    // Standing at a node is no use of the link that happens to have claimed the point.
+    // An agent that stays at a node does not use the link, so it does not matter if that is closed.
     if (starts_at_end && ends_at_end && link_points_meet(leg->from, leg->to) &&
         !link_points_meet(whole.from, whole.to)) {
         return true;

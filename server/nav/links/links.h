@@ -12,14 +12,16 @@ enum {
 
 struct link_node {
     struct point3 at;
-    // On the ground for an entrance. Otherwise `at` again, in no cell.
+    // For an entrance, this is its place on the ground. For any other node it is `at`, with
+    // NO_CELL.
     struct place place;
 };
 
 struct baked_link {
     uint32_t from;
     uint32_t to;
-    // As nav_link gives it. NAV_NO_LINK for the step to the ground from a node in its margin.
+    // The number that nav_link gives. It is NAV_NO_LINK for the added link from a node in a margin
+    // to the ground.
     uint32_t number;
     uint32_t object;
     int32_t bypass_width_mm;
@@ -27,16 +29,17 @@ struct baked_link {
     bool one_way;
 };
 
-// Only the links that admit the radius, and their nodes. Nodes that coincide are one.
+// The links that are wide enough for the radius, and their nodes. Nodes that coincide are merged.
 struct links {
     ARRAY(struct link_node) nodes;
     ARRAY(struct baked_link) items;
     // The numbers of the ways that leave node n are those from first_way[n] up to first_way[n + 1].
     index_array first_way;
     index_array ways;
-    // Of the links, each with its strip.
+    // A tree of the links' bounds. Each includes the link's strip, which is where its bypass allows
+    // an agent.
     box_array tree;
-    // Round all the nodes.
+    // A rectangle round all the nodes.
     struct bounds bounds;
 };
 
@@ -74,7 +77,7 @@ static inline struct link_way link_way_of(const struct links *links, size_t numb
                              ends[1 - first]};
 }
 
-// The same among some links only.
+// Does the same as link_way_of, but numbers only the ways of the links in `among`.
 static inline struct link_way link_way_among(const struct links *links, const index_array *among,
                                              size_t number)
 {
@@ -123,7 +126,7 @@ static inline bool filter_admits_way(const struct query_filter *filter, const st
     return filter_admits(filter, way->link) && !(way->link->one_way && way->is_backwards);
 }
 
-// May the walker take this leg along a link, if no object is on it? Someone who starts in the
-// middle of a closed link may still walk off it.
+// May the agent take this leg along a link, if no object is on it? Someone who starts in the middle
+// of a closed link may still walk off it.
 bool filter_allows_leg(const struct query_filter *filter, const struct links *links,
                        const struct baked_link *link, const struct nav_segment *leg, bool is_first);

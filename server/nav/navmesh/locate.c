@@ -28,7 +28,8 @@ static size_t tile_index(const struct navmesh *navmesh, int32_t column, int32_t 
     return (size_t)row * (size_t)navmesh->tiles.columns + (size_t)column;
 }
 
-// Counts the cell in each of its tiles, or once there is room, files it from the back.
+// The first pass counts the cell in each of its tiles. The second stores it, filling each tile's
+// range from the back.
 static void index_cell(struct navmesh *navmesh, uint32_t cell)
 {
     struct navmesh_tiles *tiles = &navmesh->tiles;
@@ -115,7 +116,8 @@ void navmesh_build_tiles(struct navmesh *navmesh)
     }
 }
 
-// Of the cells that share a point on an edge or a vertex, just one stands for it.
+// Says whether this cell is the one that reports a point, when several share it on an edge or a
+// vertex.
 static bool owns_point(const struct navmesh *navmesh, uint32_t cell, struct point2 point)
 {
     bool lowest = true;

@@ -118,7 +118,8 @@ int32_t navmesh_height(const struct navmesh *navmesh, uint32_t cell, struct poin
     if (navmesh->reliefs) {
         return relief_height(&navmesh->reliefs[cell], point);
     }
-    // On a single floor any vertex will do, and the first is seldom far from the processor.
+    // On a single floor every vertex has the same height, and the first is likely to be in the
+    // cache.
     return navmesh->single_floor ? navmesh->vertices.items->y
                                  : navmesh_origin(navmesh, 3 * cell)->y;
 }

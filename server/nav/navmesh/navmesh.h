@@ -1,4 +1,4 @@
-// The cell mesh: the triangles on which a character of one radius may stand, and how they join.
+// The navmesh: the triangles on which a character of one radius may stand, and how they join.
 //
 // Cell c owns the edges 3c, 3c + 1 and 3c + 2, anticlockwise. Where cells meet at a point only,
 // each fan of them has a vertex of its own there, so nothing passes from one to the other.
@@ -24,7 +24,8 @@ struct navmesh_edge {
 
 struct navmesh_vertex {
     int32_t y;
-    // The edge that leaves the vertex at the clockwise end of its fan. A wall, if it has any.
+    // The edge that leaves the vertex at the clockwise end of its fan. It is a wall if the vertex
+    // is on one.
     uint32_t first_edge;
     // The wall that arrives here, or NO_EDGE if cells surround the vertex.
     uint32_t wall_in;
@@ -136,7 +137,7 @@ static inline uint32_t navmesh_fan_next(const struct navmesh *navmesh, uint32_t 
     return next == navmesh_origin(navmesh, edge)->first_edge ? NO_EDGE : next;
 }
 
-// The vertex is on a wall.
+// Returns the corner at a vertex, which must be on a wall.
 static inline struct corner navmesh_corner(const struct navmesh *navmesh,
                                            const struct navmesh_vertex *vertex)
 {
@@ -144,7 +145,7 @@ static inline struct corner navmesh_corner(const struct navmesh *navmesh,
     return (struct corner){out.from, navmesh->edges[vertex->wall_in].from, out.to};
 }
 
-// Its edges included.
+// Says whether the point is in the cell or on its edge.
 static inline bool navmesh_cell_holds(const struct navmesh *navmesh, uint32_t cell,
                                       struct point2 point)
 {

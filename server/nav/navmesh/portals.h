@@ -1,9 +1,9 @@
-// The cell mesh again, laid out for sweeping view cones across it (see sweep.h).
+// A second layout of the navmesh, made for sweeping view cones across it (see sweep.h).
 #pragma once
 
 #include "nav/navmesh/navmesh.h"
 
-// As a portal's corner: cells surround the apex, so rays pass through it.
+// A portal's `corner` has this value if cells surround the apex, so that rays pass through it.
 #define OPEN_VERTEX (UINT32_MAX - 1)
 
 // What lies beyond an edge for someone who enters its cell across it.
@@ -21,9 +21,9 @@ struct portal {
 };
 
 struct portals {
-    // One an edge.
+    // There is one portal for each edge.
     struct portal *items;
-    // One a cell.
+    // There is one rank for each cell.
     uint32_t *ranks;
 };
 

@@ -56,8 +56,8 @@ void navmesh_build_runs(struct navmesh *navmesh)
     free(numbered);
 }
 
-// A wall that comes from here carries 1 + its number, so a walk along them needs no look at the
-// cells.
+// Returns a wall's number. Walls from this module carry their number plus 1, which saves reading
+// the cells.
 static uint32_t number_of(const struct navmesh *navmesh, const struct wall *wall)
 {
     return wall->number > 0 ? wall->number - 1
@@ -76,7 +76,7 @@ const struct wall_run *navmesh_wall_run(struct terrain *terrain, const struct wa
 {
     const struct navmesh *navmesh = navmesh_of(terrain);
     uint32_t number = number_of(navmesh, wall);
-    // Most walls start no run, which their number tells without a look at the runs.
+    // Most walls start no run. Their number shows that, so the runs need not be read.
     if (run_index(number + backwards, level) << (2 * (level + 1)) != number + backwards) {
         return NULL;
     }

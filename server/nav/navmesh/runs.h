@@ -1,12 +1,12 @@
-// The walls in order, and in runs of 4, 16, 64 and so on, each with its bounds. A walk along a long
-// wall can then leap over the runs that no object is near.
+// Orders the walls, and groups them in runs of 4, 16, 64 and so on, each with its bounds. A tracer
+// on a long wall can then skip the runs that no object is near.
 #pragma once
 
 #include "nav/navmesh/navmesh.h"
 
 void navmesh_build_runs(struct navmesh *navmesh);
 
-// As `struct terrain` describes them.
+// These implement the functions of `struct terrain`.
 struct wall navmesh_wall_beside(struct terrain *terrain, const struct wall *wall, bool backwards);
 const struct wall_run *navmesh_wall_run(struct terrain *terrain, const struct wall *wall,
                                         bool backwards, int level);

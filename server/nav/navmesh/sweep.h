@@ -1,4 +1,4 @@
-// What can be seen from a place, found by pushing view cones across cells.
+// Finds what can be seen from a place, by pushing view cones across cells.
 //
 // A cone that enters a cell leaves by one of the other two edges, or is split by the vertex between
 // them, which is then in sight. A ray stops at the first wall vertex that it touches: what lies
@@ -17,9 +17,9 @@ struct cone {
     bool left_included;
 };
 
-// All zeros is an empty one.
+// A zeroed struct is empty.
 struct sweep {
-    // The corners in sight, a few perhaps twice.
+    // The corners in sight. A few may be listed twice.
     index_array nodes;
     // The cells that hold the place.
     index_array home_cells;
@@ -47,7 +47,8 @@ struct cell_point {
     uint32_t earlier;
 };
 
-// Points that are no vertices, filed by the cells that hold them. All zeros is an empty set.
+// A set of points that are not vertices, indexed by the cells that hold them. A zeroed struct is
+// empty.
 struct cell_points {
     // For each cell, 1 + the index of its latest entry, or 0.
     uint32_t *latest;
@@ -60,6 +61,6 @@ void cell_points_add(struct cell_points *cell_points, const struct navmesh *navm
 void cell_points_clear(struct cell_points *cell_points);
 void cell_points_finish(struct cell_points *cell_points);
 
-// Appends the nodes of the landings in sight to `sweep->nodes`. The sweep kept its cones.
+// Appends the nodes of the points in sight to `sweep->nodes`. The sweep must have kept its cones.
 void sweep_add_cell_points(struct sweep *sweep, const struct cell_points *cell_points,
                            struct point2 from);

@@ -143,7 +143,7 @@ void navmesh_corners_in(struct terrain *terrain, uint32_t cell, const struct poi
         }
         for (uint32_t i = 0; i < 3; i++) {
             uint32_t next = (i + 1) % 3;
-            // A corner is reported by its outgoing wall, so once.
+            // Only a corner's outgoing wall reports it, so it is listed once.
             if (edges[i].twin == NO_EDGE) {
                 const struct navmesh_vertex *vertex = &navmesh->vertices.items[edges[i].vertex];
                 if (outside[i] == 0 && vertex->corner != NO_NODE) {

@@ -1,4 +1,4 @@
-// Moving from cell to cell: along a line, or through all of a triangle.
+// Walks the navmesh from cell to cell, along a line or through the whole of a triangle.
 #pragma once
 
 #include "nav/navmesh/navmesh.h"
@@ -14,7 +14,7 @@ typedef ARRAY(struct cell_exit) cell_exits;
 void navmesh_walk_cells(struct terrain *terrain, uint32_t cell, struct point2 from,
                         struct point2 to, cell_exits *exits);
 
-// As `struct terrain` describes them.
+// These implement the functions of `struct terrain`.
 struct walk_end navmesh_walk(struct terrain *terrain, uint32_t cell, struct point2 from,
                              struct point2 to, struct fraction limit);
 void navmesh_corners_in(struct terrain *terrain, uint32_t cell, const struct point2 triangle[3],

@@ -7,7 +7,8 @@ enum {
     TRAIL_ROUNDING_MM = 2,
 };
 
-// The nearest foot so far, among those farther than `beyond`. Distances are squared.
+// The nearest projection of the point onto the boundary so far, among those farther than `beyond`.
+// Distances are squared.
 struct foot {
     struct point2 point;
     int64_t beyond;
@@ -60,7 +61,8 @@ static void try_skips(struct foot *foot, const struct tracer *tracer, struct ter
     }
 }
 
-// A foot at a pinch belongs to no floor, and must not settle on the pinch's far side.
+// A point where two parts of a floor only touch belongs to neither, and must not be moved to the
+// far part.
 static bool settle(struct world_view *view, const struct foot *foot, int32_t y, struct place *place)
 {
     struct point2 at = foot->at;
@@ -135,8 +137,8 @@ static struct object_arc completed_arc(const struct detour *detour, int side)
     return arc;
 }
 
-// An object that only leans on a wall is part of the boundary too, but keeps nobody from anything
-// outside the pocket behind it.
+// An object that only leans on a wall is part of the boundary too. But it blocks only the pocket
+// behind it, so it is usually left out.
 struct bounds boundary_blockers(const struct detour *detour, struct world_view *view,
                                 struct point2 start, struct bounds wanted)
 {

@@ -1,4 +1,4 @@
-// The nearest point of the boundary that a detour has walked all round.
+// Answers questions about a closed boundary that a detour has traced.
 #pragma once
 
 #include "nav/obstacles/detour.h"

@@ -3,10 +3,10 @@
 #include "world/box_tree.h"
 
 enum {
-    // Once one tracer is through, the other may walk this many times as far.
-    PATIENCE = 2,
+    // Once one tracer has rejoined the route, the other may walk this many times as far.
+    OTHER_SIDE_FACTOR = 2,
     STRETCH_LIMIT = 1 << 20,
-    // On ground where walking all round may prove nothing.
+    // Tracing stops after this many stretches on ground where a closed boundary may prove nothing.
     UNSURE_STRETCH_LIMIT = 1024,
     LEGS_PER_BLOCK = 16,
 };
@@ -21,12 +21,12 @@ struct position {
 enum progress {
     PROGRESS_WALKING,
     PROGRESS_THROUGH,
-    // It is back where it started.
+    // The tracer is back where it started.
     PROGRESS_ROUND,
     PROGRESS_STUCK,
 };
 
-struct hand {
+struct tracing {
     struct tracer *tracer;
     enum progress progress;
     struct position exit;
@@ -99,10 +99,10 @@ static bool meets_route(const struct detour_state *run, const struct tracer *tra
 }
 
 // Looks for the farthest point of the route that the latest stretch touches.
-static void check_stretch(struct detour_state *run, struct hand *hand, uint32_t stretch_cell,
+static void check_stretch(struct detour_state *run, struct tracing *tracing, uint32_t stretch_cell,
                           bool has_left)
 {
-    struct tracer *tracer = hand->tracer;
+    struct tracer *tracer = tracing->tracer;
     const struct stretch *stretch = &tracer->stretch;
     struct position entry = run->position;
     struct bounds bounds = bounds_of(stretch->from, stretch->to);
@@ -121,11 +121,11 @@ static void check_stretch(struct detour_state *run, struct hand *hand, uint32_t 
             bool faces_route =
                 tracer->solid * cross(point2_sub(stretch->to, stretch->from), point2_sub(b, a)) > 0;
             if (has_left && faces_route && !fraction_less(touch.at, entry.at)) {
-                hand->progress = PROGRESS_ROUND;
+                tracing->progress = PROGRESS_ROUND;
             }
         } else if (meets_route(run, tracer, stretch_cell, &touch)) {
-            hand->progress = PROGRESS_THROUGH;
-            hand->exit = touch;
+            tracing->progress = PROGRESS_THROUGH;
+            tracing->exit = touch;
             ARRAY_LAST(tracer->trail) = waypoint_on_ground(place_at(run, touch));
             ARRAY_LAST(tracer->trail).rounded = true;
             return;
@@ -145,17 +145,17 @@ static void explain_stretch(struct nav_explanation *explanation, const struct tr
     }
 }
 
-static void advance(struct detour_state *run, struct hand *hand)
+static void advance(struct detour_state *run, struct tracing *tracing)
 {
-    struct tracer *tracer = hand->tracer;
+    struct tracer *tracer = tracing->tracer;
     uint32_t cell = tracer->leg.cell;
     bool has_left = tracer->length > 0;
     size_t turns = tracer->trail.count;
     tracer_step(tracer, run->view);
-    hand->progress = tracer->stuck ? PROGRESS_STUCK : PROGRESS_WALKING;
+    tracing->progress = tracer->stuck ? PROGRESS_STUCK : PROGRESS_WALKING;
     // The route stays on the ground, so it can only come out of the solid across an object's edge.
     if (tracer->trail.count > turns && tracer->stretch.on_piece) {
-        check_stretch(run, hand, cell, has_left);
+        check_stretch(run, tracing, cell, has_left);
         if (run->detour->explanation) {
             explain_stretch(run->detour->explanation, tracer);
         }
@@ -168,7 +168,7 @@ static bool mirrors(struct fraction a, struct fraction b)
     return (int128)a.over * b.under == (int128)(b.under - b.over) * a.under;
 }
 
-// Have both just walked the same stretch?
+// Says whether both tracers have just walked the same stretch.
 static bool have_met(const struct tracer *a, const struct tracer *b)
 {
     const struct stretch *ours = &a->stretch;
@@ -178,80 +178,84 @@ static bool have_met(const struct tracer *a, const struct tracer *b)
            mirrors(ours->end, theirs->start);
 }
 
-// The hand that should take the next step, or NULL if neither should.
-static struct hand *next_hand(struct hand hands[2])
+// Returns the side whose tracer should take the next step, or NULL if neither should.
+static struct tracing *next_tracing(struct tracing tracings[2])
 {
-    struct hand *next = NULL;
+    struct tracing *next = NULL;
     for (int i = 0; i < 2; i++) {
-        const struct hand *other = &hands[1 - i];
-        int64_t length = hands[i].tracer->length;
-        bool outdone =
-            other->progress == PROGRESS_ROUND ||
-            (other->progress == PROGRESS_THROUGH && length > PATIENCE * other->tracer->length);
-        if (hands[i].progress == PROGRESS_WALKING && !outdone &&
+        const struct tracing *other = &tracings[1 - i];
+        int64_t length = tracings[i].tracer->length;
+        bool outdone = other->progress == PROGRESS_ROUND ||
+                       (other->progress == PROGRESS_THROUGH &&
+                        length > OTHER_SIDE_FACTOR * other->tracer->length);
+        if (tracings[i].progress == PROGRESS_WALKING && !outdone &&
             (!next || length < next->tracer->length)) {
-            next = &hands[i];
+            next = &tracings[i];
         }
     }
     return next;
 }
 
-// Returns true if the hands went all round.
-static bool trace(struct detour_state *run, struct hand hands[2])
+// Runs both tracers. Returns true if together they walked a closed boundary.
+static bool trace(struct detour_state *run, struct tracing tracings[2])
 {
     const struct terrain *terrain = run->view->terrain;
     int limit = terrain->is_flat && terrain->wall_beside ? STRETCH_LIMIT : UNSURE_STRETCH_LIMIT;
-    struct hand *hand = next_hand(hands);
-    for (int stretches = 0; hand && stretches < limit; stretches++) {
-        const struct hand *other = hand == &hands[0] ? &hands[1] : &hands[0];
-        if (!tracer_skip(hand->tracer, run->view, other->tracer)) {
-            advance(run, hand);
+    struct tracing *tracing = next_tracing(tracings);
+    for (int stretches = 0; tracing && stretches < limit; stretches++) {
+        const struct tracing *other = tracing == &tracings[0] ? &tracings[1] : &tracings[0];
+        if (!tracer_skip(tracing->tracer, run->view, other->tracer)) {
+            advance(run, tracing);
         }
-        run->detour->have_met = have_met(hands[0].tracer, hands[1].tracer);
-        if (hand->progress == PROGRESS_ROUND || run->detour->have_met) {
+        run->detour->have_met = have_met(tracings[0].tracer, tracings[1].tracer);
+        if (tracing->progress == PROGRESS_ROUND || run->detour->have_met) {
             return true;
         }
-        hand = next_hand(hands);
+        tracing = next_tracing(tracings);
     }
     return false;
 }
 
-// About what the way to the end of a leg costs with this hand: its trail's hull, and then the
-// route.
-static int64_t estimate(struct detour_state *run, const struct hand *hand, size_t last_leg)
+// Estimates the cost to the end of a leg on this side, from the hull of the tracer's trail and the
+// rest of the route.
+static int64_t estimate(struct detour_state *run, const struct tracing *tracing, size_t last_leg)
 {
     waypoint_array *hull = &run->detour->hull;
-    const waypoint_array *trail = &hand->tracer->trail;
+    const waypoint_array *trail = &tracing->tracer->trail;
     hull->count = 0;
     ARRAY_PUSH(*hull, ARRAY_LAST(*run->walk));
     for (size_t i = 0; i <= trail->count; i++) {
         const struct waypoint *next =
-            i < trail->count ? &trail->items[i] : &run->route[hand->exit.leg + 1];
+            i < trail->count ? &trail->items[i] : &run->route[tracing->exit.leg + 1];
         while (hull->count > 1 &&
-               hand->tracer->solid * turn(waypoint_plan(&hull->items[hull->count - 2]),
-                                          waypoint_plan(&ARRAY_LAST(*hull)), waypoint_plan(next)) <=
+               tracing->tracer->solid * turn(waypoint_plan(&hull->items[hull->count - 2]),
+                                             waypoint_plan(&ARRAY_LAST(*hull)),
+                                             waypoint_plan(next)) <=
                    0) {
             hull->count--;
         }
         ARRAY_PUSH(*hull, *next);
     }
     int64_t cost = waypoints_cost(hull);
-    for (size_t i = hand->exit.leg + 2; i <= last_leg + 1; i++) {
+    for (size_t i = tracing->exit.leg + 2; i <= last_leg + 1; i++) {
         cost += cost_between(route_point(run, i - 1), route_point(run, i));
     }
     return cost;
 }
 
-static const struct hand *better_hand(struct detour_state *run, const struct hand hands[2])
+static const struct tracing *better_tracing(struct detour_state *run,
+                                            const struct tracing tracings[2])
 {
-    if (hands[0].progress != PROGRESS_THROUGH) {
-        return hands[1].progress == PROGRESS_THROUGH ? &hands[1] : NULL;
+    if (tracings[0].progress != PROGRESS_THROUGH) {
+        return tracings[1].progress == PROGRESS_THROUGH ? &tracings[1] : NULL;
     }
-    if (hands[1].progress != PROGRESS_THROUGH) {
-        return &hands[0];
+    if (tracings[1].progress != PROGRESS_THROUGH) {
+        return &tracings[0];
     }
-    size_t leg = hands[0].exit.leg > hands[1].exit.leg ? hands[0].exit.leg : hands[1].exit.leg;
-    return estimate(run, &hands[1], leg) < estimate(run, &hands[0], leg) ? &hands[1] : &hands[0];
+    size_t leg =
+        tracings[0].exit.leg > tracings[1].exit.leg ? tracings[0].exit.leg : tracings[1].exit.leg;
+    return estimate(run, &tracings[1], leg) < estimate(run, &tracings[0], leg) ? &tracings[1]
+                                                                               : &tracings[0];
 }
 
 static enum detour_result go_round(struct detour_state *run, const struct leg *leg,
@@ -265,23 +269,23 @@ static enum detour_result go_round(struct detour_state *run, const struct leg *l
     run->position.at = entry->in;
     run->position.cell =
         terrain->walk(terrain, leg->cell, plan_of(leg->from), plan_of(leg->to), entry->in).cell;
-    struct hand hands[2];
+    struct tracing tracings[2];
     for (int i = 0; i < 2; i++) {
-        hands[i] = (struct hand){.tracer = &run->detour->tracers[i]};
-        hands[i].tracer->solid = i == 0 ? SIDE_RIGHT : SIDE_LEFT;
-        tracer_start(hands[i].tracer, run->view, leg, entry, run->position.cell);
+        tracings[i] = (struct tracing){.tracer = &run->detour->tracers[i]};
+        tracings[i].tracer->solid = i == 0 ? SIDE_RIGHT : SIDE_LEFT;
+        tracer_start(tracings[i].tracer, run->view, leg, entry, run->position.cell);
     }
-    bool went_all_round = trace(run, hands);
+    bool went_all_round = trace(run, tracings);
     if (explanation) {
         ARRAY_PUSH(explanation->crossings, place_at(run, run->position).at);
     }
-    const struct hand *hand = better_hand(run, hands);
-    if (!hand) {
+    const struct tracing *tracing = better_tracing(run, tracings);
+    if (!tracing) {
         return went_all_round && terrain->is_flat ? DETOUR_CUT_OFF : DETOUR_UNSURE;
     }
     run->detour->have_met = false;
-    tracer_unfold(hand->tracer, terrain, run->walk);
-    run->position = hand->exit;
+    tracer_unfold(tracing->tracer, terrain, run->walk);
+    run->position = tracing->exit;
     if (explanation) {
         ARRAY_PUSH(explanation->crossings, place_at(run, run->position).at);
     }

@@ -1,8 +1,8 @@
-// The detour: a route, with a walk round each group of objects that stands on it.
+// The detour stage follows a route, and walks round each group of objects that stands on it.
 //
 // Where the route enters an outline, two tracers set off, one each way, until they meet the route
 // farther on. If they meet each other instead, they have walked all round the free ground on this
-// side, and the route never comes back to it. On a level floor that proves the goal cut off.
+// side, and the route never comes back to it. On a flat floor that proves the goal cut off.
 #pragma once
 
 #include "nav/obstacles/tracer.h"
@@ -12,19 +12,19 @@ enum detour_result {
     DETOUR_CLEAR,
     DETOUR_FOUND,
     DETOUR_CUT_OFF,
-    // The ground does not allow a verdict.
+    // The detour could not tell whether the goal can be reached.
     DETOUR_UNSURE,
 };
 
-// Working space. All zeros is an empty one.
+// Working space. A zeroed struct is empty.
 struct detour {
     struct tracer tracers[2];
     // The latest run ended because its tracers met each other.
     bool have_met;
     waypoint_array hull;
-    // Round each block of the route's legs, once an object is in the way.
+    // The bounds of each block of the route's legs. They are computed once an object is in the way.
     ARRAY(struct bounds) blocks;
-    // Added to if not NULL.
+    // If this is not NULL, the detour records its work there.
     struct nav_explanation *explanation;
 };
 

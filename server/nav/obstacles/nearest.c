@@ -4,13 +4,13 @@
 
 enum {
     FIRST_REACH_MM = 1024,
-    // Settling a candidate can bring it this much nearer.
+    // view_settle can move a candidate this much nearer.
     SETTLE_GAIN_MM = 2,
-    // A circle this wide holds everything from anywhere.
+    // A circle of this radius covers the whole world from any point in it.
     FULL_REACH_MM = 3 * COORDINATE_LIMIT_MM,
 };
 
-// What the note of an item on the heap says that it is.
+// The kind of an item on the heap, which is stored in its `data`.
 enum item_kind {
     ITEM_PIECE,
     ITEM_CANDIDATE,
@@ -185,7 +185,7 @@ static void find_uncovered_parts(struct nearest *nearest, struct world_view *vie
     budget_spend_overhead(view->budget, 1 + (int64_t)tried / 16);
 }
 
-// The foot of the perpendicular, and each end of a part, which settles along that part.
+// Offers the point of each uncovered part that is nearest to the request, and the part's two ends.
 static void offer_parts(struct nearest *nearest, struct world_view *view,
                         const struct piece_edge *edge)
 {

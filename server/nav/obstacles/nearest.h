@@ -1,4 +1,4 @@
-// The free place on the ground that is nearest to a point, among those that a caller accepts.
+// Finds the free place on the ground that is nearest to a point, among those that a caller accepts.
 //
 // It is straight above or below the point, at the foot of a perpendicular on a wall or an object's
 // edge, or where two of those cross. Walls and pieces are gathered in a growing circle and taken
@@ -13,7 +13,7 @@ struct nearest_request {
     struct point3 point;
     // Distances are taken in plan, not in 3D.
     bool any_height;
-    // In plan.
+    // The greatest horizontal distance to search.
     int64_t range_mm;
     // Either may be NULL. `may_hold` quickly rules out cells, and `accepts` has the last word.
     bool (*may_hold)(void *user_data, uint32_t cell);
@@ -27,7 +27,7 @@ struct nearest_request {
 
 struct nearest_candidate {
     struct point3 at;
-    // Along the boundary, for view_settle.
+    // A point farther along the boundary, which view_settle moves towards.
     struct point2 along;
 };
 
@@ -37,12 +37,12 @@ struct edge_part {
     struct fraction to;
 };
 
-// All zeros is an empty one.
+// A zeroed struct is empty.
 struct nearest {
     struct nearest_request request;
     // All that lies within this distance in plan has been put on the heap.
     int64_t reach_mm;
-    // Each item of the heap is one of these.
+    // Each item of the heap is an index into `candidates` or `pieces`.
     ARRAY(struct nearest_candidate) candidates;
     piece_list pieces;
     min_heap heap;

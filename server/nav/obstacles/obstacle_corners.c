@@ -38,8 +38,9 @@ static bool is_all_hidden(struct world_view *view, const struct obstacle_piece *
     return true;
 }
 
-// A corner that an unmet piece hides is kept, to lead the search on to that piece if it comes this
-// way. But a piece with no corner to show costs nothing to meet, so a row of boxes is met at once.
+// A corner is kept if the piece that hides it is not yet known, so that the search finds that piece
+// if it comes this way. A piece with no visible corner adds no node, so a row of boxes is added at
+// once.
 static void add_corner(struct obstacle_corners *obstacle_corners, struct world_view *view,
                        struct obstacle_corner corner)
 {
@@ -90,8 +91,8 @@ void obstacle_corners_add(struct obstacle_corners *obstacle_corners, struct worl
     }
 }
 
-void obstacle_corners_corners_of(const struct obstacle_corners *obstacle_corners,
-                                 const struct obstacle_piece *piece, index_array *corners)
+void obstacle_corners_of(const struct obstacle_corners *obstacle_corners,
+                         const struct obstacle_piece *piece, index_array *corners)
 {
     const struct piece_slot *slot = piece_set_find(&obstacle_corners->pieces, piece);
     for (uint32_t i = slot ? slot->first : 0; slot && i < slot->end; i++) {
@@ -99,15 +100,14 @@ void obstacle_corners_corners_of(const struct obstacle_corners *obstacle_corners
     }
 }
 
-void obstacle_corners_corners_near(struct obstacle_corners *obstacle_corners,
-                                   struct world_view *view, struct point2 point, int32_t reach_mm,
-                                   index_array *corners)
+void obstacle_corners_near(struct obstacle_corners *obstacle_corners, struct world_view *view,
+                           struct point2 point, int32_t reach_mm, index_array *corners)
 {
     piece_list *pieces = &obstacle_corners->pending;
     view_gather_bounds(view, bounds_around(point, reach_mm), pieces);
     pieces_sort(pieces);
     for (size_t i = 0; i < pieces->count; i++) {
-        obstacle_corners_corners_of(obstacle_corners, pieces->items[i], corners);
+        obstacle_corners_of(obstacle_corners, pieces->items[i], corners);
     }
     budget_spend(view->budget, (int64_t)pieces->count);
     pieces->count = 0;

@@ -10,10 +10,10 @@ struct obstacle_corner {
     struct place place;
 };
 
-// All zeros is an empty one.
+// A zeroed struct is empty.
 struct obstacle_corners {
     ARRAY(struct obstacle_corner) corners;
-    // Each with its run of the corners.
+    // The pieces that are known, each with its range in `corners`.
     struct piece_set pieces;
     // Working space.
     piece_list pending;
@@ -23,12 +23,12 @@ struct obstacle_corners {
 // Appends the corners of a piece that is new, and perhaps of pieces that overlap it.
 void obstacle_corners_add(struct obstacle_corners *obstacle_corners, struct world_view *view,
                           const struct obstacle_piece *piece);
-// Appends the indices of a piece's corners, if it has been met.
-void obstacle_corners_corners_of(const struct obstacle_corners *obstacle_corners,
-                                 const struct obstacle_piece *piece, index_array *corners);
-// Appends those of the pieces near a point, in an order that does not depend on their history.
-void obstacle_corners_corners_near(struct obstacle_corners *obstacle_corners,
-                                   struct world_view *view, struct point2 point, int32_t reach_mm,
-                                   index_array *corners);
+// Appends the indices of a piece's corners, if the piece has been added.
+void obstacle_corners_of(const struct obstacle_corners *obstacle_corners,
+                         const struct obstacle_piece *piece, index_array *corners);
+// Appends the corner indices of the pieces near a point, in an order that does not depend on
+// earlier edits.
+void obstacle_corners_near(struct obstacle_corners *obstacle_corners, struct world_view *view,
+                           struct point2 point, int32_t reach_mm, index_array *corners);
 void obstacle_corners_clear(struct obstacle_corners *obstacle_corners);
 void obstacle_corners_finish(struct obstacle_corners *obstacle_corners);

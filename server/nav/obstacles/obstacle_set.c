@@ -15,11 +15,11 @@ enum {
     SWEPT_PER_RELEASE = 512,
 };
 
-// What is looked for. `line` is a segment's, or all zeros, which meets everything.
+// The region that a gather looks in. For a polygon `line` is zeroed, and then meets everything.
 struct gather_region {
     struct bounds bounds;
     struct box_line line;
-    // How many entries have been held against it.
+    // The number of entries that have been tested against the region.
     size_t entry_count;
 };
 
@@ -89,8 +89,8 @@ static bool is_retained(const struct obstacle_set *set, const struct body *body)
     return false;
 }
 
-// Looks at up to `count` retired bodies, going on from the last, and frees those that nobody holds.
-// No version has such a body, so one that waits its turn does no harm.
+// Checks up to `count` retired bodies, continuing from the last call, and frees those that no
+// retained version has. Queries ignore such a body, so freeing it late does no harm.
 static void sweep_retired(struct obstacle_set *set, size_t count)
 {
     for (count = count < set->retired.count ? count : set->retired.count; count > 0; count--) {
@@ -162,8 +162,8 @@ void obstacle_set_clear(struct obstacle_set *set)
 void obstacle_set_put(struct obstacle_set *set, uint32_t id, const struct obstacle *obstacle)
 {
     make_buckets(set);
-    // In a large world a move mostly waits for memory. An object seldom goes far, so this is the
-    // bucket that it leaves as well.
+    // In a large world a move mostly waits for memory. An object seldom moves far, so its new
+    // bucket is usually its old one too.
     __builtin_prefetch(
         set->buckets[bucket_index(tile_of(obstacle->at.x), tile_of(obstacle->at.z))].items);
     obstacle_set_remove(set, id);
@@ -260,7 +260,7 @@ static inline void gather_row(const struct obstacle_set *set, int64_t row, struc
     }
 }
 
-// Keeps each piece from `first` on once, if the version has it.
+// Removes from `first` on the duplicates, and the pieces that the version does not have.
 static void keep_unique(const struct obstacle_set *set, uint64_t version,
                         struct piece_visits *visits, size_t first, piece_list *pieces)
 {
@@ -297,7 +297,8 @@ size_t obstacle_set_gather(const struct obstacle_set *set, uint64_t version,
     gather_bucket(&set->large, &figure, pieces);
     int64_t first = tile_of(bounds.min.z);
     int64_t last = tile_of(bounds.max.z);
-    // Working out a row's span does not pay for a small figure, nor for one that wraps round.
+    // Computing each row's span is not worth it for a small region, or for one that wraps round the
+    // buckets.
     bool whole_rows = last - first >= SIDE_BUCKETS || last == first ||
                       tile_of(bounds.max.x) - tile_of(bounds.min.x) < 2;
     for (int64_t row = first; row <= min_i64(last, first + SIDE_BUCKETS - 1); row++) {

@@ -1,7 +1,8 @@
-// The objects, grown for one radius, in a spatial hash.
+// The obstacle set holds the objects, grown for one radius, in a spatial hash. Queries only read
+// it.
 //
-// Each change makes a new version. A slow query holds the version that it started on, and until it
-// lets go, whatever it can see is kept beside its replacement. So nothing is ever copied for it.
+// Each change makes a new version. A job retains the version that it started on. Until the job
+// releases it, a body that was replaced is kept beside its replacement, so nothing is copied.
 #pragma once
 
 #include "nav/obstacles/piece.h"
@@ -14,14 +15,14 @@ struct hash_entry {
 
 typedef ARRAY(struct hash_entry) hash_bucket;
 
-// All zeros, but for the radius, is an empty hash.
+// A struct that is zeroed, apart from its radius, is an empty set.
 struct obstacle_set {
     int32_t radius_mm;
     uint64_t version;
-    // By object id.
+    // The current body of each object, by id.
     ARRAY(struct body) bodies;
-    // Bodies that only held versions have, or had. They are freed a few at a time, from the one
-    // before `sweep_end` down.
+    // Bodies that have been replaced while a retained version had them. They are freed a few at a
+    // time, from the one before `sweep_end` down.
     ARRAY(struct body) retired;
     size_t sweep_end;
     ARRAY(uint64_t) retained;
@@ -36,7 +37,7 @@ struct obstacle_set {
     index_array free_slots;
 };
 
-// One query's record of the pieces that a gather has already listed. All zeros is an empty one.
+// One query's record of the pieces that a gather has already listed. A zeroed struct is empty.
 struct piece_visits {
     // By slot, the number of the last gather that listed the piece.
     ARRAY(uint64_t) by_slot;
@@ -48,7 +49,7 @@ void obstacle_set_finish(struct obstacle_set *set);
 void obstacle_set_put(struct obstacle_set *set, uint32_t id, const struct obstacle *obstacle);
 void obstacle_set_remove(struct obstacle_set *set, uint32_t id);
 
-// These two are for a hash whose bodies belong to the caller, and that has no versions.
+// These two are for a set that has no versions, and whose bodies belong to the caller.
 void obstacle_set_insert(struct obstacle_set *set, struct body *body);
 void obstacle_set_clear(struct obstacle_set *set);
 
@@ -56,7 +57,7 @@ void obstacle_set_clear(struct obstacle_set *set);
 uint64_t obstacle_set_retain(struct obstacle_set *set);
 void obstacle_set_release(struct obstacle_set *set, uint64_t version);
 
-// The body that has a piece of the current version or of a held one.
+// Returns the body that has a piece of the current version or of a retained one.
 const struct body *obstacle_set_body(const struct obstacle_set *set,
                                      const struct obstacle_piece *piece);
 

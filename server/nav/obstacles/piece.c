@@ -58,7 +58,7 @@ static bool is_apart(const struct obstacle_piece *piece, struct point2 from, str
 {
     struct point2 heading = point2_sub(to, from);
     struct point2 before = piece->points[piece->count - 1];
-    // Each gathers signs, and is negative once that has been seen.
+    // Each of these collects sign bits, and is negative once its condition has been seen.
     int64_t beyond_edge = 0;
     int64_t on_left = 0;
     int64_t on_right = 0;

@@ -5,7 +5,7 @@
 #include "shared/geometry/outline.h"
 
 struct obstacle_piece {
-    // Anticlockwise.
+    // The points run anticlockwise.
     const struct point2 *points;
     uint32_t count;
     uint32_t object;
@@ -14,7 +14,7 @@ struct obstacle_piece {
     int32_t base_y;
     int32_t top_y;
     struct bounds bounds;
-    // The versions of the hash that have it, `died` excluded.
+    // The versions of the set from `born` up to but not including `died` have this piece.
     uint64_t born;
     uint64_t died;
     // A small number that no other piece in the set has. It indexes a query's `piece_visits`.
@@ -23,7 +23,7 @@ struct obstacle_piece {
 
 typedef ARRAY(const struct obstacle_piece *) piece_list;
 
-// An object's outline, and the pieces that point into it. All zeros is an empty one.
+// An object's outline, and the pieces that point into it. A zeroed struct is empty.
 struct body {
     // The body holds a reference to the shape.
     struct obstacle obstacle;
@@ -44,13 +44,13 @@ static inline uint64_t piece_key(const struct obstacle_piece *piece)
 
 void pieces_sort(piece_list *pieces);
 
-// About what it costs to hold a line or a point against the piece, in a budget's ticks.
+// Estimates the cost of testing a line or a point against the piece, in a budget's ticks.
 static inline int64_t piece_ticks(const struct obstacle_piece *piece)
 {
     return 1 + piece->count / 16;
 }
 
-// `index` may be up to a lap too large.
+// Returns a point of the piece. `index` wraps round, and must be less than twice the count.
 static inline struct point2 piece_point(const struct obstacle_piece *piece, uint32_t index)
 {
     return piece->points[index < piece->count ? index : index - piece->count];

@@ -9,7 +9,7 @@ struct piece_slot {
     uint32_t end;
 };
 
-// All zeros is an empty one.
+// A zeroed struct is empty.
 struct piece_set {
     // An open hash table, at most half full, whose size is a power of two.
     struct piece_slot *slots;

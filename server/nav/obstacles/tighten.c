@@ -1,7 +1,8 @@
 #include "nav/obstacles/tighten.h"
 
 enum {
-    // Far more than a sound walk needs.
+    // Tightening gives up after this many pulls for each waypoint, which is far more than a valid
+    // walk needs.
     PULLS_PER_WAYPOINT = 64
 };
 
@@ -111,8 +112,8 @@ static bool keep_next(struct tightener *tightener, struct world_view *view, wayp
     return true;
 }
 
-// Looks at the bend that the path's last waypoint makes with the next one. Returns false if the
-// waypoint stays, and otherwise takes it or its double away.
+// Checks the bend at the path's last waypoint. Returns false if the waypoint stays. Otherwise it
+// removes the waypoint or its duplicate.
 static bool ease_last(struct tightener *tightener, struct world_view *view, waypoint_array *path)
 {
     struct waypoint next = ARRAY_LAST(tightener->pending);

@@ -13,9 +13,9 @@
 
 #include "nav/obstacles/view.h"
 
-// Working space. All zeros is an empty one.
+// Working space. A zeroed struct is empty.
 struct tightener {
-    // What is still to come, last first.
+    // The waypoints that are still to be handled, in reverse order.
     waypoint_array pending;
     corner_array corners;
     piece_list pieces;

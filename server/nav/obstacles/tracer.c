@@ -39,7 +39,7 @@ static void join_at_line(struct tracer *tracer, struct point2 from, struct point
 }
 
 // Adds the tracer's position to its trail.
-static void mark_turn(struct tracer *tracer, struct world_view *view, bool is_crossing)
+static void add_turn(struct tracer *tracer, struct world_view *view, bool is_crossing)
 {
     const struct leg *leg = &tracer->leg;
     struct point2 from = plan_of(leg->from);
@@ -87,7 +87,7 @@ void tracer_start(struct tracer *tracer, struct world_view *view, const struct l
     tracer->arcs.count = 0;
     take_piece_edge(tracer, entry->piece, entry->edge);
     join_at_line(tracer, plan_of(leg->from), plan_of(leg->to));
-    mark_turn(tracer, view, true);
+    add_turn(tracer, view, true);
     begin_arc(tracer, (struct wall){.cell = NO_CELL});
 }
 
@@ -161,7 +161,7 @@ void tracer_step(struct tracer *tracer, struct world_view *view)
     } else {
         turn_corner(tracer, terrain);
     }
-    mark_turn(tracer, view, end.blocked || enters);
+    add_turn(tracer, view, end.blocked || enters);
     if (stretch->on_piece) {
         extend_arc(tracer);
     } else if (enters) {
@@ -170,7 +170,7 @@ void tracer_step(struct tracer *tracer, struct world_view *view)
     budget_spend(view->budget, 2);
 }
 
-// The longest run that may be leapt, or NULL.
+// Returns the longest run of walls that may be skipped, or NULL.
 static const struct wall_run *find_run(const struct tracer *tracer, struct world_view *view,
                                        const struct tracer *other)
 {
@@ -211,7 +211,7 @@ bool tracer_skip(struct tracer *tracer, struct world_view *view, const struct tr
         .end = FRACTION_ONE,
     };
     turn_corner(tracer, view->terrain);
-    mark_turn(tracer, view, false);
+    add_turn(tracer, view, false);
     tracer->length = length;
     return true;
 }

@@ -1,4 +1,4 @@
-// Walks along the boundary of the free ground, with one hand on the solid.
+// A tracer walks along the boundary of the free ground, keeping the solid on one side.
 //
 // Wherever the edge that it follows enters another piece or meets a wall, it turns onto that. So it
 // walks the merged outline of everything that touches, without that outline ever being built, and
@@ -30,7 +30,8 @@ struct skip {
 // A part of the boundary that runs along objects, from one wall to the next.
 struct object_arc {
     struct bounds bounds;
-    // Each is in NO_CELL if there is none.
+    // The walls that the arc leaves and reaches. The cell of each is NO_CELL if there is no such
+    // wall.
     struct wall left;
     struct wall reached;
     // Where it leaves the one and reaches the other.
@@ -38,7 +39,7 @@ struct object_arc {
     struct point2 to;
 };
 
-// All zeros is an empty one.
+// A zeroed struct is empty.
 struct tracer {
     enum side solid;
     // The edge ahead: a piece's, or a wall if `piece` is NULL.
@@ -47,14 +48,14 @@ struct tracer {
     struct wall wall;
     // That edge in the direction of the walk, and how far along it the tracer is.
     struct leg leg;
-    // It has met something that it cannot follow.
+    // True if the tracer has met something that it cannot follow.
     bool stuck;
     struct stretch stretch;
-    // Where it started and each turn since, but for those within its leaps.
+    // The tracer's start and each turn since, except the turns inside skipped runs.
     waypoint_array trail;
     ARRAY(struct skip) skips;
     int64_t length;
-    // In order. Only the first has no `left`, and only the last may have no `reached`.
+    // The arcs in order. Only the first has no `left`, and only the last may have no `reached`.
     ARRAY(struct object_arc) arcs;
 };
 

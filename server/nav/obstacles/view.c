@@ -4,12 +4,12 @@
 
 enum {
     SETTLE_LIMIT_MM = 512,
-    // What work costs, as measured.
+    // These are the measured costs of each kind of work.
     TICKS_PER_GATHER = 3,
     ENTRIES_PER_TICK = 12,
     CELLS_PER_TICK = 3,
     TICKS_PER_SPOKE = 2,
-    // Up to this many of a walker's own obstacles are looked through one by one.
+    // Up to this many of an agent's own obstacles are looked through one by one.
     FEW_EXTRAS = 16,
     // The walls along a long segment are gathered for this much of it at a time.
     WALL_STRETCH_MM = 16 * 1000,
@@ -65,7 +65,7 @@ static void spend_on_terrain(struct world_view *view, int64_t other_ticks)
     budget_spend_overhead(view->budget, ticks + other_ticks);
 }
 
-// Appends the pieces of the walker's own obstacles, and returns how many were read.
+// Appends the pieces of the agent's own obstacles, and returns how many were read.
 static size_t gather_extras(struct world_view *view, const struct point2 *points, size_t count,
                             piece_list *pieces)
 {
@@ -272,7 +272,8 @@ static int find_places(struct world_view *view, struct point3 point, int32_t slo
     return count;
 }
 
-// A path never ends on a pinch, since the next one could then start from its other side.
+// A path never ends on a pinch, where two parts of a floor only touch, since the next path could
+// then start on the other part.
 static bool settle_round(struct world_view *view, struct point3 centre, int32_t slope_mm,
                          struct place *place)
 {

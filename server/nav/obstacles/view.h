@@ -1,23 +1,24 @@
-// The world as one query sees it: a terrain, a version of the hash, and the walker's own
-// obstacles.
+// A view is the world as one query sees it: a terrain, a version of the obstacle set, and the
+// agent's own obstacles.
 #pragma once
 
 #include "nav/budget.h"
 #include "nav/obstacles/obstacle_set.h"
 #include "nav/waypoint.h"
 
-// Set `terrain`, `budget`, `hash` and `headroom_mm`, and zero the rest. Until it is opened, a view
-// has the bare terrain, and needs no hash.
+// Set `terrain`, `budget`, `set` and `headroom_mm`, and zero the rest. Until it is opened, a view
+// has only the terrain, and needs no set.
 struct world_view {
     struct terrain *terrain;
     struct budget *budget;
     const struct obstacle_set *set;
     int32_t headroom_mm;
     uint64_t version;
-    // The first `extra_count` are in use.
+    // The agent's own obstacles. The first `extra_count` are in use.
     ARRAY(struct body) extras;
     size_t extra_count;
-    // How many of them have been built. If they are many, that puts them in a hash of their own.
+    // The number of extras that have been built. If there are many, they are also put in
+    // `extra_set`.
     size_t built_count;
     struct obstacle_set extra_set;
     bool has_pieces;
@@ -27,9 +28,9 @@ struct world_view {
     place_array places;
 };
 
-// Takes the hash as it now stands. `walker` may be NULL.
+// Takes the obstacle set as it now stands. `agent` may be NULL.
 void view_open(struct world_view *view, const struct nav_agent *agent);
-// Grows the walker's own obstacles, under the budget. Call this before looking at anything.
+// Grows the agent's own obstacles, under the budget. Call this before looking at anything.
 void view_build_extras(struct world_view *view);
 void view_finish(struct world_view *view);
 
@@ -65,7 +66,7 @@ const struct obstacle_piece *view_cover(struct world_view *view, struct point3 p
 struct leg {
     struct point3 from;
     struct point3 to;
-    // What comes before this is of no interest.
+    // The part of the line before this fraction is ignored.
     struct fraction start;
     // On the ground, a cell that holds the point at `start`. Sloping ground then gives the heights.
     uint32_t cell;
@@ -90,7 +91,7 @@ bool view_first_of(struct world_view *view, const struct leg *leg, const piece_l
 // Is the straight way between two places on the ground clear of walls and objects?
 bool view_sees(struct world_view *view, struct place from, struct place to);
 
-// Finds a free place for a point that should be one but was rounded: the nearest that is tried, on
-// a line towards `along`, which lets it out of a narrow wedge.
+// Moves a point that rounding may have put inside something to a free place nearby. It tries ever
+// farther points towards `along`, which leads out of a narrow angle. Returns false if none is free.
 bool view_settle(struct world_view *view, struct point3 point, struct point2 along,
                  struct place *place);

@@ -5,7 +5,7 @@
 #include <assert.h>
 
 enum {
-    // An edge only touches an object that it goes no deeper into than this.
+    // An edge that goes no deeper than this into an object only touches it.
     GRAZE_MM = 10
 };
 

@@ -1,9 +1,9 @@
-// Which planner serves a world.
+// Chooses the planner that serves a world.
 #include "nav/nav.h"
 #include "world/costs.h"
 
 enum {
-    // From here on a corner graph takes too long to bake, and too much memory.
+    // For a grid of this many cells, a corner graph takes too much time and memory to bake.
     LARGE_GRID_CELLS = 2048 * 2048
 };
 

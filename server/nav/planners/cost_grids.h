@@ -1,4 +1,4 @@
-// A world's grids as a planner holds them: for their costs, and to be repainted.
+// Keeps the planner's own copies of a world's grids, which give terrain costs and can be repainted.
 #pragma once
 
 #include "nav/nav.h"
@@ -10,16 +10,17 @@ struct cost_grid {
     struct zone_grid *grid;
 };
 
-// All zeros is an empty one.
+// A zeroed struct is empty.
 typedef ARRAY(struct cost_grid) cost_grids;
 
-// Holds those that have costs, or with `all` every one.
+// Copies the grids that have costs, or every grid if `all` is true.
 void grids_init(cost_grids *grids, const struct world *world, bool all, bool diagonals);
 void grids_finish(cost_grids *grids);
 // Rebuilds every zone that a repaint has left stale.
 void grids_refresh(cost_grids *grids);
 
-// The rest are nav.h's functions of like names. All but the cost are for the first grid.
+// These implement the functions of nav.h with similar names. Only the extra cost and the last two
+// cover every grid, and the rest use the first.
 int64_t grids_extra_cost_mm(const cost_grids *grids, const struct point3 *points, size_t count);
 bool grids_find_area(const cost_grids *grids, struct bounds *area, struct error *error);
 bool grids_paint(cost_grids *grids, struct bounds area, int32_t cost, struct error *error);

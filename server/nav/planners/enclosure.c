@@ -4,7 +4,7 @@
 #include "nav/planners/corner_query.h"
 
 enum {
-    // The solid beside a walk is looked for this often, and this far in.
+    // The proof samples the solid beside a walk at this spacing, and at this depth.
     SAMPLE_SPACING_MM = 250,
     SAMPLE_DEPTH_MM = 3,
     // A shorter stretch lies within the rounding of its neighbours.
@@ -76,7 +76,7 @@ static bool is_closed(struct query_context *context)
     if (!context->detour.have_met) {
         return false;
     }
-    // They have just walked one stretch in plan, each from its own end.
+    // The tracers have just walked the same stretch as seen from above, each from its own end.
     int32_t first_y = ARRAY_LAST(tracers[0].trail).place.at.y;
     int32_t second_y = tracers[1].trail.items[tracers[1].trail.count - 2].place.at.y;
     return terrain_same_floor(context->view.terrain, first_y, second_y) &&

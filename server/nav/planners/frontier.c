@@ -1,7 +1,8 @@
 #include "nav/planners/frontier.h"
 
 enum {
-    // Unless it is exact, the search adds this fraction to its estimates, and may be that far out.
+    // Unless it is exact, the search adds this fraction to its estimates, so its path may be that
+    // much too long.
     WEIGHT_DIVISOR = 20
 };
 
@@ -41,12 +42,12 @@ static void offer(struct corner_search *search, uint32_t from, uint32_t to, int6
     budget_spend(search->context->view.budget, 1);
 }
 
-// Where the solid lies that the way to a closed node has come up to, if later legs must bend there.
+// Returns the solid's side at a closed node if later legs must bend round it, or else SIDE_NONE.
 static enum side bend_at(const struct corner_search *search, uint32_t node, struct point2 *heading)
 {
     const struct corner *corner = corner_of(search, node);
     *heading = (struct point2){0, 0};
-    // In a crowd, the way to a corner is too seldom the shortest to tell how it must go on.
+    // In clutter, the path to a corner is too seldom the shortest to restrict how it goes on.
     if (!corner || !search->is_first_pass ||
         search->obstacle_corners.corners.count > CLUTTER_CORNERS) {
         return SIDE_NONE;

@@ -1,11 +1,11 @@
-// The search's nodes, and the legs that it puts on its heap when it closes one.
+// Gives access to the search's nodes, and puts a node's legs on the heap when it is closed.
 #pragma once
 
 #include "nav/planners/corner_query.h"
 
 enum {
-    // Joining every pair of object corners takes quadratic time, so past this many they are a
-    // crowd.
+    // Joining every pair of object corners takes quadratic time. Corners past this count are
+    // clutter, and the first pass joins them only to those nearby.
     CLUTTER_CORNERS = 96,
     CLUTTER_REACH_MM = 6000,
 };
@@ -24,7 +24,7 @@ static inline struct search_node *state_of(struct corner_search *search, uint32_
     return node_state;
 }
 
-// NULL for a vertex of the deck.
+// Returns a node's corner, or NULL for a vertex of the link graph.
 static inline const struct corner *corner_of(const struct corner_search *search, uint32_t node)
 {
     if (node < graph_of(search)->corner_count) {
@@ -67,9 +67,8 @@ static inline bool is_in_clutter(const struct corner_search *search, uint32_t no
     return search->is_first_pass && node >= search->first_corner + CLUTTER_CORNERS;
 }
 
-// Is there no more to gain by getting to a node at this cost? A corner may be closed by a
-// roundabout way before the object is met that makes a shorter one tangent to it, so an exact
-// search reopens.
+// Says whether reaching a node at this cost gains nothing. An exact search reopens closed nodes,
+// since an object that is found later can give a corner a shorter path.
 static inline bool is_settled(struct corner_search *search, uint32_t node, int64_t cost)
 {
     const struct search_node *node_state = state_of(search, node);
@@ -79,10 +78,10 @@ static inline bool is_settled(struct corner_search *search, uint32_t node, int64
 // Makes room for that many nodes.
 void frontier_reserve(struct corner_search *search, size_t count);
 
-// `ceiling` is the estimate by way of a neighbour, which caps one that is too high.
+// Returns a node's estimate, capped by `ceiling`, which is the estimate by way of a neighbour.
 int64_t frontier_estimate(struct corner_search *search, uint32_t node, int64_t ceiling);
 
-// `from` is closed.
+// Offers the leg along a line of sight from the closed node `from`.
 void frontier_offer_sight(struct corner_search *search, uint32_t from, struct search_sight sight);
 
 void frontier_close(struct corner_search *search, uint32_t node, struct search_offer way);

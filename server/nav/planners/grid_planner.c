@@ -26,10 +26,11 @@ enum {
     IMPROVING_CELL_LIMIT = 1 << 18,
     // A goal farther from its island than this is not worth listing all the walls round it for.
     NEAR_GOAL_CELLS = 64,
-    // On a larger map, a wave's labels are given back after each use.
+    // On a map with more cells than this, a wave's labels are freed after each use.
     KEPT_WAVE_CELL_LIMIT = 2100 * 2100,
     RELEASE_SLICE_CELLS = 1 << 19,
-    // On a larger map, a wave also waits for fresh pages of labels.
+    // On such a map a cell costs this many ticks, since the wave also waits for fresh pages of
+    // labels.
     LARGE_WAVE_TICKS_PER_CELL = 2,
 };
 
@@ -166,7 +167,7 @@ static void refresh(struct path_query *query)
     hierarchy_refresh(&grid_query->layer->hierarchy, &grid_query->maker, &query->context.budget);
 }
 
-// Its cell is NO_CELL if the point is not on the ground.
+// Returns the waypoint at a point. Its cell is NO_CELL if the point is not on the ground.
 static struct waypoint waypoint_at(const struct path_query *query, struct point2 point)
 {
     struct cell tile;

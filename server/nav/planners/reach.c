@@ -50,7 +50,7 @@ static enum detour_result try_ground(struct query_context *context, struct place
     return routed ? context_detour(context) : DETOUR_UNSURE;
 }
 
-// Notes the objects with which the detour has just cut `from` off from what is wanted.
+// Adds to the blockers the objects that the detour has just found to cut `from` off from `wanted`.
 static void note_boundary(struct reach *reach, struct place from, struct bounds wanted)
 {
     struct query_context *context = reach->context;
@@ -59,7 +59,8 @@ static void note_boundary(struct reach *reach, struct place from, struct bounds 
                      boundary_blockers(&context->detour, &context->view, plan_of(from.at), wanted));
 }
 
-// From the last vertex down, so that the goal comes before the links' nodes.
+// Tries the next vertex against the latest region. It counts down, so that the goal comes before
+// the links' nodes.
 static void try_vertex(struct reach *reach)
 {
     struct query_context *context = reach->context;

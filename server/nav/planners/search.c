@@ -46,7 +46,7 @@ void search_begin(struct corner_search *search, struct query_context *context,
     restart(search);
 }
 
-// In a crowd most long legs are blocked at once, so what is near their start is looked at first.
+// In clutter most long legs are blocked at once, so what is near their start is looked at first.
 static const struct obstacle_piece *find_blocker(struct corner_search *search, uint32_t from,
                                                  uint32_t to)
 {

@@ -10,16 +10,16 @@
 #include "nav/obstacles/obstacle_corners.h"
 #include "nav/query/context.h"
 
-// What the search knows about a node. Past the graph's corners come the deck's vertices, and then
-// the corners of objects.
+// What the search knows about a node. Past the graph's corners come the link graph's vertices, and
+// then the corners of objects.
 struct search_node {
     uint64_t visit;
     int64_t cost;
-    // Negative until it is needed.
+    // The estimate is negative until it is first needed.
     int64_t estimate;
     uint32_t parent;
     uint32_t link;
-    // The head of its list of sights, plus 1.
+    // The index of the node's latest line of sight plus 1, or 0 if it has none.
     uint32_t latest_sight;
     bool closed;
 };
@@ -38,13 +38,13 @@ struct search_offer {
     uint32_t link;
 };
 
-// All zeros is an empty one.
+// A zeroed struct is empty.
 struct corner_search {
     struct query_context *context;
     struct corner_query *corners;
     bool exact;
-    // The first pass is quicker, but may miss the goal. Only legs that bend round a corner follow
-    // it, and in a crowd of objects a corner is joined only to those near it or in its way.
+    // The first pass is quicker, but may miss the goal. It leaves a corner only by legs that bend
+    // round it, and in clutter it joins a corner only to those near it or in its way.
     bool is_first_pass;
     uint32_t first_corner;
     uint32_t goal;
@@ -67,8 +67,8 @@ enum search_state {
     SEARCH_EXHAUSTED,
 };
 
-// Searches from the start to the goal of the setting's deck. The router must then be left alone,
-// but for router_find_on_ground.
+// Starts a search from the start to the goal of the query's link graph. Until it ends, only
+// router_find_on_ground may use the router.
 void search_begin(struct corner_search *search, struct query_context *context,
                   const struct waypoint *goal, bool exact);
 
@@ -78,7 +78,8 @@ enum search_state search_step(struct corner_search *search, int64_t known_cost);
 // After SEARCH_FOUND, replaces `walk` with the way.
 void search_read(struct corner_search *search, waypoint_array *walk);
 
-// After SEARCH_EXHAUSTED: did it get to a vertex of the deck, or can it get to a free place?
+// After SEARCH_EXHAUSTED, these say whether the search reached a vertex of the link graph, and
+// whether it can reach a free place.
 bool search_reached_vertex(struct corner_search *search, uint32_t vertex);
 bool search_reaches(struct corner_search *search, struct place place);
 

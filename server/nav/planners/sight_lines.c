@@ -28,7 +28,7 @@ void sight_lines_sweep(struct corner_search *search, struct place place)
     budget_spend_overhead(&search->context->budget, (int64_t)sweep->cones.count / 2);
 }
 
-// The cost from a new node to the goal through the fixed world, by the nodes that it sees.
+// The cost from a new node to the goal through the static world, by the nodes that it sees.
 static int64_t estimate_by_sight(struct corner_search *search, uint32_t node)
 {
     struct point2 point = point_of(search, node);
@@ -72,7 +72,7 @@ static bool are_joined(struct corner_search *search, uint32_t a, uint32_t b)
     return next != 0;
 }
 
-// Joins a node to those of the `nearby` corners that are in the crowd, come before `end`, and are
+// Joins a node to those of the `nearby` corners that are in the clutter, come before `end`, and are
 // in its sight. No sweep finds them.
 static void join_nearby(struct corner_search *search, uint32_t node, uint32_t end)
 {
@@ -106,8 +106,8 @@ void sight_lines_join(struct corner_search *search, uint32_t node)
         }
     }
     if (is_in_clutter(search, node)) {
-        obstacle_corners_corners_near(&search->obstacle_corners, &search->context->view,
-                                      plan_of(place.at), CLUTTER_REACH_MM, &search->nearby);
+        obstacle_corners_near(&search->obstacle_corners, &search->context->view, plan_of(place.at),
+                              CLUTTER_REACH_MM, &search->nearby);
         join_nearby(search, node, node);
     } else {
         cell_points_add(&search->cell_points, &search->corners->bake->navmesh, place, node);
@@ -125,7 +125,7 @@ void sight_lines_add_obstacle(struct corner_search *search, uint32_t from,
         sight_lines_join(search, search->first_corner + (uint32_t)i);
     }
     if (is_in_clutter(search, from)) {
-        obstacle_corners_corners_of(obstacle_corners, piece, &search->nearby);
+        obstacle_corners_of(obstacle_corners, piece, &search->nearby);
         join_nearby(search, from, NO_NODE);
     }
 }

@@ -1,9 +1,10 @@
-// The lines of sight that the search adds to the baked graph: to its ends, and to objects' corners.
+// Adds the lines of sight that the baked graph lacks: those to the path's ends and to objects'
+// corners.
 #pragma once
 
 #include "nav/planners/frontier.h"
 
-// Leaves the nodes that a place sees in the search's sweep.
+// Finds the nodes that a place sees, and leaves them in the search's sweep.
 void sight_lines_sweep(struct corner_search *search, struct place place);
 
 // Joins a node on the ground, which the graph does not have, to all that it sees.

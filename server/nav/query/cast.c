@@ -67,7 +67,7 @@ static struct nav_hit cast_on_ground(struct world_view *view, struct place from,
     return hit;
 }
 
-// One keeps to a link's line, so any other heading hits its side at once.
+// An agent must keep to a link's line, so any other heading hits the link's side at once.
 static struct nav_hit cast_on_link(struct query_context *context, const struct waypoint *spot,
                                    struct point2 to)
 {
@@ -198,7 +198,7 @@ static void reach_node(struct line_cast *line, const struct link_node *node, boo
     }
 }
 
-// Can one who has come from `from` to `end` on the ground get to a node in the margin beyond?
+// Says whether an agent that has walked from `from` to `end` can reach a node in the margin beyond.
 static bool crosses_margin(struct line_cast *line, struct place from, struct point3 end,
                            const struct link_way *step)
 {

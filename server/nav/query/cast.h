@@ -1,17 +1,18 @@
-// Straight lines in plan: along one floor or link, and from one to the next.
+// Casts straight lines along one floor or link, and from one to the next.
 #pragma once
 
 #include "nav/query/snap.h"
 
-// The setting is open, for all of these.
+// Every function here needs a context that has been opened.
 
-// Finds where one who is at `from` stands. If nowhere, that is only given its floor's height.
+// Finds where an agent at `from` stands. If it can stand nowhere, this returns false and gives
+// `spot` only the floor's height.
 bool cast_find_start(struct query_context *context, struct point3 from, struct waypoint *spot);
 
 // Several links meet at a node, so the point just ahead of a spot picks the one to follow.
 void cast_pick_link(struct query_context *context, struct point2 to, struct waypoint *spot);
 
-// As nav_cast_leg and nav_cast.
+// These implement nav_cast_leg and nav_cast.
 struct nav_hit cast_leg(struct query_context *context, struct point3 from, struct point2 to);
 struct nav_hit cast_line(struct query_context *context, struct point3 from, struct point2 to);
 

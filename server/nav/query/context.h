@@ -1,4 +1,5 @@
-// What the stages of one query share: the world as it sees it, and their common working space.
+// The query context holds what the stages of one query share: its filter, its budget, its views of
+// the world and their working space. Each thread and each job has its own.
 #pragma once
 
 #include "nav/links/link_points.h"
@@ -7,7 +8,7 @@
 #include "nav/query/exit.h"
 #include "nav/query/planner.h"
 
-// A node that a cast has got to. If it came by the ground, the ground beyond has been tried.
+// A node that a cast has reached. If it came by the ground, the ground beyond has been tried.
 struct cast_node {
     const struct link_node *node;
     bool by_ground;
@@ -22,7 +23,8 @@ struct query_context {
     struct terrain *terrain;
     struct query_filter filter;
     struct budget budget;
-    // The ground with the dynamic objects, with the static ones, and with none.
+    // These show the terrain with the obstacle set, with only the static objects, and with no
+    // object.
     struct world_view view;
     struct world_view statics;
     struct world_view bare;
@@ -36,7 +38,7 @@ struct query_context {
     // For each node of the links, the number of the latest cast that got to it.
     ARRAY(uint64_t) cast_visits;
     uint64_t cast_number;
-    // The links near a line, and those near a point while the first are gone through.
+    // The links near a line, and the links near a point. A cast needs both lists at once.
     index_array line_links;
     index_array point_links;
 };
@@ -47,11 +49,11 @@ void context_init(struct query_context *context, const struct baked_level *level
                   const struct obstacle_set *statics);
 void context_finish(struct query_context *context);
 
-// Takes the objects as they now stand. `passable` and the walker's closed links are borrowed.
+// Takes the objects as they now stand. `passable` and the agent's closed links are borrowed.
 void context_open(struct query_context *context, const struct nav_agent *agent,
                   const bool *passable);
 
-// `spot` is on the ground or on a link.
+// Returns the island of a spot, which is on the ground or on a link.
 static inline uint32_t context_island(const struct query_context *context,
                                       const struct waypoint *spot)
 {
@@ -61,11 +63,12 @@ static inline uint32_t context_island(const struct query_context *context,
                : level->planner->island_of(context->planner_state, spot->place.cell);
 }
 
-// The work done since it was opened, as far as it is the same every time.
+// Returns the steps spent since the context was opened, leaving out those that depend on earlier
+// edits.
 static inline int64_t context_steps(const struct query_context *context)
 {
     return budget_repeatable_steps(&context->budget);
 }
 
-// Walks round the objects on the setting's route, which is all on the ground.
+// Walks round the objects on the context's route, which is all on the ground.
 enum detour_result context_detour(struct query_context *context);

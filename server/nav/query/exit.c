@@ -131,7 +131,7 @@ static bool passes_node(const struct exit_search *search, struct point3 node, st
 static bool is_way_out(void *user_data, struct place place)
 {
     struct exit_search *search = user_data;
-    struct place snap = search->snap;
+    struct place snap = search->ground_start;
     bool is_on_ground = point2_equal(plan_of(snap.at), plan_of(search->from));
     return (!search->entrance || passes_node(search, *search->entrance, place.at)) &&
            terrain_sees(search->context->view.terrain, snap, place) &&
@@ -152,7 +152,7 @@ static void add_wall_corner(struct exit_search *search, const struct wall *wall)
     struct world_view *view = &search->context->view;
     struct terrain *terrain = view->terrain;
     struct corner corner = {wall->to, wall->from, terrain->wall_beside(terrain, wall, false).to};
-    struct place snap = search->snap;
+    struct place snap = search->ground_start;
     budget_spend_overhead(view->budget, 2);
     if (turn(corner.before, corner.at, corner.after) < 0 &&
         corner_side(&corner, point2_sub(corner.at, plan_of(search->from))) != SIDE_NONE &&
@@ -249,7 +249,7 @@ static void search_beyond(struct exit_search *search, const struct link_node *no
         return;
     }
     if (node->place.cell != NO_CELL) {
-        search->snap = node->place;
+        search->ground_start = node->place;
         search->entrance = &node->at;
         search_ground(search, best_squared, spot);
     }
@@ -291,7 +291,7 @@ bool exit_find(struct query_context *context, struct point3 from, int64_t range_
     struct exit_search *search = &context->exit_search;
     search->context = context;
     search->from = from;
-    search->snap = spot->place;
+    search->ground_start = spot->place;
     search->range_mm = range_mm;
     search->entrance = NULL;
     search->covering.count = 0;

@@ -1,4 +1,4 @@
-// The way out for a character that objects cover, as NAV_FIND_EXIT describes it.
+// Finds the exit for a character that objects cover, as NAV_FIND_EXIT describes it.
 //
 // The line may enter no outline but those that cover its start. So it ends where it leaves the last
 // of them, and only their edges need be looked at, however many other objects are about.
@@ -8,18 +8,19 @@
 
 struct query_context;
 
-// Working space. All zeros is an empty one.
+// Working space. A zeroed struct is empty.
 struct exit_search {
     struct query_context *context;
     struct point3 from;
     // Where the line first stands on the ground.
-    struct place snap;
+    struct place ground_start;
     int64_t range_mm;
     // The line must pass over this point, by which it comes from a link onto the ground.
     const struct point3 *entrance;
     // The ids of the objects whose outlines cover `from`, in order.
     index_array covering;
-    // The real shapes of those that only touch the character: rings of points, and where each ends.
+    // The real shapes of the objects that only touch the character, as rings of points and the end
+    // of each ring.
     point2_array shape_points;
     index_array shape_ends;
     // The pieces on whose edges the exit may lie.
@@ -27,7 +28,7 @@ struct exit_search {
     point2_array corners;
     wall_array walls;
     piece_list found;
-    // Round the pieces. Every object that has a say in the answer meets it.
+    // A rectangle round the pieces. Every object that affects the answer meets it.
     struct bounds blockers;
 };
 

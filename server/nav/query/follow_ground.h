@@ -4,6 +4,6 @@
 #include "nav/drape/drape.h"
 #include "nav/query/context.h"
 
-// The setting is open, and `drape` is working space.
+// The context is open, and `drape` is working space.
 void follow_ground(struct query_context *context, struct drape *drape, struct point3 from,
                    struct point3 to, point3_array *points);

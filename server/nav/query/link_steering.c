@@ -5,18 +5,18 @@
 #include "nav/query/cast.h"
 
 enum {
-    // Alignment is the cosine of the angle to the heading, in these parts.
+    // Alignment is the cosine of the angle to the heading, scaled so that this value is 1.
     ALIGNED = 1 << 14,
     // From the ground a link is taken within 45 degrees, and from another link within 85.
     ALIGNED_TO_ENTER = ALIGNED * 7 / 10,
     ALIGNED_TO_GO_ON = ALIGNED / 12,
-    // An entrance draws in those who pass within this and their radius.
+    // An agent turns onto an entrance that it passes within this distance plus its radius.
     ENTRANCE_REACH_MM = 500,
-    // An object nearer than this leaves no way.
-    LEAST_RIDE_MM = 10,
+    // An object nearer than this blocks the link.
+    LEAST_STEP_MM = 10,
 };
 
-struct steering {
+struct link_follower {
     struct query_context *context;
     struct waypoint spot;
     struct point2 heading;
@@ -58,8 +58,8 @@ static const struct link_node *entrance_at(struct query_context *context, struct
     return first;
 }
 
-// Is the rider at the start of the way or along it, and allowed to go on?
-static bool may_take(const struct steering *steering, const struct link_way *way)
+// Says whether the agent is at the start of the way or along it, and is allowed to go on.
+static bool may_take(const struct link_follower *steering, const struct link_way *way)
 {
     const struct links *links = steering->context->level->links;
     const struct query_filter *filter = &steering->context->filter;
@@ -76,7 +76,7 @@ static bool may_take(const struct steering *steering, const struct link_way *way
 }
 
 // The step across a margin is square to the rim, so it is the link beyond that must be aligned.
-static int64_t alignment_beyond(const struct steering *steering, const struct link_way *step)
+static int64_t alignment_beyond(const struct link_follower *steering, const struct link_way *step)
 {
     const struct links *links = steering->context->level->links;
     int64_t best = 0;
@@ -90,7 +90,7 @@ static int64_t alignment_beyond(const struct steering *steering, const struct li
     return best;
 }
 
-static struct point3 ride_along(const struct steering *steering, const struct link_way *way)
+static struct point3 ride_along(const struct link_follower *steering, const struct link_way *way)
 {
     struct point3 from = steering->spot.place.at;
     struct point3 to = way->to->at;
@@ -102,7 +102,8 @@ static struct point3 ride_along(const struct steering *steering, const struct li
     return cast_through_air(&steering->context->view, from, to).at;
 }
 
-static bool find_ride(const struct steering *steering, bool is_grounded, struct nav_link_step *ride)
+static bool find_ride(const struct link_follower *steering, bool is_grounded,
+                      struct nav_link_step *ride)
 {
     const struct links *links = steering->context->level->links;
     int64_t least = is_grounded ? ALIGNED_TO_ENTER : ALIGNED_TO_GO_ON;
@@ -122,7 +123,7 @@ static bool find_ride(const struct steering *steering, bool is_grounded, struct 
             continue;
         }
         struct point3 to = ride_along(steering, &way);
-        if (plan_length_mm(steering->spot.place.at, to) >= LEAST_RIDE_MM) {
+        if (plan_length_mm(steering->spot.place.at, to) >= LEAST_STEP_MM) {
             best = alignment;
             *ride = (struct nav_link_step){NAV_LINK_STEP_ONWARD, to, way.link->number};
         }
@@ -134,7 +135,7 @@ struct nav_link_step link_steering_next(struct query_context *context, struct po
                                         struct point2 heading, int64_t length_mm)
 {
     const struct links *links = context->level->links;
-    struct steering steering = {context, .heading = heading, .length_mm = length_mm};
+    struct link_follower steering = {context, .heading = heading, .length_mm = length_mm};
     struct nav_link_step ride = {NAV_LINK_STEP_NONE, from, NAV_NO_LINK};
     if (links->items.count == 0 || !cast_find_start(context, from, &steering.spot)) {
         return ride;
@@ -164,8 +165,8 @@ static bool walk_to(struct world_view *view, struct place from, struct point2 to
     return view_sees(view, from, *place);
 }
 
-// The choice among the places at which links can be joined from one leg on the ground.
-struct boarding {
+// The state of a search for the best place to leave a leg on the ground and join a link.
+struct entry_search {
     struct query_context *context;
     const struct nav_approach *approach;
     struct place from;
@@ -174,22 +175,22 @@ struct boarding {
     struct nav_segment best;
 };
 
-static void try_place(struct boarding *boarding, struct point3 at)
+static void try_place(struct entry_search *entry_search, struct point3 at)
 {
-    const struct nav_approach *approach = boarding->approach;
-    struct world_view *view = &boarding->context->view;
-    struct point2 from = plan_of(boarding->from.at);
+    const struct nav_approach *approach = entry_search->approach;
+    struct world_view *view = &entry_search->context->view;
+    struct point2 from = plan_of(entry_search->from.at);
     struct point2 sideways = segment_nearest(from, plan_of(approach->leg.to), plan_of(at));
     int64_t aside_mm = fixed_sqrt(distance_squared(sideways, plan_of(at)));
     int64_t squared = distance_squared(from, plan_of(at));
-    if (aside_mm > boarding->reach_mm || squared >= boarding->best_squared) {
+    if (aside_mm > entry_search->reach_mm || squared >= entry_search->best_squared) {
         return;
     }
-    // Turning off early makes a gentle bend of it.
+    // Turning off the leg early makes the bend gentle.
     int64_t ahead_mm = fixed_sqrt(distance_squared(from, sideways));
-    struct place bend = boarding->from;
+    struct place bend = entry_search->from;
     if (aside_mm > LINK_EPSILON_MM && ahead_mm > 2 * aside_mm &&
-        !walk_to(view, boarding->from, point2_between(sideways, from, 2 * aside_mm, ahead_mm),
+        !walk_to(view, entry_search->from, point2_between(sideways, from, 2 * aside_mm, ahead_mm),
                  &bend)) {
         return;
     }
@@ -198,28 +199,29 @@ static void try_place(struct boarding *boarding, struct point3 at)
         llabs((int64_t)place.at.y - at.y) > LINK_EPSILON_MM) {
         return;
     }
-    struct steering steering = {boarding->context, waypoint_on_ground(place), approach->heading, 0};
+    struct link_follower steering = {entry_search->context, waypoint_on_ground(place),
+                                     approach->heading, 0};
     struct nav_link_step ride;
     if (find_ride(&steering, true, &ride)) {
-        boarding->best_squared = squared;
-        boarding->best = (struct nav_segment){bend.at, place.at};
+        entry_search->best_squared = squared;
+        entry_search->best = (struct nav_segment){bend.at, place.at};
     }
 }
 
-// A link that lies on the floor can be joined anywhere, which spares one who has passed its
-// entrance from standing at the bank beside it. The place lies a little back from the bank.
-static void try_side(struct boarding *boarding, const struct link_way *way)
+// A link that lies on the floor, such as a bridge, can be joined anywhere. So an agent that has
+// passed its entrance is not left standing at the bank. The place lies a little back from the bank.
+static void try_side(struct entry_search *entry_search, const struct link_way *way)
 {
-    const struct links *links = boarding->context->level->links;
-    struct point3 end = boarding->approach->leg.to;
-    if (alignment_of(way, boarding->approach->heading) <= ALIGNED_TO_ENTER) {
+    const struct links *links = entry_search->context->level->links;
+    struct point3 end = entry_search->approach->leg.to;
+    if (alignment_of(way, entry_search->approach->heading) <= ALIGNED_TO_ENTER) {
         return;
     }
     struct point3 foot = link_foot(links, way->link, end);
     int64_t behind_mm = plan_length_mm(way->from->at, foot);
     int64_t back_mm = plan_length_mm(foot, end) / 2;
     if (behind_mm > back_mm) {
-        try_place(boarding, point3_between(foot, way->from->at, back_mm, behind_mm));
+        try_place(entry_search, point3_between(foot, way->from->at, back_mm, behind_mm));
     }
 }
 
@@ -233,7 +235,8 @@ bool link_steering_find_entrance(struct query_context *context, const struct nav
         return false;
     }
     int64_t reach_mm = ENTRANCE_REACH_MM + (int64_t)context->view.set->radius_mm;
-    struct boarding boarding = {context, approach, spot.place, reach_mm, .best_squared = INT64_MAX};
+    struct entry_search entry_search = {context, approach, spot.place, reach_mm,
+                                        .best_squared = INT64_MAX};
     struct point2 from = waypoint_plan(&spot);
     struct point2 course = point2_sub(plan_of(approach->leg.to), from);
     index_array *near = &context->line_links;
@@ -243,15 +246,15 @@ bool link_steering_find_entrance(struct query_context *context, const struct nav
         struct point2 offset = point2_sub(plan_of(place.at), from);
         bool is_ahead = dot(offset, approach->heading) >= 0 || dot(offset, course) > 0;
         if (place.cell != NO_CELL && is_ahead) {
-            try_place(&boarding, place.at);
+            try_place(&entry_search, place.at);
         }
     }
-    if (approach->ends_at_wall && boarding.best_squared == INT64_MAX) {
+    if (approach->ends_at_wall && entry_search.best_squared == INT64_MAX) {
         for (size_t i = 0; i < 2 * near->count; i++) {
             struct link_way way = link_way_among(links, near, i);
-            try_side(&boarding, &way);
+            try_side(&entry_search, &way);
         }
     }
-    *turn_off = boarding.best;
-    return boarding.best_squared < INT64_MAX;
+    *turn_off = entry_search.best;
+    return entry_search.best_squared < INT64_MAX;
 }

@@ -1,4 +1,5 @@
-// Taking links by a heading alone, as nav.h describes it. The setting is open.
+// Steers an agent along links by a heading alone, as nav_link_step and nav_find_entrance describe.
+// The context must have been opened.
 #pragma once
 
 #include "nav/query/context.h"

@@ -5,7 +5,8 @@
 
 enum {
     RANDOM_DRAWS = 256,
-    // After this many draws in vain, the range is halved: what can be reached must be small.
+    // The range is halved after this many failed draws, since the reachable area must then be
+    // small.
     RANDOM_DRAWS_PER_RANGE = 32,
     // The work that one draw, and that all of them, may spend on finding a way.
     RANDOM_PLAN_STEPS = 2000,

@@ -1,4 +1,4 @@
-// What game code asks besides paths, as nav.h describes it.
+// Answers the requests whose answer is one point, as nav.h describes them.
 #pragma once
 
 #include "nav/query/query.h"

@@ -46,7 +46,7 @@ void query_end_at_start(struct path_query *query)
     query->phase = QUERY_DONE;
 }
 
-// Someone who is already as near to a blocked goal as one can get does not shuffle about.
+// An agent that is already as near to a blocked goal as it can get does not move.
 void query_aim_at(struct path_query *query, struct waypoint target)
 {
     struct point3 goal = query->to.point;

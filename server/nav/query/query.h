@@ -1,12 +1,6 @@
-// One query. A path is taken through these stages, and may pause in any of them (see budget.h).
-//
-//     route -> detour -> tighten -> done, if within 5% of the route
-//                 |         '-----> search -> tighten -> done
-//                 '-- cut off ----> the nearest reachable point becomes the target; route again
-//
-// With links, a goal that one floor cuts off may be reached by another, so `reach` decides. On
-// sloping ground `enclosure` may prove a goal cut off. Failing that only an exhausted search does,
-// and `salvage` finds the new target.
+// A query answers one request. It snaps the start and the goal to spots where the agent can stand,
+// and then runs its planner (see planner.h) until the path is done. It may pause or be abandoned at
+// any stage (see budget.h).
 #pragma once
 
 #include "nav/drape/drape.h"
@@ -39,14 +33,14 @@ struct path_query {
     struct waypoint start;
     struct waypoint target;
     bool is_pinned;
-    // Meets the objects that had a say in the step out from the start.
+    // Every object that affected the step out from the start meets this rectangle.
     struct bounds start_blockers;
-    // Objects keep the start from the first target, and they all meet `enclosure`.
+    // True if objects keep the start from the first target. They all meet `enclosure`.
     bool is_cut_off;
     struct bounds enclosure;
     // The target is known to be reachable, or has been picked as such.
     bool is_proven;
-    // The best way to the target so far, or empty, and room for another.
+    // The best path to the target so far, which may be empty, and working space for another.
     waypoint_array best;
     waypoint_array other;
     int64_t best_cost;
@@ -60,7 +54,7 @@ void query_finish(struct path_query *query);
 // `passable`, and the request's closed links and explanation, are borrowed until the query is done.
 void query_begin(struct path_query *query, const struct nav_request *request, const bool *passable);
 
-// Answers the request, whatever its kind, under the setting's budget. It may be called again after
+// Answers the request, whatever its kind, under the context's budget. It may be called again after
 // it was abandoned.
 void query_answer(struct path_query *query, struct nav_path *path);
 
@@ -76,13 +70,14 @@ static inline bool query_is_reached(const struct path_query *query)
     return !query->is_pinned && points_touch(query->target.place.at, query->to.point);
 }
 
-// For the stages: notes that objects which all meet `enclosure` cut the start off.
+// The functions from here on are for planners. This one records that objects which all meet
+// `enclosure` cut the start off.
 void query_cut_off(struct path_query *query, struct bounds enclosure);
 
-// For the stages: makes a path the best so far, and starts on the route to a new target.
+// The first makes a path the best so far. The second starts on the route to a new target.
 void query_keep(struct path_query *query, const waypoint_array *path);
 void query_aim_at(struct path_query *query, struct waypoint target);
 // Ends the query with a path that goes nowhere.
 void query_end_at_start(struct path_query *query);
-// The same for the nearest place on a boundary that the detour has found to cut the start off.
+// Aims at the nearest place on a boundary that the detour has found to cut the start off.
 void query_aim_at_boundary(struct path_query *query, struct place nearest);

@@ -11,7 +11,7 @@ enum {
 struct snap_filter {
     struct query_context *context;
     uint32_t island;
-    // Only links of this object, and the steps from them to the ground.
+    // Unless this is ANY, only this object's links count, with the steps from them to the ground.
     uint32_t object;
     struct place origin;
 };
@@ -50,7 +50,8 @@ static bool is_on_own_floor(void *user_data, struct place place)
            (filter->context->bare.terrain->is_flat ? 0 : ENTRANCE_HEIGHT_MM + run_mm);
 }
 
-// Someone whose own floor has no room nearby may take another, but not a whole storey away.
+// An agent whose own floor has no room nearby may take another floor, but not one a whole storey
+// away.
 static bool is_within_a_jump(void *user_data, struct place place)
 {
     const struct snap_filter *filter = user_data;
@@ -117,12 +118,13 @@ static bool nudge_out(struct world_view *view, struct waypoint *spot)
     return false;
 }
 
-// Whatever a point might stand on claims it, and the claim that is nearest in height wins. Of equal
-// ones the earlier does, so walkable ground wins a tie.
+// Ranks the floors and links that a point might stand on, each of which makes a claim. The claim
+// that is nearest in height wins. The earlier of two equal claims wins, so walkable ground wins a
+// tie.
 struct ranking {
     struct point3 point;
     struct snap best;
-    // INT64_MAX until there is a claim.
+    // The height difference of the best claim, or INT64_MAX until there is one.
     int64_t away_mm;
 };
 
@@ -255,7 +257,7 @@ static int64_t start_range(struct query_context *context, const struct snap *sna
         return NAV_START_RANGE_MM + radius_mm;
     }
     const struct obstacle_piece *cover = view_cover(&context->statics, snap->point);
-    // A margin is widest at a mitre.
+    // The range allows for a mitre, where a margin is widest.
     return cover ? range_round(cover) : NAV_START_RANGE_MM + radius_mm + radius_mm / 2;
 }
 

@@ -1,4 +1,5 @@
-// From the points that a caller gives to spots where a character can stand.
+// Snaps the points that a caller gives to spots where a character can stand. A spot is a waypoint
+// on the ground or on a link.
 #pragma once
 
 #include "nav/query/context.h"
@@ -10,19 +11,20 @@ enum {
     BESIDE_LINK_MM = 1000,
 };
 
-// What a point stands on, whatever objects are there.
+// The floor or link that a point belongs to, ignoring dynamic objects.
 struct snap {
-    // At the height of its floor or link, if it has one.
+    // The point, moved to the height of its floor or link if it has one.
     struct point3 point;
     bool has_floor;
-    // It is on walkable ground or on a link, at `spot`.
+    // True if the point is on walkable ground or on a link. `spot` is then where.
     bool is_placed;
     struct waypoint spot;
-    // It is in the air by a link, which is nearer than the floor that it would else belong to.
+    // True if the point is in the air beside a link that is nearer than its floor.
     bool is_beside_link;
 };
 
-// `in_strips` lets a point beside a link stand on it, as someone does who is passing an object.
+// With `in_strips`, a point in a link's strip counts as on the link, as it must for an agent that
+// is passing an object.
 struct snap snap_find(struct query_context *context, struct point3 point, bool in_strips);
 
 enum step_out {
@@ -33,8 +35,8 @@ enum step_out {
 };
 
 // Finds the free spot that a character can step to, as NAV_FIND_EXIT describes it. `range_mm`
-// limits the step in plan, and if it is negative the limits for a start apply. If objects had a
-// say, `blockers` grows to meet them.
+// limits the step horizontally, and if it is negative the limits for a start apply. `blockers`
+// grows to meet the objects that affected the answer.
 enum step_out snap_step_out(struct query_context *context, const struct snap *snap,
                             int64_t range_mm, struct waypoint *spot, struct bounds *blockers);
 

@@ -82,7 +82,7 @@ static void find_extremes(struct cost_table *prices)
     }
 }
 
-// The first kind with this cost, or one past the last kind.
+// Returns the first kind with this cost, or one past the last kind.
 static int kind_with_cost(const struct cost_table *prices, int32_t cost)
 {
     int kind = 0;

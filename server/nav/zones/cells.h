@@ -1,4 +1,4 @@
-// A matrix of cells, one byte each, and the prices of their kinds.
+// A matrix of cells, one byte each, and the costs of their kinds.
 //
 // A rim of blocked cells surrounds the matrix, so that a wave needs no bounds checks. Each square
 // of ZONE_SIDE cells also records whether it is all of one kind, which lets straight lines and the
@@ -42,10 +42,10 @@ struct cell_map {
 };
 
 struct cost_table {
-    // By kind. 0 for a blocked cell.
+    // The cost of each kind of cell, which is 0 for a blocked one.
     int32_t of[COST_KIND_LIMIT + 1];
     int64_t cell_count[COST_KIND_LIMIT + 1];
-    // Over the kinds in use.
+    // The lowest and the highest cost among the kinds in use.
     int32_t cheapest;
     int32_t costliest;
 };
@@ -63,7 +63,7 @@ void cell_map_fill(struct cell_map *map, struct cell_rect rect, uint8_t kind);
 // Brings `plain` up to date after the cells in `rect` were written.
 void cell_map_scan(struct cell_map *map, struct cell_rect rect);
 
-// Fills a new map and its prices from a grid.
+// Fills a new map and its costs from a grid.
 void cell_map_load(struct cell_map *map, struct cost_table *prices, const struct world_grid *grid);
 
 // Gives every cell in `rect` one cost, where 0 blocks. Fails, and changes nothing, if the map would
@@ -87,7 +87,7 @@ static inline uint8_t cell_kind(const struct cell_map *map, struct cell cell)
     return map->kinds[cell_index(map, cell)];
 }
 
-// Takes any cell at all.
+// Says whether a cell is open. A cell outside the map is not.
 static inline bool cell_is_open(const struct cell_map *map, int64_t column, int64_t row)
 {
     return column >= 0 && row >= 0 && column < map->columns && row < map->rows &&
@@ -109,7 +109,7 @@ static inline struct cell cell_sub(struct cell a, struct cell b)
     return (struct cell){a.column - b.column, a.row - b.row};
 }
 
-// The place, among squares of 2^bits cells, of the one that holds a cell.
+// Returns the position of the square of 2^bits cells a side that holds a cell.
 static inline struct cell cell_coarsen(struct cell cell, int bits)
 {
     return (struct cell){cell.column >> bits, cell.row >> bits};
@@ -147,7 +147,7 @@ static inline bool cell_rect_is_empty(struct cell_rect rect)
     return rect.min.column >= rect.end.column || rect.min.row >= rect.end.row;
 }
 
-// By one cell on each side.
+// Grows a rectangle by one cell on each side.
 static inline struct cell_rect cell_rect_widen(struct cell_rect rect)
 {
     struct cell one = {1, 1};

@@ -1,4 +1,4 @@
-// The free point that lies closest to some other point, anywhere or on one island.
+// Finds the free point of a grid that is closest to a point, anywhere or on one island.
 #pragma once
 
 #include "nav/zones/islands.h"

@@ -7,7 +7,8 @@ enum {
     THOUSAND = 1000
 };
 
-// Halves its way to the thousandth of a degree. What is left is so small that it is its tangent.
+// Finds the heading by bisection to a thousandth of a degree. The remaining angle is small enough
+// to equal its tangent.
 static int64_t heading_of(struct point2 move)
 {
     int32_t mdeg = cross((struct point2){1, 0}, move) < 0 ? -FULL_TURN_MDEG / 2 : 0;
@@ -25,7 +26,7 @@ static int64_t heading_of(struct point2 move)
                                                    (int128)dot(facing, move) * THOUSAND);
 }
 
-// More than half a turn to the right, and at most half a turn to the left.
+// Returns the same turn as an angle above -180 degrees and at most 180.
 static int64_t shorter_way(int64_t turn_udeg)
 {
     int64_t left = (turn_udeg % DRIVE_FULL_TURN_UDEG + DRIVE_FULL_TURN_UDEG) % DRIVE_FULL_TURN_UDEG;

@@ -1,4 +1,4 @@
-// What an explanation shows of a route on a grid.
+// Adds the zones or the wave of a route on a grid to an explanation.
 #pragma once
 
 #include "nav/nav.h"

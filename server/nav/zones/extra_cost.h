@@ -1,4 +1,4 @@
-// What a finished path costs.
+// Computes the terrain cost of a finished path.
 #pragma once
 
 #include "nav/zones/zone_grid.h"

@@ -56,7 +56,7 @@ static const struct zone *leg_zone(const struct zone_router *router, size_t leg)
     return level_zone(&router->hierarchy->levels[0], leg_place(router, leg));
 }
 
-// Between its two cells, and without the half steps to the borders.
+// Returns a leg's weight between its two cells, without the half steps to the borders.
 static int64_t leg_weight(const struct zone_router *router, size_t leg)
 {
     const struct route_exit *exits = router->exits[0].items;

@@ -1,4 +1,4 @@
-// The last stage of a route: the way through each zone of level 0.
+// Fills in a route through the cells of each level-0 zone. This is the zone router's last stage.
 #pragma once
 
 #include "nav/zones/zone_router.h"

@@ -7,7 +7,8 @@ enum {
     GOAL = 1,
     NODE_LIMIT = 512,
     STEP_LIMIT = 4000,
-    // In an item's note, beside its parent: the leg is clear, and the key holds its true cost.
+    // This bit of a heap item's `data` says that the leg is clear and that the key holds its true
+    // cost. The lower bits are the parent.
     IS_CHECKED = 1 << 16,
 };
 
@@ -48,7 +49,7 @@ static void offer(struct gap_search *search, uint32_t from, uint32_t to)
     }
 }
 
-// A corner that something covers is kept, since a leg to it leads the search on to that.
+// A covered corner is kept, since a leg to it leads the search to the object that covers it.
 static void add_corner(struct gap_search *search, struct corner corner)
 {
     if (!may_improve(search, corner.at)) {
@@ -110,7 +111,7 @@ static void meet_piece(struct gap_search *search, const struct obstacle_piece *p
     }
 }
 
-// Returns true if the leg is clear, and otherwise meets the first thing in its way.
+// Returns true if the leg is clear. Otherwise it adds the corners of the first thing in its way.
 static bool check_leg(struct gap_search *search, uint32_t from, uint32_t to)
 {
     struct world_view *view = search->view;
@@ -131,7 +132,7 @@ static bool check_leg(struct gap_search *search, uint32_t from, uint32_t to)
         meet_piece(search, passage.piece);
         return false;
     }
-    // A pinch has no place, and nothing may bend there.
+    // A pinch, where two parts of a floor only touch, has no place, so no path may bend there.
     view->places.count = 0;
     view->terrain->locate(view->terrain, end, &view->places);
     search->nodes.items[to].cell = walked.cell;

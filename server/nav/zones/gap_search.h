@@ -23,7 +23,7 @@ struct gap_node {
     int64_t cost;
 };
 
-// All zeros is an empty one.
+// A zeroed struct is empty.
 struct gap_search {
     struct world_view *view;
     const struct lattice *lattice;
@@ -33,7 +33,7 @@ struct gap_search {
     ARRAY(struct gap_node) nodes;
     min_heap heap;
     struct piece_set pieces;
-    // It had no room for a corner.
+    // True if a corner was left out for lack of room.
     bool is_full;
 };
 

@@ -5,7 +5,7 @@
 #include "nav/zones/smooth.h"
 #include "nav/zones/zone_grid.h"
 
-// All zeros, but for the smoother's budget, is an empty one. Reuse it, and routes stop allocating.
+// Zero this and set the smoother's budget before use. Once it is reused, routes stop allocating.
 struct grid_route {
     point2_array points;
     struct lattice lattice;
@@ -29,7 +29,7 @@ void grid_route_by_zones(struct grid_route *route, struct zone_router *router);
 // Only runs the router, which then holds the routes of its levels.
 void grid_route_find_way(struct grid_route *route, struct zone_router *router);
 
-// The plan for the route's wave, which finds the cheapest way from node to node.
+// Returns the request for the route's wave, which finds the cheapest path from node to node.
 struct wave_request grid_route_wave_request(const struct grid_route *route, bool diagonals,
                                             bool guided);
 

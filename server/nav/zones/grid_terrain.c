@@ -39,7 +39,8 @@ struct tile_cursor {
     struct cell tile;
 };
 
-// When the line leaves a range on one axis. A line that stays in it gives more than 1.
+// Returns the fraction at which the line leaves a range on one axis, or more than 1 if it never
+// does.
 static struct fraction leaving(int32_t from, int32_t to, int32_t min, int32_t max)
 {
     if (from == to) {
@@ -139,7 +140,7 @@ struct wall_scan {
     struct cell_rect nodes;
     wall_array *walls;
     corner_array *corners;
-    // With `corners`.
+    // A scan for corners looks only in this triangle.
     const struct point2 *triangle;
 };
 

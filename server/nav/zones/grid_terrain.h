@@ -9,7 +9,7 @@ struct grid_terrain {
     struct terrain terrain;
     struct lattice lattice;
     int32_t y;
-    // Its functions spend from this.
+    // The terrain's functions spend from this budget.
     struct budget *budget;
 };
 

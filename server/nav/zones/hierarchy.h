@@ -12,21 +12,21 @@ struct bake_progress {
     void *user_data;
 };
 
-// The map and the prices must outlive the hierarchy.
+// The map and the costs must outlive the hierarchy.
 void hierarchy_init(struct hierarchy *hierarchy, const struct cell_map *map,
                     const struct cost_table *prices, bool diagonals, struct bake_progress progress);
 void hierarchy_finish(struct hierarchy *hierarchy);
 
-// Call this after the cells in `changed` did. It only marks zones as stale.
+// Marks as stale the zones that the changed cells affect. Call this after the cells have changed.
 void hierarchy_invalidate(struct hierarchy *hierarchy, struct cell_rect changed);
 
-// How many zones are marked. No zone may be read until none is.
+// Returns the number of stale zones. No zone may be read until that is 0.
 size_t hierarchy_stale_count(const struct hierarchy *hierarchy);
 
-// Rebuilds them all. If the budget stops this, any caller can carry on where it left off.
+// Rebuilds the stale zones. If the budget stops this, any later call carries on from there.
 void hierarchy_refresh(struct hierarchy *hierarchy, struct zone_maker *maker,
                        struct budget *budget);
-// The same all at once.
+// Rebuilds the stale zones with no budget.
 void hierarchy_refresh_now(struct hierarchy *hierarchy);
 
 // A copy begins with no zones. Until it ends, the source copies each zone that is about to change.
@@ -39,7 +39,7 @@ void hierarchy_end_copy(const struct hierarchy *copy, struct hierarchy *source);
 
 struct hierarchy_totals {
     size_t zones;
-    // At level 0, counting twins once.
+    // The portals of level 0, where a portal and its twin count as one.
     size_t portals;
     size_t islands;
     size_t bytes;

@@ -1,4 +1,4 @@
-// Which open cells can reach each other, answered without a search.
+// Says which open cells can reach each other, without a search.
 //
 // A cell's part lies in a part of the zone above, and so on up, until a part has no portal. That
 // part is the cell's island.
@@ -7,14 +7,14 @@
 #include "nav/zones/leaf.h"
 #include "nav/zones/zone.h"
 
-// Valid until the next rebuild.
+// Identifies an island until the next rebuild.
 struct island {
     int level;
     struct cell place;
     uint32_t number;
 };
 
-// The cell is open.
+// Returns the island of a cell, which must be open.
 struct island island_of(const struct hierarchy *hierarchy, struct cell cell);
 
 static inline bool island_equal(struct island a, struct island b)

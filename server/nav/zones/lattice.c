@@ -139,7 +139,7 @@ struct point2 lattice_nearest_at(const struct lattice *lattice, struct cell node
     struct point2 nearest = distance_squared(point, a) <= distance_squared(point, b) ? a : b;
     struct cell found;
     if (!lattice_locate(lattice, nearest, &found)) {
-        // A pinched corner: step a millimetre along the wall.
+        // The corner is a pinch, so the point moves a millimetre along the wall.
         nearest.x += nearest.x == min.x ? 1 : -1;
     }
     return nearest;

@@ -36,7 +36,8 @@ static inline int32_t lattice_span(int32_t cell_mm, int32_t radius_mm)
 struct cell_rect lattice_erode(struct cell_map *nodes, const struct cell_map *cells, int32_t span,
                                struct cell_rect changed);
 
-// The same after all those cells were given one kind, in time that follows the rectangle's rim.
+// Does the same after all those cells were given one kind. Its time is proportional to the
+// rectangle's perimeter.
 struct cell_rect lattice_erode_painted(struct cell_map *nodes, const struct cell_map *cells,
                                        int32_t span, struct cell_rect painted);
 

@@ -1,4 +1,4 @@
-// Sets of cells within one zone of level 0, a bit each, for finding what hangs together.
+// Bit sets of the cells within one level-0 zone, which are used to find its connected parts.
 //
 // A diagonal step needs both cells beside it open, so it joins nothing that straight steps do not.
 #pragma once

@@ -73,7 +73,8 @@ static int128 sum_cells(const struct cost_line *line, int64_t time, int64_t end)
     return sum;
 }
 
-// The same inside the map, for a line that runs along no border between cells.
+// Sums the costs of the cells crossed by a line that is inside the map and runs along no border
+// between cells.
 static int128 sum_crossed_cells(const struct cost_line *line, int64_t time, int64_t end)
 {
     const struct cell_map *cells = line->lattice->cells;
@@ -88,7 +89,8 @@ static int128 sum_crossed_cells(const struct cost_line *line, int64_t time, int6
         uint8_t kind = cells->kinds[index];
         sum += (int128)(until - time) * (kind != 0 ? prices[kind] : COST_PLAIN);
         time = until;
-        // All ones or all zeros. Which border comes next cannot be predicted.
+        // These masks are all ones or all zeros. They replace a branch, since the next border
+        // cannot be predicted.
         int64_t crosses_x = -(int64_t)(x.next_time == time);
         int64_t crosses_z = -(int64_t)(z.next_time == time);
         index += (crosses_x & line->x.direction) + (crosses_z & row_step);

@@ -1,4 +1,4 @@
-// What a straight line costs: its length in each cell times that cell's cost.
+// Computes the cost of a straight line, which is its length in each cell times that cell's cost.
 #pragma once
 
 #include "nav/zones/lattice.h"
@@ -12,5 +12,5 @@ enum {
 // and ground off the grid cost 1, which matters only while stepping out of a wall.
 int64_t line_cost(const struct lattice *lattice, struct point2 from, struct point2 to);
 
-// What the line would cost if all its cells had this price.
+// What the line would cost if all its cells had this cost.
 int64_t line_cost_at(struct point2 from, struct point2 to, int32_t price);

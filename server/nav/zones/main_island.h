@@ -1,4 +1,4 @@
-// A random place on the island that holds most of a grid's free ground.
+// Draws a random point on the island that holds most of a grid's free ground.
 #pragma once
 
 #include "nav/zones/zone_grid.h"

@@ -136,7 +136,7 @@ void portal_search_leave(struct portal_search *search, const struct portal_reach
     }
 }
 
-// Comes in by a portal and offers each way out.
+// Enters a zone by a portal, and offers each portal by which it can be left.
 static inline void cross_zone(struct portal_search *search, struct zone_visit visit, uint32_t entry,
                               int64_t weight, uint32_t before)
 {

@@ -31,7 +31,7 @@ struct zone_visit {
 };
 
 struct child_mask {
-    // The search that it is for.
+    // The number of the search for which this mask is valid.
     uint64_t number;
     uint32_t children;
 };
@@ -43,7 +43,7 @@ struct portal_search {
     uint32_t *visit_of;
     ARRAY(struct zone_visit) visits;
     ARRAY(struct portal_label) labels;
-    // A confined search enters only zones that their parent's permit lists.
+    // A confined search enters only the zones that are in their parent's child mask.
     bool confined;
     struct child_mask *child_masks;
     uint64_t number;
@@ -78,7 +78,8 @@ static inline uint32_t child_bit(struct cell place)
 void portal_search_aim(struct portal_search *search, const struct portal_reach *goal,
                        struct cell cell, int32_t guide);
 
-// Either seeds the search: from a cell, or from just outside a portal.
+// Each of these seeds the search. The first starts from a cell, and the second from just outside a
+// portal.
 void portal_search_leave(struct portal_search *search, const struct portal_reach *start);
 void portal_search_enter(struct portal_search *search, struct zone_portal portal);
 
@@ -90,7 +91,7 @@ int64_t portal_search_weight(const struct portal_search *search, struct zone_por
 
 struct route_exit {
     struct zone_portal portal;
-    // Of the whole way there.
+    // The weight of the whole route up to this exit.
     int64_t weight;
 };
 

@@ -3,7 +3,8 @@
 enum {
     // At level 0, a portal stands in for crossings up to this many of their own steps away.
     LEAF_REACH = 8,
-    // Higher up, for those within this percentage of a child's side, going there and back.
+    // At higher levels, a portal stands in for crossings whose round trip is within this percentage
+    // of a child's side.
     BRANCH_REACH_PERCENT = 250,
 };
 

@@ -10,7 +10,7 @@
 
 struct border_crossing {
     struct portal_draft draft;
-    // Half steps on both sides together.
+    // The weight of the half steps on both sides of the border.
     int64_t weight;
     // How far it lies from the middle of its opening or border, in half cells.
     int32_t off_centre;
@@ -21,7 +21,7 @@ struct border_crossing {
     } state;
 };
 
-// All zeros is an empty one.
+// A zeroed struct is empty.
 struct portal_choice {
     portal_drafts drafts;
     ARRAY(struct border_crossing) crossings;

@@ -30,7 +30,7 @@ struct queue_block {
     struct queue_item items[QUEUE_BLOCK_SIZE];
 };
 
-// All zeros is ready for queue_reset.
+// A zeroed struct is ready for queue_reset.
 struct bucket_queue {
     int width_bits;
     int64_t bucket;

@@ -1,4 +1,4 @@
-// Makes a detour's walk sound without pulling it tight, which would drag it off a road.
+// Repairs a detour's walk without pulling it tight, which would drag it off a road.
 //
 // The walk's crossings are rounded to the millimetre, so one may lie just inside a solid, and a leg
 // that ends at one may shave a corner that the true line only touched.

@@ -1,4 +1,4 @@
-// Can a character walk a straight line across a grid? The answer is exact.
+// Says exactly whether a character can walk a straight line across a grid.
 #pragma once
 
 #include "nav/zones/lattice.h"

@@ -25,7 +25,7 @@ void path_drop_straight(point2_array *points)
     points->count = kept;
 }
 
-// With one cost everywhere, a straight line is never dearer.
+// With one cost everywhere, a straight line is never costlier.
 static bool costs_vary(const struct smoother *smoother)
 {
     return smoother->lattice->prices->cheapest != smoother->lattice->prices->costliest;
@@ -52,7 +52,8 @@ static bool can_skip(const struct smoother *smoother, const struct point2 *point
                                          smoother->costs.items[to] - smoother->costs.items[from]);
 }
 
-// Doubles its reach and then halves it, so a long straight takes few tests.
+// Finds the farthest point that can be skipped to. It doubles its step and then halves it, so a
+// long straight takes few tests.
 static size_t farthest_skip(const struct smoother *smoother, const point2_array *points,
                             size_t from)
 {

@@ -1,4 +1,4 @@
-// Straightens a path wherever a straight line is clear and no dearer than what it replaces.
+// Straightens a path wherever a straight line is clear and no costlier than what it replaces.
 #pragma once
 
 #include "nav/budget.h"
@@ -18,7 +18,7 @@ struct smoother {
 
 bool smoother_sees(const struct smoother *smoother, struct point2 from, struct point2 to);
 
-// Each point is in sight of the next, before and after. The ends stay.
+// Smooths a path and keeps its ends. Each point must be in sight of the next, and remains so.
 void smooth_path(struct smoother *smoother, point2_array *points);
 
 // Drops repeated points, and those that lie on the straight line between their neighbours.

@@ -1,7 +1,7 @@
 #include "nav/zones/snapshot.h"
 
 enum {
-    // Copying to memory that has never been touched is this slow.
+    // This is the measured speed of copying to memory that has never been touched.
     BYTES_PER_TICK = 48,
     TICKS_PER_ZONE = 3,
 };

@@ -24,5 +24,6 @@ bool stamped_search_begin(struct stamped_search *search, struct grid_route *rout
 // at the nearest node and this returns false.
 bool stamped_search_read(struct stamped_search *search, bool smoothed);
 
-// Is a straight line clear of objects? `context` is the search, of which this reads `view` and `y`.
+// Says whether a straight line is clear of objects. `user_data` is the search, of which this reads
+// `view` and `y`.
 bool stamped_line_is_clear(void *user_data, struct point2 from, struct point2 to);

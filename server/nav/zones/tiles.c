@@ -77,7 +77,7 @@ bool tile_edge_is_wall(const struct lattice *lattice, struct tile_edge edge)
     return !tile_is_free(lattice, cell_add(edge.tile, outwards(edge.heading)));
 }
 
-// Looking straight on first keeps to this side of a pinch.
+// Testing the tile straight ahead first keeps the wall on this side of a pinch.
 struct tile_edge tile_wall_beside(const struct lattice *lattice, struct tile_edge edge,
                                   bool backwards)
 {

@@ -24,14 +24,14 @@ static inline int tile_bits(const struct lattice *lattice)
     return lattice->excess_mm > 0;
 }
 
-// Takes any tile at all.
+// Says whether a tile is free. A tile outside the map is not.
 bool tile_is_free(const struct lattice *lattice, struct cell tile);
 struct bounds tile_bounds(const struct lattice *lattice, struct cell tile);
 
 // Finds a free tile that holds the point.
 bool tile_locate(const struct lattice *lattice, struct point2 point, struct cell *tile);
 
-// A free tile as a terrain's cell, and back.
+// These convert a free tile to a terrain's cell number, and back.
 uint32_t tile_number(const struct lattice *lattice, struct cell tile);
 struct cell tile_numbered(const struct lattice *lattice, uint32_t number);
 

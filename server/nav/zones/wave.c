@@ -16,15 +16,15 @@ static const struct cell MOVES[] = {{1, 0}, {0, 1},  {-1, 0},  {0, -1},
 static void raise_label_base(struct wave *wave, size_t cell_count)
 {
     if (cell_count > wave->capacity) {
-        free(wave->heights);
-        wave->heights = memory_alloc(cell_count, sizeof *wave->heights);
+        free(wave->stored_labels);
+        wave->stored_labels = memory_alloc(cell_count, sizeof *wave->stored_labels);
         wave->capacity = cell_count;
         wave->label_base = 0;
     }
     uint64_t rise =
         (uint64_t)cell_count * STEP_DIAGONAL * 2 * (uint64_t)wave->request.prices->costliest;
     if (wave->label_base > INT64_MAX - rise) {
-        memset(wave->heights, 0, wave->capacity * sizeof *wave->heights);
+        memset(wave->stored_labels, 0, wave->capacity * sizeof *wave->stored_labels);
         wave->label_base = 0;
     }
     wave->stale_limit = wave->label_base;
@@ -39,7 +39,7 @@ void wave_start(struct wave *wave, const struct wave_request *request)
     int64_t least_step = (int64_t)request->cheapest * 2 * STEP_STRAIGHT;
     queue_reset(&wave->front, request->guide ? least_step / GUIDED_BUCKETS_PER_STEP : least_step);
     size_t source = cell_index(request->map, request->source);
-    wave->heights[source] = wave->label_base;
+    wave->stored_labels[source] = wave->label_base;
     queue_push(&wave->front, 0, (struct queue_item){(uint32_t)source, (uint32_t)wave->label_base});
 }
 
@@ -50,43 +50,44 @@ bool wave_release(struct wave *wave, size_t cell_count)
         return true;
     }
     wave->capacity -= cell_count;
-    wave->heights = memory_resize(wave->heights, wave->capacity, sizeof *wave->heights);
+    wave->stored_labels =
+        memory_resize(wave->stored_labels, wave->capacity, sizeof *wave->stored_labels);
     return false;
 }
 
 void wave_finish(struct wave *wave)
 {
-    free(wave->heights);
+    free(wave->stored_labels);
     queue_finish(&wave->front);
     *wave = (struct wave){0};
 }
 
 // The cell that the wave is spreading from. `guided` and `diagonals` are constants at each call of
 // spread(), so each of its four forms is compiled without the others' work.
-struct crest {
+struct front_cell {
     bool guided;
     bool diagonals;
     const uint8_t *kinds;
     const int32_t *prices;
-    uint64_t *heights;
+    uint64_t *stored_labels;
     int32_t stride;
     size_t index;
     struct cell cell;
-    uint64_t height;
+    uint64_t stored;
     int64_t price;
 };
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
-static ALWAYS_INLINE int64_t key_of(const struct wave *wave, const struct crest *crest,
-                                    struct cell cell, uint64_t height)
+static ALWAYS_INLINE int64_t key_of(const struct wave *wave, const struct front_cell *front_cell,
+                                    struct cell cell, uint64_t stored)
 {
-    int64_t label = (int64_t)(wave->label_base - height);
-    if (!crest->guided) {
+    int64_t label = (int64_t)(wave->label_base - stored);
+    if (!front_cell->guided) {
         return label;
     }
     return label +
-           wave->request.guide * cell_distance(cell, wave->request.target, crest->diagonals);
+           wave->request.guide * cell_distance(cell, wave->request.target, front_cell->diagonals);
 }
 
 static ALWAYS_INLINE bool is_allowed(const struct wave *wave, struct cell from, struct cell to)
@@ -95,56 +96,59 @@ static ALWAYS_INLINE bool is_allowed(const struct wave *wave, struct cell from, 
 }
 
 // Returns whether the neighbour is open.
-static ALWAYS_INLINE bool offer(struct wave *wave, const struct crest *crest, int across, int down)
+static ALWAYS_INLINE bool offer(struct wave *wave, const struct front_cell *front_cell, int across,
+                                int down)
 {
-    size_t index = crest->index + (size_t)((ptrdiff_t)down * crest->stride + across);
-    uint8_t kind = crest->kinds[index];
+    size_t index = front_cell->index + (size_t)((ptrdiff_t)down * front_cell->stride + across);
+    uint8_t kind = front_cell->kinds[index];
     if (kind == 0) {
         return false;
     }
     int64_t length = across != 0 && down != 0 ? STEP_DIAGONAL : STEP_STRAIGHT;
-    uint64_t height = crest->height - (uint64_t)(length * (crest->price + crest->prices[kind]));
-    struct cell cell = cell_add(crest->cell, (struct cell){across, down});
-    if (height > crest->heights[index] && (!crest->guided || is_allowed(wave, crest->cell, cell))) {
-        crest->heights[index] = height;
-        queue_push(&wave->front, key_of(wave, crest, cell, height),
-                   (struct queue_item){(uint32_t)index, (uint32_t)height});
+    uint64_t stored =
+        front_cell->stored - (uint64_t)(length * (front_cell->price + front_cell->prices[kind]));
+    struct cell cell = cell_add(front_cell->cell, (struct cell){across, down});
+    if (stored > front_cell->stored_labels[index] &&
+        (!front_cell->guided || is_allowed(wave, front_cell->cell, cell))) {
+        front_cell->stored_labels[index] = stored;
+        queue_push(&wave->front, key_of(wave, front_cell, cell, stored),
+                   (struct queue_item){(uint32_t)index, (uint32_t)stored});
     }
     return true;
 }
 
-static ALWAYS_INLINE void offer_neighbours(struct wave *wave, const struct crest *crest)
+static ALWAYS_INLINE void offer_neighbours(struct wave *wave, const struct front_cell *front_cell)
 {
-    bool east = offer(wave, crest, 1, 0);
-    bool west = offer(wave, crest, -1, 0);
-    bool south = offer(wave, crest, 0, 1);
-    bool north = offer(wave, crest, 0, -1);
-    if (!crest->diagonals) {
+    bool east = offer(wave, front_cell, 1, 0);
+    bool west = offer(wave, front_cell, -1, 0);
+    bool south = offer(wave, front_cell, 0, 1);
+    bool north = offer(wave, front_cell, 0, -1);
+    if (!front_cell->diagonals) {
         return;
     }
     if (south && east) {
-        offer(wave, crest, 1, 1);
+        offer(wave, front_cell, 1, 1);
     }
     if (south && west) {
-        offer(wave, crest, -1, 1);
+        offer(wave, front_cell, -1, 1);
     }
     if (north && east) {
-        offer(wave, crest, 1, -1);
+        offer(wave, front_cell, 1, -1);
     }
     if (north && west) {
-        offer(wave, crest, -1, -1);
+        offer(wave, front_cell, -1, -1);
     }
 }
 
 static ALWAYS_INLINE bool spread(struct wave *wave, int64_t budget, bool guided, bool diagonals)
 {
     const struct wave_request *request = &wave->request;
-    struct crest crest = {
+    struct front_cell front_cell = {
         .guided = guided,
         .diagonals = diagonals,
         .kinds = request->map->kinds,
         .prices = request->prices->of,
-        .heights = wave->heights,
+        .stored_labels = wave->stored_labels,
         .stride = request->map->stride,
     };
     // Index 0 is on the rim, which no wave reaches.
@@ -152,24 +156,24 @@ static ALWAYS_INLINE bool spread(struct wave *wave, int64_t budget, bool guided,
     int64_t count = 0;
     struct queue_item item;
     while (count < budget && queue_pop(&wave->front, &item)) {
-        crest.index = item.node;
-        crest.height = crest.heights[item.node];
-        if ((uint32_t)crest.height != item.stamp) {
+        front_cell.index = item.node;
+        front_cell.stored = front_cell.stored_labels[item.node];
+        if ((uint32_t)front_cell.stored != item.stamp) {
             continue;
         }
         if (guided) {
-            crest.cell.column = (int32_t)(item.node % (uint32_t)crest.stride) - 1;
-            crest.cell.row = (int32_t)(item.node / (uint32_t)crest.stride) - 1;
+            front_cell.cell.column = (int32_t)(item.node % (uint32_t)front_cell.stride) - 1;
+            front_cell.cell.row = (int32_t)(item.node / (uint32_t)front_cell.stride) - 1;
         }
-        int64_t best = (int64_t)(wave->label_base - crest.heights[target]);
-        if (best <= key_of(wave, &crest, crest.cell, crest.height)) {
+        int64_t best = (int64_t)(wave->label_base - front_cell.stored_labels[target]);
+        if (best <= key_of(wave, &front_cell, front_cell.cell, front_cell.stored)) {
             if (best <= queue_floor(&wave->front)) {
                 break;
             }
             continue;
         }
-        crest.price = crest.prices[crest.kinds[item.node]];
-        offer_neighbours(wave, &crest);
+        front_cell.price = front_cell.prices[front_cell.kinds[item.node]];
+        offer_neighbours(wave, &front_cell);
         count++;
     }
     wave->cells_spread += count;

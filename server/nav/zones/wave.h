@@ -28,12 +28,12 @@ struct wave_request {
     void *user_data;
 };
 
-// All zeros is ready for wave_start. Reuse one, and waves stop allocating.
+// A zeroed struct is ready for wave_start. Reuse one, and waves stop allocating.
 struct wave {
     struct wave_request request;
-    // A cell's label is `summit` minus its height. Each wave starts from a summit so far above the
-    // last that old heights read as unreached, and so nothing needs clearing.
-    uint64_t *heights;
+    // A cell's label is `label_base` minus its value here. Each wave raises `label_base` and
+    // `stale_limit` so far that old values read as unreached, so nothing needs clearing.
+    uint64_t *stored_labels;
     size_t capacity;
     uint64_t label_base;
     uint64_t stale_limit;
@@ -41,7 +41,8 @@ struct wave {
     int64_t cells_spread;
 };
 
-// The source is open. What the plan points to must outlast the wave's use.
+// Starts a wave. The source must be open, and what the request points to must outlast the wave's
+// use.
 void wave_start(struct wave *wave, const struct wave_request *request);
 
 // Spreads from about `cell_budget` more cells. Returns true once the target's label is final or
@@ -52,13 +53,13 @@ bool wave_spread(struct wave *wave, int64_t cell_budget);
 // Returns true once none is left.
 bool wave_release(struct wave *wave, size_t cell_count);
 
-// Leaves all zeros.
+// Frees the wave's memory and leaves the struct zeroed.
 void wave_finish(struct wave *wave);
 
 static inline int64_t wave_label(const struct wave *wave, struct cell cell)
 {
-    uint64_t height = wave->heights[cell_index(wave->request.map, cell)];
-    return height > wave->stale_limit ? (int64_t)(wave->label_base - height) : WAVE_UNREACHED;
+    uint64_t stored = wave->stored_labels[cell_index(wave->request.map, cell)];
+    return stored > wave->stale_limit ? (int64_t)(wave->label_base - stored) : WAVE_UNREACHED;
 }
 
 // `cells` is the way back from a labelled cell so far, and begins as that cell alone. Appends up to

@@ -3,8 +3,8 @@
 // A zone of level 0 is a square of ZONE_SIDE cells. A zone of each higher level holds 4 x 4 zones
 // of the level below, up to one root that covers the map. A portal is a place where one steps
 // straight across a zone's border; the zone on the other side has its twin. A part is a piece of a
-// zone that hangs together inside it. A zone stores the weight of the cheapest way inside it
-// between any two portals of a part, from border to border.
+// zone that is connected inside it. A zone stores the weight of the cheapest way inside it between
+// any two portals of a part, from border to border.
 //
 //      +----o------o----+      Three portals in one part, and two in another.
 //      |        ########|
@@ -53,14 +53,15 @@ struct part {
     uint32_t parent;
 };
 
-// One allocation: this, then portals (part by part), parts, the index by side, and weights.
+// A zone is one allocation. This struct is followed by the portals (part by part), the parts, the
+// index by side, and the weights.
 struct zone {
     uint16_t portal_count;
     uint16_t part_count;
     uint16_t side_start[COMPASS_COUNT];
     // Parts with no portal at this level that are not inside one child.
     uint32_t island_count;
-    // Over the open cells.
+    // The lowest and the highest cost among the zone's open cells.
     int32_t cheapest;
     int32_t costliest;
     struct zone_portal portals[];
@@ -72,7 +73,7 @@ struct zone_level {
     int32_t columns;
     int32_t rows;
     struct zone **zones;
-    // How stale each zone is, and the indices of those that are at all.
+    // The staleness of each zone, and the indices of the stale ones.
     uint8_t *staleness;
     index_array stale;
 };
@@ -176,7 +177,7 @@ struct portal_draft {
     struct cell cell;
     enum compass side;
     uint32_t group;
-    // Above level 0: its number in the child zone.
+    // Above level 0, this is the portal's number in the child zone.
     uint32_t in_child;
 };
 

@@ -102,30 +102,32 @@ static struct zone *make_leaf(struct zone_maker *maker, struct cell place)
 }
 
 // A zone's children, whose parts are numbered one child after another.
-struct family {
+struct child_zones {
     const struct zone_level *below;
     size_t count;
     struct cell children[CHILDREN_ACROSS * CHILDREN_ACROSS];
     uint32_t first_part[CHILDREN_ACROSS][CHILDREN_ACROSS];
 };
 
-static uint32_t family_part(const struct family *family, struct cell child, uint32_t part)
+static uint32_t family_part(const struct child_zones *child_zones, struct cell child, uint32_t part)
 {
-    return family->first_part[child.row % CHILDREN_ACROSS][child.column % CHILDREN_ACROSS] + part;
+    return child_zones->first_part[child.row % CHILDREN_ACROSS][child.column % CHILDREN_ACROSS] +
+           part;
 }
 
-static void gather_family(struct zone_maker *maker, struct family *family, struct cell place)
+static void gather_family(struct zone_maker *maker, struct child_zones *child_zones,
+                          struct cell place)
 {
-    struct cell_rect children = level_children(family->below, place);
+    struct cell_rect children = level_children(child_zones->below, place);
     maker->leaders.count = 0;
     maker->numbers.count = 0;
     for (int32_t row = children.min.row; row < children.end.row; row++) {
         for (int32_t column = children.min.column; column < children.end.column; column++) {
             struct cell child = {column, row};
             uint32_t first = (uint32_t)maker->leaders.count;
-            family->children[family->count++] = child;
-            family->first_part[row % CHILDREN_ACROSS][column % CHILDREN_ACROSS] = first;
-            for (uint32_t i = 0; i < level_zone(family->below, child)->part_count; i++) {
+            child_zones->children[child_zones->count++] = child;
+            child_zones->first_part[row % CHILDREN_ACROSS][column % CHILDREN_ACROSS] = first;
+            for (uint32_t i = 0; i < level_zone(child_zones->below, child)->part_count; i++) {
                 ARRAY_PUSH(maker->leaders, first + i);
                 ARRAY_PUSH(maker->numbers, NO_NUMBER);
             }
@@ -143,24 +145,25 @@ static uint32_t leader_of(struct zone_maker *maker, uint32_t part)
     return part;
 }
 
-static uint32_t leader_at(struct zone_maker *maker, const struct family *family, struct cell child,
-                          uint32_t portal)
+static uint32_t leader_at(struct zone_maker *maker, const struct child_zones *child_zones,
+                          struct cell child, uint32_t portal)
 {
-    uint32_t part = level_zone(family->below, child)->portals[portal].part;
-    return leader_of(maker, family_part(family, child, part));
+    uint32_t part = level_zone(child_zones->below, child)->portals[portal].part;
+    return leader_of(maker, family_part(child_zones, child, part));
 }
 
-static void join_siblings(struct zone_maker *maker, const struct family *family, struct cell child)
+static void join_siblings(struct zone_maker *maker, const struct child_zones *child_zones,
+                          struct cell child)
 {
-    const struct zone *zone = level_zone(family->below, child);
+    const struct zone *zone = level_zone(child_zones->below, child);
     for (uint32_t i = 0; i < zone->portal_count; i++) {
         struct zone_portal portal = zone->portals[i];
         struct cell beyond = cell_add(child, side_step(portal.side));
         if (cell_equal(cell_coarsen(beyond, LEVEL_BITS), cell_coarsen(child, LEVEL_BITS))) {
-            const struct zone *sibling = level_zone(family->below, beyond);
+            const struct zone *sibling = level_zone(child_zones->below, beyond);
             uint32_t twin = zone_portal_at(sibling, side_opposite(portal.side), portal.rank);
-            uint32_t leader = leader_at(maker, family, beyond, twin);
-            maker->leaders.items[leader_at(maker, family, child, i)] = leader;
+            uint32_t leader = leader_at(maker, child_zones, beyond, twin);
+            maker->leaders.items[leader_at(maker, child_zones, child, i)] = leader;
         }
     }
 }
@@ -173,25 +176,27 @@ static uint32_t number_tree(struct zone_maker *maker, uint32_t leader, uint32_t 
     return maker->numbers.items[leader];
 }
 
-static struct zone *divide_branch(struct zone_maker *maker, const struct family *family)
+static struct zone *divide_branch(struct zone_maker *maker, const struct child_zones *child_zones)
 {
-    for (size_t i = 0; i < family->count; i++) {
-        join_siblings(maker, family, family->children[i]);
+    for (size_t i = 0; i < child_zones->count; i++) {
+        join_siblings(maker, child_zones, child_zones->children[i]);
     }
     uint32_t count = 0;
     for (size_t i = 0; i < maker->choice.drafts.count; i++) {
         struct portal_draft *draft = &maker->choice.drafts.items[i];
-        struct cell child = cell_coarsen(draft->cell, family->below->bits);
-        draft->group = number_tree(maker, leader_at(maker, family, child, draft->in_child), &count);
+        struct cell child = cell_coarsen(draft->cell, child_zones->below->bits);
+        draft->group =
+            number_tree(maker, leader_at(maker, child_zones, child, draft->in_child), &count);
     }
     struct zone *zone = zone_create(&maker->choice.drafts, count);
     zone->cheapest = COST_LIMIT;
-    for (size_t i = 0; i < family->count; i++) {
-        struct zone *child = level_zone(family->below, family->children[i]);
+    for (size_t i = 0; i < child_zones->count; i++) {
+        struct zone *child = level_zone(child_zones->below, child_zones->children[i]);
         zone->cheapest = (int32_t)min_i64(zone->cheapest, child->cheapest);
         zone->costliest = (int32_t)max_i64(zone->costliest, child->costliest);
         for (uint32_t part = 0; part < child->part_count; part++) {
-            uint32_t leader = leader_of(maker, family_part(family, family->children[i], part));
+            uint32_t leader =
+                leader_of(maker, family_part(child_zones, child_zones->children[i], part));
             zone_parts(child)[part].parent = number_tree(maker, leader, &count);
         }
     }
@@ -201,9 +206,9 @@ static struct zone *divide_branch(struct zone_maker *maker, const struct family 
 
 static struct zone *make_branch(struct zone_maker *maker, int level, struct cell place)
 {
-    struct family family = {.below = &maker->hierarchy->levels[level - 1]};
-    gather_family(maker, &family, place);
-    struct zone *zone = divide_branch(maker, &family);
+    struct child_zones child_zones = {.below = &maker->hierarchy->levels[level - 1]};
+    gather_family(maker, &child_zones, place);
+    struct zone *zone = divide_branch(maker, &child_zones);
     for (uint32_t from = 0; from < zone->portal_count; from++) {
         uint32_t end = part_end(zone, from);
         if (from + 1 == end) {

@@ -6,7 +6,8 @@ enum {
     // The first search is at the lowest level where the ends are at most this many zones apart.
     ZONES_APART_LIMIT = 6,
     FREE_SEARCH_EXPANSION_LIMIT = 600,
-    // Well above what rounding takes off a weight, over all the levels.
+    // A corridor allows this share of the known weight, which more than covers rounding over all
+    // the levels.
     CORRIDOR_SLACK_PERCENT = 102,
     TICKS_PER_EXPANSION = 4,
     // The budget is looked at after this many expansions.
@@ -89,7 +90,8 @@ static void join_branch(struct zone_router *router, struct route_end *end, int l
     }
 }
 
-// The search has begun. A route that it does not find lies within the zone of start and goal.
+// Runs a search that has been begun. If it finds no exit, the route lies within the zone of the
+// start and the goal.
 static bool search_level(struct zone_router *router, int32_t guide, int64_t expansion_limit)
 {
     struct portal_search *search = &router->search;

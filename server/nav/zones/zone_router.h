@@ -1,4 +1,4 @@
-// Plans a way over the zones: town by town, and only then street by street.
+// Plans a route over the zones, first coarsely and then level by level down to the cells.
 //
 // Start and goal are joined to the exits of their zones, level by level, up to the level at which
 // they are a few zones apart. A search there gives a coarse route. Each level below then searches
