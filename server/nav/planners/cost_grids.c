@@ -1,6 +1,5 @@
 #include "nav/planners/cost_grids.h"
 
-#include "nav/zones/extra_cost.h"
 #include "nav/zones/line_cost.h"
 #include "nav/zones/main_island.h"
 
@@ -21,6 +20,28 @@ void grids_finish(cost_grids *grids)
         zone_grid_destroy(grids->items[i].grid);
     }
     ARRAY_FREE(*grids);
+}
+
+// By how much the legs that lie level at height `y` cost more on this grid than their length, in
+// the unit of line_cost. It is negative on roads.
+static int64_t extra_cost_on_grid(const struct zone_grid *grid, int32_t y,
+                                  const struct point3 *points, size_t count)
+{
+    const struct lattice lattice = {
+        .cells = &grid->cells,
+        .prices = &grid->prices,
+        .grid_origin = grid->origin,
+        .cell_mm = grid->cell_mm,
+    };
+    int64_t extra_cost = 0;
+    for (size_t i = 1; i < count; i++) {
+        if (points[i - 1].y == y && points[i].y == y) {
+            struct point2 from = plan_of(points[i - 1]);
+            struct point2 to = plan_of(points[i]);
+            extra_cost += line_cost(&lattice, from, to) - line_cost_at(from, to, COST_PLAIN);
+        }
+    }
+    return extra_cost;
 }
 
 int64_t grids_extra_cost_mm(const cost_grids *grids, const struct point3 *points, size_t count)

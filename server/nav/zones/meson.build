@@ -19,7 +19,6 @@ zones_lib = static_library(
   'smooth.c',
   'snapshot.c',
   'tiles.c',
-  'extra_cost.c',
   'wave.c',
   'window.c',
   'zone.c',
