@@ -142,7 +142,8 @@ static void the_other_edits_name_their_mistakes(void **state)
     struct wend_point min = on_ground(0, 0);
     assert_refused(nav, wend_nav_remove(nav, NULL), "name");
     assert_refused(nav, wend_nav_remove(nav, "carts"), "\"cart\"");
-    assert_refused(nav, wend_nav_set_edge(nav, "bridge", 2, false), "edges 0 to 1");
+    assert_refused(nav, wend_nav_set_edge(nav, "bridge", 2, false),
+                   "has no edge 2: it has 2 edges");
     assert_refused(nav, wend_nav_set_edge(nav, "bridge", UINT32_MAX, false), "index: must be");
     assert_refused(nav, wend_nav_set_edge(nav, "cart", 0, false), "no graph");
     assert_refused(nav, wend_nav_paint(nav, min, MIDDLE, 1), "planner");
