@@ -81,7 +81,7 @@ static void handle_event(struct client_watch *watch, const struct wend_event *ev
     if (event->type == WEND_EVENT_CONNECTED && watch->joined_us == 0) {
         watch->joined_us = monotonic_us();
         print_joined(0, watch->session.json);
-    } else if (event->type == WEND_EVENT_REFUSED) {
+    } else if (event->type == WEND_EVENT_REFUSED && watch->joined_us > 0) {
         output_warn(watch->session.command, "%s, so this watches round a spawn; try --at",
                     event->text);
     } else if (event->type == WEND_EVENT_OBJECT_GONE) {

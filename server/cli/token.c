@@ -95,6 +95,10 @@ int command_token(int argc, char **argv)
         (may && !set_grants(&token, may, &error))) {
         return cli_misuse(COMMAND, error.text);
     }
+    if (role == ROLE_SPECTATOR && may && !(token.may & (RIGHT_SPECTATE | RIGHT_SEE_ALL))) {
+        return cli_misuse(COMMAND, "--may is the whole list of rights, so a spectator's must "
+                                   "include spectate or see_all");
+    }
     if (!access_read_key(&key, path, &error)) {
         return output_failure(COMMAND, &error);
     }

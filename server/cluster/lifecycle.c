@@ -22,8 +22,9 @@ enum {
     FAULT_LIFE_MS = 5000,
 };
 
-static const char UNRENEWED_CAUSE[] =
-    "this node cannot renew its lease in NATS. If JetStream has lost its files, restart the node";
+static const char DISCONNECTED_CAUSE[] = "this node cannot reach NATS";
+static const char UNRENEWED_CAUSE[] = "this node cannot renew its lease in NATS";
+static const char UNRENEWED_ADVICE[] = ". If JetStream has lost its files, restart the node";
 static const char STOPPING_CAUSE[] = "this node is stopping";
 
 // Checks this node's key and address against the serving nodes. A node from which no message has
@@ -155,9 +156,10 @@ static void update_health(struct cluster *cluster)
     } else if (!leases_can_write(cluster)) {
         bool is_explained = cluster->nats_fault.text[0] != '\0' &&
                             cluster->now_ms - cluster->nats_fault_ms < FAULT_LIFE_MS;
-        error_set(trouble, "%s%s%s",
-                  nats_is_connected(cluster->nats) ? UNRENEWED_CAUSE : NO_NATS_CAUSE,
-                  is_explained ? ". " : "", is_explained ? cluster->nats_fault.text : "");
+        bool is_connected = nats_is_connected(cluster->nats);
+        error_set(trouble, "%s%s%s%s", is_connected ? UNRENEWED_CAUSE : DISCONNECTED_CAUSE,
+                  is_explained ? ". " : "", is_explained ? cluster->nats_fault.text : "",
+                  is_connected ? UNRENEWED_ADVICE : "");
     } else if (cluster->leases->clock_is_off) {
         error_set(trouble,
                   "this machine's clock is %lld ms off the NATS server's, so it takes no region",
@@ -173,8 +175,9 @@ static void log_connection_change(struct cluster *cluster)
     if (is_disconnected != cluster->is_disconnected) {
         cluster->is_disconnected = is_disconnected;
         cluster_log(cluster, CLUSTER_WARNING, "%s",
-                    is_disconnected ? NO_NATS_CAUSE ", so it refuses edits and new clients"
-                                    : "this node has reached NATS again");
+                    is_disconnected
+                        ? "this node cannot reach NATS, so it refuses edits and new clients"
+                        : "this node has reached NATS again");
     }
 }
 

@@ -89,6 +89,12 @@ class Rights(Keyed):
         self.assert_rejected(None, "--allow-spectators", FORBIDDEN, SPECTATOR)
         self.assert_is_plain_player(self.guest())
 
+    def test_refused_watcher_is_told_only_the_cause(self):
+        self.start_server("--open")
+        self.run_client("watch", "--seconds", 5, status=2)
+        self.assertIn("--allow-spectators", self.errors)
+        self.assertNotIn("--at", self.errors)
+
     def test_guests_play_beside_those_with_tokens(self):
         self.serve("--guests")
         self.assert_is_plain_player(self.guest())

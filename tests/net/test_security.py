@@ -230,6 +230,8 @@ class Programs(Keyed):
         self.assert_fails("fly", self.program, "token", "--key", self.key, "--may", "edit,fly")
         self.assert_fails('did you mean "edit"', self.program, "token", "--key", self.key,
                           "--may", "edti")
+        self.assert_fails("must include spectate", self.program, "token", "--key", self.key,
+                          "--role", "spectator", "--may", "none")
         self.key.write_text("secret")
         self.assert_fails("32 to 1024", *serve, "--key", self.key)
 

@@ -72,6 +72,18 @@ class Players(PlayerTest):
         self.assertEqual(self.join(self.enter()), (character, b"old"))
         self.assert_verifies()
 
+    def test_teleport_that_cannot_be_stored_is_taken_back_and_refused(self):
+        character = self.join_with(None)[2]
+        self.assertEqual(self.alice.ask(TELEPORT, character, [30000, 20000])[0], DONE)
+        self.limit_files(1)
+        self.assert_not_stored(self.alice.ask(TELEPORT, character, [5000, 5000]))
+        self.allow_writes()
+        self.restart()
+        walk = self.run_client("walk", "--token", self.token("alice"), "--to", "30,21")
+        self.assertEqual(next(event for event in walk if "points" in event)["points"],
+                         [[30, 0, 20]])
+        self.assert_verifies()
+
     def test_leave_that_cannot_be_stored_keeps_the_character(self):
         character = self.join_with(b"sword")[2]
         self.limit_files(1)

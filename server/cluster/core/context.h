@@ -20,7 +20,7 @@ enum {
     CHARACTER_LIMIT_BYTES = NATS_PAYLOAD_BYTES / 2,
 };
 
-#define NO_NATS_CAUSE "this node cannot reach NATS"
+#define NO_NATS_CAUSE "this node cannot write to NATS"
 
 enum cluster_stage {
     STAGE_STARTING,
