@@ -3,7 +3,7 @@
 #pragma once
 
 #include "client/src/connection.h"
-#include "client/src/replica.h"
+#include "client/src/replica/replica.h"
 
 struct reconnector_address {
     char *host;

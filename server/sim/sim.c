@@ -279,6 +279,12 @@ bool sim_is_edit(const struct sim *sim, const struct sim_input *input)
            message_class_of(input->message->type) == CLASS_EDIT;
 }
 
+uint32_t sim_ids_left(const struct sim *sim)
+{
+    uint32_t final = sim->final_character != 0 ? sim->final_character : UINT32_MAX;
+    return final > sim->last_character ? final - sim->last_character : 0;
+}
+
 uint32_t sim_vacant_peer(const struct sim *sim)
 {
     uint32_t peer = 0;
@@ -340,11 +346,11 @@ const char *sim_object_name(const struct sim *sim, uint32_t id)
     return object ? object->name : NULL;
 }
 
-bool sim_pose_of(const struct sim *sim, uint32_t id, struct sim_pose *sighting)
+bool sim_pose_of(const struct sim *sim, uint32_t id, struct sim_pose *result)
 {
     const struct character *character = characters_find(&sim->characters, id);
     if (character) {
-        *sighting = (struct sim_pose){path_queue_position(&character->paths, sim->now_ms),
+        *result = (struct sim_pose){path_queue_position(&character->paths, sim->now_ms),
                                       character->replicated.radius_mm, character->pinned};
     }
     return character != NULL;

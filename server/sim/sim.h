@@ -188,6 +188,9 @@ bool sim_is_edit(const struct sim *sim, const struct sim_input *input);
 // result with free().
 struct message *sim_draft_edit(struct sim *sim, const struct sim_input *input);
 
+// How many more characters may join before SIM_INPUT_IDS is needed.
+uint32_t sim_ids_left(const struct sim *sim);
+
 // The lowest number that no peer has.
 uint32_t sim_vacant_peer(const struct sim *sim);
 
@@ -232,4 +235,4 @@ struct sim_pose {
 };
 
 // Where a character is at the time of the last input. Returns false if there is none of that id.
-bool sim_pose_of(const struct sim *sim, uint32_t id, struct sim_pose *sighting);
+bool sim_pose_of(const struct sim *sim, uint32_t id, struct sim_pose *result);

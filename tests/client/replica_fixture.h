@@ -1,7 +1,7 @@
 // A replica under test. The test advances its clock and writes the server's messages.
 #pragma once
 
-#include "client/src/replica.h"
+#include "client/src/replica/replica.h"
 #include "tests/support/test.h"
 
 enum {

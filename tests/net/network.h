@@ -2,7 +2,7 @@
 // and arrive reliably and in order, as over ENet, but late.
 #pragma once
 
-#include "client/src/replica.h"
+#include "client/src/replica/replica.h"
 #include "net/sessions/gateway.h"
 
 struct queued_packet {

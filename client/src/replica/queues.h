@@ -1,7 +1,7 @@
 // A replica's two queues: messages on their way to the server, and events for the game.
 #pragma once
 
-#include "client/src/replica.h"
+#include "client/src/replica/replica.h"
 
 // Gathers messages into packets that the server will take. All zeros is an empty one.
 struct replica_outbox {

@@ -1,4 +1,4 @@
-#include "client/src/replica.h"
+#include "client/src/replica/replica.h"
 
 #include "client/src/replica/state.h"
 

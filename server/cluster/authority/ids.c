@@ -46,7 +46,7 @@ void ids_update(struct cluster *cluster)
 bool ids_provide(struct cluster *cluster)
 {
     struct character_ids *ids = cluster->ids;
-    if (ids->has_block && authority_ids_left(cluster->sim) > 0) {
+    if (ids->has_block && sim_ids_left(cluster->sim) > 0) {
         return true;
     }
     if (ids->spare_block == 0) {

@@ -5,7 +5,6 @@
 #include "sim/movement/placement.h"
 #include "sim/movement/push.h"
 #include "sim/requests/requests.h"
-#include "sim/state/authority.h"
 
 struct character *request_own_character(struct sim *sim, const struct sim_input *input, uint32_t id)
 {
@@ -90,7 +89,7 @@ static bool check_join(const struct sim *sim, const struct sim_input *input)
             "token that names it",
             radius_mm / 1000.0, sim->world->default_radius_mm / 1000.0);
     }
-    if (sim->characters.count >= SIM_CHARACTER_LIMIT || authority_ids_left(sim) == 0) {
+    if (sim->characters.count >= SIM_CHARACTER_LIMIT || sim_ids_left(sim) == 0) {
         return refuse_request(sim, input, REFUSAL_LIMIT,
                               "the world has no room for another character");
     }

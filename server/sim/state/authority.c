@@ -12,19 +12,13 @@ enum {
     SIGHTING_AHEAD_MS = 1000,
 };
 
-uint32_t authority_ids_left(const struct sim *sim)
-{
-    uint32_t final = sim->final_character != 0 ? sim->final_character : UINT32_MAX;
-    return final > sim->last_character ? final - sim->last_character : 0;
-}
-
-bool authority_status_of(const struct sim *sim, uint32_t id, struct authority_status *sighting)
+bool authority_status_of(const struct sim *sim, uint32_t id, struct authority_status *result)
 {
     const struct character *character = characters_find(&sim->characters, id);
     if (!character || character->paths.count == 0) {
         return false;
     }
-    *sighting = (struct authority_status){
+    *result = (struct authority_status){
         .owner = character->owner,
         .at = plan_of(path_queue_position(&character->paths, sim->now_ms)),
         .ahead = plan_of(path_queue_position(&character->paths, sim->now_ms + SIGHTING_AHEAD_MS)),

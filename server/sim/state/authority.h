@@ -14,9 +14,6 @@ enum {
     AUTHORITY_SEQ_LEAP = 10 * 1000,
 };
 
-// How many more characters may join before SIM_INPUT_IDS is needed.
-uint32_t authority_ids_left(const struct sim *sim);
-
 struct authority_status {
     uint32_t owner;
     // Where the character is at the time of the last input, and where a second later.
@@ -29,7 +26,7 @@ struct authority_status {
 };
 
 // Returns false if there is no character of that id.
-bool authority_status_of(const struct sim *sim, uint32_t id, struct authority_status *sighting);
+bool authority_status_of(const struct sim *sim, uint32_t id, struct authority_status *result);
 
 // Does this simulation have authority over the character?
 bool authority_is_held_here(const struct sim *sim, uint32_t id);
