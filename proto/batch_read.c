@@ -171,7 +171,7 @@ static bool decode_places(struct batch_reader *reader, const msgpack_object *val
 }
 
 static bool decode_outline(struct batch_reader *reader, const msgpack_object *value,
-                           struct form *form, struct error *error)
+                           struct shape_spec *form, struct error *error)
 {
     if (!is_array(value, 3, SHAPE_POINT_LIMIT)) {
         return error_set(error, "an outline has 3 to %d points", SHAPE_POINT_LIMIT);
@@ -193,25 +193,25 @@ static bool decode_size(const msgpack_object *value, int32_t *size_mm, struct er
     return decode_int32(value, 1, SHAPE_EXTENT_LIMIT_MM, size_mm, error);
 }
 
-static bool decode_form(struct batch_reader *reader, const msgpack_object *value, struct form *form,
-                        struct error *error)
+static bool decode_form(struct batch_reader *reader, const msgpack_object *value,
+                        struct shape_spec *form, struct error *error)
 {
     int64_t kind = 0;
     if (!is_array(value, 3, SIZE_MAX) ||
-        !decode_integer(value->via.array.ptr, FORM_BOX, FORM_OUTLINE, &kind, error) ||
-        (kind == FORM_BOX && value->via.array.size < 4)) {
+        !decode_integer(value->via.array.ptr, SHAPE_SPEC_BOX, SHAPE_SPEC_OUTLINE, &kind, error) ||
+        (kind == SHAPE_SPEC_BOX && value->via.array.size < 4)) {
         return error_set(error, "expected a box, a cylinder or an outline");
     }
     const msgpack_object *items = value->via.array.ptr;
-    form->kind = (enum form_kind)kind;
+    form->kind = (enum shape_spec_kind)kind;
     if (!decode_size(&items[2], &form->size_mm.y, error)) {
         return false;
     }
-    if (kind == FORM_OUTLINE) {
+    if (kind == SHAPE_SPEC_OUTLINE) {
         return decode_outline(reader, &items[1], form, error);
     }
     return decode_size(&items[1], &form->size_mm.x, error) &&
-           decode_size(&items[kind == FORM_BOX ? 3 : 1], &form->size_mm.z, error);
+           decode_size(&items[kind == SHAPE_SPEC_BOX ? 3 : 1], &form->size_mm.z, error);
 }
 
 // Some languages have one type for text and bytes, so either stands for the other.

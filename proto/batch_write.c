@@ -52,11 +52,11 @@ static void pack_places(msgpack_packer *packer, const struct point_list *places)
     }
 }
 
-static void pack_form(msgpack_packer *packer, const struct form *form)
+static void pack_form(msgpack_packer *packer, const struct shape_spec *form)
 {
-    msgpack_pack_array(packer, form->kind == FORM_BOX ? 4 : 3);
+    msgpack_pack_array(packer, form->kind == SHAPE_SPEC_BOX ? 4 : 3);
     msgpack_pack_uint32(packer, form->kind);
-    if (form->kind == FORM_OUTLINE) {
+    if (form->kind == SHAPE_SPEC_OUTLINE) {
         msgpack_pack_array(packer, form->outline_count);
         for (size_t i = 0; i < form->outline_count; i++) {
             pack_point2(packer, form->outline[i]);
@@ -65,7 +65,7 @@ static void pack_form(msgpack_packer *packer, const struct form *form)
         msgpack_pack_int32(packer, form->size_mm.x);
     }
     msgpack_pack_int32(packer, form->size_mm.y);
-    if (form->kind == FORM_BOX) {
+    if (form->kind == SHAPE_SPEC_BOX) {
         msgpack_pack_int32(packer, form->size_mm.z);
     }
 }
@@ -119,9 +119,9 @@ static bool is_nil(const struct message *message, const struct schema_field *fie
     case WIRE_TEXT:
         return field->optional && *(const char *const *)value == NULL;
     case WIRE_SHAPE:
-        return ((const struct form *)value)->kind == FORM_NONE;
+        return ((const struct shape_spec *)value)->kind == SHAPE_SPEC_NONE;
     case WIRE_MOTION:
-        return ((const struct motion_plan *)value)->count == 0;
+        return ((const struct motion_spec *)value)->count == 0;
     default:
         return false;
     }
@@ -168,7 +168,7 @@ static void pack_field(msgpack_packer *packer, enum wire_type type, const void *
         pack_scratch(packer, scratch);
         break;
     case WIRE_MOTION:
-        waypoints_pack_motion(scratch, *(const struct motion_plan *)value);
+        waypoints_pack_motion(scratch, *(const struct motion_spec *)value);
         pack_scratch(packer, scratch);
         break;
     case WIRE_PATH_FLAGS:

@@ -117,8 +117,8 @@ int main(void)
     PRINT_CONSTANT(PATH_FLAGS_STATUS);
     PRINT_CONSTANT(PATH_FLAG_TELEPORT);
     PRINT_CONSTANT(PATH_FLAG_INTERIM);
-    printf("export const SHAPE_KINDS = { box: %d, cylinder: %d, outline: %d };\n\n", FORM_BOX,
-           FORM_CYLINDER, FORM_OUTLINE);
+    printf("export const SHAPE_KINDS = { box: %d, cylinder: %d, outline: %d };\n\n", SHAPE_SPEC_BOX,
+           SHAPE_SPEC_CYLINDER, SHAPE_SPEC_OUTLINE);
     print_enum("ROLES", "Role", SCHEMA_ROLES);
     print_enum("REASONS", "Reason", SCHEMA_REASONS);
     print_enum("STATUSES", "Status", SCHEMA_STATUSES);

@@ -4,7 +4,7 @@ proto_lib = static_library(
   'batch_read.c',
   'batch_write.c',
   'cipher.c',
-  'form.c',
+  'shape_spec.c',
   'message.c',
   'scan.c',
   'schema.c',

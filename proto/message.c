@@ -32,14 +32,14 @@ static void copy_field(struct message_block *block, enum wire_type type, void *m
         struct bytes *bytes = member;
         bytes->data = copy_to_block(block, bytes->data, bytes->size);
     } else if (type == WIRE_SHAPE) {
-        struct form *form = member;
-        size_t count = form->kind == FORM_OUTLINE ? form->outline_count : 0;
+        struct shape_spec *form = member;
+        size_t count = form->kind == SHAPE_SPEC_OUTLINE ? form->outline_count : 0;
         form->outline = copy_to_block(block, form->outline, count * sizeof *form->outline);
     } else if (type == WIRE_PLACES || type == WIRE_WAYPOINTS) {
         struct point_list *list = member;
         list->items = copy_to_block(block, list->items, list->count * sizeof *list->items);
     } else if (type == WIRE_MOTION) {
-        struct motion_plan *motion = member;
+        struct motion_spec *motion = member;
         motion->points =
             copy_to_block(block, motion->points, motion->count * sizeof *motion->points);
     }

@@ -180,16 +180,16 @@ enum refusal {
     REFUSAL_UNAVAILABLE = 9,
 };
 
-enum form_kind {
-    FORM_NONE = 0,
-    FORM_BOX = 1,
-    FORM_CYLINDER = 2,
-    FORM_OUTLINE = 3,
+enum shape_spec_kind {
+    SHAPE_SPEC_NONE = 0,
+    SHAPE_SPEC_BOX = 1,
+    SHAPE_SPEC_CYLINDER = 2,
+    SHAPE_SPEC_OUTLINE = 3,
 };
 
-// A shape as it is sent. form.h converts to and from struct shape.
-struct form {
-    enum form_kind kind;
+// A shape as it is sent. shape_spec.h converts to and from struct shape.
+struct shape_spec {
+    enum shape_spec_kind kind;
     // As in a shape: a box's sizes, or a cylinder's radius in x and z, and always the height in y.
     struct point3 size_mm;
     const struct point2 *outline;
@@ -260,9 +260,10 @@ struct message_report {
 // Creates or changes a dynamic object. What is left out keeps its value.
 struct message_put {
     const char *name;
-    // A model's name or NULL, and a shape in place or FORM_NONE. The server refuses both at once.
+    // A model's name or NULL, and a shape in place or SHAPE_SPEC_NONE. The server refuses both at
+    // once.
     const char *model;
-    struct form form;
+    struct shape_spec form;
     bool has_at;
     struct point3 at;
     bool has_yaw;
@@ -363,7 +364,7 @@ struct message_path {
     // The character jumps to the first point, and must not be drawn sliding there.
     bool teleport;
     // At least one point. A path of one point still tells the character's speed.
-    struct motion_plan motion;
+    struct motion_spec motion;
     // The path is a wait or a retreat. The character will go on by itself, so the path's end is no
     // arrival.
     bool interim;
@@ -376,12 +377,12 @@ struct message_object {
     const char *name;
     // A client tests for contacts with dynamic objects only.
     bool dynamic;
-    // FORM_NONE for a static object that is only a graph.
-    struct form form;
+    // SHAPE_SPEC_NONE for a static object that is only a graph.
+    struct shape_spec form;
     struct point3 at;
     int32_t yaw_mdeg;
     // If the patrol has points, it gives the object's position in place of `at`.
-    struct motion_plan patrol;
+    struct motion_spec patrol;
     struct bytes data;
     // For `object_gone`, which uses only this and `id`: the object is still in the world.
     bool out_of_view;

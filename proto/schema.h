@@ -22,12 +22,12 @@ enum wire_type {
     WIRE_PLACE,
     // struct point2. With a `min` of 1 it may not be zero.
     WIRE_DIRECTION,
-    // struct form
+    // struct shape_spec
     WIRE_SHAPE,
     // struct point_list: an array of places, or packed waypoints.
     WIRE_PLACES,
     WIRE_WAYPOINTS,
-    // struct motion_plan
+    // struct motion_spec
     WIRE_MOTION,
     // struct message_path: its status and flags, packed in one number.
     WIRE_PATH_FLAGS,

@@ -33,7 +33,7 @@ void waypoints_pack(byte_array *out, struct point_list points)
     }
 }
 
-void waypoints_pack_motion(byte_array *out, struct motion_plan motion)
+void waypoints_pack_motion(byte_array *out, struct motion_spec motion)
 {
     append_varint(out, (uint64_t)motion.start_ms);
     append_varint(out, (uint64_t)motion.speed_mm_s);
@@ -92,7 +92,7 @@ bool waypoints_unpack(struct bytes bytes, point3_array *points, struct error *er
     return true;
 }
 
-bool waypoints_unpack_motion(struct bytes bytes, point3_array *points, struct motion_plan *motion,
+bool waypoints_unpack_motion(struct bytes bytes, point3_array *points, struct motion_spec *motion,
                              struct error *error)
 {
     uint64_t start_ms = 0;
@@ -110,7 +110,7 @@ bool waypoints_unpack_motion(struct bytes bytes, point3_array *points, struct mo
     if (speed_mm_s > MOTION_SPEED_LIMIT_MM_S || (speed_mm_s == 0 && points->count > 1)) {
         return error_set(error, "the speed must be from 1 to %d", MOTION_SPEED_LIMIT_MM_S);
     }
-    *motion = (struct motion_plan){
+    *motion = (struct motion_spec){
         .start_ms = (int64_t)start_ms,
         .speed_mm_s = (int32_t)speed_mm_s,
         .points = points->items,

@@ -8,10 +8,10 @@
 
 // Both append to `out`.
 void waypoints_pack(byte_array *out, struct point_list points);
-void waypoints_pack_motion(byte_array *out, struct motion_plan motion);
+void waypoints_pack_motion(byte_array *out, struct motion_spec motion);
 
 // Both take untrusted bytes, and replace `points`. The motion borrows those points, and has at
 // least one.
 bool waypoints_unpack(struct bytes bytes, point3_array *points, struct error *error);
-bool waypoints_unpack_motion(struct bytes bytes, point3_array *points, struct motion_plan *motion,
+bool waypoints_unpack_motion(struct bytes bytes, point3_array *points, struct motion_spec *motion,
                              struct error *error);

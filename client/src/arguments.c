@@ -82,7 +82,7 @@ static bool check_size(const char *name, int32_t size_mm, struct error *error)
     return check_milli(parameter, size_mm, 1, SHAPE_EXTENT_LIMIT_MM, error);
 }
 
-static bool check_outline(const struct form *form, struct error *error)
+static bool check_outline(const struct shape_spec *form, struct error *error)
 {
     if (form->outline_count < 3 || form->outline_count > SHAPE_POINT_LIMIT) {
         return error_set(error, "shape.outline must have 3 to %d points", SHAPE_POINT_LIMIT);
@@ -97,17 +97,18 @@ static bool check_outline(const struct form *form, struct error *error)
     return true;
 }
 
-static bool check_shape(const struct form *form, struct error *error)
+static bool check_shape(const struct shape_spec *form, struct error *error)
 {
     switch (form->kind) {
-    case FORM_NONE:
+    case SHAPE_SPEC_NONE:
         return true;
-    case FORM_BOX:
-    case FORM_CYLINDER:
+    case SHAPE_SPEC_BOX:
+    case SHAPE_SPEC_CYLINDER:
         return check_size("shape.size.x", form->size_mm.x, error) &&
                check_size("shape.size.y", form->size_mm.y, error) &&
-               (form->kind == FORM_CYLINDER || check_size("shape.size.z", form->size_mm.z, error));
-    case FORM_OUTLINE:
+               (form->kind == SHAPE_SPEC_CYLINDER ||
+                check_size("shape.size.z", form->size_mm.z, error));
+    case SHAPE_SPEC_OUTLINE:
         return check_size("shape.size.y", form->size_mm.y, error) && check_outline(form, error);
     default:
         return error_set(error, "shape.kind must be a box, a cylinder or an outline");

@@ -154,18 +154,18 @@ uint32_t wend_client_bump(struct wend_client *client, uint32_t character, struct
 }
 
 // The result borrows `outline`, which the caller frees.
-static struct form form_of(const struct wend_shape *shape, point2_array *outline)
+static struct shape_spec form_of(const struct wend_shape *shape, point2_array *outline)
 {
     if (!shape) {
-        return (struct form){.kind = FORM_NONE};
+        return (struct shape_spec){.kind = SHAPE_SPEC_NONE};
     }
     if (shape->kind == WEND_SHAPE_OUTLINE && shape->outline) {
         for (size_t i = 0; i < shape->outline_count && i <= SHAPE_POINT_LIMIT; i++) {
             ARRAY_PUSH(*outline, plan_of(place(shape->outline[i])));
         }
     }
-    return (struct form){
-        .kind = (enum form_kind)shape->kind,
+    return (struct shape_spec){
+        .kind = (enum shape_spec_kind)shape->kind,
         .size_mm = {milli(shape->size.x), milli(shape->size.y), milli(shape->size.z)},
         .outline = outline->items,
         .outline_count = outline->count,

@@ -38,7 +38,7 @@ static struct wend_data data_of(struct bytes bytes)
     return (struct wend_data){bytes.data, bytes.size};
 }
 
-static void store_points(struct result_storage *storage, struct motion_plan motion)
+static void store_points(struct result_storage *storage, struct motion_spec motion)
 {
     storage->points.count = 0;
     for (size_t i = 0; i < motion.count; i++) {
@@ -67,7 +67,7 @@ static const struct wend_path *path_result(struct result_storage *storage,
 static const struct wend_object *object_result(struct result_storage *storage,
                                                const struct message_object *object)
 {
-    const struct form *form = &object->form;
+    const struct shape_spec *form = &object->form;
     store_points(storage, object->patrol);
     for (size_t i = 0; i < form->outline_count; i++) {
         ARRAY_PUSH(storage->points, metres(at_height(form->outline[i], 0)));
@@ -259,7 +259,7 @@ const struct wend_path *wend_client_path(struct wend_client *client, uint32_t ch
         return NULL;
     }
     struct message_path path = {character, newest->seq, newest->reason, newest->status,
-                                .motion = motion_plan_of(&newest->motion)};
+                                .motion = motion_spec_of(&newest->motion)};
     return path_result(&client->query_storage, &path);
 }
 

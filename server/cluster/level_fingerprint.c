@@ -115,7 +115,7 @@ static void copy_shape(struct level_copy *copy)
 {
     int64_t kind = copy_number(copy);
     copy_numbers(copy, POINT3_NUMBERS); // Size.
-    if (kind == FORM_OUTLINE) {
+    if (kind == SHAPE_SPEC_OUTLINE) {
         copy_list(copy, POINT2_NUMBERS);
     }
 }

@@ -103,7 +103,7 @@ char *file_resolve(const char *base, const char *path)
 
 size_t file_text_start(const file_text *text)
 {
-    size_t start = text_mark_length(text->items, text->count);
+    size_t start = text_bom_length(text->items, text->count);
     while (start < text->count && isspace((unsigned char)text->items[start])) {
         start++;
     }
@@ -120,7 +120,7 @@ bool file_text_opens_with(const file_text *text, const char *opening)
 json_t *file_parse_json_within(const file_text *text, struct json_budget *budget,
                                struct error *error)
 {
-    size_t mark = text_mark_length(text->items, text->count);
+    size_t mark = text_bom_length(text->items, text->count);
     if (!text_check(text->items, text->count, error) ||
         !json_budget_spend_on(budget, text->items, text->count, error)) {
         return NULL;

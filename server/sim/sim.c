@@ -1,4 +1,5 @@
 #include "sim/core/events.h"
+#include "sim/core/planner_sync.h"
 #include "sim/movement/contact_response.h"
 #include "sim/movement/movement.h"
 #include "sim/movement/push.h"
@@ -61,6 +62,7 @@ struct sim *sim_create(const struct world *world, struct nav *nav, struct sim_op
         shape_create_box((struct point3){FENCE_WIDTH_MM, MARKER_HEIGHT_MM, FENCE_WIDTH_MM}, error);
     assert(sim->marker_shape && sim->fence_shape);
     object_index_load_world(sim);
+    planner_sync_all(sim);
     return sim;
 }
 
@@ -336,7 +338,7 @@ uint32_t sim_path_at(const struct sim *sim, uint32_t id, int64_t time_ms, struct
         return 0;
     }
     const struct path *path = path_queue_at(&character->paths, time_ms);
-    motion_set_path(motion, motion_plan_of(&path->motion));
+    motion_set_path(motion, motion_spec_of(&path->motion));
     return path->seq;
 }
 
@@ -351,7 +353,7 @@ bool sim_pose_of(const struct sim *sim, uint32_t id, struct sim_pose *result)
     const struct character *character = characters_find(&sim->characters, id);
     if (character) {
         *result = (struct sim_pose){path_queue_position(&character->paths, sim->now_ms),
-                                      character->replicated.radius_mm, character->pinned};
+                                    character->replicated.radius_mm, character->pinned};
     }
     return character != NULL;
 }

@@ -162,7 +162,7 @@ struct sim_options {
     void (*timing)(void *context, enum sim_plan_mark mark);
     void *context;
     // May be NULL. `now_ms` is when the simulation acts on it.
-    void (*meets)(void *context, int64_t now_ms, const struct sim_contact *meeting);
+    void (*on_contact)(void *context, int64_t now_ms, const struct sim_contact *contact);
 };
 
 struct sim;

@@ -35,11 +35,12 @@ bool checkpoint_read_header(const struct journal_entry *entry, struct checkpoint
     return !codec.failed && header->time_ms == entry->time_ms && header->level == entry->level;
 }
 
-bool checkpoint_restore(const struct journal_entry *entry, struct sim *sim)
+bool checkpoint_restore(const struct journal_entry *entry, struct sim *sim,
+                        void (*read)(struct codec *codec, struct sim *sim))
 {
     struct codec codec = codec_reader(bytes_of(&entry->data));
     struct checkpoint_header header = {0};
     code_header(&codec, &header);
-    snapshot_code(&codec, sim);
+    read(&codec, sim);
     return !codec.failed;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/sim.h"
+#include "sim/state/codec.h"
 #include "store/database.h"
 
 enum {
@@ -25,5 +26,6 @@ bool checkpoint_write(struct journal_entry *entry, struct sim *sim, enum nav_pla
 
 // Both return false if the entry is damaged.
 bool checkpoint_read_header(const struct journal_entry *entry, struct checkpoint_header *header);
-// `sim` must meet the conditions that snapshot_code states for reading.
-bool checkpoint_restore(const struct journal_entry *entry, struct sim *sim);
+// `read` is snapshot_code or replayed_state_read, and `sim` must meet its conditions.
+bool checkpoint_restore(const struct journal_entry *entry, struct sim *sim,
+                        void (*read)(struct codec *codec, struct sim *sim));

@@ -17,7 +17,7 @@ static bool restore(struct playback *playback, struct error *error)
     playback->replayed_state =
         replayed_state_create(playback->level.world, (struct sim_options){0});
     playback->stopped = false;
-    return checkpoint_restore(&playback->entry, playback->replayed_state) ||
+    return checkpoint_restore(&playback->entry, playback->replayed_state, replayed_state_read) ||
            recording_damaged(playback->entry_id, error);
 }
 

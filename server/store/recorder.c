@@ -430,7 +430,7 @@ static struct sim *create(void *context, const struct world *world, struct nav *
         .overran = record_overrun,
         .timing = server.timing ? forward_timing : NULL,
         .context = recorder,
-        .meets = record_contact,
+        .on_contact = record_contact,
     };
     recorder->server = server;
     recorder->sim = sim_create(world, nav, own, error);

@@ -133,8 +133,8 @@ static bool start(struct verifier *verifier, int64_t id, struct error *error)
     struct sim_options options = {
         .emit = compare_event, .budget = recorded_budget, .context = verifier};
     verifier->sim = sim_create(level.world, verifier->nav, options, error);
-    return verifier->sim &&
-           (checkpoint_restore(&verifier->entry, verifier->sim) || recording_damaged(id, error));
+    return verifier->sim && (checkpoint_restore(&verifier->entry, verifier->sim, snapshot_code) ||
+                             recording_damaged(id, error));
 }
 
 static void gather_overruns(struct verifier *verifier, struct journal journal)

@@ -56,7 +56,7 @@ static bool choose_shape(const struct world *world, const struct put_edit *edit,
 }
 
 static bool choose_patrol(const struct world *world, const struct put_edit *edit,
-                          struct motion_plan *patrol, point3_array *points,
+                          struct motion_spec *patrol, point3_array *points,
                           struct edit_error *error)
 {
     for (size_t i = 0; i < edit->patrol.count; i++) {
@@ -66,7 +66,7 @@ static bool choose_patrol(const struct world *world, const struct put_edit *edit
         }
     }
     int32_t speed_mm_s = edit->patrol.speed_mm_s ? edit->patrol.speed_mm_s : patrol->speed_mm_s;
-    *patrol = (struct motion_plan){edit->patrol.start_ms, speed_mm_s, points->items, points->count};
+    *patrol = (struct motion_spec){edit->patrol.start_ms, speed_mm_s, points->items, points->count};
     return points->count == 0 || speed_mm_s != 0 ||
            error_set(fault(error, EDIT_INVALID), "the patrol of \"%s\" needs a speed", edit->name);
 }

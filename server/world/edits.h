@@ -18,7 +18,7 @@ struct put_edit {
     // A patrol with no points ends the patrol, and one with a speed of 0 keeps the speed. Its start
     // is the time of the edit, and is set even if `has_patrol` is not.
     bool has_patrol;
-    struct motion_plan patrol;
+    struct motion_spec patrol;
     bool has_data;
     struct bytes data;
 };

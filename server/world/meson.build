@@ -5,7 +5,7 @@ world_lib = static_library(
   'edits.c',
   'mesh.c',
   'objects.c',
-  'table.c',
+  'large_array.c',
   'topmost.c',
   'world.c',
   include_directories: server_include,

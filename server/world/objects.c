@@ -27,7 +27,7 @@ static struct object object_from_world(const struct world *world, const struct w
     }
     if (object.dynamic) {
         motion_set_patrol(&object.patrol,
-                          (struct motion_plan){0, source->patrol_speed_mm_s, source->patrol.items,
+                          (struct motion_spec){0, source->patrol_speed_mm_s, source->patrol.items,
                                                source->patrol.count});
     }
     return object;

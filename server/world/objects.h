@@ -29,7 +29,7 @@ struct object {
 struct object_state {
     const char *name;
     struct obstacle obstacle;
-    struct motion_plan patrol;
+    struct motion_spec patrol;
     struct bytes data;
 };
 
@@ -84,7 +84,7 @@ static inline struct object *objects_get_dynamic(const struct objects *objects, 
 
 static inline struct object_state object_state_of(const struct object *object)
 {
-    return (struct object_state){object->name, object->obstacle, motion_plan_of(&object->patrol),
+    return (struct object_state){object->name, object->obstacle, motion_spec_of(&object->patrol),
                                  bytes_of(&object->data)};
 }
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-size_t text_mark_length(const char *text, size_t length)
+size_t text_bom_length(const char *text, size_t length)
 {
     return length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 }
@@ -57,7 +57,7 @@ bool lines_next(struct lines *lines, struct error *error)
         return error_prefix(error, "line %zu", lines->number + 1);
     }
     // Any line may begin with a byte-order mark, since people concatenate files.
-    size_t mark = text_mark_length(lines->text.items, lines->text.count);
+    size_t mark = text_bom_length(lines->text.items, lines->text.count);
     if (mark > 0) {
         lines->text.count -= mark;
         memmove(lines->text.items, lines->text.items + mark, lines->text.count + 1);

@@ -32,6 +32,6 @@ bool lines_next_filled(struct lines *lines, struct error *error);
 void lines_finish(struct lines *lines);
 
 // Returns the length of the UTF-8 byte-order mark that begins the text, or 0.
-size_t text_mark_length(const char *text, size_t length);
+size_t text_bom_length(const char *text, size_t length);
 // Fails, naming the likely cause, if the text is UTF-16 or holds a NUL.
 bool text_check(const char *text, size_t length, struct error *error);

@@ -29,7 +29,7 @@ struct contact_span {
 
 struct contact_search {
     const struct contact_agent *agent;
-    const struct contact_body *body;
+    const struct mover *mover;
     // The grown outline about the origin, built when a span first comes near.
     struct outline *outline;
     bool built;
@@ -46,9 +46,9 @@ static int32_t margin_of(int32_t radius_mm)
     return (int32_t)max_i64(radius_mm - CONTACT_SLACK_MM, 1);
 }
 
-static bool patrols(const struct contact_body *body)
+static bool moves(const struct mover *mover)
 {
-    return body->patrol && body->patrol->points.count > 0;
+    return mover->motion && mover->motion->points.count > 0;
 }
 
 static int64_t coordinate_um(const struct motion_leg *leg, int32_t from, int32_t to,
@@ -63,15 +63,15 @@ static int64_t coordinate_um(const struct motion_leg *leg, int32_t from, int32_t
 }
 
 static struct contact_point_um relative_at(const struct motion_leg *agent_leg,
-                                           const struct motion_leg *body_leg, int64_t time_us)
+                                           const struct motion_leg *mover_leg, int64_t time_us)
 {
     return (struct contact_point_um){
         coordinate_um(agent_leg, agent_leg->from.x, agent_leg->to.x, time_us) -
-            coordinate_um(body_leg, body_leg->from.x, body_leg->to.x, time_us),
+            coordinate_um(mover_leg, mover_leg->from.x, mover_leg->to.x, time_us),
         coordinate_um(agent_leg, agent_leg->from.y, agent_leg->to.y, time_us) -
-            coordinate_um(body_leg, body_leg->from.y, body_leg->to.y, time_us),
+            coordinate_um(mover_leg, mover_leg->from.y, mover_leg->to.y, time_us),
         coordinate_um(agent_leg, agent_leg->from.z, agent_leg->to.z, time_us) -
-            coordinate_um(body_leg, body_leg->from.z, body_leg->to.z, time_us),
+            coordinate_um(mover_leg, mover_leg->from.z, mover_leg->to.z, time_us),
     };
 }
 
@@ -157,12 +157,12 @@ static int64_t first_in_span_us(struct contact_search *search, const struct cont
     return first_us;
 }
 
-static struct motion_leg body_leg_at(const struct contact_body *body, int64_t time_us)
+static struct motion_leg mover_leg_at(const struct mover *mover, int64_t time_us)
 {
-    if (patrols(body)) {
-        return motion_leg_at(body->patrol, time_us);
+    if (moves(mover)) {
+        return motion_leg_at(mover->motion, time_us);
     }
-    return (struct motion_leg){body->obstacle.at, body->obstacle.at, 0, MOTION_FOREVER_US, 0};
+    return (struct motion_leg){mover->obstacle.at, mover->obstacle.at, 0, MOTION_FOREVER_US, 0};
 }
 
 // Follows the object through a time in which the character keeps to one leg.
@@ -173,20 +173,20 @@ static int64_t first_on_leg_us(struct contact_search *search, const struct motio
                      search->swept_bounds)) {
         return CONTACT_NEVER;
     }
-    if (point3_equal(agent_leg->from, agent_leg->to) && patrols(search->body)) {
-        // A character that stands clear through a whole lap of the patrol stays clear for ever.
-        const struct motion *patrol = search->body->patrol;
+    const struct motion *patrol = search->mover->motion;
+    if (point3_equal(agent_leg->from, agent_leg->to) && moves(search->mover) && patrol->loops) {
+        // A character that stands clear through a whole lap of a patrol stays clear for ever.
         int64_t lap_start_us = max_i64(time.first_us, patrol->start_ms * US_PER_MS);
         time.last_us = min_i64(time.last_us, lap_start_us + ARRAY_LAST(patrol->offsets_us));
     }
     int64_t first_us = CONTACT_NEVER;
     do {
-        struct motion_leg body_leg = body_leg_at(search->body, time.first_us);
-        int64_t last_us = min_i64(body_leg.end_us, time.last_us);
+        struct motion_leg mover_leg = mover_leg_at(search->mover, time.first_us);
+        int64_t last_us = min_i64(mover_leg.end_us, time.last_us);
         struct contact_span span = {
             .time = {time.first_us, last_us},
-            .from = relative_at(agent_leg, &body_leg, time.first_us),
-            .to = relative_at(agent_leg, &body_leg, last_us),
+            .from = relative_at(agent_leg, &mover_leg, time.first_us),
+            .to = relative_at(agent_leg, &mover_leg, last_us),
         };
         first_us = first_in_span_us(search, &span);
         time.first_us = last_us;
@@ -194,39 +194,38 @@ static int64_t first_on_leg_us(struct contact_search *search, const struct motio
     return first_us;
 }
 
-static struct contact_search start_search(struct outline *scratch,
-                                          const struct contact_agent *agent,
-                                          const struct contact_body *body)
+static struct contact_search
+start_search(struct outline *scratch, const struct contact_agent *agent, const struct mover *mover)
 {
     struct contact_search search = {
         .agent = agent,
-        .body = body,
+        .mover = mover,
         .outline = scratch,
-        .centred = body->obstacle,
+        .centred = mover->obstacle,
         .margin_mm = margin_of(agent->radius_mm),
     };
     search.centred.at = (struct point3){0, 0, 0};
     search.near = obstacle_bounds(&search.centred, search.margin_mm);
-    struct point2 at = plan_of(body->obstacle.at);
-    struct bounds origins = patrols(body) ? body->patrol->bounds : bounds_of(at, at);
+    struct point2 at = plan_of(mover->obstacle.at);
+    struct bounds origins = moves(mover) ? mover->motion->bounds : bounds_of(at, at);
     search.swept_bounds = bounds_swept(search.near, origins);
     return search;
 }
 
-struct obstacle contact_obstacle_at(const struct contact_body *body, int64_t time_ms)
+struct obstacle mover_obstacle_at(const struct mover *mover, int64_t time_ms)
 {
-    struct obstacle obstacle = body->obstacle;
-    if (patrols(body)) {
-        obstacle.at = motion_position(body->patrol, time_ms);
+    struct obstacle obstacle = mover->obstacle;
+    if (moves(mover)) {
+        obstacle.at = motion_position(mover->motion, time_ms);
     }
     return obstacle;
 }
 
 int64_t contact_first_ms(struct outline *scratch, const struct contact_agent *agent,
-                         const struct contact_body *body, int64_t from_ms, int64_t until_ms)
+                         const struct mover *mover, int64_t from_ms, int64_t until_ms)
 {
     const struct motion *path = agent->path;
-    struct contact_search search = start_search(scratch, agent, body);
+    struct contact_search search = start_search(scratch, agent, mover);
     if (!bounds_meet(path->bounds, search.swept_bounds)) {
         return CONTACT_NEVER;
     }

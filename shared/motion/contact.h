@@ -1,4 +1,5 @@
-// Finds when a character on a path first touches a still or patrolling object.
+// Finds when a character on a path first touches a mover: an object, a patrol or another
+// character.
 //
 // A client reports what this finds, and the server checks it with the same function.
 //
@@ -24,15 +25,16 @@ struct contact_agent {
     int32_t headroom_mm;
 };
 
-struct contact_body {
-    // With a patrol, `at` is ignored.
+// A mover is a shape that stands still, loops round a patrol or follows a path.
+struct mover {
+    // With a motion, `at` is ignored.
     struct obstacle obstacle;
-    // NULL or empty for a still object.
-    const struct motion *patrol;
+    // NULL or empty for a shape that stands still.
+    const struct motion *motion;
 };
 
-// The body's obstacle where it stands at a time.
-struct obstacle contact_obstacle_at(const struct contact_body *body, int64_t time_ms);
+// Returns the mover's obstacle where it stands at a time.
+struct obstacle mover_obstacle_at(const struct mover *mover, int64_t time_ms);
 
 // The millisecond in which the first contact from `from_ms` to `until_ms` falls, or CONTACT_NEVER.
 // A character that is inside already gives `from_ms`. Motion is continuous here, so nothing slips
@@ -42,4 +44,4 @@ struct obstacle contact_obstacle_at(const struct contact_body *body, int64_t tim
 // legs that a patrol covers while the character walks near its loop, so give patrols a horizon.
 // `scratch` is working space: reuse one, and the test stops allocating.
 int64_t contact_first_ms(struct outline *scratch, const struct contact_agent *agent,
-                         const struct contact_body *body, int64_t from_ms, int64_t until_ms);
+                         const struct mover *mover, int64_t from_ms, int64_t until_ms);

@@ -23,39 +23,39 @@ static int64_t leg_duration_us(const struct motion *motion, struct point3 from, 
     return motion->loops ? max_i64(duration_us, SHORTEST_PATROL_LEG_US) : duration_us;
 }
 
-static void set(struct motion *motion, struct motion_plan plan, bool loops)
+static void set(struct motion *motion, struct motion_spec spec, bool loops)
 {
-    motion->start_ms = plan.start_ms;
-    motion->speed_mm_s = plan.speed_mm_s;
+    motion->start_ms = spec.start_ms;
+    motion->speed_mm_s = spec.speed_mm_s;
     motion->loops = loops;
     motion->points.count = 0;
     motion->offsets_us.count = 0;
-    if (plan.count == 0) {
+    if (spec.count == 0) {
         return;
     }
-    motion->bounds = bounds_of(plan_of(plan.points[0]), plan_of(plan.points[0]));
-    for (size_t i = 0; i < plan.count; i++) {
-        ARRAY_PUSH(motion->points, plan.points[i]);
-        motion->bounds = bounds_include(motion->bounds, plan_of(plan.points[i]));
+    motion->bounds = bounds_of(plan_of(spec.points[0]), plan_of(spec.points[0]));
+    for (size_t i = 0; i < spec.count; i++) {
+        ARRAY_PUSH(motion->points, spec.points[i]);
+        motion->bounds = bounds_include(motion->bounds, plan_of(spec.points[i]));
     }
     int64_t offset_us = 0;
     ARRAY_PUSH(motion->offsets_us, offset_us);
-    size_t legs = loops ? plan.count : plan.count - 1;
+    size_t legs = loops ? spec.count : spec.count - 1;
     for (size_t i = 0; i < legs; i++) {
-        offset_us += leg_duration_us(motion, plan.points[i], plan.points[(i + 1) % plan.count]);
+        offset_us += leg_duration_us(motion, spec.points[i], spec.points[(i + 1) % spec.count]);
         offset_us = min_i64(offset_us, OFFSET_LIMIT_US);
         ARRAY_PUSH(motion->offsets_us, offset_us);
     }
 }
 
-void motion_set_path(struct motion *motion, struct motion_plan plan)
+void motion_set_path(struct motion *motion, struct motion_spec spec)
 {
-    set(motion, plan, false);
+    set(motion, spec, false);
 }
 
-void motion_set_patrol(struct motion *motion, struct motion_plan plan)
+void motion_set_patrol(struct motion *motion, struct motion_spec spec)
 {
-    set(motion, plan, true);
+    set(motion, spec, true);
 }
 
 void motion_finish(struct motion *motion)
@@ -64,9 +64,9 @@ void motion_finish(struct motion *motion)
     ARRAY_FREE(motion->offsets_us);
 }
 
-struct motion_plan motion_plan_of(const struct motion *motion)
+struct motion_spec motion_spec_of(const struct motion *motion)
 {
-    return (struct motion_plan){
+    return (struct motion_spec){
         .start_ms = motion->start_ms,
         .speed_mm_s = motion->speed_mm_s,
         .points = motion->points.items,

@@ -18,7 +18,7 @@ enum {
 };
 
 // The description of a motion, as it is given and sent. It borrows its points.
-struct motion_plan {
+struct motion_spec {
     // Until this time, whatever moves waits at the first point.
     int64_t start_ms;
     // The speed along the 3D legs. It is at least 1, unless there is only one point.
@@ -50,15 +50,15 @@ struct motion_leg {
     size_t next;
 };
 
-// Both replace the motion with a copy of the plan, which must not borrow this motion's points.
-// A plan with no points empties it.
-void motion_set_path(struct motion *motion, struct motion_plan plan);
-void motion_set_patrol(struct motion *motion, struct motion_plan plan);
+// Both replace the motion with a copy of the spec, which must not borrow this motion's points.
+// A spec with no points empties it.
+void motion_set_path(struct motion *motion, struct motion_spec spec);
+void motion_set_patrol(struct motion *motion, struct motion_spec spec);
 
 void motion_finish(struct motion *motion);
 
-// The plan that gives this motion. It borrows the motion's points.
-struct motion_plan motion_plan_of(const struct motion *motion);
+// The spec that gives this motion. It borrows the motion's points.
+struct motion_spec motion_spec_of(const struct motion *motion);
 
 // The rest need a motion that is not empty.
 

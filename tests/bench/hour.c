@@ -87,7 +87,7 @@ static void move_crate(struct run *run, uint32_t character)
     if (sim_path_at(run->sim, character, run->now_ms, &path) != 0) {
         char name[NAME_SIZE];
         snprintf(name, sizeof name, "crate-%d", (int)(run->now_ms / CRATE_MS % CRATES));
-        struct message_put put = {name, .form = {FORM_BOX, .size_mm = {1000, 1000, 1000}},
+        struct message_put put = {name, .form = {SHAPE_SPEC_BOX, .size_mm = {1000, 1000, 1000}},
                                   .has_at = true,
                                   .at = motion_position(&path, run->now_ms + CRATE_AHEAD_MS)};
         request(run, 0, (struct message){MESSAGE_PUT, .put = put});

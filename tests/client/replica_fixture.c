@@ -42,7 +42,7 @@ void fixture_queue(struct replica_fixture *fixture, struct message message)
 struct message fixture_path(uint32_t character, uint32_t seq, enum path_reason reason,
                             int64_t start_ms, const struct point3 ends[2])
 {
-    struct motion_plan plan = {start_ms, 4000, ends, point3_equal(ends[0], ends[1]) ? 1 : 2};
+    struct motion_spec plan = {start_ms, 4000, ends, point3_equal(ends[0], ends[1]) ? 1 : 2};
     return (struct message){
         MESSAGE_PATH,
         .path = {character, seq, reason, .teleport = reason == REASON_TELEPORT, .motion = plan},
@@ -51,7 +51,7 @@ struct message fixture_path(uint32_t character, uint32_t seq, enum path_reason r
 
 struct message fixture_crate(struct point3 at)
 {
-    struct form box = {FORM_BOX, .size_mm = {2000, 2000, 2000}};
+    struct shape_spec box = {SHAPE_SPEC_BOX, .size_mm = {2000, 2000, 2000}};
     return (struct message){MESSAGE_OBJECT, .object = {5, "crate", true, box, .at = at}};
 }
 

@@ -153,12 +153,12 @@ static void updates_and_answers_come_out_in_metres(void **state)
     const struct point2 wedge[] = {{0, 0}, {0, 500}, {500, 0}};
     const struct point3 rails[] = {{1000, 0, 0}, {9000, 0, 0}};
     send_message(server, (struct message){MESSAGE_CLOCK, .clock = {1000, 0}});
-    send_message(server,
-                 (struct message){MESSAGE_OBJECT, .object = {3,
-                                                             "cart",
-                                                             true,
-                                                             {FORM_OUTLINE, {0, 90, 0}, wedge, 3},
-                                                             .patrol = {0, 2000, rails, 2}}});
+    send_message(server, (struct message){MESSAGE_OBJECT,
+                                          .object = {3,
+                                                     "cart",
+                                                     true,
+                                                     {SHAPE_SPEC_OUTLINE, {0, 90, 0}, wedge, 3},
+                                                     .patrol = {0, 2000, rails, 2}}});
     const struct wend_object *cart = await_event(server, WEND_EVENT_OBJECT)->object;
     assert_true(cart->shape.outline[2].x == 0.5 && cart->patrol[1].x == 9);
     uint32_t id = 0;

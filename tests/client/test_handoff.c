@@ -43,7 +43,7 @@ static struct message path(uint32_t id, uint32_t seq)
 
 static struct message object(uint32_t number, const char *name, int32_t x_mm, int32_t z_mm)
 {
-    struct form box = {FORM_BOX, .size_mm = {1000, 1000, 1000}};
+    struct shape_spec box = {SHAPE_SPEC_BOX, .size_mm = {1000, 1000, 1000}};
     return (struct message){MESSAGE_OBJECT,
                             .object = {number, name, true, box, .at = {x_mm, 0, z_mm}}};
 }
@@ -255,7 +255,7 @@ static void an_arrival_during_the_switch_comes_once(void **state)
     (void)state;
     const struct point3 step[] = {{0, 0, 0}, {800, 0, 0}};
     struct message last = path(MINE, 2);
-    last.path.motion = (struct motion_plan){wend_client_time_ms(client), 4000, step, 2};
+    last.path.motion = (struct motion_spec){wend_client_time_ms(client), 4000, step, 2};
     SAY(a, last, handoff(b, MINE));
     await_hello(b, "once");
     run_for(300);

@@ -106,7 +106,7 @@ static void a_patrol_is_met_where_it_will_be(void **state)
     struct replica_fixture *fixture = *state;
     const struct point3 rails[] = {{20792, 0, 0}, {0, 0, 0}};
     struct message cart = fixture_crate(HERE[0]);
-    cart.object.patrol = (struct motion_plan){START_MS, 4000, rails, 2};
+    cart.object.patrol = (struct motion_spec){START_MS, 4000, rails, 2};
     walk_east(fixture, MINE);
     fixture_queue(fixture, cart);
     fixture_run(fixture, 2200);
@@ -211,7 +211,7 @@ static void nonsense_from_the_server_is_an_error(void **state)
     struct replica_fixture *fixture = *state;
     const struct point2 bow[] = {{0, 0}, {9, 9}, {9, 0}, {0, 9}};
     struct message crossed = fixture_crate(HERE[0]);
-    crossed.object.form = (struct form){FORM_OUTLINE, {0, 1, 0}, bow, 4};
+    crossed.object.form = (struct shape_spec){SHAPE_SPEC_OUTLINE, {0, 1, 0}, bow, 4};
     const struct message bad[] = {
         crossed,
         fixture_path(99, 1, REASON_MOVE, 0, EAST),

@@ -37,10 +37,10 @@ static const int32_t FIRST_FORMAT[] = {
         CLOSE,
     CLOSE,
     2, // A model with a graph, and one with an outline.
-    OPEN, 1, 'b' / 2, OPEN, FORM_NONE, 0, 0, 0, CLOSE, 2, 0, 0, 0, 900, 0, 0,
+    OPEN, 1, 'b' / 2, OPEN, SHAPE_SPEC_NONE, 0, 0, 0, CLOSE, 2, 0, 0, 0, 900, 0, 0,
         1, OPEN, 0, 1, 1, 0, 0, 0, 0, CLOSE,
     CLOSE,
-    OPEN, 0, OPEN, FORM_OUTLINE, 0, 1000, 0, 3, 0, 0, 0, 900, 900, 0, CLOSE, 0, 0, CLOSE,
+    OPEN, 0, OPEN, SHAPE_SPEC_OUTLINE, 0, 1000, 0, 3, 0, 0, 0, 900, 900, 0, CLOSE, 0, 0, CLOSE,
     1, // An object with a patrol.
     OPEN, 1, 'd' / 2, 1, 10, 0, 10, 0, 1, 2, 10, 0, 10, 900, 0, 0, 1000, CLOSE,
     1, 500, 0, 0, // A spawn point.

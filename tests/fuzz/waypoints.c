@@ -23,7 +23,7 @@ static void require_round_trip(const point3_array *points)
     ARRAY_FREE(again);
 }
 
-static void walk(struct motion_plan plan)
+static void walk(struct motion_spec plan)
 {
     struct motion motion = {0};
     motion_set_path(&motion, plan);
@@ -40,7 +40,7 @@ int fuzz_input(const uint8_t *data, size_t size)
 {
     struct bytes input = {data, size};
     point3_array points = {0};
-    struct motion_plan plan;
+    struct motion_spec plan;
     struct error error;
     if (waypoints_unpack(input, &points, &error)) {
         require_round_trip(&points);

@@ -122,7 +122,7 @@ static void command(struct fixture *fixture, size_t client, enum message_type ty
 
 static void put_crate(struct fixture *fixture, const char *name, struct point3 centre)
 {
-    struct form box = {FORM_BOX, .size_mm = {2000, 2000, 2000}};
+    struct shape_spec box = {SHAPE_SPEC_BOX, .size_mm = {2000, 2000, 2000}};
     ask(fixture, 0,
         (struct message){MESSAGE_PUT, .put = {name, .form = box, .has_at = true, .at = centre}});
 }

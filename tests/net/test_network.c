@@ -61,11 +61,11 @@ static void finish(struct fixture *fixture)
 
 // Each path that a replica receives must be the server's, to the millimetre.
 static void check_path(const struct fixture *fixture, uint32_t character, uint32_t seq,
-                       struct motion_plan got)
+                       struct motion_spec got)
 {
     const struct witnessed_character *seen = &fixture->witness.characters.items[character];
     assert_in_range(seq, 1, seen->paths.count);
-    struct motion_plan sent = seen->paths.items[seq - 1]->motion;
+    struct motion_spec sent = seen->paths.items[seq - 1]->motion;
     assert_int_equal(got.start_ms, sent.start_ms);
     assert_int_equal(got.speed_mm_s, sent.speed_mm_s);
     assert_int_equal(got.count, sent.count);
@@ -148,10 +148,10 @@ static void check_objects(struct fixture *fixture, const struct replica *replica
             assert_non_null(seen);
             struct motion patrol = {0};
             motion_set_patrol(&patrol, seen->patrol);
-            struct contact_body body = {{.at = seen->at}, &patrol};
-            struct contact_body truth = {object->obstacle, &object->patrol};
-            assert_true(point3_equal(contact_obstacle_at(&body, fixture->network.now_ms).at,
-                                     contact_obstacle_at(&truth, fixture->network.now_ms).at));
+            struct mover mover = {{.at = seen->at}, &patrol};
+            struct mover truth = {object->obstacle, &object->patrol};
+            assert_true(point3_equal(mover_obstacle_at(&mover, fixture->network.now_ms).at,
+                                     mover_obstacle_at(&truth, fixture->network.now_ms).at));
             motion_finish(&patrol);
             fixture->objects_checked++;
         }
@@ -171,7 +171,7 @@ static void check_agreement(struct fixture *fixture, const struct replica *repli
         const struct replica_path *newest = replica_newest_path(replica, id);
         assert_non_null(newest);
         assert_int_equal(newest->seq, witness_newest(&fixture->witness, id)->seq);
-        check_path(fixture, id, newest->seq, motion_plan_of(&newest->motion));
+        check_path(fixture, id, newest->seq, motion_spec_of(&newest->motion));
         const struct motion *motion =
             &replica_path_at(replica, id, fixture->network.now_ms)->motion;
         assert_true(point3_equal(motion_position(motion, fixture->network.now_ms), pose.at));

@@ -1,5 +1,5 @@
-#include "proto/form.h"
 #include "proto/scan.h"
+#include "proto/shape_spec.h"
 #include "shared/base/random.h"
 #include "tests/proto/samples.h"
 #include "tests/support/seeds.h"
@@ -211,8 +211,8 @@ static void values_beyond_their_limits_are_refused(void **state)
         {MESSAGE_REMOVE, .remove = {"\xc0\x80"}},
         {MESSAGE_REMOVE, .remove = {"\xed\xa0\x80"}},
         {MESSAGE_REMOVE, .remove = {"\xf4\x90\x80\x80"}},
-        {MESSAGE_PUT, .put = {"a", .form = {FORM_BOX, .size_mm = {1, 1, 0}}}},
-        {MESSAGE_PUT, .put = {"a", .form = {FORM_OUTLINE, .size_mm = {0, 1, 0}}}},
+        {MESSAGE_PUT, .put = {"a", .form = {SHAPE_SPEC_BOX, .size_mm = {1, 1, 0}}}},
+        {MESSAGE_PUT, .put = {"a", .form = {SHAPE_SPEC_OUTLINE, .size_mm = {0, 1, 0}}}},
         {MESSAGE_PUT, .put = {"a", .has_patrol = true, .patrol = {patrol, COUNT_OF(patrol)}}},
         {MESSAGE_PATH, .path = {.character = 1}},
         {MESSAGE_PATH, .path = {1, .motion = {0, 0, patrol, 2}}},
@@ -249,12 +249,12 @@ static void a_shape_comes_back_identical_from_its_form(void **state)
         shape_create_outline(hook, COUNT_OF(hook), 3000, &error),
     };
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        struct form form = form_of_shape(shapes[i]);
+        struct shape_spec form = shape_spec_of(shapes[i]);
         struct batch batch = {0};
         batch_add(&batch, &(struct message){MESSAGE_PUT, .put = {"a", .form = form}});
         assert_int_equal(read_first(batch_bytes(&batch)), BATCH_MESSAGE);
-        assert_true(form_equal(&form, &message.put.form));
-        struct shape *copy = form_create_shape(&message.put.form, &error);
+        assert_true(shape_spec_equal(&form, &message.put.form));
+        struct shape *copy = shape_spec_create_shape(&message.put.form, &error);
         assert_int_equal(copy->spokes.count, shapes[i]->spokes.count);
         assert_memory_equal(copy->spokes.items, shapes[i]->spokes.items,
                             copy->spokes.count * sizeof *copy->spokes.items);

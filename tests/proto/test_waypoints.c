@@ -5,7 +5,7 @@
 #include <string.h>
 
 // Returns the bytes that the path takes of its batch.
-static size_t expect_round_trip(struct motion_plan plan)
+static size_t expect_round_trip(struct motion_spec plan)
 {
     struct message sent = {
         MESSAGE_PATH,
@@ -38,7 +38,7 @@ static void a_flat_path_of_six_points_takes_at_most_56_bytes(void **state)
         points[i] = (struct point3){1000000 - i * 99999, 1000000, -1000000 + i * 99999};
     }
     int64_t after_139_years_ms = ((int64_t)1 << 42) - 1;
-    struct motion_plan plan = {after_139_years_ms, MOTION_SPEED_LIMIT_MM_S, points, 6};
+    struct motion_spec plan = {after_139_years_ms, MOTION_SPEED_LIMIT_MM_S, points, 6};
     assert_int_equal(expect_round_trip(plan), 56);
 }
 
@@ -47,8 +47,8 @@ static void the_widest_leaps_and_the_last_time_survive(void **state)
     (void)state;
     const int32_t far = COORDINATE_LIMIT_MM;
     const struct point3 points[] = {{far, -far, far}, {-far, far, -far}, {far, far, far}};
-    expect_round_trip((struct motion_plan){MOTION_TIME_LIMIT_MS, 1, points, 3});
-    expect_round_trip((struct motion_plan){0, 0, points, 1});
+    expect_round_trip((struct motion_spec){MOTION_TIME_LIMIT_MS, 1, points, 3});
+    expect_round_trip((struct motion_spec){0, 0, points, 1});
 }
 
 static void paths_of_any_length_survive(void **state)
@@ -63,7 +63,7 @@ static void paths_of_any_length_survive(void **state)
                                                (int32_t)random_between(&random, 0, 1),
                                                (int32_t)random_between(&random, -reach, reach)});
         }
-        expect_round_trip((struct motion_plan){5, 4000, points.items, count});
+        expect_round_trip((struct motion_spec){5, 4000, points.items, count});
     }
     ARRAY_FREE(points);
 }
@@ -84,7 +84,7 @@ static void damaged_waypoints_are_refused_with_the_cause(void **state)
     point3_array points = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct bytes bytes = {(const uint8_t *)cases[i][0], strlen(cases[i][0])};
-        struct motion_plan plan;
+        struct motion_spec plan;
         struct error error;
         assert_false(waypoints_unpack_motion(bytes, &points, &plan, &error));
         assert_non_null(strstr(error.text, cases[i][1]));

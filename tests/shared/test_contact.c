@@ -33,19 +33,19 @@ static double distance_to_ring(const point2_array *ring, double x, double z)
     return inside ? 0 : nearest;
 }
 
-// Returns true if the agent comes within `reach_mm` in X-Z, and `depth_mm` into the body's height.
-static bool is_within(const struct contact_agent *agent, const struct contact_body *body,
-                      int64_t time_ms, double reach_mm, int32_t depth_mm)
+// Returns true if the agent comes within `reach_mm` in X-Z, and `depth_mm` into the mover's height.
+static bool is_within(const struct contact_agent *agent, const struct mover *mover, int64_t time_ms,
+                      double reach_mm, int32_t depth_mm)
 {
     struct point3 at = motion_position(agent->path, time_ms);
     struct point3 origin =
-        body->patrol ? motion_position(body->patrol, time_ms) : body->obstacle.at;
-    const struct shape *shape = body->obstacle.shape;
+        mover->motion ? motion_position(mover->motion, time_ms) : mover->obstacle.at;
+    const struct shape *shape = mover->obstacle.shape;
     if (at.y + depth_mm >= origin.y + shape->size_mm.y ||
         at.y + HEADROOM_MM - depth_mm <= origin.y) {
         return false;
     }
-    double yaw = body->obstacle.yaw_mdeg * acos(-1) / 180000;
+    double yaw = mover->obstacle.yaw_mdeg * acos(-1) / 180000;
     double x = at.x - origin.x;
     double z = at.z - origin.z;
     return distance_to_ring(&shape->outline, x * cos(yaw) - z * sin(yaw),
@@ -84,7 +84,7 @@ static struct motion pick_motion(uint64_t *random, bool loops)
     for (size_t i = 0; i < COUNT_OF(points); i++) {
         points[i] = pick_point(random);
     }
-    struct motion_plan plan = {pick(random, 0, 500), pick(random, 500, 5000), points,
+    struct motion_spec plan = {pick(random, 0, 500), pick(random, 500, 5000), points,
                                (size_t)pick(random, 1, 4)};
     struct motion motion = {0};
     (loops ? motion_set_patrol : motion_set_path)(&motion, plan);
@@ -95,25 +95,25 @@ static bool check_scene(uint64_t seed)
 {
     uint64_t random = seed;
     struct motion path = pick_motion(&random, false);
-    struct motion patrol = pick_motion(&random, true);
+    struct motion motion = pick_motion(&random, seed % 3 == 1);
     struct contact_agent agent = {&path, pick(&random, 0, 600), HEADROOM_MM};
-    struct contact_body body = {.patrol = seed % 2 ? &patrol : NULL};
-    body.obstacle.shape = pick_shape(&random);
-    body.obstacle.at = pick_point(&random);
-    body.obstacle.yaw_mdeg = pick(&random, 0, FULL_TURN_MDEG);
-    int64_t first_ms = contact_first_ms(&scratch, &agent, &body, 0, HORIZON_MS);
+    struct mover mover = {.motion = seed % 3 ? &motion : NULL};
+    mover.obstacle.shape = pick_shape(&random);
+    mover.obstacle.at = pick_point(&random);
+    mover.obstacle.yaw_mdeg = pick(&random, 0, FULL_TURN_MDEG);
+    int64_t first_ms = contact_first_ms(&scratch, &agent, &mover, 0, HORIZON_MS);
     for (int64_t time_ms = 0; time_ms < first_ms && time_ms <= HORIZON_MS; time_ms++) {
-        if (is_within(&agent, &body, time_ms, fmax(agent.radius_mm - MARGIN_MM, 1e-9), 2)) {
+        if (is_within(&agent, &mover, time_ms, fmax(agent.radius_mm - MARGIN_MM, 1e-9), 2)) {
             fail_msg("seed %d: a contact at %d ms was missed", (int)seed, (int)time_ms);
         }
     }
     if (first_ms != CONTACT_NEVER &&
-        !is_within(&agent, &body, first_ms, 1.42 * agent.radius_mm + MARGIN_MM, -MARGIN_MM)) {
+        !is_within(&agent, &mover, first_ms, 1.42 * agent.radius_mm + MARGIN_MM, -MARGIN_MM)) {
         fail_msg("seed %d: there is no contact at %d ms", (int)seed, (int)first_ms);
     }
-    shape_release(body.obstacle.shape);
+    shape_release(mover.obstacle.shape);
     motion_finish(&path);
-    motion_finish(&patrol);
+    motion_finish(&motion);
     return first_ms != CONTACT_NEVER && first_ms > 0;
 }
 
@@ -129,14 +129,14 @@ static void first_contacts_match_brute_force(void **state)
 }
 
 // The box stands at the origin.
-static int64_t first_with_box(struct point3 size_mm, struct motion_plan plan)
+static int64_t first_with_box(struct point3 size_mm, struct motion_spec plan)
 {
     struct motion path = {0};
     motion_set_path(&path, plan);
     struct contact_agent agent = {&path, 400, HEADROOM_MM};
-    struct contact_body body = {.obstacle.shape = shape_create_box(size_mm, &error)};
-    int64_t first_ms = contact_first_ms(&scratch, &agent, &body, 0, CONTACT_NEVER);
-    shape_release(body.obstacle.shape);
+    struct mover mover = {.obstacle.shape = shape_create_box(size_mm, &error)};
+    int64_t first_ms = contact_first_ms(&scratch, &agent, &mover, 0, CONTACT_NEVER);
+    shape_release(mover.obstacle.shape);
     motion_finish(&path);
     return first_ms;
 }
@@ -145,7 +145,7 @@ static int64_t first_on_line(int32_t y, int32_t z)
 {
     const struct point3 line[] = {{-5000, y, z}, {5000, y, z}};
     return first_with_box((struct point3){2000, 1000, 2000},
-                          (struct motion_plan){0, 1000, line, 2});
+                          (struct motion_spec){0, 1000, line, 2});
 }
 
 static void grazing_the_margin_is_no_contact(void **state)
@@ -168,8 +168,27 @@ static void nothing_slips_through_between_two_milliseconds(void **state)
 {
     (void)state;
     const struct point3 line[] = {{-10500, 0, 0}, {10500, 0, 0}};
-    struct motion_plan dash = {0, MOTION_SPEED_LIMIT_MM_S, line, 2};
+    struct motion_spec dash = {0, MOTION_SPEED_LIMIT_MM_S, line, 2};
     assert_int_equal(first_with_box((struct point3){1, 1000, 2000}, dash), 10);
+}
+
+static void mover_that_ends_its_path_stays_in_the_way(void **state)
+{
+    (void)state;
+    const struct point3 line[] = {{-5000, 0, 0}, {5000, 0, 0}};
+    const struct point3 across[] = {{0, 0, 1000}, {0, 0, 0}};
+    struct motion path = {0};
+    struct motion other = {0};
+    motion_set_path(&path, (struct motion_spec){60000, 1000, line, 2});
+    motion_set_path(&other, (struct motion_spec){0, 1000, across, 2});
+    struct contact_agent agent = {&path, 400, HEADROOM_MM};
+    struct mover mover = {{.shape = shape_create_box((struct point3){800, 1800, 800}, &error)},
+                          &other};
+    assert_int_equal(contact_first_ms(&scratch, &agent, &mover, 0, CONTACT_NEVER),
+                     64200 + CONTACT_SLACK_MM);
+    shape_release(mover.obstacle.shape);
+    motion_finish(&path);
+    motion_finish(&other);
 }
 
 int main(void)
@@ -179,6 +198,7 @@ int main(void)
         cmocka_unit_test(grazing_the_margin_is_no_contact),
         cmocka_unit_test(walking_on_top_or_underneath_is_no_contact),
         cmocka_unit_test(nothing_slips_through_between_two_milliseconds),
+        cmocka_unit_test(mover_that_ends_its_path_stays_in_the_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,7 +21,7 @@ static double length_of(struct point3 a, struct point3 b)
 }
 
 // Walks a distance along the points in floating point, and measures how far `at` is from there.
-static double miss_mm(struct motion_plan plan, bool loops, double walked_mm, struct point3 at)
+static double miss_mm(struct motion_spec plan, bool loops, double walked_mm, struct point3 at)
 {
     for (size_t i = 0; loops || i + 1 < plan.count; i++) {
         struct point3 a = plan.points[i % plan.count];
@@ -41,7 +41,7 @@ static void a_path_waits_walks_in_3d_and_stays_at_its_end(void **state)
 {
     (void)state;
     struct motion motion = {0};
-    motion_set_path(&motion, (struct motion_plan){1000, 2000, CORNER, 3});
+    motion_set_path(&motion, (struct motion_spec){1000, 2000, CORNER, 3});
     expect_at(&motion, 0, CORNER[0]);
     expect_at(&motion, 1500, (struct point3){1000, 0, 0});
     expect_at(&motion, 4250, (struct point3){4000, 1500, 2000});
@@ -54,7 +54,7 @@ static void a_patrol_never_drifts(void **state)
 {
     (void)state;
     struct motion motion = {0};
-    motion_set_patrol(&motion, (struct motion_plan){0, 2000, CORNER, 2});
+    motion_set_patrol(&motion, (struct motion_spec){0, 2000, CORNER, 2});
     expect_at(&motion, 3500, (struct point3){1000, 0, 0});
     expect_at(&motion, 3500 + ((int64_t)4000 << 37), (struct point3){1000, 0, 0});
     motion_finish(&motion);
@@ -65,10 +65,10 @@ static void repeated_points_take_no_time(void **state)
     (void)state;
     const struct point3 points[] = {CORNER[0], CORNER[0], CORNER[1], CORNER[1]};
     struct motion motion = {0};
-    motion_set_path(&motion, (struct motion_plan){0, 4000, points, 4});
+    motion_set_path(&motion, (struct motion_spec){0, 4000, points, 4});
     expect_at(&motion, 500, (struct point3){2000, 0, 0});
     assert_int_equal(motion_end_ms(&motion), 1000);
-    motion_set_patrol(&motion, (struct motion_plan){0, 4000, points, 2});
+    motion_set_patrol(&motion, (struct motion_spec){0, 4000, points, 2});
     expect_at(&motion, 77, CORNER[0]);
     motion_finish(&motion);
 }
@@ -83,7 +83,7 @@ static void the_slowest_and_longest_path_does_not_overflow(void **state)
     }
     struct motion motion = {0};
     motion_set_path(&motion,
-                    (struct motion_plan){MOTION_TIME_LIMIT_MS, 1, points, COUNT_OF(points)});
+                    (struct motion_spec){MOTION_TIME_LIMIT_MS, 1, points, COUNT_OF(points)});
     assert_true(motion_end_ms(&motion) > MOTION_TIME_LIMIT_MS);
     expect_at(&motion, MOTION_TIME_LIMIT_MS, points[0]);
     motion_finish(&motion);
@@ -101,7 +101,7 @@ static void positions_match_a_walk_in_floating_point(void **state)
                                         (int32_t)random_between(&random, -3000, 3000),
                                         (int32_t)random_between(&random, -20000, 20000)};
         }
-        struct motion_plan plan = {random_between(&random, 0, (int64_t)1 << 45),
+        struct motion_spec plan = {random_between(&random, 0, (int64_t)1 << 45),
                                    (int32_t)random_between(&random, 500, 10000), points,
                                    (size_t)random_between(&random, 2, MOST_POINTS)};
         bool loops = seed % 2;

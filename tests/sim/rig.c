@@ -140,7 +140,8 @@ void rig_move(struct rig *rig, uint32_t character, struct point3 to)
 
 static uint32_t put_box(struct rig *rig, struct message_put put, double width, double depth)
 {
-    put.form = (struct form){FORM_BOX, .size_mm = at_height(plan_of(at(width, depth)), 2000)};
+    put.form =
+        (struct shape_spec){SHAPE_SPEC_BOX, .size_mm = at_height(plan_of(at(width, depth)), 2000)};
     put.has_patrol = true;
     size_t first = rig->witness.events.count;
     rig_do(rig, (struct message){MESSAGE_PUT, .put = put});
@@ -172,7 +173,7 @@ int64_t rig_contact_ms(const struct rig *rig, uint32_t character, uint32_t objec
     struct outline scratch = {0};
     motion_set_path(&path, rig_path(rig, character)->motion);
     const struct witnessed_object *seen = &rig->witness.objects.items[object];
-    struct contact_body body = {seen->obstacle, &seen->patrol};
+    struct mover mover = {seen->obstacle, &seen->patrol};
     struct contact_agent walker = {
         .path = &path,
         .radius_mm = rig->witness.characters.items[character].radius_mm,
@@ -180,7 +181,7 @@ int64_t rig_contact_ms(const struct rig *rig, uint32_t character, uint32_t objec
     };
     int64_t from_ms = max_i64(rig->now_ms, path.start_ms);
     int64_t time_ms =
-        contact_first_ms(&scratch, &walker, &body, from_ms, from_ms + CONTACT_HORIZON_MS);
+        contact_first_ms(&scratch, &walker, &mover, from_ms, from_ms + CONTACT_HORIZON_MS);
     motion_finish(&path);
     outline_finish(&scratch);
     return time_ms;

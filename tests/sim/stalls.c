@@ -118,8 +118,8 @@ static void start_on_field(struct stall_run *run)
     start(run, world_of("{'ground': [{'rect': [-200, -200, 200, 200]}]}"), NAV_PLANNER_AUTO);
 }
 
-static void put(struct stall_run *run, const char *name, struct form form, struct point3 centre,
-                int32_t yaw_mdeg)
+static void put(struct stall_run *run, const char *name, struct shape_spec form,
+                struct point3 centre, int32_t yaw_mdeg)
 {
     char numbered[16];
     snprintf(numbered, sizeof numbered, "o%u", run->names++);
@@ -128,9 +128,10 @@ static void put(struct stall_run *run, const char *name, struct form form, struc
     request(run, (struct message){MESSAGE_PUT, .put = put});
 }
 
-static struct form box(double width, double depth)
+static struct shape_spec box(double width, double depth)
 {
-    return (struct form){FORM_BOX, .size_mm = at_height(plan_of(at(width, depth)), 2000)};
+    return (struct shape_spec){SHAPE_SPEC_BOX,
+                               .size_mm = at_height(plan_of(at(width, depth)), 2000)};
 }
 
 static void join(struct stall_run *run, struct point3 start)
@@ -171,7 +172,7 @@ static void into_barrels(struct stall_run *run)
     start_on_field(run);
     for (int i = 0; i < 30 * 30; i++) {
         int row = i / 30;
-        put(run, NULL, (struct form){FORM_CYLINDER, .size_mm = {500, 1000, 500}},
+        put(run, NULL, (struct shape_spec){SHAPE_SPEC_CYLINDER, .size_mm = {500, 1000, 500}},
             at(1.2 * (i % 30 - 14.5), 1.2 * (row - 14.5)), 0);
     }
     click_into(run, at(0.1, 0.2), 18);
@@ -196,7 +197,8 @@ static void put_jagged_outline(struct stall_run *run)
         points[i] = point2_rotate((struct point2){i % 2 ? 8000 : 10000, 0},
                                   i * FULL_TURN_MDEG / SHAPE_POINT_LIMIT);
     }
-    struct form form = {FORM_OUTLINE, .size_mm.y = 2000, .outline = points, SHAPE_POINT_LIMIT};
+    struct shape_spec form = {SHAPE_SPEC_OUTLINE, .size_mm.y = 2000, .outline = points,
+                              SHAPE_POINT_LIMIT};
     put(run, NULL, form, at(0, 0), 0);
 }
 

@@ -179,7 +179,7 @@ static void shown_character_takes_no_command_and_avoids_nothing(void **state)
     assert_false(authority_is_held_here(other.sim, id));
 
     struct message put = {MESSAGE_PUT,
-                          .put = {"crate", .form = {FORM_BOX, .size_mm = {2000, 2000, 2000}},
+                          .put = {"crate", .form = {SHAPE_SPEC_BOX, .size_mm = {2000, 2000, 2000}},
                                   .has_at = true, .at = at(8, 10)}};
     struct message stop = {MESSAGE_STOP, .command.character = id};
     apply(other.sim, rig, (struct sim_input){SIM_INPUT_REQUEST, .message = &put});

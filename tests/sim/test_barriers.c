@@ -268,7 +268,7 @@ static void command_at_random(struct rig *rig, uint64_t *random, uint32_t charac
         struct point3 from = {near.x, here.y - 5000, near.z};
         struct point3 to = {2 * here.x - near.x, from.y, 2 * here.z - near.z};
         struct point3 points[] = {from, to};
-        struct message_put put = {"cart", .form = {FORM_BOX, .size_mm = {5000, 12000, 5000}},
+        struct message_put put = {"cart", .form = {SHAPE_SPEC_BOX, .size_mm = {5000, 12000, 5000}},
                                   .has_patrol = true, .patrol = {points, 2},
                                   .patrol_speed_mm_s = 3000};
         rig_do(rig, (struct message){MESSAGE_PUT, .put = put});

@@ -21,7 +21,7 @@ static uint32_t put_cart(struct rig *rig, struct point3 from, struct point3 to, 
     struct point3 points[] = {from, to};
     struct message_put put = {
         .name = "cart",
-        .form = {FORM_BOX, .size_mm = {2000, 1000, 1200}},
+        .form = {SHAPE_SPEC_BOX, .size_mm = {2000, 1000, 1200}},
         .has_yaw = true,
         .yaw_mdeg = yaw_mdeg,
         .has_patrol = true,

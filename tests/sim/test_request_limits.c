@@ -34,7 +34,7 @@ static struct message_put any_put(uint64_t *random, struct point3 *points)
     static const int32_t sizes[] = {1, 2000, 2000, SHAPE_EXTENT_LIMIT_MM};
     static const char *const names[] = {"a", "b"};
     struct message_put put = {.name = PICK(random, names), .has_at = true, .has_patrol = true};
-    put.form = (struct form){FORM_BOX, .size_mm = {PICK(random, sizes), 2000, 1000}};
+    put.form = (struct shape_spec){SHAPE_SPEC_BOX, .size_mm = {PICK(random, sizes), 2000, 1000}};
     put.form.size_mm.z = PICK(random, sizes);
     put.at = any_point(random);
     for (int i = 0; i < 3; i++) {

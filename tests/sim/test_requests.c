@@ -59,9 +59,10 @@ static void bad_edit_is_refused_and_changes_nothing(void **state)
 {
     (void)state;
     struct rig *rig = rig_create(RIVER);
-    const struct form box = {FORM_BOX, .size_mm = {1000, 1000, 1000}};
+    const struct shape_spec box = {SHAPE_SPEC_BOX, .size_mm = {1000, 1000, 1000}};
     const struct point2 bow_tie[] = {{0, 0}, {1000, 1000}, {1000, 0}, {0, 1000}};
-    const struct form crossed = {FORM_OUTLINE, {0, 1000, 0}, bow_tie, COUNT_OF(bow_tie)};
+    const struct shape_spec crossed = {
+        SHAPE_SPEC_OUTLINE, {0, 1000, 0}, bow_tie, COUNT_OF(bow_tie)};
     const struct point3 loop[] = {at(1, 1), at(5, 1)};
     const struct message invalid[] = {
         {MESSAGE_PUT, .put = {"new", .has_at = true}},

@@ -1,7 +1,7 @@
 #include "tests/sim/witness.h"
 
 #include "proto/batch.h"
-#include "proto/form.h"
+#include "proto/shape_spec.h"
 #include "shared/motion/contact.h"
 #include "tests/sim/heights.h"
 #include "tests/support/test.h"
@@ -37,8 +37,8 @@ static void see_object(struct witness *witness, const struct message *message)
     object->obstacle.shape = NULL;
     if (message->type == MESSAGE_OBJECT && shown->dynamic) {
         struct error error;
-        object->obstacle = (struct obstacle){form_create_shape(&shown->form, &error), shown->at,
-                                             .yaw_mdeg = shown->yaw_mdeg};
+        object->obstacle = (struct obstacle){shape_spec_create_shape(&shown->form, &error),
+                                             shown->at, .yaw_mdeg = shown->yaw_mdeg};
         assert_non_null(object->obstacle.shape);
         motion_set_patrol(&object->patrol, shown->patrol);
     }
@@ -160,7 +160,7 @@ static void check_push(struct witness *witness, const struct message_path *path,
     }
     struct point3 jump[] = {was.at, to};
     struct message_path as_path = *path;
-    as_path.motion = (struct motion_plan){.points = jump, .count = 2};
+    as_path.motion = (struct motion_spec){.points = jump, .count = 2};
     check_walls(witness, &as_path, was.radius_mm);
 }
 

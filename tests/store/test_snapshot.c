@@ -26,10 +26,11 @@ static byte_array snapshot_of(struct sim *sim)
     return bytes;
 }
 
-static bool restore(struct sim *sim, const byte_array *snapshot)
+static bool restore(struct sim *sim, const byte_array *snapshot,
+                    void (*read)(struct codec *codec, struct sim *sim))
 {
     struct codec codec = codec_reader(bytes_of(snapshot));
-    snapshot_code(&codec, sim);
+    read(&codec, sim);
     return !codec.failed;
 }
 
@@ -67,8 +68,8 @@ static size_t play_round(struct stage stored, struct actor *original, struct scr
     size_t searches = sim_counts(original->sim).searches;
     actor_init(&twin, stored, NULL);
     twin.replayed_state = replayed_state_create(stored.world, (struct sim_options){0});
-    assert_true(restore(twin.sim, &snapshot));
-    assert_true(restore(twin.replayed_state, &snapshot));
+    assert_true(restore(twin.sim, &snapshot, snapshot_code));
+    assert_true(restore(twin.replayed_state, &snapshot, replayed_state_read));
     ARRAY_FREE(snapshot);
     twin.hash = original->hash;
     for (int i = 0; i < ROUND_INPUTS; i++) {
@@ -137,7 +138,7 @@ static void herd_that_is_still_being_removed_goes_on_as_the_original(void **stat
     actor_apply(&original, &(struct sim_input){.kind = SIM_INPUT_EXIT});
     assert_in_range(sim_counts(original.sim).characters, 1, herd - 1);
     byte_array snapshot = snapshot_of(original.sim);
-    assert_true(restore(twin.sim, &snapshot));
+    assert_true(restore(twin.sim, &snapshot, snapshot_code));
     twin.hash = original.hash;
     struct actor *const actors[] = {&original, &twin};
     for (size_t i = 0; i < COUNT_OF(actors); i++) {
@@ -174,7 +175,7 @@ static void altered_snapshot_is_refused_or_can_be_shown(void **state)
         uint8_t kept = *byte;
         *byte = (uint8_t)random_between(&script.random, 0, UINT8_MAX);
         struct sim *replayed_state = replayed_state_create(world, (struct sim_options){0});
-        if (restore(replayed_state, &snapshot)) {
+        if (restore(replayed_state, &snapshot, replayed_state_read)) {
             free(view_of(replayed_state).items);
         } else {
             refused++;
@@ -189,7 +190,7 @@ static void altered_snapshot_is_refused_or_can_be_shown(void **state)
 }
 
 // If this fails, a struct has gained a field. Unless that decides nothing, append it to its record
-// in server/sim/snapshot*.c or server/store/level.c. Then put the new size here.
+// in server/sim/state/snapshot*.c or server/store/level.c. Then put the new size here.
 static void no_stored_struct_has_grown_unnoticed(void **state)
 {
     (void)state;

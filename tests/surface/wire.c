@@ -18,7 +18,7 @@ static const struct point3 SPOT[] = {{1, 2, 3}};
 static const struct message RARITIES[] = {
     {MESSAGE_JOIN, 1, .join = {.data = ADA}},
     {MESSAGE_PUT, 2, .put = {"a", "model", .has_data = true, .data = ADA}},
-    {MESSAGE_PUT, 3, .put = {"a", .form = {FORM_CYLINDER, .size_mm = {500, 900, 0}}}},
+    {MESSAGE_PUT, 3, .put = {"a", .form = {SHAPE_SPEC_CYLINDER, .size_mm = {500, 900, 0}}}},
     {MESSAGE_VIEW, 4, .view.everything = true},
     {MESSAGE_CHARACTER, .character = {7, .radius_mm = 400, .data = ADA}},
     {MESSAGE_CHARACTER_GONE, .character = {7, .out_of_view = true, .time_ms = 5000}},

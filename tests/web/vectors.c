@@ -1,7 +1,7 @@
 // Prints test vectors for the TypeScript client: packets from the C encoder, with what the C code
 // makes of them. Each line is a seeded scene of one walker and one object, in millimetres.
 #include "proto/batch.h"
-#include "proto/form.h"
+#include "proto/shape_spec.h"
 #include "shared/base/random.h"
 #include "shared/motion/contact.h"
 #include "tests/support/seeds.h"
@@ -25,7 +25,7 @@ static int32_t draw(uint64_t *random, int64_t low, int64_t high)
     return (int32_t)random_between(random, low, high);
 }
 
-static struct motion_plan draw_plan(uint64_t *random, int32_t reach_mm, struct point3 *points)
+static struct motion_spec draw_plan(uint64_t *random, int32_t reach_mm, struct point3 *points)
 {
     size_t count = (size_t)draw(random, 1, POINT_LIMIT);
     bool level = draw(random, 0, 1);
@@ -37,7 +37,7 @@ static struct motion_plan draw_plan(uint64_t *random, int32_t reach_mm, struct p
     }
     int64_t start_ms = random_between(random, 1000, (int64_t)1 << draw(random, 11, 40));
     int32_t speed_mm_s = draw(random, 500, reach_mm > 100000 ? MOTION_SPEED_LIMIT_MM_S : 8000);
-    return (struct motion_plan){start_ms, speed_mm_s, points, count};
+    return (struct motion_spec){start_ms, speed_mm_s, points, count};
 }
 
 static struct shape *draw_shape(uint64_t *random)
@@ -57,19 +57,19 @@ static struct shape *draw_shape(uint64_t *random)
     }
 }
 
-static void print_packet(const struct contact_agent *walker, const struct contact_body *body)
+static void print_packet(const struct contact_agent *walker, const struct mover *mover)
 {
-    const struct obstacle *obstacle = &body->obstacle;
+    const struct obstacle *obstacle = &mover->obstacle;
     const struct message messages[] = {
         {MESSAGE_CHARACTER, .character = {.id = 1, .radius_mm = walker->radius_mm}},
-        {MESSAGE_PATH, .path = {1, 1, REASON_MOVE, .motion = motion_plan_of(walker->path)}},
+        {MESSAGE_PATH, .path = {1, 1, REASON_MOVE, .motion = motion_spec_of(walker->path)}},
         {MESSAGE_OBJECT, .object = {.id = 1,
                                     .name = "thing",
                                     .dynamic = true,
-                                    .form = form_of_shape(obstacle->shape),
+                                    .form = shape_spec_of(obstacle->shape),
                                     .at = obstacle->at,
                                     .yaw_mdeg = obstacle->yaw_mdeg,
-                                    .patrol = motion_plan_of(body->patrol)}},
+                                    .patrol = motion_spec_of(mover->motion)}},
     };
     struct batch batch = {0};
     for (size_t i = 0; i < COUNT_OF(messages); i++) {
@@ -89,15 +89,14 @@ static void print_point(struct point3 point, const char *after)
     printf("[%d, %d, %d]%s", point.x, point.y, point.z, after);
 }
 
-static void print_samples(uint64_t *random, const struct motion *path,
-                          const struct contact_body *body)
+static void print_samples(uint64_t *random, const struct motion *path, const struct mover *mover)
 {
     printf(", \"samples\": [");
     for (int i = 0; i < SAMPLE_COUNT; i++) {
         int64_t time_ms = random_between(random, path->start_ms - 500, motion_end_ms(path) + 500);
         printf("%s[%" PRId64 ", ", i > 0 ? ", " : "", time_ms);
         print_point(motion_position(path, time_ms), ", ");
-        print_point(contact_obstacle_at(body, time_ms).at, "]");
+        print_point(mover_obstacle_at(mover, time_ms).at, "]");
     }
     printf("]");
 }
@@ -111,21 +110,21 @@ static void print_scene(uint64_t seed, struct outline *scratch)
     // One scene in four is as large as the protocol allows, where doubles alone would not do.
     int32_t reach_mm = seed % 4 == 0 ? COORDINATE_LIMIT_MM : 9000;
     motion_set_path(&path, draw_plan(&random, reach_mm, points));
-    struct motion_plan loop = draw_plan(&random, reach_mm, points);
+    struct motion_spec loop = draw_plan(&random, reach_mm, points);
     loop.count = loop.count > 2 ? loop.count : 0;
     motion_set_patrol(&patrol, loop);
     struct contact_agent walker = {&path, draw(&random, 100, 1000), HEADROOM_MM};
-    struct contact_body body = {{draw_shape(&random), .at = points[0]}, &patrol};
-    body.obstacle.yaw_mdeg = draw(&random, 0, FULL_TURN_MDEG - 1);
+    struct mover mover = {{draw_shape(&random), .at = points[0]}, &patrol};
+    mover.obstacle.yaw_mdeg = draw(&random, 0, FULL_TURN_MDEG - 1);
     int64_t until_ms = path.start_ms + HORIZON_MS;
-    int64_t contact_ms = contact_first_ms(scratch, &walker, &body, path.start_ms, until_ms);
+    int64_t contact_ms = contact_first_ms(scratch, &walker, &mover, path.start_ms, until_ms);
 
     printf("{\"seed\": %" PRIu64 ", ", seed);
-    print_packet(&walker, &body);
-    print_samples(&random, &path, &body);
+    print_packet(&walker, &mover);
+    print_samples(&random, &path, &mover);
     printf(", \"endMs\": %" PRId64 ", \"untilMs\": %" PRId64 ", \"contactMs\": %" PRId64 "}\n",
            motion_end_ms(&path), until_ms, contact_ms == CONTACT_NEVER ? -1 : contact_ms);
-    shape_release(body.obstacle.shape);
+    shape_release(mover.obstacle.shape);
     motion_finish(&path);
     motion_finish(&patrol);
 }

@@ -31,7 +31,7 @@ static bool ends_in_arrival(const struct message_path *path, bool was_pending)
 static void announce_arrival(struct replica *replica, struct view_character *character)
 {
     const struct replica_path *path = &ARRAY_LAST(character->paths);
-    struct motion_plan end = {character->end_ms, path->motion.speed_mm_s,
+    struct motion_spec end = {character->end_ms, path->motion.speed_mm_s,
                               &ARRAY_LAST(path->motion.points), 1};
     struct message message = {
         .type = MESSAGE_PATH,

@@ -34,8 +34,8 @@ static struct predicted_contact first_on_path(struct replica_predictor *predicto
             !object->message->object.dynamic) {
             continue;
         }
-        struct contact_body body = view_body(object);
-        int64_t time_ms = contact_first_ms(&predictor->scratch, agent, &body, from_ms, until_ms);
+        struct mover mover = view_mover(object);
+        int64_t time_ms = contact_first_ms(&predictor->scratch, agent, &mover, from_ms, until_ms);
         if (time_ms < first.time_ms) {
             first = (struct predicted_contact){.object = object, .time_ms = time_ms};
         }

@@ -1,6 +1,6 @@
 #include "client/src/replica/view.h"
 
-#include "proto/form.h"
+#include "proto/shape_spec.h"
 
 enum {
     // Replaced paths are kept this long after they were last drawn.
@@ -57,13 +57,13 @@ void view_add_path(struct view_character *character, const struct message_path *
 
 // Reuses the known shape if it is the same. Objects mostly move and keep their shape, and cutting
 // one into convex pieces is costly.
-static bool find_shape(const struct view_object *known, const struct form *form,
+static bool find_shape(const struct view_object *known, const struct shape_spec *form,
                        struct shape **shape, struct error *error)
 {
-    if (known && form_equal(&known->message->object.form, form)) {
+    if (known && shape_spec_equal(&known->message->object.form, form)) {
         *shape = shape_retain(known->shape);
-    } else if (form->kind != FORM_NONE) {
-        *shape = form_create_shape(form, error);
+    } else if (form->kind != SHAPE_SPEC_NONE) {
+        *shape = shape_spec_create_shape(form, error);
         return *shape != NULL;
     }
     return true;
@@ -79,7 +79,7 @@ static void set_object(struct view_object *object, const struct message *message
     if (message->object.patrol.count > 0) {
         motion_set_patrol(&object->track, message->object.patrol);
     } else {
-        struct motion_plan still = {.points = &message->object.at, .count = 1};
+        struct motion_spec still = {.points = &message->object.at, .count = 1};
         motion_set_path(&object->track, still);
     }
     struct bounds reach = bounds_around((struct point2){0, 0}, shape ? shape->reach_mm : 0);
@@ -121,12 +121,12 @@ void view_remove_object(struct replica_view *view, uint32_t id)
     }
 }
 
-struct contact_body view_body(const struct view_object *object)
+struct mover view_mover(const struct view_object *object)
 {
     const struct message_object *about = &object->message->object;
-    return (struct contact_body){
+    return (struct mover){
         .obstacle = {.shape = object->shape, .at = about->at, .yaw_mdeg = about->yaw_mdeg},
-        .patrol = object->track.loops ? &object->track : NULL,
+        .motion = object->track.loops ? &object->track : NULL,
     };
 }
 

@@ -68,7 +68,7 @@ bool view_put_object(struct replica_view *view, const struct message *message,
                      struct render_time time, struct error *error);
 void view_remove_object(struct replica_view *view, uint32_t id);
 
-struct contact_body view_body(const struct view_object *object);
+struct mover view_mover(const struct view_object *object);
 struct smoothed_pose view_object_pose(struct view_object *object, struct render_time time);
 
 // Drops all smoothing state. Call it when the clock has been set.

@@ -2,7 +2,7 @@
 
 #include "cli/common/bake.h"
 #include "cli/svg/diagram.h"
-#include "proto/form.h"
+#include "proto/shape_spec.h"
 #include "sim/state/replayed_state.h"
 
 struct replay_scene {
@@ -17,7 +17,7 @@ static void describe_object(const struct message_object *object, int64_t time_ms
     *edit = (struct edit_line){
         .kind = EDIT_LINE_PUT,
         .id = object->name,
-        .shape = form_create_shape(&object->form, &error),
+        .shape = shape_spec_create_shape(&object->form, &error),
         .has_at = true,
         .at = object->at,
         .has_yaw = true,
@@ -89,7 +89,7 @@ bool replay_draw(const struct replay_drawing *drawing, const char *svg_path, str
     }
     struct diagram_path *paths = memory_alloc(drawing->path_count, sizeof *paths);
     for (size_t i = 0; i < drawing->path_count; i++) {
-        const struct motion_plan *motion = &drawing->paths[i].motion;
+        const struct motion_spec *motion = &drawing->paths[i].motion;
         paths[i] = (struct diagram_path){motion->points[0],
                                          motion->points[motion->count - 1],
                                          {(struct point3 *)motion->points, .count = motion->count}};

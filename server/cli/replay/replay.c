@@ -15,7 +15,7 @@ int replay_fail(const struct replay *replay, struct error *error)
 
 json_t *replay_path_json(const struct message_path *path)
 {
-    const struct motion_plan *motion = &path->motion;
+    const struct motion_spec *motion = &path->motion;
     return output_path_event((struct output_path){
         .character = path->character,
         .seq = path->seq,

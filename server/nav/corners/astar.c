@@ -1,6 +1,6 @@
 #include "nav/corners/astar.h"
 
-#include "world/table.h"
+#include "world/large_array.h"
 
 struct astar {
     struct router *router;
@@ -113,7 +113,7 @@ const struct terminal *astar_route(struct router *router, struct point2 from, st
         .ground_only = ground_only,
     };
     if (!router->states) {
-        router->states = table_alloc(bake->graph.node_count, sizeof *router->states);
+        router->states = large_array_alloc(bake->graph.node_count, sizeof *router->states);
     }
     landmark_goal_init(&astar.landmark_goal);
     for (size_t i = 0; astar.rows && i < router->goals.count; i++) {

@@ -1,6 +1,6 @@
 #include "nav/corners/cache.h"
 
-#include "world/table.h"
+#include "world/large_array.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -74,7 +74,7 @@ static void *read_array(struct cache_stream *stream, size_t *count, size_t item_
     read_bytes(stream, &stored_count, sizeof stored_count);
     stream->ok = stream->ok && stored_count <= stream->bytes_left / item_size;
     *count = stream->ok ? stored_count : 0;
-    void *items = table_alloc(*count + 1, item_size);
+    void *items = large_array_alloc(*count + 1, item_size);
     read_bytes(stream, items, *count * item_size);
     return items;
 }

@@ -1,6 +1,6 @@
 #include "nav/corners/graph.h"
 
-#include "world/table.h"
+#include "world/large_array.h"
 
 #include <stdatomic.h>
 
@@ -33,7 +33,7 @@ static void add_nodes(struct graph *graph, const struct graph_source *source)
     graph->corner_count = navmesh->corners.count;
     graph->node_count = graph->corner_count + source->links->nodes.count;
     graph->nodes.capacity = graph->node_count + 1;
-    graph->nodes.items = table_alloc(graph->nodes.capacity, sizeof *graph->nodes.items);
+    graph->nodes.items = large_array_alloc(graph->nodes.capacity, sizeof *graph->nodes.items);
     for (size_t i = 0; i < navmesh->corners.count; i++) {
         const struct navmesh_vertex *vertex = &navmesh->vertices.items[navmesh->corners.items[i]];
         struct graph_node node = {.corner = navmesh_corner(navmesh, vertex),
@@ -180,7 +180,7 @@ static void add_edges(struct graph_builder *builder, const struct workers *worke
         graph->nodes.items[node].first += graph->nodes.items[node - 1].first;
     }
     graph->edges.count = ARRAY_LAST(graph->nodes).first;
-    graph->edges.items = table_alloc(graph->edges.count + 1, sizeof *graph->edges.items);
+    graph->edges.items = large_array_alloc(graph->edges.count + 1, sizeof *graph->edges.items);
     join_all(builder);
     workers_run(workers, graph->node_count, sort_edges, graph);
 }

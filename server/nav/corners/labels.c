@@ -2,7 +2,7 @@
 
 #include "nav/corners/hubs.h"
 #include "nav/corners/label_drafts.h"
-#include "world/table.h"
+#include "world/large_array.h"
 
 // Moves a node's entries into place, grouped by first edge.
 static void pack_node(struct labels *labels, const struct graph *graph,
@@ -53,9 +53,9 @@ static void pack(struct labels *labels, const struct graph *graph, const struct 
     }
     labels->nodes.count = count + 1;
     labels->nodes.items = memory_alloc(count + 1, sizeof *labels->nodes.items);
-    labels->entries.items = table_alloc(total, sizeof *labels->entries.items);
+    labels->entries.items = large_array_alloc(total, sizeof *labels->entries.items);
     labels->hub_path_starts.count = total;
-    labels->hub_path_starts.items = table_alloc(total, sizeof *labels->hub_path_starts.items);
+    labels->hub_path_starts.items = large_array_alloc(total, sizeof *labels->hub_path_starts.items);
     for (size_t node = 0; node < count; node++) {
         labels->nodes.items[node].rank = ranks[node];
         pack_node(labels, graph, &drafts[node], &labels->nodes.items[node]);

@@ -1,6 +1,6 @@
 #include "nav/corners/landmarks.h"
 
-#include "world/table.h"
+#include "world/large_array.h"
 
 enum {
     // How many nodes are tried in looking for the main part of the graph.
@@ -50,7 +50,7 @@ void landmarks_build(landmark_table *table, const struct graph *graph,
                      const struct workers *workers)
 {
     *table = (landmark_table){.count = graph->node_count};
-    table->items = table_alloc(graph->node_count, sizeof *table->items);
+    table->items = large_array_alloc(graph->node_count, sizeof *table->items);
     struct graph_tree tree = {0};
     uint32_t root = first_landmark(&tree, graph);
     for (int i = 0; i < LANDMARK_COUNT && graph->node_count > 0; i++) {

@@ -58,7 +58,7 @@ static void find_in_wedges(struct router *router, struct place place, int64_t tr
     terminals->count = count;
     for (size_t i = 0; i < count; i++) {
         const struct wedge *wedge = &wedges->items.items[router->wedges.items[i]];
-        table_prefetch(entries + wedge->range.first, 2 * (size_t)CACHE_LINE_BYTES);
+        large_array_prefetch(entries + wedge->range.first, 2 * (size_t)CACHE_LINE_BYTES);
         int64_t cost = cost_between(plan_of(place.at), wedge->cone.apex);
         terminals->items[i] = (struct terminal){wedge->node, NAV_NO_LINK, cost, wedge->range};
     }

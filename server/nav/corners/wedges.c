@@ -1,7 +1,7 @@
 #include "nav/corners/wedges.h"
 
 #include "nav/corners/horizons.h"
-#include "world/table.h"
+#include "world/large_array.h"
 
 #include <string.h>
 
@@ -290,7 +290,7 @@ static void fill(struct wedge_pass *wedge_pass)
         wedges->first.items[cell] += wedges->first.items[cell - 1];
     }
     wedges->items.count = wedge_pass->count;
-    wedges->items.items = table_alloc(wedge_pass->count, sizeof *wedges->items.items);
+    wedges->items.items = large_array_alloc(wedge_pass->count, sizeof *wedges->items.items);
     run_pass(wedge_pass, "noting what cells see", take_wedge);
     workers_run(wedge_pass->workers, wedges->first.count - 1, sort_cell, wedges);
 }

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "nav/corners/labels.h"
-#include "world/table.h"
+#include "world/large_array.h"
 
 enum {
     // This many wedges take 66 MB. A level with more keeps those for the longest trips.
@@ -58,7 +58,7 @@ static inline bool wedges_serve(const struct wedges *wedges, int64_t trip_mm)
 // Starts to load the wedges that wedges_find will read first.
 static inline void wedges_prefetch(const struct wedges *wedges, uint32_t cell)
 {
-    table_prefetch(wedges->items.items + wedges->first.items[cell], WEDGE_PREFETCH_BYTES);
+    large_array_prefetch(wedges->items.items + wedges->first.items[cell], WEDGE_PREFETCH_BYTES);
 }
 
 // Replaces `found` with the wedges that hold a place and can serve a trip whose ends are this far

@@ -1,7 +1,7 @@
 #include "nav/navmesh/locate.h"
 
 #include "nav/span.h"
-#include "world/table.h"
+#include "world/large_array.h"
 
 enum {
     TILES_PER_CELL = 6,
@@ -105,7 +105,7 @@ void navmesh_build_tiles(struct navmesh *navmesh)
     for (size_t tile = 1; tile <= count; tile++) {
         tiles->first[tile] += tiles->first[tile - 1];
     }
-    tiles->cells = table_alloc(tiles->first[count] + (size_t)1, sizeof *tiles->cells);
+    tiles->cells = large_array_alloc(tiles->first[count] + (size_t)1, sizeof *tiles->cells);
     for (uint32_t cell = 0; cell < navmesh->cell_count; cell++) {
         index_cell(navmesh, cell);
     }

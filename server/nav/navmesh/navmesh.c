@@ -3,7 +3,7 @@
 #include "nav/navmesh/locate.h"
 #include "nav/navmesh/runs.h"
 #include "nav/navmesh/walk.h"
-#include "world/table.h"
+#include "world/large_array.h"
 
 #include <string.h>
 
@@ -193,7 +193,7 @@ struct navmesh_terrain *navmesh_begin_flood(struct terrain *terrain)
 void navmesh_init(struct navmesh *navmesh, const struct floor_triangles *triangles)
 {
     *navmesh = (struct navmesh){.cell_count = triangles->corners.count / 3};
-    navmesh->edges = table_alloc(triangles->corners.count, sizeof *navmesh->edges);
+    navmesh->edges = large_array_alloc(triangles->corners.count, sizeof *navmesh->edges);
     if (triangles->reliefs.count > 0) {
         navmesh->reliefs =
             memory_copy(triangles->reliefs.items, navmesh->cell_count, sizeof *navmesh->reliefs);

@@ -1,6 +1,6 @@
 #include "nav/navmesh/portals.h"
 
-#include "world/table.h"
+#include "world/large_array.h"
 
 // Dead ends are found by peeling off cells that have a single neighbour left.
 struct peeling {
@@ -90,7 +90,7 @@ static void rank_dead_ends(struct portals *portals, const struct navmesh *navmes
 void portals_init(struct portals *portals, const struct navmesh *navmesh,
                   const index_array *through_cells)
 {
-    portals->items = table_alloc(3 * navmesh->cell_count, sizeof *portals->items);
+    portals->items = large_array_alloc(3 * navmesh->cell_count, sizeof *portals->items);
     portals->ranks = memory_alloc(navmesh->cell_count, sizeof *portals->ranks);
     for (uint32_t edge = 0; edge < 3 * navmesh->cell_count; edge++) {
         uint32_t from_apex = edge_previous(edge);

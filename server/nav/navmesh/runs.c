@@ -1,7 +1,7 @@
 #include "nav/navmesh/runs.h"
 
 #include "nav/waypoint.h"
-#include "world/table.h"
+#include "world/large_array.h"
 
 // Walls are numbered loop by loop. A run is an aligned block of numbers that lies within one loop.
 static uint32_t run_index(uint32_t number, int level)
@@ -33,10 +33,10 @@ void navmesh_build_runs(struct navmesh *navmesh)
     uint32_t vertex_count = (uint32_t)navmesh->vertices.count;
     bool *numbered = memory_alloc(vertex_count, sizeof *numbered);
     navmesh->wall_numbers = memory_alloc(vertex_count, sizeof *navmesh->wall_numbers);
-    navmesh->walls = table_alloc(vertex_count, sizeof *navmesh->walls);
+    navmesh->walls = large_array_alloc(vertex_count, sizeof *navmesh->walls);
     for (int level = 0; level < WALL_RUN_LEVELS; level++) {
         navmesh->runs[level] =
-            table_alloc(run_index(vertex_count, level) + (size_t)1, sizeof(struct wall_run));
+            large_array_alloc(run_index(vertex_count, level) + (size_t)1, sizeof(struct wall_run));
     }
     uint32_t number = 0;
     for (uint32_t first = 0; first < vertex_count; first++) {

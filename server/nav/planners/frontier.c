@@ -77,7 +77,7 @@ static void offer_baked_edges(struct corner_search *search, uint32_t index)
     // Most of these are about to get their estimates, from labels that are seldom in the cache.
     for (uint32_t i = taut.first; labels->nodes.count > 0 && i < taut.end; i++) {
         struct label_range range = labels_all(labels, graph->edges.items[i].to);
-        table_prefetch(labels->entries.items + range.first, 4 * (size_t)CACHE_LINE_BYTES);
+        large_array_prefetch(labels->entries.items + range.first, 4 * (size_t)CACHE_LINE_BYTES);
     }
     for (uint32_t i = taut.first; i < taut.end; i++) {
         struct graph_edge edge = graph->edges.items[i];

@@ -1,6 +1,6 @@
 #include "nav/zones/cells.h"
 
-#include "world/table.h"
+#include "world/large_array.h"
 
 #include <string.h>
 
@@ -16,7 +16,7 @@ void cell_map_init(struct cell_map *map, int32_t columns, int32_t rows)
     map->zone_columns = (columns + ZONE_SIDE - 1) / ZONE_SIDE;
     map->zone_rows = (rows + ZONE_SIDE - 1) / ZONE_SIDE;
     map->stride = map->zone_columns * ZONE_SIDE + 2;
-    map->kinds = table_alloc(cell_index_limit(map), 1);
+    map->kinds = large_array_alloc(cell_index_limit(map), 1);
     map->plain = memory_alloc(zone_count(map), 1);
 }
 

@@ -1,6 +1,6 @@
 #include "nav/zones/portal_search.h"
 
-#include "world/table.h"
+#include "world/large_array.h"
 
 #define NO_NODE UINT32_MAX
 
@@ -97,7 +97,7 @@ static uint32_t add_visit(struct portal_search *search, struct cell place)
     const struct zone_level *level = &search->hierarchy->levels[search->level];
     const struct zone *zone = level_zone(level, place);
     // A zone is seldom in the cache, and most of it is about to be read.
-    table_prefetch(zone, ZONE_PREFETCH_BYTES);
+    large_array_prefetch(zone, ZONE_PREFETCH_BYTES);
     uint32_t visit = (uint32_t)search->visits.count;
     size_t first = search->labels.count;
     search->visit_of[level_index(level, place)] = visit;

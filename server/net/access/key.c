@@ -17,7 +17,7 @@ enum {
 
 static struct bytes trim(struct bytes text)
 {
-    size_t mark = text_mark_length((const char *)text.data, text.size);
+    size_t mark = text_bom_length((const char *)text.data, text.size);
     text = (struct bytes){text.data + mark, text.size - mark};
     while (text.size > 0 && isspace(text.data[0])) {
         text = (struct bytes){text.data + 1, text.size - 1};

@@ -40,7 +40,7 @@ struct scratch {
 
 struct sim {
     const struct world *world;
-    // This is NULL in a replayed state, which plans nothing.
+    // A replayed state has no planner, and is given only to functions that use the tables alone.
     struct nav *nav;
     struct sim_options options;
     // The world's radii, none below SIM_SMALLEST_RADIUS_MM, and the spawns for each.
@@ -59,7 +59,7 @@ struct sim {
     struct offline_characters offline_characters;
     struct objects objects;
     struct object_index object_index;
-    // The links that edits have closed.
+    // The links that edits have closed in this run.
     index_array closed_links;
     struct paints paints;
     struct searches searches;

@@ -1,6 +1,6 @@
 #include "sim/core/events.h"
 
-#include "proto/form.h"
+#include "proto/shape_spec.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -31,7 +31,7 @@ static struct message path_message(const struct character *character, const stru
         .status = path->status,
         .teleport = path->teleport,
         .interim = path->interim,
-        .motion = motion_plan_of(&path->motion),
+        .motion = motion_spec_of(&path->motion),
     };
     return (struct message){MESSAGE_PATH, .path = message};
 }
@@ -41,7 +41,7 @@ struct message_object object_to_message(const struct object_state *state)
     return (struct message_object){
         .name = state->name,
         .dynamic = true,
-        .form = form_of_shape(state->obstacle.shape),
+        .form = shape_spec_of(state->obstacle.shape),
         .at = state->obstacle.at,
         .yaw_mdeg = state->obstacle.yaw_mdeg,
         .patrol = state->patrol,
@@ -49,12 +49,13 @@ struct message_object object_to_message(const struct object_state *state)
     };
 }
 
-struct shape *object_shape_for(const struct object *object, const struct form *form,
+struct shape *object_shape_for(const struct object *object, const struct shape_spec *form,
                                struct error *error)
 {
     struct shape *own = object ? object->obstacle.shape : NULL;
-    struct form own_form = form_of_shape(own);
-    return own && form_equal(&own_form, form) ? shape_retain(own) : form_create_shape(form, error);
+    struct shape_spec own_form = shape_spec_of(own);
+    return own && shape_spec_equal(&own_form, form) ? shape_retain(own)
+                                                    : shape_spec_create_shape(form, error);
 }
 
 bool object_from_message(const struct object *old, const struct message_object *message,
@@ -111,10 +112,10 @@ void emit_edge(const struct sim *sim, uint32_t peer, const struct object *object
 void record_contact(const struct sim *sim, const struct character *character, uint32_t object,
                     int64_t time_ms)
 {
-    if (sim->options.meets) {
-        struct sim_contact meeting = {character->id, object, time_ms,
+    if (sim->options.on_contact) {
+        struct sim_contact contact = {character->id, object, time_ms,
                                       path_queue_position(&character->paths, time_ms)};
-        sim->options.meets(sim->options.context, sim->now_ms, &meeting);
+        sim->options.on_contact(sim->options.context, sim->now_ms, &contact);
     }
 }
 

@@ -21,7 +21,7 @@ bool object_from_message(const struct object *old, const struct message_object *
 
 // Returns a new reference to a shape of that form, which is the object's own if that has it, or
 // NULL if the form makes no shape. `object` may be NULL.
-struct shape *object_shape_for(const struct object *object, const struct form *form,
+struct shape *object_shape_for(const struct object *object, const struct shape_spec *form,
                                struct error *error);
 
 // Takes the messages that describe a character or an object as it stands.

@@ -10,16 +10,11 @@ void object_index_finish(struct object_index *index)
     memset(index, 0, sizeof *index);
 }
 
-// `object` is NULL for one that is gone. A replayed state has no planner to tell.
+// `object` is NULL for one that is gone.
 static void update(struct sim *sim, uint32_t id, bool patrolled, const struct object *object)
 {
     struct object_index *index = &sim->object_index;
     bool patrols = object && object_patrols(object);
-    if (sim->nav && object && !patrols) {
-        nav_put(sim->nav, id, &object->obstacle);
-    } else if (sim->nav && !patrolled) {
-        nav_remove(sim->nav, id);
-    }
     if (patrols && !patrolled) {
         ARRAY_PUSH(index->patrols, id);
     } else if (patrolled && !patrols) {
@@ -59,15 +54,6 @@ bool object_index_set_edge(struct sim *sim, uint32_t id, uint32_t edge, bool pas
         return false;
     }
     object->edges.items[edge] = passable;
-    if (sim->nav) {
-        uint32_t link = nav_link(sim->nav, id - 1, edge);
-        nav_set_passable(sim->nav, link, passable);
-        if (passable) {
-            index_array_remove(&sim->closed_links, link);
-        } else {
-            ARRAY_PUSH(sim->closed_links, link);
-        }
-    }
     return true;
 }
 
@@ -109,9 +95,9 @@ index_array object_index_find_patrols(const struct sim *sim, struct bounds bound
     return near;
 }
 
-struct contact_body object_body(const struct object *object)
+struct mover object_mover(const struct object *object)
 {
-    return (struct contact_body){object->obstacle, object_patrols(object) ? &object->patrol : NULL};
+    return (struct mover){object->obstacle, object_patrols(object) ? &object->patrol : NULL};
 }
 
 struct bounds object_territory(const struct object *object)

@@ -1,8 +1,5 @@
-// What the simulation keeps beside the table of objects: where each dynamic object lies, which of
-// them patrol, and the planner's copy of them.
-//
-// The planner holds the dynamic objects that are still. It never holds a patrol: those are handed
-// to it with each query, in whatever pose or sweep that query needs.
+// What the simulation keeps beside the table of objects: where each dynamic object lies, and which
+// of them patrol.
 #pragma once
 
 #include "shared/motion/contact.h"
@@ -22,8 +19,8 @@ struct object_index {
 
 void object_index_finish(struct object_index *index);
 
-// Each changes the table, the index and the planner together. They emit nothing, and no character
-// reacts. The id of a new object is the lowest that is free, unless `id` is not 0.
+// Each changes the table and the index together. They emit nothing, and neither the planner nor any
+// character learns of it. The id of a new object is the lowest that is free, unless `id` is not 0.
 uint32_t object_index_put(struct sim *sim, uint32_t id, const struct object_state *state);
 void object_index_remove(struct sim *sim, uint32_t id);
 // Returns false if the edge was so already.
@@ -36,7 +33,7 @@ void object_index_remove_dynamic(struct sim *sim);
 // Returns the patrols that ever come within the bounds, in ascending order. The caller frees them.
 index_array object_index_find_patrols(const struct sim *sim, struct bounds bounds);
 
-struct contact_body object_body(const struct object *object);
+struct mover object_mover(const struct object *object);
 
 // Returns a rectangle round all the ground that a dynamic object ever covers.
 struct bounds object_territory(const struct object *object);

@@ -33,6 +33,11 @@ void paints_record(struct paints *paints, struct message_cells cells)
         }
     }
     paints->list.count = kept;
+    paints_append(paints, cells);
+}
+
+void paints_append(struct paints *paints, struct message_cells cells)
+{
     paints->last_number++;
     ARRAY_PUSH(paints->list, (struct paint){cells, paints->last_number});
 }

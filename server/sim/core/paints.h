@@ -21,6 +21,8 @@ struct paints {
 
 // Adds a repaint to the list. It does not change the planner's grid.
 void paints_record(struct paints *paints, struct message_cells cells);
+// The same for a repaint that is known to cover none of the earlier ones.
+void paints_append(struct paints *paints, struct message_cells cells);
 
 void paints_describe(const struct sim *sim, uint32_t peer);
 

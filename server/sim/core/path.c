@@ -2,7 +2,7 @@
 
 #include "shared/motion/path_queue.h"
 
-void path_set(struct path *path, struct motion_plan plan, const uint32_t *links)
+void path_set(struct path *path, struct motion_spec plan, const uint32_t *links)
 {
     motion_set_path(&path->motion, plan);
     path->links.count = 0;
@@ -18,7 +18,7 @@ void path_copy(struct path *path, const struct path *other)
     path->status = other->status;
     path->teleport = other->teleport;
     path->interim = other->interim;
-    path_set(path, motion_plan_of(&other->motion), other->links.items);
+    path_set(path, motion_spec_of(&other->motion), other->links.items);
 }
 
 void path_finish(struct path *path)
@@ -53,7 +53,7 @@ static void add_waypoints(struct waypoints *waypoints, const struct path *path, 
 static void set_waypoints(struct path *path, int64_t start_ms, int32_t speed_mm_s,
                           struct waypoints *waypoints)
 {
-    struct motion_plan plan = {start_ms, speed_mm_s, waypoints->points.items,
+    struct motion_spec plan = {start_ms, speed_mm_s, waypoints->points.items,
                                waypoints->points.count};
     path_set(path, plan, waypoints->links.items);
     ARRAY_FREE(waypoints->points);
@@ -85,7 +85,7 @@ void path_slice(struct path *path, const struct path *whole, int64_t from_ms, in
 void path_set_speed(struct path *path, int32_t speed_mm_s)
 {
     struct motion old = path->motion;
-    struct motion_plan plan = motion_plan_of(&old);
+    struct motion_spec plan = motion_spec_of(&old);
     plan.speed_mm_s = speed_mm_s;
     path->motion = (struct motion){0};
     motion_set_path(&path->motion, plan);
@@ -94,7 +94,7 @@ void path_set_speed(struct path *path, int32_t speed_mm_s)
 
 void path_shorten(struct path *path, int64_t cut_mm)
 {
-    struct motion_plan plan = motion_plan_of(&path->motion);
+    struct motion_spec plan = motion_spec_of(&path->motion);
     struct point3 *points = memory_copy(plan.points, plan.count, sizeof *points);
     while (cut_mm > 0 && plan.count > 1) {
         struct point3 *last = &points[plan.count - 1];

@@ -20,7 +20,7 @@ struct path {
 };
 
 // Sets the motion. `links` is NULL for a path that keeps to the ground.
-void path_set(struct path *path, struct motion_plan plan, const uint32_t *links);
+void path_set(struct path *path, struct motion_spec plan, const uint32_t *links);
 void path_copy(struct path *path, const struct path *other);
 void path_finish(struct path *path);
 

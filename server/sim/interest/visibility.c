@@ -220,7 +220,7 @@ static bool lies_along(struct interest *interest, const struct character *charac
     const struct sim *sim = interest->sim;
     const struct object *object = objects_get(&sim->objects, id);
     const path_queue *paths = &character->paths;
-    struct contact_body body = object_body(object);
+    struct mover mover = object_mover(object);
     int64_t end_ms = max_i64(path_queue_end_ms(paths), sim->now_ms) + LINGER_MS;
     if (object_patrols(object)) {
         end_ms = min_i64(end_ms, sim->now_ms + PATROL_HORIZON_MS);
@@ -233,7 +233,7 @@ static bool lies_along(struct interest *interest, const struct character *charac
         };
         int64_t from_ms = max_i64(sim->now_ms, agent.path->start_ms);
         int64_t until_ms = min_i64(end_ms, path_queue_until_ms(paths, i));
-        if (from_ms <= until_ms && contact_first_ms(&interest->outline, &agent, &body, from_ms,
+        if (from_ms <= until_ms && contact_first_ms(&interest->outline, &agent, &mover, from_ms,
                                                     until_ms) != CONTACT_NEVER) {
             return true;
         }

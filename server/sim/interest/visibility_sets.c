@@ -57,9 +57,9 @@ static struct extent spot_of_character(struct interest *interest, uint32_t entit
 static struct extent spot_of_object(const struct sim *sim, uint32_t id)
 {
     const struct object *object = objects_get(&sim->objects, id);
-    struct contact_body body = object_body(object);
-    struct extent extent = spot_between(contact_obstacle_at(&body, sim->now_ms).at,
-                                        contact_obstacle_at(&body, sim->now_ms + SPOT_SPAN_MS).at);
+    struct mover mover = object_mover(object);
+    struct extent extent = spot_between(mover_obstacle_at(&mover, sim->now_ms).at,
+                                        mover_obstacle_at(&mover, sim->now_ms + SPOT_SPAN_MS).at);
     int64_t reach_mm = object->obstacle.shape ? object->obstacle.shape->reach_mm : 0;
     if (!object->dynamic) {
         const struct world_object *source = &sim->world->objects.items[id - 1];

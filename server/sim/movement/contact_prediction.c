@@ -27,9 +27,9 @@ int64_t predict_contact_ms(struct sim *sim, const struct character *character,
         .radius_mm = character->replicated.radius_mm,
         .headroom_mm = sim->world->height_mm,
     };
-    struct contact_body body = object_body(objects_get(&sim->objects, object));
-    workload_add(&sim->workload, WORK_CONTACT_TEST, tests_for(body.obstacle.shape));
-    return contact_first_ms(&sim->scratch.outline, &agent, &body, from_ms, until_ms);
+    struct mover mover = object_mover(objects_get(&sim->objects, object));
+    workload_add(&sim->workload, WORK_CONTACT_TEST, tests_for(mover.obstacle.shape));
+    return contact_first_ms(&sim->scratch.outline, &agent, &mover, from_ms, until_ms);
 }
 
 // Returns the objects on the tiles that may reach into `walked`, in ascending order. The list is
@@ -110,7 +110,7 @@ struct contact predict_standing(struct sim *sim, const struct character *charact
                                 struct point3 at, int64_t from_ms, int64_t until_ms)
 {
     struct path *stand = &sim->scratch.probe;
-    path_set(stand, (struct motion_plan){from_ms, character->speed_mm_s, &at, 1}, NULL);
+    path_set(stand, (struct motion_spec){from_ms, character->speed_mm_s, &at, 1}, NULL);
     return predict_on_path(sim, character, stand, from_ms, until_ms);
 }
 
@@ -119,20 +119,20 @@ bool predict_jump_crosses(struct sim *sim, const struct character *character, st
 {
     struct path *jump = &sim->scratch.probe;
     struct point3 points[] = {from, to};
-    path_set(jump, (struct motion_plan){0, MOTION_DEFAULT_SPEED_MM_S, points, 2}, NULL);
+    path_set(jump, (struct motion_spec){0, MOTION_DEFAULT_SPEED_MM_S, points, 2}, NULL);
     const index_array *near = find_objects_near(sim, character, jump, 0, NEVER_MS);
     workload_add(&sim->workload, WORK_CONTACT_TEST, (int64_t)near->count);
     for (size_t i = 0; i < near->count; i++) {
         const struct object *object = objects_get(&sim->objects, near->items[i]);
-        struct contact_body body = object_body(object);
-        body = (struct contact_body){.obstacle = contact_obstacle_at(&body, sim->now_ms)};
+        struct mover mover = object_mover(object);
+        mover = (struct mover){.obstacle = mover_obstacle_at(&mover, sim->now_ms)};
         // A contact is acted on in its millisecond, in which a patrol comes a little nearer.
         int32_t touch_mm =
             TOUCH_MM + (object_patrols(object) ? object->patrol.speed_mm_s : 0) / 500;
         struct contact_agent agent = {&jump->motion, character->replicated.radius_mm - touch_mm,
                                       sim->world->height_mm};
-        if (contact_first_ms(&sim->scratch.outline, &agent, &body, 0, 0) == CONTACT_NEVER &&
-            contact_first_ms(&sim->scratch.outline, &agent, &body, 0, NEVER_MS) != CONTACT_NEVER) {
+        if (contact_first_ms(&sim->scratch.outline, &agent, &mover, 0, 0) == CONTACT_NEVER &&
+            contact_first_ms(&sim->scratch.outline, &agent, &mover, 0, NEVER_MS) != CONTACT_NEVER) {
             return true;
         }
     }

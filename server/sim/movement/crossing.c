@@ -76,7 +76,7 @@ static void add_loops(struct planning *planning, const struct character *charact
     struct point3 goal = character->goal;
     goal.y = goal.y == POINT_TOPMOST ? from.y : goal.y;
     struct path standing = {0};
-    path_set(&standing, (struct motion_plan){sim->now_ms, 1, &goal, 1}, NULL);
+    path_set(&standing, (struct motion_spec){sim->now_ms, 1, &goal, 1}, NULL);
     index_array patrols = find_patrols(sim, character, from);
     for (size_t i = 0; i < patrols.count; i++) {
         if (predict_contact_ms(sim, character, &standing, patrols.items[i], sim->now_ms,

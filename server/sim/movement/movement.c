@@ -81,7 +81,7 @@ static void stand(struct sim *sim, struct character *character, enum path_reason
 {
     struct path pause = {0};
     struct start start = departure->start;
-    path_set(&pause, (struct motion_plan){start.time_ms, character->speed_mm_s, &start.at, 1},
+    path_set(&pause, (struct motion_spec){start.time_ms, character->speed_mm_s, &start.at, 1},
              NULL);
     broadcast_pause(sim, character, &pause, reason, departure);
     path_finish(&pause);

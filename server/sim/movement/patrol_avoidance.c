@@ -179,7 +179,7 @@ static void set_straight(const struct planning *planning, const struct character
     nav_follow_ground(planning->sim->nav, &agent, start.at, to, &points);
     workload_add(&planning->sim->workload, WORK_CAST, 1);
     path_set(path,
-             (struct motion_plan){start.time_ms, character->speed_mm_s, points.items, points.count},
+             (struct motion_spec){start.time_ms, character->speed_mm_s, points.items, points.count},
              NULL);
     ARRAY_FREE(points);
 }

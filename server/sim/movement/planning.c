@@ -39,14 +39,14 @@ void planning_finish(struct planning *planning)
 void planning_add_sweep(struct planning *planning, uint32_t patrol, int64_t from_ms,
                         int64_t until_ms)
 {
-    struct contact_body body = object_body(objects_get(&planning->sim->objects, patrol));
-    assert(body.patrol && from_ms <= until_ms);
+    struct mover mover = object_mover(objects_get(&planning->sim->objects, patrol));
+    assert(mover.motion && from_ms <= until_ms);
     int64_t shortest_ms = (until_ms - from_ms) / SWEEP_PIECE_LIMIT + 1;
     while (planning->obstacles.count < OBSTACLE_LIMIT) {
-        int64_t corner_ms = motion_leg_at(body.patrol, from_ms * US_PER_MS).end_us / US_PER_MS + 1;
+        int64_t corner_ms = motion_leg_at(mover.motion, from_ms * US_PER_MS).end_us / US_PER_MS + 1;
         int64_t to_ms = min_i64(max_i64(corner_ms, from_ms + shortest_ms), until_ms);
-        struct obstacle piece = contact_obstacle_at(&body, from_ms);
-        piece.sweep = point2_sub(plan_of(motion_position(body.patrol, to_ms)), plan_of(piece.at));
+        struct obstacle piece = mover_obstacle_at(&mover, from_ms);
+        piece.sweep = point2_sub(plan_of(motion_position(mover.motion, to_ms)), plan_of(piece.at));
         ARRAY_PUSH(planning->obstacles, piece);
         if (to_ms == until_ms) {
             break;

@@ -21,7 +21,7 @@ void route_adopt(const struct character *character, const struct nav_path *answe
                  struct start start, struct route *route)
 {
     struct path *path = &route->path;
-    struct motion_plan plan = {start.time_ms, character->speed_mm_s, &start.at, 1};
+    struct motion_spec plan = {start.time_ms, character->speed_mm_s, &start.at, 1};
     path->status = answer->status == NAV_REACHED ? STATUS_REACHED : STATUS_PARTIAL;
     route->blockers = answer->status == NAV_PARTIAL
                           ? bounds_include(answer->blockers, plan_of(ARRAY_LAST(answer->points)))

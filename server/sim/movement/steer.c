@@ -155,7 +155,7 @@ static bool steer(struct steering *steering)
 }
 
 // Makes a path of the bends, with the waypoints that follow uneven ground between them.
-static void drape(const struct steering *steering, struct motion_plan plan, struct path *path)
+static void drape(const struct steering *steering, struct motion_spec plan, struct path *path)
 {
     const struct steering_bend *bends = steering->bends.items;
     point3_array points = {0};
@@ -197,6 +197,6 @@ void steer_path(const struct planning *planning, const struct character *charact
         steering.bends.items[0].at = free_point;
     }
     path->status = steer(&steering) ? STATUS_REACHED : STATUS_PARTIAL;
-    drape(&steering, (struct motion_plan){start_ms, .speed_mm_s = character->speed_mm_s}, path);
+    drape(&steering, (struct motion_spec){start_ms, .speed_mm_s = character->speed_mm_s}, path);
     ARRAY_FREE(steering.bends);
 }

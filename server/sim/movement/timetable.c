@@ -98,7 +98,7 @@ static bool can_wait(struct timetable *table, struct timetable_state state)
     struct station *station = &table->stations[state.walked];
     int64_t from_ms = time_of(table, state);
     if (station->run_over_ms < from_ms) {
-        path_set(&table->standing, (struct motion_plan){from_ms, 1, &station->at, 1}, NULL);
+        path_set(&table->standing, (struct motion_spec){from_ms, 1, &station->at, 1}, NULL);
         station->run_over_ms =
             first_contact(table, &table->standing, state, state.walked, time_of(table, table->last))
                 .time_ms;
@@ -164,7 +164,7 @@ static bool find_refuge(struct timetable *table, int64_t nearer_than_mm,
     for (*found = (struct timetable_state){table->farthest, 0}; found->walked > table->unhindered;
          found->walked--) {
         struct point3 *at = &table->stations[found->walked].at;
-        path_set(&table->standing, (struct motion_plan){start_ms, 1, at, 1}, NULL);
+        path_set(&table->standing, (struct motion_spec){start_ms, 1, at, 1}, NULL);
         if (plan_distance_mm(*at, table->character->goal) < nearer_than_mm &&
             first_contact(table, &table->standing, *found, found->walked, NEVER_MS).time_ms ==
                 NEVER_MS) {

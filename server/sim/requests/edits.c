@@ -1,6 +1,7 @@
 // A host's changes to the world. A refused edit changes nothing.
 #include "world/edits.h"
 #include "sim/core/events.h"
+#include "sim/core/planner_sync.h"
 #include "sim/movement/contact_response.h"
 #include "sim/requests/requests.h"
 
@@ -35,7 +36,7 @@ static bool check_put(const struct sim *sim, const struct sim_input *input,
     const struct message_put *put = &input->message->put;
     const struct object *old = objects_find(&sim->objects, put->name);
     struct edit_error error;
-    if (put->form.kind != FORM_NONE &&
+    if (put->form.kind != SHAPE_SPEC_NONE &&
         !(result->shape = object_shape_for(old, &put->form, &error.cause))) {
         return refuse_request(sim, input, REFUSAL_INVALID, "\"%s\": %s", put->name,
                               error.cause.text);
@@ -79,6 +80,7 @@ static void commit_put(struct sim *sim, const struct object_state *state)
         announce_departure(sim, old);
     }
     uint32_t id = object_index_put(sim, 0, state);
+    planner_sync_object(sim, id);
     emit_object(sim, SIM_EVERYONE, id);
     predict_for_edit(sim, id);
 }
@@ -116,6 +118,7 @@ static bool remove_object(struct sim *sim, const struct sim_input *input)
     }
     announce_departure(sim, objects_get(&sim->objects, id));
     object_index_remove(sim, id);
+    planner_sync_object(sim, id);
     emit_message(sim, SIM_EVERYONE, (struct message){MESSAGE_OBJECT_GONE, .object.id = id});
     return true;
 }
@@ -151,10 +154,14 @@ static bool set_edge(struct sim *sim, const struct sim_input *input)
     if (!object_index_set_edge(sim, id, edge->index, edge->passable)) {
         return true;
     }
+    uint32_t link = nav_link(sim->nav, id - 1, edge->index);
+    nav_set_passable(sim->nav, link, edge->passable);
     emit_edge(sim, SIM_EVERYONE, objects_get(&sim->objects, id), edge->index);
     if (edge->passable) {
+        index_array_remove(&sim->closed_links, link);
         openings_announce(sim, EVERYWHERE);
     } else {
+        ARRAY_PUSH(sim->closed_links, link);
         close_link(sim, id, edge->index);
     }
     return true;

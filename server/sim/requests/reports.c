@@ -106,7 +106,7 @@ static bool can_go_back(struct sim *sim, const struct character *character, cons
     bool is_open = planning_run(&planning, (struct nav_request){.from = here, .to = then}) &&
                    planning.answer.status == NAV_REACHED;
     if (is_open) {
-        path_set(&way, (struct motion_plan){0, 1, back->items, back->count}, NULL);
+        path_set(&way, (struct motion_spec){0, 1, back->items, back->count}, NULL);
         is_open = path_length_mm(&way) <=
                   walked_mm + walked_mm / WAY_BACK_SLACK_DIVISOR + WAY_BACK_SLACK_MM;
     }

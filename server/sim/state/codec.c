@@ -1,6 +1,6 @@
 #include "sim/state/codec.h"
 
-#include "proto/form.h"
+#include "proto/shape_spec.h"
 #include "shared/base/varint.h"
 
 #include <string.h>
@@ -205,20 +205,21 @@ void codec_indices(struct codec *codec, index_array *indices)
 
 void codec_shape(struct codec *codec, struct shape **shape)
 {
-    struct form form = form_of_shape(*shape);
+    struct shape_spec form = shape_spec_of(*shape);
     point2_array outline = {0};
     size_t opened = codec_open(codec);
-    form.kind = (enum form_kind)codec_number(codec, form.kind, FORM_NONE, FORM_OUTLINE);
+    form.kind =
+        (enum shape_spec_kind)codec_number(codec, form.kind, SHAPE_SPEC_NONE, SHAPE_SPEC_OUTLINE);
     codec_point3(codec, &form.size_mm);
-    if (form.kind == FORM_OUTLINE) {
+    if (form.kind == SHAPE_SPEC_OUTLINE) {
         codec_points2(codec, *shape ? &(*shape)->outline : &outline);
     }
     codec_close(codec, opened);
-    if (codec_reads(codec) && !codec->failed && form.kind != FORM_NONE) {
+    if (codec_reads(codec) && !codec->failed && form.kind != SHAPE_SPEC_NONE) {
         struct error error;
         form.outline = outline.items;
         form.outline_count = outline.count;
-        *shape = form_create_shape(&form, &error);
+        *shape = shape_spec_create_shape(&form, &error);
         codec_require(codec, *shape != NULL);
     }
     ARRAY_FREE(outline);
@@ -231,7 +232,7 @@ void codec_motion(struct codec *codec, struct motion *motion, bool loops)
     codec_i32(codec, &motion->speed_mm_s, 0, MOTION_SPEED_LIMIT_MM_S);
     codec_points3(codec, codec_reads(codec) ? &points : &motion->points);
     if (codec_reads(codec) && codec_require(codec, points.count < 2 || motion->speed_mm_s > 0)) {
-        struct motion_plan plan = {motion->start_ms, motion->speed_mm_s, points.items,
+        struct motion_spec plan = {motion->start_ms, motion->speed_mm_s, points.items,
                                    points.count};
         (loops ? motion_set_patrol : motion_set_path)(motion, plan);
     }

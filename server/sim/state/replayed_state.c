@@ -2,11 +2,12 @@
 
 #include "sim/core/events.h"
 #include "sim/state/authority.h"
+#include "sim/state/snapshot.h"
 
 #include <string.h>
 
 // Makes any simulation an empty replayed state of a world, as that world's file has it. Peers stay.
-static void mirror_clear(struct sim *replayed, const struct world *world, int64_t time_ms)
+static void clear(struct sim *replayed, const struct world *world, int64_t time_ms)
 {
     characters_finish(&replayed->characters);
     objects_finish(&replayed->objects);
@@ -23,8 +24,23 @@ struct sim *replayed_state_create(const struct world *world, struct sim_options 
 {
     struct sim *replayed = memory_alloc(1, sizeof *replayed);
     replayed->options = options;
-    mirror_clear(replayed, world, options.start_ms);
+    clear(replayed, world, options.start_ms);
     return replayed;
+}
+
+void replayed_state_read(struct codec *codec, struct sim *replayed)
+{
+    snapshot_code_tables(codec, replayed);
+    // A character is removed here only when the events say so.
+    replayed->ownerless.count = 0;
+    for (size_t i = 0; i < replayed->peers.count && !codec->failed; i++) {
+        struct peer *peer = &replayed->peers.items[i];
+        // As in follow_joined, only a player with an identity owns anything here.
+        while (peer->rights.identity[0] == '\0' && peer->characters.count > 0) {
+            uint32_t id = peer->characters.items[--peer->characters.count];
+            characters_find(&replayed->characters, id)->owner = SIM_NOBODY;
+        }
+    }
 }
 
 // `id` is 0 for the object's own id, or else a free one.
@@ -55,17 +71,6 @@ static bool impose_edge(struct sim *sim, const struct message_edge *edge, struct
     return true;
 }
 
-static bool impose_cells(struct sim *sim, struct message_cells cells, struct error *error)
-{
-    if (sim->nav && !(nav_find_cells(sim->nav, &cells.area, error) &&
-                      nav_paint(sim->nav, cells.area, cells.cost, error))) {
-        return error_prefix(error, "a repaint of cells");
-    }
-    sim->paints.last_number++;
-    ARRAY_PUSH(sim->paints.list, (struct paint){cells, sim->paints.last_number});
-    return true;
-}
-
 bool replayed_state_impose(struct sim *sim, const struct message *message, struct error *error)
 {
     switch (message->type) {
@@ -74,7 +79,8 @@ bool replayed_state_impose(struct sim *sim, const struct message *message, struc
     case MESSAGE_EDGE:
         return impose_edge(sim, &message->edge, error);
     case MESSAGE_CELLS:
-        return impose_cells(sim, message->cells, error);
+        paints_append(&sim->paints, message->cells);
+        return true;
     default:
         return true;
     }
@@ -219,17 +225,17 @@ void replayed_state_show(struct sim *sim,
 
 static void copy_event(void *context, const struct sim_event *event)
 {
-    struct error error;
+    struct sim *replayed = context;
     if (event->message->type == MESSAGE_CELLS) {
-        impose_cells(context, event->message->cells, &error);
+        paints_append(&replayed->paints, event->message->cells);
     } else {
-        follow_broadcast(context, event->message);
+        follow_broadcast(replayed, event->message);
     }
 }
 
 void replayed_state_copy(struct sim *replayed, struct sim *other)
 {
-    mirror_clear(replayed, other->world, other->now_ms);
+    clear(replayed, other->world, other->now_ms);
     object_index_remove_dynamic(replayed);
     replayed_state_show(other, copy_event, replayed);
 }

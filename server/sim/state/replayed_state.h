@@ -4,8 +4,12 @@
 #pragma once
 
 #include "sim/sim.h"
+#include "sim/state/codec.h"
 
 struct sim *replayed_state_create(const struct world *world, struct sim_options options);
+
+// Reads a snapshot into a replayed state that has just been created for the same world.
+void replayed_state_read(struct codec *codec, struct sim *replayed);
 
 // Makes a replayed state hold what another shows, with no owners. Neither emits anything.
 void replayed_state_copy(struct sim *replayed, struct sim *other);
@@ -17,9 +21,9 @@ bool replayed_state_follow(struct sim *replayed, const struct sim_event *event);
 // Follows SIM_INPUT_ENTER and SIM_INPUT_EXIT. Returns false if the input does not fit the state.
 bool replayed_state_follow_peer(struct sim *replayed, const struct sim_input *input);
 
-// Applies an `object`, `edge` or `cells` message to any simulation. An object keeps the id that it
-// has there, or gets a free one. Nothing is emitted, and no character reacts. Returns false if the
-// level does not allow the change.
+// Applies an `object`, `edge` or `cells` message to the tables of any simulation. An object keeps
+// the id that it has there, or gets a free one. Nothing is emitted, and the planner is not told.
+// Returns false if the level does not allow the change.
 bool replayed_state_impose(struct sim *sim, const struct message *message, struct error *error);
 
 // Emits the view to a listener of the caller's choosing.

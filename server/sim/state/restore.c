@@ -1,7 +1,8 @@
 #include "sim/state/restore.h"
 
-#include "proto/form.h"
+#include "proto/shape_spec.h"
 #include "sim/core/events.h"
+#include "sim/core/planner_sync.h"
 #include "sim/requests/requests.h"
 #include "sim/state/replayed_state.h"
 
@@ -26,9 +27,10 @@ struct run_restore {
 
 static bool is_same_object(const struct object *a, const struct object *b)
 {
-    struct form a_form = form_of_shape(a->obstacle.shape);
-    struct form b_form = form_of_shape(b->obstacle.shape);
-    bool same = form_equal(&a_form, &b_form) && point3_equal(a->obstacle.at, b->obstacle.at) &&
+    struct shape_spec a_form = shape_spec_of(a->obstacle.shape);
+    struct shape_spec b_form = shape_spec_of(b->obstacle.shape);
+    bool same = shape_spec_equal(&a_form, &b_form) &&
+                point3_equal(a->obstacle.at, b->obstacle.at) &&
                 a->obstacle.yaw_mdeg == b->obstacle.yaw_mdeg && a->data.count == 0 &&
                 b->data.count == 0 && a->patrol.points.count == b->patrol.points.count;
     for (size_t i = 0; same && i < a->patrol.points.count; i++) {
@@ -37,6 +39,17 @@ static bool is_same_object(const struct object *a, const struct object *b)
                a->patrol.speed_mm_s == b->patrol.speed_mm_s;
     }
     return same;
+}
+
+// A repaint is widened to the new level's cells, and goes to the planner at once.
+static bool impose(struct sim *sim, struct message message, struct error *error)
+{
+    if (message.type == MESSAGE_CELLS &&
+        !(nav_find_cells(sim->nav, &message.cells.area, error) &&
+          nav_paint(sim->nav, message.cells.area, message.cells.cost, error))) {
+        return error_prefix(error, "a repaint of cells");
+    }
+    return replayed_state_impose(sim, &message, error);
 }
 
 // An object that no edit has touched is as the new level has it.
@@ -52,7 +65,7 @@ static void restore_event(void *context, const struct sim_event *event)
             return;
         }
     }
-    if (restore->failed || replayed_state_impose(restore->sim, message, restore->error)) {
+    if (restore->failed || impose(restore->sim, *message, restore->error)) {
         return;
     }
     if (!restore->options.leave_out) {
@@ -105,6 +118,7 @@ bool restore_run(struct sim *sim, struct sim *last, struct restore_options optio
         restore.unedited = replayed_state_create(last->world, (struct sim_options){0});
         restore_removals(sim, last);
         replayed_state_show(last, restore_event, &restore);
+        planner_sync_all(sim);
         restore_characters(sim, last, options.crashed);
         sim_destroy(restore.unedited);
     }
@@ -122,7 +136,7 @@ static void undo_object(const struct sim *sim, const char *name, message_list *u
     if (object) {
         struct message_put put = {
             .name = name,
-            .form = form_of_shape(object->obstacle.shape),
+            .form = shape_spec_of(object->obstacle.shape),
             .has_at = true,
             .at = object->obstacle.at,
             .has_yaw = true,

@@ -1,7 +1,7 @@
 #include "sim/state/snapshot.h"
 
 #include "shared/geometry/cost.h"
-#include "sim/core/context.h"
+#include "sim/core/planner_sync.h"
 
 void snapshot_settle(struct sim *sim)
 {
@@ -38,8 +38,6 @@ static void code_counters(struct codec *codec, struct sim *sim)
     codec_indices(codec, &sim->ownerless);
     struct workload *workload = &sim->workload;
     workload->busy_until_us = codec_number(codec, workload->busy_until_us, 0, INT64_MAX / 2);
-    // A replayed state removes a character when the events say so.
-    sim->ownerless.count = sim->nav ? sim->ownerless.count : 0;
 }
 
 // The peers' lists of characters are rebuilt when the characters are read.
@@ -121,9 +119,6 @@ static void code_edges(struct codec *codec, struct sim *sim)
         }
     }
     // An edge that the level has closed, and that was opened and closed again, is listed here too.
-    if (codec_reads(codec)) {
-        ARRAY_FREE(sim->closed_links);
-    }
     codec_indices(codec, &sim->closed_links);
 }
 
@@ -133,15 +128,11 @@ static void code_paints(struct codec *codec, struct sim *sim)
     CODEC_ARRAY(codec, sim->paints.list);
     for (size_t i = 0; i < sim->paints.list.count; i++) {
         struct paint *paint = &sim->paints.list.items[i];
-        struct error error;
         size_t opened = codec_open(codec);
         codec_bounds(codec, &paint->cells.area);
         codec_i32(codec, &paint->cells.cost, 0, COST_LIMIT);
         codec_u64(codec, &paint->number);
         codec_close(codec, opened);
-        if (codec_reads(codec) && sim->nav && !codec->failed) {
-            codec_require(codec, nav_paint(sim->nav, paint->cells.area, paint->cells.cost, &error));
-        }
     }
 }
 
@@ -210,7 +201,7 @@ static void read_search(struct codec *codec, struct sim *sim)
 static void code_searches(struct codec *codec, struct sim *sim)
 {
     size_t count = codec_count(codec, sim_counts(sim).searches);
-    for (size_t i = 0; i < count && sim->nav; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (codec_reads(codec)) {
             read_search(codec, sim);
         } else {
@@ -219,7 +210,7 @@ static void code_searches(struct codec *codec, struct sim *sim)
     }
 }
 
-void snapshot_code(struct codec *codec, struct sim *sim)
+void snapshot_code_tables(struct codec *codec, struct sim *sim)
 {
     static void (*const parts[])(struct codec * codec, struct sim * sim) = {
         code_counters,
@@ -229,11 +220,50 @@ void snapshot_code(struct codec *codec, struct sim *sim)
         code_paints,
         snapshot_code_characters,
         snapshot_code_offline_characters,
-        code_searches,
     };
     for (size_t i = 0; i < COUNT_OF(parts) && !codec->failed; i++) {
         size_t opened = codec_open(codec);
         parts[i](codec, sim);
+        codec_close(codec, opened);
+    }
+}
+
+// Rebuilds what follows from the tables: the planner's state, and the characters' timers and
+// places. Returns false if the planner cannot serve the tables.
+static bool resume(struct sim *sim)
+{
+    planner_sync_all(sim);
+    struct error error;
+    for (size_t i = 0; i < sim->paints.list.count; i++) {
+        struct message_cells cells = sim->paints.list.items[i].cells;
+        if (!nav_paint(sim->nav, cells.area, cells.cost, &error)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < sim->characters.by_id.count; i++) {
+        struct character *character = sim->characters.by_id.items[i].character;
+        if (!sim_has_radius(sim, character->replicated.radius_mm)) {
+            return false;
+        }
+        if (character->is_ghost) {
+            continue;
+        }
+        characters_place(&sim->characters, character, sim->now_ms);
+        characters_schedule(&sim->characters, character);
+        if (character->awaits_opening) {
+            character->awaits_opening = false;
+            openings_await(sim, character, character->blockers);
+        }
+    }
+    return true;
+}
+
+void snapshot_code(struct codec *codec, struct sim *sim)
+{
+    snapshot_code_tables(codec, sim);
+    if (!codec->failed && (!codec_reads(codec) || codec_require(codec, resume(sim)))) {
+        size_t opened = codec_open(codec);
+        code_searches(codec, sim);
         codec_close(codec, opened);
     }
 }

@@ -12,12 +12,13 @@
 void snapshot_settle(struct sim *sim);
 
 // Writes a simulation that has just been settled, or reads into one that has just been created for
-// the same world, which may be a replayed state. After a failed reading it can only be destroyed.
+// the same world. After a failed reading it can only be destroyed.
 void snapshot_code(struct codec *codec, struct sim *sim);
 
 struct character;
 
-// These code parts of a snapshot.
+// These code parts of a snapshot. The tables are all of it but the searches.
+void snapshot_code_tables(struct codec *codec, struct sim *sim);
 void snapshot_code_rights(struct codec *codec, struct sim_rights *rights);
 // This codes all of a character but its id.
 void snapshot_code_character(struct codec *codec, struct character *character);

@@ -113,35 +113,12 @@ void snapshot_code_character(struct codec *codec, struct character *character)
     code_crossing(codec, &character->crossing);
 }
 
-// A replayed state knows only the owners that have an identity, and sets no timer.
-static void link_to_owner(struct sim *sim, struct character *character)
-{
-    if (character->owner != SIM_NOBODY) {
-        struct peer *owner = &sim->peers.items[character->owner];
-        if (sim->nav || owner->rights.identity[0] != '\0') {
-            ARRAY_PUSH(owner->characters, character->id);
-        } else {
-            character->owner = SIM_NOBODY;
-        }
-    }
-    if (!sim->nav || character->is_ghost) {
-        return;
-    }
-    characters_place(&sim->characters, character, sim->now_ms);
-    characters_schedule(&sim->characters, character);
-    if (character->awaits_opening) {
-        character->awaits_opening = false;
-        openings_await(sim, character, character->blockers);
-    }
-}
-
 static bool fits(const struct sim *sim, const struct character *character)
 {
     bool has_its_owner = sim_has_peer(sim, character->owner) || character->owner == SIM_NOBODY;
     // An imported character may have any id, but only where ids are given out in blocks.
     bool has_its_id = character->id <= sim->last_character || sim->final_character != 0;
-    return has_its_owner && has_its_id && character->paths.count > 0 &&
-           (!sim->nav || sim_has_radius(sim, character->replicated.radius_mm));
+    return has_its_owner && has_its_id && character->paths.count > 0;
 }
 
 static void read_character(struct codec *codec, struct sim *sim)
@@ -152,8 +129,8 @@ static void read_character(struct codec *codec, struct sim *sim)
     if (codec_require(codec, id > 0 && !characters_find(&sim->characters, id))) {
         struct character *character = characters_add(&sim->characters, id);
         snapshot_code_character(codec, character);
-        if (codec_require(codec, fits(sim, character))) {
-            link_to_owner(sim, character);
+        if (codec_require(codec, fits(sim, character)) && character->owner != SIM_NOBODY) {
+            ARRAY_PUSH(sim->peers.items[character->owner].characters, id);
         }
     }
     codec_close(codec, opened);

@@ -10,10 +10,10 @@ enum {
 
 // Works as memory_alloc does, but a large array asks for huge pages where the system has them.
 // Without those, a query spends much of its time on address translation.
-void *table_alloc(size_t count, size_t item_size);
+void *large_array_alloc(size_t count, size_t item_size);
 
 // Starts to load some bytes into the processor's cache. They may run past the end of the table.
-static inline void table_prefetch(const void *start, size_t bytes)
+static inline void large_array_prefetch(const void *start, size_t bytes)
 {
     for (size_t i = 0; i < bytes; i += CACHE_LINE_BYTES) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be formed past the end.

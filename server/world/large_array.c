@@ -1,7 +1,7 @@
 // For madvise.
 #define _DEFAULT_SOURCE // NOLINT: the C library chooses this name.
 
-#include "world/table.h"
+#include "world/large_array.h"
 
 #include "shared/base/memory.h"
 
@@ -13,7 +13,7 @@ enum {
     HUGE_PAGE_BYTES = 2 << 20
 };
 
-void *table_alloc(size_t count, size_t item_size)
+void *large_array_alloc(size_t count, size_t item_size)
 {
 #ifdef MADV_HUGEPAGE
     void *table = NULL;
