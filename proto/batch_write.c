@@ -35,7 +35,7 @@ static void pack_point2(msgpack_packer *packer, struct point2 point)
 static void pack_point3(msgpack_packer *packer, struct point3 point)
 {
     if (point.y == POINT_TOPMOST) {
-        pack_point2(packer, plan_of(point));
+        pack_point2(packer, xz_of(point));
         return;
     }
     msgpack_pack_array(packer, 3);

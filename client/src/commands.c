@@ -161,7 +161,7 @@ static struct shape_spec form_of(const struct wend_shape *shape, point2_array *o
     }
     if (shape->kind == WEND_SHAPE_OUTLINE && shape->outline) {
         for (size_t i = 0; i < shape->outline_count && i <= SHAPE_POINT_LIMIT; i++) {
-            ARRAY_PUSH(*outline, plan_of(place(shape->outline[i])));
+            ARRAY_PUSH(*outline, xz_of(place(shape->outline[i])));
         }
     }
     return (struct shape_spec){
@@ -219,8 +219,7 @@ uint32_t wend_client_set_edge(struct wend_client *client, const char *name, uint
 uint32_t wend_client_paint(struct wend_client *client, struct wend_point min, struct wend_point max,
                            double cost)
 {
-    struct message_cells cells = {{plan_of(place(min)), plan_of(place(max))},
-                                  milli_not_zeroed(cost)};
+    struct message_cells cells = {{xz_of(place(min)), xz_of(place(max))}, milli_not_zeroed(cost)};
     return submit(client, (struct message){.type = MESSAGE_PAINT, .cells = cells});
 }
 

@@ -17,8 +17,8 @@ static bool read_coordinate(const char *name, char axis, double metres, int32_t 
            error_prefix(error, "%s.%c", name, axis);
 }
 
-bool argument_plan(const char *name, struct wend_point given, struct point2 *point,
-                   struct error *error)
+bool argument_xz(const char *name, struct wend_point given, struct point2 *point,
+                 struct error *error)
 {
     return read_coordinate(name, 'x', given.x, &point->x, error) &&
            read_coordinate(name, 'z', given.z, &point->z, error);
@@ -29,7 +29,7 @@ bool argument_point(const char *name, struct wend_point given, struct point3 *po
 {
     struct point2 plan = {0, 0};
     int32_t y = POINT_TOPMOST;
-    bool read = argument_plan(name, given, &plan, error) &&
+    bool read = argument_xz(name, given, &plan, error) &&
                 (given.y == WEND_TOPMOST || read_coordinate(name, 'y', given.y, &y, error));
     *point = at_height(plan, y);
     return read;
@@ -55,7 +55,7 @@ static struct shape *read_outline(const struct wend_shape *given, int32_t height
     }
     struct point2 points[SHAPE_POINT_LIMIT];
     for (size_t i = 0; i < given->outline_count; i++) {
-        if (!argument_plan("point", given->outline[i], &points[i], error)) {
+        if (!argument_xz("point", given->outline[i], &points[i], error)) {
             error_prefix(error, "outline[%zu]", i);
             return NULL;
         }

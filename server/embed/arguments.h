@@ -9,8 +9,8 @@ bool argument_milli(const char *name, double number, int32_t min_milli, int32_t 
                     int32_t *milli, struct error *error);
 
 // Ignores the point's y.
-bool argument_plan(const char *name, struct wend_point given, struct point2 *point,
-                   struct error *error);
+bool argument_xz(const char *name, struct wend_point given, struct point2 *point,
+                 struct error *error);
 
 // WEND_TOPMOST becomes POINT_TOPMOST.
 bool argument_point(const char *name, struct wend_point given, struct point3 *point,

@@ -64,8 +64,8 @@ bool wend_nav_paint(struct wend_nav *nav, struct wend_point min, struct wend_poi
 {
     struct error *error = &nav->error;
     struct edit_line edit = {.kind = EDIT_LINE_CELLS};
-    if (!handle_begin(nav) || !argument_plan("min", min, &edit.area.min, error) ||
-        !argument_plan("max", max, &edit.area.max, error) ||
+    if (!handle_begin(nav) || !argument_xz("min", min, &edit.area.min, error) ||
+        !argument_xz("max", max, &edit.area.max, error) ||
         !(cost_from_number(cost, &edit.cost, error) || error_prefix(error, "cost"))) {
         return false;
     }

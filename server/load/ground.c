@@ -258,7 +258,7 @@ bool load_ground(struct field list, const char *path, struct world *world)
 bool load_resolve_height(struct field field, const struct ground_index *ground,
                          struct point3 *point)
 {
-    return point->y != POINT_TOPMOST || ground_index_topmost(ground, plan_of(*point), &point->y) ||
+    return point->y != POINT_TOPMOST || ground_index_topmost(ground, xz_of(*point), &point->y) ||
            field_fail(field, "there is no ground at this [x, z] to give it a height; write "
                              "[x, y, z]");
 }

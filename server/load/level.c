@@ -133,7 +133,7 @@ struct world_grid *level_add_grid(const struct level_file *level, int64_t column
         .columns = (int32_t)columns,
         .rows = (int32_t)rows,
         .cell_mm = cell_mm,
-        .origin = point2_add(plan_of(level->origin), offset),
+        .origin = point2_add(xz_of(level->origin), offset),
         .cells = memory_alloc((size_t)rows, (size_t)columns),
     };
     ARRAY_PUSH(level->world->ground, ground);

@@ -62,7 +62,7 @@ static inline struct point3 point_nudged(struct point3 point, int number)
 {
     static const struct point2 nudges[NUDGE_COUNT] = {{0, 0}, {1, 0},  {-1, 0}, {0, 1},  {0, -1},
                                                       {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
-    return at_height(point2_add(plan_of(point), nudges[number]), point.y);
+    return at_height(point2_add(xz_of(point), nudges[number]), point.y);
 }
 
 // A straight piece of the terrain's boundary, with the ground on its left.
@@ -178,8 +178,8 @@ static inline bool terrain_same_floor(const struct terrain *terrain, int32_t a_y
 // Does a straight walk lead from one place to the other?
 static inline bool terrain_sees(struct terrain *terrain, struct place from, struct place to)
 {
-    struct point2 target = plan_of(to.at);
-    struct walk_end end = terrain->walk(terrain, from.cell, plan_of(from.at), target, FRACTION_ONE);
+    struct point2 target = xz_of(to.at);
+    struct walk_end end = terrain->walk(terrain, from.cell, xz_of(from.at), target, FRACTION_ONE);
     return !end.blocked &&
            terrain_same_floor(terrain, terrain->height(terrain, end.cell, target), to.at.y);
 }

@@ -38,9 +38,9 @@ static inline struct waypoint waypoint_on_link(struct point3 at, uint32_t link)
     return (struct waypoint){.place = {at, NO_CELL}, .link = link};
 }
 
-static inline struct point2 waypoint_plan(const struct waypoint *waypoint)
+static inline struct point2 waypoint_xz(const struct waypoint *waypoint)
 {
-    return plan_of(waypoint->place.at);
+    return xz_of(waypoint->place.at);
 }
 
 // The distance in plan.
@@ -57,7 +57,7 @@ static inline int64_t waypoints_cost(const waypoint_array *path)
 {
     int64_t cost = 0;
     for (size_t i = 1; i < path->count; i++) {
-        cost += cost_between(waypoint_plan(&path->items[i - 1]), waypoint_plan(&path->items[i]));
+        cost += cost_between(waypoint_xz(&path->items[i - 1]), waypoint_xz(&path->items[i]));
     }
     return cost;
 }
@@ -65,7 +65,7 @@ static inline int64_t waypoints_cost(const waypoint_array *path)
 // Returns a rectangle round all the points that are nearer to the goal than `point` is.
 static inline struct bounds bounds_nearer(struct point3 goal, struct point3 point)
 {
-    return bounds_within(plan_of(goal), distance3_mm(goal, point) + 1);
+    return bounds_within(xz_of(goal), distance3_mm(goal, point) + 1);
 }
 
 // Reverses the order of the waypoints from `first` on. Each keeps its own fields.

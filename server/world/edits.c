@@ -18,7 +18,7 @@ static bool check_dynamic(const struct object *object, struct edit_error *error)
 static bool find_height(const struct world *world, const char *name, struct point3 *point,
                         struct edit_error *error)
 {
-    return point->y != POINT_TOPMOST || world_topmost(world, plan_of(*point), &point->y) ||
+    return point->y != POINT_TOPMOST || world_topmost(world, xz_of(*point), &point->y) ||
            error_set(fault(error, EDIT_INVALID),
                      "there is no ground at an [x, z] of \"%s\" to give it a height; write "
                      "[x, y, z]",

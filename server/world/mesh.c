@@ -67,7 +67,7 @@ static bool triangle_height(const struct mesh_triangle *triangle, struct point2 
     const struct point3 *corners = triangle->corners;
     int64_t weights[3];
     for (int i = 0; i < 3; i++) {
-        weights[i] = turn(plan_of(corners[(i + 1) % 3]), plan_of(corners[(i + 2) % 3]), point);
+        weights[i] = turn(xz_of(corners[(i + 1) % 3]), xz_of(corners[(i + 2) % 3]), point);
         if (weights[i] < 0) {
             return false;
         }
@@ -91,12 +91,11 @@ static struct point3 triangle_nearest(const struct mesh_triangle *triangle, stru
     for (int i = 0; i < 3; i++) {
         struct point3 from = triangle->corners[i];
         struct point3 to = triangle->corners[(i + 1) % 3];
-        struct point2 heading = point2_sub(plan_of(to), plan_of(from));
+        struct point2 heading = point2_sub(xz_of(to), xz_of(from));
         int64_t whole = dot(heading, heading);
-        int64_t along = clamp_i64(dot(heading, point2_sub(point, plan_of(from))), 0, whole);
+        int64_t along = clamp_i64(dot(heading, point2_sub(point, xz_of(from))), 0, whole);
         struct point3 foot = point3_between(from, to, along, whole);
-        if (i == 0 ||
-            distance_squared(plan_of(foot), point) < distance_squared(plan_of(best), point)) {
+        if (i == 0 || distance_squared(xz_of(foot), point) < distance_squared(xz_of(best), point)) {
             best = foot;
         }
     }
@@ -120,7 +119,7 @@ static int32_t nearest_facet_height(const struct relief *relief, struct point2 p
         for (const struct box_entry *facet; (facet = box_search_next(&search));) {
             struct point3 foot = triangle_nearest(&relief->mesh->triangles.items[facet->item],
                                                   clamp_into(facet->bounds, point));
-            int64_t squared = distance_squared(plan_of(foot), point);
+            int64_t squared = distance_squared(xz_of(foot), point);
             if (squared < best_squared || (squared == best_squared && foot.y > y)) {
                 best_squared = squared;
                 y = foot.y;
@@ -180,11 +179,11 @@ static bool is_floor(const struct world_mesh *mesh, struct point3 point)
     int64_t fringe_mm = mesh_fringe_mm(mesh);
     struct box_search search;
     box_search_begin(&search, box_tree_of(&mesh->patch_tree),
-                     bounds_around(plan_of(point), (int32_t)fringe_mm));
+                     bounds_around(xz_of(point), (int32_t)fringe_mm));
     for (const struct box_entry *entry; (entry = box_search_next(&search));) {
         const struct mesh_patch *patch = &surface->patches.items[entry->item];
-        struct point2 foot = patch_nearest(surface, patch, plan_of(point));
-        int64_t run_mm = fixed_sqrt(distance_squared(foot, plan_of(point)));
+        struct point2 foot = patch_nearest(surface, patch, xz_of(point));
+        int64_t run_mm = fixed_sqrt(distance_squared(foot, xz_of(point)));
         struct relief relief = mesh_relief(mesh, surface, patch);
         if (run_mm <= fringe_mm && llabs((int64_t)relief_height(&relief, foot) - point.y) <=
                                        min_i64(run_mm, mesh->climb_mm) + mesh->cell_height_mm) {
@@ -196,7 +195,7 @@ static bool is_floor(const struct world_mesh *mesh, struct point3 point)
 
 bool mesh_floor_near(const struct world_mesh *mesh, struct point3 point, int32_t *y)
 {
-    struct point2 xz = plan_of(point);
+    struct point2 xz = xz_of(point);
     int64_t best_gap = INT64_MAX;
     struct box_search search;
     box_search_begin(&search, box_tree_of(&mesh->triangle_tree), (struct bounds){xz, xz});

@@ -3,7 +3,8 @@
 //
 // A surface is what Recast left walkable after one amount of erosion, as convex patches. Their
 // heights come from the level's own triangles. A convex patch cannot lie both on a triangle and
-// beneath it, so a patch's ground is simply the highest of the triangles that it lists.
+// beneath it, so a patch's ground is simply the highest of the triangles that it lists. Recast's
+// detail mesh is not used, because its heights can be a metre off.
 #pragma once
 
 #include "shared/base/indices.h"

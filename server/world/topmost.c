@@ -55,7 +55,7 @@ static bool take_if_nearer(const struct world_ground *ground, struct point3 poin
     if (ground->kind == GROUND_MESH && !mesh_floor_near(ground->mesh, point, &floor_y)) {
         return found;
     }
-    if ((found && !is_nearer(floor_y, *y, point.y)) || !covers(ground, plan_of(point))) {
+    if ((found && !is_nearer(floor_y, *y, point.y)) || !covers(ground, xz_of(point))) {
         return found;
     }
     *y = floor_y;

@@ -76,6 +76,6 @@ struct point3 world_node(const struct world *world, const struct world_object *o
                          uint32_t node)
 {
     struct point3 local = world->models.items[object->model].nodes.items[node];
-    struct point2 offset = point2_rotate(plan_of(local), object->yaw_mdeg);
-    return at_height(point2_add(plan_of(object->at), offset), object->at.y + local.y);
+    struct point2 offset = point2_rotate(xz_of(local), object->yaw_mdeg);
+    return at_height(point2_add(xz_of(object->at), offset), object->at.y + local.y);
 }

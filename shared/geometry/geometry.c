@@ -28,7 +28,7 @@ struct point2 point2_between(struct point2 a, struct point2 b, int64_t numerator
 struct point3 point3_between(struct point3 a, struct point3 b, int64_t numerator,
                              int64_t denominator)
 {
-    struct point2 plan = point2_between(plan_of(a), plan_of(b), numerator, denominator);
+    struct point2 plan = point2_between(xz_of(a), xz_of(b), numerator, denominator);
     return at_height(plan, between(a.y, b.y, numerator, denominator));
 }
 
@@ -44,12 +44,12 @@ struct point2 point2_rotate(struct point2 point, int32_t yaw_mdeg)
 
 struct point2 segment_nearest(struct point2 a, struct point2 b, struct point2 point)
 {
-    return plan_of(segment3_nearest(at_height(a, 0), at_height(b, 0), at_height(point, 0)));
+    return xz_of(segment3_nearest(at_height(a, 0), at_height(b, 0), at_height(point, 0)));
 }
 
 struct point3 segment3_nearest(struct point3 a, struct point3 b, struct point3 point)
 {
-    int64_t along = dot(point2_sub(plan_of(b), plan_of(a)), point2_sub(plan_of(point), plan_of(a)));
+    int64_t along = dot(point2_sub(xz_of(b), xz_of(a)), point2_sub(xz_of(point), xz_of(a)));
     along += ((int64_t)b.y - a.y) * ((int64_t)point.y - a.y);
     if (along <= 0) {
         return a;

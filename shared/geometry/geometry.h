@@ -45,7 +45,7 @@ struct bounds {
 typedef ARRAY(struct point2) point2_array;
 typedef ARRAY(struct point3) point3_array;
 
-static inline struct point2 plan_of(struct point3 point)
+static inline struct point2 xz_of(struct point3 point)
 {
     return (struct point2){point.x, point.z};
 }
@@ -101,13 +101,13 @@ static inline int64_t distance_squared(struct point2 a, struct point2 b)
 static inline int64_t distance3_squared(struct point3 a, struct point3 b)
 {
     int64_t rise = (int64_t)b.y - a.y;
-    return distance_squared(plan_of(a), plan_of(b)) + rise * rise;
+    return distance_squared(xz_of(a), xz_of(b)) + rise * rise;
 }
 
 // Both distances round down. The first ignores height.
-static inline int64_t plan_distance_mm(struct point3 a, struct point3 b)
+static inline int64_t xz_distance_mm(struct point3 a, struct point3 b)
 {
-    return fixed_sqrt(distance_squared(plan_of(a), plan_of(b)));
+    return fixed_sqrt(distance_squared(xz_of(a), xz_of(b)));
 }
 
 static inline int64_t distance3_mm(struct point3 a, struct point3 b)

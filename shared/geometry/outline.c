@@ -68,7 +68,7 @@ void outline_build(struct outline *outline, const struct obstacle *obstacle, int
         size_t count = 0;
         for (size_t j = piece.first; j < piece.first + piece.count; j++) {
             struct point2 offset = place_spoke(shape->spokes.items[j], margin_mm, sine, cosine);
-            struct point2 corner = point2_add(plan_of(obstacle->at), offset);
+            struct point2 corner = point2_add(xz_of(obstacle->at), offset);
             corners[count++] = corner;
             if (is_swept(obstacle)) {
                 corners[count++] = point2_add(corner, obstacle->sweep);
@@ -99,7 +99,7 @@ bool outline_contains(const struct outline *outline, struct point2 point)
 struct bounds obstacle_bounds(const struct obstacle *obstacle, int32_t margin_mm)
 {
     int32_t reach_mm = obstacle->shape->reach_mm + margin_mm + margin_mm / 2 + 2;
-    struct bounds still = bounds_around(plan_of(obstacle->at), reach_mm);
+    struct bounds still = bounds_around(xz_of(obstacle->at), reach_mm);
     struct bounds swept = bounds_include(still, point2_add(still.min, obstacle->sweep));
     return bounds_include(swept, point2_add(still.max, obstacle->sweep));
 }

@@ -169,7 +169,7 @@ static struct motion_leg mover_leg_at(const struct mover *mover, int64_t time_us
 static int64_t first_on_leg_us(struct contact_search *search, const struct motion_leg *agent_leg,
                                struct contact_interval time)
 {
-    if (!bounds_meet(bounds_of(plan_of(agent_leg->from), plan_of(agent_leg->to)),
+    if (!bounds_meet(bounds_of(xz_of(agent_leg->from), xz_of(agent_leg->to)),
                      search->swept_bounds)) {
         return CONTACT_NEVER;
     }
@@ -206,7 +206,7 @@ start_search(struct outline *scratch, const struct contact_agent *agent, const s
     };
     search.centred.at = (struct point3){0, 0, 0};
     search.near = obstacle_bounds(&search.centred, search.margin_mm);
-    struct point2 at = plan_of(mover->obstacle.at);
+    struct point2 at = xz_of(mover->obstacle.at);
     struct bounds origins = moves(mover) ? mover->motion->bounds : bounds_of(at, at);
     search.swept_bounds = bounds_swept(search.near, origins);
     return search;

@@ -33,10 +33,10 @@ static void set(struct motion *motion, struct motion_spec spec, bool loops)
     if (spec.count == 0) {
         return;
     }
-    motion->bounds = bounds_of(plan_of(spec.points[0]), plan_of(spec.points[0]));
+    motion->bounds = bounds_of(xz_of(spec.points[0]), xz_of(spec.points[0]));
     for (size_t i = 0; i < spec.count; i++) {
         ARRAY_PUSH(motion->points, spec.points[i]);
-        motion->bounds = bounds_include(motion->bounds, plan_of(spec.points[i]));
+        motion->bounds = bounds_include(motion->bounds, xz_of(spec.points[i]));
     }
     int64_t offset_us = 0;
     ARRAY_PUSH(motion->offsets_us, offset_us);

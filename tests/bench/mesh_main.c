@@ -76,8 +76,8 @@ static double ground_near(const struct soup *soup, struct point3 point)
         double total = 0;
         int inside = 0;
         for (; inside < 3; inside++) {
-            int64_t weight = turn(plan_of(corners[(inside + 1) % 3]),
-                                  plan_of(corners[(inside + 2) % 3]), plan_of(point));
+            int64_t weight = turn(xz_of(corners[(inside + 1) % 3]),
+                                  xz_of(corners[(inside + 2) % 3]), xz_of(point));
             if (weight < 0) {
                 break;
             }

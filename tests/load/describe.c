@@ -71,7 +71,7 @@ static json_t *describe_object(const struct world *world, const struct world_obj
     json_t *outline = json_array();
     for (size_t i = 0; shape && i < shape->outline.count; i++) {
         struct point2 offset = point2_rotate(shape->outline.items[i], object->yaw_mdeg);
-        json_array_append_new(outline, plan_point(point2_add(plan_of(object->at), offset)));
+        json_array_append_new(outline, plan_point(point2_add(xz_of(object->at), offset)));
     }
     return json_pack(
         "{sssisososbsososososo}", "id", object->id, "model", (int)object->model, "at",

@@ -20,7 +20,7 @@ const char *scene_kind_name(enum scene_kind kind)
 
 static struct point2 in_scene(const struct scene *scene, int32_t x, int32_t z)
 {
-    return point2_add(plan_of(scene->origin), (struct point2){x, z});
+    return point2_add(xz_of(scene->origin), (struct point2){x, z});
 }
 
 static void add_piece(struct scene *scene, int32_t storey, point2_array boundary)
@@ -60,10 +60,10 @@ static void add_oblique_floor(struct scene *scene, int32_t storey)
     struct point2 middle = in_scene(scene, SCENE_SIDE_MM / 2, SCENE_SIDE_MM / 2);
     add_piece(scene, storey, scene_draw_star(scene, middle, 9000, 15000));
     for (int32_t holes = scene_draw(scene, 0, 4); holes > 0; holes--) {
-        add_hole(scene, scene_draw_star(scene, plan_of(scene_draw_point(scene)), 300, 3000));
+        add_hole(scene, scene_draw_star(scene, xz_of(scene_draw_point(scene)), 300, 3000));
     }
     for (int32_t wings = scene_draw(scene, 0, 2); wings > 0; wings--) {
-        struct point2 centre = plan_of(scene_draw_point(scene));
+        struct point2 centre = xz_of(scene_draw_point(scene));
         add_piece(scene, storey, scene_draw_star(scene, centre, 2000, 7000));
     }
 }
@@ -71,7 +71,7 @@ static void add_oblique_floor(struct scene *scene, int32_t storey)
 static void add_grid(struct scene *scene)
 {
     struct world_grid grid = {
-        .columns = GRID_SIDE, .rows = GRID_SIDE, .origin = plan_of(scene->origin)};
+        .columns = GRID_SIDE, .rows = GRID_SIDE, .origin = xz_of(scene->origin)};
     grid.cell_mm = SCENE_SIDE_MM / GRID_SIDE;
     grid.cells = memory_alloc(GRID_SIDE, GRID_SIDE);
     int32_t rarity = scene_draw(scene, 3, 10);
@@ -90,7 +90,7 @@ static void add_costed_grid(struct scene *scene)
 {
     bool is_fine = scene_chance(scene, 2);
     int32_t side = is_fine ? 2 * GRID_SIDE : GRID_SIDE;
-    struct world_grid grid = {side, side, SCENE_SIDE_MM / side, plan_of(scene->origin), NULL, {0}};
+    struct world_grid grid = {side, side, SCENE_SIDE_MM / side, xz_of(scene->origin), NULL, {0}};
     grid.cells = memory_alloc((size_t)side, (size_t)side);
     ARRAY_PUSH(grid.costs, 1000);
     ARRAY_PUSH(grid.costs, 500);
@@ -207,8 +207,8 @@ static void add_graph(struct scene *scene, const storey_array *storeys)
     }
     for (size_t i = 0; i < model.nodes.count; i++) {
         struct point3 *local = &model.nodes.items[i];
-        *local = at_height(point2_sub(plan_of(*local), plan_of(scene->origin)),
-                           local->y - scene->origin.y);
+        *local =
+            at_height(point2_sub(xz_of(*local), xz_of(scene->origin)), local->y - scene->origin.y);
     }
     if (model.edges.count > 0) {
         add_object(scene->world, model, scene->origin, 0);

@@ -111,7 +111,7 @@ static void place_by(struct scene *scene, struct obstacle *obstacle, const struc
         world->radii_mm.items[scene_draw(scene, 0, (int32_t)world->radii_mm.count - 1)];
     int32_t apart_mm = (other->shape->size_mm.z + obstacle->shape->size_mm.z) / 2 + 2 * radius_mm;
     struct point2 offset = point2_rotate((struct point2){0, apart_mm}, other->yaw_mdeg);
-    obstacle->at = at_height(point2_add(plan_of(other->at), offset), other->at.y);
+    obstacle->at = at_height(point2_add(xz_of(other->at), offset), other->at.y);
     obstacle->yaw_mdeg = other->yaw_mdeg;
 }
 

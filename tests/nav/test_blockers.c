@@ -132,7 +132,7 @@ static void put_pen(struct fixture *fixture, struct point3 goal, int32_t height_
                                     .yaw_mdeg = yaw_mdeg + i % 4 * 90000};
         if (i < 4) {
             struct point2 offset = point2_rotate((struct point2){3000, 0}, obstacle.yaw_mdeg);
-            obstacle.at = at_height(point2_add(plan_of(goal), offset), 0);
+            obstacle.at = at_height(point2_add(xz_of(goal), offset), 0);
             size_mm = (struct point3){100, i == 0 ? height_mm : 2500, 6000};
         }
         obstacle.at.y = -1000;

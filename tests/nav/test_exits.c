@@ -61,7 +61,7 @@ static void a_character_between_a_door_and_a_cart_is_pinned(void **state)
             request.agent.extra_obstacle_count = 1;
             assert_int_equal(fixture_ask(&fixture, request), NAV_PARTIAL);
             assert_int_equal(fixture.path.points.count, 1);
-            assert_true(point2_equal(plan_of(fixture.path.points.items[0]), from));
+            assert_true(point2_equal(xz_of(fixture.path.points.items[0]), from));
         }
         assert_int_equal(ask_exit(&fixture, 5000, 1000), NAV_REACHED);
         assert_int_equal(fixture.path.points.items[0].x, 5000);

@@ -74,8 +74,7 @@ static struct survey survey_create(const struct world *world, int32_t radius_mm)
             assert_int_equal(vertices[at[j]].y, vertices[at[0]].y);
             ARRAY_PUSH(survey.sides, (struct side){at[j], at[(j + 1) % 3], at[(j + 2) % 3]});
         }
-        int64_t area =
-            turn(plan_of(vertices[at[0]]), plan_of(vertices[at[1]]), plan_of(vertices[at[2]]));
+        int64_t area = turn(xz_of(vertices[at[0]]), xz_of(vertices[at[1]]), xz_of(vertices[at[2]]));
         assert_true(area > 0);
         survey.twice_area_mm2 += area;
     }

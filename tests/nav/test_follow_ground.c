@@ -13,12 +13,12 @@ enum {
 
 static void expect_on_ridges(struct point3 from, struct point3 to, const point3_array *points)
 {
-    assert_true(point2_equal(plan_of(ARRAY_LAST(*points)), plan_of(to)));
+    assert_true(point2_equal(xz_of(ARRAY_LAST(*points)), xz_of(to)));
     assert_true(fabs(ARRAY_LAST(*points).y - fixture_ridge_height_mm(to.x)) <= 5);
     struct point3 before = from;
     for (size_t i = 0; i < points->count; before = points->items[i++]) {
-        struct point2 at = plan_of(points->items[i]);
-        assert_true(distance_squared(segment_nearest(plan_of(from), plan_of(to), at), at) <= 100);
+        struct point2 at = xz_of(points->items[i]);
+        assert_true(distance_squared(segment_nearest(xz_of(from), xz_of(to), at), at) <= 100);
         for (int share = 0; share <= 16; share++) {
             struct point3 point = point3_between(before, points->items[i], share, 16);
             assert_true(fabs(point.y - fixture_ridge_height_mm(point.x)) <= HEIGHT_TOLERANCE_MM);
@@ -50,10 +50,10 @@ static void a_leg_follows_the_hills_past_the_corners_that_it_grazes(void **state
         fixture_ask(&fixture, request);
         for (size_t i = 1; i < fixture.path.points.count; i++) {
             struct point2 past =
-                point2_between(plan_of(request.from), plan_of(fixture.path.points.items[i]), 2, 1);
+                point2_between(xz_of(request.from), xz_of(fixture.path.points.items[i]), 2, 1);
             struct point3 from = jittered(&random, request.from);
             struct point3 to = nav_cast_leg(fixture.nav, &agent, request.from, past).at;
-            to = at_height(plan_of(jittered(&random, to)), from.y);
+            to = at_height(xz_of(jittered(&random, to)), from.y);
             points.count = 0;
             nav_follow_ground(fixture.nav, &agent, from, to, &points);
             expect_on_ridges(from, to, &points);

@@ -67,7 +67,7 @@ static struct fixture create_yard(uint64_t seed, enum nav_planner planner)
     struct fixture fixture = fixture_create(world, planner);
     for (int i = 0; i < 16; i++) {
         struct obstacle obstacle = scene_draw_obstacle(&scene, &(obstacle_array){0});
-        obstacle.at = at_height(point2_sub(plan_of(obstacle.at), plan_of(scene.origin)), 0);
+        obstacle.at = at_height(point2_sub(xz_of(obstacle.at), xz_of(scene.origin)), 0);
         fixture_put(&fixture, obstacle);
     }
     scene_finish(&scene);

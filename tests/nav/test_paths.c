@@ -102,7 +102,7 @@ static void ask_again_from_the_end(struct trial *trial)
         trial_plan(trial, end, goal, false, again);
         trial->case_count++;
         if (again->status != trial->path.status || again->points.count != 1 ||
-            !point2_equal(plan_of(again->points.items[0]), plan_of(end)) ||
+            !point2_equal(xz_of(again->points.items[0]), xz_of(end)) ||
             distance_in_space(again->points.items[0], end) > TOLERANCE_MM) {
             trial_fault(trial, "asking again does not stay put: status %d after %d, %.0f mm more",
                         again->status, trial->path.status, path_plan_length(again));

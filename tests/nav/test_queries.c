@@ -148,19 +148,18 @@ static bool hit_is_real(const struct trial *trial, const struct storey *storey, 
 static void cast_on_floor(struct trial *trial, struct place start, struct point3 to)
 {
     note(trial, start.at, to);
-    struct nav_hit hit = nav_cast(trial->nav, &trial->agent, start.at, plan_of(to));
+    struct nav_hit hit = nav_cast(trial->nav, &trial->agent, start.at, xz_of(to));
     struct line line = {vec_of(start.at), vec_of(to)};
     if (hit.kind == NAV_HIT_NO_START) {
         trial_fault(trial, "nav_cast refused an open start");
     } else if (hit.at.y != start.at.y || line_distance(line, vec_of(hit.at)) > TOLERANCE_MM ||
-               (hit.kind == NAV_HIT_NOTHING && !point2_equal(plan_of(hit.at), plan_of(to)))) {
+               (hit.kind == NAV_HIT_NOTHING && !point2_equal(xz_of(hit.at), xz_of(to)))) {
         trial_fault(trial, "nav_cast ended off its line");
     } else if (!storey_is_legal(start.storey, (struct line){line.from, vec_of(hit.at)})) {
         trial_fault(trial, "nav_cast went through something");
     } else if (hit.kind != NAV_HIT_NOTHING && !hit_is_real(trial, start.storey, line, hit)) {
         trial_fault(trial, "nav_cast hit what is not there: kind %d", hit.kind);
-    } else if (nav_cast(trial->nav, &trial->agent, hit.at, plan_of(hit.at)).kind !=
-               NAV_HIT_NOTHING) {
+    } else if (nav_cast(trial->nav, &trial->agent, hit.at, xz_of(hit.at)).kind != NAV_HIT_NOTHING) {
         trial_fault(trial, "nav_cast ended where it will not start");
     }
 }
@@ -172,7 +171,7 @@ static void cast_on_link(struct trial *trial, struct place start)
     double to = (from + 1) / 2;
     struct point3 end = link_point(link, to);
     note(trial, start.at, end);
-    struct nav_hit hit = nav_cast(trial->nav, &trial->agent, start.at, plan_of(end));
+    struct nav_hit hit = nav_cast(trial->nav, &trial->agent, start.at, xz_of(end));
     double straight_mm = (to - from) * line_length(link->line);
     if (link_travel(link, &trial->oracle.traffic, from, to) < straight_mm + 1 &&
         hit.kind != NAV_HIT_NOTHING) {

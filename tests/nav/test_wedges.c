@@ -76,7 +76,7 @@ static int compare_with_sweeps(struct corner_bake *bake, uint64_t seed)
         if (llabs(route_cost(&router, ends) - route_cost(&sweeper, ends)) > ROUNDING_COST) {
             fail_msg("cave %d, radius %d mm, trip %d", (int)seed, bake->radius_mm, trip);
         }
-        int64_t cost = cost_between(waypoint_plan(ends), waypoint_plan(ends + 1));
+        int64_t cost = cost_between(waypoint_xz(ends), waypoint_xz(ends + 1));
         served += wedges_serve(&bake->wedges, cost / COST_PER_MM);
     }
     router_finish(&router);

@@ -11,8 +11,8 @@ import enet
 import jwt
 import peers
 from keyed import CRATE, Keyed, run
-from peers import (CHARACTER, DONE, FORBIDDEN, GONE, HELLO, HOST, JOIN, JOINED,
-                   LIMIT, MOVE, PATIENCE_S, PLAYER, PUT, SPECTATOR, SPEED, STOP, TELEPORT,
+from peers import (CHARACTER, DONE, FORBIDDEN, GONE, HELLO, HOST, JOIN, JOINED, LIMIT, MOVE,
+                   NOT_FOUND, PATIENCE_S, PLAYER, PUT, SPECTATOR, SPEED, STOP, TELEPORT,
                    UNAUTHENTICATED, WELCOME)
 from running import CLIENT, read_until
 
@@ -90,7 +90,11 @@ class Tokens(Keyed):
     def test_nobody_commands_anothers_character(self):
         self.serve()
         theirs = self.bystander.character
-        for peer in [self.enter(), self.enter(HOST, role="host")]:
+        player = self.enter()
+        # A player with no character has nobody in view, so it does not learn that the id exists.
+        self.assert_error(player.ask(STOP, theirs), NOT_FOUND, "no character")
+        player.ask(JOIN)
+        for peer in [player, self.enter(HOST, role="host")]:
             for kind, *fields in [[4], [MOVE, [0, 0]], [6, [1, 0]], [STOP], [SPEED, 1],
                                   [TELEPORT, [0, 0]], [10, theirs, 0], [11, 0, 0, 1],
                                   [12, 0, 0, [0, 0, 0]], [22, b"x"]]:

@@ -210,7 +210,7 @@ static void convex_pieces_tile_their_polygon(void **state)
 static double distance_to(const struct obstacle *obstacle, struct point2 point)
 {
     double angle = obstacle->yaw_mdeg * acos(-1) / 180000;
-    struct point2 offset = point2_sub(point, plan_of(obstacle->at));
+    struct point2 offset = point2_sub(point, xz_of(obstacle->at));
     double x = offset.x * cos(angle) - offset.z * sin(angle);
     double z = offset.z * cos(angle) + offset.x * sin(angle);
     const point2_array *ring = &obstacle->shape->outline;
@@ -241,7 +241,7 @@ static bool margin_is_sound(uint64_t *random, const struct obstacle *obstacle, i
     }
     for (int i = 0; i < 300 && sound; i++) {
         struct point2 offset = draw_point(random, obstacle->shape->reach_mm + 2 * radius_mm);
-        struct point2 point = point2_add(plan_of(obstacle->at), offset);
+        struct point2 point = point2_add(xz_of(obstacle->at), offset);
         double distance = distance_to(obstacle, point);
         *in_margin += distance > 0 && distance <= radius_mm;
         sound = outline_contains(&outline, point) ? distance <= 1.42 * (radius_mm + 2)

@@ -33,9 +33,9 @@ static double distance_to_ground(const struct world_ground *ground, struct point
     for (size_t i = 0; i < ground->mesh->triangles.count; i++) {
         const struct mesh_triangle *triangle = &ground->mesh->triangles.items[i];
         struct bounds bounds =
-            bounds_include(bounds_of(plan_of(triangle->corners[0]), plan_of(triangle->corners[1])),
-                           plan_of(triangle->corners[2]));
-        if (bounds_hold(bounds, plan_of(point))) {
+            bounds_include(bounds_of(xz_of(triangle->corners[0]), xz_of(triangle->corners[1])),
+                           xz_of(triangle->corners[2]));
+        if (bounds_hold(bounds, xz_of(point))) {
             distance = fmin(distance, distance_to_triangle(triangle, point));
         }
     }

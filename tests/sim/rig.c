@@ -141,7 +141,7 @@ void rig_move(struct rig *rig, uint32_t character, struct point3 to)
 static uint32_t put_box(struct rig *rig, struct message_put put, double width, double depth)
 {
     put.form =
-        (struct shape_spec){SHAPE_SPEC_BOX, .size_mm = at_height(plan_of(at(width, depth)), 2000)};
+        (struct shape_spec){SHAPE_SPEC_BOX, .size_mm = at_height(xz_of(at(width, depth)), 2000)};
     put.has_patrol = true;
     size_t first = rig->witness.events.count;
     rig_do(rig, (struct message){MESSAGE_PUT, .put = put});

@@ -130,8 +130,7 @@ static void put(struct stall_run *run, const char *name, struct shape_spec form,
 
 static struct shape_spec box(double width, double depth)
 {
-    return (struct shape_spec){SHAPE_SPEC_BOX,
-                               .size_mm = at_height(plan_of(at(width, depth)), 2000)};
+    return (struct shape_spec){SHAPE_SPEC_BOX, .size_mm = at_height(xz_of(at(width, depth)), 2000)};
 }
 
 static void join(struct stall_run *run, struct point3 start)

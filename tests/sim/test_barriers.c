@@ -260,7 +260,7 @@ static struct point3 point_on_top(uint64_t *random, struct bounds bounds)
 static void command_at_random(struct rig *rig, uint64_t *random, uint32_t character)
 {
     struct point3 here = rig_where(rig, character);
-    struct point3 near = point_on_top(random, bounds_around(plan_of(here), 12000));
+    struct point3 near = point_on_top(random, bounds_around(xz_of(here), 12000));
     struct message command = {MESSAGE_MOVE, .command = {character, .to = near}};
     int64_t choice = random_between(random, 0, 5);
     if (choice < 3) {

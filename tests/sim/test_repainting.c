@@ -22,7 +22,7 @@ static struct rig *open_grid(void)
 
 static struct message paint(struct point3 min, struct point3 max, int32_t cost)
 {
-    return (struct message){MESSAGE_PAINT, .cells = {{plan_of(min), plan_of(max)}, cost}};
+    return (struct message){MESSAGE_PAINT, .cells = {{xz_of(min), xz_of(max)}, cost}};
 }
 
 // The witness knows only the world's own walls.
@@ -31,7 +31,7 @@ static void run_clear_of(struct rig *rig, uint32_t character, struct message pai
 {
     for (int64_t spent_ms = 0; spent_ms < duration_ms; spent_ms += 20) {
         rig_run(rig, 20);
-        struct point2 where = plan_of(rig_where(rig, character));
+        struct point2 where = xz_of(rig_where(rig, character));
         assert_false(bounds_meet(bounds_around(where, 397), painted.cells.area));
     }
 }

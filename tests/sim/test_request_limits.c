@@ -53,7 +53,7 @@ static struct message any_request(const struct rig *rig, uint64_t *random, struc
     int32_t length_mm = PICK(random, LENGTHS);
     if (message.type <= MESSAGE_FOLLOW) {
         message.command = (struct message_command){character,         point,
-                                                   plan_of(point),    PICK(random, SPEEDS),
+                                                   xz_of(point),      PICK(random, SPEEDS),
                                                    1 + character % 3, .distance_mm = length_mm};
     } else if (message.type <= MESSAGE_BUMP) {
         const int64_t times_ms[] = {0, rig->now_ms, rig->now_ms + 100, MOTION_TIME_LIMIT_MS};

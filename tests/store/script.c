@@ -132,7 +132,7 @@ static int32_t draw(struct script *script, int32_t low, int32_t high)
 static struct message draw_paint(struct script *script, struct point3 near)
 {
     static const int32_t costs[] = {0, 500, 1000, 1000, 4000};
-    struct bounds area = bounds_around(plan_of(near), draw(script, 500, 4000));
+    struct bounds area = bounds_around(xz_of(near), draw(script, 500, 4000));
     return (struct message){MESSAGE_PAINT, .cells = {area, costs[draw(script, 0, 4)]}};
 }
 

@@ -18,7 +18,7 @@ static struct bounds reach_of(const struct contact_agent *agent, int64_t from_ms
 {
     int64_t walked_mm = (until_ms - from_ms + 1) * agent->path->speed_mm_s / 1000;
     int64_t reach_mm = min_i64(walked_mm, 2 * COORDINATE_LIMIT_MM) + 2 * agent->radius_mm + 8;
-    return bounds_around(plan_of(motion_position(agent->path, from_ms)), (int32_t)reach_mm);
+    return bounds_around(xz_of(motion_position(agent->path, from_ms)), (int32_t)reach_mm);
 }
 
 static struct predicted_contact first_on_path(struct replica_predictor *predictor,

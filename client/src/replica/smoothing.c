@@ -121,7 +121,7 @@ static void face_along(struct pose_smoothing *smoothing, const struct motion *pa
     size_t next = motion_leg_at(path, time_us).next;
     for (size_t i = next < path->points.count ? next : next - 1; i > 0; i--) {
         struct point2 leg =
-            point2_sub(plan_of(path->points.items[i]), plan_of(path->points.items[i - 1]));
+            point2_sub(xz_of(path->points.items[i]), xz_of(path->points.items[i - 1]));
         if (leg.x != 0 || leg.z != 0) {
             smoothing->target_yaw = atan2f((float)leg.x, (float)leg.z);
             return;

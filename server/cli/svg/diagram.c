@@ -18,7 +18,7 @@ enum {
 static struct bounds include_points(struct bounds bounds, const point3_array *points)
 {
     for (size_t i = 0; i < points->count; i++) {
-        bounds = bounds_include(bounds, plan_of(points->items[i]));
+        bounds = bounds_include(bounds, xz_of(points->items[i]));
     }
     return bounds;
 }
@@ -34,7 +34,7 @@ static struct bounds whole_world(const struct world *world)
     for (size_t i = 0; i < world->objects.count; i++) {
         const struct world_object *object = &world->objects.items[i];
         for (uint32_t node = 0; node < world->models.items[object->model].nodes.count; node++) {
-            bounds = bounds_include(bounds, plan_of(world_node(world, object, node)));
+            bounds = bounds_include(bounds, xz_of(world_node(world, object, node)));
         }
     }
     return bounds;
@@ -46,10 +46,10 @@ static struct bounds choose_view(const struct diagram *diagram)
     if (diagram->path_count == 0) {
         return whole;
     }
-    struct bounds close = bounds_around(plan_of(diagram->paths[0].from), 0);
+    struct bounds close = bounds_around(xz_of(diagram->paths[0].from), 0);
     for (size_t i = 0; i < diagram->path_count; i++) {
-        close = bounds_include(close, plan_of(diagram->paths[i].from));
-        close = bounds_include(close, plan_of(diagram->paths[i].to));
+        close = bounds_include(close, xz_of(diagram->paths[i].from));
+        close = bounds_include(close, xz_of(diagram->paths[i].to));
         close = include_points(close, &diagram->paths[i].points);
     }
     close = include_points(close, &diagram->old_path);
@@ -72,7 +72,7 @@ static bool is_shown(const struct svg *svg, const struct obstacle *obstacle, int
 static struct point2 corner_of(const struct obstacle *obstacle, size_t index)
 {
     struct point2 offset = point2_rotate(obstacle->shape->outline.items[index], obstacle->yaw_mdeg);
-    return point2_add(plan_of(obstacle->at), offset);
+    return point2_add(xz_of(obstacle->at), offset);
 }
 
 static void draw_shape(struct svg *svg, const struct obstacle *obstacle)
@@ -154,8 +154,8 @@ static void draw_edges(struct svg *svg, const struct scene *scene, bool passable
             if (current->edges.items[j] != passable) {
                 continue;
             }
-            struct point2 from = plan_of(world_node(world, object, model->edges.items[j].from));
-            struct point2 to = plan_of(world_node(world, object, model->edges.items[j].to));
+            struct point2 from = xz_of(world_node(world, object, model->edges.items[j].from));
+            struct point2 to = xz_of(world_node(world, object, model->edges.items[j].to));
             svg_move(svg, from);
             svg_line(svg, to);
             if (model->edges.items[j].one_way) {
@@ -175,7 +175,7 @@ static void draw_graphs(struct svg *svg, const struct scene *scene)
     for (size_t i = 0; i < world->objects.count; i++) {
         const struct world_object *object = &world->objects.items[i];
         for (uint32_t node = 0; node < world->models.items[object->model].nodes.count; node++) {
-            svg_dot(svg, plan_of(world_node(world, object, node)));
+            svg_dot(svg, xz_of(world_node(world, object, node)));
         }
     }
     svg_end(svg);
@@ -228,7 +228,7 @@ static void draw_dots(struct svg *svg, enum svg_style style, const struct point3
 {
     svg_begin(svg, style);
     for (size_t i = 0; i < count; i++) {
-        svg_dot(svg, plan_of(points[i]));
+        svg_dot(svg, xz_of(points[i]));
     }
     svg_end(svg);
 }
@@ -244,8 +244,8 @@ static void draw_segments(struct svg *svg, enum svg_style style, const nav_segme
 {
     svg_begin(svg, style);
     for (size_t i = 0; i < segments->count; i++) {
-        svg_move(svg, plan_of(segments->items[i].from));
-        svg_line(svg, plan_of(segments->items[i].to));
+        svg_move(svg, xz_of(segments->items[i].from));
+        svg_line(svg, xz_of(segments->items[i].to));
     }
     svg_end(svg);
 }

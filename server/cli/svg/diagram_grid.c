@@ -144,7 +144,7 @@ void diagram_draw_zones(struct svg *svg, const struct scene *scene,
     svg_end(svg);
     svg_begin(svg, STYLE_PORTAL);
     for (size_t i = 1; i + 1 < explanation->coarse.count; i++) {
-        svg_dot(svg, plan_of(explanation->coarse.items[i]));
+        svg_dot(svg, xz_of(explanation->coarse.items[i]));
     }
     svg_end(svg);
 }
@@ -160,6 +160,6 @@ void diagram_draw_wave(struct svg *svg, const struct nav_explanation *explanatio
 {
     for (size_t i = 0; i < explanation->wave.count; i++) {
         struct nav_label label = explanation->wave.items[i];
-        svg_number(svg, plan_of(label.at), explanation->cell_mm, wave_text_of(label).text);
+        svg_number(svg, xz_of(label.at), explanation->cell_mm, wave_text_of(label).text);
     }
 }

@@ -134,8 +134,8 @@ static struct ground_extent measure_ground(const struct nav *nav, int32_t radius
         struct nav_cell cell = nav_cell(nav, radius_mm, i);
         extent.lowest_mm = (int32_t)min_i64(extent.lowest_mm, cell_height(&cell));
         extent.highest_mm = (int32_t)max_i64(extent.highest_mm, cell_height(&cell));
-        areas[cell.island] += (double)turn(plan_of(cell.corners[0]), plan_of(cell.corners[1]),
-                                           plan_of(cell.corners[2]));
+        areas[cell.island] +=
+            (double)turn(xz_of(cell.corners[0]), xz_of(cell.corners[1]), xz_of(cell.corners[2]));
         if (areas[cell.island] > areas[extent.largest_island]) {
             extent.largest_island = cell.island;
         }
@@ -154,8 +154,8 @@ static void add_cell(struct height_band *bands, const struct ground_extent *exte
     edge_array *edges = &band->edges[cell->island != extent->largest_island];
     for (size_t i = 0; i < 3; i++) {
         ARRAY_PUSH(*edges, (struct drawn_edge){
-                               .from = plan_of(cell->corners[i]),
-                               .to = plan_of(cell->corners[(i + 1) % 3]),
+                               .from = xz_of(cell->corners[i]),
+                               .to = xz_of(cell->corners[(i + 1) % 3]),
                                .is_wall = cell->is_wall[i],
                            });
     }
@@ -255,8 +255,8 @@ void diagram_draw_ground(struct svg *svg, const struct scene *scene, int32_t rad
     struct height_band bands[BAND_COUNT] = {0};
     for (size_t i = 0; i < count; i++) {
         struct nav_cell cell = nav_cell(scene->nav, radius_mm, i);
-        struct bounds bounds = bounds_of(plan_of(cell.corners[0]), plan_of(cell.corners[1]));
-        if (bounds_meet(svg->view, bounds_include(bounds, plan_of(cell.corners[2])))) {
+        struct bounds bounds = bounds_of(xz_of(cell.corners[0]), xz_of(cell.corners[1]));
+        if (bounds_meet(svg->view, bounds_include(bounds, xz_of(cell.corners[2])))) {
             add_cell(bands, &extent, &cell);
         }
     }

@@ -195,7 +195,7 @@ void svg_rect(struct svg *svg, struct point2 min, struct point2 max)
 void svg_polyline(struct svg *svg, const point3_array *points)
 {
     for (size_t i = 0; i < points->count; i++) {
-        write_command(svg, i == 0 ? 'M' : 'L', pixel_of(svg, plan_of(points->items[i])));
+        write_command(svg, i == 0 ? 'M' : 'L', pixel_of(svg, xz_of(points->items[i])));
     }
 }
 

@@ -135,10 +135,10 @@ static void find_borders(const struct point3 own[3], const struct point3 other[3
 static bool lies_outside(const struct point3 own[3], const struct point3 other[3])
 {
     for (int i = 0; i < 3; i++) {
-        struct point2 from = plan_of(own[i]);
-        struct point2 to = plan_of(own[(i + 1) % 3]);
-        if (turn(from, to, plan_of(other[0])) <= 0 && turn(from, to, plan_of(other[1])) <= 0 &&
-            turn(from, to, plan_of(other[2])) <= 0) {
+        struct point2 from = xz_of(own[i]);
+        struct point2 to = xz_of(own[(i + 1) % 3]);
+        if (turn(from, to, xz_of(other[0])) <= 0 && turn(from, to, xz_of(other[1])) <= 0 &&
+            turn(from, to, xz_of(other[2])) <= 0) {
             return true;
         }
     }

@@ -31,8 +31,8 @@ struct patch_columns {
 // The columns that meet an area.
 static struct bounds columns_of(const struct patch_columns *site, struct bounds area)
 {
-    struct point2 min = point2_sub(area.min, plan_of(site->voxels->origin));
-    struct point2 max = point2_sub(area.max, plan_of(site->voxels->origin));
+    struct point2 min = point2_sub(area.min, xz_of(site->voxels->origin));
+    struct point2 max = point2_sub(area.max, xz_of(site->voxels->origin));
     int32_t cell_mm = site->mesh->cell_mm;
     return (struct bounds){
         {(min.x + cell_mm - 1) / cell_mm - 1, (min.z + cell_mm - 1) / cell_mm - 1},
@@ -145,7 +145,7 @@ static bool meets_window(const struct point3 corners[3], const double normal[3],
         return false;
     }
     for (int i = 0; i < 3; i++) {
-        if (!reaches_left(square, plan_of(corners[i]), plan_of(corners[(i + 1) % 3]))) {
+        if (!reaches_left(square, xz_of(corners[i]), xz_of(corners[(i + 1) % 3]))) {
             return false;
         }
     }

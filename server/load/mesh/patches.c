@@ -41,9 +41,9 @@ static bool is_sound(const struct point3 *points, size_t count)
 {
     bool has_area = false;
     for (size_t i = 0; i < count; i++) {
-        struct point2 from = plan_of(points[i]);
-        struct point2 to = plan_of(points[(i + 1) % count]);
-        int64_t bend = turn(from, to, plan_of(points[(i + 2) % count]));
+        struct point2 from = xz_of(points[i]);
+        struct point2 to = xz_of(points[(i + 1) % count]);
+        int64_t bend = turn(from, to, xz_of(points[(i + 2) % count]));
         if (bend < 0 || point2_equal(from, to)) {
             return false;
         }
@@ -59,7 +59,7 @@ static void add_patch(struct mesh_surface *surface, const struct point3 *points,
     for (size_t i = 0; i < count; i++) {
         int64_t low = min_i64(corners[i], corners[(i + 1) % count]);
         int64_t high = max_i64(corners[i], corners[(i + 1) % count]);
-        struct mesh_side side = {plan_of(points[i]), (uint32_t)surface->patches.count, MESH_WALL};
+        struct mesh_side side = {xz_of(points[i]), (uint32_t)surface->patches.count, MESH_WALL};
         ARRAY_PUSH(*keys, (struct patch_side_key){(uint32_t)(low << 16 | high),
                                                   (uint32_t)surface->sides.count});
         ARRAY_PUSH(surface->sides, side);

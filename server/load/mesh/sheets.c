@@ -19,8 +19,8 @@ static void index_triangles(struct world_mesh *mesh)
     mesh->triangle_tree.count = 0;
     for (uint32_t i = 0; i < mesh->triangles.count; i++) {
         const struct point3 *corners = mesh->triangles.items[i].corners;
-        struct bounds bounds = bounds_of(plan_of(corners[0]), plan_of(corners[1]));
-        struct box_entry entry = {.bounds = bounds_include(bounds, plan_of(corners[2])), .item = i};
+        struct bounds bounds = bounds_of(xz_of(corners[0]), xz_of(corners[1]));
+        struct box_entry entry = {.bounds = bounds_include(bounds, xz_of(corners[2])), .item = i};
         ARRAY_PUSH(mesh->triangle_tree, entry);
     }
     box_tree_build(mesh->triangle_tree.items, mesh->triangle_tree.count);
@@ -35,7 +35,7 @@ static void sort_by_slope(struct world_mesh *mesh, const struct soup *soup, int3
         struct mesh_triangle triangle = {{corners[0], corners[1], corners[2]}};
         double normal[3];
         soup_normal(corners, normal);
-        if (turn(plan_of(corners[0]), plan_of(corners[1]), plan_of(corners[2])) > 0 &&
+        if (turn(xz_of(corners[0]), xz_of(corners[1]), xz_of(corners[2])) > 0 &&
             normal[1] >= least_cosine * hypot(normal[1], hypot(normal[0], normal[2]))) {
             ARRAY_PUSH(mesh->triangles, triangle);
         } else {

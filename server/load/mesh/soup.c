@@ -104,7 +104,7 @@ static bool add_mesh(struct soup_builder *builder, const struct mesh_transform *
             }
         }
         struct point3 *corners = &ARRAY_LAST(builder->soup->corners) - 2;
-        bool faces_down = turn(plan_of(corners[0]), plan_of(corners[1]), plan_of(corners[2])) < 0;
+        bool faces_down = turn(xz_of(corners[0]), xz_of(corners[1]), xz_of(corners[2])) < 0;
         if (is_double_sided ? faces_down : transform->handedness < 0) {
             struct point3 second = corners[1];
             corners[1] = corners[2];
@@ -137,9 +137,9 @@ static bool measure(struct soup *soup, struct error *error)
     soup->max = soup->min;
     for (size_t i = 1; i < soup->corners.count; i++) {
         struct point3 at = soup->corners.items[i];
-        soup->min = at_height(bounds_of(plan_of(soup->min), plan_of(at)).min,
+        soup->min = at_height(bounds_of(xz_of(soup->min), xz_of(at)).min,
                               (int32_t)min_i64(soup->min.y, at.y));
-        soup->max = at_height(bounds_of(plan_of(soup->max), plan_of(at)).max,
+        soup->max = at_height(bounds_of(xz_of(soup->max), xz_of(at)).max,
                               (int32_t)max_i64(soup->max.y, at.y));
     }
     return true;

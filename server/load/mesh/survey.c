@@ -53,7 +53,7 @@ static bool check_cover(const struct soup *soup, int32_t cell_mm, struct error *
     double columns = 0;
     for (size_t i = 0; i < soup->corners.count; i += 3) {
         const struct point3 *corners = &soup->corners.items[i];
-        struct point2 plan[] = {plan_of(corners[0]), plan_of(corners[1]), plan_of(corners[2])};
+        struct point2 plan[] = {xz_of(corners[0]), xz_of(corners[1]), xz_of(corners[2])};
         struct bounds bounds = bounds_of_points(plan, COUNT_OF(plan));
         struct point2 size = point2_sub(bounds.max, bounds.min);
         columns += (double)llabs(turn(plan[0], plan[1], plan[2])) / 2 / cell_mm / cell_mm +
@@ -162,7 +162,7 @@ struct world_mesh *survey_level(const struct soup *soup, const struct survey_set
     mesh->cell_mm = settings->cell_mm;
     mesh->cell_height_mm = settings->cell_height_mm;
     mesh->climb_mm = settings->climb_mm;
-    mesh->bounds = bounds_of(plan_of(soup->min), plan_of(soup->max));
+    mesh->bounds = bounds_of(xz_of(soup->min), xz_of(soup->max));
     sheets_make(mesh, soup, settings->slope_mdeg, world->height_mm);
     bool ok = add_surfaces(mesh, &voxels, world, error) &&
               (mesh->surfaces.items[0].patches.count > 0 || hint_no_ground(soup, error));

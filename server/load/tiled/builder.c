@@ -33,20 +33,20 @@ static void unblock_spawn(const struct tiled_builder *builder, const struct spaw
     struct point3 *spawn = &builder->level->world->spawns.items[area->spawn];
     struct point2 min = point2_sub(area->cells.min, builder->first_cell);
     struct point2 max = point2_sub(area->cells.max, builder->first_cell);
-    struct point2 nearest = plan_of(*spawn);
+    struct point2 nearest = xz_of(*spawn);
     int64_t least = INT64_MAX;
     for (int32_t row = min.z; row <= max.z; row++) {
         for (int32_t column = min.x; column <= max.x; column++) {
             struct point2 centre = {grid->origin.x + column * grid->cell_mm + grid->cell_mm / 2,
                                     grid->origin.z + row * grid->cell_mm + grid->cell_mm / 2};
-            int64_t gap = distance_squared(centre, plan_of(*spawn));
+            int64_t gap = distance_squared(centre, xz_of(*spawn));
             if (!builder->blocked[row * grid->columns + column] && gap < least) {
                 nearest = centre;
                 least = gap;
             }
         }
     }
-    if (!bounds_hold(bounds_around(nearest, grid->cell_mm / 2), plan_of(*spawn))) {
+    if (!bounds_hold(bounds_around(nearest, grid->cell_mm / 2), xz_of(*spawn))) {
         *spawn = at_height(nearest, spawn->y);
     }
 }

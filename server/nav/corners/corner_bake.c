@@ -69,7 +69,7 @@ static bool build_graph(struct corner_bake *bake, const struct workers *workers,
     }
     struct bounds bounds = bake->navmesh.bounds;
     for (size_t i = 0; i < bake->links.nodes.count; i++) {
-        bounds = bounds_include(bounds, plan_of(bake->links.nodes.items[i].at));
+        bounds = bounds_include(bounds, xz_of(bake->links.nodes.items[i].at));
     }
     labels_build(&bake->labels, &bake->graph, bounds, workers);
     if (corner_bake_is_labelled(bake)) {

@@ -44,7 +44,7 @@ static void add_nodes(struct graph *graph, const struct graph_source *source)
     for (size_t i = 0; i < source->links->nodes.count; i++) {
         struct place place = source->links->nodes.items[i].place;
         struct graph_node node = {
-            .corner = {.at = plan_of(place.at)}, .y = place.at.y, .cell = place.cell};
+            .corner = {.at = xz_of(place.at)}, .y = place.at.y, .cell = place.cell};
         ARRAY_PUSH(graph->nodes, node);
     }
     ARRAY_PUSH(graph->nodes, (struct graph_node){0});
@@ -71,11 +71,11 @@ static void look_around(void *context, size_t worker, size_t index)
     sweep_run(&sweep, builder->source->navmesh, builder->source->portals,
               (struct sweep_request){place, NO_CELL, is_entrance});
     if (is_entrance) {
-        sweep_add_cell_points(&sweep, builder->source->entrances, plan_of(place.at));
+        sweep_add_cell_points(&sweep, builder->source->entrances, xz_of(place.at));
     }
     for (size_t i = 0; i < sweep.nodes.count; i++) {
         uint32_t other = sweep.nodes.items[i];
-        struct point2 heading = point2_sub(graph->nodes.items[other].corner.at, plan_of(place.at));
+        struct point2 heading = point2_sub(graph->nodes.items[other].corner.at, xz_of(place.at));
         if (other < node && builder->seen_by[worker][other] != node + 1 &&
             is_tangent(graph, node, heading) && is_tangent(graph, other, heading)) {
             builder->seen_by[worker][other] = node + 1;

@@ -4,6 +4,8 @@
 // on a shortest path between them. A node is its own hub without listing itself. A list is in the
 // order of the edges by which its hubs are reached, so the hubs that a taut path can go on to are a
 // prefix of one of its two runs.
+//
+// A scan mostly waits for memory, so vector instructions would not make it faster.
 #pragma once
 
 #include "nav/corners/graph.h"

@@ -42,8 +42,8 @@ static void find_link_ends(const struct corner_bake *bake, const struct waypoint
     for (int i = 0; i < 2; i++) {
         struct terminal terminal = {.node = (uint32_t)bake->graph.corner_count + ends[i],
                                     .link = spot->link};
-        struct point2 end = plan_of(bake->links.nodes.items[ends[i]].at);
-        add_terminal(bake, terminal, point2_sub(end, waypoint_plan(spot)), SIDE_NONE, terminals);
+        struct point2 end = xz_of(bake->links.nodes.items[ends[i]].at);
+        add_terminal(bake, terminal, point2_sub(end, waypoint_xz(spot)), SIDE_NONE, terminals);
     }
 }
 
@@ -59,7 +59,7 @@ static void find_in_wedges(struct router *router, struct place place, int64_t tr
     for (size_t i = 0; i < count; i++) {
         const struct wedge *wedge = &wedges->items.items[router->wedges.items[i]];
         large_array_prefetch(entries + wedge->range.first, 2 * (size_t)CACHE_LINE_BYTES);
-        int64_t cost = cost_between(plan_of(place.at), wedge->cone.apex);
+        int64_t cost = cost_between(xz_of(place.at), wedge->cone.apex);
         terminals->items[i] = (struct terminal){wedge->node, NAV_NO_LINK, cost, wedge->range};
     }
     budget_spend(router->budget, TICKS_PER_STEP * (1 + (int64_t)count / 32));
@@ -73,11 +73,11 @@ static void find_by_sweep(struct router *router, struct place place, uint32_t to
     bool has_entrances = bake->entrances.entries.count > 0;
     sweep_run(sweep, &bake->navmesh, &bake->portals,
               (struct sweep_request){place, towards_cell, has_entrances});
-    sweep_add_cell_points(sweep, &bake->entrances, plan_of(place.at));
+    sweep_add_cell_points(sweep, &bake->entrances, xz_of(place.at));
     for (size_t i = 0; i < sweep->nodes.count; i++) {
         struct terminal terminal = {.node = sweep->nodes.items[i], .link = NAV_NO_LINK};
         const struct corner *corner = &bake->graph.nodes.items[terminal.node].corner;
-        struct point2 heading = point2_sub(corner->at, plan_of(place.at));
+        struct point2 heading = point2_sub(corner->at, xz_of(place.at));
         bool is_corner = terminal.node < bake->graph.corner_count;
         enum side solid = is_corner ? corner_side(corner, heading) : SIDE_NONE;
         if (solid != SIDE_NONE || !is_corner) {
@@ -94,12 +94,12 @@ static void find_terminals(struct router *router, const struct waypoint *spot,
 {
     const struct corner_bake *bake = router->bake;
     int64_t trip_mm =
-        other ? fixed_sqrt(distance_squared(waypoint_plan(spot), waypoint_plan(other))) : 0;
+        other ? fixed_sqrt(distance_squared(waypoint_xz(spot), waypoint_xz(other))) : 0;
     terminals->count = 0;
     if (spot->place.cell == NO_CELL) {
         find_link_ends(bake, spot, terminals);
     } else if (wedges_serve(&bake->wedges, trip_mm) &&
-               !navmesh_cell_has_vertex(&bake->navmesh, spot->place.cell, waypoint_plan(spot))) {
+               !navmesh_cell_has_vertex(&bake->navmesh, spot->place.cell, waypoint_xz(spot))) {
         find_in_wedges(router, spot->place, trip_mm, terminals);
     } else {
         find_by_sweep(router, spot->place, other ? other->place.cell : NO_CELL, terminals);
@@ -145,11 +145,11 @@ static const struct terminal *look_up(struct router *router, waypoint_array *rou
 static void set_bends(waypoint_array *route)
 {
     struct waypoint *items = route->items;
-    struct point2 before = waypoint_plan(items);
+    struct point2 before = waypoint_xz(items);
     size_t kept = 1;
     for (size_t i = 1; i + 1 < route->count; i++) {
-        struct point2 at = waypoint_plan(&items[i]);
-        enum side solid = (enum side)sign_of(turn(before, at, waypoint_plan(&items[i + 1])));
+        struct point2 at = waypoint_xz(&items[i]);
+        enum side solid = (enum side)sign_of(turn(before, at, waypoint_xz(&items[i + 1])));
         bool stays = (solid != SIDE_NONE) | (items[i].link != NAV_NO_LINK) |
                      (items[i + 1].link != NAV_NO_LINK);
         // No branch, since in a maze the corners that are passed straight cannot be predicted.
@@ -179,7 +179,7 @@ static bool find(struct router *router, const struct waypoint *from, const struc
     const struct terminal *goal =
         corner_bake_is_labelled(router->bake) && !ground_only
             ? look_up(router, route)
-            : astar_route(router, waypoint_plan(from), waypoint_plan(to), ground_only, route);
+            : astar_route(router, waypoint_xz(from), waypoint_xz(to), ground_only, route);
     if (!goal) {
         return false;
     }
@@ -206,7 +206,7 @@ bool router_find_on_ground(struct router *router, struct place from, struct plac
 void router_aim(struct router *router, const struct waypoint *goal)
 {
     const struct corner_bake *bake = router->bake;
-    router->goal = waypoint_plan(goal);
+    router->goal = waypoint_xz(goal);
     find_terminals(router, goal, NULL, &router->goals);
     if (corner_bake_is_labelled(bake)) {
         lookup_scatter(router);

@@ -198,7 +198,7 @@ static struct wedge_cone home_cone(const struct wedge_builder *builder, uint32_t
 static void add_node(struct wedge_builder *builder, struct place place)
 {
     struct sweep *sweep = &builder->sweep;
-    struct point2 apex = plan_of(place.at);
+    struct point2 apex = xz_of(place.at);
     sweep_run(sweep, builder->source->navmesh, builder->source->portals,
               (struct sweep_request){place, NO_CELL, true});
     for (size_t i = 0; i < sweep->home_cells.count; i++) {
@@ -351,7 +351,7 @@ void wedges_find(const struct wedges *wedges, struct place place, int64_t trip_m
     // No branch: whether a wedge holds the point cannot be predicted.
     for (uint32_t i = first; i < end && items[i].trip_mm >= trip_mm; i++) {
         const struct wedge_cone *cone = &items[i].cone;
-        struct point2 heading = point2_sub(plan_of(place.at), cone->apex);
+        struct point2 heading = point2_sub(xz_of(place.at), cone->apex);
         indices[count] = i;
         count += (cross(cone->right, heading) | cross(heading, cone->left)) >= 0;
     }

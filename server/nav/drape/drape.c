@@ -18,7 +18,7 @@ static void search_patches(struct drape *drape, struct terrain *terrain, struct 
                            struct point3 to, int32_t start_mm)
 {
     struct profile *profile = &drape->profile;
-    navmesh_walk_cells(terrain, from.cell, plan_of(from.at), plan_of(to), &drape->exits);
+    navmesh_walk_cells(terrain, from.cell, xz_of(from.at), xz_of(to), &drape->exits);
     for (size_t i = 0; i < drape->exits.count; i++) {
         const struct cell_exit *exit = &drape->exits.items[i];
         const struct relief *relief = &navmesh_of(terrain)->reliefs[exit->cell];
@@ -39,9 +39,9 @@ static void take_profile(struct drape *drape, struct terrain *terrain, struct pl
 {
     struct profile *profile = &drape->profile;
     const struct relief *relief = &navmesh_of(terrain)->reliefs[from.cell];
-    profile_begin(profile, from.at, plan_of(to));
+    profile_begin(profile, from.at, xz_of(to));
     int32_t y = 0;
-    uint32_t triangle = relief_triangle(relief, plan_of(from.at), &y);
+    uint32_t triangle = relief_triangle(relief, xz_of(from.at), &y);
     int32_t reached_mm =
         triangle == MESH_WALL ? 0 : profile_follow(profile, relief->mesh, triangle);
     if (reached_mm < profile->length_mm) {
@@ -116,7 +116,7 @@ void drape_leg(struct drape *drape, struct terrain *terrain, struct place from, 
     assert(!terrain->is_flat);
     drape->points.count = 0;
     const struct world_mesh *mesh = navmesh_of(terrain)->reliefs[from.cell].mesh;
-    if (!mesh || point2_equal(plan_of(from.at), plan_of(to))) {
+    if (!mesh || point2_equal(xz_of(from.at), xz_of(to))) {
         return;
     }
     take_profile(drape, terrain, from, to);

@@ -18,10 +18,10 @@ struct profile_vertex {
 
 void profile_begin(struct profile *profile, struct point3 from, struct point2 to)
 {
-    struct point2 way = point2_sub(to, plan_of(from));
+    struct point2 way = point2_sub(to, xz_of(from));
     int64_t fine_length = fixed_sqrt(dot(way, way) << 2 * FINE_BITS);
     int64_t one = (int64_t)1 << (HEADING_BITS + FINE_BITS);
-    profile->from = plan_of(from);
+    profile->from = xz_of(from);
     profile->heading =
         (struct point2){(int32_t)(way.x * one / fine_length), (int32_t)(way.z * one / fine_length)};
     profile->length_mm = (int32_t)(fine_length >> FINE_BITS);
@@ -61,7 +61,7 @@ static int32_t chord_height(const struct chord *chord, int32_t along_mm)
 
 static inline struct profile_vertex state_of(const struct profile *profile, struct point3 point)
 {
-    struct point2 offset = point2_sub(plan_of(point), profile->from);
+    struct point2 offset = point2_sub(xz_of(point), profile->from);
     return (struct profile_vertex){dot(profile->heading, offset) >> (HEADING_BITS - FINE_BITS),
                                    cross(profile->heading, offset) >> (HEADING_BITS - FINE_BITS),
                                    point.y};

@@ -70,7 +70,7 @@ void complexity_add_ground(struct complexity *complexity, const struct world_gro
 
 void complexity_add_obstacle(struct complexity *complexity, const struct obstacle *obstacle)
 {
-    add_ring(complexity, &obstacle->shape->outline, plan_of(obstacle->at), obstacle->yaw_mdeg);
+    add_ring(complexity, &obstacle->shape->outline, xz_of(obstacle->at), obstacle->yaw_mdeg);
 }
 
 static bool straddles(const struct point2 *line, const struct point2 *edge)

@@ -155,7 +155,7 @@ static uint32_t root_of(const struct seam_joiner *seam_joiner, uint32_t vertex)
 static void share_vertex(struct seam_joiner *seam_joiner, const struct mesh_patch *patch,
                          uint32_t vertex)
 {
-    struct point2 at = plan_of(seam_joiner->triangles->vertices.items[vertex]);
+    struct point2 at = xz_of(seam_joiner->triangles->vertices.items[vertex]);
     for (uint32_t side = patch->first_side; side < patch->first_side + patch->side_count; side++) {
         struct stitch *stitch = find_stitch(seam_joiner, side, at);
         if (stitch && stitch->vertex == NO_VERTEX) {
@@ -178,7 +178,7 @@ static bool add_patch(struct seam_joiner *seam_joiner, size_t index, struct erro
     }
     for (uint32_t i = (uint32_t)seam_joiner->parents.count; i < triangles->vertices.count; i++) {
         struct point3 *vertex = &triangles->vertices.items[i];
-        vertex->y = relief_height(&relief, plan_of(*vertex));
+        vertex->y = relief_height(&relief, xz_of(*vertex));
         ARRAY_PUSH(seam_joiner->parents, i);
         share_vertex(seam_joiner, patch, i);
     }

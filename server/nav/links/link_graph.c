@@ -56,7 +56,7 @@ static void add_joint(struct link_builder *builder, struct point3 at, uint32_t n
         return;
     }
     view->places.count = 0;
-    view->terrain->locate(view->terrain, plan_of(at), &view->places);
+    view->terrain->locate(view->terrain, xz_of(at), &view->places);
     for (size_t i = 0; i < view->places.count; i++) {
         if (llabs((int64_t)view->places.items[i].at.y - at.y) <= ENTRANCE_HEIGHT_MM) {
             link_graph->vertices.items[vertex].node.place = view->places.items[i];
@@ -69,14 +69,13 @@ static void add_joints_sideways(struct link_builder *builder, uint32_t node, enu
 {
     struct link_scratch *link_scratch = &builder->link_graph->link_scratch;
     struct leg line = link_leg(builder->request->links, builder->link);
-    struct point2 heading = point2_sub(plan_of(line.to), plan_of(line.from));
+    struct point2 heading = point2_sub(xz_of(line.to), xz_of(line.from));
     struct point2 left = {heading.z, -heading.x};
     struct point2 sideways =
         point2_between((struct point2){0, 0}, left, (int64_t)side * builder->link->bypass_width_mm,
                        max_i64(1, fixed_sqrt(dot(heading, heading))));
     struct point3 at = vertex_at(builder->link_graph, node);
-    struct leg leg = {at, at_height(point2_add(plan_of(at), sideways), at.y), FRACTION_ZERO,
-                      NO_CELL};
+    struct leg leg = {at, at_height(point2_add(xz_of(at), sideways), at.y), FRACTION_ZERO, NO_CELL};
     link_scratch->stops.count = 0;
     link_find_stops(builder->request->view, &leg, &link_scratch->pieces, &link_scratch->stops);
     for (size_t i = 0; i < link_scratch->stops.count; i++) {
@@ -113,10 +112,10 @@ static void add_bypass(struct link_builder *builder)
     const struct baked_link *link = builder->link;
     struct world_view *view = builder->request->view;
     uint32_t ends[2] = {link->from, link->to};
-    struct bounds bounds = bounds_around(plan_of(vertex_at(builder->link_graph, link->from)), 0);
+    struct bounds bounds = bounds_around(xz_of(vertex_at(builder->link_graph, link->from)), 0);
     for (int i = 0; i < 2; i++) {
         struct point3 at = vertex_at(builder->link_graph, ends[i]);
-        struct bounds around = bounds_around(plan_of(at), link->bypass_width_mm);
+        struct bounds around = bounds_around(xz_of(at), link->bypass_width_mm);
         bounds = bounds_include(bounds_include(bounds, around.min), around.max);
         if ((link->bypass & BYPASS_LEFT) && view_cover(view, at)) {
             add_joints_sideways(builder, ends[i], SIDE_LEFT);
@@ -141,7 +140,7 @@ static void add_own_end(struct link_builder *builder, const struct waypoint *spo
         return;
     }
     struct point3 foot = link_foot(builder->request->links, builder->link, spot->place.at);
-    bool is_off_line = distance_squared(plan_of(foot), waypoint_plan(spot)) >
+    bool is_off_line = distance_squared(xz_of(foot), waypoint_xz(spot)) >
                        (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
     ARRAY_PUSH(
         builder->link_graph->members,
@@ -161,7 +160,7 @@ static bool is_clear(const struct link_builder *builder, const struct nav_segmen
 static bool is_off_line(const struct link_builder *builder, struct point3 point)
 {
     struct point3 foot = link_foot(builder->request->links, builder->link, point);
-    return distance_squared(plan_of(foot), plan_of(point)) > ROUNDED_SQUARED_MM2;
+    return distance_squared(xz_of(foot), xz_of(point)) > ROUNDED_SQUARED_MM2;
 }
 
 static bool is_corner(enum link_graph_role role)
@@ -239,7 +238,7 @@ static void add_link_legs(struct link_builder *builder)
     }
     if (obstructed || has_off_line || is_entrance_covered(builder, builder->link->from) ||
         is_entrance_covered(builder, builder->link->to)) {
-        struct bounds strip = bounds_grown(bounds_of(plan_of(line.from), plan_of(line.to)),
+        struct bounds strip = bounds_grown(bounds_of(xz_of(line.from), xz_of(line.to)),
                                            builder->link->bypass_width_mm + LINK_EPSILON_MM);
         link_graph->blockers = bounds_union(link_graph->blockers, strip);
     }

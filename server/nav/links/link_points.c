@@ -12,7 +12,7 @@ enum {
 // it in 3D.
 static int64_t height_rounding(const struct leg *leg)
 {
-    int64_t run_squared = distance_squared(plan_of(leg->from), plan_of(leg->to));
+    int64_t run_squared = distance_squared(xz_of(leg->from), xz_of(leg->to));
     if (run_squared <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM) {
         return ROUNDED_MM;
     }
@@ -25,18 +25,18 @@ bool link_locate(struct link_scratch *link_scratch, const struct links *links,
                  struct waypoint *spot)
 {
     int64_t best_mm = INT64_MAX;
-    links_near(links, plan_of(point), plan_of(point), 0, &link_scratch->links);
+    links_near(links, xz_of(point), xz_of(point), 0, &link_scratch->links);
     for (size_t n = 0; n < link_scratch->links.count; n++) {
         uint32_t i = link_scratch->links.items[n];
         const struct baked_link *link = &links->items.items[i];
         struct leg leg = link_leg(links, link);
         int32_t reach_mm = (in_strips ? link->bypass_width_mm : 0) + LINK_EPSILON_MM;
-        if (!bounds_meet(bounds_of(plan_of(leg.from), plan_of(leg.to)),
-                         bounds_around(plan_of(point), reach_mm))) {
+        if (!bounds_meet(bounds_of(xz_of(leg.from), xz_of(leg.to)),
+                         bounds_around(xz_of(point), reach_mm))) {
             continue;
         }
         struct point3 foot = link_foot(links, link, point);
-        int64_t aside_mm = fixed_sqrt(distance_squared(plan_of(foot), plan_of(point)));
+        int64_t aside_mm = fixed_sqrt(distance_squared(xz_of(foot), xz_of(point)));
         if (aside_mm > LINK_EPSILON_MM && !(in_strips && link_strip_holds(links, link, point))) {
             continue;
         }
@@ -49,7 +49,7 @@ bool link_locate(struct link_scratch *link_scratch, const struct links *links,
             // A height that is off only by rounding is kept, so that a path can start where another
             // ended.
             bool is_level = llabs((int64_t)foot.y - point.y) <= height_rounding(&leg);
-            *spot = waypoint_on_link(is_level ? point : at_height(plan_of(point), foot.y), i);
+            *spot = waypoint_on_link(is_level ? point : at_height(xz_of(point), foot.y), i);
         }
     }
     return best_mm < INT64_MAX;
@@ -58,11 +58,11 @@ bool link_locate(struct link_scratch *link_scratch, const struct links *links,
 bool link_is_beside(struct link_scratch *link_scratch, const struct links *links,
                     struct point3 point, int64_t aside_mm, int64_t away_mm)
 {
-    links_near(links, plan_of(point), plan_of(point), aside_mm, &link_scratch->links);
+    links_near(links, xz_of(point), xz_of(point), aside_mm, &link_scratch->links);
     for (size_t i = 0; i < link_scratch->links.count; i++) {
         const struct baked_link *link = &links->items.items[link_scratch->links.items[i]];
         struct leg leg = link_leg(links, link);
-        int64_t squared = distance_squared(plan_of(link_foot(links, link, point)), plan_of(point));
+        int64_t squared = distance_squared(xz_of(link_foot(links, link, point)), xz_of(point));
         if (squared > (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM &&
             squared <= aside_mm * aside_mm &&
             distance3_squared(segment3_nearest(leg.from, leg.to, point), point) <
@@ -74,17 +74,17 @@ bool link_is_beside(struct link_scratch *link_scratch, const struct links *links
 }
 
 // Backs off from a crossing towards one end of the leg, until the way there misses the piece: at
-// its own height or, with `in_plan`, at any.
+// its own height or, with `in_xz`, at any.
 static void add_stop(struct world_view *view, const struct obstacle_piece *piece,
-                     struct point3 crossing, struct point3 end, bool in_plan, point3_array *stops)
+                     struct point3 crossing, struct point3 end, bool in_xz, point3_array *stops)
 {
     int64_t length_mm = max_i64(1, fixed_sqrt(distance3_squared(crossing, end)));
     for (int64_t step_mm = 0; step_mm <= BACK_OFF_LIMIT_MM; step_mm = max_i64(1, 2 * step_mm)) {
         struct point3 stop = point3_between(crossing, end, min_i64(step_mm, length_mm), length_mm);
         struct leg rest = {stop, end, FRACTION_ZERO, NO_CELL};
         struct passage passage;
-        if (in_plan ? !piece_clip(piece, plan_of(stop), plan_of(end), &passage)
-                    : !view_passage(view, &rest, piece, &passage)) {
+        if (in_xz ? !piece_clip(piece, xz_of(stop), xz_of(end), &passage)
+                  : !view_passage(view, &rest, piece, &passage)) {
             if (!view_cover(view, stop)) {
                 ARRAY_PUSH(*stops, stop);
             }
@@ -94,23 +94,23 @@ static void add_stop(struct world_view *view, const struct obstacle_piece *piece
 }
 
 static void add_stops(struct world_view *view, const struct leg *leg, const struct passage *passage,
-                      bool in_plan, point3_array *stops)
+                      bool in_xz, point3_array *stops)
 {
     struct fraction in = passage->in;
     struct fraction out = passage->out;
     if (in.over >= 0) {
         add_stop(view, passage->piece, point3_between(leg->from, leg->to, in.over, in.under),
-                 leg->from, in_plan, stops);
+                 leg->from, in_xz, stops);
     }
     add_stop(view, passage->piece, point3_between(leg->from, leg->to, out.over, out.under), leg->to,
-             in_plan, stops);
+             in_xz, stops);
 }
 
 bool link_find_stops(struct world_view *view, const struct leg *leg, piece_list *pieces,
                      point3_array *stops)
 {
     bool obstructed = false;
-    view_gather(view, (struct point2[2]){plan_of(leg->from), plan_of(leg->to)}, 2, pieces);
+    view_gather(view, (struct point2[2]){xz_of(leg->from), xz_of(leg->to)}, 2, pieces);
     pieces_sort(pieces);
     for (size_t i = 0; i < pieces->count; i++) {
         const struct obstacle_piece *piece = pieces->items[i];
@@ -123,7 +123,7 @@ bool link_find_stops(struct world_view *view, const struct leg *leg, piece_list 
         // A slope may come down onto the top of a piece, where there is no stepping round it.
         struct passage whole;
         if (leg->from.y != leg->to.y &&
-            piece_clip(piece, plan_of(leg->from), plan_of(leg->to), &whole) &&
+            piece_clip(piece, xz_of(leg->from), xz_of(leg->to), &whole) &&
             (fraction_less(whole.in, passage.in) || fraction_less(passage.out, whole.out))) {
             add_stops(view, leg, &whole, true, stops);
         }
@@ -136,7 +136,7 @@ bool link_strip_is_clear(struct world_view *statics, const struct baked_link *li
 {
     struct leg leg = {from, to, FRACTION_ZERO, NO_CELL};
     struct passage passage;
-    view_gather(statics, (struct point2[2]){plan_of(from), plan_of(to)}, 2, &statics->found);
+    view_gather(statics, (struct point2[2]){xz_of(from), xz_of(to)}, 2, &statics->found);
     for (size_t i = 0; i < statics->found.count; i++) {
         const struct obstacle_piece *piece = statics->found.items[i];
         if (piece->object != link->object && view_passage(statics, &leg, piece, &passage)) {

@@ -81,10 +81,9 @@ static bool is_entrance_height(void *user_data, struct place place)
 static void join_to_ground(struct links *links, uint32_t index, bool is_tip, struct place place)
 {
     struct link_node *node = &links->nodes.items[index];
-    if (distance_squared(plan_of(node->at), plan_of(place.at)) <=
-        (int64_t)ROUNDING_MM * ROUNDING_MM) {
+    if (distance_squared(xz_of(node->at), xz_of(place.at)) <= (int64_t)ROUNDING_MM * ROUNDING_MM) {
         node->place = place;
-        node->at = at_height(plan_of(place.at), is_tip ? place.at.y : node->at.y);
+        node->at = at_height(xz_of(place.at), is_tip ? place.at.y : node->at.y);
         return;
     }
     struct baked_link step = {
@@ -99,7 +98,7 @@ static void join_to_ground(struct links *links, uint32_t index, bool is_tip, str
 
 static bool is_in_static_object(const struct world *world, struct point3 point)
 {
-    struct bounds spot = bounds_of(plan_of(point), plan_of(point));
+    struct bounds spot = bounds_of(xz_of(point), xz_of(point));
     struct outline outline = {0};
     bool is_inside = false;
     for (size_t i = 0; i < world->objects.count && !is_inside; i++) {
@@ -108,7 +107,7 @@ static bool is_in_static_object(const struct world *world, struct point3 point)
             bounds_meet(spot, obstacle_bounds(&obstacle, OUTLINE_SKIN_MM)) &&
             obstacle_blocks_height(&obstacle, point.y, world->height_mm)) {
             outline_build(&outline, &obstacle, OUTLINE_SKIN_MM);
-            is_inside = outline_contains(&outline, plan_of(point));
+            is_inside = outline_contains(&outline, xz_of(point));
         }
     }
     outline_finish(&outline);
@@ -180,8 +179,8 @@ static void index_places(struct links *links)
     links->bounds = BOUNDS_EMPTY;
     for (uint32_t i = 0; i < links->items.count; i++) {
         struct link_way way = link_way_of(links, 2 * (size_t)i);
-        struct bounds line = bounds_of(plan_of(way.from->at), plan_of(way.to->at));
-        struct bounds places = bounds_of(plan_of(way.from->place.at), plan_of(way.to->place.at));
+        struct bounds line = bounds_of(xz_of(way.from->at), xz_of(way.to->at));
+        struct bounds places = bounds_of(xz_of(way.from->place.at), xz_of(way.to->place.at));
         int32_t margin_mm = LINK_EPSILON_MM + way.link->bypass_width_mm;
         struct bounds bounds = bounds_grown(bounds_union(line, places), margin_mm);
         ARRAY_PUSH(links->tree, (struct box_entry){bounds, .item = i});
@@ -236,35 +235,35 @@ struct point3 link_foot(const struct links *links, const struct baked_link *link
                         struct point3 point)
 {
     struct leg leg = link_leg(links, link);
-    struct point2 heading = point2_sub(plan_of(leg.to), plan_of(leg.from));
+    struct point2 heading = point2_sub(xz_of(leg.to), xz_of(leg.from));
     int64_t whole = dot(heading, heading);
     if (whole <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM) {
         point.y = (int32_t)min_i64(point.y, COORDINATE_LIMIT_MM);
         return segment3_nearest(leg.from, leg.to, point);
     }
-    int64_t along = dot(heading, point2_sub(plan_of(point), plan_of(leg.from)));
+    int64_t along = dot(heading, point2_sub(xz_of(point), xz_of(leg.from)));
     return point3_between(leg.from, leg.to, max_i64(0, min_i64(along, whole)), whole);
 }
 
 bool link_strip_holds(const struct links *links, const struct baked_link *link, struct point3 point)
 {
     struct leg leg = link_leg(links, link);
-    struct point2 foot = plan_of(link_foot(links, link, point));
+    struct point2 foot = xz_of(link_foot(links, link, point));
     int64_t width_mm = link->bypass_width_mm + (int64_t)ROUNDING_MM;
-    int64_t side = turn(plan_of(leg.from), plan_of(leg.to), plan_of(point));
+    int64_t side = turn(xz_of(leg.from), xz_of(leg.to), xz_of(point));
     enum bypass needed = side > 0 ? BYPASS_LEFT : BYPASS_RIGHT;
     return (side == 0 ? link->bypass != BYPASS_NONE : (link->bypass & needed) != 0) &&
-           distance_squared(foot, plan_of(point)) <= width_mm * width_mm;
+           distance_squared(foot, xz_of(point)) <= width_mm * width_mm;
 }
 
 bool link_runs_with(const struct links *links, const struct baked_link *link, struct point3 from,
                     struct point3 to)
 {
     struct leg leg = link_leg(links, link);
-    struct point2 heading = point2_sub(plan_of(leg.to), plan_of(leg.from));
+    struct point2 heading = point2_sub(xz_of(leg.to), xz_of(leg.from));
     int64_t rise = ((int64_t)leg.to.y - leg.from.y) * ((int64_t)to.y - from.y);
     bool is_upright = dot(heading, heading) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
-    return (is_upright ? rise : dot(heading, point2_sub(plan_of(to), plan_of(from)))) >= 0;
+    return (is_upright ? rise : dot(heading, point2_sub(xz_of(to), xz_of(from)))) >= 0;
 }
 
 bool filter_admits(const struct query_filter *filter, const struct baked_link *link)

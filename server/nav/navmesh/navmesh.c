@@ -17,7 +17,7 @@ static void join_twins(struct navmesh *navmesh, const struct floor_triangles *tr
     memset(latest, 0xFF, triangles->vertices.count * sizeof *latest);
     for (uint32_t edge = 0; edge < edge_count; edge++) {
         struct point3 from = triangles->vertices.items[corners[edge]];
-        navmesh->edges[edge] = (struct navmesh_edge){plan_of(from), NO_NODE, NO_EDGE};
+        navmesh->edges[edge] = (struct navmesh_edge){xz_of(from), NO_NODE, NO_EDGE};
         for (uint32_t other = latest[corners[edge_next(edge)]]; other != NO_EDGE;
              other = earlier[other]) {
             if (corners[edge_next(other)] == corners[edge] &&
@@ -250,7 +250,7 @@ int64_t navmesh_area_mm2(const struct navmesh *navmesh)
 
 void navmesh_cells_at(const struct navmesh *navmesh, struct place place, index_array *cells)
 {
-    struct point2 point = plan_of(place.at);
+    struct point2 point = xz_of(place.at);
     cells->count = 0;
     ARRAY_PUSH(*cells, place.cell);
     for (uint32_t edge = 3 * place.cell; edge < 3 * place.cell + 3; edge++) {

@@ -25,7 +25,7 @@ static void open_home_cell(struct sweep *sweep, const struct navmesh *navmesh, u
 static void follow(struct sweep *sweep, const struct portals *portals,
                    const struct sweep_request *request, struct cone cone)
 {
-    struct point2 origin = plan_of(request->from.at);
+    struct point2 origin = xz_of(request->from.at);
     bool everywhere = request->towards_cell == NO_CELL;
     uint32_t wanted_rank = everywhere ? 0 : portals->ranks[request->towards_cell];
     while (cone.edge != NO_EDGE) {
@@ -61,7 +61,7 @@ void sweep_run(struct sweep *sweep, const struct navmesh *navmesh, const struct 
     sweep->cones.count = 0;
     navmesh_cells_at(navmesh, request.from, &sweep->home_cells);
     for (size_t i = 0; i < sweep->home_cells.count; i++) {
-        open_home_cell(sweep, navmesh, sweep->home_cells.items[i], plan_of(request.from.at));
+        open_home_cell(sweep, navmesh, sweep->home_cells.items[i], xz_of(request.from.at));
     }
     while (sweep->pending.count > 0) {
         follow(sweep, portals, &request, sweep->pending.items[--sweep->pending.count]);
@@ -85,7 +85,7 @@ void cell_points_add(struct cell_points *cell_points, const struct navmesh *navm
     navmesh_cells_at(navmesh, place, &cell_points->cells);
     for (size_t i = 0; i < cell_points->cells.count; i++) {
         uint32_t cell = cell_points->cells.items[i];
-        struct cell_point cell_point = {plan_of(place.at), node, cell, cell_points->latest[cell]};
+        struct cell_point cell_point = {xz_of(place.at), node, cell, cell_points->latest[cell]};
         ARRAY_PUSH(cell_points->entries, cell_point);
         cell_points->latest[cell] = (uint32_t)cell_points->entries.count;
     }

@@ -44,7 +44,7 @@ static void try_trail(struct foot *foot, const struct tracer *tracer)
         if (skip < tracer->skips.count && tracer->skips.items[skip].next_turn == i) {
             skip++;
         } else {
-            try_segment(foot, waypoint_plan(&trail[i - 1]), waypoint_plan(&trail[i]));
+            try_segment(foot, waypoint_xz(&trail[i - 1]), waypoint_xz(&trail[i]));
         }
     }
 }

@@ -43,7 +43,7 @@ struct detour_state {
 
 static struct point2 route_point(const struct detour_state *run, size_t index)
 {
-    return waypoint_plan(&run->route[index]);
+    return waypoint_xz(&run->route[index]);
 }
 
 static struct place place_at(const struct detour_state *run, struct position position)
@@ -228,9 +228,8 @@ static int64_t estimate(struct detour_state *run, const struct tracing *tracing,
         const struct waypoint *next =
             i < trail->count ? &trail->items[i] : &run->route[tracing->exit.leg + 1];
         while (hull->count > 1 &&
-               tracing->tracer->solid * turn(waypoint_plan(&hull->items[hull->count - 2]),
-                                             waypoint_plan(&ARRAY_LAST(*hull)),
-                                             waypoint_plan(next)) <=
+               tracing->tracer->solid * turn(waypoint_xz(&hull->items[hull->count - 2]),
+                                             waypoint_xz(&ARRAY_LAST(*hull)), waypoint_xz(next)) <=
                    0) {
             hull->count--;
         }
@@ -268,7 +267,7 @@ static enum detour_result go_round(struct detour_state *run, const struct leg *l
     }
     run->position.at = entry->in;
     run->position.cell =
-        terrain->walk(terrain, leg->cell, plan_of(leg->from), plan_of(leg->to), entry->in).cell;
+        terrain->walk(terrain, leg->cell, xz_of(leg->from), xz_of(leg->to), entry->in).cell;
     struct tracing tracings[2];
     for (int i = 0; i < 2; i++) {
         tracings[i] = (struct tracing){.tracer = &run->detour->tracers[i]};

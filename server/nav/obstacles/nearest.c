@@ -27,13 +27,13 @@ struct piece_edge {
 static int64_t squared_distance_to(const struct nearest *nearest, struct point3 point)
 {
     const struct nearest_request *request = &nearest->request;
-    return request->any_height ? distance_squared(plan_of(point), plan_of(request->point))
+    return request->any_height ? distance_squared(xz_of(point), xz_of(request->point))
                                : distance3_squared(point, request->point);
 }
 
 static bool is_in_range(const struct nearest *nearest, struct point2 point, int64_t range_mm)
 {
-    return distance_squared(point, plan_of(nearest->request.point)) <= range_mm * range_mm;
+    return distance_squared(point, xz_of(nearest->request.point)) <= range_mm * range_mm;
 }
 
 static void offer(struct nearest *nearest, struct place place, struct point2 along)
@@ -189,7 +189,7 @@ static void find_uncovered_parts(struct nearest *nearest, struct world_view *vie
 static void offer_parts(struct nearest *nearest, struct world_view *view,
                         const struct piece_edge *edge)
 {
-    struct point2 centre = plan_of(nearest->request.point);
+    struct point2 centre = xz_of(nearest->request.point);
     struct point2 heading = point2_sub(edge->to, edge->from);
     struct fraction at = {dot(heading, point2_sub(centre, edge->from)), dot(heading, heading)};
     at.over = max_i64(0, min_i64(at.over, at.under));
@@ -253,7 +253,7 @@ static void offer_shadows(struct nearest *nearest, struct world_view *view,
 {
     static const int64_t asides_mm[] = {0, -2, 2, -8, 8, -32, 32};
     const point2_array *corners = nearest->request.shadow_corners;
-    struct point2 centre = plan_of(nearest->request.point);
+    struct point2 centre = xz_of(nearest->request.point);
     int64_t length_mm = max_i64(1, fixed_sqrt(distance_squared(edge->from, edge->to)));
     for (size_t i = 0; corners && i < corners->count; i++) {
         struct point2 corner = corners->items[i];
@@ -303,7 +303,7 @@ static void offer_edges(struct nearest *nearest, struct world_view *view,
 static void queue_pieces(struct nearest *nearest, struct world_view *view, const piece_list *pieces,
                          int64_t inner_squared)
 {
-    struct point2 centre = plan_of(nearest->request.point);
+    struct point2 centre = xz_of(nearest->request.point);
     for (size_t i = 0; i < pieces->count; i++) {
         int64_t squared = bounds_distance_squared(pieces->items[i]->bounds, centre);
         if (squared > inner_squared && squared <= nearest->reach_mm * nearest->reach_mm) {
@@ -318,7 +318,7 @@ static void queue_pieces(struct nearest *nearest, struct world_view *view, const
 static void offer_walls(struct nearest *nearest, struct world_view *view, struct bounds bounds,
                         int64_t inner_squared)
 {
-    struct point2 centre = plan_of(nearest->request.point);
+    struct point2 centre = xz_of(nearest->request.point);
     view_gather_walls(view, bounds, &nearest->walls);
     for (size_t i = 0; i < nearest->walls.count; i++) {
         const struct wall *wall = &nearest->walls.items[i];
@@ -343,7 +343,7 @@ static void widen(struct nearest *nearest, struct world_view *view)
     int64_t reach_mm =
         min_i64(max_i64(FIRST_REACH_MM, 2 * nearest->reach_mm), last_reach_mm(nearest));
     nearest->reach_mm = reach_mm;
-    struct bounds bounds = bounds_within(plan_of(nearest->request.point), reach_mm);
+    struct bounds bounds = bounds_within(xz_of(nearest->request.point), reach_mm);
     if (bounds_meet(bounds, view->terrain->bounds)) {
         offer_walls(nearest, view, bounds_overlap(bounds, view->terrain->bounds), inner_squared);
     }
@@ -374,7 +374,7 @@ static void try_candidate(struct nearest *nearest, struct world_view *view,
     }
     int64_t squared = squared_distance_to(nearest, place.at);
     if (!beats_best(nearest, place.at, squared) ||
-        !is_in_range(nearest, plan_of(place.at), request->range_mm) ||
+        !is_in_range(nearest, xz_of(place.at), request->range_mm) ||
         (request->may_hold && !request->may_hold(request->user_data, place.cell))) {
         return;
     }
@@ -415,7 +415,7 @@ static void begin(struct nearest *nearest, struct world_view *view,
         nearest->reach_mm = last_reach_mm(nearest);
         queue_pieces(nearest, view, request->pieces, -1);
     } else {
-        offer_on_each_floor(nearest, view, plan_of(request->point), plan_of(request->point));
+        offer_on_each_floor(nearest, view, xz_of(request->point), xz_of(request->point));
     }
 }
 

@@ -15,7 +15,7 @@ static bool hides(const struct obstacle_piece *piece, struct point2 point)
 // The first piece, by key, that hides a point, or NULL.
 static const struct obstacle_piece *find_hider(struct world_view *view, struct point3 point)
 {
-    struct point2 spot = plan_of(point);
+    struct point2 spot = xz_of(point);
     const struct obstacle_piece *hider = NULL;
     view_gather(view, &spot, 1, &view->found);
     for (size_t i = 0; i < view->found.count; i++) {

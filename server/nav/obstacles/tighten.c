@@ -99,9 +99,9 @@ static bool keep_next(struct tightener *tightener, struct world_view *view, wayp
     if (next.link == NAV_NO_LINK && next.place.cell == NO_CELL) {
         struct terrain *terrain = view->terrain;
         const struct waypoint *last = &ARRAY_LAST(*path);
-        struct point2 point = waypoint_plan(&next);
+        struct point2 point = waypoint_xz(&next);
         struct walk_end end =
-            terrain->walk(terrain, last->place.cell, waypoint_plan(last), point, FRACTION_ONE);
+            terrain->walk(terrain, last->place.cell, waypoint_xz(last), point, FRACTION_ONE);
         if (end.blocked) {
             return false;
         }
@@ -122,15 +122,14 @@ static bool ease_last(struct tightener *tightener, struct world_view *view, wayp
     if (next.link != NAV_NO_LINK) {
         return false;
     }
-    if (next.rounded && point2_equal(waypoint_plan(last), waypoint_plan(&next))) {
+    if (next.rounded && point2_equal(waypoint_xz(last), waypoint_xz(&next))) {
         tightener->pending.count--;
         return true;
     }
     if (is_fixed) {
         return false;
     }
-    struct slack_bend bend = {waypoint_plan(last - 1), waypoint_plan(last), waypoint_plan(&next),
-                              0};
+    struct slack_bend bend = {waypoint_xz(last - 1), waypoint_xz(last), waypoint_xz(&next), 0};
     bend.inside = (enum side)sign_of(turn(bend.a, bend.b, bend.c));
     if (bend.inside != SIDE_NONE && bend.inside == last->solid) {
         return false;

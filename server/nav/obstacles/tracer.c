@@ -35,21 +35,21 @@ static void take_wall(struct tracer *tracer, struct wall wall)
 static void join_at_line(struct tracer *tracer, struct point2 from, struct point2 to)
 {
     struct leg *leg = &tracer->leg;
-    leg->start = fraction_at_crossing(plan_of(leg->from), plan_of(leg->to), from, to);
+    leg->start = fraction_at_crossing(xz_of(leg->from), xz_of(leg->to), from, to);
 }
 
 // Adds the tracer's position to its trail.
 static void add_turn(struct tracer *tracer, struct world_view *view, bool is_crossing)
 {
     const struct leg *leg = &tracer->leg;
-    struct point2 from = plan_of(leg->from);
-    struct point2 point = is_crossing ? fraction_point(from, plan_of(leg->to), leg->start) : from;
+    struct point2 from = xz_of(leg->from);
+    struct point2 point = is_crossing ? fraction_point(from, xz_of(leg->to), leg->start) : from;
     struct terrain *terrain = view->terrain;
     int32_t y = terrain->is_flat ? leg->from.y : terrain->height(terrain, leg->cell, point);
     bool bends =
-        !is_crossing && tracer->solid * turn(tracer->stretch.from, from, plan_of(leg->to)) > 0;
+        !is_crossing && tracer->solid * turn(tracer->stretch.from, from, xz_of(leg->to)) > 0;
     if (tracer->trail.count > 0) {
-        tracer->length += cost_between(waypoint_plan(&ARRAY_LAST(tracer->trail)), point);
+        tracer->length += cost_between(waypoint_xz(&ARRAY_LAST(tracer->trail)), point);
     }
     ARRAY_PUSH(tracer->trail, (struct waypoint){.place = {{point.x, y, point.z}, leg->cell},
                                                 .link = NAV_NO_LINK,
@@ -59,7 +59,7 @@ static void add_turn(struct tracer *tracer, struct world_view *view, bool is_cro
 
 static void begin_arc(struct tracer *tracer, struct wall left)
 {
-    struct point2 at = waypoint_plan(&ARRAY_LAST(tracer->trail));
+    struct point2 at = waypoint_xz(&ARRAY_LAST(tracer->trail));
     ARRAY_PUSH(tracer->arcs,
                (struct object_arc){bounds_of(at, at), left, {.cell = NO_CELL}, at, at});
 }
@@ -67,7 +67,7 @@ static void begin_arc(struct tracer *tracer, struct wall left)
 static void extend_arc(struct tracer *tracer)
 {
     struct object_arc *arc = &ARRAY_LAST(tracer->arcs);
-    arc->to = waypoint_plan(&ARRAY_LAST(tracer->trail));
+    arc->to = waypoint_xz(&ARRAY_LAST(tracer->trail));
     arc->bounds = bounds_include(arc->bounds, arc->to);
     if (!tracer->piece) {
         arc->reached = tracer->wall;
@@ -86,7 +86,7 @@ void tracer_start(struct tracer *tracer, struct world_view *view, const struct l
     tracer->length = 0;
     tracer->arcs.count = 0;
     take_piece_edge(tracer, entry->piece, entry->edge);
-    join_at_line(tracer, plan_of(leg->from), plan_of(leg->to));
+    join_at_line(tracer, xz_of(leg->from), xz_of(leg->to));
     add_turn(tracer, view, true);
     begin_arc(tracer, (struct wall){.cell = NO_CELL});
 }
@@ -115,8 +115,7 @@ static void turn_corner(struct tracer *tracer, struct terrain *terrain)
 static bool find_entry(const struct tracer *tracer, struct world_view *view, struct passage *entry)
 {
     piece_list *found = &view->found;
-    view_gather(view, (struct point2[2]){plan_of(tracer->leg.from), plan_of(tracer->leg.to)}, 2,
-                found);
+    view_gather(view, (struct point2[2]){xz_of(tracer->leg.from), xz_of(tracer->leg.to)}, 2, found);
     size_t kept = 0;
     for (size_t i = 0; i < found->count; i++) {
         found->items[kept] = found->items[i];
@@ -139,8 +138,8 @@ void tracer_step(struct tracer *tracer, struct world_view *view)
     }
     struct stretch *stretch = &tracer->stretch;
     *stretch = (struct stretch){
-        .from = plan_of(leg->from),
-        .to = plan_of(leg->to),
+        .from = xz_of(leg->from),
+        .to = xz_of(leg->to),
         .start = leg->start,
         .end = enters ? entry.in : FRACTION_ONE,
         .on_piece = tracer->piece != NULL,
@@ -175,7 +174,7 @@ static const struct wall_run *find_run(const struct tracer *tracer, struct world
                                        const struct tracer *other)
 {
     struct terrain *terrain = view->terrain;
-    struct bounds ahead = bounds_of(plan_of(other->leg.from), plan_of(other->leg.to));
+    struct bounds ahead = bounds_of(xz_of(other->leg.from), xz_of(other->leg.to));
     const struct wall_run *best = NULL;
     for (int level = 0; level < WALL_RUN_LEVELS; level++) {
         const struct wall_run *run =
@@ -205,8 +204,8 @@ bool tracer_skip(struct tracer *tracer, struct world_view *view, const struct tr
     ARRAY_PUSH(tracer->skips, (struct skip){run, tracer->trail.count});
     take_wall(tracer, tracer->solid == SIDE_RIGHT ? run->last : run->first);
     tracer->stretch = (struct stretch){
-        .from = plan_of(tracer->leg.from),
-        .to = plan_of(tracer->leg.to),
+        .from = xz_of(tracer->leg.from),
+        .to = xz_of(tracer->leg.to),
         .start = FRACTION_ZERO,
         .end = FRACTION_ONE,
     };

@@ -143,12 +143,12 @@ static bool covers(const struct world_view *view, const struct obstacle_piece *p
                    struct point3 point)
 {
     return view_reaches(view, piece, point.y, point.y) &&
-           convex_contains(piece->points, piece->count, plan_of(point));
+           convex_contains(piece->points, piece->count, xz_of(point));
 }
 
 void view_gather_covers(struct world_view *view, struct point3 point, piece_list *pieces)
 {
-    struct point2 spot = plan_of(point);
+    struct point2 spot = xz_of(point);
     view_gather(view, &spot, 1, pieces);
     size_t kept = 0;
     for (size_t i = 0; i < pieces->count; i++) {
@@ -161,7 +161,7 @@ void view_gather_covers(struct world_view *view, struct point3 point, piece_list
 
 const struct obstacle_piece *view_cover(struct world_view *view, struct point3 point)
 {
-    struct point2 spot = plan_of(point);
+    struct point2 spot = xz_of(point);
     const struct obstacle_piece *cover = NULL;
     view_gather(view, &spot, 1, &view->found);
     for (size_t i = 0; i < view->found.count; i++) {
@@ -176,8 +176,8 @@ const struct obstacle_piece *view_cover(struct world_view *view, struct point3 p
 static int32_t ground_height_at(struct world_view *view, const struct leg *leg, struct fraction at)
 {
     struct terrain *terrain = view->terrain;
-    struct point2 from = plan_of(leg->from);
-    struct point2 to = plan_of(leg->to);
+    struct point2 from = xz_of(leg->from);
+    struct point2 to = xz_of(leg->to);
     at = fraction_less(at, leg->start) ? leg->start : at;
     struct walk_end end = terrain->walk(terrain, leg->cell, from, to, at);
     return terrain->height(terrain, end.cell, fraction_point(from, to, end.blocked ? end.at : at));
@@ -201,7 +201,7 @@ bool view_passage(struct world_view *view, const struct leg *leg,
 {
     bool is_level = leg->cell == NO_CELL ? leg->from.y == leg->to.y : view->terrain->is_flat;
     if ((is_level && !view_reaches(view, piece, leg->from.y, leg->from.y)) ||
-        !piece_clip(piece, plan_of(leg->from), plan_of(leg->to), passage) ||
+        !piece_clip(piece, xz_of(leg->from), xz_of(leg->to), passage) ||
         !fraction_less(leg->start, passage->out)) {
         return false;
     }
@@ -241,7 +241,7 @@ bool view_first_of(struct world_view *view, const struct leg *leg, const piece_l
 
 bool view_first_passage(struct world_view *view, const struct leg *leg, struct passage *passage)
 {
-    struct point2 ends[2] = {plan_of(leg->from), plan_of(leg->to)};
+    struct point2 ends[2] = {xz_of(leg->from), xz_of(leg->to)};
     view_gather(view, ends, 2, &view->found);
     return view_first_of(view, leg, &view->found, passage);
 }
@@ -259,7 +259,7 @@ static int find_places(struct world_view *view, struct point3 point, int32_t slo
                        struct place *place)
 {
     view->places.count = 0;
-    view->terrain->locate(view->terrain, plan_of(point), &view->places);
+    view->terrain->locate(view->terrain, xz_of(point), &view->places);
     budget_spend(view->budget, 2);
     int64_t slack_mm = view->terrain->is_flat ? 0 : view->terrain->same_floor_mm + slope_mm;
     int count = 0;
@@ -298,7 +298,7 @@ static bool is_deeply_covered(struct world_view *view, struct point3 point, stru
         !view_reaches(view, cover, point.y + slack_mm, point.y + slack_mm)) {
         return false;
     }
-    struct bounds tried = bounds_grown(bounds_of(plan_of(point), farthest), 1);
+    struct bounds tried = bounds_grown(bounds_of(xz_of(point), farthest), 1);
     struct point2 corners[] = {
         tried.min, {tried.min.x, tried.max.z}, tried.max, {tried.max.x, tried.min.z}};
     for (size_t i = 0; i < COUNT_OF(corners); i++) {
@@ -312,7 +312,7 @@ static bool is_deeply_covered(struct world_view *view, struct point3 point, stru
 bool view_settle(struct world_view *view, struct point3 point, struct point2 along,
                  struct place *place)
 {
-    struct point2 origin = plan_of(point);
+    struct point2 origin = xz_of(point);
     int64_t length_mm = max_i64(1, fixed_sqrt(distance_squared(origin, along)));
     for (int32_t step_mm = 0; step_mm <= min_i64(SETTLE_LIMIT_MM, length_mm);
          step_mm = (int32_t)max_i64(2, 2 * (int64_t)step_mm)) {

@@ -40,8 +40,8 @@ static void find_graphs_without_entrance(const struct corner_bake *bake, nav_war
 static bool meets_body(struct world_view *view, const struct body *body, struct leg leg,
                        struct point3 shift)
 {
-    leg.from = at_height(point2_add(plan_of(leg.from), plan_of(shift)), leg.from.y + shift.y);
-    leg.to = at_height(point2_add(plan_of(leg.to), plan_of(shift)), leg.to.y + shift.y);
+    leg.from = at_height(point2_add(xz_of(leg.from), xz_of(shift)), leg.from.y + shift.y);
+    leg.to = at_height(point2_add(xz_of(leg.to), xz_of(shift)), leg.to.y + shift.y);
     for (size_t i = 0; i < body->pieces.count; i++) {
         struct passage passage;
         if (view_passage(view, &leg, &body->pieces.items[i], &passage)) {
@@ -74,7 +74,7 @@ static void find_crossings(const struct world *world, struct world_view *view,
                       FRACTION_ZERO, NO_CELL};
     piece_list near = {0};
     struct body body = {0};
-    view_gather(view, (struct point2[2]){plan_of(leg.from), plan_of(leg.to)}, 2, &near);
+    view_gather(view, (struct point2[2]){xz_of(leg.from), xz_of(leg.to)}, 2, &near);
     pieces_sort(&near);
     for (size_t i = 0; i < near.count; i++) {
         warning.other = near.items[i]->object;

@@ -216,9 +216,8 @@ static bool prove_cut_off(struct path_query *query, enum detour_result result)
         return false;
     }
     struct enclosure enclosure;
-    if (result == DETOUR_CUT_OFF &&
-        boundary_nearest(&context->detour, &context->view, plan_of(query->to.point),
-                         &enclosure.nearest)) {
+    if (result == DETOUR_CUT_OFF && boundary_nearest(&context->detour, &context->view,
+                                                     xz_of(query->to.point), &enclosure.nearest)) {
         query_aim_at_boundary(query, enclosure.nearest);
         return true;
     }

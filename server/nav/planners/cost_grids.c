@@ -36,8 +36,8 @@ static int64_t extra_cost_on_grid(const struct zone_grid *grid, int32_t y,
     int64_t extra_cost = 0;
     for (size_t i = 1; i < count; i++) {
         if (points[i - 1].y == y && points[i].y == y) {
-            struct point2 from = plan_of(points[i - 1]);
-            struct point2 to = plan_of(points[i]);
+            struct point2 from = xz_of(points[i - 1]);
+            struct point2 to = xz_of(points[i]);
             extra_cost += line_cost(&lattice, from, to) - line_cost_at(from, to, COST_PLAIN);
         }
     }

@@ -35,18 +35,18 @@ static bool is_solid_at(struct world_view *view, struct point2 point, int32_t *y
 static bool is_solid_beside(struct world_view *view, struct point3 from, struct point3 to,
                             enum side solid)
 {
-    int64_t length_mm = plan_distance_mm(from, to);
+    int64_t length_mm = xz_distance_mm(from, to);
     if (length_mm < LEAST_STRETCH_MM) {
         return true;
     }
-    struct point2 heading = point2_sub(plan_of(to), plan_of(from));
+    struct point2 heading = point2_sub(xz_of(to), xz_of(from));
     struct point2 aside =
         point2_between((struct point2){0, 0}, (struct point2){heading.z, -heading.x},
                        (int64_t)solid * SAMPLE_DEPTH_MM, length_mm);
     int64_t count = 1 + length_mm / SAMPLE_SPACING_MM;
     int32_t y = from.y;
     for (int64_t i = 0; i < count; i++) {
-        struct point2 point = point2_between(plan_of(from), plan_of(to), 2 * i + 1, 2 * count);
+        struct point2 point = point2_between(xz_of(from), xz_of(to), 2 * i + 1, 2 * count);
         if (!is_solid_at(view, point2_add(point, aside), &y)) {
             return false;
         }
@@ -116,9 +116,9 @@ static bool is_reachable(void *user_data, struct place place)
     proof->has_failed = !is_closed(context);
     if (!proof->has_failed) {
         proof->blockers =
-            bounds_union(proof->blockers, boundary_blockers(&context->detour, &context->view,
-                                                            plan_of(proof->from.at),
-                                                            bounds_around(plan_of(place.at), 0)));
+            bounds_union(proof->blockers,
+                         boundary_blockers(&context->detour, &context->view, xz_of(proof->from.at),
+                                           bounds_around(xz_of(place.at), 0)));
     }
     return proof->has_failed;
 }
@@ -133,7 +133,7 @@ bool enclosure_prove(struct query_context *context, struct point3 goal, struct e
     // Detours from the walk's own start are short, and meet no object by the way.
     struct proof proof = {.context = context, .blockers = BOUNDS_EMPTY};
     const struct waypoint *trail = context->detour.tracers[0].trail.items;
-    if (!view_settle(&context->view, trail[0].place.at, waypoint_plan(&trail[1]), &proof.from)) {
+    if (!view_settle(&context->view, trail[0].place.at, waypoint_xz(&trail[1]), &proof.from)) {
         return false;
     }
     struct nearest_request request = {

@@ -54,7 +54,7 @@ static inline struct place place_of(const struct corner_search *search, uint32_t
 static inline struct point2 point_of(const struct corner_search *search, uint32_t node)
 {
     const struct corner *corner = corner_of(search, node);
-    return corner ? corner->at : plan_of(vertex_of(search, node)->node.at);
+    return corner ? corner->at : xz_of(vertex_of(search, node)->node.at);
 }
 
 static inline int64_t straight_cost(const struct corner_search *search, uint32_t node)

@@ -183,7 +183,7 @@ static struct waypoint find_target(struct path_query *query)
 {
     struct grid_query *grid_query = grid_of(query);
     assert(hierarchy_stale_count(&grid_query->layer->hierarchy) == 0);
-    struct point2 goal = plan_of(query->to.point);
+    struct point2 goal = xz_of(query->to.point);
     struct island island = island_at(grid_query, query->start.place.cell);
     struct point2 closest = goal;
     grid_query->is_spreading = false;
@@ -215,8 +215,8 @@ static int64_t cost_of(const struct path_query *query, const waypoint_array *pat
     struct terrain *terrain = query->context.terrain;
     int64_t cost = 0;
     for (size_t i = 1; i < path->count; i++) {
-        cost += terrain->cost(terrain, waypoint_plan(&path->items[i - 1]),
-                              waypoint_plan(&path->items[i]));
+        cost +=
+            terrain->cost(terrain, waypoint_xz(&path->items[i - 1]), waypoint_xz(&path->items[i]));
     }
     return cost;
 }
@@ -281,8 +281,8 @@ static bool search_gaps(struct path_query *query)
 
 static void begin_route(struct path_query *query)
 {
-    grid_route_begin(&grid_of(query)->route, lattice_of(query), waypoint_plan(&query->start),
-                     waypoint_plan(&query->target));
+    grid_route_begin(&grid_of(query)->route, lattice_of(query), waypoint_xz(&query->start),
+                     waypoint_xz(&query->target));
 }
 
 static void begin_search(struct path_query *query)
@@ -318,7 +318,7 @@ static void follow_route(struct path_query *query)
     query->stage = NAV_STAGE_DETOUR;
     struct place nearest;
     if (result == DETOUR_CUT_OFF && !query->is_proven &&
-        boundary_nearest(&context->detour, &context->view, plan_of(query->to.point), &nearest) &&
+        boundary_nearest(&context->detour, &context->view, xz_of(query->to.point), &nearest) &&
         context_island(context, &query->start) == island_number_at(grid_of(query), nearest.cell)) {
         query_aim_at_boundary(query, nearest);
     } else if (result != DETOUR_FOUND || !(take_detour(query) || search_gaps(query))) {

@@ -56,7 +56,7 @@ static void note_boundary(struct reach *reach, struct place from, struct bounds 
     struct query_context *context = reach->context;
     reach->blockers =
         bounds_union(reach->blockers,
-                     boundary_blockers(&context->detour, &context->view, plan_of(from.at), wanted));
+                     boundary_blockers(&context->detour, &context->view, xz_of(from.at), wanted));
 }
 
 // Tries the next vertex against the latest region. It counts down, so that the goal comes before
@@ -73,7 +73,7 @@ static void try_vertex(struct reach *reach)
         return;
     }
     if (try_ground(context, from, to) == DETOUR_CUT_OFF) {
-        note_boundary(reach, from, bounds_around(plan_of(to.at), 0));
+        note_boundary(reach, from, bounds_around(xz_of(to.at), 0));
     } else {
         reach->states.items[vertex].is_flooded = true;
         visit(reach, vertex);
@@ -106,7 +106,7 @@ static void try_region(struct reach *reach, struct place from)
     }
     if (try_ground(context, from, place) == DETOUR_CUT_OFF) {
         bool found =
-            boundary_nearest(&context->detour, &context->view, plan_of(reach->point), &place);
+            boundary_nearest(&context->detour, &context->view, xz_of(reach->point), &place);
         note_boundary(reach, from, bounds_nearer(reach->point, found ? place.at : from.at));
         if (!found) {
             return;

@@ -52,11 +52,11 @@ static const struct obstacle_piece *find_blocker(struct corner_search *search, u
 {
     struct world_view *view = &search->context->view;
     struct leg leg = leg_between(place_of(search, from), place_of(search, to).at);
-    struct point2 start = plan_of(leg.from);
-    int64_t length_mm = fixed_sqrt(distance_squared(start, plan_of(leg.to)));
+    struct point2 start = xz_of(leg.from);
+    int64_t length_mm = fixed_sqrt(distance_squared(start, xz_of(leg.to)));
     struct passage passage;
     if (is_in_clutter(search, from) && length_mm > 4 * (int64_t)CLUTTER_REACH_MM) {
-        struct point2 near = point2_between(start, plan_of(leg.to), CLUTTER_REACH_MM, length_mm);
+        struct point2 near = point2_between(start, xz_of(leg.to), CLUTTER_REACH_MM, length_mm);
         view_gather(view, (struct point2[2]){start, near}, 2, &view->found);
         if (view_first_of(view, &leg, &view->found, &passage)) {
             return passage.piece;
@@ -104,7 +104,7 @@ void search_read(struct corner_search *search, waypoint_array *walk)
         const struct corner *corner = corner_of(search, node);
         if (corner) {
             struct point2 in = point2_sub(corner->at, point_of(search, node_state->parent));
-            struct point2 out = point2_sub(waypoint_plan(&ARRAY_LAST(*walk)), corner->at);
+            struct point2 out = point2_sub(waypoint_xz(&ARRAY_LAST(*walk)), corner->at);
             enum side solid = corner_side(corner, in);
             waypoint.solid = solid == corner_side(corner, out) ? solid : SIDE_NONE;
         }

@@ -21,8 +21,8 @@ void sight_lines_sweep(struct corner_search *search, struct place place)
     const struct corner_bake *bake = search->corners->bake;
     struct sweep *sweep = &search->sweep;
     sweep_run(sweep, &bake->navmesh, &bake->portals, (struct sweep_request){place, NO_CELL, true});
-    sweep_add_cell_points(sweep, &bake->entrances, plan_of(place.at));
-    sweep_add_cell_points(sweep, &search->cell_points, plan_of(place.at));
+    sweep_add_cell_points(sweep, &bake->entrances, xz_of(place.at));
+    sweep_add_cell_points(sweep, &search->cell_points, xz_of(place.at));
     budget_spend(search->context->view.budget,
                  8 + (int64_t)(sweep->cones.count / 4 + sweep->nodes.count / 2));
     budget_spend_overhead(&search->context->budget, (int64_t)sweep->cones.count / 2);
@@ -106,7 +106,7 @@ void sight_lines_join(struct corner_search *search, uint32_t node)
         }
     }
     if (is_in_clutter(search, node)) {
-        obstacle_corners_near(&search->obstacle_corners, &search->context->view, plan_of(place.at),
+        obstacle_corners_near(&search->obstacle_corners, &search->context->view, xz_of(place.at),
                               CLUTTER_REACH_MM, &search->nearby);
         join_nearby(search, node, node);
     } else {

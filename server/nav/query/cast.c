@@ -4,9 +4,9 @@ static bool is_way_clear(struct world_view *view, struct place from, struct poin
 {
     struct terrain *terrain = view->terrain;
     if (from.cell != NO_CELL) {
-        struct point2 point = plan_of(*to);
+        struct point2 point = xz_of(*to);
         struct walk_end end =
-            terrain->walk(terrain, from.cell, plan_of(from.at), point, FRACTION_ONE);
+            terrain->walk(terrain, from.cell, xz_of(from.at), point, FRACTION_ONE);
         if (end.blocked) {
             return false;
         }
@@ -22,7 +22,7 @@ static bool is_way_clear(struct world_view *view, struct place from, struct poin
 // too.
 static struct point3 last_free_point(struct world_view *view, struct place from, struct point3 hit)
 {
-    int64_t length_mm = fixed_sqrt(distance_squared(plan_of(from.at), plan_of(hit)));
+    int64_t length_mm = fixed_sqrt(distance_squared(xz_of(from.at), xz_of(hit)));
     for (int64_t back_mm = 0; back_mm < length_mm; back_mm += 1 + back_mm / 2) {
         struct point3 centre = point3_between(hit, from.at, back_mm, length_mm);
         for (int i = 0; i < NUDGE_COUNT; i++) {
@@ -55,11 +55,11 @@ static struct nav_hit cast_on_ground(struct world_view *view, struct place from,
 {
     struct terrain *terrain = view->terrain;
     struct nav_hit hit = {.kind = NAV_HIT_NOTHING};
-    struct walk_end end = terrain->walk(terrain, from.cell, plan_of(from.at), to, FRACTION_ONE);
+    struct walk_end end = terrain->walk(terrain, from.cell, xz_of(from.at), to, FRACTION_ONE);
     if (end.blocked) {
         // At a vertex, the wall that one would slide along.
         struct point2 left = point2_sub(end.left.to, end.left.from);
-        bool goes_left = dot(left, point2_sub(to, plan_of(from.at))) > 0;
+        bool goes_left = dot(left, point2_sub(to, xz_of(from.at))) > 0;
         hit.kind = NAV_HIT_WALL;
         hit.along = goes_left ? left : point2_sub(end.right.to, end.right.from);
     }
@@ -74,10 +74,10 @@ static struct nav_hit cast_on_link(struct query_context *context, const struct w
     const struct links *links = context->level->links;
     const struct baked_link *link = &links->items.items[spot->link];
     struct leg line = link_leg(links, link);
-    struct point2 heading = point2_sub(plan_of(line.to), plan_of(line.from));
+    struct point2 heading = point2_sub(xz_of(line.to), xz_of(line.from));
     struct nav_segment leg = {spot->place.at, link_foot(links, link, at_height(to, line.to.y))};
     struct nav_hit hit = {.kind = NAV_HIT_WALL, .at = leg.from, .along = heading};
-    int64_t aside = turn(plan_of(line.from), plan_of(line.to), to);
+    int64_t aside = turn(xz_of(line.from), xz_of(line.to), to);
     if (llabs(aside) > LINK_EPSILON_MM * fixed_sqrt(dot(heading, heading))) {
         hit.along = aside < 0 ? heading : (struct point2){-heading.x, -heading.z};
         return hit;
@@ -87,7 +87,7 @@ static struct nav_hit cast_on_link(struct query_context *context, const struct w
     if (!filter_allows_leg(&context->filter, links, link, &leg, true)) {
         return hit;
     }
-    if (distance_squared(plan_of(leg.to), to) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM) {
+    if (distance_squared(xz_of(leg.to), to) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM) {
         hit.kind = NAV_HIT_NOTHING;
         leg.to = at_height(to, leg.to.y);
     }
@@ -97,7 +97,7 @@ static struct nav_hit cast_on_link(struct query_context *context, const struct w
 
 void cast_pick_link(struct query_context *context, struct point2 to, struct waypoint *spot)
 {
-    struct point2 from = waypoint_plan(spot);
+    struct point2 from = waypoint_xz(spot);
     int64_t length_mm = fixed_sqrt(distance_squared(from, to));
     if (length_mm <= LINK_EPSILON_MM) {
         return;
@@ -163,12 +163,12 @@ struct line_cast {
 static int64_t along_mm(const struct line_cast *line, struct point3 point)
 {
     struct point2 heading = point2_sub(line->to, line->from);
-    return fixed_divide(dot(heading, point2_sub(plan_of(point), line->from)), line->length_mm);
+    return fixed_divide(dot(heading, point2_sub(xz_of(point), line->from)), line->length_mm);
 }
 
 static bool is_on_line(const struct line_cast *line, struct point3 point)
 {
-    return llabs(turn(line->from, line->to, plan_of(point))) <= LINK_EPSILON_MM * line->length_mm;
+    return llabs(turn(line->from, line->to, xz_of(point))) <= LINK_EPSILON_MM * line->length_mm;
 }
 
 static void offer(struct line_cast *line, struct nav_hit hit)
@@ -210,7 +210,7 @@ static bool crosses_margin(struct line_cast *line, struct place from, struct poi
         return false;
     }
     struct walk_end walked =
-        terrain->walk(terrain, from.cell, plan_of(from.at), plan_of(end), FRACTION_ONE);
+        terrain->walk(terrain, from.cell, xz_of(from.at), xz_of(end), FRACTION_ONE);
     return view_sees(view, (struct place){end, walked.cell}, step->from->place) &&
            cast_through_air(view, end, step->to->at).kind == NAV_HIT_NOTHING;
 }
@@ -228,7 +228,7 @@ static void go_on_ground(struct line_cast *line, struct place from)
     // A node in the margin lies up to two margins beyond the hit.
     int64_t reach_mm = 4 * (int64_t)context->view.set->radius_mm + ENTRANCE_HEIGHT_MM;
     index_array *near = &context->line_links;
-    links_near(links, plan_of(from.at), plan_of(hit.at), reach_mm, near);
+    links_near(links, xz_of(from.at), xz_of(hit.at), reach_mm, near);
     for (size_t i = 0; i < 2 * near->count; i++) {
         struct link_way way = link_way_among(links, near, i);
         const struct link_node *node = way.to;
@@ -254,7 +254,7 @@ static void leave_margin(struct line_cast *line, const struct link_way *step)
     struct world_view *view = &line->context->view;
     struct point3 node = step->from->at;
     struct place cell_point = step->to->place;
-    int64_t squared = distance_squared(plan_of(node), plan_of(cell_point.at));
+    int64_t squared = distance_squared(xz_of(node), xz_of(cell_point.at));
     int64_t gain_mm = along_mm(line, cell_point.at) - along_mm(line, node);
     if (gain_mm <= 0 || 4 * gain_mm * gain_mm < squared) {
         return;
@@ -267,7 +267,7 @@ static void leave_margin(struct line_cast *line, const struct link_way *step)
         cast_through_air(view, node, hit.at).kind == NAV_HIT_NOTHING) {
         struct terrain *terrain = view->terrain;
         struct walk_end end =
-            terrain->walk(terrain, cell_point.cell, plan_of(cell_point.at), out, FRACTION_ONE);
+            terrain->walk(terrain, cell_point.cell, xz_of(cell_point.at), out, FRACTION_ONE);
         go_on_ground(line, (struct place){hit.at, end.cell});
     }
 }
@@ -327,7 +327,7 @@ static void leave_start(struct line_cast *line, const struct waypoint *spot)
         go_on_ground(line, spot->place);
     }
     index_array *near = &line->context->point_links;
-    links_near(links, plan_of(at), plan_of(at), 0, near);
+    links_near(links, xz_of(at), xz_of(at), 0, near);
     for (size_t i = 0; i < 2 * near->count; i++) {
         struct link_way way = link_way_among(links, near, i);
         bool is_own = spot->link == way.index && !(way.link->one_way && way.is_backwards);
@@ -347,7 +347,7 @@ struct nav_hit cast_line(struct query_context *context, struct point3 from, stru
         return (struct nav_hit){.kind = NAV_HIT_NO_START, .at = spot.place.at};
     }
     const struct links *links = context->level->links;
-    struct point2 start = waypoint_plan(&spot);
+    struct point2 start = waypoint_xz(&spot);
     struct line_cast line = {context, start, to, fixed_sqrt(distance_squared(start, to)),
                              cast_from(context, spot, to)};
     if (line.best.kind == NAV_HIT_NOTHING || links->items.count == 0 || line.length_mm == 0) {

@@ -53,9 +53,9 @@ static void note_shape(struct exit_search *search, const struct obstacle *obstac
     size_t first = points->count;
     for (size_t i = 0; i < outline->count; i++) {
         struct point2 offset = point2_rotate(outline->items[i], obstacle->yaw_mdeg);
-        ARRAY_PUSH(*points, point2_add(plan_of(obstacle->at), offset));
+        ARRAY_PUSH(*points, point2_add(xz_of(obstacle->at), offset));
     }
-    if (ring_contains(points->items + first, outline->count, plan_of(search->from))) {
+    if (ring_contains(points->items + first, outline->count, xz_of(search->from))) {
         points->count = first;
     } else {
         ARRAY_PUSH(search->shape_ends, (uint32_t)points->count);
@@ -92,7 +92,7 @@ static bool enters_a_real_shape(const struct exit_search *search, struct point2 
     budget_spend(search->context->view.budget, (int64_t)search->shape_points.count / 16);
     for (size_t i = 0; i < search->shape_ends.count; first = search->shape_ends.items[i++]) {
         if (line_enters_ring(search->shape_points.items + first,
-                             search->shape_ends.items[i] - first, plan_of(search->from), to)) {
+                             search->shape_ends.items[i] - first, xz_of(search->from), to)) {
             return true;
         }
     }
@@ -105,10 +105,10 @@ static bool objects_allow(struct exit_search *search, uint32_t cell, struct poin
 {
     struct world_view *view = &search->context->view;
     struct leg leg = {search->from, to, FRACTION_ZERO, cell};
-    if (enters_a_real_shape(search, plan_of(to))) {
+    if (enters_a_real_shape(search, xz_of(to))) {
         return false;
     }
-    view_gather(view, (struct point2[2]){plan_of(leg.from), plan_of(to)}, 2, &search->found);
+    view_gather(view, (struct point2[2]){xz_of(leg.from), xz_of(to)}, 2, &search->found);
     for (size_t i = 0; i < search->found.count; i++) {
         const struct obstacle_piece *piece = search->found.items[i];
         struct passage passage;
@@ -122,9 +122,8 @@ static bool objects_allow(struct exit_search *search, uint32_t cell, struct poin
 // Does the line from the start to `to` pass over a node, at about its height?
 static bool passes_node(const struct exit_search *search, struct point3 node, struct point3 to)
 {
-    struct point2 sideways = segment_nearest(plan_of(search->from), plan_of(to), plan_of(node));
-    return distance_squared(sideways, plan_of(node)) <=
-               (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM &&
+    struct point2 sideways = segment_nearest(xz_of(search->from), xz_of(to), xz_of(node));
+    return distance_squared(sideways, xz_of(node)) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM &&
            distance3_mm(segment3_nearest(search->from, to, node), node) <= ENTRANCE_HEIGHT_MM;
 }
 
@@ -132,7 +131,7 @@ static bool is_way_out(void *user_data, struct place place)
 {
     struct exit_search *search = user_data;
     struct place snap = search->ground_start;
-    bool is_on_ground = point2_equal(plan_of(snap.at), plan_of(search->from));
+    bool is_on_ground = point2_equal(xz_of(snap.at), xz_of(search->from));
     return (!search->entrance || passes_node(search, *search->entrance, place.at)) &&
            terrain_sees(search->context->view.terrain, snap, place) &&
            objects_allow(search, is_on_ground ? snap.cell : NO_CELL, place.at);
@@ -141,7 +140,7 @@ static bool is_way_out(void *user_data, struct place place)
 // Keeps a corner if a line from the start can graze it.
 static void add_silhouette(struct exit_search *search, struct corner corner)
 {
-    if (corner_side(&corner, point2_sub(corner.at, plan_of(search->from))) != SIDE_NONE) {
+    if (corner_side(&corner, point2_sub(corner.at, xz_of(search->from))) != SIDE_NONE) {
         ARRAY_PUSH(search->corners, corner.at);
     }
 }
@@ -155,8 +154,8 @@ static void add_wall_corner(struct exit_search *search, const struct wall *wall)
     struct place snap = search->ground_start;
     budget_spend_overhead(view->budget, 2);
     if (turn(corner.before, corner.at, corner.after) < 0 &&
-        corner_side(&corner, point2_sub(corner.at, plan_of(search->from))) != SIDE_NONE &&
-        !terrain->walk(terrain, snap.cell, plan_of(snap.at), corner.at, FRACTION_ONE).blocked) {
+        corner_side(&corner, point2_sub(corner.at, xz_of(search->from))) != SIDE_NONE &&
+        !terrain->walk(terrain, snap.cell, xz_of(snap.at), corner.at, FRACTION_ONE).blocked) {
         ARRAY_PUSH(search->corners, corner.at);
     }
 }
@@ -166,10 +165,10 @@ static void list_corners(struct exit_search *search, int64_t range_mm)
 {
     struct world_view *view = &search->context->view;
     struct bounds bounds =
-        bounds_overlap(search->blockers, bounds_within(plan_of(search->from), range_mm));
+        bounds_overlap(search->blockers, bounds_within(xz_of(search->from), range_mm));
     search->corners.count = 0;
     if (search->entrance) {
-        ARRAY_PUSH(search->corners, plan_of(*search->entrance));
+        ARRAY_PUSH(search->corners, xz_of(*search->entrance));
     }
     ARRAY_APPEND(search->corners, search->shape_points.items, search->shape_points.count);
     view_gather_walls(view, bounds, &search->walls);
@@ -227,7 +226,7 @@ static void search_link(struct exit_search *search, const struct link_way *way, 
     for (size_t i = 0; i < link_scratch->stops.count; i++) {
         struct point3 stop = link_scratch->stops.items[i];
         int64_t squared = distance3_squared(stop, search->from);
-        if (squared < *best_squared && plan_distance_mm(stop, search->from) <= search->range_mm &&
+        if (squared < *best_squared && xz_distance_mm(stop, search->from) <= search->range_mm &&
             objects_allow(search, NO_CELL, stop) &&
             (link_points_meet(start, way->from->at) || link_points_meet(start, search->from) ||
              link_strip_is_clear(&context->statics, way->link, search->from, stop))) {
@@ -245,7 +244,7 @@ static void search_beyond(struct exit_search *search, const struct link_node *no
     struct query_context *context = search->context;
     const struct links *links = context->level->links;
     if (distance3_squared(node->at, search->from) >= *best_squared ||
-        !bounds_hold(search->blockers, plan_of(node->at))) {
+        !bounds_hold(search->blockers, xz_of(node->at))) {
         return;
     }
     if (node->place.cell != NO_CELL) {
@@ -298,7 +297,7 @@ bool exit_find(struct query_context *context, struct point3 from, int64_t range_
     search->shape_points.count = 0;
     search->shape_ends.count = 0;
     search->pieces.count = 0;
-    search->blockers = bounds_of(plan_of(from), waypoint_plan(spot));
+    search->blockers = bounds_of(xz_of(from), waypoint_xz(spot));
     note_covers(search, from, true);
     if (!point3_equal(from, spot->place.at)) {
         if (!view_cover(&context->view, spot->place.at) &&
@@ -310,7 +309,7 @@ bool exit_find(struct query_context *context, struct point3 from, int64_t range_
     if (!points_touch(from, spot->place.at)) {
         // From off the ground, the exit may also be the first ground that the line comes to.
         search->pieces.count = 0;
-        search->blockers = bounds_within(plan_of(from), range_mm);
+        search->blockers = bounds_within(xz_of(from), range_mm);
     }
     int64_t squared = INT64_MAX;
     if (spot->place.cell == NO_CELL) {

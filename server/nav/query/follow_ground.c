@@ -35,9 +35,9 @@ static void follow_slopes(struct query_context *context, struct drape *drape, st
 {
     struct terrain *terrain = context->bare.terrain;
     for (;;) {
-        struct walk_end end = terrain->walk(terrain, from.cell, plan_of(from.at), to, FRACTION_ONE);
+        struct walk_end end = terrain->walk(terrain, from.cell, xz_of(from.at), to, FRACTION_ONE);
         struct place corner = {.cell = end.cell};
-        if (!end.blocked || !find_grazed_corner(terrain, plan_of(from.at), to, &end, &corner)) {
+        if (!end.blocked || !find_grazed_corner(terrain, xz_of(from.at), to, &end, &corner)) {
             int32_t y = terrain->height(terrain, corner.cell, to);
             add_leg(context, drape, from, at_height(to, y), points);
             return;
@@ -56,12 +56,12 @@ void follow_ground(struct query_context *context, struct drape *drape, struct po
         ARRAY_PUSH(*points, to);
     } else if (spot.place.cell == NO_CELL) {
         const struct links *links = context->level->links;
-        cast_pick_link(context, plan_of(to), &spot);
+        cast_pick_link(context, xz_of(to), &spot);
         struct point3 foot = link_foot(links, &links->items.items[spot.link], to);
-        ARRAY_PUSH(*points, at_height(plan_of(to), foot.y));
+        ARRAY_PUSH(*points, at_height(xz_of(to), foot.y));
     } else if (context->bare.terrain->is_flat) {
-        ARRAY_PUSH(*points, at_height(plan_of(to), spot.place.at.y));
+        ARRAY_PUSH(*points, at_height(xz_of(to), spot.place.at.y));
     } else {
-        follow_slopes(context, drape, spot.place, plan_of(to), points);
+        follow_slopes(context, drape, spot.place, xz_of(to), points);
     }
 }

@@ -23,18 +23,18 @@ struct link_follower {
     int64_t length_mm;
 };
 
-static int64_t plan_length_mm(struct point3 a, struct point3 b)
+static int64_t xz_length_mm(struct point3 a, struct point3 b)
 {
-    return fixed_sqrt(distance_squared(plan_of(a), plan_of(b)));
+    return fixed_sqrt(distance_squared(xz_of(a), xz_of(b)));
 }
 
 static int64_t alignment_of(const struct link_way *way, struct point2 heading)
 {
-    int64_t length_mm = plan_length_mm(way->from->at, way->to->at);
+    int64_t length_mm = xz_length_mm(way->from->at, way->to->at);
     if (length_mm <= LINK_EPSILON_MM) {
         return 0;
     }
-    int64_t share = dot(point2_sub(plan_of(way->to->at), plan_of(way->from->at)), heading);
+    int64_t share = dot(point2_sub(xz_of(way->to->at), xz_of(way->from->at)), heading);
     return fixed_divide((int128)share * ALIGNED, length_mm * fixed_sqrt(dot(heading, heading)));
 }
 
@@ -48,7 +48,7 @@ static const struct link_node *entrance_at(struct query_context *context, struct
 {
     const struct links *links = context->level->links;
     const struct link_node *first = NULL;
-    links_near(links, plan_of(point), plan_of(point), 0, &context->point_links);
+    links_near(links, xz_of(point), xz_of(point), 0, &context->point_links);
     for (size_t i = 0; i < 2 * context->point_links.count; i++) {
         const struct link_node *node = link_way_among(links, &context->point_links, i).from;
         if (node->place.cell != NO_CELL && is_at_node(node, point) && (!first || node < first)) {
@@ -94,7 +94,7 @@ static struct point3 ride_along(const struct link_follower *steering, const stru
 {
     struct point3 from = steering->spot.place.at;
     struct point3 to = way->to->at;
-    int64_t length_mm = plan_length_mm(from, to);
+    int64_t length_mm = xz_length_mm(from, to);
     int64_t wanted_mm = max_i64(steering->length_mm, 2 * (int64_t)LINK_EPSILON_MM);
     if (length_mm > wanted_mm) {
         to = point3_between(from, to, wanted_mm, length_mm);
@@ -109,7 +109,7 @@ static bool find_ride(const struct link_follower *steering, bool is_grounded,
     int64_t least = is_grounded ? ALIGNED_TO_ENTER : ALIGNED_TO_GO_ON;
     int64_t best = least;
     index_array *near = &steering->context->point_links;
-    links_near(links, waypoint_plan(&steering->spot), waypoint_plan(&steering->spot), 0, near);
+    links_near(links, waypoint_xz(&steering->spot), waypoint_xz(&steering->spot), 0, near);
     for (size_t i = 0; i < 2 * near->count; i++) {
         struct link_way way = link_way_among(links, near, i);
         if (!may_take(steering, &way)) {
@@ -123,7 +123,7 @@ static bool find_ride(const struct link_follower *steering, bool is_grounded,
             continue;
         }
         struct point3 to = ride_along(steering, &way);
-        if (plan_length_mm(steering->spot.place.at, to) >= LEAST_STEP_MM) {
+        if (xz_length_mm(steering->spot.place.at, to) >= LEAST_STEP_MM) {
             best = alignment;
             *ride = (struct nav_link_step){NAV_LINK_STEP_ONWARD, to, way.link->number};
         }
@@ -157,7 +157,7 @@ static bool walk_to(struct world_view *view, struct place from, struct point2 to
                     struct place *place)
 {
     struct terrain *terrain = view->terrain;
-    struct walk_end end = terrain->walk(terrain, from.cell, plan_of(from.at), to, FRACTION_ONE);
+    struct walk_end end = terrain->walk(terrain, from.cell, xz_of(from.at), to, FRACTION_ONE);
     if (end.blocked) {
         return false;
     }
@@ -179,10 +179,10 @@ static void try_place(struct entry_search *entry_search, struct point3 at)
 {
     const struct nav_approach *approach = entry_search->approach;
     struct world_view *view = &entry_search->context->view;
-    struct point2 from = plan_of(entry_search->from.at);
-    struct point2 sideways = segment_nearest(from, plan_of(approach->leg.to), plan_of(at));
-    int64_t aside_mm = fixed_sqrt(distance_squared(sideways, plan_of(at)));
-    int64_t squared = distance_squared(from, plan_of(at));
+    struct point2 from = xz_of(entry_search->from.at);
+    struct point2 sideways = segment_nearest(from, xz_of(approach->leg.to), xz_of(at));
+    int64_t aside_mm = fixed_sqrt(distance_squared(sideways, xz_of(at)));
+    int64_t squared = distance_squared(from, xz_of(at));
     if (aside_mm > entry_search->reach_mm || squared >= entry_search->best_squared) {
         return;
     }
@@ -195,7 +195,7 @@ static void try_place(struct entry_search *entry_search, struct point3 at)
         return;
     }
     struct place place;
-    if (!walk_to(view, bend, plan_of(at), &place) ||
+    if (!walk_to(view, bend, xz_of(at), &place) ||
         llabs((int64_t)place.at.y - at.y) > LINK_EPSILON_MM) {
         return;
     }
@@ -218,8 +218,8 @@ static void try_side(struct entry_search *entry_search, const struct link_way *w
         return;
     }
     struct point3 foot = link_foot(links, way->link, end);
-    int64_t behind_mm = plan_length_mm(way->from->at, foot);
-    int64_t back_mm = plan_length_mm(foot, end) / 2;
+    int64_t behind_mm = xz_length_mm(way->from->at, foot);
+    int64_t back_mm = xz_length_mm(foot, end) / 2;
     if (behind_mm > back_mm) {
         try_place(entry_search, point3_between(foot, way->from->at, back_mm, behind_mm));
     }
@@ -237,13 +237,13 @@ bool link_steering_find_entrance(struct query_context *context, const struct nav
     int64_t reach_mm = ENTRANCE_REACH_MM + (int64_t)context->view.set->radius_mm;
     struct entry_search entry_search = {context, approach, spot.place, reach_mm,
                                         .best_squared = INT64_MAX};
-    struct point2 from = waypoint_plan(&spot);
-    struct point2 course = point2_sub(plan_of(approach->leg.to), from);
+    struct point2 from = waypoint_xz(&spot);
+    struct point2 course = point2_sub(xz_of(approach->leg.to), from);
     index_array *near = &context->line_links;
-    links_near(links, from, plan_of(approach->leg.to), reach_mm + 1, near);
+    links_near(links, from, xz_of(approach->leg.to), reach_mm + 1, near);
     for (size_t i = 0; i < 2 * near->count; i++) {
         struct place place = link_way_among(links, near, i).from->place;
-        struct point2 offset = point2_sub(plan_of(place.at), from);
+        struct point2 offset = point2_sub(xz_of(place.at), from);
         bool is_ahead = dot(offset, approach->heading) >= 0 || dot(offset, course) > 0;
         if (place.cell != NO_CELL && is_ahead) {
             try_place(&entry_search, place.at);

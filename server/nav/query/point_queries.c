@@ -42,7 +42,7 @@ static struct point3 settled_point(const struct snap *snap, const struct waypoin
 
 static bool is_in_range(const struct nav_request *request, struct point3 point, int64_t range_mm)
 {
-    return distance_squared(plan_of(request->from), plan_of(point)) <= range_mm * range_mm;
+    return distance_squared(xz_of(request->from), xz_of(point)) <= range_mm * range_mm;
 }
 
 void answer_nearest(struct path_query *query, struct nav_path *path)
@@ -70,7 +70,7 @@ void answer_exit(struct path_query *query, struct nav_path *path)
         answer(query, settled_point(&snap, &spot), &spot, path);
     } else if (step == STEP_OUT_PINNED) {
         int32_t y = snap.has_floor ? snap.point.y : spot.place.at.y;
-        answer(query, at_height(plan_of(request->from), y), &spot, path);
+        answer(query, at_height(xz_of(request->from), y), &spot, path);
         path->status = NAV_PARTIAL;
         path->blockers = blockers;
     }
@@ -104,7 +104,7 @@ static bool pick_spot(struct query_context *context, struct point2 point, uint64
         uint32_t i = context->point_links.items[n];
         const struct baked_link *link = &links->items.items[i];
         struct point3 foot = link_foot(links, link, at_height(point, link_leg(links, link).from.y));
-        if (distance_squared(plan_of(foot), point) <=
+        if (distance_squared(xz_of(foot), point) <=
                 (int64_t)RANDOM_LINK_REACH_MM * RANDOM_LINK_REACH_MM &&
             random_next(state) % ++count == 0) {
             *spot = waypoint_on_link(foot, i);
@@ -130,7 +130,7 @@ static bool draw_spot(struct query_context *context, struct point2 centre, int64
     point.z = (int32_t)random_between(state, min_z, max_z);
     return distance_squared(centre, point) <= range_mm * range_mm &&
            pick_spot(context, point, state, spot) &&
-           distance_squared(centre, waypoint_plan(spot)) <= range_mm * range_mm &&
+           distance_squared(centre, waypoint_xz(spot)) <= range_mm * range_mm &&
            !view_cover(&context->view, spot->place.at);
 }
 
@@ -148,7 +148,7 @@ void answer_random(struct path_query *query, struct nav_path *path)
     for (int draw = 0; draw < RANDOM_DRAWS && context_steps(context) < last_step; draw++) {
         int64_t range_mm = request->range_mm >> (draw / RANDOM_DRAWS_PER_RANGE);
         struct waypoint spot = start;
-        if (draw_spot(context, plan_of(request->from), range_mm, &state, &spot) &&
+        if (draw_spot(context, xz_of(request->from), range_mm, &state, &spot) &&
             context_island(context, &spot) == context_island(context, &start) &&
             query_find_way(query, spot.place.at, RANDOM_PLAN_STEPS) && query_is_reached(query)) {
             answer(query, query->to.point, &query->target, path);

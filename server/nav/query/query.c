@@ -75,7 +75,7 @@ void query_aim_at_boundary(struct path_query *query, struct place nearest)
     struct bounds nearer = bounds_nearer(query->to.point, nearest.at);
     query->is_proven = true;
     query_cut_off(query, boundary_blockers(&context->detour, &context->view,
-                                           waypoint_plan(&query->start), nearer));
+                                           waypoint_xz(&query->start), nearer));
     query_aim_at(query, waypoint_on_ground(nearest));
 }
 

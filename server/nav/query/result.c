@@ -68,7 +68,7 @@ static void add_waypoints(struct path_query *query, size_t first, size_t end, st
 static struct bounds blockers_of(const struct path_query *query)
 {
     struct point3 end = ARRAY_LAST(query->best).place.at;
-    struct bounds blockers = bounds_include(query->start_blockers, plan_of(end));
+    struct bounds blockers = bounds_include(query->start_blockers, xz_of(end));
     if (query->is_pinned) {
         return blockers;
     }

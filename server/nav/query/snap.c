@@ -45,7 +45,7 @@ static bool is_in_sight(void *user_data, struct place place)
 static bool is_on_own_floor(void *user_data, struct place place)
 {
     const struct snap_filter *filter = user_data;
-    int64_t run_mm = fixed_sqrt(distance_squared(plan_of(place.at), plan_of(filter->origin.at)));
+    int64_t run_mm = fixed_sqrt(distance_squared(xz_of(place.at), xz_of(filter->origin.at)));
     return rise_between(place.at.y, filter->origin.at.y) <=
            (filter->context->bare.terrain->is_flat ? 0 : ENTRANCE_HEIGHT_MM + run_mm);
 }
@@ -65,7 +65,7 @@ static void try_links(const struct snap_filter *filter, struct world_view *view,
 {
     struct query_context *context = filter->context;
     const struct links *links = context->level->links;
-    struct point2 centre = plan_of(request->point);
+    struct point2 centre = xz_of(request->point);
     index_array *near = &context->link_scratch.links;
     links_near(links, centre, centre, min_i64(request->range_mm, fixed_sqrt(*best_squared) + 1),
                near);
@@ -86,8 +86,7 @@ static void try_links(const struct snap_filter *filter, struct world_view *view,
         int64_t squared = *best_squared;
         struct point3 at;
         if (link_nearest_free(&context->link_scratch, view, &leg, point, &squared, &at) &&
-            distance_squared(plan_of(at), plan_of(point)) <=
-                request->range_mm * request->range_mm) {
+            distance_squared(xz_of(at), xz_of(point)) <= request->range_mm * request->range_mm) {
             *best_squared = squared;
             *spot = waypoint_on_link(at, i);
         }
@@ -145,7 +144,7 @@ static struct snap snap_at(struct waypoint spot)
 
 static void claim_for_floor(struct ranking *ranking, int32_t y)
 {
-    claim(ranking, (struct snap){.point = at_height(plan_of(ranking->point), y), .has_floor = true},
+    claim(ranking, (struct snap){.point = at_height(xz_of(ranking->point), y), .has_floor = true},
           0);
 }
 
@@ -193,7 +192,7 @@ static int64_t floor_handicap(struct query_context *context, const struct snap *
     }
     const struct baked_link *link = &links->items.items[on_link->link];
     struct point3 foot = link_foot(links, link, on_link->place.at);
-    bool on_line = distance_squared(plan_of(foot), waypoint_plan(on_link)) <=
+    bool on_line = distance_squared(xz_of(foot), waypoint_xz(on_link)) <=
                    (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
     if (on_line) {
         return context->view.headroom_mm;
@@ -214,7 +213,7 @@ struct snap snap_find(struct query_context *context, struct point3 point, bool i
     const struct links *links = context->level->links;
     place_array *places = &context->bare.places;
     places->count = 0;
-    context->bare.terrain->locate(context->bare.terrain, plan_of(point), places);
+    context->bare.terrain->locate(context->bare.terrain, xz_of(point), places);
     // Most points lie right on the ground, and then nothing else has a chance.
     for (size_t i = 0; i < places->count; i++) {
         if (places->items[i].at.y == point.y) {
@@ -328,7 +327,7 @@ enum step_out snap_step_out(struct query_context *context, const struct snap *sn
     struct point3 from = snap->point;
     from.y = snap->has_floor ? from.y : spot->place.at.y;
     bool is_there = points_touch(from, spot->place.at);
-    if (range_mm >= 0 && plan_distance_mm(from, spot->place.at) > range_mm) {
+    if (range_mm >= 0 && xz_distance_mm(from, spot->place.at) > range_mm) {
         return STEP_OUT_NO_GROUND;
     }
     const struct obstacle_piece *cover = view_cover(&context->view, spot->place.at);
@@ -336,8 +335,8 @@ enum step_out snap_step_out(struct query_context *context, const struct snap *sn
         return STEP_OUT_FREE;
     }
     if (range_mm < 0) {
-        range_mm = plan_distance_mm(from, spot->place.at) +
-                   (cover ? range_round(cover) : STEP_OUT_RANGE_MM);
+        range_mm =
+            xz_distance_mm(from, spot->place.at) + (cover ? range_round(cover) : STEP_OUT_RANGE_MM);
     }
     if (cover && is_there && spot->place.cell == NO_CELL && nudge_out(&context->view, spot)) {
         return STEP_OUT_FREE;

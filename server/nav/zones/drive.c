@@ -72,7 +72,7 @@ void drive_plan(const struct point3 *points, size_t count, int64_t heading_udeg,
 {
     steps->count = 0;
     for (size_t i = 1; i < count; i++) {
-        struct point2 move = point2_sub(plan_of(points[i]), plan_of(points[i - 1]));
+        struct point2 move = point2_sub(xz_of(points[i]), xz_of(points[i - 1]));
         int64_t turn_udeg = dot(move, move) > 0 ? shorter_way(heading_of(move) - heading_udeg) : 0;
         if (turn_udeg != 0) {
             add_turn(steps, turn_udeg, wheels);

@@ -190,8 +190,7 @@ static void read_way(const struct gap_search *search, waypoint_array *way)
 static void begin(struct gap_search *search, const waypoint_array *route)
 {
     struct place start = route->items[0].place;
-    struct point2 ends[] = {
-        [START] = plan_of(start.at), [GOAL] = waypoint_plan(&ARRAY_LAST(*route))};
+    struct point2 ends[] = {[START] = xz_of(start.at), [GOAL] = waypoint_xz(&ARRAY_LAST(*route))};
     search->y = start.at.y;
     search->is_full = false;
     search->nodes.count = 0;
@@ -203,7 +202,7 @@ static void begin(struct gap_search *search, const waypoint_array *route)
     }
     close_node(search, START, START, 0);
     for (size_t i = 1; i + 1 < route->count && !search->is_full; i++) {
-        add_point(search, waypoint_plan(&route->items[i]));
+        add_point(search, waypoint_xz(&route->items[i]));
     }
 }
 

@@ -20,8 +20,8 @@ static void consider(struct point2 from, struct point2 to, struct point2 corner,
 static bool find_shaved_corner(struct world_view *view, struct place from, struct place to,
                                struct point2 *corner)
 {
-    struct point2 a = plan_of(from.at);
-    struct point2 b = plan_of(to.at);
+    struct point2 a = xz_of(from.at);
+    struct point2 b = xz_of(to.at);
     struct walk_end end = view->terrain->walk(view->terrain, from.cell, a, b, FRACTION_ONE);
     struct leg leg = leg_between(from, to.at);
     struct passage passage;
@@ -47,13 +47,13 @@ static bool add_leg(struct world_view *view, struct place from, struct place to,
         struct place bend;
         if (!find_shaved_corner(view, from, to, &corner) ||
             !view_settle(view, at_height(corner, from.at.y), corner, &bend) ||
-            !point2_equal(plan_of(bend.at), corner) || !view_sees(view, from, bend)) {
+            !point2_equal(xz_of(bend.at), corner) || !view_sees(view, from, bend)) {
             return false;
         }
         ARRAY_PUSH(*points, corner);
         from = bend;
     }
-    ARRAY_PUSH(*points, plan_of(to.at));
+    ARRAY_PUSH(*points, xz_of(to.at));
     return true;
 }
 
@@ -63,7 +63,7 @@ bool repair_walk(struct world_view *view, const waypoint_array *walk, point2_arr
     points->count = 0;
     for (size_t i = 0; i < walk->count; i++) {
         struct place place;
-        if (!view_settle(view, walk->items[i].place.at, plan_of(last.at), &place) ||
+        if (!view_settle(view, walk->items[i].place.at, xz_of(last.at), &place) ||
             !add_leg(view, last, place, points)) {
             return false;
         }

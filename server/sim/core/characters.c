@@ -129,14 +129,14 @@ void tile_set_add_path(struct tile_set *set, const struct path *path, int32_t ra
     int32_t margin_mm = radius_mm + radius_mm / 2 + 2;
     const struct motion *motion = &path->motion;
     until_ms = min_i64(until_ms, MOTION_TIME_LIMIT_MS);
-    struct point2 from = plan_of(motion_position(motion, from_ms));
+    struct point2 from = xz_of(motion_position(motion, from_ms));
     size_t last = path_next_point(path, until_ms);
     for (size_t i = path_next_point(path, from_ms); i < last; i++) {
-        struct point2 to = plan_of(motion->points.items[i]);
+        struct point2 to = xz_of(motion->points.items[i]);
         tile_set_add_segment(set, from, to, margin_mm);
         from = to;
     }
-    tile_set_add_segment(set, from, plan_of(motion_position(motion, until_ms)), margin_mm);
+    tile_set_add_segment(set, from, xz_of(motion_position(motion, until_ms)), margin_mm);
 }
 
 void tile_set_add_path_queue(struct tile_set *set, const path_queue *paths, int32_t radius_mm,

@@ -102,7 +102,7 @@ struct mover object_mover(const struct object *object)
 
 struct bounds object_territory(const struct object *object)
 {
-    struct point2 at = plan_of(object->obstacle.at);
+    struct point2 at = xz_of(object->obstacle.at);
     struct bounds origins = object_patrols(object) ? object->patrol.bounds : bounds_of(at, at);
     return bounds_grown(origins, object->obstacle.shape->reach_mm + 2);
 }
@@ -115,8 +115,8 @@ void tile_set_add_object(struct tile_set *set, const struct object *object)
     }
     const point3_array *points = &object->patrol.points;
     for (size_t i = 0; i < points->count; i++) {
-        tile_set_add_segment(set, plan_of(points->items[i]),
-                             plan_of(points->items[(i + 1) % points->count]),
+        tile_set_add_segment(set, xz_of(points->items[i]),
+                             xz_of(points->items[(i + 1) % points->count]),
                              object->obstacle.shape->reach_mm + 2);
     }
 }

@@ -140,12 +140,12 @@ static bool segment_meets(struct point2 a, struct point2 b, struct bounds box)
 bool path_meets(const struct path *path, int64_t from_ms, struct bounds box)
 {
     const point3_array *points = &path->motion.points;
-    struct point2 at = plan_of(motion_position(&path->motion, from_ms));
+    struct point2 at = xz_of(motion_position(&path->motion, from_ms));
     for (size_t i = path_next_point(path, from_ms); i < points->count; i++) {
-        if (segment_meets(at, plan_of(points->items[i]), box)) {
+        if (segment_meets(at, xz_of(points->items[i]), box)) {
             return true;
         }
-        at = plan_of(points->items[i]);
+        at = xz_of(points->items[i]);
     }
     return false;
 }

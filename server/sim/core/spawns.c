@@ -10,8 +10,7 @@ enum {
 
 static int64_t area_of(struct nav_cell cell)
 {
-    int64_t twice =
-        turn(plan_of(cell.corners[0]), plan_of(cell.corners[1]), plan_of(cell.corners[2]));
+    int64_t twice = turn(xz_of(cell.corners[0]), xz_of(cell.corners[1]), xz_of(cell.corners[2]));
     return llabs(twice) / AREA_UNIT_MM2 + 1;
 }
 

@@ -56,7 +56,7 @@ void interest_enter(struct interest *interest, uint32_t peer, struct interest_ri
         .rights = rights,
         .range_mm = interest->options.range_mm,
         .has_at = looks_on,
-        .at = plan_of(spawn),
+        .at = xz_of(spawn),
     };
 }
 
@@ -170,7 +170,7 @@ bool interest_aim(struct interest *interest, uint32_t peer, const struct message
     viewer->everything = view->everything;
     viewer->range_mm = view->range_mm > 0 ? view->range_mm : interest->options.range_mm;
     viewer->has_at = view->has_at;
-    viewer->at = plan_of(view->at);
+    viewer->at = xz_of(view->at);
     if (viewer->shown && switches) {
         viewer_send(interest, peer, (struct message){.type = MESSAGE_RESET});
     }

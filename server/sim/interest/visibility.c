@@ -24,7 +24,7 @@ static void find_viewpoints(const struct interest *interest, uint32_t peer,
         const struct character *character = characters_find(&sim->characters, ids->items[i]);
         if (character && character->paths.count > 0) {
             viewpoints->at[viewpoints->count++] =
-                plan_of(entity_position(interest, entity_of_character(character), sim->now_ms));
+                xz_of(entity_position(interest, entity_of_character(character), sim->now_ms));
         }
     }
     if (viewer->has_at) {
@@ -250,7 +250,7 @@ static bool may_learn_of(const struct interest *interest, const struct character
     }
     struct point3 viewpoint =
         entity_position(interest, entity_of_character(character), interest->sim->now_ms);
-    return range_margin(plan_of(viewpoint), &interest->extents.items[entity],
+    return range_margin(xz_of(viewpoint), &interest->extents.items[entity],
                         interest->options.range_mm) >= 0;
 }
 

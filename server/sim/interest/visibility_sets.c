@@ -15,8 +15,8 @@ const struct character *entity_character(const struct interest *interest, uint32
 // Holds both ends of a move.
 static struct extent spot_between(struct point3 from, struct point3 to)
 {
-    int64_t length_mm = plan_distance_mm(from, to);
-    return (struct extent){point2_between(plan_of(from), plan_of(to), 1, 2),
+    int64_t length_mm = xz_distance_mm(from, to);
+    return (struct extent){point2_between(xz_of(from), xz_of(to), 1, 2),
                            .reach_mm = (int32_t)(length_mm / 2)};
 }
 
@@ -64,7 +64,7 @@ static struct extent spot_of_object(const struct sim *sim, uint32_t id)
     if (!object->dynamic) {
         const struct world_object *source = &sim->world->objects.items[id - 1];
         for (uint32_t i = 0; i < sim->world->models.items[source->model].nodes.count; i++) {
-            struct point2 node = plan_of(world_node(sim->world, source, i));
+            struct point2 node = xz_of(world_node(sim->world, source, i));
             reach_mm = max_i64(reach_mm, fixed_sqrt(distance_squared(extent.at, node)));
         }
     }

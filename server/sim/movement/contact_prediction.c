@@ -155,8 +155,8 @@ static int64_t act_time_ms(const struct sim *sim, const struct character *charac
     int64_t room_mm = width_mm + width_mm * speed_mm_s / character->speed_mm_s;
     int64_t earliest_ms = max_i64(contact_ms - LONGEST_LEAD_MS, sim->now_ms);
     while (act_ms > earliest_ms &&
-           plan_distance_mm(path_queue_position(&character->paths, act_ms),
-                            motion_position(&object->patrol, act_ms)) < room_mm) {
+           xz_distance_mm(path_queue_position(&character->paths, act_ms),
+                          motion_position(&object->patrol, act_ms)) < room_mm) {
         act_ms -= SIM_REPLAN_LEAD_MS;
     }
     return max_i64(act_ms, earliest_ms);
@@ -205,7 +205,7 @@ static void consider(struct sim *sim, const struct character *character, uint32_
 static bool is_in_a_lane(const struct sim *sim, const struct character *character, int64_t time_ms,
                          const index_array *near, uint32_t but_for)
 {
-    struct bounds covered = bounds_around(plan_of(path_queue_position(&character->paths, time_ms)),
+    struct bounds covered = bounds_around(xz_of(path_queue_position(&character->paths, time_ms)),
                                           character->replicated.radius_mm);
     for (size_t i = 0; i < near->count; i++) {
         const struct object *object = objects_get(&sim->objects, near->items[i]);
@@ -256,7 +256,7 @@ struct prediction predict_ahead(struct sim *sim, const struct character *charact
 int64_t predict_earliest_at_ms(const struct sim *sim, const struct character *character,
                                struct bounds ground)
 {
-    struct point2 at = plan_of(path_queue_position(&character->paths, sim->now_ms));
+    struct point2 at = xz_of(path_queue_position(&character->paths, sim->now_ms));
     struct point2 nearest = {(int32_t)clamp_i64(at.x, ground.min.x, ground.max.x),
                              (int32_t)clamp_i64(at.z, ground.min.z, ground.max.z)};
     return sim->now_ms +

@@ -29,7 +29,7 @@ enum {
 
 static int64_t goal_distance_mm(const struct character *character, struct point3 point)
 {
-    return plan_distance_mm(point, character->goal);
+    return xz_distance_mm(point, character->goal);
 }
 
 // Returns false unless the point is nearer to the goal than the character has been.
@@ -63,7 +63,7 @@ static int32_t doubled(const struct character *character, int32_t first)
 static index_array find_patrols(struct sim *sim, const struct character *character,
                                 struct point3 from)
 {
-    struct bounds trip = bounds_of(plan_of(from), plan_of(character->goal));
+    struct bounds trip = bounds_of(xz_of(from), xz_of(character->goal));
     workload_add(&sim->workload, WORK_OBJECT_SKIPPED, (int64_t)sim->object_index.patrols.count);
     return object_index_find_patrols(sim, bounds_grown(trip, doubled(character, FIRST_NEAR_MM)));
 }
@@ -102,7 +102,7 @@ static void add_later_poses(struct planning *planning, const struct character *c
     workload_add(&sim->workload, WORK_CONTACT_TEST, (int64_t)patrols.count);
     for (size_t i = 0; i < patrols.count; i++) {
         const struct motion *patrol = &objects_get(&sim->objects, patrols.items[i])->patrol;
-        int64_t away_mm = plan_distance_mm(from, motion_position(patrol, set_out_ms));
+        int64_t away_mm = xz_distance_mm(from, motion_position(patrol, set_out_ms));
         int64_t meet_ms = set_out_ms + slowness * away_mm * MS_PER_S / character->speed_mm_s;
         planning_add_sweep(planning, patrols.items[i], meet_ms, meet_ms + sweep_ms);
     }

@@ -37,8 +37,8 @@ static int64_t range_of(const struct sim *sim, const struct character *character
 static int64_t gap_mm(const struct sim *sim, const struct character *character,
                       const struct character *target)
 {
-    return plan_distance_mm(path_queue_position(&character->paths, sim->now_ms),
-                            path_queue_position(&target->paths, sim->now_ms));
+    return xz_distance_mm(path_queue_position(&character->paths, sim->now_ms),
+                          path_queue_position(&target->paths, sim->now_ms));
 }
 
 bool follow_is_allowed(const struct sim *sim, const struct character *character,

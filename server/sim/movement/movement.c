@@ -213,7 +213,7 @@ static bool gets_farther(const struct character *character, const struct path *r
     struct point3 old = path_end(&ARRAY_LAST(character->paths));
     struct point3 fresh = path_end(route);
     if (character->intent == INTENT_STEER) {
-        struct point2 gain = point2_sub(plan_of(fresh), plan_of(old));
+        struct point2 gain = point2_sub(xz_of(fresh), xz_of(old));
         struct point2 least = heading_scale(character->heading, LEAST_GAIN_MM);
         return dot(gain, least) > dot(least, least);
     }

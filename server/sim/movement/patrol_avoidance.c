@@ -130,7 +130,7 @@ bool avoidance_is_single(struct sim *sim, const struct character *character,
 static struct point2 bearing_of(const struct object *object, int64_t time_ms)
 {
     struct motion_leg leg = motion_leg_at(&object->patrol, time_ms * US_PER_MS);
-    struct point2 bearing = point2_sub(plan_of(leg.to), plan_of(leg.from));
+    struct point2 bearing = point2_sub(xz_of(leg.to), xz_of(leg.from));
     return bearing.x != 0 || bearing.z != 0 ? bearing : (struct point2){1, 0};
 }
 
@@ -156,7 +156,7 @@ static void cast_rays(const struct planning *planning, struct point3 from, struc
     for (int i = 0; i < REFUGE_DIRECTIONS; i++) {
         struct point2 heading = point2_rotate(first, i * (FULL_TURN_MDEG / REFUGE_DIRECTIONS));
         struct nav_hit hit = nav_cast_leg(sim->nav, &agent, free_point,
-                                          heading_step(plan_of(from), heading, length_mm));
+                                          heading_step(xz_of(from), heading, length_mm));
         ends[i] = hit.kind == NAV_HIT_NO_START ? from : hit.at;
     }
 }
@@ -187,7 +187,7 @@ static void set_straight(const struct planning *planning, const struct character
 static void try_refuge(const struct planning *planning, const struct character *character,
                        struct start start, struct point3 at, struct path *path, struct refuge *best)
 {
-    if (point2_equal(plan_of(at), plan_of(start.at))) {
+    if (point2_equal(xz_of(at), xz_of(start.at))) {
         return;
     }
     set_straight(planning, character, start, at, path);
@@ -198,7 +198,7 @@ static void try_refuge(const struct planning *planning, const struct character *
     struct refuge refuge = {
         .at = path_end(path),
         .safe_until_ms = contact.time_ms,
-        .remoteness = distance_squared(plan_of(at), plan_of(has_goal ? character->goal : start.at)),
+        .remoteness = distance_squared(xz_of(at), xz_of(has_goal ? character->goal : start.at)),
     };
     if (refuge.safe_until_ms > best->safe_until_ms ||
         (refuge.safe_until_ms == best->safe_until_ms && refuge.remoteness < best->remoteness)) {
@@ -228,7 +228,7 @@ bool avoidance_step_aside(struct sim *sim, const struct character *character, st
     for (size_t i = 0; i < COUNT_OF(REFUGE_QUARTERS) && best.safe_until_ms != NEVER_MS; i++) {
         int64_t wanted_mm = half_width_mm * REFUGE_QUARTERS[i] / 4;
         for (int j = 0; j < REFUGE_DIRECTIONS; j++) {
-            int64_t free_mm = plan_distance_mm(start.at, ends[j]);
+            int64_t free_mm = xz_distance_mm(start.at, ends[j]);
             struct point3 at = free_mm <= wanted_mm
                                    ? ends[j]
                                    : point3_between(start.at, ends[j], wanted_mm, free_mm);

@@ -12,7 +12,7 @@ enum {
 static struct planning planning_at(struct sim *sim, int32_t radius_mm, struct point3 point)
 {
     struct planning planning = planning_for_radius(sim, radius_mm);
-    planning_add_sweeps(&planning, bounds_around(plan_of(point), STEP_OUT_RANGE_MM + 2 * radius_mm),
+    planning_add_sweeps(&planning, bounds_around(xz_of(point), STEP_OUT_RANGE_MM + 2 * radius_mm),
                         2 * SIM_REPLAN_LEAD_MS, NULL);
     return planning;
 }

@@ -46,7 +46,7 @@ void planning_add_sweep(struct planning *planning, uint32_t patrol, int64_t from
         int64_t corner_ms = motion_leg_at(mover.motion, from_ms * US_PER_MS).end_us / US_PER_MS + 1;
         int64_t to_ms = min_i64(max_i64(corner_ms, from_ms + shortest_ms), until_ms);
         struct obstacle piece = mover_obstacle_at(&mover, from_ms);
-        piece.sweep = point2_sub(plan_of(motion_position(mover.motion, to_ms)), plan_of(piece.at));
+        piece.sweep = point2_sub(xz_of(motion_position(mover.motion, to_ms)), xz_of(piece.at));
         ARRAY_PUSH(planning->obstacles, piece);
         if (to_ms == until_ms) {
             break;
@@ -64,8 +64,7 @@ void planning_add_loop(struct planning *planning, uint32_t patrol)
     for (size_t i = 0; i < legs && planning->obstacles.count < OBSTACLE_LIMIT; i++) {
         struct obstacle piece = object->obstacle;
         piece.at = points->items[i];
-        piece.sweep =
-            point2_sub(plan_of(points->items[(i + 1) % points->count]), plan_of(piece.at));
+        piece.sweep = point2_sub(xz_of(points->items[(i + 1) % points->count]), xz_of(piece.at));
         ARRAY_PUSH(planning->obstacles, piece);
     }
 }

@@ -36,7 +36,7 @@ static struct nav_request exit_request(struct planning *planning, const struct c
 {
     struct point3 from = position_of(planning->sim, character);
     int32_t range_mm = PUSH_RANGE_MM + reach_mm + 2 * planning->radius_mm;
-    struct bounds near = bounds_around(plan_of(from), range_mm + 2 * planning->radius_mm);
+    struct bounds near = bounds_around(xz_of(from), range_mm + 2 * planning->radius_mm);
     // A sweep that covers the start may be crossed, but not the patrol where it stands.
     planning_add_sweeps(planning, near, 0, NULL);
     planning_add_sweeps(planning, near, clear_ms, NULL);
@@ -79,7 +79,7 @@ static void halt(struct sim *sim, struct character *character)
 static void pin(struct sim *sim, struct character *character, struct bounds blockers)
 {
     halt(sim, character);
-    blockers = bounds_include(blockers, plan_of(position_of(sim, character)));
+    blockers = bounds_include(blockers, xz_of(position_of(sim, character)));
     openings_await(sim, character, blockers);
     index_array patrols =
         object_index_find_patrols(sim, bounds_grown(blockers, 2 * character->replicated.radius_mm));
@@ -92,7 +92,7 @@ static void pin(struct sim *sim, struct character *character, struct bounds bloc
 
 static void pin_in_place(struct sim *sim, struct character *character)
 {
-    pin(sim, character, bounds_around(plan_of(position_of(sim, character)), 0));
+    pin(sim, character, bounds_around(xz_of(position_of(sim, character)), 0));
 }
 
 // For an answer that is no exit.
@@ -103,7 +103,7 @@ static void pin_for_answer(struct sim *sim, struct character *character,
         pin(sim, character, answer->blockers);
     } else if (answer->status == NAV_REACHED) {
         pin(sim, character,
-            bounds_of(plan_of(position_of(sim, character)), plan_of(answer->points.items[0])));
+            bounds_of(xz_of(position_of(sim, character)), xz_of(answer->points.items[0])));
     } else {
         pin_in_place(sim, character);
     }
@@ -181,7 +181,7 @@ struct point3 push_find_exit_from_cells(struct sim *sim, const struct character 
                                         struct bounds cells)
 {
     struct point3 at = position_of(sim, character);
-    struct bounds reach = bounds_around(plan_of(at), CELLS_REACH_MM);
+    struct bounds reach = bounds_around(xz_of(at), CELLS_REACH_MM);
     struct point2 min = bounds_of(cells.min, reach.min).max;
     struct point2 size = point2_sub(bounds_of(cells.max, reach.max).min, min);
     const struct point2 corners[] = {{0, 0}, {size.x, 0}, size, {0, size.z}};
@@ -229,7 +229,7 @@ void push_end_search(struct sim *sim, struct character *character, enum nav_requ
     struct point3 exit = found ? answer->points.items[0] : at;
     bool is_repainted = paints_meet_bounds(
         &sim->paints, character->search_paint,
-        bounds_grown(bounds_of(plan_of(at), plan_of(exit)), character->replicated.radius_mm));
+        bounds_grown(bounds_of(xz_of(at), xz_of(exit)), character->replicated.radius_mm));
     if (found && !is_repainted &&
         (kind == NAV_FIND_EXIT ? has_exit(sim, character, answer)
                                : stays_free(sim, character, exit))) {

@@ -24,7 +24,7 @@ void route_adopt(const struct character *character, const struct nav_path *answe
     struct motion_spec plan = {start.time_ms, character->speed_mm_s, &start.at, 1};
     path->status = answer->status == NAV_REACHED ? STATUS_REACHED : STATUS_PARTIAL;
     route->blockers = answer->status == NAV_PARTIAL
-                          ? bounds_include(answer->blockers, plan_of(ARRAY_LAST(answer->points)))
+                          ? bounds_include(answer->blockers, xz_of(ARRAY_LAST(answer->points)))
                           : EVERYWHERE;
     if (answer->points.count == 0) {
         path_set(path, plan, NULL);
@@ -83,7 +83,7 @@ static int path_winding(struct point2 from, const struct path *path, size_t firs
 {
     int sum = 0;
     for (size_t i = first; i < path->motion.points.count; i++) {
-        struct point2 next = plan_of(path->motion.points.items[i]);
+        struct point2 next = xz_of(path->motion.points.items[i]);
         sum += winding(from, next, pivot);
         from = next;
     }
@@ -94,8 +94,8 @@ static int path_winding(struct point2 from, const struct path *path, size_t firs
 static int side_change(const struct path *old, const struct path *fresh, struct start start,
                        struct point2 pivot)
 {
-    struct point2 from = plan_of(start.at);
-    struct point2 to = plan_of(path_end(fresh));
+    struct point2 from = xz_of(start.at);
+    struct point2 to = xz_of(path_end(fresh));
     return path_winding(from, old, path_next_point(old, start.time_ms), to, pivot) -
            path_winding(from, fresh, 0, to, pivot);
 }
@@ -115,12 +115,12 @@ static bool find_pivot(const struct planning *planning, const struct character *
     const struct point3 *points = old->motion.points.items;
     size_t first = path_next_point(old, start.time_ms);
     for (size_t i = first; i < first + BENDS_EXAMINED && i + 1 < old->motion.points.count; i++) {
-        struct point2 bend = plan_of(points[i]);
-        struct point2 back = heading_scale(point2_sub(plan_of(points[i - 1]), bend), UNIT_MM);
-        struct point2 on = heading_scale(point2_sub(plan_of(points[i + 1]), bend), UNIT_MM);
+        struct point2 bend = xz_of(points[i]);
+        struct point2 back = heading_scale(point2_sub(xz_of(points[i - 1]), bend), UNIT_MM);
+        struct point2 on = heading_scale(point2_sub(xz_of(points[i + 1]), bend), UNIT_MM);
         struct point2 inward = heading_scale(point2_add(back, on), PIVOT_DEPTH_MM);
         *pivot = at_height(point2_add(bend, inward), points[i].y);
-        if (side_change(old, fresh, start, plan_of(*pivot)) != 0 && !is_free(planning, *pivot)) {
+        if (side_change(old, fresh, start, xz_of(*pivot)) != 0 && !is_free(planning, *pivot)) {
             return true;
         }
     }
@@ -132,7 +132,7 @@ static struct obstacle fence_across(const struct sim *sim, const struct path *pa
                                     struct point3 pivot, bool to_the_left)
 {
     const point3_array *points = &path->motion.points;
-    struct point2 chord = point2_sub(plan_of(path_end(path)), plan_of(points->items[0]));
+    struct point2 chord = point2_sub(xz_of(path_end(path)), xz_of(points->items[0]));
     int64_t length_mm = min_i64(path_length_mm(path), FENCE_LIMIT_MM);
     return (struct obstacle){
         .shape = sim->fence_shape,
@@ -150,14 +150,14 @@ void route_keep_side(struct planning *planning, const struct character *characte
         return;
     }
     const struct path *old = path_queue_at(&character->paths, start.time_ms);
-    bool to_the_left = side_change(old, path, start, plan_of(pivot)) > 0;
+    bool to_the_left = side_change(old, path, start, xz_of(pivot)) > 0;
     ARRAY_PUSH(planning->obstacles, fence_across(planning->sim, path, pivot, to_the_left));
     struct route kept = {0};
     int64_t length_mm = path_length_mm(path);
     int64_t allowance_mm = clamp_i64(length_mm / 10, LEAST_SAVING_MM, MOST_SAVING_MM);
     if (route_find(planning, character, start, &kept) && kept.path.status == STATUS_REACHED &&
         path_length_mm(&kept.path) <= length_mm + allowance_mm &&
-        side_change(old, &kept.path, start, plan_of(pivot)) == 0) {
+        side_change(old, &kept.path, start, xz_of(pivot)) == 0) {
         path_copy(&route->path, &kept.path);
     }
     planning->obstacles.count--;

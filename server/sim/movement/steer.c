@@ -44,7 +44,7 @@ static struct nav_hit cast(const struct steering *steering, struct point3 from, 
 static struct nav_hit cast_ahead(const struct steering *steering, struct point3 from,
                                  int64_t length_mm)
 {
-    return cast(steering, from, heading_step(plan_of(from), steering->heading, length_mm));
+    return cast(steering, from, heading_step(xz_of(from), steering->heading, length_mm));
 }
 
 static struct point3 position(const struct steering *steering)
@@ -55,7 +55,7 @@ static struct point3 position(const struct steering *steering)
 static void add_bend(struct steering *steering, struct steering_bend bend)
 {
     if (!point3_equal(position(steering), bend.at)) {
-        steering->left_mm -= plan_distance_mm(position(steering), bend.at);
+        steering->left_mm -= xz_distance_mm(position(steering), bend.at);
         ARRAY_PUSH(steering->bends, bend);
     }
 }
@@ -63,7 +63,7 @@ static void add_bend(struct steering *steering, struct steering_bend bend)
 // Returns false, and stays put, if the point is hardly anywhere else.
 static bool go_to(struct steering *steering, struct point3 point)
 {
-    if (plan_distance_mm(position(steering), point) < TOUCH_MM) {
+    if (xz_distance_mm(position(steering), point) < TOUCH_MM) {
         return false;
     }
     add_bend(steering, (struct steering_bend){point, true, NAV_NO_LINK});
@@ -94,7 +94,7 @@ static bool is_stopped(struct nav_hit hit)
 static bool still_against(const struct steering *steering, struct point3 at, struct point2 outward)
 {
     struct nav_hit hit = cast_ahead(steering, at, SLIDE_STEP_MM);
-    int64_t gained = -dot(point2_sub(plan_of(hit.at), plan_of(at)), outward);
+    int64_t gained = -dot(point2_sub(xz_of(hit.at), xz_of(at)), outward);
     return is_stopped(hit) && gained < (int64_t)TOUCH_MM * UNIT;
 }
 
@@ -108,7 +108,7 @@ static struct nav_hit slide(const struct steering *steering, struct point2 wall)
     if (llabs(share) < LEAST_SLIDE) {
         return hit;
     }
-    struct point2 beside = heading_step(plan_of(from), outward, SLIDE_GAP_MM);
+    struct point2 beside = heading_step(xz_of(from), outward, SLIDE_GAP_MM);
     int64_t length_mm = 0;
     do {
         length_mm += SLIDE_STEP_MM;

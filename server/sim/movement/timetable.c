@@ -165,7 +165,7 @@ static bool find_refuge(struct timetable *table, int64_t nearer_than_mm,
          found->walked--) {
         struct point3 *at = &table->stations[found->walked].at;
         path_set(&table->standing, (struct motion_spec){start_ms, 1, at, 1}, NULL);
-        if (plan_distance_mm(*at, table->character->goal) < nearer_than_mm &&
+        if (xz_distance_mm(*at, table->character->goal) < nearer_than_mm &&
             first_contact(table, &table->standing, *found, found->walked, NEVER_MS).time_ms ==
                 NEVER_MS) {
             while (!*ways_to(table, *found)) {
@@ -219,7 +219,7 @@ static void find_lanes(struct timetable *table)
             bounds_grown(object_territory(objects_get(&sim->objects, patrols.items[i])), margin_mm);
         struct timetable_lane lane = {patrols.items[i], .first = -1};
         for (int64_t step = 0; step <= table->last.walked; step++) {
-            if (bounds_hold(near, plan_of(table->stations[step].at))) {
+            if (bounds_hold(near, xz_of(table->stations[step].at))) {
                 lane.first = lane.first < 0 ? step : lane.first;
                 lane.last = step;
             }

@@ -130,8 +130,8 @@ static void close_link(struct sim *sim, uint32_t id, uint32_t index)
     const struct world_object *source = &sim->world->objects.items[id - 1];
     const struct world_edge *edge = &sim->world->models.items[source->model].edges.items[index];
     struct scratch *scratch = &sim->scratch;
-    struct point2 from = plan_of(world_node(sim->world, source, edge->from));
-    struct point2 to = plan_of(world_node(sim->world, source, edge->to));
+    struct point2 from = xz_of(world_node(sim->world, source, edge->from));
+    struct point2 to = xz_of(world_node(sim->world, source, edge->to));
     tile_set_clear(&scratch->tiles);
     tile_set_add_segment(&scratch->tiles, from, to, edge->bypass_width_mm);
     character_list *near = &scratch->characters;

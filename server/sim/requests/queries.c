@@ -19,7 +19,7 @@ int64_t request_range_left_mm(const struct sim *sim, uint32_t number, struct poi
     for (size_t i = 0; i < peer->characters.count; i++) {
         const struct character *own = characters_find(&sim->characters, peer->characters.items[i]);
         struct point3 at = path_queue_position(&own->paths, sim->now_ms);
-        left_mm = max_i64(left_mm, peer->rights.range_mm - plan_distance_mm(at, point));
+        left_mm = max_i64(left_mm, peer->rights.range_mm - xz_distance_mm(at, point));
     }
     return left_mm;
 }
@@ -48,9 +48,9 @@ static void cast(struct planning *planning, const struct sim_input *input)
         return;
     }
     index_array patrols = {0};
-    add_patrols(planning, bounds_of(plan_of(query->from), plan_of(query->to)), &patrols);
+    add_patrols(planning, bounds_of(xz_of(query->from), xz_of(query->to)), &patrols);
     struct nav_agent agent = planning_agent(planning);
-    struct nav_hit hit = nav_cast(sim->nav, &agent, query->from, plan_of(query->to));
+    struct nav_hit hit = nav_cast(sim->nav, &agent, query->from, xz_of(query->to));
     struct message_hit answer = {.kind = kinds[hit.kind]};
     if (hit.kind != NAV_HIT_NO_START) {
         answer.at = hit.at;
@@ -107,7 +107,7 @@ static void find_point(struct planning *planning, const struct sim_input *input)
     }
     int32_t range_mm =
         (int32_t)min_i64(query->range_mm, request_range_left_mm(sim, input->peer, query->from));
-    add_patrols(planning, bounds_around(plan_of(query->from), range_mm), NULL);
+    add_patrols(planning, bounds_around(xz_of(query->from), range_mm), NULL);
     struct nav_request request = {
         .from = query->from,
         .kind = input->message->type == MESSAGE_FIND_NEAREST ? NAV_FIND_NEAREST : NAV_FIND_RANDOM,

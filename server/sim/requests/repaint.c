@@ -37,7 +37,7 @@ static void find_evictions(struct sim *sim, const character_list *near, struct b
         struct character *character = near->items[i];
         if (character->owner != SIM_NOBODY &&
             bounds_hold(bounds_grown(area, character->replicated.radius_mm - 1),
-                        plan_of(path_queue_position(&character->paths, sim->now_ms)))) {
+                        xz_of(path_queue_position(&character->paths, sim->now_ms)))) {
             ARRAY_PUSH(*evictions, (struct eviction){.character = character});
         }
     }

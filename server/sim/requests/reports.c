@@ -69,18 +69,18 @@ static struct marker marker_for(const struct sim *sim, const struct character *c
     struct marker marker = {.expires_ms = sim->now_ms + SIM_BUMP_MARKER_LIFE_MS,
                             .link = NAV_NO_LINK};
     struct point3 at = motion_position(&path->motion, report->time_ms);
-    struct point2 towards = point2_sub(plan_of(report->at), plan_of(at));
+    struct point2 towards = point2_sub(xz_of(report->at), xz_of(at));
     size_t next = path_next_point(path, report->time_ms);
     int64_t distance_mm = fixed_sqrt(dot(towards, towards));
     if (next < path->links.count) {
         marker.link = path->links.items[next];
         if (distance_mm < character->replicated.radius_mm / 2) {
-            towards = point2_sub(plan_of(path->motion.points.items[next]), plan_of(at));
+            towards = point2_sub(xz_of(path->motion.points.items[next]), xz_of(at));
         }
     }
     int64_t clear_mm = sim->marker_shape->reach_mm + character->replicated.radius_mm * 11 / 10 +
                        MARKER_CLEARANCE_MM;
-    marker.at = at_height(heading_step(plan_of(at), towards, max_i64(distance_mm, clear_mm)), at.y);
+    marker.at = at_height(heading_step(xz_of(at), towards, max_i64(distance_mm, clear_mm)), at.y);
     return marker;
 }
 
@@ -126,7 +126,7 @@ static bool check_bump(struct sim *sim, const struct sim_input *input, struct ch
     }
     struct point3 at = motion_position(&path->motion, report->time_ms);
     int64_t reach_mm = character->replicated.radius_mm + BUMP_REACH_MM;
-    if (distance_squared(plan_of(at), plan_of(report->at)) > reach_mm * reach_mm) {
+    if (distance_squared(xz_of(at), xz_of(report->at)) > reach_mm * reach_mm) {
         return refuse_request(sim, input, REFUSAL_INVALID,
                               "the spot is over %d m from where character %u is at that time",
                               BUMP_REACH_MM / 1000, character->id);

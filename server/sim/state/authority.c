@@ -20,8 +20,8 @@ bool authority_status_of(const struct sim *sim, uint32_t id, struct authority_st
     }
     *result = (struct authority_status){
         .owner = character->owner,
-        .at = plan_of(path_queue_position(&character->paths, sim->now_ms)),
-        .ahead = plan_of(path_queue_position(&character->paths, sim->now_ms + SIGHTING_AHEAD_MS)),
+        .at = xz_of(path_queue_position(&character->paths, sim->now_ms)),
+        .ahead = xz_of(path_queue_position(&character->paths, sim->now_ms + SIGHTING_AHEAD_MS)),
         .target = character->intent == INTENT_FOLLOW ? character->target : 0,
         .is_followed = character->followers.count > 0,
         .is_searching = character->search != 0 || character->exit_search != 0,

@@ -100,7 +100,7 @@ static void check_legs(struct contest *contest)
     const point3_array *points = &contest->path.points;
     for (size_t i = 1; i < points->count; i++) {
         struct nav_hit hit = nav_cast(contest->zones, &(struct nav_agent){0}, points->items[i - 1],
-                                      plan_of(points->items[i]));
+                                      xz_of(points->items[i]));
         expect(contest, hit.kind == NAV_HIT_NOTHING, "each leg is clear");
     }
 }
