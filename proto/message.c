@@ -84,6 +84,12 @@ enum message_class message_class_of(enum message_type type)
     return schema ? schema->message_class : CLASS_FROM_SERVER;
 }
 
+enum command_effect message_effect_of(enum message_type type)
+{
+    const struct schema *schema = schema_of(type);
+    return schema ? schema->effect : EFFECT_NONE;
+}
+
 uint32_t message_commanded_character(const struct message *message)
 {
     enum message_class class = message_class_of(message->type);

@@ -123,6 +123,21 @@ enum message_class {
 
 enum message_class message_class_of(enum message_type type);
 
+// What a command changes. The journal and the cluster learn from this how to treat it.
+enum command_effect {
+    // The message is not a command.
+    EFFECT_NONE,
+    // It replaces the character's goal, and so supersedes any earlier command with this effect.
+    EFFECT_GOAL,
+    // It changes something else that is not kept while a player is offline.
+    EFFECT_TRANSIENT,
+    // The last two change what is kept, so they are answered only once they are stored.
+    EFFECT_POSITION,
+    EFFECT_STATE,
+};
+
+enum command_effect message_effect_of(enum message_type type);
+
 enum role {
     // Owns one character.
     ROLE_PLAYER = 0,

@@ -53,7 +53,10 @@ static_assert(sizeof(enum role) == sizeof(uint32_t), "enums are read and written
     {"cost", INT32(0, COST_LIMIT), AT(cells.cost)}
 
 #define FIELDS(...) ((const struct schema_field[]){__VA_ARGS__})
-#define SCHEMA(name, class, ...) {name, class, FIELDS(__VA_ARGS__), COUNT_OF(FIELDS(__VA_ARGS__))}
+#define ROW(name, class, effect, ...) \
+    {name, class, FIELDS(__VA_ARGS__), COUNT_OF(FIELDS(__VA_ARGS__)), effect}
+#define SCHEMA(name, class, ...) ROW(name, class, EFFECT_NONE, __VA_ARGS__)
+#define COMMAND_SCHEMA(name, effect, ...) ROW(name, CLASS_COMMAND, effect, __VA_ARGS__)
 
 static const struct schema SCHEMAS[] = {
     [MESSAGE_HELLO] = SCHEMA("hello", CLASS_SESSION,
@@ -68,17 +71,17 @@ static const struct schema SCHEMAS[] = {
         {"radius", RADIUS, AT(join.radius_mm), OPTIONAL},
         {"speed", SPEED(0), AT(join.speed_mm_s), OPTIONAL},
         {"data", WIRE_DATA, AT(join.data), TRAILING}),
-    [MESSAGE_LEAVE] = SCHEMA("leave", CLASS_COMMAND, COMMAND),
-    [MESSAGE_MOVE] = SCHEMA("move", CLASS_COMMAND, COMMAND,
+    [MESSAGE_LEAVE] = COMMAND_SCHEMA("leave", EFFECT_STATE, COMMAND),
+    [MESSAGE_MOVE] = COMMAND_SCHEMA("move", EFFECT_GOAL, COMMAND,
         {"to", WIRE_PLACE, AT(command.to)}),
-    [MESSAGE_STEER] = SCHEMA("steer", CLASS_COMMAND, COMMAND,
+    [MESSAGE_STEER] = COMMAND_SCHEMA("steer", EFFECT_GOAL, COMMAND,
         {"direction", WIRE_DIRECTION, AT(command.direction), .min = 1}),
-    [MESSAGE_STOP] = SCHEMA("stop", CLASS_COMMAND, COMMAND),
-    [MESSAGE_SPEED] = SCHEMA("speed", CLASS_COMMAND, COMMAND,
+    [MESSAGE_STOP] = COMMAND_SCHEMA("stop", EFFECT_GOAL, COMMAND),
+    [MESSAGE_SPEED] = COMMAND_SCHEMA("speed", EFFECT_TRANSIENT, COMMAND,
         {"speed", SPEED(1), AT(command.speed_mm_s)}),
-    [MESSAGE_TELEPORT] = SCHEMA("teleport", CLASS_COMMAND, COMMAND,
+    [MESSAGE_TELEPORT] = COMMAND_SCHEMA("teleport", EFFECT_POSITION, COMMAND,
         {"to", WIRE_PLACE, AT(command.to)}),
-    [MESSAGE_FOLLOW] = SCHEMA("follow", CLASS_COMMAND, COMMAND,
+    [MESSAGE_FOLLOW] = COMMAND_SCHEMA("follow", EFFECT_GOAL, COMMAND,
         {"target", CHARACTER_ID, AT(command.target)},
         {"distance", DISTANCE, AT(command.distance_mm)}),
     [MESSAGE_COLLISION] = SCHEMA("collision", CLASS_REPORT, REPORT,
@@ -112,7 +115,7 @@ static const struct schema SCHEMAS[] = {
         {"range", DISTANCE, AT(view.range_mm), OPTIONAL},
         {"at", WIRE_PLACE, AT(view.at), GIVEN(view.has_at)},
         {"everything", WIRE_BOOL, AT(view.everything), TRAILING}),
-    [MESSAGE_SET_DATA] = SCHEMA("set_data", CLASS_COMMAND, COMMAND,
+    [MESSAGE_SET_DATA] = COMMAND_SCHEMA("set_data", EFFECT_STATE, COMMAND,
         {"data", WIRE_DATA, AT(command.data)}),
     [MESSAGE_PLAY] = SCHEMA("play", CLASS_PLAYBACK, REQUEST,
         {"rate", INT32(0, PROTO_RATE_LIMIT), AT(clock.rate)}),
@@ -133,8 +136,8 @@ static const struct schema SCHEMAS[] = {
     [MESSAGE_CLOCK] = SCHEMA("clock", CLASS_FROM_SERVER,
         {"time", TIME, AT(clock.time_ms)},
         {"rate", INT32(0, PROTO_RATE_LIMIT), AT(clock.rate)}),
-    [MESSAGE_RESET] = {"reset", CLASS_FROM_SERVER, NULL, 0},
-    [MESSAGE_READY] = {"ready", CLASS_FROM_SERVER, NULL, 0},
+    [MESSAGE_RESET] = {"reset", CLASS_FROM_SERVER, NULL, 0, EFFECT_NONE},
+    [MESSAGE_READY] = {"ready", CLASS_FROM_SERVER, NULL, 0, EFFECT_NONE},
     [MESSAGE_CHARACTER] = SCHEMA("character", CLASS_FROM_SERVER,
         {"character", CHARACTER_ID, AT(character.id)},
         {"radius", RADIUS, AT(character.radius_mm)},

@@ -59,6 +59,7 @@ struct schema {
     enum message_class message_class;
     const struct schema_field *fields;
     size_t count;
+    enum command_effect effect;
 };
 
 // The names of an enum's values, indexed by their numbers on the wire.

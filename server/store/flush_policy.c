@@ -35,6 +35,8 @@ bool flush_policy_checkpoint_is_due(const struct flush_policy *policy, const str
     bool outweighs_checkpoint = policy->bytes_since >= policy->checkpoint_bytes;
     bool due = outweighs_checkpoint &&
                (age_ms >= CHECKPOINT_MS || policy->bytes_since >= CHECKPOINT_BYTES);
+    // History is trimmed from one checkpoint to the next, so this bounds what is kept beyond
+    // `--keep`.
     if (policy->keep_ms > 0) {
         due = due || age_ms >= max_i64(policy->keep_ms / 4, SHORTEST_CHECKPOINT_MS);
     }

@@ -109,7 +109,7 @@ bool throttle_limits(const struct throttle *throttle, uint32_t peer)
 
 enum throttle_budget throttle_budget_for(enum message_type type)
 {
-    if (type == MESSAGE_JOIN || type == MESSAGE_LEAVE || type == MESSAGE_SET_DATA) {
+    if (type == MESSAGE_JOIN || message_effect_of(type) == EFFECT_STATE) {
         return THROTTLE_DATA;
     }
     bool is_query_answer = type == MESSAGE_POINT || type == MESSAGE_HIT || type == MESSAGE_ROUTE;
@@ -202,8 +202,7 @@ void throttle_send(struct throttle *throttle, uint32_t peer, const struct messag
 // Each of these commands replaces the character's goal, so together they are one kind.
 static bool sets_goal(enum message_type type)
 {
-    return type == MESSAGE_MOVE || type == MESSAGE_STEER || type == MESSAGE_STOP ||
-           type == MESSAGE_FOLLOW;
+    return message_effect_of(type) == EFFECT_GOAL;
 }
 
 static void execute_waiting(struct throttle *throttle, uint32_t peer, size_t index)

@@ -20,7 +20,7 @@ struct actor {
     // Of each event so far, with its time and its peer.
     uint64_t hash;
     uint64_t events;
-    // A mirror that follows the events, or NULL.
+    // A replayed state that follows the events, or NULL.
     struct sim *replayed_state;
 };
 

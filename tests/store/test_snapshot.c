@@ -1,4 +1,4 @@
-// A restored simulation goes on exactly as the original does, and a mirror shows what it shows.
+// A restored simulation goes on exactly as the original does, and a replayed state shows the same.
 #include "proto/batch.h"
 #include "shared/base/random.h"
 #include "sim/core/context.h"
@@ -189,6 +189,50 @@ static void altered_snapshot_is_refused_or_can_be_shown(void **state)
     world_destroy(world);
 }
 
+static byte_array encode_character(struct message_character character)
+{
+    struct batch batch = {0};
+    byte_array bytes = {0};
+    batch_add(&batch, &(struct message){MESSAGE_CHARACTER, .character = character});
+    byte_array_set(&bytes, batch_bytes(&batch));
+    batch_finish(&batch);
+    return bytes;
+}
+
+static void every_replicated_field_is_stored_online_and_offline(void **state)
+{
+    (void)state;
+    // The fields are not named here, so the compiler warns of a new one. Give it a value that is
+    // not zero.
+    const struct message_character full = {1, 123, {(const uint8_t *)"data", 4}, false, 0};
+    struct world *world = yard_create();
+    struct sim *written = replayed_state_create(world, (struct sim_options){0});
+    struct message path = {MESSAGE_PATH, .path = {1, .motion = {0, 1, &(struct point3){0}, 1}}};
+    struct message character = {MESSAGE_CHARACTER, .character = full};
+    assert_true(replayed_state_follow(written, &(struct sim_event){0, SIM_EVERYONE, &character}));
+    assert_true(replayed_state_follow(written, &(struct sim_event){0, SIM_EVERYONE, &path}));
+    struct character *online = characters_find(&written->characters, 1);
+    online->speed_mm_s = 1;
+    struct offline_character offline = {"ada", 2, .replicated = online->replicated};
+    offline_characters_put(&written->offline_characters, &offline);
+
+    byte_array snapshot = snapshot_of(written);
+    struct sim *read = replayed_state_create(world, (struct sim_options){0});
+    assert_true(restore(read, &snapshot, replayed_state_read));
+    const struct replicated_state *copies[] = {
+        &characters_find(&read->characters, 1)->replicated,
+        &offline_characters_find(&read->offline_characters, "ada")->replicated,
+    };
+    for (size_t i = 0; i < COUNT_OF(copies); i++) {
+        assert_same_bytes(encode_character(replicated_to_message(1, copies[i])),
+                          encode_character(full));
+    }
+    ARRAY_FREE(snapshot);
+    sim_destroy(read);
+    sim_destroy(written);
+    world_destroy(world);
+}
+
 // If this fails, a struct has gained a field. Unless that decides nothing, append it to its record
 // in server/sim/state/snapshot*.c or server/store/level.c. Then put the new size here.
 static void no_stored_struct_has_grown_unnoticed(void **state)
@@ -237,6 +281,7 @@ int main(void)
         cmocka_unit_test(restored_simulation_goes_on_as_the_original_on_a_repainted_grid),
         cmocka_unit_test(herd_that_is_still_being_removed_goes_on_as_the_original),
         cmocka_unit_test(altered_snapshot_is_refused_or_can_be_shown),
+        cmocka_unit_test(every_replicated_field_is_stored_online_and_offline),
         cmocka_unit_test(no_stored_struct_has_grown_unnoticed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

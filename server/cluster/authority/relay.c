@@ -32,8 +32,8 @@ void relay_finish(struct command_relay *relay)
 void relay_execute(struct cluster *cluster, struct cluster_session *session,
                    const struct message *request)
 {
-    if (request->type == MESSAGE_SET_DATA || request->type == MESSAGE_LEAVE ||
-        request->type == MESSAGE_TELEPORT) {
+    enum command_effect effect = message_effect_of(request->type);
+    if (effect == EFFECT_STATE || effect == EFFECT_POSITION) {
         pending_requests_add(&cluster->relay->to_save, session->record.name.id, request->request,
                              request->command.character);
     }

@@ -14,6 +14,7 @@ enum {
     SECRET_BYTES = 16,
 };
 
+// The key of the cluster's config. It is part of the stored format.
 #define CONFIG_KEY "charter"
 #define IDS_KEY "ids"
 #define NODE_PREFIX "node."

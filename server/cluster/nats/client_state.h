@@ -14,6 +14,7 @@ enum {
 };
 
 // The last token in the subject of a node message. A reply has its call's number there instead.
+// Nodes of every release must agree on it.
 #define NODE_MESSAGE_TOKEN "letter"
 // The header, and its value, by which a bucket marks a deletion.
 #define KV_OPERATION_HEADER "KV-Operation"

@@ -1,9 +1,10 @@
 // A horizon is a rectangle that holds every point where a shortest path can end once it has reached
 // a corner.
 //
-// It has to bend round the corner, and then it either ends in the corner's shadow or goes on by a
-// taut edge. Most corners are steps and nooks in a wall, where both soon come to an end. A long
-// trip can leave all those out.
+// The path has to bend round the corner. It then either ends in the corner's shadow, which is the
+// ground that the corner hid from it, or goes on by a taut edge, which is one that bends towards
+// the solid. Most corners are steps and nooks in a wall, where both soon come to an end. A long
+// trip can leave all those corners out.
 #pragma once
 
 #include "nav/corners/graph.h"

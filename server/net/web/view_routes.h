@@ -17,7 +17,7 @@ struct view_routes {
     ARRAY(struct http_response) cache;
 };
 
-// `scenery` must outlive `http`.
+// `view_routes` must outlive `http`.
 void view_routes_add(struct http *http, struct view_routes *view_routes);
 
 // Call it after http_destroy.

@@ -92,11 +92,12 @@ struct character {
     struct bounds blockers;
     // The number of the command that will be answered when `search` ends, or 0.
     uint32_t pending_request;
+    // The ids of the characters that follow this one.
+    index_array followers;
 
     // The fields from here on can be rebuilt from those above, and decide nothing.
     uint32_t slot;
     uint32_t waiter_index;
-    index_array followers;
 };
 
 typedef ARRAY(struct character *) character_list;

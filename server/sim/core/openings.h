@@ -28,7 +28,7 @@ void openings_announce(struct sim *sim, struct bounds ground);
 // Has the character try again soon, and less soon for each attempt that has been fruitless.
 void openings_retry(const struct sim *sim, struct character *character);
 
-// A search sees the world as it was when it began. Call the first then, and the second once its
-// answer has been acted on, to make up for the openings in between.
+// A search sees the world as it was when it began. Call openings_begin_search at that time, and
+// openings_end_search once its answer has been acted on, to make up for the openings in between.
 void openings_begin_search(struct sim *sim, struct character *character);
 void openings_end_search(const struct sim *sim, struct character *character);

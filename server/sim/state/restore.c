@@ -232,12 +232,10 @@ enum player_change restore_change_of(const struct sim *sim, const struct sim_inp
     if (!character || character->id != message_commanded_character(message)) {
         return PLAYER_UNCHANGED;
     }
-    switch (message->type) {
-    case MESSAGE_SET_DATA:
-        return PLAYER_SETS_DATA;
-    case MESSAGE_LEAVE:
-        return PLAYER_LEAVES;
-    case MESSAGE_TELEPORT:
+    switch (message_effect_of(message->type)) {
+    case EFFECT_STATE:
+        return message->type == MESSAGE_LEAVE ? PLAYER_LEAVES : PLAYER_SETS_DATA;
+    case EFFECT_POSITION:
         return PLAYER_TELEPORTS;
     default:
         return PLAYER_UNCHANGED;
