@@ -285,7 +285,7 @@ class ClusterTest(ServerTest):
         return spans
 
     def log_in(self, node: Node, role: int = PLAYER, token: Optional[str] = None,
-              key: Optional[bytes] = None) -> tuple[Peer, str]:
+               key: Optional[bytes] = None) -> tuple[Peer, str]:
         """Returns a bare client, which follows no hand-off by itself, and its ticket."""
         peer = Peer(node.port, key)
         welcome = peer.hello(token, role)

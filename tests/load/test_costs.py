@@ -57,6 +57,12 @@ def gltf(nodes, primitives=1, vertices=3):
 
 
 class Costs(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        # AddressSanitizer would otherwise keep 256 MB of freed memory, which counts in the peak.
+        options = self.environment.get("ASAN_OPTIONS", "")
+        self.environment = {**self.environment, "ASAN_OPTIONS": f"{options}:quarantine_size_mb=8"}
+
     def check(self, name, content, **options):
         """Returns the exit status, the errors and the peak of memory in KB."""
         self.write(name, content if isinstance(content, (str, bytes)) else json.dumps(content))

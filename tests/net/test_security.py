@@ -53,7 +53,7 @@ class Tokens(Keyed):
     def test_another_systems_token_is_told_what_wend_expects(self):
         self.serve()
         self.assert_rejected(self.token(role="authenticated"),
-                                'is "authenticated", but Wend expects "player", "spectator"')
+                             'is "authenticated", but Wend expects "player", "spectator"')
         self.assert_rejected(self.token(aud=["shop", "é" * 99]), 'is ["shop","\\u00E9')
         self.assert_rejected(self.token(aud="shop"), 'is "shop", but Wend expects "wend"')
 

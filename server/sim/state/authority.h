@@ -48,4 +48,4 @@ struct character;
 
 // For the simulation's own files: gives a character a path that was planned elsewhere.
 void authority_add_path(struct sim *sim, struct character *character,
-                        const struct message_path *path);
+                        const struct message_path *message);
