@@ -206,7 +206,7 @@ static void start_peer(struct contest *contest, const char *path)
 
 static void finish(struct contest *contest)
 {
-    ARRAY_FREE(contest->soup.corners);
+    soup_finish(&contest->soup);
     peer_destroy(contest->peer);
     nav_destroy(contest->nav);
     nav_path_finish(&contest->path);

@@ -105,7 +105,7 @@ static void read_as_mesh(const char *text, size_t size)
     struct soup soup = {0};
     bool read = soup_read(&request, &soup, &error);
     assert(read ? point_in_limits(soup.min) && point_in_limits(soup.max) : error.text[0] != '\0');
-    ARRAY_FREE(soup.corners);
+    soup_finish(&soup);
     ARRAY_FREE(copy);
 }
 #endif

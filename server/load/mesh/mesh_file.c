@@ -70,7 +70,7 @@ bool mesh_read_level(const struct level_file *level)
     struct soup soup = {0};
     bool ok =
         read_soup(&request, &soup, level->error) && add_ground(level, &soup, &SURVEY_DEFAULTS);
-    ARRAY_FREE(soup.corners);
+    soup_finish(&soup);
     return ok;
 }
 
@@ -130,7 +130,7 @@ static void close_source(struct mesh_source *source)
 {
     free(source->path);
     ARRAY_FREE(source->text);
-    ARRAY_FREE(source->soup.corners);
+    soup_finish(&source->soup);
 }
 
 static bool read_setting(struct field piece, const char *key, int32_t least, int32_t most,

@@ -103,6 +103,7 @@ static bool add_mesh(struct soup_builder *builder, const struct mesh_transform *
                 return false;
             }
         }
+        ARRAY_PUSH(builder->soup->double_sided, is_double_sided != 0);
         struct point3 *corners = &ARRAY_LAST(builder->soup->corners) - 2;
         bool faces_down = turn(xz_of(corners[0]), xz_of(corners[1]), xz_of(corners[2])) < 0;
         if (is_double_sided ? faces_down : transform->handedness < 0) {
@@ -186,6 +187,12 @@ bool soup_read(const struct soup_request *request, struct soup *soup, struct err
               import(request, &plain, is_gltf ? "gltf" : "obj", soup, error);
     ARRAY_FREE(plain);
     return ok;
+}
+
+void soup_finish(struct soup *soup)
+{
+    ARRAY_FREE(soup->corners);
+    ARRAY_FREE(soup->double_sided);
 }
 
 bool soup_check_size(int64_t triangle_count, struct error *error)

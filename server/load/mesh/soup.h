@@ -24,13 +24,16 @@ struct soup {
     // Each triangle has three corners, anticlockwise as seen from its front. The front of a
     // double-sided face is its upper side.
     point3_array corners;
+    // For each triangle, whether it is double-sided.
+    ARRAY(bool) double_sided;
     struct point3 min;
     struct point3 max;
 };
 
-// Fails if there are no triangles. The error does not repeat the path. The caller frees `corners`
-// whether or not it succeeds.
+// Fails if there are no triangles. The error does not repeat the path. The caller finishes the
+// soup whether or not it succeeds.
 bool soup_read(const struct soup_request *request, struct soup *soup, struct error *error);
+void soup_finish(struct soup *soup);
 
 bool soup_check_size(int64_t triangle_count, struct error *error);
 
