@@ -48,6 +48,15 @@ class RosMap(LoaderTest):
         self.assertEqual(self.rows(), ["###.", "..#."])
         self.assertEqual(self.rows(free_thresh=0.25), ["##..", "..#."])
 
+    def test_unexplored_grey_that_is_free_gets_a_warning(self):
+        (warning,) = self.load("a.yaml", yaml(free_thresh=0.25))["warnings"]
+        self.assert_mentions(warning, "a.yaml", "is 0.25", "(1 here)", "free_thresh: 0.196")
+        self.assertEqual(self.load_piece("a.yaml", unknown="free")["warnings"], [])
+        self.write("b.pgm", pgm([[0, 254]]))
+        for changes in ({}, {"free_thresh": 0.25, "mode": "scale"},
+                        {"free_thresh": 0.25, "image": "b.pgm"}):
+            self.assertEqual(self.load("a.yaml", yaml(**changes))["warnings"], [])
+
     def test_unknown_cells_are_free_on_request(self):
         self.write("a.yaml", yaml())
         world = self.load_piece("a.yaml", unknown="free")

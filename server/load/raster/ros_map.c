@@ -18,6 +18,11 @@ static const double COARSEST_RESOLUTION = 100;
 static const double COARSEST_USUAL_RESOLUTION = 1;
 static const double FULL_TURN_RADIANS = 6.2832;
 
+enum {
+    // map_saver paints unexplored cells in this grey.
+    UNEXPLORED_GREY = 205,
+};
+
 enum ros_mode {
     MODE_TRINARY,
     MODE_SCALE,
@@ -192,6 +197,28 @@ static bool is_walkable(const struct ros_description *map, int lightness, bool u
     return occupancy <= map->free_threshold || map->mode == MODE_SCALE || unknown_is_free;
 }
 
+// ROS 2 Humble saves a free_thresh of 0.25, under which its own grey for unexplored cells is free.
+static void warn_of_free_grey(const struct level_file *level, const struct ros_description *map,
+                              const struct image *image)
+{
+    if (map->mode != MODE_TRINARY || map->negate || level->unknown_is_free ||
+        !is_walkable(map, 3 * UNEXPLORED_GREY, false)) {
+        return;
+    }
+    const struct pixel grey = {UNEXPLORED_GREY, UNEXPLORED_GREY, UNEXPLORED_GREY, PIXEL_FULL};
+    size_t count = 0;
+    for (size_t i = 0; i < (size_t)image->width * (size_t)image->height; i++) {
+        count += memcmp(&image->pixels[i], &grey, sizeof grey) == 0;
+    }
+    if (count > 0) {
+        level_warn(
+            level,
+            "free_thresh is %.15g, so the grey of unexplored cells (%zu here) is free, as it "
+            "is in Nav2. Set \"free_thresh: 0.196\" to keep paths out of them",
+            map->free_threshold, count);
+    }
+}
+
 static bool fill_cells(const struct level_file *level, const struct ros_description *map,
                        const struct image *image, const struct world_grid *grid)
 {
@@ -199,6 +226,7 @@ static bool fill_cells(const struct level_file *level, const struct ros_descript
     for (int i = 0; i <= PIXEL_LIGHTNESS_LIMIT; i++) {
         walkable[i] = is_walkable(map, i, level->unknown_is_free);
     }
+    warn_of_free_grey(level, map, image);
     image_to_cells(image, walkable, level->unknown_is_free, grid->cells);
     return level_has_walkable_cell(grid) ||
            error_set(level->error,
@@ -265,7 +293,7 @@ static bool add_ground(const struct level_file *level, const struct ros_descript
 
 bool ros_map_read(const struct level_file *level)
 {
-    // The default thresholds are those that map_saver writes.
+    // Under the default thresholds, map_saver's grey is unknown.
     struct ros_description map = {.occupied_threshold = 0.65, .free_threshold = 0.196};
     struct image image = {0};
     json_t *document = yaml_mapping_read(level->text, level->error);
