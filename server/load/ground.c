@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define FLAT_KEYS "rect", "polygon", "holes", "y"
-#define GRID_KEYS "grid", "cell", "origin", "costs", "collision", "unknown"
+#define GRID_KEYS "grid", "cell", "origin", "costs", "collision", "project", "unknown"
 
 static bool read_height(struct field piece, struct world_ground *ground)
 {
@@ -162,6 +162,22 @@ static bool read_options(struct field piece, struct level_file *level)
     return read;
 }
 
+// The key holds the path of a Tiled project, or false for none.
+static bool read_project(struct field project, const char *world_path, struct level_file *level)
+{
+    const char *relative = NULL;
+    level->has_project = project.value != NULL;
+    if (!project.value || json_is_false(project.value)) {
+        return true;
+    }
+    if (!field_text(project, &relative)) {
+        return false;
+    }
+    level->project_path = file_resolve(world_path, relative);
+    return file_exists(level->project_path) ||
+           field_fail(project, "there is no %s", level->project_path);
+}
+
 static bool blame_file(struct field name, const char *path)
 {
     error_prefix(name.error, "%s", path);
@@ -205,7 +221,9 @@ static bool read_grid_piece(struct field piece, const char *world_path, struct w
         .error = piece.error,
         .cell_mm = LEVEL_DEFAULT_CELL_MM,
     };
-    bool read = read_file(piece, &level, &text);
+    bool read = read_project(field_key(&piece, "project"), world_path, &level) &&
+                read_file(piece, &level, &text);
+    free(level.project_path);
     ARRAY_FREE(level.collision_names);
     ARRAY_FREE(level.costs);
     ARRAY_FREE(text);

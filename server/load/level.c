@@ -17,7 +17,7 @@ static const struct level_format formats[] = {
     [FORMAT_MOVING_AI] = {"a Moving AI map", WORDS(".map"),
                           WORDS("grid", "origin", "cell", "costs"), .read = grid_map_read},
     [FORMAT_TILED] = {"a Tiled map", WORDS(".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj"),
-                      WORDS("grid", "origin", "cell", "collision"), .feature = "tiled",
+                      WORDS("grid", "origin", "cell", "collision", "project"), .feature = "tiled",
 #ifdef WEND_HAS_TILED
                       .read = tiled_read
 #endif

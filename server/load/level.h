@@ -21,6 +21,9 @@ struct level_file {
     const char *path;
     // The caller owns the text.
     const file_text *text;
+    // If the caller has parsed the text as JSON, these are the result and what it took.
+    json_t *document;
+    struct json_budget budget;
     struct world *world;
     struct error *error;
 
@@ -31,6 +34,9 @@ struct level_file {
     bool unknown_is_free;
     bool has_collision_names;
     ARRAY(const char *) collision_names;
+    // If `has_project` is true and the path is NULL, a Tiled map is read with no project.
+    bool has_project;
+    char *project_path;
     ARRAY(struct letter_cost) costs;
 };
 

@@ -97,13 +97,15 @@ static bool read_root(struct field root, const char *path, struct world *world)
 // Reads a JSON file as a Tiled map if it has Tiled's keys, and otherwise as a world file.
 static bool read_json(const struct level_file *level)
 {
-    json_t *document = file_parse_json(level->text, level->error);
+    struct level_file parsed = *level;
+    json_t *document = file_parse_json_within(level->text, &parsed.budget, level->error);
+    parsed.document = document;
+    bool read = false;
     if (json_object_get(document, "tilewidth") || json_object_get(document, "tiledversion")) {
-        json_decref(document);
-        return level_read(level, level_format_tiled());
+        read = level_read(&parsed, level_format_tiled());
+    } else if (document) {
+        read = read_root(field_root(document, level->error), level->path, level->world);
     }
-    bool read =
-        document && read_root(field_root(document, level->error), level->path, level->world);
     json_decref(document);
     return read;
 }

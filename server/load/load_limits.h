@@ -18,6 +18,8 @@ enum {
     // These count a Tiled map's tiles over all layers, and its tilesets and templates together.
     LOAD_TILE_LIMIT = 1 << 28,
     LOAD_LINKED_FILE_LIMIT = 4096,
+    // The search for a Tiled map's project reads at most this many project files.
+    LOAD_PROJECT_FILE_LIMIT = 256,
     LOAD_COLLISION_NAME_LIMIT = 64,
     // This counts the points of all the outlines in one level file.
     LOAD_LEVEL_POINT_LIMIT = 4 * 1000 * 1000,

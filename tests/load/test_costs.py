@@ -105,12 +105,13 @@ class Costs(ProgramTest):
 
     def test_tilesets_share_the_budget_of_their_map(self):
         self.need("tiled")
-        self.write("big.tsj", '{"tilewidth": 8, "tileheight": 8, "x": [' + "{}," * 2500000 + "0]}")
-        tilesets = "".join(f'<tileset firstgid="{1 + number}" source="{"./" * number}big.tsj"/>'
+        for number in range(4):
+            self.write(f"big{number}.tsj", '{"tilewidth": 8, "x": [' + "{}," * 2500000 + "0]}")
+        tilesets = "".join(f'<tileset firstgid="{1 + number}" source="big{number}.tsj"/>'
                            for number in range(4))
         status, errors, _ = self.check("map.tmx", f"{TMX}{tilesets}</map>")
         self.assertEqual(status, 2)
-        self.assert_mentions(errors, "./big.tsj", "too many items")
+        self.assert_mentions(errors, "big1.tsj", "too many items")
 
     def test_copies_of_a_large_model(self):
         self.assert_refused("world.json", copies(50000, dynamic=True), "51200000 points")

@@ -106,6 +106,20 @@ class LinkedFiles(LoaderTest):
             layer("ground", [1, 2, 10, 11])))
         self.assertEqual(world["ground"][0]["rows"][0], "#..#")
 
+    def test_a_file_that_many_paths_lead_to_is_read_once(self):
+        # Read once for each path, these would pass the limit of 4,096 files.
+        self.write("t/rock.tx", element("template", thing(width=10, height=10)))
+        paths = [f"{'./' * i}t{'/' * j}rock.tx" for i in range(65) for j in range(1, 66)]
+        things = objects("collision", *(thing(template=path) for path in paths))
+        self.assertEqual(self.load("a.tmx", tiled_map(things))["ground"][0]["rows"][0], "#...")
+
+    def test_the_automapping_tileset_needs_no_file(self):
+        for source in (":/automap-tiles.tsx", "qrc:/automap-tiles.tsx"):
+            world = self.load("a.tmx", tiled_map(
+                tileset(element("tile", properties(collides="true"), id=0), tilecount=1),
+                element("tileset", firstgid=2, source=source), layer("ground", [1, 2, 6])))
+            self.assertEqual((world["ground"][0]["rows"][0], world["warnings"]), ("#...", []))
+
     def test_a_template_gives_what_its_instance_leaves_out(self):
         crate = thing(properties(dynamic="true"), name="crate", width=10, height=20)
         self.write("crate.tx", element("template", crate))

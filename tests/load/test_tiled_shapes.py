@@ -78,6 +78,29 @@ class Shapes(LoaderTest):
         large = tileset(WEDGE, tilewidth=20, tileheight=20, tilerendersize="grid")
         self.assertEqual(self.outlines(large, layer("a", [1])), [[[0, 0], [0, 0.2], [0.4, 0]]])
 
+    def test_a_tilesets_offset_is_scaled_with_its_tiles(self):
+        large = tileset(element("tileoffset", x=4, y=8), WEDGE, tilewidth=20, tileheight=40,
+                        tilerendersize="grid")
+        for placed in (layer("a", [1]), objects("a", thing(gid=1, y=10, width=10, height=10))):
+            self.assertEqual(self.outlines(large, placed), [[[0.2, 0.2], [0.2, 0.3], [0.6, 0.2]]])
+
+    def test_a_tile_that_keeps_its_proportions_is_centred(self):
+        tall = tileset(element("tileoffset", x=2), WEDGE, tileheight=20, tilerendersize="grid",
+                       fillmode="preserve-aspect-fit")
+        for placed, ring in [
+            (layer("a", [1]), [[0.35, 0], [0.35, 0.2], [0.75, 0]]),
+            (layer("a", [1 | FLIP_DIAGONAL]), [[0.1, 0.25], [0.1, 0.65], [0.3, 0.25]]),
+            (objects("a", thing(gid=1, y=20, width=30, height=20)), [[1.2, 0], [1.2, 0.4], [2, 0]]),
+            (objects("collision", thing(gid=2, y=20, width=30, height=20)),
+             [[1.2, 0], [1.2, 2], [2.2, 0], [2.2, 2]]),
+        ]:
+            self.assertEqual(self.outlines(tall, placed), [ring])
+
+    def test_a_tile_is_scaled_to_an_oblong_cell_before_it_is_turned(self):
+        turned = layer("a", [0] * 4 + [1 | FLIP_DIAGONAL])
+        self.assertEqual(self.outlines(tileset(WEDGE, tilerendersize="grid"), turned, tilewidth=20),
+                         [[[0, 0], [0, 1.6], [0.2, 0]]])
+
     def test_a_tile_object_is_stretched_and_hangs_from_its_anchor(self):
         placed = objects("a", thing(gid=1 | FLIP_X, x=10, y=30, width=20, height=30))
         self.assertEqual(self.outlines(tileset(WEDGE), placed), [[[1.4, 0], [3, 0], [3, 1.2]]])

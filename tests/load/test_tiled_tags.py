@@ -133,12 +133,71 @@ class Marks(LoaderTest):
         self.assertEqual(grid["rows"], ["~~##", "....", "~~.."])
         self.assertEqual(grid["costs"], [3, 0.5, 7, 7])
 
+    def priced(self, *children):
+        world = self.read(layer("collision", [0] * 11 + [1]), *children)
+        return world["ground"][0]["rows"][0], world["warnings"]
+
+    def test_an_items_cost_is_its_price(self):
+        tiles = tileset(element("tile", properties(cost=50), id=0, type="ShopItem"),
+                        element("tile", properties(cost=2500), id=1))
+        for child in [
+            *(objects("Items", thing(properties(cost=price), name="sword", **CELL))
+              for price in (0, 25, 2500, "10 gold")),
+            objects("a", thing(properties(cost=25), type="Weapon", **CELL)),
+            objects("a", thing(properties(cost=2500), "<point/>")),
+            objects("a", thing(gid=1, y=10), thing(gid=2, y=10, type="loot")),
+            element("group", objects("a", thing(gid=2, y=10)), name="pickups"),
+            layer("ground", [1]),
+            layer("items", [2]),
+        ]:
+            with self.subTest(child):
+                self.assertEqual(self.priced(tiles, child), ("....", []))
+
+    def test_a_cost_that_may_be_a_price_gets_one_warning(self):
+        for cost, row, part in [(25, "~...", "may be a price"), (2500, "....", "taken as a price")]:
+            sword = thing(properties(cost=cost), id=7, name="sword", **CELL)
+            read, (warning,) = self.priced(objects("a", sword, sword))
+            self.assertEqual(read, row)
+            self.assert_mentions(warning, 'object 7 "sword"', part)
+
+    def test_terrain_keeps_its_cost_with_no_warning(self):
+        slow = properties(cost=3)
+        for child in [
+            objects("a", thing(slow, name="swamp", width=10, height=20)),
+            objects("Terrain", thing(slow, name="puddle", **CELL)),
+            layer("items", [1], slow),
+            element("group", layer("rug", [1], slow), name="items"),
+            objects("item shop floor", thing(slow, **CELL)),
+        ]:
+            with self.subTest(child):
+                self.assertEqual(self.priced(child), ("~...", []))
+
+    def test_a_tiles_shape_has_marks_of_its_own(self):
+        trigger = thing(properties(collides="false"), x=2, width=3, height=3)
+        world = self.read(
+            tileset(shaped_tile(0, trigger), shaped_tile(1, trigger, thing(**CELL)),
+                    shaped_tile(2, thing(properties(cost=4), **CELL))),
+            layer("ground", [1, 2, 3]), objects("a", thing(gid=1, x=30, y=10)))
+        grid = world["ground"][0]
+        self.assertEqual((grid["rows"][0], grid["costs"], world["objects"]), (".#~.", [4], []))
+
+    def test_a_tiles_shapes_can_be_chosen_by_name(self):
+        hitbox = thing(type="Hitbox", width=3, height=3)
+        self.write("a.tmx", tiled_map(
+            tileset(shaped_tile(0, hitbox), shaped_tile(1, hitbox, thing(type="Feet", **CELL))),
+            layer("ground", [1, 2]), objects("a", thing(gid=2, x=30, y=10))))
+        world = self.load_piece("a.tmx", collision="feet")
+        self.assertEqual((world["ground"][0]["rows"][0], world["objects"]), (".#.#", []))
+
     def test_a_wrong_mark_is_refused(self):
         for child, *parts in [
             (layer("road", [1], properties(cost="1,5")), '"road"', "cost", "with a point"),
             (layer("road", [1], properties(cost=-1)), "cost", "from 0"),
             (layer("road", [1], properties(cost=0.0004)), "cost", "0 to block"),
             (layer("road", [1], properties(cost=-0.0004)), "cost", "0 to block"),
+            (layer("road", [1], properties(cost=2500)), "cost", "1000"),
+            (tileset(element("tile", properties(cost=2500), id=0)) + layer("road", [1]),
+             "tile at 0, 0", "over 1000", '"item"'),
             (objects("dynamic", thing("<point/>", id=5)), "object 5", "needs a size"),
         ]:
             self.assert_refused("a.tmx", tiled_map(child), *parts)

@@ -33,6 +33,9 @@ struct tiled_builder {
     bool has_solid;
     // This is true once a tile past the end of its tileset has been warned of.
     bool has_unknown_tile;
+    // These are true once a cost has been warned of: as too large, and as perhaps a price.
+    bool has_large_cost;
+    bool has_doubtful_cost;
     // A second pass over the layers sets this, since the first added the dynamic objects.
     bool skips_dynamic;
 };

@@ -10,7 +10,7 @@ static const double NUMBER_LIMIT = 1e12;
 
 json_t *document_parse(const file_text *text, struct json_budget *budget, struct error *error)
 {
-    if (!file_text_opens_with(text, "{")) {
+    if (!file_text_opens_with(text, "{") && !file_text_opens_with(text, "[")) {
         return document_from_xml(text, budget, error);
     }
     return file_parse_json_within(text, budget, error);
@@ -105,22 +105,10 @@ bool node_check_list(const json_t *node, const char *key, struct error *error)
     return true;
 }
 
-const json_t *node_property(const json_t *node, const char *name)
+const char *property_type_name(const json_t *property)
 {
-    json_t *properties = json_object_get(node, "properties");
-    for (size_t i = 0; i < json_array_size(properties); i++) {
-        const json_t *property = json_array_get(properties, i);
-        if (strcasecmp(node_text(property, "name"), name) == 0) {
-            return json_object_get(property, "value");
-        }
-    }
-    // Before Tiled 1.2, JSON had an object here.
-    for (void *at = json_object_iter(properties); at; at = json_object_iter_next(properties, at)) {
-        if (strcasecmp(json_object_iter_key(at), name) == 0) {
-            return json_object_iter_value(at);
-        }
-    }
-    return NULL;
+    const char *name = node_text(property, "propertytype");
+    return name[0] ? name : node_text(property, "propertyType");
 }
 
 bool node_blame(const json_t *node, const char *kind, struct error *error)

@@ -1,4 +1,4 @@
-// A Tiled map, tileset or template as a JSON tree, whichever way it was saved.
+// A file from Tiled as a JSON tree, whichever way it was saved.
 //
 // XML is converted to the layout of Tiled's JSON format, but its values stay strings. The getters
 // here accept either form, so the rest of the reader sees only one kind of document.
@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 enum {
-    // This limits the nesting of XML elements, and of groups of layers.
+    // This limits the nesting of XML elements, of groups of layers and of classes.
     TILED_DEPTH_LIMIT = 64,
 };
 
@@ -32,8 +32,8 @@ bool node_integer(const json_t *node, const char *key, int64_t min, int64_t max,
 // Fails if the key holds anything but a list.
 bool node_check_list(const json_t *node, const char *key, struct error *error);
 
-// Returns a custom property's value, or NULL. The name's case does not matter.
-const json_t *node_property(const json_t *node, const char *name);
+// Returns the name of a property's custom type, or "". Maps and projects spell its key differently.
+const char *property_type_name(const json_t *property);
 
 bool value_is_true(const json_t *value);
 bool value_number(const json_t *value, double *number, struct error *error);

@@ -1,6 +1,7 @@
 #include "load/tiled/gids.h"
 #include "load/tiled/layers.h"
 #include "load/tiled/solids.h"
+#include "world/costs.h"
 
 #include <string.h>
 
@@ -17,6 +18,8 @@ struct tiled_object {
     const struct tile *tile;
     const struct tileset *tileset;
     uint32_t gid;
+    // These are the shapes of the tile that the object takes.
+    const tiled_shape_array *tile_shapes;
 };
 
 static void drop_template_shape(json_t *merged, const json_t *instance)
@@ -33,24 +36,48 @@ static void drop_template_shape(json_t *merged, const json_t *instance)
     }
 }
 
-// The instance's properties come first, so they are the ones that are found.
+// As in Tiled, an empty name or class does not replace the template's.
 static json_t *merge_template(json_t *instance, json_t *template)
 {
     json_t *merged = json_copy(instance);
+    if (node_text(instance, "name")[0] == '\0') {
+        json_object_del(merged, "name");
+    }
     json_object_update_missing(merged, template);
     drop_template_shape(merged, instance);
-    json_t *own = json_object_get(instance, "properties");
-    json_t *inherited = json_object_get(template, "properties");
-    if (own) {
-        json_t *all = json_copy(own);
-        if (json_is_array(all)) {
-            json_array_extend(all, inherited);
-        } else {
-            json_object_update_missing(all, inherited);
-        }
-        json_object_set_new(merged, "properties", all);
-    }
+    const char *class = node_class(instance);
+    json_object_set_new(merged, "class", json_string(class[0] ? class : node_class(template)));
     return merged;
+}
+
+// An object's properties come from itself, its template, its tile and its class, in that order.
+static bool read_tags(struct tag_reader *tag_reader, const struct tiled_layer *layer,
+                      struct tiled_marks marks, struct tiled_object *object)
+{
+    struct tag_source source = tag_source_of(object->node, USE_OBJECT);
+    const struct tile *tile = object->tile;
+    struct tiled_marks defaults;
+    if (!marks_of_class(&tag_reader->project, source.class, USE_OBJECT, &defaults)) {
+        return false;
+    }
+    struct tiled_tags outer = layer->tags;
+    if (tile) {
+        outer = tags_inherit(outer, source.class[0] ? tile->tags_without_defaults : tile->tags);
+        defaults = marks_without(defaults, tile->marks);
+    }
+    outer.solid = layer->tags.solid == TAG_NO ? TAG_NO : outer.solid;
+    source.marks = marks_inherit(defaults, marks);
+    source.is_item = outer.is_item;
+    struct tiled_tags own;
+    if (!tags_from(tag_reader, &source, &own)) {
+        return false;
+    }
+    if (own.is_item) {
+        outer.cost = layer->tags.cost;
+    }
+    // A text object is only a note on the map, so it inherits no tags.
+    object->tags = json_object_get(object->node, "text") ? own : tags_inherit(outer, own);
+    return true;
 }
 
 static bool resolve(struct tiled_assets *assets, const struct tiled_layer *layer, json_t *instance,
@@ -64,54 +91,51 @@ static bool resolve(struct tiled_assets *assets, const struct tiled_layer *layer
     }
     object->node = template ? merge_template(instance, template->object) : json_incref(instance);
     const json_t *gid = json_object_get(object->node, "gid");
-    struct tiled_tags own;
+    struct tiled_marks marks;
     if ((gid && !(gid_from_value(gid, &object->gid, error) || error_prefix(error, "gid"))) ||
-        !tags_read(assets->tag_reader, object->node, TAGGED_OBJECT, &own)) {
+        !marks_read(&assets->tag_reader->project, instance, &marks)) {
         return false;
     }
-    object->tags = layer->tags;
     if ((object->gid & GID_TILE_MASK) != 0) {
         bool is_inherited = template && !json_object_get(instance, "gid");
         const tileset_refs *refs = is_inherited ? &template->refs : &assets->refs;
         object->tile = tile_find(refs, object->gid, &object->tileset);
-        object->tags = tags_inherit(object->tags, object->tile->tags);
+        object->tile_shapes = &object->tile->shapes;
     }
-    if (layer->tags.solid == TAG_NO) {
-        object->tags.solid = TAG_NO;
+    marks = template ? marks_inherit(template->marks, marks) : marks;
+    if (!read_tags(assets->tag_reader, layer, marks, object)) {
+        return false;
     }
-    object->tags = tags_inherit(object->tags, own);
-    // A text object is only a note on the map, so it inherits no tags.
-    if (json_object_get(object->node, "text")) {
-        object->tags = own;
+    if (object->tile && object->tags.solid == TAG_UNSET &&
+        object->tile->selected_shapes.count > 0) {
+        object->tags.solid = TAG_YES;
+        object->tile_shapes = &object->tile->selected_shapes;
     }
     return true;
 }
 
-// A tile object stretches its tile to its own size, and is placed by its tileset's anchor.
+// A tile object fits its tile to its own size, and is placed by its tileset's anchor.
 static bool read_tile_shapes(const struct tiled_object *object, tiled_shape_array *shapes,
                              struct error *error)
 {
-    const struct tile *tile = object->tile;
-    struct tiled_point natural = tile->size;
-    struct tiled_transform placed = tile_flip(object->gid, &natural);
+    struct tiled_point natural = tile_turn_size(object->gid, object->tile->size);
     struct tiled_point size = {0};
     if (!node_number(object->node, "width", &size.x, error) ||
         !node_number(object->node, "height", &size.y, error)) {
         return false;
     }
     size = (struct tiled_point){size.x != 0 ? size.x : natural.x, size.y != 0 ? size.y : natural.y};
-    struct tiled_point scale = {natural.x >= 1 ? size.x / natural.x : 1,
-                                natural.y >= 1 ? size.y / natural.y : 1};
-    if (tile->shapes.count > 0) {
-        tiled_shapes_copy(shapes, &tile->shapes,
-                          transform_then(placed, transform_scale(scale.x, scale.y)));
+    struct tile_fit fit = tile_fit_box(object->tileset, object->tile, object->gid, size);
+    if (object->tile_shapes->count > 0) {
+        tiled_shapes_copy(shapes, object->tile_shapes, fit.transform);
     } else {
-        tiled_shapes_add_box(shapes, size);
+        tiled_shapes_add_box(shapes, fit.size);
     }
     const struct tileset *tileset = object->tileset;
-    tiled_shapes_transform(
-        shapes, transform_shift(tileset->offset.x * scale.x - tileset->anchor.x * size.x,
-                                tileset->offset.y * scale.y - tileset->anchor.y * size.y));
+    struct tiled_point shift = {fit.margin.x + tileset->offset.x * fit.scale.x,
+                                fit.margin.y + tileset->offset.y * fit.scale.y};
+    tiled_shapes_transform(shapes, transform_shift(shift.x - tileset->anchor.x * size.x,
+                                                   shift.y - tileset->anchor.y * size.y));
     return true;
 }
 
@@ -152,8 +176,57 @@ static bool add_dynamic(struct tiled_builder *builder, const struct tiled_object
     return solids_add_dynamic(builder, shapes, rotation, is_unique ? name : id);
 }
 
-static bool add_shapes(struct tiled_builder *builder, const struct tiled_object *object,
-                       const tiled_shape_array *shapes, const struct hash_map *name_counts)
+// Returns true for a tile object, and for one that has a name or a class and fits in one cell.
+static bool looks_like_item(const struct tiled_builder *builder, const struct tiled_object *object,
+                            const tiled_shape_array *shapes)
+{
+    struct tiled_point min;
+    struct tiled_point max;
+    tiled_shapes_extent(shapes, &min, &max);
+    bool is_small = lround(max.x - min.x) <= lround(builder->cell.x) &&
+                    lround(max.y - min.y) <= lround(builder->cell.y);
+    return object->tile ||
+           (is_small && (node_text(object->node, "name")[0] || node_class(object->node)[0]));
+}
+
+// `*warned` keeps each kind of warning to one a map.
+static void warn_of_cost(const struct tiled_builder *builder, const struct tiled_object *object,
+                         bool *warned, struct error *warning)
+{
+    if (!*warned) {
+        *warned = true;
+        node_blame(object->node, "object", warning);
+        level_warn(builder->level, "%s", warning->text);
+    }
+}
+
+static bool add_cost(struct tiled_builder *builder, const struct tiled_layer *layer,
+                     const struct tiled_object *object, const tiled_shape_array *shapes)
+{
+    int32_t cost = object->tags.cost;
+    bool is_doubtful = cost != layer->tags.cost && !object->tags.is_terrain &&
+                       looks_like_item(builder, object, shapes);
+    struct error warning;
+    if (cost == COST_TOO_LARGE) {
+        error_set(&warning,
+                  "its cost is over %d, so it is taken as a price; a cost of 0 blocks, and the "
+                  "class \"item\" marks a price",
+                  COST_LIMIT / COST_PLAIN);
+        warn_of_cost(builder, object, &builder->has_large_cost, &warning);
+        cost = layer->tags.cost;
+    } else if (is_doubtful && object->tags.cost_is_default) {
+        cost = layer->tags.cost;
+    } else if (is_doubtful) {
+        error_set(&warning, "its cost is taken as terrain, but may be a price; put \"item\" or "
+                            "\"terrain\" into its class or its layer's name");
+        warn_of_cost(builder, object, &builder->has_doubtful_cost, &warning);
+    }
+    return cost == COST_UNSET || builder_add_cost(builder, shapes, cost);
+}
+
+static bool add_shapes(struct tiled_builder *builder, const struct tiled_layer *layer,
+                       const struct tiled_object *object, const tiled_shape_array *shapes,
+                       const struct hash_map *name_counts)
 {
     // A point blocks nothing, so a spawn may share a layer with the walls or the crates.
     bool is_point = shapes->items[0].kind == TILED_POINT;
@@ -164,8 +237,8 @@ static bool add_shapes(struct tiled_builder *builder, const struct tiled_object 
         return builder_add_solid(builder, shapes);
     }
     return (!object->tags.spawn || builder_add_spawn(builder, shapes)) &&
-           (object->tags.cost == COST_UNSET ||
-            builder_add_cost(builder, shapes, object->tags.cost));
+           (object->tags.cost == COST_UNSET || is_point ||
+            add_cost(builder, layer, object, shapes));
 }
 
 static bool add_object(struct tiled_builder *builder, const struct tiled_assets *assets,
@@ -179,7 +252,7 @@ static bool add_object(struct tiled_builder *builder, const struct tiled_assets 
     }
     tiled_shape_array shapes = {0};
     bool added = read_shapes(assets, layer, object, &shapes) &&
-                 add_shapes(builder, object, &shapes, name_counts);
+                 add_shapes(builder, layer, object, &shapes, name_counts);
     tiled_shapes_finish(&shapes);
     return added;
 }

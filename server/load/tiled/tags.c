@@ -1,17 +1,12 @@
 #include "load/tiled/tags.h"
 
-#include "load/load_limits.h"
 #include "shared/cli/suggest.h"
 #include "shared/cli/units.h"
+#include "world/costs.h"
 
-#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
-
-static_assert(LOAD_COLLISION_NAME_LIMIT <= 64, "each name has a bit");
-
-#define COLLISION_WORDS "collision", "collisions", "collide", "collides", "collidable", "collider"
 
 static bool is_one_of(const char *text, size_t length, const char *const *words)
 {
@@ -51,41 +46,35 @@ static bool has_word_unnegated(const char *name, const char *const *words)
     return has_word(name, words) && !has_word(name, WORDS("no", "non", "not", "without"));
 }
 
-static enum tag_state tag_state_of(const json_t *value)
+static bool is_marked(struct mark_set set, enum mark mark)
 {
-    if (!value) {
-        return TAG_UNSET;
-    }
-    return value_is_true(value) ? TAG_YES : TAG_NO;
+    return mark_state(set.known, mark) == TAG_YES;
 }
 
-static bool has_body_type(const json_t *node, const char *type)
+static enum tag_state solid_by_convention(const struct tag_source *source)
 {
-    const char *given = json_string_value(node_property(node, "bodyType"));
-    return given && strcasecmp(given, type) == 0;
-}
-
-static enum tag_state solid_by_convention(const json_t *node, const char *name, const char *class)
-{
-    for (const char *const *word = WORDS(COLLISION_WORDS, "solid"); *word; word++) {
-        if (node_property(node, *word)) {
-            return tag_state_of(node_property(node, *word));
-        }
-    }
+    const struct tiled_marks *marks = &source->marks;
     const char *const *words = WORDS(COLLISION_WORDS, "colliders");
-    bool is_solid = has_word_unnegated(name, words) || has_word_unnegated(class, words) ||
-                    is_named(class, WORDS("solid")) || has_body_type(node, "static");
-    return is_solid ? TAG_YES : TAG_UNSET;
+    if (mark_state(marks->direct.known, MARK_SOLID) != TAG_UNSET) {
+        return mark_state(marks->direct.known, MARK_SOLID);
+    }
+    if ((source->kind == USE_LAYER && has_word_unnegated(source->name, words)) ||
+        has_word_unnegated(source->class, words) || is_named(source->class, WORDS("solid")) ||
+        is_marked(marks->direct, MARK_STATIC_BODY)) {
+        return TAG_YES;
+    }
+    enum tag_state nested = mark_state(marks->nested.known, MARK_SOLID);
+    return nested == TAG_UNSET && is_marked(marks->nested, MARK_STATIC_BODY) ? TAG_YES : nested;
 }
 
-static enum tag_state solid_by_name(struct tag_reader *tag_reader, const json_t *node,
-                                    const char *name, const char *class)
+static enum tag_state solid_by_name(struct tag_reader *tag_reader, const struct tag_source *source)
 {
     enum tag_state tag_state = TAG_UNSET;
     for (size_t i = 0; i < tag_reader->level->collision_names.count; i++) {
         const char *wanted = tag_reader->level->collision_names.items[i];
-        enum tag_state own = tag_state_of(node_property(node, wanted));
-        if (strcasecmp(name, wanted) == 0 || strcasecmp(class, wanted) == 0) {
+        enum tag_state own = mark_state(source->marks.direct.named, i);
+        own = own != TAG_UNSET ? own : mark_state(source->marks.nested.named, i);
+        if (strcasecmp(source->name, wanted) == 0 || strcasecmp(source->class, wanted) == 0) {
             own = TAG_YES;
         }
         if (own != TAG_UNSET) {
@@ -96,17 +85,14 @@ static enum tag_state solid_by_name(struct tag_reader *tag_reader, const json_t 
     return tag_state;
 }
 
-static enum tag_state read_solid(struct tag_reader *tag_reader, const json_t *node,
-                                 enum tagged_kind kind, const char *class)
+static enum tag_state read_solid(struct tag_reader *tag_reader, const struct tag_source *source)
 {
-    // A tileset's name selects only the tiles that have shapes, which tags_take_tile_shapes
-    // handles.
-    const char *name = kind == TAGGED_TILESET ? "" : node_text(node, "name");
     if (tag_reader->level->has_collision_names) {
-        return solid_by_name(tag_reader, node, name, class);
+        return solid_by_name(tag_reader, source);
     }
-    enum tag_state tag_state = solid_by_convention(node, kind == TAGGED_LAYER ? name : "", class);
-    if (tag_state == TAG_UNSET && kind == TAGGED_LAYER &&
+    const char *name = source->name;
+    enum tag_state tag_state = solid_by_convention(source);
+    if (tag_state == TAG_UNSET && source->kind == USE_LAYER &&
         has_word_unnegated(name,
                            WORDS("wall", "walls", "obstacle", "obstacles", "blocked", "solid"))) {
         tag_reader->guessed_layer = tag_reader->guessed_layer ? tag_reader->guessed_layer : name;
@@ -115,52 +101,102 @@ static enum tag_state read_solid(struct tag_reader *tag_reader, const json_t *no
     return tag_state;
 }
 
-static bool read_cost(const json_t *node, int32_t *cost, struct error *error)
+static enum tag_state read_dynamic(const struct tag_source *source)
 {
-    const json_t *value = node_property(node, "cost");
-    double number = 0;
-    *cost = COST_UNSET;
-    if (!value) {
-        return true;
-    }
-    return (value_number(value, &number, error) && cost_from_number(number, cost, error)) ||
-           error_prefix(error, "cost");
+    enum tag_state own = mark_state(source->marks.direct.known, MARK_DYNAMIC);
+    enum tag_state body = mark_state(source->marks.direct.known, MARK_DYNAMIC_BODY);
+    body = body != TAG_UNSET ? body : mark_state(source->marks.nested.known, MARK_DYNAMIC_BODY);
+    bool is_implied = body == TAG_YES || is_named(source->class, WORDS("dynamic")) ||
+                      (source->kind == USE_LAYER && is_named(source->name, WORDS("dynamic")));
+    return own == TAG_UNSET && is_implied ? TAG_YES : own;
 }
 
-bool tags_read(struct tag_reader *tag_reader, const json_t *node, enum tagged_kind kind,
+static bool names_items(const char *name)
+{
+    return has_word_unnegated(name, WORDS("item", "items", "loot", "pickup", "pickups", "weapon",
+                                          "weapons", "collectible", "collectibles")) &&
+           !has_word(name, WORDS("terrain", "ground", "floor"));
+}
+
+// A layer has no price, so its own cost is always that of terrain.
+static bool read_cost(const struct tag_source *source, struct tiled_tags *tags, struct error *error)
+{
+    bool may_have_price = source->kind != USE_LAYER;
+    double number = 0;
+    tags->cost = COST_UNSET;
+    tags->cost_is_default = is_marked(source->marks.direct, MARK_COST_IS_DEFAULT);
+    if (!source->marks.cost || (may_have_price && tags->is_item)) {
+        return true;
+    }
+    if (!value_number(source->marks.cost, &number, error)) {
+        return error_prefix(error, "cost");
+    }
+    if (cost_from_number(number, &tags->cost, error)) {
+        return true;
+    }
+    tags->cost = COST_TOO_LARGE;
+    return (may_have_price && number > milli_to_number(COST_LIMIT)) || error_prefix(error, "cost");
+}
+
+struct tag_source tag_source_of(const json_t *node, enum type_use kind)
+{
+    bool has_own_type = kind == USE_LAYER || kind == USE_TILESET;
+    return (struct tag_source){
+        .kind = kind,
+        // A tileset's name selects only the tiles that have shapes. See tags_take_tile_shapes.
+        .name = kind == USE_TILESET ? "" : node_text(node, "name"),
+        .class = has_own_type ? node_text(node, "class") : node_class(node),
+    };
+}
+
+bool tags_from(struct tag_reader *tag_reader, const struct tag_source *source,
                struct tiled_tags *tags)
 {
-    bool has_own_type = kind == TAGGED_LAYER || kind == TAGGED_TILESET;
-    const char *class = has_own_type ? node_text(node, "class") : node_class(node);
-    const char *name = kind == TAGGED_TILESET ? "" : node_text(node, "name");
     const char *const *spawn_words = WORDS("spawn", "spawns", "spawnpoint", "spawnpoints", "start");
-    tags->solid = read_solid(tag_reader, node, kind, class);
-    tags->dynamic = tag_state_of(node_property(node, "dynamic"));
-    if (tags->dynamic == TAG_UNSET &&
-        (is_named(class, WORDS("dynamic")) || has_body_type(node, "dynamic") ||
-         (kind == TAGGED_LAYER && is_named(name, WORDS("dynamic"))))) {
-        tags->dynamic = TAG_YES;
+    tags->solid = read_solid(tag_reader, source);
+    tags->dynamic = read_dynamic(source);
+    tags->spawn = has_word_unnegated(source->name, spawn_words) ||
+                  has_word_unnegated(source->class, spawn_words) ||
+                  is_marked(source->marks.direct, MARK_SPAWN) ||
+                  is_marked(source->marks.direct, MARK_START);
+    tags->is_item = source->is_item || names_items(source->class) ||
+                    (source->kind == USE_LAYER && names_items(source->name));
+    tags->is_terrain =
+        has_word(source->name, WORDS("terrain")) || has_word(source->class, WORDS("terrain"));
+    return read_cost(source, tags, tag_reader->level->error);
+}
+
+bool tags_read(struct tag_reader *tag_reader, const json_t *node, enum type_use kind,
+               struct tiled_tags *tags)
+{
+    struct tag_source source = tag_source_of(node, kind);
+    struct tiled_marks defaults;
+    if (!marks_read(&tag_reader->project, node, &source.marks) ||
+        !marks_of_class(&tag_reader->project, source.class, kind, &defaults)) {
+        return false;
     }
-    tags->spawn = has_word_unnegated(name, spawn_words) || has_word_unnegated(class, spawn_words) ||
-                  value_is_true(node_property(node, "spawn")) ||
-                  value_is_true(node_property(node, "start"));
-    return read_cost(node, &tags->cost, tag_reader->level->error);
+    source.marks = marks_inherit(defaults, source.marks);
+    return tags_from(tag_reader, &source, tags);
 }
 
 struct tiled_tags tags_inherit(struct tiled_tags outer, struct tiled_tags inner)
 {
+    bool has_cost = inner.cost != COST_UNSET && !outer.is_item;
     return (struct tiled_tags){
         .solid = inner.solid != TAG_UNSET ? inner.solid : outer.solid,
         .dynamic = inner.dynamic != TAG_UNSET ? inner.dynamic : outer.dynamic,
         .spawn = inner.spawn || outer.spawn,
-        .cost = inner.cost != COST_UNSET ? inner.cost : outer.cost,
+        .cost = has_cost ? inner.cost : outer.cost,
+        .cost_is_default = has_cost ? inner.cost_is_default : outer.cost_is_default,
+        .is_terrain = inner.is_terrain || outer.is_terrain,
+        .is_item = inner.is_item || outer.is_item,
     };
 }
 
 bool tags_take_tile_shapes(struct tag_reader *tag_reader, const json_t *tileset)
 {
-    return !tag_reader->level->has_collision_names ||
-           solid_by_name(tag_reader, NULL, node_text(tileset, "name"), "") == TAG_YES;
+    const struct tag_source source = {.name = node_text(tileset, "name"), .class = ""};
+    return !tag_reader->level->has_collision_names || solid_by_name(tag_reader, &source) == TAG_YES;
 }
 
 bool tags_check_names(const struct tag_reader *tag_reader, const struct hash_map *layer_names)

@@ -2,18 +2,12 @@
 // dynamic, where characters spawn and what a cell costs.
 #pragma once
 
-#include "load/level.h"
-#include "load/tiled/document.h"
-#include "shared/base/hash_map.h"
-
-enum tag_state {
-    TAG_UNSET,
-    TAG_YES,
-    TAG_NO,
-};
+#include "load/tiled/project.h"
 
 enum {
     COST_UNSET = -1,
+    // A number that is too large for terrain may still be the price of a tile or an object.
+    COST_TOO_LARGE = -2,
 };
 
 // The tags of one layer, tileset, tile or object.
@@ -21,20 +15,29 @@ struct tiled_tags {
     enum tag_state solid;
     enum tag_state dynamic;
     bool spawn;
-    // The cost is in thousandths, or is COST_UNSET.
+    // The cost is in thousandths, or is COST_UNSET or COST_TOO_LARGE.
     int32_t cost;
+    bool cost_is_default;
+    // This is true for an item, or a layer of items. An item's "cost" is its price.
+    bool is_item;
+    // This is true if a name or a class says that the cost is that of terrain.
+    bool is_terrain;
 };
 
-enum tagged_kind {
-    TAGGED_LAYER,
-    TAGGED_TILESET,
-    TAGGED_TILE,
-    TAGGED_OBJECT,
+// What the tags of a layer, tileset, tile or object are read from.
+struct tag_source {
+    enum type_use kind;
+    const char *name;
+    const char *class;
+    struct tiled_marks marks;
+    // This is true if a layer or a tile has already shown it to be an item.
+    bool is_item;
 };
 
-// To start reading tags, set `level` and zero the other fields.
+// To start reading tags, set `level` and `project`, and zero the other fields.
 struct tag_reader {
     const struct level_file *level;
+    struct tiled_project project;
     // Bit i is set once something in the map has matched the level's collision name i.
     uint64_t matched;
     // If this is true, layers with names such as "walls" count as solid.
@@ -43,10 +46,16 @@ struct tag_reader {
     const char *guessed_layer;
 };
 
-bool tags_read(struct tag_reader *tag_reader, const json_t *node, enum tagged_kind kind,
+// Returns a node's name and class, with no marks.
+struct tag_source tag_source_of(const json_t *node, enum type_use kind);
+bool tags_from(struct tag_reader *tag_reader, const struct tag_source *source,
+               struct tiled_tags *tags);
+// Reads the tags of a node that inherits properties only from its class.
+bool tags_read(struct tag_reader *tag_reader, const json_t *node, enum type_use kind,
                struct tiled_tags *tags);
 
-// Returns the tags of `inner`, with those of `outer` wherever `inner` leaves one unset.
+// Returns the tags of `inner`, with those of `outer` wherever `inner` leaves one unset. A cost
+// inside an item, or a layer of items, is dropped.
 struct tiled_tags tags_inherit(struct tiled_tags outer, struct tiled_tags inner);
 
 // Returns true if a tileset's collision shapes make its tiles solid where no tag says otherwise.

@@ -2,6 +2,7 @@
 #include "load/tiled/gids.h"
 #include "load/tiled/layers.h"
 #include "load/tiled/solids.h"
+#include "world/costs.h"
 
 #include <string.h>
 
@@ -109,23 +110,22 @@ static struct tiled_transform place_tile(const struct tiled_builder *builder,
                                          const struct tileset *tileset, const struct tile *tile,
                                          uint32_t gid)
 {
-    struct tiled_point size = tile->size;
-    struct tiled_transform placed = tile_flip(gid, &size);
-    if (tileset->fits_grid && size.x > 0 && size.y > 0) {
-        struct tiled_point cell = builder->cell;
-        placed = transform_then(placed, transform_scale(cell.x / size.x, cell.y / size.y));
-        size = cell;
-    }
-    return transform_then(
-        placed, transform_shift(tileset->offset.x, builder->cell.y - size.y + tileset->offset.y));
+    bool is_scaled = tileset->fits_grid && tile->size.x > 0 && tile->size.y > 0;
+    struct tiled_point box = tile_turn_size(gid, is_scaled ? builder->cell : tile->size);
+    struct tile_fit fit = tile_fit_box(tileset, tile, gid, box);
+    struct tiled_point scale = tile_turn_size(gid, fit.scale);
+    struct tiled_point shift = {fit.margin.x + tileset->offset.x * scale.x,
+                                fit.margin.y + tileset->offset.y * scale.y};
+    return transform_then(fit.transform,
+                          transform_shift(shift.x, builder->cell.y - box.y + shift.y));
 }
 
-static bool add_solid_tile(struct tiled_builder *builder, const struct tileset *tileset,
-                           const struct tile *tile, uint32_t gid, struct tiled_point corner)
+static bool add_solid_tile(struct tiled_builder *builder, const tiled_shape_array *own,
+                           struct tiled_transform placed, struct tiled_point corner)
 {
     tiled_shape_array shapes = {0};
-    if (tile->shapes.count > 0) {
-        tiled_shapes_copy(&shapes, &tile->shapes, place_tile(builder, tileset, tile, gid));
+    if (own->count > 0) {
+        tiled_shapes_copy(&shapes, own, placed);
     } else {
         tiled_shapes_add_box(&shapes, builder->cell);
     }
@@ -149,7 +149,14 @@ static bool add_tile(struct tiled_builder *builder, const struct tiled_assets *a
                    cell.x, cell.z, gid & GID_TILE_MASK);
     }
     // A layer that is tagged as not solid is scenery, whatever the tags of its tiles say.
-    bool is_solid = tags.solid == TAG_YES && layer->tags.solid != TAG_NO;
+    bool is_selected = tags.solid == TAG_UNSET && tile->selected_shapes.count > 0;
+    bool is_solid = (tags.solid == TAG_YES || is_selected) && layer->tags.solid != TAG_NO;
+    if (tags.cost == COST_TOO_LARGE) {
+        return error_set(builder->level->error,
+                         "its cost is over %d, the most for terrain; use 0 to block it or, if that "
+                         "is a price, give it the class \"item\"",
+                         COST_LIMIT / COST_PLAIN);
+    }
     if (tags.cost != COST_UNSET && !builder_set_cell_cost(builder, cell, tags.cost)) {
         return false;
     }
@@ -169,7 +176,8 @@ static bool add_tile(struct tiled_builder *builder, const struct tiled_assets *a
         builder_block_cell(builder, cell);
         return true;
     }
-    return add_solid_tile(builder, tileset, tile, gid, corner);
+    return add_solid_tile(builder, is_selected ? &tile->selected_shapes : &tile->shapes,
+                          place_tile(builder, tileset, tile, gid), corner);
 }
 
 bool tile_layer_build(struct tiled_builder *builder, const struct tiled_assets *assets,

@@ -65,12 +65,18 @@ static bool gather_layer(struct tiled_map *map, const struct tiled_layer *group,
 {
     struct error *error = map->level->error;
     struct tiled_layer layer = {.node = node, .is_infinite = group->is_infinite};
-    if (!tags_read(&map->tag_reader, node, TAGGED_LAYER, &layer.tags) ||
+    if (is_of_type(&layer, "imagelayer")) {
+        return true;
+    }
+    if (!tags_read(&map->tag_reader, node, USE_LAYER, &layer.tags) ||
         !node_number(node, "offsetx", &layer.offset.x, error) ||
         !node_number(node, "offsety", &layer.offset.y, error)) {
         return false;
     }
-    layer.tags = tags_inherit(group->tags, layer.tags);
+    struct tiled_tags outer = group->tags;
+    // A layer's own cost is terrain even in a group of items.
+    outer.is_item = outer.is_item && layer.tags.cost == COST_UNSET;
+    layer.tags = tags_inherit(outer, layer.tags);
     layer.offset.x += group->offset.x;
     layer.offset.y += group->offset.y;
     hash_map_insert(&map->layer_names, text_key(node_text(node, "name")));
@@ -202,7 +208,10 @@ static bool read_map(struct tiled_map *map)
     if (!read_header(map)) {
         return false;
     }
-    map->tag_reader = (struct tag_reader){.level = map->level};
+    map->tag_reader = (struct tag_reader){
+        .level = map->level,
+        .project = {.level = map->level, .budget = &map->assets.budget},
+    };
     map->assets.tag_reader = &map->tag_reader;
     map->assets.mm_per_pixel = map->level->cell_mm / fmin(map->cell.x, map->cell.y);
     struct bounds cells;
@@ -213,11 +222,13 @@ static bool read_map(struct tiled_map *map)
 
 bool tiled_read(const struct level_file *level)
 {
-    struct json_budget budget = {0};
-    json_t *document = document_parse(level->text, &budget, level->error);
+    struct json_budget budget = level->budget;
+    json_t *document = level->document ? json_incref(level->document)
+                                       : document_parse(level->text, &budget, level->error);
     struct tiled_map map = {.level = level, .root = document, .assets.budget = budget};
     bool read = document && read_map(&map);
     assets_finish(&map.assets);
+    project_finish(&map.tag_reader.project);
     ARRAY_FREE(map.layers);
     hash_map_finish(&map.layer_names, NULL);
     hash_map_finish(&map.name_counts, NULL);

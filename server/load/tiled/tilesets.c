@@ -4,21 +4,32 @@
 #include "load/tiled/gids.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 static struct error *error_of(const struct tiled_assets *assets)
 {
     return assets->tag_reader->level->error;
 }
 
-static bool read_shape(const struct tiled_assets *assets, const json_t *object, struct tile *tile)
+// A shape that has a cost, and is not marked as solid, blocks nothing and sets `*cost`.
+static bool read_shape(const struct tiled_assets *assets, const json_t *object, struct tile *tile,
+                       int32_t *cost)
 {
     struct error *error = error_of(assets);
     tiled_shape_array own = {0};
     struct tiled_transform pose;
-    bool read = tiled_pose_read(object, &pose, error) &&
+    struct tiled_tags tags;
+    bool read = tags_read(assets->tag_reader, object, USE_OBJECT, &tags) &&
+                tiled_pose_read(object, &pose, error) &&
                 tiled_shape_read(object, assets->mm_per_pixel, &own, error);
-    if (read && own.items[0].kind != TILED_POINT) {
+    bool has_size = read && own.items[0].kind != TILED_POINT;
+    if (has_size && tags.solid != TAG_YES && tags.cost > 0) {
+        *cost = tags.cost;
+    } else if (has_size && tags.solid != TAG_NO) {
         tiled_shapes_copy(&tile->shapes, &own, pose);
+        if (tags.solid == TAG_YES && assets->tag_reader->level->has_collision_names) {
+            tiled_shapes_copy(&tile->selected_shapes, &own, pose);
+        }
     }
     tiled_shapes_finish(&own);
     return read || node_blame(object, "object", error);
@@ -36,6 +47,31 @@ static bool read_size(const json_t *node, struct tiled_point *size, struct error
            node_number(node, "height", &size->y, error);
 }
 
+// `outer` holds the tags that the tile has from its tileset and its shapes.
+static bool read_tile_tags(struct tag_reader *tag_reader, const json_t *node,
+                           struct tiled_tags outer, struct tile *tile)
+{
+    struct tag_source source = tag_source_of(node, USE_TILE);
+    struct tiled_tags bare;
+    struct tiled_tags whole;
+    struct tiled_marks defaults;
+    source.is_item = outer.is_item;
+    if (!marks_read(&tag_reader->project, node, &source.marks) ||
+        !marks_of_class(&tag_reader->project, source.class, USE_TILE, &defaults) ||
+        !tags_from(tag_reader, &source, &bare)) {
+        return false;
+    }
+    tile->marks = source.marks;
+    tile->marks.cost = NULL;
+    source.marks = marks_inherit(defaults, source.marks);
+    if (!tags_from(tag_reader, &source, &whole)) {
+        return false;
+    }
+    tile->tags_without_defaults = tags_inherit(outer, bare);
+    tile->tags = tags_inherit(outer, whole);
+    return true;
+}
+
 static bool read_tile(const struct tiled_assets *assets, const json_t *node, bool takes_shapes,
                       struct tileset *tileset)
 {
@@ -45,23 +81,21 @@ static bool read_tile(const struct tiled_assets *assets, const json_t *node, boo
     ARRAY_PUSH(tileset->tiles, (struct tile){.size = tileset->plain.size});
     struct tile *tile = &ARRAY_LAST(tileset->tiles);
     int64_t id = 0;
-    struct tiled_tags own;
     if (!node_integer(node, "id", 0, GID_TILE_MASK, &id, error) ||
-        !tags_read(assets->tag_reader, node, TAGGED_TILE, &own) ||
         !read_size(node, &tile->size, error) || !node_check_list(group, "objects", error)) {
         return false;
     }
     tile->id = (uint32_t)id;
-    tile->tags = tags_inherit(tileset->plain.tags, own);
+    struct tiled_tags outer = tileset->plain.tags;
     for (size_t i = 0; i < json_array_size(objects); i++) {
-        if (!read_shape(assets, json_array_get(objects, i), tile)) {
+        if (!read_shape(assets, json_array_get(objects, i), tile, &outer.cost)) {
             return false;
         }
     }
-    if (takes_shapes && tile->shapes.count > 0 && tile->tags.solid == TAG_UNSET) {
-        tile->tags.solid = TAG_YES;
+    if (takes_shapes && tile->shapes.count > 0 && outer.solid == TAG_UNSET) {
+        outer.solid = TAG_YES;
     }
-    return true;
+    return read_tile_tags(assets->tag_reader, node, outer, tile);
 }
 
 // Before Tiled 1.2, JSON kept tiles under their ids, and their properties apart from them.
@@ -134,14 +168,31 @@ static struct tileset *add_tileset(struct tiled_assets *assets, const json_t *no
     ARRAY_PUSH(assets->tilesets, tileset);
     tileset->anchor = anchor_of(node_text(node, "objectalignment"));
     tileset->fits_grid = strcmp(node_text(node, "tilerendersize"), "grid") == 0;
+    tileset->keeps_aspect = strcmp(node_text(node, "fillmode"), "preserve-aspect-fit") == 0;
     bool read = node_number(node, "tilewidth", &tileset->plain.size.x, error) &&
                 node_number(node, "tileheight", &tileset->plain.size.y, error) &&
                 node_integer(node, "tilecount", 0, INT32_MAX, &tileset->tile_count, error) &&
                 node_number(offset, "x", &tileset->offset.x, error) &&
                 node_number(offset, "y", &tileset->offset.y, error) &&
-                tags_read(assets->tag_reader, node, TAGGED_TILESET, &tileset->plain.tags) &&
+                tags_read(assets->tag_reader, node, USE_TILESET, &tileset->plain.tags) &&
                 read_tiles(assets, node, tileset);
+    tileset->plain.tags_without_defaults = tileset->plain.tags;
     return read || node_blame(node, "tileset", error) ? tileset : NULL;
+}
+
+struct file_identity {
+    uint64_t device;
+    uint64_t inode;
+};
+
+// A missing file gives zeros, which are never stored.
+static struct file_identity identify(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return (struct file_identity){0};
+    }
+    return (struct file_identity){status.st_dev, status.st_ino};
 }
 
 // Returns NULL on an error.
@@ -172,7 +223,9 @@ static json_t *load_linked(struct tiled_assets *assets, const char *path, const 
 
 static const struct tileset *linked_tileset(struct tiled_assets *assets, const char *path)
 {
-    const struct tileset *known = hash_map_get(&assets->linked_tilesets, text_key(path));
+    struct file_identity identity = identify(path);
+    struct hash_key key = bytes_key(&identity, sizeof identity);
+    const struct tileset *known = hash_map_get(&assets->linked_tilesets, key);
     if (known) {
         return known;
     }
@@ -181,12 +234,26 @@ static const struct tileset *linked_tileset(struct tiled_assets *assets, const c
         return NULL;
     }
     struct tileset *tileset = add_tileset(assets, document);
-    hash_map_put(&assets->linked_tilesets, text_key(path), tileset);
+    hash_map_put(&assets->linked_tilesets, key, tileset);
     if (!tileset) {
         error_prefix(error_of(assets), "%s", path);
     }
     json_decref(document);
     return tileset;
+}
+
+// The tiles of Tiled's automapping rules are built into the editor, and have no marks or shapes.
+static const struct tileset *built_in_tileset(const char *source)
+{
+    static const struct tileset automapping = {
+        .plain = {.tags.cost = COST_UNSET,
+                  .tags_without_defaults.cost = COST_UNSET,
+                  .size = {32, 32}},
+        .anchor = {0, 1},
+    };
+    bool is_automapping =
+        strcmp(source, ":/automap-tiles.tsx") == 0 || strcmp(source, "qrc:/automap-tiles.tsx") == 0;
+    return is_automapping ? &automapping : NULL;
 }
 
 // `base` is the file that holds the node.
@@ -200,8 +267,10 @@ static bool add_ref(struct tiled_assets *assets, const json_t *node, const char 
     }
     const char *source = node_text(node, "source");
     char *path = file_resolve(base, source);
-    const struct tileset *tileset =
-        source[0] ? linked_tileset(assets, path) : add_tileset(assets, node);
+    const struct tileset *tileset = built_in_tileset(source);
+    if (!tileset) {
+        tileset = source[0] ? linked_tileset(assets, path) : add_tileset(assets, node);
+    }
     free(path);
     ARRAY_PUSH(*refs, (struct tileset_ref){(uint32_t)max_i64(first_gid, lowest), tileset});
     return tileset != NULL;
@@ -218,17 +287,19 @@ bool assets_read(struct tiled_assets *assets, const json_t *map)
     return read;
 }
 
-static const struct tiled_template *add_template(struct tiled_assets *assets, const char *path)
+static const struct tiled_template *add_template(struct tiled_assets *assets, const char *path,
+                                                 struct hash_key key)
 {
     json_t *document = load_linked(assets, path, "template", "object");
     if (!document) {
         return NULL;
     }
     struct tiled_template *template = memory_alloc(1, sizeof *template);
-    hash_map_put(&assets->templates, text_key(path), template);
+    hash_map_put(&assets->templates, key, template);
     template->object = json_incref(json_object_get(document, "object"));
     const json_t *tileset = json_object_get(document, "tileset");
-    bool read = !tileset || add_ref(assets, tileset, path, &template->refs) ||
+    bool read = (marks_read(&assets->tag_reader->project, template->object, &template->marks) &&
+                 (!tileset || add_ref(assets, tileset, path, &template->refs))) ||
                 error_prefix(error_of(assets), "%s", path);
     json_decref(document);
     return read ? template : NULL;
@@ -237,8 +308,10 @@ static const struct tiled_template *add_template(struct tiled_assets *assets, co
 const struct tiled_template *assets_template(struct tiled_assets *assets, const char *source)
 {
     char *path = file_resolve(assets->tag_reader->level->path, source);
-    const struct tiled_template *template = hash_map_get(&assets->templates, text_key(path));
-    template = template ? template : add_template(assets, path);
+    struct file_identity identity = identify(path);
+    struct hash_key key = bytes_key(&identity, sizeof identity);
+    const struct tiled_template *template = hash_map_get(&assets->templates, key);
+    template = template ? template : add_template(assets, path, key);
     free(path);
     return template;
 }
@@ -249,6 +322,7 @@ void assets_finish(struct tiled_assets *assets)
         struct tileset *tileset = assets->tilesets.items[i];
         for (size_t j = 0; j < tileset->tiles.count; j++) {
             tiled_shapes_finish(&tileset->tiles.items[j].shapes);
+            tiled_shapes_finish(&tileset->tiles.items[j].selected_shapes);
         }
         ARRAY_FREE(tileset->tiles);
         free(tileset);
@@ -274,7 +348,10 @@ static const struct tileset_ref *find_ref(const tileset_refs *refs, uint32_t num
 
 const struct tile *tile_find(const tileset_refs *refs, uint32_t gid, const struct tileset **tileset)
 {
-    static const struct tileset none = {.plain.tags.cost = COST_UNSET, .anchor = {0, 1}};
+    static const struct tileset none = {
+        .plain = {.tags.cost = COST_UNSET, .tags_without_defaults.cost = COST_UNSET},
+        .anchor = {0, 1},
+    };
     uint32_t number = gid & GID_TILE_MASK;
     const struct tileset_ref *ref = find_ref(refs, number);
     const struct tileset *found = ref ? ref->tileset : &none;
@@ -300,20 +377,42 @@ bool tile_is_unknown(const tileset_refs *refs, uint32_t gid)
     return number - find_ref(refs, number)->first_gid >= tileset->tile_count;
 }
 
-struct tiled_transform tile_flip(uint32_t gid, struct tiled_point *size)
+struct tiled_point tile_turn_size(uint32_t gid, struct tiled_point size)
+{
+    return gid & GID_FLIP_DIAGONAL ? (struct tiled_point){size.y, size.x} : size;
+}
+
+// `size` is that of the flipped tile.
+static struct tiled_transform flip_of(uint32_t gid, struct tiled_point size)
 {
     struct tiled_transform flip = transform_scale(1, 1);
     if (gid & GID_FLIP_DIAGONAL) {
         flip = (struct tiled_transform){.xy = 1, .yx = 1};
-        *size = (struct tiled_point){size->y, size->x};
     }
     if (gid & GID_FLIP_X) {
-        flip =
-            transform_then(flip, (struct tiled_transform){.xx = -1, .yy = 1, .shift.x = size->x});
+        flip = transform_then(flip, (struct tiled_transform){.xx = -1, .yy = 1, .shift.x = size.x});
     }
     if (gid & GID_FLIP_Y) {
-        flip =
-            transform_then(flip, (struct tiled_transform){.xx = 1, .yy = -1, .shift.y = size->y});
+        flip = transform_then(flip, (struct tiled_transform){.xx = 1, .yy = -1, .shift.y = size.y});
     }
     return flip;
+}
+
+struct tile_fit tile_fit_box(const struct tileset *tileset, const struct tile *tile, uint32_t gid,
+                             struct tiled_point box)
+{
+    struct tiled_point natural = tile_turn_size(gid, tile->size);
+    struct tiled_point scale = {natural.x >= 1 ? box.x / natural.x : 1,
+                                natural.y >= 1 ? box.y / natural.y : 1};
+    struct tiled_point size = box;
+    if (tileset->keeps_aspect && natural.x >= 1 && natural.y >= 1 && scale.x != scale.y) {
+        scale.x = scale.y = fmin(scale.x, scale.y);
+        size = (struct tiled_point){natural.x * scale.x, natural.y * scale.y};
+    }
+    return (struct tile_fit){
+        .transform = transform_then(flip_of(gid, natural), transform_scale(scale.x, scale.y)),
+        .size = size,
+        .scale = scale,
+        .margin = {(box.x - size.x) / 2, (box.y - size.y) / 2},
+    };
 }

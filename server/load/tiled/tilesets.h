@@ -8,9 +8,15 @@ struct tile {
     uint32_t id;
     // The tags include those that the tile inherits from its tileset.
     struct tiled_tags tags;
+    // A tile object with a class of its own takes these tags, which lack the defaults of the
+    // tile's class. `marks` tells which properties the tile sets itself, and has no `cost` value.
+    struct tiled_tags tags_without_defaults;
+    struct tiled_marks marks;
     struct tiled_point size;
     // These are the tile's collision shapes, in its own pixels.
     tiled_shape_array shapes;
+    // These are the ones that "collision" selects, which block even if the tile is not solid.
+    tiled_shape_array selected_shapes;
 };
 
 struct tileset {
@@ -26,6 +32,8 @@ struct tileset {
     struct tiled_point anchor;
     // If this is true, tiles are scaled to the size of the map's cells.
     bool fits_grid;
+    // If this is true, a scaled tile keeps its proportions and is centred.
+    bool keeps_aspect;
 };
 
 struct tileset_ref {
@@ -37,6 +45,7 @@ typedef ARRAY(struct tileset_ref) tileset_refs;
 
 struct tiled_template {
     json_t *object;
+    struct tiled_marks marks;
     // The object's gid refers to these tilesets, not to the map's.
     tileset_refs refs;
 };
@@ -50,7 +59,8 @@ struct tiled_assets {
     // These are the map's own tilesets, sorted by their first gids.
     tileset_refs refs;
     ARRAY(struct tileset *) tilesets;
-    // Both are keyed by path. The first borrows from `tilesets`, and the second owns its templates.
+    // Both are keyed by a file's identity, since many paths may lead to it. The first borrows from
+    // `tilesets`, and the second owns its templates.
     struct hash_map linked_tilesets;
     struct hash_map templates;
 };
@@ -68,5 +78,18 @@ const struct tile *tile_find(const tileset_refs *refs, uint32_t gid,
 // Returns true if the gid lies past the end of its tileset.
 bool tile_is_unknown(const tileset_refs *refs, uint32_t gid);
 
-// Applies a gid's flips to a tile's pixels. `*size` becomes that of the flipped tile.
-struct tiled_transform tile_flip(uint32_t gid, struct tiled_point *size);
+// How a tile is drawn in a box.
+struct tile_fit {
+    // This flips and scales the tile's pixels, and `size` is what it makes of the whole tile.
+    struct tiled_transform transform;
+    struct tiled_point size;
+    // Tiled scales the tileset's offset by this too, but neither flips nor turns the offset.
+    struct tiled_point scale;
+    // The result's top left corner lies this far from that of the box, before the offset.
+    struct tiled_point margin;
+};
+
+// Returns `size`, with its sides swapped if the gid is flipped diagonally.
+struct tiled_point tile_turn_size(uint32_t gid, struct tiled_point size);
+struct tile_fit tile_fit_box(const struct tileset *tileset, const struct tile *tile, uint32_t gid,
+                             struct tiled_point box);

@@ -51,8 +51,10 @@ static const struct xml_rule rules[] = {
     {" object ", "text", ACTION_FLAG, "text", NULL},
     {" object ", "polygon", ACTION_POINTS, "polygon", NULL},
     {" object ", "polyline", ACTION_POINTS, "polyline", NULL},
-    {" tileset tile layer objectgroup group object ", "properties", ACTION_MERGE, NULL, NULL},
-    {" properties ", "property", ACTION_APPEND, "properties", NULL},
+    {" tileset tile layer objectgroup group object property ", "properties", ACTION_MERGE, NULL,
+     NULL},
+    {" properties objecttype ", "property", ACTION_APPEND, "properties", NULL},
+    {" objecttypes ", "objecttype", ACTION_APPEND, "types", NULL},
 };
 
 struct xml_frame {
@@ -67,7 +69,7 @@ struct xml_converter {
     json_t *root;
     struct xml_frame frames[TILED_DEPTH_LIMIT];
     size_t depth;
-    // This collects the text of the <data> or <chunk> element that is open.
+    // This collects the text of the <data>, <chunk> or <property> element that is open.
     ARRAY(char) text;
     struct json_budget *budget;
     struct error *error;
@@ -208,7 +210,7 @@ static bool spend(struct xml_converter *converter, size_t bytes)
 static struct xml_frame open_root(struct xml_converter *converter, const char *element,
                                   json_t *node)
 {
-    static const char *const kinds[] = {"map", "tileset", "template"};
+    static const char *const kinds[] = {"map", "tileset", "template", "objecttypes"};
     converter->root = json_incref(node);
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (strcmp(element, kinds[i]) == 0) {
@@ -257,17 +259,25 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix,
     json_decref(node);
 }
 
-static bool holds_tiles(const struct xml_frame *frame)
+// Returns the key that takes an element's text, or NULL. A string of several lines is such a text.
+static const char *text_key_of(const struct xml_frame *frame)
 {
-    return frame->element &&
-           (strcmp(frame->element, "data") == 0 || strcmp(frame->element, "chunk") == 0);
+    if (!frame->element) {
+        return NULL;
+    }
+    if (strcmp(frame->element, "property") == 0) {
+        const char *type = node_text(frame->node, "type");
+        return type[0] == '\0' || strcmp(type, "string") == 0 ? "value" : NULL;
+    }
+    bool holds_tiles = strcmp(frame->element, "data") == 0 || strcmp(frame->element, "chunk") == 0;
+    return holds_tiles ? "data" : NULL;
 }
 
 static void on_text(void *context, const xmlChar *text, int length)
 {
     struct xml_converter *converter = context;
     if (converter->depth > 0 && length > 0 &&
-        holds_tiles(&converter->frames[converter->depth - 1])) {
+        text_key_of(&converter->frames[converter->depth - 1])) {
         ARRAY_APPEND(converter->text, text, (size_t)length);
     }
 }
@@ -280,12 +290,13 @@ static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, co
         return;
     }
     const struct xml_frame *frame = &converter->frames[--converter->depth];
-    if (!holds_tiles(frame)) {
+    const char *key = text_key_of(frame);
+    if (!key) {
         return;
     }
-    if (converter->text.count > 0 && !json_object_get(frame->node, "data")) {
+    if (converter->text.count > 0 && !json_object_get(frame->node, key)) {
         json_t *text = json_stringn_nocheck(converter->text.items, converter->text.count);
-        json_object_set_new(frame->node, "data", text);
+        json_object_set_new(frame->node, key, text);
     }
     converter->text.count = 0;
 }
