@@ -1,7 +1,7 @@
 // Creates and destroys a public planner. Loading must not disturb the process that hosts it.
 #include "embed/handle.h"
+#include "load/file.h"
 #include "load/load.h"
-#include "load/load_limits.h"
 #include "shared/base/sized.h"
 
 #include <locale.h>
@@ -18,7 +18,8 @@ static const enum nav_planner PLANNERS[] = {
     [WEND_PLANNER_WAVE] = NAV_PLANNER_WAVE,
 };
 
-// Assimp has one log and one last error for the whole process.
+// Loading an FBX or Collada file forks, and the child must not inherit a lock that another load
+// holds.
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
 
 static bool check_options(const struct wend_nav_options *options, struct error *error)
@@ -26,8 +27,8 @@ static bool check_options(const struct wend_nav_options *options, struct error *
     if (!options->path || options->path[0] == '\0') {
         return error_set(error, "the options have no path");
     }
-    if (options->bytes && options->byte_count > LOAD_FILE_LIMIT_BYTES) {
-        return error_set(error, "byte_count: must be at most %d", LOAD_FILE_LIMIT_BYTES);
+    if (options->bytes && options->byte_count > file_limit_bytes(options->path)) {
+        return error_set(error, "byte_count: must be at most %zu", file_limit_bytes(options->path));
     }
     if (options->cache_directory && options->cache_directory[0] == '\0') {
         return error_set(error, "cache_directory: is empty; leave it NULL for no cache");

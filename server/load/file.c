@@ -15,16 +15,16 @@ enum {
     READ_SIZE = 1 << 16,
 };
 
-static bool refuse_size(struct error *error)
+static bool refuse_size(size_t limit_bytes, struct error *error)
 {
-    return error_set(error, "a file may have at most %d MiB", LOAD_FILE_LIMIT_BYTES >> 20);
+    return error_set(error, "a file may have at most %zu MiB", limit_bytes >> 20);
 }
 
-static bool read_stream(FILE *stream, file_text *text, struct error *error)
+static bool read_stream(FILE *stream, size_t limit_bytes, file_text *text, struct error *error)
 {
     struct stat status;
-    if (fstat(fileno(stream), &status) == 0 && status.st_size > LOAD_FILE_LIMIT_BYTES) {
-        return refuse_size(error);
+    if (fstat(fileno(stream), &status) == 0 && status.st_size > (off_t)limit_bytes) {
+        return refuse_size(limit_bytes, error);
     }
     size_t count = READ_SIZE;
     while (count == READ_SIZE) {
@@ -34,8 +34,8 @@ static bool read_stream(FILE *stream, file_text *text, struct error *error)
         if (ferror(stream)) {
             return error_set(error, "cannot read: %s", strerror(errno));
         }
-        if (text->count > LOAD_FILE_LIMIT_BYTES) {
-            return refuse_size(error);
+        if (text->count > limit_bytes) {
+            return refuse_size(limit_bytes, error);
         }
     }
     if (file_text_opens_with(text, "version https://git-lfs")) {
@@ -44,24 +44,40 @@ static bool read_stream(FILE *stream, file_text *text, struct error *error)
     return text->count > 0 || error_set(error, "the file is empty");
 }
 
-bool file_read(const char *path, file_text *text, struct error *error)
+static bool read_path(const char *path, size_t limit_bytes, file_text *text, struct error *error)
 {
     FILE *stream = file_open(path, error);
     if (!stream) {
         return false;
     }
-    bool read = read_stream(stream, text, error);
+    bool read = read_stream(stream, limit_bytes, text, error);
     fclose(stream);
     return read;
 }
 
+size_t file_limit_bytes(const char *path)
+{
+    return file_is_mesh(path) ? LOAD_MESH_FILE_LIMIT_BYTES : LOAD_FILE_LIMIT_BYTES;
+}
+
+bool file_read(const char *path, file_text *text, struct error *error)
+{
+    return read_path(path, file_limit_bytes(path), text, error);
+}
+
 bool file_read_linked(const char *path, file_text *text, struct error *error)
+{
+    return file_read_linked_within(path, file_limit_bytes(path), text, error);
+}
+
+bool file_read_linked_within(const char *path, size_t limit_bytes, file_text *text,
+                             struct error *error)
 {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {
         return error_set(error, "is not an ordinary file");
     }
-    return file_read(path, text, error);
+    return read_path(path, limit_bytes, text, error);
 }
 
 bool file_has_extension(const char *path, const char *extension)

@@ -11,11 +11,17 @@
 
 typedef ARRAY(char) file_text;
 
-// Both read a whole file, of any content. The error does not repeat the path. The caller frees
+// Returns the most that a file of this name may hold.
+size_t file_limit_bytes(const char *path);
+
+// These read a whole file, of any content. The error does not repeat the path. The caller frees
 // `text` whether or not they succeed.
 bool file_read(const char *path, file_text *text, struct error *error);
 // Use this for a path that another file gave. It refuses a pipe or device, which might never end.
 bool file_read_linked(const char *path, file_text *text, struct error *error);
+// Works as file_read_linked does, for a file whose name does not tell its limit.
+bool file_read_linked_within(const char *path, size_t limit_bytes, file_text *text,
+                             struct error *error);
 
 // Compares without regard to case. `extension` includes the dot.
 bool file_has_extension(const char *path, const char *extension);

@@ -3,6 +3,8 @@
 
 enum {
     LOAD_FILE_LIMIT_BYTES = 128 << 20,
+    // An OBJ file of 4,000,000 triangles has about 500 MiB with its normals and texture points.
+    LOAD_MESH_FILE_LIMIT_BYTES = 1 << 30,
     // This covers a parsed file, with a Tiled map's tilesets and templates. See json_budget.h.
     LOAD_PARSED_LIMIT_BYTES = 1 << 30,
     LOAD_RADIUS_COUNT_LIMIT = 16,

@@ -64,7 +64,11 @@ if has_tiled
 endif
 
 assimp_dep = dependency('assimp', required: get_option('meshes'))
-has_meshes = assimp_dep.found() and add_languages('cpp', native: false, required: get_option('meshes'))
+draco_dep = dependency('draco', include_type: 'system', required: get_option('meshes'))
+# meshoptimizer comes with no pkg-config file.
+meshopt_dep = cc.find_library('meshoptimizer', has_headers: 'meshoptimizer.h', required: get_option('meshes'))
+has_meshes = assimp_dep.found() and draco_dep.found() and meshopt_dep.found()
+has_meshes = has_meshes and add_languages('cpp', native: false, required: get_option('meshes'))
 if has_meshes
   # Debian's Recast comes with no pkg-config file.
   recast_dep = meson.get_compiler('cpp').find_library(
@@ -76,26 +80,36 @@ if has_meshes
 endif
 if has_meshes
   load_sources += files(
+    'mesh/assimp_scene.c',
+    'mesh/child_reader.c',
     'mesh/cover.c',
+    'mesh/draco.cpp',
+    'mesh/face.c',
     'mesh/facets.c',
     'mesh/footprint.c',
     'mesh/gltf.c',
+    'mesh/gltf_accessor.c',
     'mesh/gltf_buffers.c',
+    'mesh/gltf_document.c',
     'mesh/gltf_geometry.c',
+    'mesh/gltf_primitive.c',
     'mesh/hints.c',
     'mesh/mesh_file.c',
+    'mesh/node_role.c',
     'mesh/obj.c',
     'mesh/patches.c',
     'mesh/recast.cpp',
     'mesh/sheets.c',
     'mesh/soup.c',
+    'mesh/soup_builder.c',
     'mesh/survey.c',
+    'mesh/transform.c',
   )
   # A C program that links the planner's static library must be told of this.
   cpp_library_dep = cc.find_library(
     meson.get_compiler('cpp').get_define('_LIBCPP_VERSION', prefix: '#include <cstddef>') == '' ? 'stdc++' : 'c++',
   )
-  format_dependencies += [assimp_dep, geos_dep, recast_dep, cpp_library_dep]
+  format_dependencies += [assimp_dep, draco_dep, meshopt_dep, geos_dep, recast_dep, cpp_library_dep]
 else
   load_sources += files('mesh/absent.c')
 endif

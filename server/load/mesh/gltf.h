@@ -1,15 +1,9 @@
-// Checks a glTF or GLB file, and turns it into one JSON document that holds only its geometry and
-// which faces are double-sided.
+// Reads the default scene of a glTF or GLB file, in the pose that it has with no animation.
 //
-// Assimp trusts a file's offsets and nesting, misreads the geometry of extensions that it does not
-// know, and fails on faults in materials. It is given only what this has checked.
+// Only what decides the geometry is checked, so a fault in how a level looks does not matter.
 #pragma once
 
-#include "load/file.h"
+#include "load/mesh/soup_builder.h"
 
-enum {
-    GLTF_DEPTH_LIMIT = 256
-};
-
-// Buffers are found relative to `path`. The caller frees `plain` whether or not this succeeds.
-bool gltf_simplify(const char *path, const file_text *text, file_text *plain, struct error *error);
+// Buffers are found relative to the request's path. An error gives the key that is at fault.
+bool gltf_read(struct soup_builder *builder);

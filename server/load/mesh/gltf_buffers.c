@@ -1,107 +1,48 @@
 #include "load/mesh/gltf_buffers.h"
 
 #include "load/load_limits.h"
+#include "shared/cli/suggest.h"
 
-#include <assert.h>
 #include <ctype.h>
+#include <meshoptimizer.h>
 #include <sodium.h>
 #include <string.h>
 
 enum {
-    GLB_HEADER_BYTES = 12,
-    GLB_CHUNK_HEADER_BYTES = 8,
-    GLB_VERSION = 2,
+    STRIDE_LIMIT = 252,
+    MESHOPT_STRIDE_LIMIT = 256,
 };
 
-static const char DATA_PREFIX[] = "data:application/octet-stream;base64,";
+enum meshopt_mode {
+    MESHOPT_ATTRIBUTES,
+    MESHOPT_TRIANGLES,
+    MESHOPT_INDICES
+};
 
-static uint32_t word_at(const file_text *text, size_t offset)
-{
-    assert(offset + 4 <= text->count);
-    const uint8_t *bytes = (const uint8_t *)text->items + offset;
-    return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
-}
+enum meshopt_filter {
+    FILTER_NONE,
+    FILTER_OCTAHEDRAL,
+    FILTER_QUATERNION,
+    FILTER_EXPONENTIAL
+};
 
-static bool read_chunks(struct gltf_file *file, const file_text *text, size_t end,
-                        struct error *error)
-{
-    for (size_t at = GLB_HEADER_BYTES; at + GLB_CHUNK_HEADER_BYTES <= end;) {
-        size_t length = word_at(text, at);
-        const char *kind = text->items + at + 4;
-        at += GLB_CHUNK_HEADER_BYTES;
-        if (length > end - at) {
-            return error_set(error, "the file is damaged: a chunk runs past its end");
-        }
-        file_text chunk = {.items = text->items + at, .count = length};
-        if (memcmp(kind, "JSON", 4) == 0 && !file->json.items) {
-            file->json = chunk;
-        } else if (memcmp(kind, "BIN", 4) == 0 && !file->binary.items) {
-            file->binary = chunk;
-        }
-        at += length;
-    }
-    // Some exporters pad with zeros where spaces are due.
-    while (file->json.count > 0 && file->json.items[file->json.count - 1] == '\0') {
-        file->json.count--;
-    }
-    return file->json.count > 0 || error_set(error, "the file is damaged: it has no JSON chunk");
-}
+struct meshopt_layout {
+    int mode;
+    int filter;
+    int32_t count;
+    int32_t stride;
+};
 
-bool gltf_file_open(struct gltf_file *file, const char *path, const file_text *text,
-                    struct error *error)
+static bool decode_data_uri(struct field uri, const char *text, file_text *bytes)
 {
-    *file = (struct gltf_file){.path = path};
-    if (file_text_opens_with(text, "{")) {
-        file->json = *text;
-        return true;
-    }
-    if (text->count < GLB_HEADER_BYTES || memcmp(text->items, "glTF", 4) != 0) {
-        return error_set(error, "this is not glTF, which begins with \"{\" and is UTF-8, nor GLB, "
-                                "which begins with \"glTF\"");
-    }
-    if (word_at(text, 4) != GLB_VERSION) {
-        return error_set(error, "this is GLB version %u; export it as glTF 2.0", word_at(text, 4));
-    }
-    if (word_at(text, 8) > text->count) {
-        return error_set(error, "the file is cut short: it has %zu of its %u bytes", text->count,
-                         word_at(text, 8));
-    }
-    return read_chunks(file, text, word_at(text, 8), error);
-}
-
-static bool check_length(struct field buffer, size_t found, size_t length)
-{
-    return found >= length ||
-           field_fail(buffer, "its data is cut short: it has %zu of its %zu bytes", found, length);
-}
-
-static bool embed(struct field buffer, const file_text *bytes, size_t length)
-{
-    if (!check_length(buffer, bytes->count, length)) {
-        return false;
-    }
-    size_t size = sodium_base64_encoded_len(length, sodium_base64_VARIANT_ORIGINAL);
-    char *uri = memory_alloc(strlen(DATA_PREFIX) + size, 1);
-    sodium_bin2base64(stpcpy(uri, DATA_PREFIX), size, (const uint8_t *)bytes->items, length,
-                      sodium_base64_VARIANT_ORIGINAL);
-    json_object_set_new(buffer.value, "uri", json_string_nocheck(uri));
-    free(uri);
-    return true;
-}
-
-static bool check_data_uri(struct field buffer, const char *uri, size_t length)
-{
-    const char *marker = strstr(uri, ";base64,");
-    const char *data = marker ? marker + strlen(";base64,") : uri;
-    size_t digits = strspn(data, BASE64_DIGITS);
-    size_t padding = strspn(data + digits, "=");
-    if (!marker || data[digits + padding] != '\0' || padding > 2 || (digits + padding) % 4 != 0) {
-        return field_fail(field_key(&buffer, "uri"), "the data is not sound base64");
-    }
-    // Assimp wants the length exact, though the format lets the data be longer.
-    size_t found = digits * 3 / 4;
-    json_object_set_new(buffer.value, "byteLength", json_integer((json_int_t)found));
-    return check_length(buffer, found, length);
+    const char *marker = strstr(text, ";base64,");
+    const char *digits = marker ? marker + strlen(";base64,") : "";
+    size_t length = strlen(digits);
+    ARRAY_RESERVE(*bytes, length / 4 * 3 + 3);
+    return (marker &&
+            sodium_base642bin((uint8_t *)bytes->items, bytes->capacity, digits, length, NULL,
+                              &bytes->count, NULL, sodium_base64_VARIANT_ORIGINAL) == 0) ||
+           field_fail(uri, "the data is not sound base64");
 }
 
 // Undoes a URI's escapes, such as %20 for a space. The caller frees the result.
@@ -121,46 +62,150 @@ static char *unescape(const char *uri)
     return name;
 }
 
-static bool embed_file(const struct gltf_file *file, struct field buffer, const char *uri,
-                       size_t length)
+static bool read_buffer_file(const char *base, struct field buffer, const char *uri,
+                             file_text *bytes)
 {
     if (strstr(uri, "://")) {
         return field_fail(field_key(&buffer, "uri"),
                           "Wend fetches nothing; put the buffer beside the file, or export a .glb");
     }
     char *name = unescape(uri);
-    char *path = file_resolve(file->path, name);
-    file_text bytes = {0};
-    bool ok = file_read_linked(path, &bytes, buffer.error);
+    char *path = file_resolve(base, name);
+    bool ok = file_read_linked_within(path, LOAD_MESH_FILE_LIMIT_BYTES, bytes, buffer.error);
     if (!ok) {
         error_prefix(buffer.error, "%s", path);
         field_blame(buffer);
     }
-    ok = ok && embed(buffer, &bytes, length);
-    ARRAY_FREE(bytes);
     free(path);
     free(name);
     return ok;
 }
 
-bool gltf_embed_buffer(struct gltf_file *file, struct field buffer)
+static bool read_uri(struct gltf_document *document, struct field buffer, file_text *bytes)
 {
     struct field uri = field_key(&buffer, "uri");
-    int32_t length = 0;
     const char *text = NULL;
-    if (!field_integer(field_key(&buffer, "byteLength"), 1, INT32_MAX, &length) ||
-        (uri.value && !field_text(uri, &text))) {
+    return field_text(uri, &text) &&
+           (strncmp(text, "data:", strlen("data:")) == 0
+                ? decode_data_uri(uri, text, bytes)
+                : read_buffer_file(document->path, buffer, text, bytes)) &&
+           gltf_spend_bytes(document, buffer, (int64_t)bytes->count);
+}
+
+// Finds the bytes that `owner` names by its "buffer", "byteOffset" and "byteLength".
+static bool read_range(struct gltf_document *document, struct field owner, struct gltf_view *range)
+{
+    struct field buffer;
+    int32_t buffer_length = 0;
+    int32_t offset = 0;
+    if (!gltf_follow(field_key(&owner, "buffer"), &document->buffers, &buffer) ||
+        !field_integer(field_key(&buffer, "byteLength"), 1, INT32_MAX, &buffer_length) ||
+        !gltf_optional_integer(owner, "byteOffset", INT32_MAX, &offset) ||
+        !gltf_optional_integer(owner, "byteLength", INT32_MAX, &range->length)) {
         return false;
     }
-    file->buffer_bytes += (size_t)length;
-    if (file->buffer_bytes > LOAD_FILE_LIMIT_BYTES) {
-        return field_fail(buffer, "a file's buffers may have at most %d MiB in all",
-                          LOAD_FILE_LIMIT_BYTES >> 20);
+    file_text *bytes = &document->binary;
+    if (field_key(&buffer, "uri").value) {
+        bytes = &document->buffer_bytes[buffer.index];
+        if (!bytes->items && !read_uri(document, buffer, bytes)) {
+            return false;
+        }
     }
-    if (!text) {
-        return embed(buffer, &file->binary, (size_t)length);
+    if (bytes->count < (size_t)buffer_length) {
+        return field_fail(buffer, "its data is cut short: it has %zu of its %d bytes", bytes->count,
+                          buffer_length);
     }
-    return strncmp(text, "data:", strlen("data:")) == 0
-               ? check_data_uri(buffer, text, (size_t)length)
-               : embed_file(file, buffer, text, (size_t)length);
+    if ((size_t)offset + (size_t)range->length > bytes->count) {
+        return field_fail(owner, "runs past the end of its buffer");
+    }
+    range->bytes = (const uint8_t *)bytes->items + offset;
+    return true;
+}
+
+// meshoptimizer asserts these conditions.
+static bool is_decodable(struct meshopt_layout layout)
+{
+    if (layout.mode != MESHOPT_ATTRIBUTES) {
+        return (layout.stride == 2 || layout.stride == 4) && layout.filter == FILTER_NONE &&
+               (layout.mode == MESHOPT_INDICES || layout.count % 3 == 0);
+    }
+    return layout.stride % 4 == 0 && (layout.filter != FILTER_OCTAHEDRAL || layout.stride <= 8) &&
+           (layout.filter != FILTER_QUATERNION || layout.stride == 8);
+}
+
+static bool read_layout(struct field meshopt, struct meshopt_layout *layout)
+{
+    struct field filter = field_key(&meshopt, "filter");
+    return field_choice(field_key(&meshopt, "mode"), WORDS("ATTRIBUTES", "TRIANGLES", "INDICES"),
+                        &layout->mode) &&
+           (!filter.value ||
+            field_choice(filter, WORDS("NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL"),
+                         &layout->filter)) &&
+           field_integer(field_key(&meshopt, "count"), 1, INT32_MAX, &layout->count) &&
+           field_integer(field_key(&meshopt, "byteStride"), 1, MESHOPT_STRIDE_LIMIT,
+                         &layout->stride) &&
+           (is_decodable(*layout) ||
+            field_fail(meshopt, "its mode, filter, count and byteStride do not go together"));
+}
+
+static bool decode_meshopt(struct meshopt_layout layout, struct gltf_view source, void *out)
+{
+    static int (*const decoders[])(void *, size_t, size_t, const unsigned char *, size_t) = {
+        [MESHOPT_ATTRIBUTES] = meshopt_decodeVertexBuffer,
+        [MESHOPT_TRIANGLES] = meshopt_decodeIndexBuffer,
+        [MESHOPT_INDICES] = meshopt_decodeIndexSequence,
+    };
+    static void (*const filters[])(void *, size_t, size_t) = {
+        [FILTER_OCTAHEDRAL] = meshopt_decodeFilterOct,
+        [FILTER_QUATERNION] = meshopt_decodeFilterQuat,
+        [FILTER_EXPONENTIAL] = meshopt_decodeFilterExp,
+    };
+    size_t count = (size_t)layout.count;
+    size_t stride = (size_t)layout.stride;
+    if (decoders[layout.mode](out, count, stride, source.bytes, (size_t)source.length) != 0) {
+        return false;
+    }
+    if (layout.filter != FILTER_NONE) {
+        filters[layout.filter](out, count, stride);
+    }
+    return true;
+}
+
+static bool read_meshopt(struct gltf_document *document, struct field meshopt, file_text *bytes)
+{
+    struct meshopt_layout layout = {0};
+    struct gltf_view source = {0};
+    if (!read_layout(meshopt, &layout) || !read_range(document, meshopt, &source) ||
+        !gltf_spend_bytes(document, meshopt, (int64_t)layout.count * layout.stride)) {
+        return false;
+    }
+    bytes->count = (size_t)layout.count * (size_t)layout.stride;
+    bytes->items = memory_alloc(bytes->count, 1);
+    return decode_meshopt(layout, source, bytes->items) ||
+           field_fail(meshopt, "the data is damaged, or too new for this build's meshoptimizer; "
+                               "export it again with no compression");
+}
+
+bool gltf_read_view(struct gltf_document *document, struct field number, struct gltf_view *view)
+{
+    *view = (struct gltf_view){0};
+    struct field field;
+    if (!gltf_follow(number, &document->views, &field) ||
+        !gltf_optional_integer(field, "byteStride", STRIDE_LIMIT, &view->stride)) {
+        return false;
+    }
+    view->index = field.index;
+    struct field extensions = field_key(&field, "extensions");
+    struct field meshopt = field_key(&extensions, GLTF_MESHOPT);
+    meshopt = meshopt.value ? meshopt : field_key(&extensions, GLTF_KHRONOS_MESHOPT);
+    if (!meshopt.value) {
+        return read_range(document, field, view);
+    }
+    file_text *bytes = &document->view_bytes[field.index];
+    if (!bytes->items && !read_meshopt(document, meshopt, bytes)) {
+        return false;
+    }
+    view->bytes = (const uint8_t *)bytes->items;
+    view->length = (int32_t)bytes->count;
+    return true;
 }

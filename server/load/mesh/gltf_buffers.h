@@ -1,20 +1,17 @@
-// Reads the binary parts of a glTF file: the GLB container, and embedded or external buffers.
+// Finds the bytes of a glTF buffer view: in the GLB file, a data URI or a file that the buffer
+// names, and decoded if meshopt compressed them. A buffer that no geometry needs is never opened.
 #pragma once
 
-#include "load/file.h"
-#include "shared/cli/field.h"
+#include "load/mesh/gltf_document.h"
 
-struct gltf_file {
-    const char *path;
-    // Both point into the file's text. `binary` is empty unless a GLB file has that chunk.
-    file_text json;
-    file_text binary;
-    // This is the total size of the buffers that have been embedded so far.
-    size_t buffer_bytes;
+struct gltf_view {
+    size_t index;
+    // The bytes last as long as the document.
+    const uint8_t *bytes;
+    int32_t length;
+    // This is 0 if the items are packed tightly.
+    int32_t stride;
 };
 
-bool gltf_file_open(struct gltf_file *file, const char *path, const file_text *text,
-                    struct error *error);
-
-// Makes a buffer hold its own bytes, as a data URI, and checks that it has as many as it claims.
-bool gltf_embed_buffer(struct gltf_file *file, struct field buffer);
+// Reads the view whose index is `number`.
+bool gltf_read_view(struct gltf_document *document, struct field number, struct gltf_view *view);

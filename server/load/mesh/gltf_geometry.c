@@ -1,200 +1,187 @@
 #include "load/mesh/gltf_geometry.h"
 
-#include "load/mesh/soup.h"
-#include "shared/cli/suggest.h"
-
-#include <string.h>
+#include "load/mesh/gltf_primitive.h"
 
 enum {
-    COMPONENT_BYTE = 5121,
-    COMPONENT_SHORT = 5123,
-    COMPONENT_INT = 5125,
-    COMPONENT_FLOAT = 5126,
-    POSITION_BYTES = 12,
-    STRIDE_LIMIT = 252,
     MODE_TRIANGLES = 4,
-    MODE_LAST = 6,
+    MODE_STRIP = 5,
+    MODE_FAN = 6,
+    PART_LIMIT = 4 * 1000 * 1000,
 };
 
-bool gltf_follow(struct field number, const struct field *list, struct field *item)
-{
-    int32_t index = 0;
-    if (!field_integer(number, 0, INT32_MAX, &index)) {
-        return false;
-    }
-    *item = field_item(list, (size_t)index);
-    if (!item->value) {
-        return field_fail(number, "there is no %s[%d]", list->key, index);
-    }
-    return json_is_object(item->value) || field_mismatch(*item, "an object");
-}
+// An accessor's count is 0 if the node does not have it.
+struct instances {
+    struct gltf_accessor translations;
+    struct gltf_accessor rotations;
+    struct gltf_accessor scales;
+    // This is 0 for a node that is not instanced.
+    int32_t count;
+};
 
-void gltf_keep_only(json_t *object, const char *const *kept)
-{
-    json_t *rest = json_object();
-    for (; *kept; kept++) {
-        json_object_set(rest, *kept, json_object_get(object, *kept));
-    }
-    json_object_clear(object);
-    json_object_update(object, rest);
-    json_decref(rest);
-}
+// A primitive that is ready to be added.
+struct drawing {
+    struct gltf_primitive primitive;
+    int32_t mode;
+    int32_t triangle_count;
+    bool is_double_sided;
+};
 
-// Leaves `*value` alone if the key is absent.
-static bool read_optional(struct field owner, const char *key, int32_t max, int32_t *value)
+static bool read_instance_list(struct gltf_document *document, struct field number,
+                               enum gltf_type type, struct gltf_accessor *list, int32_t *count)
 {
-    struct field field = field_key(&owner, key);
-    return !field.value || field_integer(field, 0, max, value);
-}
-
-// Checks that the buffer view which `owner` names holds `count` items of `item_bytes` each.
-static bool check_view(struct gltf_document *document, struct field owner, int64_t count,
-                       int32_t item_bytes)
-{
-    struct field view;
-    struct field buffer;
-    int32_t start = 0;
-    int32_t offset = 0;
-    int32_t length = 0;
-    int32_t stride = 0;
-    if (!gltf_follow(field_key(&owner, "bufferView"), &document->views, &view) ||
-        !gltf_follow(field_key(&view, "buffer"), &document->buffers, &buffer) ||
-        !read_optional(owner, "byteOffset", INT32_MAX, &start) ||
-        !read_optional(view, "byteOffset", INT32_MAX, &offset) ||
-        !read_optional(view, "byteLength", INT32_MAX, &length) ||
-        !read_optional(view, "byteStride", STRIDE_LIMIT, &stride) ||
-        (!document->is_embedded[buffer.index] && !gltf_embed_buffer(&document->file, buffer))) {
-        return false;
-    }
-    document->is_embedded[buffer.index] = true;
-    if ((double)offset + length > json_number_value(field_key(&buffer, "byteLength").value)) {
-        return field_fail(view, "runs past the end of its buffer");
-    }
-    if (stride != 0 && stride < item_bytes) {
-        return field_fail(view, "its items overlap");
-    }
-    return start + (count - 1) * max_i64(stride, item_bytes) + item_bytes <= length ||
-           field_fail(owner, "runs past the end of its buffer view");
-}
-
-static int32_t item_bytes_of(struct field accessor, bool is_position)
-{
-    const char *type = json_string_value(field_key(&accessor, "type").value);
-    if (!type || strcmp(type, is_position ? "VEC3" : "SCALAR") != 0) {
-        return 0;
-    }
-    json_int_t component = json_integer_value(field_key(&accessor, "componentType").value);
-    if (is_position) {
-        return component == COMPONENT_FLOAT ? POSITION_BYTES : 0;
-    }
-    switch (component) {
-    case COMPONENT_BYTE:
-        return 1;
-    case COMPONENT_SHORT:
-        return 2;
-    case COMPONENT_INT:
-        return 4;
-    default:
-        return 0;
-    }
-}
-
-// A compressed primitive's accessors have no bytes of their own.
-static bool check_accessor(struct gltf_document *document, struct field number, bool is_position,
-                           bool is_compressed, int32_t *count)
-{
-    struct field accessor;
-    if (!gltf_follow(number, &document->accessors, &accessor) ||
-        !field_integer(field_key(&accessor, "count"), 1, 3 * SOUP_TRIANGLE_LIMIT, count)) {
-        return false;
-    }
-    int32_t item_bytes = item_bytes_of(accessor, is_position);
-    if (item_bytes == 0) {
-        return field_fail(accessor, is_position ? "positions must be a VEC3 of floats"
-                                                : "indices must be unsigned SCALAR integers");
-    }
-    if (field_key(&accessor, "sparse").value) {
-        return field_fail(accessor, "Wend does not read sparse geometry; export it again without");
-    }
-    if (is_compressed && !field_key(&accessor, "bufferView").value) {
+    if (!number.value) {
         return true;
     }
-    return check_view(document, accessor, *count, item_bytes);
-}
-
-static bool check_primitive(struct gltf_document *document, struct field primitive,
-                            int64_t *triangle_count)
-{
-    struct field attributes = field_key(&primitive, "attributes");
-    struct field indices = field_key(&primitive, "indices");
-    struct field extensions = field_key(&primitive, "extensions");
-    struct field draco = field_key(&extensions, GLTF_DRACO);
-    struct field number = field_key(&primitive, "material");
-    struct field material = {0};
-    bool is_compressed = draco.value != NULL;
-    int32_t mode = MODE_TRIANGLES;
-    int32_t count = 0;
-    if (!read_optional(primitive, "mode", MODE_LAST, &mode) ||
-        !check_accessor(document, field_key(&attributes, "POSITION"), true, is_compressed,
-                        &count) ||
-        (indices.value && !check_accessor(document, indices, false, is_compressed, &count)) ||
-        (is_compressed && !check_view(document, draco, 1, 1)) ||
-        (number.value && !gltf_follow(number, &document->materials, &material))) {
+    if (!gltf_read_accessor(document, number, type, list)) {
         return false;
     }
-    if (mode == MODE_TRIANGLES ? count % 3 != 0 : count < 3) {
-        return field_fail(primitive, "%d corners do not make whole triangles", count);
+    *count = *count > 0 ? *count : list->count;
+    return list->count == *count ||
+           field_fail(number, "has %d instances, but another attribute has %d", list->count,
+                      *count);
+}
+
+static bool read_instances(struct gltf_document *document, struct field node, struct instances *all)
+{
+    struct field extensions = field_key(&node, "extensions");
+    struct field instancing = field_key(&extensions, GLTF_INSTANCING);
+    struct field lists = field_key(&instancing, "attributes");
+    return read_instance_list(document, field_key(&lists, "TRANSLATION"), GLTF_VEC3,
+                              &all->translations, &all->count) &&
+           read_instance_list(document, field_key(&lists, "ROTATION"), GLTF_VEC4, &all->rotations,
+                              &all->count) &&
+           read_instance_list(document, field_key(&lists, "SCALE"), GLTF_VEC3, &all->scales,
+                              &all->count);
+}
+
+static struct transform instance_transform(const struct instances *instances, size_t index)
+{
+    float translation[3] = {0, 0, 0};
+    float rotation[4] = {0, 0, 0, 1};
+    float scale[3] = {1, 1, 1};
+    if (instances->translations.count > 0) {
+        gltf_floats_at(&instances->translations, index, translation);
     }
-    gltf_keep_only(primitive.value,
-                   WORDS("attributes", "indices", "mode", "material", "extensions"));
-    gltf_keep_only(material.value, WORDS("doubleSided"));
-    gltf_keep_only(attributes.value, WORDS("POSITION"));
-    gltf_keep_only(extensions.value, WORDS(GLTF_DRACO));
-    gltf_keep_only(json_object_get(draco.value, "attributes"), WORDS("POSITION"));
-    *triangle_count += mode == MODE_TRIANGLES ? count / 3 : count - 2;
-    return soup_check_size(*triangle_count, primitive.error);
-}
-
-// Points and lines are not solid, and glTF says to skip a primitive that has no positions.
-static bool is_solid(json_t *primitive)
-{
-    json_t *mode = json_object_get(primitive, "mode");
-    json_t *attributes = json_object_get(primitive, "attributes");
-    return (!json_is_integer(mode) || json_integer_value(mode) >= MODE_TRIANGLES) &&
-           (!json_is_object(attributes) || json_object_get(attributes, "POSITION"));
-}
-
-// Adds a primitive that check_primitive has accepted to the document's totals.
-static bool count_primitive(struct gltf_document *document, struct field primitive)
-{
-    json_t *number = json_object_get(json_object_get(primitive.value, "attributes"), "POSITION");
-    json_t *accessor = json_array_get(document->accessors.value, (size_t)json_number_value(number));
-    document->vertex_count += (int64_t)json_number_value(json_object_get(accessor, "count"));
-    document->primitive_count++;
-    return (document->primitive_count <= GLTF_PART_LIMIT &&
-            document->vertex_count <= GLTF_VERTEX_LIMIT) ||
-           field_fail(primitive, "a scene may have at most %d primitives, with %d vertices in all",
-                      GLTF_PART_LIMIT, GLTF_VERTEX_LIMIT);
-}
-
-bool gltf_check_mesh(struct gltf_document *document, struct field mesh, int64_t *triangle_count)
-{
-    struct field primitives = field_key(&mesh, "primitives");
-    if (!field_array(primitives, 0, SOUP_TRIANGLE_LIMIT)) {
-        return false;
+    if (instances->rotations.count > 0) {
+        gltf_floats_at(&instances->rotations, index, rotation);
     }
-    json_t *solid = json_array();
-    bool ok = true;
-    for (size_t i = 0; ok && i < json_array_size(primitives.value); i++) {
-        struct field primitive = field_item(&primitives, i);
-        if (is_solid(primitive.value)) {
-            ok = check_primitive(document, primitive, triangle_count) &&
-                 (document->is_counted[mesh.index] || count_primitive(document, primitive));
-            json_array_append(solid, primitive.value);
+    if (instances->scales.count > 0) {
+        gltf_floats_at(&instances->scales, index, scale);
+    }
+    return transform_from_parts(translation, rotation, scale);
+}
+
+// Returns the index of the vertex at one corner of a triangle.
+static size_t vertex_at(const struct drawing *drawing, size_t triangle, size_t corner)
+{
+    size_t place = 3 * triangle + corner;
+    if (drawing->mode == MODE_FAN) {
+        place = corner == 0 ? 0 : triangle + corner;
+    } else if (drawing->mode == MODE_STRIP) {
+        // Every other triangle of a strip runs backwards.
+        place = triangle + (triangle % 2 == 1 && corner < 2 ? 1 - corner : corner);
+    }
+    const struct gltf_accessor *indices = &drawing->primitive.indices;
+    return indices->count > 0 ? gltf_index_at(indices, place) : place;
+}
+
+static bool add_triangle(struct gltf_scene *scene, const struct drawing *drawing, size_t triangle,
+                         struct transform transform)
+{
+    const struct gltf_primitive *primitive = &drawing->primitive;
+    struct point3 corners[3];
+    for (size_t i = 0; i < 3; i++) {
+        size_t index = vertex_at(drawing, triangle, i);
+        if (index >= (size_t)primitive->positions.count) {
+            return error_set(scene->builder->error,
+                             "the file is damaged: a face names a vertex that is not there");
+        }
+        double vertex[3];
+        gltf_morph_vertex(primitive, index, vertex);
+        if ((primitive->joint_set_count > 0 &&
+             !gltf_skin_vertex(scene, primitive, index, &transform)) ||
+            !soup_place(scene->builder, &transform, vertex, &corners[i])) {
+            return false;
         }
     }
-    document->is_counted[mesh.index] = true;
-    json_object_clear(mesh.value);
-    json_object_set_new(mesh.value, "primitives", solid);
+    struct face_sides sides = {transform_is_mirror(&transform), drawing->is_double_sided};
+    return soup_add_face(scene->builder, corners, 3, sides);
+}
+
+static bool add_instances(struct gltf_scene *scene, const struct drawing *drawing,
+                          const struct transform *outer, const struct instances *instances)
+{
+    int64_t count = max_i64(instances->count, 1);
+    bool ok = soup_check_room(scene->builder, count * drawing->triangle_count);
+    for (size_t i = 0; ok && i < (size_t)count; i++) {
+        struct transform inner = instance_transform(instances, i);
+        struct transform transform = transform_compose(outer, &inner);
+        for (size_t j = 0; ok && j < (size_t)drawing->triangle_count; j++) {
+            ok = add_triangle(scene, drawing, j, transform);
+        }
+    }
+    return ok;
+}
+
+static bool count_triangles(struct field field, struct drawing *drawing)
+{
+    const struct gltf_primitive *primitive = &drawing->primitive;
+    int32_t count =
+        primitive->indices.count > 0 ? primitive->indices.count : primitive->positions.count;
+    drawing->triangle_count = drawing->mode == MODE_TRIANGLES ? count / 3 : count - 2;
+    return (count >= 3 && (drawing->mode != MODE_TRIANGLES || count % 3 == 0)) ||
+           field_fail(field, "%d corners do not make whole triangles", count);
+}
+
+static bool add_primitive(struct gltf_scene *scene, struct field node, struct field mesh,
+                          struct field field, const struct instances *instances)
+{
+    struct field attributes = field_key(&field, "attributes");
+    struct field number = field_key(&field, "material");
+    struct field material = {0};
+    struct drawing drawing;
+    drawing.mode = MODE_TRIANGLES;
+    if (!gltf_optional_integer(field, "mode", MODE_FAN, &drawing.mode)) {
+        return false;
+    }
+    // Points and lines are not solid, and glTF says to skip a primitive that has no positions.
+    if (drawing.mode < MODE_TRIANGLES ||
+        (json_is_object(attributes.value) && !field_key(&attributes, "POSITION").value)) {
+        return true;
+    }
+    if (!gltf_read_primitive(scene, node, mesh, field, &drawing.primitive) ||
+        !count_triangles(field, &drawing) ||
+        (number.value && !gltf_follow(number, &scene->document.materials, &material))) {
+        return false;
+    }
+    drawing.is_double_sided = json_is_true(field_key(&material, "doubleSided").value);
+    bool is_skinned = drawing.primitive.skin.value != NULL;
+    if (is_skinned || drawing.primitive.morph_count > 0) {
+        scene->builder->soup->differs_from_first_release = true;
+    }
+    // Only its joints place a skinned mesh, and its node's transform is ignored.
+    return add_instances(scene, &drawing,
+                         is_skinned ? &scene->builder->root : &scene->nodes[node.index].transform,
+                         instances);
+}
+
+bool gltf_add_mesh(struct gltf_scene *scene, struct field node)
+{
+    struct field mesh;
+    struct instances instances = {0};
+    if (!gltf_follow(field_key(&node, "mesh"), &scene->document.meshes, &mesh) ||
+        !read_instances(&scene->document, node, &instances)) {
+        return false;
+    }
+    struct field primitives = field_key(&mesh, "primitives");
+    bool ok = field_array(primitives, 0, PART_LIMIT);
+    for (size_t i = 0; ok && i < json_array_size(primitives.value); i++) {
+        struct field field = field_item(&primitives, i);
+        scene->part_count += 1 + (int64_t)json_array_size(field_key(&field, "targets").value);
+        ok = scene->part_count <= PART_LIMIT
+                 ? add_primitive(scene, node, mesh, field, &instances)
+                 : field_fail(node, "a scene may use at most %d primitives and morph targets",
+                              PART_LIMIT);
+    }
     return ok;
 }

@@ -25,16 +25,6 @@ struct mesh_source {
     struct level_file level;
 };
 
-static bool read_soup(const struct soup_request *request, struct soup *soup, struct error *error)
-{
-    if (!file_has_extension(request->path, ".obj") && !file_has_extension(request->path, ".glb") &&
-        !file_has_extension(request->path, ".gltf")) {
-        return error_set(error, "Wend reads meshes from .glb, .gltf and .obj files; export it as "
-                                "one of those");
-    }
-    return soup_read(request, soup, error);
-}
-
 static bool check_total(const struct level_file *level, const struct soup *soup)
 {
     size_t triangles = soup->corners.count / 3;
@@ -69,7 +59,7 @@ bool mesh_read_level(const struct level_file *level)
     struct soup_request request = {.path = level->path, .text = level->text, .scale = 1};
     struct soup soup = {0};
     bool ok =
-        read_soup(&request, &soup, level->error) && add_ground(level, &soup, &SURVEY_DEFAULTS);
+        soup_read(&request, &soup, level->error) && add_ground(level, &soup, &SURVEY_DEFAULTS);
     soup_finish(&soup);
     return ok;
 }
@@ -122,7 +112,7 @@ static bool open_source(struct mesh_source *source, const struct field *owner,
         (struct level_file){.path = source->path, .world = world, .error = owner->error};
     request.path = source->path;
     return (file_read_linked(source->path, &source->text, owner->error) &&
-            read_soup(&request, &source->soup, owner->error)) ||
+            soup_read(&request, &source->soup, owner->error)) ||
            blame(source);
 }
 

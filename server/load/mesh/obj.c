@@ -1,46 +1,132 @@
 #include "load/mesh/obj.h"
 
-#include "load/mesh/soup.h"
 #include "shared/cli/lines.h"
 #include "shared/cli/units.h"
 
-#include <errno.h>
+#include <math.h>
 #include <string.h>
 
-#define BLANKS " \t\f\v"
+enum {
+    VERTEX_LIMIT = 48 * 1000 * 1000,
+};
+
+struct obj_vertex {
+    double xyz[3];
+};
 
 struct obj_reader {
-    file_text *plain;
-    // Faces go last, since one may name a vertex that is yet to come.
-    file_text faces;
+    struct soup_builder *builder;
     struct error *error;
+    // This is the text that is yet to be read.
+    const char *at;
+    const char *end;
     size_t line;
-    int64_t vertex_count;
+    // This is the latest word, which ends with a NUL.
+    ARRAY(char) word;
+    ARRAY(struct obj_vertex) vertices;
+    // Each face is its number of corners and then their vertices' indices. Faces are built last,
+    // since one may name a vertex that is yet to come.
+    ARRAY(uint32_t) faces;
     int64_t triangle_count;
     // These are the highest vertex number that a face has named, and the line that named it.
     int64_t highest;
     size_t highest_line;
 };
 
-static void append(file_text *text, const char *more)
+static bool is_blank(char letter)
 {
-    size_t length = strlen(more);
-    ARRAY_RESERVE(*text, text->count + length + 1);
-    memcpy(text->items + text->count, more, length + 1);
-    text->count += length;
+    return letter == ' ' || letter == '\t' || letter == '\f' || letter == '\v';
 }
 
-static char *next_word(char **rest)
+static bool is_line_break(char letter)
 {
-    return strtok_r(NULL, BLANKS, rest);
+    return letter == '\n' || letter == '\r';
+}
+
+static const char *skip_blanks(const char *at, const char *end)
+{
+    while (at < end && is_blank(*at)) {
+        at++;
+    }
+    return at;
+}
+
+// Returns true if the line has nothing more but perhaps a comment.
+static bool is_line_over(const char *at, const char *end)
+{
+    return at == end || is_line_break(*at) || *at == '#';
+}
+
+// A backslash at the end of a line continues the statement on the next.
+static bool is_continuation(const char *at, const char *end)
+{
+    return at < end && *at == '\\' && is_line_over(skip_blanks(at + 1, end), end);
+}
+
+static void start_line(struct obj_reader *reader, const char *at)
+{
+    // Any line may begin with a byte-order mark, since people concatenate files.
+    reader->at = at + text_bom_length(at, (size_t)(reader->end - at));
+    reader->line += at < reader->end;
+}
+
+static void next_line(struct obj_reader *reader)
+{
+    const char *at = reader->at;
+    while (at < reader->end && !is_line_break(*at)) {
+        at++;
+    }
+    at += reader->end - at >= 2 && at[0] == '\r' && at[1] == '\n';
+    start_line(reader, at + (at < reader->end));
+}
+
+// Returns the statement's next word, or NULL at its end.
+static const char *next_word(struct obj_reader *reader)
+{
+    const char *end = reader->end;
+    reader->at = skip_blanks(reader->at, end);
+    while (is_continuation(reader->at, end)) {
+        next_line(reader);
+        reader->at = skip_blanks(reader->at, end);
+    }
+    const char *at = reader->at;
+    while (!is_line_over(at, end) && !is_blank(*at) && !is_continuation(at, end)) {
+        at++;
+    }
+    size_t length = (size_t)(at - reader->at);
+    ARRAY_RESERVE(reader->word, length + 1);
+    memcpy(reader->word.items, reader->at, length);
+    reader->word.items[length] = '\0';
+    reader->at = at;
+    return length > 0 ? reader->word.items : NULL;
+}
+
+// Stored worlds are matched by their millimetres, and were made from coordinates of nine digits
+// whose whole part and fraction were added as floats. A coordinate is rounded in that way wherever
+// that moves it by less than half a millimetre.
+static double round_coordinate(struct soup_builder *builder, double value)
+{
+    double size = fabs(value);
+    double unit = 1;
+    while (size * unit < 1e8 && unit < 1e15) {
+        unit *= 10;
+    }
+    double digits = rint(size * unit);
+    double whole = floor(digits / unit);
+    float rounded = (float)whole + (float)((digits - whole * unit) / unit);
+    if (fabs(rounded - size) * builder->request->scale < 0.0005) {
+        return copysign(rounded, value);
+    }
+    builder->soup->differs_from_first_release = true;
+    return value;
 }
 
 // Reads a vertex's position, and ignores any weight or colour after it.
-static bool read_vertex(struct obj_reader *reader, char **rest)
+static bool read_vertex(struct obj_reader *reader)
 {
-    append(reader->plain, "v");
+    struct obj_vertex vertex;
     for (int i = 0; i < 3; i++) {
-        const char *word = next_word(rest);
+        const char *word = next_word(reader);
         double value = 0;
         if (!word) {
             return error_set(reader->error, "a vertex needs three numbers");
@@ -54,142 +140,128 @@ static bool read_vertex(struct obj_reader *reader, char **rest)
         if (!number_parse(word, &value, reader->error)) {
             return false;
         }
-        char number[32];
-        snprintf(number, sizeof number, " %.9g", value);
-        append(reader->plain, number);
+        vertex.xyz[i] = round_coordinate(reader->builder, value);
     }
-    append(reader->plain, "\n");
-    reader->vertex_count++;
-    return true;
+    ARRAY_PUSH(reader->vertices, vertex);
+    return reader->vertices.count <= VERTEX_LIMIT ||
+           error_set(reader->error, "a mesh may have at most %d vertices", VERTEX_LIMIT);
 }
 
 // A corner is "7", or "7/2/5" with a texture point and a normal. -1 is the latest vertex.
-static bool read_corner(struct obj_reader *reader, const char *word)
+static bool read_corner(struct obj_reader *reader, const char *word, uint32_t *index)
 {
     char *end = NULL;
     int64_t number = strtoll(word, &end, 10);
+    int64_t vertex_count = (int64_t)reader->vertices.count;
     if (end == word || (*end != '\0' && *end != '/') || number == 0) {
         return error_set(reader->error, "\"%.40s\" is not a vertex's number, which counts from 1",
                          word);
     }
-    if (number < -reader->vertex_count) {
+    if (number < -vertex_count) {
         return error_set(reader->error, "\"%.40s\" counts back past the first vertex", word);
     }
-    number += number < 0 ? reader->vertex_count + 1 : 0;
+    number += number < 0 ? vertex_count + 1 : 0;
     if (number > reader->highest) {
         reader->highest = number;
         reader->highest_line = reader->line;
     }
-    char text[32];
-    snprintf(text, sizeof text, " %lld", (long long)number);
-    append(&reader->faces, text);
+    *index = (uint32_t)(number - 1);
     return true;
 }
 
-static bool read_face(struct obj_reader *reader, char **rest)
+static bool read_face(struct obj_reader *reader)
 {
-    int count = 0;
-    append(&reader->faces, "f");
-    for (const char *word; (word = next_word(rest)); count++) {
-        if (!read_corner(reader, word)) {
+    size_t start = reader->faces.count;
+    size_t count = 0;
+    ARRAY_PUSH(reader->faces, 0);
+    for (const char *word; (word = next_word(reader)); count++) {
+        uint32_t index = 0;
+        if (!read_corner(reader, word, &index)) {
             return false;
         }
+        if (count < FACE_CORNER_LIMIT) {
+            ARRAY_PUSH(reader->faces, index);
+        }
     }
-    append(&reader->faces, "\n");
-    if (count < 3 || count > OBJ_FACE_CORNER_LIMIT) {
-        return error_set(reader->error, "a face needs 3 to %d corners, not %d",
-                         OBJ_FACE_CORNER_LIMIT, count);
-    }
-    reader->triangle_count += count - 2;
-    return soup_check_size(reader->triangle_count, reader->error);
+    reader->faces.items[start] = (uint32_t)count;
+    reader->triangle_count += (int64_t)count - 2;
+    return face_check_size(count, reader->error) &&
+           soup_check_room(reader->builder, reader->triangle_count);
 }
 
-static bool read_statement(struct obj_reader *reader, char *statement)
+static bool read_statement(struct obj_reader *reader, const char *keyword)
 {
     static const char *const harmless[] = {
         "vt",       "vn",       "vp",     "g",      "o",          "s",     "mg",
         "l",        "p",        "usemtl", "mtllib", "usemap",     "lod",   "bevel",
         "c_interp", "d_interp", "maplib", "cstype", "deg",        "curv",  "parm",
         "end",      "bmat",     "step",   "ctech",  "shadow_obj", "stech", "trace_obj"};
-    char *rest = NULL;
-    const char *keyword = strtok_r(statement, BLANKS, &rest);
-    if (!keyword) {
-        return true;
-    }
     if (strcmp(keyword, "v") == 0) {
-        return read_vertex(reader, &rest);
+        return read_vertex(reader);
     }
     if (strcmp(keyword, "f") == 0 || strcmp(keyword, "fo") == 0) {
-        return read_face(reader, &rest);
-    }
-    if (strcmp(keyword, "surf") == 0 || strcmp(keyword, "curv2") == 0) {
-        return error_set(reader->error, "this is a curved surface; export it as polygons");
+        return read_face(reader);
     }
     for (size_t i = 0; i < COUNT_OF(harmless); i++) {
         if (strcmp(keyword, harmless[i]) == 0) {
             return true;
         }
     }
+    if (strcmp(keyword, "surf") == 0 || strcmp(keyword, "curv2") == 0) {
+        return error_set(reader->error, "this is a curved surface; export it as polygons");
+    }
     return error_set(reader->error, "\"%.40s\" does not begin a line of a Wavefront OBJ file",
                      keyword);
 }
 
-// Appends a line without its comment. Returns false if a backslash continues the statement.
-static bool add_line(file_text *statement, char *line)
+static bool read_statements(struct obj_reader *reader)
 {
-    size_t length = strcspn(line, "#");
-    while (length > 0 && strchr(BLANKS, line[length - 1])) {
-        length--;
-    }
-    bool continues = length > 0 && line[length - 1] == '\\';
-    line[length - continues] = '\0';
-    append(statement, line);
-    append(statement, " ");
-    return !continues;
-}
-
-static bool read_lines(struct obj_reader *reader, struct lines *lines)
-{
-    file_text statement = {0};
-    bool ok = true;
-    while (ok && lines_next(lines, reader->error)) {
-        reader->line = lines->number;
-        if (add_line(&statement, lines->text.items)) {
-            ok = read_statement(reader, statement.items);
-            statement.count = 0;
+    for (start_line(reader, reader->at); reader->at < reader->end; next_line(reader)) {
+        const char *word = next_word(reader);
+        if (word && !read_statement(reader, word)) {
+            return error_prefix(reader->error, "line %zu", reader->line);
+        }
+        while (word) {
+            word = next_word(reader);
         }
     }
-    if (ok && !lines->failed && statement.count > 0) {
-        ok = read_statement(reader, statement.items);
+    if (reader->highest > (int64_t)reader->vertices.count) {
+        return error_set(reader->error, "line %zu: a face names vertex %lld, but there are %zu",
+                         reader->highest_line, (long long)reader->highest, reader->vertices.count);
     }
-    ARRAY_FREE(statement);
-    return ok ? !lines->failed : error_prefix(reader->error, "line %zu", reader->line);
+    return reader->faces.count > 0 || error_set(reader->error, "it has no faces");
 }
 
-static bool finish(struct obj_reader *reader)
+static bool add_faces(struct obj_reader *reader)
 {
-    if (reader->faces.count == 0) {
-        return error_set(reader->error, "it has no faces");
+    struct soup_builder *builder = reader->builder;
+    struct point3 *corners = memory_alloc(FACE_CORNER_LIMIT, sizeof *corners);
+    bool ok = true;
+    for (size_t at = 0; ok && at < reader->faces.count;) {
+        size_t count = reader->faces.items[at++];
+        for (size_t i = 0; ok && i < count; i++) {
+            const struct obj_vertex *vertex = &reader->vertices.items[reader->faces.items[at++]];
+            ok = soup_place(builder, &builder->root, vertex->xyz, &corners[i]);
+        }
+        ok = ok && soup_add_face(builder, corners, count, (struct face_sides){0});
     }
-    if (reader->highest > reader->vertex_count) {
-        return error_set(reader->error, "line %zu: a face names vertex %lld, but there are %lld",
-                         reader->highest_line, (long long)reader->highest,
-                         (long long)reader->vertex_count);
-    }
-    append(reader->plain, reader->faces.items);
-    return true;
+    free(corners);
+    return ok;
 }
 
-bool obj_simplify(const file_text *text, file_text *plain, struct error *error)
+bool obj_read(struct soup_builder *builder)
 {
-    struct lines lines = {.stream = fmemopen(text->items, text->count, "r")};
-    if (!lines.stream) {
-        return error_set(error, "cannot read: %s", strerror(errno));
-    }
-    struct obj_reader reader = {.plain = plain, .error = error};
-    bool ok = read_lines(&reader, &lines) && finish(&reader);
-    fclose(lines.stream);
-    lines_finish(&lines);
+    const file_text *text = builder->request->text;
+    struct obj_reader reader = {
+        .builder = builder,
+        .error = builder->error,
+        .at = text->items,
+        .end = text->items + text->count,
+    };
+    bool ok = text_check(text->items, text->count, builder->error) && read_statements(&reader) &&
+              add_faces(&reader);
+    ARRAY_FREE(reader.word);
+    ARRAY_FREE(reader.vertices);
     ARRAY_FREE(reader.faces);
     return ok;
 }

@@ -1,4 +1,4 @@
-// Reads a 3D file through Assimp into a triangle soup, in whole millimetres of world space.
+// Reads a 3D file into a triangle soup, in whole millimetres of world space.
 #pragma once
 
 #include "load/file.h"
@@ -10,6 +10,7 @@ enum {
 };
 
 struct soup_request {
+    // Its extension gives the format.
     const char *path;
     // The caller owns the text.
     const file_text *text;
@@ -28,14 +29,15 @@ struct soup {
     ARRAY(bool) double_sided;
     struct point3 min;
     struct point3 max;
+    // Release 0.1 may have found other vertices in this file. It took every glTF node as solid,
+    // ignored morph weights and skins, and lost millimetres far from an OBJ file's origin.
+    bool differs_from_first_release;
 };
 
 // Fails if there are no triangles. The error does not repeat the path. The caller finishes the
 // soup whether or not it succeeds.
 bool soup_read(const struct soup_request *request, struct soup *soup, struct error *error);
 void soup_finish(struct soup *soup);
-
-bool soup_check_size(int64_t triangle_count, struct error *error);
 
 // Computes a triangle's normal, whose length is the triangle's area in square metres.
 void soup_normal(const struct point3 corners[3], double normal[3]);

@@ -20,3 +20,16 @@ foreach name : ['files', 'public', 'walks']
     timeout: 600,
   )
 endforeach
+
+print_soup_exe = executable('print_soup', 'print_soup.c', dependencies: load_dep)
+foreach name : ['faces', 'fbx_collada', 'gltf']
+  test(
+    name,
+    python,
+    args: files('test_@0@.py'.format(name)),
+    env: {'PYTHONPATH': python_path, 'WEND_PROGRAM': print_soup_exe.full_path()},
+    depends: print_soup_exe,
+    suite: 'mesh',
+    timeout: 300,
+  )
+endforeach

@@ -133,8 +133,7 @@ class Refusals(FileTest):
         document, data = gltf_parts(quad(0, 0, 9, 9, 0))
         chain = [{"children": [i + 1]} for i in range(300)] + [{"mesh": 0}]
         for path, value, *parts in (
-            (["extensionsRequired"], ["EXT_meshopt_compression"], "EXT_meshopt_compression"),
-            (["nodes", 0, "extensions"], {"EXT_mesh_gpu_instancing": {}}, "instancing"),
+            (["extensionsRequired"], ["EXT_unheard_of"], "EXT_unheard_of"),
             (["asset", "version"], "1.0", "glTF 2.0"),
             (["nodes", 0, "children"], [0], "nodes[0]", "ancestor"),
             (["nodes"], chain, "256 deep"),
@@ -143,7 +142,7 @@ class Refusals(FileTest):
             (["nodes", 0, "translation"], [1e7, 0, 0], "origin"),
             (["accessors", 0, "count"], 7, "accessors[0]", "past the end"),
             (["accessors", 0, "count"], 3, "not there"),
-            (["accessors", 0, "componentType"], 5123, "floats"),
+            (["accessors", 0, "componentType"], 5125, "floats"),
             (["bufferViews", 1, "byteLength"], 999, "bufferViews[1]"),
             (["buffers", 0, "uri"], "gone.bin", "gone.bin", "cannot open"),
             (["buffers", 0, "uri"], "data:;base64,AAAA", "cut short"),
@@ -155,7 +154,7 @@ class Refusals(FileTest):
         self.assert_refused("nan.glb", glb(document, struct.pack("<f", math.nan) + data[4:]),
                             "not a number")
         self.assert_refused("text.glb", "hello", "not glTF")
-        self.assert_refused("level.fbx", "Kaydara", ".glb")
+        self.assert_refused("level.blend", "BLENDER", ".glb")
 
     def test_wrong_scale_or_axis_is_pointed_out(self):
         def scaled(scale):
