@@ -22,7 +22,7 @@ foreach name : ['files', 'public', 'walks']
 endforeach
 
 print_soup_exe = executable('print_soup', 'print_soup.c', dependencies: load_dep)
-foreach name : ['faces', 'fbx_collada', 'gltf']
+foreach name : ['faces', 'fbx_collada', 'gltf', 'public_files']
   test(
     name,
     python,

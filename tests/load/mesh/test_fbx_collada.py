@@ -6,9 +6,9 @@ from pathlib import Path
 from meshes import moved, quad, triangles
 from soups import SoupTest
 
-TESTS = Path(__file__).resolve().parents[2]
-LEVELS = TESTS / "load/cases/levels"
-COLLADA = (TESTS / "fuzz/seeds/floor.dae").read_text()
+HERE = Path(__file__).resolve().parent
+LEVELS = HERE.parent / "cases/levels"
+COLLADA = (HERE / "floor.dae").read_text()
 FLOOR = quad(0, 0, 9, 9, 0)
 
 

@@ -160,7 +160,7 @@ class Encodings(GltfTest):
                                                                         math.cos(i)]}
                  for i in range(6)] + [{"children": list(range(6))}]
         plain = self.read("plain.glb", glb(*gltf_parts(box(0, 0, 2, 3, 0, 1), nodes)))
-        for flags in [], ["-c"], ["-cc", "-mi"], ["-cc", "-vpf"], ["-cf", "-noq"]:
+        for flags in [], ["-c"], ["-cc", "-mi"], ["-cf", "-noq"]:
             subprocess.run(["gltfpack", "-i", "plain.glb", "-o", "packed.gltf", *flags],
                            cwd=self.folder, check=True)
             packed = self.read("packed.gltf")

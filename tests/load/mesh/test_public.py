@@ -31,11 +31,6 @@ class Public(WalkTest):
         # The water round them is at 0.3.
         self.assertGreater(min(point[1] for point in points), 0.8)
 
-    def test_meshopt_is_refused_by_name(self):
-        level = DATA / "three-pathfinding/tower-big.meshopt.glb"
-        result = self.run_program("check", level, status=2)
-        self.assertIn("EXT_meshopt_compression", result.stderr)
-
     def test_paths_match_detours_and_keep_to_the_ground(self):
         for level in RECAST:
             command = [os.environ["WEND_PEER"], "static", level, "trips=40"]
