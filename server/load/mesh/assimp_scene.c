@@ -7,6 +7,7 @@
 #include <assimp/config.h>
 #include <assimp/material.h>
 #include <assimp/scene.h>
+#include <ctype.h>
 #include <string.h>
 
 struct scene_reader {
@@ -108,7 +109,10 @@ static const struct aiScene *import(struct soup_builder *builder, const char *fo
         text->items, (unsigned)text->count, 0, format, options);
     aiReleasePropertyStore(options);
     if (!scene || !scene->mRootNode) {
-        error_set(builder->error, "Assimp cannot read it, and says: %.400s", aiGetErrorString());
+        error_set(builder->error,
+                  "export it again with its faces triangulated, or as .glb, since Assimp cannot "
+                  "read it: %.400s",
+                  aiGetErrorString());
         return NULL;
     }
     return scene;
@@ -163,6 +167,22 @@ static bool add_fbx(struct soup_builder *builder)
     return scene && read_fbx_axes(scene, &axes, builder->error) && add_scene(builder, scene, axes);
 }
 
+// Assimp takes an up axis that has white space round it for Y.
+static bool check_up_axis(const file_text *text, struct error *error)
+{
+    static const char end_tag[] = "</up_axis>";
+    static const char start_tag[] = "<up_axis>";
+    for (size_t at = 1; at + strlen(end_tag) <= text->count; at++) {
+        const char *here = text->items + at;
+        if ((memcmp(here, start_tag, strlen(start_tag)) == 0 &&
+             isspace((unsigned char)here[strlen(start_tag)])) ||
+            (memcmp(here, end_tag, strlen(end_tag)) == 0 && isspace((unsigned char)here[-1]))) {
+            return error_set(error, "remove the white space within its <up_axis>");
+        }
+    }
+    return true;
+}
+
 // Assimp puts a Collada file's unit and up axis into the root node.
 static bool add_collada(struct soup_builder *builder)
 {
@@ -177,5 +197,6 @@ bool fbx_read(struct soup_builder *builder)
 
 bool collada_read(struct soup_builder *builder)
 {
-    return child_read(builder, add_collada);
+    return check_up_axis(builder->request->text, builder->error) &&
+           child_read(builder, add_collada);
 }

@@ -36,12 +36,15 @@ struct meshopt_layout {
 static bool decode_data_uri(struct field uri, const char *text, file_text *bytes)
 {
     const char *marker = strstr(text, ";base64,");
-    const char *digits = marker ? marker + strlen(";base64,") : "";
+    if (!marker) {
+        return field_fail(uri, "the data must be base64");
+    }
+    const char *digits = marker + strlen(";base64,");
     size_t length = strlen(digits);
-    ARRAY_RESERVE(*bytes, length / 4 * 3 + 3);
-    return (marker &&
-            sodium_base642bin((uint8_t *)bytes->items, bytes->capacity, digits, length, NULL,
-                              &bytes->count, NULL, sodium_base64_VARIANT_ORIGINAL) == 0) ||
+    bytes->capacity = length / 4 * 3 + 3;
+    bytes->items = memory_alloc(bytes->capacity, 1);
+    return sodium_base642bin((uint8_t *)bytes->items, bytes->capacity, digits, length, NULL,
+                             &bytes->count, NULL, sodium_base64_VARIANT_ORIGINAL) == 0 ||
            field_fail(uri, "the data is not sound base64");
 }
 

@@ -2,6 +2,11 @@
 
 #include "load/mesh/gltf_buffers.h"
 
+enum {
+    // This is about what a decoded triangle and its vertices take.
+    DRACO_TRIANGLE_BYTES = 128,
+};
+
 // The accessors of a compressed primitive have no bytes of their own.
 struct attribute_source {
     struct gltf_document *document;
@@ -20,7 +25,8 @@ static bool decode_draco(struct gltf_scene *scene, struct field draco, struct dr
     struct draco_mesh **kept = &scene->draco_meshes[view.index];
     if (!*kept) {
         int64_t triangle_count = draco_measure(view.bytes, (size_t)view.length);
-        if (!soup_check_room(scene->builder, triangle_count)) {
+        if (!soup_check_room(scene->builder, triangle_count) ||
+            !gltf_spend_bytes(&scene->document, draco, DRACO_TRIANGLE_BYTES * triangle_count)) {
             return false;
         }
         *kept = triangle_count > 0 ? draco_mesh_create(view.bytes, (size_t)view.length) : NULL;

@@ -10,9 +10,8 @@ enum {
     VERTEX_LIMIT = 48 * 1000 * 1000,
 };
 
-struct obj_vertex {
-    double xyz[3];
-};
+// This stands for a vertex beyond the world's limits, which is an error only if a face uses it.
+static const struct point3 MISPLACED = {INT32_MIN, 0, 0};
 
 struct obj_reader {
     struct soup_builder *builder;
@@ -23,7 +22,7 @@ struct obj_reader {
     size_t line;
     // This is the latest word, which ends with a NUL.
     ARRAY(char) word;
-    ARRAY(struct obj_vertex) vertices;
+    point3_array vertices;
     // Each face is its number of corners and then their vertices' indices. Faces are built last,
     // since one may name a vertex that is yet to come.
     ARRAY(uint32_t) faces;
@@ -58,9 +57,18 @@ static bool is_line_over(const char *at, const char *end)
 }
 
 // A backslash at the end of a line continues the statement on the next.
-static bool is_continuation(const char *at, const char *end)
+static inline bool is_continuation(const char *at, const char *end)
 {
     return at < end && *at == '\\' && is_line_over(skip_blanks(at + 1, end), end);
+}
+
+static bool is_word_over(const char *at, const char *end)
+{
+    // Nearly every byte of a file is part of a number, and takes only this test.
+    if (at < end && *at >= '-' && *at <= '9') {
+        return false;
+    }
+    return is_line_over(at, end) || is_blank(*at) || is_continuation(at, end);
 }
 
 static void start_line(struct obj_reader *reader, const char *at)
@@ -90,15 +98,18 @@ static const char *next_word(struct obj_reader *reader)
         reader->at = skip_blanks(reader->at, end);
     }
     const char *at = reader->at;
-    while (!is_line_over(at, end) && !is_blank(*at) && !is_continuation(at, end)) {
+    while (!is_word_over(at, end)) {
         at++;
     }
     size_t length = (size_t)(at - reader->at);
-    ARRAY_RESERVE(reader->word, length + 1);
-    memcpy(reader->word.items, reader->at, length);
-    reader->word.items[length] = '\0';
+    if (length == 0) {
+        return NULL;
+    }
+    reader->word.count = 0;
+    ARRAY_APPEND(reader->word, reader->at, length);
+    ARRAY_PUSH(reader->word, '\0');
     reader->at = at;
-    return length > 0 ? reader->word.items : NULL;
+    return reader->word.items;
 }
 
 // Stored worlds are matched by their millimetres, and were made from coordinates of nine digits
@@ -121,28 +132,34 @@ static double round_coordinate(struct soup_builder *builder, double value)
     return value;
 }
 
+// Replaces the error for a word that is no number, if a comma is the cause. Returns false.
+static bool explain_comma(const char *word, struct error *error)
+{
+    return strchr(word, ',') &&
+           error_set(error,
+                     "\"%.40s\" has a comma; export with a point for decimals, and with "
+                     "spaces between numbers",
+                     word);
+}
+
 // Reads a vertex's position, and ignores any weight or colour after it.
 static bool read_vertex(struct obj_reader *reader)
 {
-    struct obj_vertex vertex;
+    double vertex[3];
     for (int i = 0; i < 3; i++) {
         const char *word = next_word(reader);
         double value = 0;
         if (!word) {
             return error_set(reader->error, "a vertex needs three numbers");
         }
-        if (strchr(word, ',')) {
-            return error_set(reader->error,
-                             "\"%.40s\" has a comma; export with a point for decimals, and with "
-                             "spaces between numbers",
-                             word);
-        }
         if (!number_parse(word, &value, reader->error)) {
-            return false;
+            return explain_comma(word, reader->error);
         }
-        vertex.xyz[i] = round_coordinate(reader->builder, value);
+        vertex[i] = round_coordinate(reader->builder, value);
     }
-    ARRAY_PUSH(reader->vertices, vertex);
+    struct point3 corner = MISPLACED;
+    soup_place(reader->builder, &reader->builder->root, vertex, &corner);
+    ARRAY_PUSH(reader->vertices, corner);
     return reader->vertices.count <= VERTEX_LIMIT ||
            error_set(reader->error, "a mesh may have at most %d vertices", VERTEX_LIMIT);
 }
@@ -221,8 +238,8 @@ static bool read_statements(struct obj_reader *reader)
         if (word && !read_statement(reader, word)) {
             return error_prefix(reader->error, "line %zu", reader->line);
         }
-        while (word) {
-            word = next_word(reader);
+        while (!is_line_over(reader->at, reader->end)) {
+            next_word(reader);
         }
     }
     if (reader->highest > (int64_t)reader->vertices.count) {
@@ -236,12 +253,14 @@ static bool add_faces(struct obj_reader *reader)
 {
     struct soup_builder *builder = reader->builder;
     struct point3 *corners = memory_alloc(FACE_CORNER_LIMIT, sizeof *corners);
+    ARRAY_RESERVE(builder->soup->corners, 3 * (size_t)reader->triangle_count);
     bool ok = true;
     for (size_t at = 0; ok && at < reader->faces.count;) {
         size_t count = reader->faces.items[at++];
         for (size_t i = 0; ok && i < count; i++) {
-            const struct obj_vertex *vertex = &reader->vertices.items[reader->faces.items[at++]];
-            ok = soup_place(builder, &builder->root, vertex->xyz, &corners[i]);
+            corners[i] = reader->vertices.items[reader->faces.items[at++]];
+            // soup_place has left its error.
+            ok = !point3_equal(corners[i], MISPLACED);
         }
         ok = ok && soup_add_face(builder, corners, count, (struct face_sides){0});
     }

@@ -142,6 +142,11 @@ class Faces(SoupTest):
         self.assert_reads_as("far.obj", obj([face]), [face])
         self.assertTrue(self.report["differs"])
 
+    def test_vertex_beyond_the_world_matters_only_to_a_face(self):
+        text = "v 0 0 0\nv 0 0 1\nv 1 0 0\nv 1e9 0 0\nf 1 2 3\n"
+        self.assertEqual(len(self.read("stray.obj", text)), 1)
+        self.assert_refused("stray.obj", text + "f 1 2 4\n", "1e+09 m from the world's origin")
+
     def test_halves_of_a_millimetre_round_as_in_stored_worlds(self):
         text = "v 1.2345 0.0005 -7.7775\nv 5000.0004 0 0\nv 0 0 1\nf 1 2 3\n"
         self.assertEqual(self.read("ties.obj", text)[0][:2], [(1235, 1, -7778), (5000000, 0, 0)])

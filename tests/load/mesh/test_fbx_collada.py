@@ -56,9 +56,10 @@ class Collada(SoupTest):
         self.assert_reads_as("a.dae", COLLADA, FLOOR)
         text = COLLADA.replace('meter="1"', 'meter="0.5"').replace("Y_UP", "Z_UP")
         self.assert_reads_as("z.dae", text, moved(FLOOR, lambda x, y, z: (x / 2, z / 2, -y / 2)))
+        self.assert_refused("a.dae", COLLADA.replace("Y_UP", " Z_UP "), "<up_axis>")
 
     def test_node_names(self):
-        other = '<node id="b" name="{}"><scale>2 2 2</scale><instance_geometry url="#floor"/></node>'
+        other = '<node name="{}"><scale>2 2 2</scale><instance_geometry url="#floor"/></node>'
         text = COLLADA.replace("</visual_scene>", other + "</visual_scene>")
         self.assert_reads_as("a.dae", text.format("Big"), FLOOR + quad(0, 0, 18, 18, 0))
         for name in "Big-noimp", "Big-navmesh":
