@@ -122,7 +122,13 @@ static double round_coordinate(struct soup_builder *builder, double value)
     while (size * unit < 1e8 && unit < 1e15) {
         unit *= 10;
     }
-    double digits = rint(size * unit);
+    double product = size * unit;
+    double digits = rint(product);
+    if (fabs(digits - product) == 0.5) {
+        // The product may be a tie only because it was rounded. Its exact error decides.
+        double excess = fma(size, unit, -product);
+        digits = excess == 0 ? digits : product + copysign(0.5, excess);
+    }
     double whole = floor(digits / unit);
     float rounded = (float)whole + (float)((digits - whole * unit) / unit);
     if (fabs(rounded - size) * builder->request->scale < 0.0005) {

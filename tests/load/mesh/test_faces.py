@@ -147,6 +147,11 @@ class Faces(SoupTest):
         self.assertEqual(len(self.read("stray.obj", text)), 1)
         self.assert_refused("stray.obj", text + "f 1 2 4\n", "1e+09 m from the world's origin")
 
+    def test_file_over_the_limit_is_refused_unread(self):
+        with open(self.folder / "big.obj", "wb") as file:
+            file.truncate(2**30 + 1)
+        self.assert_mentions(self.run_program("big.obj", status=2).stderr, "1024 MiB")
+
     def test_halves_of_a_millimetre_round_as_in_stored_worlds(self):
         text = "v 1.2345 0.0005 -7.7775\nv 5000.0004 0 0\nv 0 0 1\nf 1 2 3\n"
         self.assertEqual(self.read("ties.obj", text)[0][:2], [(1235, 1, -7778), (5000000, 0, 0)])
