@@ -17,6 +17,8 @@ add_project_arguments(
     '-Wmissing-prototypes',
     '-Wvla',
     '-fno-math-errno',
+    # A fused multiply-add rounds differently, and every machine must find the same ground.
+    '-ffp-contract=off',
     # Or position-independent code may inline no function that is not static.
     '-fno-semantic-interposition',
   ),

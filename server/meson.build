@@ -1,6 +1,9 @@
 server_include = include_directories('.')
 
 subdir('world')
+subdir('baking')
+subdir('regions')
+subdir('ground')
 subdir('load')
 subdir('nav')
 subdir('scene')

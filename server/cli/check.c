@@ -93,32 +93,8 @@ static void describe_graph_warning(const struct world *world, const struct nav_w
               warning->edge, object->id, world->objects.items[warning->other].id);
 }
 
-// Only a graph can join a mesh to other ground, so warn if they touch in a world with no graph.
-static void warn_of_unjoined_mesh(const char *path, const struct world *world)
-{
-    for (size_t i = 0; i < world->models.count; i++) {
-        if (world->models.items[i].edges.count > 0) {
-            return;
-        }
-    }
-    const struct world_ground *pieces = world->ground.items;
-    for (size_t i = 0; i < world->ground.count; i++) {
-        for (size_t j = 0; pieces[i].kind == GROUND_MESH && j < world->ground.count; j++) {
-            if (i != j &&
-                bounds_meet(world_ground_bounds(&pieces[i]), world_ground_bounds(&pieces[j]))) {
-                output_warn(COMMAND,
-                            "%s: a mesh meets another piece of ground, but only a graph "
-                            "can join them; add one, or export both as one mesh",
-                            path);
-                return;
-            }
-        }
-    }
-}
-
 static void warn_of_graphs(const char *path, const struct scene *scene, int32_t radius_mm)
 {
-    warn_of_unjoined_mesh(path, scene->world);
     nav_warnings warnings = {0};
     nav_audit(scene->nav, radius_mm, &warnings);
     for (size_t i = 0; i < warnings.count && i < LISTED_GRAPH_LIMIT; i++) {

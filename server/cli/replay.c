@@ -2,6 +2,7 @@
 #include "cli/replay/replay.h"
 
 #include "cli/commands.h"
+#include "cli/common/bake.h"
 #include "cli/serve/access.h"
 #include "cli/serve/listen.h"
 #include "cli/svg/diagram.h"
@@ -146,7 +147,8 @@ static int serve(struct replay *replay, struct replay_arguments *arguments)
     listener->planner = playback->header.planner;
     listener->driver = replay_server_driver(replay_server);
     int status = CLI_EXIT_OK;
-    if (listener_start(listener, playback->level.world, playback->level.name, &error)) {
+    if (bake_import_ground(playback->level.world, &error) &&
+        listener_start(listener, playback->level.world, playback->level.name, &error)) {
         server_run(listener->server, NULL, NULL);
     } else {
         status = output_failure(REPLAY_COMMAND, &error);

@@ -53,9 +53,10 @@ static struct world *load(const struct wend_nav_options *options, struct error *
     }
     locale_t callers = uselocale(plain);
     pthread_mutex_lock(&loading);
-    struct world *world =
-        options->bytes ? load_world_text(options->bytes, options->byte_count, options->path, error)
-                       : load_world(options->path, error);
+    const struct baking_options baking = {options->cache_directory, .threads = options->threads};
+    const struct load_request request = {options->path, options->bytes, options->byte_count,
+                                         &baking};
+    struct world *world = load_world_with(&request, error);
     pthread_mutex_unlock(&loading);
     uselocale(callers);
     freelocale(plain);

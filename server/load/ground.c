@@ -231,26 +231,28 @@ static bool read_grid_piece(struct field piece, const char *world_path, struct w
     return read;
 }
 
+static bool has_key(struct field piece, const char *key)
+{
+    return field_key(&piece, key).value != NULL;
+}
+
 static bool read_piece(struct field piece, const char *world_path, struct world *world)
 {
     static const char *const keys[] = {FLAT_KEYS, GRID_KEYS, MESH_PIECE_KEYS, NULL};
-    struct field rect = field_key(&piece, "rect");
-    struct field polygon = field_key(&piece, "polygon");
-    struct field grid = field_key(&piece, "grid");
-    struct field mesh = field_key(&piece, "mesh");
     if (!field_object(piece, keys)) {
         return false;
     }
-    if ((rect.value != NULL) + (polygon.value != NULL) + (grid.value != NULL) +
-            (mesh.value != NULL) !=
-        1) {
+    int meshes = has_key(piece, "mesh") + has_key(piece, "navmesh");
+    if (has_key(piece, "rect") + has_key(piece, "polygon") + has_key(piece, "grid") + meshes != 1) {
         return field_fail(piece,
-                          "give exactly one of \"rect\", \"polygon\", \"grid\" and \"mesh\"");
+                          "give exactly one of \"rect\", \"polygon\", \"grid\", \"mesh\" and "
+                          "\"navmesh\"");
     }
-    if (mesh.value) {
+    if (meshes > 0) {
         return mesh_read_piece(piece, world_path, world);
     }
-    return grid.value ? read_grid_piece(piece, world_path, world) : read_flat_piece(piece, world);
+    return has_key(piece, "grid") ? read_grid_piece(piece, world_path, world)
+                                  : read_flat_piece(piece, world);
 }
 
 bool load_ground(struct field list, const char *path, struct world *world)
@@ -261,7 +263,7 @@ bool load_ground(struct field list, const char *path, struct world *world)
     size_t files = 0;
     for (size_t i = 0; i < json_array_size(list.value); i++) {
         struct field piece = field_item(&list, i);
-        files += field_key(&piece, "grid").value || field_key(&piece, "mesh").value;
+        files += has_key(piece, "grid") || has_key(piece, "mesh") || has_key(piece, "navmesh");
         if (files > LOAD_GRID_COUNT_LIMIT) {
             return field_fail(piece, "a world may have at most %d grids and meshes",
                               LOAD_GRID_COUNT_LIMIT);

@@ -4,6 +4,7 @@
 // place of a world file, and then has the default options.
 #pragma once
 
+#include "baking/options.h"
 #include "load/file.h"
 #include "world/world.h"
 
@@ -26,6 +27,7 @@ struct level_file {
     struct json_budget budget;
     struct world *world;
     struct error *error;
+    const struct baking_options *baking;
 
     // The remaining fields are the options that the world file gives for this piece.
     int32_t cell_mm;

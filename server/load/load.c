@@ -81,17 +81,22 @@ static bool read_contents(struct field root, const char *path, struct world *wor
     return read;
 }
 
-static bool read_root(struct field root, const char *path, struct world *world)
+static bool read_root(struct field root, const struct level_file *level)
 {
+    const char *path = level->path;
+    struct world *world = level->world;
     static const char *const keys[] = {"wend",   "radii",   "height", "ground",
                                        "models", "objects", "spawns", NULL};
     struct field radii = field_key(&root, "radii");
     struct field height = field_key(&root, "height");
+    struct field ground = field_key(&root, "ground");
     // The version comes first: a later format has keys that this one does not know.
     return read_version(field_key(&root, "wend")) && field_object(root, keys) &&
            (!radii.value || read_radii(radii, world)) &&
            (!height.value || field_milli(height, 1, LOAD_HEIGHT_LIMIT_MM, &world->height_mm)) &&
-           load_ground(field_key(&root, "ground"), path, world) && read_contents(root, path, world);
+           load_ground(ground, path, world) &&
+           (mesh_find_ground(world, path, level->baking, root.error) || field_blame(ground)) &&
+           read_contents(root, path, world);
 }
 
 // Reads a JSON file as a Tiled map if it has Tiled's keys, and otherwise as a world file.
@@ -104,7 +109,7 @@ static bool read_json(const struct level_file *level)
     if (json_object_get(document, "tilewidth") || json_object_get(document, "tiledversion")) {
         read = level_read(&parsed, level_format_tiled());
     } else if (document) {
-        read = read_root(field_root(document, level->error), level->path, level->world);
+        read = read_root(field_root(document, level->error), level);
     }
     json_decref(document);
     return read;
@@ -121,7 +126,8 @@ static bool check_kind(const char *path, struct error *error)
 static bool read_any(const struct level_file *level)
 {
     if (file_is_mesh(level->path)) {
-        return mesh_read_level(level);
+        return mesh_read_level(level) &&
+               mesh_find_ground(level->world, level->path, level->baking, level->error);
     }
     const struct level_format *format = level_format_of(level->path, level->text);
     return format ? level_read(level, format)
@@ -163,13 +169,16 @@ static bool check_objects(const struct world *world, struct error *error)
                      (long long)squares, LOAD_SQUARE_MM / 1000, LOAD_COVERED_SQUARE_LIMIT);
 }
 
-static struct world *read_world(const file_text *text, const char *path, struct error *error)
+static struct world *read_world(const file_text *text, const struct load_request *request,
+                                struct error *error)
 {
+    const char *path = request->path;
     const struct level_file level = {
         .path = path,
         .text = text,
         .world = world_create(),
         .error = error,
+        .baking = request->baking,
         .cell_mm = LEVEL_DEFAULT_CELL_MM,
     };
     if (read_any(&level) && check_objects(level.world, error)) {
@@ -180,20 +189,17 @@ static struct world *read_world(const file_text *text, const char *path, struct 
     return NULL;
 }
 
-struct world *load_world(const char *path, struct error *error)
+struct world *load_world_with(const struct load_request *request, struct error *error)
 {
     file_text text = {0};
-    bool read = file_read(path, &text, error) || error_prefix(error, "%s", path);
-    struct world *world = read ? read_world(&text, path, error) : NULL;
+    bool read = true;
+    if (request->text) {
+        text = (file_text){memory_copy(request->text, request->length, 1), request->length,
+                           request->length};
+    } else {
+        read = file_read(request->path, &text, error) || error_prefix(error, "%s", request->path);
+    }
+    struct world *world = read ? read_world(&text, request, error) : NULL;
     ARRAY_FREE(text);
-    return world;
-}
-
-struct world *load_world_text(const char *text, size_t length, const char *path,
-                              struct error *error)
-{
-    file_text copy = {memory_copy(text, length, 1), length, length};
-    struct world *world = read_world(&copy, path, error);
-    ARRAY_FREE(copy);
     return world;
 }

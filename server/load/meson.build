@@ -70,22 +70,11 @@ meshopt_dep = cc.find_library('meshoptimizer', has_headers: 'meshoptimizer.h', r
 has_meshes = assimp_dep.found() and draco_dep.found() and meshopt_dep.found()
 has_meshes = has_meshes and add_languages('cpp', native: false, required: get_option('meshes'))
 if has_meshes
-  # Debian's Recast comes with no pkg-config file.
-  recast_dep = meson.get_compiler('cpp').find_library(
-    'Recast',
-    has_headers: 'recastnavigation/Recast.h',
-    required: get_option('meshes'),
-  )
-  has_meshes = recast_dep.found()
-endif
-if has_meshes
   load_sources += files(
     'mesh/assimp_scene.c',
     'mesh/child_reader.c',
-    'mesh/cover.c',
     'mesh/draco.cpp',
     'mesh/face.c',
-    'mesh/facets.c',
     'mesh/footprint.c',
     'mesh/gltf.c',
     'mesh/gltf_accessor.c',
@@ -97,19 +86,15 @@ if has_meshes
     'mesh/mesh_file.c',
     'mesh/node_role.c',
     'mesh/obj.c',
-    'mesh/patches.c',
-    'mesh/recast.cpp',
-    'mesh/sheets.c',
     'mesh/soup.c',
     'mesh/soup_builder.c',
-    'mesh/survey.c',
     'mesh/transform.c',
   )
   # A C program that links the planner's static library must be told of this.
   cpp_library_dep = cc.find_library(
     meson.get_compiler('cpp').get_define('_LIBCPP_VERSION', prefix: '#include <cstddef>') == '' ? 'stdc++' : 'c++',
   )
-  format_dependencies += [assimp_dep, draco_dep, meshopt_dep, geos_dep, recast_dep, cpp_library_dep]
+  format_dependencies += [assimp_dep, draco_dep, meshopt_dep, geos_dep, cpp_library_dep]
 else
   load_sources += files('mesh/absent.c')
 endif
@@ -123,7 +108,7 @@ load_lib = static_library(
   'wend-load',
   load_sources,
   c_args: load_arguments + fuzz_arguments,
-  dependencies: [cli_dep, world_dep, format_dependencies, cglm_dep.partial_dependency(compile_args: true)],
+  dependencies: [cli_dep, ground_dep, format_dependencies, cglm_dep.partial_dependency(compile_args: true)],
 )
 load_dep = declare_dependency(link_with: load_lib, dependencies: [cli_dep, world_dep])
 

@@ -67,12 +67,11 @@ nav_sources = files(
   'query/query.c',
   'query/result.c',
   'query/snap.c',
-  'workers.c',
   'zones/explain.c',
   'zones/gap_search.c',
   'zones/repair_walk.c',
   'zones/stamped_search.c',
 )
-nav_dependencies = [floors_dep, zones_dep, threads_dep, dependency('libxxhash')]
+nav_dependencies = [baking_dep, floors_dep, zones_dep]
 nav_lib = static_library('wend-nav', nav_sources, dependencies: nav_dependencies)
 nav_dep = declare_dependency(link_with: nav_lib, dependencies: nav_dependencies)

@@ -6,6 +6,7 @@
 // see `struct nav_query`.
 #pragma once
 
+#include "baking/options.h"
 #include "world/world.h"
 
 #define NAV_NO_LINK UINT32_MAX
@@ -54,13 +55,7 @@ struct nav_options {
     enum nav_planner planner;
     // Zones and the wave step in 4 directions and not 8.
     bool four_moves;
-    // Where bakes are kept between runs, or NULL for nowhere.
-    const char *cache_directory;
-    // How many threads a bake uses, or 0 for one thread per core. The result does not depend on it.
-    int threads;
-    // Called now and then during a bake, on the caller's thread. May be NULL.
-    void (*progress)(void *context, const char *stage, int percent);
-    void *context;
+    struct baking_options baking;
 };
 
 // Starts with no radius baked and no dynamic object: the caller puts those. `world` and what

@@ -1,18 +1,9 @@
 #include "scene/bake.h"
 
-#include <time.h>
-
 enum {
     // A quick bake says nothing, and a slow one reports this often.
     PROGRESS_INTERVAL_NS = 1000 * 1000 * 1000,
 };
-
-int64_t clock_now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 * 1000 * 1000 + now.tv_nsec;
-}
 
 static void note_progress(void *context, const char *stage, int percent)
 {
@@ -28,7 +19,7 @@ void bake_init_quiet(struct bake *bake, const char *cache_directory)
 {
     char *copy = cache_directory ? memory_copy_text(cache_directory) : NULL;
     *bake = (struct bake){
-        .options = {.cache_directory = copy, .progress = note_progress, .context = bake},
+        .options.baking = {.cache_directory = copy, .progress = note_progress, .context = bake},
         .cache_directory = copy,
         .quiet_since_ns = clock_now_ns(),
     };

@@ -1,6 +1,7 @@
 // What a bake needs besides its world: a place for its cache, and someone to tell if it is slow.
 #pragma once
 
+#include "baking/clock.h"
 #include "nav/nav.h"
 
 struct bake {
@@ -20,6 +21,3 @@ void bake_finish(struct bake *bake);
 // Fails, with a warning for the author of the world at `path`, if its terrain costs will be
 // ignored.
 bool bake_heeds_costs(const char *path, struct nav_choice choice, struct error *warning);
-
-// A steady clock.
-int64_t clock_now_ns(void);

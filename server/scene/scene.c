@@ -16,10 +16,11 @@ struct scene *scene_create(struct world *world, const struct scene_options *opti
     bake_init_quiet(&scene->bake, options->cache_directory);
     scene->bake.options.planner = options->choice.planner;
     scene->bake.options.four_moves = options->four_moves;
-    scene->bake.options.threads = options->threads;
+    scene->bake.options.baking.threads = options->threads;
     int64_t started_ns = clock_now_ns();
     scene->nav = nav_create(world, &scene->bake.options);
     scene->bake_ns = clock_now_ns() - started_ns;
+    scene->bake_ns += world->mesh_ground ? world->mesh_ground->import_ns : 0;
     objects_init(&scene->objects, world);
     for (uint32_t id = 1; id < scene->objects.by_id.count; id++) {
         const struct object *object = objects_get_dynamic(&scene->objects, id);

@@ -14,7 +14,7 @@ struct scene {
     struct nav *nav;
     struct nav_choice choice;
     struct bake bake;
-    // The time spent baking, or reading bakes from the cache.
+    // The time spent finding the ground and baking, or reading those from the cache.
     int64_t bake_ns;
     // The radii that `nav` holds.
     ARRAY(int32_t) radii_mm;
@@ -24,7 +24,7 @@ struct scene {
 
 struct scene_options {
     struct nav_choice choice;
-    // These are as in struct nav_options.
+    // These are as in struct nav_options and struct baking_options.
     bool four_moves;
     int threads;
     const char *cache_directory;

@@ -1,4 +1,4 @@
-store_dependencies = [sim_dep, sqlite_dep, threads_dep, zstd_dep]
+store_dependencies = [ground_dep, sim_dep, sqlite_dep, threads_dep, zstd_dep]
 store_lib = static_library(
   'wend-store',
   'checkpoint.c',

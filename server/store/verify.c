@@ -1,5 +1,6 @@
 #include "store/verify.h"
 
+#include "ground/import.h"
 #include "sim/state/snapshot.h"
 
 #include <string.h>
@@ -123,7 +124,8 @@ static bool start(struct verifier *verifier, int64_t id, struct error *error)
         !checkpoint_read_header(&verifier->entry, &header)) {
         return recording_damaged(id, error);
     }
-    if (!recording_level(verifier->recording, header.level, &level, error)) {
+    if (!recording_level(verifier->recording, header.level, &level, error) ||
+        !ground_import(level.world, &verifier->options.baking, error)) {
         return false;
     }
     memcpy(verifier->result->release, header.release, sizeof header.release);

@@ -4,6 +4,7 @@ world_lib = static_library(
   'costs.c',
   'edits.c',
   'mesh.c',
+  'mesh_ground.c',
   'objects.c',
   'large_array.c',
   'topmost.c',

@@ -46,25 +46,27 @@ static bool is_nearer(int32_t y, int32_t other_y, int32_t wanted_y)
     return gap < other_gap || (gap == other_gap && y < other_y);
 }
 
-// Stores the piece's height in `*y` if it is nearer to the point than the height already there, if
-// `found` says that there is one. Returns true if `*y` holds a height afterwards.
+// Stores a flat piece's height in `*y` if it is nearer to the point than the height already there,
+// if `found` says that there is one. Returns true if `*y` holds a height afterwards.
 static bool take_if_nearer(const struct world_ground *ground, struct point3 point, bool found,
                            int32_t *y)
 {
-    int32_t floor_y = ground->y;
-    if (ground->kind == GROUND_MESH && !mesh_floor_near(ground->mesh, point, &floor_y)) {
+    if (ground->kind == GROUND_MESH || (found && !is_nearer(ground->y, *y, point.y)) ||
+        !covers(ground, xz_of(point))) {
         return found;
     }
-    if ((found && !is_nearer(floor_y, *y, point.y)) || !covers(ground, xz_of(point))) {
-        return found;
-    }
-    *y = floor_y;
+    *y = ground->y;
     return true;
+}
+
+static bool take_mesh_floor(const struct world *world, struct point3 point, int32_t *y)
+{
+    return world->mesh_ground && mesh_floor_near(world->mesh_ground, point, y);
 }
 
 bool world_floor_near(const struct world *world, struct point3 point, int32_t *y)
 {
-    bool found = false;
+    bool found = take_mesh_floor(world, point, y);
     for (size_t i = 0; i < world->ground.count; i++) {
         found = take_if_nearer(&world->ground.items[i], point, found, y);
     }
@@ -88,7 +90,7 @@ void ground_index_finish(struct ground_index *index)
 
 bool ground_index_topmost(const struct ground_index *index, struct point2 point, int32_t *y)
 {
-    bool found = false;
+    bool found = take_mesh_floor(index->world, at_height(point, POINT_TOPMOST), y);
     struct box_search search;
     box_search_begin(&search, box_tree_of(&index->pieces), bounds_of(point, point));
     for (const struct box_entry *piece; (piece = box_search_next(&search));) {
@@ -111,7 +113,7 @@ struct bounds world_ground_bounds(const struct world_ground *ground)
         return bounds_of(grid->origin, point2_add(grid->origin, size));
     }
     if (ground->kind == GROUND_MESH) {
-        return ground->mesh->bounds;
+        return mesh_bounds(ground->mesh);
     }
     const point2_array *boundary = &ground->rings.items[0];
     return bounds_of_points(boundary->items, boundary->count);

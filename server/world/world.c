@@ -54,6 +54,7 @@ void world_destroy(struct world *world)
     for (size_t i = 0; i < world->warnings.count; i++) {
         free(world->warnings.items[i]);
     }
+    mesh_ground_destroy(world->mesh_ground);
     ARRAY_FREE(world->warnings);
     ARRAY_FREE(world->radii_mm);
     ARRAY_FREE(world->ground);

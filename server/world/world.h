@@ -6,6 +6,7 @@
 #include "shared/base/text_limits.h"
 #include "shared/geometry/outline.h"
 #include "world/mesh.h"
+#include "world/mesh_ground.h"
 
 enum {
     WORLD_DEFAULT_RADIUS_MM = 400,
@@ -33,10 +34,12 @@ struct world_grid {
 };
 
 // A piece of ground. Polygons and grids are level, and those at one height are united into a floor.
-// A mesh stands by itself, and its `y` is that of its lowest point.
+// A mesh's `y` is that of its lowest point.
 struct world_ground {
     enum ground_kind kind;
     int32_t y;
+    // The piece is part of the world's `mesh_ground`, as every mesh is.
+    bool is_joined;
     // The first ring is a polygon's boundary and the rest are holes. polygon_normalise made each.
     ARRAY(point2_array) rings;
     struct world_grid grid;
@@ -95,6 +98,9 @@ struct world {
     int32_t default_radius_mm;
     int32_t height_mm;
     ARRAY(struct world_ground) ground;
+    // ground_import finds this from the meshes, and the flat pieces that meet them. It is NULL
+    // until then, and in a world with no mesh.
+    struct mesh_ground *mesh_ground;
     ARRAY(struct world_model) models;
     ARRAY(struct world_object) objects;
     point3_array spawns;

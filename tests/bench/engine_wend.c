@@ -15,7 +15,7 @@ struct engine *engine_create(const struct engine_map *map, const struct engine_o
 {
     struct engine *engine = memory_alloc(1, sizeof *engine);
     struct error error;
-    engine->options.cache_directory = options->cache_directory;
+    engine->options.baking.cache_directory = options->cache_directory;
     engine->nav = nav_create(map->world, &engine->options);
     engine->box = shape_create_box((struct point3){BOX_SIDE_MM, BOX_SIDE_MM, BOX_SIDE_MM}, &error);
     engine->request.agent.radius_mm = options->radius_mm;

@@ -129,7 +129,8 @@ static bool record(const struct world *world, char **argv, struct error *error)
     }
     struct run run = {recorder_driver(recorder),
                       .characters = (uint32_t)strtoul(argv[3], NULL, 10)};
-    run.nav = nav_create(world, &(struct nav_options){.cache_directory = getenv("WEND_CACHE")});
+    run.nav =
+        nav_create(world, &(struct nav_options){.baking.cache_directory = getenv("WEND_CACHE")});
     run.sim = run.driver.create(recorder, world, run.nav,
                                 (struct sim_options){.emit = count, .context = &run}, error);
     bool started = run.sim != NULL;

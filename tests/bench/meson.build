@@ -37,7 +37,7 @@ if has_meshes
     'bench_mesh',
     'mesh_detour.cpp',
     'mesh_main.c',
-    dependencies: [load_dep, nav_dep, recast_dep, meson.get_compiler('cpp').find_library('Detour')],
+    dependencies: [load_dep, nav_dep, cpp.find_library('Recast'), cpp.find_library('Detour')],
   )
 endif
 

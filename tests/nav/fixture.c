@@ -13,7 +13,8 @@ enum {
 
 struct fixture fixture_create(struct world *world, enum nav_planner planner)
 {
-    struct nav *nav = nav_create(world, &(struct nav_options){.planner = planner, .threads = 1});
+    struct nav *nav =
+        nav_create(world, &(struct nav_options){.planner = planner, .baking.threads = 1});
     struct error error;
     if (!nav_prepare(nav, FIXTURE_RADIUS_MM, &error)) {
         fail_msg("%s", error.text);

@@ -35,10 +35,10 @@ static int set_up(void **state)
 {
     struct fixture *fixture = memory_alloc(1, sizeof *fixture);
     snprintf(fixture->folder, sizeof fixture->folder, "/tmp/wend-bake-XXXXXX");
-    fixture->options.cache_directory = mkdtemp(fixture->folder);
+    fixture->options.baking.cache_directory = mkdtemp(fixture->folder);
     fixture->scene = scene_create(SCENE_STACKED, 2);
     *state = fixture;
-    return fixture->options.cache_directory ? 0 : -1;
+    return fixture->options.baking.cache_directory ? 0 : -1;
 }
 
 static int tear_down(void **state)
@@ -71,7 +71,8 @@ static struct nav *bake(const struct world *world, const struct nav_options *opt
 static bool bake_and_compare(struct fixture *fixture, int32_t radius_mm)
 {
     struct nav *nav = bake(fixture->scene.world, &fixture->options, radius_mm);
-    struct nav *plain = bake(fixture->scene.world, &(struct nav_options){.threads = 1}, radius_mm);
+    struct nav *plain =
+        bake(fixture->scene.world, &(struct nav_options){.baking.threads = 1}, radius_mm);
     struct nav_report report = nav_report(nav, radius_mm);
     assert_int_equal(report.area_mm2, nav_report(plain, radius_mm).area_mm2);
     assert_int_equal(report.corners, nav_report(plain, radius_mm).corners);
@@ -193,7 +194,7 @@ static void a_cache_that_cannot_be_written_is_no_error(void **state)
     FILE *file = fopen(blocked, "w");
     assert_non_null(file);
     fclose(file);
-    fixture->options.cache_directory = blocked;
+    fixture->options.baking.cache_directory = blocked;
     assert_false(bake_and_compare(fixture, RADIUS_MM));
     assert_false(bake_and_compare(fixture, RADIUS_MM));
 }
@@ -230,8 +231,8 @@ static void threads_change_nothing_and_progress_is_shown(void **state)
     fixture->scene.world = create_pillars(50);
     fixture->scene.origin = (struct point3){0, 0, 0};
     int calls = 0;
-    fixture->options =
-        (struct nav_options){.threads = 3, .progress = count_progress, .context = &calls};
+    fixture->options = (struct nav_options){
+        .baking.threads = 3, .baking.progress = count_progress, .baking.context = &calls};
     bake_and_compare(fixture, 0);
     assert_true(calls > 0);
 }

@@ -63,7 +63,9 @@ static struct survey survey_create(const struct world *world, int32_t radius_mm)
 {
     struct survey survey = {0};
     struct error error;
-    if (!floors_triangulate(world, radius_mm, &survey.triangles, &error)) {
+    const struct baking_options options = {0};
+    const struct workers workers = workers_for(&options);
+    if (!floors_triangulate(world, radius_mm, &workers, &survey.triangles, &error)) {
         print_world(stderr, world);
         fail_msg("radius %d: %s", radius_mm, error.text);
     }

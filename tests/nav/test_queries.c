@@ -105,7 +105,7 @@ static void a_point_just_off_a_ramps_height_goes_to_the_ramp_or_the_floor(void *
                      "'models':{'ramp':{'graph':{'nodes':[[9.4,0,5],[19.4,0.5,5]],"
                      "'edges':[{'from':0,'to':1,'bypass':'both','bypass_width':2}]}}},"
                      "'objects':[{'id':'ramp','model':'ramp','at':[0,0,0]}]}");
-    struct nav *nav = nav_create(world, &(struct nav_options){.threads = 1});
+    struct nav *nav = nav_create(world, &(struct nav_options){.baking.threads = 1});
     struct error error;
     assert_true(nav_prepare(nav, 500, &error));
     for (int32_t y = 6; y < 30; y++) {

@@ -118,7 +118,7 @@ static void check_all_wedges(struct corner_bake *bake, uint64_t seed)
 static void check_fewer_wedges(struct corner_bake *bake, uint64_t seed)
 {
     struct graph_source source = {&bake->navmesh, &bake->portals, &bake->links, &bake->entrances};
-    struct nav_options options = {0};
+    struct baking_options options = {0};
     struct workers workers = workers_for(&options);
     size_t limit = bake->wedges.items.count * 9 / 10;
     wedges_finish(&bake->wedges);

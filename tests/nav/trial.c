@@ -302,7 +302,7 @@ static void finish(struct trial *trial)
 static void run_trial(enum scene_kind kind, uint64_t seed, int rounds,
                       void (*round)(struct trial *))
 {
-    static const struct nav_options options = {.threads = 1};
+    static const struct nav_options options = {.baking.threads = 1};
     struct trial trial = {.scene = scene_create(kind, seed)};
     trial.log = open_memstream(&trial.log_text, &trial.log_length);
     running = &trial;

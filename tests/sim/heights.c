@@ -1,25 +1,23 @@
 #include "tests/sim/heights.h"
 
 #include "tests/nav/oracle/plane.h"
-#include "world/mesh.h"
 
 // An edge's node is an entrance if it is this near to the ground in height.
 static const double ENTRANCE_MM = 500;
 static const double ROUNDING_MM = 50;
 
 // Infinite unless the triangle lies over or under the point.
-static double distance_to_triangle(const struct mesh_triangle *triangle, struct point3 point)
+static double distance_to_triangle(const struct point3 corners[3], struct point3 point)
 {
     double height = 0;
     for (int i = 0; i < 3; i++) {
-        struct line side = {vec_of(triangle->corners[(i + 1) % 3]),
-                            vec_of(triangle->corners[(i + 2) % 3])};
-        double whole = line_offset(side, vec_of(triangle->corners[i]));
+        struct line side = {vec_of(corners[(i + 1) % 3]), vec_of(corners[(i + 2) % 3])};
+        double whole = line_offset(side, vec_of(corners[i]));
         double share = line_offset(side, vec_of(point)) / whole;
         if (!(share * fabs(whole) > -TOLERANCE_MM)) {
             return INFINITY;
         }
-        height += share * triangle->corners[i].y;
+        height += share * corners[i].y;
     }
     return fabs(height - point.y);
 }
@@ -30,16 +28,16 @@ static double distance_to_ground(const struct world_ground *ground, struct point
         return fabs((double)ground->y - point.y);
     }
     double distance = INFINITY;
-    for (size_t i = 0; i < ground->mesh->triangles.count; i++) {
-        const struct mesh_triangle *triangle = &ground->mesh->triangles.items[i];
+    for (size_t i = 0; i < mesh_triangle_count(ground->mesh); i++) {
+        const struct point3 *corners = &ground->mesh->corners.items[3 * i];
         struct bounds bounds =
-            bounds_include(bounds_of(xz_of(triangle->corners[0]), xz_of(triangle->corners[1])),
-                           xz_of(triangle->corners[2]));
-        if (bounds_hold(bounds, xz_of(point))) {
-            distance = fmin(distance, distance_to_triangle(triangle, point));
+            bounds_include(bounds_of(xz_of(corners[0]), xz_of(corners[1])), xz_of(corners[2]));
+        if (bounds_hold(bounds, xz_of(point)) &&
+            turn(xz_of(corners[0]), xz_of(corners[1]), xz_of(corners[2])) > 0) {
+            distance = fmin(distance, distance_to_triangle(corners, point));
         }
     }
-    return distance - mesh_tolerance_mm(ground->mesh);
+    return distance - MESH_TOLERANCE_MM;
 }
 
 static double distance_to_edge(struct point3 from, struct point3 to, double width_mm,

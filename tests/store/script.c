@@ -94,7 +94,8 @@ static int64_t budget(void *context, uint64_t plan)
 void actor_init(struct actor *actor, struct stage stage, const char *cache)
 {
     struct error error;
-    struct nav_options options = {stage.planner, .cache_directory = cache, .threads = 1};
+    struct nav_options options = {stage.planner, .baking.cache_directory = cache,
+                                  .baking.threads = 1};
     *actor = (struct actor){.nav = nav_create(stage.world, &options), .hash = 0xCBF29CE484222325U};
     actor->sim =
         sim_create(stage.world, actor->nav,

@@ -1,5 +1,6 @@
 #include "cli/common/bake.h"
 
+#include "ground/import.h"
 #include "load/level.h"
 #include "load/load.h"
 #include "shared/cli/output.h"
@@ -56,11 +57,24 @@ struct scene *bake_create_scene(struct world *world, struct nav_choice choice, b
 
 struct world *bake_load_world(const char *command, const char *path, struct error *error)
 {
-    struct world *world = load_world(path, error);
+    struct bake bake;
+    bake_init(&bake);
+    struct world *world =
+        load_world_with(&(struct load_request){path, .baking = &bake.options.baking}, error);
+    bake_finish(&bake);
     for (size_t i = 0; world && i < world->warnings.count; i++) {
         output_warn(command, "%s", world->warnings.items[i]);
     }
     return world;
+}
+
+bool bake_import_ground(struct world *world, struct error *error)
+{
+    struct bake bake;
+    bake_init(&bake);
+    bool is_imported = ground_import(world, &bake.options.baking, error);
+    bake_finish(&bake);
+    return is_imported;
 }
 
 bool bake_choose(const char *command, const char *path, const struct world *world,

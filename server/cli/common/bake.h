@@ -14,6 +14,9 @@ struct scene *bake_create_scene(struct world *world, struct nav_choice choice, b
 // Loads a world, and logs its warnings under the command's name. Returns NULL on an error.
 struct world *bake_load_world(const char *command, const char *path, struct error *error);
 
+// Finds the ground on the meshes of a level that comes from a recording.
+bool bake_import_ground(struct world *world, struct error *error);
+
 // The --planner option, for a table of `struct cli_option`.
 #define BAKE_PLANNER_OPTION(chosen)                                        \
     {                                                                      \

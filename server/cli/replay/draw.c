@@ -84,7 +84,8 @@ bool replay_draw(const struct replay_drawing *drawing, const char *svg_path, str
 {
     const struct playback *playback = drawing->playback;
     struct nav_choice choice;
-    if (!nav_choose(playback->level.world, playback->header.planner, &choice, error)) {
+    if (!bake_import_ground(playback->level.world, error) ||
+        !nav_choose(playback->level.world, playback->header.planner, &choice, error)) {
         return false;
     }
     struct diagram_path *paths = memory_alloc(drawing->path_count, sizeof *paths);

@@ -90,16 +90,15 @@ static void draw_source_polygon(struct svg *svg, const struct world_ground *grou
     }
 }
 
-static void draw_source_mesh(struct svg *svg, const struct world_mesh *mesh)
+// A facet that lies across a border is drawn for each of its sheets.
+static void draw_mesh_ground(struct svg *svg, const struct mesh_ground *ground)
 {
-    const struct mesh_surface *surface = mesh->surfaces.items;
-    for (size_t i = 0; i < surface->patches.count; i++) {
-        const struct mesh_patch *patch = &surface->patches.items[i];
-        const struct mesh_side *sides = &surface->sides.items[patch->first_side];
-        svg_move(svg, sides->from);
-        for (size_t j = 1; j < patch->side_count; j++) {
-            svg_line(svg, sides[j].from);
-        }
+    for (size_t i = 0; i < ground->sheet_facets.count; i++) {
+        const struct point3 *corners =
+            ground->facets.items[ground->sheet_facets.items[i].item].corners;
+        svg_move(svg, xz_of(corners[0]));
+        svg_line(svg, xz_of(corners[1]));
+        svg_line(svg, xz_of(corners[2]));
         svg_close(svg);
     }
 }
@@ -110,13 +109,14 @@ static void draw_source_ground(struct svg *svg, const struct world *world)
     svg_begin(svg, STYLE_MARGIN);
     for (size_t i = 0; i < world->ground.count; i++) {
         const struct world_ground *ground = &world->ground.items[i];
-        if (ground->kind == GROUND_GRID) {
+        if (!ground->is_joined && ground->kind == GROUND_GRID) {
             draw_source_grid(svg, &ground->grid);
-        } else if (ground->kind == GROUND_POLYGON) {
+        } else if (!ground->is_joined) {
             draw_source_polygon(svg, ground);
-        } else {
-            draw_source_mesh(svg, ground->mesh);
         }
+    }
+    if (world->mesh_ground) {
+        draw_mesh_ground(svg, world->mesh_ground);
     }
     svg_end(svg);
 }

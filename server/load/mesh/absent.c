@@ -12,7 +12,8 @@ bool mesh_read_piece(struct field piece, const char *world_path, struct world *w
 {
     (void)world_path;
     (void)world;
-    return field_fail(field_key(&piece, "mesh"), "%s", ABSENT);
+    const char *key = field_key(&piece, "navmesh").value ? "navmesh" : "mesh";
+    return field_fail(field_key(&piece, key), "%s", ABSENT);
 }
 
 bool mesh_read_shape(struct field owner, const char *world_path, struct world *world,
@@ -20,4 +21,14 @@ bool mesh_read_shape(struct field owner, const char *world_path, struct world *w
 {
     *shape = NULL;
     return mesh_read_piece(owner, world_path, world);
+}
+
+bool mesh_find_ground(struct world *world, const char *world_path,
+                      const struct baking_options *baking, struct error *error)
+{
+    (void)world;
+    (void)world_path;
+    (void)baking;
+    (void)error;
+    return true;
 }

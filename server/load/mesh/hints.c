@@ -1,5 +1,9 @@
 #include "load/mesh/hints.h"
 
+#include "load/mesh/soup.h"
+#include "shared/base/hash_map.h"
+#include "world/disjoint_sets.h"
+
 // A level this tall whose typical face is this large was not made in metres.
 static const double OVERSIZED_HEIGHT_M = 80;
 static const double OVERSIZED_FACE_M2 = 10;
@@ -8,34 +12,42 @@ static const double UNDERSIZED_SPAN_M = 4;
 // A face within 45 degrees of an axis counts as facing along it.
 static const double FACING_COSINE = 0.7;
 
-struct soup_stats {
+enum {
+    // A navmesh has at least this many triangles in one piece, and at most this many in all.
+    NAVMESH_LEAST_TRIANGLES = 24,
+    NAVMESH_MOST_TRIANGLES = 200 * 1000,
+};
+
+struct mesh_stats {
     double size_m[3];
     // These total the area of the faces that point each way.
     double up_m2;
     double down_m2;
     double along_z_m2;
     size_t oversized_faces;
+    size_t upward_faces;
 };
 
-static struct soup_stats stats_of(const struct soup *soup)
+static struct mesh_stats stats_of(const struct world_mesh *mesh)
 {
-    struct soup_stats stats = {
-        .size_m = {(soup->max.x - soup->min.x) / 1e3, (soup->max.y - soup->min.y) / 1e3,
-                   (soup->max.z - soup->min.z) / 1e3},
+    struct mesh_stats stats = {
+        .size_m = {(mesh->max.x - mesh->min.x) / 1e3, (mesh->max.y - mesh->min.y) / 1e3,
+                   (mesh->max.z - mesh->min.z) / 1e3},
     };
-    for (size_t i = 0; i < soup->corners.count; i += 3) {
+    for (size_t i = 0; i < mesh->corners.count; i += 3) {
         double normal[3];
-        soup_normal(&soup->corners.items[i], normal);
+        soup_normal(&mesh->corners.items[i], normal);
         double area_m2 = hypot(normal[0], hypot(normal[1], normal[2]));
         stats.up_m2 += normal[1] > FACING_COSINE * area_m2 ? area_m2 : 0;
         stats.down_m2 += -normal[1] > FACING_COSINE * area_m2 ? area_m2 : 0;
         stats.along_z_m2 += normal[2] > FACING_COSINE * area_m2 ? area_m2 : 0;
+        stats.upward_faces += normal[1] > 0;
         stats.oversized_faces += area_m2 > OVERSIZED_FACE_M2;
     }
     return stats;
 }
 
-static const char *orientation_hint(const struct soup_stats *stats)
+static const char *orientation_hint(const struct mesh_stats *stats)
 {
     if (stats->along_z_m2 > 3 * stats->up_m2 && stats->size_m[2] < stats->size_m[1]) {
         return "it seems to lie on its side. If Z is up in the file, export it with Y up, or give "
@@ -48,40 +60,72 @@ static const char *orientation_hint(const struct soup_stats *stats)
     return NULL;
 }
 
-bool hint_size(const struct soup *soup, struct error *error)
+// A navmesh has only upward faces, as a terrain has. But nearly all its vertices lie on its
+// outline, so it has about one for each triangle, where a terrain has one for two.
+static bool looks_like_navmesh(const struct world_mesh *mesh, const struct mesh_stats *stats)
 {
-    struct soup_stats stats = stats_of(soup);
+    size_t count = mesh_triangle_count(mesh);
+    if (count > NAVMESH_MOST_TRIANGLES || 100 * stats->upward_faces < 98 * count) {
+        return false;
+    }
+    struct hash_map first_faces = {0};
+    uint32_t *parents = sets_create(count);
+    for (uint32_t i = 0; i < mesh->corners.count; i++) {
+        size_t known = first_faces.count;
+        struct hash_map_entry *entry = hash_map_insert(
+            &first_faces, bytes_key(&mesh->corners.items[i], sizeof(struct point3)));
+        entry->index = first_faces.count > known ? i / 3 : entry->index;
+        sets_unite(parents, i / 3, (uint32_t)entry->index);
+    }
+    size_t *sizes = memory_alloc(count, sizeof *sizes);
+    bool has_large_piece = false;
+    for (uint32_t i = 0; i < count; i++) {
+        has_large_piece |= ++sizes[sets_find(parents, i)] >= NAVMESH_LEAST_TRIANGLES;
+    }
+    bool is_mostly_outline = 5 * first_faces.count >= 4 * count;
+    free(sizes);
+    free(parents);
+    hash_map_finish(&first_faces, NULL);
+    return has_large_piece && is_mostly_outline;
+}
+
+bool hint_size(const struct world_mesh *mesh, struct error *error)
+{
+    struct mesh_stats stats = stats_of(mesh);
     return error_prefix(error, "the mesh spans %.6g by %.6g m and is %.6g m tall", stats.size_m[0],
                         stats.size_m[2], stats.size_m[1]);
 }
 
-bool hint_no_ground(const struct soup *soup, struct error *error)
+bool hint_no_ground(const struct world_mesh *mesh, struct error *error)
 {
-    struct soup_stats stats = stats_of(soup);
+    struct mesh_stats stats = stats_of(mesh);
     const char *hint = orientation_hint(&stats);
     if (!hint && fmax(stats.size_m[0], stats.size_m[2]) < UNDERSIZED_SPAN_M) {
-        hint = "if that size is wrong, give it a \"scale\" in a world file; if not, a smaller "
-               "\"cell\"";
+        hint = "if that size is wrong, give it a \"scale\" in a world file";
     }
     error_set(error, "it has no walkable ground; %s",
               hint ? hint
-                   : "a floor must be eight cells square, within the \"slope\", and have the "
+                   : "a floor must face upwards, within the \"slope\", and have the "
                      "world's \"height\" clear above it. Check those, and its \"scale\"");
-    return hint_size(soup, error);
+    return hint_size(mesh, error);
 }
 
-bool hint_warning(const struct soup *soup, struct error *warning)
+bool hint_warning(const struct world_mesh *mesh, struct error *warning)
 {
-    struct soup_stats stats = stats_of(soup);
-    const char *hint = orientation_hint(&stats);
+    struct mesh_stats stats = stats_of(mesh);
+    const char *hint = mesh->is_navmesh ? NULL : orientation_hint(&stats);
+    if (!hint && !mesh->is_navmesh && looks_like_navmesh(mesh, &stats)) {
+        hint = "it looks like a ready-made navmesh, which would be shrunk a second time. If it is "
+               "one, name it with \"navmesh\" in a world file";
+    }
     if (!hint && stats.size_m[1] > OVERSIZED_HEIGHT_M &&
-        2 * stats.oversized_faces > soup->corners.count / 3) {
+        2 * stats.oversized_faces > mesh->corners.count / 3) {
         hint = "it seems not to be in metres. If so, give it a \"scale\" in a world file, such as "
                "0.1 or 0.01";
     }
     if (hint) {
         error_set(warning, "%s", hint);
-        hint_size(soup, warning);
+        hint_size(mesh, warning);
     }
     return hint != NULL;
 }

@@ -1,19 +1,21 @@
 #include "load/mesh/mesh_file.h"
 
+#include "ground/import.h"
 #include "load/load_limits.h"
 #include "load/mesh/footprint.h"
 #include "load/mesh/hints.h"
-#include "load/mesh/survey.h"
+#include "load/mesh/soup.h"
+#include "shared/cli/output.h"
 
 enum {
-    LEAST_CELL_MM = 5,
-    CELL_LIMIT_MM = 10 * 1000,
     CLIMB_LIMIT_MM = 100 * 1000,
     LEAST_SLOPE_MDEG = 100,
     SLOPE_LIMIT_MDEG = 89000,
 };
 
 static const double SCALE_LIMIT = 1e6;
+static const struct world_mesh DEFAULTS = {.slope_mdeg = MESH_DEFAULT_SLOPE_MDEG,
+                                           .climb_mm = MESH_DEFAULT_CLIMB_MM};
 
 // A mesh file that a world file names.
 struct mesh_source {
@@ -30,36 +32,50 @@ static bool check_total(const struct level_file *level, const struct soup *soup)
     size_t triangles = soup->corners.count / 3;
     for (size_t i = 0; i < level->world->ground.count; i++) {
         const struct world_mesh *mesh = level->world->ground.items[i].mesh;
-        triangles += mesh ? mesh->triangles.count + mesh->walls.count : 0;
+        triangles += mesh ? mesh_triangle_count(mesh) : 0;
     }
     return triangles <= LOAD_GROUND_TRIANGLE_LIMIT ||
            error_set(level->error, "a world's ground may have at most %d triangles in all",
                      LOAD_GROUND_TRIANGLE_LIMIT);
 }
 
-static bool add_ground(const struct level_file *level, const struct soup *soup,
-                       const struct survey_settings *settings)
+static bool check_extent(const struct world_mesh *mesh, struct error *error)
 {
-    struct world_mesh *mesh =
-        check_total(level, soup) ? survey_level(soup, settings, level->world, level->error) : NULL;
-    if (!mesh) {
+    struct point2 size = point2_sub(xz_of(mesh->max), xz_of(mesh->min));
+    if (max_i64(max_i64(size.x, size.z), mesh->max.y - mesh->min.y) <= MESH_EXTENT_LIMIT_MM) {
+        return true;
+    }
+    error_set(error, "a mesh may span at most %d m; correct its \"scale\"",
+              MESH_EXTENT_LIMIT_MM / 1000);
+    return hint_size(mesh, error);
+}
+
+// The new mesh takes the soup's triangles, and the rest from `settings`.
+static bool add_ground(const struct level_file *level, struct soup *soup,
+                       const struct world_mesh *settings)
+{
+    if (!check_total(level, soup)) {
         return false;
     }
+    struct world_mesh *mesh = memory_copy(settings, 1, sizeof *mesh);
+    mesh->corners = soup->corners;
+    soup->corners = (point3_array){0};
+    ARRAY_APPEND(mesh->double_sided, soup->double_sided.items, soup->double_sided.count);
+    mesh_measure(mesh);
     ARRAY_PUSH(level->world->ground,
-               (struct world_ground){.kind = GROUND_MESH, .y = soup->min.y, .mesh = mesh});
+               (struct world_ground){.kind = GROUND_MESH, .y = mesh->min.y, .mesh = mesh});
     struct error warning;
-    if (hint_warning(soup, &warning)) {
+    if (hint_warning(mesh, &warning)) {
         level_warn(level, "%s", warning.text);
     }
-    return true;
+    return check_extent(mesh, level->error);
 }
 
 bool mesh_read_level(const struct level_file *level)
 {
     struct soup_request request = {.path = level->path, .text = level->text, .scale = 1};
     struct soup soup = {0};
-    bool ok =
-        soup_read(&request, &soup, level->error) && add_ground(level, &soup, &SURVEY_DEFAULTS);
+    bool ok = soup_read(&request, &soup, level->error) && add_ground(level, &soup, &DEFAULTS);
     soup_finish(&soup);
     return ok;
 }
@@ -98,10 +114,10 @@ static bool blame(const struct mesh_source *source)
 }
 
 // The caller closes the source whether or not this succeeds.
-static bool open_source(struct mesh_source *source, const struct field *owner,
+static bool open_source(struct mesh_source *source, const struct field *owner, const char *key,
                         const char *world_path, struct world *world)
 {
-    *source = (struct mesh_source){.name = field_key(owner, "mesh")};
+    *source = (struct mesh_source){.name = field_key(owner, key)};
     struct soup_request request = {.text = &source->text, .scale = 1};
     const char *relative = NULL;
     if (!field_text(source->name, &relative) || !read_placement(*owner, &request)) {
@@ -130,20 +146,37 @@ static bool read_setting(struct field piece, const char *key, int32_t least, int
     return !field.value || field_milli(field, least, most, milli);
 }
 
+// "cell" and "cell_height" have no effect, but world files of format 1 may have them.
+static bool read_mesh_settings(struct field piece, struct world_mesh *settings)
+{
+    static const char *const keys[] = {"mesh",  MESH_MODEL_KEYS, "origin",      "slope",
+                                       "climb", "cell",          "cell_height", NULL};
+    return field_object(piece, keys) &&
+           read_setting(piece, "slope", LEAST_SLOPE_MDEG, SLOPE_LIMIT_MDEG,
+                        &settings->slope_mdeg) &&
+           read_setting(piece, "climb", 0, CLIMB_LIMIT_MM, &settings->climb_mm);
+}
+
+static bool read_navmesh_settings(struct field piece, const struct world *world,
+                                  struct world_mesh *settings)
+{
+    static const char *const keys[] = {"navmesh", MESH_MODEL_KEYS, "origin", "radius", NULL};
+    settings->is_navmesh = true;
+    settings->inset_mm = world->default_radius_mm;
+    return field_object(piece, keys) &&
+           read_setting(piece, "radius", 0, RADIUS_LIMIT_MM, &settings->inset_mm);
+}
+
 bool mesh_read_piece(struct field piece, const char *world_path, struct world *world)
 {
-    static const char *const keys[] = {MESH_PIECE_KEYS, "origin", "cell", NULL};
-    struct survey_settings settings = SURVEY_DEFAULTS;
-    if (!field_object(piece, keys) ||
-        !read_setting(piece, "cell", LEAST_CELL_MM, CELL_LIMIT_MM, &settings.cell_mm) ||
-        !read_setting(piece, "cell_height", LEAST_CELL_MM, CELL_LIMIT_MM,
-                      &settings.cell_height_mm) ||
-        !read_setting(piece, "slope", LEAST_SLOPE_MDEG, SLOPE_LIMIT_MDEG, &settings.slope_mdeg) ||
-        !read_setting(piece, "climb", 0, CLIMB_LIMIT_MM, &settings.climb_mm)) {
+    struct world_mesh settings = DEFAULTS;
+    bool is_navmesh = field_key(&piece, "navmesh").value != NULL;
+    if (is_navmesh ? !read_navmesh_settings(piece, world, &settings)
+                   : !read_mesh_settings(piece, &settings)) {
         return false;
     }
     struct mesh_source source;
-    bool ok = open_source(&source, &piece, world_path, world) &&
+    bool ok = open_source(&source, &piece, is_navmesh ? "navmesh" : "mesh", world_path, world) &&
               (add_ground(&source.level, &source.soup, &settings) || blame(&source));
     close_source(&source);
     return ok;
@@ -155,7 +188,7 @@ bool mesh_read_shape(struct field owner, const char *world_path, struct world *w
     struct mesh_source source;
     bool is_hull = false;
     *shape = NULL;
-    if (open_source(&source, &owner, world_path, world)) {
+    if (open_source(&source, &owner, "mesh", world_path, world)) {
         *shape = footprint_shape(&source.soup, &is_hull, owner.error);
         if (!*shape) {
             blame(&source);
@@ -166,4 +199,24 @@ bool mesh_read_shape(struct field owner, const char *world_path, struct world *w
     }
     close_source(&source);
     return *shape != NULL;
+}
+
+bool mesh_find_ground(struct world *world, const char *world_path,
+                      const struct baking_options *baking, struct error *error)
+{
+    if (!ground_import(world, baking, error)) {
+        return false;
+    }
+    const struct mesh_ground *ground = world->mesh_ground;
+    if (ground && ground->crowded_count > 0) {
+        level_warn(&(struct level_file){.path = world_path, .world = world},
+                   "so many triangles overlap near %s that some ground there is left out",
+                   point_text(ground->crowded_at).text);
+    }
+    for (size_t i = 0; ground && ground->sheets.count == 0; i++) {
+        if (world->ground.items[i].mesh) {
+            return hint_no_ground(world->ground.items[i].mesh, error);
+        }
+    }
+    return true;
 }

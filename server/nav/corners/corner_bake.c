@@ -1,41 +1,22 @@
 #include "nav/corners/corner_bake.h"
 
 #include "nav/corners/cache.h"
-
-static uint32_t find_root(uint32_t *parents, uint32_t item)
-{
-    while (parents[item] != item) {
-        parents[item] = parents[parents[item]];
-        item = parents[item];
-    }
-    return item;
-}
-
-// Joins two sets. The lower root stays the root, so a parent always comes before its child.
-static void unite(uint32_t *parents, uint32_t a, uint32_t b)
-{
-    uint32_t root_a = find_root(parents, a);
-    uint32_t root_b = find_root(parents, b);
-    parents[max_i64(root_a, root_b)] = (uint32_t)min_i64(root_a, root_b);
-}
+#include "world/disjoint_sets.h"
 
 static void find_islands(struct corner_bake *bake)
 {
     const struct links *links = &bake->links;
     uint32_t base = (uint32_t)bake->navmesh.part_count;
     size_t count = base + links->nodes.count;
-    uint32_t *parents = memory_alloc(count, sizeof *parents);
-    for (uint32_t i = 0; i < count; i++) {
-        parents[i] = i;
-    }
+    uint32_t *parents = sets_create(count);
     for (uint32_t i = 0; i < links->nodes.count; i++) {
         uint32_t cell = links->nodes.items[i].place.cell;
         if (cell != NO_CELL) {
-            unite(parents, base + i, bake->navmesh.parts[cell]);
+            sets_unite(parents, base + i, bake->navmesh.parts[cell]);
         }
     }
     for (size_t i = 0; i < links->items.count; i++) {
-        unite(parents, base + links->items.items[i].from, base + links->items.items[i].to);
+        sets_unite(parents, base + links->items.items[i].from, base + links->items.items[i].to);
     }
     bake->islands = memory_alloc(count, sizeof *bake->islands);
     for (uint32_t i = 0; i < count; i++) {
@@ -83,10 +64,10 @@ static bool build_graph(struct corner_bake *bake, const struct workers *workers,
 struct corner_bake *corner_bake_create(const struct world *world, int32_t radius_mm,
                                        const struct nav_options *options, struct error *error)
 {
-    struct workers workers = workers_for(options);
+    struct workers workers = workers_for(&options->baking);
     workers_report(&workers, "triangulating", 0, 1);
     struct floor_triangles triangles;
-    if (!floors_triangulate(world, radius_mm, &triangles, error)) {
+    if (!floors_triangulate(world, radius_mm, &workers, &triangles, error)) {
         return NULL;
     }
     struct corner_bake *bake = memory_alloc(1, sizeof *bake);
@@ -102,8 +83,8 @@ struct corner_bake *corner_bake_create(const struct world *world, int32_t radius
     find_islands(bake);
     open_entrances(bake);
 
-    const char *directory = options->cache_directory;
-    bake->from_cache = directory && cache_load(bake, directory);
+    const char *directory = options->baking.cache_directory;
+    bake->from_cache = directory && corner_cache_load(bake, directory);
     if (bake->from_cache) {
         return bake;
     }
@@ -112,7 +93,7 @@ struct corner_bake *corner_bake_create(const struct world *world, int32_t radius
         return NULL;
     }
     if (directory) {
-        cache_save(bake, directory);
+        corner_cache_save(bake, directory);
     }
     return bake;
 }

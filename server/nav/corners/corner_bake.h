@@ -3,6 +3,7 @@
 
 #include "nav/corners/landmarks.h"
 #include "nav/corners/wedges.h"
+#include "nav/nav.h"
 
 struct corner_bake {
     const struct world *world;

@@ -5,9 +5,9 @@
 // closed links count as open, so no path is ever shorter than the graph says.
 #pragma once
 
+#include "baking/workers.h"
 #include "nav/links/links.h"
 #include "nav/navmesh/sweep.h"
-#include "nav/workers.h"
 #include "shared/base/heap.h"
 
 enum {

@@ -8,14 +8,14 @@ enum {
     TREAD_MM = 10,
 };
 
-static bool is_same_patch(const struct relief *a, const struct relief *b)
+static bool is_same_sheet(const struct relief *a, const struct relief *b)
 {
     return a->facets.entries == b->facets.entries && a->y == b->y;
 }
 
-// Adds the rest of the leg to the profile, a patch at a time.
-static void search_patches(struct drape *drape, struct terrain *terrain, struct place from,
-                           struct point3 to, int32_t start_mm)
+// Adds the rest of the leg to the profile, a sheet at a time.
+static void search_sheets(struct drape *drape, struct terrain *terrain, struct place from,
+                          struct point3 to, int32_t start_mm)
 {
     struct profile *profile = &drape->profile;
     navmesh_walk_cells(terrain, from.cell, xz_of(from.at), xz_of(to), &drape->exits);
@@ -24,7 +24,7 @@ static void search_patches(struct drape *drape, struct terrain *terrain, struct 
         const struct relief *relief = &navmesh_of(terrain)->reliefs[exit->cell];
         int32_t end_mm = profile->length_mm;
         if (i + 1 < drape->exits.count) {
-            if (is_same_patch(relief, &navmesh_of(terrain)->reliefs[exit[1].cell])) {
+            if (is_same_sheet(relief, &navmesh_of(terrain)->reliefs[exit[1].cell])) {
                 continue;
             }
             end_mm = (int32_t)((int128)exit->at.over * end_mm / exit->at.under);
@@ -41,11 +41,10 @@ static void take_profile(struct drape *drape, struct terrain *terrain, struct pl
     const struct relief *relief = &navmesh_of(terrain)->reliefs[from.cell];
     profile_begin(profile, from.at, xz_of(to));
     int32_t y = 0;
-    uint32_t triangle = relief_triangle(relief, xz_of(from.at), &y);
-    int32_t reached_mm =
-        triangle == MESH_WALL ? 0 : profile_follow(profile, relief->mesh, triangle);
+    uint32_t facet = relief_facet(relief, xz_of(from.at), &y);
+    int32_t reached_mm = facet == MESH_NONE ? 0 : profile_follow(profile, relief->ground, facet);
     if (reached_mm < profile->length_mm) {
-        search_patches(drape, terrain, from, to, reached_mm);
+        search_sheets(drape, terrain, from, to, reached_mm);
     }
     ARRAY_PUSH(profile->samples, (struct height_sample){profile->length_mm, to.y});
 }
@@ -115,13 +114,13 @@ void drape_leg(struct drape *drape, struct terrain *terrain, struct place from, 
 {
     assert(!terrain->is_flat);
     drape->points.count = 0;
-    const struct world_mesh *mesh = navmesh_of(terrain)->reliefs[from.cell].mesh;
-    if (!mesh || point2_equal(xz_of(from.at), xz_of(to))) {
+    if (!navmesh_of(terrain)->reliefs[from.cell].ground ||
+        point2_equal(xz_of(from.at), xz_of(to))) {
         return;
     }
     take_profile(drape, terrain, from, to);
     widen_steps(&drape->profile);
-    pick_points(drape, mesh_tolerance_mm(mesh));
+    pick_points(drape, MESH_TOLERANCE_MM);
 }
 
 void drape_finish(struct drape *drape)

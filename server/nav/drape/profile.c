@@ -5,8 +5,8 @@ enum {
     // Distances along and across the line are kept to a sixteenth of a millimetre.
     FINE_BITS = 4,
     SLOPE_BITS = 20,
-    // What rounding can put between the line and a rectangle that it meets.
-    BLUR_MM = 2,
+    // Heights at one point that differ by no more than this differ only by rounding.
+    BLUR_MM = 4,
 };
 
 // A point, by how far it lies along the line and to its left.
@@ -32,7 +32,7 @@ void profile_begin(struct profile *profile, struct point3 from, struct point2 to
 static inline void add_sample(struct profile *profile, int32_t along_mm, int32_t y)
 {
     struct height_sample *last = &ARRAY_LAST(profile->samples);
-    if (last->along_mm == along_mm && abs(last->y - y) <= 2 * BLUR_MM) {
+    if (last->along_mm == along_mm && abs(last->y - y) <= BLUR_MM) {
         return;
     }
     if (profile->samples.count > 1 && last->y == y && last[-1].y == y) {
@@ -125,16 +125,16 @@ static bool cut_triangle(const struct profile *profile, const struct point3 corn
     return in.along_mm < out.along_mm;
 }
 
-int32_t profile_follow(struct profile *profile, const struct world_mesh *mesh, uint32_t triangle)
+int32_t profile_follow(struct profile *profile, const struct mesh_ground *ground, uint32_t facet)
 {
-    const uint32_t *twins = mesh->twins.items;
+    const uint32_t *twins = ground->twins.items;
     struct profile_crossing passing;
-    if (!find_passing(profile, mesh->triangles.items[triangle].corners, &passing)) {
+    if (!find_passing(profile, ground->facets.items[facet].corners, &passing)) {
         return 0;
     }
     struct profile_vertex ends[] = {passing.right, passing.left};
     int32_t reached_mm = 0;
-    for (uint32_t side = twins[3 * triangle + (uint32_t)passing.side]; side != MESH_WALL;) {
+    for (uint32_t side = twins[3 * facet + (uint32_t)passing.side]; side != MESH_NONE;) {
         struct height_sample sample = crossing_of(ends[1], ends[0]);
         if (sample.along_mm >= profile->length_mm) {
             return profile->length_mm;
@@ -146,7 +146,7 @@ int32_t profile_follow(struct profile *profile, const struct world_mesh *mesh, u
         uint32_t first = side - side % 3;
         uint32_t apex = (side + 2) % 3;
         struct profile_vertex mark =
-            state_of(profile, mesh->triangles.items[side / 3].corners[apex]);
+            state_of(profile, ground->facets.items[side / 3].corners[apex]);
         bool is_left = mark.aside > 0 || (mark.aside == 0 && ends[0].aside < 0);
         ends[is_left] = mark;
         side = twins[first + (side + 2 - is_left) % 3];
@@ -162,18 +162,6 @@ static void trim(struct chord *chord, int64_t from_mm, int64_t to_mm)
     chord->to_mm = (int32_t)max_i64(min_i64(to_mm, chord->to_mm), from_mm);
 }
 
-// Keeps the part whose one coordinate, counted from the line's start, lies from `low` to `high`.
-static inline void trim_to_range(struct chord *chord, int64_t heading, int64_t low, int64_t high)
-{
-    int64_t first = (low - BLUR_MM) * (1 << HEADING_BITS);
-    int64_t last = (high + BLUR_MM) * (1 << HEADING_BITS);
-    int64_t from = heading * chord->from_mm;
-    int64_t to = heading * chord->to_mm;
-    if (heading != 0 && (min_i64(from, to) < first || max_i64(from, to) > last)) {
-        trim(chord, (heading > 0 ? first : last) / heading, (heading > 0 ? last : first) / heading);
-    }
-}
-
 static void find_chords(struct profile *profile, const struct relief *relief, int32_t from_mm,
                         int32_t to_mm)
 {
@@ -186,14 +174,10 @@ static void find_chords(struct profile *profile, const struct relief *relief, in
     profile->chords.count = 0;
     for (const struct box_entry *facet; (facet = box_search_along(&search, &line));) {
         struct chord chord;
-        if (!cut_triangle(profile, relief->mesh->triangles.items[facet->item].corners, &chord)) {
+        if (!cut_triangle(profile, relief->ground->facets.items[facet->item].corners, &chord)) {
             continue;
         }
-        struct point2 low = point2_sub(facet->bounds.min, profile->from);
-        struct point2 high = point2_sub(facet->bounds.max, profile->from);
         trim(&chord, from_mm, to_mm);
-        trim_to_range(&chord, profile->heading.x, low.x, high.x);
-        trim_to_range(&chord, profile->heading.z, low.z, high.z);
         if (chord.from_mm < chord.to_mm) {
             ARRAY_PUSH(profile->chords, chord);
         }

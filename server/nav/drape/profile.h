@@ -1,7 +1,7 @@
-// Finds the ground's height along a straight line, by cutting through the level's own triangles.
+// Finds the ground's height along a straight line, by cutting through the ground's facets.
 #pragma once
 
-#include "world/mesh.h"
+#include "world/mesh_ground.h"
 
 // The ground's height at `along_mm` from the line's start. A step gives two samples at one
 // distance.
@@ -10,7 +10,7 @@ struct height_sample {
     int32_t y;
 };
 
-// The stretch of the line that lies over one triangle.
+// The stretch of the line that lies over one facet.
 struct chord {
     int32_t from_mm;
     int32_t to_mm;
@@ -34,11 +34,11 @@ struct profile {
 // Starts anew, with one sample. The ends differ in plan.
 void profile_begin(struct profile *profile, struct point3 from, struct point2 to);
 
-// Follows the line through neighbouring mesh triangles from the one at its start. Returns the
+// Follows the line through neighbouring facets from the one at its start. Returns the
 // distance covered.
-int32_t profile_follow(struct profile *profile, const struct world_mesh *mesh, uint32_t triangle);
+int32_t profile_follow(struct profile *profile, const struct mesh_ground *ground, uint32_t facet);
 
-// Adds the next stretch of the line, which lies on one patch.
+// Adds the next stretch of the line, which lies on one sheet.
 void profile_add(struct profile *profile, const struct relief *relief, int32_t from_mm,
                  int32_t to_mm);
 

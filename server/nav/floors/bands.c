@@ -24,11 +24,11 @@ struct band_bend {
     double cosine;
 };
 
-static struct overlay_point direction(struct point2 from, struct point2 to)
+static struct fine_point direction(struct point2 from, struct point2 to)
 {
     struct point2 delta = point2_sub(to, from);
     double length = sqrt((double)dot(delta, delta));
-    return (struct overlay_point){delta.x / length, delta.z / length};
+    return (struct fine_point){delta.x / length, delta.z / length};
 }
 
 // A turn to the left needs no mitre, and so counts as straight.
@@ -37,8 +37,8 @@ static struct band_bend bend_at(struct point2 before, struct point2 at, struct p
     if (turn(before, at, after) >= 0) {
         return (struct band_bend){0, 1};
     }
-    struct overlay_point in = direction(before, at);
-    struct overlay_point out = direction(at, after);
+    struct fine_point in = direction(before, at);
+    struct fine_point out = direction(at, after);
     return (struct band_bend){fabs(in.x * out.z - in.z * out.x), in.x * out.x + in.z * out.z};
 }
 
@@ -57,10 +57,10 @@ static double overrun(struct band_bend bend)
     return bend.sine / (1 + bend.cosine);
 }
 
-static struct overlay_point offset(struct point2 point, struct overlay_point along, double ahead_mm,
-                                   double left_mm)
+static struct fine_point offset(struct point2 point, struct fine_point along, double ahead_mm,
+                                double left_mm)
 {
-    return (struct overlay_point){
+    return (struct fine_point){
         point.x + (along.x * ahead_mm + along.z * left_mm),
         point.z + (along.z * ahead_mm - along.x * left_mm),
     };
@@ -75,11 +75,11 @@ static GEOSGeometry *make_band(struct overlay *overlay, const struct region *reg
     struct point2 after = region_point(region, ring, index + 3);
     bool oblique = from.x != to.x && from.z != to.z;
     double width_mm = radius_mm + (oblique ? OBLIQUE_ALLOWANCE_MM : 0);
-    struct overlay_point along = direction(from, to);
+    struct fine_point along = direction(from, to);
     struct band_bend start = bend_at(before, from, to);
     struct band_bend end = bend_at(from, to, after);
 
-    struct overlay_point points[BAND_POINT_LIMIT];
+    struct fine_point points[BAND_POINT_LIMIT];
     size_t count = 0;
     points[count++] = offset(from, along, -width_mm / 4, -width_mm / 2);
     points[count++] = offset(from, along, -width_mm * overrun(start), width_mm);

@@ -1,7 +1,7 @@
 // Finds the ground that lies too near a wall to stand on.
 #pragma once
 
-#include "nav/floors/overlay.h"
+#include "regions/overlay.h"
 
 // Adds a band for each edge of the region. Together they cover all that is within `radius_mm` of
 // an edge, with a mitre round each corner that juts into the region. A corner sharper than a right

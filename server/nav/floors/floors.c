@@ -3,9 +3,11 @@
 #include "nav/floors/bands.h"
 #include "nav/floors/complexity.h"
 #include "nav/floors/mesh_floor.h"
-#include "nav/floors/trace.h"
-#include "nav/floors/triangulate.h"
+#include "regions/trace.h"
+#include "regions/triangulate.h"
 #include "world/topmost.h"
+
+#include <assert.h>
 
 struct floor_piece {
     const struct world_ground *ground;
@@ -23,24 +25,6 @@ struct floor_builder {
     // These are the indices of the objects that were found last, in the world's order.
     index_array found;
 };
-
-// Holes are subtracted, so they may overlap each other and the boundary.
-static GEOSGeometry *ground_area(struct overlay *overlay, const struct world_ground *ground)
-{
-    if (ground->kind == GROUND_GRID) {
-        struct region region = {0};
-        trace_grid(&ground->grid, 0, &region);
-        GEOSGeometry *area = overlay_region(overlay, &region);
-        region_finish(&region);
-        return area;
-    }
-    const point2_array *rings = ground->rings.items;
-    area_array holes = {0};
-    for (size_t i = 1; i < ground->rings.count; i++) {
-        ARRAY_PUSH(holes, overlay_polygon(overlay, rings[i].items, rings[i].count));
-    }
-    return overlay_subtract(overlay, overlay_polygon(overlay, rings->items, rings->count), &holes);
-}
 
 static void index_heights(struct floor_builder *builder)
 {
@@ -157,26 +141,12 @@ static bool add_floor(struct floor_builder *builder, const struct floor_piece *p
     struct bounds bounds = pieces->bounds;
     for (size_t i = 0; i < count; i++) {
         if (!is_lone_grid(pieces, count, i)) {
-            ARRAY_PUSH(areas, ground_area(&builder->overlay, pieces[i].ground));
+            ARRAY_PUSH(areas, overlay_ground(&builder->overlay, pieces[i].ground));
             bounds = bounds_include(bounds, pieces[i].bounds.min);
             bounds = bounds_include(bounds, pieces[i].bounds.max);
         }
     }
     return areas.count == 0 || add_united(builder, &areas, pieces->ground->y, bounds);
-}
-
-static bool add_meshes(struct floor_builder *builder)
-{
-    const struct world *world = builder->world;
-    for (size_t i = 0; i < world->ground.count; i++) {
-        const struct world_mesh *mesh = world->ground.items[i].mesh;
-        if (mesh && !mesh_floor_add(&builder->overlay, world, mesh, builder->radius_mm,
-                                    builder->triangles, builder->error)) {
-            floor_triangles_finish(builder->triangles);
-            return error_prefix(builder->error, "mesh ground");
-        }
-    }
-    return true;
 }
 
 // Orders pieces by height, and then as the world lists them.
@@ -215,16 +185,18 @@ static bool count_floor(struct floor_builder *builder, struct complexity *comple
     return complexity_end_floor(complexity, builder->error);
 }
 
-// Most sides of a mesh's patches come in pairs. All of its floors count as one.
-static bool count_mesh(struct floor_builder *builder, struct complexity *complexity,
-                       const struct world_mesh *mesh)
+// All the floors of the mesh ground count as one.
+static bool count_mesh_ground(struct floor_builder *builder, struct complexity *complexity)
 {
     const struct world *world = builder->world;
-    complexity->corners += (int64_t)mesh_surface_for(mesh, builder->radius_mm)->sides.count / 2;
+    const box_array *sheets = &world->mesh_ground->sheet_tree;
+    struct bounds bounds =
+        sheets->count > 0 ? sheets->items[sheets->count / 2].subtree : BOUNDS_EMPTY;
+    complexity->corners += (int64_t)world->mesh_ground->walls.count;
     for (size_t i = 0; i < builder->heights.count; i++) {
         struct obstacle obstacle =
             world_obstacle(world, &world->objects.items[builder->heights.items[i].item]);
-        if (bounds_meet(mesh->bounds, obstacle_bounds(&obstacle, builder->radius_mm))) {
+        if (bounds_meet(bounds, obstacle_bounds(&obstacle, builder->radius_mm))) {
             complexity_add_obstacle(complexity, &obstacle);
         }
     }
@@ -241,22 +213,20 @@ static bool check_complexity(struct floor_builder *builder, const struct floor_p
         end = end_of_floor(pieces, count, first);
         ok = count_floor(builder, &complexity, pieces + first, end - first);
     }
-    for (size_t i = 0; ok && i < world->ground.count; i++) {
-        const struct world_mesh *mesh = world->ground.items[i].mesh;
-        ok = !mesh || count_mesh(builder, &complexity, mesh);
-    }
+    ok = ok && (!world->mesh_ground || count_mesh_ground(builder, &complexity));
     complexity_finish(&complexity);
     return ok;
 }
 
-bool floors_triangulate(const struct world *world, int32_t radius_mm,
+bool floors_triangulate(const struct world *world, int32_t radius_mm, const struct workers *workers,
                         struct floor_triangles *triangles, struct error *error)
 {
     size_t count = 0;
     struct floor_piece *pieces = memory_alloc(world->ground.count, sizeof *pieces);
     for (size_t i = 0; i < world->ground.count; i++) {
         const struct world_ground *ground = &world->ground.items[i];
-        if (ground->kind != GROUND_MESH) {
+        assert(ground->kind != GROUND_MESH || ground->is_joined);
+        if (!ground->is_joined) {
             pieces[count++] = (struct floor_piece){ground, world_ground_bounds(ground)};
         }
     }
@@ -276,17 +246,13 @@ bool floors_triangulate(const struct world *world, int32_t radius_mm,
             floor_triangles_finish(triangles);
         }
     }
-    ok = ok && add_meshes(&builder);
+    if (ok && world->mesh_ground && !mesh_floor_add(world, radius_mm, workers, triangles, error)) {
+        ok = error_prefix(error, "mesh ground");
+        floor_triangles_finish(triangles);
+    }
     overlay_finish(&builder.overlay);
     ARRAY_FREE(builder.heights);
     ARRAY_FREE(builder.found);
     free(pieces);
     return ok;
-}
-
-void floor_triangles_finish(struct floor_triangles *triangles)
-{
-    ARRAY_FREE(triangles->vertices);
-    ARRAY_FREE(triangles->corners);
-    ARRAY_FREE(triangles->reliefs);
 }

@@ -1,13 +1,13 @@
-// Turns mesh ground into triangles for one radius.
+// Turns a world's mesh ground into triangles for one radius.
 //
-// Floors overlap in plan, so each patch is cut and triangulated by itself. Then the seams are sewn:
-// both sides of one get every point that either has on it, and share those vertices.
+// Each sheet loses a band along its walls, and its static objects. What is left of the sheets is
+// triangulated and joined. The result is kept in the cache.
 #pragma once
 
-#include "nav/floors/floors.h"
-#include "nav/floors/overlay.h"
+#include "baking/workers.h"
+#include "regions/triangulate.h"
+#include "world/world.h"
 
 // Appends the triangles, and gives every triangle so far its relief.
-bool mesh_floor_add(struct overlay *overlay, const struct world *world,
-                    const struct world_mesh *mesh, int32_t radius_mm,
+bool mesh_floor_add(const struct world *world, int32_t radius_mm, const struct workers *workers,
                     struct floor_triangles *triangles, struct error *error);

@@ -117,14 +117,10 @@ static bool is_in_static_object(const struct world *world, struct point3 point)
 // How much wider than the radius the margin may be, for a node that stands on a mesh's floor.
 static int32_t fringe_at(const struct world *world, struct point3 at)
 {
-    for (size_t i = 0; i < world->ground.count; i++) {
-        const struct world_mesh *mesh = world->ground.items[i].mesh;
-        int32_t y = 0;
-        if (mesh && mesh_floor_near(mesh, at, &y) && abs(y - at.y) <= ENTRANCE_HEIGHT_MM) {
-            return is_in_static_object(world, at) ? 0 : mesh_fringe_mm(mesh);
-        }
-    }
-    return 0;
+    int32_t y = 0;
+    bool is_on_mesh = world->mesh_ground && mesh_floor_near(world->mesh_ground, at, &y) &&
+                      abs(y - at.y) <= ENTRANCE_HEIGHT_MM;
+    return is_on_mesh && !is_in_static_object(world, at) ? MESH_FRINGE_MM : 0;
 }
 
 static void find_entrances(struct links *links, const struct world *world, int32_t radius_mm,

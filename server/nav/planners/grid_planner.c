@@ -99,7 +99,7 @@ static struct baked_level *bake_level(const struct bake_request *request, struct
     static const struct links no_links;
     const struct nav_options *options = request->options;
     zone_grid_prepare(request->grid, request->radius_mm,
-                      (struct bake_progress){options->progress, options->context});
+                      (struct bake_progress){options->baking.progress, options->baking.context});
     struct grid_level *own = memory_alloc(1, sizeof *own);
     own->grid = request->grid;
     own->level = (struct baked_level){

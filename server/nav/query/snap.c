@@ -260,6 +260,13 @@ static int64_t start_range(struct query_context *context, const struct snap *sna
     return cover ? range_round(cover) : NAV_START_RANGE_MM + radius_mm + radius_mm / 2;
 }
 
+// A ledge is too small to stand on, so a point on one has no floor of its own to keep to.
+static bool keeps_to_floor(const struct query_context *context, const struct snap *snap)
+{
+    const struct mesh_ground *ground = context->level->world->mesh_ground;
+    return snap->has_floor && !(ground && mesh_is_ledge(ground, snap->point));
+}
+
 // Finds the nearest spot that is free in `view`, for a point that is on no ground.
 static bool step_onto_ground(struct query_context *context, struct world_view *view,
                              const struct snap *snap, int64_t range_mm, struct waypoint *spot)
@@ -269,11 +276,11 @@ static bool step_onto_ground(struct query_context *context, struct world_view *v
         .point = snap->point,
         .any_height = snap->point.y == POINT_TOPMOST,
         .range_mm = range_mm < 0 ? start_range(context, snap) : range_mm,
-        .accepts = snap->has_floor ? is_on_own_floor : NULL,
+        .accepts = keeps_to_floor(context, snap) ? is_on_own_floor : NULL,
         .user_data = &filter,
     };
     int64_t squared = try_ground(context, view, &request, spot);
-    if (squared == INT64_MAX && snap->has_floor) {
+    if (squared == INT64_MAX && request.accepts) {
         request.accepts = is_within_a_jump;
         squared = try_ground(context, view, &request, spot);
     }

@@ -179,16 +179,19 @@ static uint8_t *put_triangle(uint8_t *next, const struct point3 corners[3])
     return next;
 }
 
-// Floors come first, so that a mesh which is too large loses its walls first.
+// Upward triangles come first, so that a mesh which is too large loses its walls first.
 static void reply_mesh(const struct world_mesh *mesh, struct http_response *response)
 {
-    size_t floors = mesh->triangles.count;
-    size_t count = (size_t)min_i64((int64_t)(floors + mesh->walls.count), TRIANGLE_LIMIT);
+    size_t count = (size_t)min_i64((int64_t)mesh_triangle_count(mesh), TRIANGLE_LIMIT);
     uint8_t *data = memory_alloc(count, TRIANGLE_BYTES);
     uint8_t *next = data;
-    for (size_t i = 0; i < count; i++) {
-        next = put_triangle(next, i < floors ? mesh->triangles.items[i].corners
-                                             : mesh->walls.items[i - floors].corners);
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < mesh->corners.count && next < data + count * TRIANGLE_BYTES;
+             i += 3) {
+            const struct point3 *corners = &mesh->corners.items[i];
+            bool is_upward = turn(xz_of(corners[0]), xz_of(corners[1]), xz_of(corners[2])) > 0;
+            next = is_upward == (pass == 0) ? put_triangle(next, corners) : next;
+        }
     }
     http_reply_owned(response, BINARY, data, count * TRIANGLE_BYTES);
 }

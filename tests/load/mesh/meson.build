@@ -5,7 +5,7 @@ endif
 probes_exe = executable('test_probes', 'test_probes.c', dependencies: [load_dep, nav_dep, test_dep])
 test('probes', probes_exe, suite: 'mesh')
 
-foreach name : ['files', 'public', 'walks']
+foreach name : ['cases', 'files', 'public', 'walks']
   test(
     name,
     python,

@@ -1,0 +1,88 @@
+// Rounds the pieces into the triangles that give the ground its heights.
+#include "ground/steps.h"
+
+static uint32_t add_facet(struct mesh_ground *ground, struct mesh_triangle triangle)
+{
+    const uint32_t no_twins[] = {MESH_NONE, MESH_NONE, MESH_NONE};
+    ARRAY_PUSH(ground->facets, triangle);
+    ARRAY_APPEND(ground->twins, no_twins, COUNT_OF(no_twins));
+    return (uint32_t)ground->facets.count - 1;
+}
+
+// Each corner takes the height of the place that it was rounded to, so the facet keeps to the
+// plane.
+static void add_piece(struct import *import, uint32_t piece)
+{
+    struct convex plan = piece_plan(import, piece);
+    struct plane plane = piece_plane(import, piece);
+    struct volume volume = face_volume(piece_face(import, piece));
+    struct point3 corners[CONVEX_CAPACITY];
+    for (size_t i = 0; i < plan.count; i++) {
+        corners[i] = plane_point(&plane, fine_of(fine_round(plan.points[i])));
+        corners[i].y = (int32_t)clamp_i64(corners[i].y, volume.min[1], volume.max[1]);
+    }
+    for (size_t i = 2; i < plan.count; i++) {
+        if (turn(xz_of(corners[0]), xz_of(corners[i - 1]), xz_of(corners[i])) > 0) {
+            add_facet(import->ground,
+                      (struct mesh_triangle){{corners[0], corners[i - 1], corners[i]}});
+        }
+    }
+}
+
+// Returns the facet that is the whole of a face, or MESH_NONE.
+static uint32_t whole_facet(const struct import *import, size_t face)
+{
+    uint32_t piece = import->stitching.whole_pieces.items[face];
+    return piece != MESH_NONE && piece_is_ground(import, piece) ? import->first_facets.items[piece]
+                                                                : MESH_NONE;
+}
+
+static void join_twins(struct import *import)
+{
+    for (size_t side = 0; side < import->twins.count; side++) {
+        uint32_t twin = import->twins.items[side];
+        uint32_t facet = twin != MESH_NONE ? whole_facet(import, side / 3) : MESH_NONE;
+        uint32_t other = facet != MESH_NONE ? whole_facet(import, twin / 3) : MESH_NONE;
+        if (other != MESH_NONE) {
+            import->ground->twins.items[3 * (size_t)facet + side % 3] = 3 * other + twin % 3;
+        }
+    }
+}
+
+// A face whose only ground was too small to keep, such as the top of a post, is no floor at all.
+static void add_fringes(struct import *import)
+{
+    size_t count = import->faces.count;
+    bool *has_scraps = memory_alloc(count + 1, sizeof *has_scraps);
+    bool *has_floor = memory_alloc(count + 1, sizeof *has_floor);
+    for (uint32_t piece = 0; piece < piece_count(import); piece++) {
+        bool is_scrap = import->piece_islands.items[piece] == ISLAND_TOO_SMALL;
+        (is_scrap ? has_scraps : has_floor)[import->pieces.faces.items[piece]] = true;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct face *face = &import->faces.items[i];
+        if (face->kind == FACE_BLOCKER || face->kind == FACE_FILLER ||
+            whole_facet(import, i) != MESH_NONE || (has_scraps[i] && !has_floor[i])) {
+            continue;
+        }
+        struct mesh_triangle triangle = {{face->corners[0], face->corners[1], face->corners[2]}};
+        struct box_entry entry = {volume_plan(face_volume(face)),
+                                  .item = add_facet(import->ground, triangle)};
+        ARRAY_PUSH(import->ground->fringe_tree, entry);
+    }
+    free(has_scraps);
+    free(has_floor);
+}
+
+void make_facets(struct import *import)
+{
+    for (uint32_t piece = 0; piece < piece_count(import); piece++) {
+        ARRAY_PUSH(import->first_facets, (uint32_t)import->ground->facets.count);
+        if (piece_is_ground(import, piece)) {
+            add_piece(import, piece);
+        }
+    }
+    ARRAY_PUSH(import->first_facets, (uint32_t)import->ground->facets.count);
+    join_twins(import);
+    add_fringes(import);
+}

@@ -1,0 +1,22 @@
+ground_lib = static_library(
+  'wend-ground',
+  'bevels.c',
+  'borders.c',
+  'cracks.c',
+  'crumbs.c',
+  'cut.c',
+  'faces.c',
+  'facets.c',
+  'flat_pieces.c',
+  'import.c',
+  'islands.c',
+  'sheets.c',
+  'solids.c',
+  'stages.c',
+  'stitch.c',
+  'subtract.c',
+  'volume_tree.c',
+  'walls.c',
+  dependencies: [baking_dep, regions_dep],
+)
+ground_dep = declare_dependency(link_with: ground_lib, dependencies: [baking_dep, regions_dep])

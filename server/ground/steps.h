@@ -1,0 +1,144 @@
+// The steps of an import, in their order, and the state that they share. docs/meshes.md describes
+// the method.
+//
+// A piece is a convex part of a ground face that has room to stand on it. Pieces of one floor do
+// not overlap. Each stretch of a piece's edge is either a seam, which leads to another piece, or a
+// rim, which does not.
+#pragma once
+
+#include "ground/faces.h"
+#include "ground/stages.h"
+#include "world/mesh_ground.h"
+
+// A zeroed struct is empty.
+struct pieces {
+    struct convex_list plans;
+    // This is the face on which each piece lies.
+    index_array faces;
+};
+
+struct seam {
+    struct point2 from;
+    struct point2 to;
+    uint32_t other_piece;
+};
+
+// The piece lies on the rim's left.
+struct rim {
+    struct fine_point from;
+    struct fine_point to;
+    uint32_t piece;
+    // This is the wall that stands for it, or MESH_NONE.
+    uint32_t wall;
+};
+
+// The seams of piece i are those from `first_seam[i]` up to `first_seam[i + 1]`, and its rims
+// likewise. Of two pieces that meet, at least one has a seam to the other.
+struct stitching {
+    volume_tree piece_tree;
+    // For each face, the piece that is the whole of it, or MESH_NONE.
+    index_array whole_pieces;
+    ARRAY(struct seam) seams;
+    ARRAY(struct rim) rims;
+    index_array first_seam;
+    index_array first_rim;
+};
+
+struct island {
+    index_array pieces;
+    // It has no room for a character of the default radius.
+    bool is_ledge;
+};
+
+struct import {
+    // This is the world's height, less the slack.
+    int32_t headroom_mm;
+    int32_t default_radius_mm;
+    // These two are as in `struct world_mesh`, and hold for all the faces.
+    bool is_navmesh;
+    int32_t inset_mm;
+    // This is the highest climb of any face.
+    int32_t climb_mm;
+    struct effort *effort;
+
+    face_array faces;
+    // This tree and these twins leave out the fillers, which come last.
+    volume_tree face_tree;
+    index_array twins;
+    struct pieces pieces;
+    struct stitching stitching;
+    ARRAY(struct island) islands;
+    // For each piece, its island. A piece that is no ground after all has one of the two below.
+    index_array piece_islands;
+    // For each piece and one more, the number of its first facet.
+    index_array first_facets;
+    // The result is appended to this.
+    struct mesh_ground *ground;
+};
+
+#define ISLAND_TOO_SMALL (UINT32_MAX - 1)
+#define ISLAND_IN_SOLID UINT32_MAX
+
+static inline size_t piece_count(const struct import *import)
+{
+    return import->pieces.faces.count;
+}
+
+static inline struct convex piece_plan(const struct import *import, uint32_t piece)
+{
+    return convex_list_get(&import->pieces.plans, piece);
+}
+
+static inline const struct face *piece_face(const struct import *import, uint32_t piece)
+{
+    return &import->faces.items[import->pieces.faces.items[piece]];
+}
+
+static inline struct plane piece_plane(const struct import *import, uint32_t piece)
+{
+    return face_plane(piece_face(import, piece));
+}
+
+static inline struct volume piece_volume(const struct import *import, uint32_t piece)
+{
+    struct plane plane = piece_plane(import, piece);
+    return plane_volume(&plane, piece_plan(import, piece));
+}
+
+static inline bool piece_is_ground(const struct import *import, uint32_t piece)
+{
+    return import->piece_islands.items[piece] < ISLAND_TOO_SMALL;
+}
+
+// Makes blockers of the upward faces that form no surface large enough for a foot.
+void demote_crumbs(struct import *import, const uint32_t *vertices, size_t vertex_count);
+
+void find_bevels(struct import *import);
+
+// Appends a whole piece for each ground face from `first_face` on.
+void pieces_add_faces(struct pieces *pieces, const face_array *faces, size_t first_face);
+void pieces_append(struct pieces *pieces, const struct pieces *more);
+void pieces_finish(struct pieces *pieces);
+// Replaces the pieces with what the faces in a tree leave of them.
+void pieces_cut(struct import *import, struct pieces *pieces, const volume_tree *cutters);
+
+// Replaces the import's stitching.
+void stitch_pieces(struct import *import);
+void stitching_finish(struct stitching *stitching);
+
+// Appends a filler's two faces for each crack between the rims.
+void fill_cracks(struct import *import);
+
+// Finds the islands, less those that are too small or lie inside a solid.
+void find_islands(struct import *import);
+// Is the space above a piece enclosed by the backs of faces?
+bool piece_is_in_solid(const struct import *import, uint32_t piece, int64_t *work);
+
+// Chains the rims and simplifies them into the ground's walls.
+void make_walls(struct import *import);
+
+// Adds the ground's facets, twins and fringes.
+void make_facets(struct import *import);
+
+// Divides each island into sheets, and adds those and their borders to the ground.
+void make_sheets(struct import *import);

@@ -1,0 +1,252 @@
+#include "world/mesh_ground.h"
+
+#include <assert.h>
+
+enum {
+    // A floor's fringe may lie this much above or below its ground, besides one step.
+    FRINGE_RISE_MM = 200,
+    FIRST_SEARCH_MM = 4,
+};
+
+void mesh_ground_destroy(struct mesh_ground *ground)
+{
+    if (!ground) {
+        return;
+    }
+    ARRAY_FREE(ground->facets);
+    ARRAY_FREE(ground->twins);
+    ARRAY_FREE(ground->walls);
+    ARRAY_FREE(ground->wall_parts);
+    ARRAY_FREE(ground->sheets);
+    ARRAY_FREE(ground->sheet_tree);
+    ARRAY_FREE(ground->sheet_facets);
+    ARRAY_FREE(ground->borders);
+    ARRAY_FREE(ground->fringe_tree);
+    free(ground);
+}
+
+index_array *mesh_list_borders(const struct mesh_ground *ground)
+{
+    index_array *borders = memory_alloc(ground->sheets.count + 1, sizeof *borders);
+    for (uint32_t i = 0; i < ground->borders.count; i++) {
+        ARRAY_PUSH(borders[ground->borders.items[i].sheets[0]], i);
+        ARRAY_PUSH(borders[ground->borders.items[i].sheets[1]], i);
+    }
+    return borders;
+}
+
+void mesh_free_borders(const struct mesh_ground *ground, index_array *borders)
+{
+    for (size_t i = 0; i < ground->sheets.count; i++) {
+        ARRAY_FREE(borders[i]);
+    }
+    free(borders);
+}
+
+struct relief mesh_relief(const struct mesh_ground *ground, const struct mesh_sheet *sheet)
+{
+    struct relief relief = {.ground = ground, .y = sheet->y};
+    if (!sheet->is_level) {
+        relief.facets = mesh_sheet_facets(ground, sheet);
+    }
+    return relief;
+}
+
+// Finds the triangle's height at a point. Returns false if the point is outside it in X-Z.
+static bool triangle_height(const struct mesh_triangle *triangle, struct point2 point, int32_t *y)
+{
+    const struct point3 *corners = triangle->corners;
+    int64_t weights[3];
+    for (int i = 0; i < 3; i++) {
+        weights[i] = turn(xz_of(corners[(i + 1) % 3]), xz_of(corners[(i + 2) % 3]), point);
+        if (weights[i] < 0) {
+            return false;
+        }
+    }
+    int128 rise = (int128)weights[1] * (corners[1].y - corners[0].y) +
+                  (int128)weights[2] * (corners[2].y - corners[0].y);
+    *y = corners[0].y;
+    if (rise != 0) {
+        *y += (int32_t)fixed_divide(rise, weights[0] + weights[1] + weights[2]);
+    }
+    return true;
+}
+
+// Returns the point of the triangle that is nearest in the X-Z plane.
+static struct point3 triangle_nearest(const struct mesh_triangle *triangle, struct point2 point)
+{
+    struct point3 best = at_height(point, 0);
+    if (triangle_height(triangle, point, &best.y)) {
+        return best;
+    }
+    for (int i = 0; i < 3; i++) {
+        struct point3 from = triangle->corners[i];
+        struct point3 to = triangle->corners[(i + 1) % 3];
+        struct point2 heading = point2_sub(xz_of(to), xz_of(from));
+        int64_t whole = dot(heading, heading);
+        int64_t along = clamp_i64(dot(heading, point2_sub(point, xz_of(from))), 0, whole);
+        struct point3 foot = point3_between(from, to, along, whole);
+        if (i == 0 || distance_squared(xz_of(foot), point) < distance_squared(xz_of(best), point)) {
+            best = foot;
+        }
+    }
+    return best;
+}
+
+// Searches ever larger squares. The relief must have a facet, or the search would never end.
+static int32_t nearest_facet_height(const struct relief *relief, struct point2 point)
+{
+    assert(relief->facets.count > 0);
+    int64_t best_squared = INT64_MAX;
+    int32_t y = relief->y;
+    for (int64_t reach_mm = FIRST_SEARCH_MM;; reach_mm *= 4) {
+        struct box_search search;
+        box_search_begin(&search, relief->facets, bounds_within(point, reach_mm));
+        for (const struct box_entry *facet; (facet = box_search_next(&search));) {
+            struct point3 foot =
+                triangle_nearest(&relief->ground->facets.items[facet->item], point);
+            int64_t squared = distance_squared(xz_of(foot), point);
+            if (squared < best_squared || (squared == best_squared && foot.y > y)) {
+                best_squared = squared;
+                y = foot.y;
+            }
+        }
+        if (best_squared < INT64_MAX && fixed_sqrt(best_squared) <= reach_mm) {
+            return y;
+        }
+    }
+}
+
+uint32_t relief_facet(const struct relief *relief, struct point2 point, int32_t *y)
+{
+    uint32_t highest = MESH_NONE;
+    struct box_search search;
+    box_search_begin(&search, relief->facets, (struct bounds){point, point});
+    for (const struct box_entry *facet; (facet = box_search_next(&search));) {
+        int32_t here = 0;
+        if (triangle_height(&relief->ground->facets.items[facet->item], point, &here) &&
+            (highest == MESH_NONE || here > *y)) {
+            highest = facet->item;
+            *y = here;
+        }
+    }
+    return highest;
+}
+
+int32_t relief_height(const struct relief *relief, struct point2 point)
+{
+    int32_t y = relief->y;
+    bool is_found = relief->facets.count == 0 || relief_facet(relief, point, &y) != MESH_NONE;
+    return is_found ? y : nearest_facet_height(relief, point);
+}
+
+// Does a sheet have ground within `reach_mm` of a point in plan, and within a step of its height? A
+// height of POINT_TOPMOST stands for any.
+static bool is_near_sheet(const struct mesh_ground *ground, const struct mesh_sheet *sheet,
+                          struct point3 point, int32_t reach_mm)
+{
+    struct box_search search;
+    box_search_begin(&search, mesh_sheet_facets(ground, sheet),
+                     bounds_around(xz_of(point), reach_mm));
+    for (const struct box_entry *facet; (facet = box_search_next(&search));) {
+        struct point3 foot = triangle_nearest(&ground->facets.items[facet->item], xz_of(point));
+        int64_t run_mm = xz_distance_mm(foot, point);
+        if (run_mm <= reach_mm &&
+            (point.y == POINT_TOPMOST || llabs((int64_t)foot.y - point.y) <=
+                                             min_i64(run_mm, ground->climb_mm) + FRINGE_RISE_MM)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool mesh_sheet_reaches(const struct mesh_ground *ground, const struct mesh_sheet *sheet,
+                        struct point2 point, int32_t reach_mm)
+{
+    return is_near_sheet(ground, sheet, at_height(point, POINT_TOPMOST), reach_mm);
+}
+
+static bool is_near_ground(const struct mesh_ground *ground, struct point3 point, int32_t reach_mm,
+                           bool of_ledge)
+{
+    struct box_search search;
+    box_search_begin(&search, box_tree_of(&ground->sheet_tree),
+                     bounds_around(xz_of(point), reach_mm));
+    for (const struct box_entry *entry; (entry = box_search_next(&search));) {
+        const struct mesh_sheet *sheet = &ground->sheets.items[entry->item];
+        if (sheet->is_ledge == of_ledge && is_near_sheet(ground, sheet, point, reach_mm)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool mesh_is_ledge(const struct mesh_ground *ground, struct point3 point)
+{
+    return is_near_ground(ground, point, FIRST_SEARCH_MM, true);
+}
+
+// The height that is nearest to a wanted one, of those offered so far.
+struct nearest_height {
+    int64_t gap_mm;
+    int32_t y;
+};
+
+static bool is_nearer(const struct nearest_height *nearest, int64_t gap_mm, int32_t y)
+{
+    return gap_mm < nearest->gap_mm || (gap_mm == nearest->gap_mm && y < nearest->y);
+}
+
+static void offer_sheets(const struct mesh_ground *ground, struct point3 point,
+                         struct nearest_height *floor, struct nearest_height *ledge)
+{
+    struct point2 xz = xz_of(point);
+    struct box_search search;
+    box_search_begin(&search, box_tree_of(&ground->sheet_tree), (struct bounds){xz, xz});
+    for (const struct box_entry *entry; (entry = box_search_next(&search));) {
+        const struct mesh_sheet *sheet = &ground->sheets.items[entry->item];
+        struct relief relief = {ground, mesh_sheet_facets(ground, sheet), sheet->y};
+        int32_t y = 0;
+        if (relief_facet(&relief, xz, &y) == MESH_NONE) {
+            continue;
+        }
+        int64_t gap_mm = llabs((int64_t)y - point.y);
+        struct nearest_height *best = sheet->is_ledge && gap_mm > ground->climb_mm ? ledge : floor;
+        if (is_nearer(best, gap_mm, y)) {
+            *best = (struct nearest_height){gap_mm, y};
+        }
+    }
+}
+
+static void offer_fringes(const struct mesh_ground *ground, struct point3 point,
+                          struct nearest_height *floor)
+{
+    struct point2 xz = xz_of(point);
+    struct box_search search;
+    box_search_begin(&search, box_tree_of(&ground->fringe_tree), (struct bounds){xz, xz});
+    for (const struct box_entry *entry; (entry = box_search_next(&search));) {
+        int32_t y = 0;
+        if (!triangle_height(&ground->facets.items[entry->item], xz, &y)) {
+            continue;
+        }
+        int64_t gap_mm = llabs((int64_t)y - point.y);
+        if (is_nearer(floor, gap_mm, y) &&
+            (gap_mm <= ground->climb_mm ||
+             is_near_ground(ground, at_height(xz, y), MESH_FRINGE_MM, false))) {
+            *floor = (struct nearest_height){gap_mm, y};
+        }
+    }
+}
+
+bool mesh_floor_near(const struct mesh_ground *ground, struct point3 point, int32_t *y)
+{
+    struct nearest_height floor = {.gap_mm = INT64_MAX};
+    struct nearest_height ledge = floor;
+    offer_sheets(ground, point, &floor, &ledge);
+    offer_fringes(ground, point, &floor);
+    struct nearest_height best = floor.gap_mm < INT64_MAX ? floor : ledge;
+    if (best.gap_mm < INT64_MAX) {
+        *y = best.y;
+    }
+    return best.gap_mm < INT64_MAX;
+}
