@@ -11,8 +11,9 @@ enum {
     LENGTH_LIMIT_MM = 128 * 1000,
 };
 
-// Of a front and a back that coincide, the front is hit.
-static const double BACK_HANDICAP_MM = 0.01;
+// A front and a back that are this near touch, as those of a cupboard and its wall do. A ray takes
+// the front first, and goes on through both.
+static const double TOUCH_MM = 3;
 
 struct vector {
     double x;
@@ -25,6 +26,13 @@ struct ray {
     // This is a unit vector.
     struct vector heading;
 };
+
+struct hit {
+    double distance_mm;
+    bool is_back;
+};
+
+typedef ARRAY(struct hit) hit_array;
 
 static struct vector towards(struct vector from, struct point3 to)
 {
@@ -52,7 +60,7 @@ static double distance_to(const struct ray *ray, const struct face *face, bool *
     }
     double distance_mm = triple_product(a, b, c) / sum;
     *is_back = sum > 0 && !face->is_double_sided;
-    return distance_mm > 0 ? distance_mm + (*is_back ? BACK_HANDICAP_MM : 0) : INFINITY;
+    return distance_mm > 0 ? distance_mm + (*is_back ? TOUCH_MM : 0) : INFINITY;
 }
 
 static struct volume volume_along(const struct ray *ray, double distance_mm)
@@ -62,29 +70,54 @@ static struct volume volume_along(const struct ray *ray, double distance_mm)
     return volume_around(at, ray->origin.y + ray->heading.y * distance_mm);
 }
 
-// The ray is searched in doubling lengths, since most rays end early.
-static bool hits_back(const struct import *import, struct ray ray, int64_t *work)
+static int compare_hits(const void *left, const void *right)
 {
-    for (int32_t from_mm = 0, to_mm = FIRST_LENGTH_MM; to_mm <= LENGTH_LIMIT_MM;
-         from_mm = to_mm, to_mm *= 2) {
-        struct volume part =
-            volume_union(volume_along(&ray, from_mm - 1), volume_along(&ray, to_mm));
-        struct volume_search search = volume_search_begin(&import->face_tree, part, work);
-        double nearest_mm = to_mm;
-        bool is_nearest_back = false;
-        for (uint32_t face = 0; volume_search_next(&search, &face); *work += WORK_TEST) {
-            bool is_back = false;
-            double distance_mm = distance_to(&ray, &import->faces.items[face], &is_back);
-            if (distance_mm < nearest_mm) {
-                nearest_mm = distance_mm;
-                is_nearest_back = is_back;
-            }
-        }
-        if (nearest_mm < to_mm) {
-            return is_nearest_back;
+    const struct hit *a = left;
+    const struct hit *b = right;
+    int order = (a->distance_mm > b->distance_mm) - (a->distance_mm < b->distance_mm);
+    return order != 0 ? order : a->is_back - b->is_back;
+}
+
+// Replaces `hits` with those from `from_mm` up to `to_mm` along a ray, nearest first.
+static void list_hits(const struct import *import, const struct ray *ray, double from_mm,
+                      double to_mm, hit_array *hits, int64_t *work)
+{
+    struct volume part =
+        volume_union(volume_along(ray, from_mm - TOUCH_MM - 1), volume_along(ray, to_mm));
+    struct volume_search search = volume_search_begin(&import->face_tree, part, work);
+    hits->count = 0;
+    for (uint32_t face = 0; volume_search_next(&search, &face); *work += WORK_TEST) {
+        struct hit hit = {0};
+        hit.distance_mm = distance_to(ray, &import->faces.items[face], &hit.is_back);
+        if (hit.distance_mm >= from_mm && hit.distance_mm < to_mm) {
+            ARRAY_PUSH(*hits, hit);
         }
     }
-    return false;
+    if (hits->count > 1) {
+        qsort(hits->items, hits->count, sizeof *hits->items, compare_hits);
+    }
+}
+
+// Does a ray come to more backs than fronts? It gives up once it has gone `patience_mm` into
+// something else. It is searched in doubling lengths, since most rays end early.
+static bool leaves_solid(const struct import *import, struct ray ray, double patience_mm,
+                         int64_t *work)
+{
+    hit_array hits = {0};
+    int depth = 0;
+    double end_mm = LENGTH_LIMIT_MM;
+    for (int32_t from_mm = 0, to_mm = FIRST_LENGTH_MM; from_mm < end_mm && depth >= 0;
+         from_mm = to_mm, to_mm *= 2) {
+        list_hits(import, &ray, from_mm, to_mm, &hits, work);
+        for (size_t i = 0; i < hits.count && hits.items[i].distance_mm < end_mm && depth >= 0;
+             i++) {
+            depth += hits.items[i].is_back ? -1 : 1;
+            end_mm = depth == 0 ? LENGTH_LIMIT_MM
+                                : lesser(end_mm, hits.items[i].distance_mm + patience_mm);
+        }
+    }
+    ARRAY_FREE(hits);
+    return depth < 0;
 }
 
 bool piece_is_in_solid(const struct import *import, uint32_t piece, int64_t *work)
@@ -93,7 +126,8 @@ bool piece_is_in_solid(const struct import *import, uint32_t piece, int64_t *wor
     struct fine_point middle = convex_middle(piece_plan(import, piece));
     double rise_mm = (import->headroom_mm + piece_face(import, piece)->climb_mm) / 2.0;
     struct vector eye = {middle.x, plane_height(&plane, middle) + rise_mm, middle.z};
-    if (!hits_back(import, (struct ray){eye, {0, 1, 0}}, work)) {
+    // A pillar's top may lie anywhere in the slab that it carries.
+    if (!leaves_solid(import, (struct ray){eye, {0, 1, 0}}, INFINITY, work)) {
         return false;
     }
     int backs = 0;
@@ -101,7 +135,7 @@ bool piece_is_in_solid(const struct import *import, uint32_t piece, int64_t *wor
         int32_t angle_mdeg = FIRST_RAY_MDEG + i * FULL_TURN_MDEG / LEVEL_RAYS;
         struct vector heading = {(double)fixed_cos(angle_mdeg) / TRIG_ONE, 0,
                                  (double)fixed_sin(angle_mdeg) / TRIG_ONE};
-        backs += hits_back(import, (struct ray){eye, heading}, work);
+        backs += leaves_solid(import, (struct ray){eye, heading}, 2 * TOUCH_MM, work);
     }
     return backs >= LEAST_BACKS;
 }
