@@ -53,6 +53,7 @@ int command_serve(int argc, char **argv)
     if (!world) {
         return output_failure(COMMAND, &error);
     }
+    storage.options.level_name = file_base_name(world_path);
     bool opened = node_open(&node, &listener, &storage, world, &error) &&
                   storage_open(&storage, &listener, world, world_path, &error);
     if (opened && node.cluster) {

@@ -4,7 +4,7 @@
 // those end. They must not change when the format grows.
 #include "cluster/level_fingerprint.h"
 
-#include "sim/state/codec.h"
+#include "store/level.h"
 
 #include <assert.h>
 #include <sodium.h>
@@ -13,11 +13,6 @@
 enum {
     POINT2_NUMBERS = 2,
     POINT3_NUMBERS = 3,
-    BOUNDS_NUMBERS = 2 * POINT2_NUMBERS,
-    TRIANGLE_NUMBERS = 3 * POINT3_NUMBERS,
-    LEAF_NUMBERS = BOUNDS_NUMBERS + 1,
-    SIDE_NUMBERS = POINT2_NUMBERS + 2,
-    PATCH_NUMBERS = 5,
     EDGE_NUMBERS = 7,
 };
 
@@ -75,39 +70,19 @@ static void copy_records(struct level_copy *copy, int64_t count,
     }
 }
 
-static void copy_patch(struct level_copy *copy)
-{
-    copy_numbers(copy, PATCH_NUMBERS);
-}
-
-static void copy_surface(struct level_copy *copy)
-{
-    copy_number(copy);             // Erosion.
-    copy_list(copy, LEAF_NUMBERS); // Facets.
-    int64_t patch_count = copy_number(copy);
-    copy_list(copy, SIDE_NUMBERS);
-    copy_records(copy, patch_count, copy_patch);
-}
-
+// A mesh holds no records, so all of its fields can be treated as appended ones.
 static void copy_ground(struct level_copy *copy)
 {
     int64_t kind = copy_number(copy);
     copy_number(copy); // Height.
-    if (kind == GROUND_POLYGON) {
+    if (kind == LEVEL_POLYGON) {
         for (int64_t rings = copy_number(copy); rings > 0; rings--) {
             copy_list(copy, POINT2_NUMBERS);
         }
-    } else if (kind == GROUND_GRID) {
+    } else if (kind == LEVEL_GRID) {
         copy_numbers(copy, 3 + POINT2_NUMBERS); // Columns, rows, cell size and origin.
         copy_bytes(copy);                       // Cells.
         copy_list(copy, 1);                     // Costs.
-    } else if (kind == GROUND_MESH) {
-        copy_numbers(copy, 3 + BOUNDS_NUMBERS); // Voxel width and height, climb and bounds.
-        copy_list(copy, TRIANGLE_NUMBERS);      // Floors.
-        copy_list(copy, LEAF_NUMBERS);          // Their tree.
-        copy_list(copy, 1);                     // Twins.
-        copy_list(copy, TRIANGLE_NUMBERS);      // Walls.
-        copy_records(copy, copy_number(copy), copy_surface);
     }
 }
 

@@ -4,6 +4,7 @@
 // means what its absence meant before. The fingerprint leaves out appended fields that are 0. A
 // level that uses no new feature therefore keeps the fingerprint that it had in the first release,
 // which hashed the encoding as it stood, and a level that uses one gets another fingerprint.
+// A level with mesh ground is the exception, since the first release stored its voxel ground.
 #pragma once
 
 #include "cluster/core/options.h"

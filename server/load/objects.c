@@ -105,7 +105,8 @@ static bool has_shape_or_graph(struct field owner)
     return false;
 }
 
-static bool read_shape(struct field owner, const struct object_reader *reader, struct shape **shape)
+static bool read_shape(struct field owner, const struct object_reader *reader,
+                       struct world_model *model)
 {
     static const char *const mesh_keys[] = {MESH_MODEL_KEYS};
     static const char *const shape_keys[] = {SHAPE_KEYS};
@@ -116,8 +117,8 @@ static bool read_shape(struct field owner, const struct object_reader *reader, s
             return field_fail(other, "%s with \"mesh\"", has_mesh ? "does not go" : "goes only");
         }
     }
-    return has_mesh ? mesh_read_shape(owner, reader->path, reader->world, shape)
-                    : field_shape(owner, shape);
+    return has_mesh ? mesh_read_shape(owner, reader->path, reader->world, model)
+                    : field_shape(owner, &model->shape);
 }
 
 // Adds the model that the shape and graph keys of `owner` describe.
@@ -127,7 +128,7 @@ static bool add_model(struct field owner, const char *name, const struct object_
     ARRAY_PUSH(world->models, (struct world_model){.name = name ? memory_copy_text(name) : NULL});
     struct world_model *model = &ARRAY_LAST(world->models);
     struct field graph = field_key(&owner, "graph");
-    if (!read_shape(owner, reader, &model->shape) || (graph.value && !read_graph(graph, model))) {
+    if (!read_shape(owner, reader, model) || (graph.value && !read_graph(graph, model))) {
         return false;
     }
     return model->shape || graph.value ||

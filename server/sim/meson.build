@@ -41,6 +41,7 @@ sim_lib = static_library(
   'state/restore.c',
   'state/snapshot.c',
   'state/snapshot_characters.c',
+  'state/stranded.c',
   dependencies: [nav_dep, proto_dep],
 )
 sim_dep = declare_dependency(link_with: sim_lib, dependencies: [nav_dep, proto_dep])

@@ -25,6 +25,8 @@ static const char *const MIGRATIONS[] = {
     " time_ms INTEGER NOT NULL, level INTEGER REFERENCES levels, data BLOB NOT NULL);"
     "CREATE INDEX checkpoints ON journal (time_ms) WHERE kind <> 0;"
     "CREATE TABLE collisions (time_ms INTEGER PRIMARY KEY);",
+    // Version 2 has the same tables, but its levels may hold a kind of ground that 1 lacks.
+    "",
 };
 
 static const int64_t FORMAT_VERSION = COUNT_OF(MIGRATIONS);
@@ -107,6 +109,7 @@ static bool check_format(struct database *database, struct error *error)
         !database_query_int(database, "SELECT count(*) FROM sqlite_master", 0, &tables, error)) {
         return false;
     }
+    database->opened_version = version;
     database->is_new = application == 0 && version == 0 && tables == 0;
     if (!database->is_new && (application != APPLICATION_ID || version < 1)) {
         return error_set(error, "it is an SQLite file, but not a Wend recording");

@@ -35,6 +35,8 @@ struct database {
     int lock;
     // The file has no tables yet.
     bool is_new;
+    // The version of the format that the file had when it was opened.
+    int64_t opened_version;
     bool uses_wal;
     // The last failure may have come from a lack of room.
     bool is_full;

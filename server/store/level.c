@@ -1,5 +1,6 @@
 #include "store/level.h"
 
+#include "store/voxel_mesh.h"
 #include "world/costs.h"
 
 #include <string.h>
@@ -27,40 +28,69 @@ static void code_grid(struct codec *codec, struct world_grid *grid)
     }
 }
 
+static void code_difference(struct codec *codec, int32_t *value, int32_t last)
+{
+    int64_t limit = CODEC_COORDINATE_LIMIT_MM;
+    *value =
+        (int32_t)(last + codec_number(codec, (int64_t)*value - last, -limit - last, limit - last));
+}
+
+// Each corner is stored as its difference from the one before, which is small and compresses well.
+// Anything more about each triangle can follow as another list, which is empty where it is unused.
 static void code_mesh(struct codec *codec, struct world_mesh *mesh)
 {
     codec_i32(codec, &mesh->slope_mdeg, 1, FULL_TURN_MDEG / 4 - 1);
     codec_i32(codec, &mesh->climb_mm, 0, MESH_EXTENT_LIMIT_MM);
     codec_bool(codec, &mesh->is_navmesh);
     codec_i32(codec, &mesh->inset_mm, 0, RADIUS_LIMIT_MM);
-    codec_points3(codec, &mesh->corners);
+    CODEC_ARRAY(codec, mesh->corners);
+    struct point3 last = {0};
+    for (size_t i = 0; i < mesh->corners.count; i++) {
+        struct point3 *corner = &mesh->corners.items[i];
+        code_difference(codec, &corner->x, last.x);
+        code_difference(codec, &corner->y, last.y);
+        code_difference(codec, &corner->z, last.z);
+        last = *corner;
+    }
     CODEC_ARRAY(codec, mesh->double_sided);
     for (size_t i = 0; i < mesh->double_sided.count; i++) {
         codec_bool(codec, &mesh->double_sided.items[i]);
     }
+}
+
+static void code_mesh_ground(struct codec *codec, struct world_ground *ground, bool has_voxels)
+{
+    ground->mesh = ground->mesh ? ground->mesh : memory_alloc(1, sizeof *ground->mesh);
+    struct world_mesh *mesh = ground->mesh;
+    (has_voxels ? voxel_mesh_read : code_mesh)(codec, mesh);
     size_t count = mesh->double_sided.count;
     if (codec_require(codec, count > 0 && mesh->corners.count == 3 * count) && codec_reads(codec)) {
         mesh_measure(mesh);
     }
 }
 
-static void code_ground(struct codec *codec, struct world_ground *ground)
+static void code_ground(struct codec *codec, struct world *world, size_t index)
 {
+    static const enum level_ground_kind stored_kinds[] = {
+        [GROUND_POLYGON] = LEVEL_POLYGON, [GROUND_GRID] = LEVEL_GRID, [GROUND_MESH] = LEVEL_MESH};
+    struct world_ground *ground = &world->ground.items[index];
     size_t opened = codec_open(codec);
-    ground->kind = (enum ground_kind)codec_number(codec, ground->kind, GROUND_POLYGON, GROUND_MESH);
+    int64_t kind = codec_number(codec, stored_kinds[ground->kind], LEVEL_POLYGON, LEVEL_MESH);
     codec_coordinate(codec, &ground->y);
-    if (ground->kind == GROUND_GRID) {
-        code_grid(codec, &ground->grid);
-    } else if (ground->kind == GROUND_MESH) {
-        ground->mesh = ground->mesh ? ground->mesh : memory_alloc(1, sizeof *ground->mesh);
-        code_mesh(codec, ground->mesh);
-    } else {
+    if (kind == LEVEL_POLYGON) {
         CODEC_ARRAY(codec, ground->rings);
         codec_require(codec, ground->rings.count > 0);
         for (size_t i = 0; i < ground->rings.count; i++) {
             codec_points2(codec, &ground->rings.items[i]);
             codec_require(codec, ground->rings.items[i].count >= 3);
         }
+    } else if (kind == LEVEL_GRID) {
+        ground->kind = GROUND_GRID;
+        code_grid(codec, &ground->grid);
+    } else {
+        ground->kind = GROUND_MESH;
+        world->had_voxel_ground |= kind == LEVEL_VOXEL_MESH;
+        code_mesh_ground(codec, ground, kind == LEVEL_VOXEL_MESH);
     }
     codec_close(codec, opened);
 }
@@ -122,7 +152,7 @@ static void code_world(struct codec *codec, struct world *world)
     codec_i32(codec, &world->height_mm, 0, COORDINATE_LIMIT_MM);
     CODEC_ARRAY(codec, world->ground);
     for (size_t i = 0; i < world->ground.count; i++) {
-        code_ground(codec, &world->ground.items[i]);
+        code_ground(codec, world, i);
     }
     CODEC_ARRAY(codec, world->models);
     for (size_t i = 0; i < world->models.count; i++) {
@@ -161,11 +191,6 @@ struct world *level_decode(struct bytes bytes)
 // Encodes the piece of ground or the object at `index`, for comparison.
 typedef void code_part(struct codec *codec, struct world *world, size_t index);
 
-static void ground_part(struct codec *codec, struct world *world, size_t index)
-{
-    code_ground(codec, &world->ground.items[index]);
-}
-
 // Encodes the model in place of its index, so that reordering the models changes no object.
 static void object_part(struct codec *codec, struct world *world, size_t index)
 {
@@ -202,7 +227,7 @@ static bool match_ground(const struct world *before, const struct world *after,
                          before->ground.count, after->ground.count);
     }
     for (size_t i = 0; i < after->ground.count; i++) {
-        if (part_differs(ground_part, before, after, i)) {
+        if (part_differs(code_ground, before, after, i)) {
             return error_set(change, "piece %zu of the ground differs", i + 1);
         }
     }

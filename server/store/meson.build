@@ -6,6 +6,7 @@ store_lib = static_library(
   'flush_policy.c',
   'journal.c',
   'level.c',
+  'level_upgrade.c',
   'pending.c',
   'playback.c',
   'recorder.c',
@@ -14,6 +15,7 @@ store_lib = static_library(
   'replay_server.c',
   'throttle.c',
   'verify.c',
+  'voxel_mesh.c',
   'writer.c',
   dependencies: store_dependencies,
 )

@@ -1,7 +1,11 @@
 #include "store/recovery.h"
 
 #include "sim/state/restore.h"
+#include "sim/state/stranded.h"
 #include "store/level.h"
+#include "store/level_upgrade.h"
+
+#include <assert.h>
 
 enum {
     // Reading all of a larger file would delay the start, so it gets only the quick check.
@@ -30,6 +34,63 @@ static bool is_same_level(const struct world *stored, const byte_array *served)
     return same;
 }
 
+// Compares the level in a file of version 1 with the one to be served. A copy is upgraded, because
+// the last run's state refers to the level as it was.
+static bool matches_after_upgrade(const struct world *stored, const struct world *served,
+                                  const byte_array *served_bytes, struct error *change)
+{
+    byte_array bytes = {0};
+    struct world *copy = level_encode(stored, &bytes) ? level_decode(bytes_of(&bytes)) : NULL;
+    ARRAY_FREE(bytes);
+    assert(copy);
+    level_upgrade(copy, served);
+    bool same = is_same_level(copy, served_bytes);
+    if (!same) {
+        level_describe_change(copy, served, change);
+    }
+    world_destroy(copy);
+    return same;
+}
+
+static bool was_misread(const struct world *world)
+{
+    bool found = false;
+    for (size_t i = 0; i < world->ground.count; i++) {
+        found = found || (world->ground.items[i].mesh && world->ground.items[i].mesh->was_misread);
+    }
+    for (size_t i = 0; i < world->models.count; i++) {
+        found = found || world->models.items[i].was_misread;
+    }
+    return found;
+}
+
+// Empties `new_level` if the file has that level already.
+static bool check_level(struct recovery *recovery, const struct world *world,
+                        const struct recorder_options *options, struct error *error)
+{
+    const struct world *stored = recovery->playback.level.world;
+    struct error change;
+    if (!stored->had_voxel_ground && is_same_level(stored, &recovery->new_level)) {
+        ARRAY_FREE(recovery->new_level);
+        return true;
+    }
+    if (options->takes_new_level) {
+        return true;
+    }
+    if (recovery->recording.database->opened_version > 1) {
+        level_describe_change(stored, world, &change);
+    } else if (matches_after_upgrade(stored, world, &recovery->new_level, &change)) {
+        recovery->is_roughly_compared = was_misread(world);
+        return true;
+    }
+    return error_set(
+        error,
+        "the world has changed, first in this: %s. The level that is stored here came "
+        "from %s. Add --new-level to keep the edits and the players on the level of %s, "
+        "or give another --db",
+        change.text, recovery->playback.level.name, options->level_name);
+}
+
 bool recovery_init(struct recovery *recovery, struct database *database, const struct world *world,
                    const struct recorder_options *options, struct error *error)
 {
@@ -55,19 +116,25 @@ bool recovery_init(struct recovery *recovery, struct database *database, const s
         return error_set(error, "it is the recording of a cluster's node. Add --nats, or "
                                 "--new-level to go on alone with its edits");
     }
-    if (is_same_level(recovery->playback.level.world, &recovery->new_level)) {
-        ARRAY_FREE(recovery->new_level);
-        return true;
-    }
-    struct error change;
-    level_describe_change(recovery->playback.level.world, world, &change);
-    return options->takes_new_level ||
-           error_set(
-               error,
-               "the world has changed, first in this: %s. The level that is stored here came "
-               "from %s. Add --new-level to keep the edits and the players on the level of %s, "
-               "or give another --db",
-               change.text, recovery->playback.level.name, options->level_name);
+    return check_level(recovery, world, options, error);
+}
+
+bool recovery_check_upgrade(const struct world *world, const struct recorder_options *options,
+                            struct error *error)
+{
+    struct database database;
+    struct recovery recovery = {.playback.recording = &recovery.recording};
+    struct error ignored;
+    bool is_comparable = database_open_to_read(&database, options->path, &ignored) &&
+                         database.opened_version == 1 &&
+                         recording_init(&recovery.recording, &database, &ignored) &&
+                         playback_seek(&recovery.playback, recovery.recording.end_ms, &ignored) &&
+                         level_encode(world, &recovery.new_level);
+    bool fits = !is_comparable || check_level(&recovery, world, options, error) ||
+                error_prefix(error, "%s", options->path);
+    recovery_finish(&recovery);
+    database_close(&database);
+    return fits;
 }
 
 void recovery_finish(struct recovery *recovery)
@@ -111,6 +178,15 @@ bool recovery_resume(struct recovery *recovery, struct sim *sim,
         !restore_run(sim, recovery->playback.replayed_state, restore, error)) {
         return error_prefix(error, "an edit that was made under --planner %s cannot be kept",
                             NAV_PLANNER_NAMES[recovery->playback.header.planner]);
+    }
+    const struct world *stored = recovery->playback.level.world;
+    if (stored && stored->had_voxel_ground) {
+        stranded_characters_move(sim, LEVEL_UPGRADE_OLD_CLIMB_MM);
+    }
+    if (recovery->is_roughly_compared) {
+        options->warn("the last release read one of this level's mesh files differently, so the "
+                      "stored level could only be compared roughly. The edits and the players are "
+                      "kept on the level as it is now");
     }
     int64_t id =
         recovery->new_level.count > 0 ? recovery->last_level + 1 : recovery->playback.level.id;

@@ -14,6 +14,8 @@ struct recovery {
     byte_array new_level;
     // The highest id of a level in the file, or 0.
     int64_t last_level;
+    // The file is of version 1, and its level could not be compared closely with the new one.
+    bool is_roughly_compared;
 };
 
 // Fails if the file is damaged, or holds another level and the options do not allow for that. It
@@ -21,6 +23,12 @@ struct recovery {
 bool recovery_init(struct recovery *recovery, struct database *database, const struct world *world,
                    const struct recorder_options *options, struct error *error);
 void recovery_finish(struct recovery *recovery);
+
+// Fails if the file is of version 1 and recovery_init would refuse its level. Every other fault is
+// left to recovery_init. A cluster that is being upgraded cannot check the level itself, so a node
+// calls this before it joins.
+bool recovery_check_upgrade(const struct world *world, const struct recorder_options *options,
+                            struct error *error);
 
 // Returns the time from which the world's clock continues.
 int64_t recovery_start_ms(const struct recovery *recovery, const struct recorder_options *options);

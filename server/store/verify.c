@@ -129,6 +129,7 @@ static bool start(struct verifier *verifier, int64_t id, struct error *error)
         return false;
     }
     memcpy(verifier->result->release, header.release, sizeof header.release);
+    verifier->result->had_voxel_ground = level.world->had_voxel_ground;
     verifier->request = (struct journal_record){0};
     verifier->options.planner = header.planner;
     verifier->nav = nav_create(level.world, &verifier->options);

@@ -20,6 +20,8 @@ struct verify_result {
     int64_t request_ms;
     // The release that made that part of the recording.
     char release[RELEASE_TEXT_SIZE];
+    // That part was made on ground found with voxels, which cannot be found again.
+    bool had_voxel_ground;
 };
 
 // Verifies from the last checkpoint before `from_ms` through the entry that holds `until_ms`. The

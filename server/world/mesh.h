@@ -25,6 +25,8 @@ struct world_mesh {
     // Every triangle of a ready-made navmesh is ground, and keeps `inset_mm` from walls already.
     bool is_navmesh;
     int32_t inset_mm;
+    // Release 0.1 may have found other vertices in the mesh's file. This is not stored.
+    bool was_misread;
     // mesh_measure sets these two.
     struct point3 min;
     struct point3 max;

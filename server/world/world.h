@@ -76,6 +76,10 @@ struct world_model {
     struct shape *shape;
     point3_array nodes;
     ARRAY(struct world_edge) edges;
+    // The shape is the footprint of a mesh file, and release 0.1 may have found other vertices in
+    // that file. Neither is stored.
+    bool is_from_mesh;
+    bool was_misread;
 };
 
 struct world_object {
@@ -101,6 +105,8 @@ struct world {
     // ground_import finds this from the meshes, and the flat pieces that meet them. It is NULL
     // until then, and in a world with no mesh.
     struct mesh_ground *mesh_ground;
+    // The world comes from a recording that was made on ground found with voxels.
+    bool had_voxel_ground;
     ARRAY(struct world_model) models;
     ARRAY(struct world_object) objects;
     point3_array spawns;

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -76,6 +77,19 @@ class Nats:
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with opener.open(address + route, timeout=TIMEOUT_S) as page:
             return json.load(page)
+
+    def store(self, entries: dict[str, str]) -> None:
+        """Writes values, given in hexadecimal, to the world's bucket."""
+        with socket.create_connection(("127.0.0.1", self.port)) as nats:
+            nats.sendall(b'CONNECT {"verbose":false}\r\nSUB stored 1\r\n')
+            replies = nats.makefile("rb")
+            for key, text in entries.items():
+                value = bytes.fromhex(text)
+                nats.sendall(f"PUB $KV.wend-world.{key} stored {len(value)}\r\n".encode()
+                             + value + b"\r\n")
+                while b'"seq"' not in replies.readline():
+                    pass
+            replies.close()
 
     def stop(self) -> None:
         self.process.terminate()

@@ -1,7 +1,6 @@
 """Edits that are made through one node, and kept for all."""
 
 import json
-import socket
 import unittest
 from pathlib import Path
 
@@ -118,15 +117,7 @@ class Edits(ClusterTest):
         """Never remake the fixture. It also pins the level's fingerprint, and the edits' keys."""
         fixture = json.loads(Path(__file__).with_name("version-1.json").read_text())
         self.stop_node(self.add_node())
-        with socket.create_connection(("127.0.0.1", self.nats.port)) as nats:
-            nats.sendall(b'CONNECT {"verbose":false}\r\nSUB stored 1\r\n')
-            replies = nats.makefile("rb")
-            for key, text in fixture["bucket"].items():
-                value = bytes.fromhex(text)
-                nats.sendall(f"PUB $KV.wend-world.{key} stored {len(value)}\r\n".encode()
-                             + value + b"\r\n")
-                while b'"seq"' not in replies.readline():
-                    pass
+        self.nats.store(fixture["bucket"])
         self.write("old.json", fixture["world"])
         self.at(self.add_node(world="old.json"))
         self.assertCountEqual(self.run_client("watch", "--seconds", 0.5), fixture["view"])

@@ -12,30 +12,21 @@ enum {
 };
 
 enum {
-    RECORD_COUNT = 11,
+    RECORD_COUNT = 9,
     DEPTH_LIMIT = 3,
     // The level itself can grow too, and counts as the last record.
     WHOLE_LEVEL = RECORD_COUNT,
 };
 
-// A level in the first release's format, with every kind of record. Never change it. A text or a
+// A level with every kind of record, each as it was first released. Never change it. A text or a
 // run of cells is its length and then its bytes, and the number n is encoded as the byte 2n.
 // clang-format off
 static const int32_t FIRST_FORMAT[] = {
     1, 400, 400, 1800,
     3, // A polygon, a grid and a mesh.
-    OPEN, GROUND_POLYGON, 0, 1, 3, 0, 0, 9000, 0, 0, 9000, CLOSE,
-    OPEN, GROUND_GRID, 0, 2, 1, 1000, 0, 0, 2, 1, 0, 0, CLOSE,
-    OPEN, GROUND_MESH, 0, 100, 50, 300, 0, 0, 900, 900,
-        1, 0, 0, 0, 0, 0, 900, 900, 0, 0,
-        1, 0, 0, 900, 900, 0,
-        3, -1, -1, -1,
-        1, 0, 0, 0, 0, 900, 0, 900, 0, 0,
-        1, OPEN, 0, 1, 0, 0, 900, 900, 0,
-            1, 3, 0, 0, 0, -1, 900, 0, 0, -1, 0, 900, 0, -1,
-            OPEN, 0, 3, 0, 1, 0, CLOSE,
-        CLOSE,
-    CLOSE,
+    OPEN, LEVEL_POLYGON, 0, 1, 3, 0, 0, 9000, 0, 0, 9000, CLOSE,
+    OPEN, LEVEL_GRID, 0, 2, 1, 1000, 0, 0, 2, 1, 0, 0, CLOSE,
+    OPEN, LEVEL_MESH, 0, 45000, 400, 0, 0, 3, 0, 0, 0, 0, 0, 900, 900, 0, -900, 1, 1, CLOSE,
     2, // A model with a graph, and one with an outline.
     OPEN, 1, 'b' / 2, OPEN, SHAPE_SPEC_NONE, 0, 0, 0, CLOSE, 2, 0, 0, 0, 900, 0, 0,
         1, OPEN, 0, 1, 1, 0, 0, 0, 0, CLOSE,

@@ -20,7 +20,8 @@ golden_exe = executable(
 test('golden', golden_exe, args: files('golden.txt'), suite: 'store', timeout: 300)
 run_target('remake-golden', command: [golden_exe, files('golden.txt'), '--remake'])
 
-foreach name : ['durability', 'files', 'full_disk', 'players', 'replay', 'throttle']
+store_tests = ['durability', 'files', 'full_disk', 'players', 'replay', 'throttle']
+foreach name : store_tests + (has_meshes ? ['meshes'] : [])
   test(
     'store_' + name,
     find_program('/usr/bin/python3', 'python3'),

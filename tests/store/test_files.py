@@ -36,8 +36,8 @@ class Files(StoreTest):
 
     def test_newer_format_is_refused(self):
         self.record()
-        self.sql("PRAGMA user_version = 2")
-        self.assert_refused("version 2", "newer release")
+        self.sql("PRAGMA user_version = 3")
+        self.assert_refused("version 3", "newer release")
 
     def test_other_files_are_refused_and_left_alone(self):
         self.write("world.json", ROOM)

@@ -38,7 +38,13 @@ static struct error explain(const struct verify_result *result)
                   result->recorded ? "no such event" : "an event that was not recorded");
     }
     struct error explanation;
-    if (strcmp(result->release, WEND_VERSION) != 0) {
+    if (result->had_voxel_ground) {
+        error_set(&explanation,
+                  "%s An earlier release made the recording, and found the ground on its meshes "
+                  "with voxels. This one finds other ground. The recording still lists and plays "
+                  "as it was.",
+                  what.text);
+    } else if (strcmp(result->release, WEND_VERSION) != 0) {
         error_set(&explanation,
                   "%s Wend %s made the recording and this is " WEND_VERSION
                   ", which may choose differently. The recording still lists and plays as it was.",

@@ -3,6 +3,7 @@
 #include "cluster/level_fingerprint.h"
 #include "net/ops/log.h"
 #include "store/level.h"
+#include "store/recovery.h"
 
 #include <string.h>
 
@@ -153,6 +154,10 @@ static bool describe_world(struct cluster_options *options, const struct listene
         return false;
     }
     options->planner = choice.planner;
+    options->has_mesh_ground = world->mesh_ground != NULL;
+    for (size_t i = 0; i < world->models.count; i++) {
+        options->has_mesh_model |= world->models.items[i].is_from_mesh;
+    }
     byte_array level = {0};
     bool encoded = level_encode(world, &level);
     options->level = level_fingerprint(bytes_of(&level));
@@ -176,7 +181,8 @@ bool node_open(struct node_config *node, const struct listener *listener,
     options->view_range_mm =
         listener->view_range_mm > 0 ? listener->view_range_mm : INTEREST_DEFAULT_RANGE_MM;
     options->grace_ms = policy_complete(listener->policy).grace_ms;
-    if (describe_world(options, listener, world, error)) {
+    if (describe_world(options, listener, world, error) &&
+        (!storage->options.path || recovery_check_upgrade(world, &storage->options, error))) {
         // The cluster may log before the server starts.
         log_configure((enum log_level)listener->log_level, listener->log_json);
         node->cluster = cluster_create(world, *options, error);

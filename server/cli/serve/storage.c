@@ -1,7 +1,6 @@
 #include "cli/serve/storage.h"
 
 #include "net/ops/log.h"
-#include "shared/cli/files.h"
 
 #include <string.h>
 
@@ -49,7 +48,6 @@ bool storage_open(struct storage_config *storage, struct listener *listener,
     if (!nav_choose(world, (enum nav_planner)listener->planner, &choice, error)) {
         return error_prefix(error, "%s", world_path);
     }
-    storage->options.level_name = file_base_name(world_path);
     storage->options.planner = choice.planner;
     storage->recorder = recorder_create(world, storage->options, error);
     if (storage->recorder) {

@@ -30,6 +30,9 @@ struct cluster_options {
     struct fingerprint level;
     enum nav_planner planner;
     struct fingerprint key;
+    // The level has mesh ground, and has a model whose shape comes from a mesh file.
+    bool has_mesh_ground;
+    bool has_mesh_model;
     // If no node is running, the level, the planner and the regions may replace the cluster's.
     bool takes_new_level;
     // The address at which clients reach this node. NULL and 0 take what the server listens on.

@@ -61,6 +61,7 @@ void code_config(struct codec *codec, struct cluster_config *config)
     codec_i32(codec, &config->planner, NAV_PLANNER_AUTO, NAV_PLANNER_WAVE);
     codec_i32(codec, &config->columns, 1, REGION_LIMIT);
     codec_i32(codec, &config->rows, 1, REGION_LIMIT / config->columns);
+    codec_bool(codec, &config->is_level_comparable);
 }
 
 // A machine's monotonic clock has an arbitrary origin, so any value is allowed.

@@ -10,7 +10,10 @@
 
 enum {
     // A release increases this if it cannot run in one cluster with earlier releases.
-    CONFIG_FORMAT = 1,
+    CONFIG_FORMAT = 2,
+    // Format 2 differs only in the ground that it finds on meshes. A cluster with no mesh ground
+    // keeps this format, so that nodes of the first release can still join it.
+    CONFIG_FORMAT_WITHOUT_MESHES = 1,
     SECRET_BYTES = 16,
 };
 
@@ -41,6 +44,9 @@ struct cluster_config {
     int32_t planner;
     int32_t columns;
     int32_t rows;
+    // False if the first release wrote the config. Its fingerprint of a level that is made from
+    // mesh files cannot be computed again.
+    bool is_level_comparable;
 };
 
 void code_config(struct codec *codec, struct cluster_config *config);

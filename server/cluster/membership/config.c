@@ -16,6 +16,10 @@ enum {
 };
 
 static const char CLOCK_KEY[] = "clock";
+static const char NEW_LEVEL_REFUSAL[] = "--new-level needs all other nodes to be stopped";
+static const char UPGRADE_REFUSAL[] =
+    "nodes of an earlier release serve this cluster, and they read mesh files differently. To "
+    "upgrade, stop them all, and then start the new nodes on the same files. The edits are kept";
 
 // Estimates the NATS server's clock from the timestamps of a few writes. A node that starts at the
 // same time may overwrite the entry, but its later timestamp serves as well.
@@ -52,9 +56,14 @@ static struct cluster_config own_config(const struct cluster *cluster,
 {
     const struct cluster_options *options = &cluster->options;
     struct cluster_config config = {
-        CONFIG_FORMAT,    stored ? stored->epoch_ms : nats_time_ms(cluster),
-        options->level,   options->planner,
-        options->columns, options->rows};
+        .format = options->has_mesh_ground ? CONFIG_FORMAT : CONFIG_FORMAT_WITHOUT_MESHES,
+        .epoch_ms = stored ? stored->epoch_ms : nats_time_ms(cluster),
+        .level = options->level,
+        .planner = options->planner,
+        .columns = options->columns,
+        .rows = options->rows,
+        .is_level_comparable = true,
+    };
     if (config.columns == 0) {
         config.columns = stored ? stored->columns : 1;
         config.rows = stored ? stored->rows : 1;
@@ -88,7 +97,8 @@ static bool read_config(struct bytes value, struct cluster_config *config, struc
     return !codec.failed || error_set(error, "the cluster's bucket holds no world of Wend's");
 }
 
-static bool check_none_runs(const struct cluster *cluster, struct setup_failure *failure)
+static bool check_none_runs(const struct cluster *cluster, const char *refusal,
+                            struct setup_failure *failure)
 {
     kvWatchOptions options;
     kvWatchOptions_Init(&options);
@@ -110,12 +120,42 @@ static bool check_none_runs(const struct cluster *cluster, struct setup_failure 
     if (status != NATS_OK) {
         return setup_fail(failure, status, "list the cluster's nodes");
     }
-    return !runs || error_set(failure->error, "--new-level needs all other nodes to be stopped");
+    return !runs || error_set(failure->error, "%s", refusal);
 }
 
-// Sets `cluster->config`, and `agrees` if the stored config matches it. `revision` becomes that of
-// the stored config, if there is one. Returns false if this node may not join.
-static bool compare_with_stored(struct cluster *cluster, uint64_t *revision, bool *agrees,
+// Decides whether this node may replace a stored config that differs from its own. If so, it drops
+// the characters and the sessions that crashed nodes have left on the old ground.
+static bool prepare_replacement(struct cluster *cluster, struct cluster_config stored,
+                                struct setup_failure *failure)
+{
+    const struct cluster_options *options = &cluster->options;
+    bool is_upgrade =
+        !stored.is_level_comparable && (options->has_mesh_ground || options->has_mesh_model);
+    if (is_upgrade) {
+        stored.level = options->level;
+    }
+    struct error difference;
+    if (!options->takes_new_level && !check_agreement(&cluster->config, &stored, &difference)) {
+        return error_set(failure->error,
+                         "%s. To change that, stop every node and start one with --new-level. For "
+                         "another world, give another --cluster",
+                         difference.text);
+    }
+    if (!check_none_runs(cluster, is_upgrade ? UPGRADE_REFUSAL : NEW_LEVEL_REFUSAL, failure) ||
+        !kv_purge_live(cluster->nats, failure->error)) {
+        return false;
+    }
+    if (is_upgrade && !options->takes_new_level) {
+        cluster_log(cluster, CLUSTER_WARNING,
+                    "an earlier release made this cluster, and read mesh files differently. This "
+                    "node's level is now the cluster's, and the edits are kept");
+    }
+    return true;
+}
+
+// Sets `cluster->config`, and `is_current` if the stored config need not be written. `revision`
+// becomes that of the stored config, if there is one. Returns false if this node may not join.
+static bool compare_with_stored(struct cluster *cluster, uint64_t *revision, bool *is_current,
                                 struct setup_failure *failure)
 {
     kvEntry *entry = NULL;
@@ -134,15 +174,11 @@ static bool compare_with_stored(struct cluster *cluster, uint64_t *revision, boo
     }
     cluster->config = own_config(cluster, &stored);
     struct error difference;
-    *agrees = check_agreement(&cluster->config, &stored, &difference);
-    if (*agrees || cluster->options.takes_new_level) {
-        return *agrees ||
-               (check_none_runs(cluster, failure) && kv_purge_live(cluster->nats, failure->error));
-    }
-    return error_set(failure->error,
-                     "%s. To change that, stop every node and start one with --new-level. For "
-                     "another world, give another --cluster",
-                     difference.text);
+    bool agrees = check_agreement(&cluster->config, &stored, &difference);
+    // A config of the first release is written again even if it agrees, so that it is never taken
+    // for that of a mesh level.
+    *is_current = agrees && stored.is_level_comparable;
+    return agrees || prepare_replacement(cluster, stored, failure);
 }
 
 static bool load_or_store(struct cluster *cluster, struct setup_failure *failure)
@@ -152,9 +188,9 @@ static bool load_or_store(struct cluster *cluster, struct setup_failure *failure
     // The write fails if another node has stored a config since the read.
     for (int i = 0; i < ATTEMPTS && status != NATS_OK; i++) {
         uint64_t revision = 0;
-        bool agrees = false;
-        if (!compare_with_stored(cluster, &revision, &agrees, failure) || agrees) {
-            return agrees;
+        bool is_current = false;
+        if (!compare_with_stored(cluster, &revision, &is_current, failure) || is_current) {
+            return is_current;
         }
         struct codec codec = cluster_writer(cluster);
         code_config(&codec, &cluster->config);

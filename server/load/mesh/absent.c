@@ -17,9 +17,9 @@ bool mesh_read_piece(struct field piece, const char *world_path, struct world *w
 }
 
 bool mesh_read_shape(struct field owner, const char *world_path, struct world *world,
-                     struct shape **shape)
+                     struct world_model *model)
 {
-    *shape = NULL;
+    (void)model;
     return mesh_read_piece(owner, world_path, world);
 }
 

@@ -61,6 +61,7 @@ static bool add_ground(const struct level_file *level, struct soup *soup,
     mesh->corners = soup->corners;
     soup->corners = (point3_array){0};
     ARRAY_APPEND(mesh->double_sided, soup->double_sided.items, soup->double_sided.count);
+    mesh->was_misread = soup->differs_from_first_release;
     mesh_measure(mesh);
     ARRAY_PUSH(level->world->ground,
                (struct world_ground){.kind = GROUND_MESH, .y = mesh->min.y, .mesh = mesh});
@@ -183,14 +184,15 @@ bool mesh_read_piece(struct field piece, const char *world_path, struct world *w
 }
 
 bool mesh_read_shape(struct field owner, const char *world_path, struct world *world,
-                     struct shape **shape)
+                     struct world_model *model)
 {
     struct mesh_source source;
     bool is_hull = false;
-    *shape = NULL;
+    model->is_from_mesh = true;
     if (open_source(&source, &owner, "mesh", world_path, world)) {
-        *shape = footprint_shape(&source.soup, &is_hull, owner.error);
-        if (!*shape) {
+        model->was_misread = source.soup.differs_from_first_release;
+        model->shape = footprint_shape(&source.soup, &is_hull, owner.error);
+        if (!model->shape) {
             blame(&source);
         } else if (is_hull) {
             level_warn(&source.level, "its footprint is in several parts, so the model also blocks "
@@ -198,7 +200,7 @@ bool mesh_read_shape(struct field owner, const char *world_path, struct world *w
         }
     }
     close_source(&source);
-    return *shape != NULL;
+    return model->shape != NULL;
 }
 
 bool mesh_find_ground(struct world *world, const char *world_path,

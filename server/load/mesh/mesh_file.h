@@ -25,4 +25,4 @@ bool mesh_find_ground(struct world *world, const char *world_path,
 
 // Reads the shape of a model or object that has a "mesh". Any warning is added to the world.
 bool mesh_read_shape(struct field owner, const char *world_path, struct world *world,
-                     struct shape **shape);
+                     struct world_model *model);
