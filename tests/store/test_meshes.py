@@ -102,6 +102,18 @@ class FirstRelease(MeshTest):
         self.replace("kiosk.obj", "0.7005", "0.6994")
         self.serve(world="world.json")
 
+    def test_a_file_that_was_misread_is_compared_roughly(self):
+        # A float cannot hold these coordinates to a millimetre.
+        yard = re.sub(r"(?m)^v (\S+)", lambda found: f"v {float(found[1]) + 500000.01:.3f}",
+                      (FIXTURE / "yard.obj").read_text())
+        self.replace("world.json", '"yard.obj"', '"yard.obj", "origin": [-500000, 0, 0]')
+        self.write("yard.obj", re.sub(r"(?m)^(v \S+) (\S+)", r"\1 9", yard[:yard.index("o table")]))
+        self.refuse_to_serve("piece 1 of the ground differs")
+        self.write("yard.obj", yard[:yard.index("o block15")])
+        self.serve(world="world.json")
+        self.stop()
+        self.assertIn("compared roughly", self.server.stderr.read())
+
     def test_a_changed_level_is_refused(self):
         yard = (FIXTURE / "yard.obj").read_text()
         block = re.search("o block12\n[^o]*", yard)[0]
