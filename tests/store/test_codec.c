@@ -100,6 +100,64 @@ static void altered_level_is_refused_or_can_be_stored_again(void **state)
     world_destroy(worlds[1]);
 }
 
+static void write_list(struct codec *codec, const int32_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        codec_number(codec, numbers[i], INT32_MIN, INT32_MAX);
+    }
+}
+
+// Encodes a level as version 1 did, with one floor triangle and one wall.
+static byte_array encode_voxel_level(void)
+{
+    static const int32_t head[] = {1, 400, 400, 1800, 1};
+    // clang-format off
+    static const int32_t ground[] = {
+        LEVEL_VOXEL_MESH, 0, 100, 50, 300, 0, 0, 900, 900,
+        1, 0, 0, 0, 0, 0, 900, 900, 0, 0,
+        1, 0, 0, 900, 900, 0,
+        3, -1, -1, -1,
+        1, 0, 0, 0, 0, 700, 0, 900, 0, 0,
+    };
+    // clang-format on
+    byte_array bytes = {0};
+    struct codec codec = codec_writer(&bytes);
+    write_list(&codec, head, COUNT_OF(head));
+    size_t opened = codec_open(&codec);
+    write_list(&codec, ground, COUNT_OF(ground));
+    codec_close(&codec, opened);
+    return bytes;
+}
+
+static void altered_mesh_of_either_version_is_refused_or_can_be_stored_again(void **state)
+{
+    (void)state;
+    byte_array versions[2] = {encode_voxel_level()};
+    struct world *old = level_decode(bytes_of(&versions[0]));
+    assert_true(old && old->had_voxel_ground && level_encode(old, &versions[1]));
+    struct world *current = level_decode(bytes_of(&versions[1]));
+    assert_true(current && !current->had_voxel_ground);
+    const struct world_mesh *mesh = current->ground.items[0].mesh;
+    assert_int_equal(mesh_triangle_count(mesh), 2);
+    assert_int_equal(mesh->climb_mm, 300);
+    assert_true(point3_equal(mesh->max, (struct point3){900, 700, 900}));
+    for (size_t version = 0; version < COUNT_OF(versions); version++) {
+        byte_array *bytes = &versions[version];
+        for (size_t i = 0; i < bytes->count * (UINT8_MAX + 1); i++) {
+            // A byte takes every value in turn, and ends as it was.
+            bytes->items[i / (UINT8_MAX + 1)]++;
+            struct world *world = level_decode(bytes_of(bytes));
+            byte_array again = {0};
+            assert_true(!world || level_encode(world, &again));
+            world_destroy(world);
+            ARRAY_FREE(again);
+        }
+        ARRAY_FREE(*bytes);
+    }
+    world_destroy(old);
+    world_destroy(current);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -107,6 +165,7 @@ int main(void)
         cmocka_unit_test(extreme_numbers_round_trip_and_ranges_hold),
         cmocka_unit_test(journal_skips_a_record_of_a_newer_kind),
         cmocka_unit_test(altered_level_is_refused_or_can_be_stored_again),
+        cmocka_unit_test(altered_mesh_of_either_version_is_refused_or_can_be_stored_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
