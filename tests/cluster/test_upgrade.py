@@ -26,7 +26,8 @@ class Upgrade(ClusterTest):
 
     def change_level(self):
         self.write("other.obj", (FIXTURE / "yard.obj").read_text().replace("v 14.1 ", "v 14.5 "))
-        return self.write("other.json", (FIXTURE / "world.json").read_text().replace("yard", "other"))
+        world = (FIXTURE / "world.json").read_text()
+        return self.write("other.json", world.replace("yard", "other"))
 
     def test_it_starts_on_the_same_files_and_then_refuses_others(self):
         first = self.add_node(db="node.db")
