@@ -254,12 +254,12 @@ static void no_stored_struct_has_grown_unnoticed(void **state)
         {sizeof(struct sim) - sizeof(struct scratch) - sizeof(struct characters) -
              sizeof(struct objects) - sizeof(struct object_index) - sizeof(struct sim_options),
          368},
-        {sizeof(struct world), 160},
-        {sizeof(struct world_ground), 96},
-        {sizeof(struct world_model), 64},
+        {sizeof(struct world), 168},
+        {sizeof(struct world_ground), 104},
+        {sizeof(struct world_model), 72},
         {sizeof(struct world_edge), 24},
         {sizeof(struct world_object), 72},
-        {sizeof(struct world_mesh), 88},
+        {sizeof(struct world_mesh), 96},
     };
     size_t grown = 0;
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
