@@ -9,6 +9,8 @@ enum {
     FIRST_RAY_MDEG = 5730,
     FIRST_LENGTH_MM = 2000,
     LENGTH_LIMIT_MM = 128 * 1000,
+    // Solids overlap, so a level ray looks for a back this far beyond a front.
+    OVERLAP_LIMIT_MM = 3000,
 };
 
 // A front and a back that are this near touch, as those of a cupboard and its wall do. A ray takes
@@ -98,8 +100,8 @@ static void list_hits(const struct import *import, const struct ray *ray, double
     }
 }
 
-// Does a ray come to more backs than fronts? It gives up once it has gone `patience_mm` into
-// something else. It is searched in doubling lengths, since most rays end early.
+// Does a ray come to more backs than fronts? It gives up `patience_mm` after the first face
+// that it meets. It is searched in doubling lengths, since most rays end early.
 static bool leaves_solid(const struct import *import, struct ray ray, double patience_mm,
                          int64_t *work)
 {
@@ -112,8 +114,7 @@ static bool leaves_solid(const struct import *import, struct ray ray, double pat
         for (size_t i = 0; i < hits.count && hits.items[i].distance_mm < end_mm && depth >= 0;
              i++) {
             depth += hits.items[i].is_back ? -1 : 1;
-            end_mm = depth == 0 ? LENGTH_LIMIT_MM
-                                : lesser(end_mm, hits.items[i].distance_mm + patience_mm);
+            end_mm = lesser(end_mm, hits.items[i].distance_mm + patience_mm);
         }
     }
     ARRAY_FREE(hits);
@@ -135,7 +136,7 @@ bool piece_is_in_solid(const struct import *import, uint32_t piece, int64_t *wor
         int32_t angle_mdeg = FIRST_RAY_MDEG + i * FULL_TURN_MDEG / LEVEL_RAYS;
         struct vector heading = {(double)fixed_cos(angle_mdeg) / TRIG_ONE, 0,
                                  (double)fixed_sin(angle_mdeg) / TRIG_ONE};
-        backs += leaves_solid(import, (struct ray){eye, heading}, 2 * TOUCH_MM, work);
+        backs += leaves_solid(import, (struct ray){eye, heading}, OVERLAP_LIMIT_MM, work);
     }
     return backs >= LEAST_BACKS;
 }
