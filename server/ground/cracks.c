@@ -121,17 +121,28 @@ static struct point3 point_off(const struct open_side *side, double along_mm, do
                      round_down(side->from_y + share * (side->to_y - side->from_y) + 0.5));
 }
 
-// The ends are lengthened by half of the gap, so that the fillers of cracks that cross will meet.
+// Lengthens an end by half of the gap, so that the fillers of cracks that cross will meet. Where
+// the crack widens, the filler widens with it, but not beyond a crack's width.
+static struct side_offset lengthened(struct side_offset end, struct side_offset other_end)
+{
+    double length_mm = end.along - other_end.along;
+    double widening = greater(0, end.out - other_end.out) / fabs(length_mm);
+    double extra_mm = end.out / 2 + OVERLAP_MM / 2;
+    if (widening > 0) {
+        extra_mm = lesser(extra_mm, (CRACK_MM + OVERLAP_MM - end.out) / widening);
+    }
+    return (struct side_offset){end.along + copysign(extra_mm, length_mm),
+                                .out = end.out + widening * extra_mm};
+}
+
 static void add_filler(struct import *import, const struct open_side *side,
                        struct side_offset start, struct side_offset end)
 {
-    double first_mm = start.along - start.out / 2 - OVERLAP_MM / 2;
-    double last_mm = end.along + end.out / 2 + OVERLAP_MM / 2;
     const struct point3 corners[] = {
-        point_off(side, first_mm, -OVERLAP_MM),
-        point_off(side, first_mm, start.out + OVERLAP_MM),
-        point_off(side, last_mm, end.out + OVERLAP_MM),
-        point_off(side, last_mm, -OVERLAP_MM),
+        point_off(side, start.along, -OVERLAP_MM),
+        point_off(side, start.along, start.out + OVERLAP_MM),
+        point_off(side, end.along, end.out + OVERLAP_MM),
+        point_off(side, end.along, -OVERLAP_MM),
     };
     for (size_t i = 1; i < 3; i++) {
         struct face filler = {{corners[0], corners[i], corners[i + 1]},
@@ -171,7 +182,7 @@ static void fill_between(struct import *import, const struct open_side *side,
     struct side_offset end = {a.along + (b.along - a.along) * facing.to,
                               .out = a.out + (b.out - a.out) * facing.to};
     if (greater(start.out, end.out) >= LEAST_CRACK_MM && end.along - start.along >= 1) {
-        add_filler(import, side, start, end);
+        add_filler(import, side, lengthened(start, end), lengthened(end, start));
     }
 }
 
