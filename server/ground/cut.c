@@ -141,7 +141,9 @@ static bool add_cutters(const struct cutting *cutting, struct target *target, ui
     cutting->subtraction->work += WORK_TEST;
     struct stretch blocking = {cutting->face->climb_mm, import->headroom_mm};
     struct stretch covering = {cover_threshold_mm(cutting, index), blocking.from + 1};
-    bool blocks = range.to > blocking.from && range.from < blocking.to &&
+    // A filler is no solid, and juts out past the ends of its crack.
+    bool blocks = face->kind != FACE_FILLER && range.to > blocking.from &&
+                  range.from < blocking.to &&
                   !convex_excludes(target->plan, convex_of(&other.plan), -2 * BLOCKER_MARGIN_MM);
     bool covers = face_is_ground(face) && range.to > covering.from && range.from < covering.to &&
                   convex_overlap(target->plan, convex_of(&other.plan), TOUCH_DEPTH_MM);

@@ -4,8 +4,9 @@
 #include "regions/convex.h"
 
 enum {
-    // No character fits between things that lie within a spot of this diagonal.
-    SPOT_MM = 140
+    // No character need fit between things that lie within a spot of this diagonal. It is under the
+    // 10 cm that a character with no radius passes.
+    SPOT_MM = 95
 };
 
 // Polygons that overlap by no more than this only touch.
