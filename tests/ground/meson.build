@@ -11,7 +11,7 @@ check_ground_exe = executable(
   dependencies: [load_dep, nav_dep],
 )
 
-foreach name : ['checker', 'levels', 'public']
+foreach name : ['checker', 'gaps', 'levels', 'public']
   test(
     name,
     python,

@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 import house
+from buildings import building
 from checked import MOST_FALSE, MOST_MISSING, CheckedTest
 from walking import seeds
 
@@ -32,12 +33,32 @@ class Levels(CheckedTest):
         room.box((4, 6), (0, 3), (3, 5))
         room.box((8, 10), (0, 3.1), (3, 5))
         room.box((0.2, 2.2), (0, 2.4), (0.2, 2.2))
+        room.box((7, 7.05), (0, 3), (0.2, 8))  # This wall runs through the next pillar.
+        room.box((5.8, 8.2), (0, 3), (5.5, 7.5))
         for degrees in 0, 31:
             mesh = house.Mesh()
             mesh.add(room, house.placement(degrees, (0, 0, 0)))
             mesh.write(self.folder / "room.obj")
             figures, = self.check("room.obj", 0.4, samples=600)
             self.assert_under(figures, lost=MOST_FALSE, false=MOST_FALSE)
+
+    def test_tapering_crack_is_closed_as_far_as_it_is_10_cm_wide(self):
+        for step in 0, 0.2:
+            mesh = house.Mesh()
+            mesh.sheet((-2, 1), (-1, 0), 0)
+            mesh.faces.append([(-2, step, 0), (-2, step, 1), (0, step, 1), (0, step, 0)])
+            mesh.faces.append([(0, step, 0), (0, step, 1), (1, step, 1), (1, step, 0.3)])
+            mesh.write(self.folder / "wedge.obj")
+            for figures in self.check("wedge.obj", 0, 0.4, samples=1000):
+                self.assert_under(figures, false_walls=MOST_FALSE, false_rim=MOST_FALSE)
+
+    def test_random_buildings(self):
+        for seed in seeds(3):
+            building(seed).write(self.folder / "building.obj")
+            for figures in self.check("building.obj", 0.15, 0.4, 1.5, samples=500, seed=seed):
+                with self.subTest(seed=seed):
+                    self.assert_under(figures, missing=MOST_MISSING, lost=0.01, false=MOST_FALSE,
+                                      false_rim=MOST_FALSE)
 
     def test_house_at_any_angle_and_offset(self):
         for seed in seeds(2):
