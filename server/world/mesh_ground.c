@@ -6,6 +6,7 @@ enum {
     // A floor's fringe may lie this much above or below its ground, besides one step.
     FRINGE_RISE_MM = 200,
     FIRST_SEARCH_MM = 4,
+    SMALL_SHEET_FACET_LIMIT = 256,
 };
 
 void mesh_ground_destroy(struct mesh_ground *ground)
@@ -166,24 +167,56 @@ bool mesh_sheet_reaches(const struct mesh_ground *ground, const struct mesh_shee
     return is_near_sheet(ground, sheet, at_height(point, POINT_TOPMOST), reach_mm);
 }
 
-static bool is_near_ground(const struct mesh_ground *ground, struct point3 point, int32_t reach_mm,
-                           bool of_ledge)
+// Is a sheet a whole island, and too small to keep any ground once a radius is kept from its walls?
+// A square keeps the most for its area.
+static bool is_too_small(const struct mesh_ground *ground, uint32_t index, int32_t radius_mm)
+{
+    const struct mesh_sheet *sheet = &ground->sheets.items[index];
+    struct box_run facets = mesh_sheet_facets(ground, sheet);
+    int64_t side_mm = 2 * (int64_t)radius_mm + fixed_sqrt(MESH_LEAST_ISLAND_MM2);
+    if (sheet->is_navmesh || facets.count > SMALL_SHEET_FACET_LIMIT) {
+        return false;
+    }
+    int64_t twice_area = 0;
+    for (size_t i = 0; i < facets.count; i++) {
+        const struct point3 *corners = ground->facets.items[facets.entries[i].item].corners;
+        twice_area += turn(xz_of(corners[0]), xz_of(corners[1]), xz_of(corners[2]));
+    }
+    bool is_small = twice_area < 2 * side_mm * side_mm;
+    for (size_t i = 0; i < ground->borders.count && is_small; i++) {
+        const uint32_t *sheets = ground->borders.items[i].sheets;
+        is_small = sheets[0] != index && sheets[1] != index;
+    }
+    return is_small;
+}
+
+static bool is_near_floor(const struct mesh_ground *ground, struct point3 point, int32_t reach_mm)
 {
     struct box_search search;
     box_search_begin(&search, box_tree_of(&ground->sheet_tree),
                      bounds_around(xz_of(point), reach_mm));
     for (const struct box_entry *entry; (entry = box_search_next(&search));) {
         const struct mesh_sheet *sheet = &ground->sheets.items[entry->item];
-        if (sheet->is_ledge == of_ledge && is_near_sheet(ground, sheet, point, reach_mm)) {
+        if (!sheet->is_ledge && is_near_sheet(ground, sheet, point, reach_mm)) {
             return true;
         }
     }
     return false;
 }
 
-bool mesh_is_ledge(const struct mesh_ground *ground, struct point3 point)
+bool mesh_is_ledge(const struct mesh_ground *ground, struct point3 point, int32_t radius_mm)
 {
-    return is_near_ground(ground, point, FIRST_SEARCH_MM, true);
+    struct box_search search;
+    box_search_begin(&search, box_tree_of(&ground->sheet_tree),
+                     bounds_around(xz_of(point), FIRST_SEARCH_MM));
+    for (const struct box_entry *entry; (entry = box_search_next(&search));) {
+        const struct mesh_sheet *sheet = &ground->sheets.items[entry->item];
+        if (is_near_sheet(ground, sheet, point, FIRST_SEARCH_MM) &&
+            (sheet->is_ledge || is_too_small(ground, entry->item, radius_mm))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 // The height that is nearest to a wanted one, of those offered so far.
@@ -232,7 +265,7 @@ static void offer_fringes(const struct mesh_ground *ground, struct point3 point,
         int64_t gap_mm = llabs((int64_t)y - point.y);
         if (is_nearer(floor, gap_mm, y) &&
             (gap_mm <= ground->climb_mm ||
-             is_near_ground(ground, at_height(xz, y), MESH_FRINGE_MM, false))) {
+             is_near_floor(ground, at_height(xz, y), MESH_FRINGE_MM))) {
             *floor = (struct nearest_height){gap_mm, y};
         }
     }

@@ -163,5 +163,5 @@ bool mesh_sheet_reaches(const struct mesh_ground *ground, const struct mesh_shee
 // there is no other. A tie goes to the lower.
 bool mesh_floor_near(const struct mesh_ground *ground, struct point3 point, int32_t *y);
 
-// Does a point lie on a ledge, within a step?
-bool mesh_is_ledge(const struct mesh_ground *ground, struct point3 point);
+// Does a point lie, within a step, on a ledge or on an island that is too small for a radius?
+bool mesh_is_ledge(const struct mesh_ground *ground, struct point3 point, int32_t radius_mm);

@@ -264,7 +264,8 @@ static int64_t start_range(struct query_context *context, const struct snap *sna
 static bool keeps_to_floor(const struct query_context *context, const struct snap *snap)
 {
     const struct mesh_ground *ground = context->level->world->mesh_ground;
-    return snap->has_floor && !(ground && mesh_is_ledge(ground, snap->point));
+    return snap->has_floor &&
+           !(ground && mesh_is_ledge(ground, snap->point, context->view.set->radius_mm));
 }
 
 // Finds the nearest spot that is free in `view`, for a point that is on no ground.
