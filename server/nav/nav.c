@@ -564,3 +564,9 @@ struct nav_cell nav_cell(const struct nav *nav, int32_t radius_mm, size_t index)
 {
     return corner_planner_cell(prepared_radius(nav, radius_mm)->level, index);
 }
+
+void nav_floors_at(const struct nav *nav, int32_t radius_mm, struct point2 point,
+                   nav_floors *floors)
+{
+    corner_planner_floors_at(prepared_radius(nav, radius_mm)->level, point, floors);
+}

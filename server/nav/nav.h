@@ -369,7 +369,22 @@ struct nav_cell {
     struct point3 corners[3];
     bool is_wall[3];
     uint32_t island;
+    // Cells that share a corner have the same number for it.
+    uint32_t vertices[3];
+    // On a mesh, the ground between the corners need not be a plane.
+    struct relief relief;
 };
 
 // `index` is below the report's `cells`.
 struct nav_cell nav_cell(const struct nav *nav, int32_t radius_mm, size_t index);
+
+struct nav_floor {
+    struct point3 at;
+    uint32_t island;
+};
+
+typedef ARRAY(struct nav_floor) nav_floors;
+
+// Appends the walkable ground over and under a point. The report must have cells.
+void nav_floors_at(const struct nav *nav, int32_t radius_mm, struct point2 point,
+                   nav_floors *floors);

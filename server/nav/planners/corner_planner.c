@@ -74,8 +74,27 @@ struct nav_cell corner_planner_cell(const struct baked_level *level, size_t inde
         uint32_t edge = 3 * (uint32_t)index + i;
         cell.corners[i] = at_height(navmesh->edges[edge].from, navmesh_origin(navmesh, edge)->y);
         cell.is_wall[i] = navmesh->edges[edge].twin == NO_EDGE;
+        cell.vertices[i] = navmesh->edges[edge].vertex;
     }
+    cell.relief =
+        navmesh->reliefs ? navmesh->reliefs[index] : (struct relief){.y = cell.corners[0].y};
     return cell;
+}
+
+void corner_planner_floors_at(const struct baked_level *level, struct point2 point,
+                              nav_floors *floors)
+{
+    assert(level->planner == &CORNER_PLANNER);
+    const struct corner_bake *bake = corner_bake_of(level);
+    struct navmesh_terrain ground = navmesh_terrain_of(&bake->navmesh);
+    place_array places = {0};
+    ground.terrain.locate(&ground.terrain, point, &places);
+    for (size_t i = 0; i < places.count; i++) {
+        uint32_t part = bake->navmesh.parts[places.items[i].cell];
+        ARRAY_PUSH(*floors, (struct nav_floor){places.items[i].at, bake->islands[part]});
+    }
+    ARRAY_FREE(places);
+    navmesh_terrain_finish(&ground);
 }
 
 static struct terrain *init_query(struct path_query *query, const struct baked_level *level)

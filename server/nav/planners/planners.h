@@ -9,9 +9,11 @@ extern const struct planner CORNER_PLANNER;
 extern const struct planner ZONE_PLANNER;
 extern const struct planner WAVE_PLANNER;
 
-// These are nav_cell and nav_audit, for a level that the corner planner baked. `statics` has the
-// static objects, by their index in the world.
+// These are nav_cell, nav_floors_at and nav_audit, for a level that the corner planner baked.
+// `statics` has the static objects, by their index in the world.
 struct nav_cell corner_planner_cell(const struct baked_level *level, size_t index);
+void corner_planner_floors_at(const struct baked_level *level, struct point2 point,
+                              nav_floors *floors);
 void corner_planner_audit(const struct baked_level *level, const struct obstacle_set *statics,
                           nav_warnings *warnings);
 

@@ -1,22 +1,14 @@
 // Where a character starts when its owner does not say.
 //
 // A world's spawns are used in turn. In a world with none, starts are spread evenly over the
-// largest island.
+// ground that start_ground.h chooses.
 #pragma once
 
-#include "nav/nav.h"
-
-struct spawn_cell {
-    size_t cell;
-    // The area of this cell and all before it.
-    int64_t area_so_far;
-};
+#include "nav/survey/start_ground.h"
 
 struct spawns {
     const struct world *world;
-    const struct nav *nav;
-    int32_t radius_mm;
-    ARRAY(struct spawn_cell) cells;
+    struct start_ground ground;
 };
 
 void spawns_init(struct spawns *spawns, const struct world *world, const struct nav *nav,
