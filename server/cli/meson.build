@@ -1,5 +1,12 @@
 wend_sources = files(
   'check.c',
+  'check/crossing.c',
+  'check/near_misses.c',
+  'check/probes.c',
+  'check/reach_report.c',
+  'check/section.c',
+  'check/surroundings.c',
+  'check/warnings.c',
   'common/bake.c',
   'demo.c',
   'demo/host.c',
@@ -28,6 +35,7 @@ wend_sources = files(
   'svg/diagram.c',
   'svg/diagram_grid.c',
   'svg/diagram_ground.c',
+  'svg/storey.c',
   'svg/svg.c',
   'token.c',
 )

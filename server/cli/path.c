@@ -47,6 +47,9 @@ static const char *find_conflict(const struct path_arguments *arguments)
     if (arguments->options.summary && arguments->options.drive.wanted) {
         return "--summary prints only totals, so it leaves nothing for --drive";
     }
+    if (arguments->options.storey.is_given && !arguments->svg_path) {
+        return "--storey goes with --svg";
+    }
     if (diagram_would_overwrite(arguments->svg_path, arguments->world_path) ||
         diagram_would_overwrite(arguments->svg_path, arguments->batch_path)) {
         return "--svg names a file that is being read";
@@ -83,6 +86,7 @@ static bool parse(int argc, char **argv, struct path_arguments *arguments, int *
         {"--summary", .help = "print only a batch's totals", .flag = &chosen->summary},
         {"--svg", "FILE", "draw the world and the path", .text = &arguments->svg_path,
          .given = &chosen->draw},
+        DIAGRAM_STOREY_OPTION(&chosen->storey),
         {"--json", .help = "print JSON Lines", .flag = &chosen->json},
     };
     const struct cli_usage usage = {

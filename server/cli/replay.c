@@ -13,7 +13,7 @@
 #include <string.h>
 
 enum {
-    OWN_OPTION_COUNT = 11,
+    OWN_OPTION_COUNT = 12,
     SERVER_OPTION_COUNT = LISTEN_OPTION_COUNT + ACCESS_OPTION_COUNT,
 };
 
@@ -82,6 +82,9 @@ static bool check_combination(const struct replay_arguments *arguments, const st
     int modes = arguments->verify + arguments->serve + (arguments->first_peer != NULL);
     if (modes > 1) {
         return error_set(error, "give only one of --verify, --serve and --compare");
+    }
+    if (replay->storey.is_given && !replay->svg_path) {
+        return error_set(error, "--storey goes with --svg");
     }
     if (modes > 0 && (arguments->character || arguments->reasons || replay->svg_path)) {
         return error_set(error, "--character, --reason and --svg are only for listing");
@@ -218,6 +221,7 @@ int command_replay(int argc, char **argv)
          .text = &arguments.reasons},
         {"--svg", "FILE", "draw the first collision that is listed, or else the paths",
          .text = &replay.svg_path},
+        DIAGRAM_STOREY_OPTION(&replay.storey),
         {"--verify", .help = "simulate it again, and report the first event that differs",
          .flag = &arguments.verify},
         {"--compare", "FILE...", "check files of `wend-client watch --record` against it",

@@ -1,6 +1,7 @@
 # WEND_SANITIZER makes the scenario tests skip large maps, whose bakes would then take minutes.
 cli_environment = {
   'PYTHONPATH': python_path,
+  'WEND_MESHES': has_meshes.to_string(),
   'WEND_PROGRAM': wend_exe.full_path(),
   'WEND_SANITIZER': get_option('b_sanitize'),
 }
@@ -12,8 +13,10 @@ foreach name : [
   'drive',
   'edges',
   'known_paths',
+  'near_misses',
   'object_search',
   'scenarios',
+  'starts',
   'zones',
 ]
   test(

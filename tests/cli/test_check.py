@@ -15,7 +15,7 @@ class Check(ProgramTest):
         (report,) = self.json_lines("check", world, "--json", "--radius", 0)
         self.assertEqual(list(report),
                          ["area", "islands", "corners", "planner", "reason", "bake_ms",
-                          "memory_bytes"])
+                          "memory_bytes", "spawn", "near_misses"])
         self.assertEqual([report[key] for key in list(report)[:4]], [112, 2, 4, "corners"])
         (report,) = self.json_lines("check", world, "--json")
         self.assertAlmostEqual(report["area"], 9.2**2 - 2.8**2 + 3.2**2, delta=0.1)

@@ -17,11 +17,11 @@ test(
   timeout: 300,
 )
 
-foreach name : ['connections', 'http', 'operations', 'rights', 'security', 'serve']
+foreach name : ['connections', 'http', 'operations', 'rights', 'security', 'serve', 'placement']
   test(
     name,
     # Debian's modules are for Debian's own Python, which may not be the first on the path.
-    name in ['connections', 'rights', 'security'] ? find_program('/usr/bin/python3', 'python3') : python,
+    name in ['connections', 'placement', 'rights', 'security'] ? find_program('/usr/bin/python3', 'python3') : python,
     args: files('test_@0@.py'.format(name)),
     env: server_environment + {'WEND_MESHES': has_meshes.to_string()},
     depends: [wend_exe, wend_client_exe],

@@ -90,6 +90,9 @@ class Records(TownTest):
                           "--planner", planner)
             self.note_run("check", world, "--planner", planner)
         self.note_run("check", "town.json")
+        rooms = [[0, 0, 4, 4], [4, 1, 5, 1.6], [5, 0, 9, 4]]
+        self.write("rooms.json", {"ground": [{"rect": room} for room in rooms]})
+        self.note_run("check", "rooms.json")
 
     def note_serving(self):
         self.listen("serve", "town.json", "--db", "town.db", "--log-json", "--log-level", "info",

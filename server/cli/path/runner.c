@@ -140,6 +140,7 @@ bool path_runner_draw(struct path_runner *runner, const char *title, const char 
         .paths = explained ? &ARRAY_LAST(runner->drawn) : runner->drawn.items,
         .path_count = explained ? 1 : count,
         .explanation = explained ? &runner->explanation : NULL,
+        .storey = runner->options.storey,
     };
     return scene_prepare(runner->scene, diagram.radius_mm, error) &&
            diagram_write(&diagram, svg_path, error);

@@ -20,6 +20,7 @@ struct path_runner_options {
     bool batch;
     bool summary;
     bool draw;
+    struct diagram_storey storey;
     struct drive_options drive;
 };
 

@@ -80,7 +80,8 @@ static int32_t radius_of(const struct replay_drawing *drawing)
     return sim_usable_radius_mm(drawing->playback->level.world->default_radius_mm);
 }
 
-bool replay_draw(const struct replay_drawing *drawing, const char *svg_path, struct error *error)
+bool replay_draw(const struct replay_drawing *drawing, const char *svg_path,
+                 struct diagram_storey storey, struct error *error)
 {
     const struct playback *playback = drawing->playback;
     struct nav_choice choice;
@@ -101,7 +102,8 @@ bool replay_draw(const struct replay_drawing *drawing, const char *svg_path, str
                               playback->level.name,
                               drawing->caption,
                               paths,
-                              .path_count = drawing->path_count};
+                              .path_count = drawing->path_count,
+                              .storey = storey};
     if (drawing->collision) {
         diagram.old_path = drawing->collision->old_path.points;
         diagram.contact = &drawing->collision->contact.at;

@@ -1,6 +1,7 @@
 // `wend replay --svg`: draws recorded paths on the world as it was at that time.
 #pragma once
 
+#include "cli/svg/diagram.h"
 #include "store/playback.h"
 
 // A predicted contact, with the path that the character was following.
@@ -27,4 +28,5 @@ struct replay_drawing {
     const struct replay_collision *collision;
 };
 
-bool replay_draw(const struct replay_drawing *drawing, const char *svg_path, struct error *error);
+bool replay_draw(const struct replay_drawing *drawing, const char *svg_path,
+                 struct diagram_storey storey, struct error *error);

@@ -100,7 +100,8 @@ static void draw(struct replay_lister *lister, const struct replay_collision *co
         describe(caption, collision);
         struct replay_drawing drawing = {
             &lister->playback, collision->contact.time_ms, caption, path, 1, collision};
-        lister->drawing_failed = !replay_draw(&drawing, lister->replay->svg_path, &lister->error);
+        lister->drawing_failed = !replay_draw(&drawing, lister->replay->svg_path,
+                                              lister->replay->storey, &lister->error);
         lister->drawn = true;
     } else if (lister->to_draw.count < DRAWN_PATH_LIMIT) {
         struct message_path copy = *path;
@@ -206,7 +207,8 @@ static void finish_listing(struct replay_lister *lister)
                  lister->to_draw.count, (unsigned long long)lister->paths, milli_to_number(end_ms));
         struct replay_drawing drawing = {&lister->playback, end_ms, caption, lister->to_draw.items,
                                          .path_count = lister->to_draw.count};
-        lister->drawing_failed = !replay_draw(&drawing, replay->svg_path, &lister->error);
+        lister->drawing_failed =
+            !replay_draw(&drawing, replay->svg_path, replay->storey, &lister->error);
     }
 }
 

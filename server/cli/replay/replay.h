@@ -1,6 +1,7 @@
 // The modes of `wend replay`, with the options and the printing that they share.
 #pragma once
 
+#include "cli/svg/diagram.h"
 #include "shared/cli/output.h"
 #include "store/playback.h"
 
@@ -18,6 +19,7 @@ struct replay {
     // A bit for each `enum path_reason` to list, or 0 for all.
     uint32_t reasons;
     const char *svg_path;
+    struct diagram_storey storey;
 };
 
 // Each returns the exit status, and has reported any error.

@@ -273,13 +273,39 @@ static void draw_paths(struct svg *svg, const struct diagram *diagram)
     }
 }
 
+// A mark on another storey would seem to belong to this one.
+static void draw_near_misses(struct svg *svg, const struct diagram *diagram,
+                             const struct storey *storey)
+{
+    for (size_t i = diagram->near_miss_count; i > 0; i--) {
+        struct point3 at = diagram->near_misses[i - 1];
+        if (storey_shows_point(storey, at)) {
+            draw_dots(svg, STYLE_NEAR_MISS, &at, 1);
+            svg_mark_number(svg, xz_of(at), i);
+        }
+    }
+}
+
+static void write_caption(char *caption, size_t size, const struct diagram *diagram,
+                          const struct storey *storey)
+{
+    char height[48] = "";
+    if (storey->hides_ground) {
+        snprintf(height, sizeof height, ", storey at y = %.15g", milli_to_number(storey->y));
+    }
+    snprintf(caption, size, "%s (radius %.15g m%s)", diagram->caption,
+             milli_to_number(diagram->radius_mm), height);
+}
+
 bool diagram_write(const struct diagram *diagram, const char *path, struct error *error)
 {
     const struct scene *scene = diagram->scene;
     struct svg svg;
     svg_init(&svg, choose_view(diagram));
+    struct storey storey;
+    storey_init(&storey, diagram);
     if (scene->choice.planner == NAV_PLANNER_CORNERS) {
-        diagram_draw_ground(&svg, scene, diagram->radius_mm);
+        diagram_draw_ground(&svg, &storey);
     } else {
         diagram_draw_cells(&svg, scene);
     }
@@ -290,6 +316,9 @@ bool diagram_write(const struct diagram *diagram, const char *path, struct error
     if (diagram->path_count == 0) {
         draw_dots(&svg, STYLE_SPAWN, scene->world->spawns.items, scene->world->spawns.count);
     }
+    draw_dots(&svg, STYLE_SPAWN, diagram->chosen_spawn,
+              diagram->chosen_spawn && storey_shows_point(&storey, *diagram->chosen_spawn) ? 1 : 0);
+    draw_near_misses(&svg, diagram, &storey);
     if (diagram->explanation) {
         diagram_draw_zones(&svg, scene, diagram->explanation);
         draw_explanation(&svg, diagram->explanation);
@@ -305,8 +334,8 @@ bool diagram_write(const struct diagram *diagram, const char *path, struct error
     draw_labels(&svg, scene);
 
     char caption[512];
-    snprintf(caption, sizeof caption, "%s (radius %.15g m)", diagram->caption,
-             milli_to_number(diagram->radius_mm));
+    write_caption(caption, sizeof caption, diagram, &storey);
+    storey_finish(&storey);
     return svg_save(&svg, file_base_name(diagram->title), caption, path, error);
 }
 

@@ -10,6 +10,20 @@ struct diagram_path {
     point3_array points;
 };
 
+// The storey to draw. If none is given, a mesh is drawn without what hides its paths or, if there
+// are no paths, its main floor.
+struct diagram_storey {
+    bool is_given;
+    int32_t y_mm;
+};
+
+#define DIAGRAM_STOREY_OPTION(storey)                                                          \
+    {                                                                                          \
+        "--storey", "Y", "draw the storey at this height, in metres",                          \
+            .milli = &(storey)->y_mm, .min = -COORDINATE_LIMIT_MM, .max = COORDINATE_LIMIT_MM, \
+            .given = &(storey)->is_given                                                       \
+    }
+
 struct diagram {
     const struct scene *scene;
     // A radius that the scene has prepared.
@@ -24,6 +38,13 @@ struct diagram {
     // For a collision, the abandoned path and the predicted point of contact.
     point3_array old_path;
     const struct point3 *contact;
+    struct diagram_storey storey;
+    // The island on which characters start, and a point of it. Either may be NULL.
+    const uint32_t *start_island;
+    const struct point3 *chosen_spawn;
+    // These places are marked and numbered from 1.
+    const struct point3 *near_misses;
+    size_t near_miss_count;
 };
 
 bool diagram_write(const struct diagram *diagram, const char *path, struct error *error);

@@ -10,6 +10,8 @@ enum {
     FLAT_RISE_MM = 100,
 };
 
+static const double OUTLINE_TOLERANCE_PIXELS = 0.1;
+
 struct drawn_edge {
     struct point2 from;
     struct point2 to;
@@ -19,7 +21,7 @@ struct drawn_edge {
 
 typedef ARRAY(struct drawn_edge) edge_array;
 
-// `edges[0]` belongs to the largest island, and `edges[1]` to all the others.
+// `edges[0]` belongs to the main island, and `edges[1]` to all the others.
 struct height_band {
     edge_array edges[2];
 };
@@ -27,7 +29,7 @@ struct height_band {
 struct ground_extent {
     int32_t lowest_mm;
     int32_t highest_mm;
-    uint32_t largest_island;
+    uint32_t main_island;
 };
 
 static struct bounds open_bounds(const struct world_ground *ground)
@@ -90,68 +92,36 @@ static void draw_source_polygon(struct svg *svg, const struct world_ground *grou
     }
 }
 
-// A facet that lies across a border is drawn for each of its sheets.
-static void draw_mesh_ground(struct svg *svg, const struct mesh_ground *ground)
-{
-    for (size_t i = 0; i < ground->sheet_facets.count; i++) {
-        const struct point3 *corners =
-            ground->facets.items[ground->sheet_facets.items[i].item].corners;
-        svg_move(svg, xz_of(corners[0]));
-        svg_line(svg, xz_of(corners[1]));
-        svg_line(svg, xz_of(corners[2]));
-        svg_close(svg);
-    }
-}
-
-// The walkable area is drawn over this, so only the margin along the walls stays visible.
-static void draw_source_ground(struct svg *svg, const struct world *world)
-{
-    svg_begin(svg, STYLE_MARGIN);
-    for (size_t i = 0; i < world->ground.count; i++) {
-        const struct world_ground *ground = &world->ground.items[i];
-        if (!ground->is_joined && ground->kind == GROUND_GRID) {
-            draw_source_grid(svg, &ground->grid);
-        } else if (!ground->is_joined) {
-            draw_source_polygon(svg, ground);
-        }
-    }
-    if (world->mesh_ground) {
-        draw_mesh_ground(svg, world->mesh_ground);
-    }
-    svg_end(svg);
-}
-
 static int32_t cell_height(const struct nav_cell *cell)
 {
     return (int32_t)(((int64_t)cell->corners[0].y + cell->corners[1].y + cell->corners[2].y) / 3);
 }
 
-static struct ground_extent measure_ground(const struct nav *nav, int32_t radius_mm, size_t count)
+static struct ground_extent measure_ground(const struct storey *storey)
 {
-    struct ground_extent extent = {.lowest_mm = INT32_MAX, .highest_mm = INT32_MIN};
-    double *areas = memory_alloc(nav_report(nav, radius_mm).islands, sizeof *areas);
-    for (size_t i = 0; i < count; i++) {
-        struct nav_cell cell = nav_cell(nav, radius_mm, i);
-        extent.lowest_mm = (int32_t)min_i64(extent.lowest_mm, cell_height(&cell));
-        extent.highest_mm = (int32_t)max_i64(extent.highest_mm, cell_height(&cell));
-        areas[cell.island] +=
-            (double)turn(xz_of(cell.corners[0]), xz_of(cell.corners[1]), xz_of(cell.corners[2]));
-        if (areas[cell.island] > areas[extent.largest_island]) {
-            extent.largest_island = cell.island;
+    struct ground_extent extent = {INT32_MAX, INT32_MIN, storey->main_island};
+    for (size_t i = 0; i < storey->survey.cell_count; i++) {
+        struct nav_cell cell = survey_cell(&storey->survey, i);
+        if (storey->places[i] == STOREY_SHOWN) {
+            extent.lowest_mm = (int32_t)min_i64(extent.lowest_mm, cell_height(&cell));
+            extent.highest_mm = (int32_t)max_i64(extent.highest_mm, cell_height(&cell));
         }
     }
-    free(areas);
+    if (storey->fades_lower_ground) {
+        extent.lowest_mm =
+            (int32_t)min_i64(max_i64(storey->y, extent.lowest_mm), extent.highest_mm);
+    }
     return extent;
 }
 
-static void add_cell(struct height_band *bands, const struct ground_extent *extent,
-                     const struct nav_cell *cell)
+static bool is_in_view(const struct svg *svg, const struct point3 corners[3])
 {
-    int64_t rise_mm = (int64_t)extent->highest_mm - extent->lowest_mm;
-    int64_t above_mm = (int64_t)cell_height(cell) - extent->lowest_mm;
-    struct height_band *band =
-        &bands[rise_mm < FLAT_RISE_MM ? 0 : above_mm * BAND_COUNT / (rise_mm + 1)];
-    edge_array *edges = &band->edges[cell->island != extent->largest_island];
+    struct bounds bounds = bounds_of(xz_of(corners[0]), xz_of(corners[1]));
+    return bounds_meet(svg->view, bounds_include(bounds, xz_of(corners[2])));
+}
+
+static void add_edges(edge_array *edges, const struct nav_cell *cell)
+{
     for (size_t i = 0; i < 3; i++) {
         ARRAY_PUSH(*edges, (struct drawn_edge){
                                .from = xz_of(cell->corners[i]),
@@ -159,6 +129,16 @@ static void add_cell(struct height_band *bands, const struct ground_extent *exte
                                .is_wall = cell->is_wall[i],
                            });
     }
+}
+
+static void add_cell(struct height_band *bands, const struct ground_extent *extent,
+                     const struct nav_cell *cell)
+{
+    int64_t rise_mm = (int64_t)extent->highest_mm - extent->lowest_mm;
+    int64_t above_mm = max_i64(0, (int64_t)cell_height(cell) - extent->lowest_mm);
+    struct height_band *band =
+        &bands[rise_mm < FLAT_RISE_MM ? 0 : above_mm * BAND_COUNT / (rise_mm + 1)];
+    add_edges(&band->edges[cell->island != extent->main_island], cell);
 }
 
 static int compare_points(struct point2 a, struct point2 b)
@@ -244,21 +224,110 @@ static void draw_band(struct svg *svg, edge_array *edges, int index, bool is_min
     svg_end(svg);
 }
 
-void diagram_draw_ground(struct svg *svg, const struct scene *scene, int32_t radius_mm)
+// Fills the area within some edges, and frees them. A point is left out if it lies within a
+// fraction of a pixel of the line from the last point that was drawn to the next.
+static void fill_outlines(struct svg *svg, edge_array *edges)
 {
-    size_t count = nav_report(scene->nav, radius_mm).cells;
-    bool margin_shows = radius_mm * svg->pixels_per_mm >= 1;
-    if (margin_shows || count == 0) {
-        draw_source_ground(svg, scene->world);
+    if (edges->count > 0) {
+        qsort(edges->items, edges->count, sizeof *edges->items, compare_edges);
     }
-    struct ground_extent extent = measure_ground(scene->nav, radius_mm, count);
-    struct height_band bands[BAND_COUNT] = {0};
-    for (size_t i = 0; i < count; i++) {
-        struct nav_cell cell = nav_cell(scene->nav, radius_mm, i);
-        struct bounds bounds = bounds_of(xz_of(cell.corners[0]), xz_of(cell.corners[1]));
-        if (bounds_meet(svg->view, bounds_include(bounds, xz_of(cell.corners[2])))) {
-            add_cell(bands, &extent, &cell);
+    cancel_shared_edges(edges);
+    double tolerance_mm = OUTLINE_TOLERANCE_PIXELS / svg->pixels_per_mm;
+    for (size_t i = 0; i < edges->count; i++) {
+        struct drawn_edge *edge = edges->items[i].is_drawn ? NULL : &edges->items[i];
+        struct point2 first = edges->items[i].from;
+        for (struct point2 last = first; edge;) {
+            edge->is_drawn = true;
+            struct drawn_edge *next = find_edge(edges, edge->to, NULL);
+            if (next && fabs((double)turn(last, edge->to, next->to)) >
+                            tolerance_mm * sqrt((double)distance_squared(last, next->to))) {
+                if (point2_equal(last, first)) {
+                    svg_move(svg, first);
+                }
+                svg_line(svg, edge->to);
+                last = edge->to;
+            }
+            edge = next;
         }
+    }
+    ARRAY_FREE(*edges);
+}
+
+// A facet that lies across a border belongs to several sheets, and is taken once.
+static void add_sheet(edge_array *edges, const struct svg *svg, const struct storey *storey,
+                      const struct mesh_sheet *sheet, bool *is_taken)
+{
+    const struct mesh_ground *ground = storey->survey.world->mesh_ground;
+    struct box_search search;
+    box_search_begin(&search, mesh_sheet_facets(ground, sheet), svg->view);
+    for (const struct box_entry *facet; (facet = box_search_next(&search));) {
+        const struct point3 *corners = ground->facets.items[facet->item].corners;
+        if (!is_taken[facet->item] && storey_shows_facet(storey, corners)) {
+            add_edges(edges, &(struct nav_cell){.corners = {corners[0], corners[1], corners[2]}});
+        }
+        is_taken[facet->item] = true;
+    }
+}
+
+// Ledges, such as the tops and the insides of walls, would hide the walls. They are drawn only
+// where there is nothing else to see.
+static void draw_mesh_ground(struct svg *svg, const struct storey *storey)
+{
+    const struct mesh_ground *ground = storey->survey.world->mesh_ground;
+    bool *is_taken = memory_alloc(ground->facets.count + 1, sizeof *is_taken);
+    edge_array edges = {0};
+    for (size_t i = 0; i < ground->sheets.count; i++) {
+        if (!ground->sheets.items[i].is_ledge || storey->survey.cell_count == 0) {
+            add_sheet(&edges, svg, storey, &ground->sheets.items[i], is_taken);
+        }
+    }
+    free(is_taken);
+    fill_outlines(svg, &edges);
+}
+
+// The walkable area is drawn over this, so only the margin along the walls stays visible.
+static void draw_source_ground(struct svg *svg, const struct storey *storey)
+{
+    const struct world *world = storey->survey.world;
+    svg_begin(svg, STYLE_MARGIN);
+    for (size_t i = 0; i < world->ground.count; i++) {
+        const struct world_ground *ground = &world->ground.items[i];
+        struct bounds bounds = world_ground_bounds(ground);
+        struct point3 middle = at_height(point2_between(bounds.min, bounds.max, 1, 2), ground->y);
+        if (ground->is_joined || !storey_shows_point(storey, middle)) {
+            continue;
+        }
+        if (ground->kind == GROUND_GRID) {
+            draw_source_grid(svg, &ground->grid);
+        } else {
+            draw_source_polygon(svg, ground);
+        }
+    }
+    if (world->mesh_ground) {
+        draw_mesh_ground(svg, storey);
+    }
+    svg_end(svg);
+}
+
+void diagram_draw_ground(struct svg *svg, const struct storey *storey)
+{
+    const struct island_survey *survey = &storey->survey;
+    struct ground_extent extent = measure_ground(storey);
+    struct height_band bands[BAND_COUNT] = {0};
+    edge_array lower = {0};
+    for (size_t i = 0; i < survey->cell_count; i++) {
+        struct nav_cell cell = survey_cell(survey, i);
+        if (storey->places[i] == STOREY_SHOWN && is_in_view(svg, cell.corners)) {
+            add_cell(bands, &extent, &cell);
+        } else if (storey->places[i] == STOREY_BELOW && is_in_view(svg, cell.corners)) {
+            add_edges(&lower, &cell);
+        }
+    }
+    svg_begin(svg, STYLE_LOWER_STOREY);
+    fill_outlines(svg, &lower);
+    svg_end(svg);
+    if (survey->radius_mm * svg->pixels_per_mm >= 1 || survey->cell_count == 0) {
+        draw_source_ground(svg, storey);
     }
     for (int i = 0; i < BAND_COUNT; i++) {
         for (size_t minor = 0; minor < COUNT_OF(bands[i].edges); minor++) {

@@ -1,14 +1,14 @@
 // The layers of a diagram that depend on the planner: the navmesh, or the grid and its search.
 #pragma once
 
+#include "cli/svg/storey.h"
 #include "cli/svg/svg.h"
-#include "scene/scene.h"
 
 // Returns the ground's bounds without a grid's blocked border, which is most of a robot's map.
 struct bounds diagram_ground_bounds(const struct world *world);
 
-// Draws the level's ground, and over it the walkable area for a radius that has been prepared.
-void diagram_draw_ground(struct svg *svg, const struct scene *scene, int32_t radius_mm);
+// Draws the level's ground, and over it the walkable area of one storey.
+void diagram_draw_ground(struct svg *svg, const struct storey *storey);
 
 // Draws a grid's cells with their current costs as shades.
 void diagram_draw_cells(struct svg *svg, const struct scene *scene);

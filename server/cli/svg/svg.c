@@ -51,7 +51,8 @@ static const struct svg_look LOOKS[STYLE_COUNT] = {
     [STYLE_UPPER_GROUND] = {"upper", "higher ground", SHAPE_AREA, .fill = "#86c5e0"},
     [STYLE_CHEAP_GROUND] = {"cheap", "costs less than 1", SHAPE_AREA, .fill = "#f2c200"},
     [STYLE_COSTLY_GROUND] = {"dear", "costs more than 1", SHAPE_AREA, .fill = "#4d9a6a"},
-    [STYLE_ISLAND] = {"island", "smaller island", SHAPE_AREA, .fill = "#fbe9a6"},
+    [STYLE_ISLAND] = {"island", "other island", SHAPE_AREA, .fill = "#fbe9a6"},
+    [STYLE_LOWER_STOREY] = {"lower", "lower storey", SHAPE_AREA, .fill = "#c9d0d8"},
     [STYLE_MARGIN] = {"margin", "too near a wall", SHAPE_AREA, .fill = "#e4e8ed"},
     [STYLE_VOID] = {"void", "wall or no ground", SHAPE_AREA, .fill = "#b8c0ca"},
     [STYLE_WALL] = {"wall", NULL, SHAPE_LINE, NULL, "#6b7684", .width = 0.7},
@@ -62,6 +63,8 @@ static const struct svg_look LOOKS[STYLE_COUNT] = {
     [STYLE_LINK] = {"edge", "authored edge", SHAPE_LINE, NULL, "#9b6fd0", .width = 4.5},
     [STYLE_LINK_NODE] = {"node", NULL, SHAPE_DOT, "#ffffff", "#9b6fd0", 2, .dot_radius = 4.5},
     [STYLE_SPAWN] = {"spawn", "spawn", SHAPE_DOT, "#22a06b", "#ffffff", 1.2, .dot_radius = 4.5},
+    [STYLE_NEAR_MISS] = {"near-miss", "near miss", SHAPE_DOT, "#d92d20", "#ffffff", 1.2,
+                         .dot_radius = 8},
     [STYLE_ZONE_BORDER] = {"zone-border", "zone border", SHAPE_LINE, NULL, "#cdb8e8", .width = 0.6},
     [STYLE_ZONE] = {"zone", "zone on the way", SHAPE_LINE, NULL, "#9b6fd0", .width = 1.3},
     [STYLE_COARSE_ROUTE] = {"coarse", "coarse route", SHAPE_LINE, NULL, "#c2367a", 1.8,
@@ -263,6 +266,15 @@ void svg_number(struct svg *svg, struct point2 centre, int32_t side_mm, const ch
             "text-anchor=\"middle\" stroke=\"#ffffff\" stroke-width=\"%.1f\" "
             "paint-order=\"stroke\">%s</text>\n",
             at.x, at.y + size / 3, size, size / 4, digits);
+}
+
+void svg_mark_number(struct svg *svg, struct point2 centre, size_t number)
+{
+    struct svg_pixel at = pixel_of(svg, centre);
+    fprintf(svg->body,
+            "<text x=\"%.1f\" y=\"%.1f\" font-size=\"10\" font-weight=\"bold\" "
+            "text-anchor=\"middle\" fill=\"#ffffff\">%zu</text>\n",
+            at.x, at.y + 3.5, number);
 }
 
 // Returns the smallest step of 1, 2, 5, 10, 20... mm that leaves room for the ruler's numbers.

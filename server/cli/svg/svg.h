@@ -16,6 +16,7 @@ enum svg_style {
     STYLE_CHEAP_GROUND,
     STYLE_COSTLY_GROUND,
     STYLE_ISLAND,
+    STYLE_LOWER_STOREY,
     STYLE_MARGIN,
     // The background.
     STYLE_VOID,
@@ -27,6 +28,7 @@ enum svg_style {
     STYLE_LINK,
     STYLE_LINK_NODE,
     STYLE_SPAWN,
+    STYLE_NEAR_MISS,
     STYLE_ZONE_BORDER,
     STYLE_ZONE,
     STYLE_COARSE_ROUTE,
@@ -85,3 +87,5 @@ void svg_arrow(struct svg *svg, struct point2 from, struct point2 to);
 void svg_label(struct svg *svg, struct bounds object, const char *text);
 // Writes digits in the middle of a square, at a size that fits the square.
 void svg_number(struct svg *svg, struct point2 centre, int32_t side_mm, const char *digits);
+// Writes a number on a dot of the style STYLE_NEAR_MISS.
+void svg_mark_number(struct svg *svg, struct point2 centre, size_t number);

@@ -1,0 +1,31 @@
+// The part of `wend check` that says where characters start, and what they nearly reach from there.
+#pragma once
+
+#include "cli/check/near_misses.h"
+#include "cli/svg/diagram.h"
+
+#include <jansson.h>
+
+enum {
+    LISTED_MISS_LIMIT = 10
+};
+
+struct reach_report {
+    bool has_start;
+    // The world lists no spawns, so the start was chosen.
+    bool is_chosen;
+    struct point3 start;
+    // These describe the ground round the start. The area is 0 if the planner does not know it.
+    uint32_t island;
+    int64_t area_mm2;
+    near_miss_array misses;
+    struct point3 marks[LISTED_MISS_LIMIT];
+    size_t listed_count;
+};
+
+void reach_report_init(struct reach_report *report, const struct scene *scene, int32_t radius_mm);
+void reach_report_finish(struct reach_report *report);
+
+void reach_report_print_start(const struct reach_report *report, const struct world *world);
+void reach_report_print_misses(const struct reach_report *report);
+void reach_report_add_json(const struct reach_report *report, json_t *line);
