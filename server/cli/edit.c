@@ -1,5 +1,6 @@
 // `wend edit`: serves the graph editor for one world file, to this machine alone.
 #include "cli/commands.h"
+#include "cli/common/bake.h"
 #include "cli/edit/editor.h"
 #include "net/ops/port.h"
 #include "net/web/pages.h"
@@ -95,10 +96,13 @@ int command_edit(int argc, char **argv)
     if (!port_given && !port_is_free(ADDRESS, DEFAULT_PORT, SOCK_STREAM, &error)) {
         port = 0;
     }
-    struct world_editor *editor = editor_open(path, &error);
+    struct bake bake;
+    bake_init(&bake);
+    struct world_editor *editor = editor_open(path, &bake.options.baking, &error);
     if (!editor || !serve(editor, path, (uint16_t)port, json, &error)) {
         status = output_failure(COMMAND, &error);
     }
     editor_destroy(editor);
+    bake_finish(&bake);
     return status;
 }

@@ -71,14 +71,9 @@ static bool is_on_low_bump(const struct import *import, const struct face *face,
            reaches_floor(import, face, point, -1, &heights, work);
 }
 
-struct bevel_search {
-    const struct import *import;
-    index_array bevels;
-};
-
-static struct point3 try_face(const void *context, void *batch, uint32_t index, int64_t *work)
+static bool try_face(const void *context, uint32_t index, struct point3 *place, int64_t *work)
 {
-    const struct import *import = ((const struct bevel_search *)context)->import;
+    const struct import *import = context;
     const struct face *face = &import->faces.items[index];
     struct fine_point corners[3];
     struct fine_point middle = convex_middle(face_plan(face, corners));
@@ -87,32 +82,16 @@ static struct point3 try_face(const void *context, void *batch, uint32_t index, 
         is_bevel =
             is_on_low_bump(import, face, fine_between(middle, corners[i], CORNER_SHARE), work);
     }
-    if (is_bevel) {
-        ARRAY_PUSH(*(index_array *)batch, index);
-    }
-    return face->corners[0];
-}
-
-static void collect_bevels(void *context, void *batch)
-{
-    index_array *found = batch;
-    ARRAY_APPEND(((struct bevel_search *)context)->bevels, found->items, found->count);
-    found->count = 0;
-}
-
-static void finish_batch(void *batch)
-{
-    ARRAY_FREE(*(index_array *)batch);
+    *place = face->corners[0];
+    return is_bevel;
 }
 
 void find_bevels(struct import *import)
 {
-    struct bevel_search search = {.import = import};
-    stage_run(&(struct stage){"finding bevels", import->faces.count, &search, sizeof(index_array),
-                              try_face, collect_bevels, finish_batch},
-              import->effort);
-    for (size_t i = 0; i < search.bevels.count; i++) {
-        import->faces.items[search.bevels.items[i]].kind = FACE_BEVEL;
+    index_array bevels =
+        stage_select("finding bevels", import->faces.count, import, try_face, import->effort);
+    for (size_t i = 0; i < bevels.count; i++) {
+        import->faces.items[bevels.items[i]].kind = FACE_BEVEL;
     }
-    ARRAY_FREE(search.bevels);
+    ARRAY_FREE(bevels);
 }

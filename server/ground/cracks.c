@@ -8,8 +8,8 @@
 static const double ON_SIDE_MM = 0.01;
 // The two sides may be this far from parallel.
 static const double FACING_COSINE = 0.7;
-// Of two sides that are this nearly level, each makes a filler.
-static const double LEVEL_MM = 3;
+// Of two sides that are this nearly level, the earlier one makes the filler.
+static const double LEVEL_MM = 8;
 static const double LEAST_CRACK_MM = 0.1;
 // A filler reaches this far under the floors on each side, which outweighs its rounding.
 static const double OVERLAP_MM = 3;
@@ -166,6 +166,8 @@ static void fill_between(struct import *import, const struct open_side *side,
     }
     double length_mm = fine_distance(side->from, side->to);
     double widest_mm = CRACK_MM + 1;
+    // The two ranges overlap, so that rounding leaves no part of the crack to neither side.
+    double least_rise_mm = side < other ? -LEVEL_MM : LEVEL_MM / 2;
     struct side_offset a = offset_from(side, other->to, other->to_y);
     struct side_offset b = offset_from(side, other->from, other->from_y);
     struct stretch facing = STRETCH_WHOLE;
@@ -173,7 +175,7 @@ static void fill_between(struct import *import, const struct open_side *side,
         !stretch_keep(&facing, length_mm - a.along, length_mm - b.along) ||
         !stretch_keep(&facing, a.out, b.out) ||
         !stretch_keep(&facing, widest_mm - a.out, widest_mm - b.out) ||
-        !stretch_keep(&facing, a.rise + LEVEL_MM, b.rise + LEVEL_MM) ||
+        !stretch_keep(&facing, a.rise - least_rise_mm, b.rise - least_rise_mm) ||
         !stretch_keep(&facing, face->climb_mm - a.rise, face->climb_mm - b.rise)) {
         return;
     }

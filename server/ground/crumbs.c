@@ -8,6 +8,8 @@
 // second.
 static const double FOOT_LENGTH_MM = 250;
 static const double FOOT_WIDTH_MM = 30;
+// A surface of a smaller area is loose.
+static const double LOOSE_MM2 = 4e6;
 // Two floors touch if a corner of one is this near to the other's plane and edge.
 static const double TOUCH_MM = 12;
 // Across a crack, their gradients must be this alike, and their edges this nearly opposite.
@@ -111,7 +113,7 @@ static void join_at_corner(struct surfaces *surfaces, uint32_t index, size_t cor
     }
 }
 
-void demote_crumbs(struct import *import, const uint32_t *vertices, size_t vertex_count)
+bool *demote_crumbs(struct import *import, const uint32_t *vertices, size_t vertex_count)
 {
     struct face *faces = import->faces.items;
     size_t count = import->faces.count;
@@ -124,11 +126,15 @@ void demote_crumbs(struct import *import, const uint32_t *vertices, size_t verte
             effort_spend(import->effort, &surfaces.work, faces[i].corners[j]);
         }
     }
+    bool *is_loose = memory_alloc(count + 1, sizeof *is_loose);
     for (uint32_t i = 0; i < count; i++) {
         if (faces[i].kind != FACE_BLOCKER && !faces[i].is_flat_piece && is_crumb(&surfaces, i)) {
             faces[i].kind = FACE_BLOCKER;
         }
+        is_loose[i] = faces[i].kind != FACE_BLOCKER &&
+                      surfaces.items[sets_find(surfaces.parents, i)].area < LOOSE_MM2;
     }
     free(surfaces.parents);
     free(surfaces.items);
+    return is_loose;
 }

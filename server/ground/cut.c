@@ -19,10 +19,6 @@ enum {
     // of a crowded level end there.
     CROWD_FACES = 16,
     CARVE_DEPTH_LIMIT = 8,
-    // A piece is left out once this many cutters have been found that could hide it this many
-    // times over, as in a heap of straw.
-    HEAP_CUTTERS = 256,
-    HEAP_DEPTH = 64,
 };
 
 struct cut_stage {
@@ -51,10 +47,6 @@ struct cutting {
 struct target {
     struct convex plan;
     double area;
-    bool is_spot;
-    // These count the cutters that suggest a heap, and add up their areas.
-    size_t heap_count;
-    double heap_area;
 };
 
 // A face's corners in plan, with their heights above the plane of the face that is being cut.
@@ -94,7 +86,7 @@ static void keep_above(const struct relative_polygon *whole, double level_mm, do
 }
 
 // Adds the part of a face between two heights as a cutter. Returns false if the target is all gone.
-static bool add_slice(const struct cutting *cutting, struct target *target,
+static bool add_slice(const struct cutting *cutting, const struct target *target,
                       const struct relative_polygon *other, struct stretch heights, bool is_blocker)
 {
     struct relative_polygon above;
@@ -111,22 +103,11 @@ static bool add_slice(const struct cutting *cutting, struct target *target,
     }
     subtraction_add(cutting->subtraction, convex_of(&slice.plan), is_blocker);
     double area = ARRAY_LAST(cutting->subtraction->cutters).area;
-    if (area >= target->area && convex_covers(convex_of(&slice.plan), target->plan)) {
-        return false;
-    }
-    // A long, thin piece of an ordinary floor can pass under very many blockers.
-    if (!is_blocker || target->is_spot) {
-        target->heap_count++;
-        target->heap_area += lesser(area, target->area);
-    }
-    bool is_in_heap =
-        target->heap_count > HEAP_CUTTERS && target->heap_area > HEAP_DEPTH * target->area;
-    cutting->subtraction->crowded_count += is_in_heap;
-    return !is_in_heap;
+    return area < target->area || !convex_covers(convex_of(&slice.plan), target->plan);
 }
 
 // Adds the cutters that another face makes. Returns false if the target is all gone.
-static bool add_cutters(const struct cutting *cutting, struct target *target, uint32_t index)
+static bool add_cutters(const struct cutting *cutting, const struct target *target, uint32_t index)
 {
     const struct import *import = cutting->stage->import;
     const struct face *face = &import->faces.items[index];
@@ -198,8 +179,8 @@ static uint32_t find_largest_cutter(const struct cutting *cutting, const struct 
 static void cut(const struct cutting *cutting, struct convex plan, int depth,
                 struct convex_list *parts);
 
-static void carve(const struct cutting *cutting, struct target *target, uint32_t largest, int depth,
-                  struct convex_list *parts)
+static void carve(const struct cutting *cutting, const struct target *target, uint32_t largest,
+                  int depth, struct convex_list *parts)
 {
     struct convex_list rest = {0};
     if (add_cutters(cutting, target, largest)) {
@@ -214,9 +195,7 @@ static void carve(const struct cutting *cutting, struct target *target, uint32_t
 static void cut(const struct cutting *cutting, struct convex plan, int depth,
                 struct convex_list *parts)
 {
-    struct fine_bounds bounds = convex_bounds(plan);
-    struct target target = {plan, convex_area(plan),
-                            .is_spot = fine_distance(bounds.min, bounds.max) <= 2 * SPOT_MM};
+    const struct target target = {plan, convex_area(plan)};
     struct volume_search search = search_over(cutting, plane_volume(&cutting->plane, plan));
     uint32_t near[CROWD_FACES + 1];
     size_t count = 0;
@@ -251,8 +230,11 @@ static struct point3 cut_piece(const void *context, void *batch_data, uint32_t p
     const struct cutting cutting = {stage, &batch->subtraction, index, face, face_plane(face)};
     struct convex plan = convex_list_get(&stage->given->plans, piece);
     struct point3 place = plane_point(&cutting.plane, convex_middle(plan));
-    batch->crowded_at = batch->subtraction.crowded_count > 0 ? batch->crowded_at : place;
+    uint32_t crowded_count = batch->subtraction.crowded_count;
     cut(&cutting, plan, 0, &batch->pieces.plans);
+    if (batch->subtraction.crowded_count > crowded_count) {
+        batch->crowded_at = plane_point(&cutting.plane, batch->subtraction.crowded_at);
+    }
     while (batch->pieces.faces.count < batch->pieces.plans.ends.count) {
         ARRAY_PUSH(batch->pieces.faces, index);
     }
@@ -265,12 +247,8 @@ static void collect_pieces(void *context, void *batch_data)
 {
     struct cut_stage *stage = context;
     struct cut_batch *batch = batch_data;
-    struct mesh_ground *ground = stage->import->ground;
     pieces_append(&stage->result, &batch->pieces);
-    if (ground->crowded_count == 0 && batch->subtraction.crowded_count > 0) {
-        ground->crowded_at = batch->crowded_at;
-    }
-    ground->crowded_count += batch->subtraction.crowded_count;
+    note_crowded(stage->import->ground, batch->crowded_at, batch->subtraction.crowded_count);
     batch->subtraction.crowded_count = 0;
     convex_list_truncate(&batch->pieces.plans, 0);
     batch->pieces.faces.count = 0;

@@ -21,7 +21,9 @@ static void sort_faces(struct import *import)
     uint32_t *vertices = faces_number_vertices(&import->faces, &vertex_count);
     if (!import->is_navmesh) {
         import->face_tree = faces_index(&import->faces, 0);
-        demote_crumbs(import, vertices, vertex_count);
+        bool *is_loose = demote_crumbs(import, vertices, vertex_count);
+        demote_heaps(import, is_loose);
+        free(is_loose);
         find_bevels(import);
     }
     import->twins = faces_find_twins(&import->faces, vertices, vertex_count);

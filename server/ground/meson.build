@@ -8,6 +8,7 @@ ground_lib = static_library(
   'faces.c',
   'facets.c',
   'flat_pieces.c',
+  'heaps.c',
   'import.c',
   'islands.c',
   'sheets.c',

@@ -30,15 +30,16 @@ struct division {
     int64_t work;
 };
 
-// Does a piece of the same group lie above the given part of a piece? `groups` has each piece's.
+// Does a piece of the same group lie above the given part of a piece? `groups` has each piece's,
+// and no piece of this group is above `top_y`.
 static bool is_under_own_group(const struct import *import, uint32_t piece, struct convex part,
-                               const uint32_t *groups, int64_t *work)
+                               const uint32_t *groups, int32_t top_y, int64_t *work)
 {
     struct plane plane = piece_plane(import, piece);
     int32_t climb_mm = piece_face(import, piece)->climb_mm;
     struct volume above = plane_volume(&plane, part);
     above.min[1] += climb_mm + 1;
-    above.max[1] = COORDINATE_LIMIT_MM;
+    above.max[1] = top_y;
     struct volume_search search = volume_search_begin(&import->stitching.piece_tree, above, work);
     for (uint32_t other = 0; volume_search_next(&search, &other); *work += 1) {
         if (groups[other] != groups[piece] || other == piece ||
@@ -58,28 +59,13 @@ static bool is_under_own_group(const struct import *import, uint32_t piece, stru
     return false;
 }
 
-static struct point3 look_above(const void *context, void *batch, uint32_t piece, int64_t *work)
+static bool look_above(const void *context, uint32_t piece, struct point3 *place, int64_t *work)
 {
-    const struct import *import = ((const struct division *)context)->import;
-    if (piece_is_ground(import, piece) &&
-        is_under_own_group(import, piece, piece_plan(import, piece), import->piece_islands.items,
-                           work)) {
-        ARRAY_PUSH(*(index_array *)batch, piece);
-    }
-    return piece_face(import, piece)->corners[0];
-}
-
-static void collect_above(void *context, void *batch)
-{
-    index_array *found = batch;
-    for (; found->count > 0; found->count--) {
-        ((struct division *)context)->has_above[ARRAY_LAST(*found)] = true;
-    }
-}
-
-static void finish_batch(void *batch)
-{
-    ARRAY_FREE(*(index_array *)batch);
+    const struct import *import = context;
+    *place = piece_face(import, piece)->corners[0];
+    return piece_is_ground(import, piece) &&
+           is_under_own_group(import, piece, piece_plan(import, piece), import->piece_islands.items,
+                              COORDINATE_LIMIT_MM, work);
 }
 
 static void mark_part(struct division *division, const index_array *pieces)
@@ -94,7 +80,11 @@ static void mark_part(struct division *division, const index_array *pieces)
 static bool lies_over_itself(struct division *division, const index_array *pieces,
                              struct bounds bounds)
 {
+    int64_t top_y = INT32_MIN;
     mark_part(division, pieces);
+    for (size_t i = 0; i < pieces->count; i++) {
+        top_y = max_i64(top_y, face_volume(piece_face(division->import, pieces->items[i])).max[1]);
+    }
     for (size_t i = 0; i < pieces->count; i++) {
         uint32_t piece = pieces->items[i];
         struct convex_buffer part;
@@ -103,8 +93,9 @@ static bool lies_over_itself(struct division *division, const index_array *piece
         }
         convex_copy(&part, piece_plan(division->import, piece));
         convex_keep_in_bounds(&part, fine_bounds_grown(bounds, 0));
-        if (convex_tidy(&part) && is_under_own_group(division->import, piece, convex_of(&part),
-                                                     division->marks, &division->work)) {
+        if (convex_tidy(&part) &&
+            is_under_own_group(division->import, piece, convex_of(&part), division->marks,
+                               (int32_t)top_y, &division->work)) {
             return true;
         }
     }
@@ -321,9 +312,12 @@ void make_sheets(struct import *import)
         .marks = memory_alloc(count + 1, sizeof *division.marks),
         .places = memory_alloc(count + 1, sizeof *division.places),
     };
-    stage_run(&(struct stage){"separating storeys", count, &division, sizeof(index_array),
-                              look_above, collect_above, finish_batch},
-              import->effort);
+    index_array covered =
+        stage_select("separating storeys", count, import, look_above, import->effort);
+    for (size_t i = 0; i < covered.count; i++) {
+        division.has_above[covered.items[i]] = true;
+    }
+    ARRAY_FREE(covered);
     for (size_t i = 0; i < import->islands.count; i++) {
         if (import->islands.items[i].pieces.count > 0) {
             divide(&division, &import->islands.items[i].pieces, BOUNDS_EVERYWHERE);

@@ -66,3 +66,41 @@ void stage_run(const struct stage *stage, struct effort *effort)
     }
     free(round.batches);
 }
+
+struct selection {
+    const void *context;
+    stage_test *test;
+    index_array passed;
+};
+
+static struct point3 run_test(const void *context, void *batch, uint32_t index, int64_t *work)
+{
+    const struct selection *selection = context;
+    struct point3 place = {0};
+    if (selection->test(selection->context, index, &place, work)) {
+        ARRAY_PUSH(*(index_array *)batch, index);
+    }
+    return place;
+}
+
+static void collect_passed(void *context, void *batch)
+{
+    index_array *passed = batch;
+    ARRAY_APPEND(((struct selection *)context)->passed, passed->items, passed->count);
+    passed->count = 0;
+}
+
+static void finish_passed(void *batch)
+{
+    ARRAY_FREE(*(index_array *)batch);
+}
+
+index_array stage_select(const char *name, size_t count, const void *context, stage_test *test,
+                         struct effort *effort)
+{
+    struct selection selection = {context, .test = test};
+    stage_run(&(struct stage){name, count, &selection, sizeof(index_array), run_test,
+                              collect_passed, finish_passed},
+              effort);
+    return selection.passed;
+}

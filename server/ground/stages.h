@@ -5,6 +5,7 @@
 #pragma once
 
 #include "baking/workers.h"
+#include "shared/base/indices.h"
 #include "shared/geometry/geometry.h"
 
 #include <stdatomic.h>
@@ -48,3 +49,10 @@ struct stage {
 
 // Stops early if the effort is exhausted.
 void stage_run(const struct stage *stage, struct effort *effort);
+
+// Tests one number, on any thread. It adds its work to `*work`, and says where it was.
+typedef bool stage_test(const void *context, uint32_t index, struct point3 *place, int64_t *work);
+
+// Runs a stage that returns, in order, the numbers below `count` that pass a test.
+index_array stage_select(const char *name, size_t count, const void *context, stage_test *test,
+                         struct effort *effort);

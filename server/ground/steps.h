@@ -110,8 +110,18 @@ static inline bool piece_is_ground(const struct import *import, uint32_t piece)
     return import->piece_islands.items[piece] < ISLAND_TOO_SMALL;
 }
 
-// Makes blockers of the upward faces that form no surface large enough for a foot.
-void demote_crumbs(struct import *import, const uint32_t *vertices, size_t vertex_count);
+static inline void note_crowded(struct mesh_ground *ground, struct point3 place, size_t count)
+{
+    ground->crowded_at = ground->crowded_count > 0 ? ground->crowded_at : place;
+    ground->crowded_count += (uint32_t)count;
+}
+
+// Makes blockers of the upward faces that form no surface large enough for a foot. Returns, for
+// each face, whether it is loose: still upward, but in a small surface. Release that with free().
+bool *demote_crumbs(struct import *import, const uint32_t *vertices, size_t vertex_count);
+
+// Makes blockers of the loose faces that lie among very many others.
+void demote_heaps(struct import *import, const bool *is_loose);
 
 void find_bevels(struct import *import);
 

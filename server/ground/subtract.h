@@ -3,12 +3,6 @@
 
 #include "regions/convex.h"
 
-enum {
-    // No character need fit between things that lie within a spot of this diagonal. It is under the
-    // 10 cm that a character with no radius passes.
-    SPOT_MM = 95
-};
-
 // Polygons that overlap by no more than this only touch.
 #define TOUCH_DEPTH_MM 1e-3
 
@@ -30,8 +24,10 @@ struct subtraction {
     fine_array hull_points;
     // The work is counted as in stages.h. The owner takes these two and sets them to 0.
     int64_t work;
-    // This many spots were left out whole, because they had too many cutters.
+    // This many spots were left out whole, because they had too many cutters, the last of them
+    // here.
     uint32_t crowded_count;
+    struct fine_point crowded_at;
 };
 
 void subtraction_clear(struct subtraction *subtraction);

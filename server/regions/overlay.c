@@ -2,6 +2,7 @@
 #include "regions/overlay.h"
 
 #include "regions/trace.h"
+#include "shared/base/hash_map.h"
 
 enum {
     TREE_NODE_SIZE = 10
@@ -31,15 +32,23 @@ static void discard(struct overlay *overlay, GEOSGeometry *area)
     }
 }
 
+// Makes a sequence of `length` points, which starts again after `count`.
+static GEOSCoordSequence *make_sequence(struct overlay *overlay, const struct fine_point *points,
+                                        size_t count, size_t length)
+{
+    GEOSCoordSequence *sequence = GEOSCoordSeq_create_r(overlay->geos, (unsigned)length, 2);
+    for (unsigned i = 0; i < length; i++) {
+        struct fine_point point = points[i < count ? i : i - count];
+        GEOSCoordSeq_setXY_r(overlay->geos, sequence, i, point.z, point.x);
+    }
+    return sequence;
+}
+
 static GEOSGeometry *make_fine_ring(struct overlay *overlay, const struct fine_point *points,
                                     size_t count)
 {
-    GEOSCoordSequence *sequence = GEOSCoordSeq_create_r(overlay->geos, (unsigned)count + 1, 2);
-    for (unsigned i = 0; i <= count; i++) {
-        struct fine_point point = points[i < count ? i : 0];
-        GEOSCoordSeq_setXY_r(overlay->geos, sequence, i, point.z, point.x);
-    }
-    return GEOSGeom_createLinearRing_r(overlay->geos, sequence);
+    return GEOSGeom_createLinearRing_r(overlay->geos,
+                                       make_sequence(overlay, points, count, count + 1));
 }
 
 static GEOSGeometry *make_ring(struct overlay *overlay, const struct point2 *points, size_t count)
@@ -278,19 +287,50 @@ bool overlay_snap(struct overlay *overlay, GEOSGeometry *area, struct region *re
     return read_polygons(overlay, snapped, region, error);
 }
 
+static struct hash_key key_of(const struct fine_point *point)
+{
+    return bytes_key(point, sizeof *point);
+}
+
+// GEOS seeds a random number generator for each line, which costs more than noding a segment. So
+// segments that share an end become one line.
+static GEOSGeometry *join_segments(struct overlay *overlay, const fine_array *ends)
+{
+    struct hash_map starts = {0};
+    bool *is_taken = memory_alloc(ends->count + 1, sizeof *is_taken);
+    for (size_t i = 0; i < ends->count; i += 2) {
+        hash_map_insert(&starts, key_of(&ends->items[i]))->index = i;
+    }
+    area_array lines = {0};
+    fine_array points = {0};
+    for (size_t first = ends->count; first > 0;) {
+        first -= 2;
+        points.count = 0;
+        ARRAY_PUSH(points, ends->items[first]);
+        for (size_t next = first; !is_taken[next];) {
+            is_taken[next] = true;
+            ARRAY_PUSH(points, ends->items[next + 1]);
+            const struct hash_map_entry *found =
+                hash_map_find(&starts, key_of(&ends->items[next + 1]));
+            next = found ? found->index : next;
+        }
+        if (points.count > 1) {
+            ARRAY_PUSH(lines, GEOSGeom_createLineString_r(
+                                  overlay->geos, make_sequence(overlay, points.items, points.count,
+                                                               points.count)));
+        }
+    }
+    ARRAY_FREE(points);
+    free(is_taken);
+    hash_map_finish(&starts, NULL);
+    return collect(overlay, GEOS_MULTILINESTRING, &lines);
+}
+
 bool overlay_enclose(struct overlay *overlay, const fine_array *ends, struct region *region,
                      struct error *error)
 {
     GEOSContextHandle_t geos = overlay->geos;
-    area_array segments = {0};
-    for (size_t i = 0; i < ends->count; i += 2) {
-        GEOSCoordSequence *sequence = GEOSCoordSeq_create_r(geos, 2, 2);
-        for (unsigned j = 0; j < 2; j++) {
-            GEOSCoordSeq_setXY_r(geos, sequence, j, ends->items[i + j].z, ends->items[i + j].x);
-        }
-        ARRAY_PUSH(segments, GEOSGeom_createLineString_r(geos, sequence));
-    }
-    GEOSGeometry *lines = collect(overlay, GEOS_MULTILINESTRING, &segments);
+    GEOSGeometry *lines = join_segments(overlay, ends);
     GEOSGeometry *noded = lines ? GEOSUnaryUnionPrec_r(geos, lines, 1.0) : NULL;
     discard(overlay, lines);
     const GEOSGeometry *inputs[] = {noded};

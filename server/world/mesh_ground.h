@@ -115,7 +115,7 @@ struct mesh_ground {
     box_array fringe_tree;
     // This is the highest step of any mesh.
     int32_t climb_mm;
-    // This many crowded spots were left out of the ground, the first of them here.
+    // This many faces and spots were too crowded to be ground, one of them here.
     uint32_t crowded_count;
     struct point3 crowded_at;
 

@@ -162,13 +162,17 @@ class Costs(ProgramTest):
         self.need("meshes")
         floors = "".join(f"v 0 {y} 0\nv 0 {y} 900\nv 900 {y} 900\nv 900 {y} 0\nf -4 -3 -2 -1\n"
                          for y in range(0, 600, 3))
-        self.assert_refused("level.obj", floors, "columns of voxels", '"cell"')
+        status, _, peak_kb = self.check("level.obj", floors)
+        self.assertEqual(status, 0)
+        self.assertLess(peak_kb, PEAK_LIMIT_KB)
 
     def test_gltf_of_many_parts(self):
         self.need("meshes")
         self.assertEqual(self.check("level.gltf", gltf(9, 9, 9))[0], 0)
         self.assert_refused("level.gltf", gltf(600000), "250000")
-        self.assert_refused("level.gltf", gltf(1, 2000, 100000), "48000000 vertices")
+        status, _, peak_kb = self.check("level.gltf", gltf(1, 2000, 100000))
+        self.assertEqual(status, 0)
+        self.assertLess(peak_kb, PEAK_LIMIT_KB)
 
     def test_running_out_of_memory_is_said(self):
         def limit():

@@ -20,6 +20,7 @@ static const char NEW_WORLD[] = "{\n"
 
 struct world_editor {
     const char *path;
+    const struct baking_options *baking;
     // The last valid text, and the world that was loaded from it.
     file_text text;
     struct world *world;
@@ -79,7 +80,9 @@ static bool load_text(struct world_editor *editor, const file_text *text, struct
         memcmp(text->items, editor->text.items, text->count) == 0) {
         return true;
     }
-    struct world *world = load_world_text(text->items, text->count, editor->path, error);
+    const struct load_request request = {editor->path, text->items ? text->items : "", text->count,
+                                         editor->baking};
+    struct world *world = load_world_with(&request, error);
     if (!world || !check_is_world_file(editor->path, text, error)) {
         world_destroy(world);
         return false;
@@ -99,7 +102,8 @@ static bool load_text(struct world_editor *editor, const file_text *text, struct
     return true;
 }
 
-struct world_editor *editor_open(const char *path, struct error *error)
+struct world_editor *editor_open(const char *path, const struct baking_options *baking,
+                                 struct error *error)
 {
     if (!file_exists(path) && !file_has_extension(path, ".json")) {
         error_set(error, "%s: there is no such file, and a new world's name ends in .json", path);
@@ -107,6 +111,7 @@ struct world_editor *editor_open(const char *path, struct error *error)
     }
     struct world_editor *editor = memory_alloc(1, sizeof *editor);
     editor->path = path;
+    editor->baking = baking;
     editor->view_routes.name = file_base_name(path);
     file_text text = {0};
     bool opened = read_saved(path, &text, error) && load_text(editor, &text, error) &&

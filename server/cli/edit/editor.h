@@ -2,13 +2,15 @@
 // file, validates changes and saves them. The page edits the text, and the loader validates it.
 #pragma once
 
+#include "baking/options.h"
 #include "net/web/http.h"
 
 struct world_editor;
 
 // Returns NULL unless `path` is a valid world file, or a new file in a folder that exists. `path`
-// must outlive the result.
-struct world_editor *editor_open(const char *path, struct error *error);
+// and `baking` must outlive the result. With a cache, an edit does not find a mesh's ground anew.
+struct world_editor *editor_open(const char *path, const struct baking_options *baking,
+                                 struct error *error);
 // Accepts NULL.
 void editor_destroy(struct world_editor *editor);
 

@@ -87,9 +87,10 @@ static bool add_node(struct scene_reader *reader, const struct aiNode *node,
 static bool add_scene(struct soup_builder *builder, const struct aiScene *scene,
                       struct transform axes)
 {
-    struct scene_reader reader = {.builder = builder, .scene = scene};
+    struct scene_reader reader = {
+        .builder = builder, .scene = scene, .wants_navmeshes = builder->request->wants_navmesh};
     bool ok = add_node(&reader, scene->mRootNode, &builder->root, axes);
-    reader.wants_navmeshes = true;
+    reader.wants_navmeshes = !reader.wants_navmeshes;
     return ok && (builder->soup->corners.count > 0 ||
                   add_node(&reader, scene->mRootNode, &builder->root, axes));
 }

@@ -121,8 +121,9 @@ static bool read_scene(struct gltf_scene *scene)
     size_t view_count = json_array_size(scene->document.views.value);
     scene->nodes = memory_alloc(node_count + 1, sizeof *scene->nodes);
     scene->draco_meshes = memory_alloc(view_count + 1, sizeof(struct draco_mesh *));
-    bool ok = visit_default_scene(scene) && add_meshes(scene, false) &&
-              (scene->builder->soup->corners.count > 0 || add_meshes(scene, true));
+    bool wants_navmesh = scene->builder->request->wants_navmesh;
+    bool ok = visit_default_scene(scene) && add_meshes(scene, wants_navmesh) &&
+              (scene->builder->soup->corners.count > 0 || add_meshes(scene, !wants_navmesh));
     for (size_t i = 0; i < view_count; i++) {
         draco_mesh_destroy(scene->draco_meshes[i]);
     }

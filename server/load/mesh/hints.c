@@ -12,6 +12,9 @@ static const double UNDERSIZED_SPAN_M = 4;
 // A face within 45 degrees of an axis counts as facing along it.
 static const double FACING_COSINE = 0.7;
 
+// A navmesh leaves gaps for walls, and so fills less than this share of its rectangle.
+static const double NAVMESH_FILL_LIMIT = 0.75;
+
 enum {
     // A navmesh has at least this many triangles in one piece, and at most this many in all.
     NAVMESH_LEAST_TRIANGLES = 24,
@@ -37,7 +40,8 @@ static struct mesh_stats stats_of(const struct world_mesh *mesh)
     for (size_t i = 0; i < mesh->corners.count; i += 3) {
         double normal[3];
         soup_normal(&mesh->corners.items[i], normal);
-        double area_m2 = hypot(normal[0], hypot(normal[1], normal[2]));
+        double area_m2 =
+            sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
         stats.up_m2 += normal[1] > FACING_COSINE * area_m2 ? area_m2 : 0;
         stats.down_m2 += -normal[1] > FACING_COSINE * area_m2 ? area_m2 : 0;
         stats.along_z_m2 += normal[2] > FACING_COSINE * area_m2 ? area_m2 : 0;
@@ -65,7 +69,8 @@ static const char *orientation_hint(const struct mesh_stats *stats)
 static bool looks_like_navmesh(const struct world_mesh *mesh, const struct mesh_stats *stats)
 {
     size_t count = mesh_triangle_count(mesh);
-    if (count > NAVMESH_MOST_TRIANGLES || 100 * stats->upward_faces < 98 * count) {
+    if (count > NAVMESH_MOST_TRIANGLES || 100 * stats->upward_faces < 98 * count ||
+        stats->up_m2 > NAVMESH_FILL_LIMIT * stats->size_m[0] * stats->size_m[2]) {
         return false;
     }
     struct hash_map first_faces = {0};

@@ -119,7 +119,8 @@ static bool open_source(struct mesh_source *source, const struct field *owner, c
                         const char *world_path, struct world *world)
 {
     *source = (struct mesh_source){.name = field_key(owner, key)};
-    struct soup_request request = {.text = &source->text, .scale = 1};
+    struct soup_request request = {
+        .text = &source->text, .scale = 1, .wants_navmesh = strcmp(key, "navmesh") == 0};
     const char *relative = NULL;
     if (!field_text(source->name, &relative) || !read_placement(*owner, &request)) {
         return false;

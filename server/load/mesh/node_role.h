@@ -7,7 +7,7 @@ enum node_role {
     NODE_PLAIN,
     // The node's mesh is solid even if it is hidden.
     NODE_COLLIDER,
-    // The node's mesh is read only if the scene has nothing solid.
+    // The node's mesh is read only as a ready-made navmesh, or if the scene has nothing solid.
     NODE_NAVMESH,
     // The node and all its descendants are left out.
     NODE_LEFT_OUT,

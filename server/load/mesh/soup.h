@@ -18,6 +18,8 @@ struct soup_request {
     double scale;
     bool is_z_up;
     struct point3 origin;
+    // Read the nodes that are named as navmeshes, if there are any, in place of the rest.
+    bool wants_navmesh;
 };
 
 // All zeros is an empty soup.

@@ -5,7 +5,15 @@ endif
 probes_exe = executable('test_probes', 'test_probes.c', dependencies: [load_dep, nav_dep, test_dep])
 test('probes', probes_exe, suite: 'mesh')
 
-foreach name : ['cases', 'files', 'public', 'walks']
+agreement_exe = executable(
+  'test_agreement',
+  'test_agreement.c',
+  c_args: '-DLEVELS_FOLDER="@0@"'.format(meson.current_source_dir() / '../cases/levels'),
+  dependencies: [ground_dep, load_dep, nav_dep, test_dep],
+)
+test('agreement', agreement_exe, suite: 'mesh')
+
+foreach name : ['cases', 'files', 'ground', 'public', 'walks']
   test(
     name,
     python,

@@ -40,7 +40,8 @@ class Formats(FileTest):
         result = self.run_program("check", name)
         self.assertEqual(result.stderr, "")
         [report] = self.json_lines("check", name, "--json")
-        return report["area"], report["corners"], self.walk(name, *TRIP)
+        # The order of the faces decides where walls are simplified, by a few millimetres.
+        return round(report["area"]), report["islands"], self.walk(name, *TRIP)
 
     def assert_is_tower(self, name, content, **options):
         self.write(name, content)
@@ -161,7 +162,7 @@ class Refusals(FileTest):
             return obj(moved(tower(), lambda *corner: [scale * value for value in corner]))
 
         self.assert_refused("mm.obj", scaled(1000), "42000 by 21000 m", '"scale"')
-        self.assert_refused("cm.obj", scaled(100), "4200 by 2100 m", '"scale"')
+        self.assert_warned("cm.obj", scaled(100), "4200 by 2100 m")
         self.assert_refused("small.obj", scaled(0.01), "no walkable ground", '"scale"')
         self.assert_refused("flat.obj", obj(moved(quad(0, 0, 9, 9, 0), lambda x, y, z: (x, -z, y))),
                             '"up": "z"')

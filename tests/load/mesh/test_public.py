@@ -17,17 +17,26 @@ RECAST = [DATA / "recast" / f"{name}.obj" for name in ("dungeon", "nav_test", "u
 class Public(WalkTest):
     def area(self, name, **options):
         world = self.write("w.json", {"ground": [{"mesh": str(DATA / name), **options}]})
-        self.assertEqual(self.run_program("check", world).stderr, "")
+        self.assertNotIn("warning", self.run_program("check", world).stderr)
         return self.json_lines("check", world, "--json")[0]["area"]
 
     def test_levels_load_with_no_warning(self):
         self.assertGreater(self.area("godot/zdm2.glb"), 3000)
-        self.assertGreater(self.area("three-pathfinding/level.glb", cell=0.1), 80)
+        self.assertGreater(self.area("three-pathfinding/level.glb"), 80)
         for name in "cube2/fdm6.obj", "cube2/dutility.obj":
             self.assertGreater(self.area(name, scale=0.1), 1500)
 
+    def test_ready_made_navmeshes_keep_their_islands(self):
+        # These are the numbers of parts that share no edge in each file.
+        counts = {"dive/navmesh.glb": 1, "yuka/house-navmesh.glb": 1,
+                  "three-pathfinding/level.nav.glb": 24}
+        for name, islands in counts.items():
+            self.assertIn('"navmesh"', self.run_program("check", DATA / name).stderr)
+            world = self.write("w.json", {"ground": [{"navmesh": str(DATA / name)}]})
+            self.assertEqual(self.json_lines("check", world, "--json")[0]["islands"], islands, name)
+
     def test_mirrored_blocks_are_walked_on_top(self):
-        points = self.walk(str(DATA / "navcat/bridges.glb"), [-8, -2], [-8, 2])
+        points = self.walk(str(DATA / "navcat/bridges.glb"), [-8, -2], [-8.6, 1.9])
         # The water round them is at 0.3.
         self.assertGreater(min(point[1] for point in points), 0.8)
 

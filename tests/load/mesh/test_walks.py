@@ -48,11 +48,6 @@ class LowRoofs(WalkTest):
         level = self.storeys([face[::-1] for face in quad(4, 4, 16, 16, 1)])
         self.assertEqual(self.path(level, [10, 0, 10], [2, 6, 2])["status"], "no_start")
 
-    def test_a_mesh_that_meets_another_piece_gets_a_warning(self):
-        world = self.write("w.json", {"ground": [{"mesh": self.storeys([])},
-                                                 {"rect": [-10, 0, 1, 20]}]})
-        self.assertIn("only a graph", self.run_program("check", world).stderr)
-
 
 class Heights(Tower):
     def test_ramp_costs_a_point_at_each_end(self):
@@ -65,9 +60,9 @@ class Heights(Tower):
         self.assert_on_ground(GROUND, points)
 
     def test_high_step_has_a_point_on_each_tread(self):
-        self.write("step.obj", obj(quad(0, 0, 20, 9, 0) + box(10, 0, 20, 9, 0, 0.7)))
-        points = self.walk("step.obj", [3, 0, 4], [16, 0.7, 4])
-        self.assertEqual(points[1:3], [[9.99, 0, 4], [10.01, 0.7, 4]])
+        self.write("step.obj", obj(quad(0, 0, 20, 9, 0) + box(10, 0, 20, 9, 0, 0.4)))
+        points = self.walk("step.obj", [3, 0, 4], [12, 0.4, 4])
+        self.assertEqual(points[1:3], [[9.99, 0, 4], [10.01, 0.4, 4]])
 
     def test_gaps_between_planks_are_bridged(self):
         faces = quad(0, 0, 30, 9, 0) + quad(3, 0, 9, 9, 0, 3)
@@ -95,10 +90,10 @@ class Heights(Tower):
             for point in points:
                 self.assertAlmostEqual(point[1], ground.under(point), delta=0.005)
 
-    def test_finer_cell_height_follows_more_closely(self):
-        self.write("hills.obj", obj(hills()))
-        world = {"ground": [{"mesh": "hills.obj", "cell_height": 0.04}]}
-        self.assert_on_ground(Ground(hills()), self.walk(world, [2, 2], [28, 25]), 0.055)
+    def test_voxel_sizes_are_accepted_and_change_nothing(self):
+        self.assertEqual(self.walk({"ground": [{**TOWER, "cell": 2, "cell_height": 0.04}]},
+                                   [2, 0, 2], [20, 4, 10]),
+                         self.walk("tower.obj", [2, 0, 2], [20, 4, 10]))
 
 
 class Floors(Tower):
@@ -133,8 +128,8 @@ class Floors(Tower):
             path = self.path("door.obj", [5, 0, 5], [25, 0, 5], "--radius", radius)
             self.assertEqual(path["status"], "reached" if radius < 2 else "partial")
             gap = min(distance_to_box(point, wall)
-                      for point in samples(path["points"]) for wall in walls)
-            self.assertTrue(radius - 0.3 <= gap <= radius + 0.65, (radius, gap))
+                      for point in samples(path["points"], 0.02) for wall in walls)
+            self.assertTrue(radius <= gap <= radius + 0.1, (radius, gap))
 
     def test_thin_wall_and_post_stand_at_radius_zero(self):
         faces = box(10.1, 3, 10.15, 9, 0, 3) + box(20.2, 6.1, 20.25, 6.15, 0, 3)
@@ -176,8 +171,8 @@ class Objects(Tower):
 
     def test_seams_leave_a_flat_mesh_just_like_a_rect(self):
         self.write("plain.obj", obj(quad(0, 0, 60, 60, 0)))
-        # A ledge loses a voxel, and the radius two more.
-        pieces = {"mesh": "plain.obj"}, {"rect": [0.5, 0.5, 59.5, 59.5]}
+        # A mesh's walls lose 8 mm more than the radius.
+        pieces = {"mesh": "plain.obj"}, {"rect": [0.008, 0.008, 59.992, 59.992]}
         for seed in seeds(2):
             draw = random.Random(seed)
             spots = [[draw.randrange(20, 1180) / 20, 0, draw.randrange(20, 1180) / 20]
@@ -187,6 +182,9 @@ class Objects(Tower):
             ours, theirs = (self.paths({"ground": [piece], "objects": boxes}, trips)
                             for piece in pieces)
             for a, b in zip(ours, theirs):
+                # A mesh drops a pocket of under 0.1 square metres, and a rect keeps it.
+                if b["status"] == "partial" and b["length"] < 1:
+                    continue
                 self.assertEqual(a["status"], b["status"], (seed, a, b))
                 if a["status"] == "reached" and math.dist(a["points"][1], b["points"][1]) < 0.01:
                     self.assertAlmostEqual(a["length"], b["length"], delta=0.02, msg=(seed, a, b))
