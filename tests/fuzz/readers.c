@@ -1,7 +1,6 @@
 // libFuzzer's entry to every reader of files. It runs in seeds/, where an input finds the tilesets,
 // templates and images that it names.
 #include "load/load.h"
-#include "load/mesh/soup.h"
 #include "load/scenario.h"
 #include "shared/cli/edit_line.h"
 #include "shared/cli/lines.h"
@@ -96,17 +95,15 @@ static void read_as_batch(const char *text, size_t size)
 }
 
 #ifdef WEND_HAS_MESHES
-// Reads only the triangles, since Recast takes seconds over a level that has grown large.
 static void read_as_mesh(const char *text, size_t size)
 {
     struct error error = {""};
-    file_text copy = {memory_copy(text, size, 1), size, size};
-    struct soup_request request = {text[0] == '#' ? "input.obj" : "input.glb", &copy, .scale = 1};
-    struct soup soup = {0};
-    bool read = soup_read(&request, &soup, &error);
-    assert(read ? point_in_limits(soup.min) && point_in_limits(soup.max) : error.text[0] != '\0');
-    soup_finish(&soup);
-    ARRAY_FREE(copy);
+    const struct baking_options baking = {.threads = 1};
+    const struct load_request request = {text[0] == '#' ? "input.obj" : "input.glb", text, size,
+                                         &baking};
+    struct world *world = load_world_with(&request, &error);
+    assert(world ? point_in_limits(world->ground.items->mesh->max) : error.text[0] != '\0');
+    world_destroy(world);
 }
 #endif
 

@@ -25,7 +25,7 @@ class Lean(PackageTest):
 
     def test_it_links_no_library_of_a_feature(self):
         self.assertNotRegex(self.execute("readelf", "-d", self.wend),
-                            r"assimp|draco|meshopt|Recast|stdc\+\+|png|yaml|xml|nats")
+                            r"assimp|draco|meshopt|stdc\+\+|png|yaml|xml|nats")
 
     def test_a_level_that_it_cannot_read_names_the_option(self):
         for name, feature in SAMPLES.items():

@@ -13,6 +13,9 @@ agreement_exe = executable(
 )
 test('agreement', agreement_exe, suite: 'mesh')
 
+soups_exe = executable('test_soups', 'test_soups.c', dependencies: [ground_dep, nav_dep, test_dep])
+test('soups', soups_exe, suite: 'mesh', timeout: 120)
+
 foreach name : ['cases', 'files', 'ground', 'public', 'walks']
   test(
     name,

@@ -1,5 +1,6 @@
 """How meshes join other ground, ready-made navmeshes, crowded levels and the cache."""
 
+import json
 import math
 import random
 import unittest
@@ -183,14 +184,18 @@ class Cache(GroundTest):
             {"ground": [{"navmesh": "tower.obj"}]},
         ]
 
+        trips = [{"from": [2, 0, 2], "to": goal, "radius": radius}
+                 for goal in ([28, 4, 10.5], [-20, 0, 2], [21, 0, 19]) for radius in (0.4, 0.6)]
+
         def answers():
-            return [(self.report(world, "--radius", radius)["area"],
-                     self.path(world, [2, 0, 2], [28, 4, 10.5], "--radius", radius))
-                    for world in worlds for radius in (0.4, 0.6)]
+            return [self.run_program("path", self.write("w.json", world), "--batch", "-", "--json",
+                                     stdin="\n".join(map(json.dumps, trips))).stdout
+                    for world in worlds]
 
         fresh = answers()
-        self.assertEqual(len(set(map(str, fresh))), len(fresh))
+        self.assertEqual(len(set(fresh)), len(fresh))
         self.environment["WEND_CACHE"] = str(self.folder / "cache")
+        self.assertEqual(answers(), fresh)
         self.assertEqual(answers(), fresh)
         files = sorted((self.folder / "cache").iterdir())
         self.assertGreater(len(files), 4 * len(worlds))
