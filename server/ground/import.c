@@ -30,7 +30,7 @@ static void sort_faces(struct import *import)
     free(vertices);
 }
 
-// The fillers are cut by the level, and then they cut whatever lies beneath them.
+// The fillers are cut by the level, and then by each other.
 static void close_cracks(struct import *import)
 {
     size_t first_filler = import->faces.count;
@@ -42,11 +42,11 @@ static void close_cracks(struct import *import)
     struct pieces fillers = {0};
     pieces_add_faces(&fillers, &import->faces, first_filler);
     pieces_cut(import, &fillers, &import->face_tree);
+    volume_tree filler_tree = faces_index(&import->faces, first_filler);
+    pieces_cut(import, &fillers, &filler_tree);
+    ARRAY_FREE(filler_tree);
     pieces_append(&import->pieces, &fillers);
     pieces_finish(&fillers);
-    volume_tree filler_tree = faces_index(&import->faces, first_filler);
-    pieces_cut(import, &import->pieces, &filler_tree);
-    ARRAY_FREE(filler_tree);
     stitch_pieces(import);
 }
 

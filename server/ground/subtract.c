@@ -13,9 +13,6 @@ enum {
     // 10 cm that a character with no radius passes.
     SPOT_MM = 95,
     CROWD_CUTTERS = 32,
-    // Up to this many cutters, a part is halved again only once it has lost one. Otherwise a few
-    // cutters that run its whole length would have it halved all the way down to spots.
-    FEW_CUTTERS = 128,
     LEAST_HULL_BLOCKERS = 3,
     SPOT_WORK_LIMIT = 40 * 1000,
     // A part with more points is split, so that a cutter's edges cannot overflow its buffer.
@@ -35,8 +32,6 @@ struct task {
     size_t end;
     // Within a spot, this is the work at which to give up. Elsewhere it is INT64_MAX.
     int64_t work_limit;
-    // This is how many cutters there were at the last halving.
-    size_t halved_count;
 };
 
 static void subtract(struct task task, struct convex polygon);
@@ -174,9 +169,7 @@ static void subtract_in_spot(struct task task, struct convex polygon, struct fin
 
 static bool should_halve(const struct task *task, struct convex polygon)
 {
-    size_t count = task->end - task->first;
-    if (count <= CROWD_CUTTERS || (count <= FEW_CUTTERS && count == task->halved_count) ||
-        task->work_limit < INT64_MAX) {
+    if (task->end - task->first <= CROWD_CUTTERS || task->work_limit < INT64_MAX) {
         return false;
     }
     struct convex_buffer taken;
@@ -197,7 +190,6 @@ static void subtract_selected(struct task task, struct convex polygon, struct fi
     } else if (task.work_limit == INT64_MAX && fine_length(size) <= SPOT_MM) {
         subtract_in_spot(task, polygon, bounds);
     } else if (should_halve(&task, polygon)) {
-        task.halved_count = task.end - task.first;
         split(task, polygon, fine_moved(bounds.min, size, HALVING_SHARE),
               (struct fine_point){size.x > size.z, size.x <= size.z});
     } else {
@@ -236,7 +228,7 @@ void subtraction_run(struct subtraction *subtraction, struct convex polygon,
     for (uint32_t i = 0; i < count; i++) {
         ARRAY_PUSH(subtraction->pending, i);
     }
-    subtract((struct task){subtraction, parts, 0, count, INT64_MAX, 0}, polygon);
+    subtract((struct task){subtraction, parts, 0, count, INT64_MAX}, polygon);
 }
 
 void subtraction_finish(struct subtraction *subtraction)

@@ -49,8 +49,8 @@ static void ground_is_the_same_with_any_threads_on_any_machine(void **state)
         const char *path;
         uint64_t hash;
     } levels[] = {
-        {LEVELS_FOLDER "/blender-house.glb", 0xF48E46AEECA9C4F0U},
-        {LEVELS_FOLDER "/spiral-stairs.obj", 0x7D739730F73C1EAAU},
+        {LEVELS_FOLDER "/blender-house.glb", 0x502ECCAB42732F66U},
+        {LEVELS_FOLDER "/spiral-stairs.obj", 0xDD8769AD428F5C59U},
         {LEVELS_FOLDER "/tile-seams-one-file.obj", 0x5A9332E72D96E9EBU},
     };
     size_t wrong = 0;

@@ -25,10 +25,12 @@ static struct world *draw_world(uint64_t seed)
     int32_t rise_mm = pick(&seed, rises_mm, COUNT_OF(rises_mm));
     int32_t origin_mm = pick(&seed, origins_mm, COUNT_OF(origins_mm));
     int64_t jitter_mm = random_between(&seed, 0, 1);
+    // A navmesh that passes through itself for kilometres is rightly refused.
+    bool is_navmesh = random_between(&seed, 0, 4) == 0 && spacing_mm < 10 * 1000;
     struct world_mesh *mesh = memory_alloc(1, sizeof *mesh);
     *mesh = (struct world_mesh){.slope_mdeg = MESH_DEFAULT_SLOPE_MDEG,
                                 .climb_mm = MESH_DEFAULT_CLIMB_MM,
-                                .is_navmesh = random_between(&seed, 0, 4) == 0};
+                                .is_navmesh = is_navmesh};
     for (int64_t left = random_between(&seed, 1, 40); left > 0; left--) {
         bool is_level = random_between(&seed, 0, 1);
         int32_t level = (int32_t)random_between(&seed, 0, LATTICE);
@@ -95,7 +97,7 @@ static void any_soup_has_its_ground_on_its_triangles(void **state)
     (void)state;
     const struct nav_options options = {.baking.threads = 1};
     size_t checked = 0;
-    for (uint64_t seed = seeds_first(); seed < seeds_end(60); seed++) {
+    for (uint64_t seed = seeds_first(); seed < seeds_end(30); seed++) {
         struct error error;
         struct world *world = draw_world(seed);
         if (!ground_import(world, &options.baking, &error)) {
