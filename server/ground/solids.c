@@ -101,20 +101,26 @@ static void list_hits(const struct import *import, const struct ray *ray, double
 }
 
 // Does a ray come to more backs than fronts? It gives up `patience_mm` after the first face
-// that it meets. It is searched in doubling lengths, since most rays end early.
+// that touches no other. It is searched in doubling lengths, since most rays end early.
 static bool leaves_solid(const struct import *import, struct ray ray, double patience_mm,
                          int64_t *work)
 {
     hit_array hits = {0};
     int depth = 0;
+    double first_mm = INFINITY;
     double end_mm = LENGTH_LIMIT_MM;
     for (int32_t from_mm = 0, to_mm = FIRST_LENGTH_MM; from_mm < end_mm && depth >= 0;
          from_mm = to_mm, to_mm *= 2) {
         list_hits(import, &ray, from_mm, to_mm, &hits, work);
         for (size_t i = 0; i < hits.count && hits.items[i].distance_mm < end_mm && depth >= 0;
              i++) {
+            double at_mm = hits.items[i].distance_mm;
             depth += hits.items[i].is_back ? -1 : 1;
-            end_mm = lesser(end_mm, hits.items[i].distance_mm + patience_mm);
+            first_mm = lesser(first_mm, at_mm);
+            if (depth == 0 && at_mm - first_mm <= 2 * TOUCH_MM) {
+                first_mm = INFINITY;
+            }
+            end_mm = lesser(LENGTH_LIMIT_MM, first_mm + patience_mm);
         }
     }
     ARRAY_FREE(hits);

@@ -42,6 +42,17 @@ class Levels(CheckedTest):
             figures, = self.check("room.obj", 0.4, samples=600)
             self.assert_under(figures, lost=MOST_FALSE, false=MOST_FALSE)
 
+    def test_no_ground_in_blocks_that_stand_side_by_side(self):
+        blocks = house.Mesh()
+        blocks.sheet((-2, 14), (-2, 14), 0)
+        for x in 0, 4, 8:
+            for z in 0, 4, 8:
+                blocks.box((x, x + 4), (0, 4), (z, z + 4))
+        mesh = house.Mesh()
+        mesh.add(blocks, house.placement(31, (0, 0, 0)))
+        mesh.write(self.folder / "blocks.obj")
+        self.assert_under(self.check("blocks.obj", 0.4, samples=300)[0], false=MOST_FALSE)
+
     def test_tapering_crack_is_closed_as_far_as_it_is_10_cm_wide(self):
         for step in 0, 0.2:
             mesh = house.Mesh()
