@@ -24,6 +24,7 @@ class Bench:
     maps: list[Path]
     trips: int
     scratch: Path
+    skips_large_terrain: bool = False
     failures: list[str] = field(default_factory=list)
     results: dict[tuple[str, ...], Optional[Figures]] = field(default_factory=dict)
 

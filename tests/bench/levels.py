@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from harness import Bench, Figures, number, print_table
+from starts import print_starts
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -26,13 +27,16 @@ def height_row(figures: Figures) -> list[str]:
 
 def mesh_section(bench: Bench) -> None:
     data = Path(os.environ.get("WEND_DATA") or ROOT.parent / "shared" / "data")
-    levels = sorted(data.glob("mesh/recast/*.obj")) if bench.program("mesh").exists() else []
+    levels = []
+    if bench.program("mesh").exists():
+        print_starts(bench, data)
+        levels = sorted(data.glob("mesh/recast/*.obj"))
     runs = [(level.stem, bench.measure("mesh", "static", level)) for level in levels]
     done = [(name, figures) for name, figures in runs if figures]
     print_table(
         "Queries on 3D levels",
         "Random pairs that Detour connects. Wend's time includes following the ground's height, "
-        "and Detour's does not. A bake includes reading the file.",
+        "and Detour's does not. A bake is CPU time, and includes reading the file.",
         ["Level", "Wend µs", "Detour µs", "Connected", "Length ratio", "Wend bake ms",
          "Detour bake ms"],
         [[name, *speed_row(figures)] for name, figures in done],

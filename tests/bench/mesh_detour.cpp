@@ -8,19 +8,19 @@
 #include <random>
 
 enum {
-    // In voxels.
-    HEADROOM = 9,
+    // These are in voxels. The first three are exactly Wend's 1.8 m, 0.4 m and 0.4 m.
+    HEADROOM = 18,
     CLIMB = 4,
     RADIUS = 2,
-    LONGEST_WALL = 40,
+    LONGEST_WALL = 60,
     LEAST_REGION = 8 * 8,
     MERGED_REGION = 20 * 20,
     DETAIL_SPACING = 6,
     SEARCH_NODES = 4096,
 };
 
-static const float cell_m = 0.3F;
-static const float cell_height_m = 0.2F;
+static const float cell_m = 0.2F;
+static const float cell_height_m = 0.1F;
 static const float slope_degrees = 45;
 static const float contour_error = 1.3F;
 

@@ -1,4 +1,5 @@
-// Detour on a 3D level, baked as Recast's demo bakes it, with Wend's default height and radius.
+// Detour on a 3D level, baked as Recast's demo bakes it, with Wend's default height, climb,
+// slope and radius.
 #pragma once
 
 #include "engine.h"

@@ -17,7 +17,6 @@ enum {
     SAMPLE_SPACING_MM = 250,
     NEAR_GROUND_MM = 300,
     NEAR_GOAL_MM = 500,
-    CLIMB_MM = 900,
 };
 
 struct trip {
@@ -107,7 +106,7 @@ static void inspect(const struct soup *soup, const point3_array *path, struct ta
             tally->samples++;
             tally->near_samples += fabs(y - sample.y) <= NEAR_GROUND_MM;
             tally->worst_mm = fmin(fmax(tally->worst_mm, fabs(y - sample.y)), INT32_MAX);
-            tally->floor_jumps += !(fabs(y - last_y) <= CLIMB_MM + SAMPLE_SPACING_MM);
+            tally->floor_jumps += !(fabs(y - last_y) <= MESH_DEFAULT_CLIMB_MM + SAMPLE_SPACING_MM);
             last_y = y;
         }
     }

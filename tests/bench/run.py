@@ -93,6 +93,8 @@ def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
     parser.add_argument("--maps", type=names, default=[], metavar="A,B",
                         help=".map files, or parts of names in WEND_DATA/grid (all)")
     parser.add_argument("--trips", type=int, default=300, help="scenario rows for each map (300)")
+    parser.add_argument("--no-large-terrain", action="store_true",
+                        help="leave the slowest level out of the mesh section")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
     parser.add_argument("--publish", action="store_true",
                         help="put the tables and the chart into docs/; the sections are then "
@@ -115,7 +117,7 @@ def main() -> int:
             maps = find_maps(options.maps, Path(scratch))
         except ValueError as error:
             parser.error(str(error))
-        bench = Bench(options.build, maps, options.trips, Path(scratch))
+        bench = Bench(options.build, maps, options.trips, Path(scratch), options.no_large_terrain)
         for engine in ("wend", "detour"):
             if not bench.program(engine).exists():
                 parser.error(f"{bench.program(engine)} is not built; Detour's needs librecast-dev")

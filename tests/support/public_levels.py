@@ -3,7 +3,7 @@
 from pathlib import Path
 
 # Each file under WEND_DATA/mesh, with the keys that it needs.
-LEVELS: dict[str, dict[str, float]] = {
+LEVELS: dict[str, dict[str, object]] = {
     "cube2/dutility.obj": {"scale": 0.1},
     "cube2/fdm6.obj": {"scale": 0.1},
     "dive/level.glb": {},
@@ -21,4 +21,5 @@ LEVELS: dict[str, dict[str, float]] = {
 
 
 def public_world(data: Path, name: str) -> dict[str, object]:
-    return {"ground": [{"mesh": str(data.resolve() / "mesh" / name), **LEVELS[name]}]}
+    piece: dict[str, object] = {"mesh": str(data.resolve() / "mesh" / name), **LEVELS[name]}
+    return {"ground": [piece]}
