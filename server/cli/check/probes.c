@@ -14,7 +14,7 @@ enum {
     // One search for other rims serves this many points.
     POINTS_PER_SEARCH = 12,
     // The work is counted in pairs of a point and an edge.
-    WORK_LIMIT = 6 * 1000 * 1000,
+    WORK_LIMIT = 3 * 1000 * 1000,
     PROBE_WORK = 300,
     SEARCH_WORK = 100,
     RIM_EDGE_WORK = 10,
