@@ -64,7 +64,8 @@ class Joins(GroundTest):
     def test_step_between_two_files_takes_the_climb_of_the_lower(self):
         low, high = quad(0, 0, 10, 6, 0), box(10, 0, 20, 6, 0, 0.6)
         for below, above, islands in (0.7, 0.4, 1), (0.4, 0.7, 2):
-            pieces = [self.mesh("low.obj", low, climb=below), self.mesh("up.obj", high, climb=above)]
+            pieces = [self.mesh("low.obj", low, climb=below),
+                      self.mesh("up.obj", high, climb=above)]
             self.assertEqual(self.report({"ground": pieces})["islands"], islands)
 
     def test_flat_piece_far_from_the_meshes_keeps_its_exact_margin(self):
@@ -122,8 +123,10 @@ class Navmeshes(GroundTest):
 
     def test_only_a_mesh_that_looks_like_a_navmesh_gets_a_hint(self):
         bends = [[(r * math.cos(a), 0, r * math.sin(a)) for r, a in
-                  ((9, i / 4), (9, i / 4 + 0.25), (11, i / 4 + 0.25), (11, i / 4))] for i in range(16)]
-        self.assertIn('"navmesh"', self.run_program("check", self.write("a.obj", obj(bends))).stderr)
+                  ((9, i / 4), (9, i / 4 + 0.25), (11, i / 4 + 0.25), (11, i / 4))]
+                 for i in range(16)]
+        level = self.write("a.obj", obj(bends))
+        self.assertIn('"navmesh"', self.run_program("check", level).stderr)
         tiles = [face for x in range(6) for z in range(6) for face in quad(x, z, x + 1, z + 1, 0)]
         for faces in tiles, tower(), quad(0, 0, 9, 9, 0):
             self.assertEqual(self.run_program("check", self.write("b.obj", obj(faces))).stderr, "")
@@ -132,11 +135,13 @@ class Navmeshes(GroundTest):
 
     def test_keys_that_do_not_apply_are_refused(self):
         navmesh = self.mesh("nav.obj", quad(0, 0, 9, 9, 0), "navmesh")
-        for piece, part in (({**navmesh, "climb": 1}, "climb"), ({**navmesh, "radius": -1}, "radius"),
+        for piece, part in (({**navmesh, "climb": 1}, "climb"),
+                            ({**navmesh, "radius": -1}, "radius"),
                             ({"mesh": "nav.obj", "radius": 1}, "radius"),
                             ({**navmesh, "mesh": "nav.obj"}, "exactly one")):
             world = self.write("w.json", {"ground": [piece]})
-            self.assert_mentions(self.run_program("check", world, status=2).stderr, "ground[0]", part)
+            message = self.run_program("check", world, status=2).stderr
+            self.assert_mentions(message, "ground[0]", part)
 
 
 class Crowded(GroundTest):
@@ -144,8 +149,8 @@ class Crowded(GroundTest):
         draw = random.Random(1)
         faces = quad(-9, -9, 9, 9, 0)
         for _ in range(1500):
-            place = house.placement(draw.uniform(0, 360), [draw.uniform(-0.5, 0.5),
-                                                           draw.uniform(0, 1), draw.uniform(-0.5, 0.5)])
+            at = [draw.uniform(-0.5, 0.5), draw.uniform(0, 1), draw.uniform(-0.5, 0.5)]
+            place = house.placement(draw.uniform(0, 360), at)
             faces += moved(quad(-1, -0.04, 1, 0.04, 0), lambda *corner: place(corner))
         level = self.write("straw.obj", obj(faces))
         self.assertIn("so many triangles overlap near", self.run_program("check", level).stderr)
