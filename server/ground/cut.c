@@ -102,6 +102,10 @@ static bool add_slice(const struct cutting *cutting, const struct target *target
         return true;
     }
     subtraction_add(cutting->subtraction, convex_of(&slice.plan), is_blocker);
+    // One of the level's faces is cut as one piece, so only one thread writes this.
+    if (!is_blocker && cutting->face->kind != FACE_FILLER) {
+        cutting->stage->import->is_covered[cutting->index] = true;
+    }
     double area = ARRAY_LAST(cutting->subtraction->cutters).area;
     return area < target->area || !convex_covers(convex_of(&slice.plan), target->plan);
 }

@@ -5,6 +5,7 @@ static uint32_t add_facet(struct mesh_ground *ground, struct mesh_triangle trian
 {
     const uint32_t no_twins[] = {MESH_NONE, MESH_NONE, MESH_NONE};
     ARRAY_PUSH(ground->facets, triangle);
+    ARRAY_PUSH(ground->whole_facets, MESH_NONE);
     ARRAY_APPEND(ground->twins, no_twins, COUNT_OF(no_twins));
     return (uint32_t)ground->facets.count - 1;
 }
@@ -37,20 +38,27 @@ static uint32_t whole_facet(const struct import *import, size_t face)
                                                                 : MESH_NONE;
 }
 
-static void join_twins(struct import *import)
+// `wholes` has each face's whole facet, or MESH_NONE if it is covered.
+static void join_wholes(struct import *import, const uint32_t *wholes)
 {
+    struct mesh_ground *ground = import->ground;
+    const uint32_t *first = import->first_facets.items;
+    for (uint32_t piece = 0; piece < piece_count(import); piece++) {
+        for (uint32_t facet = first[piece]; facet < first[piece + 1]; facet++) {
+            ground->whole_facets.items[facet] = wholes[import->pieces.faces.items[piece]];
+        }
+    }
     for (size_t side = 0; side < import->twins.count; side++) {
         uint32_t twin = import->twins.items[side];
-        uint32_t facet = twin != MESH_NONE ? whole_facet(import, side / 3) : MESH_NONE;
-        uint32_t other = facet != MESH_NONE ? whole_facet(import, twin / 3) : MESH_NONE;
-        if (other != MESH_NONE) {
-            import->ground->twins.items[3 * (size_t)facet + side % 3] = 3 * other + twin % 3;
+        if (twin != MESH_NONE && wholes[side / 3] != MESH_NONE && wholes[twin / 3] != MESH_NONE) {
+            ground->twins.items[3 * (size_t)wholes[side / 3] + side % 3] = 3 * wholes[twin / 3] + twin % 3;
         }
     }
 }
 
-// A face whose only ground was too small to keep, such as the top of a post, is no floor at all.
-static void add_fringes(struct import *import)
+// Adds the upward faces that are not ground all over, and notes their facets in `wholes`. A face
+// whose only ground was too small to keep, such as the top of a post, is no floor at all.
+static void add_fringes(struct import *import, uint32_t *wholes)
 {
     size_t count = import->faces.count;
     bool *has_scraps = memory_alloc(count + 1, sizeof *has_scraps);
@@ -62,13 +70,14 @@ static void add_fringes(struct import *import)
     for (size_t i = 0; i < count; i++) {
         const struct face *face = &import->faces.items[i];
         if (face->kind == FACE_BLOCKER || face->kind == FACE_FILLER ||
-            whole_facet(import, i) != MESH_NONE || (has_scraps[i] && !has_floor[i])) {
+            wholes[i] != MESH_NONE || (has_scraps[i] && !has_floor[i])) {
             continue;
         }
         struct mesh_triangle triangle = {{face->corners[0], face->corners[1], face->corners[2]}};
         struct box_entry entry = {volume_plan(face_volume(face)),
                                   .item = add_facet(import->ground, triangle)};
         ARRAY_PUSH(import->ground->fringe_tree, entry);
+        wholes[i] = entry.item;
     }
     free(has_scraps);
     free(has_floor);
@@ -83,6 +92,15 @@ void make_facets(struct import *import)
         }
     }
     ARRAY_PUSH(import->first_facets, (uint32_t)import->ground->facets.count);
-    join_twins(import);
-    add_fringes(import);
+    uint32_t *wholes = memory_alloc(import->faces.count + 1, sizeof *wholes);
+    for (size_t i = 0; i < import->faces.count; i++) {
+        wholes[i] = whole_facet(import, i);
+    }
+    add_fringes(import, wholes);
+    for (size_t i = 0; i < import->faces.count; i++) {
+        bool is_bare = import->faces.items[i].kind != FACE_FILLER && !import->is_covered[i];
+        wholes[i] = is_bare ? wholes[i] : MESH_NONE;
+    }
+    join_wholes(import, wholes);
+    free(wholes);
 }

@@ -53,6 +53,7 @@ static void close_cracks(struct import *import)
 static void run_steps(struct import *import)
 {
     sort_faces(import);
+    import->is_covered = memory_alloc(import->faces.count + 1, sizeof *import->is_covered);
     pieces_add_faces(&import->pieces, &import->faces, 0);
     if (!import->is_navmesh) {
         pieces_cut(import, &import->pieces, &import->face_tree);
@@ -75,6 +76,7 @@ static void import_finish(struct import *import)
     ARRAY_FREE(import->faces);
     ARRAY_FREE(import->face_tree);
     ARRAY_FREE(import->twins);
+    free(import->is_covered);
     pieces_finish(&import->pieces);
     stitching_finish(&import->stitching);
     for (size_t i = 0; i < import->islands.count; i++) {
@@ -223,6 +225,7 @@ static void code_ground(struct cache_stream *stream, void *subject)
 {
     struct mesh_ground *ground = subject;
     CACHE_ARRAY(stream, ground->facets);
+    CACHE_ARRAY(stream, ground->whole_facets);
     CACHE_ARRAY(stream, ground->twins);
     CACHE_ARRAY(stream, ground->walls);
     CACHE_ARRAY(stream, ground->wall_parts);

@@ -65,6 +65,8 @@ struct import {
     // This tree and these twins leave out the fillers, which come last.
     volume_tree face_tree;
     index_array twins;
+    // For each of the level's faces, whether other ground lies on some of it.
+    bool *is_covered;
     struct pieces pieces;
     struct stitching stitching;
     ARRAY(struct island) islands;

@@ -15,6 +15,7 @@ void mesh_ground_destroy(struct mesh_ground *ground)
         return;
     }
     ARRAY_FREE(ground->facets);
+    ARRAY_FREE(ground->whole_facets);
     ARRAY_FREE(ground->twins);
     ARRAY_FREE(ground->walls);
     ARRAY_FREE(ground->wall_parts);

@@ -102,8 +102,11 @@ struct mesh_border {
 struct mesh_ground {
     // A facet is a triangle of ground. The entries of `sheet_facets` and `fringe_tree` index these.
     ARRAY(struct mesh_triangle) facets;
-    // Item 3i + j is the neighbouring facet's copy of side j of facet i, or MESH_NONE if that is
-    // not known.
+    // For each facet, the one that is the whole of its triangle in the level. It is MESH_NONE if
+    // other ground lies on that triangle, so that it does not give the height all over.
+    index_array whole_facets;
+    // For such whole facets, item 3i + j is the neighbour's copy of side j of facet i. Any other item
+    // is MESH_NONE.
     index_array twins;
     ARRAY(struct mesh_wall) walls;
     ARRAY(struct wall_part) wall_parts;

@@ -42,6 +42,7 @@ static void take_profile(struct drape *drape, struct terrain *terrain, struct pl
     profile_begin(profile, from.at, xz_of(to));
     int32_t y = 0;
     uint32_t facet = relief_facet(relief, xz_of(from.at), &y);
+    facet = facet == MESH_NONE ? facet : relief->ground->whole_facets.items[facet];
     int32_t reached_mm = facet == MESH_NONE ? 0 : profile_follow(profile, relief->ground, facet);
     if (reached_mm < profile->length_mm) {
         search_sheets(drape, terrain, from, to, reached_mm);
