@@ -4,7 +4,8 @@
 // those end. They must not change when the format grows.
 #include "cluster/level_fingerprint.h"
 
-#include "store/level.h"
+#include "sim/state/codec.h"
+#include "sim/state/level_kinds.h"
 
 #include <assert.h>
 #include <sodium.h>

@@ -51,7 +51,8 @@ static void join_wholes(struct import *import, const uint32_t *wholes)
     for (size_t side = 0; side < import->twins.count; side++) {
         uint32_t twin = import->twins.items[side];
         if (twin != MESH_NONE && wholes[side / 3] != MESH_NONE && wholes[twin / 3] != MESH_NONE) {
-            ground->twins.items[3 * (size_t)wholes[side / 3] + side % 3] = 3 * wholes[twin / 3] + twin % 3;
+            ground->twins.items[3 * (size_t)wholes[side / 3] + side % 3] =
+                3 * wholes[twin / 3] + twin % 3;
         }
     }
 }
@@ -69,8 +70,8 @@ static void add_fringes(struct import *import, uint32_t *wholes)
     }
     for (size_t i = 0; i < count; i++) {
         const struct face *face = &import->faces.items[i];
-        if (face->kind == FACE_BLOCKER || face->kind == FACE_FILLER ||
-            wholes[i] != MESH_NONE || (has_scraps[i] && !has_floor[i])) {
+        if (face->kind == FACE_BLOCKER || face->kind == FACE_FILLER || wholes[i] != MESH_NONE ||
+            (has_scraps[i] && !has_floor[i])) {
             continue;
         }
         struct mesh_triangle triangle = {{face->corners[0], face->corners[1], face->corners[2]}};

@@ -163,4 +163,5 @@ void floor_triangles_finish(struct floor_triangles *triangles)
     ARRAY_FREE(triangles->vertices);
     ARRAY_FREE(triangles->corners);
     ARRAY_FREE(triangles->reliefs);
+    ARRAY_FREE(triangles->facets);
 }

@@ -13,6 +13,8 @@ struct floor_triangles {
     index_array corners;
     // With mesh ground, what gives the heights within each triangle. Otherwise empty.
     ARRAY(struct relief) reliefs;
+    // Some of the reliefs point into this.
+    box_array facets;
 };
 
 void floor_triangles_finish(struct floor_triangles *triangles);

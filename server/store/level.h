@@ -2,16 +2,8 @@
 #pragma once
 
 #include "sim/state/codec.h"
+#include "sim/state/level_kinds.h"
 #include "world/world.h"
-
-// The kinds of ground in the encoding.
-enum level_ground_kind {
-    LEVEL_POLYGON,
-    LEVEL_GRID,
-    // Only version 1 of the format has this kind. See voxel_mesh.h.
-    LEVEL_VOXEL_MESH,
-    LEVEL_MESH,
-};
 
 // Appends the level to `out`. Equal levels give equal bytes. Returns false if it cannot be stored.
 bool level_encode(const struct world *world, byte_array *out);

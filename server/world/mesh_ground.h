@@ -105,8 +105,8 @@ struct mesh_ground {
     // For each facet, the one that is the whole of its triangle in the level. It is MESH_NONE if
     // other ground lies on that triangle, so that it does not give the height all over.
     index_array whole_facets;
-    // For such whole facets, item 3i + j is the neighbour's copy of side j of facet i. Any other item
-    // is MESH_NONE.
+    // For such whole facets, item 3i + j is the neighbour's copy of side j of facet i. Any other
+    // item is MESH_NONE.
     index_array twins;
     ARRAY(struct mesh_wall) walls;
     ARRAY(struct wall_part) wall_parts;

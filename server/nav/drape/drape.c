@@ -8,14 +8,14 @@ enum {
     TREAD_MM = 10,
 };
 
-static bool is_same_sheet(const struct relief *a, const struct relief *b)
+static bool is_same_relief(const struct relief *a, const struct relief *b)
 {
     return a->facets.entries == b->facets.entries && a->y == b->y;
 }
 
-// Adds the rest of the leg to the profile, a sheet at a time.
-static void search_sheets(struct drape *drape, struct terrain *terrain, struct place from,
-                          struct point3 to, int32_t start_mm)
+// Adds the rest of the leg to the profile, a relief at a time.
+static void search_reliefs(struct drape *drape, struct terrain *terrain, struct place from,
+                           struct point3 to, int32_t start_mm)
 {
     struct profile *profile = &drape->profile;
     navmesh_walk_cells(terrain, from.cell, xz_of(from.at), xz_of(to), &drape->exits);
@@ -24,7 +24,7 @@ static void search_sheets(struct drape *drape, struct terrain *terrain, struct p
         const struct relief *relief = &navmesh_of(terrain)->reliefs[exit->cell];
         int32_t end_mm = profile->length_mm;
         if (i + 1 < drape->exits.count) {
-            if (is_same_sheet(relief, &navmesh_of(terrain)->reliefs[exit[1].cell])) {
+            if (is_same_relief(relief, &navmesh_of(terrain)->reliefs[exit[1].cell])) {
                 continue;
             }
             end_mm = (int32_t)((int128)exit->at.over * end_mm / exit->at.under);
@@ -45,7 +45,7 @@ static void take_profile(struct drape *drape, struct terrain *terrain, struct pl
     facet = facet == MESH_NONE ? facet : relief->ground->whole_facets.items[facet];
     int32_t reached_mm = facet == MESH_NONE ? 0 : profile_follow(profile, relief->ground, facet);
     if (reached_mm < profile->length_mm) {
-        search_sheets(drape, terrain, from, to, reached_mm);
+        search_reliefs(drape, terrain, from, to, reached_mm);
     }
     ARRAY_PUSH(profile->samples, (struct height_sample){profile->length_mm, to.y});
 }

@@ -1,6 +1,7 @@
 #include "nav/floors/mesh_floor.h"
 
 #include "baking/cache.h"
+#include "nav/floors/cell_reliefs.h"
 #include "nav/floors/sheet_bands.h"
 #include "nav/floors/sheet_joins.h"
 #include "nav/floors/sheet_objects.h"
@@ -108,6 +109,7 @@ static bool make_triangles(const struct mesh_ground *ground, int32_t radius_mm,
               sheets_join(ground, outlining.regions, triangles, error);
     if (ok) {
         drop_small_islands(ground, triangles);
+        cell_reliefs_find(ground, triangles);
     }
     for (size_t i = 0; i < ground->sheets.count; i++) {
         region_finish(&outlining.regions[i]);
@@ -119,7 +121,7 @@ static bool make_triangles(const struct mesh_ground *ground, int32_t radius_mm,
 static struct cache_key key_of(const struct mesh_ground *ground, int32_t radius_mm,
                                const struct convex_list *object_cuts)
 {
-    struct cache_key key = cache_key_for("mesh floor 1");
+    struct cache_key key = cache_key_for("mesh floor 2");
     cache_key_add(&key, ground->hash, sizeof ground->hash);
     cache_key_add(&key, &radius_mm, sizeof radius_mm);
     for (size_t i = 0; i < ground->sheets.count; i++) {
@@ -134,17 +136,20 @@ static void code_triangles(struct cache_stream *stream, void *subject)
     struct sheet_triangles *triangles = subject;
     CACHE_ARRAY(stream, triangles->floor.vertices);
     CACHE_ARRAY(stream, triangles->floor.corners);
+    CACHE_ARRAY(stream, triangles->floor.facets);
     CACHE_ARRAY(stream, triangles->sheets);
+    CACHE_ARRAY(stream, triangles->reliefs);
 }
 
 static void sheet_triangles_finish(struct sheet_triangles *triangles)
 {
     floor_triangles_finish(&triangles->floor);
     ARRAY_FREE(triangles->sheets);
+    ARRAY_FREE(triangles->reliefs);
 }
 
 static void append(struct floor_triangles *all, const struct mesh_ground *ground,
-                   const struct sheet_triangles *added)
+                   struct sheet_triangles *added)
 {
     for (size_t i = 0; i < all->corners.count; i += 3) {
         ARRAY_PUSH(all->reliefs,
@@ -155,9 +160,10 @@ static void append(struct floor_triangles *all, const struct mesh_ground *ground
     }
     ARRAY_APPEND(all->vertices, added->floor.vertices.items, added->floor.vertices.count);
     for (size_t i = 0; i < added->sheets.count; i++) {
-        ARRAY_PUSH(all->reliefs,
-                   mesh_relief(ground, &ground->sheets.items[added->sheets.items[i]]));
+        ARRAY_PUSH(all->reliefs, cell_relief(ground, added, i));
     }
+    all->facets = added->floor.facets;
+    added->floor.facets = (box_array){0};
 }
 
 bool mesh_floor_add(const struct world *world, int32_t radius_mm, const struct workers *workers,

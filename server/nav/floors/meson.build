@@ -1,6 +1,7 @@
 floors_lib = static_library(
   'wend-floors',
   'bands.c',
+  'cell_reliefs.c',
   'complexity.c',
   'floors.c',
   'mesh_floor.c',

@@ -190,9 +190,11 @@ struct navmesh_terrain *navmesh_begin_flood(struct terrain *terrain)
     return flood;
 }
 
-void navmesh_init(struct navmesh *navmesh, const struct floor_triangles *triangles)
+void navmesh_init(struct navmesh *navmesh, struct floor_triangles *triangles)
 {
-    *navmesh = (struct navmesh){.cell_count = triangles->corners.count / 3};
+    *navmesh =
+        (struct navmesh){.cell_count = triangles->corners.count / 3, .facets = triangles->facets};
+    triangles->facets = (box_array){0};
     navmesh->edges = large_array_alloc(triangles->corners.count, sizeof *navmesh->edges);
     if (triangles->reliefs.count > 0) {
         navmesh->reliefs =
@@ -213,6 +215,7 @@ void navmesh_finish(struct navmesh *navmesh)
     ARRAY_FREE(navmesh->vertices);
     ARRAY_FREE(navmesh->corners);
     free(navmesh->reliefs);
+    ARRAY_FREE(navmesh->facets);
     free(navmesh->parts);
     free(navmesh->is_planar);
     free(navmesh->tiles.first);
@@ -233,7 +236,9 @@ size_t navmesh_memory_bytes(const struct navmesh *navmesh)
     // The levels of runs together have a third as many as there are walls.
     size_t vertex_bytes = sizeof *navmesh->vertices.items + sizeof *navmesh->wall_numbers +
                           sizeof *navmesh->walls + sizeof(struct wall_run) / 3;
-    return navmesh->cell_count * cell_bytes + navmesh->vertices.count * vertex_bytes +
+    return navmesh->cell_count * cell_bytes +
+           navmesh->facets.count * sizeof *navmesh->facets.items +
+           navmesh->vertices.count * vertex_bytes +
            (navmesh->corners.count + tile_count + navmesh->tiles.first[tile_count]) *
                sizeof(uint32_t);
 }

@@ -62,6 +62,8 @@ struct navmesh {
     index_array corners;
     // With mesh ground, what gives each cell its heights. Otherwise NULL, and all cells are level.
     struct relief *reliefs;
+    // Some of the reliefs point into this.
+    box_array facets;
     // For each cell, which connected part of the ground it is in.
     uint32_t *parts;
     size_t part_count;
@@ -86,7 +88,8 @@ struct navmesh_terrain {
     index_array pending;
 };
 
-void navmesh_init(struct navmesh *navmesh, const struct floor_triangles *triangles);
+// The navmesh takes over the triangles' `facets`.
+void navmesh_init(struct navmesh *navmesh, struct floor_triangles *triangles);
 void navmesh_finish(struct navmesh *navmesh);
 
 size_t navmesh_memory_bytes(const struct navmesh *navmesh);
