@@ -14,9 +14,11 @@ executable('bench_stalls', 'stalls_main.c', dependencies: rig_dep)
 executable('bench_hour', 'hour.c', dependencies: [load_dep, store_dep])
 
 # The peer is optional, so that the rest builds with no C++ compiler and no Recast.
+has_recast = false
 if add_languages('cpp', native: false, required: false)
   cpp = meson.get_compiler('cpp')
-  if cpp.has_header('recastnavigation/Recast.h')
+  has_recast = cpp.has_header('recastnavigation/Recast.h')
+  if has_recast
     executable(
       'bench_detour',
       'detour_mesh.cpp',
@@ -32,7 +34,7 @@ if add_languages('cpp', native: false, required: false)
   endif
 endif
 
-if has_meshes
+if has_meshes and has_recast
   bench_mesh_exe = executable(
     'bench_mesh',
     'mesh_detour.cpp',

@@ -55,9 +55,9 @@ bool soup_place(const struct soup_builder *builder, const struct transform *tran
 
 static void add_triangle(struct soup *soup, const struct point3 corners[3], struct face_sides sides)
 {
-    bool is_reversed = sides.is_double_sided
-                           ? turn(xz_of(corners[0]), xz_of(corners[1]), xz_of(corners[2])) < 0
-                           : sides.is_mirrored;
+    int64_t twice_area = turn(xz_of(corners[0]), xz_of(corners[1]), xz_of(corners[2]));
+    bool is_reversed =
+        sides.is_double_sided && twice_area != 0 ? twice_area < 0 : sides.is_mirrored;
     ARRAY_PUSH(soup->corners, corners[0]);
     ARRAY_PUSH(soup->corners, corners[is_reversed ? 2 : 1]);
     ARRAY_PUSH(soup->corners, corners[is_reversed ? 1 : 2]);

@@ -16,21 +16,30 @@ test('agreement', agreement_exe, suite: 'mesh')
 soups_exe = executable('test_soups', 'test_soups.c', dependencies: [ground_dep, nav_dep, test_dep])
 test('soups', soups_exe, suite: 'mesh', timeout: 120)
 
-foreach name : ['cases', 'files', 'ground', 'public', 'walks']
+mesh_environment = {'PYTHONPATH': python_path, 'WEND_PROGRAM': wend_exe.full_path()}
+foreach name : ['cases', 'files', 'ground', 'walks']
   test(
     name,
     python,
     args: files('test_@0@.py'.format(name)),
-    env: {
-      'PYTHONPATH': python_path,
-      'WEND_PROGRAM': wend_exe.full_path(),
-      'WEND_PEER': bench_mesh_exe.full_path(),
-    },
-    depends: [wend_exe, bench_mesh_exe],
+    env: mesh_environment,
+    depends: wend_exe,
     suite: 'mesh',
     timeout: 600,
   )
 endforeach
+
+if has_recast
+  test(
+    'public',
+    python,
+    args: files('test_public.py'),
+    env: mesh_environment + {'WEND_PEER': bench_mesh_exe.full_path()},
+    depends: [wend_exe, bench_mesh_exe],
+    suite: 'mesh',
+    timeout: 600,
+  )
+endif
 
 print_soup_exe = executable('print_soup', 'print_soup.c', dependencies: load_dep)
 foreach name : ['faces', 'fbx_collada', 'gltf', 'public_files']
