@@ -210,7 +210,7 @@ static void add_piece_to_key(struct cache_key *key, const struct world_ground *p
 
 static struct cache_key key_of(const struct world *world)
 {
-    struct cache_key key = cache_key_for("mesh ground 2");
+    struct cache_key key = cache_key_for("mesh ground 3");
     const int32_t settings[] = {world->height_mm, world->default_radius_mm};
     cache_key_add(&key, settings, sizeof settings);
     for (size_t i = 0; i < world->ground.count; i++) {

@@ -131,7 +131,8 @@ void find_islands(struct import *import)
         double area = area_of(import, island);
         if (area < MESH_LEAST_ISLAND_MM2) {
             drop_island(import, island, ISLAND_TOO_SMALL);
-        } else if (is_in_solid(import, island, area, &work)) {
+        } else if (is_in_solid(import, island, area, &work) ||
+                   island_is_in_block(import, island, &work)) {
             drop_island(import, island, ISLAND_IN_SOLID);
         } else {
             island->is_ledge = !has_room(import, &rims, island, &work);

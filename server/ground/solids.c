@@ -1,5 +1,8 @@
 // Tells whether ground lies inside a solid, as a yard does where a block stands on it. Levels are
 // seldom watertight, so this is a vote of rays.
+//
+// Rooms are often made of double-sided faces that look outwards, so those do not vote. They make a
+// solid only as an empty block: a closed shell that stands on other ground and has nothing in it.
 #include "ground/steps.h"
 
 enum {
@@ -11,11 +14,18 @@ enum {
     LENGTH_LIMIT_MM = 128 * 1000,
     // Solids overlap, so a level ray looks for a back this far beyond a front.
     OVERLAP_LIMIT_MM = 3000,
+    // A block's wall is looked for this far beyond a rim, and the ground outside it a little
+    // farther.
+    WALL_REACH_MM = 100,
+    OUTSIDE_MM = 150,
 };
 
 // A front and a back that are this near touch, as those of a cupboard and its wall do. A ray takes
 // the front first, and goes on through both.
 static const double TOUCH_MM = 3;
+
+// This share of a block's rims may have no wall, as where a rim is a sliver in a corner.
+static const double BARE_SHARE = 0.01;
 
 struct vector {
     double x;
@@ -32,6 +42,8 @@ struct ray {
 struct hit {
     double distance_mm;
     bool is_back;
+    // The face is hit from behind, even if it is double-sided.
+    bool is_from_behind;
 };
 
 typedef ARRAY(struct hit) hit_array;
@@ -48,7 +60,7 @@ static double triple_product(struct vector a, struct vector b, struct vector c)
 }
 
 // Returns the distance at which a ray hits a face, or infinity.
-static double distance_to(const struct ray *ray, const struct face *face, bool *is_back)
+static double distance_to(const struct ray *ray, const struct face *face, struct hit *hit)
 {
     struct vector a = towards(ray->origin, face->corners[0]);
     struct vector b = towards(ray->origin, face->corners[1]);
@@ -61,8 +73,9 @@ static double distance_to(const struct ray *ray, const struct face *face, bool *
         return INFINITY;
     }
     double distance_mm = triple_product(a, b, c) / sum;
-    *is_back = sum > 0 && !face->is_double_sided;
-    return distance_mm > 0 ? distance_mm + (*is_back ? TOUCH_MM : 0) : INFINITY;
+    hit->is_from_behind = sum > 0;
+    hit->is_back = sum > 0 && !face->is_double_sided;
+    return distance_mm > 0 ? distance_mm + (hit->is_back ? TOUCH_MM : 0) : INFINITY;
 }
 
 static struct volume volume_along(const struct ray *ray, double distance_mm)
@@ -90,7 +103,7 @@ static void list_hits(const struct import *import, const struct ray *ray, double
     hits->count = 0;
     for (uint32_t face = 0; volume_search_next(&search, &face); *work += WORK_TEST) {
         struct hit hit = {0};
-        hit.distance_mm = distance_to(ray, &import->faces.items[face], &hit.is_back);
+        hit.distance_mm = distance_to(ray, &import->faces.items[face], &hit);
         if (hit.distance_mm >= from_mm && hit.distance_mm < to_mm) {
             ARRAY_PUSH(*hits, hit);
         }
@@ -145,4 +158,80 @@ bool piece_is_in_solid(const struct import *import, uint32_t piece, int64_t *wor
         backs += leaves_solid(import, (struct ray){eye, heading}, OVERLAP_LIMIT_MM, work);
     }
     return backs >= LEAST_BACKS;
+}
+
+static bool hits_from_behind(const struct import *import, struct ray ray, double length_mm,
+                             int64_t *work)
+{
+    hit_array hits = {0};
+    bool is_hit = false;
+    list_hits(import, &ray, 0, length_mm, &hits, work);
+    for (size_t i = 0; i < hits.count; i++) {
+        is_hit |= hits.items[i].is_from_behind;
+    }
+    ARRAY_FREE(hits);
+    return is_hit;
+}
+
+static bool has_other_island_at(const struct import *import, uint32_t piece,
+                                struct fine_point point, double y, int64_t *work)
+{
+    const uint32_t *islands = import->piece_islands.items;
+    struct volume near =
+        volume_grown(volume_around(point, y), 0, import->climb_mm, import->climb_mm);
+    struct volume_search search = volume_search_begin(&import->stitching.piece_tree, near, work);
+    for (uint32_t other = 0; volume_search_next(&search, &other);) {
+        if (islands[other] != islands[piece] && convex_holds(piece_plan(import, other), point)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// What lies beyond the rims of an island.
+struct surroundings {
+    double bare_mm;
+    bool has_ground_outside;
+};
+
+static void look_beyond(const struct import *import, const struct rim *rim,
+                        struct surroundings *surroundings, int64_t *work)
+{
+    struct plane plane = piece_plane(import, rim->piece);
+    struct fine_point middle = fine_between(rim->from, rim->to, 0.5);
+    struct fine_point out = fine_left(fine_heading(rim->to, rim->from));
+    double y = plane_height(&plane, middle);
+    struct vector eye = {middle.x, y + piece_face(import, rim->piece)->climb_mm + SLACK_MM,
+                         middle.z};
+    if (!hits_from_behind(import, (struct ray){eye, {out.x, 0, out.z}}, WALL_REACH_MM, work)) {
+        surroundings->bare_mm += fine_distance(rim->from, rim->to);
+    } else if (!surroundings->has_ground_outside) {
+        surroundings->has_ground_outside =
+            has_other_island_at(import, rim->piece, fine_moved(middle, out, OUTSIDE_MM), y, work);
+    }
+}
+
+bool island_is_in_block(const struct import *import, const struct island *island, int64_t *work)
+{
+    const uint32_t *first_rim = import->stitching.first_rim.items;
+    const struct rim *rims = import->stitching.rims.items;
+    double allowed_mm = 0;
+    for (size_t i = 0; i < island->pieces.count; i++) {
+        uint32_t piece = island->pieces.items[i];
+        for (uint32_t rim = first_rim[piece]; rim < first_rim[piece + 1]; rim++) {
+            allowed_mm += BARE_SHARE * fine_distance(rims[rim].from, rims[rim].to);
+        }
+    }
+    struct surroundings surroundings = {0};
+    for (size_t i = 0; i < island->pieces.count && surroundings.bare_mm <= allowed_mm; i++) {
+        uint32_t piece = island->pieces.items[i];
+        for (uint32_t rim = first_rim[piece]; rim < first_rim[piece + 1]; rim++) {
+            look_beyond(import, &rims[rim], &surroundings, work);
+        }
+    }
+    struct plane plane = piece_plane(import, island->pieces.items[0]);
+    struct fine_point middle = convex_middle(piece_plan(import, island->pieces.items[0]));
+    struct vector eye = {middle.x, plane_height(&plane, middle) + import->climb_mm, middle.z};
+    return surroundings.bare_mm <= allowed_mm && surroundings.has_ground_outside &&
+           hits_from_behind(import, (struct ray){eye, {0, 1, 0}}, LENGTH_LIMIT_MM, work);
 }

@@ -145,6 +145,8 @@ void fill_cracks(struct import *import);
 void find_islands(struct import *import);
 // Is the space above a piece enclosed by the backs of faces?
 bool piece_is_in_solid(const struct import *import, uint32_t piece, int64_t *work);
+// Is an island the whole inside of a closed shell that stands on other ground, double-sided or not?
+bool island_is_in_block(const struct import *import, const struct island *island, int64_t *work);
 
 // Chains the rims and simplifies them into the ground's walls.
 void make_walls(struct import *import);

@@ -7,6 +7,9 @@
 // A level this tall whose typical face is this large was not made in metres.
 static const double OVERSIZED_HEIGHT_M = 80;
 static const double OVERSIZED_FACE_M2 = 10;
+// A level under a large sky still has many faces smaller than this.
+static const double SMALL_FACE_M2 = 0.25;
+static const double UPRIGHT_COSINE = 0.01;
 // A level that spans less than this was not made in metres either.
 static const double UNDERSIZED_SPAN_M = 4;
 // A face within 45 degrees of an axis counts as facing along it.
@@ -27,8 +30,11 @@ struct mesh_stats {
     double up_m2;
     double down_m2;
     double along_z_m2;
+    double against_z_m2;
     size_t oversized_faces;
+    size_t small_faces;
     size_t upward_faces;
+    size_t upright_faces;
 };
 
 static struct mesh_stats stats_of(const struct world_mesh *mesh)
@@ -45,6 +51,9 @@ static struct mesh_stats stats_of(const struct world_mesh *mesh)
         stats.up_m2 += normal[1] > FACING_COSINE * area_m2 ? area_m2 : 0;
         stats.down_m2 += -normal[1] > FACING_COSINE * area_m2 ? area_m2 : 0;
         stats.along_z_m2 += normal[2] > FACING_COSINE * area_m2 ? area_m2 : 0;
+        stats.against_z_m2 += -normal[2] > FACING_COSINE * area_m2 ? area_m2 : 0;
+        stats.small_faces += area_m2 > 0 && area_m2 < SMALL_FACE_M2;
+        stats.upright_faces += fabs(normal[1]) < UPRIGHT_COSINE * area_m2;
         stats.upward_faces += normal[1] > 0;
         stats.oversized_faces += area_m2 > OVERSIZED_FACE_M2;
     }
@@ -56,6 +65,10 @@ static const char *orientation_hint(const struct mesh_stats *stats)
     if (stats->along_z_m2 > 3 * stats->up_m2 && stats->size_m[2] < stats->size_m[1]) {
         return "it seems to lie on its side. If Z is up in the file, export it with Y up, or give "
                "it \"up\": \"z\" in a world file";
+    }
+    if (stats->against_z_m2 > 3 * stats->up_m2 && stats->size_m[2] < stats->size_m[1]) {
+        return "it seems to lie on its side. If Y is up in the file, as in glTF, it needs no "
+               "\"up\"";
     }
     if (stats->down_m2 > 3 * stats->up_m2) {
         return "most of its level faces point down, and one walks only on a face's front. Flip "
@@ -123,7 +136,12 @@ bool hint_warning(const struct world_mesh *mesh, struct error *warning)
         hint = "it looks like a ready-made navmesh, which would be shrunk a second time. If it is "
                "one, name it with \"navmesh\" in a world file";
     }
+    if (mesh->is_navmesh && 5 * stats.upright_faces > mesh_triangle_count(mesh)) {
+        hint = "it has walls, which block nothing in a navmesh. If it is a level, name it with "
+               "\"mesh\"";
+    }
     if (!hint && stats.size_m[1] > OVERSIZED_HEIGHT_M &&
+        20 * stats.small_faces < stats.oversized_faces &&
         2 * stats.oversized_faces > mesh->corners.count / 3) {
         hint = "it seems not to be in metres. If so, give it a \"scale\" in a world file, such as "
                "0.1 or 0.01";

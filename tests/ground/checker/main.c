@@ -138,6 +138,7 @@ static bool has_room_to_spare(struct survey *survey, struct spot at)
 static void survey_floors(struct survey *survey)
 {
     struct judge *judge = &survey->strict;
+    judge->fills_double_sided = true;
     lot_array floors = {0};
     for (size_t i = 0; i < judge->level->triangles.count; i++) {
         const struct triangle *triangle = &judge->level->triangles.items[i];

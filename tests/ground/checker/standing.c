@@ -225,8 +225,13 @@ static double winding_round(const struct level *level, uint32_t shell, struct sp
     return angle / (2 * HALF_TURN);
 }
 
+static bool has_inside(const struct judge *judge, const struct triangle *triangle)
+{
+    return judge->fills_double_sided || !triangle->is_double_sided;
+}
+
 // A solid is a shell with a lid and walls all round, and need have no bottom. A ceiling beneath the
-// lid makes it hollow. A double-sided face has no inside.
+// lid makes it hollow.
 static bool is_in_solid(struct judge *judge, struct spot at)
 {
     at.y += (judge->limits.climb_mm + judge->limits.height_mm) / 2;
@@ -234,13 +239,13 @@ static bool is_in_solid(struct judge *judge, struct spot at)
     int lids = 0;
     for (size_t i = 0; i < judge->near.count; i++) {
         const struct triangle *triangle = judge->near.items[i];
-        if (!triangle->is_double_sided && triangle_height(triangle, at) > at.y) {
+        if (has_inside(judge, triangle) && triangle_height(triangle, at) > at.y) {
             lids += triangle->plan_area > 0 ? 1 : -1;
         }
     }
     for (size_t i = 0; i < judge->near.count && lids > 0; i++) {
         const struct triangle *lid = judge->near.items[i];
-        if (!lid->is_double_sided && lid->plan_area > 0 && triangle_height(lid, at) > at.y &&
+        if (has_inside(judge, lid) && lid->plan_area > 0 && triangle_height(lid, at) > at.y &&
             winding_round(judge->level, lid->shell, at) >= SOLID_WINDING) {
             return true;
         }

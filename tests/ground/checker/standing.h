@@ -23,6 +23,8 @@ extern const char *const VERDICT_NAMES[];
 struct judge {
     struct level *level;
     struct limits limits;
+    // A closed shell of double-sided faces may be a block or a room. This takes it for a block.
+    bool fills_double_sided;
     triangle_list near;
     triangle_list around_gap;
     struct section spoke;

@@ -73,6 +73,42 @@ class Joins(GroundTest):
         self.assertEqual(self.path(world, [5, 0, 5], [0, 0, 5])["points"][-1], [0.4, 0, 5])
 
 
+class DoubleSided(GroundTest):
+    def level(self, faces):
+        document, data = gltf_parts(faces)
+        document["meshes"][0]["primitives"][0]["material"] = 0
+        document["materials"] = [{"doubleSided": True}]
+        return self.write("level.gltf", gltf(document, data))
+
+    def test_start_in_a_block_steps_out_of_it(self):
+        blocks = box(-3, -2, 3, 2, 0, 4) + box(3, -1, 5, 1, -1, 3)
+        level = self.level(quad(-9, -9, 9, 9, 0) + blocks)
+        self.assertEqual(self.report(level)["islands"], 3)
+        self.assertLess(self.walk(level, [-2.9, 0, 0], [-8, 0, 0])[1][0], -3.4)
+
+    def test_room_that_is_furnished_open_or_the_whole_level_keeps_its_floor(self):
+        yard, shell = quad(-9, -9, 9, 9, 0), box(-3, -3, 3, 3, 0, 4)
+        for faces in yard + shell + box(1, 1, 2, 2, 0, 0.8), yard + shell[2:], shell:
+            points = self.walk(self.level(faces), [-2, 0, 0], [0, 0, -2])
+            self.assertEqual(points, [[-2, 0, 0], [0, 0, -2]])
+
+
+class Hints(GroundTest):
+    def warnings(self, piece):
+        return self.run_program("check", self.write("w.json", {"ground": [piece]})).stderr
+
+    def test_level_that_is_turned_for_nothing_or_named_as_a_navmesh_gets_a_warning(self):
+        faces = quad(0, 0, 30, 30, 0) + box(5, 5, 9, 9, 0, 3)
+        self.assertIn('needs no "up"', self.warnings(self.mesh("a.obj", faces, up="z")))
+        self.assertIn('with "mesh"', self.warnings(self.mesh("a.obj", faces, "navmesh")))
+
+    def test_large_sky_is_no_sign_of_a_wrong_scale(self):
+        sky = [face for x in range(20) for face in box(20 * x, 0, 20 * x + 19, 99, 10, 120)]
+        posts = [face for x in range(4) for face in box(x, 0, x + 0.1, 0.1, 0, 1)]
+        self.assertIn("metres", self.warnings(self.mesh("a.obj", sky)))
+        self.assertEqual(self.warnings(self.mesh("a.obj", sky + posts + quad(0, 0, 9, 9, 0))), "")
+
+
 def winding_strip(width):
     """A corridor that zigzags over a hill. Its straights meet the bends at T-junctions."""
     faces = []
