@@ -62,6 +62,24 @@ class Starts(ProgramTest):
         x, _, z = self.assert_starts_at(mesh, 5)["at"]
         self.assertGreater(max(abs(x - 13), abs(z - 13)), 10)
 
+    def test_a_street_wins_over_larger_roofs_with_vents(self):
+        for y, street in (0, (0, 26)), (20, (0, 26)), (20, (-1.2, 21.2)):
+            mesh = Mesh()
+            mesh.sheet(street, (min(street[0], 0), 20 - street[0]), y)
+            mesh.box((0, 20), (y, y + 6), (0, 20))
+            mesh.box((5, 6), (y + 6, y + 7), (5, 6))
+            self.assert_starts_at(mesh, y)
+
+    def test_a_dungeon_wins_over_its_top_at_height_0(self):
+        self.assert_starts_at(hall(-3), -3)
+
+    def test_a_floor_wins_over_the_pit_in_it(self):
+        mesh = Mesh()
+        for xs, zs in ((0, 20), (0, 5)), ((0, 20), (15, 20)), ((0, 5), (5, 15)), ((15, 20), (5, 15)):
+            mesh.sheet(xs, zs, 10)
+        mesh.sheet((5, 15), (5, 15), 6)
+        self.assert_starts_at(mesh, 10)
+
     def test_the_top_of_a_thick_platform_wins_over_its_inside(self):
         mesh = Mesh()
         mesh.box((0, 20), (0, 4), (0, 20))

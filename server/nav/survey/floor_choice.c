@@ -18,12 +18,14 @@ enum {
     LEAST_BARE_DROP_MM = 6000,
     // A plane this far down need not reach beyond the level.
     DEEP_DROP_MM = 50 * 1000,
-    // Levels are built from a height of 0, so ground this near to that height is no roof.
+    // Levels are built from a height of 0, so ground this near to that height is seldom a roof.
     DATUM_MM = 500,
-    // A bare plane this far above other ground is the top of a skybox.
-    SKY_HEIGHT_MM = 15 * 1000,
-    // A bare island may be this many times as large as the floor round it or beneath it.
+    // A roof reaches at most this far beyond the floors that it covers.
+    EAVES_MM = 1500,
+    // A roof may be this many times as large as the ground beside it or beneath it.
     ROOF_PER_FLOOR = 8,
+    // Ground that goes all round it counts this many times over.
+    SURROUNDING_WEIGHT = 8,
 };
 
 enum verdict {
@@ -39,6 +41,8 @@ struct candidate {
     struct point3 samples[SAMPLE_COUNT];
     size_t sample_count;
     int64_t twice_area_passed_mm2;
+    bool has_votes;
+    struct enclosure_votes votes;
     enum verdict is_solid;
 };
 
@@ -132,17 +136,31 @@ static bool matches_its_top(struct choice *choice, const struct candidate *candi
            bounds_cover(bounds_grown(top->bounds, SAME_OUTLINE_MM), own->bounds);
 }
 
+// Returns false if the votes are unknown, because too many triangles have been read.
+static bool take_votes(struct choice *choice, struct candidate *candidate)
+{
+    if (!candidate->has_votes && choice->triangles_read < TRIANGLE_READ_LIMIT) {
+        const struct island_survey *survey = choice->survey;
+        choice->triangles_read += mesh_vote_on_enclosure(
+            survey->world,
+            bounds_grown(candidate->facts->bounds, 2 * survey->radius_mm + WALL_REACH_MM),
+            candidate->samples, candidate->sample_count, &candidate->votes);
+        candidate->has_votes = true;
+    }
+    return candidate->has_votes;
+}
+
+static bool is_open_to_the_sky(struct choice *choice, struct candidate *candidate)
+{
+    return !take_votes(choice, candidate) || 2 * candidate->votes.sheltered < SAMPLE_COUNT;
+}
+
 // The import has dropped the ground inside solids whose faces have backs.
 static bool is_solid(struct choice *choice, struct candidate *candidate)
 {
     if (choice->has_double_sides && candidate->is_solid == VERDICT_UNKNOWN &&
-        choice->triangles_read < TRIANGLE_READ_LIMIT) {
-        const struct island_survey *survey = choice->survey;
-        struct enclosure_votes votes;
-        choice->triangles_read += mesh_vote_on_enclosure(
-            survey->world,
-            bounds_grown(candidate->facts->bounds, 2 * survey->radius_mm + WALL_REACH_MM),
-            candidate->samples, candidate->sample_count, &votes);
+        take_votes(choice, candidate)) {
+        struct enclosure_votes votes = candidate->votes;
         bool is_empty = 2 * votes.enclosed > SAMPLE_COUNT && !candidate->facts->has_holes;
         bool is_inside =
             is_empty || (2 * votes.covered > SAMPLE_COUNT && matches_its_top(choice, candidate));
@@ -189,30 +207,71 @@ static bool lies_over_a_floor(struct choice *choice, const struct candidate *can
     return 2 * votes > SAMPLE_COUNT;
 }
 
-// A bare island is the top of something if a fair amount of lower ground lies round it, beside it
-// or under it.
-static bool is_bare_top(struct choice *choice, const struct candidate *candidate)
+// Returns how strongly a lower island shows that `top` is the top of something, as a weight for its
+// area. A solid stands on the ground that lies round it or beside it.
+static int64_t weight_as_base(const struct island_facts *top, const struct island_facts *other)
+{
+    int32_t least_drop_mm = top->has_holes ? LEAST_DROP_MM : 1;
+    if (bounds_cover(other->bounds, top->bounds) && top->low_y - other->low_y >= least_drop_mm) {
+        return top->low_y - other->low_y >= LEAST_DROP_MM ? SURROUNDING_WEIGHT : 1;
+    }
+    bool is_within = bounds_cover(top->bounds, other->bounds);
+    if (top->has_holes && is_within && !is_at_datum(other)) {
+        // The lower island is a pit, and not a courtyard.
+        return 0;
+    }
+    bool is_under = is_within && !top->has_holes && is_level(top) && other->high_y < top->low_y;
+    return is_under || (top->low_y - other->high_y >= LEAST_DROP_MM &&
+                        bounds_meet(bounds_grown(other->bounds, LEAST_DROP_MM), top->bounds));
+}
+
+static bool stands_on_lower_ground(struct choice *choice, const struct candidate *candidate)
 {
     const struct island_facts *top = candidate->facts;
-    int64_t twice_area_mm2 = 0;
-    for (size_t i = 0; i < choice->count && !top->has_holes; i++) {
+    int64_t wanted_mm2 = top->twice_area_mm2 / ROOF_PER_FLOOR;
+    for (size_t i = 0; i < choice->count; i++) {
         const struct island_facts *other = choice->candidates[i].facts;
-        bool is_beside = top->low_y - other->high_y >= LEAST_DROP_MM &&
-                         bounds_meet(bounds_grown(other->bounds, LEAST_DROP_MM), top->bounds);
-        bool is_round =
-            is_beside || (other->low_y < top->low_y && bounds_cover(other->bounds, top->bounds));
-        bool is_under =
-            is_level(top) && other->high_y < top->low_y && bounds_cover(top->bounds, other->bounds);
-        if ((!is_round && !is_under) || !is_real(choice, &choice->candidates[i])) {
+        int64_t weight = weight_as_base(top, other);
+        if (weight == 0 || !is_real(choice, &choice->candidates[i])) {
             continue;
         }
-        twice_area_mm2 += other->twice_area_mm2;
-        if (twice_area_mm2 >= top->twice_area_mm2 / ROOF_PER_FLOOR ||
-            (is_under && top->low_y - other->high_y >= SKY_HEIGHT_MM)) {
+        bool is_skybox = !top->has_holes && is_level(top) &&
+                         bounds_cover(top->bounds, other->bounds) &&
+                         top->low_y - other->high_y >= SKY_HEIGHT_MM;
+        if (is_skybox || other->twice_area_mm2 >= wanted_mm2 / weight) {
             return true;
         }
+        wanted_mm2 -= weight * other->twice_area_mm2;
     }
     return false;
+}
+
+// A street has something on it, or goes on beyond its cellars. The top of a dungeon does neither.
+static bool only_covers_floors(struct choice *choice, const struct candidate *candidate)
+{
+    const struct island_facts *top = candidate->facts;
+    struct bounds beneath = BOUNDS_EMPTY;
+    for (size_t i = 0; i < choice->count && !top->has_holes; i++) {
+        const struct island_facts *other = choice->candidates[i].facts;
+        if (other->low_y < top->low_y && bounds_meet(other->bounds, top->bounds) &&
+            is_real(choice, &choice->candidates[i])) {
+            beneath = bounds_union(beneath, bounds_grown(other->bounds, EAVES_MM));
+        }
+    }
+    return bounds_cover(beneath, top->bounds);
+}
+
+// A roof lies over a floor, or is the open top of a solid that stands on lower ground. That ground
+// is another island, so no one can walk down to it.
+static bool is_roof(struct choice *choice, struct candidate *candidate)
+{
+    if (is_at_datum(candidate->facts)) {
+        return only_covers_floors(choice, candidate) && lies_over_a_floor(choice, candidate) &&
+               is_open_to_the_sky(choice, candidate);
+    }
+    return lies_over_a_floor(choice, candidate) ||
+           (stands_on_lower_ground(choice, candidate) &&
+            (!candidate->facts->has_holes || is_open_to_the_sky(choice, candidate)));
 }
 
 static uint32_t choose(struct choice *choice)
@@ -223,8 +282,7 @@ static uint32_t choose(struct choice *choice)
         if (!is_real(choice, candidate)) {
             continue;
         }
-        if (is_at_datum(candidate->facts) ||
-            (!lies_over_a_floor(choice, candidate) && !is_bare_top(choice, candidate))) {
+        if (!is_roof(choice, candidate)) {
             return candidate->island;
         }
         fallback = fallback ? fallback : candidate;
@@ -232,15 +290,43 @@ static uint32_t choose(struct choice *choice)
     return fallback ? fallback->island : choice->candidates[0].island;
 }
 
+static void choice_init(struct choice *choice, const struct island_survey *survey)
+{
+    *choice = (struct choice){survey, .has_double_sides = mesh_has_double_sides(survey->world)};
+    list_candidates(choice);
+}
+
+static void choice_finish(struct choice *choice)
+{
+    free(choice->by_island);
+    ARRAY_FREE(choice->floors);
+}
+
+enum island_kind *floor_classify(const struct island_survey *survey)
+{
+    enum island_kind *kinds = memory_alloc(survey->islands.count, sizeof *kinds);
+    struct choice choice;
+    choice_init(&choice, survey);
+    for (size_t i = 0; i < choice.count; i++) {
+        struct candidate *candidate = &choice.candidates[i];
+        if (!is_solid(&choice, candidate)) {
+            kinds[candidate->island] = is_roof(&choice, candidate) ? ISLAND_ROOF : ISLAND_FLOOR;
+        } else if (candidate->is_solid == VERDICT_YES) {
+            kinds[candidate->island] = ISLAND_IN_SOLID;
+        }
+    }
+    choice_finish(&choice);
+    return kinds;
+}
+
 uint32_t floor_choose(const struct island_survey *survey)
 {
     if (survey->islands.count == 1) {
         return 0;
     }
-    struct choice choice = {survey, .has_double_sides = mesh_has_double_sides(survey->world)};
-    list_candidates(&choice);
+    struct choice choice;
+    choice_init(&choice, survey);
     uint32_t island = choose(&choice);
-    free(choice.by_island);
-    ARRAY_FREE(choice.floors);
+    choice_finish(&choice);
     return island;
 }

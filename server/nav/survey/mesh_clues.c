@@ -141,6 +141,7 @@ size_t mesh_vote_on_enclosure(const struct world *world, struct bounds area,
         for (size_t ray = RAY_UP + 1; ray < RAY_COUNT; ray++) {
             backs += eyes[i].hits[ray].is_back;
         }
+        votes->sheltered += eyes[i].hits[RAY_UP].distance_mm < SKY_HEIGHT_MM;
         votes->covered += eyes[i].hits[RAY_UP].is_double_sided;
         votes->enclosed += eyes[i].hits[RAY_UP].is_double_sided && backs >= LEAST_BACKS;
     }

@@ -4,11 +4,15 @@
 #include "world/world.h"
 
 enum {
-    ENCLOSURE_POINT_LIMIT = 8
+    ENCLOSURE_POINT_LIMIT = 8,
+    // A face this far overhead is taken for the sky.
+    SKY_HEIGHT_MM = 15 * 1000,
 };
 
 // How many of some points on the ground have each kind of surroundings.
 struct enclosure_votes {
+    // Some face lies overhead, lower than the sky.
+    size_t sheltered;
     // The nearest face overhead is double-sided.
     size_t covered;
     // Besides, the walls on at least three of four sides look away from the point.
