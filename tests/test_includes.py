@@ -75,7 +75,7 @@ BELOW = {
     "server/cli/svg": COMMANDS_USE,
     "server/cli/edit": COMMANDS_USE,
     "server/cli/demo": COMMANDS_USE,
-    "server/cli/check": ["server/cli/svg", "server/nav/floors"],
+    "server/cli/check": ["server/cli/svg", "server/nav/floors", "server/nav/navmesh"],
     "server/cli/path": ["server/cli/svg"],
     "server/cli/serve": ["server/cli/common"],
     "server/cli/replay": ["server/cli/common", "server/cli/svg"],

@@ -109,7 +109,7 @@ static bool report_on(const struct scene *scene, const struct reach_report *reac
     if (!bake_check_walkable(scene->world, scene->nav, arguments->radius_mm, error)) {
         return error_prefix(error, "%s", arguments->world_path);
     }
-    warn_of_spawns(arguments->world_path, scene, arguments->radius_mm);
+    warn_of_spawns(arguments->world_path, reach);
     warn_of_graphs(arguments->world_path, scene, arguments->radius_mm);
     if (arguments->json) {
         print_json(scene, &report, reach);

@@ -65,8 +65,13 @@ static bool read_spawns(struct field list, const struct ground_index *ground, st
 {
     // The world file's spawns replace any that its level files added.
     world->spawns.count = 0;
-    return field_points(list, 0, LOAD_LIST_LIMIT, &world->spawns) &&
-           load_resolve_heights(list, ground, &world->spawns);
+    if (!field_points(list, 0, LOAD_LIST_LIMIT, &world->spawns)) {
+        return false;
+    }
+    for (size_t i = 0; i < world->spawns.count; i++) {
+        ARRAY_PUSH(world->spawn_lacks_height, world->spawns.items[i].y == POINT_TOPMOST);
+    }
+    return load_resolve_heights(list, ground, &world->spawns);
 }
 
 // Reads the objects and spawns, which need the ground for their heights.

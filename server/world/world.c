@@ -61,6 +61,7 @@ void world_destroy(struct world *world)
     ARRAY_FREE(world->models);
     ARRAY_FREE(world->objects);
     ARRAY_FREE(world->spawns);
+    ARRAY_FREE(world->spawn_lacks_height);
     free(world);
 }
 

@@ -110,6 +110,8 @@ struct world {
     ARRAY(struct world_model) models;
     ARRAY(struct world_object) objects;
     point3_array spawns;
+    // For each spawn of a world file, whether it was written as [x, z]. This is not stored.
+    ARRAY(bool) spawn_lacks_height;
     // Each warning names a file, and something in it that loaded but may be a mistake.
     ARRAY(char *) warnings;
 };

@@ -1,5 +1,6 @@
 """The near misses of `wend check`, and the storey that a diagram shows."""
 
+import math
 import os
 import random
 import re
@@ -57,6 +58,21 @@ class FlatGround(NearMissTest):
             world = {"ground": [{"rect": [0, 0, 6, 6]}, {"rect": upper, "y": 0.15}]}
             self.assertEqual(self.sizes(world), [("step", 0.15)])
 
+    def test_a_long_passage_that_bends_is_a_gap_at_its_narrowest(self):
+        rects = [[0, 0, 6, 6], [6, 2, 20, 2.75], [19.25, 2, 20, 9], [19.3, 9, 19.9, 10],
+                 [19.25, 10, 20, 20], [16, 20, 24, 26]]
+        (miss,) = self.misses({"ground": [{"rect": rect} for rect in rects]})
+        self.assertIn("a gap of 0.6 m", miss["text"])
+        self.assertLess(math.dist(miss["at"], (19.6, 0, 9.5)), 0.75)
+
+    def test_a_low_object_is_named_and_a_step_has_a_remedy(self):
+        rug = {"id": "rug", "box": [1, 0.02, 7], "at": [5, 0, 3]}
+        (miss,) = self.misses({"ground": [{"rect": [0, 0, 10, 6]}], "objects": [rug]})
+        self.assertEqual((miss["kind"], miss["size"]), ("object", 0.02))
+        self.assertIn('"rug"', miss["text"])
+        ground = [{"rect": [0, 0, 6, 6]}, {"rect": [6, 0, 9, 6], "y": 0.2}]
+        self.assertIn("graph", self.misses({"ground": ground})[0]["text"])
+
     def test_a_whole_wall_is_no_near_miss(self):
         self.assertEqual(self.sizes({"ground": [{"rect": [0, 0, 6, 6]}, {"rect": [6.2, 0, 9, 6]}]}),
                          [])
@@ -100,6 +116,27 @@ class Meshes(NearMissTest):
         (gap, width), step = self.sizes("a.obj")
         self.assertEqual((gap, step), ("gap", ("step", 0.5)))
         self.assertAlmostEqual(width, 0.6, delta=0.01)
+
+    def test_a_narrow_flight_of_stairs_is_a_gap_at_any_angle(self):
+        stairs = Mesh()
+        stairs.box((0, 10), (-0.2, 0), (0, 10))
+        for i in range(24):
+            stairs.box((10 + i * 0.28, 10.28 + i * 0.28), (0, 0.18 * (i + 1)), (4, 4.75))
+        stairs.box((16.72, 26), (0, 4.32), (0, 10))
+        for degrees in 0, 17, 45, 200:
+            mesh = Mesh()
+            mesh.add(stairs, placement(degrees, (0, 0, 0)))
+            mesh.write(self.folder / "a.obj")
+            ((kind, width),) = self.sizes("a.obj")
+            self.assertEqual(kind, "gap")
+            self.assertAlmostEqual(width, 0.75, delta=0.01, msg=degrees)
+
+    def test_a_storey_with_no_ground_says_so(self):
+        house(with_yard=False).write(self.folder / "house.obj")
+        for y, is_empty in (30, True), (-30, True), (0, False):
+            result = self.run_program("check", "house.obj", "--storey", y, "--svg", "a.svg")
+            for text in result.stderr, (self.folder / "a.svg").read_text():
+                self.assertEqual(f"no ground at y = {y}" in text, is_empty)
 
     def draw(self, *arguments):
         house(with_yard=True).write(self.folder / "house.obj")

@@ -125,6 +125,31 @@ class Starts(ProgramTest):
         spawn = self.spawn_on(world)
         self.assertEqual((spawn["at"], spawn["chosen"]), ([1, 5.6, 1], False))
 
+    def test_the_spawn_is_reported_on_the_storey_that_is_drawn(self):
+        mesh = Mesh()
+        mesh.sheet((0, 10), (0, 10), 0)
+        mesh.sheet((0, 2), (10, 16), 0, 3)
+        mesh.sheet((0, 14), (16, 18), 3)
+        mesh.sheet((3, 14), (0, 16), 3)
+        mesh.write(self.folder / "a.obj")
+        (report,) = self.json_lines("check", "a.obj", "--json", "--svg", "a.svg")
+        self.assertEqual((report["islands"], report["spawn"]["at"][1]), (1, 0))
+        self.assertIn('class="spawn"', (self.folder / "a.svg").read_text())
+
+    def test_a_bad_listed_spawn_gets_a_warning(self):
+        mesh = hall(0)
+        mesh.sheet((13, 30), (0, 20), 0)
+        mesh.box((20, 22), (0, 1), (4, 6))
+        mesh.box((16, 26), (0, 4), (9, 19))
+        mesh.write(self.folder / "a.obj")
+        for spawn, words in [([2, 2], "on a roof"), ([21, 5], "is cut off on 1.4 m2"),
+                             ([2, 30, 2], "26.8 m above"), ([2, -5, 2], "5 m below"),
+                             ([21, 0, 14], "the spawn at"), ([2, 3.2, 2], None), ([15, 2], None)]:
+            world = self.write("w.json", {"ground": [{"mesh": "a.obj"}], "spawns": [spawn]})
+            result = self.run_program("check", world)
+            self.assertRegex(result.stderr, words or "^$", spawn)
+        self.assertRegex(result.stdout, r"15,0,2, on [\d.]+ m2 of ground")
+
     def test_a_start_or_goal_on_a_ledge_goes_to_the_nearest_ground(self):
         yard_with_ledges().write(self.folder / "yard.obj")
         for name, *_, (x, y, z) in LEDGES:

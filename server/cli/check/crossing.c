@@ -4,7 +4,7 @@
 #include "ground/faces.h"
 
 enum {
-    KIND_COUNT = NEAR_MISS_HOLE + 1,
+    KIND_COUNT = NEAR_MISS_OBJECT + 1,
     // Anything beyond these sizes is no near miss.
     STEP_EXCESS_LIMIT_MM = 650,
     HOLE_LIMIT_MM = 1000,
@@ -33,6 +33,24 @@ struct crossing {
     int32_t climb_mm;
     struct finding findings[KIND_COUNT];
 };
+
+int32_t crossing_passing_gap_mm(int32_t radius_mm)
+{
+    return 2 * radius_mm + GAP_SLACK_MM;
+}
+
+int32_t crossing_least_gap_mm(int32_t radius_mm)
+{
+    return (int32_t)min_i64(radius_mm, LEAST_GAP_MM) - 10;
+}
+
+bool crossing_rate_gap(struct near_miss *gap)
+{
+    int32_t passing_mm = crossing_passing_gap_mm(gap->limit);
+    gap->excess = (int32_t)(1000 * max_i64(0, passing_mm - gap->size) /
+                            (passing_mm - crossing_least_gap_mm(gap->limit)));
+    return gap->excess <= 1000;
+}
 
 static struct fine_point end_of(const struct crossing *crossing, size_t end)
 {
@@ -163,8 +181,25 @@ struct near_walls {
     const struct level_wall *items[WALL_LIMIT];
     size_t count;
     bool crosses_ground;
-    bool crosses_object;
+    // This is the highest object that the probe crosses, or NULL.
+    const struct world_object *object;
+    struct finding object_top;
 };
+
+static void note_object(const struct crossing *crossing, const struct level_wall *wall,
+                        struct near_walls *walls)
+{
+    const struct point3 *ends = crossing->probe->ends;
+    struct obstacle obstacle = world_obstacle(crossing->surroundings->world, wall->object);
+    struct point2 at =
+        segment_nearest(wall->from, wall->to, point2_between(xz_of(ends[0]), xz_of(ends[1]), 1, 2));
+    int32_t y = floor_beside(crossing, at);
+    double top_mm = obstacle.at.y + obstacle.shape->size_mm.y - y;
+    if (!walls->object || top_mm > walls->object_top.size) {
+        walls->object = wall->object;
+        walls->object_top = (struct finding){true, top_mm, at_height(at, y)};
+    }
+}
 
 static struct near_walls find_walls(const struct crossing *crossing)
 {
@@ -181,8 +216,11 @@ static struct near_walls find_walls(const struct crossing *crossing)
         if (!is_on_this_floor(crossing, wall)) {
             continue;
         }
-        if (segments_meet(from, to, wall->from, wall->to)) {
-            *(wall->object ? &walls.crosses_object : &walls.crosses_ground) = true;
+        bool is_crossed = segments_meet(from, to, wall->from, wall->to);
+        if (is_crossed && wall->object) {
+            note_object(crossing, wall, &walls);
+        } else if (is_crossed) {
+            walls.crosses_ground = true;
         } else if (walls.count < WALL_LIMIT) {
             walls.items[walls.count++] = wall;
         }
@@ -195,7 +233,7 @@ static void find_gap(struct crossing *crossing, const struct near_walls *walls)
 {
     const struct point3 *ends = crossing->probe->ends;
     struct finding *gap = &crossing->findings[NEAR_MISS_GAP];
-    gap->size = 2 * crossing->surroundings->radius_mm + GAP_SLACK_MM;
+    gap->size = crossing_passing_gap_mm(crossing->surroundings->radius_mm);
     for (size_t i = 0; i < 2 * walls->count; i++) {
         struct point2 corner = i % 2 ? walls->items[i / 2]->to : walls->items[i / 2]->from;
         for (size_t j = 0; j < walls->count; j++) {
@@ -224,13 +262,14 @@ static bool describe(const struct crossing *crossing, enum near_miss_kind kind,
         double passing;
         double worst;
     } ranges[KIND_COUNT] = {
-        [NEAR_MISS_GAP] = {radius_mm, 2 * radius_mm + GAP_SLACK_MM,
-                           lesser(radius_mm, LEAST_GAP_MM) - 10},
+        [NEAR_MISS_GAP] = {radius_mm, crossing_passing_gap_mm(radius_mm),
+                           crossing_least_gap_mm(radius_mm)},
         [NEAR_MISS_STEP] = {crossing->climb_mm, crossing->climb_mm,
                             crossing->climb_mm + STEP_EXCESS_LIMIT_MM},
         [NEAR_MISS_CEILING] = {height_mm, height_mm, 0.6 * height_mm},
         [NEAR_MISS_SLOPE] = {slope_limit, slope_limit, SLOPE_LIMIT_MDEG + 1},
         [NEAR_MISS_HOLE] = {CRACK_MM, CRACK_MM, HOLE_LIMIT_MM + 10},
+        [NEAR_MISS_OBJECT] = {0, 0, greater(crossing->climb_mm, MESH_DEFAULT_CLIMB_MM)},
     };
     const struct finding *finding = &crossing->findings[kind];
     double excess =
@@ -293,8 +332,14 @@ bool crossing_measure(const struct surroundings *surroundings, const struct prob
         return false;
     }
     struct near_walls walls = find_walls(&crossing);
-    if (count == 1 || walls.crosses_object || walls.crosses_ground) {
-        return count == 1 && !walls.crosses_object;
+    if (count == 1 || walls.crosses_ground) {
+        return count == 1 && !walls.object;
+    }
+    if (walls.object) {
+        crossing.findings[NEAR_MISS_OBJECT] = walls.object_top;
+        bool is_low = describe(&crossing, NEAR_MISS_OBJECT, miss);
+        miss->object = walls.object;
+        return is_low;
     }
     find_gap(&crossing, &walls);
     return crossing.findings[NEAR_MISS_GAP].is_found && describe(&crossing, NEAR_MISS_GAP, miss);

@@ -1,10 +1,12 @@
 #include "cli/check/near_misses.h"
 
 #include "cli/check/crossing.h"
+#include "cli/check/passages.h"
 #include "world/disjoint_sets.h"
 
 enum {
     CHECK_SPACING_MM = 200,
+    SAME_WIDTH_MM = 20,
     // A second opening between two islands lies at least this far from the first.
     SECOND_DISTANCE_MM = 3000,
     // Ground smaller than this, beyond a step or a hole with more excess than this, is furniture.
@@ -97,6 +99,31 @@ static near_miss_array measure_all(const struct island_survey *survey, uint32_t 
     ARRAY_FREE(floors);
     ARRAY_FREE(probes);
     return misses;
+}
+
+// A passage is left out where a probe has measured as wide a gap between the same two islands.
+static void add_passages(const struct island_survey *survey, near_miss_array *misses)
+{
+    sort(misses, compare_by_pair);
+    const near_miss_array probed = *misses;
+    near_miss_array passages = passages_find(survey);
+    size_t kept = 0;
+    for (size_t i = 0; i < passages.count; i++) {
+        struct near_miss passage = passages.items[i];
+        size_t rank = 0;
+        ARRAY_BISECT(probed, rank, pair_of(&probed.items[rank]) < pair_of(&passage));
+        bool is_known = false;
+        for (; rank < probed.count && pair_of(&probed.items[rank]) == pair_of(&passage); rank++) {
+            is_known |= probed.items[rank].kind == NEAR_MISS_GAP &&
+                        probed.items[rank].size >= passage.size - SAME_WIDTH_MM;
+        }
+        passages.items[kept] = passage;
+        kept += !is_known;
+    }
+    for (size_t i = 0; i < kept; i++) {
+        ARRAY_PUSH(*misses, passages.items[i]);
+    }
+    ARRAY_FREE(passages);
 }
 
 // A step, a slope or a hole runs along a rim, so a second one of its kind would be the same again.
@@ -203,6 +230,7 @@ near_miss_array near_misses_find(const struct island_survey *survey, uint32_t st
         return (near_miss_array){0};
     }
     near_miss_array misses = measure_all(survey, start_island);
+    add_passages(survey, &misses);
     keep_two_of_each_pair(&misses);
     struct ways ways = find_ways(survey, start_island, &misses);
     size_t kept = 0;

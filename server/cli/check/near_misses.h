@@ -1,7 +1,8 @@
 // Finds the places where two islands nearly join, and says what keeps them apart.
 //
 // Short straight probes are laid between the islands' rims (probes.h). Each is measured on the
-// level's own geometry (crossing.h). The best of each pair of islands are then ranked.
+// level's own geometry (crossing.h). Narrow passages that are long or bent are found apart
+// (passages.h). The best of each pair of islands are then ranked.
 #pragma once
 
 #include "nav/survey/islands.h"
@@ -12,6 +13,8 @@ enum near_miss_kind {
     NEAR_MISS_CEILING,
     NEAR_MISS_SLOPE,
     NEAR_MISS_HOLE,
+    // A static object is in the way, though it is no higher than a step.
+    NEAR_MISS_OBJECT,
 };
 
 struct near_miss {
@@ -22,6 +25,8 @@ struct near_miss {
     int32_t size;
     int32_t limit;
     uint32_t islands[2];
+    // This is NULL for any other kind than NEAR_MISS_OBJECT.
+    const struct world_object *object;
     // This is how far the size is from passing, in thousandths of the most that is reported.
     int32_t excess;
     // It lies on the easiest way from the start to some ground.

@@ -6,30 +6,19 @@
 
 static const char *const KIND_NAMES[] = {
     [NEAR_MISS_GAP] = "gap",     [NEAR_MISS_STEP] = "step", [NEAR_MISS_CEILING] = "ceiling",
-    [NEAR_MISS_SLOPE] = "slope", [NEAR_MISS_HOLE] = "hole",
+    [NEAR_MISS_SLOPE] = "slope", [NEAR_MISS_HOLE] = "hole", [NEAR_MISS_OBJECT] = "object",
 };
 
-// Finds the island of the first listed spawn. Keeps the report's island if that spawn is on none.
-static void take_listed_spawn(struct reach_report *report, const struct scene *scene,
-                              const struct island_survey *survey)
+// Keeps the report's island if the first spawn is on none.
+static void take_listed_spawns(struct reach_report *report, const struct scene *scene)
 {
-    const struct nav_agent agent = {.radius_mm = survey->radius_mm};
-    struct point3 at;
-    report->start = scene->world->spawns.items[0];
-    report->area_mm2 = 0;
-    if (survey->cell_count == 0 ||
-        !nav_nearest(scene->nav, &agent, report->start, NAV_START_RANGE_MM, &at)) {
-        return;
+    const point3_array *spawns = &scene->world->spawns;
+    for (size_t i = 0; i < spawns->count; i++) {
+        ARRAY_PUSH(report->places, spawn_place_of(scene, &report->survey, spawns->items[i]));
     }
-    nav_floors floors = {0};
-    nav_floors_at(scene->nav, survey->radius_mm, xz_of(at), &floors);
-    for (size_t i = 0; i < floors.count; i++) {
-        if (abs(floors.items[i].at.y - at.y) <= MESH_TOLERANCE_MM) {
-            report->island = floors.items[i].island;
-            report->area_mm2 = survey->islands.items[report->island].twice_area_mm2 / 2;
-        }
-    }
-    ARRAY_FREE(floors);
+    report->start = spawns->items[0];
+    report->area_mm2 = report->places.items[0].area_mm2;
+    report->island = report->area_mm2 > 0 ? report->places.items[0].island : report->island;
 }
 
 void reach_report_init(struct reach_report *report, const struct scene *scene, int32_t radius_mm)
@@ -39,6 +28,7 @@ void reach_report_init(struct reach_report *report, const struct scene *scene, i
     island_survey_init(&survey, scene->world, scene->nav, radius_mm);
     start_ground_init(&start, &survey);
     *report = (struct reach_report){
+        .survey = survey,
         .has_start = true,
         .is_chosen = scene->world->spawns.count == 0,
         .start = start.middle,
@@ -46,7 +36,7 @@ void reach_report_init(struct reach_report *report, const struct scene *scene, i
         .area_mm2 = start.area_mm2,
     };
     if (!report->is_chosen) {
-        take_listed_spawn(report, scene, &survey);
+        take_listed_spawns(report, scene);
     } else if (start.cells.count == 0) {
         report->has_start = nav_draw_on_grid(scene->nav, radius_mm, 0, &report->start);
     }
@@ -55,11 +45,12 @@ void reach_report_init(struct reach_report *report, const struct scene *scene, i
         report->marks[report->listed_count++] = report->misses.items[i].at;
     }
     start_ground_finish(&start);
-    island_survey_finish(&survey);
 }
 
 void reach_report_finish(struct reach_report *report)
 {
+    island_survey_finish(&report->survey);
+    ARRAY_FREE(report->places);
     ARRAY_FREE(report->misses);
 }
 
@@ -79,7 +70,15 @@ static void describe(const struct near_miss *miss, struct error *text)
     if (miss->kind == NEAR_MISS_GAP) {
         error_set(text, "a gap of %g m, too narrow for radius %g", size, limit);
     } else if (miss->kind == NEAR_MISS_STEP && miss->limit == 0) {
-        error_set(text, "a step of %g m, on ground that has no climb", size);
+        error_set(text,
+                  "a step of %g m, on ground that has no climb; give both sides one height, "
+                  "or join them with a graph or a mesh",
+                  size);
+    } else if (miss->kind == NEAR_MISS_OBJECT) {
+        error_set(text,
+                  "the object \"%s\", %g m high; no object is stepped over, so remove it "
+                  "or make it part of a mesh",
+                  miss->object->id, size);
     } else if (miss->kind == NEAR_MISS_STEP) {
         error_set(text, "a step of %g m, over climb %g", size, limit);
     } else if (miss->kind == NEAR_MISS_CEILING) {
@@ -101,6 +100,19 @@ void reach_report_print_start(const struct reach_report *report, const struct wo
         printf(", so characters start on the ground round %s", point_text(report->start).text);
     }
     putchar('\n');
+    for (size_t i = 0; i < report->places.count && i < LISTED_PLACE_LIMIT; i++) {
+        const struct spawn_place *place = &report->places.items[i];
+        printf("               %s", point_text(world->spawns.items[i]).text);
+        if (!place->is_found) {
+            printf(" is off the ground");
+        } else if (!point3_equal(place->at, world->spawns.items[i])) {
+            printf(" lands at %s", point_text(place->at).text);
+        }
+        if (place->area_mm2 > 0) {
+            printf(", on %.1f m2 of ground", (double)place->area_mm2 / 1e6);
+        }
+        putchar('\n');
+    }
 }
 
 void reach_report_print_misses(const struct reach_report *report)

@@ -2,15 +2,20 @@
 #pragma once
 
 #include "cli/check/near_misses.h"
+#include "cli/check/spawn_places.h"
 #include "cli/svg/diagram.h"
 
 #include <jansson.h>
 
 enum {
-    LISTED_MISS_LIMIT = 10
+    LISTED_MISS_LIMIT = 10,
+    LISTED_PLACE_LIMIT = 10,
 };
 
 struct reach_report {
+    struct island_survey survey;
+    // These are the places of all the listed spawns.
+    ARRAY(struct spawn_place) places;
     bool has_start;
     // The world lists no spawns, so the start was chosen.
     bool is_chosen;

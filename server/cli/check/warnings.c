@@ -1,32 +1,70 @@
 #include "cli/check/warnings.h"
 
+#include "nav/survey/floor_choice.h"
 #include "shared/cli/output.h"
 #include "shared/cli/units.h"
 #include "world/topmost.h"
 
 enum {
-    // The planner snaps a start to the ground from at most this far away.
-    SPAWN_RANGE_MM = 2000,
+    // A spawn may lie this far above or below the ground.
+    SPAWN_HEIGHT_MM = 2000,
+    // An island is small if it has less area than this, and than this fraction of the largest.
+    SMALL_ISLAND_MM2 = 25 * 1000 * 1000,
+    SMALL_ISLAND_FRACTION = 10,
     LISTED_SPAWN_LIMIT = 10,
     LISTED_GRAPH_LIMIT = 20,
 };
 
-void warn_of_spawns(const char *path, const struct scene *scene, int32_t radius_mm)
+// A height that was written out shows that a roof or a small island is meant. `kinds` is NULL in a
+// world with no mesh.
+static bool find_spawn_fault(const struct reach_report *report, const enum island_kind *kinds,
+                             size_t index, struct error *text)
 {
-    const struct nav_agent agent = {.radius_mm = radius_mm};
-    const point3_array *spawns = &scene->world->spawns;
-    size_t off_ground = 0;
-    for (size_t i = 0; i < spawns->count; i++) {
-        struct point3 nearest;
-        if (!nav_nearest(scene->nav, &agent, spawns->items[i], SPAWN_RANGE_MM, &nearest) &&
-            off_ground++ < LISTED_SPAWN_LIMIT) {
-            output_warn(CHECK_COMMAND, "%s: the spawn at %s is over %d m from walkable ground",
-                        path, point_text(spawns->items[i]).text, SPAWN_RANGE_MM / 1000);
+    const struct island_survey *survey = &report->survey;
+    const struct world *world = survey->world;
+    const struct spawn_place *place = &report->places.items[index];
+    int32_t rise_mm = world->spawns.items[index].y - place->at.y;
+    enum island_kind kind = kinds && place->area_mm2 > 0 ? kinds[place->island] : ISLAND_FLOOR;
+    bool is_guess = index < world->spawn_lacks_height.count &&
+                    world->spawn_lacks_height.items[index] && place->area_mm2 > 0;
+    if (!place->is_found) {
+        error_set(text, "is over %d m from walkable ground", NAV_START_RANGE_MM / 1000);
+    } else if (kind == ISLAND_IN_SOLID) {
+        error_set(text, "is sealed inside a solid");
+    } else if (abs(rise_mm) > SPAWN_HEIGHT_MM) {
+        error_set(text, "is %.15g m %s the ground at %s", milli_to_number(abs(rise_mm)),
+                  rise_mm > 0 ? "above" : "below", point_text(place->at).text);
+    } else if (is_guess && place->area_mm2 < SMALL_ISLAND_MM2 &&
+               2 * place->area_mm2 * SMALL_ISLAND_FRACTION <
+                   survey->islands.items[survey->by_area.items[0]].twice_area_mm2) {
+        error_set(text, "is cut off on %.1f m2 of ground; move it, or write [x, y, z]",
+                  (double)place->area_mm2 / 1e6);
+    } else if (is_guess && kind == ISLAND_ROOF) {
+        error_set(text, "is on a roof, since [x, z] means the highest ground; write [x, y, z]");
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void warn_of_spawns(const char *path, const struct reach_report *report)
+{
+    const struct world *world = report->survey.world;
+    bool has_kinds = world->mesh_ground && report->survey.cell_count > 0 && !report->is_chosen;
+    enum island_kind *kinds = has_kinds ? floor_classify(&report->survey) : NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < report->places.count; i++) {
+        struct error text;
+        if (find_spawn_fault(report, kinds, i, &text) && count++ < LISTED_SPAWN_LIMIT) {
+            output_warn(CHECK_COMMAND, "%s: the spawn at %s %s", path,
+                        point_text(world->spawns.items[i]).text, text.text);
         }
     }
-    if (off_ground > LISTED_SPAWN_LIMIT) {
-        output_warn(CHECK_COMMAND, "%s: so are %zu more", path, off_ground - LISTED_SPAWN_LIMIT);
+    if (count > LISTED_SPAWN_LIMIT) {
+        output_warn(CHECK_COMMAND, "%s: and %zu more about spawns", path,
+                    count - LISTED_SPAWN_LIMIT);
     }
+    free(kinds);
 }
 
 // Finds the graph node that is vertically nearest to a floor, and its height above that floor.

@@ -1,10 +1,10 @@
 // The warnings of `wend check` about what looks like a mistake in a world file.
 #pragma once
 
-#include "scene/scene.h"
+#include "cli/check/reach_report.h"
 
 #define CHECK_COMMAND "wend check"
 
 // `path` is the world's, and the radius must be prepared.
-void warn_of_spawns(const char *path, const struct scene *scene, int32_t radius_mm);
+void warn_of_spawns(const char *path, const struct reach_report *report);
 void warn_of_graphs(const char *path, const struct scene *scene, int32_t radius_mm);

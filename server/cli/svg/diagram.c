@@ -2,6 +2,7 @@
 
 #include "cli/svg/diagram_layers.h"
 #include "shared/cli/files.h"
+#include "shared/cli/output.h"
 
 #include <sys/stat.h>
 
@@ -290,7 +291,9 @@ static void write_caption(char *caption, size_t size, const struct diagram *diag
                           const struct storey *storey)
 {
     char height[48] = "";
-    if (storey->hides_ground) {
+    if (storey->is_empty) {
+        snprintf(height, sizeof height, ", no ground at y = %.15g", milli_to_number(storey->y));
+    } else if (storey->hides_ground) {
         snprintf(height, sizeof height, ", storey at y = %.15g", milli_to_number(storey->y));
     }
     snprintf(caption, size, "%s (radius %.15g m%s)", diagram->caption,
@@ -304,6 +307,9 @@ bool diagram_write(const struct diagram *diagram, const char *path, struct error
     svg_init(&svg, choose_view(diagram));
     struct storey storey;
     storey_init(&storey, diagram);
+    if (storey.is_empty) {
+        output_warn("wend", "--storey: there is no ground at y = %.15g", milli_to_number(storey.y));
+    }
     if (scene->choice.planner == NAV_PLANNER_CORNERS) {
         diagram_draw_ground(&svg, &storey);
     } else {

@@ -92,9 +92,10 @@ static void draw_source_polygon(struct svg *svg, const struct world_ground *grou
     }
 }
 
+// A long cell of a floor may have one corner on a stair, so its corners would give too much height.
 static int32_t cell_height(const struct nav_cell *cell)
 {
-    return (int32_t)(((int64_t)cell->corners[0].y + cell->corners[1].y + cell->corners[2].y) / 3);
+    return cell_middle(cell).y;
 }
 
 static struct ground_extent measure_ground(const struct storey *storey)

@@ -120,6 +120,23 @@ static void place_cells(struct storey *storey)
     free(hidden);
 }
 
+static bool has_ground(const struct storey *storey)
+{
+    for (size_t i = 0; i < storey->survey.cell_count; i++) {
+        struct nav_cell cell = survey_cell(&storey->survey, i);
+        int64_t low_y = cell_middle(&cell).y;
+        int64_t high_y = low_y;
+        for (size_t j = 0; j < 3; j++) {
+            low_y = min_i64(low_y, cell.corners[j].y);
+            high_y = max_i64(high_y, cell.corners[j].y);
+        }
+        if (low_y - STOREY_REACH_MM <= storey->y && storey->y <= high_y + STOREY_REACH_MM) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void storey_init(struct storey *storey, const struct diagram *diagram)
 {
     const struct scene *scene = diagram->scene;
@@ -136,6 +153,11 @@ void storey_init(struct storey *storey, const struct diagram *diagram)
     storey->is_cut = diagram->storey.is_given || scene->world->mesh_ground;
     storey->y = diagram->storey.is_given ? diagram->storey.y_mm : highest_path_y(diagram);
     storey->y = storey->y == INT32_MIN ? main_floor_y(storey) : storey->y;
+    if (diagram->chosen_spawn && !diagram->storey.is_given &&
+        !storey_shows_point(storey, *diagram->chosen_spawn)) {
+        storey->y = diagram->chosen_spawn->y;
+    }
+    storey->is_empty = diagram->storey.is_given && !has_ground(storey);
     place_cells(storey);
 }
 

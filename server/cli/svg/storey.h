@@ -23,6 +23,8 @@ struct storey {
     enum storey_place *places;
     // Some cell is not shown.
     bool hides_ground;
+    // A height was asked for, and no ground lies near it.
+    bool is_empty;
 };
 
 void storey_init(struct storey *storey, const struct diagram *diagram);

@@ -12,8 +12,10 @@ enum {
     LAND_POINTS = 48,
     // Less land than this is a rock or a mound, and the plane round it is the floor.
     LEAST_LAND_MM2 = 200 * 1000 * 1000,
-    // The middle is the most central of this many starts, of those at the commonest height.
+    // The middle is the most central of this many starts, of those on the main floor.
     MIDDLE_DRAWS = 64,
+    // That is the lowest height with this many of them, or else the commonest.
+    MAIN_FLOOR_DRAWS = 12,
 };
 
 static int64_t area_of(const struct nav_cell *cell)
@@ -78,8 +80,11 @@ static struct point3 find_middle(const struct start_ground *start, struct bounds
         for (size_t j = 0; j < MIDDLE_DRAWS; j++) {
             count += points[j].y == points[i].y;
         }
-        if (count > most || (count == most && distance_squared(xz_of(points[i]), centre) <
-                                                  distance_squared(xz_of(best), centre))) {
+        count = (int)min_i64(count, MAIN_FLOOR_DRAWS);
+        int64_t order = most - count;
+        order = order == 0 && count == MAIN_FLOOR_DRAWS ? points[i].y - best.y : order;
+        if (order < 0 || (order == 0 && distance_squared(xz_of(points[i]), centre) <
+                                            distance_squared(xz_of(best), centre))) {
             best = points[i];
             most = count;
         }
