@@ -75,7 +75,8 @@ class Starts(ProgramTest):
 
     def test_a_floor_wins_over_the_pit_in_it(self):
         mesh = Mesh()
-        for xs, zs in ((0, 20), (0, 5)), ((0, 20), (15, 20)), ((0, 5), (5, 15)), ((15, 20), (5, 15)):
+        for xs, zs in [((0, 20), (0, 5)), ((0, 20), (15, 20)), ((0, 5), (5, 15)),
+                       ((15, 20), (5, 15))]:
             mesh.sheet(xs, zs, 10)
         mesh.sheet((5, 15), (5, 15), 6)
         self.assert_starts_at(mesh, 10)
