@@ -68,6 +68,7 @@ enum message_type {
     MESSAGE_PAINT = 20,
     MESSAGE_VIEW = 21,
     MESSAGE_SET_DATA = 22,
+    MESSAGE_SET = 23,
     // These three control a recording that is being played.
     MESSAGE_PLAY = 32,
     MESSAGE_SEEK = 33,
@@ -195,6 +196,14 @@ enum refusal {
     REFUSAL_UNAVAILABLE = 9,
 };
 
+// Whether a character keeps others out of its body.
+enum solidity {
+    // As the world file's `solid` says.
+    SOLIDITY_AS_WORLD = 0,
+    SOLIDITY_SOLID = 1,
+    SOLIDITY_PASSABLE = 2,
+};
+
 enum shape_spec_kind {
     SHAPE_SPEC_NONE = 0,
     SHAPE_SPEC_BOX = 1,
@@ -258,6 +267,11 @@ struct message_command {
     int32_t distance_mm;
     // `set_data`.
     struct bytes data;
+    // `set`: what is left out keeps its value.
+    bool has_solid;
+    bool solid;
+    bool has_yields;
+    bool yields;
 };
 
 // `collision` and `bump`. A stale report is no error: it changes nothing.
@@ -367,6 +381,9 @@ struct message_character {
     // For `character_gone`: the character is still in the world, and left the view at this time.
     bool out_of_view;
     int64_t time_ms;
+    // What a host has `set`. A firm character does not yield.
+    enum solidity solidity;
+    bool is_firm;
 };
 
 // From its start time on, a path replaces all of the character's paths with a lower `seq`. So a

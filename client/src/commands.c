@@ -76,6 +76,23 @@ uint32_t wend_client_set_data(struct wend_client *client, uint32_t character, st
                    (struct message_command){.character = character, .data = data_of(data)});
 }
 
+uint32_t wend_client_set(struct wend_client *client, uint32_t character,
+                         const struct wend_settings *settings)
+{
+    struct wend_settings known;
+    if (client->closed || !sized_struct_read(&known, sizeof known, settings, &client->error)) {
+        return 0;
+    }
+    struct message_command fields = {
+        .character = character,
+        .has_solid = known.solid != NULL,
+        .solid = known.solid && *known.solid,
+        .has_yields = known.yields != NULL,
+        .yields = known.yields && *known.yields,
+    };
+    return command(client, MESSAGE_SET, fields);
+}
+
 uint32_t wend_client_view(struct wend_client *client, const struct wend_point *at, double range)
 {
     struct message_view view = {

@@ -263,6 +263,62 @@ const struct wend_path *wend_client_path(struct wend_client *client, uint32_t ch
     return path_result(&client->query_storage, &path);
 }
 
+// The caller's array of waypoints, which may be too short for all that are counted.
+struct way_writer {
+    struct wend_waypoint *waypoints;
+    size_t capacity;
+    size_t count;
+    struct point3 last_at;
+    int64_t last_ms;
+};
+
+static void add_waypoint(struct way_writer *way, struct point3 at, int64_t time_ms)
+{
+    if (way->count > 0 && time_ms == way->last_ms && point3_equal(at, way->last_at)) {
+        return;
+    }
+    if (way->count < way->capacity) {
+        way->waypoints[way->count] = (struct wend_waypoint){metres(at), time_ms};
+    }
+    way->count++;
+    way->last_at = at;
+    way->last_ms = time_ms;
+}
+
+static void add_waypoints(struct way_writer *way, const struct motion *path, int64_t from_ms,
+                          int64_t until_ms)
+{
+    add_waypoint(way, motion_position(path, from_ms), from_ms);
+    for (size_t i = 1; i < path->points.count; i++) {
+        int64_t time_ms = path->start_ms + (path->offsets_us.items[i] + US_PER_MS - 1) / US_PER_MS;
+        if (time_ms > until_ms) {
+            add_waypoint(way, motion_position(path, until_ms), until_ms);
+            return;
+        }
+        if (time_ms > from_ms) {
+            add_waypoint(way, path->points.items[i], time_ms);
+        }
+    }
+}
+
+size_t wend_client_way_ahead(const struct wend_client *client, uint32_t character,
+                             struct wend_waypoint *waypoints, size_t capacity)
+{
+    const struct replica_path_queue *paths = replica_paths(client->replica, character);
+    if (!paths) {
+        return 0;
+    }
+    struct way_writer way = {waypoints, .capacity = capacity};
+    int64_t now_ms = wend_client_time_ms(client);
+    size_t first = PATH_QUEUE_INDEX_AT(*paths, now_ms);
+    add_waypoint(&way, motion_position(&paths->items[first].motion, now_ms), now_ms);
+    for (size_t i = first; i < paths->count; i++) {
+        const struct motion *path = &paths->items[i].motion;
+        add_waypoints(&way, path, max_i64(path->start_ms, now_ms), PATH_QUEUE_UNTIL_MS(*paths, i));
+    }
+    return way.count;
+}
+
 const struct wend_object *wend_client_object(struct wend_client *client, uint32_t object)
 {
     const struct message_object *found = replica_object(client->replica, object);

@@ -86,12 +86,20 @@ static bool read_contents(struct field root, const char *path, struct world *wor
     return read;
 }
 
+static bool read_solid(struct field solid, struct world *world)
+{
+    bool is_solid = true;
+    bool is_valid = !solid.value || field_bool(solid, &is_solid);
+    world->is_passable = !is_solid;
+    return is_valid;
+}
+
 static bool read_root(struct field root, const struct level_file *level)
 {
     const char *path = level->path;
     struct world *world = level->world;
-    static const char *const keys[] = {"wend",   "radii",   "height", "ground",
-                                       "models", "objects", "spawns", NULL};
+    static const char *const keys[] = {"wend",    "radii",  "height", "ground", "models",
+                                       "objects", "spawns", "solid",  NULL};
     struct field radii = field_key(&root, "radii");
     struct field height = field_key(&root, "height");
     struct field ground = field_key(&root, "ground");
@@ -99,7 +107,7 @@ static bool read_root(struct field root, const struct level_file *level)
     return read_version(field_key(&root, "wend")) && field_object(root, keys) &&
            (!radii.value || read_radii(radii, world)) &&
            (!height.value || field_milli(height, 1, LOAD_HEIGHT_LIMIT_MM, &world->height_mm)) &&
-           load_ground(ground, path, world) &&
+           read_solid(field_key(&root, "solid"), world) && load_ground(ground, path, world) &&
            (mesh_find_ground(world, path, level->baking, root.error) || field_blame(ground)) &&
            read_contents(root, path, world);
 }

@@ -512,6 +512,27 @@ void nav_follow_ground(struct nav *nav, const struct nav_agent *agent, struct po
     follow_ground(open_context(nav, &unhindered), &query->drape, from, to, points);
 }
 
+bool nav_is_flat(struct nav *nav, int32_t radius_mm)
+{
+    return prepared_radius(nav, radius_mm)->query.context.terrain->is_flat;
+}
+
+bool nav_walk(struct nav *nav, const struct nav_agent *agent, struct point3 from, struct point2 to,
+              point3_array *points)
+{
+    struct query_context *context = open_context(nav, agent);
+    struct point3 end = at_height(to, from.y);
+    if (!cast_is_clear_on_ground(context, from, &end)) {
+        return false;
+    }
+    if (points && context->terrain->is_flat) {
+        ARRAY_PUSH(*points, end);
+    } else if (points) {
+        nav_follow_ground(nav, agent, from, end, points);
+    }
+    return true;
+}
+
 struct nav_link_step nav_link_step(struct nav *nav, const struct nav_agent *agent,
                                    struct point3 from, struct point2 heading, int64_t length_mm)
 {

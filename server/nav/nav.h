@@ -279,6 +279,15 @@ struct nav_hit nav_cast(struct nav *nav, const struct nav_agent *agent, struct p
 struct nav_hit nav_cast_leg(struct nav *nav, const struct nav_agent *agent, struct point3 from,
                             struct point2 to);
 
+// Is every floor level, so that no walk on the ground changes height?
+bool nav_is_flat(struct nav *nav, int32_t radius_mm);
+
+// Is the whole straight way clear, on the floor that `from` is on? It is not from a link. If so,
+// and unless `points` is NULL, this appends what nav_follow_ground would. It is quicker than a
+// cast.
+bool nav_walk(struct nav *nav, const struct nav_agent *agent, struct point3 from, struct point2 to,
+              point3_array *points);
+
 // Appends the waypoints after `from` that make a straight leg follow the ground or the link that it
 // is on. The last is `to`, at its true height. The leg is one that nav_cast_leg found clear, or a
 // part of one, and its ends may be rounded a few millimetres into a margin. Objects play no part.

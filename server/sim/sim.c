@@ -57,6 +57,7 @@ struct sim *sim_create(const struct world *world, struct nav *nav, struct sim_op
         sim_destroy(sim);
         return NULL;
     }
+    reservations_init(&sim->characters.reservations, ARRAY_LAST(sim->radii_mm));
     sim->marker_shape = shape_create_cylinder(MARKER_RADIUS_MM, MARKER_HEIGHT_MM, error);
     sim->fence_shape =
         shape_create_box((struct point3){FENCE_WIDTH_MM, MARKER_HEIGHT_MM, FENCE_WIDTH_MM}, error);
@@ -121,7 +122,7 @@ static bool is_ownerless(const struct character *character)
 // A busy simulation fires only the timers whose deadlines have come.
 static void fire_timer(struct sim *sim)
 {
-    bool is_busy = workload_ready_ms(&sim->workload) > sim->now_ms;
+    bool is_busy = workload_is_busy(&sim->workload, sim->now_ms);
     struct timer timer =
         timers_first(is_busy ? &sim->characters.deadlines : &sim->characters.timers);
     bool is_due = timer.due_ms <= sim->now_ms;

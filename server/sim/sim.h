@@ -230,7 +230,7 @@ const char *sim_object_name(const struct sim *sim, uint32_t id);
 struct sim_pose {
     struct point3 at;
     int32_t radius_mm;
-    // The character is inside an object, with no way out.
+    // The character is inside an object or among others, with no way out.
     bool pinned;
 };
 

@@ -166,6 +166,10 @@ static void code_world(struct codec *codec, struct world *world)
     for (size_t i = 0; i < world->spawns.count; i++) {
         codec_point3(codec, &world->spawns.items[i]);
     }
+    // A level of solid characters is stored just as it was before there were any.
+    if (codec_reads(codec) || world->is_passable) {
+        codec_bool(codec, &world->is_passable);
+    }
 }
 
 bool level_encode(const struct world *world, byte_array *out)
@@ -279,6 +283,9 @@ static bool match_settings(const struct world *before, const struct world *after
     }
     if (before->height_mm != after->height_mm) {
         return error_set(change, "the height differs");
+    }
+    if (before->is_passable != after->is_passable) {
+        return error_set(change, "\"solid\" differs");
     }
     return !ITEMS_DIFFER(before->spawns, after->spawns) || error_set(change, "the spawns differ");
 }

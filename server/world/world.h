@@ -101,6 +101,8 @@ struct world {
     // The default is the first radius that the file lists.
     int32_t default_radius_mm;
     int32_t height_mm;
+    // Characters pass through each other, unless a host makes them solid.
+    bool is_passable;
     ARRAY(struct world_ground) ground;
     // ground_import finds this from the meshes, and the flat pieces that meet them. It is NULL
     // until then, and in a world with no mesh.

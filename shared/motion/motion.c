@@ -10,17 +10,22 @@ enum {
 // Offsets stop growing here (73,000 years), so that adding one to a time cannot overflow.
 static const int64_t OFFSET_LIMIT_US = (int64_t)1 << 61;
 
-// Both the length and the time round up, so that nothing exceeds its speed.
-static int64_t leg_duration_us(const struct motion *motion, struct point3 from, struct point3 to)
+int64_t motion_leg_duration_us(struct point3 from, struct point3 to, int32_t speed_mm_s)
 {
     int64_t squared = distance3_squared(from, to);
     if (squared == 0) {
         return 0;
     }
-    assert(motion->speed_mm_s > 0);
+    assert(speed_mm_s > 0);
     int64_t length_mm = fixed_sqrt(squared - 1) + 1;
-    int64_t duration_us = (length_mm * US_PER_S + motion->speed_mm_s - 1) / motion->speed_mm_s;
-    return motion->loops ? max_i64(duration_us, SHORTEST_PATROL_LEG_US) : duration_us;
+    return (length_mm * US_PER_S + speed_mm_s - 1) / speed_mm_s;
+}
+
+static int64_t leg_duration_us(const struct motion *motion, struct point3 from, struct point3 to)
+{
+    int64_t duration_us = motion_leg_duration_us(from, to, motion->speed_mm_s);
+    return motion->loops && duration_us > 0 ? max_i64(duration_us, SHORTEST_PATROL_LEG_US)
+                                            : duration_us;
 }
 
 static void set(struct motion *motion, struct motion_spec spec, bool loops)

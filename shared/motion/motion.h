@@ -60,6 +60,10 @@ void motion_finish(struct motion *motion);
 // The spec that gives this motion. It borrows the motion's points.
 struct motion_spec motion_spec_of(const struct motion *motion);
 
+// How long a leg of a path lasts. Both its length and the time round up, so that nothing exceeds
+// its speed.
+int64_t motion_leg_duration_us(struct point3 from, struct point3 to, int32_t speed_mm_s);
+
 // The rest need a motion that is not empty.
 
 // The position, to the nearest millimetre.

@@ -38,6 +38,10 @@ static void commands_arrive_in_millimetres(void **state)
     assert_int_equal(await_request(server, wend_client_steer(client, 7, 0, 0))->type, MESSAGE_STOP);
     got = await_request(server, wend_client_follow(client, 7, 8, 2.5));
     assert_true(got->command.target == 8 && got->command.distance_mm == 2500);
+    const bool no = false;
+    struct wend_settings settings = {sizeof settings, .yields = &no};
+    got = await_request(server, wend_client_set(client, 7, &settings));
+    assert_true(got->command.has_yields && !got->command.yields && !got->command.has_solid);
     got = await_request(server, wend_client_find_random(client, spot, 9, 77, 0.4));
     assert_true(got->query.radius_mm == 400 && got->query.range_mm == 9000);
     assert_int_equal(got->query.seed, 77);
@@ -49,6 +53,38 @@ static void commands_arrive_in_millimetres(void **state)
     got = await_request(server, wend_client_put(client, &put));
     assert_true(got->put.form.outline[2].x == 1000 && got->put.yaw_mdeg == 15000);
     assert_true(!got->put.has_at && got->put.has_patrol && got->put.patrol.count == 0);
+}
+
+static void way_ahead_joins_a_run_of_paths_with_its_waits_and_cuts(void **state)
+{
+    struct mock_server *server = *state;
+    const struct point3 first[] = {{0, 0, 0}, {1000, 0, 0}, {1000, 0, 4000}};
+    const struct point3 second[] = {{1000, 0, 2000}, {3000, 0, 2000}};
+    const struct point3 third[] = {{3000, 0, 2000}, {3000, 0, 0}};
+    const struct message messages[] = {
+        {MESSAGE_WELCOME, .welcome = {PROTO_VERSION, .time_ms = 0}},
+        {MESSAGE_CHARACTER, .character = {7, .radius_mm = 400}},
+        {MESSAGE_PATH, .path = {7, 1, .motion = {100000, 1000, first, 3}}},
+        {MESSAGE_PATH, .path = {7, 2, .motion = {103000, 2000, second, 2}}},
+        {MESSAGE_PATH, .path = {7, 3, .motion = {105000, 4000, third, 2}}},
+        {.type = MESSAGE_READY},
+    };
+    send_batch(server, messages, COUNT_OF(messages));
+    await_event(server, WEND_EVENT_READY);
+    const struct wend_waypoint expected[] = {
+        {{0, 0, 0}, wend_client_time_ms(server->client)},
+        {{0, 0, 0}, 100000},
+        {{1, 0, 0}, 101000},
+        {{1, 0, 2}, 103000},
+        {{3, 0, 2}, 104000},
+        {{3, 0, 2}, 105000},
+        {{3, 0, 0}, 105500},
+    };
+    struct wend_waypoint way[COUNT_OF(expected)];
+    assert_int_equal(wend_client_way_ahead(server->client, 7, NULL, 0), COUNT_OF(way));
+    assert_int_equal(wend_client_way_ahead(server->client, 7, way, COUNT_OF(way)), COUNT_OF(way));
+    assert_memory_equal(way, expected, sizeof way);
+    assert_int_equal(wend_client_way_ahead(server->client, 8, way, COUNT_OF(way)), 0);
 }
 
 static void assert_fault(struct wend_client *client, uint32_t request, const char *cause)
@@ -252,6 +288,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         LINE_TEST(commands_arrive_in_millimetres),
+        LINE_TEST(way_ahead_joins_a_run_of_paths_with_its_waits_and_cuts),
         LINE_TEST(bad_arguments_are_refused_at_the_call),
         LINE_TEST(fields_that_an_older_struct_lacks_are_defaults),
         LINE_TEST(a_newer_struct_is_refused_only_if_it_sets_a_new_field),

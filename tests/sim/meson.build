@@ -1,10 +1,12 @@
-rig_dependencies = [oracle_dep, sim_dep, worlds_dep]
+rig_dependencies = [jansson_dep, oracle_dep, sim_dep, worlds_dep]
 rig_lib = static_library(
   'wend-rig',
   'crowd.c',
+  'crowd_scene.c',
   'heights.c',
   'rig.c',
   'stalls.c',
+  'tracks.c',
   'witness.c',
   include_directories: include_directories('../nav'),
   dependencies: rig_dependencies,
@@ -21,6 +23,9 @@ foreach name : [
   'campus',
   'collisions',
   'commands',
+  'crowd_borders',
+  'crowd_scenes',
+  'crowds',
   'determinism',
   'edges',
   'many_patrols',
@@ -34,7 +39,10 @@ foreach name : [
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),
-    c_args: '-DHAS_MESHES=@0@'.format(has_meshes.to_int()),
+    c_args: [
+      '-DHAS_MESHES=@0@'.format(has_meshes.to_int()),
+      '-DCASES="@0@"'.format(meson.current_source_dir() / 'cases'),
+    ],
     dependencies: rig_dep,
   )
   test(name, program, suite: 'sim', timeout: 300)

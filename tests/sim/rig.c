@@ -32,6 +32,7 @@ static void emit(void *context, const struct sim_event *event)
 {
     struct rig *rig = context;
     witness_see(&rig->witness, event);
+    tracks_see(&rig->tracks, event);
     if (rig->interest && event->peer == SIM_EVERYONE) {
         interest_route(rig->interest, event->message);
     }
@@ -54,6 +55,7 @@ struct rig *rig_adopt(struct world *world)
     struct error error;
     rig->world = world;
     rig->witness.world = rig->world;
+    rig->tracks.world = rig->world;
     rig->budget_steps = NAV_UNLIMITED;
     rig->nav = nav_create(rig->world, NULL);
     struct sim_options options = {.emit = emit, .budget = budget, .context = rig};
@@ -67,11 +69,19 @@ struct rig *rig_adopt(struct world *world)
 
 void rig_destroy(struct rig *rig)
 {
+    assert_apart(tracks_closest(&rig->tracks, 0, (double)rig->now_ms + 1));
+    tracks_finish(&rig->tracks);
     sim_destroy(rig->sim);
     nav_destroy(rig->nav);
     witness_finish(&rig->witness);
     world_destroy(rig->world);
     free(rig);
+}
+
+static void check(struct rig *rig)
+{
+    witness_check(&rig->witness, rig->sim, rig->now_ms);
+    tracks_note_pins(&rig->tracks, rig->sim, rig->now_ms);
 }
 
 void rig_run(struct rig *rig, int64_t duration_ms)
@@ -84,7 +94,7 @@ void rig_run(struct rig *rig, int64_t duration_ms)
         if (plan != 0) {
             sim_apply(rig->sim, &(struct sim_input){SIM_INPUT_SEARCHED, rig->now_ms, .plan = plan});
         }
-        witness_check(&rig->witness, rig->sim, rig->now_ms);
+        check(rig);
     }
 }
 
@@ -114,7 +124,7 @@ const struct message *rig_ask(struct rig *rig, uint32_t peer, struct message req
     }
     sim_apply(rig->sim,
               &(struct sim_input){SIM_INPUT_REQUEST, rig->now_ms, peer, .message = &request});
-    witness_check(&rig->witness, rig->sim, rig->now_ms);
+    check(rig);
     return rig_answer(rig, request.request);
 }
 
@@ -208,4 +218,12 @@ void assert_refused(const struct message *answer, enum refusal code)
     assert_non_null(answer);
     assert_int_equal(answer->type, MESSAGE_ERROR);
     assert_int_equal(answer->error.code, code);
+}
+
+void assert_apart(struct closest_pair closest)
+{
+    if (closest.gap_mm < 0) {
+        fail_msg("characters %u and %u overlap by %.1f mm at %.0f ms", closest.first,
+                 closest.second, -closest.gap_mm, closest.time_ms);
+    }
 }

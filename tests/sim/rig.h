@@ -1,6 +1,7 @@
 // A simulation with a witness, a fake clock and one host, for tests to drive.
 #pragma once
 
+#include "tests/sim/tracks.h"
 #include "tests/sim/witness.h"
 #include "tests/support/test.h"
 
@@ -14,6 +15,8 @@ struct rig {
     struct nav *nav;
     struct sim *sim;
     struct witness witness;
+    // No two solid characters may have overlapped by the time the rig is destroyed.
+    struct tracks tracks;
     int64_t now_ms;
     uint32_t last_request;
     // The steps that each plan may take at once: unlimited at first.
@@ -71,3 +74,4 @@ static inline struct point3 at(double x, double z)
     assert_in_range(lround(plan_distance(actual, expected)), 0, within_mm)
 
 void assert_refused(const struct message *answer, enum refusal code);
+void assert_apart(struct closest_pair closest);

@@ -16,6 +16,8 @@ enum {
     TURN_STEPS = 625,
     SETTLE_LIMIT_MS = 120 * 1000,
     GRID_SIDE = 1024,
+    // A jam of thousands takes minutes to clear, so only its start is played.
+    JAM_MS = 1500,
 };
 
 struct stall_run {
@@ -27,6 +29,8 @@ struct stall_run {
     struct batch news;
     size_t counts[UINT8_MAX + 1];
     uint32_t names;
+    // The characters pass through each other, because the situation has no room for them otherwise.
+    bool is_passable;
     struct stall_figures figures;
 };
 
@@ -93,6 +97,13 @@ static void settle(struct stall_run *run)
     run->figures.settled_ms += run->now_ms - began_ms;
 }
 
+static void run_for(struct stall_run *run, int64_t duration_ms)
+{
+    for (int64_t end_ms = run->now_ms + duration_ms; run->now_ms < end_ms;) {
+        pulse(run);
+    }
+}
+
 // What comes before this only sets the scene.
 static void begin_measuring(struct stall_run *run)
 {
@@ -104,6 +115,7 @@ static void start(struct stall_run *run, struct world *world, enum nav_planner p
 {
     struct error error;
     run->world = world;
+    world->is_passable = run->is_passable;
     run->nav = nav_create(world, &(struct nav_options){.planner = planner});
     run->sim =
         sim_create(world, run->nav, (struct sim_options){.emit = emit, .context = run}, &error);
@@ -271,7 +283,7 @@ static void pin_a_room(struct stall_run *run)
     run->figures.is_right = sight(run, 1).pinned && sight(run, 20).pinned;
 }
 
-static void cut_off_a_crowd(struct stall_run *run)
+static void send_a_crowd_to_a_shut_room(struct stall_run *run)
 {
     start_on_field(run);
     build_room(run);
@@ -279,8 +291,16 @@ static void cut_off_a_crowd(struct stall_run *run)
     for (uint32_t i = 0; i < 4000; i++) {
         uint32_t row = i / 80;
         join(run, at(-40 + 1.0 * (i % 80), -60.0 + row));
+    }
+    for (uint32_t i = 0; i < 4000; i++) {
         move(run, i + 1, at(i % 7 * 0.5, i % 11 * 0.3));
     }
+}
+
+static void cut_off_a_crowd(struct stall_run *run)
+{
+    run->is_passable = true;
+    send_a_crowd_to_a_shut_room(run);
     settle(run);
     put(run, "distant", box(1, 1), at(150, 150), 0);
     begin_measuring(run);
@@ -305,20 +325,38 @@ static void open_the_door(struct stall_run *run)
     }
 }
 
-// 4,000 characters on 40 x 25 m.
+static void open_the_door_to_a_solid_crowd(struct stall_run *run)
+{
+    send_a_crowd_to_a_shut_room(run);
+    run_for(run, JAM_MS / 3);
+    request(run, (struct message){MESSAGE_REMOVE, .remove = {"door"}});
+    run_for(run, JAM_MS);
+    run->figures.is_right = sight(run, 4000 - 40).at.z > -10000;
+}
+
+// 4,000 characters on 80 x 50 m.
 static void gather_a_crowd(struct stall_run *run, double x, double z)
 {
     for (uint32_t i = 0; i < 4000; i++) {
         uint32_t row = i / 80;
-        join(run, at(x + 0.5 * (i % 80) - 20, z + 0.5 * row - 12));
+        join(run, at(x + i % 80 - 40, z + row - 25));
     }
     begin_measuring(run);
+}
+
+static bool are_all_outside(const struct stall_run *run, struct bounds area)
+{
+    bool are_outside = true;
+    for (uint32_t i = 1; i <= 4000; i++) {
+        are_outside &= !sight(run, i).pinned && !bounds_hold(area, xz_of(sight(run, i).at));
+    }
+    return are_outside;
 }
 
 static void put_a_jagged_outline_in_a_crowd(struct stall_run *run)
 {
     start_on_field(run);
-    gather_a_crowd(run, 0, 20);
+    gather_a_crowd(run, 0, 25);
     put_jagged_outline(run);
     settle(run);
     run->figures.is_right = run->counts[MESSAGE_PATH] > 0 && !sight(run, 40).pinned;
@@ -327,25 +365,27 @@ static void put_a_jagged_outline_in_a_crowd(struct stall_run *run)
 static void block_the_cells_under_a_crowd(struct stall_run *run)
 {
     struct world *world = world_create();
-    add_grid(world, 100);
+    struct bounds area = {{55000, 70000}, {145000, 130000}};
+    add_grid(world, 200);
     start(run, world, NAV_PLANNER_ZONES);
-    gather_a_crowd(run, 50, 50);
-    request(run, (struct message){MESSAGE_PAINT, .cells = {{{25000, 25000}, {75000, 75000}}, 0}});
+    gather_a_crowd(run, 100, 100);
+    request(run, (struct message){MESSAGE_PAINT, .cells = {area, 0}});
     settle(run);
-    run->figures.is_right = run->counts[MESSAGE_PATH] >= 4000 && !sight(run, 4000).pinned;
+    run->figures.is_right = are_all_outside(run, area);
 }
 
 static void drop_a_roof_on_a_crowd(struct stall_run *run)
 {
     start_on_field(run);
     gather_a_crowd(run, 0, 0);
-    put(run, "roof", box(50, 50), at(0, 0), 0);
+    put(run, "roof", box(90, 60), at(0, 0), 0);
     settle(run);
-    run->figures.is_right = run->counts[MESSAGE_PATH] >= 4000 && !sight(run, 4000).pinned;
+    run->figures.is_right = are_all_outside(run, (struct bounds){{-45000, -30000}, {45000, 30000}});
 }
 
 static void close_a_bridge_before_a_crowd(struct stall_run *run)
 {
+    run->is_passable = true;
     start(run, world_of(RIVER), NAV_PLANNER_AUTO);
     for (uint32_t i = 0; i < 4000; i++) {
         uint32_t row = i / 80;
@@ -356,6 +396,32 @@ static void close_a_bridge_before_a_crowd(struct stall_run *run)
     request(run, (struct message){MESSAGE_SET_EDGE, .edge = {"near", 1, false}});
     settle(run);
     run->figures.is_right = run->counts[MESSAGE_PATH] >= 4000;
+}
+
+static void close_a_bridge_before_a_solid_crowd(struct stall_run *run)
+{
+    start(run,
+          world_of(RIVER_BETWEEN("{'rect': [-100, -40, 15, 40]}, {'rect': [25, -40, 100, 40]}")),
+          NAV_PLANNER_AUTO);
+    gather_a_crowd(run, -30, 0);
+    for (uint32_t i = 4000; i > 0; i--) {
+        move(run, i, at(60, 3));
+    }
+    run_for(run, JAM_MS / 3);
+    size_t paths = run->counts[MESSAGE_PATH];
+    request(run, (struct message){MESSAGE_SET_EDGE, .edge = {"near", 1, false}});
+    run_for(run, JAM_MS);
+    run->figures.is_right = run->counts[MESSAGE_PATH] > paths;
+}
+
+static void spawn_a_crowd_at_one_point(struct stall_run *run)
+{
+    start_on_field(run);
+    for (uint32_t i = 0; i < 4000; i++) {
+        join(run, at(0, 0));
+    }
+    run->figures.is_right =
+        !sight(run, 4000).pinned && plan_distance(sight(run, 4000).at, at(0, 0)) < 70000;
 }
 
 static void face_a_wall_of_patrols(struct stall_run *run)
@@ -373,9 +439,7 @@ static void face_a_wall_of_patrols(struct stall_run *run)
     join(run, at(25, 100));
     begin_measuring(run);
     move(run, 1, at(90, 100));
-    while (run->now_ms < 10000) {
-        pulse(run);
-    }
+    run_for(run, 10000);
     run->figures.is_right = !sight(run, 1).pinned;
 }
 
@@ -402,7 +466,7 @@ static void repaint_during_exact_routes(struct stall_run *run)
 static void leave_with_a_herd(struct stall_run *run)
 {
     const size_t count = 200000;
-    start_on_field(run);
+    start(run, world_of("{'ground': [{'rect': [0, 0, 1000, 1000]}]}"), NAV_PLANNER_AUTO);
     for (size_t i = 0; i < count; i++) {
         request(run, (struct message){.type = MESSAGE_JOIN});
     }
@@ -414,23 +478,26 @@ static void leave_with_a_herd(struct stall_run *run)
 }
 
 const struct stall STALLS[] = {
-    {"A move, a `find_nearest` and a join into 30 x 30 barrels", into_barrels, 140 * 1000, false},
-    {"The same into 200 crates heaped on 4 x 4 m", into_a_heap, 15 * 1000, false},
-    {"The same into a jagged outline of 1,024 points", into_a_jagged_outline, 350 * 1000, false},
-    {"The same into 400 static barrels, under zones", into_static_barrels, 35 * 1000, false},
-    {"A `put` pins 20 characters, with 1,000 crates outside their room", pin_a_room, 2 * 1000,
-     false},
-    {"A distant crate moves while 4,000 characters are cut off", move_a_distant_crate, 0, false},
-    {"The door that cuts them off opens", open_the_door, 300 * 1000, false},
-    {"A roof lands on 4,000 characters", drop_a_roof_on_a_crowd, 200 * 1000, false},
+    {"A move, a `find_nearest` and a join into 30 x 30 barrels", into_barrels, 140 * 1000},
+    {"The same into 200 crates heaped on 4 x 4 m", into_a_heap, 15 * 1000},
+    {"The same into a jagged outline of 1,024 points", into_a_jagged_outline, 350 * 1000},
+    {"The same into 400 static barrels, under zones", into_static_barrels, 35 * 1000},
+    {"A `put` pins 20 characters, with 1,000 crates outside their room", pin_a_room, 2 * 1000},
+    {"A distant crate moves while 4,000 passable characters are cut off", move_a_distant_crate, 0},
+    {"The door that cuts them off opens", open_the_door, 300 * 1000},
+    {"4,000 solid characters are sent to that room, and its door opens",
+     open_the_door_to_a_solid_crowd, 3000 * 1000},
+    {"4,000 characters join at one point", spawn_a_crowd_at_one_point, 2500 * 1000},
+    {"A roof lands on 4,000 characters", drop_a_roof_on_a_crowd, 1200 * 1000},
     {"A jagged outline of 1,024 points lands among them", put_a_jagged_outline_in_a_crowd,
-     370 * 1000, false},
-    {"The cells under them are blocked", block_the_cells_under_a_crowd, 200 * 1000, true},
-    {"A bridge closes before 4,000 characters", close_a_bridge_before_a_crowd, 200 * 1000, false},
-    {"A character faces 1,000 patrols for 10 s", face_a_wall_of_patrols, 100 * 1000, false},
-    {"A one-cell repaint while four `exact` routes run", repaint_during_exact_routes, 260 * 1000,
-     false},
-    {"A host with 200,000 characters leaves", leave_with_a_herd, 800 * 1000, false},
+     1200 * 1000},
+    {"The cells under them are blocked", block_the_cells_under_a_crowd, 1200 * 1000},
+    {"A bridge closes before 4,000 passable characters", close_a_bridge_before_a_crowd, 200 * 1000},
+    {"The same with solid characters, from when they are sent", close_a_bridge_before_a_solid_crowd,
+     3000 * 1000},
+    {"A character faces 1,000 patrols for 10 s", face_a_wall_of_patrols, 100 * 1000},
+    {"A one-cell repaint while four `exact` routes run", repaint_during_exact_routes, 260 * 1000},
+    {"A host with 200,000 characters leaves", leave_with_a_herd, 800 * 1000},
 };
 
 const size_t STALL_COUNT = COUNT_OF(STALLS);

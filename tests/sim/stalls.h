@@ -26,8 +26,6 @@ struct stall {
     void (*play)(struct stall_run *run);
     // About twice the steps that it takes in all.
     int64_t most_steps;
-    // All of its work is one piece. The ways out of cells must be found before those are blocked.
-    bool is_indivisible;
 };
 
 extern const struct stall STALLS[];

@@ -76,10 +76,10 @@ static void silent_client_is_replanned_100_ms_before_the_contact(void **state)
     rig_destroy(m.rig);
 }
 
-static void walking_costs_nothing_until_the_path_ends(void **state)
+static void walking_through_others_costs_nothing_until_the_path_ends(void **state)
 {
     (void)state;
-    struct rig *rig = rig_create(FIELD);
+    struct rig *rig = rig_create("{'solid': false, 'ground': [{'rect': [0, 0, 40, 20]}]}");
     uint32_t walker = rig_join(rig, at(2, 10));
     assert_true(sim_next_due_ms(rig->sim) == INT64_MAX);
     rig_move(rig, walker, at(38, 10));
@@ -285,7 +285,7 @@ static void bump_on_a_bridge_closes_it_for_that_character(void **state)
     (void)state;
     struct rig *rig = rig_create(RIVER);
     uint32_t walker = rig_join(rig, at(10, 5));
-    uint32_t other = rig_join(rig, at(10, 5));
+    uint32_t other = rig_join(rig, at(2, 5));
     rig_move(rig, walker, at(38, 5));
     rig_run(rig, 2800);
     struct point3 ahead = rig_where(rig, walker);
@@ -293,7 +293,7 @@ static void bump_on_a_bridge_closes_it_for_that_character(void **state)
     ahead.x += 400;
     bump(rig, walker, ahead, 0);
     assert_true(crosses_at(rig_path(rig, walker), 15000));
-    rig_move(rig, other, at(38, 5));
+    rig_move(rig, other, at(38, 3));
     assert_true(crosses_at(rig_path(rig, other), 5000));
     rig_run(rig, 20000);
     ASSERT_NEAR(rig_where(rig, walker), at(38, 5), 0);
@@ -306,7 +306,7 @@ int main(void)
         cmocka_unit_test(report_brings_one_replan_however_often_it_is_repeated),
         cmocka_unit_test(stale_and_false_reports_change_nothing),
         cmocka_unit_test(silent_client_is_replanned_100_ms_before_the_contact),
-        cmocka_unit_test(walking_costs_nothing_until_the_path_ends),
+        cmocka_unit_test(walking_through_others_costs_nothing_until_the_path_ends),
         cmocka_unit_test(object_that_lands_on_a_walker_pushes_it_out_and_it_goes_on),
         cmocka_unit_test(push_never_goes_through_a_wall),
         cmocka_unit_test(pinned_character_stands_still_until_it_is_free),

@@ -175,7 +175,10 @@ static void a_point_beside_the_stairs_means_the_stairs_unless_the_floor_is_near(
         rig_move(rig, walker, point);
         rig_run(rig, 6000);
         assert_true(point3_equal(rig_where(rig, walker), cases[i].to));
-        assert_true(point3_equal(rig_where(rig, rig_join(rig, point)), cases[i].to));
+        rig_do(rig, (struct message){MESSAGE_LEAVE, .command = {.character = walker}});
+        uint32_t joiner = rig_join(rig, point);
+        assert_true(point3_equal(rig_where(rig, joiner), cases[i].to));
+        rig_do(rig, (struct message){MESSAGE_LEAVE, .command = {.character = joiner}});
     }
     rig_destroy(rig);
 }

@@ -19,8 +19,7 @@ static void situation_takes_short_pieces_and_ends(void **state)
     print_message("%" PRId64 " steps at once, %" PRId64 " in all, over %" PRId64 " ms\n",
                   figures.longest_steps, figures.total_steps, figures.settled_ms);
     assert_true(figures.is_right);
-    assert_in_range(figures.longest_steps, 0,
-                    stall->is_indivisible ? stall->most_steps : LONGEST_PIECE_STEPS);
+    assert_in_range(figures.longest_steps, 0, LONGEST_PIECE_STEPS);
     assert_in_range(figures.total_steps, 0, stall->most_steps);
     assert_in_range(figures.settled_ms, 0, SETTLED_WITHIN_MS);
 }

@@ -111,6 +111,8 @@ static void check_heights(const struct witness *witness, const struct message_pa
             struct point3 point = point3_between(from, to, j, count);
             double error_mm = height_error_mm(witness->world, point, radius_mm);
             if (error_mm > 0) {
+                print_message("the leg is from %d,%d,%d to %d,%d,%d\n", from.x, from.y, from.z,
+                              to.x, to.y, to.z);
                 fail_msg("path %u of character %u (%s) is %.0f mm off the ground at %d,%d,%d",
                          path->seq, path->character, path_reason_name(path->reason), error_mm,
                          point.x, point.y, point.z);
@@ -214,7 +216,9 @@ static void see_path(struct witness *witness, const struct message_path *path, i
     check_walls(witness, path, character->radius_mm);
     check_heights(witness, path, character->radius_mm);
     ARRAY_PUSH(character->paths, path);
-    check_rate(witness, path->character, now_ms);
+    if (!witness->allows_any_rate) {
+        check_rate(witness, path->character, now_ms);
+    }
 }
 
 void witness_see(void *context, const struct sim_event *event)
@@ -277,6 +281,7 @@ void witness_check(struct witness *witness, const struct sim *sim, int64_t now_m
             const struct witnessed_object *object = &witness->objects.items[i];
             if (object->obstacle.shape && clearance_mm(witness, object, sighting, now_ms) <
                                               sighting.radius_mm - FORGIVEN_MM) {
+                witness_print_paths(witness, id);
                 fail_msg("at %" PRId64 " ms, character %u at %d,%d is inside object %zu", now_ms,
                          id, sighting.at.x, sighting.at.z, i);
             }

@@ -42,6 +42,8 @@ struct witness {
     ARRAY(struct witnessed_walls) walls;
     // A bump takes a character back along its path.
     bool allows_going_back;
+    // Very fast characters, and those in their way, may plan many times a second.
+    bool allows_any_rate;
     int64_t pinned_checks;
 };
 

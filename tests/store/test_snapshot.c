@@ -5,6 +5,8 @@
 #include "sim/state/replayed_state.h"
 #include "sim/state/snapshot.h"
 #include "store/level.h"
+#include "tests/sim/rig.h"
+#include "tests/sim/worlds.h"
 #include "tests/store/script.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
@@ -120,11 +122,63 @@ static void restored_simulation_goes_on_as_the_original_on_a_repainted_grid(void
     check_twins(field_create(), NAV_PLANNER_ZONES);
 }
 
+// Two crowds meet at a door, and now and then someone stops or gets a new goal.
+static struct message crowd_request(uint64_t *random, uint32_t number, uint32_t size)
+{
+    uint32_t id = number < 2 * size ? number % size + 1 : (uint32_t)random_between(random, 1, size);
+    struct point3 west = {(int32_t)random_between(random, 12000, 18000), 0, 0};
+    west.z = (int32_t)random_between(random, 6000, 14000);
+    struct point3 east = {40000 - west.x, 0, west.z};
+    if (number < size) {
+        return (struct message){MESSAGE_JOIN, .join = {true, .start = id % 2 ? west : east}};
+    }
+    return (struct message){number % 7 == 0 ? MESSAGE_STOP : MESSAGE_MOVE,
+                            .command = {id, .to = id % 2 ? east : west}};
+}
+
+static void crowd_at_a_door_goes_on_as_the_original(void **state)
+{
+    (void)state;
+    const uint32_t size = 30;
+    struct world *world = world_of(ROOMS);
+    struct stage stage = {world, NAV_PLANNER_CORNERS};
+    struct actor original;
+    struct actor twin = {0};
+    uint64_t random = seeds_first();
+    actor_init(&original, stage, NULL);
+    actor_apply(&original,
+                &(struct sim_input){SIM_INPUT_ENTER, .rights = {size, 4000, .place = true}});
+    for (uint32_t i = 0; i < 4 * size; i++) {
+        struct message request = crowd_request(&random, i, size);
+        struct sim_input input = {SIM_INPUT_REQUEST, i < 2 * size ? i : (i - 2 * size + 1) * 250,
+                                  .message = &request};
+        if (i % 10 == 0) {
+            byte_array snapshot = snapshot_of(original.sim);
+            actor_init(&twin, stage, NULL);
+            assert_true(restore(twin.sim, &snapshot, snapshot_code));
+            twin.hash = original.hash;
+            ARRAY_FREE(snapshot);
+        }
+        actor_apply(&original, &input);
+        actor_apply(&twin, &input);
+        assert_int_equal(twin.hash, original.hash);
+        if (i % 10 == 9) {
+            assert_same_bytes(snapshot_of(twin.sim), snapshot_of(original.sim));
+            actor_finish(&twin);
+        }
+    }
+    actor_finish(&original);
+    world_destroy(world);
+}
+
 static void herd_that_is_still_being_removed_goes_on_as_the_original(void **state)
 {
     (void)state;
     const uint32_t herd = 6000;
-    struct stage stage = {yard_create(), NAV_PLANNER_CORNERS};
+    struct world *world = yard_create();
+    // The yard has no room for so many solid characters.
+    world->is_passable = true;
+    struct stage stage = {world, NAV_PLANNER_CORNERS};
     struct actor original;
     struct actor twin;
     actor_init(&original, stage, NULL);
@@ -152,7 +206,7 @@ static void herd_that_is_still_being_removed_goes_on_as_the_original(void **stat
     ARRAY_FREE(snapshot);
     actor_finish(&original);
     actor_finish(&twin);
-    world_destroy((struct world *)stage.world);
+    world_destroy(world);
 }
 
 // A checksum stops accidents. This is for a file that was made to mislead.
@@ -204,7 +258,8 @@ static void every_replicated_field_is_stored_online_and_offline(void **state)
     (void)state;
     // The fields are not named here, so the compiler warns of a new one. Give it a value that is
     // not zero.
-    const struct message_character full = {1, 123, {(const uint8_t *)"data", 4}, false, 0};
+    const struct message_character full = {
+        1, 123, {(const uint8_t *)"data", 4}, false, 0, SOLIDITY_PASSABLE, true};
     struct world *world = yard_create();
     struct sim *written = replayed_state_create(world, (struct sim_options){0});
     struct message path = {MESSAGE_PATH, .path = {1, .motion = {0, 1, &(struct point3){0}, 1}}};
@@ -242,19 +297,19 @@ static void no_stored_struct_has_grown_unnoticed(void **state)
         skip();
     }
     const size_t sizes[][2] = {
-        {sizeof(struct character), 328},
+        {sizeof(struct character), 440},
         {sizeof(struct path), 120},
         {sizeof(struct marker), 24},
         {sizeof(struct object), 176},
         {sizeof(struct peer), 312},
         {sizeof(struct paint), 32},
-        {sizeof(struct offline_character), 72},
+        {sizeof(struct offline_character), 80},
         {sizeof(struct search_purpose), 32},
         {sizeof(struct nav_request), 96},
         {sizeof(struct sim) - sizeof(struct scratch) - sizeof(struct characters) -
              sizeof(struct objects) - sizeof(struct object_index) - sizeof(struct sim_options),
-         368},
-        {sizeof(struct world), 168},
+         384},
+        {sizeof(struct world), 176},
         {sizeof(struct world_ground), 104},
         {sizeof(struct world_model), 72},
         {sizeof(struct world_edge), 24},
@@ -276,6 +331,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(restored_simulation_goes_on_as_the_original_among_corners),
         cmocka_unit_test(restored_simulation_goes_on_as_the_original_on_a_repainted_grid),
+        cmocka_unit_test(crowd_at_a_door_goes_on_as_the_original),
         cmocka_unit_test(herd_that_is_still_being_removed_goes_on_as_the_original),
         cmocka_unit_test(altered_snapshot_is_refused_or_can_be_shown),
         cmocka_unit_test(every_replicated_field_is_stored_online_and_offline),

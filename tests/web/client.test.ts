@@ -47,6 +47,39 @@ test('a walker reports a crate, and an ENet client sees the same replan', async 
   );
 });
 
+test('a crowd takes turns at a door, and each way ahead keeps clear of the others', async (context) => {
+  const ground = [
+    [0, 0, 9, 10],
+    [0, 4.4, 20, 5.6],
+    [11, 0, 20, 10],
+  ].map((rect) => ({ rect }));
+  const server = await listen(context, 'serve', worldFile(context, { ground }));
+  const host = connect(context, { ...server, role: 'host' });
+  const arrivals = record(host, 'arrived');
+  const ids: number[] = [];
+  for (const z of [2, 4, 6, 8]) {
+    ids.push(await host.join({ start: { x: 6, z }, speed: 8 }));
+  }
+  await host.set(ids[0], { yields: false });
+  await Promise.all(ids.map((id, index) => host.move(id, { x: 15, z: 2 + 2 * index })));
+  for (const [index, id] of ids.entries()) {
+    const way = host.wayAhead(id);
+    assert.deepEqual(way.at(-1)?.position, { x: 15, y: 0, z: 2 + 2 * index });
+    for (const { position, timeMs } of way) {
+      const distances = ids.map((other) => {
+        const at = host.position(other, timeMs) ?? position;
+        return Math.hypot(at.x - position.x, at.z - position.z);
+      });
+      assert.ok(distances.every((gap, other) => (other === index ? gap < 0.01 : gap > 0.79)));
+    }
+  }
+  await eventually(() => arrivals.at(3));
+  assert.deepEqual(
+    arrivals.map(({ at }) => at.x),
+    [15, 15, 15, 15],
+  );
+});
+
 test('queries are answered, and refusals carry their cause', async (context) => {
   const server = await listen(context, 'serve', worldFile(context, ROOM));
   const client = connect(context, { ...server, role: 'host' });

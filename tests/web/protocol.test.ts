@@ -88,6 +88,7 @@ test('commands have the bytes of the examples', async (context) => {
     paint: () => client.paint(mm(-5, 0, 0), mm(90, 0, 100), 0),
     view: () => client.view({ at: a, range: 20 }),
     set_data: () => client.setData(7, Buffer.from('Ada')),
+    set: () => client.set(7, { yields: false }),
   };
   for (const [index, [name, command]] of Object.entries(commands).entries()) {
     command().catch(() => undefined);
@@ -151,7 +152,7 @@ test('what a later server may add is skipped', (context) => {
   receiveMessage(
     'welcome',
     [200, 'news'],
-    [69, 7, 400, null, 'more'],
+    [69, 7, 400, null, null, null, 'more'],
     [71, 7, 1, 99, 7 | 64, still, {}],
     'ready',
   );

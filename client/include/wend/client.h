@@ -196,6 +196,17 @@ bool wend_client_owns(const struct wend_client *client, uint32_t character);
 const struct wend_path *wend_client_path(struct wend_client *client, uint32_t character);
 const struct wend_object *wend_client_object(struct wend_client *client, uint32_t object);
 
+struct wend_waypoint {
+    struct wend_point position;
+    int64_t time_ms;
+};
+
+// All of a character's way ahead, which among others is often several paths: where it is now, and
+// then each place at which it turns, stops or sets off. It writes up to `capacity` of them, and
+// returns how many there are, which is 0 if the character is not in view.
+size_t wend_client_way_ahead(const struct wend_client *client, uint32_t character,
+                             struct wend_waypoint *waypoints, size_t capacity);
+
 // A character's data, which is empty if it has none or is not in view. It is valid until the next
 // poll.
 struct wend_data wend_client_data(const struct wend_client *client, uint32_t character);
@@ -337,6 +348,19 @@ uint32_t wend_client_join(struct wend_client *client, const struct wend_join_opt
 uint32_t wend_client_leave(struct wend_client *client, uint32_t character);
 uint32_t wend_client_set_data(struct wend_client *client, uint32_t character,
                               struct wend_data data);
+
+// What is left NULL keeps its value.
+struct wend_settings {
+    size_t size;
+    // Other solid characters never overlap a solid one.
+    const bool *solid;
+    // While it is idle, it steps aside for others and then goes back.
+    const bool *yields;
+};
+
+// For hosts, and for any character.
+uint32_t wend_client_set(struct wend_client *client, uint32_t character,
+                         const struct wend_settings *settings);
 
 // Sets the view to `range` (0 is the server's default) round the client's characters, and round
 // `at` unless that is NULL. A player may only shorten its range. Call it before the first poll to

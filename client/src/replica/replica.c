@@ -298,6 +298,12 @@ const struct replica_path *replica_path_at(const struct replica *replica, uint32
     return found ? &found->paths.items[PATH_QUEUE_INDEX_AT(found->paths, time_ms)] : NULL;
 }
 
+const struct replica_path_queue *replica_paths(const struct replica *replica, uint32_t character)
+{
+    const struct view_character *found = find_placed(replica, character);
+    return found ? &found->paths : NULL;
+}
+
 size_t replica_character_count(const struct replica *replica)
 {
     return replica->view.characters.count;

@@ -139,6 +139,9 @@ const struct replica_path *replica_newest_path(const struct replica *replica, ui
 const struct replica_path *replica_path_at(const struct replica *replica, uint32_t character,
                                            int64_t time_ms);
 
+// All of the character's paths that are remembered, or NULL if it has none.
+const struct replica_path_queue *replica_paths(const struct replica *replica, uint32_t character);
+
 size_t replica_character_count(const struct replica *replica);
 size_t replica_object_count(const struct replica *replica);
 

@@ -18,6 +18,7 @@ import {
 } from './arguments.ts';
 import { HIT_KINDS, READ, SENT, STATUSES } from './schema.ts';
 import type { SentFields } from './schema.ts';
+import { wayAhead } from './replica/way-ahead.ts';
 import { Session } from './session/session.ts';
 import { WendError } from './types.ts';
 import type {
@@ -31,8 +32,10 @@ import type {
   Put,
   Recording,
   Role,
+  Settings,
   State,
   Status,
+  Waypoint,
   WorldObject,
 } from './types.ts';
 import { toPoint } from './wire.ts';
@@ -169,6 +172,15 @@ export class Client {
     return this.#session.replica.pathAt(character, timeMs)?.path;
   }
 
+  /**
+   * All of a character's way ahead, which among others is often several paths: where it is now, and
+   * then each place at which it turns, stops or sets off. It is empty if the character is not in view.
+   */
+  wayAhead(character: number): Waypoint[] {
+    const paths = this.#session.replica.characters.get(character)?.paths ?? [];
+    return wayAhead(paths, Math.floor(this.timeMs));
+  }
+
   /** Where the server has the character at a time that is not long past, to the millimetre. */
   position(character: number, timeMs = this.timeMs): Point | undefined {
     const queued = this.#session.replica.pathAt(character, timeMs);
@@ -204,6 +216,11 @@ export class Client {
 
   async setData(character: number, data: Uint8Array): Promise<void> {
     return this.#command(SENT.setData, character, data);
+  }
+
+  /** For hosts, and for any character. */
+  async set(character: number, { solid, yields }: Settings): Promise<void> {
+    return this.#command(SENT.set, character, solid, yields);
   }
 
   /**

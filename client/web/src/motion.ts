@@ -57,7 +57,12 @@ export class Motion {
 
   /** The first whole millisecond at which a path has reached its last point. */
   get endMs(): number {
-    return this.startMs + Math.ceil(this.offsetsUs[this.points.length - 1] / 1000);
+    return this.reachedMs(this.points.length - 1);
+  }
+
+  /** The first whole millisecond at which a point has been reached. */
+  reachedMs(point: number): number {
+    return this.startMs + Math.ceil(this.offsetsUs[point] / 1000);
   }
 
   legAt(elapsedUs: number): Leg {

@@ -53,6 +53,7 @@ export const SENT = {
   paint: 20,
   view: 21,
   setData: 22,
+  set: 23,
   play: 32,
   seek: 33,
   skip: 34,
@@ -82,6 +83,7 @@ export interface SentFields {
   20: [minX: number, minZ: number, maxX: number, maxZ: number, cost: number]; // paint
   21: [range?: number, at?: number[], everything?: boolean]; // view
   22: [character: number, data: Uint8Array]; // set_data
+  23: [character: number, solid?: boolean, yields?: boolean]; // set
   32: [rate: number]; // play
   33: [time: number]; // seek
   34: [back?: boolean]; // skip
@@ -120,7 +122,7 @@ export const READ = {
   clock: (f: Fields) => ({ time: f.integer(), rate: f.integer() }),
   reset: () => ({}),
   ready: () => ({}),
-  character: (f: Fields) => ({ character: f.integer(), radius: f.integer(), data: f.present() ? f.data() : undefined }),
+  character: (f: Fields) => ({ character: f.integer(), radius: f.integer(), data: f.present() ? f.data() : undefined, solidity: f.present() ? f.integer() : undefined, firm: f.present() ? f.flag() : undefined }),
   characterGone: (f: Fields) => ({ character: f.integer(), outOfView: f.present() ? f.flag() : undefined, time: f.present() ? f.integer() : undefined }),
   path: (f: Fields) => ({ character: f.integer(), seq: f.integer(), reason: f.integer(), flags: f.integer(), motion: f.motion() }),
   object: (f: Fields) => ({ object: f.integer(), name: f.text(), dynamic: f.flag(), form: f.present() ? f.shape() : undefined, at: f.millimetres(), yaw: f.integer(), patrol: f.present() ? f.motion() : undefined, data: f.present() ? f.data() : undefined }),

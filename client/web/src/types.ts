@@ -55,6 +55,19 @@ export interface Path {
   points: Point[];
 }
 
+export interface Waypoint {
+  position: Point;
+  timeMs: number;
+}
+
+/** What is left out keeps its value. */
+export interface Settings {
+  /** Other solid characters never overlap a solid one. */
+  solid?: boolean;
+  /** While it is idle, it steps aside for others and then goes back. */
+  yields?: boolean;
+}
+
 /** Its origin is at its base: in the middle, for a box or a cylinder. */
 export type Shape =
   | { kind: 'box'; size: Point }

@@ -124,6 +124,14 @@ bool cast_find_start(struct query_context *context, struct point3 from, struct w
     return true;
 }
 
+bool cast_is_clear_on_ground(struct query_context *context, struct point3 from, struct point3 *to)
+{
+    struct waypoint spot;
+    return cast_find_start(context, from, &spot) && spot.place.cell != NO_CELL &&
+           (!context->terrain->is_flat || points_touch(spot.place.at, from)) &&
+           is_way_clear(&context->view, spot.place, to);
+}
+
 struct nav_hit cast_through_air(struct world_view *view, struct point3 from, struct point3 to)
 {
     struct nav_hit hit = {.kind = NAV_HIT_NOTHING};

@@ -16,5 +16,8 @@ void cast_pick_link(struct query_context *context, struct point2 to, struct wayp
 struct nav_hit cast_leg(struct query_context *context, struct point3 from, struct point2 to);
 struct nav_hit cast_line(struct query_context *context, struct point3 from, struct point2 to);
 
+// Implements the test of nav_walk, and gives `to` its height if the way is clear.
+bool cast_is_clear_on_ground(struct query_context *context, struct point3 from, struct point3 *to);
+
 // Goes straight in 3D, whatever the ground does, and stops at the first object.
 struct nav_hit cast_through_air(struct world_view *view, struct point3 from, struct point3 to);

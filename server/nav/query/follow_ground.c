@@ -1,6 +1,7 @@
 #include "nav/query/follow_ground.h"
 
 #include "nav/query/cast.h"
+#include "world/mesh_ground.h"
 
 enum {
     // A rounded line strays no farther than this into a wall's margin.
@@ -62,6 +63,11 @@ void follow_ground(struct query_context *context, struct drape *drape, struct po
     } else if (context->bare.terrain->is_flat) {
         ARRAY_PUSH(*points, at_height(xz_of(to), spot.place.at.y));
     } else {
+        // A start on an earlier path may be a little off the ground, and the leg begins right
+        // there.
+        if (abs(from.y - spot.place.at.y) <= MESH_TOLERANCE_MM) {
+            spot.place.at.y = from.y;
+        }
         follow_slopes(context, drape, spot.place, xz_of(to), points);
     }
 }

@@ -1,5 +1,7 @@
 #include "sim/core/characters.h"
 
+#include "sim/sim.h"
+
 #include <string.h>
 
 // Where the id stands in `by_id`, or would stand.
@@ -52,6 +54,7 @@ struct character *characters_add(struct characters *characters, uint32_t id)
     character->retry_ms = NEVER_MS;
     character->deadline_ms = NEVER_MS;
     character->closure_ms = NEVER_MS;
+    character->crowding = CROWDING_NONE;
     if (characters->free_slots.count > 0) {
         character->slot = characters->free_slots.items[--characters->free_slots.count];
     } else {
@@ -97,6 +100,7 @@ void characters_remove(struct characters *characters, struct character *characte
     timers_set(&characters->timers, none);
     timers_set(&characters->deadlines, none);
     spatial_hash_remove(&characters->by_place, character->slot);
+    reservations_remove(&characters->reservations, character);
     characters->by_slot.items[character->slot] = NULL;
     ARRAY_PUSH(characters->free_slots, character->slot);
     find_entry(characters, character->id)->character = NULL;
@@ -116,6 +120,7 @@ void characters_finish(struct characters *characters)
     ARRAY_FREE(characters->by_slot);
     ARRAY_FREE(characters->free_slots);
     spatial_hash_finish(&characters->by_place);
+    reservations_finish(&characters->reservations);
     timers_finish(&characters->timers);
     timers_finish(&characters->deadlines);
     tile_set_finish(&characters->tiles);
@@ -168,8 +173,17 @@ void characters_near(struct characters *characters, const struct tile_set *tiles
 
 void characters_schedule(struct characters *characters, const struct character *character)
 {
-    int64_t due_ms = min_i64(character->check_ms, character->retry_ms);
+    const struct crowding *crowding = &character->crowding;
+    int64_t due_ms = min_i64(min_i64(character->check_ms, character->retry_ms),
+                             min_i64(crowding->review_ms, crowding->overlap_ms));
     timers_set(&characters->timers, (struct timer){due_ms, character->slot, character->id});
+    // A character that cannot renew must be told to stop in time for its peers to hear of it.
+    int64_t renewed_by_ms =
+        character->is_ghost
+            ? crowding->review_ms
+            : max_i64(crowding->renewal_ms, crowding->reserved_ms - SIM_REPLAN_LEAD_MS);
     int64_t deadline_ms = min_i64(character->deadline_ms, character->closure_ms);
+    deadline_ms = min_i64(deadline_ms, min_i64(crowding->conflict_ms, renewed_by_ms));
+    deadline_ms = min_i64(deadline_ms, crowding->overlap_ms);
     timers_set(&characters->deadlines, (struct timer){deadline_ms, character->slot, character->id});
 }

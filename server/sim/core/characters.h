@@ -4,6 +4,7 @@
 
 #include "sim/core/path.h"
 #include "sim/core/replicated.h"
+#include "sim/core/reservations.h"
 #include "sim/core/spatial_hash.h"
 #include "sim/core/timers.h"
 
@@ -35,6 +36,39 @@ struct crossing {
     int64_t shortfall_mm;
 };
 
+// How a solid character stands with the others.
+struct crowding {
+    // Its paths are reserved up to this time, and the place where it is then for ever.
+    int64_t reserved_ms;
+    // Someone may be in its way after this time, or else this is NEVER_MS.
+    int64_t conflict_ms;
+    // When to look at the reservation next, for that or for its renewal, and when to renew it.
+    int64_t review_ms;
+    int64_t renewal_ms;
+    // When to look whether it stands in someone, or NEVER_MS.
+    int64_t overlap_ms;
+    // When it had its last command.
+    int64_t ordered_ms;
+    // Since when it has stood with a goal that it can get no nearer to, or NEVER_MS.
+    int64_t stalled_ms;
+    // How many plans in a row have not got through.
+    int32_t failures;
+    // Its last command cut the one before short, so this one may not last either.
+    bool is_restless;
+    // It waits for those in front to plan first.
+    bool defers;
+    // It is among the simulation's waiters for the sake of other characters, and not of objects.
+    bool awaits_others;
+    // It is idle, and has stepped aside from `home`.
+    bool is_aside;
+    // Others sleep until it leaves `home`.
+    bool is_plug;
+    // For one that is on its way to settle beside its goal, this is the place that was taken.
+    struct point3 home;
+    // It is asking others aside just now. This is never set between two pieces of work.
+    bool is_asking;
+};
+
 struct character {
     uint32_t id;
     // The owning peer. It is SIM_NOBODY for a character that is about to be removed, and for a
@@ -56,8 +90,8 @@ struct character {
     // The bump markers, oldest first.
     ARRAY(struct marker) markers;
 
-    // Another simulation has authority over the character. A ghost has no intent and no timer, and
-    // is not in the spatial hash.
+    // Another simulation has authority over the character. A ghost has no intent, and is not in the
+    // spatial hash.
     bool is_ghost;
     // The character is inside something, and has no way out or is still searching for one.
     bool pinned;
@@ -94,6 +128,10 @@ struct character {
     uint32_t pending_request;
     // The ids of the characters that follow this one.
     index_array followers;
+    struct crowding crowding;
+    // The cells under the character have been blocked, and it has yet to be pushed to `exit`.
+    bool is_evicted;
+    struct point3 exit;
 
     // The fields from here on can be rebuilt from those above, and decide nothing.
     uint32_t slot;
@@ -101,6 +139,19 @@ struct character {
 };
 
 typedef ARRAY(struct character *) character_list;
+
+static inline bool character_is_at_rest(const struct character *character, int64_t time_ms)
+{
+    return character->paths.count == 0 || path_queue_end_ms(&character->paths) <= time_ms;
+}
+
+// The crowding of a character that holds nothing and waits for nothing.
+#define CROWDING_NONE                           \
+    ((struct crowding){.conflict_ms = NEVER_MS, \
+                       .review_ms = NEVER_MS,   \
+                       .renewal_ms = NEVER_MS,  \
+                       .overlap_ms = NEVER_MS,  \
+                       .stalled_ms = NEVER_MS})
 
 struct characters_entry {
     uint32_t id;
@@ -118,6 +169,7 @@ struct characters {
     index_array free_slots;
     // Each character lies on every tile that it covers or has yet to walk over.
     struct spatial_hash by_place;
+    struct reservations reservations;
     struct timers timers;
     struct timers deadlines;
     struct tile_set tiles;
@@ -145,7 +197,7 @@ void characters_place(struct characters *characters, const struct character *cha
 void characters_near(struct characters *characters, const struct tile_set *tiles,
                      character_list *near);
 
-// Sets the character's timer to the earlier of its next check and its retry, and its deadline.
+// Sets the character's timer to the first of the times at which it is due, and its deadline.
 void characters_schedule(struct characters *characters, const struct character *character);
 
 // Adds the ground that a character of that radius covers on a path, from one time to another.

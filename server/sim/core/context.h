@@ -76,6 +76,12 @@ static inline bool sim_has_peer(const struct sim *sim, uint32_t peer)
     return peer < sim->peers.count && sim->peers.items[peer].present;
 }
 
+static inline bool character_is_solid(const struct sim *sim, const struct character *character)
+{
+    enum solidity solidity = character->replicated.solidity;
+    return solidity == SOLIDITY_AS_WORLD ? !sim->world->is_passable : solidity == SOLIDITY_SOLID;
+}
+
 // Is the radius one of those that the planner has prepared?
 static inline bool sim_has_radius(const struct sim *sim, int32_t radius_mm)
 {

@@ -2,6 +2,11 @@
 
 #include "sim/core/context.h"
 
+enum {
+    // A test costs as much again for each so many corners of the object.
+    SPOKES_PER_TEST = 12,
+};
+
 void object_index_finish(struct object_index *index)
 {
     ARRAY_FREE(index->patrols);
@@ -98,6 +103,11 @@ index_array object_index_find_patrols(const struct sim *sim, struct bounds bound
 struct mover object_mover(const struct object *object)
 {
     return (struct mover){object->obstacle, object_patrols(object) ? &object->patrol : NULL};
+}
+
+int64_t object_contact_tests(const struct shape *shape)
+{
+    return 1 + (int64_t)shape->spokes.count / SPOKES_PER_TEST;
 }
 
 struct bounds object_territory(const struct object *object)

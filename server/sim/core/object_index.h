@@ -35,6 +35,9 @@ index_array object_index_find_patrols(const struct sim *sim, struct bounds bound
 
 struct mover object_mover(const struct object *object);
 
+// How many times WORK_CONTACT_TEST one test against the shape costs.
+int64_t object_contact_tests(const struct shape *shape);
+
 // Returns a rectangle round all the ground that a dynamic object ever covers.
 struct bounds object_territory(const struct object *object);
 

@@ -27,6 +27,7 @@ void openings_forget(struct sim *sim, struct character *character)
         last.character->waiter_index = character->waiter_index;
         sim->waiters.items[character->waiter_index] = last;
         character->awaits_opening = false;
+        character->crowding.awaits_others = false;
     }
 }
 
@@ -37,7 +38,7 @@ void openings_retry(const struct sim *sim, struct character *character)
     character->retry_ms = min_i64(character->retry_ms, due_ms);
 }
 
-void openings_announce(struct sim *sim, struct bounds ground)
+static void announce(struct sim *sim, struct bounds ground, bool is_for_crowd)
 {
     // Going backwards, a waiter that is dropped gives its place to one that has been seen.
     for (size_t i = sim->waiters.count; i-- > 0;) {
@@ -45,6 +46,9 @@ void openings_announce(struct sim *sim, struct bounds ground)
             continue;
         }
         struct character *character = sim->waiters.items[i].character;
+        if (is_for_crowd && !character->crowding.awaits_others) {
+            continue;
+        }
         if (character->search != 0 || character->exit_search != 0) {
             character->opened = bounds_union(character->opened, ground);
         } else {
@@ -53,6 +57,16 @@ void openings_announce(struct sim *sim, struct bounds ground)
             characters_schedule(&sim->characters, character);
         }
     }
+}
+
+void openings_announce(struct sim *sim, struct bounds ground)
+{
+    announce(sim, ground, false);
+}
+
+void openings_announce_to_crowd(struct sim *sim, struct bounds ground)
+{
+    announce(sim, ground, true);
 }
 
 void openings_begin_search(struct sim *sim, struct character *character)

@@ -24,6 +24,8 @@ void openings_forget(struct sim *sim, struct character *character);
 
 // Says that something has left that ground.
 void openings_announce(struct sim *sim, struct bounds ground);
+// Says that a character has, which concerns only those who queue or sleep behind others.
+void openings_announce_to_crowd(struct sim *sim, struct bounds ground);
 
 // Has the character try again soon, and less soon for each attempt that has been fruitless.
 void openings_retry(const struct sim *sim, struct character *character);

@@ -60,14 +60,6 @@ static void set_waypoints(struct path *path, int64_t start_ms, int32_t speed_mm_
     ARRAY_FREE(waypoints->links);
 }
 
-void path_prepend(struct path *path, const struct path *first)
-{
-    struct waypoints waypoints = {0};
-    add_waypoints(&waypoints, first, 0, first->links.count);
-    add_waypoints(&waypoints, path, 0, path->links.count);
-    set_waypoints(path, first->motion.start_ms, path->motion.speed_mm_s, &waypoints);
-}
-
 void path_slice(struct path *path, const struct path *whole, int64_t from_ms, int64_t until_ms)
 {
     struct waypoints waypoints = {0};
@@ -198,6 +190,17 @@ int64_t path_queue_until_ms(const path_queue *paths, size_t index)
 int64_t path_queue_end_ms(const path_queue *paths)
 {
     return motion_end_ms(&ARRAY_LAST(*paths).motion);
+}
+
+struct queued_leg path_queue_leg_at(const path_queue *paths, int64_t time_us)
+{
+    size_t index = PATH_QUEUE_INDEX_AT(*paths, time_us / US_PER_MS);
+    const struct path *path = &paths->items[index];
+    struct motion_leg leg = motion_leg_at(&path->motion, time_us);
+    int64_t until_ms = min_i64(path_queue_until_ms(paths, index), INT64_MAX / US_PER_MS);
+    return (struct queued_leg){
+        leg, leg.next < path->links.count ? path->links.items[leg.next] : NAV_NO_LINK,
+        min_i64(leg.end_us, until_ms * US_PER_MS)};
 }
 
 bool path_queue_uses_link(const path_queue *paths, uint32_t link, int64_t from_ms)

@@ -24,9 +24,6 @@ void path_set(struct path *path, struct motion_spec plan, const uint32_t *links)
 void path_copy(struct path *path, const struct path *other);
 void path_finish(struct path *path);
 
-// Puts another path, which ends where this one begins, in front of it.
-void path_prepend(struct path *path, const struct path *first);
-
 // Sets the motion to the part of another path between two times. `until_ms` may be INT64_MAX.
 void path_slice(struct path *path, const struct path *whole, int64_t from_ms, int64_t until_ms);
 
@@ -71,4 +68,14 @@ struct point3 path_queue_position(const path_queue *paths, int64_t time_ms);
 int64_t path_queue_until_ms(const path_queue *paths, size_t index);
 // When the last path comes to its end.
 int64_t path_queue_end_ms(const path_queue *paths);
+
+// A leg or a wait of a path queue. A later path may cut it short, at `until_us`.
+struct queued_leg {
+    struct motion_leg leg;
+    uint32_t link;
+    int64_t until_us;
+};
+
+struct queued_leg path_queue_leg_at(const path_queue *paths, int64_t time_us);
+
 bool path_queue_uses_link(const path_queue *paths, uint32_t link, int64_t from_ms);

@@ -23,21 +23,47 @@ void workload_pass_time(struct workload *workload, int64_t duration_ms)
 void workload_begin_input(struct workload *workload)
 {
     workload->piece_ns = 0;
+    workload->excused_ns = 0;
+    workload->is_input = true;
     workload->steps_left = INPUT_STEPS;
 }
 
 void workload_begin_timer(struct workload *workload)
 {
     workload->piece_ns = 0;
+    workload->excused_ns = 0;
+    workload->is_input = false;
     workload->steps_left = TIMER_STEPS - workload->timer_steps;
     workload_add(workload, WORK_TIMER, 1);
+}
+
+static void spend_share(struct workload *workload, int64_t now_ms, int64_t work_ns)
+{
+    workload->busy_until_us =
+        max_i64(workload->busy_until_us, now_ms * US_PER_MS) + 2 * work_ns / NS_PER_US;
 }
 
 void workload_end_timer(struct workload *workload, int64_t now_ms)
 {
     workload->timer_steps = TIMER_STEPS - workload->steps_left;
-    workload->busy_until_us =
-        max_i64(workload->busy_until_us, now_ms * US_PER_MS) + 2 * workload->piece_ns / NS_PER_US;
+    spend_share(workload, now_ms, workload->piece_ns);
+}
+
+void workload_share_with_timers(struct workload *workload, int64_t now_ms, int64_t work_ns)
+{
+    if (workload->is_input && !workload_is_busy(workload, now_ms)) {
+        spend_share(workload, now_ms, work_ns);
+    }
+}
+
+bool workload_is_overloaded(const struct workload *workload, int64_t now_ms)
+{
+    return workload_is_busy(workload, now_ms + TIMER_BURST_MS);
+}
+
+bool workload_is_busy(const struct workload *workload, int64_t now_ms)
+{
+    return workload_ready_ms(workload) > now_ms;
 }
 
 int64_t workload_ready_ms(const struct workload *workload)
@@ -64,7 +90,17 @@ void workload_add_steps(struct workload *workload, int64_t steps)
 
 bool workload_is_spent(const struct workload *workload)
 {
-    return workload->piece_ns >= PIECE_LIMIT_NS;
+    return !workload_has_share(workload, 1, 1);
+}
+
+bool workload_has_share(const struct workload *workload, int64_t numerator, int64_t denominator)
+{
+    return (workload->piece_ns - workload->excused_ns) * denominator < PIECE_LIMIT_NS * numerator;
+}
+
+void workload_renew_allowance(struct workload *workload)
+{
+    workload->excused_ns = workload->piece_ns;
 }
 
 bool workload_has_room(const struct workload *workload, enum work work, int64_t count)

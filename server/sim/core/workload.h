@@ -12,6 +12,13 @@
 // What each kind of work is taken to cost, in nanoseconds.
 enum work {
     WORK_OBJECT_SKIPPED = 20,
+    WORK_RESERVATION_FOUND = 15,
+    WORK_STRIDE_TEST = 25,
+    WORK_STAND_QUERY = 80,
+    WORK_RESERVATION_FILED = 150,
+    WORK_SEARCH_STEP = 200,
+    WORK_STRIDE_QUERY = 200,
+    WORK_WALK = 300,
     WORK_CONTACT_TEST = 400,
     WORK_TIMER = 2000,
     WORK_PATH_SENT = 5000,
@@ -27,6 +34,10 @@ struct workload {
     int64_t busy_until_us;
     // The estimated work of the piece in hand.
     int64_t piece_ns;
+    // How much of that was done before the piece's allowance was renewed.
+    int64_t excused_ns;
+    // The piece in hand is an input, and not a timer.
+    bool is_input;
     // The planner's steps that the piece in hand may still take.
     int64_t steps_left;
     // The steps that timers have taken and that passing time has not yet made up for.
@@ -44,6 +55,15 @@ void workload_end_timer(struct workload *workload, int64_t now_ms);
 // The earliest time at which a timer may fire before its deadline.
 int64_t workload_ready_ms(const struct workload *workload);
 
+// A busy simulation fires timers only at their deadlines. An overloaded one has had so many of
+// those that it must do the least that is safe.
+bool workload_is_overloaded(const struct workload *workload, int64_t now_ms);
+bool workload_is_busy(const struct workload *workload, int64_t now_ms);
+
+// Counts some of an input's work against the timers' share of the time. So a flood of commands
+// makes the simulation busy, and their hard plans then wait their turn as timers.
+void workload_share_with_timers(struct workload *workload, int64_t now_ms, int64_t work_ns);
+
 void workload_add(struct workload *workload, enum work work, int64_t count);
 
 // The steps that the next plan may take, which may be 0.
@@ -52,5 +72,9 @@ void workload_add_steps(struct workload *workload, int64_t steps);
 
 // Has the piece in hand done so much that it should try no more alternatives?
 bool workload_is_spent(const struct workload *workload);
+// Has it used less than that share of its allowance?
+bool workload_has_share(const struct workload *workload, int64_t numerator, int64_t denominator);
+// Gives the piece in hand a fresh allowance, for a last resort that must be tried.
+void workload_renew_allowance(struct workload *workload);
 // Could it do that much more before it has?
 bool workload_has_room(const struct workload *workload, enum work work, int64_t count);

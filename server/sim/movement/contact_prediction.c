@@ -7,16 +7,11 @@ enum {
     DEADLINE_MS = 10,
     // A character that is no deeper than this in an object's margin only touches it.
     TOUCH_MM = 20,
-    // A test costs as much again for each so many corners of the object.
-    SPOKES_PER_TEST = 12,
+    // If an object lands among no more than these, none of them waits to be pushed.
+    SMALL_CROWD = 200,
 };
 
 static const struct prediction CLEAR = {{NEVER_MS, 0}, NEVER_MS, NEVER_MS, NEVER_MS, NEVER_MS};
-
-static int64_t tests_for(const struct shape *shape)
-{
-    return 1 + (int64_t)shape->spokes.count / SPOKES_PER_TEST;
-}
 
 int64_t predict_contact_ms(struct sim *sim, const struct character *character,
                            const struct path *path, uint32_t object, int64_t from_ms,
@@ -28,7 +23,7 @@ int64_t predict_contact_ms(struct sim *sim, const struct character *character,
         .headroom_mm = sim->world->height_mm,
     };
     struct mover mover = object_mover(objects_get(&sim->objects, object));
-    workload_add(&sim->workload, WORK_CONTACT_TEST, tests_for(mover.obstacle.shape));
+    workload_add(&sim->workload, WORK_CONTACT_TEST, object_contact_tests(mover.obstacle.shape));
     return contact_first_ms(&sim->scratch.outline, &agent, &mover, from_ms, until_ms);
 }
 
@@ -285,9 +280,9 @@ void predict_for_edit(struct sim *sim, uint32_t object)
     const struct object *edited = objects_get(&sim->objects, object);
     tile_set_add_object(&scratch->tiles, edited);
     characters_near(&sim->characters, &scratch->tiles, &scratch->characters);
-    bool is_crowded =
-        !workload_has_room(&sim->workload, WORK_CONTACT_TEST,
-                           (int64_t)scratch->characters.count * tests_for(edited->obstacle.shape));
+    bool is_crowded = !workload_has_room(&sim->workload, WORK_CONTACT_TEST,
+                                         (int64_t)scratch->characters.count *
+                                             object_contact_tests(edited->obstacle.shape));
     for (size_t i = 0; i < scratch->characters.count; i++) {
         struct character *character = scratch->characters.items[i];
         if (character->pinned) {
@@ -299,6 +294,9 @@ void predict_for_edit(struct sim *sim, uint32_t object)
             prediction = assume_the_worst(sim, character, edited);
         } else {
             consider(sim, character, object, &prediction);
+        }
+        if (scratch->characters.count <= SMALL_CROWD && prediction.first_ms <= sim->now_ms) {
+            prediction.deadline_ms = sim->now_ms;
         }
         int64_t check_ms = min_i64(prediction.act_ms, prediction.review_ms);
         if (check_ms != NEVER_MS) {

@@ -4,6 +4,9 @@
 #include "sim/movement/follow.h"
 #include "sim/movement/movement.h"
 #include "sim/movement/push.h"
+#include "sim/movement/reserving.h"
+#include "sim/movement/yielding.h"
+#include "sim/traffic/spots.h"
 
 enum {
     // A reported collision's new path starts this far ahead if it can, to reach peers in time.
@@ -29,7 +32,7 @@ void response_schedule(struct sim *sim, struct character *character)
     characters_place(&sim->characters, character, now_ms);
     character->check_ms = NEVER_MS;
     character->deadline_ms = NEVER_MS;
-    if (!character->pinned) {
+    if (!character->pinned && !character->is_evicted) {
         struct prediction prediction = predict_ahead(sim, character);
         int64_t check_ms = prediction.act_ms <= now_ms
                                ? next_attempt_ms(now_ms, prediction.first_ms)
@@ -44,7 +47,7 @@ void response_schedule(struct sim *sim, struct character *character)
         }
     }
     character->check_ms = min_i64(character->check_ms, follow_review_ms(sim, character));
-    if (character->closure_ms != NEVER_MS) {
+    if (character->closure_ms != NEVER_MS || character->is_evicted) {
         character->check_ms = now_ms;
     }
     characters_schedule(&sim->characters, character);
@@ -82,20 +85,61 @@ void response_avoid(struct sim *sim, struct character *character, struct contact
     movement_replan(sim, character, departure_at(character, reason, start_ms));
 }
 
+static bool is_goal_taken(struct sim *sim, const struct character *character)
+{
+    struct nav_agent agent = {.radius_mm = character->replicated.radius_mm};
+    struct traveller traveller = traveller_of(sim, character, agent);
+    bool is_taken = spots_is_taken(&traveller, character->crowding.home);
+    traveller_finish(&traveller);
+    return is_taken;
+}
+
 static void retry(struct sim *sim, struct character *character)
 {
     int64_t start_ms = sim->now_ms;
     enum path_reason reason = REASON_RESUMED;
     const struct path *last = &ARRAY_LAST(character->paths);
+    if (character->crowding.is_aside) {
+        yielding_return(sim, character);
+        return;
+    }
+    bool settles = character->intent == INTENT_GO && !character->cut_off && !last->interim &&
+                   last->status == STATUS_PARTIAL;
+    if (settles && is_goal_taken(sim, character)) {
+        character->retry_ms = NEVER_MS;
+        response_schedule(sim, character);
+        return;
+    }
     if (character->intent == INTENT_FOLLOW) {
         reason = REASON_FOLLOW;
     } else if (character->intent == INTENT_STEER && last->status == STATUS_REACHED &&
                !character->cut_off) {
         reason = REASON_STEER;
         start_ms = max_i64(start_ms, motion_end_ms(&last->motion));
+    } else if (!character_is_at_rest(character, start_ms) && !character->cut_off) {
+        start_ms += REPLAN_LEAD_MS;
     }
     struct departure departure = departure_at(character, reason, start_ms);
     departure.only_if_better = character->cut_off && character->intent != INTENT_FOLLOW;
+    departure.may_keep = !settles;
+    movement_replan(sim, character, departure);
+}
+
+// Plans again for a character whose way on is not free of others.
+static void give_way(struct sim *sim, struct character *character)
+{
+    static const enum path_reason reasons[] = {
+        [INTENT_STAND] = REASON_STOP,
+        [INTENT_GO] = REASON_BLOCKED,
+        [INTENT_STEER] = REASON_STEER,
+        [INTENT_FOLLOW] = REASON_FOLLOW,
+    };
+    enum path_reason reason =
+        character->search ? character->search_reason : reasons[character->intent];
+    // The new paths reach peers before they start, if that leaves room to act.
+    int64_t lead_ms = min_i64(REPLAN_LEAD_MS, (reserving_limit_ms(character) - sim->now_ms) / 4);
+    struct departure departure = departure_at(character, reason, sim->now_ms + lead_ms);
+    departure.may_keep = true;
     movement_replan(sim, character, departure);
 }
 
@@ -114,17 +158,20 @@ static bool has_arrived(const struct sim *sim, const struct character *character
 {
     return character->intent == INTENT_GO && character->search == 0 && !character->pinned &&
            !character->cut_off && character->retry_ms == NEVER_MS &&
-           path_queue_end_ms(&character->paths) <= sim->now_ms;
+           !ARRAY_LAST(character->paths).interim && character_is_at_rest(character, sim->now_ms);
 }
 
-void response_on_timer(struct sim *sim, struct character *character)
+// Does whatever is most urgent. `must_give_way` says that the character cannot go on as planned.
+static void respond(struct sim *sim, struct character *character, bool must_give_way)
 {
-    path_queue_forget(&character->paths, sim->now_ms);
     if (has_arrived(sim, character)) {
         character->intent = INTENT_STAND;
+        openings_forget(sim, character);
     }
     struct prediction prediction = predict_ahead(sim, character);
-    if (follow_is_lost(sim, character)) {
+    if (character->is_evicted) {
+        push_evict(sim, character);
+    } else if (follow_is_lost(sim, character)) {
         movement_replan(sim, character, departure_at(character, REASON_STOP, sim->now_ms));
     } else if (character->pinned) {
         retry_exit(sim, character);
@@ -134,6 +181,8 @@ void response_on_timer(struct sim *sim, struct character *character)
     } else if (character->closure_ms != NEVER_MS) {
         enum path_reason reason = character->search ? character->search_reason : REASON_BLOCKED;
         movement_replan(sim, character, departure_at(character, reason, sim->now_ms));
+    } else if (must_give_way && prediction.act_ms > sim->now_ms) {
+        give_way(sim, character);
     } else if (character->retry_ms <= sim->now_ms && prediction.act_ms > sim->now_ms) {
         retry(sim, character);
     } else if (prediction.act_ms <= sim->now_ms) {
@@ -141,5 +190,25 @@ void response_on_timer(struct sim *sim, struct character *character)
         response_avoid(sim, character, prediction.contact, false);
     } else {
         response_schedule(sim, character);
+    }
+}
+
+void response_on_timer(struct sim *sim, struct character *character)
+{
+    if (character->is_ghost) {
+        reserving_review_ghost(sim, character);
+        return;
+    }
+    path_queue_forget(&character->paths, sim->now_ms);
+    if (reserving_finds_overlap(sim, character) && !character->is_evicted) {
+        push_apart(sim, character);
+        return;
+    }
+    bool must_give_way = reserving_review(sim, character);
+    if (must_give_way || min_i64(character->check_ms, character->retry_ms) <= sim->now_ms ||
+        min_i64(character->deadline_ms, character->closure_ms) <= sim->now_ms) {
+        respond(sim, character, must_give_way);
+    } else {
+        characters_schedule(&sim->characters, character);
     }
 }

@@ -2,7 +2,6 @@
 
 #include "shared/base/random.h"
 #include "sim/movement/patrol_avoidance.h"
-#include "sim/movement/timetable.h"
 
 enum {
     // Getting nearer to the goal by less than this is no progress.
@@ -25,6 +24,8 @@ enum {
     LONGEST_SWEEP_MS = 1000,
     // Two routes that end this near to each other get equally far.
     SAME_END_MM = 50,
+    // Patrols that lie farther along the route are left for a later plan.
+    SPAN_MS = 40 * 1000,
 };
 
 static int64_t goal_distance_mm(const struct character *character, struct point3 point)
@@ -143,34 +144,55 @@ static bool is_whole(const struct character *character, const struct path *route
             goal_distance_mm(character, path_end(route)) <= shortfall_mm + SAME_END_MM);
 }
 
-// Plans round all loops, and takes that if the plain route's timetable is not clearly quicker.
+// Replaces `travel` with the waits along a route, if they lead past all its patrols. With
+// `may_stop`, a safe place that is nearer to the goal than the character has been will do.
+static bool find_waits(struct sim *sim, const struct character *character,
+                       struct travel_request request, bool may_stop, struct travel *travel)
+{
+    request.patrol_span_ms = SPAN_MS;
+    struct travel found = travel_find(sim, character, request);
+    const path_queue *stages = &found.itinerary.stages;
+    bool passes = stages->count > 0 &&
+                  ((found.result == TRAVEL_CLEAR && !request.is_detour) ||
+                   (may_stop && goal_distance_mm(character, path_end(&ARRAY_LAST(*stages))) <
+                                    character->crossing.nearest_mm - PROGRESS_MM));
+    travel_finish(passes ? travel : &found);
+    if (passes) {
+        *travel = found;
+    }
+    return passes;
+}
+
+// Plans round all loops, and takes that if waiting on the plain route is not clearly quicker.
 static bool find_quickest(struct sim *sim, const struct character *character,
-                          const struct path *route, path_queue *stages)
+                          const struct path *route, struct travel *travel)
 {
     struct start start = {route->motion.points.items[0], route->motion.start_ms};
     struct route detour = {0};
-    struct timetable_request request = {&detour.path, TIMETABLE_LONGEST_WAIT_MS, .may_end = true};
     struct planning planning = planning_for_character(sim, character);
     add_loops(&planning, character, start.at);
-    bool goes_round = route_find(&planning, character, start, &detour) &&
-                      is_whole(character, request.route) &&
-                      timetable_find(sim, character, request, stages);
+    bool goes_round =
+        route_find(&planning, character, start, &detour) && is_whole(character, &detour.path);
     planning_finish(&planning);
-    path_finish(&detour.path);
-    request.route = route;
-    if (goes_round) {
-        request.longest_wait_ms =
-            path_queue_end_ms(stages) - motion_end_ms(&route->motion) - WAIT_PENALTY_MS;
-    } else {
-        request.nearer_than_mm = character->crossing.nearest_mm - PROGRESS_MM;
+    struct travel_request plain = {route, .longest_wait_ms = TRAVEL_LONGEST_WAIT_MS};
+    struct travel_request round = {&detour.path, .longest_wait_ms = TRAVEL_LONGEST_WAIT_MS};
+    int64_t saved_ms = goes_round ? motion_end_ms(&detour.path.motion) -
+                                        motion_end_ms(&route->motion) - WAIT_PENALTY_MS
+                                  : TRAVEL_LONGEST_WAIT_MS;
+    plain.longest_wait_ms = clamp_i64(saved_ms, 0, TRAVEL_LONGEST_WAIT_MS);
+    bool passes = find_waits(sim, character, plain, !goes_round, travel);
+    if (!passes && goes_round) {
+        workload_renew_allowance(&sim->workload);
+        passes = find_waits(sim, character, round, true, travel);
     }
-    return timetable_find(sim, character, request, stages) || goes_round;
+    path_finish(&detour.path);
+    return passes;
 }
 
-// Draws a point of the plain route, and looks for a timetable to the nearest
-// ground that no patrol comes to.
+// Draws a point of the plain route, and looks for a way to the nearest ground that no patrol comes
+// to.
 static bool find_refuge(struct sim *sim, const struct character *character,
-                        const struct path *route, path_queue *stages)
+                        const struct path *route, struct travel *travel)
 {
     struct start start = {route->motion.points.items[0], route->motion.start_ms};
     int64_t end_ms = motion_end_ms(&route->motion);
@@ -193,10 +215,9 @@ static bool find_refuge(struct sim *sim, const struct character *character,
                                                      .to = off_lanes.answer.points.items[0]});
     if (found) {
         route_adopt(character, &planning.answer, start, &detour);
-        struct timetable_request timetable = {
-            &detour.path, TIMETABLE_LONGEST_WAIT_MS,
-            .nearer_than_mm = character->crossing.nearest_mm - PROGRESS_MM, .seeks_refuge = true};
-        found = timetable_find(sim, character, timetable, stages);
+        struct travel_request waits = {&detour.path, .longest_wait_ms = TRAVEL_LONGEST_WAIT_MS,
+                                       .is_detour = true};
+        found = find_waits(sim, character, waits, true, travel);
     }
     planning_finish(&off_lanes);
     planning_finish(&planning);
@@ -215,24 +236,24 @@ static void note_safe_start(struct sim *sim, struct character *character, const 
 }
 
 bool crossing_find(struct sim *sim, struct character *character, const struct path *route,
-                   path_queue *stages)
+                   struct travel *travel)
 {
+    const path_queue *stages = &travel->itinerary.stages;
     struct crossing *crossing = &character->crossing;
     bool found = false;
     if (crossing_is_stuck(character)) {
         note_safe_start(sim, character, route);
     }
     if (seeks_refuge(character)) {
-        found = find_refuge(sim, character, route, stages);
+        found = find_refuge(sim, character, route, travel);
     } else if (is_plain(character)) {
         crossing->shortfall_mm =
             route->status == STATUS_REACHED ? 0 : goal_distance_mm(character, path_end(route)) + 1;
-        found = find_quickest(sim, character, route, stages);
+        found = find_quickest(sim, character, route, travel);
     } else {
-        struct timetable_request request = {route, TIMETABLE_LONGEST_WAIT_MS,
-                                            is_whole(character, route),
-                                            .nearer_than_mm = crossing->nearest_mm - PROGRESS_MM};
-        found = timetable_find(sim, character, request, stages);
+        struct travel_request request = {route, .longest_wait_ms = TRAVEL_LONGEST_WAIT_MS,
+                                         .is_detour = !is_whole(character, route)};
+        found = find_waits(sim, character, request, true, travel);
     }
     if (found && ARRAY_LAST(*stages).interim) {
         note_progress(character, path_end(&ARRAY_LAST(*stages)));

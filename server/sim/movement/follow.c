@@ -4,6 +4,9 @@
 
 enum {
     AIM_AHEAD_MS = 3000,
+    LEAST_AHEAD_MS = 1000,
+    // A solid follower keeps at least this much room from a solid target.
+    LEAST_GAP_MM = 100,
     // The next path is sent this long before the last one runs out.
     OVERLAP_MS = 300,
     SHORTEST_INTERVAL_MS = 400,
@@ -11,11 +14,21 @@ enum {
     DEAD_BAND_MM = 100,
 };
 
-void follow_begin(struct character *character, struct character *target, int32_t distance_mm)
+static bool are_both_solid(const struct sim *sim, const struct character *character,
+                           const struct character *target)
+{
+    return character_is_solid(sim, character) && character_is_solid(sim, target);
+}
+
+void follow_begin(const struct sim *sim, struct character *character, struct character *target,
+                  int32_t distance_mm)
 {
     character->intent = INTENT_FOLLOW;
     character->target = target->id;
-    character->distance_mm = distance_mm;
+    int32_t touching_mm =
+        character->replicated.radius_mm + target->replicated.radius_mm + LEAST_GAP_MM;
+    character->distance_mm =
+        (int32_t)max_i64(distance_mm, are_both_solid(sim, character, target) ? touching_mm : 0);
     ARRAY_PUSH(target->followers, character->id);
 }
 
@@ -91,8 +104,14 @@ int64_t follow_review_ms(const struct sim *sim, const struct character *characte
 
 void follow_aim(struct sim *sim, struct character *character, int64_t start_ms)
 {
-    const path_queue *paths = &characters_find(&sim->characters, character->target)->paths;
+    const struct character *target = characters_find(&sim->characters, character->target);
+    const path_queue *paths = &target->paths;
     int64_t arrival_ms = max_i64(path_queue_end_ms(paths), start_ms);
+    if (are_both_solid(sim, character, target)) {
+        // The follower cannot pass the target's stand, so it aims no farther.
+        arrival_ms =
+            min_i64(arrival_ms, max_i64(target->crowding.reserved_ms, start_ms + LEAST_AHEAD_MS));
+    }
     character->goal_ms = min_i64(arrival_ms, start_ms + AIM_AHEAD_MS);
     character->goal = path_queue_position(paths, character->goal_ms);
 }

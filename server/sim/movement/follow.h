@@ -7,7 +7,8 @@
 
 #include "sim/core/context.h"
 
-void follow_begin(struct character *character, struct character *target, int32_t distance_mm);
+void follow_begin(const struct sim *sim, struct character *character, struct character *target,
+                  int32_t distance_mm);
 // Does nothing unless the character follows.
 void follow_end(struct sim *sim, struct character *character);
 

@@ -4,318 +4,67 @@
 #include "sim/movement/contact_response.h"
 #include "sim/movement/crossing.h"
 #include "sim/movement/follow.h"
-#include "sim/movement/heading.h"
-#include "sim/movement/patrol_avoidance.h"
+#include "sim/movement/reserving.h"
+#include "sim/movement/setting_out.h"
+#include "sim/traffic/spots.h"
 
 enum {
-    // A character that steers and is held up by a patrol looks for a way past it this often.
-    HELD_RETRY_MS = 500,
-    // A command walks towards a conflict that no plan avoids, if it is at least this far off.
-    APPROACH_MS = 1000,
-    // A steered path is extended this long before it ends, or halfway if that is later.
-    STEER_OVERLAP_MS = 1000,
-    // A new way is better only if it ends this much nearer to the goal.
-    LEAST_GAIN_MM = 50,
     // A search whose answer runs into an object is repeated, but in a busy world not for ever.
     SEARCH_REPEAT_LIMIT = 2,
+    // A character that has found no free place looks again after this long.
+    NO_ROOM_RETRY_MS = 1000,
 };
 
-struct departure departure_at(const struct character *character, enum path_reason reason,
-                              int64_t start_ms)
+// A character that has found no new way stops where its reservation ends.
+static void stop_in_time(struct sim *sim, struct character *character)
 {
-    struct start start = {path_queue_position(&character->paths, start_ms), start_ms};
-    return (struct departure){.reason = reason, .start = start};
-}
-
-static bool is_at_rest(const struct character *character, int64_t time_ms)
-{
-    return path_queue_end_ms(&character->paths) <= time_ms;
-}
-
-// Broadcasts a path, unless it only says that a standing character goes on standing. Afterwards the
-// departure is that of whatever follows the path.
-static void broadcast_path(struct sim *sim, struct character *character, struct path *path,
-                           enum path_reason reason, struct departure *departure)
-{
-    bool demanded = departure->displaced || (departure->commanded && reason == departure->reason);
-    // Peers must hear that a wait has become a stop for good.
-    demanded = demanded || (!path->interim && ARRAY_LAST(character->paths).interim);
-    if (!demanded && path_is_stationary(path) && is_at_rest(character, path->motion.start_ms)) {
+    if (!reserving_is_due(sim, character)) {
         return;
     }
-    path->seq = character->next_seq++;
-    path->reason = reason;
-    path->teleport = reason == REASON_TELEPORT;
-    path_queue_add(&character->paths, path);
-    workload_add(&sim->workload, WORK_PATH_SENT, 1);
-    emit_path(sim, SIM_EVERYONE, character, path);
-    follow_notify(sim, character);
-    departure->displaced = false;
-    departure->start = (struct start){path_end(path), motion_end_ms(&path->motion)};
-    if (reason == departure->reason) {
-        departure->reason = REASON_RESUMED;
-        departure->commanded = false;
+    struct departure departure = departure_at(character, REASON_BLOCKED, NEVER_MS - 1);
+    if (character->intent != INTENT_STAND && character->search == 0) {
+        character->cut_off = false;
+        character->retry_ms = min_i64(character->retry_ms, departure.start.time_ms + 1);
     }
-}
-
-// A command's reason is kept for the path that carries the command out.
-static enum path_reason pause_reason(const struct character *character,
-                                     const struct departure *departure)
-{
-    enum path_reason reason = departure->reason;
-    bool own = departure->displaced || character->intent == INTENT_STAND ||
-               reason == REASON_COLLISION || reason == REASON_PUSHED;
-    return own ? reason : REASON_BLOCKED;
-}
-
-static void broadcast_pause(struct sim *sim, struct character *character, struct path *path,
-                            enum path_reason reason, struct departure *departure)
-{
-    path->status = character->intent == INTENT_STAND ? STATUS_REACHED : STATUS_PARTIAL;
-    path->interim = character->intent != INTENT_STAND && !character->pinned && !character->cut_off;
-    broadcast_path(sim, character, path, reason, departure);
-}
-
-static void stand(struct sim *sim, struct character *character, enum path_reason reason,
-                  struct departure *departure)
-{
-    struct path pause = {0};
-    struct start start = departure->start;
-    path_set(&pause, (struct motion_spec){start.time_ms, character->speed_mm_s, &start.at, 1},
-             NULL);
-    broadcast_pause(sim, character, &pause, reason, departure);
-    path_finish(&pause);
-}
-
-// Has the character stand, or step aside if a patrol is coming.
-static void stand_safely(struct sim *sim, struct character *character, enum path_reason reason,
-                         struct departure *departure)
-{
-    struct path aside = {0};
-    if (avoidance_step_aside(sim, character, departure->start, &aside)) {
-        // A path with the reason `stop` always has one point.
-        broadcast_pause(sim, character, &aside, reason == REASON_STOP ? REASON_BLOCKED : reason,
-                        departure);
-    } else {
-        stand(sim, character, reason, departure);
-    }
-    path_finish(&aside);
+    broadcast_stand(sim, character,
+                    character->intent == INTENT_STAND ? REASON_STOP : REASON_BLOCKED, &departure);
 }
 
 static void finish(struct sim *sim, struct character *character)
 {
+    stop_in_time(sim, character);
     if (character->search == 0) {
         movement_cancel_search(sim, character);
     }
     response_schedule(sim, character);
 }
 
-// The character goes on when one of its blockers moves, or one of its bump markers expires.
-static void await_way(struct sim *sim, struct character *character)
+// Moves the departure of a character that has just been put somewhere off anyone who is there.
+static void find_room(struct sim *sim, struct character *character, struct departure *departure)
 {
-    character->cut_off = true;
-    openings_await(sim, character, character->blockers);
-    for (size_t i = 0; i < character->markers.count; i++) {
-        int64_t expires_ms = character->markers.items[i].expires_ms;
-        if (expires_ms > sim->now_ms) {
-            character->retry_ms = min_i64(character->retry_ms, expires_ms);
+    struct nav_agent agent = {.radius_mm = character->replicated.radius_mm};
+    struct traveller traveller = traveller_of(sim, character, agent);
+    bool is_placed = departure->reason == REASON_SPAWN || departure->reason == REASON_TELEPORT;
+    // One that has waited for room may also go round a corner to get it.
+    bool may_turn = is_placed || character->crowding.failures > 0;
+    struct point3 spot;
+    if (!spots_find_free(&traveller, departure->start.at, may_turn, &spot)) {
+        character->pinned = true;
+        character->crowding.failures = 1;
+        character->retry_ms = sim->now_ms + NO_ROOM_RETRY_MS;
+    } else if (!point3_equal(spot, departure->start.at)) {
+        if (departure->displaced && !is_placed) {
+            // Each of the two jumps crosses no wall, which might not hold for the two as one.
+            struct departure first = *departure;
+            character->pinned = true;
+            broadcast_stand(sim, character, first.reason, &first);
+            character->pinned = false;
         }
+        departure->reason = is_placed ? departure->reason : REASON_PUSHED;
+        departure->start.at = spot;
+        departure->displaced = true;
     }
-}
-
-// Decides when the character plans next, now that `path` is the last thing that it will do.
-static void plan_ahead(struct sim *sim, struct character *character, const struct path *path)
-{
-    character->cut_off = path->status != STATUS_REACHED;
-    character->retry_ms = NEVER_MS;
-    if (character->intent == INTENT_FOLLOW) {
-        character->retry_ms = follow_retry_ms(sim, character);
-    } else if (character->intent == INTENT_STEER && !character->cut_off) {
-        int64_t end_ms = motion_end_ms(&path->motion);
-        int64_t halfway_ms = (path->motion.start_ms + end_ms) / 2;
-        character->retry_ms = max_i64(end_ms - STEER_OVERLAP_MS, halfway_ms + 1);
-    }
-    if (character->cut_off) {
-        await_way(sim, character);
-    }
-}
-
-static void wait_for(struct sim *sim, struct character *character, const struct path *path,
-                     struct departure *departure)
-{
-    if (path->motion.start_ms > departure->start.time_ms) {
-        stand(sim, character, pause_reason(character, departure), departure);
-    }
-}
-
-static void take(struct sim *sim, struct character *character, struct path *path,
-                 struct departure *departure)
-{
-    wait_for(sim, character, path, departure);
-    path->interim = false;
-    broadcast_path(sim, character, path, departure->reason, departure);
-    plan_ahead(sim, character, path);
-}
-
-// Sends each stage of a timetable as a path of its own.
-static void take_stages(struct sim *sim, struct character *character, path_queue *stages,
-                        struct departure *departure)
-{
-    for (size_t i = 0; i < stages->count; i++) {
-        struct path *stage = &stages->items[i];
-        if (stage->interim) {
-            wait_for(sim, character, stage, departure);
-            broadcast_pause(sim, character, stage, pause_reason(character, departure), departure);
-            character->retry_ms = max_i64(departure->start.time_ms, sim->now_ms + 1);
-        } else {
-            take(sim, character, stage, departure);
-        }
-    }
-}
-
-// Finds a path that passes the patrols, from the end of a step aside.
-static bool find_onward(struct sim *sim, const struct character *character,
-                        const struct path *aside, struct path *passage)
-{
-    struct start refuge = {path_end(aside), motion_end_ms(&aside->motion)};
-    struct planning planning = planning_for_character(sim, character);
-    struct route route = {0};
-    bool found = route_find(&planning, character, refuge, &route) &&
-                 avoidance_pass(sim, character, &route.path, passage);
-    planning_finish(&planning);
-    path_finish(&route.path);
-    return found;
-}
-
-// Steps out of a patrol's way, and goes on from there if it can.
-static bool pass_from_refuge(struct sim *sim, struct character *character,
-                             struct departure *departure)
-{
-    struct path aside = {0};
-    struct path passage = {0};
-    bool passes = avoidance_step_aside(sim, character, departure->start, &aside) &&
-                  find_onward(sim, character, &aside, &passage);
-    if (passes && passage.motion.start_ms == motion_end_ms(&aside.motion)) {
-        path_prepend(&passage, &aside);
-    } else if (passes) {
-        broadcast_pause(sim, character, &aside, pause_reason(character, departure), departure);
-    }
-    if (passes) {
-        take(sim, character, &passage, departure);
-    }
-    path_finish(&aside);
-    path_finish(&passage);
-    return passes;
-}
-
-static bool gets_farther(const struct character *character, const struct path *route)
-{
-    struct point3 old = path_end(&ARRAY_LAST(character->paths));
-    struct point3 fresh = path_end(route);
-    if (character->intent == INTENT_STEER) {
-        struct point2 gain = point2_sub(xz_of(fresh), xz_of(old));
-        struct point2 least = heading_scale(character->heading, LEAST_GAIN_MM);
-        return dot(gain, least) > dot(least, least);
-    }
-    struct point3 goal = character->goal;
-    goal.y = goal.y == POINT_TOPMOST ? old.y : goal.y;
-    return route->status == STATUS_REACHED ||
-           distance3_mm(fresh, goal) + LEAST_GAIN_MM < distance3_mm(old, goal);
-}
-
-// The character keeps out of the patrols' way, and plans again at that time.
-static void wait_until(struct sim *sim, struct character *character, struct departure *departure,
-                       int64_t until_ms)
-{
-    bool answers = departure->commanded || departure->displaced;
-    stand_safely(sim, character, answers ? departure->reason : REASON_STOP, departure);
-    character->retry_ms = max_i64(departure->start.time_ms, until_ms);
-}
-
-static bool pass_by_dodging(struct sim *sim, struct character *character, const struct path *route,
-                            struct departure *departure)
-{
-    struct path passage = {0};
-    bool passes = avoidance_pass(sim, character, route, &passage);
-    if (passes) {
-        take(sim, character, &passage, departure);
-    }
-    path_finish(&passage);
-    return passes;
-}
-
-static bool pass_by_timetable(struct sim *sim, struct character *character,
-                              const struct path *route, struct departure *departure)
-{
-    path_queue stages = {0};
-    bool passes = crossing_find(sim, character, route, &stages);
-    take_stages(sim, character, &stages, departure);
-    path_queue_finish(&stages);
-    return passes;
-}
-
-// Tries each way past the patrol that is in the way of the route.
-static bool pass_patrol(struct sim *sim, struct character *character, struct path *route,
-                        struct contact conflict, struct departure *departure)
-{
-    bool has_goal = character->intent != INTENT_STEER;
-    if (pass_by_dodging(sim, character, route, departure)) {
-        return true;
-    }
-    if (has_goal && !avoidance_is_single(sim, character, route)) {
-        return pass_by_timetable(sim, character, route, departure) ||
-               pass_from_refuge(sim, character, departure);
-    }
-    // A command sets out towards a conflict that is still far off, and looks again from nearer.
-    if (departure->commanded && conflict.time_ms >= departure->start.time_ms + APPROACH_MS) {
-        take(sim, character, route, departure);
-        return true;
-    }
-    // A timetable only waits, so against one patrol it is better to try stepping aside first.
-    return pass_from_refuge(sim, character, departure) ||
-           (has_goal && pass_by_timetable(sim, character, route, departure));
-}
-
-// Returns false if patrols leave no way to take the route.
-static bool take_route(struct sim *sim, struct character *character, struct path *route,
-                       struct departure *departure)
-{
-    if (crossing_is_stuck(character)) {
-        return pass_by_timetable(sim, character, route, departure);
-    }
-    struct contact conflict = avoidance_conflict(sim, character, route);
-    if (conflict.time_ms == NEVER_MS) {
-        take(sim, character, route, departure);
-        return true;
-    }
-    character->last_patrol = conflict.object;
-    if (character->intent != INTENT_STEER) {
-        crossing_note_conflict(character, route);
-    }
-    return crossing_is_stuck(character) ? pass_by_timetable(sim, character, route, departure)
-                                        : pass_patrol(sim, character, route, conflict, departure);
-}
-
-// Sets out on the route, as the patrols allow.
-static void set_out(struct sim *sim, struct character *character, struct route *route,
-                    struct departure departure)
-{
-    character->blockers = crossing_is_stuck(character) ? EVERYWHERE : route->blockers;
-    if (departure.only_if_better && !gets_farther(character, &route->path)) {
-        character->failed_retries++;
-        await_way(sim, character);
-        return;
-    }
-    character->failed_retries = 0;
-    if (!take_route(sim, character, &route->path, &departure)) {
-        wait_until(sim, character, &departure,
-                   character->intent == INTENT_STEER ? sim->now_ms + HELD_RETRY_MS
-                                                     : crossing_next_attempt_ms(sim, character));
-    } else if (!ARRAY_LAST(character->paths).interim &&
-               (character->intent == INTENT_FOLLOW || character->cut_off)) {
-        // The character's next plan is for another goal, or for a way that has opened.
-        character->crossing = (struct crossing){0};
-    }
+    traveller_finish(&traveller);
 }
 
 // The character waits in a safe place while its plan is searched for.
@@ -323,15 +72,15 @@ static void defer(const struct planning *planning, struct character *character,
                   struct departure departure, int repeats)
 {
     struct sim *sim = planning->sim;
-    if (departure.only_if_better && !is_at_rest(character, departure.start.time_ms)) {
+    if (departure.only_if_better && !character_is_at_rest(character, departure.start.time_ms)) {
         // The character is on its way to the nearest point, and can search from there.
         character->cut_off = true;
         character->retry_ms = path_queue_end_ms(&character->paths);
         return;
     }
     if (!departure.only_if_better) {
-        stand_safely(sim, character, departure.displaced ? departure.reason : REASON_STOP,
-                     &departure);
+        setting_out_stand_safely(sim, character,
+                                 departure.displaced ? departure.reason : REASON_STOP, &departure);
     }
     character->search = ++sim->last_plan;
     struct search_purpose purpose = {
@@ -357,14 +106,22 @@ static void plan(struct sim *sim, struct character *character, struct departure 
     }
     character->closure_ms = NEVER_MS;
     character->cut_off = false;
+    character->crowding.defers = false;
+    if (character_is_solid(sim, character) && !character->pinned &&
+        (departure.displaced || !reservations_has(&sim->characters.reservations, character))) {
+        find_room(sim, character, &departure);
+    }
     // A pinned character goes on waiting for a way out.
     if (!character->pinned) {
         character->planned_ms = sim->now_ms;
         character->retry_ms = NEVER_MS;
         openings_forget(sim, character);
     }
-    if (character->pinned || character->intent == INTENT_STAND) {
-        stand(sim, character, departure.reason, &departure);
+    if (character->pinned || character->is_evicted || character->intent == INTENT_STAND) {
+        broadcast_stand(sim, character, departure.reason, &departure);
+        if (character->crowding.is_aside && !character->pinned) {
+            character->retry_ms = sim->now_ms + NO_ROOM_RETRY_MS;
+        }
         return;
     }
     if (character->intent == INTENT_FOLLOW) {
@@ -378,7 +135,7 @@ static void plan(struct sim *sim, struct character *character, struct departure 
             !departure.only_if_better && !crossing_is_stuck(character)) {
             route_keep_side(&planning, character, departure.start, &route);
         }
-        set_out(sim, character, &route, departure);
+        setting_out(sim, character, &route, departure);
     } else {
         defer(&planning, character, departure, repeats);
     }
@@ -396,7 +153,7 @@ void movement_replan(struct sim *sim, struct character *character, struct depart
 
 void movement_make_way(struct sim *sim, struct character *character, struct departure departure)
 {
-    stand_safely(sim, character, departure.reason, &departure);
+    setting_out_stand_safely(sim, character, departure.reason, &departure);
     response_schedule(sim, character);
 }
 
@@ -429,7 +186,7 @@ void movement_end_search(struct sim *sim, struct character *character,
     if (is_overtaken(sim, character, &route.path, purpose.repeats)) {
         plan(sim, character, departure, purpose.repeats + 1);
     } else {
-        set_out(sim, character, &route, departure);
+        setting_out(sim, character, &route, departure);
         openings_end_search(sim, character);
     }
     path_finish(&route.path);

@@ -129,7 +129,8 @@ static bool find_free_spot(struct sim *sim, const struct character *character, s
     return nav_nearest(sim->nav, &agent, at, 2 * CONTACT_SLACK_MM, spot);
 }
 
-void push_to(struct sim *sim, struct character *character, struct point3 exit)
+// Pushes the character to that point, or pins it if the point is not free.
+static void push_to(struct sim *sim, struct character *character, struct point3 exit)
 {
     struct point3 spot;
     if (find_free_spot(sim, character, exit, &spot)) {
@@ -163,9 +164,43 @@ static bool try_exit(struct sim *sim, struct character *character, const struct 
     return is_settled;
 }
 
+// Finding room in a crowd is slow, so an overloaded simulation only stops the character for now.
+static bool waits_its_turn(struct sim *sim, struct character *character)
+{
+    if (!character_is_solid(sim, character) ||
+        !workload_is_overloaded(&sim->workload, sim->now_ms)) {
+        return false;
+    }
+    halt(sim, character);
+    character->retry_ms = sim->now_ms + 1;
+    response_schedule(sim, character);
+    return true;
+}
+
+void push_apart(struct sim *sim, struct character *character)
+{
+    reservations_remove(&sim->characters.reservations, character);
+    if (!waits_its_turn(sim, character)) {
+        push_to(sim, character, position_of(sim, character));
+    }
+}
+
+void push_evict(struct sim *sim, struct character *character)
+{
+    if (workload_is_overloaded(&sim->workload, sim->now_ms)) {
+        movement_replan(sim, character, departure_at(character, REASON_PUSHED, sim->now_ms));
+    } else {
+        character->is_evicted = false;
+        push_to(sim, character, character->exit);
+    }
+}
+
 void push_out(struct sim *sim, struct character *character)
 {
     cancel_search(sim, character);
+    if (waits_its_turn(sim, character)) {
+        return;
+    }
     const struct object *cover = find_cover(sim, character);
     if (!cover) {
         push_to(sim, character, position_of(sim, character));
@@ -177,10 +212,39 @@ void push_out(struct sim *sim, struct character *character)
     }
 }
 
+// Most characters can go straight to the nearest side of the cells, which needs no search.
+static bool find_straight_exit(struct sim *sim, const struct character *character,
+                               struct bounds cells, struct point3 *at)
+{
+    struct nav_agent agent = {.radius_mm = character->replicated.radius_mm};
+    struct bounds outside = bounds_grown(cells, agent.radius_mm + 1);
+    const struct point2 sides[] = {{outside.min.x, at->z},
+                                   {outside.max.x, at->z},
+                                   {at->x, outside.min.z},
+                                   {at->x, outside.max.z}};
+    struct point2 nearest = sides[0];
+    for (size_t i = 1; i < COUNT_OF(sides); i++) {
+        if (distance_squared(sides[i], xz_of(*at)) < distance_squared(nearest, xz_of(*at))) {
+            nearest = sides[i];
+        }
+    }
+    workload_add(&sim->workload, WORK_WALK, 2);
+    if (!bounds_hold(cells, xz_of(*at)) || !nav_walk(sim->nav, &agent, *at, nearest, NULL) ||
+        (sim->object_index.patrols.count > 0 &&
+         !stays_free(sim, character, at_height(nearest, at->y)))) {
+        return false;
+    }
+    *at = at_height(nearest, at->y);
+    return true;
+}
+
 struct point3 push_find_exit_from_cells(struct sim *sim, const struct character *character,
                                         struct bounds cells)
 {
     struct point3 at = position_of(sim, character);
+    if (find_straight_exit(sim, character, cells, &at)) {
+        return at;
+    }
     struct bounds reach = bounds_around(xz_of(at), CELLS_REACH_MM);
     struct point2 min = bounds_of(cells.min, reach.min).max;
     struct point2 size = point2_sub(bounds_of(cells.max, reach.max).min, min);
@@ -249,4 +313,5 @@ void push_cancel(struct sim *sim, struct character *character)
 {
     cancel_search(sim, character);
     character->pinned = false;
+    character->is_evicted = false;
 }

@@ -14,8 +14,11 @@ void push_out(struct sim *sim, struct character *character);
 // own position if there is no way out.
 struct point3 push_find_exit_from_cells(struct sim *sim, const struct character *character,
                                         struct bounds cells);
-// Pushes the character to that point, or pins it if the point is not free.
-void push_to(struct sim *sim, struct character *character, struct point3 exit);
+// Pushes a character that `is_evicted` to its exit. An overloaded simulation only stops it for now.
+void push_evict(struct sim *sim, struct character *character);
+
+// Pushes a solid character that stands in another to the nearest free place.
+void push_apart(struct sim *sim, struct character *character);
 
 // Pins the character until a search for a free point is done. The request is NAV_FIND_EXIT, or
 // NAV_FIND_NEAREST for one that has only just been put there.

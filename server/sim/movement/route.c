@@ -1,7 +1,7 @@
 #include "sim/movement/route.h"
 
+#include "sim/core/heading.h"
 #include "sim/movement/follow.h"
-#include "sim/movement/heading.h"
 #include "sim/movement/steer.h"
 
 enum {

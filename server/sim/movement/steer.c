@@ -1,6 +1,6 @@
 #include "sim/movement/steer.h"
 
-#include "sim/movement/heading.h"
+#include "sim/core/heading.h"
 
 enum {
     STRETCH_SECONDS = 4,

@@ -4,19 +4,24 @@
 #include "sim/movement/movement.h"
 #include "sim/movement/placement.h"
 #include "sim/movement/push.h"
+#include "sim/movement/reserving.h"
 #include "sim/requests/requests.h"
 
 struct character *request_own_character(struct sim *sim, const struct sim_input *input, uint32_t id)
 {
     struct character *character = characters_find(&sim->characters, id);
-    if (!character ||
-        (character->owner != input->peer &&
-         request_range_left_mm(sim, input->peer,
-                               path_queue_position(&character->paths, sim->now_ms)) < 0)) {
+    // A host sets the rules for everyone's characters.
+    bool has_right =
+        character &&
+        (character->owner == input->peer ||
+         (input->message->type == MESSAGE_SET && sim->peers.items[input->peer].rights.edit));
+    if (!character || (!has_right && request_range_left_mm(sim, input->peer,
+                                                           path_queue_position(&character->paths,
+                                                                               sim->now_ms)) < 0)) {
         // A character that is out of a player's range is not told from one that does not exist.
         character = NULL;
         refuse_request(sim, input, REFUSAL_NOT_FOUND, "there is no character %u", id);
-    } else if (character->owner != input->peer) {
+    } else if (!has_right) {
         refuse_request(sim, input, REFUSAL_FORBIDDEN, "character %u is someone else's", id);
         character = NULL;
     } else if (character->is_ghost) {
@@ -182,11 +187,17 @@ void request_join(struct sim *sim, const struct sim_input *input)
 static void clear_intent(struct sim *sim, struct character *character)
 {
     movement_cancel_search(sim, character);
+    character->crowding.is_restless = character->intent != INTENT_STAND;
     follow_end(sim, character);
     character->intent = INTENT_STAND;
     character->last_patrol = 0;
     character->crossing = (struct crossing){0};
     character->failed_retries = 0;
+    reserving_abandon(sim, character);
+    character->crowding.is_aside = false;
+    character->crowding.failures = 0;
+    character->crowding.stalled_ms = NEVER_MS;
+    character->crowding.ordered_ms = sim->now_ms;
 }
 
 void request_remove_character(struct sim *sim, struct character *character, bool out_of_view)
@@ -276,7 +287,7 @@ static void follow(struct sim *sim, const struct sim_input *input, struct charac
         refuse_request(sim, input, REFUSAL_INVALID, "a character cannot follow itself");
     } else {
         clear_intent(sim, character);
-        follow_begin(character, target, command->distance_mm);
+        follow_begin(sim, character, target, command->distance_mm);
         set_out(sim, input, character, REASON_FOLLOW);
     }
 }
@@ -297,6 +308,32 @@ static void set_data(struct sim *sim, const struct sim_input *input, struct char
     emit_done(sim, input->peer, input->message->request);
 }
 
+static void set(struct sim *sim, const struct sim_input *input, struct character *character)
+{
+    const struct message_command *command = &input->message->command;
+    struct replicated_state *state = &character->replicated;
+    if (!sim->peers.items[input->peer].rights.edit) {
+        refuse_request(sim, input, REFUSAL_FORBIDDEN, "only a host may set `solid` and `yields`");
+        return;
+    }
+    bool was_solid = character_is_solid(sim, character);
+    if (command->has_solid) {
+        state->solidity = command->solid ? SOLIDITY_SOLID : SOLIDITY_PASSABLE;
+    }
+    state->is_firm = command->has_yields ? !command->yields : state->is_firm;
+    emit_character(sim, SIM_EVERYONE, character);
+    reserving_wake_sleepers(sim, character);
+    if (was_solid != character_is_solid(sim, character)) {
+        character->crowding.reserved_ms = sim->now_ms;
+        if (was_solid && character->intent != INTENT_STAND && character->search == 0 &&
+            !character->pinned) {
+            character->retry_ms = sim->now_ms;
+        }
+        reserving_adopt(sim, character);
+    }
+    emit_done(sim, input->peer, input->message->request);
+}
+
 static void leave(struct sim *sim, const struct sim_input *input, struct character *character)
 {
     index_array_remove(&sim->peers.items[input->peer].characters, character->id);
@@ -308,7 +345,7 @@ static void leave(struct sim *sim, const struct sim_input *input, struct charact
 static void (*const HANDLERS[])(struct sim *, const struct sim_input *, struct character *) = {
     [MESSAGE_LEAVE] = leave,   [MESSAGE_MOVE] = move,         [MESSAGE_STEER] = steer,
     [MESSAGE_STOP] = stop,     [MESSAGE_SPEED] = set_speed,   [MESSAGE_TELEPORT] = teleport,
-    [MESSAGE_FOLLOW] = follow, [MESSAGE_SET_DATA] = set_data,
+    [MESSAGE_FOLLOW] = follow, [MESSAGE_SET_DATA] = set_data, [MESSAGE_SET] = set,
 };
 
 void request_command(struct sim *sim, const struct sim_input *input)

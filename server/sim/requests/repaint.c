@@ -35,7 +35,7 @@ static void find_evictions(struct sim *sim, const character_list *near, struct b
 {
     for (size_t i = 0; i < near->count; i++) {
         struct character *character = near->items[i];
-        if (character->owner != SIM_NOBODY &&
+        if (character->owner != SIM_NOBODY && !character->is_evicted &&
             bounds_hold(bounds_grown(area, character->replicated.radius_mm - 1),
                         xz_of(path_queue_position(&character->paths, sim->now_ms)))) {
             ARRAY_PUSH(*evictions, (struct eviction){.character = character});
@@ -58,14 +58,19 @@ static void announce(struct sim *sim, struct message_cells cells, const characte
     if (cells.cost > 0) {
         openings_announce(sim, EVERYWHERE);
     }
+    // Each is pushed by its own timer, so that a large crowd takes its turns.
+    for (size_t i = 0; i < evictions->count; i++) {
+        struct character *character = evictions->items[i].character;
+        character->is_evicted = true;
+        character->exit = evictions->items[i].exit;
+        character->check_ms = sim->now_ms;
+        characters_schedule(&sim->characters, character);
+    }
     for (size_t i = 0; i < near->count; i++) {
         struct bounds box = bounds_grown(cells.area, near->items[i]->replicated.radius_mm);
-        if (has_yet_to_cross(near->items[i], sim->now_ms, box)) {
+        if (!near->items[i]->is_evicted && has_yet_to_cross(near->items[i], sim->now_ms, box)) {
             response_on_closure(sim, near->items[i], box);
         }
-    }
-    for (size_t i = 0; i < evictions->count; i++) {
-        push_to(sim, evictions->items[i].character, evictions->items[i].exit);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "sim/movement/follow.h"
 #include "sim/movement/movement.h"
 #include "sim/movement/push.h"
+#include "sim/movement/reserving.h"
 #include "sim/requests/requests.h"
 #include "sim/state/snapshot.h"
 
@@ -24,7 +25,8 @@ bool authority_status_of(const struct sim *sim, uint32_t id, struct authority_st
         .ahead = xz_of(path_queue_position(&character->paths, sim->now_ms + SIGHTING_AHEAD_MS)),
         .target = character->intent == INTENT_FOLLOW ? character->target : 0,
         .is_followed = character->followers.count > 0,
-        .is_searching = character->search != 0 || character->exit_search != 0,
+        .is_searching =
+            character->search != 0 || character->exit_search != 0 || character->is_evicted,
     };
     return true;
 }
@@ -100,6 +102,7 @@ static struct character *update_ghost(struct sim *sim, const struct sim_input *i
     }
     if (replicated_update(&character->replicated, state)) {
         emit_character(sim, SIM_EVERYONE, character);
+        reserving_note_ghost(sim, character);
     }
     return character;
 }
@@ -124,6 +127,7 @@ static void apply_ghost_message(struct sim *sim, const struct sim_input *input,
         authority_add_path(sim, character, &message->path);
         emit_path(sim, SIM_EVERYONE, character, &ARRAY_LAST(character->paths));
         follow_notify(sim, character);
+        reserving_note_ghost(sim, character);
     } else if (message->type == MESSAGE_CHARACTER_GONE) {
         set_owner(sim, character, SIM_NOBODY);
         request_remove_character(sim, character, message->character.out_of_view);
@@ -172,6 +176,7 @@ static void take_paths(struct sim *sim, struct character *character, struct char
     uint32_t first_unseen = character->next_seq;
     if (character->paths.count > 0 && export->next_seq < first_unseen) {
         infer_intent(character, export);
+        export->crowding = CROWDING_NONE;
         return;
     }
     path_queue_finish(&character->paths);
@@ -204,18 +209,28 @@ static void take_intent(struct sim *sim, struct character *character,
     character->failed_retries = export->failed_retries;
     character->retry_ms = export->pinned ? sim->now_ms : export->retry_ms;
     character->closure_ms = export->closure_ms;
+    reserving_wake_sleepers(sim, character);
+    character->crowding = CROWDING_NONE;
+    character->crowding.reserved_ms = export->crowding.reserved_ms;
+    character->crowding.is_aside = export->crowding.is_aside;
+    character->crowding.home = export->crowding.home;
+    if (ARRAY_LAST(character->paths).interim && character->retry_ms == NEVER_MS) {
+        // Whoever it was waiting for is not known here.
+        character->retry_ms = max_i64(path_queue_end_ms(&character->paths), sim->now_ms);
+    }
     for (size_t i = 0; i < export->markers.count && i < SIM_BUMP_MARKER_LIMIT; i++) {
         ARRAY_PUSH(character->markers, export->markers.items[i]);
     }
     struct character *target = characters_find(&sim->characters, export->target);
     if (export->intent == INTENT_FOLLOW && target && target != character) {
-        follow_begin(character, target, export->distance_mm);
+        follow_begin(sim, character, target, export->distance_mm);
     }
 }
 
 static void resume_imported(struct sim *sim, struct character *character,
                             const struct character *export, enum sim_import import)
 {
+    reserving_adopt(sim, character);
     struct departure departure = departure_at(character, REASON_RESUMED, sim->now_ms);
     bool lost_its_target = export->intent != character->intent;
     if (import == SIM_IMPORT_FAILED_OVER) {
@@ -251,6 +266,8 @@ static void import(struct sim *sim, const struct sim_input *input)
         if (input->import != SIM_IMPORT_GHOST && input->peer != SIM_NOBODY) {
             take_intent(sim, character, &export);
             resume_imported(sim, character, &export, input->import);
+        } else {
+            reserving_note_ghost(sim, character);
         }
     }
     character_finish(&export);
@@ -271,7 +288,12 @@ static void release(struct sim *sim, struct character *character)
     character->retry_ms = NEVER_MS;
     character->deadline_ms = NEVER_MS;
     character->closure_ms = NEVER_MS;
+    reserving_wake_sleepers(sim, character);
+    int64_t reserved_ms = character->crowding.reserved_ms;
+    character->crowding = CROWDING_NONE;
+    character->crowding.reserved_ms = reserved_ms;
     characters_schedule(&sim->characters, character);
+    reserving_note_ghost(sim, character);
     spatial_hash_remove(&sim->characters.by_place, character->slot);
 }
 

@@ -2,6 +2,7 @@
 
 #include "shared/geometry/cost.h"
 #include "sim/core/planner_sync.h"
+#include "sim/movement/reserving.h"
 
 void snapshot_settle(struct sim *sim)
 {
@@ -11,6 +12,9 @@ void snapshot_settle(struct sim *sim)
         if (character && !character->is_ghost) {
             path_queue_forget(&character->paths, sim->now_ms);
             characters_place(&sim->characters, character, sim->now_ms);
+        } else if (character) {
+            // What a ghost holds may be about paths that it has had replaced since.
+            reserving_restore(sim, character);
         }
     }
 }
@@ -245,11 +249,12 @@ static bool resume(struct sim *sim)
         if (!sim_has_radius(sim, character->replicated.radius_mm)) {
             return false;
         }
+        reserving_restore(sim, character);
+        characters_schedule(&sim->characters, character);
         if (character->is_ghost) {
             continue;
         }
         characters_place(&sim->characters, character, sim->now_ms);
-        characters_schedule(&sim->characters, character);
         if (character->awaits_opening) {
             character->awaits_opening = false;
             openings_await(sim, character, character->blockers);

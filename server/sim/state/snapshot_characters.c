@@ -61,6 +61,30 @@ static void code_crossing(struct codec *codec, struct crossing *crossing)
     crossing->shortfall_mm = codec_number(codec, crossing->shortfall_mm, 0, INT64_MAX / 2);
 }
 
+static void code_crowding(struct codec *codec, struct crowding *crowding)
+{
+    codec_time(codec, &crowding->reserved_ms);
+    code_deadline(codec, &crowding->conflict_ms);
+    code_deadline(codec, &crowding->review_ms);
+    code_deadline(codec, &crowding->renewal_ms);
+    code_deadline(codec, &crowding->overlap_ms);
+    codec_time(codec, &crowding->ordered_ms);
+    code_deadline(codec, &crowding->stalled_ms);
+    codec_i32(codec, &crowding->failures, 0, INT32_MAX - 1);
+    codec_bool(codec, &crowding->is_restless);
+    codec_bool(codec, &crowding->defers);
+    codec_bool(codec, &crowding->awaits_others);
+    codec_bool(codec, &crowding->is_aside);
+    codec_bool(codec, &crowding->is_plug);
+    codec_point3(codec, &crowding->home);
+}
+
+static void code_solidity(struct codec *codec, struct replicated_state *state)
+{
+    state->solidity = (enum solidity)codec_number(codec, state->solidity, 0, SOLIDITY_PASSABLE);
+    codec_bool(codec, &state->is_firm);
+}
+
 static void code_intent(struct codec *codec, struct character *character)
 {
     character->intent = (enum intent)codec_number(codec, character->intent, 0, INTENT_FOLLOW);
@@ -111,6 +135,10 @@ void snapshot_code_character(struct codec *codec, struct character *character)
     code_ground(codec, &character->opened);
     code_ground(codec, &character->blockers);
     code_crossing(codec, &character->crossing);
+    code_solidity(codec, &character->replicated);
+    code_crowding(codec, &character->crowding);
+    codec_bool(codec, &character->is_evicted);
+    codec_point3(codec, &character->exit);
 }
 
 static bool fits(const struct sim *sim, const struct character *character)
@@ -181,6 +209,7 @@ void snapshot_code_offline_characters(struct codec *codec, struct sim *sim)
         codec_point3(codec, &offline_character->at);
         codec_time(codec, &offline_character->left_ms);
         codec_blob(codec, &offline_character->replicated.data);
+        code_solidity(codec, &offline_character->replicated);
         codec_close(codec, opened);
         codec_require(codec, offline_character->identity && offline_character->id > 0 &&
                                  !characters_find(&sim->characters, offline_character->id) &&

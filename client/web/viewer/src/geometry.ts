@@ -28,18 +28,6 @@ export function lengthOf(points: readonly Point[]): number {
   return points.slice(1).reduce((sum, point, i) => sum + distance(points[i], point), 0);
 }
 
-/** What is left of a line after its first `walked` metres. */
-export function remainder(points: readonly Point[], walked: number): Point[] {
-  for (let i = 1; i < points.length; i++) {
-    const leg = distance(points[i - 1], points[i]);
-    if (walked < leg) {
-      return [between(points[i - 1], points[i], Math.max(walked, 0) / leg), ...points.slice(i)];
-    }
-    walked -= leg;
-  }
-  return [];
-}
-
 /** The point of a segment that is nearest in the X-Z plane. */
 export function nearestOnSegment(a: Point, b: Point, point: Point): Point {
   const [dx, dz] = [b.x - a.x, b.z - a.z];

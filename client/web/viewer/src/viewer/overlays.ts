@@ -1,7 +1,7 @@
 // What is drawn over the world to show the planner at work.
 import * as THREE from 'three';
 import type { Client, Path } from 'wend-client';
-import { grow, pointOf, remainder, ringInWorld } from '../geometry.ts';
+import { grow, pointOf, ringInWorld } from '../geometry.ts';
 import { fetchCells } from '../level.ts';
 import type { GridGround, Level, Point, Triple } from '../level.ts';
 import { drawLink } from '../scene/walkways.ts';
@@ -140,9 +140,11 @@ export class Overlays {
     const { positions } = this.sync.crowd;
     for (const [id, at] of positions) {
       const path = client.path(id);
-      const ahead =
-        path && remainder(path.points, ((client.timeMs - path.startMs) / 1000) * path.speed);
-      if (!path || !ahead?.length) {
+      const ahead = client
+        .wayAhead(id)
+        .slice(1)
+        .map((waypoint) => waypoint.position);
+      if (!path || ahead.length === 0) {
         continue;
       }
       const color = reasonColor(path.reason);

@@ -1,0 +1,27 @@
+// Places among others: where to settle when a goal is taken, where to put a character down, and
+// whether a narrow place is plugged.
+#pragma once
+
+#include "sim/traffic/horizon.h"
+#include "sim/traffic/lattice.h"
+
+// Is someone going to stay where the traveller would stand? One that is only passing does not
+// count.
+bool spots_is_taken(struct traveller *traveller, struct point3 at);
+
+// Is anyone's stand there, who cannot be asked to step aside?
+bool spots_is_held(struct traveller *traveller, struct point3 at, struct asking asking);
+
+// If the route's end is taken, and the rim of the group round it is less than `within_us` along the
+// route, ends the route at a free place on that rim and returns true.
+bool spots_settle(struct traveller *traveller, trajectory *route, int64_t within_us);
+
+// Finds the nearest place to `at`, which may be that itself, where the traveller can be put now. It
+// lies on a straight walk from there, or with `may_turn` on any walk.
+bool spots_find_free(struct traveller *traveller, struct point3 at, bool may_turn,
+                     struct point3 *spot);
+
+// Looks along the route up to a time for a narrow place that is filled from wall to wall by those
+// who will neither move nor step aside. Returns false if there is none, and else appends their ids.
+bool spots_find_plug(struct traveller *traveller, const trajectory *route, struct horizon horizon,
+                     index_array *plugs);
