@@ -11,6 +11,7 @@ executable('bench_zones', 'zones_main.c', dependencies: [load_dep, trips_dep])
 executable('bench_enet', 'bare_enet.c', dependencies: [enet_dep, shared_dep])
 executable('bench_herd', 'herd.c', dependencies: [client_dep, shared_dep])
 executable('bench_stalls', 'stalls_main.c', dependencies: rig_dep)
+executable('bench_crowd', 'crowd_main.c', dependencies: rig_dep)
 executable('bench_hour', 'hour.c', dependencies: [load_dep, store_dep])
 
 # The peer is optional, so that the rest builds with no C++ compiler and no Recast.
@@ -29,6 +30,15 @@ if add_languages('cpp', native: false, required: false)
         cpp.find_library('Recast'),
         cpp.find_library('Detour'),
         cpp.find_library('DetourTileCache'),
+      ],
+    )
+    executable(
+      'bench_detour_crowd',
+      'detour_crowd.cpp',
+      dependencies: [
+        cpp.find_library('Recast'),
+        cpp.find_library('Detour'),
+        cpp.find_library('DetourCrowd'),
       ],
     )
   endif

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Callable
 
 import clustering
+import crowds
 import levels
 import moving
 import publish
@@ -34,6 +35,8 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "zones": zones.methods_section,
     "huge": zones.growth_section,
     "stalls": stalls.stalls_section,
+    "crowds": crowds.crowds_section,
+    "solid-herd": crowds.solid_herd_section,
     "clients": serving.clients_section,
     "growth": serving.growth_section,
     "herd": serving.herd_section,
@@ -126,7 +129,7 @@ def main() -> int:
         for name in options.sections:
             SECTIONS[name](bench)
         # That Recast cannot bake some map is a finding, not an error.
-        failed = any(failure.startswith(("wend", "zones", "mesh", "stalls"))
+        failed = any(failure.startswith(("wend", "zones", "mesh", "stalls", "crowd"))
                      for failure in bench.failures)
         if options.publish and not failed:
             publish.write_tables(ROOT / "docs", {**TABLES, "Machine": setting})

@@ -1,6 +1,7 @@
 """The sections that load a real server with real connections. See docs/scale.md."""
 
 import functools
+import json
 import math
 import sys
 import time
@@ -12,7 +13,8 @@ from harness import Bench, Figures, megabytes, number, print_table
 
 CLIENTS = 4000
 CARTS = 200
-HERD = 50000
+PASSABLE_HERD = 50000
+SOLID_HERD = 15000
 # Long enough for all to join, and for each to be on its second goal.
 SETTLE_S = 8
 MEASURE_S = 20
@@ -143,14 +145,14 @@ def growth_section(bench: Bench) -> None:
     print_table("Growth at equal density", note, heads, rows)
 
 
-@section
-def herd_section(bench: Bench) -> None:
-    level = choose(bench, "Paris_0_1024")
-    print(f"bench: {HERD} characters on {level.stem}", file=sys.stderr, flush=True)
-    live.warm_cache(bench.build, level, bench.scratch)
-    with live.serve(bench.build, level, bench.scratch) as server:
+def herd_figures(bench: Bench, level: Path, count: int, solid: bool) -> dict[str, str]:
+    print(f"bench: {count} characters on {level.stem}", file=sys.stderr, flush=True)
+    world = bench.scratch / "herd.json"
+    world.write_text(json.dumps({"solid": solid, "ground": [{"grid": str(level.resolve())}]}))
+    live.warm_cache(bench.build, world, bench.scratch)
+    with live.serve(bench.build, world, bench.scratch) as server:
         seconds = SETTLE_S + MEASURE_S + 1
-        with live.running(bench.program("herd"), server.address, HERD, seconds) as host:
+        with live.running(bench.program("herd"), server.address, count, seconds) as host:
             spawn_s = live.read_line(host)["spawn_s"]
             time.sleep(SETTLE_S)
             rates, _ = server.observe(MEASURE_S)
@@ -160,14 +162,22 @@ def herd_section(bench: Bench) -> None:
     ticks_per_s = max(rates["wend_tick_seconds_count"], 20)
     in_time = rates['wend_tick_seconds_bucket{le="0.05"}'] / ticks_per_s
     answered = end["moves"] / end["goals"]
-    rows = [
-        ["Ticks inside their 50 ms", percent(in_time)],
-        ["Moves answered by the end", percent(answered)],
-        ["Mean tick, ms", number(rates["wend_tick_seconds_sum"] / ticks_per_s * 1e3)],
-        ["Server's share of one core", percent(rates[CPU])],
-        ["Paths a second", number(total(rates, "wend_paths_total"))],
-        ["Peak memory, MB", megabytes(peak)],
-        ["Spawning them all, s", number(spawn_s)],
-    ]
-    note = f"One host connection owns {HERD:,} characters on {level.stem}, and sees them all."
-    print_table("A host's herd", note, HEADS, rows)
+    return {
+        "Ticks inside their 50 ms": percent(in_time),
+        "Moves answered by the end": percent(answered),
+        "Mean tick, ms": number(rates["wend_tick_seconds_sum"] / ticks_per_s * 1e3),
+        "Server's share of one core": percent(rates[CPU]),
+        "Paths a second": number(total(rates, "wend_paths_total")),
+        "Peak memory, MB": megabytes(peak),
+        "Spawning them all, s": number(spawn_s),
+    }
+
+
+@section
+def herd_section(bench: Bench) -> None:
+    level = choose(bench, "Paris_0_1024")
+    solid = herd_figures(bench, level, SOLID_HERD, True)
+    passable = herd_figures(bench, level, PASSABLE_HERD, False)
+    note = f"One host connection owns all the characters on {level.stem}, and sees them all."
+    print_table("A host's herd", note, ["", f"{SOLID_HERD:,} solid", f"{PASSABLE_HERD:,} passable"],
+                [[name, solid[name], passable[name]] for name in solid])
