@@ -7,7 +7,7 @@ import time
 import unittest
 from collections import Counter
 
-from nodes import ClusterTest, Watcher, await_true
+from nodes import DEPTH, FIELD, WIDTH, ClusterTest, Watcher, await_true
 from running import CLIENT, TIMEOUT_S, of_kind, put
 
 BOTS = 300
@@ -37,6 +37,12 @@ class Editor(threading.Thread):
 
 class Crowd(ClusterTest):
     columns, rows = 3, 2
+
+    def setUp(self):
+        super().setUp()
+        # The walkers' strip is an island here, so that no bot gets in a walker's way.
+        self.write("world.json", {**FIELD, "ground": [{"rect": [0, 0, WIDTH, 9]},
+                                                      {"rect": [0, 10, WIDTH, DEPTH]}]})
 
     def start_crowd(self):
         self.first, second, _ = self.add_nodes(3)
