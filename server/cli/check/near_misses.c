@@ -102,11 +102,12 @@ static near_miss_array measure_all(const struct island_survey *survey, uint32_t 
 }
 
 // A passage is left out where a probe has measured as wide a gap between the same two islands.
-static void add_passages(const struct island_survey *survey, near_miss_array *misses)
+static void add_passages(const struct island_survey *survey, const struct baking_options *baking,
+                         near_miss_array *misses)
 {
     sort(misses, compare_by_pair);
     const near_miss_array probed = *misses;
-    near_miss_array passages = passages_find(survey);
+    near_miss_array passages = passages_find(survey, baking);
     size_t kept = 0;
     for (size_t i = 0; i < passages.count; i++) {
         struct near_miss passage = passages.items[i];
@@ -224,13 +225,14 @@ static void weigh(const struct island_survey *survey, const struct ways *ways,
     }
 }
 
-near_miss_array near_misses_find(const struct island_survey *survey, uint32_t start_island)
+near_miss_array near_misses_find(const struct island_survey *survey, uint32_t start_island,
+                                 const struct baking_options *baking)
 {
     if (survey->islands.count < 2) {
         return (near_miss_array){0};
     }
     near_miss_array misses = measure_all(survey, start_island);
-    add_passages(survey, &misses);
+    add_passages(survey, baking, &misses);
     keep_two_of_each_pair(&misses);
     struct ways ways = find_ways(survey, start_island, &misses);
     size_t kept = 0;

@@ -38,4 +38,5 @@ struct near_miss {
 typedef ARRAY(struct near_miss) near_miss_array;
 
 // Returns them with those that cut the most ground off from the start's island first.
-near_miss_array near_misses_find(const struct island_survey *survey, uint32_t start_island);
+near_miss_array near_misses_find(const struct island_survey *survey, uint32_t start_island,
+                                 const struct baking_options *baking);

@@ -8,7 +8,7 @@
 
 enum {
     // A level with more cells than this is not triangulated a second time.
-    CELL_LIMIT = 200 * 1000,
+    CELL_LIMIT = 40 * 1000,
     // The small character is this much narrower than the least gap that is reported.
     CLEARANCE_MM = 40,
 };
@@ -214,10 +214,10 @@ static near_miss_array spread_islands(const struct island_survey *survey,
     return gaps;
 }
 
-near_miss_array passages_find(const struct island_survey *survey)
+near_miss_array passages_find(const struct island_survey *survey,
+                              const struct baking_options *baking)
 {
-    static const struct baking_options options = {0};
-    struct workers workers = workers_for(&options);
+    struct workers workers = workers_for(baking);
     int32_t small_radius_mm = (crossing_least_gap_mm(survey->radius_mm) - CLEARANCE_MM) / 2;
     struct floor_triangles triangles;
     struct error error;

@@ -8,4 +8,5 @@
 #include "cli/check/near_misses.h"
 
 // Returns the gaps, which form no loop of islands. A very large level gives none.
-near_miss_array passages_find(const struct island_survey *survey);
+near_miss_array passages_find(const struct island_survey *survey,
+                              const struct baking_options *baking);

@@ -40,7 +40,7 @@ void reach_report_init(struct reach_report *report, const struct scene *scene, i
     } else if (start.cells.count == 0) {
         report->has_start = nav_draw_on_grid(scene->nav, radius_mm, 0, &report->start);
     }
-    report->misses = near_misses_find(&survey, report->island);
+    report->misses = near_misses_find(&survey, report->island, &scene->bake.options.baking);
     for (size_t i = 0; i < report->misses.count && i < LISTED_MISS_LIMIT; i++) {
         report->marks[report->listed_count++] = report->misses.items[i].at;
     }
