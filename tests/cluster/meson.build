@@ -34,6 +34,8 @@ foreach name, arguments : python_tests
     env: cluster_environment,
     depends: [wend_exe, wend_client_exe, authority_log_exe, clock_shim],
     suite: 'cluster',
+    # Starved of the processor, the storm's bots do not get back within their grace period.
+    is_parallel: name != 'storm',
     timeout: 600,
   )
 endforeach
