@@ -24,6 +24,7 @@ sim_lib = static_library(
   'movement/contact_response.c',
   'movement/crossing.c',
   'movement/follow.c',
+  'movement/ghost_yielding.c',
   'movement/movement.c',
   'movement/patrol_avoidance.c',
   'movement/placement.c',

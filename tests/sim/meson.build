@@ -35,6 +35,7 @@ foreach name : [
   'request_limits',
   'requests',
   'workload',
+  'yielding',
 ]
   program = executable(
     'test_' + name,

@@ -174,6 +174,41 @@ static void two_that_start_on_one_spot_are_parted_and_only_one_moves(void **stat
     border_destroy(border);
 }
 
+static void idle_character_of_another_node_lets_a_walker_through_and_goes_back(void **state)
+{
+    (void)state;
+    const struct {
+        const char *world;
+        struct point3 idler;
+        struct point3 goal;
+    } scenes[] = {
+        {"{'ground': [{'rect': [0, 0, 16, 16]}, {'rect': [16, 7.4, 16.5, 8.6]}, "
+         "{'rect': [16.5, 0, 30, 16]}]}",
+         at(16.25, 8), at(28, 8)},
+        {"{'ground': [{'rect': [0, 0, 10, 12]}, {'rect': [10, 5.4, 22, 6.6]}, "
+         "{'rect': [22, 0, 32, 12]}]}",
+         at(17, 6), at(30, 6)},
+        {"{'ground': [{'rect': [0, 0, 10, 12]}, {'rect': [10, 5.4, 22, 6.6]}, "
+         "{'rect': [20.8, 5.4, 22, 16]}, {'rect': [14, 16, 30, 26]}]}",
+         at(17, 6), at(26, 22)},
+    };
+    for (uint32_t i = 0; i < 4 * COUNT_OF(scenes); i++) {
+        print_message("case %" PRIu32 "\n", i);
+        uint32_t node = i % 2;
+        struct border *border = border_create(scenes[i / 4].world, i % 4 < 2 ? 5 : 100);
+        join(border, node, at(3, 8));
+        join(border, 1 - node, scenes[i / 4].idler);
+        run(border, 200);
+        order(border, MESSAGE_MOVE, node * IDS_EACH + 1, scenes[i / 4].goal);
+        run(border, 25000);
+        assert_at(border, node * IDS_EACH + 1, scenes[i / 4].goal, 0);
+        run(border, 10000);
+        assert_at(border, (1 - node) * IDS_EACH + 1, scenes[i / 4].idler, 0);
+        assert_apart(tracks_closest(&border->tracks, 0, (double)border->now_ms));
+        border_destroy(border);
+    }
+}
+
 // The longest time for which any one pair overlaps.
 static int64_t longest_overlap_ms(const struct border *border, uint32_t count)
 {
@@ -256,6 +291,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_of_different_nodes_pass_each_other_without_touching),
         cmocka_unit_test(two_that_start_on_one_spot_are_parted_and_only_one_moves),
+        cmocka_unit_test(idle_character_of_another_node_lets_a_walker_through_and_goes_back),
         cmocka_unit_test(overlap_in_a_crowd_at_a_border_is_undone_within_half_a_second),
         cmocka_unit_test(characters_that_are_imported_onto_one_spot_are_parted),
     };

@@ -123,9 +123,11 @@ static void bystander_steps_out_of_the_lane_once(void **state)
         uint32_t bystander = rig_join(rig, at(20, 10.1));
         put_cart(rig, at(4, 10), at(36, 10), speed_mm_s, 0);
         rig_run(rig, 100 * 1000);
-        assert_int_equal(witness_path_count(&rig->witness, bystander), 2);
-        assert_int_equal(rig_path(rig, bystander)->reason, REASON_PUSHED);
-        ASSERT_NEAR(rig_path(rig, bystander)->motion.points[0], at(20, 10.1), 0);
+        assert_int_equal(witness_path_count(&rig->witness, bystander), 3);
+        const struct message_path *step = rig->witness.characters.items[bystander].paths.items[1];
+        assert_int_equal(step->reason, REASON_PUSHED);
+        ASSERT_NEAR(step->motion.points[0], at(20, 10.1), 0);
+        assert_int_equal(rig_path(rig, bystander)->reason, REASON_STOP);
         assert_true(sim_next_due_ms(rig->sim) == INT64_MAX);
         rig_destroy(rig);
     }

@@ -2,6 +2,7 @@
 
 #include "sim/core/events.h"
 #include "sim/movement/follow.h"
+#include "sim/movement/ghost_yielding.h"
 #include "sim/movement/movement.h"
 #include "sim/movement/push.h"
 #include "sim/movement/reserving.h"
@@ -197,6 +198,7 @@ void response_on_timer(struct sim *sim, struct character *character)
 {
     if (character->is_ghost) {
         reserving_review_ghost(sim, character);
+        ghost_yielding_answer(sim, character);
         return;
     }
     path_queue_forget(&character->paths, sim->now_ms);

@@ -2,6 +2,7 @@
 
 #include "sim/movement/crossing.h"
 #include "sim/movement/follow.h"
+#include "sim/movement/ghost_yielding.h"
 #include "sim/movement/patrol_avoidance.h"
 #include "sim/movement/reserving.h"
 #include "sim/traffic/horizon.h"
@@ -210,9 +211,12 @@ static void take_among_others(struct sim *sim, struct character *character,
     } else {
         hold(sim, character, &travel, departure);
     }
-    if (travel.result == TRAVEL_HELD && character->intent != INTENT_STEER &&
-        character->crowding.failures >= BACK_OFF_FAILURES &&
-        character_is_at_rest(character, sim->now_ms) && yielding_back_off(sim, character, route)) {
+    bool is_stuck = travel.result == TRAVEL_HELD && character->intent != INTENT_STEER &&
+                    character_is_at_rest(character, sim->now_ms);
+    bool has_failed = character->crowding.failures >= BACK_OFF_FAILURES;
+    bool closes_up = is_stuck && (has_failed || travel.plugs.count > 0) &&
+                     ghost_yielding_close_up(sim, character, route, &travel.plugs);
+    if (is_stuck && has_failed && !closes_up && ghost_yielding_back_off(sim, character, route)) {
         character->retry_ms += BACKED_OFF_MS;
     }
     travel_finish(&travel);

@@ -21,11 +21,6 @@ enum {
     THREAT_MS = 10 * 1000,
     REFUGE_SAFE_US = 60 * 1000 * 1000,
     ESCAPE_WAIT_US = 500 * 1000,
-    // A ghost that waits this near may be waiting for the character, which then leaves it a lane
-    // with that much room to spare and of that length.
-    GHOST_RANGE_MM = 4000,
-    GHOST_ROOM_MM = 1200,
-    GHOST_LANE_MM = 30 * 1000,
     // One who has stepped aside first looks back after this long, and later ever less often.
     RETURN_PAUSE_MS = 500,
     RETURN_DOUBLINGS = 3,
@@ -33,6 +28,9 @@ enum {
     RETURN_ATTEMPT_LIMIT = 12,
     RETURN_WAIT_US = 500 * 1000,
     RETURN_STEP_LIMIT = 100,
+    // For so long, it lets those within the range go back first whom it would shut out.
+    RETURN_COURTESY_MS = 60 * 1000,
+    RETURN_RANGE_MM = 16 * 1000,
 };
 
 bool itinerary_of(struct traveller *traveller, const trajectory *way, int64_t reserved_us,
@@ -124,8 +122,8 @@ static void plan_return(struct sim *sim, struct character *character, struct poi
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the depth is at most DEPTH_LIMIT.
-static bool step_aside(struct sim *sim, struct character *character, const struct task *asker_task,
-                       const lane_list *lanes)
+bool yielding_step_aside(struct sim *sim, struct character *character,
+                         const struct task *asker_task, const lane_list *lanes)
 {
     struct departure departure = departure_at(character, REASON_PUSHED, sim->now_ms);
     struct point3 from = departure.start.at;
@@ -175,7 +173,7 @@ bool yielding_ask(struct traveller *traveller, const struct task *task,
         struct character *other = characters_find(&sim->characters, finding->blockers.items[i]);
         if (!workload_is_spent(&sim->workload) &&
             asking_allows_character(sim, asker, task->asking, other)) {
-            step_aside(sim, other, task, &lanes);
+            yielding_step_aside(sim, other, task, &lanes);
         }
         have_all_gone = have_all_gone && !character_is_at_rest(other, sim->now_ms);
     }
@@ -199,51 +197,6 @@ void yielding_weave(struct traveller *traveller, struct task task, struct weave_
     }
     task.asking = (struct asking){0};
     weave_find(traveller, &task, options, from, finding);
-}
-
-// Returns the ghost with the lowest id that waits near the traveller, if that is lower than its
-// own.
-static const struct reservation *find_senior_ghost(struct traveller *traveller, struct point3 at)
-{
-    const struct reservation *found = NULL;
-    traveller_gather(traveller,
-                     bounds_around(xz_of(at), traveller_scaled_mm(traveller, GHOST_RANGE_MM)),
-                     FOREVER_US, FOREVER_US);
-    for (size_t i = 0; i < traveller->near.count; i++) {
-        const struct reservation *stand = traveller->near.items[i];
-        const struct character *other = stand->holder;
-        if (other->is_ghost && ARRAY_LAST(other->paths).interim &&
-            character_is_at_rest(other, traveller->sim->now_ms) &&
-            abs(stand->stride.from.y - at.y) < traveller->sim->world->height_mm &&
-            other->id < (found ? found->holder : traveller->character)->id) {
-            found = stand;
-        }
-    }
-    return found;
-}
-
-bool yielding_back_off(struct sim *sim, struct character *character, const struct path *route)
-{
-    struct nav_agent agent = {.radius_mm = character->replicated.radius_mm};
-    struct traveller traveller = traveller_of(sim, character, agent);
-    const point3_array *points = &route->motion.points;
-    struct point3 at = points->items[0];
-    const struct reservation *ghost = points->count > 1 ? find_senior_ghost(&traveller, at) : NULL;
-    bool backs_off = ghost != NULL;
-    if (backs_off) {
-        // The ghost is taken to want the character's own way in reverse, and to go straight on.
-        struct point2 back = point2_sub(xz_of(at), xz_of(points->items[1]));
-        struct point2 behind =
-            heading_step(xz_of(at), back, traveller_scaled_mm(&traveller, GHOST_LANE_MM));
-        int32_t radius_mm =
-            ghost->stride.radius_mm + traveller_scaled_mm(&traveller, GHOST_ROOM_MM);
-        struct lane lane = {points->items[1], at_height(behind, at.y), radius_mm};
-        struct task task = {.asking = {.asks_idle = true, .asks_waiting = true}};
-        workload_renew_allowance(&sim->workload);
-        backs_off = step_aside(sim, character, &task, &(lane_list){&lane, .count = 1});
-    }
-    traveller_finish(&traveller);
-    return backs_off;
 }
 
 void yielding_find_stand(struct traveller *traveller, struct timed_point from,
@@ -298,9 +251,13 @@ bool yielding_escape(struct sim *sim, struct character *character, struct depart
         struct path *last = &ARRAY_LAST(itinerary.stages);
         bool is_idle = character->intent == INTENT_STAND;
         character->crowding.is_aside = false;
-        last->interim = !is_idle && !character->cut_off;
-        last->status = is_idle ? STATUS_REACHED : STATUS_PARTIAL;
+        last->interim = is_idle || !character->cut_off;
+        last->status = STATUS_PARTIAL;
         broadcast_stages(sim, character, &itinerary.stages, itinerary.reserved_ms, departure);
+        if (is_idle) {
+            // Peers hear that it stays there, with a reason that is no arrival.
+            broadcast_stand(sim, character, REASON_STOP, departure);
+        }
     }
     path_queue_finish(&itinerary.stages);
     traveller_finish(&traveller);
@@ -308,24 +265,95 @@ bool yielding_escape(struct sim *sim, struct character *character, struct depart
     return escapes;
 }
 
-// A character that goes back troubles nobody, and hardly waits on the way.
-static bool find_way_back(struct traveller *traveller, const struct nav_path *answer,
-                          struct start start, struct itinerary *itinerary)
+bool yielding_find_quiet_way(struct traveller *traveller, const trajectory *line,
+                             struct itinerary *itinerary)
 {
-    struct route route = {0};
-    trajectory line = {0};
     struct finding finding = {0};
-    route_adopt(traveller->character, answer, start, &route);
-    trajectory_of_path(&line, &route.path);
-    struct task task = {&line, .step_mm = traveller_scaled_mm(traveller, STEP_MM),
+    struct task task = {line, .step_mm = traveller_scaled_mm(traveller, STEP_MM),
                         .step_limit = RETURN_STEP_LIMIT};
+    // The limit is for the steps beyond those that the line itself takes.
+    task.step_limit += (int32_t)min_i64((trajectory_end_us(line) - line->items[0].time_us) /
+                                            max_i64(traveller_scaled_us(traveller, STEP_MM), 1),
+                                        URGENT_STEP_LIMIT);
     struct weave_options options = {WEAVE_FREELY, RETURN_WAIT_US, SAFE_US, SAFE_US};
-    weave_find(traveller, &task, options, line.items[0], &finding);
+    weave_find(traveller, &task, options, line->items[0], &finding);
     bool is_found = finding.is_complete && itinerary_aside(traveller, &finding, itinerary);
     finding_finish(&finding);
-    ARRAY_FREE(line);
-    path_finish(&route.path);
     return is_found;
+}
+
+// Sets `line` to the route from where a character's paths end to its home, if there is one.
+static bool find_line_home(struct planning *planning, const struct character *character,
+                           trajectory *line)
+{
+    struct start start = {path_end(&ARRAY_LAST(character->paths)),
+                          max_i64(planning->sim->now_ms, path_queue_end_ms(&character->paths))};
+    struct nav_request request = {.from = start.at, .to = character->crowding.home};
+    if (!planning_run(planning, request) || planning->answer.status != NAV_REACHED) {
+        return false;
+    }
+    struct route route = {0};
+    route_adopt(character, &planning->answer, start, &route);
+    line->count = 0;
+    trajectory_of_path(line, &route.path);
+    path_finish(&route.path);
+    return true;
+}
+
+// Would someone who follows the line touch the character at its home?
+static bool passes_home(const trajectory *line, const struct character *follower,
+                        const struct character *character)
+{
+    int64_t reach_mm =
+        follower->replicated.radius_mm + character->replicated.radius_mm + GAP_PLANNED;
+    struct point3 home = character->crowding.home;
+    for (size_t i = 1; i < line->count; i++) {
+        struct point3 nearest = segment3_nearest(line->items[i - 1].at, line->items[i].at, home);
+        if (distance3_squared(nearest, home) < reach_mm * reach_mm) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Returns the one with the next higher id among those last gathered who have yet to go back.
+static const struct character *next_aside(const struct traveller *traveller, uint32_t after)
+{
+    const struct character *found = NULL;
+    for (size_t i = 0; i < traveller->near.count; i++) {
+        const struct character *other = traveller->near.items[i]->holder;
+        if (other->crowding.is_aside && other->id > after && (!found || other->id < found->id) &&
+            !point3_equal(path_end(&ARRAY_LAST(other->paths)), other->crowding.home)) {
+            found = other;
+        }
+    }
+    return found;
+}
+
+// Would the traveller, by going home along the line, shut someone else out of a narrow place?
+static bool shuts_out(struct planning *planning, struct traveller *traveller,
+                      const trajectory *line)
+{
+    const struct character *character = traveller->character;
+    struct timed_point from = line->items[0];
+    if (traveller->sim->now_ms > path_queue_end_ms(&character->paths) + RETURN_COURTESY_MS ||
+        horizon_find(traveller, line, from.time_us).narrow_us == FOREVER_US) {
+        return false;
+    }
+    traveller_gather(traveller,
+                     bounds_around(xz_of(from.at), traveller_scaled_mm(traveller, RETURN_RANGE_MM)),
+                     FOREVER_US, FOREVER_US);
+    trajectory other_line = {0};
+    bool shuts = false;
+    for (const struct character *other = next_aside(traveller, 0);
+         other && !shuts && workload_has_share(&traveller->sim->workload, 1, 2);
+         other = next_aside(traveller, other->id)) {
+        shuts = !passes_home(line, character, other) &&
+                find_line_home(planning, other, &other_line) &&
+                passes_home(&other_line, other, character);
+    }
+    ARRAY_FREE(other_line);
+    return shuts;
 }
 
 void yielding_return(struct sim *sim, struct character *character)
@@ -336,17 +364,20 @@ void yielding_return(struct sim *sim, struct character *character)
     struct traveller traveller = traveller_at(&planning, character, crowding->home);
     struct itinerary itinerary = {0};
     struct timed_point home = {crowding->home, .time_us = sim->now_ms * US_PER_MS};
-    struct nav_request request = {.from = departure.start.at, .to = home.at};
+    trajectory line = {0};
     bool is_free = !traveller_is_crowded(&traveller, home, FOREVER_US - home.time_us, GAP_LEAST);
     bool is_home = point3_equal(departure.start.at, home.at);
     // It waits out any amount of traffic over its place.
     bool is_in_traffic = !is_free && !spots_is_held(&traveller, home.at, (struct asking){0});
-    crowding->failures += !is_in_traffic || crowding->failures < RETURN_ATTEMPT_LIMIT / 2;
+    bool has_line = is_free && !is_home && character_is_at_rest(character, sim->now_ms) &&
+                    find_line_home(&planning, character, &line);
+    bool defers = has_line && shuts_out(&planning, &traveller, &line);
+    crowding->failures +=
+        !defers && (!is_in_traffic || crowding->failures < RETURN_ATTEMPT_LIMIT / 2);
     crowding->is_aside = !is_home && crowding->failures < RETURN_ATTEMPT_LIMIT &&
                          (is_free || !spots_is_taken(&traveller, home.at));
-    if (crowding->is_aside && is_free && planning_run(&planning, request) &&
-        planning.answer.status == NAV_REACHED &&
-        find_way_back(&traveller, &planning.answer, departure.start, &itinerary)) {
+    if (crowding->is_aside && has_line && !defers &&
+        yielding_find_quiet_way(&traveller, &line, &itinerary)) {
         broadcast_stages(sim, character, &itinerary.stages, itinerary.reserved_ms, &departure);
     }
     character->retry_ms = NEVER_MS;
@@ -359,6 +390,7 @@ void yielding_return(struct sim *sim, struct character *character)
         broadcast_stand(sim, character, REASON_STOP, &departure);
     }
     response_schedule(sim, character);
+    ARRAY_FREE(line);
     path_queue_finish(&itinerary.stages);
     traveller_finish(&traveller);
     planning_finish(&planning);

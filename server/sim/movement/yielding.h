@@ -25,9 +25,14 @@ bool yielding_ask(struct traveller *traveller, const struct task *task,
 void yielding_weave(struct traveller *traveller, struct task task, struct weave_options options,
                     struct timed_point from, struct finding *finding);
 
-// A ghost cannot ask. So a character that is held up beside a waiting ghost with a lower id gets
-// out of its way unasked. Returns true if it does.
-bool yielding_back_off(struct sim *sim, struct character *character, const struct path *route);
+// Sends a character at rest off the lanes, for the task of the one who asks. Returns true if it
+// goes.
+bool yielding_step_aside(struct sim *sim, struct character *character,
+                         const struct task *asker_task, const lane_list *lanes);
+
+// Finds interim paths to a line's end that trouble nobody, and hardly wait on the way.
+bool yielding_find_quiet_way(struct traveller *traveller, const trajectory *line,
+                             struct itinerary *itinerary);
 
 // Finds the way to the nearest place where the traveller could wait for good.
 void yielding_find_stand(struct traveller *traveller, struct timed_point from,
