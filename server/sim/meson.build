@@ -23,6 +23,7 @@ sim_lib = static_library(
   'movement/contact_prediction.c',
   'movement/contact_response.c',
   'movement/crossing.c',
+  'movement/firm_avoidance.c',
   'movement/follow.c',
   'movement/ghost_yielding.c',
   'movement/movement.c',

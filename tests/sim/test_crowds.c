@@ -5,6 +5,7 @@
 #include "tests/support/seeds.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 // Two rooms, joined by a door at (20, 10) that is wide enough for one.
 #define DOOR                                                                                     \
@@ -81,6 +82,79 @@ static void crowd_settles_round_a_taken_goal(void **state)
             rig_path(rig, id)->status == STATUS_REACHED && rig_path(rig, id)->motion.count > 1;
     }
     assert_int_equal(reached, 1);
+    assert_idle(rig);
+    rig_destroy(rig);
+}
+
+// Sends a crowd to a point beyond a door at (15.25, 8), and lets it come to rest.
+static struct rig *gather_past_a_door(double width, uint32_t count, struct point3 goal)
+{
+    char world[256];
+    (void)snprintf(world, sizeof world,
+                   "{'ground': [{'rect': [0, 0, 15, 16]}, {'rect': [15, %g, 15.5, %g]}, "
+                   "{'rect': [15.5, 0, 30.5, 16]}]}",
+                   8 - width / 2, 8 + width / 2);
+    struct rig *rig = rig_create(world);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t row = i / 4;
+        rig_move(rig, rig_join(rig, at(2 + i % 4 * 1.3, 4 + row * 1.3)), goal);
+    }
+    rig_run(rig, 90000);
+    for (uint32_t id = 1; id <= count; id++) {
+        assert_false(rig_path(rig, id)->interim);
+        ASSERT_NEAR(rig_where(rig, id), goal, 7000);
+    }
+    assert_idle(rig);
+    return rig;
+}
+
+static void crowd_sent_just_past_a_door_settles_beyond_it(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 4; i++) {
+        struct rig *rig = gather_past_a_door(i % 2 ? 2 : 1.2, 36, at(i < 2 ? 18 : 20, 8));
+        for (uint32_t id = 1; id <= 36; id++) {
+            assert_true(rig_where(rig, id).x > 15500);
+        }
+        rig_destroy(rig);
+    }
+}
+
+static void crowd_whose_goal_plugs_the_door_still_comes_to_rest(void **state)
+{
+    (void)state;
+    rig_destroy(gather_past_a_door(1.2, 36, at(16.5, 8)));
+}
+
+static void walker_goes_round_a_long_line_that_does_not_yield(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create("{'ground': [{'rect': [0, 0, 40, 40]}]}");
+    for (int i = 0; i < 30; i++) {
+        join_firm(rig, at(20, 0.5 + i * 0.95));
+    }
+    uint32_t walker = rig_join(rig, at(10, 2));
+    rig_move(rig, walker, at(30, 2));
+    rig_run(rig, 25000);
+    ASSERT_NEAR(rig_where(rig, walker), at(30, 2), 0);
+    assert_idle(rig);
+    rig_destroy(rig);
+}
+
+static void those_behind_a_plugged_door_take_another(void **state)
+{
+    (void)state;
+    struct rig *rig =
+        rig_create("{'ground': [{'rect': [0, 0, 19.8, 40]}, {'rect': [19, 4.4, 21, 5.6]}, "
+                   "{'rect': [19, 34.4, 21, 35.6]}, {'rect': [20.2, 0, 40, 40]}]}");
+    uint32_t plug = join_firm(rig, at(20, 5));
+    for (int i = 0; i < 8; i++) {
+        rig_move(rig, rig_join(rig, at(6, 2 + i)), at(34, 2 + 2 * i));
+    }
+    rig_run(rig, 45000);
+    for (uint32_t i = 0; i < 8; i++) {
+        ASSERT_NEAR(rig_where(rig, plug + 1 + i), at(34, 2 + 2 * i), 0);
+    }
     assert_idle(rig);
     rig_destroy(rig);
 }
@@ -427,6 +501,10 @@ int main(void)
         cmocka_unit_test(two_who_meet_head_on_keep_right_and_lose_little_time),
         cmocka_unit_test(long_walk_alone_is_one_path),
         cmocka_unit_test(crowd_settles_round_a_taken_goal),
+        cmocka_unit_test(crowd_sent_just_past_a_door_settles_beyond_it),
+        cmocka_unit_test(crowd_whose_goal_plugs_the_door_still_comes_to_rest),
+        cmocka_unit_test(walker_goes_round_a_long_line_that_does_not_yield),
+        cmocka_unit_test(those_behind_a_plugged_door_take_another),
         cmocka_unit_test(goal_that_is_left_in_time_is_reached_after_all),
         cmocka_unit_test(idle_character_steps_out_of_a_door_and_goes_back),
         cmocka_unit_test(those_behind_a_plugged_door_sleep_until_it_clears),

@@ -1,6 +1,7 @@
 #include "sim/movement/setting_out.h"
 
 #include "sim/movement/crossing.h"
+#include "sim/movement/firm_avoidance.h"
 #include "sim/movement/follow.h"
 #include "sim/movement/ghost_yielding.h"
 #include "sim/movement/patrol_avoidance.h"
@@ -30,6 +31,8 @@ enum {
     MANY_FAILURES = 24,
     LATE_DOUBLINGS = 6,
     DEFERRING_PAUSE_MS = 30,
+    // After so many failures it looks for a route round those who do not yield.
+    DETOUR_FAILURES = 2,
     // After so many failures it makes way for a ghost, and leaves that this long to pass.
     BACK_OFF_FAILURES = 3,
     BACKED_OFF_MS = 2000,
@@ -205,6 +208,11 @@ static void hold(struct sim *sim, struct character *character, struct travel *tr
 static void take_among_others(struct sim *sim, struct character *character,
                               const struct path *route, struct departure *departure)
 {
+    struct route detour = {0};
+    if (character->intent == INTENT_GO && character->crowding.failures >= DETOUR_FAILURES &&
+        firm_avoidance_find_detour(sim, character, route, &detour)) {
+        route = &detour.path;
+    }
     struct travel travel = travel_find(sim, character, (struct travel_request){.route = route});
     if (travel.result == TRAVEL_CLEAR) {
         take(sim, character, &travel, route->status, departure);
@@ -220,6 +228,7 @@ static void take_among_others(struct sim *sim, struct character *character,
         character->retry_ms += BACKED_OFF_MS;
     }
     travel_finish(&travel);
+    path_finish(&detour.path);
 }
 
 // Returns false unless the request finds a way past the patrols.

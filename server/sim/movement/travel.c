@@ -41,6 +41,8 @@ enum {
     RIM_RANGE_MM = 24 * 1000,
     // With each failure, a character accepts a place this much farther from its taken goal.
     SETTLE_SPARE_MM = 150,
+    // After so many it settles where it stands.
+    SETTLE_FAILURES = 16,
     // Patrols that come this near to the route are heeded. None may come to a stand for the time.
     PATROL_RANGE_MM = 16 * 1000,
     SAFE_US = 5 * 1000 * 1000,
@@ -49,6 +51,7 @@ enum {
     // After so many failures, a character looks for a plug, and no longer keeps away from jams.
     PLUG_FAILURES = 2,
     SHUNNING_FAILURES = 6,
+    SPARING_FAILURES = 4,
     // Once in so many failures, the two searches swap their order.
     SWAP_INTERVAL = 5,
     // A character waits this far from its goal for someone who stands there to move on.
@@ -191,8 +194,8 @@ static void set_task(struct journey *journey)
     task->shuns_jams = crowding->failures < SHUNNING_FAILURES && !task->is_narrow &&
                        task->stop_us > 0 && !is_steering(journey) &&
                        journey->request.patrol_span_ms == 0;
-    if (journey->settles) {
-        // Those who have settled round the goal are not asked to make room.
+    if (journey->settles && crowding->failures < SPARING_FAILURES) {
+        // Those who have settled round the goal are at first not asked to make room.
         struct point3 goal = path_end(journey->request.route);
         task->asking.spared = xz_of(goal);
         task->asking.spared_mm = xz_distance_mm(goal, ARRAY_LAST(journey->route).at) +
@@ -482,6 +485,22 @@ static bool try_swerves(struct journey *journey, bool is_busy, struct travel *tr
     return travel->result == TRAVEL_CLEAR;
 }
 
+// A character that the group round its goal has long kept out takes its own place for the end.
+static void settle_in_place(struct journey *journey, struct travel *travel)
+{
+    struct traveller *traveller = &journey->traveller;
+    const struct character *character = traveller->character;
+    trajectory way = {0};
+    ARRAY_PUSH(way, journey->route.items[0]);
+    if (character->intent == INTENT_GO && character->crowding.failures >= SETTLE_FAILURES &&
+        character_is_at_rest(character, traveller->sim->now_ms) &&
+        !traveller_meet_standing(traveller, way.items[0], GAP_LEAST).with &&
+        take_way(journey, &way, way.items[0].time_us, true, travel)) {
+        travel->result = TRAVEL_CLEAR;
+    }
+    ARRAY_FREE(way);
+}
+
 static void find_way(struct journey *journey, struct travel *travel)
 {
     struct traveller *traveller = &journey->traveller;
@@ -509,6 +528,9 @@ static void find_way(struct journey *journey, struct travel *travel)
         take_finding(journey, &finding, travel);
     }
     finding_finish(&finding);
+    if (travel->result == TRAVEL_HELD && journey->settles && !passes_patrols) {
+        settle_in_place(journey, travel);
+    }
     if (travel->result != TRAVEL_HELD || traveller->character->crowding.failures < PLUG_FAILURES ||
         !spots_find_plug(traveller, &journey->route, journey->horizon, &travel->plugs)) {
         travel->plugs.count = 0;

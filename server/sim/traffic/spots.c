@@ -13,6 +13,12 @@ enum {
     RIM_SPARE_MM = 30,
     // A character that is no farther than this beyond the rim stays where it is.
     NEAR_ENOUGH_MM = 300,
+    // A place is open if a step of this length in each of these directions meets no wall. For such
+    // a place, a character goes up to so much farther from its goal.
+    OPEN_STEP_MM = 1000,
+    OPEN_DIRECTIONS = 8,
+    OPEN_SPARE_MM = 8000,
+    OPEN_RING_STEP_MM = 400,
 
     // Free places are tried on rings, which lie farther apart as they grow.
     RING_RAYS = 32,
@@ -170,6 +176,90 @@ static void try_rays(struct traveller *traveller, const trajectory *route, int64
     ARRAY_FREE(way);
 }
 
+static struct point2 ring_heading(int index, int count)
+{
+    return point2_rotate((struct point2){1 << 20, 0}, index * (FULL_TURN_MDEG / count));
+}
+
+static bool is_open(struct traveller *traveller, struct point3 at)
+{
+    int64_t step_mm = traveller_scaled_mm(traveller, OPEN_STEP_MM);
+    for (int i = 0; i < OPEN_DIRECTIONS; i++) {
+        if (!traveller_sees(traveller, at,
+                            heading_step(xz_of(at), ring_heading(i, OPEN_DIRECTIONS), step_mm))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Finds the free and open place that is nearest to the goal, and among equals to the traveller's
+// approach. A ray ends at a wall, or where it leaves open ground, so none leads out through a door.
+static bool find_open_place(struct traveller *traveller, struct point3 goal, struct point3 approach,
+                            struct point3 *place)
+{
+    bool has_ended[RING_RAYS] = {false};
+    int64_t step_mm = traveller_scaled_mm(traveller, OPEN_RING_STEP_MM);
+    int64_t limit_mm =
+        xz_distance_mm(goal, approach) + traveller_scaled_mm(traveller, OPEN_SPARE_MM);
+    int64_t best_squared = INT64_MAX;
+    trajectory ray = {0};
+    ARRAY_PUSH(ray, (struct timed_point){goal, NAV_NO_LINK, 0});
+    for (int64_t range_mm = 2 * step_mm; range_mm < limit_mm && best_squared == INT64_MAX &&
+                                         workload_has_share(&traveller->sim->workload, 1, 2);
+         range_mm += step_mm) {
+        for (int i = 0; i < RING_RAYS; i++) {
+            struct point2 to = heading_step(xz_of(goal), ring_heading(i, RING_RAYS), range_mm);
+            if (has_ended[i] ||
+                find_standing(traveller, at_height(to, goal.y), RIM_SPARE_MM, is_settled)) {
+                continue;
+            }
+            ray.count = 1;
+            has_ended[i] =
+                !traveller_walk(traveller, &ray, to) || !is_open(traveller, ARRAY_LAST(ray).at);
+            int64_t squared = distance_squared(to, xz_of(approach));
+            if (!has_ended[i] && squared < best_squared &&
+                !spots_is_held(traveller, ARRAY_LAST(ray).at, (struct asking){0})) {
+                best_squared = squared;
+                *place = ARRAY_LAST(ray).at;
+            }
+        }
+    }
+    ARRAY_FREE(ray);
+    return best_squared != INT64_MAX;
+}
+
+// Would a character that settled at the way's end stand in a narrow place, or before one that lies
+// between it and the goal?
+static bool is_cramped(struct traveller *traveller, const trajectory *route, int64_t rim_us,
+                       struct point3 place)
+{
+    int64_t step_us = max_i64(traveller_scaled_us(traveller, OPEN_STEP_MM), 1);
+    bool is_cramped = !is_open(traveller, place);
+    for (int64_t time_us = rim_us; time_us < trajectory_end_us(route) - step_us && !is_cramped;
+         time_us += step_us) {
+        is_cramped = !is_open(traveller, trajectory_at(route, time_us).at);
+    }
+    return is_cramped;
+}
+
+// Replaces `best` with a way to an open place near the goal, if there is one.
+static void try_open_ground(struct traveller *traveller, const trajectory *route, int64_t rim_us,
+                            trajectory *best)
+{
+    struct point3 place;
+    trajectory way = {0};
+    if (find_open_place(traveller, ARRAY_LAST(*route).at, trajectory_at(route, rim_us).at,
+                        &place) &&
+        (turn_off(traveller, route, rim_us, place, &way) ||
+         turn_off(traveller, route, trajectory_end_us(route) - 1, place, &way) ||
+         turn_off(traveller, route, trajectory_end_us(route), place, &way))) {
+        best->count = 0;
+        ARRAY_APPEND(*best, way.items, way.count);
+    }
+    ARRAY_FREE(way);
+}
+
 bool spots_settle(struct traveller *traveller, trajectory *route, int64_t within_us)
 {
     struct timed_point start = route->items[0];
@@ -185,10 +275,20 @@ bool spots_settle(struct traveller *traveller, trajectory *route, int64_t within
     ARRAY_APPEND(best, route->items, route->count);
     trajectory_truncate(&best, rim_us);
     try_rays(traveller, route, goal.time_us - rim_us, &best);
+    // A place right beside a goal that is itself at a wall is as good as any.
+    bool is_beside =
+        xz_distance_mm(ARRAY_LAST(best).at, goal.at) < traveller_scaled_mm(traveller, OPEN_STEP_MM);
+    bool seeks_room =
+        traveller->character->intent == INTENT_GO && (!is_beside || is_open(traveller, goal.at));
+    if (seeks_room && is_cramped(traveller, route, rim_us, ARRAY_LAST(best).at)) {
+        try_open_ground(traveller, route, rim_us, &best);
+    }
+    seeks_room = seeks_room && is_open(traveller, ARRAY_LAST(best).at);
     int64_t near_enough_mm = xz_distance_mm(ARRAY_LAST(best).at, goal.at) +
                              traveller_scaled_mm(traveller, NEAR_ENOUGH_MM);
     if (goal.time_us - start.time_us < traveller_time_us(traveller, near_enough_mm) &&
-        !traveller_meet_standing(traveller, start, GAP_KEPT).with) {
+        !traveller_meet_standing(traveller, start, GAP_KEPT).with &&
+        !(seeks_room && is_cramped(traveller, route, start.time_us, start.at))) {
         best.count = 1;
     }
     ARRAY_FREE(*route);
@@ -292,10 +392,15 @@ bool spots_find_free(struct traveller *traveller, struct point3 at, bool may_tur
     return is_found;
 }
 
+bool spots_is_firm(const struct character *holder)
+{
+    return is_staying(holder) && holder->replicated.is_firm &&
+           (holder->is_ghost || holder->intent == INTENT_STAND);
+}
+
 static bool is_fixture(const struct character *holder)
 {
-    return is_staying(holder) &&
-           (holder->is_ghost || (holder->replicated.is_firm && holder->intent == INTENT_STAND));
+    return spots_is_firm(holder) || (holder->is_ghost && is_staying(holder));
 }
 
 // Is the ground filled from a point to the first wall in a direction?

@@ -9,11 +9,15 @@
 // count.
 bool spots_is_taken(struct traveller *traveller, struct point3 at);
 
+// Will the holder of a stand stay there, and not step aside for anyone?
+bool spots_is_firm(const struct character *holder);
+
 // Is anyone's stand there, who cannot be asked to step aside?
 bool spots_is_held(struct traveller *traveller, struct point3 at, struct asking asking);
 
 // If the route's end is taken, and the rim of the group round it is less than `within_us` along the
-// route, ends the route at a free place on that rim and returns true.
+// route, ends the route at a free place on that rim and returns true. Where it can, it leaves room
+// for others to pass between that place and the walls.
 bool spots_settle(struct traveller *traveller, trajectory *route, int64_t within_us);
 
 // Finds the nearest place to `at`, which may be that itself, where the traveller can be put now. It
