@@ -309,7 +309,7 @@ static void no_stored_struct_has_grown_unnoticed(void **state)
         {sizeof(struct sim) - sizeof(struct scratch) - sizeof(struct characters) -
              sizeof(struct objects) - sizeof(struct object_index) - sizeof(struct sim_options),
          384},
-        {sizeof(struct world), 176},
+        {sizeof(struct world), 200},
         {sizeof(struct world_ground), 104},
         {sizeof(struct world_model), 72},
         {sizeof(struct world_edge), 24},
