@@ -209,11 +209,14 @@ static void take_among_others(struct sim *sim, struct character *character,
                               const struct path *route, struct departure *departure)
 {
     struct route detour = {0};
-    if (character->intent == INTENT_GO && character->crowding.failures >= DETOUR_FAILURES &&
+    struct travel travel = travel_find(sim, character, (struct travel_request){.route = route});
+    if (travel.result == TRAVEL_HELD && character->intent == INTENT_GO &&
+        character->crowding.failures >= DETOUR_FAILURES &&
         firm_avoidance_find_detour(sim, character, route, &detour)) {
         route = &detour.path;
+        travel_finish(&travel);
+        travel = travel_find(sim, character, (struct travel_request){.route = route});
     }
-    struct travel travel = travel_find(sim, character, (struct travel_request){.route = route});
     if (travel.result == TRAVEL_CLEAR) {
         take(sim, character, &travel, route->status, departure);
     } else {

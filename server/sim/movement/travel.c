@@ -194,8 +194,8 @@ static void set_task(struct journey *journey)
     task->shuns_jams = crowding->failures < SHUNNING_FAILURES && !task->is_narrow &&
                        task->stop_us > 0 && !is_steering(journey) &&
                        journey->request.patrol_span_ms == 0;
-    if (journey->settles && crowding->failures < SPARING_FAILURES) {
-        // Those who have settled round the goal are at first not asked to make room.
+    if (journey->settles && !(task->is_narrow && crowding->failures >= SPARING_FAILURES)) {
+        // Those who have settled round the goal make room only if they block a narrow place.
         struct point3 goal = path_end(journey->request.route);
         task->asking.spared = xz_of(goal);
         task->asking.spared_mm = xz_distance_mm(goal, ARRAY_LAST(journey->route).at) +
