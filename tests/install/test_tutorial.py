@@ -19,7 +19,7 @@ FILES = re.findall(r"as `([\w.]+)`:\n\n```\w+\n(.*?)^```", PAGE, re.S | re.M)
 COMMANDS = [(command, shown.splitlines())
             for block in re.findall(r"^```console\n(.*?)^```", PAGE, re.S | re.M)
             for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.M)]
-(DETOUR,) = re.findall(r"^```text\n(.*)\n```", PAGE, re.M)
+AT_SOUTH_DOOR = r"1[0-3]\.\d,[89]\.\d"
 
 PATIENCE_S = 30
 SPEED = 4
@@ -141,13 +141,12 @@ class Tutorial(PackageTest):
         ada = self.start_game("Ada")
         ben = self.start_game("Ben")
 
-        # The crate falls as she turns round. If she is then heading west, the bends are reversed.
+        # The crate falls as she turns round. Her way through the south door depends on Ben's.
         ada.skip_to_the_present()
         goal = ada.expect(r"Ada has a path \(move\): \S+ (\S+)")[1]
         self.run_next('"put"')
-        bends = DETOUR.split()[-3:-1][::1 if DETOUR.endswith(" " + goal) else -1]
-        detour = ada.expect(r"Ada has a path \((collision|blocked)\): (.*)")
-        self.assertEqual(detour[2].split()[-3:], [*bends, goal])
+        detour = ada.expect(rf"Ada has a path \(\w+\):.* {AT_SOUTH_DOOR}\b.*")
+        ada.expect(rf"Ada has a path \(\w+\): {re.escape(goal)} .*")
         ben.expect(re.escape(detour[0]))
 
         self.run_next('"remove"')
