@@ -68,6 +68,8 @@ class Rights(Keyed):
                              .get(right, {right}))
 
     def test_long_walk_shows_no_object_beyond_the_range(self):
+        # At 1 mm/s, a step round the player who shares the spawn would take minutes.
+        self.write("room.json", {**ROAD, "solid": False})
         self.serve("--view-range", "20")
         host = self.enter(HOST, role="host")
         host.ask(PUT, "near", None, BOX, [15000, 0, 2000])
