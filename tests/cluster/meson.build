@@ -36,6 +36,8 @@ foreach name, arguments : python_tests
     suite: 'cluster',
     # Starved of the processor, the storm's bots do not get back within their grace period.
     is_parallel: name != 'storm',
+    # It goes first, so that no other test has to end before it can start.
+    priority: name == 'storm' ? 1 : 0,
     timeout: 600,
   )
 endforeach
