@@ -6,7 +6,7 @@ import time
 import unittest
 from pathlib import Path
 
-from nodes import ClusterTest, Watcher, await_true, metres
+from nodes import FIELD, ClusterTest, Watcher, await_true, metres
 from peers import (CLOSED, COLLISION, DONE, ERROR, FOLLOW, FOR_STEER, FORBIDDEN, GONE, HANDOFF,
                    HELLO, HOST, JOIN, JOINED, LEAVE, LIMIT, MOVE, NODE, NOT_FOUND, OBJECT, PATH,
                    PLAYER, READY, SET_DATA, SPECTATOR, STEER, TELEPORT, UNAUTHENTICATED, VIEW,
@@ -212,6 +212,8 @@ class Players(ClusterTest):
 
 class Hosts(ClusterTest):
     def test_a_host_need_not_wait_for_welcome_or_number_its_requests_apart(self):
+        # Under ASan, planning 500 solid characters to one point can outlast a command's timeout.
+        self.write("world.json", {**FIELD, "solid": False})
         west, _, east = self.add_nodes(3)
         host = Peer(west.port)
         host.send([HELLO, 1, HOST])
