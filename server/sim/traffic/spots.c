@@ -176,9 +176,14 @@ static void try_rays(struct traveller *traveller, const trajectory *route, int64
     ARRAY_FREE(way);
 }
 
+static struct point2 heading_at(int32_t yaw_mdeg)
+{
+    return point2_rotate((struct point2){1 << 20, 0}, yaw_mdeg);
+}
+
 static struct point2 ring_heading(int index, int count)
 {
-    return point2_rotate((struct point2){1 << 20, 0}, index * (FULL_TURN_MDEG / count));
+    return heading_at(index * (FULL_TURN_MDEG / count));
 }
 
 static bool is_open(struct traveller *traveller, struct point3 at)
@@ -318,8 +323,7 @@ static bool find_on_rings(struct traveller *traveller, trajectory *way, int32_t 
     struct point2 rays[RING_RAYS];
     size_t ray_count = traveller_sees(traveller, centre, xz_of(centre)) ? RING_RAYS : 0;
     for (size_t i = 0; i < ray_count; i++) {
-        rays[i] = point2_rotate((struct point2){1 << 20, 0},
-                                first_mdeg + (int32_t)i * (FULL_TURN_MDEG / RING_RAYS));
+        rays[i] = heading_at(first_mdeg + (int32_t)i * (FULL_TURN_MDEG / RING_RAYS));
     }
     int64_t step_mm = traveller_scaled_mm(traveller, RING_STEP_MM);
     int64_t limit_mm = traveller_scaled_mm(traveller, RING_LIMIT_MM);
@@ -347,7 +351,7 @@ static bool find_on_rings(struct traveller *traveller, trajectory *way, int32_t 
 static bool hop(struct traveller *traveller, trajectory *way, int64_t length_mm, int32_t *yaw_mdeg)
 {
     for (int i = 0; i < 4; i++) {
-        struct point2 heading = point2_rotate((struct point2){1 << 20, 0}, *yaw_mdeg);
+        struct point2 heading = heading_at(*yaw_mdeg);
         if (traveller_advance(traveller, way,
                               heading_step(xz_of(way->items[0].at), heading, length_mm))) {
             way->items[0] = ARRAY_LAST(*way);
