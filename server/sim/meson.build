@@ -53,6 +53,7 @@ sim_lib = static_library(
   'traffic/horizon.c',
   'traffic/lattice.c',
   'traffic/line.c',
+  'traffic/precedence.c',
   'traffic/smooth.c',
   'traffic/spots.c',
   'traffic/swerve.c',

@@ -2,6 +2,7 @@
 
 #include "sim/movement/contact_prediction.h"
 #include "sim/traffic/line.h"
+#include "sim/traffic/precedence.h"
 #include "sim/traffic/smooth.h"
 #include "sim/traffic/spots.h"
 #include "sim/traffic/swerve.h"
@@ -30,13 +31,6 @@ enum {
     HOLD_BACK_MM = 3000,
     // One that loses this long there is in a queue.
     QUEUED_US = 1500 * 1000,
-    // Idle characters this near ahead may be about to get the same order, within the time.
-    FRONT_MM = 5000,
-    FRONT_MS = 300,
-    // For this long, a character also waits for those ahead who wait like that, and does not turn
-    // back to walk this much farther round them.
-    FRONT_LIMIT_MS = 1000,
-    LONG_WAY_ROUND_MM = 5000,
     // A rim that is this much beyond the horizon is not looked at yet.
     RIM_RANGE_MM = 24 * 1000,
     // With each failure, a character accepts a place this much farther from its taken goal.
@@ -80,44 +74,6 @@ void travel_finish(struct travel *travel)
 static bool is_steering(const struct journey *journey)
 {
     return journey->traveller.character->intent == INTENT_STEER;
-}
-
-// Should those in front plan first? A crowd's orders come one by one, and in no useful order.
-static bool lets_front_go(struct journey *journey)
-{
-    struct traveller *traveller = &journey->traveller;
-    const struct character *character = traveller->character;
-    int64_t now_ms = traveller->sim->now_ms;
-    int64_t waited_ms = now_ms - character->crowding.ordered_ms;
-    if (character->intent != INTENT_GO || waited_ms >= FRONT_LIMIT_MS || journey->route.count < 2 ||
-        !character_is_at_rest(character, now_ms)) {
-        return false;
-    }
-    struct timed_point from = journey->route.items[0];
-    struct timed_point to = trajectory_at(
-        &journey->route, min_i64(journey->route.items[1].time_us,
-                                 from.time_us + traveller_scaled_us(traveller, FRONT_MM) + 1));
-    struct stride stride =
-        stride_of_leg(from, to, from.time_us, to.time_us, traveller->agent.radius_mm);
-    struct point2 heading = point2_sub(xz_of(character->goal), xz_of(from.at));
-    traveller_gather(traveller, bounds_of(xz_of(from.at), xz_of(to.at)), FOREVER_US, FOREVER_US);
-    int idle = 0;
-    for (size_t i = 0; i < traveller->near.count; i++) {
-        const struct stride *stand = &traveller->near.items[i]->stride;
-        const struct character *other = traveller->near.items[i]->holder;
-        if (!character_is_at_rest(other, now_ms) ||
-            stride_contact_us(&stride, stand, traveller_clearance(traveller, GAP_PLANNED)) ==
-                FOREVER_US) {
-            continue;
-        }
-        if (other->crowding.defers &&
-            dot(point2_sub(xz_of(other->goal), xz_of(stand->from)), heading) > 0) {
-            return true;
-        }
-        // Only the character's own host can be giving them the same order.
-        idle += other->intent == INTENT_STAND && other->owner == character->owner;
-    }
-    return idle >= 2 && waited_ms < FRONT_MS;
 }
 
 // Adds a waypoint in each narrow gap between two patrols' lanes, so that a search can wait there.
@@ -445,29 +401,6 @@ static bool stop_short_of_stands(struct journey *journey)
            traveller_meet_standing(traveller, start, GAP_KEPT).with;
 }
 
-// Would the character, which has only just had its order, turn back to walk round a whole crowd?
-static bool goes_round_too_soon(const struct journey *journey, const struct finding *finding)
-{
-    const struct traveller *traveller = &journey->traveller;
-    const trajectory *route = &journey->route;
-    const struct timed_point *points = finding->way.items;
-    int64_t now_ms = traveller->sim->now_ms;
-    if (now_ms - traveller->character->crowding.ordered_ms >= FRONT_LIMIT_MS ||
-        !character_is_at_rest(traveller->character, now_ms) || route->count < 2) {
-        return false;
-    }
-    struct point2 heading = point2_sub(xz_of(route->items[1].at), xz_of(points[0].at));
-    int64_t extra_us = finding->left_us - (trajectory_end_us(route) - route->items[0].time_us);
-    bool turns_back = false;
-    for (size_t i = 1; i < finding->way.count; i++) {
-        extra_us += motion_leg_duration_us(points[i - 1].at, points[i].at, traveller->speed_mm_s);
-        turns_back =
-            turns_back ||
-            (i <= 2 && dot(point2_sub(xz_of(points[i].at), xz_of(points[0].at)), heading) < 0);
-    }
-    return turns_back && extra_us > traveller_scaled_us(traveller, LONG_WAY_ROUND_MM);
-}
-
 // Returns false unless the route or a few swerves from it will do.
 static bool try_swerves(struct journey *journey, bool is_busy, struct travel *travel)
 {
@@ -506,7 +439,7 @@ static void find_way(struct journey *journey, struct travel *travel)
     struct traveller *traveller = &journey->traveller;
     bool passes_patrols = journey->request.patrol_span_ms > 0;
     bool is_busy = workload_is_busy(&traveller->sim->workload, traveller->sim->now_ms);
-    if (!passes_patrols && lets_front_go(journey)) {
+    if (!passes_patrols && precedence_lets_front_go(traveller, &journey->route)) {
         travel->result = TRAVEL_DEFERS;
         return;
     }
@@ -524,7 +457,8 @@ static void find_way(struct journey *journey, struct travel *travel)
     if (passes_patrols || stop_short_of_stands(journey)) {
         search(journey, &finding);
     }
-    if (finding.way.count > 0 && (passes_patrols || !goes_round_too_soon(journey, &finding))) {
+    if (finding.way.count > 0 &&
+        (passes_patrols || !precedence_goes_round_too_soon(traveller, &journey->route, &finding))) {
         take_finding(journey, &finding, travel);
     }
     finding_finish(&finding);
