@@ -292,6 +292,8 @@ static bool decode_number(const msgpack_object *value, const struct schema_field
         path->status = (enum path_status)(integer & PATH_FLAGS_STATUS);
         path->teleport = integer & PATH_FLAG_TELEPORT;
         path->interim = integer & PATH_FLAG_INTERIM;
+        path->keeps_yaw = integer & PATH_FLAG_KEEPS_YAW;
+        path->kind = (enum leg_kind)(integer >> PATH_FLAGS_KIND_SHIFT & PATH_FLAGS_KIND_MASK);
     }
     return true;
 }

@@ -96,7 +96,8 @@ static void pack_scratch(msgpack_packer *packer, byte_array *scratch)
 static uint32_t path_flags(const struct message_path *path)
 {
     return (path->status & PATH_FLAGS_STATUS) | (path->teleport ? PATH_FLAG_TELEPORT : 0) |
-           (path->interim ? PATH_FLAG_INTERIM : 0);
+           (path->interim ? PATH_FLAG_INTERIM : 0) | (path->keeps_yaw ? PATH_FLAG_KEEPS_YAW : 0) |
+           (uint32_t)path->kind << PATH_FLAGS_KIND_SHIFT;
 }
 
 static bool is_nil(const struct message *message, const struct schema_field *field)
@@ -108,12 +109,15 @@ static bool is_nil(const struct message *message, const struct schema_field *fie
     switch (field->type) {
     case WIRE_BOOL:
         return field->trailing && !*(const bool *)value;
+    case WIRE_INT32:
     case WIRE_UINT32:
         return field->trailing && *(const uint32_t *)value == 0;
     case WIRE_INT64:
         return field->trailing && *(const int64_t *)value == 0;
     case WIRE_DATA:
         return field->trailing && ((const struct bytes *)value)->size == 0;
+    case WIRE_PLACES:
+        return field->trailing && ((const struct point_list *)value)->count == 0;
     case WIRE_NAME:
         return *(const char *const *)value == NULL;
     case WIRE_TEXT:

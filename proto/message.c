@@ -114,3 +114,8 @@ const char *path_status_name(enum path_status status)
 {
     return (size_t)status < SCHEMA_STATUSES.count ? SCHEMA_STATUSES.names[status] : "unknown";
 }
+
+const char *leg_kind_name(enum leg_kind kind)
+{
+    return (size_t)kind < SCHEMA_LEG_KINDS.count ? SCHEMA_LEG_KINDS.names[kind] : "unknown";
+}

@@ -14,7 +14,9 @@
 
 #include "shared/base/bytes.h"
 #include "shared/base/text_limits.h"
+#include "shared/geometry/collision_filter.h"
 #include "shared/geometry/shape.h"
+#include "shared/motion/leg_kind.h"
 #include "shared/motion/motion.h"
 
 enum {
@@ -29,8 +31,12 @@ enum {
     PROTO_NAME_LIMIT = NAME_LIMIT_BYTES,
     // The most bytes of a game's own on a character or an object.
     PROTO_DATA_LIMIT = DATA_LIMIT_BYTES,
-    // The most points of a patrol in a `put`.
+    // The most points of a patrol in a `put`, and of `via` in a `move`.
     PROTO_PATROL_LIMIT = 2048,
+    // The longest that a `limit` or a `push` may last: 24 days.
+    PROTO_DURATION_LIMIT_MS = 24 * 24 * 3600 * 1000,
+    // A `put` with this for a lock or a layer takes the object's away.
+    PROTO_NONE = -1,
     // The `rate` of a clock that keeps real time, and the highest.
     PROTO_RATE_ONE = 1000,
     PROTO_RATE_LIMIT = 1000 * PROTO_RATE_ONE,
@@ -69,6 +75,10 @@ enum message_type {
     MESSAGE_VIEW = 21,
     MESSAGE_SET_DATA = 22,
     MESSAGE_SET = 23,
+    MESSAGE_FACE = 24,
+    MESSAGE_LIMIT = 25,
+    MESSAGE_PUSH = 26,
+    MESSAGE_SEND = 27,
     // These three control a recording that is being played.
     MESSAGE_PLAY = 32,
     MESSAGE_SEEK = 33,
@@ -98,6 +108,9 @@ enum message_type {
     MESSAGE_CELLS = 81,
     MESSAGE_HANDOFF = 82,
     MESSAGE_NODE = 83,
+    MESSAGE_ENTERED = 84,
+    MESSAGE_EXITED = 85,
+    MESSAGE_MESSAGE = 86,
     MESSAGE_TIMELINE = 92,
     MESSAGE_MARK = 93,
 };
@@ -242,6 +255,17 @@ struct message_ping {
     int64_t time_ms;
 };
 
+// What only a host may decide of a character. What is left out keeps its value.
+struct message_settings {
+    bool has_solid;
+    bool solid;
+    bool has_yields;
+    bool yields;
+    bool has_keys;
+    bool has_layer;
+    struct character_filter filter;
+};
+
 // Creates a character that the sender owns. The answer is `joined`.
 struct message_join {
     // Without a start, the server picks a spawn.
@@ -251,6 +275,7 @@ struct message_join {
     int32_t radius_mm;
     int32_t speed_mm_s;
     struct bytes data;
+    struct message_settings settings;
 };
 
 // Every command for a character. `leave` and `stop` use only `character`.
@@ -258,20 +283,37 @@ struct message_command {
     uint32_t character;
     // `move` and `teleport`.
     struct point3 to;
-    // `steer`: the direction in the X-Z plane, at any length but 0.
+    // `move`: the places to walk through first, and whether to start again after `to`, for ever.
+    struct point_list via;
+    bool loop;
+    // `move`: how to face at the end. `face`: how to face from now on.
+    bool has_yaw;
+    int32_t yaw_mdeg;
+    // `steer`: the direction in the X-Z plane, at any length but 0. `push`: how far, and which way.
     struct point2 direction;
-    // `speed`: at least 1.
+    // `speed`: at least 1. `limit`: the cap, where 0 roots the character.
     int32_t speed_mm_s;
-    // `follow`: whom, and how far to keep from its centre.
+    // `limit` and `push`.
+    int32_t duration_ms;
+    // `follow`: whom, and how far to keep from its centre. `face`: whom, or 0.
     uint32_t target;
     int32_t distance_mm;
-    // `set_data`.
+    // `set_data`, and `set` if it has any.
+    bool has_data;
     struct bytes data;
-    // `set`: what is left out keeps its value.
-    bool has_solid;
-    bool solid;
-    bool has_yields;
-    bool yields;
+    // `set`.
+    struct message_settings settings;
+};
+
+// `send` asks the server to pass on a game's own bytes, and `message` delivers them.
+struct message_payload {
+    struct bytes data;
+    // In a host's `send`: the character whose owner gets it, or with `near`, whose watchers do. In
+    // a `message` for a host: the sender's character, or 0.
+    uint32_t character;
+    bool near;
+    // In a `message` for a host: who sent it, or NULL.
+    const char *identity;
 };
 
 // `collision` and `bump`. A stale report is no error: it changes nothing.
@@ -304,6 +346,13 @@ struct message_put {
     int32_t patrol_speed_mm_s;
     bool has_data;
     struct bytes data;
+    bool has_sensor;
+    bool sensor;
+    // Either of these may be PROTO_NONE.
+    bool has_lock;
+    int32_t lock;
+    bool has_layer;
+    int32_t layer;
 };
 
 struct message_remove {
@@ -370,7 +419,21 @@ struct message_clock {
     int32_t rate;
 };
 
-// `character` comes before the character's first path, and again when its data changes. `joined`
+// How a character has been told to `face`. All zeros leaves that to its paths.
+struct fixed_facing {
+    bool is_set;
+    int32_t yaw_mdeg;
+    // If not 0, the character faces this other one. The yaw then serves peers that do not see it.
+    uint32_t target;
+};
+
+// A host's `limit`, which holds before `until_ms`.
+struct speed_limit {
+    int32_t speed_mm_s;
+    int64_t until_ms;
+};
+
+// `character` comes before the character's first path, and again when any of it changes. `joined`
 // uses only `id`.
 struct message_character {
     // An id is never 0.
@@ -384,6 +447,13 @@ struct message_character {
     // What a host has `set`. A firm character does not yield.
     enum solidity solidity;
     bool is_firm;
+    // A host wrote the data, so no player may change it.
+    bool is_data_trusted;
+    struct fixed_facing facing;
+    struct speed_limit limit;
+    struct character_filter filter;
+    // The identity of the character's owner, or NULL. Only hosts are told it.
+    const char *identity;
 };
 
 // From its start time on, a path replaces all of the character's paths with a lower `seq`. So a
@@ -400,6 +470,13 @@ struct message_path {
     // The path is a wait or a retreat. The character will go on by itself, so the path's end is no
     // arrival.
     bool interim;
+    // All of a path's legs are of one kind.
+    enum leg_kind kind;
+    // The character faces this yaw once the path is over, and with `keeps_yaw` all along it.
+    // Otherwise it faces the way that it is going, or last went.
+    bool has_yaw;
+    bool keeps_yaw;
+    int32_t yaw_mdeg;
 };
 
 // The whole state of a new or changed object, in force on arrival.
@@ -418,6 +495,39 @@ struct message_object {
     struct bytes data;
     // For `object_gone`, which uses only this and `id`: the object is still in the world.
     bool out_of_view;
+    // A sensor has its shape here, no `form`, and is not `dynamic`. So a client that knows nothing
+    // of sensors takes it for an object with no shape.
+    struct shape_spec sensor_form;
+    // `is_sensor` is not sent, so read this through message_object_filter.
+    struct object_filter filter;
+};
+
+static inline struct object_filter message_object_filter(const struct message_object *object)
+{
+    struct object_filter filter = object->filter;
+    filter.is_sensor = object->sensor_form.kind != SHAPE_SPEC_NONE;
+    return filter;
+}
+
+// The shape of a sensor, or of any other object.
+static inline const struct shape_spec *message_object_form(const struct message_object *object)
+{
+    return object->sensor_form.kind != SHAPE_SPEC_NONE ? &object->sensor_form : &object->form;
+}
+
+// Can edits change the object? That holds for every sensor.
+static inline bool message_object_is_dynamic(const struct message_object *object)
+{
+    return object->dynamic || object->sensor_form.kind != SHAPE_SPEC_NONE;
+}
+
+// `entered` and `exited`: a character's centre has crossed a sensor's outline.
+struct message_crossing {
+    uint32_t character;
+    uint32_t object;
+    // The sensor's name, since it may be out of view or gone.
+    const char *name;
+    int64_t time_ms;
 };
 
 // An error with request 0 before `welcome` refuses the connection, which the server then closes.
@@ -485,6 +595,7 @@ struct message {
         struct message_ping ping;
         struct message_join join;
         struct message_command command;
+        struct message_payload payload;
         struct message_report report;
         struct message_put put;
         struct message_remove remove;
@@ -497,6 +608,7 @@ struct message {
         struct message_character character;
         struct message_path path;
         struct message_object object;
+        struct message_crossing crossing;
         struct message_error error;
         struct message_point point;
         struct message_hit hit;
@@ -527,3 +639,4 @@ void message_list_finish(message_list *list);
 const char *message_type_name(enum message_type type);
 const char *path_reason_name(enum path_reason reason);
 const char *path_status_name(enum path_status status);
+const char *leg_kind_name(enum leg_kind kind);

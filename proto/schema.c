@@ -11,6 +11,7 @@ static_assert(sizeof(enum role) == sizeof(uint32_t), "enums are read and written
 #define OPTIONAL .optional = true
 #define GIVEN(member) OPTIONAL, .given_offset = offsetof(struct message, member)
 #define TRAILING OPTIONAL, .trailing = true
+#define GIVEN_TRAILING(member) GIVEN(member), .trailing = true
 #define INT32(low, high) WIRE_INT32, .min = (low), .max = (high)
 #define UINT32(low, high) WIRE_UINT32, .min = (low), .max = (high)
 #define NUMBER UINT32(0, UINT32_MAX)
@@ -24,10 +25,22 @@ static_assert(sizeof(enum role) == sizeof(uint32_t), "enums are read and written
 #define DISTANCE INT32(0, COORDINATE_LIMIT_MM)
 #define COORDINATE INT32(-COORDINATE_LIMIT_MM, COORDINATE_LIMIT_MM)
 #define YAW INT32(-FULL_TURN_MDEG, FULL_TURN_MDEG)
+#define DURATION(low) INT32(low, PROTO_DURATION_LIMIT_MS)
+#define LAYER UINT32(0, LAYER_LIMIT)
 
 // clang-format off
 #define REQUEST {"request", NUMBER, AT(request)}
 #define COMMAND REQUEST, {"character", CHARACTER_ID, AT(command.character)}
+#define SETTINGS(of) \
+    {"solid", WIRE_BOOL, AT(of.settings.solid), GIVEN_TRAILING(of.settings.has_solid)}, \
+    {"yields", WIRE_BOOL, AT(of.settings.yields), GIVEN_TRAILING(of.settings.has_yields)}, \
+    {"keys", NUMBER, AT(of.settings.filter.keys), GIVEN_TRAILING(of.settings.has_keys)}, \
+    {"layer", LAYER, AT(of.settings.filter.layer), GIVEN_TRAILING(of.settings.has_layer)}
+#define CROSSING \
+    {"character", CHARACTER_ID, AT(crossing.character)}, \
+    {"object", NUMBER, AT(crossing.object)}, \
+    {"name", WIRE_NAME, AT(crossing.name)}, \
+    {"time", TIME, AT(crossing.time_ms)}
 #define REPORT \
     REQUEST, \
     {"character", CHARACTER_ID, AT(report.character)}, \
@@ -70,10 +83,14 @@ static const struct schema SCHEMAS[] = {
         {"start", WIRE_PLACE, AT(join.start), GIVEN(join.has_start)},
         {"radius", RADIUS, AT(join.radius_mm), OPTIONAL},
         {"speed", SPEED(0), AT(join.speed_mm_s), OPTIONAL},
-        {"data", WIRE_DATA, AT(join.data), TRAILING}),
+        {"data", WIRE_DATA, AT(join.data), TRAILING},
+        SETTINGS(join)),
     [MESSAGE_LEAVE] = COMMAND_SCHEMA("leave", EFFECT_STATE, COMMAND),
     [MESSAGE_MOVE] = COMMAND_SCHEMA("move", EFFECT_GOAL, COMMAND,
-        {"to", WIRE_PLACE, AT(command.to)}),
+        {"to", WIRE_PLACE, AT(command.to)},
+        {"yaw", YAW, AT(command.yaw_mdeg), GIVEN_TRAILING(command.has_yaw)},
+        {"via", WIRE_PLACES, AT(command.via), TRAILING},
+        {"loop", WIRE_BOOL, AT(command.loop), TRAILING}),
     [MESSAGE_STEER] = COMMAND_SCHEMA("steer", EFFECT_GOAL, COMMAND,
         {"direction", WIRE_DIRECTION, AT(command.direction), .min = 1}),
     [MESSAGE_STOP] = COMMAND_SCHEMA("stop", EFFECT_GOAL, COMMAND),
@@ -96,7 +113,10 @@ static const struct schema SCHEMAS[] = {
         {"yaw", YAW, AT(put.yaw_mdeg), GIVEN(put.has_yaw)},
         {"patrol", WIRE_PLACES, AT(put.patrol), GIVEN(put.has_patrol)},
         {"speed", SPEED(0), AT(put.patrol_speed_mm_s), OPTIONAL},
-        {"data", WIRE_DATA, AT(put.data), GIVEN(put.has_data), .trailing = true}),
+        {"data", WIRE_DATA, AT(put.data), GIVEN_TRAILING(put.has_data)},
+        {"sensor", WIRE_BOOL, AT(put.sensor), GIVEN_TRAILING(put.has_sensor)},
+        {"lock", INT32(PROTO_NONE, KEY_COUNT - 1), AT(put.lock), GIVEN_TRAILING(put.has_lock)},
+        {"layer", INT32(PROTO_NONE, LAYER_LIMIT), AT(put.layer), GIVEN_TRAILING(put.has_layer)}),
     [MESSAGE_REMOVE] = SCHEMA("remove", CLASS_EDIT, REQUEST,
         {"name", WIRE_NAME, AT(remove.name)}),
     [MESSAGE_SET_EDGE] = SCHEMA("set_edge", CLASS_EDIT, REQUEST, EDGE),
@@ -118,8 +138,21 @@ static const struct schema SCHEMAS[] = {
     [MESSAGE_SET_DATA] = COMMAND_SCHEMA("set_data", EFFECT_STATE, COMMAND,
         {"data", WIRE_DATA, AT(command.data)}),
     [MESSAGE_SET] = COMMAND_SCHEMA("set", EFFECT_STATE, COMMAND,
-        {"solid", WIRE_BOOL, AT(command.solid), GIVEN(command.has_solid)},
-        {"yields", WIRE_BOOL, AT(command.yields), GIVEN(command.has_yields)}),
+        SETTINGS(command),
+        {"data", WIRE_DATA, AT(command.data), GIVEN_TRAILING(command.has_data)}),
+    [MESSAGE_FACE] = COMMAND_SCHEMA("face", EFFECT_TRANSIENT, COMMAND,
+        {"yaw", YAW, AT(command.yaw_mdeg), GIVEN(command.has_yaw)},
+        {"target", NUMBER, AT(command.target), TRAILING}),
+    [MESSAGE_LIMIT] = COMMAND_SCHEMA("limit", EFFECT_TRANSIENT, COMMAND,
+        {"speed", SPEED(0), AT(command.speed_mm_s)},
+        {"duration", DURATION(0), AT(command.duration_ms)}),
+    [MESSAGE_PUSH] = COMMAND_SCHEMA("push", EFFECT_TRANSIENT, COMMAND,
+        {"by", WIRE_DIRECTION, AT(command.direction)},
+        {"duration", DURATION(1), AT(command.duration_ms)}),
+    [MESSAGE_SEND] = SCHEMA("send", CLASS_SESSION, REQUEST,
+        {"data", WIRE_DATA, AT(payload.data)},
+        {"character", NUMBER, AT(payload.character), TRAILING},
+        {"near", WIRE_BOOL, AT(payload.near), TRAILING}),
     [MESSAGE_PLAY] = SCHEMA("play", CLASS_PLAYBACK, REQUEST,
         {"rate", INT32(0, PROTO_RATE_LIMIT), AT(clock.rate)}),
     [MESSAGE_SEEK] = SCHEMA("seek", CLASS_PLAYBACK, REQUEST,
@@ -146,7 +179,15 @@ static const struct schema SCHEMAS[] = {
         {"radius", RADIUS, AT(character.radius_mm)},
         {"data", WIRE_DATA, AT(character.data), TRAILING},
         {"solidity", UINT32(SOLIDITY_AS_WORLD, SOLIDITY_PASSABLE), AT(character.solidity), TRAILING},
-        {"firm", WIRE_BOOL, AT(character.is_firm), TRAILING}),
+        {"firm", WIRE_BOOL, AT(character.is_firm), TRAILING},
+        {"trusted", WIRE_BOOL, AT(character.is_data_trusted), TRAILING},
+        {"yaw", YAW, AT(character.facing.yaw_mdeg), GIVEN_TRAILING(character.facing.is_set)},
+        {"target", NUMBER, AT(character.facing.target), TRAILING},
+        {"limit", SPEED(0), AT(character.limit.speed_mm_s), TRAILING},
+        {"limit_until", TIME, AT(character.limit.until_ms), TRAILING},
+        {"keys", NUMBER, AT(character.filter.keys), TRAILING},
+        {"layer", LAYER, AT(character.filter.layer), TRAILING},
+        {"identity", WIRE_NAME, AT(character.identity), TRAILING}),
     [MESSAGE_CHARACTER_GONE] = SCHEMA("character_gone", CLASS_FROM_SERVER,
         {"character", CHARACTER_ID, AT(character.id)},
         {"out_of_view", WIRE_BOOL, AT(character.out_of_view), TRAILING},
@@ -156,7 +197,8 @@ static const struct schema SCHEMAS[] = {
         {"seq", NUMBER, AT(path.seq)},
         {"reason", CODE, AT(path.reason)},
         {"flags", WIRE_PATH_FLAGS, AT(path), .max = UINT32_MAX},
-        {"motion", WIRE_MOTION, AT(path.motion)}),
+        {"motion", WIRE_MOTION, AT(path.motion)},
+        {"yaw", YAW, AT(path.yaw_mdeg), GIVEN_TRAILING(path.has_yaw)}),
     [MESSAGE_OBJECT] = SCHEMA("object", CLASS_FROM_SERVER,
         {"object", NUMBER, AT(object.id)},
         {"name", WIRE_NAME, AT(object.name)},
@@ -165,7 +207,10 @@ static const struct schema SCHEMAS[] = {
         {"at", WIRE_POINT, AT(object.at)},
         {"yaw", YAW, AT(object.yaw_mdeg)},
         {"patrol", WIRE_MOTION, AT(object.patrol), OPTIONAL},
-        {"data", WIRE_DATA, AT(object.data), TRAILING}),
+        {"data", WIRE_DATA, AT(object.data), TRAILING},
+        {"sensor", WIRE_SHAPE, AT(object.sensor_form), TRAILING},
+        {"lock", UINT32(0, KEY_COUNT - 1), AT(object.filter.lock), GIVEN_TRAILING(object.filter.has_lock)},
+        {"layer", LAYER, AT(object.filter.layer), GIVEN_TRAILING(object.filter.has_layer)}),
     [MESSAGE_OBJECT_GONE] = SCHEMA("object_gone", CLASS_FROM_SERVER,
         {"object", NUMBER, AT(object.id)},
         {"out_of_view", WIRE_BOOL, AT(object.out_of_view), TRAILING}),
@@ -191,6 +236,12 @@ static const struct schema SCHEMAS[] = {
         {"ticket", WIRE_NAME, AT(node.ticket)},
         {"character", NUMBER, AT(node.character), TRAILING}),
     [MESSAGE_NODE] = SCHEMA("node", CLASS_FROM_SERVER, NODE),
+    [MESSAGE_ENTERED] = SCHEMA("entered", CLASS_FROM_SERVER, CROSSING),
+    [MESSAGE_EXITED] = SCHEMA("exited", CLASS_FROM_SERVER, CROSSING),
+    [MESSAGE_MESSAGE] = SCHEMA("message", CLASS_FROM_SERVER,
+        {"data", WIRE_DATA, AT(payload.data)},
+        {"character", NUMBER, AT(payload.character), TRAILING},
+        {"identity", WIRE_NAME, AT(payload.identity), TRAILING}),
     [MESSAGE_TIMELINE] = SCHEMA("timeline", CLASS_FROM_SERVER,
         {"start", TIME, AT(timeline.start_ms)},
         {"end", TIME, AT(timeline.end_ms)}),
@@ -205,6 +256,7 @@ const struct schema_enum SCHEMA_ROLES = ENUM("player", "spectator", "host");
 const struct schema_enum SCHEMA_REASONS = ENUM("spawn", "move", "steer", "collision", "blocked",
     "pushed", "resumed", "speed", "follow", "stop", "teleport");
 const struct schema_enum SCHEMA_STATUSES = ENUM("reached", "partial", "no_start");
+const struct schema_enum SCHEMA_LEG_KINDS = ENUM(LEG_KIND_NAMES);
 const struct schema_enum SCHEMA_HIT_KINDS = ENUM("nothing", "wall", "object", "no_start");
 const struct schema_enum SCHEMA_REFUSALS = ENUM("unknown", "invalid", "version", "forbidden",
     "not_found", "no_start", "limit", "unauthenticated", "not_stored", "unavailable");

@@ -37,6 +37,10 @@ enum {
     PATH_FLAGS_STATUS = 7,
     PATH_FLAG_TELEPORT = 8,
     PATH_FLAG_INTERIM = 32,
+    PATH_FLAG_KEEPS_YAW = 64,
+    // The path's leg_kind is in the three bits from this one up.
+    PATH_FLAGS_KIND_SHIFT = 7,
+    PATH_FLAGS_KIND_MASK = 7,
 };
 
 struct schema_field {
@@ -69,7 +73,7 @@ struct schema_enum {
 };
 
 extern const struct schema_enum SCHEMA_ROLES, SCHEMA_REASONS, SCHEMA_STATUSES, SCHEMA_HIT_KINDS,
-    SCHEMA_REFUSALS;
+    SCHEMA_REFUSALS, SCHEMA_LEG_KINDS;
 
 // Returns NULL for an unknown type.
 const struct schema *schema_of(uint64_t type);

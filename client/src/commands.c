@@ -85,10 +85,10 @@ uint32_t wend_client_set(struct wend_client *client, uint32_t character,
     }
     struct message_command fields = {
         .character = character,
-        .has_solid = known.solid != NULL,
-        .solid = known.solid && *known.solid,
-        .has_yields = known.yields != NULL,
-        .yields = known.yields && *known.yields,
+        .settings.has_solid = known.solid != NULL,
+        .settings.solid = known.solid && *known.solid,
+        .settings.has_yields = known.yields != NULL,
+        .settings.yields = known.yields && *known.yields,
     };
     return command(client, MESSAGE_SET, fields);
 }

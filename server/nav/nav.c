@@ -235,6 +235,21 @@ uint32_t nav_link(const struct nav *nav, size_t object, size_t edge)
     return exists ? firsts[object] + (uint32_t)edge : NAV_NO_LINK;
 }
 
+const struct world_edge *nav_link_edge(const struct nav *nav, uint32_t link)
+{
+    assert(link < nav->passable.count);
+    // The link belongs to the last object whose first link is not beyond it.
+    size_t low = 0;
+    size_t high = nav->world->objects.count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(nav->first_links.items[middle] <= link ? &low : &high) = middle;
+    }
+    const struct world_model *model =
+        &nav->world->models.items[nav->world->objects.items[low].model];
+    return &model->edges.items[link - nav->first_links.items[low]];
+}
+
 void nav_set_passable(struct nav *nav, uint32_t link, bool passable)
 {
     assert(link < nav->passable.count);

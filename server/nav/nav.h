@@ -77,6 +77,8 @@ void nav_remove(struct nav *nav, uint32_t id);
 // A link is an edge of a static object's authored graph, numbered across the world. Returns
 // NAV_NO_LINK if the world's object at that index has no such edge.
 uint32_t nav_link(const struct nav *nav, size_t object, size_t edge);
+// The edge that a link stands for.
+const struct world_edge *nav_link_edge(const struct nav *nav, uint32_t link);
 void nav_set_passable(struct nav *nav, uint32_t link, bool passable);
 
 // Widens `area` to the cells that it covers some of, within the grid. Fails if there are none, or
@@ -107,6 +109,9 @@ struct nav_agent {
     size_t extra_obstacle_count;
     const uint32_t *closed_links;
     size_t closed_link_count;
+    // This decides which dynamic objects are in the agent's way, and which locked links it may
+    // take.
+    struct character_filter filter;
 };
 
 struct nav_segment {

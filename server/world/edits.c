@@ -92,6 +92,21 @@ static bool choose_position(const struct world *world, const struct put_edit *ed
     return true;
 }
 
+static void choose_filter(const struct put_edit *edit, struct object_filter *filter)
+{
+    if (edit->sets_sensor) {
+        filter->is_sensor = edit->filter.is_sensor;
+    }
+    if (edit->sets_lock) {
+        filter->has_lock = edit->filter.has_lock;
+        filter->lock = filter->has_lock ? edit->filter.lock : 0;
+    }
+    if (edit->sets_layer) {
+        filter->has_layer = edit->filter.has_layer;
+        filter->layer = filter->has_layer ? edit->filter.layer : 0;
+    }
+}
+
 bool edit_check_put(const struct world *world, const struct objects *objects,
                     const struct put_edit *edit, struct object_state *state,
                     point3_array *patrol_points, struct edit_error *error)
@@ -107,6 +122,7 @@ bool edit_check_put(const struct world *world, const struct objects *objects,
     *state = old ? object_state_of(old) : (struct object_state){.name = edit->name};
     state->data = edit->has_data ? edit->data : state->data;
     state->obstacle.yaw_mdeg = edit->has_yaw ? edit->yaw_mdeg : state->obstacle.yaw_mdeg;
+    choose_filter(edit, &state->obstacle.filter);
     return choose_shape(world, edit, &state->obstacle.shape, error) &&
            (!edit->has_patrol ||
             choose_patrol(world, edit, &state->patrol, patrol_points, error)) &&

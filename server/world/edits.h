@@ -21,6 +21,11 @@ struct put_edit {
     struct motion_spec patrol;
     bool has_data;
     struct bytes data;
+    // Each of these three says that the edit sets that part of `filter`, perhaps to none.
+    bool sets_sensor;
+    bool sets_lock;
+    bool sets_layer;
+    struct object_filter filter;
 };
 
 enum edit_fault {

@@ -71,6 +71,7 @@ struct obstacle world_obstacle(const struct world *world, const struct world_obj
         .shape = world->models.items[object->model].shape,
         .at = object->at,
         .yaw_mdeg = object->yaw_mdeg,
+        .filter = object->filter,
     };
 }
 

@@ -5,6 +5,7 @@
 
 #include "shared/base/text_limits.h"
 #include "shared/geometry/outline.h"
+#include "shared/motion/leg_kind.h"
 #include "world/mesh.h"
 #include "world/mesh_ground.h"
 
@@ -67,6 +68,12 @@ struct world_edge {
     int32_t bypass_width_mm;
     // Wider characters may not use the edge. INT32_MAX means no limit.
     int32_t max_radius_mm;
+    enum leg_kind kind;
+    // Characters take the edge at this speed, or at their own if it is 0.
+    int32_t speed_mm_s;
+    // Only characters that hold the key `lock` may take the edge.
+    bool has_lock;
+    uint32_t lock;
 };
 
 struct world_model {
@@ -93,6 +100,8 @@ struct world_object {
     // A dynamic object follows this loop. It is empty if the object does not patrol.
     point3_array patrol;
     int32_t patrol_speed_mm_s;
+    // This is all zeros for a static object. A sensor is always dynamic.
+    struct object_filter filter;
 };
 
 struct world {

@@ -4,6 +4,7 @@
 // may lie up to 0.71 mm to either side of where the margin puts it.
 #pragma once
 
+#include "shared/geometry/collision_filter.h"
 #include "shared/geometry/shape.h"
 
 enum {
@@ -20,6 +21,7 @@ struct obstacle {
     int32_t yaw_mdeg;
     // The obstacle also covers all that it passes on a straight move by this much. Usually zero.
     struct point2 sweep;
+    struct object_filter filter;
 };
 
 // A convex, anticlockwise run of an outline's points.

@@ -41,7 +41,8 @@ static void commands_arrive_in_millimetres(void **state)
     const bool no = false;
     struct wend_settings settings = {sizeof settings, .yields = &no};
     got = await_request(server, wend_client_set(client, 7, &settings));
-    assert_true(got->command.has_yields && !got->command.yields && !got->command.has_solid);
+    assert_true(got->command.settings.has_yields && !got->command.settings.yields &&
+                !got->command.settings.has_solid);
     got = await_request(server, wend_client_find_random(client, spot, 9, 77, 0.4));
     assert_true(got->query.radius_mm == 400 && got->query.range_mm == 9000);
     assert_int_equal(got->query.seed, 77);

@@ -164,7 +164,7 @@ static void compare_with_own_obstacles(struct trial *trial)
         trial->request = request;
         assert_true(nav_plan(twin, &request, NAV_UNLIMITED, &trial->path));
         request.agent = (struct nav_agent){trial->agent.radius_mm, &ARRAY_LAST(trial->obstacles), 1,
-                                           closed.items, closed.count};
+                                           closed.items, .closed_link_count = closed.count};
         assert_true(nav_plan(twin, &request, NAV_UNLIMITED, &trial->other_path));
         oracle_start(&trial->oracle, start);
         judge_answer(trial, &trial->other_path, goal, true);

@@ -37,7 +37,7 @@ const struct message SAMPLES[] = {
     {MESSAGE_FIND_ROUTE, 16, .query = {400, {1, 2, 3}, .to = {4, 5, 6}, .exact = true}},
     {MESSAGE_VIEW, 17, .view = {20000, true, .at = {1, 2, 3}}},
     {MESSAGE_SET_DATA, 18, .command = {7, .data = {(const uint8_t *)"Ada", 3}}},
-    {MESSAGE_SET, 19, .command = {7, .has_yields = true, .yields = false}},
+    {MESSAGE_SET, 19, .command = {7, .settings = {.has_yields = true, .yields = false}}},
     {MESSAGE_PLAY, 17, .clock.rate = 2000},
     {MESSAGE_SEEK, 18, .clock.time_ms = 60000},
     {MESSAGE_SKIP, 19, .skip.back = true},

@@ -148,7 +148,8 @@ static void join_all(struct scene_run *run)
                                       .join = {true, character->start, character->radius_mm,
                                                .speed_mm_s = character->speed_mm_s}});
         if (character->is_firm) {
-            request(run, (struct message){MESSAGE_SET, .command = {i + 1, .has_yields = true}});
+            request(run, (struct message){MESSAGE_SET,
+                                          .command = {i + 1, .settings = {.has_yields = true}}});
         }
     }
 }

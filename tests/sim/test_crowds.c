@@ -14,14 +14,16 @@
 
 static void set_solid(struct rig *rig, uint32_t character, bool solid)
 {
-    rig_do(rig, (struct message){MESSAGE_SET,
-                                 .command = {character, .has_solid = true, .solid = solid}});
+    rig_do(rig, (struct message){
+                    MESSAGE_SET,
+                    .command = {character, .settings = {.has_solid = true, .solid = solid}}});
 }
 
 static uint32_t join_firm(struct rig *rig, struct point3 start)
 {
     uint32_t character = rig_join(rig, start);
-    rig_do(rig, (struct message){MESSAGE_SET, .command = {character, .has_yields = true}});
+    rig_do(rig,
+           (struct message){MESSAGE_SET, .command = {character, .settings = {.has_yields = true}}});
     return character;
 }
 
@@ -210,8 +212,8 @@ static void those_behind_a_plugged_door_sleep_until_it_clears(void **state)
         const struct message clearings[] = {
             {MESSAGE_MOVE, .command = {plug, .to = at(25, 2)}},
             {MESSAGE_LEAVE, .command = {.character = plug}},
-            {MESSAGE_SET, .command = {plug, .has_yields = true, .yields = true}},
-            {MESSAGE_SET, .command = {plug, .has_solid = true, .solid = false}},
+            {MESSAGE_SET, .command = {plug, .settings = {.has_yields = true, .yields = true}}},
+            {MESSAGE_SET, .command = {plug, .settings = {.has_solid = true, .solid = false}}},
         };
         rig_do(rig, clearings[way]);
         rig_run(rig, 15000);
@@ -408,9 +410,10 @@ static void host_decides_who_is_solid_whatever_the_world_says(void **state)
     uint32_t player =
         rig_ask(rig, 1, (struct message){MESSAGE_JOIN, .join = {true, .start = at(10, 10)}})
             ->character.id;
-    assert_refused(
-        rig_ask(rig, 1, (struct message){MESSAGE_SET, .command = {player, .has_solid = true}}),
-        REFUSAL_FORBIDDEN);
+    assert_refused(rig_ask(rig, 1,
+                           (struct message){MESSAGE_SET,
+                                            .command = {player, .settings = {.has_solid = true}}}),
+                   REFUSAL_FORBIDDEN);
     set_solid(rig, own, true);
     ASSERT_NEAR(rig_where(rig, player), rig_where(rig, own), 0);
     set_solid(rig, player, true);

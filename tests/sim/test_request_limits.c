@@ -52,9 +52,12 @@ static struct message any_request(const struct rig *rig, uint64_t *random, struc
     struct point3 point = any_point(random);
     int32_t length_mm = PICK(random, LENGTHS);
     if (message.type <= MESSAGE_FOLLOW) {
-        message.command = (struct message_command){character,         point,
-                                                   xz_of(point),      PICK(random, SPEEDS),
-                                                   1 + character % 3, .distance_mm = length_mm};
+        message.command = (struct message_command){character,
+                                                   point,
+                                                   .direction = xz_of(point),
+                                                   .speed_mm_s = PICK(random, SPEEDS),
+                                                   .target = 1 + character % 3,
+                                                   .distance_mm = length_mm};
     } else if (message.type <= MESSAGE_BUMP) {
         const int64_t times_ms[] = {0, rig->now_ms, rig->now_ms + 100, MOTION_TIME_LIMIT_MS};
         message.report = (struct message_report){character, rig_path(rig, character)->seq,

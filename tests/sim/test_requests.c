@@ -13,7 +13,9 @@ static void nobody_commands_anothers_character(void **state)
     struct rig *rig = rig_create(FIELD);
     uint32_t walker = rig_join(rig, at(2, 10));
     rig_enter(rig, PLAYER, (struct sim_rights){9, 9000, .place = true, .edit = true});
-    struct message_command command = {walker, at(5, 5), {1, 0}, 1000, walker, .distance_mm = 1000};
+    struct message_command command = {
+        walker,           at(5, 5),           .direction = {1, 0}, .speed_mm_s = 1000,
+        .target = walker, .distance_mm = 1000};
     for (enum message_type type = MESSAGE_LEAVE; type <= MESSAGE_FOLLOW; type++) {
         assert_refused(rig_ask(rig, PLAYER, (struct message){type, .command = command}),
                        REFUSAL_FORBIDDEN);

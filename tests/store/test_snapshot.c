@@ -258,8 +258,10 @@ static void every_replicated_field_is_stored_online_and_offline(void **state)
     (void)state;
     // The fields are not named here, so the compiler warns of a new one. Give it a value that is
     // not zero.
-    const struct message_character full = {
-        1, 123, {(const uint8_t *)"data", 4}, false, 0, SOLIDITY_PASSABLE, true};
+    const struct message_character full = {1,           123,    {(const uint8_t *)"data", 4},
+                                           false,       0,      SOLIDITY_PASSABLE,
+                                           true,        true,   {true, 90000, 2},
+                                           {500, 7000}, {5, 3}, "ada"};
     struct world *world = yard_create();
     struct sim *written = replayed_state_create(world, (struct sim_options){0});
     struct message path = {MESSAGE_PATH, .path = {1, .motion = {0, 1, &(struct point3){0}, 1}}};

@@ -32,16 +32,23 @@ static struct message path_message(const struct character *character, const stru
         .teleport = path->teleport,
         .interim = path->interim,
         .motion = motion_spec_of(&path->motion),
+        .kind = path->kind,
+        .has_yaw = path->has_yaw,
+        .keeps_yaw = path->keeps_yaw,
+        .yaw_mdeg = path->yaw_mdeg,
     };
     return (struct message){MESSAGE_PATH, .path = message};
 }
 
 struct message_object object_to_message(const struct object_state *state)
 {
+    bool is_sensor = state->obstacle.filter.is_sensor;
     return (struct message_object){
         .name = state->name,
-        .dynamic = true,
-        .form = shape_spec_of(state->obstacle.shape),
+        .dynamic = !is_sensor,
+        .form = shape_spec_of(is_sensor ? NULL : state->obstacle.shape),
+        .sensor_form = shape_spec_of(is_sensor ? state->obstacle.shape : NULL),
+        .filter = state->obstacle.filter,
         .at = state->obstacle.at,
         .yaw_mdeg = state->obstacle.yaw_mdeg,
         .patrol = state->patrol,
@@ -61,8 +68,9 @@ struct shape *object_shape_for(const struct object *object, const struct shape_s
 bool object_from_message(const struct object *old, const struct message_object *message,
                          struct object_state *state, struct error *error)
 {
-    struct obstacle obstacle = {object_shape_for(old, &message->form, error), message->at,
-                                .yaw_mdeg = message->yaw_mdeg};
+    struct obstacle obstacle = {object_shape_for(old, message_object_form(message), error),
+                                message->at, .yaw_mdeg = message->yaw_mdeg,
+                                .filter = message_object_filter(message)};
     *state = (struct object_state){message->name, obstacle, message->patrol, message->data};
     return obstacle.shape != NULL;
 }
@@ -73,7 +81,7 @@ static struct message object_message(const struct sim *sim, uint32_t id)
     struct object_state state = object_state_of(object);
     struct message message = {MESSAGE_OBJECT, .object = object_to_message(&state)};
     message.object.id = id;
-    message.object.dynamic = object->dynamic;
+    message.object.dynamic = message.object.dynamic && object->dynamic;
     return message;
 }
 

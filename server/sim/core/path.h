@@ -14,6 +14,11 @@ struct path {
     bool teleport;
     // The path is a wait or a step aside, after which the character goes on by itself.
     bool interim;
+    // These four are as in struct message_path.
+    bool has_yaw;
+    bool keeps_yaw;
+    int32_t yaw_mdeg;
+    enum leg_kind kind;
     struct motion motion;
     // For each point, the link on which one arrives there, or NAV_NO_LINK.
     index_array links;

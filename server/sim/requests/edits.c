@@ -53,6 +53,11 @@ static bool check_put(const struct sim *sim, const struct sim_input *input,
         .patrol = {sim->now_ms, put->patrol_speed_mm_s, put->patrol.items, put->patrol.count},
         .has_data = put->has_data,
         .data = put->data,
+        .sets_sensor = put->has_sensor,
+        .sets_lock = put->has_lock,
+        .sets_layer = put->has_layer,
+        .filter = {put->sensor, put->lock != PROTO_NONE, put->layer != PROTO_NONE,
+                   (uint32_t)put->lock, (uint32_t)put->layer},
     };
     if (!edit_check_put(sim->world, &sim->objects, &edit, &result->state, &result->patrol_points,
                         &error)) {

@@ -1,19 +1,27 @@
 // The requests that peers send. Each function checks one, carries it out and answers it.
 #pragma once
 
-#include "sim/core/context.h"
+#include "sim/movement/placement.h"
 
-// commands.c
+// rights.c
 // Finds the smallest prepared radius that holds `radius_mm`, where 0 is the world's default.
 // Returns false, and refuses the request, if there is none.
 bool request_radius_index(const struct sim *sim, const struct sim_input *input, int32_t radius_mm,
                           size_t *index);
-void request_join(struct sim *sim, const struct sim_input *input);
-// Any other command for a character.
-void request_command(struct sim *sim, const struct sim_input *input);
+// Returns false, and refuses the request, if the speed is over the peer's top speed.
+bool request_check_speed(const struct sim *sim, const struct sim_input *input, int32_t speed_mm_s);
 // Returns NULL, and refuses the request, unless the character is the peer's own.
 struct character *request_own_character(struct sim *sim, const struct sim_input *input,
                                         uint32_t id);
+
+// join.c
+void request_join(struct sim *sim, const struct sim_input *input);
+
+// commands.c
+void request_command(struct sim *sim, const struct sim_input *input);
+// Puts a character with no intent at a new place, and broadcasts that.
+void request_place_character(struct sim *sim, struct character *character,
+                             struct placement placement, enum path_reason reason);
 // Takes a character away, but not off its owner's list. One that is `out_of_view` lives on
 // elsewhere.
 void request_remove_character(struct sim *sim, struct character *character, bool out_of_view);

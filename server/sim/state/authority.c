@@ -62,8 +62,15 @@ uint32_t authority_object_id(const struct sim *sim, const char *name)
 void authority_add_path(struct sim *sim, struct character *character,
                         const struct message_path *message)
 {
-    struct path path = {message->seq, message->reason, message->status, message->teleport,
-                        .interim = message->interim};
+    struct path path = {message->seq,
+                        message->reason,
+                        message->status,
+                        message->teleport,
+                        .interim = message->interim,
+                        .has_yaw = message->has_yaw,
+                        .keeps_yaw = message->keeps_yaw,
+                        .yaw_mdeg = message->yaw_mdeg,
+                        .kind = message->kind};
     path_set(&path, message->motion, NULL);
     path_queue_add(&character->paths, &path);
     path_queue_forget(&character->paths, sim->now_ms);

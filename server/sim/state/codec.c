@@ -238,3 +238,18 @@ void codec_motion(struct codec *codec, struct motion *motion, bool loops)
     }
     ARRAY_FREE(points);
 }
+
+void codec_object_filter(struct codec *codec, struct object_filter *filter)
+{
+    codec_bool(codec, &filter->is_sensor);
+    codec_bool(codec, &filter->has_lock);
+    codec_index(codec, &filter->lock, KEY_COUNT);
+    codec_bool(codec, &filter->has_layer);
+    codec_index(codec, &filter->layer, (size_t)LAYER_LIMIT + 1);
+}
+
+void codec_character_filter(struct codec *codec, struct character_filter *filter)
+{
+    codec_u32(codec, &filter->keys);
+    codec_index(codec, &filter->layer, (size_t)LAYER_LIMIT + 1);
+}

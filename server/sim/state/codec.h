@@ -8,6 +8,7 @@
 
 #include "shared/base/bytes.h"
 #include "shared/base/indices.h"
+#include "shared/geometry/collision_filter.h"
 #include "shared/geometry/shape.h"
 #include "shared/motion/motion.h"
 
@@ -82,6 +83,9 @@ void codec_indices(struct codec *codec, index_array *indices);
 // The shape may be NULL.
 void codec_shape(struct codec *codec, struct shape **shape);
 void codec_motion(struct codec *codec, struct motion *motion, bool loops);
+// Zeros code as zeros, so either may be appended to a record.
+void codec_object_filter(struct codec *codec, struct object_filter *filter);
+void codec_character_filter(struct codec *codec, struct character_filter *filter);
 
 // Codes an array's count. A reader then has that many zeroed items to fill in.
 #define CODEC_ARRAY(codec, array)                                               \

@@ -74,6 +74,7 @@ static void code_object(struct codec *codec, uint32_t *id, struct object *object
     code_obstacle(codec, &object->obstacle);
     codec_motion(codec, &object->patrol, true);
     codec_blob(codec, &object->data);
+    codec_object_filter(codec, &object->obstacle.filter);
     codec_close(codec, opened);
 }
 
@@ -162,6 +163,7 @@ static void code_search(struct codec *codec, struct search_purpose *purpose,
     request->kind = (enum nav_request_kind)codec_number(codec, request->kind, 0, NAV_FIND_RANDOM);
     codec_i32(codec, &request->range_mm, 0, INT32_MAX);
     codec_u64(codec, &request->seed);
+    codec_character_filter(codec, &request->agent.filter);
     codec_close(codec, opened);
 }
 
@@ -183,8 +185,9 @@ static void read_search(struct codec *codec, struct sim *sim)
     obstacle_list obstacles = {0};
     index_array links = {0};
     code_search(codec, &purpose, &request, &obstacles, &links);
-    request.agent = (struct nav_agent){request.agent.radius_mm, obstacles.items, obstacles.count,
-                                       links.items, links.count};
+    request.agent = (struct nav_agent){
+        request.agent.radius_mm, obstacles.items, obstacles.count, links.items, links.count,
+        request.agent.filter};
     const struct character *character = characters_find(&sim->characters, purpose.character);
     bool is_awaited =
         character && purpose.plan == (request.kind == NAV_FIND_PATH ? character->search

@@ -15,6 +15,10 @@ static void code_path(struct codec *codec, struct path *path)
     codec_motion(codec, &path->motion, false);
     codec_indices(codec, &path->links);
     codec_require(codec, path->links.count > 0 && path->links.count == path->motion.points.count);
+    path->kind = (enum leg_kind)codec_number(codec, path->kind, 0, INT32_MAX);
+    codec_bool(codec, &path->has_yaw);
+    codec_bool(codec, &path->keeps_yaw);
+    codec_i32(codec, &path->yaw_mdeg, -FULL_TURN_MDEG, FULL_TURN_MDEG);
     codec_close(codec, opened);
 }
 
@@ -85,6 +89,19 @@ static void code_solidity(struct codec *codec, struct replicated_state *state)
     codec_bool(codec, &state->is_firm);
 }
 
+// These are the parts of the replicated state that a game's rules set.
+static void code_rules(struct codec *codec, struct replicated_state *state)
+{
+    codec_bool(codec, &state->is_data_trusted);
+    codec_bool(codec, &state->facing.is_set);
+    codec_i32(codec, &state->facing.yaw_mdeg, -FULL_TURN_MDEG, FULL_TURN_MDEG);
+    codec_u32(codec, &state->facing.target);
+    codec_i32(codec, &state->limit.speed_mm_s, 0, MOTION_SPEED_LIMIT_MM_S);
+    codec_time(codec, &state->limit.until_ms);
+    codec_character_filter(codec, &state->filter);
+    codec_text(codec, &state->identity);
+}
+
 static void code_intent(struct codec *codec, struct character *character)
 {
     character->intent = (enum intent)codec_number(codec, character->intent, 0, INTENT_FOLLOW);
@@ -139,6 +156,7 @@ void snapshot_code_character(struct codec *codec, struct character *character)
     code_crowding(codec, &character->crowding);
     codec_bool(codec, &character->is_evicted);
     codec_point3(codec, &character->exit);
+    code_rules(codec, &character->replicated);
 }
 
 static bool fits(const struct sim *sim, const struct character *character)
@@ -210,6 +228,7 @@ void snapshot_code_offline_characters(struct codec *codec, struct sim *sim)
         codec_time(codec, &offline_character->left_ms);
         codec_blob(codec, &offline_character->replicated.data);
         code_solidity(codec, &offline_character->replicated);
+        code_rules(codec, &offline_character->replicated);
         codec_close(codec, opened);
         codec_require(codec, offline_character->identity && offline_character->id > 0 &&
                                  !characters_find(&sim->characters, offline_character->id) &&
