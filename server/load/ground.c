@@ -22,9 +22,8 @@ static point2_array *add_ring(struct world_ground *ground)
     return &ARRAY_LAST(ground->rings);
 }
 
-static bool read_ring(struct field field, struct world_ground *ground)
+static bool read_ring(struct field field, point2_array *ring)
 {
-    point2_array *ring = add_ring(ground);
     return field_ring(field, LOAD_RING_POINT_LIMIT, ring) &&
            (polygon_normalise(ring->items, &ring->count, field.error) || field_blame(field));
 }
@@ -36,20 +35,19 @@ static bool read_holes(struct field piece, struct world_ground *ground)
         return false;
     }
     for (size_t i = 0; i < json_array_size(holes.value); i++) {
-        if (!read_ring(field_item(&holes, i), ground)) {
+        if (!read_ring(field_item(&holes, i), add_ring(ground))) {
             return false;
         }
     }
     return true;
 }
 
-static bool read_rect(struct field rect, struct world_ground *ground)
+static bool read_rect(struct field rect, point2_array *ring)
 {
     struct bounds bounds;
     if (!field_rect(rect, &bounds)) {
         return false;
     }
-    point2_array *ring = add_ring(ground);
     ARRAY_PUSH(*ring, bounds.min);
     ARRAY_PUSH(*ring, (struct point2){bounds.min.x, bounds.max.z});
     ARRAY_PUSH(*ring, bounds.max);
@@ -57,15 +55,18 @@ static bool read_rect(struct field rect, struct world_ground *ground)
     return true;
 }
 
+bool load_outline(struct field owner, point2_array *ring)
+{
+    struct field rect = field_key(&owner, "rect");
+    return rect.value ? read_rect(rect, ring) : read_ring(field_key(&owner, "polygon"), ring);
+}
+
 static bool read_flat_piece(struct field piece, struct world *world)
 {
     static const char *const keys[] = {FLAT_KEYS, NULL};
-    struct field rect = field_key(&piece, "rect");
     ARRAY_PUSH(world->ground, (struct world_ground){.kind = GROUND_POLYGON});
     struct world_ground *ground = &ARRAY_LAST(world->ground);
-    return field_object(piece, keys) &&
-           (rect.value ? read_rect(rect, ground)
-                       : read_ring(field_key(&piece, "polygon"), ground)) &&
+    return field_object(piece, keys) && load_outline(piece, add_ring(ground)) &&
            read_holes(piece, ground) && read_height(piece, ground);
 }
 

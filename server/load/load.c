@@ -99,15 +99,17 @@ static bool read_root(struct field root, const struct level_file *level)
     const char *path = level->path;
     struct world *world = level->world;
     static const char *const keys[] = {"wend",    "radii",  "height", "ground", "models",
-                                       "objects", "spawns", "solid",  NULL};
+                                       "objects", "spawns", "solid",  "areas",  NULL};
     struct field radii = field_key(&root, "radii");
     struct field height = field_key(&root, "height");
     struct field ground = field_key(&root, "ground");
+    struct field areas = field_key(&root, "areas");
     // The version comes first: a later format has keys that this one does not know.
     return read_version(field_key(&root, "wend")) && field_object(root, keys) &&
            (!radii.value || read_radii(radii, world)) &&
            (!height.value || field_milli(height, 1, LOAD_HEIGHT_LIMIT_MM, &world->height_mm)) &&
-           read_solid(field_key(&root, "solid"), world) && load_ground(ground, path, world) &&
+           read_solid(field_key(&root, "solid"), world) &&
+           (!areas.value || load_areas(areas, world)) && load_ground(ground, path, world) &&
            (mesh_find_ground(world, path, level->baking, root.error) || field_blame(ground)) &&
            read_contents(root, path, world);
 }

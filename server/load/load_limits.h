@@ -13,6 +13,8 @@ enum {
     LOAD_LIST_LIMIT = 1000 * 1000,
     // Checking that a ring does not cross itself takes time quadratic in this.
     LOAD_RING_POINT_LIMIT = 16384,
+    LOAD_AREA_LIMIT = 100 * 1000,
+    LOAD_AREA_POINT_LIMIT = 1000 * 1000,
     LOAD_GRID_SIDE_LIMIT = 65536,
     // These two count over all the grids of a world.
     LOAD_GRID_CELL_LIMIT = 8192 * 8192,

@@ -1,4 +1,5 @@
 load_sources = files(
+  'areas.c',
   'file.c',
   'grid_map.c',
   'ground.c',

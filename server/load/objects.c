@@ -4,6 +4,7 @@
 #include "load/sections.h"
 #include "shared/cli/object_fields.h"
 #include "shared/cli/suggest.h"
+#include "shared/motion/motion.h"
 
 #include <string.h>
 
@@ -52,18 +53,53 @@ static bool read_edge_options(struct field item, struct world_edge *edge)
     return read;
 }
 
+static bool read_lock(struct field owner, bool *has_lock, uint32_t *lock)
+{
+    struct field field = field_key(&owner, "lock");
+    int32_t key = 0;
+    *has_lock = field.value != NULL;
+    bool read = !field.value || field_integer(field, 0, KEY_COUNT - 1, &key);
+    *lock = (uint32_t)key;
+    return read;
+}
+
+// Reads how an edge is travelled, and by whom. The kind sets the default of `one_way`.
+static bool read_edge_travel(struct field item, struct world_edge *edge)
+{
+    struct field kind = field_key(&item, "kind");
+    struct field speed = field_key(&item, "speed");
+    struct field cost = field_key(&item, "cost");
+    int choice = LEG_WALK;
+    int32_t price = COST_PLAIN;
+    bool read =
+        (!kind.value || field_choice(kind, WORDS(LEG_KIND_NAMES), &choice)) &&
+        (!speed.value || field_milli(speed, 1, MOTION_SPEED_LIMIT_MM_S, &edge->speed_mm_s)) &&
+        (!cost.value || field_cost(cost, &price)) &&
+        (price != 0 ||
+         field_fail(cost, "must be over 0; close an edge with \"passable\": false")) &&
+        read_lock(item, &edge->has_lock, &edge->lock);
+    edge->kind = (enum leg_kind)choice;
+    edge->one_way = edge->kind == LEG_DROP;
+    edge->cost = price == COST_PLAIN ? 0 : price;
+    return read;
+}
+
 static bool read_edge(struct field item, struct world_model *model)
 {
     static const char *const keys[] = {"from",         "to",      "passable",   "bypass",
-                                       "bypass_width", "one_way", "max_radius", NULL};
+                                       "bypass_width", "one_way", "max_radius", "kind",
+                                       "speed",        "lock",    "cost",       NULL};
     struct world_edge edge = {
         .passable = true,
         .bypass_width_mm = WORLD_DEFAULT_BYPASS_WIDTH_MM,
         .max_radius_mm = INT32_MAX,
     };
     if (!field_object(item, keys) || !read_edge_ends(item, &model->nodes, &edge) ||
-        !read_edge_options(item, &edge)) {
+        !read_edge_travel(item, &edge) || !read_edge_options(item, &edge)) {
         return false;
+    }
+    if (leg_kind_is_airborne(edge.kind) && edge.bypass != BYPASS_NONE) {
+        return field_fail(field_key(&item, "bypass"), "nobody can step off a jump or a drop");
     }
     ARRAY_PUSH(model->edges, edge);
     return true;
@@ -225,6 +261,40 @@ static bool read_motion(struct field item, const struct ground_index *ground,
             load_resolve_heights(field_key(&patrol, "points"), ground, &object->patrol));
 }
 
+// Reads whom an object is in the way of. Only a dynamic object can differ between characters.
+static bool read_filter(struct field item, const struct world *world, struct world_object *object)
+{
+    struct object_filter *filter = &object->filter;
+    struct field sensor = field_key(&item, "sensor");
+    struct field lock = field_key(&item, "lock");
+    struct field layer = field_key(&item, "layer");
+    int32_t number = 0;
+    if ((sensor.value && !field_bool(sensor, &filter->is_sensor)) ||
+        !read_lock(item, &filter->has_lock, &filter->lock) ||
+        (layer.value && !field_integer(layer, 0, LAYER_LIMIT, &number))) {
+        return false;
+    }
+    filter->has_layer = layer.value != NULL;
+    filter->layer = (uint32_t)number;
+    if (filter->is_sensor && lock.value) {
+        return field_fail(lock, "a sensor blocks nobody, so it cannot have a lock");
+    }
+    struct field cause = lock.value ? lock : layer.value ? layer : sensor;
+    if (object_filter_equal(*filter, (struct object_filter){0})) {
+        return true;
+    }
+    if (world->models.items[object->model].nodes.count > 0) {
+        return field_fail(cause, "an object with a graph is static, so it cannot have this key%s",
+                          lock.value ? "; put the lock on its edges" : "");
+    }
+    if (!filter->is_sensor && json_is_false(field_key(&item, "dynamic").value)) {
+        return field_fail(cause, "only a dynamic object can have this key; remove "
+                                 "\"dynamic\": false");
+    }
+    object->dynamic = true;
+    return true;
+}
+
 static bool read_pose(struct field item, const struct ground_index *ground,
                       struct world_object *object)
 {
@@ -258,15 +328,16 @@ static bool check_placed_graph(struct field item, struct object_reader *reader,
 
 static bool read_object(struct field item, struct object_reader *reader)
 {
-    static const char *const keys[] = {"id", "model", SHAPE_KEYS, MESH_MODEL_KEYS, "graph",
-                                       "at", "yaw",   "dynamic",  "patrol",        NULL};
+    static const char *const keys[] = {"id",   "model", SHAPE_KEYS, MESH_MODEL_KEYS, "graph",
+                                       "at",   "yaw",   "dynamic",  "patrol",        "sensor",
+                                       "lock", "layer", NULL};
     struct world *world = reader->world;
     ARRAY_PUSH(world->objects, (struct world_object){0});
     struct world_object *object = &ARRAY_LAST(world->objects);
     return field_object(item, keys) && read_id(item, reader, object) &&
            read_model_choice(item, reader, &object->model) &&
-           read_motion(item, reader->ground, object) && read_pose(item, reader->ground, object) &&
-           check_placed_graph(item, reader, object);
+           read_motion(item, reader->ground, object) && read_filter(item, world, object) &&
+           read_pose(item, reader->ground, object) && check_placed_graph(item, reader, object);
 }
 
 bool load_objects(struct field root, const char *path, const struct ground_index *ground,

@@ -10,6 +10,12 @@
 // Reads "ground". `path` is that of the world file.
 bool load_ground(struct field list, const char *path, struct world *world);
 
+// Reads the "rect" or else the "polygon" of a flat piece or an area.
+bool load_outline(struct field owner, point2_array *ring);
+
+// Reads "areas".
+bool load_areas(struct field list, struct world *world);
+
 // Reads "models" and "objects". The ground must have been read first.
 bool load_objects(struct field root, const char *path, const struct ground_index *ground,
                   struct world *world);

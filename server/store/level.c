@@ -5,6 +5,13 @@
 
 #include <string.h>
 
+// Fields that were added to a record are written only where they are used. So a level that uses
+// none keeps its bytes, and with them its fingerprint.
+static bool codes_addition(const struct codec *codec, bool is_used)
+{
+    return codec_reads(codec) || is_used;
+}
+
 static void code_grid(struct codec *codec, struct world_grid *grid)
 {
     codec_i32(codec, &grid->columns, 1, INT32_MAX);
@@ -105,6 +112,14 @@ static void code_edge(struct codec *codec, struct world_edge *edge, size_t node_
     edge->bypass = (enum bypass)codec_number(codec, edge->bypass, BYPASS_NONE, BYPASS_BOTH);
     codec_i32(codec, &edge->bypass_width_mm, 0, COORDINATE_LIMIT_MM);
     codec_i32(codec, &edge->max_radius_mm, 0, INT32_MAX);
+    if (codes_addition(codec, edge->kind != LEG_WALK || edge->speed_mm_s != 0 || edge->has_lock ||
+                                  edge->cost != 0)) {
+        edge->kind = (enum leg_kind)codec_number(codec, edge->kind, LEG_WALK, LEG_CLIMB);
+        codec_i32(codec, &edge->speed_mm_s, 0, MOTION_SPEED_LIMIT_MM_S);
+        codec_bool(codec, &edge->has_lock);
+        codec_index(codec, &edge->lock, KEY_COUNT);
+        codec_i32(codec, &edge->cost, 0, COST_LIMIT);
+    }
     codec_close(codec, opened);
 }
 
@@ -134,11 +149,26 @@ static void code_object(struct codec *codec, const struct world *world, struct w
     codec_bool(codec, &object->dynamic);
     codec_points3(codec, &object->patrol);
     codec_i32(codec, &object->patrol_speed_mm_s, object->patrol.count > 1, MOTION_SPEED_LIMIT_MM_S);
+    if (codes_addition(codec, !object_filter_equal(object->filter, (struct object_filter){0}))) {
+        codec_object_filter(codec, &object->filter);
+    }
     codec_close(codec, opened);
     if (codec_require(codec, object->id != NULL) && object->dynamic) {
         const struct world_model *model = &world->models.items[object->model];
         codec_require(codec, model->shape && model->edges.count == 0);
     }
+}
+
+static void code_area(struct codec *codec, struct world *world, size_t index)
+{
+    struct world_area *area = &world->areas.items[index];
+    size_t opened = codec_open(codec);
+    codec_points2(codec, &area->ring);
+    codec_coordinate(codec, &area->low_y);
+    codec_coordinate(codec, &area->high_y);
+    codec_i32(codec, &area->cost, 1, COST_LIMIT);
+    codec_require(codec, area->ring.count >= 3 && area->low_y <= area->high_y);
+    codec_close(codec, opened);
 }
 
 static void code_world(struct codec *codec, struct world *world)
@@ -166,9 +196,15 @@ static void code_world(struct codec *codec, struct world *world)
     for (size_t i = 0; i < world->spawns.count; i++) {
         codec_point3(codec, &world->spawns.items[i]);
     }
-    // A level of solid characters is stored just as it was before there were any.
-    if (codec_reads(codec) || world->is_passable) {
+    bool has_areas = world->areas.count > 0;
+    if (codes_addition(codec, world->is_passable || has_areas)) {
         codec_bool(codec, &world->is_passable);
+    }
+    if (codes_addition(codec, has_areas)) {
+        CODEC_ARRAY(codec, world->areas);
+    }
+    for (size_t i = 0; i < world->areas.count; i++) {
+        code_area(codec, world, i);
     }
 }
 
@@ -192,7 +228,7 @@ struct world *level_decode(struct bytes bytes)
     return world;
 }
 
-// Encodes the piece of ground or the object at `index`, for comparison.
+// Encodes the piece of ground, the area or the object at `index`, for comparison.
 typedef void code_part(struct codec *codec, struct world *world, size_t index);
 
 // Encodes the model in place of its index, so that reordering the models changes no object.
@@ -238,6 +274,20 @@ static bool match_ground(const struct world *before, const struct world *after,
     return true;
 }
 
+static bool match_areas(const struct world *before, const struct world *after, struct error *change)
+{
+    if (before->areas.count != after->areas.count) {
+        return error_set(change, "the number of areas was %zu and is %zu", before->areas.count,
+                         after->areas.count);
+    }
+    for (size_t i = 0; i < after->areas.count; i++) {
+        if (part_differs(code_area, before, after, i)) {
+            return error_set(change, "area %zu differs", i + 1);
+        }
+    }
+    return true;
+}
+
 static bool has_object(const struct world *world, const char *id)
 {
     for (size_t i = 0; i < world->objects.count; i++) {
@@ -256,6 +306,10 @@ static bool match_objects(const struct world *before, const struct world *after,
         const char *id = after->objects.items[i].id;
         if (strcmp(before->objects.items[i].id, id) != 0) {
             break;
+        }
+        if (!object_filter_equal(before->objects.items[i].filter, after->objects.items[i].filter)) {
+            return error_set(change,
+                             "\"sensor\", \"lock\" or \"layer\" differs on the object \"%s\"", id);
         }
         if (part_differs(object_part, before, after, i)) {
             return error_set(change, "the object \"%s\" or its model differs", id);
@@ -293,8 +347,8 @@ static bool match_settings(const struct world *before, const struct world *after
 void level_describe_change(const struct world *before, const struct world *after,
                            struct error *change)
 {
-    if (match_ground(before, after, change) && match_objects(before, after, change) &&
-        match_settings(before, after, change)) {
+    if (match_ground(before, after, change) && match_areas(before, after, change) &&
+        match_objects(before, after, change) && match_settings(before, after, change)) {
         error_set(change, "the list of models differs");
     }
 }

@@ -17,6 +17,7 @@ void mesh_ground_destroy(struct mesh_ground *ground)
     ARRAY_FREE(ground->facets);
     ARRAY_FREE(ground->whole_facets);
     ARRAY_FREE(ground->twins);
+    ARRAY_FREE(ground->facet_costs);
     ARRAY_FREE(ground->walls);
     ARRAY_FREE(ground->wall_parts);
     ARRAY_FREE(ground->sheets);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "shared/base/indices.h"
+#include "shared/geometry/cost.h"
 #include "world/box_tree.h"
 
 #define MESH_NONE UINT32_MAX
@@ -108,6 +109,9 @@ struct mesh_ground {
     // For such whole facets, item 3i + j is the neighbour's copy of side j of facet i. Any other
     // item is MESH_NONE.
     index_array twins;
+    // For each facet, what a metre of it costs. It is empty if no mesh has costs, so read it
+    // through mesh_facet_cost.
+    ARRAY(int32_t) facet_costs;
     ARRAY(struct mesh_wall) walls;
     ARRAY(struct wall_part) wall_parts;
     ARRAY(struct mesh_sheet) sheets;
@@ -130,6 +134,12 @@ struct mesh_ground {
 
 // Accepts NULL.
 void mesh_ground_destroy(struct mesh_ground *ground);
+
+// Returns what a metre of a facet costs, in thousandths. That is never 0.
+static inline int32_t mesh_facet_cost(const struct mesh_ground *ground, uint32_t facet)
+{
+    return ground->facet_costs.count > 0 ? ground->facet_costs.items[facet] : COST_PLAIN;
+}
 
 // Returns, for each sheet, the indices of its borders.
 index_array *mesh_list_borders(const struct mesh_ground *ground);

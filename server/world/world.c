@@ -44,6 +44,9 @@ void world_destroy(struct world *world)
     for (size_t i = 0; i < world->ground.count; i++) {
         finish_ground(&world->ground.items[i]);
     }
+    for (size_t i = 0; i < world->areas.count; i++) {
+        ARRAY_FREE(world->areas.items[i].ring);
+    }
     for (size_t i = 0; i < world->models.count; i++) {
         finish_model(&world->models.items[i]);
     }
@@ -58,6 +61,7 @@ void world_destroy(struct world *world)
     ARRAY_FREE(world->warnings);
     ARRAY_FREE(world->radii_mm);
     ARRAY_FREE(world->ground);
+    ARRAY_FREE(world->areas);
     ARRAY_FREE(world->models);
     ARRAY_FREE(world->objects);
     ARRAY_FREE(world->spawns);

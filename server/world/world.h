@@ -4,6 +4,7 @@
 #pragma once
 
 #include "shared/base/text_limits.h"
+#include "shared/geometry/cost.h"
 #include "shared/geometry/outline.h"
 #include "shared/motion/leg_kind.h"
 #include "world/mesh.h"
@@ -74,7 +75,15 @@ struct world_edge {
     // Only characters that hold the key `lock` may take the edge.
     bool has_lock;
     uint32_t lock;
+    // This is 0 for an edge that costs its length, so read it through world_edge_cost.
+    int32_t cost;
 };
+
+// Returns what a metre of an edge costs, in thousandths.
+static inline int32_t world_edge_cost(const struct world_edge *edge)
+{
+    return edge->cost != 0 ? edge->cost : COST_PLAIN;
+}
 
 struct world_model {
     // The name is NULL for a model that is written inside an object.
@@ -104,6 +113,18 @@ struct world_object {
     struct object_filter filter;
 };
 
+// An area gives a cost to the ground within an outline and a range of heights. It overrules the
+// costs of grids and meshes, and of the areas before it. It does not apply to edges.
+struct world_area {
+    // polygon_normalise made the ring.
+    point2_array ring;
+    // The range includes both ends. On every storey, it is plus and minus COORDINATE_LIMIT_MM.
+    int32_t low_y;
+    int32_t high_y;
+    // This is what a metre costs, in thousandths. It is never 0.
+    int32_t cost;
+};
+
 struct world {
     // The radii are in ascending order, and a loaded world has at least one.
     ARRAY(int32_t) radii_mm;
@@ -118,6 +139,7 @@ struct world {
     struct mesh_ground *mesh_ground;
     // The world comes from a recording that was made on ground found with voxels.
     bool had_voxel_ground;
+    ARRAY(struct world_area) areas;
     ARRAY(struct world_model) models;
     ARRAY(struct world_object) objects;
     point3_array spawns;

@@ -9,6 +9,15 @@ static json_t *plan_point(struct point2 point)
     return output_point(at_height(point, POINT_TOPMOST));
 }
 
+static json_t *describe_ring(const point2_array *ring)
+{
+    json_t *points = json_array();
+    for (size_t i = 0; i < ring->count; i++) {
+        json_array_append_new(points, plan_point(ring->items[i]));
+    }
+    return points;
+}
+
 // A row is a string: "#" is blocked, "." costs 1, and "~" has the next of the listed costs.
 static json_t *describe_grid(const struct world_grid *grid)
 {
@@ -37,15 +46,16 @@ static json_t *describe_ground(const struct world_ground *ground)
     json_t *piece = ground->kind == GROUND_GRID ? describe_grid(&ground->grid) : json_object();
     json_t *rings = json_array();
     for (size_t i = 0; i < ground->rings.count; i++) {
-        json_t *ring = json_array();
-        for (size_t j = 0; j < ground->rings.items[i].count; j++) {
-            json_array_append_new(ring, plan_point(ground->rings.items[i].items[j]));
-        }
-        json_array_append_new(rings, ring);
+        json_array_append_new(rings, describe_ring(&ground->rings.items[i]));
     }
     json_object_set_new(piece, "rings", rings);
     json_object_set_new(piece, "y", output_milli(ground->y));
     return piece;
+}
+
+static json_t *optional_number(bool is_set, uint32_t number)
+{
+    return is_set ? json_integer(number) : json_null();
 }
 
 static json_t *describe_edges(const struct world *world, const struct world_object *object)
@@ -61,6 +71,11 @@ static json_t *describe_edges(const struct world *world, const struct world_obje
                                                "bypass", edge->bypass, "bypass_width",
                                                output_milli(edge->bypass_width_mm), "max_radius",
                                                output_milli(edge->max_radius_mm)));
+        json_object_update_new(json_array_get(edges, i),
+                               json_pack("{sisososo}", "kind", edge->kind, "speed",
+                                         output_milli(edge->speed_mm_s), "lock",
+                                         optional_number(edge->has_lock, edge->lock), "cost",
+                                         output_milli(world_edge_cost(edge))));
     }
     return edges;
 }
@@ -73,12 +88,28 @@ static json_t *describe_object(const struct world *world, const struct world_obj
         struct point2 offset = point2_rotate(shape->outline.items[i], object->yaw_mdeg);
         json_array_append_new(outline, plan_point(point2_add(xz_of(object->at), offset)));
     }
-    return json_pack(
-        "{sssisososbsososososo}", "id", object->id, "model", (int)object->model, "at",
-        output_point(object->at), "yaw", output_milli(object->yaw_mdeg), "dynamic", object->dynamic,
-        "outline", outline, "height", output_milli(shape ? shape->size_mm.y : 0), "patrol",
-        output_points(object->patrol.items, object->patrol.count), "speed",
-        output_milli(object->patrol_speed_mm_s), "edges", describe_edges(world, object));
+    return json_pack("{sssisososbsososososo sbsoso}", "id", object->id, "model", (int)object->model,
+                     "at", output_point(object->at), "yaw", output_milli(object->yaw_mdeg),
+                     "dynamic", object->dynamic, "outline", outline, "height",
+                     output_milli(shape ? shape->size_mm.y : 0), "patrol",
+                     output_points(object->patrol.items, object->patrol.count), "speed",
+                     output_milli(object->patrol_speed_mm_s), "edges",
+                     describe_edges(world, object), "sensor", object->filter.is_sensor, "lock",
+                     optional_number(object->filter.has_lock, object->filter.lock), "layer",
+                     optional_number(object->filter.has_layer, object->filter.layer));
+}
+
+static json_t *describe_areas(const struct world *world)
+{
+    json_t *areas = json_array();
+    for (size_t i = 0; i < world->areas.count; i++) {
+        const struct world_area *area = &world->areas.items[i];
+        json_array_append_new(areas,
+                              json_pack("{sos[oo]so}", "ring", describe_ring(&area->ring), "y",
+                                        output_milli(area->low_y), output_milli(area->high_y),
+                                        "cost", output_milli(area->cost)));
+    }
+    return areas;
 }
 
 static json_t *describe_world(const struct world *world)
@@ -99,10 +130,11 @@ static json_t *describe_world(const struct world *world)
     for (size_t i = 0; i < world->warnings.count; i++) {
         json_array_append_new(warnings, json_string(world->warnings.items[i]));
     }
-    return json_pack("{sososososososo}", "radii", radii, "default_radius",
+    return json_pack("{sosososososososo}", "radii", radii, "default_radius",
                      output_milli(world->default_radius_mm), "height",
                      output_milli(world->height_mm), "ground", ground, "objects", objects, "spawns",
-                     output_points(world->spawns.items, world->spawns.count), "warnings", warnings);
+                     output_points(world->spawns.items, world->spawns.count), "warnings", warnings,
+                     "areas", describe_areas(world));
 }
 
 int main(int argc, char **argv)

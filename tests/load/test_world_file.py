@@ -85,6 +85,38 @@ class Contents(LoaderTest):
         self.assertEqual((cart["dynamic"], cart["at"], cart["speed"]), (True, [10, 0, 18], 1.5))
         self.assertEqual(cart["patrol"], [[10, 0, 18], [16, 0, 18]])
 
+    def test_a_sensor_a_lock_or_a_layer_makes_an_object_dynamic(self):
+        for fields, expected in [
+            ({"sensor": False}, [False, False, None, None]),
+            ({"sensor": True}, [True, True, None, None]),
+            ({"sensor": True, "dynamic": False, "layer": 7}, [True, True, None, 7]),
+            ({"lock": 0}, [True, False, 0, None]),
+            ({"lock": 31, "layer": 0, "dynamic": True}, [True, False, 31, 0]),
+        ]:
+            read = self.load("w.json", with_object(box=[1, 1, 1], **fields))["objects"][0]
+            self.assertEqual([read[key] for key in ("dynamic", "sensor", "lock", "layer")], expected)
+
+    def test_edges_have_a_kind_a_speed_a_lock_and_a_cost(self):
+        for fields, expected in [
+            ({}, [0, False, 0, None, 1]),
+            ({"kind": "jump", "speed": 6, "lock": 0, "cost": 0.5}, [1, False, 6, 0, 0.5]),
+            ({"kind": "drop"}, [2, True, 0, None, 1]),
+            ({"kind": "drop", "one_way": False}, [2, False, 0, None, 1]),
+            ({"kind": "climb"}, [3, False, 0, None, 1]),
+        ]:
+            world = self.load("w.json", with_edge(**{"from": 0, "to": 1}, **fields))
+            edge = world["objects"][0]["edges"][0]
+            keys = ("kind", "one_way", "speed", "lock", "cost")
+            self.assertEqual([edge[key] for key in keys], expected)
+
+    def test_areas_keep_their_order(self):
+        areas = [{"rect": [1, 2, 3, 4], "cost": 0.5}, {"polygon": ELL, "cost": 4, "y": [2, 3.5]}]
+        first, second = self.load("w.json", {"ground": FLOOR, "areas": areas})["areas"]
+        self.assertCountEqual(first["ring"], [[1, 2], [3, 2], [3, 4], [1, 4]])
+        self.assertEqual((first["cost"], first["y"]), (0.5, [-500000, 500000]))
+        self.assertCountEqual(second["ring"], ELL)
+        self.assertEqual((second["cost"], second["y"]), (4, [2, 3.5]))
+
 
 class AsPeopleSaveThem(LoaderTest):
     def test_marks_line_ends_and_spaces_change_nothing(self):
@@ -169,6 +201,35 @@ class Refusals(LoaderTest):
             (with_edge(**{"from": 0, "to": 2}), "edges[0].to", "0 to 1"),
             (with_edge(**{"from": 1, "to": 1}), "no length"),
         ])
+
+    def test_a_wrong_lock_layer_or_kind_is_named_by_its_key(self):
+        box, ends = {"box": [1, 1, 1]}, {"from": 0, "to": 1}
+        graph = TOWN["models"]["stairs"]["graph"]
+        self.check([
+            (with_object(**box, lock=32), "objects[0].lock", "0 to 31"),
+            (with_object(**box, layer=-1), "objects[0].layer"),
+            (with_object(**box, lock=1, dynamic=False), "objects[0].lock", "only a dynamic"),
+            (with_object(**box, layer=0, dynamic=False), "objects[0].layer", "only a dynamic"),
+            (with_object(**box, lock=1, sensor=True), "objects[0].lock", "blocks nobody"),
+            (with_object(graph=graph, lock=1), "objects[0].lock", "on its edges"),
+            (with_object(**box, graph=graph, sensor=True), "objects[0].sensor", "graph"),
+            (with_edge(**ends, kind="jumb"), "edges[0].kind", 'did you mean "jump"'),
+            (with_edge(**ends, kind="drop", bypass="left"), "edges[0].bypass", "step off"),
+            (with_edge(**ends, speed=0), "edges[0].speed"),
+            (with_edge(**ends, lock=32), "edges[0].lock", "0 to 31"),
+            (with_edge(**ends, cost=0), "edges[0].cost", "passable"),
+        ])
+
+    def test_a_wrong_area_is_named_by_its_key(self):
+        rect = {"rect": [0, 0, 1, 1]}
+        self.check([({"ground": FLOOR, "areas": [area]}, *parts) for area, *parts in [
+            (rect, "areas[0].cost: missing"),
+            ({"cost": 2}, "areas[0]", "exactly one"),
+            ({**rect, "cost": 0}, "areas[0].cost", "over 0"),
+            ({**rect, "cost": 1001}, "areas[0].cost", "1000"),
+            ({**rect, "cost": 2, "y": 3}, "areas[0].y", "[low, high]"),
+            ({**rect, "cost": 2, "y": [3, 1]}, "areas[0].y", "comes first"),
+        ]])
 
     def test_what_is_no_world_file_is_told_apart(self):
         (self.folder / "folder").mkdir()
