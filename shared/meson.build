@@ -13,6 +13,7 @@ shared_lib = static_library(
   'geometry/polygon.c',
   'geometry/shape.c',
   'motion/contact.c',
+  'motion/facing.c',
   'motion/motion.c',
   include_directories: root_include,
   dependencies: math_dep,
