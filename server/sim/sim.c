@@ -162,6 +162,7 @@ static void exit_peer(struct sim *sim, uint32_t number)
 {
     struct peer *peer = &sim->peers.items[number];
     offline_characters_keep(sim, number);
+    movement_forget_peer(sim, number);
     searches_cancel_peer(&sim->searches, number);
     // This only writes to each character, which is quick even when none is in the cache.
     size_t rank = 0;
@@ -171,9 +172,6 @@ static void exit_peer(struct sim *sim, uint32_t number)
         ARRAY_PUSH(sim->ownerless, peer->characters.items[i]);
     }
     size_t count = (size_t)min_i64((int64_t)peer->characters.count, EXIT_AT_ONCE);
-    for (size_t i = 0; i < count; i++) {
-        characters_find(&sim->characters, peer->characters.items[i])->pending_request = 0;
-    }
     for (size_t i = 0; i < count; i++) {
         struct character *character = characters_find(&sim->characters, peer->characters.items[i]);
         if (character->is_ghost) {

@@ -124,8 +124,9 @@ struct character {
     // The character is among the simulation's waiters, until an object leaves `blockers`.
     bool awaits_opening;
     struct bounds blockers;
-    // The number of the command that will be answered when `search` ends, or 0.
+    // The number of the command that will be answered when `search` ends, or 0, and who sent it.
     uint32_t pending_request;
+    uint32_t pending_peer;
     // The ids of the characters that follow this one.
     index_array followers;
     struct crowding crowding;
@@ -139,6 +140,13 @@ struct character {
 };
 
 typedef ARRAY(struct character *) character_list;
+
+// The character as the planner sees it, without its bump markers.
+static inline struct nav_agent character_agent(const struct character *character)
+{
+    return (struct nav_agent){.radius_mm = character->replicated.radius_mm,
+                              .filter = character->replicated.filter};
+}
 
 static inline bool character_is_at_rest(const struct character *character, int64_t time_ms)
 {

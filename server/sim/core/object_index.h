@@ -14,7 +14,12 @@ struct object_index {
     index_array patrols;
     // A still object lies on the tiles that it covers, and a patrol on all that it ever will.
     struct spatial_hash by_place;
+    // The same objects, with the sensors and each layer shifted apart.
+    struct spatial_hash by_group;
+    size_t sensor_count;
     struct tile_set tiles;
+    struct tile_set shifted;
+    index_array found;
 };
 
 void object_index_finish(struct object_index *index);
@@ -30,8 +35,17 @@ bool object_index_set_edge(struct sim *sim, uint32_t id, uint32_t edge, bool pas
 void object_index_load_world(struct sim *sim);
 void object_index_remove_dynamic(struct sim *sim);
 
-// Returns the patrols that ever come within the bounds, in ascending order. The caller frees them.
-index_array object_index_find_patrols(const struct sim *sim, struct bounds bounds);
+// Both replace `ids`, in ascending order, with those objects on the tiles that may reach into the
+// bounds and that concern a character: those that block it, and the sensors of its layer.
+void object_index_find_blockers(struct sim *sim, const struct tile_set *tiles, struct bounds bounds,
+                                struct character_filter filter, index_array *ids);
+void object_index_find_sensors(struct sim *sim, const struct tile_set *tiles, struct bounds bounds,
+                               struct character_filter filter, index_array *ids);
+
+// Returns the patrols that block a character and ever come within the bounds, in ascending order.
+// The caller frees them.
+index_array object_index_find_patrols(const struct sim *sim, struct bounds bounds,
+                                      struct character_filter filter);
 
 struct mover object_mover(const struct object *object);
 

@@ -38,7 +38,8 @@ void openings_retry(const struct sim *sim, struct character *character)
     character->retry_ms = min_i64(character->retry_ms, due_ms);
 }
 
-static void announce(struct sim *sim, struct bounds ground, bool is_for_crowd)
+static void announce(struct sim *sim, struct bounds ground, struct object_filter filter,
+                     bool is_for_crowd)
 {
     // Going backwards, a waiter that is dropped gives its place to one that has been seen.
     for (size_t i = sim->waiters.count; i-- > 0;) {
@@ -46,7 +47,8 @@ static void announce(struct sim *sim, struct bounds ground, bool is_for_crowd)
             continue;
         }
         struct character *character = sim->waiters.items[i].character;
-        if (is_for_crowd && !character->crowding.awaits_others) {
+        if ((is_for_crowd && !character->crowding.awaits_others) ||
+            !filter_blocks(filter, character->replicated.filter)) {
             continue;
         }
         if (character->search != 0 || character->exit_search != 0) {
@@ -61,12 +63,17 @@ static void announce(struct sim *sim, struct bounds ground, bool is_for_crowd)
 
 void openings_announce(struct sim *sim, struct bounds ground)
 {
-    announce(sim, ground, false);
+    announce(sim, ground, (struct object_filter){0}, false);
 }
 
-void openings_announce_to_crowd(struct sim *sim, struct bounds ground)
+void openings_announce_object(struct sim *sim, struct bounds ground, struct object_filter filter)
 {
-    announce(sim, ground, true);
+    announce(sim, ground, filter, false);
+}
+
+void openings_announce_to_crowd(struct sim *sim, struct bounds ground, uint32_t layer)
+{
+    announce(sim, ground, (struct object_filter){.has_layer = true, .layer = layer}, true);
 }
 
 void openings_begin_search(struct sim *sim, struct character *character)

@@ -24,8 +24,10 @@ void openings_forget(struct sim *sim, struct character *character);
 
 // Says that something has left that ground.
 void openings_announce(struct sim *sim, struct bounds ground);
+// Says that an object has, which concerns only those whom it blocked.
+void openings_announce_object(struct sim *sim, struct bounds ground, struct object_filter filter);
 // Says that a character has, which concerns only those who queue or sleep behind others.
-void openings_announce_to_crowd(struct sim *sim, struct bounds ground);
+void openings_announce_to_crowd(struct sim *sim, struct bounds ground, uint32_t layer);
 
 // Has the character try again soon, and less soon for each attempt that has been fruitless.
 void openings_retry(const struct sim *sim, struct character *character);

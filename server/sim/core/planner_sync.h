@@ -1,7 +1,7 @@
 // Keeps the planner's copy of the objects equal to the simulation's table.
 //
-// The planner holds the dynamic objects that are still. It never holds a patrol: those are handed
-// to it with each query, in whatever pose or sweep that query needs.
+// The planner holds the dynamic objects that are still, but for sensors. It never holds a patrol:
+// those are handed to it with each query, in whatever pose or sweep that query needs.
 #pragma once
 
 #include "sim/core/context.h"
@@ -10,7 +10,7 @@
 static inline void planner_sync_object(struct sim *sim, uint32_t id)
 {
     const struct object *object = objects_get_dynamic(&sim->objects, id);
-    if (object && !object_patrols(object)) {
+    if (object && !object_patrols(object) && !object->obstacle.filter.is_sensor) {
         nav_put(sim->nav, id, &object->obstacle);
     } else {
         nav_remove(sim->nav, id);

@@ -38,15 +38,18 @@ static uint32_t line_of(const struct reservations *table, int64_t coordinate)
     return (uint32_t)((coordinate - INT32_MIN) >> table->cell_bits);
 }
 
-static uint32_t cell_at(uint32_t column, uint32_t row)
+static uint32_t cell_at(uint32_t layer, uint32_t column, uint32_t row)
 {
-    return row % CELLS_ACROSS * CELLS_ACROSS + column % CELLS_ACROSS;
+    uint32_t shift = group_shift(layer);
+    return (row + shift / CELLS_ACROSS) % CELLS_ACROSS * CELLS_ACROSS +
+           (column + shift) % CELLS_ACROSS;
 }
 
 static void file_stride(struct reservations *table, struct character *holder, struct stride stride)
 {
     struct bounds bounds = stride_bounds(&stride);
-    uint32_t cell = cell_at(line_of(table, ((int64_t)bounds.min.x + bounds.max.x) / 2),
+    uint32_t layer = holder->replicated.filter.layer;
+    uint32_t cell = cell_at(layer, line_of(table, ((int64_t)bounds.min.x + bounds.max.x) / 2),
                             line_of(table, ((int64_t)bounds.min.z + bounds.max.z) / 2));
     cell += stride.end_us == FOREVER_US ? CELL_COUNT : 0;
     reservation_cell *items = &table->cells[cell];
@@ -55,7 +58,7 @@ static void file_stride(struct reservations *table, struct character *holder, st
         items->capacity += items->capacity / 2 + 1;
         items->items = memory_resize(items->items, items->capacity, sizeof *items->items);
     }
-    ARRAY_PUSH(*items, (struct reservation){bounds, stride, holder});
+    ARRAY_PUSH(*items, (struct reservation){bounds, stride, holder, layer});
     index_array *cells = &table->cells_of_slot.items[holder->slot];
     if (cells->count == 0 || ARRAY_LAST(*cells) != cell) {
         ARRAY_PUSH(*cells, cell);
@@ -139,6 +142,7 @@ static void find_in_cell(const reservation_cell *cell, const struct reservation_
     size_t count = found->count;
     const struct reservation **items = found->items;
     struct reservation_query wanted = *query;
+    uint32_t layer = wanted.asker->replicated.filter.layer;
     const struct reservation *end = cell->items + cell->count;
     // The tests are joined without branches, since their outcome cannot be foreseen. Each
     // difference is negative if the item is out on that side.
@@ -150,7 +154,8 @@ static void find_in_cell(const reservation_cell *cell, const struct reservation_
         int64_t outside = (item->stride.end_us - 1 - wanted.start_us) |
                           (wanted.end_us - 1 - item->stride.start_us);
         items[count] = item;
-        count += (size_t)(((outside | apart) >= 0) & (item->holder != wanted.asker));
+        count += (size_t)(((outside | apart) >= 0) & (item->holder != wanted.asker) &
+                          (item->layer == layer));
     }
     found->count = count;
 }
@@ -166,7 +171,8 @@ static void find_in_grid(const struct reservations *table, const reservation_cel
     int64_t rows = line_of(table, query->bounds.max.z + reach_mm) - row + 1;
     for (uint32_t i = 0; i < min_i64(rows, CELLS_ACROSS); i++) {
         for (uint32_t j = 0; j < min_i64(columns, CELLS_ACROSS); j++) {
-            const reservation_cell *cell = &cells[cell_at(column + j, row + i)];
+            const reservation_cell *cell =
+                &cells[cell_at(query->asker->replicated.filter.layer, column + j, row + i)];
             if (cell->count > 0) {
                 find_in_cell(cell, query, found);
             }

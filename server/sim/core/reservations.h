@@ -2,8 +2,9 @@
 //
 // A character reserves the first part of its paths as strides, and the place where that part ends
 // for ever: its stand. Each is filed under the cell that holds its middle, in a grid that wraps
-// round. What a query finds depends only on the characters' paths, but the order depends on the
-// table's history, so callers must break ties by id.
+// round. Each layer has the grid at an offset of its own, and finds only its own characters. What a
+// query finds depends only on the characters' paths, but the order depends on the table's history,
+// so callers must break ties by id.
 #pragma once
 
 #include "sim/core/path.h"
@@ -15,6 +16,7 @@ struct reservation {
     struct bounds bounds;
     struct stride stride;
     struct character *holder;
+    uint32_t layer;
 };
 
 // The pointers are valid until the table next changes.
@@ -45,7 +47,7 @@ struct reservation_query {
     struct bounds bounds;
     int64_t start_us;
     int64_t end_us;
-    // Whose reservations to leave out.
+    // Whose layer to look in, and whose own reservations to leave out.
     const struct character *asker;
 };
 

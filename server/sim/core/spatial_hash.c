@@ -33,6 +33,23 @@ static uint32_t tiles_spanned(int32_t low, int32_t high)
     return (uint32_t)min_i64(tile_of(high) - tile_of(low) + 1, TILES_ACROSS);
 }
 
+static void add_tile(struct tile_set *set, uint32_t tile)
+{
+    uint64_t bit = (uint64_t)1 << (tile % 64);
+    if (!(set->members[tile / 64] & bit)) {
+        set->members[tile / 64] |= bit;
+        ARRAY_PUSH(set->tiles, tile);
+    }
+}
+
+void tile_set_shift(struct tile_set *shifted, const struct tile_set *set, uint64_t group)
+{
+    tile_set_clear(shifted);
+    for (size_t i = 0; i < set->tiles.count; i++) {
+        add_tile(shifted, (set->tiles.items[i] + group_shift(group)) % TILE_COUNT);
+    }
+}
+
 void tile_set_add_bounds(struct tile_set *set, struct bounds bounds)
 {
     uint32_t columns = tiles_spanned(bounds.min.x, bounds.max.x);
@@ -40,12 +57,7 @@ void tile_set_add_bounds(struct tile_set *set, struct bounds bounds)
     for (uint32_t i = 0; i < rows; i++) {
         uint32_t row = (tile_of(bounds.min.z) + i) % TILES_ACROSS;
         for (uint32_t j = 0; j < columns; j++) {
-            uint32_t tile = row * TILES_ACROSS + (tile_of(bounds.min.x) + j) % TILES_ACROSS;
-            uint64_t bit = (uint64_t)1 << (tile % 64);
-            if (!(set->members[tile / 64] & bit)) {
-                set->members[tile / 64] |= bit;
-                ARRAY_PUSH(set->tiles, tile);
-            }
+            add_tile(set, row * TILES_ACROSS + (tile_of(bounds.min.x) + j) % TILES_ACROSS);
         }
     }
 }

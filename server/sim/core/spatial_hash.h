@@ -31,6 +31,16 @@ void tile_set_add_bounds(struct tile_set *set, struct bounds bounds);
 void tile_set_add_segment(struct tile_set *set, struct point2 from, struct point2 to,
                           int32_t margin_mm);
 
+// Moves every tile of the set by a distance that depends on the group, and is 0 for group 0. Items
+// of different groups, such as layers, then seldom share tiles even where they share ground.
+void tile_set_shift(struct tile_set *shifted, const struct tile_set *set, uint64_t group);
+
+// That distance, of which a user takes as many low bits as it needs.
+static inline uint32_t group_shift(uint64_t group)
+{
+    return (uint32_t)(group * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+}
+
 // An item's entry on one tile.
 struct tile_entry {
     uint32_t tile;

@@ -23,26 +23,22 @@ int64_t predict_contact_ms(struct sim *sim, const struct character *character,
         .headroom_mm = sim->world->height_mm,
     };
     struct mover mover = object_mover(objects_get(&sim->objects, object));
+    if (!filter_blocks(mover.obstacle.filter, character->replicated.filter)) {
+        return NEVER_MS;
+    }
     workload_add(&sim->workload, WORK_CONTACT_TEST, object_contact_tests(mover.obstacle.shape));
     return contact_first_ms(&sim->scratch.outline, &agent, &mover, from_ms, until_ms);
 }
 
-// Returns the objects on the tiles that may reach into `walked`, in ascending order. The list is
-// valid until the next call.
+// Returns the objects on the tiles that block the character and may reach into `walked`, in
+// ascending order. The list is valid until the next call.
 static const index_array *find_objects(struct sim *sim, const struct character *character,
                                        const struct tile_set *tiles, struct bounds walked)
 {
     index_array *ids = &sim->scratch.objects;
-    spatial_hash_find(&sim->object_index.by_place, tiles, ids);
-    workload_add(&sim->workload, WORK_OBJECT_SKIPPED, (int64_t)ids->count);
-    walked = bounds_grown(walked, 2 * character->replicated.radius_mm);
-    size_t kept = 0;
-    for (size_t i = 0; i < ids->count; i++) {
-        ids->items[kept] = ids->items[i];
-        kept += bounds_meet(object_territory(objects_get(&sim->objects, ids->items[i])), walked);
-    }
-    ids->count = kept;
-    index_array_sort(ids);
+    object_index_find_blockers(sim, tiles,
+                               bounds_grown(walked, 2 * character->replicated.radius_mm),
+                               character->replicated.filter, ids);
     return ids;
 }
 
@@ -273,6 +269,16 @@ static struct prediction assume_the_worst(const struct sim *sim, const struct ch
     return prediction;
 }
 
+static void keep_blocked(character_list *characters, const struct object *object)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < characters->count; i++) {
+        characters->items[kept] = characters->items[i];
+        kept += filter_blocks(object->obstacle.filter, characters->items[i]->replicated.filter);
+    }
+    characters->count = kept;
+}
+
 void predict_for_edit(struct sim *sim, uint32_t object)
 {
     struct scratch *scratch = &sim->scratch;
@@ -280,6 +286,7 @@ void predict_for_edit(struct sim *sim, uint32_t object)
     const struct object *edited = objects_get(&sim->objects, object);
     tile_set_add_object(&scratch->tiles, edited);
     characters_near(&sim->characters, &scratch->tiles, &scratch->characters);
+    keep_blocked(&scratch->characters, edited);
     bool is_crowded = !workload_has_room(&sim->workload, WORK_CONTACT_TEST,
                                          (int64_t)scratch->characters.count *
                                              object_contact_tests(edited->obstacle.shape));

@@ -88,7 +88,7 @@ void response_avoid(struct sim *sim, struct character *character, struct contact
 
 static bool is_goal_taken(struct sim *sim, const struct character *character)
 {
-    struct nav_agent agent = {.radius_mm = character->replicated.radius_mm};
+    struct nav_agent agent = character_agent(character);
     struct traveller traveller = traveller_of(sim, character, agent);
     bool is_taken = spots_is_taken(&traveller, character->crowding.home);
     traveller_finish(&traveller);

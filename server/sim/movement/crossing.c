@@ -66,7 +66,8 @@ static index_array find_patrols(struct sim *sim, const struct character *charact
 {
     struct bounds trip = bounds_of(xz_of(from), xz_of(character->goal));
     workload_add(&sim->workload, WORK_OBJECT_SKIPPED, (int64_t)sim->object_index.patrols.count);
-    return object_index_find_patrols(sim, bounds_grown(trip, doubled(character, FIRST_NEAR_MM)));
+    return object_index_find_patrols(sim, bounds_grown(trip, doubled(character, FIRST_NEAR_MM)),
+                                     character->replicated.filter);
 }
 
 // A loop that lies over the goal is left out, since no route could keep off it.

@@ -62,7 +62,7 @@ static const struct reservation *find_senior_ghost(struct traveller *traveller, 
 
 bool ghost_yielding_back_off(struct sim *sim, struct character *character, const struct path *route)
 {
-    struct nav_agent agent = {.radius_mm = character->replicated.radius_mm};
+    struct nav_agent agent = character_agent(character);
     struct traveller traveller = traveller_of(sim, character, agent);
     const point3_array *points = &route->motion.points;
     struct point3 at = points->items[0];
@@ -188,7 +188,7 @@ void ghost_yielding_answer(struct sim *sim, struct character *ghost)
         characters_schedule(&sim->characters, ghost);
         return;
     }
-    struct nav_agent agent = {.radius_mm = ghost->replicated.radius_mm};
+    struct nav_agent agent = character_agent(ghost);
     struct traveller asker = traveller_of(sim, ghost, agent);
     const struct character *found = find_beside(&asker, path_end(last), ASKED_GAP_MM, may_be_asked);
     struct character *idler = found ? characters_find(&sim->characters, found->id) : NULL;

@@ -42,7 +42,7 @@ static void finish(struct sim *sim, struct character *character)
 // Moves the departure of a character that has just been put somewhere off anyone who is there.
 static void find_room(struct sim *sim, struct character *character, struct departure *departure)
 {
-    struct nav_agent agent = {.radius_mm = character->replicated.radius_mm};
+    struct nav_agent agent = character_agent(character);
     struct traveller traveller = traveller_of(sim, character, agent);
     bool is_placed = departure->reason == REASON_SPAWN || departure->reason == REASON_TELEPORT;
     // One that has waited for room may also go round a corner to get it.
@@ -197,8 +197,20 @@ void movement_cancel_search(struct sim *sim, struct character *character)
 {
     searches_cancel(&sim->searches, character->search);
     character->search = 0;
-    if (character->owner != SIM_NOBODY) {
-        emit_done(sim, character->owner, character->pending_request);
+    if (sim_has_peer(sim, character->pending_peer)) {
+        emit_done(sim, character->pending_peer, character->pending_request);
     }
     character->pending_request = 0;
+}
+
+void movement_forget_peer(struct sim *sim, uint32_t peer)
+{
+    for (size_t i = 0; i < sim->searches.running.count + sim->searches.queued.count; i++) {
+        struct search_purpose purpose;
+        searches_request(&sim->searches, i, &purpose);
+        struct character *character = characters_find(&sim->characters, purpose.character);
+        if (character && character->pending_peer == peer) {
+            character->pending_request = 0;
+        }
+    }
 }

@@ -16,3 +16,7 @@ void movement_end_search(struct sim *sim, struct character *character,
 
 // Ends the character's search, if it has one, and answers the request that waited for it.
 void movement_cancel_search(struct sim *sim, struct character *character);
+
+// Leaves unanswered the commands of a peer that is about to exit, whoever's characters they are
+// for.
+void movement_forget_peer(struct sim *sim, uint32_t peer);

@@ -9,10 +9,11 @@ enum {
 };
 
 // The planning has the ground that the patrols near the point will cover in the next moment.
-static struct planning planning_at(struct sim *sim, int32_t radius_mm, struct point3 point)
+static struct planning planning_at(struct sim *sim, struct nav_agent agent, struct point3 point)
 {
-    struct planning planning = planning_for_radius(sim, radius_mm);
-    planning_add_sweeps(&planning, bounds_around(xz_of(point), STEP_OUT_RANGE_MM + 2 * radius_mm),
+    struct planning planning = planning_for_agent(sim, agent);
+    planning_add_sweeps(&planning,
+                        bounds_around(xz_of(point), STEP_OUT_RANGE_MM + 2 * agent.radius_mm),
                         2 * SIM_REPLAN_LEAD_MS, NULL);
     return planning;
 }
@@ -57,10 +58,10 @@ static struct placement place_from_under(struct planning *planning, struct point
     return placement;
 }
 
-static struct placement place(struct sim *sim, int32_t radius_mm, struct point3 point,
+static struct placement place(struct sim *sim, struct nav_agent agent, struct point3 point,
                               bool may_pass_through)
 {
-    struct planning planning = planning_at(sim, radius_mm, point);
+    struct planning planning = planning_at(sim, agent, point);
     const struct nav_path *answer = &planning.answer;
     // With no range, this request only looks at what the point stands on and under.
     struct nav_request spot = {planning_agent(&planning), point, .kind = NAV_FIND_EXIT};
@@ -77,25 +78,27 @@ static struct placement place(struct sim *sim, int32_t radius_mm, struct point3 
     return placement;
 }
 
-struct placement placement_near(struct sim *sim, int32_t radius_mm, struct point3 point)
+struct placement placement_near(struct sim *sim, struct nav_agent agent, struct point3 point)
 {
-    return place(sim, radius_mm, point, true);
+    return place(sim, agent, point, true);
 }
 
-struct placement placement_on_return(struct sim *sim, int32_t radius_mm, struct point3 point)
+struct placement placement_on_return(struct sim *sim, struct nav_agent agent, struct point3 point)
 {
-    struct placement placement = place(sim, radius_mm, point, false);
+    struct placement placement = place(sim, agent, point, false);
     placement.result = placement.result == PLACEMENT_FREE ? PLACEMENT_FREE : PLACEMENT_NONE;
     return placement;
 }
 
-struct placement placement_at_spawn(struct sim *sim, size_t radius_index)
+struct placement placement_at_spawn(struct sim *sim, size_t radius_index,
+                                    struct character_filter filter)
 {
+    struct nav_agent agent = {sim->radii_mm.items[radius_index], .filter = filter};
     struct placement placement = {.result = PLACEMENT_NONE};
     for (uint64_t i = 0; i < SPAWN_ATTEMPTS && placement.result == PLACEMENT_NONE; i++) {
         struct point3 point;
         if (spawns_pick(&sim->spawns.items[radius_index], sim->last_character + i, &point)) {
-            placement = placement_near(sim, sim->radii_mm.items[radius_index], point);
+            placement = placement_near(sim, agent, point);
         }
     }
     return placement;
@@ -104,7 +107,7 @@ struct placement placement_at_spawn(struct sim *sim, size_t radius_index)
 void placement_begin_search(struct sim *sim, struct character *character)
 {
     struct point3 at = path_queue_position(&character->paths, sim->now_ms);
-    struct planning planning = planning_at(sim, character->replicated.radius_mm, at);
+    struct planning planning = planning_at(sim, character_agent(character), at);
     struct nav_request request = {
         .from = at, .kind = NAV_FIND_NEAREST, .range_mm = STEP_OUT_RANGE_MM};
     push_begin_search(&planning, character, request);

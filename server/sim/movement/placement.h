@@ -18,13 +18,14 @@ struct placement {
 
 // For a point that a host chose, or a spawn. It is the nearest free ground that a push would reach,
 // and failing that the nearest of all.
-struct placement placement_near(struct sim *sim, int32_t radius_mm, struct point3 point);
+struct placement placement_near(struct sim *sim, struct nav_agent agent, struct point3 point);
 
 // For a player who comes back. What has landed on its place never moves it through anything.
-struct placement placement_on_return(struct sim *sim, int32_t radius_mm, struct point3 point);
+struct placement placement_on_return(struct sim *sim, struct nav_agent agent, struct point3 point);
 
 // For a character with no start of its own. `radius_index` is into the simulation's radii.
-struct placement placement_at_spawn(struct sim *sim, size_t radius_index);
+struct placement placement_at_spawn(struct sim *sim, size_t radius_index,
+                                    struct character_filter filter);
 
 // Looks for the nearest free ground for a character that was placed under objects.
 void placement_begin_search(struct sim *sim, struct character *character);

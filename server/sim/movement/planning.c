@@ -7,14 +7,14 @@ enum {
     OBSTACLE_LIMIT = NAV_EXTRA_LIMIT - 1,
 };
 
-struct planning planning_for_radius(struct sim *sim, int32_t radius_mm)
+struct planning planning_for_agent(struct sim *sim, struct nav_agent agent)
 {
-    return (struct planning){.sim = sim, .radius_mm = radius_mm};
+    return (struct planning){.sim = sim, .radius_mm = agent.radius_mm, .filter = agent.filter};
 }
 
 struct planning planning_for_character(struct sim *sim, const struct character *character)
 {
-    struct planning planning = planning_for_radius(sim, character->replicated.radius_mm);
+    struct planning planning = planning_for_agent(sim, character_agent(character));
     for (size_t i = 0; i < character->markers.count; i++) {
         const struct marker *marker = &character->markers.items[i];
         if (marker->expires_ms <= sim->now_ms) {
@@ -73,7 +73,7 @@ void planning_add_sweeps(struct planning *planning, struct bounds bounds, int64_
                          index_array *patrols)
 {
     struct sim *sim = planning->sim;
-    index_array near = object_index_find_patrols(sim, bounds);
+    index_array near = object_index_find_patrols(sim, bounds, planning->filter);
     workload_add(&sim->workload, WORK_OBJECT_SKIPPED, (int64_t)sim->object_index.patrols.count);
     workload_add(&sim->workload, WORK_CONTACT_TEST, (int64_t)near.count);
     for (size_t i = 0; i < near.count; i++) {
@@ -93,6 +93,7 @@ struct nav_agent planning_agent(const struct planning *planning)
         .extra_obstacle_count = planning->obstacles.count,
         .closed_links = planning->closed_links.items,
         .closed_link_count = planning->closed_links.count,
+        .filter = planning->filter,
     };
 }
 

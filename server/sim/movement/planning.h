@@ -7,6 +7,7 @@
 struct planning {
     struct sim *sim;
     int32_t radius_mm;
+    struct character_filter filter;
     // The planner holds the objects that are still. These are in the way as well.
     obstacle_list obstacles;
     index_array closed_links;
@@ -14,8 +15,9 @@ struct planning {
     struct nav_path answer;
 };
 
-// Both start a planning, which planning_finish frees. A character's has its bump markers.
-struct planning planning_for_radius(struct sim *sim, int32_t radius_mm);
+// Both start a planning, which planning_finish frees. The first takes only the agent's radius and
+// filter. A character's has its bump markers too.
+struct planning planning_for_agent(struct sim *sim, struct nav_agent agent);
 struct planning planning_for_character(struct sim *sim, const struct character *character);
 void planning_finish(struct planning *planning);
 

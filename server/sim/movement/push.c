@@ -82,7 +82,8 @@ static void pin(struct sim *sim, struct character *character, struct bounds bloc
     blockers = bounds_include(blockers, xz_of(position_of(sim, character)));
     openings_await(sim, character, blockers);
     index_array patrols =
-        object_index_find_patrols(sim, bounds_grown(blockers, 2 * character->replicated.radius_mm));
+        object_index_find_patrols(sim, bounds_grown(blockers, 2 * character->replicated.radius_mm),
+                                  character->replicated.filter);
     if (patrols.count > 0) {
         character->retry_ms = sim->now_ms + PATROL_POLL_MS;
     }
@@ -125,7 +126,7 @@ static void release_at(struct sim *sim, struct character *character, struct poin
 static bool find_free_spot(struct sim *sim, const struct character *character, struct point3 at,
                            struct point3 *spot)
 {
-    struct nav_agent agent = {.radius_mm = character->replicated.radius_mm};
+    struct nav_agent agent = character_agent(character);
     return nav_nearest(sim->nav, &agent, at, 2 * CONTACT_SLACK_MM, spot);
 }
 
@@ -146,7 +147,7 @@ static void push_to(struct sim *sim, struct character *character, struct point3 
 static bool try_exit(struct sim *sim, struct character *character, const struct object *cover,
                      int64_t clear_ms, bool is_last_try)
 {
-    struct planning planning = planning_for_radius(sim, character->replicated.radius_mm);
+    struct planning planning = planning_for_agent(sim, character_agent(character));
     struct nav_request request =
         exit_request(&planning, character, cover->obstacle.shape->reach_mm, clear_ms);
     bool is_settled = true;
@@ -216,7 +217,7 @@ void push_out(struct sim *sim, struct character *character)
 static bool find_straight_exit(struct sim *sim, const struct character *character,
                                struct bounds cells, struct point3 *at)
 {
-    struct nav_agent agent = {.radius_mm = character->replicated.radius_mm};
+    struct nav_agent agent = character_agent(character);
     struct bounds outside = bounds_grown(cells, agent.radius_mm + 1);
     const struct point2 sides[] = {{outside.min.x, at->z},
                                    {outside.max.x, at->z},
@@ -253,7 +254,7 @@ struct point3 push_find_exit_from_cells(struct sim *sim, const struct character 
     struct shape *shape =
         shape_create_outline(corners, COUNT_OF(corners), sim->world->height_mm, &error);
     assert(shape);
-    struct planning planning = planning_for_radius(sim, character->replicated.radius_mm);
+    struct planning planning = planning_for_agent(sim, character_agent(character));
     ARRAY_PUSH(planning.obstacles, (struct obstacle){shape, .at = at_height(min, at.y)});
     struct nav_request request =
         exit_request(&planning, character, (int32_t)min_i64(size.x, size.z), SHORT_CLEAR_MS);

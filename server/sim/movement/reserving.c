@@ -21,8 +21,7 @@ enum {
 
 static struct traveller traveller_for(struct sim *sim, const struct character *character)
 {
-    return traveller_of(sim, character,
-                        (struct nav_agent){.radius_mm = character->replicated.radius_mm});
+    return traveller_of(sim, character, character_agent(character));
 }
 
 static bool runs_on(const struct character *character)
@@ -53,7 +52,8 @@ void reserving_wake_sleepers(struct sim *sim, struct character *character)
 {
     if (character->crowding.is_plug) {
         character->crowding.is_plug = false;
-        openings_announce_to_crowd(sim, bounds_around(xz_of(character->crowding.home), 0));
+        openings_announce_to_crowd(sim, bounds_around(xz_of(character->crowding.home), 0),
+                                   character->replicated.filter.layer);
     }
 }
 
@@ -63,7 +63,8 @@ void reserving_abandon(struct sim *sim, struct character *character)
     if (character->crowding.awaits_others) {
         openings_forget(sim, character);
         if (!character_is_at_rest(character, sim->now_ms)) {
-            openings_announce_to_crowd(sim, character->blockers);
+            openings_announce_to_crowd(sim, character->blockers,
+                                       character->replicated.filter.layer);
         }
     }
 }

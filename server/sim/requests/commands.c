@@ -59,7 +59,7 @@ static void teleport(struct sim *sim, const struct sim_input *input, struct char
         return;
     }
     struct placement end =
-        placement_near(sim, character->replicated.radius_mm, input->message->command.to);
+        placement_near(sim, character_agent(character), input->message->command.to);
     if (end.result == PLACEMENT_NONE) {
         refuse_request(sim, input, REFUSAL_NO_START,
                        "there is nowhere to stand within %d m of that point",
@@ -68,6 +68,7 @@ static void teleport(struct sim *sim, const struct sim_input *input, struct char
     }
     clear_intent(sim, character);
     character->pending_request = input->message->request;
+    character->pending_peer = input->peer;
     request_place_character(sim, character, end, REASON_TELEPORT);
 }
 
@@ -86,6 +87,7 @@ static void set_out(struct sim *sim, const struct sim_input *input, struct chara
     struct departure departure = departure_at(character, reason, sim->now_ms);
     departure.commanded = true;
     character->pending_request = input->message->request;
+    character->pending_peer = input->peer;
     movement_replan(sim, character, departure);
 }
 

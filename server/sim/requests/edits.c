@@ -74,7 +74,7 @@ static bool check_put(const struct sim *sim, const struct sim_input *input,
 static void announce_departure(struct sim *sim, const struct object *object)
 {
     if (!object_patrols(object)) {
-        openings_announce(sim, object_territory(object));
+        openings_announce_object(sim, object_territory(object), object->obstacle.filter);
     }
 }
 

@@ -66,15 +66,15 @@ static struct placement find_start(struct sim *sim, const struct message_join *j
                                    const struct offline_character *offline_character,
                                    size_t radius_index)
 {
-    int32_t radius_mm = sim->radii_mm.items[radius_index];
+    struct nav_agent agent = {sim->radii_mm.items[radius_index], .filter = join->settings.filter};
     if (join->has_start) {
-        return placement_near(sim, radius_mm, join->start);
+        return placement_near(sim, agent, join->start);
     }
     struct placement old = {.result = PLACEMENT_NONE};
     if (offline_character) {
-        old = placement_on_return(sim, radius_mm, offline_character->at);
+        old = placement_on_return(sim, agent, offline_character->at);
     }
-    return old.result != PLACEMENT_NONE ? old : placement_at_spawn(sim, radius_index);
+    return old.result != PLACEMENT_NONE ? old : placement_at_spawn(sim, radius_index, agent.filter);
 }
 
 void request_join(struct sim *sim, const struct sim_input *input)

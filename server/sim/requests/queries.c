@@ -131,7 +131,8 @@ void request_query(struct sim *sim, const struct sim_input *input)
     if (!request_radius_index(sim, input, input->message->query.radius_mm, &index)) {
         return;
     }
-    struct planning planning = planning_for_radius(sim, sim->radii_mm.items[index]);
+    struct planning planning =
+        planning_for_agent(sim, (struct nav_agent){.radius_mm = sim->radii_mm.items[index]});
     if (input->message->type == MESSAGE_FIND_ROUTE) {
         find_route(&planning, input);
     } else if (input->message->type == MESSAGE_CAST) {

@@ -99,7 +99,7 @@ static bool can_go_back(struct sim *sim, const struct character *character, cons
     struct path way = {0};
     path_slice(&way, path, sim->now_ms - delay_ms, sim->now_ms);
     int64_t walked_mm = path_length_mm(&way);
-    struct planning planning = planning_for_radius(sim, character->replicated.radius_mm);
+    struct planning planning = planning_for_agent(sim, character_agent(character));
     planning_add_sweeps(&planning, bounds_grown(way.motion.bounds, 2 * planning.radius_mm), 0,
                         NULL);
     const point3_array *back = &planning.answer.points;

@@ -117,6 +117,17 @@ static void code_intent(struct codec *codec, struct character *character)
     }
 }
 
+// The owner is stored as 0.
+static void code_pending_peer(struct codec *codec, struct character *character)
+{
+    bool is_other = character->pending_request != 0 && character->pending_peer != character->owner;
+    uint32_t coded = is_other ? character->pending_peer + 1 : 0;
+    codec_u32(codec, &coded);
+    if (codec_reads(codec)) {
+        character->pending_peer = coded == 0 ? character->owner : coded - 1;
+    }
+}
+
 void snapshot_code_character(struct codec *codec, struct character *character)
 {
     codec_u32(codec, &character->owner);
@@ -157,6 +168,7 @@ void snapshot_code_character(struct codec *codec, struct character *character)
     codec_bool(codec, &character->is_evicted);
     codec_point3(codec, &character->exit);
     code_rules(codec, &character->replicated);
+    code_pending_peer(codec, character);
 }
 
 static bool fits(const struct sim *sim, const struct character *character)

@@ -43,7 +43,7 @@ void traveller_watch_patrols(struct traveller *traveller, struct bounds ground)
     struct sim *sim = traveller->sim;
     traveller->patrols.count = 0;
     charge(traveller, WORK_OBJECT_SKIPPED, (int64_t)sim->object_index.patrols.count);
-    index_array ids = object_index_find_patrols(sim, ground);
+    index_array ids = object_index_find_patrols(sim, ground, traveller->agent.filter);
     for (size_t i = 0; i < ids.count; i++) {
         struct bounds territory = object_territory(objects_get(&sim->objects, ids.items[i]));
         // A mitred corner reaches 1.42 radii.
