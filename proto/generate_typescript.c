@@ -101,13 +101,17 @@ static void print_enum(const char *name, const char *type, struct schema_enum va
 int main(void)
 {
     puts("// Generated from proto/schema.c by `ninja -C build remake-typescript`. Do not edit.\n"
-         "import type { Hit, Reason, Refusal, Role, Status } from './types.ts';\n"
+         "import type { Hit, LegKind, Reason, Refusal, Role, Status } from './types.ts';\n"
          "import type { Fields } from './wire.ts';\n");
     PRINT_CONSTANT(PROTO_VERSION);
     PRINT_CONSTANT(PROTO_CLIENT_BATCH_LIMIT);
     PRINT_CONSTANT(PROTO_CLOSE_MOVING);
     PRINT_CONSTANT(PROTO_PATROL_LIMIT);
     PRINT_CONSTANT(PROTO_RATE_LIMIT);
+    PRINT_CONSTANT(PROTO_DURATION_LIMIT_MS);
+    PRINT_CONSTANT(PROTO_NONE);
+    PRINT_CONSTANT(KEY_COUNT);
+    PRINT_CONSTANT(LAYER_LIMIT);
     PRINT_CONSTANT(COORDINATE_LIMIT_MM);
     PRINT_CONSTANT(RADIUS_LIMIT_MM);
     PRINT_CONSTANT(MOTION_SPEED_LIMIT_MM_S);
@@ -125,6 +129,7 @@ int main(void)
     print_enum("ROLES", "Role", SCHEMA_ROLES);
     print_enum("REASONS", "Reason", SCHEMA_REASONS);
     print_enum("STATUSES", "Status", SCHEMA_STATUSES);
+    print_enum("LEG_KINDS", "LegKind", SCHEMA_LEG_KINDS);
     print_enum("HIT_KINDS", "Hit['kind']", SCHEMA_HIT_KINDS);
     print_enum("REFUSALS", "Refusal", SCHEMA_REFUSALS);
     print_table("const SENT =", true, print_number, " as const;");

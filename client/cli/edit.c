@@ -78,6 +78,9 @@ static uint32_t send_put(struct wend_client *client, const struct edit_line *edi
         .patrol_count = edit->patrol.count,
         .patrol_speed = milli_to_number(edit->patrol_speed_mm_s),
         .data = edit->data ? &data : NULL,
+        .sensor = edit->has_sensor ? &edit->sensor : NULL,
+        .lock = edit->has_lock ? &edit->lock : NULL,
+        .layer = edit->has_layer ? &edit->layer : NULL,
     };
     uint32_t request = wend_client_put(client, &put);
     free(patrol);

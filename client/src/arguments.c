@@ -15,10 +15,10 @@ struct public_parameter {
 };
 
 static const struct public_parameter PARAMETERS[] = {
-    {"radius", "radius", " m"}, {"range", "range", " m"},   {"distance", "distance", " m"},
-    {"speed", "speed", " m/s"}, {"yaw", "yaw", " degrees"}, {"min_x", "min.x", " m"},
-    {"min_z", "min.z", " m"},   {"max_x", "max.x", " m"},   {"max_z", "max.z", " m"},
-    {"time", "time_ms", ""},
+    {"radius", "radius", " m"}, {"range", "range", " m"},    {"distance", "distance", " m"},
+    {"speed", "speed", " m/s"}, {"yaw", "yaw", " degrees"},  {"min_x", "min.x", " m"},
+    {"min_z", "min.z", " m"},   {"max_x", "max.x", " m"},    {"max_z", "max.z", " m"},
+    {"time", "time_ms", ""},    {"duration", "seconds", ""},
 };
 
 static struct public_parameter parameter_of(enum message_type type, const char *field)
@@ -32,6 +32,12 @@ static struct public_parameter parameter_of(enum message_type type, const char *
         }
     }
     return (struct public_parameter){field, field, ""};
+}
+
+// Every other signed field is in thousandths of its parameter.
+static bool is_whole(const struct schema_field *field)
+{
+    return field->min == PROTO_NONE;
 }
 
 static bool check_milli(struct public_parameter parameter, int32_t value, int64_t min, int64_t max,
@@ -63,14 +69,14 @@ static bool check_point(const char *name, struct point3 point, struct error *err
                      COORDINATE_LIMIT_MM / 1000, COORDINATE_LIMIT_MM / 1000);
 }
 
-static bool check_patrol(const struct point_list *patrol, struct error *error)
+static bool check_places(const char *name, const struct point_list *places, struct error *error)
 {
-    if (patrol->count > PROTO_PATROL_LIMIT) {
-        return error_set(error, "patrol_count must be at most %d", PROTO_PATROL_LIMIT);
+    if (places->count > PROTO_PATROL_LIMIT) {
+        return error_set(error, "%s_count must be at most %d", name, PROTO_PATROL_LIMIT);
     }
-    for (size_t i = 0; i < patrol->count; i++) {
-        if (!check_point("the point", patrol->items[i], error)) {
-            return error_prefix(error, "patrol[%zu]", i);
+    for (size_t i = 0; i < places->count; i++) {
+        if (!check_point("the point", places->items[i], error)) {
+            return error_prefix(error, "%s[%zu]", name, i);
         }
     }
     return true;
@@ -122,7 +128,9 @@ static bool check_field(const struct message *message, const struct schema_field
     struct public_parameter parameter = parameter_of(message->type, field->name);
     switch (field->type) {
     case WIRE_INT32:
-        return check_milli(parameter, *(const int32_t *)value, field->min, field->max, error);
+        return is_whole(field)
+                   ? check_whole(parameter, *(const int32_t *)value, field, error)
+                   : check_milli(parameter, *(const int32_t *)value, field->min, field->max, error);
     case WIRE_UINT32:
         return check_whole(parameter, *(const uint32_t *)value, field, error);
     case WIRE_INT64:
@@ -136,7 +144,7 @@ static bool check_field(const struct message *message, const struct schema_field
     case WIRE_SHAPE:
         return check_shape(value, error);
     case WIRE_PLACES:
-        return check_patrol(value, error);
+        return check_places(parameter.name, value, error);
     default:
         return true;
     }

@@ -28,6 +28,21 @@ static struct point3 place(struct wend_point point)
     return (struct point3){milli(point.x), y, milli(point.z)};
 }
 
+static int32_t yaw_of(const double *yaw)
+{
+    return yaw ? milli(fmod(*yaw, 360)) : 0;
+}
+
+// The caller frees the result. One place over the limit is enough to be refused.
+static point3_array places_of(const struct wend_point *points, size_t count)
+{
+    point3_array places = {0};
+    for (size_t i = 0; points && i < count && i <= PROTO_PATROL_LIMIT; i++) {
+        ARRAY_PUSH(places, place(points[i]));
+    }
+    return places;
+}
+
 static struct bytes data_of(struct wend_data data)
 {
     return (struct bytes){data.bytes, data.bytes ? data.size : 0};
@@ -48,11 +63,28 @@ static uint32_t command(struct wend_client *client, enum message_type type,
     return submit(client, (struct message){.type = type, .command = fields});
 }
 
+static struct message_settings settings_of(const struct wend_settings *settings)
+{
+    return (struct message_settings){
+        .has_solid = settings->solid != NULL,
+        .solid = settings->solid && *settings->solid,
+        .has_yields = settings->yields != NULL,
+        .yields = settings->yields && *settings->yields,
+        .has_keys = settings->keys != NULL,
+        .filter.keys = settings->keys ? *settings->keys : 0,
+        .has_layer = settings->layer != NULL,
+        .filter.layer = settings->layer ? *settings->layer : 0,
+    };
+}
+
 uint32_t wend_client_join(struct wend_client *client, const struct wend_join_options *options)
 {
     struct wend_join_options known = {0};
+    struct wend_settings settings = {0};
     if (client->closed ||
-        (options && !sized_struct_read(&known, sizeof known, options, &client->error))) {
+        (options && !sized_struct_read(&known, sizeof known, options, &client->error)) ||
+        (known.settings &&
+         !sized_struct_read(&settings, sizeof settings, known.settings, &client->error))) {
         return 0;
     }
     struct message_join join = {
@@ -60,7 +92,8 @@ uint32_t wend_client_join(struct wend_client *client, const struct wend_join_opt
         .start = known.start ? place(*known.start) : (struct point3){0, 0, 0},
         .radius_mm = milli_not_zeroed(known.radius),
         .speed_mm_s = milli_not_zeroed(known.speed),
-        .data = data_of(known.data),
+        .data = data_of(settings.data ? *settings.data : known.data),
+        .settings = settings_of(&settings),
     };
     return submit(client, (struct message){.type = MESSAGE_JOIN, .join = join});
 }
@@ -85,10 +118,9 @@ uint32_t wend_client_set(struct wend_client *client, uint32_t character,
     }
     struct message_command fields = {
         .character = character,
-        .settings.has_solid = known.solid != NULL,
-        .settings.solid = known.solid && *known.solid,
-        .settings.has_yields = known.yields != NULL,
-        .settings.yields = known.yields && *known.yields,
+        .has_data = known.data != NULL,
+        .data = known.data ? data_of(*known.data) : (struct bytes){NULL, 0},
+        .settings = settings_of(&known),
     };
     return command(client, MESSAGE_SET, fields);
 }
@@ -110,8 +142,29 @@ uint32_t wend_client_view_everything(struct wend_client *client)
 
 uint32_t wend_client_move(struct wend_client *client, uint32_t character, struct wend_point to)
 {
-    return command(client, MESSAGE_MOVE,
-                   (struct message_command){.character = character, .to = place(to)});
+    return wend_client_move_with(client, character, to, NULL);
+}
+
+uint32_t wend_client_move_with(struct wend_client *client, uint32_t character, struct wend_point to,
+                               const struct wend_move_options *options)
+{
+    struct wend_move_options known = {0};
+    if (client->closed ||
+        (options && !sized_struct_read(&known, sizeof known, options, &client->error))) {
+        return 0;
+    }
+    point3_array via = places_of(known.via, known.via_count);
+    struct message_command move = {
+        .character = character,
+        .to = place(to),
+        .via = {via.items, via.count},
+        .loop = known.loop,
+        .has_yaw = known.yaw != NULL,
+        .yaw_mdeg = yaw_of(known.yaw),
+    };
+    uint32_t request = command(client, MESSAGE_MOVE, move);
+    ARRAY_FREE(via);
+    return request;
 }
 
 uint32_t wend_client_steer(struct wend_client *client, uint32_t character, double x, double z)
@@ -152,6 +205,53 @@ uint32_t wend_client_follow(struct wend_client *client, uint32_t character, uint
         .distance_mm = milli(distance),
     };
     return command(client, MESSAGE_FOLLOW, follow);
+}
+
+uint32_t wend_client_face(struct wend_client *client, uint32_t character, const double *yaw,
+                          uint32_t target)
+{
+    struct message_command face = {
+        .character = character,
+        .has_yaw = yaw != NULL,
+        .yaw_mdeg = yaw_of(yaw),
+        .target = target,
+    };
+    return command(client, MESSAGE_FACE, face);
+}
+
+uint32_t wend_client_limit(struct wend_client *client, uint32_t character, double speed,
+                           double seconds)
+{
+    struct message_command limit = {
+        .character = character,
+        .speed_mm_s = milli_not_zeroed(speed),
+        .duration_ms = milli_not_zeroed(seconds),
+    };
+    return command(client, MESSAGE_LIMIT, limit);
+}
+
+uint32_t wend_client_push(struct wend_client *client, uint32_t character, double x, double z,
+                          double seconds)
+{
+    struct message_command push = {
+        .character = character,
+        .direction = {milli(x), milli(z)},
+        .duration_ms = milli_not_zeroed(seconds),
+    };
+    return command(client, MESSAGE_PUSH, push);
+}
+
+uint32_t wend_client_send(struct wend_client *client, struct wend_data data, uint32_t to)
+{
+    return submit(client,
+                  (struct message){MESSAGE_SEND, .payload = {data_of(data), to, false, NULL}});
+}
+
+uint32_t wend_client_send_near(struct wend_client *client, struct wend_data data,
+                               uint32_t character)
+{
+    return submit(
+        client, (struct message){MESSAGE_SEND, .payload = {data_of(data), character, true, NULL}});
 }
 
 uint32_t wend_client_bump(struct wend_client *client, uint32_t character, struct wend_point at)
@@ -196,11 +296,7 @@ uint32_t wend_client_put(struct wend_client *client, const struct wend_put *put)
         return 0;
     }
     point2_array outline = {0};
-    point3_array patrol = {0};
-    // One point over the limit is enough to be refused.
-    for (size_t i = 0; known.patrol && i < known.patrol_count && i <= PROTO_PATROL_LIMIT; i++) {
-        ARRAY_PUSH(patrol, place(known.patrol[i]));
-    }
+    point3_array patrol = places_of(known.patrol, known.patrol_count);
     struct message_put fields = {
         .name = known.name,
         .model = known.model,
@@ -208,12 +304,18 @@ uint32_t wend_client_put(struct wend_client *client, const struct wend_put *put)
         .has_at = known.at != NULL,
         .at = known.at ? place(*known.at) : (struct point3){0, 0, 0},
         .has_yaw = known.yaw != NULL,
-        .yaw_mdeg = known.yaw ? milli(fmod(*known.yaw, 360)) : 0,
+        .yaw_mdeg = yaw_of(known.yaw),
         .has_patrol = known.patrol != NULL,
         .patrol = {patrol.items, patrol.count},
         .patrol_speed_mm_s = milli_not_zeroed(known.patrol_speed),
         .has_data = known.data != NULL,
         .data = known.data ? data_of(*known.data) : (struct bytes){NULL, 0},
+        .has_sensor = known.sensor != NULL,
+        .sensor = known.sensor && *known.sensor,
+        .has_lock = known.lock != NULL,
+        .lock = known.lock ? *known.lock : 0,
+        .has_layer = known.layer != NULL,
+        .layer = known.layer ? *known.layer : 0,
     };
     uint32_t request = submit(client, (struct message){.type = MESSAGE_PUT, .put = fields});
     ARRAY_FREE(outline);

@@ -7,8 +7,9 @@
 
 #include <wend/client.h>
 
-// The storage for one path or object that is lent to the caller, in metres.
+// The storage for one character, path or object that is lent to the caller, in metres.
 struct result_storage {
+    struct wend_character character;
     struct wend_path path;
     struct wend_object object;
     ARRAY(struct wend_point) points;

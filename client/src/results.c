@@ -21,6 +21,9 @@ static_assert(SAME(REFUSAL_INVALID) && SAME(REFUSAL_VERSION) && SAME(REFUSAL_FOR
               "the refusal numbers are the wire's");
 static_assert(SAME(HIT_NOTHING) && SAME(HIT_WALL) && SAME(HIT_OBJECT) && SAME(HIT_NO_START),
               "the hit numbers are the wire's");
+static_assert(SAME(LEG_WALK) && SAME(LEG_JUMP) && SAME(LEG_DROP) && SAME(LEG_CLIMB),
+              "the numbers of the kinds of leg are the wire's");
+static_assert(WEND_NONE == PROTO_NONE, "a missing lock or layer is the wire's");
 
 static double from_milli(int64_t milli)
 {
@@ -60,6 +63,10 @@ static const struct wend_path *path_result(struct result_storage *storage,
         .speed = from_milli(path->motion.speed_mm_s),
         .points = storage->points.items,
         .point_count = path->motion.count,
+        .kind = (enum wend_leg_kind)path->kind,
+        .has_yaw = path->has_yaw,
+        .keeps_yaw = path->keeps_yaw,
+        .yaw = from_milli(path->yaw_mdeg),
     };
     return &storage->path;
 }
@@ -67,26 +74,35 @@ static const struct wend_path *path_result(struct result_storage *storage,
 static const struct wend_object *object_result(struct result_storage *storage,
                                                const struct message_object *object)
 {
-    const struct shape_spec *form = &object->form;
+    const struct shape_spec *form = message_object_form(object);
+    struct object_filter filter = message_object_filter(object);
     store_points(storage, object->patrol);
     for (size_t i = 0; i < form->outline_count; i++) {
         ARRAY_PUSH(storage->points, metres(at_height(form->outline[i], 0)));
     }
+    struct wend_shape shape = {
+        .kind = (enum wend_shape_kind)form->kind,
+        .size = metres(form->size_mm),
+        .outline = form->outline_count ? storage->points.items + object->patrol.count : NULL,
+        .outline_count = form->outline_count,
+    };
+    struct wend_shape no_shape = {.kind = WEND_SHAPE_NONE};
     storage->object = (struct wend_object){
         .size = sizeof storage->object,
         .id = object->id,
         .name = object->name,
-        .dynamic = object->dynamic,
-        .shape.kind = (enum wend_shape_kind)form->kind,
-        .shape.size = metres(form->size_mm),
-        .shape.outline = form->outline_count ? storage->points.items + object->patrol.count : NULL,
-        .shape.outline_count = form->outline_count,
+        .dynamic = message_object_is_dynamic(object),
+        .shape = filter.is_sensor ? no_shape : shape,
         .at = metres(object->at),
         .yaw = from_milli(object->yaw_mdeg),
         .patrol = object->patrol.count ? storage->points.items : NULL,
         .patrol_count = object->patrol.count,
         .patrol_speed = from_milli(object->patrol.speed_mm_s),
         .data = data_of(object->data),
+        .sensor = filter.is_sensor,
+        .sensor_shape = filter.is_sensor ? shape : no_shape,
+        .lock = filter.has_lock ? (int32_t)filter.lock : WEND_NONE,
+        .layer = filter.has_layer ? (int32_t)filter.layer : WEND_NONE,
     };
     return &storage->object;
 }
@@ -113,6 +129,32 @@ static struct wend_event path_event(enum wend_event_type type, struct result_sto
         .seq = path->seq,
         .status = (enum wend_status)path->status,
         .path = path_result(storage, path),
+    };
+}
+
+static struct wend_event character_event(const struct message_character *character)
+{
+    return (struct wend_event){
+        .type = WEND_EVENT_CHARACTER,
+        .character = character->id,
+        .radius = from_milli(character->radius_mm),
+        .data = data_of(character->data),
+        .trusted = character->is_data_trusted,
+        .keys = character->filter.keys,
+        .layer = character->filter.layer,
+        .identity = character->identity,
+    };
+}
+
+static struct wend_event crossing_event(enum wend_event_type type,
+                                        const struct message_crossing *crossing)
+{
+    return (struct wend_event){
+        .type = type,
+        .character = crossing->character,
+        .object_id = crossing->object,
+        .name = crossing->name,
+        .time_ms = crossing->time_ms,
     };
 }
 
@@ -144,7 +186,7 @@ static struct wend_event answer_event(struct result_storage *storage, const stru
     }
 }
 
-static struct wend_event message_event(struct result_storage *storage,
+static struct wend_event session_event(struct result_storage *storage,
                                        const struct message *message)
 {
     switch (message->type) {
@@ -170,11 +212,17 @@ static struct wend_event message_event(struct result_storage *storage,
                                    .end_ms = message->timeline.end_ms};
     case MESSAGE_MARK:
         return (struct wend_event){.type = WEND_EVENT_MARK, .time_ms = message->clock.time_ms};
+    default:
+        return answer_event(storage, message);
+    }
+}
+
+static struct wend_event message_event(struct result_storage *storage,
+                                       const struct message *message)
+{
+    switch (message->type) {
     case MESSAGE_CHARACTER:
-        return (struct wend_event){.type = WEND_EVENT_CHARACTER,
-                                   .character = message->character.id,
-                                   .radius = from_milli(message->character.radius_mm),
-                                   .data = data_of(message->character.data)};
+        return character_event(&message->character);
     case MESSAGE_CHARACTER_GONE:
         return (struct wend_event){.type = WEND_EVENT_CHARACTER_GONE,
                                    .character = message->character.id,
@@ -206,8 +254,17 @@ static struct wend_event message_event(struct result_storage *storage,
                                    .min = metres(at_height(message->cells.area.min, 0)),
                                    .max = metres(at_height(message->cells.area.max, 0)),
                                    .cost = from_milli(message->cells.cost)};
+    case MESSAGE_ENTERED:
+        return crossing_event(WEND_EVENT_ENTERED, &message->crossing);
+    case MESSAGE_EXITED:
+        return crossing_event(WEND_EVENT_EXITED, &message->crossing);
+    case MESSAGE_MESSAGE:
+        return (struct wend_event){.type = WEND_EVENT_MESSAGE,
+                                   .data = data_of(message->payload.data),
+                                   .character = message->payload.character,
+                                   .identity = message->payload.identity};
     default:
-        return answer_event(storage, message);
+        return session_event(storage, message);
     }
 }
 
@@ -252,14 +309,40 @@ const struct wend_event *wend_client_next_event(struct wend_client *client)
     return &client->event;
 }
 
+const struct wend_character *wend_client_character(struct wend_client *client, uint32_t character)
+{
+    const struct message_character *found = replica_character(client->replica, character);
+    if (!found) {
+        return NULL;
+    }
+    client->query_storage.character = (struct wend_character){
+        .size = sizeof client->query_storage.character,
+        .id = found->id,
+        .keys = found->filter.keys,
+        .layer = found->filter.layer,
+        .trusted = found->is_data_trusted,
+        .radius = from_milli(found->radius_mm),
+        .data = data_of(found->data),
+        .identity = found->identity,
+    };
+    return &client->query_storage.character;
+}
+
 const struct wend_path *wend_client_path(struct wend_client *client, uint32_t character)
 {
     const struct replica_path *newest = replica_newest_path(client->replica, character);
     if (!newest) {
         return NULL;
     }
-    struct message_path path = {character, newest->seq, newest->reason, newest->status,
-                                .motion = motion_spec_of(&newest->motion)};
+    struct message_path path = {character,
+                                newest->seq,
+                                newest->reason,
+                                newest->status,
+                                .motion = motion_spec_of(&newest->motion),
+                                .kind = newest->kind,
+                                .has_yaw = newest->has_yaw,
+                                .keeps_yaw = newest->keeps_yaw,
+                                .yaw_mdeg = newest->yaw_mdeg};
     return path_result(&client->query_storage, &path);
 }
 
@@ -346,6 +429,37 @@ bool wend_client_sample(struct wend_client *client, uint32_t character, struct w
     return replica_character_pose(client->replica, character, &drawn) && pose_result(&drawn, pose);
 }
 
+enum wend_leg_kind wend_client_sample_kind(const struct wend_client *client, uint32_t character)
+{
+    return (enum wend_leg_kind)replica_drawn_kind(client->replica, character);
+}
+
+size_t wend_client_sample_all(struct wend_client *client, struct wend_sample *samples,
+                              size_t capacity)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < replica_character_count(client->replica); i++) {
+        struct wend_sample sample = {.character = replica_character_id(client->replica, i)};
+        if (wend_client_sample(client, sample.character, &sample.pose) && count++ < capacity) {
+            sample.kind = wend_client_sample_kind(client, sample.character);
+            samples[count - 1] = sample;
+        }
+    }
+    return count;
+}
+
+bool wend_client_where(const struct wend_client *client, uint32_t character, struct wend_point *at,
+                       double *yaw)
+{
+    int64_t now_ms = replica_time_ms(client->replica);
+    const struct replica_path *path = replica_path_at(client->replica, character, now_ms);
+    if (path) {
+        *at = metres(motion_position(&path->motion, now_ms));
+        *yaw = from_milli(replica_yaw_at(client->replica, character, now_ms));
+    }
+    return path != NULL;
+}
+
 bool wend_client_sample_object(struct wend_client *client, uint32_t object, struct wend_pose *pose)
 {
     struct smoothed_pose drawn;
@@ -378,6 +492,11 @@ bool wend_client_owns(const struct wend_client *client, uint32_t character)
 const char *wend_reason_name(enum wend_reason reason)
 {
     return path_reason_name((enum path_reason)reason);
+}
+
+const char *wend_leg_kind_name(enum wend_leg_kind kind)
+{
+    return leg_kind_name((enum leg_kind)kind);
 }
 
 const char *wend_status_name(enum wend_status status)

@@ -1,5 +1,7 @@
 #include "shared/cli/edit_line.h"
 
+#include "shared/geometry/collision_filter.h"
+
 #include <string.h>
 
 static bool read_pose(struct field put, struct edit_line *edit)
@@ -23,10 +25,27 @@ static bool read_data(struct field data, struct edit_line *edit)
                             field_fail(data, "may have %d bytes", DATA_LIMIT_BYTES)));
 }
 
+static bool read_removable(struct field field, int32_t max, bool *given, int32_t *value)
+{
+    *given = field.value != NULL;
+    *value = EDIT_LINE_NONE;
+    return !field.value || json_is_null(field.value) || field_integer(field, 0, max, value);
+}
+
+static bool read_filter(struct field put, struct edit_line *edit)
+{
+    struct field sensor = field_key(&put, "sensor");
+    edit->has_sensor = sensor.value != NULL;
+    return (!sensor.value || field_bool(sensor, &edit->sensor)) &&
+           read_removable(field_key(&put, "lock"), KEY_COUNT - 1, &edit->has_lock, &edit->lock) &&
+           read_removable(field_key(&put, "layer"), LAYER_LIMIT, &edit->has_layer, &edit->layer);
+}
+
 static bool read_put(struct field put, struct edit_line *edit)
 {
     static const char *const keys[] = {"id",      "model",  SHAPE_KEYS, "at",   "yaw",
-                                       "dynamic", "patrol", "graph",    "data", NULL};
+                                       "dynamic", "patrol", "graph",    "data", "sensor",
+                                       "lock",    "layer",  NULL};
     struct field model = field_key(&put, "model");
     struct field dynamic = field_key(&put, "dynamic");
     struct field graph = field_key(&put, "graph");
@@ -44,7 +63,8 @@ static bool read_put(struct field put, struct edit_line *edit)
     if (graph.value) {
         return field_fail(graph, "is for static objects, which belong in the world file");
     }
-    return read_pose(put, edit) && read_data(field_key(&put, "data"), edit);
+    return read_pose(put, edit) && read_data(field_key(&put, "data"), edit) &&
+           read_filter(put, edit);
 }
 
 static bool read_edge(struct field edge, struct edit_line *edit)

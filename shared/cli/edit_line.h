@@ -10,6 +10,10 @@ enum edit_line_kind {
     EDIT_LINE_CELLS,
 };
 
+enum {
+    EDIT_LINE_NONE = -1
+};
+
 // The keys that make a line an edit.
 #define EDIT_LINE_KEYS "put", "remove", "edge", "cells"
 
@@ -33,6 +37,13 @@ struct edit_line {
     int32_t patrol_speed_mm_s;
     // The game's own text, or NULL.
     const char *data;
+    bool has_sensor;
+    bool sensor;
+    // `null` for a lock or a layer gives EDIT_LINE_NONE, which takes the object's away.
+    bool has_lock;
+    int32_t lock;
+    bool has_layer;
+    int32_t layer;
 
     int32_t edge_index;
     bool passable;

@@ -3,7 +3,7 @@ foreach name : ['replica', 'resume', 'server_clock', 'smoothing']
   test(name, executable('test_' + name, sources, dependencies: [test_dep, replica_dep]), suite: 'client')
 endforeach
 
-foreach name : ['connection', 'handoff']
+foreach name : ['connection', 'game', 'handoff']
   sources = ['test_@0@.c'.format(name), 'mock_server.c']
   program = executable('test_' + name, sources, dependencies: [test_dep, client_dep, proto_dep, enet_dep])
   test(name, program, suite: 'client', timeout: 120)

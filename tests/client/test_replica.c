@@ -265,9 +265,37 @@ static void unread_events_are_capped_and_the_newest_kept(void **state)
     assert_int_equal(event.message->request, 11);
 }
 
+static void only_an_object_that_blocks_the_character_is_reported(void **state)
+{
+    struct replica_fixture *fixture = *state;
+    const struct point3 way[] = {{0, 0, 0}, {20000, 0, 0}};
+    struct message me = {MESSAGE_CHARACTER, .character = {MINE, 400, .filter = {1 << 3, 2}}};
+    fixture_queue(fixture, me);
+    fixture_queue(fixture, fixture_path(MINE, 1, REASON_MOVE, START_MS, way));
+    struct message sensor = fixture_crate((struct point3){2400, 0, 0});
+    struct message elsewhere = sensor;
+    struct message door = sensor;
+    sensor.object.sensor_form = sensor.object.form;
+    sensor.object.form.kind = SHAPE_SPEC_NONE;
+    sensor.object.dynamic = false;
+    elsewhere.object.filter = (struct object_filter){.has_layer = true, .layer = 1};
+    door.object.filter = (struct object_filter){.has_lock = true, .lock = 3};
+    const struct message passable[] = {sensor, elsewhere, door};
+    for (size_t i = 0; i < COUNT_OF(passable); i++) {
+        fixture_queue(fixture, passable[i]);
+        fixture_run(fixture, 0);
+        assert_int_equal(fixture->reports, 0);
+    }
+    me.character.filter.keys = 0;
+    fixture_queue(fixture, me);
+    fixture_run(fixture, 0);
+    assert_int_equal(fixture->reports, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(only_an_object_that_blocks_the_character_is_reported),
         FIXTURE_TEST(a_higher_seq_takes_over_from_its_start_time),
         FIXTURE_TEST(many_paths_wait_their_turns_and_old_ones_are_forgotten),
         FIXTURE_TEST(a_coming_collision_is_reported_once_and_300_ms_ahead),

@@ -150,6 +150,39 @@ static void an_object_eases_to_its_new_pose_by_the_shorter_turn(void **state)
     expect_near(pose.yaw_degrees, 340, 1e-3);
 }
 
+static void a_push_keeps_its_yaw_and_a_stop_keeps_the_last_one(void **state)
+{
+    struct replica_fixture *fixture = *state;
+    struct message push = fixture_path(THEIRS, 1, REASON_PUSHED, START_MS, EAST);
+    push.path.has_yaw = true;
+    push.path.keeps_yaw = true;
+    push.path.yaw_mdeg = 200000;
+    fixture_queue(fixture, push);
+    fixture_run(fixture, 1000);
+    assert_int_equal(replica_yaw_at(fixture->replica, THEIRS, fixture->now_ms), 200000);
+    // The character is first drawn when the path that turned it has long been forgotten.
+    const struct point3 halt[] = {{4000, 0, 0}, {4000, 0, 0}};
+    for (uint32_t seq = 2; seq < 5; seq++) {
+        fixture_queue(fixture, fixture_path(THEIRS, seq, REASON_STOP, fixture->now_ms, halt));
+        fixture_run(fixture, 2000);
+    }
+    expect_near(pose_of(fixture, THEIRS).yaw_degrees, 200, 1e-3);
+}
+
+static void a_jump_ends_with_its_path(void **state)
+{
+    struct replica_fixture *fixture = *state;
+    struct message jump = fixture_path(MINE, 1, REASON_MOVE, START_MS + 500, EAST);
+    jump.path.kind = LEG_JUMP;
+    fixture_queue(fixture, jump);
+    fixture_run(fixture, 400);
+    assert_int_equal(replica_drawn_kind(fixture->replica, MINE), LEG_WALK);
+    fixture_run(fixture, 200);
+    assert_int_equal(replica_drawn_kind(fixture->replica, MINE), LEG_JUMP);
+    fixture_run(fixture, 5000);
+    assert_int_equal(replica_drawn_kind(fixture->replica, MINE), LEG_WALK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +193,8 @@ int main(void)
         FIXTURE_TEST(a_late_stop_eases_back_without_turning_round),
         FIXTURE_TEST(a_push_slides_but_a_teleport_jumps),
         FIXTURE_TEST(a_late_path_after_a_teleport_is_blended),
+        FIXTURE_TEST(a_push_keeps_its_yaw_and_a_stop_keeps_the_last_one),
+        FIXTURE_TEST(a_jump_ends_with_its_path),
         FIXTURE_TEST(an_object_eases_to_its_new_pose_by_the_shorter_turn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

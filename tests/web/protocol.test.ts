@@ -129,6 +129,9 @@ test('the examples of updates become the world that they describe', (context) =>
     startMs: 5210,
     speed: 4,
     points,
+    kind: 'walk',
+    yaw: undefined,
+    keepsYaw: false,
   });
   assert.deepEqual(client.position(7, 7000), mm(7186, 133, 3600));
   const outline = [
@@ -152,8 +155,8 @@ test('what a later server may add is skipped', (context) => {
   receiveMessage(
     'welcome',
     [200, 'news'],
-    [69, 7, 400, null, null, null, 'more'],
-    [71, 7, 1, 99, 7 | 64, still, {}],
+    [69, 7, 400, ...Array<null>(11).fill(null), 'more'],
+    [71, 7, 1, 99, 7 | 4096, still, null, {}],
     'ready',
   );
   assert.deepEqual([client.path(7)?.reason, client.path(7)?.status], ['unknown', 'unknown']);
@@ -183,6 +186,99 @@ test('the end of a wait is no arrival', async (context) => {
   receiveMessage(standing(7, 2, 4, 1 | 32), standing(8, 2, 4, 1));
   await eventually(() => arrivals.at(0));
   assert.deepEqual(arrivals, [8]);
+});
+
+/** A path of character 7 or 8 that starts at `x` millimetres along the X axis, at time `seq`. */
+function standingPath(id: number, seq: number, x: number, flags = 0): unknown[] {
+  return [RECEIVED.path, id, seq, 0, flags, Uint8Array.of(seq, 0, 2 * x, 0, 0)];
+}
+
+test('the commands of a game have their fields in the order of the schema', async (context) => {
+  const { client, sent } = connect(context);
+  const hi = Buffer.from('hé');
+  const commands: [() => Promise<unknown>, number, ...unknown[]][] = [
+    [
+      () => client.join({ keys: [31, 0], layer: 4 }),
+      SENT.join,
+      null,
+      0,
+      0,
+      null,
+      null,
+      null,
+      2 ** 31 + 1,
+      4,
+    ],
+    [
+      () => client.move(7, { x: 1, z: 2 }, { via: [{ x: 3, z: 4 }], loop: true, yaw: 90 }),
+      SENT.move,
+      7,
+      [1000, 2000],
+      90000,
+      [[3000, 4000]],
+      true,
+    ],
+    [() => client.set(7, { keys: [], data: 'hé' }), SENT.set, 7, null, null, 0, null, hi],
+    [() => client.face(7, { target: 8 }), SENT.face, 7, null, 8],
+    [() => client.limit(7, 0, 1.5), SENT.limit, 7, 0, 1500],
+    [() => client.push(7, { x: -2, z: 0 }, 0.25), SENT.push, 7, [-2000, 0], 250],
+    [() => client.send('hé', { near: 7 }), SENT.send, hi, 7, true],
+    [
+      () => client.put({ name: 'a', sensor: true, lock: null, layer: 0 }),
+      SENT.put,
+      'a',
+      ...Array<null>(7).fill(null),
+      true,
+      -1,
+      0,
+    ],
+  ];
+  for (const [index, [command, type, ...fields]] of commands.entries()) {
+    command().catch(() => undefined);
+    await Promise.resolve();
+    const expected = Buffer.from(packMessage([type, index + 1, ...fields]));
+    assert.deepEqual(sent.at(-1)?.subarray(1), expected, String(command));
+  }
+  await assert.rejects(
+    client.set(7, { keys: [32] }),
+    /keys\[0\] must be a whole number from 0 to 31/,
+  );
+  await assert.rejects(client.send('', { to: 1, near: 1 }), /either to or near/);
+});
+
+test('a character faces its target while that is in view, and else the yaw', (context) => {
+  const { client, receiveMessage } = connect(context);
+  const facing = [RECEIVED.character, 7, 400, null, 0, false, true, -45000, 8, 0, 0, 5, 3, 'ada'];
+  receiveMessage('welcome', facing, standingPath(7, 1, 0), 'ready');
+  const { trusted, keys, layer, identity } = client.character(7) ?? {};
+  assert.deepEqual([trusted, keys, layer, identity], [true, [0, 2], 3, 'ada']);
+  assert.deepEqual([client.where(7)?.yaw, client.sample(7)?.yaw], [315, 315]);
+  receiveMessage([RECEIVED.character, 8, 400], standingPath(8, 1, 0));
+  assert.equal(client.where(7)?.yaw, 315);
+  receiveMessage(standingPath(8, 2, 50));
+  assert.deepEqual(client.where(7), { at: mm(0, 0, 0), yaw: 90 });
+});
+
+test('sampleAll writes over the objects that it is given', (context) => {
+  const { client, receiveMessage } = connect(context);
+  const climbing = 3 << 7;
+  receiveMessage(
+    'welcome',
+    [RECEIVED.character, 7, 400],
+    standingPath(7, 1, 0),
+    [RECEIVED.character, 8, 400],
+    standingPath(8, 1, 50, climbing),
+  );
+  const samples = client.sampleAll();
+  assert.deepEqual(samples, [
+    { character: 7, kind: 'walk', ...client.sample(7) },
+    { character: 8, kind: 'climb', ...client.sample(8) },
+  ]);
+  const { position } = samples[0];
+  receiveMessage([RECEIVED.characterGone, 7]);
+  assert.equal(client.sampleAll(samples), samples);
+  assert.equal(samples[0].position, position);
+  assert.deepEqual(samples, [{ character: 8, kind: 'climb', ...client.sample(8) }]);
 });
 
 test('a broken packet closes the client and rejects what was asked', async (context) => {
@@ -222,6 +318,7 @@ test('a late correction is blended in, and turns nobody round', () => {
       timeMs < 1200 ? first : corrected,
       { serverMs: timeMs, localMs: timeMs },
       false,
+      90,
     );
     assert.ok(
       position.x > x && position.x - x < 0.065,
@@ -231,7 +328,7 @@ test('a late correction is blended in, and turns nobody round', () => {
   }
   assert.ok(Math.abs(x - corrected.position(2992)[0] / 1000) < 0.001);
   const far = new Motion(3000, 0, [[12000, 0, 0]]);
-  assert.equal(smoothing.pose(far, { serverMs: 3008, localMs: 3008 }, true).position.x, 12);
+  assert.equal(smoothing.pose(far, { serverMs: 3008, localMs: 3008 }, true, 90).position.x, 12);
 });
 
 test('a clock that is ahead slews to the server and never goes back', () => {

@@ -4,6 +4,7 @@
 #include "proto/shape_spec.h"
 #include "shared/base/random.h"
 #include "shared/motion/contact.h"
+#include "shared/motion/facing.h"
 #include "tests/support/seeds.h"
 
 #include <inttypes.h>
@@ -34,6 +35,9 @@ static struct motion_spec draw_plan(uint64_t *random, int32_t reach_mm, struct p
         points[i].y = level ? 0 : draw(random, -reach_mm / 3, reach_mm / 3);
         points[i].z = draw(random, -reach_mm, reach_mm);
         points[i] = i > 0 && draw(random, 0, 9) == 0 ? points[i - 1] : points[i];
+        if (i > 0 && !level && draw(random, 0, 9) == 0) {
+            points[i] = at_height(xz_of(points[i - 1]), points[i].y);
+        }
     }
     int64_t start_ms = random_between(random, 1000, (int64_t)1 << draw(random, 11, 40));
     int32_t speed_mm_s = draw(random, 500, reach_mm > 100000 ? MOTION_SPEED_LIMIT_MM_S : 8000);
@@ -57,12 +61,13 @@ static struct shape *draw_shape(uint64_t *random)
     }
 }
 
-static void print_packet(const struct contact_agent *walker, const struct mover *mover)
+static void print_packet(const struct contact_agent *walker, const struct message_path *path,
+                         const struct mover *mover)
 {
     const struct obstacle *obstacle = &mover->obstacle;
     const struct message messages[] = {
         {MESSAGE_CHARACTER, .character = {.id = 1, .radius_mm = walker->radius_mm}},
-        {MESSAGE_PATH, .path = {1, 1, REASON_MOVE, .motion = motion_spec_of(walker->path)}},
+        {MESSAGE_PATH, .path = *path},
         {MESSAGE_OBJECT, .object = {.id = 1,
                                     .name = "thing",
                                     .dynamic = true,
@@ -89,14 +94,18 @@ static void print_point(struct point3 point, const char *after)
     printf("[%d, %d, %d]%s", point.x, point.y, point.z, after);
 }
 
-static void print_samples(uint64_t *random, const struct motion *path, const struct mover *mover)
+static void print_samples(uint64_t *random, const struct motion *path,
+                          const struct message_path *sent, const struct mover *mover)
 {
     printf(", \"samples\": [");
     for (int i = 0; i < SAMPLE_COUNT; i++) {
         int64_t time_ms = random_between(random, path->start_ms - 500, motion_end_ms(path) + 500);
         printf("%s[%" PRId64 ", ", i > 0 ? ", " : "", time_ms);
         print_point(motion_position(path, time_ms), ", ");
-        print_point(mover_obstacle_at(mover, time_ms).at, "]");
+        print_point(mover_obstacle_at(mover, time_ms).at, ", ");
+        int32_t yaw_mdeg =
+            facing_on_path(path, sent->has_yaw, sent->keeps_yaw, sent->yaw_mdeg, time_ms, 0);
+        printf("%d]", (yaw_mdeg + FULL_TURN_MDEG) % FULL_TURN_MDEG);
     }
     printf("]");
 }
@@ -118,10 +127,14 @@ static void print_scene(uint64_t seed, struct outline *scratch)
     mover.obstacle.yaw_mdeg = draw(&random, 0, FULL_TURN_MDEG - 1);
     int64_t until_ms = path.start_ms + HORIZON_MS;
     int64_t contact_ms = contact_first_ms(scratch, &walker, &mover, path.start_ms, until_ms);
+    struct message_path sent = {1, 1, REASON_MOVE, .motion = motion_spec_of(&path)};
+    sent.has_yaw = seed % 3 == 0;
+    sent.keeps_yaw = seed % 9 == 0;
+    sent.yaw_mdeg = draw(&random, 0, FULL_TURN_MDEG - 1);
 
     printf("{\"seed\": %" PRIu64 ", ", seed);
-    print_packet(&walker, &mover);
-    print_samples(&random, &path, &mover);
+    print_packet(&walker, &sent, &mover);
+    print_samples(&random, &path, &sent, &mover);
     printf(", \"endMs\": %" PRId64 ", \"untilMs\": %" PRId64 ", \"contactMs\": %" PRId64 "}\n",
            motion_end_ms(&path), until_ms, contact_ms == CONTACT_NEVER ? -1 : contact_ms);
     shape_release(mover.obstacle.shape);

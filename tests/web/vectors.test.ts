@@ -13,7 +13,7 @@ const FORGIVEN_MS = 50;
 interface Scene {
   seed: number;
   packet: string;
-  samples: [timeMs: number, agent: number[], object: number[]][];
+  samples: [timeMs: number, agent: number[], object: number[], yawMdeg: number][];
   endMs: number;
   untilMs: number;
   contactMs: number;
@@ -38,18 +38,23 @@ function read(scene: Scene) {
     headroomMm: 1800,
   };
   return {
+    replica,
     agent,
     body: { shape: viewObject.object.shape, yaw: viewObject.object.yaw, track: viewObject.track },
   };
 }
 
-test('paths and patrols give the same millimetres as in C', () => {
+test('paths and patrols give the same millimetres and facing as in C', () => {
   let compared = 0;
   for (const scene of scenes) {
-    const { agent, body } = read(scene);
+    const { replica, agent, body } = read(scene);
     assert.equal(agent.path.endMs, scene.endMs, `seed ${scene.seed}`);
     for (const [timeMs, ...expected] of scene.samples) {
-      const actual = [agent.path.position(timeMs), body.track.position(timeMs)];
+      const actual = [
+        agent.path.position(timeMs),
+        body.track.position(timeMs),
+        Math.round(replica.yawAt(1, timeMs) * 1000),
+      ];
       assert.deepEqual(actual, expected, `seed ${scene.seed} at ${timeMs}`);
       compared++;
     }

@@ -34,6 +34,9 @@ struct wend_data {
     size_t size;
 };
 
+// The lock or the layer of an object that has none.
+#define WEND_NONE (-1)
+
 // Connecting
 
 enum wend_role {
@@ -139,9 +142,18 @@ enum wend_reason {
     WEND_REASON_TELEPORT = 10,
 };
 
+// How a character gets along a stretch of its way, for animation.
+enum wend_leg_kind {
+    WEND_LEG_WALK = 0,
+    WEND_LEG_JUMP = 1,
+    WEND_LEG_DROP = 2,
+    WEND_LEG_CLIMB = 3,
+};
+
 // The lower-case names, as in JSON output, or "unknown".
 const char *wend_reason_name(enum wend_reason reason);
 const char *wend_status_name(enum wend_status status);
+const char *wend_leg_kind_name(enum wend_leg_kind kind);
 
 struct wend_path {
     size_t size;
@@ -154,6 +166,27 @@ struct wend_path {
     double speed;
     const struct wend_point *points;
     size_t point_count;
+    // All of a path is of one kind, so a way with a jump in it comes as several paths.
+    enum wend_leg_kind kind;
+    // With `has_yaw`, the character faces `yaw` once the path is over, and with `keeps_yaw` all
+    // along it.
+    bool has_yaw;
+    bool keeps_yaw;
+    double yaw;
+};
+
+struct wend_character {
+    size_t size;
+    uint32_t id;
+    // Bit N is set if it holds key N.
+    uint32_t keys;
+    uint32_t layer;
+    // A host wrote the data, so no player can have made it up.
+    bool trusted;
+    double radius;
+    struct wend_data data;
+    // The `sub` of its owner's token, or NULL. Only hosts are told it.
+    const char *identity;
 };
 
 struct wend_object {
@@ -162,7 +195,7 @@ struct wend_object {
     // Its "id" in the world file or the edit.
     const char *name;
     bool dynamic;
-    // WEND_SHAPE_NONE for an object that is only a graph.
+    // WEND_SHAPE_NONE for a sensor, and for an object that is only a graph.
     struct wend_shape shape;
     // Where it was put. For where a patrol has taken it, use wend_client_sample_object.
     struct wend_point at;
@@ -171,6 +204,13 @@ struct wend_object {
     size_t patrol_count;
     double patrol_speed;
     struct wend_data data;
+    // A sensor blocks nobody, so its shape is kept apart from those of obstacles.
+    bool sensor;
+    struct wend_shape sensor_shape;
+    // Each may be WEND_NONE. Those who hold the key `lock` pass through the object, and it exists
+    // only for those in its `layer`.
+    int32_t lock;
+    int32_t layer;
 };
 
 struct wend_pose {
@@ -185,14 +225,34 @@ struct wend_pose {
 bool wend_client_sample(struct wend_client *client, uint32_t character, struct wend_pose *pose);
 bool wend_client_sample_object(struct wend_client *client, uint32_t object, struct wend_pose *pose);
 
+// The kind of the stretch on which a character is drawn, or WEND_LEG_WALK if it is not in view.
+enum wend_leg_kind wend_client_sample_kind(const struct wend_client *client, uint32_t character);
+
+struct wend_sample {
+    uint32_t character;
+    enum wend_leg_kind kind;
+    struct wend_pose pose;
+};
+
+// Samples every character in view, and allocates nothing. It writes up to `capacity` of them in
+// ascending order of id, and returns how many there are.
+size_t wend_client_sample_all(struct wend_client *client, struct wend_sample *samples,
+                              size_t capacity);
+
+// For a game's rules: where the server has a character at wend_client_time_ms, and how it faces,
+// with no delay and no smoothing. It returns false if the character is not in view.
+bool wend_client_where(const struct wend_client *client, uint32_t character, struct wend_point *at,
+                       double *yaw);
+
 // Both write up to `capacity` ids in ascending order, and return how many are in view.
 size_t wend_client_characters(const struct wend_client *client, uint32_t *ids, size_t capacity);
 size_t wend_client_objects(const struct wend_client *client, uint32_t *ids, size_t capacity);
 
 bool wend_client_owns(const struct wend_client *client, uint32_t character);
 
-// A character's newest path, and an object. Each is NULL if not in view, and is valid until the
-// next poll or the next call of either function.
+// A character, its newest path, and an object. Each is NULL if not in view, and is valid until the
+// next poll or the next call of any of the three.
+const struct wend_character *wend_client_character(struct wend_client *client, uint32_t character);
 const struct wend_path *wend_client_path(struct wend_client *client, uint32_t character);
 const struct wend_object *wend_client_object(struct wend_client *client, uint32_t object);
 
@@ -228,7 +288,8 @@ enum wend_event_type {
     // Each character of the client's that the server did not keep raises WEND_EVENT_CHARACTER_GONE.
     WEND_EVENT_RECONNECTING = 6,
 
-    // A character came into view, or its data changed: `character`, `radius`, `data`.
+    // A character came into view, or has changed: `character`, `radius`, `data`, `trusted`, `keys`,
+    // `layer`, `identity`. They mean what they do in struct wend_character.
     WEND_EVENT_CHARACTER = 7,
     // A character left the view: `character`. If it is still in the world, `out_of_view` and
     // `time_ms` are set too.
@@ -253,6 +314,13 @@ enum wend_event_type {
     WEND_EVENT_MARK = 17,
     // The client has followed its `character` to another node of a cluster: `host`, `port`.
     WEND_EVENT_HANDOFF = 18,
+    // A character's centre has entered or exited a sensor: `character`, `object_id`, the sensor's
+    // `name`, `time_ms`. Hosts and the character's owner get these.
+    WEND_EVENT_ENTERED = 19,
+    WEND_EVENT_EXITED = 20,
+    // Someone called wend_client_send: `data`, and for hosts the sender's `character` and
+    // `identity`, where it has them.
+    WEND_EVENT_MESSAGE = 21,
 
     // These are answers, and set `request`.
     WEND_EVENT_DONE = 64,
@@ -321,6 +389,10 @@ struct wend_event {
     const struct wend_path *path;
     const struct wend_object *object;
     struct wend_data data;
+    bool trusted;
+    uint32_t keys;
+    uint32_t layer;
+    const char *identity;
 };
 
 // The oldest unread event, or NULL. It and all that it points to are valid until the next call of
@@ -333,6 +405,20 @@ const struct wend_event *wend_client_next_event(struct wend_client *client);
 // of range or the client is closed. The answer is WEND_EVENT_REFUSED, or the event named here, or
 // else WEND_EVENT_DONE. It comes after the events that show the command's effect.
 
+// What is left NULL keeps its value. All but `data` are for hosts.
+struct wend_settings {
+    size_t size;
+    // Other solid characters never overlap a solid one.
+    const bool *solid;
+    // While it is idle, it steps aside for others and then goes back.
+    const bool *yields;
+    const struct wend_data *data;
+    // Bit N is key N, which passes every lock N.
+    const uint32_t *keys;
+    // Characters in different layers neither see nor touch each other.
+    const uint32_t *layer;
+};
+
 struct wend_join_options {
     size_t size;
     // NULL lets the server pick a spawn.
@@ -341,6 +427,8 @@ struct wend_join_options {
     double radius;
     double speed;
     struct wend_data data;
+    // The character has these from the start. It may be NULL, and its data replaces the above.
+    const struct wend_settings *settings;
 };
 
 // Creates a character that this client owns: WEND_EVENT_JOINED. `options` may be NULL.
@@ -349,16 +437,7 @@ uint32_t wend_client_leave(struct wend_client *client, uint32_t character);
 uint32_t wend_client_set_data(struct wend_client *client, uint32_t character,
                               struct wend_data data);
 
-// What is left NULL keeps its value.
-struct wend_settings {
-    size_t size;
-    // Other solid characters never overlap a solid one.
-    const bool *solid;
-    // While it is idle, it steps aside for others and then goes back.
-    const bool *yields;
-};
-
-// For hosts, and for any character.
+// Changes what is given. A host may set any character, and a player only the data of its own.
 uint32_t wend_client_set(struct wend_client *client, uint32_t character,
                          const struct wend_settings *settings);
 
@@ -370,17 +449,50 @@ uint32_t wend_client_view(struct wend_client *client, const struct wend_point *a
 uint32_t wend_client_view_everything(struct wend_client *client);
 
 uint32_t wend_client_move(struct wend_client *client, uint32_t character, struct wend_point to);
+
+struct wend_move_options {
+    size_t size;
+    // After `to`, start again from the first of `via`, for ever.
+    bool loop;
+    // Up to 2,048 places to walk through first.
+    const struct wend_point *via;
+    size_t via_count;
+    // How to face at the end, or NULL.
+    const double *yaw;
+};
+
+// Is wend_client_move with options, which may be NULL.
+uint32_t wend_client_move_with(struct wend_client *client, uint32_t character, struct wend_point to,
+                               const struct wend_move_options *options);
 // Walks in a direction until the next command, sliding along what it meets and taking the bridges,
 // stairs and passages that lead that way. (0, 0) stops.
 uint32_t wend_client_steer(struct wend_client *client, uint32_t character, double x, double z);
 uint32_t wend_client_stop(struct wend_client *client, uint32_t character);
 uint32_t wend_client_set_speed(struct wend_client *client, uint32_t character, double speed);
 uint32_t wend_client_teleport(struct wend_client *client, uint32_t character, struct wend_point to);
-// Keeps `distance` from another character's centre, until the next command.
+// Closes to `distance` from another character's centre and keeps pace, until the next command.
 uint32_t wend_client_follow(struct wend_client *client, uint32_t character, uint32_t target,
                             double distance);
+// Faces `yaw`, or keeps facing the character `target`. Leave the other NULL or 0. With neither, the
+// character faces along its way again.
+uint32_t wend_client_face(struct wend_client *client, uint32_t character, const double *yaw,
+                          uint32_t target);
+// For hosts: caps the character's speed for a time, where 0 roots it. It keeps its goal.
+uint32_t wend_client_limit(struct wend_client *client, uint32_t character, double speed,
+                           double seconds);
+// For hosts: knocks the character back by (x, z) over a time. It keeps its facing, stops at
+// anything solid, and then goes on to its goal.
+uint32_t wend_client_push(struct wend_client *client, uint32_t character, double x, double z,
+                          double seconds);
 // Reports that the character has just touched something that only this client knows of, at `at`.
 uint32_t wend_client_bump(struct wend_client *client, uint32_t character, struct wend_point at);
+
+// Sends a game's own message, which raises WEND_EVENT_MESSAGE. A player's goes to the hosts, and
+// has 0 for `to`. A host's goes to the owner of the character `to`.
+uint32_t wend_client_send(struct wend_client *client, struct wend_data data, uint32_t to);
+// For hosts: sends it to all who see the character.
+uint32_t wend_client_send_near(struct wend_client *client, struct wend_data data,
+                               uint32_t character);
 
 // What is left NULL keeps its value. A new object needs `at`, and a model or a shape.
 struct wend_put {
@@ -395,6 +507,11 @@ struct wend_put {
     size_t patrol_count;
     double patrol_speed;
     const struct wend_data *data;
+    // A sensor blocks nobody, and reports who enters and exits it.
+    const bool *sensor;
+    // A lock is from 0 to 31. WEND_NONE takes the object's lock or layer away.
+    const int32_t *lock;
+    const int32_t *layer;
 };
 
 // Creates or changes a dynamic object.

@@ -78,7 +78,8 @@ void arrivals_add_path(struct replica *replica, struct view_character *character
             announce_arrival(replica, character);
         }
     }
-    view_add_path(character, path, replica_character_render_time(replica, character->id));
+    view_add_path(&replica->view, character, path,
+                  replica_character_render_time(replica, character->id));
     // The character's owner still gets an arrival that happened during an outage.
     bool is_owed = id_table_find(&replica->resume.pending_arrivals, character->id) != NULL;
     bool is_new_in_view =

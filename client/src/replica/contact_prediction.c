@@ -21,17 +21,23 @@ static struct bounds reach_of(const struct contact_agent *agent, int64_t from_ms
     return bounds_around(xz_of(motion_position(agent->path, from_ms)), (int32_t)reach_mm);
 }
 
+static bool is_obstacle(const struct view_object *object, struct character_filter filter)
+{
+    const struct message_object *about = &object->message->object;
+    return object->shape && about->dynamic && filter_blocks(message_object_filter(about), filter);
+}
+
 static struct predicted_contact first_on_path(struct replica_predictor *predictor,
                                               const struct replica_view *view,
-                                              const struct contact_agent *agent, int64_t from_ms,
+                                              const struct contact_agent *agent,
+                                              struct character_filter filter, int64_t from_ms,
                                               int64_t until_ms)
 {
     struct predicted_contact first = {.time_ms = CONTACT_NEVER};
     struct bounds reach = reach_of(agent, from_ms, until_ms);
     for (size_t i = 0; i < view->objects.count; i++) {
         const struct view_object *object = view->objects.items[i].item;
-        if (!bounds_meet(reach, object->swept_bounds) || !object->shape ||
-            !object->message->object.dynamic) {
+        if (!bounds_meet(reach, object->swept_bounds) || !is_obstacle(object, filter)) {
             continue;
         }
         struct mover mover = view_mover(object);
@@ -76,8 +82,10 @@ static struct predicted_contact first_ahead(struct replica_predictor *predictor,
         if (from_ms >= to_ms) {
             continue;
         }
-        struct contact_agent agent = {&path->motion, character->radius_mm, predictor->headroom_mm};
-        struct predicted_contact first = first_on_path(predictor, view, &agent, from_ms, to_ms);
+        struct contact_agent agent = {&path->motion, character->about.radius_mm,
+                                      predictor->headroom_mm};
+        struct predicted_contact first =
+            first_on_path(predictor, view, &agent, character->about.filter, from_ms, to_ms);
         if (first.object) {
             first.seq = path->seq;
             return first;

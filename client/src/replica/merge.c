@@ -56,8 +56,8 @@ static bool filter_character(struct replica_view *view, const struct message_cha
         return true;
     }
     known->stale = false;
-    return known->radius_mm != fresh->radius_mm ||
-           !bytes_equal(bytes_of(&known->data), fresh->data);
+    return !messages_equal(&(struct message){MESSAGE_CHARACTER, .character = known->about},
+                           &(struct message){MESSAGE_CHARACTER, .character = *fresh});
 }
 
 // Returns the game's id for one of the node's objects. An unknown object gets an id that nothing in
@@ -173,6 +173,12 @@ bool merge_filter(struct view_merge *merge, struct replica_view *view, struct me
     case MESSAGE_HIT:
         if (merge->renumbers && message->hit.kind == HIT_OBJECT) {
             message->hit.object = game_id_of(merge, view, message->hit.object);
+        }
+        return true;
+    case MESSAGE_ENTERED:
+    case MESSAGE_EXITED:
+        if (merge->renumbers) {
+            message->crossing.object = game_id_of(merge, view, message->crossing.object);
         }
         return true;
     case MESSAGE_EDGE:

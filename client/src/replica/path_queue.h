@@ -11,6 +11,13 @@ struct replica_path {
     enum path_status status;
     // True if the path is a teleport, or replaced a teleport that had not been drawn yet.
     bool jumps;
+    // These are as in the message.
+    bool has_yaw;
+    bool keeps_yaw;
+    int32_t yaw_mdeg;
+    enum leg_kind kind;
+    // How the paths before this one left the character facing.
+    int32_t earlier_yaw_mdeg;
     struct motion motion;
 };
 
@@ -33,6 +40,11 @@ struct replica_path_queue {
 // The path's `seq` must be the highest so far. `drawn_ms` is the time that is being drawn.
 void replica_path_queue_add(struct replica_path_queue *paths, const struct message_path *path,
                             int64_t drawn_ms);
+
+// How a character faces at a time on this path, unless it has been told to `face`.
+int32_t replica_path_yaw(const struct replica_path *path, int64_t time_ms);
+// A jump or a drop is over with its path, but a character may rest on a ladder.
+enum leg_kind replica_path_kind(const struct replica_path *path, int64_t time_ms);
 
 // Drops the paths that had been replaced by a time.
 void replica_path_queue_forget(struct replica_path_queue *paths, int64_t time_ms);

@@ -332,10 +332,30 @@ const struct message_object *replica_object(const struct replica *replica, uint3
     return found ? &found->message->object : NULL;
 }
 
-struct bytes replica_character_data(const struct replica *replica, uint32_t character)
+const struct message_character *replica_character(const struct replica *replica, uint32_t character)
 {
     const struct view_character *found = id_table_find(&replica->view.characters, character);
-    return found ? bytes_of(&found->data) : (struct bytes){NULL, 0};
+    return found ? &found->about : NULL;
+}
+
+struct bytes replica_character_data(const struct replica *replica, uint32_t character)
+{
+    const struct message_character *found = replica_character(replica, character);
+    return found ? found->data : (struct bytes){NULL, 0};
+}
+
+int32_t replica_yaw_at(const struct replica *replica, uint32_t character, int64_t time_ms)
+{
+    const struct view_character *found = find_placed(replica, character);
+    assert(found);
+    return view_character_yaw(&replica->view, found, time_ms);
+}
+
+enum leg_kind replica_drawn_kind(const struct replica *replica, uint32_t character)
+{
+    int64_t drawn_ms = replica_character_render_time(replica, character).server_us / US_PER_MS;
+    const struct replica_path *path = replica_path_at(replica, character, drawn_ms);
+    return path ? replica_path_kind(path, drawn_ms) : LEG_WALK;
 }
 
 bool replica_owns(const struct replica *replica, uint32_t character)
@@ -347,8 +367,8 @@ bool replica_character_pose(struct replica *replica, uint32_t character, struct 
 {
     struct view_character *found = find_placed(replica, character);
     if (found) {
-        *pose = smoothing_character_pose(&found->smoothing, &found->paths,
-                                         replica_character_render_time(replica, character));
+        *pose = view_character_pose(&replica->view, found,
+                                    replica_character_render_time(replica, character));
     }
     return found != NULL;
 }

@@ -152,6 +152,16 @@ uint32_t replica_object_id(const struct replica *replica, size_t index);
 // The message that last described an object, or NULL. It is valid until the next packet.
 const struct message_object *replica_object(const struct replica *replica, uint32_t object);
 
+// The same for a character.
+const struct message_character *replica_character(const struct replica *replica,
+                                                  uint32_t character);
+
+// How the server has a character facing at a time, from 0 up to a full turn. It must have a path.
+int32_t replica_yaw_at(const struct replica *replica, uint32_t character, int64_t time_ms);
+
+// The kind of the stretch on which a character is drawn, or LEG_WALK if it has no path.
+enum leg_kind replica_drawn_kind(const struct replica *replica, uint32_t character);
+
 // The data is empty if the character is not in view. It is valid until the next packet.
 struct bytes replica_character_data(const struct replica *replica, uint32_t character);
 

@@ -97,15 +97,16 @@ static void fade_offset(struct pose_smoothing *smoothing, const struct smoothed_
 
 // Fades the offset and the turn, and adds what is left of them to a true pose.
 static struct smoothed_pose blend(struct pose_smoothing *smoothing, struct smoothed_pose pose,
-                                  struct render_time time)
+                                  int32_t yaw_mdeg, struct render_time time)
 {
     float seconds = seconds_between(smoothing->time.local_us, time.local_us);
     float share = smoothing->started ? 1 - expf(-seconds / FADE_SECONDS) : 1;
     fade_offset(smoothing, &pose, share,
                 seconds_between(smoothing->time.server_us, time.server_us));
-    float turn = remainderf(smoothing->target_yaw - smoothing->yaw, 2 * GLM_PIf);
+    float target_yaw = glm_rad((float)yaw_mdeg / 1000);
+    float turn = remainderf(target_yaw - smoothing->yaw, 2 * GLM_PIf);
     turn = glm_lerp(turn, 0, share);
-    smoothing->yaw = smoothing->target_yaw - (fabsf(turn) < NEGLIGIBLE ? 0 : turn);
+    smoothing->yaw = target_yaw - (fabsf(turn) < NEGLIGIBLE ? 0 : turn);
     smoothing->started = true;
     smoothing->time = time;
     for (int axis = 0; axis < 3; axis++) {
@@ -115,27 +116,12 @@ static struct smoothed_pose blend(struct pose_smoothing *smoothing, struct smoot
     return pose;
 }
 
-// Turns towards the direction of the latest leg that moved in the X-Z plane, if there is one.
-static void face_along(struct pose_smoothing *smoothing, const struct motion *path, int64_t time_us)
-{
-    size_t next = motion_leg_at(path, time_us).next;
-    for (size_t i = next < path->points.count ? next : next - 1; i > 0; i--) {
-        struct point2 leg =
-            point2_sub(xz_of(path->points.items[i]), xz_of(path->points.items[i - 1]));
-        if (leg.x != 0 || leg.z != 0) {
-            smoothing->target_yaw = atan2f((float)leg.x, (float)leg.z);
-            return;
-        }
-    }
-}
-
 // Blends from one path to the next. A path need not start where the previous one had got to: a push
 // does not.
 static void blend_paths(struct pose_smoothing *smoothing, const struct replica_path *from,
                         const struct replica_path *to, int64_t now_us)
 {
     int64_t time_us = to->motion.start_ms * US_PER_MS;
-    face_along(smoothing, &from->motion, time_us);
     if (to->jumps || seconds_between(time_us, now_us) > 1) {
         smoothing_snap(smoothing);
         return;
@@ -147,7 +133,7 @@ static void blend_paths(struct pose_smoothing *smoothing, const struct replica_p
 
 struct smoothed_pose smoothing_character_pose(struct pose_smoothing *smoothing,
                                               const struct replica_path_queue *paths,
-                                              struct render_time time)
+                                              int32_t yaw_mdeg, struct render_time time)
 {
     assert(paths->count > 0);
     size_t current = PATH_QUEUE_INDEX_AT(*paths, time.server_us / US_PER_MS);
@@ -158,15 +144,13 @@ struct smoothed_pose smoothing_character_pose(struct pose_smoothing *smoothing,
     if (!smoothing->started) {
         smoothing_snap(smoothing);
     }
-    const struct motion *path = &paths->items[current].motion;
-    face_along(smoothing, path, time.server_us);
-    return blend(smoothing, true_pose(path, time.server_us), time);
+    return blend(smoothing, true_pose(&paths->items[current].motion, time.server_us), yaw_mdeg,
+                 time);
 }
 
 struct smoothed_pose smoothing_object_pose(struct pose_smoothing *smoothing,
                                            const struct motion *track, int32_t yaw_mdeg,
                                            struct render_time time)
 {
-    smoothing->target_yaw = glm_rad((float)yaw_mdeg / 1000);
-    return blend(smoothing, true_pose(track, time.server_us), time);
+    return blend(smoothing, true_pose(track, time.server_us), yaw_mdeg, time);
 }

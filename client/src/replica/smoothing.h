@@ -1,7 +1,7 @@
 // Smooths exact motion for drawing. Nothing here feeds back into the game.
 //
 // A character or an object is drawn at its true position plus an offset. When a message moves the
-// true position, the offset takes up the difference and then fades. The heading comes from the path
+// true position, the offset takes up the difference and then fades. The yaw comes from the caller
 // alone, so a correction never turns a character round.
 #pragma once
 
@@ -28,15 +28,15 @@ struct pose_smoothing {
     bool started;
     struct render_time time;
     vec3 offset;
-    // The yaw as drawn and the yaw that it is turning to, in radians.
+    // The yaw as drawn, in radians.
     float yaw;
-    float target_yaw;
 };
 
-// Advances a character's smoothing and returns its pose. The queue must not be empty.
+// Advances a character's smoothing and returns its pose, which turns towards `yaw_mdeg`. The queue
+// must not be empty.
 struct smoothed_pose smoothing_character_pose(struct pose_smoothing *smoothing,
                                               const struct replica_path_queue *paths,
-                                              struct render_time time);
+                                              int32_t yaw_mdeg, struct render_time time);
 
 // Does the same for an object. `track` is its patrol, or a path of its one position.
 struct smoothed_pose smoothing_object_pose(struct pose_smoothing *smoothing,

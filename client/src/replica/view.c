@@ -1,6 +1,7 @@
 #include "client/src/replica/view.h"
 
 #include "proto/shape_spec.h"
+#include "shared/motion/facing.h"
 
 enum {
     // Replaced paths are kept this long after they were last drawn.
@@ -16,8 +17,14 @@ void view_put_character(struct replica_view *view, struct message_character char
         known = memory_copy(&fresh, 1, sizeof fresh);
         id_table_add(&view->characters, character.id, known);
     }
-    known->radius_mm = character.radius_mm;
     byte_array_set(&known->data, character.data);
+    free(known->identity);
+    known->identity = character.identity ? memory_copy_text(character.identity) : NULL;
+    known->about = character;
+    known->about.data = bytes_of(&known->data);
+    known->about.identity = known->identity;
+    // Other keys or another layer put other objects in the way.
+    known->contact_free = (struct contact_free_span){0};
 }
 
 void view_remove_character(struct replica_view *view, uint32_t id)
@@ -26,19 +33,59 @@ void view_remove_character(struct replica_view *view, uint32_t id)
     if (character) {
         replica_path_queue_finish(&character->paths);
         ARRAY_FREE(character->data);
+        free(character->identity);
         free(character);
     }
 }
 
-void view_add_path(struct view_character *character, const struct message_path *path,
-                   struct render_time time)
+static const struct replica_path *path_at(const struct view_character *character, int64_t time_ms)
+{
+    return &character->paths.items[PATH_QUEUE_INDEX_AT(character->paths, time_ms)];
+}
+
+static struct point2 spot_at(const struct view_character *character, int64_t time_ms)
+{
+    return xz_of(motion_position(&path_at(character, time_ms)->motion, time_ms));
+}
+
+static int32_t fixed_yaw(const struct replica_view *view, const struct view_character *character,
+                         int64_t time_ms)
+{
+    struct fixed_facing facing = character->about.facing;
+    const struct view_character *target = id_table_find(&view->characters, facing.target);
+    if (!target || target->paths.count == 0) {
+        return facing.yaw_mdeg;
+    }
+    struct point2 from = spot_at(character, time_ms);
+    struct point2 to = spot_at(target, time_ms);
+    return point2_equal(from, to) ? facing.yaw_mdeg : facing_towards(point2_sub(to, from));
+}
+
+int32_t view_character_yaw(const struct replica_view *view, const struct view_character *character,
+                           int64_t time_ms)
+{
+    int32_t yaw_mdeg = character->about.facing.is_set
+                           ? fixed_yaw(view, character, time_ms)
+                           : replica_path_yaw(path_at(character, time_ms), time_ms);
+    return (yaw_mdeg + FULL_TURN_MDEG) % FULL_TURN_MDEG;
+}
+
+struct smoothed_pose view_character_pose(const struct replica_view *view,
+                                         struct view_character *character, struct render_time time)
+{
+    int32_t yaw_mdeg = view_character_yaw(view, character, time.server_us / US_PER_MS);
+    return smoothing_character_pose(&character->smoothing, &character->paths, yaw_mdeg, time);
+}
+
+void view_add_path(const struct replica_view *view, struct view_character *character,
+                   const struct message_path *path, struct render_time time)
 {
     struct pose_smoothing *smoothing = &character->smoothing;
     struct replica_path_queue *paths = &character->paths;
     int64_t drawn_ms = time.server_us / US_PER_MS;
     struct smoothed_pose before = {0};
     if (smoothing->started) {
-        before = smoothing_character_pose(smoothing, paths, time);
+        before = view_character_pose(view, character, time);
     }
     replica_path_queue_forget(paths, drawn_ms - HISTORY_MS);
     replica_path_queue_add(paths, path, drawn_ms);
@@ -47,7 +94,7 @@ void view_add_path(struct view_character *character, const struct message_path *
     if (!smoothing->started) {
         return;
     }
-    struct smoothed_pose after = smoothing_character_pose(smoothing, paths, time);
+    struct smoothed_pose after = view_character_pose(view, character, time);
     if (ARRAY_LAST(*paths).jumps && PATH_QUEUE_INDEX_AT(*paths, drawn_ms) == paths->count - 1) {
         smoothing_snap(smoothing);
     } else {
@@ -140,8 +187,7 @@ void view_reset_smoothing(struct replica_view *view)
 {
     for (size_t i = 0; i < view->characters.count; i++) {
         struct view_character *character = view->characters.items[i].item;
-        character->smoothing =
-            (struct pose_smoothing){.target_yaw = character->smoothing.target_yaw};
+        character->smoothing = (struct pose_smoothing){0};
     }
     for (size_t i = 0; i < view->objects.count; i++) {
         struct view_object *object = view->objects.items[i].item;

@@ -15,7 +15,8 @@ struct contact_free_span {
 
 struct view_character {
     uint32_t id;
-    int32_t radius_mm;
+    // The message that last described the character. It points into `data` and `identity`.
+    struct message_character about;
     // The time at which the newest path ends.
     int64_t end_ms;
     // True if that end is an arrival that has not been announced.
@@ -26,6 +27,7 @@ struct view_character {
     struct replica_path_queue paths;
     struct pose_smoothing smoothing;
     byte_array data;
+    char *identity;
     // The path and the object's revision of the last collision that was reported.
     uint32_t reported_seq;
     uint64_t reported_revision;
@@ -60,8 +62,14 @@ void view_put_character(struct replica_view *view, struct message_character char
 void view_remove_character(struct replica_view *view, uint32_t id);
 
 // Adds a path with a higher `seq`, and blends in the difference that it makes at `time`.
-void view_add_path(struct view_character *character, const struct message_path *path,
-                   struct render_time time);
+void view_add_path(const struct replica_view *view, struct view_character *character,
+                   const struct message_path *path, struct render_time time);
+
+// Both need a character that has a path. The yaw is the server's, from 0 up to a full turn.
+int32_t view_character_yaw(const struct replica_view *view, const struct view_character *character,
+                           int64_t time_ms);
+struct smoothed_pose view_character_pose(const struct replica_view *view,
+                                         struct view_character *character, struct render_time time);
 
 // Fails if the object's outline is not a simple polygon.
 bool view_put_object(struct replica_view *view, const struct message *message,

@@ -3,7 +3,7 @@
 import * as schema from './schema.ts';
 import { PROTO_PATROL_LIMIT, ROLES, SHAPE_KINDS, SHAPE_POINT_LIMIT } from './schema.ts';
 import { WendError } from './types.ts';
-import type { Options, Place, Shape } from './types.ts';
+import type { Data, Options, Place, Settings, Shape } from './types.ts';
 
 /** `min` and `max` are in thousandths of `unit`. */
 interface Range {
@@ -18,6 +18,8 @@ export const SPEED: Range = { min: 1, max: schema.MOTION_SPEED_LIMIT_MM_S, unit:
 export const SPEED_OR_DEFAULT: Range = { ...SPEED, min: 0 };
 export const COST: Range = { min: 0, max: schema.COST_LIMIT, unit: '' };
 export const RATE: Range = { min: 0, max: schema.PROTO_RATE_LIMIT, unit: '' };
+export const DURATION: Range = { min: 0, max: schema.PROTO_DURATION_LIMIT_MS, unit: '' };
+export const NONZERO_DURATION: Range = { ...DURATION, min: 1 };
 const COORDINATE: Range = { ...DISTANCE, min: -DISTANCE.max };
 const SIZE: Range = { min: 1, max: schema.SHAPE_EXTENT_LIMIT_MM, unit: ' m' };
 const CORNER: Range = { ...SIZE, min: -SIZE.max };
@@ -50,8 +52,48 @@ export function toMilliNotZeroed(value: number, name: string, range: Range): num
   return checkRange(toMilli(value, name, range) || Math.sign(value), value, name, range);
 }
 
-export function packYaw(yaw: number): number {
-  return Math.round((finite(yaw, 'yaw') % 360) * 1000);
+export function packYaw(yaw: number | undefined): number | undefined {
+  return yaw === undefined ? undefined : Math.round((finite(yaw, 'yaw') % 360) * 1000);
+}
+
+function whole(value: number, name: string, max: number): number {
+  const fits = Number.isInteger(value) && value >= 0 && value <= max;
+  return fits ? value : refuse(name, `a whole number from 0 to ${max}`, value);
+}
+
+function optional(value: number | undefined, name: string, max: number): number | undefined {
+  return value === undefined ? undefined : whole(value, name, max);
+}
+
+export function packLock(lock: number | null | undefined): number | undefined {
+  return lock === null ? schema.PROTO_NONE : optional(lock, 'lock', schema.KEY_COUNT - 1);
+}
+
+export function packLayer(layer: number | null | undefined): number | undefined {
+  return layer === null ? schema.PROTO_NONE : optional(layer, 'layer', schema.LAYER_LIMIT);
+}
+
+function packKeys(keys: number[]): number {
+  if (!Array.isArray(keys)) {
+    refuse('keys', 'an array such as [0, 3]', keys);
+  }
+  const bits = keys.map((key, i) => 1 << whole(key, `keys[${i}]`, schema.KEY_COUNT - 1));
+  return bits.reduce((mask, bit) => mask | bit, 0) >>> 0;
+}
+
+export function packSettings({ solid, yields, keys, layer }: Settings) {
+  return [
+    solid,
+    yields,
+    keys === undefined ? undefined : packKeys(keys),
+    optional(layer, 'layer', schema.LAYER_LIMIT),
+  ] as const;
+}
+
+export function packData(data: Data): Uint8Array;
+export function packData(data: Data | undefined): Uint8Array | undefined;
+export function packData(data: Data | undefined): Uint8Array | undefined {
+  return typeof data === 'string' ? new TextEncoder().encode(data) : data;
 }
 
 /** Packs a place without its height. */
@@ -67,11 +109,11 @@ export function packPlace(place: Place, name: string): number[] {
   return place.y === undefined ? [x, z] : [x, toMilli(place.y, `${name}.y`, COORDINATE), z];
 }
 
-export function packPatrol(points: Place[]): number[][] {
-  if (points.length > PROTO_PATROL_LIMIT) {
-    refuse('patrol.points.length', `at most ${PROTO_PATROL_LIMIT}`, points.length);
+export function packPlaces(places: Place[], name: string): number[][] {
+  if (places.length > PROTO_PATROL_LIMIT) {
+    refuse(`${name}.length`, `at most ${PROTO_PATROL_LIMIT}`, places.length);
   }
-  return points.map((point, i) => packPlace(point, `patrol.points[${i}]`));
+  return places.map((place, i) => packPlace(place, `${name}[${i}]`));
 }
 
 function packOutline(outline: Place[]): number[][] {

@@ -3,10 +3,16 @@ import {
   checkOptions,
   COST,
   DISTANCE,
+  DURATION,
   finite,
+  NONZERO_DURATION,
+  packData,
   packFlat,
-  packPatrol,
+  packLayer,
+  packLock,
   packPlace,
+  packPlaces,
+  packSettings,
   packShape,
   packYaw,
   RADIUS,
@@ -22,8 +28,12 @@ import { wayAhead } from './replica/way-ahead.ts';
 import { Session } from './session/session.ts';
 import { WendError } from './types.ts';
 import type {
+  Character,
+  Data,
   Events,
   Hit,
+  LegKind,
+  MoveOptions,
   Options,
   Path,
   Place,
@@ -32,6 +42,7 @@ import type {
   Put,
   Recording,
   Role,
+  Sample,
   Settings,
   State,
   Status,
@@ -158,13 +169,16 @@ export class Client {
     return this.#session.replica.owned.has(character);
   }
 
+  character(character: number): Character | undefined {
+    return this.#session.replica.characters.get(character)?.about;
+  }
+
   radius(character: number): number | undefined {
-    const found = this.#session.replica.characters.get(character);
-    return found && found.radiusMm / 1000;
+    return this.character(character)?.radius;
   }
 
   data(character: number): Uint8Array | undefined {
-    return this.#session.replica.characters.get(character)?.data;
+    return this.character(character)?.data;
   }
 
   /** The newest path, or the one in force at a time that is not long past. */
@@ -187,9 +201,31 @@ export class Client {
     return queued && toPoint(queued.motion.position(Math.floor(timeMs)));
   }
 
+  /**
+   * For a game's rules: where the server has the character at `timeMs`, and how it faces, with no
+   * delay and no smoothing.
+   */
+  where(character: number): { at: Point; yaw: number } | undefined {
+    const at = this.position(character);
+    return at && { at, yaw: this.#session.replica.yawAt(character, this.timeMs) };
+  }
+
   /** Where to draw a character, with corrections and turns smoothed. */
   sample(character: number): Pose | undefined {
     return this.#session.replica.characterPose(character);
+  }
+
+  /** The kind of the stretch on which a character is drawn. */
+  sampleKind(character: number): LegKind | undefined {
+    return this.#session.replica.drawnKind(character);
+  }
+
+  /**
+   * Samples every character in view into `samples`, and returns that. It writes over the objects
+   * that the array holds, so pass the same one each frame, and it makes new ones only to grow.
+   */
+  sampleAll(samples: Sample[] = []): Sample[] {
+    return this.#session.replica.sampleAll(samples);
   }
 
   sampleObject(id: number): Pose | undefined {
@@ -198,14 +234,15 @@ export class Client {
 
   /** Creates a character that this client owns, and returns its id. */
   async join(
-    options: { start?: Place; radius?: number; speed?: number; data?: Uint8Array } = {},
+    options: { start?: Place; radius?: number; speed?: number } & Settings = {},
   ): Promise<number> {
     const { start, radius = 0, speed = 0, data } = options;
     const values: SentFields[typeof SENT.join] = [
       start && packPlace(start, 'start'),
       toMilliNotZeroed(radius, 'radius', RADIUS),
       toMilliNotZeroed(speed, 'speed', SPEED_OR_DEFAULT),
-      data,
+      packData(data),
+      ...packSettings(options),
     ];
     return this.#session.request(SENT.join, values, (fields) => READ.joined(fields).character);
   }
@@ -214,13 +251,13 @@ export class Client {
     return this.#command(SENT.leave, character);
   }
 
-  async setData(character: number, data: Uint8Array): Promise<void> {
-    return this.#command(SENT.setData, character, data);
+  async setData(character: number, data: Data): Promise<void> {
+    return this.#command(SENT.setData, character, packData(data));
   }
 
-  /** For hosts, and for any character. */
-  async set(character: number, { solid, yields }: Settings): Promise<void> {
-    return this.#command(SENT.set, character, solid, yields);
+  /** A host may set any character, and a player only the data of its own. */
+  async set(character: number, settings: Settings): Promise<void> {
+    return this.#command(SENT.set, character, ...packSettings(settings), packData(settings.data));
   }
 
   /**
@@ -240,8 +277,9 @@ export class Client {
     return this.#command(SENT.view, undefined, undefined, true);
   }
 
-  async move(character: number, to: Place): Promise<void> {
-    return this.#command(SENT.move, character, packPlace(to, 'to'));
+  async move(character: number, to: Place, { via, loop, yaw }: MoveOptions = {}): Promise<void> {
+    const places = via && packPlaces(via, 'via');
+    return this.#command(SENT.move, character, packPlace(to, 'to'), packYaw(yaw), places, loop);
   }
 
   /** Walks in a direction, sliding along what it meets, until the next command. (0, 0) stops. */
@@ -266,9 +304,52 @@ export class Client {
     return this.#command(SENT.teleport, character, packPlace(to, 'to'));
   }
 
-  /** Keeps `distance` from another character's centre, until the next command. */
+  /** Closes to `distance` from another character's centre and keeps pace, until the next command. */
   async follow(character: number, target: number, distance: number): Promise<void> {
     return this.#command(SENT.follow, character, target, toMilli(distance, 'distance', DISTANCE));
+  }
+
+  /** Faces `yaw`, or keeps facing `target`. With neither, the character faces along its way again. */
+  async face(
+    character: number,
+    { yaw, target }: { yaw?: number; target?: number } = {},
+  ): Promise<void> {
+    return this.#command(SENT.face, character, packYaw(yaw), target);
+  }
+
+  /** For hosts: caps the character's speed for a time, where 0 roots it. It keeps its goal. */
+  async limit(character: number, speed: number, seconds: number): Promise<void> {
+    return this.#command(
+      SENT.limit,
+      character,
+      toMilliNotZeroed(speed, 'speed', SPEED_OR_DEFAULT),
+      toMilliNotZeroed(seconds, 'seconds', DURATION),
+    );
+  }
+
+  /**
+   * For hosts: knocks the character back over a time. It keeps its facing, stops at anything solid,
+   * and then goes on to its goal.
+   */
+  async push(character: number, by: { x: number; z: number }, seconds: number): Promise<void> {
+    const duration = toMilliNotZeroed(seconds, 'seconds', NONZERO_DURATION);
+    return this.#command(SENT.push, character, packFlat(by, 'by'), duration);
+  }
+
+  /**
+   * Sends a game's own message. A player's goes to the hosts. A host's goes to the owner of the
+   * character `to`, or to all who see the character `near`.
+   */
+  async send(data: Data, { to, near }: { to?: number; near?: number } = {}): Promise<void> {
+    if (to !== undefined && near !== undefined) {
+      throw new WendError('give either to or near, not both');
+    }
+    return this.#command(
+      SENT.send,
+      packData(data),
+      near ?? to,
+      near === undefined ? undefined : true,
+    );
   }
 
   /** Reports that the character has just touched something that only this client knows of. */
@@ -278,17 +359,21 @@ export class Client {
   }
 
   /** Creates or changes a dynamic object. */
-  async put({ name, model, shape, at, yaw, patrol, data }: Put): Promise<void> {
+  async put(put: Put): Promise<void> {
+    const { name, model, shape, at, yaw, patrol, data, sensor, lock, layer } = put;
     return this.#command(
       SENT.put,
       name,
       model,
       shape && packShape(shape),
       at && packPlace(at, 'at'),
-      yaw === undefined ? undefined : packYaw(yaw),
-      patrol === null ? [] : patrol && packPatrol(patrol.points),
+      packYaw(yaw),
+      patrol === null ? [] : patrol && packPlaces(patrol.points, 'patrol.points'),
       patrol ? toMilliNotZeroed(patrol.speed, 'patrol.speed', SPEED_OR_DEFAULT) : undefined,
-      data,
+      packData(data),
+      sensor,
+      packLock(lock),
+      packLayer(layer),
     );
   }
 

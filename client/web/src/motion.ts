@@ -1,4 +1,5 @@
 // Where something is at a given time, in whole millimetres. It matches shared/motion/motion.c.
+import type { Point } from './types.ts';
 
 export type Millimetres = [x: number, y: number, z: number];
 
@@ -28,10 +29,34 @@ function lengthOf(from: Millimetres, to: Millimetres): number {
 
 /** `span * part / whole` to the nearest whole number, halves upwards. */
 function share(span: number, part: number, whole: number): number {
+  const small = 2 * span * part + whole;
+  if (Math.abs(span * part) + whole < 2 ** 50) {
+    return Math.floor(small / (2 * whole));
+  }
   const over = 2n * BigInt(span) * BigInt(part) + BigInt(whole);
   const under = 2n * BigInt(whole);
   return Number(over / under - (over % under < 0n ? 1n : 0n));
 }
+
+function setLeg(
+  leg: Leg,
+  from: Millimetres,
+  to: Millimetres,
+  startUs: number,
+  endUs: number,
+  next: number,
+): Leg {
+  leg.from = from;
+  leg.to = to;
+  leg.startUs = startUs;
+  leg.endUs = endUs;
+  leg.next = next;
+  return leg;
+}
+
+const emptyLeg = (): Leg => ({ from: [0, 0, 0], to: [0, 0, 0], startUs: 0, endUs: 0, next: 0 });
+/** What runs for each character in each frame works in this, so that it allocates nothing. */
+const scratchLeg = emptyLeg();
 
 export class Motion {
   readonly startMs: number;
@@ -65,35 +90,59 @@ export class Motion {
     return this.startMs + Math.ceil(this.offsetsUs[point] / 1000);
   }
 
-  legAt(elapsedUs: number): Leg {
+  legAt(elapsedUs: number, into = emptyLeg()): Leg {
     const { points, offsetsUs } = this;
     const wholeUs = offsetsUs[offsetsUs.length - 1];
     if (elapsedUs < 0) {
-      return { from: points[0], to: points[0], startUs: elapsedUs, endUs: 0, next: 0 };
+      return setLeg(into, points[0], points[0], elapsedUs, 0, 0);
     }
     if (elapsedUs >= wholeUs && !(this.loops && wholeUs > 0)) {
       const last = points[points.length - 1];
-      return { from: last, to: last, startUs: wholeUs, endUs: Infinity, next: points.length };
+      return setLeg(into, last, last, wholeUs, Infinity, points.length);
     }
     const lapUs = elapsedUs % wholeUs;
-    let [low, high] = [1, offsetsUs.length - 1];
-    while (low < high) {
+    let low = 1;
+    for (let high = offsetsUs.length - 1; low < high;) {
       const middle = (low + high) >> 1;
-      [low, high] = offsetsUs[middle] > lapUs ? [low, middle] : [middle + 1, high];
+      if (offsetsUs[middle] > lapUs) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
     }
     const lapStartUs = Math.round(elapsedUs - lapUs);
     const next = low % points.length;
-    const [startUs, endUs] = [lapStartUs + offsetsUs[low - 1], lapStartUs + offsetsUs[low]];
-    return { from: points[low - 1], to: points[next], startUs, endUs, next };
+    const startUs = lapStartUs + offsetsUs[low - 1];
+    return setLeg(into, points[low - 1], points[next], startUs, lapStartUs + offsetsUs[low], next);
+  }
+
+  /** The `next` of the leg at a time. */
+  nextAt(timeMs: number): number {
+    return this.legAt((timeMs - this.startMs) * 1000, scratchLeg).next;
   }
 
   /** Returns the position at a whole millisecond, exactly as the server has it. */
-  position(timeMs: number): Millimetres {
+  position(timeMs: number, into: Millimetres = [0, 0, 0]): Millimetres {
     const elapsedUs = (timeMs - this.startMs) * 1000;
-    const { from, to, startUs, endUs } = this.legAt(elapsedUs);
-    const along = (axis: number) =>
-      from[axis] + share(to[axis] - from[axis], elapsedUs - startUs, endUs - startUs);
-    return from === to ? from : [along(0), along(1), along(2)];
+    const { from, to, startUs, endUs } = this.legAt(elapsedUs, scratchLeg);
+    for (let axis = 0; axis < 3; axis++) {
+      const span = to[axis] - from[axis];
+      into[axis] = from[axis] + (span && share(span, elapsedUs - startUs, endUs - startUs));
+    }
+    return into;
+  }
+
+  /** Writes the unrounded position and the velocity, in metres and seconds. */
+  sample(timeMs: number, position: Point, velocity: Point): void {
+    const elapsedUs = (timeMs - this.startMs) * 1000;
+    const { from, to, startUs, endUs } = this.legAt(elapsedUs, scratchLeg);
+    velocity.x = ((to[0] - from[0]) * 1000) / (endUs - startUs);
+    velocity.y = ((to[1] - from[1]) * 1000) / (endUs - startUs);
+    velocity.z = ((to[2] - from[2]) * 1000) / (endUs - startUs);
+    const walkedMs = (elapsedUs - startUs) / 1000;
+    position.x = (from[0] + velocity.x * walkedMs) / 1000;
+    position.y = (from[1] + velocity.y * walkedMs) / 1000;
+    position.z = (from[2] + velocity.z * walkedMs) / 1000;
   }
 
   /**

@@ -1,5 +1,5 @@
 // Generated from proto/schema.c by `ninja -C build remake-typescript`. Do not edit.
-import type { Hit, Reason, Refusal, Role, Status } from './types.ts';
+import type { Hit, LegKind, Reason, Refusal, Role, Status } from './types.ts';
 import type { Fields } from './wire.ts';
 
 export const PROTO_VERSION = 1;
@@ -7,6 +7,10 @@ export const PROTO_CLIENT_BATCH_LIMIT = 65536;
 export const PROTO_CLOSE_MOVING = 4002;
 export const PROTO_PATROL_LIMIT = 2048;
 export const PROTO_RATE_LIMIT = 1000000;
+export const PROTO_DURATION_LIMIT_MS = 2073600000;
+export const PROTO_NONE = -1;
+export const KEY_COUNT = 32;
+export const LAYER_LIMIT = 2147483647;
 export const COORDINATE_LIMIT_MM = 500000000;
 export const RADIUS_LIMIT_MM = 100000;
 export const MOTION_SPEED_LIMIT_MM_S = 1000000;
@@ -16,6 +20,9 @@ export const SHAPE_POINT_LIMIT = 1024;
 export const PATH_FLAGS_STATUS = 7;
 export const PATH_FLAG_TELEPORT = 8;
 export const PATH_FLAG_INTERIM = 32;
+export const PATH_FLAG_KEEPS_YAW = 64;
+export const PATH_FLAGS_KIND_SHIFT = 7;
+export const PATH_FLAGS_KIND_MASK = 7;
 export const SHAPE_KINDS = { box: 1, cylinder: 2, outline: 3 };
 
 // prettier-ignore
@@ -24,6 +31,8 @@ export const ROLES: Role[] = ['player', 'spectator', 'host'];
 export const REASONS: Reason[] = ['spawn', 'move', 'steer', 'collision', 'blocked', 'pushed', 'resumed', 'speed', 'follow', 'stop', 'teleport'];
 // prettier-ignore
 export const STATUSES: Status[] = ['reached', 'partial', 'no_start'];
+// prettier-ignore
+export const LEG_KINDS: LegKind[] = ['walk', 'jump', 'drop', 'climb'];
 // prettier-ignore
 export const HIT_KINDS: Hit['kind'][] = ['nothing', 'wall', 'object', 'no_start'];
 // prettier-ignore
@@ -54,6 +63,10 @@ export const SENT = {
   view: 21,
   setData: 22,
   set: 23,
+  face: 24,
+  limit: 25,
+  push: 26,
+  send: 27,
   play: 32,
   seek: 33,
   skip: 34,
@@ -63,9 +76,9 @@ export const SENT = {
 export interface SentFields {
   1: [version: number, role?: number, token?: string, ticket?: string]; // hello
   2: [stamp: number]; // ping
-  3: [start?: number[], radius?: number, speed?: number, data?: Uint8Array]; // join
+  3: [start?: number[], radius?: number, speed?: number, data?: Uint8Array, solid?: boolean, yields?: boolean, keys?: number, layer?: number]; // join
   4: [character: number]; // leave
-  5: [character: number, to: number[]]; // move
+  5: [character: number, to: number[], yaw?: number, via?: number[][], loop?: boolean]; // move
   6: [character: number, direction: number[]]; // steer
   7: [character: number]; // stop
   8: [character: number, speed: number]; // speed
@@ -73,7 +86,7 @@ export interface SentFields {
   10: [character: number, target: number, distance: number]; // follow
   11: [character: number, seq: number, time: number, object: number]; // collision
   12: [character: number, seq: number, time: number, at: number[]]; // bump
-  13: [name: string, model?: string, form?: unknown[], at?: number[], yaw?: number, patrol?: number[][], speed?: number, data?: Uint8Array]; // put
+  13: [name: string, model?: string, form?: unknown[], at?: number[], yaw?: number, patrol?: number[][], speed?: number, data?: Uint8Array, sensor?: boolean, lock?: number, layer?: number]; // put
   14: [name: string]; // remove
   15: [name: string, index: number, passable: boolean]; // set_edge
   16: [radius: number, from: number[], range: number]; // find_nearest
@@ -83,7 +96,11 @@ export interface SentFields {
   20: [minX: number, minZ: number, maxX: number, maxZ: number, cost: number]; // paint
   21: [range?: number, at?: number[], everything?: boolean]; // view
   22: [character: number, data: Uint8Array]; // set_data
-  23: [character: number, solid?: boolean, yields?: boolean]; // set
+  23: [character: number, solid?: boolean, yields?: boolean, keys?: number, layer?: number, data?: Uint8Array]; // set
+  24: [character: number, yaw?: number, target?: number]; // face
+  25: [character: number, speed: number, duration: number]; // limit
+  26: [character: number, by: number[], duration: number]; // push
+  27: [data: Uint8Array, character?: number, near?: boolean]; // send
   32: [rate: number]; // play
   33: [time: number]; // seek
   34: [back?: boolean]; // skip
@@ -111,6 +128,9 @@ export const RECEIVED = {
   cells: 81,
   handoff: 82,
   node: 83,
+  entered: 84,
+  exited: 85,
+  message: 86,
   timeline: 92,
   mark: 93,
 } as const;
@@ -122,10 +142,10 @@ export const READ = {
   clock: (f: Fields) => ({ time: f.integer(), rate: f.integer() }),
   reset: () => ({}),
   ready: () => ({}),
-  character: (f: Fields) => ({ character: f.integer(), radius: f.integer(), data: f.present() ? f.data() : undefined, solidity: f.present() ? f.integer() : undefined, firm: f.present() ? f.flag() : undefined }),
+  character: (f: Fields) => ({ character: f.integer(), radius: f.integer(), data: f.present() ? f.data() : undefined, solidity: f.present() ? f.integer() : undefined, firm: f.present() ? f.flag() : undefined, trusted: f.present() ? f.flag() : undefined, yaw: f.present() ? f.integer() : undefined, target: f.present() ? f.integer() : undefined, limit: f.present() ? f.integer() : undefined, limitUntil: f.present() ? f.integer() : undefined, keys: f.present() ? f.integer() : undefined, layer: f.present() ? f.integer() : undefined, identity: f.present() ? f.text() : undefined }),
   characterGone: (f: Fields) => ({ character: f.integer(), outOfView: f.present() ? f.flag() : undefined, time: f.present() ? f.integer() : undefined }),
-  path: (f: Fields) => ({ character: f.integer(), seq: f.integer(), reason: f.integer(), flags: f.integer(), motion: f.motion() }),
-  object: (f: Fields) => ({ object: f.integer(), name: f.text(), dynamic: f.flag(), form: f.present() ? f.shape() : undefined, at: f.millimetres(), yaw: f.integer(), patrol: f.present() ? f.motion() : undefined, data: f.present() ? f.data() : undefined }),
+  path: (f: Fields) => ({ character: f.integer(), seq: f.integer(), reason: f.integer(), flags: f.integer(), motion: f.motion(), yaw: f.present() ? f.integer() : undefined }),
+  object: (f: Fields) => ({ object: f.integer(), name: f.text(), dynamic: f.flag(), form: f.present() ? f.shape() : undefined, at: f.millimetres(), yaw: f.integer(), patrol: f.present() ? f.motion() : undefined, data: f.present() ? f.data() : undefined, sensor: f.present() ? f.shape() : undefined, lock: f.present() ? f.integer() : undefined, layer: f.present() ? f.integer() : undefined }),
   objectGone: (f: Fields) => ({ object: f.integer(), outOfView: f.present() ? f.flag() : undefined }),
   edge: (f: Fields) => ({ name: f.text(), index: f.integer(), passable: f.flag() }),
   done: () => ({}),
@@ -137,6 +157,9 @@ export const READ = {
   cells: (f: Fields) => ({ minX: f.integer(), minZ: f.integer(), maxX: f.integer(), maxZ: f.integer(), cost: f.integer() }),
   handoff: (f: Fields) => ({ host: f.text(), port: f.integer(), url: f.text(), ticket: f.text(), character: f.present() ? f.integer() : undefined }),
   node: (f: Fields) => ({ host: f.text(), port: f.integer(), url: f.text() }),
+  entered: (f: Fields) => ({ character: f.integer(), object: f.integer(), name: f.text(), time: f.integer() }),
+  exited: (f: Fields) => ({ character: f.integer(), object: f.integer(), name: f.text(), time: f.integer() }),
+  message: (f: Fields) => ({ data: f.data(), character: f.present() ? f.integer() : undefined, identity: f.present() ? f.text() : undefined }),
   timeline: (f: Fields) => ({ start: f.integer(), end: f.integer() }),
   mark: (f: Fields) => ({ time: f.integer() }),
 };

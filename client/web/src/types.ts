@@ -29,6 +29,8 @@ export type Reason =
   | 'stop'
   | 'teleport'
   | 'unknown';
+/** How a character gets along a stretch of its way, for animation. */
+export type LegKind = 'walk' | 'jump' | 'drop' | 'climb' | 'unknown';
 export type Refusal =
   | 'invalid'
   | 'version'
@@ -44,6 +46,21 @@ export type Refusal =
   | 'lost'
   | 'unknown';
 
+/** Up to 1,024 bytes of the game's own. Text is sent as UTF-8. */
+export type Data = Uint8Array | string;
+
+export interface Character {
+  character: number;
+  radius: number;
+  data: Uint8Array;
+  /** A host wrote the data, so no player can have made it up. */
+  trusted: boolean;
+  keys: number[];
+  layer: number;
+  /** The `sub` of its owner's token. Only hosts are told it. */
+  identity?: string;
+}
+
 export interface Path {
   character: number;
   /** From its start time on, a path replaces those with a lower `seq`. */
@@ -53,6 +70,11 @@ export interface Path {
   startMs: number;
   speed: number;
   points: Point[];
+  /** All of a path is of one kind, so a way with a jump in it comes as several paths. */
+  kind: LegKind;
+  /** The character faces this once the path is over, and with `keepsYaw` all along it. */
+  yaw?: number;
+  keepsYaw: boolean;
 }
 
 export interface Waypoint {
@@ -60,12 +82,26 @@ export interface Waypoint {
   timeMs: number;
 }
 
-/** What is left out keeps its value. */
+/** What is left out keeps its value. All but `data` are for hosts. */
 export interface Settings {
   /** Other solid characters never overlap a solid one. */
   solid?: boolean;
   /** While it is idle, it steps aside for others and then goes back. */
   yields?: boolean;
+  data?: Data;
+  /** Each is from 0 to 31, and passes every lock of that number. */
+  keys?: number[];
+  /** Characters in different layers neither see nor touch each other. */
+  layer?: number;
+}
+
+export interface MoveOptions {
+  /** Up to 2,048 places to walk through first. */
+  via?: Place[];
+  /** After the goal, start again from the first of `via`, for ever. */
+  loop?: boolean;
+  /** How to face at the end. */
+  yaw?: number;
 }
 
 /** Its origin is at its base: in the middle, for a box or a cylinder. */
@@ -79,7 +115,7 @@ export interface WorldObject {
   /** Its "id" in the world file or the edit. */
   name: string;
   dynamic: boolean;
-  /** An object that is only a graph has none. */
+  /** A sensor has none, and nor has an object that is only a graph. */
   shape?: Shape;
   /** Where it was put. `sampleObject` tells where a patrol has taken it. */
   at: Point;
@@ -87,6 +123,13 @@ export interface WorldObject {
   patrol?: { points: Point[]; speed: number };
   /** Up to 1,024 bytes of the game's own. */
   data: Uint8Array;
+  /** A sensor blocks nobody, so its shape is kept apart from those of obstacles. */
+  sensor: boolean;
+  sensorShape?: Shape;
+  /** Those who hold this key pass through the object. */
+  lock?: number;
+  /** The object exists only for those in this layer. With none, it is in all of them. */
+  layer?: number;
 }
 
 export interface Pose {
@@ -94,6 +137,11 @@ export interface Pose {
   velocity: Point;
   /** From 0 up to 360. A character at 0 faces +Z, and at 90 faces +X. */
   yaw: number;
+}
+
+export interface Sample extends Pose {
+  character: number;
+  kind: LegKind;
 }
 
 /** What is left out keeps its value. A new object needs `at`, and a model or a shape. */
@@ -105,7 +153,21 @@ export interface Put {
   yaw?: number;
   /** `null` ends the object's patrol. */
   patrol?: { points: Place[]; speed: number } | null;
-  data?: Uint8Array;
+  data?: Data;
+  /** A sensor blocks nobody, and reports who enters and exits it. */
+  sensor?: boolean;
+  /** A lock is from 0 to 31. `null` takes the object's lock or layer away. */
+  lock?: number | null;
+  layer?: number | null;
+}
+
+/** A character's centre has crossed the outline of a sensor. */
+export interface Crossing {
+  character: number;
+  object: number;
+  /** The sensor's name. */
+  name: string;
+  timeMs: number;
 }
 
 export interface Hit {
@@ -139,8 +201,8 @@ export interface Events {
   clock: { timeMs: number; rate: number };
   /** Everything has left the view. A fresh one follows, and then `ready`. */
   reset: undefined;
-  /** A character came into view, or its data changed. */
-  character: { character: number; radius: number; data: Uint8Array };
+  /** A character came into view, or has changed. */
+  character: Character;
   /**
    * A character left the view. With `outOfView`, it is still in the world. The event also comes for
    * a character of the client's own that the server did not keep through a drop.
@@ -155,6 +217,11 @@ export interface Events {
   edge: { name: string; index: number; passable: boolean };
   /** The cells of a grid were repainted. A cost of 0 blocks. */
   cells: { min: Place; max: Place; cost: number };
+  /** Hosts and the character's owner get these two. */
+  entered: Crossing;
+  exited: Crossing;
+  /** Someone called `send`. Hosts are told the sender's character and identity, where it has them. */
+  message: { data: Uint8Array; character?: number; identity?: string };
 }
 
 /** As much of a WebSocket as the client uses. */

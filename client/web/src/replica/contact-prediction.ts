@@ -1,8 +1,8 @@
 // Predicts the first dynamic object that an owned character will walk into.
 import type { Clock } from './clock.ts';
 import { firstContact } from './contact.ts';
-import { indexAt } from './state.ts';
-import type { Character, ViewObject, QueuedPath } from './state.ts';
+import { blocks, indexAt } from './state.ts';
+import type { ViewCharacter, ViewObject, QueuedPath } from './state.ts';
 import type { Events } from '../types.ts';
 
 const LOOK_AHEAD_MS = 300;
@@ -23,7 +23,7 @@ interface Contact {
 
 function nextContact(
   { clock, objects, headroomMm }: Surroundings,
-  { paths, radiusMm }: Character,
+  { paths, radiusMm, about }: ViewCharacter,
 ): Contact | undefined {
   const { serverMs: nowMs, roundTripMs, rate } = clock;
   const untilMs = nowMs + (Math.min(roundTripMs, LOOK_ROUND_TRIP_LIMIT_MS) + LOOK_AHEAD_MS) * rate;
@@ -40,7 +40,7 @@ function nextContact(
     for (const viewObject of fromMs < toMs ? objects.values() : []) {
       const { dynamic, shape, yaw } = viewObject.object;
       const timeMs =
-        dynamic && shape
+        dynamic && shape && blocks(viewObject.object, about)
           ? firstContact(agent, { shape, yaw, track: viewObject.track }, fromMs, toMs)
           : Infinity;
       first = timeMs < (first?.timeMs ?? Infinity) ? { queued, viewObject, timeMs } : first;
@@ -55,7 +55,7 @@ function nextContact(
 /** Returns each coming collision once, and marks it as reported. */
 export function newCollision(
   surroundings: Surroundings,
-  character: Character,
+  character: ViewCharacter,
 ): Events['collision'] | undefined {
   const contact = nextContact(surroundings, character);
   // For a contact that has begun, the server's answer is already on its way.

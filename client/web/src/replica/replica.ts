@@ -1,22 +1,16 @@
 // The client's copy of the world: messages in, events and poses out, with no socket and no timer.
 import { Clock } from './clock.ts';
-import { Smoothing } from './smoothing.ts';
+import { emptyPose, Smoothing } from './smoothing.ts';
+import type { RenderTime } from './smoothing.ts';
+import { describeCharacter, describeObject, describePath } from './describe.ts';
+import { yawOf, yawOnPath } from './facing.ts';
 import { newCollision } from './contact-prediction.ts';
 import { isSame, Merge } from './merge.ts';
 import { Motion } from '../motion.ts';
-import { indexAt } from './state.ts';
-import type { Character, ViewObject, QueuedPath } from './state.ts';
-import {
-  PATH_FLAG_INTERIM,
-  PATH_FLAG_TELEPORT,
-  PATH_FLAGS_STATUS,
-  READ,
-  REASONS,
-  RECEIVED,
-  STATUSES,
-} from '../schema.ts';
-import type { Events, Path, Pose, Recording } from '../types.ts';
-import { toPoint } from '../wire.ts';
+import { indexAt, kindAt } from './state.ts';
+import type { ViewCharacter, ViewObject, QueuedPath } from './state.ts';
+import { PATH_FLAG_INTERIM, PATH_FLAG_TELEPORT, READ, RECEIVED } from '../schema.ts';
+import type { Events, LegKind, Path, Pose, Recording, Sample } from '../types.ts';
 import type { Fields, Received } from '../wire.ts';
 
 /** Two clients' clocks may differ by this much. */
@@ -31,7 +25,7 @@ function endsInArrival({ reason, points }: Path, wasPending: boolean): boolean {
 
 export class Replica {
   readonly clock = new Clock();
-  readonly characters = new Map<number, Character>();
+  readonly characters = new Map<number, ViewCharacter>();
   readonly objects = new Map<number, ViewObject>();
   /** The characters that this client owns. The set outlasts a reset of the view. */
   readonly owned = new Set<number>();
@@ -44,6 +38,8 @@ export class Replica {
    */
   private readonly unconfirmed = new Set<number>();
   private readonly pendingArrivals = new Set<number>();
+  /** Each pose is worked out in this, so that sampling allocates nothing. */
+  private readonly drawnTime: RenderTime = { serverMs: 0, localMs: 0 };
   private readonly emit: Emit;
   private readonly delayMs: number;
 
@@ -77,6 +73,14 @@ export class Replica {
         return this.setEdge(READ.edge(fields));
       case RECEIVED.cells:
         return this.paint(READ.cells(fields));
+      case RECEIVED.entered:
+        return this.announceCrossing('entered', READ.entered(fields));
+      case RECEIVED.exited:
+        return this.announceCrossing('exited', READ.exited(fields));
+      case RECEIVED.message: {
+        const { data, character, identity } = READ.message(fields);
+        return this.emit('message', { data, character: character || undefined, identity });
+      }
       case RECEIVED.timeline: {
         const { start, end } = READ.timeline(fields);
         this.recording = { startMs: start, endMs: end, marksMs: [] };
@@ -142,10 +146,44 @@ export class Replica {
     return paths.at(indexAt(paths, timeMs));
   }
 
-  characterPose(id: number): Pose | undefined {
-    const time = { serverMs: this.drawnMs(id), localMs: this.clock.localMs };
+  /** How the server has a character facing at a time, in degrees. It is 0 for one with no path. */
+  yawAt(id: number, timeMs: number): number {
+    const character = this.characters.get(id);
+    return character?.paths.length
+      ? yawOf(character, this.characters, Math.floor(timeMs)) / 1000
+      : 0;
+  }
+
+  characterPose(id: number, into?: Pose): Pose | undefined {
+    const time = this.drawnTime;
+    time.serverMs = this.drawnMs(id);
+    time.localMs = this.clock.localMs;
     const queued = this.pathAt(id, time.serverMs);
-    return queued && this.characters.get(id)?.smoothing.pose(queued.motion, time, queued.jumps);
+    const yaw = this.yawAt(id, time.serverMs);
+    return (
+      queued &&
+      this.characters.get(id)?.smoothing.pose(queued.motion, time, queued.jumps, yaw, into)
+    );
+  }
+
+  drawnKind(id: number): LegKind | undefined {
+    const queued = this.pathAt(id, this.drawnMs(id));
+    return queued && kindAt(queued, this.drawnMs(id));
+  }
+
+  sampleAll(samples: Sample[]): Sample[] {
+    let count = 0;
+    for (const id of this.characters.keys()) {
+      const kind = this.drawnKind(id);
+      if (kind) {
+        const sample = (samples[count++] ??= { character: id, kind, ...emptyPose() });
+        sample.character = id;
+        sample.kind = kind;
+        this.characterPose(id, sample);
+      }
+    }
+    samples.length = count;
+    return samples;
   }
 
   objectPose(id: number): Pose | undefined {
@@ -199,6 +237,12 @@ export class Replica {
     }
   }
 
+  private announceCrossing(type: 'entered' | 'exited', crossing: Received<'entered'>): void {
+    const { character, name, time: timeMs } = crossing;
+    const object = this.merge.idOf(crossing.object, this.objects);
+    this.emit(type, { character, object, name, timeMs });
+  }
+
   private drawnMs(id: number): number {
     const delayMs = this.owned.has(id) ? 0 : this.delayMs;
     return Math.max(this.clock.serverMs - delayMs, 0);
@@ -213,21 +257,24 @@ export class Replica {
   }
 
   private addCharacter(message: Received<'character'>): void {
-    const { character: id, radius: radiusMm, data = new Uint8Array() } = message;
+    const { character: id, yaw, target = 0, limit = 0, limitUntil = 0 } = message;
     const known = this.characters.get(id);
-    if (
-      this.merge.staleCharacters.delete(id) &&
-      isSame([known?.radiusMm, known?.data], [radiusMm, data])
-    ) {
-      return;
-    }
+    const state = {
+      about: describeCharacter(message),
+      radiusMm: message.radius,
+      facing: yaw === undefined ? undefined : { yawMdeg: yaw, target },
+      limit: { speedMmS: limit, untilMs: limitUntil },
+    };
+    const isRepeat = this.merge.staleCharacters.delete(id) && isSame(known?.about, state.about);
     const fresh = {
       paths: [],
       smoothing: new Smoothing(),
       arrivalPending: this.pendingArrivals.has(id),
     };
-    this.characters.set(id, { ...(known ?? fresh), radiusMm, data });
-    this.emit('character', { character: id, radius: radiusMm / 1000, data });
+    this.characters.set(id, { ...(known ?? fresh), ...state });
+    if (!isRepeat) {
+      this.emit('character', state.about);
+    }
   }
 
   private removeCharacter(id: number, outOfView: boolean): void {
@@ -244,7 +291,7 @@ export class Replica {
     this.emit('characterGone', { character: id, outOfView });
   }
 
-  private arriveBy(character: Character, timeMs: number): void {
+  private arriveBy(character: ViewCharacter, timeMs: number): void {
     const queued = character.paths.at(-1);
     if (queued && character.arrivalPending && queued.motion.endMs <= timeMs) {
       const { character: id, seq, status, points } = queued.path;
@@ -273,23 +320,16 @@ export class Replica {
     if (newest && newest.motion.points.length > 1 && motion.startMs <= this.clock.serverMs) {
       this.arriveBy(character, motion.startMs);
     }
-    const status = STATUSES[flags & PATH_FLAGS_STATUS] ?? 'unknown';
-    const path: Path = {
-      character: id,
-      seq,
-      reason: REASONS[message.reason] ?? 'unknown',
-      status,
-      startMs,
-      speed: speed / 1000,
-      points: points.map(toPoint),
-    };
+    const path = describePath(message);
+    const earlier = this.pathAt(id, startMs);
+    const earlierYawMdeg = earlier ? yawOnPath(earlier, startMs) : 0;
     const live = character.paths.slice(indexAt(character.paths, this.drawnMs(id)));
     const unseenJump = live.some(
       (queued) => queued.jumps && queued.motion.startMs >= Math.max(startMs, this.drawnMs(id)),
     );
     const jumps = (flags & PATH_FLAG_TELEPORT) !== 0 || unseenJump;
     character.paths = live.filter((queued) => queued.motion.startMs < startMs);
-    character.paths.push({ path, motion, jumps });
+    character.paths.push({ path, motion, jumps, yawMdeg: message.yaw, earlierYawMdeg });
     // The character's owner still gets an arrival that happened during an outage.
     const endedBeforeSeen =
       !newest && !this.pendingArrivals.has(id) && motion.endMs <= this.clock.serverMs;
@@ -300,13 +340,11 @@ export class Replica {
   }
 
   private putObject(message: Received<'object'>): void {
-    const { name, dynamic, form: shape, at, patrol: spec, data = new Uint8Array() } = message;
+    const { name, at, patrol: spec } = message;
     const isStale = this.merge.staleObjects.has(name);
     const id = this.merge.assignId(message.object, name, this.objects);
     const loop = spec && new Motion(spec.startMs, spec.speed, spec.points, true);
-    const patrol = loop && { points: loop.points.map(toPoint), speed: loop.speed / 1000 };
-    const yaw = message.yaw / 1000;
-    const object = { id, name, dynamic, shape, at: toPoint(at), yaw, patrol, data };
+    const object = describeObject(message, id);
     const known = this.objects.get(id);
     this.objects.set(id, {
       object,
