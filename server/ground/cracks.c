@@ -147,7 +147,8 @@ static void add_filler(struct import *import, const struct open_side *side,
     for (size_t i = 1; i < 3; i++) {
         struct face filler = {{corners[0], corners[i], corners[i + 1]},
                               import->faces.items[side->face].climb_mm,
-                              .kind = FACE_FILLER};
+                              .kind = FACE_FILLER,
+                              .cost = import->faces.items[side->face].cost};
         if (face_plan_area(&filler) > 0) {
             ARRAY_PUSH(import->faces, filler);
         }

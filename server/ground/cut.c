@@ -279,7 +279,7 @@ void pieces_add_faces(struct pieces *pieces, const face_array *faces, size_t fir
 {
     for (size_t i = first_face; i < faces->count; i++) {
         struct fine_point corners[3];
-        if (face_is_ground(&faces->items[i])) {
+        if (face_is_ground(&faces->items[i]) && faces->items[i].cost != 0) {
             convex_list_add(&pieces->plans, face_plan(&faces->items[i], corners));
             ARRAY_PUSH(pieces->faces, (uint32_t)i);
         }

@@ -41,7 +41,8 @@ static enum face_kind classify(const struct face *face, double steepest_gradient
     return gradient < STEEP_LIMIT ? FACE_STEEP : FACE_BLOCKER;
 }
 
-void faces_add_mesh(face_array *faces, const struct world_mesh *mesh, int32_t headroom_mm)
+void faces_add_mesh(face_array *faces, const struct world_mesh *mesh, int32_t headroom_mm,
+                    bool wants_costs)
 {
     double steepest_gradient =
         mesh->is_navmesh ? INFINITY
@@ -54,13 +55,14 @@ void faces_add_mesh(face_array *faces, const struct world_mesh *mesh, int32_t he
         struct face face = {
             .corners = {corners[0], corners[1], corners[2]},
             .climb_mm = climb_mm,
+            .cost = mesh->costs.count > 0 ? mesh->costs.items[i] : COST_PLAIN,
             .is_double_sided = mesh->double_sided.items[i],
         };
         if (mesh->is_navmesh && face_plan_area(&face) < 0) {
             face.corners[1] = corners[2];
             face.corners[2] = corners[1];
         }
-        if (has_area(corners)) {
+        if ((face.cost != COST_PLAIN) == wants_costs && has_area(corners)) {
             face.kind = classify(&face, steepest_gradient);
             ARRAY_PUSH(*faces, face);
         }

@@ -30,6 +30,8 @@ struct face {
     // This is the highest step up from this face, with its slack.
     int32_t climb_mm;
     enum face_kind kind;
+    // A face that costs 0 takes the place of the ground beneath it, but has none of its own.
+    int32_t cost;
     bool is_double_sided;
     // The face comes from a polygon or a grid, and not from a mesh.
     bool is_flat_piece;
@@ -42,8 +44,9 @@ static inline bool face_is_ground(const struct face *face)
     return face->kind >= FACE_FLOOR;
 }
 
-// Appends a mesh's triangles, less those that have no area.
-void faces_add_mesh(face_array *faces, const struct world_mesh *mesh, int32_t headroom_mm);
+// Appends those of a mesh's triangles that have some area, and either a cost of their own or none.
+void faces_add_mesh(face_array *faces, const struct world_mesh *mesh, int32_t headroom_mm,
+                    bool wants_costs);
 
 // Drops each face that repeats an earlier one. Returns a number for each corner of the rest, which
 // is the same for equal points, and sets `*vertex_count`. Release the result with free().

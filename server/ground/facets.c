@@ -1,10 +1,11 @@
 // Rounds the pieces into the triangles that give the ground its heights.
 #include "ground/steps.h"
 
-static uint32_t add_facet(struct mesh_ground *ground, struct mesh_triangle triangle)
+static uint32_t add_facet(struct mesh_ground *ground, struct mesh_triangle triangle, int32_t cost)
 {
     const uint32_t no_twins[] = {MESH_NONE, MESH_NONE, MESH_NONE};
     ARRAY_PUSH(ground->facets, triangle);
+    ARRAY_PUSH(ground->facet_costs, cost);
     ARRAY_PUSH(ground->whole_facets, MESH_NONE);
     ARRAY_APPEND(ground->twins, no_twins, COUNT_OF(no_twins));
     return (uint32_t)ground->facets.count - 1;
@@ -25,7 +26,8 @@ static void add_piece(struct import *import, uint32_t piece)
     for (size_t i = 2; i < plan.count; i++) {
         if (turn(xz_of(corners[0]), xz_of(corners[i - 1]), xz_of(corners[i])) > 0) {
             add_facet(import->ground,
-                      (struct mesh_triangle){{corners[0], corners[i - 1], corners[i]}});
+                      (struct mesh_triangle){{corners[0], corners[i - 1], corners[i]}},
+                      piece_face(import, piece)->cost);
         }
     }
 }
@@ -75,8 +77,9 @@ static void add_fringes(struct import *import, uint32_t *wholes)
             continue;
         }
         struct mesh_triangle triangle = {{face->corners[0], face->corners[1], face->corners[2]}};
-        struct box_entry entry = {volume_plan(face_volume(face)),
-                                  .item = add_facet(import->ground, triangle)};
+        struct box_entry entry = {
+            volume_plan(face_volume(face)),
+            .item = add_facet(import->ground, triangle, face->cost != 0 ? face->cost : COST_PLAIN)};
         ARRAY_PUSH(import->ground->fringe_tree, entry);
         wholes[i] = entry.item;
     }

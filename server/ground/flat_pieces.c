@@ -2,6 +2,7 @@
 
 #include "regions/overlay.h"
 #include "regions/triangulate.h"
+#include "world/costs.h"
 #include "world/topmost.h"
 
 static struct volume volume_of(const struct world_ground *piece)
@@ -49,34 +50,63 @@ void flat_pieces_choose(struct world *world)
     ARRAY_FREE(pending);
 }
 
+// Appends a piece's triangles, as copies of `model` with other corners.
+static bool add_faces(struct overlay *overlay, const struct world_ground *piece, struct face model,
+                      face_array *faces, struct error *error)
+{
+    struct region region = {0};
+    struct floor_triangles triangles = {0};
+    bool ok = overlay_snap(overlay, overlay_ground(overlay, piece), &region, error) &&
+              triangulate_region(&region, piece->y, &triangles, error);
+    for (size_t i = 0; ok && i < triangles.corners.count; i += 3) {
+        for (size_t j = 0; j < 3; j++) {
+            model.corners[j] = triangles.vertices.items[triangles.corners.items[i + j]];
+        }
+        ARRAY_PUSH(*faces, model);
+    }
+    floor_triangles_finish(&triangles);
+    region_finish(&region);
+    return ok;
+}
+
+// Triangulates each kind of a grid's cells by itself, so that every face has one cost.
+static bool add_faces_by_cost(struct overlay *overlay, const struct world_ground *piece,
+                              struct face model, face_array *faces, struct error *error)
+{
+    size_t count = (size_t)piece->grid.columns * (size_t)piece->grid.rows;
+    struct world_ground part = *piece;
+    part.grid.cells = memory_alloc(count, 1);
+    bool ok = true;
+    for (size_t kind = 1; ok && kind <= piece->grid.costs.count; kind++) {
+        for (size_t i = 0; i < count; i++) {
+            part.grid.cells[i] = piece->grid.cells[i] == kind;
+        }
+        model.cost = grid_cost(&piece->grid, (uint8_t)kind);
+        ok = add_faces(overlay, &part, model, faces, error);
+    }
+    free(part.grid.cells);
+    return ok;
+}
+
 bool flat_pieces_add_faces(const struct world *world, int32_t climb_mm, face_array *faces,
                            struct error *error)
 {
+    const struct face model = {.climb_mm = climb_mm,
+                               .kind = FACE_FLOOR,
+                               .cost = COST_PLAIN,
+                               .is_double_sided = true,
+                               .is_flat_piece = true};
     struct overlay overlay;
-    struct region region = {0};
-    struct floor_triangles triangles = {0};
     overlay_init(&overlay);
     bool ok = true;
     for (size_t i = 0; ok && i < world->ground.count; i++) {
         const struct world_ground *piece = &world->ground.items[i];
         if (piece->is_joined && !piece->mesh) {
-            ok = (overlay_snap(&overlay, overlay_ground(&overlay, piece), &region, error) &&
-                  triangulate_region(&region, piece->y, &triangles, error)) ||
+            ok = (grid_has_costs(&piece->grid) ? add_faces_by_cost
+                                               : add_faces)(&overlay, piece, model, faces, error) ||
                  error_prefix(error, "ground[%zu]", i);
         }
     }
-    for (size_t i = 0; ok && i < triangles.corners.count; i += 3) {
-        struct face face = {.climb_mm = climb_mm,
-                            .kind = FACE_FLOOR,
-                            .is_double_sided = true,
-                            .is_flat_piece = true};
-        for (size_t j = 0; j < 3; j++) {
-            face.corners[j] = triangles.vertices.items[triangles.corners.items[i + j]];
-        }
-        ARRAY_PUSH(*faces, face);
-    }
-    floor_triangles_finish(&triangles);
-    region_finish(&region);
     overlay_finish(&overlay);
     return ok;
 }

@@ -122,6 +122,20 @@ static bool check_extent(const face_array *faces, struct error *error)
     return true;
 }
 
+// Of faces that coincide the first is the ground, so those with a cost of their own come first.
+static void add_meshes(struct import *import, const struct world *world,
+                       const struct world_mesh *first)
+{
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < world->ground.count; i++) {
+            const struct world_mesh *mesh = world->ground.items[i].mesh;
+            if (are_imported_together(first, mesh)) {
+                faces_add_mesh(&import->faces, mesh, import->headroom_mm, pass == 0);
+            }
+        }
+    }
+}
+
 static bool import_group(const struct world *world, const struct world_mesh *first,
                          struct effort *effort, struct mesh_ground *ground, struct error *error)
 {
@@ -133,11 +147,7 @@ static bool import_group(const struct world *world, const struct world_mesh *fir
         .effort = effort,
         .ground = ground,
     };
-    for (size_t i = 0; i < world->ground.count; i++) {
-        if (are_imported_together(first, world->ground.items[i].mesh)) {
-            faces_add_mesh(&import.faces, world->ground.items[i].mesh, import.headroom_mm);
-        }
-    }
+    add_meshes(&import, world, first);
     for (size_t i = 0; i < import.faces.count; i++) {
         import.climb_mm = (int32_t)max_i64(import.climb_mm, import.faces.items[i].climb_mm);
     }
@@ -168,6 +178,16 @@ static void index_sheet(void *context, size_t worker, size_t index)
     }
 }
 
+static void forget_plain_costs(struct mesh_ground *ground)
+{
+    for (size_t i = 0; i < ground->facet_costs.count; i++) {
+        if (ground->facet_costs.items[i] != COST_PLAIN) {
+            return;
+        }
+    }
+    ARRAY_FREE(ground->facet_costs);
+}
+
 static bool find_ground(const struct world *world, const struct workers *workers,
                         struct mesh_ground *ground, struct error *error)
 {
@@ -178,6 +198,7 @@ static bool find_ground(const struct world *world, const struct workers *workers
             return false;
         }
     }
+    forget_plain_costs(ground);
     workers_run(workers, ground->sheets.count, index_sheet, ground);
     for (uint32_t i = 0; i < ground->sheets.count; i++) {
         ARRAY_PUSH(ground->sheet_tree,
@@ -195,6 +216,7 @@ static void add_piece_to_key(struct cache_key *key, const struct world_ground *p
                                grid->cell_mm,        grid->origin.x, grid->origin.z};
     cache_key_add(key, numbers, sizeof numbers);
     cache_key_add(key, grid->cells, (size_t)grid->columns * (size_t)grid->rows);
+    CACHE_KEY_ADD_ARRAY(key, grid->costs);
     for (size_t i = 0; i < piece->rings.count; i++) {
         CACHE_KEY_ADD_ARRAY(key, piece->rings.items[i]);
     }
@@ -205,12 +227,13 @@ static void add_piece_to_key(struct cache_key *key, const struct world_ground *p
         cache_key_add(key, settings, sizeof settings);
         CACHE_KEY_ADD_ARRAY(key, mesh->corners);
         CACHE_KEY_ADD_ARRAY(key, mesh->double_sided);
+        CACHE_KEY_ADD_ARRAY(key, mesh->costs);
     }
 }
 
 static struct cache_key key_of(const struct world *world)
 {
-    struct cache_key key = cache_key_for("mesh ground 3");
+    struct cache_key key = cache_key_for("mesh ground 4");
     const int32_t settings[] = {world->height_mm, world->default_radius_mm};
     cache_key_add(&key, settings, sizeof settings);
     for (size_t i = 0; i < world->ground.count; i++) {
@@ -227,6 +250,7 @@ static void code_ground(struct cache_stream *stream, void *subject)
     CACHE_ARRAY(stream, ground->facets);
     CACHE_ARRAY(stream, ground->whole_facets);
     CACHE_ARRAY(stream, ground->twins);
+    CACHE_ARRAY(stream, ground->facet_costs);
     CACHE_ARRAY(stream, ground->walls);
     CACHE_ARRAY(stream, ground->wall_parts);
     CACHE_ARRAY(stream, ground->sheets);

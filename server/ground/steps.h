@@ -127,7 +127,7 @@ void demote_heaps(struct import *import, const bool *is_loose);
 
 void find_bevels(struct import *import);
 
-// Appends a whole piece for each ground face from `first_face` on.
+// Appends a whole piece for each ground face that does not cost 0, from `first_face` on.
 void pieces_add_faces(struct pieces *pieces, const face_array *faces, size_t first_face);
 void pieces_append(struct pieces *pieces, const struct pieces *more);
 void pieces_finish(struct pieces *pieces);

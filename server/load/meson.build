@@ -85,6 +85,7 @@ if has_meshes
     'mesh/gltf_primitive.c',
     'mesh/hints.c',
     'mesh/mesh_file.c',
+    'mesh/named_costs.c',
     'mesh/node_role.c',
     'mesh/obj.c',
     'mesh/soup.c',

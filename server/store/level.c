@@ -43,7 +43,6 @@ static void code_difference(struct codec *codec, int32_t *value, int32_t last)
 }
 
 // Each corner is stored as its difference from the one before, which is small and compresses well.
-// Anything more about each triangle can follow as another list, which is empty where it is unused.
 static void code_mesh(struct codec *codec, struct world_mesh *mesh)
 {
     codec_i32(codec, &mesh->slope_mdeg, 1, FULL_TURN_MDEG / 4 - 1);
@@ -62,6 +61,13 @@ static void code_mesh(struct codec *codec, struct world_mesh *mesh)
     CODEC_ARRAY(codec, mesh->double_sided);
     for (size_t i = 0; i < mesh->double_sided.count; i++) {
         codec_bool(codec, &mesh->double_sided.items[i]);
+    }
+    if (codes_addition(codec, mesh->costs.count > 0)) {
+        CODEC_ARRAY(codec, mesh->costs);
+    }
+    codec_require(codec, mesh->costs.count == 0 || mesh->costs.count == mesh->double_sided.count);
+    for (size_t i = 0; i < mesh->costs.count; i++) {
+        codec_i32(codec, &mesh->costs.items[i], 0, COST_LIMIT);
     }
 }
 

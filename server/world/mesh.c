@@ -9,6 +9,7 @@ void mesh_destroy(struct world_mesh *mesh)
     }
     ARRAY_FREE(mesh->corners);
     ARRAY_FREE(mesh->double_sided);
+    ARRAY_FREE(mesh->costs);
     free(mesh);
 }
 

@@ -19,6 +19,8 @@ struct world_mesh {
     point3_array corners;
     // For each triangle, whether it is double-sided.
     ARRAY(bool) double_sided;
+    // For each triangle, what a metre on it costs, where 0 is no ground. It may be empty.
+    ARRAY(int32_t) costs;
     // These are the steepest floor, and the highest step.
     int32_t slope_mdeg;
     int32_t climb_mm;

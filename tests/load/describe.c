@@ -112,6 +112,22 @@ static json_t *describe_areas(const struct world *world)
     return areas;
 }
 
+// Gives the area in plan of the found ground that has each cost.
+static json_t *describe_facet_costs(const struct mesh_ground *ground)
+{
+    json_t *areas = json_object();
+    for (size_t i = 0; ground && i < ground->sheet_facets.count; i++) {
+        uint32_t facet = ground->sheet_facets.items[i].item;
+        const struct point3 *corners = ground->facets.items[facet].corners;
+        double area = (double)turn(xz_of(corners[0]), xz_of(corners[1]), xz_of(corners[2])) / 2e6;
+        char cost[32];
+        snprintf(cost, sizeof cost, "%g", mesh_facet_cost(ground, facet) / 1e3);
+        json_object_set_new(areas, cost,
+                            json_real(json_real_value(json_object_get(areas, cost)) + area));
+    }
+    return areas;
+}
+
 static json_t *describe_world(const struct world *world)
 {
     json_t *radii = json_array();
@@ -130,11 +146,12 @@ static json_t *describe_world(const struct world *world)
     for (size_t i = 0; i < world->warnings.count; i++) {
         json_array_append_new(warnings, json_string(world->warnings.items[i]));
     }
-    return json_pack("{sosososososososo}", "radii", radii, "default_radius",
+    return json_pack("{sososososososososo}", "radii", radii, "default_radius",
                      output_milli(world->default_radius_mm), "height",
                      output_milli(world->height_mm), "ground", ground, "objects", objects, "spawns",
                      output_points(world->spawns.items, world->spawns.count), "warnings", warnings,
-                     "areas", describe_areas(world));
+                     "areas", describe_areas(world), "facet_costs",
+                     describe_facet_costs(world->mesh_ground));
 }
 
 int main(int argc, char **argv)

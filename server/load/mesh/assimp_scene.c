@@ -37,13 +37,16 @@ static bool add_face(struct scene_reader *reader, const struct aiMesh *mesh,
 }
 
 static bool add_mesh(struct scene_reader *reader, const struct aiMesh *mesh,
-                     const struct transform *transform)
+                     const struct transform *transform, int32_t node_cost)
 {
     int is_double_sided = 0;
+    struct aiString name = {0};
     if (mesh->mMaterialIndex < reader->scene->mNumMaterials) {
-        aiGetMaterialIntegerArray(reader->scene->mMaterials[mesh->mMaterialIndex],
-                                  AI_MATKEY_TWOSIDED, &is_double_sided, NULL);
+        const struct aiMaterial *material = reader->scene->mMaterials[mesh->mMaterialIndex];
+        aiGetMaterialIntegerArray(material, AI_MATKEY_TWOSIDED, &is_double_sided, NULL);
+        aiGetMaterialString(material, AI_MATKEY_NAME, &name);
     }
+    reader->builder->cost = named_cost(&reader->builder->names, name.data, node_cost);
     struct face_sides sides = {transform_is_mirror(transform), is_double_sided != 0};
     bool ok = true;
     for (size_t i = 0; ok && i < mesh->mNumFaces; i++) {
@@ -65,20 +68,22 @@ static struct transform transform_of(const struct aiNode *node)
 }
 
 static bool add_node(struct scene_reader *reader, const struct aiNode *node,
-                     const struct transform *outer, struct transform own)
+                     const struct transform *outer, struct transform own, int32_t outer_cost)
 {
     enum node_role role = node_role_of(node->mName.data, node->mNumMeshes > 0);
     if (role == NODE_LEFT_OUT) {
         return true;
     }
     struct transform transform = transform_compose(outer, &own);
+    int32_t cost = named_cost(&reader->builder->names, node->mName.data, outer_cost);
     bool is_wanted = (role == NODE_NAVMESH) == reader->wants_navmeshes;
     bool ok = true;
     for (size_t i = 0; ok && is_wanted && i < node->mNumMeshes; i++) {
-        ok = add_mesh(reader, reader->scene->mMeshes[node->mMeshes[i]], &transform);
+        ok = add_mesh(reader, reader->scene->mMeshes[node->mMeshes[i]], &transform, cost);
     }
     for (size_t i = 0; ok && i < node->mNumChildren; i++) {
-        ok = add_node(reader, node->mChildren[i], &transform, transform_of(node->mChildren[i]));
+        ok = add_node(reader, node->mChildren[i], &transform, transform_of(node->mChildren[i]),
+                      cost);
     }
     return ok;
 }
@@ -89,10 +94,12 @@ static bool add_scene(struct soup_builder *builder, const struct aiScene *scene,
 {
     struct scene_reader reader = {
         .builder = builder, .scene = scene, .wants_navmeshes = builder->request->wants_navmesh};
-    bool ok = add_node(&reader, scene->mRootNode, &builder->root, axes);
+    bool ok = add_node(&reader, scene->mRootNode, &builder->root, axes, COST_PLAIN);
     reader.wants_navmeshes = !reader.wants_navmeshes;
-    return ok && (builder->soup->corners.count > 0 ||
-                  add_node(&reader, scene->mRootNode, &builder->root, axes));
+    return ok &&
+           (builder->soup->corners.count > 0 ||
+            add_node(&reader, scene->mRootNode, &builder->root, axes, COST_PLAIN)) &&
+           named_costs_check(&builder->names, builder->error);
 }
 
 // This runs in the child process, so the scene is never freed.
@@ -103,7 +110,8 @@ static const struct aiScene *import(struct soup_builder *builder, const char *fo
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, 1);
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, 0);
-    aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_READ_MATERIALS, 0);
+    aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_READ_MATERIALS,
+                               builder->request->costs != NULL);
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_READ_TEXTURES, 0);
     const file_text *text = builder->request->text;
     const struct aiScene *scene = aiImportFileFromMemoryWithProperties(

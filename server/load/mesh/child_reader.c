@@ -16,7 +16,7 @@ enum {
     SECONDS_PER_MIB = 2,
 };
 
-// The child sends this, and after a success the soup's corners and sides.
+// The child sends this, and after a success the soup's corners, sides and any costs.
 struct child_report {
     bool ok;
     size_t triangle_count;
@@ -86,6 +86,9 @@ static _Noreturn void run_child(struct soup_builder *builder, bool (*reader)(str
         fwrite(soup->corners.items, sizeof(struct point3), soup->corners.count, stream);
         fwrite(soup->double_sided.items, sizeof(bool), soup->double_sided.count, stream);
     }
+    if (report.ok && soup->costs.count > 0) {
+        fwrite(soup->costs.items, sizeof(int32_t), soup->costs.count, stream);
+    }
     fclose(stream);
     _exit(0);
 }
@@ -103,25 +106,30 @@ static bool receive(int input, void *items, size_t size)
     return true;
 }
 
-static bool receive_soup(int input, struct child_report *report, struct soup *soup)
+static bool receive_soup(int input, struct child_report *report, const struct soup_builder *builder)
 {
+    struct soup *soup = builder->soup;
     if (!receive(input, report, sizeof *report) || report->triangle_count > SOUP_TRIANGLE_LIMIT) {
         return false;
     }
     size_t count = report->triangle_count;
     ARRAY_RESERVE(soup->corners, 3 * count);
     ARRAY_RESERVE(soup->double_sided, count);
+    size_t cost_count = builder->request->costs ? count : 0;
+    ARRAY_RESERVE(soup->costs, cost_count);
+    soup->costs.count = cost_count;
     soup->corners.count = 3 * count;
     soup->double_sided.count = count;
     return receive(input, soup->corners.items, 3 * count * sizeof(struct point3)) &&
-           receive(input, soup->double_sided.items, count * sizeof(bool));
+           receive(input, soup->double_sided.items, count * sizeof(bool)) &&
+           receive(input, soup->costs.items, cost_count * sizeof(int32_t));
 }
 
 static bool await_child(struct soup_builder *builder, pid_t child, struct child_limits limits,
                         int input)
 {
     struct child_report report;
-    bool is_whole = receive_soup(input, &report, builder->soup);
+    bool is_whole = receive_soup(input, &report, builder);
     close(input);
     while (waitpid(child, NULL, 0) < 0 && errno == EINTR) {
     }

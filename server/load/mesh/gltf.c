@@ -13,6 +13,7 @@ struct lineage {
     bool is_hidden;
     bool is_left_out;
     int depth;
+    int32_t cost;
 };
 
 static bool read_transform(struct field node, struct transform *transform)
@@ -48,10 +49,11 @@ static bool enter_node(struct gltf_scene *scene, struct field node, struct linea
     lineage->is_hidden |= !is_visible;
     lineage->is_left_out |= role == NODE_LEFT_OUT;
     lineage->depth++;
+    lineage->cost = named_cost(&scene->builder->names, name, lineage->cost);
     if (lineage->is_left_out || (lineage->is_hidden && role == NODE_PLAIN)) {
         role = NODE_LEFT_OUT;
     }
-    scene->nodes[node.index] = (struct gltf_node){true, role, lineage->transform};
+    scene->nodes[node.index] = (struct gltf_node){true, role, lineage->transform, lineage->cost};
     ARRAY_PUSH(scene->order, node.index);
     return true;
 }
@@ -89,7 +91,7 @@ static bool visit_default_scene(struct gltf_scene *scene)
     struct field scenes = field_key(&scene->document.root, "scenes");
     struct field choice = field_key(&scene->document.root, "scene");
     struct field chosen = field_item(&scenes, 0);
-    struct lineage root = {.transform = scene->builder->root};
+    struct lineage root = {.transform = scene->builder->root, .cost = COST_PLAIN};
     return (!choice.value || gltf_follow(choice, &scenes, &chosen)) &&
            visit_nodes(scene, field_key(&chosen, "nodes"), &root);
 }
@@ -138,7 +140,7 @@ bool gltf_read(struct soup_builder *builder)
     const struct soup_request *request = builder->request;
     struct gltf_scene scene = {.builder = builder};
     bool ok = gltf_document_init(&scene.document, request->path, request->text, builder->error) &&
-              read_scene(&scene);
+              read_scene(&scene) && named_costs_check(&builder->names, builder->error);
     gltf_document_finish(&scene.document);
     return ok;
 }

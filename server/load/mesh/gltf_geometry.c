@@ -155,6 +155,9 @@ static bool add_primitive(struct gltf_scene *scene, struct field node, struct fi
         return false;
     }
     drawing.is_double_sided = json_is_true(field_key(&material, "doubleSided").value);
+    scene->builder->cost =
+        named_cost(&scene->builder->names, json_string_value(field_key(&material, "name").value),
+                   scene->nodes[node.index].cost);
     bool is_skinned = drawing.primitive.skin.value != NULL;
     if (is_skinned || drawing.primitive.morph_count > 0) {
         scene->builder->soup->differs_from_first_release = true;

@@ -12,6 +12,8 @@ struct gltf_node {
     enum node_role role;
     // This takes the node's own space to the world's millimetres.
     struct transform transform;
+    // This is the cost of the node, or else of its nearest ancestor that has one.
+    int32_t cost;
 };
 
 struct gltf_scene {

@@ -4,6 +4,7 @@
 #include "load/load_limits.h"
 #include "load/mesh/footprint.h"
 #include "load/mesh/hints.h"
+#include "load/mesh/named_costs.h"
 #include "load/mesh/soup.h"
 #include "shared/cli/output.h"
 
@@ -22,6 +23,7 @@ struct mesh_source {
     struct field name;
     char *path;
     file_text text;
+    struct hash_map costs;
     struct soup soup;
     // This carries the path, the world and the error to add_ground and level_warn.
     struct level_file level;
@@ -61,6 +63,7 @@ static bool add_ground(const struct level_file *level, struct soup *soup,
     mesh->corners = soup->corners;
     soup->corners = (point3_array){0};
     ARRAY_APPEND(mesh->double_sided, soup->double_sided.items, soup->double_sided.count);
+    ARRAY_APPEND(mesh->costs, soup->costs.items, soup->costs.count);
     mesh->was_misread = soup->differs_from_first_release;
     mesh_measure(mesh);
     ARRAY_PUSH(level->world->ground,
@@ -122,9 +125,12 @@ static bool open_source(struct mesh_source *source, const struct field *owner, c
     struct soup_request request = {
         .text = &source->text, .scale = 1, .wants_navmesh = strcmp(key, "navmesh") == 0};
     const char *relative = NULL;
-    if (!field_text(source->name, &relative) || !read_placement(*owner, &request)) {
+    struct field costs = field_key(owner, "costs");
+    if (!field_text(source->name, &relative) || !read_placement(*owner, &request) ||
+        (costs.value && !named_costs_read(costs, &source->costs))) {
         return false;
     }
+    request.costs = source->costs.count > 0 ? &source->costs : NULL;
     source->path = file_resolve(world_path, relative);
     source->level =
         (struct level_file){.path = source->path, .world = world, .error = owner->error};
@@ -138,6 +144,7 @@ static void close_source(struct mesh_source *source)
 {
     free(source->path);
     ARRAY_FREE(source->text);
+    hash_map_finish(&source->costs, NULL);
     soup_finish(&source->soup);
 }
 
@@ -151,8 +158,8 @@ static bool read_setting(struct field piece, const char *key, int32_t least, int
 // "cell" and "cell_height" have no effect, but world files of format 1 may have them.
 static bool read_mesh_settings(struct field piece, struct world_mesh *settings)
 {
-    static const char *const keys[] = {"mesh",  MESH_MODEL_KEYS, "origin",      "slope",
-                                       "climb", "cell",          "cell_height", NULL};
+    static const char *const keys[] = {"mesh", MESH_MODEL_KEYS, "origin", "slope", "climb",
+                                       "cell", "cell_height",   "costs",  NULL};
     return field_object(piece, keys) &&
            read_setting(piece, "slope", LEAST_SLOPE_MDEG, SLOPE_LIMIT_MDEG,
                         &settings->slope_mdeg) &&
@@ -162,7 +169,8 @@ static bool read_mesh_settings(struct field piece, struct world_mesh *settings)
 static bool read_navmesh_settings(struct field piece, const struct world *world,
                                   struct world_mesh *settings)
 {
-    static const char *const keys[] = {"navmesh", MESH_MODEL_KEYS, "origin", "radius", NULL};
+    static const char *const keys[] = {"navmesh", MESH_MODEL_KEYS, "origin",
+                                       "radius",  "costs",         NULL};
     settings->is_navmesh = true;
     settings->inset_mm = world->default_radius_mm;
     return field_object(piece, keys) &&

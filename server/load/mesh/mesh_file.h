@@ -7,7 +7,8 @@
 #include "load/level.h"
 #include "shared/cli/field.h"
 
-// These go in the lists of known keys. A piece also has "origin" and "cell", as a grid does.
+// These go in the lists of known keys. A piece also has "origin", "cell" and "costs", as a grid
+// does.
 #define MESH_MODEL_KEYS "scale", "up"
 #define MESH_PIECE_KEYS \
     "mesh", "navmesh", MESH_MODEL_KEYS, "cell_height", "slope", "climb", "radius"

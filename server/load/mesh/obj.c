@@ -8,6 +8,7 @@
 
 enum {
     VERTEX_LIMIT = 48 * 1000 * 1000,
+    COST_UNNAMED = -1,
 };
 
 // This stands for a vertex beyond the world's limits, which is an error only if a face uses it.
@@ -23,10 +24,14 @@ struct obj_reader {
     // This is the latest word, which ends with a NUL.
     ARRAY(char) word;
     point3_array vertices;
-    // Each face is its number of corners and then their vertices' indices. Faces are built last,
-    // since one may name a vertex that is yet to come.
+    // Each face is its cost, its number of corners and their vertices' indices. Faces are built
+    // last, since one may name a vertex that is yet to come.
     ARRAY(uint32_t) faces;
     int64_t triangle_count;
+    // These are the costs of the current material, group and object, or COST_UNNAMED.
+    int32_t material_cost;
+    int32_t group_cost;
+    int32_t object_cost;
     // These are the highest vertex number that a face has named, and the line that named it.
     int64_t highest;
     size_t highest_line;
@@ -192,8 +197,37 @@ static bool read_corner(struct obj_reader *reader, const char *word, uint32_t *i
     return true;
 }
 
+// Returns the cost of the name that the rest of the statement gives. That name may hold spaces. A
+// group's statement may list several names instead, and then the first that has a cost counts.
+static int32_t read_name(struct obj_reader *reader, bool is_list)
+{
+    struct named_costs *names = &reader->builder->names;
+    ARRAY(char) whole = {0};
+    int32_t cost = COST_UNNAMED;
+    for (const char *word; names->costs && (word = next_word(reader));) {
+        int32_t own = is_list ? named_cost(names, word, COST_UNNAMED) : COST_UNNAMED;
+        cost = cost == COST_UNNAMED ? own : cost;
+        if (whole.count > 0) {
+            ARRAY_LAST(whole) = ' ';
+        }
+        ARRAY_APPEND(whole, word, strlen(word) + 1);
+    }
+    cost = named_cost(names, whole.items, cost);
+    ARRAY_FREE(whole);
+    return cost;
+}
+
+static int32_t current_cost(const struct obj_reader *reader)
+{
+    int32_t cost = reader->material_cost;
+    cost = cost != COST_UNNAMED ? cost : reader->group_cost;
+    cost = cost != COST_UNNAMED ? cost : reader->object_cost;
+    return cost != COST_UNNAMED ? cost : COST_PLAIN;
+}
+
 static bool read_face(struct obj_reader *reader)
 {
+    ARRAY_PUSH(reader->faces, (uint32_t)current_cost(reader));
     size_t start = reader->faces.count;
     size_t count = 0;
     ARRAY_PUSH(reader->faces, 0);
@@ -215,15 +249,28 @@ static bool read_face(struct obj_reader *reader)
 static bool read_statement(struct obj_reader *reader, const char *keyword)
 {
     static const char *const harmless[] = {
-        "vt",       "vn",       "vp",     "g",      "o",          "s",     "mg",
-        "l",        "p",        "usemtl", "mtllib", "usemap",     "lod",   "bevel",
-        "c_interp", "d_interp", "maplib", "cstype", "deg",        "curv",  "parm",
-        "end",      "bmat",     "step",   "ctech",  "shadow_obj", "stech", "trace_obj"};
+        "vt",     "vn",         "vp",    "s",        "mg",       "l",        "p",
+        "mtllib", "usemap",     "lod",   "bevel",    "c_interp", "d_interp", "maplib",
+        "cstype", "deg",        "curv",  "parm",     "end",      "bmat",     "step",
+        "ctech",  "shadow_obj", "stech", "trace_obj"};
     if (strcmp(keyword, "v") == 0) {
         return read_vertex(reader);
     }
     if (strcmp(keyword, "f") == 0 || strcmp(keyword, "fo") == 0) {
         return read_face(reader);
+    }
+    if (strcmp(keyword, "usemtl") == 0) {
+        reader->material_cost = read_name(reader, false);
+        return true;
+    }
+    if (strcmp(keyword, "g") == 0) {
+        reader->group_cost = read_name(reader, true);
+        return true;
+    }
+    if (strcmp(keyword, "o") == 0) {
+        reader->object_cost = read_name(reader, false);
+        reader->group_cost = COST_UNNAMED;
+        return true;
     }
     for (size_t i = 0; i < COUNT_OF(harmless); i++) {
         if (strcmp(keyword, harmless[i]) == 0) {
@@ -262,6 +309,7 @@ static bool add_faces(struct obj_reader *reader)
     ARRAY_RESERVE(builder->soup->corners, 3 * (size_t)reader->triangle_count);
     bool ok = true;
     for (size_t at = 0; ok && at < reader->faces.count;) {
+        builder->cost = (int32_t)reader->faces.items[at++];
         size_t count = reader->faces.items[at++];
         for (size_t i = 0; ok && i < count; i++) {
             corners[i] = reader->vertices.items[reader->faces.items[at++]];
@@ -282,9 +330,12 @@ bool obj_read(struct soup_builder *builder)
         .error = builder->error,
         .at = text->items,
         .end = text->items + text->count,
+        .material_cost = COST_UNNAMED,
+        .group_cost = COST_UNNAMED,
+        .object_cost = COST_UNNAMED,
     };
     bool ok = text_check(text->items, text->count, builder->error) && read_statements(&reader) &&
-              add_faces(&reader);
+              named_costs_check(&builder->names, builder->error) && add_faces(&reader);
     ARRAY_FREE(reader.word);
     ARRAY_FREE(reader.vertices);
     ARRAY_FREE(reader.faces);

@@ -52,6 +52,7 @@ void soup_finish(struct soup *soup)
 {
     ARRAY_FREE(soup->corners);
     ARRAY_FREE(soup->double_sided);
+    ARRAY_FREE(soup->costs);
 }
 
 void soup_normal(const struct point3 corners[3], double normal[3])

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "load/file.h"
+#include "shared/base/hash_map.h"
 #include "shared/geometry/geometry.h"
 
 enum {
@@ -20,6 +21,8 @@ struct soup_request {
     struct point3 origin;
     // Read the nodes that are named as navmeshes, if there are any, in place of the rest.
     bool wants_navmesh;
+    // This maps the names of materials and nodes to costs. It may be NULL.
+    const struct hash_map *costs;
 };
 
 // All zeros is an empty soup.
@@ -29,6 +32,8 @@ struct soup {
     point3_array corners;
     // For each triangle, whether it is double-sided.
     ARRAY(bool) double_sided;
+    // For each triangle, its cost. This is empty if the request names no cost.
+    ARRAY(int32_t) costs;
     struct point3 min;
     struct point3 max;
     // Release 0.1 may have found other vertices in this file. It took every glTF node as solid,

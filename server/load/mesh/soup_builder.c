@@ -13,13 +13,18 @@ void soup_builder_init(struct soup_builder *builder, const struct soup_request *
         {0, y_up, z_up, request->origin.y},
         {0, -z_up, y_up, request->origin.z},
     }};
-    *builder =
-        (struct soup_builder){.request = request, .soup = soup, .error = error, .root = root};
+    *builder = (struct soup_builder){.request = request,
+                                     .soup = soup,
+                                     .error = error,
+                                     .root = root,
+                                     .names.costs = request->costs,
+                                     .cost = COST_PLAIN};
 }
 
 void soup_builder_finish(struct soup_builder *builder)
 {
     face_cutter_finish(&builder->cutter);
+    hash_map_finish(&builder->names.names_met, NULL);
 }
 
 bool soup_check_room(const struct soup_builder *builder, int64_t triangle_count)
@@ -76,6 +81,9 @@ bool soup_add_face(struct soup_builder *builder, const struct point3 *corners, s
     }
     for (size_t i = 0; i < count; i += 3) {
         add_triangle(builder->soup, &corners[i], sides);
+        if (builder->request->costs) {
+            ARRAY_PUSH(builder->soup->costs, builder->cost);
+        }
     }
     return true;
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "load/mesh/face.h"
+#include "load/mesh/named_costs.h"
 #include "load/mesh/soup.h"
 #include "load/mesh/transform.h"
+#include "shared/geometry/cost.h"
 
 struct soup_builder {
     const struct soup_request *request;
@@ -12,6 +14,9 @@ struct soup_builder {
     // This takes the file's space to the world's millimetres.
     struct transform root;
     struct face_cutter cutter;
+    struct named_costs names;
+    // A reader sets this to the cost of the faces that it adds next.
+    int32_t cost;
 };
 
 struct face_sides {
