@@ -1,7 +1,7 @@
 // The query filter: which parts of a level one agent may use.
 //
 // A query reads these facts only from here, and links/links.h alone applies them to links. A new
-// rule, such as keys or layers, is a field here and a test in filter_admits.
+// rule is a field here and a test in filter_admits.
 #pragma once
 
 #include "nav/nav.h"
@@ -13,6 +13,8 @@ struct query_filter {
     // The numbers of the links that are closed to this agent alone.
     const uint32_t *closed_links;
     size_t closed_link_count;
+    // Bit N is set if the agent holds key N.
+    uint32_t keys;
 };
 
 // The filter borrows `passable` and the agent's closed links.
@@ -20,5 +22,5 @@ static inline struct query_filter query_filter_of(const struct nav_agent *agent,
                                                   const bool *passable)
 {
     return (struct query_filter){agent->radius_mm, passable, agent->closed_links,
-                                 agent->closed_link_count};
+                                 agent->closed_link_count, agent->filter.keys};
 }

@@ -205,6 +205,10 @@ bool nav_prepare(struct nav *nav, int32_t radius_mm, struct error *error)
 void nav_put(struct nav *nav, uint32_t id, const struct obstacle *obstacle)
 {
     assert(id < NAV_OBJECT_ID_LIMIT);
+    if (obstacle->filter.is_sensor) {
+        nav_remove(nav, id);
+        return;
+    }
     while (nav->obstacles.count <= id) {
         ARRAY_PUSH(nav->obstacles, (struct obstacle){0});
     }

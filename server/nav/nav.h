@@ -71,6 +71,7 @@ bool nav_is_prepared(const struct nav *nav, int32_t radius_mm);
 void nav_forget_radii(struct nav *nav);
 
 // Adds or moves a dynamic object and retains its shape. Ids index an array, so keep them dense.
+// A sensor is in nobody's way, so putting one only removes what had its id.
 void nav_put(struct nav *nav, uint32_t id, const struct obstacle *obstacle);
 void nav_remove(struct nav *nav, uint32_t id);
 
@@ -156,6 +157,9 @@ struct nav_explanation {
 
 // Every kind but NAV_FIND_PATH ignores the request's `to`. Its answer is one point with
 // NAV_REACHED, or no point with NAV_NO_START.
+//
+// No answer ends in the middle of a jump or a drop. Only a path may start there, and only from a
+// point that is right on the link's line.
 enum nav_request_kind {
     NAV_FIND_PATH,
     // What nav_nearest gives.
@@ -276,7 +280,8 @@ struct nav_hit {
 };
 
 // Walks straight from `from` towards `to` in plan, over the ground and the open links that lie
-// along that line. Where there is a choice, it takes the way that gets farthest.
+// along that line, but not on to a jump or a drop. Where there is a choice, it takes the way that
+// gets farthest.
 struct nav_hit nav_cast(struct nav *nav, const struct nav_agent *agent, struct point3 from,
                         struct point2 to);
 
@@ -315,6 +320,7 @@ struct nav_link_step {
 
 // The next straight leg, of about `length_mm` at most, along the open link at `from` that is best
 // aligned with a heading, or down from a link's end to the ground. The heading is 1 m to 1 km long.
+// A leg along a jump, a drop or an upright link goes to that link's end, whatever `length_mm` is.
 struct nav_link_step nav_link_step(struct nav *nav, const struct nav_agent *agent,
                                    struct point3 from, struct point2 heading, int64_t length_mm);
 

@@ -30,7 +30,7 @@ trial_lib = static_library(
 )
 # The history test counts allocations.
 wrap_allocation = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']
-foreach name : ['bake', 'blockers', 'budgets', 'exits', 'follow_ground', 'gaps', 'history', 'paths', 'queries', 'wedges']
+foreach name : ['bake', 'blockers', 'budgets', 'exits', 'filters', 'follow_ground', 'gaps', 'history', 'link_kinds', 'paths', 'queries', 'wedges']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),

@@ -203,7 +203,8 @@ static void join_members(struct link_builder *builder, struct link_graph_member 
     }
     if (allowed && is_clear(builder, &leg, on_line)) {
         add_edge(link_graph, a.vertex,
-                 (struct link_graph_edge){b.vertex, builder->index, 0, on_line});
+                 (struct link_graph_edge){b.vertex, builder->index, 0, on_line,
+                                          link_is_airborne(builder->link)});
     }
 }
 
@@ -233,7 +234,7 @@ static void add_link_legs(struct link_builder *builder)
     link_scratch->stops.count = 0;
     bool obstructed =
         link_find_stops(request->view, &line, &link_scratch->pieces, &link_scratch->stops);
-    for (size_t i = 0; i < link_scratch->stops.count; i++) {
+    for (size_t i = 0; i < link_scratch->stops.count && !link_is_airborne(builder->link); i++) {
         add_member(link_graph, link_scratch->stops.items[i], LINK_GRAPH_STOP);
     }
     if (obstructed || has_off_line || is_entrance_covered(builder, builder->link->from) ||
@@ -263,7 +264,7 @@ static void join_joints(struct link_graph *link_graph, const struct link_graph_r
     if (a.link != b.link && link_strip_holds(links, builder.link, leg.from) &&
         link_strip_holds(links, &links->items.items[a.link], leg.to) &&
         is_clear(&builder, &leg, false)) {
-        add_edge(link_graph, a.vertex, (struct link_graph_edge){b.vertex, b.link, 0, false});
+        add_edge(link_graph, a.vertex, (struct link_graph_edge){.to = b.vertex, .link = b.link});
     }
 }
 
@@ -317,7 +318,8 @@ void link_graph_nearest(const struct link_graph *link_graph, uint32_t vertex, st
          i = link_graph->edges.items[i].next) {
         const struct link_graph_edge *edge = &link_graph->edges.items[i];
         struct point3 end = vertex_at(link_graph, edge->to);
-        struct point3 foot = segment3_nearest(vertex_at(link_graph, vertex), end, point);
+        struct point3 foot =
+            edge->is_airborne ? end : segment3_nearest(vertex_at(link_graph, vertex), end, point);
         if (edge->on_line && distance3_squared(foot, point) < *best_squared) {
             *best_squared = distance3_squared(foot, point);
             *best = waypoint_on_link(foot, edge->link);

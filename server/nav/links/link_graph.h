@@ -1,7 +1,8 @@
 // The link graph is a directed graph of the legs along links that one query's agent can walk.
 //
-// A closed link has no legs. On one with an object in the way, the line ends at a stop on either
-// side of it, and if the link has a bypass, the object's corners within the strip join the stops:
+// A closed link has no legs, and nor has a jump or a drop that is obstructed. On any other with an
+// object in the way, the line ends at a stop on either side of it, and if the link has a bypass,
+// the object's corners within the strip join the stops:
 //
 //            c-------c
 //            |#######|
@@ -27,6 +28,8 @@ struct link_graph_edge {
     uint32_t next;
     // True if the edge runs along the link's own line.
     bool on_line;
+    // True if an agent can stop only at the edge's end.
+    bool is_airborne;
 };
 
 enum link_graph_role {

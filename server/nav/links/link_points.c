@@ -20,10 +20,20 @@ static int64_t height_rounding(const struct leg *leg)
     return min_i64(ROUNDED_MM + ROUNDED_MM * rise_mm / fixed_sqrt(run_squared), LINK_EPSILON_MM);
 }
 
+// Says whether a point is right on a link's line, and not at one of its ends.
+static bool is_in_flight(const struct links *links, const struct baked_link *link,
+                         struct point3 point)
+{
+    struct leg leg = link_leg(links, link);
+    return point.y != POINT_TOPMOST && !link_ends_at(links, link, point) &&
+           link_points_meet(segment3_nearest(leg.from, leg.to, point), point);
+}
+
 bool link_locate(struct link_scratch *link_scratch, const struct links *links,
-                 const struct query_filter *filter, struct point3 point, bool in_strips,
+                 const struct query_filter *filter, struct point3 point, enum link_contact contact,
                  struct waypoint *spot)
 {
+    bool in_strips = contact >= LINK_CONTACT_STRIP;
     int64_t best_mm = INT64_MAX;
     links_near(links, xz_of(point), xz_of(point), 0, &link_scratch->links);
     for (size_t n = 0; n < link_scratch->links.count; n++) {
@@ -36,6 +46,13 @@ bool link_locate(struct link_scratch *link_scratch, const struct links *links,
             continue;
         }
         struct point3 foot = link_foot(links, link, point);
+        if (link_is_airborne(link)) {
+            if (contact == LINK_CONTACT_FLIGHT && is_in_flight(links, link, point)) {
+                foot = point;
+            } else if (!link_ends_at(links, link, foot)) {
+                continue;
+            }
+        }
         int64_t aside_mm = fixed_sqrt(distance_squared(xz_of(foot), xz_of(point)));
         if (aside_mm > LINK_EPSILON_MM && !(in_strips && link_strip_holds(links, link, point))) {
             continue;
@@ -63,7 +80,7 @@ bool link_is_beside(struct link_scratch *link_scratch, const struct links *links
         const struct baked_link *link = &links->items.items[link_scratch->links.items[i]];
         struct leg leg = link_leg(links, link);
         int64_t squared = distance_squared(xz_of(link_foot(links, link, point)), xz_of(point));
-        if (squared > (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM &&
+        if (!link_is_airborne(link) && squared > (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM &&
             squared <= aside_mm * aside_mm &&
             distance3_squared(segment3_nearest(leg.from, leg.to, point), point) <
                 away_mm * away_mm) {

@@ -12,10 +12,20 @@ struct link_scratch {
 
 void link_scratch_finish(struct link_scratch *link_scratch);
 
-// Finds the link that a point is on, the nearest in height. With `in_strips`, a point beside a link
-// where its bypass allows counts too. The spot keeps the point's plan and takes the link's height.
+// Which points count as being on a link. Each kind also counts those of the kinds before it.
+enum link_contact {
+    // The points on the line of a link, where one can stand.
+    LINK_CONTACT_LINE,
+    // The points beside a link where its bypass allows, as for an agent that is passing an object.
+    LINK_CONTACT_STRIP,
+    // The points right on the line of a jump or a drop, as for an agent that has begun it.
+    LINK_CONTACT_FLIGHT,
+};
+
+// Finds the link that a point is on, the nearest in height. The spot keeps the point's plan and
+// takes the link's height.
 bool link_locate(struct link_scratch *link_scratch, const struct links *links,
-                 const struct query_filter *filter, struct point3 point, bool in_strips,
+                 const struct query_filter *filter, struct point3 point, enum link_contact contact,
                  struct waypoint *spot);
 
 // Is the point off a link's line, but within `aside_mm` of it in plan and under `away_mm` in 3D?

@@ -1,8 +1,8 @@
 #include "nav/links/links.h"
 
-#include "nav/sort.h"
-
+#include "nav/links/ladders.h"
 #include "nav/obstacles/nearest.h"
+#include "nav/sort.h"
 
 enum {
     // Nodes this near each other are one, which joins the graphs of objects that stand end to end.
@@ -36,12 +36,15 @@ static void add_links(struct links *links, const struct world *world, int32_t ra
             ARRAY_PUSH(*ends,
                        (struct link_end){world_node(world, object, edge->from), index, false});
             ARRAY_PUSH(*ends, (struct link_end){world_node(world, object, edge->to), index, true});
+            bool has_strip = !leg_kind_is_airborne(edge->kind);
             struct baked_link link = {
                 .number = number,
                 .object = i,
-                .bypass_width_mm = edge->bypass_width_mm,
-                .bypass = edge->bypass,
+                .bypass_width_mm = has_strip ? edge->bypass_width_mm : 0,
+                .bypass = has_strip ? edge->bypass : BYPASS_NONE,
                 .one_way = edge->one_way,
+                .kind = edge->kind,
+                .key_bit = edge->has_lock ? UINT32_C(1) << edge->lock : 0,
             };
             ARRAY_PUSH(links->items, link);
         }
@@ -203,6 +206,7 @@ void links_init(struct links *links, const struct world *world, int32_t radius_m
     find_entrances(links, world, radius_mm, terrain);
     index_ways(links);
     index_places(links);
+    ladders_orient(links, world, terrain);
 }
 
 void links_finish(struct links *links)
@@ -258,7 +262,7 @@ bool link_runs_with(const struct links *links, const struct baked_link *link, st
     struct leg leg = link_leg(links, link);
     struct point2 heading = point2_sub(xz_of(leg.to), xz_of(leg.from));
     int64_t rise = ((int64_t)leg.to.y - leg.from.y) * ((int64_t)to.y - from.y);
-    bool is_upright = dot(heading, heading) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
+    bool is_upright = link_is_upright(links, link);
     return (is_upright ? rise : dot(heading, point2_sub(xz_of(to), xz_of(from)))) >= 0;
 }
 
@@ -272,16 +276,15 @@ bool filter_admits(const struct query_filter *filter, const struct baked_link *l
             return false;
         }
     }
-    return filter->passable[link->number];
+    return filter->passable[link->number] && (link->key_bit & ~filter->keys) == 0;
 }
 
 bool filter_allows_leg(const struct query_filter *filter, const struct links *links,
                        const struct baked_link *link, const struct nav_segment *leg, bool is_first)
 {
     struct leg whole = link_leg(links, link);
-    bool starts_at_end =
-        link_points_meet(leg->from, whole.from) || link_points_meet(leg->from, whole.to);
-    bool ends_at_end = link_points_meet(leg->to, whole.from) || link_points_meet(leg->to, whole.to);
+    bool starts_at_end = link_ends_at(links, link, leg->from);
+    bool ends_at_end = link_ends_at(links, link, leg->to);
     // An agent that stays at a node does not use the link, so it does not matter if that is closed.
     if (starts_at_end && ends_at_end && link_points_meet(leg->from, leg->to) &&
         !link_points_meet(whole.from, whole.to)) {

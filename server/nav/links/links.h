@@ -27,6 +27,11 @@ struct baked_link {
     int32_t bypass_width_mm;
     enum bypass bypass;
     bool one_way;
+    enum leg_kind kind;
+    // The bit of the key that an agent needs, or 0 if the link has no lock.
+    uint32_t key_bit;
+    // The heading, at any length, that leads up an upright link. See ladders.h.
+    struct point2 ascent;
 };
 
 // The links that are wide enough for the radius, and their nodes. Nodes that coincide are merged.
@@ -51,6 +56,20 @@ static inline struct leg link_leg(const struct links *links, const struct baked_
 {
     return (struct leg){links->nodes.items[link->from].at, links->nodes.items[link->to].at,
                         FRACTION_ZERO, NO_CELL};
+}
+
+// Nobody stops, waits or steps on or off in the middle of such a link.
+static inline bool link_is_airborne(const struct baked_link *link)
+{
+    return leg_kind_is_airborne(link->kind);
+}
+
+// An upright link has no direction in plan.
+static inline bool link_is_upright(const struct links *links, const struct baked_link *link)
+{
+    struct leg leg = link_leg(links, link);
+    return distance_squared(xz_of(leg.from), xz_of(leg.to)) <=
+           (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
 }
 
 // A link in one of its two directions.
@@ -105,6 +124,13 @@ void links_near(const struct links *links, struct point2 from, struct point2 to,
 static inline bool link_points_meet(struct point3 a, struct point3 b)
 {
     return distance3_squared(a, b) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
+}
+
+static inline bool link_ends_at(const struct links *links, const struct baked_link *link,
+                                struct point3 point)
+{
+    struct leg leg = link_leg(links, link);
+    return link_points_meet(point, leg.from) || link_points_meet(point, leg.to);
 }
 
 // The point of a link that is nearest in plan, or for an upright one in 3D.

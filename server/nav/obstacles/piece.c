@@ -33,6 +33,7 @@ void body_build(struct body *body, uint32_t object, int32_t radius_mm)
             .top_y = obstacle->at.y + obstacle->shape->size_mm.y,
             .bounds = source->bounds,
             .died = UINT64_MAX,
+            .key_bit = obstacle->filter.has_lock ? UINT32_C(1) << obstacle->filter.lock : 0,
         };
         if (piece.count >= 3) {
             ARRAY_PUSH(body->pieces, piece);

@@ -19,6 +19,8 @@ struct obstacle_piece {
     uint64_t died;
     // A small number that no other piece in the set has. It indexes a query's `piece_visits`.
     uint32_t slot;
+    // The bit of the key with which a character passes through, or 0 if the object has no lock.
+    uint32_t key_bit;
 };
 
 typedef ARRAY(const struct obstacle_piece *) piece_list;

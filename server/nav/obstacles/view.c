@@ -17,12 +17,14 @@ enum {
 
 void view_open(struct world_view *view, const struct nav_agent *agent)
 {
-    view->version = view->set->version;
+    view->filter = agent ? agent->filter : (struct character_filter){0};
+    view->selection = obstacle_set_select(view->set, view->filter);
     if (view->extra_count > FEW_EXTRAS && view->built_count > 0) {
         obstacle_set_clear(&view->extra_set);
     }
     view->extra_count = agent ? agent->extra_obstacle_count : 0;
-    view->has_pieces = view->set->piece_count > 0 || view->extra_count > 0;
+    view->has_pieces =
+        view->set->common.current_piece_count > 0 || view->selection.layer || view->extra_count > 0;
     view->built_count = 0;
     view->terrain->cells_read = 0;
     for (uint32_t i = 0; i < view->extra_count; i++) {
@@ -38,6 +40,10 @@ void view_build_extras(struct world_view *view)
     while (view->built_count < view->extra_count) {
         struct body *body = &view->extras.items[view->built_count];
         body_build(body, NAV_OBJECT_ID_LIMIT + (uint32_t)view->built_count++, view->set->radius_mm);
+        // An obstacle that is not in the way keeps its place, so that the others keep their ids.
+        if (!filter_blocks(body->obstacle.filter, view->filter)) {
+            body->pieces.count = 0;
+        }
         if (view->extra_count > FEW_EXTRAS) {
             obstacle_set_insert(&view->extra_set, body);
         }
@@ -70,7 +76,8 @@ static size_t gather_extras(struct world_view *view, const struct point2 *points
                             piece_list *pieces)
 {
     if (view->extra_count > FEW_EXTRAS) {
-        return obstacle_set_gather(&view->extra_set, 0, &view->visits, points, count, pieces);
+        return obstacle_set_gather(&view->extra_set, &(struct obstacle_selection){0}, &view->visits,
+                                   points, count, pieces);
     }
     struct bounds bounds = bounds_of_points(points, count);
     size_t read_count = 0;
@@ -94,7 +101,7 @@ void view_gather(struct world_view *view, const struct point2 *points, size_t co
         return;
     }
     size_t entry_count =
-        obstacle_set_gather(view->set, view->version, &view->visits, points, count, pieces);
+        obstacle_set_gather(view->set, &view->selection, &view->visits, points, count, pieces);
     if (view->extra_count > 0) {
         entry_count += gather_extras(view, points, count, pieces);
     }

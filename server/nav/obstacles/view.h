@@ -1,5 +1,5 @@
-// A view is the world as one query sees it: a terrain, a version of the obstacle set, and the
-// agent's own obstacles.
+// A view is the world as one query sees it: a terrain, the objects of one version of the obstacle
+// set that are in the agent's way, and the agent's own obstacles.
 #pragma once
 
 #include "nav/budget.h"
@@ -13,7 +13,8 @@ struct world_view {
     struct budget *budget;
     const struct obstacle_set *set;
     int32_t headroom_mm;
-    uint64_t version;
+    struct character_filter filter;
+    struct obstacle_selection selection;
     // The agent's own obstacles. The first `extra_count` are in use.
     ARRAY(struct body) extras;
     size_t extra_count;

@@ -22,7 +22,8 @@ static bool is_way_clear(struct world_view *view, struct place from, struct poin
 // too.
 static struct point3 last_free_point(struct world_view *view, struct place from, struct point3 hit)
 {
-    int64_t length_mm = fixed_sqrt(distance_squared(xz_of(from.at), xz_of(hit)));
+    int64_t rise_mm = from.cell == NO_CELL ? llabs((int64_t)hit.y - from.at.y) : 0;
+    int64_t length_mm = max_i64(xz_distance_mm(from.at, hit), rise_mm);
     for (int64_t back_mm = 0; back_mm < length_mm; back_mm += 1 + back_mm / 2) {
         struct point3 centre = point3_between(hit, from.at, back_mm, length_mm);
         for (int i = 0; i < NUDGE_COUNT; i++) {
@@ -84,7 +85,8 @@ static struct nav_hit cast_on_link(struct query_context *context, const struct w
     }
     int sign = link_runs_with(links, link, leg.from, at_height(to, leg.from.y)) ? 1 : -1;
     hit.along = (struct point2){sign * heading.z, -sign * heading.x};
-    if (!filter_allows_leg(&context->filter, links, link, &leg, true)) {
+    if (!filter_allows_leg(&context->filter, links, link, &leg, true) ||
+        (link_is_airborne(link) && link_ends_at(links, link, leg.from))) {
         return hit;
     }
     if (distance_squared(xz_of(leg.to), to) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM) {
@@ -106,7 +108,7 @@ void cast_pick_link(struct query_context *context, struct point2 to, struct wayp
     struct point2 ahead = point2_between(from, to, 2 * (int64_t)LINK_EPSILON_MM, length_mm);
     struct waypoint next;
     if (link_locate(&context->link_scratch, links, &context->filter,
-                    at_height(ahead, spot->place.at.y), false, &next) &&
+                    at_height(ahead, spot->place.at.y), LINK_CONTACT_LINE, &next) &&
         distance3_squared(link_foot(links, &links->items.items[next.link], spot->place.at),
                           spot->place.at) <= (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM) {
         spot->link = next.link;
@@ -115,7 +117,7 @@ void cast_pick_link(struct query_context *context, struct point2 to, struct wayp
 
 bool cast_find_start(struct query_context *context, struct point3 from, struct waypoint *spot)
 {
-    struct snap snap = snap_find(context, from, true);
+    struct snap snap = snap_find(context, from, LINK_CONTACT_FLIGHT);
     int64_t range_mm = snap.is_beside_link ? BESIDE_LINK_MM : TOUCHING_MM;
     if (!snap_nearest(context, &snap, range_mm, spot)) {
         spot->place.at = snap.point;
@@ -284,7 +286,7 @@ static void leave_margin(struct line_cast *line, const struct link_way *step)
 static void follow_way(struct line_cast *line, struct point3 from, const struct link_way *way)
 {
     int64_t end_mm = along_mm(line, way->to->at);
-    if (end_mm <= along_mm(line, from) ||
+    if (link_is_airborne(way->link) || end_mm <= along_mm(line, from) ||
         end_mm - along_mm(line, way->from->at) <= LINK_EPSILON_MM) {
         return;
     }

@@ -219,7 +219,11 @@ static void search_link(struct exit_search *search, const struct link_way *way, 
     struct link_scratch *link_scratch = &context->link_scratch;
     struct leg leg = {start, way->to->at, FRACTION_ZERO, NO_CELL};
     link_scratch->stops.count = 0;
-    link_find_stops(&context->view, &leg, &link_scratch->pieces, &link_scratch->stops);
+    if (link_is_airborne(way->link)) {
+        start = way->to->at;
+    } else {
+        link_find_stops(&context->view, &leg, &link_scratch->pieces, &link_scratch->stops);
+    }
     if (!view_cover(&context->view, start)) {
         ARRAY_PUSH(link_scratch->stops, start);
     }
@@ -228,7 +232,8 @@ static void search_link(struct exit_search *search, const struct link_way *way, 
         int64_t squared = distance3_squared(stop, search->from);
         if (squared < *best_squared && xz_distance_mm(stop, search->from) <= search->range_mm &&
             objects_allow(search, NO_CELL, stop) &&
-            (link_points_meet(start, way->from->at) || link_points_meet(start, search->from) ||
+            (link_points_meet(leg.from, way->from->at) ||
+             link_points_meet(leg.from, search->from) ||
              link_strip_is_clear(&context->statics, way->link, search->from, stop))) {
             *best_squared = squared;
             *spot = waypoint_on_link(stop, way->index);
@@ -255,7 +260,8 @@ static void search_beyond(struct exit_search *search, const struct link_node *no
     struct way_range leaving = links_leaving(links, node);
     for (const uint32_t *number = leaving.first; number < leaving.end; number++) {
         struct link_way way = link_way_of(links, *number);
-        if (*links_left > 0 && filter_admits_way(&context->filter, &way) &&
+        if (*links_left > 0 && !link_is_airborne(way.link) &&
+            filter_admits_way(&context->filter, &way) &&
             distance3_squared(way.to->at, search->from) >
                 distance3_squared(node->at, search->from) &&
             passes_node(search, node->at, way.to->at)) {
@@ -267,6 +273,7 @@ static void search_beyond(struct exit_search *search, const struct link_node *no
 }
 
 // Someone in the middle of a closed link may still leave it, but a one-way link only forwards.
+// Nobody is pushed on to a jump or a drop.
 static void search_links(struct exit_search *search, int64_t *best_squared, struct waypoint *spot)
 {
     struct query_context *context = search->context;
@@ -277,7 +284,8 @@ static void search_links(struct exit_search *search, int64_t *best_squared, stru
         struct link_way way = link_way_of(links, 2 * (size_t)own + direction);
         struct nav_segment leg = {foot, way.to->at};
         int links_left = LINK_CHAIN_LIMIT;
-        if (filter_allows_leg(&context->filter, links, way.link, &leg, true)) {
+        bool takes_off = link_is_airborne(way.link) && link_points_meet(foot, way.from->at);
+        if (!takes_off && filter_allows_leg(&context->filter, links, way.link, &leg, true)) {
             search_link(search, &way, foot, best_squared, spot);
             search_beyond(search, way.to, &links_left, best_squared, spot);
         }

@@ -51,7 +51,7 @@ static void follow_slopes(struct query_context *context, struct drape *drape, st
 void follow_ground(struct query_context *context, struct drape *drape, struct point3 from,
                    struct point3 to, point3_array *points)
 {
-    struct snap snap = snap_find(context, from, true);
+    struct snap snap = snap_find(context, from, LINK_CONTACT_FLIGHT);
     struct waypoint spot;
     if (!snap_place(context, &snap, &spot)) {
         ARRAY_PUSH(*points, to);

@@ -1,5 +1,6 @@
-// Every leg gains ground along the heading, so a walk never goes round in a circle. Nothing is
-// remembered between legs, so the same heading gives the same way from any point of it.
+// Every leg gains ground along the heading, or takes a ladder in the one direction that the heading
+// gives it, so a walk never goes round in a circle. Nothing is remembered between legs, so the same
+// heading gives the same way from any point of it.
 #include "nav/query/link_steering.h"
 
 #include "nav/query/cast.h"
@@ -10,8 +11,14 @@ enum {
     // From the ground a link is taken within 45 degrees, and from another link within 85.
     ALIGNED_TO_ENTER = ALIGNED * 7 / 10,
     ALIGNED_TO_GO_ON = ALIGNED / 12,
+    // Within 20 degrees an agent stays on a ladder that passes a landing, and otherwise steps off.
+    ALIGNED_TO_CLIMB_ON = ALIGNED * 94 / 100,
     // An agent turns onto an entrance that it passes within this distance plus its radius.
     ENTRANCE_REACH_MM = 500,
+    // On open ground, it must pass this near to a ladder, a jump or a drop, or else touch it.
+    AIMED_REACH_MM = 250,
+    // A link that rises this many times as far as it runs counts as a ladder.
+    LADDER_SLOPE = 2,
     // An object nearer than this blocks the link.
     LEAST_STEP_MM = 10,
 };
@@ -23,19 +30,41 @@ struct link_follower {
     int64_t length_mm;
 };
 
-static int64_t xz_length_mm(struct point3 a, struct point3 b)
-{
-    return fixed_sqrt(distance_squared(xz_of(a), xz_of(b)));
-}
+// A way that the agent may take, and how well it suits the heading.
+struct ride {
+    int64_t alignment;
+    // The way, or the one beyond a step across a margin, is a ladder, a jump or a drop.
+    bool needs_aim;
+    struct nav_link_step step;
+};
 
-static int64_t alignment_of(const struct link_way *way, struct point2 heading)
+static int64_t alignment_of(const struct links *links, const struct link_way *way,
+                            struct point2 heading)
 {
-    int64_t length_mm = xz_length_mm(way->from->at, way->to->at);
-    if (length_mm <= LINK_EPSILON_MM) {
+    bool is_upright = link_is_upright(links, way->link);
+    struct point2 course =
+        is_upright ? way->link->ascent : point2_sub(xz_of(way->to->at), xz_of(way->from->at));
+    int64_t length_mm = fixed_sqrt(dot(course, course));
+    if (length_mm == 0) {
         return 0;
     }
-    int64_t share = dot(point2_sub(xz_of(way->to->at), xz_of(way->from->at)), heading);
-    return fixed_divide((int128)share * ALIGNED, length_mm * fixed_sqrt(dot(heading, heading)));
+    int64_t alignment = fixed_divide((int128)dot(course, heading) * ALIGNED,
+                                     length_mm * fixed_sqrt(dot(heading, heading)));
+    if (!is_upright) {
+        return alignment;
+    }
+    alignment = way->to->at.y > way->from->at.y ? alignment : -alignment;
+    return alignment > ALIGNED_TO_CLIMB_ON ? ALIGNED + alignment : alignment - 1;
+}
+
+static struct ride ride_of(const struct link_follower *steering, const struct link_way *way)
+{
+    int64_t rise_mm = llabs((int64_t)way->to->at.y - way->from->at.y);
+    bool is_steep = rise_mm > LADDER_SLOPE * xz_distance_mm(way->from->at, way->to->at);
+    return (struct ride){
+        .alignment = alignment_of(steering->context->level->links, way, steering->heading),
+        .needs_aim = is_steep || way->link->kind != LEG_WALK,
+    };
 }
 
 static bool is_at_node(const struct link_node *node, struct point3 point)
@@ -71,64 +100,76 @@ static bool may_take(const struct link_follower *steering, const struct link_way
         return filter_admits(filter, way->link);
     }
     return steering->spot.link == way->index ||
-           (filter_admits(filter, way->link) &&
+           (filter_admits(filter, way->link) && !link_is_airborne(way->link) &&
             link_points_meet(link_foot(links, way->link, at), at));
 }
 
 // The step across a margin is square to the rim, so it is the link beyond that must be aligned.
-static int64_t alignment_beyond(const struct link_follower *steering, const struct link_way *step)
+static struct ride ride_beyond(const struct link_follower *steering, const struct link_way *step)
 {
     const struct links *links = steering->context->level->links;
-    int64_t best = 0;
+    struct ride best = {0};
     struct way_range leaving = links_leaving(links, step->to);
     for (const uint32_t *number = leaving.first; number < leaving.end; number++) {
         struct link_way way = link_way_of(links, *number);
         if (way.link != step->link && filter_admits_way(&steering->context->filter, &way)) {
-            best = max_i64(best, alignment_of(&way, steering->heading));
+            struct ride ride = ride_of(steering, &way);
+            best = ride.alignment > best.alignment ? ride : best;
         }
     }
     return best;
 }
 
+// Returns how far the agent gets along a way. It takes a jump or a drop whole or not at all.
 static struct point3 ride_along(const struct link_follower *steering, const struct link_way *way)
 {
     struct point3 from = steering->spot.place.at;
     struct point3 to = way->to->at;
-    int64_t length_mm = xz_length_mm(from, to);
+    int64_t length_mm = xz_distance_mm(from, to);
     int64_t wanted_mm = max_i64(steering->length_mm, 2 * (int64_t)LINK_EPSILON_MM);
-    if (length_mm > wanted_mm) {
+    if (length_mm > wanted_mm && !link_is_airborne(way->link)) {
         to = point3_between(from, to, wanted_mm, length_mm);
     }
-    return cast_through_air(&steering->context->view, from, to).at;
+    struct nav_hit hit = cast_through_air(&steering->context->view, from, to);
+    return link_is_airborne(way->link) && hit.kind != NAV_HIT_NOTHING ? from : hit.at;
 }
 
-static bool find_ride(const struct link_follower *steering, bool is_grounded,
-                      struct nav_link_step *ride)
+// Finds the way from the agent's spot that is best aligned, if any is better than `least`.
+static bool find_ride(const struct link_follower *steering, int64_t least, struct ride *best)
 {
     const struct links *links = steering->context->level->links;
-    int64_t least = is_grounded ? ALIGNED_TO_ENTER : ALIGNED_TO_GO_ON;
-    int64_t best = least;
     index_array *near = &steering->context->point_links;
+    best->alignment = least;
     links_near(links, waypoint_xz(&steering->spot), waypoint_xz(&steering->spot), 0, near);
     for (size_t i = 0; i < 2 * near->count; i++) {
         struct link_way way = link_way_among(links, near, i);
         if (!may_take(steering, &way)) {
             continue;
         }
-        int64_t alignment = alignment_of(&way, steering->heading);
-        if (is_grounded && way.link->number == NAV_NO_LINK && alignment > ALIGNED_TO_GO_ON) {
-            alignment = alignment_beyond(steering, &way);
+        struct ride ride = ride_of(steering, &way);
+        if (least == ALIGNED_TO_ENTER && way.link->number == NAV_NO_LINK &&
+            ride.alignment > ALIGNED_TO_GO_ON) {
+            ride = ride_beyond(steering, &way);
         }
-        if (alignment <= best) {
+        if (ride.alignment <= best->alignment) {
             continue;
         }
         struct point3 to = ride_along(steering, &way);
-        if (xz_length_mm(steering->spot.place.at, to) >= LEAST_STEP_MM) {
-            best = alignment;
-            *ride = (struct nav_link_step){NAV_LINK_STEP_ONWARD, to, way.link->number};
+        if (distance3_mm(steering->spot.place.at, to) >= LEAST_STEP_MM) {
+            ride.step = (struct nav_link_step){NAV_LINK_STEP_ONWARD, to, way.link->number};
+            *best = ride;
         }
     }
-    return best > least;
+    return best->alignment > least;
+}
+
+// An agent in the air goes on whatever its heading is.
+static int64_t least_alignment_on_link(const struct link_follower *steering)
+{
+    const struct links *links = steering->context->level->links;
+    const struct baked_link *link = &links->items.items[steering->spot.link];
+    bool is_flying = link_is_airborne(link) && !link_ends_at(links, link, steering->spot.place.at);
+    return is_flying ? INT64_MIN : ALIGNED_TO_GO_ON;
 }
 
 struct nav_link_step link_steering_next(struct query_context *context, struct point3 from,
@@ -136,20 +177,21 @@ struct nav_link_step link_steering_next(struct query_context *context, struct po
 {
     const struct links *links = context->level->links;
     struct link_follower steering = {context, .heading = heading, .length_mm = length_mm};
-    struct nav_link_step ride = {NAV_LINK_STEP_NONE, from, NAV_NO_LINK};
+    struct ride ride = {.step = {NAV_LINK_STEP_NONE, from, NAV_NO_LINK}};
     if (links->items.count == 0 || !cast_find_start(context, from, &steering.spot)) {
-        return ride;
+        return ride.step;
     }
     const struct link_node *entrance = entrance_at(context, steering.spot.place.at);
     bool is_on_ground = steering.spot.place.cell != NO_CELL;
-    if (find_ride(&steering, is_on_ground || entrance, &ride) || is_on_ground) {
-        return ride;
+    int64_t least =
+        is_on_ground || entrance ? ALIGNED_TO_ENTER : least_alignment_on_link(&steering);
+    if (find_ride(&steering, least, &ride) || is_on_ground) {
+        return ride.step;
     }
     if (entrance && !view_cover(&context->view, entrance->place.at)) {
         return (struct nav_link_step){NAV_LINK_STEP_ONWARD, entrance->place.at, NAV_NO_LINK};
     }
-    ride.kind = NAV_LINK_STEP_STUCK;
-    return ride;
+    return (struct nav_link_step){NAV_LINK_STEP_STUCK, from, NAV_NO_LINK};
 }
 
 // The place on the ground that a straight walk gets to, if nothing is in its way.
@@ -174,6 +216,21 @@ struct entry_search {
     int64_t best_squared;
     struct nav_segment best;
 };
+
+// Says whether an agent that would pass an entrance this far aside means to use it. It does if its
+// body would touch the entrance, or if its heading leads nowhere else than into a wall there.
+static bool is_aimed_at(const struct entry_search *entry_search, struct place entrance,
+                        int64_t aside_mm)
+{
+    struct query_context *context = entry_search->context;
+    struct point2 heading = entry_search->approach->heading;
+    struct point2 from = xz_of(entrance.at);
+    struct point2 ahead = point2_between(from, point2_add(from, heading), entry_search->reach_mm,
+                                         fixed_sqrt(dot(heading, heading)));
+    return aside_mm <= max_i64(AIMED_REACH_MM, context->filter.radius_mm) ||
+           context->terrain->walk(context->terrain, entrance.cell, from, ahead, FRACTION_ONE)
+               .blocked;
+}
 
 static void try_place(struct entry_search *entry_search, struct point3 at)
 {
@@ -201,8 +258,9 @@ static void try_place(struct entry_search *entry_search, struct point3 at)
     }
     struct link_follower steering = {entry_search->context, waypoint_on_ground(place),
                                      approach->heading, 0};
-    struct nav_link_step ride;
-    if (find_ride(&steering, true, &ride)) {
+    struct ride ride;
+    if (find_ride(&steering, ALIGNED_TO_ENTER, &ride) &&
+        (!ride.needs_aim || is_aimed_at(entry_search, place, aside_mm))) {
         entry_search->best_squared = squared;
         entry_search->best = (struct nav_segment){bend.at, place.at};
     }
@@ -214,12 +272,13 @@ static void try_side(struct entry_search *entry_search, const struct link_way *w
 {
     const struct links *links = entry_search->context->level->links;
     struct point3 end = entry_search->approach->leg.to;
-    if (alignment_of(way, entry_search->approach->heading) <= ALIGNED_TO_ENTER) {
+    if (link_is_airborne(way->link) ||
+        alignment_of(links, way, entry_search->approach->heading) <= ALIGNED_TO_ENTER) {
         return;
     }
     struct point3 foot = link_foot(links, way->link, end);
-    int64_t behind_mm = xz_length_mm(way->from->at, foot);
-    int64_t back_mm = xz_length_mm(foot, end) / 2;
+    int64_t behind_mm = xz_distance_mm(way->from->at, foot);
+    int64_t back_mm = xz_distance_mm(foot, end) / 2;
     if (behind_mm > back_mm) {
         try_place(entry_search, point3_between(foot, way->from->at, back_mm, behind_mm));
     }

@@ -48,7 +48,7 @@ static bool is_in_range(const struct nav_request *request, struct point3 point, 
 void answer_nearest(struct path_query *query, struct nav_path *path)
 {
     const struct nav_request *request = &query->request;
-    struct snap snap = snap_find(&query->context, request->from, true);
+    struct snap snap = snap_find(&query->context, request->from, LINK_CONTACT_STRIP);
     struct waypoint spot;
     answer_nothing(path);
     if (snap_nearest(&query->context, &snap, max_i64(request->range_mm, TOUCHING_MM), &spot) &&
@@ -60,7 +60,7 @@ void answer_nearest(struct path_query *query, struct nav_path *path)
 void answer_exit(struct path_query *query, struct nav_path *path)
 {
     const struct nav_request *request = &query->request;
-    struct snap snap = snap_find(&query->context, request->from, true);
+    struct snap snap = snap_find(&query->context, request->from, LINK_CONTACT_STRIP);
     struct waypoint spot;
     struct bounds blockers = BOUNDS_EMPTY;
     enum step_out step = snap_step_out(&query->context, &snap,
@@ -104,7 +104,8 @@ static bool pick_spot(struct query_context *context, struct point2 point, uint64
         uint32_t i = context->point_links.items[n];
         const struct baked_link *link = &links->items.items[i];
         struct point3 foot = link_foot(links, link, at_height(point, link_leg(links, link).from.y));
-        if (distance_squared(xz_of(foot), point) <=
+        if (!link_is_airborne(link) &&
+            distance_squared(xz_of(foot), point) <=
                 (int64_t)RANDOM_LINK_REACH_MM * RANDOM_LINK_REACH_MM &&
             random_next(state) % ++count == 0) {
             *spot = waypoint_on_link(foot, i);

@@ -82,7 +82,9 @@ void query_aim_at_boundary(struct path_query *query, struct place nearest)
 bool query_find_start(struct path_query *query)
 {
     struct query_context *context = &query->context;
-    query->from = snap_find(context, query->request.from, true);
+    enum link_contact contact =
+        query->request.kind == NAV_FIND_PATH ? LINK_CONTACT_FLIGHT : LINK_CONTACT_STRIP;
+    query->from = snap_find(context, query->request.from, contact);
     query->start_blockers = BOUNDS_EMPTY;
     enum step_out step =
         snap_step_out(context, &query->from, -1, &query->start, &query->start_blockers);
@@ -105,7 +107,7 @@ bool query_find_way(struct path_query *query, struct point3 goal, int64_t limit_
     int64_t first_step = context_steps(context);
     query->is_proven = false;
     query->is_cut_off = false;
-    query->to = snap_find(context, goal, false);
+    query->to = snap_find(context, goal, LINK_CONTACT_LINE);
     if (query->to.point.y == POINT_TOPMOST) {
         query->to.point.y = query->start.place.at.y;
     }

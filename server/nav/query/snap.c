@@ -58,6 +58,19 @@ static bool is_within_a_jump(void *user_data, struct place place)
     return rise_between(place.at.y, filter->origin.at.y) <= NAV_START_RANGE_MM;
 }
 
+// Returns the part of a link on which the spot nearest to a point may lie. Of a jump or a drop that
+// is only the nearer end.
+static struct leg standing_room(const struct links *links, const struct baked_link *link,
+                                struct point3 point)
+{
+    struct leg leg = link_leg(links, link);
+    if (link_is_airborne(link)) {
+        bool is_first = distance3_squared(leg.from, point) <= distance3_squared(leg.to, point);
+        leg.from = leg.to = is_first ? leg.from : leg.to;
+    }
+    return leg;
+}
+
 // Replaces `spot` with a free one on an open link, if one is nearer than `*best_squared`.
 static void try_links(const struct snap_filter *filter, struct world_view *view,
                       const struct nearest_request *request, int64_t *best_squared,
@@ -80,9 +93,9 @@ static void try_links(const struct snap_filter *filter, struct world_view *view,
             (!is_own && !filter_admits(&context->filter, link))) {
             continue;
         }
-        struct leg leg = link_leg(links, link);
         struct point3 point = request->point;
         point.y = request->any_height ? link_foot(links, link, point).y : point.y;
+        struct leg leg = standing_room(links, link, point);
         int64_t squared = *best_squared;
         struct point3 at;
         if (link_nearest_free(&context->link_scratch, view, &leg, point, &squared, &at) &&
@@ -208,7 +221,7 @@ static int64_t floor_handicap(struct query_context *context, const struct snap *
     return is_free && filter_admits(&context->filter, link) ? 1 : 0;
 }
 
-struct snap snap_find(struct query_context *context, struct point3 point, bool in_strips)
+struct snap snap_find(struct query_context *context, struct point3 point, enum link_contact contact)
 {
     const struct links *links = context->level->links;
     place_array *places = &context->bare.places;
@@ -231,7 +244,7 @@ struct snap snap_find(struct query_context *context, struct point3 point, bool i
         return *best;
     }
     struct waypoint spot;
-    if (link_locate(&context->link_scratch, links, &context->filter, point, in_strips, &spot)) {
+    if (link_locate(&context->link_scratch, links, &context->filter, point, contact, &spot)) {
         claim(&ranking, snap_at(spot), best->has_floor ? floor_handicap(context, best, &spot) : 0);
     }
     bool is_on_link = best->is_placed && best->spot.place.cell == NO_CELL;

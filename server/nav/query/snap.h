@@ -23,9 +23,8 @@ struct snap {
     bool is_beside_link;
 };
 
-// With `in_strips`, a point in a link's strip counts as on the link, as it must for an agent that
-// is passing an object.
-struct snap snap_find(struct query_context *context, struct point3 point, bool in_strips);
+struct snap snap_find(struct query_context *context, struct point3 point,
+                      enum link_contact contact);
 
 enum step_out {
     STEP_OUT_FREE,
