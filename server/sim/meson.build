@@ -11,6 +11,7 @@ sim_lib = static_library(
   'core/searches.c',
   'core/spatial_hash.c',
   'core/spawns.c',
+  'core/steerers.c',
   'core/stride.c',
   'core/timers.c',
   'core/workload.c',

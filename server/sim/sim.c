@@ -95,6 +95,7 @@ void sim_destroy(struct sim *sim)
     ARRAY_FREE(sim->paints.list);
     ARRAY_FREE(sim->waiters);
     ARRAY_FREE(sim->ownerless);
+    hash_map_finish(&sim->steerers, NULL);
     searches_finish(&sim->searches);
     characters_finish(&sim->characters);
     offline_characters_finish(&sim->offline_characters);
@@ -153,14 +154,28 @@ static void enter_peer(struct sim *sim, const struct sim_input *input)
         ARRAY_PUSH(sim->peers, (struct peer){0});
     }
     struct peer *peer = &sim->peers.items[input->peer];
-    assert(!peer->present);
+    assert(!peer->present || peer->rights.is_persistent);
     peer->present = true;
     peer->rights = input->rights;
+}
+
+// Nobody else would stop the characters that a host has been steering for their owners.
+static void stop_steered(struct sim *sim, uint32_t host)
+{
+    index_array ids = sim_steered_for_others(sim, host);
+    for (size_t i = 0; i < ids.count; i++) {
+        struct message stop = {MESSAGE_STOP, .command.character = ids.items[i]};
+        request_command(sim,
+                        &(struct sim_input){SIM_INPUT_REQUEST, .peer = host, .message = &stop});
+    }
+    ARRAY_FREE(ids);
+    steerers_forget_peer(sim, host);
 }
 
 static void exit_peer(struct sim *sim, uint32_t number)
 {
     struct peer *peer = &sim->peers.items[number];
+    stop_steered(sim, number);
     offline_characters_keep(sim, number);
     movement_forget_peer(sim, number);
     searches_cancel_peer(&sim->searches, number);
@@ -184,6 +199,18 @@ static void exit_peer(struct sim *sim, uint32_t number)
     peer->present = false;
 }
 
+static void handle_command(struct sim *sim, const struct sim_input *input)
+{
+    request_command(sim, input);
+    const struct character *character =
+        input->message->type == MESSAGE_STEER
+            ? characters_find(&sim->characters, input->message->command.character)
+            : NULL;
+    if (character && (character->owner == input->peer || sim_is_host(sim, input->peer))) {
+        steerers_note(sim, character, input->peer);
+    }
+}
+
 static void handle_request(struct sim *sim, const struct sim_input *input)
 {
     const char *name = message_type_name(input->message->type);
@@ -192,7 +219,7 @@ static void handle_request(struct sim *sim, const struct sim_input *input)
         request_join(sim, input);
         break;
     case CLASS_COMMAND:
-        request_command(sim, input);
+        handle_command(sim, input);
         break;
     case CLASS_REPORT:
         request_report(sim, input);
@@ -267,9 +294,11 @@ void sim_apply(struct sim *sim, const struct sim_input *input)
 bool sim_fits(const struct sim *sim, const struct sim_input *input)
 {
     if (input->kind == SIM_INPUT_ENTER) {
-        return input->peer < PEER_NUMBER_LIMIT && !sim_has_peer(sim, input->peer);
+        const struct sim_rights *last = sim_rights_of(sim, input->peer);
+        return input->peer < PEER_NUMBER_LIMIT && (!last || last->is_persistent);
     }
-    bool needs_peer = input->kind == SIM_INPUT_EXIT || input->kind == SIM_INPUT_REQUEST;
+    bool needs_peer = input->kind == SIM_INPUT_EXIT || input->kind == SIM_INPUT_REQUEST ||
+                      input->kind == SIM_INPUT_OFFLINE;
     return input->kind == SIM_INPUT_TIME || input->kind == SIM_INPUT_SEARCHED ||
            sim_has_peer(sim, input->peer) || (!needs_peer && input->peer == SIM_NOBODY);
 }
@@ -284,6 +313,16 @@ uint32_t sim_ids_left(const struct sim *sim)
 {
     uint32_t final = sim->final_character != 0 ? sim->final_character : UINT32_MAX;
     return final > sim->last_character ? final - sim->last_character : 0;
+}
+
+const struct sim_rights *sim_rights_of(const struct sim *sim, uint32_t peer)
+{
+    return sim_has_peer(sim, peer) ? &sim->peers.items[peer].rights : NULL;
+}
+
+bool sim_is_host(const struct sim *sim, uint32_t peer)
+{
+    return sim_has_peer(sim, peer) && sim_rights_are_hosts(&sim->peers.items[peer].rights);
 }
 
 uint32_t sim_vacant_peer(const struct sim *sim)
@@ -322,12 +361,6 @@ const uint32_t *sim_owned(const struct sim *sim, uint32_t peer, size_t *count)
 {
     *count = sim->peers.items[peer].characters.count;
     return sim->peers.items[peer].characters.items;
-}
-
-bool sim_is_steering(const struct sim *sim, uint32_t id)
-{
-    const struct character *character = characters_find(&sim->characters, id);
-    return character && !character->is_ghost && character->intent == INTENT_STEER;
 }
 
 uint32_t sim_path_at(const struct sim *sim, uint32_t id, int64_t time_ms, struct motion *motion)

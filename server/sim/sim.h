@@ -7,6 +7,7 @@
 
 #include "nav/nav.h"
 #include "proto/message.h"
+#include "shared/base/indices.h"
 
 // An event with this peer is a broadcast, for every peer that has its character or object in view.
 #define SIM_EVERYONE UINT32_MAX
@@ -17,6 +18,8 @@ enum {
     // Contact tests forgive a few millimetres, so a smaller character could slip into things.
     SIM_SMALLEST_RADIUS_MM = 10,
     SIM_CHARACTER_LIMIT = 250 * 1000,
+    // The most characters that a token may allow a player.
+    SIM_SQUAD_LIMIT = 256,
     // An edit may not take the number of patrols beyond this.
     SIM_PATROL_LIMIT = 16384,
     // The most repaints that may show at once. A late joiner is sent all of them.
@@ -51,6 +54,21 @@ static inline enum path_status sim_path_status(enum nav_status status)
     return status == NAV_REACHED ? STATUS_REACHED : STATUS_PARTIAL;
 }
 
+// What a token fixes of the characters that its bearer joins with. All zeros fixes nothing.
+struct character_preset {
+    bool has_keys;
+    bool has_layer;
+    struct character_filter filter;
+    bool has_data;
+    uint32_t data_size;
+    uint8_t data[PROTO_DATA_LIMIT];
+};
+
+static inline struct bytes character_preset_data(const struct character_preset *preset)
+{
+    return (struct bytes){preset->data, preset->data_size};
+}
+
 // What a peer may do. All zeros may only watch and ask.
 struct sim_rights {
     uint32_t character_limit;
@@ -60,17 +78,29 @@ struct sim_rights {
     bool edit;
     // If not 0, the only radius that its characters may have.
     int32_t radius_mm;
-    // Who a player is, or empty. No two peers that are present have the same.
+    // Who the peer is, or empty. It is shared by at most one player and one persistent peer.
     char identity[SIM_IDENTITY_LIMIT + 1];
     // If not 0, it may follow and query only this far from its characters.
     int32_t range_mm;
     // Its characters may be no smaller than the world's default radius.
     bool at_least_default_radius;
+    // The peer's role is not `host`, so `edit` gives it no say over characters.
+    bool edits_only;
+    // The peer is a host with an identity. It stays present for as long as it owns characters,
+    // whether or not it is connected, and through a restart of a stored world.
+    bool is_persistent;
+    struct character_preset preset;
 };
+
+// Does a peer with these rights set the rules for everyone's characters?
+static inline bool sim_rights_are_hosts(const struct sim_rights *rights)
+{
+    return rights->edit && !rights->edits_only;
+}
 
 enum sim_input_kind {
     SIM_INPUT_TIME,
-    // `peer` arrives with `rights`.
+    // `peer` arrives with `rights`. A persistent peer that is present has its rights replaced.
     SIM_INPUT_ENTER,
     // `peer` is gone, and its characters go with it: a thousand at once, and the rest soon.
     SIM_INPUT_EXIT,
@@ -91,6 +121,9 @@ enum sim_input_kind {
     SIM_INPUT_RELEASE,
     // `message` is an edit from sim_draft_edit. If it fails, `peer` gets the error.
     SIM_INPUT_CHANGE,
+    // `bytes` is from authority_export_offline, and becomes the character that `peer` gets at its
+    // next `join`. With no bytes, `peer` has no such character.
+    SIM_INPUT_OFFLINE,
 };
 
 // What becomes of an imported character. These numbers are stored.
@@ -176,8 +209,8 @@ void sim_destroy(struct sim *sim);
 // Does all that falls due up to the input's time, and then applies the input.
 void sim_apply(struct sim *sim, const struct sim_input *input);
 
-// Is the input's peer present, or for SIM_INPUT_ENTER absent? sim_apply asserts that, so ask first
-// of an input that comes from a file.
+// Is the input's peer present, or for SIM_INPUT_ENTER absent or persistent? sim_apply asserts that,
+// so ask first of an input that comes from a file.
 bool sim_fits(const struct sim *sim, const struct sim_input *input);
 
 // Is the input an edit of the world, from a peer that may edit?
@@ -190,6 +223,12 @@ struct message *sim_draft_edit(struct sim *sim, const struct sim_input *input);
 
 // How many more characters may join before SIM_INPUT_IDS is needed.
 uint32_t sim_ids_left(const struct sim *sim);
+
+// Returns NULL unless the peer is present. The result is valid until the next input.
+const struct sim_rights *sim_rights_of(const struct sim *sim, uint32_t peer);
+
+// Is the peer present, and a host that may command any character?
+bool sim_is_host(const struct sim *sim, uint32_t peer);
 
 // The lowest number that no peer has.
 uint32_t sim_vacant_peer(const struct sim *sim);
@@ -217,8 +256,12 @@ struct sim_counts sim_counts(const struct sim *sim);
 // The ids of a present peer's characters, valid until the next input.
 const uint32_t *sim_owned(const struct sim *sim, uint32_t peer, size_t *count);
 
-// It is false for an unknown id, and for a character that another simulation holds.
-bool sim_is_steering(const struct sim *sim, uint32_t id);
+// Returns the peer whose `steer` a character is carrying out. That is SIM_NOBODY if the id is
+// unknown, if the character is not steering, and if another simulation holds it.
+uint32_t sim_steerer(const struct sim *sim, uint32_t id);
+
+// Returns the ids of other peers' characters that a host is steering. The caller frees them.
+index_array sim_steered_for_others(const struct sim *sim, uint32_t host);
 
 // Copies the path that a character is on at a time from the last input on, and gives its `seq`.
 // Returns 0 if there is none.

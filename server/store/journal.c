@@ -10,6 +10,7 @@ static const enum record_kind INPUT_RECORDS[] = {
     [SIM_INPUT_SEARCHED] = RECORD_SEARCHED, [SIM_INPUT_IDS] = RECORD_IDS,
     [SIM_INPUT_GHOST] = RECORD_GHOST,       [SIM_INPUT_IMPORT] = RECORD_IMPORT,
     [SIM_INPUT_RELEASE] = RECORD_RELEASE,   [SIM_INPUT_CHANGE] = RECORD_CHANGE,
+    [SIM_INPUT_OFFLINE] = RECORD_OFFLINE,
 };
 
 static void code_fields(struct codec *codec, struct journal_record *record)
@@ -24,6 +25,7 @@ static void code_fields(struct codec *codec, struct journal_record *record)
         break;
     case RECORD_REQUEST:
     case RECORD_CHANGE:
+    case RECORD_OFFLINE:
     case RECORD_EVENT:
         codec_u32(codec, &record->peer);
         record->packet = codec_bytes(codec, record->packet);

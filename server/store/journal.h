@@ -25,6 +25,7 @@ enum record_kind {
     RECORD_IMPORT = 11,
     RECORD_RELEASE = 12,
     RECORD_CHANGE = 13,
+    RECORD_OFFLINE = 14,
 };
 
 struct journal_record {

@@ -3,7 +3,7 @@
 void pending_change_finish(struct pending_change *change)
 {
     message_list_finish(&change->undo);
-    offline_character_finish(&change->player_before);
+    offline_character_finish(&change->stored.before);
 }
 
 static void drop_oldest(struct pending_changes *pending, size_t count)
@@ -46,7 +46,7 @@ void pending_acknowledge(struct pending_changes *pending, uint64_t stored)
     drop_oldest(pending, count);
 }
 
-// Undoes the changes from newest to oldest, through a temporary peer that may edit.
+// Undoes the changes from newest to oldest, through a temporary host.
 static void undo_all(const struct pending_changes *pending, struct sim *sim, int64_t now_ms)
 {
     struct sim_input input = {SIM_INPUT_ENTER, now_ms, sim_vacant_peer(sim), .rights.edit = true};
@@ -58,7 +58,7 @@ static void undo_all(const struct pending_changes *pending, struct sim *sim, int
             input.message = change->undo.items[i];
             sim_apply(sim, &input);
         }
-        restore_roll_back(sim, change->player_change, &change->player_before);
+        restore_roll_back(sim, input.peer, &change->stored);
     }
     input.kind = SIM_INPUT_EXIT;
     sim_apply(sim, &input);
@@ -68,9 +68,9 @@ static void undo_all(const struct pending_changes *pending, struct sim *sim, int
 // unless undoing an earlier change has removed that character.
 static bool survives_roll_back(const struct pending_change *change, const struct sim *sim)
 {
-    size_t owned = 0;
-    sim_owned(sim, change->peer, &owned);
-    return change->player_change == PLAYER_PLACED && owned > 0;
+    struct sim_pose pose;
+    return change->stored.kind == STORED_PLACED &&
+           sim_pose_of(sim, change->stored.character, &pose);
 }
 
 void pending_roll_back(struct pending_changes *pending, struct sim *sim, int64_t now_ms,

@@ -1,6 +1,6 @@
 // Tracks the changes that have taken effect but are not yet on disk, and holds back their answers.
 //
-// A change is an edit, or a request that alters a player's stored character.
+// A change is an edit, or a request that alters a stored character.
 #pragma once
 
 #include "sim/sim.h"
@@ -15,9 +15,8 @@ struct pending_change {
     struct message answer;
     // The requests that undo an edit.
     message_list undo;
-    // What a player's request altered, or PLAYER_UNCHANGED for an edit.
-    enum player_change player_change;
-    struct offline_character player_before;
+    // What any other request altered.
+    struct stored_change stored;
 };
 
 // Set `answer` and `context`, and zero the rest.

@@ -121,6 +121,9 @@ static bool update_outcome(struct request_outcome *outcome, const struct sim_eve
     }
     outcome->change->has_answer = true;
     outcome->change->answer = *message;
+    if (message->type == MESSAGE_JOINED) {
+        outcome->change->stored.character = message->character.id;
+    }
     return true;
 }
 
@@ -303,16 +306,13 @@ static bool record_request(struct recorder *recorder, const struct sim_input *in
     return !outcome.is_refused;
 }
 
-// Applies a change and adds it to the pending ones. PLAYER_UNCHANGED means that it is an edit.
+// Applies a change and adds it to the pending ones. It is an edit if it alters no stored character.
 static void record_change(struct recorder *recorder, const struct sim_input *input,
-                          enum player_change player_change)
+                          struct stored_change stored)
 {
-    struct pending_change change = {recorder->last_entry + 1, input->peer,
-                                    .player_change = player_change};
-    if (player_change == PLAYER_UNCHANGED) {
+    struct pending_change change = {recorder->last_entry + 1, input->peer, .stored = stored};
+    if (stored.kind == STORED_UNCHANGED) {
         restore_prepare_undo(recorder->sim, input->message, &change.undo);
-    } else {
-        change.player_before = offline_characters_copy(recorder->sim, input->peer);
     }
     if (!record_request(recorder, input, &change)) {
         pending_change_finish(&change);
@@ -328,16 +328,19 @@ static void execute(void *context, uint32_t peer, const struct message *request)
 {
     struct recorder *recorder = context;
     struct sim_input input = {SIM_INPUT_REQUEST, recorder->now_ms, peer, .message = request};
-    enum player_change change = restore_change_of(recorder->sim, &input);
-    bool is_stored = change != PLAYER_UNCHANGED || sim_is_edit(recorder->sim, &input);
-    bool only_places = change == PLAYER_PLACED || change == PLAYER_JOINS_WITH_SAME_DATA;
-    if (!is_stored || (recorder->failing && only_places)) {
+    struct stored_change change = restore_change_of(recorder->sim, &input);
+    bool is_stored = change.kind != STORED_UNCHANGED || sim_is_edit(recorder->sim, &input);
+    bool only_places = change.kind == STORED_PLACED || change.kind == STORED_JOINS_WITH_SAME_DATA;
+    if (is_stored && !recorder->failing) {
+        record_change(recorder, &input, change);
+        return;
+    }
+    offline_character_finish(&change.before);
+    if (!is_stored || only_places) {
         record_request(recorder, &input, NULL);
-    } else if (recorder->failing) {
+    } else {
         struct message_error cause = {REFUSAL_NOT_STORED, recorder->failure.text};
         answer(recorder, peer, (struct message){MESSAGE_ERROR, request->request, .error = cause});
-    } else {
-        record_change(recorder, &input, change);
     }
 }
 

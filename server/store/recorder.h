@@ -1,9 +1,9 @@
 // Keeps a running world in one file, which is both its saved state and its recording.
 //
 // The recorder drives the server's simulation, and journals each input with the events that it
-// caused. An edit, or a change to a stored player, takes effect at once, but is answered only when
-// the journal is on disk. If the write fails, the change is undone and refused, and so is every
-// later change until a new checkpoint has been written.
+// caused. An edit, or a change to a stored character, takes effect at once, but is answered only
+// when the journal is on disk. If the write fails, the change is undone and refused, and so is
+// every later change until a new checkpoint has been written.
 #pragma once
 
 #include "sim/hosting/driver.h"

@@ -7,12 +7,13 @@ enum {
     SPECTATOR = 2,
 };
 
-static void nobody_commands_anothers_character(void **state)
+static void only_a_host_commands_anothers_character(void **state)
 {
     (void)state;
     struct rig *rig = rig_create(FIELD);
     uint32_t walker = rig_join(rig, at(2, 10));
-    rig_enter(rig, PLAYER, (struct sim_rights){9, 9000, .place = true, .edit = true});
+    rig_enter(rig, PLAYER,
+              (struct sim_rights){9, 9000, .place = true, .edit = true, .edits_only = true});
     struct message_command command = {
         walker,           at(5, 5),           .direction = {1, 0}, .speed_mm_s = 1000,
         .target = walker, .distance_mm = 1000};
@@ -235,7 +236,7 @@ static void one_peers_searches_are_capped_and_leave_room_for_others(void **state
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(nobody_commands_anothers_character),
+        cmocka_unit_test(only_a_host_commands_anothers_character),
         cmocka_unit_test(player_and_spectator_keep_to_their_rights),
         cmocka_unit_test(bad_edit_is_refused_and_changes_nothing),
         cmocka_unit_test(put_keeps_what_it_leaves_out),

@@ -39,6 +39,7 @@ static void apply_event(void *context, const struct sim_event *event)
     const struct replay_scene *target = context;
     const struct message *message = event->message;
     struct edit_line edit;
+    // A sensor is not `dynamic`, and is left out since it is in nobody's way.
     if (message->type == MESSAGE_OBJECT && message->object.dynamic) {
         describe_object(&message->object, target->time_ms, &edit);
     } else if (message->type == MESSAGE_EDGE) {

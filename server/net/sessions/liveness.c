@@ -1,7 +1,7 @@
 // Stops the steering characters of a client that has fallen silent.
 //
 // `steer` has no goal, so a character would run on until its session ended. The gateway stops it
-// with an ordinary `stop` request in its owner's name, which is recorded like any other. All
+// with an ordinary `stop` request in that client's name, which is recorded like any other. All
 // traffic counts as activity, so a client that is holding a key down need send no message: ENet
 // pings by itself, and the gateway pings a WebSocket.
 #include "net/sessions/state.h"
@@ -64,6 +64,25 @@ static void check_session(struct gateway *gateway, uint32_t peer)
     }
 }
 
+static void stop(struct gateway *gateway, uint32_t peer, uint32_t character, int64_t now_ms)
+{
+    struct message stop = {MESSAGE_STOP, .command.character = character};
+    gateway_apply(gateway, &(struct sim_input){SIM_INPUT_REQUEST, now_ms, peer, .message = &stop});
+}
+
+// Stops the characters that a host steers for their owners, and returns the work that this took.
+static int stop_others(struct gateway *gateway, uint32_t peer, int64_t now_ms)
+{
+    index_array ids = sim_steered_for_others(gateway->sim, peer);
+    size_t count = (size_t)min_i64((int64_t)ids.count, WORK_LIMIT / STOP_WORK);
+    for (size_t i = 0; i < count; i++) {
+        stop(gateway, peer, ids.items[i], now_ms);
+    }
+    gateway->sessions.items[peer].liveness.is_stopping = count < ids.count;
+    ARRAY_FREE(ids);
+    return 1 + (int)count * STOP_WORK;
+}
+
 // Checks the peer's next character, and returns the work that this took.
 static int check_next(struct gateway *gateway, uint32_t peer, int64_t now_ms)
 {
@@ -71,15 +90,13 @@ static int check_next(struct gateway *gateway, uint32_t peer, int64_t now_ms)
     size_t count = 0;
     const uint32_t *ids = sim_owned(gateway->sim, peer, &count);
     if (liveness->next_character >= count) {
-        liveness->is_stopping = false;
-        return 1;
+        return stop_others(gateway, peer, now_ms);
     }
     uint32_t character = ids[liveness->next_character++];
-    if (!sim_is_steering(gateway->sim, character)) {
+    if (sim_steerer(gateway->sim, character) != peer) {
         return 1;
     }
-    struct message stop = {MESSAGE_STOP, .command.character = character};
-    gateway_apply(gateway, &(struct sim_input){SIM_INPUT_REQUEST, now_ms, peer, .message = &stop});
+    stop(gateway, peer, character, now_ms);
     return STOP_WORK;
 }
 

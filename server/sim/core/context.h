@@ -9,6 +9,7 @@
 #include "sim/core/paints.h"
 #include "sim/core/searches.h"
 #include "sim/core/spawns.h"
+#include "sim/core/steerers.h"
 #include "sim/core/workload.h"
 #include "sim/sim.h"
 
@@ -66,6 +67,8 @@ struct sim {
     waiter_list waiters;
     // The ids of characters whose owner has gone, and that have yet to be removed.
     index_array ownerless;
+    // Maps a character's id to the host that last steered it, unless its owner has done so since.
+    struct hash_map steerers;
     struct workload workload;
 
     struct scratch scratch;
@@ -92,7 +95,7 @@ static inline bool sim_has_radius(const struct sim *sim, int32_t radius_mm)
     return found;
 }
 
-// Is the peer a player whose character is kept while it is offline?
+// Are the peer's characters kept through a restart, and a player's also while it is offline?
 static inline bool peer_is_stored(const struct sim *sim, const struct peer *peer)
 {
     return sim->offline_characters.kept && peer->rights.identity[0] != '\0';

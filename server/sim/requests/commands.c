@@ -174,7 +174,7 @@ static void set(struct sim *sim, const struct sim_input *input, struct character
 
 static void leave(struct sim *sim, const struct sim_input *input, struct character *character)
 {
-    index_array_remove(&sim->peers.items[input->peer].characters, character->id);
+    index_array_remove(&sim->peers.items[character->owner].characters, character->id);
     request_remove_character(sim, character, false);
     emit_done(sim, input->peer, input->message->request);
 }

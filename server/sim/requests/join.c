@@ -13,6 +13,11 @@ static int32_t least_radius_mm(const struct sim *sim, const struct peer *peer)
     return least_mm;
 }
 
+static bool has_settings(const struct message_settings *settings)
+{
+    return settings->has_solid || settings->has_yields || settings->has_keys || settings->has_layer;
+}
+
 static bool check_join(const struct sim *sim, const struct sim_input *input)
 {
     const struct peer *peer = &sim->peers.items[input->peer];
@@ -27,6 +32,10 @@ static bool check_join(const struct sim *sim, const struct sim_input *input)
     if (input->message->join.has_start && !peer->rights.place) {
         return refuse_request(sim, input, REFUSAL_FORBIDDEN,
                               "only a host may choose where to start");
+    }
+    if (has_settings(&input->message->join.settings) && !sim_is_host(sim, input->peer)) {
+        return refuse_request(sim, input, REFUSAL_FORBIDDEN,
+                              "only a host may set `solid`, `yields`, `keys` and `layer`");
     }
     int32_t radius_mm = input->message->join.radius_mm;
     if (radius_mm != 0 && peer->rights.radius_mm != 0 && radius_mm != peer->rights.radius_mm) {
@@ -52,7 +61,8 @@ static bool check_join(const struct sim *sim, const struct sim_input *input)
 static bool rejoin(const struct sim *sim, const struct sim_input *input)
 {
     const struct peer *peer = &sim->peers.items[input->peer];
-    if (peer->rights.identity[0] == '\0' || peer->characters.count == 0) {
+    if (peer->rights.identity[0] == '\0' || peer->rights.character_limit != 1 ||
+        peer->characters.count == 0) {
         return false;
     }
     emit_message(sim, input->peer,
@@ -63,57 +73,137 @@ static bool rejoin(const struct sim *sim, const struct sim_input *input)
 
 // A character that has been away comes back to where it was, unless it chooses a start.
 static struct placement find_start(struct sim *sim, const struct message_join *join,
-                                   const struct offline_character *offline_character,
-                                   size_t radius_index)
+                                   const struct offline_character *arrival, size_t radius_index)
 {
-    struct nav_agent agent = {sim->radii_mm.items[radius_index], .filter = join->settings.filter};
+    struct nav_agent agent = {sim->radii_mm.items[radius_index],
+                              .filter = arrival->replicated.filter};
     if (join->has_start) {
         return placement_near(sim, agent, join->start);
     }
     struct placement old = {.result = PLACEMENT_NONE};
-    if (offline_character) {
-        old = placement_on_return(sim, agent, offline_character->at);
+    if (arrival->id != 0) {
+        old = placement_on_return(sim, agent, arrival->at);
     }
     return old.result != PLACEMENT_NONE ? old : placement_at_spawn(sim, radius_index, agent.filter);
+}
+
+// Gives a character what its owner's token fixes. `last` describes the token under which the
+// character was last in the world: what a host has changed since stands, unless the token changed.
+static void apply_preset(struct replicated_state *state, const struct character_preset *preset,
+                         struct preset_digest last)
+{
+    struct preset_digest digest = preset_digest_of(preset);
+    if (preset->has_keys && digest.keys != last.keys) {
+        state->filter.keys = preset->filter.keys;
+    }
+    if (preset->has_layer && digest.layer != last.layer) {
+        state->filter.layer = preset->filter.layer;
+    }
+    if (preset->has_data && digest.data != last.data) {
+        byte_array_set(&state->data, character_preset_data(preset));
+        state->is_data_trusted = true;
+    }
+}
+
+static void apply_join(struct replicated_state *state, const struct message_join *join,
+                       bool is_host)
+{
+    const struct message_settings *settings = &join->settings;
+    if (settings->has_solid) {
+        state->solidity = settings->solid ? SOLIDITY_SOLID : SOLIDITY_PASSABLE;
+    }
+    state->is_firm = settings->has_yields ? !settings->yields : state->is_firm;
+    state->filter.keys = settings->has_keys ? settings->filter.keys : state->filter.keys;
+    state->filter.layer = settings->has_layer ? settings->filter.layer : state->filter.layer;
+    // A game sends the same `join` at each start, so data that a player may not write is ignored.
+    if (join->data.size > 0 && (is_host || !state->is_data_trusted)) {
+        byte_array_set(&state->data, join->data);
+        state->is_data_trusted = is_host;
+    }
+}
+
+// Describes the character that a `join` brings in, but for its radius and its place. Its id is 0 if
+// it is new. The caller finishes the result.
+static struct offline_character describe_arrival(const struct sim *sim,
+                                                 const struct sim_input *input,
+                                                 const struct offline_character *stored)
+{
+    const struct sim_rights *rights = &sim->peers.items[input->peer].rights;
+    const struct message_join *join = &input->message->join;
+    struct offline_character arrival =
+        stored ? offline_character_copy(stored) : (struct offline_character){.next_seq = 1};
+    apply_preset(&arrival.replicated, &rights->preset, arrival.preset);
+    apply_join(&arrival.replicated, join, sim_is_host(sim, input->peer));
+    int64_t usual_mm_s = clamp_i64(rights->top_speed_mm_s, 1, MOTION_DEFAULT_SPEED_MM_S);
+    arrival.speed_mm_s = join->speed_mm_s != 0 ? join->speed_mm_s : (int32_t)usual_mm_s;
+    return arrival;
+}
+
+static struct character *add_character(struct sim *sim, uint32_t owner,
+                                       const struct offline_character *arrival,
+                                       struct placement start)
+{
+    struct peer *peer = &sim->peers.items[owner];
+    struct character *character =
+        characters_add(&sim->characters, arrival->id != 0 ? arrival->id : ++sim->last_character);
+    character->owner = owner;
+    character->next_seq = arrival->next_seq;
+    character->speed_mm_s = arrival->speed_mm_s;
+    replicated_copy(&character->replicated, &arrival->replicated);
+    replicated_set_identity(&character->replicated, peer->rights.identity);
+    // Whoever it was facing may have gone meanwhile.
+    character->replicated.facing.target = 0;
+    steerers_forget_character(sim, character->id);
+    index_array_insert(&peer->characters, character->id);
+    emit_character(sim, SIM_EVERYONE, character);
+    request_place_character(sim, character, start, REASON_SPAWN);
+    return character;
 }
 
 void request_join(struct sim *sim, const struct sim_input *input)
 {
     const struct message_join *join = &input->message->join;
-    struct peer *peer = &sim->peers.items[input->peer];
+    const struct peer *peer = &sim->peers.items[input->peer];
+    const struct offline_character *stored =
+        peer->rights.is_persistent
+            ? NULL
+            : offline_characters_find(&sim->offline_characters, peer->rights.identity);
     size_t radius_index = 0;
     int32_t wanted_mm = join->radius_mm != 0 ? join->radius_mm : peer->rights.radius_mm;
-    const struct offline_character *offline_character =
-        offline_characters_find(&sim->offline_characters, peer->rights.identity);
-    if (offline_character && wanted_mm == 0 &&
-        offline_character->replicated.radius_mm >= least_radius_mm(sim, peer)) {
-        wanted_mm = offline_character->replicated.radius_mm;
+    if (stored && wanted_mm == 0 && stored->replicated.radius_mm >= least_radius_mm(sim, peer)) {
+        wanted_mm = stored->replicated.radius_mm;
     }
     if (rejoin(sim, input) || !check_join(sim, input) ||
         !request_radius_index(sim, input, wanted_mm, &radius_index)) {
         return;
     }
-    int32_t radius_mm = sim->radii_mm.items[radius_index];
-    struct placement start = find_start(sim, join, offline_character, radius_index);
+    struct offline_character arrival = describe_arrival(sim, input, stored);
+    arrival.replicated.radius_mm = sim->radii_mm.items[radius_index];
+    struct placement start = find_start(sim, join, &arrival, radius_index);
     if (start.result == PLACEMENT_NONE) {
         refuse_request(sim, input, REFUSAL_NO_START, "there is nowhere to stand within %d m of %s",
                        NAV_START_RANGE_MM / 1000, join->has_start ? "the start" : "a spawn");
-        return;
+    } else {
+        offline_characters_forget(&sim->offline_characters, peer->rights.identity, arrival.id);
+        struct character *character = add_character(sim, input->peer, &arrival, start);
+        emit_message(sim, input->peer,
+                     (struct message){
+                         MESSAGE_JOINED, input->message->request,
+                         .character = {character->id, .radius_mm = arrival.replicated.radius_mm}});
     }
-    struct character *character = offline_character
-                                      ? offline_characters_recall(sim, peer->rights.identity)
-                                      : characters_add(&sim->characters, ++sim->last_character);
-    int64_t usual_mm_s = min_i64(MOTION_DEFAULT_SPEED_MM_S, peer->rights.top_speed_mm_s);
-    character->owner = input->peer;
-    character->replicated.radius_mm = radius_mm;
-    character->speed_mm_s = join->speed_mm_s ? join->speed_mm_s : (int32_t)max_i64(usual_mm_s, 1);
-    if (join->data.size > 0) {
-        byte_array_set(&character->replicated.data, join->data);
+    offline_character_finish(&arrival);
+}
+
+struct character *request_restore_character(struct sim *sim, uint32_t owner,
+                                            const struct offline_character *record)
+{
+    size_t radius_index = 0;
+    while (radius_index + 1 < sim->radii_mm.count &&
+           sim->radii_mm.items[radius_index] < record->replicated.radius_mm) {
+        radius_index++;
     }
-    index_array_insert(&peer->characters, character->id);
-    emit_character(sim, SIM_EVERYONE, character);
-    request_place_character(sim, character, start, REASON_SPAWN);
-    emit_message(sim, input->peer,
-                 (struct message){MESSAGE_JOINED, input->message->request,
-                                  .character = {character->id, .radius_mm = radius_mm}});
+    struct offline_character arrival = *record;
+    arrival.replicated.radius_mm = sim->radii_mm.items[radius_index];
+    struct placement start = find_start(sim, &(struct message_join){0}, &arrival, radius_index);
+    return start.result != PLACEMENT_NONE ? add_character(sim, owner, &arrival, start) : NULL;
 }

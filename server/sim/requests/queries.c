@@ -9,25 +9,36 @@ static void add_patrols(struct planning *planning, struct bounds bounds, index_a
     planning_add_sweeps(planning, bounds_grown(bounds, 2 * planning->radius_mm), 0, patrols);
 }
 
-int64_t request_range_left_mm(const struct sim *sim, uint32_t number, struct point3 point)
+// A player asks with the keys and the layer of its character nearest to the query's start. Any
+// other peer asks with those of its token.
+static struct character_filter filter_for_query(const struct sim *sim,
+                                                const struct sim_input *input)
 {
-    const struct peer *peer = &sim->peers.items[number];
-    if (peer->rights.range_mm == 0) {
-        return INT32_MAX;
-    }
-    int64_t left_mm = -1;
-    for (size_t i = 0; i < peer->characters.count; i++) {
+    const struct peer *peer = &sim->peers.items[input->peer];
+    struct character_filter filter = peer->rights.preset.filter;
+    int64_t nearest_mm = INT64_MAX;
+    for (size_t i = 0; !sim_is_host(sim, input->peer) && i < peer->characters.count; i++) {
         const struct character *own = characters_find(&sim->characters, peer->characters.items[i]);
-        struct point3 at = path_queue_position(&own->paths, sim->now_ms);
-        left_mm = max_i64(left_mm, peer->rights.range_mm - xz_distance_mm(at, point));
+        int64_t distance_mm = xz_distance_mm(path_queue_position(&own->paths, sim->now_ms),
+                                             input->message->query.from);
+        if (distance_mm < nearest_mm) {
+            nearest_mm = distance_mm;
+            filter = own->replicated.filter;
+        }
     }
-    return left_mm;
+    return filter;
+}
+
+static int64_t range_left_mm(const struct sim *sim, const struct sim_input *input,
+                             struct point3 point)
+{
+    return request_range_left_mm(sim, input->peer, filter_for_query(sim, input).layer, point);
 }
 
 static bool check_in_range(const struct sim *sim, const struct sim_input *input,
                            struct point3 point)
 {
-    return request_range_left_mm(sim, input->peer, point) >= 0 ||
+    return range_left_mm(sim, input, point) >= 0 ||
            refuse_request(sim, input, REFUSAL_FORBIDDEN,
                           "a player's `%s` must keep within %.10g m of its character",
                           message_type_name(input->message->type),
@@ -105,8 +116,7 @@ static void find_point(struct planning *planning, const struct sim_input *input)
     if (!check_in_range(sim, input, query->from)) {
         return;
     }
-    int32_t range_mm =
-        (int32_t)min_i64(query->range_mm, request_range_left_mm(sim, input->peer, query->from));
+    int32_t range_mm = (int32_t)min_i64(query->range_mm, range_left_mm(sim, input, query->from));
     add_patrols(planning, bounds_around(xz_of(query->from), range_mm), NULL);
     struct nav_request request = {
         .from = query->from,
@@ -131,8 +141,8 @@ void request_query(struct sim *sim, const struct sim_input *input)
     if (!request_radius_index(sim, input, input->message->query.radius_mm, &index)) {
         return;
     }
-    struct planning planning =
-        planning_for_agent(sim, (struct nav_agent){.radius_mm = sim->radii_mm.items[index]});
+    struct nav_agent agent = {sim->radii_mm.items[index], .filter = filter_for_query(sim, input)};
+    struct planning planning = planning_for_agent(sim, agent);
     if (input->message->type == MESSAGE_FIND_ROUTE) {
         find_route(&planning, input);
     } else if (input->message->type == MESSAGE_CAST) {

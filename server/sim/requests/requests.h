@@ -10,12 +10,23 @@ bool request_radius_index(const struct sim *sim, const struct sim_input *input, 
                           size_t *index);
 // Returns false, and refuses the request, if the speed is over the peer's top speed.
 bool request_check_speed(const struct sim *sim, const struct sim_input *input, int32_t speed_mm_s);
-// Returns NULL, and refuses the request, unless the character is the peer's own.
+// Is the character in a layer that the peer sees, and within its range there?
+bool request_may_see(const struct sim *sim, uint32_t peer, const struct character *character);
+// Returns how far beyond a point the peer may look in a layer, which is negative if the point is
+// out of range.
+int64_t request_range_left_mm(const struct sim *sim, uint32_t number, uint32_t layer,
+                              struct point3 point);
+// Returns NULL, and refuses the request, unless the character is the peer's own, or the request is
+// a host's command.
 struct character *request_own_character(struct sim *sim, const struct sim_input *input,
                                         uint32_t id);
 
 // join.c
 void request_join(struct sim *sim, const struct sim_input *input);
+// Puts a stored character back into the world for a persistent peer, with no request. Returns NULL
+// if there is nowhere for it to stand.
+struct character *request_restore_character(struct sim *sim, uint32_t owner,
+                                            const struct offline_character *record);
 
 // commands.c
 void request_command(struct sim *sim, const struct sim_input *input);
@@ -46,8 +57,6 @@ bool request_paint(struct sim *sim, const struct sim_input *input);
 
 // queries.c
 void request_query(struct sim *sim, const struct sim_input *input);
-// Returns how far beyond a point the peer may look, which is negative if the point is out of range.
-int64_t request_range_left_mm(const struct sim *sim, uint32_t number, struct point3 point);
 // Answers a query of that kind with what the planner has found.
 void request_answer_query(struct sim *sim, uint32_t peer, uint32_t request,
                           enum nav_request_kind kind, const struct nav_path *path);

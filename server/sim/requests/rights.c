@@ -2,28 +2,70 @@
 #include "sim/core/events.h"
 #include "sim/requests/requests.h"
 
+int64_t request_range_left_mm(const struct sim *sim, uint32_t number, uint32_t layer,
+                              struct point3 point)
+{
+    const struct peer *peer = &sim->peers.items[number];
+    if (peer->rights.range_mm == 0) {
+        return INT32_MAX;
+    }
+    int64_t left_mm = -1;
+    for (size_t i = 0; i < peer->characters.count; i++) {
+        const struct character *own = characters_find(&sim->characters, peer->characters.items[i]);
+        if (own->replicated.filter.layer == layer) {
+            struct point3 at = path_queue_position(&own->paths, sim->now_ms);
+            left_mm = max_i64(left_mm, peer->rights.range_mm - xz_distance_mm(at, point));
+        }
+    }
+    return left_mm;
+}
+
+// A peer with no character is in the layer that its token names.
+static bool is_in_layer(const struct sim *sim, const struct peer *peer, uint32_t layer)
+{
+    for (size_t i = 0; i < peer->characters.count; i++) {
+        const struct character *own = characters_find(&sim->characters, peer->characters.items[i]);
+        if (own->replicated.filter.layer == layer) {
+            return true;
+        }
+    }
+    return peer->characters.count == 0 && peer->rights.preset.filter.layer == layer;
+}
+
+bool request_may_see(const struct sim *sim, uint32_t peer, const struct character *character)
+{
+    uint32_t layer = character->replicated.filter.layer;
+    return sim_is_host(sim, peer) ||
+           (is_in_layer(sim, &sim->peers.items[peer], layer) &&
+            request_range_left_mm(sim, peer, layer,
+                                  path_queue_position(&character->paths, sim->now_ms)) >= 0);
+}
+
+static bool may_command(const struct sim *sim, const struct sim_input *input,
+                        const struct character *character)
+{
+    return character->owner == input->peer ||
+           (sim_is_host(sim, input->peer) &&
+            message_class_of(input->message->type) == CLASS_COMMAND);
+}
+
 struct character *request_own_character(struct sim *sim, const struct sim_input *input, uint32_t id)
 {
     struct character *character = characters_find(&sim->characters, id);
-    // A host sets the rules for everyone's characters.
-    bool has_right =
-        character &&
-        (character->owner == input->peer ||
-         (input->message->type == MESSAGE_SET && sim->peers.items[input->peer].rights.edit));
-    if (!character || (!has_right && request_range_left_mm(sim, input->peer,
-                                                           path_queue_position(&character->paths,
-                                                                               sim->now_ms)) < 0)) {
-        // A character that is out of a player's range is not told from one that does not exist.
-        character = NULL;
-        refuse_request(sim, input, REFUSAL_NOT_FOUND, "there is no character %u", id);
-    } else if (!has_right) {
-        refuse_request(sim, input, REFUSAL_FORBIDDEN, "character %u is someone else's", id);
-        character = NULL;
-    } else if (character->is_ghost) {
+    // A character whose owner has gone is about to be removed.
+    bool exists = character && (character->is_ghost || character->owner != SIM_NOBODY);
+    if (exists && may_command(sim, input, character)) {
+        if (!character->is_ghost) {
+            return character;
+        }
         refuse_request(sim, input, REFUSAL_UNAVAILABLE, "another server holds character %u", id);
-        character = NULL;
+    } else if (exists && request_may_see(sim, input->peer, character)) {
+        refuse_request(sim, input, REFUSAL_FORBIDDEN, "character %u is someone else's", id);
+    } else {
+        // A character that the peer cannot see is not told from one that does not exist.
+        refuse_request(sim, input, REFUSAL_NOT_FOUND, "there is no character %u", id);
     }
-    return character;
+    return NULL;
 }
 
 bool request_radius_index(const struct sim *sim, const struct sim_input *input, int32_t radius_mm,

@@ -24,6 +24,7 @@ bool authority_status_of(const struct sim *sim, uint32_t id, struct authority_st
         .at = xz_of(path_queue_position(&character->paths, sim->now_ms)),
         .ahead = xz_of(path_queue_position(&character->paths, sim->now_ms + SIGHTING_AHEAD_MS)),
         .target = character->intent == INTENT_FOLLOW ? character->target : 0,
+        .heading = character->heading,
         .is_followed = character->followers.count > 0,
         .is_searching =
             character->search != 0 || character->exit_search != 0 || character->is_evicted,
@@ -41,6 +42,14 @@ void authority_export(const struct sim *sim, uint32_t id, byte_array *bytes)
 {
     struct codec codec = codec_writer(bytes);
     snapshot_code_character(&codec, characters_find(&sim->characters, id));
+}
+
+void authority_export_offline(const struct sim *sim, uint32_t id, byte_array *bytes)
+{
+    struct codec codec = codec_writer(bytes);
+    struct offline_character record =
+        offline_character_of(sim, characters_find(&sim->characters, id));
+    snapshot_code_offline_character(&codec, &record);
 }
 
 static void add_to_batch(void *batch, const struct sim_event *event)
@@ -205,6 +214,7 @@ static void take_intent(struct sim *sim, struct character *character,
                         const struct character *export)
 {
     character->is_ghost = false;
+    steerers_forget_character(sim, character->id);
     character->speed_mm_s = export->speed_mm_s;
     character->intent = export->intent == INTENT_FOLLOW ? INTENT_STAND : export->intent;
     character->goal = export->goal;
@@ -304,8 +314,32 @@ static void release(struct sim *sim, struct character *character)
     spatial_hash_remove(&sim->characters.by_place, character->slot);
 }
 
+static void import_offline(struct sim *sim, const struct sim_input *input)
+{
+    struct offline_characters *offline = &sim->offline_characters;
+    const char *identity = sim->peers.items[input->peer].rights.identity;
+    const struct offline_character *last = offline_characters_find(offline, identity);
+    if (last) {
+        offline_characters_forget(offline, identity, last->id);
+    }
+    struct offline_character record = {0};
+    struct codec codec = codec_reader(input->bytes);
+    snapshot_code_offline_character(&codec, &record);
+    if (!codec.failed && strcmp(record.identity, identity) == 0 &&
+        !characters_find(&sim->characters, record.id)) {
+        record.replicated.radius_mm =
+            (int32_t)min_i64(record.replicated.radius_mm, ARRAY_LAST(sim->radii_mm));
+        offline_characters_put(offline, &record);
+    }
+    offline_character_finish(&record);
+}
+
 void authority_apply(struct sim *sim, const struct sim_input *input)
 {
+    if (input->kind == SIM_INPUT_OFFLINE) {
+        import_offline(sim, input);
+        return;
+    }
     if (input->character == 0) {
         return;
     }

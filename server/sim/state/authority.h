@@ -21,6 +21,8 @@ struct authority_status {
     struct point2 ahead;
     // The id of the character that this one follows, or 0.
     uint32_t target;
+    // The direction of its last `steer`.
+    struct point2 heading;
     bool is_followed;
     bool is_searching;
 };
@@ -31,17 +33,19 @@ bool authority_status_of(const struct sim *sim, uint32_t id, struct authority_st
 // Does this simulation have authority over the character?
 bool authority_is_held_here(const struct sim *sim, uint32_t id);
 
-// These two need a character that exists, and append to their result.
+// These three need a character that exists, and append to their result.
 
 // Encodes the whole of an authoritative character, for SIM_INPUT_IMPORT.
 void authority_export(const struct sim *sim, uint32_t id, byte_array *bytes);
+// Encodes what is kept of a character while its owner, who must have an identity, is offline.
+void authority_export_offline(const struct sim *sim, uint32_t id, byte_array *bytes);
 // Encodes the messages that describe the character as it stands, for SIM_INPUT_GHOST.
 void authority_introduce(const struct sim *sim, uint32_t id, struct batch *batch);
 
 // An object's id differs between simulations, and its name does not. Returns 0 if there is none.
 uint32_t authority_object_id(const struct sim *sim, const char *name);
 
-// Applies an input from SIM_INPUT_IDS to SIM_INPUT_RELEASE. sim_apply calls this.
+// Applies an input from SIM_INPUT_IDS on, except SIM_INPUT_CHANGE. sim_apply calls this.
 void authority_apply(struct sim *sim, const struct sim_input *input);
 
 struct character;

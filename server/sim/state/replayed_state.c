@@ -35,7 +35,7 @@ void replayed_state_read(struct codec *codec, struct sim *replayed)
     replayed->ownerless.count = 0;
     for (size_t i = 0; i < replayed->peers.count && !codec->failed; i++) {
         struct peer *peer = &replayed->peers.items[i];
-        // As in follow_joined, only a player with an identity owns anything here.
+        // As in follow_joined, only a peer with an identity owns anything here.
         while (peer->rights.identity[0] == '\0' && peer->characters.count > 0) {
             uint32_t id = peer->characters.items[--peer->characters.count];
             characters_find(&replayed->characters, id)->owner = SIM_NOBODY;
@@ -75,7 +75,8 @@ bool replayed_state_impose(struct sim *sim, const struct message *message, struc
 {
     switch (message->type) {
     case MESSAGE_OBJECT:
-        return !message->object.dynamic || put_object(sim, 0, &message->object, error);
+        return !message_object_is_dynamic(&message->object) ||
+               put_object(sim, 0, &message->object, error);
     case MESSAGE_EDGE:
         return impose_edge(sim, &message->edge, error);
     case MESSAGE_CELLS:
@@ -90,7 +91,7 @@ static bool follow_object(struct sim *replayed, const struct message_object *mes
 {
     const struct objects *objects = &replayed->objects;
     struct error error;
-    if (!message->dynamic) {
+    if (!message_object_is_dynamic(message)) {
         const struct object *object = objects_get(objects, message->id);
         return object && !object->dynamic && strcmp(object->name, message->name) == 0;
     }
@@ -162,8 +163,8 @@ static bool follow_joined(struct sim *replayed, uint32_t number, uint32_t id)
     struct peer *peer = &replayed->peers.items[number];
     if (peer->rights.identity[0] != '\0' && character->owner == SIM_NOBODY) {
         character->owner = number;
-        ARRAY_PUSH(peer->characters, id);
-        offline_characters_forget(&replayed->offline_characters, peer->rights.identity);
+        index_array_insert(&peer->characters, id);
+        offline_characters_forget(&replayed->offline_characters, peer->rights.identity, id);
     }
     return true;
 }
@@ -207,8 +208,12 @@ bool replayed_state_follow_peer(struct sim *replayed, const struct sim_input *in
         sim_apply(replayed, input);
     } else {
         offline_characters_keep(replayed, input->peer);
-        replayed->peers.items[input->peer].present = false;
-        replayed->peers.items[input->peer].characters.count = 0;
+        struct peer *peer = &replayed->peers.items[input->peer];
+        for (size_t i = 0; i < peer->characters.count; i++) {
+            characters_find(&replayed->characters, peer->characters.items[i])->owner = SIM_NOBODY;
+        }
+        peer->present = false;
+        peer->characters.count = 0;
     }
     return true;
 }

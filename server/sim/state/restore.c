@@ -32,7 +32,8 @@ static bool is_same_object(const struct object *a, const struct object *b)
     bool same = shape_spec_equal(&a_form, &b_form) &&
                 point3_equal(a->obstacle.at, b->obstacle.at) &&
                 a->obstacle.yaw_mdeg == b->obstacle.yaw_mdeg && a->data.count == 0 &&
-                b->data.count == 0 && a->patrol.points.count == b->patrol.points.count;
+                b->data.count == 0 && object_filter_equal(a->obstacle.filter, b->obstacle.filter) &&
+                a->patrol.points.count == b->patrol.points.count;
     for (size_t i = 0; same && i < a->patrol.points.count; i++) {
         same = point3_equal(a->patrol.points.items[i], b->patrol.points.items[i]) &&
                a->patrol.start_ms == b->patrol.start_ms &&
@@ -134,6 +135,7 @@ static void undo_object(const struct sim *sim, const char *name, message_list *u
     const struct object *object = objects_find(&sim->objects, name);
     struct message message = {MESSAGE_REMOVE, .remove = {name}};
     if (object) {
+        struct object_filter filter = object->obstacle.filter;
         struct message_put put = {
             .name = name,
             .form = shape_spec_of(object->obstacle.shape),
@@ -146,6 +148,12 @@ static void undo_object(const struct sim *sim, const char *name, message_list *u
             .patrol_speed_mm_s = object->patrol.speed_mm_s,
             .has_data = true,
             .data = bytes_of(&object->data),
+            .has_sensor = true,
+            .sensor = filter.is_sensor,
+            .has_lock = true,
+            .lock = filter.has_lock ? (int32_t)filter.lock : PROTO_NONE,
+            .has_layer = true,
+            .layer = filter.has_layer ? (int32_t)filter.layer : PROTO_NONE,
         };
         message = (struct message){MESSAGE_PUT, .put = put};
     }
@@ -206,83 +214,127 @@ void restore_set_plan_count(struct sim *sim, uint64_t count)
     sim->last_plan = count;
 }
 
-static enum player_change change_of_join(const struct sim *sim, const struct peer *peer,
-                                         struct bytes data)
+static struct stored_change change_of_join(const struct sim *sim, struct peer *peer,
+                                           const struct message_join *join)
 {
-    if (data.size == 0 || peer->characters.count > 0) {
-        return PLAYER_PLACED;
-    }
+    bool is_persistent = peer->rights.is_persistent;
     const struct offline_character *away =
-        offline_characters_find(&sim->offline_characters, peer->rights.identity);
-    return away && bytes_equal(bytes_of(&away->replicated.data), data) ? PLAYER_JOINS_WITH_SAME_DATA
-                                                                       : PLAYER_JOINS_WITH_NEW_DATA;
+        is_persistent ? NULL
+                      : offline_characters_find(&sim->offline_characters, peer->rights.identity);
+    const struct message_settings *settings = &join->settings;
+    bool brings_state = join->data.size > 0 || settings->has_solid || settings->has_yields ||
+                        settings->has_keys || settings->has_layer;
+    enum stored_change_kind kind = STORED_JOINS_WITH_NEW_DATA;
+    if (!brings_state || peer->characters.count >= peer->rights.character_limit) {
+        kind = STORED_PLACED;
+    } else if (away && (away->replicated.is_data_trusted ||
+                        bytes_equal(bytes_of(&away->replicated.data), join->data))) {
+        kind = STORED_JOINS_WITH_SAME_DATA;
+    }
+    struct offline_character none = {.identity = peer->rights.identity};
+    return (struct stored_change){kind, 0, is_persistent,
+                                  offline_character_copy(away ? away : &none)};
 }
 
-enum player_change restore_change_of(const struct sim *sim, const struct sim_input *request)
+static enum stored_change_kind kind_of_command(enum message_type type)
 {
-    const struct peer *peer = &sim->peers.items[request->peer];
-    const struct message *message = request->message;
-    if (!peer_is_stored(sim, peer)) {
-        return PLAYER_UNCHANGED;
-    }
-    if (message->type == MESSAGE_JOIN) {
-        return change_of_join(sim, peer, message->join.data);
-    }
-    const struct character *character = peer_character(sim, peer);
-    if (!character || character->id != message_commanded_character(message)) {
-        return PLAYER_UNCHANGED;
-    }
-    switch (message_effect_of(message->type)) {
+    switch (message_effect_of(type)) {
     case EFFECT_STATE:
-        return message->type == MESSAGE_LEAVE ? PLAYER_LEAVES : PLAYER_SETS_DATA;
+        return type == MESSAGE_LEAVE ? STORED_LEAVES : STORED_SET;
     case EFFECT_POSITION:
-        return PLAYER_TELEPORTS;
+        return STORED_TELEPORTS;
     default:
-        return PLAYER_UNCHANGED;
+        return STORED_UNCHANGED;
     }
 }
 
-// Returns NULL if that player is not present.
-static struct peer *find_player(const struct sim *sim, const char *identity)
+struct stored_change restore_change_of(const struct sim *sim, const struct sim_input *request)
 {
-    for (size_t i = 0; i < sim->peers.count; i++) {
-        struct peer *peer = &sim->peers.items[i];
-        if (peer->present && strcmp(peer->rights.identity, identity) == 0) {
-            return peer;
+    struct peer *sender = &sim->peers.items[request->peer];
+    const struct message *message = request->message;
+    if (message->type == MESSAGE_JOIN && peer_is_stored(sim, sender)) {
+        return change_of_join(sim, sender, &message->join);
+    }
+    enum stored_change_kind kind = kind_of_command(message->type);
+    const struct character *character =
+        kind != STORED_UNCHANGED ? characters_find(&sim->characters, message->command.character)
+                                 : NULL;
+    if (!character || !sim_has_peer(sim, character->owner) ||
+        !peer_is_stored(sim, &sim->peers.items[character->owner]) ||
+        (character->owner != request->peer && !sim_is_host(sim, request->peer))) {
+        return (struct stored_change){0};
+    }
+    struct offline_character before = offline_character_of(sim, character);
+    return (struct stored_change){kind, character->id,
+                                  sim->peers.items[character->owner].rights.is_persistent,
+                                  offline_character_copy(&before)};
+}
+
+// A request does most of it, so that the character's paths and reservations follow. No request can
+// make data untrusted again, or leave solidity to the world.
+static void undo_set(struct sim *sim, uint32_t host, struct character *character,
+                     const struct replicated_state *before)
+{
+    bool was_solid = character_is_solid(sim, &(struct character){.replicated = *before});
+    struct message_command command = {
+        .character = character->id,
+        .has_data = true,
+        .data = bytes_of(&before->data),
+        .settings = {true, was_solid, true, !before->is_firm, true, true, before->filter},
+    };
+    struct message set = {MESSAGE_SET, .command = command};
+    request_command(sim, &(struct sim_input){SIM_INPUT_REQUEST, .peer = host, .message = &set});
+    byte_array_set(&character->replicated.data, bytes_of(&before->data));
+    character->replicated.is_data_trusted = before->is_data_trusted;
+    character->replicated.solidity = before->solidity;
+    emit_character(sim, SIM_EVERYONE, character);
+}
+
+// A host that has gone since it removed its last character gets nothing back.
+static void undo_persistent_leave(struct sim *sim, const struct offline_character *before)
+{
+    for (uint32_t peer = 0; peer < sim->peers.count; peer++) {
+        const struct sim_rights *rights = sim_rights_of(sim, peer);
+        if (rights && rights->is_persistent && strcmp(rights->identity, before->identity) == 0) {
+            request_restore_character(sim, peer, before);
         }
     }
-    return NULL;
 }
 
-void restore_roll_back(struct sim *sim, enum player_change change,
-                       const struct offline_character *before)
+// Takes a character out of the world, and leaves a player's offline as it was before.
+static void undo_presence(struct sim *sim, const struct stored_change *change,
+                          struct character *character)
 {
-    if (change == PLAYER_UNCHANGED || change == PLAYER_PLACED) {
-        return;
-    }
-    struct peer *peer = find_player(sim, before->identity);
-    struct character *character = peer ? peer_character(sim, peer) : NULL;
-    if (character && change == PLAYER_SETS_DATA) {
-        replicated_copy(&character->replicated, &before->replicated);
-        emit_character(sim, SIM_EVERYONE, character);
-        return;
-    }
-    if (character && change == PLAYER_TELEPORTS) {
-        request_put_back(sim, character, before->at);
-        return;
-    }
-    // Peers may have heard of later paths, so the `seq` does not go back.
+    struct offline_characters *offline = &sim->offline_characters;
+    struct offline_character restored = change->before;
     const struct offline_character *away =
-        offline_characters_find(&sim->offline_characters, before->identity);
-    struct offline_character restored = *before;
-    restored.next_seq = (uint32_t)max_i64(before->next_seq, away ? away->next_seq : 0);
+        offline_characters_get(offline, restored.identity, change->character);
+    // Peers may have heard of later paths, so the `seq` does not go back.
+    restored.next_seq = (uint32_t)max_i64(restored.next_seq, away ? away->next_seq : 0);
     if (character) {
-        restored.next_seq = (uint32_t)max_i64(before->next_seq, character->next_seq);
-        index_array_remove(&peer->characters, character->id);
+        restored.next_seq = (uint32_t)max_i64(restored.next_seq, character->next_seq);
+        index_array_remove(&sim->peers.items[character->owner].characters, character->id);
         request_remove_character(sim, character, false);
     }
-    offline_characters_forget(&sim->offline_characters, before->identity);
-    if (restored.id != 0) {
-        offline_characters_put(&sim->offline_characters, &restored);
+    offline_characters_forget(offline, restored.identity, change->character);
+    if (restored.id != 0 && !change->is_persistent) {
+        offline_characters_put(offline, &restored);
+    }
+}
+
+void restore_roll_back(struct sim *sim, uint32_t host, const struct stored_change *change)
+{
+    if (change->kind == STORED_UNCHANGED || change->kind == STORED_PLACED) {
+        return;
+    }
+    struct character *character = characters_find(&sim->characters, change->character);
+    if (character && change->kind == STORED_SET) {
+        undo_set(sim, host, character, &change->before.replicated);
+    } else if (character && change->kind == STORED_TELEPORTS) {
+        request_put_back(sim, character, change->before.at);
+    } else if (change->is_persistent && change->kind == STORED_LEAVES) {
+        undo_persistent_leave(sim, &change->before);
+    } else {
+        undo_presence(sim, change, character);
     }
 }

@@ -28,22 +28,33 @@ void restore_prepare_undo(const struct sim *sim, const struct message *edit, mes
 uint64_t restore_plan_count(const struct sim *sim);
 void restore_set_plan_count(struct sim *sim, uint64_t count);
 
-// How a request would alter what is stored of its sender.
-enum player_change {
-    PLAYER_UNCHANGED,
-    // The request is a `join` that brings no game data.
-    PLAYER_PLACED,
+// How a request would alter a stored character.
+enum stored_change_kind {
+    STORED_UNCHANGED,
+    // The request is a `join` that brings no game data or settings.
+    STORED_PLACED,
     // The request is a `join` with the game data that the character has already.
-    PLAYER_JOINS_WITH_SAME_DATA,
-    PLAYER_JOINS_WITH_NEW_DATA,
-    PLAYER_SETS_DATA,
-    PLAYER_TELEPORTS,
-    PLAYER_LEAVES,
+    STORED_JOINS_WITH_SAME_DATA,
+    STORED_JOINS_WITH_NEW_DATA,
+    STORED_SET,
+    STORED_TELEPORTS,
+    STORED_LEAVES,
 };
 
-enum player_change restore_change_of(const struct sim *sim, const struct sim_input *request);
+// All zeros changes nothing.
+struct stored_change {
+    enum stored_change_kind kind;
+    // The character's id. For a `join`, the caller sets it from the answer.
+    uint32_t character;
+    bool is_persistent;
+    // The character as it was, which this owns. Its id is 0 for one that is yet to be created.
+    struct offline_character before;
+};
 
-// Takes a change back, given the copy from before it, whether or not the player is still present.
-// After a `join` or a `leave`, the character is out of the world, and the next `join` finds it.
-void restore_roll_back(struct sim *sim, enum player_change change,
-                       const struct offline_character *before);
+// Describes a request that is about to be applied.
+struct stored_change restore_change_of(const struct sim *sim, const struct sim_input *request);
+
+// Takes a change back through the peer `host`, whether or not the character's owner is still
+// present. After a `join` or a `leave`, a player's character is out of the world, and the next
+// `join` finds it.
+void restore_roll_back(struct sim *sim, uint32_t host, const struct stored_change *change);

@@ -19,6 +19,19 @@ void snapshot_settle(struct sim *sim)
     }
 }
 
+static void code_preset(struct codec *codec, struct character_preset *preset)
+{
+    codec_bool(codec, &preset->has_keys);
+    codec_bool(codec, &preset->has_layer);
+    codec_character_filter(codec, &preset->filter);
+    codec_bool(codec, &preset->has_data);
+    struct bytes data = codec_bytes(codec, character_preset_data(preset));
+    if (codec_reads(codec) && codec_require(codec, data.size <= sizeof preset->data)) {
+        preset->data_size = (uint32_t)data.size;
+        memcpy(preset->data, data.data, data.size);
+    }
+}
+
 void snapshot_code_rights(struct codec *codec, struct sim_rights *rights)
 {
     size_t opened = codec_open(codec);
@@ -30,6 +43,9 @@ void snapshot_code_rights(struct codec *codec, struct sim_rights *rights)
     codec_fixed_text(codec, rights->identity, sizeof rights->identity);
     codec_i32(codec, &rights->range_mm, 0, INT32_MAX);
     codec_bool(codec, &rights->at_least_default_radius);
+    codec_bool(codec, &rights->edits_only);
+    codec_bool(codec, &rights->is_persistent);
+    code_preset(codec, &rights->preset);
     codec_close(codec, opened);
 }
 
@@ -44,6 +60,20 @@ static void code_counters(struct codec *codec, struct sim *sim)
     workload->busy_until_us = codec_number(codec, workload->busy_until_us, 0, INT64_MAX / 2);
 }
 
+static void code_steerers(struct codec *codec, struct sim *sim)
+{
+    size_t count = codec_count(codec, sim->steerers.count);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t id = codec_reads(codec) ? 0 : (uint32_t)sim->steerers.entries[i].key.number;
+        uint32_t host = codec_reads(codec) ? 0 : (uint32_t)sim->steerers.entries[i].index;
+        codec_u32(codec, &id);
+        codec_u32(codec, &host);
+        if (codec_reads(codec) && codec_require(codec, sim_has_peer(sim, host))) {
+            hash_map_insert(&sim->steerers, number_key(id))->index = host;
+        }
+    }
+}
+
 // The peers' lists of characters are rebuilt when the characters are read.
 static void code_peers(struct codec *codec, struct sim *sim)
 {
@@ -55,6 +85,7 @@ static void code_peers(struct codec *codec, struct sim *sim)
             snapshot_code_rights(codec, &peer->rights);
         }
     }
+    code_steerers(codec, sim);
 }
 
 static void code_obstacle(struct codec *codec, struct obstacle *obstacle)

@@ -16,6 +16,7 @@ void snapshot_settle(struct sim *sim);
 void snapshot_code(struct codec *codec, struct sim *sim);
 
 struct character;
+struct offline_character;
 
 // These code parts of a snapshot. The tables are all of it but the searches.
 void snapshot_code_tables(struct codec *codec, struct sim *sim);
@@ -23,4 +24,5 @@ void snapshot_code_rights(struct codec *codec, struct sim_rights *rights);
 // This codes all of a character but its id.
 void snapshot_code_character(struct codec *codec, struct character *character);
 void snapshot_code_characters(struct codec *codec, struct sim *sim);
+void snapshot_code_offline_character(struct codec *codec, struct offline_character *record);
 void snapshot_code_offline_characters(struct codec *codec, struct sim *sim);

@@ -225,26 +225,35 @@ void snapshot_code_characters(struct codec *codec, struct sim *sim)
     }
 }
 
+void snapshot_code_offline_character(struct codec *codec, struct offline_character *record)
+{
+    size_t opened = codec_open(codec);
+    codec_text(codec, &record->identity);
+    codec_u32(codec, &record->id);
+    codec_u32(codec, &record->next_seq);
+    codec_i32(codec, &record->replicated.radius_mm, 0, RADIUS_LIMIT_MM);
+    codec_point3(codec, &record->at);
+    codec_time(codec, &record->left_ms);
+    codec_blob(codec, &record->replicated.data);
+    code_solidity(codec, &record->replicated);
+    code_rules(codec, &record->replicated);
+    codec_u64(codec, &record->preset.keys);
+    codec_u64(codec, &record->preset.layer);
+    codec_u64(codec, &record->preset.data);
+    codec_i32(codec, &record->speed_mm_s, 0, MOTION_SPEED_LIMIT_MM_S);
+    codec_close(codec, opened);
+    codec_require(codec, record->identity && record->id > 0);
+}
+
 void snapshot_code_offline_characters(struct codec *codec, struct sim *sim)
 {
     codec_bool(codec, &sim->offline_characters.kept);
     CODEC_ARRAY(codec, sim->offline_characters.list);
     for (size_t i = 0; i < sim->offline_characters.list.count && !codec->failed; i++) {
-        struct offline_character *offline_character = &sim->offline_characters.list.items[i];
-        size_t opened = codec_open(codec);
-        codec_text(codec, &offline_character->identity);
-        codec_u32(codec, &offline_character->id);
-        codec_u32(codec, &offline_character->next_seq);
-        codec_i32(codec, &offline_character->replicated.radius_mm, 0, RADIUS_LIMIT_MM);
-        codec_point3(codec, &offline_character->at);
-        codec_time(codec, &offline_character->left_ms);
-        codec_blob(codec, &offline_character->replicated.data);
-        code_solidity(codec, &offline_character->replicated);
-        code_rules(codec, &offline_character->replicated);
-        codec_close(codec, opened);
-        codec_require(codec, offline_character->identity && offline_character->id > 0 &&
-                                 !characters_find(&sim->characters, offline_character->id) &&
-                                 (i == 0 || strcmp(offline_character[-1].identity,
-                                                   offline_character->identity) < 0));
+        struct offline_character *record = &sim->offline_characters.list.items[i];
+        snapshot_code_offline_character(codec, record);
+        codec_require(codec, !codec->failed && !characters_find(&sim->characters, record->id) &&
+                                 (i == 0 || offline_character_compare(record - 1, record->identity,
+                                                                      record->id) < 0));
     }
 }
