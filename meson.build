@@ -29,12 +29,17 @@ has_programs = get_option('programs')
 has_planner = has_programs or get_option('planner')
 
 math_dep = cc.find_library('m', required: false)
-cglm_dep = dependency('cglm')
-# server/net/enet and shared/enet use ENet's private fields, so only tested versions are accepted.
-enet_dep = dependency('libenet', version: ['>=1.3.17', '<=1.3.18'])
-# The package took its new name in version 6.
-msgpack_dep = dependency('msgpack-c', 'msgpack')
-sodium_dep = dependency('libsodium')
+bundled_libs = []
+if get_option('bundle') != ''
+  subdir('shared/packaging/bundle')
+else
+  cglm_dep = dependency('cglm')
+  # server/net/enet and shared/enet use ENet's private fields, so only tested versions are accepted.
+  enet_dep = dependency('libenet', version: ['>=1.3.17', '<=1.3.18'])
+  # The package took its new name in version 6.
+  msgpack_dep = dependency('msgpack-c', 'msgpack')
+  sodium_dep = dependency('libsodium')
+endif
 if has_planner
   threads_dep = dependency('threads')
   geos_dep = dependency('geos')

@@ -7,6 +7,9 @@
 
 // This header includes windows.h, which must not be included before it.
 #include <winsock2.h>
+// windows.h defines these two words as nothing.
+#undef near
+#undef far
 
 static inline int64_t monotonic_us(void)
 {

@@ -27,6 +27,7 @@ subdir('bench')
 # It compares with a program from bench.
 subdir('load/mesh')
 subdir('install')
+subdir('engines')
 subdir('fuzz')
 
 test('includes', python, args: files('test_includes.py'))

@@ -4,6 +4,9 @@
 #include "proto/cipher.h"
 
 #include <enet/enet.h>
+// ENet includes windows.h on Windows, which defines these two words as nothing.
+#undef near
+#undef far
 
 // All zeros is a closed connection.
 struct client_connection {

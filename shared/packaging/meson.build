@@ -22,10 +22,16 @@ else
   ]
 endif
 
+shared_naming = {'version': meson.project_version(), 'soversion': abi_version}
+if host_machine.system() == 'windows'
+  # .NET and Unity look for a DLL under the library's bare name.
+  shared_naming = {'name_prefix': ''}
+endif
+
 pkg_config = find_program('pkg-config', 'pkgconf', native: true, required: false)
 public_files = []
 foreach name, library : public_libraries
-  archives = [library['front'], library['parts']]
+  archives = [library['front'], library['parts'], bundled_libs]
   if is_apple
     object = custom_target(input: archives, output: name + '.o', command: join_command)
   else
@@ -50,11 +56,9 @@ foreach name, library : public_libraries
   shared_form = shared_library(
     name,
     object,
-    version: meson.project_version(),
-    soversion: abi_version,
     # For the pkg-config file in meson-uninstalled/.
     include_directories: library['include'],
-    kwargs: common,
+    kwargs: common + shared_naming,
   )
   public_files += [static_form, shared_form]
 
