@@ -227,11 +227,13 @@ static bool decode_bytes(const msgpack_object *value, struct bytes *bytes, struc
     return true;
 }
 
-static bool decode_data(const msgpack_object *value, struct bytes *data, struct error *error)
+static bool decode_data(const msgpack_object *value, const struct schema_field *field,
+                        struct bytes *data, struct error *error)
 {
+    size_t limit = field->max > 0 ? (size_t)field->max : PROTO_DATA_LIMIT;
     return decode_bytes(value, data, error) &&
-           (data->size <= PROTO_DATA_LIMIT ||
-            error_set(error, "may have %d bytes, not %zu", PROTO_DATA_LIMIT, data->size));
+           (data->size <= limit ||
+            error_set(error, "may have %zu bytes, not %zu", limit, data->size));
 }
 
 static bool decode_string(struct batch_reader *reader, const msgpack_object *value,
@@ -320,7 +322,7 @@ static bool decode_field(struct batch_reader *reader, const struct schema_field 
     case WIRE_TEXT:
         return decode_string(reader, value, field->type, member, error);
     case WIRE_DATA:
-        return decode_data(value, member, error);
+        return decode_data(value, field, member, error);
     case WIRE_POINT:
     case WIRE_PLACE:
         return decode_point3(value, field->type, member, error);

@@ -8,6 +8,7 @@ proto_lib = static_library(
   'message.c',
   'scan.c',
   'schema.c',
+  'tiles.c',
   'token_key.c',
   'waypoints.c',
   c_args: fuzz_arguments,

@@ -37,6 +37,10 @@ enum {
     PROTO_DURATION_LIMIT_MS = 24 * 24 * 3600 * 1000,
     // A `put` with this for a lock or a layer takes the object's away.
     PROTO_NONE = -1,
+    // A command is held for at most this long before the time of its stamp.
+    PROTO_STAMP_LEAD_LIMIT_MS = 250,
+    // The most bytes of a tile's contents.
+    PROTO_TILE_LIMIT = 56 * 1024,
     // The `rate` of a clock that keeps real time, and the highest.
     PROTO_RATE_ONE = 1000,
     PROTO_RATE_LIMIT = 1000 * PROTO_RATE_ONE,
@@ -79,6 +83,7 @@ enum message_type {
     MESSAGE_LIMIT = 25,
     MESSAGE_PUSH = 26,
     MESSAGE_SEND = 27,
+    MESSAGE_FIND_TILE = 28,
     // These three control a recording that is being played.
     MESSAGE_PLAY = 32,
     MESSAGE_SEEK = 33,
@@ -111,6 +116,8 @@ enum message_type {
     MESSAGE_ENTERED = 84,
     MESSAGE_EXITED = 85,
     MESSAGE_MESSAGE = 86,
+    MESSAGE_TILE = 87,
+    MESSAGE_PREDICTION = 88,
     MESSAGE_TIMELINE = 92,
     MESSAGE_MARK = 93,
 };
@@ -303,6 +310,8 @@ struct message_command {
     struct bytes data;
     // `set`.
     struct message_settings settings;
+    // `move`, `steer`, `stop` and `speed`: the time at which to start, or 0 for at once.
+    int64_t stamp_ms;
 };
 
 // `send` asks the server to pass on a game's own bytes, and `message` delivers them.
@@ -387,6 +396,29 @@ struct message_query {
     uint32_t seed;
     // `find_route`: the true optimum, whatever it costs.
     bool exact;
+};
+
+// `find_tile` asks for the ground near one of the sender's characters, and `tile` brings it.
+struct message_tile {
+    uint32_t character;
+    int32_t column;
+    int32_t row;
+    // tiles.h unpacks these. They are empty if the tile is too intricate to send.
+    struct bytes contents;
+};
+
+// What else a client needs to predict a character. It comes before the first `tile`, and again when
+// it changes.
+struct message_prediction {
+    uint32_t character;
+    // The character's own speed, or 0 while the server does not know it.
+    int32_t speed_mm_s;
+    // A tile must come this near to the character.
+    int32_t range_mm;
+    // The world file's `solid`.
+    bool is_world_solid;
+    // The tiles' walls leave out the static objects.
+    bool omits_statics;
 };
 
 // Replaces what the sender looks at.
@@ -588,7 +620,7 @@ struct message_skip {
 struct message {
     enum message_type type;
     // The client's number for a request, and the same number on its answer. Every message from a
-    // client but `hello` and `ping` is a request.
+    // client but `hello`, `ping` and `find_tile` is a request.
     uint32_t request;
     union {
         struct message_hello hello;
@@ -602,6 +634,8 @@ struct message {
         struct message_edge edge;
         struct message_cells cells;
         struct message_query query;
+        struct message_tile tile;
+        struct message_prediction prediction;
         struct message_view view;
         struct message_welcome welcome;
         struct message_clock clock;

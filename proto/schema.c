@@ -1,6 +1,7 @@
 #include "proto/schema.h"
 
 #include "shared/geometry/cost.h"
+#include "shared/geometry/ground_tile.h"
 #include "shared/geometry/outline.h"
 
 #include <assert.h>
@@ -36,6 +37,11 @@ static_assert(sizeof(enum role) == sizeof(uint32_t), "enums are read and written
     {"yields", WIRE_BOOL, AT(of.settings.yields), GIVEN_TRAILING(of.settings.has_yields)}, \
     {"keys", NUMBER, AT(of.settings.filter.keys), GIVEN_TRAILING(of.settings.has_keys)}, \
     {"layer", LAYER, AT(of.settings.filter.layer), GIVEN_TRAILING(of.settings.has_layer)}
+#define COMMAND_STAMP {"time", TIME, AT(command.stamp_ms), TRAILING}
+#define TILE \
+    {"character", CHARACTER_ID, AT(tile.character)}, \
+    {"column", INT32(-GROUND_TILE_INDEX_LIMIT, GROUND_TILE_INDEX_LIMIT), AT(tile.column)}, \
+    {"row", INT32(-GROUND_TILE_INDEX_LIMIT, GROUND_TILE_INDEX_LIMIT), AT(tile.row)}
 #define CROSSING \
     {"character", CHARACTER_ID, AT(crossing.character)}, \
     {"object", NUMBER, AT(crossing.object)}, \
@@ -90,12 +96,15 @@ static const struct schema SCHEMAS[] = {
         {"to", WIRE_PLACE, AT(command.to)},
         {"yaw", YAW, AT(command.yaw_mdeg), GIVEN_TRAILING(command.has_yaw)},
         {"via", WIRE_PLACES, AT(command.via), TRAILING},
-        {"loop", WIRE_BOOL, AT(command.loop), TRAILING}),
+        {"loop", WIRE_BOOL, AT(command.loop), TRAILING},
+        COMMAND_STAMP),
     [MESSAGE_STEER] = COMMAND_SCHEMA("steer", EFFECT_GOAL, COMMAND,
-        {"direction", WIRE_DIRECTION, AT(command.direction), .min = 1}),
-    [MESSAGE_STOP] = COMMAND_SCHEMA("stop", EFFECT_GOAL, COMMAND),
+        {"direction", WIRE_DIRECTION, AT(command.direction), .min = 1},
+        COMMAND_STAMP),
+    [MESSAGE_STOP] = COMMAND_SCHEMA("stop", EFFECT_GOAL, COMMAND, COMMAND_STAMP),
     [MESSAGE_SPEED] = COMMAND_SCHEMA("speed", EFFECT_TRANSIENT, COMMAND,
-        {"speed", SPEED(1), AT(command.speed_mm_s)}),
+        {"speed", SPEED(1), AT(command.speed_mm_s)},
+        COMMAND_STAMP),
     [MESSAGE_TELEPORT] = COMMAND_SCHEMA("teleport", EFFECT_POSITION, COMMAND,
         {"to", WIRE_PLACE, AT(command.to)}),
     [MESSAGE_FOLLOW] = COMMAND_SCHEMA("follow", EFFECT_GOAL, COMMAND,
@@ -153,6 +162,7 @@ static const struct schema SCHEMAS[] = {
         {"data", WIRE_DATA, AT(payload.data)},
         {"character", NUMBER, AT(payload.character), TRAILING},
         {"near", WIRE_BOOL, AT(payload.near), TRAILING}),
+    [MESSAGE_FIND_TILE] = SCHEMA("find_tile", CLASS_SESSION, TILE),
     [MESSAGE_PLAY] = SCHEMA("play", CLASS_PLAYBACK, REQUEST,
         {"rate", INT32(0, PROTO_RATE_LIMIT), AT(clock.rate)}),
     [MESSAGE_SEEK] = SCHEMA("seek", CLASS_PLAYBACK, REQUEST,
@@ -242,6 +252,14 @@ static const struct schema SCHEMAS[] = {
         {"data", WIRE_DATA, AT(payload.data)},
         {"character", NUMBER, AT(payload.character), TRAILING},
         {"identity", WIRE_NAME, AT(payload.identity), TRAILING}),
+    [MESSAGE_TILE] = SCHEMA("tile", CLASS_FROM_SERVER, TILE,
+        {"contents", WIRE_DATA, AT(tile.contents), .max = PROTO_TILE_LIMIT}),
+    [MESSAGE_PREDICTION] = SCHEMA("prediction", CLASS_FROM_SERVER,
+        {"character", CHARACTER_ID, AT(prediction.character)},
+        {"speed", SPEED(0), AT(prediction.speed_mm_s)},
+        {"range", INT32(0, INT32_MAX), AT(prediction.range_mm)},
+        {"solid", WIRE_BOOL, AT(prediction.is_world_solid)},
+        {"statics", WIRE_BOOL, AT(prediction.omits_statics)}),
     [MESSAGE_TIMELINE] = SCHEMA("timeline", CLASS_FROM_SERVER,
         {"start", TIME, AT(timeline.start_ms)},
         {"end", TIME, AT(timeline.end_ms)}),

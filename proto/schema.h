@@ -15,7 +15,7 @@ enum wire_type {
     // const char *. A name has 1 to PROTO_NAME_LIMIT bytes.
     WIRE_NAME,
     WIRE_TEXT,
-    // struct bytes, of up to PROTO_DATA_LIMIT.
+    // struct bytes, of up to `max`, or PROTO_DATA_LIMIT if that is 0.
     WIRE_DATA,
     // struct point3. The y of a place may be POINT_TOPMOST.
     WIRE_POINT,

@@ -92,7 +92,8 @@ struct bots *bots_create(struct bots_options options, struct error *error)
         .address = options.address,
         .token = options.token,
         .server_key = options.server_key,
-        .flags = options.allows_cleartext ? WEND_CLIENT_ALLOW_CLEARTEXT : 0,
+        .flags = WEND_CLIENT_NO_PREDICTION |
+                 (options.allows_cleartext ? WEND_CLIENT_ALLOW_CLEARTEXT : 0),
     };
     for (int32_t i = 0; i < options.count; i++) {
         struct bot *bot = &bots->items[i];

@@ -21,7 +21,8 @@ void session_open(struct client_session *session, enum wend_role role)
         .role = role,
         .token = session->token,
         .server_key = session->server_key,
-        .flags = session->allows_cleartext ? WEND_CLIENT_ALLOW_CLEARTEXT : 0,
+        .flags = WEND_CLIENT_NO_PREDICTION |
+                 (session->allows_cleartext ? WEND_CLIENT_ALLOW_CLEARTEXT : 0),
         .timeout_ms = session->timeout_ms ? session->timeout_ms : DEFAULT_TIMEOUT_MS,
         .cluster_timeout_ms = session->timeout_ms ? 0 : SESSION_CLUSTER_TIMEOUT_MS,
         // Nothing is drawn, so arrivals need no delay.

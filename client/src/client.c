@@ -34,7 +34,7 @@ static bool check_options(const struct wend_client_options *options, struct erro
     if (options->token && strlen(options->token) > TOKEN_LIMIT_BYTES) {
         return error_set(error, "a token may have %d bytes", TOKEN_LIMIT_BYTES);
     }
-    if (options->flags & ~(uint64_t)WEND_CLIENT_ALLOW_CLEARTEXT) {
+    if (options->flags & ~(uint64_t)(WEND_CLIENT_ALLOW_CLEARTEXT | WEND_CLIENT_NO_PREDICTION)) {
         return error_set(error, "flags has a bit that this library does not know");
     }
     if (options->timeout_ms < 0) {
@@ -56,6 +56,7 @@ struct wend_client *wend_client_create(const struct wend_client_options *options
         .silent = known.silent,
         .delay_ms = known.delay_ms == 0 ? DEFAULT_DELAY_MS : (int32_t)max_i64(known.delay_ms, 0),
         .token = known.token,
+        .predicts = !(known.flags & WEND_CLIENT_NO_PREDICTION),
     });
     client->reconnector = (struct reconnector){
         .replica = client->replica,

@@ -18,6 +18,11 @@
 
 #include <sodium.h>
 
+enum {
+    // An input whose time is older than this counts as this old.
+    INPUT_AGE_LIMIT_MS = 20,
+};
+
 int64_t cluster_epoch_ms(const struct cluster *cluster)
 {
     return cluster->config.epoch_ms;
@@ -35,15 +40,15 @@ int64_t cluster_time_ms(const struct cluster *cluster)
 
 // Advances the clocks. The lease is checked before the simulation sees the new time, so that a node
 // that was paused does not act on an expired lease.
-static void advance(struct cluster *cluster)
+static void advance(struct cluster *cluster, int64_t world_ms)
 {
     int64_t now_ms = nats_clock_ms();
-    if (cluster->is_updating || now_ms == cluster->now_ms) {
+    if (cluster->is_updating || (now_ms == cluster->now_ms && world_ms == cluster->world_ms)) {
         return;
     }
     cluster->now_ms = now_ms;
     leases_check(cluster);
-    cluster->world_ms = world_ms_at(cluster, now_ms);
+    cluster->world_ms = world_ms;
     cluster_apply(cluster, (struct sim_input){.kind = SIM_INPUT_TIME});
 }
 
@@ -78,21 +83,27 @@ static struct sim *create(void *context, const struct world *world, struct nav *
     return cluster->sim;
 }
 
+// A stamped command is passed in a few milliseconds after its time, and must start at that time. No
+// time by the server's clock lies in the future, so the least difference shows where it began.
+static int64_t time_ms(void *context, int64_t server_ms)
+{
+    struct cluster *cluster = context;
+    int64_t now_ms = nats_clock_ms();
+    int64_t start_ms = clamp_i64(cluster->server_start_ms, now_ms - server_ms - INPUT_AGE_LIMIT_MS,
+                                 now_ms - server_ms);
+    cluster->server_start_ms = min_i64(cluster->server_start_ms, start_ms);
+    return world_ms_at(cluster, start_ms + server_ms);
+}
+
 static void apply(void *context, const struct sim_input *input)
 {
     struct cluster *cluster = context;
-    advance(cluster);
+    advance(cluster, time_ms(cluster, input->time_ms));
     if (input->kind == SIM_INPUT_REQUEST) {
         requests_submit(cluster, cluster_session_at(cluster, input->peer), input->message);
     } else if (input->kind != SIM_INPUT_TIME) {
         cluster_apply(cluster, *input);
     }
-}
-
-static int64_t time_ms(void *context, int64_t now_ms)
-{
-    (void)now_ms;
-    return cluster_time_ms(context);
 }
 
 static void announce_nodes(void *context, uint32_t peer)
@@ -207,7 +218,7 @@ static void open_store(void *context, struct session_host session_host,
 {
     struct cluster *cluster = context;
     cluster->session_host = session_host;
-    advance(cluster);
+    advance(cluster, cluster_time_ms(cluster));
     cluster->world_seen_ms = cluster->now_ms;
     cluster->nodes->resync_number = 1;
     cluster_enter_stage(cluster, STAGE_STARTING);
@@ -225,7 +236,7 @@ static void close_store(void *context)
 static enum session_store_state update(void *context)
 {
     struct cluster *cluster = context;
-    advance(cluster);
+    advance(cluster, cluster_time_ms(cluster));
     cluster->is_updating = true;
     nats_poll(cluster->nats, nats_clock_ms() + UPDATE_BUDGET_MS / 2);
     lifecycle_update(cluster);
@@ -251,7 +262,7 @@ static enum session_store_state update(void *context)
 static enum refusal begin_login(void *context, const struct login_request *login_request,
                                 struct error *error)
 {
-    advance(context);
+    advance(context, cluster_time_ms(context));
     return cluster_login_begin(context, login_request, error);
 }
 
@@ -309,6 +320,7 @@ struct sim_driver cluster_driver(struct cluster *cluster, struct sim_driver inne
     static const struct session_store session_store = {
         open_store, close_store, update, begin_login, leave, stop, report_metrics};
     cluster->inner = inner;
+    cluster->server_start_ms = INT64_MAX;
     cluster->world_ms = inner.time_ms ? inner.time_ms(inner.context, 0) : 0;
     return (struct sim_driver){
         create, apply, time_ms, announce_nodes, cluster, trouble, .session_store = &session_store};

@@ -18,6 +18,8 @@ net_lib = static_library(
   'sessions/session_host.c',
   'sessions/sessions.c',
   'sessions/slow_readers.c',
+  'sessions/stamps.c',
+  'sessions/tiles.c',
   'web/allowlist.c',
   'web/exchange.c',
   'web/headers.c',

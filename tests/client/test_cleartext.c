@@ -83,7 +83,7 @@ static void flag_lets_it_go_in_the_clear(void **state)
     struct mock_server *server = *state;
     open_client(server, FAR_HOST, PLAIN_TOKEN, WEND_CLIENT_ALLOW_CLEARTEXT);
     assert_string_equal(await_hello(server)->token, PLAIN_TOKEN);
-    open_client(server, FAR_HOST, PLAIN_TOKEN, 2 * WEND_CLIENT_ALLOW_CLEARTEXT);
+    open_client(server, FAR_HOST, PLAIN_TOKEN, 2 * WEND_CLIENT_NO_PREDICTION);
     assert_non_null(strstr(wend_client_error(server->client), "flags"));
 }
 

@@ -38,6 +38,7 @@ const struct message SAMPLES[] = {
     {MESSAGE_VIEW, 17, .view = {20000, true, .at = {1, 2, 3}}},
     {MESSAGE_SET_DATA, 18, .command = {7, .data = {(const uint8_t *)"Ada", 3}}},
     {MESSAGE_SET, 19, .command = {7, .settings = {.has_yields = true, .yields = false}}},
+    {MESSAGE_FIND_TILE, .tile = {7, 2, .row = -1}},
     {MESSAGE_PLAY, 17, .clock.rate = 2000},
     {MESSAGE_SEEK, 18, .clock.time_ms = 60000},
     {MESSAGE_SKIP, 19, .skip.back = true},
@@ -68,6 +69,8 @@ const struct message SAMPLES[] = {
     {MESSAGE_ROUTE, 16, .route = {STATUS_PARTIAL, {WALK, 2}}},
     {MESSAGE_HANDOFF, .node = {"b", 7460, "ws://b/ws", "e1", 7}},
     {MESSAGE_NODE, .node = {.host = "b", .port = 7460, .url = "ws://b/ws"}},
+    {MESSAGE_TILE, .tile = {7, 2, -1, {(const uint8_t *)"\0\0", 3}}},
+    {MESSAGE_PREDICTION, .prediction = {7, 4000, 40000, true, false}},
     {MESSAGE_TIMELINE, .timeline = {0, 60000}},
     {MESSAGE_MARK, .clock.time_ms = 5600},
 };

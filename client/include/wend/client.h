@@ -52,6 +52,9 @@ enum wend_client_flag {
     // With no public key, send the token unencrypted even to a server on another machine. That
     // server must have --allow-cleartext.
     WEND_CLIENT_ALLOW_CLEARTEXT = 1,
+    // Draw a player's own character as the server reports it, a round trip after each command. The
+    // server then sends no ground, which suits a program that draws nothing.
+    WEND_CLIENT_NO_PREDICTION = 2,
 };
 
 struct wend_client_options {

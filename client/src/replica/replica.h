@@ -34,6 +34,8 @@ struct replica_options {
     int32_t delay_ms;
     // The token is copied, and may be NULL.
     const char *token;
+    // Predict the character of a player that owns just one.
+    bool predicts;
 };
 
 // The first packet holds `hello`.

@@ -67,6 +67,7 @@ export const SENT = {
   limit: 25,
   push: 26,
   send: 27,
+  findTile: 28,
   play: 32,
   seek: 33,
   skip: 34,
@@ -78,10 +79,10 @@ export interface SentFields {
   2: [stamp: number]; // ping
   3: [start?: number[], radius?: number, speed?: number, data?: Uint8Array, solid?: boolean, yields?: boolean, keys?: number, layer?: number]; // join
   4: [character: number]; // leave
-  5: [character: number, to: number[], yaw?: number, via?: number[][], loop?: boolean]; // move
-  6: [character: number, direction: number[]]; // steer
-  7: [character: number]; // stop
-  8: [character: number, speed: number]; // speed
+  5: [character: number, to: number[], yaw?: number, via?: number[][], loop?: boolean, time?: number]; // move
+  6: [character: number, direction: number[], time?: number]; // steer
+  7: [character: number, time?: number]; // stop
+  8: [character: number, speed: number, time?: number]; // speed
   9: [character: number, to: number[]]; // teleport
   10: [character: number, target: number, distance: number]; // follow
   11: [character: number, seq: number, time: number, object: number]; // collision
@@ -101,6 +102,7 @@ export interface SentFields {
   25: [character: number, speed: number, duration: number]; // limit
   26: [character: number, by: number[], duration: number]; // push
   27: [data: Uint8Array, character?: number, near?: boolean]; // send
+  28: [character: number, column: number, row: number]; // find_tile
   32: [rate: number]; // play
   33: [time: number]; // seek
   34: [back?: boolean]; // skip
@@ -131,6 +133,8 @@ export const RECEIVED = {
   entered: 84,
   exited: 85,
   message: 86,
+  tile: 87,
+  prediction: 88,
   timeline: 92,
   mark: 93,
 } as const;
@@ -160,6 +164,8 @@ export const READ = {
   entered: (f: Fields) => ({ character: f.integer(), object: f.integer(), name: f.text(), time: f.integer() }),
   exited: (f: Fields) => ({ character: f.integer(), object: f.integer(), name: f.text(), time: f.integer() }),
   message: (f: Fields) => ({ data: f.data(), character: f.present() ? f.integer() : undefined, identity: f.present() ? f.text() : undefined }),
+  tile: (f: Fields) => ({ character: f.integer(), column: f.integer(), row: f.integer(), contents: f.data() }),
+  prediction: (f: Fields) => ({ character: f.integer(), speed: f.integer(), range: f.integer(), solid: f.flag(), statics: f.flag() }),
   timeline: (f: Fields) => ({ start: f.integer(), end: f.integer() }),
   mark: (f: Fields) => ({ time: f.integer() }),
 };

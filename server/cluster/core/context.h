@@ -74,6 +74,8 @@ struct cluster {
     // Neither time advances during an update.
     int64_t now_ms;
     int64_t world_ms;
+    // When the server's own clock was 0, by nats_clock_ms.
+    int64_t server_start_ms;
     bool is_updating;
     // The revision of the last change that the watch of BUCKET_WORLD delivered, and when it did.
     uint64_t world_revision;

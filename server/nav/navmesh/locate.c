@@ -155,24 +155,11 @@ void navmesh_locate(struct terrain *terrain, struct point2 point, place_array *p
     }
 }
 
-static void add_walls(struct navmesh_terrain *flood, uint32_t cell, struct bounds bounds,
-                      wall_array *walls)
-{
-    const struct navmesh *navmesh = flood->navmesh;
-    if (flood->visits[cell] == flood->visit) {
-        return;
-    }
-    flood->visits[cell] = flood->visit;
-    for (uint32_t edge = 3 * cell; edge < 3 * cell + 3; edge++) {
-        struct wall wall = navmesh_wall(navmesh, edge);
-        if (navmesh->edges[edge].twin == NO_EDGE &&
-            bounds_meet(bounds, bounds_of(wall.from, wall.to))) {
-            ARRAY_PUSH(*walls, wall);
-        }
-    }
-}
-
-void navmesh_walls_near(struct terrain *terrain, struct bounds bounds, wall_array *walls)
+// Calls `visit` once for each cell on the tiles that meet the rectangle.
+static inline void visit_cells(struct terrain *terrain, struct bounds bounds,
+                               void (*visit)(const struct navmesh *navmesh, uint32_t cell,
+                                             struct bounds bounds, void *found),
+                               void *found)
 {
     const struct navmesh *navmesh = navmesh_of(terrain);
     const struct navmesh_tiles *tiles = &navmesh->tiles;
@@ -185,7 +172,44 @@ void navmesh_walls_near(struct terrain *terrain, struct bounds bounds, wall_arra
         uint32_t end = tiles->first[tile_index(navmesh, column_of(navmesh, bounds.max.x), row) + 1];
         terrain->cells_read += 1 + (end - first) / 4;
         for (uint32_t i = first; i < end; i++) {
-            add_walls(flood, tiles->cells[i], bounds, walls);
+            if (flood->visits[tiles->cells[i]] != flood->visit) {
+                flood->visits[tiles->cells[i]] = flood->visit;
+                visit(navmesh, tiles->cells[i], bounds, found);
+            }
         }
     }
+}
+
+static void add_walls(const struct navmesh *navmesh, uint32_t cell, struct bounds bounds,
+                      void *found)
+{
+    wall_array *walls = found;
+    for (uint32_t edge = 3 * cell; edge < 3 * cell + 3; edge++) {
+        struct wall wall = navmesh_wall(navmesh, edge);
+        if (navmesh->edges[edge].twin == NO_EDGE &&
+            bounds_meet(bounds, bounds_of(wall.from, wall.to))) {
+            ARRAY_PUSH(*walls, wall);
+        }
+    }
+}
+
+void navmesh_walls_near(struct terrain *terrain, struct bounds bounds, wall_array *walls)
+{
+    visit_cells(terrain, bounds, add_walls, walls);
+}
+
+static void add_cell(const struct navmesh *navmesh, uint32_t cell, struct bounds bounds,
+                     void *found)
+{
+    const struct navmesh_edge *edges = navmesh_cell(navmesh, cell);
+    index_array *cells = found;
+    if (bounds_meet(bounds,
+                    bounds_include(bounds_of(edges[0].from, edges[1].from), edges[2].from))) {
+        ARRAY_PUSH(*cells, cell);
+    }
+}
+
+void navmesh_cells_near(struct terrain *terrain, struct bounds bounds, index_array *cells)
+{
+    visit_cells(terrain, bounds, add_cell, cells);
 }

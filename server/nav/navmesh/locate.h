@@ -5,6 +5,9 @@
 
 void navmesh_build_tiles(struct navmesh *navmesh);
 
+// Appends, once each, at least the cells that meet the rectangle.
+void navmesh_cells_near(struct terrain *terrain, struct bounds bounds, index_array *cells);
+
 // These implement the functions of `struct terrain`.
 void navmesh_locate(struct terrain *terrain, struct point2 point, place_array *places);
 void navmesh_walls_near(struct terrain *terrain, struct bounds bounds, wall_array *walls);

@@ -46,6 +46,7 @@ static void remove_connection(struct gateway *gateway, uint32_t id, const char *
     assert(connection->is_open);
     log_write(LOG_DEBUG, "%s %s", gateway_connection_name(gateway, id).text, how);
     if (connection->has_session) {
+        stamps_run_all(gateway, connection->peer, now_ms);
         session_release(gateway, connection->peer, grace_ms, now_ms);
     }
     connection_finish(connection);
@@ -207,6 +208,7 @@ void gateway_receive(struct gateway *gateway, uint32_t id, struct bytes packet, 
     assert(connection->is_open);
     struct error error;
     enum refusal code = REFUSAL_UNAUTHENTICATED;
+    stamps_run_due(gateway, now_ms);
     gateway_note_activity(gateway, id);
     gateway->metrics.batches_received++;
     gateway->metrics.bytes_received += packet.size;

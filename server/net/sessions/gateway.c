@@ -153,6 +153,8 @@ void gateway_destroy(struct gateway *gateway)
     for (uint32_t peer = 0; peer < gateway->sessions.count; peer++) {
         batch_finish(&gateway->sessions.items[peer].batch);
         rate_limit_discard(gateway, peer);
+        stamps_discard(gateway, peer);
+        tiles_discard(gateway, peer);
     }
     for (size_t i = 0; i < gateway->connections.count; i++) {
         connection_finish(&gateway->connections.items[i]);
@@ -165,6 +167,8 @@ void gateway_destroy(struct gateway *gateway)
     ARRAY_FREE(gateway->connections);
     ARRAY_FREE(gateway->free_connections);
     ARRAY_FREE(gateway->throttled);
+    ARRAY_FREE(gateway->held_peers);
+    ARRAY_FREE(gateway->tile_peers);
     ARRAY_FREE(gateway->stopping);
     ARRAY_FREE(gateway->decrypted);
     ARRAY_FREE(gateway->encrypted);
@@ -226,8 +230,10 @@ void gateway_request(struct gateway *gateway, uint32_t peer, const struct messag
 
 void gateway_work(struct gateway *gateway, int64_t budget_steps, int64_t now_ms)
 {
+    stamps_run_due(gateway, now_ms);
     gateway_apply(gateway, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
     rate_limit_run_waiting(gateway, now_ms);
+    tiles_work(gateway, now_ms);
     for (int turn = 0; turn < WORK_TURNS; turn++) {
         uint64_t plan = sim_work(gateway->sim, budget_steps / WORK_TURNS + 1);
         if (plan != 0) {
@@ -240,6 +246,7 @@ void gateway_send_replies(struct gateway *gateway)
 {
     for (size_t i = 0; i < gateway->replying.count; i++) {
         struct gateway_session *session = &gateway->sessions.items[gateway->replying.items[i]];
+        tiles_review_terms(gateway, gateway->replying.items[i]);
         session->has_reply = false;
         gateway_send_batch(gateway, session);
     }
@@ -248,6 +255,7 @@ void gateway_send_replies(struct gateway *gateway)
 
 void gateway_tick(struct gateway *gateway, int64_t now_ms)
 {
+    stamps_run_due(gateway, now_ms);
     gateway_apply(gateway, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
     interest_track(gateway->interest);
     liveness_update(gateway, now_ms);
@@ -263,6 +271,7 @@ void gateway_tick(struct gateway *gateway, int64_t now_ms)
         for (uint32_t peer = (uint32_t)(time_ms % tick_ms); peer < gateway->sessions.count;
              peer += tick_ms) {
             interest_review(gateway->interest, peer);
+            tiles_review_terms(gateway, peer);
             if ((time_ms / tick_ms + peer / tick_ms) % (gateway->skipped_ticks + 1) == 0) {
                 gateway_send_batch(gateway, &gateway->sessions.items[peer]);
             }

@@ -22,6 +22,9 @@ enum {
     GATEWAY_MESSAGES_PER_S = 250,
     GATEWAY_MESSAGE_BURST = 1000,
     GATEWAY_BYTES_PER_S = 128 << 10,
+    // The rate at which a client that predicts is sent tiles.
+    GATEWAY_TILE_BYTES_PER_S = 64 << 10,
+    GATEWAY_TILE_BURST_BYTES = 128 << 10,
     // The processor time that one peer's requests may take in a burst.
     GATEWAY_WORK_BURST_US = 25 * 1000,
     // A peer is behind while its backlog exceeds this size, and may stay behind for this long.

@@ -55,8 +55,8 @@ static void refuse(struct gateway *gateway, uint32_t peer, uint32_t request, enu
     gateway_reply(gateway, peer, (struct message){MESSAGE_ERROR, request, .error = {code, cause}});
 }
 
-static void take_request(struct gateway *gateway, uint32_t peer, const struct message *request,
-                         int64_t now_ms)
+void rate_limit_request(struct gateway *gateway, uint32_t peer, const struct message *request,
+                        int64_t now_ms)
 {
     struct gateway_session *session = &gateway->sessions.items[peer];
     struct rate_limit *rate_limit = &session->rate_limit;
@@ -92,8 +92,10 @@ bool rate_limit_message(struct gateway *gateway, uint32_t peer, const struct mes
     } else if (message->type == MESSAGE_PING) {
         struct message_ping pong = {message->ping.stamp, gateway_world_time_ms(gateway, now_ms)};
         gateway_reply(gateway, peer, (struct message){MESSAGE_PONG, .ping = pong});
+    } else if (message->type == MESSAGE_FIND_TILE) {
+        tiles_take_order(gateway, peer, &message->tile);
     } else {
-        take_request(gateway, peer, message, now_ms);
+        stamps_take_request(gateway, peer, message, now_ms);
     }
     return true;
 }

@@ -99,6 +99,7 @@ struct session_host gateway_session_host(struct gateway *gateway)
 
 enum session_store_state gateway_update_session_store(struct gateway *gateway, int64_t now_ms)
 {
+    stamps_run_due(gateway, now_ms);
     gateway->session_host_ms = now_ms;
     return gateway->options.driver.session_store->update(gateway->options.driver.context);
 }

@@ -132,6 +132,8 @@ bool session_detach(struct gateway *gateway, uint32_t peer)
     gateway->connections.items[session->connection_id].has_session = false;
     session->state = SESSION_SUSPENDED;
     rate_limit_discard(gateway, peer);
+    stamps_discard(gateway, peer);
+    tiles_discard(gateway, peer);
     batch_clear(&session->batch);
     return true;
 }

@@ -6,6 +6,7 @@
 
 #include "net/sessions/gateway.h"
 #include "net/sessions/leaky_bucket.h"
+#include "shared/base/heap.h"
 #include "shared/base/indices.h"
 
 #include <assert.h>
@@ -71,6 +72,24 @@ struct liveness {
     size_t next_character;
 };
 
+struct held_request {
+    int64_t due_ms;
+    struct message *message;
+};
+
+// A session's requests that wait for the time of a stamp. Those before `first` have been run.
+struct held_requests {
+    ARRAY(struct held_request) requests;
+    size_t first;
+};
+
+// The tiles that a session has asked for, and the last `prediction` that its connection was sent.
+struct tile_orders {
+    ARRAY(struct message_tile) waiting;
+    struct leaky_bucket bytes;
+    struct message_prediction told;
+};
+
 struct gateway_session {
     enum session_state state;
     struct batch batch;
@@ -82,6 +101,8 @@ struct gateway_session {
     int64_t expires_ms;
     char ticket[TICKET_LIMIT_BYTES + 1];
     struct rate_limit rate_limit;
+    struct held_requests held;
+    struct tile_orders tile_orders;
     struct liveness liveness;
     struct grant grant;
 };
@@ -104,6 +125,12 @@ struct gateway {
     index_array throttled;
     size_t turn;
     struct leaky_bucket catch_up_us;
+    // An entry for each held request, keyed by its time. Some entries may be out of date.
+    min_heap held_peers;
+    // The peers that wait for tiles. They take turns, and share the time in `tile_work_us`.
+    index_array tile_peers;
+    size_t tile_turn;
+    struct leaky_bucket tile_work_us;
     struct leaky_bucket login_rates[1 << LOGIN_BUCKET_BITS];
     struct batch_reader *reader;
     byte_array decrypted;
@@ -191,6 +218,26 @@ void liveness_cancel(struct gateway *gateway, uint32_t peer);
 // Probes quiet clients and stops the characters of silent ones. Call it before `ticked_ms` moves.
 void liveness_update(struct gateway *gateway, int64_t now_ms);
 
+// stamps.c
+
+// Passes a request on to rate_limit_request, now or when its stamp and those before it are due.
+void stamps_take_request(struct gateway *gateway, uint32_t peer, const struct message *request,
+                         int64_t now_ms);
+// Runs each request that is due, at its own time. Call it before the simulation gets `now_ms`.
+void stamps_run_due(struct gateway *gateway, int64_t now_ms);
+// Also runs the rest of one peer's requests, ahead of their stamps.
+void stamps_run_all(struct gateway *gateway, uint32_t peer, int64_t now_ms);
+void stamps_discard(struct gateway *gateway, uint32_t peer);
+
+// tiles.c
+
+void tiles_take_order(struct gateway *gateway, uint32_t peer, const struct message_tile *order);
+// Sends as many tiles as the limits on bytes and processor time allow.
+void tiles_work(struct gateway *gateway, int64_t now_ms);
+// Sends `prediction` again if what it said has changed.
+void tiles_review_terms(struct gateway *gateway, uint32_t peer);
+void tiles_discard(struct gateway *gateway, uint32_t peer);
+
 // rate_limit.c
 
 // The next three return false if the client is flooding the server and must be rejected.
@@ -202,6 +249,9 @@ bool rate_limit_message(struct gateway *gateway, uint32_t peer, const struct mes
 // Keeps a message that arrives before the session store has answered the login request.
 bool rate_limit_early_message(struct gateway_connection *connection, const struct message *message,
                               const char *fault);
+// Runs a request, or queues it if its session is throttled.
+void rate_limit_request(struct gateway *gateway, uint32_t peer, const struct message *request,
+                        int64_t now_ms);
 // Runs as many waiting requests as the limits on processor time allow.
 void rate_limit_run_waiting(struct gateway *gateway, int64_t now_ms);
 // Forgets the peer's waiting requests.
