@@ -57,14 +57,17 @@ wend_client_exe = executable(
   'wend-client',
   'cli/bots.c',
   'cli/edit.c',
+  'cli/input.c',
+  'cli/line_request.c',
   'cli/main.c',
   'cli/print.c',
   'cli/record.c',
   'cli/replay.c',
+  'cli/script.c',
   'cli/session.c',
   'cli/walk.c',
   'cli/watch.c',
-  dependencies: [bots_dep, cli_dep, client_json_dep, threads_dep],
+  dependencies: [bots_dep, cli_dep, client_json_dep],
   install: true,
 )
 

@@ -4,5 +4,6 @@
 int command_walk(int argc, char **argv);
 int command_watch(int argc, char **argv);
 int command_edit(int argc, char **argv);
+int command_script(int argc, char **argv);
 int command_bots(int argc, char **argv);
 int command_replay(int argc, char **argv);

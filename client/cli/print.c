@@ -8,7 +8,7 @@
 enum {
     // Text output shows only the ends of a longer path.
     SHOWN_POINT_LIMIT = 8,
-    LINE_SIZE = 1024,
+    LINE_SIZE = 2048,
 };
 
 // Names come from other people, so the whole line is printed as plain text.
@@ -48,8 +48,10 @@ void print_connection(bool is_back, bool json)
 
 static void print_text_path(const struct wend_path *path)
 {
-    printf("character %u, path %u (%s%s%s) at %.3f s:", path->character, path->seq,
-           wend_reason_name(path->reason), path->status == WEND_STATUS_REACHED ? "" : ", ",
+    printf("character %u, path %u (%s%s%s%s%s) at %.3f s:", path->character, path->seq,
+           wend_reason_name(path->reason), path->kind == WEND_LEG_WALK ? "" : ", ",
+           path->kind == WEND_LEG_WALK ? "" : wend_leg_kind_name(path->kind),
+           path->status == WEND_STATUS_REACHED ? "" : ", ",
            path->status == WEND_STATUS_REACHED ? "" : wend_status_name(path->status),
            milli_to_number(path->start_ms));
     for (size_t i = 0; i < path->point_count; i++) {
@@ -91,22 +93,76 @@ static void add_shape(json_t *line, const struct wend_shape *shape)
     }
 }
 
+// Bytes that are not UTF-8 make no string, and are left out.
+static json_t *json_data(struct wend_data data)
+{
+    return json_stringn(data.size > 0 ? data.bytes : "", data.size);
+}
+
 static json_t *json_object_event(const struct wend_object *object)
 {
     json_t *line =
         json_pack("{ss ss sb so so}", "event", "object", "id", object->name, "dynamic",
                   object->dynamic, "at", json_point(object->at), "yaw", output_number(object->yaw));
-    add_shape(line, &object->shape);
+    add_shape(line, object->sensor ? &object->sensor_shape : &object->shape);
     if (object->patrol_count > 0) {
         json_t *points = json_points(object->patrol, object->patrol_count);
         json_t *speed = output_number(object->patrol_speed);
         json_object_set_new(line, "patrol", json_pack("{so so}", "points", points, "speed", speed));
     }
-    // Bytes that are not UTF-8 make no string, and are left out.
     if (object->data.size > 0) {
-        json_object_set_new(line, "data", json_stringn(object->data.bytes, object->data.size));
+        json_object_set_new(line, "data", json_data(object->data));
+    }
+    if (object->sensor) {
+        json_object_set_new(line, "sensor", json_true());
+    }
+    if (object->lock != WEND_NONE) {
+        json_object_set_new(line, "lock", json_integer(object->lock));
+    }
+    if (object->layer != WEND_NONE) {
+        json_object_set_new(line, "layer", json_integer(object->layer));
     }
     return line;
+}
+
+static json_t *json_keys(uint32_t keys)
+{
+    json_t *list = json_array();
+    for (json_int_t key = 0; keys != 0; key++, keys >>= 1) {
+        if (keys & 1) {
+            json_array_append_new(list, json_integer(key));
+        }
+    }
+    return list;
+}
+
+static const char *crossing_name(const struct wend_event *event)
+{
+    return event->type == WEND_EVENT_ENTERED ? "entered" : "exited";
+}
+
+// These are the events that a game's rules act on.
+static json_t *json_game_event(const struct wend_event *event)
+{
+    json_int_t character = event->character;
+    switch (event->type) {
+    case WEND_EVENT_CHARACTER:
+        return json_pack("{ss sI so so* sb so sI ss*}", "event", "character", "character",
+                         character, "radius", output_number(event->radius), "data",
+                         json_data(event->data), "trusted", event->trusted, "keys",
+                         json_keys(event->keys), "layer", (json_int_t)event->layer, "identity",
+                         event->identity);
+    case WEND_EVENT_ENTERED:
+    case WEND_EVENT_EXITED:
+        return json_pack("{ss sI ss sI}", "event", crossing_name(event), "character", character,
+                         "object", event->name, "time_ms", (json_int_t)event->time_ms);
+    case WEND_EVENT_MESSAGE:
+        return json_pack("{ss so* so* ss*}", "event", "message", "data", json_data(event->data),
+                         "character", character ? json_integer(character) : NULL, "identity",
+                         event->identity);
+    default:
+        return NULL;
+    }
 }
 
 static json_t *json_event(const struct wend_event *event, const char *name)
@@ -146,7 +202,27 @@ static json_t *json_event(const struct wend_event *event, const char *name)
     case WEND_EVENT_RESET:
         return json_pack("{ss}", "event", "reset");
     default:
-        return NULL;
+        return json_game_event(event);
+    }
+}
+
+static void print_text_game_event(const struct wend_event *event)
+{
+    const char *data = event->data.size > 0 ? event->data.bytes : "";
+    int size = (int)event->data.size;
+    const char *of = event->identity ? " of " : "";
+    const char *identity = event->identity ? event->identity : "";
+    if (event->type == WEND_EVENT_CHARACTER && (size > 0 || event->identity)) {
+        print_text("character %u%s%s has the data \"%.*s\"", event->character, of, identity, size,
+                   data);
+    } else if (event->type == WEND_EVENT_ENTERED || event->type == WEND_EVENT_EXITED) {
+        print_text("character %u %s \"%s\" at %.3f s", event->character, crossing_name(event),
+                   event->name, milli_to_number(event->time_ms));
+    } else if (event->type == WEND_EVENT_MESSAGE && event->character != 0) {
+        print_text("a message from character %u%s%s: %.*s", event->character, of, identity, size,
+                   data);
+    } else if (event->type == WEND_EVENT_MESSAGE) {
+        print_text("a message%s%s: %.*s", of, identity, size, data);
     }
 }
 
@@ -201,6 +277,7 @@ static void print_text_event(const struct wend_event *event, const char *name)
         print_text("the view was reset");
         break;
     default:
+        print_text_game_event(event);
         break;
     }
 }

@@ -114,6 +114,6 @@ int command_replay(int argc, char **argv)
     catch_interrupts();
     session_open(&replay.session, WEND_ROLE_HOST);
     status = run(&replay);
-    wend_client_destroy(replay.session.client);
+    session_close(&replay.session);
     return status;
 }

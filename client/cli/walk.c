@@ -231,6 +231,6 @@ int command_walk(int argc, char **argv)
     catch_interrupts();
     session_open(&walk.session, WEND_ROLE_PLAYER);
     status = run(&walk);
-    wend_client_destroy(walk.session.client);
+    session_close(&walk.session);
     return status;
 }

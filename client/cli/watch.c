@@ -1,6 +1,5 @@
 // `wend-client watch`: prints the world's events, all of them or those near a point.
 #include "client/cli/commands.h"
-#include "client/cli/print.h"
 #include "client/cli/record.h"
 #include "client/cli/session.h"
 #include "client/monotonic.h"
@@ -23,8 +22,6 @@ struct client_watch {
     int64_t joined_us;
     // The last `seq` that was printed for each character. It outlasts a reset of the view.
     struct hash_map printed_seqs;
-    // The name of each object that was printed, by its id.
-    struct hash_map object_names;
     // The latest start of a path that was printed.
     int64_t printed_ms;
     // True if the server plays a recording and has set its clock to before `printed_ms`.
@@ -68,30 +65,19 @@ static bool should_print(struct client_watch *watch, const struct wend_event *ev
         watch->printed_ms = 0;
         watch->rewound = false;
     }
-    if (event->type == WEND_EVENT_OBJECT) {
-        char *name = memory_copy_text(event->object->name);
-        free(hash_map_put(&watch->object_names, number_key(event->object_id), name));
-    }
     return event->type != WEND_EVENT_PATH || should_print_path(watch, event->path);
 }
 
 static void handle_event(struct client_watch *watch, const struct wend_event *event)
 {
-    session_print_reconnection(&watch->session, event);
     if (event->type == WEND_EVENT_CONNECTED && watch->joined_us == 0) {
         watch->joined_us = monotonic_us();
-        print_joined(0, watch->session.json);
-    } else if (event->type == WEND_EVENT_REFUSED && watch->joined_us > 0) {
+    }
+    if (event->type == WEND_EVENT_REFUSED && watch->joined_us > 0) {
         output_warn(watch->session.command, "%s, so this watches round a spawn; try --at",
                     event->text);
-    } else if (event->type == WEND_EVENT_OBJECT_GONE) {
-        char *name = hash_map_remove(&watch->object_names, number_key(event->object_id));
-        if (name) {
-            print_event(event, name, watch->session.json);
-            free(name);
-        }
     } else if (should_print(watch, event)) {
-        print_event(event, NULL, watch->session.json);
+        session_print(&watch->session, event);
     }
 }
 
@@ -173,8 +159,7 @@ int command_watch(int argc, char **argv)
     if (!record_close(&watch.record, watch.session.client, status == CLI_EXIT_OK, &error)) {
         status = output_failure(usage.name, &error);
     }
-    wend_client_destroy(watch.session.client);
+    session_close(&watch.session);
     hash_map_finish(&watch.printed_seqs, NULL);
-    hash_map_finish(&watch.object_names, free);
     return status;
 }

@@ -31,6 +31,9 @@ json_t *json_path(const struct wend_path *path)
         .start_ms = path->start_ms,
         .speed = path->speed,
         .status = wend_status_name(path->status),
+        .kind = wend_leg_kind_name(path->kind),
+        .has_yaw = path->has_yaw,
+        .yaw = path->yaw,
         .points = json_points(path->points, path->point_count),
     });
 }

@@ -1,6 +1,7 @@
 // Converts events, paths, objects and poses from the replica's millimetres to the public structs in
 // metres. The public enums have the numbers of the wire, so a cast converts them.
 #include "client/src/handle.h"
+#include "proto/schema.h"
 
 #include <assert.h>
 
@@ -497,6 +498,14 @@ const char *wend_reason_name(enum wend_reason reason)
 const char *wend_leg_kind_name(enum wend_leg_kind kind)
 {
     return leg_kind_name((enum leg_kind)kind);
+}
+
+const char *wend_refusal_name(enum wend_refusal refusal)
+{
+    if (refusal == WEND_REFUSAL_LOST) {
+        return "lost";
+    }
+    return (size_t)refusal < SCHEMA_REFUSALS.count ? SCHEMA_REFUSALS.names[refusal] : "unknown";
 }
 
 const char *wend_status_name(enum wend_status status)

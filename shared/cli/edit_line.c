@@ -2,8 +2,6 @@
 
 #include "shared/geometry/collision_filter.h"
 
-#include <string.h>
-
 static bool read_pose(struct field put, struct edit_line *edit)
 {
     struct field at = field_key(&put, "at");
@@ -16,13 +14,6 @@ static bool read_pose(struct field put, struct edit_line *edit)
            (!yaw.value || field_yaw(yaw, &edit->yaw_mdeg)) &&
            (!patrol.value || json_is_null(patrol.value) ||
             field_patrol(patrol, &edit->patrol, &edit->patrol_speed_mm_s));
-}
-
-static bool read_data(struct field data, struct edit_line *edit)
-{
-    return !data.value || (field_text(data, &edit->data) &&
-                           (strlen(edit->data) <= DATA_LIMIT_BYTES ||
-                            field_fail(data, "may have %d bytes", DATA_LIMIT_BYTES)));
 }
 
 static bool read_removable(struct field field, int32_t max, bool *given, int32_t *value)
@@ -49,6 +40,7 @@ static bool read_put(struct field put, struct edit_line *edit)
     struct field model = field_key(&put, "model");
     struct field dynamic = field_key(&put, "dynamic");
     struct field graph = field_key(&put, "graph");
+    struct field data = field_key(&put, "data");
     edit->kind = EDIT_LINE_PUT;
     if (!field_object(put, keys) || !field_name(field_key(&put, "id"), &edit->id) ||
         (model.value && !field_name(model, &edit->model)) || !field_shape(put, &edit->shape)) {
@@ -63,7 +55,7 @@ static bool read_put(struct field put, struct edit_line *edit)
     if (graph.value) {
         return field_fail(graph, "is for static objects, which belong in the world file");
     }
-    return read_pose(put, edit) && read_data(field_key(&put, "data"), edit) &&
+    return read_pose(put, edit) && (!data.value || field_data(data, &edit->data)) &&
            read_filter(put, edit);
 }
 

@@ -182,6 +182,12 @@ bool field_name(struct field field, const char **name)
            field_fail(field, "must be 1 to %d bytes long, not %zu", NAME_LIMIT_BYTES, length);
 }
 
+bool field_data(struct field field, const char **text)
+{
+    return field_text(field, text) && (strlen(*text) <= DATA_LIMIT_BYTES ||
+                                       field_fail(field, "may have %d bytes", DATA_LIMIT_BYTES));
+}
+
 bool field_choice(struct field field, const char *const *choices, int *index)
 {
     const char *text = NULL;

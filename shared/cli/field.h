@@ -49,6 +49,8 @@ bool field_yaw(struct field field, int32_t *yaw_mdeg);
 // The text is borrowed from the document. A name must have 1 to NAME_LIMIT_BYTES bytes.
 bool field_text(struct field field, const char **text);
 bool field_name(struct field field, const char **name);
+// Reads a game's own text, of up to DATA_LIMIT_BYTES.
+bool field_data(struct field field, const char **text);
 bool field_choice(struct field field, const char *const *choices, int *index);
 
 // Reads exactly `count` coordinates. `form`, such as "[x, z]", describes them in an error.

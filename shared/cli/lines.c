@@ -34,6 +34,7 @@ static int read_line(struct lines *lines)
     ARRAY_PUSH(lines->text, '\0');
     lines->text.count--;
     lines->after_carriage_return = next == '\r';
+    lines->is_cut = next != EOF && next != '\n' && next != '\r';
     return next;
 }
 
@@ -74,6 +75,16 @@ bool lines_next_filled(struct lines *lines, struct error *error)
         }
     }
     return false;
+}
+
+bool lines_skip_failed(struct lines *lines)
+{
+    while (lines->is_cut) {
+        read_line(lines);
+    }
+    lines->number++;
+    lines->failed = ferror(lines->stream);
+    return !lines->failed;
 }
 
 void lines_finish(struct lines *lines)

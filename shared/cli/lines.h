@@ -21,6 +21,8 @@ struct lines {
     // This is true if reading stopped at an error and not at the end of the stream.
     bool failed;
     bool after_carriage_return;
+    // This is true if the current line was too long to be read to its end.
+    bool is_cut;
 };
 
 // Reads the next line. Returns false at the end, or on an error, which sets `failed`. It never
@@ -28,6 +30,9 @@ struct lines {
 bool lines_next(struct lines *lines, struct error *error);
 // Works as lines_next does, but skips lines that hold only white space.
 bool lines_next_filled(struct lines *lines, struct error *error);
+// After an error, passes over the line that caused it, so that reading can go on. Returns false if
+// the stream itself has failed.
+bool lines_skip_failed(struct lines *lines);
 // Frees the line, and leaves the stream open.
 void lines_finish(struct lines *lines);
 

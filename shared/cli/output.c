@@ -44,10 +44,11 @@ json_t *output_points(const struct point3 *points, size_t count)
 
 json_t *output_path_event(struct output_path path)
 {
-    return json_pack("{ss sI sI ss sI so ss so}", "event", "path", "character",
+    return json_pack("{ss sI sI ss sI so ss ss so* so}", "event", "path", "character",
                      (json_int_t)path.character, "seq", (json_int_t)path.seq, "reason", path.reason,
                      "start_ms", (json_int_t)path.start_ms, "speed", output_number(path.speed),
-                     "status", path.status, "points", path.points);
+                     "status", path.status, "kind", path.kind, "yaw",
+                     path.has_yaw ? output_number(path.yaw) : NULL, "points", path.points);
 }
 
 void output_line(json_t *value)

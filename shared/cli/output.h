@@ -24,6 +24,10 @@ struct output_path {
     // The speed is in metres a second.
     double speed;
     const char *status;
+    const char *kind;
+    // The yaw is in degrees.
+    bool has_yaw;
+    double yaw;
     // output_path_event takes over this reference.
     json_t *points;
 };

@@ -33,6 +33,16 @@ test(
 )
 
 test(
+  'script',
+  python,
+  args: files('test_script.py'),
+  env: server_environment,
+  depends: [wend_exe, wend_client_exe],
+  suite: 'client',
+  timeout: 400,
+)
+
+test(
   'python_example',
   python,
   args: files('test_python_example.py'),

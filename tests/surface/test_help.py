@@ -38,7 +38,7 @@ class Help(TownTest):
 
         self.listen(*self.take_example("wend", "serve")[0][1:])
         self.collide()
-        for command in "walk", "watch", "edit", "bots":
+        for command in "walk", "watch", "edit", "script", "bots":
             self.run_example("wend-client", command)
         self.stop()
 

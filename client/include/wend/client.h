@@ -354,6 +354,9 @@ enum wend_refusal {
     WEND_REFUSAL_LOST = 1000,
 };
 
+// The lower-case name, as in JSON output, or "unknown".
+const char *wend_refusal_name(enum wend_refusal refusal);
+
 enum wend_hit {
     WEND_HIT_NOTHING = 0,
     WEND_HIT_WALL = 1,

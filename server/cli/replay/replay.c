@@ -23,6 +23,9 @@ json_t *replay_path_json(const struct message_path *path)
         .start_ms = motion->start_ms,
         .speed = milli_to_number(motion->speed_mm_s),
         .status = path_status_name(path->status),
+        .kind = leg_kind_name(path->kind),
+        .has_yaw = path->has_yaw,
+        .yaw = milli_to_number(path->yaw_mdeg),
         .points = output_points(motion->points, motion->count),
     });
 }

@@ -127,6 +127,9 @@ export class SceneSync {
       const moving = patrol ? PALETTE.patrol : PALETTE.dynamic;
       const color = dynamic ? moving : staticColor(name);
       this.world.solids.put(name, { shape: levelShapeOf(shape), at, yaw, color });
+    } else {
+      // An obstacle may have become a sensor, which has no shape to draw as a solid.
+      this.world.solids.drop(name);
     }
   }
 
