@@ -19,6 +19,8 @@ struct path_arguments {
     const char *world_path;
     const char *batch_path;
     const char *svg_path;
+    const char *keys_text;
+    int32_t layer;
     struct path_command_query query;
     struct path_runner_options options;
     int planner;
@@ -57,6 +59,23 @@ static const char *find_conflict(const struct path_arguments *arguments)
     return NULL;
 }
 
+static bool read_filter(struct path_arguments *arguments, struct error *error)
+{
+    struct character_filter *filter = &arguments->options.filter;
+    char *list = memory_copy_text(arguments->keys_text ? arguments->keys_text : "");
+    char *rest = NULL;
+    bool is_read = true;
+    for (char *word = strtok_r(list, ", ", &rest); word && is_read;
+         word = strtok_r(NULL, ", ", &rest)) {
+        int32_t key = 0;
+        is_read = integer_parse(word, 0, KEY_COUNT - 1, &key, error);
+        filter->keys |= is_read ? UINT32_C(1) << key : 0;
+    }
+    free(list);
+    filter->layer = (uint32_t)arguments->layer;
+    return is_read || error_prefix(error, "--keys");
+}
+
 static bool parse(int argc, char **argv, struct path_arguments *arguments, int *status)
 {
     static const char *const moves[] = {[MOVES_EIGHT] = "8", [MOVES_FOUR] = "4", NULL};
@@ -72,6 +91,9 @@ static bool parse(int argc, char **argv, struct path_arguments *arguments, int *
          .text = &arguments->batch_path, .given = &chosen->batch},
         {"--radius", "R", "the character's, in metres (default: the world's first)",
          .milli = &chosen->radius_mm, .max = RADIUS_LIMIT_MM, .given = &arguments->has_radius},
+        {"--keys", "LIST", "the keys that it holds, from 0 to 31, as in 1,3",
+         .text = &arguments->keys_text},
+        {"--layer", "N", "the layer that it is in (default: 0)", .integer = &arguments->layer},
         BAKE_PLANNER_OPTION(&arguments->planner),
         {"--moves", "N", "in how many directions zones and the wave step: 8 (the default) or 4",
          .choice = &arguments->moves, .choices = moves},
@@ -100,8 +122,8 @@ static bool parse(int argc, char **argv, struct path_arguments *arguments, int *
         return false;
     }
     struct error error;
-    const char *conflict =
-        drive_options_read(drive, &error) ? find_conflict(arguments) : error.text;
+    bool is_read = drive_options_read(drive, &error) && read_filter(arguments, &error);
+    const char *conflict = is_read ? find_conflict(arguments) : error.text;
     if (conflict) {
         *status = cli_misuse(COMMAND, conflict);
     }
@@ -135,6 +157,7 @@ static bool run_single(const struct path_arguments *arguments, struct path_runne
 {
     struct path_command_query query = arguments->query;
     query.radius_mm = runner->options.radius_mm;
+    query.filter = runner->options.filter;
     if (!path_runner_query(runner, query, error)) {
         return error_prefix(error, "%s", arguments->world_path);
     }

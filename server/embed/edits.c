@@ -29,6 +29,25 @@ static bool read_form(const struct wend_nav_object *object, struct edit_line *ed
     return !object->model || argument_name("model", object->model, error);
 }
 
+static bool read_removable(const char *name, const int32_t *given, int32_t max, int32_t *value,
+                           struct error *error)
+{
+    *value = EDIT_LINE_NONE;
+    return !given || *given == WEND_NONE || integer_from_number(*given, 0, max, value, error) ||
+           error_prefix(error, "%s", name);
+}
+
+static bool read_filter(const struct wend_nav_object *object, struct edit_line *edit,
+                        struct error *error)
+{
+    edit->has_sensor = object->sensor != NULL;
+    edit->sensor = object->sensor && *object->sensor;
+    edit->has_lock = object->lock != NULL;
+    edit->has_layer = object->layer != NULL;
+    return read_removable("lock", object->lock, KEY_COUNT - 1, &edit->lock, error) &&
+           read_removable("layer", object->layer, LAYER_LIMIT, &edit->layer, error);
+}
+
 bool wend_nav_put(struct wend_nav *nav, const struct wend_nav_object *object)
 {
     struct error *error = &nav->error;
@@ -38,7 +57,8 @@ bool wend_nav_put(struct wend_nav *nav, const struct wend_nav_object *object)
     }
     struct edit_line edit = {.kind = EDIT_LINE_PUT, .id = known.name};
     bool done = argument_name("name", known.name, error) && read_pose(&known, &edit, error) &&
-                read_form(&known, &edit, error) && scene_edit(nav->scene, &edit, error);
+                read_filter(&known, &edit, error) && read_form(&known, &edit, error) &&
+                scene_edit(nav->scene, &edit, error);
     edit_line_finish(&edit);
     return done;
 }

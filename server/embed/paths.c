@@ -1,6 +1,7 @@
 // The public calls that bake a radius and find a path, with or without a query handle.
 #include "embed/arguments.h"
 #include "embed/handle.h"
+#include "shared/base/sized.h"
 
 #include <pthread.h>
 
@@ -31,12 +32,20 @@ static bool read_radius(const struct scene *scene, double radius, int32_t *radiu
     return argument_milli("radius", radius, 0, RADIUS_LIMIT_MM, radius_mm, error);
 }
 
-static bool read_request(const struct scene *scene, struct wend_point from, struct wend_point to,
-                         double radius, struct nav_request *request, struct error *error)
+static bool read_request(const struct scene *scene, const struct wend_nav_request *given,
+                         struct nav_request *request, struct error *error)
 {
-    return argument_point("from", from, &request->from, error) &&
-           argument_point("to", to, &request->to, error) &&
-           read_radius(scene, radius, &request->agent.radius_mm, error);
+    struct wend_nav_request known;
+    if (!sized_struct_read(&known, sizeof known, given, error)) {
+        return false;
+    }
+    *request =
+        (struct nav_request){.agent.filter = {known.keys, known.layer}, .exact = known.exact};
+    return argument_point("from", known.from, &request->from, error) &&
+           argument_point("to", known.to, &request->to, error) &&
+           read_radius(scene, known.radius, &request->agent.radius_mm, error) &&
+           (known.layer <= LAYER_LIMIT ||
+            error_set(error, "layer: must be at most %d", LAYER_LIMIT));
 }
 
 bool wend_nav_bake(struct wend_nav *nav, double radius)
@@ -74,12 +83,20 @@ void path_buffer_finish(struct path_buffer *buffer)
 const struct wend_nav_path *wend_nav_find_route(struct wend_nav *nav, struct wend_point from,
                                                 struct wend_point to, double radius, bool exact)
 {
-    struct nav_request request = {.exact = exact};
-    if (!handle_begin(nav) || !read_request(nav->scene, from, to, radius, &request, &nav->error) ||
-        !scene_prepare(nav->scene, request.agent.radius_mm, &nav->error)) {
+    struct wend_nav_request request = {sizeof request, exact, .from = from, .to = to,
+                                       .radius = radius};
+    return wend_nav_find_route_with(nav, &request);
+}
+
+const struct wend_nav_path *wend_nav_find_route_with(struct wend_nav *nav,
+                                                     const struct wend_nav_request *request)
+{
+    struct nav_request wanted;
+    if (!handle_begin(nav) || !read_request(nav->scene, request, &wanted, &nav->error) ||
+        !scene_prepare(nav->scene, wanted.agent.radius_mm, &nav->error)) {
         return NULL;
     }
-    nav_plan(nav->scene->nav, &request, NAV_UNLIMITED, &nav->buffer.planned);
+    nav_plan(nav->scene->nav, &wanted, NAV_UNLIMITED, &nav->buffer.planned);
     return convert_path(&nav->buffer);
 }
 
@@ -115,16 +132,24 @@ const struct wend_nav_path *wend_nav_query_find_route(struct wend_nav_query *que
                                                       struct wend_point from, struct wend_point to,
                                                       double radius, bool exact)
 {
-    struct nav_request request = {.exact = exact};
-    if (!query->scene || !read_request(query->scene, from, to, radius, &request, &query->error)) {
+    struct wend_nav_request request = {sizeof request, exact, .from = from, .to = to,
+                                       .radius = radius};
+    return wend_nav_query_find_route_with(query, &request);
+}
+
+const struct wend_nav_path *wend_nav_query_find_route_with(struct wend_nav_query *query,
+                                                           const struct wend_nav_request *request)
+{
+    struct nav_request wanted;
+    if (!query->scene || !read_request(query->scene, request, &wanted, &query->error)) {
         return NULL;
     }
-    if (!nav_is_prepared(query->scene->nav, request.agent.radius_mm)) {
+    if (!nav_is_prepared(query->scene->nav, wanted.agent.radius_mm)) {
         error_set(&query->error, "radius: %g m is not baked; call wend_nav_bake first",
-                  milli_to_number(request.agent.radius_mm));
+                  milli_to_number(wanted.agent.radius_mm));
         return NULL;
     }
     query->error.text[0] = '\0';
-    nav_query_plan(query->handle, &request, &query->buffer.planned);
+    nav_query_plan(query->handle, &wanted, &query->buffer.planned);
     return convert_path(&query->buffer);
 }

@@ -106,6 +106,11 @@ static bool put(struct scene *scene, const struct edit_line *line, struct error 
         .yaw_mdeg = line->yaw_mdeg,
         .has_patrol = line->has_patrol,
         .patrol = {0, line->patrol_speed_mm_s, line->patrol.items, line->patrol.count},
+        .sets_sensor = line->has_sensor,
+        .sets_lock = line->has_lock,
+        .sets_layer = line->has_layer,
+        .filter = {line->sensor, line->lock != EDIT_LINE_NONE, line->layer != EDIT_LINE_NONE,
+                   (uint32_t)line->lock, (uint32_t)line->layer},
     };
     // Time does not pass here, so an object stands at its new patrol's start, or stays where it is.
     const struct object *old = objects_find(&scene->objects, line->id);

@@ -143,4 +143,25 @@ class Batch(ProgramTest):
             self.assert_mentions(result.stderr, "standard input", *parts)
 
 
+class Filters(ProgramTest):
+    def test_a_door_stops_only_those_in_its_layer_who_lack_its_key(self):
+        self.write("w.json", {"ground": [{"rect": [0, 0, 20, 20]}]})
+        door = {"id": "door", "box": [1, 2, 22], "at": [10, 0, 10], "lock": 3, "layer": 2}
+        lines = [{"put": door}, ACROSS, {**ACROSS, "keys": []}, {**ACROSS, "keys": [0, 31]},
+                 {**ACROSS, "keys": [], "layer": 0}, {"put": {"id": "door", "sensor": True}},
+                 {**ACROSS, "keys": []}]
+        answers = self.json_lines("path", "w.json", "--batch", "-", "--json", "--keys", "1,3",
+                                  "--layer", 2, stdin=text_of(lines))
+        self.assertEqual([answer["status"] for answer in answers],
+                         ["reached", "partial", "partial", "reached", "reached"])
+
+    def test_a_key_that_no_lock_can_have_is_refused(self):
+        self.write("w.json", BANKS)
+        result = self.run_program("path", "w.json", "--batch", "-", "--keys", "1,32", status=2)
+        self.assertIn("--keys: ", result.stderr)
+        result = self.run_program("path", "w.json", "--batch", "-", status=2,
+                                  stdin=text_of([{**ACROSS, "keys": [32]}]))
+        self.assertIn("line 1: keys[0]: ", result.stderr)
+
+
 unittest.main()

@@ -68,6 +68,34 @@ static void an_object_is_put_turned_and_removed(void **state)
     wend_nav_destroy(nav);
 }
 
+static void an_object_blocks_only_those_in_its_layer_who_lack_its_key(void **state)
+{
+    (void)state;
+    struct wend_nav *nav = open_nav(options_for("w.json", FIELD));
+    put(nav, (struct wend_nav_object){.name = "a",
+                                      .model = "wall",
+                                      .at = &MIDDLE,
+                                      .lock = &(int32_t){31},
+                                      .layer = &(int32_t){2}});
+    struct wend_nav_request request = {sizeof request, .layer = 2, .from = on_ground(5, 10),
+                                       .to = on_ground(15, 10), .radius = WEND_NO_RADIUS};
+    ASSERT_METRES(across(nav), 10);
+    ASSERT_METRES(wend_nav_find_route_with(nav, &request)->length, 5 + 2 + 5);
+    request.keys = UINT32_C(1) << 31;
+    struct wend_nav_query *query = wend_nav_query_create(nav);
+    ASSERT_METRES(wend_nav_query_find_route_with(query, &request)->length, 10);
+    wend_nav_query_destroy(query);
+
+    put(nav, (struct wend_nav_object){.name = "a", .layer = &(int32_t){WEND_NONE}});
+    ASSERT_METRES(across(nav), 5 + 2 + 5);
+    put(nav, (struct wend_nav_object){.name = "a", .sensor = &(bool){true}});
+    ASSERT_METRES(across(nav), 10);
+    struct wend_nav_object wrong = {sizeof wrong, "a", .lock = &(int32_t){32}};
+    assert_false(wend_nav_put(nav, &wrong));
+    assert_non_null(strstr(wend_nav_error(nav), "lock: "));
+    wend_nav_destroy(nav);
+}
+
 static void each_kind_of_shape_blocks_what_it_covers(void **state)
 {
     (void)state;
@@ -135,6 +163,7 @@ int main(void)
         cmocka_unit_test(a_path_is_in_metres_and_ends_at_the_floors_height),
         cmocka_unit_test(each_radius_keeps_its_own_distance_from_the_edge),
         cmocka_unit_test(an_object_is_put_turned_and_removed),
+        cmocka_unit_test(an_object_blocks_only_those_in_its_layer_who_lack_its_key),
         cmocka_unit_test(each_kind_of_shape_blocks_what_it_covers),
         cmocka_unit_test(a_closed_edge_cuts_the_way),
         cmocka_unit_test(painted_cells_are_walked_round_in_4_or_8_directions),

@@ -5,17 +5,36 @@
 
 #include <string.h>
 
-#define QUERY_KEYS "from", "to", "radius"
+#define QUERY_KEYS "from", "to", "radius", "keys", "layer"
+
+static bool read_filter(struct field line, struct character_filter *filter)
+{
+    struct field keys = field_key(&line, "keys");
+    struct field layer = field_key(&line, "layer");
+    int32_t number = (int32_t)filter->layer;
+    if ((keys.value && !field_array(keys, 0, KEY_COUNT)) ||
+        (layer.value && !field_integer(layer, 0, LAYER_LIMIT, &number))) {
+        return false;
+    }
+    *filter = (struct character_filter){keys.value ? 0 : filter->keys, (uint32_t)number};
+    for (size_t i = 0; i < json_array_size(keys.value); i++) {
+        if (!field_integer(field_item(&keys, i), 0, KEY_COUNT - 1, &number)) {
+            return false;
+        }
+        filter->keys |= UINT32_C(1) << number;
+    }
+    return true;
+}
 
 static bool run_query(struct field line, struct path_runner *runner)
 {
     static const char *const keys[] = {QUERY_KEYS, NULL};
     struct field radius = field_key(&line, "radius");
-    struct path_command_query query = {.radius_mm = runner->options.radius_mm};
+    struct path_command_query query = path_runner_default_query(runner);
     return field_object(line, keys) && field_point(field_key(&line, "from"), &query.from) &&
            field_point(field_key(&line, "to"), &query.to) &&
            (!radius.value || field_milli(radius, 0, RADIUS_LIMIT_MM, &query.radius_mm)) &&
-           path_runner_query(runner, query, line.error);
+           read_filter(line, &query.filter) && path_runner_query(runner, query, line.error);
 }
 
 static bool run_edit(struct field line, struct path_runner *runner)
@@ -66,7 +85,7 @@ static bool run_scenario_row(const char *row, struct path_runner *runner, struct
     if (!ground) {
         return error_set(error, "a scenario names the cells of a grid, and this world has no grid");
     }
-    struct path_command_query query = {.radius_mm = runner->options.radius_mm};
+    struct path_command_query query = path_runner_default_query(runner);
     // Concatenated scenario files repeat the header.
     return scenario_is_header(row) ||
            (scenario_read_row(row, ground, &query.from, &query.to, error) &&

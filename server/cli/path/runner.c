@@ -27,7 +27,7 @@ bool path_runner_query(struct path_runner *runner, struct path_command_query que
         return false;
     }
     const struct nav_request request = {
-        .agent.radius_mm = query.radius_mm,
+        .agent = {.radius_mm = query.radius_mm, .filter = query.filter},
         .from = query.from,
         .to = query.to,
         .exact = options->exact,

@@ -9,11 +9,13 @@ struct path_command_query {
     struct point3 from;
     struct point3 to;
     int32_t radius_mm;
+    struct character_filter filter;
 };
 
 struct path_runner_options {
-    // The radius for a query that gives none.
+    // The radius, keys and layer for a query that gives none.
     int32_t radius_mm;
+    struct character_filter filter;
     bool exact;
     bool explain;
     bool json;
@@ -44,6 +46,13 @@ struct path_runner {
     // The paths since the last edit, collected only for --svg.
     ARRAY(struct diagram_path) drawn;
 };
+
+// Returns a query with the runner's defaults, and no points yet.
+static inline struct path_command_query path_runner_default_query(const struct path_runner *runner)
+{
+    return (struct path_command_query){.radius_mm = runner->options.radius_mm,
+                                       .filter = runner->options.filter};
+}
 
 // Plans a path and, without --summary, prints it. Fails only if baking fails.
 bool path_runner_query(struct path_runner *runner, struct path_command_query query,

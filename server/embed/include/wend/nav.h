@@ -31,6 +31,9 @@ extern "C" {
 // As a radius: a character with no width. A radius of 0 means the world's first.
 #define WEND_NO_RADIUS (-HUGE_VAL)
 
+// The lock or the layer of an object that has none.
+#define WEND_NONE (-1)
+
 enum wend_planner {
     WEND_PLANNER_AUTO = 0,
     // Shortest paths on any ground, heedless of terrain costs.
@@ -93,6 +96,23 @@ struct wend_nav_path {
 const struct wend_nav_path *wend_nav_find_route(struct wend_nav *nav, struct wend_point from,
                                                 struct wend_point to, double radius, bool exact);
 
+struct wend_nav_request {
+    size_t size;
+    bool exact;
+    // Bit N is key N, which passes every lock N.
+    uint32_t keys;
+    // The path heeds the objects of this layer, and those that have no layer.
+    uint32_t layer;
+    struct wend_point from;
+    struct wend_point to;
+    double radius;
+};
+
+// Does what wend_nav_find_route does, for a character with keys or in a layer. A path from either
+// function is valid until the next call of either.
+const struct wend_nav_path *wend_nav_find_route_with(struct wend_nav *nav,
+                                                     const struct wend_nav_request *request);
+
 // One thread's handle for querying a planner. All handles share the planner's bakes and objects.
 //
 // Any number of threads may create, use and destroy their own handles at the same time. While they
@@ -112,6 +132,8 @@ const char *wend_nav_query_error(const struct wend_nav_query *query);
 const struct wend_nav_path *wend_nav_query_find_route(struct wend_nav_query *query,
                                                       struct wend_point from, struct wend_point to,
                                                       double radius, bool exact);
+const struct wend_nav_path *wend_nav_query_find_route_with(struct wend_nav_query *query,
+                                                           const struct wend_nav_request *request);
 
 // What is left NULL keeps its value. A new object needs `at`, and a model or a shape.
 struct wend_nav_object {
@@ -122,6 +144,11 @@ struct wend_nav_object {
     const struct wend_shape *shape;
     const struct wend_point *at;
     const double *yaw;
+    // A sensor blocks nobody.
+    const bool *sensor;
+    // A lock is from 0 to 31. WEND_NONE takes the object's lock or layer away.
+    const int32_t *lock;
+    const int32_t *layer;
 };
 
 // Creates or changes a dynamic object.
