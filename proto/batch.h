@@ -22,6 +22,13 @@ void batch_append(struct batch *batch, const struct batch *other);
 // The size of the packet as it stands.
 size_t batch_size(const struct batch *batch);
 
+// A quicker figure that is a few bytes too high. Appending one batch to another never exceeds the
+// sum of theirs.
+static inline size_t batch_size_at_most(const struct batch *batch)
+{
+    return batch->count > 0 ? batch->buffer.count : 1;
+}
+
 // The packet. It is valid until the batch next changes.
 struct bytes batch_bytes(struct batch *batch);
 

@@ -27,6 +27,8 @@ enum {
     // The largest batch that each side accepts, in bytes.
     PROTO_CLIENT_BATCH_LIMIT = 64 * 1024,
     PROTO_SERVER_BATCH_LIMIT = 32 * 1024 * 1024,
+    // A packet from the server is no larger, even encrypted, unless it holds a single message.
+    PROTO_SERVER_PACKET_BYTES = 60 * 1024,
     // The longest name of an object or a model, in bytes.
     PROTO_NAME_LIMIT = NAME_LIMIT_BYTES,
     // The most bytes of a game's own on a character or an object.

@@ -12,6 +12,7 @@ net_lib = static_library(
   'ops/port.c',
   'server.c',
   'sessions/connections.c',
+  'sessions/game_messages.c',
   'sessions/gateway.c',
   'sessions/liveness.c',
   'sessions/rate_limit.c',

@@ -363,6 +363,12 @@ const uint32_t *sim_owned(const struct sim *sim, uint32_t peer, size_t *count)
     return sim->peers.items[peer].characters.items;
 }
 
+bool sim_owns(const struct sim *sim, uint32_t peer, uint32_t id)
+{
+    const struct character *character = characters_find(&sim->characters, id);
+    return character && character->owner == peer;
+}
+
 uint32_t sim_path_at(const struct sim *sim, uint32_t id, int64_t time_ms, struct motion *motion)
 {
     const struct character *character = characters_find(&sim->characters, id);

@@ -256,6 +256,9 @@ struct sim_counts sim_counts(const struct sim *sim);
 // The ids of a present peer's characters, valid until the next input.
 const uint32_t *sim_owned(const struct sim *sim, uint32_t peer, size_t *count);
 
+// Is the character one of that present peer's?
+bool sim_owns(const struct sim *sim, uint32_t peer, uint32_t id);
+
 // Returns the peer whose `steer` a character is carrying out. That is SIM_NOBODY if the id is
 // unknown, if the character is not steering, and if another simulation holds it.
 uint32_t sim_steerer(const struct sim *sim, uint32_t id);

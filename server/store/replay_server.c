@@ -197,7 +197,7 @@ static void apply(void *context, const struct sim_input *given)
 {
     struct replay_server *replay = context;
     replay->now_ms = max_i64(replay->now_ms, given->time_ms);
-    if (given->kind == SIM_INPUT_EXIT) {
+    if (given->kind == SIM_INPUT_EXIT || given->kind == SIM_INPUT_ENTER) {
         index_array_remove(&replay->viewers, given->peer);
         index_array_remove(&replay->controllers, given->peer);
     }

@@ -44,13 +44,14 @@ struct throttle_command {
 
 struct throttle_account {
     bool is_limited;
+    uint32_t character_limit;
     struct throttle_spending spending;
-    // No two waiting commands are of one kind, and the oldest comes first.
+    // No two waiting commands are of one kind and for one character, and the oldest comes first.
     ARRAY(struct throttle_command) waiting;
     // Executed commands whose answers have yet to be copied to the requests that they replaced.
     ARRAY(struct throttle_command) unanswered;
-    // True if the last goal that was executed was not a `stop`.
-    bool is_moving;
+    // The characters whose last executed goal was not a `stop`.
+    index_array moving;
     // throttle_advance executes none of this peer's commands before this time.
     int64_t next_release_ms;
 };
@@ -85,6 +86,7 @@ static void account_finish(struct throttle_account *account)
     }
     ARRAY_FREE(account->waiting);
     ARRAY_FREE(account->unanswered);
+    ARRAY_FREE(account->moving);
     *account = (struct throttle_account){0};
 }
 
@@ -121,9 +123,11 @@ void throttle_charge(struct throttle *throttle, uint32_t peer, enum throttle_bud
                      size_t bytes)
 {
     if (throttle_limits(throttle, peer)) {
-        int64_t *paid_us = &throttle->accounts.items[peer].spending.paid_us[budget];
+        struct throttle_account *account = &throttle->accounts.items[peer];
+        int64_t shares = budget == THROTTLE_QUERIES ? 1 : max_i64(account->character_limit, 1);
+        int64_t *paid_us = &account->spending.paid_us[budget];
         *paid_us = max_i64(*paid_us, throttle->now_ms * US_PER_MS) +
-                   (int64_t)bytes * US_PER_S / BYTES_PER_S[budget];
+                   (int64_t)bytes * US_PER_S / (shares * BYTES_PER_S[budget]);
     }
 }
 
@@ -149,7 +153,11 @@ void throttle_enter(struct throttle *throttle, uint32_t peer, const struct sim_r
         ARRAY_PUSH(throttle->accounts, (struct throttle_account){0});
     }
     struct throttle_account *account = &throttle->accounts.items[peer];
-    account->is_limited = rights->character_limit <= 1;
+    account->character_limit = rights->character_limit;
+    account->is_limited = rights->character_limit <= SIM_SQUAD_LIMIT;
+    if (!account->is_limited) {
+        return;
+    }
     memcpy(account->spending.identity, rights->identity, sizeof rights->identity);
     if (rights->identity[0] == '\0') {
         int64_t paid_us = (throttle->now_ms + BURST_MS - GUEST_CREDIT_MS) * US_PER_MS;
@@ -205,6 +213,18 @@ static bool sets_goal(enum message_type type)
     return message_effect_of(type) == EFFECT_GOAL;
 }
 
+// Characters that have left are not taken off the list, so the oldest entry makes room.
+static void note_goal(struct throttle_account *account, const struct message *command)
+{
+    index_array_remove(&account->moving, command->command.character);
+    if (command->type != MESSAGE_STOP) {
+        if (account->moving.count >= account->character_limit) {
+            ARRAY_REMOVE(account->moving, 0);
+        }
+        ARRAY_PUSH(account->moving, command->command.character);
+    }
+}
+
 static void execute_waiting(struct throttle *throttle, uint32_t peer, size_t index)
 {
     struct throttle_account *account = &throttle->accounts.items[peer];
@@ -215,7 +235,7 @@ static void execute_waiting(struct throttle *throttle, uint32_t peer, size_t ind
         index_array_remove(&throttle->delayed, peer);
     }
     if (sets_goal(message->type)) {
-        account->is_moving = message->type != MESSAGE_STOP;
+        note_goal(account, message);
     }
     message->request = command.request;
     command.message = NULL;
@@ -271,12 +291,14 @@ void throttle_advance(struct throttle *throttle, int64_t now_ms)
     }
 }
 
-static size_t find_same_kind(const struct throttle_account *account, enum message_type type)
+static size_t find_same_kind(const struct throttle_account *account, const struct message *request)
 {
     size_t index = 0;
     for (; index < account->waiting.count; index++) {
-        enum message_type other = account->waiting.items[index].message->type;
-        if (other == type || (sets_goal(other) && sets_goal(type))) {
+        const struct message *other = account->waiting.items[index].message;
+        if (message_commanded_character(other) == message_commanded_character(request) &&
+            (other->type == request->type ||
+             (sets_goal(other->type) && sets_goal(request->type)))) {
             break;
         }
     }
@@ -294,7 +316,7 @@ static void enqueue(struct throttle *throttle, uint32_t peer, const struct messa
 {
     struct throttle_account *account = &throttle->accounts.items[peer];
     struct throttle_command command = {0};
-    size_t index = find_same_kind(account, request->type);
+    size_t index = find_same_kind(account, request);
     if (index < account->waiting.count) {
         command = account->waiting.items[index];
         if (command.replaced.count >= REPLACED_LIMIT && request->type != MESSAGE_STOP) {
@@ -320,17 +342,10 @@ static void submit_command(struct throttle *throttle, uint32_t peer, const struc
 {
     struct throttle_account *account = &throttle->accounts.items[peer];
     enum throttle_budget budget = throttle_budget_for(request->type);
-    bool is_urgent = request->type == MESSAGE_STOP && account->is_moving;
+    bool is_urgent = request->type == MESSAGE_STOP &&
+                     index_array_contains(&account->moving, request->command.character);
     enqueue(throttle, peer, request);
     execute_affordable(throttle, peer, budget, is_urgent);
-}
-
-static bool commands_own_character(const struct throttle *throttle, uint32_t peer,
-                                   const struct message *request)
-{
-    size_t count = 0;
-    const uint32_t *owned = sim_owned(throttle->sim, peer, &count);
-    return count > 0 && owned[0] == message_commanded_character(request);
 }
 
 static bool can_afford(const struct throttle *throttle, uint32_t peer, enum message_type type)
@@ -347,7 +362,7 @@ static bool can_afford(const struct throttle *throttle, uint32_t peer, enum mess
 void throttle_request(struct throttle *throttle, uint32_t peer, const struct message *request)
 {
     bool is_limited = throttle_limits(throttle, peer);
-    if (is_limited && commands_own_character(throttle, peer, request)) {
+    if (is_limited && sim_owns(throttle->sim, peer, message_commanded_character(request))) {
         if (request->type != MESSAGE_LEAVE) {
             submit_command(throttle, peer, request);
             return;

@@ -1,10 +1,11 @@
 // Limits how fast one client can grow the journal.
 //
 // Each client has budgets in bytes a second. A command whose budget is spent waits, and a newer
-// command of the same kind replaces it and shares its answer. A client that sends too many
-// therefore loses only commands that the next would have overridden. Neither the simulation nor the
-// journal sees a replaced command, so a replay needs no throttle.
+// command of the same kind for the same character replaces it and shares its answer. A client that
+// sends too many therefore loses only commands that the next would have overridden. Neither the
+// simulation nor the journal sees a replaced command, so a replay needs no throttle.
 //
+// A squad has a player's budgets for movement and data once for each character that it may own.
 // Hosts and edits have no budget, since whoever may send those is trusted with the world.
 #pragma once
 

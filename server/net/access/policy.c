@@ -46,9 +46,13 @@ static struct grant grant_of(const struct token *token, enum role role)
         .place = may & RIGHT_PLACE,
         .edit = may & RIGHT_EDIT,
         .radius_mm = token->radius_mm,
+        .is_persistent = is_host && token->identity[0] != '\0',
+        .preset = token->preset,
     };
     if (role == ROLE_PLAYER) {
-        grant.rights.character_limit = 1;
+        grant.rights.character_limit = (uint32_t)max_i64(token->character_limit, 1);
+    }
+    if (role != ROLE_SPECTATOR) {
         memcpy(grant.rights.identity, token->identity, sizeof token->identity);
     }
     return grant;
@@ -82,7 +86,7 @@ static enum refusal admit_without_token(const struct policy *policy, struct cred
     return 0;
 }
 
-static enum refusal admit_bearer(const struct token *token, enum role asked, struct grant *grant,
+static enum refusal admit_bearer(struct token *token, enum role asked, struct grant *grant,
                                  struct error *error)
 {
     unsigned may = rights_of(token);
@@ -96,7 +100,10 @@ static enum refusal admit_bearer(const struct token *token, enum role asked, str
                   ROLE_NAMES[token->role]);
         return REFUSAL_FORBIDDEN;
     }
-    // A player's tool gets a session with no identity, which does not take the game's over.
+    // A tool gets a session with no identity, which does not take the game's over.
+    if (asked == ROLE_SPECTATOR) {
+        token->identity[0] = '\0';
+    }
     bool is_tool = token->role == ROLE_PLAYER && asked != ROLE_PLAYER;
     *grant = grant_of(token, is_tool ? ROLE_SPECTATOR : token->role);
     return 0;

@@ -183,6 +183,64 @@ static bool read_rights(const json_t *may, struct token *token, struct error *er
     return ok || error_set(error, "the token's \"may\" must be an array of strings");
 }
 
+static bool is_whole(const json_t *value, int64_t least, int64_t most)
+{
+    double number = json_number_value(value);
+    return json_is_number(value) && number == floor(number) && number >= (double)least &&
+           number <= (double)most;
+}
+
+static bool read_whole(const json_t *claims, const char *name, int32_t least, int32_t most,
+                       int32_t *whole, struct error *error)
+{
+    const json_t *value = claim(claims, name);
+    if (value && !is_whole(value, least, most)) {
+        return error_set(error, "the token's \"%s\" must be a whole number from %d to %d", name,
+                         least, most);
+    }
+    *whole = (int32_t)json_number_value(value);
+    return true;
+}
+
+static bool read_keys(const json_t *keys, struct character_preset *preset, struct error *error)
+{
+    bool ok = !keys || json_is_array(keys);
+    preset->has_keys = keys != NULL;
+    for (size_t i = 0; ok && i < json_array_size(keys); i++) {
+        const json_t *key = json_array_get(keys, i);
+        ok = is_whole(key, 0, KEY_COUNT - 1);
+        preset->filter.keys |= ok ? 1U << (int)json_number_value(key) : 0;
+    }
+    return ok || error_set(error, "the token's \"keys\" must be an array of numbers from 0 to %d",
+                           KEY_COUNT - 1);
+}
+
+static bool read_data(const json_t *data, struct character_preset *preset, struct error *error)
+{
+    if (!data) {
+        return true;
+    }
+    if (!json_is_string(data) || json_string_length(data) > sizeof preset->data) {
+        return error_set(error, "the token's \"data\" must be a string of up to %zu bytes",
+                         sizeof preset->data);
+    }
+    preset->has_data = true;
+    preset->data_size = (uint32_t)json_string_length(data);
+    memcpy(preset->data, json_string_value(data), preset->data_size);
+    return true;
+}
+
+static bool read_preset(const json_t *claims, struct character_preset *preset, struct error *error)
+{
+    int32_t layer = 0;
+    bool ok = read_whole(claims, "layer", 0, LAYER_LIMIT, &layer, error) &&
+              read_keys(claim(claims, "keys"), preset, error) &&
+              read_data(claim(claims, "data"), preset, error);
+    preset->has_layer = claim(claims, "layer") != NULL;
+    preset->filter.layer = (uint32_t)layer;
+    return ok;
+}
+
 static bool read_claims(const json_t *claims, int64_t now_s, struct token *token,
                         struct error *error)
 {
@@ -191,6 +249,8 @@ static bool read_claims(const json_t *claims, int64_t now_s, struct token *token
            read_identity(claim(claims, "sub"), token, error) &&
            read_milli(claims, "radius", RADIUS_LIMIT_MM, &token->radius_mm, error) &&
            read_milli(claims, "speed", MOTION_SPEED_LIMIT_MM_S, &token->top_speed_mm_s, error) &&
+           read_whole(claims, "characters", 1, SIM_SQUAD_LIMIT, &token->character_limit, error) &&
+           read_preset(claims, &token->preset, error) &&
            read_rights(claim(claims, "may"), token, error);
 }
 
@@ -243,6 +303,26 @@ char *token_sign(const struct key *key, struct bytes header, struct bytes claims
     return text;
 }
 
+static void add_preset(json_t *claims, const struct character_preset *preset)
+{
+    if (preset->has_layer) {
+        json_object_set_new(claims, "layer", json_integer(preset->filter.layer));
+    }
+    if (preset->has_keys) {
+        json_t *keys = json_array();
+        for (uint32_t key = 0; key < KEY_COUNT; key++) {
+            if (filter_holds_key(preset->filter, key)) {
+                json_array_append_new(keys, json_integer(key));
+            }
+        }
+        json_object_set_new(claims, "keys", keys);
+    }
+    if (preset->has_data) {
+        json_object_set_new(claims, "data",
+                            json_stringn((const char *)preset->data, preset->data_size));
+    }
+}
+
 static json_t *claims_of(const struct key *key, const struct token *token)
 {
     json_t *may = token->has_may ? json_array() : NULL;
@@ -263,6 +343,10 @@ char *token_write(const struct key *key, const struct token *token)
 {
     static const uint8_t header[] = "{\"alg\":\"HS256\",\"typ\":\"JWT\"}";
     json_t *claims = claims_of(key, token);
+    if (token->character_limit != 0) {
+        json_object_set_new(claims, "characters", json_integer(token->character_limit));
+    }
+    add_preset(claims, &token->preset);
     char *json = json_dumps(claims, JSON_COMPACT | JSON_REAL_PRECISION(10));
     if (!json) {
         abort();

@@ -21,9 +21,12 @@ struct token {
     enum role role;
     // The `sub` claim, or empty if the token is anonymous.
     char identity[SIM_IDENTITY_LIMIT + 1];
-    // For each of these two, 0 selects the role's default.
+    // For each of these three, 0 selects the role's default. Only a player has a character limit.
+    int32_t character_limit;
     int32_t radius_mm;
     int32_t top_speed_mm_s;
+    // The claims `keys`, `layer` and `data`.
+    struct character_preset preset;
     // A token with a `may` claim has only the rights in `may`. Any other has those of its role.
     bool has_may;
     unsigned may;
@@ -44,7 +47,7 @@ unsigned token_right_named(const char *name);
 bool token_read(const struct key *key, const char *text, int64_t now_s, struct token *token,
                 struct error *error);
 
-// The caller frees the result of both. The identity must be UTF-8. token_write adds the public key,
-// with which a client encrypts.
+// The caller frees the result of both. The identity and the data must be UTF-8. token_write adds
+// the public key, with which a client encrypts.
 char *token_write(const struct key *key, const struct token *token);
 char *token_sign(const struct key *key, struct bytes header, struct bytes claims);

@@ -4,8 +4,7 @@
 
 enum {
     KEPT_BATCH_BYTES = 1024,
-    // A batch that has grown to this goes out at once, to stay far below the protocol's limit.
-    BATCH_SPLIT_BYTES = 1 << 20,
+    BATCH_LIMIT_BYTES = PROTO_SERVER_PACKET_BYTES - CIPHER_OVERHEAD_BYTES,
     // Each call of gateway_work divides its budget for searches into this many turns.
     WORK_TURNS = 4,
 };
@@ -25,15 +24,45 @@ void gateway_send_batch(struct gateway *gateway, struct gateway_session *session
     }
 }
 
-static void flush_if_large(struct gateway *gateway, struct gateway_session *session)
+// Sends what has gathered first, if the packet would otherwise grow too large.
+static void append(struct gateway *gateway, struct gateway_session *session,
+                   const struct batch *updates)
 {
-    if (batch_size(&session->batch) >= BATCH_SPLIT_BYTES) {
+    if (batch_size_at_most(&session->batch) + batch_size_at_most(updates) > BATCH_LIMIT_BYTES) {
         gateway_send_batch(gateway, session);
     }
+    batch_append(&session->batch, updates);
 }
 
-static void schedule_reply(struct gateway *gateway, uint32_t peer)
+static void append_message(struct gateway *gateway, struct gateway_session *session,
+                           const struct message *message)
 {
+    batch_clear(&gateway->reply);
+    batch_add(&gateway->reply, message);
+    append(gateway, session, &gateway->reply);
+}
+
+// The description of one character or object can be too large for a packet, though none of its
+// messages is.
+static void append_one_by_one(struct gateway *gateway, struct gateway_session *session,
+                              const struct batch *updates)
+{
+    struct batch copy = {0};
+    struct batch_reader *reader = batch_reader_create();
+    struct message message;
+    struct error error;
+    batch_append(&copy, updates);
+    bool is_open = batch_reader_open(reader, batch_bytes(&copy), &error);
+    while (is_open && batch_reader_next(reader, &message, &error) == BATCH_MESSAGE) {
+        append_message(gateway, session, &message);
+    }
+    batch_reader_destroy(reader);
+    batch_finish(&copy);
+}
+
+static void schedule_reply(void *context, uint32_t peer)
+{
+    struct gateway *gateway = context;
     struct gateway_session *session = &gateway->sessions.items[peer];
     if (!session->has_reply) {
         session->has_reply = true;
@@ -53,9 +82,21 @@ void gateway_reply(struct gateway *gateway, uint32_t peer, struct message messag
             gateway_connection_name(gateway, gateway->sessions.items[peer].connection_id).text,
             message.error.text);
     }
-    batch_add(&gateway->sessions.items[peer].batch, &message);
-    flush_if_large(gateway, &gateway->sessions.items[peer]);
+    append_message(gateway, &gateway->sessions.items[peer], &message);
     schedule_reply(gateway, peer);
+}
+
+void gateway_reply_done(struct gateway *gateway, uint32_t peer, uint32_t request)
+{
+    if (request != 0) {
+        gateway_reply(gateway, peer, (struct message){.type = MESSAGE_DONE, .request = request});
+    }
+}
+
+void gateway_refuse(struct gateway *gateway, uint32_t peer, uint32_t request, enum refusal code,
+                    const char *cause)
+{
+    gateway_reply(gateway, peer, (struct message){MESSAGE_ERROR, request, .error = {code, cause}});
 }
 
 static void route_event(void *context, const struct sim_event *event)
@@ -65,7 +106,8 @@ static void route_event(void *context, const struct sim_event *event)
         gateway->options.observe(gateway->options.context, event);
     }
     if (event->peer != SIM_EVERYONE) {
-        gateway_reply(gateway, event->peer, *event->message);
+        gateway_reply(gateway, event->peer,
+                      interest_redact(gateway->interest, event->peer, *event->message));
         return;
     }
     if (event->message->type == MESSAGE_RESET) {
@@ -95,9 +137,13 @@ static void deliver(void *context, uint32_t peer, const struct batch *updates)
 {
     struct gateway *gateway = context;
     struct gateway_session *session = &gateway->sessions.items[peer];
-    if (session->state == SESSION_OPEN) {
-        batch_append(&session->batch, updates);
-        flush_if_large(gateway, session);
+    if (session->state != SESSION_OPEN) {
+        return;
+    }
+    if (updates->count > 1 && batch_size_at_most(updates) > BATCH_LIMIT_BYTES) {
+        append_one_by_one(gateway, session, updates);
+    } else {
+        append(gateway, session, updates);
     }
 }
 
@@ -140,8 +186,10 @@ struct gateway *gateway_create(const struct world *world, struct nav *nav,
         gateway_destroy(gateway);
         return NULL;
     }
-    gateway->interest = interest_create(
-        gateway->sim, (struct interest_options){options.view_range_mm, deliver, gateway});
+    gateway->interest =
+        interest_create(gateway->sim, (struct interest_options){options.view_range_mm, deliver,
+                                                                gateway, schedule_reply});
+    sessions_adopt_restored(gateway);
     return gateway;
 }
 
@@ -152,6 +200,7 @@ void gateway_destroy(struct gateway *gateway)
     }
     for (uint32_t peer = 0; peer < gateway->sessions.count; peer++) {
         batch_finish(&gateway->sessions.items[peer].batch);
+        ARRAY_FREE(gateway->sessions.items[peer].unclaimed);
         rate_limit_discard(gateway, peer);
         stamps_discard(gateway, peer);
         tiles_discard(gateway, peer);
@@ -172,6 +221,7 @@ void gateway_destroy(struct gateway *gateway)
     ARRAY_FREE(gateway->stopping);
     ARRAY_FREE(gateway->decrypted);
     ARRAY_FREE(gateway->encrypted);
+    batch_finish(&gateway->reply);
     batch_reader_destroy(gateway->reader);
     free(gateway);
 }
@@ -202,13 +252,10 @@ static void change_view(struct gateway *gateway, uint32_t peer, const struct mes
     struct error error;
     gateway_apply(gateway, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
     schedule_reply(gateway, peer);
-    if (!interest_aim(gateway->interest, peer, &message->view, &error)) {
-        gateway_reply(gateway, peer,
-                      (struct message){MESSAGE_ERROR, message->request,
-                                       .error = {REFUSAL_FORBIDDEN, error.text}});
-    } else if (message->request != 0) {
-        gateway_reply(gateway, peer,
-                      (struct message){.type = MESSAGE_DONE, .request = message->request});
+    if (interest_aim(gateway->interest, peer, &message->view, &error)) {
+        gateway_reply_done(gateway, peer, message->request);
+    } else {
+        gateway_refuse(gateway, peer, message->request, REFUSAL_FORBIDDEN, error.text);
     }
 }
 
@@ -224,8 +271,12 @@ void gateway_request(struct gateway *gateway, uint32_t peer, const struct messag
     }
     schedule_reply(gateway, peer);
     interest_show_once(gateway->interest, peer);
-    gateway_apply(gateway,
-                  &(struct sim_input){SIM_INPUT_REQUEST, now_ms, peer, .message = request});
+    if (request->type == MESSAGE_SEND) {
+        game_messages_send(gateway, peer, request, now_ms);
+    } else if (request->type != MESSAGE_JOIN || !session_reclaim(gateway, peer, request->request)) {
+        gateway_apply(gateway,
+                      &(struct sim_input){SIM_INPUT_REQUEST, now_ms, peer, .message = request});
+    }
 }
 
 void gateway_work(struct gateway *gateway, int64_t budget_steps, int64_t now_ms)

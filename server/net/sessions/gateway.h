@@ -22,6 +22,11 @@ enum {
     GATEWAY_MESSAGES_PER_S = 250,
     GATEWAY_MESSAGE_BURST = 1000,
     GATEWAY_BYTES_PER_S = 128 << 10,
+    // The limits on `send`, for the same peers.
+    GATEWAY_SENDS_PER_S = 60,
+    GATEWAY_SEND_BURST = 120,
+    GATEWAY_SEND_BYTES_PER_S = 16 << 10,
+    GATEWAY_SEND_BURST_BYTES = 64 << 10,
     // The rate at which a client that predicts is sent tiles.
     GATEWAY_TILE_BYTES_PER_S = 64 << 10,
     GATEWAY_TILE_BURST_BYTES = 128 << 10,
@@ -109,7 +114,8 @@ struct connection_name {
 // Describes a connection for the log: its id, its address and, once known, its identity.
 struct connection_name gateway_connection_name(const struct gateway *gateway, uint32_t id);
 
-// Ends a connection that the client has closed. Its session ends, and its characters leave.
+// Ends a connection that the client has closed. Its session ends and its characters leave, unless
+// it is a persistent host's.
 void gateway_disconnect(struct gateway *gateway, uint32_t id, int64_t now_ms);
 // Ends a connection that was lost. Its session can be resumed during the grace period.
 void gateway_drop(struct gateway *gateway, uint32_t id, int64_t now_ms);

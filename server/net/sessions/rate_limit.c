@@ -49,12 +49,6 @@ static int64_t run_request(struct gateway *gateway, uint32_t peer, const struct 
     return took_us;
 }
 
-static void refuse(struct gateway *gateway, uint32_t peer, uint32_t request, enum refusal code,
-                   const char *cause)
-{
-    gateway_reply(gateway, peer, (struct message){MESSAGE_ERROR, request, .error = {code, cause}});
-}
-
 void rate_limit_request(struct gateway *gateway, uint32_t peer, const struct message *request,
                         int64_t now_ms)
 {
@@ -64,8 +58,9 @@ void rate_limit_request(struct gateway *gateway, uint32_t peer, const struct mes
         run_request(gateway, peer, request, now_ms);
     } else if (rate_limit->waiting_bytes >=
                (session_is_host(session) ? HOST_WAITING_BYTES : WAITING_BYTES)) {
-        refuse(gateway, peer, request->request, REFUSAL_LIMIT,
-               "too many of this connection's requests wait for their share of planning time");
+        gateway_refuse(
+            gateway, peer, request->request, REFUSAL_LIMIT,
+            "too many of this connection's requests wait for their share of planning time");
     } else {
         if (rate_limit->waiting.count == 0) {
             ARRAY_PUSH(gateway->throttled, peer);
@@ -82,13 +77,13 @@ bool rate_limit_message(struct gateway *gateway, uint32_t peer, const struct mes
     if (!session_is_host(session) &&
         !leaky_bucket_take(&session->rate_limit.messages, MESSAGES, 1, now_ms)) {
         if (message->request != 0) {
-            refuse(gateway, peer, message->request, REFUSAL_LIMIT,
-                   "this connection sends more messages a second than it may");
+            gateway_refuse(gateway, peer, message->request, REFUSAL_LIMIT,
+                           "this connection sends more messages a second than it may");
         }
         return leaky_bucket_take(&session->rate_limit.excess, EXCESS, 1, now_ms);
     }
     if (fault) {
-        refuse(gateway, peer, message->request, REFUSAL_INVALID, fault);
+        gateway_refuse(gateway, peer, message->request, REFUSAL_INVALID, fault);
     } else if (message->type == MESSAGE_PING) {
         struct message_ping pong = {message->ping.stamp, gateway_world_time_ms(gateway, now_ms)};
         gateway_reply(gateway, peer, (struct message){MESSAGE_PONG, .ping = pong});

@@ -21,12 +21,11 @@ static uint32_t find_by_ticket(const struct gateway *gateway, const char *ticket
     return NO_PEER;
 }
 
-static uint32_t find_by_identity(const struct gateway *gateway, const char *identity)
+static uint32_t find_by_identity(const struct gateway *gateway, const struct grant *grant)
 {
     for (uint32_t peer = 0; peer < gateway->sessions.count; peer++) {
         const struct gateway_session *session = &gateway->sessions.items[peer];
-        if (session->state != SESSION_FREE &&
-            strcmp(session->grant.rights.identity, identity) == 0) {
+        if (session->state != SESSION_FREE && grant_has_same_identity(&session->grant, grant)) {
             return peer;
         }
     }
@@ -41,7 +40,7 @@ static bool is_exempt(uint32_t address)
 bool sessions_check_room(const struct gateway *gateway, uint32_t address, struct error *error)
 {
     const struct policy *policy = &gateway->options.policy;
-    if (gateway->sessions.count - gateway->free_peers.count - gateway->remote_count >=
+    if (gateway->sessions.count - gateway->free_peers.count - gateway->absent_count >=
         (size_t)policy->peer_limit) {
         return error_set(error, "the server is full, with %d clients", policy->peer_limit);
     }
@@ -73,14 +72,45 @@ void session_reset_view(struct gateway *gateway, uint32_t peer)
     interest_enter(gateway->interest, peer, rights, grant_oversees(grant));
 }
 
+static bool is_absent(enum session_state state)
+{
+    return state == SESSION_REMOTE || state == SESSION_AWAY;
+}
+
 void session_set_state(struct gateway *gateway, uint32_t peer, enum session_state state)
 {
     struct gateway_session *session = &gateway->sessions.items[peer];
-    gateway->remote_count -= session->state == SESSION_REMOTE;
-    gateway->remote_count += state == SESSION_REMOTE;
+    gateway->absent_count -= is_absent(session->state);
+    gateway->absent_count += is_absent(state);
     session->state = state;
     if (!session_is_local(session)) {
         interest_exit(gateway->interest, peer);
+    }
+}
+
+static void enter(struct gateway *gateway, uint32_t peer, const struct grant *grant, int64_t now_ms)
+{
+    gateway->sessions.items[peer].grant = *grant;
+    struct sim_rights rights = grant_rights(grant, gateway->options.view_range_mm);
+    gateway_apply(gateway, &(struct sim_input){SIM_INPUT_ENTER, now_ms, peer, .rights = rights});
+}
+
+void session_set_grant(struct gateway *gateway, uint32_t peer, const struct grant *grant,
+                       int64_t now_ms)
+{
+    if (!grant_equal(&gateway->sessions.items[peer].grant, grant)) {
+        assert(grant->rights.is_persistent);
+        enter(gateway, peer, grant, now_ms);
+    }
+}
+
+void sessions_adopt_restored(struct gateway *gateway)
+{
+    for (uint32_t peer = 0; sim_rights_of(gateway->sim, peer); peer++) {
+        struct grant grant = {ROLE_HOST, .rights = *sim_rights_of(gateway->sim, peer)};
+        ARRAY_PUSH(gateway->sessions, (struct gateway_session){.grant = grant});
+        session_reset_view(gateway, peer);
+        session_set_state(gateway, peer, SESSION_AWAY);
     }
 }
 
@@ -93,11 +123,9 @@ uint32_t session_begin(struct gateway *gateway, const struct grant *grant, int64
     uint32_t peer = gateway->free_peers.items[--gateway->free_peers.count];
     struct gateway_session *session = &gateway->sessions.items[peer];
     session->state = SESSION_SUSPENDED;
-    session->grant = *grant;
     session->rate_limit = (struct rate_limit){0};
     session->liveness = (struct liveness){.active_ms = gateway->listening_ms};
-    struct sim_rights rights = grant_rights(grant, gateway->options.view_range_mm);
-    gateway_apply(gateway, &(struct sim_input){SIM_INPUT_ENTER, now_ms, peer, .rights = rights});
+    enter(gateway, peer, grant, now_ms);
     session_reset_view(gateway, peer);
     return peer;
 }
@@ -111,13 +139,25 @@ void session_end(struct gateway *gateway, uint32_t peer, int64_t now_ms)
     ARRAY_PUSH(gateway->free_peers, peer);
 }
 
+static bool owns_characters(const struct gateway *gateway, uint32_t peer)
+{
+    size_t count = 0;
+    sim_owned(gateway->sim, peer, &count);
+    return count > 0;
+}
+
 // A session store ends the session itself, since the client may have resumed it on another server.
 static void expire(struct gateway *gateway, uint32_t peer, int64_t now_ms)
 {
     const struct sim_driver *driver = &gateway->options.driver;
+    struct gateway_session *session = &gateway->sessions.items[peer];
     if (driver->session_store) {
         session_set_state(gateway, peer, SESSION_REMOTE);
         driver->session_store->leave(driver->context, peer);
+    } else if (session->grant.rights.is_persistent && owns_characters(gateway, peer)) {
+        session_set_state(gateway, peer, SESSION_AWAY);
+        sodium_memzero(session->ticket, sizeof session->ticket);
+        liveness_stop_steering(gateway, peer);
     } else {
         session_end(gateway, peer, now_ms);
     }
@@ -153,6 +193,8 @@ void sessions_expire(struct gateway *gateway, int64_t now_ms)
         const struct gateway_session *session = &gateway->sessions.items[peer];
         if (session->state == SESSION_SUSPENDED && now_ms >= session->expires_ms) {
             expire(gateway, peer, now_ms);
+        } else if (session->state == SESSION_AWAY && !owns_characters(gateway, peer)) {
+            session_end(gateway, peer, now_ms);
         }
     }
 }
@@ -169,6 +211,38 @@ static void evict(struct gateway *gateway, uint32_t peer, int64_t now_ms)
 static bool is_private(const struct gateway_connection *connection)
 {
     return connection->cipher || connection->transport.behind_local_proxy;
+}
+
+// A client that resumes, and a persistent host, are told what they own. Any other has started its
+// game again, and finds its characters with the `join` requests that first made them.
+static void return_characters(struct gateway *gateway, uint32_t peer, bool resumes)
+{
+    struct gateway_session *session = &gateway->sessions.items[peer];
+    size_t count = 0;
+    const uint32_t *owned = sim_owned(gateway->sim, peer, &count);
+    session->unclaimed.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (resumes || session->grant.rights.is_persistent) {
+            gateway_reply(gateway, peer,
+                          (struct message){MESSAGE_JOINED, .character.id = owned[i]});
+        } else if (session->grant.rights.character_limit > 1) {
+            ARRAY_PUSH(session->unclaimed, owned[count - 1 - i]);
+        }
+    }
+}
+
+bool session_reclaim(struct gateway *gateway, uint32_t peer, uint32_t request)
+{
+    index_array *unclaimed = &gateway->sessions.items[peer].unclaimed;
+    while (unclaimed->count > 0) {
+        uint32_t id = unclaimed->items[--unclaimed->count];
+        if (sim_owns(gateway->sim, peer, id)) {
+            gateway_reply(gateway, peer,
+                          (struct message){MESSAGE_JOINED, request, .character.id = id});
+            return true;
+        }
+    }
+    return false;
 }
 
 void session_attach(struct gateway *gateway, uint32_t id, uint32_t peer, bool resumes,
@@ -197,13 +271,9 @@ void session_attach(struct gateway *gateway, uint32_t id, uint32_t peer, bool re
     if (gateway->options.driver.emit_welcome) {
         gateway->options.driver.emit_welcome(gateway->options.driver.context, peer);
     }
-    size_t count = 0;
-    const uint32_t *owned = sim_owned(gateway->sim, peer, &count);
-    session->liveness.may_steer = count > 0;
+    session->liveness.may_steer = owns_characters(gateway, peer) || session_is_host(session);
     liveness_note_activity(gateway, peer);
-    for (size_t i = 0; resumes && i < count; i++) {
-        gateway_reply(gateway, peer, (struct message){MESSAGE_JOINED, .character.id = owned[i]});
-    }
+    return_characters(gateway, peer, resumes);
 }
 
 static struct credentials credentials_of(const struct gateway *gateway, uint32_t id,
@@ -225,7 +295,7 @@ static struct login_match match_of(const struct gateway *gateway, uint32_t peer)
         return (struct login_match){0};
     }
     const struct gateway_session *session = &gateway->sessions.items[peer];
-    return (struct login_match){&session->grant, session->encrypted, .is_local = true};
+    return (struct login_match){&session->grant, session->encrypted, session_is_local(session)};
 }
 
 // Decides from the gateway's own sessions. Sets `peer` to the session that was found, or NO_PEER.
@@ -240,7 +310,7 @@ static struct login_decision decide(const struct gateway *gateway,
     if (decision.action != LOGIN_FIND_IDENTITY) {
         return decision;
     }
-    *peer = find_by_identity(gateway, request->grant.rights.identity);
+    *peer = find_by_identity(gateway, &request->grant);
     return login_with_identity(request, match_of(gateway, *peer));
 }
 
@@ -260,6 +330,8 @@ static void apply_login(struct gateway *gateway, uint32_t id, const struct grant
         session_end(gateway, peer, now_ms);
     }
     if (action == LOGIN_TAKE_OVER) {
+        session_set_state(gateway, peer, SESSION_SUSPENDED);
+        session_set_grant(gateway, peer, grant, now_ms);
         session_reset_view(gateway, peer);
     } else {
         peer = session_begin(gateway, grant, now_ms);

@@ -1,7 +1,8 @@
 // The gateway's state, which only the files of this folder share.
 //
 // A connection gets a session by sending `hello`. A session is a peer of the simulation, and can
-// outlive its connection: after a drop it is suspended, and a new connection may resume it.
+// outlive its connection: after a drop it is suspended, and a new connection may resume it. The
+// session of a host with an identity lasts for as long as it owns characters.
 #pragma once
 
 #include "net/sessions/gateway.h"
@@ -47,6 +48,8 @@ enum session_state {
     SESSION_SUSPENDED,
     // The session store controls the session: its client is on another server, or it is ending.
     SESSION_REMOTE,
+    // A persistent host has gone, and its characters wait for a login with its identity.
+    SESSION_AWAY,
 };
 
 // What a session has used of its limits, and its requests that wait for processor time.
@@ -54,6 +57,8 @@ struct rate_limit {
     struct leaky_bucket messages;
     struct leaky_bucket excess;
     struct leaky_bucket work_us;
+    struct leaky_bucket sends;
+    struct leaky_bucket sent_bytes;
     ARRAY(struct message *) waiting;
     size_t first_waiting;
     size_t waiting_bytes;
@@ -104,6 +109,9 @@ struct gateway_session {
     struct held_requests held;
     struct tile_orders tile_orders;
     struct liveness liveness;
+    // The characters that a squad had when its session was taken over, and that the new connection
+    // has yet to `join`. The oldest comes last.
+    index_array unclaimed;
     struct grant grant;
 };
 
@@ -115,7 +123,8 @@ struct gateway {
     index_array free_connections;
     ARRAY(struct gateway_session) sessions;
     index_array free_peers;
-    size_t remote_count;
+    // How many sessions are remote or away, and so take no room on this server.
+    size_t absent_count;
     uint32_t last_login_request;
     // The time of the gateway_update_session_store that is under way.
     int64_t session_host_ms;
@@ -135,6 +144,7 @@ struct gateway {
     struct batch_reader *reader;
     byte_array decrypted;
     byte_array encrypted;
+    struct batch reply;
     struct interest *interest;
     int64_t ticked_ms;
     // A clock that leaves out the server's own stalls, during which it can receive nothing.
@@ -165,6 +175,10 @@ int64_t gateway_world_time_ms(const struct gateway *gateway, int64_t now_ms);
 
 // Adds a message to the peer's batch, which then goes out at the next gateway_send_replies.
 void gateway_reply(struct gateway *gateway, uint32_t peer, struct message message);
+// Answers a request with `done`, unless its number is 0.
+void gateway_reply_done(struct gateway *gateway, uint32_t peer, uint32_t request);
+void gateway_refuse(struct gateway *gateway, uint32_t peer, uint32_t request, enum refusal code,
+                    const char *cause);
 void gateway_send_batch(struct gateway *gateway, struct gateway_session *session);
 void gateway_request(struct gateway *gateway, uint32_t peer, const struct message *request,
                      int64_t now_ms);
@@ -185,12 +199,20 @@ void session_log_in(struct gateway *gateway, uint32_t id, const struct message_h
                     int64_t now_ms);
 // Detaches the session and suspends it for `grace_ms`. If that is not positive, it expires now.
 void session_release(struct gateway *gateway, uint32_t peer, int32_t grace_ms, int64_t now_ms);
-// Ends the suspended sessions whose grace period is over.
+// Ends the suspended sessions whose grace period is over, and those of hosts that are away and have
+// no character left.
 void sessions_expire(struct gateway *gateway, int64_t now_ms);
+// Gives a session to each persistent host that a new simulation has restored.
+void sessions_adopt_restored(struct gateway *gateway);
+// Answers a squad's `join` with a character that it has already. Returns false if there is none.
+bool session_reclaim(struct gateway *gateway, uint32_t peer, uint32_t request);
 
 // The session host also uses the steps below, in its own order. A new session begins suspended.
 uint32_t session_begin(struct gateway *gateway, const struct grant *grant, int64_t now_ms);
 void session_end(struct gateway *gateway, uint32_t peer, int64_t now_ms);
+// Replaces the grant of a persistent host's session, if it differs.
+void session_set_grant(struct gateway *gateway, uint32_t peer, const struct grant *grant,
+                       int64_t now_ms);
 void session_set_state(struct gateway *gateway, uint32_t peer, enum session_state state);
 // Forgets what the session has seen and asked to see.
 void session_reset_view(struct gateway *gateway, uint32_t peer);
@@ -201,6 +223,12 @@ void session_attach(struct gateway *gateway, uint32_t id, uint32_t peer, bool re
                     int64_t now_ms);
 // Fails if the server, or that address, has as many sessions as the policy allows.
 bool sessions_check_room(const struct gateway *gateway, uint32_t address, struct error *error);
+
+// game_messages.c
+
+// Checks a `send`, passes it on and answers it.
+void game_messages_send(struct gateway *gateway, uint32_t peer, const struct message *request,
+                        int64_t now_ms);
 
 // slow_readers.c
 

@@ -18,7 +18,7 @@ void object_index_finish(struct object_index *index)
     memset(index, 0, sizeof *index);
 }
 
-static uint64_t group_of(struct object_filter filter)
+uint64_t object_index_group(struct object_filter filter)
 {
     return 2 * (filter.has_layer ? (uint64_t)filter.layer + 1 : 0) + filter.is_sensor;
 }
@@ -53,7 +53,7 @@ static void update(struct sim *sim, uint32_t id, struct former_object former,
         tile_set_add_object(&index->tiles, object);
     }
     spatial_hash_put(&index->by_place, id, &index->tiles);
-    tile_set_shift(&index->shifted, &index->tiles, group_of(filter));
+    tile_set_shift(&index->shifted, &index->tiles, object_index_group(filter));
     spatial_hash_put(&index->by_group, id, &index->shifted);
 }
 
@@ -118,12 +118,12 @@ static void find_in_group(struct sim *sim, const struct tile_set *tiles, struct 
                           index_array *ids)
 {
     struct object_index *index = &sim->object_index;
-    tile_set_shift(&index->shifted, tiles, group_of(group));
+    tile_set_shift(&index->shifted, tiles, object_index_group(group));
     spatial_hash_find(&index->by_group, &index->shifted, &index->found);
     workload_add(&sim->workload, WORK_OBJECT_SKIPPED, (int64_t)index->found.count);
     for (size_t i = 0; i < index->found.count; i++) {
         const struct object *object = objects_get(&sim->objects, index->found.items[i]);
-        if (group_of(object->obstacle.filter) == group_of(group) &&
+        if (object_index_group(object->obstacle.filter) == object_index_group(group) &&
             (group.is_sensor || filter_blocks(object->obstacle.filter, filter)) &&
             bounds_meet(object_territory(object), bounds)) {
             ARRAY_PUSH(*ids, index->found.items[i]);

@@ -24,6 +24,9 @@ struct object_index {
 
 void object_index_finish(struct object_index *index);
 
+// The group by which `by_group` shifts an object with that filter.
+uint64_t object_index_group(struct object_filter filter);
+
 // Each changes the table and the index together. They emit nothing, and neither the planner nor any
 // character learns of it. The id of a new object is the lowest that is free, unless `id` is not 0.
 uint32_t object_index_put(struct sim *sim, uint32_t id, const struct object_state *state);

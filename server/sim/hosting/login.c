@@ -61,7 +61,8 @@ struct login_decision login_with_identity(const struct login_request *request,
     if (!match.grant) {
         return if_there_is_room(request, false, LOGIN_BEGIN);
     }
-    // Under another grant, the old session's character might be too large or too fast.
-    bool is_same = grant_equal(match.grant, &request->grant);
+    // Under another grant, the old session's character might be too large or too fast. A
+    // persistent host keeps its characters all the same.
+    bool is_same = request->grant.rights.is_persistent || grant_equal(match.grant, &request->grant);
     return if_there_is_room(request, match.is_local, is_same ? LOGIN_TAKE_OVER : LOGIN_REPLACE);
 }

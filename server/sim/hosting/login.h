@@ -46,7 +46,7 @@ enum login_action {
     LOGIN_FIND_IDENTITY,
     // Continue the session that was found, with its own grant and ticket.
     LOGIN_RESUME,
-    // Continue the session that was found, with a new ticket.
+    // Continue the session that was found, with a new ticket and the request's grant.
     LOGIN_TAKE_OVER,
     // End the session that was found, and begin one with the request's grant.
     LOGIN_REPLACE,

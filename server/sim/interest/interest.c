@@ -31,12 +31,14 @@ void interest_destroy(struct interest *interest)
     }
     ARRAY_FREE(interest->viewers);
     ARRAY_FREE(interest->unlimited_viewers);
+    ARRAY_FREE(interest->hosts);
     ARRAY_FREE(interest->entities);
     ARRAY_FREE(interest->extents);
     spatial_hash_finish(&interest->by_place);
     batch_finish(&interest->encoded);
     batch_finish(&interest->draft);
     tile_set_finish(&interest->tiles);
+    tile_set_finish(&interest->shifted);
     outline_finish(&interest->outline);
     free(interest);
 }
@@ -65,6 +67,7 @@ void interest_exit(struct interest *interest, uint32_t peer)
     struct viewer *viewer = &interest->viewers.items[peer];
     viewer_forget(interest, peer);
     index_array_remove(&interest->unlimited_viewers, peer);
+    index_array_remove(&interest->hosts, peer);
     viewer->shown = false;
     viewer->is_ranged = false;
 }
@@ -108,6 +111,10 @@ void interest_show(struct interest *interest, uint32_t peer)
     struct viewer *viewer = &interest->viewers.items[peer];
     interest_exit(interest, peer);
     viewer->shown = true;
+    viewer->is_host = sim_is_host(interest->sim, peer);
+    if (viewer->is_host) {
+        ARRAY_PUSH(interest->hosts, peer);
+    }
     if (viewer->everything) {
         ARRAY_PUSH(interest->unlimited_viewers, peer);
         sim_show(interest->sim, peer);
@@ -182,7 +189,18 @@ bool interest_aim(struct interest *interest, uint32_t peer, const struct message
     return true;
 }
 
-// Sends the encoded message to each peer that has the entity in view.
+// Sends the broadcast that is being routed. Nearly every peer gets the one encoding of it.
+static void send_routed(struct interest *interest, uint32_t peer)
+{
+    if (interest->confidential &&
+        (interest->viewers.items[peer].is_host || peer == interest->owner)) {
+        viewer_send(interest, peer, interest_redact(interest, peer, *interest->confidential));
+    } else {
+        interest->options.deliver(interest->options.context, peer, &interest->encoded);
+    }
+}
+
+// Sends the broadcast to each peer that has the entity in view.
 static void send_to_observers(struct interest *interest, uint32_t entity)
 {
     if (entity >= interest->entities.count) {
@@ -191,8 +209,7 @@ static void send_to_observers(struct interest *interest, uint32_t entity)
     struct entity *changed = &interest->entities.items[entity];
     batch_clear(&changed->introduction);
     for (size_t i = 0; i < changed->observers.count; i++) {
-        interest->options.deliver(interest->options.context, changed->observers.items[i].peer,
-                                  &interest->encoded);
+        send_routed(interest, changed->observers.items[i].peer);
     }
 }
 
@@ -221,13 +238,31 @@ static void route_path(struct interest *interest, const struct message_path *pat
     }
 }
 
+static bool has_changed_layer(const struct interest *interest, const struct character *character)
+{
+    uint32_t entity = entity_of_character(character);
+    return entity < interest->extents.count && interest->extents.items[entity].reach_mm >= 0 &&
+           interest->extents.items[entity].layer != character->replicated.filter.layer;
+}
+
 static void route_character(struct interest *interest, const struct message *message)
 {
-    uint32_t entity =
-        entity_of_character(characters_find(&interest->sim->characters, message->character.id));
-    send_to_observers(interest, entity);
+    const struct character *character =
+        characters_find(&interest->sim->characters, message->character.id);
+    uint32_t entity = entity_of_character(character);
     if (message->type == MESSAGE_CHARACTER_GONE) {
+        send_to_observers(interest, entity);
         entity_drop(interest, entity);
+    } else if (has_changed_layer(interest, character)) {
+        entity_index(interest, entity);
+        visibility_conceal(interest, entity);
+        send_to_observers(interest, entity);
+        visibility_reveal(interest, entity);
+        if (viewer_is_ranged(interest, character->owner)) {
+            visibility_review(interest, character->owner);
+        }
+    } else {
+        send_to_observers(interest, entity);
     }
 }
 
@@ -255,13 +290,108 @@ static void send_to_all_in_range(struct interest *interest)
     }
 }
 
+static void hurry(const struct interest *interest, uint32_t peer)
+{
+    if (interest->options.hurry) {
+        interest->options.hurry(interest->options.context, peer);
+    }
+}
+
+// Returns SIM_NOBODY unless the character's owner has been shown its view.
+static uint32_t owner_of(const struct interest *interest, uint32_t id)
+{
+    const struct character *character = characters_find(&interest->sim->characters, id);
+    bool is_shown = character && character->owner < interest->viewers.count &&
+                    interest->viewers.items[character->owner].shown;
+    return is_shown ? character->owner : SIM_NOBODY;
+}
+
+static void send_to_hosts(struct interest *interest, struct message message)
+{
+    for (size_t i = 0; i < interest->hosts.count; i++) {
+        viewer_send(interest, interest->hosts.items[i], message);
+        hurry(interest, interest->hosts.items[i]);
+    }
+}
+
+static void route_crossing(struct interest *interest, const struct message *message)
+{
+    send_to_hosts(interest, *message);
+    uint32_t owner = owner_of(interest, message->crossing.character);
+    if (owner != SIM_NOBODY && !interest->viewers.items[owner].is_host) {
+        viewer_send(interest, owner, *message);
+    }
+}
+
+static void tell_peer(struct interest *interest, uint32_t peer, struct message_payload payload)
+{
+    if (!interest->viewers.items[peer].is_host) {
+        payload = (struct message_payload){.data = payload.data};
+    }
+    viewer_send(interest, peer, (struct message){MESSAGE_MESSAGE, .payload = payload});
+}
+
+static void tell_watchers(struct interest *interest, uint32_t sender,
+                          const struct game_message *message)
+{
+    const struct character *character =
+        characters_find(&interest->sim->characters, message->character);
+    if (!character) {
+        return;
+    }
+    for (size_t i = 0; i < interest->unlimited_viewers.count; i++) {
+        if (interest->unlimited_viewers.items[i] != sender) {
+            tell_peer(interest, interest->unlimited_viewers.items[i], message->payload);
+        }
+    }
+    uint32_t entity = entity_of_character(character);
+    const struct entity *seen =
+        entity < interest->entities.count ? &interest->entities.items[entity] : NULL;
+    for (size_t i = 0; seen && i < seen->observers.count; i++) {
+        if (seen->observers.items[i].peer != sender) {
+            tell_peer(interest, seen->observers.items[i].peer, message->payload);
+        }
+    }
+}
+
+void interest_tell(struct interest *interest, uint32_t sender, const struct game_message *message)
+{
+    uint32_t owner = owner_of(interest, message->character);
+    if (message->audience == AUDIENCE_HOSTS) {
+        send_to_hosts(interest, (struct message){MESSAGE_MESSAGE, .payload = message->payload});
+    } else if (message->audience == AUDIENCE_WATCHERS) {
+        tell_watchers(interest, sender, message);
+    } else if (owner != SIM_NOBODY) {
+        tell_peer(interest, owner, message->payload);
+        hurry(interest, owner);
+    }
+}
+
+// Encodes a broadcast as anyone may have it, and notes who may have more of it.
+static void encode(struct interest *interest, const struct message *message)
+{
+    bool is_confidential = message->type == MESSAGE_CHARACTER &&
+                           (message->character.identity || message->character.filter.keys != 0);
+    interest->confidential = is_confidential ? message : NULL;
+    batch_clear(&interest->encoded);
+    if (is_confidential) {
+        struct message redacted = interest_redact(interest, SIM_NOBODY, *message);
+        interest->owner = owner_of(interest, message->character.id);
+        batch_add(&interest->encoded, &redacted);
+    } else {
+        batch_add(&interest->encoded, message);
+    }
+}
+
 void interest_route(struct interest *interest, const struct message *message)
 {
-    batch_clear(&interest->encoded);
-    batch_add(&interest->encoded, message);
+    if (message->type == MESSAGE_ENTERED || message->type == MESSAGE_EXITED) {
+        route_crossing(interest, message);
+        return;
+    }
+    encode(interest, message);
     for (size_t i = 0; i < interest->unlimited_viewers.count; i++) {
-        interest->options.deliver(interest->options.context, interest->unlimited_viewers.items[i],
-                                  &interest->encoded);
+        send_routed(interest, interest->unlimited_viewers.items[i]);
     }
     if (!interest->is_indexed) {
         return;
@@ -333,7 +463,7 @@ bool interest_survey(const struct interest *interest,
             visit(context, viewer->horizon);
         }
     }
-    return interest->unlimited_viewers.count > 0;
+    return interest->unlimited_viewers.count > 0 || interest->hosts.count > 0;
 }
 
 size_t interest_visible_count(const struct interest *interest)

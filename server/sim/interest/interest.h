@@ -4,8 +4,8 @@
 //
 // A peer sees everything, or else what lies within range of its viewpoints: its oldest characters,
 // and a point that it may choose. It also sees its own characters, those that they follow, and the
-// objects along their paths as far as its rights let it look. This module only reads the
-// simulation, and is no part of its state.
+// objects along their paths as far as its rights let it look. Each viewpoint sees only its own
+// layer, unless it is a host's. This module only reads the simulation, and is no part of its state.
 #pragma once
 
 #include "proto/batch.h"
@@ -23,6 +23,24 @@ struct interest_options {
     // This sends encoded messages to a peer. It may not call back into this module.
     void (*deliver)(void *context, uint32_t peer, const struct batch *encoded);
     void *context;
+    // This is called after a delivery that should not wait for the peer's tick. May be NULL.
+    void (*hurry)(void *context, uint32_t peer);
+};
+
+// These numbers pass between the nodes of a cluster.
+enum audience {
+    AUDIENCE_HOSTS = 0,
+    AUDIENCE_OWNER = 1,
+    AUDIENCE_WATCHERS = 2,
+};
+
+// A game's own message, on its way to those whom its `send` addressed.
+struct game_message {
+    enum audience audience;
+    // The character whose owner or watchers are the audience.
+    uint32_t character;
+    // The `message` as a host gets it. Others get only its data.
+    struct message_payload payload;
 };
 
 struct interest_rights {
@@ -59,12 +77,20 @@ bool interest_aim(struct interest *interest, uint32_t peer, const struct message
 // Passes on an event for SIM_EVERYONE. Call it while the simulation emits that.
 void interest_route(struct interest *interest, const struct message *message);
 
+// Returns a message as the peer may have it. Only hosts learn a character's identity, and only they
+// and its owner learn its keys.
+struct message interest_redact(const struct interest *interest, uint32_t peer,
+                               struct message message);
+
+// Delivers a game's message. `sender` is left out of the watchers, and may be SIM_NOBODY.
+void interest_tell(struct interest *interest, uint32_t sender, const struct game_message *message);
+
 // Both keep up with the simulation's time, and do only what is due. Call them at least once a tick.
 void interest_track(struct interest *interest);
 void interest_review(struct interest *interest, uint32_t peer);
 
 // Calls `visit` with the ground that each limited view covers. Returns true if some peer sees
-// everything.
+// everything, or is a host and so may command anyone.
 bool interest_survey(const struct interest *interest,
                      void (*visit)(void *context, struct bounds horizon), void *context);
 

@@ -8,8 +8,13 @@ enum {
     PATROL_HORIZON_MS = 15 * 1000,
 };
 
+struct viewpoint {
+    struct point2 at;
+    uint32_t layer;
+};
+
 struct viewpoints {
-    struct point2 at[INTEREST_EYE_LIMIT + 1];
+    struct viewpoint items[INTEREST_EYE_LIMIT + 1];
     size_t count;
 };
 
@@ -23,12 +28,18 @@ static void find_viewpoints(const struct interest *interest, uint32_t peer,
     for (size_t i = 0; i < ids->count && i < INTEREST_EYE_LIMIT; i++) {
         const struct character *character = characters_find(&sim->characters, ids->items[i]);
         if (character && character->paths.count > 0) {
-            viewpoints->at[viewpoints->count++] =
-                xz_of(entity_position(interest, entity_of_character(character), sim->now_ms));
+            struct point3 at =
+                entity_position(interest, entity_of_character(character), sim->now_ms);
+            viewpoints->items[viewpoints->count++] = (struct viewpoint){
+                xz_of(at), viewer->is_host ? EVERY_LAYER : character->replicated.filter.layer};
         }
     }
     if (viewer->has_at) {
-        viewpoints->at[viewpoints->count++] = viewer->at;
+        // A chosen point is in the layer of the oldest character, or else in that of the token.
+        uint32_t layer = viewpoints->count > 0 ? viewpoints->items[0].layer
+                                               : sim->peers.items[peer].rights.preset.filter.layer;
+        viewpoints->items[viewpoints->count++] =
+            (struct viewpoint){viewer->at, viewer->is_host ? EVERY_LAYER : layer};
     }
 }
 
@@ -49,11 +60,26 @@ static bool is_within(const struct viewpoints *viewpoints, const struct extent *
                       int64_t range_mm)
 {
     for (size_t i = 0; i < viewpoints->count; i++) {
-        if (range_margin(viewpoints->at[i], extent, range_mm) >= 0) {
+        if (range_margin(viewpoints->items[i].at, extent, range_mm) >= 0 &&
+            layers_meet(viewpoints->items[i].layer, extent->layer)) {
             return true;
         }
     }
     return false;
+}
+
+static bool shares_layer(const struct viewpoints *viewpoints, const struct extent *extent)
+{
+    bool shares = extent->layer == EVERY_LAYER;
+    for (size_t i = 0; i < viewpoints->count && !shares; i++) {
+        shares = layers_meet(viewpoints->items[i].layer, extent->layer);
+    }
+    return shares;
+}
+
+static bool are_in_one_layer(const struct character *one, const struct character *other)
+{
+    return one->replicated.filter.layer == other->replicated.filter.layer;
 }
 
 // Does the peer own the entity, or a character that follows it?
@@ -65,8 +91,9 @@ static bool is_bound(const struct interest *interest, uint32_t peer, uint32_t en
     }
     bool bound = character->owner == peer;
     for (size_t i = 0; i < character->followers.count && !bound; i++) {
-        bound = characters_find(&interest->sim->characters, character->followers.items[i])->owner ==
-                peer;
+        const struct character *follower =
+            characters_find(&interest->sim->characters, character->followers.items[i]);
+        bound = follower->owner == peer && are_in_one_layer(follower, character);
     }
     return bound;
 }
@@ -81,14 +108,23 @@ static int64_t with_hysteresis_mm(int64_t range_mm)
     return range_mm + range_mm / INTEREST_HYSTERESIS_DIVISOR;
 }
 
+// May the peer go on seeing an entity that has not left its view?
+static bool may_see(const struct interest *interest, const struct viewer *viewer,
+                    const struct viewpoints *viewpoints, uint32_t entity)
+{
+    const struct extent *extent = &interest->extents.items[entity];
+    if (is_confined(viewer)) {
+        return is_within(viewpoints, extent, with_hysteresis_mm(interest->options.range_mm));
+    }
+    return viewer->is_host || shares_layer(viewpoints, extent);
+}
+
 // Does the entity stay in view because it lay along a path?
 static bool is_kept(const struct interest *interest, const struct viewer *viewer,
                     const struct viewpoints *viewpoints, const struct view_entry *view_entry)
 {
     return view_entry->kept_until_ms > interest->sim->now_ms &&
-           (!is_confined(viewer) ||
-            is_within(viewpoints, &interest->extents.items[view_entry->entity],
-                      with_hysteresis_mm(interest->options.range_mm)));
+           may_see(interest, viewer, viewpoints, view_entry->entity);
 }
 
 // Removes the entities that are out of range from the view, and stamps the rest with the current
@@ -111,16 +147,12 @@ static void end_far_entries(struct interest *interest, uint32_t peer,
     }
 }
 
-// Adds to the view each entity in range of one viewpoint that is not stamped with the current pass.
-static void add_in_range(struct interest *interest, uint32_t peer, struct point2 viewpoint)
+// Adds to the view each entity on the tiles that the viewpoint sees, unless it is stamped with the
+// current pass.
+static void add_on_tiles(struct interest *interest, uint32_t peer, struct viewpoint viewpoint,
+                         const index_array *tiles)
 {
-    struct viewer *viewer = &interest->viewers.items[peer];
-    int32_t range_mm = viewer->range_mm;
-    struct bounds seen = bounds_around(viewpoint, range_mm);
-    viewer->horizon = bounds_union(viewer->horizon, seen);
-    tile_set_clear(&interest->tiles);
-    tile_set_add_bounds(&interest->tiles, seen);
-    const index_array *tiles = &interest->tiles.tiles;
+    int32_t range_mm = interest->viewers.items[peer].range_mm;
     for (size_t i = 0; i < tiles->count; i++) {
         __builtin_prefetch(interest->by_place.items_on_tile[tiles->items[i]].items);
     }
@@ -132,12 +164,46 @@ static void add_in_range(struct interest *interest, uint32_t peer, struct point2
             struct extent *extent = &extents[here.items[j]];
             // Each test alone is unpredictable, and both together nearly always fail. So they share
             // one branch, which the processor can predict.
-            if ((range_margin(viewpoint, extent, range_mm) | -(int64_t)(extent->pass == pass)) >=
-                0) {
+            if ((range_margin(viewpoint.at, extent, range_mm) | -(int64_t)(extent->pass == pass)) >=
+                    0 &&
+                layers_meet(viewpoint.layer, extent->layer)) {
                 extent->pass = pass;
                 view_add(interest, peer, here.items[j]);
             }
         }
+    }
+}
+
+// The layers lie all over the index, so a host with a range looks at every entity.
+static void add_from_all_layers(struct interest *interest, uint32_t peer, struct point2 viewpoint)
+{
+    int32_t range_mm = interest->viewers.items[peer].range_mm;
+    for (uint32_t entity = 0; entity < interest->extents.count; entity++) {
+        struct extent *extent = &interest->extents.items[entity];
+        if (extent->reach_mm >= 0 && extent->pass != interest->pass &&
+            range_margin(viewpoint, extent, range_mm) >= 0) {
+            extent->pass = interest->pass;
+            view_add(interest, peer, entity);
+        }
+    }
+}
+
+static void add_in_range(struct interest *interest, uint32_t peer, struct viewpoint viewpoint)
+{
+    struct viewer *viewer = &interest->viewers.items[peer];
+    struct bounds seen = bounds_around(viewpoint.at, viewer->range_mm);
+    viewer->horizon = bounds_union(viewer->horizon, seen);
+    tile_set_clear(&interest->tiles);
+    tile_set_add_bounds(&interest->tiles, seen);
+    if (viewpoint.layer == 0 || (viewpoint.layer == EVERY_LAYER && !interest->has_layers)) {
+        add_on_tiles(interest, peer, viewpoint, &interest->tiles.tiles);
+    } else if (viewpoint.layer == EVERY_LAYER) {
+        add_from_all_layers(interest, peer, viewpoint.at);
+    } else {
+        tile_set_shift(&interest->shifted, &interest->tiles, viewpoint.layer);
+        add_on_tiles(interest, peer, viewpoint, &interest->shifted.tiles);
+        tile_set_shift(&interest->shifted, &interest->tiles, EVERY_LAYER);
+        add_on_tiles(interest, peer, viewpoint, &interest->shifted.tiles);
     }
 }
 
@@ -153,7 +219,7 @@ void visibility_review(struct interest *interest, uint32_t peer)
     end_far_entries(interest, peer, &viewpoints);
     viewer->horizon = BOUNDS_EMPTY;
     for (size_t i = 0; i < viewpoints.count; i++) {
-        add_in_range(interest, peer, viewpoints.at[i]);
+        add_in_range(interest, peer, viewpoints.items[i]);
     }
     // An object along a path comes within the server's range before it comes within a shorter one.
     if (is_confined(viewer) && viewer->range_mm < interest->options.range_mm) {
@@ -175,14 +241,12 @@ void visibility_conceal(struct interest *interest, uint32_t entity)
     // Going backwards, an observer that is removed gives its place to one that has been seen.
     for (size_t i = jumped->observers.count; i-- > 0;) {
         struct observer observer = jumped->observers.items[i];
-        if (!is_confined(&interest->viewers.items[observer.peer]) ||
-            (character && character->owner == observer.peer)) {
+        if (character && character->owner == observer.peer) {
             continue;
         }
         struct viewpoints viewpoints;
         find_viewpoints(interest, observer.peer, &viewpoints);
-        if (!is_within(&viewpoints, &interest->extents.items[entity],
-                       with_hysteresis_mm(interest->options.range_mm))) {
+        if (!may_see(interest, &interest->viewers.items[observer.peer], &viewpoints, entity)) {
             view_remove(interest, observer.peer, observer.entry_index,
                         max_i64(interest->sim->now_ms - 1, 0));
         }
@@ -220,6 +284,10 @@ static bool lies_along(struct interest *interest, const struct character *charac
     const struct sim *sim = interest->sim;
     const struct object *object = objects_get(&sim->objects, id);
     const path_queue *paths = &character->paths;
+    if (object->obstacle.filter.is_sensor ||
+        !filter_is_in_layer(object->obstacle.filter, character->replicated.filter.layer)) {
+        return false;
+    }
     struct mover mover = object_mover(object);
     int64_t end_ms = max_i64(path_queue_end_ms(paths), sim->now_ms) + LINGER_MS;
     if (object_patrols(object)) {
@@ -256,7 +324,9 @@ static bool may_learn_of(const struct interest *interest, const struct character
 
 static void keep_object(struct interest *interest, const struct character *character, uint32_t id)
 {
-    if (!may_learn_of(interest, character, entity_of_object(id))) {
+    uint32_t layer = interest->extents.items[entity_of_object(id)].layer;
+    if (!layers_meet(layer, character->replicated.filter.layer) ||
+        !may_learn_of(interest, character, entity_of_object(id))) {
         return;
     }
     int64_t end_ms = max_i64(path_queue_end_ms(&character->paths), interest->sim->now_ms);
@@ -272,13 +342,30 @@ static bool meet(struct interest *interest, uint32_t entity)
     return is_first;
 }
 
+// Looks through the obstacles of one layer, or those with none, on the path's tiles.
+static void keep_objects_along(struct interest *interest, const struct character *character,
+                               struct object_filter group)
+{
+    const struct spatial_hash *index = &interest->sim->object_index.by_group;
+    tile_set_shift(&interest->shifted, &interest->tiles, object_index_group(group));
+    for (size_t i = 0; i < interest->shifted.tiles.count; i++) {
+        const index_array *here = &index->items_on_tile[interest->shifted.tiles.items[i]];
+        for (size_t j = 0; j < here->count; j++) {
+            uint32_t id = here->items[j];
+            if (meet(interest, entity_of_object(id)) && lies_along(interest, character, id)) {
+                keep_object(interest, character, id);
+            }
+        }
+    }
+}
+
 void visibility_reveal_path(struct interest *interest, const struct character *character)
 {
     const struct sim *sim = interest->sim;
     const struct character *target = character->intent == INTENT_FOLLOW
                                          ? characters_find(&sim->characters, character->target)
                                          : NULL;
-    if (target) {
+    if (target && are_in_one_layer(character, target)) {
         view_keep(interest, character->owner, entity_of_character(target), 0);
     }
     if (objects_get(&sim->objects, character->last_patrol)) {
@@ -288,16 +375,10 @@ void visibility_reveal_path(struct interest *interest, const struct character *c
     tile_set_add_path_queue(&interest->tiles, &character->paths, wide_radius_mm(character),
                             sim->now_ms);
     interest->pass++;
-    for (size_t i = 0; i < interest->tiles.tiles.count; i++) {
-        const index_array *here =
-            &sim->object_index.by_place.items_on_tile[interest->tiles.tiles.items[i]];
-        for (size_t j = 0; j < here->count; j++) {
-            uint32_t id = here->items[j];
-            if (meet(interest, entity_of_object(id)) && lies_along(interest, character, id)) {
-                keep_object(interest, character, id);
-            }
-        }
-    }
+    struct object_filter everywhere = {0};
+    struct object_filter own = {.has_layer = true, .layer = character->replicated.filter.layer};
+    keep_objects_along(interest, character, everywhere);
+    keep_objects_along(interest, character, own);
 }
 
 void visibility_reveal_on_paths(struct interest *interest, uint32_t object)

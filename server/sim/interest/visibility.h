@@ -10,8 +10,9 @@ bool visibility_is_viewpoint(const struct interest *interest, const struct chara
 // Removes from the peer's view what is out of range, and adds what is in range.
 void visibility_review(struct interest *interest, uint32_t peer);
 
-// Removes an entity that has jumped from the view of each player that it is now out of range of, so
-// that none learns where it went. Call it before the message about the jump is passed on.
+// Removes an entity that has jumped from the view of each player that it is now out of range of,
+// and of each peer whose layers it has left, so that none learns where it went. Call it before the
+// message about the jump is passed on.
 void visibility_conceal(struct interest *interest, uint32_t entity);
 
 // Adds an entity that has appeared or jumped to the view of each peer that has it in range.

@@ -49,8 +49,10 @@ static struct extent spot_of_character(struct interest *interest, uint32_t entit
         note_leg(&interest->entities.items[entity], &entity_character(interest, entity)->paths,
                  now_ms);
     }
-    return spot_between(entity_position(interest, entity, now_ms),
-                        entity_position(interest, entity, now_ms + SPOT_SPAN_MS));
+    struct extent extent = spot_between(entity_position(interest, entity, now_ms),
+                                        entity_position(interest, entity, now_ms + SPOT_SPAN_MS));
+    extent.layer = entity_character(interest, entity)->replicated.filter.layer;
+    return extent;
 }
 
 // A static object reaches as far as its graph does.
@@ -69,6 +71,7 @@ static struct extent spot_of_object(const struct sim *sim, uint32_t id)
         }
     }
     extent.reach_mm = (int32_t)min_i64(extent.reach_mm + reach_mm, COORDINATE_LIMIT_MM);
+    extent.layer = object->obstacle.filter.has_layer ? object->obstacle.filter.layer : EVERY_LAYER;
     return extent;
 }
 
@@ -80,6 +83,23 @@ static void make_room(struct interest *interest, uint32_t entity)
     }
 }
 
+static void place(struct interest *interest, uint32_t entity, struct bounds covered, uint32_t layer)
+{
+    tile_set_clear(&interest->tiles);
+    tile_set_add_bounds(&interest->tiles, covered);
+    if (layer == 0) {
+        spatial_hash_put(&interest->by_place, entity, &interest->tiles);
+        return;
+    }
+    tile_set_shift(&interest->shifted, &interest->tiles, layer);
+    if (layer == EVERY_LAYER) {
+        tile_set_add_bounds(&interest->shifted, covered);
+    } else {
+        interest->has_layers = true;
+    }
+    spatial_hash_put(&interest->by_place, entity, &interest->shifted);
+}
+
 void entity_update(struct interest *interest, uint32_t entity)
 {
     make_room(interest, entity);
@@ -89,20 +109,19 @@ void entity_update(struct interest *interest, uint32_t entity)
                                : spot_of_object(interest->sim, entity / 2);
     interest->extents.items[entity] = extent;
     struct bounds covered = bounds_around(extent.at, extent.reach_mm);
-    if (old.reach_mm < 0 || !tiles_are_equal(bounds_around(old.at, old.reach_mm), covered)) {
-        tile_set_clear(&interest->tiles);
-        tile_set_add_bounds(&interest->tiles, covered);
-        spatial_hash_put(&interest->by_place, entity, &interest->tiles);
+    if (old.reach_mm < 0 || old.layer != extent.layer ||
+        !tiles_are_equal(bounds_around(old.at, old.reach_mm), covered)) {
+        place(interest, entity, covered, extent.layer);
     }
 }
 
 bool entity_index(struct interest *interest, uint32_t entity)
 {
     make_room(interest, entity);
-    bool is_new = interest->extents.items[entity].reach_mm < 0;
+    struct extent old = interest->extents.items[entity];
     interest->entities.items[entity].leg_until_us = 0;
     entity_update(interest, entity);
-    return is_new;
+    return old.reach_mm < 0 || old.layer != interest->extents.items[entity].layer;
 }
 
 static void unlink_entry(struct interest *interest, uint32_t peer, size_t index)
@@ -156,26 +175,55 @@ void viewer_forget(struct interest *interest, uint32_t peer)
     ARRAY_FREE(viewer->entries);
 }
 
-static void write_down(void *context, const struct sim_event *event)
+struct message interest_redact(const struct interest *interest, uint32_t peer,
+                               struct message message)
 {
-    batch_add(context, event->message);
+    if (message.type != MESSAGE_CHARACTER || sim_is_host(interest->sim, peer)) {
+        return message;
+    }
+    message.character.identity = NULL;
+    if (message.character.filter.keys != 0) {
+        const struct character *character =
+            characters_find(&interest->sim->characters, message.character.id);
+        bool is_own = character && peer != SIM_NOBODY && character->owner == peer;
+        message.character.filter.keys = is_own ? message.character.filter.keys : 0;
+    }
+    return message;
 }
 
-static const struct batch *introduction_of(struct interest *interest, uint32_t entity)
+static void write_down(void *context, const struct sim_event *event)
 {
-    struct batch *introduction = &interest->entities.items[entity].introduction;
-    if (introduction->count == 0) {
-        const struct character *character = entity_character(interest, entity);
-        struct event_sink event_sink = {write_down, &interest->draft, SIM_EVERYONE};
-        batch_clear(&interest->draft);
-        if (character) {
-            describe_character(interest->sim, event_sink, character);
-        } else {
-            describe_object(interest->sim, event_sink, entity / 2);
-        }
-        batch_append(introduction, &interest->draft);
+    struct interest *interest = context;
+    struct message message = interest_redact(interest, event->peer, *event->message);
+    batch_add(&interest->draft, &message);
+}
+
+// Describes an entity in the draft, as that peer may have it. SIM_NOBODY gets what anyone may.
+static const struct batch *describe(struct interest *interest, uint32_t peer, uint32_t entity)
+{
+    const struct character *character = entity_character(interest, entity);
+    struct event_sink event_sink = {write_down, interest, peer};
+    batch_clear(&interest->draft);
+    if (character) {
+        describe_character(interest->sim, event_sink, character);
+    } else {
+        describe_object(interest->sim, event_sink, entity / 2);
     }
-    return introduction;
+    return &interest->draft;
+}
+
+static const struct batch *introduction_of(struct interest *interest, uint32_t peer,
+                                           uint32_t entity)
+{
+    struct entity *seen = &interest->entities.items[entity];
+    if (seen->introduction.count == 0) {
+        const struct character *character = entity_character(interest, entity);
+        seen->hides_keys = character && character->replicated.filter.keys != 0;
+        batch_append(&seen->introduction, describe(interest, SIM_NOBODY, entity));
+    }
+    bool knows_more = interest->viewers.items[peer].is_host ||
+                      (seen->hides_keys && entity_character(interest, entity)->owner == peer);
+    return knows_more ? describe(interest, peer, entity) : &seen->introduction;
 }
 
 struct view_entry *view_add(struct interest *interest, uint32_t peer, uint32_t entity)
@@ -186,7 +234,8 @@ struct view_entry *view_add(struct interest *interest, uint32_t peer, uint32_t e
     ARRAY_PUSH(seen->observers, (struct observer){peer, (uint32_t)viewer->entries.count});
     ARRAY_PUSH(viewer->entries, view_entry);
     interest->entry_count++;
-    interest->options.deliver(interest->options.context, peer, introduction_of(interest, entity));
+    interest->options.deliver(interest->options.context, peer,
+                              introduction_of(interest, peer, entity));
     return &ARRAY_LAST(viewer->entries);
 }
 

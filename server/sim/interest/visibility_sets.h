@@ -8,6 +8,9 @@
 #include "sim/core/context.h"
 #include "sim/interest/interest.h"
 
+// The layer of an object that has none, and of a host's viewpoints.
+#define EVERY_LAYER UINT32_MAX
+
 struct observer {
     uint32_t peer;
     uint32_t entry_index;
@@ -22,9 +25,11 @@ struct view_entry {
 
 struct entity {
     ARRAY(struct observer) observers;
-    // The messages that bring the entity into view, encoded once. A change of the entity empties
-    // this.
+    // The messages that bring the entity into view, as anyone may have them, encoded once. A change
+    // of the entity empties this.
     struct batch introduction;
+    // The introduction leaves out keys, which the character's owner must be told of.
+    bool hides_keys;
     // The leg that a character is on, which holds before that time. It saves reading its paths.
     struct motion_leg leg;
     int64_t leg_until_us;
@@ -36,6 +41,7 @@ struct extent {
     struct point2 at;
     // The circle's radius, or -1 for an entity that is not indexed.
     int32_t reach_mm;
+    uint32_t layer;
     // The number of the last pass over the entities that has dealt with this one.
     uint64_t pass;
 };
@@ -48,6 +54,7 @@ struct viewer {
     uint64_t pass;
 
     bool shown;
+    bool is_host;
     bool everything;
     struct interest_rights rights;
     int32_t range_mm;
@@ -63,19 +70,30 @@ struct interest {
     ARRAY(struct viewer) viewers;
     // The peers that have been shown everything.
     index_array unlimited_viewers;
+    // The hosts that have been shown their view.
+    index_array hosts;
 
     // Nothing is indexed until the first peer has a range.
     bool is_indexed;
     ARRAY(struct entity) entities;
     ARRAY(struct extent) extents;
+    // Each layer but 0 is shifted apart, so that layers on the same ground cost each other little.
+    // An object with no layer is listed twice: with layer 0, and under the shift of EVERY_LAYER.
     struct spatial_hash by_place;
+    // Some entity has been in a layer other than 0.
+    bool has_layers;
     size_t entry_count;
     int64_t tracked_ms;
     uint64_t pass;
 
+    // The broadcast that is being routed, as anyone may have it.
     struct batch encoded;
+    // The whole of it if hosts and the peer `owner` may have more, and otherwise NULL.
+    const struct message *confidential;
+    uint32_t owner;
     struct batch draft;
     struct tile_set tiles;
+    struct tile_set shifted;
     struct outline outline;
 };
 
@@ -103,6 +121,11 @@ static inline uint32_t entity_of_object(uint32_t id)
     return 2 * id + 1;
 }
 
+static inline bool layers_meet(uint32_t one, uint32_t other)
+{
+    return one == other || one == EVERY_LAYER || other == EVERY_LAYER;
+}
+
 static inline bool viewer_is_ranged(const struct interest *interest, uint32_t peer)
 {
     return peer < interest->viewers.count && interest->viewers.items[peer].is_ranged;
@@ -114,7 +137,8 @@ const struct character *entity_character(const struct interest *interest, uint32
 // Where a character is, now or later.
 struct point3 entity_position(const struct interest *interest, uint32_t entity, int64_t time_ms);
 
-// Notes where a new or changed entity is now. Returns true if it was not indexed before.
+// Notes where a new or changed entity is now. Returns true if it was not indexed before, or was
+// in another layer.
 bool entity_index(struct interest *interest, uint32_t entity);
 // Does the same for an entity that has only moved along its path.
 void entity_update(struct interest *interest, uint32_t entity);
