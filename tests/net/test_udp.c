@@ -155,12 +155,28 @@ static void oversize_datagram_stops_nothing(void **state)
     assert_int_equal(fixture->disconnected, 0);
 }
 
-static void server_may_send_more_than_a_client_may(void **state)
+static void updates_are_split_into_packets_within_the_limit(void **state)
 {
     struct fixture *fixture = *state;
-    say_hello(open_connection(fixture), 4000);
+    ENetPeer *peer = open_connection(fixture);
+    say_hello(peer, 0);
     run_until(fixture, &fixture->packets, 1);
-    assert_true(fixture->largest_packet > PROTO_CLIENT_BATCH_LIMIT);
+    // Each of these is sent back as an object with all of its data, and no tick comes in between.
+    static const uint8_t data[PROTO_DATA_LIMIT];
+    struct message_put put = {.name = "crate",
+                              .form = {SHAPE_SPEC_BOX, .size_mm = {500, 500, 500}},
+                              .has_at = true,
+                              .has_data = true,
+                              .data = {data, sizeof data}};
+    struct batch batch = {0};
+    batch_add(&batch, &(struct message){MESSAGE_PUT, .put = put});
+    for (int i = 0; i < 200; i++) {
+        batch_add(&batch, &(struct message){MESSAGE_PUT, .put = {"crate", .has_yaw = true}});
+    }
+    send_batch(peer, &batch);
+    run_until(fixture, &fixture->packets, 1 + 4);
+    assert_in_range(fixture->largest_packet, PROTO_SERVER_PACKET_BYTES - 2 * sizeof data,
+                    PROTO_SERVER_PACKET_BYTES);
 }
 
 static void refused_peer_is_told_why_before_it_is_disconnected(void **state)
@@ -206,7 +222,7 @@ int main(void)
         UDP_TEST(more_peers_than_one_service_reads_are_all_welcomed),
         UDP_TEST(new_client_on_a_dead_ones_port_gets_none_of_its_packets),
         UDP_TEST(oversize_datagram_stops_nothing),
-        UDP_TEST(server_may_send_more_than_a_client_may),
+        UDP_TEST(updates_are_split_into_packets_within_the_limit),
         UDP_TEST(refused_peer_is_told_why_before_it_is_disconnected),
         UDP_TEST(peer_that_does_not_read_is_dropped),
     };

@@ -104,7 +104,8 @@ static void player_is_not_told_where_something_jumps_to(void **state)
     (void)state;
     struct rig *rig = rig_with_player();
     struct player_view view = {.reader = batch_reader_create()};
-    view.interest = interest_create(rig->sim, (struct interest_options){RANGE_MM, receive, &view});
+    view.interest =
+        interest_create(rig->sim, (struct interest_options){RANGE_MM, receive, .context = &view});
     rig->interest = view.interest;
     interest_enter(view.interest, PLAYER, (struct interest_rights){0}, false);
     interest_show(view.interest, PLAYER);
