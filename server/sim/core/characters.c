@@ -54,6 +54,9 @@ struct character *characters_add(struct characters *characters, uint32_t id)
     character->retry_ms = NEVER_MS;
     character->deadline_ms = NEVER_MS;
     character->closure_ms = NEVER_MS;
+    character->in_range_ms = NEVER_MS;
+    character->facing_ms = NEVER_MS;
+    character->sensing.due_ms = NEVER_MS;
     character->crowding = CROWDING_NONE;
     if (characters->free_slots.count > 0) {
         character->slot = characters->free_slots.items[--characters->free_slots.count];
@@ -73,6 +76,8 @@ void character_finish(struct character *character)
     replicated_finish(&character->replicated);
     ARRAY_FREE(character->markers);
     ARRAY_FREE(character->followers);
+    ARRAY_FREE(character->via.places);
+    ARRAY_FREE(character->sensing.inside);
 }
 
 static void destroy_character(struct character *character)
@@ -174,8 +179,11 @@ void characters_near(struct characters *characters, const struct tile_set *tiles
 void characters_schedule(struct characters *characters, const struct character *character)
 {
     const struct crowding *crowding = &character->crowding;
+    // These two happen at their exact millisecond, however busy the simulation is.
+    int64_t exact_ms = min_i64(character_limit_end_ms(character), character->sensing.due_ms);
     int64_t due_ms = min_i64(min_i64(character->check_ms, character->retry_ms),
                              min_i64(crowding->review_ms, crowding->overlap_ms));
+    due_ms = min_i64(due_ms, min_i64(exact_ms, character->facing_ms));
     timers_set(&characters->timers, (struct timer){due_ms, character->slot, character->id});
     // A character that cannot renew must be told to stop in time for its peers to hear of it.
     int64_t renewed_by_ms =
@@ -184,6 +192,6 @@ void characters_schedule(struct characters *characters, const struct character *
             : max_i64(crowding->renewal_ms, crowding->reserved_ms - SIM_REPLAN_LEAD_MS);
     int64_t deadline_ms = min_i64(character->deadline_ms, character->closure_ms);
     deadline_ms = min_i64(deadline_ms, min_i64(crowding->conflict_ms, renewed_by_ms));
-    deadline_ms = min_i64(deadline_ms, crowding->overlap_ms);
+    deadline_ms = min_i64(deadline_ms, min_i64(crowding->overlap_ms, exact_ms));
     timers_set(&characters->deadlines, (struct timer){deadline_ms, character->slot, character->id});
 }

@@ -69,12 +69,34 @@ struct crowding {
     bool is_asking;
 };
 
+// The places of a `move` that has several. All zeros is a move with none.
+struct via {
+    // The last is the move's `to`, unless it only loops between that and its start.
+    point3_array places;
+    bool loops;
+    // The character's goal is place `next` from `passed_ms` on, and the place before until then.
+    uint32_t next;
+    int64_t passed_ms;
+    // Its paths lead as near to that place as it can get.
+    bool leads_to_place;
+    // How many places in a row it has passed without a step.
+    uint32_t idle_legs;
+};
+
+struct sensing {
+    // The ids of the sensors that the character is inside, ascending.
+    index_array inside;
+    // That does not change before this time, which may be NEVER_MS.
+    int64_t due_ms;
+};
+
 struct character {
     uint32_t id;
     // The owning peer. It is SIM_NOBODY for a character that is about to be removed, and for a
     // ghost whose owner has no session here.
     uint32_t owner;
     struct replicated_state replicated;
+    // The speed that it was given. pace.h has the one at which it goes.
     int32_t speed_mm_s;
     // Never empty once the character has been announced.
     path_queue paths;
@@ -87,6 +109,17 @@ struct character {
     struct point2 heading;
     uint32_t target;
     int32_t distance_mm;
+    // When a follower comes into range, or came. It is NEVER_MS while its paths do not get there.
+    int64_t in_range_ms;
+    // A follower in range stands until `goal_ms`, and its goal is then where its target is now.
+    bool waits_for_target;
+    struct via via;
+    // The yaw that its last `move` asked it to end with.
+    bool has_final_yaw;
+    int32_t final_yaw_mdeg;
+    // When one that faces another next renews its yaw, or NEVER_MS.
+    int64_t facing_ms;
+    struct sensing sensing;
     // The bump markers, oldest first.
     ARRAY(struct marker) markers;
 
@@ -151,6 +184,18 @@ static inline struct nav_agent character_agent(const struct character *character
 static inline bool character_is_at_rest(const struct character *character, int64_t time_ms)
 {
     return character->paths.count == 0 || path_queue_end_ms(&character->paths) <= time_ms;
+}
+
+static inline bool character_is_rooted(const struct character *character)
+{
+    return character->replicated.limit.until_ms != 0 && character->replicated.limit.speed_mm_s == 0;
+}
+
+// When this simulation must lift the character's limit, or NEVER_MS.
+static inline int64_t character_limit_end_ms(const struct character *character)
+{
+    int64_t until_ms = character->replicated.limit.until_ms;
+    return until_ms != 0 && !character->is_ghost ? until_ms : NEVER_MS;
 }
 
 // The crowding of a character that holds nothing and waits for nothing.

@@ -2,6 +2,8 @@
 
 #include "shared/motion/path_queue.h"
 
+#include <string.h>
+
 void path_set(struct path *path, struct motion_spec plan, const uint32_t *links)
 {
     motion_set_path(&path->motion, plan);
@@ -18,7 +20,14 @@ void path_copy(struct path *path, const struct path *other)
     path->status = other->status;
     path->teleport = other->teleport;
     path->interim = other->interim;
+    path->has_yaw = other->has_yaw;
+    path->keeps_yaw = other->keeps_yaw;
+    path->yaw_mdeg = other->yaw_mdeg;
+    path->kind = other->kind;
     path_set(path, motion_spec_of(&other->motion), other->links.items);
+    // The legs of a route may have speeds of their own.
+    memcpy(path->motion.offsets_us.items, other->motion.offsets_us.items,
+           other->motion.offsets_us.count * sizeof *other->motion.offsets_us.items);
 }
 
 void path_finish(struct path *path)
@@ -190,6 +199,45 @@ int64_t path_queue_until_ms(const path_queue *paths, size_t index)
 int64_t path_queue_end_ms(const path_queue *paths)
 {
     return motion_end_ms(&ARRAY_LAST(*paths).motion);
+}
+
+int64_t path_queue_top_speed_mm_s(const path_queue *paths, int64_t time_ms)
+{
+    int64_t top_mm_s = 0;
+    for (size_t i = 0; i < paths->count; i++) {
+        const struct motion *motion = &paths->items[i].motion;
+        top_mm_s =
+            motion_end_ms(motion) > time_ms ? max_i64(top_mm_s, motion->speed_mm_s) : top_mm_s;
+    }
+    return top_mm_s;
+}
+
+// When the path at `index` comes to its end, or is replaced if that is sooner.
+static int64_t over_ms(const path_queue *paths, size_t index)
+{
+    return min_i64(motion_end_ms(&paths->items[index].motion), path_queue_until_ms(paths, index));
+}
+
+int64_t path_queue_landing_ms(const path_queue *paths, int64_t time_ms)
+{
+    size_t index = PATH_QUEUE_INDEX_AT(*paths, time_ms);
+    const struct path *path = &paths->items[index];
+    return leg_kind_is_airborne(path->kind) && time_ms > path->motion.start_ms
+               ? max_i64(time_ms, over_ms(paths, index))
+               : time_ms;
+}
+
+int64_t path_queue_takeoff_ms(const path_queue *paths, int64_t time_ms)
+{
+    return path_queue_landing_ms(paths, time_ms) > time_ms
+               ? path_queue_at(paths, time_ms)->motion.start_ms
+               : time_ms;
+}
+
+int64_t path_queue_recovery_ms(const path_queue *paths, int64_t time_ms)
+{
+    size_t index = PATH_QUEUE_INDEX_AT(*paths, time_ms);
+    return paths->items[index].keeps_yaw ? max_i64(time_ms, over_ms(paths, index)) : time_ms;
 }
 
 struct queued_leg path_queue_leg_at(const path_queue *paths, int64_t time_us)

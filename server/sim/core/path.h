@@ -14,7 +14,7 @@ struct path {
     bool teleport;
     // The path is a wait or a step aside, after which the character goes on by itself.
     bool interim;
-    // These four are as in struct message_path.
+    // These four are as in struct message_path. Only a knockback keeps its yaw.
     bool has_yaw;
     bool keeps_yaw;
     int32_t yaw_mdeg;
@@ -73,6 +73,17 @@ struct point3 path_queue_position(const path_queue *paths, int64_t time_ms);
 int64_t path_queue_until_ms(const path_queue *paths, size_t index);
 // When the last path comes to its end.
 int64_t path_queue_end_ms(const path_queue *paths);
+
+// The highest speed of the paths that are not over at that time, or 0.
+int64_t path_queue_top_speed_mm_s(const path_queue *paths, int64_t time_ms);
+
+// A jump or a drop is finished once begun. If the character is in the air at that time, these give
+// the times at which it took off and lands. Otherwise they give the time itself.
+int64_t path_queue_takeoff_ms(const path_queue *paths, int64_t time_ms);
+int64_t path_queue_landing_ms(const path_queue *paths, int64_t time_ms);
+
+// If a knockback is under way at that time, or starts then, this gives its end, and else the time.
+int64_t path_queue_recovery_ms(const path_queue *paths, int64_t time_ms);
 
 // A leg or a wait of a path queue. A later path may cut it short, at `until_us`.
 struct queued_leg {

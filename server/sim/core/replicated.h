@@ -96,6 +96,17 @@ static inline bool replicated_update(struct replicated_state *state,
     return true;
 }
 
+static inline void replicated_apply_settings(struct replicated_state *state,
+                                             const struct message_settings *settings)
+{
+    if (settings->has_solid) {
+        state->solidity = settings->solid ? SOLIDITY_SOLID : SOLIDITY_PASSABLE;
+    }
+    state->is_firm = settings->has_yields ? !settings->yields : state->is_firm;
+    state->filter.keys = settings->has_keys ? settings->filter.keys : state->filter.keys;
+    state->filter.layer = settings->has_layer ? settings->filter.layer : state->filter.layer;
+}
+
 static inline void replicated_copy(struct replicated_state *state,
                                    const struct replicated_state *other)
 {

@@ -16,12 +16,17 @@ struct departure {
     bool only_if_better;
     // The character's paths still suit its intent, and stay unless others are an improvement.
     bool may_keep;
+    // The paths are the stretches of one plain route, so all have its reason and status.
+    bool is_plain;
 };
 
 // A departure from where the character will be at that time, or at the end of its reservation if
-// that is sooner.
+// that is sooner. A jump, a drop or a knockback that is under way then is finished first.
 struct departure departure_at(const struct character *character, enum path_reason reason,
                               int64_t start_ms);
+// The same, but it cuts a knockback short.
+struct departure departure_cutting_in(const struct character *character, enum path_reason reason,
+                                      int64_t start_ms);
 
 // The reason for a wait or a step aside. A command's is kept for the path that carries it out.
 enum path_reason departure_pause_reason(const struct character *character,

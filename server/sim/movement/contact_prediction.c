@@ -1,5 +1,7 @@
 #include "sim/movement/contact_prediction.h"
 
+#include "sim/core/pace.h"
+
 enum {
     // A walking character is tested against patrols this far ahead at a time.
     PATROL_HORIZON_MS = 15 * 1000,
@@ -138,12 +140,13 @@ static int64_t act_time_ms(const struct sim *sim, const struct character *charac
 {
     int64_t act_ms = contact_ms - SIM_REPLAN_LEAD_MS;
     int64_t speed_mm_s = object->patrol.speed_mm_s;
-    if (!object_patrols(object) || speed_mm_s * 3 <= (int64_t)character->speed_mm_s * 2) {
+    int64_t own_mm_s = pace_of(sim->nav, character).speed_mm_s;
+    if (!object_patrols(object) || speed_mm_s * 3 <= own_mm_s * 2) {
         return max_i64(act_ms, sim->now_ms);
     }
     int64_t width_mm =
         object->obstacle.shape->reach_mm + 2 * (int64_t)character->replicated.radius_mm;
-    int64_t room_mm = width_mm + width_mm * speed_mm_s / character->speed_mm_s;
+    int64_t room_mm = width_mm + width_mm * speed_mm_s / own_mm_s;
     int64_t earliest_ms = max_i64(contact_ms - LONGEST_LEAD_MS, sim->now_ms);
     while (act_ms > earliest_ms &&
            xz_distance_mm(path_queue_position(&character->paths, act_ms),
@@ -178,11 +181,13 @@ static void consider(struct sim *sim, const struct character *character, uint32_
     if (time_ms > path_queue_end_ms(paths) + SETTLE_MS) {
         act_ms = max_i64(act_ms, path_queue_end_ms(paths));
     }
+    act_ms = max_i64(path_queue_takeoff_ms(paths, act_ms), sim->now_ms);
     prediction->first_ms = min_i64(prediction->first_ms, time_ms);
     // A character that stands under an object that is still gets no deeper by waiting.
     if (object_patrols(object) || path_queue_end_ms(paths) > sim->now_ms) {
         prediction->deadline_ms =
-            min_i64(prediction->deadline_ms, max_i64(act_ms, time_ms - DEADLINE_MS));
+            min_i64(prediction->deadline_ms,
+                    max_i64(act_ms, path_queue_takeoff_ms(paths, time_ms - DEADLINE_MS)));
     }
     if (act_ms < prediction->act_ms ||
         (act_ms == prediction->act_ms && time_ms < prediction->contact.time_ms)) {
@@ -250,8 +255,10 @@ int64_t predict_earliest_at_ms(const struct sim *sim, const struct character *ch
     struct point2 at = xz_of(path_queue_position(&character->paths, sim->now_ms));
     struct point2 nearest = {(int32_t)clamp_i64(at.x, ground.min.x, ground.max.x),
                              (int32_t)clamp_i64(at.z, ground.min.z, ground.max.z)};
-    return sim->now_ms +
-           fixed_sqrt(distance_squared(at, nearest)) * MS_PER_S / character->speed_mm_s;
+    // An edge or a knockback may take the character faster than it walks.
+    int64_t speed_mm_s =
+        max_i64(character->speed_mm_s, path_queue_top_speed_mm_s(&character->paths, sim->now_ms));
+    return sim->now_ms + fixed_sqrt(distance_squared(at, nearest)) * MS_PER_S / speed_mm_s;
 }
 
 // This stands in for the contact test when there is no time for it. The character's timer then

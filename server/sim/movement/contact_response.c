@@ -1,11 +1,15 @@
 #include "sim/movement/contact_response.h"
 
 #include "sim/core/events.h"
+#include "sim/core/sensing.h"
+#include "sim/movement/face.h"
 #include "sim/movement/follow.h"
 #include "sim/movement/ghost_yielding.h"
+#include "sim/movement/limit.h"
 #include "sim/movement/movement.h"
 #include "sim/movement/push.h"
 #include "sim/movement/reserving.h"
+#include "sim/movement/via.h"
 #include "sim/movement/yielding.h"
 #include "sim/traffic/spots.h"
 
@@ -31,6 +35,11 @@ void response_schedule(struct sim *sim, struct character *character)
     int64_t now_ms = sim->now_ms;
     path_queue_forget(&character->paths, now_ms);
     characters_place(&sim->characters, character, now_ms);
+    sensing_review(sim, character);
+    if (character->replicated.facing.target != 0 && character->facing_ms == NEVER_MS) {
+        // The character has come from another simulation, or from storage.
+        character->facing_ms = now_ms;
+    }
     character->check_ms = NEVER_MS;
     character->deadline_ms = NEVER_MS;
     if (!character->pinned && !character->is_evicted) {
@@ -70,6 +79,11 @@ void response_avoid(struct sim *sim, struct character *character, struct contact
     bool patrols = object_patrols(objects_get(&sim->objects, contact.object));
     bool staying = character->intent == INTENT_STAND || (character->cut_off && end_ms <= start_ms);
     record_contact(sim, character, contact.object, contact.time_ms);
+    if (contact.time_ms <= path_queue_recovery_ms(&character->paths, start_ms)) {
+        // A knockback goes on right up to what it meets.
+        character->crowding.conflict_ms =
+            min_i64(character->crowding.conflict_ms, max_i64(contact.time_ms - 1, start_ms));
+    }
     if (patrols && staying && character->search == 0) {
         enum path_reason reason = reported ? REASON_COLLISION : REASON_PUSHED;
         movement_make_way(sim, character, departure_at(character, reason, start_ms));
@@ -100,6 +114,16 @@ static void retry(struct sim *sim, struct character *character)
     int64_t start_ms = sim->now_ms;
     enum path_reason reason = REASON_RESUMED;
     const struct path *last = &ARRAY_LAST(character->paths);
+    if (character_is_rooted(character)) {
+        character->retry_ms = NEVER_MS;
+        response_schedule(sim, character);
+        return;
+    }
+    if (via_advance(sim, character)) {
+        start_ms = max_i64(start_ms, path_queue_end_ms(&character->paths));
+        movement_replan(sim, character, departure_at(character, REASON_MOVE, start_ms));
+        return;
+    }
     if (character->crowding.is_aside) {
         yielding_return(sim, character);
         return;
@@ -194,6 +218,30 @@ static void respond(struct sim *sim, struct character *character, bool must_give
     }
 }
 
+// Nothing can change the way of a character in the air, so all that is due waits for its landing.
+static void await_landing(struct character *character, int64_t landing_ms)
+{
+    struct crowding *crowding = &character->crowding;
+    int64_t *times[] = {&character->check_ms,   &character->retry_ms,   &character->deadline_ms,
+                        &character->closure_ms, &crowding->conflict_ms, &crowding->review_ms,
+                        &crowding->renewal_ms,  &crowding->overlap_ms};
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        *times[i] = max_i64(*times[i], landing_ms);
+    }
+}
+
+// Does what is due of the rules that hold wherever the character is.
+static void review_rules(struct sim *sim, struct character *character)
+{
+    if (character->sensing.due_ms <= sim->now_ms) {
+        sensing_review(sim, character);
+    }
+    if (character->facing_ms <= sim->now_ms) {
+        face_review(sim, character);
+    }
+    limit_review(sim, character);
+}
+
 void response_on_timer(struct sim *sim, struct character *character)
 {
     if (character->is_ghost) {
@@ -202,6 +250,13 @@ void response_on_timer(struct sim *sim, struct character *character)
         return;
     }
     path_queue_forget(&character->paths, sim->now_ms);
+    review_rules(sim, character);
+    int64_t landing_ms = path_queue_landing_ms(&character->paths, sim->now_ms);
+    if (landing_ms > sim->now_ms) {
+        await_landing(character, landing_ms);
+        characters_schedule(&sim->characters, character);
+        return;
+    }
     if (reserving_finds_overlap(sim, character) && !character->is_evicted) {
         push_apart(sim, character);
         return;

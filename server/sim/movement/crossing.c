@@ -105,7 +105,8 @@ static void add_later_poses(struct planning *planning, const struct character *c
     for (size_t i = 0; i < patrols.count; i++) {
         const struct motion *patrol = &objects_get(&sim->objects, patrols.items[i])->patrol;
         int64_t away_mm = xz_distance_mm(from, motion_position(patrol, set_out_ms));
-        int64_t meet_ms = set_out_ms + slowness * away_mm * MS_PER_S / character->speed_mm_s;
+        int64_t meet_ms =
+            set_out_ms + slowness * away_mm * MS_PER_S / pace_of(sim->nav, character).speed_mm_s;
         planning_add_sweep(planning, patrols.items[i], meet_ms, meet_ms + sweep_ms);
     }
     ARRAY_FREE(patrols);
@@ -215,7 +216,7 @@ static bool find_refuge(struct sim *sim, const struct character *character,
         planning_run(&planning, (struct nav_request){.from = start.at,
                                                      .to = off_lanes.answer.points.items[0]});
     if (found) {
-        route_adopt(character, &planning.answer, start, &detour);
+        route_adopt(sim, character, &planning.answer, start, &detour);
         struct travel_request waits = {&detour.path, .longest_wait_ms = TRAVEL_LONGEST_WAIT_MS,
                                        .is_detour = true};
         found = find_waits(sim, character, waits, true, travel);

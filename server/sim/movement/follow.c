@@ -3,15 +3,10 @@
 #include "shared/base/time_units.h"
 
 enum {
-    AIM_AHEAD_MS = 3000,
-    LEAST_AHEAD_MS = 1000,
     // A solid follower keeps at least this much room from a solid target.
     LEAST_GAP_MM = 100,
-    // The next path is sent this long before the last one runs out.
-    OVERLAP_MS = 300,
-    SHORTEST_INTERVAL_MS = 400,
-    // A follower does not shuffle to make up less than this.
-    DEAD_BAND_MM = 100,
+    // Only so many of a target's followers are offered a place that has come free.
+    WAITING_LIMIT = 256,
 };
 
 static bool are_both_solid(const struct sim *sim, const struct character *character,
@@ -25,11 +20,34 @@ void follow_begin(const struct sim *sim, struct character *character, struct cha
 {
     character->intent = INTENT_FOLLOW;
     character->target = target->id;
+    character->in_range_ms = NEVER_MS;
     int32_t touching_mm =
         character->replicated.radius_mm + target->replicated.radius_mm + LEAST_GAP_MM;
     character->distance_mm =
         (int32_t)max_i64(distance_mm, are_both_solid(sim, character, target) ? touching_mm : 0);
     ARRAY_PUSH(target->followers, character->id);
+}
+
+// Wakes the nearest follower that has settled outside the ring round the target, since a place
+// there has come free.
+static void offer_place(struct sim *sim, const struct character *target)
+{
+    struct point3 centre = path_end(&ARRAY_LAST(target->paths));
+    struct character *nearest = NULL;
+    int64_t nearest_squared = INT64_MAX;
+    for (size_t i = 0; i < target->followers.count && i < WAITING_LIMIT; i++) {
+        struct character *follower = characters_find(&sim->characters, target->followers.items[i]);
+        int64_t squared = distance3_squared(path_end(&ARRAY_LAST(follower->paths)), centre);
+        if (follower->in_range_ms == NEVER_MS && follower->retry_ms == NEVER_MS &&
+            follower->search == 0 && !follower->pinned && squared < nearest_squared) {
+            nearest = follower;
+            nearest_squared = squared;
+        }
+    }
+    if (nearest) {
+        nearest->retry_ms = sim->now_ms + FOLLOW_INTERVAL_MS;
+        characters_schedule(&sim->characters, nearest);
+    }
 }
 
 void follow_end(struct sim *sim, struct character *character)
@@ -38,6 +56,9 @@ void follow_end(struct sim *sim, struct character *character)
         index_array_remove(&characters_find(&sim->characters, character->target)->followers,
                            character->id);
         character->intent = INTENT_STAND;
+        if (character->in_range_ms != NEVER_MS) {
+            offer_place(sim, characters_find(&sim->characters, character->target));
+        }
     }
 }
 
@@ -54,38 +75,38 @@ static int64_t gap_mm(const struct sim *sim, const struct character *character,
                           path_queue_position(&target->paths, sim->now_ms));
 }
 
+static bool share_layer(const struct character *character, const struct character *target)
+{
+    return character->replicated.filter.layer == target->replicated.filter.layer;
+}
+
 bool follow_is_allowed(const struct sim *sim, const struct character *character,
                        const struct character *target)
 {
     int64_t range_mm = range_of(sim, character);
-    return range_mm == 0 || gap_mm(sim, character, target) <= range_mm;
+    return share_layer(character, target) &&
+           (range_mm == 0 || gap_mm(sim, character, target) <= range_mm);
 }
 
 // How much farther off the target may get before it leaves the view, or INT64_MAX.
 static int64_t slack_mm(const struct sim *sim, const struct character *character)
 {
-    int64_t range_mm = character->intent == INTENT_FOLLOW ? range_of(sim, character) : 0;
-    if (range_mm == 0) {
+    if (character->intent != INTENT_FOLLOW) {
         return INT64_MAX;
     }
-    return range_mm + range_mm / INTEREST_HYSTERESIS_DIVISOR -
-           gap_mm(sim, character, characters_find(&sim->characters, character->target));
+    const struct character *target = characters_find(&sim->characters, character->target);
+    int64_t range_mm = range_of(sim, character);
+    if (!share_layer(character, target)) {
+        return -1;
+    }
+    return range_mm == 0
+               ? INT64_MAX
+               : range_mm + range_mm / INTEREST_HYSTERESIS_DIVISOR - gap_mm(sim, character, target);
 }
 
 bool follow_is_lost(const struct sim *sim, const struct character *character)
 {
     return slack_mm(sim, character) < 0;
-}
-
-static int64_t top_speed_mm_s(const path_queue *paths, int64_t now_ms)
-{
-    int64_t top_mm_s = 0;
-    for (size_t i = 0; i < paths->count; i++) {
-        const struct motion *motion = &paths->items[i].motion;
-        top_mm_s =
-            motion_end_ms(motion) > now_ms ? max_i64(top_mm_s, motion->speed_mm_s) : top_mm_s;
-    }
-    return top_mm_s;
 }
 
 int64_t follow_review_ms(const struct sim *sim, const struct character *character)
@@ -95,52 +116,11 @@ int64_t follow_review_ms(const struct sim *sim, const struct character *characte
         return left_mm < 0 ? sim->now_ms : NEVER_MS;
     }
     const struct character *target = characters_find(&sim->characters, character->target);
-    int64_t parting_mm_s = top_speed_mm_s(&character->paths, sim->now_ms) +
-                           top_speed_mm_s(&target->paths, sim->now_ms);
+    int64_t parting_mm_s = path_queue_top_speed_mm_s(&character->paths, sim->now_ms) +
+                           path_queue_top_speed_mm_s(&target->paths, sim->now_ms);
     return parting_mm_s == 0
                ? NEVER_MS
                : sim->now_ms + max_i64(left_mm * MS_PER_S / parting_mm_s, INTEREST_REVIEW_MS);
-}
-
-void follow_aim(struct sim *sim, struct character *character, int64_t start_ms)
-{
-    const struct character *target = characters_find(&sim->characters, character->target);
-    const path_queue *paths = &target->paths;
-    int64_t arrival_ms = max_i64(path_queue_end_ms(paths), start_ms);
-    if (are_both_solid(sim, character, target)) {
-        // The follower cannot pass the target's stand, so it aims no farther.
-        arrival_ms =
-            min_i64(arrival_ms, max_i64(target->crowding.reserved_ms, start_ms + LEAST_AHEAD_MS));
-    }
-    character->goal_ms = min_i64(arrival_ms, start_ms + AIM_AHEAD_MS);
-    character->goal = path_queue_position(paths, character->goal_ms);
-}
-
-void follow_fit(const struct character *character, struct path *path)
-{
-    int64_t short_mm = distance3_mm(path_end(path), character->goal);
-    if (short_mm <= character->distance_mm) {
-        path->status = STATUS_REACHED;
-        path_shorten(path, character->distance_mm - short_mm);
-    }
-    int64_t length_mm = path_length_mm(path);
-    int64_t duration_ms = character->goal_ms - path->motion.start_ms;
-    if (length_mm < DEAD_BAND_MM) {
-        path_shorten(path, DEAD_BAND_MM * 2);
-    } else if (duration_ms > 0) {
-        int64_t speed_mm_s = length_mm * MS_PER_S / duration_ms + 1;
-        path_set_speed(path, (int32_t)min_i64(speed_mm_s, character->speed_mm_s));
-    }
-}
-
-int64_t follow_retry_ms(const struct sim *sim, const struct character *character)
-{
-    const path_queue *paths = &characters_find(&sim->characters, character->target)->paths;
-    if (path_queue_end_ms(paths) <= character->goal_ms &&
-        point3_equal(path_end(&ARRAY_LAST(*paths)), character->goal)) {
-        return NEVER_MS;
-    }
-    return max_i64(character->goal_ms - OVERLAP_MS, sim->now_ms + SHORTEST_INTERVAL_MS);
 }
 
 void follow_notify(struct sim *sim, const struct character *target)
@@ -148,9 +128,9 @@ void follow_notify(struct sim *sim, const struct character *target)
     for (size_t i = 0; i < target->followers.count; i++) {
         struct character *follower = characters_find(&sim->characters, target->followers.items[i]);
         // A follower that is searching looks at its target again when the search ends.
-        if (follower->search == 0 && !follower->pinned) {
+        if (follower->search == 0 && !follower->pinned && !character_is_rooted(follower)) {
             bool rests = path_queue_end_ms(&follower->paths) <= sim->now_ms && !follower->cut_off;
-            int64_t pause_ms = rests ? 0 : SHORTEST_INTERVAL_MS;
+            int64_t pause_ms = rests ? 0 : FOLLOW_INTERVAL_MS;
             int64_t due_ms = max_i64(sim->now_ms, follower->planned_ms + pause_ms);
             follower->retry_ms = min_i64(follower->retry_ms, due_ms);
         }

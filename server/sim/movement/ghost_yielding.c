@@ -100,7 +100,7 @@ find_beside(struct traveller *traveller, struct point3 at, int64_t gap_mm,
 static bool is_idle_ghost(const struct traveller *traveller, const struct character *other)
 {
     const struct path *last = &ARRAY_LAST(other->paths);
-    return other->is_ghost && !other->replicated.is_firm &&
+    return other->is_ghost && !other->replicated.is_firm && !character_is_rooted(other) &&
            character_is_at_rest(other, traveller->sim->now_ms) &&
            (!last->interim || last->reason == REASON_PUSHED || last->reason == REASON_RESUMED);
 }
@@ -179,7 +179,8 @@ static bool may_be_asked(const struct traveller *traveller, const struct charact
 void ghost_yielding_answer(struct sim *sim, struct character *ghost)
 {
     const struct path *last = &ARRAY_LAST(ghost->paths);
-    if (!character_is_solid(sim, ghost) || !last->interim || last->reason != REASON_BLOCKED) {
+    if (!character_is_solid(sim, ghost) || character_is_rooted(ghost) || !last->interim ||
+        last->reason != REASON_BLOCKED) {
         return;
     }
     if (!character_is_at_rest(ghost, sim->now_ms)) {

@@ -1,11 +1,13 @@
 #include "sim/movement/movement.h"
 
 #include "sim/core/events.h"
+#include "sim/movement/chase.h"
 #include "sim/movement/contact_response.h"
 #include "sim/movement/crossing.h"
 #include "sim/movement/follow.h"
 #include "sim/movement/reserving.h"
 #include "sim/movement/setting_out.h"
+#include "sim/movement/via.h"
 #include "sim/traffic/spots.h"
 
 enum {
@@ -117,16 +119,18 @@ static void plan(struct sim *sim, struct character *character, struct departure 
         character->retry_ms = NEVER_MS;
         openings_forget(sim, character);
     }
-    if (character->pinned || character->is_evicted || character->intent == INTENT_STAND) {
+    if (character->pinned || character->is_evicted || character->intent == INTENT_STAND ||
+        character_is_rooted(character)) {
         broadcast_stand(sim, character, departure.reason, &departure);
-        if (character->crowding.is_aside && !character->pinned) {
+        if (character->crowding.is_aside && !character->pinned && !character_is_rooted(character)) {
             character->retry_ms = sim->now_ms + NO_ROOM_RETRY_MS;
         }
         return;
     }
     if (character->intent == INTENT_FOLLOW) {
-        follow_aim(sim, character, departure.start.time_ms);
+        chase_aim(sim, character, departure.start);
     }
+    via_aim(character, departure.start.time_ms);
     struct planning planning = planning_for_character(sim, character);
     struct route route = {0};
     crossing_add_obstacles(&planning, character);
@@ -149,6 +153,19 @@ void movement_replan(struct sim *sim, struct character *character, struct depart
     character->search = 0;
     plan(sim, character, departure, 0);
     finish(sim, character);
+}
+
+void movement_resume(struct sim *sim, struct character *character, struct departure departure)
+{
+    bool is_idle = character->intent == INTENT_STAND;
+    if (is_idle && character_is_at_rest(character, departure.start.time_ms) &&
+        !character->crowding.is_aside) {
+        response_schedule(sim, character);
+        return;
+    }
+    departure.reason = character->search != 0 ? character->search_reason : departure.reason;
+    departure.reason = is_idle ? REASON_STOP : departure.reason;
+    movement_replan(sim, character, departure);
 }
 
 void movement_make_way(struct sim *sim, struct character *character, struct departure departure)
@@ -181,7 +198,7 @@ void movement_end_search(struct sim *sim, struct character *character,
     departure.commanded = character->intent == INTENT_GO &&
                           (departure.reason == REASON_MOVE || departure.reason == REASON_SPEED);
     struct route route = {0};
-    route_adopt(character, answer, departure.start, &route);
+    route_adopt(sim, character, answer, departure.start, &route);
     openings_forget(sim, character);
     if (is_overtaken(sim, character, &route.path, purpose.repeats)) {
         plan(sim, character, departure, purpose.repeats + 1);

@@ -7,6 +7,10 @@
 // displaced onto someone takes the nearest free place instead, or is pinned until there is one.
 void movement_replan(struct sim *sim, struct character *character, struct departure departure);
 
+// The same for a character that keeps its goal, but whose speed or keys have changed. The command
+// that began its search is still answered when the new one ends.
+void movement_resume(struct sim *sim, struct character *character, struct departure departure);
+
 // Has the character stay where it is, or step aside if a patrol is coming, and keeps its intent.
 void movement_make_way(struct sim *sim, struct character *character, struct departure departure);
 

@@ -68,7 +68,8 @@ static void halt(struct sim *sim, struct character *character)
 {
     if (!character->pinned) {
         character->pinned = true;
-        movement_replan(sim, character, departure_at(character, REASON_PUSHED, sim->now_ms));
+        movement_replan(sim, character,
+                        departure_cutting_in(character, REASON_PUSHED, sim->now_ms));
     }
     character->planned_ms = sim->now_ms;
     character->failed_retries = 0;
@@ -112,7 +113,7 @@ static void pin_for_answer(struct sim *sim, struct character *character,
 
 static void release_at(struct sim *sim, struct character *character, struct point3 exit)
 {
-    struct departure departure = departure_at(character, REASON_PUSHED, sim->now_ms);
+    struct departure departure = departure_cutting_in(character, REASON_PUSHED, sim->now_ms);
     if (!point3_equal(exit, departure.start.at)) {
         departure.start.at = exit;
         departure.displaced = true;
@@ -189,7 +190,8 @@ void push_apart(struct sim *sim, struct character *character)
 void push_evict(struct sim *sim, struct character *character)
 {
     if (workload_is_overloaded(&sim->workload, sim->now_ms)) {
-        movement_replan(sim, character, departure_at(character, REASON_PUSHED, sim->now_ms));
+        movement_replan(sim, character,
+                        departure_cutting_in(character, REASON_PUSHED, sim->now_ms));
     } else {
         character->is_evicted = false;
         push_to(sim, character, character->exit);

@@ -72,8 +72,11 @@ void reserving_abandon(struct sim *sim, struct character *character)
 static int64_t stop_time_ms(const struct sim *sim, const struct character *character,
                             int64_t contact_us)
 {
-    int64_t short_us = STOP_SHORT_MM * (int64_t)US_PER_S / character->speed_mm_s;
-    return max_i64((contact_us - short_us) / US_PER_MS, sim->now_ms);
+    const path_queue *paths = &character->paths;
+    int64_t speed_mm_s =
+        max_i64(path_queue_at(paths, contact_us / US_PER_MS)->motion.speed_mm_s, 1);
+    int64_t short_us = STOP_SHORT_MM * (int64_t)US_PER_S / speed_mm_s;
+    return max_i64(path_queue_takeoff_ms(paths, (contact_us - short_us) / US_PER_MS), sim->now_ms);
 }
 
 static void note_conflict(struct sim *sim, struct character *victim, const struct character *cause,
@@ -90,6 +93,11 @@ static void note_conflict(struct sim *sim, struct character *victim, const struc
         if (!gives_way && !character_is_at_rest(cause, contact_us / US_PER_MS)) {
             review_ms = max_i64(stop_ms - GHOST_LAST_RESORT_MS, sim->now_ms);
         }
+    }
+    int64_t landing_ms = path_queue_landing_ms(&victim->paths, stop_ms);
+    if (landing_ms > stop_ms) {
+        // It is too late to stop, so the victim moves off whoever it lands on.
+        crowding->overlap_ms = min_i64(crowding->overlap_ms, landing_ms);
     }
     if (!character_is_at_rest(victim, sim->now_ms)) {
         crowding->conflict_ms = min_i64(crowding->conflict_ms, stop_ms);
@@ -283,7 +291,7 @@ void reserving_review_ghost(struct sim *sim, struct character *ghost)
     const struct motion *last = &ARRAY_LAST(ghost->paths).motion;
     // All but the last path of a run were planned round others, and so are reserved.
     int64_t from_ms = max_i64(last->start_ms, sim->now_ms);
-    traveller.speed_mm_s = (int32_t)max_i64(last->speed_mm_s, 1);
+    traveller.pace.speed_mm_s = (int32_t)max_i64(last->speed_mm_s, 1);
     int64_t ahead_ms = clamp_i64(horizon_limit_us(&traveller) / US_PER_MS, 2, GHOST_AHEAD_MS);
     ghost->crowding.reserved_ms = min_i64(from_ms + ahead_ms, motion_end_ms(last));
     reserving_wake_sleepers(sim, ghost);

@@ -1,8 +1,10 @@
 #include "sim/movement/route.h"
 
 #include "sim/core/heading.h"
-#include "sim/movement/follow.h"
+#include "sim/core/pace.h"
+#include "sim/movement/chase.h"
 #include "sim/movement/steer.h"
+#include "sim/movement/via.h"
 
 enum {
     // Whatever stops a steering character lies this near to its path.
@@ -17,11 +19,13 @@ enum {
     FENCE_LIMIT_MM = 50 * 1000,
 };
 
-void route_adopt(const struct character *character, const struct nav_path *answer,
+void route_adopt(struct sim *sim, const struct character *character, const struct nav_path *answer,
                  struct start start, struct route *route)
 {
     struct path *path = &route->path;
-    struct motion_spec plan = {start.time_ms, character->speed_mm_s, &start.at, 1};
+    struct pace pace = pace_of(sim->nav, character);
+    struct motion_spec plan = {start.time_ms, pace.speed_mm_s, &start.at, 1};
+    path->interim = via_goes_on(character, start.time_ms);
     path->status = answer->status == NAV_REACHED ? STATUS_REACHED : STATUS_PARTIAL;
     route->blockers = answer->status == NAV_PARTIAL
                           ? bounds_include(answer->blockers, xz_of(ARRAY_LAST(answer->points)))
@@ -34,7 +38,9 @@ void route_adopt(const struct character *character, const struct nav_path *answe
     plan.count = answer->points.count;
     path_set(path, plan, answer->links.items);
     if (character->intent == INTENT_FOLLOW) {
-        follow_fit(character, path);
+        chase_fit(sim, character, path);
+    } else {
+        pace_time_route(pace, path, NULL);
     }
 }
 
@@ -50,7 +56,7 @@ bool route_find(struct planning *planning, const struct character *character, st
     if (!planning_run(planning, (struct nav_request){.from = start.at, .to = character->goal})) {
         return false;
     }
-    route_adopt(character, &planning->answer, start, route);
+    route_adopt(planning->sim, character, &planning->answer, start, route);
     return true;
 }
 

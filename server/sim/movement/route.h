@@ -11,13 +11,14 @@ struct start {
 
 // All zeros is an empty route. path_finish frees its path.
 struct route {
+    // The path is interim if the character will go on from its end. Its legs may differ in speed.
     struct path path;
     // If the path falls short, the objects that cause that lie within this rectangle.
     struct bounds blockers;
 };
 
 // Makes a route of the planner's answer for the character's goal.
-void route_adopt(const struct character *character, const struct nav_path *answer,
+void route_adopt(struct sim *sim, const struct character *character, const struct nav_path *answer,
                  struct start start, struct route *route);
 
 // Finds the route of a character that goes, steers or follows. Returns false if the plan overran.

@@ -1,11 +1,12 @@
 #include "sim/movement/setting_out.h"
 
+#include "sim/movement/chase.h"
 #include "sim/movement/crossing.h"
 #include "sim/movement/firm_avoidance.h"
-#include "sim/movement/follow.h"
 #include "sim/movement/ghost_yielding.h"
 #include "sim/movement/patrol_avoidance.h"
 #include "sim/movement/reserving.h"
+#include "sim/movement/via.h"
 #include "sim/traffic/horizon.h"
 
 enum {
@@ -60,13 +61,15 @@ static void await_way(struct sim *sim, struct character *character)
 }
 
 // Decides when the character plans next, now that its paths lead to the end of a route.
-static void plan_ahead(struct sim *sim, struct character *character, enum path_status route_status)
+static void plan_ahead(struct sim *sim, struct character *character, const struct path *route)
 {
     const struct motion *last = &ARRAY_LAST(character->paths).motion;
-    character->cut_off = route_status != STATUS_REACHED;
+    character->cut_off = route->status != STATUS_REACHED && !route->interim;
     character->retry_ms = NEVER_MS;
     if (character->intent == INTENT_FOLLOW) {
-        character->retry_ms = follow_retry_ms(sim, character);
+        character->retry_ms = chase_note_route(sim, character);
+    } else if (route->interim) {
+        character->retry_ms = via_note_route(sim, character, route);
     } else if (character->intent == INTENT_STEER && !character->cut_off) {
         int64_t end_ms = motion_end_ms(last);
         int64_t halfway_ms = (max_i64(last->start_ms, sim->now_ms) + end_ms) / 2;
@@ -101,11 +104,13 @@ static bool keeps_place(const struct sim *sim, const struct character *character
 }
 
 static void take(struct sim *sim, struct character *character, struct travel *travel,
-                 enum path_status route_status, struct departure *departure)
+                 const struct path *route, struct departure *departure)
 {
     struct itinerary *itinerary = &travel->itinerary;
     bool is_final = !ARRAY_LAST(itinerary->stages).interim;
-    if (is_final && keeps_place(sim, character, departure) &&
+    ARRAY_LAST(itinerary->stages).interim = !is_final || route->interim;
+    departure->is_plain = travel->is_plain;
+    if (is_final && !route->interim && keeps_place(sim, character, departure) &&
         path_queue_end_ms(&itinerary->stages) + LEAST_SAVING_MS >
             path_queue_end_ms(&character->paths)) {
         character->failed_retries++;
@@ -116,16 +121,18 @@ static void take(struct sim *sim, struct character *character, struct travel *tr
     character->crowding.failures = 0;
     character->crowding.stalled_ms = NEVER_MS;
     if (is_final) {
-        plan_ahead(sim, character, route_status);
+        plan_ahead(sim, character, route);
     } else {
         character->retry_ms = onward_ms(sim, character);
     }
-    if (is_final && !character->cut_off && character->intent == INTENT_GO &&
-        ARRAY_LAST(character->paths).status == STATUS_PARTIAL) {
+    if (!is_final || route->interim || character->cut_off) {
+        return;
+    }
+    if (character->intent == INTENT_GO && ARRAY_LAST(character->paths).status == STATUS_PARTIAL) {
         // Whoever has taken the goal may have left by the time that the character is nearly there.
         character->crowding.home = travel->goal;
         character->retry_ms = onward_ms(sim, character);
-    } else if (is_final && !character->cut_off && travel->queue.min.x <= travel->queue.max.x) {
+    } else if (travel->queue.min.x <= travel->queue.max.x) {
         await_others(sim, character, travel->queue);
     }
 }
@@ -218,7 +225,7 @@ static void take_among_others(struct sim *sim, struct character *character,
         travel = travel_find(sim, character, (struct travel_request){.route = route});
     }
     if (travel.result == TRAVEL_CLEAR) {
-        take(sim, character, &travel, route->status, departure);
+        take(sim, character, &travel, route, departure);
     } else {
         hold(sim, character, &travel, departure);
     }
@@ -242,7 +249,7 @@ static bool pass_by_travel(struct sim *sim, struct character *character,
     struct travel travel = travel_find(sim, character, request);
     bool passes = travel.result == TRAVEL_CLEAR;
     if (passes) {
-        take(sim, character, &travel, request.route->status, departure);
+        take(sim, character, &travel, request.route, departure);
     }
     travel_finish(&travel);
     return passes;
@@ -281,9 +288,9 @@ static bool pass_by_crossing(struct sim *sim, struct character *character, const
     struct travel travel = {0};
     bool passes = crossing_find(sim, character, route, &travel);
     if (passes) {
-        take(sim, character, &travel, route->status, departure);
+        take(sim, character, &travel, route, departure);
     }
-    if (passes && ARRAY_LAST(character->paths).interim) {
+    if (passes && ARRAY_LAST(character->paths).interim && !character->via.leads_to_place) {
         character->retry_ms = max_i64(path_queue_end_ms(&character->paths), sim->now_ms + 1);
     }
     travel_finish(&travel);
@@ -369,7 +376,7 @@ void setting_out(struct sim *sim, struct character *character, struct route *rou
     }
     if (!take_route(sim, character, &route->path, &departure)) {
         wait_for_patrols(sim, character, &departure);
-    } else if (!ARRAY_LAST(character->paths).interim &&
+    } else if ((!ARRAY_LAST(character->paths).interim || route->path.interim) &&
                (character->intent == INTENT_FOLLOW || character->cut_off)) {
         // The character's next plan is for another goal, or for a way that has opened.
         character->crossing = (struct crossing){0};

@@ -50,6 +50,7 @@ enum {
     SWAP_INTERVAL = 5,
     // A character waits this far from its goal for someone who stands there to move on.
     STOP_SHORT_MM = 1600,
+    FOLLOWER_SPARE_MM = 300,
 };
 
 struct journey {
@@ -120,7 +121,9 @@ static void set_horizon(struct journey *journey)
         journey->horizon = horizon_find(traveller, &journey->route, start_us);
         journey->settles = !is_steering(journey) &&
                            spots_settle(traveller, &journey->route,
-                                        journey->horizon.time_us - start_us + range_us / 4);
+                                        journey->horizon.time_us - start_us + range_us / 4,
+                                        traveller->character->intent == INTENT_GO &&
+                                            !journey->request.route->interim);
     }
     if (journey->settles) {
         journey->horizon.time_us = trajectory_end_us(&journey->route);
@@ -325,7 +328,7 @@ static void search(struct journey *journey, struct finding *finding)
 static int64_t left_from_us(const struct journey *journey, struct point3 at)
 {
     const trajectory *route = &journey->route;
-    int32_t speed_mm_s = journey->traveller.speed_mm_s;
+    int32_t speed_mm_s = journey->traveller.pace.speed_mm_s;
     int64_t nearest_squared = INT64_MAX;
     int64_t left_us = 0;
     for (size_t i = 1; i < route->count && route->items[i - 1].time_us <= journey->horizon.time_us;
@@ -350,8 +353,11 @@ static bool take_way(struct journey *journey, const trajectory *way, int64_t res
     }
     struct path *last = &ARRAY_LAST(travel->itinerary.stages);
     last->interim = !is_final || journey->request.is_detour;
-    // A follower need only get near.
-    bool falls_short = journey->settles && journey->traveller.character->intent == INTENT_GO;
+    const struct character *character = journey->traveller.character;
+    // A follower need only get within its distance.
+    bool falls_short = journey->settles && (character->intent == INTENT_GO ||
+                                            distance3_mm(path_end(last), character->goal) >
+                                                character->distance_mm + FOLLOWER_SPARE_MM);
     last->status = falls_short ? STATUS_PARTIAL : journey->request.route->status;
     return true;
 }
@@ -366,7 +372,7 @@ static void take_finding(struct journey *journey, struct finding *finding, struc
     int64_t held_ms = max_i64(character->crowding.reserved_ms, traveller->sim->now_ms);
     travel->gain_mm = (left_from_us(journey, path_queue_position(&character->paths, held_ms)) -
                        finding->left_us) *
-                      traveller->speed_mm_s / US_PER_S;
+                      traveller->pace.speed_mm_s / US_PER_S;
     smooth_trajectory(traveller, &finding->way, FOREVER_US, journey->request.patrol_span_ms == 0);
     int64_t reserved_us = trajectory_end_us(&finding->way);
     finding->is_complete = finding->is_complete && !journey->stops_short;
@@ -404,7 +410,13 @@ static bool stop_short_of_stands(struct journey *journey)
 // Returns false unless the route or a few swerves from it will do.
 static bool try_swerves(struct journey *journey, bool is_busy, struct travel *travel)
 {
+    const struct character *character = journey->traveller.character;
     trajectory way = {0};
+    // A follower may stop in its target's way, which then goes round it.
+    if (character->intent == INTENT_FOLLOW) {
+        journey->traveller.intercepted =
+            characters_find(&journey->traveller.sim->characters, character->target);
+    }
     int64_t reserved_us = swerve_find(
         &journey->traveller, &journey->route, journey->horizon,
         is_busy || journey->horizon.is_hasty ? FEW_SWERVE_ATTEMPTS : SWERVE_ATTEMPTS, &way);
@@ -413,7 +425,10 @@ static bool try_swerves(struct journey *journey, bool is_busy, struct travel *tr
     }
     if (reserved_us != FOREVER_US && take_way(journey, &way, reserved_us, true, travel)) {
         travel->result = TRAVEL_CLEAR;
+        travel->is_plain = way.count == journey->route.count &&
+                           trajectory_end_us(&way) == trajectory_end_us(&journey->route);
     }
+    journey->traveller.intercepted = NULL;
     ARRAY_FREE(way);
     return travel->result == TRAVEL_CLEAR;
 }
@@ -482,14 +497,26 @@ static bool starts_clear(struct journey *journey)
            !traveller_is_crowded(traveller, start, 1, GAP_NONE);
 }
 
+// For a character that has nobody to mind.
+static void take_route(struct pace pace, const struct path *route, struct travel *travel)
+{
+    trajectory way = {0};
+    trajectory_of_path(&way, route);
+    pace.speed_mm_s = route->motion.speed_mm_s;
+    trajectory_to_paths(&way, &pace, &travel->itinerary.stages);
+    ARRAY_LAST(travel->itinerary.stages).status = route->status;
+    travel->itinerary.reserved_ms = NEVER_MS;
+    travel->result = TRAVEL_CLEAR;
+    travel->is_plain = true;
+    ARRAY_FREE(way);
+}
+
 struct travel travel_find(struct sim *sim, const struct character *character,
                           struct travel_request request)
 {
     struct travel travel = {.goal = path_end(request.route), .queue = BOUNDS_EMPTY};
     if (!character_is_solid(sim, character) && request.patrol_span_ms == 0) {
-        travel.result = TRAVEL_CLEAR;
-        travel.itinerary.reserved_ms = NEVER_MS;
-        path_queue_add(&travel.itinerary.stages, request.route);
+        take_route(pace_of(sim->nav, character), request.route, &travel);
         return travel;
     }
     int64_t before_ns = sim->workload.piece_ns;
@@ -497,7 +524,7 @@ struct travel travel_find(struct sim *sim, const struct character *character,
     struct journey journey = {traveller_of(sim, character, planning_agent(&planning)),
                               .request = request};
     // A follower's route is slowed to its target's pace.
-    journey.traveller.speed_mm_s = request.route->motion.speed_mm_s;
+    journey.traveller.pace.speed_mm_s = request.route->motion.speed_mm_s;
     trajectory_of_path(&journey.route, request.route);
     if (starts_clear(&journey)) {
         find_way(&journey, &travel);

@@ -37,6 +37,8 @@ enum travel_result {
 struct travel {
     enum travel_result result;
     struct itinerary itinerary;
+    // The itinerary is the route itself, with no wait or swerve.
+    bool is_plain;
     // Where the route ends, although the itinerary may end beside that.
     struct point3 goal;
     // How much nearer to the goal the itinerary's stand is than the character's present one.

@@ -37,12 +37,13 @@ bool itinerary_of(struct traveller *traveller, const trajectory *way, int64_t re
                   struct itinerary *itinerary)
 {
     path_queue *stages = &itinerary->stages;
-    trajectory_to_paths(way, traveller->speed_mm_s, stages);
+    trajectory_to_paths(way, &traveller->pace, stages);
     int64_t start_ms = way->items[0].time_us / US_PER_MS;
     int64_t end_ms = path_queue_end_ms(stages);
     itinerary->reserved_ms = reserved_us >= trajectory_end_us(way)
                                  ? end_ms
-                                 : clamp_i64(reserved_us / US_PER_MS, start_ms + 1, end_ms);
+                                 : path_queue_landing_ms(stages, clamp_i64(reserved_us / US_PER_MS,
+                                                                           start_ms + 1, end_ms));
     if (!traveller->is_solid || path_is_stationary(&stages->items[0])) {
         return true;
     }
@@ -238,7 +239,7 @@ bool yielding_escape(struct sim *sim, struct character *character, struct depart
     struct contact threat =
         predict_standing(sim, character, start.at, start.time_ms, start.time_ms + THREAT_MS);
     const struct object *object = objects_get(&sim->objects, threat.object);
-    if (!object || !object_patrols(object)) {
+    if (!object || !object_patrols(object) || character_is_rooted(character)) {
         return false;
     }
     struct planning planning = planning_for_character(sim, character);
@@ -293,7 +294,7 @@ static bool find_line_home(struct planning *planning, const struct character *ch
         return false;
     }
     struct route route = {0};
-    route_adopt(character, &planning->answer, start, &route);
+    route_adopt(planning->sim, character, &planning->answer, start, &route);
     line->count = 0;
     trajectory_of_path(line, &route.path);
     path_finish(&route.path);

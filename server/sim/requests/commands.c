@@ -1,10 +1,13 @@
-// The commands for a character.
+// The commands that move a character, and the table of all commands.
 #include "sim/core/events.h"
+#include "sim/core/sensing.h"
+#include "sim/movement/face.h"
 #include "sim/movement/follow.h"
 #include "sim/movement/movement.h"
 #include "sim/movement/placement.h"
 #include "sim/movement/push.h"
 #include "sim/movement/reserving.h"
+#include "sim/movement/via.h"
 #include "sim/requests/requests.h"
 
 void request_place_character(struct sim *sim, struct character *character,
@@ -24,6 +27,8 @@ static void clear_intent(struct sim *sim, struct character *character)
     movement_cancel_search(sim, character);
     character->crowding.is_restless = character->intent != INTENT_STAND;
     follow_end(sim, character);
+    via_end(character);
+    character->has_final_yaw = false;
     character->intent = INTENT_STAND;
     character->last_patrol = 0;
     character->crossing = (struct crossing){0};
@@ -46,6 +51,7 @@ void request_remove_character(struct sim *sim, struct character *character, bool
     }
     push_cancel(sim, character);
     openings_forget(sim, character);
+    sensing_leave(sim, character);
     struct message_character gone = {character->id, .out_of_view = out_of_view,
                                      .time_ms = out_of_view ? sim->now_ms : 0};
     emit_message(sim, SIM_EVERYONE, (struct message){MESSAGE_CHARACTER_GONE, .character = gone});
@@ -86,16 +92,26 @@ static void set_out(struct sim *sim, const struct sim_input *input, struct chara
 {
     struct departure departure = departure_at(character, reason, sim->now_ms);
     departure.commanded = true;
+    movement_replan(sim, character, departure);
+    if (reason == REASON_MOVE || reason == REASON_STEER || reason == REASON_FOLLOW) {
+        // The facing is released only now, so that a path that begins with a wait carries it on.
+        face_release(sim, character);
+    }
     character->pending_request = input->message->request;
     character->pending_peer = input->peer;
-    movement_replan(sim, character, departure);
+    if (character->search == 0) {
+        movement_cancel_search(sim, character);
+    }
 }
 
 static void move(struct sim *sim, const struct sim_input *input, struct character *character)
 {
+    const struct message_command *command = &input->message->command;
     clear_intent(sim, character);
     character->intent = INTENT_GO;
-    character->goal = input->message->command.to;
+    character->has_final_yaw = command->has_yaw;
+    character->final_yaw_mdeg = (command->yaw_mdeg + FULL_TURN_MDEG) % FULL_TURN_MDEG;
+    via_begin(character, command, departure_at(character, REASON_MOVE, sim->now_ms).start.at);
     set_out(sim, input, character, REASON_MOVE);
 }
 
@@ -139,37 +155,21 @@ static void set_speed(struct sim *sim, const struct sim_input *input, struct cha
     }
 }
 
-static void set_data(struct sim *sim, const struct sim_input *input, struct character *character)
-{
-    byte_array_set(&character->replicated.data, input->message->command.data);
-    emit_character(sim, SIM_EVERYONE, character);
-    emit_done(sim, input->peer, input->message->request);
-}
-
-static void set(struct sim *sim, const struct sim_input *input, struct character *character)
+static void face(struct sim *sim, const struct sim_input *input, struct character *character)
 {
     const struct message_command *command = &input->message->command;
-    struct replicated_state *state = &character->replicated;
-    if (!sim->peers.items[input->peer].rights.edit) {
-        refuse_request(sim, input, REFUSAL_FORBIDDEN, "only a host may set `solid` and `yields`");
-        return;
+    const struct character *target = characters_find(&sim->characters, command->target);
+    if (command->has_yaw == (command->target != 0)) {
+        refuse_request(sim, input, REFUSAL_INVALID, "`face` takes either a `yaw` or a `target`");
+    } else if (target == character) {
+        refuse_request(sim, input, REFUSAL_INVALID, "a character cannot face itself");
+    } else if (command->target != 0 && (!target || !follow_is_allowed(sim, character, target))) {
+        refuse_request(sim, input, REFUSAL_NOT_FOUND, "there is no character %u in view to face",
+                       command->target);
+    } else {
+        face_fix(sim, character, command->yaw_mdeg, target);
+        emit_done(sim, input->peer, input->message->request);
     }
-    bool was_solid = character_is_solid(sim, character);
-    if (command->settings.has_solid) {
-        state->solidity = command->settings.solid ? SOLIDITY_SOLID : SOLIDITY_PASSABLE;
-    }
-    state->is_firm = command->settings.has_yields ? !command->settings.yields : state->is_firm;
-    emit_character(sim, SIM_EVERYONE, character);
-    reserving_wake_sleepers(sim, character);
-    if (was_solid != character_is_solid(sim, character)) {
-        character->crowding.reserved_ms = sim->now_ms;
-        if (was_solid && character->intent != INTENT_STAND && character->search == 0 &&
-            !character->pinned) {
-            character->retry_ms = sim->now_ms;
-        }
-        reserving_adopt(sim, character);
-    }
-    emit_done(sim, input->peer, input->message->request);
 }
 
 static void leave(struct sim *sim, const struct sim_input *input, struct character *character)
@@ -181,9 +181,12 @@ static void leave(struct sim *sim, const struct sim_input *input, struct charact
 
 // Every message of CLASS_COMMAND has its handler here, which carries it out or refuses it.
 static void (*const HANDLERS[])(struct sim *, const struct sim_input *, struct character *) = {
-    [MESSAGE_LEAVE] = leave,   [MESSAGE_MOVE] = move,         [MESSAGE_STEER] = steer,
-    [MESSAGE_STOP] = stop,     [MESSAGE_SPEED] = set_speed,   [MESSAGE_TELEPORT] = teleport,
-    [MESSAGE_FOLLOW] = follow, [MESSAGE_SET_DATA] = set_data, [MESSAGE_SET] = set,
+    [MESSAGE_LEAVE] = leave,         [MESSAGE_MOVE] = move,
+    [MESSAGE_STEER] = steer,         [MESSAGE_STOP] = stop,
+    [MESSAGE_SPEED] = set_speed,     [MESSAGE_TELEPORT] = teleport,
+    [MESSAGE_FOLLOW] = follow,       [MESSAGE_SET_DATA] = request_set_data,
+    [MESSAGE_SET] = request_set,     [MESSAGE_FACE] = face,
+    [MESSAGE_LIMIT] = request_limit, [MESSAGE_PUSH] = request_push,
 };
 
 void request_command(struct sim *sim, const struct sim_input *input)

@@ -2,6 +2,7 @@
 #include "world/edits.h"
 #include "sim/core/events.h"
 #include "sim/core/planner_sync.h"
+#include "sim/core/sensing.h"
 #include "sim/movement/contact_response.h"
 #include "sim/requests/requests.h"
 
@@ -83,11 +84,13 @@ static void commit_put(struct sim *sim, const struct object_state *state)
     const struct object *old = objects_find(&sim->objects, state->name);
     if (old) {
         announce_departure(sim, old);
+        sensing_note_object(sim, objects_named(&sim->objects, state->name));
     }
     uint32_t id = object_index_put(sim, 0, state);
     planner_sync_object(sim, id);
     emit_object(sim, SIM_EVERYONE, id);
     predict_for_edit(sim, id);
+    sensing_note_object(sim, id);
 }
 
 static bool put_object(struct sim *sim, const struct sim_input *input)
@@ -122,6 +125,7 @@ static bool remove_object(struct sim *sim, const struct sim_input *input)
         return false;
     }
     announce_departure(sim, objects_get(&sim->objects, id));
+    sensing_remove_object(sim, id);
     object_index_remove(sim, id);
     planner_sync_object(sim, id);
     emit_message(sim, SIM_EVERYONE, (struct message){MESSAGE_OBJECT_GONE, .object.id = id});

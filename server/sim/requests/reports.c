@@ -135,7 +135,9 @@ static bool check_bump(struct sim *sim, const struct sim_input *input, struct ch
     add_marker(character, marker_for(sim, character, path, report));
     struct departure departure = departure_at(character, REASON_COLLISION, sim->now_ms);
     // The client's physics held the character back while the report travelled, so it goes back.
-    if (can_go_back(sim, character, path, report->time_ms)) {
+    // Nobody gets out of a jump or a knockback in that way.
+    if (departure.start.time_ms == sim->now_ms && !leg_kind_is_airborne(path->kind) &&
+        !path->keeps_yaw && can_go_back(sim, character, path, report->time_ms)) {
         departure.start.at = at;
         departure.displaced = true;
     }

@@ -40,6 +40,12 @@ void request_remove_character(struct sim *sim, struct character *character, bool
 // Teleports a character back to where it was before a teleport that could not be stored.
 void request_put_back(struct sim *sim, struct character *character, struct point3 at);
 
+// rules.c: each carries out one command for a character that the sender may command, or refuses it.
+void request_limit(struct sim *sim, const struct sim_input *input, struct character *character);
+void request_push(struct sim *sim, const struct sim_input *input, struct character *character);
+void request_set(struct sim *sim, const struct sim_input *input, struct character *character);
+void request_set_data(struct sim *sim, const struct sim_input *input, struct character *character);
+
 // reports.c: `collision` and `bump`.
 void request_report(struct sim *sim, const struct sim_input *input);
 

@@ -1,11 +1,13 @@
 #include "sim/state/authority.h"
 
 #include "sim/core/events.h"
+#include "sim/core/sensing.h"
 #include "sim/movement/contact_response.h"
 #include "sim/movement/follow.h"
 #include "sim/movement/movement.h"
 #include "sim/movement/push.h"
 #include "sim/movement/reserving.h"
+#include "sim/movement/via.h"
 #include "sim/requests/requests.h"
 #include "sim/state/snapshot.h"
 
@@ -182,6 +184,7 @@ static void infer_intent(const struct character *character, struct character *ex
     if (last->reason == REASON_MOVE && !last->interim) {
         export->intent = INTENT_GO;
         export->goal = path_end(last);
+        via_end(export);
     } else if (!last->interim && (last->reason == REASON_STOP || last->teleport)) {
         export->intent = INTENT_STAND;
     }
@@ -220,6 +223,13 @@ static void take_intent(struct sim *sim, struct character *character,
     character->goal = export->goal;
     character->goal_ms = export->goal_ms;
     character->heading = export->heading;
+    character->via = export->via;
+    character->via.places = (point3_array){0};
+    for (size_t i = 0; i < export->via.places.count; i++) {
+        ARRAY_PUSH(character->via.places, export->via.places.items[i]);
+    }
+    character->has_final_yaw = export->has_final_yaw;
+    character->final_yaw_mdeg = export->final_yaw_mdeg;
     character->pinned = export->pinned;
     character->cut_off = export->cut_off;
     character->planned_ms = export->planned_ms;
@@ -241,6 +251,7 @@ static void take_intent(struct sim *sim, struct character *character,
     struct character *target = characters_find(&sim->characters, export->target);
     if (export->intent == INTENT_FOLLOW && target && target != character) {
         follow_begin(sim, character, target, export->distance_mm);
+        character->in_range_ms = export->in_range_ms;
     }
 }
 
@@ -279,8 +290,16 @@ static void import(struct sim *sim, const struct sim_input *input)
         struct character *character =
             update_ghost(sim, input, replicated_to_message(0, &export.replicated));
         set_owner(sim, character, input->peer);
+        bool takes_authority = input->import != SIM_IMPORT_GHOST && input->peer != SIM_NOBODY;
+        bool has_failed_over = input->import == SIM_IMPORT_FAILED_OVER;
+        if (takes_authority && !has_failed_over) {
+            sensing_adopt(sim, character, &export.paths, export.sensing.due_ms - 1);
+        }
         take_paths(sim, character, &export);
-        if (input->import != SIM_IMPORT_GHOST && input->peer != SIM_NOBODY) {
+        if (takes_authority && has_failed_over) {
+            sensing_adopt(sim, character, &character->paths, sim->now_ms);
+        }
+        if (takes_authority) {
             take_intent(sim, character, &export);
             resume_imported(sim, character, &export, input->import);
         } else {
@@ -299,6 +318,10 @@ static void release(struct sim *sim, struct character *character)
     character->crossing = (struct crossing){0};
     character->is_ghost = true;
     character->intent = INTENT_STAND;
+    via_end(character);
+    character->facing_ms = NEVER_MS;
+    character->sensing.inside.count = 0;
+    character->sensing.due_ms = NEVER_MS;
     character->markers.count = 0;
     character->last_patrol = 0;
     character->check_ms = NEVER_MS;

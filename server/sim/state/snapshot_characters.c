@@ -117,6 +117,30 @@ static void code_intent(struct codec *codec, struct character *character)
     }
 }
 
+static void code_via(struct codec *codec, struct via *via)
+{
+    CODEC_ARRAY(codec, via->places);
+    for (size_t i = 0; i < via->places.count; i++) {
+        codec_point3(codec, &via->places.items[i]);
+    }
+    codec_bool(codec, &via->loops);
+    codec_index(codec, &via->next, via->places.count + (via->places.count == 0));
+    codec_time(codec, &via->passed_ms);
+    codec_bool(codec, &via->leads_to_place);
+    codec_u32(codec, &via->idle_legs);
+    codec_require(codec, via->places.count > 0 || (via->passed_ms == 0 && !via->leads_to_place));
+}
+
+static void code_orders(struct codec *codec, struct character *character)
+{
+    code_deadline(codec, &character->in_range_ms);
+    codec_bool(codec, &character->waits_for_target);
+    code_via(codec, &character->via);
+    codec_bool(codec, &character->has_final_yaw);
+    codec_i32(codec, &character->final_yaw_mdeg, 0, FULL_TURN_MDEG);
+    code_deadline(codec, &character->facing_ms);
+}
+
 // The owner is stored as 0.
 static void code_pending_peer(struct codec *codec, struct character *character)
 {
@@ -169,6 +193,9 @@ void snapshot_code_character(struct codec *codec, struct character *character)
     codec_point3(codec, &character->exit);
     code_rules(codec, &character->replicated);
     code_pending_peer(codec, character);
+    code_orders(codec, character);
+    codec_indices(codec, &character->sensing.inside);
+    code_deadline(codec, &character->sensing.due_ms);
 }
 
 static bool fits(const struct sim *sim, const struct character *character)

@@ -130,7 +130,8 @@ struct horizon horizon_find(struct traveller *traveller, const trajectory *way, 
 static bool can_stop(struct traveller *traveller, const trajectory *way, int64_t time_us,
                      enum gap gap)
 {
-    return !traveller_meet_standing(traveller, trajectory_at(way, time_us), gap).with;
+    return traveller_takeoff_us(traveller, way, time_us) == time_us &&
+           !traveller_meet_standing(traveller, trajectory_at(way, time_us), gap).with;
 }
 
 int64_t horizon_find_stand_us(struct traveller *traveller, const trajectory *way, int64_t wanted_us,

@@ -86,7 +86,9 @@ static int64_t lane_depth_mm(const struct lattice *lattice, struct point3 at,
 static int64_t route_left_us(const struct lattice *lattice, struct point3 at, uint32_t corner)
 {
     const trajectory *route = lattice->task->route;
-    return motion_leg_duration_us(at, route->items[corner].at, lattice->traveller->speed_mm_s) +
+    return motion_leg_duration_us(
+               at, route->items[corner].at,
+               pace_on_link(&lattice->traveller->pace, route->items[corner].link)) +
            trajectory_end_us(route) - route->items[corner].time_us;
 }
 
@@ -185,7 +187,7 @@ struct point2 lattice_target(const struct lattice *lattice, const struct node *n
         return xz_of(route->items[node->corner].at);
     }
     if (move == 0 && !route && node->left_us > 0) {
-        int64_t depth_mm = node->left_us * lattice->traveller->speed_mm_s / US_PER_S;
+        int64_t depth_mm = node->left_us * lattice->traveller->pace.speed_mm_s / US_PER_S;
         length_mm = clamp_i64(depth_mm + LANE_SPARE_MM, length_mm / 4, length_mm);
     }
     struct point2 turn = TURNS[move];
@@ -211,12 +213,14 @@ static void step_along_route(struct lattice *lattice, const struct node *node)
 {
     const struct timed_point *corner = &lattice->task->route->items[node->corner];
     struct point3 to = corner->at;
-    if (!reaches_corner(lattice, node)) {
+    const struct pace *pace = &lattice->traveller->pace;
+    // Nobody can wait in the air, so a jump or a drop is one step.
+    if (!reaches_corner(lattice, node) && !leg_kind_is_airborne(pace_kind(pace, corner->link))) {
         // Measuring from the leg's own start keeps rounding from adding up.
         int64_t left_mm = distance3_mm(node->point.at, to) - lattice->task->step_mm;
         to = point3_between(to, corner[-1].at, left_mm, distance3_mm(to, corner[-1].at));
     }
-    int32_t speed_mm_s = lattice->traveller->speed_mm_s;
+    int32_t speed_mm_s = pace_on_link(pace, corner->link);
     int64_t duration_us = motion_leg_duration_us(node->point.at, corner->at, speed_mm_s) -
                           motion_leg_duration_us(to, corner->at, speed_mm_s);
     if (duration_us > 0) {
@@ -337,8 +341,8 @@ bool asking_allows_character(const struct sim *sim, const struct character *aske
     bool has_just_arrived = !last->interim && last->reason != REASON_SPAWN && !last->teleport &&
                             motion_end_ms(&last->motion) + ARRIVAL_SHOWN_MS > sim->now_ms;
     if (other->is_ghost || other->crowding.is_asking || other->search != 0 || other->is_evicted ||
-        motion_end_ms(&last->motion) > sim->now_ms || has_just_arrived ||
-        (asker->intent == INTENT_FOLLOW && asker->target == other->id)) {
+        character_is_rooted(other) || motion_end_ms(&last->motion) > sim->now_ms ||
+        has_just_arrived || (asker->intent == INTENT_FOLLOW && asker->target == other->id)) {
         return false;
     }
     if (other->intent == INTENT_STAND || !last->interim) {
@@ -403,7 +407,8 @@ bool finding_rejoin(struct finding *finding, struct traveller *traveller, const 
 {
     const struct timed_point *corner = &route->items[finding->corner];
     if (finding->is_on_route) {
-        trajectory_add(&finding->way, corner->at, corner->link, traveller->speed_mm_s);
+        trajectory_add(&finding->way, corner->at, corner->link,
+                       pace_on_link(&traveller->pace, corner->link));
     } else if (!traveller_walk_to(traveller, &finding->way, corner->at)) {
         return false;
     }

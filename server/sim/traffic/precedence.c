@@ -59,7 +59,8 @@ bool precedence_goes_round_too_soon(const struct traveller *traveller, const tra
     int64_t extra_us = finding->left_us - (trajectory_end_us(route) - route->items[0].time_us);
     bool turns_back = false;
     for (size_t i = 1; i < finding->way.count; i++) {
-        extra_us += motion_leg_duration_us(points[i - 1].at, points[i].at, traveller->speed_mm_s);
+        extra_us +=
+            motion_leg_duration_us(points[i - 1].at, points[i].at, traveller->pace.speed_mm_s);
         turns_back =
             turns_back ||
             (i <= 2 && dot(point2_sub(xz_of(points[i].at), xz_of(points[0].at)), heading) < 0);

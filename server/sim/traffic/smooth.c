@@ -100,7 +100,10 @@ static bool even_out_run(struct smoothing *smoothing, const struct timed_point *
     direct->count = 0;
     ARRAY_PUSH(*direct, run[0]);
     for (size_t i = 1; i < count; i++) {
-        trajectory_add(direct, run[i].at, run[i].link, smoothing->traveller->speed_mm_s);
+        if (!pace_is_usual(&smoothing->traveller->pace, run[i].link)) {
+            return false;
+        }
+        trajectory_add(direct, run[i].at, run[i].link, smoothing->traveller->pace.speed_mm_s);
     }
     int64_t start_us = run[0].time_us;
     int64_t end_us = run[count - 1].time_us;

@@ -39,9 +39,10 @@ enum {
 // Will the holder stay at its stand?
 static bool is_staying(const struct character *holder)
 {
-    return !ARRAY_LAST(holder->paths).interim &&
-           holder->crowding.reserved_ms >= path_queue_end_ms(&holder->paths) &&
-           (holder->intent != INTENT_STEER || holder->cut_off);
+    return character_is_rooted(holder) ||
+           (!ARRAY_LAST(holder->paths).interim &&
+            holder->crowding.reserved_ms >= path_queue_end_ms(&holder->paths) &&
+            (holder->intent != INTENT_STEER || holder->cut_off));
 }
 
 static bool is_settled(const struct character *holder)
@@ -133,13 +134,13 @@ static bool turn_off(struct traveller *traveller, const trajectory *route, int64
 static bool find_rim_on_ray(struct traveller *traveller, struct point3 goal, struct point2 heading,
                             int64_t within_us, struct timed_point *rim)
 {
-    int64_t length_mm =
-        within_us * traveller->speed_mm_s / US_PER_S + traveller_scaled_mm(traveller, RIM_DEPTH_MM);
+    int64_t length_mm = within_us * traveller->pace.speed_mm_s / US_PER_S +
+                        traveller_scaled_mm(traveller, RIM_DEPTH_MM);
     trajectory ray = {0};
     ARRAY_PUSH(
         ray, (struct timed_point){at_height(heading_step(xz_of(goal), heading, length_mm), goal.y),
                                   NAV_NO_LINK, 0});
-    trajectory_add(&ray, goal, NAV_NO_LINK, traveller->speed_mm_s);
+    trajectory_add(&ray, goal, NAV_NO_LINK, traveller->pace.speed_mm_s);
     int64_t rim_us = find_rim_us(traveller, &ray, max_i64(trajectory_end_us(&ray) - within_us, 0));
     struct point2 spot = xz_of(trajectory_at(&ray, rim_us).at);
     ray.count = 0;
@@ -265,14 +266,16 @@ static void try_open_ground(struct traveller *traveller, const trajectory *route
     ARRAY_FREE(way);
 }
 
-bool spots_settle(struct traveller *traveller, trajectory *route, int64_t within_us)
+bool spots_settle(struct traveller *traveller, trajectory *route, int64_t within_us,
+                  bool is_for_good)
 {
     struct timed_point start = route->items[0];
     struct timed_point goal = ARRAY_LAST(*route);
     if (!spots_is_taken(traveller, goal.at)) {
         return false;
     }
-    int64_t rim_us = max_i64(find_rim_us(traveller, route, -1), start.time_us);
+    int64_t rim_us = traveller_takeoff_us(
+        traveller, route, max_i64(find_rim_us(traveller, route, -1), start.time_us));
     if (rim_us - start.time_us > within_us) {
         return false;
     }
@@ -283,8 +286,7 @@ bool spots_settle(struct traveller *traveller, trajectory *route, int64_t within
     // A place right beside a goal that is itself at a wall is as good as any.
     bool is_beside =
         xz_distance_mm(ARRAY_LAST(best).at, goal.at) < traveller_scaled_mm(traveller, OPEN_STEP_MM);
-    bool seeks_room =
-        traveller->character->intent == INTENT_GO && (!is_beside || is_open(traveller, goal.at));
+    bool seeks_room = is_for_good && (!is_beside || is_open(traveller, goal.at));
     if (seeks_room && is_cramped(traveller, route, rim_us, ARRAY_LAST(best).at)) {
         try_open_ground(traveller, route, rim_us, &best);
     }
@@ -398,8 +400,8 @@ bool spots_find_free(struct traveller *traveller, struct point3 at, bool may_tur
 
 bool spots_is_firm(const struct character *holder)
 {
-    return is_staying(holder) && holder->replicated.is_firm &&
-           (holder->is_ghost || holder->intent == INTENT_STAND);
+    return character_is_rooted(holder) || (is_staying(holder) && holder->replicated.is_firm &&
+                                           (holder->is_ghost || holder->intent == INTENT_STAND));
 }
 
 static bool is_fixture(const struct character *holder)

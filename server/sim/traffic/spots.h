@@ -16,9 +16,10 @@ bool spots_is_firm(const struct character *holder);
 bool spots_is_held(struct traveller *traveller, struct point3 at, struct asking asking);
 
 // If the route's end is taken, and the rim of the group round it is less than `within_us` along the
-// route, ends the route at a free place on that rim and returns true. Where it can, it leaves room
-// for others to pass between that place and the walls.
-bool spots_settle(struct traveller *traveller, trajectory *route, int64_t within_us);
+// route, ends the route at a free place on that rim and returns true. If the traveller goes there
+// for good, it leaves room for others to pass between that place and the walls, where it can.
+bool spots_settle(struct traveller *traveller, trajectory *route, int64_t within_us,
+                  bool is_for_good);
 
 // Finds the nearest place to `at`, which may be that itself, where the traveller can be put now. It
 // lies on a straight walk from there, or with `may_turn` on any walk.

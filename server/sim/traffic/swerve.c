@@ -109,12 +109,12 @@ static bool offer(struct swerving *swerving, const struct obstruction *obstructi
     struct timed_point to = obstruction->to;
     struct timed_point via = obstruction->nearest;
     via.at = at_height(point2_add(xz_of(via.at), aside), via.at.y);
-    int64_t walk_us = motion_leg_duration_us(from.at, via.at, traveller->speed_mm_s);
+    int64_t walk_us = motion_leg_duration_us(from.at, via.at, traveller->pace.speed_mm_s);
     via.time_us = delay_us > 0 ? via.time_us + delay_us : from.time_us + walk_us;
     if (walk_us == 0 || !leg_clears(traveller, &obstruction->course, from, via)) {
         return false;
     }
-    to.time_us = via.time_us + motion_leg_duration_us(via.at, to.at, traveller->speed_mm_s);
+    to.time_us = via.time_us + motion_leg_duration_us(via.at, to.at, traveller->pace.speed_mm_s);
     if (!leg_clears(traveller, &obstruction->course, via, to)) {
         return false;
     }

@@ -92,8 +92,17 @@ void trajectory_truncate(trajectory *way, int64_t time_us)
     }
 }
 
+// Can legs on these two links belong to one path? Each jump or drop is a path of its own.
+static bool are_alike(const struct pace *pace, uint32_t link, uint32_t other)
+{
+    enum leg_kind kind = pace_kind(pace, link);
+    return link == other || (kind == pace_kind(pace, other) && !leg_kind_is_airborne(kind) &&
+                             pace_on_link(pace, link) == pace_on_link(pace, other));
+}
+
 // The index of the last point up to which one path at that speed keeps to the trajectory.
-static size_t stretch_end(const trajectory *way, size_t first, int32_t speed_mm_s)
+static size_t stretch_end(const trajectory *way, const struct pace *pace, size_t first,
+                          int32_t speed_mm_s)
 {
     const struct timed_point *points = way->items;
     int64_t slack_us = DRIFT_MM * (int64_t)US_PER_S / speed_mm_s;
@@ -101,7 +110,8 @@ static size_t stretch_end(const trajectory *way, size_t first, int32_t speed_mm_
     size_t last = first;
     for (; last + 1 < way->count; last++) {
         time_us += motion_leg_duration_us(points[last].at, points[last + 1].at, speed_mm_s);
-        if (llabs(time_us - points[last + 1].time_us) > slack_us) {
+        if (llabs(time_us - points[last + 1].time_us) > slack_us ||
+            !are_alike(pace, points[first + 1].link, points[last + 1].link)) {
             break;
         }
     }
@@ -140,7 +150,7 @@ static void add_stage(const trajectory *way, size_t first, size_t last, int32_t 
     ARRAY_FREE(links);
 }
 
-void trajectory_to_paths(const trajectory *way, int32_t speed_mm_s, path_queue *stages)
+void trajectory_to_paths(const trajectory *way, const struct pace *pace, path_queue *stages)
 {
     path_queue_finish(stages);
     for (size_t first = 0; first + 1 < way->count;) {
@@ -148,17 +158,19 @@ void trajectory_to_paths(const trajectory *way, int32_t speed_mm_s, path_queue *
             first++;
             continue;
         }
-        int32_t stage_mm_s = speed_mm_s;
-        size_t last = stretch_end(way, first, speed_mm_s);
+        uint32_t link = way->items[first + 1].link;
+        int32_t stage_mm_s = pace_on_link(pace, link);
+        size_t last = stretch_end(way, pace, first, stage_mm_s);
         if (last == first) {
-            stage_mm_s = leg_speed_mm_s(&way->items[first], speed_mm_s);
-            last =
-                (size_t)max_i64((int64_t)stretch_end(way, first, stage_mm_s), (int64_t)first + 1);
+            stage_mm_s = leg_speed_mm_s(&way->items[first], stage_mm_s);
+            last = (size_t)max_i64((int64_t)stretch_end(way, pace, first, stage_mm_s),
+                                   (int64_t)first + 1);
         }
         add_stage(way, first, last, stage_mm_s, stages);
+        ARRAY_LAST(*stages).kind = pace_kind(pace, link);
         first = last;
     }
     if (stages->count == 0) {
-        add_stage(way, 0, 0, speed_mm_s, stages);
+        add_stage(way, 0, 0, pace->speed_mm_s, stages);
     }
 }

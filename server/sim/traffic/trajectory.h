@@ -1,8 +1,8 @@
 // A trajectory is waypoints with times: the form in which a way among others is planned. It goes to
-// peers as a run of ordinary paths, one for each stretch at one speed.
+// peers as a run of ordinary paths, one for each stretch of one kind and speed.
 #pragma once
 
-#include "sim/core/path.h"
+#include "sim/core/pace.h"
 #include "sim/core/stride.h"
 
 // The times never fall. Two equal points in a row are a wait.
@@ -31,10 +31,10 @@ static inline int64_t trajectory_end_us(const trajectory *way)
     return ARRAY_LAST(*way).time_us;
 }
 
-// Replaces `stages` with the paths that walk the trajectory at no more than a speed. They keep to
+// Replaces `stages` with the paths that walk the trajectory at no more than a pace. They keep to
 // it within a few millimetres, and all but the last are interim. One that never moves gives one
 // point.
-void trajectory_to_paths(const trajectory *way, int32_t speed_mm_s, path_queue *stages);
+void trajectory_to_paths(const trajectory *way, const struct pace *pace, path_queue *stages);
 
 static inline int64_t ceil_ms(int64_t time_us)
 {

@@ -20,7 +20,7 @@ struct traveller traveller_of(struct sim *sim, const struct character *character
     return (struct traveller){sim,
                               character,
                               agent,
-                              character->speed_mm_s,
+                              pace_of(sim->nav, character),
                               .is_solid = character_is_solid(sim, character),
                               .is_on_flat_ground = nav_is_flat(sim->nav, agent.radius_mm)};
 }
@@ -73,7 +73,7 @@ bool traveller_sees(struct traveller *traveller, struct point3 from, struct poin
 static void add_draped(const struct traveller *traveller, trajectory *way)
 {
     for (size_t i = 0; i < traveller->draped.count; i++) {
-        trajectory_add(way, traveller->draped.items[i], NAV_NO_LINK, traveller->speed_mm_s);
+        trajectory_add(way, traveller->draped.items[i], NAV_NO_LINK, traveller->pace.speed_mm_s);
     }
 }
 
@@ -146,10 +146,11 @@ static bool advance_one_leg(struct traveller *traveller, trajectory *way, struct
     struct nav_link_step step =
         nav_link_step(nav, &traveller->agent, from, heading_scale(heading, HEADING_MM),
                       fixed_sqrt(dot(heading, heading)));
-    if (step.kind != NAV_LINK_STEP_ONWARD || point3_equal(step.to, from)) {
+    if (step.kind != NAV_LINK_STEP_ONWARD || point3_equal(step.to, from) ||
+        leg_kind_is_airborne(pace_kind(&traveller->pace, step.link))) {
         return false;
     }
-    trajectory_add(way, step.to, step.link, traveller->speed_mm_s);
+    trajectory_add(way, step.to, step.link, pace_on_link(&traveller->pace, step.link));
     return true;
 }
 
@@ -170,6 +171,15 @@ bool traveller_advance(struct traveller *traveller, trajectory *way, struct poin
         }
     }
     return true;
+}
+
+int64_t traveller_takeoff_us(const struct traveller *traveller, const trajectory *way,
+                             int64_t time_us)
+{
+    size_t next = trajectory_next(way, time_us);
+    bool is_airborne = next > 0 && next < way->count &&
+                       leg_kind_is_airborne(pace_kind(&traveller->pace, way->items[next].link));
+    return is_airborne ? way->items[next - 1].time_us : time_us;
 }
 
 static void gather(struct traveller *traveller, struct reservation_query query,
@@ -224,7 +234,9 @@ struct encounter traveller_meet_near(struct traveller *traveller, const struct s
             continue;
         }
         tests++;
-        if (other->stride.start_us > first.time_us) {
+        if (other->stride.start_us > first.time_us ||
+            (other->holder == traveller->intercepted && stride->end_us == FOREVER_US &&
+             !reservation_is_stand(other))) {
             continue;
         }
         int64_t time_us = stride_contact_us(stride, &other->stride, clearance);

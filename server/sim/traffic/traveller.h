@@ -27,7 +27,9 @@ struct traveller {
     struct sim *sim;
     const struct character *character;
     struct nav_agent agent;
-    int32_t speed_mm_s;
+    struct pace pace;
+    // Unless this is NULL, the traveller may stop for good where that character has yet to walk.
+    const struct character *intercepted;
     // A traveller that is not solid meets only patrols.
     bool is_solid;
     bool is_on_flat_ground;
@@ -55,7 +57,7 @@ static inline int32_t traveller_scaled_mm(const struct traveller *traveller, int
 
 static inline int64_t traveller_time_us(const struct traveller *traveller, int64_t length_mm)
 {
-    return length_mm * US_PER_S / traveller->speed_mm_s;
+    return length_mm * US_PER_S / traveller->pace.speed_mm_s;
 }
 
 // How long the traveller takes to walk a length that is scaled to it.
@@ -83,12 +85,16 @@ bool traveller_cut_across(struct traveller *traveller, trajectory *way,
 // allows. Returns false if that is next to nothing.
 bool traveller_advance(struct traveller *traveller, trajectory *way, struct point2 to);
 
+// Returns the time at which a way takes off, if it is in the air at `time_us`, and else that time.
+int64_t traveller_takeoff_us(const struct traveller *traveller, const trajectory *way,
+                             int64_t time_us);
+
 // Other characters.
 
 static inline struct clearance traveller_clearance(const struct traveller *traveller, enum gap gap)
 {
     // A path starts on a whole millisecond, so it may lag two behind its trajectory.
-    int32_t lag_mm = gap > GAP_LEAST ? traveller->speed_mm_s / (MS_PER_S / 2) : 0;
+    int32_t lag_mm = gap > GAP_LEAST ? traveller->pace.speed_mm_s / (MS_PER_S / 2) : 0;
     // Floors may be just a character's height apart, so the gap comes out of that height.
     int32_t height_mm = (int32_t)max_i64(traveller->sim->world->height_mm - GAP_PLANNED, 1);
     return (struct clearance){(int32_t)gap + lag_mm, .height_mm = height_mm + (int32_t)gap};

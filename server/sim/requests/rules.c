@@ -1,0 +1,129 @@
+// The commands by which a game sets the rules for a character. All but those for its data are for
+// hosts alone.
+#include "sim/core/events.h"
+#include "sim/movement/follow.h"
+#include "sim/movement/knockback.h"
+#include "sim/movement/limit.h"
+#include "sim/movement/movement.h"
+#include "sim/movement/reserving.h"
+#include "sim/requests/requests.h"
+
+static bool is_host(const struct sim *sim, const struct sim_input *input)
+{
+    return sim->peers.items[input->peer].rights.edit;
+}
+
+static bool check_host(const struct sim *sim, const struct sim_input *input, const char *action)
+{
+    return is_host(sim, input) ||
+           refuse_request(sim, input, REFUSAL_FORBIDDEN, "only a host may %s", action);
+}
+
+void request_limit(struct sim *sim, const struct sim_input *input, struct character *character)
+{
+    const struct message_command *command = &input->message->command;
+    if (check_host(sim, input, "limit a character")) {
+        limit_set(sim, character, command->speed_mm_s, command->duration_ms);
+        emit_done(sim, input->peer, input->message->request);
+    }
+}
+
+void request_push(struct sim *sim, const struct sim_input *input, struct character *character)
+{
+    const struct message_command *command = &input->message->command;
+    if (!check_host(sim, input, "push a character")) {
+        return;
+    }
+    if (fixed_sqrt(dot(command->direction, command->direction)) > KNOCKBACK_LIMIT_MM) {
+        refuse_request(sim, input, REFUSAL_LIMIT, "a push may be at most %d m long",
+                       KNOCKBACK_LIMIT_MM / 1000);
+        return;
+    }
+    knockback_begin(sim, character, command->direction, command->duration_ms);
+    emit_done(sim, input->peer, input->message->request);
+}
+
+static bool check_data(const struct sim *sim, const struct sim_input *input,
+                       const struct character *character)
+{
+    return !character->replicated.is_data_trusted ||
+           check_host(sim, input, "change data that a host has written");
+}
+
+static void write_data(const struct sim *sim, const struct sim_input *input,
+                       struct character *character)
+{
+    byte_array_set(&character->replicated.data, input->message->command.data);
+    character->replicated.is_data_trusted = is_host(sim, input);
+}
+
+void request_set_data(struct sim *sim, const struct sim_input *input, struct character *character)
+{
+    if (check_data(sim, input, character)) {
+        write_data(sim, input, character);
+        emit_character(sim, SIM_EVERYONE, character);
+        emit_done(sim, input->peer, input->message->request);
+    }
+}
+
+static void change_solidity(struct sim *sim, struct character *character)
+{
+    character->crowding.reserved_ms = sim->now_ms;
+    if (!character_is_solid(sim, character) && character->intent != INTENT_STAND &&
+        character->search == 0 && !character->pinned) {
+        character->retry_ms = sim->now_ms;
+    }
+    reserving_adopt(sim, character);
+}
+
+static void change_layer(struct sim *sim, struct character *character)
+{
+    reservations_remove(&sim->characters.reservations, character);
+    character->crowding.is_aside = false;
+    character->crowding.failures = 0;
+    follow_notify(sim, character);
+    enum path_reason reason = character->intent == INTENT_STAND ? REASON_STOP : REASON_RESUMED;
+    movement_replan(sim, character, departure_cutting_in(character, reason, sim->now_ms));
+}
+
+static void apply_settings(struct sim *sim, struct character *character,
+                           const struct message_settings *settings)
+{
+    struct replicated_state *state = &character->replicated;
+    struct character_filter old = state->filter;
+    bool was_solid = character_is_solid(sim, character);
+    reserving_wake_sleepers(sim, character);
+    replicated_apply_settings(state, settings);
+    emit_character(sim, SIM_EVERYONE, character);
+    bool is_refiltered = state->filter.layer != old.layer || state->filter.keys != old.keys;
+    if (character->pinned && is_refiltered) {
+        character->retry_ms = sim->now_ms;
+    }
+    if (state->filter.layer != old.layer) {
+        change_layer(sim, character);
+        return;
+    }
+    if (was_solid != character_is_solid(sim, character)) {
+        change_solidity(sim, character);
+    }
+    if (is_refiltered) {
+        movement_resume(sim, character, departure_at(character, REASON_RESUMED, sim->now_ms));
+    }
+}
+
+void request_set(struct sim *sim, const struct sim_input *input, struct character *character)
+{
+    const struct message_command *command = &input->message->command;
+    const struct message_settings *settings = &command->settings;
+    bool has_settings =
+        settings->has_solid || settings->has_yields || settings->has_keys || settings->has_layer;
+    if ((has_settings && !check_host(sim, input, "set `solid`, `yields`, `keys` or `layer`")) ||
+        (command->has_data && !check_data(sim, input, character))) {
+        return;
+    }
+    if (command->has_data) {
+        write_data(sim, input, character);
+    }
+    apply_settings(sim, character, settings);
+    emit_done(sim, input->peer, input->message->request);
+}
