@@ -4,7 +4,8 @@
 #include "proto/message.h"
 
 enum {
-    CROWD_NAME_COUNT = 8
+    CROWD_NAME_COUNT = 8,
+    CROWD_POINT_COUNT = 3,
 };
 
 // The objects that edits touch.
@@ -21,3 +22,8 @@ struct message crowd_command(uint64_t *random, uint32_t character, uint32_t last
 // An edit that moves, adds or removes something near a point. `points` has room for a patrol of
 // two.
 struct message crowd_edit(uint64_t *random, struct point3 near, struct point3 *points);
+
+// Any of a game's commands or edits, for any world with that ground. `points` has room for
+// CROWD_POINT_COUNT.
+struct message crowd_game_request(uint64_t *random, struct bounds ground, uint32_t character,
+                                  uint32_t last_character, struct point3 *points);

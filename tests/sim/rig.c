@@ -3,6 +3,7 @@
 #include "load/load.h"
 #include "proto/batch.h"
 #include "shared/motion/contact.h"
+#include "shared/motion/facing.h"
 #include "sim/interest/interest.h"
 
 #include <string.h>
@@ -69,7 +70,12 @@ struct rig *rig_adopt(struct world *world)
 
 void rig_destroy(struct rig *rig)
 {
-    assert_apart(tracks_closest(&rig->tracks, 0, (double)rig->now_ms + 1));
+    struct closest_pair closest = tracks_closest(&rig->tracks, 0, (double)rig->now_ms + 1);
+    if (closest.gap_mm < 0) {
+        witness_print_paths(&rig->witness, closest.first);
+        witness_print_paths(&rig->witness, closest.second);
+    }
+    assert_apart(closest);
     tracks_finish(&rig->tracks);
     sim_destroy(rig->sim);
     nav_destroy(rig->nav);
@@ -148,6 +154,34 @@ void rig_move(struct rig *rig, uint32_t character, struct point3 to)
     rig_do(rig, (struct message){MESSAGE_MOVE, .command = {character, .to = to}});
 }
 
+void rig_steer(struct rig *rig, uint32_t character, int32_t x, int32_t z)
+{
+    rig_do(rig, (struct message){MESSAGE_STEER, .command = {character, .direction = {x, z}}});
+}
+
+void rig_follow(struct rig *rig, uint32_t character, uint32_t target, int32_t distance_mm)
+{
+    rig_do(rig, (struct message){MESSAGE_FOLLOW, .command = {character, .target = target,
+                                                             .distance_mm = distance_mm}});
+}
+
+void rig_limit(struct rig *rig, uint32_t character, int32_t speed_mm_s, int32_t duration_ms)
+{
+    rig_do(rig, (struct message){MESSAGE_LIMIT, .command = {character, .speed_mm_s = speed_mm_s,
+                                                            .duration_ms = duration_ms}});
+}
+
+void rig_push(struct rig *rig, uint32_t character, struct point3 by, int32_t duration_ms)
+{
+    rig_do(rig, (struct message){MESSAGE_PUSH, .command = {character, .direction = xz_of(by),
+                                                           .duration_ms = duration_ms}});
+}
+
+void rig_set(struct rig *rig, uint32_t character, struct message_settings settings)
+{
+    rig_do(rig, (struct message){MESSAGE_SET, .command = {character, .settings = settings}});
+}
+
 static uint32_t put_box(struct rig *rig, struct message_put put, double width, double depth)
 {
     put.form =
@@ -206,6 +240,21 @@ void rig_report(struct rig *rig, uint32_t character, uint32_t seq, uint32_t obje
 struct point3 rig_where(const struct rig *rig, uint32_t character)
 {
     return witness_position(&rig->witness, character, rig->now_ms);
+}
+
+int32_t rig_yaw_mdeg(const struct rig *rig, uint32_t character)
+{
+    struct fixed_facing facing = rig->witness.characters.items[character].state->facing;
+    if (facing.is_set) {
+        return facing.yaw_mdeg;
+    }
+    const struct message_path *path = witness_path_at(&rig->witness, character, rig->now_ms);
+    struct motion motion = {0};
+    motion_set_path(&motion, path->motion);
+    int32_t yaw_mdeg =
+        facing_on_path(&motion, path->has_yaw, path->keeps_yaw, path->yaw_mdeg, rig->now_ms, 0);
+    motion_finish(&motion);
+    return yaw_mdeg;
 }
 
 const struct message_path *rig_path(const struct rig *rig, uint32_t character)

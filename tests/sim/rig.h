@@ -48,6 +48,11 @@ const struct message *rig_answer(const struct rig *rig, uint32_t request);
 void rig_do(struct rig *rig, struct message request);
 uint32_t rig_join(struct rig *rig, struct point3 at);
 void rig_move(struct rig *rig, uint32_t character, struct point3 to);
+void rig_steer(struct rig *rig, uint32_t character, int32_t x, int32_t z);
+void rig_follow(struct rig *rig, uint32_t character, uint32_t target, int32_t distance_mm);
+void rig_limit(struct rig *rig, uint32_t character, int32_t speed_mm_s, int32_t duration_ms);
+void rig_push(struct rig *rig, uint32_t character, struct point3 by, int32_t duration_ms);
+void rig_set(struct rig *rig, uint32_t character, struct message_settings settings);
 // Puts a box 2 m high, and returns its id.
 uint32_t rig_box(struct rig *rig, const char *name, struct point3 centre, double width,
                  double depth);
@@ -62,6 +67,8 @@ void rig_report(struct rig *rig, uint32_t character, uint32_t seq, uint32_t obje
                 int64_t time_ms);
 
 struct point3 rig_where(const struct rig *rig, uint32_t character);
+// The yaw that a peer would show now, from the path in force and the character's state alone.
+int32_t rig_yaw_mdeg(const struct rig *rig, uint32_t character);
 const struct message_path *rig_path(const struct rig *rig, uint32_t character);
 
 // A point at height 0, from metres.

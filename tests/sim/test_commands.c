@@ -109,7 +109,7 @@ static void steering_slides_along_a_wall_and_through_its_door_into_a_corner(void
     struct rig *rig = rig_create(ROOMS);
     uint32_t walker = rig_join(rig, at(16, 2));
     steer(rig, walker, 1, 1);
-    assert_in_range(rig_path(rig, walker)->motion.count, 4, 7);
+    assert_in_range(witness_path_count(&rig->witness, walker), 4, 7);
     rig_run(rig, 20000);
     ASSERT_NEAR(rig_where(rig, walker), at(39.6, 19.6), 20);
     assert_true(sim_next_due_ms(rig->sim) == INT64_MAX);

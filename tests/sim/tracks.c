@@ -84,6 +84,10 @@ void tracks_see(struct tracks *tracks, const struct sim_event *event)
         track->is_passable = is_gone || solidity == SOLIDITY_PASSABLE ||
                              (solidity == SOLIDITY_AS_WORLD && tracks->world->is_passable);
         set_exempt(track, track->is_passable, (double)event->time_ms);
+        uint32_t layer = message->character.filter.layer;
+        if (!is_gone && layer != (track->layers.count > 0 ? ARRAY_LAST(track->layers).layer : 0)) {
+            ARRAY_PUSH(track->layers, (struct layer_change){(double)event->time_ms, layer});
+        }
     }
 }
 
@@ -104,6 +108,7 @@ void tracks_finish(struct tracks *tracks)
     for (size_t i = 0; i < tracks->by_id.count; i++) {
         ARRAY_FREE(tracks->by_id.items[i].points);
         ARRAY_FREE(tracks->by_id.items[i].exemptions);
+        ARRAY_FREE(tracks->by_id.items[i].layers);
     }
     ARRAY_FREE(tracks->by_id);
 }
@@ -117,6 +122,19 @@ static bool is_exempt_in(const struct track *track, struct time_span span)
         }
     }
     return span.from_ms < track->points.items[0].time_ms;
+}
+
+static uint32_t layer_at(const struct track *track, double time_ms)
+{
+    size_t next = 0;
+    ARRAY_BISECT(track->layers, next, track->layers.items[next].time_ms <= time_ms);
+    return next > 0 ? track->layers.items[next - 1].layer : 0;
+}
+
+static bool share_layer(const struct track *a, const struct track *b, struct time_span span)
+{
+    return layer_at(a, span.from_ms) == layer_at(b, span.from_ms) &&
+           layer_at(a, span.until_ms) == layer_at(b, span.until_ms);
 }
 
 // The least distance in plan of two bodies that each go straight, while they are level with each
@@ -161,7 +179,8 @@ static void check_pair(const struct tracks *tracks, uint32_t first, uint32_t sec
                                           on_leg(b, j, span.from_ms), on_leg(b, j, span.until_ms),
                                           tracks->world->height_mm - HEADROOM_MM) -
                         a->radius_mm - b->radius_mm;
-        if (gap_mm < closest->gap_mm && !is_exempt_in(a, span) && !is_exempt_in(b, span)) {
+        if (gap_mm < closest->gap_mm && !is_exempt_in(a, span) && !is_exempt_in(b, span) &&
+            share_layer(a, b, span)) {
             *closest = (struct closest_pair){gap_mm, span.from_ms, first, second};
         }
     }

@@ -19,6 +19,11 @@ struct time_span {
     double until_ms;
 };
 
+struct layer_change {
+    double time_ms;
+    uint32_t layer;
+};
+
 struct track {
     // It is 0 for an id that no character has had.
     int32_t radius_mm;
@@ -26,6 +31,7 @@ struct track {
     ARRAY(struct track_point) points;
     // While it is pinned, not solid or gone, it may overlap.
     ARRAY(struct time_span) exemptions;
+    ARRAY(struct layer_change) layers;
     bool is_exempt;
     bool is_passable;
 };

@@ -35,13 +35,30 @@ static void see_object(struct witness *witness, const struct message *message)
     struct witnessed_object *object = &witness->objects.items[shown->id];
     shape_release(object->obstacle.shape);
     object->obstacle.shape = NULL;
-    if (message->type == MESSAGE_OBJECT && shown->dynamic) {
+    if (message->type == MESSAGE_OBJECT && message_object_is_dynamic(shown)) {
         struct error error;
-        object->obstacle = (struct obstacle){shape_spec_create_shape(&shown->form, &error),
-                                             shown->at, .yaw_mdeg = shown->yaw_mdeg};
+        object->obstacle = (struct obstacle){
+            shape_spec_create_shape(message_object_form(shown), &error), shown->at,
+            .yaw_mdeg = shown->yaw_mdeg, .filter = message_object_filter(shown)};
         assert_non_null(object->obstacle.shape);
         motion_set_patrol(&object->patrol, shown->patrol);
     }
+}
+
+static bool is_in_layer(const struct witnessed_object *object,
+                        const struct witnessed_character *character)
+{
+    struct object_filter filter = object->obstacle.filter;
+    return object->obstacle.shape &&
+           (!filter.has_layer || filter.layer == character->state->filter.layer);
+}
+
+static bool is_in_way(const struct witnessed_object *object,
+                      const struct witnessed_character *character)
+{
+    struct object_filter filter = object->obstacle.filter;
+    bool has_key = filter.has_lock && (character->state->filter.keys & 1U << filter.lock) != 0;
+    return is_in_layer(object, character) && !filter.is_sensor && !has_key;
 }
 
 static const storey_array *storeys_for(struct witness *witness, int32_t radius_mm)
@@ -148,7 +165,8 @@ static void check_push(struct witness *witness, const struct message_path *path,
     int64_t count = sample_count(was.at, to) * 4;
     for (size_t i = 0; i < witness->objects.count; i++) {
         const struct witnessed_object *object = &witness->objects.items[i];
-        if (!object->obstacle.shape || clearance_mm(witness, object, was, now_ms) < TOUCH_MM) {
+        if (!is_in_way(object, &witness->characters.items[path->character]) ||
+            clearance_mm(witness, object, was, now_ms) < TOUCH_MM) {
             continue;
         }
         for (int64_t j = 1; j <= count; j++) {
@@ -188,6 +206,57 @@ static void check_rate(const struct witness *witness, uint32_t character, int64_
     }
 }
 
+static bool is_airborne(const struct witness *witness, uint32_t character, int64_t time_ms)
+{
+    const struct message_path *path = witness_path_at(witness, character, time_ms);
+    struct point3 at = witness_position(witness, character, time_ms);
+    return leg_kind_is_airborne(path->kind) && time_ms > path->motion.start_ms &&
+           !point3_equal(at, path->motion.points[path->motion.count - 1]);
+}
+
+static void check_rules(const struct witness *witness, const struct message_path *path)
+{
+    const struct witnessed_character *character = &witness->characters.items[path->character];
+    struct speed_limit limit = character->state->limit;
+    if (character->paths.count > 0 && !path->teleport &&
+        is_airborne(witness, path->character, path->motion.start_ms)) {
+        witness_print_paths(witness, path->character);
+        fail_msg("path %u of character %u starts in the air", path->seq, path->character);
+    }
+    bool is_forced = path->keeps_yaw || (leg_kind_is_airborne(path->kind) && limit.speed_mm_s > 0);
+    if (limit.until_ms != 0 && path->motion.count > 1 && !is_forced &&
+        path->motion.speed_mm_s > limit.speed_mm_s) {
+        fail_msg("path %u of character %u exceeds its limit", path->seq, path->character);
+    }
+}
+
+static void see_crossing(struct witness *witness, const struct sim_event *event)
+{
+    const struct message_crossing *crossing = &event->message->crossing;
+    index_array *inside = &witness->characters.items[crossing->character].inside;
+    bool enters = event->message->type == MESSAGE_ENTERED;
+    assert_true(crossing->time_ms <= event->time_ms);
+    assert_int_equal(index_array_contains(inside, crossing->object), !enters);
+    (enters ? index_array_insert : index_array_remove)(inside, crossing->object);
+}
+
+// Only a centre that is clearly on one side of a sensor's outline is held to that side.
+static void check_sensors(const struct witness *witness, uint32_t id, struct sim_pose sighting,
+                          int64_t now_ms)
+{
+    const struct witnessed_character *character = &witness->characters.items[id];
+    for (uint32_t i = 0; i < witness->objects.count; i++) {
+        const struct witnessed_object *object = &witness->objects.items[i];
+        bool senses = object->obstacle.filter.is_sensor && is_in_layer(object, character);
+        double clearance = senses ? clearance_mm(witness, object, sighting, now_ms) : INFINITY;
+        if (fabs(clearance) > FORGIVEN_MM &&
+            index_array_contains(&character->inside, i) != (clearance < 0)) {
+            fail_msg("at %" PRId64 " ms, sensor %u is wrong about character %u at %d,%d", now_ms, i,
+                     id, sighting.at.x, sighting.at.z);
+        }
+    }
+}
+
 static void see_path(struct witness *witness, const struct message_path *path, int64_t now_ms)
 {
     struct witnessed_character *character = &witness->characters.items[path->character];
@@ -195,6 +264,7 @@ static void see_path(struct witness *witness, const struct message_path *path, i
     assert_true(path->motion.start_ms >= now_ms);
     assert_int_equal(path->teleport, path->reason == REASON_TELEPORT);
     assert_true(path->reason != REASON_STOP || path->motion.count == 1);
+    check_rules(witness, path);
     bool may_jump = path->reason == REASON_SPAWN || path->reason == REASON_PUSHED ||
                     path->teleport || witness->allows_going_back;
     if (!may_jump) {
@@ -236,11 +306,14 @@ void witness_see(void *context, const struct sim_event *event)
         return;
     } else if (message->type == MESSAGE_PATH) {
         see_path(witness, &message->path, event->time_ms);
+    } else if (message->type == MESSAGE_ENTERED || message->type == MESSAGE_EXITED) {
+        see_crossing(witness, event);
     } else if (message->type == MESSAGE_CHARACTER || message->type == MESSAGE_CHARACTER_GONE) {
         while (witness->characters.count <= message->character.id) {
             ARRAY_PUSH(witness->characters, (struct witnessed_character){0});
         }
         witness->characters.items[message->character.id].radius_mm = message->character.radius_mm;
+        witness->characters.items[message->character.id].state = &message->character;
     }
 }
 
@@ -255,6 +328,7 @@ void witness_finish(struct witness *witness)
     }
     for (size_t i = 0; i < witness->characters.count; i++) {
         ARRAY_FREE(witness->characters.items[i].paths);
+        ARRAY_FREE(witness->characters.items[i].inside);
     }
     for (size_t i = 0; i < witness->walls.count; i++) {
         storeys_finish(&witness->walls.items[i].storeys);
@@ -275,12 +349,15 @@ void witness_check(struct witness *witness, const struct sim *sim, int64_t now_m
             continue;
         }
         assert_true(point3_equal(sighting.at, witness_position(witness, id, now_ms)));
+        check_sensors(witness, id, sighting, now_ms);
         witness->pinned_checks += sighting.pinned;
         witness->characters.items[id].is_unplaced &= sighting.pinned;
         for (size_t i = 0; i < witness->objects.count && !sighting.pinned; i++) {
             const struct witnessed_object *object = &witness->objects.items[i];
-            if (object->obstacle.shape && clearance_mm(witness, object, sighting, now_ms) <
-                                              sighting.radius_mm - FORGIVEN_MM) {
+            if (is_in_way(object, &witness->characters.items[id]) &&
+                !is_airborne(witness, id, now_ms) &&
+                clearance_mm(witness, object, sighting, now_ms) <
+                    sighting.radius_mm - FORGIVEN_MM) {
                 witness_print_paths(witness, id);
                 fail_msg("at %" PRId64 " ms, character %u at %d,%d is inside object %zu", now_ms,
                          id, sighting.at.x, sighting.at.z, i);
@@ -289,15 +366,21 @@ void witness_check(struct witness *witness, const struct sim *sim, int64_t now_m
     }
 }
 
-struct point3 witness_position(const struct witness *witness, uint32_t character, int64_t time_ms)
+const struct message_path *witness_path_at(const struct witness *witness, uint32_t character,
+                                           int64_t time_ms)
 {
     const struct witnessed_character *seen = &witness->characters.items[character];
     size_t index = seen->paths.count - 1;
     while (index > 0 && seen->paths.items[index]->motion.start_ms > time_ms) {
         index--;
     }
+    return seen->paths.items[index];
+}
+
+struct point3 witness_position(const struct witness *witness, uint32_t character, int64_t time_ms)
+{
     struct motion motion = {0};
-    motion_set_path(&motion, seen->paths.items[index]->motion);
+    motion_set_path(&motion, witness_path_at(witness, character, time_ms)->motion);
     struct point3 position = motion_position(&motion, time_ms);
     motion_finish(&motion);
     return position;
@@ -327,8 +410,10 @@ void witness_print_paths(const struct witness *witness, uint32_t character)
 {
     for (size_t i = 0; i < witness_path_count(witness, character); i++) {
         const struct message_path *path = witness->characters.items[character].paths.items[i];
-        print_message("%u %s %s from %" PRId64 " ms:", path->seq, path_reason_name(path->reason),
-                      path_status_name(path->status), path->motion.start_ms);
+        print_message("%u %s %s%s %s at %d mm/s from %" PRId64 " ms:", path->seq,
+                      path_reason_name(path->reason), path_status_name(path->status),
+                      path->interim ? " interim" : "", leg_kind_name(path->kind),
+                      path->motion.speed_mm_s, path->motion.start_ms);
         for (size_t j = 0; j < path->motion.count; j++) {
             print_message(" %d,%d", path->motion.points[j].x, path->motion.points[j].z);
         }

@@ -1,8 +1,10 @@
 // Keeps a simulation's events, and holds it to its promises with geometry of its own: paths join
 // up, follow the ground and keep clear of walls, and no one is inside an object or gets to its
-// other side by a jump.
+// other side by a jump. Nobody turns in the air or exceeds a limit, and sensors report who is
+// inside.
 #pragma once
 
+#include "shared/base/indices.h"
 #include "sim/sim.h"
 #include "tests/nav/oracle/storey.h"
 
@@ -30,6 +32,10 @@ struct witnessed_character {
     ARRAY(const struct message_path *) paths;
     // It was put down under objects, so its first push may cross them.
     bool is_unplaced;
+    // Its newest `character` message, which `events` owns.
+    const struct message_character *state;
+    // The sensors that it has entered and not exited.
+    index_array inside;
 };
 
 // All zeros but for `world` is one that has seen nothing.
@@ -55,6 +61,9 @@ void witness_finish(struct witness *witness);
 void witness_check(struct witness *witness, const struct sim *sim, int64_t now_ms);
 
 struct point3 witness_position(const struct witness *witness, uint32_t character, int64_t time_ms);
+// The path that is in force at a time.
+const struct message_path *witness_path_at(const struct witness *witness, uint32_t character,
+                                           int64_t time_ms);
 const struct message_path *witness_newest(const struct witness *witness, uint32_t character);
 size_t witness_path_count(const struct witness *witness, uint32_t character);
 size_t witness_reason_count(const struct witness *witness, uint32_t character,

@@ -86,6 +86,17 @@ static void file_leg(struct reservations *table, struct character *holder, struc
     }
 }
 
+static void file_flight(struct reservations *table, struct character *holder, struct motion_leg leg)
+{
+    int32_t radius_mm = holder->replicated.radius_mm;
+    struct timed_point from = {leg.from, .time_us = leg.start_us};
+    struct timed_point to = {leg.to, .time_us = leg.end_us};
+    for (int64_t i = 0;
+         !point3_equal(leg.from, leg.to) && i < flight_body_count(from, to, radius_mm); i++) {
+        file_stride(table, holder, flight_body(from, to, radius_mm, i));
+    }
+}
+
 void reservations_file(struct reservations *table, struct character *character, int64_t from_ms,
                        int64_t until_ms, bool has_stand)
 {
@@ -103,6 +114,9 @@ void reservations_file(struct reservations *table, struct character *character, 
         struct queued_leg next = path_queue_leg_at(&character->paths, time_us);
         int64_t until_us = min_i64(next.until_us, until_ms * US_PER_MS);
         file_leg(table, character, next.leg, time_us, until_us);
+        if (leg_kind_is_airborne(path_queue_at(&character->paths, time_us / US_PER_MS)->kind)) {
+            file_flight(table, character, next.leg);
+        }
         time_us = until_us;
     }
     if (has_stand) {

@@ -1,6 +1,7 @@
 #include "sim/core/stride.h"
 
 enum {
+    FLIGHT_BODY_LIMIT = 128,
     // A short distance is scaled up by this before its root is taken, so that it rounds well.
     ROOT_SCALE = 256,
 };
@@ -145,4 +146,17 @@ int64_t stride_contact_us(const struct stride *a, const struct stride *b,
     bool closes = dot(from, point2_sub(xz_of(approach.to), from)) < 0 ||
                   closes_in_height(&approach, bodies_mm, clearance.height_mm);
     return closes || clearance.is_strict ? approach.start_us : FOREVER_US;
+}
+
+int64_t flight_body_count(struct timed_point from, struct timed_point to, int32_t radius_mm)
+{
+    return min_i64(distance3_mm(from.at, to.at) * 2 / radius_mm + 1, FLIGHT_BODY_LIMIT);
+}
+
+struct stride flight_body(struct timed_point from, struct timed_point to, int32_t radius_mm,
+                          int64_t index)
+{
+    struct point3 at =
+        point3_between(from.at, to.at, index + 1, flight_body_count(from, to, radius_mm));
+    return stride_standing(at, from.time_us, to.time_us, radius_mm);
 }

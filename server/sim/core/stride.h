@@ -46,6 +46,12 @@ struct stride stride_of_leg(struct timed_point from, struct timed_point to, int6
 // How long the strides last into which a leg is cut, so that none is longer than `longest_mm`.
 int64_t stride_duration_us(struct timed_point from, struct timed_point to, int64_t longest_mm);
 
+// Nobody can stop in the air, so a jump or a drop holds its whole line until it lands. The line is
+// a row of bodies that stand for that time, and this returns how many.
+int64_t flight_body_count(struct timed_point from, struct timed_point to, int32_t radius_mm);
+struct stride flight_body(struct timed_point from, struct timed_point to, int32_t radius_mm,
+                          int64_t index);
+
 static inline struct stride stride_standing(struct point3 at, int64_t start_us, int64_t end_us,
                                             int32_t radius_mm)
 {

@@ -109,6 +109,18 @@ static bool is_goal_taken(struct sim *sim, const struct character *character)
     return is_taken;
 }
 
+static void go_on_from_place(struct sim *sim, struct character *character)
+{
+    if (via_advance(sim, character)) {
+        int64_t start_ms = max_i64(sim->now_ms, path_queue_end_ms(&character->paths));
+        movement_replan(sim, character, departure_at(character, REASON_MOVE, start_ms));
+    } else {
+        // The character has yet to reserve its way to the place.
+        character->retry_ms = sim->now_ms + REPLAN_LEAD_MS;
+        response_schedule(sim, character);
+    }
+}
+
 static void retry(struct sim *sim, struct character *character)
 {
     int64_t start_ms = sim->now_ms;
@@ -119,9 +131,8 @@ static void retry(struct sim *sim, struct character *character)
         response_schedule(sim, character);
         return;
     }
-    if (via_advance(sim, character)) {
-        start_ms = max_i64(start_ms, path_queue_end_ms(&character->paths));
-        movement_replan(sim, character, departure_at(character, REASON_MOVE, start_ms));
+    if (character->via.leads_to_place) {
+        go_on_from_place(sim, character);
         return;
     }
     if (character->crowding.is_aside) {

@@ -1,10 +1,12 @@
 #include "sim/movement/surround.h"
 
+#include "shared/motion/facing.h"
 #include "sim/traffic/traveller.h"
 
 enum {
-    PLACES_A_SIDE = 24,
-    PLACE_ANGLE_MDEG = FULL_TURN_MDEG / 2 / PLACES_A_SIDE,
+    MOST_PLACES = 48,
+    // Places are rounded.
+    PLACE_SPARE_MM = 10,
     // Followers share out this much of the ring, in thousandths of its radius, but nobody walks
     // round to leave its neighbour more than the widest spacing.
     SHARED_ARC = 5400,
@@ -102,23 +104,74 @@ static bool lead_to(struct ring *ring, struct path *route, struct point2 place)
     return turn_off(ring, route, last - 1, end) || turn_off(ring, route, last, end);
 }
 
-static bool take_place(struct ring *ring, struct path *route, int places_a_side, int64_t spacing_mm)
+// Places that lie evenly round the ring.
+struct places {
+    int32_t first_mdeg;
+    int32_t count;
+    // A follower goes at most so many places round from its own approach.
+    int32_t farthest;
+};
+
+static int32_t bearing_mdeg(const struct ring *ring, struct point3 point)
 {
-    struct point2 end = xz_of(path_end(route));
-    struct point2 bearing =
-        heading_scale(point2_sub(end, xz_of(ring->centre)), ring->traveller.character->distance_mm);
-    if (is_free(ring, end, spacing_mm)) {
-        return true;
+    return facing_towards(point2_sub(xz_of(point), xz_of(ring->centre)));
+}
+
+// The places that fill the ring, beginning at the first follower on it, so that no room is wasted.
+static struct places packed_places(const struct ring *ring, const struct path *route)
+{
+    const struct character *character = ring->traveller.character;
+    int64_t width_mm = 2 * (int64_t)character->replicated.radius_mm + BODY_GAP_MM + PLACE_SPARE_MM;
+    struct places places = {bearing_mdeg(ring, path_end(route)), .count = MOST_PLACES};
+    while (places.count > 1 &&
+           2 * (int64_t)character->distance_mm * fixed_sin(FULL_TURN_MDEG / 2 / places.count) <
+               width_mm * TRIG_ONE) {
+        places.count--;
     }
-    for (int i = 2; i < 2 * (places_a_side + 1); i++) {
+    for (size_t i = ring->claims.count; i-- > 0;) {
+        struct point3 at = ring->claims.items[i].at;
+        if (llabs(xz_distance_mm(at, ring->centre) - character->distance_mm) < BODY_GAP_MM) {
+            places.first_mdeg = bearing_mdeg(ring, at);
+        }
+    }
+    places.farthest = places.count / 2;
+    return places;
+}
+
+static bool take_place(struct ring *ring, struct path *route, struct places places,
+                       int64_t spacing_mm)
+{
+    int64_t turn_mdeg =
+        (bearing_mdeg(ring, path_end(route)) - places.first_mdeg + FULL_TURN_MDEG) % FULL_TURN_MDEG;
+    int64_t nearest = fixed_divide(turn_mdeg * places.count, FULL_TURN_MDEG);
+    int side = turn_mdeg * places.count >= nearest * FULL_TURN_MDEG ? 1 : -1;
+    for (int i = 1; i < 2 * (places.farthest + 1); i++) {
+        int64_t index = nearest + (i % 2 == 0 ? side : -side) * (int64_t)(i / 2);
+        int32_t yaw_mdeg = places.first_mdeg + (int32_t)(index * FULL_TURN_MDEG / places.count);
         struct point2 offset =
-            point2_rotate(bearing, (i % 2 == 0 ? 1 : -1) * (i / 2) * PLACE_ANGLE_MDEG);
+            point2_rotate((struct point2){0, ring->traveller.character->distance_mm}, yaw_mdeg);
         struct point2 place = point2_add(xz_of(ring->centre), offset);
         if (is_free(ring, place, spacing_mm) && lead_to(ring, route, place)) {
             return true;
         }
     }
     return false;
+}
+
+static void choose_place(struct ring *ring, const struct character *target, bool target_moves_on,
+                         struct path *route)
+{
+    struct places any = {bearing_mdeg(ring, path_end(route)), MOST_PLACES,
+                         MOST_PLACES / (target_moves_on ? 4 : 2)};
+    struct places packed = packed_places(ring, route);
+    int64_t share_mm = (int64_t)ring->traveller.character->distance_mm * SHARED_ARC / 1000 /
+                       (int64_t)target->followers.count;
+    bool has_place = !target_moves_on &&
+                     (take_place(ring, route, packed, min_i64(share_mm, WIDEST_SPACING_MM)) ||
+                      take_place(ring, route, packed, 0));
+    if (!has_place && !is_free(ring, xz_of(path_end(route)), 0)) {
+        take_place(ring, route, any, 0);
+    }
 }
 
 void surround_take_place(struct sim *sim, const struct character *character,
@@ -131,12 +184,8 @@ void surround_take_place(struct sim *sim, const struct character *character,
     struct ring ring = {traveller_of(sim, character, character_agent(character)),
                         .centre = character->goal};
     list_claims(sim, target, &ring);
-    int64_t share_mm =
-        (int64_t)character->distance_mm * SHARED_ARC / 1000 / (int64_t)target->followers.count;
-    if (target_moves_on) {
-        take_place(&ring, route, PLACES_A_SIDE / 2, 0);
-    } else if (!take_place(&ring, route, PLACES_A_SIDE, min_i64(share_mm, WIDEST_SPACING_MM))) {
-        take_place(&ring, route, PLACES_A_SIDE, 0);
+    if (ring.claims.count > 0) {
+        choose_place(&ring, target, target_moves_on, route);
     }
     ARRAY_FREE(ring.claims);
     ARRAY_FREE(ring.way);

@@ -410,13 +410,9 @@ static bool stop_short_of_stands(struct journey *journey)
 // Returns false unless the route or a few swerves from it will do.
 static bool try_swerves(struct journey *journey, bool is_busy, struct travel *travel)
 {
-    const struct character *character = journey->traveller.character;
     trajectory way = {0};
-    // A follower may stop in its target's way, which then goes round it.
-    if (character->intent == INTENT_FOLLOW) {
-        journey->traveller.intercepted =
-            characters_find(&journey->traveller.sim->characters, character->target);
-    }
+    // Whoever a follower stops in front of then goes round it.
+    journey->traveller.intercepts = journey->traveller.character->intent == INTENT_FOLLOW;
     int64_t reserved_us = swerve_find(
         &journey->traveller, &journey->route, journey->horizon,
         is_busy || journey->horizon.is_hasty ? FEW_SWERVE_ATTEMPTS : SWERVE_ATTEMPTS, &way);
@@ -428,7 +424,7 @@ static bool try_swerves(struct journey *journey, bool is_busy, struct travel *tr
         travel->is_plain = way.count == journey->route.count &&
                            trajectory_end_us(&way) == trajectory_end_us(&journey->route);
     }
-    journey->traveller.intercepted = NULL;
+    journey->traveller.intercepts = false;
     ARRAY_FREE(way);
     return travel->result == TRAVEL_CLEAR;
 }

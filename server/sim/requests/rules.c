@@ -1,21 +1,18 @@
 // The commands by which a game sets the rules for a character. All but those for its data are for
 // hosts alone.
 #include "sim/core/events.h"
+#include "sim/movement/contact_prediction.h"
 #include "sim/movement/follow.h"
 #include "sim/movement/knockback.h"
 #include "sim/movement/limit.h"
 #include "sim/movement/movement.h"
+#include "sim/movement/push.h"
 #include "sim/movement/reserving.h"
 #include "sim/requests/requests.h"
 
-static bool is_host(const struct sim *sim, const struct sim_input *input)
-{
-    return sim->peers.items[input->peer].rights.edit;
-}
-
 static bool check_host(const struct sim *sim, const struct sim_input *input, const char *action)
 {
-    return is_host(sim, input) ||
+    return sim_is_host(sim, input->peer) ||
            refuse_request(sim, input, REFUSAL_FORBIDDEN, "only a host may %s", action);
 }
 
@@ -54,7 +51,7 @@ static void write_data(const struct sim *sim, const struct sim_input *input,
                        struct character *character)
 {
     byte_array_set(&character->replicated.data, input->message->command.data);
-    character->replicated.is_data_trusted = is_host(sim, input);
+    character->replicated.is_data_trusted = sim_is_host(sim, input->peer);
 }
 
 void request_set_data(struct sim *sim, const struct sim_input *input, struct character *character)
@@ -76,14 +73,27 @@ static void change_solidity(struct sim *sim, struct character *character)
     reserving_adopt(sim, character);
 }
 
-static void change_layer(struct sim *sim, struct character *character)
+// Has the character go on under new keys or in a new layer, where other things are in its way.
+static void change_filter(struct sim *sim, struct character *character, bool has_changed_layer)
 {
-    reservations_remove(&sim->characters.reservations, character);
-    character->crowding.is_aside = false;
-    character->crowding.failures = 0;
-    follow_notify(sim, character);
-    enum path_reason reason = character->intent == INTENT_STAND ? REASON_STOP : REASON_RESUMED;
-    movement_replan(sim, character, departure_cutting_in(character, reason, sim->now_ms));
+    int64_t now_ms = sim->now_ms;
+    struct point3 at = path_queue_position(&character->paths, now_ms);
+    if (has_changed_layer) {
+        reservations_remove(&sim->characters.reservations, character);
+        character->crowding.is_aside = false;
+        character->crowding.failures = 0;
+        follow_notify(sim, character);
+    }
+    bool is_covered = path_queue_landing_ms(&character->paths, now_ms) == now_ms &&
+                      predict_standing(sim, character, at, now_ms, now_ms).time_ms != NEVER_MS;
+    if ((is_covered || character->pinned) && !character->is_evicted) {
+        push_out(sim, character);
+    } else if (has_changed_layer) {
+        enum path_reason reason = character->intent == INTENT_STAND ? REASON_STOP : REASON_RESUMED;
+        movement_replan(sim, character, departure_cutting_in(character, reason, now_ms));
+    } else {
+        movement_resume(sim, character, departure_at(character, REASON_RESUMED, now_ms));
+    }
 }
 
 static void apply_settings(struct sim *sim, struct character *character,
@@ -95,19 +105,11 @@ static void apply_settings(struct sim *sim, struct character *character,
     reserving_wake_sleepers(sim, character);
     replicated_apply_settings(state, settings);
     emit_character(sim, SIM_EVERYONE, character);
-    bool is_refiltered = state->filter.layer != old.layer || state->filter.keys != old.keys;
-    if (character->pinned && is_refiltered) {
-        character->retry_ms = sim->now_ms;
-    }
-    if (state->filter.layer != old.layer) {
-        change_layer(sim, character);
-        return;
-    }
     if (was_solid != character_is_solid(sim, character)) {
         change_solidity(sim, character);
     }
-    if (is_refiltered) {
-        movement_resume(sim, character, departure_at(character, REASON_RESUMED, sim->now_ms));
+    if (state->filter.layer != old.layer || state->filter.keys != old.keys) {
+        change_filter(sim, character, state->filter.layer != old.layer);
     }
 }
 

@@ -223,6 +223,15 @@ static bool comes_before(const struct reservation *a, const struct reservation *
                                   : a->stride.end_us < b->stride.end_us;
 }
 
+static bool is_intercepted(const struct traveller *traveller, const struct stride *stride,
+                           const struct reservation *other)
+{
+    uint32_t target = traveller->character->target;
+    return stride->end_us == FOREVER_US && !reservation_is_stand(other) &&
+           (other->holder->id == target ||
+            (other->holder->intent == INTENT_FOLLOW && other->holder->target == target));
+}
+
 struct encounter traveller_meet_near(struct traveller *traveller, const struct stride *stride,
                                      struct clearance clearance)
 {
@@ -235,8 +244,7 @@ struct encounter traveller_meet_near(struct traveller *traveller, const struct s
         }
         tests++;
         if (other->stride.start_us > first.time_us ||
-            (other->holder == traveller->intercepted && stride->end_us == FOREVER_US &&
-             !reservation_is_stand(other))) {
+            (traveller->intercepts && is_intercepted(traveller, stride, other))) {
             continue;
         }
         int64_t time_us = stride_contact_us(stride, &other->stride, clearance);
@@ -246,6 +254,27 @@ struct encounter traveller_meet_near(struct traveller *traveller, const struct s
         }
     }
     charge(traveller, WORK_STRIDE_TEST, tests + (int64_t)traveller->near.count / 16);
+    return first;
+}
+
+const struct reservation *traveller_meet_in_flight(struct traveller *traveller,
+                                                   struct timed_point from, struct timed_point to,
+                                                   struct clearance clearance, struct stride *body)
+{
+    int32_t radius_mm = traveller->agent.radius_mm;
+    const struct reservation *first = NULL;
+    clearance.is_strict = true;
+    for (int64_t i = flight_body_count(from, to, radius_mm); i-- > 0 && !first;) {
+        *body = flight_body(from, to, radius_mm, i);
+        charge(traveller, WORK_STRIDE_TEST, (int64_t)traveller->near.count);
+        for (size_t j = 0; j < traveller->near.count; j++) {
+            const struct reservation *other = traveller->near.items[j];
+            if (!reservation_is_stand(other) && (!first || comes_before(other, first)) &&
+                stride_contact_us(body, &other->stride, clearance) != FOREVER_US) {
+                first = other;
+            }
+        }
+    }
     return first;
 }
 
@@ -270,6 +299,14 @@ struct encounter traveller_meet(struct traveller *traveller, const trajectory *w
         struct timed_point to = way->items[next];
         int64_t each_us = stride_duration_us(from, to, longest_mm);
         int64_t last_us = min_i64(to.time_us, end_us);
+        if (start_us == from.time_us &&
+            leg_kind_is_airborne(pace_kind(&traveller->pace, to.link))) {
+            struct stride body;
+            traveller_gather(traveller, bounds_of(xz_of(from.at), xz_of(to.at)), from.time_us,
+                             to.time_us);
+            first.with = traveller_meet_in_flight(traveller, from, to, clearance, &body);
+            first.time_us = first.with ? start_us : FOREVER_US;
+        }
         while (start_us < last_us && !first.with) {
             int64_t until_us = min_i64(start_us + each_us, last_us);
             first = meet_stride(

@@ -28,8 +28,8 @@ struct traveller {
     const struct character *character;
     struct nav_agent agent;
     struct pace pace;
-    // Unless this is NULL, the traveller may stop for good where that character has yet to walk.
-    const struct character *intercepted;
+    // A follower may stop for good where its target, or another follower of that, has yet to walk.
+    bool intercepts;
     // A traveller that is not solid meets only patrols.
     bool is_solid;
     bool is_on_flat_ground;
@@ -117,6 +117,13 @@ struct encounter {
 // The first encounter of a stride with those that were last gathered.
 struct encounter traveller_meet_near(struct traveller *traveller, const struct stride *stride,
                                      struct clearance clearance);
+
+// For a leg that is a jump or a drop, returns one of those last gathered who would be on its line
+// at any time of the flight, or NULL. `body` is set to where. Those who stand for good are left to
+// the usual test.
+const struct reservation *traveller_meet_in_flight(struct traveller *traveller,
+                                                   struct timed_point from, struct timed_point to,
+                                                   struct clearance clearance, struct stride *body);
 
 // The first encounter on a trajectory between two times, and of one who stays at a point for good.
 struct encounter traveller_meet(struct traveller *traveller, const trajectory *way,

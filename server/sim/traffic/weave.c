@@ -190,6 +190,15 @@ static int64_t needed_delay_us(struct weaving *weaving, int64_t depart_us,
         struct timed_point to = lattice->step.items[leg + 1];
         from.time_us += depart_us;
         to.time_us += depart_us;
+        struct stride body;
+        const struct reservation *in_line =
+            leg_kind_is_airborne(pace_kind(&traveller->pace, to.link))
+                ? traveller_meet_in_flight(traveller, from, to, clearance, &body)
+                : NULL;
+        if (in_line) {
+            clearance.is_strict = true;
+            return clearing_delay_us(traveller, body, &in_line->stride, clearance);
+        }
         if (traveller->patrols.count > 0 &&
             traveller_patrol_us(traveller, from, to) != FOREVER_US) {
             return PATROL_DELAY_US;
