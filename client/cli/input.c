@@ -1,4 +1,5 @@
-#define _GNU_SOURCE
+// fopencookie is not in POSIX, but glibc and musl both have it.
+#define _GNU_SOURCE // NOLINT: the C library chooses this name.
 #include "client/cli/input.h"
 
 #include <poll.h>

@@ -70,7 +70,8 @@ static void a_bad_argument_is_named_in_its_own_unit(void **state)
 static void a_sensor_has_no_shape_that_blocks(void **state)
 {
     struct mock_server *server = *state;
-    struct message_object plate = {4, "plate", .sensor_form = {SHAPE_SPEC_BOX, {1000, 500, 2000}},
+    struct message_object plate = {4, "plate",
+                                   .sensor_form = {SHAPE_SPEC_BOX, .size_mm = {1000, 500, 2000}},
                                    .filter = {.has_layer = true, .layer = 3}};
     send_message(server, (struct message){MESSAGE_OBJECT, .object = plate});
     const struct wend_object *object = await_event(server, WEND_EVENT_OBJECT)->object;

@@ -53,7 +53,8 @@ class Script:
 
 class ScriptTest(ServerTest):
     def script(self, *options):
-        return Script(self.client("script", "--timeout", TIMEOUT_S, *options, stdin=subprocess.PIPE))
+        process = self.client("script", "--timeout", TIMEOUT_S, *options, stdin=subprocess.PIPE)
+        return Script(process)
 
 
 class Lines(ScriptTest):
@@ -92,7 +93,8 @@ class Lines(ScriptTest):
             self.assertEqual((answer["line"], answer["ok"], answer["refusal"]),
                              (number, False, "invalid"))
             self.assertIn(cause, answer["text"])
-        self.assertEqual(last, {"event": "answer", "line": len(bad) + 2, "ok": True, "character": 1})
+        self.assertEqual(last,
+                         {"event": "answer", "line": len(bad) + 2, "ok": True, "character": 1})
 
     def test_short_forms_and_windows_files_are_read(self):
         lines = ['{"join": null}', '{"stop": 1}', '{"where": 1}', '{"wait": {"seconds": 0.01}}',
@@ -215,7 +217,8 @@ class Game(ScriptTest):
         ada, hero = self.player("ada")
         ada.do(set={"data": "Adä"})
         seen = self.host.see("character", data="Adä")
-        self.assertEqual((seen["character"], seen["identity"], seen["trusted"]), (hero, "ada", False))
+        self.assertEqual((seen["character"], seen["identity"], seen["trusted"]),
+                         (hero, "ada", False))
         self.host.do(set={"character": hero, "data": "red", "solid": False, "yields": False})
         seen = ada.see("character", data="red")
         self.assertEqual((seen["trusted"], "identity" in seen), (True, False))
@@ -224,8 +227,8 @@ class Game(ScriptTest):
     def test_messages_reach_whom_they_are_for(self):
         (ada, hero), (bob, _) = self.player("ada"), self.player("bob")
         ada.do(send={"data": "attack"})
-        self.assertEqual(self.host.see("message"),
-                         {"event": "message", "data": "attack", "character": hero, "identity": "ada"})
+        self.assertEqual(self.host.see("message"), {
+            "event": "message", "data": "attack", "character": hero, "identity": "ada"})
         self.host.do(send={"data": "psst", "to": hero})
         self.host.do(send={"data": "boom", "near": hero})
         for script, expected in (ada, ["psst", "boom"]), (bob, ["boom"]):

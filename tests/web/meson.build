@@ -9,9 +9,10 @@ web_environment = {
   'WEND_CLIENT': wend_client_exe.full_path(),
   'WEND_VECTORS': vectors_exe.full_path(),
   'WEND_PROTOCOL': meson.project_source_root() / 'docs/protocol.md',
+  'WEND_SOURCE': meson.project_source_root(),
 }
 
-web_tests = ['client', 'edit-server', 'edits', 'gaps', 'handoff', 'pages', 'protocol', 'vectors']
+web_tests = ['client', 'dungeon', 'edit-server', 'edits', 'gaps', 'handoff', 'pages', 'protocol', 'vectors']
 foreach name : web_tests + (has_cluster ? ['cluster'] : [])
   test(
     name,

@@ -14,7 +14,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 export const PATIENCE_MS = 60_000;
 
 /** The paths that tests/web/meson.build passes. */
-export function given(name: 'WEND' | 'WEND_CLIENT' | 'WEND_VECTORS' | 'WEND_PROTOCOL'): string {
+export function given(
+  name: 'WEND' | 'WEND_CLIENT' | 'WEND_VECTORS' | 'WEND_PROTOCOL' | 'WEND_SOURCE',
+): string {
   const path = process.env[name];
   assert.ok(path, `${name} is not set; run this through meson test`);
   return path;

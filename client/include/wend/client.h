@@ -479,8 +479,8 @@ uint32_t wend_client_teleport(struct wend_client *client, uint32_t character, st
 // Closes to `distance` from another character's centre and keeps pace, until the next command.
 uint32_t wend_client_follow(struct wend_client *client, uint32_t character, uint32_t target,
                             double distance);
-// Faces `yaw`, or keeps facing the character `target`. Leave the other NULL or 0. With neither, the
-// character faces along its way again.
+// Faces `yaw`, or keeps facing the character `target`, until the next move, steer or follow. Leave
+// the other NULL or 0.
 uint32_t wend_client_face(struct wend_client *client, uint32_t character, const double *yaw,
                           uint32_t target);
 // For hosts: caps the character's speed for a time, where 0 roots it. It keeps its goal.

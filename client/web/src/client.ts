@@ -309,11 +309,8 @@ export class Client {
     return this.#command(SENT.follow, character, target, toMilli(distance, 'distance', DISTANCE));
   }
 
-  /** Faces `yaw`, or keeps facing `target`. With neither, the character faces along its way again. */
-  async face(
-    character: number,
-    { yaw, target }: { yaw?: number; target?: number } = {},
-  ): Promise<void> {
+  /** Faces `yaw`, or keeps facing `target`, until the next move, steer or follow. */
+  async face(character: number, { yaw, target }: { yaw?: number; target?: number }): Promise<void> {
     return this.#command(SENT.face, character, packYaw(yaw), target);
   }
 
