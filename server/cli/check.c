@@ -43,18 +43,76 @@ static void print_json(const struct scene *scene, const struct nav_report *repor
     output_line(line);
 }
 
+// What a world has that differs between characters, or blocks none of them.
+struct feature_counts {
+    size_t dynamic;
+    size_t sensors;
+    size_t layered;
+    size_t locked_objects;
+    size_t locked_edges;
+    size_t drops;
+    // Bit N is set if something has the lock N.
+    uint32_t keys;
+};
+
+static struct feature_counts count_features(const struct world *world)
+{
+    struct feature_counts counts = {0};
+    for (size_t i = 0; i < world->objects.count; i++) {
+        const struct world_object *object = &world->objects.items[i];
+        const struct world_model *model = &world->models.items[object->model];
+        counts.dynamic += object->dynamic;
+        counts.sensors += object->filter.is_sensor;
+        counts.layered += object->filter.has_layer;
+        counts.locked_objects += object->filter.has_lock;
+        counts.keys |= (uint32_t)object->filter.has_lock << object->filter.lock;
+        for (size_t j = 0; j < model->edges.count; j++) {
+            const struct world_edge *edge = &model->edges.items[j];
+            counts.drops += edge->kind == LEG_DROP;
+            counts.locked_edges += edge->has_lock;
+            counts.keys |= (uint32_t)edge->has_lock << edge->lock;
+        }
+    }
+    return counts;
+}
+
+static void print_features(const struct world *world, const struct feature_counts *counts)
+{
+    printf("objects        %zu static, %zu dynamic", world->objects.count - counts->dynamic,
+           counts->dynamic - counts->sensors);
+    if (counts->sensors > 0) {
+        printf(", %zu sensor%s", counts->sensors, plural(counts->sensors));
+    }
+    putchar('\n');
+    if (counts->keys != 0) {
+        printf("locks          on %zu object%s and %zu edge%s, which count as open here; keys:",
+               counts->locked_objects, plural(counts->locked_objects), counts->locked_edges,
+               plural(counts->locked_edges));
+        for (uint32_t key = 0; key < KEY_COUNT; key++) {
+            if (counts->keys >> key & 1) {
+                printf(" %u", key);
+            }
+        }
+        putchar('\n');
+    }
+    if (counts->layered > 0) {
+        printf("layers         %zu object%s in one layer only; all layers share this ground\n",
+               counts->layered, plural(counts->layered));
+    }
+    if (counts->drops > 0) {
+        printf("drops          %zu\n", counts->drops);
+    }
+}
+
 static void print_text(const struct scene *scene, const struct nav_report *report,
                        const struct reach_report *reach, int32_t radius_mm)
 {
     const struct world *world = scene->world;
-    size_t dynamic_count = 0;
-    for (size_t i = 0; i < world->objects.count; i++) {
-        dynamic_count += world->objects.items[i].dynamic;
-    }
+    struct feature_counts counts = count_features(world);
     printf("walkable area  %.1f m2 at radius %.15g m\n", area_m2(report),
            milli_to_number(radius_mm));
     printf("islands        %zu\n", report->islands);
-    if (report->zones > 0 && world->objects.count > dynamic_count) {
+    if (report->zones > 0 && world->objects.count > counts.dynamic) {
         printf("               (this planner leaves static objects out of both)\n");
     }
     if (report->zones > 0) {
@@ -65,8 +123,7 @@ static void print_text(const struct scene *scene, const struct nav_report *repor
                report->labelled ? "with hub labels"
                                 : "searched, since hub labels would be too large");
     }
-    printf("objects        %zu static, %zu dynamic\n", world->objects.count - dynamic_count,
-           dynamic_count);
+    print_features(world, &counts);
     reach_report_print_start(reach, world);
     printf("planner        %s, since %s\n", NAV_PLANNER_NAMES[scene->choice.planner],
            scene->choice.reason);

@@ -145,10 +145,12 @@ static void add_filler(struct import *import, const struct open_side *side,
         point_off(side, end.along, -OVERLAP_MM),
     };
     for (size_t i = 1; i < 3; i++) {
+        const struct face *face = &import->faces.items[side->face];
         struct face filler = {{corners[0], corners[i], corners[i + 1]},
-                              import->faces.items[side->face].climb_mm,
+                              face->climb_mm,
+                              face->drop_mm,
                               .kind = FACE_FILLER,
-                              .cost = import->faces.items[side->face].cost};
+                              .cost = face->cost};
         if (face_plan_area(&filler) > 0) {
             ARRAY_PUSH(import->faces, filler);
         }

@@ -5,6 +5,7 @@
 //        __|____|  climb
 //       |              A cover is other ground within a step above it, which takes its place.
 //   ====+========  the piece
+#include "ground/slices.h"
 #include "ground/steps.h"
 #include "ground/subtract.h"
 
@@ -49,12 +50,6 @@ struct target {
     double area;
 };
 
-// A face's corners in plan, with their heights above the plane of the face that is being cut.
-struct relative_polygon {
-    struct convex_buffer plan;
-    double heights[CONVEX_CAPACITY];
-};
-
 // A filler ranks a step lower, so it gives way to all real ground.
 static double cover_threshold_mm(const struct cutting *cutting, uint32_t other)
 {
@@ -63,36 +58,12 @@ static double cover_threshold_mm(const struct cutting *cutting, uint32_t other)
     return ((double)other - cutting->index) * RANK_STEP_MM + fillers * cutting->face->climb_mm;
 }
 
-// Keeps the part above a height, or with a `sense` of -1 the part below it.
-static void keep_above(const struct relative_polygon *whole, double level_mm, double sense,
-                       struct relative_polygon *part)
-{
-    struct convex plan = convex_of(&whole->plan);
-    size_t count = 0;
-    for (size_t i = 0; i < plan.count; i++) {
-        double here = sense * (whole->heights[i] - level_mm);
-        double next = sense * (whole->heights[i + 1 < plan.count ? i + 1 : 0] - level_mm);
-        if (here > 0) {
-            part->heights[count] = whole->heights[i];
-            part->plan.points[count++] = plan.points[i];
-        }
-        if ((here > 0) != (next > 0)) {
-            part->heights[count] = level_mm;
-            part->plan.points[count++] =
-                fine_between(plan.points[i], convex_after(plan, i), here / (here - next));
-        }
-    }
-    part->plan.count = count;
-}
-
 // Adds the part of a face between two heights as a cutter. Returns false if the target is all gone.
 static bool add_slice(const struct cutting *cutting, const struct target *target,
                       const struct relative_polygon *other, struct stretch heights, bool is_blocker)
 {
-    struct relative_polygon above;
     struct relative_polygon slice;
-    keep_above(other, heights.from, 1, &above);
-    keep_above(&above, heights.to, -1, &slice);
+    slice_between(other, heights, &slice);
     cutting->subtraction->work += WORK_CLIP;
     if (is_blocker && slice.plan.count > 0) {
         convex_grow(&slice.plan, BLOCKER_MARGIN_MM);
@@ -116,13 +87,7 @@ static bool add_cutters(const struct cutting *cutting, const struct target *targ
     const struct import *import = cutting->stage->import;
     const struct face *face = &import->faces.items[index];
     struct relative_polygon other;
-    struct stretch range = {INFINITY, -INFINITY};
-    other.plan.count = face_plan(face, other.plan.points).count;
-    for (size_t i = 0; i < 3; i++) {
-        double height = face->corners[i].y - plane_height(&cutting->plane, other.plan.points[i]);
-        other.heights[i] = height;
-        range = (struct stretch){lesser(range.from, height), greater(range.to, height)};
-    }
+    struct stretch range = face_relative_to(face, &cutting->plane, &other);
     cutting->subtraction->work += WORK_TEST;
     struct stretch blocking = {cutting->face->climb_mm, import->headroom_mm};
     struct stretch covering = {cover_threshold_mm(cutting, index), blocking.from + 1};

@@ -55,6 +55,7 @@ void faces_add_mesh(face_array *faces, const struct world_mesh *mesh, int32_t he
         struct face face = {
             .corners = {corners[0], corners[1], corners[2]},
             .climb_mm = climb_mm,
+            .drop_mm = mesh->drop_mm,
             .cost = mesh->costs.count > 0 ? mesh->costs.items[i] : COST_PLAIN,
             .is_double_sided = mesh->double_sided.items[i],
         };

@@ -29,6 +29,8 @@ struct face {
     struct point3 corners[3];
     // This is the highest step up from this face, with its slack.
     int32_t climb_mm;
+    // This is the highest drop from this face, or 0 for none.
+    int32_t drop_mm;
     enum face_kind kind;
     // A face that costs 0 takes the place of the ground beneath it, but has none of its own.
     int32_t cost;

@@ -13,12 +13,17 @@ static struct volume volume_of(const struct world_ground *piece)
                         volume_at(at_height(bounds.max, top_y)));
 }
 
-// A mesh meets the flat pieces that it is a step away from, and those whose headroom it enters.
+// A mesh meets the flat pieces that it is a step or a drop away from, and those whose headroom it
+// enters.
 static struct volume reach_of(const struct world *world, const struct world_ground *piece)
 {
-    return piece->mesh ? volume_grown(volume_of(piece), CRACK_MM, world->height_mm,
-                                      piece->mesh->climb_mm + SLACK_MM)
-                       : volume_of(piece);
+    const struct world_mesh *mesh = piece->mesh;
+    if (!mesh) {
+        return volume_of(piece);
+    }
+    int32_t down_mm =
+        (int32_t)max_i64(world->height_mm, mesh->drop_mm > 0 ? mesh->drop_mm + SLACK_MM : 0);
+    return volume_grown(volume_of(piece), CRACK_MM, down_mm, mesh->climb_mm + SLACK_MM);
 }
 
 void flat_pieces_choose(struct world *world)

@@ -64,8 +64,14 @@ static void run_steps(struct import *import)
     }
     if (goes_on(import)) {
         find_islands(import);
-        ARRAY_FREE(import->face_tree);
+        if (!import->has_drops) {
+            ARRAY_FREE(import->face_tree);
+        }
         make_walls(import);
+        if (import->has_drops) {
+            find_drops(import);
+            ARRAY_FREE(import->face_tree);
+        }
         make_facets(import);
         make_sheets(import);
     }
@@ -131,6 +137,7 @@ static void add_meshes(struct import *import, const struct world *world,
             const struct world_mesh *mesh = world->ground.items[i].mesh;
             if (are_imported_together(first, mesh)) {
                 faces_add_mesh(&import->faces, mesh, import->headroom_mm, pass == 0);
+                import->has_drops |= mesh->drop_mm > 0;
             }
         }
     }
@@ -142,6 +149,8 @@ static bool import_group(const struct world *world, const struct world_mesh *fir
     struct import import = {
         .headroom_mm = (int32_t)max_i64(1, world->height_mm - SLACK_MM),
         .default_radius_mm = world->default_radius_mm,
+        .radii_mm = world->radii_mm.items,
+        .radius_count = world->radii_mm.count,
         .is_navmesh = first->is_navmesh,
         .inset_mm = first->inset_mm,
         .effort = effort,
@@ -223,7 +232,7 @@ static void add_piece_to_key(struct cache_key *key, const struct world_ground *p
     const struct world_mesh *mesh = piece->mesh;
     if (mesh) {
         const int32_t settings[] = {mesh->slope_mdeg, mesh->climb_mm, mesh->is_navmesh,
-                                    mesh->inset_mm};
+                                    mesh->inset_mm, mesh->drop_mm};
         cache_key_add(key, settings, sizeof settings);
         CACHE_KEY_ADD_ARRAY(key, mesh->corners);
         CACHE_KEY_ADD_ARRAY(key, mesh->double_sided);
@@ -233,12 +242,16 @@ static void add_piece_to_key(struct cache_key *key, const struct world_ground *p
 
 static struct cache_key key_of(const struct world *world)
 {
-    struct cache_key key = cache_key_for("mesh ground 4");
+    struct cache_key key = cache_key_for("mesh ground 5");
     const int32_t settings[] = {world->height_mm, world->default_radius_mm};
     cache_key_add(&key, settings, sizeof settings);
     for (size_t i = 0; i < world->ground.count; i++) {
-        if (world->ground.items[i].is_joined) {
-            add_piece_to_key(&key, &world->ground.items[i]);
+        const struct world_ground *piece = &world->ground.items[i];
+        if (piece->is_joined) {
+            add_piece_to_key(&key, piece);
+        }
+        if (piece->mesh && piece->mesh->drop_mm > 0) {
+            CACHE_KEY_ADD_ARRAY(&key, world->radii_mm);
         }
     }
     return key;
@@ -258,6 +271,7 @@ static void code_ground(struct cache_stream *stream, void *subject)
     CACHE_ARRAY(stream, ground->sheet_facets);
     CACHE_ARRAY(stream, ground->borders);
     CACHE_ARRAY(stream, ground->fringe_tree);
+    CACHE_ARRAY(stream, ground->drops);
     cache_bytes(stream, &ground->climb_mm, sizeof ground->climb_mm);
     cache_bytes(stream, &ground->crowded_count, sizeof ground->crowded_count);
     cache_bytes(stream, &ground->crowded_at, sizeof ground->crowded_at);

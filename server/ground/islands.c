@@ -66,10 +66,9 @@ static void drop_island(struct import *import, struct island *island, uint32_t r
     ARRAY_FREE(island->pieces);
 }
 
-static bool has_room_at(const struct import *import, const volume_tree *rims, uint32_t piece,
-                        struct fine_point point, int64_t *work)
+bool piece_has_room_at(const struct import *import, const volume_tree *rims, uint32_t piece,
+                       struct fine_point point, int32_t radius_mm, int64_t *work)
 {
-    int32_t radius_mm = import->default_radius_mm;
     int32_t rise_mm = import->climb_mm + radius_mm;
     struct plane plane = piece_plane(import, piece);
     struct volume near = volume_grown(volume_around(point, plane_height(&plane, point)), radius_mm,
@@ -96,7 +95,7 @@ static bool has_room(const struct import *import, const volume_tree *rims,
             struct fine_point point = j < plan.count
                                           ? fine_between(plan.points[j], convex_after(plan, j), 0.5)
                                           : convex_middle(plan);
-            if (has_room_at(import, rims, piece, point, work)) {
+            if (piece_has_room_at(import, rims, piece, point, import->default_radius_mm, work)) {
                 return true;
             }
         }
@@ -104,7 +103,7 @@ static bool has_room(const struct import *import, const volume_tree *rims,
     return false;
 }
 
-static volume_tree index_rims(const struct import *import)
+volume_tree index_rims(const struct import *import)
 {
     volume_tree tree = {0};
     for (uint32_t i = 0; i < import->stitching.rims.count; i++) {

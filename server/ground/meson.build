@@ -5,6 +5,7 @@ ground_lib = static_library(
   'cracks.c',
   'crumbs.c',
   'cut.c',
+  'drops.c',
   'faces.c',
   'facets.c',
   'flat_pieces.c',

@@ -54,11 +54,16 @@ struct import {
     // This is the world's height, less the slack.
     int32_t headroom_mm;
     int32_t default_radius_mm;
+    // These are all the radii of the world, in ascending order.
+    const int32_t *radii_mm;
+    size_t radius_count;
     // These two are as in `struct world_mesh`, and hold for all the faces.
     bool is_navmesh;
     int32_t inset_mm;
     // This is the highest climb of any face.
     int32_t climb_mm;
+    // Some face allows drops.
+    bool has_drops;
     struct effort *effort;
 
     face_array faces;
@@ -143,6 +148,10 @@ void fill_cracks(struct import *import);
 
 // Finds the islands, less those that are too small or lie inside a solid.
 void find_islands(struct import *import);
+volume_tree index_rims(const struct import *import);
+// Does a point of a piece keep a radius from the rims of its island? `rims` is from index_rims.
+bool piece_has_room_at(const struct import *import, const volume_tree *rims, uint32_t piece,
+                       struct fine_point point, int32_t radius_mm, int64_t *work);
 // Is the space above a piece enclosed by the backs of faces?
 bool piece_is_in_solid(const struct import *import, uint32_t piece, int64_t *work);
 // Is an island the whole inside of a closed shell that stands on other ground, double-sided or not?
@@ -150,6 +159,9 @@ bool island_is_in_block(const struct import *import, const struct island *island
 
 // Chains the rims and simplifies them into the ground's walls.
 void make_walls(struct import *import);
+
+// Adds the ground's drops.
+void find_drops(struct import *import);
 
 // Adds the ground's facets, twins and fringes.
 void make_facets(struct import *import);

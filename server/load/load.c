@@ -80,7 +80,7 @@ static bool read_contents(struct field root, const char *path, struct world *wor
     struct field spawns = field_key(&root, "spawns");
     struct ground_index ground;
     ground_index_init(&ground, world);
-    bool read = load_objects(root, path, &ground, world) &&
+    bool read = load_objects(root, path, &ground, world) && load_drops(world, root.error) &&
                 (!spawns.value || read_spawns(spawns, &ground, world));
     ground_index_finish(&ground);
     return read;

@@ -1,5 +1,6 @@
 load_sources = files(
   'areas.c',
+  'drops.c',
   'file.c',
   'grid_map.c',
   'ground.c',

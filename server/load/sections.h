@@ -20,6 +20,9 @@ bool load_areas(struct field list, struct world *world);
 bool load_objects(struct field root, const char *path, const struct ground_index *ground,
                   struct world *world);
 
+// Adds the edges that the ground's "drop" keys ask for, less those that a static object blocks.
+bool load_drops(struct world *world, struct error *error);
+
 // Gives a point that was written as [x, z] the height of the topmost ground there.
 bool load_resolve_height(struct field field, const struct ground_index *ground,
                          struct point3 *point);

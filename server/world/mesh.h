@@ -24,6 +24,8 @@ struct world_mesh {
     // These are the steepest floor, and the highest step.
     int32_t slope_mdeg;
     int32_t climb_mm;
+    // Ledges up to this high get drops. It is 0 for none.
+    int32_t drop_mm;
     // Every triangle of a ready-made navmesh is ground, and keeps `inset_mm` from walls already.
     bool is_navmesh;
     int32_t inset_mm;

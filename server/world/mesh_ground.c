@@ -25,6 +25,7 @@ void mesh_ground_destroy(struct mesh_ground *ground)
     ARRAY_FREE(ground->sheet_facets);
     ARRAY_FREE(ground->borders);
     ARRAY_FREE(ground->fringe_tree);
+    ARRAY_FREE(ground->drops);
     free(ground);
 }
 

@@ -100,6 +100,13 @@ struct mesh_border {
     int32_t to;
 };
 
+// A way off a ledge, for characters up to some radius.
+struct mesh_drop {
+    struct point3 from;
+    struct point3 to;
+    int32_t max_radius_mm;
+};
+
 struct mesh_ground {
     // A facet is a triangle of ground. The entries of `sheet_facets` and `fringe_tree` index these.
     ARRAY(struct mesh_triangle) facets;
@@ -120,6 +127,8 @@ struct mesh_ground {
     ARRAY(struct mesh_border) borders;
     // This tree holds the level's upward triangles that are ground only in part, or not at all.
     box_array fringe_tree;
+    // The loader makes edges of these, so nothing else reads them.
+    ARRAY(struct mesh_drop) drops;
     // This is the highest step of any mesh.
     int32_t climb_mm;
     // This many faces and spots were too crowded to be ground, one of them here.

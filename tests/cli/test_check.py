@@ -25,6 +25,25 @@ class Check(ProgramTest):
         self.assertRegex(text, "islands +1\n")
         self.assertRegex(text, "objects +2 static, 1 dynamic\n")
 
+    def test_sensors_locks_and_layers_are_listed_and_drawn_but_take_no_ground(self):
+        edges = [{"from": 0, "to": 1, "lock": 7}, {"from": 1, "to": 2, "kind": "jump"}]
+        world = self.write("w.json", {
+            "ground": [{"rect": [0, 0, 10, 10]}],
+            "areas": [{"rect": [0, 0, 2, 2], "cost": 3}, {"rect": [2, 0, 4, 2], "cost": 0.5}],
+            "objects": [
+                {"id": "hall", "box": [10, 1, 2], "at": [5, 5], "sensor": True},
+                {"id": "door", "box": [1, 1, 1], "at": [2, 8], "lock": 31, "layer": 4},
+                {"id": "chest", "box": [1, 1, 1], "at": [5, 8], "layer": 2},
+                {"id": "way", "at": [1, 1],
+                 "graph": {"nodes": [[0, 0, 0], [2, 0, 0], [4, 0, 0]], "edges": edges}}]})
+        text = self.run_program("check", world, "--svg", "a.svg").stdout
+        self.assert_mentions(text, "84.6 m2", "1 static, 2 dynamic, 1 sensor\n",
+                             "on 1 object and 1 edge", "keys: 7 31\n", "2 objects in one layer")
+        picture = (self.folder / "a.svg").read_text()
+        for style in "sensor", "locked", "layered", "locked-edge", "jump", "cheap", "dear":
+            self.assertIn(f'class="{style}"', picture)
+        self.assertNotIn('class="dynamic', picture)
+
     def test_ground_too_small_to_stand_on_is_an_error_with_a_diagram(self):
         self.write("room.map", ROOM)
         world = self.write("w.json", {"ground": [{"grid": "room.map", "cell": 0.01}]})

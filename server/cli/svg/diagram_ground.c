@@ -8,6 +8,7 @@ enum {
     BAND_COUNT = 16,
     // Ground whose heights span less than this is drawn as one band.
     FLAT_RISE_MM = 100,
+    COST_SHADE_PERCENT = 40,
 };
 
 static const double OUTLINE_TOLERANCE_PIXELS = 0.1;
@@ -310,6 +311,50 @@ static void draw_source_ground(struct svg *svg, const struct storey *storey)
     svg_end(svg);
 }
 
+static enum svg_style style_of_cost(int32_t cost)
+{
+    if (cost == COST_PLAIN) {
+        return STYLE_GROUND;
+    }
+    return cost < COST_PLAIN ? STYLE_CHEAP_GROUND : STYLE_COSTLY_GROUND;
+}
+
+static void draw_facet_costs(struct svg *svg, const struct storey *storey, enum svg_style style)
+{
+    const struct mesh_ground *ground = storey->survey.world->mesh_ground;
+    bool *is_taken = memory_alloc(ground->facets.count + 1, sizeof *is_taken);
+    for (uint32_t i = 0; i < ground->facets.count; i++) {
+        is_taken[i] = style_of_cost(mesh_facet_cost(ground, i)) != style;
+    }
+    edge_array edges = {0};
+    for (size_t i = 0; i < ground->sheets.count; i++) {
+        add_sheet(&edges, svg, storey, &ground->sheets.items[i], is_taken);
+    }
+    free(is_taken);
+    svg_begin(svg, style);
+    fill_outlines(svg, &edges);
+    svg_end_shaded(svg, COST_SHADE_PERCENT);
+}
+
+// An area is drawn whole, also where it has no ground.
+static void draw_costs(struct svg *svg, const struct storey *storey)
+{
+    const struct world *world = storey->survey.world;
+    if (world->mesh_ground && world->mesh_ground->facet_costs.count > 0) {
+        draw_facet_costs(svg, storey, STYLE_CHEAP_GROUND);
+        draw_facet_costs(svg, storey, STYLE_COSTLY_GROUND);
+    }
+    for (size_t i = 0; i < world->areas.count; i++) {
+        const struct world_area *area = &world->areas.items[i];
+        int32_t y = (int32_t)clamp_i64(storey->y, area->low_y, area->high_y);
+        if (storey_shows_point(storey, at_height(area->ring.items[0], y))) {
+            svg_begin(svg, style_of_cost(area->cost));
+            svg_ring(svg, area->ring.items, area->ring.count);
+            svg_end_shaded(svg, COST_SHADE_PERCENT);
+        }
+    }
+}
+
 void diagram_draw_ground(struct svg *svg, const struct storey *storey)
 {
     const struct island_survey *survey = &storey->survey;
@@ -336,4 +381,5 @@ void diagram_draw_ground(struct svg *svg, const struct storey *storey)
             ARRAY_FREE(bands[i].edges[minor]);
         }
     }
+    draw_costs(svg, storey);
 }

@@ -10,6 +10,7 @@
 
 enum {
     CLIMB_LIMIT_MM = 100 * 1000,
+    DROP_LIMIT_MM = 100 * 1000,
     LEAST_SLOPE_MDEG = 100,
     SLOPE_LIMIT_MDEG = 89000,
 };
@@ -159,11 +160,12 @@ static bool read_setting(struct field piece, const char *key, int32_t least, int
 static bool read_mesh_settings(struct field piece, struct world_mesh *settings)
 {
     static const char *const keys[] = {"mesh", MESH_MODEL_KEYS, "origin", "slope", "climb",
-                                       "cell", "cell_height",   "costs",  NULL};
+                                       "cell", "cell_height",   "costs",  "drop",  NULL};
     return field_object(piece, keys) &&
            read_setting(piece, "slope", LEAST_SLOPE_MDEG, SLOPE_LIMIT_MDEG,
                         &settings->slope_mdeg) &&
-           read_setting(piece, "climb", 0, CLIMB_LIMIT_MM, &settings->climb_mm);
+           read_setting(piece, "climb", 0, CLIMB_LIMIT_MM, &settings->climb_mm) &&
+           read_setting(piece, "drop", 0, DROP_LIMIT_MM, &settings->drop_mm);
 }
 
 static bool read_navmesh_settings(struct field piece, const struct world *world,

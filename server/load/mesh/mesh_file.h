@@ -11,7 +11,7 @@
 // does.
 #define MESH_MODEL_KEYS "scale", "up"
 #define MESH_PIECE_KEYS \
-    "mesh", "navmesh", MESH_MODEL_KEYS, "cell_height", "slope", "climb", "radius"
+    "mesh", "navmesh", MESH_MODEL_KEYS, "cell_height", "slope", "climb", "drop", "radius"
 
 // Reads a file that is given in a world file's place.
 bool mesh_read_level(const struct level_file *level);

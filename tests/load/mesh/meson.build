@@ -41,15 +41,17 @@ if has_recast
   )
 endif
 
-test(
-  'named_costs',
-  python,
-  args: files('test_named_costs.py'),
-  env: {'PYTHONPATH': python_path, 'WEND_PROGRAM': describe_exe.full_path()},
-  depends: describe_exe,
-  suite: 'mesh',
-  timeout: 120,
-)
+foreach name : ['drops', 'named_costs']
+  test(
+    name,
+    python,
+    args: files('test_@0@.py'.format(name)),
+    env: {'PYTHONPATH': python_path, 'WEND_PROGRAM': describe_exe.full_path()},
+    depends: describe_exe,
+    suite: 'mesh',
+    timeout: 300,
+  )
+endforeach
 
 print_soup_exe = executable('print_soup', 'print_soup.c', dependencies: load_dep)
 foreach name : ['faces', 'fbx_collada', 'gltf', 'public_files']
