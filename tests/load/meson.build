@@ -1,5 +1,12 @@
 describe_exe = executable('describe', 'describe.c', dependencies: load_dep)
 
+stored_level_exe = executable(
+  'test_stored_level',
+  'test_stored_level.c',
+  dependencies: [load_dep, store_dep, test_dep],
+)
+test('stored_level', stored_level_exe, suite: 'load')
+
 load_tests = ['world_file', 'grid_map']
 load_tests += has_images ? ['images'] : []
 load_tests += has_ros ? ['ros_map'] : []

@@ -84,6 +84,17 @@ test('graph edits keep the edges between the same places', () => {
   assert.equal(edits.removeEdge('hut', 0)(passage), WORLD);
 });
 
+test('edits keep kinds, locks and layers, and a drop can be made two-way', () => {
+  const path = ['models', 'way', 'graph', 'edges', 0];
+  const drop = { from: 0, to: 1, kind: 'drop', speed: 5, lock: 3, cost: 2 };
+  let text = withValue(withValue(WORLD, path, drop), ['objects', 0, 'layer'], 4);
+  text = edits.moveObject('hut', [5, 0, 5], [6, 0, 7])(edits.removeEdge('way', 1)(text));
+  assert.equal(valueAt(text, ['objects', 0, 'layer']), 4);
+  text = edits.setEdgeKey('way', 0, 'one_way', false)(text);
+  assert.deepEqual(valueAt(text, path), { ...drop, one_way: false });
+  assert.deepEqual(valueAt(edits.setEdgeKey('way', 0, 'one_way', true)(text), path), drop);
+});
+
 test('an outline takes the place of a mesh with all its keys', () => {
   const mesh = withValue(WORLD, ['models', 'hut'], { mesh: 'hut.obj', scale: 2, up: 'z' });
   const outline: [number, number][] = [

@@ -3,6 +3,21 @@
 #include "nav/corners/cache.h"
 #include "world/disjoint_sets.h"
 
+// Numbers the sets in the order of their roots.
+static uint32_t *number_sets(const uint32_t *parents, size_t count, size_t *set_count)
+{
+    uint32_t *numbers = memory_alloc(count, sizeof *numbers);
+    for (uint32_t i = 0; i < count; i++) {
+        numbers[i] = parents[i] == i ? (uint32_t)(*set_count)++ : numbers[parents[i]];
+    }
+    return numbers;
+}
+
+static bool is_one_way_drop(const struct baked_link *link)
+{
+    return link->one_way && link->kind == LEG_DROP;
+}
+
 static void find_islands(struct corner_bake *bake)
 {
     const struct links *links = &bake->links;
@@ -16,13 +31,24 @@ static void find_islands(struct corner_bake *bake)
         }
     }
     for (size_t i = 0; i < links->items.count; i++) {
+        const struct baked_link *link = &links->items.items[i];
+        if (!is_one_way_drop(link)) {
+            sets_unite(parents, base + link->from, base + link->to);
+        }
+    }
+    // A set has ground if its root is a part. A node in mid-air is no island of its own.
+    for (size_t i = 0; i < links->items.count; i++) {
+        uint32_t from = sets_find(parents, base + links->items.items[i].from);
+        uint32_t to = sets_find(parents, base + links->items.items[i].to);
+        if (from >= base || to >= base) {
+            sets_unite(parents, from, to);
+        }
+    }
+    bake->reported_islands = number_sets(parents, count, &bake->reported_island_count);
+    for (size_t i = 0; i < links->items.count; i++) {
         sets_unite(parents, base + links->items.items[i].from, base + links->items.items[i].to);
     }
-    bake->islands = memory_alloc(count, sizeof *bake->islands);
-    for (uint32_t i = 0; i < count; i++) {
-        bool is_root = parents[i] == i;
-        bake->islands[i] = is_root ? (uint32_t)bake->island_count++ : bake->islands[parents[i]];
-    }
+    bake->islands = number_sets(parents, count, &bake->island_count);
     free(parents);
 }
 
@@ -112,6 +138,7 @@ void corner_bake_destroy(struct corner_bake *bake)
     ARRAY_FREE(bake->landmarks);
     wedges_finish(&bake->wedges);
     free(bake->islands);
+    free(bake->reported_islands);
     free(bake);
 }
 

@@ -22,6 +22,10 @@ struct corner_bake {
     // The island of each part of the ground, and after those of each link node.
     uint32_t *islands;
     size_t island_count;
+    // These are the same, except that one-way drops join nothing. So a roof with a drop is still
+    // reported as an island, and nobody is started on it.
+    uint32_t *reported_islands;
+    size_t reported_island_count;
     bool from_cache;
 };
 

@@ -55,7 +55,7 @@ static struct nav_report report_level(const struct baked_level *level)
     const struct corner_bake *bake = corner_bake_of(level);
     return (struct nav_report){
         .area_mm2 = navmesh_area_mm2(&bake->navmesh),
-        .islands = bake->island_count,
+        .islands = bake->reported_island_count,
         .corners = bake->graph.corner_count,
         .cells = bake->navmesh.cell_count,
         .memory_bytes = level->memory_bytes,
@@ -69,7 +69,7 @@ struct nav_cell corner_planner_cell(const struct baked_level *level, size_t inde
     assert(level->planner == &CORNER_PLANNER);
     const struct corner_bake *bake = corner_bake_of(level);
     const struct navmesh *navmesh = &bake->navmesh;
-    struct nav_cell cell = {.island = bake->islands[navmesh->parts[index]]};
+    struct nav_cell cell = {.island = bake->reported_islands[navmesh->parts[index]]};
     for (uint32_t i = 0; i < 3; i++) {
         uint32_t edge = 3 * (uint32_t)index + i;
         cell.corners[i] = at_height(navmesh->edges[edge].from, navmesh_origin(navmesh, edge)->y);
@@ -91,7 +91,7 @@ void corner_planner_floors_at(const struct baked_level *level, struct point2 poi
     ground.terrain.locate(&ground.terrain, point, &places);
     for (size_t i = 0; i < places.count; i++) {
         uint32_t part = bake->navmesh.parts[places.items[i].cell];
-        ARRAY_PUSH(*floors, (struct nav_floor){places.items[i].at, bake->islands[part]});
+        ARRAY_PUSH(*floors, (struct nav_floor){places.items[i].at, bake->reported_islands[part]});
     }
     ARRAY_FREE(places);
     navmesh_terrain_finish(&ground);

@@ -230,5 +230,16 @@ class Graphs(Tower):
         self.assertEqual(self.walk(world, [20, 4, 10], [20, 40])[-1], [20, 5, 40])
 
 
+class Drops(WalkTest):
+    def test_a_drop_leads_only_down_and_nobody_starts_on_the_roof(self):
+        self.write("a.obj", obj(quad(-2, -2, 12, 12, 0) + box(0, 0, 10, 10, 0, 2.5)))
+        world = self.write("w.json", {"ground": [{"mesh": "a.obj", "drop": 3}]})
+        down, up = self.paths(world, [([5, 2.5, 5], [11, 0, 5]), ([11, 0, 5], [5, 2.5, 5])])
+        self.assertEqual((down["status"], up["status"]), ("reached", "partial"))
+        self.assertLess(plan_length(down["points"]), 6.6)
+        (report,) = self.json_lines("check", world, "--json")
+        self.assertEqual((report["islands"], report["spawn"]["at"][1]), (2, 0))
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -20,7 +20,6 @@ interface Entry {
 const SHAPE_KEYS = ['box', 'cylinder', 'outline', 'height', 'mesh', 'scale', 'up'];
 const EDGE_DEFAULTS: Partial<Edge> = {
   passable: true,
-  one_way: false,
   bypass: 'none',
   bypass_width: 2,
   max_radius: null,
@@ -133,8 +132,11 @@ export function setEdgeKey<Key extends keyof Edge>(
   value: Edge[Key],
 ): Edit {
   return (text) => {
-    const path = [...modelPath(text, id), 'graph', 'edges', edge, key];
-    return value === EDGE_DEFAULTS[key] ? withoutValue(text, path) : withValue(text, path, value);
+    const owner = [...modelPath(text, id), 'graph', 'edges', edge];
+    const path = [...owner, key];
+    const isDrop = valueAt(text, [...owner, 'kind']) === 'drop';
+    const defaults: Partial<Edge> = { ...EDGE_DEFAULTS, one_way: isDrop };
+    return value === defaults[key] ? withoutValue(text, path) : withValue(text, path, value);
   };
 }
 
