@@ -43,7 +43,7 @@ static void put_direction(struct tile_writer *writer, struct point2 direction)
 static void put_link(struct tile_writer *writer, const struct ground_link *link)
 {
     put_number(writer, link->is_open * LINK_OPEN + link->is_one_way * LINK_ONE_WAY +
-                           link->is_step * LINK_STEP +
+                           (link->number == GROUND_NO_LINK) * LINK_STEP +
                            (link->ends[0].is_entrance + 2 * link->ends[1].is_entrance) *
                                LINK_FIRST_ENTRANCE +
                            ((int64_t)link->kind << LINK_KIND_SHIFT));
@@ -143,7 +143,7 @@ static struct ground_link take_link(struct tile_reader *reader)
     struct ground_link link = {
         .is_open = flags & LINK_OPEN,
         .is_one_way = flags & LINK_ONE_WAY,
-        .is_step = flags & LINK_STEP,
+        .number = flags & LINK_STEP ? GROUND_NO_LINK : 0,
         .kind = flags >> LINK_KIND_SHIFT & LINK_KIND_MASK,
     };
     for (size_t i = 0; i < COUNT_OF(link.ends); i++) {

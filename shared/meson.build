@@ -11,10 +11,13 @@ shared_lib = static_library(
   'geometry/geometry.c',
   'geometry/outline.c',
   'geometry/polygon.c',
+  'geometry/profile.c',
   'geometry/shape.c',
   'motion/contact.c',
   'motion/facing.c',
+  'motion/link_steering.c',
   'motion/motion.c',
+  'motion/steering.c',
   include_directories: root_include,
   dependencies: math_dep,
 )

@@ -4,8 +4,9 @@
 #include "nav/planners/planners.h"
 #include "nav/query/cast.h"
 #include "nav/query/follow_ground.h"
-#include "nav/query/link_steering.h"
 #include "nav/query/result.h"
+#include "nav/query/steering_ground.h"
+#include "nav/query/tile_cutting.h"
 #include "nav/zones/snapshot.h"
 
 #include <assert.h>
@@ -47,6 +48,7 @@ struct nav {
     ARRAY(bool) passable;
     cost_grids grids;
     struct nav_path spare_path;
+    struct nav_steering steering;
     ARRAY(struct nav_job *) jobs;
     // True once there has been a query handle. From then on no edit leaves a bake stale.
     bool is_shared;
@@ -131,6 +133,7 @@ void nav_destroy(struct nav *nav)
     ARRAY_FREE(nav->first_links);
     ARRAY_FREE(nav->passable);
     nav_path_finish(&nav->spare_path);
+    steering_scratch_finish(&nav->steering.scratch);
     free(nav);
 }
 
@@ -552,16 +555,27 @@ bool nav_walk(struct nav *nav, const struct nav_agent *agent, struct point3 from
     return true;
 }
 
-struct nav_link_step nav_link_step(struct nav *nav, const struct nav_agent *agent,
-                                   struct point3 from, struct point2 heading, int64_t length_mm)
+struct steering_ground nav_steering_ground(struct nav *nav, const struct nav_agent *agent)
 {
-    return link_steering_next(open_context(nav, agent), from, heading, length_mm);
+    nav->steering.context = open_context(nav, agent);
+    nav->steering.drape = &prepared_radius(nav, agent->radius_mm)->query.drape;
+    return steering_ground_of(&nav->steering);
 }
 
-bool nav_find_entrance(struct nav *nav, const struct nav_agent *agent,
-                       const struct nav_approach *approach, struct nav_segment *turn_off)
+bool nav_cut_tile(struct nav *nav, const struct nav_agent *agent, struct ground_tile *tile)
 {
-    return link_steering_find_entrance(open_context(nav, agent), approach, turn_off);
+    bool fits = tile_cut(open_context(nav, agent), tile);
+    for (size_t i = 0; i < tile->links.count; i++) {
+        struct ground_link *link = &tile->links.items[i];
+        link->speed_mm_s =
+            link->number == NAV_NO_LINK ? 0 : nav_link_edge(nav, link->number)->speed_mm_s;
+    }
+    return fits;
+}
+
+bool nav_bakes_static_objects(const struct nav *nav)
+{
+    return nav->planner->bakes_static_objects;
 }
 
 bool nav_random(struct nav *nav, const struct nav_agent *agent, struct point3 from,

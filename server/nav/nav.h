@@ -7,6 +7,7 @@
 #pragma once
 
 #include "baking/options.h"
+#include "shared/motion/link_steering.h"
 #include "world/world.h"
 
 #define NAV_NO_LINK UINT32_MAX
@@ -304,37 +305,14 @@ bool nav_walk(struct nav *nav, const struct nav_agent *agent, struct point3 from
 void nav_follow_ground(struct nav *nav, const struct nav_agent *agent, struct point3 from,
                        struct point3 to, point3_array *points);
 
-enum nav_link_step_kind {
-    // The agent is on the ground, and no link there suits its heading.
-    NAV_LINK_STEP_NONE,
-    NAV_LINK_STEP_ONWARD,
-    // It is on a link, and can go no farther.
-    NAV_LINK_STEP_STUCK,
-};
+// The ground for steering an agent. It is valid until the next call that takes the `nav`.
+struct steering_ground nav_steering_ground(struct nav *nav, const struct nav_agent *agent);
 
-struct nav_link_step {
-    enum nav_link_step_kind kind;
-    struct point3 to;
-    uint32_t link;
-};
-
-// The next straight leg, of about `length_mm` at most, along the open link at `from` that is best
-// aligned with a heading, or down from a link's end to the ground. The heading is 1 m to 1 km long.
-// A leg along a jump, a drop or an upright link goes to that link's end, whatever `length_mm` is.
-struct nav_link_step nav_link_step(struct nav *nav, const struct nav_agent *agent,
-                                   struct point3 from, struct point2 heading, int64_t length_mm);
-
-// A clear, straight leg on the ground, and the heading that the agent on it wants to follow.
-struct nav_approach {
-    struct nav_segment leg;
-    struct point2 heading;
-    bool ends_at_wall;
-};
-
-// Finds the first place near the leg from which nav_link_step leads on, and the way there from the
-// leg.
-bool nav_find_entrance(struct nav *nav, const struct nav_agent *agent,
-                       const struct nav_approach *approach, struct nav_segment *turn_off);
+// Fills an empty tile, whose column and row are set, with the agent's ground and links. No dynamic
+// object is in it, and the static ones only if they are baked. Returns false if the ground there is
+// too intricate.
+bool nav_cut_tile(struct nav *nav, const struct nav_agent *agent, struct ground_tile *tile);
+bool nav_bakes_static_objects(const struct nav *nav);
 
 // Draws a point that the agent can reach from `from` and that lies within `range_mm` of it in plan.
 // One seed gives one point. Returns false if there is nowhere to stand near `from`.

@@ -19,6 +19,7 @@ sim_lib = static_library(
   'core/workload.c',
   'hosting/grant.c',
   'hosting/login.c',
+  'hosting/prediction.c',
   'interest/interest.c',
   'interest/visibility.c',
   'interest/visibility_sets.c',

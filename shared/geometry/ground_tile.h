@@ -7,6 +7,8 @@
 
 #include "shared/geometry/geometry.h"
 
+#define GROUND_NO_LINK UINT32_MAX
+
 enum {
     // Tile (column, row) has its least corner at these multiples of the side.
     GROUND_TILE_MM = 8000,
@@ -38,17 +40,20 @@ struct ground_node {
 // An edge of an authored graph.
 struct ground_link {
     struct ground_node ends[2];
+    // This is GROUND_NO_LINK for the step from a node in a wall's margin to the ground. A tile does
+    // not keep the other numbers.
+    uint32_t number;
     // The heading, at any length, that leads up an upright link. Any other link has zero.
     struct point2 ascent;
     // The link is open, and the character holds any key that it needs.
     bool is_open;
     bool is_one_way;
-    // The link only leads from a node in a wall's margin to the ground.
-    bool is_step;
     // An `enum leg_kind`, and the link's own speed or 0.
     uint32_t kind;
     int32_t speed_mm_s;
 };
+
+typedef ARRAY(struct ground_link) ground_link_array;
 
 // All zeros is an empty tile, which is open ground at any height.
 struct ground_tile {
@@ -57,7 +62,7 @@ struct ground_tile {
     ARRAY(struct ground_wall) walls;
     // Level floors have facets only where a link is near.
     ARRAY(struct ground_facet) facets;
-    ARRAY(struct ground_link) links;
+    ground_link_array links;
 };
 
 // The column of an x, or the row of a z.

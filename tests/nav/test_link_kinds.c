@@ -92,14 +92,15 @@ static struct point3 steer(struct fixture *fixture, struct point3 at, int32_t de
     struct point2 heading = point2_rotate((struct point2){HEADING_MM, 0}, degrees * 1000);
     int rise_sign = 0;
     for (int i = 0; i < STEERING_LEG_LIMIT; i++) {
-        struct nav_link_step step = nav_link_step(fixture->nav, &agent, at, heading, 1000);
-        if (step.kind == NAV_LINK_STEP_NONE) {
-            struct nav_hit hit =
-                nav_cast_leg(fixture->nav, &agent, at, point2_add(xz_of(at), heading));
-            struct nav_approach approach = {{at, hit.at}, heading, hit.kind == NAV_HIT_WALL};
-            struct nav_segment turn_off;
-            bool turns = nav_find_entrance(fixture->nav, &agent, &approach, &turn_off);
-            step.to = turns ? turn_off.to : hit.at;
+        struct steering_ground ground = nav_steering_ground(fixture->nav, &agent);
+        struct link_step step = link_steering_next(&ground, at, heading, 1000);
+        if (step.kind == LINK_STEP_NONE) {
+            struct steering_hit hit =
+                ground.cast(ground.context, at, point2_add(xz_of(at), heading));
+            struct link_approach approach = {at, hit.at, heading, hit.kind == STEERING_HIT_WALL};
+            struct link_entry entry;
+            step.to =
+                link_steering_find_entry(&ground, &approach, &entry) ? entry.entrance : hit.at;
         }
         assert_true(rise_sign * (step.to.y - at.y) >= 0);
         rise_sign = step.to.y == at.y ? rise_sign : sign_of(step.to.y - at.y);
@@ -163,7 +164,8 @@ static void steering_takes_a_drop_whole_or_not_at_all(void **state)
     struct point3 ledge = {10500, 3000, 5000};
     struct point3 landing = {6000, 0, 5000};
     struct point2 west = {-HEADING_MM, 0};
-    assert_true(point3_equal(nav_link_step(fixture.nav, &agent, ledge, west, 100).to, landing));
+    struct steering_ground ground = nav_steering_ground(fixture.nav, &agent);
+    assert_true(point3_equal(link_steering_next(&ground, ledge, west, 100).to, landing));
     assert_int_equal(steer(&fixture, (struct point3){15000, 3000, 5700}, 180).y, 0);
     assert_int_equal(steer(&fixture, (struct point3){2000, 0, 5000}, 0).y, 0);
     assert_int_equal(steer(&fixture, point3_between(ledge, landing, 1, 2), 0).y, 0);

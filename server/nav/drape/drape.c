@@ -2,11 +2,61 @@
 
 #include <assert.h>
 
-enum {
-    // The points of a step stand this far from its edge, so that no leg is upright and each point
-    // is plainly on one tread.
-    TREAD_MM = 10,
-};
+static_assert((int)MESH_TOLERANCE_MM == (int)PROFILE_TOLERANCE_MM,
+              "a drape keeps to the tolerance");
+
+// Follows the line through neighbouring facets from the one at its start. Returns the distance
+// covered.
+static int32_t follow_facets(struct profile *profile, const struct mesh_ground *ground,
+                             uint32_t facet)
+{
+    const uint32_t *twins = ground->twins.items;
+    struct profile_crossing passing;
+    if (!profile_find_crossing(profile, ground->facets.items[facet].corners, &passing)) {
+        return 0;
+    }
+    struct profile_vertex ends[] = {passing.right, passing.left};
+    int32_t reached_mm = 0;
+    for (uint32_t side = twins[3 * facet + (uint32_t)passing.side]; side != MESH_NONE;) {
+        struct height_sample sample = profile_sample_between(ends[1], ends[0]);
+        if (sample.along_mm >= profile->length_mm) {
+            return profile->length_mm;
+        }
+        if (sample.along_mm > reached_mm) {
+            ARRAY_PUSH(profile->samples, sample);
+            reached_mm = sample.along_mm;
+        }
+        uint32_t first = side - side % 3;
+        uint32_t apex = (side + 2) % 3;
+        struct profile_vertex mark =
+            profile_vertex_of(profile, ground->facets.items[side / 3].corners[apex]);
+        bool is_left = mark.aside > 0 || (mark.aside == 0 && ends[0].aside < 0);
+        ends[is_left] = mark;
+        side = twins[first + (side + 2 - is_left) % 3];
+    }
+    return reached_mm;
+}
+
+// Adds the next stretch of the line, which lies on one sheet.
+static void add_relief(struct profile *profile, const struct relief *relief, int32_t from_mm,
+                       int32_t to_mm)
+{
+    if (from_mm >= to_mm) {
+        return;
+    }
+    if (relief->facets.count == 0) {
+        profile_add_level(profile, relief->y, from_mm, to_mm);
+        return;
+    }
+    struct box_search search;
+    box_search_begin(&search, relief->facets,
+                     bounds_of(profile_point(profile, from_mm), profile_point(profile, to_mm)));
+    struct box_line line = box_line_of(profile->from, profile->heading);
+    for (const struct box_entry *facet; (facet = box_search_along(&search, &line));) {
+        profile_cut(profile, relief->ground->facets.items[facet->item].corners, from_mm, to_mm);
+    }
+    profile_add_cuts(profile);
+}
 
 static bool is_same_relief(const struct relief *a, const struct relief *b)
 {
@@ -29,7 +79,7 @@ static void search_reliefs(struct drape *drape, struct terrain *terrain, struct 
             }
             end_mm = (int32_t)((int128)exit->at.over * end_mm / exit->at.under);
         }
-        profile_add(profile, relief, start_mm, end_mm);
+        add_relief(profile, relief, start_mm, end_mm);
         start_mm = (int32_t)max_i64(start_mm, end_mm);
     }
 }
@@ -43,71 +93,9 @@ static void take_profile(struct drape *drape, struct terrain *terrain, struct pl
     int32_t y = 0;
     uint32_t facet = relief_facet(relief, xz_of(from.at), &y);
     facet = facet == MESH_NONE ? facet : relief->ground->whole_facets.items[facet];
-    int32_t reached_mm = facet == MESH_NONE ? 0 : profile_follow(profile, relief->ground, facet);
+    int32_t reached_mm = facet == MESH_NONE ? 0 : follow_facets(profile, relief->ground, facet);
     if (reached_mm < profile->length_mm) {
         search_reliefs(drape, terrain, from, to, reached_mm);
-    }
-    ARRAY_PUSH(profile->samples, (struct height_sample){profile->length_mm, to.y});
-}
-
-// Moves the samples on either side of a step apart.
-static void widen_steps(struct profile *profile)
-{
-    struct height_sample *samples = profile->samples.items;
-    size_t last = profile->samples.count - 1;
-    for (size_t i = 0; i < last; i++) {
-        int32_t edge_mm = samples[i].along_mm;
-        if (samples[i + 1].along_mm != edge_mm) {
-            continue;
-        }
-        if (i > 0) {
-            samples[i].along_mm -=
-                (int32_t)min_i64(TREAD_MM, (edge_mm - samples[i - 1].along_mm) / 2);
-        }
-        if (i + 1 < last) {
-            samples[i + 1].along_mm +=
-                (int32_t)min_i64(TREAD_MM, (samples[i + 2].along_mm - edge_mm) / 2);
-        }
-    }
-}
-
-// The sample that lies farthest in height from the line between two others, or `first` if all are
-// within the tolerance.
-static uint32_t find_worst(const struct height_sample *samples, uint32_t first, uint32_t last,
-                           int32_t tolerance_mm)
-{
-    int64_t run = samples[last].along_mm - samples[first].along_mm;
-    int64_t rise = (int64_t)samples[last].y - samples[first].y;
-    int64_t worst_gap = tolerance_mm * run;
-    uint32_t worst = first;
-    for (uint32_t i = first + 1; i < last; i++) {
-        int64_t gap = llabs(((int64_t)samples[i].y - samples[first].y) * run -
-                            (samples[i].along_mm - samples[first].along_mm) * rise);
-        if (gap > worst_gap) {
-            worst_gap = gap;
-            worst = i;
-        }
-    }
-    return worst;
-}
-
-static void pick_points(struct drape *drape, int32_t tolerance_mm)
-{
-    const struct height_sample *samples = drape->profile.samples.items;
-    int32_t length_mm = drape->profile.length_mm;
-    uint32_t first = 0;
-    ARRAY_PUSH(drape->pending, (uint32_t)drape->profile.samples.count - 1);
-    while (drape->pending.count > 0) {
-        uint32_t worst = find_worst(samples, first, ARRAY_LAST(drape->pending), tolerance_mm);
-        if (worst != first) {
-            ARRAY_PUSH(drape->pending, worst);
-            continue;
-        }
-        first = drape->pending.items[--drape->pending.count];
-        if (samples[first].along_mm > 0 && samples[first].along_mm < length_mm) {
-            struct point2 at = profile_point(&drape->profile, samples[first].along_mm);
-            ARRAY_PUSH(drape->points, at_height(at, samples[first].y));
-        }
     }
 }
 
@@ -120,8 +108,7 @@ void drape_leg(struct drape *drape, struct terrain *terrain, struct place from, 
         return;
     }
     take_profile(drape, terrain, from, to);
-    widen_steps(&drape->profile);
-    pick_points(drape, MESH_TOLERANCE_MM);
+    profile_pick_points(&drape->profile, to.y, &drape->points);
 }
 
 void drape_finish(struct drape *drape)
@@ -129,5 +116,4 @@ void drape_finish(struct drape *drape)
     ARRAY_FREE(drape->points);
     ARRAY_FREE(drape->exits);
     profile_finish(&drape->profile);
-    ARRAY_FREE(drape->pending);
 }

@@ -1,6 +1,6 @@
 #include "sim/movement/route.h"
 
-#include "sim/core/heading.h"
+#include "shared/geometry/heading.h"
 #include "sim/core/pace.h"
 #include "sim/movement/chase.h"
 #include "sim/movement/steer.h"

@@ -1,5 +1,4 @@
-// Steering: a straight way along a heading, which slides along whatever it meets, and takes the
-// authored edges that lead that way.
+// Steers a character on the planner's ground, by the rules of shared/motion/steering.h.
 #pragma once
 
 #include "sim/movement/planning.h"

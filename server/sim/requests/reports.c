@@ -1,7 +1,7 @@
 // What an owner's client reports: a coming collision with an object, or a bump into something that
 // only it knows of.
+#include "shared/geometry/heading.h"
 #include "sim/core/events.h"
-#include "sim/core/heading.h"
 #include "sim/movement/contact_response.h"
 #include "sim/movement/movement.h"
 #include "sim/requests/requests.h"

@@ -143,10 +143,10 @@ static bool advance_one_leg(struct traveller *traveller, trajectory *way, struct
         return hit.kind != NAV_HIT_NO_START && xz_distance_mm(from, hit.at) >= LEAST_ADVANCE_MM &&
                traveller_walk(traveller, way, xz_of(hit.at));
     }
-    struct nav_link_step step =
-        nav_link_step(nav, &traveller->agent, from, heading_scale(heading, HEADING_MM),
-                      fixed_sqrt(dot(heading, heading)));
-    if (step.kind != NAV_LINK_STEP_ONWARD || point3_equal(step.to, from) ||
+    struct steering_ground ground = nav_steering_ground(nav, &traveller->agent);
+    struct link_step step = link_steering_next(&ground, from, heading_scale(heading, HEADING_MM),
+                                               fixed_sqrt(dot(heading, heading)));
+    if (step.kind != LINK_STEP_ONWARD || point3_equal(step.to, from) ||
         leg_kind_is_airborne(pace_kind(&traveller->pace, step.link))) {
         return false;
     }

@@ -4,8 +4,8 @@
 // All of the work is counted against the piece in hand. Nothing in this folder changes a character.
 #pragma once
 
+#include "shared/geometry/heading.h"
 #include "sim/core/context.h"
-#include "sim/core/heading.h"
 #include "sim/traffic/trajectory.h"
 
 // Turning a trajectory into paths, and cutting a path short, both round positions. So each later

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "shared/geometry/heading.h"
