@@ -256,7 +256,9 @@ uint32_t wend_client_send_near(struct wend_client *client, struct wend_data data
 
 uint32_t wend_client_bump(struct wend_client *client, uint32_t character, struct wend_point at)
 {
-    int64_t now_ms = replica_time_ms(client->replica);
+    // The game's physics met the character where it is drawn.
+    int64_t now_ms = max_i64(replica_time_ms(client->replica),
+                             replica_drawn_us(client->replica, character) / US_PER_MS);
     const struct replica_path *path = replica_path_at(client->replica, character, now_ms);
     struct message_report report = {
         .character = character,

@@ -19,6 +19,7 @@ static bool ends_in_arrival(const struct message_path *path, bool was_pending)
     case REASON_COLLISION:
     case REASON_BLOCKED:
     case REASON_RESUMED:
+    case REASON_FOLLOW:
         return true;
     case REASON_PUSHED:
     case REASON_SPEED:
@@ -73,8 +74,10 @@ void arrivals_add_path(struct replica *replica, struct view_character *character
         // The character may get a new path before it is drawn at the end of the last one, and that
         // arrival still counts. The end of a wait does not.
         const struct motion *last = &ARRAY_LAST(character->paths).motion;
-        if (last->points.count > 1 && character->end_ms <= path->motion.start_ms &&
-            path->motion.start_ms <= replica_time_ms(replica)) {
+        // A follower that catches its target plans on at the very time of its arrival.
+        bool is_due = path->reason == REASON_FOLLOW ||
+                      (last->points.count > 1 && path->motion.start_ms <= replica_time_ms(replica));
+        if (is_due && character->end_ms <= path->motion.start_ms) {
             announce_arrival(replica, character);
         }
     }

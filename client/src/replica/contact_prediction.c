@@ -27,7 +27,7 @@ static bool is_obstacle(const struct view_object *object, struct character_filte
     return object->shape && about->dynamic && filter_blocks(message_object_filter(about), filter);
 }
 
-static struct predicted_contact first_on_path(struct replica_predictor *predictor,
+static struct predicted_contact first_on_path(struct contact_predictor *predictor,
                                               const struct replica_view *view,
                                               const struct contact_agent *agent,
                                               struct character_filter filter, int64_t from_ms,
@@ -67,7 +67,7 @@ static bool make_report(struct view_character *character, struct predicted_conta
     return true;
 }
 
-static struct predicted_contact first_ahead(struct replica_predictor *predictor,
+static struct predicted_contact first_ahead(struct contact_predictor *predictor,
                                             const struct replica_view *view,
                                             const struct view_character *character, int64_t now_ms,
                                             int64_t until_ms)
@@ -94,7 +94,7 @@ static struct predicted_contact first_ahead(struct replica_predictor *predictor,
     return (struct predicted_contact){.time_ms = CONTACT_NEVER};
 }
 
-bool replica_predict_contact(struct replica_predictor *predictor, const struct replica_view *view,
+bool replica_predict_contact(struct contact_predictor *predictor, const struct replica_view *view,
                              struct view_character *character, int64_t now_ms, int64_t until_ms,
                              struct message_report *report)
 {
@@ -111,7 +111,7 @@ bool replica_predict_contact(struct replica_predictor *predictor, const struct r
            make_report(character, first, report);
 }
 
-void replica_predictor_finish(struct replica_predictor *predictor)
+void contact_predictor_finish(struct contact_predictor *predictor)
 {
     outline_finish(&predictor->scratch);
 }

@@ -41,6 +41,13 @@ struct replica_path_queue {
 void replica_path_queue_add(struct replica_path_queue *paths, const struct message_path *path,
                             int64_t drawn_ms);
 
+// The path in force at a time. The queue must not be empty.
+static inline const struct replica_path *
+replica_path_queue_at(const struct replica_path_queue *paths, int64_t time_ms)
+{
+    return &paths->items[PATH_QUEUE_INDEX_AT(*paths, time_ms)];
+}
+
 // How a character faces at a time on this path, unless it has been told to `face`.
 int32_t replica_path_yaw(const struct replica_path *path, int64_t time_ms);
 // A jump or a drop is over with its path, but a character may rest on a ladder.

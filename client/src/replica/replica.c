@@ -13,6 +13,7 @@ struct replica *replica_create(struct replica_options options)
 {
     struct replica *replica = memory_alloc(1, sizeof *replica);
     replica->options = options;
+    replica->prediction.view = &replica->view;
     replica->reader = batch_reader_create();
     replica->resume.role = options.role;
     replica->resume.token = options.token ? memory_copy_text(options.token) : NULL;
@@ -27,7 +28,8 @@ void replica_destroy(struct replica *replica)
         outbox_finish(&replica->outbox);
         event_queue_finish(&replica->events);
         view_clear(&replica->view);
-        replica_predictor_finish(&replica->predictor);
+        contact_predictor_finish(&replica->contacts);
+        prediction_finish(&replica->prediction);
         merge_clear(&replica->merge);
         replica_finish_session(replica);
         ARRAY_FREE(replica->arrival_queue);
@@ -51,12 +53,18 @@ static bool receive_path(struct replica *replica, const struct message *message,
     return true;
 }
 
+void replica_set_clock(struct replica *replica, int64_t time_ms, int32_t rate)
+{
+    server_clock_set(&replica->clock, time_ms, rate);
+    replica->prediction.clock = (struct drawing_clock){0};
+}
+
 // Applies a change to the world, or an answer.
 static bool apply(struct replica *replica, const struct message *message, struct error *error)
 {
     switch (message->type) {
     case MESSAGE_CLOCK:
-        server_clock_set(&replica->clock, message->clock.time_ms, message->clock.rate);
+        replica_set_clock(replica, message->clock.time_ms, message->clock.rate);
         view_reset_smoothing(&replica->view);
         break;
     case MESSAGE_CHARACTER:
@@ -125,6 +133,14 @@ static bool receive_close_reason(struct replica *replica, const struct message *
            error_set(error, "the server refused the connection: %s", message->error.text);
 }
 
+static void receive_pong(struct replica *replica, struct message_ping pong)
+{
+    if (server_clock_add_pong(&replica->clock, pong)) {
+        drawing_clock_add_pong(&replica->prediction.clock, replica->clock.origin_us + pong.stamp,
+                               pong.time_ms);
+    }
+}
+
 static bool receive(struct replica *replica, struct message *message, struct error *error)
 {
     if (message_is_from_client(message->type)) {
@@ -132,9 +148,15 @@ static bool receive(struct replica *replica, struct message *message, struct err
     }
     replica->close_reason.text[0] = '\0';
     replica->last_refusal = 0;
+    if (!prediction_receive(&replica->prediction, message, error)) {
+        return false;
+    }
     switch (message->type) {
     case MESSAGE_PONG:
-        server_clock_add_pong(&replica->clock, message->ping);
+        receive_pong(replica, message->ping);
+        return true;
+    case MESSAGE_TILE:
+    case MESSAGE_PREDICTION:
         return true;
     case MESSAGE_PATH:
         return receive_path(replica, message, error);
@@ -193,7 +215,7 @@ static void report_contacts(struct replica *replica)
         struct view_character *character =
             id_table_find(&replica->view.characters, replica->owned.items[i].id);
         struct message message = {.type = MESSAGE_COLLISION};
-        if (character && replica_predict_contact(&replica->predictor, &replica->view, character,
+        if (character && replica_predict_contact(&replica->contacts, &replica->view, character,
                                                  now_ms, until_ms, &message.report)) {
             event_queue_add(&replica->events, REPLICA_REPORTED, &message);
             message.report.object = merge_wire_id(&replica->merge, message.report.object);
@@ -202,9 +224,29 @@ static void report_contacts(struct replica *replica)
     }
 }
 
-void replica_update(struct replica *replica, int64_t local_us)
+// Several characters must be drawn at one time, or they would seem to overlap.
+static uint32_t predicted_character(const struct replica *replica)
+{
+    bool predicts = replica->role == ROLE_PLAYER && replica->owned.count == 1 &&
+                    replica->clock.rate == PROTO_RATE_ONE;
+    return predicts ? replica->owned.items[0].id : 0;
+}
+
+static void advance(struct replica *replica, int64_t local_us)
 {
     server_clock_advance(&replica->clock, local_us);
+    if (replica->options.predicts) {
+        prediction_update(&replica->prediction, predicted_character(replica),
+                          replica_render_time(replica));
+    }
+}
+
+void replica_update(struct replica *replica, int64_t local_us)
+{
+    advance(replica, local_us);
+    if (replica->welcomed && replica->prediction.clock.is_running) {
+        prediction_order_tiles(&replica->prediction, local_us, &replica->outbox);
+    }
     struct message ping = {.type = MESSAGE_PING};
     if (server_clock_take_ping(&replica->clock, &ping.ping.stamp)) {
         outbox_add(&replica->outbox, &ping);
@@ -220,7 +262,7 @@ void replica_update(struct replica *replica, int64_t local_us)
 
 void replica_idle(struct replica *replica, int64_t local_us)
 {
-    server_clock_advance(&replica->clock, local_us);
+    advance(replica, local_us);
     if (replica->ready) {
         arrivals_announce_due(replica);
     }
@@ -351,11 +393,24 @@ int32_t replica_yaw_at(const struct replica *replica, uint32_t character, int64_
     return view_character_yaw(&replica->view, found, time_ms);
 }
 
-enum leg_kind replica_drawn_kind(const struct replica *replica, uint32_t character)
+int64_t replica_drawn_us(const struct replica *replica, uint32_t character)
 {
-    int64_t drawn_ms = replica_character_render_time(replica, character).server_us / US_PER_MS;
-    const struct replica_path *path = replica_path_at(replica, character, drawn_ms);
-    return path ? replica_path_kind(path, drawn_ms) : LEG_WALK;
+    return prediction_draws(&replica->prediction, character)
+               ? replica->prediction.clock.server_us
+               : replica_character_render_time(replica, character).server_us;
+}
+
+enum leg_kind replica_drawn_kind(struct replica *replica, uint32_t character)
+{
+    const struct replica_path_queue *paths = replica_paths(replica, character);
+    if (!paths) {
+        return LEG_WALK;
+    }
+    if (prediction_draws(&replica->prediction, character)) {
+        paths = prediction_paths(&replica->prediction);
+    }
+    int64_t drawn_ms = replica_drawn_us(replica, character) / US_PER_MS;
+    return replica_path_kind(replica_path_queue_at(paths, drawn_ms), drawn_ms);
 }
 
 bool replica_owns(const struct replica *replica, uint32_t character)
@@ -366,7 +421,9 @@ bool replica_owns(const struct replica *replica, uint32_t character)
 bool replica_character_pose(struct replica *replica, uint32_t character, struct smoothed_pose *pose)
 {
     struct view_character *found = find_placed(replica, character);
-    if (found) {
+    if (found && prediction_draws(&replica->prediction, character)) {
+        *pose = prediction_pose(&replica->prediction);
+    } else if (found) {
         *pose = view_character_pose(&replica->view, found,
                                     replica_character_render_time(replica, character));
     }

@@ -162,7 +162,9 @@ const struct message_character *replica_character(const struct replica *replica,
 int32_t replica_yaw_at(const struct replica *replica, uint32_t character, int64_t time_ms);
 
 // The kind of the stretch on which a character is drawn, or LEG_WALK if it has no path.
-enum leg_kind replica_drawn_kind(const struct replica *replica, uint32_t character);
+enum leg_kind replica_drawn_kind(struct replica *replica, uint32_t character);
+// The server's time at which a character is drawn.
+int64_t replica_drawn_us(const struct replica *replica, uint32_t character);
 
 // The data is empty if the character is not in view. It is valid until the next packet.
 struct bytes replica_character_data(const struct replica *replica, uint32_t character);

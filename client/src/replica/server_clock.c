@@ -105,11 +105,11 @@ bool server_clock_take_ping(struct server_clock *clock, int64_t *stamp)
     return true;
 }
 
-void server_clock_add_pong(struct server_clock *clock, struct message_ping pong)
+bool server_clock_add_pong(struct server_clock *clock, struct message_ping pong)
 {
     int64_t round_trip_us = clock->local_us - clock->origin_us - pong.stamp;
     if (round_trip_us < 0) {
-        return;
+        return false;
     }
     bool is_first = clock->round_trip_us == 0;
     clock->round_trip_us +=
@@ -120,4 +120,5 @@ void server_clock_add_pong(struct server_clock *clock, struct message_ping pong)
         .round_trip_us = round_trip_us,
     };
     clock->catching_up = clock->catching_up || is_first;
+    return true;
 }

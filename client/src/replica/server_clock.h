@@ -46,7 +46,8 @@ void server_clock_advance(struct server_clock *clock, int64_t local_us);
 // The rest act at the time of the last advance.
 void server_clock_set(struct server_clock *clock, int64_t time_ms, int32_t rate);
 bool server_clock_take_ping(struct server_clock *clock, int64_t *stamp);
-void server_clock_add_pong(struct server_clock *clock, struct message_ping pong);
+// Returns false, and ignores it, if the pong's stamp is from the future.
+bool server_clock_add_pong(struct server_clock *clock, struct message_ping pong);
 
 // Returns how much of the server's time passes in a span of local time.
 int64_t server_clock_span_us(const struct server_clock *clock, int64_t local_span_us);

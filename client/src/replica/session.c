@@ -33,8 +33,9 @@ static bool must_defer(const struct replica *replica)
            (!replica->welcomed && replica_can_resume(replica));
 }
 
-static void dispatch(struct replica *replica, const struct message *request)
+static void dispatch(struct replica *replica, struct message *request)
 {
+    prediction_stamp(&replica->prediction, request);
     resume_note_request(&replica->resume, request);
     outbox_add(&replica->outbox, request);
 }
@@ -68,6 +69,7 @@ static void begin_connection(struct replica *replica, const char *ticket)
     replica->welcomed = false;
     replica->close_reason.text[0] = '\0';
     replica->last_refusal = 0;
+    prediction_disconnect(&replica->prediction);
     resume_give_up(&replica->resume, &replica->events);
     resume_queue_hello(&replica->resume, ticket, &replica->outbox);
 }
@@ -101,7 +103,7 @@ static void start_over(struct replica *replica, const struct message *message)
     bool continues = resume_welcome(&replica->resume, welcome->ticket, &replica->view,
                                     &replica->owned, &replica->events);
     if (!continues || replica->clock.rate != PROTO_RATE_ONE) {
-        server_clock_set(&replica->clock, welcome->time_ms, PROTO_RATE_ONE);
+        replica_set_clock(replica, welcome->time_ms, PROTO_RATE_ONE);
         struct message clock = {MESSAGE_CLOCK, .clock = {welcome->time_ms, PROTO_RATE_ONE}};
         if (!is_first) {
             raise_event(replica, &clock);
@@ -146,7 +148,8 @@ bool replica_handle_welcome(struct replica *replica, const struct message *messa
         start_over(replica, message);
     }
     replica->welcomed = true;
-    replica->predictor.headroom_mm = message->welcome.headroom_mm;
+    replica->role = message->welcome.role;
+    replica->contacts.headroom_mm = message->welcome.headroom_mm;
     known_nodes_forget_tries(&replica->nodes);
     return true;
 }

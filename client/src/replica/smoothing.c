@@ -22,7 +22,7 @@ static void metres_between(struct point3 from, struct point3 to, vec3 metres)
     metres[2] = (float)((to.z - from.z) / MM_PER_METRE);
 }
 
-static struct smoothed_pose true_pose(const struct motion *motion, int64_t time_us)
+struct smoothed_pose smoothing_true_pose(const struct motion *motion, int64_t time_us)
 {
     struct motion_leg leg = motion_leg_at(motion, time_us);
     // Interpolating from the last whole millimetre and millisecond keeps floats exact enough.
@@ -126,8 +126,8 @@ static void blend_paths(struct pose_smoothing *smoothing, const struct replica_p
         smoothing_snap(smoothing);
         return;
     }
-    struct smoothed_pose before = true_pose(&from->motion, time_us);
-    struct smoothed_pose after = true_pose(&to->motion, time_us);
+    struct smoothed_pose before = smoothing_true_pose(&from->motion, time_us);
+    struct smoothed_pose after = smoothing_true_pose(&to->motion, time_us);
     smoothing_absorb(smoothing, &before, &after);
 }
 
@@ -144,13 +144,13 @@ struct smoothed_pose smoothing_character_pose(struct pose_smoothing *smoothing,
     if (!smoothing->started) {
         smoothing_snap(smoothing);
     }
-    return blend(smoothing, true_pose(&paths->items[current].motion, time.server_us), yaw_mdeg,
-                 time);
+    return blend(smoothing, smoothing_true_pose(&paths->items[current].motion, time.server_us),
+                 yaw_mdeg, time);
 }
 
-struct smoothed_pose smoothing_object_pose(struct pose_smoothing *smoothing,
-                                           const struct motion *track, int32_t yaw_mdeg,
-                                           struct render_time time)
+struct smoothed_pose smoothing_track_pose(struct pose_smoothing *smoothing,
+                                          const struct motion *track, int32_t yaw_mdeg,
+                                          struct render_time time)
 {
-    return blend(smoothing, true_pose(track, time.server_us), yaw_mdeg, time);
+    return blend(smoothing, smoothing_true_pose(track, time.server_us), yaw_mdeg, time);
 }

@@ -32,16 +32,19 @@ struct pose_smoothing {
     float yaw;
 };
 
+// The pose on a motion, with no smoothing and no yaw.
+struct smoothed_pose smoothing_true_pose(const struct motion *motion, int64_t time_us);
+
 // Advances a character's smoothing and returns its pose, which turns towards `yaw_mdeg`. The queue
 // must not be empty.
 struct smoothed_pose smoothing_character_pose(struct pose_smoothing *smoothing,
                                               const struct replica_path_queue *paths,
                                               int32_t yaw_mdeg, struct render_time time);
 
-// Does the same for an object. `track` is its patrol, or a path of its one position.
-struct smoothed_pose smoothing_object_pose(struct pose_smoothing *smoothing,
-                                           const struct motion *track, int32_t yaw_mdeg,
-                                           struct render_time time);
+// Does the same along one motion, such as an object's patrol or a path of its one position.
+struct smoothed_pose smoothing_track_pose(struct pose_smoothing *smoothing,
+                                          const struct motion *track, int32_t yaw_mdeg,
+                                          struct render_time time);
 
 // Adds the difference between two poses for the same instant to the offset, so that the change is
 // blended in. A large difference is shown at once instead.

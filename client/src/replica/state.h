@@ -3,6 +3,7 @@
 
 #include "client/src/replica/contact_prediction.h"
 #include "client/src/replica/merge.h"
+#include "client/src/replica/prediction.h"
 #include "client/src/replica/queues.h"
 #include "client/src/replica/resume.h"
 #include "client/src/replica/server_clock.h"
@@ -28,7 +29,10 @@ struct replica {
     struct server_clock clock;
     struct replica_view view;
     struct view_merge merge;
-    struct replica_predictor predictor;
+    struct contact_predictor contacts;
+    struct prediction prediction;
+    // The role that the server has granted.
+    enum role role;
     // The set of owned characters. It outlasts the view, so its items are only placeholders.
     id_table owned;
     struct resume_state resume;
@@ -50,7 +54,10 @@ struct replica {
 
 // replica.c
 
-// These return the time that is being drawn: for objects, and for one character.
+void replica_set_clock(struct replica *replica, int64_t time_ms, int32_t rate);
+
+// These return the time that is being drawn: for objects, and for a character that is not
+// predicted.
 struct render_time replica_render_time(const struct replica *replica);
 struct render_time replica_character_render_time(const struct replica *replica, uint32_t character);
 int32_t replica_delay_ms(const struct replica *replica, uint32_t character);

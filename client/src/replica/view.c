@@ -38,36 +38,36 @@ void view_remove_character(struct replica_view *view, uint32_t id)
     }
 }
 
-static const struct replica_path *path_at(const struct view_character *character, int64_t time_ms)
+static struct point2 spot_at(const struct replica_path_queue *paths, int64_t time_ms)
 {
-    return &character->paths.items[PATH_QUEUE_INDEX_AT(character->paths, time_ms)];
+    return xz_of(motion_position(&replica_path_queue_at(paths, time_ms)->motion, time_ms));
 }
 
-static struct point2 spot_at(const struct view_character *character, int64_t time_ms)
+static int32_t fixed_yaw(const struct replica_view *view, const struct replica_path_queue *paths,
+                         struct fixed_facing facing, int64_t time_ms)
 {
-    return xz_of(motion_position(&path_at(character, time_ms)->motion, time_ms));
-}
-
-static int32_t fixed_yaw(const struct replica_view *view, const struct view_character *character,
-                         int64_t time_ms)
-{
-    struct fixed_facing facing = character->about.facing;
     const struct view_character *target = id_table_find(&view->characters, facing.target);
     if (!target || target->paths.count == 0) {
         return facing.yaw_mdeg;
     }
-    struct point2 from = spot_at(character, time_ms);
-    struct point2 to = spot_at(target, time_ms);
+    struct point2 from = spot_at(paths, time_ms);
+    struct point2 to = spot_at(&target->paths, time_ms);
     return point2_equal(from, to) ? facing.yaw_mdeg : facing_towards(point2_sub(to, from));
+}
+
+int32_t view_yaw_on(const struct replica_view *view, const struct replica_path_queue *paths,
+                    struct fixed_facing facing, int64_t time_ms)
+{
+    int32_t yaw_mdeg = facing.is_set
+                           ? fixed_yaw(view, paths, facing, time_ms)
+                           : replica_path_yaw(replica_path_queue_at(paths, time_ms), time_ms);
+    return (yaw_mdeg + FULL_TURN_MDEG) % FULL_TURN_MDEG;
 }
 
 int32_t view_character_yaw(const struct replica_view *view, const struct view_character *character,
                            int64_t time_ms)
 {
-    int32_t yaw_mdeg = character->about.facing.is_set
-                           ? fixed_yaw(view, character, time_ms)
-                           : replica_path_yaw(path_at(character, time_ms), time_ms);
-    return (yaw_mdeg + FULL_TURN_MDEG) % FULL_TURN_MDEG;
+    return view_yaw_on(view, &character->paths, character->about.facing, time_ms);
 }
 
 struct smoothed_pose view_character_pose(const struct replica_view *view,
@@ -180,7 +180,7 @@ struct mover view_mover(const struct view_object *object)
 struct smoothed_pose view_object_pose(struct view_object *object, struct render_time time)
 {
     int32_t yaw_mdeg = object->message->object.yaw_mdeg;
-    return smoothing_object_pose(&object->smoothing, &object->track, yaw_mdeg, time);
+    return smoothing_track_pose(&object->smoothing, &object->track, yaw_mdeg, time);
 }
 
 void view_reset_smoothing(struct replica_view *view)

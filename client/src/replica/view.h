@@ -65,6 +65,10 @@ void view_remove_character(struct replica_view *view, uint32_t id);
 void view_add_path(const struct replica_view *view, struct view_character *character,
                    const struct message_path *path, struct render_time time);
 
+// How a character faces at a time, if it has these paths and has been told to face so.
+int32_t view_yaw_on(const struct replica_view *view, const struct replica_path_queue *paths,
+                    struct fixed_facing facing, int64_t time_ms);
+
 // Both need a character that has a path. The yaw is the server's, from 0 up to a full turn.
 int32_t view_character_yaw(const struct replica_view *view, const struct view_character *character,
                            int64_t time_ms);

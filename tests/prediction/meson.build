@@ -1,0 +1,16 @@
+player_lib = static_library('wend-player', 'levels.c', 'player.c', dependencies: replica_dep)
+player_dep = declare_dependency(link_with: player_lib, dependencies: replica_dep)
+
+game_dependencies = [net_dep, player_dep, rig_dep]
+game_lib = static_library('wend-game', 'game.c', dependencies: game_dependencies)
+game_dep = declare_dependency(link_with: game_lib, dependencies: game_dependencies)
+
+foreach name : ['steering']
+  program = executable(
+    'test_' + name,
+    'test_@0@.c'.format(name),
+    c_args: '-DHAS_MESHES=@0@'.format(has_meshes.to_int()),
+    dependencies: game_dep,
+  )
+  test(name, program, suite: 'prediction', timeout: 300)
+endforeach
