@@ -5,12 +5,14 @@
 #include "cluster/authority/failover.h"
 #include "cluster/authority/ids.h"
 #include "cluster/authority/relay.h"
+#include "cluster/authority/stored_players.h"
 #include "cluster/edits/edit_store.h"
 #include "cluster/lifecycle.h"
 #include "cluster/membership/config.h"
 #include "cluster/membership/leases.h"
 #include "cluster/membership/nodes.h"
 #include "cluster/membership/region_leases.h"
+#include "cluster/replication/game_events.h"
 #include "cluster/replication/replication.h"
 #include "cluster/replication/subscriptions.h"
 #include "cluster/sessions/sessions.h"
@@ -55,7 +57,10 @@ static void advance(struct cluster *cluster, int64_t world_ms)
 static void emit(void *context, const struct sim_event *event)
 {
     struct cluster *cluster = context;
-    if (event->peer == SIM_EVERYONE) {
+    enum message_type type = event->message->type;
+    if (type == MESSAGE_ENTERED || type == MESSAGE_EXITED) {
+        game_events_share_crossing(cluster, event->message);
+    } else if (event->peer == SIM_EVERYONE) {
         review_event(cluster, event->message);
     } else if (relay_intercept_answer(cluster, event->peer, event->message)) {
         return;
@@ -144,6 +149,13 @@ static void on_item(struct cluster *cluster, struct cluster_node *node,
     case ITEM_ANSWER:
         relay_on_item(cluster, node, item);
         break;
+    case ITEM_GAME_EVENT:
+    case ITEM_GAME_EVENT_ACK:
+        game_events_on_item(cluster, node, item);
+        break;
+    case ITEM_EVENTS_PAUSED:
+        paused_events_on_item(cluster, item);
+        break;
     case ITEM_SESSION_CHANGED:
         cluster_reread_session(cluster, item->session_id);
         break;
@@ -154,6 +166,7 @@ static void on_resync(struct cluster *cluster, struct cluster_node *node)
 {
     subscriptions_send(cluster, node);
     replication_review_node(cluster, node, true);
+    game_events_resend(cluster, node);
 }
 
 static void on_node_leaving(struct cluster *cluster, const struct cluster_node *node)
@@ -250,6 +263,9 @@ static enum session_store_state update(void *context)
     session_records_update(cluster);
     relay_update(cluster);
     review_characters(cluster);
+    stored_players_update(cluster);
+    game_events_update(cluster);
+    paused_events_update(cluster);
     subscriptions_update(cluster);
     nodes_flush(cluster);
     cluster->is_updating = false;
@@ -269,6 +285,11 @@ static enum refusal begin_login(void *context, const struct login_request *login
 static void leave(void *context, uint32_t peer)
 {
     cluster_end_session(context, cluster_session_at(context, peer));
+}
+
+static void share(void *context, const struct game_message *message)
+{
+    game_events_share_message(context, message);
 }
 
 static void stop(void *context)
@@ -318,7 +339,7 @@ static void report_metrics(void *context,
 struct sim_driver cluster_driver(struct cluster *cluster, struct sim_driver inner)
 {
     static const struct session_store session_store = {
-        open_store, close_store, update, begin_login, leave, stop, report_metrics};
+        open_store, close_store, update, begin_login, leave, share, stop, report_metrics};
     cluster->inner = inner;
     cluster->server_start_ms = INT64_MAX;
     cluster->world_ms = inner.time_ms ? inner.time_ms(inner.context, 0) : 0;
@@ -343,6 +364,8 @@ struct cluster *cluster_create(const struct world *world, struct cluster_options
     cluster->ids = memory_alloc(1, sizeof *cluster->ids);
     cluster->relay = memory_alloc(1, sizeof *cluster->relay);
     cluster->failover = memory_alloc(1, sizeof *cluster->failover);
+    cluster->stored_players = memory_alloc(1, sizeof *cluster->stored_players);
+    cluster->game_events = memory_alloc(1, sizeof *cluster->game_events);
     cluster->nodes->listener = &MEMBERSHIP_LISTENER;
     cluster->reader = batch_reader_create();
     cluster->nats = nats_client_create(&options.nats, error);
@@ -369,10 +392,13 @@ bool cluster_destroy(struct cluster *cluster, struct error *error)
     cluster_nodes_finish(cluster->nodes);
     edit_store_finish(cluster->edit_store);
     cluster_logins_finish(cluster);
+    paused_events_finish(cluster);
     cluster_sessions_finish(&cluster->sessions);
     cluster_characters_finish(&cluster->characters);
     relay_finish(cluster->relay);
     subscriptions_finish(cluster->subscriptions);
+    stored_players_finish(cluster->stored_players);
+    game_events_finish(cluster->game_events);
     free(cluster->leases);
     free(cluster->nodes);
     free(cluster->region_leases);
@@ -381,6 +407,8 @@ bool cluster_destroy(struct cluster *cluster, struct error *error)
     free(cluster->ids);
     free(cluster->relay);
     free(cluster->failover);
+    free(cluster->stored_players);
+    free(cluster->game_events);
     ARRAY_FREE(cluster->value);
     batch_finish(&cluster->batch);
     batch_reader_destroy(cluster->reader);

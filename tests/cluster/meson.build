@@ -19,6 +19,7 @@ python_tests = {
   'storm': ['test_crowd.py', '-k', 'failures'],
   'edits': ['test_edits.py'],
   'failures': ['test_failures.py'],
+  'game': ['test_game.py'],
   'handoff': ['test_handoff.py'],
   'joining': ['test_joining.py'],
   'nats': ['test_nats.py'],

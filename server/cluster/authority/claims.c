@@ -25,6 +25,12 @@ static struct kv_key key_of(const struct cluster_character *character)
     return key_for(BUCKET_LIVE, CHARACTER_PREFIX, character->id);
 }
 
+// The revision that the next write of the character's record replaces.
+static uint64_t expected_revision(const struct cluster_character *character)
+{
+    return character->revision != 0 ? character->revision : character->deleted_revision;
+}
+
 // Encodes the record of an authoritative character into `cluster->value`.
 static void encode_record(struct cluster *cluster, const struct cluster_character *character)
 {
@@ -39,8 +45,12 @@ static void encode_record(struct cluster *cluster, const struct cluster_characte
         cluster_find_session(cluster, character->session_id)->record.name,
         status.at,
         cluster->world_revision,
-        bytes_of(&cluster->characters.exported),
+        .state = bytes_of(&cluster->characters.exported),
     };
+    uint32_t steerer = sim_steerer(cluster->sim, character->id);
+    if (steerer != SIM_NOBODY && steerer != status.owner) {
+        record.steerer = cluster_session_at(cluster, steerer)->record.name;
+    }
     struct codec codec = cluster_writer(cluster);
     code_character(&codec, &record);
 }
@@ -126,7 +136,7 @@ static void answer_unsaved(struct cluster *cluster, struct cluster_character *ch
             answer.error = (struct message_error){
                 REFUSAL_NOT_STORED, "NATS has not confirmed the change, so it may be lost"};
         }
-        relay_send_answer(cluster, character->session_id, &answer);
+        relay_send_answer(cluster, character->unsaved.items[i].session_id, &answer);
     }
     if (count > 0) {
         character->unsaved.count -= count;
@@ -192,6 +202,17 @@ static enum sim_import import_for(const struct cluster *cluster, enum character_
                                                                          : SIM_IMPORT_UNCHANGED;
 }
 
+// An imported character is steered by its owner, until the host that steered it does so again here.
+static void restore_steerer(struct cluster *cluster, uint32_t id, const struct session_name *host)
+{
+    struct authority_status status;
+    if (host->id != 0 && sim_steerer(cluster->sim, id) != SIM_NOBODY &&
+        authority_status_of(cluster->sim, id, &status)) {
+        struct message steer = {MESSAGE_STEER, .command = {id, .direction = status.heading}};
+        relay_execute(cluster, cluster_get_session(cluster, host), &steer);
+    }
+}
+
 static void become_authoritative(struct cluster *cluster, struct cluster_character *character)
 {
     assert(character_is_frozen(character) && cluster->leases->is_valid);
@@ -215,6 +236,7 @@ static void become_authoritative(struct cluster *cluster, struct cluster_charact
     cluster_apply(cluster, (struct sim_input){SIM_INPUT_IMPORT, .peer = session->peer,
                                               .character = character->id, .bytes = record.state,
                                               .import = import_for(cluster, previous, &record)});
+    restore_steerer(cluster, character->id, &record.steerer);
     ARRAY_FREE(character->record);
     if (!authority_is_held_here(cluster->sim, character->id)) {
         cluster_log(cluster, CLUSTER_WARNING, "the record of character %u is damaged",
@@ -292,10 +314,13 @@ static void on_read(void *context, uint64_t id, const struct kv_reply *reply)
     struct character_record record = {0};
     struct codec codec = codec_reader(reply->value);
     code_character(&codec, &record);
-    bool was_never_written = reply->revision == 0 && character->revision == 0;
+    bool was_never_written =
+        character->revision == 0 &&
+        (reply->revision == 0 || reply->revision == character->deleted_revision);
     if (was_never_written ||
         (!codec.failed && is_still_ours(cluster, character, &record, reply->revision))) {
-        character->revision = reply->revision;
+        character->revision = was_never_written ? 0 : reply->revision;
+        character->deleted_revision = was_never_written ? reply->revision : 0;
         character->epoch = was_never_written ? character->epoch : record.epoch;
         character->sync = SYNC_DIRTY;
         cluster_wake_character(cluster, character);
@@ -325,8 +350,8 @@ static void claim(struct cluster *cluster, struct cluster_character *character)
     character->call_in_flight = true;
     character->sync = SYNC_SAVED;
     character->claimant = cluster->leases->id;
-    kv_write(cluster->nats, key_of(character), bytes_of(&cluster->value), character->revision,
-             (struct kv_call){on_claimed, character->id});
+    kv_write(cluster->nats, key_of(character), bytes_of(&cluster->value),
+             expected_revision(character), (struct kv_call){on_claimed, character->id});
 }
 
 static bool is_save_due(const struct cluster *cluster, const struct cluster_character *character)
@@ -362,16 +387,16 @@ static void save(struct cluster *cluster, struct cluster_character *character)
     character->next_save_ms =
         max_i64(character->next_save_ms, cluster->now_ms - SAVE_BURST * SAVE_MS) + SAVE_MS;
     character->claimant = cluster->leases->id;
-    kv_write(cluster->nats, key_of(character), bytes_of(&cluster->value), character->revision,
-             (struct kv_call){on_saved, character->id});
+    kv_write(cluster->nats, key_of(character), bytes_of(&cluster->value),
+             expected_revision(character), (struct kv_call){on_saved, character->id});
 }
 
 void claims_sync_record(struct cluster *cluster, struct cluster_character *character)
 {
     assert(!character_is_remote(character));
     refuse_overdue(cluster, character);
-    if (character->call_in_flight || !leases_can_write(cluster) ||
-        kv_open_calls(cluster->nats) >= OPEN_CALL_LIMIT) {
+    if (character->call_in_flight || character->unstored_changes > 0 ||
+        !leases_can_write(cluster) || kv_open_calls(cluster->nats) >= OPEN_CALL_LIMIT) {
         return;
     }
     character->saving = character->unsaved.count;
@@ -380,7 +405,7 @@ void claims_sync_record(struct cluster *cluster, struct cluster_character *chara
         kv_read(cluster->nats, key_of(character), (struct kv_call){on_read, character->id});
     } else if (character->state == CHARACTER_DELETING) {
         character->call_in_flight = true;
-        kv_delete(cluster->nats, key_of(character), character->revision,
+        kv_delete(cluster->nats, key_of(character), expected_revision(character),
                   (struct kv_call){on_deleted, character->id});
     } else if (character_is_frozen(character) && cluster->now_ms >= character->claim_ms) {
         claim(cluster, character);

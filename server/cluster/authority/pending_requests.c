@@ -38,6 +38,17 @@ uint64_t pending_requests_remove(struct pending_requests *pending, uint64_t sess
     return node_id;
 }
 
+bool pending_requests_has_session(const struct pending_requests *pending, uint64_t session_id)
+{
+    for (size_t i = 0; i < pending->map.count; i++) {
+        const struct pending_request *entry = pending->map.entries[i].pointer;
+        if (entry->session_id == session_id) {
+            return true;
+        }
+    }
+    return false;
+}
+
 pending_request_list pending_requests_take(struct pending_requests *pending, uint64_t session_id,
                                            uint64_t node_id)
 {

@@ -4,6 +4,8 @@
 #include "shared/base/hash_map.h"
 #include "shared/base/memory.h"
 
+#include <stdbool.h>
+
 struct pending_request {
     uint64_t session_id;
     uint32_t request;
@@ -28,6 +30,7 @@ void pending_requests_add(struct pending_requests *pending, uint64_t session_id,
 // Returns the request's `node_id`, or 0 if it was not pending.
 uint64_t pending_requests_remove(struct pending_requests *pending, uint64_t session_id,
                                  uint32_t request);
+bool pending_requests_has_session(const struct pending_requests *pending, uint64_t session_id);
 // Removes and returns all requests of one session or of one node. Pass 0 for the other id, and free
 // the result.
 pending_request_list pending_requests_take(struct pending_requests *pending, uint64_t session_id,

@@ -1,5 +1,6 @@
 #include "cluster/authority/relay.h"
 
+#include "cluster/authority/stored_players.h"
 #include "cluster/edits/edit_store.h"
 #include "cluster/membership/leases.h"
 #include "cluster/membership/nodes.h"
@@ -59,44 +60,52 @@ static void enqueue(struct cluster *cluster, struct cluster_character *character
 }
 
 static void send_command(struct cluster *cluster, struct cluster_character *character,
-                         struct cluster_node *holder)
+                         struct cluster_session *session, struct cluster_node *holder)
 {
     assert(character->tag == 0 && character_is_remote(character));
     const struct message *request = request_queue_first(&character->commands).request;
     const char *object = request->type == MESSAGE_COLLISION
                              ? sim_object_name(cluster->sim, request->report.object)
                              : NULL;
-    if (request->type == MESSAGE_FOLLOW) {
+    if (request->type == MESSAGE_FOLLOW || request->type == MESSAGE_FACE) {
         replication_introduce(cluster, holder, request->command.target);
     }
     set_tag(cluster, character, ++cluster->relay->last_tag);
     character->relayed_ms = cluster->now_ms;
     cluster->counters.relayed++;
-    pending_requests_add(&cluster->relay->awaited, character->session_id, request->request,
-                         holder->id);
+    struct session_name *name = &session->record.name;
+    pending_requests_add(&cluster->relay->awaited, name->id, request->request, holder->id);
+    struct codec sender = cluster_writer(cluster);
+    if (name->id != character->session_id) {
+        code_session_name(&sender, name);
+    }
     nodes_send(cluster, holder,
                (struct node_item){ITEM_REQUEST, character->id, character->tag,
-                                  cluster_pack(cluster, request),
-                                  .session_id = character->session_id,
-                                  .name = {(const uint8_t *)object, object ? strlen(object) : 0}});
+                                  cluster_pack(cluster, request), .session_id = name->id,
+                                  .name = {(const uint8_t *)object, object ? strlen(object) : 0},
+                                  .sender = bytes_of(&cluster->value)});
 }
 
 // Makes the first command ready to be sent again. Returns false if it has already been answered. A
 // command whose receipt was lost may thus be executed twice, but never after a later one.
 static bool cancel_send(struct cluster *cluster, struct cluster_character *character)
 {
-    uint32_t request = request_queue_first(&character->commands).request->request;
+    struct queued_request first = request_queue_first(&character->commands);
+    uint32_t request = first.request->request;
     set_tag(cluster, character, 0);
     cluster_wake_character(cluster, character);
     return request == 0 ||
-           pending_requests_remove(&cluster->relay->awaited, character->session_id, request) != 0;
+           pending_requests_remove(&cluster->relay->awaited, first.session_id, request) != 0;
 }
 
 // Returns true if the character's first command is finished and can leave the queue.
-static bool process_first_command(struct cluster *cluster, struct cluster_character *character,
-                                  struct cluster_session *session)
+static bool process_first_command(struct cluster *cluster, struct cluster_character *character)
 {
     struct queued_request first = request_queue_first(&character->commands);
+    struct cluster_session *session = cluster_find_session(cluster, first.session_id);
+    if (!session || !session->is_local) {
+        return true;
+    }
     uint32_t request = first.request->request;
     struct authority_status status;
     struct cluster_node *holder = nodes_find(cluster, character->holder);
@@ -125,7 +134,7 @@ static bool process_first_command(struct cluster *cluster, struct cluster_charac
     }
     if (cluster->now_ms - character->relayed_ms >= RETRY_MS &&
         cluster->relay->in_flight < IN_FLIGHT_LIMIT) {
-        send_command(cluster, character, holder);
+        send_command(cluster, character, session, holder);
     } else {
         enqueue(cluster, character);
     }
@@ -134,11 +143,8 @@ static bool process_first_command(struct cluster *cluster, struct cluster_charac
 
 void relay_process_commands(struct cluster *cluster, struct cluster_character *character)
 {
-    struct cluster_session *session = request_queue_length(&character->commands) > 0
-                                          ? cluster_find_session(cluster, character->session_id)
-                                          : NULL;
     while (request_queue_length(&character->commands) > 0 &&
-           (!session || !session->is_local || process_first_command(cluster, character, session))) {
+           process_first_command(cluster, character)) {
         request_queue_drop_first(&character->commands);
         set_tag(cluster, character, 0);
     }
@@ -160,16 +166,33 @@ void relay_update(struct cluster *cluster)
     ARRAY_DROP_TAKEN(relay->ready, relay->first_ready);
 }
 
+// Returns the session that has sent a command for an authoritative character: its owner's, or a
+// host's. Returns NULL if it is neither.
+static struct cluster_session *find_sender(struct cluster *cluster,
+                                           const struct cluster_character *character,
+                                           const struct node_item *item)
+{
+    if (character->session_id == item->session_id) {
+        return cluster_find_session(cluster, item->session_id);
+    }
+    struct session_name name = {0};
+    struct codec codec = codec_reader(item->sender);
+    code_session_name(&codec, &name);
+    return !codec.failed && name.id == item->session_id ? cluster_get_session(cluster, &name)
+                                                        : NULL;
+}
+
 static void on_request(struct cluster *cluster, struct cluster_node *node,
                        const struct node_item *item)
 {
     struct cluster_character *character = cluster_find_character(cluster, item->character);
     struct message *request = cluster_unpack(cluster, item->bytes);
-    bool accepts = !cluster_is_over_budget(cluster) && request && character &&
-                   character->state == CHARACTER_AUTHORITATIVE &&
-                   !cluster_is_ownerless(cluster, character) &&
-                   character->session_id == item->session_id &&
-                   message_commanded_character(request) == character->id;
+    bool is_ready = !cluster_is_over_budget(cluster) && request && character &&
+                    character->state == CHARACTER_AUTHORITATIVE &&
+                    !cluster_is_ownerless(cluster, character) &&
+                    message_commanded_character(request) == character->id;
+    struct cluster_session *session = is_ready ? find_sender(cluster, character, item) : NULL;
+    bool accepts = session != NULL;
     nodes_send(cluster, node,
                (struct node_item){ITEM_RECEIPT, item->character, item->number, .flag = accepts});
     if (accepts && request->type == MESSAGE_COLLISION) {
@@ -182,9 +205,10 @@ static void on_request(struct cluster *cluster, struct cluster_node *node,
     if (accepts) {
         character->commander = node->id;
         character->commanded_ms = cluster->now_ms;
+        session->commanded_ms = cluster->now_ms;
         replication_review(cluster, character);
         pending_requests_add(&cluster->relay->owed, item->session_id, request->request, node->id);
-        relay_execute(cluster, cluster_find_session(cluster, character->session_id), request);
+        relay_execute(cluster, session, request);
     }
     free(request);
 }
@@ -260,7 +284,8 @@ static bool await_save(struct cluster *cluster, uint64_t session_id, const struc
     if (!character || character_is_remote(character)) {
         return false;
     }
-    ARRAY_PUSH(character->unsaved, (struct unsaved_request){answer->request, cluster->now_ms});
+    ARRAY_PUSH(character->unsaved,
+               (struct unsaved_request){session_id, answer->request, cluster->now_ms});
     character_set_dirty(character);
     cluster_wake_character(cluster, character);
     return true;
@@ -275,6 +300,7 @@ bool relay_intercept_answer(struct cluster *cluster, uint32_t peer, const struct
         if (waits) {
             character->owes_joined = true;
             character->join_request = answer->request;
+            stored_players_note_joined(cluster, character);
         }
         return waits;
     }

@@ -3,7 +3,8 @@
 //
 // Only one command for each character is in flight. The holder returns a receipt, which says
 // whether it accepted the command, and a rejected command is sent again. Commands therefore keep
-// their order while a character is handed off.
+// their order while a character is handed off. A host's command for another's character comes with
+// the name of the host's session, which the holder opens.
 #pragma once
 
 #include "cluster/authority/pending_requests.h"

@@ -1,6 +1,7 @@
 // Drives the work on each character: at once after an event, and otherwise in a round robin.
 #include "cluster/authority/authority.h"
 #include "cluster/authority/relay.h"
+#include "cluster/authority/stored_players.h"
 #include "cluster/membership/leases.h"
 #include "cluster/replication/replication.h"
 
@@ -10,7 +11,9 @@ static struct cluster_character *add_joined_character(struct cluster *cluster, u
     struct cluster_character *character = cluster_get_character(cluster, id);
     cluster_set_state(cluster, character, CHARACTER_AUTHORITATIVE);
     character->holder = cluster->leases->id;
-    character->epoch = 1;
+    bool is_recalled = session->recall.id == id;
+    character->epoch = is_recalled ? session->recall.epoch + 1 : 1;
+    character->deleted_revision = is_recalled ? session->recall.deleted_revision : 0;
     character->session_id = session->record.name.id;
 
     character->placement = PLACEMENT_JUST_JOINED;
@@ -37,6 +40,7 @@ void review_event(struct cluster *cluster, const struct message *message)
     replication_send_event(cluster, character, message);
     character_set_dirty(character);
     if (is_gone) {
+        stored_players_note_gone(cluster, character);
         cluster_set_state(cluster, character, CHARACTER_DELETING);
     }
     cluster_wake_character(cluster, character);

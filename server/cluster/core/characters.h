@@ -72,6 +72,7 @@ typedef uint64_t node_set;
 
 // A request whose `done` is withheld until the character's record holds its effect.
 struct unsaved_request {
+    uint64_t session_id;
     uint32_t request;
     int64_t since_ms;
 };
@@ -90,6 +91,10 @@ struct cluster_character {
 
     // The revision of the record, or 0 before the first write. It is not kept up while remote.
     uint64_t revision;
+    // For a stored character that has come back, the revision of its last record's deletion.
+    uint64_t deleted_revision;
+    // The record is neither created nor deleted until this many changes have reached its player's.
+    size_t unstored_changes;
     enum character_sync sync;
     // True while a NATS call for the record is in flight.
     bool call_in_flight;
@@ -125,7 +130,7 @@ struct cluster_character {
     // True for a ghost that a local client owns or a local character follows.
     bool is_needed;
 
-    // The owner's commands that wait to be relayed to the holder.
+    // The commands of its owner and of hosts that wait to be relayed to the holder.
     struct request_queue commands;
     // Identifies the first command while it awaits its receipt, and is otherwise 0.
     uint64_t tag;

@@ -85,6 +85,8 @@ struct cluster {
     struct cluster_sessions sessions;
     // Maps the number of each unanswered login request to its struct pending_login.
     struct hash_map logins;
+    // Maps the id of each session whose client is changing nodes to its struct event_pause.
+    struct hash_map event_pauses;
     struct cluster_counters counters;
 
     // The state of the other folders. Only code that includes a module's header can look inside.
@@ -96,6 +98,8 @@ struct cluster {
     struct character_ids *ids;
     struct command_relay *relay;
     struct failover *failover;
+    struct stored_players *stored_players;
+    struct game_events *game_events;
 
     // Scratch space for cluster_writer, cluster_pack and cluster_unpack.
     byte_array value;

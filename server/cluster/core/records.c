@@ -88,7 +88,7 @@ void code_region_lease(struct codec *codec, struct region_lease *lease)
     code_own_time(codec, &lease->sent_ms);
 }
 
-static void code_session_name(struct codec *codec, struct session_name *name)
+void code_session_name(struct codec *codec, struct session_name *name)
 {
     size_t opened = codec_open(codec);
     codec_u64(codec, &name->id);
@@ -132,4 +132,22 @@ void code_character(struct codec *codec, struct character_record *record)
     codec_point2(codec, &record->at);
     codec_u64(codec, &record->world_revision);
     record->state = codec_bytes(codec, record->state);
+    bool has_steerer = record->steerer.id != 0;
+    codec_bool(codec, &has_steerer);
+    if (has_steerer) {
+        code_session_name(codec, &record->steerer);
+    }
+}
+
+void code_player(struct codec *codec, struct player_record *record)
+{
+    CODEC_ARRAY(codec, record->characters);
+    for (size_t i = 0; i < record->characters.count; i++) {
+        struct stored_character *character = &record->characters.items[i];
+        size_t opened = codec_open(codec);
+        codec_u32(codec, &character->id);
+        codec_u64(codec, &character->epoch);
+        character->state = codec_bytes(codec, character->state);
+        codec_close(codec, opened);
+    }
 }

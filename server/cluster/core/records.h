@@ -25,6 +25,7 @@ enum {
 #define EDIT_PREFIX "edit."
 #define CHARACTER_PREFIX "character."
 #define SESSION_PREFIX "session."
+#define PLAYER_PREFIX "player."
 
 // A key is its prefix and a number in hexadecimal.
 struct kv_key key_for(enum bucket bucket, const char *prefix, uint64_t number);
@@ -84,13 +85,15 @@ struct session_name {
     struct grant grant;
 };
 
+void code_session_name(struct codec *codec, struct session_name *name);
+
 struct session_secret {
     uint8_t bytes[SECRET_BYTES];
 };
 
 struct session_record {
     struct session_name name;
-    // The node that the client last logged in to.
+    // The node that the client last logged in to, or 0 while a persistent host is away.
     uint64_t home;
     struct session_secret ticket;
     // The secret for the next `handoff`. Each login draws a new one, so it also tells logins apart.
@@ -98,7 +101,7 @@ struct session_record {
     bool encrypted;
     // The ids of the session's characters, in ascending order.
     index_array characters;
-    // True if the client has been silent, so that other nodes must stop its steering characters.
+    // True if the client has been silent, so that other nodes must stop what it steers.
     bool is_silent;
 };
 
@@ -114,6 +117,25 @@ struct character_record {
     uint64_t world_revision;
     // The output of authority_export.
     struct bytes state;
+    // The host that is steering the character for its owner. Its id is 0 if there is none.
+    struct session_name steerer;
 };
 
 void code_character(struct codec *codec, struct character_record *record);
+
+struct stored_character {
+    uint32_t id;
+    // The character's epoch when this was stored.
+    uint64_t epoch;
+    // The output of authority_export_offline.
+    struct bytes state;
+};
+
+// The characters of a player with an identity, whether or not they are in the world. The record is
+// in BUCKET_WORLD, under the number of the player's sessions.
+struct player_record {
+    // The oldest comes first. A reader's list is the caller's to free, and borrows from its input.
+    ARRAY(struct stored_character) characters;
+};
+
+void code_player(struct codec *codec, struct player_record *record);

@@ -2,9 +2,10 @@
 
 #include <assert.h>
 
-void request_queue_add(struct request_queue *queue, const struct message *request, int64_t now_ms)
+void request_queue_add(struct request_queue *queue, const struct message *request,
+                       uint64_t session_id, int64_t now_ms)
 {
-    ARRAY_PUSH(queue->list, (struct queued_request){message_copy(request), now_ms});
+    ARRAY_PUSH(queue->list, (struct queued_request){message_copy(request), session_id, now_ms});
     queue->bytes += message_copy_size(request);
 }
 

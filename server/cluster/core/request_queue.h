@@ -5,6 +5,7 @@
 
 struct queued_request {
     struct message *request;
+    uint64_t session_id;
     int64_t since_ms;
 };
 
@@ -27,6 +28,7 @@ static inline struct queued_request request_queue_first(const struct request_que
 }
 
 // Copies the request.
-void request_queue_add(struct request_queue *queue, const struct message *request, int64_t now_ms);
+void request_queue_add(struct request_queue *queue, const struct message *request,
+                       uint64_t session_id, int64_t now_ms);
 void request_queue_drop_first(struct request_queue *queue);
 void request_queue_clear(struct request_queue *queue);

@@ -6,6 +6,7 @@ static void destroy_session(void *value)
 {
     struct cluster_session *session = value;
     request_queue_clear(&session->requests);
+    ARRAY_FREE(session->recall.state);
     free(session);
 }
 

@@ -1,7 +1,8 @@
 // The sessions that are open on this node. Each is a peer of the simulation.
 //
 // A session's *home* is the node that its client is connected to, and there the session is *local*.
-// A node also opens the session of every character that it has authority over.
+// A node also opens the session of every character that it has authority over, and of each host
+// that commands one of those.
 #pragma once
 
 #include "cluster/core/records.h"
@@ -14,6 +15,30 @@ enum {
     SESSION_CHECK_MS = 3000,
 };
 
+enum recall_step {
+    RECALL_IDLE,
+    RECALL_READING_PLAYER,
+    RECALL_READING_CHARACTER,
+    // The lookup begins again at `step_ms`.
+    RECALL_WAITING,
+    // The `join` may go on, with `state` if there is a character to bring back.
+    RECALL_READY,
+};
+
+// The lookup of the stored character that a player's next `join` brings back.
+struct recall {
+    enum recall_step step;
+    int64_t began_ms;
+    int64_t step_ms;
+    // The character, or 0, and what its player's record has of it.
+    uint32_t id;
+    uint64_t epoch;
+    byte_array state;
+    // The character's own record has been found absent, with this revision.
+    bool is_absent;
+    uint64_t deleted_revision;
+};
+
 struct cluster_session {
     uint32_t peer;
     // Only `name` is valid unless the session is local. `characters` is always empty, because the
@@ -21,8 +46,10 @@ struct cluster_session {
     struct session_record record;
     uint64_t revision;
     bool is_local;
-    // True if the session's record is to be deleted.
+    // True if the session's record is to be deleted, or its persistent host marked as away.
     bool has_ended;
+    // True while the simulation removes the session's characters because it has ended.
+    bool is_closing;
     // True while the session is in the round robin's urgent queue.
     bool is_urgent;
 
@@ -46,14 +73,19 @@ struct cluster_session {
     int64_t home_died_ms;
     // If the session is not local: its home, while that node is not known to be silent, or else 0.
     uint64_t watched_home;
+    // When another node last relayed a command of the session's.
+    int64_t commanded_ms;
+    // When this node next rewrites the record of a persistent host that has no home.
+    int64_t refresh_ms;
 
     // The node that the client was last redirected to, and when.
     uint64_t redirected_to;
     int64_t redirected_ms;
     // How many of the session's edits are being written to NATS.
     size_t open_edits;
-    // Requests that wait for earlier edits, or for a block of character ids.
+    // Requests that wait for earlier edits, for a block of character ids, or for `recall`.
     struct request_queue requests;
+    struct recall recall;
 };
 
 struct cluster_sessions {
@@ -63,6 +95,13 @@ struct cluster_sessions {
     // Schedules the reviews. Its urgent queue holds peer numbers.
     struct round_robin round_robin;
 };
+
+// Returns true for a player whose characters are kept after its session has ended.
+static inline bool session_is_stored_player(const struct cluster_session *session)
+{
+    const struct sim_rights *rights = &session->record.name.grant.rights;
+    return rights->identity[0] != '\0' && !rights->is_persistent;
+}
 
 struct cluster;
 

@@ -17,11 +17,14 @@ void code_item(struct codec *codec, struct node_item *item)
     codec_u32(codec, &item->character);
     codec_u64(codec, &item->number);
     item->bytes = codec_bytes(codec, item->bytes);
-    if (codec_reads(codec) || item->flag || item->session_id || item->node_id || item->name.size) {
+    if (codec_reads(codec) || item->flag || item->session_id || item->node_id || item->name.size ||
+        item->sender.size || item->audience) {
         codec_bool(codec, &item->flag);
         codec_u64(codec, &item->session_id);
         codec_u64(codec, &item->node_id);
         item->name = codec_bytes(codec, item->name);
+        item->sender = codec_bytes(codec, item->sender);
+        item->audience = (enum audience)codec_number(codec, item->audience, 0, AUDIENCE_WATCHERS);
     }
     codec_close(codec, opened);
 }

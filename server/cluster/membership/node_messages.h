@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cluster/core/records.h"
+#include "sim/interest/interest.h"
 
 struct node_message_header {
     uint64_t from;
@@ -31,7 +32,7 @@ enum node_item_kind {
     // `node_id` has a ghost of the `character` that has just been offered.
     ITEM_SUBSCRIBER = 6,
     // `bytes` is a command of `session_id` for `character`, and `number` is its tag. `name` is the
-    // name of the object in a collision report.
+    // name of the object in a collision report. `sender` is given for a host that is not the owner.
     ITEM_REQUEST = 7,
     // `flag` says whether the command for `character` with the tag `number` was accepted.
     ITEM_RECEIPT = 8,
@@ -39,9 +40,17 @@ enum node_item_kind {
     ITEM_ANSWER = 9,
     // The record of `session_id` has changed, and should be read again.
     ITEM_SESSION_CHANGED = 10,
+    // `bytes` is the sender's game event `number`. For a `message`, `audience` and `character` say
+    // whom it is for. `flag` is true if the sender has no earlier event left to send.
+    ITEM_GAME_EVENT = 11,
+    // The sender has had all of the receiver's game events up to `number`.
+    ITEM_GAME_EVENT_ACK = 12,
+    // The client of `session_id` has been redirected to the receiver, and `bytes` says which game
+    // events it has had. With no bytes, the client has stayed after all.
+    ITEM_EVENTS_PAUSED = 13,
 };
 
-// The last four fields are left out when they are all zero, so the common ones come first.
+// The fields from `flag` on are left out when they are all zero, so the common ones come first.
 struct node_item {
     enum node_item_kind kind;
     uint32_t character;
@@ -51,6 +60,9 @@ struct node_item {
     uint64_t session_id;
     uint64_t node_id;
     struct bytes name;
+    // An encoded session_name.
+    struct bytes sender;
+    enum audience audience;
 };
 
 void code_header(struct codec *codec, struct node_message_header *header);

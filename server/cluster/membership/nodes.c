@@ -66,6 +66,7 @@ void nodes_on_lease(struct cluster *cluster, uint64_t node_id, const struct node
     }
     if (!known) {
         cluster->nodes->count++;
+        node->event_acknowledged = cluster->nodes->event_number;
         node->sent_ms = cluster->now_ms - HEARTBEAT_MS;
     }
     bool begins = lease->serves && !node->lease.serves;

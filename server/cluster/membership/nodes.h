@@ -29,6 +29,11 @@ struct cluster_node {
     uint64_t resync_number;
     // The last of this node's resync requests that the node has answered.
     uint64_t resync_done;
+    // The last of the node's game events that this node has had, and whether to acknowledge it.
+    uint64_t event_received;
+    bool owes_event_ack;
+    // The node has had, or joined too late for, this node's game events up to this one.
+    uint64_t event_acknowledged;
 };
 
 // How the modules of this folder report to the folders above it.
@@ -55,6 +60,8 @@ struct cluster_nodes {
     size_t count;
     // The number of this node's latest resync request. Every message carries it.
     uint64_t resync_number;
+    // The number of this node's latest game event.
+    uint64_t event_number;
     // Scratch space for an outgoing message.
     byte_array message;
 };

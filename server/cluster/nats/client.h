@@ -22,7 +22,8 @@ enum {
 };
 
 enum bucket {
-    // The config, the leases and the edits. They never expire, and every node watches them.
+    // The config, the leases, the edits and the stored players. They never expire, and every node
+    // watches them.
     BUCKET_WORLD,
     // The records of characters and sessions.
     BUCKET_LIVE,

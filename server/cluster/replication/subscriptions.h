@@ -1,8 +1,8 @@
 // Which characters each node asks the others to replicate to it.
 //
 // A node subscribes to the areas within sight of its regions and of its clients, and to the
-// characters that its clients own or its characters follow. If one of its clients sees the whole
-// world, it subscribes to everything.
+// characters that its clients own or its characters follow. If one of its clients is a host or sees
+// the whole world, it subscribes to everything.
 #pragma once
 
 #include "cluster/membership/nodes.h"

@@ -12,7 +12,8 @@
 enum {
     // How often a login tries to write the record while other nodes keep changing it.
     ATTEMPT_LIMIT = 4,
-    // A client that sees the whole world waits at most this long for the other nodes' characters.
+    // A host, or a client that sees the whole world, waits at most this long for the other nodes'
+    // characters.
     VIEW_TIMEOUT_MS = 1000,
     LOGIN_TIMEOUT_MS = 8000,
 };
@@ -164,13 +165,13 @@ static struct login_match match_record(const struct cluster *cluster, struct pen
                                 session && session->is_local};
 }
 
-// All sessions of one identity share a key, so that only one exists at a time.
+// All sessions of one identity share a key, so that only one exists at a time. A host's key also
+// covers the identity's final zero, which keeps it apart from a player's.
 static uint64_t key_for_grant(const struct grant *grant)
 {
     const char *identity = grant->rights.identity;
-    return identity[0] != '\0'
-               ? id_of_bytes((struct bytes){(const uint8_t *)identity, strlen(identity)})
-               : id_at_random();
+    size_t size = strlen(identity) + (grant->rights.is_persistent ? 1 : 0);
+    return size > 0 ? id_of_bytes((struct bytes){(const uint8_t *)identity, size}) : id_at_random();
 }
 
 static void on_identity_record(void *context, uint64_t number, const struct kv_reply *reply);
@@ -189,8 +190,11 @@ static void carry_out(struct cluster *cluster, struct pending_login *login,
         read_record(cluster, key_for_grant(grant),
                     (struct kv_call){on_identity_record, login->request->number});
         break;
-    case LOGIN_RESUME:
     case LOGIN_TAKE_OVER:
+        login->record.name.grant = *grant;
+        write_record(cluster, login, revision);
+        break;
+    case LOGIN_RESUME:
         write_record(cluster, login, revision);
         break;
     case LOGIN_REPLACE:
@@ -299,6 +303,9 @@ static void notify_previous_home(struct cluster *cluster, const struct pending_l
     if (login->last_session != 0 && login->last_session != login->record.name.id) {
         nodes_broadcast(cluster, check);
         cluster_reread_session(cluster, login->last_session);
+    } else if (login->record.name.grant.rights.is_persistent) {
+        // The holders of its characters may have another grant, and take it for silent.
+        nodes_broadcast(cluster, check);
     } else if (last_home) {
         nodes_send(cluster, last_home, check);
     }
@@ -331,6 +338,9 @@ static void make_home(struct cluster *cluster, struct cluster_session *session,
     session->due_ms = cluster->now_ms + REFRESH_MS;
     session->home_died_ms = 0;
     request_queue_clear(&session->requests);
+    recall_cancel(session);
+    cluster->session_host.set_grant(cluster->session_host.context, session->peer,
+                                    &session->record.name.grant);
     cluster_wake_session(cluster, session);
 }
 
@@ -355,13 +365,17 @@ static void accept_login(struct cluster *cluster, struct pending_login *login)
         cluster_ticket_write((struct cluster_ticket){record->name.key, .secret = record->ticket});
     cluster->session_host.attach(cluster->session_host.context, login->request->number,
                                  session->peer, ticket.text, login->resumes);
+    if (cluster->session_host.is_connected(cluster->session_host.context, session->peer)) {
+        paused_events_end(cluster, session, login->resumes);
+    }
     end_login(cluster, login);
 }
 
 static void finish_when_ready(struct cluster *cluster, struct pending_login *login)
 {
     int64_t waited_ms = cluster->now_ms - login->written_ms;
-    if (grant_oversees(&login->record.name.grant) &&
+    const struct grant *grant = &login->record.name.grant;
+    if ((grant_oversees(grant) || grant_is_hosts(grant)) &&
         !nodes_have_resynced(cluster, subscriptions_request_all(cluster)) &&
         waited_ms < VIEW_TIMEOUT_MS) {
         return;

@@ -112,5 +112,6 @@ void redirects_consider_handoff(struct cluster *cluster, struct cluster_session 
     }
     session->redirected_to = destination->id;
     session->redirected_ms = cluster->now_ms;
+    paused_events_begin(cluster, session, destination->id);
     cluster_send(cluster, session->peer, (struct message){MESSAGE_HANDOFF, .node = handoff});
 }

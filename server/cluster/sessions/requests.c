@@ -17,16 +17,18 @@ static void command(struct cluster *cluster, struct cluster_session *session,
     struct cluster_character *character =
         cluster_find_character(cluster, message_commanded_character(request));
     struct authority_status status;
-    bool is_own = character && authority_status_of(cluster->sim, character->id, &status) &&
-                  status.owner == session->peer;
-    if (!is_own || (character->state == CHARACTER_AUTHORITATIVE &&
-                    request_queue_length(&character->commands) == 0)) {
+    bool is_hosts = sim_is_host(cluster->sim, session->peer) &&
+                    message_class_of(request->type) == CLASS_COMMAND;
+    bool has_right = character && authority_status_of(cluster->sim, character->id, &status) &&
+                     (status.owner == session->peer || is_hosts);
+    if (!has_right || (character->state == CHARACTER_AUTHORITATIVE &&
+                       request_queue_length(&character->commands) == 0)) {
         relay_execute(cluster, session, request);
     } else if (request_queue_length(&character->commands) >= COMMAND_LIMIT) {
         cluster_refuse(cluster, session->peer, request->request, REFUSAL_UNAVAILABLE,
                        "too many commands wait for the node that holds this character");
     } else {
-        request_queue_add(&character->commands, request, cluster->now_ms);
+        request_queue_add(&character->commands, request, session->record.name.id, cluster->now_ms);
         cluster_wake_character(cluster, character);
     }
 }
@@ -48,6 +50,8 @@ static bool try_request(struct cluster *cluster, struct cluster_session *session
         command(cluster, session, request);
     } else if (session->open_edits > 0 || (is_join && !ids_provide(cluster))) {
         return false;
+    } else if (is_join) {
+        return recall_try_join(cluster, session, request);
     } else {
         relay_execute(cluster, session, request);
     }
@@ -65,7 +69,7 @@ void requests_submit(struct cluster *cluster, struct cluster_session *session,
                        "too many of this connection's requests wait for its edits to be stored");
         return;
     }
-    request_queue_add(&session->requests, request, cluster->now_ms);
+    request_queue_add(&session->requests, request, session->record.name.id, cluster->now_ms);
     cluster_wake_session(cluster, session);
 }
 

@@ -4,6 +4,8 @@
 #include "cluster/membership/nodes.h"
 #include "cluster/sessions/sessions.h"
 
+#include <sodium.h>
+
 enum {
     RETRY_MS = 100,
     // A client may need this long to find another node, whatever the grace period is.
@@ -15,6 +17,7 @@ void session_records_detach(struct cluster *cluster, struct cluster_session *ses
 {
     cluster->session_host.detach(cluster->session_host.context, session->peer, cause);
     request_queue_clear(&session->requests);
+    recall_cancel(session);
     relay_forget(cluster, session->record.name.id, false);
     session->is_local = false;
     session->has_ended = false;
@@ -26,6 +29,7 @@ static void close_session(struct cluster *cluster, struct cluster_session *sessi
                           struct message_error cause)
 {
     session_records_detach(cluster, session, cause);
+    session->is_closing = true;
     cluster->session_host.close(cluster->session_host.context, session->peer);
     relay_forget(cluster, session->record.name.id, true);
     cluster_forget_session(cluster, session);
@@ -46,6 +50,31 @@ static size_t count_characters(const struct cluster *cluster, const struct clust
     return matching;
 }
 
+// Returns true if other nodes may act for the session, so that they must hear of its silence and
+// end.
+static bool concerns_other_nodes(const struct cluster *cluster,
+                                 const struct cluster_session *session)
+{
+    return grant_is_hosts(&session->record.name.grant) ||
+           count_characters(cluster, session, false) > 0;
+}
+
+// Returns true if this node must keep a session open that is not local.
+static bool is_needed_here(const struct cluster *cluster, const struct cluster_session *session)
+{
+    if (count_characters(cluster, session, true) > 0) {
+        return true;
+    }
+    if (!grant_is_hosts(&session->record.name.grant)) {
+        return false;
+    }
+    index_array steered = sim_steered_for_others(cluster->sim, session->peer);
+    bool steers = steered.count > 0;
+    ARRAY_FREE(steered);
+    return steers || cluster->now_ms - session->commanded_ms < SESSION_CHECK_MS ||
+           pending_requests_has_session(&cluster->relay->owed, session->record.name.id);
+}
+
 // Returns NULL if a login has completed since the call was made, which makes the reply out of date.
 static struct cluster_session *end_call(struct cluster *cluster, uint64_t id)
 {
@@ -53,6 +82,21 @@ static struct cluster_session *end_call(struct cluster *cluster, uint64_t id)
     session->call_in_flight = false;
     cluster_wake_session(cluster, session);
     return session->login_count_at_call == session->login_count ? session : NULL;
+}
+
+// The characters that have just joined are the newest, unless a stored one has come back.
+static void wake_joining_characters(struct cluster *cluster, const struct cluster_session *session)
+{
+    size_t count = 0;
+    const uint32_t *ids = sim_owned(cluster->sim, session->peer, &count);
+    for (size_t i = count; i-- > 0;) {
+        struct cluster_character *character = cluster_find_character(cluster, ids[i]);
+        if (character->owes_joined) {
+            cluster_wake_character(cluster, character);
+        } else if (!session_is_stored_player(session)) {
+            break;
+        }
+    }
 }
 
 static void on_saved(void *context, uint64_t id, const struct kv_reply *reply)
@@ -66,10 +110,10 @@ static void on_saved(void *context, uint64_t id, const struct kv_reply *reply)
         if (session->record.is_silent) {
             nodes_broadcast(cluster, (struct node_item){ITEM_SESSION_CHANGED, .session_id = id});
         }
-        size_t count = 0;
-        const uint32_t *ids = sim_owned(cluster->sim, session->peer, &count);
-        for (size_t i = count; i-- > 0 && cluster_find_character(cluster, ids[i])->owes_joined;) {
-            cluster_wake_character(cluster, cluster_find_character(cluster, ids[i]));
+        wake_joining_characters(cluster, session);
+        if (session->record.home == 0) {
+            session_records_detach(cluster, session, (struct message_error){0});
+            session->due_ms = cluster->now_ms;
         }
     } else if (session) {
         session->must_read = true;
@@ -81,7 +125,7 @@ static void on_deleted(void *context, uint64_t id, const struct kv_reply *reply)
     struct cluster *cluster = context;
     struct cluster_session *session = end_call(cluster, id);
     if (session && reply->result == KV_DONE) {
-        if (count_characters(cluster, session, false) > 0) {
+        if (concerns_other_nodes(cluster, session)) {
             nodes_broadcast(cluster, (struct node_item){ITEM_SESSION_CHANGED, .session_id = id});
         }
         close_session(cluster, session, (struct message_error){0});
@@ -99,22 +143,7 @@ static bool is_node_silent(struct cluster *cluster, uint64_t node_id)
             cluster->now_ms - node->received_ms >= SESSION_SILENCE_MS);
 }
 
-// When a silent client sends again, its commands are relayed before its record is updated.
-static bool has_commanded_lately(const struct cluster *cluster,
-                                 const struct cluster_session *session)
-{
-    size_t count = 0;
-    const uint32_t *ids = sim_owned(cluster->sim, session->peer, &count);
-    for (size_t i = 0; i < count; i++) {
-        if (cluster->now_ms - cluster_find_character(cluster, ids[i])->commanded_ms <
-            SESSION_SILENCE_MS / 2) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// Stops the steering characters of a session that is not local, if its client or its home is
+// Stops what is steered by a session that is not local, if its client or its home is
 // silent.
 static void apply_silence(struct cluster *cluster, struct cluster_session *session,
                           const struct session_record *record)
@@ -124,7 +153,8 @@ static void apply_silence(struct cluster *cluster, struct cluster_session *sessi
     if (!is_home_silent && !record->is_silent) {
         return;
     }
-    if (has_commanded_lately(cluster, session)) {
+    // When a silent client sends again, its commands are relayed before its record is updated.
+    if (cluster->now_ms - session->commanded_ms < SESSION_SILENCE_MS / 2) {
         session->due_ms = cluster->now_ms + SESSION_SILENCE_MS / 2;
     } else {
         cluster->session_host.stop_steering(cluster->session_host.context, session->peer);
@@ -148,6 +178,12 @@ static void apply_record(struct cluster *cluster, struct cluster_session *sessio
     }
     session->due_ms = cluster->now_ms + SESSION_CHECK_MS;
     apply_silence(cluster, session, record);
+    if (record->name.grant.rights.is_persistent) {
+        session->record.name = record->name;
+        cluster->session_host.set_grant(cluster->session_host.context, session->peer,
+                                        &record->name.grant);
+        return;
+    }
     if (!leases_is_dead(cluster, record->home)) {
         session->home_died_ms = 0;
     } else if (session->home_died_ms == 0) {
@@ -156,6 +192,20 @@ static void apply_record(struct cluster *cluster, struct cluster_session *sessio
     int64_t grace_ms = max_i64(cluster->options.grace_ms, SHORTEST_GRACE_MS);
     session->has_ended =
         session->home_died_ms != 0 && cluster->now_ms - session->home_died_ms >= grace_ms;
+}
+
+// No home keeps the record of a persistent host that is away from expiring, so each node that has
+// the session open writes it back unchanged.
+static void refresh_homeless(struct cluster *cluster, struct cluster_session *session,
+                             const struct session_record *record, const struct kv_reply *reply)
+{
+    if (record->name.grant.rights.is_persistent && !session->is_local &&
+        (record->home == 0 || leases_is_dead(cluster, record->home)) &&
+        cluster->now_ms >= session->refresh_ms) {
+        session->refresh_ms = cluster->now_ms + REFRESH_MS / 2;
+        kv_write(cluster->nats, key_for(BUCKET_LIVE, SESSION_PREFIX, record->name.key),
+                 reply->value, reply->revision, (struct kv_call){0});
+    }
 }
 
 static void on_read(void *context, uint64_t id, const struct kv_reply *reply)
@@ -183,12 +233,14 @@ static void on_read(void *context, uint64_t id, const struct kv_reply *reply)
     }
     session->revision = reply->revision;
     apply_record(cluster, session, &record);
+    refresh_homeless(cluster, session, &record, reply);
     session->failed_ms = session->must_read ? cluster->now_ms : session->failed_ms;
 }
 
-static void save(struct cluster *cluster, struct cluster_session *session, struct kv_key key)
+static void save(struct cluster *cluster, struct cluster_session *session, struct kv_key key,
+                 uint64_t home)
 {
-    session->record.home = cluster->leases->id;
+    session->record.home = home;
     session->writing_version = session->version;
     struct session_record record = session->record;
     record.characters.items =
@@ -197,6 +249,24 @@ static void save(struct cluster *cluster, struct cluster_session *session, struc
     code_session(&codec, &record);
     kv_write(cluster->nats, key, bytes_of(&cluster->value), session->revision,
              (struct kv_call){on_saved, record.name.id});
+}
+
+static bool outlasts_its_client(const struct cluster *cluster,
+                                const struct cluster_session *session)
+{
+    size_t count = 0;
+    sim_owned(cluster->sim, session->peer, &count);
+    return session->record.name.grant.rights.is_persistent && count > 0;
+}
+
+// Only a login with the host's identity continues the session after this.
+static void save_as_away(struct cluster *cluster, struct cluster_session *session,
+                         struct kv_key key)
+{
+    randombytes_buf(&session->record.ticket, sizeof session->record.ticket);
+    randombytes_buf(&session->record.handoff, sizeof session->record.handoff);
+    session->record.is_silent = true;
+    save(cluster, session, key, 0);
 }
 
 // Starts the NATS call that is due for the session. Returns false if none is.
@@ -208,11 +278,13 @@ static bool make_call(struct cluster *cluster, struct cluster_session *session)
     if (session->must_read || (is_due && !session->is_local)) {
         session->must_read = false;
         kv_read(cluster->nats, key, (struct kv_call){on_read, id});
+    } else if (session->has_ended && outlasts_its_client(cluster, session)) {
+        save_as_away(cluster, session, key);
     } else if (session->has_ended) {
         kv_delete(cluster->nats, key, session->revision, (struct kv_call){on_deleted, id});
     } else if (session->is_local && (is_due || session->saved_version < session->version ||
                                      session->record.home != cluster->leases->id)) {
-        save(cluster, session, key);
+        save(cluster, session, key, cluster->leases->id);
     } else {
         return false;
     }
@@ -223,15 +295,16 @@ static bool make_call(struct cluster *cluster, struct cluster_session *session)
 // holder reads the record again when the home itself falls silent, since the client may have moved.
 static void watch_silence(struct cluster *cluster, struct cluster_session *session)
 {
-    if (session->is_local) {
+    if (session->is_local && !session->has_ended) {
         bool is_silent =
             cluster->session_host.is_silent(cluster->session_host.context, session->peer) &&
-            (session->record.is_silent || count_characters(cluster, session, false) > 0);
+            (session->record.is_silent || concerns_other_nodes(cluster, session));
         if (is_silent != session->record.is_silent) {
             session->record.is_silent = is_silent;
             cluster_change_session(cluster, session);
         }
-    } else if (session->watched_home != 0 && is_node_silent(cluster, session->watched_home)) {
+    } else if (!session->is_local && session->watched_home != 0 &&
+               is_node_silent(cluster, session->watched_home)) {
         session->watched_home = 0;
         session->must_read = true;
     }
@@ -249,7 +322,7 @@ static void review_session(struct cluster *cluster, struct cluster_session *sess
         return;
     }
     if (!session->is_local && cluster->now_ms >= session->due_ms &&
-        count_characters(cluster, session, true) == 0) {
+        !is_needed_here(cluster, session)) {
         close_session(cluster, session, (struct message_error){0});
         return;
     }

@@ -2,10 +2,12 @@
 //
 // A session's record in NATS names its home. Any node may make itself the home by compare-and-set,
 // for a client that presents the session's ticket. The other nodes that have the session open read
-// its record now and then, and close the session when the record is gone.
+// its record now and then, and close the session when the record is gone. The record of a
+// persistent host stays for as long as it has characters, and their holders keep it from expiring.
 #pragma once
 
 #include "cluster/core/context.h"
+#include "cluster/membership/node_messages.h"
 
 // login.c
 
@@ -35,6 +37,14 @@ void requests_submit(struct cluster *cluster, struct cluster_session *session,
 // Continues with the session's queued requests.
 void requests_retry(struct cluster *cluster, struct cluster_session *session);
 
+// recall.c
+
+// Executes or refuses a `join`. Returns false if it must wait for its sender's stored character.
+bool recall_try_join(struct cluster *cluster, struct cluster_session *session,
+                     const struct message *request);
+// Abandons the lookup for a `join` that no longer waits.
+void recall_cancel(struct cluster_session *session);
+
 // redirects.c
 
 // Both send `node` messages, which list the nodes to try if this one fails.
@@ -42,6 +52,17 @@ void redirects_announce_nodes(struct cluster *cluster, uint32_t peer);
 void redirects_announce_to_all(struct cluster *cluster);
 // Sends the client a `handoff` if it belongs on another node.
 void redirects_consider_handoff(struct cluster *cluster, struct cluster_session *session);
+
+// paused_events.c
+
+// Stops sending game events to a client that is being redirected to that node.
+void paused_events_begin(struct cluster *cluster, const struct cluster_session *session,
+                         uint64_t destination);
+// Ends the pause of a connected client, if it has one. With `sends`, it gets what it has missed.
+void paused_events_end(struct cluster *cluster, const struct cluster_session *session, bool sends);
+void paused_events_on_item(struct cluster *cluster, const struct node_item *item);
+void paused_events_update(struct cluster *cluster);
+void paused_events_finish(struct cluster *cluster);
 
 // tickets.c
 

@@ -83,5 +83,9 @@ void game_messages_send(struct gateway *gateway, uint32_t peer, const struct mes
     }
     struct game_message message = address(gateway, peer, &request->payload);
     interest_tell(gateway->interest, peer, &message);
+    const struct sim_driver *driver = &gateway->options.driver;
+    if (driver->session_store) {
+        driver->session_store->share(driver->context, &message);
+    }
     gateway_reply_done(gateway, peer, request->request);
 }

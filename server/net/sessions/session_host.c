@@ -91,10 +91,44 @@ static void stop_steering(void *context, uint32_t peer)
     liveness_stop_steering(context, peer);
 }
 
+static void set_grant(void *context, uint32_t peer, const struct grant *grant)
+{
+    struct gateway *gateway = context;
+    session_set_grant(gateway, peer, grant, gateway->session_host_ms);
+}
+
+static void tell(void *context, const struct game_message *message)
+{
+    interest_tell(((struct gateway *)context)->interest, SIM_NOBODY, message);
+}
+
+static void pause_events(void *context, uint32_t peer, bool is_paused)
+{
+    interest_pause(((struct gateway *)context)->interest, peer, is_paused);
+}
+
+static bool has_connection(const void *context, uint32_t peer)
+{
+    return ((const struct gateway *)context)->sessions.items[peer].state == SESSION_OPEN;
+}
+
 struct session_host gateway_session_host(struct gateway *gateway)
 {
-    return (struct session_host){open_session, close_session, attach,  refuse,           detach,
-                                 is_silent,    stop_steering, gateway, gateway->interest};
+    return (struct session_host){
+        .open = open_session,
+        .close = close_session,
+        .attach = attach,
+        .refuse = refuse,
+        .detach = detach,
+        .is_silent = is_silent,
+        .stop_steering = stop_steering,
+        .set_grant = set_grant,
+        .tell = tell,
+        .pause = pause_events,
+        .is_connected = has_connection,
+        .context = gateway,
+        .interest = gateway->interest,
+    };
 }
 
 enum session_store_state gateway_update_session_store(struct gateway *gateway, int64_t now_ms)

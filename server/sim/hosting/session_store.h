@@ -30,9 +30,16 @@ struct session_host {
     void (*detach)(void *context, uint32_t peer, struct message_error cause);
     // Returns true if the client is connected or expected, and silent for SESSION_SILENCE_MS.
     bool (*is_silent)(const void *context, uint32_t peer);
-    // Stops the session's steering characters for which this server is authoritative. The server
-    // does this by itself for a silent client of its own.
+    // Stops the characters that the session steers and for which this server is authoritative. The
+    // server does this by itself for a silent client of its own.
     void (*stop_steering)(void *context, uint32_t peer);
+    // Replaces the grant of a persistent host's session, if it differs.
+    void (*set_grant)(void *context, uint32_t peer, const struct grant *grant);
+    // Delivers a game's message from another server to this one's clients.
+    void (*tell)(void *context, const struct game_message *message);
+    // As interest_pause.
+    void (*pause)(void *context, uint32_t peer, bool is_paused);
+    bool (*is_connected)(const void *context, uint32_t peer);
     void *context;
     const struct interest *interest;
 };
@@ -72,6 +79,8 @@ struct session_store {
                            struct error *error);
     // Tells the store that a session's client has left, or has not come back in time.
     void (*leave)(void *context, uint32_t peer);
+    // Passes a game's message, which this server has delivered, to the other servers.
+    void (*share)(void *context, const struct game_message *message);
     // Begins to hand this server's work to the others, before a shutdown.
     void (*stop)(void *context);
     void (*report)(void *context, void (*print)(void *page, struct metric_sample metric_sample),

@@ -290,9 +290,25 @@ static void send_to_all_in_range(struct interest *interest)
     }
 }
 
-static void hurry(const struct interest *interest, uint32_t peer)
+static void send_redacted(struct interest *interest, uint32_t peer, struct message message)
 {
-    if (interest->options.hurry) {
+    viewer_send(interest, peer, interest_redact(interest, peer, message));
+}
+
+void interest_pause(struct interest *interest, uint32_t peer, bool is_paused)
+{
+    interest->viewers.items[peer].is_paused = is_paused;
+}
+
+// Sends an event that is for this peer in particular.
+static void send_addressed(struct interest *interest, uint32_t peer, struct message message,
+                           bool is_urgent)
+{
+    if (interest->viewers.items[peer].is_paused) {
+        return;
+    }
+    send_redacted(interest, peer, message);
+    if (is_urgent && interest->options.hurry) {
         interest->options.hurry(interest->options.context, peer);
     }
 }
@@ -309,8 +325,7 @@ static uint32_t owner_of(const struct interest *interest, uint32_t id)
 static void send_to_hosts(struct interest *interest, struct message message)
 {
     for (size_t i = 0; i < interest->hosts.count; i++) {
-        viewer_send(interest, interest->hosts.items[i], message);
-        hurry(interest, interest->hosts.items[i]);
+        send_addressed(interest, interest->hosts.items[i], message, true);
     }
 }
 
@@ -319,29 +334,20 @@ static void route_crossing(struct interest *interest, const struct message *mess
     send_to_hosts(interest, *message);
     uint32_t owner = owner_of(interest, message->crossing.character);
     if (owner != SIM_NOBODY && !interest->viewers.items[owner].is_host) {
-        viewer_send(interest, owner, *message);
+        send_addressed(interest, owner, *message, false);
     }
 }
 
-static void tell_peer(struct interest *interest, uint32_t peer, struct message_payload payload)
+static void send_to_watchers(struct interest *interest, uint32_t sender, uint32_t id,
+                             struct message message)
 {
-    if (!interest->viewers.items[peer].is_host) {
-        payload = (struct message_payload){.data = payload.data};
-    }
-    viewer_send(interest, peer, (struct message){MESSAGE_MESSAGE, .payload = payload});
-}
-
-static void tell_watchers(struct interest *interest, uint32_t sender,
-                          const struct game_message *message)
-{
-    const struct character *character =
-        characters_find(&interest->sim->characters, message->character);
+    const struct character *character = characters_find(&interest->sim->characters, id);
     if (!character) {
         return;
     }
     for (size_t i = 0; i < interest->unlimited_viewers.count; i++) {
         if (interest->unlimited_viewers.items[i] != sender) {
-            tell_peer(interest, interest->unlimited_viewers.items[i], message->payload);
+            send_redacted(interest, interest->unlimited_viewers.items[i], message);
         }
     }
     uint32_t entity = entity_of_character(character);
@@ -349,21 +355,21 @@ static void tell_watchers(struct interest *interest, uint32_t sender,
         entity < interest->entities.count ? &interest->entities.items[entity] : NULL;
     for (size_t i = 0; seen && i < seen->observers.count; i++) {
         if (seen->observers.items[i].peer != sender) {
-            tell_peer(interest, seen->observers.items[i].peer, message->payload);
+            send_redacted(interest, seen->observers.items[i].peer, message);
         }
     }
 }
 
 void interest_tell(struct interest *interest, uint32_t sender, const struct game_message *message)
 {
+    struct message delivery = {MESSAGE_MESSAGE, .payload = message->payload};
     uint32_t owner = owner_of(interest, message->character);
     if (message->audience == AUDIENCE_HOSTS) {
-        send_to_hosts(interest, (struct message){MESSAGE_MESSAGE, .payload = message->payload});
+        send_to_hosts(interest, delivery);
     } else if (message->audience == AUDIENCE_WATCHERS) {
-        tell_watchers(interest, sender, message);
+        send_to_watchers(interest, sender, message->character, delivery);
     } else if (owner != SIM_NOBODY) {
-        tell_peer(interest, owner, message->payload);
-        hurry(interest, owner);
+        send_addressed(interest, owner, delivery, true);
     }
 }
 

@@ -77,13 +77,17 @@ bool interest_aim(struct interest *interest, uint32_t peer, const struct message
 // Passes on an event for SIM_EVERYONE. Call it while the simulation emits that.
 void interest_route(struct interest *interest, const struct message *message);
 
-// Returns a message as the peer may have it. Only hosts learn a character's identity, and only they
-// and its owner learn its keys.
+// Returns a message as the peer may have it. Only hosts learn a character's identity and who sent
+// a game's message, and only they and its owner learn a character's keys.
 struct message interest_redact(const struct interest *interest, uint32_t peer,
                                struct message message);
 
 // Delivers a game's message. `sender` is left out of the watchers, and may be SIM_NOBODY.
 void interest_tell(struct interest *interest, uint32_t sender, const struct game_message *message);
+
+// While a peer is paused, it gets no sensor crossing, and no game's message that is addressed to
+// it. interest_enter ends a pause.
+void interest_pause(struct interest *interest, uint32_t peer, bool is_paused);
 
 // Both keep up with the simulation's time, and do only what is due. Call them at least once a tick.
 void interest_track(struct interest *interest);

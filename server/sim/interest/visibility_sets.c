@@ -178,6 +178,9 @@ void viewer_forget(struct interest *interest, uint32_t peer)
 struct message interest_redact(const struct interest *interest, uint32_t peer,
                                struct message message)
 {
+    if (message.type == MESSAGE_MESSAGE && !sim_is_host(interest->sim, peer)) {
+        message.payload = (struct message_payload){.data = message.payload.data};
+    }
     if (message.type != MESSAGE_CHARACTER || sim_is_host(interest->sim, peer)) {
         return message;
     }

@@ -55,6 +55,7 @@ struct viewer {
 
     bool shown;
     bool is_host;
+    bool is_paused;
     bool everything;
     struct interest_rights rights;
     int32_t range_mm;
