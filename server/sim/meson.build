@@ -58,6 +58,7 @@ sim_lib = static_library(
   'sim.c',
   'state/authority.c',
   'state/codec.c',
+  'state/orders.c',
   'state/replayed_state.c',
   'state/restore.c',
   'state/snapshot.c',

@@ -1,5 +1,6 @@
 #include "store/playback.h"
 
+#include "sim/state/orders.h"
 #include "sim/state/replayed_state.h"
 
 #include <assert.h>
@@ -17,6 +18,8 @@ static bool restore(struct playback *playback, struct error *error)
     playback->replayed_state =
         replayed_state_create(playback->level.world, (struct sim_options){0});
     playback->stopped = false;
+    free(playback->command);
+    playback->command = NULL;
     return checkpoint_restore(&playback->entry, playback->replayed_state, replayed_state_read) ||
            recording_damaged(playback->entry_id, error);
 }
@@ -34,6 +37,33 @@ bool playback_seek(struct playback *playback, int64_t time_ms, struct error *err
            playback_run(playback, time_ms, (struct playback_callbacks){0}, error);
 }
 
+// A refusal is the first event after its request. `event` is NULL if the record is none.
+static void settle_command(struct playback *playback, const struct message *event)
+{
+    if (!playback->command || playback->record.kind == RECORD_OVERRAN) {
+        return;
+    }
+    if (!event || event->type != MESSAGE_ERROR || playback->record.peer != playback->commander) {
+        orders_follow_command(playback->replayed_state, playback->command);
+    }
+    free(playback->command);
+    playback->command = NULL;
+}
+
+// Only a host's commands can be for the characters whose orders a restart resumes.
+static void note_command(struct playback *playback)
+{
+    const struct journal_record *record = &playback->record;
+    const struct sim_rights *rights = sim_rights_of(playback->replayed_state, record->peer);
+    struct message request;
+    if (rights && (rights->is_persistent || sim_rights_are_hosts(rights)) &&
+        record_message(record, playback->reader, &request) == BATCH_MESSAGE &&
+        message_class_of(request.type) == CLASS_COMMAND) {
+        playback->command = message_copy(&request);
+        playback->commander = record->peer;
+    }
+}
+
 static bool apply_record(struct playback *playback, struct playback_callbacks listener)
 {
     const struct journal_record *record = &playback->record;
@@ -41,6 +71,10 @@ static bool apply_record(struct playback *playback, struct playback_callbacks li
     enum batch_result result = BATCH_END;
     if (record->kind == RECORD_EVENT) {
         result = record_message(record, playback->reader, &message);
+    }
+    settle_command(playback, result == BATCH_MESSAGE ? &message : NULL);
+    if (record->kind == RECORD_REQUEST) {
+        note_command(playback);
     }
     if (listener.on_record) {
         listener.on_record(listener.context, record, result == BATCH_MESSAGE ? &message : NULL);
@@ -117,6 +151,7 @@ void playback_finish(struct playback *playback)
 {
     sim_destroy(playback->replayed_state);
     ARRAY_FREE(playback->entry.data);
+    free(playback->command);
     batch_reader_destroy(playback->reader);
     *playback = (struct playback){0};
 }

@@ -34,6 +34,9 @@ struct playback {
     bool has_next_record;
     struct journal_record record;
     struct batch_reader *reader;
+    // A host's command, until the next record shows whether it was refused. Otherwise NULL.
+    struct message *command;
+    uint32_t commander;
 };
 
 // Both apply everything up to and including that time. After a failure, only a seek may follow.

@@ -165,6 +165,16 @@ static void warn_of_loss(void *context, size_t count, const char *cause)
     options->warn(warning.text);
 }
 
+static void warn_of_lost_characters(void *context, size_t count)
+{
+    const struct recorder_options *options = context;
+    struct error warning;
+    error_set(&warning,
+              "there is nowhere to stand for %zu of the hosts' characters, which are left out",
+              count);
+    options->warn(warning.text);
+}
+
 bool recovery_resume(struct recovery *recovery, struct sim *sim,
                      const struct recorder_options *options, struct writer_level *level,
                      struct error *error)
@@ -172,6 +182,7 @@ bool recovery_resume(struct recovery *recovery, struct sim *sim,
     struct restore_options restore = {
         .crashed = !recovery->playback.stopped,
         .leave_out = options->takes_new_level ? warn_of_loss : NULL,
+        .leave_out_characters = warn_of_lost_characters,
         .context = (void *)options,
     };
     if (options->epoch_ms == 0 &&

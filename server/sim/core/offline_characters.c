@@ -23,6 +23,14 @@ struct preset_digest preset_digest_of(const struct character_preset *preset)
     };
 }
 
+// A character that is in the air is kept where it lands.
+static struct point3 resting_place(const struct character *character, int64_t now_ms)
+{
+    const struct path *path = path_queue_at(&character->paths, now_ms);
+    return leg_kind_is_airborne(path->kind) ? path_end(path)
+                                            : path_queue_position(&character->paths, now_ms);
+}
+
 struct offline_character offline_character_of(const struct sim *sim,
                                               const struct character *character)
 {
@@ -32,7 +40,7 @@ struct offline_character offline_character_of(const struct sim *sim,
         .id = character->id,
         .next_seq = character->next_seq,
         .replicated = character->replicated,
-        .at = path_queue_position(&character->paths, sim->now_ms),
+        .at = resting_place(character, sim->now_ms),
         .left_ms = sim->now_ms,
         .preset = preset_digest_of(&rights->preset),
         .speed_mm_s = character->speed_mm_s,

@@ -2,6 +2,7 @@
 
 #include "sim/core/events.h"
 #include "sim/state/authority.h"
+#include "sim/state/orders.h"
 #include "sim/state/snapshot.h"
 
 #include <string.h>
@@ -115,6 +116,7 @@ static void follow_character(struct sim *replayed, const struct message_characte
     if (!character) {
         character = characters_add(&replayed->characters, message->id);
         character->owner = SIM_NOBODY;
+        character->speed_mm_s = MOTION_DEFAULT_SPEED_MM_S;
         replayed->last_character = (uint32_t)max_i64(replayed->last_character, message->id);
     }
     replicated_update(&character->replicated, *message);
@@ -127,6 +129,7 @@ static bool follow_path(struct sim *replayed, const struct message_path *path)
         return false;
     }
     authority_add_path(replayed, character, path);
+    orders_follow_path(character, path);
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "sim/core/events.h"
 #include "sim/core/planner_sync.h"
 #include "sim/requests/requests.h"
+#include "sim/state/orders.h"
 #include "sim/state/replayed_state.h"
 
 enum {
@@ -95,8 +96,9 @@ static uint32_t skip_ahead(uint32_t number, bool crashed)
                                  : number;
 }
 
-static void restore_characters(struct sim *sim, struct sim *last, bool crashed)
+static void restore_characters(struct sim *sim, struct sim *last, struct restore_options options)
 {
+    bool crashed = options.crashed;
     for (uint32_t peer = 0; peer < last->peers.count; peer++) {
         offline_characters_keep(last, peer);
     }
@@ -109,6 +111,10 @@ static void restore_characters(struct sim *sim, struct sim *last, bool crashed)
             (int32_t)min_i64(offline_character->replicated.radius_mm, ARRAY_LAST(sim->radii_mm));
     }
     sim->last_character = skip_ahead(last->last_character, crashed);
+    size_t lost = orders_restore_hosts(sim, last, crashed ? CRASH_MARGIN : 0);
+    if (lost > 0) {
+        options.leave_out_characters(options.context, lost);
+    }
 }
 
 bool restore_run(struct sim *sim, struct sim *last, struct restore_options options,
@@ -120,7 +126,7 @@ bool restore_run(struct sim *sim, struct sim *last, struct restore_options optio
         restore_removals(sim, last);
         replayed_state_show(last, restore_event, &restore);
         planner_sync_all(sim);
-        restore_characters(sim, last, options.crashed);
+        restore_characters(sim, last, options);
         sim_destroy(restore.unedited);
     }
     if (options.leave_out && restore.lost_repaints > 0) {

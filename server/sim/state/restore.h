@@ -1,4 +1,4 @@
-// Restoring a stored world. It keeps its edits and the characters of players with an identity from
+// Restoring a stored world. It keeps its edits and the characters of peers with an identity from
 // one run of its server to the next, although the level may differ between the two. This module
 // also takes back a change that could not be stored.
 #pragma once
@@ -12,6 +12,8 @@ struct restore_options {
     // This is called for the edits that the level has no place for, which are then left out: once
     // for all repaints, and once for each other edit. If it is NULL, such an edit is an error.
     void (*leave_out)(void *context, size_t count, const char *cause);
+    // This is called if some of the hosts' characters have nowhere to stand, even at a spawn.
+    void (*leave_out_characters)(void *context, size_t count);
     void *context;
 };
 
