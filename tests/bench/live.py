@@ -48,6 +48,12 @@ def read_line(process: Process) -> Figures:
     return figures
 
 
+def rates_between(first: dict[str, float], last: dict[str, float]) -> dict[str, float]:
+    """How much each metric grew a second between two readings."""
+    span = last["time"] - first["time"]
+    return {name: (last[name] - first[name]) / span for name in last}
+
+
 @dataclass
 class Server:
     process: Process
@@ -68,8 +74,7 @@ class Server:
         first = self.metrics()
         time.sleep(seconds)
         last = self.metrics()
-        span = last["time"] - first["time"]
-        return {name: (last[name] - first[name]) / span for name in last}, last
+        return rates_between(first, last), last
 
     def peak_bytes(self) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()

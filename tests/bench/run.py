@@ -12,6 +12,7 @@ from typing import Callable
 
 import clustering
 import crowds
+import games
 import levels
 import moving
 import publish
@@ -40,6 +41,8 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "clients": serving.clients_section,
     "growth": serving.growth_section,
     "herd": serving.herd_section,
+    "chase": games.chase_section,
+    "rules": games.rules_section,
     "cluster": clustering.cluster_section,
     "recording": storing.recording_section,
     "hour": storing.hour_section,
