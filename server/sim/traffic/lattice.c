@@ -83,12 +83,23 @@ static int64_t lane_depth_mm(const struct lattice *lattice, struct point3 at,
     return deepest_mm;
 }
 
+// The speed on the route's leg to a corner. One who steers slides along walls at less than its
+// pace.
+static int32_t route_speed_mm_s(const struct traveller *traveller, const trajectory *route,
+                                size_t corner)
+{
+    int32_t top_mm_s = pace_on_link(&traveller->pace, route->items[corner].link);
+    if (traveller->character->intent != INTENT_STEER || corner == 0) {
+        return top_mm_s;
+    }
+    return (int32_t)max_i64(trajectory_leg_speed_mm_s(&route->items[corner - 1], top_mm_s), 1);
+}
+
 static int64_t route_left_us(const struct lattice *lattice, struct point3 at, uint32_t corner)
 {
     const trajectory *route = lattice->task->route;
-    return motion_leg_duration_us(
-               at, route->items[corner].at,
-               pace_on_link(&lattice->traveller->pace, route->items[corner].link)) +
+    return motion_leg_duration_us(at, route->items[corner].at,
+                                  route_speed_mm_s(lattice->traveller, route, corner)) +
            trajectory_end_us(route) - route->items[corner].time_us;
 }
 
@@ -220,7 +231,7 @@ static void step_along_route(struct lattice *lattice, const struct node *node)
         int64_t left_mm = distance3_mm(node->point.at, to) - lattice->task->step_mm;
         to = point3_between(to, corner[-1].at, left_mm, distance3_mm(to, corner[-1].at));
     }
-    int32_t speed_mm_s = pace_on_link(pace, corner->link);
+    int32_t speed_mm_s = route_speed_mm_s(lattice->traveller, lattice->task->route, node->corner);
     int64_t duration_us = motion_leg_duration_us(node->point.at, corner->at, speed_mm_s) -
                           motion_leg_duration_us(to, corner->at, speed_mm_s);
     if (duration_us > 0) {
@@ -408,7 +419,7 @@ bool finding_rejoin(struct finding *finding, struct traveller *traveller, const 
     const struct timed_point *corner = &route->items[finding->corner];
     if (finding->is_on_route) {
         trajectory_add(&finding->way, corner->at, corner->link,
-                       pace_on_link(&traveller->pace, corner->link));
+                       route_speed_mm_s(traveller, route, finding->corner));
     } else if (!traveller_walk_to(traveller, &finding->way, corner->at)) {
         return false;
     }

@@ -150,7 +150,9 @@ void smooth_trajectory(struct traveller *traveller, trajectory *way, int64_t unt
                        bool may_slow)
 {
     struct smoothing smoothing = {traveller, .may_slow = may_slow};
-    smoothing.hurried_end_us = until_us == FOREVER_US ? trajectory_end_us(way) : FOREVER_US;
+    // One who steers may be slow because it slides along a wall.
+    bool may_hurry = until_us == FOREVER_US && traveller->character->intent != INTENT_STEER;
+    smoothing.hurried_end_us = may_hurry ? trajectory_end_us(way) : FOREVER_US;
     replace_runs(&smoothing, way, trajectory_next(way, until_us), replace_run);
     replace_runs(&smoothing, way, trajectory_next(way, until_us), even_out_run);
     ARRAY_FREE(smoothing.direct);

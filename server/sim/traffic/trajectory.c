@@ -118,8 +118,7 @@ static size_t stretch_end(const trajectory *way, const struct pace *pace, size_t
     return last;
 }
 
-// The speed of the leg that starts at a point, rounded up.
-static int32_t leg_speed_mm_s(const struct timed_point *from, int32_t top_mm_s)
+int32_t trajectory_leg_speed_mm_s(const struct timed_point *from, int32_t top_mm_s)
 {
     int64_t duration_us = max_i64(from[1].time_us - from[0].time_us, 1);
     int64_t slowest_us = motion_leg_duration_us(from[0].at, from[1].at, 1);
@@ -162,7 +161,7 @@ void trajectory_to_paths(const trajectory *way, const struct pace *pace, path_qu
         int32_t stage_mm_s = pace_on_link(pace, link);
         size_t last = stretch_end(way, pace, first, stage_mm_s);
         if (last == first) {
-            stage_mm_s = leg_speed_mm_s(&way->items[first], stage_mm_s);
+            stage_mm_s = trajectory_leg_speed_mm_s(&way->items[first], stage_mm_s);
             last = (size_t)max_i64((int64_t)stretch_end(way, pace, first, stage_mm_s),
                                    (int64_t)first + 1);
         }

@@ -31,6 +31,9 @@ static inline int64_t trajectory_end_us(const trajectory *way)
     return ARRAY_LAST(*way).time_us;
 }
 
+// The speed of the leg that starts at a point, rounded up, but no more than `top_mm_s`.
+int32_t trajectory_leg_speed_mm_s(const struct timed_point *from, int32_t top_mm_s);
+
 // Replaces `stages` with the paths that walk the trajectory at no more than a pace. They keep to
 // it within a few millimetres, and all but the last are interim. One that never moves gives one
 // point.
