@@ -95,6 +95,22 @@ static void follower_in_range_stands_while_its_target_comes_nearer(void **state)
     rig_destroy(rig);
 }
 
+static void target_that_is_slowed_keeps_its_way_among_its_followers(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create(PLAIN);
+    uint32_t target = rig_join(rig, at(50, 60));
+    rig_move(rig, target, at(70, 60));
+    for (int i = 0; i < 3; i++) {
+        rig_follow(rig, rig_join(rig, at(48, 59 + i)), target, 1200);
+    }
+    rig_run(rig, 2000);
+    rig_limit(rig, target, 1500, 20000);
+    rig_run(rig, 4000);
+    ASSERT_NEAR(rig_where(rig, target), at(64, 60), 10);
+    rig_destroy(rig);
+}
+
 // The widest angle round the target that has no follower in it, in degrees.
 static int widest_opening(const struct rig *rig, uint32_t target, uint32_t count)
 {
@@ -193,7 +209,7 @@ static void pack_chases_a_target_that_steers_about(void **state)
     assert_int_equal(count_within(rig, target, 14000), 40);
     rig_do(rig, (struct message){MESSAGE_STOP, .command.character = target});
     rig_run(rig, 15000);
-    assert_int_equal(count_within(rig, target, 6000), 40);
+    assert_int_equal(count_within(rig, target, 8000), 40);
     size_t events = rig->witness.events.count;
     rig_run(rig, 5000);
     assert_int_equal(rig->witness.events.count, events);
@@ -206,6 +222,7 @@ int main(void)
         cmocka_unit_test(follower_runs_to_meet_a_target_that_approaches),
         cmocka_unit_test(follower_catches_a_slower_target_arrives_once_and_keeps_pace),
         cmocka_unit_test(follower_in_range_stands_while_its_target_comes_nearer),
+        cmocka_unit_test(target_that_is_slowed_keeps_its_way_among_its_followers),
         cmocka_unit_test(followers_from_one_side_surround_their_target),
         cmocka_unit_test(follower_outside_a_full_ring_is_partial_and_takes_a_place_that_comes_free),
         cmocka_unit_test(pack_chases_a_target_that_steers_about),

@@ -100,7 +100,28 @@ static void guards_share_one_loop(void **state)
     }
     rig_run(rig, 60000);
     for (uint32_t id = 1; id <= 4; id++) {
-        assert_in_range(count_corners(rig, id, 1300), 24, 32);
+        assert_in_range(count_corners(rig, id, 3100), 27, 36);
+    }
+    rig_destroy(rig);
+}
+
+static void guards_that_meet_at_a_place_do_not_stand_about(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create(FIELD);
+    for (int i = 0; i < 3; i++) {
+        go_round(rig, rig_join(rig, SQUARE[(i + 3) % 4]), true);
+    }
+    rig_run(rig, 40000);
+    for (uint32_t id = 1; id <= 3; id++) {
+        int64_t stood_ms = 0;
+        for (int64_t time_ms = 0; time_ms < rig->now_ms; time_ms += 10) {
+            stood_ms += point3_equal(witness_position(&rig->witness, id, time_ms),
+                                     witness_position(&rig->witness, id, time_ms + 10))
+                            ? 10
+                            : 0;
+        }
+        assert_in_range(stood_ms, 0, 1000);
     }
     rig_destroy(rig);
 }
@@ -127,6 +148,7 @@ int main(void)
         cmocka_unit_test(new_plan_just_before_a_place_does_not_skip_it),
         cmocka_unit_test(place_that_is_covered_or_taken_is_passed_at_the_nearest_point),
         cmocka_unit_test(guards_share_one_loop),
+        cmocka_unit_test(guards_that_meet_at_a_place_do_not_stand_about),
         cmocka_unit_test(loop_that_leads_nowhere_costs_little),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

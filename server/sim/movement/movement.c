@@ -49,8 +49,13 @@ static void find_room(struct sim *sim, struct character *character, struct depar
     bool is_placed = departure->reason == REASON_SPAWN || departure->reason == REASON_TELEPORT;
     // One that has waited for room may also go round a corner to get it.
     bool may_turn = is_placed || character->crowding.failures > 0;
+    // A flood of joins into a full world makes the simulation busy, and each then looks only
+    // nearby.
+    may_turn =
+        may_turn && !(sim->workload.is_input && workload_is_busy(&sim->workload, sim->now_ms));
     struct point3 spot;
     if (!spots_find_free(&traveller, departure->start.at, may_turn, &spot)) {
+        workload_share_with_timers(&sim->workload, sim->now_ms, sim->workload.piece_ns);
         character->pinned = true;
         character->crowding.failures = 1;
         character->retry_ms = sim->now_ms + NO_ROOM_RETRY_MS;

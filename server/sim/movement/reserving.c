@@ -133,6 +133,26 @@ static void find_victims_of_stand(struct traveller *traveller)
                                  from_ms * US_PER_MS, FOREVER_US, traveller->agent.radius_mm));
 }
 
+static void find_victims_of_way(struct traveller *traveller)
+{
+    const struct character *character = traveller->character;
+    struct sim *sim = traveller->sim;
+    int64_t longest_mm = reservations_stride_mm(&sim->characters.reservations);
+    trajectory way = {0};
+    trajectory_of_queue(&way, &character->paths, sim->now_ms, character->crowding.reserved_ms);
+    for (size_t i = 1; i < way.count; i++) {
+        struct timed_point from = way.items[i - 1];
+        struct timed_point to = way.items[i];
+        int64_t each_us = stride_duration_us(from, to, longest_mm);
+        for (int64_t time_us = from.time_us; time_us < to.time_us; time_us += each_us) {
+            find_victims(traveller,
+                         stride_of_leg(from, to, time_us, min_i64(time_us + each_us, to.time_us),
+                                       traveller->agent.radius_mm));
+        }
+    }
+    ARRAY_FREE(way);
+}
+
 static void schedule_renewal(struct sim *sim, struct character *character)
 {
     struct crowding *crowding = &character->crowding;
@@ -154,6 +174,10 @@ void reserving_commit(struct sim *sim, struct character *character, int64_t unti
     if (holds_ground) {
         struct traveller traveller = traveller_for(sim, character);
         find_victims_of_stand(&traveller);
+        if (character->followers.count > 0) {
+            // Its way may have been planned through those of its followers.
+            find_victims_of_way(&traveller);
+        }
         traveller_finish(&traveller);
     }
 }
@@ -261,29 +285,6 @@ void reserving_note_ghost(struct sim *sim, struct character *ghost)
     }
 }
 
-static void find_victims_of_ghost(struct traveller *traveller)
-{
-    const struct character *ghost = traveller->character;
-    struct sim *sim = traveller->sim;
-    int64_t longest_mm = reservations_stride_mm(&sim->characters.reservations);
-    trajectory way = {0};
-    trajectory_of_queue(&way, &ghost->paths, sim->now_ms, ghost->crowding.reserved_ms);
-    for (size_t i = 1; i < way.count; i++) {
-        struct timed_point from = way.items[i - 1];
-        struct timed_point to = way.items[i];
-        int64_t each_us = stride_duration_us(from, to, longest_mm);
-        for (int64_t time_us = from.time_us; time_us < to.time_us; time_us += each_us) {
-            find_victims(traveller,
-                         stride_of_leg(from, to, time_us, min_i64(time_us + each_us, to.time_us),
-                                       traveller->agent.radius_mm));
-        }
-    }
-    if (!runs_on(ghost)) {
-        find_victims_of_stand(traveller);
-    }
-    ARRAY_FREE(way);
-}
-
 void reserving_review_ghost(struct sim *sim, struct character *ghost)
 {
     struct traveller traveller = traveller_for(sim, ghost);
@@ -297,7 +298,10 @@ void reserving_review_ghost(struct sim *sim, struct character *ghost)
     reserving_wake_sleepers(sim, ghost);
     reserving_restore(sim, ghost);
     if (traveller.is_solid) {
-        find_victims_of_ghost(&traveller);
+        find_victims_of_way(&traveller);
+    }
+    if (traveller.is_solid && !runs_on(ghost)) {
+        find_victims_of_stand(&traveller);
     }
     schedule_ghost(sim, ghost,
                    traveller.is_solid && runs_on(ghost)

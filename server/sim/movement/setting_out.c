@@ -216,7 +216,9 @@ static void take_among_others(struct sim *sim, struct character *character,
                               const struct path *route, struct departure *departure)
 {
     struct route detour = {0};
-    struct travel travel = travel_find(sim, character, (struct travel_request){.route = route});
+    bool is_redirected = departure->commanded || departure->reason == REASON_SPEED;
+    struct travel travel =
+        travel_find(sim, character, (struct travel_request){route, .is_redirected = is_redirected});
     if (travel.result == TRAVEL_HELD && character->intent == INTENT_GO &&
         character->crowding.failures >= DETOUR_FAILURES &&
         firm_avoidance_find_detour(sim, character, route, &detour)) {

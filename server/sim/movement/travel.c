@@ -116,14 +116,17 @@ static void set_horizon(struct journey *journey)
     struct traveller *traveller = &journey->traveller;
     int64_t start_us = journey->route.items[0].time_us;
     journey->horizon = (struct horizon){start_us, .narrow_us = FOREVER_US};
+    if (traveller->is_solid && traveller->passes_through) {
+        spots_pass_short(traveller, &journey->route);
+    }
     if (traveller->is_solid) {
         int64_t range_us = traveller_scaled_us(traveller, RIM_RANGE_MM);
         journey->horizon = horizon_find(traveller, &journey->route, start_us);
-        journey->settles = !is_steering(journey) &&
-                           spots_settle(traveller, &journey->route,
-                                        journey->horizon.time_us - start_us + range_us / 4,
-                                        traveller->character->intent == INTENT_GO &&
-                                            !journey->request.route->interim);
+        journey->settles =
+            !is_steering(journey) &&
+            spots_settle(traveller, &journey->route,
+                         journey->horizon.time_us - start_us + range_us / 4,
+                         traveller->character->intent == INTENT_GO && !traveller->passes_through);
     }
     if (journey->settles) {
         journey->horizon.time_us = trajectory_end_us(&journey->route);
@@ -411,8 +414,7 @@ static bool stop_short_of_stands(struct journey *journey)
 static bool try_swerves(struct journey *journey, bool is_busy, struct travel *travel)
 {
     trajectory way = {0};
-    // Whoever a follower stops in front of then goes round it.
-    journey->traveller.intercepts = journey->traveller.character->intent == INTENT_FOLLOW;
+    journey->traveller.takes_precedence = true;
     int64_t reserved_us = swerve_find(
         &journey->traveller, &journey->route, journey->horizon,
         is_busy || journey->horizon.is_hasty ? FEW_SWERVE_ATTEMPTS : SWERVE_ATTEMPTS, &way);
@@ -424,7 +426,7 @@ static bool try_swerves(struct journey *journey, bool is_busy, struct travel *tr
         travel->is_plain = way.count == journey->route.count &&
                            trajectory_end_us(&way) == trajectory_end_us(&journey->route);
     }
-    journey->traveller.intercepts = false;
+    journey->traveller.takes_precedence = false;
     ARRAY_FREE(way);
     return travel->result == TRAVEL_CLEAR;
 }
@@ -521,6 +523,8 @@ struct travel travel_find(struct sim *sim, const struct character *character,
                               .request = request};
     // A follower's route is slowed to its target's pace.
     journey.traveller.pace.speed_mm_s = request.route->motion.speed_mm_s;
+    journey.traveller.is_redirected = request.is_redirected;
+    journey.traveller.passes_through = character->intent == INTENT_GO && request.route->interim;
     trajectory_of_path(&journey.route, request.route);
     if (starts_clear(&journey)) {
         find_way(&journey, &travel);

@@ -13,6 +13,8 @@ enum {
 
 struct travel_request {
     const struct path *route;
+    // The character has just been given a new goal or speed.
+    bool is_redirected;
     // If not 0, a patrol is in the way, and the itinerary must pass all those on so much of the
     // route.
     int64_t patrol_span_ms;

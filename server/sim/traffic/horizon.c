@@ -44,10 +44,26 @@ static bool is_in_throng(struct traveller *traveller, struct point3 at)
     return (int64_t)traveller->near.count >= THRONG_SIZE;
 }
 
-static int64_t reach_us(const struct traveller *traveller)
+// How long a way takes to lead so far. A slide along a wall takes longer than a walk.
+static int64_t time_to_cover_us(const trajectory *way, int64_t length_mm)
+{
+    for (size_t i = 1; i < way->count; i++) {
+        const struct timed_point *from = &way->items[i - 1];
+        int64_t leg_mm = distance3_mm(from[0].at, from[1].at);
+        if (leg_mm > length_mm) {
+            return from[0].time_us - way->items[0].time_us +
+                   fixed_divide((int128)(from[1].time_us - from[0].time_us) * length_mm, leg_mm);
+        }
+        length_mm -= leg_mm;
+    }
+    return trajectory_end_us(way) - way->items[0].time_us;
+}
+
+static int64_t reach_us(const struct traveller *traveller, const trajectory *way)
 {
     if (traveller->character->intent == INTENT_STEER) {
-        return STEERING_REACH_MS * US_PER_MS;
+        int64_t length_mm = (int64_t)traveller->pace.speed_mm_s * STEERING_REACH_MS / MS_PER_S;
+        return max_i64(time_to_cover_us(way, length_mm), STEERING_REACH_MS * US_PER_MS);
     }
     return max_i64(traveller_scaled_us(traveller, REACH_MM), REACH_MS * US_PER_MS);
 }
@@ -103,7 +119,7 @@ struct horizon horizon_find(struct traveller *traveller, const trajectory *way, 
     int64_t end_us = trajectory_end_us(way);
     int64_t limit_us = start_us + horizon_limit_us(traveller);
     // A goal that lies only a little farther is included, which saves a renewal.
-    int64_t usual_us = reach_us(traveller);
+    int64_t usual_us = reach_us(traveller, way);
     int64_t spare_us = usual_us / 4;
     int64_t span_us = max_i64(traveller_scaled_us(traveller, SPAN_MM), 1);
     struct horizon horizon = {start_us + usual_us, .narrow_us = FOREVER_US};

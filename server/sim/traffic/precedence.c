@@ -67,3 +67,31 @@ bool precedence_goes_round_too_soon(const struct traveller *traveller, const tra
     }
     return turns_back && extra_us > traveller_scaled_us(traveller, LONG_WAY_ROUND_MM);
 }
+
+static bool follows(const struct character *character, uint32_t target)
+{
+    return character->intent == INTENT_FOLLOW && character->target == target;
+}
+
+bool precedence_outranks(const struct traveller *traveller, const struct stride *stride,
+                         const struct reservation *other)
+{
+    const struct character *character = traveller->character;
+    const struct character *holder = other->holder;
+    // A target does not dodge the plans that its followers made for its old way.
+    if (traveller->is_redirected && follows(holder, character->id) &&
+        other->stride.start_us > traveller->sim->now_ms * US_PER_MS) {
+        return true;
+    }
+    if (stride->end_us != FOREVER_US) {
+        return false;
+    }
+    // A follower may stop where its target, or another follower of that, has yet to walk.
+    if (character->intent == INTENT_FOLLOW) {
+        return !reservation_is_stand(other) &&
+               (holder->id == character->target || follows(holder, character->target));
+    }
+    // Of two that only pass through a place, the one who gets there first goes first.
+    return traveller->passes_through && holder->via.leads_to_place &&
+           (!reservation_is_stand(other) || other->stride.start_us > stride->start_us);
+}

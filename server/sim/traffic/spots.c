@@ -19,6 +19,8 @@ enum {
     OPEN_DIRECTIONS = 8,
     OPEN_SPARE_MM = 8000,
     OPEN_RING_STEP_MM = 400,
+    // A place on the way counts as passed from up to this many steps of the rim's depth before it.
+    PASSING_STEPS = 3,
 
     // Free places are tried on rings, which lie farther apart as they grow.
     RING_RAYS = 32,
@@ -301,6 +303,24 @@ bool spots_settle(struct traveller *traveller, trajectory *route, int64_t within
     ARRAY_FREE(*route);
     *route = best;
     return true;
+}
+
+void spots_pass_short(struct traveller *traveller, trajectory *route)
+{
+    int64_t step_us = traveller_scaled_us(traveller, RIM_DEPTH_MM);
+    struct clearance clearance = traveller_clearance(traveller, GAP_PLANNED);
+    clearance.is_strict = true;
+    for (int64_t i = 0; i <= PASSING_STEPS; i++) {
+        int64_t time_us = max_i64(trajectory_end_us(route) - i * step_us, route->items[0].time_us);
+        time_us = traveller_takeoff_us(traveller, route, time_us);
+        struct point3 at = trajectory_at(route, time_us).at;
+        struct stride body = stride_standing(at, time_us, time_us + 1, traveller->agent.radius_mm);
+        traveller_gather(traveller, bounds_around(xz_of(at), 0), FOREVER_US, FOREVER_US);
+        if (!traveller_meet_near(traveller, &body, clearance).with) {
+            trajectory_truncate(route, time_us);
+            return;
+        }
+    }
 }
 
 static bool is_free(struct traveller *traveller, struct point3 at)

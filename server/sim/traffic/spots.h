@@ -21,6 +21,10 @@ bool spots_is_held(struct traveller *traveller, struct point3 at, struct asking 
 bool spots_settle(struct traveller *traveller, trajectory *route, int64_t within_us,
                   bool is_for_good);
 
+// If someone will be standing at the route's end when the traveller gets there, ends the route a
+// few bodies before that, where nobody will.
+void spots_pass_short(struct traveller *traveller, trajectory *route);
+
 // Finds the nearest place to `at`, which may be that itself, where the traveller can be put now. It
 // lies on a straight walk from there, or with `may_turn` on any walk.
 bool spots_find_free(struct traveller *traveller, struct point3 at, bool may_turn,

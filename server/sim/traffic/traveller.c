@@ -1,5 +1,7 @@
 #include "sim/traffic/traveller.h"
 
+#include "sim/traffic/precedence.h"
+
 enum {
     // A walk costs as much again for each so much of its length.
     WALK_UNIT_MM = 16 * 1000,
@@ -223,15 +225,6 @@ static bool comes_before(const struct reservation *a, const struct reservation *
                                   : a->stride.end_us < b->stride.end_us;
 }
 
-static bool is_intercepted(const struct traveller *traveller, const struct stride *stride,
-                           const struct reservation *other)
-{
-    uint32_t target = traveller->character->target;
-    return stride->end_us == FOREVER_US && !reservation_is_stand(other) &&
-           (other->holder->id == target ||
-            (other->holder->intent == INTENT_FOLLOW && other->holder->target == target));
-}
-
 struct encounter traveller_meet_near(struct traveller *traveller, const struct stride *stride,
                                      struct clearance clearance)
 {
@@ -244,7 +237,7 @@ struct encounter traveller_meet_near(struct traveller *traveller, const struct s
         }
         tests++;
         if (other->stride.start_us > first.time_us ||
-            (traveller->intercepts && is_intercepted(traveller, stride, other))) {
+            (traveller->takes_precedence && precedence_outranks(traveller, stride, other))) {
             continue;
         }
         int64_t time_us = stride_contact_us(stride, &other->stride, clearance);

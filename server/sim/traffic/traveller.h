@@ -28,8 +28,12 @@ struct traveller {
     const struct character *character;
     struct nav_agent agent;
     struct pace pace;
-    // A follower may stop for good where its target, or another follower of that, has yet to walk.
-    bool intercepts;
+    // While this is set, the traveller ignores what precedence_outranks says that it may.
+    bool takes_precedence;
+    // It has just been given a new goal or speed.
+    bool is_redirected;
+    // Its route ends at one of the places of a `move`, from which it will go on.
+    bool passes_through;
     // A traveller that is not solid meets only patrols.
     bool is_solid;
     bool is_on_flat_ground;
