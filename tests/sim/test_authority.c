@@ -145,6 +145,29 @@ static void steering_following_and_passing_a_patrol_go_on_after_a_handover(void 
     rig_destroy(rig);
 }
 
+static void loop_limit_jump_and_sensors_go_on_after_a_handover(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create(CHASM);
+    struct shape_spec form = {SHAPE_SPEC_BOX, .size_mm = {2000, 100, 2000}};
+    rig_do(rig, (struct message){MESSAGE_PUT,
+                                 .put = {"plate", .form = form, .has_at = true, .at = at(22, 5),
+                                         .has_sensor = true, .sensor = true}});
+    uint32_t guard = rig_join(rig, at(10.5, 5));
+    rig_limit(rig, guard, 2000, 2000);
+    rig_do(rig, (struct message){MESSAGE_MOVE, .command = {guard, at(23.5, 5), .loop = true}});
+    // The first way takes 3.5 s, and each later one 2.5 s.
+    run_changing_hands(rig, 13500);
+    assert_true(plan_distance(witness_position(&rig->witness, guard, 13500), at(23.5, 5)) < 50);
+    size_t entries = 0;
+    for (size_t i = 0; i < rig->witness.events.count; i++) {
+        entries += rig->witness.events.items[i].message->type == MESSAGE_ENTERED &&
+                   rig->witness.events.items[i].time_ms < 13500;
+    }
+    assert_int_equal(entries, 5);
+    rig_destroy(rig);
+}
+
 static void search_and_wait_for_an_opening_go_on_after_a_handover(void **state)
 {
     (void)state;
@@ -277,6 +300,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(walker_keeps_its_one_path_through_every_handover),
         cmocka_unit_test(steering_following_and_passing_a_patrol_go_on_after_a_handover),
+        cmocka_unit_test(loop_limit_jump_and_sensors_go_on_after_a_handover),
         cmocka_unit_test(search_and_wait_for_an_opening_go_on_after_a_handover),
         cmocka_unit_test(shown_character_takes_no_command_and_avoids_nothing),
         cmocka_unit_test(rescue_from_a_stale_export_heeds_the_last_path_that_was_shown),

@@ -34,7 +34,9 @@ struct world *yard_create(void)
         "{" MODELS "'ground': [{'rect': [0,0,44,60]}, {'rect': [52,0,96,60]}],"
         "'objects': [" OBJECTS ", {'id': 'footbridge', 'at': [48,0,30], 'graph': {"
         "'nodes': [[-6,0,0], [-3,1,0], [3,1,0], [6,0,0]], 'edges': [{'from': 0, 'to': 1},"
-        "{'from': 1, 'to': 2, 'bypass': 'left'}, {'from': 2, 'to': 3}]}}]}");
+        "{'from': 1, 'to': 2, 'bypass': 'left'}, {'from': 2, 'to': 3}]}},"
+        "{'id': 'leap', 'at': [48,0,12], 'graph': {'nodes': [[-5,0,0], [5,0,0]],"
+        "'edges': [{'from': 0, 'to': 1, 'kind': 'jump', 'speed': 6}]}}]}");
 }
 
 struct world *field_create(void)
@@ -164,6 +166,11 @@ static struct message draw_request(struct script *script, const struct sim *sim,
     } else if (choice == 8) {
         message.type = data.size > 2 ? MESSAGE_SET_DATA : MESSAGE_LEAVE;
         message.command.data = data;
+    }
+    if (choice > 12) {
+        struct bounds ground = bounds_around(xz_of(ahead), 12000);
+        message = crowd_game_request(&script->random, ground, character->id, sim->last_character,
+                                     script->points);
     }
     if (message.type == MESSAGE_PUT) {
         message.put.has_data = true;

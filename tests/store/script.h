@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/sim.h"
+#include "tests/sim/crowd.h"
 
 struct stage {
     const struct world *world;
@@ -35,7 +36,7 @@ struct script {
     int64_t now_ms;
     uint32_t requests;
     struct message message;
-    struct point3 points[2];
+    struct point3 points[CROWD_POINT_COUNT];
 };
 
 // An input that suits the actor, valid until the next.
