@@ -1,7 +1,8 @@
-"""Prints how many of meson's tests passed and failed, where a skipped test counts as failed.
+"""Prints how many of the tests in a folder of meson's logs passed and failed.
 
-That includes a cmocka or unittest case that is skipped inside a program that passes. The only skips
-that are excused are those that a Debian 12 machine may be unable to avoid.
+A skipped test counts as failed, and so does a cmocka or unittest case that is skipped inside a
+program that passes. The only skips that are excused are those that a Debian 12 machine may be
+unable to avoid.
 """
 
 import json
@@ -44,9 +45,10 @@ def has_passed(test: dict[str, Any], is_sanitized: bool) -> bool:
 
 
 def main() -> None:
-    log = Path(sys.argv[1])
-    tests = [json.loads(line) for line in log.read_text(encoding="utf-8").splitlines()]
-    results = [(test["result"], has_passed(test, "build-sanitize" in log.parts)) for test in tests]
+    logs = Path(sys.argv[1])
+    tests = [json.loads(line) for log in sorted(logs.glob("testlog*.json"))
+             for line in log.read_text(encoding="utf-8").splitlines()]
+    results = [(test["result"], has_passed(test, "build-sanitize" in logs.parts)) for test in tests]
     print(results.count(("OK", True)), sum(not passed for _, passed in results))
 
 

@@ -11,7 +11,8 @@ SKIPPED_STATUS=77
 export WEND_TOOLS=$PWD/build-tools
 export WEND_ENGINES=$PWD/build-engines
 
-# The parts whose tools cannot be installed.
+# The parts that are chosen, and those whose tools cannot be installed.
+parts=("${ENGINE_PARTS[@]}")
 lacking=()
 
 is_among() {
@@ -20,14 +21,13 @@ is_among() {
     [[ " $* " == *" $word "* ]]
 }
 
-# choose_parts [PART...]: sets `parts` to the given ones, or else to all.
+# choose_parts [PART...]: narrows `parts` to the given ones, if there are any.
 choose_parts() {
     local part
     for part in "$@"; do
         is_among "$part" "${ENGINE_PARTS[@]}" || fail "\"$part\" is not one of: ${ENGINE_PARTS[*]}"
     done
-    parts=("$@")
-    (($# > 0)) || parts=("${ENGINE_PARTS[@]}")
+    (($# == 0)) || parts=("$@")
 }
 
 is_ready() {
@@ -37,6 +37,7 @@ is_ready() {
 # install_engine_tools [PACKAGE...]: installs the chosen parts' tools, and sets `lacking`. The given
 # packages are installed too, while the rest downloads.
 install_engine_tools() {
+    command -v apt-get >/dev/null || fail "this needs apt, to fetch Debian's source packages"
     install "${FETCH_PACKAGES[@]}"
     [[ -n $(apt-get indextargets) ]] || update_package_lists
     local -A jobs=()
@@ -104,11 +105,16 @@ package_engines() {
     say "the libraries are in build-engines/linux/sdk and build-engines/windows/sdk"
 }
 
+# install_engine_test_tools PACKAGE...
+install_engine_test_tools() {
+    MINGW_PACKAGES+=("${WINE_PACKAGES[@]}")
+    install_engine_tools "$@"
+}
+
 # test_engines [PART...]
 test_engines() {
     choose_parts "$@"
-    MINGW_PACKAGES+=("${WINE_PACKAGES[@]}")
-    install_engine_tools "${BUILD_PACKAGES[@]}" "${PEER_PACKAGES[@]}"
+    install_engine_test_tools "${BUILD_PACKAGES[@]}" "${PEER_PACKAGES[@]}"
     make_engine_packages
     local part modules=()
     for part in "${parts[@]}"; do

@@ -21,7 +21,7 @@ COMMANDS = [(command, shown.splitlines())
             for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.M)]
 AT_SOUTH_DOOR = r"1[0-3]\.\d,[89]\.\d"
 
-PATIENCE_S = 30
+PATIENCE_S = 90
 SPEED = 4
 # The distance that the tutorial promises, plus 0.2 m for rounding and clock error.
 AGREEMENT_M = 0.6

@@ -7,6 +7,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 enum {
@@ -58,7 +59,7 @@ static void print_path(const char *name, const struct nav_path *path)
 static void report_signal(int number)
 {
     print_name(running);
-    fprintf(stderr, "%s\n", number == SIGALRM ? "hung" : strsignal(number));
+    fprintf(stderr, "%s\n", number == SIGPROF ? "hung" : strsignal(number));
     print_replay(running);
     _exit(EXIT_FAILURE);
 }
@@ -298,6 +299,12 @@ static void finish(struct trial *trial)
     scene_finish(&trial->scene);
 }
 
+// A busy machine brings this limit no nearer. 0 lifts it.
+static void limit_cpu_time(int seconds)
+{
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = seconds}, NULL);
+}
+
 // The first round has no dynamic object.
 static void run_trial(enum scene_kind kind, uint64_t seed, int rounds,
                       void (*round)(struct trial *))
@@ -306,7 +313,7 @@ static void run_trial(enum scene_kind kind, uint64_t seed, int rounds,
     struct trial trial = {.scene = scene_create(kind, seed)};
     trial.log = open_memstream(&trial.log_text, &trial.log_length);
     running = &trial;
-    alarm(TRIAL_LIMIT_S);
+    limit_cpu_time(TRIAL_LIMIT_S);
     trial.nav = nav_create(trial.scene.world, &options);
     for (int i = 0; i < rounds && !trial.failed; i++) {
         if (i == 1) {
@@ -322,7 +329,7 @@ static void run_trial(enum scene_kind kind, uint64_t seed, int rounds,
         start_round(&trial);
         round(&trial);
     }
-    alarm(0);
+    limit_cpu_time(0);
     case_count += trial.case_count;
     finish(&trial);
     running = NULL;
@@ -331,7 +338,7 @@ static void run_trial(enum scene_kind kind, uint64_t seed, int rounds,
 void trials_run(uint64_t usual_seeds, int rounds, size_t usual_cases,
                 void (*round)(struct trial *trial))
 {
-    static const int fatal[] = {SIGABRT, SIGALRM, SIGFPE, SIGSEGV};
+    static const int fatal[] = {SIGABRT, SIGFPE, SIGPROF, SIGSEGV};
     struct sigaction before[COUNT_OF(fatal)];
     for (size_t i = 0; i < COUNT_OF(fatal); i++) {
         sigaction(fatal[i], &(struct sigaction){.sa_handler = report_signal}, &before[i]);
