@@ -14,8 +14,8 @@ import uuid
 from pathlib import Path, PurePosixPath
 
 SOURCE = Path(__file__).parent / "unity"
-# Scenes refer to a script by its GUID. That comes from this value and the file's path, so neither may
-# ever change.
+# Scenes refer to a script by its GUID. That comes from this value and the file's path, so neither
+# may ever change.
 GUID_NAMESPACE = uuid.UUID("5d0c3a52-8f0b-4f6e-9b63-2f1d7c9e4a18")
 
 # By NuGet's name for a platform: Unity's names for the editor's system, and for the player.

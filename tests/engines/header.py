@@ -31,7 +31,8 @@ def type_of(declared):
     name = re.sub(r"\b(const|struct|enum)\b|[\s*]", "", declared)
     if name == "wend_client":
         return "ClientHandle"
-    return (PLAIN_TYPES.get(name) or name_of(name.removeprefix("wend_"))) + "*" * declared.count("*")
+    pointee = PLAIN_TYPES.get(name) or name_of(name.removeprefix("wend_"))
+    return pointee + "*" * declared.count("*")
 
 
 def declarations(text, separator):

@@ -6,6 +6,7 @@ import re
 import shutil
 import tarfile
 import tempfile
+import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -27,7 +28,7 @@ BRIDGE = {"nodes": [[0, 0, 0], [1, 1, 0], [2, 0, 0]],
 WORLD = {
     "radii": [0.5], "ground": [{"rect": [0, 0, 20, 10]}], "spawns": [[2, 0, 2]],
     "models": {"bridge": {"graph": BRIDGE}},
-    "objects": [{"id": "pillar", "box": [2, 3, 2], "at": [10, 0, 5]},
+    "objects": [{"id": "pillar", "box": [2, 3, 2], "at": [10, 0, 5], "dynamic": True},
                 {"id": "bridge", "model": "bridge", "at": [12, 0, 9]}],
 }
 
@@ -83,7 +84,8 @@ class Dotnet(ServerTest):
 
     def check_on_a_server(self, name, world=WORLD, options=()):
         self.run_program("key", "server.key")
-        self.listen("serve", self.write("world.json", world), "--key", "server.key", *options)
+        self.listen("serve", self.write("world.json", world), "--key", "server.key",
+                    "--log-level", "error", *options)
         tokens = [self.run_program("token", "--key", "server.key", *claims).stdout.strip()
                   for claims in (["--role", "host"], ["--id", "åsa", "--speed", 10])]
         relay = peers.Relay(self.port)
@@ -141,6 +143,9 @@ class Dotnet(ServerTest):
         (game,) = self.work.glob("game/bin/*/*/game.dll")
         players = [self.spawn(DOTNET, game, self.address, x, z) for x, z in ((3, 9), (11, 9))]
         for player in players:
+            deadline = threading.Timer(TIMEOUT_S, player.kill)
+            deadline.start()
+            self.addCleanup(deadline.cancel)
             next(line for line in player.stdout if "(3, 0, 9)" in line and "(11, 0, 9)" in line)
 
     def test_unity_component_syncs_two_players_through_a_dropped_connection(self):

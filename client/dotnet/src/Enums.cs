@@ -96,6 +96,9 @@ namespace Wend
         public static string JsonName(this PathStatus status) =>
             Native.Utf8.Read(Native.Functions.wend_status_name(status));
 
+        public static string JsonName(this RefusalCode code) =>
+            Native.Utf8.Read(Native.Functions.wend_refusal_name(code));
+
         public static string JsonName(this LegKind kind) =>
             Native.Utf8.Read(Native.Functions.wend_leg_kind_name(kind));
     }

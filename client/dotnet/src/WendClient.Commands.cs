@@ -108,15 +108,13 @@ namespace Wend
         public uint Follow(uint character, uint target, double distance) =>
             Checked(wend_client_follow(handle, character, target, distance));
 
+        /// <summary>Faces a yaw, until the next move, steer or follow.</summary>
         public uint FaceYaw(uint character, double yaw) =>
             Checked(wend_client_face(handle, character, &yaw, 0));
 
-        /// <summary>Keeps facing another character.</summary>
+        /// <summary>Keeps facing another character, until the next move, steer or follow.</summary>
         public uint FaceCharacter(uint character, uint target) =>
             Checked(wend_client_face(handle, character, null, target));
-
-        /// <summary>Faces along its way again.</summary>
-        public uint FaceAhead(uint character) => Checked(wend_client_face(handle, character, null, 0));
 
         /// <summary>For hosts: caps the character's speed, where 0 roots it. It keeps its goal.</summary>
         public uint Limit(uint character, double speed, TimeSpan duration) =>

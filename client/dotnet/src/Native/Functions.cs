@@ -48,6 +48,9 @@ namespace Wend.Native
         public static extern byte* wend_leg_kind_name(LegKind kind);
 
         [DllImport(Library)]
+        public static extern byte* wend_refusal_name(RefusalCode refusal);
+
+        [DllImport(Library)]
         public static extern byte wend_client_sample(
             ClientHandle client, uint character, DrawnPose* pose);
 

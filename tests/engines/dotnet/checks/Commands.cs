@@ -68,13 +68,12 @@ internal static class Commands
         game.Do(player, player.SetData(me, "Bo"u8));
         game.Await(() => name == "Bo");
         Refusal? refusal = game.Answer(player, player.Set(me, new CharacterSettings { Keys = 1 }));
-        Check.Equal(refusal?.Code, RefusalCode.Forbidden);
+        Check.Equal((refusal?.Code, refusal?.Code.JsonName()), (RefusalCode.Forbidden, "forbidden"));
 
         game.Do(host, host.FaceYaw(guard, 270));
         game.AwaitYaw(guard, 270);
         game.Do(host, host.FaceCharacter(guard, me));
         game.AwaitYaw(guard, 180);
-        game.Do(host, host.FaceAhead(guard));
         game.Do(host, host.Push(guard, 1, 0.5, TimeSpan.FromMilliseconds(200)));
         game.AwaitAt(guard, 3, 6.5);
         game.Do(host, host.Follow(guard, me, 2));
