@@ -39,7 +39,11 @@ is_ready() {
 install_engine_tools() {
     command -v apt-get >/dev/null || fail "this needs apt, to fetch Debian's source packages"
     install "${FETCH_PACKAGES[@]}"
-    [[ -n $(apt-get indextargets) ]] || update_package_lists
+    # The downloads read the mirror from apt's lists, so those may not change meanwhile.
+    if [[ -n $(missing_packages "${BUNDLE_PACKAGES[@]}" "${MINGW_PACKAGES[@]}" "$@") ||
+        -z $(apt-get indextargets) ]]; then
+        update_package_lists || true
+    fi
     local -A jobs=()
     local part sources
     shared/packaging/bundle/fetch-sources.sh "$WEND_TOOLS/sources" >&2 &
@@ -79,7 +83,7 @@ bundle() {
 # Makes the libraries, and the package of each part that is ready.
 make_engine_packages() {
     ((${#lacking[@]} < ${#parts[@]})) || return 0
-    bundle linux -Dc_args='-fstack-protector-strong -D_FORTIFY_SOURCE=2' \
+    bundle linux -Dc_args='-fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2' \
         -Dc_link_args=-Wl,-z,relro,-z,now
     # A package holds every library that is there, so none may be out of date.
     if is_ready windows || [[ -d $WEND_ENGINES/windows/sdk ]]; then

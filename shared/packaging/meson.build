@@ -13,11 +13,11 @@ if is_apple
   join_command += ['-Wl,-exported_symbol,_wend_*', '-Wl,-force_load', '@INPUT@']
 else
   objcopy = find_program('objcopy')
-  # The linker is named because the rest of the build may use one that lacks this option.
-  group_arguments = ['-fuse-ld=bfd', '-Wl,--force-group-allocation']
+  # The join uses the compiler's default linker, whichever one the rest of the build uses.
+  linker_help = run_command(cc.cmd_array(), '-Wl,--help', check: false).stdout()
   join_command += [
     # Or a game's copy of an inline C++ function could displace ours, whose name is gone.
-    cc.has_multi_link_arguments(group_arguments) ? group_arguments : [],
+    linker_help.contains('--force-group-allocation') ? '-Wl,--force-group-allocation' : [],
     # objcopy cannot see into link-time optimisation's own format.
     cc.get_id() == 'gcc' ? '-flinker-output=nolto-rel' : [],
     get_option('b_lto') ? '-flto' : [],

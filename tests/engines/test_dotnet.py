@@ -155,7 +155,7 @@ class Dotnet(ServerTest):
         self.environment["LD_LIBRARY_PATH"] = f"{self.work}/package/Plugins/linux-x64"
         game = self.spawn(DOTNET, "exec", "--runtimeconfig",
                           self.work / "checks/Checks.runtimeconfig.json",
-                          self.work / "unity/Unity.dll", relay.address, self.address)
+                          self.work / "unity/Unity.dll", relay.address)
         self.assertEqual(game.stdout.readline(), "cut\n")
         relay.cut = set(relay.backs)
         self.assertEqual(game.wait(4 * TIMEOUT_S), 0)

@@ -42,7 +42,12 @@ namespace Wend
         public uint Me { get; private set; }
 
         /// <summary>Walks in a direction, and stops for a zero one. Call it as often as you like.</summary>
-        public void Steer(Vector3 direction) => wantedDirection = new Vector3(direction.x, 0, direction.z);
+        public void Steer(Vector3 direction)
+        {
+            // Unity takes a tiny vector as equal to zero, but the server would walk along it.
+            var flat = new Vector3(direction.x, 0, direction.z);
+            wantedDirection = flat == Vector3.zero ? Vector3.zero : flat;
+        }
 
         /// <summary>Walks to a place, such as the point that a click hit.</summary>
         public void MoveTo(Vector3 place)

@@ -1,8 +1,8 @@
 // Plays two copies of the guide's Unity game, and sends the components their messages as Unity would.
 //
-// Usage: Unity ADDRESS OTHER_ADDRESS
+// Usage: Unity ADDRESS
 //
-// After it prints "cut", the connection to ADDRESS is to be cut.
+// After it prints "cut", both connections are to be cut.
 using System;
 using System.Collections.Generic;
 using System.Reflection;
@@ -15,7 +15,7 @@ namespace Wend.Tests
         private static void Main(string[] args)
         {
             CheckHandedness();
-            var (anna, ben) = (new Player(args[0]), new Player(args[1]));
+            var (anna, ben) = (new Player(args[0]), new Player(args[0]));
             void Await(Func<bool> condition) => Check.Eventually(() => { anna.Frame(); ben.Frame(); }, condition);
             Await(() => anna.World.Me != 0 && ben.Bodies.Count == 2 && anna.Bodies.Count == 2);
             Check.That(Application.runInBackground);
@@ -30,14 +30,21 @@ namespace Wend.Tests
             anna.UsesKeys = true;
             Await(() => ben.Draws(id, -0.5f, 7) && ben.Bodies[id].transform.forward.x > 0.999);
 
-            Console.WriteLine("cut");
-            bool hasDropped = false;
-            anna.World.Client!.Reconnecting += _ => hasDropped = true;
+            // Anna's character outlives the drop, and Ben has none by then.
+            uint bensOld = ben.World.Me;
+            ben.World.Client.Leave(bensOld);
+            Await(() => ben.World.Me == 0 && anna.Bodies[bensOld] == null);
             GameObject oldBody = anna.Bodies[id];
-            Await(() => hasDropped && oldBody == null && anna.World.Me != 0);
+            Console.WriteLine("cut");
+            Await(() => oldBody == null && anna.World.Me != 0 && ben.World.Me != 0);
             Check.Equal(anna.World.Me, id);
+            Await(() => anna.Bodies.ContainsKey(ben.World.Me));
+
             Input.Axes["Horizontal"] = -1;
             Await(() => ben.Bodies[id].transform.position.x < -2);
+            // A smoothed axis dies away through tiny values.
+            Input.Axes["Horizontal"] = -1e-7f;
+            Await(() => ben.World.Client.TryGetPath(id, out PathView path) && path.Reason == PathReason.Stop);
 
             // The game may destroy a body itself.
             UnityEngine.Object.Destroy(anna.Bodies[id]);
