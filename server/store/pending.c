@@ -1,5 +1,7 @@
 #include "store/pending.h"
 
+#include "shared/base/hash_map.h"
+
 void pending_change_finish(struct pending_change *change)
 {
     message_list_finish(&change->undo);
@@ -46,6 +48,22 @@ void pending_acknowledge(struct pending_changes *pending, uint64_t stored)
     drop_oldest(pending, count);
 }
 
+// A player who has left and joined again must lose the new character to get the old one back.
+static void tie_joins_to_leaves(struct pending_changes *pending)
+{
+    struct hash_map leavers = {0};
+    for (size_t i = 0; i < pending->changes.count; i++) {
+        struct stored_change *change = &pending->changes.items[i].stored;
+        if (change->kind == STORED_LEAVES && !change->is_persistent) {
+            hash_map_insert(&leavers, text_key(change->before.identity));
+        } else if (change->kind == STORED_PLACED && !change->is_persistent &&
+                   hash_map_find(&leavers, text_key(change->before.identity))) {
+            change->kind = STORED_JOINS_WITH_SAME_DATA;
+        }
+    }
+    hash_map_finish(&leavers, NULL);
+}
+
 // Undoes the changes from newest to oldest, through a temporary host.
 static void undo_all(const struct pending_changes *pending, struct sim *sim, int64_t now_ms)
 {
@@ -76,6 +94,7 @@ static bool survives_roll_back(const struct pending_change *change, const struct
 void pending_roll_back(struct pending_changes *pending, struct sim *sim, int64_t now_ms,
                        const char *cause)
 {
+    tie_joins_to_leaves(pending);
     undo_all(pending, sim, now_ms);
     for (size_t i = 0; i < pending->changes.count; i++) {
         const struct pending_change *change = &pending->changes.items[i];

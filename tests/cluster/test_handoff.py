@@ -166,11 +166,11 @@ class Players(ClusterTest):
         self.assertEqual(second.read(HANDOFF)[2], west.port)
         self.assertEqual(second.ask(JOIN)[2], character)
 
-        # The old character may not suit another token.
+        # The old character may not suit another token, so it leaves and comes back under that one.
         watcher, _ = self.log_in(middle, SPECTATOR, token("--may", "see_all"))
         third, _ = self.log_in(middle, token=token("--speed", 1))
         self.assertEqual(watcher.read(GONE), [GONE, character])
-        self.assertNotEqual(third.ask(JOIN)[2], character)
+        self.assertEqual(third.ask(JOIN)[2], character)
         second.read(CLOSED)
         self.assert_error(Peer(west.port).hello(None), UNAUTHENTICATED, "needs a token")
 
@@ -236,7 +236,7 @@ class Hosts(ClusterTest):
 
         far = ids[1170]
         self.assertEqual(host.ask(SET_DATA, far, b"far")[0], DONE)
-        self.assert_error(self.log_in(east, HOST)[0].ask(LEAVE, far), FORBIDDEN, "someone else's")
+        self.assert_error(self.log_in(east, SPECTATOR)[0].ask(LEAVE, far), FORBIDDEN, "someone else's")
         self.assertEqual(host.ask(LEAVE, far)[0], DONE)
         self.assert_error(host.ask(LEAVE, far), NOT_FOUND, "no character")
 

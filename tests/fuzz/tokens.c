@@ -19,6 +19,14 @@ static void require_round_trip(const struct key *key, const struct token *token)
             again.radius_mm == token->radius_mm && again.top_speed_mm_s == token->top_speed_mm_s &&
             again.has_may == token->has_may && again.may == token->may &&
             again.expires_s == token->expires_s);
+    require(
+        again.character_limit == token->character_limit &&
+        again.preset.has_keys == token->preset.has_keys &&
+        again.preset.has_layer == token->preset.has_layer &&
+        again.preset.has_data == token->preset.has_data &&
+        again.preset.filter.keys == token->preset.filter.keys &&
+        again.preset.filter.layer == token->preset.filter.layer &&
+        bytes_equal(character_preset_data(&again.preset), character_preset_data(&token->preset)));
     uint8_t public_key[CIPHER_KEY_BYTES];
     require(token_key_read(text, public_key) == TOKEN_KEY_FOUND &&
             memcmp(public_key, key->pair.public_key, sizeof public_key) == 0);

@@ -87,14 +87,14 @@ class Tokens(Keyed):
         self.assertEqual(self.enter(sub="é", radius=1, speed=6).ask(JOIN)[2], character)
         self.assert_error(player.last_words(), FORBIDDEN, "another connection")
 
-    def test_nobody_commands_anothers_character(self):
+    def test_only_a_host_that_may_edit_commands_anothers_character(self):
         self.serve()
         theirs = self.bystander.character
         player = self.enter()
         # A player with no character has nobody in view, so it does not learn that the id exists.
         self.assert_error(player.ask(STOP, theirs), NOT_FOUND, "no character")
         player.ask(JOIN)
-        for peer in [player, self.enter(HOST, role="host")]:
+        for peer in [player, self.enter(HOST, role="host", may=["place", "see_all"])]:
             for kind, *fields in [[4], [MOVE, [0, 0]], [6, [1, 0]], [STOP], [SPEED, 1],
                                   [TELEPORT, [0, 0]], [10, theirs, 0], [11, 0, 0, 1],
                                   [12, 0, 0, [0, 0, 0]], [22, b"x"]]:

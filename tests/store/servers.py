@@ -1,14 +1,22 @@
 """What the store's tests share: a server with a database, and ways to look into both."""
 
+import json
 import resource
 import sqlite3
 from contextlib import closing
 from http.client import HTTPConnection
+from pathlib import Path
 from typing import Any, Iterable
 
 from running import Event, ServerTest, of_kind, put, read_until
 
 ROOM = {"ground": [{"rect": [0, 0, 40, 30]}], "spawns": [[2, 0, 2]]}
+
+
+def read_listing(path: Path) -> list[Event]:
+    """What the first release listed, with the `kind` that every path has gained since."""
+    events = map(json.loads, path.read_text().splitlines())
+    return [{**event, "kind": "walk"} if event["event"] == "path" else event for event in events]
 
 
 class StoreTest(ServerTest):

@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 from running import of_kind, put, read_until
-from servers import ROOM, StoreTest
+from servers import ROOM, StoreTest, read_listing
 
 FIXTURE = Path(__file__).resolve().parent / "version-1"
 RAMP = ("v 0 0 0\nv 0 0 8\nv 8 0 8\nv 8 0 0\nv 16 2 8\nv 16 2 0\nv 24 2 8\nv 24 2 0\n"
@@ -196,7 +196,7 @@ class Files(StoreTest):
         """Never regenerate these files: they stand for what users have stored."""
         for name in ("w.db", "seen.jsonl"):
             shutil.copy(FIXTURE / name, self.folder)
-        listed = [json.loads(line) for line in (FIXTURE / "listed.jsonl").read_text().splitlines()]
+        listed = read_listing(FIXTURE / "listed.jsonl")
         self.assertEqual(self.json_lines("replay", "w.db", "--json"), listed)
         self.run_program("replay", "w.db", "--compare", "seen.jsonl")
         # A later planner may choose otherwise, but must be able to say so.

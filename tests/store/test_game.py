@@ -7,12 +7,13 @@ from frames import Socket
 from game_cases import TRUSTED, GameCases
 from game_peers import GamePeer, place, sign, waypoints
 from msgpack import packb, unpackb
-from peers import (DONE, ENTERED, ERROR, EXITED, FOLLOW, HELLO, HOST, JOIN, LEAVE, MESSAGE, MOVE,
-                   NOT_STORED, OBJECT, READY, SEND, SET, SET_LIMIT, SPEED, STOP, TELEPORT,
-                   UNAUTHENTICATED)
+from peers import (CHARACTER, DONE, ENTERED, ERROR, EXITED, FOLLOW, HELLO, HOST, JOIN, LEAVE,
+                   MESSAGE, MOVE, NOT_STORED, OBJECT, PUT, READY, REMOVE, SEND, SET, SET_LIMIT,
+                   SPEED, STOP, TELEPORT, UNAUTHENTICATED)
 from servers import StoreTest
 
 PLAY = 32
+FOR_FOLLOW = 8
 
 
 class Game(GameCases, StoreTest):
@@ -70,7 +71,23 @@ class Game(GameCases, StoreTest):
             speed, points = waypoints(host.paths(walker)[-1])
             self.assertEqual((speed, points[-1][0] > 10), (300, True))
             self.assertEqual(len(waypoints(host.paths(idler)[-1])[1]), 1)
-            host.until(lambda: any(path[3] == 8 for path in host.paths(hound)))
+            host.until(lambda: any(path[3] == FOR_FOLLOW for path in host.paths(hound)))
+
+    def test_a_route_goes_on_from_the_place_that_it_was_heading_for(self):
+        host = self.enter("host", sub="rules")
+        guard = host.join(place(10, 10), 20000)
+        host.put("milestone", 20, 14, sensor=True)
+        host.do(MOVE, guard, place(10, 30), None, [place(14, 10), place(14, 14), place(170, 14)])
+        host.until(lambda: host.of_type(ENTERED))
+        # Its answer waits for the disk, so the paths before it are stored too.
+        host.set(guard, data=b"stored")
+        self.crash()
+        self.start_server()
+        host = self.enter("host", sub="rules")
+        places = [at for path in host.paths(guard) for at in waypoints(path)[1]]
+        self.assertNotIn((14, 10), places)
+        self.assertNotIn((14, 14), places)
+        self.assertNotEqual(places[0], places[-1])
 
     def test_a_squad_and_what_a_host_set_outlast_a_crash(self):
         host, ada = self.enter("host"), self.enter(sub="ada", characters=2)
@@ -90,7 +107,7 @@ class Game(GameCases, StoreTest):
         before = host.characters(), host.objects()
         self.limit_files(1)
         host.send([SET, 50, character, False, None, 1, 9, b"red"], [LEAVE, 51, monster],
-                  [JOIN, 52, None, None, None, b"new"], [14, 53, "door"])
+                  [JOIN, 52, None, None, None, b"new"], [REMOVE, 53, "door"])
         for _ in range(4):
             self.assertEqual(host.read(DONE, ERROR)[::2], [ERROR, NOT_STORED])
         self.assertEqual((host.characters(), host.objects()), before)
@@ -104,6 +121,8 @@ class Game(GameCases, StoreTest):
         for x in 150, 155:
             host.do(TELEPORT, character, place(x, 10))
         self.stop()
+        self.run_program("replay", "w.db", "--svg", "paths.svg")
+        self.assertIn("plate", (self.folder / "paths.svg").read_text())
         self.group.clear()
         self.listen("replay", "w.db", "--serve", "--paused", "--key", "server.key")
         viewer, spectator = self.enter("host"), self.enter("spectator", may=["see_all"])
@@ -113,15 +132,14 @@ class Game(GameCases, StoreTest):
                          host.of_type(ENTERED, EXITED))
         self.assertIn("ada", [message[-1] for message in viewer.log])
         self.assertEqual(spectator.sync().of_type(ENTERED, EXITED, MESSAGE), [])
-        self.assertIn([69, character, 400], spectator.log)
+        self.assertIn([CHARACTER, character, 400], spectator.log)
         self.assertNotIn("ada", [message[-1] for message in spectator.log])
 
     def test_no_packet_exceeds_60_kib(self):
         host = self.enter("host")
-        host.send(*[[13, 0, f"crate {x}", None, [1, 500, 500, 500], place(x, 50), None, None, None,
-                     bytes(1000 - x)] for x in range(60)])
-        host.send(*[[13, 0, f"crate {x}", None, [1, 500, 500, 500], place(x, 50), None, None, None,
-                     bytes(1000 - x)] for x in range(60, 120)])
+        for x in range(120):
+            host.send([PUT, 0, f"crate {x}", None, [1, 500, 500, 500], place(x, 50), None, None,
+                       None, bytes(1000 - x)])
         host.until(lambda: len(host.objects()) == 120)
         token = sign(self.secret, role="host")
         encrypted = GamePeer(self.port, self.group, self.public_key).log_in(token, "host")
@@ -131,8 +149,8 @@ class Game(GameCases, StoreTest):
         frames = [socket.read()[1]]
         while [READY] not in unpackb(frames[-1]):
             frames.append(socket.read()[1])
-        self.assertEqual(sum(message[0] == OBJECT for frame in frames for message in unpackb(frame)),
-                         120)
+        types = [message[0] for frame in frames for message in unpackb(frame)]
+        self.assertEqual(types.count(OBJECT), 120)
         for sizes in encrypted.packet_sizes, map(len, frames):
             self.assertIn(max(sizes), range(58 * 1024, 60 * 1024 + 1))
 

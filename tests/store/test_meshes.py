@@ -57,7 +57,7 @@ class FirstRelease(MeshTest):
                                "--seconds", 0.2)
 
     def test_it_lists_plays_and_explains_why_it_does_not_verify(self):
-        listed = [json.loads(line) for line in (FIXTURE / "listed.jsonl").read_text().splitlines()]
+        listed = read_listing(FIXTURE / "listed.jsonl")
         self.assertEqual(self.json_lines("replay", "w.db", "--json"), listed)
         self.run_program("replay", "w.db", "--compare", "seen.jsonl")
         self.run_program("replay", "w.db", "--character", 4, "--svg", "path.svg")

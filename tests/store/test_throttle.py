@@ -85,7 +85,8 @@ class Throttle(PlayerTest):
         self.assert_within(MOVEMENT)
 
     def test_steering_within_the_budget_gets_a_path_for_each_command(self):
-        self.flood([[STEER, self.character, direction(number)] for number in range(200)])
+        # No heading leads to the rock, along which a slide would be a further path.
+        self.flood([[STEER, self.character, [-100, number - 100]] for number in range(200)])
         self.assertEqual(sum(path["reason"] == "steer" for path in self.listed_paths()), 200)
 
     def test_stop_does_not_wait_for_the_budget(self):

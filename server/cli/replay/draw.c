@@ -8,27 +8,37 @@
 struct replay_scene {
     struct scene *scene;
     int64_t time_ms;
+    // The character whose collision is drawn, or 0. Only the objects of its layer are shown.
+    uint32_t character;
+    uint32_t layer;
 };
 
-static void describe_object(const struct message_object *object, int64_t time_ms,
+static void describe_object(const struct message_object *object, const struct replay_scene *target,
                             struct edit_line *edit)
 {
+    struct object_filter filter = message_object_filter(object);
     struct error error;
     *edit = (struct edit_line){
         .kind = EDIT_LINE_PUT,
         .id = object->name,
-        .shape = shape_spec_create_shape(&object->form, &error),
+        .shape = shape_spec_create_shape(message_object_form(object), &error),
         .has_at = true,
         .at = object->at,
         .has_yaw = true,
         .yaw_mdeg = object->yaw_mdeg,
         .has_patrol = true,
         .patrol_speed_mm_s = object->patrol.speed_mm_s,
+        .has_sensor = true,
+        .sensor = filter.is_sensor,
+        .has_lock = filter.has_lock,
+        .lock = (int32_t)filter.lock,
+        .has_layer = filter.has_layer && target->character == 0,
+        .layer = (int32_t)filter.layer,
     };
     if (object->patrol.count > 0) {
         struct motion patrol = {0};
         motion_set_patrol(&patrol, object->patrol);
-        edit->at = motion_position(&patrol, time_ms);
+        edit->at = motion_position(&patrol, target->time_ms);
         motion_finish(&patrol);
     }
     ARRAY_APPEND(edit->patrol, object->patrol.points, object->patrol.count);
@@ -39,9 +49,9 @@ static void apply_event(void *context, const struct sim_event *event)
     const struct replay_scene *target = context;
     const struct message *message = event->message;
     struct edit_line edit;
-    // A sensor is not `dynamic`, and is left out since it is in nobody's way.
-    if (message->type == MESSAGE_OBJECT && message->object.dynamic) {
-        describe_object(&message->object, target->time_ms, &edit);
+    if (message->type == MESSAGE_OBJECT && message_object_is_dynamic(&message->object) &&
+        (target->character == 0 || filter_is_in_layer(message->object.filter, target->layer))) {
+        describe_object(&message->object, target, &edit);
     } else if (message->type == MESSAGE_EDGE) {
         edit = (struct edit_line){EDIT_LINE_EDGE, message->edge.name,
                                   .edge_index = (int32_t)message->edge.index,
@@ -58,6 +68,15 @@ static void apply_event(void *context, const struct sim_event *event)
     edit_line_finish(&edit);
 }
 
+static void note_layer(void *context, const struct sim_event *event)
+{
+    struct replay_scene *target = context;
+    const struct message *message = event->message;
+    if (message->type == MESSAGE_CHARACTER && message->character.id == target->character) {
+        target->layer = message->character.filter.layer;
+    }
+}
+
 static void apply_replayed_state(struct scene *scene, const struct replay_drawing *drawing)
 {
     for (size_t i = 0; i < scene->world->objects.count; i++) {
@@ -67,8 +86,11 @@ static void apply_replayed_state(struct scene *scene, const struct replay_drawin
             scene_edit(scene, &(struct edit_line){EDIT_LINE_REMOVE, .id = object->id}, &ignored);
         }
     }
-    replayed_state_show(drawing->playback->replayed_state, apply_event,
-                        &(struct replay_scene){scene, drawing->time_ms});
+    struct replay_scene target = {
+        scene, drawing->time_ms,
+        .character = drawing->collision ? drawing->collision->contact.character : 0};
+    replayed_state_show(drawing->playback->replayed_state, note_layer, &target);
+    replayed_state_show(drawing->playback->replayed_state, apply_event, &target);
 }
 
 static int32_t radius_of(const struct replay_drawing *drawing)

@@ -73,6 +73,9 @@ static struct error summarize(const struct message *message)
     } else if (message->type == MESSAGE_MOVE || message->type == MESSAGE_TELEPORT) {
         error_set(&text, "%s of character %u to %s", type, message->command.character,
                   point_text(message->command.to).text);
+    } else if (message->type == MESSAGE_ENTERED || message->type == MESSAGE_EXITED) {
+        error_set(&text, "character %u %s \"%s\"", message->crossing.character, type,
+                  message->crossing.name);
     } else if (message->type == MESSAGE_ERROR) {
         error_set(&text, "%s %d for request %u", type, (int)message->error.code, message->request);
     } else if (message->type == MESSAGE_POINT || message->type == MESSAGE_HIT) {

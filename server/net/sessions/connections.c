@@ -8,7 +8,7 @@ struct connection_name gateway_connection_name(const struct gateway *gateway, ui
 {
     const struct gateway_connection *connection = &gateway->connections.items[id];
     const char *identity = connection->had_session
-                               ? gateway->sessions.items[connection->peer].grant.rights.identity
+                               ? gateway->sessions.items[connection->peer].grant->rights.identity
                                : "";
     uint32_t address = connection->transport.address;
     struct connection_name name;

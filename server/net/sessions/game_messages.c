@@ -33,7 +33,7 @@ static enum refusal check_from_player(struct gateway_session *session,
                                       const struct message_payload *payload, struct error *error,
                                       int64_t now_ms)
 {
-    if (session->grant.role == ROLE_SPECTATOR) {
+    if (session->grant->role == ROLE_SPECTATOR) {
         error_set(error, "a spectator may not `send`");
         return REFUSAL_FORBIDDEN;
     }
@@ -53,7 +53,7 @@ static enum refusal check_from_player(struct gateway_session *session,
 static struct game_message address(const struct gateway *gateway, uint32_t peer,
                                    const struct message_payload *payload)
 {
-    const char *identity = gateway->sessions.items[peer].grant.rights.identity;
+    const char *identity = gateway->sessions.items[peer].grant->rights.identity;
     struct game_message message = {
         .character = payload->character,
         .payload = {payload->data, .identity = *identity ? identity : NULL},
@@ -74,7 +74,7 @@ void game_messages_send(struct gateway *gateway, uint32_t peer, const struct mes
 {
     struct gateway_session *session = &gateway->sessions.items[peer];
     struct error error;
-    enum refusal code = grant_is_hosts(&session->grant)
+    enum refusal code = grant_is_hosts(session->grant)
                             ? check_from_host(gateway, &request->payload, &error)
                             : check_from_player(session, &request->payload, &error, now_ms);
     if (code != 0) {

@@ -201,6 +201,7 @@ void gateway_destroy(struct gateway *gateway)
     for (uint32_t peer = 0; peer < gateway->sessions.count; peer++) {
         batch_finish(&gateway->sessions.items[peer].batch);
         ARRAY_FREE(gateway->sessions.items[peer].unclaimed);
+        free(gateway->sessions.items[peer].grant);
         rate_limit_discard(gateway, peer);
         stamps_discard(gateway, peer);
         tiles_discard(gateway, peer);

@@ -25,7 +25,7 @@ static uint32_t find_by_identity(const struct gateway *gateway, const struct gra
 {
     for (uint32_t peer = 0; peer < gateway->sessions.count; peer++) {
         const struct gateway_session *session = &gateway->sessions.items[peer];
-        if (session->state != SESSION_FREE && grant_has_same_identity(&session->grant, grant)) {
+        if (session->state != SESSION_FREE && grant_has_same_identity(session->grant, grant)) {
             return peer;
         }
     }
@@ -67,7 +67,7 @@ static bool check_login_rate(struct gateway *gateway, uint32_t address, struct e
 
 void session_reset_view(struct gateway *gateway, uint32_t peer)
 {
-    const struct grant *grant = &gateway->sessions.items[peer].grant;
+    const struct grant *grant = gateway->sessions.items[peer].grant;
     struct interest_rights rights = {grant->sees_all, grant->spectates};
     interest_enter(gateway->interest, peer, rights, grant_oversees(grant));
 }
@@ -90,7 +90,7 @@ void session_set_state(struct gateway *gateway, uint32_t peer, enum session_stat
 
 static void enter(struct gateway *gateway, uint32_t peer, const struct grant *grant, int64_t now_ms)
 {
-    gateway->sessions.items[peer].grant = *grant;
+    *gateway->sessions.items[peer].grant = *grant;
     struct sim_rights rights = grant_rights(grant, gateway->options.view_range_mm);
     gateway_apply(gateway, &(struct sim_input){SIM_INPUT_ENTER, now_ms, peer, .rights = rights});
 }
@@ -98,17 +98,24 @@ static void enter(struct gateway *gateway, uint32_t peer, const struct grant *gr
 void session_set_grant(struct gateway *gateway, uint32_t peer, const struct grant *grant,
                        int64_t now_ms)
 {
-    if (!grant_equal(&gateway->sessions.items[peer].grant, grant)) {
-        assert(grant->rights.is_persistent);
+    const struct grant *old = gateway->sessions.items[peer].grant;
+    if (old->rights.is_persistent && grant->rights.is_persistent && !grant_equal(old, grant)) {
         enter(gateway, peer, grant, now_ms);
     }
+}
+
+static void add_session(struct gateway *gateway)
+{
+    struct gateway_session session = {.grant = memory_alloc(1, sizeof *session.grant)};
+    ARRAY_PUSH(gateway->sessions, session);
 }
 
 void sessions_adopt_restored(struct gateway *gateway)
 {
     for (uint32_t peer = 0; sim_rights_of(gateway->sim, peer); peer++) {
-        struct grant grant = {ROLE_HOST, .rights = *sim_rights_of(gateway->sim, peer)};
-        ARRAY_PUSH(gateway->sessions, (struct gateway_session){.grant = grant});
+        add_session(gateway);
+        *gateway->sessions.items[peer].grant =
+            (struct grant){ROLE_HOST, .rights = *sim_rights_of(gateway->sim, peer)};
         session_reset_view(gateway, peer);
         session_set_state(gateway, peer, SESSION_AWAY);
     }
@@ -118,7 +125,7 @@ uint32_t session_begin(struct gateway *gateway, const struct grant *grant, int64
 {
     if (gateway->free_peers.count == 0) {
         ARRAY_PUSH(gateway->free_peers, (uint32_t)gateway->sessions.count);
-        ARRAY_PUSH(gateway->sessions, (struct gateway_session){0});
+        add_session(gateway);
     }
     uint32_t peer = gateway->free_peers.items[--gateway->free_peers.count];
     struct gateway_session *session = &gateway->sessions.items[peer];
@@ -154,7 +161,7 @@ static void expire(struct gateway *gateway, uint32_t peer, int64_t now_ms)
     if (driver->session_store) {
         session_set_state(gateway, peer, SESSION_REMOTE);
         driver->session_store->leave(driver->context, peer);
-    } else if (session->grant.rights.is_persistent && owns_characters(gateway, peer)) {
+    } else if (session->grant->rights.is_persistent && owns_characters(gateway, peer)) {
         session_set_state(gateway, peer, SESSION_AWAY);
         sodium_memzero(session->ticket, sizeof session->ticket);
         liveness_stop_steering(gateway, peer);
@@ -222,10 +229,10 @@ static void return_characters(struct gateway *gateway, uint32_t peer, bool resum
     const uint32_t *owned = sim_owned(gateway->sim, peer, &count);
     session->unclaimed.count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (resumes || session->grant.rights.is_persistent) {
+        if (resumes || session->grant->rights.is_persistent) {
             gateway_reply(gateway, peer,
                           (struct message){MESSAGE_JOINED, .character.id = owned[i]});
-        } else if (session->grant.rights.character_limit > 1) {
+        } else if (session->grant->rights.character_limit > 1) {
             ARRAY_PUSH(session->unclaimed, owned[count - 1 - i]);
         }
     }
@@ -257,14 +264,14 @@ void session_attach(struct gateway *gateway, uint32_t id, uint32_t peer, bool re
     connection->has_session = true;
     connection->peer = peer;
     log_write(LOG_DEBUG, "%s has %s as a %s", gateway_connection_name(gateway, id).text,
-              resumes ? "resumed" : "entered", ROLE_NAMES[session->grant.role]);
+              resumes ? "resumed" : "entered", ROLE_NAMES[session->grant->role]);
     session->state = SESSION_OPEN;
     session->connection_id = id;
     session->encrypted = connection->cipher != NULL;
     if (!resumes) {
         session->address = connection->transport.address;
     }
-    struct message_welcome welcome = {PROTO_VERSION, session->grant.role,
+    struct message_welcome welcome = {PROTO_VERSION, session->grant->role,
                                       gateway_world_time_ms(gateway, now_ms),
                                       gateway->world->height_mm, .ticket = session->ticket};
     gateway_reply(gateway, peer, (struct message){MESSAGE_WELCOME, .welcome = welcome});
@@ -295,7 +302,7 @@ static struct login_match match_of(const struct gateway *gateway, uint32_t peer)
         return (struct login_match){0};
     }
     const struct gateway_session *session = &gateway->sessions.items[peer];
-    return (struct login_match){&session->grant, session->encrypted, session_is_local(session)};
+    return (struct login_match){session->grant, session->encrypted, session_is_local(session)};
 }
 
 // Decides from the gateway's own sessions. Sets `peer` to the session that was found, or NO_PEER.

@@ -112,7 +112,8 @@ struct gateway_session {
     // The characters that a squad had when its session was taken over, and that the new connection
     // has yet to `join`. The oldest comes last.
     index_array unclaimed;
-    struct grant grant;
+    // The grant is large and seldom read, so it is kept apart from what each update touches.
+    struct grant *grant;
 };
 
 struct gateway {
@@ -157,7 +158,7 @@ struct gateway {
 
 static inline bool session_is_host(const struct gateway_session *session)
 {
-    return session->grant.role == ROLE_HOST;
+    return session->grant->role == ROLE_HOST;
 }
 
 // Returns true if the session's client is connected to this server, or is expected back.

@@ -20,7 +20,7 @@ struct offline_character {
     struct point3 at;
     int64_t left_ms;
     struct preset_digest preset;
-    // Only a persistent peer's character comes back with its speed.
+    // A player's character gets its speed from each `join`, so this is not stored with it.
     int32_t speed_mm_s;
 };
 

@@ -13,11 +13,6 @@ static int32_t least_radius_mm(const struct sim *sim, const struct peer *peer)
     return least_mm;
 }
 
-static bool has_settings(const struct message_settings *settings)
-{
-    return settings->has_solid || settings->has_yields || settings->has_keys || settings->has_layer;
-}
-
 static bool check_join(const struct sim *sim, const struct sim_input *input)
 {
     const struct peer *peer = &sim->peers.items[input->peer];
@@ -33,7 +28,7 @@ static bool check_join(const struct sim *sim, const struct sim_input *input)
         return refuse_request(sim, input, REFUSAL_FORBIDDEN,
                               "only a host may choose where to start");
     }
-    if (has_settings(&input->message->join.settings) && !sim_is_host(sim, input->peer)) {
+    if (request_has_settings(&input->message->join.settings) && !sim_is_host(sim, input->peer)) {
         return refuse_request(sim, input, REFUSAL_FORBIDDEN,
                               "only a host may set `solid`, `yields`, `keys` and `layer`");
     }
@@ -108,13 +103,7 @@ static void apply_preset(struct replicated_state *state, const struct character_
 static void apply_join(struct replicated_state *state, const struct message_join *join,
                        bool is_host)
 {
-    const struct message_settings *settings = &join->settings;
-    if (settings->has_solid) {
-        state->solidity = settings->solid ? SOLIDITY_SOLID : SOLIDITY_PASSABLE;
-    }
-    state->is_firm = settings->has_yields ? !settings->yields : state->is_firm;
-    state->filter.keys = settings->has_keys ? settings->filter.keys : state->filter.keys;
-    state->filter.layer = settings->has_layer ? settings->filter.layer : state->filter.layer;
+    replicated_apply_settings(state, &join->settings);
     // A game sends the same `join` at each start, so data that a player may not write is ignored.
     if (join->data.size > 0 && (is_host || !state->is_data_trusted)) {
         byte_array_set(&state->data, join->data);

@@ -4,6 +4,8 @@
 #include "sim/movement/placement.h"
 
 // rights.c
+// Does the request set anything that only a host may?
+bool request_has_settings(const struct message_settings *settings);
 // Finds the smallest prepared radius that holds `radius_mm`, where 0 is the world's default.
 // Returns false, and refuses the request, if there is none.
 bool request_radius_index(const struct sim *sim, const struct sim_input *input, int32_t radius_mm,

@@ -2,6 +2,11 @@
 #include "sim/core/events.h"
 #include "sim/requests/requests.h"
 
+bool request_has_settings(const struct message_settings *settings)
+{
+    return settings->has_solid || settings->has_yields || settings->has_keys || settings->has_layer;
+}
+
 int64_t request_range_left_mm(const struct sim *sim, uint32_t number, uint32_t layer,
                               struct point3 point)
 {

@@ -117,9 +117,8 @@ void request_set(struct sim *sim, const struct sim_input *input, struct characte
 {
     const struct message_command *command = &input->message->command;
     const struct message_settings *settings = &command->settings;
-    bool has_settings =
-        settings->has_solid || settings->has_yields || settings->has_keys || settings->has_layer;
-    if ((has_settings && !check_host(sim, input, "set `solid`, `yields`, `keys` or `layer`")) ||
+    if ((request_has_settings(settings) &&
+         !check_host(sim, input, "set `solid`, `yields`, `keys` or `layer`")) ||
         (command->has_data && !check_data(sim, input, character))) {
         return;
     }

@@ -227,9 +227,7 @@ static struct stored_change change_of_join(const struct sim *sim, struct peer *p
     const struct offline_character *away =
         is_persistent ? NULL
                       : offline_characters_find(&sim->offline_characters, peer->rights.identity);
-    const struct message_settings *settings = &join->settings;
-    bool brings_state = join->data.size > 0 || settings->has_solid || settings->has_yields ||
-                        settings->has_keys || settings->has_layer;
+    bool brings_state = join->data.size > 0 || request_has_settings(&join->settings);
     enum stored_change_kind kind = STORED_JOINS_WITH_NEW_DATA;
     if (!brings_state || peer->characters.count >= peer->rights.character_limit) {
         kind = STORED_PLACED;

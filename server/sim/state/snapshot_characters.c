@@ -267,7 +267,6 @@ void snapshot_code_offline_character(struct codec *codec, struct offline_charact
     codec_u64(codec, &record->preset.keys);
     codec_u64(codec, &record->preset.layer);
     codec_u64(codec, &record->preset.data);
-    codec_i32(codec, &record->speed_mm_s, 0, MOTION_SPEED_LIMIT_MM_S);
     codec_close(codec, opened);
     codec_require(codec, record->identity && record->id > 0);
 }
