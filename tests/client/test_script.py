@@ -8,7 +8,12 @@ import unittest
 
 from running import CLIENT, TIMEOUT_S, ServerTest, of_kind, put, read_until
 
-WORLD = {"ground": [{"rect": [0, 0, 40, 20]}], "spawns": [[2, 0, 2]]}
+GAP = {"nodes": [[-1, 0, 0], [4, 0, 0]], "edges": [{"from": 0, "to": 1, "kind": "jump"}]}
+WORLD = {
+    "ground": [{"rect": [0, 0, 40, 20]}, {"rect": [43, 0, 50, 20]}],
+    "objects": [{"id": "gap", "graph": GAP, "at": [40, 0, 10]}],
+    "spawns": [[2, 0, 2]],
+}
 FAST = 50
 
 
@@ -180,6 +185,11 @@ class Game(ScriptTest):
         host.do(teleport={"character": orc, "to": [8, 12]})
         host.where(orc)
         self.assertEqual(host.where(elf)[1], 0)
+
+    def test_a_jump_comes_as_a_path_of_its_own(self):
+        orc = self.host.join(at=[36, 10], speed=FAST)
+        self.assertEqual(self.host.walk(orc, [48, 10])["at"], [48, 0, 10])
+        self.assertEqual(self.host.see("path", kind="jump")["points"], [[39, 0, 10], [44, 0, 10]])
 
     def test_a_follower_arrives_in_range(self):
         host = self.host

@@ -171,7 +171,7 @@ test('a party wins, through a restart of the host and one of the server', async 
   program.crash();
   await program.stop();
   await eventually(() => players.every(({ client }) => client.state !== 'ready'));
-  await listen(context, ...serve, '--http-port', `${httpPort}`);
+  const restarted = await listen(context, ...serve, '--http-port', `${httpPort}`);
   await eventually(() => players.every(({ client }) => client.state === 'ready'));
   await Promise.all(players.map((player) => player.join()));
   await ben.seeOrcs('follow');
@@ -187,4 +187,6 @@ test('a party wins, through a restart of the host and one of the server', async 
   await eventually(() => ben.messages.includes('ada has the treasure!'));
   await eventually(() => ![ada, ben].some(({ client, id }) => client.owns(id)));
   assert.deepEqual([cy.orcs(), cy.messages], [orcs[2], []]);
+  // The server must stop before its folder is removed.
+  await restarted.program.stop();
 });

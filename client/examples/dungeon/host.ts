@@ -68,10 +68,12 @@ host.on('characterGone', ({ character }) => orders.delete(character));
 rules.push(async function hunt(layer) {
   const [prey = 0] = playersAt(layer, 'hall');
   for (const monster of monstersIn(layer).filter((id) => orders.get(id) !== prey)) {
+    const post = monstersIn(layer).indexOf(monster);
+    const via = [...ROUTE.slice(post + 1), ...ROUTE.slice(0, post)];
     if (prey) {
       await host.follow(monster, prey, 1.2);
     } else {
-      await host.move(monster, ROUTE[0], { via: ROUTE.slice(1), loop: true });
+      await host.move(monster, ROUTE[post], { via, loop: true });
     }
     orders.set(monster, prey);
   }
