@@ -14,7 +14,7 @@
 #include <string.h>
 
 enum {
-    // The client's clock may be this far behind the server's.
+    // The client's clock may be this far behind the server's, and a round trip more.
     CLOCK_SKEW_MS = 100
 };
 
@@ -112,7 +112,7 @@ static void run_where(struct client_script *script, struct field where,
     // A path that has just begun on the server, such as a teleport, may lie ahead of this clock.
     const struct wend_path *newest = wend_client_path(client, character);
     int64_t ahead_ms = newest ? newest->start_ms - wend_client_time_ms(client) : 0;
-    if (ahead_ms > 0 && ahead_ms <= CLOCK_SKEW_MS) {
+    if (ahead_ms > 0 && ahead_ms <= CLOCK_SKEW_MS + llround(wend_client_round_trip_ms(client))) {
         pause_for(&script->session, ahead_ms + 1);
     }
     answer->time_ms = wend_client_time_ms(client);

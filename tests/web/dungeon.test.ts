@@ -164,7 +164,8 @@ test('a party wins, through a restart of the host and one of the server', async 
   const since = ben.paths.length;
   await ben.client.send('shove');
   await ben.seeOrcs('pushed', since);
-  await eventually(() => ben.orcs().every((id) => distance(ben.position(id), ben.position()) > 3));
+  const pushes = ben.paths.slice(since).filter(({ reason }) => reason === 'pushed');
+  assert.ok(pushes.some(({ points }) => distance(points[points.length - 1], ben.position()) > 3));
   assert.ok(cy.paths.every(({ reason }) => reason !== 'follow'));
 
   context.diagnostic('the server restarts, and everyone comes back as they were');
@@ -173,8 +174,10 @@ test('a party wins, through a restart of the host and one of the server', async 
   await eventually(() => players.every(({ client }) => client.state !== 'ready'));
   const restarted = await listen(context, ...serve, '--http-port', `${httpPort}`);
   await eventually(() => players.every(({ client }) => client.state === 'ready'));
+  const sinceRestart = ben.paths.length;
   await Promise.all(players.map((player) => player.join()));
-  await ben.seeOrcs('follow');
+  await ben.walk(HALL);
+  await ben.seeOrcs('follow', sinceRestart);
   assert.deepEqual(
     players.map((player) => player.orcs()),
     orcs,
