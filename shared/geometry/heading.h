@@ -18,6 +18,16 @@ static inline struct point2 heading_scale(struct point2 heading, int64_t length_
                            (int32_t)fixed_divide((int128)z * length_mm, length)};
 }
 
+enum {
+    YAW_HEADING_MM = 1 << 20,
+};
+
+// The vector of YAW_HEADING_MM that is turned so far from +X.
+static inline struct point2 heading_of_yaw(int32_t yaw_mdeg)
+{
+    return point2_rotate((struct point2){YAW_HEADING_MM, 0}, yaw_mdeg);
+}
+
 // A quarter turn to the left.
 static inline struct point2 heading_left(struct point2 heading)
 {

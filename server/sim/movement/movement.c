@@ -8,7 +8,7 @@
 #include "sim/movement/reserving.h"
 #include "sim/movement/setting_out.h"
 #include "sim/movement/via.h"
-#include "sim/traffic/spots.h"
+#include "sim/traffic/free_place.h"
 
 enum {
     // A search whose answer runs into an object is repeated, but in a busy world not for ever.
@@ -54,7 +54,7 @@ static void find_room(struct sim *sim, struct character *character, struct depar
     may_turn =
         may_turn && !(sim->workload.is_input && workload_is_busy(&sim->workload, sim->now_ms));
     struct point3 spot;
-    if (!spots_find_free(&traveller, departure->start.at, may_turn, &spot)) {
+    if (!free_place_find(&traveller, departure->start.at, may_turn, &spot)) {
         workload_share_with_timers(&sim->workload, sim->now_ms, sim->workload.piece_ns);
         character->pinned = true;
         character->crowding.failures = 1;

@@ -2,9 +2,10 @@
 
 #include "sim/movement/contact_prediction.h"
 #include "sim/traffic/line.h"
+#include "sim/traffic/plugs.h"
 #include "sim/traffic/precedence.h"
+#include "sim/traffic/settling.h"
 #include "sim/traffic/smooth.h"
-#include "sim/traffic/spots.h"
 #include "sim/traffic/swerve.h"
 
 enum {
@@ -117,16 +118,16 @@ static void set_horizon(struct journey *journey)
     int64_t start_us = journey->route.items[0].time_us;
     journey->horizon = (struct horizon){start_us, .narrow_us = FOREVER_US};
     if (traveller->is_solid && traveller->passes_through) {
-        spots_pass_short(traveller, &journey->route);
+        settling_short(traveller, &journey->route);
     }
     if (traveller->is_solid) {
         int64_t range_us = traveller_scaled_us(traveller, RIM_RANGE_MM);
         journey->horizon = horizon_find(traveller, &journey->route, start_us);
-        journey->settles =
-            !is_steering(journey) &&
-            spots_settle(traveller, &journey->route,
-                         journey->horizon.time_us - start_us + range_us / 4,
-                         traveller->character->intent == INTENT_GO && !traveller->passes_through);
+        journey->settles = !is_steering(journey) &&
+                           settling_at_rim(traveller, &journey->route,
+                                           journey->horizon.time_us - start_us + range_us / 4,
+                                           traveller->character->intent == INTENT_GO &&
+                                               !traveller->passes_through);
     }
     if (journey->settles) {
         journey->horizon.time_us = trajectory_end_us(&journey->route);
@@ -479,7 +480,7 @@ static void find_way(struct journey *journey, struct travel *travel)
         settle_in_place(journey, travel);
     }
     if (travel->result != TRAVEL_HELD || traveller->character->crowding.failures < PLUG_FAILURES ||
-        !spots_find_plug(traveller, &journey->route, journey->horizon, &travel->plugs)) {
+        !plugs_find(traveller, &journey->route, journey->horizon, &travel->plugs)) {
         travel->plugs.count = 0;
     }
 }
