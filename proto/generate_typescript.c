@@ -2,6 +2,7 @@
 // file is kept in the repository, so that the npm package builds without a C compiler.
 #include "proto/schema.h"
 #include "shared/geometry/cost.h"
+#include "shared/geometry/ground_tile.h"
 #include "shared/geometry/outline.h"
 
 #include <assert.h>
@@ -115,6 +116,8 @@ int main(void)
     PRINT_CONSTANT(COORDINATE_LIMIT_MM);
     PRINT_CONSTANT(RADIUS_LIMIT_MM);
     PRINT_CONSTANT(MOTION_SPEED_LIMIT_MM_S);
+    PRINT_CONSTANT(MOTION_DEFAULT_SPEED_MM_S);
+    PRINT_CONSTANT(GROUND_TILE_MM);
     PRINT_CONSTANT(COST_LIMIT);
     PRINT_CONSTANT(SHAPE_EXTENT_LIMIT_MM);
     PRINT_CONSTANT(SHAPE_POINT_LIMIT);

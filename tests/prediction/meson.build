@@ -2,14 +2,17 @@ player_lib = static_library('wend-player', 'levels.c', 'player.c', dependencies:
 player_dep = declare_dependency(link_with: player_lib, dependencies: replica_dep)
 
 game_dependencies = [net_dep, player_dep, rig_dep]
-game_lib = static_library('wend-game', 'game.c', dependencies: game_dependencies)
+game_lib = static_library('wend-game', 'game.c', 'scenes.c', dependencies: game_dependencies)
 game_dep = declare_dependency(link_with: game_lib, dependencies: game_dependencies)
 
-foreach name : ['steering']
+meshes_argument = '-DHAS_MESHES=@0@'.format(has_meshes.to_int())
+traces_exe = executable('traces', 'traces.c', c_args: meshes_argument, dependencies: game_dep)
+
+foreach name : ['corrections', 'steering']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),
-    c_args: '-DHAS_MESHES=@0@'.format(has_meshes.to_int()),
+    c_args: meshes_argument,
     dependencies: game_dep,
   )
   test(name, program, suite: 'prediction', timeout: 300)

@@ -8,18 +8,19 @@ web_environment = {
   'WEND': wend_exe.full_path(),
   'WEND_CLIENT': wend_client_exe.full_path(),
   'WEND_VECTORS': vectors_exe.full_path(),
+  'WEND_TRACES': traces_exe.full_path(),
   'WEND_PROTOCOL': meson.project_source_root() / 'docs/protocol.md',
   'WEND_SOURCE': meson.project_source_root(),
 }
 
-web_tests = ['client', 'dungeon', 'edit-server', 'edits', 'gaps', 'handoff', 'pages', 'protocol', 'vectors']
+web_tests = ['client', 'dungeon', 'edit-server', 'edits', 'gaps', 'handoff', 'pages', 'prediction', 'protocol', 'vectors']
 foreach name : web_tests + (has_cluster ? ['cluster'] : [])
   test(
     name,
     node,
     args: files(web_folder / 'run-test.js', name + '.test.ts'),
     env: web_environment,
-    depends: [wend_exe, wend_client_exe, vectors_exe],
+    depends: [wend_exe, wend_client_exe, traces_exe, vectors_exe],
     suite: 'web',
     # Chromium draws in software, on every core.
     is_parallel: name != 'pages',

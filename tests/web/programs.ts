@@ -15,7 +15,7 @@ export const PATIENCE_MS = 60_000;
 
 /** The paths that tests/web/meson.build passes. */
 export function given(
-  name: 'WEND' | 'WEND_CLIENT' | 'WEND_VECTORS' | 'WEND_PROTOCOL' | 'WEND_SOURCE',
+  name: 'WEND' | 'WEND_CLIENT' | 'WEND_TRACES' | 'WEND_VECTORS' | 'WEND_PROTOCOL' | 'WEND_SOURCE',
 ): string {
   const path = process.env[name];
   assert.ok(path, `${name} is not set; run this through meson test`);

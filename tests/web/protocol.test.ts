@@ -7,8 +7,6 @@ import type { TestContext } from 'node:test';
 import { Client } from 'wend-client';
 import type { Events, Point } from 'wend-client';
 import { Clock } from '../../client/web/src/replica/clock.ts';
-import { Smoothing } from '../../client/web/src/replica/smoothing.ts';
-import { Motion } from '../../client/web/src/motion.ts';
 import { RECEIVED, SENT } from '../../client/web/src/schema.ts';
 import { packBatch, packMessage } from '../../client/web/src/wire.ts';
 import { eventually, given } from './programs.ts';
@@ -300,35 +298,6 @@ test('a broken packet closes the client and rejects what was asked', async (cont
     await assert.rejects(asked, /the server sent/, hex);
     assert.equal(client.state, 'closed');
   }
-});
-
-test('a late correction is blended in, and turns nobody round', () => {
-  const smoothing = new Smoothing();
-  const first = new Motion(0, 4000, [
-    [0, 0, 0],
-    [20000, 0, 0],
-  ]);
-  const corrected = new Motion(1000, 4000, [
-    [3000, 0, 0],
-    [20000, 0, 0],
-  ]);
-  let x = 0;
-  for (let timeMs = 16; timeMs < 3000; timeMs += 16) {
-    const { position } = smoothing.pose(
-      timeMs < 1200 ? first : corrected,
-      { serverMs: timeMs, localMs: timeMs },
-      false,
-      90,
-    );
-    assert.ok(
-      position.x > x && position.x - x < 0.065,
-      `a step of ${position.x - x} m at ${timeMs}`,
-    );
-    x = position.x;
-  }
-  assert.ok(Math.abs(x - corrected.position(2992)[0] / 1000) < 0.001);
-  const far = new Motion(3000, 0, [[12000, 0, 0]]);
-  assert.equal(smoothing.pose(far, { serverMs: 3008, localMs: 3008 }, true, 90).position.x, 12);
 });
 
 test('a clock that is ahead slews to the server and never goes back', () => {

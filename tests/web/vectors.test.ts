@@ -7,9 +7,6 @@ import { Replica } from '../../client/web/src/replica/replica.ts';
 import { unpackBatch } from '../../client/web/src/wire.ts';
 import { given } from './programs.ts';
 
-/** By how much the server lets a report's time differ from its own. */
-const FORGIVEN_MS = 50;
-
 interface Scene {
   seed: number;
   packet: string;
@@ -31,7 +28,7 @@ function read(scene: Scene) {
     replica.apply(fields.integer(), fields);
   }
   const [character, viewObject] = [replica.characters.get(1), replica.objects.get(1)];
-  assert.ok(character && viewObject?.object.shape);
+  assert.ok(character && viewObject?.solid);
   const agent = {
     path: character.paths[0].motion,
     radiusMm: character.radiusMm,
@@ -40,7 +37,7 @@ function read(scene: Scene) {
   return {
     replica,
     agent,
-    body: { shape: viewObject.object.shape, yaw: viewObject.object.yaw, track: viewObject.track },
+    body: { ...viewObject, solid: viewObject.solid },
   };
 }
 
@@ -62,20 +59,13 @@ test('paths and patrols give the same millimetres and facing as in C', () => {
   assert.ok(compared > 0 && compared >= 8 * scenes.length, `only ${compared} samples`);
 });
 
-test('contacts are found when the server finds them, but for the odd graze', (context) => {
-  const differing: number[] = [];
+test('contacts are found in the same millisecond as in C', () => {
   let contacts = 0;
   for (const scene of scenes) {
     const { agent, body } = read(scene);
     const found = firstContact(agent, body, agent.path.startMs, scene.untilMs);
-    const expected = scene.contactMs < 0 ? Infinity : scene.contactMs;
-    if (found < Infinity || expected < Infinity) {
-      contacts++;
-      assert.ok(found >= expected - FORGIVEN_MS, `seed ${scene.seed}: too early`);
-      differing.push(...(found - expected > FORGIVEN_MS ? [scene.seed] : []));
-    }
+    assert.equal(found, scene.contactMs < 0 ? Infinity : scene.contactMs, `seed ${scene.seed}`);
+    contacts += found < Infinity ? 1 : 0;
   }
-  context.diagnostic(`${differing.length} of ${contacts} contacts differ`);
   assert.ok(contacts > scenes.length / 6);
-  assert.ok(differing.length <= contacts / 50, `seeds ${differing.join()} of ${contacts}`);
 });

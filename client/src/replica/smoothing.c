@@ -9,6 +9,8 @@ static const double MM_PER_METRE = 1e3;
 static const float FADE_SECONDS = 0.06F;
 // An offset or a turn below this, in metres or radians, is set to zero.
 static const float NEGLIGIBLE = 1e-4F;
+// This many radians decide which way an about-turn goes, so that rounding does not.
+static const float TURN_BIAS = 0.01F;
 // An offset is not blended if it exceeds both this and a second's walk.
 static const float LONGEST_BLEND_METRES = 3;
 // A character that is drawn too far ahead loses at most this share of its speed, so it never walks
@@ -104,7 +106,7 @@ static struct smoothed_pose blend(struct pose_smoothing *smoothing, struct smoot
     fade_offset(smoothing, &pose, share,
                 seconds_between(smoothing->time.server_us, time.server_us));
     float target_yaw = glm_rad((float)yaw_mdeg / 1000);
-    float turn = remainderf(target_yaw - smoothing->yaw, 2 * GLM_PIf);
+    float turn = remainderf(target_yaw - smoothing->yaw - TURN_BIAS, 2 * GLM_PIf) + TURN_BIAS;
     turn = glm_lerp(turn, 0, share);
     smoothing->yaw = target_yaw - (fabsf(turn) < NEGLIGIBLE ? 0 : turn);
     smoothing->started = true;

@@ -143,7 +143,7 @@ export class Client {
 
   /** Brings the clock up to now, so that a frame's samples are all of this instant. */
   poll(): State {
-    this.#session.advance();
+    this.#session.poll();
     return this.state;
   }
 
@@ -351,8 +351,14 @@ export class Client {
 
   /** Reports that the character has just touched something that only this client knows of. */
   async bump(character: number, at: Point): Promise<void> {
-    const seq = this.path(character, this.timeMs)?.seq ?? 0;
-    return this.#command(SENT.bump, character, seq, Math.floor(this.timeMs), packPlace(at, 'at'));
+    // The game's physics met the character where it is drawn.
+    const { prediction } = this.#session.replica;
+    const timeMs = Math.max(
+      Math.floor(this.timeMs),
+      prediction.draws(character) ? prediction.drawnMs : 0,
+    );
+    const seq = this.path(character, timeMs)?.seq ?? 0;
+    return this.#command(SENT.bump, character, seq, timeMs, packPlace(at, 'at'));
   }
 
   /** Creates or changes a dynamic object. */

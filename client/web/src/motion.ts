@@ -1,7 +1,8 @@
 // Where something is at a given time, in whole millimetres. It matches shared/motion/motion.c.
+import { bigRoot, share } from './geometry/fixed.ts';
+import { spaceSquared } from './geometry/points.ts';
+import type { Millimetres } from './geometry/points.ts';
 import type { Point } from './types.ts';
-
-export type Millimetres = [x: number, y: number, z: number];
 
 export type MotionSpec = Pick<Motion, 'startMs' | 'speed' | 'points'>;
 
@@ -19,23 +20,11 @@ export interface Leg {
 
 /** Returns the length, rounded up. A double cannot hold the square of a leg of over 95 km. */
 function lengthOf(from: Millimetres, to: Millimetres): number {
+  if (spaceSquared(from, to) < 2 ** 50) {
+    return Math.ceil(Math.sqrt(spaceSquared(from, to)));
+  }
   const squared = to.reduce((sum, end, axis) => sum + BigInt(end - from[axis]) ** 2n, 0n);
-  let root = BigInt(Math.floor(Math.sqrt(Number(squared))));
-  while (root * root < squared) {
-    root++;
-  }
-  return Number(root);
-}
-
-/** `span * part / whole` to the nearest whole number, halves upwards. */
-function share(span: number, part: number, whole: number): number {
-  const small = 2 * span * part + whole;
-  if (Math.abs(span * part) + whole < 2 ** 50) {
-    return Math.floor(small / (2 * whole));
-  }
-  const over = 2n * BigInt(span) * BigInt(part) + BigInt(whole);
-  const under = 2n * BigInt(whole);
-  return Number(over / under - (over % under < 0n ? 1n : 0n));
+  return Number(bigRoot(squared - 1n)) + 1;
 }
 
 function setLeg(
@@ -57,6 +46,8 @@ function setLeg(
 const emptyLeg = (): Leg => ({ from: [0, 0, 0], to: [0, 0, 0], startUs: 0, endUs: 0, next: 0 });
 /** What runs for each character in each frame works in this, so that it allocates nothing. */
 const scratchLeg = emptyLeg();
+const here: Millimetres = [0, 0, 0];
+const there: Millimetres = [0, 0, 0];
 
 export class Motion {
   readonly startMs: number;
@@ -132,34 +123,18 @@ export class Motion {
     return into;
   }
 
-  /** Writes the unrounded position and the velocity, in metres and seconds. */
+  /** Writes the position between two whole milliseconds, and the velocity, in metres and seconds. */
   sample(timeMs: number, position: Point, velocity: Point): void {
-    const elapsedUs = (timeMs - this.startMs) * 1000;
-    const { from, to, startUs, endUs } = this.legAt(elapsedUs, scratchLeg);
+    const wholeMs = Math.floor(timeMs);
+    const part = timeMs - wholeMs;
+    this.position(wholeMs, here);
+    this.position(wholeMs + 1, there);
+    position.x = (here[0] + (there[0] - here[0]) * part) / 1000;
+    position.y = (here[1] + (there[1] - here[1]) * part) / 1000;
+    position.z = (here[2] + (there[2] - here[2]) * part) / 1000;
+    const { from, to, startUs, endUs } = this.legAt((timeMs - this.startMs) * 1000, scratchLeg);
     velocity.x = ((to[0] - from[0]) * 1000) / (endUs - startUs);
     velocity.y = ((to[1] - from[1]) * 1000) / (endUs - startUs);
     velocity.z = ((to[2] - from[2]) * 1000) / (endUs - startUs);
-    const walkedMs = (elapsedUs - startUs) / 1000;
-    position.x = (from[0] + velocity.x * walkedMs) / 1000;
-    position.y = (from[1] + velocity.y * walkedMs) / 1000;
-    position.z = (from[2] + velocity.z * walkedMs) / 1000;
-  }
-
-  /**
-   * Returns the unrounded position, the velocity in millimetres a millisecond, and when that next
-   * changes.
-   */
-  state(timeMs: number): { at: Millimetres; velocity: Millimetres; untilMs: number; next: number } {
-    const elapsedUs = (timeMs - this.startMs) * 1000;
-    const { from, to, startUs, endUs, next } = this.legAt(elapsedUs);
-    const rate = (axis: number) => ((to[axis] - from[axis]) * 1000) / (endUs - startUs);
-    const velocity: Millimetres = [rate(0), rate(1), rate(2)];
-    const along = (axis: number) => from[axis] + (velocity[axis] * (elapsedUs - startUs)) / 1000;
-    return {
-      at: [along(0), along(1), along(2)],
-      velocity,
-      untilMs: this.startMs + endUs / 1000,
-      next,
-    };
   }
 }

@@ -246,6 +246,8 @@ export interface Options {
   timeoutMs?: number;
   /** How far in the past others' characters are drawn. The default is 100. */
   delayMs?: number;
+  /** With false, a player's own character is drawn as the server reports it, a round trip late. */
+  predict?: boolean;
   /** Report no collisions. The server then acts by itself, a little later. */
   silent?: boolean;
   /** In a cluster, keep to this node, which then passes commands on. */

@@ -1,7 +1,8 @@
 // Encodes and decodes the protocol's batches and values (docs/protocol.md). The generated schema.ts
 // says which fields each message has.
 import { decode, encode } from '@msgpack/msgpack';
-import type { Millimetres, MotionSpec } from './motion.ts';
+import type { Millimetres } from './geometry/points.ts';
+import type { MotionSpec } from './motion.ts';
 import { SHAPE_KINDS } from './schema.ts';
 import type { READ } from './schema.ts';
 import { WendError } from './types.ts';
@@ -41,7 +42,7 @@ function malformed(cause: string): never {
   throw new WendError(`the server sent ${cause}`);
 }
 
-class Varints {
+export class Varints {
   private readonly bytes: Uint8Array;
   private offset = 0;
 
@@ -58,7 +59,7 @@ class Varints {
         return value;
       }
     }
-    return malformed('waypoints that are cut short');
+    return malformed('numbers that are cut short');
   }
 
   signed(zigzag = this.next()): number {

@@ -1,8 +1,10 @@
 // Predicts the first dynamic object that an owned character will walk into.
 import type { Clock } from './clock.ts';
 import { firstContact } from './contact.ts';
+import type { Agent, Body } from './contact.ts';
 import { blocks, indexAt } from './state.ts';
 import type { ViewCharacter, ViewObject, QueuedPath } from './state.ts';
+import { planDistance } from '../geometry/points.ts';
 import type { Events } from '../types.ts';
 
 const LOOK_AHEAD_MS = 300;
@@ -21,12 +23,19 @@ interface Contact {
   timeMs: number;
 }
 
+function mayMeet({ path, radiusMm }: Agent, { solid, track }: Body, fromMs: number, toMs: number) {
+  const closingMm = ((path.speed + track.speed) * (toMs - fromMs + 1)) / 1000;
+  const apartMm = planDistance(path.position(fromMs), track.position(fromMs));
+  return apartMm <= closingMm + solid.reachMm + 2 * radiusMm;
+}
+
 function nextContact(
   { clock, objects, headroomMm }: Surroundings,
   { paths, radiusMm, about }: ViewCharacter,
 ): Contact | undefined {
-  const { serverMs: nowMs, roundTripMs, rate } = clock;
-  const untilMs = nowMs + (Math.min(roundTripMs, LOOK_ROUND_TRIP_LIMIT_MS) + LOOK_AHEAD_MS) * rate;
+  const nowMs = Math.floor(clock.serverMs);
+  const aheadMs = Math.min(clock.roundTripMs, LOOK_ROUND_TRIP_LIMIT_MS) + LOOK_AHEAD_MS;
+  const untilMs = nowMs + Math.floor(aheadMs * clock.rate);
   for (let i = indexAt(paths, nowMs); i < paths.length; i++) {
     const queued = paths[i];
     const fromMs = Math.max(nowMs, queued.motion.startMs);
@@ -38,11 +47,10 @@ function nextContact(
     const agent = { path: queued.motion, radiusMm, headroomMm };
     let first: Contact | undefined;
     for (const viewObject of fromMs < toMs ? objects.values() : []) {
-      const { dynamic, shape, yaw } = viewObject.object;
-      const timeMs =
-        dynamic && shape && blocks(viewObject.object, about)
-          ? firstContact(agent, { shape, yaw, track: viewObject.track }, fromMs, toMs)
-          : Infinity;
+      const { object, solid, yawMdeg, track } = viewObject;
+      const body = solid && object.dynamic && blocks(object, about) && { solid, yawMdeg, track };
+      const isNear = body && mayMeet(agent, body, fromMs, toMs);
+      const timeMs = isNear ? firstContact(agent, body, fromMs, toMs) : Infinity;
       first = timeMs < (first?.timeMs ?? Infinity) ? { queued, viewObject, timeMs } : first;
     }
     if (first) {
@@ -72,6 +80,6 @@ export function newCollision(
     character: path.character,
     seq: path.seq,
     object: viewObject.object.id,
-    timeMs: Math.floor(timeMs),
+    timeMs,
   };
 }

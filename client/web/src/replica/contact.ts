@@ -1,24 +1,17 @@
-// Finds when a character on a path first touches an object. The server checks each report with
-// shared/motion/contact.c and allows 50 ms of error, so this may work in floating point.
+// Finds when a character on a path first touches an object, as shared/motion/contact.c does for the
+// server that checks the report.
 //
-// Seen from the object, the character moves in straight stretches. The object's margin is a chain of
-// convex parts: a strip along each edge and a wedge at each outer corner.
-import type { Motion } from '../motion.ts';
-import type { Shape } from '../types.ts';
+// Time is cut wherever the character or the object turns a corner. Within such a span, as seen from
+// the object, the character moves in a straight line. Each edge of a convex piece, and the object's
+// top and bottom, then admit an interval of time: a contact is where all overlap.
+import { around } from '../geometry/points.ts';
+import type { Bounds, Millimetres } from '../geometry/points.ts';
+import type { Piece, Solid } from '../geometry/solid.ts';
+import type { Leg, Motion } from '../motion.ts';
 
+/** The outline is grown by the radius less this, so that a planned path may graze it. */
 const SLACK_MM = 4;
-/**
- * A cylinder's polygon lies inside its circle, so that a path that grazes the server's polygon is
- * no contact.
- */
-const CYLINDER_SIDES = 64;
-/** The search advances by at least this, so that rounding cannot hold it at the end of a leg. */
-const STEP_MS = 0.001;
-
-type Vector = [x: number, z: number];
-/** The points whose product with `normal` is at most `reach`. */
-type HalfPlane = { normal: Vector; reach: number };
-type Span = [from: number, to: number];
+const UM_PER_MM = 1000;
 
 export interface Agent {
   path: Motion;
@@ -27,153 +20,113 @@ export interface Agent {
 }
 
 export interface Body {
-  shape: Shape;
-  yaw: number;
+  solid: Solid;
+  yawMdeg: number;
   /** The object's patrol, or a path of one point if it is still. */
   track: Motion;
 }
 
-const dot = (a: Vector, b: Vector) => a[0] * b[0] + a[1] * b[1];
-const cross = (a: Vector, b: Vector) => a[0] * b[1] - a[1] * b[0];
-const reversed = ([x, z]: Vector): Vector => [-x, -z];
+/** The character's move relative to the object's origin, in micrometres and microseconds. */
+interface Span {
+  from: Millimetres;
+  to: Millimetres;
+  durationUs: number;
+}
 
-/** In metres. */
-function cornersOf(shape: Shape): Vector[] {
-  if (shape.kind === 'outline') {
-    return shape.outline.map(({ x, z }) => [x, z]);
+/** A part of a span, both ends included. */
+interface Interval {
+  firstUs: number;
+  lastUs: number;
+}
+
+/** Narrows `kept` to where a quantity that changes linearly over the span is positive. */
+function keepPositive(span: Span, first: number, last: number, kept: Interval): boolean {
+  if (first <= 0 && last <= 0) {
+    return false;
   }
-  if (shape.kind === 'box') {
-    const [x, z] = [shape.size.x / 2, shape.size.z / 2];
-    return [
-      [-x, -z],
-      [x, -z],
-      [x, z],
-      [-x, z],
-    ];
+  const zeroUs = Math.trunc((first * span.durationUs) / (first - last));
+  if (first <= 0) {
+    kept.firstUs = Math.max(kept.firstUs, zeroUs);
+  } else if (last <= 0) {
+    kept.lastUs = Math.min(kept.lastUs, zeroUs);
   }
-  return Array.from({ length: CYLINDER_SIDES }, (_, i) => {
-    const angle = (2 * Math.PI * i) / CYLINDER_SIDES;
-    return [shape.radius * Math.cos(angle), shape.radius * Math.sin(angle)];
-  });
+  return kept.firstUs <= kept.lastUs;
 }
 
-/**
- * Returns the outline turned, in millimetres, and wound so that the inside has a positive cross
- * product.
- */
-function ringOf({ shape, yaw }: Body): Vector[] {
-  const [sin, cos] = [Math.sin((yaw * Math.PI) / 180), Math.cos((yaw * Math.PI) / 180)];
-  const ring = cornersOf(shape).map(([x, z]): Vector => [
-    1000 * (x * cos + z * sin),
-    1000 * (z * cos - x * sin),
-  ]);
-  const area = ring.reduce((sum, corner, i) => sum + cross(corner, ring[(i + 1) % ring.length]), 0);
-  return area < 0 ? ring.reverse() : ring;
-}
-
-function marginParts(ring: Vector[], margin: number): HalfPlane[][] {
-  const behind = (normal: Vector, point: Vector, beyond = 0) => ({
-    normal,
-    reach: dot(normal, point) + beyond,
-  });
-  const outward = ([x, z]: Vector): Vector => [z, -x];
-  const headings = ring.map(([x, z], i): Vector => {
-    const [toX, toZ] = ring[(i + 1) % ring.length];
-    const length = Math.hypot(toX - x, toZ - z);
-    return [(toX - x) / length, (toZ - z) / length];
-  });
-  return ring.flatMap((corner, i) => {
-    const [before, after] = [headings[(i + ring.length - 1) % ring.length], headings[i]];
-    const strip = [
-      behind(outward(after), corner, margin),
-      behind(reversed(outward(after)), corner),
-      behind(reversed(after), corner),
-      behind(after, ring[(i + 1) % ring.length]),
-    ];
-    const wedge = [
-      behind(outward(before), corner, margin),
-      behind(outward(after), corner, margin),
-      behind(reversed(before), corner),
-      behind(after, corner),
-    ];
-    // A corner that is sharper than a right angle is cut square.
-    const tip: Vector = [before[0] - after[0], before[1] - after[1]];
-    if (dot(before, after) < 0) {
-      wedge.push(behind(tip, corner, margin * Math.hypot(...tip)));
-    }
-    return cross(before, after) > 0 ? [strip, wedge] : [strip];
-  });
-}
-
-/** The part of a span in which `value + rate * time` is at most `limit`. */
-function narrow([from, to]: Span, value: number, rate: number, limit: number): Span {
-  if (rate === 0) {
-    return value <= limit ? [from, to] : [Infinity, to];
-  }
-  const time = (limit - value) / rate;
-  return rate > 0 ? [from, Math.min(to, time)] : [Math.max(from, time), to];
-}
-
-function encloses(ring: Vector[], [x, z]: Vector): boolean {
-  const crossings = ring.filter(([fromX, fromZ], i) => {
-    const [toX, toZ] = ring[(i + 1) % ring.length];
-    return fromZ > z !== toZ > z && x < fromX + ((z - fromZ) / (toZ - fromZ)) * (toX - fromX);
-  });
-  return crossings.length % 2 === 1;
-}
-
-function reachOf(shape: Shape): number {
-  return shape.kind === 'cylinder'
-    ? shape.radius
-    : Math.max(...cornersOf(shape).map((corner) => Math.hypot(...corner)));
-}
-
-function mayMeet(agent: Agent, body: Body, fromMs: number, untilMs: number): boolean {
-  const [a, b] = [agent.path.state(fromMs).at, body.track.state(fromMs).at];
-  const closing = ((agent.path.speed + body.track.speed) * (untilMs - fromMs)) / 1000;
+function keepBetween(span: Span, axis: number, lowMm: number, highMm: number, kept: Interval) {
+  const [from, to, low, high] = [
+    span.from[axis],
+    span.to[axis],
+    lowMm * UM_PER_MM,
+    highMm * UM_PER_MM,
+  ];
   return (
-    Math.hypot(a[0] - b[0], a[2] - b[2]) <=
-    closing + 1000 * reachOf(body.shape) + 2 * agent.radiusMm
+    keepPositive(span, from - low, to - low, kept) &&
+    keepPositive(span, high - from, high - to, kept)
   );
 }
 
-/** The time at which the character enters the margin, `fromMs` if it is in it, or Infinity. */
-export function firstContact(agent: Agent, body: Body, fromMs: number, untilMs: number): number {
-  const { path } = agent;
-  let timeMs = fromMs;
-  if (!mayMeet(agent, body, timeMs, untilMs)) {
+const keepInBounds = (span: Span, { minX, minZ, maxX, maxZ }: Bounds, kept: Interval) =>
+  keepBetween(span, 0, minX, maxX, kept) && keepBetween(span, 2, minZ, maxZ, kept);
+
+function keepInPiece(span: Span, { ring, bounds }: Piece, kept: Interval): boolean {
+  return (
+    keepInBounds(span, bounds, kept) &&
+    ring.every((a, i) => {
+      const b = ring[(i + 1) % ring.length];
+      const depth = ([x, , z]: Millimetres) =>
+        (b[2] - a[2]) * (x - a[0] * UM_PER_MM) - (b[0] - a[0]) * (z - a[2] * UM_PER_MM);
+      return keepPositive(span, depth(span.from), depth(span.to), kept);
+    })
+  );
+}
+
+function firstInSpanUs(agent: Agent, { solid, yawMdeg }: Body, span: Span): number {
+  const marginMm = Math.max(agent.radiusMm - SLACK_MM, 1);
+  const near = { firstUs: 0, lastUs: span.durationUs };
+  if (
+    !keepBetween(span, 1, -agent.headroomMm, solid.heightMm, near) ||
+    !keepInBounds(span, around([0, 0, 0], solid.reachMm + 1.5 * marginMm + 2), near)
+  ) {
     return Infinity;
   }
-  const ring = ringOf(body);
-  const parts = marginParts(ring, Math.max(agent.radiusMm - SLACK_MM, 1));
-  const heightMm = 1000 * (body.shape.kind === 'box' ? body.shape.size.y : body.shape.height);
-  while (timeMs < untilMs) {
-    const [own, other] = [path.state(timeMs), body.track.state(timeMs)];
-    const [x, y, z] = own.at.map((value, axis) => value - other.at[axis]);
-    const [dx, dy, dz] = own.velocity.map((value, axis) => value - other.velocity[axis]);
-    const endMs = Math.min(own.untilMs, other.untilMs, untilMs);
-    // A character that stands on the object, or just under it, does not touch it.
-    const level = narrow(
-      narrow([0, endMs - timeMs], y, dy, heightMm - 0.5),
-      -y,
-      -dy,
-      agent.headroomMm - 0.5,
-    );
-    // On a slope one can also come in from above or below, past the margin.
-    const comesIn = level[0] <= level[1] && encloses(ring, [x + dx * level[0], z + dz * level[0]]);
-    let first = comesIn ? level[0] : Infinity;
-    for (const part of parts) {
-      const [from, to] = part.reduce(
-        (span, { normal, reach }) =>
-          narrow(span, dot(normal, [x, z]), dot(normal, [dx, dz]), reach),
-        level,
-      );
-      first = from <= to ? Math.min(first, from) : first;
+  return solid.pieces(yawMdeg, marginMm).reduce((firstUs, piece) => {
+    const inside = { ...near };
+    return keepInPiece(span, piece, inside) ? Math.min(firstUs, inside.firstUs) : firstUs;
+  }, Infinity);
+}
+
+/** The leg of a motion at a time, with all its times counted from `originMs`. */
+function legAt(motion: Motion, originMs: number, timeUs: number): Leg {
+  const shiftUs = (originMs - motion.startMs) * 1000;
+  const leg = motion.legAt(timeUs + shiftUs);
+  return { ...leg, startUs: leg.startUs - shiftUs, endUs: leg.endUs - shiftUs };
+}
+
+function relativeAt(own: Leg, other: Leg, timeUs: number): Millimetres {
+  const coordinate = ({ from, to, startUs, endUs }: Leg, axis: number) =>
+    from[axis] * UM_PER_MM +
+    Math.round(((to[axis] - from[axis]) * UM_PER_MM * (timeUs - startUs)) / (endUs - startUs));
+  const along = (axis: number) => coordinate(own, axis) - coordinate(other, axis);
+  return [along(0), along(1), along(2)];
+}
+
+/**
+ * The millisecond in which the first contact between two whole milliseconds falls, or Infinity. A
+ * character that is inside already gives `fromMs`.
+ */
+export function firstContact(agent: Agent, body: Body, fromMs: number, untilMs: number): number {
+  const untilUs = (untilMs - fromMs) * 1000;
+  let timeUs = 0;
+  do {
+    const [own, other] = [legAt(agent.path, fromMs, timeUs), legAt(body.track, fromMs, timeUs)];
+    const lastUs = Math.min(own.endUs, other.endUs, untilUs);
+    const [from, to] = [relativeAt(own, other, timeUs), relativeAt(own, other, lastUs)];
+    const firstUs = firstInSpanUs(agent, body, { from, to, durationUs: lastUs - timeUs });
+    if (firstUs < Infinity) {
+      return fromMs + Math.floor((timeUs + firstUs) / 1000);
     }
-    if (first < Infinity) {
-      return timeMs + first;
-    }
-    timeMs = Math.max(endMs, timeMs) + Math.max(STEP_MS, timeMs * Number.EPSILON);
-  }
+    timeUs = lastUs;
+  } while (timeUs < untilUs);
   return Infinity;
 }

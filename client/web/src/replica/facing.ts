@@ -1,10 +1,15 @@
 // Which way a character faces, in thousandths of a degree. It matches shared/motion/facing.c, and
 // `view_character_yaw` in client/src/replica/view.c.
-import { indexAt } from './state.ts';
-import type { QueuedPath, ViewCharacter } from './state.ts';
-import type { Millimetres } from '../motion.ts';
+import { stretchAt } from './state.ts';
+import type { Facing, Stretch } from './state.ts';
+import { FULL_TURN_MDEG } from '../geometry/fixed.ts';
+import type { Millimetres } from '../geometry/points.ts';
 
-const FULL_TURN_MDEG = 360_000;
+interface Walker {
+  paths: Stretch[];
+  facing: Facing | undefined;
+}
+
 /** A leg that is shorter than this in plan has no direction, as on a ladder. */
 const LEAST_LEG_MM = 10;
 /** A direction is scaled up to this length, at which doubles still hold whole numbers exactly. */
@@ -48,11 +53,11 @@ function yawBetween(from: Millimetres, to: Millimetres, leastMm: number): number
 }
 
 /** How a character faces at a whole millisecond on a path, unless it has been told to `face`. */
-export function yawOnPath(queued: QueuedPath, timeMs: number): number {
-  const { motion, path, yawMdeg } = queued;
+export function yawOnPath(queued: Stretch, timeMs: number): number {
+  const { motion, keepsYaw, yawMdeg } = queued;
   const { points } = motion;
   const next = motion.nextAt(timeMs);
-  if (yawMdeg !== undefined && (path.keepsYaw || next === points.length)) {
+  if (yawMdeg !== undefined && (keepsYaw || next === points.length)) {
     return yawMdeg;
   }
   let yaw: number | undefined;
@@ -65,21 +70,17 @@ export function yawOnPath(queued: QueuedPath, timeMs: number): number {
   return yaw ?? yawMdeg ?? queued.earlierYawMdeg;
 }
 
-function positionOf({ paths }: ViewCharacter, timeMs: number, into: Millimetres): Millimetres {
-  return paths[indexAt(paths, timeMs)].motion.position(timeMs, into);
+function positionOf({ paths }: Walker, timeMs: number, into: Millimetres): Millimetres {
+  return stretchAt(paths, timeMs).motion.position(timeMs, into);
 }
 
 /** The character must have a path. The yaw is from 0 up to a full turn. */
-export function yawOf(
-  character: ViewCharacter,
-  inView: Map<number, ViewCharacter>,
-  timeMs: number,
-): number {
+export function yawOf(character: Walker, inView: Map<number, Walker>, timeMs: number): number {
   const { facing, paths } = character;
   const target = facing && inView.get(facing.target);
   const towardsTarget = target?.paths.length
     ? yawBetween(positionOf(character, timeMs, here), positionOf(target, timeMs, there), 1)
     : undefined;
-  const yaw = towardsTarget ?? facing?.yawMdeg ?? yawOnPath(paths[indexAt(paths, timeMs)], timeMs);
+  const yaw = towardsTarget ?? facing?.yawMdeg ?? yawOnPath(stretchAt(paths, timeMs), timeMs);
   return (yaw + FULL_TURN_MDEG) % FULL_TURN_MDEG;
 }

@@ -6,8 +6,11 @@ import { describeCharacter, describeObject, describePath } from './describe.ts';
 import { yawOf, yawOnPath } from './facing.ts';
 import { newCollision } from './contact-prediction.ts';
 import { isSame, Merge } from './merge.ts';
+import { Solid } from '../geometry/solid.ts';
 import { Motion } from '../motion.ts';
-import { indexAt, kindAt } from './state.ts';
+import { DrawingClock } from '../prediction/drawing-clock.ts';
+import { Prediction } from '../prediction/prediction.ts';
+import { indexAt, kindAt, stretchAt } from './state.ts';
 import type { ViewCharacter, ViewObject, QueuedPath } from './state.ts';
 import { PATH_FLAG_INTERIM, PATH_FLAG_TELEPORT, READ, RECEIVED } from '../schema.ts';
 import type { Events, LegKind, Path, Pose, Recording, Sample } from '../types.ts';
@@ -15,11 +18,15 @@ import type { Fields, Received } from '../wire.ts';
 
 /** Two clients' clocks may differ by this much. */
 const CLOCK_SKEW_MS = 150;
+/** Replaced paths are kept this long after they were last drawn. */
+const HISTORY_MS = 1000;
+/** By the `solidity` of a `character`, whether a host has made it solid. */
+const SOLIDITIES = [undefined, true, false];
 
 export type Emit = <Type extends keyof Events>(type: Type, event: Events[Type]) => void;
 
 function endsInArrival({ reason, points }: Path, wasPending: boolean): boolean {
-  const seeksGoal = ['move', 'collision', 'blocked', 'resumed'].includes(reason);
+  const seeksGoal = ['move', 'collision', 'blocked', 'resumed', 'follow'].includes(reason);
   return points.length > 1 || seeksGoal || (wasPending && ['pushed', 'speed'].includes(reason));
 }
 
@@ -29,6 +36,7 @@ export class Replica {
   readonly objects = new Map<number, ViewObject>();
   /** The characters that this client owns. The set outlasts a reset of the view. */
   readonly owned = new Set<number>();
+  readonly prediction: Prediction = new Prediction(this);
   headroomMm = 0;
   recording: Recording | undefined;
   merge = new Merge();
@@ -40,6 +48,7 @@ export class Replica {
   private readonly pendingArrivals = new Set<number>();
   /** Each pose is worked out in this, so that sampling allocates nothing. */
   private readonly drawnTime: RenderTime = { serverMs: 0, localMs: 0 };
+  private revisions = 0;
   private readonly emit: Emit;
   private readonly delayMs: number;
 
@@ -52,7 +61,11 @@ export class Replica {
   apply(type: number, fields: Fields): void {
     switch (type) {
       case RECEIVED.clock:
-        return this.setClock(READ.clock(fields));
+        return this.announceClock(READ.clock(fields));
+      case RECEIVED.tile:
+        return this.prediction.takeTile(READ.tile(fields));
+      case RECEIVED.prediction:
+        return this.prediction.takeTerms(READ.prediction(fields));
       case RECEIVED.reset:
         return this.reset();
       case RECEIVED.character:
@@ -70,6 +83,7 @@ export class Replica {
         return this.removeObject(this.merge.releaseId(object), outOfView);
       }
       case RECEIVED.edge:
+        this.prediction.noteEdge();
         return this.setEdge(READ.edge(fields));
       case RECEIVED.cells:
         return this.paint(READ.cells(fields));
@@ -154,21 +168,43 @@ export class Replica {
       : 0;
   }
 
+  setClock(timeMs: number, rate: number): void {
+    this.clock.set(timeMs, rate);
+    this.prediction.clock = new DrawingClock();
+  }
+
+  /** Several characters must be drawn at one time, so a player's is predicted only if it is alone. */
+  updatePrediction(isPlayer: boolean): void {
+    const predicts = isPlayer && this.owned.size === 1 && this.clock.rate === 1;
+    const { serverMs, localMs } = this.clock;
+    this.prediction.update(predicts ? [...this.owned][0] : 0, { serverMs, localMs });
+  }
+
+  /** The character must have a path. */
+  smoothedPose(character: ViewCharacter, time: RenderTime, into?: Pose): Pose {
+    const yaw = yawOf(character, this.characters, Math.floor(time.serverMs)) / 1000;
+    return character.smoothing.characterPose(character.paths, yaw, time, into);
+  }
+
   characterPose(id: number, into?: Pose): Pose | undefined {
-    const time = this.drawnTime;
-    time.serverMs = this.drawnMs(id);
-    time.localMs = this.clock.localMs;
-    const queued = this.pathAt(id, time.serverMs);
-    const yaw = this.yawAt(id, time.serverMs);
-    return (
-      queued &&
-      this.characters.get(id)?.smoothing.pose(queued.motion, time, queued.jumps, yaw, into)
-    );
+    const character = this.characters.get(id);
+    if (!character?.paths.length) {
+      return undefined;
+    }
+    return this.prediction.draws(id)
+      ? this.prediction.pose(character, into)
+      : this.smoothedPose(character, this.renderTime(id), into);
   }
 
   drawnKind(id: number): LegKind | undefined {
-    const queued = this.pathAt(id, this.drawnMs(id));
-    return queued && kindAt(queued, this.drawnMs(id));
+    const character = this.characters.get(id);
+    if (!character?.paths.length) {
+      return undefined;
+    }
+    const { prediction } = this;
+    const paths = prediction.draws(id) ? prediction.paths(character) : character.paths;
+    const timeMs = prediction.draws(id) ? prediction.drawnMs : this.drawnMs(id);
+    return kindAt(stretchAt(paths, timeMs), timeMs);
   }
 
   sampleAll(samples: Sample[]): Sample[] {
@@ -189,12 +225,10 @@ export class Replica {
   objectPose(id: number): Pose | undefined {
     const viewObject = this.objects.get(id);
     const { serverMs, localMs } = this.clock;
-    return viewObject?.smoothing.pose(
-      viewObject.track,
-      { serverMs, localMs },
-      false,
-      viewObject.object.yaw,
-    );
+    return viewObject?.smoothing.trackPose(viewObject.track, viewObject.object.yaw, {
+      serverMs,
+      localMs,
+    });
   }
 
   announceArrivals(): void {
@@ -229,7 +263,9 @@ export class Replica {
     }
   }
 
-  private paint({ minX, minZ, maxX, maxZ, cost }: Received<'cells'>): void {
+  private paint(cells: Received<'cells'>): void {
+    const { minX, minZ, maxX, maxZ, cost } = cells;
+    this.prediction.notePaint(cells);
     const corner = (x: number, z: number) => ({ x: x / 1000, z: z / 1000 });
     const paint = { min: corner(minX, minZ), max: corner(maxX, maxZ), cost: cost / 1000 };
     if (this.merge.isNewPaint(paint)) {
@@ -248,10 +284,16 @@ export class Replica {
     return Math.max(this.clock.serverMs - delayMs, 0);
   }
 
-  private setClock({ time, rate }: Received<'clock'>): void {
-    this.clock.set(time, rate / 1000);
-    for (const { smoothing } of [...this.characters.values(), ...this.objects.values()]) {
-      smoothing.snap();
+  private renderTime(id: number): RenderTime {
+    this.drawnTime.serverMs = this.drawnMs(id);
+    this.drawnTime.localMs = this.clock.localMs;
+    return this.drawnTime;
+  }
+
+  private announceClock({ time, rate }: Received<'clock'>): void {
+    this.setClock(time, rate / 1000);
+    for (const drawn of [...this.characters.values(), ...this.objects.values()]) {
+      drawn.smoothing = new Smoothing();
     }
     this.emit('clock', { timeMs: time, rate: rate / 1000 });
   }
@@ -264,6 +306,7 @@ export class Replica {
       radiusMm: message.radius,
       facing: yaw === undefined ? undefined : { yawMdeg: yaw, target },
       limit: { speedMmS: limit, untilMs: limitUntil },
+      isSolid: SOLIDITIES[message.solidity ?? 0],
     };
     const isRepeat = this.merge.staleCharacters.delete(id) && isSame(known?.about, state.about);
     const fresh = {
@@ -315,21 +358,24 @@ export class Replica {
     if (!character || seq <= (newest?.path.seq ?? -1)) {
       return;
     }
-    // The character may get a new path before it is drawn at the end of the last one, and that
-    // arrival still counts. The end of a wait does not.
-    if (newest && newest.motion.points.length > 1 && motion.startMs <= this.clock.serverMs) {
-      this.arriveBy(character, motion.startMs);
-    }
     const path = describePath(message);
+    // The character may get a new path before it is drawn at the end of the last one, and that
+    // arrival still counts. The end of a wait does not. A follower that catches its target plans on
+    // at the very time of its arrival.
+    const hasWalked = newest && newest.motion.points.length > 1 && startMs <= this.clock.serverMs;
+    if (hasWalked || path.reason === 'follow') {
+      this.arriveBy(character, startMs);
+    }
     const earlier = this.pathAt(id, startMs);
-    const earlierYawMdeg = earlier ? yawOnPath(earlier, startMs) : 0;
-    const live = character.paths.slice(indexAt(character.paths, this.drawnMs(id)));
-    const unseenJump = live.some(
-      (queued) => queued.jumps && queued.motion.startMs >= Math.max(startMs, this.drawnMs(id)),
-    );
-    const jumps = (flags & PATH_FLAG_TELEPORT) !== 0 || unseenJump;
-    character.paths = live.filter((queued) => queued.motion.startMs < startMs);
-    character.paths.push({ path, motion, jumps, yawMdeg: message.yaw, earlierYawMdeg });
+    this.queuePath(character, {
+      path,
+      motion,
+      kind: path.kind,
+      keepsYaw: path.keepsYaw,
+      jumps: (flags & PATH_FLAG_TELEPORT) !== 0,
+      yawMdeg: message.yaw,
+      earlierYawMdeg: earlier ? yawOnPath(earlier, startMs) : 0,
+    });
     // The character's owner still gets an arrival that happened during an outage.
     const endedBeforeSeen =
       !newest && !this.pendingArrivals.has(id) && motion.endMs <= this.clock.serverMs;
@@ -339,6 +385,27 @@ export class Replica {
     this.emit('path', path);
   }
 
+  /** Adds a path, and blends in the difference that it makes to what is drawn. */
+  private queuePath(character: ViewCharacter, added: QueuedPath): void {
+    const time = this.renderTime(added.path.character);
+    const before = character.smoothing.started && this.smoothedPose(character, time);
+    const known = character.paths.slice(indexAt(character.paths, time.serverMs - HISTORY_MS));
+    const isKept = ({ motion }: QueuedPath) => motion.startMs < added.motion.startMs;
+    // A teleport that is replaced before it has been drawn must still jump.
+    added.jumps ||= known.some(
+      (old) => old.jumps && !isKept(old) && old.motion.startMs > time.serverMs,
+    );
+    character.paths = [...known.filter(isKept), added];
+    if (before) {
+      const after = this.smoothedPose(character, time);
+      if (added.jumps && stretchAt(character.paths, time.serverMs) === added) {
+        character.smoothing.snap();
+      } else {
+        character.smoothing.absorb(before, after);
+      }
+    }
+  }
+
   private putObject(message: Received<'object'>): void {
     const { name, at, patrol: spec } = message;
     const isStale = this.merge.staleObjects.has(name);
@@ -346,11 +413,22 @@ export class Replica {
     const loop = spec && new Motion(spec.startMs, spec.speed, spec.points, true);
     const object = describeObject(message, id);
     const known = this.objects.get(id);
+    const before = known?.smoothing.started && this.objectPose(id);
+    // Objects mostly move and keep their shape, and cutting one into convex pieces is costly.
+    const keptSolid = isSame(known?.object.shape, object.shape) ? known?.solid : undefined;
+    const smoothing = known?.smoothing ?? new Smoothing();
     this.objects.set(id, {
       object,
+      solid: keptSolid ?? (object.shape && new Solid(object.shape)),
+      yawMdeg: message.yaw,
+      revision: ++this.revisions,
       track: loop ?? new Motion(0, 0, [at]),
-      smoothing: known?.smoothing ?? new Smoothing(),
+      smoothing,
     });
+    const after = before && this.objectPose(id);
+    if (before && after) {
+      smoothing.absorb(before, after);
+    }
     if (!isStale || !isSame(known?.object, object)) {
       this.emit('object', object);
     }

@@ -8,9 +8,17 @@ export interface Request {
   reject(error: WendError): void;
 }
 
+interface Deferred {
+  number: number;
+  type: number;
+  values: unknown[];
+  packed: Uint8Array;
+  request: Request;
+}
+
 export class Requests {
   private readonly sent = new Map<number, Request>();
-  private readonly deferred: { number: number; packed: Uint8Array; request: Request }[] = [];
+  private readonly deferred: Deferred[] = [];
   private last = 0;
 
   get awaitsAnswers(): boolean {
@@ -19,13 +27,19 @@ export class Requests {
 
   add(type: number, values: unknown[], request: Request): void {
     this.last = (this.last % 0xffffffff) + 1;
-    this.deferred.push({ number: this.last, packed: pack([type, this.last, ...values]), request });
+    const packed = pack([type, this.last, ...values]);
+    this.deferred.push({ number: this.last, type, values, packed, request });
   }
 
-  release(send: (packed: Uint8Array) => void): void {
-    for (const { number, packed, request } of this.deferred.splice(0)) {
+  /** `stamp` may give other values to send. */
+  release(
+    stamp: (number: number, type: number, values: unknown[]) => unknown[] | undefined,
+    send: (packed: Uint8Array) => void,
+  ): void {
+    for (const { number, type, values, packed, request } of this.deferred.splice(0)) {
+      const stamped = stamp(number, type, values);
       this.sent.set(number, request);
-      send(packed);
+      send(stamped ? pack([type, number, ...stamped]) : packed);
     }
   }
 

@@ -16,6 +16,8 @@ const EARLY_PINGS = 5;
 const EARLY_PING_INTERVAL_MS = 100;
 const PING_INTERVAL_MS = 1000;
 const DEFAULT_DELAY_MS = 100;
+/** Prediction keeps in step with the game's frames, unless none has come for this long. */
+const FRAME_PATIENCE_MS = 50;
 
 export class Session {
   readonly replica: Replica;
@@ -32,6 +34,7 @@ export class Session {
   private view: unknown[] | undefined;
   private pings = 0;
   private nextPingMs = 0;
+  private polledMs = -Infinity;
 
   constructor(options: Options, emit: Emit) {
     this.options = options;
@@ -40,10 +43,12 @@ export class Session {
     this.reconnector = new Reconnector(options, {
       firstMessages: (ticket) => this.firstMessages(ticket),
       receive: (packet) => this.receive(packet),
-      disconnected: () =>
+      disconnected: () => {
+        this.replica.prediction.noteDisconnect();
         this.requests.rejectSent(
           new WendError('the connection dropped before the answer came', 'lost'),
-        ),
+        );
+      },
       dropped: (error) => this.noteDrop(error),
       close: (error) => this.close(error),
     });
@@ -54,8 +59,10 @@ export class Session {
     return this.state !== 'closed' && this.reconnector.handoffState !== 'none';
   }
 
-  advance(): void {
-    this.replica.clock.advance(performance.now());
+  poll(): void {
+    this.advance();
+    this.polledMs = this.replica.clock.localMs;
+    this.updatePrediction();
   }
 
   /** `read` makes the result from the answer's fields. */
@@ -89,6 +96,20 @@ export class Session {
     this.emit('closed', error);
   }
 
+  private advance(): void {
+    this.replica.clock.advance(performance.now());
+  }
+
+  private updatePrediction(): void {
+    if (this.options.predict === false) {
+      return;
+    }
+    this.replica.updatePrediction(this.role === 'player');
+    for (const order of this.reconnector.welcomed ? this.replica.prediction.takeTileOrders() : []) {
+      this.reconnector.send(pack([SENT.findTile, ...order]));
+    }
+  }
+
   private firstMessages(ticket: string | undefined): Uint8Array[] {
     const { role = 'player', token } = this.options;
     const hello = pack([SENT.hello, PROTO_VERSION, ROLES.indexOf(role), token, ticket]);
@@ -97,7 +118,10 @@ export class Session {
 
   private sendRequests(): void {
     if (this.reconnector.takesRequests) {
-      this.requests.release((packed) => this.reconnector.send(packed));
+      this.requests.release(
+        (number, type, values) => this.replica.prediction.stamp(number, type, values),
+        (packed) => this.reconnector.send(packed),
+      );
     }
   }
 
@@ -116,6 +140,9 @@ export class Session {
       this.nextPingMs =
         localMs + (++this.pings < EARLY_PINGS ? EARLY_PING_INTERVAL_MS : PING_INTERVAL_MS);
       this.reconnector.send(pack([SENT.ping, Math.floor(localMs * 1000)]));
+    }
+    if (localMs - this.polledMs > FRAME_PATIENCE_MS) {
+      this.updatePrediction();
     }
     if (this.state === 'ready') {
       this.reportCollisions();
@@ -162,11 +189,13 @@ export class Session {
   }
 
   private apply(type: number, fields: Fields): void {
+    this.replica.prediction.noteNews();
     switch (type) {
       case RECEIVED.welcome:
         return this.welcome(fields);
       case RECEIVED.pong: {
         const { stamp, time } = READ.pong(fields);
+        this.replica.prediction.clock.addPong(stamp, time);
         return this.replica.clock.addPong(stamp / 1000, time);
       }
       case RECEIVED.ready:
@@ -201,6 +230,7 @@ export class Session {
     const { resumed, followed } = this.reconnector.handleWelcome(welcome.ticket);
     this.role = role;
     this.replica.headroomMm = welcome.headroom;
+    this.replica.prediction.noteWelcome();
     if (this.reconnector.handoffState === 'merging') {
       this.replica.beginMerge();
       if (followed?.character) {
@@ -208,7 +238,7 @@ export class Session {
         this.emit('handoff', { character, host, port, url });
       }
     } else if (this.state !== 'closed') {
-      this.replica.clock.set(welcome.time, 1);
+      this.replica.setClock(welcome.time, 1);
       if (this.state === 'reconnecting') {
         this.state = 'connecting';
         this.replica.startOver(resumed);
@@ -240,6 +270,7 @@ export class Session {
     if (type === RECEIVED.joined) {
       this.replica.own(fields.peek());
     }
+    this.replica.prediction.noteAnswer(number, false);
     this.requests.answer(number, fields);
   }
 
@@ -250,6 +281,7 @@ export class Session {
       throw error;
     }
     this.reconnector.closeReason = number === 0 ? error : undefined;
+    this.replica.prediction.noteAnswer(number, true);
     this.requests.refuse(number, error);
   }
 }

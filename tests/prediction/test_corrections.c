@@ -1,0 +1,225 @@
+// When the server's answer differs from the guess, the drawn character blends to it.
+#include "tests/prediction/scenes.h"
+#include "tests/support/seeds.h"
+#include "tests/support/test.h"
+
+#include <inttypes.h>
+
+enum {
+    JITTER_MS = 20
+};
+
+// The level's own rounding, in metres.
+static const double GRAZE = 0.007;
+static const struct message NORTH = {MESSAGE_STEER, .command.direction = {0, -1}};
+
+// game_score also asserts that the character ends where the server has it.
+static void assert_blends(void (*scene)(struct game *game), enum level_kind level,
+                          int32_t loss_percent)
+{
+    double most = 0;
+    for (uint64_t seed = seeds_first(); seed < seeds_end(2); seed++) {
+        for (enum player_style style = STYLE_KEYS; style <= STYLE_CLICKS; style++) {
+            struct game *game = game_create(
+                (struct game_options){level, style, seed, JITTER_MS, .loss_percent = loss_percent});
+            scene(game);
+            struct score score = game_score(game);
+            game_destroy(game);
+            if (score.top_speed >= 1.2 || score.overlap >= GRAZE) {
+                fail_msg("seed %" PRIu64 ", style %d: %.2f times its speed, and %.3f m into a wall",
+                         seed, (int)style, score.top_speed, score.overlap);
+            }
+            most = fmax(most, score.correction_most);
+        }
+    }
+    // Otherwise there was nothing to blend.
+    assert_true(most > 0.3);
+}
+
+static void walk(struct game *game)
+{
+    game_play(game, (int64_t)30 * MS_PER_S);
+}
+
+static void loss_is_blended(void **state)
+{
+    (void)state;
+    assert_blends(walk, HAS_MESHES ? LEVEL_HOUSE : LEVEL_GRID, 10);
+}
+
+static void crate_that_lands_is_blended(void **state)
+{
+    (void)state;
+    assert_blends(scene_crates, LEVEL_ROOMS, 0);
+}
+
+static void root_is_blended(void **state)
+{
+    (void)state;
+    assert_blends(scene_roots, LEVEL_ROOMS, 0);
+}
+
+static void push_is_blended(void **state)
+{
+    (void)state;
+    assert_blends(scene_pushes, LEVEL_ROOMS, 0);
+}
+
+static void crowd_is_blended(void **state)
+{
+    (void)state;
+    assert_blends(scene_crowd, LEVEL_ROOMS, 0);
+}
+
+static const struct frame *last_frame(const struct game *game)
+{
+    return &ARRAY_LAST(game->player.frames);
+}
+
+static double worst_correction_since(const struct game *game, size_t first)
+{
+    return player_score(&game->player, first).correction_most;
+}
+
+static struct game *start(enum level_kind level)
+{
+    return game_create((struct game_options){level, .seed = 1, .jitter_ms = JITTER_MS});
+}
+
+static void rooted_character_stays_put_and_sets_off_on_time(void **state)
+{
+    (void)state;
+    struct game *game = start(LEVEL_ROOMS);
+    game_host(game, (struct message){MESSAGE_LIMIT, .command = {1, .duration_ms = 1500}});
+    game_wait(game, 500);
+    double z = last_frame(game)->position[2];
+    game_command(game, NORTH);
+    game_wait(game, 700);
+    assert_true(last_frame(game)->position[2] == z);
+    game_wait(game, 1300);
+    assert_true(last_frame(game)->position[2] < z - 3);
+    assert_true(worst_correction_since(game, 0) < 0.02);
+    game_destroy(game);
+}
+
+static void speeds_are_predicted_whoever_sets_them(void **state)
+{
+    (void)state;
+    struct game *game = start(LEVEL_ROOMS);
+    game_host(game, (struct message){MESSAGE_SPEED, .command = {1, .speed_mm_s = 1000}});
+    game_wait(game, 500);
+    game_command(game, NORTH);
+    game_wait(game, 1000);
+    game_command(game, (struct message){MESSAGE_SPEED, .command.speed_mm_s = 3000});
+    game_wait(game, 1000);
+    game_command(game, (struct message){.type = MESSAGE_STOP});
+    game_wait(game, 500);
+    assert_in_range(scene_position(game).z, 8900, 9100);
+    assert_true(worst_correction_since(game, 0) < 0.02);
+    game_destroy(game);
+}
+
+static void teleport_is_shown_at_once(void **state)
+{
+    (void)state;
+    struct game *game = start(LEVEL_ROOMS);
+    game_host(game, (struct message){MESSAGE_TELEPORT, .command = {1, .to = {3000, 0, 13000}}});
+    game_wait(game, 500);
+    for (size_t i = 0; i < game->player.frames.count; i++) {
+        double x = game->player.frames.items[i].position[0];
+        assert_true(x == 2 || x == 3);
+    }
+    assert_true(last_frame(game)->position[0] == 3);
+    game_destroy(game);
+}
+
+// Each of these puts something 1 m north of the character, which then steers into it.
+static void assert_stops_in_time(struct game *game)
+{
+    game_wait(game, 700);
+    game_command(game, NORTH);
+    game_wait(game, 1000);
+    assert_in_range(scene_position(game).z, 12300, 12700);
+    assert_true(worst_correction_since(game, 0) < 0.02);
+    game_destroy(game);
+}
+
+static void repainted_cells_are_walls(void **state)
+{
+    (void)state;
+    struct game *game = start(LEVEL_GRID);
+    game_host(game, (struct message){MESSAGE_PAINT, .cells = {{{500, 11500}, {4000, 12000}}, 0}});
+    assert_stops_in_time(game);
+}
+
+static const struct message DOOR = {MESSAGE_PUT,
+                                    .put = {"door",
+                                            .form = {SHAPE_SPEC_BOX, .size_mm = {3000, 2000, 200}},
+                                            true,
+                                            {2000, 0, 11900},
+                                            .has_lock = true,
+                                            .lock = 3}};
+
+static void locked_door_stops_only_those_without_its_key(void **state)
+{
+    (void)state;
+    struct game *game = start(LEVEL_ROOMS);
+    game_host(game, DOOR);
+    assert_stops_in_time(game);
+    game = start(LEVEL_ROOMS);
+    game_host(game, DOOR);
+    struct message_settings keys = {.has_keys = true, .filter.keys = 1 << 3};
+    game_host(game, (struct message){MESSAGE_SET, .command = {1, .settings = keys}});
+    game_wait(game, 700);
+    game_command(game, NORTH);
+    game_wait(game, 1000);
+    assert_true(scene_position(game).z < 10000);
+    assert_true(worst_correction_since(game, 0) < 0.02);
+    game_destroy(game);
+}
+
+static void closed_edge_is_not_taken(void **state)
+{
+    (void)state;
+    struct game *game = start(LEVEL_EDGES);
+    game_host(game, (struct message){MESSAGE_SET_EDGE, .edge = {"ways", 0, false}});
+    game_wait(game, 700);
+    for (int i = 0; i < 30; i++) {
+        game_command(game, (struct message){MESSAGE_STEER, .command.direction = {1, 0}});
+        game_wait(game, 100);
+    }
+    assert_in_range(scene_position(game).x, 8590, 8600);
+    assert_true(worst_correction_since(game, 0) < 0.02);
+    game_destroy(game);
+}
+
+static void character_stops_in_an_outage_and_then_goes_back(void **state)
+{
+    (void)state;
+    struct game *game = start(LEVEL_ROOMS);
+    game->stalled_until_ms = game->now_ms + 4000;
+    game_command(game, NORTH);
+    game_wait(game, 3900);
+    assert_true(fabs(last_frame(game)->position[2] - 5) < 0.01);
+    assert_true(game_score(game).top_speed < 1.2);
+    game_destroy(game);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(loss_is_blended),
+        cmocka_unit_test(crate_that_lands_is_blended),
+        cmocka_unit_test(root_is_blended),
+        cmocka_unit_test(push_is_blended),
+        cmocka_unit_test(crowd_is_blended),
+        cmocka_unit_test(rooted_character_stays_put_and_sets_off_on_time),
+        cmocka_unit_test(speeds_are_predicted_whoever_sets_them),
+        cmocka_unit_test(teleport_is_shown_at_once),
+        cmocka_unit_test(repainted_cells_are_walls),
+        cmocka_unit_test(locked_door_stops_only_those_without_its_key),
+        cmocka_unit_test(closed_edge_is_not_taken),
+        cmocka_unit_test(character_stops_in_an_outage_and_then_goes_back),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
