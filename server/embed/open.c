@@ -86,10 +86,6 @@ static struct scene *open_scene(const struct wend_nav_options *options, struct e
         world_destroy(world);
         return NULL;
     }
-    struct error warning;
-    if (!bake_heeds_costs(options->path, settings.choice, &warning)) {
-        ARRAY_PUSH(world->warnings, memory_copy_text(warning.text));
-    }
     return scene_create(world, &settings);
 }
 

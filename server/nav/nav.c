@@ -90,7 +90,9 @@ struct nav *nav_create(const struct world *world, const struct nav_options *opti
     bool is_served = nav_choose(world, nav->options.planner, &choice, &refusal);
     nav->planner = PLANNERS[is_served ? choice.planner : NAV_PLANNER_CORNERS];
     nav->first_dynamic = nav->planner->bakes_static_objects ? 0 : (uint32_t)world->objects.count;
-    grids_init(&nav->grids, world, nav->planner->paints_cells, !nav->options.four_moves);
+    if (nav->planner->paints_cells) {
+        grids_init(&nav->grids, world, !nav->options.four_moves);
+    }
     ARRAY_PUSH(nav->first_links, 0);
     for (size_t i = 0; i < world->objects.count; i++) {
         const struct world_model *model = &world->models.items[world->objects.items[i].model];
@@ -348,9 +350,31 @@ bool nav_draw_on_grid(const struct nav *nav, int32_t radius_mm, uint64_t seed, s
     return nav->planner->paints_cells && grids_draw(&nav->grids, radius_mm, seed, point);
 }
 
-int64_t nav_extra_cost_mm(const struct nav *nav, const struct point3 *points, size_t count)
+bool nav_has_costs(const struct nav *nav, int32_t radius_mm)
 {
-    return grids_extra_cost_mm(&nav->grids, points, count);
+    return nav->planner->paints_cells
+               ? grids_have_costs(&nav->grids)
+               : corner_planner_has_costs(prepared_radius(nav, radius_mm)->level);
+}
+
+int64_t nav_extra_cost_mm(struct nav *nav, int32_t radius_mm, const struct point3 *points,
+                          const uint32_t *links, size_t count)
+{
+    if (!nav_has_costs(nav, radius_mm)) {
+        return 0;
+    }
+    if (nav->planner->paints_cells) {
+        return grids_extra_cost_mm(&nav->grids, points, count);
+    }
+    struct query_context *context = &prepared_radius(nav, radius_mm)->query.context;
+    int64_t extra = 0;
+    for (size_t i = 1; i < count; i++) {
+        int32_t price = links && links[i] != NAV_NO_LINK
+                            ? world_edge_cost(nav_link_edge(nav, links[i]))
+                            : corner_planner_mean_price(context, points[i - 1], points[i]);
+        extra += distance3_mm(points[i - 1], points[i]) * (price - COST_PLAIN);
+    }
+    return fixed_divide(extra, COST_PLAIN);
 }
 
 static void run_task(void *user_data)

@@ -43,8 +43,6 @@ struct nav_choice {
     enum nav_planner planner;
     // Why this planner was chosen, as a clause that follows the word "since".
     const char *reason;
-    // The world has terrain costs, and this planner does not steer by them.
-    bool ignores_costs;
 };
 
 // Fails if the planner that is wanted cannot serve the world.
@@ -100,8 +98,14 @@ int32_t nav_cell_cost(const struct nav *nav, int32_t column, int32_t row);
 bool nav_draw_on_grid(const struct nav *nav, int32_t radius_mm, uint64_t seed,
                       struct point3 *point);
 
-// By how much a path costs more than its length. It is negative on ground that costs less than 1.
-int64_t nav_extra_cost_mm(const struct nav *nav, const struct point3 *points, size_t count);
+// By how much a path of a character of that radius costs more than its length in 3D. It is negative
+// on ground that costs less than 1. `links` is as in `struct nav_path`, or NULL for a path that is
+// all on the ground.
+int64_t nav_extra_cost_mm(struct nav *nav, int32_t radius_mm, const struct point3 *points,
+                          const uint32_t *links, size_t count);
+
+// Does any ground or link for that radius cost more or less than 1?
+bool nav_has_costs(const struct nav *nav, int32_t radius_mm);
 
 // The character for which a query is made, with the obstacles and closed links that apply to it
 // alone.
@@ -179,7 +183,8 @@ struct nav_request {
     struct nav_agent agent;
     struct point3 from;
     struct point3 to;
-    // Find the true optimum, whatever it costs.
+    // Find the true optimum, however long that takes. With costs, the corner planner only searches
+    // where it would have taken a detour.
     bool exact;
     // Filled in if not NULL.
     struct nav_explanation *explanation;

@@ -24,6 +24,8 @@ struct waypoint {
     bool rounded;
     // The leg that arrives here is known to be clear of walls and objects.
     bool is_checked;
+    // The path bends here for the sake of a cost, so tightening leaves the waypoint alone.
+    bool is_fixed;
 };
 
 typedef ARRAY(struct waypoint) waypoint_array;

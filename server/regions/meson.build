@@ -5,6 +5,7 @@ regions_lib = static_library(
   'overlay.c',
   'polyline.c',
   'region.c',
+  'ring_index.c',
   'trace.c',
   'triangulate.c',
   dependencies: [geos_dep, world_dep],

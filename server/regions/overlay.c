@@ -1,6 +1,7 @@
 // GEOS's x is our z, and its y our x. That way both mean the same by "anticlockwise".
 #include "regions/overlay.h"
 
+#include "regions/ring_index.h"
 #include "regions/trace.h"
 #include "shared/base/hash_map.h"
 
@@ -255,6 +256,17 @@ static void read_ring(struct overlay *overlay, const GEOSGeometry *ring, bool is
     region_close_ring(region, polygon);
 }
 
+static void read_polygon(struct overlay *overlay, const GEOSGeometry *polygon, uint32_t number,
+                         struct region *region)
+{
+    GEOSContextHandle_t geos = overlay->geos;
+    read_ring(overlay, GEOSGetExteriorRing_r(geos, polygon), false, number, region);
+    int holes = GEOSGetNumInteriorRings_r(geos, polygon);
+    for (int i = 0; i < holes; i++) {
+        read_ring(overlay, GEOSGetInteriorRingN_r(geos, polygon, i), true, number, region);
+    }
+}
+
 static bool read_polygons(struct overlay *overlay, GEOSGeometry *snapped, struct region *region,
                           struct error *error)
 {
@@ -266,13 +278,8 @@ static bool read_polygons(struct overlay *overlay, GEOSGeometry *snapped, struct
     int count = GEOSGetNumGeometries_r(geos, snapped);
     for (int i = 0; i < count; i++) {
         const GEOSGeometry *part = GEOSGetGeometryN_r(geos, snapped, i);
-        if (GEOSGeomTypeId_r(geos, part) != GEOS_POLYGON || GEOSisEmpty_r(geos, part)) {
-            continue;
-        }
-        read_ring(overlay, GEOSGetExteriorRing_r(geos, part), false, (uint32_t)i, region);
-        int holes = GEOSGetNumInteriorRings_r(geos, part);
-        for (int j = 0; j < holes; j++) {
-            read_ring(overlay, GEOSGetInteriorRingN_r(geos, part, j), true, (uint32_t)i, region);
+        if (GEOSGeomTypeId_r(geos, part) == GEOS_POLYGON && !GEOSisEmpty_r(geos, part)) {
+            read_polygon(overlay, part, (uint32_t)i, region);
         }
     }
     discard(overlay, snapped);
@@ -326,15 +333,99 @@ static GEOSGeometry *join_segments(struct overlay *overlay, const fine_array *en
     return collect(overlay, GEOS_MULTILINESTRING, &lines);
 }
 
+// Returns the segments, rounded to the millimetre and cut wherever they cross.
+static GEOSGeometry *node_segments(struct overlay *overlay, const fine_array *ends)
+{
+    GEOSGeometry *lines = join_segments(overlay, ends);
+    GEOSGeometry *noded = lines ? GEOSUnaryUnionPrec_r(overlay->geos, lines, 1.0) : NULL;
+    discard(overlay, lines);
+    return noded;
+}
+
+static GEOSGeometry *find_faces(struct overlay *overlay, const GEOSGeometry *noded)
+{
+    return noded ? GEOSPolygonize_r(overlay->geos, &noded, 1) : NULL;
+}
+
 bool overlay_enclose(struct overlay *overlay, const fine_array *ends, struct region *region,
                      struct error *error)
 {
-    GEOSContextHandle_t geos = overlay->geos;
-    GEOSGeometry *lines = join_segments(overlay, ends);
-    GEOSGeometry *noded = lines ? GEOSUnaryUnionPrec_r(geos, lines, 1.0) : NULL;
-    discard(overlay, lines);
-    const GEOSGeometry *inputs[] = {noded};
-    GEOSGeometry *faces = noded ? GEOSPolygonize_r(geos, inputs, 1) : NULL;
+    GEOSGeometry *noded = node_segments(overlay, ends);
+    GEOSGeometry *faces = find_faces(overlay, noded);
     discard(overlay, noded);
     return read_polygons(overlay, faces, region, error);
+}
+
+static void read_faces_within(struct overlay *overlay, const GEOSGeometry *faces,
+                              const struct ring_index *outline, struct region *region)
+{
+    GEOSContextHandle_t geos = overlay->geos;
+    for (int i = 0; i < GEOSGetNumGeometries_r(geos, faces); i++) {
+        const GEOSGeometry *face = GEOSGetGeometryN_r(geos, faces, i);
+        GEOSGeometry *inner = GEOSPointOnSurface_r(geos, face);
+        struct fine_point point = {0};
+        if (inner && GEOSGeomGetX_r(geos, inner, &point.z) == 1 &&
+            GEOSGeomGetY_r(geos, inner, &point.x) == 1 && ring_index_holds(outline, point)) {
+            read_polygon(overlay, face, (uint32_t)i, region);
+        }
+        discard(overlay, inner);
+    }
+}
+
+// Faces lack the segments that enclose nothing, and the points along their straight sides.
+static void read_segments_within(struct overlay *overlay, const GEOSGeometry *line,
+                                 const struct ring_index *outline, struct region *region)
+{
+    const GEOSCoordSequence *sequence = GEOSGeom_getCoordSeq_r(overlay->geos, line);
+    unsigned size = 0;
+    GEOSCoordSeq_getSize_r(overlay->geos, sequence, &size);
+    struct fine_point from = {0};
+    for (unsigned i = 0; i < size; i++) {
+        struct fine_point to = {0};
+        GEOSCoordSeq_getXY_r(overlay->geos, sequence, i, &to.z, &to.x);
+        if (i > 0 && ring_index_holds(outline, fine_between(from, to, 0.5))) {
+            ARRAY_PUSH(region->rings,
+                       (struct region_ring){(uint32_t)region->points.count, 2, UINT32_MAX});
+            ARRAY_PUSH(region->points, fine_round(from));
+            ARRAY_PUSH(region->points, fine_round(to));
+        }
+        from = to;
+    }
+}
+
+bool overlay_divide(struct overlay *overlay, const point2_array *ends, struct region *region,
+                    struct error *error)
+{
+    if (ends->count == 0 || region->rings.count == 0) {
+        return true;
+    }
+    struct ring_index outline = {0};
+    for (size_t i = 0; i < region->rings.count; i++) {
+        struct region_ring ring = region->rings.items[i];
+        ring_index_add(&outline, region->points.items + ring.first, ring.count);
+    }
+    ring_index_build(&outline);
+    fine_array all = {0};
+    for (size_t i = 0; i < outline.ends.count + ends->count; i++) {
+        bool is_own = i < outline.ends.count;
+        ARRAY_PUSH(all,
+                   fine_of(is_own ? outline.ends.items[i] : ends->items[i - outline.ends.count]));
+    }
+    GEOSGeometry *noded = node_segments(overlay, &all);
+    GEOSGeometry *faces = find_faces(overlay, noded);
+    region_finish(region);
+    if (faces) {
+        read_faces_within(overlay, faces, &outline, region);
+    }
+    for (int i = 0; faces && i < GEOSGetNumGeometries_r(overlay->geos, noded); i++) {
+        read_segments_within(overlay, GEOSGetGeometryN_r(overlay->geos, noded, i), &outline,
+                             region);
+    }
+    bool is_divided = faces != NULL;
+    discard(overlay, faces);
+    discard(overlay, noded);
+    ring_index_finish(&outline);
+    ARRAY_FREE(all);
+    return is_divided ||
+           error_set(error, "GEOS could not divide it by its costs: %s", overlay->failure.text);
 }

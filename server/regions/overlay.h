@@ -47,3 +47,9 @@ bool overlay_snap(struct overlay *overlay, GEOSGeometry *area, struct region *re
 // enclose. `ends` has two points for each segment. Faces of this region may share edges.
 bool overlay_enclose(struct overlay *overlay, const fine_array *ends, struct region *region,
                      struct error *error);
+
+// Adds segments to a region as edges within it, so that its triangles do not cross them. `ends` has
+// two points for each. Where one crosses an edge of the region, that edge moves by 0.71 mm at most.
+// The result has a ring of two points for each stretch of a segment, and is only for triangulating.
+bool overlay_divide(struct overlay *overlay, const point2_array *ends, struct region *region,
+                    struct error *error);

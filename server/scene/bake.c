@@ -29,12 +29,3 @@ void bake_finish(struct bake *bake)
 {
     free(bake->cache_directory);
 }
-
-bool bake_heeds_costs(const char *path, struct nav_choice choice, struct error *warning)
-{
-    return !choice.ignores_costs ||
-           error_set(warning,
-                     "%s: paths will ignore the terrain costs: the corner planner serves this "
-                     "world, since %s",
-                     path, choice.reason);
-}

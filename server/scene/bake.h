@@ -17,7 +17,3 @@ struct bake {
 // Leaves `report` NULL. It copies `cache_directory`, which is NULL for no cache.
 void bake_init_quiet(struct bake *bake, const char *cache_directory);
 void bake_finish(struct bake *bake);
-
-// Fails, with a warning for the author of the world at `path`, if its terrain costs will be
-// ignored.
-bool bake_heeds_costs(const char *path, struct nav_choice choice, struct error *warning);

@@ -36,11 +36,18 @@ class Costs(GridTest):
         answer = self.path(world, "--from", "0.5,0.5", "--to", "5.5,0.5", "--radius", 0, status=1)
         self.assertEqual([answer["status"], answer["length"], answer["cost"]], ["partial", 3.5, 7])
 
-    def test_the_corner_planner_warns_that_it_ignores_costs_and_still_counts_them(self):
-        world = self.world(MARSH, costs={"S": 3})
-        result = self.run_program("path", world, *ACROSS, "--planner", "corners")
-        self.assertIn("reached: 6 m, cost 16\n", result.stdout)
-        self.assertIn("ignore the terrain costs", result.stderr)
+    def test_the_corner_planner_goes_round_a_swamp_too(self):
+        answer = self.path(self.world(MARSH, costs={"S": 3}), *ACROSS, "--planner", "corners")
+        self.assertAlmostEqual(answer["cost"], 5 + 2 * (0.5**2 + 1.5**2) ** 0.5, delta=0.02)
+        self.assertAlmostEqual(answer["cost"], answer["length"], delta=0.002)
+
+    def test_every_planner_heeds_an_area(self):
+        self.write("level.map", grid_map([row.replace("S", ".") for row in MARSH]))
+        self.write("world.json", {"ground": [{"grid": "level.map"}],
+                                  "areas": [{"rect": [1, 1, 6, 4], "cost": 3}]})
+        for planner in "auto", "corners", "zones", "wave":
+            answer = self.path("world.json", *ACROSS, "--planner", planner)
+            self.assertTrue(8 < answer["length"] <= answer["cost"] < 9.5, (planner, answer))
 
     def test_a_cost_for_a_letter_that_marks_no_cell_gets_a_warning(self):
         message = self.run_program("check", self.world(MARSH, costs={"S": 2, "t": 3})).stderr

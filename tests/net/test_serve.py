@@ -155,14 +155,6 @@ class Serve(ServerTest):
                 self.assertEqual(list(entries[0]), ["time", "level", "message"])
                 self.assertIn(words, entries[0]["message"])
 
-    def test_a_json_log_has_ignored_costs_as_a_warning(self):
-        self.write("marsh.map", "type octile\nheight 1\nwidth 3\nmap\n.S.\n")
-        marsh = self.write("marsh.json", {"ground": [{"grid": "marsh.map", "costs": {"S": 3}}]})
-        self.listen("serve", marsh, "--planner", "corners", "--log-json", stderr=subprocess.PIPE)
-        entry = json.loads(self.server.stderr.readline())
-        self.assertEqual(entry["level"], "warn")
-        self.assertRegex(entry["message"], "^marsh.json: paths will ignore the terrain costs")
-
     def test_a_public_key_in_place_of_the_secret_gets_a_warning(self):
         self.write("public.key", self.run_program("key", "secret.key").stdout)
         for command in ("token", "--key"), ("key", "--public"):

@@ -34,6 +34,7 @@ foreach name : [
   'games',
   'layers',
   'many_patrols',
+  'marshes',
   'patrols',
   'range',
   'repainting',

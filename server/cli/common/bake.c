@@ -87,10 +87,6 @@ bool bake_choose(const char *command, const char *path, const struct world *worl
         }
         return error_prefix(error, "%s", path);
     }
-    struct error warning;
-    if (!bake_heeds_costs(path, *choice, &warning)) {
-        output_warn(command, "%s", warning.text);
-    }
     return true;
 }
 

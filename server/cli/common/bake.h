@@ -24,7 +24,7 @@ bool bake_import_ground(struct world *world, struct error *error);
             .choice = (chosen), .choices = NAV_PLANNER_NAMES               \
     }
 
-// Chooses the planner for a world, and logs a warning if that planner ignores its terrain costs.
+// Chooses the planner for a world. An error names the world's path.
 bool bake_choose(const char *command, const char *path, const struct world *world,
                  enum nav_planner wanted, struct nav_choice *choice, struct error *error);
 

@@ -41,7 +41,8 @@ bool path_runner_query(struct path_runner *runner, struct path_command_query que
     const struct path_result result = {
         .path = &runner->path,
         .cost_mm = path_result_length_mm(&runner->path) +
-                   nav_extra_cost_mm(runner->scene->nav, points->items, points->count),
+                   nav_extra_cost_mm(runner->scene->nav, query.radius_mm, points->items,
+                                     runner->path.links.items, points->count),
         .explanation = request.explanation,
         .drive = options->drive.wanted ? &options->drive : NULL,
     };

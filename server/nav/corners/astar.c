@@ -16,7 +16,8 @@ static struct route_node *state_of(struct astar *astar, uint32_t node)
 {
     struct route_node *node_state = &astar->router->states[node];
     if (node_state->visit != astar->router->visit) {
-        int64_t estimate = cost_between(astar->graph->nodes.items[node].corner.at, astar->to);
+        int64_t estimate =
+            router_least_cost(astar->router, astar->graph->nodes.items[node].corner.at, astar->to);
         if (astar->rows) {
             estimate = max_i64(estimate, landmark_bound(&astar->landmark_goal, &astar->rows[node]));
         }
@@ -97,23 +98,24 @@ static uint32_t search(struct astar *astar, bool taut_only)
         expand(astar, item.id, taut_only);
         budget_spend(router->budget, TICKS_PER_STEP / 4);
     }
+    router->cost = best_cost;
     return last;
 }
 
 const struct terminal *astar_route(struct router *router, struct point2 from, struct point2 to,
                                    bool ground_only, waypoint_array *route)
 {
-    const struct corner_bake *bake = router->bake;
+    const struct graph *graph = router->routing.graph;
     struct astar astar = {
         .router = router,
-        .graph = &bake->graph,
-        .rows = corner_bake_is_labelled(bake) ? NULL : bake->landmarks.items,
+        .graph = graph,
+        .rows = router->hub_table ? NULL : router->routing.landmarks->items,
         .from = from,
         .to = to,
         .ground_only = ground_only,
     };
     if (!router->states) {
-        router->states = large_array_alloc(bake->graph.node_count, sizeof *router->states);
+        router->states = large_array_alloc(graph->node_count, sizeof *router->states);
     }
     landmark_goal_init(&astar.landmark_goal);
     for (size_t i = 0; astar.rows && i < router->goals.count; i++) {
@@ -126,7 +128,7 @@ const struct terminal *astar_route(struct router *router, struct point2 from, st
 
     size_t first = route->count;
     for (uint32_t node = last; node != NO_NODE; node = router->states[node].parent) {
-        struct place place = graph_place(&bake->graph, node);
+        struct place place = graph_place(graph, node);
         ARRAY_PUSH(*route, (struct waypoint){.place = place, .link = router->states[node].link});
     }
     waypoints_reverse(route, first);

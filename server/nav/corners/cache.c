@@ -1,12 +1,12 @@
 #include "nav/corners/cache.h"
 
-#include "baking/cache.h"
+static const char FORMAT[] = "corner graph 8";
 
-static struct cache_key key_of(const struct corner_bake *bake)
+struct cache_key corner_cache_key(const struct corner_bake *bake, const char *format)
 {
     const struct navmesh *navmesh = &bake->navmesh;
     const struct links *links = &bake->links;
-    struct cache_key key = cache_key_for("corner graph 8");
+    struct cache_key key = cache_key_for(format);
     cache_key_add(&key, navmesh->edges, 3 * navmesh->cell_count * sizeof *navmesh->edges);
     CACHE_KEY_ADD_ARRAY(&key, navmesh->vertices);
     CACHE_KEY_ADD_ARRAY(&key, links->nodes);
@@ -17,17 +17,23 @@ static struct cache_key key_of(const struct corner_bake *bake)
     return key;
 }
 
+void corner_cache_code(struct cache_stream *stream, struct graph *graph, struct labels *labels,
+                       landmark_table *landmarks)
+{
+    CACHE_ARRAY(stream, graph->nodes);
+    CACHE_ARRAY(stream, graph->edges);
+    CACHE_ARRAY(stream, labels->nodes);
+    CACHE_ARRAY(stream, labels->fans);
+    CACHE_ARRAY(stream, labels->entries);
+    CACHE_ARRAY(stream, labels->hub_path_starts);
+    CACHE_ARRAY(stream, labels->hub_paths);
+    CACHE_ARRAY(stream, *landmarks);
+}
+
 static void code_graph(struct cache_stream *stream, void *subject)
 {
     struct corner_bake *bake = subject;
-    CACHE_ARRAY(stream, bake->graph.nodes);
-    CACHE_ARRAY(stream, bake->graph.edges);
-    CACHE_ARRAY(stream, bake->labels.nodes);
-    CACHE_ARRAY(stream, bake->labels.fans);
-    CACHE_ARRAY(stream, bake->labels.entries);
-    CACHE_ARRAY(stream, bake->labels.hub_path_starts);
-    CACHE_ARRAY(stream, bake->labels.hub_paths);
-    CACHE_ARRAY(stream, bake->landmarks);
+    corner_cache_code(stream, &bake->graph, &bake->labels, &bake->landmarks);
     CACHE_ARRAY(stream, bake->wedges.first);
     CACHE_ARRAY(stream, bake->wedges.items);
     cache_bytes(stream, &bake->wedges.least_trip_mm, sizeof bake->wedges.least_trip_mm);
@@ -35,7 +41,7 @@ static void code_graph(struct cache_stream *stream, void *subject)
 
 bool corner_cache_load(struct corner_bake *bake, const char *directory)
 {
-    if (!cache_load(directory, key_of(bake), code_graph, bake)) {
+    if (!cache_load(directory, corner_cache_key(bake, FORMAT), code_graph, bake)) {
         graph_finish(&bake->graph);
         labels_finish(&bake->labels);
         ARRAY_FREE(bake->landmarks);
@@ -49,5 +55,5 @@ bool corner_cache_load(struct corner_bake *bake, const char *directory)
 
 void corner_cache_save(struct corner_bake *bake, const char *directory)
 {
-    cache_save(directory, key_of(bake), code_graph, bake);
+    cache_save(directory, corner_cache_key(bake, FORMAT), code_graph, bake);
 }

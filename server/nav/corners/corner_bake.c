@@ -1,6 +1,7 @@
 #include "nav/corners/corner_bake.h"
 
 #include "nav/corners/cache.h"
+#include "nav/navmesh/prices.h"
 #include "world/disjoint_sets.h"
 
 // Numbers the sets in the order of their roots.
@@ -67,6 +68,27 @@ static void open_entrances(struct corner_bake *bake)
     ARRAY_FREE(cells);
 }
 
+// Costs that touch no walkable ground and no link leave the navmesh without prices.
+static void set_prices(struct corner_bake *bake)
+{
+    bool has_costs = false;
+    for (size_t i = 0; i < bake->links.items.count; i++) {
+        const struct baked_link *link = &bake->links.items.items[i];
+        has_costs = has_costs || (link->number != NAV_NO_LINK && link->price != COST_PLAIN);
+    }
+    if (!has_costs && !cost_field_is_needed(bake->world)) {
+        return;
+    }
+    struct cost_field field;
+    cost_field_init(&field, bake->world);
+    bake->spacing_mm = field.spacing_mm;
+    if (!navmesh_set_prices(&bake->navmesh, &field) && !has_costs) {
+        free(bake->navmesh.prices);
+        bake->navmesh.prices = NULL;
+    }
+    cost_field_finish(&field);
+}
+
 static bool build_graph(struct corner_bake *bake, const struct workers *workers,
                         struct error *error)
 {
@@ -79,10 +101,10 @@ static bool build_graph(struct corner_bake *bake, const struct workers *workers,
         bounds = bounds_include(bounds, xz_of(bake->links.nodes.items[i].at));
     }
     labels_build(&bake->labels, &bake->graph, bounds, workers);
-    if (corner_bake_is_labelled(bake)) {
-        wedges_build(&bake->wedges, &source, &bake->graph, &bake->labels, WEDGE_LIMIT, workers);
-    } else {
+    if (!corner_bake_is_labelled(bake)) {
         landmarks_build(&bake->landmarks, &bake->graph, workers);
+    } else if (!bake->navmesh.prices) {
+        wedges_build(&bake->wedges, &source, &bake->graph, &bake->labels, WEDGE_LIMIT, workers);
     }
     return true;
 }
@@ -106,6 +128,7 @@ struct corner_bake *corner_bake_create(const struct world *world, int32_t radius
     struct navmesh_terrain terrain = navmesh_terrain_of(&bake->navmesh);
     links_init(&bake->links, world, radius_mm, &terrain.terrain);
     navmesh_terrain_finish(&terrain);
+    set_prices(bake);
     find_islands(bake);
     open_entrances(bake);
 
@@ -144,14 +167,19 @@ void corner_bake_destroy(struct corner_bake *bake)
 
 #define BYTES_OF(array) ((array).count * sizeof *(array).items)
 
+size_t routing_memory_bytes(const struct graph *graph, const struct labels *labels,
+                            const landmark_table *landmarks)
+{
+    return BYTES_OF(graph->nodes) + BYTES_OF(graph->edges) + BYTES_OF(labels->nodes) +
+           BYTES_OF(labels->fans) + BYTES_OF(labels->entries) + BYTES_OF(labels->hub_path_starts) +
+           BYTES_OF(labels->hub_paths) + BYTES_OF(*landmarks);
+}
+
 size_t corner_bake_memory_bytes(const struct corner_bake *bake)
 {
-    const struct labels *labels = &bake->labels;
     size_t cell_bytes = 3 * sizeof *bake->portals.items + sizeof *bake->portals.ranks;
     return navmesh_memory_bytes(&bake->navmesh) + bake->navmesh.cell_count * cell_bytes +
-           BYTES_OF(bake->links.nodes) + BYTES_OF(bake->links.items) + BYTES_OF(bake->graph.nodes) +
-           BYTES_OF(bake->graph.edges) + BYTES_OF(labels->nodes) + BYTES_OF(labels->fans) +
-           BYTES_OF(labels->entries) + BYTES_OF(labels->hub_path_starts) +
-           BYTES_OF(labels->hub_paths) + BYTES_OF(bake->landmarks) + BYTES_OF(bake->wedges.first) +
-           BYTES_OF(bake->wedges.items);
+           BYTES_OF(bake->links.nodes) + BYTES_OF(bake->links.items) +
+           routing_memory_bytes(&bake->graph, &bake->labels, &bake->landmarks) +
+           BYTES_OF(bake->wedges.first) + BYTES_OF(bake->wedges.items);
 }

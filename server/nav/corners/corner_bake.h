@@ -9,6 +9,8 @@ struct corner_bake {
     const struct world *world;
     int32_t radius_mm;
     struct navmesh navmesh;
+    // If the navmesh has prices, this is the spacing of the vertices between them.
+    int32_t spacing_mm;
     struct portals portals;
     struct links links;
     // The graph's nodes at which links meet the ground.
@@ -17,7 +19,8 @@ struct corner_bake {
     // Exactly one of `labels` and `landmarks` is filled.
     struct labels labels;
     landmark_table landmarks;
-    // This is empty if there are no labels, or if the level has too many view cones.
+    // This is empty if there are no labels, if the level has too many view cones, or if it has
+    // costs, since this graph then serves few queries.
     struct wedges wedges;
     // The island of each part of the ground, and after those of each link node.
     uint32_t *islands;
@@ -35,6 +38,8 @@ struct corner_bake *corner_bake_create(const struct world *world, int32_t radius
 void corner_bake_destroy(struct corner_bake *bake);
 
 size_t corner_bake_memory_bytes(const struct corner_bake *bake);
+size_t routing_memory_bytes(const struct graph *graph, const struct labels *labels,
+                            const landmark_table *landmarks);
 
 static inline bool corner_bake_is_labelled(const struct corner_bake *bake)
 {

@@ -27,11 +27,11 @@ struct ranked_edge {
     struct point2 heading;
 };
 
-static void add_nodes(struct graph *graph, const struct graph_source *source)
+void graph_add_nodes(struct graph *graph, const struct navmesh *navmesh, const struct links *links,
+                     const index_array *vertices)
 {
-    const struct navmesh *navmesh = source->navmesh;
-    graph->corner_count = navmesh->corners.count;
-    graph->node_count = graph->corner_count + source->links->nodes.count;
+    *graph = (struct graph){.corner_count = navmesh->corners.count};
+    graph->node_count = graph->corner_count + links->nodes.count + vertices->count;
     graph->nodes.capacity = graph->node_count + 1;
     graph->nodes.items = large_array_alloc(graph->nodes.capacity, sizeof *graph->nodes.items);
     for (size_t i = 0; i < navmesh->corners.count; i++) {
@@ -41,10 +41,17 @@ static void add_nodes(struct graph *graph, const struct graph_source *source)
                                   .cell = vertex->first_edge / 3};
         ARRAY_PUSH(graph->nodes, node);
     }
-    for (size_t i = 0; i < source->links->nodes.count; i++) {
-        struct place place = source->links->nodes.items[i].place;
+    for (size_t i = 0; i < links->nodes.count; i++) {
+        struct place place = links->nodes.items[i].place;
         struct graph_node node = {
             .corner = {.at = xz_of(place.at)}, .y = place.at.y, .cell = place.cell};
+        ARRAY_PUSH(graph->nodes, node);
+    }
+    for (size_t i = 0; i < vertices->count; i++) {
+        const struct navmesh_vertex *vertex = &navmesh->vertices.items[vertices->items[i]];
+        struct graph_node node = {.corner.at = navmesh->edges[vertex->first_edge].from,
+                                  .y = vertex->y,
+                                  .cell = vertex->first_edge / 3};
         ARRAY_PUSH(graph->nodes, node);
     }
     ARRAY_PUSH(graph->nodes, (struct graph_node){0});
@@ -69,7 +76,7 @@ static void look_around(void *context, size_t worker, size_t index)
     struct sweep sweep = builder->sweeps[worker];
     bool is_entrance = node >= graph->corner_count;
     sweep_run(&sweep, builder->source->navmesh, builder->source->portals,
-              (struct sweep_request){place, NO_CELL, is_entrance});
+              (struct sweep_request){place, NO_CELL, .keep_cones = is_entrance});
     if (is_entrance) {
         sweep_add_cell_points(&sweep, builder->source->entrances, xz_of(place.at));
     }
@@ -106,23 +113,30 @@ static void find_sights(struct graph_builder *builder, const struct workers *wor
 
 // The first pass counts the edge at both its ends. The second stores it, filling each node's range
 // from the back.
-static void join(struct graph *graph, uint32_t a, uint32_t b, uint32_t link)
+void graph_join(struct graph *graph, uint32_t from, struct graph_edge edge)
 {
     struct graph_node *nodes = graph->nodes.items;
     if (!graph->edges.items) {
-        nodes[a].first++;
-        nodes[b].first++;
+        nodes[from].first++;
+        nodes[edge.to].first++;
         return;
     }
     // No edge is free, and the ground wins a tie with a link.
-    int64_t cost = max_i64(1, cost_between(nodes[a].corner.at, nodes[b].corner.at));
-    cost += link != NAV_NO_LINK;
-    graph->edges.items[--nodes[a].first] = (struct graph_edge){b, link, cost};
-    graph->edges.items[--nodes[b].first] = (struct graph_edge){a, link, cost};
+    edge.cost = max_i64(1, edge.cost) + (edge.link != NAV_NO_LINK);
+    graph->edges.items[--nodes[from].first] = edge;
+    graph->edges.items[--nodes[edge.to].first] = (struct graph_edge){from, edge.link, edge.cost};
 }
 
-static void join_all(struct graph_builder *builder)
+static void join(struct graph *graph, uint32_t a, uint32_t b, uint32_t link)
 {
+    const struct graph_node *nodes = graph->nodes.items;
+    int64_t cost = graph->edges.items ? cost_between(nodes[a].corner.at, nodes[b].corner.at) : 0;
+    graph_join(graph, a, (struct graph_edge){b, link, cost});
+}
+
+static void join_sights(void *context)
+{
+    const struct graph_builder *builder = context;
     struct graph *graph = builder->graph;
     const struct links *links = builder->source->links;
     uint32_t base = (uint32_t)graph->corner_count;
@@ -172,30 +186,29 @@ static void sort_edges(void *context, size_t worker, size_t index)
     free(ranked);
 }
 
-static void add_edges(struct graph_builder *builder, const struct workers *workers)
+void graph_add_edges(struct graph *graph, void (*join_all)(void *context), void *context,
+                     const struct workers *workers)
 {
-    struct graph *graph = builder->graph;
-    join_all(builder);
+    join_all(context);
     for (size_t node = 1; node <= graph->node_count; node++) {
         graph->nodes.items[node].first += graph->nodes.items[node - 1].first;
     }
     graph->edges.count = ARRAY_LAST(graph->nodes).first;
     graph->edges.items = large_array_alloc(graph->edges.count + 1, sizeof *graph->edges.items);
-    join_all(builder);
+    join_all(context);
     workers_run(workers, graph->node_count, sort_edges, graph);
 }
 
 bool graph_build(struct graph *graph, const struct graph_source *source,
                  const struct workers *workers, struct error *error)
 {
-    *graph = (struct graph){0};
-    add_nodes(graph, source);
+    graph_add_nodes(graph, source->navmesh, source->links, &(index_array){0});
     struct graph_builder builder = {.graph = graph, .source = source};
     builder.sights = memory_alloc(graph->node_count, sizeof *builder.sights);
     find_sights(&builder, workers);
     bool fits = builder.edge_count <= GRAPH_EDGE_LIMIT;
     if (fits) {
-        add_edges(&builder, workers);
+        graph_add_edges(graph, join_sights, &builder, workers);
     }
     for (size_t i = 0; i < graph->node_count; i++) {
         ARRAY_FREE(builder.sights[i]);

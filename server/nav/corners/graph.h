@@ -55,6 +55,15 @@ bool graph_build(struct graph *graph, const struct graph_source *source,
                  const struct workers *workers, struct error *error);
 void graph_finish(struct graph *graph);
 
+// These are the steps of graph_build, for a graph that has other edges. The first starts the graph,
+// with a further node for each of the navmesh's `vertices`. The second calls `join_all` twice,
+// which must make the same calls of graph_join each time. Each of those adds an edge both ways.
+void graph_add_nodes(struct graph *graph, const struct navmesh *navmesh, const struct links *links,
+                     const index_array *vertices);
+void graph_add_edges(struct graph *graph, void (*join_all)(void *context), void *context,
+                     const struct workers *workers);
+void graph_join(struct graph *graph, uint32_t from, struct graph_edge edge);
+
 static inline struct place graph_place(const struct graph *graph, uint32_t node)
 {
     const struct graph_node *item = &graph->nodes.items[node];

@@ -22,7 +22,7 @@ static uint64_t shifted(int64_t cost)
 static void begin_epoch(struct router *router)
 {
     if (router->epoch == 0) {
-        for (size_t i = 0; i < router->bake->graph.node_count; i++) {
+        for (size_t i = 0; i < router->routing.graph->node_count; i++) {
             router->hub_table[i] = (uint64_t)(FIRST_EPOCH + 1) << EPOCH_SHIFT;
         }
         router->epoch = FIRST_EPOCH + 1;
@@ -32,7 +32,7 @@ static void begin_epoch(struct router *router)
 
 void lookup_scatter(struct router *router)
 {
-    const struct labels *labels = &router->bake->labels;
+    const struct labels *labels = router->routing.labels;
     const struct label_entry *entries = labels->entries.items;
     uint64_t *table = router->hub_table;
     begin_epoch(router);
@@ -48,7 +48,7 @@ void lookup_scatter(struct router *router)
 
 static uint64_t best_word(const struct router *router, struct label_range range)
 {
-    const struct label_entry *entries = router->bake->labels.entries.items;
+    const struct label_entry *entries = router->routing.labels->entries.items;
     uint64_t best = router->hub_table[range.rank];
     for (uint32_t i = range.first; i < range.end; i++) {
         best = lower(best, router->hub_table[entries[i].hub] + shifted(entries[i].cost));
@@ -58,7 +58,7 @@ static uint64_t best_word(const struct router *router, struct label_range range)
 
 int64_t lookup_cost(const struct router *router, uint32_t node)
 {
-    const struct labels *labels = &router->bake->labels;
+    const struct labels *labels = router->routing.labels;
     uint64_t word = best_word(router, labels_all(labels, node));
     return word >> EPOCH_SHIFT == router->epoch ? (int64_t)(uint32_t)(word >> TERMINAL_BITS)
                                                 : COST_INFINITE;
@@ -68,7 +68,7 @@ int64_t lookup_cost(const struct router *router, uint32_t node)
 static uint32_t winning_hub(const struct router *router, const struct terminal *start,
                             uint64_t word)
 {
-    const struct labels *labels = &router->bake->labels;
+    const struct labels *labels = router->routing.labels;
     for (uint32_t i = start->range.first; i < start->range.end; i++) {
         struct label_entry entry = labels->entries.items[i];
         if (router->hub_table[entry.hub] + shifted(entry.cost) == word) {
@@ -80,10 +80,12 @@ static uint32_t winning_hub(const struct router *router, const struct terminal *
 
 // Returns the link of the cheapest edge between two nodes, or NAV_NO_LINK if that edge is on the
 // ground.
-static uint32_t link_between(const struct graph *graph, uint32_t from, uint32_t to)
+static uint32_t link_between(const struct router *router, uint32_t from, uint32_t to)
 {
+    const struct graph *graph = router->routing.graph;
+    size_t end = router->bake->graph.node_count;
     struct graph_edge best = {to, NAV_NO_LINK, COST_INFINITE};
-    if (from < graph->corner_count || to < graph->corner_count) {
+    if (from < graph->corner_count || to < graph->corner_count || from >= end || to >= end) {
         return NAV_NO_LINK;
     }
     for (uint32_t i = graph->nodes.items[from].first; i < graph->nodes.items[from + 1].first; i++) {
@@ -113,11 +115,11 @@ static void read_way(const struct labels *labels, const struct terminal *termina
 static void add_waypoints(struct router *router, const struct terminal *start,
                           const struct terminal *goal, uint32_t hub, waypoint_array *route)
 {
-    const struct graph *graph = &router->bake->graph;
+    const struct graph *graph = router->routing.graph;
     router->nodes.count = 0;
-    read_way(&router->bake->labels, start, hub, &router->nodes);
+    read_way(router->routing.labels, start, hub, &router->nodes);
     size_t half = router->nodes.count;
-    read_way(&router->bake->labels, goal, hub, &router->nodes);
+    read_way(router->routing.labels, goal, hub, &router->nodes);
     const uint32_t *nodes = router->nodes.items;
     size_t count = router->nodes.count - 1;
     ARRAY_RESERVE(*route, route->count + count);
@@ -126,7 +128,7 @@ static void add_waypoints(struct router *router, const struct terminal *start,
     uint32_t before = NO_NODE;
     for (size_t i = 0; i < count; i++) {
         uint32_t node = nodes[i < half ? i : count - 1 - (i - half)];
-        uint32_t link = i == 0 ? start->link : link_between(graph, before, node);
+        uint32_t link = i == 0 ? start->link : link_between(router, before, node);
         waypoints[i] = (struct waypoint){.place = graph_place(graph, node), .link = link};
         before = node;
     }
@@ -148,6 +150,7 @@ const struct terminal *lookup_route(struct router *router, waypoint_array *route
         return NULL;
     }
     const struct terminal *goal = &router->goals.items[best & ((1U << TERMINAL_BITS) - 1)];
+    router->cost = (uint32_t)(best >> TERMINAL_BITS);
     uint32_t hub = winning_hub(router, start, best - shifted(start->cost));
     add_waypoints(router, start, goal, hub, route);
     return goal;

@@ -3,13 +3,21 @@
 #include "nav/corners/astar.h"
 #include "nav/corners/lookup.h"
 
+void router_init_on(struct router *router, const struct corner_bake *bake, struct routing routing,
+                    struct budget *budget)
+{
+    *router = (struct router){bake, routing, .budget = budget};
+    if (routing.labels->nodes.count > 0) {
+        router->hub_table = memory_alloc(routing.graph->node_count, sizeof *router->hub_table);
+    }
+}
+
 void router_init(struct router *router, const struct corner_bake *bake, struct terrain *terrain,
                  struct budget *budget)
 {
-    *router = (struct router){.bake = bake, .terrain = terrain, .budget = budget};
-    if (corner_bake_is_labelled(bake)) {
-        router->hub_table = memory_alloc(bake->graph.node_count, sizeof *router->hub_table);
-    }
+    struct routing routing = {&bake->graph, &bake->labels, &bake->landmarks, COST_PLAIN};
+    router_init_on(router, bake, routing, budget);
+    router->terrain = terrain;
 }
 
 void router_finish(struct router *router)
@@ -72,7 +80,7 @@ static void find_by_sweep(struct router *router, struct place place, uint32_t to
     struct sweep *sweep = &router->sweep;
     bool has_entrances = bake->entrances.entries.count > 0;
     sweep_run(sweep, &bake->navmesh, &bake->portals,
-              (struct sweep_request){place, towards_cell, has_entrances});
+              (struct sweep_request){place, towards_cell, .keep_cones = has_entrances});
     sweep_add_cell_points(sweep, &bake->entrances, xz_of(place.at));
     for (size_t i = 0; i < sweep->nodes.count; i++) {
         struct terminal terminal = {.node = sweep->nodes.items[i], .link = NAV_NO_LINK};
@@ -133,8 +141,8 @@ static const struct terminal *look_up(struct router *router, waypoint_array *rou
     const struct terminal *goal = lookup_route(router, route);
     if (!goal) {
         // Rounding can make a label's first edge one that bends the wrong way by a hair.
-        allow_any_edge(&router->bake->labels, &router->starts);
-        allow_any_edge(&router->bake->labels, &router->goals);
+        allow_any_edge(router->routing.labels, &router->starts);
+        allow_any_edge(router->routing.labels, &router->goals);
         lookup_scatter(router);
         goal = lookup_route(router, route);
     }
@@ -163,28 +171,51 @@ static void set_bends(waypoint_array *route)
     route->count = kept + 1;
 }
 
-static bool find(struct router *router, const struct waypoint *from, const struct waypoint *to,
+// The bake sees to it that every distance fits the labels, but a costly leg may still be too much.
+static bool fits_labels(const struct router *router, const terminal_array *terminals)
+{
+    if (!router->hub_table || router->routing.graph == &router->bake->graph) {
+        return router->hub_table != NULL;
+    }
+    int64_t bits = 0;
+    for (size_t i = 0; i < terminals->count; i++) {
+        bits |= terminals->items[i].cost;
+    }
+    return bits < LABEL_COST_LIMIT;
+}
+
+bool router_join(struct router *router, const struct waypoint *from, const struct waypoint *to,
                  bool ground_only, waypoint_array *route)
 {
     struct waypoint last = *to;
     route->count = 0;
     ARRAY_PUSH(*route, *from);
+    const struct terminal *goal =
+        !ground_only && fits_labels(router, &router->starts) && fits_labels(router, &router->goals)
+            ? look_up(router, route)
+            : astar_route(router, waypoint_xz(from), waypoint_xz(to), ground_only, route);
+    if (goal) {
+        last.link = goal->link;
+        ARRAY_PUSH(*route, last);
+    }
+    return goal != NULL;
+}
+
+static bool find(struct router *router, const struct waypoint *from, const struct waypoint *to,
+                 bool ground_only, waypoint_array *route)
+{
     budget_spend(router->budget, TICKS_PER_STEP);
     if (is_direct(router, from, to)) {
-        ARRAY_PUSH(*route, last);
+        route->count = 0;
+        ARRAY_PUSH(*route, *from);
+        ARRAY_PUSH(*route, *to);
         return true;
     }
     find_terminals(router, from, to, &router->starts);
     find_terminals(router, to, from, &router->goals);
-    const struct terminal *goal =
-        corner_bake_is_labelled(router->bake) && !ground_only
-            ? look_up(router, route)
-            : astar_route(router, waypoint_xz(from), waypoint_xz(to), ground_only, route);
-    if (!goal) {
+    if (!router_join(router, from, to, ground_only, route)) {
         return false;
     }
-    last.link = goal->link;
-    ARRAY_PUSH(*route, last);
     set_bends(route);
     return true;
 }
@@ -203,29 +234,39 @@ bool router_find_on_ground(struct router *router, struct place from, struct plac
     return find(router, &start, &goal, true, route);
 }
 
-void router_aim(struct router *router, const struct waypoint *goal)
+void router_aim_at_goals(struct router *router, struct point2 goal)
 {
-    const struct corner_bake *bake = router->bake;
-    router->goal = waypoint_xz(goal);
-    find_terminals(router, goal, NULL, &router->goals);
-    if (corner_bake_is_labelled(bake)) {
+    const landmark_table *landmarks = router->routing.landmarks;
+    router->goal = goal;
+    router->has_scattered = fits_labels(router, &router->goals);
+    if (router->has_scattered) {
         lookup_scatter(router);
         return;
     }
     landmark_goal_init(&router->landmark_goal);
-    for (size_t i = 0; i < router->goals.count; i++) {
+    for (size_t i = 0; i < router->goals.count && landmarks->count > 0; i++) {
         const struct terminal *terminal = &router->goals.items[i];
-        landmark_goal_add(&router->landmark_goal, &bake->landmarks.items[terminal->node],
+        landmark_goal_add(&router->landmark_goal, &landmarks->items[terminal->node],
                           terminal->cost);
     }
 }
 
+void router_aim(struct router *router, const struct waypoint *goal)
+{
+    find_terminals(router, goal, NULL, &router->goals);
+    router_aim_at_goals(router, waypoint_xz(goal));
+}
+
 int64_t router_estimate(const struct router *router, uint32_t node)
 {
-    const struct corner_bake *bake = router->bake;
-    if (corner_bake_is_labelled(bake)) {
+    const struct routing *routing = &router->routing;
+    if (router->has_scattered) {
         return lookup_cost(router, node);
     }
-    return max_i64(cost_between(bake->graph.nodes.items[node].corner.at, router->goal),
-                   landmark_bound(&router->landmark_goal, &bake->landmarks.items[node]));
+    int64_t least =
+        router_least_cost(router, routing->graph->nodes.items[node].corner.at, router->goal);
+    return routing->landmarks->count == 0
+               ? least
+               : max_i64(least,
+                         landmark_bound(&router->landmark_goal, &routing->landmarks->items[node]));
 }

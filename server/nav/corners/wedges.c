@@ -200,7 +200,7 @@ static void add_node(struct wedge_builder *builder, struct place place)
     struct sweep *sweep = &builder->sweep;
     struct point2 apex = xz_of(place.at);
     sweep_run(sweep, builder->source->navmesh, builder->source->portals,
-              (struct sweep_request){place, NO_CELL, true});
+              (struct sweep_request){place, NO_CELL, .keep_cones = true});
     for (size_t i = 0; i < sweep->home_cells.count; i++) {
         uint32_t cell = sweep->home_cells.items[i];
         add_cone(builder, cell, home_cone(builder, cell, apex));

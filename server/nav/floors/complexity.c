@@ -73,6 +73,11 @@ void complexity_add_obstacle(struct complexity *complexity, const struct obstacl
     add_ring(complexity, &obstacle->shape->outline, xz_of(obstacle->at), obstacle->yaw_mdeg);
 }
 
+void complexity_add_area(struct complexity *complexity, const struct world_area *area)
+{
+    add_ring(complexity, &area->ring, (struct point2){0, 0}, 0);
+}
+
 static bool straddles(const struct point2 *line, const struct point2 *edge)
 {
     return sign_of(turn(line[0], line[1], edge[0])) * sign_of(turn(line[0], line[1], edge[1])) < 0;
@@ -115,9 +120,10 @@ bool complexity_end_floor(struct complexity *complexity, struct error *error)
                                 "remove the copies");
     }
     return is_within_limits(complexity) ||
-           error_set(error,
-                     "the ground and the static objects may have at most %d corners, counting "
-                     "every floor and every place where two outlines cross. Simplify them, or for "
-                     "a single grid use the planner \"zones\"",
-                     COMPLEXITY_CORNER_LIMIT);
+           error_set(
+               error,
+               "the ground, its areas and the static objects may have at most %d corners, counting "
+               "every floor and every place where two outlines cross. Simplify them, or for "
+               "a single grid use the planner \"zones\"",
+               COMPLEXITY_CORNER_LIMIT);
 }

@@ -27,6 +27,7 @@ void complexity_finish(struct complexity *complexity);
 // Each adds to the current floor. The ground is a polygon or a grid.
 void complexity_add_ground(struct complexity *complexity, const struct world_ground *ground);
 void complexity_add_obstacle(struct complexity *complexity, const struct obstacle *obstacle);
+void complexity_add_area(struct complexity *complexity, const struct world_area *area);
 
 // Counts the crossings on the current floor, and starts the next floor. Fails once the world is too
 // complex.

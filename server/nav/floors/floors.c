@@ -2,6 +2,7 @@
 
 #include "nav/floors/bands.h"
 #include "nav/floors/complexity.h"
+#include "nav/floors/cost_lines.h"
 #include "nav/floors/mesh_floor.h"
 #include "regions/trace.h"
 #include "regions/triangulate.h"
@@ -18,6 +19,7 @@ struct floor_builder {
     const struct world *world;
     int32_t radius_mm;
     struct overlay overlay;
+    struct cost_field costs;
     struct floor_triangles *triangles;
     struct error *error;
     // This tree holds the static objects by the heights of the floors that they may reach, along X.
@@ -91,7 +93,11 @@ static bool finish_region(struct floor_builder *builder, struct region *region, 
             return false;
         }
     }
-    return triangulate_region(region, y, builder->triangles, builder->error);
+    point2_array cost_lines = {0};
+    cost_lines_on_floor(&builder->costs, y, bounds, &cost_lines);
+    bool is_divided = overlay_divide(overlay, &cost_lines, region, builder->error);
+    ARRAY_FREE(cost_lines);
+    return is_divided && triangulate_region(region, y, builder->triangles, builder->error);
 }
 
 static bool add_lone_grid(struct floor_builder *builder, const struct floor_piece *piece)
@@ -167,6 +173,19 @@ static size_t end_of_floor(const struct floor_piece *pieces, size_t count, size_
     return end;
 }
 
+static void count_areas(const struct floor_builder *builder, struct complexity *complexity,
+                        struct bounds bounds, int32_t low_y, int32_t high_y)
+{
+    struct box_search search;
+    box_search_begin(&search, box_tree_of(&builder->costs.area_tree), bounds);
+    for (const struct box_entry *entry; (entry = box_search_next(&search));) {
+        const struct world_area *area = &builder->world->areas.items[entry->item];
+        if (area->low_y <= high_y && area->high_y >= low_y) {
+            complexity_add_area(complexity, area);
+        }
+    }
+}
+
 static bool count_floor(struct floor_builder *builder, struct complexity *complexity,
                         const struct floor_piece *pieces, size_t count)
 {
@@ -176,6 +195,7 @@ static bool count_floor(struct floor_builder *builder, struct complexity *comple
         complexity_add_ground(complexity, pieces[i].ground);
         bounds = bounds_union(bounds, pieces[i].bounds);
     }
+    count_areas(builder, complexity, bounds, pieces->ground->y, pieces->ground->y);
     find_objects(builder, pieces->ground->y, bounds);
     for (size_t i = 0; i < builder->found.count; i++) {
         struct obstacle obstacle =
@@ -193,6 +213,9 @@ static bool count_mesh_ground(struct floor_builder *builder, struct complexity *
     struct bounds bounds =
         sheets->count > 0 ? sheets->items[sheets->count / 2].subtree : BOUNDS_EMPTY;
     complexity->corners += (int64_t)world->mesh_ground->walls.count;
+    if (sheets->count > 0) {
+        count_areas(builder, complexity, bounds, INT32_MIN, INT32_MAX);
+    }
     for (size_t i = 0; i < builder->heights.count; i++) {
         struct obstacle obstacle =
             world_obstacle(world, &world->objects.items[builder->heights.items[i].item]);
@@ -236,6 +259,7 @@ bool floors_triangulate(const struct world *world, int32_t radius_mm, const stru
     struct floor_builder builder = {
         .world = world, .radius_mm = radius_mm, .triangles = triangles, .error = error};
     overlay_init(&builder.overlay);
+    cost_field_init(&builder.costs, world);
     index_heights(&builder);
     bool ok = check_complexity(&builder, pieces, count);
     for (size_t first = 0, end = 0; ok && first < count; first = end) {
@@ -246,11 +270,13 @@ bool floors_triangulate(const struct world *world, int32_t radius_mm, const stru
             floor_triangles_finish(triangles);
         }
     }
-    if (ok && world->mesh_ground && !mesh_floor_add(world, radius_mm, workers, triangles, error)) {
+    if (ok && world->mesh_ground &&
+        !mesh_floor_add(&builder.costs, radius_mm, workers, triangles, error)) {
         ok = error_prefix(error, "mesh ground");
         floor_triangles_finish(triangles);
     }
     overlay_finish(&builder.overlay);
+    cost_field_finish(&builder.costs);
     ARRAY_FREE(builder.heights);
     ARRAY_FREE(builder.found);
     free(pieces);

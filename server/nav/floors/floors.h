@@ -1,7 +1,8 @@
 // Turns a world's ground into triangles on which a character's centre may stand.
 //
 // Pieces at one height are united, shrunk by the character's radius, and cleared of the static
-// objects that reach that floor. What is left is triangulated. For meshes, see mesh_floor.h.
+// objects that reach that floor. What is left is triangulated, so that no triangle lies across a
+// change of cost. For meshes, see mesh_floor.h.
 #pragma once
 
 #include "baking/workers.h"

@@ -2,6 +2,7 @@
 
 #include "baking/cache.h"
 #include "nav/floors/cell_reliefs.h"
+#include "nav/floors/cost_lines.h"
 #include "nav/floors/sheet_bands.h"
 #include "nav/floors/sheet_joins.h"
 #include "nav/floors/sheet_objects.h"
@@ -23,6 +24,7 @@ struct outlining {
     const struct mesh_ground *ground;
     // These have an item for each sheet.
     struct convex_list *cuts;
+    const point2_array *cost_lines;
     struct region *regions;
     size_t first_sheet;
     struct outline_worker *workers;
@@ -37,7 +39,9 @@ static void outline_sheet(void *context, size_t worker_index, size_t index)
         worker->has_failed ||
         !sheet_outline_find(&worker->overlay, outlining->ground,
                             &outlining->ground->sheets.items[sheet], &outlining->cuts[sheet],
-                            &outlining->regions[sheet], &worker->error);
+                            &outlining->regions[sheet], &worker->error) ||
+        !overlay_divide(&worker->overlay, &outlining->cost_lines[sheet], &outlining->regions[sheet],
+                        &worker->error);
     convex_list_finish(&outlining->cuts[sheet]);
 }
 
@@ -99,11 +103,13 @@ static void drop_small_islands(const struct mesh_ground *ground, struct sheet_tr
 
 // `cuts` holds those of the static objects, and is consumed.
 static bool make_triangles(const struct mesh_ground *ground, int32_t radius_mm,
-                           struct convex_list *cuts, const struct workers *workers,
-                           struct sheet_triangles *triangles, struct error *error)
+                           struct convex_list *cuts, const point2_array *cost_lines,
+                           const struct workers *workers, struct sheet_triangles *triangles,
+                           struct error *error)
 {
     struct outlining outlining = {
-        ground, cuts, .regions = memory_alloc(ground->sheets.count + 1, sizeof *outlining.regions)};
+        ground, cuts, cost_lines,
+        .regions = memory_alloc(ground->sheets.count + 1, sizeof *outlining.regions)};
     sheet_bands_add(ground, radius_mm, cuts);
     bool ok = outline_sheets(&outlining, workers, error) &&
               sheets_join(ground, outlining.regions, triangles, error);
@@ -119,14 +125,16 @@ static bool make_triangles(const struct mesh_ground *ground, int32_t radius_mm,
 }
 
 static struct cache_key key_of(const struct mesh_ground *ground, int32_t radius_mm,
-                               const struct convex_list *object_cuts)
+                               const struct convex_list *object_cuts,
+                               const point2_array *cost_lines)
 {
-    struct cache_key key = cache_key_for("mesh floor 2");
+    struct cache_key key = cache_key_for("mesh floor 3");
     cache_key_add(&key, ground->hash, sizeof ground->hash);
     cache_key_add(&key, &radius_mm, sizeof radius_mm);
     for (size_t i = 0; i < ground->sheets.count; i++) {
         CACHE_KEY_ADD_ARRAY(&key, object_cuts[i].points);
         CACHE_KEY_ADD_ARRAY(&key, object_cuts[i].ends);
+        CACHE_KEY_ADD_ARRAY(&key, cost_lines[i]);
     }
     return key;
 }
@@ -166,19 +174,25 @@ static void append(struct floor_triangles *all, const struct mesh_ground *ground
     added->floor.facets = (box_array){0};
 }
 
-bool mesh_floor_add(const struct world *world, int32_t radius_mm, const struct workers *workers,
-                    struct floor_triangles *triangles, struct error *error)
+bool mesh_floor_add(const struct cost_field *costs, int32_t radius_mm,
+                    const struct workers *workers, struct floor_triangles *triangles,
+                    struct error *error)
 {
+    const struct world *world = costs->world;
     const struct mesh_ground *ground = world->mesh_ground;
     const char *directory = workers->options->cache_directory;
     struct convex_list *cuts = memory_alloc(ground->sheets.count + 1, sizeof *cuts);
     sheet_objects_add(world, radius_mm + OUTLINE_SKIN_MM, cuts);
-    struct cache_key key = key_of(ground, radius_mm, cuts);
+    point2_array *cost_lines = memory_alloc(ground->sheets.count + 1, sizeof *cost_lines);
+    for (size_t i = 0; i < ground->sheets.count; i++) {
+        cost_lines_on_sheet(costs, &ground->sheets.items[i], &cost_lines[i]);
+    }
+    struct cache_key key = key_of(ground, radius_mm, cuts, cost_lines);
     struct sheet_triangles made = {0};
     bool ok = cache_load(directory, key, code_triangles, &made);
     if (!ok) {
         sheet_triangles_finish(&made);
-        ok = make_triangles(ground, radius_mm, cuts, workers, &made, error);
+        ok = make_triangles(ground, radius_mm, cuts, cost_lines, workers, &made, error);
         cache_save(ok ? directory : NULL, key, code_triangles, &made);
     }
     if (ok) {
@@ -186,7 +200,9 @@ bool mesh_floor_add(const struct world *world, int32_t radius_mm, const struct w
     }
     for (size_t i = 0; i < ground->sheets.count; i++) {
         convex_list_finish(&cuts[i]);
+        ARRAY_FREE(cost_lines[i]);
     }
+    free(cost_lines);
     free(cuts);
     sheet_triangles_finish(&made);
     return ok;

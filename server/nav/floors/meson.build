@@ -3,6 +3,8 @@ floors_lib = static_library(
   'bands.c',
   'cell_reliefs.c',
   'complexity.c',
+  'cost_field.c',
+  'cost_lines.c',
   'floors.c',
   'mesh_floor.c',
   'sheet_bands.c',

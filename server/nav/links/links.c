@@ -44,6 +44,7 @@ static void add_links(struct links *links, const struct world *world, int32_t ra
                 .bypass = has_strip ? edge->bypass : BYPASS_NONE,
                 .one_way = edge->one_way,
                 .kind = edge->kind,
+                .price = world_edge_cost(edge),
                 .key_bit = edge->has_lock ? UINT32_C(1) << edge->lock : 0,
             };
             ARRAY_PUSH(links->items, link);

@@ -28,6 +28,8 @@ struct baked_link {
     enum bypass bypass;
     bool one_way;
     enum leg_kind kind;
+    // What a metre of the link costs, in thousandths. An added link has 0.
+    int32_t price;
     // The bit of the key that an agent needs, or 0 if the link has no lock.
     uint32_t key_bit;
     // The heading, at any length, that leads up an upright link. See ladders.h.

@@ -216,6 +216,7 @@ void navmesh_finish(struct navmesh *navmesh)
     ARRAY_FREE(navmesh->corners);
     free(navmesh->reliefs);
     ARRAY_FREE(navmesh->facets);
+    free(navmesh->prices);
     free(navmesh->parts);
     free(navmesh->is_planar);
     free(navmesh->tiles.first);

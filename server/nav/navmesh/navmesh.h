@@ -64,6 +64,8 @@ struct navmesh {
     struct relief *reliefs;
     // Some of the reliefs point into this.
     box_array facets;
+    // For each cell, what a metre of it costs in thousandths. It is NULL in a world with no costs.
+    int32_t *prices;
     // For each cell, which connected part of the ground it is in.
     uint32_t *parts;
     size_t part_count;

@@ -91,6 +91,7 @@ void portals_init(struct portals *portals, const struct navmesh *navmesh,
                   const index_array *through_cells)
 {
     portals->items = large_array_alloc(3 * navmesh->cell_count, sizeof *portals->items);
+    portals->merges_cones = navmesh->prices != NULL;
     portals->ranks = memory_alloc(navmesh->cell_count, sizeof *portals->ranks);
     for (uint32_t edge = 0; edge < 3 * navmesh->cell_count; edge++) {
         uint32_t from_apex = edge_previous(edge);

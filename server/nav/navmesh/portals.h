@@ -25,6 +25,8 @@ struct portals {
     struct portal *items;
     // There is one rank for each cell.
     uint32_t *ranks;
+    // A navmesh with prices has many open vertices, so a sweep merges the cones that they split.
+    bool merges_cones;
 };
 
 // No dead end holds one of the `through_cells`.

@@ -1,24 +1,53 @@
 #include "nav/navmesh/sweep.h"
 
-static void open_home_cell(struct sweep *sweep, const struct navmesh *navmesh, uint32_t cell,
+// The portal of a cell's next edge has this edge's start as its apex, and this edge on its left.
+static void open_home_cell(struct sweep *sweep, const struct portals *portals, uint32_t cell,
                            struct point2 origin)
 {
     for (uint32_t edge = 3 * cell; edge < 3 * cell + 3; edge++) {
-        struct wall side = navmesh_wall(navmesh, edge);
-        uint32_t corner = navmesh_origin(navmesh, edge)->corner;
-        if (corner != NO_NODE && !point2_equal(side.from, origin)) {
-            ARRAY_PUSH(sweep->nodes, corner);
+        const struct portal *from = &portals->items[edge_next(edge)];
+        const struct portal *to = &portals->items[edge_previous(edge)];
+        if (from->corner < OPEN_VERTEX && !point2_equal(from->apex, origin)) {
+            ARRAY_PUSH(sweep->nodes, from->corner);
         }
-        if (navmesh->edges[edge].twin != NO_EDGE && turn(side.from, side.to, origin) > 0) {
+        if (from->left != NO_EDGE && turn(from->apex, to->apex, origin) > 0) {
             struct cone cone = {
-                .right = point2_sub(side.from, origin),
-                .left = point2_sub(side.to, origin),
-                .edge = navmesh->edges[edge].twin,
-                .left_included = navmesh_origin(navmesh, edge_next(edge))->wall_in == NO_EDGE,
+                .right = point2_sub(from->apex, origin),
+                .left = point2_sub(to->apex, origin),
+                .edge = from->left,
+                .left_included = to->corner == OPEN_VERTEX,
             };
             ARRAY_PUSH(sweep->pending, cone);
         }
     }
+}
+
+static bool is_same_ray(struct point2 a, struct point2 b)
+{
+    return cross(a, b) == 0 && dot(a, b) > 0;
+}
+
+// Two cones that an open vertex has split meet again in the cell behind it, and leave that by the
+// same edge. The one on the right gets there first, and waits. Returns true if the cone must wait.
+static bool wait_or_merge(struct sweep *sweep, const struct portals *portals, uint32_t entered,
+                          struct point2 origin, struct cone *cone)
+{
+    if (cone->edge == NO_EDGE) {
+        return false;
+    }
+    if (sweep->waiting.count > 0 && ARRAY_LAST(sweep->waiting).edge == cone->edge &&
+        is_same_ray(ARRAY_LAST(sweep->waiting).left, cone->right)) {
+        cone->right = sweep->waiting.items[--sweep->waiting.count].right;
+        return false;
+    }
+    struct point2 left_end = point2_sub(portals->items[edge_next(entered)].apex, origin);
+    bool waits = cone->left_included && cone->edge == portals->items[entered].right &&
+                 point2_equal(cone->left, left_end) && sweep->pending.count > 0 &&
+                 is_same_ray(cone->left, ARRAY_LAST(sweep->pending).right);
+    if (waits) {
+        ARRAY_PUSH(sweep->waiting, *cone);
+    }
+    return waits;
 }
 
 // Follows a cone, and at each split its right part, until a wall ends it.
@@ -40,7 +69,11 @@ static void follow(struct sweep *sweep, const struct portals *portals,
         int64_t past_right = cross(cone.right, apex);
         int64_t short_of_left = cross(apex, cone.left);
         if (past_right <= 0 || short_of_left + cone.left_included <= 0) {
+            uint32_t entered = cone.edge;
             cone.edge = past_right <= 0 ? portal->left : portal->right;
+            if (portals->merges_cones && wait_or_merge(sweep, portals, entered, origin, &cone)) {
+                return;
+            }
             continue;
         }
         if (portal->corner < OPEN_VERTEX) {
@@ -59,12 +92,19 @@ void sweep_run(struct sweep *sweep, const struct navmesh *navmesh, const struct 
 {
     sweep->nodes.count = 0;
     sweep->cones.count = 0;
-    navmesh_cells_at(navmesh, request.from, &sweep->home_cells);
-    for (size_t i = 0; i < sweep->home_cells.count; i++) {
-        open_home_cell(sweep, navmesh, sweep->home_cells.items[i], xz_of(request.from.at));
+    if (request.from_one_cell) {
+        sweep->home_cells.count = 0;
+        ARRAY_PUSH(sweep->home_cells, request.from.cell);
+    } else {
+        navmesh_cells_at(navmesh, request.from, &sweep->home_cells);
     }
-    while (sweep->pending.count > 0) {
-        follow(sweep, portals, &request, sweep->pending.items[--sweep->pending.count]);
+    for (size_t i = 0; i < sweep->home_cells.count; i++) {
+        open_home_cell(sweep, portals, sweep->home_cells.items[i], xz_of(request.from.at));
+    }
+    // A cone that waits in vain goes on by itself in the end.
+    while (sweep->pending.count + sweep->waiting.count > 0) {
+        cone_array *cones = sweep->pending.count > 0 ? &sweep->pending : &sweep->waiting;
+        follow(sweep, portals, &request, cones->items[--cones->count]);
     }
 }
 
@@ -74,6 +114,7 @@ void sweep_finish(struct sweep *sweep)
     ARRAY_FREE(sweep->home_cells);
     ARRAY_FREE(sweep->cones);
     ARRAY_FREE(sweep->pending);
+    ARRAY_FREE(sweep->waiting);
 }
 
 void cell_points_add(struct cell_points *cell_points, const struct navmesh *navmesh,

@@ -17,6 +17,8 @@ struct cone {
     bool left_included;
 };
 
+typedef ARRAY(struct cone) cone_array;
+
 // A zeroed struct is empty.
 struct sweep {
     // The corners in sight. A few may be listed twice.
@@ -24,8 +26,9 @@ struct sweep {
     // The cells that hold the place.
     index_array home_cells;
     // If asked for, each cone as it entered a cell.
-    ARRAY(struct cone) cones;
-    ARRAY(struct cone) pending;
+    cone_array cones;
+    cone_array pending;
+    cone_array waiting;
 };
 
 struct sweep_request {
@@ -33,6 +36,8 @@ struct sweep_request {
     // Dead ends that do not hold this cell are left out. NO_CELL leaves out none.
     uint32_t towards_cell;
     bool keep_cones;
+    // A place on an edge or at a vertex then sees only what lies through its own cell.
+    bool from_one_cell;
 };
 
 void sweep_run(struct sweep *sweep, const struct navmesh *navmesh, const struct portals *portals,

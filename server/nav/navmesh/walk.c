@@ -102,11 +102,11 @@ struct walk_end navmesh_walk(struct terrain *terrain, uint32_t cell, struct poin
     return walk(terrain, cell, from, to, limit, NULL);
 }
 
-void navmesh_walk_cells(struct terrain *terrain, uint32_t cell, struct point2 from,
-                        struct point2 to, cell_exits *exits)
+struct walk_end navmesh_walk_cells(struct terrain *terrain, uint32_t cell, struct point2 from,
+                                   struct point2 to, cell_exits *exits)
 {
     exits->count = 0;
-    walk(terrain, cell, from, to, FRACTION_ONE, exits);
+    return walk(terrain, cell, from, to, FRACTION_ONE, exits);
 }
 
 // One bit for each edge of the triangle that has the point strictly outside it.

@@ -11,8 +11,8 @@ struct cell_exit {
 typedef ARRAY(struct cell_exit) cell_exits;
 
 // Replaces `exits` with the cells that a straight walk passes, and where its line leaves each.
-void navmesh_walk_cells(struct terrain *terrain, uint32_t cell, struct point2 from,
-                        struct point2 to, cell_exits *exits);
+struct walk_end navmesh_walk_cells(struct terrain *terrain, uint32_t cell, struct point2 from,
+                                   struct point2 to, cell_exits *exits);
 
 // These implement the functions of `struct terrain`.
 struct walk_end navmesh_walk(struct terrain *terrain, uint32_t cell, struct point2 from,

@@ -118,7 +118,7 @@ static bool ease_last(struct tightener *tightener, struct world_view *view, wayp
 {
     struct waypoint next = ARRAY_LAST(tightener->pending);
     const struct waypoint *last = &ARRAY_LAST(*path);
-    bool is_fixed = path->count == 1 || last->link != NAV_NO_LINK;
+    bool is_fixed = path->count == 1 || last->link != NAV_NO_LINK || last->is_fixed;
     if (next.link != NAV_NO_LINK) {
         return false;
     }

@@ -6,8 +6,11 @@
 //
 // With links, a goal that is cut off on one floor may be reached by another, so reach.h decides. On
 // sloping ground enclosure.h may prove a goal cut off. Otherwise only an exhausted search does.
+//
+// In a world with costs, a path goes through cost_stages.h first.
 #include "nav/obstacles/boundary.h"
 #include "nav/planners/corner_query.h"
+#include "nav/planners/cost_stages.h"
 #include "nav/planners/enclosure.h"
 #include "nav/planners/planners.h"
 #include "nav/query/result.h"
@@ -30,8 +33,15 @@ static struct baked_level *bake_level(const struct bake_request *request, struct
     if (!bake) {
         return NULL;
     }
+    struct cost_graph *costs =
+        bake->navmesh.prices ? cost_graph_create(bake, request->options, error) : NULL;
+    if (bake->navmesh.prices && !costs) {
+        corner_bake_destroy(bake);
+        return NULL;
+    }
     struct corner_level *own = memory_alloc(1, sizeof *own);
     own->bake = bake;
+    own->costs = costs;
     own->level = (struct baked_level){
         .planner = &CORNER_PLANNER,
         .world = request->world,
@@ -39,13 +49,15 @@ static struct baked_level *bake_level(const struct bake_request *request, struct
         .links = &bake->links,
         .link_node_islands = bake->islands + bake->navmesh.part_count,
         .single_floor = bake->navmesh.single_floor,
-        .memory_bytes = corner_bake_memory_bytes(bake),
+        .memory_bytes =
+            corner_bake_memory_bytes(bake) + (costs ? cost_graph_memory_bytes(costs) : 0),
     };
     return &own->level;
 }
 
 static void destroy_level(struct baked_level *level)
 {
+    cost_graph_destroy(((struct corner_level *)level)->costs);
     corner_bake_destroy(((struct corner_level *)level)->bake);
     free(level);
 }
@@ -53,14 +65,15 @@ static void destroy_level(struct baked_level *level)
 static struct nav_report report_level(const struct baked_level *level)
 {
     const struct corner_bake *bake = corner_bake_of(level);
+    const struct cost_graph *costs = ((const struct corner_level *)level)->costs;
     return (struct nav_report){
         .area_mm2 = navmesh_area_mm2(&bake->navmesh),
         .islands = bake->reported_island_count,
         .corners = bake->graph.corner_count,
         .cells = bake->navmesh.cell_count,
         .memory_bytes = level->memory_bytes,
-        .labelled = corner_bake_is_labelled(bake),
-        .from_cache = bake->from_cache,
+        .labelled = costs ? costs->labels.nodes.count > 0 : corner_bake_is_labelled(bake),
+        .from_cache = bake->from_cache && (!costs || costs->from_cache),
     };
 }
 
@@ -100,10 +113,18 @@ void corner_planner_floors_at(const struct baked_level *level, struct point2 poi
 static struct terrain *init_query(struct path_query *query, const struct baked_level *level)
 {
     struct corner_query *corners = memory_alloc(1, sizeof *corners);
-    corners->bake = corner_bake_of(level);
+    struct query_context *context = &query->context;
+    const struct corner_bake *bake = corner_bake_of(level);
+    const struct cost_graph *costs = ((const struct corner_level *)level)->costs;
+    corners->bake = bake;
     corners->terrain = navmesh_terrain_of(&corners->bake->navmesh);
-    router_init(&corners->router, corners->bake, &corners->terrain.terrain, &query->context.budget);
-    query->context.planner_state = corners;
+    router_init(&corners->router, bake, &corners->terrain.terrain, &context->budget);
+    if (costs) {
+        cost_router_init(&corners->cost_router, costs, &context->bare, &context->budget);
+        corners->cost_search = (struct cost_search){&corners->cost_router, &context->view,
+                                                    .link_graph = &corners->link_graph};
+    }
+    context->planner_state = corners;
     return &corners->terrain.terrain;
 }
 
@@ -115,6 +136,8 @@ static void finish_query(struct path_query *query)
     link_graph_finish(&corners->link_graph);
     search_finish(&corners->search);
     reach_finish(&corners->reach);
+    cost_router_finish(&corners->cost_router);
+    cost_search_finish(&corners->cost_search);
     free(corners);
 }
 
@@ -150,7 +173,7 @@ static bool is_link_free(struct path_query *query, const struct waypoint *to)
 }
 
 // Takes each stretch of the route that is on the ground through the detour.
-static enum detour_result walk_route(struct path_query *query)
+static enum detour_result walk_stretches(struct path_query *query)
 {
     struct query_context *context = &query->context;
     const waypoint_array *route = &context->route;
@@ -175,15 +198,37 @@ static enum detour_result walk_route(struct path_query *query)
     return worst;
 }
 
+enum detour_result corner_planner_walk_route(struct path_query *query)
+{
+    struct query_context *context = &query->context;
+    struct nav_explanation *explanation = query->request.explanation;
+    if (!context->view.has_pieces && context->level->links->items.count == 0 && !explanation) {
+        return DETOUR_CLEAR;
+    }
+    context->detour.explanation = explanation;
+    enum detour_result result = walk_stretches(query);
+    context->detour.explanation = NULL;
+    if (explanation) {
+        explanation_set_ways(explanation, &context->route, &context->walk);
+    }
+    return result;
+}
+
+void corner_planner_build_link_graph(struct path_query *query, const struct waypoint *start,
+                                     const struct waypoint *goal)
+{
+    struct query_context *context = &query->context;
+    struct link_graph_request request = {
+        context->level->links, &context->filter, &context->view, &context->statics, start, goal,
+    };
+    link_graph_build(&corners_of(context)->link_graph, &request);
+}
+
 static void begin_search(struct path_query *query)
 {
     struct corner_query *corners = corners_of(&query->context);
     struct query_context *context = &query->context;
-    struct link_graph_request request = {
-        context->level->links, &context->filter, &context->view,
-        &context->statics,     &query->start,    &query->target,
-    };
-    link_graph_build(&corners->link_graph, &request);
+    corner_planner_build_link_graph(query, &query->start, &query->target);
     search_begin(&corners->search, context, &query->target, query->request.exact);
     corners->search_start_steps = context_steps(context);
     query->stage = NAV_STAGE_SEARCH;
@@ -208,23 +253,13 @@ static bool take_detour(struct path_query *query)
 
 static enum detour_result route_and_walk(struct path_query *query)
 {
-    struct corner_query *corners = corners_of(&query->context);
     struct query_context *context = &query->context;
-    struct nav_explanation *explanation = query->request.explanation;
     context->detour.have_met = false;
-    if (!router_find(&corners->router, &query->start, &query->target, &context->route)) {
+    if (!router_find(&corners_of(context)->router, &query->start, &query->target,
+                     &context->route)) {
         return DETOUR_UNSURE;
     }
-    if (!context->view.has_pieces && context->level->links->items.count == 0 && !explanation) {
-        return DETOUR_CLEAR;
-    }
-    context->detour.explanation = explanation;
-    enum detour_result result = walk_route(query);
-    context->detour.explanation = NULL;
-    if (explanation) {
-        explanation_set_ways(explanation, &context->route, &context->walk);
-    }
-    return result;
+    return corner_planner_walk_route(query);
 }
 
 // Returns true if the detour has shown the target to be cut off, and another has taken its place.
@@ -349,13 +384,35 @@ static void run_search(struct path_query *query)
     }
 }
 
-static void step(struct path_query *query)
+void corner_planner_shorten(struct path_query *query)
 {
     if (query->phase == QUERY_ROUTE) {
         run_route(query);
     } else {
         run_search(query);
     }
+}
+
+// A random point only has to be within reach, so costs play no part in it.
+static void step(struct path_query *query)
+{
+    if (corners_of(&query->context)->cost_router.costs && query->request.kind == NAV_FIND_PATH) {
+        cost_stages_run(query);
+    } else {
+        corner_planner_shorten(query);
+    }
+}
+
+bool corner_planner_has_costs(const struct baked_level *level)
+{
+    return ((const struct corner_level *)level)->costs != NULL;
+}
+
+int32_t corner_planner_mean_price(struct query_context *context, struct point3 from,
+                                  struct point3 to)
+{
+    struct cost_router *router = &corners_of(context)->cost_router;
+    return measure_mean_price(&context->bare, from, to, &router->refiner.exits);
 }
 
 const struct planner CORNER_PLANNER = {

@@ -1,14 +1,15 @@
 // The corner planner's bake and working space, as its stages share them.
 #pragma once
 
-#include "nav/corners/router.h"
-#include "nav/links/link_graph.h"
+#include "nav/costs/cost_search.h"
 #include "nav/planners/reach.h"
 #include "nav/planners/search.h"
 
 struct corner_level {
     struct baked_level level;
     struct corner_bake *bake;
+    // This is NULL if nothing that the radius can walk on has a cost.
+    struct cost_graph *costs;
 };
 
 struct corner_query {
@@ -18,6 +19,9 @@ struct corner_query {
     struct link_graph link_graph;
     struct corner_search search;
     struct reach reach;
+    // These two are used only if the level has a cost graph.
+    struct cost_router cost_router;
+    struct cost_search cost_search;
     // True once an exhausted search has replaced the target with the nearest point that it reached.
     bool has_fallback;
     int64_t search_start_steps;
@@ -32,3 +36,11 @@ static inline struct corner_query *corners_of(const struct query_context *contex
 {
     return context->planner_state;
 }
+
+// The stages for costs share these with the stages for shortest paths. The first takes the
+// context's route round the objects on it. The last works on the query's phase as if there were no
+// costs.
+enum detour_result corner_planner_walk_route(struct path_query *query);
+void corner_planner_build_link_graph(struct path_query *query, const struct waypoint *start,
+                                     const struct waypoint *goal);
+void corner_planner_shorten(struct path_query *query);

@@ -1,17 +1,50 @@
 #include "nav/planners/cost_grids.h"
 
+#include "nav/floors/cost_field.h"
 #include "nav/zones/line_cost.h"
 #include "nav/zones/main_island.h"
 
-void grids_init(cost_grids *grids, const struct world *world, bool all, bool diagonals)
+// Returns a copy of the grid in which each cell has the cost of the area at its middle.
+static struct world_grid paint_areas(const struct world *world, const struct world_ground *ground)
 {
-    for (size_t i = 0; i < world->ground.count; i++) {
-        const struct world_ground *ground = &world->ground.items[i];
-        if (ground->kind == GROUND_GRID && (all || grid_has_costs(&ground->grid))) {
-            ARRAY_PUSH(*grids,
-                       (struct cost_grid){ground, zone_grid_create(&ground->grid, diagonals)});
+    const struct world_grid *source = &ground->grid;
+    struct world_grid grid = {source->columns, source->rows, source->cell_mm, source->origin,
+                              .cells = memory_alloc((size_t)source->columns, (size_t)source->rows)};
+    struct cost_field field;
+    cost_field_init(&field, world);
+    struct error error;
+    size_t index = 0;
+    for (int32_t row = 0; row < grid.rows; row++) {
+        for (int32_t column = 0; column < grid.columns; column++, index++) {
+            struct point3 middle = {grid.origin.x + column * grid.cell_mm + grid.cell_mm / 2,
+                                    ground->y,
+                                    grid.origin.z + row * grid.cell_mm + grid.cell_mm / 2};
+            int32_t own = grid_cost(source, source->cells[index]);
+            int32_t area = own != 0 ? cost_field_area_at(&field, middle) : 0;
+            // nav_choose has counted the costs, so this does not fail.
+            grid_kind(&grid, area != 0 ? area : own, &grid.cells[index], &error);
         }
     }
+    cost_field_finish(&field);
+    return grid;
+}
+
+void grids_init(cost_grids *grids, const struct world *world, bool diagonals)
+{
+    const struct world_ground *ground = &world->ground.items[0];
+    bool has_areas = world->areas.count > 0;
+    struct world_grid grid = has_areas ? paint_areas(world, ground) : ground->grid;
+    ARRAY_PUSH(*grids, (struct cost_grid){ground, zone_grid_create(&grid, diagonals)});
+    if (has_areas) {
+        free(grid.cells);
+        ARRAY_FREE(grid.costs);
+    }
+}
+
+bool grids_have_costs(const cost_grids *grids)
+{
+    const struct cost_table *prices = &grids->items[0].grid->prices;
+    return prices->cheapest != COST_PLAIN || prices->costliest != COST_PLAIN;
 }
 
 void grids_finish(cost_grids *grids)
@@ -46,11 +79,8 @@ static int64_t extra_cost_on_grid(const struct zone_grid *grid, int32_t y,
 
 int64_t grids_extra_cost_mm(const cost_grids *grids, const struct point3 *points, size_t count)
 {
-    int64_t extra_cost = 0;
-    for (size_t i = 0; i < grids->count; i++) {
-        extra_cost +=
-            extra_cost_on_grid(grids->items[i].grid, grids->items[i].ground->y, points, count);
-    }
+    int64_t extra_cost =
+        extra_cost_on_grid(grids->items[0].grid, grids->items[0].ground->y, points, count);
     return fixed_divide(extra_cost, 1 << LINE_COST_BITS);
 }
 

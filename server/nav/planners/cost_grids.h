@@ -1,4 +1,4 @@
-// Keeps the planner's own copies of a world's grids, which give terrain costs and can be repainted.
+// Keeps the planner's own copy of the grid that zones or the wave serve, which can be repainted.
 #pragma once
 
 #include "nav/nav.h"
@@ -10,17 +10,17 @@ struct cost_grid {
     struct zone_grid *grid;
 };
 
-// A zeroed struct is empty.
+// It holds that one grid, or none if the corner planner serves the world.
 typedef ARRAY(struct cost_grid) cost_grids;
 
-// Copies the grids that have costs, or every grid if `all` is true.
-void grids_init(cost_grids *grids, const struct world *world, bool all, bool diagonals);
+// Copies the world's only grid, and gives its cells the costs of the areas on them.
+void grids_init(cost_grids *grids, const struct world *world, bool diagonals);
 void grids_finish(cost_grids *grids);
 // Rebuilds every zone that a repaint has left stale.
 void grids_refresh(cost_grids *grids);
 
-// These implement the functions of nav.h with similar names. Only the extra cost and the last two
-// cover every grid, and the rest use the first.
+// These implement the functions of nav.h with similar names. All but the last two need the grid.
+bool grids_have_costs(const cost_grids *grids);
 int64_t grids_extra_cost_mm(const cost_grids *grids, const struct point3 *points, size_t count);
 bool grids_find_area(const cost_grids *grids, struct bounds *area, struct error *error);
 bool grids_paint(cost_grids *grids, struct bounds area, int32_t cost, struct error *error);

@@ -4,6 +4,8 @@
 //                 |         '----> search the corners, and then the cells, for a cheaper path
 //                 '-- cut off ---> the nearest reachable point becomes the target; route again
 //
+// With costs, a short path is then searched for again on a finer lattice.
+//
 // The detour works on the obstacles' true outlines. So it finds gaps that no row of cells runs
 // through, and it alone decides what can be reached. Static objects are not baked into the zones.
 #include "nav/obstacles/boundary.h"
@@ -11,6 +13,7 @@
 #include "nav/query/result.h"
 #include "nav/zones/closest.h"
 #include "nav/zones/explain.h"
+#include "nav/zones/fine_search.h"
 #include "nav/zones/gap_search.h"
 #include "nav/zones/grid_terrain.h"
 #include "nav/zones/repair_walk.h"
@@ -45,6 +48,7 @@ struct grid_query {
     struct zone_maker maker;
     struct zone_router router;
     struct gap_search gap_search;
+    struct fine_search fine_search;
     bool by_wave;
     struct grid_route route;
     struct stamped_search search;
@@ -149,6 +153,7 @@ static void finish_query(struct path_query *query)
 {
     struct grid_query *grid_query = grid_of(query);
     detach(grid_query);
+    fine_search_finish(&grid_query->fine_search);
     gap_search_finish(&grid_query->gap_search);
     grid_route_finish(&grid_query->route);
     free(grid_query);
@@ -221,6 +226,16 @@ static int64_t cost_of(const struct path_query *query, const waypoint_array *pat
     return cost;
 }
 
+static struct smoother *smoother_among_objects(struct path_query *query)
+{
+    struct grid_query *grid_query = grid_of(query);
+    grid_query->search =
+        (struct stamped_search){.view = &query->context.view, .y = grid_query->terrain.y};
+    grid_query->route.smoother.is_clear = stamped_line_is_clear;
+    grid_query->route.smoother.user_data = &grid_query->search;
+    return &grid_query->route.smoother;
+}
+
 static bool smooth_walk(struct path_query *query, waypoint_array *path)
 {
     struct grid_query *grid_query = grid_of(query);
@@ -229,10 +244,7 @@ static bool smooth_walk(struct path_query *query, waypoint_array *path)
     if (!repair_walk(view, &query->context.walk, points)) {
         return false;
     }
-    grid_query->search = (struct stamped_search){.view = view, .y = grid_query->terrain.y};
-    grid_query->route.smoother.is_clear = stamped_line_is_clear;
-    grid_query->route.smoother.user_data = &grid_query->search;
-    smooth_path(&grid_query->route.smoother, points);
+    smooth_path(smoother_among_objects(query), points);
     read_points(query, path);
     return true;
 }
@@ -426,6 +438,19 @@ static void run_search(struct path_query *query)
     }
 }
 
+static void search_finely(struct path_query *query)
+{
+    struct grid_query *grid_query = grid_of(query);
+    point2_array *points = &grid_query->route.points;
+    points->count = 0;
+    for (size_t i = 0; i < query->best.count; i++) {
+        ARRAY_PUSH(*points, waypoint_xz(&query->best.items[i]));
+    }
+    if (fine_search_improve(&grid_query->fine_search, smoother_among_objects(query), points)) {
+        read_points(query, &query->best);
+    }
+}
+
 static void step(struct path_query *query)
 {
     if (query->phase == QUERY_SEARCH) {
@@ -434,6 +459,10 @@ static void step(struct path_query *query)
         route_by_wave(query);
     } else {
         route_by_zones(query);
+    }
+    if (query->phase == QUERY_DONE && query->best.count > 1 && has_costs(query) &&
+        query->request.kind == NAV_FIND_PATH && !query->request.exact) {
+        search_finely(query);
     }
 }
 

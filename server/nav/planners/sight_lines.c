@@ -20,7 +20,8 @@ void sight_lines_sweep(struct corner_search *search, struct place place)
 {
     const struct corner_bake *bake = search->corners->bake;
     struct sweep *sweep = &search->sweep;
-    sweep_run(sweep, &bake->navmesh, &bake->portals, (struct sweep_request){place, NO_CELL, true});
+    sweep_run(sweep, &bake->navmesh, &bake->portals,
+              (struct sweep_request){place, NO_CELL, .keep_cones = true});
     sweep_add_cell_points(sweep, &bake->entrances, xz_of(place.at));
     sweep_add_cell_points(sweep, &search->cell_points, xz_of(place.at));
     budget_spend(search->context->view.budget,

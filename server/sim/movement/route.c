@@ -147,6 +147,14 @@ static struct obstacle fence_across(const struct sim *sim, const struct path *pa
     };
 }
 
+static int64_t cost_mm(const struct planning *planning, const struct path *path)
+{
+    const point3_array *points = &path->motion.points;
+    return path_length_mm(path) +
+           nav_extra_cost_mm(planning->sim->nav, planning_agent(planning).radius_mm, points->items,
+                             path->links.items, points->count);
+}
+
 void route_keep_side(struct planning *planning, const struct character *character,
                      struct start start, struct route *route)
 {
@@ -159,10 +167,10 @@ void route_keep_side(struct planning *planning, const struct character *characte
     bool to_the_left = side_change(old, path, start, xz_of(pivot)) > 0;
     ARRAY_PUSH(planning->obstacles, fence_across(planning->sim, path, pivot, to_the_left));
     struct route kept = {0};
-    int64_t length_mm = path_length_mm(path);
-    int64_t allowance_mm = clamp_i64(length_mm / 10, LEAST_SAVING_MM, MOST_SAVING_MM);
+    int64_t least_mm = cost_mm(planning, path);
+    int64_t allowance_mm = clamp_i64(least_mm / 10, LEAST_SAVING_MM, MOST_SAVING_MM);
     if (route_find(planning, character, start, &kept) && kept.path.status == STATUS_REACHED &&
-        path_length_mm(&kept.path) <= length_mm + allowance_mm &&
+        cost_mm(planning, &kept.path) <= least_mm + allowance_mm &&
         side_change(old, &kept.path, start, xz_of(pivot)) == 0) {
         path_copy(&route->path, &kept.path);
     }

@@ -117,6 +117,14 @@ static bool sees_corner(const struct lattice *lattice, const struct node *node, 
            traveller_sees(lattice->traveller, node->point.at, xz_of(point->at));
 }
 
+static bool may_skip_corner(const struct lattice *lattice, const struct node *node)
+{
+    const struct timed_point *corner = &lattice->task->route->items[node->corner];
+    const struct timed_point way[] = {node->point, {corner->at, .link = NAV_NO_LINK}, corner[1]};
+    return sees_corner(lattice, node, node->corner + 1) &&
+           traveller_may_cut_across(lattice->traveller, way, COUNT_OF(way));
+}
+
 // Picks the corner that a node off the route heads for: the last one nearby that it can see.
 static void choose_corner(const struct lattice *lattice, struct node *node)
 {
@@ -129,8 +137,7 @@ static void choose_corner(const struct lattice *lattice, struct node *node)
     }
     while (node->corner >= first && node->corner < last &&
            node->corner < first + CORNER_SKIP_LIMIT &&
-           is_near_corner(lattice, node, node->corner) &&
-           sees_corner(lattice, node, node->corner + 1)) {
+           is_near_corner(lattice, node, node->corner) && may_skip_corner(lattice, node)) {
         node->corner++;
     }
 }
@@ -258,12 +265,38 @@ bool lattice_step(struct lattice *lattice, const struct node *node, int move)
     return step->count > 1;
 }
 
+// Returns the point of the route's leg to a corner that is nearest to a point off the route.
+static struct timed_point foot_on_route(const struct timed_point *corner, struct point3 at)
+{
+    return (struct timed_point){segment3_nearest(corner[-1].at, corner->at, at),
+                                .link = NAV_NO_LINK};
+}
+
+// Returns how much more the step in hand costs than one as long on the route beside it, as a time.
+static int64_t step_surcharge_us(struct lattice *lattice, const struct node *from)
+{
+    struct traveller *traveller = lattice->traveller;
+    if (!traveller->has_costs || !lattice->task->route || from->corner == 0) {
+        return 0;
+    }
+    const struct timed_point *corner = &lattice->task->route->items[from->corner];
+    const struct timed_point beside[] = {foot_on_route(corner, from->point.at),
+                                         foot_on_route(corner, ARRAY_LAST(lattice->step).at)};
+    int64_t beside_mm = distance3_mm(beside[0].at, beside[1].at);
+    int64_t step_mm = distance3_mm(from->point.at, ARRAY_LAST(lattice->step).at);
+    int64_t usual_mm =
+        traveller_extra_mm(traveller, beside, COUNT_OF(beside)) * step_mm / max_i64(beside_mm, 1);
+    int64_t extra_mm = traveller_extra_mm(traveller, lattice->step.items, lattice->step.count);
+    return traveller_time_us(traveller, max_i64(extra_mm - usual_mm, 0));
+}
+
 struct node lattice_follow(struct lattice *lattice, uint32_t parent, int move)
 {
     const trajectory *route = lattice->task->route;
     const struct node *from = &lattice->nodes.items[parent];
     struct node node = {ARRAY_LAST(lattice->step), parent, .corner = from->corner};
     node.cost_us = from->cost_us + node.point.time_us;
+    node.cost_us += move == 0 && from->is_on_route ? 0 : step_surcharge_us(lattice, from);
     if (route && move == 0) {
         node.is_on_route =
             from->is_on_route || point3_equal(node.point.at, route->items[from->corner].at);
@@ -414,9 +447,25 @@ void finding_list_blockers(struct finding *finding, struct traveller *traveller,
     }
 }
 
+// A way that has been forced onto costly ground goes back to the route at once, and not by a long
+// slant across that ground.
+static void regain_route(struct traveller *traveller, trajectory *way,
+                         const struct timed_point *corner)
+{
+    const struct timed_point back[] = {ARRAY_LAST(*way), foot_on_route(corner, ARRAY_LAST(*way).at),
+                                       *corner};
+    if (corner->link == NAV_NO_LINK && !traveller_may_cut_across(traveller, back, COUNT_OF(back)) &&
+        traveller_sees(traveller, back[1].at, xz_of(corner->at))) {
+        traveller_walk_to(traveller, way, back[1].at);
+    }
+}
+
 bool finding_rejoin(struct finding *finding, struct traveller *traveller, const trajectory *route)
 {
     const struct timed_point *corner = &route->items[finding->corner];
+    if (!finding->is_on_route && finding->corner > 0) {
+        regain_route(traveller, &finding->way, corner);
+    }
     if (finding->is_on_route) {
         trajectory_add(&finding->way, corner->at, corner->link,
                        route_speed_mm_s(traveller, route, finding->corner));

@@ -121,7 +121,13 @@ static bool offer(struct swerving *swerving, const struct obstruction *obstructi
     struct mend mend = obstruction->mend;
     mend.via = xz_of(via.at);
     mend.delay_us = via.time_us - from.time_us - walk_us;
-    mend.cost_us += penalty_us + to.time_us - obstruction->to.time_us;
+    const struct timed_point bend[] = {
+        from, {via.at, .link = NAV_NO_LINK}, {to.at, .link = NAV_NO_LINK}};
+    int64_t surcharge_mm = traveller_surcharge_mm(swerving->traveller, bend, COUNT_OF(bend),
+                                                  &swerving->pool.items[mend.first + mend.before],
+                                                  mend.after - mend.before + 1);
+    mend.cost_us += penalty_us + to.time_us - obstruction->to.time_us +
+                    traveller_time_us(traveller, surcharge_mm);
     if (mend.cost_us <= MOST_LOST_US) {
         int64_t key = mend.cost_us - obstruction->met_us / PROGRESS_DIVISOR;
         heap_push(&swerving->queue, (struct heap_item){key, .id = (uint32_t)swerving->mends.count});

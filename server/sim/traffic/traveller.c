@@ -24,7 +24,8 @@ struct traveller traveller_of(struct sim *sim, const struct character *character
                               agent,
                               pace_of(sim->nav, character),
                               .is_solid = character_is_solid(sim, character),
-                              .is_on_flat_ground = nav_is_flat(sim->nav, agent.radius_mm)};
+                              .is_on_flat_ground = nav_is_flat(sim->nav, agent.radius_mm),
+                              .has_costs = nav_has_costs(sim->nav, agent.radius_mm)};
 }
 
 void traveller_finish(struct traveller *traveller)
@@ -109,17 +110,40 @@ bool traveller_walk_to(struct traveller *traveller, trajectory *way, struct poin
     return true;
 }
 
+int64_t traveller_extra_mm(struct traveller *traveller, const struct timed_point *points,
+                           size_t count)
+{
+    int64_t extra_mm = 0;
+    for (size_t i = 1; i < count && traveller->has_costs; i++) {
+        const struct point3 leg[] = {points[i - 1].at, points[i].at};
+        const uint32_t links[] = {NAV_NO_LINK, points[i].link};
+        extra_mm += nav_extra_cost_mm(traveller->sim->nav, traveller->agent.radius_mm, leg, links,
+                                      COUNT_OF(leg));
+        charge(traveller, WORK_WALK, 1);
+    }
+    return extra_mm;
+}
+
+int64_t traveller_surcharge_mm(struct traveller *traveller, const struct timed_point *way,
+                               size_t count, const struct timed_point *other, size_t other_count)
+{
+    int64_t more_mm = traveller_extra_mm(traveller, way, count) -
+                      traveller_extra_mm(traveller, other, other_count);
+    return max_i64(more_mm - COST_SLACK_MM, 0);
+}
+
+bool traveller_may_cut_across(struct traveller *traveller, const struct timed_point *points,
+                              size_t count)
+{
+    const struct timed_point ends[] = {points[0], {points[count - 1].at, .link = NAV_NO_LINK}};
+    return traveller_surcharge_mm(traveller, ends, COUNT_OF(ends), points, count) == 0;
+}
+
 bool traveller_cut_across(struct traveller *traveller, trajectory *way,
                           const struct timed_point *points, size_t count)
 {
-    const struct nav *nav = traveller->sim->nav;
-    struct point3 ends[] = {points[0].at, points[count - 1].at};
-    int64_t extra_mm = nav_extra_cost_mm(nav, ends, COUNT_OF(ends));
-    for (size_t i = 1; i < count && extra_mm > COST_SLACK_MM; i++) {
-        struct point3 leg[] = {points[i - 1].at, points[i].at};
-        extra_mm -= nav_extra_cost_mm(nav, leg, COUNT_OF(leg));
-    }
-    return extra_mm <= COST_SLACK_MM && traveller_walk_to(traveller, way, ends[1]);
+    return traveller_may_cut_across(traveller, points, count) &&
+           traveller_walk_to(traveller, way, points[count - 1].at);
 }
 
 static bool is_short_of(const trajectory *way, struct point3 from, struct point2 heading)

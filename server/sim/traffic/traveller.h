@@ -37,6 +37,7 @@ struct traveller {
     // A traveller that is not solid meets only patrols.
     bool is_solid;
     bool is_on_flat_ground;
+    bool has_costs;
     ARRAY(struct nearby_patrol) patrols;
     // What the last traveller_gather found.
     reservation_list near;
@@ -79,6 +80,20 @@ bool traveller_sees(struct traveller *traveller, struct point3 from, struct poin
 // needs it to end on the floor of `to`.
 bool traveller_walk(struct traveller *traveller, trajectory *way, struct point2 to);
 bool traveller_walk_to(struct traveller *traveller, trajectory *way, struct point3 to);
+
+// Returns by how much the way through some points costs more than its length.
+int64_t traveller_extra_mm(struct traveller *traveller, const struct timed_point *points,
+                           size_t count);
+
+// Returns by how much the ground makes one way costlier than another, beyond a small slack. The two
+// have the same ends, and their lengths play no part.
+int64_t traveller_surcharge_mm(struct traveller *traveller, const struct timed_point *way,
+                               size_t count, const struct timed_point *other, size_t other_count);
+
+// Says whether the ground costs no more straight from the first of some points to the last than by
+// way of the others.
+bool traveller_may_cut_across(struct traveller *traveller, const struct timed_point *points,
+                              size_t count);
 
 // Appends the straight way from the first of some points to the last, if that is clear and the
 // ground costs no more than by way of the others.

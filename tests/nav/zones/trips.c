@@ -37,10 +37,10 @@ double trip_length(const struct nav_path *path)
     return length_mm / 1000;
 }
 
-double trip_cost(const struct nav *nav, const struct nav_path *path)
+double trip_cost(struct nav *nav, const struct nav_path *path)
 {
     return trip_length(path) +
-           (double)nav_extra_cost_mm(nav, path->points.items, path->points.count) / 1000;
+           (double)nav_extra_cost_mm(nav, 0, path->points.items, NULL, path->points.count) / 1000;
 }
 
 struct point2 trip_draw_cell(const struct world_grid *map, uint64_t *random)

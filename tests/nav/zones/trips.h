@@ -19,7 +19,7 @@ void trip_plan(struct nav *nav, struct point2 from, struct point2 to, bool exact
 
 // In metres of plain ground.
 double trip_length(const struct nav_path *path);
-double trip_cost(const struct nav *nav, const struct nav_path *path);
+double trip_cost(struct nav *nav, const struct nav_path *path);
 
 // The map has an open cell.
 struct point2 trip_draw_cell(const struct world_grid *map, uint64_t *random);

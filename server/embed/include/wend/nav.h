@@ -36,9 +36,9 @@ extern "C" {
 
 enum wend_planner {
     WEND_PLANNER_AUTO = 0,
-    // Shortest paths on any ground, heedless of terrain costs.
+    // Paths at any angle, on any ground.
     WEND_PLANNER_CORNERS = 1,
-    // These two serve a world whose ground is one grid. They heed its costs, and allow painting.
+    // These two serve a world whose ground is one grid, and allow painting.
     WEND_PLANNER_ZONES = 2,
     WEND_PLANNER_WAVE = 3,
 };

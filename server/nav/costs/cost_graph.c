@@ -1,0 +1,155 @@
+#include "nav/costs/cost_graph.h"
+
+#include "nav/corners/cache.h"
+#include "nav/costs/cost_edges.h"
+
+// Numbers the vertices on boundaries, and returns the node of each vertex, or NO_NODE.
+static uint32_t *number_vertices(struct cost_graph *costs)
+{
+    const struct navmesh *navmesh = &costs->bake->navmesh;
+    uint32_t *nodes = memory_alloc(navmesh->vertices.count + 1, sizeof *nodes);
+    for (uint32_t i = 0; i < navmesh->vertices.count; i++) {
+        nodes[i] = NO_NODE;
+        if (boundary_first(navmesh, &navmesh->vertices.items[i]) != NO_EDGE) {
+            nodes[i] = (uint32_t)(costs->bake->graph.node_count + costs->vertices.count);
+            ARRAY_PUSH(costs->vertices, i);
+        }
+    }
+    return nodes;
+}
+
+// A path may enter a dead end for its cheap ground, so no dead end holds a boundary.
+static void build_portals(struct cost_graph *costs)
+{
+    const struct navmesh *navmesh = &costs->bake->navmesh;
+    uint32_t *nodes = number_vertices(costs);
+    index_array through_cells = {0};
+    for (size_t i = 0; i < costs->bake->entrances.entries.count; i++) {
+        ARRAY_PUSH(through_cells, costs->bake->entrances.entries.items[i].cell);
+    }
+    for (uint32_t edge = 0; edge < 3 * navmesh->cell_count; edge++) {
+        if (is_boundary(navmesh, edge)) {
+            ARRAY_PUSH(through_cells, edge / 3);
+        }
+    }
+    portals_init(&costs->portals, navmesh, &through_cells);
+    costs->portals.merges_cones = false;
+    for (uint32_t edge = 0; edge < 3 * navmesh->cell_count; edge++) {
+        struct portal *portal = &costs->portals.items[edge];
+        uint32_t node = nodes[navmesh->edges[edge_previous(edge)].vertex];
+        portal->corner = node != NO_NODE ? node : portal->corner;
+        portal->right = is_boundary(navmesh, edge_next(edge)) ? NO_EDGE : portal->right;
+        portal->left = is_boundary(navmesh, edge_previous(edge)) ? NO_EDGE : portal->left;
+    }
+    ARRAY_FREE(through_cells);
+    free(nodes);
+}
+
+static void find_least_price(struct cost_graph *costs)
+{
+    const struct corner_bake *bake = costs->bake;
+    int64_t least = COST_LIMIT;
+    for (size_t cell = 0; cell < bake->navmesh.cell_count; cell++) {
+        least = min_i64(least, bake->navmesh.prices[cell]);
+    }
+    for (uint32_t link = 0; link < bake->links.items.count; link++) {
+        least = min_i64(least, measure_link_price(&bake->navmesh, &bake->links, link));
+    }
+    costs->least_price = (int32_t)least;
+}
+
+static bool build_graph(struct cost_graph *costs, const struct workers *workers,
+                        struct error *error)
+{
+    const struct corner_bake *bake = costs->bake;
+    graph_add_nodes(&costs->graph, &bake->navmesh, &bake->links, &costs->vertices);
+    if (!cost_edges_build(costs, workers, error)) {
+        return false;
+    }
+    labels_build(&costs->labels, &costs->graph, bake->navmesh.bounds, workers);
+    if (costs->labels.nodes.count == 0) {
+        landmarks_build(&costs->landmarks, &costs->graph, workers);
+    }
+    return true;
+}
+
+static struct cache_key key_of(const struct cost_graph *costs)
+{
+    const struct corner_bake *bake = costs->bake;
+    struct cache_key key = corner_cache_key(bake, "cost graph 1");
+    cache_key_add(&key, bake->navmesh.prices,
+                  bake->navmesh.cell_count * sizeof *bake->navmesh.prices);
+    cache_key_add(&key, &costs->spacing_mm, sizeof costs->spacing_mm);
+    for (size_t i = 0; i < bake->links.items.count; i++) {
+        cache_key_add(&key, &bake->links.items.items[i].price, sizeof(int32_t));
+    }
+    return key;
+}
+
+static void code_graph(struct cache_stream *stream, void *subject)
+{
+    struct cost_graph *costs = subject;
+    corner_cache_code(stream, &costs->graph, &costs->labels, &costs->landmarks);
+}
+
+static void drop_graph(struct cost_graph *costs)
+{
+    graph_finish(&costs->graph);
+    labels_finish(&costs->labels);
+    ARRAY_FREE(costs->landmarks);
+}
+
+struct cost_graph *cost_graph_create(const struct corner_bake *bake,
+                                     const struct nav_options *options, struct error *error)
+{
+    struct cost_graph *costs = memory_alloc(1, sizeof *costs);
+    costs->bake = bake;
+    costs->spacing_mm = bake->spacing_mm;
+    build_portals(costs);
+    find_least_price(costs);
+    const char *directory = options->baking.cache_directory;
+    struct cache_key key = key_of(costs);
+    costs->from_cache = cache_load(directory, key, code_graph, costs);
+    if (costs->from_cache) {
+        costs->graph.corner_count = bake->graph.corner_count;
+        costs->graph.node_count = bake->graph.node_count + costs->vertices.count;
+        return costs;
+    }
+    drop_graph(costs);
+    struct workers workers = workers_for(&options->baking);
+    if (!build_graph(costs, &workers, error)) {
+        cost_graph_destroy(costs);
+        return NULL;
+    }
+    cache_save(directory, key, code_graph, costs);
+    return costs;
+}
+
+void cost_graph_destroy(struct cost_graph *costs)
+{
+    if (costs) {
+        portals_finish(&costs->portals);
+        drop_graph(costs);
+        ARRAY_FREE(costs->vertices);
+        free(costs);
+    }
+}
+
+size_t cost_graph_memory_bytes(const struct cost_graph *costs)
+{
+    size_t cell_bytes = 3 * sizeof *costs->portals.items + sizeof *costs->portals.ranks +
+                        sizeof *costs->bake->navmesh.prices;
+    return costs->bake->navmesh.cell_count * cell_bytes +
+           costs->vertices.count * sizeof *costs->vertices.items +
+           routing_memory_bytes(&costs->graph, &costs->labels, &costs->landmarks);
+}
+
+void cost_graph_sweep(const struct cost_graph *costs, struct sweep *sweep, struct place place,
+                      uint32_t towards_cell)
+{
+    const struct corner_bake *bake = costs->bake;
+    struct sweep_request request = {place, towards_cell, bake->entrances.entries.count > 0,
+                                    .from_one_cell = true};
+    sweep_run(sweep, &bake->navmesh, &costs->portals, request);
+    sweep_add_cell_points(sweep, &bake->entrances, xz_of(place.at));
+}
