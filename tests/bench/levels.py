@@ -1,4 +1,4 @@
-"""The benchmark's section on 3D levels. bench_mesh runs both engines in one process."""
+"""The benchmark's sections on 3D levels. bench_mesh runs both engines in one process."""
 
 import os
 from pathlib import Path
@@ -25,8 +25,31 @@ def height_row(figures: Figures) -> list[str]:
     return [*row, str(figures["wend"]["floor_jumps"])]
 
 
+def data_folder() -> Path:
+    return Path(os.environ.get("WEND_DATA") or ROOT.parent / "shared" / "data")
+
+
+def cost_row(figures: Figures) -> list[str]:
+    ours, theirs = figures["wend"], figures["detour"]
+    return [number(ours["us"]), number(theirs["us"]), f"{ours['cost'] / theirs['cost']:.3f}",
+            number(ours["bake_ms"]), number(theirs["bake_ms"])]
+
+
+def costs_section(bench: Bench) -> None:
+    levels = data_folder().glob("mesh/recast/*.obj") if bench.program("mesh").exists() else []
+    runs = [(f"{level.stem}, {areas}", bench.measure("mesh", areas, level))
+            for level in sorted(levels) for areas in ("marshes", "roads")]
+    print_table(
+        "Queries with costs",
+        "Both engines have the same eight marshes, and in the second row two roads as well. The "
+        "cost ratio is that of Wend's paths over Detour's.",
+        ["Level", "Wend µs", "Detour µs", "Cost ratio", "Wend bake ms", "Detour bake ms"],
+        [[name, *cost_row(figures)] for name, figures in runs if figures],
+    )
+
+
 def mesh_section(bench: Bench) -> None:
-    data = Path(os.environ.get("WEND_DATA") or ROOT.parent / "shared" / "data")
+    data = data_folder()
     levels = []
     if bench.program("mesh").exists():
         print_starts(bench, data)

@@ -75,7 +75,28 @@ static void load_mesh(peer *peer, const rcPolyMesh &polygons, const rcPolyMeshDe
             "Detour refused the mesh");
 }
 
-peer *peer_create(const peer_point *corners, size_t corner_count)
+// Areas of one cost share an id. Detour's search needs every cost to be at least 1, so they are all
+// divided by the lowest.
+static void mark_areas(peer *peer, const peer_area *areas, size_t count,
+                       rcCompactHeightfield &field)
+{
+    std::vector<float> costs;
+    float least = 1;
+    for (size_t i = 0; i < count; i++) {
+        auto index = size_t(std::find(costs.begin(), costs.end(), areas[i].cost) - costs.begin());
+        costs.resize(std::max(costs.size(), index + 1), areas[i].cost);
+        least = std::min(least, areas[i].cost);
+        rcMarkConvexPolyArea(&peer->context, areas[i].corners->at, areas[i].corner_count,
+                             field.bmin[1] - 1, field.bmax[1], (unsigned char)(index + 1), field);
+    }
+    peer->filter.setAreaCost(RC_WALKABLE_AREA, 1 / least);
+    for (size_t i = 0; i < costs.size(); i++) {
+        peer->filter.setAreaCost(int(i + 1), costs[i] / least);
+    }
+}
+
+peer *peer_create(const peer_point *corners, size_t corner_count, const peer_area *areas,
+                  size_t area_count)
 {
     auto *created = new peer;
     rcContext *context = &created->context;
@@ -84,6 +105,7 @@ peer *peer_create(const peer_point *corners, size_t corner_count)
     rcPolyMesh polygons;
     rcPolyMeshDetail *detail = rcAllocPolyMeshDetail();
     voxelise(context, corners->at, int(corner_count), field);
+    mark_areas(created, areas, area_count, field);
     require(rcBuildDistanceField(context, field) &&
                 rcBuildRegions(context, field, 0, LEAST_REGION, MERGED_REGION) &&
                 rcBuildContours(context, field, contour_error, LONGEST_WALL, contours) &&

@@ -15,8 +15,20 @@ struct peer_point {
     float at[3];
 };
 
+enum {
+    PEER_AREA_CORNER_LIMIT = 6
+};
+
+// A convex area on every storey. Where two overlap, the later one counts.
+struct peer_area {
+    struct peer_point corners[PEER_AREA_CORNER_LIMIT];
+    int corner_count;
+    float cost;
+};
+
 // Three corners a triangle.
-struct peer *peer_create(const struct peer_point *corners, size_t corner_count);
+struct peer *peer_create(const struct peer_point *corners, size_t corner_count,
+                         const struct peer_area *areas, size_t area_count);
 void peer_destroy(struct peer *peer);
 
 // The same points in the same order on every run.

@@ -1,6 +1,7 @@
 // Runs Wend and Detour on one 3D level, over random pairs that Detour connects, and prints a line
-// of JSON. Both are held against the level's own triangles, by brute force.
-#include "mesh_detour.h"
+// of JSON. Both are held against the level's own triangles, by brute force. The workloads
+// `marshes` and `roads` give both the same areas with costs.
+#include "mesh_areas.h"
 
 #include "load/load.h"
 #include "load/mesh/soup.h"
@@ -29,6 +30,7 @@ struct tally {
     size_t connected;
     size_t points;
     double length_m;
+    double cost;
     size_t samples;
     size_t near_samples;
     double worst_mm;
@@ -38,6 +40,7 @@ struct tally {
 };
 
 struct contest {
+    struct world *world;
     struct soup soup;
     struct peer *peer;
     struct nav *nav;
@@ -149,6 +152,8 @@ static void add_trip(struct contest *contest, struct trip trip)
         }
         inspect(&contest->soup, points, &contest->wend);
         inspect(&contest->soup, &contest->peer_path, &contest->detour);
+        contest->wend.cost += areas_weigh(contest->world, points);
+        contest->detour.cost += areas_weigh(contest->world, &contest->peer_path);
     }
 }
 
@@ -178,9 +183,10 @@ static void print_tally(const char *name, const struct tally *tally, double bake
 {
     printf(",\"%s\":{\"us\":%.3f,\"bake_ms\":%.1f,\"connected\":%zu,\"points\":%zu,"
            "\"length\":%.2f,\"samples\":%zu,\"near_samples\":%zu,\"worst\":%.3f,"
-           "\"floor_jumps\":%zu}",
+           "\"floor_jumps\":%zu,\"cost\":%.2f}",
            name, tally->us, bake_us / 1e3, tally->connected, tally->points, tally->length_m,
-           tally->samples, tally->near_samples, tally->worst_mm / 1e3, tally->floor_jumps);
+           tally->samples, tally->near_samples, tally->worst_mm / 1e3, tally->floor_jumps,
+           tally->cost);
 }
 
 static void start_peer(struct contest *contest, const char *path)
@@ -188,6 +194,9 @@ static void start_peer(struct contest *contest, const char *path)
     struct error error;
     file_text text = {0};
     struct soup_request request = {.path = path, .text = &text, .scale = 1};
+    soup_finish(&contest->soup);
+    contest->soup = (struct soup){0};
+    peer_destroy(contest->peer);
     if (!file_read(path, &text, &error) || !soup_read(&request, &contest->soup, &error)) {
         bench_fail(error.text);
     }
@@ -198,7 +207,9 @@ static void start_peer(struct contest *contest, const char *path)
         points[i] =
             (struct peer_point){{(float)(at.x / 1e3), (float)(at.y / 1e3), (float)(at.z / 1e3)}};
     }
-    contest->peer = peer_create(points, corners->count);
+    struct peer_area *areas = areas_for_peer(contest->world);
+    contest->peer = peer_create(points, corners->count, areas, contest->world->areas.count);
+    free(areas);
     free(points);
     ARRAY_FREE(text);
 }
@@ -208,27 +219,45 @@ static void finish(struct contest *contest)
     soup_finish(&contest->soup);
     peer_destroy(contest->peer);
     nav_destroy(contest->nav);
+    world_destroy(contest->world);
     nav_path_finish(&contest->path);
     ARRAY_FREE(contest->peer_path);
     ARRAY_FREE(contest->trips);
 }
 
-int main(int argc, char **argv)
+// Loads and bakes the level for Wend, and returns the time that took.
+static double start_wend(struct contest *contest, const char *workload, const char *path)
 {
-    bool is_well_formed = argc == 4 && strcmp(argv[1], "static") == 0 &&
-                          strncmp(argv[3], "trips=", strlen("trips=")) == 0;
-    size_t wanted = is_well_formed ? strtoul(argv[3] + strlen("trips="), NULL, 10) : 0;
-    if (wanted == 0) {
-        bench_fail("usage: bench_mesh static LEVEL trips=N");
-    }
-    struct contest contest = {0};
     struct error error;
     double start_us = now_us();
-    struct world *world = load_world(argv[2], &error);
-    contest.nav = world ? nav_create(world, NULL) : NULL;
-    if (!world || !nav_prepare(contest.nav, WORLD_DEFAULT_RADIUS_MM, &error)) {
+    contest->world = load_world(path, &error);
+    if (!contest->world) {
         bench_fail(error.text);
     }
+    double load_us = now_us() - start_us;
+    if (strcmp(workload, "static") != 0) {
+        start_peer(contest, path);
+        areas_scatter(contest->world, contest->peer, strcmp(workload, "roads") == 0);
+    }
+    start_us = now_us();
+    contest->nav = nav_create(contest->world, NULL);
+    if (!nav_prepare(contest->nav, WORLD_DEFAULT_RADIUS_MM, &error)) {
+        bench_fail(error.text);
+    }
+    return load_us + now_us() - start_us;
+}
+
+int main(int argc, char **argv)
+{
+    bool is_well_formed = argc == 4 && strncmp(argv[3], "trips=", strlen("trips=")) == 0 &&
+                          (strcmp(argv[1], "static") == 0 || strcmp(argv[1], "marshes") == 0 ||
+                           strcmp(argv[1], "roads") == 0);
+    size_t wanted = is_well_formed ? strtoul(argv[3] + strlen("trips="), NULL, 10) : 0;
+    if (wanted == 0) {
+        bench_fail("usage: bench_mesh static|marshes|roads LEVEL trips=N");
+    }
+    struct contest contest = {0};
+    double bake_us = start_wend(&contest, argv[1], argv[2]);
     double middle_us = now_us();
     start_peer(&contest, argv[2]);
     double end_us = now_us();
@@ -242,10 +271,9 @@ int main(int argc, char **argv)
     }
     time_trips(&contest);
     printf("{\"trips\":%zu", contest.trips.count);
-    print_tally("wend", &contest.wend, middle_us - start_us);
+    print_tally("wend", &contest.wend, bake_us);
     print_tally("detour", &contest.detour, end_us - middle_us);
     printf("}\n");
     finish(&contest);
-    world_destroy(world);
     return 0;
 }

@@ -47,6 +47,7 @@ endif
 if has_meshes and has_recast
   bench_mesh_exe = executable(
     'bench_mesh',
+    'mesh_areas.c',
     'mesh_detour.cpp',
     'mesh_main.c',
     dependencies: [load_dep, nav_dep, cpp.find_library('Recast'), cpp.find_library('Detour')],

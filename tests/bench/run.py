@@ -33,6 +33,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "cut-off": moving.cut_off_section,
     "bake": still.bake_section,
     "mesh": levels.mesh_section,
+    "costs": levels.costs_section,
     "zones": zones.methods_section,
     "huge": zones.growth_section,
     "stalls": stalls.stalls_section,
