@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define FLAT_KEYS "rect", "polygon", "holes", "y"
-#define GRID_KEYS "grid", "cell", "origin", "costs", "collision", "project", "unknown"
+#define GRID_KEYS "grid", "cell", "origin", "costs", "collision", "project", "unknown", "world"
 
 static bool read_height(struct field piece, struct world_ground *ground)
 {
@@ -151,7 +151,9 @@ static bool read_options(struct field piece, struct level_file *level)
     struct field unknown = field_key(&piece, "unknown");
     struct field collision = field_key(&piece, "collision");
     struct field costs = field_key(&piece, "costs");
-    bool read = (!cell.value || read_cell(cell, &level->cell_mm)) &&
+    struct field world = field_key(&piece, "world");
+    bool read = (!world.value || field_name(world, &level->world_name)) &&
+                (!cell.value || read_cell(cell, &level->cell_mm)) &&
                 (!origin.value || field_point(origin, &level->origin)) &&
                 (!unknown.value || read_unknown(unknown, &level->unknown_is_free)) &&
                 (!collision.value || read_collision(collision, level)) &&
@@ -199,16 +201,17 @@ static bool read_file(struct field piece, struct level_file *level, file_text *t
         format = level_format_tiled();
     }
     if (!format) {
-        error_set(piece.error, "a grid is a Moving AI map, a Tiled map, a ROS map or an image, and "
-                               "this file is none of them");
+        error_set(piece.error, "a grid is a Moving AI map, a Tiled map or world, an LDtk project, "
+                               "a ROS map or an image, and this file is none of them");
         return blame_file(name, level->path);
     }
     return check_keys(piece, format) && read_options(piece, level) &&
            (level_read(level, format) || blame_file(name, level->path));
 }
 
-static bool read_grid_piece(struct field piece, const char *world_path, struct world *world)
+static bool read_grid_piece(struct field piece, const struct level_file *world_file)
 {
+    const char *world_path = world_file->path;
     const char *relative = NULL;
     if (!field_text(field_key(&piece, "grid"), &relative)) {
         return false;
@@ -218,7 +221,8 @@ static bool read_grid_piece(struct field piece, const char *world_path, struct w
     struct level_file level = {
         .path = path,
         .text = &text,
-        .world = world,
+        .world = world_file->world,
+        .named_areas = world_file->named_areas,
         .error = piece.error,
         .cell_mm = LEVEL_DEFAULT_CELL_MM,
     };
@@ -237,7 +241,7 @@ static bool has_key(struct field piece, const char *key)
     return field_key(&piece, key).value != NULL;
 }
 
-static bool read_piece(struct field piece, const char *world_path, struct world *world)
+static bool read_piece(struct field piece, const struct level_file *world_file)
 {
     static const char *const keys[] = {FLAT_KEYS, GRID_KEYS, MESH_PIECE_KEYS, NULL};
     if (!field_object(piece, keys)) {
@@ -250,13 +254,13 @@ static bool read_piece(struct field piece, const char *world_path, struct world 
                           "\"navmesh\"");
     }
     if (meshes > 0) {
-        return mesh_read_piece(piece, world_path, world);
+        return mesh_read_piece(piece, world_file->path, world_file->world);
     }
-    return has_key(piece, "grid") ? read_grid_piece(piece, world_path, world)
-                                  : read_flat_piece(piece, world);
+    return has_key(piece, "grid") ? read_grid_piece(piece, world_file)
+                                  : read_flat_piece(piece, world_file->world);
 }
 
-bool load_ground(struct field list, const char *path, struct world *world)
+bool load_ground(struct field list, const struct level_file *world_file)
 {
     if (!field_array(list, 1, LOAD_LIST_LIMIT)) {
         return false;
@@ -269,7 +273,7 @@ bool load_ground(struct field list, const char *path, struct world *world)
             return field_fail(piece, "a world may have at most %d grids and meshes",
                               LOAD_GRID_COUNT_LIMIT);
         }
-        if (!read_piece(piece, path, world)) {
+        if (!read_piece(piece, world_file)) {
             return false;
         }
     }

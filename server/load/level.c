@@ -9,6 +9,8 @@
 enum format_index {
     FORMAT_MOVING_AI,
     FORMAT_TILED,
+    FORMAT_TILED_WORLD,
+    FORMAT_LDTK,
     FORMAT_ROS,
     FORMAT_IMAGE,
 };
@@ -20,6 +22,19 @@ static const struct level_format formats[] = {
                       WORDS("grid", "origin", "cell", "collision", "project"), .feature = "tiled",
 #ifdef WEND_HAS_TILED
                       .read = tiled_read
+#endif
+    },
+    [FORMAT_TILED_WORLD] = {"a Tiled world", WORDS(".world"),
+                            WORDS("grid", "origin", "cell", "collision", "project"),
+                            .feature = "tiled",
+#ifdef WEND_HAS_TILED
+                            .read = tiled_world_read
+#endif
+    },
+    [FORMAT_LDTK] = {"an LDtk project", WORDS(".ldtk", ".ldtkl"),
+                     WORDS("grid", "origin", "cell", "collision", "world"), .feature = "tiled",
+#ifdef WEND_HAS_TILED
+                     .read = ldtk_read
 #endif
     },
     [FORMAT_ROS] = {"a ROS map", WORDS(".yaml", ".yml"), WORDS("grid", "origin", "unknown"),
@@ -67,6 +82,17 @@ const struct level_format *level_format_of(const char *path, const file_text *te
         return &formats[FORMAT_TILED];
     }
     return NULL;
+}
+
+const struct level_format *level_format_of_json(const json_t *document)
+{
+    if (json_object_get(document, "tilewidth") || json_object_get(document, "tiledversion")) {
+        return &formats[FORMAT_TILED];
+    }
+    if (json_object_get(document, "maps") || json_object_get(document, "patterns")) {
+        return &formats[FORMAT_TILED_WORLD];
+    }
+    return json_object_get(document, "jsonVersion") ? &formats[FORMAT_LDTK] : NULL;
 }
 
 const struct level_format *level_format_tiled(void)

@@ -1,4 +1,5 @@
-// Level files that are laid out in cells: Moving AI maps, Tiled maps, ROS maps and images.
+// Level files that are laid out in cells: Moving AI maps, Tiled maps and worlds, LDtk projects, ROS
+// maps and images.
 //
 // A world file names one as the "grid" of a piece of ground. A level file may also be loaded in
 // place of a world file, and then has the default options.
@@ -6,7 +7,7 @@
 
 #include "baking/options.h"
 #include "load/file.h"
-#include "world/world.h"
+#include "load/named_areas.h"
 
 enum {
     LEVEL_DEFAULT_CELL_MM = 1000,
@@ -26,6 +27,7 @@ struct level_file {
     json_t *document;
     struct json_budget budget;
     struct world *world;
+    named_area_array *named_areas;
     struct error *error;
     const struct baking_options *baking;
 
@@ -40,6 +42,8 @@ struct level_file {
     bool has_project;
     char *project_path;
     ARRAY(struct letter_cost) costs;
+    // This names one of an LDtk project's worlds, or is NULL.
+    const char *world_name;
 };
 
 struct level_format {
@@ -57,6 +61,8 @@ struct level_format {
 // Identifies a file's format by its extension, or else by its first bytes. Returns NULL for JSON,
 // which may be a world file or a Tiled map, and for anything unknown.
 const struct level_format *level_format_of(const char *path, const file_text *text);
+// Identifies parsed JSON by its keys. Returns NULL for a world file.
+const struct level_format *level_format_of_json(const json_t *document);
 const struct level_format *level_format_tiled(void);
 bool level_is_ros_map(const char *path);
 
@@ -65,6 +71,8 @@ bool level_read(const struct level_file *level, const struct level_format *forma
 // These are the formats' readers. The functions after them are for their use.
 bool grid_map_read(const struct level_file *level);
 bool tiled_read(const struct level_file *level);
+bool tiled_world_read(const struct level_file *level);
+bool ldtk_read(const struct level_file *level);
 bool ros_map_read(const struct level_file *level);
 bool picture_map_read(const struct level_file *level);
 

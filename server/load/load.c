@@ -108,21 +108,22 @@ static bool read_root(struct field root, const struct level_file *level)
     return read_version(field_key(&root, "wend")) && field_object(root, keys) &&
            (!radii.value || read_radii(radii, world)) &&
            (!height.value || field_milli(height, 1, LOAD_HEIGHT_LIMIT_MM, &world->height_mm)) &&
-           read_solid(field_key(&root, "solid"), world) &&
-           (!areas.value || load_areas(areas, world)) && load_ground(ground, path, world) &&
+           read_solid(field_key(&root, "solid"), world) && load_ground(ground, level) &&
+           (!areas.value || load_areas(areas, world)) &&
            (mesh_find_ground(world, path, level->baking, root.error) || field_blame(ground)) &&
            read_contents(root, path, world);
 }
 
-// Reads a JSON file as a Tiled map if it has Tiled's keys, and otherwise as a world file.
+// Reads a JSON file as a level if it has the keys of one, and otherwise as a world file.
 static bool read_json(const struct level_file *level)
 {
     struct level_file parsed = *level;
     json_t *document = file_parse_json_within(level->text, &parsed.budget, level->error);
     parsed.document = document;
     bool read = false;
-    if (json_object_get(document, "tilewidth") || json_object_get(document, "tiledversion")) {
-        read = level_read(&parsed, level_format_tiled());
+    const struct level_format *format = level_format_of_json(document);
+    if (format) {
+        read = level_read(&parsed, format);
     } else if (document) {
         read = read_root(field_root(document, level->error), level);
     }
@@ -188,15 +189,23 @@ static struct world *read_world(const file_text *text, const struct load_request
                                 struct error *error)
 {
     const char *path = request->path;
+    named_area_array named_areas = {0};
     const struct level_file level = {
         .path = path,
         .text = text,
         .world = world_create(),
+        .named_areas = &named_areas,
         .error = error,
         .baking = request->baking,
         .cell_mm = LEVEL_DEFAULT_CELL_MM,
     };
-    if (read_any(&level) && check_objects(level.world, error)) {
+    bool read = read_any(&level);
+    if (read) {
+        named_areas_add(&named_areas, level.world);
+    }
+    named_areas_truncate(&named_areas, 0);
+    ARRAY_FREE(named_areas);
+    if (read && check_objects(level.world, error)) {
         return level.world;
     }
     world_destroy(level.world);

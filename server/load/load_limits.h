@@ -22,6 +22,12 @@ enum {
     // These count a Tiled map's tiles over all layers, and its tilesets and templates together.
     LOAD_TILE_LIMIT = 1 << 28,
     LOAD_LINKED_FILE_LIMIT = 4096,
+    LOAD_HEXAGON_LIMIT = 2048 * 2048,
+    LOAD_LEAST_HEXAGON_MM = 20,
+    // This counts the maps of a Tiled world, and the levels of an LDtk project.
+    LOAD_GROUP_MAP_LIMIT = 4096,
+    // Those are parsed one at a time, and may take this much once parsed in all.
+    LOAD_GROUP_PARSED_LIMIT_GIB = 4,
     // The search for a Tiled map's project reads at most this many project files.
     LOAD_PROJECT_FILE_LIMIT = 256,
     LOAD_COLLISION_NAME_LIMIT = 64,

@@ -1,5 +1,6 @@
 load_sources = files(
   'areas.c',
+  'cell_rings.c',
   'drops.c',
   'file.c',
   'grid_map.c',
@@ -7,6 +8,7 @@ load_sources = files(
   'json_budget.c',
   'level.c',
   'load.c',
+  'named_areas.c',
   'objects.c',
   'scenario.c',
 )
@@ -30,13 +32,14 @@ ros_option = get_option('ros').require(has_images, error_message: 'ROS maps need
 yaml_dep = dependency('yaml-0.1', required: ros_option)
 has_ros = yaml_dep.found()
 if has_ros
-  load_sources += files('raster/cell_rings.c', 'raster/ros_map.c', 'raster/yaml_mapping.c')
+  load_sources += files('raster/ros_map.c', 'raster/yaml_mapping.c')
   format_dependencies += yaml_dep
   load_arguments += '-DWEND_HAS_ROS'
 endif
 
 tiled_dependencies = [
   dependency('libxml-2.0', required: get_option('tiled')),
+  dependency('libpcre2-8', required: get_option('tiled')),
   dependency('libzstd', required: get_option('tiled')),
   dependency('zlib', required: get_option('tiled')),
 ]
@@ -49,6 +52,10 @@ if has_tiled
     'tiled/builder.c',
     'tiled/document.c',
     'tiled/gids.c',
+    'tiled/hexagons.c',
+    'tiled/layout.c',
+    'tiled/ldtk.c',
+    'tiled/ldtk_level.c',
     'tiled/marks.c',
     'tiled/object_layer.c',
     'tiled/project.c',
@@ -59,6 +66,7 @@ if has_tiled
     'tiled/tile_layer.c',
     'tiled/tiled.c',
     'tiled/tilesets.c',
+    'tiled/world_file.c',
     'tiled/xml.c',
   )
   format_dependencies += tiled_dependencies

@@ -4,11 +4,12 @@
 // read before an error.
 #pragma once
 
+#include "load/level.h"
 #include "shared/cli/field.h"
 #include "world/topmost.h"
 
-// Reads "ground". `path` is that of the world file.
-bool load_ground(struct field list, const char *path, struct world *world);
+// Reads "ground". `world_file` gives the path, the world and its named areas.
+bool load_ground(struct field list, const struct level_file *world_file);
 
 // Reads the "rect" or else the "polygon" of a flat piece or an area.
 bool load_outline(struct field owner, point2_array *ring);

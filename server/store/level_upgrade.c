@@ -275,6 +275,23 @@ static void upgrade_heights(const struct ground_index *ground, point3_array *sto
     }
 }
 
+static void add_named_areas(struct world *stored, const struct world *served)
+{
+    struct world before = world_without_named_areas(served);
+    if (stored->objects.count != before.objects.count ||
+        stored->models.count != before.models.count) {
+        return;
+    }
+    for (size_t i = before.objects.count; i < served->objects.count; i++) {
+        struct world_object object = served->objects.items[i];
+        object.id = memory_copy_text(object.id);
+        ARRAY_PUSH(stored->objects, object);
+        ARRAY_PUSH(
+            stored->models,
+            (struct world_model){.shape = shape_retain(served->models.items[object.model].shape)});
+    }
+}
+
 void level_upgrade(struct world *stored, const struct world *served)
 {
     for (size_t i = 0; i < stored->ground.count && i < served->ground.count; i++) {
@@ -294,4 +311,5 @@ void level_upgrade(struct world *stored, const struct world *served)
     }
     upgrade_heights(&ground, &stored->spawns, &served->spawns);
     ground_index_finish(&ground);
+    add_named_areas(stored, served);
 }

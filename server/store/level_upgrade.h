@@ -2,7 +2,8 @@
 //
 // The release that wrote version 1 read mesh files differently, so the two are not equal. It cut
 // faces into other triangles, rounded some vertices the other way, had a higher default climb, and
-// could find another height for an [x, z]. Any other difference is a change of the level.
+// could find another height for an [x, z]. It also made no sensors of a Tiled map's named areas.
+// Any other difference is a change of the level.
 #pragma once
 
 #include "world/world.h"

@@ -142,6 +142,9 @@ struct world {
     ARRAY(struct world_area) areas;
     ARRAY(struct world_model) models;
     ARRAY(struct world_object) objects;
+    // The last this many objects, and as many models, are a level's named areas. This is not
+    // stored.
+    size_t named_area_count;
     point3_array spawns;
     // For each spawn of a world file, whether it was written as [x, z]. This is not stored.
     ARRAY(bool) spawn_lacks_height;
@@ -152,6 +155,15 @@ struct world {
 // Returns an empty world with the default radius and height.
 struct world *world_create(void);
 void world_destroy(struct world *world);
+
+// Returns a view of a world as release 0.1 read its files. The view borrows everything.
+static inline struct world world_without_named_areas(const struct world *world)
+{
+    struct world view = *world;
+    view.objects.count -= world->named_area_count;
+    view.models.count -= world->named_area_count;
+    return view;
+}
 
 // Returns an object's obstacle in its initial pose. The shape is borrowed, and may be NULL.
 struct obstacle world_obstacle(const struct world *world, const struct world_object *object);

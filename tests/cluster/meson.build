@@ -25,6 +25,7 @@ python_tests = {
   'nats': ['test_nats.py'],
   'replicas': ['test_replicas.py'],
 }
+python_tests += has_tiled ? {'named_areas': ['test_named_areas.py']} : {}
 python_tests += has_meshes ? {'upgrade': ['test_upgrade.py']} : {}
 foreach name, arguments : python_tests
   test(

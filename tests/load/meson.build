@@ -11,6 +11,7 @@ load_tests = ['world_file', 'grid_map']
 load_tests += has_images ? ['images'] : []
 load_tests += has_ros ? ['ros_map'] : []
 load_tests += has_tiled ? ['tiled_files', 'tiled_tags', 'tiled_shapes', 'tiled_project', 'tiled_formats'] : []
+load_tests += has_tiled ? ['tiled_layouts', 'tiled_sensors', 'tiled_worlds', 'ldtk'] : []
 load_tests += has_ros and has_tiled ? ['public_levels'] : []
 foreach name : load_tests
   test(

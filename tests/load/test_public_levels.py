@@ -1,12 +1,12 @@
-"""Real Tiled and ROS files, from WEND_DATA."""
+"""Real Tiled, LDtk and ROS files, from WEND_DATA."""
 
+import json
 import re
 import unittest
 
 from programs import LoaderTest, public_data
 
 DATA = public_data()
-NOT_ORTHOGONAL = re.compile(rb'orientation\W+(isometric|staggered|hexagonal)"')
 
 
 def blocked_cells(world):
@@ -17,16 +17,28 @@ class PublicLevels(LoaderTest):
     def read(self, name):
         return self.load(str(DATA / name))
 
-    def test_each_map_loads_or_is_refused_for_a_known_reason(self):
+    def test_each_map_loads(self):
         patterns = ("tiled/**/*.tm[xj]", "tiled/**/map.json", "tiled/phaser/*.json", "ros/*.yaml")
         paths = [path for pattern in patterns for path in DATA.glob(pattern)]
         self.assertGreater(len(paths), 30)
         for path in paths:
             with self.subTest(path.name):
-                if NOT_ORTHOGONAL.search(path.read_bytes()):
-                    self.assert_refused(str(path), None, "only orthogonal")
-                else:
-                    self.assertTrue(self.load(str(path))["ground"])
+                self.assertTrue(self.load(str(path))["ground"])
+
+    def test_an_ldtk_project_has_its_walls_and_coins_where_the_editor_says(self):
+        world = self.read("ldtk/collectathon.ldtk")
+        levels = json.loads((DATA / "ldtk/collectathon.ldtk").read_text())["levels"]
+        corners = []
+        for level, piece in zip(levels, world["ground"], strict=True):
+            entities, walls = level["layerInstances"]
+            self.assertEqual(piece["origin"], [level["worldX"] / 16, level["worldY"] / 16])
+            self.assertEqual([int(cell == "#") for cell in "".join(piece["rows"])],
+                             walls["intGridCsv"])
+            corners += [[coin["__worldX"] / 16, coin["__worldY"] / 16]
+                        for coin in entities["entityInstances"] if coin["__identifier"] == "Coin"]
+        self.assertGreater(len(corners), 9)
+        self.assertCountEqual([min(item["outline"]) for item in world["objects"]
+                               if "/Coin" in item["id"] and item["sensor"]], corners)
 
     def test_a_map_saved_as_xml_and_as_json_is_one_world(self):
         for name in ("phaser/tuxemon-town", "phaser/simple-map-collision-mapped"):

@@ -126,7 +126,7 @@ class LinkedFiles(LoaderTest):
         world = self.load("a.tmx", tiled_map(objects(
             "things",
             thing(id=1, template="crate.tx", x=10, y=10, width=20),
-            thing(properties(dynamic="false"), id=2, template="crate.tx"))))
+            thing(properties(dynamic="false", sensor="false"), id=2, template="crate.tx"))))
         (read,) = world["objects"]
         self.assertEqual(read["id"], "crate")
         self.assertCountEqual(read["outline"], [[1, 1], [3, 1], [3, 3], [1, 3]])
@@ -147,8 +147,8 @@ class Refusals(LoaderTest):
         for _ in range(70):
             groups = {"type": "group", "layers": [groups]}
         for content, *parts in [
-            (tiled_map(orientation="isometric"), "isometric", "only orthogonal"),
-            ({**HEADER, "orientation": "hexagonal"}, "hexagonal"),
+            (tiled_map(orientation="oblique"), "oblique", "one of: orthogonal"),
+            ({**HEADER, "orientation": "hexagonal", "hexsidelength": 99}, "hexsidelength"),
             (tileset(), "tileset; give the map"),
             ("<svg/>", "not from Tiled"),
             ("hello", "not from Tiled"),

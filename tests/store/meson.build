@@ -21,6 +21,7 @@ test('golden', golden_exe, args: files('golden.txt'), suite: 'store', timeout: 3
 run_target('remake-golden', command: [golden_exe, files('golden.txt'), '--remake'])
 
 store_tests = ['durability', 'files', 'full_disk', 'game', 'players', 'replay', 'throttle']
+store_tests += has_tiled ? ['named_areas'] : []
 foreach name : store_tests + (has_meshes ? ['meshes'] : [])
   test(
     'store_' + name,

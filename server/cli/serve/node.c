@@ -146,6 +146,15 @@ static struct fingerprint fingerprint_of(struct bytes bytes)
     return print;
 }
 
+static bool take_fingerprint(const struct world *world, struct fingerprint *fingerprint)
+{
+    byte_array level = {0};
+    bool encoded = level_encode(world, &level);
+    *fingerprint = level_fingerprint(bytes_of(&level));
+    ARRAY_FREE(level);
+    return encoded;
+}
+
 static bool describe_world(struct cluster_options *options, const struct listener *listener,
                            const struct world *world, struct error *error)
 {
@@ -158,11 +167,11 @@ static bool describe_world(struct cluster_options *options, const struct listene
     for (size_t i = 0; i < world->models.count; i++) {
         options->has_mesh_model |= world->models.items[i].is_from_mesh;
     }
-    byte_array level = {0};
-    bool encoded = level_encode(world, &level);
-    options->level = level_fingerprint(bytes_of(&level));
-    ARRAY_FREE(level);
-    return encoded || error_set(error, "the level is beyond what can be shared");
+    struct world bare = world_without_named_areas(world);
+    return (take_fingerprint(world, &options->level) &&
+            (world->named_area_count == 0 ||
+             take_fingerprint(&bare, &options->level_without_named_areas))) ||
+           error_set(error, "the level is beyond what can be shared");
 }
 
 bool node_open(struct node_config *node, const struct listener *listener,

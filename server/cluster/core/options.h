@@ -33,6 +33,8 @@ struct cluster_options {
     // The level has mesh ground, and has a model whose shape comes from a mesh file.
     bool has_mesh_ground;
     bool has_mesh_model;
+    // This is the level as the first release read it, if it has named areas. Otherwise it is zeros.
+    struct fingerprint level_without_named_areas;
     // If no node is running, the level, the planner and the regions may replace the cluster's.
     bool takes_new_level;
     // The address at which clients reach this node. NULL and 0 take what the server listens on.

@@ -18,7 +18,7 @@ enum {
 static const char CLOCK_KEY[] = "clock";
 static const char NEW_LEVEL_REFUSAL[] = "--new-level needs all other nodes to be stopped";
 static const char UPGRADE_REFUSAL[] =
-    "nodes of an earlier release serve this cluster, and they read mesh files differently. To "
+    "nodes of an earlier release serve this cluster, and they read level files differently. To "
     "upgrade, stop them all, and then start the new nodes on the same files. The edits are kept";
 
 // Estimates the NATS server's clock from the timestamps of a few writes. A node that starts at the
@@ -129,8 +129,10 @@ static bool prepare_replacement(struct cluster *cluster, struct cluster_config s
                                 struct setup_failure *failure)
 {
     const struct cluster_options *options = &cluster->options;
-    bool is_upgrade =
-        !stored.is_level_comparable && (options->has_mesh_ground || options->has_mesh_model);
+    bool lacks_named_areas =
+        memcmp(&stored.level, &options->level_without_named_areas, sizeof stored.level) == 0;
+    bool is_upgrade = !stored.is_level_comparable &&
+                      (options->has_mesh_ground || options->has_mesh_model || lacks_named_areas);
     if (is_upgrade) {
         stored.level = options->level;
     }
@@ -147,7 +149,7 @@ static bool prepare_replacement(struct cluster *cluster, struct cluster_config s
     }
     if (is_upgrade && !options->takes_new_level) {
         cluster_log(cluster, CLUSTER_WARNING,
-                    "an earlier release made this cluster, and read mesh files differently. This "
+                    "an earlier release made this cluster, and read level files differently. This "
                     "node's level is now the cluster's, and the edits are kept");
     }
     return true;

@@ -2,7 +2,7 @@
 //
 // ROS has z up. Its map point (x, y) is Wend's (x, -z), which keeps the map's handedness and its
 // sense of yaw, and shows the image upright from above.
-#include "load/raster/cell_rings.h"
+#include "load/cell_rings.h"
 #include "load/raster/image.h"
 #include "load/raster/yaml_mapping.h"
 #include "shared/cli/field.h"

@@ -1,30 +1,100 @@
 #include "load/tiled/builder.h"
 
 #include "load/load_limits.h"
+#include "load/tiled/hexagons.h"
 #include "load/tiled/solids.h"
 #include "world/costs.h"
 
 // This tolerance is in cells. Tiled saves six digits, so an edge on the grid may be a little off.
 static const double ON_GRID = 1e-4;
 
-bool builder_init(struct tiled_builder *builder, const struct level_file *level,
-                  struct tiled_point cell, struct point2 first_cell, struct point2 cell_count)
+static bool is_hexagonal(const struct tiled_builder *builder)
 {
-    *builder = (struct tiled_builder){.level = level, .cell = cell, .first_cell = first_cell};
-    for (size_t i = 0; i < level->world->objects.count; i++) {
-        hash_map_insert(&builder->taken_ids, text_key(level->world->objects.items[i].id));
+    return builder->layout->orientation == ORIENTATION_HEXAGONAL;
+}
+
+static bool find_cell(const struct tiled_builder *builder, struct point2 cell, size_t *index)
+{
+    int64_t column = (int64_t)cell.x - builder->first_cell.x;
+    int64_t row = (int64_t)cell.z - builder->first_cell.z;
+    *index = (size_t)(row * builder->grid->columns + column);
+    return column >= 0 && column < builder->grid->columns && row >= 0 && row < builder->grid->rows;
+}
+
+static struct world_grid *add_grid(struct tiled_builder *builder, struct point2 count)
+{
+    const struct level_file *level = builder->level;
+    if (is_hexagonal(builder)) {
+        if (!hexagons_check(builder, count)) {
+            return NULL;
+        }
+        builder->hexagons =
+            (struct world_grid){count.x, count.z, level->cell_mm,
+                                .cells = memory_alloc((size_t)count.x, (size_t)count.z)};
+        return &builder->hexagons;
     }
-    int64_t x_mm = (int64_t)first_cell.x * level->cell_mm;
-    int64_t z_mm = (int64_t)first_cell.z * level->cell_mm;
+    int64_t x_mm = (int64_t)builder->first_cell.x * level->cell_mm;
+    int64_t z_mm = (int64_t)builder->first_cell.z * level->cell_mm;
     // level_add_grid still refuses a clamped offset as too far out.
     struct point2 offset = {(int32_t)clamp_i64(x_mm, INT32_MIN, INT32_MAX),
                             (int32_t)clamp_i64(z_mm, INT32_MIN, INT32_MAX)};
-    builder->grid = level_add_grid(level, cell_count.x, cell_count.z, level->cell_mm, offset);
+    return level_add_grid(level, count.x, count.z, level->cell_mm, offset);
+}
+
+// A staggered map lies diagonally in its grid, and the rest of the grid is blocked.
+static void block_surroundings(const struct tiled_builder *builder)
+{
+    memset(builder->blocked, true, (size_t)builder->grid->columns * (size_t)builder->grid->rows);
+    for (int32_t row = builder->tiles.min.z; row <= builder->tiles.max.z; row++) {
+        for (int32_t column = builder->tiles.min.x; column <= builder->tiles.max.x; column++) {
+            size_t index = 0;
+            if (find_cell(builder, layout_cell_of(builder->layout, (struct point2){column, row}),
+                          &index)) {
+                builder->blocked[index] = false;
+            }
+        }
+    }
+}
+
+bool builder_init(struct tiled_builder *builder)
+{
+    const struct level_file *level = builder->level;
+    struct bounds tiles = builder->tiles;
+    if (!level_check_grid((int64_t)tiles.max.x - tiles.min.x + 1,
+                          (int64_t)tiles.max.z - tiles.min.z + 1, level->error)) {
+        return false;
+    }
+    struct bounds cells = layout_cells_of(builder->layout, tiles);
+    struct point2 count = {cells.max.x - cells.min.x + 1, cells.max.z - cells.min.z + 1};
+    builder->first_cell = cells.min;
+    builder->grid = add_grid(builder, count);
     if (!builder->grid) {
         return false;
     }
-    builder->blocked = memory_alloc((size_t)cell_count.x, (size_t)cell_count.z * sizeof(bool));
+    builder->blocked = memory_alloc((size_t)count.x, (size_t)count.z * sizeof(bool));
+    if (builder->layout->orientation == ORIENTATION_STAGGERED) {
+        block_surroundings(builder);
+    }
+    // The ids that the group's other maps have added stay in its table.
+    for (size_t i = 0; builder->group->map_count == 0 && i < level->world->objects.count; i++) {
+        hash_map_insert(&builder->group->taken_ids, text_key(level->world->objects.items[i].id));
+    }
     return true;
+}
+
+// `cell` counts from the grid's first.
+static struct point2 centre_in_world(const struct tiled_builder *builder, struct point2 cell)
+{
+    const struct world_grid *grid = builder->grid;
+    struct point2 centre = {grid->origin.x + cell.x * grid->cell_mm + grid->cell_mm / 2,
+                            grid->origin.z + cell.z * grid->cell_mm + grid->cell_mm / 2};
+    if (is_hexagonal(builder)) {
+        // This cannot fail, since the whole map lies within the world's limits.
+        solids_to_world(builder,
+                        layout_cell_centre(builder->layout, point2_add(cell, builder->first_cell)),
+                        &centre);
+    }
+    return centre;
 }
 
 static void unblock_spawn(const struct tiled_builder *builder, const struct spawn_area *area)
@@ -37,8 +107,7 @@ static void unblock_spawn(const struct tiled_builder *builder, const struct spaw
     int64_t least = INT64_MAX;
     for (int32_t row = min.z; row <= max.z; row++) {
         for (int32_t column = min.x; column <= max.x; column++) {
-            struct point2 centre = {grid->origin.x + column * grid->cell_mm + grid->cell_mm / 2,
-                                    grid->origin.z + row * grid->cell_mm + grid->cell_mm / 2};
+            struct point2 centre = centre_in_world(builder, (struct point2){column, row});
             int64_t gap = distance_squared(centre, xz_of(*spawn));
             if (!builder->blocked[row * grid->columns + column] && gap < least) {
                 nearest = centre;
@@ -69,9 +138,14 @@ bool builder_complete(struct tiled_builder *builder)
             grid->cells[i] = plain;
         }
     }
-    return level_has_walkable_cell(grid) ||
-           error_set(builder->level->error,
-                     "every tile is solid; name what should be with \"collision\" in a world file");
+    bool has_ground = level_has_walkable_cell(grid);
+    builder->group->has_ground |= has_ground;
+    if (!has_ground && !is_hexagonal(builder)) {
+        free(grid->cells);
+        ARRAY_FREE(grid->costs);
+        builder->level->world->ground.count--;
+    }
+    return !is_hexagonal(builder) || hexagons_add(builder);
 }
 
 void builder_finish(struct tiled_builder *builder)
@@ -79,15 +153,8 @@ void builder_finish(struct tiled_builder *builder)
     free(builder->blocked);
     ARRAY_FREE(builder->spawn_areas);
     hash_map_finish(&builder->model_indices, NULL);
-    hash_map_finish(&builder->taken_ids, NULL);
-}
-
-static bool find_cell(const struct tiled_builder *builder, struct point2 cell, size_t *index)
-{
-    int64_t column = (int64_t)cell.x - builder->first_cell.x;
-    int64_t row = (int64_t)cell.z - builder->first_cell.z;
-    *index = (size_t)(row * builder->grid->columns + column);
-    return column >= 0 && column < builder->grid->columns && row >= 0 && row < builder->grid->rows;
+    free(builder->hexagons.cells);
+    ARRAY_FREE(builder->hexagons.costs);
 }
 
 void builder_block_cell(struct tiled_builder *builder, struct point2 cell)
@@ -110,7 +177,8 @@ bool builder_set_cell_cost(struct tiled_builder *builder, struct point2 cell, in
            grid_kind(builder->grid, cost, &builder->grid->cells[index], builder->level->error);
 }
 
-// Returns the map's cells whose centres lie in the shapes' extent. There may be none.
+// Returns the map's cells whose centres lie in the shapes' extent. There may be none. Of
+// hexagons, it returns some more.
 static struct bounds cells_under(const struct tiled_builder *builder,
                                  const tiled_shape_array *shapes)
 {
@@ -119,19 +187,27 @@ static struct bounds cells_under(const struct tiled_builder *builder,
     tiled_shapes_extent(shapes, &min, &max);
     struct point2 first = builder->first_cell;
     struct point2 end = {first.x + builder->grid->columns, first.z + builder->grid->rows};
+    if (is_hexagonal(builder)) {
+        struct point2 low = layout_cell_at(builder->layout, min);
+        struct point2 high = layout_cell_at(builder->layout, max);
+        return (struct bounds){{(int32_t)clamp_i64(low.x - 1, first.x, end.x),
+                                (int32_t)clamp_i64(low.z - 1, first.z, end.z)},
+                               {(int32_t)clamp_i64(high.x + 2, first.x, end.x) - 1,
+                                (int32_t)clamp_i64(high.z + 2, first.z, end.z) - 1}};
+    }
     return (struct bounds){
-        {(int32_t)fmin(end.x, fmax(first.x, ceil(min.x / builder->cell.x - 0.5))),
-         (int32_t)fmin(end.z, fmax(first.z, ceil(min.y / builder->cell.y - 0.5)))},
-        {(int32_t)fmax(first.x, fmin(end.x, floor(max.x / builder->cell.x + 0.5))) - 1,
-         (int32_t)fmax(first.z, fmin(end.z, floor(max.y / builder->cell.y + 0.5))) - 1},
+        {(int32_t)fmin(end.x, fmax(first.x, ceil(min.x / builder->layout->cell.x - 0.5))),
+         (int32_t)fmin(end.z, fmax(first.z, ceil(min.y / builder->layout->cell.y - 0.5)))},
+        {(int32_t)fmax(first.x, fmin(end.x, floor(max.x / builder->layout->cell.x + 0.5))) - 1,
+         (int32_t)fmax(first.z, fmin(end.z, floor(max.y / builder->layout->cell.y + 0.5))) - 1},
     };
 }
 
 static bool count_visits(struct tiled_builder *builder, struct bounds cells, size_t times)
 {
-    builder->visit_count += ((int64_t)cells.max.x - cells.min.x + 1) *
-                            ((int64_t)cells.max.z - cells.min.z + 1) * (int64_t)times;
-    return builder->visit_count <= LOAD_TILE_LIMIT ||
+    builder->group->visit_count += ((int64_t)cells.max.x - cells.min.x + 1) *
+                                   ((int64_t)cells.max.z - cells.min.z + 1) * (int64_t)times;
+    return builder->group->visit_count <= LOAD_TILE_LIMIT ||
            error_set(builder->level->error, "the map's shapes cover too many cells in all");
 }
 
@@ -145,10 +221,13 @@ static bool covers_whole_cells(const struct tiled_builder *builder, const tiled_
     struct tiled_point min;
     struct tiled_point max;
     tiled_shapes_extent(shapes, &min, &max);
-    return tiled_shapes_are_box(shapes) && is_on_grid(min.x, builder->cell.x) &&
-           is_on_grid(max.x, builder->cell.x) && is_on_grid(min.y, builder->cell.y) &&
-           is_on_grid(max.y, builder->cell.y) && max.x - min.x > builder->cell.x / 2 &&
-           max.y - min.y > builder->cell.y / 2;
+    return !is_hexagonal(builder) && tiled_shapes_are_box(shapes) &&
+           is_on_grid(min.x, builder->layout->cell.x) &&
+           is_on_grid(max.x, builder->layout->cell.x) &&
+           is_on_grid(min.y, builder->layout->cell.y) &&
+           is_on_grid(max.y, builder->layout->cell.y) &&
+           max.x - min.x > builder->layout->cell.x / 2 &&
+           max.y - min.y > builder->layout->cell.y / 2;
 }
 
 bool builder_add_solid(struct tiled_builder *builder, const tiled_shape_array *shapes)
@@ -174,7 +253,9 @@ bool builder_add_spawn(struct tiled_builder *builder, const tiled_shape_array *s
     struct tiled_point max;
     tiled_shapes_extent(shapes, &min, &max);
     struct spawn_area area = {builder->level->world->spawns.count, cells_under(builder, shapes)};
-    ARRAY_PUSH(builder->spawn_areas, area);
+    if (shapes->items[0].kind != TILED_POINT) {
+        ARRAY_PUSH(builder->spawn_areas, area);
+    }
     return count_visits(builder, area.cells, 1) &&
            solids_add_spawn(builder,
                             (struct tiled_point){(min.x + max.x) / 2, (min.y + max.y) / 2});
@@ -203,8 +284,8 @@ static bool set_shape_cost(struct tiled_builder *builder, struct tiled_shape sha
     }
     for (int32_t row = cells.min.z; row <= cells.max.z; row++) {
         for (int32_t column = cells.min.x; column <= cells.max.x; column++) {
-            struct tiled_point centre = {(column + 0.5) * builder->cell.x,
-                                         (row + 0.5) * builder->cell.y};
+            struct tiled_point centre =
+                layout_cell_centre(builder->layout, (struct point2){column, row});
             if (shape_covers(&shape, centre) &&
                 !builder_set_cell_cost(builder, (struct point2){column, row}, cost)) {
                 return false;

@@ -1,12 +1,10 @@
-// Adds a Tiled map's solids, spawns and costs to the world. It takes shapes in the map's pixels.
+// Adds a Tiled map's solids, spawns and costs to the world. It takes shapes in plan pixels.
 //
-// The map becomes one grid. A solid that covers whole cells blocks them; any other becomes a static
-// object with its true outline.
+// The map becomes one grid, or polygons if it is hexagonal. A solid that covers whole cells blocks
+// them; any other becomes a static object with its true outline.
 #pragma once
 
-#include "load/level.h"
-#include "load/tiled/shapes.h"
-#include "shared/base/hash_map.h"
+#include "load/tiled/group.h"
 
 // A spawn that was drawn as an area, with the map's cells in that area.
 struct spawn_area {
@@ -16,19 +14,21 @@ struct spawn_area {
 
 struct tiled_builder {
     const struct level_file *level;
-    // `cell` is a cell's size in pixels. `first_cell` is the map cell at which the grid begins.
-    struct tiled_point cell;
+    const struct tiled_layout *layout;
+    struct map_group *group;
+    // This goes in front of the ids of objects. It is "" for a map that is in no world.
+    const char *id_prefix;
+    // These are the map's tiles, and the cell at which the grid begins.
+    struct bounds tiles;
     struct point2 first_cell;
+    // The grid is the world's, or `hexagons` for a hexagonal map.
     struct world_grid *grid;
+    struct world_grid hexagons;
     // This has a flag for each cell. The grid holds only costs until builder_complete applies it.
     bool *blocked;
     // Maps the bytes of an outline to the index of its model.
     struct hash_map model_indices;
-    struct hash_map taken_ids;
     ARRAY(struct spawn_area) spawn_areas;
-    size_t point_count;
-    // This counts the cells that shapes have visited. Its limit bounds the time that a map takes.
-    int64_t visit_count;
     // This is true once a cell has been blocked or a static object added.
     bool has_solid;
     // This is true once a tile past the end of its tileset has been warned of.
@@ -36,14 +36,18 @@ struct tiled_builder {
     // These are true once a cost has been warned of: as too large, and as perhaps a price.
     bool has_large_cost;
     bool has_doubtful_cost;
+    // These are true after a warning of a lock or layer with no effect, and of a faulty named area.
+    bool has_idle_mark;
+    bool has_faulty_area;
     // A second pass over the layers sets this, since the first added the dynamic objects.
     bool skips_dynamic;
 };
 
-// Adds the grid, all walkable. Call builder_finish whether or not it succeeds.
-bool builder_init(struct tiled_builder *builder, const struct level_file *level,
-                  struct tiled_point cell, struct point2 first_cell, struct point2 cell_count);
-// Writes the blocked cells into the grid and moves spawns off them. Fails if none is walkable.
+// Adds the grid, all walkable. Set the fields up to `tiles` first, and zero the rest. Call
+// builder_finish whether or not this succeeds.
+bool builder_init(struct tiled_builder *builder);
+// Writes the blocked cells into the grid and moves spawns off them. If none is walkable, the map
+// adds no ground.
 bool builder_complete(struct tiled_builder *builder);
 void builder_finish(struct tiled_builder *builder);
 

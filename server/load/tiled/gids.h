@@ -9,6 +9,8 @@
 #define GID_FLIP_Y 0x40000000U
 // This flag swaps x and y, before the other flips apply.
 #define GID_FLIP_DIAGONAL 0x20000000U
+// In a hexagonal map, that flag turns a tile by 60 degrees instead, and this one by 120.
+#define GID_TURN_HEXAGON 0x10000000U
 #define GID_TILE_MASK 0x0FFFFFFFU
 
 // Reads exactly `count` gids. Nothing is decompressed beyond that.

@@ -8,7 +8,7 @@
 struct tiled_layer {
     const json_t *node;
     struct tiled_tags tags;
-    // The offset is in pixels.
+    // The offset is in screen pixels.
     struct tiled_point offset;
     bool is_infinite;
 };
@@ -18,7 +18,8 @@ typedef ARRAY(struct tiled_layer) layer_array;
 // For each chunk that has tiles, appends to `painted` two corners of the box of cells that hold
 // them. `*tile_count` accumulates over all the calls for a map, and is checked against a limit.
 bool tile_layer_measure(const struct level_file *level, const struct tiled_layer *layer,
-                        struct tiled_point cell, point2_array *painted, int64_t *tile_count);
+                        const struct tiled_layout *layout, point2_array *painted,
+                        int64_t *tile_count);
 
 bool tile_layer_build(struct tiled_builder *builder, const struct tiled_assets *assets,
                       const struct tiled_layer *layer, int64_t *tile_count);

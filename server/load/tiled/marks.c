@@ -58,9 +58,12 @@ static struct mark_set set_inherit(struct mark_set outer, struct mark_set inner)
 
 struct tiled_marks marks_inherit(struct tiled_marks outer, struct tiled_marks inner)
 {
-    return (struct tiled_marks){set_inherit(outer.direct, inner.direct),
-                                set_inherit(outer.nested, inner.nested),
-                                inner.cost ? inner.cost : outer.cost};
+    bool has_lock = mark_state(inner.direct.known, MARK_LOCK) != TAG_UNSET;
+    bool has_layer = mark_state(inner.direct.known, MARK_LAYER) != TAG_UNSET;
+    return (struct tiled_marks){
+        set_inherit(outer.direct, inner.direct), set_inherit(outer.nested, inner.nested),
+        inner.cost ? inner.cost : outer.cost, has_lock ? inner.lock : outer.lock,
+        has_layer ? inner.layer : outer.layer};
 }
 
 static struct mark_set set_without(struct mark_set set, struct mark_set other)
@@ -75,7 +78,7 @@ struct tiled_marks marks_without(struct tiled_marks marks, struct tiled_marks ot
     bool other_has_cost = mark_state(other.direct.known, MARK_COST) != TAG_UNSET;
     return (struct tiled_marks){set_without(marks.direct, other.direct),
                                 set_without(marks.nested, other.nested),
-                                other_has_cost ? NULL : marks.cost};
+                                other_has_cost ? NULL : marks.cost, marks.lock, marks.layer};
 }
 
 // Of two properties whose names differ only in case, the first counts.
@@ -129,6 +132,20 @@ static bool is_true(const struct property *property, const json_t *name)
                : value_is(name, "solid") || value_is(name, "yes") || value_is(name, "true");
 }
 
+// Games use these names for other things too, so any other value is no error.
+static void take_number(struct mark_bits *known, enum mark mark, const json_t *value, double most,
+                        uint32_t *taken)
+{
+    struct error unused;
+    double number = 0;
+    if (mark_state(*known, mark) == TAG_UNSET) {
+        bool fits = value_number(value, &number, &unused) && number >= 0 && number <= most &&
+                    number == floor(number);
+        give(known, mark, fits);
+        *taken = fits ? (uint32_t)number : 0;
+    }
+}
+
 static void take_value(struct mark_reader *reader, const struct property *property,
                        const struct custom_type *type)
 {
@@ -147,6 +164,12 @@ static void take_value(struct mark_reader *reader, const struct property *proper
         give(known, MARK_DYNAMIC_BODY, value_is(name ? name : property->value, "dynamic"));
     } else if (strcasecmp(property->name, "dynamic") == 0) {
         give(known, MARK_DYNAMIC, yes);
+    } else if (strcasecmp(property->name, "sensor") == 0) {
+        give(known, MARK_SENSOR, yes);
+    } else if (strcasecmp(property->name, "lock") == 0) {
+        take_number(known, MARK_LOCK, property->value, KEY_COUNT - 1, &reader->marks.lock);
+    } else if (strcasecmp(property->name, "layer") == 0) {
+        take_number(known, MARK_LAYER, property->value, LAYER_LIMIT, &reader->marks.layer);
     } else if (strcasecmp(property->name, "spawn") == 0) {
         give(known, MARK_SPAWN, yes);
     } else if (strcasecmp(property->name, "start") == 0) {

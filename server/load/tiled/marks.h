@@ -29,6 +29,10 @@ enum mark {
     MARK_START,
     MARK_COST,
     MARK_COST_IS_DEFAULT,
+    MARK_SENSOR,
+    // Each of these two is true if its value is a number that Wend can use.
+    MARK_LOCK,
+    MARK_LAYER,
 };
 
 enum tag_state {
@@ -56,6 +60,8 @@ struct tiled_marks {
     struct mark_set nested;
     // This is the value of "cost", or NULL. It is borrowed from the document.
     const json_t *cost;
+    uint32_t lock;
+    uint32_t layer;
 };
 
 // Reads a node's own properties.

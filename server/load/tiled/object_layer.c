@@ -1,14 +1,10 @@
 #include "load/tiled/gids.h"
 #include "load/tiled/layers.h"
 #include "load/tiled/solids.h"
+#include "shared/cli/units.h"
 #include "world/costs.h"
 
 #include <string.h>
-
-enum {
-    // This leaves room in an id for the numbers that make it unique.
-    OWN_NAME_LIMIT_BYTES = NAME_LIMIT_BYTES - 40,
-};
 
 // An object, merged with its template and with the tags of its tile.
 struct tiled_object {
@@ -143,19 +139,47 @@ static bool read_shapes(const struct tiled_assets *assets, const struct tiled_la
                         const struct tiled_object *object, tiled_shape_array *shapes)
 {
     struct error *error = assets->tag_reader->level->error;
+    const struct tiled_layout *layout = assets->layout;
     struct tiled_transform pose;
-    if (!tiled_pose_read(object->node, &pose, error) ||
+    if (!tiled_pose_read(object->node, layout->object_to_screen, &pose, error) ||
         !(object->tile ? read_tile_shapes(object, shapes, error)
                        : tiled_shape_read(object->node, assets->mm_per_pixel, shapes, error))) {
         return false;
     }
-    tiled_shapes_transform(shapes,
-                           transform_then(pose, transform_shift(layer->offset.x, layer->offset.y)));
+    // A tile is drawn as it is, and any other shape lies on the ground.
+    pose = object->tile ? pose : transform_then(layout->object_to_screen, pose);
+    pose = transform_then(pose, transform_shift(layer->offset.x, layer->offset.y));
+    tiled_shapes_transform(shapes, transform_then(pose, layout->screen_to_plan));
     return true;
 }
 
-static bool add_dynamic(struct tiled_builder *builder, const struct tiled_object *object,
-                        const tiled_shape_array *shapes, const struct hash_map *name_counts)
+static struct object_filter filter_of(struct tiled_tags tags)
+{
+    bool has_lock = tags.lock.state == TAG_YES && tags.sensor != TAG_YES && tags.solid != TAG_NO;
+    return (struct object_filter){
+        .is_sensor = tags.sensor == TAG_YES,
+        .has_lock = has_lock,
+        .lock = has_lock ? tags.lock.number : 0,
+        .has_layer = tags.layer.state == TAG_YES,
+        .layer = tags.layer.number,
+    };
+}
+
+static bool is_dynamic(struct tiled_tags tags)
+{
+    return tags.dynamic == TAG_YES || tags.sensor == TAG_YES || filter_of(tags).has_lock;
+}
+
+// What an object that gets an id has besides its shapes.
+struct named_object {
+    struct world_object object;
+    // This is the map's prefix and the object's own name.
+    char name[NAME_LIMIT_BYTES + 1];
+    uint32_t number;
+};
+
+static bool read_named(const struct tiled_builder *builder, const struct tiled_object *object,
+                       struct named_object *named)
 {
     struct error *error = builder->level->error;
     const char *name = node_text(object->node, "name");
@@ -165,15 +189,32 @@ static bool add_dynamic(struct tiled_builder *builder, const struct tiled_object
         !node_integer(object->node, "id", 0, UINT32_MAX, &number, error)) {
         return false;
     }
-    if (strlen(name) > OWN_NAME_LIMIT_BYTES) {
-        return error_set(error, "a dynamic object's name may have at most %d bytes",
-                         OWN_NAME_LIMIT_BYTES);
-    }
-    char id[NAME_LIMIT_BYTES + 1];
-    snprintf(id, sizeof id, "%s-%lld", name[0] ? name : "object", (long long)number);
+    // On any other map, a turn on the screen is not that turn on the ground.
+    bool keeps_yaw = builder->layout->orientation == ORIENTATION_ORTHOGONAL;
+    named->object = (struct world_object){.yaw_mdeg = keeps_yaw ? yaw_from_degrees(-rotation) : 0,
+                                          .dynamic = true,
+                                          .filter = filter_of(object->tags)};
+    named->number = (uint32_t)number;
+    return snprintf(named->name, sizeof named->name, "%s%s", builder->id_prefix,
+                    name[0] ? name : "object") <= OWN_NAME_LIMIT_BYTES ||
+           error_set(error, "a dynamic object's name may have at most %d bytes",
+                     OWN_NAME_LIMIT_BYTES);
+}
+
+static bool add_dynamic(struct tiled_builder *builder, const struct tiled_object *object,
+                        const tiled_shape_array *shapes, const struct hash_map *name_counts)
+{
+    const char *name = node_text(object->node, "name");
     const struct hash_map_entry *count = hash_map_find(name_counts, text_key(name));
-    bool is_unique = name[0] && count && count->index == 1;
-    return solids_add_dynamic(builder, shapes, rotation, is_unique ? name : id);
+    struct named_object named;
+    if (!read_named(builder, object, &named)) {
+        return false;
+    }
+    if (name[0] == '\0' || !count || count->index != 1) {
+        size_t length = strlen(named.name);
+        snprintf(named.name + length, sizeof named.name - length, "-%u", named.number);
+    }
+    return solids_add_dynamic(builder, shapes, named.object, named.name);
 }
 
 // Returns true for a tile object, and for one that has a name or a class and fits in one cell.
@@ -183,15 +224,15 @@ static bool looks_like_item(const struct tiled_builder *builder, const struct ti
     struct tiled_point min;
     struct tiled_point max;
     tiled_shapes_extent(shapes, &min, &max);
-    bool is_small = lround(max.x - min.x) <= lround(builder->cell.x) &&
-                    lround(max.y - min.y) <= lround(builder->cell.y);
+    bool is_small = lround(max.x - min.x) <= lround(builder->layout->cell.x) &&
+                    lround(max.y - min.y) <= lround(builder->layout->cell.y);
     return object->tile ||
            (is_small && (node_text(object->node, "name")[0] || node_class(object->node)[0]));
 }
 
 // `*warned` keeps each kind of warning to one a map.
-static void warn_of_cost(const struct tiled_builder *builder, const struct tiled_object *object,
-                         bool *warned, struct error *warning)
+static void warn_once(const struct tiled_builder *builder, const struct tiled_object *object,
+                      bool *warned, struct error *warning)
 {
     if (!*warned) {
         *warned = true;
@@ -212,14 +253,14 @@ static bool add_cost(struct tiled_builder *builder, const struct tiled_layer *la
                   "its cost is over %d, so it is taken as a price; a cost of 0 blocks, and the "
                   "class \"item\" marks a price",
                   COST_LIMIT / COST_PLAIN);
-        warn_of_cost(builder, object, &builder->has_large_cost, &warning);
+        warn_once(builder, object, &builder->has_large_cost, &warning);
         cost = layer->tags.cost;
     } else if (is_doubtful && object->tags.cost_is_default) {
         cost = layer->tags.cost;
     } else if (is_doubtful) {
         error_set(&warning, "its cost is taken as terrain, but may be a price; put \"item\" or "
                             "\"terrain\" into its class or its layer's name");
-        warn_of_cost(builder, object, &builder->has_doubtful_cost, &warning);
+        warn_once(builder, object, &builder->has_doubtful_cost, &warning);
     }
     return cost == COST_UNSET || builder_add_cost(builder, shapes, cost);
 }
@@ -230,10 +271,14 @@ static bool add_shapes(struct tiled_builder *builder, const struct tiled_layer *
 {
     // A point blocks nothing, so a spawn may share a layer with the walls or the crates.
     bool is_point = shapes->items[0].kind == TILED_POINT;
-    if (object->tags.dynamic == TAG_YES && !(is_point && object->tags.spawn)) {
-        return builder->skips_dynamic || add_dynamic(builder, object, shapes, name_counts);
-    }
-    if (object->tags.solid == TAG_YES && !is_point) {
+    bool is_sensor = object->tags.sensor == TAG_YES;
+    if (is_point ? object->tags.dynamic == TAG_YES && !object->tags.spawn
+                 : is_dynamic(object->tags)) {
+        bool added = builder->skips_dynamic || add_dynamic(builder, object, shapes, name_counts);
+        if (!added || !is_sensor) {
+            return added;
+        }
+    } else if (object->tags.solid == TAG_YES && !is_point) {
         return builder_add_solid(builder, shapes);
     }
     return (!object->tags.spawn || builder_add_spawn(builder, shapes)) &&
@@ -241,13 +286,59 @@ static bool add_shapes(struct tiled_builder *builder, const struct tiled_layer *
             add_cost(builder, layer, object, shapes));
 }
 
+static bool is_named_area(const struct tiled_object *object)
+{
+    return node_text(object->node, "name")[0] != '\0' && !object->tile &&
+           !json_object_get(object->node, "text") && object->tags.solid != TAG_YES &&
+           object->tags.sensor == TAG_UNSET && !is_dynamic(object->tags);
+}
+
+// An area that cannot be a sensor may be a mere note on the map, so it is no error.
+static void add_named_area(struct tiled_builder *builder, const struct tiled_assets *assets,
+                           const struct tiled_layer *layer, const struct tiled_object *object)
+{
+    tiled_shape_array shapes = {0};
+    struct named_object named = {0};
+    bool added = read_shapes(assets, layer, object, &shapes);
+    if (added && shapes.items[0].kind == TILED_AREA) {
+        added = read_named(builder, object, &named);
+        named.object.filter.is_sensor = true;
+        added = added && solids_add_named_area(
+                             builder, &shapes.items[0],
+                             (struct named_area){named.object, NULL, named.number}, named.name);
+    }
+    tiled_shapes_finish(&shapes);
+    if (!added) {
+        error_prefix(builder->level->error, "it is no sensor");
+        warn_once(builder, object, &builder->has_faulty_area, builder->level->error);
+    }
+}
+
+static void warn_of_idle_marks(struct tiled_builder *builder, const struct tiled_object *object)
+{
+    struct tiled_tags tags = object->tags;
+    struct error warning;
+    if (tags.lock.state == TAG_NO && (tags.solid == TAG_YES || is_dynamic(tags))) {
+        error_set(&warning, "its \"lock\" is no number from 0 to %d, so no key opens it",
+                  KEY_COUNT - 1);
+    } else if (tags.layer.state == TAG_YES && tags.solid == TAG_YES && !is_dynamic(tags)) {
+        error_set(&warning, "it is not dynamic, so it is solid in every \"layer\"");
+    } else {
+        return;
+    }
+    warn_once(builder, object, &builder->has_idle_mark, &warning);
+}
+
 static bool add_object(struct tiled_builder *builder, const struct tiled_assets *assets,
                        const struct tiled_layer *layer, const struct tiled_object *object,
                        const struct hash_map *name_counts)
 {
     struct tiled_tags tags = object->tags;
-    if (tags.solid != TAG_YES && tags.dynamic != TAG_YES && !tags.spawn &&
-        tags.cost == COST_UNSET) {
+    warn_of_idle_marks(builder, object);
+    if (is_named_area(object)) {
+        add_named_area(builder, assets, layer, object);
+    }
+    if (tags.solid != TAG_YES && !is_dynamic(tags) && !tags.spawn && tags.cost == COST_UNSET) {
         return true;
     }
     tiled_shape_array shapes = {0};
@@ -269,7 +360,7 @@ bool object_layer_build(struct tiled_builder *builder, struct tiled_assets *asse
         read = resolve(assets, layer, instance, &object);
         if (read && builder) {
             read = add_object(builder, assets, layer, &object, name_counts);
-        } else if (read && object.tags.dynamic == TAG_YES) {
+        } else if (read && is_dynamic(object.tags)) {
             hash_map_insert(name_counts, text_key(node_text(object.node, "name")))->index++;
         }
         read = read || node_blame(instance, "object", error);

@@ -22,15 +22,13 @@ struct tiled_transform transform_scale(double x, double y)
     return (struct tiled_transform){.xx = x, .yy = y};
 }
 
-// The rotation is clockwise on the screen, as in Tiled.
-static struct tiled_transform transform_rotation(double degrees)
+struct tiled_transform transform_rotation(double degrees)
 {
     double angle = fmod(degrees, 360) * HALF_TURN / 180;
     return (struct tiled_transform){cos(angle), -sin(angle), sin(angle), cos(angle), {0, 0}};
 }
 
-static struct tiled_point transform_point(struct tiled_transform transform,
-                                          struct tiled_point pixel)
+struct tiled_point transform_point(struct tiled_transform transform, struct tiled_point pixel)
 {
     return (struct tiled_point){transform.xx * pixel.x + transform.xy * pixel.y + transform.shift.x,
                                 transform.yx * pixel.x + transform.yy * pixel.y +
@@ -48,12 +46,14 @@ struct tiled_transform transform_then(struct tiled_transform first, struct tiled
     };
 }
 
-bool tiled_pose_read(const json_t *object, struct tiled_transform *pose, struct error *error)
+bool tiled_pose_read(const json_t *object, struct tiled_transform projection,
+                     struct tiled_transform *pose, struct error *error)
 {
     struct tiled_point at = {0};
     double rotation = 0;
     bool read = node_number(object, "x", &at.x, error) && node_number(object, "y", &at.y, error) &&
                 node_number(object, "rotation", &rotation, error);
+    at = transform_point(projection, at);
     *pose = transform_then(transform_rotation(rotation), transform_shift(at.x, at.y));
     return read;
 }

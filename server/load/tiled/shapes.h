@@ -34,11 +34,16 @@ typedef ARRAY(struct tiled_shape) tiled_shape_array;
 
 struct tiled_transform transform_shift(double x, double y);
 struct tiled_transform transform_scale(double x, double y);
+// The rotation is clockwise on the screen, as in Tiled.
+struct tiled_transform transform_rotation(double degrees);
+struct tiled_point transform_point(struct tiled_transform transform, struct tiled_point pixel);
 // Returns the transform that applies `first` and then `second`.
 struct tiled_transform transform_then(struct tiled_transform first, struct tiled_transform second);
 
-// Reads an object's x, y and rotation as the transform from its shape to its layer or tile.
-bool tiled_pose_read(const json_t *object, struct tiled_transform *pose, struct error *error);
+// Reads an object's x, y and rotation as the transform from its shape to its layer or tile, both
+// in screen pixels. `projection` takes the object's own coordinates to those.
+bool tiled_pose_read(const json_t *object, struct tiled_transform projection,
+                     struct tiled_transform *pose, struct error *error);
 
 // Appends an object's shape, without applying its pose. A curve becomes a polygon that encloses it,
 // with more sides for a larger curve.

@@ -1,7 +1,6 @@
 #include "load/tiled/solids.h"
 
 #include "load/load_limits.h"
-#include "shared/cli/units.h"
 #include "shared/geometry/polygon.h"
 
 #include <string.h>
@@ -12,12 +11,12 @@ enum {
     LINE_HALF_WIDTH_MM = 5,
 };
 
-static bool to_world(const struct tiled_builder *builder, struct tiled_point pixel,
+bool solids_to_world(const struct tiled_builder *builder, struct tiled_point pixel,
                      struct point2 *point)
 {
     const struct level_file *level = builder->level;
-    double x = round(pixel.x / builder->cell.x * level->cell_mm) + level->origin.x;
-    double z = round(pixel.y / builder->cell.y * level->cell_mm) + level->origin.z;
+    double x = round(pixel.x / builder->layout->cell.x * level->cell_mm) + level->origin.x;
+    double z = round(pixel.y / builder->layout->cell.y * level->cell_mm) + level->origin.z;
     if (!(fabs(x) <= COORDINATE_LIMIT_MM && fabs(z) <= COORDINATE_LIMIT_MM)) {
         return error_set(level->error, "it lies over %d m from the world's origin",
                          COORDINATE_LIMIT_MM / 1000);
@@ -30,14 +29,14 @@ static bool to_world(const struct tiled_builder *builder, struct tiled_point pix
 static bool take_points(struct tiled_builder *builder, const struct tiled_shape *shape,
                         point2_array *points)
 {
-    builder->point_count += shape->points.count;
-    if (builder->point_count > LOAD_LEVEL_POINT_LIMIT) {
+    builder->group->point_count += shape->points.count;
+    if (builder->group->point_count > LOAD_LEVEL_POINT_LIMIT) {
         return error_set(builder->level->error, "a map's shapes may have at most %d points in all",
                          LOAD_LEVEL_POINT_LIMIT);
     }
     for (size_t i = 0; i < shape->points.count; i++) {
         struct point2 point = {0};
-        if (!to_world(builder, shape->points.items[i], &point)) {
+        if (!solids_to_world(builder, shape->points.items[i], &point)) {
             return false;
         }
         ARRAY_PUSH(*points, point);
@@ -115,35 +114,39 @@ static char *make_unique_id(struct tiled_builder *builder, const char *wanted)
     char id[NAME_LIMIT_BYTES + 1];
     snprintf(id, sizeof id, "%s", wanted);
     for (size_t number = builder->level->world->objects.count + 1;
-         id[0] == '\0' || hash_map_find(&builder->taken_ids, text_key(id)); number++) {
+         id[0] == '\0' || hash_map_find(&builder->group->taken_ids, text_key(id)); number++) {
         snprintf(id, sizeof id, "%s#%zu", wanted, number);
     }
-    hash_map_insert(&builder->taken_ids, text_key(id));
+    hash_map_insert(&builder->group->taken_ids, text_key(id));
     return memory_copy_text(id);
 }
 
-// `id` is "" for a static object.
-static bool add_object(struct tiled_builder *builder, point2_array *outline, int32_t yaw_mdeg,
-                       const char *id)
+// Sets the object's place, and moves the outline into its space. The object has its yaw already.
+static bool place_object(const struct level_file *level, point2_array *outline,
+                         struct world_object *object)
 {
-    const struct level_file *level = builder->level;
-    if (level->world->objects.count >= LOAD_LIST_LIMIT) {
+    if (level->world->objects.count + level->named_areas->count >= LOAD_LIST_LIMIT) {
         return error_set(level->error, "a world may have at most %d objects", LOAD_LIST_LIMIT);
     }
     // Check the outline before centring it, so that an error gives points that are on the map.
     if (!polygon_normalise(outline->items, &outline->count, level->error)) {
         return false;
     }
-    struct world_object object = {.yaw_mdeg = yaw_mdeg, .dynamic = id[0] != '\0'};
-    object.at = at_height(centre_outline(outline, yaw_mdeg), level->origin.y);
-    if (!point_in_limits(object.at)) {
-        return error_set(level->error, "it lies too far from the world's origin");
-    }
-    if (!find_model(builder, outline, &object.model)) {
+    object->at = at_height(centre_outline(outline, object->yaw_mdeg), level->origin.y);
+    return point_in_limits(object->at) ||
+           error_set(level->error, "it lies too far from the world's origin");
+}
+
+// `id` is "" for a static object.
+static bool add_object(struct tiled_builder *builder, point2_array *outline,
+                       struct world_object object, const char *id)
+{
+    if (!place_object(builder->level, outline, &object) ||
+        !find_model(builder, outline, &object.model)) {
         return false;
     }
     object.id = make_unique_id(builder, id);
-    ARRAY_PUSH(level->world->objects, object);
+    ARRAY_PUSH(builder->level->world->objects, object);
     builder->has_solid = builder->has_solid || !object.dynamic;
     return true;
 }
@@ -155,7 +158,7 @@ static bool add_walls(struct tiled_builder *builder, const point2_array *points)
     for (size_t i = 1; added && i < points->count; i++) {
         wall.count = 0;
         thicken(points->items[i - 1], points->items[i], &wall);
-        added = add_object(builder, &wall, 0, "");
+        added = add_object(builder, &wall, (struct world_object){0}, "");
     }
     ARRAY_FREE(wall);
     return added;
@@ -169,7 +172,7 @@ bool solids_add_static(struct tiled_builder *builder, const tiled_shape_array *s
         points.count = 0;
         added = take_points(builder, &shapes->items[i], &points);
         if (added && shapes->items[i].kind == TILED_AREA && has_area(&points)) {
-            added = add_object(builder, &points, 0, "");
+            added = add_object(builder, &points, (struct world_object){0}, "");
         } else if (added) {
             added = add_walls(builder, &points);
         }
@@ -196,7 +199,7 @@ static void replace_with_hull(point2_array *points)
 }
 
 bool solids_add_dynamic(struct tiled_builder *builder, const tiled_shape_array *shapes,
-                        double rotation, const char *id)
+                        struct world_object object, const char *id)
 {
     point2_array points = {0};
     bool added = true;
@@ -210,10 +213,27 @@ bool solids_add_dynamic(struct tiled_builder *builder, const tiled_shape_array *
         if (shapes->count > 1 || shapes->items[0].kind != TILED_AREA || !has_area(&points)) {
             replace_with_hull(&points);
         }
-        added = add_object(builder, &points, yaw_from_degrees(-rotation), id);
+        added = add_object(builder, &points, object, id);
     }
     ARRAY_FREE(points);
     return added;
+}
+
+bool solids_add_named_area(struct tiled_builder *builder, const struct tiled_shape *shape,
+                           struct named_area area, const char *name)
+{
+    const struct level_file *level = builder->level;
+    point2_array points = {0};
+    if (take_points(builder, shape, &points) && place_object(level, &points, &area.object)) {
+        area.shape =
+            shape_create_outline(points.items, points.count, SOLID_HEIGHT_MM, level->error);
+    }
+    ARRAY_FREE(points);
+    if (area.shape) {
+        area.object.id = memory_copy_text(name);
+        ARRAY_PUSH(*level->named_areas, area);
+    }
+    return area.shape != NULL;
 }
 
 bool solids_add_spawn(struct tiled_builder *builder, struct tiled_point pixel)
@@ -223,7 +243,7 @@ bool solids_add_spawn(struct tiled_builder *builder, struct tiled_point pixel)
     if (level->world->spawns.count >= LOAD_LIST_LIMIT) {
         return error_set(level->error, "a world may have at most %d spawns", LOAD_LIST_LIMIT);
     }
-    if (!to_world(builder, pixel, &point)) {
+    if (!solids_to_world(builder, pixel, &point)) {
         return false;
     }
     ARRAY_PUSH(level->world->spawns, at_height(point, level->origin.y));

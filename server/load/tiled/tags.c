@@ -41,7 +41,7 @@ static bool has_word(const char *name, const char *const *words)
     return false;
 }
 
-static bool has_word_unnegated(const char *name, const char *const *words)
+bool name_has_word(const char *name, const char *const *words)
 {
     return has_word(name, words) && !has_word(name, WORDS("no", "non", "not", "without"));
 }
@@ -58,8 +58,8 @@ static enum tag_state solid_by_convention(const struct tag_source *source)
     if (mark_state(marks->direct.known, MARK_SOLID) != TAG_UNSET) {
         return mark_state(marks->direct.known, MARK_SOLID);
     }
-    if ((source->kind == USE_LAYER && has_word_unnegated(source->name, words)) ||
-        has_word_unnegated(source->class, words) || is_named(source->class, WORDS("solid")) ||
+    if ((source->kind == USE_LAYER && name_has_word(source->name, words)) ||
+        name_has_word(source->class, words) || is_named(source->class, WORDS("solid")) ||
         is_marked(marks->direct, MARK_STATIC_BODY)) {
         return TAG_YES;
     }
@@ -93,8 +93,7 @@ static enum tag_state read_solid(struct tag_reader *tag_reader, const struct tag
     const char *name = source->name;
     enum tag_state tag_state = solid_by_convention(source);
     if (tag_state == TAG_UNSET && source->kind == USE_LAYER &&
-        has_word_unnegated(name,
-                           WORDS("wall", "walls", "obstacle", "obstacles", "blocked", "solid"))) {
+        name_has_word(name, WORDS("wall", "walls", "obstacle", "obstacles", "blocked", "solid"))) {
         tag_reader->guessed_layer = tag_reader->guessed_layer ? tag_reader->guessed_layer : name;
         return tag_reader->guesses ? TAG_YES : TAG_UNSET;
     }
@@ -113,8 +112,8 @@ static enum tag_state read_dynamic(const struct tag_source *source)
 
 static bool names_items(const char *name)
 {
-    return has_word_unnegated(name, WORDS("item", "items", "loot", "pickup", "pickups", "weapon",
-                                          "weapons", "collectible", "collectibles")) &&
+    return name_has_word(name, WORDS("item", "items", "loot", "pickup", "pickups", "weapon",
+                                     "weapons", "collectible", "collectibles")) &&
            !has_word(name, WORDS("terrain", "ground", "floor"));
 }
 
@@ -155,10 +154,13 @@ bool tags_from(struct tag_reader *tag_reader, const struct tag_source *source,
     const char *const *spawn_words = WORDS("spawn", "spawns", "spawnpoint", "spawnpoints", "start");
     tags->solid = read_solid(tag_reader, source);
     tags->dynamic = read_dynamic(source);
-    tags->spawn = has_word_unnegated(source->name, spawn_words) ||
-                  has_word_unnegated(source->class, spawn_words) ||
-                  is_marked(source->marks.direct, MARK_SPAWN) ||
-                  is_marked(source->marks.direct, MARK_START);
+    struct mark_bits known = source->marks.direct.known;
+    tags->sensor = mark_state(known, MARK_SENSOR);
+    tags->lock = (struct number_tag){mark_state(known, MARK_LOCK), source->marks.lock};
+    tags->layer = (struct number_tag){mark_state(known, MARK_LAYER), source->marks.layer};
+    tags->spawn =
+        name_has_word(source->name, spawn_words) || name_has_word(source->class, spawn_words) ||
+        is_marked(source->marks.direct, MARK_SPAWN) || is_marked(source->marks.direct, MARK_START);
     tags->is_item = source->is_item || names_items(source->class) ||
                     (source->kind == USE_LAYER && names_items(source->name));
     tags->is_terrain =
@@ -185,6 +187,9 @@ struct tiled_tags tags_inherit(struct tiled_tags outer, struct tiled_tags inner)
     return (struct tiled_tags){
         .solid = inner.solid != TAG_UNSET ? inner.solid : outer.solid,
         .dynamic = inner.dynamic != TAG_UNSET ? inner.dynamic : outer.dynamic,
+        .sensor = inner.sensor != TAG_UNSET ? inner.sensor : outer.sensor,
+        .lock = inner.lock.state != TAG_UNSET ? inner.lock : outer.lock,
+        .layer = inner.layer.state != TAG_UNSET ? inner.layer : outer.layer,
         .spawn = inner.spawn || outer.spawn,
         .cost = has_cost ? inner.cost : outer.cost,
         .cost_is_default = has_cost ? inner.cost_is_default : outer.cost_is_default,
@@ -197,17 +202,4 @@ bool tags_take_tile_shapes(struct tag_reader *tag_reader, const json_t *tileset)
 {
     const struct tag_source source = {.name = node_text(tileset, "name"), .class = ""};
     return !tag_reader->level->has_collision_names || solid_by_name(tag_reader, &source) == TAG_YES;
-}
-
-bool tags_check_names(const struct tag_reader *tag_reader, const struct hash_map *layer_names)
-{
-    const struct level_file *level = tag_reader->level;
-    for (size_t i = 0; i < level->collision_names.count; i++) {
-        if (!(tag_reader->matched >> i & 1)) {
-            suggest_unknown_entry(level->error, "layer, object, class, property or tileset",
-                                  level->collision_names.items[i], layer_names);
-            return error_prefix(level->error, "collision");
-        }
-    }
-    return true;
 }

@@ -10,10 +10,19 @@ enum {
     COST_TOO_LARGE = -2,
 };
 
+// The state is TAG_NO for a value that is no number in range.
+struct number_tag {
+    enum tag_state state;
+    uint32_t number;
+};
+
 // The tags of one layer, tileset, tile or object.
 struct tiled_tags {
     enum tag_state solid;
     enum tag_state dynamic;
+    enum tag_state sensor;
+    struct number_tag lock;
+    struct number_tag layer;
     bool spawn;
     // The cost is in thousandths, or is COST_UNSET or COST_TOO_LARGE.
     int32_t cost;
@@ -46,6 +55,9 @@ struct tag_reader {
     const char *guessed_layer;
 };
 
+// Does a name have one of the words, and no word such as "no" or "without"?
+bool name_has_word(const char *name, const char *const *words);
+
 // Returns a node's name and class, with no marks.
 struct tag_source tag_source_of(const json_t *node, enum type_use kind);
 bool tags_from(struct tag_reader *tag_reader, const struct tag_source *source,
@@ -60,6 +72,3 @@ struct tiled_tags tags_inherit(struct tiled_tags outer, struct tiled_tags inner)
 
 // Returns true if a tileset's collision shapes make its tiles solid where no tag says otherwise.
 bool tags_take_tile_shapes(struct tag_reader *tag_reader, const json_t *tileset);
-
-// Fails, suggesting a layer's name, if one of the level's collision names matched nothing.
-bool tags_check_names(const struct tag_reader *tag_reader, const struct hash_map *layer_names);

@@ -13,7 +13,7 @@ enum {
 
 // A rectangle of tiles: a whole layer, or a piece of an infinite one.
 struct tile_chunk {
-    // This is the chunk's first cell, moved by the layer's offset rounded to whole cells.
+    // This is the chunk's first cell, moved by whole_tiles of the layer's offset.
     struct point2 first;
     int32_t columns;
     int32_t rows;
@@ -32,14 +32,23 @@ static size_t chunk_count(const struct tiled_layer *layer)
            text[strspn(text, " \t\r\n")] != '\0';
 }
 
+// Returns the tiles by which a layer's offset moves it. Only an orthogonal layer moves by tiles.
+static struct tiled_point whole_tiles(const struct tiled_layout *layout, struct tiled_point offset)
+{
+    if (layout->orientation != ORIENTATION_ORTHOGONAL) {
+        return (struct tiled_point){0, 0};
+    }
+    return (struct tiled_point){round(offset.x / layout->tile.x), round(offset.y / layout->tile.y)};
+}
+
 static bool read_chunk(const struct level_file *level, const struct tiled_layer *layer,
-                       size_t index, struct tiled_point cell, struct tile_chunk *chunk,
+                       size_t index, const struct tiled_layout *layout, struct tile_chunk *chunk,
                        int64_t *tile_count)
 {
     struct error *error = level->error;
     const json_t *chunks = json_object_get(layer->node, "chunks");
     const json_t *node = chunks ? json_array_get(chunks, index) : layer->node;
-    struct tiled_point shift = {round(layer->offset.x / cell.x), round(layer->offset.y / cell.y)};
+    struct tiled_point shift = whole_tiles(layout, layer->offset);
     int64_t x = 0;
     int64_t y = 0;
     int64_t columns = 0;
@@ -91,12 +100,13 @@ static void measure_chunk(const struct tile_chunk *chunk, point2_array *painted)
 }
 
 bool tile_layer_measure(const struct level_file *level, const struct tiled_layer *layer,
-                        struct tiled_point cell, point2_array *painted, int64_t *tile_count)
+                        const struct tiled_layout *layout, point2_array *painted,
+                        int64_t *tile_count)
 {
     bool read = node_check_list(layer->node, "chunks", level->error);
     for (size_t i = 0; read && i < chunk_count(layer); i++) {
         struct tile_chunk chunk = {0};
-        read = read_chunk(level, layer, i, cell, &chunk, tile_count);
+        read = read_chunk(level, layer, i, layout, &chunk, tile_count);
         if (read) {
             measure_chunk(&chunk, painted);
         }
@@ -110,14 +120,26 @@ static struct tiled_transform place_tile(const struct tiled_builder *builder,
                                          const struct tileset *tileset, const struct tile *tile,
                                          uint32_t gid)
 {
+    const struct tiled_layout *layout = builder->layout;
+    double degrees = 0;
+    if (layout->orientation == ORIENTATION_HEXAGONAL) {
+        degrees = (gid & GID_FLIP_DIAGONAL ? 60 : 0) + (gid & GID_TURN_HEXAGON ? 120 : 0);
+        gid &= ~GID_FLIP_DIAGONAL;
+    }
     bool is_scaled = tileset->fits_grid && tile->size.x > 0 && tile->size.y > 0;
-    struct tiled_point box = tile_turn_size(gid, is_scaled ? builder->cell : tile->size);
+    struct tiled_point box = tile_turn_size(gid, is_scaled ? layout->tile : tile->size);
     struct tile_fit fit = tile_fit_box(tileset, tile, gid, box);
     struct tiled_point scale = tile_turn_size(gid, fit.scale);
     struct tiled_point shift = {fit.margin.x + tileset->offset.x * scale.x,
                                 fit.margin.y + tileset->offset.y * scale.y};
+    if (degrees != 0) {
+        struct tiled_point half = {fit.size.x / 2, fit.size.y / 2};
+        fit.transform = transform_then(
+            transform_then(fit.transform, transform_shift(-half.x, -half.y)),
+            transform_then(transform_rotation(degrees), transform_shift(half.x, half.y)));
+    }
     return transform_then(fit.transform,
-                          transform_shift(shift.x, builder->cell.y - box.y + shift.y));
+                          transform_shift(shift.x, layout->tile.y - box.y + shift.y));
 }
 
 static bool add_solid_tile(struct tiled_builder *builder, const tiled_shape_array *own,
@@ -127,12 +149,43 @@ static bool add_solid_tile(struct tiled_builder *builder, const tiled_shape_arra
     if (own->count > 0) {
         tiled_shapes_copy(&shapes, own, placed);
     } else {
-        tiled_shapes_add_box(&shapes, builder->cell);
+        layout_add_outline(builder->layout, &shapes);
     }
-    tiled_shapes_transform(&shapes, transform_shift(corner.x, corner.y));
+    tiled_shapes_transform(&shapes, transform_then(transform_shift(corner.x, corner.y),
+                                                   builder->layout->screen_to_plan));
     bool added = builder_add_solid(builder, &shapes);
     tiled_shapes_finish(&shapes);
     return added;
+}
+
+struct tile_place {
+    // The corner of the rectangle round the tile is in screen pixels, and its centre in plan
+    // pixels.
+    struct tiled_point corner;
+    struct tiled_point centre;
+    // This is the cell that holds the centre.
+    struct point2 cell;
+    bool fills_cell;
+};
+
+// `tile` has been moved by the whole tiles of the offset already.
+static struct tile_place locate_tile(const struct tiled_layout *layout, struct tiled_point offset,
+                                     struct point2 tile)
+{
+    struct tiled_point whole = whole_tiles(layout, offset);
+    struct tiled_point rest = {offset.x - whole.x * layout->tile.x,
+                               offset.y - whole.y * layout->tile.y};
+    struct tiled_point corner = layout_tile_corner(layout, tile);
+    struct tile_place place = {{corner.x + rest.x, corner.y + rest.y},
+                               .cell = tile,
+                               .fills_cell = rest.x == 0 && rest.y == 0};
+    place.centre = transform_point(layout->screen_to_plan,
+                                   (struct tiled_point){place.corner.x + layout->tile.x / 2,
+                                                        place.corner.y + layout->tile.y / 2});
+    if (layout->orientation != ORIENTATION_ORTHOGONAL) {
+        place.cell = layout_cell_at(layout, place.centre);
+    }
+    return place;
 }
 
 static bool add_tile(struct tiled_builder *builder, const struct tiled_assets *assets,
@@ -157,27 +210,22 @@ static bool add_tile(struct tiled_builder *builder, const struct tiled_assets *a
                          "is a price, give it the class \"item\"",
                          COST_LIMIT / COST_PLAIN);
     }
-    if (tags.cost != COST_UNSET && !builder_set_cell_cost(builder, cell, tags.cost)) {
-        return false;
-    }
-    if (!is_solid && !tags.spawn) {
+    if (!is_solid && !tags.spawn && tags.cost == COST_UNSET) {
         return true;
     }
-    struct tiled_point size = builder->cell;
-    struct tiled_point remainder_px = {layer->offset.x - round(layer->offset.x / size.x) * size.x,
-                                       layer->offset.y - round(layer->offset.y / size.y) * size.y};
-    struct tiled_point corner = {cell.x * size.x + remainder_px.x,
-                                 cell.z * size.y + remainder_px.y};
-    if (!is_solid) {
-        return solids_add_spawn(builder,
-                                (struct tiled_point){corner.x + size.x / 2, corner.y + size.y / 2});
+    struct tile_place place = locate_tile(builder->layout, layer->offset, cell);
+    if (tags.cost != COST_UNSET && !builder_set_cell_cost(builder, place.cell, tags.cost)) {
+        return false;
     }
-    if (tile->shapes.count == 0 && remainder_px.x == 0 && remainder_px.y == 0) {
-        builder_block_cell(builder, cell);
+    if (!is_solid) {
+        return !tags.spawn || solids_add_spawn(builder, place.centre);
+    }
+    if (tile->shapes.count == 0 && place.fills_cell) {
+        builder_block_cell(builder, place.cell);
         return true;
     }
     return add_solid_tile(builder, is_selected ? &tile->selected_shapes : &tile->shapes,
-                          place_tile(builder, tileset, tile, gid), corner);
+                          place_tile(builder, tileset, tile, gid), place.corner);
 }
 
 bool tile_layer_build(struct tiled_builder *builder, const struct tiled_assets *assets,
@@ -187,7 +235,7 @@ bool tile_layer_build(struct tiled_builder *builder, const struct tiled_assets *
     bool read = node_check_list(layer->node, "chunks", error);
     for (size_t i = 0; read && i < chunk_count(layer); i++) {
         struct tile_chunk chunk = {0};
-        read = read_chunk(builder->level, layer, i, builder->cell, &chunk, tile_count);
+        read = read_chunk(builder->level, layer, i, builder->layout, &chunk, tile_count);
         for (int32_t j = 0; read && j < chunk.columns * chunk.rows; j++) {
             if ((chunk.gids[j] & GID_TILE_MASK) != 0) {
                 struct point2 cell = cell_of(&chunk, j);

@@ -11,16 +11,31 @@ static struct error *error_of(const struct tiled_assets *assets)
     return assets->tag_reader->level->error;
 }
 
+// Reads the transform from a shape's own coordinates to its tile's pixels. An isometric grid is one
+// diamond, in the lower left corner of the tile.
+static bool read_shape_pose(const json_t *object, struct tiled_point grid, const struct tile *tile,
+                            struct tiled_transform *pose, struct error *error)
+{
+    if (grid.x <= 0 || grid.y <= 0) {
+        return tiled_pose_read(object, transform_scale(1, 1), pose, error);
+    }
+    struct tiled_transform projection = isometric_projection(grid);
+    bool read = tiled_pose_read(object, projection, pose, error);
+    *pose = transform_then(transform_then(projection, *pose),
+                           transform_shift(grid.x / 2, tile->size.y - grid.y));
+    return read;
+}
+
 // A shape that has a cost, and is not marked as solid, blocks nothing and sets `*cost`.
-static bool read_shape(const struct tiled_assets *assets, const json_t *object, struct tile *tile,
-                       int32_t *cost)
+static bool read_shape(const struct tiled_assets *assets, const json_t *object,
+                       const struct tileset *tileset, struct tile *tile, int32_t *cost)
 {
     struct error *error = error_of(assets);
     tiled_shape_array own = {0};
     struct tiled_transform pose;
     struct tiled_tags tags;
     bool read = tags_read(assets->tag_reader, object, USE_OBJECT, &tags) &&
-                tiled_pose_read(object, &pose, error) &&
+                read_shape_pose(object, tileset->isometric_grid, tile, &pose, error) &&
                 tiled_shape_read(object, assets->mm_per_pixel, &own, error);
     bool has_size = read && own.items[0].kind != TILED_POINT;
     if (has_size && tags.solid != TAG_YES && tags.cost > 0) {
@@ -88,7 +103,7 @@ static bool read_tile(const struct tiled_assets *assets, const json_t *node, boo
     tile->id = (uint32_t)id;
     struct tiled_tags outer = tileset->plain.tags;
     for (size_t i = 0; i < json_array_size(objects); i++) {
-        if (!read_shape(assets, json_array_get(objects, i), tile, &outer.cost)) {
+        if (!read_shape(assets, json_array_get(objects, i), tileset, tile, &outer.cost)) {
             return false;
         }
     }
@@ -149,15 +164,31 @@ static bool read_tiles(const struct tiled_assets *assets, const json_t *node,
     return read;
 }
 
-static struct tiled_point anchor_of(const char *alignment)
+static struct tiled_point anchor_of(const char *alignment, enum tiled_orientation orientation)
 {
     if (alignment[0] == '\0' || strcmp(alignment, "unspecified") == 0) {
-        return (struct tiled_point){0, 1};
+        return (struct tiled_point){orientation == ORIENTATION_ISOMETRIC ? 0.5 : 0, 1};
     }
     struct tiled_point anchor = {0.5, 0.5};
     anchor.x += (strstr(alignment, "right") ? 0.5 : 0) - (strstr(alignment, "left") ? 0.5 : 0);
     anchor.y += (strstr(alignment, "bottom") ? 0.5 : 0) - (strstr(alignment, "top") ? 0.5 : 0);
     return anchor;
+}
+
+// In an orthogonal map, a tileset's grid is ignored.
+static bool read_grid(const struct tiled_assets *assets, const json_t *grid,
+                      struct tileset *tileset)
+{
+    int64_t width = 0;
+    int64_t height = 0;
+    if (assets->layout->orientation == ORIENTATION_ORTHOGONAL ||
+        strcmp(node_text(grid, "orientation"), "isometric") != 0) {
+        return true;
+    }
+    bool read = node_integer(grid, "width", 1, INT32_MAX, &width, error_of(assets)) &&
+                node_integer(grid, "height", 1, INT32_MAX, &height, error_of(assets));
+    tileset->isometric_grid = (struct tiled_point){(double)width, (double)height};
+    return read || error_prefix(error_of(assets), "grid");
 }
 
 static struct tileset *add_tileset(struct tiled_assets *assets, const json_t *node)
@@ -166,7 +197,7 @@ static struct tileset *add_tileset(struct tiled_assets *assets, const json_t *no
     const json_t *offset = json_object_get(node, "tileoffset");
     struct tileset *tileset = memory_alloc(1, sizeof *tileset);
     ARRAY_PUSH(assets->tilesets, tileset);
-    tileset->anchor = anchor_of(node_text(node, "objectalignment"));
+    tileset->anchor = anchor_of(node_text(node, "objectalignment"), assets->layout->orientation);
     tileset->fits_grid = strcmp(node_text(node, "tilerendersize"), "grid") == 0;
     tileset->keeps_aspect = strcmp(node_text(node, "fillmode"), "preserve-aspect-fit") == 0;
     bool read = node_number(node, "tilewidth", &tileset->plain.size.x, error) &&
@@ -174,6 +205,7 @@ static struct tileset *add_tileset(struct tiled_assets *assets, const json_t *no
                 node_integer(node, "tilecount", 0, INT32_MAX, &tileset->tile_count, error) &&
                 node_number(offset, "x", &tileset->offset.x, error) &&
                 node_number(offset, "y", &tileset->offset.y, error) &&
+                read_grid(assets, json_object_get(node, "grid"), tileset) &&
                 tags_read(assets->tag_reader, node, USE_TILESET, &tileset->plain.tags) &&
                 read_tiles(assets, node, tileset);
     tileset->plain.tags_without_defaults = tileset->plain.tags;

@@ -1,7 +1,7 @@
 // Loads the assets that a Tiled map uses: its tilesets and templates. Each file is read once.
 #pragma once
 
-#include "load/tiled/shapes.h"
+#include "load/tiled/layout.h"
 #include "load/tiled/tags.h"
 
 struct tile {
@@ -30,6 +30,8 @@ struct tileset {
     struct tiled_point offset;
     // A tile object's x and y give this point of it, measured from 0 to 1 across and down.
     struct tiled_point anchor;
+    // The tiles' shapes are drawn on an isometric grid of this size, unless it is 0.
+    struct tiled_point isometric_grid;
     // If this is true, tiles are scaled to the size of the map's cells.
     bool fits_grid;
     // If this is true, a scaled tile keeps its proportions and is centred.
@@ -50,9 +52,10 @@ struct tiled_template {
     tileset_refs refs;
 };
 
-// Before assets_read, set `tag_reader` and `mm_per_pixel`, and zero the other fields.
+// Before assets_read, set `tag_reader`, `layout` and `mm_per_pixel`, and zero the other fields.
 struct tiled_assets {
     struct tag_reader *tag_reader;
+    const struct tiled_layout *layout;
     double mm_per_pixel;
     // The map and all that it links to share this budget.
     struct json_budget budget;

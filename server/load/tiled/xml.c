@@ -42,6 +42,7 @@ static const struct xml_rule rules[] = {
     {" data ", "chunk", ACTION_APPEND, "chunks", NULL},
     {" tileset ", "tile", ACTION_APPEND, "tiles", NULL},
     {" tileset ", "tileoffset", ACTION_SET, "tileoffset", NULL},
+    {" tileset ", "grid", ACTION_SET, "grid", NULL},
     {" tile ", "image", ACTION_SET, "image", NULL},
     {" tile ", "objectgroup", ACTION_SET, "objectgroup", NULL},
     {" objectgroup ", "object", ACTION_APPEND, "objects", NULL},

@@ -1,7 +1,7 @@
 // Each ring is walked with its area on the left. Where two walkable cells touch only at a corner,
 // the walk stays with its own cell if they belong to different areas, and crosses over if they
 // belong to one. Either way no ring meets a corner twice, so every ring is simple.
-#include "load/raster/cell_rings.h"
+#include "load/cell_rings.h"
 
 #include "load/load_limits.h"
 
@@ -68,12 +68,13 @@ static struct point2 cell_beside(struct point2 corner, struct point2 heading)
     return (struct point2){corner.x - (diagonal.x < 0), corner.z - (diagonal.z < 0)};
 }
 
-static struct point2 place(const struct cell_frame *frame, struct point2 corner)
+struct point2 cell_frame_corner(const struct cell_frame *frame, struct point2 corner)
 {
+    bool is_moved = (corner.x + corner.z + frame->moves_odd) % 2 == 0;
     int32_t mm[2];
     for (size_t i = 0; i < 2; i++) {
         mm[i] = (int32_t)lround(frame->origin[i] + corner.x * frame->across[i] +
-                                corner.z * frame->down[i]);
+                                corner.z * frame->down[i] + (is_moved ? frame->zigzag[i] : 0));
     }
     return (struct point2){mm[0], mm[1]};
 }
@@ -83,6 +84,7 @@ static point2_array walk_ring(const struct ring_tracer *tracer, struct point2 fi
 {
     const struct point2 down = {0, 1};
     uint32_t area = area_at(tracer, first);
+    bool has_zigzag = tracer->frame->zigzag[0] != 0 || tracer->frame->zigzag[1] != 0;
     point2_array ring = {0};
     struct point2 corner = first;
     struct point2 heading = down;
@@ -97,8 +99,8 @@ static point2_array walk_ring(const struct ring_tracer *tracer, struct point2 fi
         } else if (area_at(tracer, cell_beside(corner, heading)) != area) {
             heading = left_of(heading);
         }
-        if (!point2_equal(heading, before)) {
-            ARRAY_PUSH(ring, place(tracer->frame, corner));
+        if (has_zigzag || !point2_equal(heading, before)) {
+            ARRAY_PUSH(ring, cell_frame_corner(tracer->frame, corner));
         }
     } while (!point2_equal(corner, first) || !point2_equal(heading, down));
     return ring;
@@ -156,7 +158,7 @@ bool cell_rings_add(const struct world_grid *grid, const struct cell_frame *fram
     free(tracer.passed);
     return tracer.point_count <= LOAD_LEVEL_POINT_LIMIT ||
            error_set(error,
-                     "a map that is turned, or whose cells are no whole number of millimetres, may "
-                     "have at most %d corners",
+                     "a map that is turned or hexagonal, or whose cells are no whole number of "
+                     "millimetres, may have at most %d corners",
                      LOAD_LEVEL_POINT_LIMIT);
 }
