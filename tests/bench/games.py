@@ -95,7 +95,8 @@ def distances(host: Host, player: int, monsters: list[int]) -> list[float]:
 def chase_section(bench: Bench) -> None:
     level = serving.choose(bench, "Berlin_0_512")
     print(f"bench: {MONSTERS} monsters on {level.stem}", file=sys.stderr, flush=True)
-    with hosted(bench, live.write_world(bench.scratch / "chase.json", level, 0), 1) as (server, host):
+    world = live.write_world(bench.scratch / "chase.json", level, 0)
+    with hosted(bench, world, 1) as (server, host):
         player, = host.await_characters(1)
         start = host.run([{"where": player}])[0]["at"]
         joins = host.run([{"join": {"at": start, "speed": MONSTER_SPEED}}] * MONSTERS)
@@ -106,14 +107,13 @@ def chase_section(bench: Bench) -> None:
         samples = []
         for _ in range(serving.MEASURE_S):
             time.sleep(1)
-            samples.append(distances(host, player, monsters))
+            samples.append(sorted(distances(host, player, monsters)))
         rates = live.rates_between(first, server.metrics())
     rows = [
         ["Requests from the host after each monster's `follow`", str(host.requests - requests)],
-        ["The nearest monster's distance, m", number(statistics.median(map(min, samples)))],
-        ["The median monster's distance, m",
-         number(statistics.median(map(statistics.median, samples)))],
-        ["The farthest monster's distance, m", number(statistics.median(map(max, samples)))],
+        *([f"The {name} monster's distance, m",
+           number(statistics.median(sample[rank] for sample in samples))]
+          for name, rank in [("nearest", 0), ("median", MONSTERS // 2), ("farthest", -1)]),
         ["Paths a second", number(total(rates, "wend_paths_total"))],
         ["Server's share of one core", percent(rates[CPU])],
     ]

@@ -236,7 +236,8 @@ class Hosts(ClusterTest):
 
         far = ids[1170]
         self.assertEqual(host.ask(SET_DATA, far, b"far")[0], DONE)
-        self.assert_error(self.log_in(east, SPECTATOR)[0].ask(LEAVE, far), FORBIDDEN, "someone else's")
+        spectator, _ = self.log_in(east, SPECTATOR)
+        self.assert_error(spectator.ask(LEAVE, far), FORBIDDEN, "someone else's")
         self.assertEqual(host.ask(LEAVE, far)[0], DONE)
         self.assert_error(host.ask(LEAVE, far), NOT_FOUND, "no character")
 

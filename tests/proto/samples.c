@@ -54,7 +54,7 @@ const struct message SAMPLES[] = {
     {MESSAGE_CHARACTER, .character = {7, .radius_mm = 400}},
     {MESSAGE_CHARACTER_GONE, .character = {.id = 7}},
     {MESSAGE_PATH,
-     .path = {7, 2, REASON_COLLISION, STATUS_PARTIAL, false, {5210, 4000, WALK, 3}, false}},
+     .path = {7, 2, REASON_COLLISION, STATUS_PARTIAL, false, .motion = {5210, 4000, WALK, 3}}},
     {MESSAGE_OBJECT, .object = {3,
                                 "cart",
                                 true,

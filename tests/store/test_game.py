@@ -89,6 +89,15 @@ class Game(GameCases, StoreTest):
         self.assertNotIn((14, 14), places)
         self.assertNotEqual(places[0], places[-1])
 
+    def test_every_character_of_a_large_squad_sees(self):
+        host, ada = self.enter("host"), self.enter(characters=20)
+        scout = [ada.join() for _ in range(20)][-1]
+        stranger = host.join(place(10, 10), layer=1)
+        host.do(TELEPORT, scout, place(12, 10))
+        self.assertNotIn(stranger, ada.sync().characters())
+        host.set(scout, layer=1)
+        self.assertIn(stranger, ada.sync().characters())
+
     def test_a_squad_and_what_a_host_set_outlast_a_crash(self):
         host, ada = self.enter("host"), self.enter(sub="ada", characters=2)
         squad = [ada.join(), ada.join()]

@@ -11,6 +11,7 @@ from pathlib import Path
 from peers import CHARACTER, JOIN, PATH
 from players import PlayerTest
 from running import of_kind, read_until
+from servers import read_listing
 
 # The first release made these files. Never remake them.
 FIXTURE = Path(__file__).resolve().parent / "version-1-mesh"

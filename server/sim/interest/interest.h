@@ -13,7 +13,7 @@
 
 enum {
     INTEREST_DEFAULT_RANGE_MM = 40 * 1000,
-    // The most characters of one peer that serve as its viewpoints.
+    // The most characters that serve as viewpoints of a peer that may own more than a squad.
     INTEREST_EYE_LIMIT = 16,
 };
 

@@ -14,9 +14,18 @@ struct viewpoint {
 };
 
 struct viewpoints {
-    struct viewpoint items[INTEREST_EYE_LIMIT + 1];
+    struct viewpoint items[SIM_SQUAD_LIMIT + 1];
     size_t count;
 };
+
+// Returns how many of a peer's characters, from the oldest on, are its viewpoints.
+static size_t count_eyes(const struct peer *peer)
+{
+    size_t count = peer->characters.count;
+    bool uses_all = count <= SIM_SQUAD_LIMIT && (count <= INTEREST_EYE_LIMIT ||
+                                                 peer->rights.character_limit <= SIM_SQUAD_LIMIT);
+    return uses_all ? count : INTEREST_EYE_LIMIT;
+}
 
 static void find_viewpoints(const struct interest *interest, uint32_t peer,
                             struct viewpoints *viewpoints)
@@ -24,8 +33,9 @@ static void find_viewpoints(const struct interest *interest, uint32_t peer,
     const struct sim *sim = interest->sim;
     const struct viewer *viewer = &interest->viewers.items[peer];
     const index_array *ids = &sim->peers.items[peer].characters;
+    size_t eye_count = count_eyes(&sim->peers.items[peer]);
     viewpoints->count = 0;
-    for (size_t i = 0; i < ids->count && i < INTEREST_EYE_LIMIT; i++) {
+    for (size_t i = 0; i < eye_count; i++) {
         const struct character *character = characters_find(&sim->characters, ids->items[i]);
         if (character && character->paths.count > 0) {
             struct point3 at =
@@ -45,8 +55,9 @@ static void find_viewpoints(const struct interest *interest, uint32_t peer,
 
 bool visibility_is_viewpoint(const struct interest *interest, const struct character *character)
 {
-    const index_array *ids = &interest->sim->peers.items[character->owner].characters;
-    return ids->count <= INTEREST_EYE_LIMIT || character->id < ids->items[INTEREST_EYE_LIMIT];
+    const struct peer *owner = &interest->sim->peers.items[character->owner];
+    size_t count = count_eyes(owner);
+    return count == owner->characters.count || character->id < owner->characters.items[count];
 }
 
 // The result is negative if the extent is out of range of the viewpoint.
@@ -224,7 +235,7 @@ void visibility_review(struct interest *interest, uint32_t peer)
     // An object along a path comes within the server's range before it comes within a shorter one.
     if (is_confined(viewer) && viewer->range_mm < interest->options.range_mm) {
         const index_array *ids = &interest->sim->peers.items[peer].characters;
-        for (size_t i = 0; i < ids->count && i < INTEREST_EYE_LIMIT; i++) {
+        for (size_t i = 0; i < count_eyes(&interest->sim->peers.items[peer]); i++) {
             const struct character *character =
                 characters_find(&interest->sim->characters, ids->items[i]);
             if (character && character->paths.count > 0) {
