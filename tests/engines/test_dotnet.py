@@ -149,7 +149,7 @@ class Dotnet(ServerTest):
             next(line for line in player.stdout if "(3, 0, 9)" in line and "(11, 0, 9)" in line)
 
     def test_unity_component_syncs_two_players_through_a_dropped_connection(self):
-        self.listen("serve", self.write("world.json", WORLD))
+        self.listen("serve", self.write("world.json", WORLD), "--log-level", "error")
         relay = peers.Relay(self.port)
         self.addCleanup(relay.close)
         self.environment["LD_LIBRARY_PATH"] = f"{self.work}/package/Plugins/linux-x64"
