@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 # No test in these suites may depend on the clock.
 COMPUTING_SUITES = ["abi", "cli", "embed", "fuzz", "ground", "load", "mesh", "nav", "proto",
@@ -22,32 +23,41 @@ LOW_PRIORITY = Path(__file__).resolve().with_name("low-priority.sh")
 SLOWDOWN = 4
 
 
+def group_of(test: dict[str, Any]) -> str:
+    if not test["is_parallel"]:
+        return "alone"
+    is_computing = any(suite.partition(":")[2] in COMPUTING_SUITES for suite in test["suite"])
+    return "computing" if is_computing else "real-time"
+
+
 def main() -> int:
     folder, multiplier = sys.argv[1], int(sys.argv[2])
     tests = json.loads(subprocess.check_output(["meson", "introspect", "--tests", folder]))
+    # meson starts the tests in the order given, and a time limit stands for a test's length.
+    tests.sort(key=lambda test: (-test["timeout"], test["name"]))
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    meson = ["meson", "test", "-C", folder, "--no-rebuild", "--print-errorlogs"]
 
-    def run_in_real_time(log: str, is_parallel: bool) -> int:
-        names = {test["name"] for test in tests if test["is_parallel"] == is_parallel}
-        return 0 if not names else subprocess.call([
-            *meson, f"--logbase=testlog-{log}", f"--num-processes={cores + 2}",
-            f"--timeout-multiplier={multiplier}",
-            *(f"--no-suite={suite}" for suite in COMPUTING_SUITES), *sorted(names)])
+    def command(group: str, processes: int, slowdown: int, *options: str) -> list[str]:
+        names = dict.fromkeys(test["name"] for test in tests if group_of(test) == group)
+        return ["true"] if not names else [
+            "meson", "test", "-C", folder, "--no-rebuild", "--print-errorlogs",
+            f"--logbase=testlog-{group}", f"--num-processes={processes}",
+            f"--timeout-multiplier={multiplier * slowdown}", *options, *names]
 
-    statuses = [run_in_real_time("alone", False)]
+    # A name may stand in several suites.
+    computing = command("computing", cores, SLOWDOWN, f"--wrapper=sh '{LOW_PRIORITY}'",
+                        *(f"--suite={suite}" for suite in COMPUTING_SUITES))
+    real_time = command("real-time", cores + 2, 1,
+                        *(f"--no-suite={suite}" for suite in COMPUTING_SUITES))
+    statuses = [subprocess.call(command("alone", 1, 1))]
     with tempfile.TemporaryFile("w+", errors="replace") as output:
-        with subprocess.Popen([
-            *meson, f"--wrapper=sh '{LOW_PRIORITY}'", "--logbase=testlog-computing",
-            f"--num-processes={cores}", f"--timeout-multiplier={multiplier * SLOWDOWN}",
-            *(f"--suite={suite}" for suite in COMPUTING_SUITES),
-        ], stdout=output) as computing:
-            statuses.append(run_in_real_time("real-time", True))
+        with subprocess.Popen(computing, stdout=output) as background:
+            statuses.append(subprocess.call(real_time))
             print("Waiting for the tests that only compute.", flush=True)
-        statuses.append(computing.returncode)
+        statuses.append(background.returncode)
         output.seek(0)
         print(output.read())
-    print("Some tests failed." if any(statuses) else "All three groups of tests passed.")
+    print("Some tests failed." if any(statuses) else "Every group of tests passed.")
     return int(any(statuses))
 
 

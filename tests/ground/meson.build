@@ -23,8 +23,6 @@ foreach name : ['checker', 'gaps', 'levels', 'public']
     },
     depends: [wend_exe, check_ground_exe],
     suite: 'ground',
-    # These are long, so they start early.
-    priority: 1,
     timeout: 600,
   )
 endforeach

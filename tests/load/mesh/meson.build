@@ -25,8 +25,6 @@ foreach name : ['cases', 'files', 'ground', 'walks']
     env: mesh_environment,
     depends: wend_exe,
     suite: 'mesh',
-    # These are long, so they start early.
-    priority: 1,
     timeout: 600,
   )
 endforeach
@@ -39,7 +37,6 @@ if has_recast
     env: mesh_environment + {'WEND_PEER': bench_mesh_exe.full_path()},
     depends: [wend_exe, bench_mesh_exe],
     suite: 'mesh',
-    priority: 1,
     timeout: 600,
   )
 endif
