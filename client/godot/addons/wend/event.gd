@@ -1,0 +1,60 @@
+extends RefCounted
+## An event of the C library, as the extension hands it to [WendClient].
+
+enum Type {
+	CONNECTED = 1,
+	READY = 2,
+	CLOSED = 3,
+	CLOCK = 4,
+	RESET = 5,
+	RECONNECTING = 6,
+	CHARACTER = 7,
+	CHARACTER_GONE = 8,
+	PATH = 9,
+	ARRIVED = 10,
+	COLLISION = 11,
+	OBJECT = 12,
+	OBJECT_GONE = 13,
+	EDGE = 14,
+	CELLS = 15,
+	TIMELINE = 16,
+	MARK = 17,
+	HANDOFF = 18,
+	ENTERED = 19,
+	EXITED = 20,
+	MESSAGE = 21,
+	DONE = 64,
+	REFUSED = 65,
+	JOINED = 66,
+	POINT = 67,
+	HIT = 68,
+	ROUTE = 69,
+}
+
+var type: Type
+var request: int
+var character: int
+var object: int
+var index: int
+var role: int
+var status: WendWay.Status
+var refusal: WendRequest.Refusal
+var hit: WendRequest.Hit
+var port: int
+var found: bool
+var passable: bool
+var out_of_view: bool
+var time_ms: int
+var end_ms: int
+var rate: float
+var cost: float
+var at: Vector3
+var normal: Vector3
+var low: Vector3
+var high: Vector3
+var text: String
+var name: String
+var host: String
+var identity: String
+var data: PackedByteArray
+var points: PackedVector3Array

@@ -1,0 +1,3 @@
+class_name WendSpawnPoint
+extends Marker3D
+## A place on the ground where characters appear, in the exported world.
