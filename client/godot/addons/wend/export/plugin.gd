@@ -77,6 +77,10 @@ func _export_and_quit(arguments: PackedStringArray) -> void:
 	for index: int in arguments.size():
 		if arguments[index] == FLAG:
 			all_written = await _export_file(arguments.slice(index + 1, index + 3)) and all_written
+	# Godot crashes if it quits while a thread prepares its help, and opening a page waits for that.
+	EditorInterface.get_script_editor().goto_help("class_name:RefCounted")
+	await get_tree().process_frame
+	await get_tree().process_frame
 	get_tree().quit(0 if all_written else 1)
 
 
