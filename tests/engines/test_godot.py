@@ -93,6 +93,10 @@ class Godot(ServerTest):
 
     def test_demo_exports_joins_steers_clicks_meets_a_crate_and_is_rooted(self):
         self.assertIn("Wend: exported level.json", self.editor_output)
+        objects = json.loads((self.project / "level.json").read_text())["objects"]
+        edges = [item["graph"]["edges"][0] for item in objects if "graph" in item]
+        self.assertEqual([(edge["kind"], edge["one_way"]) for edge in edges],
+                         [("jump", False), ("drop", True)])
         self.listen("serve", self.project / "level.json")
         address = f"--address={self.address}"
         with self.start_godot("demo/host.tscn", "--", address) as host:

@@ -86,6 +86,7 @@ func meets_a_crate() -> void:
 
 func is_rooted_by_the_host() -> void:
 	await begin_at(Vector3(3.5, 0, 8))
+	expect(game.client.get_object("Trap").sensor, "the trap is a sensor")
 	var entries: Array[Array] = record(game.client.sensor_entered)
 	var started_ms: int = game.client.get_time_ms()
 	Input.action_press("walk_right")

@@ -157,6 +157,8 @@ func _describe_link(link: NavigationLink3D) -> Dictionary:
 	var marked := link as WendLink
 	if marked:
 		edge.kind = str(WendPose.Kind.find_key(marked.kind)).to_lower()
+		if marked.kind == WendPose.Kind.DROP:
+			edge.one_way = true
 		if marked.speed > 0:
 			edge.speed = _rounded(marked.speed)
 		if marked.lock >= 0:
