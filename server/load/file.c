@@ -55,6 +55,12 @@ static bool read_path(const char *path, size_t limit_bytes, file_text *text, str
     return read;
 }
 
+bool file_is_raw_heightmap(const char *path)
+{
+    return file_has_extension(path, ".raw") || file_has_extension(path, ".r16") ||
+           file_has_extension(path, ".r8");
+}
+
 size_t file_limit_bytes(const char *path)
 {
     return file_is_mesh(path) ? LOAD_MESH_FILE_LIMIT_BYTES : LOAD_FILE_LIMIT_BYTES;

@@ -27,6 +27,7 @@ bool file_read_linked_within(const char *path, size_t limit_bytes, file_text *te
 bool file_has_extension(const char *path, const char *extension);
 // Returns true if the extension is that of a 3D format, even one that Wend cannot read.
 bool file_is_mesh(const char *path);
+bool file_is_raw_heightmap(const char *path);
 bool file_exists(const char *path);
 
 // Resolves a `path` that is written in the file `base`. Backslashes count as slashes, since Windows

@@ -196,6 +196,9 @@ static bool read_file(struct field piece, struct level_file *level, file_text *t
     if (file_is_mesh(level->path)) {
         return field_fail(name, "this is a 3D file; name it with \"mesh\", not \"grid\"");
     }
+    if (file_is_raw_heightmap(level->path)) {
+        return field_fail(name, LEVEL_HEIGHTMAP_ADVICE);
+    }
     const struct level_format *format = level_format_of(level->path, text);
     if (!format && file_text_opens_with(text, "{")) {
         format = level_format_tiled();
@@ -241,17 +244,21 @@ static bool has_key(struct field piece, const char *key)
     return field_key(&piece, key).value != NULL;
 }
 
+static int count_mesh_keys(struct field piece)
+{
+    return has_key(piece, "mesh") + has_key(piece, "navmesh") + has_key(piece, "heightmap");
+}
+
 static bool read_piece(struct field piece, const struct level_file *world_file)
 {
     static const char *const keys[] = {FLAT_KEYS, GRID_KEYS, MESH_PIECE_KEYS, NULL};
     if (!field_object(piece, keys)) {
         return false;
     }
-    int meshes = has_key(piece, "mesh") + has_key(piece, "navmesh");
+    int meshes = count_mesh_keys(piece);
     if (has_key(piece, "rect") + has_key(piece, "polygon") + has_key(piece, "grid") + meshes != 1) {
-        return field_fail(piece,
-                          "give exactly one of \"rect\", \"polygon\", \"grid\", \"mesh\" and "
-                          "\"navmesh\"");
+        return field_fail(piece, "give exactly one of \"rect\", \"polygon\", \"grid\", \"mesh\", "
+                                 "\"navmesh\" and \"heightmap\"");
     }
     if (meshes > 0) {
         return mesh_read_piece(piece, world_file->path, world_file->world);
@@ -268,7 +275,7 @@ bool load_ground(struct field list, const struct level_file *world_file)
     size_t files = 0;
     for (size_t i = 0; i < json_array_size(list.value); i++) {
         struct field piece = field_item(&list, i);
-        files += has_key(piece, "grid") || has_key(piece, "mesh") || has_key(piece, "navmesh");
+        files += has_key(piece, "grid") || count_mesh_keys(piece) > 0;
         if (files > LOAD_GRID_COUNT_LIMIT) {
             return field_fail(piece, "a world may have at most %d grids and meshes",
                               LOAD_GRID_COUNT_LIMIT);

@@ -13,6 +13,9 @@ enum {
     LEVEL_DEFAULT_CELL_MM = 1000,
 };
 
+#define LEVEL_HEIGHTMAP_ADVICE \
+    "name a heightmap in a world file, as {\"heightmap\": FILE, \"size\": [x, y, z]}"
+
 // The cost of the cells that a Moving AI map marks with one letter.
 struct letter_cost {
     char letter;

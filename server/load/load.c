@@ -131,9 +131,12 @@ static bool read_json(const struct level_file *level)
     return read;
 }
 
-// Explains that a scenario is not a world. It would otherwise fail as broken JSON.
+// Explains that a scenario or a heightmap is no world. It would otherwise fail as broken JSON.
 static bool check_kind(const char *path, struct error *error)
 {
+    if (file_is_raw_heightmap(path)) {
+        return error_set(error, LEVEL_HEIGHTMAP_ADVICE);
+    }
     return !file_has_extension(path, ".scen") ||
            error_set(error, "a scenario holds queries, not ground; give its .map file here, and "
                             "the scenario to --batch");

@@ -5,6 +5,8 @@ enum {
     LOAD_FILE_LIMIT_BYTES = 128 << 20,
     // An OBJ file of 4,000,000 triangles has about 500 MiB with its normals and texture points.
     LOAD_MESH_FILE_LIMIT_BYTES = 1 << 30,
+    LOAD_HEIGHTMAP_FILE_LIMIT_BYTES = 256 << 20,
+    LOAD_HEIGHTMAP_SIDE_LIMIT = 8193,
     // This covers a parsed file, with a Tiled map's tilesets and templates. See json_budget.h.
     LOAD_PARSED_LIMIT_BYTES = 1 << 30,
     LOAD_RADIUS_COUNT_LIMIT = 16,

@@ -100,6 +100,9 @@ if has_meshes
     'mesh/soup.c',
     'mesh/soup_builder.c',
     'mesh/transform.c',
+    'terrain/heightmap.c',
+    'terrain/simplify.c',
+    'terrain/terrain.c',
   )
   # A C program that links the planner's static library must be told of this.
   cpp_library_dep = cc.find_library(

@@ -16,8 +16,17 @@ int fuzz_input(const uint8_t *data, size_t size) __asm__("LLVMFuzzerTestOneInput
 FILE *open_seed(const char *path, struct error *error) __asm__("__wrap_file_open");
 FILE *open_any(const char *path, struct error *error) __asm__("__real_file_open");
 
+#define HEIGHTMAP_SEED "hill.r16"
+
+// While these are set, they are the content of that seed.
+static char *heightmap_bytes;
+static size_t heightmap_size;
+
 FILE *open_seed(const char *path, struct error *error)
 {
+    if (heightmap_bytes && strcmp(path, HEIGHTMAP_SEED) == 0) {
+        return fmemopen(heightmap_bytes, heightmap_size, "r");
+    }
     if (strchr(path, '/')) {
         error_set(error, "is not a seed");
         return NULL;
@@ -44,6 +53,9 @@ static void check_world(const struct world *world)
         assert(point_in_limits(object->at) && object->model < world->models.count);
         assert(object->id[0] != '\0' && strlen(object->id) <= NAME_LIMIT_BYTES);
         assert(!object->dynamic || world->models.items[object->model].shape);
+    }
+    for (size_t i = 0; i < world->areas.count; i++) {
+        assert(world->areas.items[i].ring.count >= 3 && world->areas.items[i].cost > 0);
     }
     for (size_t i = 0; i < world->spawns.count; i++) {
         assert(point_in_limits(world->spawns.items[i]));
@@ -95,6 +107,22 @@ static void read_as_batch(const char *text, size_t size)
 }
 
 #ifdef WEND_HAS_MESHES
+// The input stands in for the seed that this world names.
+static void read_as_heightmap(const char *text, size_t size)
+{
+    static const char world_text[] = "{\"ground\": [{\"heightmap\": \"" HEIGHTMAP_SEED "\", \"size\": [20, 9, 30], \"drop\": 2}]}";
+    struct error error = {""};
+    const struct baking_options baking = {.threads = 1};
+    const struct load_request request = {"input", world_text, strlen(world_text), &baking};
+    heightmap_bytes = memory_copy(text, size, 1);
+    heightmap_size = size;
+    struct world *world = load_world_with(&request, &error);
+    assert(world ? world->ground.items->mesh->max.y <= 9000 : error.text[0] != '\0');
+    world_destroy(world);
+    free(heightmap_bytes);
+    heightmap_bytes = NULL;
+}
+
 static void read_as_mesh(const char *text, size_t size)
 {
     struct error error = {""};
@@ -119,6 +147,9 @@ int fuzz_input(const uint8_t *data, size_t size)
 #ifdef WEND_HAS_MESHES
     if (size > 2 && (text[0] == '#' || text[0] == 'g' || (text[0] == '{' && text[2] == 'a'))) {
         read_as_mesh(text, size);
+    }
+    if (size > 2 && (text[0] == '\0' || text[0] == '\x89')) {
+        read_as_heightmap(text, size);
     }
 #endif
     return 0;

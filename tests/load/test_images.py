@@ -1,3 +1,5 @@
+import math
+import random
 import unittest
 
 from pictures import COLOUR, COLOUR_ALPHA, GREY_ALPHA, PALETTE, chunk, pgm, png
@@ -55,6 +57,33 @@ class Images(LoaderTest):
     def test_the_image_of_a_ros_map_points_to_its_description(self):
         self.write("a.yaml", "image: a.pgm")
         self.assertIn("a.yaml", self.load("a.pgm", pgm(GREYS))["warnings"][0])
+
+    def test_a_heightmap_is_refused_unless_the_piece_says_what_grey_means(self):
+        for name, height in {
+            "hills": lambda x, z: 127 + 127 * math.sin(x / 9) * math.cos(z / 7),
+            "ramp": lambda x, z: 4 * x,
+            "waves": lambda x, z: 127 + 127 * math.sin(x / 6),
+            "island": lambda x, z: max(0, 255 - 12 * math.hypot(x - 32, z - 32)),
+            "low": lambda x, z: 120 + x / 8,
+        }.items():
+            rows = [[int(height(x, z)) for x in range(64)] for z in range(64)]
+            self.assert_refused(f"{name}.pgm", pgm(rows), '"heightmap": FILE')
+        self.assertTrue(self.load_piece("hills.pgm", unknown="blocked")["ground"])
+
+    def test_a_blurred_scanned_or_shaded_floor_plan_is_no_heightmap(self):
+        draw = random.Random(1)
+
+        def from_wall(x, z):
+            return min(abs(x % 24 - 12), abs(z % 24 - 12))
+
+        for name, grey in {
+            "blurred": lambda x, z: min(255, 60 * from_wall(x, z)),
+            "scanned": lambda x, z: (235 - x / 2 if from_wall(x, z) > 1 else 50) + draw.gauss(0, 6),
+            "unexplored": lambda x, z: 254 * (from_wall(x, z) > 0) if x < 20 else draw.gauss(150, 4),
+            "shaded": lambda x, z: (255 if x < 16 else 3 * x) * (from_wall(x, z) > 0),
+        }.items():
+            rows = [[min(255, int(grey(x, z))) for x in range(72)] for z in range(72)]
+            self.assertTrue(self.load(f"{name}.pgm", pgm(rows))["ground"])
 
     def test_a_wrong_image_is_refused_with_the_cause(self):
         good = png(SIZE, GREYS)

@@ -40,6 +40,11 @@ class PublicLevels(LoaderTest):
         self.assertCountEqual([min(item["outline"]) for item in world["objects"]
                                if "/Coin" in item["id"] and item["sensor"]], corners)
 
+    def test_a_heightmap_is_told_from_the_images_of_robots(self):
+        self.assert_refused(str(DATA / "heightmap/winding_valley.png"), None, '"heightmap"')
+        for name in "depot.pgm", "depot_speed.pgm", "tb3_sandbox.pgm", "testmap.png":
+            self.assertTrue(self.read(f"ros/{name}")["ground"])
+
     def test_a_map_saved_as_xml_and_as_json_is_one_world(self):
         for name in ("phaser/tuxemon-town", "phaser/simple-map-collision-mapped"):
             world = self.read(f"tiled/{name}.tmx")

@@ -13,6 +13,7 @@ bool mesh_read_piece(struct field piece, const char *world_path, struct world *w
     (void)world_path;
     (void)world;
     const char *key = field_key(&piece, "navmesh").value ? "navmesh" : "mesh";
+    key = field_key(&piece, "heightmap").value ? "heightmap" : key;
     return field_fail(field_key(&piece, key), "%s", ABSENT);
 }
 

@@ -6,6 +6,7 @@
 #include "load/mesh/hints.h"
 #include "load/mesh/named_costs.h"
 #include "load/mesh/soup.h"
+#include "load/terrain/terrain.h"
 #include "shared/cli/output.h"
 
 enum {
@@ -69,18 +70,26 @@ static bool add_ground(const struct level_file *level, struct soup *soup,
     mesh_measure(mesh);
     ARRAY_PUSH(level->world->ground,
                (struct world_ground){.kind = GROUND_MESH, .y = mesh->min.y, .mesh = mesh});
+    return check_extent(mesh, level->error);
+}
+
+// A 3D file may have been exported in the wrong units, or the wrong way up.
+static bool add_file_ground(const struct level_file *level, struct soup *soup,
+                            const struct world_mesh *settings)
+{
     struct error warning;
-    if (hint_warning(mesh, &warning)) {
+    bool added = add_ground(level, soup, settings);
+    if (added && hint_warning(ARRAY_LAST(level->world->ground).mesh, &warning)) {
         level_warn(level, "%s", warning.text);
     }
-    return check_extent(mesh, level->error);
+    return added;
 }
 
 bool mesh_read_level(const struct level_file *level)
 {
     struct soup_request request = {.path = level->path, .text = level->text, .scale = 1};
     struct soup soup = {0};
-    bool ok = soup_read(&request, &soup, level->error) && add_ground(level, &soup, &DEFAULTS);
+    bool ok = soup_read(&request, &soup, level->error) && add_file_ground(level, &soup, &DEFAULTS);
     soup_finish(&soup);
     return ok;
 }
@@ -156,16 +165,20 @@ static bool read_setting(struct field piece, const char *key, int32_t least, int
     return !field.value || field_milli(field, least, most, milli);
 }
 
+static bool read_walking(struct field piece, struct world_mesh *settings)
+{
+    return read_setting(piece, "slope", LEAST_SLOPE_MDEG, SLOPE_LIMIT_MDEG,
+                        &settings->slope_mdeg) &&
+           read_setting(piece, "climb", 0, CLIMB_LIMIT_MM, &settings->climb_mm) &&
+           read_setting(piece, "drop", 0, DROP_LIMIT_MM, &settings->drop_mm);
+}
+
 // "cell" and "cell_height" have no effect, but world files of format 1 may have them.
 static bool read_mesh_settings(struct field piece, struct world_mesh *settings)
 {
     static const char *const keys[] = {"mesh", MESH_MODEL_KEYS, "origin", "slope", "climb",
                                        "cell", "cell_height",   "costs",  "drop",  NULL};
-    return field_object(piece, keys) &&
-           read_setting(piece, "slope", LEAST_SLOPE_MDEG, SLOPE_LIMIT_MDEG,
-                        &settings->slope_mdeg) &&
-           read_setting(piece, "climb", 0, CLIMB_LIMIT_MM, &settings->climb_mm) &&
-           read_setting(piece, "drop", 0, DROP_LIMIT_MM, &settings->drop_mm);
+    return field_object(piece, keys) && read_walking(piece, settings);
 }
 
 static bool read_navmesh_settings(struct field piece, const struct world *world,
@@ -179,8 +192,30 @@ static bool read_navmesh_settings(struct field piece, const struct world *world,
            read_setting(piece, "radius", 0, RADIUS_LIMIT_MM, &settings->inset_mm);
 }
 
+static bool read_terrain_piece(struct field piece, const char *world_path, struct world *world)
+{
+    static const char *const keys[] = {"heightmap", "size",  "samples", "tolerance", "origin",
+                                       "slope",     "climb", "drop",    NULL};
+    struct world_mesh settings = DEFAULTS;
+    struct mesh_source source = {.name = field_key(&piece, "heightmap")};
+    const char *relative = NULL;
+    if (!field_object(piece, keys) || !read_walking(piece, &settings) ||
+        !field_text(source.name, &relative)) {
+        return false;
+    }
+    source.path = file_resolve(world_path, relative);
+    source.level = (struct level_file){.path = source.path, .world = world, .error = piece.error};
+    bool ok = terrain_read(piece, &source.level, &source.soup) &&
+              (add_ground(&source.level, &source.soup, &settings) || blame(&source));
+    close_source(&source);
+    return ok;
+}
+
 bool mesh_read_piece(struct field piece, const char *world_path, struct world *world)
 {
+    if (field_key(&piece, "heightmap").value) {
+        return read_terrain_piece(piece, world_path, world);
+    }
     struct world_mesh settings = DEFAULTS;
     bool is_navmesh = field_key(&piece, "navmesh").value != NULL;
     if (is_navmesh ? !read_navmesh_settings(piece, world, &settings)
@@ -189,7 +224,7 @@ bool mesh_read_piece(struct field piece, const char *world_path, struct world *w
     }
     struct mesh_source source;
     bool ok = open_source(&source, &piece, is_navmesh ? "navmesh" : "mesh", world_path, world) &&
-              (add_ground(&source.level, &source.soup, &settings) || blame(&source));
+              (add_file_ground(&source.level, &source.soup, &settings) || blame(&source));
     close_source(&source);
     return ok;
 }

@@ -10,13 +10,15 @@
 // These go in the lists of known keys. A piece also has "origin", "cell" and "costs", as a grid
 // does.
 #define MESH_MODEL_KEYS "scale", "up"
-#define MESH_PIECE_KEYS \
-    "mesh", "navmesh", MESH_MODEL_KEYS, "cell_height", "slope", "climb", "drop", "radius"
+#define MESH_PIECE_KEYS                                                                    \
+    "mesh", "navmesh", MESH_MODEL_KEYS, "cell_height", "slope", "climb", "drop", "radius", \
+        "heightmap", "size", "samples", "tolerance"
 
 // Reads a file that is given in a world file's place.
 bool mesh_read_level(const struct level_file *level);
 
-// Reads a piece of ground that has a "mesh" or a "navmesh", once the world has its radii.
+// Reads a piece of ground that has a "mesh", "navmesh" or "heightmap", once the world has its
+// radii.
 bool mesh_read_piece(struct field piece, const char *world_path, struct world *world);
 
 // Finds where one can walk on the world's meshes, once all its ground is read. Fails if it has

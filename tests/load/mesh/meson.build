@@ -17,7 +17,7 @@ soups_exe = executable('test_soups', 'test_soups.c', dependencies: [ground_dep, 
 test('soups', soups_exe, suite: 'mesh', timeout: 120)
 
 mesh_environment = {'PYTHONPATH': python_path, 'WEND_PROGRAM': wend_exe.full_path()}
-foreach name : ['cases', 'files', 'ground', 'walks']
+foreach name : ['cases', 'files', 'ground', 'walks'] + (has_images ? ['heightmaps'] : [])
   test(
     name,
     python,

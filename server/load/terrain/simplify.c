@@ -1,0 +1,286 @@
+// This is greedy insertion, after Garland and Heckbert. It starts with two triangles, and always
+// adds the sample that lies farthest from them. Flips keep the triangles Delaunay, and so well
+// shaped. Each new triangle is searched once for its own farthest sample.
+//
+// Side 3i + j runs from corner j of triangle i to its next corner.
+#include "load/terrain/simplify.h"
+
+#include "shared/base/heap.h"
+#include "shared/base/indices.h"
+
+#define NO_SIDE UINT32_MAX
+
+struct triangle {
+    struct point2 corners[3];
+    // For each side, the neighbour's copy of it, or NO_SIDE on the map's edge.
+    uint32_t twins[3];
+    // This counts the triangle's changes, so that its outdated entries in the heap can be told.
+    uint32_t version;
+    bool is_pending;
+    struct point2 farthest;
+};
+
+struct simplifier {
+    const struct heightmap *map;
+    int32_t tolerance;
+    ARRAY(struct triangle) triangles;
+    // These triangles have changed, and have yet to be searched.
+    index_array pending;
+    // These sides lie opposite the newest corner, and may have to be flipped.
+    index_array suspects;
+    // This holds the triangles that are beyond the tolerance, keyed by their negated errors.
+    min_heap worst;
+};
+
+// A triangle's side as its neighbours see it.
+struct side {
+    struct point2 from;
+    uint32_t twin;
+};
+
+static struct side side_at(const struct simplifier *simplifier, uint32_t side, uint32_t turns)
+{
+    const struct triangle *triangle = &simplifier->triangles.items[side / 3];
+    return (struct side){triangle->corners[(side + turns) % 3],
+                         triangle->twins[(side + turns) % 3]};
+}
+
+static uint32_t add_triangle(struct simplifier *simplifier)
+{
+    ARRAY_PUSH(simplifier->triangles, (struct triangle){0});
+    return (uint32_t)simplifier->triangles.count - 1;
+}
+
+static void join(struct simplifier *simplifier, uint32_t side, uint32_t twin)
+{
+    simplifier->triangles.items[side / 3].twins[side % 3] = twin;
+    if (twin != NO_SIDE) {
+        simplifier->triangles.items[twin / 3].twins[twin % 3] = side;
+    }
+}
+
+// Makes a triangle of an existing side, its end, and a point. That side becomes its first.
+static void set_triangle(struct simplifier *simplifier, uint32_t index, struct side base,
+                         struct point2 end, struct point2 tip)
+{
+    struct triangle *triangle = &simplifier->triangles.items[index];
+    if (!triangle->is_pending) {
+        ARRAY_PUSH(simplifier->pending, index);
+    }
+    *triangle = (struct triangle){{base.from, end, tip},
+                                  {NO_SIDE, NO_SIDE, NO_SIDE},
+                                  triangle->version + 1,
+                                  .is_pending = true};
+    join(simplifier, 3 * index, base.twin);
+    ARRAY_PUSH(simplifier->suspects, 3 * index);
+}
+
+// Is a point strictly inside the circle through an anticlockwise triangle? The products fit 64 bits
+// for a map of up to 16,384 samples along a side.
+static bool is_in_circle(const struct point2 corners[3], struct point2 point)
+{
+    int64_t sum = 0;
+    for (size_t i = 0; i < 3; i++) {
+        sum += distance_squared(corners[i], point) *
+               turn(point, corners[(i + 1) % 3], corners[(i + 2) % 3]);
+    }
+    return sum > 0;
+}
+
+static void flip_suspects(struct simplifier *simplifier)
+{
+    while (simplifier->suspects.count > 0) {
+        uint32_t side = simplifier->suspects.items[--simplifier->suspects.count];
+        const struct triangle own = simplifier->triangles.items[side / 3];
+        uint32_t twin = own.twins[0];
+        if (twin == NO_SIDE || !is_in_circle(own.corners, side_at(simplifier, twin, 2).from)) {
+            continue;
+        }
+        struct side first = side_at(simplifier, twin, 1);
+        struct side second = side_at(simplifier, twin, 2);
+        uint32_t other = twin / 3;
+        set_triangle(simplifier, side / 3, first, second.from, own.corners[2]);
+        set_triangle(simplifier, other, second, own.corners[1], own.corners[2]);
+        join(simplifier, side + 1, 3 * other + 2);
+        join(simplifier, side + 2, own.twins[2]);
+        join(simplifier, 3 * other + 1, own.twins[1]);
+    }
+}
+
+// The hole that a new corner is put into. Its sides run anticlockwise, and the last ends at `end`.
+struct hole {
+    struct side sides[4];
+    size_t count;
+    struct point2 end;
+    // These triangles filled the hole.
+    uint32_t reused[2];
+    size_t reused_count;
+};
+
+// A point on a side opens the neighbour too. On the map's edge, that side is simply left out.
+static struct hole open_hole(const struct simplifier *simplifier, uint32_t index,
+                             struct point2 point)
+{
+    const struct point2 *corners = simplifier->triangles.items[index].corners;
+    uint32_t under = 0;
+    while (under < 3 && turn(corners[under], corners[(under + 1) % 3], point) != 0) {
+        under++;
+    }
+    uint32_t side = 3 * index + under % 3;
+    struct side last = side_at(simplifier, side, 0);
+    struct hole hole = {
+        {side_at(simplifier, side, 1), side_at(simplifier, side, 2)}, 2, last.from, {index}, 1};
+    if (under == 3) {
+        hole.sides[hole.count++] = last;
+        hole.end = hole.sides[0].from;
+    } else if (last.twin != NO_SIDE) {
+        hole.sides[hole.count++] = side_at(simplifier, last.twin, 1);
+        hole.sides[hole.count++] = side_at(simplifier, last.twin, 2);
+        hole.end = hole.sides[0].from;
+        hole.reused[hole.reused_count++] = last.twin / 3;
+    }
+    return hole;
+}
+
+static void insert_farthest(struct simplifier *simplifier, uint32_t index)
+{
+    struct point2 point = simplifier->triangles.items[index].farthest;
+    struct hole hole = open_hole(simplifier, index, point);
+    uint32_t fan[COUNT_OF(hole.sides)] = {0};
+    for (size_t i = 0; i < hole.count; i++) {
+        fan[i] = i < hole.reused_count ? hole.reused[i] : add_triangle(simplifier);
+        set_triangle(simplifier, fan[i], hole.sides[i],
+                     i + 1 < hole.count ? hole.sides[i + 1].from : hole.end, point);
+        if (i > 0) {
+            join(simplifier, 3 * fan[i - 1] + 1, 3 * fan[i] + 2);
+        }
+    }
+    if (point2_equal(hole.end, hole.sides[0].from)) {
+        join(simplifier, 3 * fan[hole.count - 1] + 1, 3 * fan[0] + 2);
+    }
+    flip_suspects(simplifier);
+}
+
+static int64_t divide_down(int64_t dividend, int64_t divisor)
+{
+    return dividend / divisor - (dividend % divisor < 0);
+}
+
+// Narrows a range of columns to those of one row that lie in a triangle, with its edges.
+static void clip_row(const struct point2 corners[3], int32_t row, int64_t *first, int64_t *last)
+{
+    for (size_t i = 0; i < 3; i++) {
+        struct point2 from = corners[i];
+        struct point2 to = corners[(i + 1) % 3];
+        int64_t at_zero = turn(from, to, (struct point2){0, row});
+        int64_t rate = turn(from, to, (struct point2){1, row}) - at_zero;
+        if (rate > 0) {
+            *first = max_i64(*first, -divide_down(at_zero, rate));
+        } else if (rate < 0) {
+            *last = min_i64(*last, divide_down(at_zero, -rate));
+        }
+    }
+}
+
+static const uint16_t *row_of(const struct heightmap *map, int32_t row)
+{
+    return map->samples + (size_t)row * (size_t)map->columns;
+}
+
+// Sets a triangle's farthest sample, and returns its error, rounded up. Errors are compared times
+// twice the triangle's area, which makes them whole numbers.
+static int32_t find_farthest(const struct heightmap *map, struct triangle *triangle)
+{
+    const struct point2 *corners = triangle->corners;
+    int64_t area = turn(corners[0], corners[1], corners[2]);
+    int64_t at_zero = 0;
+    int64_t across = 0;
+    int64_t down = 0;
+    for (size_t i = 0; i < 3; i++) {
+        int64_t height = row_of(map, corners[i].z)[corners[i].x];
+        struct point2 from = corners[(i + 1) % 3];
+        struct point2 to = corners[(i + 2) % 3];
+        int64_t weight = turn(from, to, (struct point2){0, 0});
+        at_zero += height * weight;
+        across += height * (turn(from, to, (struct point2){1, 0}) - weight);
+        down += height * (turn(from, to, (struct point2){0, 1}) - weight);
+    }
+    struct bounds box = bounds_of_points(corners, 3);
+    int64_t worst = 0;
+    for (int32_t row = box.min.z; row <= box.max.z; row++) {
+        const uint16_t *samples = row_of(map, row);
+        int64_t first = box.min.x;
+        int64_t last = box.max.x;
+        clip_row(corners, row, &first, &last);
+        int64_t plane = at_zero + down * row + across * first;
+        for (int64_t column = first; column <= last; column++, plane += across) {
+            int64_t error = llabs(samples[column] * area - plane);
+            if (error > worst) {
+                worst = error;
+                triangle->farthest = (struct point2){(int32_t)column, row};
+            }
+        }
+    }
+    return (int32_t)((worst + area - 1) / area);
+}
+
+static void search_pending(struct simplifier *simplifier)
+{
+    for (size_t i = 0; i < simplifier->pending.count; i++) {
+        uint32_t index = simplifier->pending.items[i];
+        struct triangle *triangle = &simplifier->triangles.items[index];
+        int32_t error = find_farthest(simplifier->map, triangle);
+        triangle->is_pending = false;
+        if (error > simplifier->tolerance) {
+            heap_push(&simplifier->worst, (struct heap_item){-error, index, triangle->version});
+        }
+    }
+    simplifier->pending.count = 0;
+}
+
+// Returns false if every triangle is within the tolerance.
+static bool take_worst(struct simplifier *simplifier, struct heap_item *item)
+{
+    search_pending(simplifier);
+    while (simplifier->worst.count > 0) {
+        *item = heap_pop(&simplifier->worst);
+        if (item->data == simplifier->triangles.items[item->id].version) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void cover_map(struct simplifier *simplifier)
+{
+    struct point2 last = {simplifier->map->columns - 1, simplifier->map->rows - 1};
+    struct point2 first = {0, 0};
+    set_triangle(simplifier, add_triangle(simplifier), (struct side){last, NO_SIDE}, first,
+                 (struct point2){0, last.z});
+    set_triangle(simplifier, add_triangle(simplifier), (struct side){first, 0}, last,
+                 (struct point2){last.x, 0});
+    simplifier->suspects.count = 0;
+}
+
+struct terrain_triangles terrain_simplify(const struct heightmap *map, int32_t tolerance,
+                                          size_t triangle_limit)
+{
+    struct simplifier simplifier = {map, .tolerance = tolerance};
+    struct terrain_triangles result = {.error = tolerance};
+    cover_map(&simplifier);
+    for (struct heap_item worst; take_worst(&simplifier, &worst);) {
+        if (simplifier.triangles.count + 2 > triangle_limit) {
+            result.error = (int32_t)-worst.key;
+            break;
+        }
+        insert_farthest(&simplifier, worst.id);
+    }
+    for (size_t i = 0; i < simplifier.triangles.count; i++) {
+        ARRAY_APPEND(result.corners, simplifier.triangles.items[i].corners, 3);
+    }
+    ARRAY_FREE(simplifier.triangles);
+    ARRAY_FREE(simplifier.pending);
+    ARRAY_FREE(simplifier.suspects);
+    ARRAY_FREE(simplifier.worst);
+    return result;
+}
