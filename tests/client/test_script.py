@@ -6,7 +6,8 @@ import signal
 import subprocess
 import unittest
 
-from running import CLIENT, TIMEOUT_S, ServerTest, of_kind, put, read_until
+from running import CLIENT, TIMEOUT_S, of_kind, put
+from scripts import ScriptTest
 
 GAP = {"nodes": [[-1, 0, 0], [4, 0, 0]], "edges": [{"from": 0, "to": 1, "kind": "jump"}]}
 WORLD = {
@@ -15,51 +16,6 @@ WORLD = {
     "spawns": [[2, 0, 2]],
 }
 FAST = 50
-
-
-class Script:
-    """A running script, with all that it has printed."""
-
-    def __init__(self, process):
-        self.process = process
-        self.events = []
-        self.line = 0
-
-    def ask(self, **command):
-        self.line += 1
-        print(json.dumps(command), file=self.process.stdin, flush=True)
-        self.events += read_until(self.process, event="answer", line=self.line)
-        return self.events[-1]
-
-    def do(self, **command):
-        answer = self.ask(**command)
-        assert answer["ok"], (command, answer)
-        return answer
-
-    def join(self, **fields):
-        return self.do(join=fields)["character"]
-
-    def see(self, event, since=0, **fields):
-        """The first such event from an index on, which may be yet to come."""
-        fields["event"] = event
-        if not any(fields.items() <= seen.items() for seen in self.events[since:]):
-            self.events += read_until(self.process, **fields)
-        return next(seen for seen in self.events[since:] if fields.items() <= seen.items())
-
-    def walk(self, character, to, **fields):
-        """Returns the arrival."""
-        self.do(move={"character": character, "to": to, **fields})
-        return self.see("arrived", len(self.events), character=character)
-
-    def where(self, character):
-        answer = self.do(where={"character": character})
-        return answer["at"], answer["yaw"]
-
-
-class ScriptTest(ServerTest):
-    def script(self, *options):
-        process = self.client("script", "--timeout", TIMEOUT_S, *options, stdin=subprocess.PIPE)
-        return Script(process)
 
 
 class Lines(ScriptTest):

@@ -110,7 +110,8 @@ static void read_as_batch(const char *text, size_t size)
 // The input stands in for the seed that this world names.
 static void read_as_heightmap(const char *text, size_t size)
 {
-    static const char world_text[] = "{\"ground\": [{\"heightmap\": \"" HEIGHTMAP_SEED "\", \"size\": [20, 9, 30], \"drop\": 2}]}";
+    static const char world_text[] = "{\"ground\": [{\"heightmap\": \"" HEIGHTMAP_SEED
+                                     "\", \"size\": [20, 9, 30], \"drop\": 2}]}";
     struct error error = {""};
     const struct baking_options baking = {.threads = 1};
     const struct load_request request = {"input", world_text, strlen(world_text), &baking};

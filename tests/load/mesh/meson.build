@@ -53,6 +53,16 @@ foreach name : ['drops', 'named_costs']
   )
 endforeach
 
+test(
+  'outdoors',
+  python,
+  args: files('../test_outdoors.py'),
+  env: server_environment,
+  depends: [wend_exe, wend_client_exe],
+  suite: 'mesh',
+  timeout: 300,
+)
+
 print_soup_exe = executable('print_soup', 'print_soup.c', dependencies: load_dep)
 foreach name : ['faces', 'fbx_collada', 'gltf', 'public_files']
   test(
