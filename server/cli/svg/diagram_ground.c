@@ -8,6 +8,11 @@ enum {
     BAND_COUNT = 16,
     // Ground whose heights span less than this is drawn as one band.
     FLAT_RISE_MM = 100,
+    // A cell of uneven ground is drawn in parts of at most this size, which is larger if a part's
+    // corners are level with its middle.
+    PART_PIXELS = 24,
+    EVEN_PART_PIXELS = 120,
+    LEAST_PART_MM = 2000,
     COST_SHADE_PERCENT = 40,
 };
 
@@ -99,27 +104,57 @@ static int32_t cell_height(const struct nav_cell *cell)
     return cell_middle(cell).y;
 }
 
-static struct ground_extent measure_ground(const struct storey *storey)
+static bool is_in_view(const struct svg *svg, const struct point3 corners[3])
+{
+    struct bounds bounds = bounds_of(xz_of(corners[0]), xz_of(corners[1]));
+    return bounds_meet(svg->view, bounds_include(bounds, xz_of(corners[2])));
+}
+
+typedef ARRAY(struct nav_cell) cell_array;
+
+// One cell may span whole hills, so it is halved until each part has about one height.
+static void add_parts(cell_array *parts, const struct svg *svg, const struct nav_cell *cell)
+{
+    int32_t middle_y = cell_height(cell);
+    bool is_even = true;
+    size_t longest = 0;
+    int64_t longest_mm = 0;
+    for (size_t i = 0; i < 3; i++) {
+        int64_t side_mm = xz_distance_mm(cell->corners[i], cell->corners[(i + 1) % 3]);
+        is_even = is_even && abs(cell->corners[i].y - middle_y) <= FLAT_RISE_MM;
+        longest = side_mm > longest_mm ? i : longest;
+        longest_mm = max_i64(longest_mm, side_mm);
+    }
+    if (cell->relief.facets.count == 0 || !is_in_view(svg, cell->corners) ||
+        longest_mm < LEAST_PART_MM ||
+        (double)longest_mm * svg->pixels_per_mm <= (is_even ? EVEN_PART_PIXELS : PART_PIXELS)) {
+        ARRAY_PUSH(*parts, *cell);
+        return;
+    }
+    size_t next = (longest + 1) % 3;
+    struct point2 middle =
+        point2_between(xz_of(cell->corners[longest]), xz_of(cell->corners[next]), 1, 2);
+    struct nav_cell halves[] = {*cell, *cell};
+    halves[0].corners[next] = halves[1].corners[longest] =
+        at_height(middle, relief_height(&cell->relief, middle));
+    halves[0].is_wall[next] = halves[1].is_wall[(longest + 2) % 3] = false;
+    add_parts(parts, svg, &halves[0]);
+    add_parts(parts, svg, &halves[1]);
+}
+
+static struct ground_extent measure_ground(const struct storey *storey, const cell_array *shown)
 {
     struct ground_extent extent = {INT32_MAX, INT32_MIN, storey->main_island};
-    for (size_t i = 0; i < storey->survey.cell_count; i++) {
-        struct nav_cell cell = survey_cell(&storey->survey, i);
-        if (storey->places[i] == STOREY_SHOWN) {
-            extent.lowest_mm = (int32_t)min_i64(extent.lowest_mm, cell_height(&cell));
-            extent.highest_mm = (int32_t)max_i64(extent.highest_mm, cell_height(&cell));
-        }
+    for (size_t i = 0; i < shown->count; i++) {
+        int32_t y = cell_height(&shown->items[i]);
+        extent.lowest_mm = (int32_t)min_i64(extent.lowest_mm, y);
+        extent.highest_mm = (int32_t)max_i64(extent.highest_mm, y);
     }
     if (storey->fades_lower_ground) {
         extent.lowest_mm =
             (int32_t)min_i64(max_i64(storey->y, extent.lowest_mm), extent.highest_mm);
     }
     return extent;
-}
-
-static bool is_in_view(const struct svg *svg, const struct point3 corners[3])
-{
-    struct bounds bounds = bounds_of(xz_of(corners[0]), xz_of(corners[1]));
-    return bounds_meet(svg->view, bounds_include(bounds, xz_of(corners[2])));
 }
 
 static void add_edges(edge_array *edges, const struct nav_cell *cell)
@@ -358,17 +393,24 @@ static void draw_costs(struct svg *svg, const struct storey *storey)
 void diagram_draw_ground(struct svg *svg, const struct storey *storey)
 {
     const struct island_survey *survey = &storey->survey;
-    struct ground_extent extent = measure_ground(storey);
+    cell_array shown = {0};
     struct height_band bands[BAND_COUNT] = {0};
     edge_array lower = {0};
     for (size_t i = 0; i < survey->cell_count; i++) {
         struct nav_cell cell = survey_cell(survey, i);
-        if (storey->places[i] == STOREY_SHOWN && is_in_view(svg, cell.corners)) {
-            add_cell(bands, &extent, &cell);
+        if (storey->places[i] == STOREY_SHOWN) {
+            add_parts(&shown, svg, &cell);
         } else if (storey->places[i] == STOREY_BELOW && is_in_view(svg, cell.corners)) {
             add_edges(&lower, &cell);
         }
     }
+    struct ground_extent extent = measure_ground(storey, &shown);
+    for (size_t i = 0; i < shown.count; i++) {
+        if (is_in_view(svg, shown.items[i].corners)) {
+            add_cell(bands, &extent, &shown.items[i]);
+        }
+    }
+    ARRAY_FREE(shown);
     svg_begin(svg, STYLE_LOWER_STOREY);
     fill_outlines(svg, &lower);
     svg_end(svg);
