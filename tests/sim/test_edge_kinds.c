@@ -149,6 +149,86 @@ static void steering_climbs_a_ladder_and_may_rest_on_it(void **state)
     rig_destroy(rig);
 }
 
+// The jump over the chasm is an arc of two edges, with a node in the air.
+#define ARC                                                                                        \
+    "{'ground': [{'rect': [0, 0, 10, 10]}, {'rect': [14, 0, 24, 10]}], 'objects': [{'id': 'arc', " \
+    "'at': [0, 0, 0],"                                                                             \
+    " 'graph': {'nodes': [[9.5,0,5], [12,1,5], [14.5,0,5]], 'edges': [{'from': 0, 'to': 1, "       \
+    "'kind': 'jump'},"                                                                             \
+    " {'from': 1, 'to': 2, 'kind': 'jump', 'speed': 6}]}}]}"
+
+static void arc_of_two_edges_is_one_flight(void **state)
+{
+    (void)state;
+    const struct message requests[] = {
+        {MESSAGE_STOP, .command = {.character = 1}},
+        {MESSAGE_STEER, .command = {1, .direction = {-1, 0}}},
+        {MESSAGE_LIMIT, .command = {1, .duration_ms = 5000}},
+        {MESSAGE_SET_EDGE, .edge = {"arc", 1, false}},
+    };
+    // The second edge begins at 799 ms.
+    static const int64_t times_ms[] = {300, 798, 799, 800, 1000};
+    for (size_t i = 0; i < COUNT_OF(requests) * COUNT_OF(times_ms); i++) {
+        struct rig *rig = rig_create(ARC);
+        rig_steer(rig, rig_join(rig, at(9, 5)), 1, 0);
+        rig_run(rig, times_ms[i % COUNT_OF(times_ms)]);
+        rig_do(rig, requests[i / COUNT_OF(times_ms)]);
+        rig_run(rig, 1248 - rig->now_ms);
+        ASSERT_NEAR(rig_where(rig, 1), at(14.5, 5), 15);
+        rig_destroy(rig);
+    }
+}
+
+static void no_route_ends_at_a_node_in_the_air(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create(ARC);
+    uint32_t walker = rig_join(rig, at(5, 5));
+    rig_move(rig, walker, (struct point3){12000, 1000, 5000});
+    rig_run(rig, 3000);
+    assert_int_equal(rig_path(rig, walker)->status, STATUS_PARTIAL);
+    rig_do(rig, (struct message){MESSAGE_SET_EDGE, .edge = {"arc", 1, false}});
+    rig_move(rig, walker, at(20, 5));
+    rig_run(rig, 3000);
+    rig_steer(rig, walker, 1, 0);
+    rig_run(rig, 3000);
+    assert_int_equal(time_spent_ms(rig, walker, LEG_JUMP), 0);
+    rig_destroy(rig);
+}
+
+static void crowd_never_waits_at_a_node_in_the_air(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create(ARC);
+    for (int i = 0; i < 8; i++) {
+        rig_move(rig, rig_join(rig, at(i % 2 ? 6 : 18, 1 + i)), at(i % 2 ? 22 : 2, 1 + i));
+    }
+    rig_run(rig, 30000);
+    for (uint32_t id = 1; id <= 8; id++) {
+        ASSERT_NEAR(rig_where(rig, id), at(id % 2 ? 2 : 22, id), 0);
+        int64_t aloft_ms = 0;
+        for (int64_t time_ms = 0; time_ms < rig->now_ms; time_ms += 5) {
+            aloft_ms += witness_position(&rig->witness, id, time_ms).y > 0 ? 5 : 0;
+        }
+        assert_in_range(aloft_ms, 1100, 1135);
+    }
+    rig_destroy(rig);
+}
+
+static void climber_faces_the_ladder_on_the_way_down_too(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create(CHASM);
+    uint32_t walker = rig_join(rig, (struct point3){33000, 3000, 5000});
+    rig_steer(rig, walker, -1, 0);
+    rig_run(rig, 2000);
+    assert_int_equal(kind_now(rig, walker), LEG_CLIMB);
+    assert_int_equal(rig_yaw_mdeg(rig, walker), 90000);
+    rig_steer(rig, walker, -1, 0);
+    assert_int_equal(rig_yaw_mdeg(rig, walker), 90000);
+    rig_destroy(rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +239,10 @@ int main(void)
         cmocka_unit_test(crowd_crosses_a_jump_both_ways_and_never_waits_in_the_air),
         cmocka_unit_test(follower_does_not_stop_in_the_air),
         cmocka_unit_test(steering_climbs_a_ladder_and_may_rest_on_it),
+        cmocka_unit_test(arc_of_two_edges_is_one_flight),
+        cmocka_unit_test(no_route_ends_at_a_node_in_the_air),
+        cmocka_unit_test(crowd_never_waits_at_a_node_in_the_air),
+        cmocka_unit_test(climber_faces_the_ladder_on_the_way_down_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -216,6 +216,39 @@ static void pack_chases_a_target_that_steers_about(void **state)
     rig_destroy(rig);
 }
 
+static void followers_leave_a_door_or_a_ladder_free_for_the_rest(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *world;
+        struct point3 target;
+        double start_x;
+        int32_t distance_mm;
+    } scenes[] = {
+        {"{'ground': [{'rect': [0, 0, 10, 10]}, {'rect': [10, 4.4, 12, 5.6]}, {'rect': [12, 0, 22, "
+         "10]}]}",
+         {13800, 0, 5000},
+         5,
+         1800},
+        {CHASM, {32500, 3000, 3500}, 24, 3000},
+    };
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        struct rig *rig = rig_create(scenes[i].world);
+        uint32_t target = rig_join(rig, scenes[i].target);
+        for (int j = 0; j < 4; j++) {
+            rig_follow(rig, rig_join(rig, at(scenes[i].start_x, 3 + j)), target,
+                       scenes[i].distance_mm);
+        }
+        rig_run(rig, 30000);
+        for (uint32_t id = target + 1; id <= target + 4; id++) {
+            assert_int_equal(rig_path(rig, id)->status, STATUS_REACHED);
+            assert_int_equal(rig_where(rig, id).y, scenes[i].target.y);
+        }
+        assert_int_equal(count_within(rig, target, scenes[i].distance_mm + 300), 4);
+        rig_destroy(rig);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -226,6 +259,7 @@ int main(void)
         cmocka_unit_test(followers_from_one_side_surround_their_target),
         cmocka_unit_test(follower_outside_a_full_ring_is_partial_and_takes_a_place_that_comes_free),
         cmocka_unit_test(pack_chases_a_target_that_steers_about),
+        cmocka_unit_test(followers_leave_a_door_or_a_ladder_free_for_the_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -139,6 +139,22 @@ static void loop_that_leads_nowhere_costs_little(void **state)
     rig_destroy(rig);
 }
 
+static void tiny_loop_does_not_flood_the_peers(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create(FIELD);
+    rig->witness.allows_any_rate = true;
+    for (int32_t length_mm = 1; length_mm <= 1000; length_mm *= 10) {
+        uint32_t walker = rig_join(rig, at(2 + log10(length_mm) * 5, 5));
+        struct point3 to = rig_where(rig, walker);
+        to.z += length_mm;
+        rig_do(rig, (struct message){MESSAGE_MOVE, .command = {walker, to, .loop = true}});
+        rig_run(rig, 3000);
+        assert_in_range(witness_path_count(&rig->witness, walker), 3, 16);
+    }
+    rig_destroy(rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +166,7 @@ int main(void)
         cmocka_unit_test(guards_share_one_loop),
         cmocka_unit_test(guards_that_meet_at_a_place_do_not_stand_about),
         cmocka_unit_test(loop_that_leads_nowhere_costs_little),
+        cmocka_unit_test(tiny_loop_does_not_flood_the_peers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

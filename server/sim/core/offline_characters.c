@@ -26,9 +26,7 @@ struct preset_digest preset_digest_of(const struct character_preset *preset)
 // A character that is in the air is kept where it lands.
 static struct point3 resting_place(const struct character *character, int64_t now_ms)
 {
-    const struct path *path = path_queue_at(&character->paths, now_ms);
-    return leg_kind_is_airborne(path->kind) ? path_end(path)
-                                            : path_queue_position(&character->paths, now_ms);
+    return path_queue_position(&character->paths, path_queue_landing_ms(&character->paths, now_ms));
 }
 
 struct offline_character offline_character_of(const struct sim *sim,

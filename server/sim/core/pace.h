@@ -19,6 +19,11 @@ struct pace pace_of(const struct nav *nav, const struct character *character);
 enum leg_kind pace_kind(const struct pace *pace, uint32_t link);
 int32_t pace_on_link(const struct pace *pace, uint32_t link);
 
+static inline bool pace_is_airborne(const struct pace *pace, uint32_t link)
+{
+    return leg_kind_is_airborne(pace_kind(pace, link));
+}
+
 // Is a leg on that link just like one on the ground?
 static inline bool pace_is_usual(const struct pace *pace, uint32_t link)
 {

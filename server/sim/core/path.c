@@ -4,6 +4,11 @@
 
 #include <string.h>
 
+enum {
+    // Paths start on whole milliseconds, so those of one flight may be this far apart.
+    FLIGHT_PAUSE_MS = 2,
+};
+
 void path_set(struct path *path, struct motion_spec plan, const uint32_t *links)
 {
     motion_set_path(&path->motion, plan);
@@ -165,9 +170,20 @@ void path_queue_add(path_queue *paths, const struct path *path)
     path_copy(&ARRAY_LAST(*paths), path);
 }
 
+// Is the path at `index` in the air, and does the next one carry that flight on?
+static bool flies_on(const path_queue *paths, size_t index)
+{
+    const struct path *path = &paths->items[index];
+    return index + 1 < paths->count && leg_kind_is_airborne(path[0].kind) &&
+           leg_kind_is_airborne(path[1].kind) &&
+           path[1].motion.start_ms <= motion_end_ms(&path[0].motion) + FLIGHT_PAUSE_MS;
+}
+
 void path_queue_forget(path_queue *paths, int64_t time_ms)
 {
-    while (paths->count > 1 && paths->items[1].motion.start_ms <= time_ms) {
+    // The paths of a flight stay until it is over.
+    while (paths->count > 1 && paths->items[1].motion.start_ms <= time_ms &&
+           !(flies_on(paths, 0) && path_queue_landing_ms(paths, time_ms) > time_ms)) {
         path_finish(&paths->items[0]);
         ARRAY_REMOVE(*paths, 0);
     }
@@ -222,16 +238,26 @@ int64_t path_queue_landing_ms(const path_queue *paths, int64_t time_ms)
 {
     size_t index = PATH_QUEUE_INDEX_AT(*paths, time_ms);
     const struct path *path = &paths->items[index];
-    return leg_kind_is_airborne(path->kind) && time_ms > path->motion.start_ms
-               ? max_i64(time_ms, over_ms(paths, index))
-               : time_ms;
+    if (!leg_kind_is_airborne(path->kind) ||
+        (time_ms <= path->motion.start_ms && !(index > 0 && flies_on(paths, index - 1)))) {
+        return time_ms;
+    }
+    while (flies_on(paths, index)) {
+        index++;
+    }
+    return max_i64(time_ms, over_ms(paths, index));
 }
 
 int64_t path_queue_takeoff_ms(const path_queue *paths, int64_t time_ms)
 {
-    return path_queue_landing_ms(paths, time_ms) > time_ms
-               ? path_queue_at(paths, time_ms)->motion.start_ms
-               : time_ms;
+    if (path_queue_landing_ms(paths, time_ms) == time_ms) {
+        return time_ms;
+    }
+    size_t index = PATH_QUEUE_INDEX_AT(*paths, time_ms);
+    while (index > 0 && flies_on(paths, index - 1)) {
+        index--;
+    }
+    return paths->items[index].motion.start_ms;
 }
 
 int64_t path_queue_recovery_ms(const path_queue *paths, int64_t time_ms)

@@ -77,8 +77,9 @@ int64_t path_queue_end_ms(const path_queue *paths);
 // The highest speed of the paths that are not over at that time, or 0.
 int64_t path_queue_top_speed_mm_s(const path_queue *paths, int64_t time_ms);
 
-// A jump or a drop is finished once begun. If the character is in the air at that time, these give
-// the times at which it took off and lands. Otherwise they give the time itself.
+// A jump or a drop is finished once begun, and several in a row are one flight. If the character is
+// in the air at that time, these give the times at which it took off and lands. Otherwise they give
+// the time itself.
 int64_t path_queue_takeoff_ms(const path_queue *paths, int64_t time_ms);
 int64_t path_queue_landing_ms(const path_queue *paths, int64_t time_ms);
 

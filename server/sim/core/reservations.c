@@ -89,7 +89,8 @@ static void file_leg(struct reservations *table, struct character *holder, struc
 static void file_flight(struct reservations *table, struct character *holder, struct motion_leg leg)
 {
     int32_t radius_mm = holder->replicated.radius_mm;
-    struct timed_point from = {leg.from, .time_us = leg.start_us};
+    int64_t takeoff_ms = path_queue_takeoff_ms(&holder->paths, leg.start_us / US_PER_MS);
+    struct timed_point from = {leg.from, .time_us = takeoff_ms * US_PER_MS};
     struct timed_point to = {leg.to, .time_us = leg.end_us};
     for (int64_t i = 0;
          !point3_equal(leg.from, leg.to) && i < flight_body_count(from, to, radius_mm); i++) {

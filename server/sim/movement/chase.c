@@ -122,13 +122,14 @@ static void shorten_on_ground(const struct pace *pace, struct path *route, int64
 {
     const struct point3 *points = route->motion.points.items;
     int64_t passed_mm = 0;
+    int64_t landing_mm = 0;
     for (size_t i = route->motion.points.count - 1; i > 0 && passed_mm < cut_mm; i--) {
-        int64_t leg_mm = distance3_mm(points[i - 1], points[i]);
-        if (passed_mm + leg_mm > cut_mm &&
-            leg_kind_is_airborne(pace_kind(pace, route->links.items[i]))) {
-            cut_mm = passed_mm;
+        passed_mm += distance3_mm(points[i - 1], points[i]);
+        if (!pace_is_airborne(pace, route->links.items[i])) {
+            landing_mm = passed_mm;
+        } else if (passed_mm >= cut_mm) {
+            cut_mm = landing_mm;
         }
-        passed_mm += leg_mm;
     }
     path_shorten(route, cut_mm);
 }
@@ -139,15 +140,22 @@ void chase_fit(struct sim *sim, const struct character *character, struct path *
     struct pace pace = pace_of(sim->nav, character);
     int64_t start_ms = route->motion.start_ms;
     int64_t short_mm = distance3_mm(path_end(route), character->goal);
+    struct path whole = {0};
+    if (target->followers.count > 1) {
+        path_copy(&whole, route);
+    }
     if (short_mm <= character->distance_mm) {
         route->status = STATUS_REACHED;
         shorten_on_ground(&pace, route, character->distance_mm - short_mm);
     }
     if (character->waits_for_target || path_length_mm(route) < DEAD_BAND_MM) {
         path_shorten(route, INT64_MAX / 2);
-    } else if (route->status == STATUS_REACHED) {
-        surround_take_place(sim, character, target, !stays_at_goal(character, target), route);
     }
+    if (target->followers.count > 1 && route->status == STATUS_REACHED &&
+        !character->waits_for_target) {
+        surround_take_place(sim, character, !stays_at_goal(character, target), &whole, route);
+    }
+    path_finish(&whole);
     bool keeps_pace = is_in_range(character, start_ms) && character->goal_ms > start_ms;
     if (keeps_pace && !path_is_stationary(route)) {
         int64_t speed_mm_s = path_length_mm(route) * MS_PER_S / (character->goal_ms - start_ms) + 1;

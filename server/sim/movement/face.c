@@ -33,6 +33,13 @@ int32_t face_yaw_mdeg(const struct sim *sim, const struct character *character, 
                           0);
 }
 
+// Whoever walks up to the top of a ladder turns round to climb down it.
+static bool steps_on_to_ladder_top(const struct character *character, const struct path *path)
+{
+    return path->kind == LEG_CLIMB && path_end(path).y < path->motion.points.items[0].y &&
+           path_queue_at(&character->paths, path->motion.start_ms)->kind != LEG_CLIMB;
+}
+
 void face_complete_path(const struct sim *sim, const struct character *character, struct path *path)
 {
     bool is_last = !path->interim && !path->keeps_yaw && !character->pinned;
@@ -45,6 +52,9 @@ void face_complete_path(const struct sim *sim, const struct character *character
         path->yaw_mdeg = character->final_yaw_mdeg;
     } else if (path->keeps_yaw || !facing_has_direction(&path->motion)) {
         path->yaw_mdeg = face_yaw_mdeg(sim, character, path->motion.start_ms);
+        if (steps_on_to_ladder_top(character, path)) {
+            path->yaw_mdeg = (path->yaw_mdeg + FULL_TURN_MDEG / 2) % FULL_TURN_MDEG;
+        }
         // A new character faces 0 without being told.
         path->has_yaw = character->paths.count > 0 || path->yaw_mdeg != 0;
     } else {

@@ -15,7 +15,7 @@ static bool are_both_solid(const struct sim *sim, const struct character *charac
     return character_is_solid(sim, character) && character_is_solid(sim, target);
 }
 
-void follow_begin(const struct sim *sim, struct character *character, struct character *target,
+void follow_begin(struct sim *sim, struct character *character, struct character *target,
                   int32_t distance_mm)
 {
     character->intent = INTENT_FOLLOW;
@@ -25,6 +25,10 @@ void follow_begin(const struct sim *sim, struct character *character, struct cha
         character->replicated.radius_mm + target->replicated.radius_mm + LEAST_GAP_MM;
     character->distance_mm =
         (int32_t)max_i64(distance_mm, are_both_solid(sim, character, target) ? touching_mm : 0);
+    if (target->followers.count == 1) {
+        // The first follower had nobody to leave room for.
+        follow_notify(sim, target);
+    }
     ARRAY_PUSH(target->followers, character->id);
 }
 

@@ -8,7 +8,7 @@ enum {
     FOLLOW_INTERVAL_MS = 400,
 };
 
-void follow_begin(const struct sim *sim, struct character *character, struct character *target,
+void follow_begin(struct sim *sim, struct character *character, struct character *target,
                   int32_t distance_mm);
 // Does nothing unless the character follows.
 void follow_end(struct sim *sim, struct character *character);

@@ -17,7 +17,48 @@ enum {
     LEAST_SAVING_MM = 500,
     MOST_SAVING_MM = 3000,
     FENCE_LIMIT_MM = 50 * 1000,
+    NODE_REACH_MM = 20,
 };
+
+// Does any link but a jump or a drop end at the point?
+static bool has_foothold(struct sim *sim, const struct nav_agent *agent, struct point3 point)
+{
+    struct steering_ground ground = nav_steering_ground(sim->nav, agent);
+    ground_link_array links = {0};
+    bool has_one = false;
+    ground.find_links(ground.context, xz_of(point), xz_of(point), NODE_REACH_MM, &links);
+    for (size_t i = 0; i < links.count && !has_one; i++) {
+        const struct ground_link *link = &links.items[i];
+        has_one = !leg_kind_is_airborne((enum leg_kind)link->kind) &&
+                  distance3_mm(segment3_nearest(link->ends[0].at, link->ends[1].at, point),
+                               point) <= NODE_REACH_MM;
+    }
+    ARRAY_FREE(links);
+    return has_one;
+}
+
+// A flight may pass through nodes in the air. A route that would end at one ends at the takeoff.
+static void end_on_ground(struct sim *sim, const struct character *character, struct path *route)
+{
+    struct pace pace = pace_of(sim->nav, character);
+    struct nav_agent agent = character_agent(character);
+    point3_array *points = &route->motion.points;
+    size_t count = points->count;
+    while (count > 1 && pace_is_airborne(&pace, route->links.items[count - 1]) &&
+           !nav_walk(sim->nav, &agent, points->items[count - 1], xz_of(points->items[count - 1]),
+                     NULL) &&
+           !has_foothold(sim, &agent, points->items[count - 1])) {
+        count--;
+    }
+    if (count < points->count) {
+        // A steered way that is cut short goes on from the takeoff, unless it starts there.
+        bool goes_on = character->intent == INTENT_STEER && count > 1;
+        route->status = goes_on ? route->status : STATUS_PARTIAL;
+        points->count = count;
+        route->links.count = count;
+        route->motion.offsets_us.count = count;
+    }
+}
 
 void route_adopt(struct sim *sim, const struct character *character, const struct nav_path *answer,
                  struct start start, struct route *route)
@@ -37,6 +78,7 @@ void route_adopt(struct sim *sim, const struct character *character, const struc
     plan.points = answer->points.items;
     plan.count = answer->points.count;
     path_set(path, plan, answer->links.items);
+    end_on_ground(sim, character, path);
     if (character->intent == INTENT_FOLLOW) {
         chase_fit(sim, character, path);
     } else {
@@ -50,6 +92,7 @@ bool route_find(struct planning *planning, const struct character *character, st
     assert(character->intent != INTENT_STAND);
     if (character->intent == INTENT_STEER) {
         steer_path(planning, character, start.at, start.time_ms, &route->path);
+        end_on_ground(planning->sim, character, &route->path);
         route->blockers = bounds_grown(route->path.motion.bounds, STEER_REACH_MM);
         return true;
     }

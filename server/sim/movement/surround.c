@@ -16,6 +16,13 @@ enum {
     FOLLOWER_LIMIT = 1024,
     // A follower that has failed so often to get through takes whatever side it is on.
     FAILURE_LIMIT = 3,
+    // The way in is looked at this often, from that far before the ring.
+    SAMPLE_MM = 250,
+    ENTRANCE_RANGE_MM = 1000,
+    // It is narrow where a step of this length to either side meets a wall. This much is kept free
+    // round it.
+    SIDESTEP_MM = 900,
+    ENTRANCE_RADIUS_MM = 700,
 };
 
 struct claim {
@@ -26,7 +33,10 @@ struct claim {
 struct ring {
     struct traveller traveller;
     struct point3 centre;
+    const struct path *whole;
     ARRAY(struct claim) claims;
+    // The last claim is that of an entrance.
+    bool has_entrance;
     trajectory way;
 };
 
@@ -45,6 +55,41 @@ static void list_claims(struct sim *sim, const struct character *target, struct 
         if (other != character && other->crowding.reserved_ms >= path_queue_end_ms(&other->paths) &&
             distance3_mm(claim.at, ring->centre) < reach_mm) {
             ARRAY_PUSH(ring->claims, claim);
+        }
+    }
+}
+
+static bool is_narrow(struct traveller *traveller, const struct path *way, int64_t time_ms)
+{
+    struct motion_leg leg = motion_leg_at(&way->motion, time_ms * US_PER_MS);
+    struct point3 at = motion_leg_position(&leg, time_ms);
+    struct point2 left = heading_scale(heading_left(point2_sub(xz_of(leg.to), xz_of(leg.from))),
+                                       traveller_scaled_mm(traveller, SIDESTEP_MM));
+    return !traveller_sees(traveller, at, point2_add(xz_of(at), left)) &&
+           !traveller_sees(traveller, at, point2_sub(xz_of(at), left));
+}
+
+// A door or an edge that leads into the ring stays free, as if someone had claimed its inner end.
+static void claim_entrance(struct ring *ring, const struct path *route)
+{
+    struct traveller *traveller = &ring->traveller;
+    const struct motion *whole = &ring->whole->motion;
+    int64_t step_ms =
+        traveller_scaled_mm(traveller, SAMPLE_MM) * (int64_t)MS_PER_S / whole->speed_mm_s + 1;
+    int64_t first_ms = max_i64(
+        motion_end_ms(&route->motion) - step_ms * (ENTRANCE_RANGE_MM / SAMPLE_MM), whole->start_ms);
+    for (int64_t time_ms = motion_end_ms(whole) - step_ms;
+         time_ms >= first_ms && workload_has_share(&traveller->sim->workload, 1, 4);
+         time_ms -= step_ms) {
+        if (is_narrow(traveller, ring->whole, time_ms)) {
+            struct point3 at = motion_position(whole, time_ms);
+            // An entrance that the target itself fills is of no use to anyone.
+            if (distance3_mm(at, ring->centre) > 3 * (int64_t)traveller->agent.radius_mm) {
+                ARRAY_PUSH(ring->claims,
+                           (struct claim){at, traveller_scaled_mm(traveller, ENTRANCE_RADIUS_MM)});
+                ring->has_entrance = true;
+            }
+            return;
         }
     }
 }
@@ -71,17 +116,18 @@ static trajectory *start_way(struct ring *ring, struct point3 from)
     return &ring->way;
 }
 
-// Keeps the route up to its point `kept`, and goes on straight to the place, if the ground allows.
+// Takes the whole route up to its point `kept`, and goes on straight to the place, if the ground
+// allows.
 static bool turn_off(struct ring *ring, struct path *route, size_t kept, struct point3 place)
 {
-    if (!traveller_walk_to(&ring->traveller, start_way(ring, route->motion.points.items[kept]),
-                           place)) {
+    if (!traveller_walk_to(&ring->traveller,
+                           start_way(ring, ring->whole->motion.points.items[kept]), place)) {
         return false;
     }
     point3_array points = {0};
     index_array links = {0};
-    ARRAY_APPEND(points, route->motion.points.items, kept + 1);
-    ARRAY_APPEND(links, route->links.items, kept + 1);
+    ARRAY_APPEND(points, ring->whole->motion.points.items, kept + 1);
+    ARRAY_APPEND(links, ring->whole->links.items, kept + 1);
     for (size_t i = 1; i < ring->way.count; i++) {
         ARRAY_PUSH(points, ring->way.items[i].at);
         ARRAY_PUSH(links, NAV_NO_LINK);
@@ -94,6 +140,21 @@ static bool turn_off(struct ring *ring, struct path *route, size_t kept, struct 
     return true;
 }
 
+// The same from a point on the last leg, where the follower is through any door and not yet at the
+// target.
+static bool turn_off_inside(struct ring *ring, struct path *route, struct point3 place)
+{
+    struct path inside = {0};
+    const struct path *whole = ring->whole;
+    path_copy(&inside, whole);
+    path_shorten(&inside, 5 * (int64_t)ring->traveller.agent.radius_mm / 2);
+    ring->whole = &inside;
+    bool leads_there = turn_off(ring, route, inside.motion.points.count - 1, place);
+    ring->whole = whole;
+    path_finish(&inside);
+    return leads_there;
+}
+
 static bool lead_to(struct ring *ring, struct path *route, struct point2 place)
 {
     if (!traveller_walk(&ring->traveller, start_way(ring, ring->centre), place)) {
@@ -101,7 +162,13 @@ static bool lead_to(struct ring *ring, struct path *route, struct point2 place)
     }
     struct point3 end = ARRAY_LAST(ring->way).at;
     size_t last = route->motion.points.count - 1;
-    return turn_off(ring, route, last - 1, end) || turn_off(ring, route, last, end);
+    for (size_t kept = last > 0 ? last - 1 : 0; kept + 1 < ring->whole->motion.points.count;
+         kept++) {
+        if (turn_off(ring, route, kept, end)) {
+            return true;
+        }
+    }
+    return turn_off_inside(ring, route, end);
 }
 
 // Places that lie evenly round the ring.
@@ -128,7 +195,7 @@ static struct places packed_places(const struct ring *ring, const struct path *r
                width_mm * TRIG_ONE) {
         places.count--;
     }
-    for (size_t i = ring->claims.count; i-- > 0;) {
+    for (size_t i = ring->claims.count - ring->has_entrance; i-- > 0;) {
         struct point3 at = ring->claims.items[i].at;
         if (llabs(xz_distance_mm(at, ring->centre) - character->distance_mm) < BODY_GAP_MM) {
             places.first_mdeg = bearing_mdeg(ring, at);
@@ -174,17 +241,25 @@ static void choose_place(struct ring *ring, const struct character *target, bool
     }
 }
 
-void surround_take_place(struct sim *sim, const struct character *character,
-                         const struct character *target, bool target_moves_on, struct path *route)
+void surround_take_place(struct sim *sim, const struct character *character, bool target_moves_on,
+                         const struct path *whole, struct path *route)
 {
-    assert(!path_is_stationary(route));
-    if (target->followers.count < 2 || character->crowding.failures >= FAILURE_LIMIT) {
+    const struct character *target = characters_find(&sim->characters, character->target);
+    if (character->crowding.failures >= FAILURE_LIMIT) {
         return;
     }
-    struct ring ring = {traveller_of(sim, character, character_agent(character)),
-                        .centre = character->goal};
+    struct ring ring = {traveller_of(sim, character, character_agent(character)), character->goal,
+                        .whole = whole};
     list_claims(sim, target, &ring);
-    if (ring.claims.count > 0) {
+    if (!target_moves_on) {
+        claim_entrance(&ring, route);
+    }
+    // One that is in range already moves only to clear the entrance.
+    bool stays = path_is_stationary(route) &&
+                 !(ring.has_entrance &&
+                   distance3_mm(path_end(route), ARRAY_LAST(ring.claims).at) <
+                       ARRAY_LAST(ring.claims).radius_mm + character->replicated.radius_mm);
+    if (ring.claims.count > 0 && !stays) {
         choose_place(&ring, target, target_moves_on, route);
     }
     ARRAY_FREE(ring.claims);

@@ -7,7 +7,8 @@
 
 #include "sim/core/context.h"
 
-// Changes the end of a route that leads to the follower's distance from its goal, if another
-// follower has taken that side. Nobody runs ahead of a target that moves on.
-void surround_take_place(struct sim *sim, const struct character *character,
-                         const struct character *target, bool target_moves_on, struct path *route);
+// `route` is the part of `whole` that leads to the follower's distance from its goal. This changes
+// its end if another follower has taken that side, or if it would block the others' way in. Nobody
+// runs ahead of a target that moves on.
+void surround_take_place(struct sim *sim, const struct character *character, bool target_moves_on,
+                         const struct path *whole, struct path *route);

@@ -4,6 +4,10 @@ enum {
     LEAD_MS = 1000,
     // A character that gets nowhere in a whole lap waits this long at each place.
     IDLE_PAUSE_MS = 1000,
+    // A leg that is over sooner than this gets nowhere, and the next is not sent before then.
+    SHORTEST_LEG_MS = 50,
+    // This is the pause after a place that the character stands on already.
+    PASSING_MS = 2,
 };
 
 void via_begin(struct character *character, const struct message_command *move, struct point3 from)
@@ -67,10 +71,11 @@ int64_t via_note_route(const struct sim *sim, struct character *character, const
     struct via *via = &character->via;
     via_note_path(character, route->motion.start_ms);
     via->leads_to_place = true;
-    bool is_idle =
-        path_is_stationary(route) || character_is_at_rest(character, route->motion.start_ms);
+    int64_t duration_ms = path_queue_end_ms(&character->paths) - route->motion.start_ms;
+    bool is_idle = duration_ms < SHORTEST_LEG_MS;
     via->idle_legs = is_idle ? via->idle_legs + (via->idle_legs < via->places.count) : 0;
-    int64_t pause_ms = via->idle_legs == via->places.count ? IDLE_PAUSE_MS : 1;
+    int64_t pause_ms = path_is_stationary(route) ? PASSING_MS : SHORTEST_LEG_MS;
+    pause_ms = via->loops && via->idle_legs == via->places.count ? IDLE_PAUSE_MS : pause_ms;
     return max_i64(path_queue_end_ms(&character->paths) - LEAD_MS,
                    max_i64(via->passed_ms, sim->now_ms + pause_ms));
 }

@@ -226,14 +226,31 @@ int64_t lattice_estimate_us(const struct lattice *lattice, const struct node *no
                : traveller_time_us(lattice->traveller, lane_depth_mm(lattice, at, &outward));
 }
 
+// Nobody can wait in the air, so a flight is one step, however many legs it has.
+static void fly_along_route(struct lattice *lattice, const struct node *node)
+{
+    const trajectory *route = lattice->task->route;
+    size_t end = node->corner;
+    while (end < route->count &&
+           pace_is_airborne(&lattice->traveller->pace, route->items[end].link)) {
+        end++;
+    }
+    trajectory_join(&lattice->step, &route->items[node->corner - 1], end - node->corner + 1);
+}
+
+static bool takes_off(const struct lattice *lattice, const struct node *node)
+{
+    return node->is_on_route && node->corner > 0 && node->left_us > 0 &&
+           pace_is_airborne(&lattice->traveller->pace,
+                            lattice->task->route->items[node->corner].link);
+}
+
 // The route needs no test, and may run where no step on the ground could.
 static void step_along_route(struct lattice *lattice, const struct node *node)
 {
     const struct timed_point *corner = &lattice->task->route->items[node->corner];
     struct point3 to = corner->at;
-    const struct pace *pace = &lattice->traveller->pace;
-    // Nobody can wait in the air, so a jump or a drop is one step.
-    if (!reaches_corner(lattice, node) && !leg_kind_is_airborne(pace_kind(pace, corner->link))) {
+    if (!reaches_corner(lattice, node)) {
         // Measuring from the leg's own start keeps rounding from adding up.
         int64_t left_mm = distance3_mm(node->point.at, to) - lattice->task->step_mm;
         to = point3_between(to, corner[-1].at, left_mm, distance3_mm(to, corner[-1].at));
@@ -255,6 +272,8 @@ bool lattice_step(struct lattice *lattice, const struct node *node, int move)
     workload_add(&lattice->traveller->sim->workload, WORK_SEARCH_STEP, 1);
     if (!route) {
         traveller_advance(lattice->traveller, step, lattice_target(lattice, node, move));
+    } else if (move == 0 && takes_off(lattice, node)) {
+        fly_along_route(lattice, node);
     } else if (move == 0 && node->is_on_route) {
         step_along_route(lattice, node);
     } else if (move == 0 && reaches_corner(lattice, node)) {
@@ -297,6 +316,9 @@ struct node lattice_follow(struct lattice *lattice, uint32_t parent, int move)
     struct node node = {ARRAY_LAST(lattice->step), parent, .corner = from->corner};
     node.cost_us = from->cost_us + node.point.time_us;
     node.cost_us += move == 0 && from->is_on_route ? 0 : step_surcharge_us(lattice, from);
+    if (route && move == 0 && takes_off(lattice, from)) {
+        node.corner += (uint32_t)lattice->step.count - 2;
+    }
     if (route && move == 0) {
         node.is_on_route =
             from->is_on_route || point3_equal(node.point.at, route->items[from->corner].at);

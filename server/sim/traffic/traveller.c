@@ -173,7 +173,7 @@ static bool advance_one_leg(struct traveller *traveller, trajectory *way, struct
     struct link_step step = link_steering_next(&ground, from, heading_scale(heading, HEADING_MM),
                                                fixed_sqrt(dot(heading, heading)));
     if (step.kind != LINK_STEP_ONWARD || point3_equal(step.to, from) ||
-        leg_kind_is_airborne(pace_kind(&traveller->pace, step.link))) {
+        pace_is_airborne(&traveller->pace, step.link)) {
         return false;
     }
     trajectory_add(way, step.to, step.link, pace_on_link(&traveller->pace, step.link));
@@ -203,9 +203,12 @@ int64_t traveller_takeoff_us(const struct traveller *traveller, const trajectory
                              int64_t time_us)
 {
     size_t next = trajectory_next(way, time_us);
-    bool is_airborne = next > 0 && next < way->count &&
-                       leg_kind_is_airborne(pace_kind(&traveller->pace, way->items[next].link));
-    return is_airborne ? way->items[next - 1].time_us : time_us;
+    size_t first = next;
+    while (first > 0 && first < way->count &&
+           pace_is_airborne(&traveller->pace, way->items[first].link)) {
+        first--;
+    }
+    return first < next ? way->items[first].time_us : time_us;
 }
 
 static void gather(struct traveller *traveller, struct reservation_query query,
@@ -316,12 +319,13 @@ struct encounter traveller_meet(struct traveller *traveller, const trajectory *w
         struct timed_point to = way->items[next];
         int64_t each_us = stride_duration_us(from, to, longest_mm);
         int64_t last_us = min_i64(to.time_us, end_us);
-        if (start_us == from.time_us &&
-            leg_kind_is_airborne(pace_kind(&traveller->pace, to.link))) {
+        if (start_us == from.time_us && pace_is_airborne(&traveller->pace, to.link)) {
             struct stride body;
-            traveller_gather(traveller, bounds_of(xz_of(from.at), xz_of(to.at)), from.time_us,
+            struct timed_point takeoff = {
+                from.at, .time_us = traveller_takeoff_us(traveller, way, from.time_us)};
+            traveller_gather(traveller, bounds_of(xz_of(from.at), xz_of(to.at)), takeoff.time_us,
                              to.time_us);
-            first.with = traveller_meet_in_flight(traveller, from, to, clearance, &body);
+            first.with = traveller_meet_in_flight(traveller, takeoff, to, clearance, &body);
             first.time_us = first.with ? start_us : FOREVER_US;
         }
         while (start_us < last_us && !first.with) {

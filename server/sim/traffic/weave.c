@@ -192,8 +192,10 @@ static int64_t needed_delay_us(struct weaving *weaving, int64_t depart_us,
         to.time_us += depart_us;
         struct stride body;
         const struct reservation *in_line =
-            leg_kind_is_airborne(pace_kind(&traveller->pace, to.link))
-                ? traveller_meet_in_flight(traveller, from, to, clearance, &body)
+            pace_is_airborne(&traveller->pace, to.link)
+                ? traveller_meet_in_flight(traveller,
+                                           (struct timed_point){from.at, .time_us = depart_us}, to,
+                                           clearance, &body)
                 : NULL;
         if (in_line) {
             clearance.is_strict = true;
@@ -312,6 +314,9 @@ static void try_step(struct weaving *weaving, struct offer offer)
     clearance.gap_mm -= weaving->options.style == WEAVE_IN_LINE ? GAP_LEAST / 2 : 0;
     struct timed_point end = ARRAY_LAST(lattice->step);
     struct bounds ground = bounds_of(xz_of(from->point.at), xz_of(end.at));
+    for (size_t i = 1; end.link != NAV_NO_LINK && i < lattice->step.count; i++) {
+        ground = bounds_include(ground, xz_of(lattice->step.items[i].at));
+    }
     // Most steps that fail do so at a stand, and stands are the quickest to find.
     traveller_gather(traveller, ground, FOREVER_US, FOREVER_US);
     int64_t asking_us = set_askable_aside(lattice, offer.depart_us);
