@@ -441,9 +441,54 @@ static void paths_are_cheap_on_a_mesh_with_materials_and_areas(void **state)
     check_fields(FIELD_MESH);
 }
 
+// Gives the trial's world areas and priced edges, or takes them away again.
+static void set_costs(struct trial *trial, bool has_costs)
+{
+    struct scene *scene = &trial->scene;
+    struct world *world = scene->world;
+    for (size_t i = 0; i < world->areas.count; i++) {
+        ARRAY_FREE(world->areas.items[i].ring);
+    }
+    world->areas.count = 0;
+    for (int i = 0; i < AREAS / 2 && has_costs; i++) {
+        struct point3 middle = scene_draw_point(scene);
+        ARRAY_PUSH(world->areas, (struct world_area){scene_draw_star(scene, xz_of(middle), 1000, 6000), middle.y, middle.y + scene_draw(scene, 0, 1) * SCENE_STOREY_MM, scene_draw(scene, 1, 40) * 100});
+    }
+    for (size_t i = 0; i < world->models.count; i++) {
+        for (size_t j = 0; j < world->models.items[i].edges.count; j++) {
+            world->models.items[i].edges.items[j].cost = has_costs ? scene_draw(scene, 1, 30) * 100 : 0;
+        }
+    }
+}
+
+static void judge_with_costs(struct trial *trial)
+{
+    set_costs(trial, true);
+    struct nav *twin = trial_create_twin(trial, &(struct nav_options){.planner = NAV_PLANNER_CORNERS, .baking.threads = 1});
+    struct place start;
+    for (int i = 0; i < STARTS && trial_draw_start(trial, &start); i++) {
+        oracle_start(&trial->oracle, start);
+        for (int j = 0; j < 4; j++) {
+            struct place goal = trial_draw_goal(trial);
+            trial->request = (struct nav_request){trial->agent, start.at, goal.at, .exact = j == 0};
+            assert_true(nav_plan(twin, &trial->request, NAV_UNLIMITED, &trial->path));
+            trial->case_count += judge_answer(trial, &trial->path, goal, false);
+        }
+    }
+    nav_destroy(twin);
+    set_costs(trial, false);
+}
+
+static void costs_leave_every_path_legal_and_every_goal_within_reach(void **state)
+{
+    (void)state;
+    trials_run(3, 2, 336, judge_with_costs);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(costs_leave_every_path_legal_and_every_goal_within_reach),
         cmocka_unit_test(paths_are_cheap_among_areas),
         cmocka_unit_test(paths_are_cheap_over_priced_locked_and_one_way_bridges),
         cmocka_unit_test(paths_are_cheap_on_a_grid_with_costs_and_areas),
