@@ -452,11 +452,15 @@ static void set_costs(struct trial *trial, bool has_costs)
     world->areas.count = 0;
     for (int i = 0; i < AREAS / 2 && has_costs; i++) {
         struct point3 middle = scene_draw_point(scene);
-        ARRAY_PUSH(world->areas, (struct world_area){scene_draw_star(scene, xz_of(middle), 1000, 6000), middle.y, middle.y + scene_draw(scene, 0, 1) * SCENE_STOREY_MM, scene_draw(scene, 1, 40) * 100});
+        ARRAY_PUSH(world->areas,
+                   (struct world_area){scene_draw_star(scene, xz_of(middle), 1000, 6000), middle.y,
+                                       middle.y + scene_draw(scene, 0, 1) * SCENE_STOREY_MM,
+                                       scene_draw(scene, 1, 40) * 100});
     }
     for (size_t i = 0; i < world->models.count; i++) {
         for (size_t j = 0; j < world->models.items[i].edges.count; j++) {
-            world->models.items[i].edges.items[j].cost = has_costs ? scene_draw(scene, 1, 30) * 100 : 0;
+            world->models.items[i].edges.items[j].cost =
+                has_costs ? scene_draw(scene, 1, 30) * 100 : 0;
         }
     }
 }
@@ -464,7 +468,8 @@ static void set_costs(struct trial *trial, bool has_costs)
 static void judge_with_costs(struct trial *trial)
 {
     set_costs(trial, true);
-    struct nav *twin = trial_create_twin(trial, &(struct nav_options){.planner = NAV_PLANNER_CORNERS, .baking.threads = 1});
+    struct nav *twin = trial_create_twin(
+        trial, &(struct nav_options){.planner = NAV_PLANNER_CORNERS, .baking.threads = 1});
     struct place start;
     for (int i = 0; i < STARTS && trial_draw_start(trial, &start); i++) {
         oracle_start(&trial->oracle, start);

@@ -21,7 +21,9 @@ struct refraction boundary_refract(const struct navmesh *navmesh,
         int64_t side = cross(course, offset);
         int64_t low = side > 0 ? boundary.right_price : boundary.left_price;
         int64_t high = side > 0 ? boundary.left_price : boundary.right_price;
-        if (high != price || low > high || dot(course, offset) <= 0) {
+        // A leg that ends a little on the cheap side has a mean price a little under the high one.
+        bool crosses_high = price <= high && 4 * (int64_t)price > 3 * high;
+        if (!crosses_high || low > high || dot(course, offset) <= 0) {
             continue;
         }
         int64_t length_mm = fixed_sqrt(dot(course, course));

@@ -28,7 +28,9 @@ static void add_terminal(const struct cost_graph *costs, struct terminal termina
                          struct point2 heading, enum side solid, terminal_array *terminals)
 {
     if (costs->labels.nodes.count > 0) {
-        terminal.range = labels_select(&costs->labels, terminal.node, heading, solid);
+        terminal.range = solid == SIDE_NONE
+                             ? labels_all(&costs->labels, terminal.node)
+                             : labels_select(&costs->labels, terminal.node, heading, solid);
     }
     ARRAY_PUSH(*terminals, terminal);
 }
@@ -49,20 +51,25 @@ static void add_link_ends(const struct cost_graph *costs, const struct waypoint 
 }
 
 static void add_nodes_in_sight(struct cost_router *router, struct place place,
-                               uint32_t towards_cell, terminal_array *terminals)
+                               struct route_limit limit, terminal_array *terminals)
 {
     const struct cost_graph *costs = router->costs;
     const struct sweep *sweep = &router->router.sweep;
     int32_t price = costs->bake->navmesh.prices[place.cell];
-    cost_graph_sweep(costs, &router->router.sweep, place, towards_cell);
+    cost_graph_sweep(costs, &router->router.sweep, place, limit.towards.cell);
     for (size_t i = 0; i < sweep->nodes.count; i++) {
         uint32_t node = sweep->nodes.items[i];
         const struct corner *corner = &costs->graph.nodes.items[node].corner;
         struct point2 heading = point2_sub(corner->at, xz_of(place.at));
         bool is_corner = node < costs->graph.corner_count;
         enum side solid = is_corner ? corner_side(corner, heading) : SIDE_NONE;
-        if (solid != SIDE_NONE || !is_corner) {
-            int64_t cost = cost_graph_sight_cost(costs, xz_of(place.at), node, price);
+        if (solid == SIDE_NONE && is_corner) {
+            continue;
+        }
+        int64_t cost = cost_graph_sight_cost(costs, xz_of(place.at), node, price);
+        if (limit.cost == COST_INFINITE ||
+            cost + router_least_cost(&router->router, corner->at, xz_of(limit.towards.at)) <=
+                limit.cost) {
             add_terminal(costs, (struct terminal){node, NAV_NO_LINK, .cost = cost}, heading, solid,
                          terminals);
         }
@@ -71,7 +78,7 @@ static void add_nodes_in_sight(struct cost_router *router, struct place place,
 }
 
 void cost_router_terminals(struct cost_router *router, const struct waypoint *spot,
-                           uint32_t towards_cell, terminal_array *terminals)
+                           struct route_limit limit, terminal_array *terminals)
 {
     terminals->count = 0;
     if (spot->place.cell == NO_CELL) {
@@ -80,8 +87,8 @@ void cost_router_terminals(struct cost_router *router, const struct waypoint *sp
     }
     navmesh_cells_at(&router->costs->bake->navmesh, spot->place, &router->cells);
     for (size_t i = 0; i < router->cells.count; i++) {
-        add_nodes_in_sight(router, (struct place){spot->place.at, router->cells.items[i]},
-                           towards_cell, terminals);
+        add_nodes_in_sight(router, (struct place){spot->place.at, router->cells.items[i]}, limit,
+                           terminals);
     }
 }
 
@@ -105,10 +112,15 @@ static struct leg_measure measure_direct(struct cost_router *router, const struc
 
 // Returns the cost of the way through the graph's nodes, before it is refined.
 static int64_t find_in_graph(struct cost_router *router, const struct waypoint *from,
-                             const struct waypoint *to, waypoint_array *route)
+                             const struct waypoint *to, int64_t limit, waypoint_array *route)
 {
-    cost_router_terminals(router, from, to->place.cell, &router->router.starts);
-    cost_router_terminals(router, to, from->place.cell, &router->router.goals);
+    cost_router_terminals(router, from, (struct route_limit){to->place, limit},
+                          &router->router.starts);
+    if (router->router.starts.count == 0) {
+        return COST_INFINITE;
+    }
+    cost_router_terminals(router, to, (struct route_limit){from->place, limit},
+                          &router->router.goals);
     return router_join(&router->router, from, to, false, route) ? router->router.cost
                                                                 : COST_INFINITE;
 }
@@ -122,11 +134,12 @@ int64_t cost_router_find(struct cost_router *router, const struct waypoint *from
     struct leg_measure direct = measure_direct(router, from, to);
     int64_t least =
         cost_at_price(cost_between(waypoint_xz(from), waypoint_xz(to)), costs->least_price);
+    int64_t slack = cost_at_price((int64_t)costs->spacing_mm * COST_PER_MM, direct.price);
+    int64_t limit = min_i64(direct.cost + slack, COST_INFINITE);
     int64_t cost = direct.cost <= least + least / DIRECT_SLACK_DIVISOR
                        ? COST_INFINITE
-                       : find_in_graph(router, from, to, route);
-    int64_t slack = cost_at_price((int64_t)costs->spacing_mm * COST_PER_MM, direct.price);
-    if (cost < COST_INFINITE && cost < direct.cost + slack) {
+                       : find_in_graph(router, from, to, limit, route);
+    if (cost < limit) {
         cost = refine(&router->refiner, router->view, route);
     }
     if (direct.cost == COST_INFINITE || direct.cost - direct.cost / DIRECT_GAIN_DIVISOR > cost) {

@@ -22,10 +22,19 @@ void cost_router_init(struct cost_router *router, const struct cost_graph *costs
                       struct world_view *bare, struct budget *budget);
 void cost_router_finish(struct cost_router *router);
 
-// Replaces `terminals` with the nodes that a spot is joined to. Some that cannot lead to
-// `towards_cell` are left out, unless that is NO_CELL.
+// What is known of the other end of a route, by which some terminals can be left out.
+struct route_limit {
+    // Dead ends that do not hold this place are of no use, unless its cell is NO_CELL.
+    struct place towards;
+    // A route that costs more than this is of no use.
+    int64_t cost;
+};
+
+#define ROUTE_UNLIMITED ((struct route_limit){{.cell = NO_CELL}, COST_INFINITE})
+
+// Replaces `terminals` with the nodes that a spot is joined to.
 void cost_router_terminals(struct cost_router *router, const struct waypoint *spot,
-                           uint32_t towards_cell, terminal_array *terminals);
+                           struct route_limit limit, terminal_array *terminals);
 
 // Replaces `route` with the refined way between two spots, and returns its cost. Returns
 // COST_INFINITE if there is none.

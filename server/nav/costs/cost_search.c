@@ -146,7 +146,7 @@ static void join_to_graph(struct cost_search *search, uint32_t node)
     const struct graph *graph = &costs_of(search)->graph;
     struct waypoint spot = waypoint_on_ground(place_of(search, node));
     terminal_array *terminals = &search->terminals;
-    cost_router_terminals(search->router, &spot, NO_CELL, terminals);
+    cost_router_terminals(search->router, &spot, ROUTE_UNLIMITED, terminals);
     int64_t estimate = node == search->goal ? 0 : COST_INFINITE;
     for (size_t i = 0; i < terminals->count && estimate > 0; i++) {
         const struct terminal *terminal = &terminals->items[i];
@@ -259,7 +259,7 @@ static void begin(struct cost_search *search, const struct waypoint *goal)
     search->heap.count = 0;
     obstacle_corners_clear(&search->obstacle_corners);
     reserve_nodes(search);
-    cost_router_terminals(search->router, goal, NO_CELL, &router->goals);
+    cost_router_terminals(search->router, goal, ROUTE_UNLIMITED, &router->goals);
     router_aim_at_goals(router, waypoint_xz(goal));
     uint32_t start = node_of_vertex(search, link_graph->start);
     for (uint32_t node = start; node < search->first_corner; node++) {

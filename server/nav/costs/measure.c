@@ -19,20 +19,41 @@ static int64_t share_of(struct fraction at)
                                           : over / (at.under >> SHARE_BITS);
 }
 
-// Returns the mean price, with SHARE_BITS after the point, if the last cell's price held to the
-// end.
-static int64_t fine_mean_price(const struct navmesh *navmesh, const cell_exits *exits)
+// Returns the price under a line in a cell. Right on a boundary, that is the higher of the two.
+// Only a line that leaves the cell by a vertex can be on one, and a walk measures such an exit
+// along the line's own heading.
+static int64_t price_in(const struct navmesh *navmesh, const struct cell_exit *exit,
+                        struct point2 from, struct point2 to)
 {
-    int64_t price = navmesh->prices[exits->items[0].cell];
+    int64_t price = navmesh->prices[exit->cell];
+    if (exit->at.under != distance_squared(from, to)) {
+        return price;
+    }
+    for (uint32_t edge = 3 * exit->cell; edge < 3 * exit->cell + 3; edge++) {
+        struct wall side = navmesh_wall(navmesh, edge);
+        if (is_boundary(navmesh, edge) && turn(from, to, side.from) == 0 &&
+            turn(from, to, side.to) == 0) {
+            price = max_i64(price, boundary_of(navmesh, edge).right_price);
+        }
+    }
+    return price;
+}
+
+// Returns the mean price, with SHARE_BITS after the point, of the share `end` of a line that has
+// been walked. The rest of the line counts as free.
+static int64_t fine_mean_price(const struct navmesh *navmesh, const cell_exits *exits,
+                               struct point2 from, struct point2 to, int64_t end)
+{
+    int64_t price = price_in(navmesh, &exits->items[0], from, to);
     int64_t sum = 0;
     for (size_t i = 1; i < exits->count; i++) {
-        int64_t next = navmesh->prices[exits->items[i].cell];
+        int64_t next = price_in(navmesh, &exits->items[i], from, to);
         if (next != price) {
             sum += (price - next) * share_of(exits->items[i - 1].at);
             price = next;
         }
     }
-    return sum + (price << SHARE_BITS);
+    return sum + price * end;
 }
 
 // Two cells hold the same point. If they share a vertex, no height is needed to tell.
@@ -67,7 +88,7 @@ struct leg_measure measure_leg(struct world_view *view, struct place from, struc
     }
     measure.cost = 0;
     if (exits->count > 0) {
-        int64_t fine_price = fine_mean_price(navmesh, exits);
+        int64_t fine_price = fine_mean_price(navmesh, exits, xz_of(from.at), to, 1 << SHARE_BITS);
         int128 product = (int128)cost_between(xz_of(from.at), to) * fine_price;
         measure.cost = (int64_t)(product >> SHARE_BITS) / COST_PLAIN;
         measure.price = (int32_t)((fine_price + (1 << (SHARE_BITS - 1))) >> SHARE_BITS);
@@ -110,8 +131,8 @@ static int64_t sum_prices(struct terrain *terrain, struct place from, struct poi
         return 0;
     }
     int64_t share = share_of(ARRAY_LAST(*exits).at);
-    int64_t beyond = ((1 << SHARE_BITS) - share) * navmesh->prices[ARRAY_LAST(*exits).cell];
-    *sum += (int64_t)((int128)left_mm * (fine_mean_price(navmesh, exits) - beyond) >> SHARE_BITS);
+    int64_t fine_price = fine_mean_price(navmesh, exits, xz_of(from.at), to, share);
+    *sum += (int64_t)((int128)left_mm * fine_price >> SHARE_BITS);
     return left_mm * share >> SHARE_BITS;
 }
 

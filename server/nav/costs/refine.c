@@ -5,6 +5,8 @@ enum {
     STRAIGHT_MM = 6,
     // A boundary this near to the end of a leg is at that end.
     END_MM = 20,
+    // Where a wall meets a boundary, a leg leaves the boundary this far from the wall.
+    INSET_MM = 40,
     // A leg gets a bend at no more than this many of the boundaries that it crosses.
     SPLIT_LIMIT = 4,
     // A crossing moves along at most this many boundaries in each of at most this many rounds.
@@ -73,28 +75,78 @@ static bool is_in_line(struct point2 origin, struct point2 a, struct point2 b)
     return dot(first, second) > 0 && llabs(cross(first, second)) <= STRAIGHT_MM * longer_mm;
 }
 
-// Moves a bend at a vertex to the cheap side of each boundary that one of its legs runs along.
-static void clear_boundaries(struct refiner *refiner, const struct waypoint *at, struct bend *bend)
+// Returns the move that takes a leg from a bend's vertex off the boundary that it runs along. It is
+// zero if there is no such boundary, or if the bend is clear of it already.
+static struct point2 clearance_for(const struct refiner *refiner, const struct bend *bend,
+                                   struct point2 towards)
 {
-    struct point2 origin = waypoint_xz(at);
-    struct point2 moved = origin;
-    for (uint32_t edge = bend->edge; edge != NO_EDGE;
+    for (uint32_t edge = bend->vertex ? bend->edge : NO_EDGE; edge != NO_EDGE;
          edge = boundary_next(refiner->navmesh, edge)) {
         struct boundary boundary = boundary_of(refiner->navmesh, edge);
-        if (is_in_line(origin, boundary.to, waypoint_xz(at - 1)) ||
-            is_in_line(origin, boundary.to, waypoint_xz(at + 1))) {
+        if (is_in_line(boundary.from, boundary.to, towards)) {
             struct point2 clearance = boundary_clearance(&boundary);
-            bool is_new = dot(point2_sub(moved, origin), clearance) < dot(clearance, clearance) / 2;
-            moved = is_new ? point2_add(moved, clearance) : moved;
+            struct point2 offset = point2_sub(point_of(bend), boundary.from);
+            if (2 * dot(offset, clearance) < dot(clearance, clearance)) {
+                return clearance;
+            }
         }
     }
-    if (!point2_equal(moved, origin)) {
-        struct terrain *terrain = refiner->view->terrain;
-        struct walk_end end = terrain->walk(terrain, at->place.cell, origin, moved, FRACTION_ONE);
-        if (!end.blocked) {
-            bend->waypoint.place = (struct place){at_height(moved, at->place.at.y), end.cell};
-        }
+    return (struct point2){0, 0};
+}
+
+// Measures a leg that is not yet part of the path. One that runs too near a boundary is refused.
+static bool measure_new(struct refiner *refiner, const struct bend *from, struct bend *to)
+{
+    struct point2 first = clearance_for(refiner, from, point_of(to));
+    struct point2 last = clearance_for(refiner, to, point_of(from));
+    bool is_short = distance_squared(point_of(from), point_of(to)) <= (int64_t)END_MM * END_MM;
+    return (is_short || dot(first, first) + dot(last, last) == 0) && measure(refiner, from, to);
+}
+
+// Moves a bend a little. Returns false, and leaves it, if a wall is in the way.
+static bool shift(struct refiner *refiner, struct bend *bend, struct point2 move)
+{
+    struct terrain *terrain = refiner->view->terrain;
+    struct place *place = &bend->waypoint.place;
+    struct point2 moved = point2_add(point_of(bend), move);
+    struct walk_end end = terrain->walk(terrain, place->cell, point_of(bend), moved, FRACTION_ONE);
+    if (!end.blocked) {
+        *place = (struct place){at_height(moved, place->at.y), end.cell};
     }
+    return !end.blocked;
+}
+
+// Does the same for the end of one leg. Beside a wall, the bend may move some way along that leg.
+static bool shift_end(struct refiner *refiner, struct bend *bend, struct point2 move,
+                      struct point2 towards)
+{
+    if (dot(move, move) == 0) {
+        return false;
+    }
+    int64_t length_mm =
+        max_i64(fixed_sqrt(distance_squared(point_of(bend), towards)), 2 * (int64_t)INSET_MM);
+    struct point2 inset = point2_between(point_of(bend), towards, INSET_MM, length_mm);
+    return shift(refiner, bend, move) ||
+           shift(refiner, bend, point2_add(move, point2_sub(inset, point_of(bend))));
+}
+
+// Lists the bends that stand for a waypoint between two legs on the ground, so that neither leg
+// runs along a boundary. One will do unless the legs need opposite sides, or a wall is near.
+static size_t clear_boundaries(struct refiner *refiner, const struct waypoint *at,
+                               struct bend bends[3])
+{
+    const struct bend vertex = bends[0];
+    struct point2 in = clearance_for(refiner, &vertex, waypoint_xz(at - 1));
+    struct point2 out = clearance_for(refiner, &vertex, waypoint_xz(at + 1));
+    struct point2 both = 2 * dot(in, out) > dot(in, in) ? in : point2_add(in, out);
+    if (dot(in, in) + dot(out, out) == 0 ||
+        (dot(in, out) >= 0 && shift(refiner, &bends[0], both))) {
+        return 1;
+    }
+    size_t count = shift_end(refiner, &bends[0], in, waypoint_xz(at - 1));
+    bends[count++] = vertex;
+    bends[count] = vertex;
+    return count + shift_end(refiner, &bends[count], out, waypoint_xz(at + 1));
 }
 
 // Finds the first boundary that the leg which was just measured crosses away from its ends.
@@ -169,12 +221,15 @@ static void load(struct refiner *refiner, const waypoint_array *path)
     ARRAY_PUSH(refiner->bends, (struct bend){path->items[0], .edge = NO_EDGE});
     for (size_t i = 1; i < path->count; i++) {
         const struct waypoint *waypoint = &path->items[i];
-        struct bend bend = bend_at_waypoint(refiner->navmesh, waypoint);
-        if (i + 1 < path->count && waypoint->link == NAV_NO_LINK &&
-            waypoint[1].link == NAV_NO_LINK) {
-            clear_boundaries(refiner, waypoint, &bend);
+        struct bend bends[3] = {bend_at_waypoint(refiner->navmesh, waypoint)};
+        bool is_inner =
+            i + 1 < path->count && waypoint->link == NAV_NO_LINK && waypoint[1].link == NAV_NO_LINK;
+        size_t count = is_inner ? clear_boundaries(refiner, waypoint, bends) : 1;
+        bool is_reached = false;
+        for (size_t j = 0; j < count; j++) {
+            is_reached |= append_leg(refiner, bends[j]);
         }
-        if (append_leg(refiner, bend)) {
+        if (is_reached) {
             continue;
         }
         if (!point2_equal(point_of(&ARRAY_LAST(refiner->bends)), waypoint_xz(waypoint - 1))) {
@@ -231,7 +286,7 @@ static void extend_leg(struct refiner *refiner, const struct bend *from, struct 
             for (const struct bend *bend = good + 1; bend <= tried; bend++) {
                 cost += bend->cost + 1;
             }
-            if (measure(refiner, from, &straight) && straight.cost <= cost) {
+            if (measure_new(refiner, from, &straight) && straight.cost <= cost) {
                 *end = straight;
                 break;
             }
@@ -293,7 +348,7 @@ static bool slide(struct refiner *refiner, struct bend *bend)
         struct bend moved;
         struct bend after = bend[1];
         if (count == SLIDE_LIMIT || !find_slide(refiner, bend, &moved) ||
-            !measure(refiner, bend - 1, &moved) || !measure(refiner, &moved, &after) ||
+            !measure_new(refiner, bend - 1, &moved) || !measure_new(refiner, &moved, &after) ||
             moved.cost + after.cost >= bend[0].cost + bend[1].cost) {
             return count > 0;
         }
