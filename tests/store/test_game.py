@@ -1,6 +1,5 @@
 """A game on one server with a database: its rules, its restarts and its replay."""
 
-import subprocess
 import unittest
 
 from frames import Socket
@@ -24,7 +23,7 @@ class Game(GameCases, StoreTest):
 
     def start_server(self):
         self.group.clear()
-        self.serve("--key", "server.key", world="world.json", stderr=subprocess.DEVNULL)
+        self.serve("--key", "server.key", world="world.json")
 
     def tearDown(self):
         if self.server.poll() is None:

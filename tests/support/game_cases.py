@@ -60,6 +60,7 @@ class GameCases:
         quiet_host, quiet_player = self.enter("host"), self.enter()
         by_host = self.join_in_sight_of(host, quiet_player, speed=100)
         by_quiet_host = self.join_in_sight_of(quiet_host, player, speed=100)
+        host.do(TELEPORT, by_host, place(150, 20))
         quiet_player.do(STEER, by_host, [1, 0])
         host.do(STEER, by_host, [0, 1])
         quiet_player.fall_silent()
