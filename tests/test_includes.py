@@ -1,5 +1,6 @@
 """Includes point one way, so that each part can be built and understood without those above it."""
 
+import functools
 import re
 import unittest
 from pathlib import Path
@@ -90,11 +91,13 @@ SEARCH_FOLDERS = [ROOT, ROOT / "server"]
 SEARCH_FOLDERS += [ROOT / part for part in BELOW if part.endswith("/include")]
 
 
+@functools.cache
 def part_of(path):
     parts = [part for part in BELOW if path.is_relative_to(ROOT / part)]
     return max(parts, key=len, default=None)
 
 
+@functools.cache
 def reach_of(part):
     return {part}.union(*map(reach_of, BELOW[part]))
 
