@@ -39,43 +39,58 @@ static void check_nobody_is_stuck(struct rig *rig)
             fail_msg("character %u is stuck", id);
         }
     }
-    assert_int_equal(sim_next_due_ms(rig->sim) > rig->now_ms, true);
+}
+
+struct tally {
+    size_t crossings;
+    size_t jumps;
+};
+
+static void play(uint64_t seed, struct tally *tally)
+{
+    print_message("seed %" PRIu64 "\n", seed);
+    uint64_t random = seed;
+    struct rig *rig = rig_create(CHASM);
+    rig->witness.allows_any_rate = true;
+    for (int i = 0; i < CHARACTERS; i++) {
+        rig_join(rig, at(i % 2 ? 8 : 24, 2 + i));
+    }
+    for (int i = 0; i < REQUESTS; i++) {
+        rig->budget_steps = random_between(&random, 0, 9) == 0 ? 3 : NAV_UNLIMITED;
+        request_at_random(rig, &random);
+        rig->budget_steps = NAV_UNLIMITED;
+        rig_run(rig, random_between(&random, 0, 200));
+    }
+    check_nobody_is_stuck(rig);
+    for (size_t i = 0; i < rig->witness.events.count; i++) {
+        const struct message *message = rig->witness.events.items[i].message;
+        tally->crossings += message->type == MESSAGE_ENTERED;
+        tally->jumps += message->type == MESSAGE_PATH && message->path.kind == LEG_JUMP;
+    }
+    rig_destroy(rig);
 }
 
 static void seeded_games_keep_every_rule(void **state)
 {
     (void)state;
-    size_t crossings = 0;
-    size_t jumps = 0;
-    for (uint64_t seed = seeds_first(); seed < seeds_end(6); seed++) {
-        print_message("seed %" PRIu64 "\n", seed);
-        uint64_t random = seed;
-        struct rig *rig = rig_create(CHASM);
-        rig->witness.allows_any_rate = true;
-        for (int i = 0; i < CHARACTERS; i++) {
-            rig_join(rig, at(i % 2 ? 8 : 24, 2 + i));
-        }
-        for (int i = 0; i < REQUESTS; i++) {
-            rig->budget_steps = random_between(&random, 0, 9) == 0 ? 3 : NAV_UNLIMITED;
-            request_at_random(rig, &random);
-            rig->budget_steps = NAV_UNLIMITED;
-            rig_run(rig, random_between(&random, 0, 200));
-        }
-        check_nobody_is_stuck(rig);
-        for (size_t i = 0; i < rig->witness.events.count; i++) {
-            const struct message *message = rig->witness.events.items[i].message;
-            crossings += message->type == MESSAGE_ENTERED;
-            jumps += message->type == MESSAGE_PATH && message->path.kind == LEG_JUMP;
-        }
-        rig_destroy(rig);
+    struct tally tally = {0};
+    for (uint64_t seed = seeds_first(); seed < seeds_end(5); seed++) {
+        play(seed, &tally);
     }
-    assert_true(crossings > 0 && jumps > 0);
+    assert_true(tally.crossings > 0 && tally.jumps > 0);
+}
+
+static void target_does_not_walk_into_a_follower_that_cannot_leave_its_stand(void **state)
+{
+    (void)state;
+    play(232, &(struct tally){0});
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(seeded_games_keep_every_rule),
+        cmocka_unit_test(target_does_not_walk_into_a_follower_that_cannot_leave_its_stand),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

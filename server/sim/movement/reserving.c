@@ -206,6 +206,10 @@ static bool clear_conflict(struct traveller *traveller, struct character *charac
     struct sim *sim = traveller->sim;
     trajectory_of_queue(way, &character->paths, sim->now_ms, character->crowding.reserved_ms);
     struct encounter encounter = traveller_meet(traveller, way, 0, FOREVER_US, GAP_LEAST);
+    if (!encounter.with && character->intent == INTENT_FOLLOW) {
+        // A target may plan its way through where a follower will stand.
+        encounter = traveller_meet_standing(traveller, ARRAY_LAST(*way), GAP_LEAST);
+    }
     if (encounter.with) {
         character->crowding.conflict_ms = stop_time_ms(sim, character, encounter.time_us);
     }
