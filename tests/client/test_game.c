@@ -78,7 +78,25 @@ static void a_sensor_has_no_shape_that_blocks(void **state)
     assert_true(object->sensor && object->dynamic && object->shape.kind == WEND_SHAPE_NONE);
     assert_true(object->sensor_shape.size.z == 2 && object->lock == WEND_NONE &&
                 object->layer == 3);
-    send_message(server, (struct message){MESSAGE_EXITED, .crossing = {7, 4, "plate", 6000}});
+}
+
+static void entries_and_exits_alternate_within_a_view(void **state)
+{
+    struct mock_server *server = *state;
+    const struct message crossings[] = {
+        {MESSAGE_EXITED, .crossing = {7, 4, "plate", 1000}},
+        {MESSAGE_ENTERED, .crossing = {7, 4, "plate", 2000}},
+        {MESSAGE_ENTERED, .crossing = {7, 4, "plate", 3000}},
+        {MESSAGE_ENTERED, .crossing = {8, 4, "plate", 4000}},
+        {.type = MESSAGE_RESET},
+        {MESSAGE_ENTERED, .crossing = {7, 4, "plate", 5000}},
+        {MESSAGE_EXITED, .crossing = {8, 4, "plate", 5500}},
+        {MESSAGE_EXITED, .crossing = {7, 4, "plate", 6000}},
+    };
+    send_batch(server, crossings, COUNT_OF(crossings));
+    assert_int_equal(await_event(server, WEND_EVENT_ENTERED)->time_ms, 2000);
+    assert_int_equal(await_event(server, WEND_EVENT_ENTERED)->time_ms, 4000);
+    assert_int_equal(await_event(server, WEND_EVENT_ENTERED)->time_ms, 5000);
     const struct wend_event *event = await_event(server, WEND_EVENT_EXITED);
     assert_true(event->character == 7 && event->object_id == 4 && event->time_ms == 6000);
     assert_string_equal(event->name, "plate");
@@ -117,6 +135,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(commands_for_characters_arrive_whole, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_bad_argument_is_named_in_its_own_unit, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_sensor_has_no_shape_that_blocks, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(entries_and_exits_alternate_within_a_view, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(a_character_faces_its_target_while_that_is_in_view, set_up,
                                         tear_down),
     };

@@ -1,5 +1,6 @@
 """A game whose hosts, players and characters are on different nodes."""
 
+import itertools
 import unittest
 
 from game_cases import TRUSTED, GameCases
@@ -64,9 +65,12 @@ class Game(GameCases, ClusterTest):
         host.until(lambda: host.of_type(EXITED))
         self.assertEqual([message[1] for peer in (ada, moved.sync())
                           for message in peer.of_type(MESSAGE)], [b"before", b"between", b"after"])
-        for log in ada.log + moved.log, host.log:
-            self.assertEqual([message[0] for message in log if message[0] in (ENTERED, EXITED)],
-                             [ENTERED, EXITED])
+        self.assertEqual([message[0] for message in host.of_type(ENTERED, EXITED)],
+                         [ENTERED, EXITED])
+        # The new node's fresh view may repeat the entry.
+        kinds = [message[0] for peer in (ada, moved) for message in peer.of_type(ENTERED, EXITED)]
+        self.assertEqual([kind for kind, _ in itertools.groupby(kinds)], [ENTERED, EXITED])
+        self.assertEqual(kinds.count(EXITED), 1)
         state = moved.characters()[character]
         self.assertEqual((state["keys"], state["layer"], state["limit"], state["trusted"]),
                          (4, 2, 3900, True))

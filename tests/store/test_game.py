@@ -12,6 +12,7 @@ from peers import (CHARACTER, DONE, ENTERED, ERROR, EXITED, FOLLOW, HELLO, HOST,
 from servers import StoreTest
 
 PLAY = 32
+SEEK = 33
 FOR_FOLLOW = 8
 
 
@@ -142,6 +143,24 @@ class Game(GameCases, StoreTest):
         self.assertEqual(spectator.sync().of_type(ENTERED, EXITED, MESSAGE), [])
         self.assertIn([CHARACTER, character, 400], spectator.log)
         self.assertNotIn("ada", [message[-1] for message in spectator.log])
+
+    def test_a_seek_in_a_replay_says_who_is_inside_a_sensor(self):
+        host = self.enter("host")
+        host.put("plate", 150, 10, sensor=True)
+        orc = host.join(place(148, 10), 20000)
+        host.do(MOVE, orc, place(170, 10))
+        host.until(lambda: host.of_type(EXITED))
+        entry, exit_ = host.of_type(ENTERED, EXITED)
+        self.stop()
+        self.group.clear()
+        self.listen("replay", "w.db", "--serve", "--paused", "--key", "server.key")
+        viewer = self.enter("host")
+        for time_ms, is_inside in (entry[4] - 1, False), (entry[4], True), (exit_[4] - 1, True):
+            viewer.log.clear()
+            viewer.do(SEEK, time_ms)
+            view = viewer.log[:viewer.log.index([READY])]
+            self.assertEqual([message for message in view if message[0] in (ENTERED, EXITED)],
+                             [[*entry[:4], time_ms]] if is_inside else [])
 
     def test_no_packet_exceeds_60_kib(self):
         host = self.enter("host")

@@ -112,6 +112,8 @@ function listen(client: Client): string[] {
   on('object', ({ id }) => [id]);
   on('objectGone', (event) => [event.object.id, event.outOfView]);
   on('collision', (event) => [event.object]);
+  on('entered', ({ name }) => [name]);
+  on('exited', ({ name }) => [name]);
   on('edge', ({ index, passable }) => [index, passable]);
   on('cells', ({ cost }) => [cost]);
   return events;
@@ -158,6 +160,25 @@ test('the game learns of nothing but the hand-off', async (context) => {
   assert.deepEqual(await handed, { character: MINE, host, port, url });
   assert.deepEqual(await news(b), ['handoff 7']);
   assert.ok(client.timeMs >= beforeMs && client.owns(MINE) && !client.inHandoff);
+});
+
+test('entries and exits alternate through a hand-off, and start again at a reset', async (context) => {
+  const { a, b, news } = await begin(context);
+  const [entered, exited] = [RECEIVED.entered, RECEIVED.exited].map((type) => (name: string) => [
+    type,
+    MINE,
+    0,
+    name,
+    0,
+  ]);
+  a.send(exited('pit'), entered('hall'), entered('plate'));
+  assert.deepEqual(await news(a), ['entered hall', 'entered plate']);
+  a.send(b.handoff());
+  await b.expectHello('once');
+  b.send(welcome(), entered('hall'), ...OWN_VIEW, exited('plate'));
+  assert.deepEqual(await news(b), ['handoff 7', 'exited plate']);
+  b.send([RECEIVED.reset], entered('hall'), READY);
+  assert.deepEqual(await news(b), ['reset', 'entered hall', 'ready']);
 });
 
 test('the fresh view raises only what differs', async (context) => {

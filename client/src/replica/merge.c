@@ -160,6 +160,24 @@ static bool filter_paint(struct view_merge *merge, struct message_cells cells)
     return true;
 }
 
+// In a cluster, a fresh view may repeat an entry, or be ahead of an exit that is still on its way.
+static bool filter_crossing(struct view_merge *merge, const struct message *message)
+{
+    const struct message_crossing *crossing = &message->crossing;
+    byte_array pair = {0};
+    ARRAY_APPEND(pair, (const uint8_t *)&crossing->character, sizeof crossing->character);
+    ARRAY_APPEND(pair, (const uint8_t *)crossing->name, strlen(crossing->name));
+    struct hash_key key = bytes_key(pair.items, pair.count);
+    size_t old_count = merge->entries.count;
+    if (message->type == MESSAGE_ENTERED) {
+        hash_map_insert(&merge->entries, key);
+    } else {
+        hash_map_remove(&merge->entries, key);
+    }
+    ARRAY_FREE(pair);
+    return merge->entries.count != old_count;
+}
+
 bool merge_filter(struct view_merge *merge, struct replica_view *view, struct message *message)
 {
     switch (message->type) {
@@ -180,7 +198,7 @@ bool merge_filter(struct view_merge *merge, struct replica_view *view, struct me
         if (merge->renumbers) {
             message->crossing.object = game_id_of(merge, view, message->crossing.object);
         }
-        return true;
+        return filter_crossing(merge, message);
     case MESSAGE_EDGE:
         return filter_edge(merge, &message->edge);
     case MESSAGE_CELLS:
@@ -237,6 +255,7 @@ void merge_clear(struct view_merge *merge)
 {
     hash_map_finish(&merge->ids_by_name, NULL);
     hash_map_finish(&merge->ids_by_wire_id, NULL);
+    hash_map_finish(&merge->entries, NULL);
     while (merge->edges.count > 0) {
         forget_edge(merge, merge->edges.count - 1);
     }

@@ -34,6 +34,8 @@ struct view_merge {
     // How many of `paints` the fresh view has got past. Every paint after the first new one is new
     // too.
     size_t paints_passed;
+    // The keys are the character and the sensor's name of each `entered` that has had no `exited`.
+    struct hash_map entries;
 };
 
 void merge_begin(struct view_merge *merge, struct replica_view *view);

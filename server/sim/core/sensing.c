@@ -38,7 +38,9 @@ static struct side side_of_polygon(const point2_array *outline, struct point2 po
     return (struct side){is_inside, fixed_sqrt(nearest_squared)};
 }
 
-static struct side side_in_plan(struct sim *sim, const struct obstacle *sensor, struct point3 at)
+// The work is counted unless `workload` is NULL.
+static struct side side_in_plan(struct workload *workload, const struct obstacle *sensor,
+                                struct point3 at)
 {
     const struct shape *shape = sensor->shape;
     int64_t squared = distance_squared(xz_of(at), xz_of(sensor->at));
@@ -50,24 +52,33 @@ static struct side side_in_plan(struct sim *sim, const struct obstacle *sensor, 
     if (away_mm > 2 * (int64_t)shape->reach_mm) {
         return (struct side){false, away_mm - shape->reach_mm};
     }
-    workload_add(&sim->workload, WORK_STRIDE_TEST, (int64_t)shape->outline.count);
+    if (workload) {
+        workload_add(workload, WORK_STRIDE_TEST, (int64_t)shape->outline.count);
+    }
     struct point2 offset = point2_sub(xz_of(at), xz_of(sensor->at));
     return side_of_polygon(&shape->outline, point2_rotate(offset, -sensor->yaw_mdeg));
 }
 
 // With `is_level`, neither changes its height, so the margin in height has no end.
-static struct side side_of(struct sim *sim, const struct obstacle *sensor, struct point3 at,
-                           bool is_level)
+static struct side side_of(const struct sim *sim, struct workload *workload,
+                           const struct obstacle *sensor, struct point3 at, bool is_level)
 {
     int64_t depth_mm = min_i64((int64_t)at.y + sim->world->height_mm - sensor->at.y,
                                (int64_t)sensor->at.y + sensor->shape->size_mm.y - at.y);
     struct side height = {depth_mm > 0, is_level ? COORDINATE_LIMIT_MM : llabs(depth_mm)};
-    struct side plan = side_in_plan(sim, sensor, at);
+    struct side plan = side_in_plan(workload, sensor, at);
     if (height.is_inside && plan.is_inside) {
         return (struct side){true, min_i64(height.margin_mm, plan.margin_mm)};
     }
     return (struct side){false, max_i64(height.is_inside ? 0 : height.margin_mm,
                                         plan.is_inside ? 0 : plan.margin_mm)};
+}
+
+bool sensing_holds(const struct sim *sim, const struct object *sensor, struct point3 at)
+{
+    struct mover mover = object_mover(sensor);
+    struct obstacle obstacle = mover_obstacle_at(&mover, sim->now_ms);
+    return side_of(sim, NULL, &obstacle, at, true).is_inside;
 }
 
 struct reading {
@@ -82,8 +93,9 @@ static struct reading read_sensor(struct sim *sim, const struct object *sensor,
     struct queued_leg queued = path_queue_leg_at(paths, time_ms * US_PER_MS);
     struct mover mover = object_mover(sensor);
     struct obstacle obstacle = mover_obstacle_at(&mover, time_ms);
-    struct side side = side_of(sim, &obstacle, motion_leg_position(&queued.leg, time_ms),
-                               !mover.motion && queued.leg.from.y == queued.leg.to.y);
+    struct side side =
+        side_of(sim, &sim->workload, &obstacle, motion_leg_position(&queued.leg, time_ms),
+                !mover.motion && queued.leg.from.y == queued.leg.to.y);
     int64_t speed_mm_s = mover.motion ? mover.motion->speed_mm_s : 0;
     if (!point3_equal(queued.leg.from, queued.leg.to)) {
         speed_mm_s += path_queue_at(paths, time_ms)->motion.speed_mm_s;

@@ -6,6 +6,10 @@
 
 #include "sim/core/context.h"
 
+// Is a character that stands there now inside the sensor, if they share a layer? This changes
+// nothing, and needs nothing that a ghost or a replayed character lacks.
+bool sensing_holds(const struct sim *sim, const struct object *sensor, struct point3 at);
+
 // Emits `exited` and `entered` for what has changed, and sets when to look again. Call it whenever
 // the character's paths or layer have changed, and at that time. The caller schedules the
 // character.

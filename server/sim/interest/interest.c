@@ -106,6 +106,24 @@ static void show_range(struct interest *interest, uint32_t peer)
     }
 }
 
+// Tells a host of everyone who is inside a sensor, and any other peer of its own characters.
+static void show_sensors(struct interest *interest, uint32_t peer)
+{
+    const struct characters *characters = &interest->sim->characters;
+    if (interest->viewers.items[peer].is_host) {
+        for (size_t i = 0; i < characters->by_id.count; i++) {
+            if (characters->by_id.items[i].character) {
+                visibility_show_sensors(interest, peer, characters->by_id.items[i].character);
+            }
+        }
+        return;
+    }
+    const index_array *ids = &interest->sim->peers.items[peer].characters;
+    for (size_t i = 0; i < ids->count; i++) {
+        visibility_show_sensors(interest, peer, characters_find(characters, ids->items[i]));
+    }
+}
+
 void interest_show(struct interest *interest, uint32_t peer)
 {
     struct viewer *viewer = &interest->viewers.items[peer];
@@ -121,6 +139,8 @@ void interest_show(struct interest *interest, uint32_t peer)
     } else {
         show_range(interest, peer);
     }
+    show_sensors(interest, peer);
+    interest->shown_ms = interest->sim->now_ms;
     viewer_send(interest, peer, (struct message){.type = MESSAGE_READY});
 }
 
@@ -389,12 +409,8 @@ static void encode(struct interest *interest, const struct message *message)
     }
 }
 
-void interest_route(struct interest *interest, const struct message *message)
+static void route_change(struct interest *interest, const struct message *message)
 {
-    if (message->type == MESSAGE_ENTERED || message->type == MESSAGE_EXITED) {
-        route_crossing(interest, message);
-        return;
-    }
     encode(interest, message);
     for (size_t i = 0; i < interest->unlimited_viewers.count; i++) {
         send_routed(interest, interest->unlimited_viewers.items[i]);
@@ -420,6 +436,42 @@ void interest_route(struct interest *interest, const struct message *message)
         break;
     default:
         send_to_all_in_range(interest);
+    }
+}
+
+// A node learns of far characters only once a peer needs them, so they were missing from that
+// peer's fresh view. One that has joined since then has its entries reported by its own node.
+static void show_sensors_of_ghost(struct interest *interest, const struct message_path *first)
+{
+    if (first->reason == REASON_SPAWN && first->motion.start_ms > interest->shown_ms) {
+        return;
+    }
+    const struct character *ghost = characters_find(&interest->sim->characters, first->character);
+    for (size_t i = 0; i < interest->hosts.count; i++) {
+        visibility_show_sensors(interest, interest->hosts.items[i], ghost);
+    }
+    uint32_t owner = owner_of(interest, ghost->id);
+    if (owner != SIM_NOBODY && !interest->viewers.items[owner].is_host) {
+        visibility_show_sensors(interest, owner, ghost);
+    }
+}
+
+void interest_route(struct interest *interest, const struct message *message)
+{
+    if (message->type == MESSAGE_ENTERED || message->type == MESSAGE_EXITED) {
+        route_crossing(interest, message);
+        return;
+    }
+    route_change(interest, message);
+    if (message->type == MESSAGE_CHARACTER) {
+        const struct character *character =
+            characters_find(&interest->sim->characters, message->character.id);
+        if (character->is_ghost && character->paths.count == 0) {
+            interest->new_ghost = character->id;
+        }
+    } else if (message->type == MESSAGE_PATH && message->path.character == interest->new_ghost) {
+        interest->new_ghost = 0;
+        show_sensors_of_ghost(interest, &message->path);
     }
 }
 

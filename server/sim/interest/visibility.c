@@ -1,5 +1,7 @@
 #include "sim/interest/visibility.h"
 
+#include "sim/core/sensing.h"
+
 enum {
     // An object lies along a path that passes it within this.
     BESIDE_PATH_MM = 500,
@@ -410,4 +412,38 @@ void visibility_reveal_on_paths(struct interest *interest, uint32_t object)
             }
         }
     }
+}
+
+// Looks through the sensors of one layer, or those with none, on the character's tile.
+static void show_sensors_of(struct interest *interest, uint32_t peer, uint32_t character,
+                            struct point3 at, struct object_filter group)
+{
+    const struct sim *sim = interest->sim;
+    tile_set_shift(&interest->shifted, &interest->tiles, object_index_group(group));
+    const index_array *here =
+        &sim->object_index.by_group.items_on_tile[interest->shifted.tiles.items[0]];
+    for (size_t i = 0; i < here->count; i++) {
+        const struct object *sensor = objects_get(&sim->objects, here->items[i]);
+        if (object_index_group(sensor->obstacle.filter) == object_index_group(group) &&
+            sensing_holds(sim, sensor, at)) {
+            struct message_crossing entry = {character, here->items[i], sensor->name, sim->now_ms};
+            viewer_send(interest, peer, (struct message){MESSAGE_ENTERED, .crossing = entry});
+        }
+    }
+}
+
+void visibility_show_sensors(struct interest *interest, uint32_t peer,
+                             const struct character *character)
+{
+    if (interest->sim->object_index.sensor_count == 0 || character->paths.count == 0) {
+        return;
+    }
+    struct point3 at = path_queue_position(&character->paths, interest->sim->now_ms);
+    tile_set_clear(&interest->tiles);
+    tile_set_add_bounds(&interest->tiles, bounds_around(xz_of(at), 0));
+    struct object_filter everywhere = {.is_sensor = true};
+    struct object_filter own = {true, .has_layer = true,
+                                .layer = character->replicated.filter.layer};
+    show_sensors_of(interest, peer, character->id, at, everywhere);
+    show_sensors_of(interest, peer, character->id, at, own);
 }

@@ -23,3 +23,7 @@ void visibility_reveal_path(struct interest *interest, const struct character *c
 
 // Adds an object to the views of the peers whose characters' paths it lies along.
 void visibility_reveal_on_paths(struct interest *interest, uint32_t object);
+
+// Sends the peer `entered`, at the present time, for each sensor that a character is inside.
+void visibility_show_sensors(struct interest *interest, uint32_t peer,
+                             const struct character *character);

@@ -73,6 +73,10 @@ struct interest {
     index_array unlimited_viewers;
     // The hosts that have been shown their view.
     index_array hosts;
+    // When a peer was last shown its view.
+    int64_t shown_ms;
+    // The ghost that has just appeared and awaits its first path, or 0.
+    uint32_t new_ghost;
 
     // Nothing is indexed until the first peer has a range.
     bool is_indexed;

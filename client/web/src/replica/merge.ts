@@ -34,6 +34,8 @@ export class Merge {
   private readonly edges = new Map<string, Edge>();
   private readonly paints: string[] = [];
   private paintsPassed = 0;
+  /** The character and the sensor's name of each `entered` that has had no `exited`. */
+  private readonly entries = new Set<string>();
 
   begin(characters: Iterable<number>, objects: WorldObject[]): void {
     this.active = true;
@@ -105,6 +107,18 @@ export class Merge {
     }
     this.paintsPassed = index < 0 ? this.paints.length : index + 1;
     return index < 0;
+  }
+
+  /** In a cluster, a fresh view may repeat an entry, or be ahead of an exit that is on its way. */
+  isNewCrossing(type: 'entered' | 'exited', character: number, name: string): boolean {
+    const key = `${character} ${name}`;
+    const oldSize = this.entries.size;
+    if (type === 'entered') {
+      this.entries.add(key);
+    } else {
+      this.entries.delete(key);
+    }
+    return this.entries.size !== oldSize;
   }
 
   /** The edges that the fresh view lacked, as the world file has them. */

@@ -275,8 +275,10 @@ export class Replica {
 
   private announceCrossing(type: 'entered' | 'exited', crossing: Received<'entered'>): void {
     const { character, name, time: timeMs } = crossing;
-    const object = this.merge.idOf(crossing.object, this.objects);
-    this.emit(type, { character, object, name, timeMs });
+    if (this.merge.isNewCrossing(type, character, name)) {
+      const object = this.merge.idOf(crossing.object, this.objects);
+      this.emit(type, { character, object, name, timeMs });
+    }
   }
 
   private drawnMs(id: number): number {
