@@ -167,6 +167,34 @@ test('each measure is taken up to the limit of the server, and named beyond it',
   await assert.rejects(client.play(1), /this server is live/);
 });
 
+test('a bad argument is named, and has no refusal', async (context) => {
+  const server = await listen(context, 'serve', worldFile(context, ROOM));
+  const client = connect(context, { ...server, role: 'host' });
+  const at = { x: 3, z: 5 };
+  // `join` lets other fields pass, so a game may hand it a record of its own.
+  const id = await client.join({ at, name: 'Ada' } as object);
+  assert.deepEqual(client.position(id, client.path(id)?.startMs), { ...at, y: 0 });
+  const wrong = (value: unknown) => value as never;
+  const mistakes: [() => Promise<unknown>, RegExp][] = [
+    [() => client.set(id, wrong({ key: [3] })), /^unknown option "key"; did you mean "keys"\?$/],
+    [() => client.move(id, at, wrong({ lopo: true })), /did you mean "loop"/],
+    [() => client.face(id, wrong({ angle: 1 })), /expected one of: yaw, target$/],
+    [() => client.face(id, wrong(90)), /^the options must be an object/],
+    [() => client.face(id, {}), /either yaw or target/],
+    [() => client.send('hi', wrong({ Near: id })), /did you mean "near"/],
+    [() => client.send(wrong({ a: 1 })), /^data must be a string or a Uint8Array, not an object$/],
+    [() => client.setData(id, 'é'.repeat(513)), /^data must be at most 1024 bytes, not 1026$/],
+    [() => client.stop(wrong('1')), /^character must be a character's number/],
+    [() => client.follow(id, wrong(undefined)), /^target must be/],
+    [() => client.set(id, wrong({ solid: 1 })), /^solid must be true or false/],
+    [() => client.move(id, at, wrong({ via: at })), /^via must be an array/],
+    [() => client.remove(''), /^name must be text/],
+  ];
+  for (const [call, message] of mistakes) {
+    await assert.rejects(call, { name: 'WendError', refusal: undefined, message });
+  }
+});
+
 test('a bad option is named', () => {
   const url = 'ws://127.0.0.1:1/ws';
   const mistakes = [

@@ -26,9 +26,34 @@ const CORNER: Range = { ...SIZE, min: -SIZE.max };
 
 function refuse(name: string, wanted: string, value: unknown): never {
   const shown = typeof value === 'string' ? JSON.stringify(value) : String(value);
+  const kind = Array.isArray(value) ? 'an array' : 'an object';
   throw new WendError(
-    `${name} must be ${wanted}, not ${Array.isArray(value) ? 'an array' : shown}`,
+    `${name} must be ${wanted}, not ${typeof value === 'object' && value ? kind : shown}`,
   );
+}
+
+/** True if the names differ only in case, by an ending, or in one letter or the order of two. */
+function isNear(given: string, known: string): boolean {
+  const word = given.toLowerCase();
+  const shortened = (text: string) => [
+    text,
+    ...Array.from(text, (_, i) => text.slice(0, i) + text.slice(i + 1)),
+  ];
+  return word.startsWith(known) || shortened(word).some((text) => shortened(known).includes(text));
+}
+
+/** Refuses an option that is not among `known`, which plain JavaScript would let pass. */
+export function checkNames<T extends object>(options: T, known: (keyof T & string)[]): T {
+  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
+    refuse('the options', `an object such as { ${known[0]} }`, options);
+  }
+  const unknown = Object.keys(options).find((name) => !(known as string[]).includes(name));
+  if (unknown !== undefined) {
+    const near = known.find((name) => isNear(unknown, name));
+    const hint = near ? `did you mean "${near}"?` : `expected one of: ${known.join(', ')}`;
+    throw new WendError(`unknown option "${unknown}"; ${hint}`);
+  }
+  return options;
 }
 
 export function finite(value: number, name: string): number {
@@ -65,6 +90,21 @@ function optional(value: number | undefined, name: string, max: number): number 
   return value === undefined ? undefined : whole(value, name, max);
 }
 
+export function packId(id: number, name = 'character'): number {
+  const fits = Number.isInteger(id) && id >= 1 && id < 2 ** 32;
+  return fits ? id : refuse(name, "a character's number", id);
+}
+
+export function packFlag<Flag extends boolean | undefined>(flag: Flag, name: string): Flag {
+  return typeof (flag ?? false) === 'boolean' ? flag : refuse(name, 'true or false', flag);
+}
+
+export function packName(text: string, name: string): string {
+  const size = typeof text === 'string' ? new TextEncoder().encode(text).length : 0;
+  const fits = size >= 1 && size <= schema.PROTO_NAME_LIMIT;
+  return fits ? text : refuse(name, `text of 1 to ${schema.PROTO_NAME_LIMIT} bytes`, text);
+}
+
 export function packLock(lock: number | null | undefined): number | undefined {
   return lock === null ? schema.PROTO_NONE : optional(lock, 'lock', schema.KEY_COUNT - 1);
 }
@@ -83,17 +123,26 @@ function packKeys(keys: number[]): number {
 
 export function packSettings({ solid, yields, keys, layer }: Settings) {
   return [
-    solid,
-    yields,
+    packFlag(solid, 'solid'),
+    packFlag(yields, 'yields'),
     keys === undefined ? undefined : packKeys(keys),
     optional(layer, 'layer', schema.LAYER_LIMIT),
   ] as const;
 }
 
-export function packData(data: Data): Uint8Array;
-export function packData(data: Data | undefined): Uint8Array | undefined;
-export function packData(data: Data | undefined): Uint8Array | undefined {
-  return typeof data === 'string' ? new TextEncoder().encode(data) : data;
+export function packData(data: Data): Uint8Array {
+  const bytes = typeof data === 'string' ? new TextEncoder().encode(data) : data;
+  if (!ArrayBuffer.isView(bytes)) {
+    refuse('data', 'a string or a Uint8Array', data);
+  }
+  const fits = bytes.byteLength <= schema.PROTO_DATA_LIMIT;
+  return fits
+    ? bytes
+    : refuse('data', `at most ${schema.PROTO_DATA_LIMIT} bytes`, bytes.byteLength);
+}
+
+export function packOptionalData(data: Data | null | undefined): Uint8Array | undefined {
+  return data === undefined || data === null ? undefined : packData(data);
 }
 
 /** Packs a place without its height. */
@@ -110,6 +159,9 @@ export function packPlace(place: Place, name: string): number[] {
 }
 
 export function packPlaces(places: Place[], name: string): number[][] {
+  if (!Array.isArray(places)) {
+    refuse(name, 'an array of places', places);
+  }
   if (places.length > PROTO_PATROL_LIMIT) {
     refuse(`${name}.length`, `at most ${PROTO_PATROL_LIMIT}`, places.length);
   }

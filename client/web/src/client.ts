@@ -1,5 +1,6 @@
 // A connection to a server, made to sit in a game loop: `poll` once a frame, and then `sample`.
 import {
+  checkNames,
   checkOptions,
   COST,
   DISTANCE,
@@ -7,9 +8,13 @@ import {
   finite,
   NONZERO_DURATION,
   packData,
+  packFlag,
   packFlat,
+  packId,
   packLayer,
   packLock,
+  packName,
+  packOptionalData,
   packPlace,
   packPlaces,
   packSettings,
@@ -32,6 +37,7 @@ import type {
   Data,
   Events,
   Hit,
+  JoinOptions,
   LegKind,
   MoveOptions,
   Options,
@@ -233,31 +239,35 @@ export class Client {
   }
 
   /** Creates a character that this client owns, and returns its id. */
-  async join(
-    options: { start?: Place; radius?: number; speed?: number } & Settings = {},
-  ): Promise<number> {
-    const { start, radius = 0, speed = 0, data } = options;
+  async join(options: JoinOptions = {}): Promise<number> {
+    const { start, at, radius = 0, speed = 0, data } = options;
     const values: SentFields[typeof SENT.join] = [
-      start && packPlace(start, 'start'),
+      start ? packPlace(start, 'start') : at && packPlace(at, 'at'),
       toMilliNotZeroed(radius, 'radius', RADIUS),
       toMilliNotZeroed(speed, 'speed', SPEED_OR_DEFAULT),
-      packData(data),
+      packOptionalData(data),
       ...packSettings(options),
     ];
     return this.#session.request(SENT.join, values, (fields) => READ.joined(fields).character);
   }
 
   async leave(character: number): Promise<void> {
-    return this.#command(SENT.leave, character);
+    return this.#command(SENT.leave, packId(character));
   }
 
   async setData(character: number, data: Data): Promise<void> {
-    return this.#command(SENT.setData, character, packData(data));
+    return this.#command(SENT.setData, packId(character), packData(data));
   }
 
   /** A host may set any character, and a player only the data of its own. */
   async set(character: number, settings: Settings): Promise<void> {
-    return this.#command(SENT.set, character, ...packSettings(settings), packData(settings.data));
+    checkNames(settings, ['data', 'keys', 'layer', 'solid', 'yields']);
+    return this.#command(
+      SENT.set,
+      packId(character),
+      ...packSettings(settings),
+      packOptionalData(settings.data),
+    );
   }
 
   /**
@@ -277,9 +287,17 @@ export class Client {
     return this.#command(SENT.view, undefined, undefined, true);
   }
 
-  async move(character: number, to: Place, { via, loop, yaw }: MoveOptions = {}): Promise<void> {
+  async move(character: number, to: Place, options: MoveOptions = {}): Promise<void> {
+    const { via, loop, yaw } = checkNames(options, ['via', 'loop', 'yaw']);
     const places = via && packPlaces(via, 'via');
-    return this.#command(SENT.move, character, packPlace(to, 'to'), packYaw(yaw), places, loop);
+    return this.#command(
+      SENT.move,
+      packId(character),
+      packPlace(to, 'to'),
+      packYaw(yaw),
+      places,
+      packFlag(loop, 'loop'),
+    );
   }
 
   /** Walks in a direction, sliding along what it meets, until the next command. (0, 0) stops. */
@@ -289,36 +307,50 @@ export class Client {
       return this.stop(character);
     }
     const direction = [x, z].map((part) => Math.round((part / length) * DIRECTION_SCALE));
-    return this.#command(SENT.steer, character, direction);
+    return this.#command(SENT.steer, packId(character), direction);
   }
 
   async stop(character: number): Promise<void> {
-    return this.#command(SENT.stop, character);
+    return this.#command(SENT.stop, packId(character));
   }
 
   async setSpeed(character: number, speed: number): Promise<void> {
-    return this.#command(SENT.speed, character, toMilli(speed, 'speed', SPEED));
+    return this.#command(SENT.speed, packId(character), toMilli(speed, 'speed', SPEED));
   }
 
   async teleport(character: number, to: Place): Promise<void> {
-    return this.#command(SENT.teleport, character, packPlace(to, 'to'));
+    return this.#command(SENT.teleport, packId(character), packPlace(to, 'to'));
   }
 
   /** Closes to `distance` from another character's centre and keeps pace, until the next command. */
-  async follow(character: number, target: number, distance: number): Promise<void> {
-    return this.#command(SENT.follow, character, target, toMilli(distance, 'distance', DISTANCE));
+  async follow(character: number, target: number, distance = 0): Promise<void> {
+    return this.#command(
+      SENT.follow,
+      packId(character),
+      packId(target, 'target'),
+      toMilli(distance, 'distance', DISTANCE),
+    );
   }
 
   /** Faces `yaw`, or keeps facing `target`, until the next move, steer or follow. */
-  async face(character: number, { yaw, target }: { yaw?: number; target?: number }): Promise<void> {
-    return this.#command(SENT.face, character, packYaw(yaw), target);
+  async face(character: number, options: { yaw?: number; target?: number }): Promise<void> {
+    const { yaw, target } = checkNames(options, ['yaw', 'target']);
+    if ((yaw === undefined) === (target === undefined)) {
+      throw new WendError('give either yaw or target');
+    }
+    return this.#command(
+      SENT.face,
+      packId(character),
+      packYaw(yaw),
+      target === undefined ? undefined : packId(target, 'target'),
+    );
   }
 
   /** For hosts: caps the character's speed for a time, where 0 roots it. It keeps its goal. */
   async limit(character: number, speed: number, seconds: number): Promise<void> {
     return this.#command(
       SENT.limit,
-      character,
+      packId(character),
       toMilliNotZeroed(speed, 'speed', SPEED_OR_DEFAULT),
       toMilliNotZeroed(seconds, 'seconds', DURATION),
     );
@@ -330,21 +362,23 @@ export class Client {
    */
   async push(character: number, by: { x: number; z: number }, seconds: number): Promise<void> {
     const duration = toMilliNotZeroed(seconds, 'seconds', NONZERO_DURATION);
-    return this.#command(SENT.push, character, packFlat(by, 'by'), duration);
+    return this.#command(SENT.push, packId(character), packFlat(by, 'by'), duration);
   }
 
   /**
    * Sends a game's own message. A player's goes to the hosts. A host's goes to the owner of the
    * character `to`, or to all who see the character `near`.
    */
-  async send(data: Data, { to, near }: { to?: number; near?: number } = {}): Promise<void> {
+  async send(data: Data, options: { to?: number; near?: number } = {}): Promise<void> {
+    const { to, near } = checkNames(options, ['to', 'near']);
     if (to !== undefined && near !== undefined) {
       throw new WendError('give either to or near, not both');
     }
+    const character = near ?? to;
     return this.#command(
       SENT.send,
       packData(data),
-      near ?? to,
+      character === undefined ? undefined : packId(character, near === undefined ? 'to' : 'near'),
       near === undefined ? undefined : true,
     );
   }
@@ -358,7 +392,7 @@ export class Client {
       prediction.draws(character) ? prediction.drawnMs : 0,
     );
     const seq = this.path(character, timeMs)?.seq ?? 0;
-    return this.#command(SENT.bump, character, seq, timeMs, packPlace(at, 'at'));
+    return this.#command(SENT.bump, packId(character), seq, timeMs, packPlace(at, 'at'));
   }
 
   /** Creates or changes a dynamic object. */
@@ -366,27 +400,32 @@ export class Client {
     const { name, model, shape, at, yaw, patrol, data, sensor, lock, layer } = put;
     return this.#command(
       SENT.put,
-      name,
+      packName(name, 'name'),
       model,
       shape && packShape(shape),
       at && packPlace(at, 'at'),
       packYaw(yaw),
       patrol === null ? [] : patrol && packPlaces(patrol.points, 'patrol.points'),
       patrol ? toMilliNotZeroed(patrol.speed, 'patrol.speed', SPEED_OR_DEFAULT) : undefined,
-      packData(data),
-      sensor,
+      packOptionalData(data),
+      packFlag(sensor, 'sensor'),
       packLock(lock),
       packLayer(layer),
     );
   }
 
   async remove(name: string): Promise<void> {
-    return this.#command(SENT.remove, name);
+    return this.#command(SENT.remove, packName(name, 'name'));
   }
 
   /** Opens or closes an edge of a static object's graph. */
   async setEdge(name: string, index: number, passable: boolean): Promise<void> {
-    return this.#command(SENT.setEdge, name, index, passable);
+    return this.#command(
+      SENT.setEdge,
+      packName(name, 'name'),
+      index,
+      packFlag(passable, 'passable'),
+    );
   }
 
   /** Gives a cost, from 0 (blocked) to 1000, to each cell that the rectangle covers some of. */

@@ -95,6 +95,15 @@ export interface Settings {
   layer?: number;
 }
 
+export interface JoinOptions extends Settings {
+  /** Where to start, in place of a spawn. */
+  at?: Place;
+  /** Another name for `at`. */
+  start?: Place;
+  radius?: number;
+  speed?: number;
+}
+
 export interface MoveOptions {
   /** Up to 2,048 places to walk through first. */
   via?: Place[];
