@@ -21,6 +21,14 @@ static struct wend_point *points_in_metres(const point3_array *points)
     return metres;
 }
 
+// Gives the library's reason for refusing an argument, without the name of its C function.
+static void take_library_error(const struct wend_client *client, struct error *error)
+{
+    const char *text = wend_client_error(client);
+    const char *colon = strncmp(text, "wend_", strlen("wend_")) == 0 ? strstr(text, ": ") : NULL;
+    error_set(error, "%s", colon ? colon + strlen(": ") : text);
+}
+
 // Edits
 
 static struct wend_shape shape_in_metres(const struct shape *shape, struct wend_point *outline)
@@ -88,7 +96,7 @@ uint32_t request_edit(struct wend_client *client, const struct edit_line *edit, 
 {
     uint32_t request = send_edit(client, edit);
     if (request == 0) {
-        error_set(error, "%s", wend_client_error(client));
+        take_library_error(client, error);
     }
     return request;
 }
@@ -133,6 +141,9 @@ static bool read_place(struct field field, struct wend_point *place)
 // Reads [x, z], or [x, y, z] without its y. It keeps every digit, since a direction may be short.
 static bool read_vector(struct field field, struct wend_point *vector)
 {
+    if (json_array_size(field.value) < 2) {
+        return field_mismatch(field, "a vector [x, z], such as [1, 0]");
+    }
     if (!read_place(field, vector)) {
         return false;
     }
@@ -278,7 +289,7 @@ static uint32_t request_move(struct wend_client *client, uint32_t character, str
     point3_array places = {0};
     struct wend_move_options options = {sizeof options, .yaw = yaw.value ? &degrees : NULL};
     bool ok = read_place(field_key(&move, "to"), &to) &&
-              (!via.value || field_points(via, 0, PATROL_POINT_LIMIT, &places)) &&
+              (!via.value || field_points(via, 0, SIZE_MAX, &places)) &&
               (!loop.value || field_bool(loop, &options.loop)) &&
               (!yaw.value || read_yaw(yaw, &degrees));
     struct wend_point *metres = points_in_metres(&places);
@@ -292,7 +303,7 @@ static uint32_t request_move(struct wend_client *client, uint32_t character, str
 
 static uint32_t request_steer(struct wend_client *client, uint32_t character, struct field steer)
 {
-    struct wend_point way;
+    struct wend_point way = {0};
     bool ok = read_vector(field_key(&steer, "direction"), &way);
     return ok ? wend_client_steer(client, character, way.x, way.z) : 0;
 }
@@ -359,7 +370,7 @@ static uint32_t request_limit(struct wend_client *client, uint32_t character, st
 
 static uint32_t request_push(struct wend_client *client, uint32_t character, struct field push)
 {
-    struct wend_point by;
+    struct wend_point by = {0};
     double seconds = 0;
     bool ok = read_vector(field_key(&push, "by"), &by) &&
               read_number(field_key(&push, "seconds"), 1, INT32_MAX, &seconds);
@@ -415,7 +426,7 @@ uint32_t request_command(struct wend_client *client, struct field command, uint3
     uint32_t request = dispatch(client, command, usual_character);
     // If the line was read with no error, the library has refused an argument.
     if (request == 0 && command.error->text[0] == '\0') {
-        error_set(command.error, "%s", wend_client_error(client));
+        take_library_error(client, command.error);
     }
     return request;
 }

@@ -72,7 +72,7 @@ static bool check_point(const char *name, struct point3 point, struct error *err
 static bool check_places(const char *name, const struct point_list *places, struct error *error)
 {
     if (places->count > PROTO_PATROL_LIMIT) {
-        return error_set(error, "%s_count must be at most %d", name, PROTO_PATROL_LIMIT);
+        return error_set(error, "%s may have at most %d places", name, PROTO_PATROL_LIMIT);
     }
     for (size_t i = 0; i < places->count; i++) {
         if (!check_point("the point", places->items[i], error)) {

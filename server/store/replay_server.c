@@ -171,7 +171,7 @@ static bool control(struct replay_server *replay, const struct sim_input *input,
         return false;
     }
     if (!index_array_contains(&replay->controllers, input->peer)) {
-        refusal->text = "only a host may control the replay";
+        refusal->text = "only a host with the right \"edit\" may control the replay";
         return false;
     }
     if (message->type == MESSAGE_PLAY) {

@@ -123,6 +123,10 @@ bool edit_check_put(const struct world *world, const struct objects *objects,
     state->data = edit->has_data ? edit->data : state->data;
     state->obstacle.yaw_mdeg = edit->has_yaw ? edit->yaw_mdeg : state->obstacle.yaw_mdeg;
     choose_filter(edit, &state->obstacle.filter);
+    if (state->obstacle.filter.is_sensor && state->obstacle.filter.has_lock) {
+        return error_set(fault(error, EDIT_INVALID),
+                         "\"%s\": a sensor blocks nobody, so it cannot have a lock", edit->name);
+    }
     return choose_shape(world, edit, &state->obstacle.shape, error) &&
            (!edit->has_patrol ||
             choose_patrol(world, edit, &state->patrol, patrol_points, error)) &&

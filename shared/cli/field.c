@@ -46,8 +46,11 @@ json_t *field_parse(const char *text, size_t length, size_t first_line, struct e
         error_set(error, "there is not enough memory to parse it");
     } else if (!value) {
         size_t line = first_line + (size_t)max_i64(fault.line - 1, 0);
-        error_set(error, "line %zu, column %d: %s%s", line, fault.column, fault.text,
-                  syntax_hint(fault.text));
+        bool has_nul = json_error_code(&fault) == json_error_null_character ||
+                       json_error_code(&fault) == json_error_null_byte_in_key;
+        const char *cause = has_nul ? "text may not hold the character \\u0000" : fault.text;
+        error_set(error, "line %zu, column %d: %s%s", line, fault.column, cause,
+                  syntax_hint(cause));
     }
     return value;
 }

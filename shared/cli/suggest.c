@@ -9,7 +9,7 @@
 enum {
     // Longer words are compared by their beginnings.
     COMPARED_LENGTH = 48,
-    LISTED_WORD_LIMIT = 16,
+    LISTED_WORD_LIMIT = 32,
 };
 
 static bool same_letter(char a, char b)

@@ -44,7 +44,13 @@ class Lines(ScriptTest):
             (b'{"send": {"data": "", "to": 1, "near": 1}}', "not both"),
             (b'{"push": {"character": 1, "by": [1, 0], "seconds": 0}}', "push.seconds"),
             (b'{"put": {"id": "door", "lock": 32}}', "put.lock"),
+            (b'{"put": {"id": "a", "box": [1, 1, 1], "at": [5, 5], "sensor": true, "lock": 1}}',
+             "cannot have a lock"),
             (b'{"wait": -1}', "wait"),
+            (b'{"whistle": 1}', "remove, edge, cells"),
+            (b'{"steer": {"character": 1, "direction": 90}}', "a vector [x, z]"),
+            (b'{"send": "hi"}', "`to` for its owner, or `near`"),
+            (rb'{"send": "\u0000"}', "text may not hold"),
             (b'{"send": "\xff"}', "UTF-8"),
             (b'{"wait": \0}', "binary"),
             (b"x" * 3_000_000, "at most 1048576 bytes"),
@@ -56,6 +62,20 @@ class Lines(ScriptTest):
             self.assertIn(cause, answer["text"])
         self.assertEqual(last,
                          {"event": "answer", "line": len(bad) + 2, "ok": True, "character": 1})
+
+    def test_too_many_places_are_refused_in_the_terms_of_the_line(self):
+        for count in 2049, 5000:
+            move = {"move": {"character": 1, "to": [1, 1], "via": [[2, 2]] * count}}
+            self.assertEqual(self.answers(json.dumps(move).encode())[0]["text"],
+                             "via may have at most 2048 places")
+
+    def test_a_sensor_and_a_lock_cannot_be_combined_in_steps(self):
+        lines = [put("a", 5, 5, sensor=True), {"put": {"id": "a", "lock": 1}},
+                 put("b", 9, 5, lock=1), {"put": {"id": "b", "sensor": True}},
+                 {"put": {"id": "b", "sensor": True, "lock": None}}]
+        answers = self.answers("\n".join(map(json.dumps, lines)).encode())
+        self.assertEqual([answer.get("refusal") for answer in answers],
+                         [None, "invalid", None, "invalid", None])
 
     def test_short_forms_and_windows_files_are_read(self):
         lines = ['{"join": null}', '{"stop": 1}', '{"where": 1}', '{"wait": {"seconds": 0.01}}',
@@ -178,6 +198,26 @@ class Game(ScriptTest):
                     {"send": {"data": "hi", "near": orc}}]
         for command in commands:
             self.assertEqual(ada.ask(**command).get("refusal"), "forbidden", command)
+
+    def test_a_host_is_told_which_right_it_lacks(self):
+        token = self.run_program("token", "--key", "server.key", "--role", "host", "--may",
+                                 "see_all").stdout.strip()
+        host = self.script("--token", token)
+        orc = host.join()
+        cases = [({"limit": {"character": orc, "speed": 0, "seconds": 1}}, "edit"),
+                 ({"join": {"layer": 1}}, "edit"), (put("crate", 9, 9), "edit"),
+                 ({"send": {"data": "hi", "to": orc}}, "edit"), ({"join": {"at": [5, 5]}}, "place"),
+                 ({"teleport": {"character": orc, "to": [5, 5]}}, "place")]
+        for command, right in cases:
+            self.assertIn(f'needs the right "{right}"', host.ask(**command)["text"])
+
+    def test_the_token_decides_the_role(self):
+        host, player = (self.run_program("token", "--key", "server.key", "--role", role).stdout.strip()
+                        for role in ("host", "player"))
+        self.script("--role", "player", "--token", host).do(**put("crate", 9, 9))
+        result = subprocess.run([CLIENT, "script", self.address, "--token", player], input="",
+                                capture_output=True, text=True, timeout=TIMEOUT_S, check=False)
+        self.assertIn("--role player", result.stderr)
 
     def test_data_is_a_players_own_until_a_host_writes_it(self):
         ada, hero = self.player("ada")

@@ -10,7 +10,8 @@ from typing import Any
 from game_peers import GamePeer, place, sign, waypoints
 from peers import (CHARACTER, DONE, ENTERED, ERROR, EXITED, FACE, FOLLOW, FOR_STEER, FOR_STOP,
                    FORBIDDEN, GONE, INVALID, JOIN, LEAVE, LIMIT, MESSAGE, MOVE, NOT_FOUND, PUSH,
-                   REMOVE, SEND, SET, SET_DATA, SET_LIMIT, SPEED, STEER, STOP, TELEPORT, VIEW)
+                   READY, REMOVE, SEND, SET, SET_DATA, SET_LIMIT, SPEED, STEER, STOP, TELEPORT,
+                   VIEW)
 
 FIELD = {"ground": [{"rect": [0, 0, 180, 60]}], "spawns": [[160, 0, 10]]}
 # The fields of `character` for data that a player may not change.
@@ -192,6 +193,47 @@ class GameCases:
             host.do(REMOVE, "door")
             host.do(REMOVE, "mark")
             ada.until(lambda: not ada.objects())
+
+    def test_a_fresh_view_says_who_is_inside_a_sensor(self):
+        builder, ada = self.enter("host", self.port_for("player")), self.enter(sub="ada")
+        hero = self.join_in_sight_of(builder, ada)
+        builder.put("hall", 160, 10, 8, sensor=True)
+        builder.put("cellar", 160, 10, 8, sensor=True, layer=3)
+        builder.put("far", 140, 10, 8, sensor=True)
+        orc = builder.join(place(162, 12), layer=3)
+        builder.join(place(165, 10))
+        inside = [(hero, "hall"), (orc, "cellar"), (orc, "hall")]
+        builder.until(lambda: len(builder.of_type(ENTERED)) == len(inside))
+
+        def pairs(messages):
+            return sorted((message[1], message[3]) for message in messages)
+        ada, host = self.enter(sub="ada"), self.enter("host")
+        self.assertEqual(pairs(m for m in ada.log[:ada.log.index([READY])] if m[0] == ENTERED),
+                         inside[:1])
+        host.until(lambda: len(host.of_type(ENTERED)) == len(inside))
+        builder.do(REMOVE, "hall")
+        builder.do(REMOVE, "cellar")
+        host.until(lambda: len(host.of_type(EXITED)) == len(inside))
+        self.assertEqual([pairs(host.of_type(kind)) for kind in (ENTERED, EXITED)], [inside] * 2)
+
+    def test_a_join_that_finds_a_character_needs_the_same_rights(self):
+        for claims in {"sub": "ada"}, {"sub": "ben", "characters": 2}:
+            character = self.enter(**claims).join()
+            player = self.enter(**claims)
+            for fields in [place(150, 10)], [None, None, 9000], [None] * 6 + [1], [None] * 7 + [1]:
+                self.assertEqual(player.refusal(JOIN, *fields), FORBIDDEN, fields)
+            self.assertEqual(player.join(), character)
+
+    def test_a_player_comes_back_facing_the_way_it_walked(self):
+        host, ada = self.enter("host"), self.enter(sub="ada")
+        character = self.join_in_sight_of(host, ada)
+        ada.do(STEER, character, [-1, 0])
+        host.until(lambda: len(host.paths(character)) > 1)
+        ada.close()
+        host.until(lambda: not host.characters())
+        ada = self.enter(sub="ada")
+        self.assertEqual(ada.join(), character)
+        self.assertEqual(ada.paths(character)[0][-1] % 360000, 270000)
 
     def test_a_host_with_an_identity_gets_its_characters_back(self):
         host, watcher = self.enter("host", sub="rules"), self.enter("spectator")

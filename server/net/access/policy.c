@@ -92,7 +92,11 @@ static enum refusal admit_bearer(struct token *token, enum role asked, struct gr
     unsigned may = rights_of(token);
     // A program that only edits asks to be a host too.
     if (asked == ROLE_HOST && token->role != ROLE_HOST && !(may & RIGHT_EDIT)) {
-        error_set(error, "the token is a %s's, not a host's", ROLE_NAMES[token->role]);
+        const char *role = ROLE_NAMES[token->role];
+        error_set(error,
+                  "the token is a %s's, not a host's; ask for that role, as `wend-client script "
+                  "--role %s` does",
+                  role, role);
         return REFUSAL_FORBIDDEN;
     }
     if (asked == ROLE_SPECTATOR && !(may & (RIGHT_SPECTATE | RIGHT_SEE_ALL))) {

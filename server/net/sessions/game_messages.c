@@ -19,7 +19,9 @@ static enum refusal check_from_host(const struct gateway *gateway,
 {
     struct sim_pose pose;
     if (payload->character == 0) {
-        error_set(error, "a host's `send` needs a character, to whose owner or watchers it goes");
+        error_set(
+            error,
+            "a host's `send` needs a character: `to` for its owner, or `near` for all who see it");
         return REFUSAL_INVALID;
     }
     if (!sim_pose_of(gateway->sim, payload->character, &pose)) {
@@ -38,8 +40,9 @@ static enum refusal check_from_player(struct gateway_session *session,
         return REFUSAL_FORBIDDEN;
     }
     if (payload->character != 0 || payload->near) {
-        error_set(error,
-                  "only a host may say whom a `send` is for, and any other goes to the hosts");
+        error_set(error, "%s say whom a `send` is for, and any other goes to the hosts",
+                  session->grant->role == ROLE_HOST ? "a host needs the right \"edit\" to"
+                                                    : "only a host may");
         return REFUSAL_FORBIDDEN;
     }
     if (!is_within_rate(&session->rate_limit, payload->data.size, now_ms)) {

@@ -1,6 +1,7 @@
 // Creates and ticks the gateway, and turns the simulation's events into batches.
 #include "net/ops/log.h"
 #include "net/sessions/state.h"
+#include "sim/requests/join.h"
 
 enum {
     KEPT_BATCH_BYTES = 1024,
@@ -260,6 +261,15 @@ static void change_view(struct gateway *gateway, uint32_t peer, const struct mes
     }
 }
 
+// A `join` that is beyond the peer's rights is left for the simulation to refuse.
+static bool reclaims(struct gateway *gateway, uint32_t peer, const struct message *request)
+{
+    struct error ignored;
+    return request->type == MESSAGE_JOIN &&
+           request_join_is_allowed(gateway->sim, peer, &request->join, &ignored) &&
+           session_reclaim(gateway, peer, request->request);
+}
+
 void gateway_request(struct gateway *gateway, uint32_t peer, const struct message *request,
                      int64_t now_ms)
 {
@@ -274,7 +284,7 @@ void gateway_request(struct gateway *gateway, uint32_t peer, const struct messag
     interest_show_once(gateway->interest, peer);
     if (request->type == MESSAGE_SEND) {
         game_messages_send(gateway, peer, request, now_ms);
-    } else if (request->type != MESSAGE_JOIN || !session_reclaim(gateway, peer, request->request)) {
+    } else if (!reclaims(gateway, peer, request)) {
         gateway_apply(gateway,
                       &(struct sim_input){SIM_INPUT_REQUEST, now_ms, peer, .message = request});
     }

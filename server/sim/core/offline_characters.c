@@ -1,6 +1,7 @@
 #include "sim/core/offline_characters.h"
 
 #include "shared/base/random.h"
+#include "shared/motion/facing.h"
 #include "sim/core/context.h"
 
 // The result is stored, so it must never change. It is positive, and fits in 63 bits.
@@ -29,6 +30,18 @@ static struct point3 resting_place(const struct character *character, int64_t no
     return path_queue_position(&character->paths, path_queue_landing_ms(&character->paths, now_ms));
 }
 
+// A character with no fixed facing keeps the yaw that its path gives it.
+static struct replicated_state resting_state(const struct character *character, int64_t now_ms)
+{
+    struct replicated_state state = character->replicated;
+    const struct path *path = path_queue_at(&character->paths, now_ms);
+    if (!state.facing.is_set) {
+        state.facing.yaw_mdeg = facing_on_path(&path->motion, path->has_yaw, path->keeps_yaw,
+                                               path->yaw_mdeg, now_ms, 0);
+    }
+    return state;
+}
+
 struct offline_character offline_character_of(const struct sim *sim,
                                               const struct character *character)
 {
@@ -37,7 +50,7 @@ struct offline_character offline_character_of(const struct sim *sim,
         .identity = rights->identity,
         .id = character->id,
         .next_seq = character->next_seq,
-        .replicated = character->replicated,
+        .replicated = resting_state(character, sim->now_ms),
         .at = resting_place(character, sim->now_ms),
         .left_ms = sim->now_ms,
         .preset = preset_digest_of(&rights->preset),

@@ -61,7 +61,7 @@ void request_remove_character(struct sim *sim, struct character *character, bool
 static void teleport(struct sim *sim, const struct sim_input *input, struct character *character)
 {
     if (!sim->peers.items[input->peer].rights.place) {
-        refuse_request(sim, input, REFUSAL_FORBIDDEN, "only a host may teleport");
+        request_refuse_for_lack(sim, input, "place", "teleport");
         return;
     }
     struct placement end =

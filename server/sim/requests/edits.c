@@ -193,7 +193,7 @@ static bool apply_edit(struct sim *sim, const struct sim_input *input)
 bool request_edit(struct sim *sim, const struct sim_input *input)
 {
     if (!sim->peers.items[input->peer].rights.edit) {
-        return refuse_request(sim, input, REFUSAL_FORBIDDEN, "only a host may edit the world");
+        return request_refuse_for_lack(sim, input, "edit", "edit the world");
     }
     return apply_edit(sim, input);
 }

@@ -1,4 +1,6 @@
 // Brings a character into the world, or back into it.
+#include "sim/requests/join.h"
+
 #include "sim/core/events.h"
 #include "sim/requests/requests.h"
 
@@ -13,43 +15,54 @@ static int32_t least_radius_mm(const struct sim *sim, const struct peer *peer)
     return least_mm;
 }
 
-static bool check_join(const struct sim *sim, const struct sim_input *input)
+bool request_join_is_allowed(const struct sim *sim, uint32_t peer, const struct message_join *join,
+                             struct error *error)
+{
+    const struct peer *joiner = &sim->peers.items[peer];
+    const struct sim_rights *rights = &joiner->rights;
+    if (rights->character_limit == 0) {
+        return error_set(error, "a spectator may not own a character");
+    }
+    if (join->has_start && !rights->place) {
+        return request_explain_lack(rights, "place", "choose where to start", error);
+    }
+    if (request_has_settings(&join->settings) && !sim_rights_are_hosts(rights)) {
+        return request_explain_lack(rights, "edit", "set `solid`, `yields`, `keys` or `layer`",
+                                    error);
+    }
+    if (join->radius_mm != 0 && rights->radius_mm != 0 && join->radius_mm != rights->radius_mm) {
+        return error_set(error, "this connection's radius is %.10g m, not %.10g",
+                         rights->radius_mm / 1000.0, join->radius_mm / 1000.0);
+    }
+    if (join->radius_mm != 0 && join->radius_mm < least_radius_mm(sim, joiner)) {
+        return error_set(error,
+                         "a radius of %.10g m is below the world's default of %.10g m, and needs a "
+                         "token that names it",
+                         join->radius_mm / 1000.0, sim->world->default_radius_mm / 1000.0);
+    }
+    return request_speed_is_allowed(rights, join->speed_mm_s, error);
+}
+
+static bool check_rights(const struct sim *sim, const struct sim_input *input)
+{
+    struct error error;
+    return request_join_is_allowed(sim, input->peer, &input->message->join, &error) ||
+           refuse_request(sim, input, REFUSAL_FORBIDDEN, "%s", error.text);
+}
+
+static bool check_room(const struct sim *sim, const struct sim_input *input)
 {
     const struct peer *peer = &sim->peers.items[input->peer];
-    if (peer->rights.character_limit == 0) {
-        return refuse_request(sim, input, REFUSAL_FORBIDDEN, "a spectator may not own a character");
-    }
     if (peer->characters.count >= peer->rights.character_limit) {
         return refuse_request(
             sim, input, REFUSAL_FORBIDDEN, "this connection may own %u character%s",
             peer->rights.character_limit, peer->rights.character_limit == 1 ? "" : "s");
     }
-    if (input->message->join.has_start && !peer->rights.place) {
-        return refuse_request(sim, input, REFUSAL_FORBIDDEN,
-                              "only a host may choose where to start");
-    }
-    if (request_has_settings(&input->message->join.settings) && !sim_is_host(sim, input->peer)) {
-        return refuse_request(sim, input, REFUSAL_FORBIDDEN,
-                              "only a host may set `solid`, `yields`, `keys` and `layer`");
-    }
-    int32_t radius_mm = input->message->join.radius_mm;
-    if (radius_mm != 0 && peer->rights.radius_mm != 0 && radius_mm != peer->rights.radius_mm) {
-        return refuse_request(sim, input, REFUSAL_FORBIDDEN,
-                              "this connection's radius is %.10g m, not %.10g",
-                              peer->rights.radius_mm / 1000.0, radius_mm / 1000.0);
-    }
-    if (radius_mm != 0 && radius_mm < least_radius_mm(sim, peer)) {
-        return refuse_request(
-            sim, input, REFUSAL_FORBIDDEN,
-            "a radius of %.10g m is below the world's default of %.10g m, and needs a "
-            "token that names it",
-            radius_mm / 1000.0, sim->world->default_radius_mm / 1000.0);
-    }
     if (sim->characters.count >= SIM_CHARACTER_LIMIT || sim_ids_left(sim) == 0) {
         return refuse_request(sim, input, REFUSAL_LIMIT,
                               "the world has no room for another character");
     }
-    return request_check_speed(sim, input, input->message->join.speed_mm_s);
+    return true;
 }
 
 // A player who starts the game again finds the character that it left behind.
@@ -146,6 +159,10 @@ static struct character *add_character(struct sim *sim, uint32_t owner,
     index_array_insert(&peer->characters, character->id);
     emit_character(sim, SIM_EVERYONE, character);
     request_place_character(sim, character, start, REASON_SPAWN);
+    if (!character->replicated.facing.is_set) {
+        // The first path has taken over the yaw that the character left with.
+        character->replicated.facing.yaw_mdeg = 0;
+    }
     return character;
 }
 
@@ -162,7 +179,7 @@ void request_join(struct sim *sim, const struct sim_input *input)
     if (stored && wanted_mm == 0 && stored->replicated.radius_mm >= least_radius_mm(sim, peer)) {
         wanted_mm = stored->replicated.radius_mm;
     }
-    if (rejoin(sim, input) || !check_join(sim, input) ||
+    if (!check_rights(sim, input) || rejoin(sim, input) || !check_room(sim, input) ||
         !request_radius_index(sim, input, wanted_mm, &radius_index)) {
         return;
     }

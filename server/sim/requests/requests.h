@@ -12,6 +12,15 @@ bool request_radius_index(const struct sim *sim, const struct sim_input *input, 
                           size_t *index);
 // Returns false, and refuses the request, if the speed is over the peer's top speed.
 bool request_check_speed(const struct sim *sim, const struct sim_input *input, int32_t speed_mm_s);
+// The same check, which sends nothing.
+bool request_speed_is_allowed(const struct sim_rights *rights, int32_t speed_mm_s,
+                              struct error *error);
+// Both return false, and say why a peer may not take an action. A host is told which right it
+// lacks.
+bool request_explain_lack(const struct sim_rights *rights, const char *right, const char *action,
+                          struct error *error);
+bool request_refuse_for_lack(const struct sim *sim, const struct sim_input *input,
+                             const char *right, const char *action);
 // Is the character in a layer that the peer sees, and within its range there?
 bool request_may_see(const struct sim *sim, uint32_t peer, const struct character *character);
 // Returns how far beyond a point the peer may look in a layer, which is negative if the point is

@@ -88,11 +88,33 @@ bool request_radius_index(const struct sim *sim, const struct sim_input *input, 
         wanted_mm / 1000.0, ARRAY_LAST(sim->radii_mm) / 1000.0);
 }
 
+bool request_speed_is_allowed(const struct sim_rights *rights, int32_t speed_mm_s,
+                              struct error *error)
+{
+    return speed_mm_s <= rights->top_speed_mm_s ||
+           error_set(error, "this connection's top speed is %.10g m/s, not %.10g",
+                     rights->top_speed_mm_s / 1000.0, speed_mm_s / 1000.0);
+}
+
 bool request_check_speed(const struct sim *sim, const struct sim_input *input, int32_t speed_mm_s)
 {
-    int32_t top_mm_s = sim->peers.items[input->peer].rights.top_speed_mm_s;
-    return speed_mm_s <= top_mm_s ||
-           refuse_request(sim, input, REFUSAL_FORBIDDEN,
-                          "this connection's top speed is %.10g m/s, not %.10g", top_mm_s / 1000.0,
-                          speed_mm_s / 1000.0);
+    struct error error;
+    return request_speed_is_allowed(&sim->peers.items[input->peer].rights, speed_mm_s, &error) ||
+           refuse_request(sim, input, REFUSAL_FORBIDDEN, "%s", error.text);
+}
+
+bool request_explain_lack(const struct sim_rights *rights, const char *right, const char *action,
+                          struct error *error)
+{
+    return rights->edits_only
+               ? error_set(error, "only a host may %s", action)
+               : error_set(error, "a host needs the right \"%s\" to %s", right, action);
+}
+
+bool request_refuse_for_lack(const struct sim *sim, const struct sim_input *input,
+                             const char *right, const char *action)
+{
+    struct error error;
+    request_explain_lack(&sim->peers.items[input->peer].rights, right, action, &error);
+    return refuse_request(sim, input, REFUSAL_FORBIDDEN, "%s", error.text);
 }

@@ -12,8 +12,7 @@
 
 static bool check_host(const struct sim *sim, const struct sim_input *input, const char *action)
 {
-    return sim_is_host(sim, input->peer) ||
-           refuse_request(sim, input, REFUSAL_FORBIDDEN, "only a host may %s", action);
+    return sim_is_host(sim, input->peer) || request_refuse_for_lack(sim, input, "edit", action);
 }
 
 void request_limit(struct sim *sim, const struct sim_input *input, struct character *character)
