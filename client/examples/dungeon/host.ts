@@ -57,7 +57,7 @@ const ROUTE = [
 
 rules.push(async function spawnMonsters(layer) {
   while (playersIn(layer).length > 0 && monstersIn(layer).length < MONSTER_COUNT) {
-    await host.join({ start: ROUTE[monstersIn(layer).length], speed: 2.5, layer, data: 'orc' });
+    await host.join({ at: ROUTE[monstersIn(layer).length], speed: 2.5, layer, data: 'orc' });
   }
 });
 
@@ -79,9 +79,9 @@ rules.push(async function hunt(layer) {
   }
 });
 
-host.on('arrived', ({ character }) => {
+host.on('arrived', ({ character, status }) => {
   const prey = orders.get(character);
-  if (prey) {
+  if (prey && status === 'reached') {
     host.limit(prey, 1.5, 1).catch(report);
     host.send('An orc grabs you.', { to: prey }).catch(report);
   }
@@ -131,18 +131,11 @@ rules.push(async function win(layer) {
   }
 });
 
-host.on('ready', () => {
+host.on('reset', () => {
   places.clear();
   orders.clear();
-  for (const id of host.characters()) {
-    const { x, z } = host.position(id) ?? { x: NaN, z: NaN };
-    for (const { name, at, sensorShape: box } of host.objects()) {
-      const { x: width = 0, z: depth = 0 } = box?.kind === 'box' ? box.size : {};
-      if (Math.abs(x - at.x) < width / 2 && Math.abs(z - at.z) < depth / 2) {
-        places.set(id, name);
-      }
-    }
-    update(id);
-  }
+});
+host.on('ready', () => {
+  host.characters().forEach(update);
   console.log('The dungeon is open.');
 });
