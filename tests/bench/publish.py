@@ -15,7 +15,8 @@ import still
 from harness import Bench
 
 # The sections whose tables have a place in the manual.
-SECTIONS = ["static", "boxes", "huge", "stalls", "mesh", "costs", "crowds", "solid-herd"]
+SECTIONS = ["static", "boxes", "huge", "stalls", "mesh", "costs", "crowds", "solid-herd",
+            "prediction"]
 PLACE = re.compile(r"(<!-- bench: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 

@@ -15,6 +15,7 @@ import crowds
 import games
 import levels
 import moving
+import predicting
 import publish
 import serving
 import stalls
@@ -39,6 +40,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "stalls": stalls.stalls_section,
     "crowds": crowds.crowds_section,
     "solid-herd": crowds.solid_herd_section,
+    "prediction": predicting.prediction_section,
     "clients": serving.clients_section,
     "growth": serving.growth_section,
     "herd": serving.herd_section,

@@ -11,6 +11,7 @@ authority_log_exe = executable('authority_log', 'authority_log.c', dependencies:
 clock_shim = shared_module('clock_shim', 'clock_shim.c', c_args: '-D_DEFAULT_SOURCE', override_options: ['b_sanitize=none'])
 cluster_environment = server_environment + {
   'WEND_AUTHORITY_LOG': authority_log_exe.full_path(),
+  'WEND_LIVE_PLAYER': live_player_exe.full_path(),
   'WEND_CLOCK_SHIM': clock_shim.full_path(),
 }
 
@@ -23,6 +24,7 @@ python_tests = {
   'handoff': ['test_handoff.py'],
   'joining': ['test_joining.py'],
   'nats': ['test_nats.py'],
+  'prediction': ['test_prediction.py'],
   'replicas': ['test_replicas.py'],
 }
 python_tests += has_tiled ? {'named_areas': ['test_named_areas.py']} : {}
@@ -34,7 +36,7 @@ foreach name, arguments : python_tests
     args: arguments,
     workdir: meson.current_source_dir(),
     env: cluster_environment,
-    depends: [wend_exe, wend_client_exe, authority_log_exe, clock_shim],
+    depends: [wend_exe, wend_client_exe, authority_log_exe, clock_shim, live_player_exe],
     suite: 'cluster',
     # Starved of the processor, the storm's bots do not get back within their grace period.
     is_parallel: name != 'storm',

@@ -262,7 +262,7 @@ static void start_server(struct game *game)
     struct error error;
     assert_true(mkdtemp(folder) && level_write(game->options.level, folder));
     snprintf(path, sizeof path, "%s/world.json", folder);
-    game->world = load_world(path, &error);
+    game->world = load_world(game->options.level_path ? game->options.level_path : path, &error);
     level_remove(folder);
     if (!game->world) {
         fail_msg("%s", error.text);

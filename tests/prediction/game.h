@@ -19,6 +19,8 @@ struct game_options {
     bool has_no_prediction;
     // The server gets no `find_tile` and no stamp, as if it were too old to know them.
     bool has_old_server;
+    // If not NULL, this level file is played in place of `level`, and has no tour.
+    const char *level_path;
     // If not NULL, this gets a line of JSON for each packet, frame and command of the client.
     FILE *trace;
 };

@@ -1,9 +1,11 @@
 // What a player sees of its own character through a 150 ms round trip, with nothing else moving.
+#include "shared/base/random.h"
 #include "tests/prediction/game.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
 
 #include <inttypes.h>
+#include <limits.h>
 
 enum {
     JITTER_MS = 20,
@@ -78,6 +80,43 @@ static void controls_answer_at_once_on_authored_edges(void **state)
     assert_answers_at_once(LEVEL_EDGES);
 }
 
+// The player keeps a heading for a while, so it runs into walls and along them, and up any slope.
+static double wander(const char *path, uint64_t seed, int64_t turn_interval_ms)
+{
+    struct game *game = game_create(
+        (struct game_options){.seed = seed, .jitter_ms = JITTER_MS, .level_path = path});
+    int32_t yaw_mdeg = 0;
+    for (int64_t ms = 0; ms < PLAY_MS; ms += turn_interval_ms) {
+        bool turns = random_between(&game->random, 0, 1500) < turn_interval_ms;
+        int64_t most_mdeg = turns ? FULL_TURN_MDEG / 2 : 3000;
+        yaw_mdeg += (int32_t)random_between(&game->random, -most_mdeg, most_mdeg);
+        struct point2 heading = point2_rotate((struct point2){TRIG_ONE / 2, 0}, yaw_mdeg);
+        game_command(game, (struct message){MESSAGE_STEER, .command.direction = heading});
+        game_wait(game, turn_interval_ms);
+    }
+    struct score score = game_score(game);
+    print_message("%s, seed %" PRIu64 ": corrections %.3f and at most %.3f, %zu bytes\n", path,
+                  seed, score.correction_p99, score.correction_most, game->tile_bytes);
+    assert_true(score.top_speed > 0.9 && score.top_speed < 1.2);
+    game_destroy(game);
+    return score.correction_p99;
+}
+
+static void steering_is_predicted_on_public_levels(void **state)
+{
+    (void)state;
+    static const char *const NAMES[] = {"mesh/recast/dungeon.obj", "mesh/recast/nav_test.obj"};
+    if (!HAS_MESHES || !getenv("WEND_DATA")) {
+        print_message("Skipped: the public levels need mesh support and WEND_DATA.\n");
+        skip();
+    }
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", getenv("WEND_DATA"), NAMES[i]);
+        assert_true(wander(path, seeds_first(), 100) < 0.02);
+    }
+}
+
 // This also shows that the scores can tell the difference.
 static void without_prediction_controls_take_a_round_trip(void **state)
 {
@@ -96,6 +135,7 @@ int main(void)
         cmocka_unit_test(controls_answer_at_once_on_the_zone_planners_grid),
         cmocka_unit_test(controls_answer_at_once_on_a_mesh_with_stairs),
         cmocka_unit_test(controls_answer_at_once_on_authored_edges),
+        cmocka_unit_test(steering_is_predicted_on_public_levels),
         cmocka_unit_test(without_prediction_controls_take_a_round_trip),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -420,7 +420,13 @@ bool near_ground_locate(struct near_ground *ground, struct point3 from, struct s
     }
     struct point3 at = freed(ground, from);
     int32_t y = at.y;
-    bool has_floor = near_ground_find_floor(ground, at, &y) || cached->tile.links.count == 0;
+    bool has_floor =
+        near_ground_find_floor(ground, at, &y) && llabs((int64_t)y - at.y) <= OFF_GROUND_MM;
+    if (!has_floor && cached->tile.links.count == 0) {
+        // The floor is level, or has a crack here that is bridged.
+        has_floor = true;
+        y = at.y;
+    }
     int64_t floor_mm = has_floor ? llabs((int64_t)y - at.y) : INT64_MAX;
     int64_t link_mm = locate_on_link(ground, from, spot);
     if (floor_mm <= link_mm) {

@@ -174,7 +174,9 @@ export class NearGround {
       return undefined;
     }
     const at = this.freed(from);
-    const y = this.floorAt(at) ?? (tile.links.length === 0 ? at[1] : Infinity);
+    const floor = this.floorAt(at) ?? Infinity;
+    // With no facet, the floor is level, or has a crack here that is bridged.
+    const y = Math.abs(floor - at[1]) > OFF_GROUND_MM && tile.links.length === 0 ? at[1] : floor;
     let spot: Spot = { at: atHeight(at, y) };
     let nearestMm = Math.abs(y - at[1]);
     for (const link of this.linksNear(from)) {
