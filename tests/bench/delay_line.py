@@ -39,12 +39,16 @@ class DelayLine:
         """Returns the port for the client. Datagrams may overtake each other."""
         loop = asyncio.get_running_loop()
 
+        def deliver(data: bytes, target: Any) -> None:
+            if not end.is_closing():
+                end.sendto(data, target)
+
         def relay(data: bytes, sender: Any) -> None:
             from_server = sender == (LOOPBACK, server_port)
             self.client = self.client if from_server else sender
             if self.draw.random() >= self.loss:
                 target = self.client if from_server else (LOOPBACK, server_port)
-                loop.call_later(self.pause_s(), end.sendto, data, target)
+                loop.call_later(self.pause_s(), deliver, data, target)
 
         end, _ = await loop.create_datagram_endpoint(lambda: Datagrams(relay), (LOOPBACK, 0))
         self.ends.append(end)
@@ -65,7 +69,12 @@ class DelayLine:
 
     async def _copy(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         loop = asyncio.get_running_loop()
+
+        def deliver(data: bytes) -> None:
+            if not writer.is_closing():
+                writer.write(data)
+
         due = 0.0
         while data := await reader.read(65536):
             due = max(due + 1e-6, loop.time() + self.pause_s())
-            loop.call_at(due, writer.write, data)
+            loop.call_at(due, deliver, data)
