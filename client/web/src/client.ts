@@ -1,4 +1,5 @@
 // A connection to a server, made to sit in a game loop: `poll` once a frame, and then `sample`.
+import { readHit, readPoint } from './answers.ts';
 import {
   checkNames,
   checkOptions,
@@ -27,7 +28,7 @@ import {
   toMilli,
   toMilliNotZeroed,
 } from './arguments.ts';
-import { HIT_KINDS, READ, SENT, STATUSES } from './schema.ts';
+import { READ, SENT, STATUSES } from './schema.ts';
 import type { SentFields } from './schema.ts';
 import { wayAhead } from './replica/way-ahead.ts';
 import { Session } from './session/session.ts';
@@ -56,28 +57,9 @@ import type {
   WorldObject,
 } from './types.ts';
 import { toPoint } from './wire.ts';
-import type { Fields } from './wire.ts';
 
 /** A direction travels as whole numbers, at about this length. */
 const DIRECTION_SCALE = 1e6;
-
-function readPoint(fields: Fields): Point | undefined {
-  const { at } = READ.point(fields);
-  return at && toPoint(at);
-}
-
-function readHit(fields: Fields, idOf: (number: number) => number): Hit {
-  const hit = READ.hit(fields);
-  const [kind, [x, z]] = [HIT_KINDS[hit.kind] ?? 'unknown', hit.along];
-  const length = Math.hypot(x, z) || 1;
-  const normal = { x: z / length, y: 0, z: (0 - x) / length };
-  return {
-    kind,
-    at: toPoint(hit.at),
-    normal,
-    object: kind === 'object' ? idOf(hit.object) : undefined,
-  };
-}
 
 /**
  * Each command resolves after the events that show its effect, or rejects with a `WendError`. A
