@@ -187,9 +187,10 @@ static bool try_ledge(const void *context, uint32_t index, struct point3 *place,
     struct ledge *ledge = &stage->ledges.items[index];
     struct plane plane = piece_plane(import, ledge->piece);
     *place = ledge->drop.from = plane_point(&plane, point_off(ledge, -START_INSET_MM, 0));
+    struct descent descent = {stage, ledge, .face = piece_face(import, ledge->piece)};
+    descent.work = work;
     for (size_t i = import->radius_count; i-- > 0;) {
-        struct descent descent = {stage, ledge, piece_face(import, ledge->piece),
-                                  import->radii_mm[i], work};
+        descent.radius_mm = import->radii_mm[i];
         if (find_landing(&descent, &ledge->drop.to)) {
             ledge->drop.max_radius_mm = descent.radius_mm;
             return true;

@@ -79,7 +79,7 @@ class Images(LoaderTest):
         for name, grey in {
             "blurred": lambda x, z: min(255, 60 * from_wall(x, z)),
             "scanned": lambda x, z: (235 - x / 2 if from_wall(x, z) > 1 else 50) + draw.gauss(0, 6),
-            "unexplored": lambda x, z: 254 * (from_wall(x, z) > 0) if x < 20 else draw.gauss(150, 4),
+            "unseen": lambda x, z: 254 * (from_wall(x, z) > 0) if x < 20 else draw.gauss(150, 4),
             "shaded": lambda x, z: (255 if x < 16 else 3 * x) * (from_wall(x, z) > 0),
         }.items():
             rows = [[min(255, int(grey(x, z))) for x in range(72)] for z in range(72)]

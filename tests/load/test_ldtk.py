@@ -96,7 +96,8 @@ class Ldtk(LoaderTest):
     def test_one_of_several_worlds_is_chosen_by_name(self):
         worlds = [{"identifier": name, "worldLayout": "Free", "levels": [level(CORNER, worldX=x)]}
                   for name, x in (("Town", 16), ("Mine", 32))]
-        self.assertEqual(self.load("a.ldtk", project(worlds=worlds[:1]))["ground"][0]["origin"], [1, 0])
+        only = self.load("a.ldtk", project(worlds=worlds[:1]))
+        self.assertEqual(only["ground"][0]["origin"], [1, 0])
         self.assert_refused("a.ldtk", project(worlds=worlds), "2 worlds", '"world": "Town"')
         self.assertEqual(self.load_piece("a.ldtk", world="Mine")["ground"][0]["origin"], [2, 0])
 
@@ -110,7 +111,8 @@ class Ldtk(LoaderTest):
         self.assertEqual((world["spawns"], world["warnings"]), ([[11.5, 0, 0.5]], []))
         self.assertEqual(world["ground"][0]["rows"], ["#..#", "...."])
         self.assertEqual(
-            [[item[key] for key in ("id", "at", "sensor", "lock", "layer")] for item in world["objects"]],
+            [[item[key] for key in ("id", "at", "sensor", "lock", "layer")]
+             for item in world["objects"]],
             [["Hall/cellar", [12.125, 0, 0.5], False, 2, None],
              ["Hall/Trap", [12.5, 0, 0.5], True, None, 3]])
 

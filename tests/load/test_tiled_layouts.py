@@ -32,7 +32,7 @@ class Layouts(LoaderTest):
             self.assertLess(min(math.dist(point, own) for own in item["outline"]), 0.002, item)
 
     def check_tiles(self, layout, world, tiles, offset=(0, 0)):
-        """Each point of the picture has the cost of the tile whose middle is nearest on the ground."""
+        """A point near each tile's middle has its cost. The tiles round the map are blocked."""
         draw = random.Random(1)
         columns, rows = zip(*tiles)
         around = [(column, row) for column in range(min(columns) - 2, max(columns) + 3)
@@ -59,8 +59,8 @@ class Layouts(LoaderTest):
         for seed, layout in enumerate(LAYOUTS):
             gids = random.Random(seed).choices([1, 2], k=16)
             chunk = element("chunk", ",".join(map(str, gids)), x=-3, y=-5, width=4, height=4)
-            world = self.read(layout, TILES, element("layer", element("data", chunk, encoding="csv")),
-                              infinite=1, height=5)
+            data = element("data", chunk, encoding="csv")
+            world = self.read(layout, TILES, element("layer", data), infinite=1, height=5)
             self.check_tiles(layout, world,
                              {(i % 4 - 3, i // 4 - 5): gid for i, gid in enumerate(gids)})
 
@@ -76,8 +76,9 @@ class Layouts(LoaderTest):
         for layout in LAYOUTS:
             if layout.orientation != "isometric":
                 box = thing(x=40, y=10, width=20, height=7)
-                [item] = self.read(layout, objects("collision", box, offsetx=3, offsety=5))["objects"]
-                self.assert_outline(item, [on_ground(layout, x, y) for x in (43, 63) for y in (15, 22)])
+                world = self.read(layout, objects("collision", box, offsetx=3, offsety=5))
+                self.assert_outline(world["objects"][0],
+                                    [on_ground(layout, x, y) for x in (43, 63) for y in (15, 22)])
 
     def test_isometric_objects_count_in_tile_heights_and_turn_on_the_screen(self):
         world = self.read(ISOMETRIC, objects(

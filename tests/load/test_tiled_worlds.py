@@ -38,7 +38,8 @@ class Worlds(LoaderTest):
 
     def test_every_layout_keeps_the_pixels_of_the_world(self):
         for layout in LAYOUTS:
-            self.write("m.tmx", tiled_map(tileset(), layer("collision", [0, 1] * 6), **asdict(layout)))
+            walls = layer("collision", [0, 1] * 6)
+            self.write("m.tmx", tiled_map(tileset(), walls, **asdict(layout)))
             world = self.load("a.world", listing(("m.tmx", -500, 70), ("m.tmx", 301, -44)))
             for left, top in (-500, 70), (301, -44):
                 for i in range(12):

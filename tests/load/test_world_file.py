@@ -94,7 +94,8 @@ class Contents(LoaderTest):
             ({"lock": 31, "layer": 0, "dynamic": True}, [True, False, 31, 0]),
         ]:
             read = self.load("w.json", with_object(box=[1, 1, 1], **fields))["objects"][0]
-            self.assertEqual([read[key] for key in ("dynamic", "sensor", "lock", "layer")], expected)
+            keys = ("dynamic", "sensor", "lock", "layer")
+            self.assertEqual([read[key] for key in keys], expected)
 
     def test_edges_have_a_kind_a_speed_a_lock_and_a_cost(self):
         for fields, expected in [

@@ -10,6 +10,12 @@
 
 #define NO_SIDE UINT32_MAX
 
+enum {
+    LARGE_TRIANGLE_SAMPLES = 512,
+    // A point is beside a corner if the part of the triangle that it leaves opposite is this large.
+    CORNER_PERCENT = 85,
+};
+
 struct triangle {
     struct point2 corners[3];
     // For each side, the neighbour's copy of it, or NO_SIDE on the map's edge.
@@ -142,9 +148,30 @@ static struct hole open_hole(const struct simplifier *simplifier, uint32_t index
     return hole;
 }
 
+// A point beside a corner leaves a large triangle almost whole, to be searched again. Along a cliff
+// or a terrace that would repeat for every sample, so such a triangle is split in its middle first.
+static struct point2 choose_point(const struct triangle *triangle)
+{
+    const struct point2 *corners = triangle->corners;
+    int64_t twice_area = turn(corners[0], corners[1], corners[2]);
+    struct point2 middle = {(corners[0].x + corners[1].x + corners[2].x) / 3,
+                            (corners[0].z + corners[1].z + corners[2].z) / 3};
+    bool is_beside_corner = false;
+    bool holds_middle = true;
+    for (size_t i = 0; i < 3; i++) {
+        struct point2 next = corners[(i + 1) % 3];
+        is_beside_corner |=
+            100 * turn(corners[i], next, triangle->farthest) > CORNER_PERCENT * twice_area;
+        holds_middle &= turn(corners[i], next, middle) > 0;
+    }
+    return twice_area / 2 > LARGE_TRIANGLE_SAMPLES && is_beside_corner && holds_middle
+               ? middle
+               : triangle->farthest;
+}
+
 static void insert_farthest(struct simplifier *simplifier, uint32_t index)
 {
-    struct point2 point = simplifier->triangles.items[index].farthest;
+    struct point2 point = choose_point(&simplifier->triangles.items[index]);
     struct hole hole = open_hole(simplifier, index, point);
     uint32_t fan[COUNT_OF(hole.sides)] = {0};
     for (size_t i = 0; i < hole.count; i++) {

@@ -1,4 +1,4 @@
-"""Heightmaps: their formats, how near the ground keeps to them, and buildings that stand on them."""
+"""Heightmaps: their formats, how near the ground keeps to them, and buildings on them."""
 
 import math
 import random
@@ -93,7 +93,8 @@ class Heightmaps(WalkTest):
 
     def test_a_building_blocks_it_and_its_floor_joins_it(self):
         content = raw([[400 * x for x in range(33)]] * 33)
-        hut = box(12, 12, 18, 18, 0, 0.8) + box(12, 12, 18, 12.2, 0, 4) + box(12, 12, 12.2, 18, 0, 4)
+        hut = box(12, 12, 18, 18, 0, 0.8)
+        hut += box(12, 12, 18, 12.2, 0, 4) + box(12, 12, 12.2, 18, 0, 4)
         world = self.world("a.raw", content, {"mesh": self.write("hut.obj", obj(hut))})
         points = self.walk(world, [8, 8], [14, 0.8, 14])
         self.assertEqual(points[-1], [14, 0.8, 14])
@@ -120,7 +121,8 @@ class Heightmaps(WalkTest):
         ]:
             world = self.write("w.json", self.world(name, content, **keys))
             self.assert_mentions(self.run_program("check", world, status=2).stderr, *parts)
-        self.assertIn('"heightmap"', self.run_program("check", self.write("a.raw", flat), status=2).stderr)
+        result = self.run_program("check", self.write("a.raw", flat), status=2)
+        self.assertIn('"heightmap"', result.stderr)
 
 
 if __name__ == "__main__":
