@@ -3,6 +3,11 @@
 #include "nav/corners/cache.h"
 #include "nav/costs/cost_edges.h"
 
+enum {
+    // Labelling a graph with more edges than this would take over a few seconds.
+    LABELLED_EDGE_LIMIT = 500 * 1000
+};
+
 // Numbers the vertices on boundaries, and returns the node of each vertex, or NO_NODE.
 static uint32_t *number_vertices(struct cost_graph *costs)
 {
@@ -66,7 +71,9 @@ static bool build_graph(struct cost_graph *costs, const struct workers *workers,
     if (!cost_edges_build(costs, workers, error)) {
         return false;
     }
-    labels_build(&costs->labels, &costs->graph, bake->navmesh.bounds, workers);
+    if (costs->graph.edges.count <= LABELLED_EDGE_LIMIT) {
+        labels_build(&costs->labels, &costs->graph, bake->navmesh.bounds, workers);
+    }
     if (costs->labels.nodes.count == 0) {
         landmarks_build(&costs->landmarks, &costs->graph, workers);
     }
