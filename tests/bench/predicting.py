@@ -3,13 +3,14 @@
 import asyncio
 import json
 import subprocess
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
 from delay_line import LOOPBACK, DelayLine
 from harness import Bench, Figures, print_table
-from live import serve
+from live import Server, serve
 
 ROOT = Path(__file__).resolve().parents[2]
 ONE_WAY_S = 0.075
@@ -39,20 +40,19 @@ RUNS = [
 ]
 
 
-async def play(bench: Bench, program: Path, world: Path, run: Run) -> Optional[Figures]:
+async def play(bench: Bench, program: Path, server: Server, run: Run) -> Optional[Figures]:
     line = DelayLine(ONE_WAY_S, JITTER_S, run.loss)
-    with serve(bench.build, world, bench.scratch) as server:
-        words = [HOUSE, run.style, POINTS]
-        if run.client == "web":
-            url = f"ws://{LOOPBACK}:{await line.open_tcp(server.http_port)}/ws"
-            command = ["node", ROOT / "client/web/run-test.js", ROOT / "tests/web/live-player.ts",
-                       url, program, *words]
-        else:
-            port = await line.open_udp(int(server.address.split(":")[1]))
-            command = [program, run.client, *words, f"{LOOPBACK}:{port}"]
-        player = await asyncio.create_subprocess_exec(*map(str, command), stdout=subprocess.PIPE)
-        output, _ = await player.communicate()
-        line.close()
+    words = [HOUSE, run.style, POINTS]
+    if run.client == "web":
+        url = f"ws://{LOOPBACK}:{await line.open_tcp(server.http_port)}/ws"
+        command = ["node", ROOT / "client/web/run-test.js", ROOT / "tests/web/live-player.ts",
+                   url, program, *words]
+    else:
+        port = await line.open_udp(int(server.address.split(":")[1]))
+        command = [program, run.client, *words, f"{LOOPBACK}:{port}"]
+    player = await asyncio.create_subprocess_exec(*map(str, command), stdout=subprocess.PIPE)
+    output, _ = await player.communicate()
+    line.close()
     if not output:
         bench.failures.append(f"wend prediction, {run.name}: status {player.returncode}")
         return None
@@ -74,10 +74,15 @@ def prediction_section(bench: Bench) -> None:
     folder.mkdir()
     subprocess.run([program, "level", str(HOUSE), folder], check=True)
 
-    async def play_all() -> list[Optional[Figures]]:
-        return await asyncio.gather(*(play(bench, program, folder / "world.json", run) for run in RUNS))
+    async def play_all(servers: list[Server]) -> list[Optional[Figures]]:
+        return await asyncio.gather(*(play(bench, program, *pair) for pair in zip(servers, RUNS)))
 
-    rows = [row_of(run, figures) for run, figures in zip(RUNS, asyncio.run(play_all()))]
+    # Starting or stopping a server blocks, which would hold up the relays of the other runs.
+    with ExitStack() as stack:
+        world = folder / "world.json"
+        servers = [stack.enter_context(serve(bench.build, world, bench.scratch)) for _ in RUNS]
+        results = asyncio.run(play_all(servers))
+    rows = [row_of(run, figures) for run, figures in zip(RUNS, results)]
     print_table("Prediction", "Each figure but the percentile is the worst of three tours.",
                 ["Client and controls", "Frames to motion", "Running on, mm", "Sliding back, mm",
                  "Correction in 99%, mm", "Largest, mm", "Into a wall, mm", "Top speed"], rows)
