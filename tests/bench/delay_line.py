@@ -60,8 +60,8 @@ class DelayLine:
         async def relay(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
             server_reader, server_writer = await asyncio.open_connection(LOOPBACK, server_port)
             self.ends += [writer, server_writer]
-            await asyncio.gather(self._copy(reader, server_writer), self._copy(server_reader, writer),
-                                 return_exceptions=True)
+            copies = [self._copy(reader, server_writer), self._copy(server_reader, writer)]
+            await asyncio.gather(*copies, return_exceptions=True)
 
         server = await asyncio.start_server(relay, LOOPBACK, 0)
         self.ends.append(server)
