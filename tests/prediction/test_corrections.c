@@ -1,4 +1,5 @@
 // When the server's answer differs from the guess, the drawn character blends to it.
+#include "client/src/replica/pending_commands.h"
 #include "tests/prediction/scenes.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test.h"
@@ -205,6 +206,27 @@ static void character_stops_in_an_outage_and_then_goes_back(void **state)
     game_destroy(game);
 }
 
+static void a_stop_waits_for_the_end_of_a_flight_of_two_legs(void **state)
+{
+    (void)state;
+    // Each leg takes a second, and the last is a walk.
+    static const struct point3 POINTS[] = {{0, 0, 0}, {4000, 0, 0}, {8000, 0, 0}, {12000, 0, 0}};
+    static const enum leg_kind KINDS[] = {LEG_JUMP, LEG_DROP, LEG_WALK};
+    struct view_character character = {0};
+    for (uint32_t i = 0; i < COUNT_OF(KINDS); i++) {
+        struct message_path path = {
+            .seq = i + 1, .motion = {(int64_t)i * 1001, 4000, &POINTS[i], 2}, .kind = KINDS[i]};
+        replica_path_queue_add(&character.paths, &path, 0);
+    }
+    struct pending_commands pending = {0};
+    pending_commands_add(&pending, &(struct message){.type = MESSAGE_STOP, .request = 1}, 500);
+    pending_commands_guess(&pending,
+                           &(struct pending_context){.character = &character, .until_ms = 900});
+    assert_int_equal(ARRAY_LAST(ARRAY_LAST(pending.paths).motion.points).x, 8000);
+    pending_commands_finish(&pending);
+    replica_path_queue_finish(&character.paths);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -220,6 +242,7 @@ int main(void)
         cmocka_unit_test(locked_door_stops_only_those_without_its_key),
         cmocka_unit_test(closed_edge_is_not_taken),
         cmocka_unit_test(character_stops_in_an_outage_and_then_goes_back),
+        cmocka_unit_test(a_stop_waits_for_the_end_of_a_flight_of_two_legs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,6 +9,8 @@ enum {
     // The searches for routes share this many casts, but each gets a few.
     CAST_LIMIT = 128,
     LEAST_CASTS = 16,
+    // As on the server, jumps and drops that are no farther apart than this are one flight.
+    FLIGHT_PAUSE_MS = 2,
 };
 
 void pending_commands_add(struct pending_commands *pending, const struct message *request,
@@ -135,14 +137,16 @@ static int64_t copy_known_paths(struct pending_commands *pending,
     return placed_ms;
 }
 
-// A jump, a drop or a knockback is finished first. Returns when a command for a time takes effect.
+// A flight or a knockback is finished first. Returns when a command for a time takes effect.
 static int64_t free_ms(const struct replica_path_queue *paths, int64_t time_ms)
 {
     for (size_t i = PATH_QUEUE_INDEX_AT(*paths, time_ms); i < paths->count; i++) {
         const struct replica_path *path = &paths->items[i];
         int64_t start_ms = path->motion.start_ms;
-        if (path->keeps_yaw ? start_ms > time_ms
-                            : !leg_kind_is_airborne(path->kind) || start_ms >= time_ms) {
+        bool flies_on = i > 0 && leg_kind_is_airborne(path[-1].kind) &&
+                        start_ms <= motion_end_ms(&path[-1].motion) + FLIGHT_PAUSE_MS;
+        bool is_flying = leg_kind_is_airborne(path->kind) && (start_ms < time_ms || flies_on);
+        if (path->keeps_yaw ? start_ms > time_ms : !is_flying) {
             break;
         }
         int64_t over_ms = min_i64(motion_end_ms(&path->motion), PATH_QUEUE_UNTIL_MS(*paths, i));

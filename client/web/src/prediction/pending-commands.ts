@@ -22,6 +22,8 @@ const AGREEMENT_MM = 3;
 /** The searches for routes share this many casts, but each gets a few. */
 const CAST_LIMIT = 128;
 const LEAST_CASTS = 16;
+/** As on the server, jumps and drops that are no farther apart than this are one flight. */
+const FLIGHT_PAUSE_MS = 2;
 
 type Goal = Aim | { type: 'stop' };
 
@@ -63,11 +65,16 @@ function goalOf(type: number, values: unknown[]): Goal | undefined {
   return type === SENT.stop ? { type: 'stop' } : undefined;
 }
 
-/** A jump, a drop or a knockback is finished first. Returns when a command for a time takes effect. */
+/** A flight or a knockback is finished first. Returns when a command for a time takes effect. */
 function freeMs(paths: Stretch[], timeMs: number): number {
   for (let i = indexAt(paths, timeMs); i < paths.length; i++) {
     const { motion, kind, keepsYaw } = paths[i];
-    if (keepsYaw ? motion.startMs > timeMs : !isAirborne(kind) || motion.startMs >= timeMs) {
+    const fliesOn =
+      i > 0 &&
+      isAirborne(paths[i - 1].kind) &&
+      motion.startMs <= paths[i - 1].motion.endMs + FLIGHT_PAUSE_MS;
+    const isFlying = isAirborne(kind) && (motion.startMs < timeMs || fliesOn);
+    if (keepsYaw ? motion.startMs > timeMs : !isFlying) {
       break;
     }
     timeMs = Math.max(timeMs, Math.min(motion.endMs, paths.at(i + 1)?.motion.startMs ?? Infinity));
