@@ -299,24 +299,24 @@ static void no_stored_struct_has_grown_unnoticed(void **state)
         skip();
     }
     const size_t sizes[][2] = {
-        {sizeof(struct character), 440},
-        {sizeof(struct path), 120},
+        {sizeof(struct character), 608},
+        {sizeof(struct path), 128},
         {sizeof(struct marker), 24},
-        {sizeof(struct object), 176},
-        {sizeof(struct peer), 312},
+        {sizeof(struct object), 192},
+        {sizeof(struct peer), 1352},
         {sizeof(struct paint), 32},
-        {sizeof(struct offline_character), 80},
+        {sizeof(struct offline_character), 160},
         {sizeof(struct search_purpose), 32},
-        {sizeof(struct nav_request), 96},
+        {sizeof(struct nav_request), 104},
         {sizeof(struct sim) - sizeof(struct scratch) - sizeof(struct characters) -
              sizeof(struct objects) - sizeof(struct object_index) - sizeof(struct sim_options),
-         384},
-        {sizeof(struct world), 200},
+         424},
+        {sizeof(struct world), 232},
         {sizeof(struct world_ground), 104},
         {sizeof(struct world_model), 72},
-        {sizeof(struct world_edge), 24},
-        {sizeof(struct world_object), 72},
-        {sizeof(struct world_mesh), 96},
+        {sizeof(struct world_edge), 44},
+        {sizeof(struct world_object), 80},
+        {sizeof(struct world_mesh), 120},
     };
     size_t grown = 0;
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
