@@ -51,12 +51,14 @@ struct wend_client *wend_client_create(const struct wend_client_options *options
               check_options(&known, &client->error) &&
               client_connection_protect(&client->connection, known.token, known.server_key,
                                         known.flags & WEND_CLIENT_ALLOW_CLEARTEXT, &client->error);
+    bool predicts = !(known.flags & WEND_CLIENT_NO_PREDICTION);
+    client->connection.sends_twice = predicts && known.role == WEND_ROLE_PLAYER;
     client->replica = replica_create((struct replica_options){
         .role = (enum role)known.role,
         .silent = known.silent,
         .delay_ms = known.delay_ms == 0 ? DEFAULT_DELAY_MS : (int32_t)max_i64(known.delay_ms, 0),
         .token = known.token,
-        .predicts = !(known.flags & WEND_CLIENT_NO_PREDICTION),
+        .predicts = predicts,
     });
     client->reconnector = (struct reconnector){
         .replica = client->replica,

@@ -176,6 +176,9 @@ bool client_connection_service(struct client_connection *connection)
 {
     ENetHost *host = connection->host;
     resend_promptly(connection->peer);
+    if (connection->sends_twice) {
+        resend_once_unasked(connection->peer);
+    }
     host->totalReceivedData = 0;
     host->totalReceivedPackets = 0;
     // An oversize datagram makes this fail, and so may a passing fault of the network. Neither is

@@ -18,6 +18,8 @@ struct client_connection {
     bool encrypts;
     // True if the token travels unencrypted, so that the connection may lead only to this machine.
     bool loopback_only;
+    // True if small packets are sent twice, since a late command spoils a prediction.
+    bool sends_twice;
     uint8_t server_key[CIPHER_KEY_BYTES];
     struct cipher *cipher;
     byte_array incoming;

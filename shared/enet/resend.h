@@ -16,6 +16,8 @@ enum {
     RESEND_HANDSHAKE_MS = 250,
     // The longest pause, unless twice the first pause is longer.
     RESEND_LONGEST_MS = 1000,
+    // Only a packet of at most this many bytes is sent twice unasked.
+    RESEND_SMALL_BYTES = 256,
 };
 
 // Call this before queueing each packet. A peer that polls once a frame may acknowledge a frame
@@ -40,6 +42,22 @@ static inline void resend_promptly(ENetPeer *peer)
         ENetOutgoingCommand *command = (ENetOutgoingCommand *)node;
         if (command->roundTripTimeout > limit_ms) {
             command->roundTripTimeout = (enet_uint32)limit_ms;
+            peer->nextTimeout = peer->host->serviceTime;
+        }
+    }
+}
+
+// Has the next service send each small packet again that has been sent once and has no answer yet.
+// One loss then costs a frame and not a round trip. The pause after that is the usual one.
+static inline void resend_once_unasked(ENetPeer *peer)
+{
+    ENetList *sent = &peer->sentReliableCommands;
+    for (ENetListNode *node = enet_list_begin(sent); node != enet_list_end(sent);
+         node = enet_list_next(node)) {
+        ENetOutgoingCommand *command = (ENetOutgoingCommand *)node;
+        if (command->sendAttempts == 1 && command->packet &&
+            command->packet->dataLength <= RESEND_SMALL_BYTES) {
+            command->roundTripTimeout = 0;
             peer->nextTimeout = peer->host->serviceTime;
         }
     }

@@ -283,6 +283,32 @@ static void malformed_addresses_close_the_client_at_once(void **state)
     }
 }
 
+static void player_that_predicts_outlasts_a_lost_datagram_with_no_pause(void **state)
+{
+    (void)state;
+    struct mock_server *server = mock_server_create(NULL);
+    struct wend_client_options options = {sizeof options, server->address, .timeout_ms = 60000};
+    server->client = wend_client_create(&options);
+    await_request(server, 0);
+    uint8_t bytes[200] = {0};
+    wend_client_set_data(server->client, 7, (struct wend_data){bytes, sizeof bytes});
+    for (int i = 0; i < 3; i++) {
+        wend_client_poll(server->client);
+    }
+    // The server reads the datagrams itself, so that none is acknowledged.
+    uint8_t datagram[ENET_PROTOCOL_MAXIMUM_MTU];
+    ENetBuffer buffer = {.data = datagram, .dataLength = sizeof datagram};
+    ENetAddress from;
+    int copies = 0;
+    for (enet_uint32 ready = ENET_SOCKET_WAIT_RECEIVE;
+         copies < 2 && enet_socket_wait(server->host->socket, &ready, 5000) == 0 && ready != 0;) {
+        copies += enet_socket_receive(server->host->socket, &from, &buffer, 1) > (int)sizeof bytes;
+    }
+    assert_int_equal(copies, 2);
+    wend_client_destroy(server->client);
+    mock_server_destroy(server);
+}
+
 #define LINE_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -299,6 +325,7 @@ int main(void)
         LINE_TEST(a_disconnect_and_a_silence_are_told_apart),
         LINE_TEST(a_client_that_was_dropped_as_slow_comes_back_with_its_ticket),
         LINE_TEST(malformed_addresses_close_the_client_at_once),
+        cmocka_unit_test(player_that_predicts_outlasts_a_lost_datagram_with_no_pause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
