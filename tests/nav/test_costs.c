@@ -353,9 +353,7 @@ static void check_trip(struct field *field, struct site start, struct site goal,
         reported_mm += distance_in_space(path->points.items[i - 1], path->points.items[i]);
     }
     double excess = cost / cheapest - 1;
-    // Zones choose a route by the middles of cells, and can miss a gap between two costly ones.
-    if (excess > (field->kind == FIELD_ZONES ? 0.25 : 0.1) ||
-        fabs(reported_mm / 1e3 - cost_3d) > 0.2 + cost_3d / 100) {
+    if (excess > 0.1 || fabs(reported_mm / 1e3 - cost_3d) > 0.2 + cost_3d / 100) {
         tally->faults++;
         print_error("seed %llu: from %g,%g to %g,%g the path costs %g, is reported as %g, and "
                     "could cost %g\n",

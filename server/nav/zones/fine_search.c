@@ -5,8 +5,9 @@
 #define FROM_START UINT32_MAX
 
 enum {
-    // The search keeps within this many half cells of the path.
-    CORRIDOR_REACH = 7,
+    // The search keeps within this many half cells of the path. The cheapest way may pass on the
+    // far side of a marsh, by a gap that the middles of the cells do not show.
+    CORRIDOR_REACH = 28,
     // The ends of the path are joined to the nodes within this many half cells.
     END_REACH = 2,
     // A leg along a side of a cell runs this far from it, on the cheaper side.
@@ -135,24 +136,24 @@ static int64_t end_cost(const struct fine_search *search, struct point2 end, str
     return best;
 }
 
-static void open_around(struct fine_search *search, struct cell middle)
+static void open_around(struct fine_search *search, struct cell middle, int32_t reach)
 {
-    for (int32_t row = -CORRIDOR_REACH; row <= CORRIDOR_REACH; row++) {
+    for (int32_t row = -reach; row <= reach; row++) {
         struct fine_node *nodes =
             &search->nodes.items[index_of(search, cell_add(middle, (struct cell){0, row}))];
-        for (int32_t column = -CORRIDOR_REACH; column <= CORRIDOR_REACH; column++) {
+        for (int32_t column = -reach; column <= reach; column++) {
             nodes[column] = (struct fine_node){search->visit, .cost = INT64_MAX};
         }
     }
-    budget_spend(search->smoother->budget, 2);
+    budget_spend(search->smoother->budget, 1 + reach * reach / 32);
 }
 
 // The window has a rim beyond the corridor, so that a step never leaves it.
-static void open_corridor(struct fine_search *search, const point2_array *points)
+static void open_corridor(struct fine_search *search, const point2_array *points, int32_t reach)
 {
     const struct lattice *lattice = lattice_of(search);
     struct bounds bounds = bounds_of_points(points->items, points->count);
-    struct cell rim = {CORRIDOR_REACH + 3, CORRIDOR_REACH + 3};
+    struct cell rim = {reach + 3, reach + 3};
     search->first = cell_sub(node_near(lattice, bounds.min), rim);
     search->size = cell_sub(cell_add(node_near(lattice, bounds.max), rim), search->first);
     size_t count = (size_t)search->size.column * (size_t)search->size.row;
@@ -162,12 +163,14 @@ static void open_corridor(struct fine_search *search, const point2_array *points
     }
     search->visit++;
     search->heap.count = 0;
+    int64_t stride_mm = (int64_t)lattice->cell_mm * (reach / 4 + 1);
+    open_around(search, node_near(lattice, points->items[0]), reach);
     for (size_t i = 1; i < points->count; i++) {
         struct point2 from = points->items[i - 1];
-        int64_t stops = fixed_sqrt(distance_squared(from, points->items[i])) / lattice->cell_mm + 1;
-        for (int64_t stop = 0; stop <= stops; stop++) {
-            open_around(search,
-                        node_near(lattice, point2_between(from, points->items[i], stop, stops)));
+        int64_t stops = fixed_sqrt(distance_squared(from, points->items[i])) / stride_mm + 1;
+        for (int64_t stop = 1; stop <= stops; stop++) {
+            struct point2 middle = point2_between(from, points->items[i], stop, stops);
+            open_around(search, node_near(lattice, middle), reach);
         }
     }
 }
@@ -304,9 +307,11 @@ bool fine_search_improve(struct fine_search *search, struct smoother *smoother,
         return false;
     }
     search->smoother = smoother;
-    open_corridor(search, points);
     int64_t slack =
         line_cost_at((struct point2){0, 0}, (struct point2){lattice->cell_mm, 0}, COST_PLAIN);
+    // A way that strays by more half cells than this costs more even on the cheapest ground.
+    int64_t useful_reach = cost / (slack * lattice->prices->cheapest / COST_PLAIN + 1) + END_REACH;
+    open_corridor(search, points, (int32_t)min_i64(useful_reach + 1, CORRIDOR_REACH));
     uint32_t last = find_way(search, start, goal, cost + cost / 16 + slack);
     if (last == FROM_START || !read_way(search, last, start, goal)) {
         return false;

@@ -2,7 +2,7 @@
 //
 // A path by the middles of cells cannot keep to the edge of a marsh, or slip between two costly
 // cells that meet at a corner. So this searches a lattice twice as fine, whose points are the
-// middles, the corners and the middles of the sides of the cells along the path.
+// middles, the corners and the middles of the sides of the cells around the path.
 #pragma once
 
 #include "nav/zones/smooth.h"
