@@ -331,6 +331,17 @@ static void check_job(struct fixture *fixture, const struct nav_request *request
     nav_path_finish(&path);
 }
 
+static double reported_cost_mm(const struct fixture *fixture)
+{
+    const struct nav_path *path = &fixture->path;
+    double cost_mm = (double)nav_extra_cost_mm(fixture->nav, FIXTURE_RADIUS_MM, path->points.items,
+                                               path->links.items, path->points.count);
+    for (size_t i = 1; i < path->points.count; i++) {
+        cost_mm += distance_in_space(path->points.items[i - 1], path->points.items[i]);
+    }
+    return cost_mm;
+}
+
 static void check_trip(struct field *field, struct site start, struct site goal,
                        struct tally *tally)
 {
@@ -347,11 +358,7 @@ static void check_trip(struct field *field, struct site start, struct site goal,
     }
     assert_int_equal(status, NAV_REACHED);
     const struct nav_path *path = &fixture->path;
-    double reported_mm = (double)nav_extra_cost_mm(
-        fixture->nav, FIXTURE_RADIUS_MM, path->points.items, path->links.items, path->points.count);
-    for (size_t i = 1; i < path->points.count; i++) {
-        reported_mm += distance_in_space(path->points.items[i - 1], path->points.items[i]);
-    }
+    double reported_mm = reported_cost_mm(fixture);
     double excess = cost / cheapest - 1;
     if (excess > 0.1 || fabs(reported_mm / 1e3 - cost_3d) > 0.2 + cost_3d / 100) {
         tally->faults++;
@@ -439,6 +446,38 @@ static void paths_are_cheap_on_a_mesh_with_materials_and_areas(void **state)
     check_fields(FIELD_MESH);
 }
 
+// The box's side meets the marsh's edge between two of that edge's vertices, wherever it stands.
+static void a_dynamic_object_on_the_edge_of_a_marsh_costs_what_a_static_one_does(void **state)
+{
+    (void)state;
+    for (int32_t z_mm = 41000; z_mm <= 42400; z_mm += 200) {
+        double costs_mm[2];
+        for (int is_dynamic = 0; is_dynamic < 2; is_dynamic++) {
+            struct world *world = quoted_world(
+                "{'ground': [{'rect': [0, 0, 60, 60]}], 'areas': ["
+                "{'rect': [25.2, 30.5, 37.2, 42.5], 'cost': 2},"
+                "{'rect': [38.8, 27.9, 46.8, 42.9], 'cost': 5}],"
+                "'objects': [{'id': 'box', 'box': [4, 2, 6], 'at': [36, 0, 42], 'yaw': 56}]}");
+            struct world_object *box = &world->objects.items[0];
+            box->at.z = z_mm;
+            box->dynamic = is_dynamic;
+            struct fixture fixture = fixture_create(world, NAV_PLANNER_AUTO);
+            if (is_dynamic) {
+                struct error error;
+                struct shape *shape = shape_create_box((struct point3){4000, 2000, 6000}, &error);
+                fixture_put(&fixture,
+                            (struct obstacle){shape, .at = box->at, .yaw_mdeg = box->yaw_mdeg});
+            }
+            struct nav_request request = fixture_request(
+                NAV_FIND_PATH, (struct point2){44500, 49700}, (struct point2){38700, 32900}, 0);
+            assert_int_equal(fixture_ask(&fixture, request), NAV_REACHED);
+            costs_mm[is_dynamic] = reported_cost_mm(&fixture);
+            fixture_finish(&fixture);
+        }
+        assert_float_equal(costs_mm[1] / costs_mm[0], 1, 0.03);
+    }
+}
+
 // Gives the trial's world areas and priced edges, or takes them away again.
 static void set_costs(struct trial *trial, bool has_costs)
 {
@@ -497,6 +536,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(paths_are_cheap_on_a_grid_with_costs_and_areas),
         cmocka_unit_test(paths_are_cheap_through_zones),
         cmocka_unit_test(paths_are_cheap_on_a_mesh_with_materials_and_areas),
+        cmocka_unit_test(a_dynamic_object_on_the_edge_of_a_marsh_costs_what_a_static_one_does),
     };
     cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
     return cmocka_run_group_tests(tests, NULL, NULL);

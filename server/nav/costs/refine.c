@@ -12,6 +12,8 @@ enum {
     // A crossing moves along at most this many boundaries in each of at most this many rounds.
     SLIDE_LIMIT = 4,
     ROUND_LIMIT = 3,
+    // A slide that an object blocks is halved this many times, to find how far it can go.
+    HALVING_LIMIT = 6,
     // A change must save this fraction of the path's cost.
     GAIN_DIVISOR = 1000,
     // Two legs whose prices differ by less than this fraction are on the same ground.
@@ -310,14 +312,21 @@ static void skip_bends(struct refiner *refiner, bool keeps_crossings)
     refiner->bends.count = (size_t)(kept - refiner->bends.items) + 1;
 }
 
+// A point of a boundary.
+struct crossing {
+    uint32_t edge;
+    struct point2 at;
+};
+
 // Finds a better place for a bend on the boundaries that it is on, if its legs kept their prices.
-static bool find_slide(const struct refiner *refiner, const struct bend *bend, struct bend *moved)
+static bool find_slide(const struct refiner *refiner, const struct bend *bend,
+                       struct crossing *target)
 {
     const struct navmesh *navmesh = refiner->navmesh;
     const struct priced_end ends[] = {{point_of(bend - 1), bend->price},
                                       {point_of(bend + 1), bend[1].price}};
     int64_t best = bend[0].cost + bend[1].cost - refiner->least_gain;
-    moved->edge = NO_EDGE;
+    target->edge = NO_EDGE;
     for (uint32_t edge = bend->edge; edge != NO_EDGE;
          edge = bend->vertex ? boundary_next(navmesh, edge) : NO_EDGE) {
         struct boundary boundary = boundary_of(navmesh, edge);
@@ -329,32 +338,66 @@ static bool find_slide(const struct refiner *refiner, const struct bend *bend, s
                        cost_at_price(cost_between(at, ends[1].at), ends[1].price);
         if (cost < best) {
             best = cost;
-            *moved = bend_on_boundary(refiner, edge, at);
-            if (point2_equal(at, boundary.from) || point2_equal(at, boundary.to)) {
-                moved->vertex =
-                    navmesh_origin(navmesh, point2_equal(at, boundary.to) ? edge_next(edge) : edge);
-                moved->edge = boundary_first(navmesh, moved->vertex);
-            }
+            *target = (struct crossing){edge, at};
         }
     }
     budget_spend(refiner->view->budget, 3);
-    return moved->edge != NO_EDGE;
+    return target->edge != NO_EDGE;
+}
+
+// Moves a bend to a point of a boundary, and returns true, if its legs are then clear and cheaper.
+static bool move_bend(struct refiner *refiner, struct bend *bend, struct crossing target)
+{
+    const struct navmesh *navmesh = refiner->navmesh;
+    struct wall side = navmesh_wall(navmesh, target.edge);
+    struct bend moved = bend_on_boundary(refiner, target.edge, target.at);
+    bool is_at_end = point2_equal(target.at, side.to);
+    if (is_at_end || point2_equal(target.at, side.from)) {
+        moved.vertex = navmesh_origin(navmesh, is_at_end ? edge_next(target.edge) : target.edge);
+        moved.edge = boundary_first(navmesh, moved.vertex);
+    }
+    struct bend after = bend[1];
+    if (!measure_new(refiner, bend - 1, &moved) || !measure_new(refiner, &moved, &after) ||
+        moved.cost + after.cost >= bend[0].cost + bend[1].cost) {
+        return false;
+    }
+    bend[0] = moved;
+    bend[1] = after;
+    return true;
+}
+
+// The navmesh has no vertex where an object's side meets a boundary, so that point is bisected.
+// Returns true if the bend has moved.
+static bool slide_up_to_object(struct refiner *refiner, struct bend *bend, struct crossing target)
+{
+    struct boundary boundary = boundary_of(refiner->navmesh, target.edge);
+    struct point2 good =
+        bend->vertex ? boundary.from : point2_sub(point_of(bend), boundary_clearance(&boundary));
+    struct point2 bad = target.at;
+    bool has_moved = false;
+    for (int i = 0; i < HALVING_LIMIT && distance_squared(good, bad) > (int64_t)END_MM * END_MM;
+         i++) {
+        target.at = point2_between(good, bad, 1, 2);
+        bool is_better = move_bend(refiner, bend, target);
+        *(is_better ? &good : &bad) = target.at;
+        has_moved |= is_better;
+    }
+    return has_moved;
 }
 
 // Returns true if the bend has moved.
 static bool slide(struct refiner *refiner, struct bend *bend)
 {
     for (int count = 0;; count++) {
-        struct bend moved;
-        struct bend after = bend[1];
-        if (count == SLIDE_LIMIT || !find_slide(refiner, bend, &moved) ||
-            !measure_new(refiner, bend - 1, &moved) || !measure_new(refiner, &moved, &after) ||
-            moved.cost + after.cost >= bend[0].cost + bend[1].cost) {
+        struct crossing target;
+        if (count == SLIDE_LIMIT || !find_slide(refiner, bend, &target)) {
             return count > 0;
         }
-        bend[0] = moved;
-        bend[1] = after;
-        if (!moved.vertex) {
+        if (!move_bend(refiner, bend, target)) {
+            return (refiner->view->has_pieces && slide_up_to_object(refiner, bend, target)) ||
+                   count > 0;
+        }
+        if (!bend->vertex) {
             return true;
         }
     }
