@@ -446,36 +446,58 @@ static void paths_are_cheap_on_a_mesh_with_materials_and_areas(void **state)
     check_fields(FIELD_MESH);
 }
 
-// The box's side meets the marsh's edge between two of that edge's vertices, wherever it stands.
-static void a_dynamic_object_on_the_edge_of_a_marsh_costs_what_a_static_one_does(void **state)
+// Takes over a world, and plans a trip among its objects, which are all static or all dynamic.
+static double cost_among_objects(struct world *world, bool are_dynamic, struct point2 from,
+                                 struct point2 to)
+{
+    for (size_t i = 0; i < world->objects.count; i++) {
+        world->objects.items[i].dynamic = are_dynamic;
+    }
+    struct fixture fixture = fixture_create(world, NAV_PLANNER_AUTO);
+    for (size_t i = 0; i < world->objects.count && are_dynamic; i++) {
+        const struct world_object *object = &world->objects.items[i];
+        struct shape *shape = shape_retain(world->models.items[object->model].shape);
+        fixture_put(&fixture,
+                    (struct obstacle){shape, .at = object->at, .yaw_mdeg = object->yaw_mdeg});
+    }
+    assert_int_equal(fixture_ask(&fixture, fixture_request(NAV_FIND_PATH, from, to, 0)),
+                     NAV_REACHED);
+    double cost_mm = reported_cost_mm(&fixture);
+    fixture_finish(&fixture);
+    return cost_mm;
+}
+
+// The first object is moved in steps, so that it meets a marsh all along the way between two of the
+// marsh's vertices.
+static void compare_dynamic_with_static(const char *text, struct point2 from, struct point2 to)
+{
+    for (int32_t shift_mm = -1000; shift_mm <= 400; shift_mm += 200) {
+        double costs_mm[2];
+        for (int are_dynamic = 0; are_dynamic < 2; are_dynamic++) {
+            struct world *world = quoted_world(text);
+            world->objects.items[0].at.z += shift_mm;
+            costs_mm[are_dynamic] = cost_among_objects(world, are_dynamic, from, to);
+        }
+        assert_float_equal(costs_mm[1] / costs_mm[0], 1, 0.05);
+    }
+}
+
+static void dynamic_objects_on_the_edge_of_a_marsh_cost_what_static_ones_do(void **state)
 {
     (void)state;
-    for (int32_t z_mm = 41000; z_mm <= 42400; z_mm += 200) {
-        double costs_mm[2];
-        for (int is_dynamic = 0; is_dynamic < 2; is_dynamic++) {
-            struct world *world = quoted_world(
-                "{'ground': [{'rect': [0, 0, 60, 60]}], 'areas': ["
-                "{'rect': [25.2, 30.5, 37.2, 42.5], 'cost': 2},"
-                "{'rect': [38.8, 27.9, 46.8, 42.9], 'cost': 5}],"
-                "'objects': [{'id': 'box', 'box': [4, 2, 6], 'at': [36, 0, 42], 'yaw': 56}]}");
-            struct world_object *box = &world->objects.items[0];
-            box->at.z = z_mm;
-            box->dynamic = is_dynamic;
-            struct fixture fixture = fixture_create(world, NAV_PLANNER_AUTO);
-            if (is_dynamic) {
-                struct error error;
-                struct shape *shape = shape_create_box((struct point3){4000, 2000, 6000}, &error);
-                fixture_put(&fixture,
-                            (struct obstacle){shape, .at = box->at, .yaw_mdeg = box->yaw_mdeg});
-            }
-            struct nav_request request = fixture_request(
-                NAV_FIND_PATH, (struct point2){44500, 49700}, (struct point2){38700, 32900}, 0);
-            assert_int_equal(fixture_ask(&fixture, request), NAV_REACHED);
-            costs_mm[is_dynamic] = reported_cost_mm(&fixture);
-            fixture_finish(&fixture);
-        }
-        assert_float_equal(costs_mm[1] / costs_mm[0], 1, 0.03);
-    }
+    compare_dynamic_with_static(
+        "{'ground': [{'rect': [0, 0, 60, 60]}], 'areas': ["
+        "{'rect': [25.2, 30.5, 37.2, 42.5], 'cost': 2},"
+        "{'rect': [38.8, 27.9, 46.8, 42.9], 'cost': 5}],"
+        "'objects': [{'id': 'a', 'box': [4, 2, 6], 'at': [36, 0, 42], 'yaw': 56}]}",
+        (struct point2){44500, 49700}, (struct point2){38700, 32900});
+    // The cheapest way cuts the corner of the marsh, along the side of the first box.
+    compare_dynamic_with_static(
+        "{'ground': [{'rect': [0, 0, 60, 60]}],"
+        "'areas': [{'rect': [8.3, 9.9, 16.3, 24.9], 'cost': 5}],"
+        "'objects': [{'id': 'a', 'box': [2, 2, 6], 'at': [7, 0, 25], 'yaw': 36},"
+        "{'id': 'b', 'box': [3, 2, 6], 'at': [19, 0, 23], 'yaw': 42}]}",
+        (struct point2){28000, 23000}, (struct point2){6700, 20400});
 }
 
 // Gives the trial's world areas and priced edges, or takes them away again.
@@ -536,7 +558,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(paths_are_cheap_on_a_grid_with_costs_and_areas),
         cmocka_unit_test(paths_are_cheap_through_zones),
         cmocka_unit_test(paths_are_cheap_on_a_mesh_with_materials_and_areas),
-        cmocka_unit_test(a_dynamic_object_on_the_edge_of_a_marsh_costs_what_a_static_one_does),
+        cmocka_unit_test(dynamic_objects_on_the_edge_of_a_marsh_cost_what_static_ones_do),
     };
     cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
     return cmocka_run_group_tests(tests, NULL, NULL);

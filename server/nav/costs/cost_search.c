@@ -9,6 +9,8 @@ enum {
     // only to those nearby.
     CLUTTER_CORNERS = 64,
     CLUTTER_REACH_MM = 6000,
+    // A node where an object's side meets a boundary stands this far from both.
+    CROSSING_GAP_MM = 4,
 };
 
 static const struct cost_graph *costs_of(const struct cost_search *search)
@@ -52,8 +54,10 @@ static bool is_tangent(const struct cost_search *search, uint32_t node, struct p
     if (node < search->first_corner) {
         return cost_graph_is_tangent(costs_of(search), node, heading);
     }
-    const struct obstacle_corner *corners = search->obstacle_corners.corners.items;
-    return corner_side(&corners[node - search->first_corner].corner, heading) != SIDE_NONE;
+    const struct corner *corner =
+        &search->obstacle_corners.corners.items[node - search->first_corner].corner;
+    bool is_crossing = point2_equal(corner->at, corner->after);
+    return is_crossing || corner_side(corner, heading) != SIDE_NONE;
 }
 
 static struct cost_node *state_of(struct cost_search *search, uint32_t node)
@@ -190,12 +194,51 @@ static void join(struct cost_search *search, uint32_t node)
     }
 }
 
+// A path may also bend where an object's side meets a boundary. This adds a node at each such point
+// on the side that leads to a corner, just on the cheaper ground. It is a corner with no
+// neighbours.
+static void add_crossings(struct cost_search *search, struct obstacle_corner from)
+{
+    struct terrain *terrain = search->view->terrain;
+    const int32_t *prices = navmesh_of(terrain)->prices;
+    cell_exits *exits = &search->router->refiner.exits;
+    struct corner side = from.corner;
+    navmesh_walk_cells(terrain, from.place.cell, side.at, side.before, exits);
+    budget_spend(search->view->budget, 1 + (int64_t)exits->count / 4);
+    struct point2 along =
+        point2_between((struct point2){0, 0}, point2_sub(side.before, side.at), CROSSING_GAP_MM,
+                       max_i64(1, fixed_sqrt(distance_squared(side.at, side.before))));
+    struct point2 outwards = {-along.z, along.x};
+    for (size_t i = 1; i < exits->count; i++) {
+        int32_t rise = prices[exits->items[i].cell] - prices[exits->items[i - 1].cell];
+        if (rise == 0) {
+            continue;
+        }
+        struct point2 at =
+            point2_add(fraction_point(side.at, side.before, exits->items[i - 1].at), outwards);
+        at = rise < 0 ? point2_add(at, along) : point2_sub(at, along);
+        struct walk_end end = navmesh_walk(terrain, from.place.cell, side.at, at, FRACTION_ONE);
+        if (end.blocked) {
+            continue;
+        }
+        struct place place = {at_height(at, terrain->height(terrain, end.cell, at)), end.cell};
+        if (!view_cover(search->view, place.at)) {
+            ARRAY_PUSH(search->obstacle_corners.corners,
+                       (struct obstacle_corner){{at, at, at}, place});
+        }
+    }
+}
+
 // The ends of the leg that a piece blocked are joined to its corners, even across boundaries.
 static void add_obstacle(struct cost_search *search, const struct obstacle_piece *piece,
                          uint32_t from, uint32_t to)
 {
     size_t first = search->obstacle_corners.corners.count;
     obstacle_corners_add(&search->obstacle_corners, search->view, piece);
+    size_t end = search->obstacle_corners.corners.count;
+    for (size_t i = first; i < end && end < CLUTTER_CORNERS; i++) {
+        add_crossings(search, search->obstacle_corners.corners.items[i]);
+    }
     reserve_nodes(search);
     for (size_t i = first; i < search->obstacle_corners.corners.count; i++) {
         uint32_t node = search->first_corner + (uint32_t)i;
