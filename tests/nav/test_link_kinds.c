@@ -7,6 +7,9 @@ enum {
     QUERIES = 8,
     HEADING_MM = 10000,
     STEERING_LEG_LIMIT = 12,
+    DROPS_PER_SIDE = 12,
+    // A search of all those drops takes twice this many steps.
+    FLOOD_STEP_LIMIT = 800,
 };
 
 static void make_links_jumps(struct trial *trial, enum leg_kind kind)
@@ -186,6 +189,47 @@ static void a_climber_stops_under_an_object(void **state)
     fixture_finish(&fixture);
 }
 
+// Drops lead down from one node, high above a ridge, to points all over the ridges.
+static struct fixture create_drops_onto_ridges(struct point3 top)
+{
+    struct world *world = fixture_ridges();
+    struct world_model model = {0};
+    ARRAY_PUSH(model.nodes, top);
+    for (uint32_t i = 0; i < DROPS_PER_SIDE * DROPS_PER_SIDE; i++) {
+        struct point2 at = {1500 + 3100 * (int32_t)(i % DROPS_PER_SIDE),
+                            1500 + 3100 * (int32_t)(i / DROPS_PER_SIDE)};
+        ARRAY_PUSH(model.nodes, at_height(at, (int32_t)fixture_ridge_height_mm(at.x)));
+        ARRAY_PUSH(model.edges, (struct world_edge){0, i + 1, true, .one_way = true,
+                                                    .max_radius_mm = INT32_MAX, .kind = LEG_DROP});
+    }
+    ARRAY_PUSH(world->objects,
+               (struct world_object){memory_copy_text("drops"), .model = world->models.count});
+    ARRAY_PUSH(world->models, model);
+    return fixture_create(world, NAV_PLANNER_AUTO);
+}
+
+static void a_goal_that_drops_only_lead_away_from_needs_no_whole_search(void **state)
+{
+    (void)state;
+    struct point3 top = {36000, 6000, 36000};
+    struct fixture fixture = create_drops_onto_ridges(top);
+    struct nav_request request = {
+        .agent.radius_mm = FIXTURE_RADIUS_MM, .from = {4000, 1000, 4000}, .to = top};
+    assert_int_equal(fixture_ask(&fixture, request), NAV_PARTIAL);
+    struct point3 end = ARRAY_LAST(fixture.path.points);
+    assert_in_range(distance3_mm(end, top), 4950, 5050);
+    assert_in_range(fixture.path.steps, 1, FLOOD_STEP_LIMIT);
+
+    // The path ends beside an object that covers the nearest point.
+    struct error error;
+    struct shape *box = shape_create_box((struct point3){1000, 2000, 1000}, &error);
+    fixture_put(&fixture, (struct obstacle){box, .at = at_height(xz_of(top), 0)});
+    assert_int_equal(fixture_ask(&fixture, request), NAV_PARTIAL);
+    assert_in_range(xz_distance_mm(ARRAY_LAST(fixture.path.points), top), 890, 950);
+    assert_in_range(fixture.path.steps, 1, FLOOD_STEP_LIMIT);
+    fixture_finish(&fixture);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -194,6 +238,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_walker_beside_a_ladder_in_the_open_is_not_caught),
         cmocka_unit_test(steering_takes_a_drop_whole_or_not_at_all),
         cmocka_unit_test(a_climber_stops_under_an_object),
+        cmocka_unit_test(a_goal_that_drops_only_lead_away_from_needs_no_whole_search),
     };
     cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
     return cmocka_run_group_tests(tests, NULL, NULL);

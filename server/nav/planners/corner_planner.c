@@ -5,7 +5,8 @@
 //                 '-- cut off ----> the nearest reachable point becomes the target; route again
 //
 // With links, a goal that is cut off on one floor may be reached by another, so reach.h decides. On
-// sloping ground enclosure.h may prove a goal cut off. Otherwise only an exhausted search does.
+// sloping ground enclosure.h may prove a goal cut off by objects, and reach.h one that no open link
+// leads to. Otherwise only an exhausted search does.
 //
 // In a world with costs, a path goes through cost_stages.h first.
 #include "nav/obstacles/boundary.h"
@@ -150,6 +151,7 @@ static uint32_t island_of_cell(const void *state, uint32_t cell)
 static struct waypoint find_target(struct path_query *query)
 {
     corners_of(&query->context)->has_fallback = false;
+    corners_of(&query->context)->has_flooded = false;
     return snap_target(&query->context, &query->to, &query->start);
 }
 
@@ -317,6 +319,18 @@ static void run_reach(struct path_query *query)
     }
 }
 
+// This saves an exhausted search for a goal such as a roof that drops only lead away from.
+static void flood_slopes(struct path_query *query)
+{
+    struct corner_query *corners = corners_of(&query->context);
+    corners->has_flooded = true;
+    reach_run(&corners->reach, &query->context, &query->start, query->to.point);
+    if (!corners->reach.has_goal) {
+        query_cut_off(query, BOUNDS_EVERYWHERE);
+        query_aim_at(query, corners->reach.nearest);
+    }
+}
+
 static bool is_searched(void *user_data, struct place place)
 {
     return search_reaches(user_data, place);
@@ -369,9 +383,12 @@ static void run_search(struct path_query *query)
     if (state == SEARCH_FOUND) {
         take_search(query);
     } else if (state == SEARCH_RUNNING) {
-        if (can_prove &&
-            context_steps(context) > corners->search_start_steps + UNPROVEN_SEARCH_STEPS) {
+        bool is_long = !query->is_proven &&
+                       context_steps(context) > corners->search_start_steps + UNPROVEN_SEARCH_STEPS;
+        if (is_long && can_prove) {
             run_reach(query);
+        } else if (is_long && !corners->has_flooded && context->level->links->items.count > 0) {
+            flood_slopes(query);
         }
     } else if (query->best.count > 0) {
         query->phase = QUERY_DONE;

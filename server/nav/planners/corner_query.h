@@ -24,6 +24,8 @@ struct corner_query {
     struct cost_search cost_search;
     // True once an exhausted search has replaced the target with the nearest point that it reached.
     bool has_fallback;
+    // True once the links have been flooded on sloping ground.
+    bool has_flooded;
     int64_t search_start_steps;
 };
 

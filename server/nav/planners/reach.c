@@ -43,7 +43,7 @@ static void leave(struct reach *reach, uint32_t vertex)
 static enum detour_result try_ground(struct query_context *context, struct place from,
                                      struct place to)
 {
-    if (!context->view.has_pieces) {
+    if (!context->view.has_pieces || !context->terrain->is_flat) {
         return DETOUR_CLEAR;
     }
     bool routed = router_find_on_ground(&corners_of(context)->router, from, to, &context->route);
@@ -99,8 +99,9 @@ static void try_region(struct reach *reach, struct place from)
         .may_hold = is_in_part,
         .user_data = &filter,
     };
+    struct world_view *view = context->terrain->is_flat ? &context->bare : &context->view;
     struct place place;
-    if (!nearest_find(&context->nearest, &context->bare, &request, &place) ||
+    if (!nearest_find(&context->nearest, view, &request, &place) ||
         context->nearest.best_squared > reach->nearest_squared) {
         return;
     }

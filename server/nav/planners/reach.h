@@ -1,8 +1,11 @@
-// Decides, for flat floors joined by links, whether a goal can be reached, and if not, where the
+// Decides, for floors joined by links, whether a goal can be reached, and if not, where the
 // nearest reachable point is.
 //
 // It floods the link graph. Whenever it sets foot on a new region of free ground, the detour tells
 // it which other entrances are in that region, without any search.
+//
+// On sloping ground the detour cannot prove that, so the flood passes every object on the ground. A
+// goal that it misses is still out of reach, but objects may cut off the point that it gives.
 #pragma once
 
 #include "nav/query/context.h"
