@@ -148,8 +148,8 @@ class Filters(ProgramTest):
         self.write("w.json", {"ground": [{"rect": [0, 0, 20, 20]}]})
         door = {"id": "door", "box": [1, 2, 22], "at": [10, 0, 10], "lock": 3, "layer": 2}
         lines = [{"put": door}, ACROSS, {**ACROSS, "keys": []}, {**ACROSS, "keys": [0, 31]},
-                 {**ACROSS, "keys": [], "layer": 0}, {"put": {"id": "door", "sensor": True}},
-                 {**ACROSS, "keys": []}]
+                 {**ACROSS, "keys": [], "layer": 0},
+                 {"put": {"id": "door", "sensor": True, "lock": None}}, {**ACROSS, "keys": []}]
         answers = self.json_lines("path", "w.json", "--batch", "-", "--json", "--keys", "1,3",
                                   "--layer", 2, stdin=text_of(lines))
         self.assertEqual([answer["status"] for answer in answers],

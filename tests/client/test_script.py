@@ -212,8 +212,9 @@ class Game(ScriptTest):
             self.assertIn(f'needs the right "{right}"', host.ask(**command)["text"])
 
     def test_the_token_decides_the_role(self):
-        host, player = (self.run_program("token", "--key", "server.key", "--role", role).stdout.strip()
-                        for role in ("host", "player"))
+        host, player = (
+            self.run_program("token", "--key", "server.key", "--role", role).stdout.strip()
+            for role in ("host", "player"))
         self.script("--role", "player", "--token", host).do(**put("crate", 9, 9))
         result = subprocess.run([CLIENT, "script", self.address, "--token", player], input="",
                                 capture_output=True, text=True, timeout=TIMEOUT_S, check=False)

@@ -88,7 +88,8 @@ static void an_object_blocks_only_those_in_its_layer_who_lack_its_key(void **sta
 
     put(nav, (struct wend_nav_object){.name = "a", .layer = &(int32_t){WEND_NONE}});
     ASSERT_METRES(across(nav), 5 + 2 + 5);
-    put(nav, (struct wend_nav_object){.name = "a", .sensor = &(bool){true}});
+    put(nav, (struct wend_nav_object){
+                 .name = "a", .sensor = &(bool){true}, .lock = &(int32_t){WEND_NONE}});
     ASSERT_METRES(across(nav), 10);
     struct wend_nav_object wrong = {sizeof wrong, "a", .lock = &(int32_t){32}};
     assert_false(wend_nav_put(nav, &wrong));
