@@ -140,7 +140,7 @@ int64_t cost_router_find(struct cost_router *router, const struct waypoint *from
                        ? COST_INFINITE
                        : find_in_graph(router, from, to, limit, route);
     if (cost < limit) {
-        cost = refine(&router->refiner, router->view, route);
+        cost = refine_route(&router->refiner, router->view, route);
     }
     if (direct.cost == COST_INFINITE || direct.cost - direct.cost / DIRECT_GAIN_DIVISOR > cost) {
         return cost;

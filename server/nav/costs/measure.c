@@ -20,15 +20,10 @@ static int64_t share_of(struct fraction at)
 }
 
 // Returns the price under a line in a cell. Right on a boundary, that is the higher of the two.
-// Only a line that leaves the cell by a vertex can be on one, and a walk measures such an exit
-// along the line's own heading.
-static int64_t price_in(const struct navmesh *navmesh, const struct cell_exit *exit,
-                        struct point2 from, struct point2 to)
+static int64_t price_to_vertex(const struct navmesh *navmesh, const struct cell_exit *exit,
+                               struct point2 from, struct point2 to)
 {
     int64_t price = navmesh->prices[exit->cell];
-    if (exit->at.under != distance_squared(from, to)) {
-        return price;
-    }
     for (uint32_t edge = 3 * exit->cell; edge < 3 * exit->cell + 3; edge++) {
         struct wall side = navmesh_wall(navmesh, edge);
         if (is_boundary(navmesh, edge) && turn(from, to, side.from) == 0 &&
@@ -37,6 +32,15 @@ static int64_t price_in(const struct navmesh *navmesh, const struct cell_exit *e
         }
     }
     return price;
+}
+
+// Only a line that leaves a cell by a vertex can be on a boundary, and a walk measures such an exit
+// along the line's own heading.
+static inline int64_t price_in(const struct navmesh *navmesh, const struct cell_exit *exit,
+                               struct point2 from, struct point2 to)
+{
+    return exit->at.under == distance_squared(from, to) ? price_to_vertex(navmesh, exit, from, to)
+                                                        : navmesh->prices[exit->cell];
 }
 
 // Returns the mean price, with SHARE_BITS after the point, of the share `end` of a line that has

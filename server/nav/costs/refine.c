@@ -175,6 +175,21 @@ static bool find_crossing(const struct refiner *refiner, struct point2 from, str
     return false;
 }
 
+// A leg of the cost graph stays on one kind of ground. Between two bends that are on no boundary it
+// is unchanged, and a corner at either end tells its price. Returns false for any other leg.
+static bool append_known_leg(struct refiner *refiner, struct bend to)
+{
+    const struct bend *from = &ARRAY_LAST(refiner->bends);
+    if (from->edge != NO_EDGE || to.edge != NO_EDGE || to.waypoint.link != NAV_NO_LINK ||
+        !(from->vertex || to.vertex)) {
+        return false;
+    }
+    to.price = refiner->navmesh->prices[(to.vertex ? &to : from)->waypoint.place.cell];
+    to.cost = cost_at_price(cost_between(point_of(from), point_of(&to)), to.price);
+    ARRAY_PUSH(refiner->bends, to);
+    return true;
+}
+
 // Appends a bend, and others before it where its leg crosses a boundary. Returns false, and appends
 // nothing, if the leg is blocked.
 static bool append_leg(struct refiner *refiner, struct bend to)
@@ -217,13 +232,16 @@ static void append_waypoint(struct refiner *refiner, const struct waypoint *wayp
 }
 
 // A leg from a bend that was moved off its vertex may be blocked. It then goes by that vertex.
-static void load(struct refiner *refiner, const waypoint_array *path)
+static void load(struct refiner *refiner, const waypoint_array *path, bool is_from_graph)
 {
     refiner->bends.count = 0;
     ARRAY_PUSH(refiner->bends, (struct bend){path->items[0], .edge = NO_EDGE});
     for (size_t i = 1; i < path->count; i++) {
         const struct waypoint *waypoint = &path->items[i];
         struct bend bends[3] = {bend_at_waypoint(refiner->navmesh, waypoint)};
+        if (is_from_graph && append_known_leg(refiner, bends[0])) {
+            continue;
+        }
         bool is_inner =
             i + 1 < path->count && waypoint->link == NAV_NO_LINK && waypoint[1].link == NAV_NO_LINK;
         size_t count = is_inner ? clear_boundaries(refiner, waypoint, bends) : 1;
@@ -485,19 +503,43 @@ static void store(const struct refiner *refiner, waypoint_array *path)
     }
 }
 
-int64_t refine(struct refiner *refiner, struct world_view *view, waypoint_array *path)
+static bool has_crossing(const struct refiner *refiner)
+{
+    for (size_t i = 1; i + 1 < refiner->bends.count; i++) {
+        const struct bend *bend = &refiner->bends.items[i];
+        if (bend->edge != NO_EDGE && changes_price(bend)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int64_t refine_path(struct refiner *refiner, struct world_view *view, waypoint_array *path,
+                           bool is_from_graph)
 {
     refiner->view = view;
     refiner->navmesh = navmesh_of(view->terrain);
-    load(refiner, path);
+    load(refiner, path, is_from_graph);
     refiner->least_gain = total_cost(refiner) / GAIN_DIVISOR + 1;
     refract_legs(refiner);
     skip_bends(refiner, true);
-    for (int round = 0; round < ROUND_LIMIT && slide_crossings(refiner); round++) {
+    if (has_crossing(refiner)) {
+        for (int round = 0; round < ROUND_LIMIT && slide_crossings(refiner); round++) {
+        }
+        skip_bends(refiner, false);
     }
-    skip_bends(refiner, false);
     store(refiner, path);
     return total_cost(refiner);
+}
+
+int64_t refine(struct refiner *refiner, struct world_view *view, waypoint_array *path)
+{
+    return refine_path(refiner, view, path, false);
+}
+
+int64_t refine_route(struct refiner *refiner, struct world_view *bare, waypoint_array *route)
+{
+    return refine_path(refiner, bare, route, true);
 }
 
 void refiner_finish(struct refiner *refiner)

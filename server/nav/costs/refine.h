@@ -44,4 +44,7 @@ struct refiner {
 // back with `is_fixed` set.
 int64_t refine(struct refiner *refiner, struct world_view *view, waypoint_array *path);
 
+// Does the same, with fewer walks, for a route that has come straight from the cost graph.
+int64_t refine_route(struct refiner *refiner, struct world_view *bare, waypoint_array *route);
+
 void refiner_finish(struct refiner *refiner);
