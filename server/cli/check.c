@@ -51,6 +51,7 @@ struct feature_counts {
     size_t locked_objects;
     size_t locked_edges;
     size_t drops;
+    bool wants_drops;
     // Bit N is set if something has the lock N.
     uint32_t keys;
 };
@@ -72,6 +73,10 @@ static struct feature_counts count_features(const struct world *world)
             counts.locked_edges += edge->has_lock;
             counts.keys |= (uint32_t)edge->has_lock << edge->lock;
         }
+    }
+    for (size_t i = 0; i < world->ground.count; i++) {
+        const struct world_mesh *mesh = world->ground.items[i].mesh;
+        counts.wants_drops |= mesh && mesh->drop_mm > 0;
     }
     return counts;
 }
@@ -101,6 +106,26 @@ static void print_features(const struct world *world, const struct feature_count
     }
     if (counts->drops > 0) {
         printf("drops          %zu\n", counts->drops);
+    } else if (counts->wants_drops) {
+        printf("drops          0, since no ledge within \"drop\" has a clear way down\n");
+    }
+    if (world->areas.count > 0) {
+        printf("areas          %zu\n", world->areas.count);
+    }
+}
+
+static void print_heightmaps(const struct world *world)
+{
+    static const char *const orders[] = {[BYTES_UNORDERED] = "",
+                                         [BYTES_LITTLE_ENDIAN] = ", read as little-endian",
+                                         [BYTES_BIG_ENDIAN] = ", read as big-endian"};
+    for (size_t i = 0; i < world->ground.count; i++) {
+        const struct world_mesh *mesh = world->ground.items[i].mesh;
+        if (mesh && mesh->tolerance_mm > 0) {
+            printf("heightmap      tolerance %.15g m, %d%% steeper than slope %.15g%s\n",
+                   milli_to_number(mesh->tolerance_mm), mesh->steep_percent,
+                   milli_to_number(mesh->slope_mdeg), orders[mesh->byte_order]);
+        }
     }
 }
 
@@ -123,6 +148,7 @@ static void print_text(const struct scene *scene, const struct nav_report *repor
                report->labelled ? "with hub labels"
                                 : "searched, since hub labels would be too large");
     }
+    print_heightmaps(world);
     print_features(world, &counts);
     reach_report_print_start(reach, world);
     printf("planner        %s, since %s\n", NAV_PLANNER_NAMES[scene->choice.planner],
@@ -167,6 +193,7 @@ static bool report_on(const struct scene *scene, const struct reach_report *reac
         return error_prefix(error, "%s", arguments->world_path);
     }
     warn_of_spawns(arguments->world_path, reach);
+    warn_of_areas(arguments->world_path, scene->world);
     warn_of_graphs(arguments->world_path, scene, arguments->radius_mm);
     if (arguments->json) {
         print_json(scene, &report, reach);

@@ -55,7 +55,8 @@ static double cover_threshold_mm(const struct cutting *cutting, uint32_t other)
 {
     const struct face *other_face = &cutting->stage->import->faces.items[other];
     int fillers = (other_face->kind == FACE_FILLER) - (cutting->face->kind == FACE_FILLER);
-    return ((double)other - cutting->index) * RANK_STEP_MM + fillers * cutting->face->climb_mm;
+    return ((double)other - cutting->index) * RANK_STEP_MM + fillers * cutting->face->climb_mm +
+           (fillers == 0 ? other_face->yield_mm - cutting->face->yield_mm : 0);
 }
 
 // Adds the part of a face between two heights as a cutter. Returns false if the target is all gone.
@@ -104,7 +105,8 @@ static bool add_cutters(const struct cutting *cutting, const struct target *targ
 
 static struct volume_search search_over(const struct cutting *cutting, struct volume piece)
 {
-    int32_t down_mm = cutting->face->kind == FACE_FILLER ? cutting->face->climb_mm : 1;
+    int32_t down_mm =
+        cutting->face->kind == FACE_FILLER ? cutting->face->climb_mm : 1 + cutting->face->yield_mm;
     struct volume column = volume_grown(piece, round_up(2 * BLOCKER_MARGIN_MM), down_mm,
                                         cutting->stage->import->headroom_mm);
     return volume_search_begin(cutting->stage->cutters, column, &cutting->subtraction->work);

@@ -31,6 +31,9 @@ struct face {
     int32_t climb_mm;
     // This is the highest drop from this face, or 0 for none.
     int32_t drop_mm;
+    // Other ground that lies up to this far beneath the face still takes its place. So a road is
+    // not buried by the error of a heightmap's triangles.
+    int32_t yield_mm;
     enum face_kind kind;
     // A face that costs 0 takes the place of the ground beneath it, but has none of its own.
     int32_t cost;

@@ -128,15 +128,27 @@ static bool check_extent(const face_array *faces, struct error *error)
     return true;
 }
 
+// A heightmap yields by less than a step, so that the ground on both sides of a road stays joined.
+static void let_faces_yield(face_array *faces, size_t first, int32_t tolerance_mm)
+{
+    for (size_t i = first; i < faces->count; i++) {
+        struct face *face = &faces->items[i];
+        face->yield_mm = (int32_t)min_i64(tolerance_mm, max_i64(0, face->climb_mm - 4 * SLACK_MM));
+    }
+}
+
 // Of faces that coincide the first is the ground, so those with a cost of their own come first.
 static void add_meshes(struct import *import, const struct world *world,
                        const struct world_mesh *first)
 {
     for (int pass = 0; pass < 2; pass++) {
+        bool has_costs = import->faces.count > 0;
         for (size_t i = 0; i < world->ground.count; i++) {
             const struct world_mesh *mesh = world->ground.items[i].mesh;
             if (are_imported_together(first, mesh)) {
+                size_t first_face = import->faces.count;
                 faces_add_mesh(&import->faces, mesh, import->headroom_mm, pass == 0);
+                let_faces_yield(&import->faces, first_face, has_costs ? mesh->tolerance_mm : 0);
                 import->has_drops |= mesh->drop_mm > 0;
             }
         }
@@ -237,6 +249,9 @@ static void add_piece_to_key(struct cache_key *key, const struct world_ground *p
         CACHE_KEY_ADD_ARRAY(key, mesh->corners);
         CACHE_KEY_ADD_ARRAY(key, mesh->double_sided);
         CACHE_KEY_ADD_ARRAY(key, mesh->costs);
+        if (mesh->tolerance_mm > 0) {
+            cache_key_add(key, &mesh->tolerance_mm, sizeof mesh->tolerance_mm);
+        }
     }
 }
 

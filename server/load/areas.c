@@ -13,6 +13,20 @@ static bool read_heights(struct field heights, struct world_area *area)
     return mm[0] <= mm[1] || field_fail(heights, "the low height comes first, as in [low, high]");
 }
 
+bool load_open_cost(struct field field, const char *how_to_block, int32_t *cost)
+{
+    if (!json_is_number(field.value)) {
+        return field_mismatch(field, "a number");
+    }
+    double number = json_number_value(field.value);
+    if (number == 0) {
+        return field_fail(field, "must be over 0; %s", how_to_block);
+    }
+    return (field_cost(field, cost) && *cost != 0) ||
+           field_fail(field, "must be from %g to %d, not %g", 1.0 / COST_PLAIN,
+                      COST_LIMIT / COST_PLAIN, number);
+}
+
 static bool read_area(struct field item, struct world_area *area)
 {
     static const char *const keys[] = {"rect", "polygon", "cost", "y", NULL};
@@ -24,9 +38,7 @@ static bool read_area(struct field item, struct world_area *area)
         return field_fail(item, "give exactly one of \"rect\" and \"polygon\"");
     }
     return load_outline(item, &area->ring) && read_heights(field_key(&item, "y"), area) &&
-           field_cost(cost, &area->cost) &&
-           (area->cost != 0 ||
-            field_fail(cost, "must be over 0; block ground with an object or a hole"));
+           load_open_cost(cost, "block ground with an object or a hole", &area->cost);
 }
 
 bool load_areas(struct field list, struct world *world)

@@ -158,6 +158,7 @@ static bool read_options(struct field piece, struct level_file *level)
                 (!unknown.value || read_unknown(unknown, &level->unknown_is_free)) &&
                 (!collision.value || read_collision(collision, level)) &&
                 (!costs.value || read_costs(costs, level));
+    level->has_cell = cell.value != NULL;
     level->has_unknown = unknown.value != NULL;
     if (level->origin.y == POINT_TOPMOST) {
         level->origin.y = 0;
@@ -249,10 +250,22 @@ static int count_mesh_keys(struct field piece)
     return has_key(piece, "mesh") + has_key(piece, "navmesh") + has_key(piece, "heightmap");
 }
 
+// Only a grid or a mesh has names that "costs" could price.
+static bool check_cost_keys(struct field piece)
+{
+    bool has_names = has_key(piece, "grid") || has_key(piece, "mesh") || has_key(piece, "navmesh");
+    struct field cost = field_key(&piece, has_names || has_key(piece, "cost") ? "cost" : "costs");
+    return !cost.value ||
+           field_fail(cost,
+                      "a piece of ground has no cost of its own; list {\"rect\": [...], \"cost\": "
+                      "C} in the world's \"areas\"%s",
+                      has_names ? ", or price its parts by name with \"costs\"" : "");
+}
+
 static bool read_piece(struct field piece, const struct level_file *world_file)
 {
     static const char *const keys[] = {FLAT_KEYS, GRID_KEYS, MESH_PIECE_KEYS, NULL};
-    if (!field_object(piece, keys)) {
+    if (!check_cost_keys(piece) || !field_object(piece, keys)) {
         return false;
     }
     int meshes = count_mesh_keys(piece);

@@ -35,6 +35,7 @@ struct level_file {
     const struct baking_options *baking;
 
     // The remaining fields are the options that the world file gives for this piece.
+    bool has_cell;
     int32_t cell_mm;
     struct point3 origin;
     bool has_unknown;

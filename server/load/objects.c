@@ -74,9 +74,7 @@ static bool read_edge_travel(struct field item, struct world_edge *edge)
     bool read =
         (!kind.value || field_choice(kind, WORDS(LEG_KIND_NAMES), &choice)) &&
         (!speed.value || field_milli(speed, 1, MOTION_SPEED_LIMIT_MM_S, &edge->speed_mm_s)) &&
-        (!cost.value || field_cost(cost, &price)) &&
-        (price != 0 ||
-         field_fail(cost, "must be over 0; close an edge with \"passable\": false")) &&
+        (!cost.value || load_open_cost(cost, "close an edge with \"passable\": false", &price)) &&
         read_lock(item, &edge->has_lock, &edge->lock);
     edge->kind = (enum leg_kind)choice;
     edge->one_way = edge->kind == LEG_DROP;

@@ -16,6 +16,8 @@ bool load_outline(struct field owner, point2_array *ring);
 
 // Reads "areas".
 bool load_areas(struct field list, struct world *world);
+// Reads a cost that may not be 0. The error for 0 ends with `how_to_block`.
+bool load_open_cost(struct field field, const char *how_to_block, int32_t *cost);
 
 // Reads "models" and "objects". The ground must have been read first.
 bool load_objects(struct field root, const char *path, const struct ground_index *ground,

@@ -62,13 +62,17 @@ static void code_mesh(struct codec *codec, struct world_mesh *mesh)
     for (size_t i = 0; i < mesh->double_sided.count; i++) {
         codec_bool(codec, &mesh->double_sided.items[i]);
     }
-    if (codes_addition(codec, mesh->costs.count > 0 || mesh->drop_mm > 0)) {
+    if (codes_addition(codec,
+                       mesh->costs.count > 0 || mesh->drop_mm > 0 || mesh->tolerance_mm > 0)) {
         codec_i32(codec, &mesh->drop_mm, 0, MESH_EXTENT_LIMIT_MM);
         CODEC_ARRAY(codec, mesh->costs);
     }
     codec_require(codec, mesh->costs.count == 0 || mesh->costs.count == mesh->double_sided.count);
     for (size_t i = 0; i < mesh->costs.count; i++) {
         codec_i32(codec, &mesh->costs.items[i], 0, COST_LIMIT);
+    }
+    if (codes_addition(codec, mesh->tolerance_mm > 0)) {
+        codec_i32(codec, &mesh->tolerance_mm, 0, INT32_MAX);
     }
 }
 

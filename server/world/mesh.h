@@ -13,6 +13,12 @@ enum {
     MESH_DEFAULT_CLIMB_MM = 400,
 };
 
+enum byte_order {
+    BYTES_UNORDERED,
+    BYTES_LITTLE_ENDIAN,
+    BYTES_BIG_ENDIAN,
+};
+
 struct world_mesh {
     // Each triangle has three corners, anticlockwise as seen from its front. The front of a
     // double-sided face is its upper side.
@@ -29,6 +35,11 @@ struct world_mesh {
     // Every triangle of a ready-made navmesh is ground, and keeps `inset_mm` from walls already.
     bool is_navmesh;
     int32_t inset_mm;
+    // The triangles of a heightmap lie within this of its samples. It is 0 for any other mesh.
+    int32_t tolerance_mm;
+    // These say how much of a heightmap is too steep, and how it was read. Neither is stored.
+    int32_t steep_percent;
+    enum byte_order byte_order;
     // Release 0.1 may have found other vertices in the mesh's file. This is not stored.
     bool was_misread;
     // mesh_measure sets these two.

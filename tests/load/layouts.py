@@ -1,5 +1,6 @@
 """Where Tiled draws each tile, and the manual's formulas from those pixels to Wend's X and Z."""
 
+import math
 from dataclasses import dataclass
 
 
@@ -11,6 +12,15 @@ class Layout:
     staggeraxis: str = "y"
     staggerindex: str = "odd"
     hexsidelength: int = 0
+
+    @property
+    def cell(self):
+        """The default `cell`, which makes each side of a tile at least a metre long."""
+        if self.orientation != "hexagonal":
+            return 1
+        length = self.tilewidth if self.staggeraxis == "x" else self.tileheight
+        side = 0.866 * self.hexsidelength / ((length + self.hexsidelength) / 2)
+        return max(2, math.ceil(1 / side))
 
     def centre(self, column, row, height):
         """The middle of a tile in Tiled's picture of a map that is `height` tiles high."""
@@ -40,8 +50,8 @@ class Layout:
         if self.orientation != "hexagonal":
             return y / h + x / w, y / h - x / w
         if self.staggeraxis == "x":
-            return 0.866 * x / ((w + side) / 2), y / h
-        return x / w, 0.866 * y / ((h + side) / 2)
+            return self.cell * 0.866 * x / ((w + side) / 2), self.cell * y / h
+        return self.cell * x / w, self.cell * 0.866 * y / ((h + side) / 2)
 
 
 STAGGERS = [(axis, index) for axis in "xy" for index in ("odd", "even")]

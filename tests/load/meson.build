@@ -37,3 +37,15 @@ test(
   suite: 'load',
   timeout: 300,
 )
+
+if has_tiled
+  test(
+    'tiled_corridors',
+    python,
+    args: files('test_tiled_corridors.py'),
+    env: {'PYTHONPATH': python_path, 'WEND_PROGRAM': wend_exe.full_path()},
+    depends: wend_exe,
+    suite: 'load',
+    timeout: 300,
+  )
+endif

@@ -80,7 +80,8 @@ static void values_are_read_back_as_they_were(void **state)
                             "\"kind\": \"jump\", \"speed\": 7, \"lock\": 5, \"cost\": 0.25,", ""});
     struct world_mesh *mesh = memory_alloc(1, sizeof *mesh);
     const struct point3 corners[] = {{0, 0, 0}, {0, 0, 900}, {900, 0, 0}};
-    *mesh = (struct world_mesh){.slope_mdeg = MESH_DEFAULT_SLOPE_MDEG, .drop_mm = 2500};
+    *mesh = (struct world_mesh){
+        .slope_mdeg = MESH_DEFAULT_SLOPE_MDEG, .drop_mm = 2500, .tolerance_mm = 100};
     ARRAY_APPEND(mesh->corners, corners, COUNT_OF(corners));
     ARRAY_PUSH(mesh->double_sided, false);
     ARRAY_PUSH(mesh->costs, 4000);
@@ -96,6 +97,7 @@ static void values_are_read_back_as_they_were(void **state)
     assert_true(edge->kind == LEG_JUMP && edge->speed_mm_s == 7000);
     assert_true(edge->has_lock && edge->lock == 5 && edge->cost == 250);
     assert_int_equal(read->ground.items[1].mesh->drop_mm, 2500);
+    assert_int_equal(read->ground.items[1].mesh->tolerance_mm, 100);
     assert_int_equal(read->ground.items[1].mesh->costs.items[0], 4000);
     world_destroy(read);
     world_destroy(world);

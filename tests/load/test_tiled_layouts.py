@@ -43,7 +43,8 @@ class Layouts(LoaderTest):
             centres[tile] = on_ground(layout, x + offset[0], y + offset[1], 5)
         for tile, (x, z) in centres.items():
             angle = draw.uniform(0, math.tau)
-            point = x + 0.45 * math.cos(angle), z + 0.45 * math.sin(angle)
+            point = (x + 0.45 * layout.cell * math.cos(angle),
+                     z + 0.45 * layout.cell * math.sin(angle))
             self.assertEqual(cost_at(world, point), COSTS[tiles.get(tile, 1)], (layout, tile))
 
     def test_walls_costs_and_the_edge_of_the_map(self):
@@ -69,8 +70,13 @@ class Layouts(LoaderTest):
             spawns = self.read(layout, tileset(), layer("spawn", [1] * 12))["spawns"]
             gaps = sorted(math.dist(spawns[5], other) for other in spawns)
             count = 6 if layout.orientation == "hexagonal" else 4
-            self.assertEqual([round(gap, 2) for gap in gaps].count(1), count, layout)
-            self.assertEqual(round(gaps[1], 2), 1, layout)
+            self.assertEqual([round(gap, 2) for gap in gaps].count(layout.cell), count, layout)
+            self.assertEqual(round(gaps[1], 2), layout.cell, layout)
+
+    def test_a_given_cell_is_the_distance_between_hexagons(self):
+        self.read(HEXAGONAL, tileset(), layer("spawn", [1] * 12))
+        spawns = self.load_piece("m.tmx", cell=1)["spawns"]
+        self.assertAlmostEqual(math.dist(spawns[0], spawns[1]), 1, delta=0.002)
 
     def test_objects_and_layer_offsets_are_in_the_pixels_of_the_picture(self):
         for layout in LAYOUTS:

@@ -227,6 +227,7 @@ class Refusals(LoaderTest):
             (rect, "areas[0].cost: missing"),
             ({"cost": 2}, "areas[0]", "exactly one"),
             ({**rect, "cost": 0}, "areas[0].cost", "over 0"),
+            ({**rect, "cost": 9999}, "areas[0].cost", "from 0.001 to 1000"),
             ({**rect, "cost": 1001}, "areas[0].cost", "1000"),
             ({**rect, "cost": 2, "y": 3}, "areas[0].y", "[low, high]"),
             ({**rect, "cost": 2, "y": [3, 1]}, "areas[0].y", "comes first"),

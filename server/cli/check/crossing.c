@@ -257,6 +257,7 @@ static bool describe(const struct crossing *crossing, enum near_miss_kind kind,
     int32_t radius_mm = crossing->surroundings->radius_mm;
     int32_t height_mm = crossing->surroundings->world->height_mm;
     int32_t slope_limit = crossing->mesh ? crossing->mesh->slope_mdeg : 0;
+    int32_t drop_mm = crossing->mesh ? crossing->mesh->drop_mm : 0;
     const struct {
         int32_t limit;
         double passing;
@@ -269,6 +270,7 @@ static bool describe(const struct crossing *crossing, enum near_miss_kind kind,
         [NEAR_MISS_CEILING] = {height_mm, height_mm, 0.6 * height_mm},
         [NEAR_MISS_SLOPE] = {slope_limit, slope_limit, SLOPE_LIMIT_MDEG + 1},
         [NEAR_MISS_HOLE] = {CRACK_MM, CRACK_MM, HOLE_LIMIT_MM + 10},
+        [NEAR_MISS_DROP] = {drop_mm, drop_mm, drop_mm + STEP_EXCESS_LIMIT_MM},
         [NEAR_MISS_OBJECT] = {0, 0, greater(crossing->climb_mm, MESH_DEFAULT_CLIMB_MM)},
     };
     const struct finding *finding = &crossing->findings[kind];
@@ -327,6 +329,13 @@ bool crossing_measure(const struct surroundings *surroundings, const struct prob
     for (enum near_miss_kind kind = NEAR_MISS_STEP; kind <= NEAR_MISS_HOLE; kind++) {
         count += crossing.findings[kind].is_found;
         found = crossing.findings[kind].is_found ? kind : found;
+    }
+    const struct finding *step = &crossing.findings[NEAR_MISS_STEP];
+    if (found == NEAR_MISS_STEP && crossing.mesh && crossing.mesh->drop_mm > crossing.climb_mm &&
+        step->size > crossing.mesh->drop_mm + SLACK_MM &&
+        step->size > crossing.climb_mm + STEP_EXCESS_LIMIT_MM) {
+        found = NEAR_MISS_DROP;
+        crossing.findings[found] = *step;
     }
     if (count > 1 || (count == 1 && !describe(&crossing, found, miss))) {
         return false;

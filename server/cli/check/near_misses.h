@@ -13,6 +13,8 @@ enum near_miss_kind {
     NEAR_MISS_CEILING,
     NEAR_MISS_SLOPE,
     NEAR_MISS_HOLE,
+    // A ledge is a little higher than its piece's "drop".
+    NEAR_MISS_DROP,
     // A static object is in the way, though it is no higher than a step.
     NEAR_MISS_OBJECT,
 };

@@ -9,6 +9,8 @@ enum {
     // It rises by at most this much, and by this much more for each millimetre of its run.
     STEP_LIMIT_MM = 1050,
     RISE_PER_RUN = 3,
+    // Or else it is higher than a drop by at most this much.
+    DROP_EXCESS_MM = 650,
     // From each point, probes go to this many of the nearest islands.
     TARGET_LIMIT = 3,
     // One search for other rims serves this many points.
@@ -46,6 +48,8 @@ struct prober {
     box_array tree;
     index_array near;
     nav_floors floors;
+    // A probe may fall this far from a ledge. It is 0 in a world with no drops.
+    int32_t ledge_limit_mm;
     int64_t work;
     probe_array probes;
 };
@@ -129,8 +133,10 @@ static void add_probe(struct prober *prober, struct probe probe)
 {
     int64_t length_mm = xz_distance_mm(probe.ends[0], probe.ends[1]);
     int64_t run_mm = max_i64(0, length_mm - 2 * (int64_t)prober->survey->radius_mm);
-    if (length_mm > 0 && run_mm <= RUN_LIMIT_MM &&
-        abs(probe.ends[1].y - probe.ends[0].y) <= STEP_LIMIT_MM + RISE_PER_RUN * run_mm) {
+    int32_t rise_mm = abs(probe.ends[1].y - probe.ends[0].y);
+    bool is_gentle = rise_mm <= STEP_LIMIT_MM + RISE_PER_RUN * run_mm;
+    probe.is_off_ledge = !is_gentle && rise_mm <= prober->ledge_limit_mm;
+    if (length_mm > 0 && run_mm <= RUN_LIMIT_MM && (is_gentle || probe.is_off_ledge)) {
         ARRAY_PUSH(prober->probes, probe);
         prober->work += PROBE_WORK;
     }
@@ -180,9 +186,10 @@ static void probe_near_edges(struct prober *prober, const struct rim_edge *own, 
         struct point2 end = fine_round(target->at);
         ahead->edge = target != ahead && edge == ahead->edge ? NULL : ahead->edge;
         if (edge && turn(xz_of(own->from), xz_of(own->to), end) < 0) {
-            add_probe(prober,
-                      (struct probe){{start, at_height(end, relief_height(&edge->relief, end))},
-                                     {own->island, edge->island}});
+            add_probe(
+                prober,
+                (struct probe){.ends = {start, at_height(end, relief_height(&edge->relief, end))},
+                               {own->island, edge->island}});
         }
     }
 }
@@ -217,7 +224,7 @@ static void probe_outwards(struct prober *prober, const struct rim_edge *own, st
     for (size_t i = 0; i < prober->floors.count; i++) {
         const struct nav_floor *floor = &prober->floors.items[i];
         if (floor->island != own->island && floor->at.y < own->from.y) {
-            add_probe(prober, (struct probe){{at_height(point, own->from.y), floor->at},
+            add_probe(prober, (struct probe){.ends = {at_height(point, own->from.y), floor->at},
                                              {own->island, floor->island}});
         }
     }
@@ -244,6 +251,16 @@ static void probe_from_edge(struct prober *prober, const struct rim_edge *edge)
     }
 }
 
+static int32_t find_ledge_limit_mm(const struct world *world)
+{
+    int64_t drop_mm = 0;
+    for (size_t i = 0; i < world->ground.count; i++) {
+        const struct world_mesh *mesh = world->ground.items[i].mesh;
+        drop_mm = max_i64(drop_mm, mesh ? mesh->drop_mm : 0);
+    }
+    return drop_mm > 0 ? (int32_t)drop_mm + DROP_EXCESS_MM : 0;
+}
+
 probe_array probes_lay(const struct island_survey *survey, uint32_t start_island)
 {
     struct prober prober = {survey, .ranks = memory_alloc(survey->islands.count, sizeof(uint32_t))};
@@ -251,6 +268,7 @@ probe_array probes_lay(const struct island_survey *survey, uint32_t start_island
         uint32_t island = survey->by_area.items[i];
         prober.ranks[island] = island == start_island ? 0 : i + 1;
     }
+    prober.ledge_limit_mm = find_ledge_limit_mm(survey->world);
     list_edges(&prober);
     // Edges above a drop come last, so that the roofs of a town do not use up the work.
     index_array later = {0};

@@ -6,6 +6,8 @@
 struct probe {
     struct point3 ends[2];
     uint32_t islands[2];
+    // The probe is too steep for a walk, but not much higher than some piece's "drop".
+    bool is_off_ledge;
 };
 
 typedef ARRAY(struct probe) probe_array;

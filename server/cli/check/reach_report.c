@@ -7,6 +7,7 @@
 static const char *const KIND_NAMES[] = {
     [NEAR_MISS_GAP] = "gap",     [NEAR_MISS_STEP] = "step", [NEAR_MISS_CEILING] = "ceiling",
     [NEAR_MISS_SLOPE] = "slope", [NEAR_MISS_HOLE] = "hole", [NEAR_MISS_OBJECT] = "object",
+    [NEAR_MISS_DROP] = "drop",
 };
 
 // Keeps the report's island if the first spawn is on none.
@@ -81,6 +82,8 @@ static void describe(const struct near_miss *miss, struct error *text)
                   miss->object->id, size);
     } else if (miss->kind == NEAR_MISS_STEP) {
         error_set(text, "a step of %g m, over climb %g", size, limit);
+    } else if (miss->kind == NEAR_MISS_DROP) {
+        error_set(text, "a ledge of %g m, over drop %g", size, limit);
     } else if (miss->kind == NEAR_MISS_CEILING) {
         error_set(text, "a ceiling of %g m, under height %g", size, limit);
     } else if (miss->kind == NEAR_MISS_SLOPE) {

@@ -148,6 +148,12 @@ bool section_cut(struct section *section, const struct surroundings *surrounding
     cutter.height_mm = surroundings->world->height_mm;
     cutter.sight_y = probe->ends[0].y + cutter.height_mm / 2;
     cutter.gradient = (probe->ends[1].y - probe->ends[0].y) / cutter.length_mm;
+    if (probe->is_off_ledge) {
+        // The ledge would hide its foot from a sloping line, so the line runs level from its top.
+        cutter.sight_y = greater(probe->ends[0].y, probe->ends[1].y) + cutter.height_mm / 2;
+        cutter.gradient = 0;
+        cutter.height_mm += abs(probe->ends[1].y - probe->ends[0].y);
+    }
     cutter.count = 0;
     struct box_search search;
     box_search_begin(&search, box_tree_of(&surroundings->triangle_tree),

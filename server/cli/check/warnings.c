@@ -12,6 +12,7 @@ enum {
     SMALL_ISLAND_MM2 = 25 * 1000 * 1000,
     SMALL_ISLAND_FRACTION = 10,
     LISTED_SPAWN_LIMIT = 10,
+    LISTED_AREA_LIMIT = 10,
     LISTED_GRAPH_LIMIT = 20,
 };
 
@@ -65,6 +66,81 @@ void warn_of_spawns(const char *path, const struct reach_report *report)
                     count - LISTED_SPAWN_LIMIT);
     }
     free(kinds);
+}
+
+// The heights of the ground that has been found within an area's bounds.
+struct area_search {
+    const struct world_area *area;
+    struct bounds bounds;
+    int64_t low_y;
+    int64_t high_y;
+};
+
+// Returns true if the ground lies within the area's heights.
+static bool note_ground(struct area_search *search, int64_t low_y, int64_t high_y)
+{
+    search->low_y = min_i64(search->low_y, low_y);
+    search->high_y = max_i64(search->high_y, high_y);
+    return low_y <= search->area->high_y && high_y >= search->area->low_y;
+}
+
+static bool meets_flat_ground(struct area_search *search, const struct ground_index *index)
+{
+    struct box_search pieces;
+    box_search_begin(&pieces, box_tree_of(&index->pieces), search->bounds);
+    for (const struct box_entry *entry; (entry = box_search_next(&pieces));) {
+        const struct world_ground *piece = &index->world->ground.items[entry->item];
+        if (!piece->mesh && note_ground(search, piece->y, piece->y)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool meets_mesh_ground(struct area_search *search, const struct mesh_ground *ground)
+{
+    struct box_search sheets;
+    box_search_begin(&sheets, box_tree_of(&ground->sheet_tree), search->bounds);
+    for (const struct box_entry *sheet; (sheet = box_search_next(&sheets));) {
+        struct box_search facets;
+        box_search_begin(&facets, mesh_sheet_facets(ground, &ground->sheets.items[sheet->item]),
+                         search->bounds);
+        for (const struct box_entry *facet; (facet = box_search_next(&facets));) {
+            const struct point3 *at = ground->facets.items[facet->item].corners;
+            if (note_ground(search, min_i64(at[0].y, min_i64(at[1].y, at[2].y)),
+                            max_i64(at[0].y, max_i64(at[1].y, at[2].y)))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// Only bounding boxes are compared, so a warning is never false, but a near miss may get none.
+void warn_of_areas(const char *path, const struct world *world)
+{
+    struct ground_index index;
+    ground_index_init(&index, world);
+    for (size_t i = 0, count = 0; i < world->areas.count && count < LISTED_AREA_LIMIT; i++) {
+        const struct world_area *area = &world->areas.items[i];
+        struct area_search search = {area, bounds_of_points(area->ring.items, area->ring.count),
+                                     INT64_MAX, INT64_MIN};
+        if (meets_flat_ground(&search, &index) ||
+            (world->mesh_ground && meets_mesh_ground(&search, world->mesh_ground))) {
+            continue;
+        }
+        struct error cause;
+        error_set(&cause, "it lies outside the ground");
+        if (search.low_y <= search.high_y) {
+            error_set(&cause, "its \"y\" misses the ground there, at heights from %g to %g",
+                      (double)search.low_y / 1e3, (double)search.high_y / 1e3);
+        }
+        output_warn(CHECK_COMMAND, "%s: the area within [%g, %g, %g, %g] covers no ground; %s",
+                    path, search.bounds.min.x / 1e3, search.bounds.min.z / 1e3,
+                    search.bounds.max.x / 1e3, search.bounds.max.z / 1e3, cause.text);
+        count++;
+    }
+    ground_index_finish(&index);
 }
 
 // Finds the graph node that is vertically nearest to a floor, and its height above that floor.

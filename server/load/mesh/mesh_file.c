@@ -194,8 +194,8 @@ static bool read_navmesh_settings(struct field piece, const struct world *world,
 
 static bool read_terrain_piece(struct field piece, const char *world_path, struct world *world)
 {
-    static const char *const keys[] = {"heightmap", "size",  "samples", "tolerance", "origin",
-                                       "slope",     "climb", "drop",    NULL};
+    static const char *const keys[] = {"heightmap", "size",  "samples", "tolerance",  "origin",
+                                       "slope",     "climb", "drop",    "byte_order", NULL};
     struct world_mesh settings = DEFAULTS;
     struct mesh_source source = {.name = field_key(&piece, "heightmap")};
     const char *relative = NULL;
@@ -205,7 +205,7 @@ static bool read_terrain_piece(struct field piece, const char *world_path, struc
     }
     source.path = file_resolve(world_path, relative);
     source.level = (struct level_file){.path = source.path, .world = world, .error = piece.error};
-    bool ok = terrain_read(piece, &source.level, &source.soup) &&
+    bool ok = terrain_read(piece, &source.level, &settings, &source.soup) &&
               (add_ground(&source.level, &source.soup, &settings) || blame(&source));
     close_source(&source);
     return ok;
@@ -249,12 +249,32 @@ bool mesh_read_shape(struct field owner, const char *world_path, struct world *w
     return model->shape != NULL;
 }
 
+// A heightmap gives way to the ground beneath it only within a step.
+static void warn_of_buried_costs(struct world *world, const char *world_path)
+{
+    const struct world_mesh *loose = NULL;
+    bool has_costs = false;
+    for (size_t i = 0; i < world->ground.count; i++) {
+        const struct world_mesh *mesh = world->ground.items[i].mesh;
+        has_costs |= mesh && !mesh->is_navmesh && mesh->costs.count > 0;
+        loose = mesh && mesh->tolerance_mm > mesh->climb_mm ? mesh : loose;
+    }
+    if (loose && has_costs) {
+        level_warn(
+            &(struct level_file){.path = world_path, .world = world},
+            "a heightmap's tolerance of %g m is over its climb of %g m, so it may bury parts "
+            "of a mesh that has costs; lower \"tolerance\", or price them with \"areas\"",
+            loose->tolerance_mm / 1e3, loose->climb_mm / 1e3);
+    }
+}
+
 bool mesh_find_ground(struct world *world, const char *world_path,
                       const struct baking_options *baking, struct error *error)
 {
     if (!ground_import(world, baking, error)) {
         return false;
     }
+    warn_of_buried_costs(world, world_path);
     const struct mesh_ground *ground = world->mesh_ground;
     if (ground && ground->crowded_count > 0) {
         level_warn(&(struct level_file){.path = world_path, .world = world},

@@ -12,7 +12,7 @@
 #define MESH_MODEL_KEYS "scale", "up"
 #define MESH_PIECE_KEYS                                                                    \
     "mesh", "navmesh", MESH_MODEL_KEYS, "cell_height", "slope", "climb", "drop", "radius", \
-        "heightmap", "size", "samples", "tolerance"
+        "heightmap", "size", "samples", "tolerance", "byte_order"
 
 // Reads a file that is given in a world file's place.
 bool mesh_read_level(const struct level_file *level);

@@ -11,6 +11,8 @@ enum {
     GREY_SPREAD = 8 * HEIGHTMAP_BYTE_STEP,
     // A raw file has its high bytes first if that makes its ground this many times smoother.
     SMOOTHER_FACTOR = 4,
+    // Ground with fewer heights than this is flat or stepped, and may be smoother in either order.
+    SLOPE_HEIGHT_COUNT = 16,
 };
 
 static size_t sample_count(const struct heightmap *map)
@@ -80,19 +82,46 @@ static bool read_png(const file_text *bytes, struct heightmap *map, struct error
 }
 #endif
 
-// A raw file does not say which byte comes first, but the wrong order turns slopes into noise.
-// Bytes that never vary tell nothing, and then the usual order holds.
-static bool has_high_byte_first(const uint8_t *bytes, size_t count)
+static bool has_slopes(const uint8_t *bytes, size_t count)
 {
-    int64_t low_first_rise = 0;
-    int64_t high_first_rise = 0;
-    bool first_byte_varies = false;
-    for (const uint8_t *at = bytes + 2; at < bytes + 2 * count; at += 2) {
-        low_first_rise += abs(low_byte_first(at) - low_byte_first(at - 2));
-        high_first_rise += abs(high_byte_first(at) - high_byte_first(at - 2));
-        first_byte_varies = first_byte_varies || at[0] != bytes[0];
+    bool *is_seen = memory_alloc(HEIGHTMAP_FULL + 1, sizeof *is_seen);
+    size_t heights = 0;
+    for (size_t i = 0; i < count && heights < SLOPE_HEIGHT_COUNT; i++) {
+        heights += !is_seen[low_byte_first(bytes + 2 * i)];
+        is_seen[low_byte_first(bytes + 2 * i)] = true;
     }
-    return first_byte_varies && high_first_rise * SMOOTHER_FACTOR < low_first_rise;
+    free(is_seen);
+    return heights == SLOPE_HEIGHT_COUNT;
+}
+
+// A raw file does not say which byte comes first, but the wrong order turns slopes into noise. A
+// byte that is always 0 is the low one, or else the ground would use under 0.4% of its range.
+static void guess_byte_order(const uint8_t *bytes, size_t count, struct heightmap *map)
+{
+    int64_t little_rise = 0;
+    int64_t big_rise = 0;
+    bool uses_first = false;
+    bool uses_second = false;
+    bool order_matters = false;
+    for (const uint8_t *at = bytes; at < bytes + 2 * count; at += 2) {
+        const uint8_t *before = at > bytes ? at - 2 : at;
+        little_rise += abs(low_byte_first(at) - low_byte_first(before));
+        big_rise += abs(high_byte_first(at) - high_byte_first(before));
+        uses_first |= at[0] != 0;
+        uses_second |= at[1] != 0;
+        order_matters |= at[0] != at[1];
+    }
+    map->byte_order = BYTES_LITTLE_ENDIAN;
+    if (!uses_first || !order_matters) {
+        return;
+    }
+    bool is_clear =
+        uses_second && has_slopes(bytes, count) &&
+        min_i64(little_rise, big_rise) * SMOOTHER_FACTOR < max_i64(little_rise, big_rise);
+    if (!uses_second || (is_clear && big_rise < little_rise)) {
+        map->byte_order = BYTES_BIG_ENDIAN;
+    }
+    map->is_order_in_doubt = !is_clear;
 }
 
 // Returns the side of a square of this many samples, or 0 if there is none.
@@ -129,7 +158,12 @@ static bool read_raw(const file_text *file, struct heightmap *map, struct error 
     }
     size_t count = sample_count(map);
     bool is_8_bit = file->count == count;
-    bool is_high_first = !is_8_bit && has_high_byte_first(bytes, count);
+    if (is_8_bit) {
+        map->byte_order = BYTES_UNORDERED;
+    } else if (map->byte_order == BYTES_UNORDERED) {
+        guess_byte_order(bytes, count, map);
+    }
+    bool is_high_first = map->byte_order == BYTES_BIG_ENDIAN;
     for (size_t i = 0; i < count; i++) {
         if (is_8_bit) {
             map->samples[i] = (uint16_t)(bytes[i] * HEIGHTMAP_BYTE_STEP);
@@ -146,7 +180,9 @@ static bool read_bytes(const char *path, const file_text *bytes, struct heightma
     static const char png_opening[] = "\x89PNG\r\n";
     if (bytes->count >= strlen(png_opening) &&
         memcmp(bytes->items, png_opening, strlen(png_opening)) == 0) {
-        return read_png(bytes, map, error);
+        return map->byte_order == BYTES_UNORDERED
+                   ? read_png(bytes, map, error)
+                   : error_set(error, "a PNG has its own byte order; remove \"byte_order\"");
     }
     return file_is_raw_heightmap(path)
                ? read_raw(bytes, map, error)

@@ -16,6 +16,17 @@ enum {
     CORNER_PERCENT = 85,
 };
 
+// A sample is a cliff's if the ground on some side of it is clearly too steep, and gentle if that
+// on some side clearly is not. One at the top or the foot of a cliff is both.
+enum {
+    SAMPLE_CLIFF = 1,
+    SAMPLE_GENTLE = 2,
+};
+
+// These are shares of the steepest floor's gradient.
+static const double CLIFF_SHARE = 1.25;
+static const double GENTLE_SHARE = 0.75;
+
 struct triangle {
     struct point2 corners[3];
     // For each side, the neighbour's copy of it, or NO_SIDE on the map's edge.
@@ -23,12 +34,15 @@ struct triangle {
     // This counts the triangle's changes, so that its outdated entries in the heap can be told.
     uint32_t version;
     bool is_pending;
+    bool is_steep;
     struct point2 farthest;
 };
 
 struct simplifier {
     const struct heightmap *map;
-    int32_t tolerance;
+    const struct terrain_limits *limits;
+    // Each sample has its SAMPLE_ flags here.
+    uint8_t *kinds;
     ARRAY(struct triangle) triangles;
     // These triangles have changed, and have yet to be searched.
     index_array pending;
@@ -214,10 +228,50 @@ static const uint16_t *row_of(const struct heightmap *map, int32_t row)
     return map->samples + (size_t)row * (size_t)map->columns;
 }
 
-// Sets a triangle's farthest sample, and returns its error, rounded up. Errors are compared times
-// twice the triangle's area, which makes them whole numbers.
-static int32_t find_farthest(const struct heightmap *map, struct triangle *triangle)
+// Is ground with these rises, to the next column and row, steeper than a share of the limit?
+static bool is_steeper(const struct terrain_limits *limits, double across, double down,
+                       double share)
 {
+    double x = across * limits->row_rise;
+    double z = down * limits->column_rise;
+    double most = share * limits->column_rise * limits->row_rise;
+    return x * x + z * z > most * most;
+}
+
+static uint8_t classify_sample(const struct simplifier *simplifier, int32_t column, int32_t row)
+{
+    const struct heightmap *map = simplifier->map;
+    const struct terrain_limits *limits = simplifier->limits;
+    const uint16_t *at = row_of(map, row) + column;
+    // On the map's edge, the one neighbour stands for both.
+    int32_t left = abs(*at - at[column > 0 ? -1 : 1]);
+    int32_t right = abs(*at - at[column + 1 < map->columns ? 1 : -1]);
+    int32_t up = abs(*at - at[row > 0 ? -map->columns : map->columns]);
+    int32_t down = abs(*at - at[row + 1 < map->rows ? map->columns : -map->columns]);
+    int32_t rounding = limits->rounding;
+    bool is_cliff = is_steeper(limits, (double)max_i64(0, max_i64(left, right) - rounding),
+                               (double)max_i64(0, max_i64(up, down) - rounding), CLIFF_SHARE);
+    bool is_gentle = !is_steeper(limits, (double)(min_i64(left, right) + rounding),
+                                 (double)(min_i64(up, down) + rounding), GENTLE_SHARE);
+    return (uint8_t)(is_cliff * SAMPLE_CLIFF | is_gentle * SAMPLE_GENTLE);
+}
+
+static void classify_samples(struct simplifier *simplifier)
+{
+    const struct heightmap *map = simplifier->map;
+    uint8_t *kind = simplifier->kinds = memory_alloc((size_t)map->rows, (size_t)map->columns);
+    for (int32_t row = 0; row < map->rows; row++) {
+        for (int32_t column = 0; column < map->columns; column++) {
+            *kind++ = classify_sample(simplifier, column, row);
+        }
+    }
+}
+
+// Sets a triangle's farthest sample, and returns its weighted error, rounded up. Errors are
+// compared times twice the triangle's area, which makes them whole numbers.
+static int32_t find_farthest(const struct simplifier *simplifier, struct triangle *triangle)
+{
+    const struct heightmap *map = simplifier->map;
     const struct point2 *corners = triangle->corners;
     int64_t area = turn(corners[0], corners[1], corners[2]);
     int64_t at_zero = 0;
@@ -232,16 +286,23 @@ static int32_t find_farthest(const struct heightmap *map, struct triangle *trian
         across += height * (turn(from, to, (struct point2){1, 0}) - weight);
         down += height * (turn(from, to, (struct point2){0, 1}) - weight);
     }
+    triangle->is_steep = is_steeper(simplifier->limits, (double)across, (double)down, (double)area);
+    uint8_t misjudged = triangle->is_steep ? SAMPLE_GENTLE : SAMPLE_CLIFF;
+    int64_t harmless = simplifier->limits->harmless_error * area;
     struct bounds box = bounds_of_points(corners, 3);
     int64_t worst = 0;
     for (int32_t row = box.min.z; row <= box.max.z; row++) {
         const uint16_t *samples = row_of(map, row);
+        const uint8_t *kinds = simplifier->kinds + (samples - map->samples);
         int64_t first = box.min.x;
         int64_t last = box.max.x;
         clip_row(corners, row, &first, &last);
         int64_t plane = at_zero + down * row + across * first;
         for (int64_t column = first; column <= last; column++, plane += across) {
             int64_t error = llabs(samples[column] * area - plane);
+            if (kinds[column] & misjudged && error > harmless) {
+                error *= TERRAIN_CLIFF_WEIGHT;
+            }
             if (error > worst) {
                 worst = error;
                 triangle->farthest = (struct point2){(int32_t)column, row};
@@ -256,9 +317,9 @@ static void search_pending(struct simplifier *simplifier)
     for (size_t i = 0; i < simplifier->pending.count; i++) {
         uint32_t index = simplifier->pending.items[i];
         struct triangle *triangle = &simplifier->triangles.items[index];
-        int32_t error = find_farthest(simplifier->map, triangle);
+        int32_t error = find_farthest(simplifier, triangle);
         triangle->is_pending = false;
-        if (error > simplifier->tolerance) {
+        if (error > simplifier->limits->tolerance) {
             heap_push(&simplifier->worst, (struct heap_item){-error, index, triangle->version});
         }
     }
@@ -289,14 +350,27 @@ static void cover_map(struct simplifier *simplifier)
     simplifier->suspects.count = 0;
 }
 
-struct terrain_triangles terrain_simplify(const struct heightmap *map, int32_t tolerance,
-                                          size_t triangle_limit)
+static int32_t measure_steep_percent(const struct simplifier *simplifier)
 {
-    struct simplifier simplifier = {map, .tolerance = tolerance};
-    struct terrain_triangles result = {.error = tolerance};
+    int64_t twice_area = 0;
+    for (size_t i = 0; i < simplifier->triangles.count; i++) {
+        const struct triangle *triangle = &simplifier->triangles.items[i];
+        const struct point2 *corners = triangle->corners;
+        twice_area += triangle->is_steep ? turn(corners[0], corners[1], corners[2]) : 0;
+    }
+    int64_t cells = (int64_t)(simplifier->map->columns - 1) * (simplifier->map->rows - 1);
+    return (int32_t)((100 * twice_area + cells) / (2 * cells));
+}
+
+struct terrain_triangles terrain_simplify(const struct heightmap *map,
+                                          const struct terrain_limits *limits)
+{
+    struct simplifier simplifier = {map, .limits = limits};
+    struct terrain_triangles result = {.error = limits->tolerance};
+    classify_samples(&simplifier);
     cover_map(&simplifier);
     for (struct heap_item worst; take_worst(&simplifier, &worst);) {
-        if (simplifier.triangles.count + 2 > triangle_limit) {
+        if (simplifier.triangles.count + 2 > limits->triangle_count) {
             result.error = (int32_t)-worst.key;
             break;
         }
@@ -305,6 +379,8 @@ struct terrain_triangles terrain_simplify(const struct heightmap *map, int32_t t
     for (size_t i = 0; i < simplifier.triangles.count; i++) {
         ARRAY_APPEND(result.corners, simplifier.triangles.items[i].corners, 3);
     }
+    result.steep_percent = measure_steep_percent(&simplifier);
+    free(simplifier.kinds);
     ARRAY_FREE(simplifier.triangles);
     ARRAY_FREE(simplifier.pending);
     ARRAY_FREE(simplifier.suspects);

@@ -2,6 +2,7 @@
 
 #include "load/load_limits.h"
 #include "load/terrain/simplify.h"
+#include "shared/cli/suggest.h"
 
 enum {
     DEFAULT_TOLERANCE_MM = 100,
@@ -9,6 +10,13 @@ enum {
     // Unless a tolerance is given, this bounds the time and the memory that a terrain takes.
     DEFAULT_TRIANGLE_LIMIT = 400 * 1000,
     LEAST_SPACING_MM = 10,
+    // A slope that was rounded to 8 bits passes through this many greys in a row. Multiples of 256
+    // need more, since they are also the round heights that people give to terraces.
+    REPEATED_GREY_RUN = 4,
+    SHIFTED_GREY_RUN = 48,
+    // A terrain gets a warning if more of it is too steep, or if its cells are more oblong.
+    USUAL_STEEP_PERCENT = 40,
+    USUAL_SPACING_RATIO = 3,
 };
 
 struct terrain_options {
@@ -16,6 +24,7 @@ struct terrain_options {
     struct point3 size;
     // This is 0 if the piece gives none.
     int32_t tolerance_mm;
+    bool has_slope;
 };
 
 static bool read_size(struct field size, struct terrain_options *options)
@@ -37,11 +46,21 @@ static bool read_size(struct field size, struct terrain_options *options)
                       COORDINATE_LIMIT_MM / 1000);
 }
 
+static bool read_byte_order(struct field order, struct heightmap *map)
+{
+    int choice = 0;
+    bool read = field_choice(order, WORDS("little", "big"), &choice);
+    map->byte_order = choice == 0 ? BYTES_LITTLE_ENDIAN : BYTES_BIG_ENDIAN;
+    return read;
+}
+
 static bool read_options(struct field piece, struct terrain_options *options, struct heightmap *map)
 {
     struct field origin = field_key(&piece, "origin");
     struct field tolerance = field_key(&piece, "tolerance");
     struct field samples = field_key(&piece, "samples");
+    struct field order = field_key(&piece, "byte_order");
+    options->has_slope = field_key(&piece, "slope").value != NULL;
     if (origin.value && !field_point(origin, &options->origin)) {
         return false;
     }
@@ -49,6 +68,7 @@ static bool read_options(struct field piece, struct terrain_options *options, st
         options->origin.y = 0;
     }
     return read_size(field_key(&piece, "size"), options) &&
+           (!order.value || read_byte_order(order, map)) &&
            (!tolerance.value ||
             field_milli(tolerance, 1, TOLERANCE_LIMIT_MM, &options->tolerance_mm)) &&
            (!samples.value ||
@@ -57,25 +77,108 @@ static bool read_options(struct field piece, struct terrain_options *options, st
              field_integer(field_item(&samples, 1), 2, LOAD_HEIGHTMAP_SIDE_LIMIT, &map->rows)));
 }
 
-// Returns the step between the heights of a map that has only 8 bits, however it was saved, or 0.
+// Returns the step between the heights of slopes that were rounded to 8 bits, however they were
+// then saved, or 0.
 static int32_t coarse_step(const struct heightmap *map)
 {
     bool is_repeated = true;
     bool is_shifted = true;
+    bool is_used[UINT8_MAX + 1] = {false};
     for (size_t i = 0; i < (size_t)map->columns * (size_t)map->rows && (is_repeated || is_shifted);
          i++) {
         is_repeated = is_repeated && map->samples[i] % HEIGHTMAP_BYTE_STEP == 0;
         is_shifted = is_shifted && (map->samples[i] & UINT8_MAX) == 0;
+        is_used[map->samples[i] >> 8] = true;
     }
-    return is_repeated || is_shifted ? HEIGHTMAP_BYTE_STEP : 0;
+    int32_t run = 0;
+    for (size_t grey = 0; grey < COUNT_OF(is_used); grey++) {
+        run = is_used[grey] ? run + 1 : 0;
+        if ((is_repeated && run >= REPEATED_GREY_RUN) || (is_shifted && run >= SHIFTED_GREY_RUN)) {
+            return HEIGHTMAP_BYTE_STEP;
+        }
+    }
+    return 0;
+}
+
+static int32_t to_units(const struct terrain_options *options, int64_t height_mm)
+{
+    return (int32_t)min_i64(HEIGHTMAP_FULL, height_mm * HEIGHTMAP_FULL / options->size.y);
+}
+
+static int32_t to_mm(const struct terrain_options *options, int64_t units)
+{
+    return (int32_t)((units * options->size.y + HEIGHTMAP_FULL - 1) / HEIGHTMAP_FULL);
+}
+
+static int32_t wanted_tolerance_mm(const struct terrain_options *options)
+{
+    return options->tolerance_mm > 0 ? options->tolerance_mm : DEFAULT_TOLERANCE_MM;
 }
 
 // By default the triangles smooth the terraces of an 8-bit map, which were a slope before rounding.
-static int32_t choose_tolerance(const struct terrain_options *options, const struct heightmap *map)
+static struct terrain_limits choose_limits(const struct terrain_options *options,
+                                           const struct heightmap *map, int32_t slope_mdeg)
 {
-    int64_t tolerance_mm = options->tolerance_mm > 0 ? options->tolerance_mm : DEFAULT_TOLERANCE_MM;
-    int64_t units = min_i64(HEIGHTMAP_FULL, tolerance_mm * HEIGHTMAP_FULL / options->size.y);
-    return (int32_t)(options->tolerance_mm > 0 ? units : max_i64(units, coarse_step(map)));
+    bool is_strict = options->tolerance_mm > 0;
+    int32_t tolerance = to_units(options, wanted_tolerance_mm(options));
+    int32_t rounding = coarse_step(map);
+    double rise =
+        (double)fixed_sin(slope_mdeg) / fixed_cos(slope_mdeg) * HEIGHTMAP_FULL / options->size.y;
+    return (struct terrain_limits){
+        .tolerance = is_strict ? tolerance : (int32_t)max_i64(tolerance, rounding),
+        .harmless_error = to_units(options, DEFAULT_TOLERANCE_MM),
+        .rounding = rounding,
+        .column_rise = rise * options->size.x / (map->columns - 1),
+        .row_rise = rise * options->size.z / (map->rows - 1),
+        .triangle_count = is_strict ? SOUP_TRIANGLE_LIMIT : DEFAULT_TRIANGLE_LIMIT,
+    };
+}
+
+// These are the signs of a file that was read otherwise than its author meant.
+static void warn_of_misreading(const struct level_file *level,
+                               const struct terrain_options *options, const struct heightmap *map,
+                               const struct world_mesh *settings)
+{
+    if (map->is_order_in_doubt) {
+        level_warn(level,
+                   "its heights do not show which byte comes first, and it was read as %s-endian; "
+                   "give \"byte_order\": \"little\" or \"big\"",
+                   map->byte_order == BYTES_BIG_ENDIAN ? "big" : "little");
+    }
+    double across_m = options->size.x / 1e3 / (map->columns - 1);
+    double down_m = options->size.z / 1e3 / (map->rows - 1);
+    bool is_steep = settings->steep_percent > USUAL_STEEP_PERCENT && !options->has_slope;
+    if (is_steep || fmax(across_m, down_m) > USUAL_SPACING_RATIO * fmin(across_m, down_m)) {
+        level_warn(level,
+                   "%d%% of it is steeper than slope %g, read as %d by %d samples that lie %.3g by "
+                   "%.3g m apart; check that \"size\" is [width, height of white, depth], and that "
+                   "a raw file has the right \"samples\": [columns, rows]",
+                   settings->steep_percent, settings->slope_mdeg / 1e3, map->columns, map->rows,
+                   across_m, down_m);
+    }
+}
+
+static void warn_of_tolerance(const struct level_file *level, const struct terrain_options *options,
+                              const struct terrain_limits *limits,
+                              const struct world_mesh *settings)
+{
+    int32_t grey_mm = to_mm(options, limits->rounding);
+    if (grey_mm > settings->climb_mm && grey_mm > DEFAULT_TOLERANCE_MM) {
+        level_warn(level,
+                   "its heights have only 8 bits, so steps of %g m were smoothed into slopes. A "
+                   "\"tolerance\" of 0.1 keeps them as cliffs, and one of %g ends this warning",
+                   grey_mm / 1e3, grey_mm / 1e3);
+    }
+    if (settings->tolerance_mm > max_i64(grey_mm, DEFAULT_TOLERANCE_MM)) {
+        level_warn(
+            level,
+            "it is so rough that its ground is only within %g m of its heights, or %.2g m "
+            "where that decides what is a cliff. A smaller \"tolerance\" takes more time "
+            "and memory, and one of %g ends this warning",
+            settings->tolerance_mm / 1e3,
+            fmax(DEFAULT_TOLERANCE_MM, (double)settings->tolerance_mm / TERRAIN_CLIFF_WEIGHT) / 1e3,
+            settings->tolerance_mm / 1e3);
+    }
 }
 
 static void fill_soup(const struct terrain_options *options, const struct heightmap *map,
@@ -98,7 +201,7 @@ static void fill_soup(const struct terrain_options *options, const struct height
 }
 
 static bool triangulate(const struct level_file *level, const struct terrain_options *options,
-                        const struct heightmap *map, struct soup *soup)
+                        const struct heightmap *map, struct world_mesh *settings, struct soup *soup)
 {
     if (options->size.x < LEAST_SPACING_MM * (map->columns - 1) ||
         options->size.z < LEAST_SPACING_MM * (map->rows - 1)) {
@@ -108,38 +211,38 @@ static bool triangulate(const struct level_file *level, const struct terrain_opt
             map->columns, map->rows, LEAST_SPACING_MM / 1e3);
     }
     bool is_strict = options->tolerance_mm > 0;
-    int32_t limit = is_strict ? SOUP_TRIANGLE_LIMIT : DEFAULT_TRIANGLE_LIMIT;
-    int32_t tolerance = choose_tolerance(options, map);
-    struct terrain_triangles triangles = terrain_simplify(map, tolerance, (size_t)limit);
-    double error_m = ceil((double)triangles.error * options->size.y / HEIGHTMAP_FULL) / 1e3;
-    bool fits = triangles.error <= tolerance;
-    if (fits || !is_strict) {
+    struct terrain_limits limits = choose_limits(options, map, settings->slope_mdeg);
+    struct terrain_triangles triangles = terrain_simplify(map, &limits);
+    settings->tolerance_mm =
+        (int32_t)max_i64(wanted_tolerance_mm(options), to_mm(options, triangles.error));
+    settings->steep_percent = triangles.steep_percent;
+    settings->byte_order = map->byte_order;
+    bool is_usable = !is_strict || triangles.error <= limits.tolerance;
+    if (is_usable) {
         fill_soup(options, map, &triangles.corners, soup);
+        warn_of_misreading(level, options, map, settings);
+    }
+    if (!is_strict) {
+        warn_of_tolerance(level, options, &limits, settings);
     }
     ARRAY_FREE(triangles.corners);
-    if (!fits && !is_strict) {
-        level_warn(
-            level,
-            "it is so rough that its ground is only within %g m of its heights. A "
-            "smaller \"tolerance\" takes more time and memory, and one of %g ends this warning",
-            error_m, error_m);
-    }
-    return fits || !is_strict ||
+    return is_usable ||
            error_set(level->error,
-                     "%d triangles, the most for a piece, come only within %g m of its heights; "
+                     "%zu triangles, the most for a piece, come only within %g m of its heights; "
                      "raise \"tolerance\"",
-                     limit, error_m);
+                     limits.triangle_count, settings->tolerance_mm / 1e3);
 }
 
-bool terrain_read(struct field piece, const struct level_file *level, struct soup *soup)
+bool terrain_read(struct field piece, const struct level_file *level, struct world_mesh *settings,
+                  struct soup *soup)
 {
     struct terrain_options options = {0};
     struct heightmap map = {0};
     if (!read_options(piece, &options, &map)) {
         return false;
     }
-    bool read =
-        heightmap_read(level->path, &map, level->error) && triangulate(level, &options, &map, soup);
+    bool read = heightmap_read(level->path, &map, level->error) &&
+                triangulate(level, &options, &map, settings, soup);
     free(map.samples);
     if (!read) {
         error_prefix(level->error, "%s", level->path);

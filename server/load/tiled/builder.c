@@ -115,7 +115,8 @@ static void unblock_spawn(const struct tiled_builder *builder, const struct spaw
             }
         }
     }
-    if (!bounds_hold(bounds_around(nearest, grid->cell_mm / 2), xz_of(*spawn))) {
+    int32_t tile_mm = builder->layout->cells_apart * grid->cell_mm;
+    if (!bounds_hold(bounds_around(nearest, tile_mm / 2), xz_of(*spawn))) {
         *spawn = at_height(nearest, spawn->y);
     }
 }

@@ -4,6 +4,8 @@
 
 enum {
     TILE_PIXEL_LIMIT = 1 << 16,
+    LEAST_HEXAGON_CELLS = 2,
+    MOST_HEXAGON_CELLS = 8,
     FARTHEST_CELL = 1 << 29,
 };
 
@@ -62,16 +64,28 @@ static void lay_diamonds(struct tiled_layout *layout, struct tiled_point top)
         transform_shift(-top.x, -top.y), (struct tiled_transform){across, 1, -across, 1, {0, 0}});
 }
 
-// The rows lie whole millimetres apart, so that the maps of one world meet exactly.
-static void lay_hexagons(struct tiled_layout *layout, int32_t cell_mm)
+// Returns how many cells apart hexagons must lie for every side to be a cell long, as a square's
+// is. A character that passes between squares then passes between hexagons.
+static int32_t cells_between_hexagons(const struct tiled_layout *layout)
 {
-    double rows_in_cell = cell_mm / round(cell_mm * HEXAGON_ROW_SHARE);
-    layout->cell.x = layout->step.x * (layout->staggers_columns ? rows_in_cell : 2);
-    layout->cell.y = layout->step.y * (layout->staggers_columns ? 2 : rows_in_cell);
+    double step = layout->staggers_columns ? layout->step.x : layout->step.y;
+    double side = 2 * step - (layout->staggers_columns ? layout->tile.x : layout->tile.y);
+    double cells = side > 0 ? ceil(step / (side * HEXAGON_ROW_SHARE)) : 0;
+    return (int32_t)fmax(LEAST_HEXAGON_CELLS, fmin(MOST_HEXAGON_CELLS, cells));
 }
 
-bool layout_read(const json_t *map, int32_t cell_mm, struct tiled_layout *layout,
-                 struct error *error)
+// The rows lie whole millimetres apart, so that the maps of one world meet exactly.
+static void lay_hexagons(struct tiled_layout *layout, int32_t cell_mm, int32_t cells_apart)
+{
+    double rows_in_cell = cell_mm / round(cell_mm * HEXAGON_ROW_SHARE) / cells_apart;
+    double halves_in_cell = 2.0 / cells_apart;
+    layout->cells_apart = cells_apart;
+    layout->cell.x = layout->step.x * (layout->staggers_columns ? rows_in_cell : halves_in_cell);
+    layout->cell.y = layout->step.y * (layout->staggers_columns ? halves_in_cell : rows_in_cell);
+}
+
+bool layout_read(const json_t *map, int32_t cell_mm, bool is_cell_given,
+                 struct tiled_layout *layout, struct error *error)
 {
     int orientation = 0;
     int64_t width = 0;
@@ -91,6 +105,7 @@ bool layout_read(const json_t *map, int32_t cell_mm, struct tiled_layout *layout
         .orientation = (enum tiled_orientation)orientation,
         .tile = {(double)width, (double)height},
         .cell = {(double)width, (double)height},
+        .cells_apart = 1,
         .object_to_screen = transform_scale(1, 1),
         .screen_to_plan = transform_scale(1, 1),
     };
@@ -105,7 +120,7 @@ bool layout_read(const json_t *map, int32_t cell_mm, struct tiled_layout *layout
         layout->picture_origin.x += layout->step.x;
         lay_diamonds(layout, layout->picture_origin);
     } else if (orientation == ORIENTATION_HEXAGONAL) {
-        lay_hexagons(layout, cell_mm);
+        lay_hexagons(layout, cell_mm, is_cell_given ? 1 : cells_between_hexagons(layout));
     }
     return true;
 }

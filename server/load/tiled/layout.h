@@ -27,6 +27,8 @@ struct tiled_layout {
     bool staggers_even;
     // This many plan pixels make the level's `cell`, along each axis.
     struct tiled_point cell;
+    // The middles of neighbouring tiles lie this many times the level's `cell` apart.
+    int32_t cells_apart;
     // The first takes an object's own coordinates to screen pixels, and the second those to plan
     // pixels.
     struct tiled_transform object_to_screen;
@@ -35,8 +37,9 @@ struct tiled_layout {
     struct tiled_point picture_origin;
 };
 
-bool layout_read(const json_t *map, int32_t cell_mm, struct tiled_layout *layout,
-                 struct error *error);
+// Unless the world file gave the cell, hexagons lie several cells apart.
+bool layout_read(const json_t *map, int32_t cell_mm, bool is_cell_given,
+                 struct tiled_layout *layout, struct error *error);
 
 // Do two maps have the same scale and axes?
 bool layouts_agree(const struct tiled_layout *a, const struct tiled_layout *b);

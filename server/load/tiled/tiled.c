@@ -37,7 +37,7 @@ static bool read_header(struct tiled_map *map)
     if (orientation[0] == '\0') {
         return error_set(error, "this is not a Tiled map: it has no \"orientation\"");
     }
-    if (!layout_read(map->root, map->level->cell_mm, &map->layout, error)) {
+    if (!layout_read(map->root, map->level->cell_mm, map->level->has_cell, &map->layout, error)) {
         return false;
     }
     if (map->group->map_count > 0) {
