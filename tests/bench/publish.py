@@ -16,7 +16,7 @@ from harness import Bench
 
 # The sections whose tables have a place in the manual.
 SECTIONS = ["static", "boxes", "huge", "stalls", "mesh", "costs", "crowds", "solid-herd",
-            "prediction"]
+            "prediction", "chase", "rules"]
 PLACE = re.compile(r"(<!-- bench: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
