@@ -2,6 +2,7 @@
 #include "client/monotonic.h"
 #include "client/src/handle.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -25,7 +26,7 @@ static void close_client(struct wend_client *client)
 
 static bool check_options(const struct wend_client_options *options, struct error *error)
 {
-    if (!options->address) {
+    if (!options->address || !*options->address) {
         return error_set(error, "the options have no address");
     }
     if ((unsigned)options->role > WEND_ROLE_HOST) {
@@ -43,14 +44,27 @@ static bool check_options(const struct wend_client_options *options, struct erro
     return options->cluster_timeout_ms >= 0 || error_set(error, "cluster_timeout_ms is negative");
 }
 
+// A token that was read from a file may have white space round it. The caller frees the copy.
+static char *copy_trimmed(const char *token)
+{
+    static const char SPACE[] = " \t\r\n\v\f";
+    char *copy = memory_copy_text(token + strspn(token, SPACE));
+    for (size_t length = strlen(copy); length > 0 && strchr(SPACE, copy[length - 1]); length--) {
+        copy[length - 1] = '\0';
+    }
+    return copy;
+}
+
 struct wend_client *wend_client_create(const struct wend_client_options *options)
 {
     struct wend_client *client = memory_alloc(1, sizeof *client);
     struct wend_client_options known;
-    bool ok = sized_struct_read(&known, sizeof known, options, &client->error) &&
-              check_options(&known, &client->error) &&
-              client_connection_protect(&client->connection, known.token, known.server_key,
-                                        known.flags & WEND_CLIENT_ALLOW_CLEARTEXT, &client->error);
+    bool ok = sized_struct_read(&known, sizeof known, options, &client->error);
+    char *token = ok && known.token ? copy_trimmed(known.token) : NULL;
+    known.token = token;
+    ok = ok && check_options(&known, &client->error) &&
+         client_connection_protect(&client->connection, known.token, known.server_key,
+                                   known.flags & WEND_CLIENT_ALLOW_CLEARTEXT, &client->error);
     bool predicts = !(known.flags & WEND_CLIENT_NO_PREDICTION);
     client->connection.sends_twice = predicts && known.role == WEND_ROLE_PLAYER;
     client->replica = replica_create((struct replica_options){
@@ -60,6 +74,7 @@ struct wend_client *wend_client_create(const struct wend_client_options *options
         .token = known.token,
         .predicts = predicts,
     });
+    free(token);
     client->reconnector = (struct reconnector){
         .replica = client->replica,
         .connection = &client->connection,

@@ -87,6 +87,13 @@ static void flag_lets_it_go_in_the_clear(void **state)
     assert_non_null(strstr(wend_client_error(server->client), "flags"));
 }
 
+static void white_space_round_a_token_is_dropped(void **state)
+{
+    struct mock_server *server = *state;
+    open_client(server, "127.0.0.1", " a.e30.c \r\n", 0);
+    assert_string_equal(await_hello(server)->token, PLAIN_TOKEN);
+}
+
 static void handoff_does_not_lead_it_off_this_machine(void **state)
 {
     struct mock_server *server = *state;
@@ -109,6 +116,7 @@ int main(void)
         cmocka_unit_test_setup_teardown(token_with_no_key_is_not_sent_to_another_machine, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(flag_lets_it_go_in_the_clear, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(white_space_round_a_token_is_dropped, set_up, tear_down),
         cmocka_unit_test_setup_teardown(handoff_does_not_lead_it_off_this_machine, set_up,
                                         tear_down),
     };

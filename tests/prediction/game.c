@@ -171,7 +171,8 @@ static bool draw(struct game *game)
             has_own = true;
             player_see(&game->player,
                        (struct frame){frame_local_us(game), replica_drawn_us(game->replica, id),
-                                      .position = {at[0], at[1], at[2]}});
+                                      .position = {at[0], at[1], at[2]},
+                                      .kind = replica_drawn_kind(game->replica, id)});
         }
     }
     return has_own;

@@ -22,6 +22,7 @@ struct frame {
     // After this frame, the player set off from rest or let go.
     bool presses;
     bool releases;
+    enum leg_kind kind;
 };
 
 // Set the first three fields, and zero the rest.

@@ -6,6 +6,7 @@
 enum {
     ROUNDS = 8,
     CROWD_SIZE = 12,
+    POST_COUNT = 54,
 };
 
 static int32_t draw(struct game *game, int32_t low, int32_t high)
@@ -52,16 +53,40 @@ void scene_roots(struct game *game)
     }
 }
 
-// These are no faster than a walk, so that the character's own speed still bounds what is drawn.
-void scene_pushes(struct game *game)
+static void push_about(struct game *game, int32_t length_mm, int32_t duration_ms)
 {
     for (int i = 0; i < ROUNDS; i++) {
         play_a_while(game);
-        struct message_command push = {game->character, .duration_ms = 500};
-        push.direction = point2_rotate((struct point2){1900, 0}, draw(game, 0, FULL_TURN_MDEG));
+        struct message_command push = {game->character, .duration_ms = duration_ms};
+        push.direction =
+            point2_rotate((struct point2){length_mm, 0}, draw(game, 0, FULL_TURN_MDEG));
         game_host(game, (struct message){MESSAGE_PUSH, .command = push});
         play_a_while(game);
     }
+}
+
+// These are no faster than a walk, so that the character's own speed still bounds what is drawn.
+void scene_pushes(struct game *game)
+{
+    push_about(game, 1900, 500);
+}
+
+void scene_knockbacks(struct game *game)
+{
+    push_about(game, 5000, 300);
+}
+
+void scene_posts(struct game *game)
+{
+    for (int i = 0; i < POST_COUNT; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "post%d", i);
+        struct message_put put = {
+            name, .has_at = true, {1300 + i % 6 * 1300, 0, 1000 + i / 6 * 1300}, true};
+        put.form = (struct shape_spec){SHAPE_SPEC_BOX, .size_mm = {100, 1000, 100}};
+        game_host(game, (struct message){MESSAGE_PUT, .put = put});
+    }
+    game_play(game, (int64_t)6 * MS_PER_S);
 }
 
 static struct point3 spot_in_first_room(struct game *game)

@@ -9,6 +9,10 @@ void scene_crates(struct game *game);
 // The character is rooted or slowed.
 void scene_roots(struct game *game);
 void scene_pushes(struct game *game);
+// The character is pushed at several times its own speed.
+void scene_knockbacks(struct game *game);
+// Posts stand close together all over the first room.
+void scene_posts(struct game *game);
 // Others stand and walk about the first room.
 void scene_crowd(struct game *game);
 // The player and the host change its speed, it faces about, and the host teleports it.

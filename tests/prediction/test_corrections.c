@@ -120,6 +120,93 @@ static void speeds_are_predicted_whoever_sets_them(void **state)
     game_destroy(game);
 }
 
+static void knockback_is_drawn_late_at_its_own_speed(void **state)
+{
+    (void)state;
+    struct game *game = start(LEVEL_EDGES);
+    size_t first = game->player.frames.count;
+    game_host(game, (struct message){MESSAGE_PUSH,
+                                     .command = {1, .direction = {0, 5000}, .duration_ms = 300}});
+    game_wait(game, 1500);
+    size_t moving = 0;
+    for (size_t i = first; i < game->player.frames.count; i++) {
+        const struct frame *frame = &game->player.frames.items[i];
+        double step = frame->position[2] - frame[-1].position[2];
+        assert_true(step > -0.001 && step < 1.2 * 5 / 18);
+        moving += step > 0.01;
+    }
+    // The push lasts 18 frames.
+    assert_in_range(moving, 16, 20);
+    assert_true(fabs(last_frame(game)->position[2] - 10) < 0.01);
+    game_destroy(game);
+}
+
+// The drop leaves the terrace, which is 3 m high, at z = 9.5 m, and lands at z = 12 m.
+static struct game *start_before_drop(void)
+{
+    struct game *game = start(LEVEL_EDGES);
+    game_host(game, (struct message){MESSAGE_TELEPORT, .command = {1, .to = {32000, 3000, 7500}}});
+    game_wait(game, 1500);
+    return game;
+}
+
+static const struct message PAST_DROP = {MESSAGE_MOVE, .command.to = {30000, 0, 15000}};
+
+static void click_sets_off_towards_the_edge_that_it_takes(void **state)
+{
+    (void)state;
+    struct game *game = start_before_drop();
+    size_t first = game->player.frames.count;
+    game_command(game, PAST_DROP);
+    game_wait(game, 3000);
+    assert_true(worst_correction_since(game, first) < 0.02);
+    game_destroy(game);
+}
+
+static void late_flight_has_the_kind_and_height_of_the_drawn_place(void **state)
+{
+    (void)state;
+    struct game *game = start_before_drop();
+    size_t first = game->player.frames.count;
+    struct message order = PAST_DROP;
+    order.command.character = game->character;
+    game_host(game, order);
+    game->stalled_until_ms = game->now_ms + 400;
+    game_wait(game, 4000);
+    for (size_t i = first; i < game->player.frames.count; i++) {
+        const struct frame *frame = &game->player.frames.items[i];
+        double fallen = (frame->position[2] - 9.5) / 2.5;
+        assert_true(fabs(frame->position[1] - 3 * (1 - fmin(fmax(fallen, 0), 1))) < 0.05);
+        if (fabs(fallen) > 0.02 && fabs(fallen - 1) > 0.02) {
+            assert_int_equal(frame->kind, fallen > 0 && fallen < 1 ? LEG_DROP : LEG_WALK);
+        }
+    }
+    assert_true(worst_correction_since(game, first) > 1);
+    assert_true(last_frame(game)->position[2] > 14.9);
+    game_destroy(game);
+}
+
+static void speed_that_the_server_has_never_given_is_not_guessed(void **state)
+{
+    (void)state;
+    struct game *game = start(LEVEL_ROOMS);
+    game->stalled_until_ms = game->now_ms + 1000;
+    game_command(game, (struct message){MESSAGE_SPEED, .command.speed_mm_s = 12000});
+    game_command(game, NORTH);
+    game_wait(game, 500);
+    assert_true(fabs(last_frame(game)->position[2] - 11) < 0.1);
+    game_destroy(game);
+}
+
+static void posts_that_stand_close_are_steered_round(void **state)
+{
+    (void)state;
+    struct game *game = start(LEVEL_ROOMS);
+    scene_posts(game);
+    assert_true(game_score(game).correction_p99 < 0.02);
+    game_destroy(game);
+}
+
 static void teleport_is_shown_at_once(void **state)
 {
     (void)state;
@@ -237,6 +324,11 @@ int main(void)
         cmocka_unit_test(crowd_is_blended),
         cmocka_unit_test(rooted_character_stays_put_and_sets_off_on_time),
         cmocka_unit_test(speeds_are_predicted_whoever_sets_them),
+        cmocka_unit_test(knockback_is_drawn_late_at_its_own_speed),
+        cmocka_unit_test(click_sets_off_towards_the_edge_that_it_takes),
+        cmocka_unit_test(late_flight_has_the_kind_and_height_of_the_drawn_place),
+        cmocka_unit_test(speed_that_the_server_has_never_given_is_not_guessed),
+        cmocka_unit_test(posts_that_stand_close_are_steered_round),
         cmocka_unit_test(teleport_is_shown_at_once),
         cmocka_unit_test(repainted_cells_are_walls),
         cmocka_unit_test(locked_door_stops_only_those_without_its_key),

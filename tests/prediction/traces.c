@@ -25,6 +25,8 @@ static const struct {
     {"crates", scene_crates, {.level = LEVEL_ROOMS}},
     {"roots", scene_roots, {.level = LEVEL_ROOMS}},
     {"pushes", scene_pushes, {.level = LEVEL_ROOMS}},
+    {"knockbacks", scene_knockbacks, {.level = LEVEL_ROOMS}},
+    {"clicks among posts", scene_posts, {LEVEL_ROOMS, .style = STYLE_CLICKS}},
     {"a crowd", scene_crowd, {.level = LEVEL_ROOMS}},
     {"orders", scene_orders, {.level = LEVEL_ROOMS}},
     {"smoothing alone", scene_crates, {LEVEL_ROOMS, .has_old_server = true}},

@@ -122,7 +122,7 @@ function listen(client: Client): string[] {
 async function begin(context: TestContext, options: Partial<Options> = {}) {
   const [a, b, c] = [new Node(), new Node(), new Node()];
   await Promise.all([a, b, c].map(({ server }) => once(server, 'listening')));
-  const client = new Client({ url: a.address[2], token: 'a.b.c', WebSocket, ...options });
+  const client = new Client({ url: a.address[2], token: 'a.b.c\r\n', WebSocket, ...options });
   context.after(() => [client, a.server, b.server, c.server].forEach((part) => part.close()));
   const events = listen(client);
   /**

@@ -9,6 +9,10 @@ enum {
     REACH_LIMIT_MM = 32 * 1000,
     // A slide may run this far beyond the length that it was given.
     OVERRUN_MM = 250,
+    // A `move` steers onto a link whose entrance is this near.
+    ENTRANCE_NEAR_MM = 1000,
+    // A route that ends short of its goal counts what is left this many times.
+    SHORTFALL_WEIGHT = 3,
 };
 
 int32_t guess_reach_mm(int32_t speed_mm_s)
@@ -17,15 +21,88 @@ int32_t guess_reach_mm(int32_t speed_mm_s)
                             REACH_LIMIT_MM);
 }
 
+// A place whose height is unknown is as far away as it is in plan.
+static int64_t distance_to_goal_mm(struct point3 from, struct point3 goal)
+{
+    return goal.y == POINT_TOPMOST ? xz_distance_mm(from, goal) : distance3_mm(from, goal);
+}
+
+// A way by a link. It leaves the ground at `entrance`, towards `onward`.
+struct shortcut {
+    struct point3 entrance;
+    struct point3 onward;
+};
+
+// A link that only runs along the ground leads nowhere new.
+static bool runs_along_ground(struct near_ground *ground, struct shortcut way)
+{
+    struct steering_hit hit = near_ground_cast(ground, way.entrance, xz_of(way.onward));
+    return hit.kind == STEERING_HIT_NOTHING && hit.at.y == way.onward.y;
+}
+
+// Finds the link that promises the shortest way, if that beats the route through `bends`.
+static bool find_shortcut(struct near_ground *ground, struct near_route_request route,
+                          const point3_array *bends, struct shortcut *shortcut)
+{
+    struct point3 goal = at_height(xz_of(route.to), POINT_TOPMOST);
+    near_ground_find_floor(ground, route.to, &goal.y);
+    int64_t best_mm = SHORTFALL_WEIGHT * distance_to_goal_mm(ARRAY_LAST(*bends), goal);
+    for (size_t i = 0; i < bends->count; i++) {
+        best_mm += distance3_mm(i > 0 ? bends->items[i - 1] : route.from, bends->items[i]);
+    }
+    bool is_found = false;
+    for (size_t i = 0; i < ground->links.count; i++) {
+        const struct ground_link *link = &ground->links.items[i];
+        for (size_t end = 0; link->is_open && end < (link->is_one_way ? 1U : 2U); end++) {
+            const struct ground_node *node = &link->ends[end];
+            if (!node->is_entrance) {
+                continue;
+            }
+            struct shortcut way = {at_height(xz_of(node->at), node->ground_y),
+                                   link->ends[1 - end].at};
+            int64_t length_mm = distance3_mm(route.from, way.entrance) +
+                                distance3_mm(way.entrance, way.onward) +
+                                distance_to_goal_mm(way.onward, goal);
+            bool leads_nearer =
+                distance_to_goal_mm(way.onward, goal) <= distance_to_goal_mm(way.entrance, goal);
+            if (leads_nearer && length_mm < best_mm && !runs_along_ground(ground, way)) {
+                best_mm = length_mm;
+                *shortcut = way;
+                is_found = true;
+            }
+        }
+    }
+    return is_found;
+}
+
+// Finds the bends on the ground to the goal, or to a link that leads there sooner. Returns a
+// heading in their place if that link is at hand, and otherwise none.
+static struct point2 find_route(struct near_ground *ground, const struct guess_request *request,
+                                struct point3 from, point3_array *bends)
+{
+    struct near_route_request route = {from, request->goal, guess_reach_mm(request->speed_mm_s),
+                                       request->cast_limit};
+    struct shortcut shortcut;
+    bool is_straight = near_route_find(ground, route, bends) && bends->count == 1;
+    if (is_straight || !find_shortcut(ground, route, bends, &shortcut)) {
+        return (struct point2){0, 0};
+    }
+    struct near_route_request to_link = route;
+    to_link.to = shortcut.entrance;
+    if (!near_route_find(ground, to_link, bends)) {
+        near_route_find(ground, route, bends);
+    } else if (distance3_mm(from, shortcut.entrance) <= ENTRANCE_NEAR_MM) {
+        return point2_sub(xz_of(shortcut.onward), xz_of(from));
+    }
+    return (struct point2){0, 0};
+}
+
 static void walk_route(struct near_ground *ground, struct guess_scratch *scratch,
-                       const struct guess_request *request, struct point3 from, int64_t room_mm)
+                       struct point3 from, int64_t room_mm)
 {
     struct steering_ground steering = near_ground_for_steering(ground);
     // The planner follows the ground along a whole leg at once.
     steering.is_flat = true;
-    struct near_route_request route = {from, request->goal, guess_reach_mm(request->speed_mm_s),
-                                       request->cast_limit};
-    near_route_find(ground, route, &scratch->bends);
     steered_way_begin(&scratch->way, from);
     for (size_t i = 0; i < scratch->bends.count && room_mm > 0; i++) {
         struct point3 at = ARRAY_LAST(scratch->way.points);
@@ -75,11 +152,14 @@ bool guess_way(struct near_ground *ground, struct guess_scratch *scratch,
     }
     // Steering begins at the height of the path that it replaces, and the planner on the ground.
     spot.at.y = steers ? request->from.y : spot.at.y;
-    if (!steers && spot.is_on_ground) {
-        walk_route(ground, scratch, request, spot.at, room_mm);
-    } else {
+    if (!steers) {
         // On a link, a `move` is taken to go whichever way leads towards its goal.
-        heading = steers ? heading : point2_sub(xz_of(request->goal), xz_of(spot.at));
+        heading = spot.is_on_ground ? find_route(ground, request, spot.at, &scratch->bends)
+                                    : point2_sub(xz_of(request->goal), xz_of(spot.at));
+    }
+    if (spot.is_on_ground && heading.x == 0 && heading.z == 0) {
+        walk_route(ground, scratch, spot.at, room_mm);
+    } else {
         room_mm = steers ? room_mm : min_i64(room_mm, xz_distance_mm(request->goal, spot.at));
         struct steering_ground steering = near_ground_for_steering(ground);
         steering_find_way(&steering,

@@ -257,7 +257,9 @@ void pending_commands_guess(struct pending_commands *pending, const struct pendi
         // A new speed does not set off a character that has come to rest.
         bool stays = command->speed_mm_s != 0 &&
                      motion_end_ms(&ARRAY_LAST(pending->paths).motion) <= start_ms;
-        speed_mm_s = command->speed_mm_s != 0 ? command->speed_mm_s : speed_mm_s;
+        if (command->speed_mm_s != 0 && command->speed_mm_s <= context->top_speed_mm_s) {
+            speed_mm_s = command->speed_mm_s;
+        }
         if (command->goal_type != 0 && !stays && command->stamp_ms < oldest_ms + PATIENCE_MS) {
             add_guess(pending, i, start_ms, speed_mm_s, context);
             has_guess = true;

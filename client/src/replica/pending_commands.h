@@ -48,6 +48,8 @@ void pending_commands_finish(struct pending_commands *pending);
 struct pending_context {
     const struct view_character *character;
     int32_t speed_mm_s;
+    // The server may refuse a speed above this, so a command for one is not believed.
+    int32_t top_speed_mm_s;
     struct near_ground *ground;
     // A number that changes whenever the ground or an object on it does. It is never 0.
     uint64_t ground_revision;

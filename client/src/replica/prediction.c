@@ -10,6 +10,8 @@ enum {
     RANGE_SLACK_MM = 1000,
     // Objects are left out once they have given this many walls.
     BODY_WALL_LIMIT = 8192,
+    // Among more objects than this, only those within half the reach are heeded.
+    DENSE_OBJECT_COUNT = 48,
     // Only a character that stands this near can be met before the server has answered.
     NEIGHBOUR_RANGE_MM = 4000,
 };
@@ -43,6 +45,8 @@ static void activate(struct prediction *prediction, struct view_character *own,
         own->smoothing.time.server_us += prediction->clock.server_us - now.server_us;
     }
     correction->smoothing = own->smoothing;
+    correction->lag_us = 0;
+    correction->passed_us = 0;
     own->smoothing = (struct pose_smoothing){0};
     prediction->drawn_stepped_us = prediction->clock.stepped_us;
     prediction->teleport_seq = replica_path_queue_at(&own->paths, now.server_us / US_PER_MS)->seq;
@@ -78,6 +82,7 @@ void prediction_update(struct prediction *prediction, uint32_t character, struct
     if (character != prediction->character) {
         tile_cache_finish(&prediction->tiles);
         prediction->terms = (struct message_prediction){0};
+        prediction->top_speed_mm_s = 0;
         prediction->character = character;
         prediction->began_us = now.local_us;
     }
@@ -126,6 +131,7 @@ static void take_terms(struct prediction *prediction, struct message_prediction 
     if (terms.character == prediction->character) {
         terms.speed_mm_s = terms.speed_mm_s > 0 ? terms.speed_mm_s : prediction->terms.speed_mm_s;
         prediction->terms = terms;
+        prediction->top_speed_mm_s = (int32_t)max_i64(prediction->top_speed_mm_s, terms.speed_mm_s);
     }
 }
 
@@ -200,6 +206,21 @@ void prediction_disconnect(struct prediction *prediction)
     pending_commands_clear(&prediction->pending);
 }
 
+// The area in which objects are heeded. Each costs time in the frame of a command.
+static struct bounds area_for_objects(const struct prediction *prediction, struct point2 centre)
+{
+    const id_table *objects = &prediction->view->objects;
+    int32_t reach_mm = guess_reach_mm(prediction->terms.speed_mm_s);
+    struct bounds area = bounds_around(centre, reach_mm);
+    size_t count = 0;
+    for (size_t i = 0; i < objects->count && count <= DENSE_OBJECT_COUNT; i++) {
+        const struct view_object *object = objects->items[i].item;
+        count += object->shape &&
+                 bounds_meet(area, bounds_around(xz_of(object->track.points.items[0]), 0));
+    }
+    return count > DENSE_OBJECT_COUNT ? bounds_around(centre, reach_mm / 2) : area;
+}
+
 // Adds the objects that the server steers round: those that are still and in the character's way.
 static void add_objects(struct prediction *prediction, const struct view_character *own,
                         struct bounds area)
@@ -259,7 +280,7 @@ static void make_ground(struct prediction *prediction)
     ground->radius_mm = own->about.radius_mm;
     ground->headroom_mm = prediction->headroom_mm;
     near_ground_begin(ground, area);
-    add_objects(prediction, own, area);
+    add_objects(prediction, own, area_for_objects(prediction, xz_of(centre)));
     prediction->object_body_count = ground->bodies.count;
     add_neighbours(prediction, own, centre);
     prediction->has_ground = true;
@@ -281,7 +302,7 @@ static int64_t last_frame_us(const struct prediction *prediction)
     return max_i64(prediction->correction.smoothing.time.server_us + stepped_us, 0);
 }
 
-const struct replica_path_queue *prediction_paths(struct prediction *prediction)
+static const struct replica_path_queue *prediction_paths(struct prediction *prediction)
 {
     const struct view_character *own = find_own(prediction);
     if (prediction->pending.commands.count == 0) {
@@ -294,9 +315,10 @@ const struct replica_path_queue *prediction_paths(struct prediction *prediction)
         struct pending_context context = {
             .character = own,
             .speed_mm_s = prediction->terms.speed_mm_s,
+            .top_speed_mm_s = prediction->top_speed_mm_s,
             .ground = &prediction->ground,
             .ground_revision = prediction->ground_revision,
-            .from_ms = last_frame_us(prediction) / US_PER_MS,
+            .from_ms = last_frame_us(prediction) / US_PER_MS - CORRECTION_LAG_LIMIT_MS,
             .until_ms = prediction->guessed_until_ms,
         };
         pending_commands_guess(&prediction->pending, &context);
@@ -336,6 +358,16 @@ struct smoothed_pose prediction_pose(struct prediction *prediction)
     prediction->correction.smoothing.time.server_us = last_frame_us(prediction);
     prediction->drawn_stepped_us = prediction->clock.stepped_us;
     return correction_draw(&prediction->correction, &frame);
+}
+
+enum leg_kind prediction_kind(struct prediction *prediction)
+{
+    // The lag is found as the frame is drawn.
+    if (prediction->correction.smoothing.time.local_us != prediction->clock.local_us) {
+        prediction_pose(prediction);
+    }
+    int64_t time_ms = (prediction->clock.server_us - prediction->correction.lag_us) / US_PER_MS;
+    return replica_path_kind(replica_path_queue_at(prediction_paths(prediction), time_ms), time_ms);
 }
 
 void prediction_finish(struct prediction *prediction)

@@ -19,6 +19,8 @@ struct prediction {
     int64_t began_us;
     // The speed is 0 until the server has sent these. One that cannot predict never does.
     struct message_prediction terms;
+    // The highest speed that the server has given the character.
+    int32_t top_speed_mm_s;
     struct tile_cache tiles;
     // The keys for which the tiles were asked.
     uint32_t keys;
@@ -60,7 +62,7 @@ static inline bool prediction_draws(const struct prediction *prediction, uint32_
 }
 
 // These need prediction_draws to be true of a character that has a path.
-const struct replica_path_queue *prediction_paths(struct prediction *prediction);
+enum leg_kind prediction_kind(struct prediction *prediction);
 struct smoothed_pose prediction_pose(struct prediction *prediction);
 
 void prediction_finish(struct prediction *prediction);

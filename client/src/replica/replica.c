@@ -407,7 +407,7 @@ enum leg_kind replica_drawn_kind(struct replica *replica, uint32_t character)
         return LEG_WALK;
     }
     if (prediction_draws(&replica->prediction, character)) {
-        paths = prediction_paths(&replica->prediction);
+        return prediction_kind(&replica->prediction);
     }
     int64_t drawn_ms = replica_drawn_us(replica, character) / US_PER_MS;
     return replica_path_kind(replica_path_queue_at(paths, drawn_ms), drawn_ms);

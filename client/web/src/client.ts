@@ -71,6 +71,8 @@ export class Client {
 
   /** Starts to connect, or throws a `WendError` at a bad option. Commands are accepted at once. */
   constructor(options: Options) {
+    // A token that was read from a file may have white space round it.
+    options = { ...options, token: options.token?.trim() };
     checkOptions(options);
     this.#session = new Session(options, (type, detail) => {
       this.#events.dispatchEvent(Object.assign(new Event(type), { detail }));

@@ -118,7 +118,7 @@ export class NearGround {
   readonly bodies: Body[] = [];
   /** Only so many of the first bodies are in the way. */
   heededCount = Infinity;
-  private readonly links: Link[];
+  readonly links: Link[];
 
   /** It takes the links that meet an area. */
   constructor(tiles: TileCache, radiusMm: number, headroomMm: number, area: Bounds) {

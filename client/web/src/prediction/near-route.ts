@@ -71,6 +71,8 @@ function cornersFor(
 ): Node[] {
   const detourMm = (node: Node) => planDistance(from, node.at) + node.toGoalMm;
   const corners: Node[] = [];
+  const detours: number[] = [];
+  let worstMm = 0;
   for (const wall of ground.wallsIn(around(from, reachMm))) {
     const [run, awayMm] = [minus(wall.to, wall.from), planDistance(from, wall.to)];
     const isNear = wall.heights || Math.abs(wall.to[1] - from[1]) <= awayMm + ground.headroomMm / 2;
@@ -80,15 +82,14 @@ function cornersFor(
     const outward = minus(scaled(run, UNIT_MM), scaled(wall.onward, UNIT_MM));
     const at = stepped(wall.to, outward, CORNER_GAP_MM);
     const node = nodeAt(at, planDistance(at, goal), wall);
-    if (corners.some((corner) => isSamePoint(corner.at, at))) {
+    const isWorse = corners.length === CORNER_LIMIT && detourMm(node) >= worstMm;
+    if (isWorse || corners.some((corner) => isSamePoint(corner.at, at))) {
       continue;
     }
-    const detours = corners.length < CORNER_LIMIT ? [] : corners.map(detourMm);
-    if (detours.length === 0) {
-      corners.push(node);
-    } else if (detourMm(node) < Math.max(...detours)) {
-      corners[detours.indexOf(Math.max(...detours))] = node;
-    }
+    const index = corners.length < CORNER_LIMIT ? corners.length : detours.indexOf(worstMm);
+    corners[index] = node;
+    detours[index] = detourMm(node);
+    worstMm = Math.max(...detours);
   }
   return corners;
 }

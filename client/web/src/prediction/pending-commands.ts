@@ -42,6 +42,8 @@ interface Command {
 export interface GuessContext {
   character: ViewCharacter;
   speed: number;
+  /** The server may refuse a speed above this, so a command for one is not believed. */
+  topSpeed: number;
   ground: NearGround;
   /** A number that changes whenever the ground or an object on it does. */
   groundRevision: number;
@@ -216,7 +218,9 @@ export class PendingCommands {
       const startMs = freeMs(paths, Math.max(command.stampMs, placedMs));
       // A new speed does not set off a character that has come to rest.
       const stays = command.speed !== undefined && paths[paths.length - 1].motion.endMs <= startMs;
-      speed = command.speed ?? speed;
+      if (command.speed !== undefined && command.speed <= context.topSpeed) {
+        speed = command.speed;
+      }
       if (command.goal && !stays && command.stampMs < oldestMs + PATIENCE_MS) {
         hasGuess = true;
         if (command.goal.type === 'stop') {

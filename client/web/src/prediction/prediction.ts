@@ -1,6 +1,6 @@
 // Predicts the character of a player that owns just one. docs/prediction.md explains the method, and
 // this matches client/src/replica/prediction.c. Nothing here feeds back into the view.
-import { Correction } from './correction.ts';
+import { Correction, LAG_LIMIT_MS } from './correction.ts';
 import { DrawingClock } from './drawing-clock.ts';
 import { guessReachMm } from './guess.ts';
 import { NearGround } from './near-ground.ts';
@@ -13,10 +13,10 @@ import { regularRing } from '../geometry/solid.ts';
 import { yawOf } from '../replica/facing.ts';
 import { emptyPose, Smoothing } from '../replica/smoothing.ts';
 import type { RenderTime } from '../replica/smoothing.ts';
-import { blocks, stretchAt } from '../replica/state.ts';
+import { blocks, kindAt, stretchAt } from '../replica/state.ts';
 import type { Stretch, ViewCharacter, ViewObject } from '../replica/state.ts';
 import { GROUND_TILE_MM, MOTION_DEFAULT_SPEED_MM_S, SENT } from '../schema.ts';
-import type { Pose } from '../types.ts';
+import type { LegKind, Pose } from '../types.ts';
 import type { Received } from '../wire.ts';
 
 /** A server that has not answered in this long is asked for only one tile now and then. */
@@ -27,6 +27,8 @@ const GUESS_MS = 400;
 const RANGE_SLACK_MM = 1000;
 /** Objects are left out once they have given this many walls. */
 const BODY_WALL_LIMIT = 8192;
+/** Among more objects than this, only those within half the reach are heeded. */
+const DENSE_OBJECT_COUNT = 48;
 /** The planner grows an object by a character's radius plus this. */
 const SKIN_MM = 1;
 /** Only a character that stands this near can be met before the server has answered. */
@@ -66,6 +68,8 @@ export class Prediction {
   private beganUs = 0;
   /** A server that cannot predict never sends these. */
   private terms: Received<'prediction'> | undefined;
+  /** The highest speed that the server has given the character. */
+  private topSpeed = 0;
   private tiles = new TileCache();
   /** The keys for which the tiles were asked. */
   private keys: number[] = [];
@@ -106,6 +110,7 @@ export class Prediction {
     if (character !== this.character) {
       this.tiles = new TileCache();
       this.terms = undefined;
+      this.topSpeed = 0;
       this.character = character;
       this.beganUs = localUs;
     }
@@ -169,6 +174,7 @@ export class Prediction {
   takeTerms(terms: Received<'prediction'>): void {
     if (terms.character === this.character) {
       this.terms = { ...terms, speed: terms.speed || this.speed };
+      this.topSpeed = Math.max(this.topSpeed, terms.speed);
     }
   }
 
@@ -192,8 +198,7 @@ export class Prediction {
       : [...Array.from({ length: index }, (_, i) => values[i]), this.lastStampMs];
   }
 
-  /** The next two need `draws` to be true of a character that has a path. */
-  paths(own: ViewCharacter): Stretch[] {
+  private paths(own: ViewCharacter): Stretch[] {
     if (this.pending.isEmpty) {
       return own.paths;
     }
@@ -204,13 +209,24 @@ export class Prediction {
       this.guessed = this.pending.guess({
         character: own,
         speed: this.speed,
+        topSpeed: this.topSpeed,
         ground,
         groundRevision: revision,
-        fromMs: this.lastFrameUs() / 1000,
+        fromMs: this.lastFrameUs() / 1000 - LAG_LIMIT_MS,
         untilMs: this.guessedUntilMs,
       });
     }
     return this.guessed;
+  }
+
+  /** The next two need `draws` to be true of a character that has a path. */
+  kind(own: ViewCharacter): LegKind {
+    // The lag is found as the frame is drawn.
+    if (this.lastDraw.localUs !== this.clock.localUs) {
+      this.pose(own);
+    }
+    const timeMs = Math.floor((this.clock.serverUs - this.correction.lagUs) / 1000);
+    return kindAt(stretchAt(this.paths(own), timeMs), timeMs);
   }
 
   pose(own: ViewCharacter, into?: Pose): Pose {
@@ -260,6 +276,8 @@ export class Prediction {
       steppedUs: this.clock.steppedUs,
     });
     this.correction.smoothing = smoothing;
+    this.correction.lagUs = 0;
+    this.correction.passedUs = 0;
     own.smoothing = new Smoothing();
     this.teleportSeq = stretchAt(own.paths, now.serverMs).path.seq;
     this.isActive = true;
@@ -328,9 +346,23 @@ export class Prediction {
     return this.surroundings;
   }
 
+  /** How far away objects are heeded. Each costs time in the frame of a command. */
+  private objectReachMm(centre: Millimetres): number {
+    const reachMm = guessReachMm(this.speed);
+    let count = 0;
+    for (const { solid, track } of this.view.objects.values()) {
+      const at = track.points[0];
+      const awayMm = Math.max(Math.abs(at[0] - centre[0]), Math.abs(at[2] - centre[2]));
+      if (solid && awayMm <= reachMm && ++count > DENSE_OBJECT_COUNT) {
+        return Math.floor(reachMm / 2);
+      }
+    }
+    return reachMm;
+  }
+
   /** Adds the objects that the server steers round, and returns the sum of their revisions. */
   private addObjects(ground: NearGround, own: ViewCharacter, centre: Millimetres): number {
-    const reachMm = guessReachMm(this.speed);
+    const reachMm = this.objectReachMm(centre);
     let [revisions, wallCount] = [0, 0];
     for (const { object, solid, track, yawMdeg, revision } of this.view.objects.values()) {
       const at = track.points[0];

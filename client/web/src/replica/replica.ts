@@ -201,21 +201,21 @@ export class Replica {
     if (!character?.paths.length) {
       return undefined;
     }
-    const { prediction } = this;
-    const paths = prediction.draws(id) ? prediction.paths(character) : character.paths;
-    const timeMs = prediction.draws(id) ? prediction.drawnMs : this.drawnMs(id);
-    return kindAt(stretchAt(paths, timeMs), timeMs);
+    if (this.prediction.draws(id)) {
+      return this.prediction.kind(character);
+    }
+    const timeMs = this.drawnMs(id);
+    return kindAt(stretchAt(character.paths, timeMs), timeMs);
   }
 
   sampleAll(samples: Sample[]): Sample[] {
     let count = 0;
     for (const id of this.characters.keys()) {
-      const kind = this.drawnKind(id);
-      if (kind) {
-        const sample = (samples[count++] ??= { character: id, kind, ...emptyPose() });
+      if (this.characters.get(id)?.paths.length) {
+        const sample = (samples[count++] ??= { character: id, kind: 'walk', ...emptyPose() });
         sample.character = id;
-        sample.kind = kind;
         this.characterPose(id, sample);
+        sample.kind = this.drawnKind(id) ?? 'walk';
       }
     }
     samples.length = count;
