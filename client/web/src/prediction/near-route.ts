@@ -21,6 +21,8 @@ export const TOPMOST = 2 ** 31 - 1;
 const CORNER_LIMIT = 30;
 /** A way keeps this far from a corner, so that rounding does not cut it. */
 const CORNER_GAP_MM = 2;
+/** The gap and rounding change the length of a way by a corner by less than this. */
+const PLACING_SLACK_MM = 10;
 const UNIT_MM = 2 ** 14;
 /** A way that ends short of the goal counts what is left this many times. */
 const SHORTFALL_WEIGHT = 3;
@@ -74,7 +76,13 @@ function cornersFor(
   const detours: number[] = [];
   let worstMm = 0;
   for (const wall of ground.wallsIn(around(from, reachMm))) {
-    const [run, awayMm] = [minus(wall.to, wall.from), planDistance(from, wall.to)];
+    const awayMm = planDistance(from, wall.to);
+    // Most corners are ruled out here, before the costly work of placing them.
+    const leastMm = awayMm + planDistance(wall.to, goal) - PLACING_SLACK_MM;
+    if (corners.length === CORNER_LIMIT && leastMm >= worstMm) {
+      continue;
+    }
+    const run = minus(wall.to, wall.from);
     const isNear = wall.heights || Math.abs(wall.to[1] - from[1]) <= awayMm + ground.headroomMm / 2;
     if (awayMm > reachMm || !isNear || cross(run, wall.onward) >= 0) {
       continue;
