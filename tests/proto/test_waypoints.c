@@ -9,7 +9,7 @@ static size_t expect_round_trip(struct motion_spec plan)
 {
     struct message sent = {
         MESSAGE_PATH,
-        .path = {127, 127, REASON_TELEPORT, STATUS_PARTIAL, true, plan, true},
+        .path = {127, 127, REASON_TELEPORT, STATUS_PARTIAL, true, plan, .interim = true},
     };
     struct batch batch = {0};
     batch_add(&batch, &sent);

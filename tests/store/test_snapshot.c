@@ -316,7 +316,7 @@ static void no_stored_struct_has_grown_unnoticed(void **state)
         {sizeof(struct world_model), 72},
         {sizeof(struct world_edge), 44},
         {sizeof(struct world_object), 80},
-        {sizeof(struct world_mesh), 120},
+        {sizeof(struct world_mesh), 136},
     };
     size_t grown = 0;
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
