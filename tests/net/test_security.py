@@ -255,15 +255,16 @@ class Programs(Keyed):
         decoy = {"server_key": "00" * 32}
         for token, options, is_hidden in [
             (issued, [], True), (self.token(), ["--server-key", self.public_key], True),
-            (self.token(sub='"server_key":', own=decoy, server_key=self.public_key), [], True),
             (self.token(**decoy), ["--server-key", self.public_key], True),
             (self.token(own=decoy, server_key=None), [], False),
+            # This one comes last, since its character may stay on the goal for a while.
+            (self.token(sub='"server_key":', own=decoy, server_key=self.public_key), [], True),
         ]:
             for command in ["walk", "--to", "3,2"], ["bots", "--count", "1", "--seconds", "1"]:
                 relay = self.relay()
                 result = run(CLIENT, command[0], relay.address, *command[1:], "--token", token,
                              *options)
-                self.assertEqual(result.returncode, 0, result.stderr)
+                self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
                 self.assertEqual(token.encode() not in relay.seen, is_hidden)
         self.assert_fails("server_key", CLIENT, "watch", self.address, "--token",
                           self.token(server_key="ab"))
