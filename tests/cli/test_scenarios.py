@@ -30,7 +30,11 @@ class WallCheck(unittest.TestCase):
 
 
 def scenario_maps():
-    return [path.with_suffix("") for path in sorted(DATA.glob("grid/*/*.scen"))]
+    """Large maps take minutes under a sanitizer, so only the plain build has them."""
+    maps = [path.with_suffix("") for path in sorted(DATA.glob("grid/*/*.scen"))]
+    if os.environ.get("WEND_SANITIZER", "none") != "none":
+        maps = [path for path in maps if path.stat().st_size < SMALL_MAP_BYTES]
+    return maps
 
 
 class Scenarios(ProgramTest):
@@ -55,8 +59,6 @@ class Scenarios(ProgramTest):
 
     def test_each_path_is_shortest_and_clips_no_wall(self):
         maps = scenario_maps()
-        if os.environ.get("WEND_SANITIZER", "none") != "none":
-            maps = [path for path in maps if path.stat().st_size < SMALL_MAP_BYTES]
         self.assertTrue(maps)
         for path in maps:
             for row, length, answer in self.ask(path):
