@@ -177,15 +177,11 @@ const struct world_edge *nav_link_edge(const struct nav *nav, uint32_t link)
 {
     assert(link < nav->passable.count);
     // The link belongs to the last object whose first link is not beyond it.
-    size_t low = 0;
-    size_t high = nav->world->objects.count;
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-        *(nav->first_links.items[middle] <= link ? &low : &high) = middle;
-    }
-    const struct world_model *model =
-        &nav->world->models.items[nav->world->objects.items[low].model];
-    return &model->edges.items[link - nav->first_links.items[low]];
+    size_t next = 0;
+    ARRAY_BISECT(nav->first_links, next, nav->first_links.items[next] <= link);
+    const struct world_object *object = &nav->world->objects.items[next - 1];
+    const struct world_model *model = &nav->world->models.items[object->model];
+    return &model->edges.items[link - nav->first_links.items[next - 1]];
 }
 
 void nav_set_passable(struct nav *nav, uint32_t link, bool passable)

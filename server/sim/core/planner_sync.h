@@ -10,7 +10,7 @@
 static inline void planner_sync_object(struct sim *sim, uint32_t id)
 {
     const struct object *object = objects_get_dynamic(&sim->objects, id);
-    if (object && !object_patrols(object) && !object->obstacle.filter.is_sensor) {
+    if (object && !object_patrols(object)) {
         nav_put(sim->nav, id, &object->obstacle);
     } else {
         nav_remove(sim->nav, id);
