@@ -209,7 +209,8 @@ static bool check(struct scene *scene, const struct check_arguments *arguments, 
         return error_prefix(error, "%s", arguments->world_path);
     }
     struct reach_report reach;
-    reach_report_init(&reach, scene, arguments->radius_mm);
+    reach_report_init(&reach, scene->world, scene->nav, arguments->radius_mm,
+                      &scene->bake.options.baking);
     bool ok = report_on(scene, &reach, arguments, error);
     reach_report_finish(&reach);
     return ok;

@@ -25,6 +25,7 @@ net_lib = static_library(
   'web/exchange.c',
   'web/headers.c',
   'web/http.c',
+  'web/level_json.c',
   'web/listener.c',
   'web/pages.c',
   'web/reply.c',

@@ -5,7 +5,6 @@
 #include "net/ops/log.h"
 #include "net/web/http.h"
 #include "net/web/pages.h"
-#include "net/web/view_routes.h"
 #include "shared/base/time_units.h"
 
 #include <assert.h>
@@ -255,8 +254,8 @@ struct server *server_create(const struct world *world, struct nav *nav,
         server->udp = udp_create(server->gateway, options.address, options.port, error);
     }
     if (server->udp) {
-        server->view_routes =
-            (struct view_routes){options.name, world, nav, .serves_players = true};
+        server->view_routes = (struct view_routes){options.name, world, nav, .serves_players = true,
+                                                   .find_misses = options.find_misses};
         start_http(server, &options, error);
     }
     if (!server->http) {

@@ -3,6 +3,7 @@
 
 #include "net/sessions/gateway.h"
 #include "net/web/allowlist.h"
+#include "net/web/view_routes.h"
 
 struct server_options {
     // The IPv4 address to listen on, in dotted form.
@@ -18,6 +19,8 @@ struct server_options {
     struct sim_driver driver;
     // What the viewer calls the world. May be NULL.
     const char *name;
+    // As in view_routes.
+    near_miss_finder *find_misses;
 };
 
 struct server;

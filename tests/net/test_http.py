@@ -183,6 +183,28 @@ class Http(ServerTest):
         self.assertEqual(len(why["points"]), 4)
         self.assertTrue(why["merged"])
 
+    def test_routes_give_areas_spawns_edge_kinds_and_the_near_misses_of_check(self):
+        edge = {"from": 0, "to": 1, "kind": "climb", "lock": 0}
+        world = self.write("yard.json", {
+            "ground": [{"rect": [0, 0, 10, 10]}, {"rect": [10, 0, 20, 10], "y": 0.2}],
+            "areas": [{"rect": [1, 1, 3, 3], "cost": 4},
+                      {"rect": [2, 2, 4, 4], "cost": 0.5, "y": [-1, 2]}],
+            "objects": [{"id": "ladder", "at": [5, 0, 5],
+                         "graph": {"nodes": [[0, 0, 0], [0, 3, 1]], "edges": [edge]}}],
+            "spawns": [[2, 0, 8]],
+        })
+        self.listen("serve", world)
+        self.addCleanup(self.stop, self.server)
+        level = json.loads(self.request("/view/level")[1])
+        self.assertEqual([(area["cost"], area["y"]) for area in level["areas"]],
+                         [(4, None), (0.5, [-1, 2])])
+        self.assertEqual(level["spawns"], [[2, 0, 8]])
+        self.assertLessEqual(edge.items(), level["models"][0]["edges"][0].items())
+        checked = json.loads(self.run_program("check", world, "--json").stdout)["near_misses"]
+        self.assertEqual([miss["kind"] for miss in checked], ["step"])
+        for _ in range(2):
+            self.assertEqual(json.loads(self.request("/view/misses?radius=0.4")[1]), checked)
+
     def test_level_of_a_server_with_a_key_needs_a_token(self):
         token = self.make_token("--may", "see_all")
         self.serve("--key", "key")
@@ -197,7 +219,8 @@ class Http(ServerTest):
         for headers in {}, {"Authorization": f"Bearer {token}"}:
             self.assertEqual(json.loads(self.request("/view/level", **headers)[1])["objects"], [])
             for path, status in [("/view/explain?from=2,5&to=28,5&radius=0", 403),
-                                 ("/view/cells?radius=0", 403), ("/edit/file", 404)]:
+                                 ("/view/cells?radius=0", 403), ("/view/misses?radius=0", 403),
+                                 ("/edit/file", 404)]:
                 self.assertEqual(self.request(path, **headers)[0], status, path)
         self.assertEqual(self.request("/view/level", Authorization=f"Bearer x{token}")[0], 401)
 

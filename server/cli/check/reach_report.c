@@ -11,37 +11,38 @@ static const char *const KIND_NAMES[] = {
 };
 
 // Keeps the report's island if the first spawn is on none.
-static void take_listed_spawns(struct reach_report *report, const struct scene *scene)
+static void take_listed_spawns(struct reach_report *report, struct nav *nav)
 {
-    const point3_array *spawns = &scene->world->spawns;
+    const point3_array *spawns = &report->survey.world->spawns;
     for (size_t i = 0; i < spawns->count; i++) {
-        ARRAY_PUSH(report->places, spawn_place_of(scene, &report->survey, spawns->items[i]));
+        ARRAY_PUSH(report->places, spawn_place_of(nav, &report->survey, spawns->items[i]));
     }
     report->start = spawns->items[0];
     report->area_mm2 = report->places.items[0].area_mm2;
     report->island = report->area_mm2 > 0 ? report->places.items[0].island : report->island;
 }
 
-void reach_report_init(struct reach_report *report, const struct scene *scene, int32_t radius_mm)
+void reach_report_init(struct reach_report *report, const struct world *world, struct nav *nav,
+                       int32_t radius_mm, const struct baking_options *baking)
 {
     struct island_survey survey;
     struct start_ground start;
-    island_survey_init(&survey, scene->world, scene->nav, radius_mm);
+    island_survey_init(&survey, world, nav, radius_mm);
     start_ground_init(&start, &survey);
     *report = (struct reach_report){
         .survey = survey,
         .has_start = true,
-        .is_chosen = scene->world->spawns.count == 0,
+        .is_chosen = world->spawns.count == 0,
         .start = start.middle,
         .island = start.island,
         .area_mm2 = start.area_mm2,
     };
     if (!report->is_chosen) {
-        take_listed_spawns(report, scene);
+        take_listed_spawns(report, nav);
     } else if (start.cells.count == 0) {
-        report->has_start = nav_draw_on_grid(scene->nav, radius_mm, 0, &report->start);
+        report->has_start = nav_draw_on_grid(nav, radius_mm, 0, &report->start);
     }
-    report->misses = near_misses_find(&survey, report->island, &scene->bake.options.baking);
+    report->misses = near_misses_find(&survey, report->island, baking);
     for (size_t i = 0; i < report->misses.count && i < LISTED_MISS_LIMIT; i++) {
         report->marks[report->listed_count++] = report->misses.items[i].at;
     }
@@ -150,6 +151,15 @@ static json_t *miss_json(const struct near_miss *miss)
     return item;
 }
 
+static json_t *listed_misses_json(const struct reach_report *report)
+{
+    json_t *misses = json_array();
+    for (size_t i = 0; i < report->listed_count; i++) {
+        json_array_append_new(misses, miss_json(&report->misses.items[i]));
+    }
+    return misses;
+}
+
 void reach_report_add_json(const struct reach_report *report, json_t *line)
 {
     if (report->has_start) {
@@ -161,9 +171,14 @@ void reach_report_add_json(const struct reach_report *report, json_t *line)
         }
         json_object_set_new(line, "spawn", spawn);
     }
-    json_t *misses = json_array();
-    for (size_t i = 0; i < report->listed_count; i++) {
-        json_array_append_new(misses, miss_json(&report->misses.items[i]));
-    }
-    json_object_set_new(line, "near_misses", misses);
+    json_object_set_new(line, "near_misses", listed_misses_json(report));
+}
+
+json_t *reach_report_misses_json(const struct world *world, struct nav *nav, int32_t radius_mm)
+{
+    struct reach_report report;
+    reach_report_init(&report, world, nav, radius_mm, &(struct baking_options){0});
+    json_t *misses = listed_misses_json(&report);
+    reach_report_finish(&report);
+    return misses;
 }

@@ -28,9 +28,14 @@ struct reach_report {
     size_t listed_count;
 };
 
-void reach_report_init(struct reach_report *report, const struct scene *scene, int32_t radius_mm);
+// The radius must be prepared.
+void reach_report_init(struct reach_report *report, const struct world *world, struct nav *nav,
+                       int32_t radius_mm, const struct baking_options *baking);
 void reach_report_finish(struct reach_report *report);
 
 void reach_report_print_start(const struct reach_report *report, const struct world *world);
 void reach_report_print_misses(const struct reach_report *report);
 void reach_report_add_json(const struct reach_report *report, json_t *line);
+
+// Returns only the near misses of a report, for the viewer and the editor to draw.
+json_t *reach_report_misses_json(const struct world *world, struct nav *nav, int32_t radius_mm);

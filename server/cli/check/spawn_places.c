@@ -1,16 +1,16 @@
 #include "cli/check/spawn_places.h"
 
-struct spawn_place spawn_place_of(const struct scene *scene, const struct island_survey *survey,
+struct spawn_place spawn_place_of(struct nav *nav, const struct island_survey *survey,
                                   struct point3 spawn)
 {
     const struct nav_agent agent = {.radius_mm = survey->radius_mm};
     struct spawn_place place = {0};
-    place.is_found = nav_nearest(scene->nav, &agent, spawn, NAV_START_RANGE_MM, &place.at);
+    place.is_found = nav_nearest(nav, &agent, spawn, NAV_START_RANGE_MM, &place.at);
     if (!place.is_found || survey->cell_count == 0) {
         return place;
     }
     nav_floors floors = {0};
-    nav_floors_at(scene->nav, survey->radius_mm, xz_of(place.at), &floors);
+    nav_floors_at(nav, survey->radius_mm, xz_of(place.at), &floors);
     int32_t least_mm = MESH_TOLERANCE_MM;
     for (size_t i = 0; i < floors.count; i++) {
         if (abs(floors.items[i].at.y - place.at.y) <= least_mm) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "nav/survey/islands.h"
-#include "scene/scene.h"
 
 struct spawn_place {
     // There is walkable ground within NAV_START_RANGE_MM in plan, and `at` is the nearest.
@@ -13,5 +12,5 @@ struct spawn_place {
     int64_t area_mm2;
 };
 
-struct spawn_place spawn_place_of(const struct scene *scene, const struct island_survey *survey,
+struct spawn_place spawn_place_of(struct nav *nav, const struct island_survey *survey,
                                   struct point3 spawn);

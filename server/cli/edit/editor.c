@@ -1,5 +1,6 @@
 #include "cli/edit/editor.h"
 
+#include "cli/check/reach_report.h"
 #include "cli/edit/replace_file.h"
 #include "load/file.h"
 #include "load/load.h"
@@ -113,6 +114,7 @@ struct world_editor *editor_open(const char *path, const struct baking_options *
     editor->path = path;
     editor->baking = baking;
     editor->view_routes.name = file_base_name(path);
+    editor->view_routes.find_misses = reach_report_misses_json;
     file_text text = {0};
     bool opened = read_saved(path, &text, error) && load_text(editor, &text, error) &&
                   replace_file_check(path, error);

@@ -1,5 +1,6 @@
 #include "cli/serve/listen.h"
 
+#include "cli/check/reach_report.h"
 #include "net/ops/log.h"
 #include "net/ops/port.h"
 #include "net/web/pages.h"
@@ -137,6 +138,7 @@ static struct server_options choose_options(const struct listener *listener, con
         .tick_ms = MS_PER_S / listener->tick_rate_hz,
         .view_range_mm = listener->view_range_mm,
         .name = file_base_name(path),
+        .find_misses = reach_report_misses_json,
     };
     struct error ignored;
     if (listener->may_pick_free_port && !listener->port_given &&

@@ -1,6 +1,7 @@
 #include "net/web/view_routes.h"
 
 #include "nav/zones/cells.h"
+#include "net/web/level_json.h"
 #include "shared/cli/output.h"
 
 enum {
@@ -8,128 +9,12 @@ enum {
     EXPLAIN_BUDGET_STEPS = 20 * 1000,
     TRIANGLE_LIMIT = 1000 * 1000,
     TRIANGLE_BYTES = 3 * 3 * 4,
-    // The largest texture that every WebGL 2 device takes.
-    GRID_SIDE_LIMIT = 2048,
+    // The search for near misses holds up the loop, so a server refuses it on a larger level.
+    SURVEY_CELL_LIMIT = 20 * 1000,
+    SURVEY_TRIANGLE_LIMIT = 100 * 1000,
 };
 
 static const char BINARY[] = "application/octet-stream";
-
-static json_t *ring_json(const point2_array *ring)
-{
-    json_t *points = json_array();
-    for (size_t i = 0; i < ring->count; i++) {
-        json_array_append_new(points, json_pack("[o, o]", output_milli(ring->items[i].x),
-                                                output_milli(ring->items[i].z)));
-    }
-    return points;
-}
-
-// How many of a grid's cells, along each axis, the viewer is given as one.
-static int32_t level_grid_stride(const struct world_grid *grid)
-{
-    return (int32_t)((max_i64(grid->columns, grid->rows) - 1) / GRID_SIDE_LIMIT + 1);
-}
-
-static json_t *grid_json(const struct world_ground *ground)
-{
-    const struct world_grid *grid = &ground->grid;
-    json_t *costs = json_array();
-    for (size_t i = 0; i < grid->costs.count; i++) {
-        json_array_append_new(costs, output_milli(grid->costs.items[i]));
-    }
-    struct point3 origin = {grid->origin.x, ground->y, grid->origin.z};
-    return json_pack("{s:s, s:o, s:i, s:i, s:o, s:i, s:o}", "kind", "grid", "origin",
-                     output_point(origin), "columns", grid->columns, "rows", grid->rows, "cell",
-                     output_milli(grid->cell_mm), "stride", level_grid_stride(grid), "costs",
-                     costs);
-}
-
-static json_t *ground_json(const struct world_ground *ground)
-{
-    if (ground->kind == GROUND_GRID) {
-        return grid_json(ground);
-    }
-    if (ground->kind == GROUND_MESH) {
-        return json_pack("{s:s}", "kind", "mesh");
-    }
-    json_t *rings = json_array();
-    for (size_t i = 0; i < ground->rings.count; i++) {
-        json_array_append_new(rings, ring_json(&ground->rings.items[i]));
-    }
-    return json_pack("{s:s, s:o, s:o}", "kind", "polygon", "y", output_milli(ground->y), "rings",
-                     rings);
-}
-
-static json_t *shape_json(const struct shape *shape)
-{
-    static const char *const kinds[] = {
-        [SHAPE_BOX] = "box",
-        [SHAPE_CYLINDER] = "cylinder",
-        [SHAPE_OUTLINE] = "outline",
-    };
-    if (!shape) {
-        return json_null();
-    }
-    return json_pack("{s:s, s:o, s:o}", "kind", kinds[shape->kind], "size",
-                     output_point(shape->size_mm), "outline", ring_json(&shape->outline));
-}
-
-static json_t *edge_json(const struct world_edge *edge)
-{
-    bool admits_all = edge->max_radius_mm == INT32_MAX;
-    return json_pack("{s:I, s:I, s:b, s:b, s:s, s:o, s:o}", "from", (json_int_t)edge->from, "to",
-                     (json_int_t)edge->to, "passable", edge->passable, "one_way", edge->one_way,
-                     "bypass", BYPASS_NAMES[edge->bypass], "bypass_width",
-                     output_milli(edge->bypass_width_mm), "max_radius",
-                     admits_all ? json_null() : output_milli(edge->max_radius_mm));
-}
-
-static json_t *model_json(const struct world_model *model)
-{
-    json_t *edges = json_array();
-    for (size_t i = 0; i < model->edges.count; i++) {
-        json_array_append_new(edges, edge_json(&model->edges.items[i]));
-    }
-    return json_pack("{s:s?, s:o, s:o, s:o}", "name", model->name, "shape",
-                     shape_json(model->shape), "nodes",
-                     output_points(model->nodes.items, model->nodes.count), "edges", edges);
-}
-
-static json_t *object_json(const struct world_object *object)
-{
-    return json_pack("{s:s, s:I, s:o, s:o, s:b}", "id", object->id, "model",
-                     (json_int_t)object->model, "at", output_point(object->at), "yaw",
-                     output_milli(object->yaw_mdeg), "dynamic", object->dynamic);
-}
-
-// Describes a world in metres, as client/web/viewer/src/level.ts reads it. A grid comes without its
-// cells, and a mesh without its triangles.
-static json_t *level_json(const struct world *world, const char *name, bool with_dynamic)
-{
-    json_t *radii = json_array();
-    json_t *ground = json_array();
-    json_t *models = json_array();
-    json_t *objects = json_array();
-    for (size_t i = 0; i < world->radii_mm.count; i++) {
-        json_array_append_new(radii, output_milli(world->radii_mm.items[i]));
-    }
-    for (size_t i = 0; i < world->ground.count; i++) {
-        json_array_append_new(ground, ground_json(&world->ground.items[i]));
-    }
-    for (size_t i = 0; i < world->models.count; i++) {
-        json_array_append_new(models, model_json(&world->models.items[i]));
-    }
-    for (size_t i = 0; i < world->objects.count; i++) {
-        if (with_dynamic || !world->objects.items[i].dynamic) {
-            json_array_append_new(objects, object_json(&world->objects.items[i]));
-        }
-    }
-    // A file's name need not be UTF-8, and is then left out.
-    return json_pack("{s:o?, s:o, s:o, s:o, s:o, s:o, s:o}", "name", json_string(name), "radius",
-                     output_milli(world->default_radius_mm), "radii", radii, "height",
-                     output_milli(world->height_mm), "ground", ground, "models", models, "objects",
-                     objects);
-}
 
 static void write_level(const struct view_routes *view_routes, struct http_response *response)
 {
@@ -297,6 +182,52 @@ static void reply_cells(void *context, const struct http_request *request,
     http_reply_owned(response, BINARY, data, count * TRIANGLE_BYTES);
 }
 
+static bool is_quick_to_survey(const struct view_routes *view_routes, int32_t radius_mm)
+{
+    const struct world *world = view_routes->world;
+    size_t triangles = 0;
+    for (size_t i = 0; i < world->ground.count; i++) {
+        const struct world_mesh *mesh = world->ground.items[i].mesh;
+        triangles += mesh ? mesh_triangle_count(mesh) : 0;
+    }
+    return triangles <= SURVEY_TRIANGLE_LIMIT &&
+           nav_report(view_routes->nav, radius_mm).cells <= SURVEY_CELL_LIMIT;
+}
+
+// Returns a new reference. A server's level never changes, so it searches once for each radius.
+static json_t *misses_at(struct view_routes *view_routes, int32_t radius_mm)
+{
+    for (size_t i = 0; i < view_routes->misses.count; i++) {
+        if (view_routes->misses.items[i].radius_mm == radius_mm) {
+            return json_incref(view_routes->misses.items[i].list);
+        }
+    }
+    json_t *list = view_routes->find_misses(view_routes->world, view_routes->nav, radius_mm);
+    if (view_routes->serves_players) {
+        ARRAY_PUSH(view_routes->misses, (struct found_misses){radius_mm, json_incref(list)});
+    }
+    return list;
+}
+
+static void reply_misses(void *context, const struct http_request *request,
+                         struct http_response *response)
+{
+    struct view_routes *view_routes = context;
+    struct error error;
+    int32_t radius_mm = 0;
+    if (!view_routes->find_misses) {
+        http_reply_text(response, HTTP_NOT_FOUND, "this server does not look for near misses");
+    } else if (!read_radius(view_routes, request, &radius_mm, &error)) {
+        http_reply_text(response, HTTP_BAD_REQUEST, error.text);
+    } else if (view_routes->serves_players && !is_quick_to_survey(view_routes, radius_mm)) {
+        http_reply_text(response, HTTP_UNAVAILABLE,
+                        "the level is too large to search for near misses while it is served; use "
+                        "`wend check` or `wend edit`");
+    } else {
+        http_reply_json(response, misses_at(view_routes, radius_mm));
+    }
+}
+
 static json_t *points_json(const point3_array *points)
 {
     return output_points(points->items, points->count);
@@ -360,6 +291,8 @@ void view_routes_add(struct http *http, struct view_routes *view_routes)
          .right = HTTP_FOR_CLIENTS},
         {"/view/cells", reply_cells, view_routes, .min_trust = TRUST_LOCAL,
          .right = HTTP_FOR_SEE_ALL},
+        {"/view/misses", reply_misses, view_routes, .min_trust = TRUST_LOCAL,
+         .right = HTTP_FOR_SEE_ALL},
         {"/view/explain", reply_explanation, view_routes, .min_trust = TRUST_LOCAL,
          .right = HTTP_FOR_SEE_ALL},
     };
@@ -374,4 +307,8 @@ void view_routes_finish(struct view_routes *view_routes)
         free(view_routes->cache.items[i].owned);
     }
     ARRAY_FREE(view_routes->cache);
+    for (size_t i = 0; i < view_routes->misses.count; i++) {
+        json_decref(view_routes->misses.items[i].list);
+    }
+    ARRAY_FREE(view_routes->misses);
 }

@@ -1,9 +1,18 @@
 // The routes under /view/, which give the viewer what the protocol does not carry: the ground, the
-// models, the cell mesh and the planner's reasoning. Their formats are private to the viewer.
+// models, the cell mesh, the near misses and the planner's reasoning. Their formats are private to
+// the viewer.
 #pragma once
 
 #include "nav/nav.h"
 #include "net/web/http.h"
+
+// Lists the places where two islands nearly join, for a radius that is prepared.
+typedef json_t *near_miss_finder(const struct world *world, struct nav *nav, int32_t radius_mm);
+
+struct found_misses {
+    int32_t radius_mm;
+    json_t *list;
+};
 
 // What the routes describe. Unless `serves_players` is set, it may change between requests.
 struct view_routes {
@@ -13,8 +22,11 @@ struct view_routes {
     struct nav *nav;
     // If set, radii below SIM_SMALLEST_RADIUS_MM are raised, and explanations have a budget.
     bool serves_players;
+    // May be NULL.
+    near_miss_finder *find_misses;
     // With `serves_players`, any client may ask for the level and the ground, so each is cached.
     ARRAY(struct http_response) cache;
+    ARRAY(struct found_misses) misses;
 };
 
 // `view_routes` must outlive `http`.
