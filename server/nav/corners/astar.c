@@ -56,14 +56,14 @@ static void expand(struct astar *astar, uint32_t index, bool taut_only)
     struct edge_run side = graph_side_edges(graph, index, solid);
     // The search mostly waits for memory, so it prefetches the data of all the edges at once.
     for (uint32_t i = side.first; i < side.end; i++) {
-        uint32_t to = graph->edges.items[i].to;
+        uint32_t to = graph_edge_end(graph, i);
         __builtin_prefetch(&graph->nodes.items[to]);
         __builtin_prefetch(&astar->router->states[to]);
         __builtin_prefetch(astar->rows ? &astar->rows[to] : NULL);
     }
     struct edge_run taut = graph_taut_edges(graph, index, heading, solid);
     for (uint32_t i = taut.first; i < taut.end; i++) {
-        struct graph_edge edge = graph->edges.items[i];
+        struct graph_edge edge = graph_edge_at(graph, index, i);
         if (edge.link == NAV_NO_LINK || !astar->ground_only) {
             offer(astar, index, edge, node_state->cost);
         }

@@ -1,6 +1,6 @@
 #include "nav/corners/cache.h"
 
-static const char FORMAT[] = "corner graph 8";
+static const char FORMAT[] = "corner graph 9";
 
 struct cache_key corner_cache_key(const struct corner_bake *bake, const char *format)
 {
@@ -22,6 +22,8 @@ void corner_cache_code(struct cache_stream *stream, struct graph *graph, struct 
 {
     CACHE_ARRAY(stream, graph->nodes);
     CACHE_ARRAY(stream, graph->edges);
+    CACHE_ARRAY(stream, graph->costs);
+    CACHE_ARRAY(stream, graph->full_edges);
     CACHE_ARRAY(stream, labels->nodes);
     CACHE_ARRAY(stream, labels->fans);
     CACHE_ARRAY(stream, labels->entries);

@@ -106,6 +106,7 @@ static bool build_graph(struct corner_bake *bake, const struct workers *workers,
     } else if (!bake->navmesh.prices) {
         wedges_build(&bake->wedges, &source, &bake->graph, &bake->labels, WEDGE_LIMIT, workers);
     }
+    graph_drop_costs(&bake->graph);
     return true;
 }
 
@@ -170,8 +171,8 @@ void corner_bake_destroy(struct corner_bake *bake)
 size_t routing_memory_bytes(const struct graph *graph, const struct labels *labels,
                             const landmark_table *landmarks)
 {
-    return BYTES_OF(graph->nodes) + BYTES_OF(graph->edges) + BYTES_OF(labels->nodes) +
-           BYTES_OF(labels->fans) + BYTES_OF(labels->entries) + BYTES_OF(labels->hub_path_starts) +
+    return graph_memory_bytes(graph) + BYTES_OF(labels->nodes) + BYTES_OF(labels->fans) +
+           BYTES_OF(labels->entries) + BYTES_OF(labels->hub_path_starts) +
            BYTES_OF(labels->hub_paths) + BYTES_OF(*landmarks);
 }
 

@@ -12,7 +12,7 @@ enum {
 struct graph_builder {
     struct graph *graph;
     const struct graph_source *source;
-    // For each node, the lower nodes that it is joined to on the ground.
+    // For each node, some nodes that it is joined to on the ground. Each pair is listed once.
     index_array *sights;
     atomic_size_t edge_count;
     size_t round_start;
@@ -22,7 +22,9 @@ struct graph_builder {
 };
 
 struct ranked_edge {
-    struct graph_edge edge;
+    uint32_t to;
+    uint32_t entry;
+    uint32_t cost;
     enum side solid;
     struct point2 heading;
 };
@@ -63,6 +65,21 @@ static bool is_tangent(const struct graph *graph, size_t node, struct point2 hea
            corner_side(&graph->nodes.items[node].corner, heading) != SIDE_NONE;
 }
 
+// A line of sight between two corners is taken from the end where it has such a heading.
+static bool is_forward(struct point2 heading)
+{
+    return heading.x > 0 || (heading.x == 0 && heading.z > 0);
+}
+
+// Says whether a cone from a corner may hold a heading that is both forward and tangent.
+static bool may_hold_sight(const void *context, const struct cone *cone)
+{
+    const struct corner *corner = context;
+    return (cone->right.x >= 0 || cone->left.x >= 0) &&
+           (corner_side(corner, cone->right) != SIDE_NONE ||
+            corner_side(corner, cone->left) != SIDE_NONE);
+}
+
 static void look_around(void *context, size_t worker, size_t index)
 {
     struct graph_builder *builder = context;
@@ -75,16 +92,19 @@ static void look_around(void *context, size_t worker, size_t index)
     // The sweep is copied, so that threads do not write to one cache line.
     struct sweep sweep = builder->sweeps[worker];
     bool is_entrance = node >= graph->corner_count;
-    sweep_run(&sweep, builder->source->navmesh, builder->source->portals,
-              (struct sweep_request){place, NO_CELL, .keep_cones = is_entrance});
+    struct sweep_request request = {place, NO_CELL, .keep_cones = is_entrance,
+                                    .wants = is_entrance ? NULL : may_hold_sight,
+                                    .context = &graph->nodes.items[node].corner};
+    sweep_run(&sweep, builder->source->navmesh, builder->source->portals, request);
     if (is_entrance) {
         sweep_add_cell_points(&sweep, builder->source->entrances, xz_of(place.at));
     }
     for (size_t i = 0; i < sweep.nodes.count; i++) {
         uint32_t other = sweep.nodes.items[i];
         struct point2 heading = point2_sub(graph->nodes.items[other].corner.at, xz_of(place.at));
-        if (other < node && builder->seen_by[worker][other] != node + 1 &&
-            is_tangent(graph, node, heading) && is_tangent(graph, other, heading)) {
+        if ((is_entrance ? other < node : is_forward(heading)) &&
+            builder->seen_by[worker][other] != node + 1 && is_tangent(graph, node, heading) &&
+            is_tangent(graph, other, heading)) {
             builder->seen_by[worker][other] = node + 1;
             ARRAY_PUSH(builder->sights[node], other);
         }
@@ -111,6 +131,17 @@ static void find_sights(struct graph_builder *builder, const struct workers *wor
     }
 }
 
+static void store_edge(struct graph *graph, uint32_t from, struct graph_edge edge)
+{
+    uint32_t index = --graph->nodes.items[from].first;
+    graph->edges.items[index] = edge.to;
+    graph->costs.items[index] = (uint32_t)edge.cost;
+    if (edge.link != NAV_NO_LINK || edge.cost > UINT32_MAX) {
+        graph->edges.items[index] = GRAPH_FULL_EDGE + (uint32_t)graph->full_edges.count;
+        ARRAY_PUSH(graph->full_edges, edge);
+    }
+}
+
 // The first pass counts the edge at both its ends. The second stores it, filling each node's range
 // from the back.
 void graph_join(struct graph *graph, uint32_t from, struct graph_edge edge)
@@ -123,8 +154,8 @@ void graph_join(struct graph *graph, uint32_t from, struct graph_edge edge)
     }
     // No edge is free, and the ground wins a tie with a link.
     edge.cost = max_i64(1, edge.cost) + (edge.link != NAV_NO_LINK);
-    graph->edges.items[--nodes[from].first] = edge;
-    graph->edges.items[--nodes[edge.to].first] = (struct graph_edge){from, edge.link, edge.cost};
+    store_edge(graph, from, edge);
+    store_edge(graph, edge.to, (struct graph_edge){from, edge.link, edge.cost});
 }
 
 static void join(struct graph *graph, uint32_t a, uint32_t b, uint32_t link)
@@ -158,7 +189,7 @@ static int compare_edges(const void *left, const void *right)
         return a->solid - b->solid;
     }
     int order = a->solid * sign_of(cross(a->heading, b->heading));
-    return order != 0 ? order : sign_of((int64_t)a->edge.to - b->edge.to);
+    return order != 0 ? order : sign_of((int64_t)a->to - b->to);
 }
 
 static void sort_edges(void *context, size_t worker, size_t index)
@@ -166,7 +197,8 @@ static void sort_edges(void *context, size_t worker, size_t index)
     (void)worker;
     struct graph *graph = context;
     struct graph_node *node = &graph->nodes.items[index];
-    struct graph_edge *edges = graph->edges.items + node->first;
+    uint32_t *edges = graph->edges.items + node->first;
+    uint32_t *costs = graph->costs.items + node->first;
     size_t count = node[1].first - node->first;
     node->split = node[1].first;
     if (index >= graph->corner_count || count == 0) {
@@ -174,13 +206,15 @@ static void sort_edges(void *context, size_t worker, size_t index)
     }
     struct ranked_edge *ranked = memory_alloc(count, sizeof *ranked);
     for (size_t i = 0; i < count; i++) {
-        struct point2 to = graph->nodes.items[edges[i].to].corner.at;
-        struct point2 heading = point2_sub(to, node->corner.at);
-        ranked[i] = (struct ranked_edge){edges[i], corner_side(&node->corner, heading), heading};
+        uint32_t to = graph_edge_end(graph, node->first + (uint32_t)i);
+        struct point2 heading = point2_sub(graph->nodes.items[to].corner.at, node->corner.at);
+        ranked[i] = (struct ranked_edge){to, edges[i], costs[i],
+                                         corner_side(&node->corner, heading), heading};
     }
     qsort(ranked, count, sizeof *ranked, compare_edges);
     for (size_t i = 0; i < count; i++) {
-        edges[i] = ranked[i].edge;
+        edges[i] = ranked[i].entry;
+        costs[i] = ranked[i].cost;
         node->split -= ranked[i].solid == SIDE_LEFT;
     }
     free(ranked);
@@ -195,6 +229,8 @@ void graph_add_edges(struct graph *graph, void (*join_all)(void *context), void 
     }
     graph->edges.count = ARRAY_LAST(graph->nodes).first;
     graph->edges.items = large_array_alloc(graph->edges.count + 1, sizeof *graph->edges.items);
+    graph->costs.count = graph->edges.count;
+    graph->costs.items = large_array_alloc(graph->costs.count + 1, sizeof *graph->costs.items);
     join_all(context);
     workers_run(workers, graph->node_count, sort_edges, graph);
 }
@@ -224,6 +260,20 @@ void graph_finish(struct graph *graph)
 {
     ARRAY_FREE(graph->nodes);
     ARRAY_FREE(graph->edges);
+    ARRAY_FREE(graph->costs);
+    ARRAY_FREE(graph->full_edges);
+}
+
+void graph_drop_costs(struct graph *graph)
+{
+    ARRAY_FREE(graph->costs);
+}
+
+size_t graph_memory_bytes(const struct graph *graph)
+{
+    return graph->nodes.count * sizeof *graph->nodes.items +
+           (graph->edges.count + graph->costs.count) * sizeof(uint32_t) +
+           graph->full_edges.count * sizeof *graph->full_edges.items;
 }
 
 void graph_tree_grow(struct graph_tree *tree, const struct graph *graph, uint32_t root)
@@ -247,7 +297,7 @@ void graph_tree_grow(struct graph_tree *tree, const struct graph *graph, uint32_
         ARRAY_PUSH(tree->order, item.id);
         const struct graph_node *node = &graph->nodes.items[item.id];
         for (uint32_t i = node->first; i < node[1].first; i++) {
-            struct graph_edge edge = graph->edges.items[i];
+            struct graph_edge edge = graph_edge_at(graph, item.id, i);
             if (item.key + edge.cost < tree->costs[edge.to]) {
                 tree->costs[edge.to] = item.key + edge.cost;
                 tree->parents[edge.to] = item.id;

@@ -11,7 +11,7 @@
 #include "shared/base/heap.h"
 
 enum {
-    // The limit counts each direction of an edge. That many edges take half a gigabyte.
+    // The limit counts each direction of an edge. That many edges take 128 MB.
     GRAPH_EDGE_LIMIT = 32 * 1000 * 1000
 };
 
@@ -27,6 +27,7 @@ struct graph_node {
     uint32_t split;
 };
 
+// An edge as it is read. The graph stores most edges in less space.
 struct graph_edge {
     uint32_t to;
     // NAV_NO_LINK on the ground.
@@ -34,12 +35,20 @@ struct graph_edge {
     int64_t cost;
 };
 
+// An entry of `edges` with this bit is an index into `full_edges`.
+#define GRAPH_FULL_EDGE (UINT32_C(1) << 31)
+
 struct graph {
     size_t corner_count;
     size_t node_count;
     // One more than `node_count`, to end the last node's edges.
     ARRAY(struct graph_node) nodes;
-    ARRAY(struct graph_edge) edges;
+    // The node that each edge leads to. Read these three with graph_edge_at.
+    index_array edges;
+    // The cost of each edge. This is empty if edges cost their length.
+    index_array costs;
+    // The links, and the edges whose cost needs more than 32 bits.
+    ARRAY(struct graph_edge) full_edges;
 };
 
 // What a graph is built from.
@@ -55,6 +64,11 @@ bool graph_build(struct graph *graph, const struct graph_source *source,
                  const struct workers *workers, struct error *error);
 void graph_finish(struct graph *graph);
 
+// Halves the memory of graph_build's edges. Their costs are then worked out whenever they are read.
+void graph_drop_costs(struct graph *graph);
+
+size_t graph_memory_bytes(const struct graph *graph);
+
 // These are the steps of graph_build, for a graph that has other edges. The first starts the graph,
 // with a further node for each of the navmesh's `vertices`. The second calls `join_all` twice,
 // which must make the same calls of graph_join each time. Each of those adds an edge both ways.
@@ -68,6 +82,28 @@ static inline struct place graph_place(const struct graph *graph, uint32_t node)
 {
     const struct graph_node *item = &graph->nodes.items[node];
     return (struct place){at_height(item->corner.at, item->y), item->cell};
+}
+
+static inline uint32_t graph_edge_end(const struct graph *graph, uint32_t edge)
+{
+    uint32_t entry = graph->edges.items[edge];
+    return entry < GRAPH_FULL_EDGE ? entry : graph->full_edges.items[entry - GRAPH_FULL_EDGE].to;
+}
+
+// `edge` is one of those that leave the node `from`.
+static inline struct graph_edge graph_edge_at(const struct graph *graph, uint32_t from,
+                                              uint32_t edge)
+{
+    uint32_t entry = graph->edges.items[edge];
+    if (entry >= GRAPH_FULL_EDGE) {
+        return graph->full_edges.items[entry - GRAPH_FULL_EDGE];
+    }
+    if (graph->costs.count > 0) {
+        return (struct graph_edge){entry, NAV_NO_LINK, graph->costs.items[edge]};
+    }
+    const struct graph_node *nodes = graph->nodes.items;
+    int64_t length = cost_between(nodes[from].corner.at, nodes[entry].corner.at);
+    return (struct graph_edge){entry, NAV_NO_LINK, max_i64(1, length)};
 }
 
 // The edges from `first` up to `end`.
@@ -93,7 +129,7 @@ static inline struct edge_run graph_taut_edges(const struct graph *graph, uint32
     struct edge_run run = graph_side_edges(graph, node, solid);
     struct point2 at = graph->nodes.items[node].corner.at;
     for (uint32_t i = run.first; solid != SIDE_NONE && i < run.end; i++) {
-        struct point2 to = graph->nodes.items[graph->edges.items[i].to].corner.at;
+        struct point2 to = graph->nodes.items[graph_edge_end(graph, i)].corner.at;
         if (solid * cross(heading, point2_sub(to, at)) < 0) {
             run.end = i;
         }

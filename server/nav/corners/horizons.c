@@ -90,13 +90,13 @@ static void work_on_last(struct closing *closing)
         if (begin(closing, fewer)) {
             return;
         }
-        struct graph_edge edge = graph->edges.items[fewer.edges.end];
+        uint32_t to = graph_edge_end(graph, fewer.edges.end);
         struct bounds beyond = HORIZON_OPEN;
-        if (edge.to < graph->corner_count && !horizon_is_open(bounds[fewer.index])) {
-            const struct corner *corner = &graph->nodes.items[edge.to].corner;
+        if (to < graph->corner_count && !horizon_is_open(bounds[fewer.index])) {
+            const struct corner *corner = &graph->nodes.items[to].corner;
             struct point2 heading = point2_sub(corner->at, graph->nodes.items[slot.node].corner.at);
             struct horizon_slot next =
-                find_slot(graph, (struct approach){edge.to, heading, corner_side(corner, heading)});
+                find_slot(graph, (struct approach){to, heading, corner_side(corner, heading)});
             if (begin(closing, next)) {
                 return;
             }

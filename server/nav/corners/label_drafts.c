@@ -57,9 +57,10 @@ static bool is_covered(const struct hub_search *hub_search, const struct label_d
 
 static uint32_t edge_back(const struct graph *graph, const struct find *parent, struct heap_item to)
 {
-    const struct graph_edge *edges = graph->edges.items + graph->nodes.items[to.id].first;
+    uint32_t first = graph->nodes.items[to.id].first;
     uint32_t edge = 0;
-    while (edges[edge].to != parent->node || edges[edge].cost != to.key - parent->cost) {
+    while (graph_edge_end(graph, first + edge) != parent->node ||
+           graph_edge_at(graph, to.id, first + edge).cost != to.key - parent->cost) {
         edge++;
     }
     return edge;
@@ -71,7 +72,7 @@ static void spread(const struct labeller *labeller, struct hub_search *hub_searc
     const struct find *find = &ARRAY_LAST(*finds);
     const struct graph_node *node = &labeller->graph->nodes.items[find->node];
     for (uint32_t i = node->first; i < node[1].first; i++) {
-        struct graph_edge edge = labeller->graph->edges.items[i];
+        struct graph_edge edge = graph_edge_at(labeller->graph, find->node, i);
         int64_t cost = min_i64(find->cost + edge.cost, LABEL_COST_LIMIT);
         if (cost < hub_search->costs[edge.to] && labeller->ranks[edge.to] > rank) {
             hub_search->costs[edge.to] = (uint32_t)cost;

@@ -25,7 +25,7 @@ static void pack_node(struct labels *labels, const struct graph *graph,
         end += size;
         if (size > 0) {
             struct point2 to =
-                graph->nodes.items[graph->edges.items[node->first + edge].to].corner.at;
+                graph->nodes.items[graph_edge_end(graph, node->first + edge)].corner.at;
             ARRAY_PUSH(labels->fans, (struct label_fan){point2_sub(to, node->corner.at), end});
         }
         if (node->first + edge < node->split) {

@@ -89,8 +89,8 @@ static uint32_t link_between(const struct router *router, uint32_t from, uint32_
         return NAV_NO_LINK;
     }
     for (uint32_t i = graph->nodes.items[from].first; i < graph->nodes.items[from + 1].first; i++) {
-        if (graph->edges.items[i].to == to && graph->edges.items[i].cost < best.cost) {
-            best = graph->edges.items[i];
+        if (graph_edge_end(graph, i) == to && graph_edge_at(graph, from, i).cost < best.cost) {
+            best = graph_edge_at(graph, from, i);
         }
     }
     return best.link;

@@ -280,8 +280,9 @@ static void close_node(struct cost_search *search, uint32_t node, struct cost_of
     struct edge_run run =
         node < graph->node_count ? graph_side_edges(graph, node, SIDE_NONE) : (struct edge_run){0};
     for (uint32_t i = run.first; i < run.end; i++) {
-        if (graph->edges.items[i].link == NAV_NO_LINK) {
-            offer(search, node, graph->edges.items[i]);
+        struct graph_edge edge = graph_edge_at(graph, node, i);
+        if (edge.link == NAV_NO_LINK) {
+            offer(search, node, edge);
         }
     }
     const struct link_graph_vertex *vertex = vertex_of(search, node);

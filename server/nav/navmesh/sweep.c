@@ -1,5 +1,10 @@
 #include "nav/navmesh/sweep.h"
 
+static bool is_wanted(const struct sweep_request *request, const struct cone *cone)
+{
+    return !request->wants || cone->edge == NO_EDGE || request->wants(request->context, cone);
+}
+
 // The portal of a cell's next edge has this edge's start as its apex, and this edge on its left.
 static void open_home_cell(struct sweep *sweep, const struct portals *portals, uint32_t cell,
                            struct point2 origin)
@@ -84,6 +89,9 @@ static void follow(struct sweep *sweep, const struct portals *portals,
             ARRAY_PUSH(sweep->pending, rest);
         }
         cone = (struct cone){cone.right, apex, portal->right, portal->corner == OPEN_VERTEX};
+        if (!is_wanted(request, &cone)) {
+            return;
+        }
     }
 }
 
@@ -104,7 +112,10 @@ void sweep_run(struct sweep *sweep, const struct navmesh *navmesh, const struct 
     // A cone that waits in vain goes on by itself in the end.
     while (sweep->pending.count + sweep->waiting.count > 0) {
         cone_array *cones = sweep->pending.count > 0 ? &sweep->pending : &sweep->waiting;
-        follow(sweep, portals, &request, cones->items[--cones->count]);
+        struct cone cone = cones->items[--cones->count];
+        if (is_wanted(&request, &cone)) {
+            follow(sweep, portals, &request, cone);
+        }
     }
 }
 

@@ -38,6 +38,9 @@ struct sweep_request {
     bool keep_cones;
     // A place on an edge or at a vertex then sees only what lies through its own cell.
     bool from_one_cell;
+    // If this is set, it is asked about each new cone, and one that it refuses is not followed.
+    bool (*wants)(const void *context, const struct cone *cone);
+    const void *context;
 };
 
 void sweep_run(struct sweep *sweep, const struct navmesh *navmesh, const struct portals *portals,

@@ -76,11 +76,11 @@ static void offer_baked_edges(struct corner_search *search, uint32_t index)
     const struct labels *labels = &search->corners->bake->labels;
     // Most of these are about to get their estimates, from labels that are seldom in the cache.
     for (uint32_t i = taut.first; labels->nodes.count > 0 && i < taut.end; i++) {
-        struct label_range range = labels_all(labels, graph->edges.items[i].to);
+        struct label_range range = labels_all(labels, graph_edge_end(graph, i));
         large_array_prefetch(labels->entries.items + range.first, 4 * (size_t)CACHE_LINE_BYTES);
     }
     for (uint32_t i = taut.first; i < taut.end; i++) {
-        struct graph_edge edge = graph->edges.items[i];
+        struct graph_edge edge = graph_edge_at(graph, index, i);
         if (edge.link == NAV_NO_LINK) {
             offer(search, index, edge.to, edge.cost, NAV_NO_LINK);
         }
