@@ -13,7 +13,7 @@ web_environment = {
   'WEND_SOURCE': meson.project_source_root(),
 }
 
-web_tests = ['client', 'dungeon', 'edit-server', 'edits', 'gaps', 'handoff', 'pages', 'prediction', 'protocol', 'vectors']
+web_tests = ['client', 'drape', 'dungeon', 'edit-server', 'edits', 'gaps', 'handoff', 'pages', 'prediction', 'protocol', 'vectors']
 foreach name : web_tests + (has_cluster ? ['cluster'] : [])
   test(
     name,

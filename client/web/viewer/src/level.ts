@@ -54,6 +54,10 @@ export interface Edge {
   bypass: 'none' | 'left' | 'right' | 'both';
   bypass_width: number;
   max_radius: number | null;
+  kind: 'walk' | 'jump' | 'drop' | 'climb';
+  lock: number | null;
+  speed: number | null;
+  cost: number;
 }
 
 export interface Model {
@@ -69,6 +73,17 @@ export interface Placement {
   at: Triple;
   yaw: number;
   dynamic: boolean;
+  sensor: boolean;
+  lock: number | null;
+  layer: number | null;
+  patrol: { points: Triple[]; speed: number } | null;
+}
+
+export interface Area {
+  ring: Pair[];
+  /** The heights between which it prices the ground, or null for all. */
+  y: [low: number, high: number] | null;
+  cost: number;
 }
 
 export interface Level {
@@ -81,6 +96,17 @@ export interface Level {
   ground: Ground[];
   models: Model[];
   objects: Placement[];
+  areas: Area[];
+  spawns: Triple[];
+}
+
+/** A place where two islands nearly join, as `wend check` reports it. */
+export interface NearMiss {
+  kind: string;
+  at: Triple;
+  text: string;
+  /** The square metres that it cuts off. */
+  area: number;
 }
 
 export interface Explanation {
@@ -139,6 +165,11 @@ export function readTriangles(data: ArrayBuffer): Float32Array {
 
 export async function fetchCells(radius: number): Promise<Float32Array> {
   return readTriangles(await (await request(`view/cells?radius=${radius}`)).arrayBuffer());
+}
+
+/** Those that cut off the most come first. */
+export async function fetchNearMisses(radius: number): Promise<NearMiss[]> {
+  return (await (await request(`view/misses?radius=${radius}`)).json()) as NearMiss[];
 }
 
 export async function fetchExplanation(from: Point, to: Point, radius: number) {

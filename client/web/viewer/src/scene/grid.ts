@@ -1,7 +1,7 @@
 // Grid ground: a floor with a texel for each cell, and the blocked cells merged into boxes.
 import * as THREE from 'three';
 import type { GridGround } from '../level.ts';
-import { PALETTE } from './palette.ts';
+import { costColor, PALETTE } from './palette.ts';
 import { InstancePool, UNIT_BOX } from './instance-pool.ts';
 
 /** A grid that needs more boxes than this is drawn flat. */
@@ -55,11 +55,6 @@ export function gridWalls(grid: GridGround): InstancePool<Block> {
   // Boxes that touch would streak each other with shadow along their seams.
   walls.traverse((part) => (part.receiveShadow = false));
   return walls;
-}
-
-function costColor(cost: number): THREE.Color {
-  const share = cost === 1 ? 0 : Math.min(0.35 + Math.abs(Math.log2(cost)) / 5, 1);
-  return PALETTE.ground.clone().lerp(cost < 1 ? PALETTE.cheap : PALETTE.costly, share);
 }
 
 export function gridTexture(grid: GridGround, showsCosts: boolean): THREE.DataTexture {

@@ -27,6 +27,12 @@ export const PALETTE = {
   zones: new Color('#d9a8ff'),
   cheap: new Color('#4fb89a'),
   costly: new Color('#c9703a'),
+  sensor: new Color('#4fd8e8'),
+  occupied: new Color('#f4ff9a'),
+  lock: new Color('#ffd24a'),
+  spawn: new Color('#7fe0a8'),
+  miss: new Color('#ff7ad9'),
+  leap: new Color('#8fd0ff'),
 };
 
 /** Reasons that mean much the same to a reader share a colour. */
@@ -40,6 +46,11 @@ export const REASON_GROUPS = [
 
 export function reasonColor(reason: string): Color {
   return REASON_GROUPS.find((group) => group.reasons.includes(reason))?.color ?? PALETTE.route;
+}
+
+export function costColor(cost: number): Color {
+  const share = cost === 1 ? 0 : Math.min(0.35 + Math.abs(Math.log2(cost)) / 5, 1);
+  return PALETTE.ground.clone().lerp(cost < 1 ? PALETTE.cheap : PALETTE.costly, share);
 }
 
 /** A world file has no colours, so a few words in a static object's id stand in for them. */

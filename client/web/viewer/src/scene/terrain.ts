@@ -32,7 +32,7 @@ const RULE = `
   }
 `;
 
-function groundMaterial(parameters: THREE.MeshLambertMaterialParameters, sideShade = 0.55) {
+export function groundMaterial(parameters: THREE.MeshLambertMaterialParameters, sideShade = 0.55) {
   const material = new THREE.MeshLambertMaterial(parameters);
   material.defines = { sideShade: sideShade.toFixed(2) };
   material.onBeforeCompile = (shader) => {
@@ -82,6 +82,14 @@ export class Terrain extends THREE.Group {
     for (const mesh of meshes) {
       this.addMesh(mesh);
     }
+  }
+
+  /** For each surface, nine numbers a triangle. */
+  get triangles(): ArrayLike<number>[] {
+    return this.surfaces.map(
+      ({ geometry }) =>
+        (geometry.index ? geometry.toNonIndexed() : geometry).attributes.position.array,
+    );
   }
 
   showCosts(shown: boolean): void {

@@ -3,6 +3,7 @@ import * as THREE from 'three';
 import { between, distance, pointOf, RADIANS, toWorld } from '../geometry.ts';
 import type { Edge, Level, Point } from '../level.ts';
 import type { Lines } from './lines.ts';
+import { unwalkedBoxes } from './link-shapes.ts';
 import { PALETTE } from './palette.ts';
 import { InstancePool, UNIT_BOX } from './instance-pool.ts';
 
@@ -81,6 +82,9 @@ export class Walkways extends THREE.Group {
 
   /** A walkway is as wide as the ground that the largest character on it may cover. */
   private build(link: Link): void {
+    if (link.edge.kind !== 'walk') {
+      return unwalkedBoxes(link).forEach((box) => this.boxes.put({ link }, box));
+    }
     const { from, to, edge } = link;
     const margin = Math.min(edge.max_radius ?? Infinity, this.widest) + 0.25;
     const left =

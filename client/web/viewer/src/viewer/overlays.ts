@@ -91,7 +91,7 @@ export class Overlays {
         const control = checkbox(layer.shown, (shown) => {
           layer.shown = shown;
           if (name === 'costs') {
-            this.sync.world.showCosts(shown);
+            this.sync.world.show('costs', shown);
           }
         });
         return element(
