@@ -12,6 +12,13 @@ enum {
 // Without those, a query spends much of its time on address translation.
 void *large_array_alloc(size_t count, size_t item_size);
 
+// Gives an empty ARRAY this many zeroed items.
+#define LARGE_ARRAY_ALLOC(array, length)          \
+    ((array).count = (array).capacity = (length), \
+     (array).items = large_array_alloc((array).count, sizeof *(array).items))
+
+#define BYTES_OF(array) ((array).count * sizeof *(array).items)
+
 // Starts to load some bytes into the processor's cache. They may run past the end of the table.
 static inline void large_array_prefetch(const void *start, size_t bytes)
 {

@@ -166,8 +166,6 @@ void corner_bake_destroy(struct corner_bake *bake)
     free(bake);
 }
 
-#define BYTES_OF(array) ((array).count * sizeof *(array).items)
-
 size_t routing_memory_bytes(const struct graph *graph, const struct labels *labels,
                             const landmark_table *landmarks)
 {
@@ -178,9 +176,9 @@ size_t routing_memory_bytes(const struct graph *graph, const struct labels *labe
 
 size_t corner_bake_memory_bytes(const struct corner_bake *bake)
 {
-    size_t cell_bytes = 3 * sizeof *bake->portals.items + sizeof *bake->portals.ranks;
-    return navmesh_memory_bytes(&bake->navmesh) + bake->navmesh.cell_count * cell_bytes +
-           BYTES_OF(bake->links.nodes) + BYTES_OF(bake->links.items) +
+    return navmesh_memory_bytes(&bake->navmesh) + BYTES_OF(bake->portals.cells) +
+           BYTES_OF(bake->portals.nodes) + BYTES_OF(bake->links.nodes) +
+           BYTES_OF(bake->links.items) +
            routing_memory_bytes(&bake->graph, &bake->labels, &bake->landmarks) +
            BYTES_OF(bake->wedges.first) + BYTES_OF(bake->wedges.items);
 }

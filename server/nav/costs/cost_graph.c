@@ -8,26 +8,23 @@ enum {
     LABELLED_EDGE_LIMIT = 500 * 1000
 };
 
-// Numbers the vertices on boundaries, and returns the node of each vertex, or NO_NODE.
-static uint32_t *number_vertices(struct cost_graph *costs)
+// Gives each vertex on a boundary a node.
+static void number_vertices(struct cost_graph *costs)
 {
     const struct navmesh *navmesh = &costs->bake->navmesh;
-    uint32_t *nodes = memory_alloc(navmesh->vertices.count + 1, sizeof *nodes);
     for (uint32_t i = 0; i < navmesh->vertices.count; i++) {
-        nodes[i] = NO_NODE;
         if (boundary_first(navmesh, &navmesh->vertices.items[i]) != NO_EDGE) {
-            nodes[i] = (uint32_t)(costs->bake->graph.node_count + costs->vertices.count);
+            costs->portals.nodes.items[i] =
+                (uint32_t)(costs->bake->graph.node_count + costs->vertices.count);
             ARRAY_PUSH(costs->vertices, i);
         }
     }
-    return nodes;
 }
 
 // A path may enter a dead end for its cheap ground, so no dead end holds a boundary.
 static void build_portals(struct cost_graph *costs)
 {
     const struct navmesh *navmesh = &costs->bake->navmesh;
-    uint32_t *nodes = number_vertices(costs);
     index_array through_cells = {0};
     for (size_t i = 0; i < costs->bake->entrances.entries.count; i++) {
         ARRAY_PUSH(through_cells, costs->bake->entrances.entries.items[i].cell);
@@ -40,14 +37,10 @@ static void build_portals(struct cost_graph *costs)
     portals_init(&costs->portals, navmesh, &through_cells);
     costs->portals.merges_cones = false;
     for (uint32_t edge = 0; edge < 3 * navmesh->cell_count; edge++) {
-        struct portal *portal = &costs->portals.items[edge];
-        uint32_t node = nodes[navmesh->edges[edge_previous(edge)].vertex];
-        portal->corner = node != NO_NODE ? node : portal->corner;
-        portal->right = is_boundary(navmesh, edge_next(edge)) ? NO_EDGE : portal->right;
-        portal->left = is_boundary(navmesh, edge_previous(edge)) ? NO_EDGE : portal->left;
+        costs->portals.cells.items[edge / 3].closed |= is_boundary(navmesh, edge) << edge % 3;
     }
     ARRAY_FREE(through_cells);
-    free(nodes);
+    number_vertices(costs);
 }
 
 static void find_least_price(struct cost_graph *costs)
@@ -144,10 +137,9 @@ void cost_graph_destroy(struct cost_graph *costs)
 
 size_t cost_graph_memory_bytes(const struct cost_graph *costs)
 {
-    size_t cell_bytes = 3 * sizeof *costs->portals.items + sizeof *costs->portals.ranks +
-                        sizeof *costs->bake->navmesh.prices;
-    return costs->bake->navmesh.cell_count * cell_bytes +
-           costs->vertices.count * sizeof *costs->vertices.items +
+    return BYTES_OF(costs->portals.cells) + BYTES_OF(costs->portals.nodes) +
+           costs->bake->navmesh.cell_count * sizeof *costs->bake->navmesh.prices +
+           BYTES_OF(costs->vertices) +
            routing_memory_bytes(&costs->graph, &costs->labels, &costs->landmarks);
 }
 

@@ -234,9 +234,9 @@ size_t navmesh_memory_bytes(const struct navmesh *navmesh)
     // The figure includes one query's `visits`.
     size_t cell_bytes = 3 * sizeof *navmesh->edges + sizeof *navmesh->parts + sizeof(uint64_t);
     cell_bytes += navmesh->reliefs ? sizeof *navmesh->reliefs : 0;
-    // The levels of runs together have a third as many as there are walls.
+    // The levels of runs together have a sixth as many as there are walls.
     size_t vertex_bytes = sizeof *navmesh->vertices.items + sizeof *navmesh->wall_numbers +
-                          sizeof *navmesh->walls + sizeof(struct wall_run) / 3;
+                          sizeof *navmesh->walls + sizeof(struct wall_run) / 6;
     return navmesh->cell_count * cell_bytes +
            navmesh->facets.count * sizeof *navmesh->facets.items +
            navmesh->vertices.count * vertex_bytes +

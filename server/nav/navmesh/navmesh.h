@@ -33,11 +33,12 @@ struct navmesh_vertex {
     uint32_t corner;
 };
 
-// A wall, and the numbers of those on either side of it.
+// A wall, in the order of runs.h.
 struct numbered_wall {
-    struct wall wall;
-    uint32_t before;
-    uint32_t after;
+    struct point2 from;
+    uint32_t edge;
+    // The first and the last wall of a loop have each other's number here. Any other has its own.
+    uint32_t other_end;
 };
 
 // For each square of a grid over the ground, the cells that may touch it.

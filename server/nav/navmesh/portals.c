@@ -61,11 +61,12 @@ static void rank_dead_ends(struct portals *portals, const struct navmesh *navmes
     };
     peel(&peeling, navmesh, through_cells);
 
+    struct portal_cell *cells = portals->cells.items;
     uint32_t *next_ranks = memory_alloc(count, sizeof *next_ranks);
     uint32_t rank = 0;
     for (size_t cell = 0; cell < count; cell++) {
         if (peeling.ways_out[cell] == NO_EDGE) {
-            portals->ranks[cell] = rank;
+            cells[cell] = (struct portal_cell){.rank = rank, .way_out = NO_WAY_OUT};
             next_ranks[cell] = rank + 1;
             rank += peeling.sizes[cell];
         }
@@ -74,9 +75,7 @@ static void rank_dead_ends(struct portals *portals, const struct navmesh *navmes
         uint32_t cell = peeling.order.items[i];
         uint32_t edge = peeling.ways_out[cell];
         uint32_t *next_rank = &next_ranks[navmesh->edges[edge].twin / 3];
-        portals->ranks[cell] = *next_rank;
-        portals->items[edge].first = *next_rank;
-        portals->items[edge].span = peeling.sizes[cell];
+        cells[cell] = (struct portal_cell){*next_rank, peeling.sizes[cell], edge % 3, 0};
         next_ranks[cell] = *next_rank + 1;
         *next_rank += peeling.sizes[cell];
     }
@@ -90,25 +89,18 @@ static void rank_dead_ends(struct portals *portals, const struct navmesh *navmes
 void portals_init(struct portals *portals, const struct navmesh *navmesh,
                   const index_array *through_cells)
 {
-    portals->items = large_array_alloc(3 * navmesh->cell_count, sizeof *portals->items);
-    portals->merges_cones = navmesh->prices != NULL;
-    portals->ranks = memory_alloc(navmesh->cell_count, sizeof *portals->ranks);
-    for (uint32_t edge = 0; edge < 3 * navmesh->cell_count; edge++) {
-        uint32_t from_apex = edge_previous(edge);
-        const struct navmesh_vertex *apex = navmesh_origin(navmesh, from_apex);
-        portals->items[edge] = (struct portal){
-            .apex = navmesh->edges[from_apex].from,
-            .corner = apex->wall_in == NO_EDGE ? OPEN_VERTEX : apex->corner,
-            .right = navmesh->edges[edge_next(edge)].twin,
-            .left = navmesh->edges[from_apex].twin,
-            .span = UINT32_MAX,
-        };
+    *portals = (struct portals){.merges_cones = navmesh->prices != NULL};
+    LARGE_ARRAY_ALLOC(portals->cells, navmesh->cell_count);
+    LARGE_ARRAY_ALLOC(portals->nodes, navmesh->vertices.count);
+    for (size_t i = 0; i < navmesh->vertices.count; i++) {
+        const struct navmesh_vertex *vertex = &navmesh->vertices.items[i];
+        portals->nodes.items[i] = vertex->wall_in == NO_EDGE ? OPEN_VERTEX : vertex->corner;
     }
     rank_dead_ends(portals, navmesh, through_cells);
 }
 
 void portals_finish(struct portals *portals)
 {
-    free(portals->items);
-    free(portals->ranks);
+    ARRAY_FREE(portals->cells);
+    ARRAY_FREE(portals->nodes);
 }

@@ -1,30 +1,31 @@
-// A second layout of the navmesh, made for sweeping view cones across it (see sweep.h).
+// What a sweep needs to know of the navmesh beyond its triangles (see sweep.h). A portal is an edge
+// as someone sees it who enters its cell across it.
 #pragma once
 
 #include "nav/navmesh/navmesh.h"
 
-// A portal's `corner` has this value if cells surround the apex, so that rays pass through it.
+// This stands for the node of a vertex that cells surround, so that rays pass through it.
 #define OPEN_VERTEX (UINT32_MAX - 1)
 
-// What lies beyond an edge for someone who enters its cell across it.
-struct portal {
-    struct point2 apex;
-    // The apex's index among the corners, NO_NODE or OPEN_VERTEX.
-    uint32_t corner;
-    // The portals on either side of the apex, or NO_EDGE at a wall.
-    uint32_t right;
-    uint32_t left;
-    // A dead end is a part of the ground with one way in and no island. If this portal leads into
-    // one, the ranks of its cells are the `span` from `first` on. Otherwise that covers all ranks.
-    uint32_t first;
-    uint32_t span;
+enum {
+    NO_WAY_OUT = 3
+};
+
+// A dead end is a part of the ground with one way in and no island. The cells are ranked so that
+// those of each dead end are consecutive.
+struct portal_cell {
+    uint32_t rank;
+    // The dead end behind the cell's edge number `way_out` has this many ranks, from the cell's on.
+    uint32_t span : 27;
+    uint32_t way_out : 2;
+    // Bit i is set if sight ends at the cell's edge number i, although that is no wall.
+    uint32_t closed : 3;
 };
 
 struct portals {
-    // There is one portal for each edge.
-    struct portal *items;
-    // There is one rank for each cell.
-    uint32_t *ranks;
+    ARRAY(struct portal_cell) cells;
+    // For each vertex, its index among the corners, NO_NODE or OPEN_VERTEX.
+    index_array nodes;
     // A navmesh with prices has many open vertices, so a sweep merges the cones that they split.
     bool merges_cones;
 };

@@ -4,16 +4,26 @@
 #include "world/large_array.h"
 
 // Walls are numbered loop by loop. A run is an aligned block of numbers that lies within one loop.
+static int run_shift(int level)
+{
+    return 2 * level + 3;
+}
+
 static uint32_t run_index(uint32_t number, int level)
 {
-    return number >> (2 * (level + 1));
+    return number >> run_shift(level);
+}
+
+size_t navmesh_run_count(const struct navmesh *navmesh, int level)
+{
+    return (navmesh->vertices.count >> run_shift(level)) + 1;
 }
 
 static void add_wall(struct navmesh *navmesh, struct wall wall, uint32_t number)
 {
     navmesh->wall_numbers[navmesh->edges[wall.id].vertex] = number;
     wall.number = number + 1;
-    navmesh->walls[number] = (struct numbered_wall){wall, number - 1, number + 1};
+    navmesh->walls[number] = (struct numbered_wall){wall.from, wall.id, number};
     for (int level = 0; level < WALL_RUN_LEVELS; level++) {
         struct wall_run *run = &navmesh->runs[level][run_index(number, level)];
         if (run->count == 0) {
@@ -36,7 +46,7 @@ void navmesh_build_runs(struct navmesh *navmesh)
     navmesh->walls = large_array_alloc(vertex_count, sizeof *navmesh->walls);
     for (int level = 0; level < WALL_RUN_LEVELS; level++) {
         navmesh->runs[level] =
-            large_array_alloc(run_index(vertex_count, level) + (size_t)1, sizeof(struct wall_run));
+            large_array_alloc(navmesh_run_count(navmesh, level), sizeof(struct wall_run));
     }
     uint32_t number = 0;
     for (uint32_t first = 0; first < vertex_count; first++) {
@@ -49,8 +59,8 @@ void navmesh_build_runs(struct navmesh *navmesh)
             vertex = navmesh->edges[edge_next(edge)].vertex;
         }
         if (number > loop) {
-            navmesh->walls[loop].before = number - 1;
-            navmesh->walls[number - 1].after = loop;
+            navmesh->walls[loop].other_end = number - 1;
+            navmesh->walls[number - 1].other_end = loop;
         }
     }
     free(numbered);
@@ -64,11 +74,22 @@ static uint32_t number_of(const struct navmesh *navmesh, const struct wall *wall
                             : navmesh->wall_numbers[navmesh->edges[wall->id].vertex];
 }
 
+static uint32_t number_beside(const struct navmesh *navmesh, uint32_t number, bool backwards)
+{
+    uint32_t other_end = navmesh->walls[number].other_end;
+    if (backwards) {
+        return other_end > number ? other_end : number - 1;
+    }
+    return other_end < number ? other_end : number + 1;
+}
+
 struct wall navmesh_wall_beside(struct terrain *terrain, const struct wall *wall, bool backwards)
 {
     const struct navmesh *navmesh = navmesh_of(terrain);
-    const struct numbered_wall *own = &navmesh->walls[number_of(navmesh, wall)];
-    return navmesh->walls[backwards ? own->before : own->after].wall;
+    uint32_t number = number_beside(navmesh, number_of(navmesh, wall), backwards);
+    const struct numbered_wall *own = &navmesh->walls[number];
+    struct point2 to = navmesh->walls[number_beside(navmesh, number, false)].from;
+    return (struct wall){own->from, to, own->edge / 3, own->edge, number + 1};
 }
 
 const struct wall_run *navmesh_wall_run(struct terrain *terrain, const struct wall *wall,
@@ -77,7 +98,7 @@ const struct wall_run *navmesh_wall_run(struct terrain *terrain, const struct wa
     const struct navmesh *navmesh = navmesh_of(terrain);
     uint32_t number = number_of(navmesh, wall);
     // Most walls start no run. Their number shows that, so the runs need not be read.
-    if (run_index(number + backwards, level) << (2 * (level + 1)) != number + backwards) {
+    if (run_index(number + backwards, level) << run_shift(level) != number + backwards) {
         return NULL;
     }
     const struct wall_run *run = &navmesh->runs[level][run_index(number, level)];

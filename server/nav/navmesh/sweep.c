@@ -5,22 +5,22 @@ static bool is_wanted(const struct sweep_request *request, const struct cone *co
     return !request->wants || cone->edge == NO_EDGE || request->wants(request->context, cone);
 }
 
-// The portal of a cell's next edge has this edge's start as its apex, and this edge on its left.
-static void open_home_cell(struct sweep *sweep, const struct portals *portals, uint32_t cell,
-                           struct point2 origin)
+static void open_home_cell(struct sweep *sweep, const struct navmesh *navmesh,
+                           const struct portals *portals, uint32_t cell, struct point2 origin)
 {
+    const uint32_t *nodes = portals->nodes.items;
     for (uint32_t edge = 3 * cell; edge < 3 * cell + 3; edge++) {
-        const struct portal *from = &portals->items[edge_next(edge)];
-        const struct portal *to = &portals->items[edge_previous(edge)];
-        if (from->corner < OPEN_VERTEX && !point2_equal(from->apex, origin)) {
-            ARRAY_PUSH(sweep->nodes, from->corner);
+        const struct navmesh_edge *side = &navmesh->edges[edge];
+        const struct navmesh_edge *next = &navmesh->edges[edge_next(edge)];
+        if (nodes[side->vertex] < OPEN_VERTEX && !point2_equal(side->from, origin)) {
+            ARRAY_PUSH(sweep->nodes, nodes[side->vertex]);
         }
-        if (from->left != NO_EDGE && turn(from->apex, to->apex, origin) > 0) {
+        if (side->twin != NO_EDGE && turn(side->from, next->from, origin) > 0) {
             struct cone cone = {
-                .right = point2_sub(from->apex, origin),
-                .left = point2_sub(to->apex, origin),
-                .edge = from->left,
-                .left_included = to->corner == OPEN_VERTEX,
+                .right = point2_sub(side->from, origin),
+                .left = point2_sub(next->from, origin),
+                .edge = side->twin,
+                .left_included = nodes[next->vertex] == OPEN_VERTEX,
             };
             ARRAY_PUSH(sweep->pending, cone);
         }
@@ -34,7 +34,7 @@ static bool is_same_ray(struct point2 a, struct point2 b)
 
 // Two cones that an open vertex has split meet again in the cell behind it, and leave that by the
 // same edge. The one on the right gets there first, and waits. Returns true if the cone must wait.
-static bool wait_or_merge(struct sweep *sweep, const struct portals *portals, uint32_t entered,
+static bool wait_or_merge(struct sweep *sweep, const struct navmesh *navmesh, uint32_t entered,
                           struct point2 origin, struct cone *cone)
 {
     if (cone->edge == NO_EDGE) {
@@ -45,8 +45,8 @@ static bool wait_or_merge(struct sweep *sweep, const struct portals *portals, ui
         cone->right = sweep->waiting.items[--sweep->waiting.count].right;
         return false;
     }
-    struct point2 left_end = point2_sub(portals->items[edge_next(entered)].apex, origin);
-    bool waits = cone->left_included && cone->edge == portals->items[entered].right &&
+    struct point2 left_end = point2_sub(navmesh->edges[entered].from, origin);
+    bool waits = cone->left_included && cone->edge == navmesh->edges[edge_next(entered)].twin &&
                  point2_equal(cone->left, left_end) && sweep->pending.count > 0 &&
                  is_same_ray(cone->left, ARRAY_LAST(sweep->pending).right);
     if (waits) {
@@ -56,42 +56,51 @@ static bool wait_or_merge(struct sweep *sweep, const struct portals *portals, ui
 }
 
 // Follows a cone, and at each split its right part, until a wall ends it.
-static void follow(struct sweep *sweep, const struct portals *portals,
-                   const struct sweep_request *request, struct cone cone)
+static void follow(struct sweep *sweep, const struct navmesh *navmesh,
+                   const struct portals *portals, const struct sweep_request *request,
+                   struct cone cone)
 {
     struct point2 origin = xz_of(request->from.at);
     bool everywhere = request->towards_cell == NO_CELL;
-    uint32_t wanted_rank = everywhere ? 0 : portals->ranks[request->towards_cell];
+    uint32_t wanted_rank = everywhere ? 0 : portals->cells.items[request->towards_cell].rank;
     while (cone.edge != NO_EDGE) {
-        const struct portal *portal = &portals->items[cone.edge];
-        if (wanted_rank - portal->first >= portal->span && !everywhere) {
+        uint32_t cell = cone.edge / 3;
+        uint32_t side = cone.edge % 3;
+        struct portal_cell portal = portals->cells.items[cell];
+        bool is_astray = (portal.way_out == side) & (wanted_rank - portal.rank >= portal.span);
+        if ((is_astray & !everywhere) | (portal.closed >> side & 1)) {
+            return;
+        }
+        if (request->stops && request->stops[cell] < request->stops[cell + 1]) {
+            ARRAY_PUSH(sweep->stopped, cone);
             return;
         }
         if (request->keep_cones) {
             ARRAY_PUSH(sweep->cones, cone);
         }
-        struct point2 apex = point2_sub(portal->apex, origin);
+        // The cell's other two edges meet at its apex.
+        const struct navmesh_edge *right = navmesh_cell(navmesh, cell) + (side == 2 ? 0 : side + 1);
+        const struct navmesh_edge *left = navmesh_cell(navmesh, cell) + (side == 0 ? 2 : side - 1);
+        struct point2 apex = point2_sub(left->from, origin);
         int64_t past_right = cross(cone.right, apex);
         int64_t short_of_left = cross(apex, cone.left);
         if (past_right <= 0 || short_of_left + cone.left_included <= 0) {
             uint32_t entered = cone.edge;
-            cone.edge = past_right <= 0 ? portal->left : portal->right;
-            if (portals->merges_cones && wait_or_merge(sweep, portals, entered, origin, &cone)) {
+            cone.edge = past_right <= 0 ? left->twin : right->twin;
+            if (portals->merges_cones && wait_or_merge(sweep, navmesh, entered, origin, &cone)) {
                 return;
             }
             continue;
         }
-        if (portal->corner < OPEN_VERTEX) {
-            ARRAY_PUSH(sweep->nodes, portal->corner);
+        uint32_t node = portals->nodes.items[left->vertex];
+        if (node < OPEN_VERTEX) {
+            ARRAY_PUSH(sweep->nodes, node);
         }
-        if (portal->left != NO_EDGE && short_of_left > 0) {
-            struct cone rest = {apex, cone.left, portal->left, cone.left_included};
+        if (left->twin != NO_EDGE && short_of_left > 0) {
+            struct cone rest = {apex, cone.left, left->twin, cone.left_included};
             ARRAY_PUSH(sweep->pending, rest);
         }
-        cone = (struct cone){cone.right, apex, portal->right, portal->corner == OPEN_VERTEX};
-        if (!is_wanted(request, &cone)) {
-            return;
-        }
+        cone = (struct cone){cone.right, apex, right->twin, node == OPEN_VERTEX};
     }
 }
 
@@ -100,6 +109,7 @@ void sweep_run(struct sweep *sweep, const struct navmesh *navmesh, const struct 
 {
     sweep->nodes.count = 0;
     sweep->cones.count = 0;
+    sweep->stopped.count = 0;
     if (request.from_one_cell) {
         sweep->home_cells.count = 0;
         ARRAY_PUSH(sweep->home_cells, request.from.cell);
@@ -107,14 +117,14 @@ void sweep_run(struct sweep *sweep, const struct navmesh *navmesh, const struct 
         navmesh_cells_at(navmesh, request.from, &sweep->home_cells);
     }
     for (size_t i = 0; i < sweep->home_cells.count; i++) {
-        open_home_cell(sweep, portals, sweep->home_cells.items[i], xz_of(request.from.at));
+        open_home_cell(sweep, navmesh, portals, sweep->home_cells.items[i], xz_of(request.from.at));
     }
     // A cone that waits in vain goes on by itself in the end.
     while (sweep->pending.count + sweep->waiting.count > 0) {
         cone_array *cones = sweep->pending.count > 0 ? &sweep->pending : &sweep->waiting;
         struct cone cone = cones->items[--cones->count];
         if (is_wanted(&request, &cone)) {
-            follow(sweep, portals, &request, cone);
+            follow(sweep, navmesh, portals, &request, cone);
         }
     }
 }
@@ -124,6 +134,7 @@ void sweep_finish(struct sweep *sweep)
     ARRAY_FREE(sweep->nodes);
     ARRAY_FREE(sweep->home_cells);
     ARRAY_FREE(sweep->cones);
+    ARRAY_FREE(sweep->stopped);
     ARRAY_FREE(sweep->pending);
     ARRAY_FREE(sweep->waiting);
 }

@@ -27,6 +27,8 @@ struct sweep {
     index_array home_cells;
     // If asked for, each cone as it entered a cell.
     cone_array cones;
+    // The cones that came to one of the request's `stops`.
+    cone_array stopped;
     cone_array pending;
     cone_array waiting;
 };
@@ -38,6 +40,9 @@ struct sweep_request {
     bool keep_cones;
     // A place on an edge or at a vertex then sees only what lies through its own cell.
     bool from_one_cell;
+    // Unless this is NULL, cones go no farther when they enter a cell c with stops[c] < stops[c +
+    // 1].
+    const uint32_t *stops;
     // If this is set, it is asked about each new cone, and one that it refuses is not followed.
     bool (*wants)(const void *context, const struct cone *cone);
     const void *context;
