@@ -47,7 +47,7 @@ if has_planner
 endif
 if has_programs
   sqlite_dep = dependency('sqlite3')
-  uv_dep = dependency('libuv')
+  uv_dep = dependency('libuv', version: '>=1.44')
   websockets_dep = dependency('libwebsockets')
   zstd_dep = dependency('libzstd')
 endif

@@ -17,8 +17,19 @@
 #define HAS_ADDRESS_SANITIZER
 #endif
 
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define HAS_THREAD_SANITIZER
+#endif
+#elif defined(__SANITIZE_THREAD__)
+#define HAS_THREAD_SANITIZER
+#endif
+
 #ifdef HAS_ADDRESS_SANITIZER
 #include <sanitizer/asan_interface.h>
+#endif
+#ifdef HAS_THREAD_SANITIZER
+#include <sanitizer/tsan_interface.h>
 #endif
 
 enum {
@@ -35,6 +46,8 @@ struct fiber_side {
     size_t stack_bytes;
     // AddressSanitizer keeps some locals off the stack, and finds them again by this.
     void *sanitizer_frames;
+    // ThreadSanitizer follows each side as if it were a thread, which it knows by this.
+    void *sanitizer_thread;
 };
 
 struct fiber {
@@ -49,11 +62,17 @@ struct fiber {
 // makecontext can pass no pointer, so a new fiber finds itself here.
 static _Thread_local struct fiber *resumed;
 
-// AddressSanitizer must be told of each change of stack, before and after it.
-static void announce_departure(struct fiber_side *from, const struct fiber_side *to)
+// The sanitizers must be told of each change of stack, and AddressSanitizer also after it.
+// ThreadSanitizer counts the calls on each stack, so the return from this must not be one.
+static inline __attribute__((always_inline)) void announce_departure(struct fiber_side *from,
+                                                                     const struct fiber_side *to)
 {
 #ifdef HAS_ADDRESS_SANITIZER
     __sanitizer_start_switch_fiber(&from->sanitizer_frames, to->stack, to->stack_bytes);
+#endif
+#ifdef HAS_THREAD_SANITIZER
+    from->sanitizer_thread = __tsan_get_current_fiber();
+    __tsan_switch_to_fiber(to->sanitizer_thread, 0);
 #endif
     (void)from;
     (void)to;
@@ -112,6 +131,9 @@ struct fiber *fiber_create(void (*run)(void *context), void *context)
     fiber->mapping = mapping;
     fiber->own.stack = mapping + GUARD_BYTES;
     fiber->own.stack_bytes = STACK_BYTES;
+#ifdef HAS_THREAD_SANITIZER
+    fiber->own.sanitizer_thread = __tsan_create_fiber(0);
+#endif
     prepare_registers(&fiber->own.registers, mapping + GUARD_BYTES);
     return fiber;
 }
@@ -123,6 +145,9 @@ void fiber_destroy(struct fiber *fiber)
     }
 #ifdef HAS_ADDRESS_SANITIZER
     __asan_unpoison_memory_region(fiber->mapping + GUARD_BYTES, STACK_BYTES);
+#endif
+#ifdef HAS_THREAD_SANITIZER
+    __tsan_destroy_fiber(fiber->own.sanitizer_thread);
 #endif
     munmap(fiber->mapping, GUARD_BYTES + STACK_BYTES);
     free(fiber);

@@ -1,4 +1,5 @@
-// A function that runs on a stack of its own, on the caller's thread, and can pause anywhere.
+// A function that runs on a stack of its own, and can pause anywhere. It runs on whichever thread
+// resumes it, so it must not keep the address of a thread-local variable across a pause.
 #pragma once
 
 #include <stdbool.h>

@@ -106,6 +106,7 @@ bool nav_prepare(struct nav *nav, int32_t radius_mm, struct error *error)
     if (nav_is_prepared(nav, radius_mm)) {
         return true;
     }
+    nav_pause_jobs(nav);
     struct baked_level *level = bake(nav, radius_mm, error);
     if (!level) {
         return false;
@@ -143,6 +144,7 @@ void nav_put(struct nav *nav, uint32_t id, const struct obstacle *obstacle)
         nav_remove(nav, id);
         return;
     }
+    nav_pause_jobs(nav);
     while (nav->obstacles.count <= id) {
         ARRAY_PUSH(nav->obstacles, (struct obstacle){0});
     }
@@ -156,9 +158,10 @@ void nav_put(struct nav *nav, uint32_t id, const struct obstacle *obstacle)
 
 void nav_remove(struct nav *nav, uint32_t id)
 {
-    if (id >= nav->obstacles.count) {
+    if (id >= nav->obstacles.count || !nav->obstacles.items[id].shape) {
         return;
     }
+    nav_pause_jobs(nav);
     shape_release(nav->obstacles.items[id].shape);
     nav->obstacles.items[id].shape = NULL;
     for (size_t i = 0; i < nav->radii.count; i++) {
@@ -208,7 +211,7 @@ bool nav_paint(struct nav *nav, struct bounds area, int32_t cost, struct error *
     if (!nav_find_cells(nav, &area, error)) {
         return false;
     }
-    nav_snapshot_for_jobs(nav);
+    nav_begin_repaint(nav);
     bool is_painted = grids_paint(&nav->grids, area, cost, error);
     if (nav->is_shared) {
         grids_refresh(&nav->grids);
@@ -223,6 +226,7 @@ int32_t nav_cell_cost(const struct nav *nav, int32_t column, int32_t row)
 
 bool nav_draw_on_grid(const struct nav *nav, int32_t radius_mm, uint64_t seed, struct point3 *point)
 {
+    nav_pause_jobs(nav);
     return nav->planner->paints_cells && grids_draw(&nav->grids, radius_mm, seed, point);
 }
 
@@ -260,6 +264,7 @@ bool nav_bakes_static_objects(const struct nav *nav)
 
 struct nav_report nav_report(const struct nav *nav, int32_t radius_mm)
 {
+    nav_pause_jobs(nav);
     return nav->planner->report(nav_prepared_radius(nav, radius_mm)->level);
 }
 
@@ -274,6 +279,7 @@ void nav_audit(struct nav *nav, int32_t radius_mm, nav_warnings *warnings)
 
 size_t nav_memory_bytes(const struct nav *nav)
 {
+    nav_pause_jobs(nav);
     size_t bytes = grids_memory_bytes(&nav->grids);
     for (size_t i = 0; i < nav->radii.count; i++) {
         bytes += nav->radii.items[i]->level->memory_bytes;

@@ -3,7 +3,7 @@
 //
 // Answers depend only on the world, the objects as they stand, and the request. They never depend
 // on the order of earlier calls, on a cache or on a clock. One thread uses a `nav` at a time, but
-// see `struct nav_query`.
+// see `struct nav_query` and `struct nav_guard`.
 #pragma once
 
 #include "baking/options.h"
@@ -259,6 +259,22 @@ struct nav_job *nav_job_create(struct nav *nav, const struct nav_request *reques
 // Works for about `budget_steps`. Returns true once `path` holds the answer.
 bool nav_job_step(struct nav_job *job, int64_t budget_steps, struct nav_path *path);
 void nav_job_destroy(struct nav_job *job);
+
+// With a guard, other threads may call nav_job_step while the owner of the `nav` goes on using it.
+// The owner's calls run `pause_jobs` before they touch anything that a step could race with. It
+// must wait for the steps under way, and let no other begin until the owner's call has returned.
+struct nav_guard {
+    void (*pause_jobs)(void *context);
+    void *context;
+};
+
+// All zeros removes the guard.
+void nav_set_guard(struct nav *nav, struct nav_guard guard);
+// Runs the guard, if there is one.
+void nav_pause_jobs(const struct nav *nav);
+// Steps of different jobs may run at the same time, unless this is true of one. Its next step may
+// then rebuild or copy zones that the jobs share.
+bool nav_job_must_run_alone(const struct nav_job *job);
 
 // Finds the nearest point, within `range_mm` in plan, where the agent can stand. A free point comes
 // back unchanged, at its floor's height. From a point on the ground and under an object the way

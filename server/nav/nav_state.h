@@ -17,6 +17,8 @@ struct nav_radius {
     size_t index;
     // The working space of the calls that take the `nav` and no handle.
     struct path_query query;
+    // The owner has seen the bake up to date since the last repaint, so no job writes to it.
+    bool is_fresh;
 };
 
 struct nav {
@@ -38,6 +40,7 @@ struct nav {
     struct nav_path spare_path;
     struct nav_steering steering;
     ARRAY(struct nav_job *) jobs;
+    struct nav_guard guard;
     // True once there has been a query handle. From then on no edit leaves a bake stale.
     bool is_shared;
 };
@@ -45,5 +48,6 @@ struct nav {
 // The radius must have been prepared.
 struct nav_radius *nav_prepared_radius(const struct nav *nav, int32_t radius_mm);
 
-// Call this before a repaint, so that the jobs under way keep the cells that they began with.
-void nav_snapshot_for_jobs(struct nav *nav);
+// Call this before a repaint. It pauses the jobs, and lets them keep the cells that they began
+// with.
+void nav_begin_repaint(struct nav *nav);

@@ -10,6 +10,7 @@ net_lib = static_library(
   'ops/log.c',
   'ops/metrics.c',
   'ops/port.c',
+  'search_workers.c',
   'server.c',
   'sessions/connections.c',
   'sessions/game_messages.c',

@@ -3,6 +3,7 @@
 #include "net/enet/udp.h"
 #include "net/ops/load_shedding.h"
 #include "net/ops/log.h"
+#include "net/search_workers.h"
 #include "net/web/http.h"
 #include "net/web/pages.h"
 #include "shared/base/time_units.h"
@@ -13,8 +14,6 @@
 #include <time.h>
 
 enum {
-    // Searches get about half of the time between two services. A step is about a microsecond.
-    WORK_STEPS = UDP_SERVICE_MS * 1000 / 2,
     // Each service scans all of ENet's slots. With this many connections, a service for each
     // datagram would fill the core, so datagrams wait for the next timer.
     BUSY_CONNECTIONS = 128,
@@ -31,6 +30,7 @@ struct server {
     struct view_routes view_routes;
     struct sim_driver driver;
     // The handles are started only after everything above has been created.
+    struct search_workers search_workers;
     uv_poll_t readable;
     uv_timer_t timer;
     uv_async_t woken;
@@ -94,14 +94,26 @@ static bool is_busy(const struct server *server)
     return metrics->connects - metrics->disconnects >= BUSY_CONNECTIONS;
 }
 
-static void on_woken(uv_async_t *handle)
+// Sends what has come about between two timers. A busy server leaves that to the next one.
+static void send_promptly(struct server *server)
 {
-    struct server *server = handle->data;
     update_session_store(server);
     if (!is_busy(server)) {
         gateway_send_replies(server->gateway);
         udp_service(server->udp, time_ms(server));
     }
+}
+
+static void on_woken(uv_async_t *handle)
+{
+    send_promptly(handle->data);
+}
+
+static void on_search_ready(void *context, uint64_t plan)
+{
+    struct server *server = context;
+    gateway_end_search(server->gateway, plan, time_ms(server));
+    send_promptly(server);
 }
 
 static void wake(void *context)
@@ -136,7 +148,7 @@ static void on_timer(uv_timer_t *handle)
 {
     struct server *server = handle->data;
     int64_t now_ms = time_ms(server);
-    gateway_work(server->gateway, WORK_STEPS, now_ms);
+    gateway_work(server->gateway, now_ms);
     if (now_ms >= server->next_tick_ms) {
         time_tick(server, now_ms);
         server->next_tick_ms = now_ms - now_ms % server->tick_ms + server->tick_ms;
@@ -176,6 +188,14 @@ static void start_handles(struct server *server)
     uv_timer_init(&server->loop, &server->timer);
     server->timer.data = server;
     uv_timer_start(&server->timer, on_timer, UDP_SERVICE_MS, UDP_SERVICE_MS);
+    struct search_workers_options search_options = {
+        .searches = gateway_searches(server->gateway),
+        // The loop keeps a core for itself, if there is more than one.
+        .thread_count = uv_available_parallelism() - 1,
+        .on_ready = on_search_ready,
+        .context = server,
+    };
+    search_workers_start(&server->search_workers, &server->loop, search_options);
     uv_async_init(&server->loop, &server->woken, on_woken);
     server->woken.data = server;
     for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
@@ -279,6 +299,7 @@ void server_destroy(struct server *server)
         return;
     }
     if (server->http) {
+        search_workers_stop(&server->search_workers);
         if (server->driver.session_store) {
             server->driver.session_store->close(server->driver.context);
         }

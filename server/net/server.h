@@ -1,4 +1,5 @@
 // A running server: a gateway with its sockets, its clock and its signals, on one libuv loop.
+// Only its searches run on other threads.
 #pragma once
 
 #include "net/sessions/gateway.h"

@@ -334,9 +334,15 @@ uint32_t sim_vacant_peer(const struct sim *sim)
     return peer;
 }
 
+struct searches *sim_searches(struct sim *sim)
+{
+    return &sim->searches;
+}
+
 uint64_t sim_work(struct sim *sim, int64_t budget_steps)
 {
-    return searches_work(&sim->searches, budget_steps);
+    uint64_t plan = searches_next(&sim->searches);
+    return searches_step(&sim->searches, plan, budget_steps) == SEARCH_READY ? plan : 0;
 }
 
 int64_t sim_next_due_ms(const struct sim *sim)

@@ -233,8 +233,11 @@ bool sim_is_host(const struct sim *sim, uint32_t peer);
 // The lowest number that no peer has.
 uint32_t sim_vacant_peer(const struct sim *sim);
 
-// Works for about `budget_steps` on the plans that overran, and changes nothing that can be seen.
-// Returns a plan that is ready for SIM_INPUT_SEARCHED, or 0.
+// The plans that overran (core/searches.h), for a server's threads to work on.
+struct searches *sim_searches(struct sim *sim);
+
+// Gives the next of those searches a turn of about `budget_steps` on the caller's own thread.
+// Returns its plan if that is ready for SIM_INPUT_SEARCHED, or else 0.
 uint64_t sim_work(struct sim *sim, int64_t budget_steps);
 
 // When the simulation next has something to do of its own accord, or INT64_MAX.

@@ -5,6 +5,20 @@ foreach name : ['gateway', 'interest', 'network', 'udp']
 endforeach
 
 test('sessions', executable('test_sessions', 'test_sessions.c', dependencies: [net_dep, rig_dep]), suite: 'net')
+# This names its sources, so that `./dev threads` need not build the simulation and the gateway.
+test(
+  'search_workers',
+  executable(
+    'test_search_workers',
+    'test_search_workers.c',
+    '../nav/fixture.c',
+    '../../server/net/search_workers.c',
+    '../../server/sim/core/searches.c',
+    dependencies: [load_dep, nav_dep, test_dep, uv_dep],
+  ),
+  suite: 'net',
+  timeout: 300,
+)
 test(
   'enet_guards',
   executable(

@@ -1,6 +1,7 @@
 #include "tests/net/network.h"
 
 #include "shared/base/random.h"
+#include "tests/net/work_by_hand.h"
 #include "tests/support/test.h"
 
 enum {
@@ -102,7 +103,7 @@ void network_step(struct network *network, int64_t step_ms)
             run_client(network, client);
         }
     }
-    gateway_work(network->gateway, WORK_STEPS, network->now_ms);
+    work_by_hand(network->gateway, WORK_STEPS, network->now_ms);
     gateway_send_replies(network->gateway);
     if (network->now_ms % GATEWAY_TICK_MS < step_ms) {
         gateway_tick(network->gateway, network->now_ms);

@@ -198,7 +198,7 @@ static void pass_time(int64_t span_ms)
 {
     for (int64_t end_ms = fixture.now_ms + span_ms; fixture.now_ms < end_ms;) {
         fixture.now_ms += 5;
-        gateway_work(fixture.gateway, 1000, fixture.now_ms);
+        gateway_work(fixture.gateway, fixture.now_ms);
         gateway_tick(fixture.gateway, fixture.now_ms);
         gateway_send_replies(fixture.gateway);
     }

@@ -2,6 +2,7 @@
 
 #include "load/load.h"
 #include "shared/base/random.h"
+#include "tests/net/work_by_hand.h"
 #include "tests/support/test.h"
 
 #include <inttypes.h>
@@ -129,7 +130,7 @@ static void run_server(struct game *game)
     }
     if (game->now_ms % SERVICE_MS == 0) {
         gateway_note_activity(game->gateway, game->host_connection);
-        gateway_work(game->gateway, WORK_STEPS, game->now_ms);
+        work_by_hand(game->gateway, WORK_STEPS, game->now_ms);
         gateway_tick(game->gateway, game->now_ms);
         gateway_send_replies(game->gateway);
     }

@@ -2,6 +2,7 @@
 #include "net/sessions/gateway.h"
 #include "proto/tiles.h"
 #include "shared/base/random.h"
+#include "tests/net/work_by_hand.h"
 #include "tests/sim/rig.h"
 
 enum {
@@ -56,7 +57,7 @@ static void run_until(struct fixture *fixture, int64_t time_ms)
 {
     while (fixture->now_ms < time_ms) {
         fixture->now_ms += SERVICE_MS;
-        gateway_work(fixture->gateway, NAV_UNLIMITED / 2, fixture->now_ms);
+        work_by_hand(fixture->gateway, NAV_UNLIMITED / 2, fixture->now_ms);
         gateway_tick(fixture->gateway, fixture->now_ms);
         gateway_send_replies(fixture->gateway);
     }

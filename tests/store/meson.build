@@ -20,7 +20,7 @@ golden_exe = executable(
 test('golden', golden_exe, args: files('golden.txt'), suite: 'store', timeout: 300)
 run_target('remake-golden', command: [golden_exe, files('golden.txt'), '--remake'])
 
-store_tests = ['durability', 'files', 'full_disk', 'game', 'players', 'replay', 'throttle']
+store_tests = ['durability', 'files', 'full_disk', 'game', 'players', 'replay', 'searches', 'throttle']
 store_tests += has_tiled ? ['named_areas'] : []
 foreach name : store_tests + (has_meshes ? ['meshes'] : [])
   test(

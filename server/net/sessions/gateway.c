@@ -6,8 +6,6 @@
 enum {
     KEPT_BATCH_BYTES = 1024,
     BATCH_LIMIT_BYTES = PROTO_SERVER_PACKET_BYTES - CIPHER_OVERHEAD_BYTES,
-    // Each call of gateway_work divides its budget for searches into this many turns.
-    WORK_TURNS = 4,
 };
 
 void gateway_send_batch(struct gateway *gateway, struct gateway_session *session)
@@ -290,18 +288,22 @@ void gateway_request(struct gateway *gateway, uint32_t peer, const struct messag
     }
 }
 
-void gateway_work(struct gateway *gateway, int64_t budget_steps, int64_t now_ms)
+void gateway_work(struct gateway *gateway, int64_t now_ms)
 {
     stamps_run_due(gateway, now_ms);
     gateway_apply(gateway, &(struct sim_input){SIM_INPUT_TIME, .time_ms = now_ms});
     rate_limit_run_waiting(gateway, now_ms);
     tiles_work(gateway, now_ms);
-    for (int turn = 0; turn < WORK_TURNS; turn++) {
-        uint64_t plan = sim_work(gateway->sim, budget_steps / WORK_TURNS + 1);
-        if (plan != 0) {
-            gateway_apply(gateway, &(struct sim_input){SIM_INPUT_SEARCHED, now_ms, .plan = plan});
-        }
-    }
+}
+
+struct searches *gateway_searches(struct gateway *gateway)
+{
+    return sim_searches(gateway->sim);
+}
+
+void gateway_end_search(struct gateway *gateway, uint64_t plan, int64_t now_ms)
+{
+    gateway_apply(gateway, &(struct sim_input){SIM_INPUT_SEARCHED, now_ms, .plan = plan});
 }
 
 void gateway_send_replies(struct gateway *gateway)

@@ -130,8 +130,12 @@ void gateway_hand_off(struct gateway *gateway, uint32_t id, int64_t now_ms);
 struct session_host gateway_session_host(struct gateway *gateway);
 enum session_store_state gateway_update_session_store(struct gateway *gateway, int64_t now_ms);
 
-// Advances the simulation, runs throttled requests, and searches for about `budget_steps`.
-void gateway_work(struct gateway *gateway, int64_t budget_steps, int64_t now_ms);
+// Advances the simulation, runs throttled requests, and cuts tiles.
+void gateway_work(struct gateway *gateway, int64_t now_ms);
+
+// The gateway does no work on searches. Its caller does, and ends each one that is ready.
+struct searches *gateway_searches(struct gateway *gateway);
+void gateway_end_search(struct gateway *gateway, uint64_t plan, int64_t now_ms);
 
 // Sends the batches that hold a reply.
 void gateway_send_replies(struct gateway *gateway);

@@ -14,6 +14,14 @@ struct queued_search {
     struct nav_path path;
 };
 
+// Call this before the running searches change. A replayed state has no planner.
+static void pause_jobs(const struct searches *searches)
+{
+    if (searches->nav) {
+        nav_pause_jobs(searches->nav);
+    }
+}
+
 static void destroy_search(struct queued_search *search)
 {
     nav_job_destroy(search->job);
@@ -42,6 +50,7 @@ static size_t running_for(const struct searches *searches, uint32_t peer)
     return count;
 }
 
+// Creating a job pauses the others, so no other thread is reading the list as it grows.
 static void start_queued(struct searches *searches)
 {
     size_t index = 0;
@@ -94,6 +103,7 @@ static void drop(search_list *list, uint64_t plan, uint32_t peer)
 
 static void cancel(struct searches *searches, uint64_t plan, uint32_t peer)
 {
+    pause_jobs(searches);
     drop(&searches->running, plan, peer);
     drop(&searches->queued, plan, peer);
     start_queued(searches);
@@ -137,6 +147,7 @@ struct nav_request searches_request(const struct searches *searches, size_t inde
 
 void searches_restart(struct searches *searches)
 {
+    pause_jobs(searches);
     struct searches old = *searches;
     *searches = (struct searches){.nav = old.nav};
     for (size_t i = 0; i < old.running.count + old.queued.count; i++) {
@@ -161,37 +172,58 @@ size_t searches_query_count(const struct searches *searches, uint32_t peer)
     return count_queries(&searches->running, peer) + count_queries(&searches->queued, peer);
 }
 
-static bool work_on(struct queued_search *search, int64_t budget_steps)
+uint64_t searches_next(struct searches *searches)
 {
-    search->ready = search->ready || nav_job_step(search->job, budget_steps, &search->path);
-    return search->ready;
+    const search_list *running = &searches->running;
+    return running->count > 0 ? running->items[searches->turn++ % running->count]->purpose.plan : 0;
 }
 
-uint64_t searches_work(struct searches *searches, int64_t budget_steps)
+static struct queued_search *find_running(const struct searches *searches, uint64_t plan)
 {
-    if (searches->running.count == 0) {
-        return 0;
+    for (size_t i = 0; i < searches->running.count; i++) {
+        if (searches->running.items[i]->purpose.plan == plan) {
+            return searches->running.items[i];
+        }
     }
-    struct queued_search *search =
-        searches->running.items[searches->turn++ % searches->running.count];
-    return work_on(search, budget_steps) ? search->purpose.plan : 0;
+    return NULL;
+}
+
+enum search_state searches_state(const struct searches *searches, uint64_t plan)
+{
+    const struct queued_search *search = find_running(searches, plan);
+    if (!search) {
+        return SEARCH_ABSENT;
+    }
+    if (search->ready) {
+        return SEARCH_READY;
+    }
+    return nav_job_must_run_alone(search->job) ? SEARCH_MUST_RUN_ALONE : SEARCH_UNDER_WAY;
+}
+
+enum search_state searches_step(const struct searches *searches, uint64_t plan,
+                                int64_t budget_steps)
+{
+    struct queued_search *search = find_running(searches, plan);
+    if (search && !search->ready) {
+        search->ready = nav_job_step(search->job, budget_steps, &search->path);
+    }
+    return searches_state(searches, plan);
 }
 
 bool searches_take(struct searches *searches, uint64_t plan, struct search_purpose *purpose,
                    enum nav_request_kind *kind, struct nav_path *path)
 {
-    for (size_t i = 0; i < searches->running.count; i++) {
-        struct queued_search *search = searches->running.items[i];
-        if (search->purpose.plan == plan) {
-            work_on(search, NAV_UNLIMITED);
-            *purpose = search->purpose;
-            *kind = search->request.kind;
-            struct nav_path spare = *path;
-            *path = search->path;
-            search->path = spare;
-            searches_cancel(searches, plan);
-            return true;
-        }
+    struct queued_search *search = find_running(searches, plan);
+    if (!search) {
+        return false;
     }
-    return false;
+    pause_jobs(searches);
+    searches_step(searches, plan, NAV_UNLIMITED);
+    *purpose = search->purpose;
+    *kind = search->request.kind;
+    struct nav_path spare = *path;
+    *path = search->path;
+    search->path = spare;
+    searches_cancel(searches, plan);
+    return true;
 }

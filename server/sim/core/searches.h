@@ -2,6 +2,9 @@
 //
 // A running search holds much memory, so only a few run at once, and no peer has them all. Which
 // ones run, and so which world each one sees, changes only with the simulation's inputs.
+//
+// Who does the work, and when, changes nothing that can be seen. Other threads may do it, through
+// searches_state and searches_step, under the planner's guard (see `struct nav_guard`).
 #pragma once
 
 #include "nav/nav.h"
@@ -33,7 +36,7 @@ struct searches {
     search_list running;
     // The searches that wait for their turn to run, oldest first.
     search_list queued;
-    // Counts the calls of searches_work, which serve the running searches in turn.
+    // Counts the calls of searches_next.
     size_t turn;
 };
 
@@ -55,8 +58,23 @@ struct nav_request searches_request(const struct searches *searches, size_t inde
 
 size_t searches_query_count(const struct searches *searches, uint32_t peer);
 
-// Returns a plan whose answer is ready, or 0.
-uint64_t searches_work(struct searches *searches, int64_t budget_steps);
+// Returns the plan of each running search in turn, or 0 if there is none.
+uint64_t searches_next(struct searches *searches);
+
+enum search_state {
+    // No search is running for the plan, as when it has been cancelled.
+    SEARCH_ABSENT,
+    SEARCH_UNDER_WAY,
+    // The search is under way, and no other may take a step while it does.
+    SEARCH_MUST_RUN_ALONE,
+    SEARCH_READY,
+};
+
+enum search_state searches_state(const struct searches *searches, uint64_t plan);
+
+// Works on a plan's search, if it has one, for about `budget_steps`. Returns its state after that.
+enum search_state searches_step(const struct searches *searches, uint64_t plan,
+                                int64_t budget_steps);
 
 // Completes a running search and removes it. Returns false if there is none for that plan.
 bool searches_take(struct searches *searches, uint64_t plan, struct search_purpose *purpose,
