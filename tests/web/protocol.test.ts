@@ -130,6 +130,7 @@ test('the examples of updates become the world that they describe', (context) =>
     kind: 'walk',
     yaw: undefined,
     keepsYaw: false,
+    interim: false,
   });
   assert.deepEqual(client.position(7, 7000), mm(7186, 133, 3600));
   const outline = [

@@ -75,6 +75,8 @@ export interface Path {
   /** The character faces this once the path is over, and with `keepsYaw` all along it. */
   yaw?: number;
   keepsYaw: boolean;
+  /** The character will go on by itself, so this path's end and status say nothing of its goal. */
+  interim: boolean;
 }
 
 export interface Waypoint {

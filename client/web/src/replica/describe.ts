@@ -2,6 +2,7 @@
 import {
   KEY_COUNT,
   LEG_KINDS,
+  PATH_FLAG_INTERIM,
   PATH_FLAG_KEEPS_YAW,
   PATH_FLAGS_KIND_MASK,
   PATH_FLAGS_KIND_SHIFT,
@@ -47,6 +48,7 @@ export function describePath({
     kind: LEG_KINDS[(flags >> PATH_FLAGS_KIND_SHIFT) & PATH_FLAGS_KIND_MASK] ?? 'unknown',
     yaw: yaw && yaw / 1000,
     keepsYaw: (flags & PATH_FLAG_KEEPS_YAW) !== 0,
+    interim: (flags & PATH_FLAG_INTERIM) !== 0,
   };
 }
 

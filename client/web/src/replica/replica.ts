@@ -12,7 +12,7 @@ import { DrawingClock } from '../prediction/drawing-clock.ts';
 import { Prediction } from '../prediction/prediction.ts';
 import { indexAt, kindAt, stretchAt } from './state.ts';
 import type { ViewCharacter, ViewObject, QueuedPath } from './state.ts';
-import { PATH_FLAG_INTERIM, PATH_FLAG_TELEPORT, READ, RECEIVED } from '../schema.ts';
+import { PATH_FLAG_TELEPORT, READ, RECEIVED } from '../schema.ts';
 import type { Events, LegKind, Path, Pose, Recording, Sample } from '../types.ts';
 import type { Fields, Received } from '../wire.ts';
 
@@ -381,9 +381,8 @@ export class Replica {
     // The character's owner still gets an arrival that happened during an outage.
     const endedBeforeSeen =
       !newest && !this.pendingArrivals.has(id) && motion.endMs <= this.clock.serverMs;
-    const isInterim = (flags & PATH_FLAG_INTERIM) !== 0;
     character.arrivalPending =
-      endsInArrival(path, character.arrivalPending) && !endedBeforeSeen && !isInterim;
+      endsInArrival(path, character.arrivalPending) && !endedBeforeSeen && !path.interim;
     this.emit('path', path);
   }
 
