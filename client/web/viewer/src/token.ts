@@ -16,3 +16,14 @@ export function pageToken(): string | undefined {
   }
   return token;
 }
+
+/** The radius to which the token holds its characters, if it names one. The server checks the token. */
+export function tokenRadius(): number | undefined {
+  try {
+    const claims = setting('token')?.split('.')[1].replaceAll('-', '+').replaceAll('_', '/');
+    const { radius } = JSON.parse(atob(claims ?? '')) as { radius?: unknown };
+    return typeof radius === 'number' ? radius : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -2,11 +2,15 @@
 import { tooltip } from '../ui/dom.ts';
 import type { Viewport } from './viewport.ts';
 
+/** How far a press may stray and still be a click. */
 const CLICK_SLACK_PX = 4;
+const TAP_SLACK_PX = 10;
 
 export interface Drag {
   move(pointer: PointerEvent): void;
   end(): void;
+  /** Called in place of `end` if a second finger or the browser takes the gesture over. */
+  cancel?(): void;
 }
 
 export interface Gestures {
@@ -16,24 +20,32 @@ export interface Gestures {
   hover(pointer: PointerEvent): void;
 }
 
+interface Press {
+  start: PointerEvent;
+  drag: Drag | undefined;
+  moved: boolean;
+}
+
+function hasStrayed(start: PointerEvent, { clientX, clientY }: PointerEvent): boolean {
+  const slack = start.pointerType === 'mouse' ? CLICK_SLACK_PX : TAP_SLACK_PX;
+  return Math.hypot(clientX - start.clientX, clientY - start.clientY) > slack;
+}
+
 export function listenForGestures({ canvas, controls }: Viewport, gestures: Gestures): void {
-  let press: { start: PointerEvent; drag?: Drag; moved: boolean } | undefined;
-  const release = (event: PointerEvent) => {
-    if (press?.moved) {
-      press.drag?.end();
-    } else if (press && event.type === 'pointerup') {
-      gestures.click(event);
-    }
+  let press: Press | undefined;
+  const finish = (isCancelled: boolean) => {
+    const drag = press?.moved ? press.drag : undefined;
     press = undefined;
-    controls.enabled = true;
+    controls.enabled = controls.enableRotate = true;
+    return isCancelled && drag?.cancel ? drag.cancel() : drag?.end();
   };
   const begin = (event: PointerEvent) => {
-    if (press) {
-      // A second finger makes it a pinch.
-      press.moved = true;
-    } else if (event.button === 0) {
+    // A second finger makes it a pinch.
+    finish(true);
+    if (event.isPrimary && event.button === 0) {
       press = { start: event, drag: gestures.grab(event), moved: false };
-      controls.enabled = !press.drag;
+      // The camera must still track a finger that drags something, in case a second one joins it.
+      controls[event.pointerType === 'touch' ? 'enableRotate' : 'enabled'] = !press.drag;
       canvas.setPointerCapture(event.pointerId);
     }
   };
@@ -42,12 +54,17 @@ export function listenForGestures({ canvas, controls }: Viewport, gestures: Gest
   for (const type of ['pointerdown', 'pointerleave', 'wheel'] as const) {
     canvas.addEventListener(type, (event) => tooltip(event, undefined), { passive: true });
   }
-  canvas.addEventListener('pointerup', release);
-  canvas.addEventListener('pointercancel', release);
+  canvas.addEventListener('pointerup', (event) => {
+    const isClick = press && !press.moved;
+    finish(false);
+    if (isClick) {
+      gestures.click(event);
+    }
+  });
+  canvas.addEventListener('pointercancel', () => finish(true));
   canvas.addEventListener('pointermove', (event) => {
     if (press) {
-      const { clientX, clientY } = press.start;
-      press.moved ||= Math.hypot(event.clientX - clientX, event.clientY - clientY) > CLICK_SLACK_PX;
+      press.moved ||= hasStrayed(press.start, event);
       if (press.moved) {
         press.drag?.move(event);
       }

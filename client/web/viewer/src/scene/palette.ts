@@ -18,6 +18,7 @@ export const PALETTE = {
   character: new Color('#f2f5f9'),
   largeCharacter: new Color('#a99bff'),
   own: new Color('#41e8b2'),
+  facing: new Color('#ffe9a8'),
   visor: new Color('#1a2230'),
   selection: new Color('#ffffff'),
   graph: new Color('#ffe08a'),

@@ -14,6 +14,11 @@ export interface ScreenPoint {
   clientY: number;
 }
 
+/** How far from a small thing a pointer may be and still pick it. A finger is less exact. */
+export function reachPx({ pointerType }: PointerEvent): number {
+  return pointerType === 'touch' ? 22 : 12;
+}
+
 /** With no graphics card, shadows and smoothing would take the whole processor. */
 function drawsInSoftware(): boolean {
   const gl = document.createElement('canvas').getContext('webgl2');
@@ -69,12 +74,16 @@ export class Viewport {
     this.cut.constant = height ?? NO_CUT;
   }
 
+  /** False for a point that is cut away. */
+  shows(point: Point): boolean {
+    return point.y <= this.cut.constant;
+  }
+
   /** Looks at all of `bounds`, or else at what it was given last. */
   frame(bounds = this.bounds): void {
     this.bounds = bounds;
     const centre = bounds.getCenter(new THREE.Vector3());
     let range = Math.max(bounds.getSize(new THREE.Vector3()).length(), 5) * 1.5;
-    this.controls.maxDistance = range * 6;
     const towardsCamera = FIRST_VIEW.clone().setY(0);
     // Perspective makes the fit non-linear, and a few rounds settle it.
     for (let round = 0; round < 12; round++) {
@@ -86,6 +95,7 @@ export class Viewport {
       centre.addScaledVector(towardsCamera, -(min.y + max.y) * range * 0.15);
       range *= Math.sqrt(Math.max(-min.x, -min.y, max.x, max.y, 0.1) / 0.95);
     }
+    this.controls.maxDistance = range * 6;
   }
 
   /** Moves the camera a share of the way to looking at a point, from the same angle. */
@@ -96,10 +106,14 @@ export class Viewport {
     this.camera.position.copy(target.lerp(point, share)).add(offset);
   }
 
-  /** What the pointer is over among `targets`, nearest first. */
-  pick(pointer: ScreenPoint, targets: THREE.Object3D[]): THREE.Intersection | undefined {
+  /** All that the pointer is over among `targets`, nearest first. */
+  pickAll(pointer: ScreenPoint, targets: THREE.Object3D[]): THREE.Intersection[] {
     const hits = this.caster(pointer).intersectObjects(targets);
-    return hits.find((hit) => hit.point.y <= this.cut.constant);
+    return hits.filter((hit) => this.shows(hit.point));
+  }
+
+  pick(pointer: ScreenPoint, targets: THREE.Object3D[]): THREE.Intersection | undefined {
+    return this.pickAll(pointer, targets).at(0);
   }
 
   /** Where the pointer meets the level plane at a height. */

@@ -11,6 +11,7 @@ const THICKNESS = 0.2;
 const STEP_RISE = 0.25;
 const STEP_LIMIT = 64;
 const STAIR_SLOPE = 0.4;
+const STRIPE_WIDTH = 0.3;
 /** This keeps a walkway that lies on the ground from flickering through it. */
 const CLEARANCE = 0.03;
 
@@ -110,6 +111,11 @@ export class Walkways extends THREE.Group {
     } else {
       const at = place(0.5, (left - right) / 2, THICKNESS);
       this.boxes.put({ link }, { at, yaw, pitch, scale: [left + right, THICKNESS, length], color });
+      if (edge.bypass !== 'none') {
+        // A stripe marks the line that characters keep to.
+        const stripe = { at: place(0.5, 0, 0), yaw, pitch, color: PALETTE.rail };
+        this.boxes.put({ link }, { ...stripe, scale: [STRIPE_WIDTH, CLEARANCE, length] });
+      }
     }
     for (const offset of [left, -right]) {
       const at = place(0.5, offset, 0.3);

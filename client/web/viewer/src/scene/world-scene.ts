@@ -27,6 +27,9 @@ const SPAWN_RING = new THREE.RingGeometry(0.45, 0.7, 24)
   .translate(0, 0.04, 0);
 const KIND_TEXTS = { walk: undefined, jump: 'A jump', drop: 'A drop', climb: 'A climb' };
 
+/** A walkway that is less than this above the ground lies on it. */
+const ON_GROUND = 0.25;
+
 export interface Target {
   point: Point;
   /** The id of the object whose body or walkway was hit. */
@@ -155,13 +158,25 @@ export class WorldScene {
     return hit && { point: hit.point, object: link?.object ?? this.solids.idOf(hit), link };
   }
 
-  /** Picks a floor, ignoring objects' bodies. On a walkway, the point lies on the link itself. */
+  /** Picks the floor under the pointer, be it ground or a walkway, and ignores objects' bodies. */
   pickFloor(pointer: ScreenPoint): Point | undefined {
     const hit = this.viewport.pick(pointer, [this.walkways, ...this.terrain.surfaces]);
     const link = hit && this.walkways.linkOf(hit);
-    if (link) {
+    const y = link && nearestOnSegment(link.from, link.to, hit.point).y;
+    return hit && { x: hit.point.x, y: y ?? hit.point.y, z: hit.point.z };
+  }
+
+  /**
+   * Picks a place for a character. That is the floor under the pointer, except on a walkway that is
+   * clear of the ground, where a character keeps to the link's line.
+   */
+  pickStand(pointer: ScreenPoint): Point | undefined {
+    const hit = this.viewport.pick(pointer, [this.walkways, ...this.terrain.surfaces]);
+    const link = hit && this.walkways.linkOf(hit);
+    const ground = link ? this.viewport.pick(pointer, this.terrain.surfaces)?.point : hit?.point;
+    if (link && !(ground && hit.point.y - ground.y < ON_GROUND)) {
       return nearestOnSegment(link.from, link.to, hit.point);
     }
-    return hit && { x: hit.point.x, y: hit.point.y, z: hit.point.z };
+    return ground && { x: ground.x, y: ground.y, z: ground.z };
   }
 }

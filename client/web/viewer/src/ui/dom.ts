@@ -51,11 +51,29 @@ export function checkbox(checked: boolean, change: (checked: boolean) => void): 
   return input;
 }
 
+/** A dropdown takes only the arrows and Enter. Letters, digits and Space stay the page's keys. */
 export function choice(options: string[], value: string, change: (value: string) => void) {
-  const select = element('select', {}, ...options.map((text) => new Option(text, text)));
-  select.value = value;
+  const select = element('select', {});
+  setChoice(select, options, value);
   select.onchange = () => change(select.value);
+  select.onkeydown = (event) => {
+    if (event.key.length === 1 && !event.ctrlKey && !event.metaKey) {
+      event.preventDefault();
+      select.blur();
+    }
+  };
   return select;
+}
+
+/** Leaves alone what does not change, so it may be called every frame, even while the list is open. */
+export function setChoice(select: HTMLSelectElement, options: string[], value: string): void {
+  const isSame = (text: string, i: number) => select.options[i].value === text;
+  if (select.options.length !== options.length || !options.every(isSame)) {
+    select.replaceChildren(...options.map((text) => new Option(text, text)));
+  }
+  if (select.value !== value) {
+    select.value = value;
+  }
 }
 
 export function messageOf(error: unknown): string {
@@ -72,17 +90,26 @@ export function report(error: unknown): void {
   toast(messageOf(error), 'error');
 }
 
-/** Covers the scene with a message, or with no title uncovers it. */
+/** Covers the scene with a message, which takes the focus, or with no title uncovers it. */
 export function showModal(title?: string, text = '', action?: HTMLElement): void {
-  byId('curtain').hidden = title === undefined;
+  const curtain = byId('curtain');
+  curtain.hidden = title === undefined;
+  for (const part of document.querySelectorAll<HTMLElement>('body > :not(#curtain)')) {
+    part.inert = !curtain.hidden;
+  }
   const card = element(
     'div',
-    { className: 'panel' },
+    { className: 'panel', role: 'dialog', ariaLabel: title, tabIndex: -1 },
     element('h2', {}, title),
     element('p', {}, text),
     action,
   );
-  byId('curtain').replaceChildren(card);
+  curtain.replaceChildren(card);
+  (card.querySelector('input') ?? card).focus();
+}
+
+export function isModalOpen(): boolean {
+  return !byId('curtain').hidden;
 }
 
 /** Shows an object's id beside the pointer, or with none hides it. */
@@ -90,12 +117,12 @@ export function tooltip(pointer: MouseEvent, text: string | undefined): void {
   const tip = byId('tooltip');
   tip.hidden = text === undefined;
   setText(tip, text ?? '');
-  tip.style.translate = `${pointer.clientX + 14}px ${pointer.clientY + 16}px`;
+  const left = Math.min(pointer.clientX + 14, innerWidth - tip.offsetWidth);
+  tip.style.translate = `${left}px ${pointer.clientY + 16}px`;
 }
 
 export function isTyping({ target }: KeyboardEvent): boolean {
-  const isField = target instanceof HTMLInputElement && ['text', 'number'].includes(target.type);
-  return isField || target instanceof HTMLSelectElement;
+  return target instanceof HTMLInputElement && ['text', 'number'].includes(target.type);
 }
 
 /** The page's settings follow the # of its address, which no server or log sees. */

@@ -1,5 +1,6 @@
 // A row of tools, of which one is active. The digit keys also choose a tool.
-import { button, byId, isTyping, setText } from './dom.ts';
+import { button, byId, setText } from './dom.ts';
+import { onShortcut } from './keys.ts';
 
 export class Toolbar<Name extends string> {
   current: Name;
@@ -19,12 +20,7 @@ export class Toolbar<Name extends string> {
       );
     }
     byId('tools').prepend(...this.buttons.values());
-    addEventListener('keydown', (event) => {
-      const name = names[Number(event.key) - 1] as Name | undefined;
-      if (name && !isTyping(event) && !event.ctrlKey && !event.metaKey && !event.altKey) {
-        this.buttons.get(name)?.click();
-      }
-    });
+    onShortcut(({ key }) => this.buttons.get(names[Number(key) - 1])?.click());
     this.choose(this.current);
   }
 

@@ -39,8 +39,10 @@ export class Explainer {
 
   private async ask(client: Client, id: number): Promise<void> {
     const [from, to] = [client.position(id), client.path(id)?.points.at(-1)];
-    // In a replay the planner does not hold the objects as they were.
-    if (!from || !to || client.recording) {
+    const { layer, keys = [] } = client.character(id) ?? {};
+    // The server explains with the objects that it has now, in layer 0, and with no keys.
+    if (!from || !to || client.recording || layer !== 0 || keys.length > 0) {
+      this.answers.delete(id);
       return;
     }
     this.nextMs = Infinity;
@@ -48,8 +50,8 @@ export class Explainer {
       this.answers.set(id, await fetchExplanation(from, to, client.radius(id) ?? 0));
     } catch (error) {
       this.answers.delete(id);
-      if (error instanceof HttpError && error.status === 403) {
-        // Only callers on the server's machine are answered, so there is no use in asking again.
+      if (error instanceof HttpError && [401, 403].includes(error.status)) {
+        // The token has expired, or this caller may not ask, so there is no use in asking again.
         return;
       }
     }

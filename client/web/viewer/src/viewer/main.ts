@@ -1,126 +1,116 @@
 // The viewer's page.
 import type { Client } from 'wend-client';
+import { fetchGroundData, fetchLevel } from '../level.ts';
 import type { Level } from '../level.ts';
-import { REASON_GROUPS } from '../scene/palette.ts';
 import { WorldScene } from '../scene/world-scene.ts';
 import { Viewport } from '../scene/viewport.ts';
-import { cutawayRow } from '../ui/cutaway.ts';
-import {
-  button,
-  byId,
-  choice,
-  showModal,
-  element,
-  messageOf,
-  row,
-  setting,
-  setText,
-  swatch,
-} from '../ui/dom.ts';
-import { showStatus, stayConnected } from './connection.ts';
-import { showStatistics } from './statistics.ts';
+import { byId, messageOf, setting, setText, showModal } from '../ui/dom.ts';
+import { foldPanelsToFit } from '../ui/panels.ts';
+import { showLevelFailure, showReady, stayConnected } from './connection.ts';
+import { Goals } from './goals.ts';
 import { ViewerInput } from './input.ts';
-import { SceneSync } from './scene-sync.ts';
+import { ObjectEdits } from './object-edits.ts';
 import { Overlays } from './overlays.ts';
-import { Player } from './player.ts';
 import { PlaybackControls } from './playback.ts';
-
-const PLAIN_BOX = 'a plain box';
-const LOOK_INTERVAL_MS = 500;
+import { Player } from './player.ts';
+import { SceneSync } from './scene-sync.ts';
+import { Selection } from './selection.ts';
+import { Settings } from './settings.ts';
+import { Sight } from './sight.ts';
+import { showStatistics } from './statistics.ts';
 
 class Viewer {
   private readonly viewport = new Viewport(
     byId('viewport') as HTMLCanvasElement,
     setting('quality'),
   );
-  private readonly sync = new SceneSync(new WorldScene(this.viewport));
+  readonly sync = new SceneSync(new WorldScene(this.viewport));
+  readonly goals = new Goals();
+  readonly edits = new ObjectEdits(this.sync);
+  readonly player = new Player(this.sync, this.goals);
+  readonly selection = new Selection(this.sync, this.player, this.edits);
+  private readonly input = new ViewerInput(this);
+  private readonly settings = new Settings(this.sync, this.player, this.edits, () =>
+    this.input.seeAll(),
+  );
   private readonly overlays = new Overlays(this.sync);
-  private readonly player = new Player(this.viewport);
-  private readonly input = new ViewerInput(this.sync, this.player);
   private readonly playback = new PlaybackControls();
+  private sight: Sight | undefined;
+  /** Connections are counted, so that a slow load of the level can tell that it is out of date. */
+  private connections = 0;
+  /** True once the level of the current session is shown. */
+  private hasLevel = false;
 
   start(): void {
-    byId('reasons').append(
-      ...REASON_GROUPS.map(({ label, color }) => element('span', {}, swatch(color), label)),
-    );
+    foldPanelsToFit();
     stayConnected((client) => this.attach(client));
     void showStatistics(() => this.sync.client);
     this.viewport.run((seconds) => {
       const { client, level } = this.sync;
       if (client && level) {
-        this.sync.update();
-        this.overlays.update(client, level, this.input.subject);
-        this.input.update(this.overlays.lines, seconds);
-        this.playback.update(client);
+        this.update(client, level, seconds);
       }
     });
+  }
+
+  private update(client: Client, level: Level, seconds: number): void {
+    const { sync, overlays, selection } = this;
+    sync.update();
+    overlays.update(client, level, selection.subject);
+    selection.update(client, overlays.lines, seconds);
+    this.goals.update(overlays.lines, sync.crowd.positions, this.viewport.range / 120);
+    this.playback.update(client);
+    if (client.state === 'ready') {
+      this.settings.update(level);
+      setText(byId('sight'), this.sight?.explain(this.player.character !== undefined) ?? '');
+    }
   }
 
   private attach(client: Client): void {
     this.sync.attach(client);
     this.overlays.attach(client);
-    this.player.attach(client);
+    this.goals.attach(client);
+    this.sight = new Sight(client, this.viewport.controls.target);
     // These are for the browser's console, and for the tests.
-    Object.assign(window, { wend: { client, viewport: this.viewport } });
-    client.on('connected', ({ role }) => {
-      const viewed = new Promise((resolve) => client.on('ready', resolve));
-      if (role === 'spectator') {
-        client.viewEverything().catch(() => this.lookWithCamera(client));
-      }
-      Promise.all([this.sync.loadLevel(), viewed]).then(
-        ([level]) => {
-          this.show(level);
-          if (client.state === 'ready' || client.state === 'connecting') {
-            showStatus('ready', client.recording ? 'Watching a replay' : `Connected as ${role}`);
-            showModal();
-          }
-        },
-        (error) =>
-          showModal(
-            'The level did not load',
-            messageOf(error),
-            button('Try again', () => location.reload()),
-          ),
-      );
+    Object.assign(window, { wend: { client, viewport: this.viewport, world: this.sync.world } });
+    client.on('connected', ({ resumed }) => {
+      const connection = ++this.connections;
+      const isCurrent = () =>
+        connection === this.connections && ['connecting', 'ready'].includes(client.state);
+      // A server that has restarted may have another world. A session that resumes has the same one,
+      // and its token may have expired, so that the level could not be fetched again.
+      this.hasLevel &&= resumed;
+      this.enter(client, isCurrent).catch((error) => isCurrent() && showLevelFailure(error));
     });
   }
 
-  /** A spectator who may not see everything sees what lies round the camera's target. */
-  private async lookWithCamera(client: Client): Promise<void> {
-    while (client.state === 'ready' || client.state === 'connecting') {
-      await client.view({ at: this.viewport.controls.target }).catch(() => undefined);
-      await new Promise((resolve) => setTimeout(resolve, LOOK_INTERVAL_MS));
+  /** Uncovers the page once it has the level and the view. */
+  private async enter(client: Client, isCurrent: () => boolean): Promise<void> {
+    const viewed = new Promise<void>((resolve) => {
+      const stop = client.on('ready', () => {
+        stop();
+        resolve();
+      });
+    });
+    const level = this.hasLevel ? undefined : await fetchLevel();
+    await (level && fetchGroundData(level));
+    await viewed;
+    if (isCurrent()) {
+      if (level) {
+        this.show(level);
+      }
+      showReady(client);
     }
   }
 
   private show(level: Level): void {
+    this.hasLevel = true;
     document.title = level.name ? `${level.name} · Wend` : 'Wend';
     setText(byId('world'), level.name ?? '');
-    byId('layers').replaceChildren(...this.overlays.show(level));
+    this.sync.show(level);
+    this.overlays.show(level);
     this.input.show(level);
-
-    const models = level.models.flatMap(({ name, shape, nodes }) =>
-      name && shape && nodes.length === 0 ? [name] : [],
-    );
-    const chooseModel = (name: string) =>
-      (this.input.model = name === PLAIN_BOX ? undefined : name);
-    const model = models.includes('crate') ? 'crate' : PLAIN_BOX;
-    chooseModel(model);
-    const { role, recording } = this.sync.client ?? {};
-    const sizes = level.radii
-      .filter((radius) => role === 'host' || radius >= level.radius)
-      .map((radius) => `${radius} m`);
-    const resize = (size: string) => this.player.resize(parseFloat(size));
-    const plays = !recording && role !== 'spectator';
-    const rows = [
-      plays && sizes.length > 1 && row('Your radius', choice(sizes, `${level.radius} m`, resize)),
-      plays &&
-        role === 'host' &&
-        models.length > 0 &&
-        row('Drop', choice([PLAIN_BOX, ...models], model, chooseModel)),
-      cutawayRow(this.sync.world),
-    ];
-    byId('settings').replaceChildren(...rows.filter((made) => made !== false));
+    this.settings.show(level);
   }
 }
 

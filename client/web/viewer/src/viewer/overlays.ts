@@ -7,10 +7,14 @@ import type { GridGround, Level, Point, Triple } from '../level.ts';
 import { drawLink } from '../scene/walkways.ts';
 import { Lines } from '../scene/lines.ts';
 import { PALETTE, reasonColor } from '../scene/palette.ts';
-import { checkbox, element, report, row, swatch } from '../ui/dom.ts';
+import { report } from '../ui/dom.ts';
 import { Explainer } from './explainer.ts';
+import { NearMisses } from './near-misses.ts';
+import { OverlayPanel } from './overlay-panel.ts';
 import type { SceneSync } from './scene-sync.ts';
 
+/** With more characters than this, only the page's own has a bold path. */
+const BOLD_PATH_LIMIT = 30;
 const MARKER_MS = 4000;
 const MARKER_LIMIT = 300;
 const REPLANS = ['collision', 'blocked', 'pushed'];
@@ -18,20 +22,10 @@ const REPLANS = ['collision', 'blocked', 'pushed'];
 const ZONE_GROWTH = 4;
 const ZONE_LINE_LIMIT = 600;
 
-const LAYERS = {
-  paths: { label: 'Paths', color: reasonColor('move'), shown: true },
-  markers: { label: 'Collision marks', color: reasonColor('collision'), shown: true },
-  graphs: { label: 'Object graphs', color: PALETTE.graph, shown: false },
-  merged: { label: 'Merged graphs', color: PALETTE.merged, shown: true },
-  impassable: { label: 'Impassable edges', color: PALETTE.closed, shown: true },
-  cells: { label: 'Cell mesh', color: PALETTE.cells, shown: false },
-  zones: { label: 'Zones', color: PALETTE.zones, shown: false },
-  costs: { label: 'Terrain costs', color: PALETTE.costly, shown: true },
-};
-type Layer = keyof typeof LAYERS;
-
 export class Overlays {
   private readonly sync: SceneSync;
+  private readonly panel: OverlayPanel;
+  private readonly nearMisses: NearMisses;
   private readonly bold = new Lines(2.6);
   private readonly fine = new Lines(1.4, 0);
   /** These change only with the level or the radius. */
@@ -53,6 +47,8 @@ export class Overlays {
 
   constructor(sync: SceneSync) {
     this.sync = sync;
+    this.panel = new OverlayPanel(sync.world);
+    this.nearMisses = new NearMisses(sync.world);
     this.cells.position.y = 0.06;
     this.bold.renderOrder = 1;
     sync.world.viewport.scene.add(this.bold, this.fine, this.staticGraphs, this.zones, this.cells);
@@ -68,63 +64,42 @@ export class Overlays {
     });
   }
 
-  /**
-   * Prepares the overlays for a level, and returns a checkbox for each layer that the level has.
-   */
-  show(level: Level): HTMLElement[] {
-    const grids = level.ground.filter((piece) => piece.kind === 'grid');
-    const lacks: Partial<Record<Layer, boolean>> = {
-      cells: level.zone > 0,
-      zones: level.zone === 0,
-      costs: level.zone === 0 && !grids.some(({ costs }) => costs.some((cost) => cost !== 1)),
-    };
+  show(level: Level): void {
+    const grid = level.ground.find((piece) => piece.kind === 'grid');
+    this.panel.show(level);
+    this.nearMisses.show(undefined);
     this.cellsRadius = undefined;
     this.graphsKey = '';
     this.zones.empty();
-    if (level.zone > 0) {
-      this.drawZones(grids[0], level.zone);
+    if (grid && level.zone > 0) {
+      this.drawZones(grid, level.zone);
     }
-    return (Object.keys(LAYERS) as Layer[])
-      .filter((name) => !lacks[name])
-      .map((name) => {
-        const layer = LAYERS[name];
-        const control = checkbox(layer.shown, (shown) => {
-          layer.shown = shown;
-          if (name === 'costs') {
-            this.sync.world.show('costs', shown);
-          }
-        });
-        return element(
-          'div',
-          { className: 'layer' },
-          swatch(layer.color),
-          row(layer.label, control),
-        );
-      });
   }
 
-  /** Graphs and cells are those for the size of the `chosen` character. */
+  /** Graphs, cells and near misses are those for the size of the `chosen` character. */
   update(client: Client, level: Level, chosen: number | undefined): void {
     const radius = client.radius(chosen ?? 0) ?? level.radius;
     this.bold.empty();
     this.fine.empty();
-    this.staticGraphs.visible = LAYERS.graphs.shown;
-    this.zones.visible = LAYERS.zones.shown;
-    this.cells.visible = LAYERS.cells.shown;
-    if (LAYERS.paths.shown) {
+    this.staticGraphs.visible = this.panel.shows('graphs');
+    this.sync.crowd.arrows.visible = this.panel.shows('facing');
+    this.zones.visible = this.panel.shows('zones');
+    this.cells.visible = this.panel.shows('cells');
+    this.nearMisses.show(this.panel.shows('misses') ? radius : undefined);
+    if (this.panel.shows('paths')) {
       this.drawPaths(client);
     }
-    if (LAYERS.markers.shown) {
-      this.drawMarkers(client.timeMs);
+    if (this.panel.shows('markers')) {
+      this.drawMarkers(client);
     }
-    if (LAYERS.graphs.shown) {
+    if (this.panel.shows('graphs')) {
       this.drawGraphs(radius);
     }
-    if (LAYERS.merged.shown || LAYERS.impassable.shown) {
+    if (this.panel.shows('merged') || this.panel.shows('impassable')) {
       this.explainer.update(client, this.sync.revision, chosen);
       this.drawExplanations(client, chosen);
     }
-    if (LAYERS.cells.shown && this.cellsRadius !== radius) {
+    if (this.panel.shows('cells') && this.cellsRadius !== radius) {
       this.cellsRadius = radius;
       this.loadCells(radius).catch(report);
     }
@@ -148,7 +123,7 @@ export class Overlays {
         continue;
       }
       const color = reasonColor(path.reason);
-      const standsOut = positions.size < 100 || client.owns(id);
+      const standsOut = positions.size <= BOLD_PATH_LIMIT || client.owns(id);
       (standsOut ? this.bold : this.fine).line([at, ...ahead], color);
       if (standsOut && path.reason !== 'steer') {
         this.fine.ring(ahead[ahead.length - 1], ringRadius, color);
@@ -156,11 +131,11 @@ export class Overlays {
     }
   }
 
-  private drawMarkers(nowMs: number): void {
+  private drawMarkers(client: Client): void {
     const size = this.sync.world.viewport.range / 200;
-    for (const { startMs, points, reason } of this.markers) {
-      const age = Math.max(nowMs - startMs, 0) / MARKER_MS;
-      if (age < 1) {
+    for (const { character, startMs, points, reason } of this.markers) {
+      const age = Math.max(client.timeMs - startMs, 0) / MARKER_MS;
+      if (age < 1 && this.sync.shows(client.character(character)?.layer)) {
         const color = reasonColor(reason)
           .clone()
           .lerp(PALETTE.ground, age ** 2);
@@ -172,7 +147,7 @@ export class Overlays {
 
   private drawGraphs(radius: number): void {
     const { solids, walkways } = this.sync.world;
-    const key = `${radius} ${this.sync.objects.size}`;
+    const key = `${radius} ${this.sync.objects.size} ${this.sync.layer}`;
     const redrawsStatic = key !== this.graphsKey;
     this.graphsKey = key;
     if (redrawsStatic) {
@@ -180,11 +155,11 @@ export class Overlays {
     }
     for (const { name, dynamic, patrol } of this.sync.objects.values()) {
       const solid = solids.all.get(name);
-      if (solid && (dynamic || redrawsStatic)) {
+      if (solid && !solid.sensor && (dynamic || redrawsStatic)) {
         const ring = ringInWorld(solid, grow(solid.shape.outline, radius));
         (dynamic ? this.fine : this.staticGraphs).loop(ring, PALETTE.graph);
       }
-      if (patrol) {
+      if (solid && patrol) {
         this.fine.dashed(
           [...patrol.points, ...(patrol.points.length > 2 ? [patrol.points[0]] : [])],
           PALETTE.patrol,
@@ -203,13 +178,21 @@ export class Overlays {
       }
     };
     for (const [id, answer] of this.explainer.answers) {
-      if (LAYERS.merged.shown) {
+      if (!this.sync.crowd.positions.has(id)) {
+        continue;
+      }
+      if (this.panel.shows('merged')) {
         drawEdges(this.fine, answer.merged, PALETTE.merged);
       }
-      if (LAYERS.merged.shown && id === chosen && answer.merged.length > 0 && client.path(id)) {
+      if (
+        this.panel.shows('merged') &&
+        id === chosen &&
+        answer.merged.length > 0 &&
+        client.path(id)
+      ) {
         this.fine.dashed(answer.route.map(pointOf), PALETTE.route);
       }
-      if (LAYERS.impassable.shown) {
+      if (this.panel.shows('impassable')) {
         drawEdges(this.bold, answer.impassable, PALETTE.closed);
       }
     }

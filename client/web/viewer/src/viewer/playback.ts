@@ -1,8 +1,12 @@
 // A replay's controls. They move the server's clock, so everyone who watches stays in step.
 import type { Client, Recording } from 'wend-client';
-import { button, byId, choice, element, isTyping, report, setText } from '../ui/dom.ts';
+import { button, byId, choice, element, setChoice, setText } from '../ui/dom.ts';
+import { onShortcut, operatesControl } from '../ui/keys.ts';
+import { Queue } from './queue.ts';
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 16, 64];
+
+const speedText = (speed: number) => `${speed}×`;
 
 function clockText(milliseconds: number): string {
   const tenths = Math.floor(Math.max(milliseconds, 0) / 100);
@@ -16,43 +20,36 @@ function clockText(milliseconds: number): string {
 export class PlaybackControls {
   private client: Client | undefined;
   private shown: Recording | undefined;
+  private readonly queue = new Queue();
+  /** The speed in force, or while the replay is paused, the one at which Play goes on. */
   private speed = 1;
   /** Where the slider was last put, until the server has gone there. */
-  private wantedMs: number | undefined;
+  private wanted: { timeMs: number; isSent: boolean } | undefined;
   private readonly playButton = button('Play', () => this.toggle());
   private readonly slider = element('input', { type: 'range', ariaLabel: 'Time' });
   private readonly marks = element('div', {});
   private readonly time = element('output', {});
-  private readonly speeds = choice(
-    SPEEDS.map((speed) => `${speed}×`),
-    '1×',
-    (text) => {
-      this.speed = parseFloat(text);
-      if (this.client?.rate) {
-        this.client.play(this.speed).catch(report);
-      }
-    },
-  );
+  private readonly speeds = choice([], '', (text) => this.changeSpeed(parseFloat(text)));
 
   constructor() {
     const skip = (label: string, title: string, back: boolean) =>
       Object.assign(
-        button(label, () => void this.client?.skip(back).catch(report)),
+        button(label, () => this.send((client) => client.skip(back))),
         { title, ariaLabel: title },
       );
     this.playButton.className = 'play';
     this.speeds.ariaLabel = 'Speed';
-    this.slider.oninput = () => void this.seek(this.slider.valueAsNumber);
+    this.slider.oninput = () => this.seek(this.slider.valueAsNumber);
     const track = element('div', { className: 'track' }, this.marks, this.slider);
     const skips = [skip('‹', 'Previous collision', true), skip('›', 'Next collision', false)];
     byId('timeline').append(this.playButton, ...skips, track, this.time, this.speeds);
-    addEventListener('keydown', (event) => {
-      if (event.key === ' ' && this.shown && !isTyping(event)) {
-        // A button keeps the focus after a click, and Space would press it again.
-        if (event.target instanceof HTMLButtonElement) {
-          event.preventDefault();
+    onShortcut((event) => {
+      if (event.key === ' ' && this.shown && !operatesControl(event)) {
+        // A control keeps the focus after a click, and Space would press it again.
+        event.preventDefault();
+        if (!event.repeat) {
+          this.toggle();
         }
-        this.toggle();
       }
     });
   }
@@ -64,16 +61,17 @@ export class PlaybackControls {
       this.show(recording);
     }
     if (recording) {
-      const timeMs = Math.min(this.wantedMs ?? client.timeMs, recording.endMs);
+      const timeMs = Math.min(this.wanted?.timeMs ?? client.timeMs, recording.endMs);
       this.slider.valueAsNumber = timeMs;
       setText(this.playButton, rate > 0 ? 'Pause' : 'Play');
       setText(
         this.time,
         `${clockText(timeMs - recording.startMs)} / ${clockText(recording.endMs - recording.startMs)}`,
       );
-      if (rate > 0 && document.activeElement !== this.speeds) {
-        this.speed = rate;
-        this.speeds.value = `${rate}×`;
+      if (this.queue.isIdle) {
+        this.speed = rate || this.speed;
+        const speeds = [...new Set([...SPEEDS, this.speed])].sort((a, b) => a - b);
+        setChoice(this.speeds, speeds.map(speedText), speedText(this.speed));
       }
     }
   }
@@ -95,26 +93,38 @@ export class PlaybackControls {
   }
 
   private toggle(): void {
-    const { client, shown } = this;
-    if (client && shown) {
-      if (client.rate === 0 && client.timeMs >= shown.endMs) {
-        client.seek(shown.startMs).catch(report);
+    this.send(async (client) => {
+      const { rate, timeMs, recording } = client;
+      if (recording && rate === 0 && timeMs >= recording.endMs) {
+        await client.seek(recording.startMs);
       }
-      client.play(client.rate > 0 ? 0 : this.speed).catch(report);
-    }
+      await client.play(rate > 0 ? 0 : this.speed);
+    });
   }
 
-  /** One seek is on its way at a time, however fast the slider moves. */
-  private async seek(timeMs: number): Promise<void> {
-    const busy = this.wantedMs !== undefined;
-    this.wantedMs = timeMs;
-    if (busy) {
+  private changeSpeed(speed: number): void {
+    this.send(async (client) => {
+      await (client.rate > 0 ? client.play(speed) : undefined);
+      this.speed = speed;
+    });
+  }
+
+  /** One seek waits at a time, however fast the slider moves. */
+  private seek(timeMs: number): void {
+    if (this.wanted && !this.wanted.isSent) {
+      this.wanted.timeMs = timeMs;
       return;
     }
-    for (let sentMs; sentMs !== this.wantedMs;) {
-      sentMs = this.wantedMs;
-      await this.client?.seek(sentMs).catch(report);
-    }
-    this.wantedMs = undefined;
+    const wanted = (this.wanted = { timeMs, isSent: false as boolean });
+    this.send((client) => {
+      wanted.isSent = true;
+      return client.seek(wanted.timeMs).finally(() => {
+        this.wanted = this.wanted === wanted ? undefined : this.wanted;
+      });
+    });
+  }
+
+  private send(request: (client: Client) => Promise<void>): void {
+    this.queue.add(() => this.client && request(this.client));
   }
 }

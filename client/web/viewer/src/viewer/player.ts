@@ -1,8 +1,11 @@
 // The page's own character, which joins when it is first told to go somewhere.
 import type { Client } from 'wend-client';
 import type { Point } from '../level.ts';
-import type { Viewport } from '../scene/viewport.ts';
-import { isTyping, report } from '../ui/dom.ts';
+import { report } from '../ui/dom.ts';
+import { onShortcut } from '../ui/keys.ts';
+import type { Goal, Goals } from './goals.ts';
+import { Queue } from './queue.ts';
+import type { SceneSync } from './scene-sync.ts';
 
 /** Right and forward, by where a key lies on the keyboard. */
 const STEERING: Record<string, [number, number] | undefined> = {
@@ -13,53 +16,51 @@ const STEERING: Record<string, [number, number] | undefined> = {
 };
 
 export class Player {
-  /** A radius of 0 is the world's default. */
-  private radius = 0;
-  private client: Client | undefined;
-  private joining: Promise<number> | undefined;
+  /** The radius to join with. With none, the server chooses. */
+  private chosenRadius: number | undefined;
+  /** The radius that was last asked for, until the server has answered. */
+  private awaitedRadius: number | undefined;
+  private readonly sync: SceneSync;
+  private readonly goals: Goals;
+  /** A command waits here for any join or change of size that came before it. */
+  private readonly queue = new Queue();
   private readonly keysDown = new Set<string>();
 
-  constructor(viewport: Viewport) {
-    const steer = () => {
-      const keys = [...this.keysDown].map((code) => STEERING[code] ?? [0, 0]);
-      const [right, forward] = [0, 1].map((axis) => keys.reduce((sum, key) => sum + key[axis], 0));
-      const angle = viewport.controls.getAzimuthalAngle();
-      const [sin, cos] = [Math.sin(angle), Math.cos(angle)];
-      this.command((client, id) =>
-        client.steer(id, right * cos - forward * sin, -right * sin - forward * cos),
-      );
-    };
-    addEventListener('keydown', (event) => {
-      if (
-        STEERING[event.code] &&
-        !event.repeat &&
-        !event.ctrlKey &&
-        !event.metaKey &&
-        !isTyping(event)
-      ) {
-        this.keysDown.add(event.code);
-        steer();
+  constructor(sync: SceneSync, goals: Goals) {
+    this.sync = sync;
+    this.goals = goals;
+    onShortcut(({ code, repeat }) => {
+      if (STEERING[code] && !repeat) {
+        this.keysDown.add(code);
+        this.steer();
       }
     });
-    addEventListener('keyup', ({ code }) => this.keysDown.delete(code) && steer());
+    addEventListener('keyup', ({ code }) => this.keysDown.delete(code) && this.steer());
     addEventListener('blur', () => {
       if (this.keysDown.size > 0) {
         this.keysDown.clear();
-        steer();
+        this.steer();
       }
     });
   }
 
   get character(): number | undefined {
-    return this.client?.characters().find((id) => this.client?.owns(id));
+    const { client } = this.sync;
+    return client?.characters().find((id) => client.owns(id));
   }
 
-  attach(client: Client): void {
-    this.client = client;
+  /** The radius that the character has, or is about to have. */
+  get radius(): number | undefined {
+    return this.awaitedRadius ?? this.sync.client?.radius(this.character ?? 0) ?? this.chosenRadius;
   }
 
-  walkTo(point: Point): void {
-    this.command((client, id) => client.move(id, point));
+  /** Forgets a chosen radius that a new level does not have. */
+  keepRadiusAmong(radii: number[]): void {
+    this.chosenRadius = radii.find((radius) => radius === this.chosenRadius);
+  }
+
+  walkTo(goal: Goal): void {
+    this.command((_, id) => this.goals.send([id], goal));
   }
 
   jumpTo(point: Point): void {
@@ -72,30 +73,65 @@ export class Player {
 
   /** A character cannot change its size, so another takes its place. */
   resize(radius: number): void {
-    this.radius = radius;
-    const { client, character } = this;
-    if (client && character !== undefined) {
-      const start = client.role === 'host' ? client.position(character) : undefined;
-      client
-        .leave(character)
-        .then(() => this.join(client, start))
-        .catch(report);
-    }
+    this.awaitedRadius = radius;
+    this.queue.add(async () => {
+      const { client } = this.sync;
+      const { character } = this;
+      try {
+        if (client && character !== undefined) {
+          await (client.role === 'host' ? replace : rejoin)(client, character, radius);
+        }
+        this.chosenRadius = radius;
+      } finally {
+        this.awaitedRadius = this.awaitedRadius === radius ? undefined : this.awaitedRadius;
+      }
+    });
   }
 
-  private join(client: Client, start?: Point): Promise<number> {
-    this.joining ??= client
-      .join({ start, radius: this.radius })
-      .finally(() => (this.joining = undefined));
-    return this.joining;
+  private steer(): void {
+    const keys = [...this.keysDown].map((code) => STEERING[code] ?? [0, 0]);
+    const [right, forward] = [0, 1].map((axis) => keys.reduce((sum, key) => sum + key[axis], 0));
+    const angle = this.sync.world.viewport.controls.getAzimuthalAngle();
+    const [sin, cos] = [Math.sin(angle), Math.cos(angle)];
+    this.command((client, id) =>
+      client.steer(id, right * cos - forward * sin, -right * sin - forward * cos),
+    );
   }
 
-  private command(act: (client: Client, character: number) => Promise<void>): void {
-    const { client, character } = this;
-    if (client && !client.recording) {
-      Promise.resolve(character ?? this.join(client))
-        .then((id) => act(client, id))
-        .catch(report);
+  /** A host's character first goes to the layer that is shown. The next command waits for no answer. */
+  private command(act: (client: Client, character: number) => Promise<void> | void): void {
+    const { client, plays, edits } = this.sync;
+    const layer = edits ? this.sync.layer : undefined;
+    if (client && plays) {
+      this.queue.add(async () => {
+        const id = this.character ?? (await client.join({ radius: this.chosenRadius, layer }));
+        if (layer !== undefined && client.character(id)?.layer !== layer) {
+          await client.set(id, { layer });
+        }
+        act(client, id)?.catch(report);
+      });
     }
+  }
+}
+
+/** The new character joins before the old one leaves, so a refusal changes nothing. */
+async function replace(client: Client, old: number, radius: number): Promise<void> {
+  const at = client.position(old);
+  const { layer, keys } = client.character(old) ?? {};
+  const id = await client.join({ at, radius, layer, keys });
+  await client.leave(old);
+  // The old character was in the way of the new one's start.
+  await (at && client.teleport(id, at));
+}
+
+/** A player may own only one character. If the new size is refused, it joins again in the old one. */
+async function rejoin(client: Client, old: number, radius: number): Promise<void> {
+  const oldRadius = client.radius(old);
+  await client.leave(old);
+  try {
+    await client.join({ radius });
+  } catch (error) {
+    await client.join({ radius: oldRadius });
+    throw error;
   }
 }

@@ -1,10 +1,11 @@
 // Keeps the scene in step with the server's level, objects, edges and characters.
 import type { Client, Events, Shape, WorldObject } from 'wend-client';
-import { circle, rectangle } from '../geometry.ts';
-import { fetchGroundData, fetchLevel } from '../level.ts';
-import type { LevelShape, Level, Pair } from '../level.ts';
+import { circle, pointOf, rectangle } from '../geometry.ts';
+import type { LevelShape, Level, Pair, Placement } from '../level.ts';
 import { repainted } from '../scene/grid.ts';
 import { PALETTE, staticColor } from '../scene/palette.ts';
+import type { Solid } from '../scene/solids.ts';
+import type { Link } from '../scene/walkways.ts';
 import type { WorldScene } from '../scene/world-scene.ts';
 import { Crowd } from './crowd.ts';
 
@@ -28,10 +29,16 @@ export class SceneSync {
   readonly objects = new Map<string, WorldObject>();
   client: Client | undefined;
   level: Level | undefined;
+  /** The only layer that is drawn, or undefined for all of them. */
+  layer: number | undefined;
   /** This count goes up whenever an object or an edge changes. */
   revision = 0;
   /** What the server has said of edges, by their object's name and their index. */
   private readonly edges = new Map<string, Map<number, boolean>>();
+  /** The level's static objects, by name. They are drawn whether or not they are in view. */
+  private statics = new Map<string, Placement>();
+  /** The characters inside each sensor, by its name. */
+  private readonly occupants = new Map<string, Set<number>>();
   private paints: Events['cells'][] = [];
   /** Redrawing waits for the next frame, since a view may bring thousands of changes. */
   private readonly stale = { ground: false, edges: false };
@@ -41,16 +48,37 @@ export class SceneSync {
     world.viewport.scene.add(this.crowd);
   }
 
+  /** True if the connection may have a character. */
+  get plays(): boolean {
+    return this.client?.role !== 'spectator' && !this.client?.recording;
+  }
+
+  /** True if the connection may change the world, and command any character. */
+  get edits(): boolean {
+    return this.client?.role === 'host' && !this.client.recording;
+  }
+
   attach(client: Client): void {
     this.client = client;
     client.on('connected', () => this.forget());
     client.on('reset', () => this.forget());
-    client.on('object', (object) => this.putObject(object));
+    client.on('object', (object) => {
+      this.objects.set(object.name, object);
+      this.drawObject(object.name);
+    });
     client.on('objectGone', ({ object: { name } }) => {
       this.forgetEdges(name);
       this.objects.delete(name);
-      this.world.solids.drop(name);
-      this.revision++;
+      this.drawObject(name);
+    });
+    client.on('entered', ({ name, character }) => {
+      this.occupants.set(name, (this.occupants.get(name) ?? new Set<number>()).add(character));
+    });
+    client.on('exited', ({ name, character }) => {
+      const inside = this.occupants.get(name);
+      if (inside?.delete(character) && inside.size === 0) {
+        this.occupants.delete(name);
+      }
     });
     client.on('edge', ({ name, index, passable }) => {
       this.edges.set(
@@ -65,15 +93,36 @@ export class SceneSync {
     });
   }
 
-  /** A server that has restarted may have another world. */
-  async loadLevel(): Promise<Level> {
-    const level = await fetchLevel();
-    await fetchGroundData(level);
+  show(level: Level): void {
     this.level = level;
+    this.statics = new Map(level.objects.map((object) => [object.id, object]));
     this.showGround(level);
-    this.world.walkways.show(level);
+    this.world.showLevel(level);
     this.showEdges();
-    return level;
+    this.drawObjects();
+  }
+
+  showLayer(layer: number | undefined): void {
+    this.layer = layer;
+    this.drawObjects();
+  }
+
+  /** An object with no layer is in all of them. */
+  shows(layer: number | undefined): boolean {
+    return this.layer === undefined || (layer ?? this.layer) === this.layer;
+  }
+
+  /** The layers that there are to choose from: those in use, and the one that is shown. */
+  layers(): Set<number> {
+    const { client } = this;
+    const layers = new Set([this.layer, client?.role === 'host' ? 0 : undefined]);
+    client?.characters().forEach((id) => layers.add(client.character(id)?.layer));
+    this.objects.forEach(({ layer }) => layers.add(layer));
+    return new Set([...layers].filter((layer) => layer !== undefined));
+  }
+
+  isOpen({ object, index, edge }: Link): boolean {
+    return this.edges.get(object)?.get(index) ?? edge.passable;
   }
 
   update(): void {
@@ -88,19 +137,28 @@ export class SceneSync {
     if (this.stale.edges) {
       this.showEdges();
     }
-    this.crowd.update(client, level, world.viewport.range);
-    for (const { id, name, dynamic } of this.objects.values()) {
+    this.crowd.update(client, level, world.viewport.range, (layer) => this.shows(layer));
+    for (const { id, name, dynamic, sensor } of this.objects.values()) {
       const pose = dynamic && client.sampleObject(id);
       if (pose) {
         world.solids.move(name, { at: pose.position, yaw: pose.yaw });
+      }
+      if (sensor) {
+        const inside = [...(this.occupants.get(name) ?? [])];
+        world.solids.setOccupied(
+          name,
+          inside.some((id) => this.crowd.positions.has(id)),
+        );
       }
     }
   }
 
   private forget(): void {
+    const names = [...this.objects.keys()];
     this.objects.clear();
     this.edges.clear();
-    this.world.solids.empty();
+    this.occupants.clear();
+    names.forEach((name) => this.drawObject(name));
     this.stale.edges = true;
     this.stale.ground ||= this.paints.length > 0;
     this.paints = [];
@@ -119,23 +177,45 @@ export class SceneSync {
     );
   }
 
-  private putObject(object: WorldObject): void {
-    const { name, shape, at, yaw, dynamic, patrol } = object;
-    this.objects.set(name, object);
+  private drawObjects(): void {
+    this.world.solids.empty();
+    for (const name of new Set([...this.statics.keys(), ...this.objects.keys()])) {
+      this.drawObject(name);
+    }
+  }
+
+  private drawObject(name: string): void {
+    const object = this.objects.get(name);
+    const solid = object ? this.solidInView(object) : this.solidInLevel(name);
     this.revision++;
-    if (shape) {
-      const moving = patrol ? PALETTE.patrol : PALETTE.dynamic;
-      const color = dynamic ? moving : staticColor(name);
-      this.world.solids.put(name, { shape: levelShapeOf(shape), at, yaw, color });
+    if (solid) {
+      this.world.solids.put(name, solid);
     } else {
-      // An obstacle may have become a sensor, which has no shape to draw as a solid.
       this.world.solids.drop(name);
     }
   }
 
+  private solidInView(object: WorldObject): Solid | undefined {
+    const { name, at, yaw, dynamic, patrol, sensor, lock, layer } = object;
+    const shape = object.shape ?? object.sensorShape;
+    const moving = patrol ? PALETTE.patrol : PALETTE.dynamic;
+    const color = dynamic ? moving : staticColor(name);
+    return shape && this.shows(layer)
+      ? { shape: levelShapeOf(shape), at, yaw, color, sensor, lock }
+      : undefined;
+  }
+
+  private solidInLevel(name: string): Solid | undefined {
+    const object = this.statics.get(name);
+    const shape = object && this.level?.models[object.model].shape;
+    return shape
+      ? { shape, at: pointOf(object.at), yaw: object.yaw, color: staticColor(name) }
+      : undefined;
+  }
+
   private showEdges(): void {
     for (const link of this.world.walkways.links) {
-      link.passable = this.edges.get(link.object)?.get(link.index) ?? link.edge.passable;
+      link.passable = this.isOpen(link);
     }
     this.world.walkways.redraw();
     this.stale.edges = false;
