@@ -1,5 +1,7 @@
 #include "nav/obstacles/obstacle_corners.h"
 
+#define NOT_ADDED UINT32_MAX
+
 // No path bends at a point that is inside a piece or in the middle of its edge.
 static bool hides(const struct obstacle_piece *piece, struct point2 point)
 {
@@ -56,21 +58,34 @@ static void add_corner(struct obstacle_corners *obstacle_corners, struct world_v
     ARRAY_PUSH(obstacle_corners->corners, corner);
 }
 
-static void add_corners(struct obstacle_corners *obstacle_corners, struct world_view *view,
-                        const struct obstacle_piece *piece)
+// Leaves in `places` those at a point of a piece where a path may bend round it.
+static void find_places(struct obstacle_corners *obstacle_corners, struct world_view *view,
+                        const struct obstacle_piece *piece, uint32_t index)
 {
     // On a slope, the way round a piece may turn at a corner that is out of its reach.
     int64_t across_mm = fixed_sqrt(distance_squared(piece->bounds.min, piece->bounds.max));
     int32_t slope_mm = view->terrain->is_flat ? 0 : (int32_t)across_mm;
+    place_array *places = &obstacle_corners->places;
+    places->count = 0;
+    view->terrain->locate(view->terrain, piece->points[index], places);
+    size_t kept = 0;
+    for (size_t i = 0; i < places->count; i++) {
+        struct place place = places->items[i];
+        places->items[kept] = place;
+        kept += view_reaches(view, piece, place.at.y - slope_mm, place.at.y + slope_mm);
+    }
+    places->count = kept;
+}
+
+static void add_corners(struct obstacle_corners *obstacle_corners, struct world_view *view,
+                        const struct obstacle_piece *piece)
+{
     for (uint32_t i = 0; i < piece->count; i++) {
-        obstacle_corners->places.count = 0;
-        view->terrain->locate(view->terrain, piece->points[i], &obstacle_corners->places);
+        find_places(obstacle_corners, view, piece, i);
         for (size_t j = 0; j < obstacle_corners->places.count; j++) {
             struct place place = obstacle_corners->places.items[j];
-            if (view_reaches(view, piece, place.at.y - slope_mm, place.at.y + slope_mm)) {
-                add_corner(obstacle_corners, view,
-                           (struct obstacle_corner){piece_corner(piece, i), place});
-            }
+            add_corner(obstacle_corners, view,
+                       (struct obstacle_corner){piece_corner(piece, i), place});
         }
     }
 }
@@ -113,17 +128,50 @@ void obstacle_corners_near(struct obstacle_corners *obstacle_corners, struct wor
     pieces->count = 0;
 }
 
+struct corner_range obstacle_corners_at(struct obstacle_corners *obstacle_corners,
+                                        struct world_view *view, const struct obstacle_piece *piece,
+                                        uint32_t index)
+{
+    struct piece_slot *slot = piece_set_find(&obstacle_corners->partial_pieces, piece);
+    if (!slot) {
+        piece_set_add(&obstacle_corners->partial_pieces, piece);
+        slot = piece_set_find(&obstacle_corners->partial_pieces, piece);
+        slot->first = (uint32_t)obstacle_corners->ranges.count;
+        for (uint32_t i = 0; i < piece->count; i++) {
+            ARRAY_PUSH(obstacle_corners->ranges, (struct corner_range){.first = NOT_ADDED});
+        }
+    }
+    struct corner_range *range = &obstacle_corners->ranges.items[slot->first + index];
+    if (range->first == NOT_ADDED) {
+        range->first = (uint32_t)obstacle_corners->corners.count;
+        find_places(obstacle_corners, view, piece, index);
+        for (size_t i = 0; i < obstacle_corners->places.count; i++) {
+            struct obstacle_corner corner = {piece_corner(piece, index),
+                                             obstacle_corners->places.items[i]};
+            if (!find_hider(view, corner.place.at)) {
+                ARRAY_PUSH(obstacle_corners->corners, corner);
+            }
+        }
+        range->end = (uint32_t)obstacle_corners->corners.count;
+    }
+    return *range;
+}
+
 void obstacle_corners_clear(struct obstacle_corners *obstacle_corners)
 {
     obstacle_corners->corners.count = 0;
     obstacle_corners->pending.count = 0;
+    obstacle_corners->ranges.count = 0;
     piece_set_clear(&obstacle_corners->pieces);
+    piece_set_clear(&obstacle_corners->partial_pieces);
 }
 
 void obstacle_corners_finish(struct obstacle_corners *obstacle_corners)
 {
     ARRAY_FREE(obstacle_corners->corners);
     piece_set_finish(&obstacle_corners->pieces);
+    piece_set_finish(&obstacle_corners->partial_pieces);
+    ARRAY_FREE(obstacle_corners->ranges);
     ARRAY_FREE(obstacle_corners->pending);
     ARRAY_FREE(obstacle_corners->places);
 }

@@ -10,11 +10,20 @@ struct obstacle_corner {
     struct place place;
 };
 
+// The corners from `first` up to `end`.
+struct corner_range {
+    uint32_t first;
+    uint32_t end;
+};
+
 // A zeroed struct is empty.
 struct obstacle_corners {
     ARRAY(struct obstacle_corner) corners;
     // The pieces that are known, each with its range in `corners`.
     struct piece_set pieces;
+    // The pieces that are added a point at a time, each with its run of `ranges`, one for a point.
+    struct piece_set partial_pieces;
+    ARRAY(struct corner_range) ranges;
     // Working space.
     piece_list pending;
     place_array places;
@@ -30,5 +39,10 @@ void obstacle_corners_of(const struct obstacle_corners *obstacle_corners,
 // earlier edits.
 void obstacle_corners_near(struct obstacle_corners *obstacle_corners, struct world_view *view,
                            struct point2 point, int32_t reach_mm, index_array *corners);
+// Returns the corners at one point of a piece, and adds them the first time. There is one for each
+// floor on which no other piece hides the point. A search uses either this or the three above.
+struct corner_range obstacle_corners_at(struct obstacle_corners *obstacle_corners,
+                                        struct world_view *view, const struct obstacle_piece *piece,
+                                        uint32_t index);
 void obstacle_corners_clear(struct obstacle_corners *obstacle_corners);
 void obstacle_corners_finish(struct obstacle_corners *obstacle_corners);

@@ -27,6 +27,11 @@ int64_t frontier_estimate(struct corner_search *search, uint32_t node, int64_t c
     return node_state->estimate;
 }
 
+int64_t frontier_key(const struct corner_search *search, int64_t cost, int64_t estimate)
+{
+    return cost + estimate + (search->exact ? 0 : estimate / WEIGHT_DIVISOR);
+}
+
 static void offer(struct corner_search *search, uint32_t from, uint32_t to, int64_t cost,
                   uint32_t link)
 {
@@ -36,20 +41,21 @@ static void offer(struct corner_search *search, uint32_t from, uint32_t to, int6
     }
     int64_t estimate =
         frontier_estimate(search, to, min_i64(parent->estimate + cost, COST_INFINITE));
-    int64_t key = parent->cost + cost + estimate + (search->exact ? 0 : estimate / WEIGHT_DIVISOR);
+    // No node is nearer to the goal than its neighbour is, less the leg between them.
+    if (search->is_in_clutter && to >= search->first_corner && !state_of(search, to)->is_swept) {
+        estimate = max_i64(estimate, parent->estimate - cost);
+    }
+    int64_t key = frontier_key(search, parent->cost + cost, estimate);
     heap_push(&search->heap, (struct heap_item){key, to, (uint32_t)search->offers.count});
     ARRAY_PUSH(search->offers, (struct search_offer){parent->cost + cost, from, link});
     budget_spend(search->context->view.budget, 1);
 }
 
-// Returns the solid's side at a closed node if later legs must bend round it, or else SIDE_NONE.
-static enum side bend_at(const struct corner_search *search, uint32_t node, struct point2 *heading)
+enum side frontier_bend(const struct corner_search *search, uint32_t node, struct point2 *heading)
 {
     const struct corner *corner = corner_of(search, node);
     *heading = (struct point2){0, 0};
-    // In clutter, the path to a corner is too seldom the shortest to restrict how it goes on.
-    if (!corner || !search->is_first_pass ||
-        search->obstacle_corners.corners.count > CLUTTER_CORNERS) {
+    if (!corner || !search->is_first_pass) {
         return SIDE_NONE;
     }
     *heading = point2_sub(corner->at, point_of(search, search->states.items[node].parent));
@@ -59,7 +65,7 @@ static enum side bend_at(const struct corner_search *search, uint32_t node, stru
 void frontier_offer_sight(struct corner_search *search, uint32_t from, struct search_sight sight)
 {
     struct point2 heading;
-    enum side solid = bend_at(search, from, &heading);
+    enum side solid = frontier_bend(search, from, &heading);
     struct point2 onward = point2_sub(point_of(search, sight.to), point_of(search, from));
     if (solid == SIDE_NONE || (solid * cross(heading, onward) >= 0 &&
                                corner_side(corner_of(search, from), onward) == solid)) {
@@ -71,7 +77,7 @@ static void offer_baked_edges(struct corner_search *search, uint32_t index)
 {
     const struct graph *graph = graph_of(search);
     struct point2 heading;
-    enum side solid = bend_at(search, index, &heading);
+    enum side solid = frontier_bend(search, index, &heading);
     struct edge_run taut = graph_taut_edges(graph, index, heading, solid);
     const struct labels *labels = &search->corners->bake->labels;
     // Most of these are about to get their estimates, from labels that are seldom in the cache.
@@ -110,7 +116,7 @@ void frontier_close(struct corner_search *search, uint32_t node, struct search_o
     for (uint32_t i = node_state->latest_sight; i != 0; i = search->sights.items[i - 1].earlier) {
         frontier_offer_sight(search, node, search->sights.items[i - 1]);
     }
-    if (node < graph_of(search)->node_count) {
+    if (node < graph_of(search)->node_count && !search->is_in_clutter) {
         offer_baked_edges(search, node);
     }
     if (!corner_of(search, node)) {

@@ -3,13 +3,6 @@
 
 #include "nav/planners/corner_query.h"
 
-enum {
-    // Joining every pair of object corners takes quadratic time. Corners past this count are
-    // clutter, and the first pass joins them only to those nearby.
-    CLUTTER_CORNERS = 96,
-    CLUTTER_REACH_MM = 6000,
-};
-
 static inline const struct graph *graph_of(const struct corner_search *search)
 {
     return &search->corners->bake->graph;
@@ -62,9 +55,17 @@ static inline int64_t straight_cost(const struct corner_search *search, uint32_t
     return cost_between(point_of(search, node), search->corners->router.goal);
 }
 
-static inline bool is_in_clutter(const struct corner_search *search, uint32_t node)
+static inline bool is_tangent(const struct corner_search *search, uint32_t node,
+                              struct point2 heading)
 {
-    return search->is_first_pass && node >= search->first_corner + CLUTTER_CORNERS;
+    const struct corner *corner = corner_of(search, node);
+    return !corner || corner_side(corner, heading) != SIDE_NONE;
+}
+
+static inline bool are_tangent(const struct corner_search *search, uint32_t a, uint32_t b)
+{
+    struct point2 heading = point2_sub(point_of(search, b), point_of(search, a));
+    return is_tangent(search, a, heading) && is_tangent(search, b, heading);
 }
 
 // Says whether reaching a node at this cost gains nothing. An exact search reopens closed nodes,
@@ -80,6 +81,13 @@ void frontier_reserve(struct corner_search *search, size_t count);
 
 // Returns a node's estimate, capped by `ceiling`, which is the estimate by way of a neighbour.
 int64_t frontier_estimate(struct corner_search *search, uint32_t node, int64_t ceiling);
+
+// Returns the key in the heap of a way to a node.
+int64_t frontier_key(const struct corner_search *search, int64_t cost, int64_t estimate);
+
+// Returns the solid's side at a closed node if later legs must bend round it, or else SIDE_NONE.
+// With a side, `heading` is that of the leg that arrives.
+enum side frontier_bend(const struct corner_search *search, uint32_t node, struct point2 *heading);
 
 // Offers the leg along a line of sight from the closed node `from`.
 void frontier_offer_sight(struct corner_search *search, uint32_t from, struct search_sight sight);

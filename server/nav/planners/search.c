@@ -1,11 +1,24 @@
 #include "nav/planners/search.h"
 
+#include "nav/planners/clutter.h"
 #include "nav/planners/sight_lines.h"
 
 enum {
     // How many of the closed nodes that see a place are tried as a way to it.
-    REACH_TRIES = 3
+    REACH_TRIES = 3,
+    // A search is in clutter once it has met more corners of objects than this.
+    CLUTTER_CORNERS = 256,
+    // Where walls add less than this fraction to the straight line, that line is estimate enough.
+    STRAIGHT_DIVISOR = 32,
 };
+
+static void close_node(struct corner_search *search, uint32_t node, struct search_offer way)
+{
+    frontier_close(search, node, way);
+    if (search->is_in_clutter && node != search->goal && place_of(search, node).cell != NO_CELL) {
+        clutter_offer_legs(search, node);
+    }
+}
 
 static void restart(struct corner_search *search)
 {
@@ -15,7 +28,7 @@ static void restart(struct corner_search *search)
     search->sights.count = 0;
     search->offers.count = 0;
     search->heap.count = 0;
-    search->nearby.count = 0;
+    depth_scan_reset(&search->scan, !search->is_first_pass);
     cell_points_clear(&search->cell_points);
     obstacle_corners_clear(&search->obstacle_corners);
     frontier_reserve(search, search->first_corner);
@@ -29,7 +42,7 @@ static void restart(struct corner_search *search)
     if (frontier_estimate(search, start, COST_INFINITE) == COST_INFINITE) {
         state_of(search, start)->estimate = straight_cost(search, start);
     }
-    frontier_close(search, start, (struct search_offer){0, NO_NODE, NAV_NO_LINK});
+    close_node(search, start, (struct search_offer){0, NO_NODE, NAV_NO_LINK});
 }
 
 void search_begin(struct corner_search *search, struct query_context *context,
@@ -40,29 +53,52 @@ void search_begin(struct corner_search *search, struct query_context *context,
     search->corners = corners_of(context);
     search->exact = exact;
     search->is_first_pass = !exact;
+    search->is_in_clutter = clutter_is_on_route(&context->view, &context->route);
     search->first_corner = corner_count + (uint32_t)corners_of(context)->link_graph.vertices.count;
     search->goal = corner_count + corners_of(context)->link_graph.goal;
     router_aim(&corners_of(context)->router, goal);
     restart(search);
 }
 
-// In clutter most long legs are blocked at once, so what is near their start is looked at first.
-static const struct obstacle_piece *find_blocker(struct corner_search *search, uint32_t from,
-                                                 uint32_t to)
+// Returns true if a leg is clear. Otherwise the search learns of the piece that blocks it.
+static bool check_leg(struct corner_search *search, uint32_t from, uint32_t to)
 {
     struct world_view *view = &search->context->view;
-    struct leg leg = leg_between(place_of(search, from), place_of(search, to).at);
-    struct point2 start = xz_of(leg.from);
-    int64_t length_mm = fixed_sqrt(distance_squared(start, xz_of(leg.to)));
-    struct passage passage;
-    if (is_in_clutter(search, from) && length_mm > 4 * (int64_t)CLUTTER_REACH_MM) {
-        struct point2 near = point2_between(start, xz_of(leg.to), CLUTTER_REACH_MM, length_mm);
-        view_gather(view, (struct point2[2]){start, near}, 2, &view->found);
-        if (view_first_of(view, &leg, &view->found, &passage)) {
-            return passage.piece;
-        }
+    if (search->is_in_clutter) {
+        return view_sees(view, place_of(search, from), place_of(search, to));
     }
-    return view_first_passage(view, &leg, &passage) ? passage.piece : NULL;
+    struct leg leg = leg_between(place_of(search, from), place_of(search, to).at);
+    struct passage passage;
+    if (!view_first_passage(view, &leg, &passage)) {
+        return true;
+    }
+    sight_lines_add_obstacle(search, passage.piece);
+    if (search->obstacle_corners.corners.count > CLUTTER_CORNERS) {
+        search->is_in_clutter = true;
+        restart(search);
+    }
+    return false;
+}
+
+// In clutter, the corner of an object gets its true estimate only when a leg reaches it. Returns
+// true if that has sent the leg back to the heap.
+static bool survey_or_put_off(struct corner_search *search, struct heap_item item)
+{
+    struct search_offer way = search->offers.items[item.data];
+    int64_t straight = straight_cost(search, way.parent);
+    if (search->exact || item.id < search->first_corner || state_of(search, item.id)->is_swept ||
+        state_of(search, way.parent)->estimate <= straight + straight / STRAIGHT_DIVISOR) {
+        return false;
+    }
+    sight_lines_survey(search, item.id);
+    int64_t ceiling =
+        state_of(search, way.parent)->estimate + way.cost - state_of(search, way.parent)->cost;
+    int64_t key = frontier_key(search, way.cost, frontier_estimate(search, item.id, ceiling));
+    if (key <= item.key || search->heap.count == 0 || key <= search->heap.items[0].key) {
+        return false;
+    }
+    heap_push(&search->heap, (struct heap_item){key, item.id, item.data});
+    return true;
 }
 
 enum search_state search_step(struct corner_search *search, int64_t known_cost)
@@ -85,13 +121,13 @@ enum search_state search_step(struct corner_search *search, int64_t known_cost)
     if (is_settled(search, item.id, way.cost)) {
         return SEARCH_RUNNING;
     }
-    const struct obstacle_piece *blocker =
-        way.link == NAV_NO_LINK ? find_blocker(search, way.parent, item.id) : NULL;
-    if (blocker) {
-        sight_lines_add_obstacle(search, way.parent, blocker);
+    if (way.link == NAV_NO_LINK && !check_leg(search, way.parent, item.id)) {
         return SEARCH_RUNNING;
     }
-    frontier_close(search, item.id, way);
+    if (search->is_in_clutter && survey_or_put_off(search, item)) {
+        return SEARCH_RUNNING;
+    }
+    close_node(search, item.id, way);
     return item.id == search->goal ? SEARCH_FOUND : SEARCH_RUNNING;
 }
 
@@ -122,9 +158,14 @@ bool search_reaches(struct corner_search *search, struct place place)
 {
     struct query_context *context = search->context;
     int tries = 0;
-    sight_lines_sweep(search, place);
-    for (size_t i = 0; i < search->sweep.nodes.count; i++) {
-        uint32_t node = search->sweep.nodes.items[i];
+    if (search->is_in_clutter) {
+        clutter_look_round(search, place);
+    } else {
+        sight_lines_sweep(search, place, NULL);
+    }
+    const index_array *nodes = search->is_in_clutter ? &search->in_sight : &search->sweep.nodes;
+    for (size_t i = 0; i < nodes->count; i++) {
+        uint32_t node = nodes->items[i];
         if (!state_of(search, node)->closed) {
             continue;
         }
@@ -132,7 +173,7 @@ bool search_reaches(struct corner_search *search, struct place place)
             return true;
         }
         // The objects between them may be ones that the search never had cause to go round.
-        if (tries++ < REACH_TRIES) {
+        if (!search->is_in_clutter && tries++ < REACH_TRIES) {
             context->route.count = 0;
             ARRAY_PUSH(context->route, waypoint_on_ground(place_of(search, node)));
             ARRAY_PUSH(context->route, waypoint_on_ground(place));
@@ -153,5 +194,6 @@ void search_finish(struct corner_search *search)
     sweep_finish(&search->sweep);
     cell_points_finish(&search->cell_points);
     obstacle_corners_finish(&search->obstacle_corners);
-    ARRAY_FREE(search->nearby);
+    ARRAY_FREE(search->in_sight);
+    depth_scan_finish(&search->scan);
 }

@@ -4,9 +4,13 @@
 // piece's corners join the graph, with a leg to everything that they see. So the search always runs
 // in a world that has some of the objects, where every way of the real world is still open. It can
 // miss no goal, and unweighted it finds the optimum.
+//
+// Those legs grow with the square of the objects met. So a search that meets many starts again in
+// clutter, where each node looks for its own legs when it is closed. See clutter.h.
 #pragma once
 
 #include "nav/navmesh/sweep.h"
+#include "nav/obstacles/depth_scan.h"
 #include "nav/obstacles/obstacle_corners.h"
 #include "nav/query/context.h"
 
@@ -22,6 +26,8 @@ struct search_node {
     // The index of the node's latest line of sight plus 1, or 0 if it has none.
     uint32_t latest_sight;
     bool closed;
+    // True once a sweep from the node has given it its estimate.
+    bool is_swept;
 };
 
 // A line of sight that the graph does not have.
@@ -44,8 +50,9 @@ struct corner_search {
     struct corner_query *corners;
     bool exact;
     // The first pass is quicker, but may miss the goal. It leaves a corner only by legs that bend
-    // round it, and in clutter it joins a corner only to those near it or in its way.
+    // round it, and its scans are not thorough.
     bool is_first_pass;
+    bool is_in_clutter;
     uint32_t first_corner;
     uint32_t goal;
     uint64_t visit;
@@ -56,7 +63,8 @@ struct corner_search {
     struct sweep sweep;
     struct cell_points cell_points;
     struct obstacle_corners obstacle_corners;
-    index_array nearby;
+    struct depth_scan scan;
+    index_array in_sight;
 };
 
 enum search_state {

@@ -10,22 +10,18 @@ static void add_sight(struct corner_search *search, uint32_t from, uint32_t to, 
     }
 }
 
-static bool is_tangent(const struct corner_search *search, uint32_t node, struct point2 heading)
-{
-    const struct corner *corner = corner_of(search, node);
-    return !corner || corner_side(corner, heading) != SIDE_NONE;
-}
-
-void sight_lines_sweep(struct corner_search *search, struct place place)
+void sight_lines_sweep(struct corner_search *search, struct place place,
+                       bool (*wants)(const void *search, const struct cone *cone))
 {
     const struct corner_bake *bake = search->corners->bake;
     struct sweep *sweep = &search->sweep;
     sweep_run(sweep, &bake->navmesh, &bake->portals,
-              (struct sweep_request){place, NO_CELL, .keep_cones = true});
+              (struct sweep_request){place, NO_CELL, .keep_cones = true, .wants = wants,
+                                     .context = search});
     sweep_add_cell_points(sweep, &bake->entrances, xz_of(place.at));
     sweep_add_cell_points(sweep, &search->cell_points, xz_of(place.at));
     budget_spend(search->context->view.budget,
-                 8 + (int64_t)(sweep->cones.count / 4 + sweep->nodes.count / 2));
+                 (wants ? 2 : 8) + (int64_t)(sweep->cones.count / 4 + sweep->nodes.count / 2));
     budget_spend_overhead(&search->context->budget, (int64_t)sweep->cones.count / 2);
 }
 
@@ -50,12 +46,6 @@ static int64_t estimate_by_sight(struct corner_search *search, uint32_t node)
     return best;
 }
 
-static bool are_tangent(const struct corner_search *search, uint32_t a, uint32_t b)
-{
-    struct point2 heading = point2_sub(point_of(search, b), point_of(search, a));
-    return is_tangent(search, a, heading) && is_tangent(search, b, heading);
-}
-
 static void join(struct corner_search *search, uint32_t a, uint32_t b)
 {
     int64_t cost = cost_between(point_of(search, a), point_of(search, b));
@@ -63,60 +53,33 @@ static void join(struct corner_search *search, uint32_t a, uint32_t b)
     add_sight(search, b, a, cost);
 }
 
-static bool are_joined(struct corner_search *search, uint32_t a, uint32_t b)
+void sight_lines_survey(struct corner_search *search, uint32_t node)
 {
-    uint32_t next = state_of(search, a)->latest_sight;
-    while (next != 0 && search->sights.items[next - 1].to != b) {
-        next = search->sights.items[next - 1].earlier;
-        budget_spend_overhead(&search->context->budget, next % 16 == 0);
+    sight_lines_sweep(search, place_of(search, node), NULL);
+    struct search_node *node_state = state_of(search, node);
+    if (!search->exact && node != search->goal) {
+        node_state->estimate = estimate_by_sight(search, node);
     }
-    return next != 0;
-}
-
-// Joins a node to those of the `nearby` corners that are in the clutter, come before `end`, and are
-// in its sight. No sweep finds them.
-static void join_nearby(struct corner_search *search, uint32_t node, uint32_t end)
-{
-    struct terrain *terrain = search->context->view.terrain;
-    for (size_t i = 0; i < search->nearby.count; i++) {
-        uint32_t other = search->first_corner + search->nearby.items[i];
-        budget_spend_overhead(&search->context->budget, i % 2 == 0);
-        if (other < end && other != node && is_in_clutter(search, other) &&
-            are_tangent(search, node, other) && !are_joined(search, node, other) &&
-            terrain_sees(terrain, place_of(search, node), place_of(search, other))) {
-            join(search, node, other);
-        }
-    }
-    search->nearby.count = 0;
+    node_state->is_swept = true;
 }
 
 void sight_lines_join(struct corner_search *search, uint32_t node)
 {
-    struct place place = place_of(search, node);
-    sight_lines_sweep(search, place);
-    if (!search->exact && node != search->goal) {
-        state_of(search, node)->estimate = estimate_by_sight(search, node);
-    }
+    sight_lines_survey(search, node);
     for (size_t i = 0; i < search->sweep.nodes.count; i++) {
         uint32_t other = search->sweep.nodes.items[i];
         if (node == search->goal) {
             state_of(search, other)->estimate = straight_cost(search, other);
         }
-        if (are_tangent(search, node, other)) {
+        if (!search->is_in_clutter && are_tangent(search, node, other)) {
             join(search, node, other);
         }
     }
-    if (is_in_clutter(search, node)) {
-        obstacle_corners_near(&search->obstacle_corners, &search->context->view, xz_of(place.at),
-                              CLUTTER_REACH_MM, &search->nearby);
-        join_nearby(search, node, node);
-    } else {
-        cell_points_add(&search->cell_points, &search->corners->bake->navmesh, place, node);
-    }
+    cell_points_add(&search->cell_points, &search->corners->bake->navmesh, place_of(search, node),
+                    node);
 }
 
-void sight_lines_add_obstacle(struct corner_search *search, uint32_t from,
-                              const struct obstacle_piece *piece)
+void sight_lines_add_obstacle(struct corner_search *search, const struct obstacle_piece *piece)
 {
     struct obstacle_corners *obstacle_corners = &search->obstacle_corners;
     size_t first = obstacle_corners->corners.count;
@@ -124,9 +87,5 @@ void sight_lines_add_obstacle(struct corner_search *search, uint32_t from,
     frontier_reserve(search, search->first_corner + obstacle_corners->corners.count);
     for (size_t i = first; i < obstacle_corners->corners.count; i++) {
         sight_lines_join(search, search->first_corner + (uint32_t)i);
-    }
-    if (is_in_clutter(search, from)) {
-        obstacle_corners_of(obstacle_corners, piece, &search->nearby);
-        join_nearby(search, from, NO_NODE);
     }
 }

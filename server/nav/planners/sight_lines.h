@@ -4,12 +4,17 @@
 
 #include "nav/planners/frontier.h"
 
-// Finds the nodes that a place sees, and leaves them in the search's sweep.
-void sight_lines_sweep(struct corner_search *search, struct place place);
+// Finds the nodes that walls let a place see, and leaves them in the search's sweep. `wants` is as
+// in a sweep's request, and is given the search.
+void sight_lines_sweep(struct corner_search *search, struct place place,
+                       bool (*wants)(const void *search, const struct cone *cone));
+
+// Sweeps from a node on the ground, which the graph does not have, and so estimates its cost to the
+// goal.
+void sight_lines_survey(struct corner_search *search, uint32_t node);
 
 // Joins a node on the ground, which the graph does not have, to all that it sees.
 void sight_lines_join(struct corner_search *search, uint32_t node);
 
 // Adds the corners of the pieces that a blocked leg brings into the search.
-void sight_lines_add_obstacle(struct corner_search *search, uint32_t from,
-                              const struct obstacle_piece *piece);
+void sight_lines_add_obstacle(struct corner_search *search, const struct obstacle_piece *piece);

@@ -1,0 +1,378 @@
+#include "nav/obstacles/depth_scan.h"
+
+#include "nav/sort.h"
+#include "world/box_tree.h"
+
+#include <string.h>
+
+enum {
+    SIDE_SECTORS = 64,
+    ALL_SECTORS = SCAN_SIDE_COUNT * SIDE_SECTORS,
+    // The first band is 2 to this power millimetres deep.
+    FIRST_BAND_SHIFT = 12,
+    FIRST_STAGE_BANDS = 3,
+    LATER_STAGE_BANDS = 2,
+    // The ground under a piece's outline is sampled at these spacings.
+    THOROUGH_SPACING_MM = 250,
+    QUICK_SPACING_MM = 4000,
+};
+
+// The sectors from `first` anticlockwise, which may wrap round.
+struct sector_run {
+    int first;
+    int count;
+};
+
+// The part of one side that a gather serves: some sectors, at depths over `near_mm` and up to
+// `far_mm`.
+struct band {
+    int side;
+    uint64_t sectors;
+    int64_t near_mm;
+    int64_t far_mm;
+};
+
+static int64_t depth_of(struct point2 offset)
+{
+    return max_i64(abs(offset.x), abs(offset.z));
+}
+
+// Sectors are numbered anticlockwise, and side 0 faces +X.
+static int sector_of(struct point2 offset)
+{
+    bool faces_z = abs(offset.z) > abs(offset.x);
+    int64_t ahead = faces_z ? -offset.z : offset.x;
+    int64_t aside = faces_z ? -offset.x : -offset.z;
+    int side = faces_z + 2 * (ahead < 0);
+    int64_t share = ahead == 0 ? 0 : (ahead + aside) * (SIDE_SECTORS / 2) / ahead;
+    return (side * SIDE_SECTORS + (int)share) % ALL_SECTORS;
+}
+
+static struct sector_run run_of(const struct heading_range *headings)
+{
+    if (!headings) {
+        return (struct sector_run){0, ALL_SECTORS};
+    }
+    int first = sector_of(headings->right);
+    return (struct sector_run){first,
+                               ((sector_of(headings->left) - first) & (ALL_SECTORS - 1)) + 1};
+}
+
+// Returns the bits below `count`, which may be any number.
+static uint64_t low_bits(int count)
+{
+    uint64_t bits = (UINT64_C(1) << (count & (SIDE_SECTORS - 1))) - 1;
+    return (bits | -(uint64_t)(count >= SIDE_SECTORS)) & -(uint64_t)(count > 0);
+}
+
+// Returns the part of a run that is on one side. The run is all the sectors, or at most three
+// sides.
+static uint64_t sectors_on(struct sector_run run, int side)
+{
+    int first =
+        ((run.first - (side + 1) * SIDE_SECTORS) & (ALL_SECTORS - 1)) + SIDE_SECTORS - ALL_SECTORS;
+    return run.count == ALL_SECTORS ? UINT64_MAX : low_bits(first + run.count) & ~low_bits(first);
+}
+
+static int64_t band_depth_mm(int band)
+{
+    return (int64_t)1 << (FIRST_BAND_SHIFT + band);
+}
+
+static int band_of(int64_t depth_mm)
+{
+    uint64_t bands = (uint64_t)max_i64(0, depth_mm - 1) >> FIRST_BAND_SHIFT;
+    return bands == 0 ? 0 : 64 - __builtin_clzll(bands);
+}
+
+void depth_scan_reset(struct depth_scan *scan, bool is_thorough)
+{
+    scan->is_thorough = is_thorough;
+    scan->heights.count = 0;
+    piece_set_clear(&scan->measured);
+}
+
+void depth_scan_finish(struct depth_scan *scan)
+{
+    for (int side = 0; side < SCAN_SIDE_COUNT; side++) {
+        ARRAY_FREE(scan->sides[side].shadows);
+    }
+    ARRAY_FREE(scan->tangents);
+    piece_set_finish(&scan->measured);
+    ARRAY_FREE(scan->heights);
+    ARRAY_FREE(scan->pieces);
+    ARRAY_FREE(scan->places);
+}
+
+void depth_scan_begin(struct depth_scan *scan, struct point3 origin)
+{
+    scan->origin = origin;
+    scan->far_mm = -1;
+    for (int i = 0; i < SCAN_SIDE_COUNT; i++) {
+        struct scan_side *side = &scan->sides[i];
+        if (side->grounded[0] != 0) {
+            memset(side->grounded, 0, sizeof side->grounded);
+        }
+        side->open = 0;
+        side->shadows.count = 0;
+    }
+}
+
+void depth_scan_want(struct depth_scan *scan, const struct heading_range *headings)
+{
+    struct sector_run run = run_of(headings);
+    for (int side = 0; side < SCAN_SIDE_COUNT; side++) {
+        scan->sides[side].open |= sectors_on(run, side);
+    }
+}
+
+bool depth_scan_next_stage(struct depth_scan *scan)
+{
+    uint64_t open = 0;
+    for (int side = 0; side < SCAN_SIDE_COUNT; side++) {
+        scan->sides[side].was_open = scan->sides[side].open;
+        open |= scan->sides[side].open;
+    }
+    scan->near_mm = scan->far_mm;
+    scan->far_mm =
+        scan->far_mm < 0 ? band_depth_mm(FIRST_STAGE_BANDS - 1) : scan->far_mm << LATER_STAGE_BANDS;
+    scan->tangents.count = 0;
+    return open != 0;
+}
+
+bool depth_scan_looks_past(const struct depth_scan *scan, const struct heading_range *headings,
+                           struct point2 a, struct point2 b)
+{
+    struct box_line line = box_line_of(a, point2_sub(b, a));
+    if (!box_meets(bounds_of(a, b), &line, bounds_within(xz_of(scan->origin), scan->far_mm))) {
+        return false;
+    }
+    struct sector_run run = run_of(headings);
+    uint64_t sectors = 0;
+    for (int side = 0; side < SCAN_SIDE_COUNT; side++) {
+        sectors |= sectors_on(run, side) & scan->sides[side].open;
+    }
+    return sectors != 0;
+}
+
+void depth_scan_add_ground(struct depth_scan *scan, const struct heading_range *headings,
+                           const struct point2 triangle[3])
+{
+    struct sector_run run = run_of(headings);
+    int64_t depth_mm = 0;
+    for (int i = 0; i < 3; i++) {
+        depth_mm = max_i64(depth_mm, depth_of(point2_sub(triangle[i], xz_of(scan->origin))));
+    }
+    int band = band_of(depth_mm);
+    for (int i = 0; i < SCAN_SIDE_COUNT; i++) {
+        struct scan_side *side = &scan->sides[i];
+        uint64_t sectors = side->open == 0 ? 0 : sectors_on(run, i) & side->open;
+        // A sector that has a band has all the nearer ones.
+        for (int j = band; j >= 0 && (sectors & ~side->grounded[j]) != 0; j--) {
+            side->grounded[j] |= sectors;
+        }
+    }
+}
+
+// Narrows the heights to those that are nearer to a floor that the piece reaches at this point than
+// to one that it misses. A thorough scan lets it miss none.
+static void measure_at(struct depth_scan *scan, struct world_view *view,
+                       const struct obstacle_piece *piece, struct point2 point,
+                       struct scan_heights *heights)
+{
+    scan->places.count = 0;
+    view->terrain->locate(view->terrain, point, &scan->places);
+    budget_spend(view->budget, 1);
+    bool reaches_any = scan->places.count == 0;
+    for (size_t i = 0; i < scan->places.count; i++) {
+        int32_t y = scan->places.items[i].at.y;
+        int64_t halfway_y = ((int64_t)y + piece->base_y) / 2;
+        if (view_reaches(view, piece, y, y)) {
+            reaches_any = true;
+        } else if (scan->is_thorough) {
+            heights->low_y = INT64_MAX;
+        } else if (y < piece->base_y) {
+            heights->low_y = max_i64(heights->low_y, halfway_y);
+        } else {
+            heights->high_y = min_i64(heights->high_y, halfway_y);
+        }
+    }
+    if (!reaches_any) {
+        heights->low_y = INT64_MAX;
+    }
+}
+
+static struct scan_heights measure(struct depth_scan *scan, struct world_view *view,
+                                   const struct obstacle_piece *piece)
+{
+    struct scan_heights heights = {INT64_MIN, INT64_MAX};
+    int64_t spacing_mm = scan->is_thorough ? THOROUGH_SPACING_MM : QUICK_SPACING_MM;
+    for (uint32_t i = 0; i < piece->count; i++) {
+        struct point2 from = piece->points[i];
+        struct point2 to = piece_point(piece, i + 1);
+        int64_t count = 1 + fixed_sqrt(distance_squared(from, to)) / spacing_mm;
+        for (int64_t j = 0; j < count && heights.low_y <= heights.high_y; j++) {
+            measure_at(scan, view, piece, j == 0 ? from : point2_between(from, to, j, count),
+                       &heights);
+        }
+    }
+    return heights;
+}
+
+// Does the piece block every line from the origin that passes through it in plan?
+static bool is_opaque(struct depth_scan *scan, struct world_view *view,
+                      const struct obstacle_piece *piece)
+{
+    if (view->terrain->is_flat) {
+        return view_reaches(view, piece, scan->origin.y, scan->origin.y);
+    }
+    struct piece_slot *slot = piece_set_find(&scan->measured, piece);
+    if (!slot) {
+        piece_set_add(&scan->measured, piece);
+        slot = piece_set_find(&scan->measured, piece);
+        slot->first = (uint32_t)scan->heights.count;
+        struct scan_heights measured = measure(scan, view, piece);
+        ARRAY_PUSH(scan->heights, measured);
+    }
+    struct scan_heights heights = scan->heights.items[slot->first];
+    return heights.low_y <= scan->origin.y && scan->origin.y <= heights.high_y;
+}
+
+static void add_tangent(struct depth_scan *scan, const struct band *band,
+                        struct scan_tangent tangent, int sector, int64_t depth_mm)
+{
+    bool is_in_band = (depth_mm > band->near_mm) & (depth_mm <= band->far_mm) &
+                      (sector / SIDE_SECTORS == band->side) &
+                      (band->sectors >> sector % SIDE_SECTORS & 1);
+    ARRAY_PUSH(scan->tangents, tangent);
+    scan->tangents.count -= !is_in_band;
+}
+
+// Lists the piece's tangents that are in the band, and casts its shadow. The edges that face the
+// origin run from the left tangent to the right one.
+static void add_piece(struct depth_scan *scan, struct world_view *view, const struct band *band,
+                      const struct obstacle_piece *piece)
+{
+    struct point2 origin = xz_of(scan->origin);
+    struct point2 at = point2_sub(piece->points[0], origin);
+    int before = sign_of(cross(point2_sub(piece->points[piece->count - 1], origin), at));
+    int right = 0;
+    int left = 0;
+    int64_t shadow_mm = 0;
+    for (uint32_t i = 0; i < piece->count; i++) {
+        struct point2 next = point2_sub(piece_point(piece, i + 1), origin);
+        int after = sign_of(cross(at, next));
+        if (before * after <= 0) {
+            int sector = sector_of(at);
+            add_tangent(scan, band, (struct scan_tangent){piece, i}, sector, depth_of(at));
+            left = after < 0 ? sector : left;
+            right = before < 0 ? sector : right;
+            shadow_mm = max_i64(shadow_mm, (before | after) < 0 ? depth_of(at) : 0);
+        }
+        before = after;
+        at = next;
+    }
+    struct sector_run run = {right + 1, ((left - right) & (ALL_SECTORS - 1)) - 1};
+    uint64_t sectors = sectors_on(run, band->side) & band->sectors;
+    if (sectors != 0 && is_opaque(scan, view, piece)) {
+        ARRAY_PUSH(scan->sides[band->side].shadows, (struct scan_shadow){sectors, shadow_mm});
+    }
+}
+
+static uint64_t shaded_beyond(const struct scan_side *side, int64_t depth_mm)
+{
+    uint64_t sectors = 0;
+    for (size_t i = 0; i < side->shadows.count; i++) {
+        struct scan_shadow shadow = side->shadows.items[i];
+        sectors |= shadow.sectors & -(uint64_t)(shadow.depth_mm <= depth_mm);
+    }
+    return sectors;
+}
+
+// Returns a rectangle round a band whose sectors follow one another.
+static struct bounds band_bounds(const struct depth_scan *scan, const struct band *band)
+{
+    int64_t first = __builtin_ctzll(band->sectors) - SIDE_SECTORS / 2;
+    int64_t end = SIDE_SECTORS / 2 - __builtin_clzll(band->sectors);
+    int64_t right = min_i64(first * band->near_mm, first * band->far_mm) / (SIDE_SECTORS / 2) - 1;
+    int64_t left = max_i64(end * band->near_mm, end * band->far_mm) / (SIDE_SECTORS / 2) + 1;
+    int64_t sign = band->side < 2 ? 1 : -1;
+    int64_t limit_mm = COORDINATE_LIMIT_MM;
+    struct point2 corners[2];
+    for (int i = 0; i < 2; i++) {
+        int64_t ahead = sign * (i == 0 ? band->near_mm : band->far_mm);
+        int64_t aside = sign * (i == 0 ? right : left);
+        int64_t x = scan->origin.x + (band->side % 2 == 0 ? ahead : -aside);
+        int64_t z = scan->origin.z - (band->side % 2 == 0 ? aside : ahead);
+        corners[i] = (struct point2){(int32_t)clamp_i64(x, -2 * limit_mm, 2 * limit_mm),
+                                     (int32_t)clamp_i64(z, -2 * limit_mm, 2 * limit_mm)};
+    }
+    return bounds_of(corners[0], corners[1]);
+}
+
+// Gathering by a rectangle gives the same pieces whatever edits came before.
+static void scan_band(struct depth_scan *scan, struct world_view *view, const struct band *band)
+{
+    struct bounds bounds = band_bounds(scan, band);
+    if (!bounds_meet(bounds, view->terrain->bounds)) {
+        return;
+    }
+    view_gather_bounds(view, bounds_overlap(bounds, view->terrain->bounds), &scan->pieces);
+    for (size_t i = 0; i < scan->pieces.count; i++) {
+        add_piece(scan, view, band, scan->pieces.items[i]);
+        budget_spend(view->budget, piece_ticks(scan->pieces.items[i]));
+    }
+}
+
+static void scan_side(struct depth_scan *scan, struct world_view *view, int number)
+{
+    struct scan_side *side = &scan->sides[number];
+    int64_t near_mm = max_i64(0, scan->near_mm);
+    int index = band_of(near_mm + 1);
+    for (side->open &= side->grounded[index]; side->open != 0 && near_mm < scan->far_mm; index++) {
+        int64_t far_mm = band_depth_mm(index);
+        for (uint64_t rest = side->open; rest != 0;) {
+            // Adding the lowest bit clears the first run of bits.
+            uint64_t later = rest & (rest + (rest & -rest));
+            scan_band(scan, view, &(struct band){number, rest ^ later, near_mm, far_mm});
+            rest = later;
+        }
+        side->open &= side->grounded[index + 1] & ~shaded_beyond(side, far_mm);
+        near_mm = far_mm;
+    }
+}
+
+static bool is_shaded(const struct depth_scan *scan, int sector, int64_t depth_mm)
+{
+    const struct scan_side *side = &scan->sides[sector / SIDE_SECTORS];
+    return (shaded_beyond(side, depth_mm - 1) | ~side->was_open) >> sector % SIDE_SECTORS & 1;
+}
+
+bool depth_scan_may_see(const struct depth_scan *scan, struct point2 point)
+{
+    struct point2 offset = point2_sub(point, xz_of(scan->origin));
+    int64_t depth_mm = depth_of(offset);
+    return scan->near_mm < depth_mm && depth_mm <= scan->far_mm &&
+           (depth_mm == 0 || !is_shaded(scan, sector_of(offset), depth_mm));
+}
+
+static int128 tangent_key(struct scan_tangent tangent)
+{
+    return (int128)piece_key(tangent.piece) << 32 | tangent.index;
+}
+
+void depth_scan_run_stage(struct depth_scan *scan, struct world_view *view)
+{
+    for (int side = 0; side < SCAN_SIDE_COUNT; side++) {
+        scan_side(scan, view, side);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < scan->tangents.count; i++) {
+        struct scan_tangent tangent = scan->tangents.items[i];
+        scan->tangents.items[kept] = tangent;
+        kept += depth_scan_may_see(scan, tangent.piece->points[tangent.index]);
+    }
+    budget_spend(view->budget, (int64_t)scan->tangents.count / 2);
+    scan->tangents.count = kept;
+    ARRAY_SHELL_SORT(scan->tangents, struct scan_tangent, tangent_key);
+}

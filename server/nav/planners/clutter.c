@@ -1,0 +1,129 @@
+#include "nav/planners/clutter.h"
+
+#include "nav/planners/sight_lines.h"
+
+enum {
+    // A route is in clutter if it passes through this many pieces, and they are on average no
+    // farther apart than this.
+    ROUTE_PIECES = 12,
+    ROUTE_SPACING_MM = 7000,
+};
+
+bool clutter_is_on_route(struct world_view *view, const waypoint_array *route)
+{
+    int64_t count = 0;
+    for (size_t i = 1; i < route->count; i++) {
+        struct leg leg = leg_between(route->items[i - 1].place, route->items[i].place.at);
+        if (route->items[i].link != NAV_NO_LINK) {
+            continue;
+        }
+        view_gather(view, (struct point2[2]){xz_of(leg.from), xz_of(leg.to)}, 2, &view->found);
+        for (size_t j = 0; j < view->found.count; j++) {
+            struct passage passage;
+            count += view_passage(view, &leg, view->found.items[j], &passage);
+        }
+    }
+    return count >= ROUTE_PIECES && count * ROUTE_SPACING_MM * COST_PER_MM >= waypoints_cost(route);
+}
+
+static void add_cell(struct corner_search *search, const struct heading_range *headings,
+                     uint32_t cell)
+{
+    const struct navmesh_edge *edges = navmesh_cell(&search->corners->bake->navmesh, cell);
+    depth_scan_add_ground(&search->scan, headings,
+                          (struct point2[3]){edges[0].from, edges[1].from, edges[2].from});
+}
+
+static bool wants_cone(const void *context, const struct cone *cone)
+{
+    const struct corner_search *search = context;
+    struct wall portal = navmesh_wall(&search->corners->bake->navmesh, cone->edge);
+    return depth_scan_looks_past(&search->scan, &(struct heading_range){cone->right, cone->left},
+                                 portal.from, portal.to);
+}
+
+// Adds to `in_sight` the nodes that the scan's stage may see.
+static void run_stage(struct corner_search *search, struct place place)
+{
+    struct world_view *view = &search->context->view;
+    const struct sweep *sweep = &search->sweep;
+    struct depth_scan *scan = &search->scan;
+    sight_lines_sweep(search, place, wants_cone);
+    for (size_t i = 0; i < sweep->home_cells.count; i++) {
+        add_cell(search, NULL, sweep->home_cells.items[i]);
+    }
+    for (size_t i = 0; i < sweep->cones.count; i++) {
+        const struct cone *cone = &sweep->cones.items[i];
+        add_cell(search, &(struct heading_range){cone->right, cone->left}, cone->edge / 3);
+    }
+    depth_scan_run_stage(scan, view);
+    for (size_t i = 0; i < sweep->nodes.count; i++) {
+        if (depth_scan_may_see(scan, point_of(search, sweep->nodes.items[i]))) {
+            ARRAY_PUSH(search->in_sight, sweep->nodes.items[i]);
+        }
+    }
+    for (size_t i = 0; i < scan->tangents.count; i++) {
+        struct scan_tangent tangent = scan->tangents.items[i];
+        struct corner_range range =
+            obstacle_corners_at(&search->obstacle_corners, view, tangent.piece, tangent.index);
+        for (uint32_t corner = range.first; corner < range.end; corner++) {
+            ARRAY_PUSH(search->in_sight, search->first_corner + corner);
+        }
+    }
+}
+
+static void run_scan(struct corner_search *search, struct place place)
+{
+    search->in_sight.count = 0;
+    while (depth_scan_next_stage(&search->scan)) {
+        run_stage(search, place);
+    }
+    frontier_reserve(search, search->first_corner + search->obstacle_corners.corners.count);
+}
+
+// Asks the scan for the headings in which a path may leave a node.
+static void want_onward_headings(struct corner_search *search, uint32_t node)
+{
+    struct depth_scan *scan = &search->scan;
+    const struct corner *corner = corner_of(search, node);
+    if (!corner) {
+        depth_scan_want(scan, NULL);
+        return;
+    }
+    struct heading_range on_right = {point2_sub(corner->after, corner->at),
+                                     point2_sub(corner->at, corner->before)};
+    struct heading_range on_left = {point2_sub(corner->at, corner->after),
+                                    point2_sub(corner->before, corner->at)};
+    struct point2 heading;
+    enum side solid = frontier_bend(search, node, &heading);
+    if (solid != SIDE_LEFT) {
+        on_right.left = solid == SIDE_RIGHT ? heading : on_right.left;
+        depth_scan_want(scan, &on_right);
+    }
+    if (solid != SIDE_RIGHT) {
+        on_left.right = solid == SIDE_LEFT ? heading : on_left.right;
+        depth_scan_want(scan, &on_left);
+    }
+}
+
+void clutter_offer_legs(struct corner_search *search, uint32_t node)
+{
+    struct point2 point = point_of(search, node);
+    depth_scan_begin(&search->scan, place_of(search, node).at);
+    want_onward_headings(search, node);
+    run_scan(search, place_of(search, node));
+    for (size_t i = 0; i < search->in_sight.count; i++) {
+        uint32_t other = search->in_sight.items[i];
+        if (other != node && are_tangent(search, node, other)) {
+            int64_t cost = cost_between(point, point_of(search, other));
+            frontier_offer_sight(search, node, (struct search_sight){.to = other, .cost = cost});
+        }
+    }
+}
+
+void clutter_look_round(struct corner_search *search, struct place place)
+{
+    depth_scan_begin(&search->scan, place.at);
+    depth_scan_want(&search->scan, NULL);
+    run_scan(search, place);
+}
