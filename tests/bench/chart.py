@@ -9,6 +9,7 @@ PLOT_LEFT = 130
 PLOT_RIGHT = WIDTH - 50
 PLOT_TOP = 40
 ROW_HEIGHT = 24
+AXIS_TITLE = "Times as fast as Detour, for a static query at radius 0.4 that is asked once"
 # There is no background, so each colour must stand out from both white and black.
 INK = "#78818c"
 COLOURS = ["#2f81f7", "#d9730d"]
@@ -56,7 +57,7 @@ def draw_axis(axis: Axis, bottom: int) -> list[str]:
         parts += [line(x, PLOT_TOP, x, bottom, 1 if power == 0 else 0.3),
                   text(x, bottom + 12, f"{10 ** power:,g}×", "middle")]
     middle = (PLOT_LEFT + PLOT_RIGHT) / 2
-    return [*parts, text(middle, bottom + 34, "Times as fast as Detour", "middle")]
+    return [*parts, text(middle, bottom + 34, AXIS_TITLE, "middle")]
 
 
 def draw_row(axis: Axis, y: int, name: str, series: list[Series]) -> list[str]:

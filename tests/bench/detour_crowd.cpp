@@ -11,7 +11,7 @@
 //   seconds LIMIT                  the run ends then, or once every last order is fulfilled (60)
 //
 // An overlap is looked for after each tick. The other figures are those of tests/sim/crowd_scene.h.
-#include "detour_mesh.h"
+#include "detour_tiles.h"
 
 #include <recastnavigation/DetourCommon.h>
 #include <recastnavigation/DetourCrowd.h>
@@ -455,6 +455,7 @@ class crowd_run
 
 int main(int argc, char **argv)
 {
+    use_huge_pages();
     insist(argc >= 3, USAGE);
     const option_map options = read_options(argc, argv);
     const crowd_scene scene = read_scene(argv[2]);

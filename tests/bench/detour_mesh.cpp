@@ -13,8 +13,6 @@ enum {
     CLIMB = 2,
     TILE_BORDER = 3,
     MERGED_REGION_AREA = 400,
-    // A 32-bit reference has this many bits for the tile and the polygon.
-    REFERENCE_BITS = 22,
     // The cache scans every obstacle slot at each rebuild, so it gets no more than a batch needs.
     SPARE_OBSTACLES = 32,
     ARENA_BYTES = 16 << 20,
@@ -23,7 +21,25 @@ enum {
 const float voxel_height_m = 0.25F;
 const float ceiling_m = 4;
 
-// Spans go in directly. Erosion or a ledge filter would take a strip off every wall.
+// Is the square of `reach` voxels each way round a voxel all on walkable cells? `reach` is at most
+// half a cell, so the square's corners meet every cell that it covers.
+bool is_clear(const detour_mesh &baked, int x, int z, int reach)
+{
+    const engine_map &map = baked.map;
+    int voxels = baked.options.voxels;
+    if (std::min(x, z) < reach || x + reach >= map.columns * voxels ||
+        z + reach >= map.rows * voxels) {
+        return false;
+    }
+    const uint8_t *near_row = map.cells + ptrdiff_t((z - reach) / voxels) * map.columns;
+    const uint8_t *far_row = map.cells + ptrdiff_t((z + reach) / voxels) * map.columns;
+    int left = (x - reach) / voxels;
+    int right = (x + reach) / voxels;
+    return near_row[left] && near_row[right] && far_row[left] && far_row[right];
+}
+
+// Spans go in directly, eroded by a square, which gives the mitred corners that Wend has. Recast's
+// own erosion would cut each corner into steps, and Detour would have more polygons to search.
 void voxelise(detour_mesh &baked, int tile_x, int tile_z, rcCompactHeightfield &compact)
 {
     int left = tile_x * baked.tile_width - baked.border;
@@ -37,11 +53,10 @@ void voxelise(detour_mesh &baked, int tile_x, int tile_z, rcCompactHeightfield &
     require(
         rcCreateHeightfield(&baked.context, field, width, depth, low, high, size, voxel_height_m),
         "no memory for a heightfield");
-    const engine_map &map = baked.map;
-    int voxels = baked.options.voxels;
-    for (int z = std::max(0, top); z < std::min(top + depth, map.rows * voxels); z++) {
-        for (int x = std::max(0, left); x < std::min(left + width, map.columns * voxels); x++) {
-            if (map.cells[z / voxels * map.columns + x / voxels]) {
+    int reach = baked.options.radius_mm * baked.options.voxels / 1000;
+    for (int z = top; z < top + depth; z++) {
+        for (int x = left; x < left + width; x++) {
+            if (is_clear(baked, x, z, reach)) {
                 rcAddSpan(&baked.context, field, x - left, z - top, 0, 1, RC_WALKABLE_AREA, 1);
             }
         }
@@ -70,20 +85,10 @@ void add_mesh_tile(detour_mesh &baked, int tile_x, int tile_z, rcCompactHeightfi
     if (contours.nconts == 0) {
         return;
     }
-    require(rcBuildPolyMesh(&baked.context, contours, DT_VERTS_PER_POLYGON, polygons) &&
-                polygons.npolys <= baked.mesh.getParams()->maxPolys,
-            "a tile has too many polygons");
-    if (polygons.npolys == 0) {
-        return;
-    }
+    require(rcBuildPolyMesh(&baked.context, contours, DT_VERTS_PER_POLYGON, polygons),
+            "Recast could not make a tile's polygons");
     dtNavMeshCreateParams params = tile_settings(polygons, HEADROOM, CLIMB);
-    params.tileX = tile_x;
-    params.tileY = tile_z;
-    unsigned char *data = nullptr;
-    int size = 0;
-    require(dtCreateNavMeshData(&params, &data, &size) &&
-                dtStatusSucceed(baked.mesh.addTile(data, size, DT_TILE_FREE_DATA, 0, nullptr)),
-            "Detour refused a tile");
+    add_tile(baked.mesh, params, tile_x, tile_z);
 }
 
 void add_cache_tile(detour_mesh &baked, int tile_x, int tile_z, rcCompactHeightfield &field)
@@ -122,19 +127,6 @@ void add_cache_tile(detour_mesh &baked, int tile_x, int tile_z, rcCompactHeightf
     baked.cache_bytes += size_t(size);
 }
 
-void start_mesh(detour_mesh &baked)
-{
-    dtNavMeshParams params{};
-    params.orig[1] = -voxel_height_m;
-    params.tileWidth = float(baked.tile_width) * baked.voxel_m;
-    params.tileHeight = float(baked.tile_depth) * baked.voxel_m;
-    params.maxTiles = baked.tile_columns * baked.tile_rows;
-    unsigned tile_bits = dtIlog2(dtNextPow2(unsigned(params.maxTiles)));
-    require(tile_bits < REFERENCE_BITS, "the map has too many tiles");
-    params.maxPolys = 1 << (REFERENCE_BITS - tile_bits);
-    require(dtStatusSucceed(baked.mesh.init(&params)), "Detour refused the tiling");
-}
-
 void start_cache(detour_mesh &baked)
 {
     require(baked.options.tile >= 3 * baked.options.voxels &&
@@ -156,6 +148,27 @@ void start_cache(detour_mesh &baked)
             "Detour refused the tile cache");
 }
 
+void build(detour_mesh &baked)
+{
+    const float origin[] = {0, -voxel_height_m, 0};
+    start_tiles(baked.mesh, origin, float(baked.tile_width) * baked.voxel_m,
+                float(baked.tile_depth) * baked.voxel_m, baked.tile_columns * baked.tile_rows);
+    if (baked.options.boxes > 0) {
+        start_cache(baked);
+    }
+    for (int tile_z = 0; tile_z < baked.tile_rows; tile_z++) {
+        for (int tile_x = 0; tile_x < baked.tile_columns; tile_x++) {
+            rcCompactHeightfield field;
+            voxelise(baked, tile_x, tile_z, field);
+            if (field.spanCount > 0 && baked.options.boxes > 0) {
+                add_cache_tile(baked, tile_x, tile_z, field);
+            } else if (field.spanCount > 0) {
+                add_mesh_tile(baked, tile_x, tile_z, field);
+            }
+        }
+    }
+}
+
 } // namespace
 
 detour_mesh::detour_mesh(const engine_map &grid, const engine_options &settings)
@@ -166,21 +179,9 @@ detour_mesh::detour_mesh(const engine_map &grid, const engine_options &settings)
       tile_rows((grid.rows * settings.voxels + tile_depth - 1) / tile_depth),
       border(settings.tile ? TILE_BORDER : 0)
 {
-    start_mesh(*this);
-    if (options.boxes > 0) {
-        start_cache(*this);
-    }
-    for (int tile_z = 0; tile_z < tile_rows; tile_z++) {
-        for (int tile_x = 0; tile_x < tile_columns; tile_x++) {
-            rcCompactHeightfield field;
-            voxelise(*this, tile_x, tile_z, field);
-            if (field.spanCount > 0 && options.boxes > 0) {
-                add_cache_tile(*this, tile_x, tile_z, field);
-            } else if (field.spanCount > 0) {
-                add_mesh_tile(*this, tile_x, tile_z, field);
-            }
-        }
-    }
+    require(options.radius_mm <= 500 && options.radius_mm * options.voxels % 1000 == 0,
+            "the radius must be a whole number of voxels, and at most half a cell");
+    build_ms = keep_mesh(mesh, options.boxes > 0 ? nullptr : options.cache, [&] { build(*this); });
 }
 
 void counting_context::doLog(rcLogCategory category, const char *, int)

@@ -1,46 +1,12 @@
 // Bakes a grid into a Detour mesh: once and for all, or through a tile cache that takes boxes.
 #pragma once
 
-#include "engine.h"
+#include "detour_tiles.h"
 
-#include <recastnavigation/DetourCommon.h>
-#include <recastnavigation/DetourNavMesh.h>
-#include <recastnavigation/DetourNavMeshBuilder.h>
 #include <recastnavigation/DetourTileCache.h>
 #include <recastnavigation/DetourTileCacheBuilder.h>
-#include <recastnavigation/Recast.h>
 
-#include <algorithm>
 #include <vector>
-
-inline void require(bool ok, const char *cause)
-{
-    if (!ok) {
-        bench_fail(cause);
-    }
-}
-
-// The settings of a tile in which every polygon is walkable. Headroom and climb are in voxels.
-inline dtNavMeshCreateParams tile_settings(const rcPolyMesh &polygons, int headroom, int climb)
-{
-    std::fill_n(polygons.flags, polygons.npolys, 1);
-    dtNavMeshCreateParams params{};
-    params.verts = polygons.verts;
-    params.vertCount = polygons.nverts;
-    params.polys = polygons.polys;
-    params.polyCount = polygons.npolys;
-    params.nvp = polygons.nvp;
-    params.polyFlags = polygons.flags;
-    params.polyAreas = polygons.areas;
-    params.cs = polygons.cs;
-    params.ch = polygons.ch;
-    params.walkableHeight = float(headroom) * polygons.ch;
-    params.walkableClimb = float(climb) * polygons.ch;
-    params.buildBvTree = true;
-    dtVcopy(params.bmin, polygons.bmin);
-    dtVcopy(params.bmax, polygons.bmax);
-    return params;
-}
 
 // Recast reports a broken contour or triangulation only through its log.
 struct counting_context : rcContext {
@@ -80,6 +46,7 @@ struct detour_mesh {
     // Used only if there are boxes.
     dtTileCache cache;
     size_t cache_bytes = 0;
+    double build_ms;
 
     detour_mesh(const engine_map &grid, const engine_options &settings);
 };

@@ -10,10 +10,6 @@
 extern "C" {
 #endif
 
-enum {
-    BOX_SIDE_MM = 2000
-};
-
 struct world;
 struct engine;
 
@@ -26,11 +22,12 @@ struct engine_map {
 };
 
 struct engine_options {
-    // How many boxes there will be.
-    int32_t boxes;
-    // For Wend.
     int32_t radius_mm;
-    const char *cache_directory;
+    // How many boxes there will be, and their side.
+    int32_t boxes;
+    int32_t box_side_mm;
+    // Where the bake is kept between runs, or NULL: Wend's cache folder, or Detour's file.
+    const char *cache;
     // For Detour: a tile's side in voxels (0 for a single tile), voxels along a cell, how far a
     // contour may stray in voxels, and the weight of the search's estimate.
     int32_t tile;
@@ -56,6 +53,10 @@ struct engine_box {
 struct engine_facts {
     double area_m2;
     size_t memory_bytes;
+    // Whether Wend read its bake from the cache.
+    bool from_cache;
+    // The CPU time that Detour's mesh took to build, in this run or the one that wrote its file.
+    double build_ms;
     // Wend's corners, or Detour's polygons.
     size_t nodes;
     // Whether Wend has hub labels.
@@ -66,6 +67,9 @@ struct engine_facts {
 
 // Bakes the map. Exits with a message if that fails.
 struct engine *engine_create(const struct engine_map *map, const struct engine_options *options);
+// Returns an engine for another thread. It only queries, and uses the bake of `owner`, which must
+// outlive it.
+struct engine *engine_share(struct engine *owner);
 void engine_destroy(struct engine *engine);
 struct engine_facts engine_describe(const struct engine *engine);
 

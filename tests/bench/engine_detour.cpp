@@ -2,16 +2,12 @@
 // for both ends, findPath and findStraightPath.
 #include "detour_mesh.h"
 
-#include <recastnavigation/DetourCommon.h>
-#include <recastnavigation/DetourNavMeshQuery.h>
-
 #include <cmath>
+#include <memory>
 #include <set>
 #include <utility>
 
 enum {
-    // The most that Detour allows. The buffers are as large, so that they never cut a path short.
-    SEARCH_NODES = 65535,
     // The tile cache queues 64 requests, two for each move, and silently drops dirty tiles past 64.
     BATCH_MOVES = 32,
     BATCH_TILES = 64,
@@ -24,18 +20,25 @@ struct placed_box {
     dtObstacleRef obstacle;
 };
 
-struct engine {
-    detour_mesh baked;
+// The alignment keeps two threads' engines out of each other's cache lines.
+struct alignas(128) engine {
+    std::shared_ptr<detour_mesh> baked;
     dtNavMeshQuery query;
     dtQueryFilter filter;
-    std::vector<dtPolyRef> corridor = std::vector<dtPolyRef>(SEARCH_NODES);
-    std::vector<float> waypoints = std::vector<float>(3 * SEARCH_NODES);
+    // These never cut a path short. They are not cleared, so only what is used is resident.
+    dtPolyRef corridor[SEARCH_NODE_LIMIT];
+    float waypoints[3 * SEARCH_NODE_LIMIT];
     int waypoint_count = 0;
     std::vector<placed_box> boxes;
 
-    engine(const engine_map &map, const engine_options &options)
-        : baked(map, options), boxes(size_t(options.boxes))
+    explicit engine(std::shared_ptr<detour_mesh> mesh)
+        : baked(std::move(mesh)), boxes(size_t(baked->options.boxes))
     {
+        // Boxes add polygons later.
+        start_search(query, baked->mesh,
+                     boxes.empty() ? count_polygons(baked->mesh) : size_t(SEARCH_NODE_LIMIT));
+        // Detour's estimate has a fixed weight. Cheaper ground has the same effect as a larger one.
+        filter.setAreaCost(RC_WALKABLE_AREA, float(1 / baked->options.weight));
     }
 };
 
@@ -43,12 +46,13 @@ using tile_set = std::set<std::pair<int, int>>;
 
 engine *engine_create(const engine_map *map, const engine_options *options)
 {
-    auto *created = new engine(*map, *options);
-    require(dtStatusSucceed(created->query.init(&created->baked.mesh, SEARCH_NODES)),
-            "no memory for the search");
-    // Detour's estimate has a fixed weight. Cheaper ground has the same effect as a larger one.
-    created->filter.setAreaCost(RC_WALKABLE_AREA, float(1 / options->weight));
-    return created;
+    use_huge_pages();
+    return new engine(std::make_shared<detour_mesh>(*map, *options));
+}
+
+engine *engine_share(engine *owner)
+{
+    return new engine(owner->baked);
 }
 
 void engine_destroy(engine *engine)
@@ -59,11 +63,13 @@ void engine_destroy(engine *engine)
 engine_facts engine_describe(const engine *engine)
 {
     engine_facts facts{};
-    facts.memory_bytes = engine->baked.cache_bytes;
-    facts.warnings = engine->baked.context.warnings;
-    for (int i = 0; i < engine->baked.mesh.getMaxTiles(); i++) {
-        const dtMeshTile *tile = engine->baked.mesh.getTile(i);
-        facts.memory_bytes += size_t(tile->dataSize);
+    const dtNavMesh &mesh = engine->baked->mesh;
+    facts.memory_bytes = engine->baked->cache_bytes + count_bytes(mesh);
+    facts.build_ms = engine->baked->build_ms;
+    facts.nodes = count_polygons(mesh);
+    facts.warnings = engine->baked->context.warnings;
+    for (int i = 0; i < mesh.getMaxTiles(); i++) {
+        const dtMeshTile *tile = mesh.getTile(i);
         for (int j = 0; tile->header && j < tile->header->polyCount; j++) {
             const unsigned short *corners = tile->polys[j].verts;
             for (int k = 2; k < tile->polys[j].vertCount; k++) {
@@ -72,15 +78,22 @@ engine_facts engine_describe(const engine *engine)
                                                        tile->verts + 3 * corners[k])) /
                                  2;
             }
-            facts.nodes++;
         }
     }
     return facts;
 }
 
+// The tile cache does not erode round a box, so the box is grown by the radius. The cache adds half
+// a voxel on each side itself, which is taken off again.
+static float half_side_m(const detour_mesh &baked)
+{
+    float grown_m = float(baked.options.box_side_mm + 2 * baked.options.radius_mm) / 2000;
+    return baked.options.radius_mm > 0 ? grown_m - baked.voxel_m / 2 : grown_m;
+}
+
 static void note_tiles(const detour_mesh &baked, const float *at, tile_set &dirty)
 {
-    const float reach_m = 0.71F * BOX_SIDE_MM / 1000;
+    const float reach_m = 1.42F * half_side_m(baked);
     float side_m = float(baked.tile_width) * baked.voxel_m;
     for (float x : {at[0] - reach_m, at[0] + reach_m}) {
         for (float z : {at[2] - reach_m, at[2] + reach_m}) {
@@ -92,9 +105,9 @@ static void note_tiles(const detour_mesh &baked, const float *at, tile_set &dirt
 // Moves go in the largest batches that are safe, so that a tile is rebuilt as seldom as it can be.
 void engine_put(engine *engine, const engine_box *boxes, size_t count)
 {
-    const float half_m = BOX_SIDE_MM / 2000.0F;
+    detour_mesh &baked = *engine->baked;
+    const float half_m = half_side_m(baked);
     const float half_sizes[] = {half_m, half_m, half_m};
-    detour_mesh &baked = engine->baked;
     tile_set dirty;
     size_t batched = 0;
     for (size_t i = 0; i < count; i++) {
@@ -141,19 +154,19 @@ bool engine_query(engine *engine, engine_point from, engine_point to)
     float goal[3];
     dtPolyRef first = locate(engine, from, start);
     dtPolyRef last = locate(engine, to, goal);
-    dtPolyRef *corridor = engine->corridor.data();
+    dtPolyRef *corridor = engine->corridor;
     int count = 0;
     engine->waypoint_count = 0;
     if (!first || !last) {
         return false;
     }
     engine->query.findPath(first, last, start, goal, &engine->filter, corridor, &count,
-                           SEARCH_NODES);
+                           SEARCH_NODE_LIMIT);
     if (count == 0) {
         return false;
     }
-    engine->query.findStraightPath(start, goal, corridor, count, engine->waypoints.data(), nullptr,
-                                   nullptr, &engine->waypoint_count, SEARCH_NODES);
+    engine->query.findStraightPath(start, goal, corridor, count, engine->waypoints, nullptr,
+                                   nullptr, &engine->waypoint_count, SEARCH_NODE_LIMIT);
     if (engine->waypoint_count == 0) {
         return false;
     }

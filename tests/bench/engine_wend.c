@@ -2,6 +2,7 @@
 #include "engine.h"
 
 #include "nav/nav.h"
+#include "world/large_array.h"
 
 struct engine {
     struct nav_options options;
@@ -9,15 +10,20 @@ struct engine {
     struct shape *box;
     struct nav_request request;
     struct nav_path path;
+    // An engine that shares another's bake has this in place of `nav`.
+    struct nav_query *handle;
+    // Two threads' engines must not write to one cache line.
+    char padding[2 * CACHE_LINE_BYTES];
 };
 
 struct engine *engine_create(const struct engine_map *map, const struct engine_options *options)
 {
     struct engine *engine = memory_alloc(1, sizeof *engine);
     struct error error;
-    engine->options.baking.cache_directory = options->cache_directory;
+    engine->options.baking.cache_directory = options->cache;
     engine->nav = nav_create(map->world, &engine->options);
-    engine->box = shape_create_box((struct point3){BOX_SIDE_MM, BOX_SIDE_MM, BOX_SIDE_MM}, &error);
+    int32_t side_mm = options->box_side_mm;
+    engine->box = shape_create_box((struct point3){side_mm, side_mm, side_mm}, &error);
     engine->request.agent.radius_mm = options->radius_mm;
     if (!engine->box || !nav_prepare(engine->nav, options->radius_mm, &error)) {
         bench_fail(error.text);
@@ -25,8 +31,17 @@ struct engine *engine_create(const struct engine_map *map, const struct engine_o
     return engine;
 }
 
+struct engine *engine_share(struct engine *owner)
+{
+    struct engine *engine = memory_alloc(1, sizeof *engine);
+    engine->request = owner->request;
+    engine->handle = nav_query_create(owner->nav);
+    return engine;
+}
+
 void engine_destroy(struct engine *engine)
 {
+    nav_query_destroy(engine->handle);
     nav_path_finish(&engine->path);
     nav_destroy(engine->nav);
     shape_release(engine->box);
@@ -39,6 +54,7 @@ struct engine_facts engine_describe(const struct engine *engine)
     return (struct engine_facts){
         .area_m2 = (double)report.area_mm2 / 1e6,
         .memory_bytes = report.memory_bytes,
+        .from_cache = report.from_cache,
         .nodes = report.corners,
         .labelled = report.labelled,
     };
@@ -65,7 +81,11 @@ bool engine_query(struct engine *engine, struct engine_point from, struct engine
 {
     engine->request.from = in_millimetres(from);
     engine->request.to = in_millimetres(to);
-    nav_plan(engine->nav, &engine->request, NAV_UNLIMITED, &engine->path);
+    if (engine->handle) {
+        nav_query_plan(engine->handle, &engine->request, &engine->path);
+    } else {
+        nav_plan(engine->nav, &engine->request, NAV_UNLIMITED, &engine->path);
+    }
     return engine->path.status == NAV_REACHED;
 }
 

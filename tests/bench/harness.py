@@ -1,6 +1,7 @@
 """What every section of the benchmark shares: running the programs, and printing tables."""
 
 import json
+import os
 import subprocess
 import sys
 from dataclasses import dataclass, field
@@ -8,7 +9,14 @@ from pathlib import Path
 from typing import Any, Optional
 
 Figures = dict[str, Any]
+Command = tuple[str, ...]
 
+RADIUS = 0.4
+# A first pass can be over in 1 ms, so one slow moment of the machine would decide its figure.
+TURNS = 5
+# A process may grow by this much more than a bake: its code, the level and the working space.
+SLACK_BYTES = 4e6
+SLACK_SHARE = 0.25
 RUN_LIMIT_S = 300
 MISSING = "-"
 
@@ -24,27 +32,40 @@ class Bench:
     maps: list[Path]
     trips: int
     scratch: Path
+    # This folder keeps Recast's libraries and meshes between runs.
+    kept: Path
     skips_large_terrain: bool = False
+    # Without these, the programs use the system's Recast.
+    libraries: Optional[Path] = None
     failures: list[str] = field(default_factory=list)
-    results: dict[tuple[str, ...], Optional[Figures]] = field(default_factory=dict)
+    results: dict[Command, Optional[Figures]] = field(default_factory=dict)
 
     def program(self, engine: str) -> Path:
         return self.build / "tests" / "bench" / f"bench_{engine}"
 
+    def command(self, engine: str, workload: str, level: Path, **settings: object) -> Command:
+        settings.setdefault("trips", self.trips)
+        words = [f"{name}={value}" for name, value in settings.items()]
+        return (str(self.program(engine)), workload, str(level), *words)
+
     def measure(
         self, engine: str, workload: str, level: Path, **settings: object
     ) -> Optional[Figures]:
-        """Returns a program's figures, or notes why there are none."""
-        words = [f"{name}={value}" for name, value in settings.items()]
-        command = (str(self.program(engine)), workload, str(level), f"trips={self.trips}", *words)
+        command = self.command(engine, workload, level, **settings)
         if command not in self.results:
-            self.results[command] = self._run(command, describe(command))
+            self.results[command] = self.run(command)
         return self.results[command]
 
-    def _run(self, command: tuple[str, ...], name: str) -> Optional[Figures]:
+    def run(self, command: Command) -> Optional[Figures]:
+        """Returns a program's figures, or notes why there are none."""
+        name = describe(command)
         print(f"bench: {name}", file=sys.stderr, flush=True)
+        environment = dict(os.environ)
+        if self.libraries:
+            environment["LD_LIBRARY_PATH"] = str(self.libraries)
         try:
-            done = subprocess.run(command, capture_output=True, text=True, timeout=RUN_LIMIT_S)
+            done = subprocess.run(command, capture_output=True, text=True, timeout=RUN_LIMIT_S,
+                                  env=environment)
         except subprocess.TimeoutExpired:
             self.failures.append(f"{name}: not done after {RUN_LIMIT_S} s")
             return None
@@ -54,40 +75,36 @@ class Bench:
         figures: Figures = json.loads(done.stdout)
         return figures
 
-    def keep_medians(self, workload: str, turns: int) -> None:
-        """Repeats the workload's runs in turn, and keeps each one's median by query time."""
-        runs = {command: [figures] for command, figures in self.results.items()
-                if figures and command[1] == workload}
-        for turn in range(2, turns + 1):
-            for command, taken in runs.items():
-                name = f"{describe(command)}, turn {turn}"
-                if figures := self._run(command, name):
-                    taken.append(figures)
-        for command, taken in runs.items():
-            taken.sort(key=lambda figures: float(figures["queries"]["mean_us"]))
-            self.results[command] = taken[len(taken) // 2]
+    def first_passes(self, commands: list[Command]) -> dict[Command, Figures]:
+        """Runs the commands in turn several times. Gives the median run of each that succeeds."""
+        turns = [[self.run(command) for command in commands] for _ in range(TURNS)]
+        return {command: sorted(filter(None, runs), key=mean_us)[TURNS // 2]
+                for command, runs in zip(commands, zip(*turns)) if all(runs)}
+
+    def cache(self, level: Path) -> Path:
+        """Each map has a cache of its own, since all the bakes together could overfill one."""
+        return self.scratch / f"{level.name}.cache"
 
     def bake(self, level: Path, radius: float = 0) -> Optional[Figures]:
         """Wend's bake from nothing. It fills the cache for later runs."""
-        return self.measure("wend", "bake", level, radius=radius, cache=self.scratch)
+        return self.measure("wend", "bake", level, radius=radius, cache=self.cache(level))
 
-    def restart(self, level: Path, radius: float) -> Optional[Figures]:
-        """Wend's start from the cache that `bake` filled."""
-        return self.measure("wend", "static", level, radius=radius, cache=self.scratch)
-
-    def wend(self, workload: str, level: Path, **settings: object) -> Optional[Figures]:
-        if not self.bake(level):
+    def wend(self, workload: str, level: Path, radius: float = 0, **settings: object
+             ) -> Optional[Figures]:
+        if not self.bake(level, radius):
             return None
-        return self.measure("wend", workload, level, radius=0, cache=self.scratch, **settings)
-
-    def detour(self, workload: str, level: Path, **settings: object) -> Optional[Figures]:
-        return self.measure("detour", workload, level, **settings)
+        return self.measure("wend", workload, level, radius=radius, cache=self.cache(level),
+                            **settings)
 
 
-def describe(command: tuple[str, ...]) -> str:
+def mean_us(run: Figures) -> float:
+    return float(run["first_pass"]["mean_us"])
+
+
+def describe(command: Command) -> str:
     """A run's name, which starts with its engine."""
     program, workload, level, *words = command
-    shown = [word for word in words if not word.startswith(("cache=", "trips="))]
+    shown = [word for word in words if "/" not in word and not word.startswith("trips=")]
     return " ".join([Path(program).name.removeprefix("bench_"), workload, Path(level).stem, *shown])
 
 
@@ -99,6 +116,13 @@ def number(value: float) -> str:
 
 def megabytes(size: float) -> str:
     return number(size / 1e6)
+
+
+def held_megabytes(run: Figures, counted_bytes: int) -> str:
+    """How much a process grew. It is in bold if the engine's own count falls well short of it."""
+    shown = megabytes(run["held_bytes"])
+    is_counted = run["held_bytes"] <= counted_bytes * (1 + SLACK_SHARE) + SLACK_BYTES
+    return shown if is_counted else f"**{shown}**"
 
 
 def print_table(title: str, note: str, heads: list[str], rows: list[list[str]]) -> None:

@@ -2,6 +2,7 @@
 
 #include "load/load.h"
 #include "load/scenario.h"
+#include "measure.h"
 #include "shared/base/random.h"
 
 #include <stdio.h>
@@ -23,16 +24,27 @@ bool level_is_walkable(const struct level *level, double x, double z)
            map->cells[(int32_t)z * map->columns + (int32_t)x];
 }
 
-bool level_clips(const struct level *level, struct engine_point from, struct engine_point to)
+static bool clips_at(const struct level *level, double x, double z, double radius_m)
 {
-    int steps = (int)(hypot(to.x - from.x, to.z - from.z) / CLIP_STEP_M) + 1;
+    double reach_m = fabs(radius_m - CLIP_DEPTH_M);
+    int walls = 0;
+    for (int corner = 0; corner < 4; corner++) {
+        double left = floor(corner & 1 ? x + reach_m : x - reach_m);
+        double top = floor(corner & 2 ? z + reach_m : z - reach_m);
+        walls += !level_is_walkable(level, left, top) &&
+                 (radius_m < CLIP_DEPTH_M || hypot(x - fmin(fmax(x, left), left + 1),
+                                                   z - fmin(fmax(z, top), top + 1)) < reach_m);
+    }
+    // A point is that deep only if there is wall all round it.
+    return radius_m < CLIP_DEPTH_M ? walls == 4 : walls > 0;
+}
+
+bool level_clips(const struct level *level, struct trip leg, double radius_m)
+{
+    int steps = (int)(hypot(leg.to.x - leg.from.x, leg.to.z - leg.from.z) / CLIP_STEP_M) + 1;
     for (int i = 0; i <= steps; i++) {
-        double x = from.x + (to.x - from.x) * i / steps;
-        double z = from.z + (to.z - from.z) * i / steps;
-        if (!level_is_walkable(level, x - CLIP_DEPTH_M, z - CLIP_DEPTH_M) &&
-            !level_is_walkable(level, x + CLIP_DEPTH_M, z - CLIP_DEPTH_M) &&
-            !level_is_walkable(level, x - CLIP_DEPTH_M, z + CLIP_DEPTH_M) &&
-            !level_is_walkable(level, x + CLIP_DEPTH_M, z + CLIP_DEPTH_M)) {
+        if (clips_at(level, leg.from.x + (leg.to.x - leg.from.x) * i / steps,
+                     leg.from.z + (leg.to.z - leg.from.z) * i / steps, radius_m)) {
             return true;
         }
     }
@@ -83,7 +95,7 @@ static index_array flood(const struct level *level, uint32_t first, bool *seen)
     return part;
 }
 
-static void draw_trips(struct level *level, size_t count)
+static index_array find_largest_part(const struct level *level)
 {
     bool *seen = memory_alloc((size_t)level->map.columns * (size_t)level->map.rows, sizeof *seen);
     index_array largest = {0};
@@ -94,14 +106,24 @@ static void draw_trips(struct level *level, size_t count)
             largest = part.count > largest.count ? part : largest;
         }
     }
-    uint64_t random = 1;
-    for (size_t i = 0; i < count && largest.count > 0; i++) {
-        uint32_t from = largest.items[random_next(&random) % largest.count];
-        uint32_t to = largest.items[random_next(&random) % largest.count];
-        ARRAY_PUSH(level->trips, (struct trip){level_centre(level, from), level_centre(level, to)});
-    }
-    ARRAY_FREE(largest);
     free(seen);
+    return largest;
+}
+
+struct trip level_draw_trip(const struct level *level, uint64_t *random)
+{
+    uint32_t from = level->island.items[random_next(random) % level->island.count];
+    uint32_t to = level->island.items[random_next(random) % level->island.count];
+    return (struct trip){level_centre(level, from), level_centre(level, to)};
+}
+
+static trip_array draw_trips(const struct level *level, size_t count, uint64_t seed)
+{
+    trip_array trips = {0};
+    for (size_t i = 0; i < count && level->island.count > 0; i++) {
+        ARRAY_PUSH(trips, level_draw_trip(level, &seed));
+    }
+    return trips;
 }
 
 struct level level_load(const char *path, size_t trip_count)
@@ -122,6 +144,8 @@ struct level level_load(const char *path, size_t trip_count)
             ARRAY_PUSH(level.walkable, (uint32_t)cell);
         }
     }
+    level.island = find_largest_part(&level);
+    level.warm_up = draw_trips(&level, WARM_UP_TRIPS, 2);
     char scenario_path[4096];
     snprintf(scenario_path, sizeof scenario_path, "%s.scen", path);
     FILE *scenario = fopen(scenario_path, "r");
@@ -129,9 +153,9 @@ struct level level_load(const char *path, size_t trip_count)
         read_trips(&level, scenario, trip_count);
         fclose(scenario);
     } else {
-        draw_trips(&level, trip_count);
+        level.trips = draw_trips(&level, trip_count, 1);
     }
-    if (level.trips.count == 0) {
+    if (level.trips.count == 0 || level.island.count == 0) {
         bench_fail("the map has nowhere to go");
     }
     return level;
@@ -141,5 +165,7 @@ void level_finish(struct level *level)
 {
     world_destroy(level->world);
     ARRAY_FREE(level->walkable);
+    ARRAY_FREE(level->island);
     ARRAY_FREE(level->trips);
+    ARRAY_FREE(level->warm_up);
 }

@@ -17,7 +17,11 @@ struct level {
     struct engine_map map;
     // The walkable cells, as row * columns + column.
     index_array walkable;
+    // The cells of the largest connected part.
+    index_array island;
     trip_array trips;
+    // These random trips come before the timed ones.
+    trip_array warm_up;
 };
 
 // Takes `trip_count` evenly spaced rows of the scenario beside the map (PATH.scen). With no
@@ -27,5 +31,8 @@ void level_finish(struct level *level);
 
 struct engine_point level_centre(const struct level *level, uint32_t cell);
 bool level_is_walkable(const struct level *level, double x, double z);
-// Does the leg go more than 1 cm into a wall? It is sampled every 5 cm.
-bool level_clips(const struct level *level, struct engine_point from, struct engine_point to);
+// Draws two cells of the largest connected part.
+struct trip level_draw_trip(const struct level *level, uint64_t *random);
+// Does a character on the leg go more than 1 cm into a wall? The leg is sampled every 5 cm, and the
+// radius is at most half a cell.
+bool level_clips(const struct level *level, struct trip leg, double radius_m);

@@ -1,11 +1,11 @@
 #include "mesh_detour.h"
 
-#include "detour_mesh.h"
+#include "detour_tiles.h"
 
-#include <recastnavigation/DetourNavMeshQuery.h>
-
+#include <algorithm>
 #include <numeric>
 #include <random>
+#include <vector>
 
 enum {
     // These are in voxels. The first three are exactly Wend's 1.8 m, 0.4 m and 0.4 m.
@@ -16,7 +16,10 @@ enum {
     LEAST_REGION = 8 * 8,
     MERGED_REGION = 20 * 20,
     DETAIL_SPACING = 6,
-    SEARCH_NODES = 4096,
+    // A level of up to this side is one tile, and a larger one has tiles of the next side.
+    SINGLE_TILE_LIMIT = 2048,
+    TILE_SIDE = 256,
+    TILE_BORDER = RADIUS + 3,
 };
 
 static const float cell_m = 0.2F;
@@ -29,26 +32,54 @@ struct peer {
     dtNavMesh mesh;
     dtNavMeshQuery query;
     dtQueryFilter filter;
-    dtPolyRef corridor[SEARCH_NODES]{};
-    peer_point waypoints[SEARCH_NODES]{};
+    // Areas of one cost share an id, which is their index here plus one.
+    std::vector<float> costs;
+    double build_ms = 0;
+    dtPolyRef corridor[SEARCH_NODE_LIMIT];
+    peer_point waypoints[SEARCH_NODE_LIMIT];
 };
 
-static void voxelise(rcContext *context, const float *points, int count,
-                     rcCompactHeightfield &field)
-{
+// A tile's place in the tiling, and its voxels with the border.
+struct tile {
+    int x;
+    int z;
+    int width;
+    int depth;
+    int border;
     float low[3];
     float high[3];
-    int width = 0;
-    int depth = 0;
-    rcCalcBounds(points, count, low, high);
-    rcCalcGridSize(low, high, cell_m, &width, &depth);
+};
+
+static std::vector<float> triangles_of(const peer_request &request, const tile &tile)
+{
+    std::vector<float> points;
+    for (size_t i = 0; i < request.corner_count; i += 3) {
+        const peer_point *corners = request.corners + i;
+        auto [left, right] = std::minmax({corners[0].at[0], corners[1].at[0], corners[2].at[0]});
+        auto [top, bottom] = std::minmax({corners[0].at[2], corners[1].at[2], corners[2].at[2]});
+        bool meets = right >= tile.low[0] && left <= tile.high[0] && bottom >= tile.low[2] &&
+                     top <= tile.high[2];
+        for (size_t j = 0; meets && j < 3; j++) {
+            points.insert(points.end(), corners[j].at, corners[j].at + 3);
+        }
+    }
+    return points;
+}
+
+static void voxelise(rcContext *context, const peer_request &request, const tile &tile,
+                     rcCompactHeightfield &field)
+{
+    std::vector<float> triangles = triangles_of(request, tile);
+    const float *points = triangles.data();
+    int count = int(triangles.size() / 3);
     std::vector<int> corners(size_t(count), 0);
     std::iota(corners.begin(), corners.end(), 0);
     std::vector<unsigned char> areas(size_t(count / 3), RC_NULL_AREA);
     rcMarkWalkableTriangles(context, slope_degrees, points, count, corners.data(), count / 3,
                             areas.data());
     rcHeightfield solid;
-    require(rcCreateHeightfield(context, solid, width, depth, low, high, cell_m, cell_height_m) &&
+    require(rcCreateHeightfield(context, solid, tile.width, tile.depth, tile.low, tile.high, cell_m,
+                                cell_height_m) &&
                 rcRasterizeTriangles(context, points, areas.data(), count / 3, solid, CLIMB),
             "Recast could not voxelise the level");
     rcFilterLowHangingWalkableObstacles(context, CLIMB, solid);
@@ -59,35 +90,16 @@ static void voxelise(rcContext *context, const float *points, int count,
             "Recast could not erode the level");
 }
 
-static void load_mesh(peer *peer, const rcPolyMesh &polygons, const rcPolyMeshDetail &detail)
+// Detour's search needs every cost to be at least 1, so they are all divided by the lowest.
+static void set_costs(peer *peer, const peer_request &request)
 {
-    dtNavMeshCreateParams params = tile_settings(polygons, HEADROOM, CLIMB);
-    params.detailMeshes = detail.meshes;
-    params.detailVerts = detail.verts;
-    params.detailVertsCount = detail.nverts;
-    params.detailTris = detail.tris;
-    params.detailTriCount = detail.ntris;
-    unsigned char *data = nullptr;
-    int size = 0;
-    require(dtCreateNavMeshData(&params, &data, &size) &&
-                dtStatusSucceed(peer->mesh.init(data, size, DT_TILE_FREE_DATA)) &&
-                dtStatusSucceed(peer->query.init(&peer->mesh, SEARCH_NODES)),
-            "Detour refused the mesh");
-}
-
-// Areas of one cost share an id. Detour's search needs every cost to be at least 1, so they are all
-// divided by the lowest.
-static void mark_areas(peer *peer, const peer_area *areas, size_t count,
-                       rcCompactHeightfield &field)
-{
-    std::vector<float> costs;
+    std::vector<float> &costs = peer->costs;
     float least = 1;
-    for (size_t i = 0; i < count; i++) {
-        auto index = size_t(std::find(costs.begin(), costs.end(), areas[i].cost) - costs.begin());
-        costs.resize(std::max(costs.size(), index + 1), areas[i].cost);
-        least = std::min(least, areas[i].cost);
-        rcMarkConvexPolyArea(&peer->context, areas[i].corners->at, areas[i].corner_count,
-                             field.bmin[1] - 1, field.bmax[1], (unsigned char)(index + 1), field);
+    for (size_t i = 0; i < request.area_count; i++) {
+        if (std::count(costs.begin(), costs.end(), request.areas[i].cost) == 0) {
+            costs.push_back(request.areas[i].cost);
+        }
+        least = std::min(least, request.areas[i].cost);
     }
     peer->filter.setAreaCost(RC_WALKABLE_AREA, 1 / least);
     for (size_t i = 0; i < costs.size(); i++) {
@@ -95,27 +107,85 @@ static void mark_areas(peer *peer, const peer_area *areas, size_t count,
     }
 }
 
-peer *peer_create(const peer_point *corners, size_t corner_count, const peer_area *areas,
-                  size_t area_count)
+static void mark_areas(peer *peer, const peer_request &request, rcCompactHeightfield &field)
 {
-    auto *created = new peer;
-    rcContext *context = &created->context;
+    const std::vector<float> &costs = peer->costs;
+    for (size_t i = 0; i < request.area_count; i++) {
+        const peer_area &area = request.areas[i];
+        auto index = std::find(costs.begin(), costs.end(), area.cost) - costs.begin();
+        rcMarkConvexPolyArea(&peer->context, area.corners->at, area.corner_count, field.bmin[1] - 1,
+                             field.bmax[1], (unsigned char)(index + 1), field);
+    }
+}
+
+static void build_tile(peer *peer, const peer_request &request, const tile &tile)
+{
+    rcContext *context = &peer->context;
     rcCompactHeightfield field;
     rcContourSet contours;
     rcPolyMesh polygons;
     rcPolyMeshDetail *detail = rcAllocPolyMeshDetail();
-    voxelise(context, corners->at, int(corner_count), field);
-    mark_areas(created, areas, area_count, field);
+    voxelise(context, request, tile, field);
+    mark_areas(peer, request, field);
     require(rcBuildDistanceField(context, field) &&
-                rcBuildRegions(context, field, 0, LEAST_REGION, MERGED_REGION) &&
+                rcBuildRegions(context, field, tile.border, LEAST_REGION, MERGED_REGION) &&
                 rcBuildContours(context, field, contour_error, LONGEST_WALL, contours) &&
                 rcBuildPolyMesh(context, contours, DT_VERTS_PER_POLYGON, polygons) &&
                 rcBuildPolyMeshDetail(context, polygons, field, DETAIL_SPACING * cell_m,
                                       cell_height_m, *detail),
             "Recast could not outline the level");
-    load_mesh(created, polygons, *detail);
+    dtNavMeshCreateParams params = tile_settings(polygons, HEADROOM, CLIMB);
+    params.detailMeshes = detail->meshes;
+    params.detailVerts = detail->verts;
+    params.detailVertsCount = detail->nverts;
+    params.detailTris = detail->tris;
+    params.detailTriCount = detail->ntris;
+    add_tile(peer->mesh, params, tile.x, tile.z);
     rcFreePolyMeshDetail(detail);
+}
+
+static void build(peer *peer, const peer_request &request)
+{
+    require(request.corner_count > 0, "there is neither a level nor a file of Detour's mesh");
+    tile whole{};
+    rcCalcBounds(request.corners->at, int(request.corner_count), whole.low, whole.high);
+    rcCalcGridSize(whole.low, whole.high, cell_m, &whole.width, &whole.depth);
+    if (std::max(whole.width, whole.depth) <= SINGLE_TILE_LIMIT) {
+        start_tiles(peer->mesh, whole.low, whole.high[0] - whole.low[0],
+                    whole.high[2] - whole.low[2], 1);
+        build_tile(peer, request, whole);
+        return;
+    }
+    int columns = (whole.width + TILE_SIDE - 1) / TILE_SIDE;
+    int rows = (whole.depth + TILE_SIDE - 1) / TILE_SIDE;
+    start_tiles(peer->mesh, whole.low, TILE_SIDE * cell_m, TILE_SIDE * cell_m, columns * rows);
+    for (int i = 0; i < columns * rows; i++) {
+        const int side = TILE_SIDE + 2 * TILE_BORDER;
+        tile part{i % columns, i / columns, side, side, TILE_BORDER, {}, {}};
+        dtVset(part.low, whole.low[0] + float(part.x * TILE_SIDE - TILE_BORDER) * cell_m,
+               whole.low[1], whole.low[2] + float(part.z * TILE_SIDE - TILE_BORDER) * cell_m);
+        dtVset(part.high, part.low[0] + side * cell_m, whole.high[1], part.low[2] + side * cell_m);
+        build_tile(peer, request, part);
+    }
+}
+
+peer *peer_create(const peer_request *request)
+{
+    use_huge_pages();
+    auto *created = new peer;
+    set_costs(created, *request);
+    created->build_ms = keep_mesh(created->mesh, request->file, [&] { build(created, *request); });
+    start_search(created->query, created->mesh, count_polygons(created->mesh));
     return created;
+}
+
+engine_facts peer_describe(const peer *peer)
+{
+    engine_facts facts{};
+    facts.memory_bytes = count_bytes(peer->mesh);
+    facts.nodes = count_polygons(peer->mesh);
+    facts.build_ms = peer->build_ms;
+    return facts;
 }
 
 void peer_destroy(peer *peer)
@@ -152,10 +222,11 @@ size_t peer_query(peer *peer, peer_point from, peer_point to, const peer_point *
     peer->query.findNearestPoly(from.at, reach, &peer->filter, &first, start.at);
     peer->query.findNearestPoly(to.at, reach, &peer->filter, &last, goal.at);
     peer->query.findPath(first, last, start.at, goal.at, &peer->filter, peer->corridor,
-                         &polygon_count, SEARCH_NODES);
+                         &polygon_count, SEARCH_NODE_LIMIT);
     if (polygon_count > 0 && peer->corridor[polygon_count - 1] == last) {
         peer->query.findStraightPath(start.at, goal.at, peer->corridor, polygon_count,
-                                     peer->waypoints->at, nullptr, nullptr, &count, SEARCH_NODES);
+                                     peer->waypoints->at, nullptr, nullptr, &count,
+                                     SEARCH_NODE_LIMIT);
     }
     *waypoints = peer->waypoints;
     return size_t(count);

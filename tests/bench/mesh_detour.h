@@ -26,9 +26,19 @@ struct peer_area {
     float cost;
 };
 
-// Three corners a triangle.
-struct peer *peer_create(const struct peer_point *corners, size_t corner_count,
-                         const struct peer_area *areas, size_t area_count);
+struct peer_request {
+    // Three corners make a triangle. They are not needed if `file` exists.
+    const struct peer_point *corners;
+    size_t corner_count;
+    const struct peer_area *areas;
+    size_t area_count;
+    // The mesh is read from this file if it exists, and else built and written to it. May be NULL.
+    const char *file;
+};
+
+struct peer *peer_create(const struct peer_request *request);
+// Fills in the memory, the polygons and the time of the build.
+struct engine_facts peer_describe(const struct peer *peer);
 void peer_destroy(struct peer *peer);
 
 // The same points in the same order on every run.

@@ -1,9 +1,12 @@
+measure_lib = static_library('wend-measure', 'measure.c', 'settings.c', dependencies: shared_dep)
 bench_lib = static_library(
   'wend-bench',
   'level.c',
   'main.c',
+  'workload_threads.c',
   'workloads.c',
-  dependencies: load_dep,
+  link_with: measure_lib,
+  dependencies: [load_dep, threads_dep],
 )
 executable('bench_wend', 'engine_wend.c', link_whole: bench_lib, dependencies: [load_dep, nav_dep])
 executable('bench_zones', 'zones_main.c', dependencies: [load_dep, trips_dep])
@@ -20,11 +23,13 @@ if add_languages('cpp', native: false, required: false)
   cpp = meson.get_compiler('cpp')
   has_recast = cpp.has_header('recastnavigation/Recast.h')
   if has_recast
+    tiles_lib = static_library('wend-detour-tiles', 'detour_tiles.cpp', link_with: measure_lib)
     executable(
       'bench_detour',
       'detour_mesh.cpp',
       'engine_detour.cpp',
       link_whole: bench_lib,
+      link_with: tiles_lib,
       dependencies: [
         load_dep,
         cpp.find_library('Recast'),
@@ -35,6 +40,7 @@ if add_languages('cpp', native: false, required: false)
     executable(
       'bench_detour_crowd',
       'detour_crowd.cpp',
+      link_with: tiles_lib,
       dependencies: [
         cpp.find_library('Recast'),
         cpp.find_library('Detour'),
@@ -49,7 +55,9 @@ if has_meshes and has_recast
     'bench_mesh',
     'mesh_areas.c',
     'mesh_detour.cpp',
+    'mesh_heights.c',
     'mesh_main.c',
+    link_with: [tiles_lib, measure_lib],
     dependencies: [load_dep, nav_dep, cpp.find_library('Recast'), cpp.find_library('Detour')],
   )
 endif

@@ -2,11 +2,16 @@
 
 from pathlib import Path
 
-from harness import MISSING, Bench, Figures, number, print_table
-from still import excess_length, query_ratios
+import live
+from harness import MISSING, RADIUS, Bench, Figures, number, print_table
+from still import excess_length
 
-CACHE_TILE_VOXELS = 32
+TILE_CACHE = {"radius": 0, "voxels": 2, "tile": 32}
 SCALING_MAP = "Paris_0_1024"
+CLUTTER_SIDE = 200
+CLUTTER = {"radius": RADIUS, "boxes": 4000, "trips": 1000}
+# The contour error is Recast's usual one, and smooths the steps along a turned box.
+CLUTTER_TILE_CACHE = {"voxels": 5, "tile": 64, "error": 1.3}
 # A thousand boxes would cover over a fifth of a smaller map.
 LEAST_CELLS = 20_000
 
@@ -20,20 +25,12 @@ def compare(ours: float, theirs: float) -> list[str]:
     return [number(ours), number(theirs), number(theirs / ours)]
 
 
-def speed_ups(bench: Bench) -> dict[str, float]:
-    """By map, how many times as fast as Detour's tile cache a query among boxes is."""
-    return query_ratios({
-        path.stem: (bench.wend("boxes", path), bench.detour("boxes", path, tile=CACHE_TILE_VOXELS))
-        for path in roomy_maps(bench)
-    })
-
-
 def boxes_section(bench: Bench) -> None:
     moves = []
     queries = []
     for level in roomy_maps(bench):
         wend = bench.wend("boxes", level)
-        detour = bench.detour("boxes", level, tile=CACHE_TILE_VOXELS)
+        detour = bench.measure("detour", "boxes", level, **TILE_CACHE)
         moves.append([level.stem])
         queries.append([level.stem])
         if wend and detour:
@@ -59,6 +56,28 @@ def boxes_section(bench: Bench) -> None:
         "Wend pays here for all that its moves put off. Pairs are Wend / Detour.",
         ["Map", "Wend", "Detour", "Times", "Median", "p99", "Reached", "Detour's length"],
         queries,
+    )
+
+
+def clutter_section(bench: Bench) -> None:
+    level = live.write_map(bench.scratch / "clutter.map", ["." * CLUTTER_SIDE] * CLUTTER_SIDE)
+    runs = {"Wend": bench.measure("wend", "clutter", level, **CLUTTER),
+            "Detour": bench.measure("detour", "clutter", level, **CLUTTER, **CLUTTER_TILE_CACHE)}
+    rows = []
+    for engine, run in runs.items():
+        rows.append([engine])
+        if run and runs["Wend"]:
+            queries = run["queries"]
+            rows[-1] += [number(queries[key] / 1e3) for key in ("mean_us", "median_us", "p99_us")]
+            rows[-1] += [f"{queries['reached']:,}", excess_length(runs["Wend"]["queries"], queries),
+                         number(run["put_ms"])]
+    print_table(
+        "Queries in clutter",
+        f"{CLUTTER['trips']:,} random trips at radius {RADIUS}, each asked once, among "
+        f"{CLUTTER['boxes']:,} boxes of 1.5 m\non {CLUTTER_SIDE} x {CLUTTER_SIDE} m. Times are CPU "
+        "milliseconds, and lengths are against Wend's.",
+        ["Engine", "Mean ms", "Median", "p99", "Reached", "Length", "Putting the boxes, ms"],
+        rows,
     )
 
 

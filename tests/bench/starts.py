@@ -8,17 +8,15 @@ import sys
 import time
 from pathlib import Path
 
+import scenery
 from harness import Bench, megabytes, print_table
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
-import house  # noqa: E402
+sys.path.append(str(scenery.ROOT / "tests" / "support"))
 from public_levels import LEVELS, public_world  # noqa: E402
 
 POLL_S = 0.003
 RADIUS = "0.4"
 SAMPLES = "10000"
-# Each terrain has its side in metres, and its number of houses.
-TERRAINS = {"small terrain": (200, 8), "large terrain": (1000, 200)}
 
 
 def write_worlds(bench: Bench, data: Path) -> dict[str, Path]:
@@ -27,16 +25,13 @@ def write_worlds(bench: Bench, data: Path) -> dict[str, Path]:
         if (data / "mesh" / name).exists():
             worlds[name] = bench.scratch / f"{name.replace('/', '-')}.json"
             worlds[name].write_text(json.dumps(public_world(data, name)))
-    for name in ["small terrain"] if bench.skips_large_terrain else TERRAINS:
-        worlds[name] = bench.scratch / f"{name}.obj"
-        house.terrain(*TERRAINS[name]).write(worlds[name])
-    return worlds
+    return worlds | {path.stem: path for path in scenery.terrains(bench)}
 
 
 def time_start(bench: Bench, world: Path) -> tuple[float, int]:
     """Returns the wall time in seconds, and the peak memory in bytes."""
     command = [str(bench.build / "server" / "wend"), "check", str(world), "--json"]
-    environment = {**os.environ, "WEND_CACHE": f"{world}.cache"}
+    environment = {**os.environ, "WEND_CACHE": f"{world}.starts"}
     log = bench.scratch / "start.log"
     peak_bytes = 0
     started = time.monotonic()
@@ -64,9 +59,9 @@ def start_row(bench: Bench, world: Path) -> list[str]:
             f"{figures['missing']['share']:.1%}", f"{figures['false']['share']:.2%}"]
 
 
-def print_starts(bench: Bench, data: Path) -> None:
+def starts_section(bench: Bench) -> None:
     rows = []
-    for name, world in write_worlds(bench, data).items():
+    for name, world in write_worlds(bench, scenery.data_folder()).items():
         print(f"bench: mesh start {name}", file=sys.stderr, flush=True)
         try:
             rows.append([name, *start_row(bench, world)])

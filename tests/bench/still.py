@@ -1,38 +1,95 @@
-"""The sections on maps where nothing moves: queries and bakes."""
+"""The sections on grids where nothing moves: queries, threads and bakes."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean
-from typing import Optional
+from statistics import geometric_mean, median
+from typing import Optional, Sequence
 
-from harness import MISSING, Bench, Figures, megabytes, number, print_table
+import peer
+from harness import (MISSING, RADIUS, Bench, Command, Figures, held_megabytes, mean_us, megabytes,
+                     number, print_table)
 
-# A run of Wend's can be over in 2 ms, so one slow moment of the machine would decide its figure.
-TURNS = 5
+# These are in voxels of 0.2 m. Detour also tries one tile for the whole map, which is written as 0.
+TILES = (80, 160, 640)
+VOXELS_A_CELL = 5
 # One tile has 16-bit indices. Above this many polygons Recast works for minutes and then fails.
 SINGLE_TILE_POLYGONS = 50_000
+SINGLE_TILE_VOXELS = 1 << 24
+# A tiling that is within this ratio of the quickest in a trial is timed in full too.
+CLOSE_RATIO = 1.15
+THREAD_MAPS = ("8room_000", "Berlin_0_512", "Paris_0_1024")
+THREAD_SPELLS = 7
 
 
-def fits_one_tile(bench: Bench, level: Path) -> bool:
-    tiled = bench.detour("static", level, tile=64)
-    return tiled is None or tiled["nodes"] <= SINGLE_TILE_POLYGONS
+@dataclass
+class Entrant:
+    """One engine with one setting on one map."""
+
+    # The command of a first pass.
+    command: Command
+    # The figures of its bake, and of its paths.
+    bake: Figures
+    paths: Figures
+    tile: int = 0
 
 
-def exact_detour(bench: Bench, level: Path) -> Optional[Figures]:
-    """Detour with exact walls, in the quicker tiling of those that reach the most goals."""
-    runs: list[Figures] = []
-    for tile in (64, 0) if fits_one_tile(bench, level) else (64,):
-        if run := bench.detour("static", level, tile=tile):
-            runs.append({**run, "tile": tile})
-    runs.sort(key=lambda run: (-run["queries"]["reached"], run["queries"]["mean_us"]))
-    return runs[0] if runs else None
+@dataclass
+class Contest:
+    """A map's entrants and their first passes: Wend, exact walls, weight 1.5 and loose."""
+
+    level: Path
+    entrants: list[Optional[Entrant]]
+    passes: list[Optional[Figures]]
 
 
-def detour_columns(bench: Bench, level: Path) -> list[Optional[Figures]]:
-    """Exact walls, the same with a greedier search, and the usual loose contours."""
-    exact = exact_detour(bench, level)
-    greedy = exact and bench.detour("static", level, tile=exact["tile"], weight=1.5)
-    loose_tile = 0 if fits_one_tile(bench, level) else 32
-    return [exact, greedy, bench.detour("static", level, tile=loose_tile, voxels=1, error=1.3)]
+def wend_entrant(bench: Bench, level: Path, radius: float) -> Optional[Entrant]:
+    settings = {"radius": radius, "cache": bench.cache(level)}
+    bake = bench.bake(level, radius)
+    run = bake and bench.measure("wend", "paths", level, **settings)
+    if not bake or not run:
+        return None
+    return Entrant(bench.command("wend", "static", level, **settings), bake, run["queries"])
+
+
+def detour_entrant(bench: Bench, level: Path, tile: int, weight: float = 1, **mesh: object
+                   ) -> Optional[Entrant]:
+    settings: dict[str, object] = {"tile": tile, "radius": RADIUS, "voxels": VOXELS_A_CELL, **mesh}
+    settings |= {"cache": peer.mesh_file(bench.kept, level, settings), "weight": weight}
+    if not (run := bench.measure("detour", "paths", level, **settings)):
+        return None
+    return Entrant(bench.command("detour", "static", level, **settings), run, run["queries"], tile)
+
+
+def exact_detours(bench: Bench, level: Path) -> list[Entrant]:
+    """Detour with exact walls, in each tiling that reaches the most goals and may be quickest."""
+    tried = [entrant for tile in TILES if (entrant := detour_entrant(bench, level, tile))]
+    if tried and has_few_polygons(tried[-1]) and (
+            tried[-1].bake["area"] * VOXELS_A_CELL ** 2 < SINGLE_TILE_VOXELS):
+        tried += filter(None, [detour_entrant(bench, level, 0)])
+    tried.sort(key=lambda one: (-one.paths["reached"], one.paths["mean_us"]))
+    return [one for one in tried if one.paths["reached"] == tried[0].paths["reached"]
+            and one.paths["mean_us"] <= CLOSE_RATIO * tried[0].paths["mean_us"]]
+
+
+def has_few_polygons(entrant: Entrant) -> bool:
+    return bool(entrant.bake["nodes"] <= SINGLE_TILE_POLYGONS)
+
+
+def hold_contest(bench: Bench, level: Path) -> Contest:
+    exact = exact_detours(bench, level)
+    loose_tile = 0 if not exact or has_few_polygons(exact[0]) else 32
+    groups: list[Sequence[Optional[Entrant]]] = [
+        [wend_entrant(bench, level, RADIUS)], exact,
+        [detour_entrant(bench, level, one.tile, weight=1.5) for one in exact],
+        [detour_entrant(bench, level, loose_tile, radius=0, voxels=1, error=1.3)]]
+    passes = bench.first_passes([one.command for group in groups for one in group if one])
+    contest = Contest(level, [], [])
+    for group in groups:
+        timed = [(one, passes[one.command]) for one in group if one and one.command in passes]
+        timed.sort(key=lambda pair: mean_us(pair[1]))
+        contest.entrants.append(timed[0][0] if timed else None)
+        contest.passes.append(timed[0][1] if timed else None)
+    return contest
 
 
 def excess_length(ours: Figures, theirs: Figures) -> str:
@@ -44,7 +101,7 @@ def excess_length(ours: Figures, theirs: Figures) -> str:
 
 
 def shortest_lengths(level: Path, count: int) -> Optional[list[float]]:
-    """The known optimum of each trip, from PATH.euclid, with -1 for no way."""
+    """The known optimum of each trip at radius 0, from PATH.euclid, with -1 for no way."""
     path = Path(f"{level}.euclid")
     if not path.exists():
         return None
@@ -52,112 +109,135 @@ def shortest_lengths(level: Path, count: int) -> Optional[list[float]]:
     return [lengths[i * len(lengths) // count] for i in range(count)]
 
 
-def count_wrong(level: Path, queries: Figures) -> Optional[int]:
-    shortest = shortest_lengths(level, queries["count"])
-    if shortest is None:
+def is_longer(length: float, other: float) -> bool:
+    return length - other > 0.01 + 0.0002 * abs(other)
+
+
+def count_not_optimal(bench: Bench, level: Path) -> Optional[int]:
+    """Wend's paths at radius 0 that differ from the known optimum."""
+    if not Path(f"{level}.euclid").exists() or not (wend := wend_entrant(bench, level, 0)):
         return None
-    pairs = zip(queries["lengths"], shortest)
-    return sum(1 for found, best in pairs if abs(found - best) > 0.01 + 0.0002 * abs(best))
+    pairs = zip(wend.paths["lengths"], shortest_lengths(level, wend.paths["count"]) or [])
+    return sum(is_longer(found, best) or is_longer(best, found) for found, best in pairs)
 
 
-def query_ratios(runs: dict[str, tuple[Optional[Figures], Optional[Figures]]]) -> dict[str, float]:
-    return {name: detour["queries"]["mean_us"] / wend["queries"]["mean_us"]
-            for name, (wend, detour) in runs.items() if wend and detour}
+def mean_of(ratios: list[float]) -> str:
+    return number(geometric_mean(ratios)) if ratios else MISSING
 
 
-def speed_ups(bench: Bench) -> dict[str, float]:
-    """By map, how many times as fast as Detour with exact walls a query is."""
-    runs = {path.stem: (bench.wend("static", path), exact_detour(bench, path))
-            for path in bench.maps}
-    return query_ratios(runs)
-
-
-def print_speeds(bench: Bench) -> None:
+def print_speeds(contests: list[Contest]) -> None:
     rows = []
     ratios: list[list[float]] = [[], [], []]
-    for level in bench.maps:
-        wend = bench.wend("static", level)
+    for contest in contests:
+        wend, *others = contest.passes
+        rows.append([contest.level.stem])
         if not wend:
-            rows.append([level.stem])
             continue
-        ours = wend["queries"]
-        row = [level.stem, f"{wend['nodes']:,}", number(ours["mean_us"]), number(ours["p99_us"])]
-        columns = detour_columns(bench, level)
-        for run, column in zip(columns, ratios):
+        rows[-1] += [megabytes(wend["memory_bytes"]), number(mean_us(wend)),
+                     number(wend["first_pass"]["p99_us"])]
+        for run, column in zip(others, ratios):
             if run:
-                column.append(run["queries"]["mean_us"] / ours["mean_us"])
-            row += [number(run["queries"]["mean_us"]), number(column[-1])] if run else [MISSING] * 2
-        rows.append(row)
+                column.append(mean_us(run) / mean_us(wend))
+            rows[-1] += [number(mean_us(run)), number(column[-1])] if run else [MISSING] * 2
     means = ["Geometric mean", "", "", ""]
     for column in ratios:
-        means += ["", number(geometric_mean(column)) if column else MISSING]
+        means += ["", mean_of(column)]
     print_table(
         "Static queries",
-        "Mean microseconds a query, waypoints included, at radius 0. Each Detour column is\n"
-        "followed by how many times faster Wend is.",
-        ["Map", "Corners", "Wend", "p99", "Exact walls", "Times", "Weight 1.5", "Times"]
+        f"Mean microseconds a query at radius {RADIUS}, each trip asked once. Each Detour column\n"
+        "is followed by how many times as fast Wend is.",
+        ["Map", "Wend MB", "Wend", "p99", "Exact walls", "Times", "Weight 1.5", "Times"]
         + ["Loose", "Times"],
         rows + [means],
     )
 
 
-def print_quality(bench: Bench) -> None:
-    rows = []
-    for level in bench.maps:
-        if not (wend := bench.wend("static", level)):
-            continue
-        ours = wend["queries"]
-        wrong = count_wrong(level, ours)
-        shown = MISSING if wrong is None else str(wrong)
-        row = [level.stem, f"{ours['reached']} / {ours['clipping']}", shown]
-        for run in detour_columns(bench, level):
-            if run:
-                theirs = run["queries"]
-                row += [f"{theirs['reached']} / {theirs['clipping']}", excess_length(ours, theirs)]
-            else:
-                row += [MISSING] * 2
-        rows.append(row)
+def quality_row(bench: Bench, contest: Contest) -> list[str]:
+    wend, exact, greedy, loose = contest.entrants
+    if not wend or not exact:
+        return []
+    pairs = list(zip(wend.paths["lengths"], exact.paths["lengths"]))
+    disputed = sum((ours < 0) != (theirs < 0) for ours, theirs in pairs)
+    longer = sum(theirs >= 0 and is_longer(ours, theirs) for ours, theirs in pairs)
+    wrong = count_not_optimal(bench, contest.level)
+    if wrong or wend.paths["clipping"]:
+        bench.failures.append(f"wend paths {contest.level.stem}: not optimal, or into a wall")
+    return [f"{wend.paths['reached']} / {exact.paths['reached']}", str(disputed),
+            MISSING if wrong is None else str(wrong), str(longer),
+            *(excess_length(wend.paths, other.paths) if other else MISSING
+              for other in (exact, greedy)),
+            " / ".join(str(entrant.paths["clipping"]) if entrant else MISSING
+                       for entrant in (wend, exact, loose))]
+
+
+def print_quality(bench: Bench, contests: list[Contest]) -> None:
     print_table(
         "Path quality",
-        "Goals reached / paths that go over 1 cm into a wall, and Detour's length against Wend's.\n"
-        "Not optimal counts Wend's paths that miss the known optimum by over 1 cm + 0.02%.",
-        ["Map", "Wend", "Not optimal", "Exact walls", "Length", "Weight 1.5", "Length"]
-        + ["Loose", "Length"],
-        rows,
+        "Goals are those that Wend / exact walls reach, and a disputed one is reached by only\n"
+        "one. Not optimal counts Wend's paths at radius 0 that miss the known optimum, and Longer\n"
+        "its paths that are longer than Detour's. Clipping is for Wend / exact walls / loose.",
+        ["Map", "Goals", "Disputed", "Not optimal", "Longer", "Exact walls' length",
+         "Weight 1.5's length", "Clipping"],
+        [[contest.level.stem, *quality_row(bench, contest)] for contest in contests],
     )
 
 
-def print_costs(bench: Bench) -> None:
+def print_memory(contests: list[Contest]) -> None:
     rows = []
-    for level in bench.maps:
-        exact, _, loose = detour_columns(bench, level)
-        row = [level.stem]
-        for run in (bench.bake(level), exact, loose):
-            row.append(number(run["bake_cpu_ms"]) if run else MISSING)
-            row.append(megabytes(run["memory_bytes"]) if run else MISSING)
-        rows.append(row + ([str(exact["tile"] or "one")] if exact else []))
+    ratios = []
+    for contest in contests:
+        (wend, exact, *_), (ours, theirs, _, loose) = contest.entrants, contest.passes
+        rows.append([contest.level.stem])
+        if not (wend and exact and ours and theirs):
+            continue
+        ratios.append(ours["memory_bytes"] / theirs["memory_bytes"])
+        rows[-1] += [megabytes(ours["memory_bytes"]), held_megabytes(ours, ours["memory_bytes"]),
+                     megabytes(theirs["memory_bytes"]), megabytes(theirs["held_bytes"]),
+                     number(ratios[-1]), megabytes(loose["memory_bytes"]) if loose else MISSING,
+                     number(wend.bake["bake_cpu_ms"]), number(exact.bake["bake_cpu_ms"]),
+                     str(exact.tile // VOXELS_A_CELL or "one")]
     print_table(
-        "What the speed costs",
-        "Milliseconds of CPU time to bake, on all threads together, and megabytes kept.",
-        ["Map", "Wend", "MB", "Exact walls", "MB", "Loose", "MB", "Exact tile"],
-        rows,
+        "Bakes and memory",
+        "Megabytes that an engine counts, and by which its process grew. Bakes are CPU time.",
+        ["Map", "Wend MB", "Held", "Exact walls MB", "Held", "Times", "Loose MB", "Wend bake ms",
+         "Detour bake ms", "Tile, m"],
+        rows + [["Geometric mean", *[""] * 4, mean_of(ratios), *[""] * 4]],
     )
 
 
 def static_section(bench: Bench) -> None:
-    for level in bench.maps:
-        bench.wend("static", level)
-        detour_columns(bench, level)
-    bench.keep_medians("static", TURNS)
-    print_speeds(bench)
-    print_quality(bench)
-    print_costs(bench)
+    contests = [hold_contest(bench, level) for level in bench.maps]
+    print_speeds(contests)
+    print_quality(bench, contests)
+    print_memory(contests)
+
+
+def thread_cells(bench: Bench, entrant: Optional[Entrant]) -> list[str]:
+    if not entrant:
+        return [MISSING] * 3
+    program, _, *words = entrant.command
+    if not (run := bench.run((program, "threads", *words, f"passes={THREAD_SPELLS}"))):
+        return [MISSING] * 3
+    rates = [f"{median(column):,.0f}" for column in zip(*run["spells"])]
+    return [*rates, number(median(two / one for one, two in run["spells"]))]
+
+
+def threads_section(bench: Bench) -> None:
+    levels = [level for level in bench.maps if level.stem in THREAD_MAPS] or bench.maps[:1]
+    print_table(
+        "Queries from two threads",
+        f"Random trips answered in a second of wall time, on one bake at radius {RADIUS}.",
+        ["Map", "Wend, one thread", "Two", "Times", "Detour, one thread", "Two", "Times"],
+        [[level.stem, *thread_cells(bench, wend_entrant(bench, level, RADIUS)),
+          *thread_cells(bench, next(iter(exact_detours(bench, level)), None))]
+         for level in levels],
+    )
 
 
 def bake_cells(bench: Bench, level: Path, radius: float) -> list[str]:
     if not (run := bench.bake(level, radius)):
         return [MISSING] * 3
-    restart = bench.restart(level, radius)
+    restart = bench.measure("wend", "paths", level, radius=radius, cache=bench.cache(level))
     return [
         number(run["bake_ms"] / 1e3),
         megabytes(run["peak_bytes"]),
@@ -168,12 +248,12 @@ def bake_cells(bench: Bench, level: Path, radius: float) -> list[str]:
 def bake_section(bench: Bench) -> None:
     rows = []
     for level in bench.maps:
-        pairs = zip(bake_cells(bench, level, 0), bake_cells(bench, level, 0.4))
+        pairs = zip(bake_cells(bench, level, 0), bake_cells(bench, level, RADIUS))
         rows.append([level.stem] + [" / ".join(pair) for pair in pairs])
     print_table(
         "Bakes",
-        "At radius 0 / 0.4, on all cores, writing the cache included. Peak is the whole process's\n"
-        "resident memory.",
+        f"At radius 0 / {RADIUS}, on all cores, writing the cache included. Peak is the whole\n"
+        "process's resident memory.",
         ["Map", "Seconds", "Peak MB", "Seconds from the cache"],
         rows,
     )

@@ -1,9 +1,10 @@
 #include "workloads.h"
 
+#include "measure.h"
 #include "shared/base/random.h"
 
+#include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 enum {
     CLOCK_SAMPLES = 1001,
@@ -25,47 +26,29 @@ struct outcome {
 
 typedef ARRAY(struct outcome) outcome_array;
 
-static double now_us(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
-
-static int compare_times(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-// The clock is a system call, which matters beside a query of a few microseconds.
+// Returns the thread's CPU time since `start_us`, less what reading that clock costs.
 static double elapsed_us(double start_us)
 {
-    static double clock_us = -1;
-    double end_us = now_us();
-    if (clock_us < 0) {
-        double samples[CLOCK_SAMPLES];
-        for (size_t i = 0; i < CLOCK_SAMPLES; i++) {
-            double before_us = now_us();
-            samples[i] = now_us() - before_us;
-        }
-        qsort(samples, CLOCK_SAMPLES, sizeof *samples, compare_times);
-        clock_us = samples[CLOCK_SAMPLES / 2];
+    static double clock_us = INFINITY;
+    double end_us = measure_thread_us();
+    for (size_t i = isinf(clock_us) ? 0 : CLOCK_SAMPLES; i < CLOCK_SAMPLES; i++) {
+        double before_us = measure_thread_us();
+        clock_us = fmin(clock_us, measure_thread_us() - before_us);
     }
     return fmax(0, end_us - start_us - clock_us);
 }
 
 static struct outcome ask(const struct workload *work, struct trip trip, bool inspect)
 {
-    double start_us = now_us();
+    double start_us = measure_thread_us();
     struct outcome outcome = {.reached = engine_query(work->engine, trip.from, trip.to)};
     outcome.us = elapsed_us(start_us);
     for (size_t i = 1; inspect && i < engine_waypoint_count(work->engine); i++) {
         struct engine_point from = engine_waypoint(work->engine, i - 1);
         struct engine_point to = engine_waypoint(work->engine, i);
         outcome.length_m += hypot(to.x - from.x, to.z - from.z);
-        outcome.clips = outcome.clips || level_clips(work->level, from, to);
+        outcome.clips =
+            outcome.clips || level_clips(work->level, (struct trip){from, to}, work->radius_m);
     }
     return outcome;
 }
@@ -87,11 +70,10 @@ static void print_outcomes(const char *name, outcome_array *outcomes)
         reached += outcome.reached;
         clipping += outcome.clips;
     }
-    qsort(times, count, sizeof *times, compare_times);
-    printf("],\"count\":%zu,\"reached\":%zu,\"clipping\":%zu,\"mean_us\":%.3f,\"median_us\":%.3f,"
-           "\"p99_us\":%.3f}",
-           count, reached, clipping, count > 0 ? total_us / (double)count : 0, times[count / 2],
-           times[count * 99 / 100]);
+    printf("],\"reached\":%zu,\"clipping\":%zu,\"mean_us\":%.3f,", reached, clipping,
+           count > 0 ? total_us / (double)count : 0);
+    measure_print_spread(times, count);
+    printf("}");
     free(times);
     ARRAY_FREE(*outcomes);
 }
@@ -116,9 +98,52 @@ static void time_trips(const struct workload *work, const char *name, const trip
     print_outcomes(name, &outcomes);
 }
 
+static void ask_in_turn(void *context, size_t index)
+{
+    const struct workload *work = context;
+    const struct level *level = work->level;
+    struct trip trip = index < level->warm_up.count
+                           ? level->warm_up.items[index]
+                           : level->trips.items[index - level->warm_up.count];
+    engine_query(work->engine, trip.from, trip.to);
+}
+
 void workload_static(const struct workload *work)
 {
-    time_trips(work, "queries", &work->level->trips, NULL);
+    struct workload context = *work;
+    printf(",");
+    measure_first_pass(ask_in_turn, &context, work->level->warm_up.count, work->level->trips.count);
+    printf(",\"held_bytes\":%" PRId64, measure_resident_bytes() - work->resident_bytes);
+}
+
+void workload_paths(const struct workload *work)
+{
+    outcome_array outcomes = {0};
+    for (size_t i = 0; i < work->level->trips.count; i++) {
+        ARRAY_PUSH(outcomes, ask(work, work->level->trips.items[i], true));
+    }
+    print_outcomes("queries", &outcomes);
+}
+
+void workload_clutter(const struct workload *work)
+{
+    const struct level *level = work->level;
+    uint64_t random = 3;
+    struct engine_box *boxes = memory_alloc((size_t)work->boxes, sizeof *boxes);
+    for (int32_t id = 0; id < work->boxes; id++) {
+        boxes[id].id = (uint32_t)id;
+        boxes[id].x_mm = (int32_t)random_between(&random, 0, level->map.columns * INT64_C(1000));
+        boxes[id].z_mm = (int32_t)random_between(&random, 0, level->map.rows * INT64_C(1000));
+        boxes[id].yaw_mdeg = (int32_t)random_between(&random, 0, FULL_TURN_MDEG - 1);
+    }
+    double start_us = measure_thread_us();
+    engine_put(work->engine, boxes, (size_t)work->boxes);
+    printf(",\"put_ms\":%.3f", elapsed_us(start_us) / 1e3);
+    for (size_t i = 0; i < level->warm_up.count; i++) {
+        ask(work, level->warm_up.items[i], false);
+    }
+    workload_paths(work);
+    free(boxes);
 }
 
 static struct engine_box box_at(int32_t id, struct engine_point at, int32_t yaw_mdeg)
@@ -159,7 +184,7 @@ void workload_boxes(const struct workload *work)
             moved[i] = boxes[next];
             next = (next + 1) % work->boxes;
         }
-        double start_us = now_us();
+        double start_us = measure_thread_us();
         engine_put(work->engine, moved, (size_t)work->moves);
         moving_us += elapsed_us(start_us);
         for (int32_t i = 0; i < work->queries; i++) {
