@@ -13,7 +13,8 @@ from typing import Optional
 
 HERE = Path(__file__).resolve().parent
 # Each library, and those that it calls.
-LIBRARIES = {"Recast": [], "Detour": [], "DetourTileCache": ["Detour"], "DetourCrowd": ["Detour"]}
+LIBRARIES: dict[str, list[str]] = {
+    "Recast": [], "Detour": [], "DetourTileCache": ["Detour"], "DetourCrowd": ["Detour"]}
 # A change to one of these files may change a mesh.
 BUILDERS = ["detour_mesh.cpp", "detour_tiles.cpp", "mesh_detour.cpp", "mesh_areas.c"]
 
@@ -35,10 +36,10 @@ def compile_library(name: str, source: Path, flags: list[str], folder: Path) -> 
     files = sorted(str(path) for path in source.glob(f"{name}/Source/*.cpp"))
     unit = "".join(f'#include "{file}"\n' for file in files)
     # Recast's files reuse the names of their static functions, so they are compiled apart.
-    inputs: list[str] = files if name == "Recast" else ["-xc++", "-"]
+    inputs = files if name == "Recast" else ["-xc++", "-"]
     includes = [f"-I{source / part / 'Include'}" for part in [name, *LIBRARIES[name]]]
     soname = f"lib{name}.so.1"
-    compiler: list[str] = shlex.split(os.environ.get("CXX", "c++"))
+    compiler = shlex.split(os.environ.get("CXX", "c++"))
     subprocess.run([*compiler, *flags, "-DNDEBUG", "-w", "-fPIC",
                     "-shared", f"-Wl,-Bsymbolic,-soname,{soname}", *includes, *inputs,
                     "-o", str(folder / soname)], input=unit, text=True, check=True)
