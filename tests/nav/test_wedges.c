@@ -57,7 +57,7 @@ static int64_t route_cost(struct router *router, const struct waypoint ends[2])
     return cost;
 }
 
-// Returns how many of the trips the wedges served.
+// Returns how many of the trips started in a cell with a table.
 static int compare_with_sweeps(struct corner_bake *bake, uint64_t seed)
 {
     struct corner_bake bare = *bake;
@@ -76,8 +76,8 @@ static int compare_with_sweeps(struct corner_bake *bake, uint64_t seed)
         if (llabs(route_cost(&router, ends) - route_cost(&sweeper, ends)) > ROUNDING_COST) {
             fail_msg("cave %d, radius %d mm, trip %d", (int)seed, bake->radius_mm, trip);
         }
-        int64_t cost = cost_between(waypoint_xz(ends), waypoint_xz(ends + 1));
-        served += wedges_serve(&bake->wedges, cost / COST_PER_MM);
+        served +=
+            bake->wedges.first.count > 0 && wedges_have_table(&bake->wedges, ends->place.cell);
     }
     router_finish(&router);
     router_finish(&sweeper);
@@ -104,7 +104,16 @@ static size_t count_short(const struct wedges *wedges, int32_t trip_mm)
 {
     size_t count = 0;
     for (size_t i = 0; i < wedges->items.count; i++) {
-        count += wedges->items.items[i].trip_mm < trip_mm;
+        count += wedges->items.items[i].trip_class < wedge_trip_class(trip_mm);
+    }
+    return count;
+}
+
+static size_t count_nooks(const struct wedges *wedges)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < wedges->items.count; i++) {
+        count += wedges->items.items[i].is_in_nook;
     }
     return count;
 }
@@ -112,6 +121,7 @@ static size_t count_short(const struct wedges *wedges, int32_t trip_mm)
 static void check_all_wedges(struct corner_bake *bake, uint64_t seed)
 {
     assert_true(count_short(&bake->wedges, SIDE * 1000 / 3) > bake->wedges.items.count / 10);
+    assert_true(count_nooks(&bake->wedges) > 0);
     assert_int_equal(compare_with_sweeps(bake, seed), TRIPS);
 }
 
@@ -120,10 +130,10 @@ static void check_fewer_wedges(struct corner_bake *bake, uint64_t seed)
     struct graph_source source = {&bake->navmesh, &bake->portals, &bake->links, &bake->entrances};
     struct baking_options options = {0};
     struct workers workers = workers_for(&options);
-    size_t limit = bake->wedges.items.count * 9 / 10;
+    size_t limit = BYTES_OF(bake->wedges.items) / 2;
     wedges_finish(&bake->wedges);
     wedges_build(&bake->wedges, &source, &bake->graph, &bake->labels, limit, &workers);
-    assert_in_range(bake->wedges.items.count, 1, limit);
+    assert_in_range(BYTES_OF(bake->wedges.items), 1, limit);
     assert_in_range(compare_with_sweeps(bake, seed), TRIPS / 4, TRIPS - 1);
 
     wedges_finish(&bake->wedges);
@@ -137,7 +147,7 @@ static void routes_are_as_short_as_with_every_corner(void **state)
     for_each_cave(check_all_wedges);
 }
 
-static void a_level_with_too_many_wedges_keeps_those_for_long_trips(void **state)
+static void a_level_with_too_many_wedges_keeps_those_of_the_largest_cells(void **state)
 {
     (void)state;
     for_each_cave(check_fewer_wedges);
@@ -147,7 +157,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(routes_are_as_short_as_with_every_corner),
-        cmocka_unit_test(a_level_with_too_many_wedges_keeps_those_for_long_trips),
+        cmocka_unit_test(a_level_with_too_many_wedges_keeps_those_of_the_largest_cells),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 #include "nav/corners/cache.h"
 
-static const char FORMAT[] = "corner graph 9";
+static const char FORMAT[] = "corner graph 20";
 
 struct cache_key corner_cache_key(const struct corner_bake *bake, const char *format)
 {
@@ -27,8 +27,9 @@ void corner_cache_code(struct cache_stream *stream, struct graph *graph, struct 
     CACHE_ARRAY(stream, labels->nodes);
     CACHE_ARRAY(stream, labels->fans);
     CACHE_ARRAY(stream, labels->entries);
-    CACHE_ARRAY(stream, labels->hub_path_starts);
-    CACHE_ARRAY(stream, labels->hub_paths);
+    CACHE_ARRAY(stream, labels->onward);
+    CACHE_ARRAY(stream, labels->shortcuts);
+    cache_bytes(stream, &labels->format, sizeof labels->format);
     CACHE_ARRAY(stream, *landmarks);
 }
 
@@ -38,7 +39,7 @@ static void code_graph(struct cache_stream *stream, void *subject)
     corner_cache_code(stream, &bake->graph, &bake->labels, &bake->landmarks);
     CACHE_ARRAY(stream, bake->wedges.first);
     CACHE_ARRAY(stream, bake->wedges.items);
-    cache_bytes(stream, &bake->wedges.least_trip_mm, sizeof bake->wedges.least_trip_mm);
+    CACHE_ARRAY(stream, bake->wedges.points);
 }
 
 bool corner_cache_load(struct corner_bake *bake, const char *directory)

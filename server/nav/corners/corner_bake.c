@@ -4,6 +4,11 @@
 #include "nav/navmesh/prices.h"
 #include "world/disjoint_sets.h"
 
+enum {
+    BAKE_BYTE_BUDGET = 31 * 1000 * 1000,
+    LEAST_WEDGE_SHARE = 16,
+};
+
 // Numbers the sets in the order of their roots.
 static uint32_t *number_sets(const uint32_t *parents, size_t count, size_t *set_count)
 {
@@ -89,6 +94,13 @@ static void set_prices(struct corner_bake *bake)
     cost_field_finish(&field);
 }
 
+// A bake that is too large already still gets wedges for its most open ground.
+static size_t room_for_wedges(const struct corner_bake *bake)
+{
+    int64_t used = (int64_t)corner_bake_memory_bytes(bake);
+    return (size_t)max_i64(BAKE_BYTE_BUDGET - used, used / LEAST_WEDGE_SHARE);
+}
+
 static bool build_graph(struct corner_bake *bake, const struct workers *workers,
                         struct error *error)
 {
@@ -104,7 +116,8 @@ static bool build_graph(struct corner_bake *bake, const struct workers *workers,
     if (!corner_bake_is_labelled(bake)) {
         landmarks_build(&bake->landmarks, &bake->graph, workers);
     } else if (!bake->navmesh.prices) {
-        wedges_build(&bake->wedges, &source, &bake->graph, &bake->labels, WEDGE_LIMIT, workers);
+        wedges_build(&bake->wedges, &source, &bake->graph, &bake->labels, room_for_wedges(bake),
+                     workers);
     }
     graph_drop_costs(&bake->graph);
     return true;
@@ -170,8 +183,8 @@ size_t routing_memory_bytes(const struct graph *graph, const struct labels *labe
                             const landmark_table *landmarks)
 {
     return graph_memory_bytes(graph) + BYTES_OF(labels->nodes) + BYTES_OF(labels->fans) +
-           BYTES_OF(labels->entries) + BYTES_OF(labels->hub_path_starts) +
-           BYTES_OF(labels->hub_paths) + BYTES_OF(*landmarks);
+           BYTES_OF(labels->entries) + BYTES_OF(labels->onward) + BYTES_OF(labels->shortcuts) +
+           BYTES_OF(*landmarks);
 }
 
 size_t corner_bake_memory_bytes(const struct corner_bake *bake)
@@ -180,5 +193,6 @@ size_t corner_bake_memory_bytes(const struct corner_bake *bake)
            BYTES_OF(bake->portals.nodes) + BYTES_OF(bake->links.nodes) +
            BYTES_OF(bake->links.items) +
            routing_memory_bytes(&bake->graph, &bake->labels, &bake->landmarks) +
-           BYTES_OF(bake->wedges.first) + BYTES_OF(bake->wedges.items);
+           BYTES_OF(bake->wedges.first) + BYTES_OF(bake->wedges.items) +
+           BYTES_OF(bake->wedges.points);
 }

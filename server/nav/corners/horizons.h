@@ -7,7 +7,7 @@
 // trip can leave all those corners out.
 #pragma once
 
-#include "nav/corners/graph.h"
+#include "nav/corners/labels.h"
 
 // The horizon of a way that can go on round an island, or that comes to a link.
 #define HORIZON_OPEN ((struct bounds){{INT32_MIN, INT32_MIN}, {INT32_MAX, INT32_MAX}})
@@ -17,13 +17,6 @@ struct horizons {
     const struct graph *graph;
     // The horizon of each slot. It may be too large, but is never too small.
     struct bounds *bounds;
-};
-
-// Describes how a path reaches a node: its heading, and the side on which the solid lies.
-struct approach {
-    uint32_t node;
-    struct point2 heading;
-    enum side solid;
 };
 
 void horizons_init(struct horizons *horizons, const struct graph *graph);

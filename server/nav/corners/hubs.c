@@ -2,16 +2,11 @@
 
 #include "shared/base/random.h"
 
-#include <string.h>
-
 enum {
-    TREE_LIMIT = 256,
-    TREES_PER_ROUND = 16,
-    // The order is fitted to the sample. On large maps, other nodes need at least this many times
-    // as many hubs as its roots do.
-    SAMPLE_BIAS = 3,
-    // The trees of a large graph are fewer, so that together they have about this many nodes.
-    TREE_NODE_BUDGET = 4 * 1000 * 1000,
+    // A sample has too little to say once this many times fewer of its paths are left.
+    SAMPLE_DECAY = 4,
+    // A node is taken to lie in this many more trees than it does, since a few may mislead.
+    PRIOR_TREES = 2,
 };
 
 // A tree's nodes lie in preorder, so that each subtree is one run of slots.
@@ -23,141 +18,151 @@ struct hub_slot {
     uint32_t paths;
 };
 
-struct hub_sample {
-    const struct graph *graph;
-    size_t tree_count;
-    size_t round_start;
-    // The slots of all the trees, one tree after another.
-    struct hub_slot *slots;
-    // For each tree and node, its slot in that tree, or NO_NODE.
-    uint32_t *positions;
-    // For each node, its paths in all the trees.
-    int64_t *scores;
-    struct graph_tree trees[WORKER_LIMIT];
+// What is left of the sample at one node.
+struct hub_tally {
+    // A tree's paths do not count for its root, which lies on them only by being drawn.
+    int64_t paths;
+    uint32_t trees;
+    // The node's slots are listed from here up to the next node's.
+    uint32_t first;
 };
 
-static void lay_out(const struct graph_tree *tree, size_t node_count, struct hub_slot *slots,
-                    uint32_t *positions)
+struct hub_choice {
+    const struct graph *graph;
+    struct hub_slot *slots;
+    struct hub_tally *tallies;
+    uint32_t *slots_by_node;
+    size_t paths_left;
+};
+
+void hub_sample_add(struct hub_sample *sample, const node_tree *tree)
 {
-    uint32_t *sizes = memory_alloc(node_count, sizeof *sizes);
-    for (size_t i = tree->order.count; i-- > 0;) {
-        uint32_t node = tree->order.items[i];
-        sizes[node]++;
-        if (i > 0) {
-            sizes[tree->parents[node]] += sizes[node];
-        }
+    uint32_t *sizes = memory_alloc(tree->count, sizeof *sizes);
+    uint32_t *positions = memory_alloc(tree->count, sizeof *positions);
+    for (size_t i = tree->count; i-- > 1;) {
+        sizes[tree->items[i].parent] += ++sizes[i];
     }
-    memset(positions, 0xFF, node_count * sizeof *positions);
+    sizes[0]++;
+    ARRAY_RESERVE(sample->slots, sample->slots.count + tree->count);
+    struct hub_slot *slots = sample->slots.items;
     // A slot's `end` grows to its full value as its children are placed.
-    for (size_t i = 0; i < tree->order.count; i++) {
-        uint32_t node = tree->order.items[i];
-        uint32_t parent = i > 0 ? positions[tree->parents[node]] : NO_NODE;
-        uint32_t position = i > 0 ? slots[parent].end : 0;
+    for (size_t i = 0; i < tree->count; i++) {
+        uint32_t parent = i > 0 ? positions[tree->items[i].parent] : NO_NODE;
+        uint32_t position = i > 0 ? slots[parent].end : (uint32_t)sample->slots.count;
         if (i > 0) {
-            slots[parent].end += sizes[node];
+            slots[parent].end += sizes[i];
         }
-        positions[node] = position;
-        slots[position] = (struct hub_slot){node, parent, position + 1, sizes[node]};
+        positions[i] = position;
+        slots[position] = (struct hub_slot){tree->items[i].node, parent, position + 1, sizes[i]};
     }
+    sample->slots.count += tree->count;
+    sample->tree_count++;
     free(sizes);
+    free(positions);
 }
 
-static void grow_tree(void *context, size_t worker, size_t index)
+static void take_paths(struct hub_choice *choice, struct hub_slot *slot, uint32_t paths)
 {
-    struct hub_sample *sample = context;
-    size_t count = sample->graph->node_count;
-    size_t number = sample->round_start + index;
-    uint64_t seed = number;
-    // One root from each stretch of the nodes spreads them over the map.
-    size_t root = (number * count + random_next(&seed) % count) / sample->tree_count;
-    struct graph_tree tree = sample->trees[worker];
-    graph_tree_grow(&tree, sample->graph, (uint32_t)root);
-    lay_out(&tree, count, sample->slots + number * count, sample->positions + number * count);
-    sample->trees[worker] = tree;
+    slot->paths -= paths;
+    choice->tallies[slot->node].paths -= slot->parent != NO_NODE ? paths : 0;
+    choice->tallies[slot->node].trees -= slot->paths == 0;
 }
 
-static void take_sample(struct hub_sample *sample, const struct workers *workers)
+static void strike_out(struct hub_choice *choice, uint32_t top)
 {
-    size_t count = sample->graph->node_count;
-    sample->slots = memory_alloc(sample->tree_count * count, sizeof *sample->slots);
-    sample->positions = memory_alloc(sample->tree_count * count, sizeof *sample->positions);
-    sample->scores = memory_alloc(count, sizeof *sample->scores);
-    for (size_t start = 0; start < sample->tree_count; start += TREES_PER_ROUND) {
-        workers_report(workers, "ranking hubs", start, sample->tree_count);
-        sample->round_start = start;
-        size_t size = (size_t)min_i64((int64_t)(sample->tree_count - start), TREES_PER_ROUND);
-        workers_run(workers, size, grow_tree, sample);
-    }
-    for (size_t i = 0; i < sample->tree_count * count; i++) {
-        sample->scores[sample->slots[i].node] += sample->slots[i].paths;
-    }
-    for (size_t i = 0; i < workers->count; i++) {
-        graph_tree_finish(&sample->trees[i]);
-    }
-}
-
-static void strike_out(struct hub_sample *sample, struct hub_slot *slots, uint32_t top)
-{
+    struct hub_slot *slots = choice->slots;
     uint32_t paths = slots[top].paths;
+    choice->paths_left -= paths;
     for (uint32_t i = slots[top].parent; i != NO_NODE; i = slots[i].parent) {
-        slots[i].paths -= paths;
-        sample->scores[slots[i].node] -= paths;
+        take_paths(choice, &slots[i], paths);
     }
     for (uint32_t i = top; i < slots[top].end;) {
-        struct hub_slot *slot = &slots[i];
-        i = slot->paths == 0 ? slot->end : i + 1;
-        sample->scores[slot->node] -= slot->paths;
-        slot->paths = 0;
+        if (slots[i].paths == 0) {
+            i = slots[i].end;
+        } else {
+            take_paths(choice, &slots[i], slots[i].paths);
+            i++;
+        }
+    }
+}
+
+static void count_paths(struct hub_choice *choice, size_t slot_count)
+{
+    struct hub_tally *tallies = choice->tallies;
+    for (size_t i = 0; i < slot_count; i++) {
+        const struct hub_slot *slot = &choice->slots[i];
+        tallies[slot->node].paths += slot->parent != NO_NODE ? slot->paths : 0;
+        tallies[slot->node].trees++;
+    }
+    uint32_t end = 0;
+    for (size_t node = 0; node <= choice->graph->node_count; node++) {
+        end += tallies[node].trees;
+        tallies[node].first = end;
+    }
+    for (uint32_t i = 0; i < slot_count; i++) {
+        choice->slots_by_node[--tallies[choice->slots[i].node].first] = i;
     }
 }
 
 // Returns a node's heap key, where lower is better. The number of edges breaks ties.
-static int64_t key_of(const struct hub_sample *sample, uint32_t node)
+static int64_t key_of(const struct hub_choice *choice, uint32_t node)
 {
-    const struct graph_node *item = &sample->graph->nodes.items[node];
+    const struct graph_node *item = &choice->graph->nodes.items[node];
+    const struct hub_tally *tally = &choice->tallies[node];
     uint64_t seed = node;
+    int64_t merit = (tally->paths << 12) / (tally->trees + PRIOR_TREES);
     int64_t degree = min_i64(item[1].first - item->first, UINT16_MAX);
     int64_t scatter = (int64_t)(random_next(&seed) & UINT8_MAX);
-    return -(sample->scores[node] << 24 | degree << 8 | scatter);
+    return -(merit << 24 | degree << 8 | scatter);
 }
 
-uint32_t *hubs_order(const struct graph *graph, const struct workers *workers, size_t *forecast)
+// Takes the best candidate off the heap, once its key is current.
+static uint32_t take_best(const struct hub_choice *choice, min_heap *heap)
 {
-    size_t count = graph->node_count;
-    int64_t affordable = TREE_NODE_BUDGET / max_i64(1, (int64_t)count);
-    struct hub_sample sample = {
-        .graph = graph,
-        .tree_count = (size_t)min_i64(min_i64(TREE_LIMIT, (int64_t)count), affordable),
-    };
-    take_sample(&sample, workers);
-
-    size_t hubs_met = 0;
-    min_heap heap = {0};
-    for (uint32_t node = 0; node < count; node++) {
-        heap_push(&heap, (struct heap_item){key_of(&sample, node), node, 0});
+    struct heap_item item = heap_pop(heap);
+    while (item.key < key_of(choice, item.id)) {
+        heap_push(heap, (struct heap_item){key_of(choice, item.id), item.id, 0});
+        item = heap_pop(heap);
     }
-    uint32_t *order = memory_alloc(count, sizeof *order);
-    for (size_t rank = 0; rank < count;) {
-        // Scores only fall, so an item whose key is still current is the best one left.
-        struct heap_item item = heap_pop(&heap);
-        if (item.key != key_of(&sample, item.id)) {
-            heap_push(&heap, (struct heap_item){key_of(&sample, item.id), item.id, 0});
-            continue;
+    return item.id;
+}
+
+size_t hubs_choose(struct hub_sample *sample, const struct graph *graph,
+                   const index_array *candidates, index_array *order)
+{
+    size_t slot_count = sample->slots.count;
+    struct hub_choice choice = {
+        .graph = graph,
+        .slots = sample->slots.items,
+        .tallies = memory_alloc(graph->node_count + 1, sizeof *choice.tallies),
+        .slots_by_node = memory_alloc(slot_count, sizeof *choice.slots_by_node),
+        .paths_left = slot_count,
+    };
+    count_paths(&choice, slot_count);
+    min_heap heap = {0};
+    for (size_t i = 0; i < candidates->count; i++) {
+        uint32_t node = candidates->items[i];
+        heap_push(&heap, (struct heap_item){key_of(&choice, node), node, 0});
+    }
+    size_t least_left = sample->tree_count == candidates->count ? 0 : slot_count / SAMPLE_DECAY;
+    size_t hubs_met = 0;
+    while (choice.paths_left > 0) {
+        uint32_t hub = take_best(&choice, &heap);
+        if (choice.paths_left > least_left) {
+            ARRAY_PUSH(*order, hub);
         }
-        order[rank++] = item.id;
-        for (size_t tree = 0; tree < sample.tree_count && sample.scores[item.id] > 0; tree++) {
-            uint32_t position = sample.positions[tree * count + item.id];
-            struct hub_slot *slots = sample.slots + tree * count;
-            if (position != NO_NODE && slots[position].paths > 0) {
-                strike_out(&sample, slots, position);
-                hubs_met++;
+        hubs_met += choice.tallies[hub].trees;
+        for (uint32_t i = choice.tallies[hub].first; i < choice.tallies[hub + 1].first; i++) {
+            if (choice.slots[choice.slots_by_node[i]].paths > 0) {
+                strike_out(&choice, choice.slots_by_node[i]);
             }
         }
     }
-    *forecast = sample.tree_count > 0 ? SAMPLE_BIAS * hubs_met * count / sample.tree_count : 0;
+    size_t forecast = hubs_met * candidates->count / sample->tree_count;
     ARRAY_FREE(heap);
-    free(sample.slots);
-    free(sample.positions);
-    free(sample.scores);
-    return order;
+    free(choice.tallies);
+    free(choice.slots_by_node);
+    ARRAY_FREE(sample->slots);
+    sample->tree_count = 0;
+    return forecast;
 }

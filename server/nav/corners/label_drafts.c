@@ -1,23 +1,22 @@
 #include "nav/corners/label_drafts.h"
 
+#include "nav/corners/hubs.h"
+#include "shared/base/random.h"
+
 #include <string.h>
 
 enum {
     BATCH_LIMIT = 512,
     // A batch has this many times fewer hubs than all the batches before it.
     BATCH_SHARE = 16,
+    // A sample's trees together hold each candidate about this many times. A small graph can afford
+    // more, and a very large one only the limit.
+    SAMPLE_DEPTH = 16,
+    SAMPLE_LEAST_NODES = 100 * 1000,
+    SAMPLE_NODE_LIMIT = 2 * 1000 * 1000,
+    // The order is fitted to the sample, so other nodes need more hubs than its roots do.
+    SAMPLE_BIAS = 2,
 };
-
-// A node that gets a label entry for the current hub.
-struct find {
-    uint32_t node;
-    uint32_t cost;
-    // The index of the node from which this one was reached, and the edge that leads back there.
-    uint32_t parent;
-    uint32_t edge;
-};
-
-typedef ARRAY(struct find) find_array;
 
 struct hub_search {
     // `costs` has the best cost so far by node. The other array has the current hub's cost to each
@@ -30,32 +29,32 @@ struct hub_search {
 
 struct labeller {
     const struct graph *graph;
-    const uint32_t *order;
-    const uint32_t *ranks;
-    struct label_draft *drafts;
-    index_array *hub_paths;
-    ARRAY(struct hub_path_step) steps;
+    const struct workers *workers;
+    struct label_drafts *drafts;
     size_t entry_count;
-    size_t batch_start;
-    // The nodes that each hub of the batch reached, starting with itself. An empty list means that
-    // a cost passed the limit.
-    find_array finds[BATCH_LIMIT];
+    // The searches of the current batch start from these nodes.
+    const uint32_t *roots;
+    // The nodes that each of them reached. An empty tree means that a cost passed the limit.
+    node_tree trees[BATCH_LIMIT];
     struct hub_search hub_searches[WORKER_LIMIT];
+    // For each node of the tree that is being entered, the index of its new entry.
+    index_array new_entries;
 };
 
 static bool is_covered(const struct hub_search *hub_search, const struct label_draft *draft,
                        uint32_t cost)
 {
     for (uint32_t i = 0; i < draft->count; i++) {
-        struct label_entry entry = draft->items[i].entry;
-        if ((uint64_t)hub_search->hub_costs[entry.hub] + entry.cost <= cost) {
+        const struct draft_entry *entry = &draft->items[i];
+        if ((uint64_t)hub_search->hub_costs[entry->hub_rank] + entry->cost <= cost) {
             return true;
         }
     }
     return false;
 }
 
-static uint32_t edge_back(const struct graph *graph, const struct find *parent, struct heap_item to)
+static uint32_t edge_back(const struct graph *graph, const struct tree_node *parent,
+                          struct heap_item to)
 {
     uint32_t first = graph->nodes.items[to.id].first;
     uint32_t edge = 0;
@@ -66,116 +65,191 @@ static uint32_t edge_back(const struct graph *graph, const struct find *parent, 
     return edge;
 }
 
-static void spread(const struct labeller *labeller, struct hub_search *hub_search, uint32_t rank,
-                   const find_array *finds)
+// A search passes no hub of a rank below `least_rank`.
+static void spread(const struct labeller *labeller, struct hub_search *hub_search,
+                   uint32_t least_rank, const node_tree *tree)
 {
-    const struct find *find = &ARRAY_LAST(*finds);
-    const struct graph_node *node = &labeller->graph->nodes.items[find->node];
+    const struct tree_node *last = &ARRAY_LAST(*tree);
+    const struct graph_node *node = &labeller->graph->nodes.items[last->node];
     for (uint32_t i = node->first; i < node[1].first; i++) {
-        struct graph_edge edge = graph_edge_at(labeller->graph, find->node, i);
-        int64_t cost = min_i64(find->cost + edge.cost, LABEL_COST_LIMIT);
-        if (cost < hub_search->costs[edge.to] && labeller->ranks[edge.to] > rank) {
+        struct graph_edge edge = graph_edge_at(labeller->graph, last->node, i);
+        int64_t cost = min_i64(last->cost + edge.cost, LABEL_COST_LIMIT);
+        if (cost < hub_search->costs[edge.to] && labeller->drafts->ranks[edge.to] >= least_rank) {
             hub_search->costs[edge.to] = (uint32_t)cost;
             ARRAY_PUSH(hub_search->touched, edge.to);
             heap_push(&hub_search->heap,
-                      (struct heap_item){cost, edge.to, (uint32_t)finds->count - 1});
+                      (struct heap_item){cost, edge.to, (uint32_t)tree->count - 1});
         }
     }
 }
 
-static void probe(void *context, size_t worker, size_t index)
+static void grow_tree(void *context, size_t worker, size_t index)
 {
     struct labeller *labeller = context;
+    const struct label_drafts *drafts = labeller->drafts;
     // These are copied, so that threads do not write to one cache line.
     struct hub_search hub_search = labeller->hub_searches[worker];
-    find_array finds = labeller->finds[index];
-    uint32_t rank = (uint32_t)(labeller->batch_start + index);
-    const struct label_draft *own = &labeller->drafts[labeller->order[rank]];
+    node_tree tree = labeller->trees[index];
+    uint32_t root = labeller->roots[index];
+    const struct label_draft *own = &drafts->items[root];
     for (uint32_t i = 0; i < own->count; i++) {
-        hub_search.hub_costs[own->items[i].entry.hub] = own->items[i].entry.cost;
+        hub_search.hub_costs[own->items[i].hub_rank] = own->items[i].cost;
     }
-    finds.count = 0;
-    ARRAY_PUSH(finds, (struct find){.node = labeller->order[rank]});
-    spread(labeller, &hub_search, rank, &finds);
+    hub_search.costs[root] = 0;
+    ARRAY_PUSH(hub_search.touched, root);
+    tree.count = 0;
+    ARRAY_PUSH(tree, (struct tree_node){.node = root});
+    spread(labeller, &hub_search, drafts->ranks[root], &tree);
     while (hub_search.heap.count > 0) {
         struct heap_item item = heap_pop(&hub_search.heap);
         uint32_t cost = (uint32_t)item.key;
         if (cost > hub_search.costs[item.id] ||
-            is_covered(&hub_search, &labeller->drafts[item.id], cost)) {
+            is_covered(&hub_search, &drafts->items[item.id], cost)) {
             continue;
         }
         if (cost == LABEL_COST_LIMIT) {
-            finds.count = 0;
+            tree.count = 0;
             hub_search.heap.count = 0;
             break;
         }
-        uint32_t edge = edge_back(labeller->graph, &finds.items[item.data], item);
-        ARRAY_PUSH(finds, (struct find){item.id, cost, item.data, edge});
-        spread(labeller, &hub_search, rank, &finds);
+        uint32_t edge = edge_back(labeller->graph, &tree.items[item.data], item);
+        ARRAY_PUSH(tree, (struct tree_node){item.id, cost, item.data, edge});
+        spread(labeller, &hub_search, drafts->ranks[root], &tree);
     }
     for (uint32_t i = 0; i < own->count; i++) {
-        hub_search.hub_costs[own->items[i].entry.hub] = UINT32_MAX;
+        hub_search.hub_costs[own->items[i].hub_rank] = UINT32_MAX;
     }
     while (hub_search.touched.count > 0) {
         hub_search.costs[hub_search.touched.items[--hub_search.touched.count]] = UINT32_MAX;
     }
     labeller->hub_searches[worker] = hub_search;
-    labeller->finds[index] = finds;
+    labeller->trees[index] = tree;
 }
 
-static bool enter_finds(struct labeller *labeller, uint32_t rank, const find_array *finds)
+static void grow_trees(struct labeller *labeller, const uint32_t *roots, size_t count)
 {
-    labeller->steps.count = 0;
-    for (size_t i = 0; i < finds->count; i++) {
-        ARRAY_PUSH(labeller->steps,
-                   (struct hub_path_step){finds->items[i].node, finds->items[i].parent, 0});
-    }
-    hub_paths_add(labeller->hub_paths, labeller->steps.items, finds->count);
-    for (size_t i = 1; i < finds->count; i++) {
-        struct find find = finds->items[i];
-        struct label_draft *draft = &labeller->drafts[find.node];
+    labeller->roots = roots;
+    workers_run(labeller->workers, count, grow_tree, labeller);
+}
+
+static bool enter_tree(struct labeller *labeller, uint32_t rank, const node_tree *tree)
+{
+    labeller->new_entries.count = 0;
+    ARRAY_PUSH(labeller->new_entries, 0);
+    for (size_t i = 1; i < tree->count; i++) {
+        struct tree_node item = tree->items[i];
+        struct label_draft *draft = &labeller->drafts->items[item.node];
         if (draft->count == draft->capacity) {
             // A draft grows slowly, because the drafts take most of a bake's memory.
             draft->capacity += draft->capacity / 4 + 8;
             draft->items = memory_resize(draft->items, draft->capacity, sizeof *draft->items);
         }
-        draft->items[draft->count++] =
-            (struct draft_entry){{rank, find.cost}, find.edge, labeller->steps.items[i].position};
+        ARRAY_PUSH(labeller->new_entries, draft->count);
+        draft->items[draft->count++] = (struct draft_entry){
+            rank, item.cost, item.edge, labeller->new_entries.items[item.parent]};
     }
-    labeller->entry_count += finds->count;
-    return finds->count > 0 && labeller->entry_count <= labels_entry_limit(labeller->graph);
+    labeller->entry_count += tree->count;
+    return tree->count > 0 && labeller->entry_count <= labels_entry_limit(labeller->graph);
 }
 
-static uint32_t *create_costs(size_t count)
+// Enters the hubs that have been chosen, from the rank `start` on.
+static bool enter_hubs(struct labeller *labeller, size_t start)
 {
-    return memset(memory_alloc(count, sizeof(uint32_t)), 0xFF, count * sizeof(uint32_t));
+    struct label_drafts *drafts = labeller->drafts;
+    for (size_t rank = start; rank < drafts->order.count; rank++) {
+        drafts->ranks[drafts->order.items[rank]] = (uint32_t)rank;
+    }
+    while (start < drafts->order.count) {
+        workers_report(labeller->workers, "labelling", start, drafts->node_count);
+        int64_t wanted = min_i64(1 + (int64_t)start / BATCH_SHARE, BATCH_LIMIT);
+        size_t size = (size_t)min_i64(wanted, (int64_t)(drafts->order.count - start));
+        grow_trees(labeller, drafts->order.items + start, size);
+        for (size_t i = 0; i < size; i++) {
+            if (!enter_tree(labeller, (uint32_t)start++, &labeller->trees[i])) {
+                return false;
+            }
+        }
+    }
+    return true;
 }
 
-bool drafts_fill(struct label_draft *drafts, index_array *hub_paths, const struct graph *graph,
-                 const uint32_t *order, const uint32_t *ranks, const struct workers *workers)
+// Lists the nodes that are no hubs yet, in a random order.
+static index_array shuffle_candidates(const struct label_drafts *drafts)
+{
+    index_array candidates = {0};
+    uint64_t random = drafts->order.count;
+    for (uint32_t node = 0; node < drafts->node_count; node++) {
+        if (drafts->ranks[node] == NO_NODE) {
+            size_t other = random_next(&random) % (candidates.count + 1);
+            ARRAY_PUSH(candidates, node);
+            ARRAY_LAST(candidates) = candidates.items[other];
+            candidates.items[other] = node;
+        }
+    }
+    return candidates;
+}
+
+static bool take_sample(struct labeller *labeller, const index_array *candidates,
+                        struct hub_sample *sample)
+{
+    int64_t wanted =
+        min_i64(SAMPLE_DEPTH * (int64_t)candidates->count + SAMPLE_LEAST_NODES, SAMPLE_NODE_LIMIT);
+    while ((int64_t)sample->slots.count < wanted && sample->tree_count < candidates->count) {
+        // Small batches cannot overshoot by much.
+        int64_t size = min_i64(2 + (int64_t)sample->tree_count / 4, BATCH_LIMIT);
+        size = min_i64(size, (int64_t)(candidates->count - sample->tree_count));
+        grow_trees(labeller, candidates->items + sample->tree_count, (size_t)size);
+        for (int64_t i = 0; i < size; i++) {
+            if (labeller->trees[i].count == 0) {
+                return false;
+            }
+            hub_sample_add(sample, &labeller->trees[i]);
+        }
+    }
+    return true;
+}
+
+static bool run_round(struct labeller *labeller)
+{
+    struct label_drafts *drafts = labeller->drafts;
+    size_t start = drafts->order.count;
+    workers_report(labeller->workers, "labelling", start, drafts->node_count);
+    index_array candidates = shuffle_candidates(drafts);
+    struct hub_sample sample = {0};
+    bool fits = take_sample(labeller, &candidates, &sample);
+    if (fits) {
+        size_t forecast = hubs_choose(&sample, labeller->graph, &candidates, &drafts->order);
+        fits =
+            labeller->entry_count + SAMPLE_BIAS * forecast <= labels_entry_limit(labeller->graph);
+    }
+    ARRAY_FREE(sample.slots);
+    ARRAY_FREE(candidates);
+    return fits && enter_hubs(labeller, start);
+}
+
+static uint32_t *create_maxima(size_t count)
+{
+    return memset(memory_alloc(count + 1, sizeof(uint32_t)), 0xFF, count * sizeof(uint32_t));
+}
+
+bool drafts_build(struct label_drafts *drafts, const struct graph *graph,
+                  const struct workers *workers)
 {
     size_t count = graph->node_count;
-    struct labeller labeller = {
-        .graph = graph, .order = order, .ranks = ranks, .drafts = drafts, .hub_paths = hub_paths};
+    *drafts = (struct label_drafts){count, memory_alloc(count + 1, sizeof *drafts->items),
+                                    .ranks = create_maxima(count)};
+    struct labeller labeller = {.graph = graph, .workers = workers, .drafts = drafts};
     for (size_t i = 0; i < workers->count; i++) {
-        labeller.hub_searches[i].costs = create_costs(count);
-        labeller.hub_searches[i].hub_costs = create_costs(count);
+        labeller.hub_searches[i].costs = create_maxima(count);
+        labeller.hub_searches[i].hub_costs = create_maxima(count);
     }
     bool fits = true;
-    while (fits && labeller.batch_start < count) {
-        size_t start = labeller.batch_start;
-        workers_report(workers, "labelling", start, count);
-        int64_t wanted = min_i64(1 + (int64_t)start / BATCH_SHARE, BATCH_LIMIT);
-        size_t size = (size_t)min_i64(wanted, (int64_t)(count - start));
-        workers_run(workers, size, probe, &labeller);
-        for (size_t i = 0; fits && i < size; i++) {
-            fits = enter_finds(&labeller, (uint32_t)(start + i), &labeller.finds[i]);
-        }
-        labeller.batch_start += size;
+    while (fits && drafts->order.count < count) {
+        fits = run_round(&labeller);
     }
-    ARRAY_FREE(labeller.steps);
+    ARRAY_FREE(labeller.new_entries);
     for (size_t i = 0; i < BATCH_LIMIT; i++) {
-        ARRAY_FREE(labeller.finds[i]);
+        ARRAY_FREE(labeller.trees[i]);
     }
     for (size_t i = 0; i < workers->count; i++) {
         free(labeller.hub_searches[i].costs);
@@ -184,4 +258,14 @@ bool drafts_fill(struct label_draft *drafts, index_array *hub_paths, const struc
         ARRAY_FREE(labeller.hub_searches[i].heap);
     }
     return fits;
+}
+
+void drafts_finish(struct label_drafts *drafts)
+{
+    for (size_t node = 0; node < drafts->node_count; node++) {
+        free(drafts->items[node].items);
+    }
+    free(drafts->items);
+    free(drafts->ranks);
+    ARRAY_FREE(drafts->order);
 }

@@ -3,15 +3,20 @@
 // Hubs take turns, best first. Each searches outwards and enters itself at the nodes that it
 // reaches, but stops wherever earlier hubs already give the distance. Hubs of one batch do not see
 // each other's entries, which costs a few spare ones and makes the result independent of threads.
+//
+// The same search from other nodes shows which paths no hub covers yet. So the work goes in rounds:
+// take a sample of such trees, choose the next hubs from them (see hubs.h), and enter those.
 #pragma once
 
 #include "nav/corners/labels.h"
 
 struct draft_entry {
-    struct label_entry entry;
+    uint32_t hub_rank;
+    uint32_t cost;
     // The first edge towards the hub, among the node's own.
-    uint32_t edge;
-    uint32_t hub_path_start;
+    uint32_t step;
+    // The index of the same hub in the draft at the end of that edge, unless the hub is there.
+    uint32_t onward;
 };
 
 // A node's entries, by rank.
@@ -21,7 +26,16 @@ struct label_draft {
     uint32_t capacity;
 };
 
-// Fills an empty draft for each node, and adds the paths to the hubs to `hub_paths`. `order` lists
-// the nodes by rank, and `ranks` is its inverse. Returns false if a limit is passed.
-bool drafts_fill(struct label_draft *drafts, index_array *hub_paths, const struct graph *graph,
-                 const uint32_t *order, const uint32_t *ranks, const struct workers *workers);
+struct label_drafts {
+    size_t node_count;
+    // There is a draft and a rank for each node. One that is no hub yet has the rank NO_NODE.
+    struct label_draft *items;
+    uint32_t *ranks;
+    // The hubs, best first.
+    index_array order;
+};
+
+// Returns false if a limit is passed. The drafts must be finished in either case.
+bool drafts_build(struct label_drafts *drafts, const struct graph *graph,
+                  const struct workers *workers);
+void drafts_finish(struct label_drafts *drafts);

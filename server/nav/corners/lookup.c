@@ -30,52 +30,86 @@ static void begin_epoch(struct router *router)
     router->epoch--;
 }
 
+static uint64_t shifted_cost(const struct label_format *format, uint64_t entry)
+{
+    return (entry & format->cost_mask) << (TERMINAL_BITS - format->hub_bits);
+}
+
 void lookup_scatter(struct router *router)
 {
     const struct labels *labels = router->routing.labels;
-    const struct label_entry *entries = labels->entries.items;
+    struct label_format format = labels->format;
     uint64_t *table = router->hub_table;
     begin_epoch(router);
     for (size_t i = 0; i < router->goals.count; i++) {
         const struct terminal *goal = &router->goals.items[i];
         uint64_t base = router->epoch << EPOCH_SHIFT | shifted(goal->cost) | i;
-        table[goal->range.rank] = lower(table[goal->range.rank], base);
-        for (uint32_t j = goal->range.first, end = goal->range.end; j < end; j++) {
-            table[entries[j].hub] = lower(table[entries[j].hub], base + shifted(entries[j].cost));
+        table[goal->node] = lower(table[goal->node], base);
+        const uint8_t *end = labels_entry(labels, goal->range.end);
+        for (const uint8_t *at = labels_entry(labels, goal->range.first); at < end;
+             at += format.entry_bytes) {
+            uint64_t entry = labels_word(at);
+            uint64_t *word = &table[entry & format.hub_mask];
+            *word = lower(*word, base + shifted_cost(&format, entry));
         }
     }
 }
 
-static uint64_t best_word(const struct router *router, struct label_range range)
+static uint64_t word_through(const struct router *router, const struct label_format *format,
+                             const uint8_t *at)
 {
-    const struct label_entry *entries = router->routing.labels->entries.items;
-    uint64_t best = router->hub_table[range.rank];
-    for (uint32_t i = range.first; i < range.end; i++) {
-        best = lower(best, router->hub_table[entries[i].hub] + shifted(entries[i].cost));
+    uint64_t entry = labels_word(at);
+    return router->hub_table[entry & format->hub_mask] + shifted_cost(format, entry);
+}
+
+static inline uint64_t best_word(const struct router *router, uint32_t node,
+                                 struct label_range range)
+{
+    const struct labels *labels = router->routing.labels;
+    struct label_format format = labels->format;
+    uint64_t best = router->hub_table[node];
+    const uint8_t *end = labels_entry(labels, range.end);
+    for (const uint8_t *at = labels_entry(labels, range.first); at < end;
+         at += format.entry_bytes) {
+        best = lower(best, word_through(router, &format, at));
     }
     return best;
 }
 
 int64_t lookup_cost(const struct router *router, uint32_t node)
 {
-    const struct labels *labels = router->routing.labels;
-    uint64_t word = best_word(router, labels_all(labels, node));
+    uint64_t word = best_word(router, node, labels_all(router->routing.labels, node));
     return word >> EPOCH_SHIFT == router->epoch ? (int64_t)(uint32_t)(word >> TERMINAL_BITS)
                                                 : COST_INFINITE;
 }
 
-// Returns the hub through which a start terminal gets the table word `word`.
-static uint32_t winning_hub(const struct router *router, const struct terminal *start,
-                            uint64_t word)
+// Lists the nodes from a start terminal to the hub through which it gets the table word `word`.
+static void read_from_start(struct router *router, const struct terminal *start, uint64_t word)
 {
     const struct labels *labels = router->routing.labels;
+    router->nodes.count = 0;
+    ARRAY_PUSH(router->nodes, start->node);
     for (uint32_t i = start->range.first; i < start->range.end; i++) {
-        struct label_entry entry = labels->entries.items[i];
-        if (router->hub_table[entry.hub] + shifted(entry.cost) == word) {
-            return entry.hub;
+        if (word_through(router, &labels->format, labels_entry(labels, i)) == word) {
+            labels_read_path(labels, start->node, i, &router->nodes);
+            return;
         }
     }
-    return start->range.rank;
+}
+
+// Appends the nodes from a goal terminal to that same hub.
+static void read_from_goal(struct router *router, const struct terminal *goal)
+{
+    const struct labels *labels = router->routing.labels;
+    uint32_t hub = ARRAY_LAST(router->nodes);
+    ARRAY_PUSH(router->nodes, goal->node);
+    if (hub != goal->node) {
+        uint32_t entry = goal->range.first;
+        while (labels_hub(labels, entry) != hub) {
+            entry++;
+        }
+        labels_read_path(labels, goal->node, entry, &router->nodes);
+    }
 }
 
 // Returns the link of the cheapest edge between two nodes, or NAV_NO_LINK if that edge is on the
@@ -96,30 +130,14 @@ static uint32_t link_between(const struct router *router, uint32_t from, uint32_
     return best.link;
 }
 
-// Appends the nodes from a terminal to one of its hubs.
-static void read_way(const struct labels *labels, const struct terminal *terminal, uint32_t hub,
-                     index_array *nodes)
-{
-    if (hub == terminal->range.rank) {
-        ARRAY_PUSH(*nodes, terminal->node);
-        return;
-    }
-    uint32_t entry = terminal->range.first;
-    while (labels->entries.items[entry].hub != hub) {
-        entry++;
-    }
-    hub_paths_read(&labels->hub_paths, labels->hub_path_starts.items[entry], nodes);
-}
-
 // Appends the path from the start to the hub, and then the goal's path to the hub in reverse.
 static void add_waypoints(struct router *router, const struct terminal *start,
-                          const struct terminal *goal, uint32_t hub, waypoint_array *route)
+                          const struct terminal *goal, uint64_t word, waypoint_array *route)
 {
     const struct graph *graph = router->routing.graph;
-    router->nodes.count = 0;
-    read_way(router->routing.labels, start, hub, &router->nodes);
+    read_from_start(router, start, word);
     size_t half = router->nodes.count;
-    read_way(router->routing.labels, goal, hub, &router->nodes);
+    read_from_goal(router, goal);
     const uint32_t *nodes = router->nodes.items;
     size_t count = router->nodes.count - 1;
     ARRAY_RESERVE(*route, route->count + count);
@@ -140,7 +158,8 @@ const struct terminal *lookup_route(struct router *router, waypoint_array *route
     uint64_t best = (router->epoch + 1) << EPOCH_SHIFT;
     for (size_t i = 0; i < router->starts.count; i++) {
         const struct terminal *terminal = &router->starts.items[i];
-        uint64_t word = shifted(terminal->cost) + best_word(router, terminal->range);
+        uint64_t word =
+            shifted(terminal->cost) + best_word(router, terminal->node, terminal->range);
         if (word < best) {
             best = word;
             start = terminal;
@@ -151,7 +170,6 @@ const struct terminal *lookup_route(struct router *router, waypoint_array *route
     }
     const struct terminal *goal = &router->goals.items[best & ((1U << TERMINAL_BITS) - 1)];
     router->cost = (uint32_t)(best >> TERMINAL_BITS);
-    uint32_t hub = winning_hub(router, start, best - shifted(start->cost));
-    add_waypoints(router, start, goal, hub, route);
+    add_waypoints(router, start, goal, best - shifted(start->cost), route);
     return goal;
 }

@@ -37,7 +37,8 @@ static void add_terminal(const struct corner_bake *bake, struct terminal termina
 {
     terminal.cost = cost_between((struct point2){0, 0}, heading);
     if (corner_bake_is_labelled(bake)) {
-        terminal.range = labels_select(&bake->labels, terminal.node, heading, solid);
+        terminal.range = labels_select(&bake->labels, &bake->graph,
+                                       (struct approach){terminal.node, heading, solid});
     }
     ARRAY_PUSH(*terminals, terminal);
 }
@@ -55,38 +56,40 @@ static void find_link_ends(const struct corner_bake *bake, const struct waypoint
     }
 }
 
-static void find_in_wedges(struct router *router, struct place place, int64_t trip_mm,
-                           terminal_array *terminals)
+// Appends a terminal for each of the router's `wedges`.
+static void add_wedges(struct router *router, struct point2 point, terminal_array *terminals)
 {
     const struct wedges *wedges = &router->bake->wedges;
-    const struct label_entry *entries = router->bake->labels.entries.items;
-    wedges_find(wedges, place, trip_mm, &router->wedges);
+    const struct labels *labels = &router->bake->labels;
     size_t count = router->wedges.count;
-    ARRAY_RESERVE(*terminals, count);
-    terminals->count = count;
+    ARRAY_RESERVE(*terminals, terminals->count + count);
     for (size_t i = 0; i < count; i++) {
         const struct wedge *wedge = &wedges->items.items[router->wedges.items[i]];
-        large_array_prefetch(entries + wedge->range.first, 2 * (size_t)CACHE_LINE_BYTES);
-        int64_t cost = cost_between(xz_of(place.at), wedge->cone.apex);
-        terminals->items[i] = (struct terminal){wedge->node, NAV_NO_LINK, cost, wedge->range};
+        struct label_range range = wedge_range(wedge, labels);
+        labels_prefetch(labels, range);
+        int64_t cost = cost_between(point, wedges->points.items[wedge->node]);
+        terminals->items[terminals->count + i] =
+            (struct terminal){wedge->node, NAV_NO_LINK, cost, range, wedge->is_in_nook};
     }
+    terminals->count += count;
     budget_spend(router->budget, TICKS_PER_STEP * (1 + (int64_t)count / 32));
 }
 
-static void find_by_sweep(struct router *router, struct place place, uint32_t towards_cell,
+static void find_by_sweep(struct router *router, struct sweep_request request,
                           terminal_array *terminals)
 {
     const struct corner_bake *bake = router->bake;
     struct sweep *sweep = &router->sweep;
-    bool has_entrances = bake->entrances.entries.count > 0;
-    sweep_run(sweep, &bake->navmesh, &bake->portals,
-              (struct sweep_request){place, towards_cell, .keep_cones = has_entrances});
-    sweep_add_cell_points(sweep, &bake->entrances, xz_of(place.at));
+    struct point2 point = xz_of(request.from.at);
+    request.keep_cones = bake->entrances.entries.count > 0;
+    sweep_run(sweep, &bake->navmesh, &bake->portals, request);
+    sweep_add_cell_points(sweep, &bake->entrances, point);
     for (size_t i = 0; i < sweep->nodes.count; i++) {
-        struct terminal terminal = {.node = sweep->nodes.items[i], .link = NAV_NO_LINK};
-        const struct corner *corner = &bake->graph.nodes.items[terminal.node].corner;
-        struct point2 heading = point2_sub(corner->at, xz_of(place.at));
-        bool is_corner = terminal.node < bake->graph.corner_count;
+        uint32_t node = sweep->nodes.items[i];
+        bool is_corner = node < bake->graph.corner_count;
+        struct terminal terminal = {node, NAV_NO_LINK, .may_have_nook = is_corner};
+        const struct corner *corner = &bake->graph.nodes.items[node].corner;
+        struct point2 heading = point2_sub(corner->at, point);
         enum side solid = is_corner ? corner_side(corner, heading) : SIDE_NONE;
         if (solid != SIDE_NONE || !is_corner) {
             add_terminal(bake, terminal, heading, solid, terminals);
@@ -95,22 +98,83 @@ static void find_by_sweep(struct router *router, struct place place, uint32_t to
     budget_spend(router->budget, TICKS_PER_STEP * (2 + (int64_t)sweep->nodes.count / 16));
 }
 
+static void find_in_wedges(struct router *router, struct place place, struct place other,
+                           terminal_array *terminals)
+{
+    const struct wedges *wedges = &router->bake->wedges;
+    int64_t trip_mm = fixed_sqrt(distance_squared(xz_of(place.at), xz_of(other.at)));
+    router->wedges.count = 0;
+    if (wedges_have_table(wedges, place.cell)) {
+        wedges_find(wedges, place, trip_mm, &router->wedges);
+    } else {
+        find_by_sweep(router,
+                      (struct sweep_request){place, other.cell, .stops = wedges->first.items},
+                      terminals);
+        for (size_t i = 0; i < router->sweep.stopped.count; i++) {
+            wedges_find_along(wedges, &router->bake->navmesh, xz_of(place.at),
+                              &router->sweep.stopped.items[i], trip_mm, &router->wedges);
+        }
+    }
+    add_wedges(router, xz_of(place.at), terminals);
+}
+
 // Finds the entrances in sight of a spot, and the corners that can be passed at a tangent. Some
-// that cannot lead to `other`, the route's other end, are left out unless that is NULL.
-static void find_terminals(struct router *router, const struct waypoint *spot,
+// that cannot lead to `other`, the route's other end, are left out unless that is NULL. Returns
+// true if wedges were used, so that add_nook_corners must follow.
+static bool find_terminals(struct router *router, const struct waypoint *spot,
                            const struct waypoint *other, terminal_array *terminals)
 {
     const struct corner_bake *bake = router->bake;
-    int64_t trip_mm =
-        other ? fixed_sqrt(distance_squared(waypoint_xz(spot), waypoint_xz(other))) : 0;
     terminals->count = 0;
     if (spot->place.cell == NO_CELL) {
         find_link_ends(bake, spot, terminals);
-    } else if (wedges_serve(&bake->wedges, trip_mm) &&
-               !navmesh_cell_has_vertex(&bake->navmesh, spot->place.cell, waypoint_xz(spot))) {
-        find_in_wedges(router, spot->place, trip_mm, terminals);
-    } else {
-        find_by_sweep(router, spot->place, other ? other->place.cell : NO_CELL, terminals);
+        return false;
+    }
+    if (other && bake->wedges.first.count > 0 &&
+        !navmesh_cell_has_vertex(&bake->navmesh, spot->place.cell, waypoint_xz(spot))) {
+        find_in_wedges(router, spot->place, other->place, terminals);
+        return true;
+    }
+    uint32_t towards_cell = other ? other->place.cell : NO_CELL;
+    find_by_sweep(router, (struct sweep_request){spot->place, .towards_cell = towards_cell},
+                  terminals);
+    return false;
+}
+
+// Adds the terminals of a place that its wedges leave out, which are corners in whose nook the
+// other end lies. They are among that end's own terminals.
+static void add_nook_corners(struct router *router, struct place place, struct point2 other,
+                             const terminal_array *others, terminal_array *terminals)
+{
+    const struct graph *graph = &router->bake->graph;
+    for (size_t i = 0; i < others->count; i++) {
+        if (!others->items[i].may_have_nook) {
+            continue;
+        }
+        uint32_t node = others->items[i].node;
+        const struct corner *corner = &graph->nodes.items[node].corner;
+        struct point2 heading = point2_sub(corner->at, xz_of(place.at));
+        struct approach approach = {node, heading, corner_side(corner, heading)};
+        if (approach.solid != SIDE_NONE &&
+            approach_is_taut(approach, point2_sub(other, corner->at)) &&
+            approach_is_last(graph, approach) &&
+            terrain_sees(router->terrain, graph_place(graph, node), place)) {
+            int64_t cost = cost_between(xz_of(place.at), corner->at);
+            ARRAY_PUSH(*terminals, (struct terminal){node, NAV_NO_LINK, .cost = cost});
+        }
+    }
+}
+
+static void find_both_ends(struct router *router, const struct waypoint *from,
+                           const struct waypoint *to)
+{
+    bool may_lack_starts = find_terminals(router, from, to, &router->starts);
+    bool may_lack_goals = find_terminals(router, to, from, &router->goals);
+    if (may_lack_starts) {
+        add_nook_corners(router, from->place, waypoint_xz(to), &router->goals, &router->starts);
+    }
+    if (may_lack_goals) {
+        add_nook_corners(router, to->place, waypoint_xz(from), &router->starts, &router->goals);
     }
 }
 
@@ -211,8 +275,7 @@ static bool find(struct router *router, const struct waypoint *from, const struc
         ARRAY_PUSH(*route, *to);
         return true;
     }
-    find_terminals(router, from, to, &router->starts);
-    find_terminals(router, to, from, &router->goals);
+    find_both_ends(router, from, to);
     if (!router_join(router, from, to, ground_only, route)) {
         return false;
     }

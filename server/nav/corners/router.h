@@ -10,6 +10,8 @@ struct terminal {
     int64_t cost;
     // The hubs that may follow, if there are labels.
     struct label_range range;
+    // The end may lie in a nook of this corner (see wedges.h).
+    bool may_have_nook;
 };
 
 typedef ARRAY(struct terminal) terminal_array;

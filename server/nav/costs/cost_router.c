@@ -28,9 +28,8 @@ static void add_terminal(const struct cost_graph *costs, struct terminal termina
                          struct point2 heading, enum side solid, terminal_array *terminals)
 {
     if (costs->labels.nodes.count > 0) {
-        terminal.range = solid == SIDE_NONE
-                             ? labels_all(&costs->labels, terminal.node)
-                             : labels_select(&costs->labels, terminal.node, heading, solid);
+        terminal.range = labels_select(&costs->labels, &costs->graph,
+                                       (struct approach){terminal.node, heading, solid});
     }
     ARRAY_PUSH(*terminals, terminal);
 }

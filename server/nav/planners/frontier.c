@@ -82,8 +82,7 @@ static void offer_baked_edges(struct corner_search *search, uint32_t index)
     const struct labels *labels = &search->corners->bake->labels;
     // Most of these are about to get their estimates, from labels that are seldom in the cache.
     for (uint32_t i = taut.first; labels->nodes.count > 0 && i < taut.end; i++) {
-        struct label_range range = labels_all(labels, graph_edge_end(graph, i));
-        large_array_prefetch(labels->entries.items + range.first, 4 * (size_t)CACHE_LINE_BYTES);
+        labels_prefetch(labels, labels_all(labels, graph_edge_end(graph, i)));
     }
     for (uint32_t i = taut.first; i < taut.end; i++) {
         struct graph_edge edge = graph_edge_at(graph, index, i);
