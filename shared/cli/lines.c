@@ -22,15 +22,17 @@ bool text_check(const char *text, size_t length, struct error *error)
 // Returns the character that ended the line, or any other if the line is too long.
 static int read_line(struct lines *lines)
 {
-    int next = getc(lines->stream);
+    flockfile(lines->stream);
+    int next = getc_unlocked(lines->stream);
     if (next == '\n' && lines->after_carriage_return) {
-        next = getc(lines->stream);
+        next = getc_unlocked(lines->stream);
     }
     lines->text.count = 0;
     while (next != EOF && next != '\n' && next != '\r' && lines->text.count <= LINE_LIMIT_BYTES) {
         ARRAY_PUSH(lines->text, (char)next);
-        next = getc(lines->stream);
+        next = getc_unlocked(lines->stream);
     }
+    funlockfile(lines->stream);
     ARRAY_PUSH(lines->text, '\0');
     lines->text.count--;
     lines->after_carriage_return = next == '\r';

@@ -36,7 +36,8 @@ static void measure_islands(struct island_survey *survey)
     for (size_t i = 0; i < survey->cell_count; i++) {
         struct nav_cell cell = survey_cell(survey, i);
         struct island_facts *island = &survey->islands.items[cell.island];
-        island->twice_area_mm2 += cell_twice_area(&cell);
+        survey->cells[i] = (struct cell_facts){cell_twice_area(&cell), cell.island};
+        island->twice_area_mm2 += survey->cells[i].twice_area_mm2;
         excesses[cell.island] += 2;
         for (size_t j = 0; j < 3; j++) {
             island->bounds = bounds_include(island->bounds, xz_of(cell.corners[j]));
@@ -59,6 +60,7 @@ void island_survey_init(struct island_survey *survey, const struct world *world,
 {
     struct nav_report report = nav_report(nav, radius_mm);
     *survey = (struct island_survey){world, nav, radius_mm, .cell_count = report.cells};
+    survey->cells = memory_alloc(report.cells, sizeof *survey->cells);
     for (size_t i = 0; i < report.islands && report.cells > 0; i++) {
         ARRAY_PUSH(
             survey->islands,
@@ -70,6 +72,7 @@ void island_survey_init(struct island_survey *survey, const struct world *world,
 
 void island_survey_finish(struct island_survey *survey)
 {
+    free(survey->cells);
     ARRAY_FREE(survey->islands);
     ARRAY_FREE(survey->by_area);
 }

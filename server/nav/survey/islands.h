@@ -13,11 +13,18 @@ struct island_facts {
     bool has_holes;
 };
 
+struct cell_facts {
+    int64_t twice_area_mm2;
+    uint32_t island;
+};
+
 struct island_survey {
     const struct world *world;
     const struct nav *nav;
     int32_t radius_mm;
     size_t cell_count;
+    // These are kept for each cell, since they are far quicker to read than the whole cell.
+    struct cell_facts *cells;
     ARRAY(struct island_facts) islands;
     // These are the islands' numbers, with the largest island first.
     index_array by_area;

@@ -18,9 +18,9 @@ enum {
     MAIN_FLOOR_DRAWS = 12,
 };
 
-static int64_t area_of(const struct nav_cell *cell)
+static int64_t area_of(struct cell_facts cell)
 {
-    return llabs(cell_twice_area(cell)) / AREA_UNIT_MM2 + 1;
+    return llabs(cell.twice_area_mm2) / AREA_UNIT_MM2 + 1;
 }
 
 // Of equal islands, the one whose last cell comes first is taken.
@@ -29,8 +29,8 @@ static uint32_t largest_island(const struct island_survey *survey)
     int64_t *areas = memory_alloc(survey->islands.count, sizeof *areas);
     uint32_t largest = 0;
     for (size_t i = 0; i < survey->cell_count; i++) {
-        struct nav_cell cell = survey_cell(survey, i);
-        areas[cell.island] += area_of(&cell);
+        struct cell_facts cell = survey->cells[i];
+        areas[cell.island] += area_of(cell);
         largest = areas[cell.island] > areas[largest] ? cell.island : largest;
     }
     free(areas);
@@ -105,10 +105,11 @@ void start_ground_init(struct start_ground *start, const struct island_survey *s
         start->area_mm2 = survey->islands.items[start->island].twice_area_mm2 / 2;
     }
     int64_t area = 0;
+    ARRAY_RESERVE(start->cells, survey->cell_count);
     for (size_t i = 0; i < survey->cell_count; i++) {
-        struct nav_cell cell = survey_cell(survey, i);
+        struct cell_facts cell = survey->cells[i];
         if (cell.island == start->island) {
-            area += area_of(&cell);
+            area += area_of(cell);
             ARRAY_PUSH(start->cells, (struct start_cell){i, area});
         }
     }
