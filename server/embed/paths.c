@@ -5,12 +5,21 @@
 
 #include <pthread.h>
 
+enum {
+    // Processors fetch their cache lines in pairs of up to this size.
+    CACHE_LINE_PAIR_BYTES = 128
+};
+
+// Every query writes to its handle. One thread often creates all the handles, side by side in
+// memory, so padding keeps them out of each other's cache lines.
 struct wend_nav_query {
+    char padding_before[CACHE_LINE_PAIR_BYTES];
     // Both are NULL if the planner's world could not be loaded.
     const struct scene *scene;
     struct nav_query *handle;
     struct error error;
     struct path_buffer buffer;
+    char padding_after[CACHE_LINE_PAIR_BYTES];
 };
 
 // A planner's first query handle changes it, and several threads may each be creating one.
