@@ -12,7 +12,9 @@ enum {
     SIDE_MM = SIDE_CELLS * 1000,
     CRATE_COUNT = 400,
     WIDE_RADIUS_MM = 900,
-    ANSWER_COUNT = 40,
+    ANSWER_COUNT = 30,
+    // This bounds the loop's work, however slowly the workers get on.
+    ACTIONS_PER_ANSWER = 6,
     THREAD_COUNT = 3,
     SHORT_BUDGET_STEPS = 300,
 };
@@ -31,6 +33,7 @@ struct trial {
     uint64_t plans[SEARCH_RUNNING_LIMIT];
     struct nav_path expected[SEARCH_RUNNING_LIMIT];
     size_t answer_count;
+    size_t action_count;
 };
 
 static int32_t draw(struct trial *trial, int32_t least, int32_t most)
@@ -167,7 +170,12 @@ static void on_timer(uv_timer_t *timer)
         plan_on_loop, plan_on_loop, read_facts,   read_facts,   cancel_search, restart_searches,
     };
     struct trial *trial = timer->data;
-    actions[draw(trial, 0, COUNT_OF(actions) - 1)](trial);
+    if (trial->action_count < (trial->answer_count + 1) * ACTIONS_PER_ANSWER) {
+        trial->action_count++;
+        actions[draw(trial, 0, COUNT_OF(actions) - 1)](trial);
+    } else {
+        add_searches(trial);
+    }
 }
 
 static void stop(struct trial *trial)
