@@ -43,14 +43,13 @@ static int compare_insertions(const void *left, const void *right)
 {
     const struct insertion *a = left;
     const struct insertion *b = right;
-    if (a->round != b->round) {
-        return a->round < b->round ? -1 : 1;
-    }
     return (a->curve > b->curve) - (a->curve < b->curve);
 }
 
-// Starts the mesh, and returns the vertex of each point.
-static uint32_t *add_points(struct delaunay *mesh, const point2_array *points)
+// Starts the mesh, and returns the vertex of each point. `along_curve` gets each vertex once, in
+// Z-order.
+static uint32_t *add_points(struct delaunay *mesh, const point2_array *points,
+                            index_array *along_curve)
 {
     struct bounds bounds = bounds_of(points->items[0], points->items[0]);
     for (size_t i = 1; i < points->count; i++) {
@@ -63,12 +62,20 @@ static uint32_t *add_points(struct delaunay *mesh, const point2_array *points)
     }
     qsort(order, points->count, sizeof *order, compare_insertions);
     uint32_t *vertices = memory_alloc(points->count, sizeof *vertices);
-    uint32_t vertex = 0;
+    for (uint32_t round = 0; round <= LAST_ROUND; round++) {
+        for (size_t i = 0; i < points->count; i++) {
+            bool is_new = i == 0 || order[i].curve != order[i - 1].curve;
+            if (order[i].round == round) {
+                vertices[order[i].point] =
+                    is_new ? delaunay_add_point(mesh, points->items[order[i].point])
+                           : vertices[order[i - 1].point];
+            }
+        }
+    }
     for (size_t i = 0; i < points->count; i++) {
         if (i == 0 || order[i].curve != order[i - 1].curve) {
-            vertex = delaunay_add_point(mesh, points->items[order[i].point]);
+            ARRAY_PUSH(*along_curve, vertices[order[i].point]);
         }
-        vertices[order[i].point] = vertex;
     }
     free(order);
     return vertices;
@@ -119,23 +126,30 @@ static int16_t *find_windings(const struct delaunay *mesh)
     return windings;
 }
 
-// Vertices are numbered as the triangles first use them, which keeps neighbours near in memory.
-static void append_inside(const struct delaunay *mesh, int32_t y, struct floor_triangles *triangles)
+// The triangles follow the curve, and vertices are numbered as the triangles first use them. That
+// keeps neighbours near in memory.
+static void append_inside(const struct delaunay *mesh, const index_array *along_curve, int32_t y,
+                          struct floor_triangles *triangles)
 {
     const struct delaunay_edge *edges = mesh->edges.items;
     int16_t *windings = find_windings(mesh);
     // One more than each vertex's number, or 0 while it has none.
     uint32_t *numbers = memory_alloc(mesh->points.count, sizeof *numbers);
-    for (uint32_t i = (uint32_t)mesh->edges.count; i-- > DELAUNAY_FRAME_EDGES;) {
-        for (uint32_t edge = i; windings[edge] > 0; edge = edges[edge].next) {
-            windings[edge] = 0;
-            uint32_t vertex = edges[edge].origin;
-            if (numbers[vertex] == 0) {
-                ARRAY_PUSH(triangles->vertices, at_height(mesh->points.items[vertex], y));
-                numbers[vertex] = (uint32_t)triangles->vertices.count;
+    for (size_t i = 0; i < along_curve->count; i++) {
+        uint32_t first = mesh->leaving.items[along_curve->items[i]];
+        uint32_t spoke = first;
+        do {
+            for (uint32_t edge = spoke; windings[edge] > 0; edge = edges[edge].next) {
+                windings[edge] = 0;
+                uint32_t vertex = edges[edge].origin;
+                if (numbers[vertex] == 0) {
+                    ARRAY_PUSH(triangles->vertices, at_height(mesh->points.items[vertex], y));
+                    numbers[vertex] = (uint32_t)triangles->vertices.count;
+                }
+                ARRAY_PUSH(triangles->corners, numbers[vertex] - 1);
             }
-            ARRAY_PUSH(triangles->corners, numbers[vertex] - 1);
-        }
+            spoke = edges[spoke ^ 1].next;
+        } while (spoke != first);
     }
     free(numbers);
     free(windings);
@@ -148,11 +162,13 @@ bool triangulate_region(const struct region *region, int32_t y, struct floor_tri
         return true;
     }
     struct delaunay mesh;
-    uint32_t *vertices = add_points(&mesh, &region->points);
+    index_array along_curve = {0};
+    uint32_t *vertices = add_points(&mesh, &region->points, &along_curve);
     bool ok = add_walls(&mesh, region, vertices, error);
     if (ok) {
-        append_inside(&mesh, y, triangles);
+        append_inside(&mesh, &along_curve, y, triangles);
     }
+    ARRAY_FREE(along_curve);
     free(vertices);
     delaunay_finish(&mesh);
     return ok;

@@ -1,6 +1,6 @@
 #include "nav/corners/cache.h"
 
-static const char FORMAT[] = "corner graph 20";
+static const char FORMAT[] = "corner graph 21";
 
 struct cache_key corner_cache_key(const struct corner_bake *bake, const char *format)
 {
@@ -18,19 +18,23 @@ struct cache_key corner_cache_key(const struct corner_bake *bake, const char *fo
 }
 
 void corner_cache_code(struct cache_stream *stream, struct graph *graph, struct labels *labels,
-                       landmark_table *landmarks)
+                       struct landmarks *landmarks)
 {
     CACHE_ARRAY(stream, graph->nodes);
     CACHE_ARRAY(stream, graph->edges);
     CACHE_ARRAY(stream, graph->costs);
     CACHE_ARRAY(stream, graph->full_edges);
+    cache_bytes(stream, &graph->mean_view, sizeof graph->mean_view);
     CACHE_ARRAY(stream, labels->nodes);
     CACHE_ARRAY(stream, labels->fans);
     CACHE_ARRAY(stream, labels->entries);
     CACHE_ARRAY(stream, labels->onward);
     CACHE_ARRAY(stream, labels->shortcuts);
     cache_bytes(stream, &labels->format, sizeof labels->format);
-    CACHE_ARRAY(stream, *landmarks);
+    CACHE_ARRAY(stream, landmarks->rows);
+    cache_bytes(stream, &landmarks->block_count, sizeof landmarks->block_count);
+    cache_bytes(stream, &landmarks->node_count, sizeof landmarks->node_count);
+    cache_bytes(stream, &landmarks->unit, sizeof landmarks->unit);
 }
 
 static void code_graph(struct cache_stream *stream, void *subject)
@@ -47,7 +51,7 @@ bool corner_cache_load(struct corner_bake *bake, const char *directory)
     if (!cache_load(directory, corner_cache_key(bake, FORMAT), code_graph, bake)) {
         graph_finish(&bake->graph);
         labels_finish(&bake->labels);
-        ARRAY_FREE(bake->landmarks);
+        landmarks_finish(&bake->landmarks);
         wedges_finish(&bake->wedges);
         return false;
     }

@@ -13,4 +13,4 @@ void corner_cache_save(struct corner_bake *bake, const char *directory);
 // These two serve any graph that is built on a bake's navmesh and links.
 struct cache_key corner_cache_key(const struct corner_bake *bake, const char *format);
 void corner_cache_code(struct cache_stream *stream, struct graph *graph, struct labels *labels,
-                       landmark_table *landmarks);
+                       struct landmarks *landmarks);

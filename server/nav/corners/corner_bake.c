@@ -7,6 +7,8 @@
 enum {
     BAKE_BYTE_BUDGET = 31 * 1000 * 1000,
     LEAST_WEDGE_SHARE = 16,
+    // The labels of a graph with more edges than this are far over their limit, so none are tried.
+    LABELLED_EDGE_LIMIT = 2 * 1000 * 1000,
 };
 
 // Numbers the sets in the order of their roots.
@@ -112,7 +114,9 @@ static bool build_graph(struct corner_bake *bake, const struct workers *workers,
     for (size_t i = 0; i < bake->links.nodes.count; i++) {
         bounds = bounds_include(bounds, xz_of(bake->links.nodes.items[i].at));
     }
-    labels_build(&bake->labels, &bake->graph, bounds, workers);
+    if (bake->graph.edges.count <= LABELLED_EDGE_LIMIT) {
+        labels_build(&bake->labels, &bake->graph, bounds, workers);
+    }
     if (!corner_bake_is_labelled(bake)) {
         landmarks_build(&bake->landmarks, &bake->graph, workers);
     } else if (!bake->navmesh.prices) {
@@ -172,7 +176,7 @@ void corner_bake_destroy(struct corner_bake *bake)
     cell_points_finish(&bake->entrances);
     graph_finish(&bake->graph);
     labels_finish(&bake->labels);
-    ARRAY_FREE(bake->landmarks);
+    landmarks_finish(&bake->landmarks);
     wedges_finish(&bake->wedges);
     free(bake->islands);
     free(bake->reported_islands);
@@ -180,11 +184,11 @@ void corner_bake_destroy(struct corner_bake *bake)
 }
 
 size_t routing_memory_bytes(const struct graph *graph, const struct labels *labels,
-                            const landmark_table *landmarks)
+                            const struct landmarks *landmarks)
 {
     return graph_memory_bytes(graph) + BYTES_OF(labels->nodes) + BYTES_OF(labels->fans) +
            BYTES_OF(labels->entries) + BYTES_OF(labels->onward) + BYTES_OF(labels->shortcuts) +
-           BYTES_OF(*landmarks);
+           BYTES_OF(landmarks->rows);
 }
 
 size_t corner_bake_memory_bytes(const struct corner_bake *bake)

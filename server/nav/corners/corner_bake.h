@@ -18,7 +18,7 @@ struct corner_bake {
     struct graph graph;
     // Exactly one of `labels` and `landmarks` is filled.
     struct labels labels;
-    landmark_table landmarks;
+    struct landmarks landmarks;
     // This is empty if there are no labels, if the level has too many view cones, or if it has
     // costs, since this graph then serves few queries.
     struct wedges wedges;
@@ -39,7 +39,7 @@ void corner_bake_destroy(struct corner_bake *bake);
 
 size_t corner_bake_memory_bytes(const struct corner_bake *bake);
 size_t routing_memory_bytes(const struct graph *graph, const struct labels *labels,
-                            const landmark_table *landmarks);
+                            const struct landmarks *landmarks);
 
 static inline bool corner_bake_is_labelled(const struct corner_bake *bake)
 {

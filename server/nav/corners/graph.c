@@ -6,7 +6,8 @@
 
 enum {
     // Progress is reported after this many nodes.
-    NODES_PER_ROUND = 4096
+    NODES_PER_ROUND = 4096,
+    VIEW_SAMPLES = 32,
 };
 
 struct graph_builder {
@@ -235,10 +236,26 @@ void graph_add_edges(struct graph *graph, void (*join_all)(void *context), void 
     workers_run(workers, graph->node_count, sort_edges, graph);
 }
 
+static size_t sample_views(const struct graph *graph, const struct graph_source *source)
+{
+    size_t samples = (size_t)min_i64(VIEW_SAMPLES, (int64_t)graph->corner_count);
+    size_t seen = 0;
+    struct sweep sweep = {0};
+    for (size_t i = 0; i < samples; i++) {
+        struct place place = graph_place(graph, (uint32_t)(i * graph->corner_count / samples));
+        sweep_run(&sweep, source->navmesh, source->portals,
+                  (struct sweep_request){place, .towards_cell = NO_CELL});
+        seen += sweep.nodes.count;
+    }
+    sweep_finish(&sweep);
+    return samples > 0 ? seen / samples : 0;
+}
+
 bool graph_build(struct graph *graph, const struct graph_source *source,
                  const struct workers *workers, struct error *error)
 {
     graph_add_nodes(graph, source->navmesh, source->links, &(index_array){0});
+    graph->mean_view = sample_views(graph, source);
     struct graph_builder builder = {.graph = graph, .source = source};
     builder.sights = memory_alloc(graph->node_count, sizeof *builder.sights);
     find_sights(&builder, workers);
@@ -276,32 +293,81 @@ size_t graph_memory_bytes(const struct graph *graph)
            graph->full_edges.count * sizeof *graph->full_edges.items;
 }
 
+// Puts an item in the heap's `hole`, or as far above that as it belongs.
+static void raise_item(struct graph_tree *tree, size_t hole, struct heap_item item)
+{
+    struct heap_item *items = tree->heap.items;
+    for (; hole > 0 && item.key < items[(hole - 1) / 2].key; hole = (hole - 1) / 2) {
+        items[hole] = items[(hole - 1) / 2];
+        tree->positions[items[hole].id] = (uint32_t)hole;
+    }
+    items[hole] = item;
+    tree->positions[item.id] = (uint32_t)hole;
+}
+
+static struct heap_item take_nearest(struct graph_tree *tree)
+{
+    struct heap_item *items = tree->heap.items;
+    struct heap_item top = items[0];
+    size_t count = --tree->heap.count;
+    size_t hole = 0;
+    for (size_t child = 1; child < count; child = 2 * hole + 1) {
+        child += (child + 1 < count) & (items[child + 1].key < items[child].key);
+        items[hole] = items[child];
+        tree->positions[items[hole].id] = (uint32_t)hole;
+        hole = child;
+    }
+    raise_item(tree, hole, items[count]);
+    return top;
+}
+
+static void reach(struct graph_tree *tree, const struct graph *graph, uint32_t parent,
+                  struct heap_item item)
+{
+    size_t hole = tree->positions[item.id];
+    if (tree->costs[item.id] == COST_INFINITE) {
+        hole = tree->heap.count;
+        ARRAY_PUSH(tree->heap, item);
+        __builtin_prefetch(&graph->nodes.items[item.id].first);
+    }
+    tree->costs[item.id] = item.key;
+    tree->parents[item.id] = parent;
+    raise_item(tree, hole, item);
+}
+
+static void prefetch_edges(const struct graph *graph, uint32_t node)
+{
+    struct edge_run run = graph_side_edges(graph, node, SIDE_NONE);
+    size_t bytes = (run.end - run.first) * sizeof(uint32_t);
+    large_array_prefetch(graph->edges.items + run.first, bytes);
+    if (graph->costs.count > 0) {
+        large_array_prefetch(graph->costs.items + run.first, bytes);
+    }
+}
+
+// Among many lines of sight, a node's cost falls many times before it is final. So the heap holds
+// each node once, and moves it.
 void graph_tree_grow(struct graph_tree *tree, const struct graph *graph, uint32_t root)
 {
     if (!tree->costs) {
-        tree->costs = memory_alloc(graph->node_count, sizeof *tree->costs);
+        tree->costs = large_array_alloc(graph->node_count, sizeof *tree->costs);
         tree->parents = memory_alloc(graph->node_count, sizeof *tree->parents);
+        tree->positions = memory_alloc(graph->node_count, sizeof *tree->positions);
     }
     for (size_t i = 0; i < graph->node_count; i++) {
         tree->costs[i] = COST_INFINITE;
     }
     tree->order.count = 0;
-    tree->costs[root] = 0;
-    tree->parents[root] = NO_NODE;
-    heap_push(&tree->heap, (struct heap_item){0, root, 0});
+    reach(tree, graph, NO_NODE, (struct heap_item){0, root, 0});
     while (tree->heap.count > 0) {
-        struct heap_item item = heap_pop(&tree->heap);
-        if (item.key > tree->costs[item.id]) {
-            continue;
-        }
+        struct heap_item item = take_nearest(tree);
+        prefetch_edges(graph, tree->heap.items[0].id);
         ARRAY_PUSH(tree->order, item.id);
-        const struct graph_node *node = &graph->nodes.items[item.id];
-        for (uint32_t i = node->first; i < node[1].first; i++) {
+        struct edge_run run = graph_side_edges(graph, item.id, SIDE_NONE);
+        for (uint32_t i = run.first; i < run.end; i++) {
             struct graph_edge edge = graph_edge_at(graph, item.id, i);
             if (item.key + edge.cost < tree->costs[edge.to]) {
-                tree->costs[edge.to] = item.key + edge.cost;
-                tree->parents[edge.to] = item.id;
-                heap_push(&tree->heap, (struct heap_item){item.key + edge.cost, edge.to, 0});
+                reach(tree, graph, item.id, (struct heap_item){item.key + edge.cost, edge.to, 0});
             }
         }
     }
@@ -311,6 +377,7 @@ void graph_tree_finish(struct graph_tree *tree)
 {
     free(tree->costs);
     free(tree->parents);
+    free(tree->positions);
     ARRAY_FREE(tree->order);
     ARRAY_FREE(tree->heap);
 }

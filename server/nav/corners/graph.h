@@ -49,6 +49,8 @@ struct graph {
     index_array costs;
     // The links, and the edges whose cost needs more than 32 bits.
     ARRAY(struct graph_edge) full_edges;
+    // About how many corners can be seen from one. Only graph_build sets this.
+    size_t mean_view;
 };
 
 // What a graph is built from.
@@ -144,7 +146,9 @@ struct graph_tree {
     uint32_t *parents;
     // The nodes reached, nearest first.
     index_array order;
+    // The nodes that wait, as a heap in which each can move up, and each node's index in it.
     min_heap heap;
+    uint32_t *positions;
 };
 
 void graph_tree_grow(struct graph_tree *tree, const struct graph *graph, uint32_t root);

@@ -1,7 +1,18 @@
 #include "nav/corners/router.h"
 
-#include "nav/corners/astar.h"
+#include "nav/corners/ellipse.h"
 #include "nav/corners/lookup.h"
+
+enum {
+    // Ellipses pay only on a level where this many corners are usually in sight.
+    WIDE_VIEW = 300,
+    // The first ellipse has this slack, and this fraction of the straight line besides.
+    LEAST_SLACK_MM = 100,
+    LEAST_SLACK_DIVISOR = 10000,
+    // Each of the others has this many times the slack of the one before.
+    SLACK_GROWTH = 3,
+    ELLIPSE_COUNT = 4,
+};
 
 void router_init_on(struct router *router, const struct corner_bake *bake, struct routing routing,
                     struct budget *budget)
@@ -28,8 +39,7 @@ void router_finish(struct router *router)
     ARRAY_FREE(router->starts);
     ARRAY_FREE(router->goals);
     free(router->hub_table);
-    free(router->states);
-    ARRAY_FREE(router->heap);
+    astar_finish(&router->astar);
 }
 
 static void add_terminal(const struct corner_bake *bake, struct terminal terminal,
@@ -248,21 +258,72 @@ static bool fits_labels(const struct router *router, const terminal_array *termi
     return bits < LABEL_COST_LIMIT;
 }
 
-bool router_join(struct router *router, const struct waypoint *from, const struct waypoint *to,
-                 bool ground_only, waypoint_array *route)
+// `limit` is as for astar_route.
+static bool join(struct router *router, const struct waypoint *from, const struct waypoint *to,
+                 bool ground_only, int64_t limit, waypoint_array *route)
 {
+    struct astar_request request = {waypoint_xz(from), waypoint_xz(to), ground_only,
+                                    limit < COST_INFINITE && !router->is_exact, limit};
     struct waypoint last = *to;
     route->count = 0;
     ARRAY_PUSH(*route, *from);
     const struct terminal *goal =
         !ground_only && fits_labels(router, &router->starts) && fits_labels(router, &router->goals)
             ? look_up(router, route)
-            : astar_route(router, waypoint_xz(from), waypoint_xz(to), ground_only, route);
+            : astar_route(router, request, route);
     if (goal) {
         last.link = goal->link;
         ARRAY_PUSH(*route, last);
     }
     return goal != NULL;
+}
+
+bool router_join(struct router *router, const struct waypoint *from, const struct waypoint *to,
+                 bool ground_only, waypoint_array *route)
+{
+    return join(router, from, to, ground_only, COST_INFINITE, route);
+}
+
+static void find_in_ellipse(struct router *router, struct place place, struct place other,
+                            int64_t slack_mm, terminal_array *terminals)
+{
+    struct point2 axis = point2_sub(xz_of(other.at), xz_of(place.at));
+    // The further millimetre allows for the rounding of costs.
+    struct ellipse ellipse = {&router->bake->navmesh, xz_of(place.at), axis,
+                              fixed_sqrt(dot(axis, axis)), slack_mm + 1};
+    terminals->count = 0;
+    find_by_sweep(
+        router,
+        (struct sweep_request){place, other.cell, .wants = ellipse_meets_cone, .context = &ellipse},
+        terminals);
+}
+
+// Looks for a route that is almost straight, in a few ever wider ellipses. Any route that leaves
+// an ellipse is longer than one that is found in it.
+static bool find_almost_straight(struct router *router, const struct waypoint *from,
+                                 const struct waypoint *to, bool ground_only, waypoint_array *route)
+{
+    int64_t straight = cost_between(waypoint_xz(from), waypoint_xz(to));
+    if (router->hub_table || router->bake->graph.mean_view < WIDE_VIEW ||
+        from->place.cell == NO_CELL || to->place.cell == NO_CELL || straight < COST_PER_MM) {
+        return false;
+    }
+    int64_t slack_mm = LEAST_SLACK_MM + straight / COST_PER_MM / LEAST_SLACK_DIVISOR;
+    for (int i = 0; i < ELLIPSE_COUNT; i++, slack_mm *= SLACK_GROWTH) {
+        int64_t slack = slack_mm * COST_PER_MM;
+        find_in_ellipse(router, from->place, to->place, slack_mm, &router->starts);
+        find_in_ellipse(router, to->place, from->place, slack_mm, &router->goals);
+        if (router->starts.count == 0 || router->goals.count == 0) {
+            continue;
+        }
+        if (astar_bound(router) > straight + SLACK_GROWTH * slack) {
+            return false;
+        }
+        if (join(router, from, to, ground_only, straight + slack, route)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool find(struct router *router, const struct waypoint *from, const struct waypoint *to,
@@ -275,9 +336,11 @@ static bool find(struct router *router, const struct waypoint *from, const struc
         ARRAY_PUSH(*route, *to);
         return true;
     }
-    find_both_ends(router, from, to);
-    if (!router_join(router, from, to, ground_only, route)) {
-        return false;
+    if (!find_almost_straight(router, from, to, ground_only, route)) {
+        find_both_ends(router, from, to);
+        if (!router_join(router, from, to, ground_only, route)) {
+            return false;
+        }
     }
     set_bends(route);
     return true;
@@ -299,18 +362,17 @@ bool router_find_on_ground(struct router *router, struct place from, struct plac
 
 void router_aim_at_goals(struct router *router, struct point2 goal)
 {
-    const landmark_table *landmarks = router->routing.landmarks;
+    const struct landmarks *landmarks = router->routing.landmarks;
     router->goal = goal;
     router->has_scattered = fits_labels(router, &router->goals);
     if (router->has_scattered) {
         lookup_scatter(router);
         return;
     }
-    landmark_goal_init(&router->landmark_goal);
-    for (size_t i = 0; i < router->goals.count && landmarks->count > 0; i++) {
+    landmark_end_init(&router->landmark_goal);
+    for (size_t i = 0; i < router->goals.count; i++) {
         const struct terminal *terminal = &router->goals.items[i];
-        landmark_goal_add(&router->landmark_goal, &landmarks->items[terminal->node],
-                          terminal->cost);
+        landmark_end_add(&router->landmark_goal, landmarks, terminal->node, terminal->cost);
     }
 }
 
@@ -328,8 +390,5 @@ int64_t router_estimate(const struct router *router, uint32_t node)
     }
     int64_t least =
         router_least_cost(router, routing->graph->nodes.items[node].corner.at, router->goal);
-    return routing->landmarks->count == 0
-               ? least
-               : max_i64(least,
-                         landmark_bound(&router->landmark_goal, &routing->landmarks->items[node]));
+    return max_i64(least, landmarks_bound(routing->landmarks, node, &router->landmark_goal));
 }

@@ -1,6 +1,7 @@
 // Finds the route, which is the shortest path through the static world with every link open.
 #pragma once
 
+#include "nav/corners/astar.h"
 #include "nav/corners/corner_bake.h"
 
 // A node that an end of the route is joined to by one straight leg.
@@ -16,23 +17,12 @@ struct terminal {
 
 typedef ARRAY(struct terminal) terminal_array;
 
-// What a search of the graph knows about a node.
-struct route_node {
-    uint64_t visit;
-    int64_t cost;
-    int64_t estimate;
-    // The cost on to the goal if this is one of its terminals, or else COST_INFINITE.
-    int64_t finish_cost;
-    uint32_t parent;
-    uint32_t link;
-};
-
 // The graph that a router works on: the bake's own, or one with costs.
 struct routing {
     const struct graph *graph;
     // Exactly one of these two is filled.
     const struct labels *labels;
-    const landmark_table *landmarks;
+    const struct landmarks *landmarks;
     // No edge costs less than this for its length, in thousandths.
     int32_t least_price;
 };
@@ -43,6 +33,8 @@ struct router {
     struct routing routing;
     // The bake's navmesh, as the query's own terrain.
     struct terrain *terrain;
+    // Unless this is set, a route among scattered trees may be about 0.01% too long.
+    bool is_exact;
     struct sweep sweep;
     index_array wedges;
     index_array nodes;
@@ -56,10 +48,8 @@ struct router {
     // For each hub, its best way to the goal. See lookup.c.
     uint64_t *hub_table;
     uint64_t epoch;
-    struct landmark_goal landmark_goal;
-    struct route_node *states;
-    uint64_t visit;
-    min_heap heap;
+    struct landmark_end landmark_goal;
+    struct astar astar;
     struct budget *budget;
 };
 

@@ -76,7 +76,7 @@ static bool build_graph(struct cost_graph *costs, const struct workers *workers,
 static struct cache_key key_of(const struct cost_graph *costs)
 {
     const struct corner_bake *bake = costs->bake;
-    struct cache_key key = corner_cache_key(bake, "cost graph 20");
+    struct cache_key key = corner_cache_key(bake, "cost graph 21");
     cache_key_add(&key, bake->navmesh.prices,
                   bake->navmesh.cell_count * sizeof *bake->navmesh.prices);
     cache_key_add(&key, &costs->spacing_mm, sizeof costs->spacing_mm);
@@ -96,7 +96,7 @@ static void drop_graph(struct cost_graph *costs)
 {
     graph_finish(&costs->graph);
     labels_finish(&costs->labels);
-    ARRAY_FREE(costs->landmarks);
+    landmarks_finish(&costs->landmarks);
 }
 
 struct cost_graph *cost_graph_create(const struct corner_bake *bake,

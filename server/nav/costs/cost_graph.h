@@ -16,7 +16,7 @@ struct cost_graph {
     struct graph graph;
     // Exactly one of `labels` and `landmarks` is filled.
     struct labels labels;
-    landmark_table landmarks;
+    struct landmarks landmarks;
     // The navmesh's vertex for each node from the first that the corner graph lacks.
     index_array vertices;
     // No ground and no link costs less than this.

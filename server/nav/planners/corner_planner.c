@@ -413,6 +413,7 @@ void corner_planner_shorten(struct path_query *query)
 // A random point only has to be within reach, so costs play no part in it.
 static void step(struct path_query *query)
 {
+    corners_of(&query->context)->router.is_exact = query->request.exact;
     if (corners_of(&query->context)->cost_router.costs && query->request.kind == NAV_FIND_PATH) {
         cost_stages_run(query);
     } else {
