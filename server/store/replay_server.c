@@ -8,8 +8,8 @@ enum {
     AUTOPLAY_DELAY_MS = 1000,
     // A skip lands this long before its collision.
     SKIP_LEAD_MS = 500,
-    // While playing, a skip back ignores collisions this recent, or it would repeat the same one.
-    SKIP_BACK_SLACK_MS = 1000,
+    // While playing, a skip back this soon after another skip goes on from where that one landed.
+    SKIP_SERIES_MS = 5000,
     // The most collisions that are marked on a peer's timeline.
     MARK_LIMIT = 1000,
     // The most time that one step plays. If the server cannot keep up, the clock is set back.
@@ -35,6 +35,11 @@ struct replay_server {
     int64_t now_ms;
     // The time in the recording that `viewer_sim` has reached.
     int64_t shown_ms;
+    // The last skip landed at `landed_recording_ms`, when the server's clock read
+    // `landed_server_ms`. Any other seek clears `has_landed`.
+    bool has_landed;
+    int64_t landed_recording_ms;
+    int64_t landed_server_ms;
     // True until playback starts by itself at `autoplay_ms`, or a peer takes control.
     bool awaits_autoplay;
     int64_t autoplay_ms;
@@ -138,27 +143,61 @@ static bool seek(struct replay_server *replay, int64_t time_ms, struct message_e
         return false;
     }
     replay->failed = false;
+    replay->has_landed = false;
     replay->shown_ms = time_ms;
     set_rate(replay, replay->awaits_autoplay ? replay->options.rate : replay->rate);
     reset_viewer_sim(replay);
     return true;
 }
 
-static bool skip(struct replay_server *replay, bool back, struct message_error *refusal)
+// Finds the nearest time before or after `from_ms` at which a skip can land.
+static bool find_landing(const struct replay_server *replay, int64_t from_ms, bool back,
+                         int64_t *landing_ms)
 {
     const time_array *times = &replay->collisions;
-    int64_t slack_ms = replay->rate > 0 ? SKIP_BACK_SLACK_MS : 0;
     for (size_t i = 0; i < times->count; i++) {
         int64_t time_ms =
             clamp_to_recording(replay->playback.recording,
                                times->items[back ? times->count - 1 - i : i] - SKIP_LEAD_MS);
-        if (back ? time_ms < replay->shown_ms - slack_ms : time_ms > replay->shown_ms) {
-            return seek(replay, time_ms, refusal);
+        if (back ? time_ms < from_ms : time_ms > from_ms) {
+            *landing_ms = time_ms;
+            return true;
         }
     }
-    *refusal = (struct message_error){REFUSAL_NOT_FOUND, back ? "there is no earlier collision"
-                                                              : "there is no later collision"};
     return false;
+}
+
+// Playback runs on past the collision that a skip has gone to. A skip back must not find that one
+// again, nor in a series of skips those that have been passed since.
+static bool find_landing_back(const struct replay_server *replay, int64_t *landing_ms)
+{
+    bool found = find_landing(replay, replay->shown_ms, true, landing_ms);
+    if (replay->rate == 0 || !replay->has_landed) {
+        return found;
+    }
+    if (replay->now_ms - replay->landed_server_ms < SKIP_SERIES_MS) {
+        return find_landing(replay, replay->landed_recording_ms, true, landing_ms);
+    }
+    if (found && *landing_ms == replay->landed_recording_ms) {
+        // With no earlier collision, this one is shown again.
+        find_landing(replay, replay->landed_recording_ms, true, landing_ms);
+    }
+    return found;
+}
+
+static bool skip(struct replay_server *replay, bool back, struct message_error *refusal)
+{
+    int64_t landing_ms = 0;
+    if (back ? !find_landing_back(replay, &landing_ms)
+             : !find_landing(replay, replay->shown_ms, false, &landing_ms)) {
+        *refusal = (struct message_error){REFUSAL_NOT_FOUND, back ? "there is no earlier collision"
+                                                                  : "there is no later collision"};
+        return false;
+    }
+    replay->has_landed = seek(replay, landing_ms, refusal);
+    replay->landed_recording_ms = landing_ms;
+    replay->landed_server_ms = replay->now_ms;
+    return replay->has_landed;
 }
 
 static bool control(struct replay_server *replay, const struct sim_input *input,
