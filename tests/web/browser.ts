@@ -4,15 +4,16 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { TestContext } from 'node:test';
 import { chromium } from 'playwright-core';
-import type { Browser, Page } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import type { Client } from 'wend-client';
 import type { Triple } from '../../client/web/viewer/src/level.ts';
 import type { Viewport } from '../../client/web/viewer/src/scene/viewport.ts';
+import type { WorldScene } from '../../client/web/viewer/src/scene/world-scene.ts';
 import { PATIENCE_MS } from './programs.ts';
 
 declare global {
   /** What the pages leave on `window`. */
-  const wend: { client: Client; viewport: Viewport };
+  const wend: { client: Client; viewport: Viewport; world: WorldScene };
 }
 
 /** meson's status for a test that did not run. */
@@ -26,6 +27,11 @@ const SWITCHES = [
   '--host-resolver-rules=MAP game.test 127.0.0.1',
   '--no-proxy-server',
 ];
+
+/** Few pixels keep the drawing quick. Only on the desktop are the panels unfolded. */
+const SMALL_WINDOW = { viewport: { width: 900, height: 600 }, deviceScaleFactor: 0.5 };
+export const DESKTOP = { viewport: { width: 1100, height: 600 }, deviceScaleFactor: 0.4 };
+export const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
 
 const executablePath =
   process.env.WEND_CHROMIUM ??
@@ -45,11 +51,13 @@ export async function closeBrowser(): Promise<void> {
 }
 
 /** The test fails if the page throws, or asks anything of another host. */
-export async function openTab(context: TestContext, address: string): Promise<Page> {
+export async function openTab(
+  context: TestContext,
+  address: string,
+  device: BrowserContextOptions = SMALL_WINDOW,
+): Promise<Page> {
   browser ??= chromium.launch({ executablePath, args: SWITCHES });
-  const page = await (
-    await browser
-  ).newPage({ viewport: { width: 900, height: 600 }, deviceScaleFactor: 0.5 });
+  const page = await (await browser).newPage(device);
   const faults: string[] = [];
   page.setDefaultTimeout(PATIENCE_MS);
   page.on('pageerror', (error) => faults.push(String(error)));
@@ -71,8 +79,12 @@ export async function openTab(context: TestContext, address: string): Promise<Pa
 }
 
 /** Opens a tab, and waits until it has drawn its world. */
-export async function openWorld(context: TestContext, address: string): Promise<Page> {
-  const page = await openTab(context, address);
+export async function openWorld(
+  context: TestContext,
+  address: string,
+  device?: BrowserContextOptions,
+): Promise<Page> {
+  const page = await openTab(context, address, device);
   await page.locator('#status[data-state=ready]').waitFor();
   await drawn(page);
   return page;
@@ -84,9 +96,14 @@ export async function drawn(page: Page): Promise<void> {
   );
 }
 
-export async function pointAt(page: Page, [x, y, z]: Triple): Promise<void> {
-  const spot = await page.evaluate((point) => wend.viewport.project(point), { x, y, z });
-  await page.mouse.move(spot.x, spot.y);
+/** Where a point of the world is in the window. */
+export function spotOf(page: Page, [x, y, z]: Triple): Promise<{ x: number; y: number }> {
+  return page.evaluate((point) => wend.viewport.project(point), { x, y, z });
+}
+
+export async function pointAt(page: Page, point: Triple): Promise<void> {
+  const { x, y } = await spotOf(page, point);
+  await page.mouse.move(x, y);
 }
 
 export async function clickAt(page: Page, point: Triple): Promise<void> {
@@ -100,6 +117,18 @@ export async function drag(page: Page, from: Triple, to: Triple): Promise<void> 
   await page.mouse.down();
   await pointAt(page, to);
   await page.mouse.up();
+}
+
+/** Puts fingers down, and moves each through its points of the window. */
+export async function swipe(page: Page, ...fingers: { x: number; y: number }[][]): Promise<void> {
+  const session = await page.context().newCDPSession(page);
+  for (const step of fingers[0].keys()) {
+    await session.send('Input.dispatchTouchEvent', {
+      type: step === 0 ? 'touchStart' : 'touchMove',
+      touchPoints: fingers.map((points, id) => ({ ...points[step], id })),
+    });
+  }
+  await session.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
 }
 
 export function assertNear(actual: number[] | undefined, expected: number[]): void {

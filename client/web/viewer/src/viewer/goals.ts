@@ -9,6 +9,8 @@ import { byId, report, setText } from '../ui/dom.ts';
 /** A click by a wall counts as reached this many radii from it, which covers a room's corner. */
 const REACH_RADII = 1.5;
 const REACH_SLACK = 0.05;
+/** A character whose path ends farther than this from a goal keeps nobody from it. */
+const NEAR_GOAL = 5;
 /** The server allows a client 64 queries at once. */
 const QUERY_LIMIT = 32;
 /** A click this far to the side of a walkway's line gets an explanation. */
@@ -25,7 +27,7 @@ interface Order {
   goal: Goal;
   /** The path that `verdict` is about. */
   judged?: Path;
-  verdict: 'unanswered' | 'walking' | 'reachable' | 'cut off';
+  verdict: 'unanswered' | 'walking' | 'cut off';
 }
 
 /** True for a path that shows that the character has been given another command. */
@@ -45,10 +47,13 @@ export class Goals {
   private newest: { goal: Goal; count: number } | undefined;
   /** The characters whose route has been asked for. */
   private readonly asked = new Set<number>();
+  /** Whose paths end near each goal. It is kept for a frame, so that a crowd is searched only once. */
+  private readonly nearGoals = new Map<Goal, number[]>();
 
   attach(client: Client): void {
     this.client = client;
-    this.orders.clear();
+    // Another session may be with another server, whose characters have the same ids.
+    client.on('connected', ({ resumed }) => resumed || this.orders.clear());
   }
 
   send(characters: number[], goal: Goal): void {
@@ -72,6 +77,7 @@ export class Goals {
     if (client?.state !== 'ready') {
       return;
     }
+    this.nearGoals.clear();
     const marks = new Map<Goal, Point[]>();
     for (const [id, order] of this.orders) {
       const path = client.path(id);
@@ -119,9 +125,10 @@ export class Goals {
       return true;
     }
     const isWalking = client.wayAhead(path.character).length > 1;
-    return order.verdict !== 'reachable' || path.interim || isWalking;
+    return order.verdict === 'cut off' || path.interim || isWalking;
   }
 
+  /** A path that has to wait for a query stays unjudged, and comes up again in a later frame. */
   private judge(client: Client, path: Path, order: Order): void {
     const { character } = path;
     const { to } = order.goal;
@@ -129,15 +136,15 @@ export class Goals {
     const isNear = (point: Point) => distance(point, to) <= radius * REACH_RADII + REACH_SLACK;
     const decide = (hasWay: boolean) => {
       order.judged = path;
-      order.verdict = hasWay ? 'reachable' : 'cut off';
+      order.verdict = hasWay ? 'walking' : 'cut off';
     };
     if (path.interim || path.reason === 'pushed') {
       order.judged = path;
     } else if (path.status === 'reached' || isNear(endOf(path))) {
       decide(true);
-    } else if (this.asked.has(character) || this.asked.size >= QUERY_LIMIT) {
-      // The path comes up again in a later frame.
-    } else if (this.isTaken(client, character, to)) {
+    } else if (!this.isTaken(client, character, order.goal)) {
+      decide(false);
+    } else if (!this.asked.has(character) && this.asked.size < QUERY_LIMIT) {
       // A character also stops short of a goal that another has taken. A route ignores characters.
       this.asked.add(character);
       void client
@@ -147,18 +154,21 @@ export class Goals {
           () => decide(true),
         )
         .finally(() => this.asked.delete(character));
-    } else {
-      decide(false);
     }
   }
 
-  /** True if another character of the same layer stands at the place, or is going to. */
-  private isTaken(client: Client, character: number, place: Point): boolean {
+  /** True if another character of the same layer stands at the goal, or is going to. */
+  private isTaken(client: Client, character: number, goal: Goal): boolean {
+    const gapOf = (id: number) => {
+      const path = client.path(id);
+      return path ? distance(endOf(path), goal.to) - 2 * (client.radius(id) ?? 0) : Infinity;
+    };
+    const near =
+      this.nearGoals.get(goal) ?? client.characters().filter((id) => gapOf(id) < NEAR_GOAL);
+    this.nearGoals.set(goal, near);
     const { layer, radius = 0 } = client.character(character) ?? {};
-    return client.characters().some((id) => {
-      const [other, path] = [client.character(id), client.path(id)];
-      const isRival = id !== character && other && other.layer === layer && path;
-      return isRival && distance(endOf(path), place) < 2 * (radius + other.radius);
-    });
+    return near.some(
+      (id) => id !== character && client.character(id)?.layer === layer && gapOf(id) < 2 * radius,
+    );
   }
 }

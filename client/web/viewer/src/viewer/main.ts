@@ -58,7 +58,7 @@ class Viewer {
     sync.update();
     overlays.update(client, level, selection.subject);
     selection.update(client, overlays.lines, seconds);
-    this.goals.update(overlays.lines, sync.crowd.positions, this.viewport.range / 120);
+    this.goals.update(overlays.lines, sync.crowd.positions, this.viewport.range / 80);
     this.playback.update(client);
     if (client.state === 'ready') {
       this.settings.update(level);

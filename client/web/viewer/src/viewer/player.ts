@@ -118,7 +118,9 @@ export class Player {
 async function replace(client: Client, old: number, radius: number): Promise<void> {
   const at = client.position(old);
   const { layer, keys } = client.character(old) ?? {};
-  const id = await client.join({ at, radius, layer, keys });
+  // A host without the right `edit` may set neither, so the defaults are left out.
+  const settings = { layer: layer || undefined, keys: keys?.length ? keys : undefined };
+  const id = await client.join({ at, radius, ...settings });
   await client.leave(old);
   // The old character was in the way of the new one's start.
   await (at && client.teleport(id, at));

@@ -1,4 +1,5 @@
 // What is selected, which is an object or some characters, with its marks and its panel.
+import type { Color } from 'three';
 import type { Client } from 'wend-client';
 import { ringInWorld } from '../geometry.ts';
 import type { Lines } from '../scene/lines.ts';
@@ -79,13 +80,14 @@ export class Selection {
     if (client.state === 'ready') {
       this.dropWhatHasGone();
     }
-    for (const id of new Set([...this.characters, this.player.character ?? 0])) {
+    const mark = (id: number, color: Color) => {
       const at = crowd.positions.get(id);
-      const reach = Math.max((client.radius(id) ?? 0) * 1.8, viewport.range / 200);
       if (at) {
-        lines.ring(at, reach, this.characters.includes(id) ? PALETTE.selection : PALETTE.own);
+        lines.ring(at, Math.max((client.radius(id) ?? 0) * 1.8, viewport.range / 200), color);
       }
-    }
+    };
+    mark(this.player.character ?? 0, PALETTE.own);
+    this.characters.forEach((id) => mark(id, PALETTE.selection));
     const followed = this.isFollowed && crowd.positions.get(this.subject ?? 0);
     if (followed) {
       const range = Math.min(viewport.range, FOLLOW_RANGE);
