@@ -193,6 +193,7 @@ static bool report_on(const struct scene *scene, const struct reach_report *reac
         return error_prefix(error, "%s", arguments->world_path);
     }
     warn_of_spawns(arguments->world_path, reach);
+    warn_of_objects(arguments->world_path, scene->nav, &reach->survey);
     warn_of_areas(arguments->world_path, scene->world);
     warn_of_graphs(arguments->world_path, scene, arguments->radius_mm);
     if (arguments->json) {

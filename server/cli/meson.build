@@ -1,6 +1,7 @@
 wend_sources = files(
   'check.c',
   'check/crossing.c',
+  'check/footing.c',
   'check/near_misses.c',
   'check/passages.c',
   'check/probes.c',

@@ -88,16 +88,20 @@ void ground_index_finish(struct ground_index *index)
     ARRAY_FREE(index->pieces);
 }
 
-bool ground_index_topmost(const struct ground_index *index, struct point2 point, int32_t *y)
+bool ground_index_floor_near(const struct ground_index *index, struct point3 point, int32_t *y)
 {
-    bool found = take_mesh_floor(index->world, at_height(point, POINT_TOPMOST), y);
+    bool found = take_mesh_floor(index->world, point, y);
     struct box_search search;
-    box_search_begin(&search, box_tree_of(&index->pieces), bounds_of(point, point));
+    box_search_begin(&search, box_tree_of(&index->pieces), bounds_around(xz_of(point), 0));
     for (const struct box_entry *piece; (piece = box_search_next(&search));) {
-        found = take_if_nearer(&index->world->ground.items[piece->item],
-                               at_height(point, POINT_TOPMOST), found, y);
+        found = take_if_nearer(&index->world->ground.items[piece->item], point, found, y);
     }
     return found;
+}
+
+bool ground_index_topmost(const struct ground_index *index, struct point2 point, int32_t *y)
+{
+    return ground_index_floor_near(index, at_height(point, POINT_TOPMOST), y);
 }
 
 bool world_topmost(const struct world *world, struct point2 point, int32_t *y)

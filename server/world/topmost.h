@@ -17,7 +17,8 @@ struct ground_index {
 
 void ground_index_init(struct ground_index *index, const struct world *world);
 void ground_index_finish(struct ground_index *index);
-// Gives the same answer as world_topmost.
+// These give the same answers as world_floor_near and world_topmost.
+bool ground_index_floor_near(const struct ground_index *index, struct point3 point, int32_t *y);
 bool ground_index_topmost(const struct ground_index *index, struct point2 point, int32_t *y);
 
 // These return the X-Z bounds of one piece of ground, and of all the ground of a world.

@@ -12,6 +12,7 @@ foreach name : [
   'diagrams',
   'drive',
   'edges',
+  'footing',
   'known_paths',
   'near_misses',
   'object_search',

@@ -1,5 +1,6 @@
 #include "cli/check/warnings.h"
 
+#include "cli/check/footing.h"
 #include "nav/survey/floor_choice.h"
 #include "shared/cli/output.h"
 #include "shared/cli/units.h"
@@ -12,6 +13,7 @@ enum {
     SMALL_ISLAND_MM2 = 25 * 1000 * 1000,
     SMALL_ISLAND_FRACTION = 10,
     LISTED_SPAWN_LIMIT = 10,
+    LISTED_OBJECT_LIMIT = 10,
     LISTED_AREA_LIMIT = 10,
     LISTED_GRAPH_LIMIT = 20,
 };
@@ -66,6 +68,26 @@ void warn_of_spawns(const char *path, const struct reach_report *report)
                     count - LISTED_SPAWN_LIMIT);
     }
     free(kinds);
+}
+
+void warn_of_objects(const char *path, struct nav *nav, const struct island_survey *survey)
+{
+    footing_faults faults = footing_find_faults(nav, survey);
+    for (size_t i = 0; i < faults.count && i < LISTED_OBJECT_LIMIT; i++) {
+        const struct world_object *object = faults.items[i].object;
+        int32_t rise_mm = faults.items[i].rise_mm;
+        output_warn(
+            CHECK_COMMAND,
+            "%s: the object \"%s\" at %s %s %.15g m %s the ground, which is at height %.15g", path,
+            object->id, point_text(object->at).text, rise_mm > 0 ? "floats" : "is buried",
+            milli_to_number(abs(rise_mm)), rise_mm > 0 ? "above" : "below",
+            milli_to_number(object->at.y - rise_mm));
+    }
+    if (faults.count > LISTED_OBJECT_LIMIT) {
+        output_warn(CHECK_COMMAND, "%s: and %zu more about objects", path,
+                    faults.count - LISTED_OBJECT_LIMIT);
+    }
+    ARRAY_FREE(faults);
 }
 
 // The heights of the ground that has been found within an area's bounds.
