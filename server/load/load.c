@@ -75,12 +75,13 @@ static bool read_spawns(struct field list, const struct ground_index *ground, st
 }
 
 // Reads the objects and spawns, which need the ground for their heights.
-static bool read_contents(struct field root, const char *path, struct world *world)
+static bool read_contents(struct field root, const char *path, struct load_memo *memo,
+                          struct world *world)
 {
     struct field spawns = field_key(&root, "spawns");
     struct ground_index ground;
     ground_index_init(&ground, world);
-    bool read = load_objects(root, path, &ground, world) && load_drops(world, root.error) &&
+    bool read = load_objects(root, path, &ground, memo, world) && load_drops(world, root.error) &&
                 (!spawns.value || read_spawns(spawns, &ground, world));
     ground_index_finish(&ground);
     return read;
@@ -94,7 +95,20 @@ static bool read_solid(struct field solid, struct world *world)
     return is_valid;
 }
 
-static bool read_root(struct field root, const struct level_file *level)
+static bool read_ground(struct field list, const struct level_file *level, struct load_memo *memo)
+{
+    if (memo && memo->has_ground) {
+        return true;
+    }
+    bool read = load_ground(list, level);
+    if (read && memo) {
+        load_memo_keep_ground(memo);
+    }
+    return read;
+}
+
+// `memo` may be NULL.
+static bool read_root(struct field root, const struct level_file *level, struct load_memo *memo)
 {
     const char *path = level->path;
     struct world *world = level->world;
@@ -108,10 +122,10 @@ static bool read_root(struct field root, const struct level_file *level)
     return read_version(field_key(&root, "wend")) && field_object(root, keys) &&
            (!radii.value || read_radii(radii, world)) &&
            (!height.value || field_milli(height, 1, LOAD_HEIGHT_LIMIT_MM, &world->height_mm)) &&
-           read_solid(field_key(&root, "solid"), world) && load_ground(ground, level) &&
+           read_solid(field_key(&root, "solid"), world) && read_ground(ground, level, memo) &&
            (!areas.value || load_areas(areas, world)) &&
            (mesh_find_ground(world, path, level->baking, root.error) || field_blame(ground)) &&
-           read_contents(root, path, world);
+           read_contents(root, path, memo, world);
 }
 
 // Reads a JSON file as a level if it has the keys of one, and otherwise as a world file.
@@ -125,7 +139,7 @@ static bool read_json(const struct level_file *level)
     if (format) {
         read = level_read(&parsed, format);
     } else if (document) {
-        read = read_root(field_root(document, level->error), level);
+        read = read_root(field_root(document, level->error), level, NULL);
     }
     json_decref(document);
     return read;
@@ -213,6 +227,37 @@ static struct world *read_world(const file_text *text, const struct load_request
     }
     world_destroy(level.world);
     error_prefix(error, "%s", path);
+    return NULL;
+}
+
+const struct world *load_world_again(const struct load_request *request, struct load_memo *memo,
+                                     struct error *error)
+{
+    file_text text = {memory_copy(request->text, request->length, 1), request->length,
+                      request->length};
+    struct level_file level = {
+        .path = request->path,
+        .text = &text,
+        .named_areas = &memo->named_areas,
+        .error = error,
+        .baking = request->baking,
+    };
+    json_t *document = file_parse_json(&text, error);
+    bool read = document != NULL;
+    if (read) {
+        load_memo_rewind(memo, document);
+        level.world = memo->world;
+        read = read_root(field_root(document, error), &level, memo);
+    }
+    json_decref(document);
+    ARRAY_FREE(text);
+    if (read) {
+        named_areas_add(&memo->named_areas, memo->world);
+    }
+    if (read && check_objects(memo->world, error)) {
+        return memo->world;
+    }
+    error_prefix(error, "%s", request->path);
     return NULL;
 }
 

@@ -17,6 +17,14 @@ struct load_request {
 // Returns NULL on an error, which names the file, the line or key, and the cause.
 struct world *load_world_with(const struct load_request *request, struct error *error);
 
+struct load_memo;
+
+// Loads the text of a world file, which may not be a bare level, for a caller that loads many
+// versions of it. Files that the memo has seen are not read again. The memo owns the result, which
+// lasts until the memo's next use, even one that fails.
+const struct world *load_world_again(const struct load_request *request, struct load_memo *memo,
+                                     struct error *error);
+
 static inline struct world *load_world(const char *path, struct error *error)
 {
     return load_world_with(&(struct load_request){.path = path}, error);

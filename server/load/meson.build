@@ -8,6 +8,7 @@ load_sources = files(
   'json_budget.c',
   'level.c',
   'load.c',
+  'memo.c',
   'named_areas.c',
   'objects.c',
   'scenario.c',

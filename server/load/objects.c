@@ -12,6 +12,8 @@ struct object_reader {
     const char *path;
     struct world *world;
     const struct ground_index *ground;
+    // May be NULL.
+    struct load_memo *memo;
     // Maps a model's name to its index in the world.
     struct hash_map model_indices;
     // Maps an object's id to its index in the file, or to SIZE_MAX if a level file added it.
@@ -139,6 +141,22 @@ static bool has_shape_or_graph(struct field owner)
     return false;
 }
 
+static bool read_mesh_shape(struct field owner, const struct object_reader *reader,
+                            struct world_model *model)
+{
+    void **kept = reader->memo ? load_memo_shape(reader->memo, owner.value) : NULL;
+    if (kept && *kept) {
+        model->shape = shape_retain(*kept);
+        model->is_from_mesh = true;
+        return true;
+    }
+    bool read = mesh_read_shape(owner, reader->path, reader->world, model);
+    if (kept) {
+        *kept = shape_retain(model->shape);
+    }
+    return read;
+}
+
 static bool read_shape(struct field owner, const struct object_reader *reader,
                        struct world_model *model)
 {
@@ -151,8 +169,7 @@ static bool read_shape(struct field owner, const struct object_reader *reader,
             return field_fail(other, "%s with \"mesh\"", has_mesh ? "does not go" : "goes only");
         }
     }
-    return has_mesh ? mesh_read_shape(owner, reader->path, reader->world, model)
-                    : field_shape(owner, &model->shape);
+    return has_mesh ? read_mesh_shape(owner, reader, model) : field_shape(owner, &model->shape);
 }
 
 // Adds the model that the shape and graph keys of `owner` describe.
@@ -339,9 +356,9 @@ static bool read_object(struct field item, struct object_reader *reader)
 }
 
 bool load_objects(struct field root, const char *path, const struct ground_index *ground,
-                  struct world *world)
+                  struct load_memo *memo, struct world *world)
 {
-    struct object_reader reader = {.path = path, .world = world, .ground = ground};
+    struct object_reader reader = {.path = path, .world = world, .ground = ground, .memo = memo};
     for (size_t i = 0; i < world->objects.count; i++) {
         hash_map_insert(&reader.object_indices, text_key(world->objects.items[i].id))->index =
             SIZE_MAX;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "load/level.h"
+#include "load/memo.h"
 #include "shared/cli/field.h"
 #include "world/topmost.h"
 
@@ -19,9 +20,9 @@ bool load_areas(struct field list, struct world *world);
 // Reads a cost that may not be 0. The error for 0 ends with `how_to_block`.
 bool load_open_cost(struct field field, const char *how_to_block, int32_t *cost);
 
-// Reads "models" and "objects". The ground must have been read first.
+// Reads "models" and "objects". The ground must have been read first. `memo` may be NULL.
 bool load_objects(struct field root, const char *path, const struct ground_index *ground,
-                  struct world *world);
+                  struct load_memo *memo, struct world *world);
 
 // Adds the edges that the ground's "drop" keys ask for, less those that a static object blocks.
 bool load_drops(struct world *world, struct error *error);
