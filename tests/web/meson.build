@@ -9,12 +9,14 @@ web_environment = {
   'WEND_CLIENT': wend_client_exe.full_path(),
   'WEND_VECTORS': vectors_exe.full_path(),
   'WEND_TRACES': traces_exe.full_path(),
+  'WEND_MESHES': has_meshes.to_string(),
   'WEND_PROTOCOL': meson.project_source_root() / 'docs/protocol.md',
   'WEND_SOURCE': meson.project_source_root(),
 }
 
-web_tests = ['client', 'drape', 'dungeon', 'edit-server', 'edits', 'gaps', 'handoff', 'pages', 'prediction', 'protocol', 'vectors']
-foreach name : web_tests + (has_cluster ? ['cluster'] : [])
+web_tests = ['client', 'drape', 'dungeon', 'edit-server', 'edits', 'gaps', 'handoff', 'prediction', 'protocol', 'vectors']
+browser_tests = ['editor-saving', 'editor-tools', 'pages']
+foreach name : web_tests + browser_tests + (has_cluster ? ['cluster'] : [])
   test(
     name,
     node,
@@ -23,7 +25,7 @@ foreach name : web_tests + (has_cluster ? ['cluster'] : [])
     depends: [wend_exe, wend_client_exe, traces_exe, vectors_exe],
     suite: 'web',
     # Chromium draws in software, on every core.
-    is_parallel: name != 'pages',
+    is_parallel: name not in browser_tests,
     timeout: 400,
   )
 endforeach

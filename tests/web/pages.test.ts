@@ -1,13 +1,11 @@
-// The viewer and the editor in a real browser, against real servers and ENet clients.
+// The viewer in a real browser, against real servers and ENet clients.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, readFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import type { Page } from 'playwright-core';
 import { Client } from 'wend-client';
 import type { Events } from 'wend-client';
 import { WebSocket } from 'ws';
-import { valueAt } from '../../client/web/viewer/src/editor/json-text.ts';
 import {
   assertNear,
   clickAt,
@@ -145,98 +143,6 @@ test('a server with a key refuses the page until it is given a token', async (co
   await drawn(page);
   await clickAt(page, [30, 0, 10]);
   assertNear((await pathIn(page, 'move')).at(-1), [30, 0, 10]);
-});
-
-test('a bridge is drawn, tried, undone, redone, saved and walked', async (context) => {
-  const path = worldFile(context, RIVER);
-  const page = await openWorld(context, (await listen(context, 'edit', path)).page);
-  const describeResult = (text: string) => page.locator('#verdict', { hasText: text }).waitFor();
-  await page.keyboard.press('4');
-  await clickAt(page, [10, 0, 6]);
-  await clickAt(page, [28, 0, 12]);
-  await describeResult('Cut off');
-  assert.equal(await page.locator('#verdict.reached').count(), 0);
-  await page.keyboard.press('3');
-  await clickAt(page, [14, 0, 12]);
-  await clickAt(page, [20, 0, 12]);
-  await page.getByText('bridge-1: the only copy').waitFor();
-  await clickAt(page, [25, 0, 12]);
-  await describeResult('Reached');
-  await page.keyboard.press('Control+z');
-  await describeResult('Cut off');
-  await page.keyboard.press('Control+y');
-  await describeResult('Reached');
-
-  await page.keyboard.press('1');
-  await clickAt(page, [17, 0, 12]);
-  await page.getByLabel('Passable').uncheck();
-  await describeResult('Cut off');
-  await page.getByLabel('Passable').check();
-  await describeResult('Reached');
-  await page.getByLabel('One way').check();
-  await page.getByLabel('Bypass').selectOption('left');
-  await page.getByLabel('Bypass width').first().waitFor();
-  await drag(page, [20, 0, 12], [20, 0, 14]);
-  await page.getByRole('button', { name: 'Save' }).click();
-  await page.getByText('Saved.', { exact: true }).waitFor();
-  const saved = readFileSync(path, 'utf8');
-  assert.ok(saved.startsWith(RIVER.slice(0, RIVER.indexOf('"models"'))));
-  assert.match(saved, /{"from": 0, "to": 1, "one_way": true, "bypass": "left"}/);
-  assertNear(valueAt(saved, ['models', 'bridge-1', 'graph', 'nodes', 1]) as number[], [6, 0, 2]);
-
-  const server = await listen(context, 'serve', path);
-  const walker = new Program(
-    context,
-    'WEND_CLIENT',
-    'walk',
-    server.udp,
-    '--from',
-    '10,6',
-    '--to',
-    '28,12',
-    '--speed',
-    '50',
-  );
-  await walker.line(({ event }) => event === 'arrived');
-  assertNear((await walker.line(({ reason }) => reason === 'move')).points.at(-1), [28, 0, 12]);
-});
-
-test('an outline starts from the bounding box, and every copy follows it', async (context) => {
-  const path = worldFile(context, RIVER);
-  const page = await openWorld(context, (await listen(context, 'edit', path)).page);
-  await clickAt(page, [6, 1, 15]);
-  assert.equal(await page.getByLabel('Id').inputValue(), MARKUP);
-  await page.getByRole('button', { name: 'Outline from bounding box' }).click();
-  await page.getByLabel('Radius', { exact: true }).waitFor({ state: 'detached' });
-  await drawn(page);
-  // This one would make the outline cross itself.
-  await drag(page, [8, 1, 17], [6, 1, 11]);
-  await page.locator('.toast.error', { hasText: 'outline' }).waitFor();
-  await drag(page, [8, 1, 17], [11, 1, 18]);
-  await page.keyboard.press('Control+s');
-  await page.getByText('Saved.', { exact: true }).waitFor();
-  const { models } = JSON.parse(readFileSync(path, 'utf8')) as {
-    models: { hut: { outline: number[][] } };
-  };
-  assert.deepEqual(Object.keys(models.hut), ['outline', 'height']);
-  assertNear(
-    models.hut.outline.find(([x]) => x > 3),
-    [5, 3],
-  );
-  await pointAt(page, [7.5, 1, 5]);
-  assert.equal(await page.locator('#tooltip').textContent(), 'twin');
-  await assertNoMarkup(page);
-
-  await page.keyboard.press('2');
-  await clickAt(page, [12, 0, 9]);
-  await page.getByText('box-1: the only copy').waitFor();
-  await page.keyboard.press('1');
-  await drag(page, [12, 2, 9], [14, 2, 6]);
-  appendFileSync(path, '\n');
-  await page.keyboard.press('Control+s');
-  await page.getByRole('button', { name: 'Overwrite it' }).click();
-  await page.getByText('No unsaved changes').waitFor();
-  assertNear(valueAt(readFileSync(path, 'utf8'), ['objects', 2, 'at']) as number[], [14, 0, 6]);
 });
 
 test('scrubbing a replay takes every peer to that moment', async (context) => {

@@ -1,6 +1,7 @@
 #include "cli/edit/replace_file.h"
 
 #include "shared/base/memory.h"
+#include "shared/cli/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,13 +33,32 @@ bool replace_file_check(const char *path, struct error *error)
     return true;
 }
 
-// The caller frees the result.
-static char *follow_links(const char *path)
+// Returns NULL if there is no such file. The caller frees the result.
+static char *real_path(const char *path)
 {
     uv_fs_t request;
     bool found = uv_fs_realpath(NULL, &request, path, NULL) == 0;
-    char *target = memory_copy_text(found ? request.ptr : path);
+    char *real = found ? memory_copy_text(request.ptr) : NULL;
     uv_fs_req_cleanup(&request);
+    return real;
+}
+
+char *replace_file_target(const char *path)
+{
+    char *target = real_path(path);
+    if (target) {
+        return target;
+    }
+    char *copy = memory_copy_text(path);
+    char *folder = real_path(dirname(copy));
+    free(copy);
+    if (!folder) {
+        return memory_copy_text(path);
+    }
+    size_t size = strlen(folder) + strlen(path) + sizeof "/";
+    target = memory_alloc(size, 1);
+    snprintf(target, size, "%s/%s", folder, file_base_name(path));
+    free(folder);
     return target;
 }
 
@@ -97,7 +117,7 @@ static int write_and_rename(const char *target, char *temporary, const char *tex
 
 bool replace_file(const char *path, const char *text, size_t length, struct error *error)
 {
-    char *target = follow_links(path);
+    char *target = replace_file_target(path);
     size_t size = strlen(target) + sizeof TEMPORARY_SUFFIX;
     char *temporary = memory_alloc(size, 1);
     snprintf(temporary, size, "%s%s", target, TEMPORARY_SUFFIX);

@@ -115,15 +115,15 @@ static void reply_part(struct view_routes *view_routes, size_t part, struct http
     response->owned = NULL;
 }
 
-static void reply_level(void *context, const struct http_request *request,
-                        struct http_response *response)
+void view_reply_level(void *context, const struct http_request *request,
+                      struct http_response *response)
 {
     (void)request;
     reply_part(context, 0, response);
 }
 
-static void reply_ground(void *context, const struct http_request *request,
-                         struct http_response *response)
+void view_reply_ground(void *context, const struct http_request *request,
+                       struct http_response *response)
 {
     struct view_routes *view_routes = context;
     int32_t last = (int32_t)view_routes->world->ground.count - 1;
@@ -259,8 +259,8 @@ static bool read_point(const struct http_request *request, const char *name, str
            error_prefix(error, "%s", name);
 }
 
-static void reply_explanation(void *context, const struct http_request *request,
-                              struct http_response *response)
+void view_reply_explanation(void *context, const struct http_request *request,
+                            struct http_response *response)
 {
     const struct view_routes *view_routes = context;
     struct nav_explanation why = {0};
@@ -285,15 +285,15 @@ static void reply_explanation(void *context, const struct http_request *request,
 void view_routes_add(struct http *http, struct view_routes *view_routes)
 {
     const struct http_route routes[] = {
-        {"/view/level", reply_level, view_routes, .min_trust = TRUST_ALLOWED,
+        {"/view/level", view_reply_level, view_routes, .min_trust = TRUST_ALLOWED,
          .right = HTTP_FOR_CLIENTS},
-        {"/view/ground", reply_ground, view_routes, .min_trust = TRUST_ALLOWED,
+        {"/view/ground", view_reply_ground, view_routes, .min_trust = TRUST_ALLOWED,
          .right = HTTP_FOR_CLIENTS},
         {"/view/cells", reply_cells, view_routes, .min_trust = TRUST_LOCAL,
          .right = HTTP_FOR_SEE_ALL},
         {"/view/misses", reply_misses, view_routes, .min_trust = TRUST_LOCAL,
          .right = HTTP_FOR_SEE_ALL},
-        {"/view/explain", reply_explanation, view_routes, .min_trust = TRUST_LOCAL,
+        {"/view/explain", view_reply_explanation, view_routes, .min_trust = TRUST_LOCAL,
          .right = HTTP_FOR_SEE_ALL},
     };
     for (size_t i = 0; i < COUNT_OF(routes); i++) {

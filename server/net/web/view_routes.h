@@ -32,5 +32,13 @@ struct view_routes {
 // `view_routes` must outlive `http`.
 void view_routes_add(struct http *http, struct view_routes *view_routes);
 
+// These answer /view/level, /view/ground and /view/explain. `context` is a struct view_routes.
+void view_reply_level(void *context, const struct http_request *request,
+                      struct http_response *response);
+void view_reply_ground(void *context, const struct http_request *request,
+                       struct http_response *response);
+void view_reply_explanation(void *context, const struct http_request *request,
+                            struct http_response *response);
+
 // Call it after http_destroy.
 void view_routes_finish(struct view_routes *view_routes);

@@ -1,60 +1,41 @@
-// What the editor can do to a world file. Each edit takes the file's text and returns the next.
+// What the editor can do to a world file's objects, spawns and areas, each known by its index.
 import { rectangle } from '../geometry.ts';
-import type { Edge, LevelShape, Pair, Triple } from '../level.ts';
-import { valueAt, withoutValue, withValue } from './json-text.ts';
+import type { LevelShape, Pair, Triple } from '../level.ts';
+import { valueAt, withItem, withoutValue, withValue } from './json-text.ts';
 import type { Path } from './json-text.ts';
+import { areaOf } from './level-reader.ts';
+import type { DraftLevel, Rect } from './level-reader.ts';
 
-export type Edit = (text: string) => string;
+/** Takes the file's text with the level that it describes, and returns the next text. */
+export type Edit = (text: string, level: DraftLevel) => string;
 
-interface Graph {
-  nodes: Triple[];
-  edges: Partial<Edge>[];
+export const SHAPE_KEYS = ['box', 'cylinder', 'outline', 'height', 'mesh', 'scale', 'up'];
+const PATROL_SPEED = 1.5;
+
+/** Rounds to millimetres. A number that is as good as its `old` one stays as that was written. */
+export function rounded<Numbers extends number[]>(numbers: Numbers, old: number[] = []): Numbers {
+  return numbers.map((value, index) =>
+    Math.abs(value - old[index]) < 0.0005 ? old[index] : Math.round(value * 1000) / 1000 + 0,
+  ) as Numbers;
 }
 
-interface Entry {
-  id: string;
-  model?: string;
-  patrol?: { points: number[][] };
+export function withPoint(text: string, path: Path, point: number[]): string {
+  return withValue(text, path, rounded(point, valueAt(text, path) as number[] | undefined));
 }
 
-const SHAPE_KEYS = ['box', 'cylinder', 'outline', 'height', 'mesh', 'scale', 'up'];
-const EDGE_DEFAULTS: Partial<Edge> = {
-  passable: true,
-  bypass: 'none',
-  bypass_width: 2,
-  max_radius: null,
-};
-
-export function rounded<Numbers extends number[]>(numbers: Numbers): Numbers {
-  return numbers.map((value) => Math.round(value * 1000) / 1000) as Numbers;
-}
-
-function entries(text: string): Entry[] {
-  return (valueAt(text, ['objects']) ?? []) as Entry[];
-}
-
-/** Returns false for an object that comes from a level file. */
-export function isInFile(text: string, id: string): boolean {
-  return entries(text).some((entry) => entry.id === id);
-}
-
-function objectPath(text: string, id: string): Path {
-  const index = entries(text).findIndex((entry) => entry.id === id);
-  if (index < 0) {
-    throw new Error(`${id} is not an object of this file.`);
-  }
-  return ['objects', index];
+/** A value that is the default takes the key out. */
+export function withOptional(text: string, path: Path, value: unknown, usual: unknown): string {
+  return value === usual ? withoutValue(text, path) : withValue(text, path, value);
 }
 
 /** Where an object's shape and graph are written: in its model, or else in place. */
-function modelPath(text: string, id: string): Path {
-  const path = objectPath(text, id);
-  const { model } = valueAt(text, path) as Entry;
-  return model === undefined ? path : ['models', model];
+export function modelPath({ file }: DraftLevel, object: number): Path {
+  const { model } = file.objects[object];
+  return model === undefined ? ['objects', object] : ['models', model];
 }
 
-export function freeName(stem: string, taken: (string | null)[]): string {
-  const names = new Set(taken);
+export function freeName(stem: string, { models, objects }: DraftLevel): string {
+  const names = new Set([...models.map(({ name }) => name), ...objects.map(({ id }) => id)]);
   let number = 1;
   while (names.has(`${stem}-${number}`)) {
     number++;
@@ -62,153 +43,246 @@ export function freeName(stem: string, taken: (string | null)[]): string {
   return `${stem}-${number}`;
 }
 
-export function addModel(name: string, model: object): Edit {
-  return (text) => withValue(text, ['models', name], model);
+export function setValue(path: Path, value: unknown): Edit {
+  return (text) => withValue(text, path, value);
 }
 
-export function addObject(id: string, model: string, at: Triple): Edit {
-  return (text) => withValue(text, ['objects', -1], { id, model, at: rounded(at) });
+export function removeValue(path: Path): Edit {
+  return (text) => withoutValue(text, path);
 }
 
-export function removeObject(id: string): Edit {
-  return (text) => withoutValue(text, objectPath(text, id));
+/** The object's id begins with `stem`, and `keys` give its model. */
+export function addObject(stem: string, keys: object, at: Triple): Edit {
+  return (text, level) =>
+    withValue(text, ['objects', -1], { id: freeName(stem, level), ...keys, at: rounded(at) });
 }
 
-/** `undefined` takes the key out. */
-export function setObjectKey(id: string, key: 'id' | 'yaw' | 'dynamic', value: unknown): Edit {
-  return (text) => {
-    const path = [...objectPath(text, id), key];
-    return value === undefined ? withoutValue(text, path) : withValue(text, path, value);
+/** Adds a model and its first copy, which share a name. */
+export function addModel(stem: string, model: object, at: Triple): Edit {
+  return (text, level) => {
+    const name = freeName(stem, level);
+    return addObject(stem, { model: name }, at)(withValue(text, ['models', name], model), level);
   };
 }
 
-/** A patrol moves with its object. */
-export function moveObject(id: string, from: Triple, to: Triple): Edit {
-  return (text) => {
-    const path = objectPath(text, id);
-    const shift = to.map((value, axis) => value - from[axis]);
-    const points = (valueAt(text, path) as Entry).patrol?.points.map((point) => {
-      const offsets = point.length === 2 ? [shift[0], shift[2]] : shift;
-      return rounded(point.map((value, axis) => value + offsets[axis]));
-    });
-    const moved = withValue(text, [...path, 'at'], rounded(to));
-    return points ? withValue(moved, [...path, 'patrol', 'points'], points) : moved;
+export function setYaw(object: number, yaw: number): Edit {
+  return (text) => withOptional(text, ['objects', object, 'yaw'], yaw, 0);
+}
+
+export function turnObject(object: number, degrees: number): Edit {
+  return (text, level) => {
+    const [yaw] = rounded([(((level.objects[object].yaw + degrees) % 360) + 360) % 360]);
+    return setYaw(object, yaw)(text, level);
   };
 }
 
-export function setShapeKey(id: string, key: Path, value: number | number[]): Edit {
-  return (text) => withValue(text, [...modelPath(text, id), ...key], value);
+export function setDynamic(object: number, dynamic: boolean): Edit {
+  return (text) => withOptional(text, ['objects', object, 'dynamic'], dynamic, false);
 }
 
-export function setOutline(id: string, outline: Pair[], height: number): Edit {
-  return (text) => {
-    const path = modelPath(text, id);
-    const others = SHAPE_KEYS.filter((key) => key !== 'outline' && key !== 'height');
-    text = withValue(text, [...path, 'outline'], outline.map(rounded));
-    text = withValue(text, [...path, 'height'], height);
-    return others.reduce((rest, key) => withoutValue(rest, [...path, key]), text);
-  };
-}
-
-export function outlineFromBounds(id: string, { outline, size }: LevelShape): Edit {
-  const [xs, zs] = [outline.map(([x]) => x), outline.map(([, z]) => z)];
-  const bounds = rectangle(Math.min(...xs), Math.min(...zs), Math.max(...xs), Math.max(...zs));
-  return setOutline(id, bounds, size[1]);
-}
-
-/** Returns true if the shape is written with this key, and is not made from a mesh. */
-export function hasShapeKey(text: string, id: string, key: string): boolean {
-  return valueAt(text, [...modelPath(text, id), key]) !== undefined;
-}
-
-export function moveNode(id: string, node: number, to: Triple): Edit {
-  return (text) => withValue(text, [...modelPath(text, id), 'graph', 'nodes', node], rounded(to));
-}
-
-export function setEdgeKey<Key extends keyof Edge>(
-  id: string,
-  edge: number,
-  key: Key,
-  value: Edge[Key],
+/** Sets a key that makes an object dynamic. With null it takes the key out, and the object stays so. */
+export function setDynamicKey(
+  object: number,
+  key: 'sensor' | 'lock' | 'layer' | 'patrol',
+  value: unknown,
 ): Edit {
-  return (text) => {
-    const owner = [...modelPath(text, id), 'graph', 'edges', edge];
-    const path = [...owner, key];
-    const isDrop = valueAt(text, [...owner, 'kind']) === 'drop';
-    const defaults: Partial<Edge> = { ...EDGE_DEFAULTS, one_way: isDrop };
-    return value === defaults[key] ? withoutValue(text, path) : withValue(text, path, value);
+  return (text, level) => {
+    const path = ['objects', object];
+    const entry = level.file.objects[object];
+    if (value === null) {
+      text =
+        key === 'patrol' && !entry.at
+          ? withPoint(text, [...path, 'at'], level.objects[object].at)
+          : text;
+      return withValue(withoutValue(text, [...path, key]), [...path, 'dynamic'], true);
+    }
+    text = entry.dynamic === false ? withoutValue(text, [...path, 'dynamic']) : text;
+    text = key === 'sensor' ? withoutValue(text, [...path, 'lock']) : text;
+    return withValue(text, [...path, key], value);
   };
 }
 
-/** Drops nodes that are left with no edge. A graph with no edge goes, as does an empty model. */
-function changeGraph(id: string, change: (graph: Graph) => void): Edit {
-  return (text) => {
-    const owner = modelPath(text, id);
-    const graph = (valueAt(text, [...owner, 'graph']) ?? { nodes: [], edges: [] }) as Graph;
-    const usedNodes = () => new Set(graph.edges.flatMap(({ from, to }) => [from, to]));
-    const usedBefore = usedNodes();
-    change(graph);
-    if (graph.edges.length === 0) {
-      if (!SHAPE_KEYS.some((key) => valueAt(text, [...owner, key]) !== undefined)) {
-        throw new Error('This edge is all that the model has. Remove the object instead.');
-      }
-      return withoutValue(text, [...owner, 'graph']);
+/** A patrol moves with its object. `carry` may correct where each of its points lands. */
+export function moveObject(
+  object: number,
+  to: Triple,
+  carry = (_: Triple, landing: Triple) => landing,
+): Edit {
+  return (text, level) => {
+    const { at, patrol } = level.objects[object];
+    const path = ['objects', object];
+    if (String(rounded(to, at)) === String(at)) {
+      return text;
     }
-    const used = usedNodes();
-    const kept = [...graph.nodes.keys()].filter((node) => used.has(node) || !usedBefore.has(node));
-    const renumber = (node = 0) => kept.indexOf(node);
-    return withValue(text, [...owner, 'graph'], {
-      nodes: kept.map((node) => graph.nodes[node]),
-      edges: graph.edges.map((edge) => ({
-        ...edge,
-        from: renumber(edge.from),
-        to: renumber(edge.to),
-      })),
+    const points = patrol?.points.map((point) => {
+      const shifted = point.map((value, axis) => value + to[axis] - at[axis]) as Triple;
+      return rounded(String(point) === String(at) ? to : carry(point, shifted), point);
+    });
+    text = points ? withValue(text, [...path, 'patrol', 'points'], points) : text;
+    return level.file.objects[object].at ? withPoint(text, [...path, 'at'], to) : text;
+  };
+}
+
+/** A new patrol leads from where the object stands. Without `index`, the point comes last. */
+export function addWaypoint(object: number, at: Triple, index = -1): Edit {
+  return (text, level) => {
+    const { patrol, at: start } = level.objects[object];
+    const fresh = { points: [start, rounded(at)], speed: PATROL_SPEED };
+    return patrol
+      ? withItem(text, ['objects', object, 'patrol', 'points'], index, rounded(at))
+      : setDynamicKey(object, 'patrol', fresh)(text, level);
+  };
+}
+
+/** An object that stands at its patrol's first point stays at the first point. */
+function keepingStart(object: number, change: (text: string, points: Path) => string): Edit {
+  return (text, level) => {
+    const { at, patrol } = level.objects[object];
+    const path = ['objects', object];
+    const points = [...path, 'patrol', 'points'];
+    const changed = change(text, points);
+    const [before, after] = [text, changed].map((each) => valueAt(each, [...points, 0]));
+    const follows = level.file.objects[object].at && String(patrol?.points[0]) === String(at);
+    return follows && String(before) !== String(after)
+      ? withValue(changed, [...path, 'at'], after)
+      : changed;
+  };
+}
+
+export function moveWaypoint(object: number, index: number, to: Triple): Edit {
+  return keepingStart(object, (text, points) => withPoint(text, [...points, index], to));
+}
+
+/** A patrol that would have one point left goes. */
+export function removeWaypoint(object: number, index: number): Edit {
+  return (text, level) =>
+    (level.objects[object].patrol?.points.length === 2
+      ? setDynamicKey(object, 'patrol', null)
+      : keepingStart(object, (rest, points) => withoutValue(rest, [...points, index])))(
+      text,
+      level,
+    );
+}
+
+export function setShapeKey(object: number, key: Path, value: number): Edit {
+  return (text, level) => withValue(text, [...modelPath(level, object), ...key], value);
+}
+
+function shapeOf({ models, objects }: DraftLevel, object: number): LevelShape {
+  return models[objects[object].model].shape as LevelShape;
+}
+
+function withOutline(text: string, model: Path, outline: Pair[], height: number): string {
+  const others = SHAPE_KEYS.filter((key) => key !== 'outline' && key !== 'height');
+  text = withValue(withValue(text, [...model, 'outline'], outline), [...model, 'height'], height);
+  return others.reduce((rest, key) => withoutValue(rest, [...model, key]), text);
+}
+
+export function boundsOf(ring: Pair[]): Rect {
+  const [xs, zs] = [ring.map(([x]) => x), ring.map(([, z]) => z)];
+  return [Math.min(...xs), Math.min(...zs), Math.max(...xs), Math.max(...zs)];
+}
+
+export function outlineFromBounds(object: number): Edit {
+  return (text, level) => {
+    const { outline, size } = shapeOf(level, object);
+    const bounds = rectangle(...rounded(boundsOf(outline)));
+    return withOutline(text, modelPath(level, object), bounds, size[1]);
+  };
+}
+
+/** A change to the list of corners at a path. */
+export type RingEdit = (text: string, ring: Path) => string;
+
+export function moveCorner(index: number, to: Pair): RingEdit {
+  return (text, ring) => withPoint(text, [...ring, index], to);
+}
+
+export function addCorner(index: number, at: Pair): RingEdit {
+  return (text, ring) => withItem(text, ring, index, rounded(at));
+}
+
+export function removeCorner(index: number): RingEdit {
+  return (text, ring) => {
+    if ((valueAt(text, ring) as Pair[]).length <= 3) {
+      throw new Error('An outline needs three corners.');
+    }
+    return withoutValue(text, [...ring, index]);
+  };
+}
+
+/** A shape that comes from a mesh is written out as an outline first. */
+export function changeOutline(object: number, change: RingEdit): Edit {
+  return (text, level) => {
+    const { outline, size } = shapeOf(level, object);
+    const model = modelPath(level, object);
+    return change(withOutline(text, model, outline, size[1]), [...model, 'outline']);
+  };
+}
+
+/** A world file's spawns replace those of its level files, so its list begins as a copy of them. */
+function changeSpawns(change: (text: string) => string): Edit {
+  return (text, { file, spawns }) =>
+    change(file.spawns || spawns.length === 0 ? text : withValue(text, ['spawns'], spawns));
+}
+
+export function addSpawn(at: Triple): Edit {
+  return changeSpawns((text) => withValue(text, ['spawns', -1], rounded(at)));
+}
+
+export function moveSpawn(index: number, to: Triple): Edit {
+  return changeSpawns((text) => withPoint(text, ['spawns', index], to));
+}
+
+export function removeSpawn(index: number): Edit {
+  return changeSpawns((text) => withoutValue(text, ['spawns', index]));
+}
+
+/** Two corners give a rectangle. */
+export function addArea(corners: Pair[], cost: number, y: [number, number] | undefined): Edit {
+  const ring = corners.map((corner) => rounded(corner));
+  const outline = ring.length === 2 ? { rect: boundsOf(ring) } : { polygon: ring };
+  return setValue(['areas', -1], { ...outline, cost, ...(y && { y: rounded(y) }) });
+}
+
+export function moveArea(index: number, [dx, dy, dz]: Triple): Edit {
+  return (text, level) => {
+    const area = level.file.areas[index];
+    const { rect, polygon, y } = area;
+    const shift = (numbers: number[], offsets: number[]) =>
+      rounded(
+        numbers.map((value, i) => value + offsets[i % 2]),
+        numbers,
+      );
+    return withValue(text, ['areas', index], {
+      ...area,
+      ...(rect
+        ? { rect: shift(rect, [dx, dz]) }
+        : { polygon: polygon?.map((corner) => shift(corner, [dx, dz])) }),
+      ...(y && { y: shift(y, [dy, dy]) }),
     });
   };
 }
 
-/** Each end is a node's index, or the place of a new node. */
-export function addEdge(id: string, start: number | Triple, end: number | Triple): Edit {
-  return changeGraph(id, ({ nodes, edges }) => {
-    const [from, to] = [start, end].map((node) =>
-      typeof node === 'number' ? node : nodes.push(rounded(node)) - 1,
-    );
-    if (!edges.some((edge) => edge.from === from && edge.to === to)) {
-      edges.push({ from, to });
-    }
-  });
+/** A rectangle is written out as a polygon first. */
+export function changeArea(index: number, change: RingEdit): Edit {
+  return (text, level) => {
+    const ring = ['areas', index, 'polygon'];
+    text = withValue(text, ring, areaOf(level.file.areas[index]).ring);
+    return change(withoutValue(text, ['areas', index, 'rect']), ring);
+  };
 }
 
-export function splitEdge(id: string, index: number): Edit {
-  return changeGraph(id, ({ nodes, edges }) => {
-    const { from = 0, to = 0 } = edges[index];
-    const middle =
-      nodes.push(
-        rounded(nodes[from].map((value, axis) => (value + nodes[to][axis]) / 2) as Triple),
-      ) - 1;
-    // The new half goes last, since hosts open and close edges by their indices.
-    edges.push({ ...edges[index], from: middle });
-    edges[index].to = middle;
-  });
-}
-
-export function reverseEdge(id: string, index: number): Edit {
-  return changeGraph(id, ({ edges }) => {
-    const edge = edges[index];
-    [edge.from, edge.to] = [edge.to, edge.from];
-    if (edge.bypass === 'left' || edge.bypass === 'right') {
-      edge.bypass = edge.bypass === 'left' ? 'right' : 'left';
-    }
-  });
-}
-
-export function removeEdge(id: string, index: number): Edit {
-  return changeGraph(id, ({ edges }) => edges.splice(index, 1));
-}
-
-export function removeNode(id: string, node: number): Edit {
-  return changeGraph(id, (graph) => {
-    graph.edges = graph.edges.filter(({ from, to }) => from !== node && to !== node);
-  });
+/** A rectangle stays one. */
+export function moveAreaCorner(index: number, corner: number, to: Pair): Edit {
+  return (text, level) => {
+    const { rect } = level.file.areas[index];
+    return rect
+      ? withPoint(
+          text,
+          ['areas', index, 'rect'],
+          boundsOf([rectangle(...rect)[(corner + 2) % 4], to]),
+        )
+      : changeArea(index, moveCorner(corner, to))(text, level);
+  };
 }

@@ -12,9 +12,14 @@ function withoutBom(text: string): string {
   return text.replace(/^\uFEFF/, ' ');
 }
 
+/** A drag edits the same text again and again, so the last tree is kept. */
+let parsed: { text: string; root: Node | undefined } | undefined;
+
 function nodeAt(text: string, path: Path): Node | undefined {
-  const root = parseTree(withoutBom(text));
-  return root && findNodeAtLocation(root, [...path]);
+  if (parsed?.text !== text) {
+    parsed = { text, root: parseTree(withoutBom(text)) };
+  }
+  return parsed.root && findNodeAtLocation(parsed.root, [...path]);
 }
 
 function endOf({ offset, length }: Node): number {
@@ -51,9 +56,48 @@ function splice(text: string, from: number, to: number, inserted: string): strin
   return text.slice(0, from) + inserted + text.slice(to);
 }
 
+export function parse(text: string): unknown {
+  return JSON.parse(withoutBom(text));
+}
+
 export function valueAt(text: string, path: Path): unknown {
   const node = nodeAt(text, path);
   return node && JSON.parse(text.slice(node.offset, endOf(node)));
+}
+
+/** Pairs the nodes of a list or a table with a value's items, if it has the same keys. */
+function matchItems({ type, children = [] }: Node, value: unknown): [Node, unknown][] | undefined {
+  if (typeof value !== 'object' || value === null) {
+    return undefined;
+  }
+  const items = new Map<unknown, unknown>(
+    Array.isArray(value) ? value.entries() : Object.entries(value),
+  );
+  const pairs = children.map((child, index): [Node, unknown] => {
+    const [key, item] = type === 'object' ? (child.children as Node[]) : [{ value: index }, child];
+    return [item, items.get(key.value)];
+  });
+  const matches =
+    type === (Array.isArray(value) ? 'array' : 'object') &&
+    pairs.length === items.size &&
+    pairs.every(([, item]) => item !== undefined);
+  return matches ? pairs : undefined;
+}
+
+/** Returns a node's text with a new value, in which the parts that are equal stay as written. */
+function reprint(text: string, node: Node, value: unknown, broken = false): string {
+  const pairs = matchItems(node, value);
+  if (!pairs) {
+    return node.value === value
+      ? text.slice(node.offset, endOf(node))
+      : print(value, typeof value === 'object' ? marginAt(text, node.offset) : '', broken);
+  }
+  let [printed, next] = ['', node.offset];
+  for (const [child, item] of pairs) {
+    printed += text.slice(next, child.offset) + reprint(text, child, item);
+    next = endOf(child);
+  }
+  return printed + text.slice(next, endOf(node));
 }
 
 /** An index of -1 appends. Parents that are missing are made. */
@@ -62,8 +106,7 @@ export function withValue(text: string, path: Path, value: unknown): string {
   const node = nodeAt(text, path);
   if (node) {
     // The world's own lists have an item on each line.
-    const printed = print(value, marginAt(text, node.offset), path.length === 1 && value !== null);
-    return splice(text, node.offset, endOf(node), printed);
+    return splice(text, node.offset, endOf(node), reprint(text, node, value, path.length === 1));
   }
   const parent = nodeAt(text, path.slice(0, -1));
   const last = parent?.children?.at(-1);
@@ -75,6 +118,22 @@ export function withValue(text: string, path: Path, value: unknown): string {
   const label = typeof key === 'number' ? '' : `${JSON.stringify(key)}: `;
   const item = `,${hasOwnLine ? margin : ' '}${label}${print(value, margin, path.length === 1)}`;
   return splice(text, endOf(last), endOf(last), item);
+}
+
+/** Puts an item into a list, before the one that has the index now. */
+export function withItem(text: string, list: Path, index: number, value: unknown): string {
+  const next = nodeAt(text, [...list, index]);
+  if (!next?.parent) {
+    return withValue(text, [...list, -1], value);
+  }
+  const margin = marginAt(text, next.offset);
+  const beginsLine = text.endsWith(margin, next.offset);
+  return splice(
+    text,
+    next.offset,
+    next.offset,
+    `${print(value, margin)},${beginsLine ? margin : ' '}`,
+  );
 }
 
 export function withoutValue(text: string, path: Path): string {

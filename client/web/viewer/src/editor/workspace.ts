@@ -1,174 +1,163 @@
-// Shows the draft in the scene, and keeps the selection and its handles.
-import * as THREE from 'three';
-import { between, pointOf, ringInWorld, toWorld } from '../geometry.ts';
+// Shows the draft in the scene, and keeps the selection, to which edits apply.
+import { pointOf } from '../geometry.ts';
 import type { Pose } from '../geometry.ts';
-import type { Model, Placement, Point } from '../level.ts';
-import { drawLink } from '../scene/walkways.ts';
-import type { Lines } from '../scene/lines.ts';
+import type { Model, Placement } from '../level.ts';
 import { PALETTE, staticColor } from '../scene/palette.ts';
-import { InstancePool } from '../scene/instance-pool.ts';
 import type { WorldScene } from '../scene/world-scene.ts';
-import type { ScreenPoint } from '../scene/viewport.ts';
-import { report } from '../ui/dom.ts';
 import type { Draft } from './draft.ts';
-import { isInFile } from './edits.ts';
+import { turnObject } from './edits.ts';
 import type { Edit } from './edits.ts';
+import { Floors } from './floors.ts';
+import type { DraftLevel } from './level-reader.ts';
+import { countsOf, countSubjects, removal } from './selection.ts';
+import type { Counts, Part, Subject } from './selection.ts';
 
-const HANDLE_PX = 11;
+const TURN_DEGREES = 15;
 
-/** A `side` is the middle of an outline's side, where a corner can be added. */
-export interface Part {
-  kind: 'node' | 'edge' | 'corner' | 'side';
+export interface SelectedObject {
   index: number;
-}
-
-export interface Selected {
   object: Placement;
   model: Model;
   pose: Pose;
-  part: Part | undefined;
-}
-
-export interface Handle extends Part {
-  at: Point;
 }
 
 export class Workspace {
   readonly world: WorldScene;
   readonly draft: Draft;
-  onSelect: () => void = () => undefined;
-  private id: string | undefined;
-  private part: Part | undefined;
-  private readonly handleMeshes = new InstancePool<Handle>(
-    new THREE.SphereGeometry(1, 12, 8),
-    new THREE.MeshBasicMaterial({ depthTest: false, transparent: true }),
-  );
+  readonly floors: Floors;
+  /** What the scene shows: the draft's level, or what a drag would make of it. */
+  level: DraftLevel;
+  subject: Subject | undefined;
+  part: Part | undefined;
+  /** What is moved comes to stand on the ground. */
+  followsGround = true;
+  /** Called when the level or the selection has changed. */
+  onChange: () => void = () => undefined;
+  private counts: Counts | undefined;
+  /** The selected part has gone, and nobody has chosen the subject itself since. */
+  private hasLostPart = false;
+  private dragged: Edit | undefined;
 
   constructor(world: WorldScene, draft: Draft) {
     this.world = world;
     this.draft = draft;
-    this.handleMeshes.renderOrder = 1;
-    world.viewport.scene.add(this.handleMeshes);
+    this.level = draft.level;
+    this.floors = new Floors(world, draft.level.height);
     world.showGround(draft.level.ground);
   }
 
-  get selected(): Selected | undefined {
-    const { objects, models } = this.draft.level;
-    const object = objects.find(({ id }) => id === this.id);
-    if (!object) {
+  get selected(): SelectedObject | undefined {
+    if (this.subject?.kind !== 'object') {
       return undefined;
     }
-    const model = models[object.model];
-    const corners = model.shape?.kind === 'outline' ? model.shape.outline : [];
-    const lists = { node: model.nodes, edge: model.edges, corner: corners, side: [] };
-    // An undo may have removed the selected part.
-    const part =
-      this.part && this.part.index < lists[this.part.kind].length ? this.part : undefined;
-    return { object, model, pose: { at: pointOf(object.at), yaw: object.yaw }, part };
+    const { index } = this.subject;
+    const object = this.level.objects[index];
+    const pose = { at: pointOf(object.at), yaw: object.yaw };
+    return { index, object, model: this.level.models[object.model], pose };
   }
 
-  select(id: string | undefined, part?: Part): void {
-    const editable = id === undefined || id === this.id || isInFile(this.draft.text, id);
-    if (!editable) {
-      report(`${id} belongs to a level file, which the editor does not change.`);
-    }
-    this.id = editable ? id : undefined;
+  get isDragging(): boolean {
+    return this.dragged !== undefined;
+  }
+
+  select(subject: Subject | undefined, part?: Part): void {
+    this.subject = subject;
     this.part = part;
-    this.onSelect();
+    this.hasLostPart = false;
+    this.counts = subject && countsOf(this.draft.level, subject);
+    this.onChange();
   }
 
-  /** Resolves to whether the edits were accepted. If not, the cause has been shown. */
-  apply(...edits: Edit[]): Promise<boolean> {
-    return this.draft.apply(...edits).then(
-      () => true,
-      (error) => {
-        report(error);
-        return false;
-      },
-    );
-  }
-
-  /** Shows `draft.level`, which a drag changes in place until it is let go. */
-  redraw(): void {
-    const { level } = this.draft;
-    const { solids, walkways } = this.world;
-    const ids = new Set(
-      level.objects.filter(({ model }) => level.models[model].shape).map(({ id }) => id),
-    );
-    for (const id of solids.all.keys()) {
-      if (!ids.has(id)) {
-        solids.drop(id);
+  /** Applies an edit of the selection. Returns false if it failed or changed nothing. */
+  apply(edit: Edit, field = ''): boolean {
+    const { subject, part, counts } = this;
+    // The edit is applied again if one before it is refused, and must then find the same thing.
+    const guarded: Edit = (text, level) => {
+      const now = subject && countsOf(level, subject);
+      if (now?.subjects !== counts?.subjects || (part && now?.parts !== counts?.parts)) {
+        throw new Error('An edit was dropped, since it built on one that was refused.');
       }
+      return edit(text, level);
+    };
+    this.dragged = undefined;
+    return this.draft.apply(guarded, JSON.stringify([subject, part, field]));
+  }
+
+  /** Applies an edit that appends to one of the file's lists, and selects what it added. */
+  add(kind: Subject['kind'], edit: Edit): void {
+    if (this.draft.apply(edit, kind)) {
+      this.select({ kind, index: countSubjects(this.draft.level, kind) - 1 });
     }
-    for (const { id, model, at, yaw, dynamic } of level.objects) {
-      const shape = level.models[model].shape;
+  }
+
+  turn(steps: number): void {
+    const { selected } = this;
+    if (selected) {
+      this.apply(turnObject(selected.index, steps * TURN_DEGREES), 'Yaw');
+    }
+  }
+
+  /** Removes the selected part, or with none, the whole subject. */
+  remove(): void {
+    if (this.subject) {
+      this.apply(removal(this.subject, this.part));
+    }
+  }
+
+  /** A second press of Delete must not take the object that the removed part belonged to. */
+  removeByKey(): void {
+    if (!this.hasLostPart) {
+      this.remove();
+    }
+  }
+
+  /** Shows what an edit of the selection would do, or with none, the draft as it is. */
+  preview(edit: Edit | undefined): void {
+    this.dragged = edit;
+    this.refresh();
+  }
+
+  /** Applies the edit that is being previewed. */
+  applyPreview(): boolean {
+    return this.dragged !== undefined && this.apply(this.dragged);
+  }
+
+  /** Call it when the draft has changed. */
+  refresh(): void {
+    this.checkSelection();
+    const level = this.dragged ? this.draft.preview(this.dragged) : this.draft.level;
+    this.level = level;
+    this.showSolids();
+    this.world.showLevel(level);
+    this.onChange();
+  }
+
+  /** Lets go of whatever an index may no longer mean, as after a removal or an undo. */
+  private checkSelection(): void {
+    const now = this.subject && countsOf(this.draft.level, this.subject);
+    if (now?.subjects !== this.counts?.subjects) {
+      this.subject = this.part = this.counts = this.dragged = undefined;
+    } else if (now?.parts !== this.counts?.parts) {
+      this.hasLostPart ||= this.part !== undefined;
+      this.part = this.dragged = undefined;
+      this.counts = now;
+    }
+  }
+
+  private showSolids(): void {
+    const { objects, models } = this.level;
+    const { solids } = this.world;
+    const stale = new Set(solids.all.keys());
+    for (const { id, model, at, yaw, dynamic, patrol, sensor, lock } of objects) {
+      const { shape } = models[model];
       if (shape) {
-        solids.put(id, {
-          shape,
-          at: pointOf(at),
-          yaw,
-          color: dynamic ? PALETTE.dynamic : staticColor(id),
-        });
+        const color = patrol ? PALETTE.patrol : dynamic ? PALETTE.dynamic : staticColor(id);
+        solids.put(id, { shape, at: pointOf(at), yaw, color, sensor, lock });
+        stale.delete(id);
       }
     }
-    walkways.show(level);
-  }
-
-  handleAt(pointer: ScreenPoint): Handle | undefined {
-    const away = ({ at }: Handle) => this.world.viewport.pixelsFrom(pointer, at);
-    return this.handles()
-      .filter((handle) => away(handle) < HANDLE_PX)
-      .sort((a, b) => away(a) - away(b))
-      .at(0);
-  }
-
-  drawMarkers(lines: Lines): void {
-    const { selected } = this;
-    const isChosen = ({ kind, index }: Part) =>
-      selected?.part?.kind === kind && selected.part.index === index;
-    for (const link of this.world.walkways.links) {
-      const chosen = link.object === this.id && isChosen({ kind: 'edge', index: link.index });
-      drawLink(lines, link, chosen ? PALETTE.own : undefined);
+    for (const id of stale) {
+      solids.drop(id);
     }
-    const shape = selected?.model.shape;
-    if (shape) {
-      for (const height of [-0.05, shape.size[1] - 0.08]) {
-        lines.loop(ringInWorld(selected.pose, shape.outline, height), PALETTE.own);
-      }
-    }
-    this.handleMeshes.empty();
-    for (const handle of this.handles()) {
-      const size = this.world.viewport.range / (handle.kind === 'side' ? 380 : 230);
-      const plain = handle.kind === 'node' ? PALETTE.graph : PALETTE.selection;
-      this.handleMeshes.put(handle, {
-        at: handle.at,
-        yaw: 0,
-        scale: [size, size, size],
-        color: isChosen(handle) ? PALETTE.own : plain,
-      });
-    }
-  }
-
-  private handles(): Handle[] {
-    const { selected } = this;
-    if (!selected) {
-      return [];
-    }
-    const { model, pose } = selected;
-    const corners =
-      model.shape?.kind === 'outline'
-        ? ringInWorld(pose, model.shape.outline, model.shape.size[1])
-        : [];
-    return [
-      ...model.nodes.map((node, index): Handle => ({
-        kind: 'node',
-        index,
-        at: toWorld(pose, node),
-      })),
-      ...corners.flatMap((at, index): Handle[] => [
-        { kind: 'corner', index, at },
-        { kind: 'side', index, at: between(at, corners[(index + 1) % corners.length], 0.5) },
-      ]),
-    ];
   }
 }

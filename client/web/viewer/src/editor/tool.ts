@@ -1,0 +1,46 @@
+// What all of the editor's tools have in common.
+import type { Point } from '../level.ts';
+import type { Drag } from '../scene/gestures.ts';
+import type { Lines } from '../scene/lines.ts';
+import { snapped } from './drags.ts';
+import type { Subject } from './selection.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface Tool {
+  /** A line on how to use it. */
+  readonly hint: string;
+  /** The tool holds work that is not yet in the draft. */
+  readonly isUnfinished?: boolean;
+  click(pointer: PointerEvent): void;
+  hover?(pointer: PointerEvent): void;
+  grab?(pointer: PointerEvent): Drag | undefined;
+  draw?(lines: Lines): void;
+  /** Puts unfinished work into the draft. */
+  finish?(): void;
+  /** Drops unfinished work, and returns true if there was any. */
+  cancel?(): boolean;
+}
+
+/** Returns the snapped point of the floor under the pointer. */
+export function floorAt({ floors }: Workspace, pointer: PointerEvent): Point | undefined {
+  const seen = floors.under(pointer).at(0);
+  const point = seen && snapped(seen, pointer);
+  return point && (floors.beneath(point) ?? point);
+}
+
+/** Returns where a character would stand. On a walkway, that is the line of its edge. */
+export function standAt(workspace: Workspace, pointer: PointerEvent): Point | undefined {
+  const { world } = workspace;
+  return world.pick(pointer)?.link ? world.pickStand(pointer) : floorAt(workspace, pointer);
+}
+
+/** Returns nothing for an object that a level file brings. */
+export function subjectOf({ level }: Workspace, id: string | undefined): Subject | undefined {
+  const index = level.file.objects.findIndex((object) => object.id === id);
+  return index < 0 ? undefined : { kind: 'object', index };
+}
+
+/** The radius of a mark that keeps its size on screen. */
+export function markSize({ world }: Workspace): number {
+  return world.viewport.range / 200;
+}
