@@ -6,7 +6,7 @@ static uint32_t add_facet(struct mesh_ground *ground, struct mesh_triangle trian
     const uint32_t no_twins[] = {MESH_NONE, MESH_NONE, MESH_NONE};
     ARRAY_PUSH(ground->facets, triangle);
     ARRAY_PUSH(ground->facet_costs, cost);
-    ARRAY_PUSH(ground->whole_facets, MESH_NONE);
+    ARRAY_PUSH(ground->walked_facets, MESH_NONE);
     ARRAY_APPEND(ground->twins, no_twins, COUNT_OF(no_twins));
     return (uint32_t)ground->facets.count - 1;
 }
@@ -38,25 +38,6 @@ static uint32_t whole_facet(const struct import *import, size_t face)
     uint32_t piece = import->stitching.whole_pieces.items[face];
     return piece != MESH_NONE && piece_is_ground(import, piece) ? import->first_facets.items[piece]
                                                                 : MESH_NONE;
-}
-
-// `wholes` has each face's whole facet, or MESH_NONE if it is covered.
-static void join_wholes(struct import *import, const uint32_t *wholes)
-{
-    struct mesh_ground *ground = import->ground;
-    const uint32_t *first = import->first_facets.items;
-    for (uint32_t piece = 0; piece < piece_count(import); piece++) {
-        for (uint32_t facet = first[piece]; facet < first[piece + 1]; facet++) {
-            ground->whole_facets.items[facet] = wholes[import->pieces.faces.items[piece]];
-        }
-    }
-    for (size_t side = 0; side < import->twins.count; side++) {
-        uint32_t twin = import->twins.items[side];
-        if (twin != MESH_NONE && wholes[side / 3] != MESH_NONE && wholes[twin / 3] != MESH_NONE) {
-            ground->twins.items[3 * (size_t)wholes[side / 3] + side % 3] =
-                3 * wholes[twin / 3] + twin % 3;
-        }
-    }
 }
 
 // Adds the upward faces that are not ground all over, and notes their facets in `wholes`. A face
@@ -105,6 +86,6 @@ void make_facets(struct import *import)
         bool is_bare = import->faces.items[i].kind != FACE_FILLER && !import->is_covered[i];
         wholes[i] = is_bare ? wholes[i] : MESH_NONE;
     }
-    join_wholes(import, wholes);
+    join_facets(import, wholes);
     free(wholes);
 }

@@ -5,6 +5,10 @@
 #include "ground/flat_pieces.h"
 #include "ground/steps.h"
 
+enum {
+    GRID_BYTES_PER_FACET = 48
+};
+
 // Real levels take up to about 3,000 units a triangle.
 static const int64_t BASE_WORK_LIMIT = 1000 * 1000 * 1000;
 static const int64_t TRIANGLE_WORK_LIMIT = 10 * 1000;
@@ -199,6 +203,24 @@ static void index_sheet(void *context, size_t worker, size_t index)
     }
 }
 
+static void add_sheet_grid(struct mesh_ground *ground, const struct mesh_sheet *sheet)
+{
+    struct box_run facets = mesh_sheet_facets(ground, sheet);
+    struct grid_triangle *triangles = memory_alloc(facets.count + 1, sizeof *triangles);
+    for (size_t i = 0; i < facets.count; i++) {
+        uint32_t facet = facets.entries[i].item;
+        const struct point3 *corners = ground->facets.items[facet].corners;
+        triangles[i] = (struct grid_triangle){
+            {xz_of(corners[0]), xz_of(corners[1]), xz_of(corners[2])}, facet};
+    }
+    struct bounds bounds =
+        facets.count > 0 ? facets.entries[facets.count / 2].subtree : sheet->bounds;
+    struct grid_request request = {bounds, triangles, facets.count,
+                                   GRID_BYTES_PER_FACET * facets.count};
+    ARRAY_PUSH(ground->sheet_grids, triangle_grid_add(&ground->tiles, request));
+    free(triangles);
+}
+
 static void forget_plain_costs(struct mesh_ground *ground)
 {
     for (size_t i = 0; i < ground->facet_costs.count; i++) {
@@ -224,6 +246,7 @@ static bool find_ground(const struct world *world, const struct workers *workers
     for (uint32_t i = 0; i < ground->sheets.count; i++) {
         ARRAY_PUSH(ground->sheet_tree,
                    (struct box_entry){ground->sheets.items[i].bounds, .item = i});
+        add_sheet_grid(ground, &ground->sheets.items[i]);
     }
     box_tree_build(ground->sheet_tree.items, ground->sheet_tree.count);
     box_tree_build(ground->fringe_tree.items, ground->fringe_tree.count);
@@ -257,7 +280,7 @@ static void add_piece_to_key(struct cache_key *key, const struct world_ground *p
 
 static struct cache_key key_of(const struct world *world)
 {
-    struct cache_key key = cache_key_for("mesh ground 5");
+    struct cache_key key = cache_key_for("mesh ground 6");
     const int32_t settings[] = {world->height_mm, world->default_radius_mm};
     cache_key_add(&key, settings, sizeof settings);
     for (size_t i = 0; i < world->ground.count; i++) {
@@ -276,14 +299,18 @@ static void code_ground(struct cache_stream *stream, void *subject)
 {
     struct mesh_ground *ground = subject;
     CACHE_ARRAY(stream, ground->facets);
-    CACHE_ARRAY(stream, ground->whole_facets);
+    CACHE_ARRAY(stream, ground->walked_facets);
     CACHE_ARRAY(stream, ground->twins);
+    CACHE_ARRAY(stream, ground->neighbours);
     CACHE_ARRAY(stream, ground->facet_costs);
     CACHE_ARRAY(stream, ground->walls);
     CACHE_ARRAY(stream, ground->wall_parts);
     CACHE_ARRAY(stream, ground->sheets);
     CACHE_ARRAY(stream, ground->sheet_tree);
     CACHE_ARRAY(stream, ground->sheet_facets);
+    CACHE_ARRAY(stream, ground->sheet_grids);
+    CACHE_ARRAY(stream, ground->tiles.starts);
+    CACHE_ARRAY(stream, ground->tiles.items);
     CACHE_ARRAY(stream, ground->borders);
     CACHE_ARRAY(stream, ground->fringe_tree);
     CACHE_ARRAY(stream, ground->drops);

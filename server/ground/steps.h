@@ -165,6 +165,9 @@ void find_drops(struct import *import);
 
 // Adds the ground's facets, twins and fringes.
 void make_facets(struct import *import);
+// Fills in the twins. `wholes` has the facet that is the whole of each face, or MESH_NONE if other
+// ground lies on that face.
+void join_facets(const struct import *import, const uint32_t *wholes);
 
 // Divides each island into sheets, and adds those and their borders to the ground.
 void make_sheets(struct import *import);

@@ -6,6 +6,8 @@ enum {
     // A floor's fringe may lie this much above or below its ground, besides one step.
     FRINGE_RISE_MM = 200,
     FIRST_SEARCH_MM = 4,
+    // A tile that lists more facets than this is slower than a relief's tree.
+    CROWDED_TILE_FACETS = 24,
     SMALL_SHEET_FACET_LIMIT = 256,
 };
 
@@ -15,14 +17,17 @@ void mesh_ground_destroy(struct mesh_ground *ground)
         return;
     }
     ARRAY_FREE(ground->facets);
-    ARRAY_FREE(ground->whole_facets);
+    ARRAY_FREE(ground->walked_facets);
     ARRAY_FREE(ground->twins);
+    ARRAY_FREE(ground->neighbours);
     ARRAY_FREE(ground->facet_costs);
     ARRAY_FREE(ground->walls);
     ARRAY_FREE(ground->wall_parts);
     ARRAY_FREE(ground->sheets);
     ARRAY_FREE(ground->sheet_tree);
     ARRAY_FREE(ground->sheet_facets);
+    ARRAY_FREE(ground->sheet_grids);
+    tile_lists_finish(&ground->tiles);
     ARRAY_FREE(ground->borders);
     ARRAY_FREE(ground->fringe_tree);
     ARRAY_FREE(ground->drops);
@@ -49,7 +54,8 @@ void mesh_free_borders(const struct mesh_ground *ground, index_array *borders)
 
 struct relief mesh_relief(const struct mesh_ground *ground, const struct mesh_sheet *sheet)
 {
-    struct relief relief = {.ground = ground, .y = sheet->y};
+    struct relief relief = {ground, .y = sheet->y,
+                            .sheet = (uint32_t)(sheet - ground->sheets.items)};
     if (!sheet->is_level) {
         relief.facets = mesh_sheet_facets(ground, sheet);
     }
@@ -57,15 +63,17 @@ struct relief mesh_relief(const struct mesh_ground *ground, const struct mesh_sh
 }
 
 // Finds the triangle's height at a point. Returns false if the point is outside it in X-Z.
-static bool triangle_height(const struct mesh_triangle *triangle, struct point2 point, int32_t *y)
+static inline bool triangle_height(const struct mesh_triangle *triangle, struct point2 point,
+                                   int32_t *y)
 {
     const struct point3 *corners = triangle->corners;
-    int64_t weights[3];
-    for (int i = 0; i < 3; i++) {
-        weights[i] = turn(xz_of(corners[(i + 1) % 3]), xz_of(corners[(i + 2) % 3]), point);
-        if (weights[i] < 0) {
-            return false;
-        }
+    const struct point2 rays[] = {point2_sub(xz_of(corners[0]), point),
+                                  point2_sub(xz_of(corners[1]), point),
+                                  point2_sub(xz_of(corners[2]), point)};
+    const int64_t weights[] = {cross(rays[1], rays[2]), cross(rays[2], rays[0]),
+                               cross(rays[0], rays[1])};
+    if ((weights[0] | weights[1] | weights[2]) < 0) {
+        return false;
     }
     int128 rise = (int128)weights[1] * (corners[1].y - corners[0].y) +
                   (int128)weights[2] * (corners[2].y - corners[0].y);
@@ -121,20 +129,56 @@ static int32_t nearest_facet_height(const struct relief *relief, struct point2 p
     }
 }
 
-uint32_t relief_facet(const struct relief *relief, struct point2 point, int32_t *y)
+// The highest of the facets that have been offered, and its height.
+struct highest_facet {
+    uint32_t facet;
+    int32_t y;
+};
+
+static inline void offer_facet(const struct mesh_ground *ground, uint32_t facet,
+                               struct point2 point, struct highest_facet *highest)
 {
-    uint32_t highest = MESH_NONE;
+    int32_t y = 0;
+    if (triangle_height(&ground->facets.items[facet], point, &y) &&
+        (highest->facet == MESH_NONE || y > highest->y)) {
+        *highest = (struct highest_facet){facet, y};
+    }
+}
+
+static struct highest_facet search_tree(const struct relief *relief, struct point2 point)
+{
+    struct highest_facet highest = {MESH_NONE, 0};
     struct box_search search;
     box_search_begin(&search, relief->facets, (struct bounds){point, point});
     for (const struct box_entry *facet; (facet = box_search_next(&search));) {
-        int32_t here = 0;
-        if (triangle_height(&relief->ground->facets.items[facet->item], point, &here) &&
-            (highest == MESH_NONE || here > *y)) {
-            highest = facet->item;
-            *y = here;
-        }
+        offer_facet(relief->ground, facet->item, point, &highest);
     }
     return highest;
+}
+
+static struct highest_facet search_grid(const struct relief *relief, struct point2 point)
+{
+    const struct mesh_ground *ground = relief->ground;
+    const struct triangle_grid *grid = &ground->sheet_grids.items[relief->sheet];
+    const uint32_t *starts = &ground->tiles.starts.items[triangle_grid_tile_at(grid, point)];
+    if (starts[1] - starts[0] > CROWDED_TILE_FACETS || !bounds_hold(grid->bounds, point)) {
+        return search_tree(relief, point);
+    }
+    struct highest_facet highest = {MESH_NONE, 0};
+    for (uint32_t i = starts[0]; i < starts[1]; i++) {
+        offer_facet(ground, ground->tiles.items.items[i], point, &highest);
+    }
+    return highest;
+}
+
+uint32_t relief_facet(const struct relief *relief, struct point2 point, int32_t *y)
+{
+    if (relief->facets.count == 0) {
+        return MESH_NONE;
+    }
+    struct highest_facet highest = search_grid(relief, point);
+    *y = highest.facet == MESH_NONE ? *y : highest.y;
+    return highest.facet;
 }
 
 int32_t relief_height(const struct relief *relief, struct point2 point)
@@ -241,7 +285,7 @@ static void offer_sheets(const struct mesh_ground *ground, struct point3 point,
     box_search_begin(&search, box_tree_of(&ground->sheet_tree), (struct bounds){xz, xz});
     for (const struct box_entry *entry; (entry = box_search_next(&search));) {
         const struct mesh_sheet *sheet = &ground->sheets.items[entry->item];
-        struct relief relief = {ground, mesh_sheet_facets(ground, sheet), sheet->y};
+        struct relief relief = {ground, mesh_sheet_facets(ground, sheet), sheet->y, entry->item};
         int32_t y = 0;
         if (relief_facet(&relief, xz, &y) == MESH_NONE) {
             continue;

@@ -10,8 +10,10 @@
 #include "shared/base/indices.h"
 #include "shared/geometry/cost.h"
 #include "world/box_tree.h"
+#include "world/triangle_grid.h"
 
 #define MESH_NONE UINT32_MAX
+#define MESH_NEIGHBOURS (UINT32_C(1) << 31)
 
 enum {
     // A floor reaches this far beyond its ground, under walls and furniture.
@@ -33,6 +35,22 @@ static inline double mesh_wall_tolerance_mm(bool is_navmesh)
 struct mesh_triangle {
     struct point3 corners[3];
 };
+
+// An entry is the way into a facet by the side that lies opposite one of its corners.
+static inline uint32_t mesh_entry(uint32_t facet, uint32_t far_corner)
+{
+    return facet << 2 | far_corner;
+}
+
+static inline uint32_t mesh_entry_facet(uint32_t entry)
+{
+    return entry >> 2;
+}
+
+static inline uint32_t mesh_entry_corner(uint32_t entry)
+{
+    return entry & 3;
+}
 
 // A straight stretch of the ground's boundary, with the ground on its left. One that has no length
 // stands for a thin post.
@@ -110,12 +128,17 @@ struct mesh_drop {
 struct mesh_ground {
     // A facet is a triangle of ground. The entries of `sheet_facets` and `fringe_tree` index these.
     ARRAY(struct mesh_triangle) facets;
-    // For each facet, the one that is the whole of its triangle in the level. It is MESH_NONE if
-    // other ground lies on that triangle, so that it does not give the height all over.
-    index_array whole_facets;
-    // For such whole facets, item 3i + j is the neighbour's copy of side j of facet i. Any other
-    // item is MESH_NONE.
+    // For each facet of ground, the one on which a line crosses it. That is the whole of its
+    // triangle in the level, unless other ground lies on that triangle. It is then the facet
+    // itself.
+    index_array walked_facets;
+    // Item 3i + j says where a line goes when it leaves the walked facet i by its side j. It is the
+    // entry to a facet that has the same side, or MESH_NONE, or else MESH_NEIGHBOURS plus the start
+    // of a list in `neighbours`.
     index_array twins;
+    // Each list has the entries to the facets that run along part of a side, perhaps a step higher
+    // or lower. It ends with MESH_NONE.
+    index_array neighbours;
     // For each facet, what a metre of it costs. It is empty if no mesh has costs, so read it
     // through mesh_facet_cost.
     ARRAY(int32_t) facet_costs;
@@ -124,6 +147,9 @@ struct mesh_ground {
     ARRAY(struct mesh_sheet) sheets;
     box_array sheet_tree;
     box_array sheet_facets;
+    // Each sheet also has a grid of its facets, which is quicker for a point.
+    ARRAY(struct triangle_grid) sheet_grids;
+    struct tile_lists tiles;
     ARRAY(struct mesh_border) borders;
     // This tree holds the level's upward triangles that are ground only in part, or not at all.
     box_array fringe_tree;
@@ -157,8 +183,10 @@ void mesh_free_borders(const struct mesh_ground *ground, index_array *borders);
 // A relief gives the height at any point of a sheet. The relief of level ground has only a `y`.
 struct relief {
     const struct mesh_ground *ground;
+    // These are all the sheet's facets, or those under some part of it.
     struct box_run facets;
     int32_t y;
+    uint32_t sheet;
 };
 
 struct relief mesh_relief(const struct mesh_ground *ground, const struct mesh_sheet *sheet);

@@ -8,6 +8,7 @@ world_lib = static_library(
   'objects.c',
   'large_array.c',
   'topmost.c',
+  'triangle_grid.c',
   'world.c',
   include_directories: server_include,
   dependencies: shared_dep,

@@ -23,7 +23,7 @@ void profile_begin(struct profile *profile, struct point3 from, struct point2 to
     ARRAY_PUSH(profile->samples, (struct height_sample){0, from.y});
 }
 
-static inline void add_sample(struct profile *profile, int32_t along_mm, int32_t y)
+void profile_add_sample(struct profile *profile, int32_t along_mm, int32_t y)
 {
     struct height_sample *last = &ARRAY_LAST(profile->samples);
     if (last->along_mm == along_mm && abs(last->y - y) <= BLUR_MM) {
@@ -127,8 +127,8 @@ static int32_t follow_top(struct profile *profile, const struct chord *chords, s
                 min_i64(end_mm, at_mm + 1 + (below << SLOPE_BITS) / (chords[i].slope - top->slope));
         }
     }
-    add_sample(profile, at_mm, y);
-    add_sample(profile, (int32_t)end_mm, chord_height(top, (int32_t)end_mm));
+    profile_add_sample(profile, at_mm, y);
+    profile_add_sample(profile, (int32_t)end_mm, chord_height(top, (int32_t)end_mm));
     return (int32_t)end_mm;
 }
 
@@ -180,8 +180,8 @@ void profile_keep_one_floor(struct profile *profile, int32_t step_mm)
 
 void profile_add_level(struct profile *profile, int32_t y, int32_t from_mm, int32_t to_mm)
 {
-    add_sample(profile, from_mm, y);
-    add_sample(profile, to_mm, y);
+    profile_add_sample(profile, from_mm, y);
+    profile_add_sample(profile, to_mm, y);
 }
 
 // Moves the samples on either side of a step apart.

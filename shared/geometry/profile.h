@@ -50,6 +50,9 @@ void profile_finish(struct profile *profile);
 
 struct point2 profile_point(const struct profile *profile, int32_t along_mm);
 
+// Adds the next sample, unless it says nothing new.
+void profile_add_sample(struct profile *profile, int32_t along_mm, int32_t y);
+
 // Adds the next stretch of the line, which is level.
 void profile_add_level(struct profile *profile, int32_t y, int32_t from_mm, int32_t to_mm);
 
@@ -90,7 +93,7 @@ static inline struct profile_vertex profile_vertex_of(const struct profile *prof
 static inline struct height_sample profile_sample_between(struct profile_vertex left,
                                                           struct profile_vertex right)
 {
-    int64_t share = (left.aside << PROFILE_HEADING_BITS) / (left.aside - right.aside);
+    int64_t share = left.aside * (1 << PROFILE_HEADING_BITS) / (left.aside - right.aside);
     return (struct height_sample){
         (int32_t)((left.along + ((right.along - left.along) * share >> PROFILE_HEADING_BITS)) >>
                   PROFILE_FINE_BITS),

@@ -63,7 +63,7 @@ struct relief cell_relief(const struct mesh_ground *ground, const struct sheet_t
     if (listed.count == MESH_NONE) {
         return mesh_relief(ground, &ground->sheets.items[triangles->sheets.items[triangle]]);
     }
-    struct relief relief = {ground, .y = listed.y};
+    struct relief relief = {ground, .y = listed.y, .sheet = triangles->sheets.items[triangle]};
     if (listed.count > 0) {
         relief.facets =
             (struct box_run){&triangles->floor.facets.items[listed.first], listed.count};

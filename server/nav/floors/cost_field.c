@@ -170,7 +170,7 @@ uint32_t cost_field_facet_at(const struct cost_field *field, struct point3 *poin
     box_search_begin(&search, box_tree_of(&ground->sheet_tree), bounds_around(xz_of(wanted), 0));
     for (const struct box_entry *entry; (entry = box_search_next(&search));) {
         const struct mesh_sheet *sheet = &ground->sheets.items[entry->item];
-        struct relief relief = {ground, mesh_sheet_facets(ground, sheet), sheet->y};
+        struct relief relief = {ground, mesh_sheet_facets(ground, sheet), sheet->y, entry->item};
         int32_t y = 0;
         uint32_t facet = relief_facet(&relief, xz_of(wanted), &y);
         if (facet != MESH_NONE && llabs((int64_t)y - wanted.y) < best_mm) {

@@ -121,12 +121,12 @@ static uint32_t probe_side(const struct cost_field *field, const struct mesh_tri
 // Says whether a facet is part of a triangle whose neighbours all have its cost.
 static bool is_amid_its_cost(const struct mesh_ground *ground, uint32_t facet)
 {
-    uint32_t whole = ground->whole_facets.items[facet];
-    bool is_amid = whole != MESH_NONE;
+    uint32_t walked = ground->walked_facets.items[facet];
+    bool is_amid = walked != MESH_NONE;
     for (size_t side = 0; side < 3 && is_amid; side++) {
-        uint32_t twin = ground->twins.items[3 * (size_t)whole + side];
-        is_amid = twin != MESH_NONE &&
-                  mesh_facet_cost(ground, twin / 3) == mesh_facet_cost(ground, facet);
+        uint32_t twin = ground->twins.items[3 * (size_t)walked + side];
+        is_amid = twin < MESH_NEIGHBOURS &&
+                  mesh_facet_cost(ground, mesh_entry_facet(twin)) == mesh_facet_cost(ground, facet);
     }
     return is_amid;
 }

@@ -219,8 +219,7 @@ void navmesh_finish(struct navmesh *navmesh)
     free(navmesh->prices);
     free(navmesh->parts);
     free(navmesh->is_planar);
-    free(navmesh->tiles.first);
-    free(navmesh->tiles.cells);
+    tile_lists_finish(&navmesh->tiles);
     free(navmesh->wall_numbers);
     free(navmesh->walls);
     for (int level = 0; level < WALL_RUN_LEVELS; level++) {
@@ -230,7 +229,6 @@ void navmesh_finish(struct navmesh *navmesh)
 
 size_t navmesh_memory_bytes(const struct navmesh *navmesh)
 {
-    size_t tile_count = (size_t)navmesh->tiles.columns * (size_t)navmesh->tiles.rows;
     // The figure includes one query's `visits`.
     size_t cell_bytes = 3 * sizeof *navmesh->edges + sizeof *navmesh->parts + sizeof(uint64_t);
     cell_bytes += navmesh->reliefs ? sizeof *navmesh->reliefs : 0;
@@ -240,7 +238,7 @@ size_t navmesh_memory_bytes(const struct navmesh *navmesh)
     return navmesh->cell_count * cell_bytes +
            navmesh->facets.count * sizeof *navmesh->facets.items +
            navmesh->vertices.count * vertex_bytes +
-           (navmesh->corners.count + tile_count + navmesh->tiles.first[tile_count]) *
+           (navmesh->corners.count + navmesh->tiles.starts.count + navmesh->tiles.items.count) *
                sizeof(uint32_t);
 }
 

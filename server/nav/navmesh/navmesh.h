@@ -41,16 +41,6 @@ struct numbered_wall {
     uint32_t other_end;
 };
 
-// For each square of a grid over the ground, the cells that may touch it.
-struct navmesh_tiles {
-    int shift;
-    int32_t columns;
-    int32_t rows;
-    // Tile t has the cells from first[t] up to first[t + 1].
-    uint32_t *first;
-    uint32_t *cells;
-};
-
 struct navmesh {
     // These three are as in `struct terrain`.
     struct bounds bounds;
@@ -74,7 +64,9 @@ struct navmesh {
     bool *is_planar;
     // All the ground is at one height.
     bool single_floor;
-    struct navmesh_tiles tiles;
+    // The tiles of this grid list the cells that may touch them.
+    struct triangle_grid grid;
+    struct tile_lists tiles;
     // For each vertex, the number of the wall that leaves it. See runs.h.
     uint32_t *wall_numbers;
     struct numbered_wall *walls;

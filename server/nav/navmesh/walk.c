@@ -32,13 +32,15 @@ static struct edge_exit find_exit(const struct navmesh *navmesh, uint32_t cell, 
     return exit;
 }
 
-// The same for a cell that was entered across `edge`, where only the far vertex is in question.
-static struct edge_exit next_exit(const struct navmesh *navmesh, uint32_t edge, struct point2 from,
-                                  struct point2 heading)
+// The same for a cell that was entered across `edge`, where only the far vertex is in question. Its
+// side cannot be predicted, so a mask chooses the edge and no branch.
+static inline struct edge_exit next_exit(const struct navmesh *navmesh, uint32_t edge,
+                                         struct point2 from, struct point2 heading)
 {
     uint32_t apex = edge_previous(edge);
     int64_t side = cross(heading, point2_sub(navmesh->edges[apex].from, from));
-    return (struct edge_exit){side > 0 ? edge_next(edge) : apex, side == 0};
+    uint32_t is_left = -(uint32_t)(side > 0);
+    return (struct edge_exit){apex ^ (is_left & (apex ^ edge_next(edge))), side == 0};
 }
 
 // The cell of a vertex's fan into which a heading leads, or NO_CELL.
@@ -56,9 +58,10 @@ static uint32_t cell_towards(const struct navmesh *navmesh, const struct navmesh
     return NO_CELL;
 }
 
-// `exits` may be NULL.
-static inline struct walk_end walk(struct terrain *terrain, uint32_t cell, struct point2 from,
-                                   struct point2 to, struct fraction limit, cell_exits *exits)
+// `exits` may be NULL. Each caller gets its own copy, since most know the limit and `exits`.
+__attribute__((always_inline)) static inline struct walk_end
+walk(struct terrain *terrain, uint32_t cell, struct point2 from, struct point2 to,
+     struct fraction limit, cell_exits *exits)
 {
     const struct navmesh *navmesh = navmesh_of(terrain);
     struct point2 heading = point2_sub(to, from);
@@ -99,7 +102,8 @@ static inline struct walk_end walk(struct terrain *terrain, uint32_t cell, struc
 struct walk_end navmesh_walk(struct terrain *terrain, uint32_t cell, struct point2 from,
                              struct point2 to, struct fraction limit)
 {
-    return walk(terrain, cell, from, to, limit, NULL);
+    return limit.over == limit.under ? walk(terrain, cell, from, to, FRACTION_ONE, NULL)
+                                     : walk(terrain, cell, from, to, limit, NULL);
 }
 
 struct walk_end navmesh_walk_cells(struct terrain *terrain, uint32_t cell, struct point2 from,

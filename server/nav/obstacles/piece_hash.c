@@ -1,7 +1,7 @@
 #include "nav/obstacles/piece_hash.h"
 
-#include "nav/span.h"
 #include "world/box_tree.h"
+#include "world/span.h"
 
 enum {
     TILE_SHIFT = 13,
