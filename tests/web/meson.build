@@ -15,7 +15,7 @@ web_environment = {
 }
 
 web_tests = ['client', 'drape', 'dungeon', 'edit-server', 'edits', 'gaps', 'handoff', 'prediction', 'protocol', 'vectors']
-browser_tests = ['editor-saving', 'editor-tools', 'viewer-host', 'viewer-player', 'viewer-replay']
+browser_tests = ['editor-saving', 'editor-tools', 'scene-page', 'viewer-host', 'viewer-player', 'viewer-replay']
 foreach name : web_tests + browser_tests + (has_cluster ? ['cluster'] : [])
   test(
     name,

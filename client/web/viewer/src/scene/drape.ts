@@ -40,44 +40,56 @@ function indexPrisms(prisms: Prism[]): (box: Box2) => Prism[] {
   const size = whole.getSize(new Vector2());
   const side = Math.min(Math.ceil(Math.sqrt(prisms.length)), INDEX_SIDE_LIMIT);
   const squares = Array.from({ length: side * side }, (): Prism[] => []);
-  const place = (at: Vector2, axis: 'x' | 'y') =>
-    Math.min(Math.max(Math.floor(((at[axis] - whole.min[axis]) / size[axis]) * side), 0), side - 1);
-  const squaresUnder = ({ min, max }: Box2) => {
-    const found: Prism[][] = [];
-    for (let row = place(min, 'y'); row <= place(max, 'y'); row++) {
-      found.push(...squares.slice(row * side + place(min, 'x'), row * side + place(max, 'x') + 1));
+  const place = (offset: number, length: number) =>
+    Math.min(Math.max(Math.floor((offset / length) * side), 0), side - 1);
+  const visitSquares = ({ min, max }: Box2, visit: (square: Prism[]) => void) => {
+    const [left, right] = [place(min.x - whole.min.x, size.x), place(max.x - whole.min.x, size.x)];
+    const last = place(max.y - whole.min.y, size.y);
+    for (let row = place(min.y - whole.min.y, size.y); row <= last; row++) {
+      for (let column = left; column <= right; column++) {
+        visit(squares[row * side + column]);
+      }
     }
-    return found;
   };
   for (const prism of prisms) {
-    squaresUnder(prism.plan).forEach((square) => square.push(prism));
+    visitSquares(prism.plan, (square) => square.push(prism));
   }
-  return (box) =>
-    whole.intersectsBox(box)
-      ? [...new Set(squaresUnder(box).flat())].filter(({ plan }) => plan.intersectsBox(box))
-      : [];
+  return (box) => {
+    const found: Prism[] = [];
+    visitSquares(box, (square) => {
+      for (const prism of square) {
+        if (prism.plan.intersectsBox(box)) {
+          found.push(prism);
+        }
+      }
+    });
+    return found.length > 1 ? [...new Set(found)] : found;
+  };
 }
 
 function clip(polygon: Triple[], side: Side): Triple[] {
-  return polygon.flatMap((a, i) => {
+  const kept: Triple[] = [];
+  for (const [i, a] of polygon.entries()) {
     const b = polygon[(i + 1) % polygon.length];
     const [here, there] = [side(a), side(b)];
-    const kept = here >= 0 ? [a] : [];
-    if (here * there < 0) {
-      kept.push(
-        a.map((value, axis) => value + ((b[axis] - value) * here) / (here - there)) as Triple,
-      );
+    if (here >= 0) {
+      kept.push(a);
     }
-    return kept;
-  });
+    if (here * there < 0) {
+      const share = here / (here - there);
+      kept.push(a.map((value, axis) => value + (b[axis] - value) * share) as Triple);
+    }
+  }
+  return kept;
 }
 
 /** Each surface has nine numbers a triangle, and so has the result for each area. */
 export function drapeAreas(areas: Area[], surfaces: ArrayLike<number>[]): number[][] {
   const draped = areas.map((): number[] => []);
-  const prismsNear = indexPrisms(areas.flatMap(prismsOf));
+  const prisms = areas.flatMap(prismsOf);
+  const prismsNear = indexPrisms(prisms);
   let count = 0;
-  for (const numbers of areas.length > 0 ? surfaces : []) {
+  for (const numbers of prisms.length > 0 ? surfaces : []) {
     for (let at = 0; at < numbers.length && count < TRIANGLE_LIMIT; at += 9) {
       const triangle = [at, at + 3, at + 6].map((i): Triple => [
         numbers[i],

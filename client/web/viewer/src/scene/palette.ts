@@ -7,6 +7,8 @@ export const PALETTE = {
   ground: new Color('#4b5b6b'),
   upperGround: new Color('#6f8297'),
   wall: new Color('#b9c3cf'),
+  stone: new Color('#c4bdb0'),
+  furniture: new Color('#a86f3f'),
   blocked: new Color('#8494a8'),
   plant: new Color('#5fae7c'),
   water: new Color('#62b4dc'),
@@ -50,7 +52,7 @@ export function reasonColor(reason: string): Color {
 }
 
 export function costColor(cost: number): Color {
-  const share = cost === 1 ? 0 : Math.min(0.35 + Math.abs(Math.log2(cost)) / 5, 1);
+  const share = cost === 1 ? 0 : Math.min(0.15 + Math.abs(Math.log2(cost)) / 9, 1);
   return PALETTE.ground.clone().lerp(cost < 1 ? PALETTE.cheap : PALETTE.costly, share);
 }
 

@@ -5,6 +5,7 @@ import { readTriangles } from '../level.ts';
 import type { GridGround, Ground, MeshGround, PolygonGround } from '../level.ts';
 import { findGaps } from './gaps.ts';
 import { gridFloor, gridTexture, gridWalls } from './grid.ts';
+import { meshColors } from './mesh-colors.ts';
 import { PALETTE } from './palette.ts';
 import { prism } from './solids.ts';
 
@@ -152,18 +153,13 @@ export class Terrain extends THREE.Group {
     this.add(water);
   }
 
-  /** Faces have one side, so a closed level is seen into from above. Height tints them. */
+  /** Faces have one side, so a closed level is seen into from above. */
   private addMesh(mesh: MeshGround): void {
     const corners = new THREE.BufferAttribute(readTriangles(mesh.data), 3);
     const geometry = new THREE.BufferGeometry().setAttribute('position', corners);
-    const { min, max } = new THREE.Box3().setFromBufferAttribute(corners);
-    const colors = new Float32Array(corners.count * 3);
-    const color = new THREE.Color();
-    for (let i = 0; i < corners.count; i++) {
-      const share = (corners.getY(i) - min.y) / Math.max(max.y - min.y, 5);
-      color.lerpColors(PALETTE.ground, PALETTE.wall, share * 0.6).toArray(colors, i * 3);
-    }
-    geometry.setAttribute('color', new THREE.BufferAttribute(colors, 3)).computeVertexNormals();
-    this.addSurface(geometry, groundMaterial({ vertexColors: true }, 1.5));
+    geometry.setAttribute('color', meshColors(corners)).computeVertexNormals();
+    // Only faces that look at the sun cast shadows, so an unseen ceiling casts none.
+    const material = groundMaterial({ vertexColors: true, shadowSide: THREE.FrontSide }, 1.5);
+    this.addSurface(geometry, material).castShadow = true;
   }
 }
