@@ -11,9 +11,9 @@ static const char *const KIND_NAMES[] = {
 };
 
 // Keeps the report's island if the first spawn is on none.
-static void take_listed_spawns(struct reach_report *report, struct nav *nav)
+static void take_listed_spawns(struct reach_report *report, const point3_array *spawns,
+                               struct nav *nav)
 {
-    const point3_array *spawns = &report->survey.world->spawns;
     for (size_t i = 0; i < spawns->count; i++) {
         ARRAY_PUSH(report->places, spawn_place_of(nav, &report->survey, spawns->items[i]));
     }
@@ -38,7 +38,7 @@ void reach_report_init(struct reach_report *report, const struct world *world, s
         .area_mm2 = start.area_mm2,
     };
     if (!report->is_chosen) {
-        take_listed_spawns(report, nav);
+        take_listed_spawns(report, &world->spawns, nav);
     } else if (start.cells.count == 0) {
         report->has_start = nav_draw_on_grid(nav, radius_mm, 0, &report->start);
     }
