@@ -79,7 +79,7 @@ BELOW = {
     "server/cluster/authority": ["server/cluster/replication"],
     "server/cluster/sessions": ["server/cluster/authority"],
     "server/cluster": ["server/cluster/sessions"],
-    "server/worlds": [],
+    "server/worlds": ["server/load"],
     "server/cli/common": COMMANDS_USE,
     "server/cli/svg": COMMANDS_USE,
     "server/cli/edit": ["server/cli/check"],

@@ -3,16 +3,14 @@
 #include "cli/demo/host.h"
 #include "cli/serve/listen.h"
 #include "client/bots/bots.h"
-#include "load/load.h"
 #include "shared/base/time_units.h"
 #include "shared/cli/output.h"
-#include "worlds/bundled.h"
+#include "worlds/demo_world.h"
 
 #include <inttypes.h>
 #include <time.h>
 
 static const char COMMAND[] = "wend demo";
-static const char CAMPUS[] = "campus.json";
 
 enum {
     SMALL_BOT_COUNT = 12,
@@ -87,6 +85,8 @@ static void print_summary(const struct demo *demo, bool json)
            " collision, %" PRId64 " blocked, %" PRId64 " pushed, %" PRId64 " resumed.\n",
            counts.edits, plural((uint64_t)counts.edits), replans, plural((uint64_t)replans),
            counts.collision, counts.blocked, counts.pushed, counts.resumed);
+    printf("The sensor at the hall's door counted %" PRId64 " crossing%s.\n",
+           counts.porch_crossings, plural((uint64_t)counts.porch_crossings));
     printf("99%% of moves were answered within %.1f ms, and a client received %.0f bytes a "
            "second.\n",
            milli_to_number(bots.reply_p99_us), bots.bytes_in_per_client_s);
@@ -108,9 +108,11 @@ static bool run(struct demo *demo, const struct listener *listener)
         return false;
     }
     if (!listener->json) {
-        printf("%d bots wander the campus. Join them, or press Ctrl-C to stop:\n"
-               "    wend-client walk %s %s--to 92,0,30\n\n",
-               SMALL_BOT_COUNT + LARGE_BOT_COUNT, address, listener->open ? "" : "--from 3,0,3 ");
+        printf("A crowd of %d walks to and from the hall, and %d bots wander the campus.\n"
+               "Join them, or press Ctrl-C to stop:\n"
+               "    wend-client walk %s %s--to 70,0,30\n\n",
+               DEMO_CROWD_SIZE, SMALL_BOT_COUNT + LARGE_BOT_COUNT, address,
+               listener->open ? "" : "--from 3,0,3 ");
     }
     struct token host = {ROLE_HOST, .expires_s = time(NULL) + HOST_TOKEN_LIFE_S};
     char *token = listener->open ? token_write(&demo->key, &host) : NULL;
@@ -138,7 +140,7 @@ int command_demo(int argc, char **argv)
     listener.may_pick_free_port = true;
     struct cli_usage usage = {
         COMMAND,
-        "Serves a campus with wandering bots and moving objects, and shows each replan.\n\n"
+        "Serves a campus with a crowd, bots and moving objects, and shows replans.\n\n"
         "Example: wend demo --seconds 30",
         options, COUNT_OF(options)};
     int status = CLI_EXIT_OK;
@@ -151,12 +153,11 @@ int command_demo(int argc, char **argv)
         }
         listener.policy = (struct policy){&demo.key, .admits_guests = true};
     }
-    struct world *world =
-        load_world_text((const char *)bundled_campus, bundled_campus_size, CAMPUS, &demo.error);
+    struct world *world = demo_world_load(&demo.error);
     if (!world) {
         return output_failure(COMMAND, &demo.error);
     }
-    if (!listener_start(&listener, world, CAMPUS, &demo.error) || !run(&demo, &listener)) {
+    if (!listener_start(&listener, world, DEMO_WORLD_NAME, &demo.error) || !run(&demo, &listener)) {
         status = output_failure(COMMAND, &demo.error);
     }
     listener_finish(&listener);

@@ -12,6 +12,7 @@ wend_sources = files(
   'check/warnings.c',
   'common/bake.c',
   'demo.c',
+  'demo/crowd.c',
   'demo/host.c',
   'edit.c',
   'edit/editor.c',

@@ -13,6 +13,8 @@ load_sources = files(
   'objects.c',
   'scenario.c',
 )
+# The OBJ reader needs no library, and every build reads the demo's mesh with it.
+load_sources += files('mesh/face.c', 'mesh/named_costs.c', 'mesh/obj.c', 'mesh/soup_builder.c')
 format_dependencies = []
 load_arguments = []
 
@@ -85,7 +87,6 @@ if has_meshes
     'mesh/assimp_scene.c',
     'mesh/child_reader.c',
     'mesh/draco.cpp',
-    'mesh/face.c',
     'mesh/footprint.c',
     'mesh/gltf.c',
     'mesh/gltf_accessor.c',
@@ -95,11 +96,8 @@ if has_meshes
     'mesh/gltf_primitive.c',
     'mesh/hints.c',
     'mesh/mesh_file.c',
-    'mesh/named_costs.c',
     'mesh/node_role.c',
-    'mesh/obj.c',
     'mesh/soup.c',
-    'mesh/soup_builder.c',
     'mesh/transform.c',
     'terrain/heightmap.c',
     'terrain/simplify.c',

@@ -3,15 +3,13 @@
 #include "load/load.h"
 #include "shared/base/random.h"
 #include "tests/support/test.h"
-#include "worlds/bundled.h"
 
 const char *const CROWD_NAMES[] = {"crate-1", "crate-2", "crate-3", "a", "b", "c", "d", "e"};
 
 struct world *campus_load(void)
 {
     struct error error;
-    struct world *world =
-        load_world_text((const char *)bundled_campus, bundled_campus_size, "campus.json", &error);
+    struct world *world = load_world(CAMPUS, &error);
     assert_non_null(world);
     return world;
 }

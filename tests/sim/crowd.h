@@ -1,4 +1,4 @@
-// Random requests for the bundled campus, to keep a simulation busy.
+// Random requests for campus.json, to keep a simulation busy.
 #pragma once
 
 #include "proto/message.h"

@@ -8,6 +8,7 @@ rig_lib = static_library(
   'stalls.c',
   'tracks.c',
   'witness.c',
+  c_args: '-DCAMPUS="@0@"'.format(meson.current_source_dir() / 'campus.json'),
   include_directories: include_directories('../nav'),
   dependencies: rig_dependencies,
 )
@@ -26,6 +27,7 @@ foreach name : [
   'crowd_borders',
   'crowd_scenes',
   'crowds',
+  'demo',
   'determinism',
   'edge_kinds',
   'edges',

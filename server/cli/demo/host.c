@@ -1,14 +1,15 @@
 #include "cli/demo/host.h"
 
+#include "cli/demo/crowd.h"
 #include "client/json/json.h"
 #include "shared/cli/output.h"
 
+#include <string.h>
 #include <wend/client.h>
 
 enum {
     CRATE_COUNT = 4,
     CRATE_INTERVAL_MS = 1200,
-    DOOR_INTERVAL_MS = 7000,
     BRIDGE_INTERVAL_MS = 11000,
     BRIDGE_DECK_EDGE = 1,
     // The crate by the road bridge is pushed a step at a time, and rests at each end.
@@ -17,10 +18,10 @@ enum {
     PUSH_REST_MS = 9000,
 };
 
-static const struct wend_point BRIDGE_CRATE_HOME = {47, 0, 46};
+static const struct wend_point BRIDGE_CRATE_HOME = {31.7, 0, 37};
 static const double PUSH_STEP_METRES = 0.5;
 // The road bridge's west ramp, as campus.json has it.
-static const double RAMP_FOOT_X = 50;
+static const double RAMP_FOOT_X = 35.2;
 static const double RAMP_SLOPE = 0.1;
 static const double DECK_Y = 0.3;
 
@@ -31,13 +32,12 @@ struct demo_host {
     struct wend_client *client;
     bool json;
     struct demo_host_counts counts;
+    struct demo_crowd crowd;
     int crates_dropped;
-    bool door_shut;
     bool bridge_shut;
     int pushes;
     int64_t next_push_ms;
     int64_t next_crate_ms;
-    int64_t next_door_ms;
     int64_t next_bridge_ms;
 };
 
@@ -47,9 +47,9 @@ struct demo_host *demo_host_create(const char *address, const char *token, bool 
     struct wend_client_options options = {sizeof options, address, .role = WEND_ROLE_HOST,
                                           .token = token};
     host->client = wend_client_create(&options);
+    demo_crowd_join(&host->crowd, host->client);
     host->json = json;
     host->next_push_ms = PUSH_REST_MS / 2;
-    host->next_door_ms = DOOR_INTERVAL_MS;
     host->next_bridge_ms = BRIDGE_INTERVAL_MS;
     return host;
 }
@@ -112,10 +112,9 @@ static struct wend_point point_along(const struct wend_path *path, double length
 }
 
 // Each `put` names the model, since someone in the viewer may have removed the object.
-static void put(struct demo_host *host, const char *name, const char *model, struct wend_point at,
-                const double *yaw)
+static void put_crate(struct demo_host *host, const char *name, struct wend_point at)
 {
-    struct wend_put edit = {sizeof edit, name, model, .at = &at, .yaw = yaw};
+    struct wend_put edit = {sizeof edit, name, "crate", .at = &at};
     wend_client_put(host->client, &edit);
 }
 
@@ -130,7 +129,7 @@ static void push_crate(struct demo_host *host)
     struct wend_point at = BRIDGE_CRATE_HOME;
     at.x += steps * PUSH_STEP_METRES;
     at.y = fmin(fmax((at.x - RAMP_FOOT_X) * RAMP_SLOPE, 0), DECK_Y);
-    put(host, "bridge-crate", "crate", at, NULL);
+    put_crate(host, "bridge-crate", at);
     bool rests = steps % PUSH_STEP_COUNT == 0;
     host->next_push_ms = now_ms + (rests ? PUSH_REST_MS : PUSH_STEP_MS);
     if (rests) {
@@ -145,28 +144,23 @@ static void drop_crate(struct demo_host *host, const struct wend_path *path)
     if (now_ms < host->next_crate_ms || path_length(path) < 2 * DROP_DISTANCE) {
         return;
     }
+    struct wend_point at = point_along(path, DROP_DISTANCE);
+    if (!demo_world_has_room_at((struct point3){(int32_t)(at.x * 1000), (int32_t)(at.y * 1000),
+                                                (int32_t)(at.z * 1000)})) {
+        return;
+    }
     host->next_crate_ms = now_ms + CRATE_INTERVAL_MS;
     char name[32];
     char text[128];
     snprintf(name, sizeof name, "crate-%d", host->crates_dropped++ % CRATE_COUNT + 1);
-    put(host, name, "crate", point_along(path, DROP_DISTANCE), NULL);
+    put_crate(host, name, at);
     snprintf(text, sizeof text, "%s lands in the way of character %u", name, path->character);
     report_edit(host, text);
 }
 
-static void toggle_door_and_bridge(struct demo_host *host)
+static void toggle_footbridge(struct demo_host *host)
 {
     int64_t now_ms = wend_client_time_ms(host->client);
-    if (now_ms >= host->next_door_ms) {
-        host->next_door_ms = now_ms + DOOR_INTERVAL_MS;
-        host->door_shut = !host->door_shut;
-        struct wend_point at =
-            host->door_shut ? (struct wend_point){16, 0, 17} : (struct wend_point){17.5, 0, 18.5};
-        double yaw = host->door_shut ? 0 : 90;
-        put(host, "library-door", "door", at, &yaw);
-        report_edit(host,
-                    host->door_shut ? "the library's door shuts" : "the library's door opens");
-    }
     if (now_ms >= host->next_bridge_ms) {
         host->next_bridge_ms = now_ms + BRIDGE_INTERVAL_MS;
         host->bridge_shut = !host->bridge_shut;
@@ -226,14 +220,18 @@ bool demo_host_update(struct demo_host *host, struct error *error)
 {
     enum wend_state state = wend_client_poll(host->client);
     for (const struct wend_event *event; (event = wend_client_next_event(host->client));) {
-        if (event->type == WEND_EVENT_PATH) {
+        if (event->type == WEND_EVENT_PATH && !wend_client_owns(host->client, event->character)) {
             on_path(host, event->path);
+        } else if (event->type == WEND_EVENT_JOINED) {
+            demo_crowd_start(&host->crowd, host->client, event);
+        } else if (event->type == WEND_EVENT_EXITED) {
+            host->counts.porch_crossings += strcmp(event->name, "porch") == 0;
         } else if (event->type == WEND_EVENT_REFUSED || event->type == WEND_EVENT_CLOSED) {
             return error_set(error, "the demo's host: %s", event->text);
         }
     }
     if (state == WEND_STATE_READY) {
-        toggle_door_and_bridge(host);
+        toggle_footbridge(host);
         push_crate(host);
     }
     return (fflush(stdout) == 0 && !ferror(stdout)) || error_set(error, "cannot write the output");

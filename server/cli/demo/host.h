@@ -1,5 +1,5 @@
-// The demo's host: an ordinary client that toggles a door and a footbridge, drops crates in the
-// bots' way, and prints the replans that follow.
+// The demo's host: an ordinary client that owns the crowd, toggles a footbridge, drops crates in
+// the bots' way, and prints the replans of everyone but the crowd.
 #pragma once
 
 #include "shared/base/error.h"
@@ -8,6 +8,8 @@
 
 struct demo_host_counts {
     int64_t edits;
+    // The sensor at the hall's door counts these.
+    int64_t porch_crossings;
     // The remaining fields count replans by their reason.
     int64_t collision;
     int64_t blocked;
