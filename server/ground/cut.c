@@ -9,7 +9,7 @@
 #include "ground/steps.h"
 #include "ground/subtract.h"
 
-// An upright wall has no area in plan until it is grown.
+// An upright wall has no area in plan until it is grown. GRAZE_MM in subtract.c depends on this.
 static const double BLOCKER_MARGIN_MM = 1;
 // Each face ranks this much lower than the one before, so one of any that coincide covers the rest.
 static const double RANK_STEP_MM = 1e-7;

@@ -42,7 +42,6 @@ static void close_cracks(struct import *import)
     if (import->faces.count == first_filler) {
         return;
     }
-    stitching_finish(&import->stitching);
     struct pieces fillers = {0};
     pieces_add_faces(&fillers, &import->faces, first_filler);
     pieces_cut(import, &fillers, &import->face_tree);

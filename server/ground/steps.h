@@ -139,7 +139,7 @@ void pieces_finish(struct pieces *pieces);
 // Replaces the pieces with what the faces in a tree leave of them.
 void pieces_cut(struct import *import, struct pieces *pieces, const volume_tree *cutters);
 
-// Replaces the import's stitching.
+// Replaces the import's stitching. Pieces may only have been added since it was last made.
 void stitch_pieces(struct import *import);
 void stitching_finish(struct stitching *stitching);
 

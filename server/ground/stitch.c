@@ -13,8 +13,18 @@ static const double LEAST_RIM_MM = 0.2;
 struct stitch_batch {
     // The `first_seam` and `first_rim` of this hold the ends of each piece's lists.
     struct stitching found;
+    // The leaves of the pieces that are near the current one, and those near its current edge.
+    volume_tree around;
     index_array near;
     ARRAY(struct stretch) joined;
+};
+
+struct stitch_stage {
+    struct import *import;
+    // The stitching from before more pieces were added, and for each piece whether that still
+    // holds.
+    struct stitching earlier;
+    bool *is_settled;
 };
 
 struct piece_edge {
@@ -102,23 +112,48 @@ static void add_rims(struct stitch_batch *batch, const struct piece_edge *edge)
     }
 }
 
+static double hairline_of(const struct import *import)
+{
+    return import->is_navmesh ? NAVMESH_HAIRLINE_MM : HAIRLINE_MM;
+}
+
+static struct volume reach_of(const struct import *import, const struct plane *plane,
+                              struct convex plan)
+{
+    return volume_grown(plane_volume(plane, plan), round_up(2 * hairline_of(import)),
+                        import->climb_mm, import->climb_mm);
+}
+
+// Says whether a piece lies wholly on one side of an edge's line, and farther off than `gap_mm`.
+static bool is_clear_of(const struct piece_edge *edge, struct convex plan, double gap_mm)
+{
+    struct fine_point way = fine_sub(edge->to, edge->from);
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (size_t i = 0; i < plan.count; i++) {
+        double side = fine_cross(way, fine_sub(plan.points[i], edge->from));
+        least = lesser(least, side);
+        most = greater(most, side);
+    }
+    return greater(least, -most) > gap_mm * edge->length_mm;
+}
+
 static void stitch_edge(const struct import *import, struct stitch_batch *batch,
                         const struct piece_edge *edge, int64_t *work)
 {
-    double hairline_mm = import->is_navmesh ? NAVMESH_HAIRLINE_MM : HAIRLINE_MM;
+    double hairline_mm = hairline_of(import);
     const struct fine_point ends[] = {edge->from, edge->to};
-    struct volume near =
-        volume_grown(plane_volume(&edge->plane, (struct convex){ends, 2}),
-                     round_up(2 * hairline_mm), import->climb_mm, import->climb_mm);
-    struct volume_search search = volume_search_begin(&import->stitching.piece_tree, near, work);
+    struct volume near = reach_of(import, &edge->plane, (struct convex){ends, 2});
     batch->near.count = 0;
     batch->joined.count = 0;
-    for (uint32_t other = 0; volume_search_next(&search, &other);) {
-        if (other != edge->piece) {
-            ARRAY_PUSH(batch->near, other);
+    for (size_t i = 0; i < batch->around.count; i++) {
+        const struct volume_node *other = &batch->around.items[i];
+        if (volumes_meet(&other->volume, &near) &&
+            !is_clear_of(edge, piece_plan(import, other->item), 2 * hairline_mm)) {
+            ARRAY_PUSH(batch->near, other->item);
         }
     }
-    *work += WORK_TEST * (int64_t)batch->near.count;
+    *work += (int64_t)batch->around.count + WORK_TEST * (int64_t)batch->near.count;
     size_t rim_count = batch->found.rims.count;
     join_near(import, batch, edge, ABUTTING_MM);
     add_rims(batch, edge);
@@ -139,32 +174,72 @@ static uint32_t whole_neighbour(const struct import *import, uint32_t piece, siz
     return has_twin ? whole_pieces[import->twins.items[3 * face + edge] / 3] : MESH_NONE;
 }
 
-static struct point3 stitch_piece(const void *context, void *batch_data, uint32_t piece,
-                                  int64_t *work)
+static void gather_around(const struct import *import, struct stitch_batch *batch,
+                          const struct piece_edge *edge, int64_t *work)
 {
-    const struct import *import = context;
-    struct stitch_batch *batch = batch_data;
+    const volume_tree *tree = &import->stitching.piece_tree;
+    struct volume reach = reach_of(import, &edge->plane, piece_plan(import, edge->piece));
+    struct volume_search search = volume_search_begin(tree, reach, work);
+    batch->around.count = 0;
+    for (uint32_t other = 0; volume_search_next(&search, &other);) {
+        if (other != edge->piece) {
+            ARRAY_PUSH(batch->around, tree->items[search.next - 1]);
+        }
+    }
+}
+
+static void stitch_edges(const struct import *import, struct stitch_batch *batch, uint32_t piece,
+                         int64_t *work)
+{
     struct convex plan = piece_plan(import, piece);
     struct piece_edge edge = {piece, .plane = piece_plane(import, piece)};
+    bool has_gathered = false;
     for (size_t i = 0; i < plan.count; i++) {
         edge.from = plan.points[i];
         edge.to = convex_after(plan, i);
         edge.length_mm = fine_distance(edge.from, edge.to);
         uint32_t neighbour = whole_neighbour(import, piece, i);
+        if (neighbour == MESH_NONE && !has_gathered) {
+            gather_around(import, batch, &edge, work);
+            has_gathered = true;
+        }
         if (neighbour == MESH_NONE) {
             stitch_edge(import, batch, &edge, work);
         } else if (neighbour > piece) {
             add_seam(batch, &edge, STRETCH_WHOLE, neighbour);
         }
     }
+}
+
+static void copy_stitches(const struct stitching *from, uint32_t piece, struct stitching *to)
+{
+    for (size_t i = from->first_seam.items[piece]; i < from->first_seam.items[piece + 1]; i++) {
+        ARRAY_PUSH(to->seams, from->seams.items[i]);
+    }
+    for (size_t i = from->first_rim.items[piece]; i < from->first_rim.items[piece + 1]; i++) {
+        ARRAY_PUSH(to->rims, from->rims.items[i]);
+    }
+}
+
+static struct point3 stitch_piece(const void *context, void *batch_data, uint32_t piece,
+                                  int64_t *work)
+{
+    const struct stitch_stage *stage = context;
+    struct stitch_batch *batch = batch_data;
+    if (stage->is_settled[piece]) {
+        copy_stitches(&stage->earlier, piece, &batch->found);
+    } else {
+        stitch_edges(stage->import, batch, piece, work);
+    }
     ARRAY_PUSH(batch->found.first_seam, (uint32_t)batch->found.seams.count);
     ARRAY_PUSH(batch->found.first_rim, (uint32_t)batch->found.rims.count);
-    return plane_point(&edge.plane, plan.points[0]);
+    struct plane plane = piece_plane(stage->import, piece);
+    return plane_point(&plane, piece_plan(stage->import, piece).points[0]);
 }
 
 static void collect_stitches(void *context, void *batch_data)
 {
-    struct stitching *all = &((struct import *)context)->stitching;
+    struct stitching *all = &((struct stitch_stage *)context)->import->stitching;
     struct stitching *found = &((struct stitch_batch *)batch_data)->found;
     for (size_t i = 0; i < found->first_seam.count; i++) {
         ARRAY_PUSH(all->first_seam, (uint32_t)all->seams.count + found->first_seam.items[i]);
@@ -182,6 +257,7 @@ static void finish_batch(void *batch_data)
 {
     struct stitch_batch *batch = batch_data;
     stitching_finish(&batch->found);
+    ARRAY_FREE(batch->around);
     ARRAY_FREE(batch->near);
     ARRAY_FREE(batch->joined);
 }
@@ -197,10 +273,31 @@ static bool is_whole_face(const struct import *import, uint32_t piece)
     return is_whole;
 }
 
+// A piece that was stitched earlier is settled unless a new one is near it.
+static void find_settled(struct stitch_stage *stage)
+{
+    const struct import *import = stage->import;
+    size_t count = stage->earlier.first_rim.count > 0 ? stage->earlier.first_rim.count - 1 : 0;
+    memset(stage->is_settled, true, count * sizeof *stage->is_settled);
+    for (uint32_t i = (uint32_t)count; count > 0 && i < piece_count(import); i++) {
+        int64_t work = 0;
+        struct plane plane = piece_plane(import, i);
+        struct volume_search search = volume_search_begin(
+            &stage->earlier.piece_tree, reach_of(import, &plane, piece_plan(import, i)), &work);
+        for (uint32_t other = 0; volume_search_next(&search, &other);) {
+            stage->is_settled[other] = false;
+        }
+    }
+    ARRAY_FREE(stage->earlier.piece_tree);
+}
+
 void stitch_pieces(struct import *import)
 {
     struct stitching *stitching = &import->stitching;
-    stitching_finish(stitching);
+    struct stitch_stage stage = {import, *stitching,
+                                 memory_alloc(piece_count(import) + 1, sizeof(bool))};
+    *stitching = (struct stitching){0};
+    find_settled(&stage);
     while (stitching->whole_pieces.count < import->faces.count) {
         ARRAY_PUSH(stitching->whole_pieces, MESH_NONE);
     }
@@ -213,10 +310,12 @@ void stitch_pieces(struct import *import)
     volume_tree_build(&stitching->piece_tree);
     ARRAY_PUSH(stitching->first_seam, 0);
     ARRAY_PUSH(stitching->first_rim, 0);
-    stage_run(&(struct stage){"joining floors", piece_count(import), import,
+    stage_run(&(struct stage){"joining floors", piece_count(import), &stage,
                               sizeof(struct stitch_batch), stitch_piece, collect_stitches,
                               finish_batch},
               import->effort);
+    stitching_finish(&stage.earlier);
+    free(stage.is_settled);
 }
 
 void stitching_finish(struct stitching *stitching)

@@ -23,6 +23,9 @@ static const double LARGE_SHARE = 0.25;
 // A part is halved a little off its middle, where a level's own edges are unlikely to run.
 static const double HALVING_SHARE = 0.4937;
 static const double HULL_MARGIN_MM = 1;
+// A blocker was grown by a millimetre, so where two walls meet, each one's corner juts past the
+// other by up to 0.42 mm. Cutting that out would treble the parts round a pillar.
+static const double GRAZE_MM = 0.45;
 
 // A call of the recursion. Its cutters are those of `pending` from `first` up to `end`.
 struct task {
@@ -69,8 +72,9 @@ static bool select_cutters(struct task *task, struct convex polygon, struct fine
     subtraction->work += WORK_CLIP + WORK_TEST * (int64_t)(task->end - task->first);
     for (size_t i = task->first; i < task->end; i++) {
         const struct cutter *cutter = cutter_at(subtraction, i);
+        double depth_mm = cutter->is_blocker ? GRAZE_MM : TOUCH_DEPTH_MM;
         if (!fine_bounds_meet(cutter->bounds, bounds) ||
-            !convex_overlap(plan_at(subtraction, i), polygon, TOUCH_DEPTH_MM)) {
+            !convex_overlap(plan_at(subtraction, i), polygon, depth_mm)) {
             continue;
         }
         if (cutter->area >= area && convex_covers(plan_at(subtraction, i), polygon)) {
@@ -102,14 +106,33 @@ static void split(struct task task, struct convex polygon, struct fine_point on_
     subtract_from_side(task, polygon, on_line, fine_scale(across, -1));
 }
 
-// The cutter is copied, since adding a hull may move the list's points.
+// Returns the longest of the edges that have no bit in `done`.
+static size_t longest_edge(struct convex polygon, uint64_t done)
+{
+    size_t longest = 0;
+    double most = -1;
+    for (size_t i = 0; i < polygon.count; i++) {
+        struct fine_point way = fine_sub(convex_after(polygon, i), polygon.points[i]);
+        if (!(done >> i & 1) && fine_dot(way, way) > most) {
+            most = fine_dot(way, way);
+            longest = i;
+        }
+    }
+    return longest;
+}
+
+// Long edges go first, so that the lines of a wall's two ends cut through few other cutters. The
+// cutter is copied, since adding a hull may move the list's points.
 static void subtract_first(struct task task, struct convex polygon)
 {
     struct convex_buffer cutter;
     struct convex_buffer rest;
     convex_copy(&cutter, plan_at(task.subtraction, task.first++));
     convex_copy(&rest, polygon);
-    for (size_t i = 0; i < cutter.count && rest.count >= 3; i++) {
+    uint64_t done = 0;
+    for (size_t left = cutter.count; left > 0 && rest.count >= 3; left--) {
+        size_t i = longest_edge(convex_of(&cutter), done);
+        done |= UINT64_C(1) << i;
         struct fine_point from = cutter.points[i];
         struct fine_point inward =
             fine_left(fine_heading(from, convex_after(convex_of(&cutter), i)));

@@ -294,34 +294,50 @@ bool overlay_snap(struct overlay *overlay, GEOSGeometry *area, struct region *re
     return read_polygons(overlay, snapped, region, error);
 }
 
-static struct hash_key key_of(const struct fine_point *point)
+static struct hash_key key_of(const struct point2 *point)
 {
     return bytes_key(point, sizeof *point);
 }
 
+// Indexes segments by their rounded starts. One that rounds to a point where another starts would
+// change nothing, and is marked as taken.
+static void index_starts(const point2_array *rounded, struct hash_map *starts, bool *is_taken)
+{
+    for (size_t i = 0; i < rounded->count; i += 2) {
+        if (!point2_equal(rounded->items[i], rounded->items[i + 1])) {
+            hash_map_insert(starts, key_of(&rounded->items[i]))->index = i;
+        }
+    }
+    for (size_t i = 0; i < rounded->count; i += 2) {
+        is_taken[i] = point2_equal(rounded->items[i], rounded->items[i + 1]) &&
+                      hash_map_find(starts, key_of(&rounded->items[i]));
+    }
+}
+
 // GEOS seeds a random number generator for each line, which costs more than noding a segment. So
-// segments that share an end become one line.
+// segments whose ends round to one point become one line.
 static GEOSGeometry *join_segments(struct overlay *overlay, const fine_array *ends)
 {
+    point2_array rounded = {0};
+    for (size_t i = 0; i < ends->count; i++) {
+        ARRAY_PUSH(rounded, fine_round(ends->items[i]));
+    }
     struct hash_map starts = {0};
     bool *is_taken = memory_alloc(ends->count + 1, sizeof *is_taken);
-    for (size_t i = 0; i < ends->count; i += 2) {
-        hash_map_insert(&starts, key_of(&ends->items[i]))->index = i;
-    }
+    index_starts(&rounded, &starts, is_taken);
     area_array lines = {0};
     fine_array points = {0};
     for (size_t first = ends->count; first > 0;) {
         first -= 2;
         points.count = 0;
-        ARRAY_PUSH(points, ends->items[first]);
         for (size_t next = first; !is_taken[next];) {
             is_taken[next] = true;
-            ARRAY_PUSH(points, ends->items[next + 1]);
+            ARRAY_APPEND(points, &ends->items[next], 2);
             const struct hash_map_entry *found =
-                hash_map_find(&starts, key_of(&ends->items[next + 1]));
+                hash_map_find(&starts, key_of(&rounded.items[next + 1]));
             next = found ? found->index : next;
         }
-        if (points.count > 1) {
+        if (points.count > 0) {
             ARRAY_PUSH(lines, GEOSGeom_createLineString_r(
                                   overlay->geos, make_sequence(overlay, points.items, points.count,
                                                                points.count)));
@@ -330,6 +346,7 @@ static GEOSGeometry *join_segments(struct overlay *overlay, const fine_array *en
     ARRAY_FREE(points);
     free(is_taken);
     hash_map_finish(&starts, NULL);
+    ARRAY_FREE(rounded);
     return collect(overlay, GEOS_MULTILINESTRING, &lines);
 }
 

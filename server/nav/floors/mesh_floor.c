@@ -128,7 +128,7 @@ static struct cache_key key_of(const struct mesh_ground *ground, int32_t radius_
                                const struct convex_list *object_cuts,
                                const point2_array *cost_lines)
 {
-    struct cache_key key = cache_key_for("mesh floor 3");
+    struct cache_key key = cache_key_for("mesh floor 4");
     cache_key_add(&key, ground->hash, sizeof ground->hash);
     cache_key_add(&key, &radius_mm, sizeof radius_mm);
     for (size_t i = 0; i < ground->sheets.count; i++) {

@@ -49,9 +49,9 @@ static void ground_is_the_same_with_any_threads_on_any_machine(void **state)
         const char *path;
         uint64_t hash;
     } levels[] = {
-        {LEVELS_FOLDER "/blender-house.glb", 0x502ECCAB42732F66U},
-        {LEVELS_FOLDER "/spiral-stairs.obj", 0xDD8769AD428F5C59U},
-        {LEVELS_FOLDER "/tile-seams-one-file.obj", 0x5A9332E72D96E9EBU},
+        {LEVELS_FOLDER "/blender-house.glb", 0xDD4D5EA89E617856U},
+        {LEVELS_FOLDER "/spiral-stairs.obj", 0x5D6EBD87513EA619U},
+        {LEVELS_FOLDER "/tile-seams-one-file.obj", 0x9DAD25B4E8701915U},
     };
     size_t wrong = 0;
     for (size_t i = 0; i < COUNT_OF(levels); i++) {
