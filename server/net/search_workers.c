@@ -45,15 +45,19 @@ static enum search_state run_slice(const struct search_turn *turn, bool is_exclu
 // This runs on a thread of the pool.
 static void run_turn(uv_work_t *request)
 {
+    const struct search_turn *turn = request->data;
     enum search_state state = SEARCH_UNDER_WAY;
+    uv_sem_wait(&turn->workers->free_cores);
     for (int i = 0; i < SLICES_PER_TURN && state != SEARCH_READY && state != SEARCH_ABSENT; i++) {
-        state = run_slice(request->data, state == SEARCH_MUST_RUN_ALONE);
+        state = run_slice(turn, state == SEARCH_MUST_RUN_ALONE);
     }
+    uv_sem_post(&turn->workers->free_cores);
 }
 
 static void remove_user(struct search_workers *workers)
 {
     if (--workers->user_count == 0) {
+        uv_sem_destroy(&workers->free_cores);
         uv_rwlock_destroy(&workers->lock);
         uv_mutex_destroy(&workers->turnstile);
     }
@@ -99,7 +103,7 @@ static uint64_t next_idle_search(const struct search_workers *workers)
 
 static void start_turns(struct search_workers *workers, uv_loop_t *loop)
 {
-    for (size_t i = 0; i < workers->options.thread_count; i++) {
+    for (size_t i = 0; i < COUNT_OF(workers->turns); i++) {
         struct search_turn *turn = &workers->turns[i];
         uint64_t plan = turn->plan == 0 ? next_idle_search(workers) : 0;
         if (plan != 0) {
@@ -142,14 +146,13 @@ static void on_after_poll(uv_check_t *handle)
 void search_workers_start(struct search_workers *workers, uv_loop_t *loop,
                           struct search_workers_options options)
 {
-    options.thread_count =
-        (size_t)min_i64(max_i64((int64_t)options.thread_count, 1), SEARCH_RUNNING_LIMIT);
     *workers = (struct search_workers){
         .options = options,
         .before_poll.data = workers,
         .after_poll.data = workers,
         .user_count = 2,
     };
+    uv_sem_init(&workers->free_cores, options.thread_count > 0 ? options.thread_count : 1);
     uv_rwlock_init(&workers->lock);
     uv_mutex_init(&workers->turnstile);
     uv_prepare_init(loop, &workers->before_poll);

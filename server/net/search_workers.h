@@ -16,7 +16,7 @@
 struct search_workers_options {
     struct searches *searches;
     // The most searches to work on at once. 0 counts as 1.
-    size_t thread_count;
+    unsigned thread_count;
     // Called on the loop for a search whose answer is ready. It must take or cancel the search.
     void (*on_ready)(void *context, uint64_t plan);
     void *context;
@@ -32,6 +32,9 @@ struct search_turn {
 struct search_workers {
     struct search_workers_options options;
     struct search_turn turns[SEARCH_RUNNING_LIMIT];
+    // Every running search has a turn in the pool, so that a busy loop leaves no worker idle. This
+    // lets only `thread_count` of them work at once.
+    uv_sem_t free_cores;
     uv_rwlock_t lock;
     // A thread holds this while it waits for the lock, so that no other thread can overtake it.
     uv_mutex_t turnstile;
